@@ -1,0 +1,169 @@
+//! The command line's grammar and help.
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// Makes Pulumi YAML deliver the config value you wrote, in the type the provider needs.
+///
+/// With no command, it gets a project ready for `pulumi up`: it applies the safe fixes, renders
+/// Pulumi-src.yaml if there is one, and fails if an error remains.
+#[derive(Parser)]
+#[command(name = "pyamlfix", version, args_conflicts_with_subcommands = true)]
+#[command(
+    after_help = "Example:\n  pyamlfix && pulumi up\n\nExit codes: 0 no errors, 1 errors in your values, 2 could not run"
+)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub target: Target,
+}
+
+#[derive(Args)]
+pub(super) struct Target {
+    /// A project's folder, or a file in it [default: the project at or above this folder]
+    pub path: Option<PathBuf>,
+    /// The stack [default: PULUMI_STACK, then Pulumi's selection, then the only stack file]
+    #[arg(short, long)]
+    pub stack: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Resolve the program for one stack
+    #[command(after_help = "Example:\n  pyamlfix render -s dev")]
+    Render(Render),
+    /// Run as Pulumi's compiler hook
+    #[command(
+        after_help = "Example, in Pulumi.yaml:\n  runtime:\n    name: yaml\n    options:\n      compiler: pyamlfix compile"
+    )]
+    Compile {
+        /// Another compiler, whose output is the program
+        #[arg(last = true)]
+        command: Vec<OsString>,
+    },
+    /// Report on every project under the paths, for all stacks
+    #[command(after_help = "Example:\n  pyamlfix check --strict --output-format github")]
+    Check(Check),
+    /// Apply fixes in place, or as a filter
+    #[command(
+        after_help = "Examples:\n  pyamlfix fix --diff\n  pyamlfix fix - --stdin-filename Pulumi.dev.yaml < Pulumi.dev.yaml"
+    )]
+    Fix(Fix),
+    /// Show each key on each stack: as written, as Pulumi delivers it, and as pyamlfix does
+    #[command(after_help = "Example:\n  pyamlfix explain cloud_run:APP_USE_PPROF")]
+    Explain {
+        /// One key, with an optional path [default: all keys]
+        key: Option<String>,
+        /// Show only this stack
+        #[arg(short, long)]
+        stack: Option<String>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Save the providers' property types to .pyamlfix/schema.json
+    #[command(after_help = "Examples:\n  pyamlfix schema\n  pyamlfix schema --from docker.json")]
+    Schema {
+        /// Read these JSON or YAML schemas instead of running `pulumi package get-schema`
+        #[arg(long, num_args = 1.., value_name = "FILE")]
+        from: Vec<PathBuf>,
+    },
+    /// Tell changes of spelling from real ones, in a Pulumi preview or a Terraform plan
+    #[command(
+        after_help = "Examples:\n  pulumi preview --json | pyamlfix drift\n  tofu show -json plan.out | pyamlfix drift"
+    )]
+    Drift {
+        /// The JSON [default: standard input]
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Run the language server on standard input and output
+    #[command(
+        after_help = "Example, in Neovim:\n  vim.lsp.config('pyamlfix', { cmd = { 'pyamlfix', 'lsp' }, filetypes = { 'yaml' } })"
+    )]
+    Lsp {
+        /// Accepted because many clients add it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(pyamlfix completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct Render {
+    #[command(flatten)]
+    pub target: Target,
+    /// Where to write; `-` prints [default: Pulumi.yaml for a Pulumi-src.yaml, else `-`]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Write nothing, and exit 1 if the output file is stale
+    #[arg(long)]
+    pub check: bool,
+    /// Inline nothing, so that the output suits every stack
+    #[arg(long)]
+    pub portable: bool,
+    /// Replace an output file that was written or edited by hand
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Check {
+    /// Folders to search, or files of projects [default: this folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Check only this stack
+    #[arg(short, long)]
+    pub stack: Option<String>,
+    /// Exit 1 on warnings too
+    #[arg(long)]
+    pub strict: bool,
+    /// How to print findings
+    #[arg(long, value_enum, default_value = "full", value_name = "FORMAT")]
+    pub output_format: FindingFormat,
+}
+
+#[derive(Args)]
+pub(super) struct Fix {
+    /// Folders to search, files of projects, or `-` for standard input [default: this folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Write nothing, print the edits, and exit 1 if there are any
+    #[arg(long, conflicts_with = "stdin_filename")]
+    pub diff: bool,
+    /// Also fix values whose needed type is unknown, treating them as written
+    #[arg(long)]
+    pub unsafe_fixes: bool,
+    /// The file that standard input stands for
+    #[arg(long, value_name = "FILE")]
+    pub stdin_filename: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum FindingFormat {
+    Full,
+    Concise,
+    Json,
+    Github,
+    Sarif,
+}
+
+#[derive(Args)]
+pub(super) struct Format {
+    /// How to print the result
+    #[arg(long, default_value = "text", value_parser = ["text", "json"], value_name = "FORMAT")]
+    output_format: String,
+}
+
+impl Format {
+    pub fn is_json(&self) -> bool {
+        self.output_format == "json"
+    }
+}

@@ -1,0 +1,81 @@
+//! `pyamlfix compile`
+
+use super::terminal::{Status, Stream};
+use crate::engine::{self, Hook};
+use crate::pulumi::{File, Role};
+use crate::text::Source;
+use crate::workspace::{self, Anchor, Buffers, MAX_FILE};
+use anyhow::{Context, Result, anyhow, bail};
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub(super) fn run(command: &[OsString]) -> Result<Status> {
+    let hook = hook()?;
+    let root = env::var_os("PULUMI_ROOT_DIRECTORY").map(PathBuf::from).filter(|_| hook.is_some());
+    // On the first call, a program folder outside its project has nothing to lead back to it.
+    let alone = || {
+        ["Main.json", "Main.yaml"]
+            .iter()
+            .find_map(|name| Path::new(name).canonicalize().ok())
+            .map(Anchor)
+    };
+    let anchor = workspace::locate(root.as_deref())
+        .or_else(|error| alone().filter(|_| hook.is_none()).ok_or(error))?;
+    let loaded = workspace::load(&anchor, &Buffers::default());
+    let Some(mut files) = loaded.files else {
+        return Stream::Err.findings(&loaded.failures.into());
+    };
+    if let Some((program, arguments)) = command.split_first() {
+        match File::parse(Role::Main, output_of(program, arguments)?) {
+            Ok(main) => files.main = Some(main),
+            Err(finding) => return Stream::Err.findings(&finding.into()),
+        }
+    }
+    // The host panics on empty output.
+    if files.main.as_ref().unwrap_or(&files.project).root().mapping().is_none() {
+        bail!("the program is empty");
+    }
+    let mut compiled = engine::compile(&files, hook.as_ref());
+    match compiled.output {
+        Some(program) => {
+            Stream::Out.write(program.text.trim_start_matches('\u{feff}')).map(|()| Status::Clean)
+        }
+        None => {
+            compiled.outcome.findings.extend(loaded.failures);
+            Stream::Err.findings(&compiled.outcome)
+        }
+    }
+}
+
+/// `PULUMI_CONFIG` marks the call that runs the program; `PULUMI_STACK` may be inherited by both.
+fn hook() -> Result<Option<Hook>> {
+    let Some(config) = env::var("PULUMI_CONFIG").ok().filter(|it| !it.is_empty()) else {
+        return Ok(None);
+    };
+    // The parser's own message could quote a secret.
+    let config: Option<_> = serde_json::from_str(&config)
+        .map_err(|_| anyhow!("PULUMI_CONFIG is not a JSON object of strings"))?;
+    let stack = env::var("PULUMI_STACK").ok().map(|name| workspace::bare_name(&name).to_owned());
+    Ok(Some(Hook { stack, config: config.unwrap_or_default() }))
+}
+
+fn output_of(program: &OsString, arguments: &[OsString]) -> Result<Source> {
+    let name = program.to_string_lossy();
+    let mut command = Command::new(program);
+    let mut child = command
+        .args(arguments)
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .spawn()
+        .with_context(|| format!("cannot run `{name}`"))?;
+    let path = PathBuf::from(format!("<output of {name}>"));
+    let output = workspace::read_all(&path, child.stdout.take().context("no output")?, 0, MAX_FILE);
+    let status = child.wait()?;
+    let output = output.with_context(|| format!("cannot read the output of `{name}`"))?;
+    if !status.success() {
+        bail!("`{name}` failed ({status})");
+    }
+    Ok(output)
+}

@@ -1,0 +1,37 @@
+//! `pyamlfix drift`
+
+use super::terminal::{Status, Stream, paths};
+use crate::drift::{self, Kind, Tool};
+use crate::engine;
+use crate::report;
+use crate::text::Source;
+use crate::workspace::{self, Buffers, MAX_FILE};
+use anyhow::{Context, Result};
+use std::io::IsTerminal;
+use std::path::Path;
+
+pub(super) fn run(file: Option<&Path>, json: bool) -> Result<Status> {
+    let input = match file.filter(|path| *path != Path::new("-")) {
+        Some(path) => {
+            let read = || {
+                workspace::read_all(
+                    path,
+                    std::fs::File::open(path)?,
+                    path.metadata()?.len(),
+                    MAX_FILE,
+                )
+            };
+            read().with_context(|| format!("cannot read {}; it must be the JSON of `pulumi preview --json` or `terraform show -json`", path.display()))?
+        }
+        None if std::io::stdin().is_terminal() => Source::new("-", ""),
+        None => workspace::read_all(Path::new("-"), std::io::stdin().lock(), 0, MAX_FILE)
+            .context("cannot read standard input")?,
+    };
+    let (tool, changes) = drift::read(&input.text).map_err(anyhow::Error::msg)?;
+    let anchor = workspace::locate(None).ok().filter(|_| tool == Tool::Pulumi);
+    let files = anchor.and_then(|anchor| workspace::load(&anchor, &Buffers::default()).files);
+    let advised = engine::advise(files.as_ref(), changes);
+    let format = if json { report::drift_json } else { report::drift_text };
+    Stream::Out.write(format(&advised, &paths()))?;
+    Ok(Status::failing_if(advised.iter().any(|it| it.change.kind != Kind::Real)))
+}

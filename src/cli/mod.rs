@@ -1,0 +1,48 @@
+//! The command line: arguments in, text and an exit code out.
+
+mod args;
+mod check;
+mod compile;
+mod drift;
+mod explain;
+mod fix;
+mod prepare;
+mod render;
+mod schema;
+mod terminal;
+
+use anyhow::Result;
+use args::{Cli, Command};
+use clap::{CommandFactory, Parser};
+use std::process::ExitCode;
+use terminal::{Status, Stream};
+
+/// Runs the command that this process was given.
+pub fn run() -> ExitCode {
+    let status = dispatch(Cli::parse()).unwrap_or_else(|error| {
+        _ = Stream::Err.write(format!("error: {error:#}\n"));
+        Status::CouldNotRun
+    });
+    ExitCode::from(status as u8)
+}
+
+fn dispatch(cli: Cli) -> Result<Status> {
+    match cli.command {
+        None => prepare::run(&cli.target),
+        Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Compile { command }) => compile::run(&command),
+        Some(Command::Check(args)) => check::run(&args),
+        Some(Command::Fix(args)) => fix::run(&args),
+        Some(Command::Explain { key, stack, format }) => {
+            explain::run(key.as_deref(), stack.as_deref(), format.is_json())
+        }
+        Some(Command::Schema { from }) => schema::run(&from),
+        Some(Command::Drift { file, format }) => drift::run(file.as_deref(), format.is_json()),
+        Some(Command::Lsp { .. }) => crate::lsp::serve().map(|()| Status::Clean),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "pyamlfix", &mut script);
+            Stream::Out.write(script).map(|()| Status::Clean)
+        }
+    }
+}

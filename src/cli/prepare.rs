@@ -1,0 +1,41 @@
+//! `pyamlfix` with no command: gets a project ready for `pulumi up`.
+
+use super::args::Target;
+use super::terminal::{Status, Stream};
+use super::{fix, render};
+use crate::diagnostic::Safety;
+use crate::engine::{self, Request};
+use crate::report;
+use crate::rewrite::Scope;
+use crate::workspace;
+use anyhow::Result;
+
+pub(super) fn run(target: &Target) -> Result<Status> {
+    let anchor = workspace::locate(target.path.as_deref())?;
+    let (original, fixed) = match fix::plan(&anchor, Safety::Safe) {
+        Ok(plan) => plan,
+        Err(failures) => return Stream::Err.findings(&failures),
+    };
+    // Unless a file is rendered for one stack, `pulumi up` may go to any.
+    let flag = target.stack.as_deref();
+    let chooses = flag.is_some() || original.is_rendered();
+    let stack = if chooses { workspace::select_stack(&original, &[], flag)? } else { None };
+    fix::save(&anchor, &original, &fixed)?;
+    let mut files = fixed.files;
+    // Whether the old output is stale does not matter, since it is about to be replaced.
+    files.generated = None;
+    let mut outcome = engine::check(&files, stack.as_deref());
+    if files.is_rendered() && !outcome.has_errors() {
+        let scope = stack.map_or(Scope::Defaults, Scope::Stack);
+        let rendered = engine::render(&files, &Request { scope: &scope, to_file: true });
+        match rendered.output {
+            Some(program) => {
+                render::save(&files, &anchor.folder().join("Pulumi.yaml"), &program, &scope, false)?
+            }
+            None => outcome = rendered.outcome,
+        }
+    }
+    let status = Stream::Out.findings(&outcome)?;
+    Stream::Out.write(fix::advice(fixed.applied.len()) + &report::summary(&outcome, 1))?;
+    Ok(status)
+}

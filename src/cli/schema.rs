@@ -1,0 +1,102 @@
+//! `pyamlfix schema`, the only command that runs Pulumi.
+
+use super::terminal::{Status, Stream, paths};
+use crate::engine::{self, Wanted};
+use crate::schema::{Package, SAVED_PATH, Schema};
+use crate::text::{Source, count, list, shorten};
+use crate::workspace::{self, Buffers, Update};
+use anyhow::{Context, Result, bail};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+const MAX_SCHEMA: u64 = 256 << 20;
+
+pub(super) fn run(from: &[PathBuf]) -> Result<Status> {
+    let anchor = workspace::locate(None)?;
+    let loaded = workspace::load(&anchor, &Buffers::default());
+    let Some(files) = &loaded.files else { return Stream::Err.findings(&loaded.failures.into()) };
+    let wanted = engine::packages(files);
+    let (mut schema, mut unknown) = (Schema::default(), Vec::new());
+    let mut copy = |package: &Package, wanted: &Wanted| {
+        let missing = wanted.tokens.iter().filter(|token| !package.copy_to(&mut schema, token));
+        unknown.extend(missing.map(|token| token.text.to_owned()));
+    };
+    for path in from {
+        let package =
+            read(path).with_context(|| format!("cannot read the schema {}", path.display()))?;
+        wanted.iter().filter(|it| it.name == package.name).for_each(|it| copy(&package, it));
+    }
+    for wanted in wanted.iter().filter(|_| from.is_empty()) {
+        let name = shorten(wanted.name);
+        let failed = || {
+            format!(
+                "cannot get the schema of `{name}`; install its plugin, or pass a file with `--from`"
+            )
+        };
+        copy(&fetch(anchor.folder(), wanted).with_context(failed)?, wanted);
+    }
+    if let Some(old) = files.schema.as_ref().and_then(|old| Schema::read(old).ok()) {
+        schema.keep_others(old, |name| wanted.iter().any(|it| it.name == name));
+    }
+    let absent = wanted.iter().filter(|it| !schema.packages.contains_key(it.name));
+    unknown.extend(absent.flat_map(|it| &it.tokens).map(|token| token.text.to_owned()));
+    let saved = format!(
+        "{} and {}",
+        count(schema.resources.len(), "resource type"),
+        count(schema.functions.len(), "function")
+    );
+    let path = anchor.folder().join(SAVED_PATH);
+    let new = Source::new(&path, schema.into_text()?);
+    if files.schema.as_ref().is_none_or(|old| old.text != new.text) {
+        path.parent()
+            .map(std::fs::create_dir_all)
+            .transpose()
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        workspace::write(
+            anchor.folder(),
+            &[Update { path: &path, old: files.schema.as_deref(), new: &new }],
+        )?;
+    }
+    Stream::Out.write(format!("Saved {saved} to {}. Commit it.\n", paths().show(&path)))?;
+    unknown.sort();
+    unknown.dedup();
+    if !unknown.is_empty() {
+        Stream::Err.write(format!("warning: no schema that was read has {}\n", list(&unknown)))?;
+    }
+    Ok(Status::Clean)
+}
+
+fn parse(source: &Source, yaml: bool) -> Result<Package> {
+    Package::read(&source.text, yaml)
+        .map_err(|why| anyhow::anyhow!("it is no Pulumi package schema: {}", shorten(&why)))
+}
+
+fn read(path: &Path) -> Result<Package> {
+    let yaml = path.extension().is_some_and(|it| it == "yaml" || it == "yml");
+    let limit = if yaml { workspace::MAX_FILE } else { MAX_SCHEMA };
+    parse(
+        &workspace::read_all(path, std::fs::File::open(path)?, path.metadata()?.len(), limit)?,
+        yaml,
+    )
+}
+
+fn fetch(folder: &Path, wanted: &Wanted<'_>) -> Result<Package> {
+    let mut command = Command::new("pulumi");
+    command.args(["package", "get-schema", "--"]).args(&wanted.arguments).current_dir(folder);
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .spawn()
+        .context("cannot run `pulumi`")?;
+    let output = workspace::read_all(
+        Path::new("-"),
+        child.stdout.take().context("no output")?,
+        0,
+        MAX_SCHEMA,
+    );
+    let (status, output) = (child.wait()?, output?);
+    if !status.success() {
+        bail!("`pulumi package get-schema` failed ({status})");
+    }
+    parse(&output, false)
+}

@@ -1,0 +1,72 @@
+//! Standard streams, colour and exit codes.
+
+use crate::engine::Outcome;
+use crate::report::{self, Paths};
+use crate::text::Source;
+use anstream::{AutoStream, ColorChoice};
+use anyhow::{Context, Result};
+use std::io::{self, Write};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Status {
+    Clean = 0,
+    Errors = 1,
+    CouldNotRun = 2,
+}
+
+impl Status {
+    pub fn failing_if(failed: bool) -> Self {
+        if failed { Self::Errors } else { Self::Clean }
+    }
+
+    pub fn of(outcome: &Outcome) -> Self {
+        if outcome.could_not_run() {
+            Self::CouldNotRun
+        } else {
+            Self::failing_if(outcome.has_errors())
+        }
+    }
+}
+
+pub(super) fn paths() -> Paths {
+    Paths(std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default())
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Stream {
+    Out,
+    Err,
+}
+
+impl Stream {
+    /// A reader that has gone away, as `head` does, is no error.
+    pub fn write(self, bytes: impl AsRef<[u8]>) -> Result<()> {
+        let all =
+            |stream: &mut dyn Write| stream.write_all(bytes.as_ref()).and_then(|()| stream.flush());
+        let written = match self {
+            Self::Out => all(&mut io::stdout().lock()),
+            Self::Err => all(&mut io::stderr().lock()),
+        };
+        match written {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            other => other.context("cannot write the output"),
+        }
+    }
+
+    /// In the encoding that it was read in.
+    pub fn write_source(self, source: &Source) -> Result<()> {
+        self.write(source.encoding.encode(&source.text))
+    }
+
+    /// Shows findings with their source, in colour where the terminal and `NO_COLOR` allow.
+    pub fn findings(self, outcome: &Outcome) -> Result<Status> {
+        if !outcome.findings.is_empty() {
+            let choice = match self {
+                Self::Out => AutoStream::auto(io::stdout()).current_choice(),
+                Self::Err => AutoStream::auto(io::stderr()).current_choice(),
+            };
+            self.write(report::full(&outcome.findings, &paths(), choice != ColorChoice::Never))?;
+        }
+        Ok(Status::of(outcome))
+    }
+}

@@ -1,0 +1,105 @@
+//! Findings: what is wrong, where, and how to mend it.
+
+use crate::text::Location;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+/// A fix is safe when the type that the value needs is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Safety {
+    Safe,
+    Unsafe,
+}
+
+impl Safety {
+    pub fn when(safe: bool) -> Self {
+        if safe { Self::Safe } else { Self::Unsafe }
+    }
+}
+
+/// The rule of a finding that says a file could not be read at all.
+pub(crate) const INVALID_FILE: &str = "invalid-file";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    pub rule: &'static str,
+    pub severity: Severity,
+    pub message: String,
+    pub place: Location,
+    /// Said beside `place`.
+    pub label: String,
+    pub related: Vec<(Location, String)>,
+    pub help: Option<String>,
+    pub key: Option<String>,
+    pub stacks: Vec<String>,
+    pub fix: Option<Safety>,
+    /// Set where the source may hold a secret whose place is unknown.
+    pub hide_source: bool,
+}
+
+impl Finding {
+    pub fn error(rule: &'static str, place: Location, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity: Severity::Error,
+            message: message.into(),
+            place,
+            label: String::new(),
+            related: Vec::new(),
+            help: None,
+            key: None,
+            stacks: Vec::new(),
+            fix: None,
+            hide_source: false,
+        }
+    }
+
+    pub fn warning(rule: &'static str, place: Location, message: impl Into<String>) -> Self {
+        Self::error(rule, place, message).warning_if(true)
+    }
+
+    pub fn warning_if(self, mild: bool) -> Self {
+        if mild { Self { severity: Severity::Warning, ..self } } else { self }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: label.into(), ..self }
+    }
+
+    pub fn related(mut self, place: Location, label: impl Into<String>) -> Self {
+        self.related.push((place, label.into()));
+        self
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// The message with its reason and mend, for formats that show no source.
+    pub fn sentence(&self) -> String {
+        let mut text = self.message.clone();
+        let label = Some(&self.label).filter(|label| !label.is_empty());
+        for part in label.into_iter().chain(&self.help) {
+            text.push_str("; ");
+            text.push_str(part);
+        }
+        text
+    }
+}

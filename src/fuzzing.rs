@@ -1,0 +1,48 @@
+//! Entry points for the fuzz targets, which check their own invariants.
+
+use crate::diagnostic::Safety;
+use crate::engine::{self, FixOptions};
+use crate::report::{self, Paths};
+use crate::resolve::{Part, parts};
+use crate::yaml::{Node, Offsets};
+
+/// Every part of every scalar that loads must map back to a `$` in the source.
+pub fn load(text: &str) {
+    fn visit(text: &str, node: &Node) {
+        assert!(text.get(node.span.start..node.span.end).is_some());
+        let mut offsets = Offsets::new(text, node);
+        for (decoded, part) in parts(node.text().unwrap_or_default()) {
+            let written = offsets.locate(decoded).of(text);
+            assert!(!matches!(part, Part::Placeholder { .. }) || written.starts_with(['$', '\\']));
+        }
+        node.children().for_each(|child| visit(text, child));
+    }
+    if let Ok(document) = crate::yaml::load(text, false) {
+        visit(text, &document.root);
+    }
+}
+
+/// Parts come in order, and escaped text has none.
+pub fn placeholders(text: &str) {
+    let mut done = 0;
+    for (span, _) in parts(text) {
+        assert!(done <= span.start && span.of(text).starts_with('$'));
+        done = span.end;
+    }
+    assert_eq!(parts(&crate::resolve::escape(text)).count(), 0);
+}
+
+/// Checking and rendering never panic, and a second `fix` changes nothing.
+pub fn fix(program: &str, stack: &str) {
+    let project = crate::Project::new(program).stack("dev", stack);
+    _ = (project.render("dev"), project.render_portable());
+    let Ok(files) = project.files() else { return };
+    report::full(&engine::check(&files, None).findings, &Paths::default(), false);
+    let options = FixOptions { allow: Safety::Unsafe, only: None };
+    match engine::fix(&files, options) {
+        Ok(fixed) => {
+            assert!(engine::fix(&fixed.files, options).is_ok_and(|again| again.applied.is_empty()))
+        }
+        Err(failure) => assert!(!failure.message.contains("settle")),
+    }
+}

@@ -1,0 +1,39 @@
+//! A type-preserving preprocessor for Pulumi YAML: the provider receives the value you wrote,
+//! in the type it needs.
+//!
+//! The library renders from text, so that you can snapshot-test your own conversions.
+//!
+//! ```
+//! let program = "\
+//! name: shop
+//! runtime: yaml
+//! outputs:
+//!   version: $<config:version|string>
+//! ";
+//! let project = pyamlfix::Project::new(program).stack("dev", "config:\n  version: 1.10\n");
+//! assert!(project.render("dev")?.ends_with("version: \"1.10\"\n"));
+//! # Ok::<(), pyamlfix::Error>(())
+//! ```
+
+mod api;
+mod cli;
+mod diagnostic;
+mod drift;
+mod engine;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
+mod lsp;
+mod pulumi;
+mod report;
+mod resolve;
+mod rewrite;
+mod rules;
+mod schema;
+mod text;
+mod workspace;
+mod yaml;
+
+pub use api::{Error, Project};
+#[doc(hidden)]
+pub use cli::run as run_command_line;

@@ -1,0 +1,109 @@
+//! The files of one project, parsed.
+
+use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::text::{Location, Source, Span};
+use crate::yaml::{self, Document, Node};
+use std::path::Path;
+use std::sync::Arc;
+
+/// The project file of a rendered project.
+pub(crate) const SOURCE_NAME: &str = "Pulumi-src.yaml";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Project,
+    /// A program that has a file of its own, such as `Main.yaml`.
+    Main,
+    Stack(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct File {
+    pub role: Role,
+    pub source: Arc<Source>,
+    pub document: Document,
+    /// Whether Pulumi reads it with a JSON parser. `Main.json` is read as YAML.
+    pub json: bool,
+}
+
+impl File {
+    pub fn parse(role: Role, source: Source) -> Result<Self, Box<Finding>> {
+        let json = role != Role::Main && source.path.extension().is_some_and(|it| it == "json");
+        let source = Arc::new(source);
+        let refuse = |offset: usize, cause: &str, mend: &str| {
+            let place = Location { source: source.clone(), span: Span::at(offset) };
+            let hide_source = matches!(role, Role::Stack(_)) || source.text.contains("secret");
+            Box::new(Finding {
+                hide_source,
+                ..Finding::error(INVALID_FILE, place, cause).help(mend)
+            })
+        };
+        let document = yaml::load(&source.text, json)
+            .map_err(|error| refuse(error.offset, &error.cause, error.mend))?;
+        let root = &document.root;
+        let config = root.get("config").filter(|_| matches!(role, Role::Stack(_)));
+        for node in std::iter::once(root).chain(config) {
+            if node.mapping().is_none() && super::literal(node) != yaml::Value::Null {
+                let mend = "write `key: value` lines, with a space after each colon";
+                return Err(refuse(node.span.start, "Pulumi needs a mapping here", mend));
+            }
+        }
+        Ok(Self { role, source, document, json })
+    }
+
+    pub fn root(&self) -> &Node {
+        &self.document.root
+    }
+
+    pub fn at(&self, span: Span) -> Location {
+        Location { source: self.source.clone(), span }
+    }
+
+    pub fn is(&self, other: &File) -> bool {
+        Arc::ptr_eq(&self.source, &other.source)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Files {
+    pub project: File,
+    pub main: Option<File>,
+    /// Sorted by name.
+    pub stacks: Vec<File>,
+    /// The `Pulumi.yaml` beside a `Pulumi-src.yaml`.
+    pub generated: Option<Arc<Source>>,
+    /// `.pyamlfix/schema.json`
+    pub schema: Option<Arc<Source>>,
+}
+
+impl Files {
+    /// Programs come first: their fixes hold whether or not those of stack files follow.
+    pub fn iter(&self) -> impl Iterator<Item = &File> {
+        self.main.iter().chain([&self.project]).chain(&self.stacks)
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut File> {
+        self.main.iter_mut().chain([&mut self.project]).chain(&mut self.stacks)
+    }
+
+    pub fn find(&self, path: &Path) -> Option<&File> {
+        self.iter().find(|file| file.source.path == path)
+    }
+
+    pub fn is_rendered(&self) -> bool {
+        self.project.source.path.ends_with(SOURCE_NAME)
+    }
+
+    pub fn stack_names(&self) -> Vec<&str> {
+        self.stacks.iter().filter_map(File::stack_name).collect()
+    }
+}
+
+impl File {
+    pub fn stack_name(&self) -> Option<&str> {
+        match &self.role {
+            Role::Stack(name) => Some(name),
+            _ => None,
+        }
+    }
+}

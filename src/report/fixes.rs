@@ -1,0 +1,37 @@
+//! What `fix` did to deployed values, and its edits as a diff.
+
+use super::Paths;
+use crate::engine::Applied;
+use crate::text::{Source, Span, shorten};
+
+pub(crate) fn applied(fixes: &[Applied], paths: &Paths) -> String {
+    let mut out = String::new();
+    for Applied { finding, effects } in fixes {
+        let key =
+            finding.key.as_ref().map(|key| format!(" `{}`", shorten(key))).unwrap_or_default();
+        out.push_str(&format!("{}: fixed{key} [{}]\n", paths.place(&finding.place), finding.rule));
+        for effect in effects {
+            out.push_str(&format!(
+                "    {}: {} -> {}\n",
+                effect.stacks, effect.before, effect.after
+            ));
+        }
+        if effects.is_empty() {
+            out.push_str("    no value changes\n");
+        }
+    }
+    out
+}
+
+/// A unified diff. A file with secrets gets no context lines, so that the diff still applies.
+pub(crate) fn diff(
+    [(old, old_secrets), (new, new_secrets)]: [(&Source, Vec<Span>); 2],
+    paths: &Paths,
+) -> String {
+    let context = if old_secrets.is_empty() { 3 } else { 0 };
+    let (old, new) = (old.masked(&old_secrets), new.masked(&new_secrets));
+    let path = paths.show(&old.path);
+    let mut config = similar::TextDiff::configure();
+    let lines = config.algorithm(similar::Algorithm::Patience).diff_lines(&old.text, &new.text);
+    lines.unified_diff().context_radius(context).header(&path, &path).to_string()
+}

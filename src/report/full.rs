@@ -1,0 +1,65 @@
+//! Findings with source snippets.
+
+use super::Paths;
+use crate::diagnostic::{Finding, Safety};
+use crate::text::{Location, Span};
+use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
+
+/// How much of a long line is shown on each side of a mark, in bytes.
+const MARGIN: usize = 100;
+
+pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String {
+    let renderer = if styled { Renderer::styled() } else { Renderer::plain() }.term_width(120);
+    let mut out = String::new();
+    for finding in findings {
+        let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
+        let own = (&finding.place, finding.label.as_str(), AnnotationKind::Primary);
+        let related = finding
+            .related
+            .iter()
+            .map(|(place, label)| (place, label.as_str(), AnnotationKind::Context));
+        let places = std::iter::once(own)
+            .chain(related)
+            .flat_map(|it| snippet(it, paths, finding.hide_source));
+        let withheld = (finding.fix == Some(Safety::Unsafe))
+            .then(|| Level::NOTE.message("`pyamlfix fix --unsafe-fixes` treats it as written"));
+        let group = (level.primary_title(&finding.message).id(finding.rule).elements(places))
+            .elements(finding.help.iter().map(|help| Level::HELP.message(help)))
+            .elements(withheld);
+        out.push_str(&renderer.render(&[group]));
+        out.push_str("\n\n");
+    }
+    out
+}
+
+/// The first line of a place, cut to a window around it.
+fn snippet<'a>(
+    (place, label, kind): (&'a Location, &'a str, AnnotationKind),
+    paths: &Paths,
+    hidden: bool,
+) -> Vec<Element<'a>> {
+    let (source, (number, column)) = (&place.source, place.position());
+    let path = paths.show(&source.path);
+    let origin = Origin::path(path.clone()).line(number).char_column(column);
+    if hidden {
+        return vec![origin.into()];
+    }
+    let line = source.line(number - 1);
+    let boundary =
+        |at: usize| (0..=at).rev().find(|&at| source.text.is_char_boundary(at)).unwrap_or_default();
+    let start = boundary(place.span.start.clamp(line.start, line.end));
+    let end = boundary(place.span.end.min(line.end).min(start + MARGIN).max(start));
+    let window = Span::new(
+        boundary(start.saturating_sub(MARGIN).max(line.start)),
+        boundary((end + MARGIN).min(line.end)),
+    );
+    let mark = kind
+        .span(start - window.start..end - window.start)
+        .label(Some(label).filter(|it| !it.is_empty()));
+    let snippet = Snippet::source(window.of(&source.text)).line_start(number).annotation(mark);
+    if window.start == line.start {
+        vec![snippet.path(path).into()]
+    } else {
+        vec![origin.into(), snippet.into()]
+    }
+}

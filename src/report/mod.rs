@@ -1,0 +1,52 @@
+//! Output formats. Each is a pure function to text; styled text holds ANSI codes.
+
+mod drift;
+mod explain;
+mod fixes;
+mod full;
+mod machine;
+mod sarif;
+mod summary;
+
+pub(crate) use drift::{drift_json, drift_text};
+pub(crate) use explain::{explain_json, explain_markdown, explain_table};
+pub(crate) use fixes::{applied, diff};
+pub(crate) use full::full;
+pub(crate) use machine::{concise, github, json};
+pub(crate) use sarif::sarif;
+pub(crate) use summary::{summary, unchecked};
+
+use crate::text::Location;
+use std::path::{Path, PathBuf};
+
+/// Spells paths relative to the folder that the user is in.
+#[derive(Default)]
+pub(crate) struct Paths(pub PathBuf);
+
+impl Paths {
+    /// A path that shares only the root with that folder stays absolute.
+    pub fn show(&self, path: &Path) -> String {
+        let related = path.components().zip(self.0.components()).take(2).all(|(a, b)| a == b);
+        let relative =
+            pathdiff::diff_paths(path, &self.0).filter(|_| related && self.0.is_absolute());
+        relative
+            .as_deref()
+            .unwrap_or(path)
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    /// `file:line`
+    fn line(&self, place: &Location) -> String {
+        format!("{}:{}", self.show(&place.source.path), place.position().0)
+    }
+
+    /// `file:line:column`
+    fn place(&self, place: &Location) -> String {
+        format!("{}:{}", self.line(place), place.position().1)
+    }
+}
+
+fn pretty(json: &serde_json::Value) -> String {
+    format!("{json:#}\n")
+}

@@ -1,0 +1,45 @@
+//! The closing lines of `check` and `fix`.
+
+use crate::diagnostic::Safety;
+use crate::engine::Outcome;
+use crate::text::{count, list};
+
+pub(crate) fn summary(outcome: &Outcome, projects: usize) -> String {
+    let findings = &outcome.findings;
+    let errors = findings.iter().filter(|finding| finding.is_error()).count();
+    let found = match (errors, findings.len() - errors) {
+        (0, 0) => "No errors".to_owned(),
+        (0, warnings) => format!("No errors, {}", count(warnings, "warning")),
+        (errors, 0) => count(errors, "error"),
+        (errors, warnings) => format!("{}, {}", count(errors, "error"), count(warnings, "warning")),
+    };
+    let mut out = format!("{found} in {}.", count(projects, "project"));
+    let fixes = |safety| {
+        Some(findings.iter().filter(|it| it.fix == Some(safety)).count()).filter(|&it| it > 0)
+    };
+    if let Some(safe) = fixes(Safety::Safe) {
+        out.push_str(&format!(" `pyamlfix fix` mends {safe}."));
+    }
+    if let Some(withheld) = fixes(Safety::Unsafe) {
+        out.push_str(&format!(
+            " {} withheld; `--unsafe-fixes` releases {}.",
+            count(withheld, "fix"),
+            if withheld == 1 { "it" } else { "them" }
+        ));
+    }
+    out + "\n" + &unchecked(outcome)
+}
+
+/// Nothing when every value could be seen.
+pub(crate) fn unchecked(outcome: &Outcome) -> String {
+    let describe = |it: &crate::rules::Unchecked| match &it.stack {
+        Some(stack) => format!("{} on {stack} ({})", it.key, it.veil.name()),
+        None => format!("{} ({})", it.key, it.veil.name()),
+    };
+    let values: Vec<String> = outcome.unchecked.iter().map(describe).collect();
+    if values.is_empty() {
+        String::new()
+    } else {
+        format!("{} not checked: {}.\n", count(values.len(), "value"), list(&values))
+    }
+}

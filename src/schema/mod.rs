@@ -1,0 +1,8 @@
+//! The input types of providers: pruned from their schemas, saved, and looked up.
+
+mod prune;
+mod saved;
+mod token;
+
+pub(crate) use prune::Package;
+pub(crate) use saved::{Fields, SAVED_PATH, Schema, Shape};

@@ -1,0 +1,143 @@
+//! A file's text, its encoding, and its lines.
+
+use super::Span;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    #[default]
+    Utf8,
+    Utf16Le,
+    Utf16Be,
+}
+
+impl Encoding {
+    pub fn encode(self, text: &str) -> std::borrow::Cow<'_, [u8]> {
+        match self {
+            Self::Utf8 => text.as_bytes().into(),
+            Self::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+}
+
+/// A byte-order mark stays in `text`, so that encoding gives back the bytes that were read.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub path: PathBuf,
+    pub text: String,
+    pub encoding: Encoding,
+    lines: OnceLock<Lines>,
+}
+
+#[derive(Debug)]
+struct Lines {
+    starts: Vec<usize>,
+    ascii: bool,
+}
+
+impl Source {
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        let (path, text) = (path.into(), text.into());
+        Self { path, text, encoding: Encoding::Utf8, lines: OnceLock::new() }
+    }
+
+    /// Reads UTF-8, or UTF-16 with a byte-order mark, which is what Pulumi reads.
+    pub fn decode(path: impl Into<PathBuf>, bytes: &[u8]) -> Option<Self> {
+        let (codec, encoding) = match bytes {
+            [0xFF, 0xFE, ..] => (encoding_rs::UTF_16LE, Encoding::Utf16Le),
+            [0xFE, 0xFF, ..] => (encoding_rs::UTF_16BE, Encoding::Utf16Be),
+            _ => (encoding_rs::UTF_8, Encoding::Utf8),
+        };
+        let text = codec.decode_without_bom_handling_and_without_replacement(bytes)?;
+        Some(Self { encoding, ..Self::new(path, text) })
+    }
+
+    pub fn with_text(&self, text: String) -> Self {
+        Self { encoding: self.encoding, ..Self::new(self.path.clone(), text) }
+    }
+
+    /// A copy with the same offsets in which the spans are blotted out.
+    pub fn masked(&self, spans: &[Span]) -> Self {
+        let mut bytes = self.text.clone().into_bytes();
+        for span in spans {
+            let secret = bytes.get_mut(span.start..span.end).unwrap_or_default();
+            secret.iter_mut().filter(|it| !matches!(it, b'\n' | b'\r')).for_each(|it| *it = b'*');
+        }
+        self.with_text(String::from_utf8(bytes).unwrap_or_default())
+    }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Where the text starts, after any byte-order mark.
+    pub fn start(&self) -> usize {
+        if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
+    }
+
+    /// The line end in use at an offset.
+    pub fn newline_at(&self, offset: usize) -> &'static str {
+        let line = self.line_of(offset);
+        let ending = |line| self.text.get(self.line(line).end..).unwrap_or_default();
+        let here = Some(ending(line)).filter(|it| !it.is_empty());
+        match here.unwrap_or_else(|| ending(line.saturating_sub(1))).as_bytes() {
+            [b'\r', b'\n', ..] => "\r\n",
+            [b'\r', ..] => "\r",
+            _ => "\n",
+        }
+    }
+
+    fn lines(&self) -> &Lines {
+        self.lines.get_or_init(|| {
+            let bytes = self.text.as_bytes();
+            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
+                .filter(|&at| bytes.get(at..at + 2) != Some(b"\r\n"));
+            let starts = std::iter::once(self.start()).chain(ends.map(|at| at + 1)).collect();
+            Lines { starts, ascii: bytes.is_ascii() }
+        })
+    }
+
+    /// The line that holds an offset, counted from 0.
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.lines().starts.partition_point(|&start| start <= offset).saturating_sub(1)
+    }
+
+    /// A line without its ending. Past the last line it is the end of the text.
+    pub fn line(&self, line: usize) -> Span {
+        let start_of = |line| self.lines().starts.get(line).copied().unwrap_or(self.text.len());
+        let whole = Span::new(start_of(line), start_of(line.saturating_add(1)));
+        let length = whole.of(&self.text).trim_end_matches(['\n', '\r']).len();
+        Span::new(whole.start, whole.start + length)
+    }
+
+    /// The text of an offset's line, up to the offset.
+    pub fn before(&self, offset: usize) -> &str {
+        Span::new(self.line(self.line_of(offset)).start, offset).of(&self.text)
+    }
+
+    /// Line and column in characters, both counted from 1.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        let before = self.before(offset);
+        let column = if self.lines().ascii { before.len() } else { before.chars().count() };
+        (self.line_of(offset) + 1, column + 1)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Location {
+    pub source: Arc<Source>,
+    pub span: Span,
+}
+
+impl Location {
+    /// Sorts by file, then by place.
+    pub fn order(&self) -> (&std::ffi::OsStr, Span) {
+        (self.source.path.as_os_str(), self.span)
+    }
+
+    pub fn position(&self) -> (usize, usize) {
+        self.source.position(self.span.start)
+    }
+}

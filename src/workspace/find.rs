@@ -1,0 +1,93 @@
+//! Finds projects: upwards as Pulumi does, or downwards through a repository.
+
+use crate::pulumi::SOURCE_NAME;
+use anyhow::{Context, Result, bail};
+use std::path::{Path, PathBuf};
+
+/// In order of precedence.
+const PROJECT_NAMES: [&str; 4] = [SOURCE_NAME, "Pulumi.json", "Pulumi.yaml", "Pulumi.yml"];
+
+/// The absolute path of a project's file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Anchor(pub PathBuf);
+
+impl Anchor {
+    pub fn folder(&self) -> &Path {
+        self.0.parent().unwrap_or(&self.0)
+    }
+
+    /// The nearest project at or above a folder. `exists` lets unsaved files count.
+    fn above(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
+        let mut candidates =
+            folder.ancestors().flat_map(|it| PROJECT_NAMES.map(|name| it.join(name)));
+        candidates.find(|path| exists(path)).map(Self)
+    }
+
+    /// For a file that an editor holds: its path as `load` spells it, and its project.
+    /// `None` for anything that is no Pulumi file.
+    pub fn of_buffer(path: &Path, is_open: impl Fn(&Path) -> bool) -> Option<(PathBuf, Self)> {
+        let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
+        let path = Some(folder.join(path.file_name()?)).filter(|path| is_pulumi_name(path))?;
+        let anchor = Self::above(&folder, |it| it == path || is_open(it) || it.is_file())?;
+        Some((path, anchor))
+    }
+}
+
+pub(super) fn is_project_name(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| PROJECT_NAMES.iter().any(|it| name == *it))
+}
+
+/// Whether a file's name is that of a project file, a stack file or a program.
+fn is_pulumi_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let data = [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending));
+    data && name.starts_with("Pulumi.") || matches!(&*name, SOURCE_NAME | "Main.yaml" | "Main.json")
+}
+
+/// The project that a path belongs to. A file of any other name is taken for a project file.
+pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
+    let given = path.unwrap_or(Path::new("."));
+    let is_folder =
+        given.metadata().with_context(|| format!("cannot read {}", given.display()))?.is_dir();
+    let folder = if is_folder { Some(given) } else { given.parent() };
+    let folder =
+        folder.filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new(".")).canonicalize()?;
+    match Anchor::above(&folder, Path::is_file) {
+        _ if !is_folder && !is_pulumi_name(given) => {
+            Ok(Anchor(folder.join(given.file_name().unwrap_or_default())))
+        }
+        Some(anchor) => Ok(anchor),
+        None => bail!("no Pulumi.yaml is in {} or above it", folder.display()),
+    }
+}
+
+/// Every project under the paths, leaving out what `.gitignore` does. A path with none below it
+/// stands for the project above it.
+pub(crate) fn discover(paths: &[PathBuf]) -> Result<Vec<Anchor>> {
+    let here = [PathBuf::from(".")];
+    let mut anchors = Vec::new();
+    for path in if paths.is_empty() { &here } else { paths } {
+        let before = anchors.len();
+        if path.is_dir() {
+            let mut walk = ignore::WalkBuilder::new(path.canonicalize()?);
+            walk.require_git(false).git_global(false).ignore(false).hidden(false);
+            walk.filter_entry(|entry| {
+                entry.file_name() != ".git" && entry.file_name() != "node_modules"
+            });
+            for entry in walk.build() {
+                let entry = entry.with_context(|| format!("cannot search {}", path.display()))?;
+                if is_project_name(entry.path()) {
+                    anchors.extend(
+                        entry.path().parent().and_then(|it| Anchor::above(it, Path::is_file)),
+                    );
+                }
+            }
+        }
+        if anchors.len() == before {
+            anchors.push(locate(Some(path))?);
+        }
+    }
+    anchors.sort();
+    anchors.dedup();
+    Ok(anchors)
+}

@@ -1,0 +1,12 @@
+//! Finding, reading and writing a project's files.
+
+mod find;
+mod read;
+mod select;
+mod write;
+
+use find::is_project_name;
+pub(crate) use find::{Anchor, discover, locate};
+pub(crate) use read::{Buffers, Loaded, MAX_FILE, load, read_all, read_file};
+pub(crate) use select::{bare_name, select_stack};
+pub(crate) use write::{Update, write};

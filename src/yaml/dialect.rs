@@ -1,0 +1,111 @@
+//! Forms that our parser accepts but go-yaml, which Pulumi uses, refuses or reads another way.
+
+use super::error::{QUOTE_MEND, TAB_MEND};
+use super::{Node, Style, SyntaxError};
+use crate::text::Span;
+
+type Verdict = Result<(), SyntaxError>;
+
+fn refuse(offset: usize, cause: &str, mend: &'static str) -> Verdict {
+    Err(SyntaxError::new(offset, cause, mend))
+}
+
+/// go-yaml refuses control characters, and takes three others for line ends.
+pub(super) fn characters(text: &str) -> Verdict {
+    let suspect = |byte: u8| {
+        (byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != b'\t') | (byte >= 0x7F)
+    };
+    // No early exit, so that the common case is vectorised.
+    if !text.bytes().fold(false, |found, byte| found | suspect(byte)) {
+        return Ok(());
+    }
+    let odd = |it: char| !super::emit::is_literal(it) && !"\n\r\t\u{feff}".contains(it);
+    match text.char_indices().find(|(_, letter)| odd(*letter)) {
+        None => Ok(()),
+        Some((at, '\0')) => refuse(
+            at,
+            "the file holds a NUL byte",
+            "save it as UTF-8; UTF-16 needs a byte-order mark",
+        ),
+        Some((at, letter)) => refuse(
+            at,
+            &format!("the file holds the invisible character U+{:04X}", u32::from(letter)),
+            "delete it, or write it as a `\\u` escape in double quotes",
+        ),
+    }
+}
+
+/// Checks the text between two nodes, up to its first comment.
+pub(super) fn gap(text: &str, gap: Span, flow: bool) -> Verdict {
+    let between = gap.of(text).split('#').next().unwrap_or_default();
+    if let Some(at) = between.find('&') {
+        let name = between.get(at + 1..).unwrap_or_default();
+        let name = name.split([' ', '\t', '\r', '\n', ',', ']', '}']).next().unwrap_or_default();
+        let fits = |it: char| it.is_ascii_alphanumeric() || matches!(it, '_' | '-');
+        let tagged = between.get(..at).is_some_and(|before| before.contains('!'));
+        if !tagged && !name.chars().all(fits) {
+            let mend = "use only letters, digits, `_` and `-`";
+            return refuse(gap.start + at, "Pulumi cannot read this anchor's name", mend);
+        }
+    }
+    match between.find("\n\t").or_else(|| between.find("-\t").filter(|_| !between.contains("--"))) {
+        Some(at) if !flow => refuse(gap.start + at + 1, "a tab is used as indentation", TAB_MEND),
+        _ => Ok(()),
+    }
+}
+
+/// `json` is set for files that Pulumi reads with a JSON parser.
+pub(super) fn scalar(text: &str, node: &Node, json: bool) -> Verdict {
+    let (written, start) = (node.span.of(text), node.span.start);
+    match node.scalar().map(|scalar| scalar.style) {
+        Some(Style::Plain) if node.flow && !written.is_empty() => {
+            let after = text.get(node.span.end..).unwrap_or_default().as_bytes();
+            if written.contains('?') || written.starts_with(':') {
+                refuse(start, "inside [ ] or { }, Pulumi takes `?` and `:` for syntax", QUOTE_MEND)
+            } else if matches!(after, [b':', b',' | b']' | b'}', ..]) {
+                let mend = "put a space after the `:`, or quote the value";
+                refuse(node.span.end, "Pulumi takes this `:` for part of the value", mend)
+            } else {
+                Ok(())
+            }
+        }
+        Some(Style::Double) if !json && written.contains('\\') => escapes(written, start),
+        Some(Style::Block) => {
+            let (header, body) = written.split_once('\n').unwrap_or_default();
+            let indented = header.split('#').next().is_some_and(|it| it.contains(char::is_numeric));
+            if !indented && body.trim_start_matches([' ', '\r', '\n']).starts_with('\t') {
+                return refuse(start, "the block's first line starts with a tab", TAB_MEND);
+            }
+            Ok(())
+        }
+        _ => Ok(()),
+    }
+}
+
+fn escapes(written: &str, start: usize) -> Verdict {
+    let mut rest = written;
+    while let Some((_, escape)) = rest.split_once('\\') {
+        let at = start + written.len() - escape.len() - 1;
+        match escape.as_bytes() {
+            [b'/', ..] => return refuse(at, "Pulumi refuses the escape `\\/`", "write `/` alone"),
+            [b'u', b'd' | b'D', b'8'..=b'9' | b'a'..=b'f' | b'A'..=b'F', ..] => {
+                return refuse(
+                    at,
+                    "Pulumi refuses surrogate escapes",
+                    "write the character itself",
+                );
+            }
+            _ => rest = escape.get(1..).unwrap_or_default(),
+        }
+    }
+    Ok(())
+}
+
+/// go-yaml wants a key and its colon on one line.
+pub(super) fn flow_key(text: &str, key: &Node, json: bool) -> Verdict {
+    let after = text.get(key.span.end..).unwrap_or_default().trim_start_matches([' ', '\t']);
+    if !json && after.starts_with(['\r', '\n']) && after.trim_start().starts_with(':') {
+        return refuse(key.span.end, "the `:` is not on its key's line", "join the two lines");
+    }
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! Writes values on one line, in a form that is valid in block and flow context.
+
+use super::{Value, number_text};
+use std::fmt::Write;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Style {
+    /// Keys are bare where that is safe.
+    Yaml,
+    /// Keys are quoted, so that a JSON file stays JSON.
+    Json,
+    /// JSON with no spaces.
+    Compact,
+}
+
+/// Whether a character can stand unescaped in a scalar, for every YAML reader.
+pub(super) fn is_literal(letter: char) -> bool {
+    !letter.is_control()
+        && !matches!(letter, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Appends the inside of a double-quoted string, using only escapes that JSON has too.
+pub(super) fn escape(text: &str, out: &mut String) {
+    for letter in text.chars() {
+        match letter {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            _ if is_literal(letter) => out.push(letter),
+            _ => _ = write!(out, "\\u{:04x}", u32::from(letter)),
+        }
+    }
+}
+
+pub(crate) fn quote(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 2);
+    out.push('"');
+    escape(text, &mut out);
+    out.push('"');
+    out
+}
+
+pub(super) fn key(text: &str, style: Style) -> String {
+    const WORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
+    let name = text.strip_prefix("fn::").unwrap_or(text);
+    let bare = style == Style::Yaml
+        && name.starts_with(|it: char| it.is_ascii_alphabetic())
+        && name.chars().all(|it| it.is_ascii_alphanumeric() || matches!(it, '_' | '-'))
+        && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(name));
+    if bare { text.to_owned() } else { quote(text) }
+}
+
+pub(crate) fn flow(value: &Value, style: Style) -> String {
+    let (comma, colon) = if style == Style::Compact { (",", ":") } else { (", ", ": ") };
+    match value {
+        Value::Null => "null".to_owned(),
+        Value::Bool(flag) => flag.to_string(),
+        // Without an exponent, some readers take this for an integer that overflows.
+        Value::Number(number) if number.abs() >= 9e18 && style != Style::Compact => {
+            format!("{number:e}").replace('e', "e+")
+        }
+        Value::Number(number) => number_text(*number),
+        Value::String(text) => quote(text),
+        Value::List(items) => {
+            let items: Vec<String> = items.iter().map(|item| flow(item, style)).collect();
+            format!("[{}]", items.join(comma))
+        }
+        Value::Map(entries) => {
+            let entry = |(name, value): (&crate::text::Text, _)| {
+                format!("{}{colon}{}", key(name, style), flow(value, style))
+            };
+            format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(comma))
+        }
+    }
+}
+
+impl Value {
+    /// On one short line, for messages.
+    pub fn show(&self) -> String {
+        crate::text::shorten(&flow(self, Style::Yaml))
+    }
+
+    /// `the number 1.1`
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Null => "null".to_owned(),
+            _ => format!("the {} {}", self.type_name(), self.show()),
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! Why a file does not load, and how to mend it.
+
+use crate::text::Span;
+use granit_parser::ScanError;
+
+#[derive(Clone, Debug)]
+pub(crate) struct SyntaxError {
+    pub offset: usize,
+    pub cause: String,
+    pub mend: &'static str,
+}
+
+pub(super) const TAB_MEND: &str = "use spaces instead of the tab";
+pub(super) const QUOTE_MEND: &str = "put the value in double quotes";
+pub(super) const DEPTH_MEND: &str = "flatten the structure, or store it as JSON text";
+
+impl SyntaxError {
+    pub(super) fn new(offset: usize, cause: impl Into<String>, mend: &'static str) -> Self {
+        Self { offset, cause: cause.into(), mend }
+    }
+
+    pub(super) fn too_deep(offset: usize) -> Self {
+        let cause = format!("nesting is deeper than the limit of {}", super::MAX_DEPTH);
+        Self::new(offset, cause, DEPTH_MEND)
+    }
+
+    pub(super) fn from_parser(error: &ScanError, text: &str) -> Self {
+        let offset = error.marker().byte_offset().unwrap_or_default().min(text.len());
+        let cause = error.info();
+        let says = |word: &str| cause.contains(word);
+        if says("recursion limit") {
+            return Self::too_deep(offset);
+        }
+        let before = Span::new(0, offset).of(text).rsplit('\n').next().unwrap_or_default();
+        let word = before.rsplit([' ', ',']).next().unwrap_or_default();
+        let mend = if word.ends_with('$') || word.contains("$<config:") {
+            "inside [ ] or { }, put quotes around a `${...}`, or a placeholder with an index"
+        } else if says("tab") || before.starts_with('\t') {
+            TAB_MEND
+        } else if says("comment") || text.get(offset..).is_some_and(|it| it.starts_with('#')) {
+            "put a space before the `#`"
+        } else if says("escape") {
+            "write a backslash as `\\\\`, and a single quote without one"
+        } else if says("anchor") || says("alias") {
+            "define the anchor first, or quote a value that starts with `*` or `&`"
+        } else if says("BOM") {
+            "delete the invisible byte-order mark"
+        } else if says("unclosed") {
+            "close it, or quote the value"
+        } else {
+            "check the indentation, and quote a value that holds `: `, `-`, brackets or quotes"
+        };
+        Self::new(offset, cause, mend)
+    }
+}

@@ -1,0 +1,113 @@
+//! Edits that add entries to a mapping, in the file's own indentation and line ends.
+
+use super::emit::key;
+use super::{Document, EmitStyle, Entry, Node, Style, Value, flow};
+use crate::text::{Edit, Source, Span, Text};
+
+/// The file's step of indentation, from its first nested mapping.
+pub(crate) fn indent_step(source: &Source, root: &Node) -> usize {
+    let nested = root.children().find(|node| node.mapping().is_some() && !node.flow);
+    let step = nested.map(|node| column(source, node).saturating_sub(column(source, root)));
+    step.filter(|&step| step > 0).unwrap_or(2)
+}
+
+fn column(source: &Source, node: &Node) -> usize {
+    source.before(node.span.start).chars().count()
+}
+
+/// One line an entry. With a `step`, an entry that is a map opens a block of its own.
+fn lines(entries: &[(Text, Value)], indent: usize, step: Option<usize>) -> Vec<String> {
+    let mut out = Vec::new();
+    for (name, value) in entries {
+        let head = format!("{}{}:", " ".repeat(indent), key(name, EmitStyle::Yaml));
+        if let (Value::Map(inner), Some(step)) = (value, step) {
+            let inner: Vec<(Text, Value)> = inner.as_ref().clone().into_iter().collect();
+            out.push(head);
+            out.extend(lines(&inner, indent + step, None));
+        } else {
+            out.push(format!("{head} {}", flow(value, EmitStyle::Yaml)));
+        }
+    }
+    out
+}
+
+fn lines_after(source: &Source, line: usize, lines: &[String]) -> Edit {
+    let end = source.line(line).end;
+    let newline = source.newline_at(end);
+    Edit::new(Span::at(end), format!("{newline}{}", lines.join(newline)))
+}
+
+/// Adds entries after a mapping's last one.
+pub(crate) fn add_entries(
+    source: &Source,
+    document: &Document,
+    mapping: &Node,
+    entries: &[(Text, Value)],
+) -> Edit {
+    let last = mapping.mapping().and_then(|it| it.last()).map(|(_, entry)| entry);
+    if mapping.flow {
+        return add_to_flow(source, mapping, last, entries);
+    }
+    let is_root = mapping.span == document.root.span;
+    let step = is_root.then(|| indent_step(source, &document.root));
+    let lines = lines(entries, column(source, mapping), step);
+    let mut line = source.line_of(mapping.span.end);
+    if is_root {
+        line = line.max(source.line_of(document.end.saturating_sub(1)));
+    }
+    if ends_in_block(mapping) {
+        // Blank lines after a block scalar, and its last line end, can be part of its value.
+        let ended = |line: usize| source.line(line).end < source.text.len();
+        while ended(line + 1) && source.line(line + 1).of(&source.text).trim().is_empty() {
+            line += 1;
+        }
+        if let (false, Some(last)) = (ended(line), last) {
+            line = source.line_of(last.key.span.start).saturating_sub(1);
+        }
+    }
+    lines_after(source, line, &lines)
+}
+
+fn ends_in_block(node: &Node) -> bool {
+    match node.scalar() {
+        Some(scalar) => scalar.style == Style::Block,
+        None => node.children().last().is_some_and(ends_in_block),
+    }
+}
+
+fn add_to_flow(
+    source: &Source,
+    mapping: &Node,
+    last: Option<&Entry>,
+    entries: &[(Text, Value)],
+) -> Edit {
+    let own_line = |at: usize| Some(source.before(at)).filter(|indent| indent.trim().is_empty());
+    let separator = last
+        .map(|entry| entry.key.span.start)
+        .and_then(|at| Some(format!(",{}{}", source.newline_at(at), own_line(at)?)))
+        .unwrap_or_else(|| ", ".to_owned());
+    let entry = |(name, value): &(Text, Value)| {
+        format!("{}: {}", key(name, EmitStyle::Json), flow(value, EmitStyle::Json))
+    };
+    let added = entries.iter().map(entry).collect::<Vec<_>>().join(&separator);
+    match last {
+        Some(last) => Edit::new(Span::at(last.value.span.end), separator + &added),
+        None => Edit::new(Span::at(mapping.span.start + 1), added),
+    }
+}
+
+/// Gives entries to a key whose value is empty or null.
+pub(crate) fn fill_empty(
+    source: &Source,
+    step: usize,
+    empty: &Entry,
+    entries: &[(Text, Value)],
+) -> Edit {
+    let value = &empty.value;
+    if value.flow || value.span.start < value.span.end {
+        let map = Value::map(entries.iter().cloned());
+        return super::replace(source, value, flow(&map, EmitStyle::Json));
+    }
+    let lines = lines(entries, column(source, &empty.key) + step, None);
+    lines_after(source, source.line_of(value.span.end), &lines)
+}

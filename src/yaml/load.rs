@@ -1,0 +1,278 @@
+//! Builds the tree from the parser's events, within limits of depth and size.
+
+use super::{Document, Entry, Kind, Mapping, Node, Scalar, Style, SyntaxError, Tag, dialect};
+use crate::text::{Span, Text, shorten};
+use foldhash::HashMap;
+use granit_parser::{Event, Options, Parser, ScalarStyle, StructureStyle};
+
+pub(crate) const MAX_DEPTH: usize = 200;
+const MAX_NODES: usize = 4_000_000;
+/// Aliases may stand for this many nodes in all. Sixteen bytes of text count as one node.
+const MAX_EXPANSION: usize = 1_000_000;
+
+/// Loads the first document. `json` is set for files that Pulumi reads with a JSON parser.
+pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
+    if !json {
+        dialect::characters(text)?;
+    }
+    let mut options = Options::default();
+    options.emit_comments = false;
+    options.block_scalar_eof_without_line_feed = true;
+    options.block_scalar_indent_at_least_one = true;
+    let mut loader = Loader { text, json, ..Loader::default() };
+    let mut end = text.len();
+    for event in Parser::new_from_str_with_options(text, options) {
+        let (event, span) = event.map_err(|error| SyntaxError::from_parser(&error, text))?;
+        let range = span.byte_range().unwrap_or_default();
+        if let Event::DocumentEnd { .. } = event {
+            end = range.start;
+            break;
+        }
+        loader.event(event, Span::new(range.start, range.end))?;
+    }
+    loader.read_gap(end)?;
+    let root = loader.done.pop().unwrap_or_else(|| scalar_node(Span::at(0), "", Style::Plain));
+    Ok(Document { root, comments: loader.comments, first_alias: loader.first_alias, end })
+}
+
+fn scalar_node(span: Span, text: &str, style: Style) -> Node {
+    let kind = Kind::Scalar(Scalar { text: Text::new(text), style, tag: Tag::None });
+    Node { span, kind, flow: false }
+}
+
+/// What a node amounts to once its aliases are expanded.
+#[derive(Clone, Copy, Default)]
+struct Bulk {
+    weight: usize,
+    height: usize,
+}
+
+struct Open {
+    start: usize,
+    flow: bool,
+    anchor: usize,
+    /// Where its children start in `Loader::done`.
+    first: usize,
+    bulk: Bulk,
+}
+
+#[derive(Default)]
+struct Loader<'a> {
+    text: &'a str,
+    json: bool,
+    open: Vec<Open>,
+    done: Vec<Node>,
+    anchors: HashMap<usize, (Node, Bulk)>,
+    comments: Vec<Span>,
+    first_alias: Option<Span>,
+    /// The end of the last token that was read.
+    read: usize,
+    nodes: usize,
+    expanded: usize,
+}
+
+impl Loader<'_> {
+    fn in_flow(&self) -> bool {
+        self.open.last().is_some_and(|open| open.flow)
+    }
+
+    fn event(&mut self, event: Event<'_>, span: Span) -> Result<(), SyntaxError> {
+        match event {
+            Event::Scalar { value, style, anchor_id, tag, .. } => {
+                let mut node = self.scalar(&value, style, span)?;
+                if let (Kind::Scalar(scalar), Some(tag)) = (&mut node.kind, tag) {
+                    scalar.tag = known_tag(&tag);
+                }
+                node.flow = self.in_flow();
+                dialect::scalar(self.text, &node, self.json)?;
+                self.push(node, Bulk { weight: 1 + value.len() / 16, height: 0 }, anchor_id)
+            }
+            Event::SequenceStart { style, anchor_id, .. }
+            | Event::MappingStart { style, anchor_id, .. } => {
+                if self.open.len() == MAX_DEPTH {
+                    return Err(SyntaxError::too_deep(span.start));
+                }
+                self.take(span)?;
+                let (flow, first) = (style == StructureStyle::Flow, self.done.len());
+                let bulk = Bulk::default();
+                self.open.push(Open { start: span.start, flow, anchor: anchor_id, first, bulk });
+                Ok(())
+            }
+            Event::SequenceEnd { .. } => self.close(span, false),
+            Event::MappingEnd { .. } => self.close(span, true),
+            Event::Alias { anchor_id, .. } => self.alias(anchor_id, span),
+            Event::DocumentStart { version: Some(version), .. } if version.minor != 1 => {
+                Err(SyntaxError::new(0, "Pulumi reads only YAML 1.1", "delete the `%YAML` line"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Passes over a token. Empty ones mark no place of their own.
+    fn take(&mut self, span: Span) -> Result<(), SyntaxError> {
+        if span.start < span.end {
+            self.read_gap(span.start)?;
+            self.read = span.end;
+        }
+        Ok(())
+    }
+
+    /// Between tokens there are only indicators, tags, anchors and comments.
+    fn read_gap(&mut self, end: usize) -> Result<(), SyntaxError> {
+        let gap = Span::new(self.read, end);
+        if !gap.of(self.text).bytes().any(|byte| matches!(byte, b'#' | b'\t' | b'&')) {
+            return Ok(());
+        }
+        dialect::gap(self.text, gap, self.in_flow())?;
+        while let Some(at) = Span::new(self.read, end).of(self.text).find('#') {
+            self.comment(self.read + at);
+        }
+        Ok(())
+    }
+
+    fn comment(&mut self, start: usize) {
+        let rest = self.text.get(start..).unwrap_or_default();
+        self.read = start + rest.find(['\n', '\r']).unwrap_or(rest.len());
+        self.comments.push(Span::new(start, self.read));
+    }
+
+    fn scalar(&mut self, value: &str, style: ScalarStyle, span: Span) -> Result<Node, SyntaxError> {
+        let style = match style {
+            ScalarStyle::SingleQuoted { .. } => Style::Single,
+            ScalarStyle::DoubleQuoted { .. } => Style::Double,
+            ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. } => {
+                return Ok(self.block(value, span));
+            }
+            _ if span.start == span.end => return self.omitted(span.start),
+            _ => Style::Plain,
+        };
+        self.take(span)?;
+        Ok(scalar_node(span, value, style))
+    }
+
+    /// An omitted value stands after its `:` or `-`.
+    fn omitted(&mut self, mark: usize) -> Result<Node, SyntaxError> {
+        let on_colon = self.text.get(mark..).is_some_and(|rest| rest.starts_with(':'));
+        let at = mark + usize::from(on_colon);
+        self.read_gap(at)?;
+        self.read = self.read.max(at);
+        Ok(scalar_node(Span::at(at), "", Style::Plain))
+    }
+
+    /// The parser marks a block scalar's content. Its span here runs from header to last word.
+    fn block(&mut self, value: &str, content: Span) -> Node {
+        let text = self.text;
+        let find = |from: usize| {
+            let found = Span::new(from, content.end).of(text).find(['#', '|', '>']);
+            found.map(|at| from + at)
+        };
+        let mut header = content.start;
+        while let Some(at) = find(self.read) {
+            if text.as_bytes().get(at) != Some(&b'#') {
+                header = at;
+                break;
+            }
+            self.comment(at);
+        }
+        let line = text.get(header..).unwrap_or_default().split(['\n', '\r']).next();
+        if let Some(at) = line.and_then(|line| line.find('#')) {
+            self.comment(header + at);
+        }
+        let written = Span::new(header, content.end).of(text);
+        self.read = header + written.trim_end_matches([' ', '\r', '\n']).len();
+        scalar_node(Span::new(header, self.read), value, Style::Block)
+    }
+
+    fn alias(&mut self, anchor: usize, span: Span) -> Result<(), SyntaxError> {
+        self.take(span)?;
+        self.first_alias.get_or_insert(span);
+        let Some((node, bulk)) = self.anchors.get(&anchor).cloned() else {
+            let cause = "this alias stands inside its own anchor";
+            return Err(SyntaxError::new(span.start, cause, "write the value out"));
+        };
+        self.expanded += bulk.weight;
+        if self.expanded > MAX_EXPANSION {
+            let cause = format!("aliases expand past the limit of {MAX_EXPANSION} values");
+            return Err(SyntaxError::new(span.start, cause, "use fewer aliases of aliases"));
+        }
+        if self.open.len() + bulk.height > MAX_DEPTH {
+            return Err(SyntaxError::too_deep(span.start));
+        }
+        self.push(node, bulk, 0)
+    }
+
+    fn close(&mut self, span: Span, mapping: bool) -> Result<(), SyntaxError> {
+        self.take(span)?;
+        let Some(open) = self.open.pop() else { return Ok(()) };
+        let children = self.done.drain(open.first..);
+        let kind = if mapping {
+            Kind::Mapping(build_mapping(children, self.text, self.json)?.into())
+        } else {
+            Kind::Sequence(children.collect())
+        };
+        let span = Span::new(open.start, self.read.max(open.start));
+        let bulk = Bulk { weight: open.bulk.weight + 1, height: open.bulk.height + 1 };
+        self.push(Node { span, kind, flow: open.flow }, bulk, open.anchor)
+    }
+
+    fn push(&mut self, node: Node, bulk: Bulk, anchor: usize) -> Result<(), SyntaxError> {
+        self.nodes += 1;
+        if self.nodes > MAX_NODES {
+            let cause = format!("the file has more than the limit of {MAX_NODES} values");
+            return Err(SyntaxError::new(node.span.start, cause, "split the project"));
+        }
+        if anchor != 0 {
+            self.anchors.insert(anchor, (node.clone(), bulk));
+        }
+        if let Some(parent) = self.open.last_mut() {
+            parent.bulk.weight += bulk.weight;
+            parent.bulk.height = parent.bulk.height.max(bulk.height);
+        }
+        self.done.push(node);
+        Ok(())
+    }
+}
+
+fn known_tag(tag: &granit_parser::Tag) -> Tag {
+    match tag.suffix_in_namespace("tag:yaml.org,2002:").as_deref() {
+        Some("int") => Tag::Int,
+        Some("float") => Tag::Float,
+        Some("bool") => Tag::Bool,
+        Some("null") => Tag::Null,
+        Some("timestamp") => Tag::Timestamp,
+        Some("binary") => Tag::Binary,
+        None if tag.parts() == ("", "!") => Tag::None,
+        _ => Tag::Str,
+    }
+}
+
+/// Pairs keys with values. Merged entries come last, and never replace written ones.
+fn build_mapping(
+    mut nodes: impl ExactSizeIterator<Item = Node>,
+    text: &str,
+    json: bool,
+) -> Result<Mapping, SyntaxError> {
+    let mut mapping = Mapping::with_capacity_and_hasher(nodes.len() / 2, Default::default());
+    let mut merged = Vec::new();
+    while let (Some(key), Some(value)) = (nodes.next(), nodes.next()) {
+        let at = key.span.start;
+        let Some(scalar) = key.scalar() else {
+            let mend = "quote it; `{{` starts a map inside a map";
+            return Err(SyntaxError::new(at, "a key must be text", mend));
+        };
+        if key.flow {
+            dialect::flow_key(text, &key, json)?;
+        }
+        if scalar.text == "<<" && scalar.is_bare() && value.scalar().is_none() {
+            merged.extend(value.items().iter().cloned().chain([value.clone()]));
+        } else if let Some(first) = mapping.insert(scalar.text.clone(), Entry { key, value }) {
+            let name = shorten(first.key.text().unwrap_or_default());
+            let cause = format!("the key `{name}` appears twice");
+            return Err(SyntaxError::new(at, cause, "delete one of the two"));
+        }
+    }
+    for (name, entry) in merged.iter().flat_map(Node::entries) {
+        mapping.entry(name.into()).or_insert_with(|| entry.clone());
+    }
+    Ok(mapping)
+}

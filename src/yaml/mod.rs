@@ -1,0 +1,20 @@
+//! The lossless YAML loader, and edits that keep a document's layout.
+
+mod dialect;
+mod emit;
+mod error;
+mod insert;
+mod load;
+mod node;
+mod offsets;
+mod respell;
+mod value;
+
+pub(crate) use emit::{Style as EmitStyle, flow, quote};
+pub(crate) use error::SyntaxError;
+pub(crate) use insert::{add_entries, fill_empty, indent_step};
+pub(crate) use load::{MAX_DEPTH, load};
+pub(crate) use node::{Document, Entry, Kind, Mapping, Node, Scalar, Style, Tag};
+pub(crate) use offsets::Offsets;
+pub(crate) use respell::{Piece, replace, replace_pieces};
+pub(crate) use value::{Value, number_text};

@@ -1,0 +1,128 @@
+//! The tree that the loader builds.
+
+use crate::text::{OrderedMap, Span, Text};
+use std::rc::Rc;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Document {
+    pub root: Node,
+    pub comments: Vec<Span>,
+    pub first_alias: Option<Span>,
+    /// Where the first document ends. Pulumi reads no other.
+    pub end: usize,
+}
+
+/// An alias is a copy of its anchor's node, span included.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    /// With quotes, brackets or block header, and without tag or anchor.
+    pub span: Span,
+    pub kind: Kind,
+    /// Whether the node is a flow collection or stands in one.
+    pub flow: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    Scalar(Scalar),
+    Sequence(Rc<[Node]>),
+    Mapping(Rc<Mapping>),
+}
+
+pub(crate) type Mapping = OrderedMap<Text, Entry>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub key: Node,
+    pub value: Node,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Scalar {
+    /// Escapes and folding are undone; nothing else is interpreted.
+    pub text: Text,
+    pub style: Style,
+    pub tag: Tag,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Style {
+    Plain,
+    Single,
+    Double,
+    Block,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tag {
+    None,
+    /// `!!str`, or a tag that go-yaml does not know.
+    Str,
+    Int,
+    Float,
+    Bool,
+    Null,
+    Timestamp,
+    Binary,
+}
+
+impl Scalar {
+    /// Whether nothing but its spelling says what type it has.
+    pub fn is_bare(&self) -> bool {
+        self.style == Style::Plain && self.tag == Tag::None
+    }
+}
+
+impl Node {
+    pub fn scalar(&self) -> Option<&Scalar> {
+        match &self.kind {
+            Kind::Scalar(scalar) => Some(scalar),
+            _ => None,
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        self.scalar().map(|scalar| scalar.text.as_str())
+    }
+
+    pub fn mapping(&self) -> Option<&Mapping> {
+        match &self.kind {
+            Kind::Mapping(mapping) => Some(mapping),
+            _ => None,
+        }
+    }
+
+    pub fn items(&self) -> &[Node] {
+        match &self.kind {
+            Kind::Sequence(items) => items,
+            _ => &[],
+        }
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.mapping().into_iter().flatten().map(|(key, entry)| (key.as_str(), entry))
+    }
+
+    /// The items of a sequence, or the values of a mapping.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        self.items().iter().chain(self.entries().map(|(_, entry)| &entry.value))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        Some(&self.mapping()?.get(key)?.value)
+    }
+
+    /// An entry of a record whose field names are matched in any letter case.
+    pub fn field_entry(&self, name: &str) -> Option<&Entry> {
+        self.entries().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, entry)| entry)
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Node> {
+        self.field_entry(name).map(|entry| &entry.value)
+    }
+
+    /// The entry of a mapping that has just one.
+    pub fn only_entry(&self) -> Option<(&str, &Entry)> {
+        self.mapping().filter(|mapping| mapping.len() == 1).and_then(|_| self.entries().next())
+    }
+}

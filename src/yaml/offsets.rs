@@ -1,0 +1,84 @@
+//! Maps offsets in a scalar's decoded text back to its source.
+//!
+//! Folding and indentation change only white space, so the n-th visible character of the text
+//! is the n-th visible character or escape of the source.
+
+use super::{Node, Style};
+use crate::text::Span;
+
+/// Answers for spans that are asked in order and have visible characters at both ends.
+pub(crate) struct Offsets<'a> {
+    source: &'a str,
+    decoded: &'a str,
+    style: Style,
+    at_source: usize,
+    at_decoded: usize,
+}
+
+fn is_blank(letter: char) -> bool {
+    matches!(letter, ' ' | '\t' | '\n' | '\r')
+}
+
+impl<'a> Offsets<'a> {
+    pub fn new(source: &'a str, node: &'a Node) -> Self {
+        let style = node.scalar().map_or(Style::Plain, |scalar| scalar.style);
+        let opening = match style {
+            Style::Plain => 0,
+            Style::Single | Style::Double => 1,
+            Style::Block => node.span.of(source).find(['\n', '\r']).unwrap_or_default(),
+        };
+        let decoded = node.text().unwrap_or_default();
+        Self { source, decoded, style, at_source: node.span.start + opening, at_decoded: 0 }
+    }
+
+    pub fn locate(&mut self, decoded: Span) -> Span {
+        self.advance(decoded.start);
+        let first = self.next_visible();
+        self.at_source = first.start;
+        self.advance(decoded.end);
+        Span::new(first.start, self.at_source)
+    }
+
+    fn advance(&mut self, to: usize) {
+        let passed = Span::new(self.at_decoded, to).of(self.decoded);
+        if self.style != Style::Double && self.style != Style::Single && self.is_next(passed) {
+            self.at_source += passed.len();
+        } else {
+            passed.chars().filter(|it| !is_blank(*it)).for_each(|_| _ = self.next_visible());
+        }
+        self.at_decoded = to;
+    }
+
+    fn is_next(&self, text: &str) -> bool {
+        self.source.get(self.at_source..).is_some_and(|rest| rest.starts_with(text))
+    }
+
+    fn next_visible(&mut self) -> Span {
+        loop {
+            let start = self.at_source;
+            let rest = self.source.get(start..).unwrap_or_default();
+            let Some(letter) = rest.chars().next() else { return Span::at(start) };
+            let (length, blank) = match (self.style, letter) {
+                (Style::Single, '\'') => (2, false),
+                (Style::Double, '\\') => escape(rest),
+                _ => (letter.len_utf8(), is_blank(letter)),
+            };
+            self.at_source += length;
+            if !blank {
+                return Span::new(start, self.at_source);
+            }
+        }
+    }
+}
+
+/// The length of the escape that starts the text, and whether it gives white space or nothing.
+fn escape(text: &str) -> (usize, bool) {
+    let code = |from: usize, to: usize| u32::from_str_radix(text.get(from..to)?, 16).ok();
+    let length = match text.as_bytes().get(1) {
+        Some(b'x') => 4,
+        Some(b'u') => 6,
+        Some(b'U') => 10,
+        other => return (2, other.is_some_and(|byte| b" \t\n\rtnr".contains(byte))),
+    };
+    (length, code(2, length).and_then(char::from_u32).is_some_and(is_blank))
+}

@@ -1,0 +1,70 @@
+//! Edits that change one scalar and leave every other line where it was.
+
+use super::emit::{escape, is_literal};
+use super::{Node, Style, quote};
+use crate::text::{Edit, Source, Span};
+
+/// New text for a part of a scalar.
+pub(crate) struct Piece {
+    pub decoded: Span,
+    pub source: Span,
+    pub text: String,
+}
+
+/// Puts one line of YAML in a scalar's place, keeping a block header's comment and the line ends.
+pub(crate) fn replace(source: &Source, node: &Node, mut line: String) -> Edit {
+    let old = node.span.of(&source.text);
+    if old.is_empty() {
+        line.insert(0, ' ');
+    }
+    if node.scalar().is_some_and(|scalar| scalar.style == Style::Block) {
+        let header = old.split(['\n', '\r']).next().unwrap_or_default();
+        line.push_str(header.trim_start_matches(|it: char| !it.is_whitespace()));
+    }
+    line.extend(old.chars().filter(|letter| matches!(letter, '\n' | '\r')));
+    // What follows in a flow collection must stay indented.
+    if node.flow && line.ends_with(['\n', '\r']) {
+        line.push_str(&" ".repeat(source.before(node.span.end).len()));
+    }
+    Edit::new(node.span, line)
+}
+
+/// Replaces parts of a string in place, where its style can hold them, and else writes all of
+/// its new `text` in double quotes.
+pub(crate) fn replace_pieces(
+    source: &Source,
+    node: &Node,
+    pieces: &[Piece],
+    text: &str,
+) -> Vec<Edit> {
+    let style = node.scalar().map_or(Style::Plain, |scalar| scalar.style);
+    let one_line = !node.span.of(&source.text).contains(['\n', '\r']);
+    let in_place = |piece: &Piece| {
+        let new = piece.text.as_str();
+        let tame = !new.is_empty()
+            && new.trim().len() == new.len()
+            && new.chars().all(is_literal)
+            && (one_line || style == Style::Block || !new.starts_with(['-', '.']));
+        let written = match style {
+            Style::Double if tame || one_line => {
+                let mut escaped = String::new();
+                escape(new, &mut escaped);
+                escaped
+            }
+            Style::Single if tame => new.replace('\'', "''"),
+            Style::Block if tame => new.to_owned(),
+            Style::Plain if !node.flow && is_reference(new) => new.to_owned(),
+            _ => return None,
+        };
+        Some(Edit::new(piece.source, written))
+    };
+    let edits = pieces.iter().map(in_place).collect::<Option<Vec<Edit>>>();
+    edits.unwrap_or_else(|| vec![replace(source, node, quote(text))])
+}
+
+/// A reference or placeholder keeps a plain scalar a plain string.
+fn is_reference(text: &str) -> bool {
+    (text.starts_with("${") || text.starts_with("$<"))
+        && text.ends_with(['}', '>'])
+        && text.chars().all(|letter| is_literal(letter) && !letter.is_whitespace())
+}

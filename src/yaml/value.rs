@@ -1,0 +1,50 @@
+//! Plain data: the types that Pulumi has.
+
+use crate::text::{OrderedMap, Text};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value {
+    Null,
+    Bool(bool),
+    Number(f64),
+    String(Text),
+    List(Vec<Value>),
+    Map(Box<OrderedMap<Text, Value>>),
+}
+
+impl Value {
+    pub fn string(text: impl Into<Text>) -> Self {
+        Self::String(text.into())
+    }
+
+    pub fn map<K: Into<Text>>(entries: impl IntoIterator<Item = (K, Value)>) -> Self {
+        Self::Map(Box::new(entries.into_iter().map(|(key, value)| (key.into(), value)).collect()))
+    }
+
+    pub fn is_structure(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Map(_))
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "boolean",
+            Self::Number(_) => "number",
+            Self::String(_) => "string",
+            Self::List(_) => "array",
+            Self::Map(_) => "object",
+        }
+    }
+}
+
+/// A number as Go and JavaScript write it in JSON: the fewest digits that read back the same.
+pub(crate) fn number_text(number: f64) -> String {
+    let size = number.abs();
+    if size.is_finite() && size >= 1e21 {
+        format!("{number:e}").replace('e', "e+")
+    } else if size != 0.0 && size < 1e-6 {
+        format!("{number:e}")
+    } else {
+        number.to_string()
+    }
+}
