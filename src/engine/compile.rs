@@ -115,12 +115,31 @@ fn is_source<'a>(project: &Project<'a>, stack: &Stack<'a>, sent: &HashMap<Key, &
     {
         Lookup::Missing => false,
         Lookup::Hidden(_) => true,
-        Lookup::Found(found) if found.veil.is_some() => true,
+        Lookup::Found(found) if stack.environment && found.file.stack_name().is_none() => true,
         Lookup::Found(found) if found.origin == Origin::Host => false,
         Lookup::Found(found) if found.node.scalar().is_some() => {
             found.aliased(Raw::String) == Some(Value::string(*text))
         }
-        Lookup::Found(found) => cli::nested(found.node, found.file.json) == host::parse_json(text),
+        Lookup::Found(found) => {
+            let open = matches!(found.veil, Some(Veil::Environment | Veil::Computed));
+            cli::nested(found.node, found.file.json)
+                .zip(host::parse_json(text))
+                .is_some_and(|(ours, sent)| matches(&ours, &sent, open))
+        }
     };
     stack.settings.keys().all(|key| sent.contains_key(key)) && sent.iter().all(agrees)
+}
+
+/// A secret matches anything. With `open`, Pulumi may have merged more entries in.
+fn matches(ours: &Value, sent: &Value, open: bool) -> bool {
+    match (ours, sent) {
+        (Value::List(ours), Value::List(sent)) => {
+            ours.len() == sent.len() && ours.iter().zip(sent).all(|(a, b)| matches(a, b, open))
+        }
+        (Value::Map(ours), Value::Map(sent)) => {
+            (open || ours.len() == sent.len())
+                && ours.iter().all(|(name, a)| sent.get(name).is_some_and(|b| matches(a, b, open)))
+        }
+        _ => ours == sent || *ours == Value::string(cli::MASK),
+    }
 }

@@ -42,7 +42,7 @@ pub(crate) struct Found<'a> {
     pub file: &'a File,
     pub node: &'a Node,
     pub origin: Origin,
-    /// Set when part of the value is hidden, or it may be overridden. It is then never inlined.
+    /// Set when the value holds a secret, or may be overridden in part or whole.
     pub veil: Option<Veil>,
 }
 
@@ -110,11 +110,12 @@ impl<'a> Project<'a> {
         let merges = any_node(node, &|it| it.mapping().is_some());
         let veil = match () {
             () if is_secret(node) => return Lookup::Hidden(Veil::Secret),
-            () if any_node(node, &is_secret) => Some(Veil::Secret),
+
             () if stack.environment && (merges || file.stack_name().is_none()) => {
                 Some(Veil::Environment)
             }
-            () => (assembled && merges).then_some(Veil::Computed),
+            () if assembled && merges => Some(Veil::Computed),
+            () => any_node(node, &is_secret).then_some(Veil::Secret),
         };
         Lookup::Found(Found { file, node, origin, veil })
     }

@@ -10,6 +10,8 @@ mod lookup;
 mod program;
 mod project;
 mod scalar;
+#[cfg(test)]
+mod tests;
 mod timestamp;
 
 pub(crate) use config::{Declaration, Stack, is_secret};

@@ -1,6 +1,6 @@
 //! Turns changes into verified files.
 
-use super::binder::{Binder, call, with_secrecy};
+use super::binder::{Binder, with_secrecy};
 use super::draft::Draft;
 use super::{Binding, guard};
 use crate::diagnostic::Finding;
@@ -12,6 +12,8 @@ use crate::yaml::{Node, Piece, Value};
 #[derive(Clone, Debug)]
 pub(crate) enum Action {
     Inline(Value),
+    /// A structure as an expression: plain parts inline, and a reference for each secret.
+    Assemble(Value),
     Bind(Binding),
     /// Adds `|TYPE` to a placeholder.
     Pin(Type),
@@ -77,7 +79,7 @@ pub(crate) fn apply<'a>(
     uses.dedup_by_key(|(used, _)| used.mention.span);
     let mut binder = Binder::new(analysis, finish == Finish::Hook);
     for scalar in uses.chunk_by(|(a, _), (b, _)| a.mention.node.span == b.mention.node.span) {
-        rewrite_scalar(scalar, finish, project.name, &mut binder, &mut program);
+        rewrite_scalar(scalar, &mut binder, &mut program);
     }
     if let Finish::Guard(stack) = finish {
         guard::add(project, stack, &mut binder, &mut program);
@@ -91,13 +93,7 @@ pub(crate) fn apply<'a>(
 }
 
 /// Rewrites all the uses in one scalar.
-fn rewrite_scalar(
-    uses: &[(&Use<'_>, Action)],
-    finish: Finish<'_>,
-    project: &str,
-    binder: &mut Binder<'_>,
-    draft: &mut Draft<'_>,
-) {
+fn rewrite_scalar(uses: &[(&Use<'_>, Action)], binder: &mut Binder<'_>, draft: &mut Draft<'_>) {
     let (mut pieces, mut witnesses) = (Vec::new(), Vec::new());
     for (used, action) in uses {
         let mention = &used.mention;
@@ -111,10 +107,7 @@ fn rewrite_scalar(
                 let text = crate::pulumi::host::interpolate(value);
                 if verbatim { text } else { escape(&text) }
             }
-            Action::Bind(Binding::Json) if mention.whole && finish == Finish::Hook => {
-                let native = Value::string(format!("${{{}}}", used.address.text(project)));
-                return draft.replace(mention.node, call("toJSON", native));
-            }
+            Action::Assemble(expression) => return draft.replace(mention.node, expression.clone()),
             Action::Bind(binding) => {
                 let reference = binder.reference(&used.address, *binding);
                 witnesses.extend(reference.witness);
@@ -138,7 +131,7 @@ fn rewrite_scalar(
 }
 
 /// The literal that the host evaluates to this value.
-fn escaped(value: &Value) -> Value {
+pub(super) fn escaped(value: &Value) -> Value {
     match value {
         Value::String(text) if text.contains('$') => Value::string(escape(text)),
         Value::List(items) => Value::List(items.iter().map(escaped).collect()),

@@ -74,21 +74,19 @@ impl<'a> Binder<'a> {
                 return Reference { text: format!("{native}${{{}}}", self.empty()), witness: None };
             }
             Binding::Alias(raw) if guarded => Some(witness(&native, raw)),
-            Binding::Alias(_) | Binding::Json => None,
+            Binding::Alias(_) | Binding::SecretText => None,
         };
         let slot = (address.clone(), binding);
-        let name = match (self.known.get(&slot), binding) {
-            (Some(name), _) => name.clone(),
-            (None, Binding::Alias(raw)) => self.alias(address, raw, witness.clone()),
-            (None, _) => {
-                self.variable(&(stem(address) + "Json"), call("toJSON", Value::string(native)))
-            }
+        let name = match self.known.get(&slot) {
+            Some(name) => name.clone(),
+            None => self.alias(address, binding, witness.clone()),
         };
         self.known.insert(slot, name.clone());
         Reference { text: format!("${{{name}}}"), witness: witness.filter(|_| self.keep_lines) }
     }
 
-    fn alias(&mut self, address: &Address, raw: Raw, witness: Option<Value>) -> Text {
+    fn alias(&mut self, address: &Address, binding: Binding, witness: Option<Value>) -> Text {
+        let raw = if let Binding::Alias(raw) = binding { raw } else { Raw::String };
         let project = self.analysis.project;
         let key = &address.key;
         let mut fields = vec![
@@ -99,7 +97,7 @@ impl<'a> Binder<'a> {
             let typed = default.text().and_then(|text| raw.parse(text));
             fields.push(("default", typed.unwrap_or_else(|| literal(default))));
         }
-        if project.is_declared_secret(key) {
+        if project.is_declared_secret(key) || binding == Binding::SecretText {
             fields.push(("secret", Value::Bool(true)));
         }
         let wish = stem(address) + if raw == Raw::String { "Text" } else { raw.name() };

@@ -16,7 +16,8 @@ pub(crate) enum Binding {
     Native,
     /// `${key}` with an empty string after it, which makes text of a nested number.
     AsText,
-    Json,
+    /// A string alias that is always secret, for a structure in another namespace.
+    SecretText,
 }
 
 /// The type that an untyped placeholder's values look like, if the stacks agree.
@@ -57,13 +58,9 @@ pub(crate) fn choose(
         }
         None => None,
     };
-    let is_structure =
-        |verdict: &Verdict| verdict.found().is_none_or(|it| it.node.scalar().is_none());
-    let sees_structure =
-        verdicts.iter().any(|it| it.found().is_some()) && verdicts.iter().all(is_structure);
     let raw = ty.and_then(Type::raw).map(|raw| if used.mention.whole { raw } else { Raw::String });
     let candidates: &[Binding] = match (ty, raw) {
-        (Some(Type::Json), _) if sees_structure => return Ok(Binding::Json),
+        (Some(Type::Json), _) => return json(analysis, used, verdicts),
         (Some(ty), _) if ty.respells() => {
             return Err(format!("no alias can make {}", ty.with_article()));
         }
@@ -76,6 +73,26 @@ pub(crate) fn choose(
     };
     let working = candidates.iter().copied().find(|&binding| fault(binding).is_none());
     working.ok_or_else(|| candidates.last().copied().and_then(fault).unwrap_or_default())
+}
+
+/// The CLI's own text for a hidden structure is JSON. `fn::toJSON` will not do: older hosts give
+/// a nested secret in clear through it, and do not make a witness of such a structure secret.
+fn json(
+    analysis: &Analysis<'_>,
+    used: &Use<'_>,
+    verdicts: &[Verdict<'_>],
+) -> Result<Binding, String> {
+    let is_text = |it: &Verdict| it.found().is_some_and(|found| found.node.scalar().is_some());
+    let hidden = verdicts.iter().any(|verdict| verdict.veil().is_some());
+    if !hidden || verdicts.iter().any(is_text) {
+        Err("no alias can make JSON text of plain text".to_owned())
+    } else if !used.address.path.is_empty() {
+        Err("no alias can make JSON text of a part of a key".to_owned())
+    } else if used.address.key.is_of(analysis.project.name) {
+        Ok(Binding::Alias(Raw::String))
+    } else {
+        Ok(Binding::SecretText)
+    }
 }
 
 fn fault(
@@ -114,7 +131,7 @@ fn deliver(binding: Binding, used: &Use<'_>, found: &Found<'_>) -> Option<Value>
     let value = match binding {
         Binding::Alias(raw) => found.aliased(raw)?,
         Binding::AsText => Value::string(host::interpolate(&found.guessed(Era::Current)?)),
-        Binding::Native | Binding::Json => found.guessed(Era::Current)?,
+        Binding::Native | Binding::SecretText => found.guessed(Era::Current)?,
     };
     Some(used.in_place(value))
 }

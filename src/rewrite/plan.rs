@@ -1,10 +1,11 @@
 //! Decides, for output that is generated, whether each use is left, inlined or bound.
 
+use super::apply::escaped;
 use super::{Action, Binding, Case, Change, Survey, choose};
-use crate::pulumi::Veil;
 use crate::pulumi::host::ERAS;
-use crate::resolve::{Analysis, Route, Slot, Type, Use, Verdict, parts};
-use crate::yaml::Value;
+use crate::pulumi::{Address, Step, Veil, is_secret};
+use crate::resolve::{Analysis, Route, Slot, Type, Use, Verdict, escape, parts};
+use crate::yaml::{Node, Value};
 
 #[derive(Default)]
 pub(crate) struct Plan<'a> {
@@ -53,7 +54,45 @@ fn decide(
         {
             Ok(Some(Action::Inline(value.clone())))
         }
+        [Verdict::Wanted(found, value)]
+            if inline
+                && found.veil == Some(Veil::Secret)
+                && value.is_structure()
+                && can_inline(used, value)
+                && used.mention.slot == Slot::Expression =>
+        {
+            let expression =
+                assemble(found.node, value, &mut used.address.clone(), analysis.project.name);
+            Ok(Some(Action::Assemble(expression)))
+        }
         _ => choose(analysis, used, verdicts, false).map(|binding| Some(Action::Bind(binding))),
+    }
+}
+
+/// Older hosts send `{}` for a secret inside a structure, and the exact text for its own path.
+fn assemble(node: &Node, value: &Value, at: &mut Address, project: &str) -> Value {
+    if is_secret(node) {
+        return Value::string(format!("${{{}}}", at.text(project)));
+    }
+    let mut part = |step: Step, node: &Node, value: &Value| {
+        at.path.push(step);
+        (assemble(node, value, at, project), at.path.pop()).0
+    };
+    match value {
+        _ if node.scalar().is_some() => escaped(value),
+        Value::List(items) => {
+            let items = node.children().zip(items).enumerate();
+            Value::List(
+                items.map(|(index, (node, it))| part(Step::Index(index), node, it)).collect(),
+            )
+        }
+        Value::Map(entries) => {
+            let entries = node.children().zip(entries.iter());
+            Value::map(entries.map(|(node, (name, it))| {
+                (escape(name), part(Step::Field(name.clone()), node, it))
+            }))
+        }
+        _ => escaped(value),
     }
 }
 

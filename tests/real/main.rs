@@ -1,0 +1,15 @@
+//! Tests against real programs: Pulumi, OpenTofu, Neovim, installers, and the files in `../shared`.
+//! `.ci/run` installs them. A missing program fails its test.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "this whole crate is a test")]
+
+mod cases;
+mod differential;
+mod drift;
+mod editor;
+mod hook;
+mod install;
+mod mechanisms;
+mod pulumi;
+mod shared;
+#[path = "../support/mod.rs"]
+mod support;

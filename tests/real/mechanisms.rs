@@ -1,0 +1,170 @@
+//! What Pulumi does without pyamlfix: the bug, and the behaviour that our rewrites stand on.
+
+use crate::pulumi::{Pulumi, on_both, secret};
+use crate::support::{Dir, HEAD, stack, thing};
+use serde_json::json;
+
+#[test]
+fn the_versions_are_the_documented_ones() {
+    let readme = std::fs::read_to_string(crate::support::repo("README.md")).unwrap();
+    on_both(
+        || Dir::project("", ""),
+        |pulumi| {
+            let module = std::fs::read_to_string(crate::support::repo(&format!(
+                "tests/pulumi/{}/go.mod",
+                pulumi.pair
+            )))
+            .unwrap();
+            let host =
+                module.split_once("pulumi-yaml v").unwrap().1.split_whitespace().next().unwrap();
+            for version in [pulumi.run("version").ok().out.trim().trim_start_matches('v'), host] {
+                assert!(readme.contains(version), "{version} is not in the README");
+            }
+        },
+    );
+}
+
+#[test]
+fn pulumi_alone_retypes_strings_even_when_they_are_declared() {
+    let body = "config:\n  version: {type: string}\n".to_owned()
+        + &thing(
+            "text: ${version}\nenvs:\n  - {name: A, value: '${run:PPROF}'}\n  - {name: B, value: '${run:RATE}'}",
+        );
+    on_both(
+        || Dir::project(&body, "version: \"14\"\nrun:PPROF: \"false\"\nrun:RATE: \"0.01\""),
+        |pulumi| {
+            let rate = if pulumi.pair == "current" { json!(0.01) } else { json!("0.01") };
+            assert_eq!(
+                pulumi.up("dev"),
+                json!({"text": 14, "envs": [{"name": "A", "value": false}, {"name": "B", "value": rate}]})
+            );
+        },
+    );
+}
+
+#[test]
+fn an_alias_is_exact_and_loses_secrecy_when_its_name_has_a_namespace() {
+    let body = "configuration:\n  own: {name: pin, type: String}\n  full: {name: 'app:pin', type: String}\n  other: {name: 'run:pin', type: String}\n".to_owned()
+        + &thing("labels:\n  own: ${own}\n  full: ${full}\n  other: ${other}");
+    on_both(
+        || Dir::project(&body, ""),
+        |pulumi| {
+            pulumi.run("config set-all --secret pin=1.10 --secret run:pin=2.50").ok();
+            assert_eq!(
+                pulumi.up("dev")["labels"],
+                json!({"own": secret("1.10"), "full": "1.10", "other": "2.50"})
+            );
+            pulumi.run("preview").ok().says("`configuration` field is deprecated");
+            pulumi.dir.run("check").exits(1).says("stripped-secret");
+            pulumi.dir.run("fix").ok();
+            assert_eq!(
+                pulumi.up("dev")["labels"],
+                json!({"own": secret("1.10"), "full": secret("1.10"), "other": secret("2.50")})
+            );
+        },
+    );
+}
+
+#[test]
+fn a_failing_variable_does_not_stop_resources_that_do_not_use_it() {
+    let body =
+        "variables:\n  guard: {fn::select: [1, [a]]}\n".to_owned() + &thing("text: deployed");
+    on_both(
+        || Dir::project(&body, ""),
+        |pulumi| {
+            assert_ne!(pulumi.run("up --yes --skip-preview").code, 0);
+            assert_eq!(pulumi.received()["it"]["text"], "deployed");
+        },
+    );
+}
+
+#[test]
+fn the_hook_runs_first_with_no_stack_and_then_with_secrets_unmarked() {
+    let program = format!(
+        "name: app\nruntime: {{name: yaml, options: {{compiler: bash spy}}}}\n{}",
+        thing("text: a")
+    );
+    let spy = "echo \"${PULUMI_STACK-none} ${PULUMI_CONFIG-none}\" >>calls; cat Pulumi.yaml";
+    on_both(
+        || Dir::new(&[("Pulumi.yaml", &program), ("spy", spy), ("Pulumi.dev.yaml", "")]),
+        |pulumi| {
+            pulumi.run("config set --secret pin 1234").ok();
+            pulumi.up("dev");
+            let calls = pulumi.dir.read("calls");
+            assert_eq!(calls.lines().next(), Some("none none"));
+            assert!(
+                calls
+                    .lines()
+                    .any(|it| it.starts_with("dev {") && it.contains(r#""app:pin":"1234""#)),
+                "{calls}"
+            );
+        },
+    );
+}
+
+#[test]
+fn pulumi_refuses_what_we_report_as_refused() {
+    for body in [
+        "config:\n  ratio: {type: number, default: 1}\n",
+        "config:\n  run:rate: {type: string}\n",
+        "variables:\n  a: &a 1\n  b: *a\n",
+    ] {
+        on_both(
+            || Dir::project("", "run:rate: x"),
+            |pulumi| {
+                pulumi.dir.write("Pulumi.yaml", format!("{HEAD}{body}"));
+                assert_ne!(pulumi.run("preview").code, 0, "{body}");
+                assert_ne!(pulumi.dir.run("check --strict").code, 0, "{body}");
+            },
+        );
+    }
+}
+
+#[test]
+fn config_wins_over_a_variable_and_main_over_the_project_file() {
+    let main = format!("name: app\nvariables: {{port: variable}}\n{}", thing("text: ${port}"));
+    let project = format!("{HEAD}{}", thing("text: hidden"));
+    on_both(
+        || {
+            Dir::new(&[
+                ("Pulumi.yaml", &project),
+                ("Main.yaml", &main),
+                ("Pulumi.dev.yaml", &stack("port: config")),
+            ])
+        },
+        |pulumi| {
+            assert_eq!(pulumi.up("dev")["text"], "config");
+            assert_eq!(pulumi.dir.rules(), ["shadowed-variable", "hidden-program"]);
+        },
+    );
+}
+
+#[test]
+fn setting_one_key_damages_the_unquoted_values_of_others() {
+    on_both(
+        || Dir::project("", "version: 1.10\nreplicas: 3"),
+        |pulumi| {
+            pulumi.run("config set other x").ok();
+            let config = &crate::support::yaml(&pulumi.dir.read("Pulumi.dev.yaml"))["config"];
+            assert_eq!(
+                (&config["app:version"], &config["app:replicas"]),
+                (&json!("1.1"), &json!("3"))
+            );
+        },
+    );
+}
+
+#[test]
+fn render_follows_pulumis_own_stack_selection() {
+    let dir = || {
+        let dir = Dir::project("outputs:\n  it: $<config:where>\n", "where: on-dev");
+        dir.write("Pulumi.prod.yaml", stack("where: on-prod"));
+        dir
+    };
+    on_both(dir, |pulumi: Pulumi| {
+        for name in ["prod", "dev"] {
+            pulumi.run(&format!("stack select {name}")).ok();
+            assert_eq!(pulumi.dir.run("render").ok().yaml()["outputs"]["it"], format!("on-{name}"));
+        }
+    });
+}

@@ -1,0 +1,111 @@
+//! Drives a real Pulumi CLI and language host, with a file backend and the recording provider.
+
+use crate::support::{Dir, Run, binary_folder, path_with, repo};
+use serde_json::{Value as Json, json};
+
+pub const PAIRS: [&str; 2] = ["current", "older"];
+
+pub struct Pulumi {
+    pub dir: Dir,
+    pub pair: &'static str,
+    /// Whether pyamlfix is on Pulumi's PATH.
+    pub hooked: bool,
+    pub variables: Vec<(&'static str, &'static str)>,
+}
+
+/// Runs a test on both pairs, each in a fresh folder.
+pub fn on_both(dir: impl Fn() -> Dir, test: impl Fn(Pulumi)) {
+    for pair in PAIRS {
+        println!("on the {pair} pair");
+        test(Pulumi::new(pair, dir()));
+    }
+}
+
+pub fn secret(value: impl Into<Json>) -> Json {
+    json!({"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", "value": value.into()})
+}
+
+impl Pulumi {
+    /// Creates a stack for each stack file. The CLI would respell the files, so they are put back
+    /// as they were, with only its salt added.
+    pub fn new(pair: &'static str, dir: Dir) -> Self {
+        let pulumi = Self { dir, pair, hooked: false, variables: Vec::new() };
+        let dir = &pulumi.dir;
+        std::fs::create_dir(dir.aside("state")).unwrap();
+        let plugin = dir.aside("home/plugins/resource-probe-v1.0.0");
+        std::fs::create_dir_all(&plugin).unwrap();
+        let provider = "pulumi-resource-probe";
+        std::os::unix::fs::symlink(repo("target/pulumi").join(provider), plugin.join(provider))
+            .unwrap();
+        let names = std::fs::read_dir(dir.path(""))
+            .unwrap()
+            .map(|it| it.unwrap().file_name().into_string().unwrap());
+        let names: Vec<String> = names.collect();
+        let generated = !names.iter().any(|name| name == "Pulumi.yaml");
+        if generated {
+            dir.write("Pulumi.yaml", dir.read("Pulumi-src.yaml"));
+        }
+        for file in &names {
+            let Some(name) = file.strip_prefix("Pulumi.").and_then(|it| it.strip_suffix(".yaml"))
+            else {
+                continue;
+            };
+            let text = dir.read(file);
+            std::fs::remove_file(dir.path(file)).unwrap();
+            pulumi.run(&format!("stack init {name}")).ok();
+            dir.write(file, dir.read(file) + &text);
+        }
+        if generated {
+            std::fs::remove_file(dir.path("Pulumi.yaml")).unwrap();
+        }
+        pulumi
+    }
+
+    pub fn shell(&self, script: &str) -> Run {
+        let tools = repo("target/pulumi").join(self.pair);
+        assert!(tools.join("pulumi").exists(), "run tests/pulumi/install first");
+        let folders: Vec<_> = [tools].into_iter().chain(self.hooked.then(binary_folder)).collect();
+        let mut command = self.dir.command("bash");
+        command
+            .args(["-c", script])
+            .env("PATH", path_with(&folders))
+            .envs(self.variables.iter().copied());
+        command
+            .env("PULUMI_BACKEND_URL", format!("file://{}", self.dir.aside("state").display()))
+            .env("PULUMI_CONFIG_PASSPHRASE", "test")
+            .env("PULUMI_SKIP_UPDATE_CHECK", "true")
+            .env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true")
+            .env("PULUMI_DISABLE_REGISTRY_RESOLVE", "true")
+            .env("PROBE_LOG", self.dir.aside("log"));
+        Run::of(&mut command, b"")
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        self.shell(&format!("pulumi --non-interactive --color never {arguments}"))
+    }
+
+    /// What the provider was sent since the last call, by resource name.
+    pub fn received(&self) -> Json {
+        let log = std::fs::read_to_string(self.dir.aside("log")).unwrap_or_default();
+        _ = std::fs::remove_file(self.dir.aside("log"));
+        let entry = |line: &str| {
+            let line: Json = serde_json::from_str(line).unwrap();
+            (
+                line["urn"].as_str().unwrap().rsplit("::").next().unwrap().to_owned(),
+                line["inputs"].clone(),
+            )
+        };
+        Json::Object(log.lines().map(entry).collect())
+    }
+
+    /// Deploys, and gives the inputs of the resource `it`.
+    #[track_caller]
+    pub fn up(&self, stack: &str) -> Json {
+        self.run(&format!("up --yes --skip-preview -s {stack}")).ok();
+        self.received()["it"].clone()
+    }
+
+    pub fn state(&self, stack: &str) -> String {
+        self.run(&format!("stack export -s {stack}")).ok().out
+    }
+}
