@@ -130,10 +130,11 @@ impl<'a> Project<'a> {
                 _ => node.children().for_each(|child| collect(child, spans)),
             }
         }
-        let mut spans = Vec::new();
+        let aliases = self.aliases.values().filter(|it| it.is_secret() && it.file.is(file));
+        let mut spans: Vec<Span> = aliases.filter_map(|it| Some(it.default()?.span)).collect();
         collect(file.root(), &mut spans);
         let stack = self.stacks.iter().find(|it| it.name.is_some() && it.name == file.stack_name());
-        for key in self.declarations.keys().filter(|key| self.is_declared_secret(key)) {
+        for key in &self.secret_keys {
             let defaults = self.declared(key).filter(|it| it.file.is(file));
             spans.extend(defaults.filter_map(|it| Some(it.default()?.span)));
             let set = stack.and_then(|stack| stack.settings.get(key)).map(|it| &it.entry.value);
@@ -198,14 +199,13 @@ impl Found<'_> {
             _ => raw.parse(&cli::text(scalar, self.file.json)?),
         }
     }
-}
 
-impl Found<'_> {
-    /// Asks a question about the value as it would be with quotes around it.
+    /// Asks a question about the value as it would be once `fix` has quoted it.
     pub fn quoted<T>(&self, ask: impl FnOnce(&Found<'_>) -> T) -> T {
         let mut node = self.node.clone();
         if let crate::yaml::Kind::Scalar(scalar) = &mut node.kind
             && scalar.is_bare()
+            && super::read(scalar) != super::Reading::Null
         {
             scalar.style = Style::Double;
         }

@@ -69,6 +69,8 @@ pub(crate) struct Project<'a> {
     /// Defaults such as `db.port: 5432`, which the CLI sets inside another key.
     pub(super) inner_defaults: OrderedMap<Address, Declaration<'a>>,
     pub(super) assembled: HashSet<Key>,
+    /// Keys that a declaration or an alias marks `secret: true`.
+    pub(super) secret_keys: HashSet<Key>,
     /// Every key that some file names.
     pub keys: indexmap::IndexSet<Key, foldhash::fast::RandomState>,
 }
@@ -101,6 +103,7 @@ impl<'a> Project<'a> {
             aliases: OrderedMap::default(),
             inner_defaults: OrderedMap::default(),
             assembled: HashSet::default(),
+            secret_keys: HashSet::default(),
         };
         project.declare(&files.project, "config", false);
         if let Some(main) = main {
@@ -114,6 +117,14 @@ impl<'a> Project<'a> {
         for (spelling, entry) in file.root().field(block).into_iter().flat_map(Node::entries) {
             let declaration = Declaration { file, spelling, entry, host_only };
             let inner = Address::parse(spelling, self.name).filter(|it| !it.path.is_empty());
+            if declaration.is_secret() {
+                let marked = inner.as_ref().filter(|_| !host_only).map(|it| it.key.clone());
+                self.secret_keys.extend(
+                    marked.or_else(|| {
+                        Key::parse(declaration.alias_of().unwrap_or(spelling), self.name)
+                    }),
+                );
+            }
             if declaration.alias_of().is_some() {
                 self.aliases.insert(spelling, declaration);
             } else if let Some(address) = inner.filter(|_| !host_only) {
@@ -142,7 +153,7 @@ impl<'a> Project<'a> {
     }
 
     pub fn is_declared_secret(&self, key: &Key) -> bool {
-        self.declared(key).any(Declaration::is_secret)
+        self.secret_keys.contains(key)
     }
 
     /// A top-level block of the program.

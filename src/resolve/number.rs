@@ -67,11 +67,15 @@ fn not_decimal(text: &str, ty: Type) -> Fault {
     let (cause, mend) = match after_comma {
         _ if text.is_empty() => ("it is empty", "give it a value".to_owned()),
         _ if Decimal::parse(&grouped).or(Decimal::parse(&pointed)).is_none() || text.len() > 60 => {
-            return (head, "write decimal digits, such as 42 or 0.5".to_owned());
+            let example = if ty == Type::Integer { "42" } else { "42 or 0.5" };
+            return (head, format!("write decimal digits, such as {example}"));
         }
         Some((whole, tail)) if tail.len() == 3 && !whole.contains('.') && whole != "0" => (
             "its comma is a thousands separator or a decimal comma",
-            format!("write {grouped} or {pointed}, whichever you mean"),
+            format!(
+                "write {grouped} or {}, whichever you mean",
+                pointed.trim_end_matches('0').trim_end_matches('.')
+            ),
         ),
         Some(_) => ("it has a decimal comma", format!("write {pointed}")),
         None if grouped == text && !text.split('.').skip(1).all(|group| group.len() == 3) => {

@@ -115,8 +115,12 @@ fn fault(
             } else {
                 deliver(binding, used, found)
             };
-            let says =
-                |it: &Value| format!("{} would arrive as {}", found.written(), it.describe());
+            let bare =
+                found.node.scalar().is_some_and(|it| it.is_bare()) && raw == Some(Raw::String);
+            let unquoted = if bare { ", until it is quoted" } else { "" };
+            let says = |it: &Value| {
+                format!("{} would arrive as {}{unquoted}", found.written(), it.describe())
+            };
             (delivered.as_ref() != Some(wanted)).then(|| {
                 delivered
                     .as_ref()

@@ -43,6 +43,7 @@ fn flag<'a>(context: &Context<'a>, demand: &Demand<'a>) -> Option<Flag<'a>> {
     let written = Value::String(scalar.text.clone());
     let stacks: Vec<String> = demand.stacks.iter().map(|name| (*name).to_owned()).collect();
     let key = demand.address.text(context.project.name);
+    let refused = kept.is_none();
     let becomes = kept.map_or("an error".to_owned(), |it| {
         if it.is_empty() { "empty text".to_owned() } else { shorten(&it) }
     });
@@ -63,6 +64,7 @@ fn flag<'a>(context: &Context<'a>, demand: &Demand<'a>) -> Option<Flag<'a>> {
             }
             .help(format!("write {}", written.show()))
         }
+        None if refused => finding.help(format!("write {}", written.show())),
         None if reading == Reading::Null => finding
             .help(format!("write \"\" for empty text, or {} for these letters", written.show())),
         None => finding.help(format!("write {} if it is text, or else {becomes}", written.show())),

@@ -8,6 +8,8 @@ mod load;
 mod node;
 mod offsets;
 mod respell;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub(crate) use emit::{Style as EmitStyle, flow, quote};

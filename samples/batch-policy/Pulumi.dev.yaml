@@ -1,0 +1,2 @@
+config:
+  batch-policy:weights: [0.1, 0.2]

@@ -1,0 +1,2 @@
+config:
+  docker-service:failureRatio: "0"

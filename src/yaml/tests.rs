@@ -1,0 +1,111 @@
+//! Holds the loader to two other readers.
+
+use super::{Node, Style, Tag, load};
+use crate::text::Source;
+use serde_json::{Value as Json, json};
+
+/// A scalar is its text. A collection says whether it is a mapping, then lists its nodes.
+fn outline(node: &Node) -> Json {
+    let pairs = node.entries().flat_map(|(_, entry)| [&entry.key, &entry.value]);
+    let children = node.items().iter().chain(pairs).map(outline);
+    node.text().map_or_else(
+        || std::iter::once(json!(node.mapping().is_some())).chain(children).collect(),
+        Json::from,
+    )
+}
+
+#[test]
+fn scalars_keep_their_span_style_and_tag_and_comments_are_found() {
+    let text = "\u{feff}é: !!str &x 1.10 # one\r\nb: |- # two\n  #no\n\n# three\nc: ['#no', \"\\u00e9\"]\nd: *x\ne:\n";
+    let document = load(text, false).unwrap();
+    let root = &document.root;
+    let nodes = [
+        root.get("é"),
+        root.get("b"),
+        root.get("c").unwrap().items().last(),
+        root.get("d"),
+        root.get("e"),
+    ];
+    let facts = nodes.map(|node| {
+        let scalar = node.unwrap().scalar().unwrap();
+        (node.unwrap().span.of(text), scalar.text.as_str(), scalar.style, scalar.tag)
+    });
+    let first = ("1.10", "1.10", Style::Plain, Tag::Str);
+    let block = ("|- # two\n  #no", "#no", Style::Block, Tag::None);
+    assert_eq!(
+        facts,
+        [
+            first,
+            block,
+            ("\"\\u00e9\"", "é", Style::Double, Tag::None),
+            first,
+            ("", "", Style::Plain, Tag::None)
+        ]
+    );
+    assert_eq!(
+        document.comments.iter().map(|span| span.of(text)).collect::<Vec<_>>(),
+        ["# one", "# two", "# three"]
+    );
+}
+
+#[test]
+fn yaml_rust2_reads_every_sample_alike() {
+    use yaml_rust2::Event;
+    let files = ignore::Walk::new(concat!(env!("CARGO_MANIFEST_DIR"), "/samples"))
+        .map(|it| it.unwrap().into_path());
+    let texts: Vec<String> =
+        files.filter(|it| it.is_file()).map(|it| std::fs::read_to_string(it).unwrap()).collect();
+    assert!(texts.len() > 10);
+    for text in texts {
+        let mut parser = yaml_rust2::parser::Parser::new_from_str(&text);
+        let mut open = vec![Vec::new()];
+        loop {
+            let node = match parser.next_token().unwrap().0 {
+                Event::StreamEnd => break,
+                Event::Scalar(text, ..) => Some(json!(text)),
+                Event::MappingEnd | Event::SequenceEnd => open.pop().map(Json::Array),
+                start @ (Event::MappingStart(..) | Event::SequenceStart(..)) => {
+                    open.push(vec![json!(matches!(start, Event::MappingStart(..)))]);
+                    None
+                }
+                _ => None,
+            };
+            open.last_mut().unwrap().extend(node);
+        }
+        assert_eq!(outline(&load(&text, false).unwrap().root), open[0][0]);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared and tests/pulumi/install; .ci/run runs it"]
+fn every_form_is_read_as_go_yaml_reads_it_or_refused() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let folder = root.join("../shared/yaml-forms");
+    let table = std::fs::read_to_string(folder.join("README.md")).unwrap();
+    let rows: Vec<Vec<&str>> = table
+        .lines()
+        .filter(|it| it.starts_with("| "))
+        .skip(1)
+        .map(|it| it.split('|').map(str::trim).collect())
+        .collect();
+    assert!(rows.iter().filter(|cells| cells[2] == "yes").count() >= 44);
+    let mut wrong = Vec::new();
+    for cells in rows {
+        let path = folder.join(format!("{}.yaml", cells[1]));
+        let judged = std::process::Command::new(root.join("target/pulumi/goyaml"))
+            .arg(&path)
+            .output()
+            .unwrap();
+        let source = Source::decode(&path, &std::fs::read(&path).unwrap()).unwrap();
+        let fine = match load(&source.text, false) {
+            Ok(document) => {
+                outline(&document.root) == serde_json::from_slice::<Json>(&judged.stdout).unwrap()
+            }
+            Err(error) => {
+                cells[2] != "yes" && error.offset <= source.text.len() && !error.cause.is_empty()
+            }
+        };
+        wrong.extend((!fine).then_some(cells[1]));
+    }
+    assert!(wrong.is_empty(), "{wrong:?}");
+}

@@ -1,0 +1,125 @@
+//! `check` and `explain`: discovery, precision, silencing and output formats.
+
+use crate::support::{Dir, HEAD, HOOKED, stack, thing};
+use serde_json::json;
+
+#[test]
+fn it_finds_every_project_and_honours_gitignore() {
+    let damaged = stack("version: 1.10");
+    let dir = Dir::new(&[
+        (".gitignore", "ignored/\n"),
+        ("ignored/Pulumi.yaml", HEAD),
+        ("ignored/Pulumi.dev.yaml", &damaged),
+    ]);
+    for index in 0..40 {
+        dir.write(format!("p{index:02}/Pulumi.yaml"), "name: app\nruntime: python\n");
+        dir.write(format!("p{index:02}/Pulumi.dev.yaml"), &damaged);
+    }
+    let run = dir
+        .run("check --output-format concise")
+        .exits(1)
+        .says("40 errors in 40 projects")
+        .never_says("ignored/");
+    assert!(run.out.lines().take(40).is_sorted());
+    dir.run("check p01/Pulumi.dev.yaml p01/Pulumi.yaml ignored").exits(1).says("in 2 projects");
+    dir.write("p00/Pulumi.yaml", "name: [");
+    dir.run("check").exits(2).says("invalid-file").says("p39");
+    Dir::new(&[]).run("check").exits(2);
+}
+
+#[test]
+fn working_programs_have_no_errors() {
+    let body = "config:\n  port: {type: string}\n  size: {type: integer}\n".to_owned()
+        + &thing(
+            "replicas: ${replicas}\nports: [{fn::toJSON: '${port}'}]\nsize: ${size}\nratio: 1.0",
+        );
+    let dir = Dir::project(
+        &body,
+        "replicas: \"3\"\nport: \"80\"\nsize: 0x10\naws:skipCredentialsValidation: \"true\"\nplain: 1.5",
+    );
+    assert_eq!(dir.rules(), ["guessed-type"]);
+    dir.run("check").ok();
+    dir.run("check --strict").exits(1);
+    dir.edit("Pulumi.yaml", "config:\n", "config:\n  replicas: {type: integer}\n");
+    dir.run("check --strict").ok();
+}
+
+#[test]
+fn a_hooked_project_needs_no_bindings() {
+    let dir = Dir::project("", "k: \"1.10\"");
+    dir.write(
+        "Pulumi.yaml",
+        format!("{HOOKED}outputs:\n  tags: {{a: '${{k}}', b: $<config:k>}}\n"),
+    );
+    assert!(dir.rules().is_empty());
+    dir.edit("Pulumi.yaml", "outputs:", "description: $<config:k>\noutputs:");
+    assert_eq!(dir.rules(), ["unresolved-placeholder"]);
+}
+
+#[test]
+fn a_finding_names_its_stacks_and_the_flag_narrows_them() {
+    let dir = Dir::project("outputs:\n  é: {tags: {a: '${k}'}}\n", "k: text");
+    dir.write("Pulumi.prod.yaml", stack("k: \"1\"\npin: {secure: abc}"));
+    let report = dir.run("check --output-format json").exits(1).json();
+    let finding = &report["findings"][0];
+    let fields = ["rule", "severity", "file", "line", "column", "key", "stacks"]
+        .map(|name| finding[name].clone());
+    assert_eq!(
+        json!(fields),
+        json!(["retyped-reference", "error", "Pulumi.yaml", 4, 18, "k", ["prod"]])
+    );
+    assert_eq!(
+        (&report["version"], &report["not_checked"]),
+        (&json!(1), &json!([{"key": "pin", "stack": "prod", "reason": "secret"}]))
+    );
+    dir.run("check -s dev").ok();
+    dir.run("check -s prod").exits(1).says("1 value not checked");
+    dir.run("check -s nope").exits(2);
+}
+
+#[test]
+fn comments_silence_findings_and_their_fixes() {
+    let body = "outputs:\n  tags:\n    a: ${k} # why not; pyamlfix: ignore[guessed-type, retyped-reference]\n    # pyamlfix: ignore[retyped-reference]\n    b: ${k}\n    c: | # pyamlfix: ignore[retyped-reference]\n      ${k}\n    d: '# pyamlfix: ignore[no-comment]'\n";
+    let dir = Dir::project(body, "k: 1.10 # pyamlfix: ignore[unquoted-scalar]");
+    assert_eq!(dir.rules(), ["unused-ignore"]);
+    dir.run("fix --diff --unsafe-fixes").ok();
+}
+
+#[test]
+fn each_format_has_a_snapshot_and_github_is_escaped() {
+    let dir = Dir::new(&[
+        ("a,b:c%/Pulumi.yaml", &format!("{HEAD}outputs:\n  it: $<config:k|integer>\n")),
+        ("a,b:c%/Pulumi.dev.yaml", &stack("k: \"50%\\n::error\"")),
+    ]);
+    for format in ["concise", "github", "json"] {
+        snapshot!(
+            format!("format-{format}"),
+            dir.run(&format!("check --output-format {format}")).exits(1).out
+        );
+    }
+    let sarif = dir.run("check --output-format sarif").exits(1).json();
+    snapshot!("format-sarif", format!("{:#}", sarif["runs"][0]["results"][0]));
+}
+
+#[test]
+fn colour_follows_the_environment() {
+    let dir = Dir::sample("cloud-run");
+    dir.run("check").never_says("\x1b");
+    dir.run_with("check", &[("CLICOLOR_FORCE", "1")], "").says("\x1b[");
+    dir.run_with("check", &[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")], "").never_says("\x1b");
+}
+
+#[test]
+fn explain_fits_100_columns_and_masks_secrets() {
+    let dir = Dir::sample("shop");
+    let table = dir.run("explain").ok().never_says("c2FtcGxl").out;
+    assert!(table.lines().all(|line| line.chars().count() <= 100));
+    snapshot!("explain", table);
+    let row = &dir.run("explain shop:port -s dev --output-format json").ok().json()["keys"][1]["stacks"]
+        [0];
+    assert_eq!(
+        (&row["written"], &row["pulumi"]["value"], &row["pyamlfix"]["value"]),
+        (&json!("\"8000\""), &json!(8000), &json!("8000"))
+    );
+    dir.run("explain prot").exits(2).says("port");
+}

@@ -1,0 +1,95 @@
+//! The examples in the docs are run, and must show the real output.
+
+use crate::support::{Dir, HEAD, blocks, repo};
+
+fn read(name: &str) -> String {
+    std::fs::read_to_string(repo(name)).unwrap()
+}
+
+#[test]
+fn every_rule_has_an_example_with_a_snapshot_of_its_finding_and_fix() {
+    let manual = read("docs/rules.md");
+    let mut documented = vec!["invalid-file"];
+    for section in manual.split("\n## ").skip(1) {
+        let rule = section.lines().next().unwrap();
+        let dir = Dir::new(&[]);
+        for (info, body) in blocks(section) {
+            match info.split_once(' ') {
+                Some((_, name @ ("Pulumi.yaml" | "Pulumi-src.yaml")))
+                    if !body.starts_with("name:") =>
+                {
+                    dir.write(name, format!("{HEAD}{body}"))
+                }
+                Some((_, name)) => dir.write(name, body),
+                None => _ = dir.shell(body).ok(),
+            }
+        }
+        assert!(dir.rules().contains(&rule.to_owned()), "{rule}");
+        snapshot!(
+            format!("rule-{rule}"),
+            format!("{}\n{}", dir.run("check").out, dir.run("fix --diff --unsafe-fixes").out)
+        );
+        documented.push(rule);
+    }
+    let sarif = Dir::sample("shop").run("check --output-format sarif").json();
+    let mut rules: Vec<&str> = sarif["runs"][0]["tool"]["driver"]["rules"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["id"].as_str().unwrap())
+        .collect();
+    rules.sort_unstable();
+    documented.sort_unstable();
+    assert_eq!(rules, documented);
+}
+
+/// A `console` block is a session in a copy of the repository's samples.
+#[test]
+fn every_console_session_is_real() {
+    let pages = std::fs::read_dir(repo("docs"))
+        .unwrap()
+        .map(|it| format!("docs/{}", it.unwrap().file_name().display()));
+    let mut sessions = 0;
+    for page in pages.filter(|it| it.ends_with(".md")).chain(["README.md".to_owned()]) {
+        for (_, session) in blocks(&read(&page)).into_iter().filter(|(info, _)| *info == "console")
+        {
+            let dir = Dir::new(&[]);
+            dir.shell(&format!("cp -r '{}' .", repo("samples").display())).ok();
+            let (commands, output): (Vec<&str>, Vec<&str>) =
+                session.lines().partition(|line| line.starts_with("$ "));
+            let script: String = commands
+                .iter()
+                .map(|line| line[2..].replace("cargo run -q --", "pyamlfix") + "\n")
+                .collect();
+            assert_eq!(
+                dir.shell(&format!("exec 2>&1\n{script}")).out.trim_end(),
+                output.join("\n"),
+                "{page}"
+            );
+            sessions += 1;
+        }
+    }
+    assert!(sessions >= 3);
+}
+
+#[test]
+fn every_command_has_an_example_and_shells_have_completions() {
+    let dir = Dir::new(&[]);
+    for command in [
+        "",
+        "render",
+        "compile",
+        "check",
+        "fix",
+        "explain",
+        "schema",
+        "drift",
+        "lsp",
+        "completions",
+    ] {
+        dir.run(&format!("{command} --help")).ok().says("Example");
+    }
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        dir.run(&format!("completions {shell}")).ok().says("unsafe-fixes");
+    }
+}

@@ -1,0 +1,118 @@
+//! `drift`, on previews and plans written here. Real ones are in `tests/real`.
+
+use crate::support::{Dir, HOOKED, Run, stack};
+use serde_json::{Value as Json, json};
+
+fn drift(dir: &Dir, input: &Json) -> Run {
+    dir.run_with("drift --output-format json", &[], input.to_string())
+}
+
+fn plan(change: Json) -> Json {
+    json!({"format_version": "1.2", "resource_changes": [{"address": "a.b", "change": change}]})
+}
+
+fn preview(old: Json, new: Json) -> Json {
+    let urn = "urn:pulumi:dev::app::probe:index:Thing::web";
+    json!({"steps": [{"op": "update", "urn": urn, "oldState": {"inputs": old, "outputs": old}, "newState": {"inputs": new}}]})
+}
+
+#[test]
+fn each_pair_gets_its_kind() {
+    let pairs = [
+        (r#"["0.0", "0"]"#, "spelling"),
+        (r#"["True", "true"]"#, "spelling"),
+        (r#"["0", "off"]"#, "spelling"),
+        (r#"["1.10", "1.1"]"#, "spelling"),
+        ("[0.10000000149011612, 0.1]", "float32"),
+        ("[0.100000001490116119384765625, 0.1]", "float32"),
+        (r#"["0.20000000298023224", "0.2"]"#, "float32"),
+        (r#"["false", false]"#, "type"),
+        (r#"[8000, "8000"]"#, "type"),
+        (r#"["0.0", 0]"#, "type"),
+        (r#"["0", "0.25"]"#, "real"),
+        (r#"["9007199254740993", "9007199254740992"]"#, "real"),
+        ("[9007199254740993, 9007199254740992]", "real"),
+        ("[16777216, 16777217]", "real"),
+        ("[0.5, 0.50000001]", "real"),
+        ("[0.10000000149011612, 0.2]", "real"),
+        (r#"["on", "0"]"#, "real"),
+        (r#"["Web", "web"]"#, "real"),
+        (r#"[null, ""]"#, "real"),
+        (r#"["", "0"]"#, "real"),
+        ("[[1], 1]", "real"),
+    ];
+    let dir = Dir::new(&[]);
+    for (pair, kind) in pairs {
+        let pair: Json = serde_json::from_str(pair).unwrap();
+        let side = |index: usize| json!({"rules": [{"a.b": pair[index], "same": 1}]});
+        for input in [
+            plan(json!({"actions": ["update"], "before": side(0), "after": side(1)})),
+            preview(side(0), side(1)),
+        ] {
+            let changes =
+                drift(&dir, &input).exits(i32::from(kind != "real")).json()["changes"].clone();
+            assert_eq!(changes.as_array().unwrap().len(), 1, "{pair}");
+            assert_eq!(
+                ["kind", "path", "old", "new"].map(|it| &changes[0][it]),
+                [&json!(kind), &json!("rules[0][\"a.b\"]"), &pair[0], &pair[1]]
+            );
+        }
+    }
+}
+
+#[test]
+fn secrets_are_never_shown_and_unknowns_are_no_change() {
+    let marked = |text: &str| json!({"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", "plaintext": text});
+    let inputs = [
+        plan(
+            json!({"actions": ["update"], "before": {"id": "x", "pin": "7319", "gone": {"k": "7319"}}, "after": {"pin": "7319.0"},
+            "after_unknown": {"id": true}, "before_sensitive": {"gone": {"k": true}}, "after_sensitive": {"pin": true}}),
+        ),
+        preview(
+            json!({"id": "x", "pin": "7319", "gone": marked("7319")}),
+            json!({"id": "04da6b54-80e4-46f7-96ec-b56ff0331ba9", "pin": "[secret]"}),
+        ),
+    ];
+    let dir = Dir::new(&[]);
+    for input in inputs {
+        let report = drift(&dir, &input).ok().never_says("7319").json();
+        let mut paths: Vec<_> = report["changes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["path"].as_str().unwrap())
+            .collect();
+        paths.sort_unstable();
+        assert_eq!(paths, ["gone", "pin"]);
+        dir.run_with("drift", &[], input.to_string()).never_says("7319");
+    }
+}
+
+#[test]
+fn a_change_is_traced_through_variables_to_its_key() {
+    let body = "variables:\n  limits: {ratio: '${ratio}'}\nresources:\n  it:\n    name: web\n    type: probe:Thing\n    properties:\n      limits: ${limits}\n      literal: 0.1\n      config: ${config}\n";
+    let dir = Dir::new(&[
+        ("Pulumi.yaml", &format!("{HOOKED}{body}")),
+        ("Pulumi.dev.yaml", &stack("ratio: 0\nconfig: {cpu: \"2.0\", workers: \"0.25\"}")),
+    ]);
+    let side = |ratio, literal, cpu, workers| json!({"limits": {"ratio": ratio}, "literal": literal, "config": {"cpu": cpu, "workers": workers}});
+    let input =
+        preview(side("0.0", 0.100_000_001_490_116_12, "2", "0"), side("0", 0.1, "2.0", "0.25"));
+    snapshot!("drift", dir.run_with("drift", &[], input.to_string()).exits(1).out);
+}
+
+#[test]
+fn other_input_is_told_which_command_to_run() {
+    for input in
+        ["", "Previewing update (dev):", "{}", "[]", r#"{"format_version": "1.0", "values": {}}"#]
+    {
+        Dir::new(&[])
+            .run_with("drift", &[], input)
+            .exits(2)
+            .says("pulumi preview --json")
+            .says("terraform show -json");
+    }
+    drift(&Dir::new(&[]), &json!({"steps": [], "diagnostics": [{"severity": "error"}]}))
+        .exits(2)
+        .says("preview failed");
+}

@@ -1,0 +1,224 @@
+//! The language server, over its real protocol.
+
+use crate::support::{BINARY, Dir, HEAD, HOOKED, stack};
+use lsp_server::{Message, Notification, Request};
+use serde_json::{Value as Json, json};
+use std::collections::HashMap;
+use std::io::BufReader;
+use std::process::{Child, ChildStdout, Stdio};
+
+struct Editor<'a> {
+    dir: &'a Dir,
+    server: Child,
+    replies: BufReader<ChildStdout>,
+    diagnostics: HashMap<String, Json>,
+}
+
+impl<'a> Editor<'a> {
+    fn start(dir: &'a Dir) -> Self {
+        let mut server = dir
+            .command(BINARY)
+            .arg("lsp")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let replies = BufReader::new(server.stdout.take().unwrap());
+        let mut editor = Self { dir, server, replies, diagnostics: HashMap::new() };
+        assert_eq!(
+            editor.request("initialize", json!({"capabilities": {}}))["capabilities"]["positionEncoding"],
+            "utf-16"
+        );
+        editor.notify("initialized", json!({}));
+        editor
+    }
+
+    fn uri(&self, name: &str) -> String {
+        format!("file://{}", self.dir.path(name).display()).replace(' ', "%20")
+    }
+
+    fn notify(&mut self, method: &str, params: Json) {
+        Message::from(Notification::new(method.to_owned(), params))
+            .write(self.server.stdin.as_mut().unwrap())
+            .unwrap();
+    }
+
+    fn request(&mut self, method: &str, params: Json) -> Json {
+        Message::from(Request::new(1.into(), method.to_owned(), params))
+            .write(self.server.stdin.as_mut().unwrap())
+            .unwrap();
+        loop {
+            match Message::read(&mut self.replies).unwrap().unwrap() {
+                Message::Response(response) => {
+                    return response.response_result.unwrap_or_else(|error| json!(error.code));
+                }
+                Message::Notification(it) => {
+                    _ = self.diagnostics.insert(
+                        it.params["uri"].as_str().unwrap().to_owned(),
+                        it.params["diagnostics"].clone(),
+                    )
+                }
+                Message::Request(request) => panic!("{request:?}"),
+            }
+        }
+    }
+
+    fn open(&mut self, name: &str, text: &str) {
+        self.notify(
+            "textDocument/didOpen",
+            json!({"textDocument": {"uri": self.uri(name), "version": 1, "text": text}}),
+        );
+    }
+
+    fn change(&mut self, name: &str, text: &str) {
+        self.notify("textDocument/didChange", json!({"textDocument": {"uri": self.uri(name), "version": 2}, "contentChanges": [{"text": text}]}));
+    }
+
+    fn ask(&mut self, method: &str, name: &str, (line, character): (u32, u32), only: Json) -> Json {
+        let position = json!({"line": line, "character": character});
+        let params = json!({"textDocument": {"uri": self.uri(name)}, "position": position, "range": {"start": position, "end": position}, "context": {"only": only}});
+        self.request(&format!("textDocument/{method}"), params)
+    }
+
+    fn codes(&mut self, name: &str) -> Vec<Json> {
+        assert_eq!(self.request("no/such", Json::Null), -32601);
+        self.diagnostics
+            .get(&self.uri(name))
+            .and_then(Json::as_array)
+            .into_iter()
+            .flatten()
+            .map(|it| it["code"].clone())
+            .collect()
+    }
+}
+
+impl Drop for Editor<'_> {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.request("shutdown", Json::Null);
+            self.notify("exit", Json::Null);
+            assert!(self.server.wait().unwrap().success());
+        }
+    }
+}
+
+/// Applies edits as a client does, counting UTF-16 units.
+fn apply(text: &str, edits: &Json) -> String {
+    let mut units: Vec<u16> = text.encode_utf16().collect();
+    let offset = |at: &Json| {
+        let lines = text.split_inclusive('\n').take(at["line"].as_u64().unwrap() as usize);
+        lines.map(|line| line.encode_utf16().count()).sum::<usize>()
+            + at["character"].as_u64().unwrap() as usize
+    };
+    for edit in edits.as_array().unwrap().iter().rev() {
+        units.splice(
+            offset(&edit["range"]["start"])..offset(&edit["range"]["end"]),
+            edit["newText"].as_str().unwrap().encode_utf16(),
+        );
+    }
+    String::from_utf16(&units).unwrap()
+}
+
+#[test]
+fn positions_are_utf16_after_emoji_and_crlf() {
+    let dir =
+        Dir::new(&[("my app/Pulumi.yaml", &format!("{HEAD}outputs:\n  tags: {{a: '${{v}}'}}\n"))]);
+    let (name, text) = ("my app/Pulumi.dev.yaml", "# 🎉\r\nconfig: {note: \"😀é\", v: 1.10}\r\n");
+    let mut editor = Editor::start(&dir);
+    editor.open(name, text);
+    assert_eq!(editor.codes(name), ["unquoted-scalar"]);
+    assert_eq!(
+        editor.diagnostics[&editor.uri(name)][0]["range"],
+        json!({"start": {"line": 1, "character": 25}, "end": {"line": 1, "character": 29}})
+    );
+    let (fixed, uri) = (text.replace("1.10", "\"1.10\""), editor.uri(name));
+    assert_eq!(apply(text, &editor.ask("formatting", name, (0, 0), Json::Null)), fixed);
+    for (kind, place) in [("quickfix", (1, 26)), ("source.fixAll", (0, 0))] {
+        let actions = editor.ask("codeAction", name, place, json!([kind]));
+        assert_eq!(
+            (actions.as_array().unwrap().len(), apply(text, &actions[0]["edit"]["changes"][&uri])),
+            (1, fixed.clone())
+        );
+    }
+}
+
+#[test]
+fn diagnostics_follow_unsaved_buffers_across_files() {
+    let dir = Dir::project("outputs:\n  tags: {a: '${v}'}\n  other: ${n}", "v: word\nn: \"3\"");
+    let mut editor = Editor::start(&dir);
+    editor.open("Pulumi.dev.yaml", &stack("v: \"1.10\""));
+    assert_eq!(editor.codes("Pulumi.yaml"), ["retyped-reference"]);
+    editor.change("Pulumi.dev.yaml", &stack("v: word"));
+    assert!(editor.codes("Pulumi.yaml").is_empty());
+    editor.change("Pulumi.dev.yaml", &stack("v: \"1.10\"\nn: \"3\""));
+    let program = dir.read("Pulumi.yaml");
+    editor.open("Pulumi.yaml", &program);
+    let saved = apply(&program, &editor.ask("formatting", "Pulumi.yaml", (0, 0), Json::Null));
+    assert!(
+        saved.contains("'${vText}'}\n  other: ${n}\nconfiguration:") && !saved.contains("1.10"),
+        "{saved}"
+    );
+    editor.notify(
+        "textDocument/didClose",
+        json!({"textDocument": {"uri": editor.uri("Pulumi.dev.yaml")}}),
+    );
+    assert_eq!(editor.codes("Pulumi.yaml"), ["guessed-type"]);
+}
+
+#[test]
+fn hover_definition_and_completion_know_the_keys() {
+    let program = format!("{HOOKED}outputs:\n  it: $<config:v|string>\n");
+    let dir = Dir::new(&[
+        ("Pulumi.yaml", &program),
+        ("Pulumi.dev.yaml", &stack("v: \"1.10\"\ndb: {port: 1}")),
+        ("Pulumi.prod.yaml", &stack("v: {secure: S3CR3T}")),
+    ]);
+    let mut editor = Editor::start(&dir);
+    editor.open("Pulumi.yaml", &program);
+    snapshot!(
+        "hover",
+        editor.ask("hover", "Pulumi.yaml", (6, 15), Json::Null)["contents"]["value"]
+            .as_str()
+            .unwrap()
+    );
+    let places = editor.ask("definition", "Pulumi.yaml", (6, 15), Json::Null);
+    assert_eq!(
+        [&places[0]["uri"], &places[1]["uri"]],
+        [&json!(editor.uri("Pulumi.dev.yaml")), &json!(editor.uri("Pulumi.prod.yaml"))]
+    );
+    for (typed, offered) in
+        [("$<config:", "db"), ("[\"$<config:db.", "db.port"), ("$<config:v|str", "string")]
+    {
+        editor.change("Pulumi.yaml", &format!("{HOOKED}outputs:\n  it: {typed}"));
+        let items = editor.ask("completion", "Pulumi.yaml", (6, 99), Json::Null);
+        assert!(items.as_array().unwrap().iter().any(|it| it["label"] == offered), "{items}");
+    }
+}
+
+#[test]
+fn half_typed_text_never_crashes_it_and_other_files_are_left_alone() {
+    let dir = Dir::sample("shop");
+    let mut editor = Editor::start(&dir);
+    editor.open("values.yaml", "tags: {a: 1.10");
+    assert_eq!(editor.ask("formatting", "values.yaml", (0, 0), Json::Null), Json::Null);
+    assert!(editor.diagnostics.is_empty());
+    let program = dir.read("Pulumi-src.yaml");
+    editor.open("Pulumi-src.yaml", "");
+    for end in (0..program.len()).step_by(7) {
+        editor.change("Pulumi-src.yaml", &program[..end]);
+        for method in ["hover", "completion", "codeAction", "definition"] {
+            assert!(
+                !editor
+                    .ask(
+                        method,
+                        "Pulumi-src.yaml",
+                        (program[..end].matches('\n').count() as u32, 999),
+                        Json::Null
+                    )
+                    .is_number()
+            );
+        }
+    }
+    editor.change("Pulumi-src.yaml", "a: [");
+    assert_eq!(editor.codes("Pulumi-src.yaml"), ["invalid-file"]);
+}

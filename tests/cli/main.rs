@@ -1,0 +1,28 @@
+//! Drives the real binary, and the public library, on scratch folders. Needs nothing but Rust.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "this whole crate is a test")]
+
+/// An `insta` snapshot under `snapshots/`.
+macro_rules! snapshot {
+    ($name:expr, $text:expr) => {
+        insta::with_settings!({snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true}, {
+            insta::assert_snapshot!($name, $text);
+        })
+    };
+}
+
+mod check;
+mod compile;
+mod config;
+mod conversions;
+mod docs;
+mod drift;
+mod faults;
+mod fix;
+mod forms;
+mod lsp;
+mod properties;
+mod render;
+mod schema;
+#[path = "../support/mod.rs"]
+mod support;
+mod targets;

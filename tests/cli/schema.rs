@@ -1,0 +1,102 @@
+//! `schema --from`, and the types that it gives the other commands.
+
+use crate::support::{Dir, probe_schema, thing};
+use serde_json::json;
+
+const CLOUD: &str = r##"
+name: cloud
+version: 2.0.0
+provider: {inputProperties: {zone: {type: string}}}
+types:
+  cloud:net/Rule:Rule:
+    type: object
+    description: dropped
+    properties: {port: {type: integer}, next: {$ref: "#/types/cloud:net%2FRule:Rule"}}
+  cloud:net/Tier:Tier: {type: string, enum: [{value: "1"}]}
+  cloud:net/Unused:Unused: {type: object, properties: {a: {type: string}}}
+resources:
+  cloud:net/iPSet:IPSet:
+    inputProperties:
+      rules: {type: array, items: {$ref: "#/types/cloud:net/Rule:Rule"}}
+      tier: {$ref: "#/types/cloud:net/Tier:Tier"}
+      extra: {type: object}
+      either: {type: string, oneOf: [{type: string}, {type: integer}]}
+      tags: {type: object, additionalProperties: {$ref: "pulumi.json#/Any"}}
+    stateInputs: {properties: {serial: {type: string}}}
+  cloud:index/other:Other: {inputProperties: {a: {type: string}}}
+functions:
+  cloud:index/getZone:getZone: {inputs: {properties: {id: {type: string}}}}
+"##;
+
+const PROGRAM: &str = "\
+variables:
+  long: {fn::invoke: {function: 'cloud:getZone', arguments: {id: '${k}'}}}
+  short: {fn::cloud:index:getZone: {id: '${k}'}}
+resources:
+  provider: {type: 'pulumi:providers:cloud', properties: {zone: '${k}'}}
+  found: {type: 'cloud:net/iPSet:IPSet', get: {state: {serial: '${k}'}}}
+  set:
+    type: cloud:net:ipset
+    properties:
+      rules: [{next: {next: {port: $<config:k>}}}]
+      tier: ${k}
+      extra: {a: '${k}'}
+      either: ${k}
+      tags: {a: '${k}'}
+";
+
+#[test]
+fn tokens_and_types_resolve_as_in_the_host() {
+    let dir = Dir::project(PROGRAM, "k: \"1\"");
+    dir.write("cloud.yaml", CLOUD);
+    dir.run("schema --from cloud.yaml").ok();
+    assert_eq!(dir.read(".pyamlfix/schema.json"), include_str!("../data/schema-format-1.json"));
+    let program = dir.run("render").ok().yaml();
+    let properties = json!({"rules": [{"next": {"next": {"port": 1}}}], "tier": "1", "extra": {"a": "1"}, "either": "${k}", "tags": {"a": "${k}"}});
+    assert_eq!(program["resources"]["set"]["properties"], properties);
+    for pointer in [
+        "/variables/long/fn::invoke/arguments/id",
+        "/variables/short/fn::cloud:index:getZone/id",
+        "/resources/provider/properties/zone",
+        "/resources/found/get/state/serial",
+    ] {
+        assert_eq!(program.pointer(pointer).unwrap(), "1", "{pointer}");
+    }
+}
+
+#[test]
+fn a_literal_at_a_string_property_is_an_error_and_is_fixed() {
+    let dir = Dir::project(&thing("text: 0.0\ntexts: [3, true]\nratio: 0.0"), "");
+    assert!(dir.rules().is_empty());
+    dir.run(&format!("schema --from {}", probe_schema())).ok();
+    dir.run("check").exits(1).says("3 errors");
+    dir.run("fix").ok();
+    assert!(
+        dir.read("Pulumi.yaml")
+            .ends_with("text: \"0.0\"\n      texts: [\"3\", \"true\"]\n      ratio: 0.0\n")
+    );
+}
+
+#[test]
+fn one_package_can_be_refreshed_alone() {
+    let dir = Dir::project(&(thing("text: a") + "  other: {type: 'cloud:Other'}\n"), "");
+    dir.write("cloud.yaml", CLOUD);
+    dir.run("schema --from cloud.yaml").ok().says("probe:Thing");
+    assert_eq!(dir.rules(), ["stale-schema"]);
+    dir.run(&format!("schema --from {}", probe_schema())).ok();
+    assert!(dir.rules().is_empty());
+}
+
+#[test]
+fn bad_schemas_get_a_clear_error() {
+    let dir = Dir::project(&thing("text: a"), "");
+    dir.write("bad.json", "[1]");
+    dir.run("schema --from bad.json").exits(2).says("no Pulumi package schema");
+    dir.run_with("schema", &[("PATH", "")], "").exits(2).says("--from");
+    dir.write(".pyamlfix/schema.json", r#"{"version": 2, "resources": []}"#);
+    dir.run("check").exits(2).says("upgrade pyamlfix");
+    dir.write(".pyamlfix/schema.json", "<<<<<<< HEAD");
+    dir.run("render").exits(2).says("run `pyamlfix schema`");
+    dir.run(&format!("schema --from {}", probe_schema())).ok();
+    dir.run("check").ok();
+}
