@@ -1,6 +1,7 @@
 //! Finds projects: upwards as Pulumi does, or downwards through a repository.
 
 use crate::pulumi::SOURCE_NAME;
+use crate::schema::SAVED_PATH;
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
 
@@ -37,11 +38,13 @@ pub(super) fn is_project_name(path: &Path) -> bool {
     path.file_name().is_some_and(|name| PROJECT_NAMES.iter().any(|it| name == *it))
 }
 
-/// Whether a file's name is that of a project file, a stack file or a program.
+/// Whether a file's name is that of a project file, a stack file, a program or a saved schema.
 fn is_pulumi_name(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let data = [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending));
-    data && name.starts_with("Pulumi.") || matches!(&*name, SOURCE_NAME | "Main.yaml" | "Main.json")
+    data && name.starts_with("Pulumi.")
+        || matches!(&*name, SOURCE_NAME | "Main.yaml" | "Main.json")
+        || path.ends_with(SAVED_PATH)
 }
 
 /// The project that a path belongs to. A file of any other name is taken for a project file.

@@ -35,19 +35,18 @@ pub(super) fn characters(text: &str) -> Verdict {
     }
 }
 
-/// Checks the text between two nodes, up to its first comment.
-pub(super) fn gap(text: &str, gap: Span, flow: bool) -> Verdict {
-    let between = gap.of(text).split('#').next().unwrap_or_default();
-    if let Some(at) = between.find('&') {
-        let name = between.get(at + 1..).unwrap_or_default();
-        let name = name.split([' ', '\t', '\r', '\n', ',', ']', '}']).next().unwrap_or_default();
-        let fits = |it: char| it.is_ascii_alphanumeric() || matches!(it, '_' | '-');
-        let tagged = between.get(..at).is_some_and(|before| before.contains('!'));
-        if !tagged && !name.chars().all(fits) {
-            let mend = "use only letters, digits, `_` and `-`";
-            return refuse(gap.start + at, "Pulumi cannot read this anchor's name", mend);
-        }
+/// `token` starts with the `&`, and runs to the next white space.
+pub(super) fn anchor(token: &str, at: usize) -> Verdict {
+    let name = token.split([',', ']', '}']).next().unwrap_or_default();
+    if name.chars().skip(1).all(|it| it.is_ascii_alphanumeric() || matches!(it, '_' | '-')) {
+        return Ok(());
     }
+    refuse(at, "Pulumi cannot read this anchor's name", "use only letters, digits, `_` and `-`")
+}
+
+/// Checks the text between two tokens, up to its first comment.
+pub(super) fn tabs(text: &str, gap: Span, flow: bool) -> Verdict {
+    let between = gap.of(text).split(['#', '|', '>']).next().unwrap_or_default();
     match between.find("\n\t").or_else(|| between.find("-\t").filter(|_| !between.contains("--"))) {
         Some(at) if !flow => refuse(gap.start + at + 1, "a tab is used as indentation", TAB_MEND),
         _ => Ok(()),

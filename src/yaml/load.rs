@@ -117,17 +117,33 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Between tokens there are only indicators, tags, anchors and comments.
-    fn read_gap(&mut self, end: usize) -> Result<(), SyntaxError> {
-        let gap = Span::new(self.read, end);
-        if !gap.of(self.text).bytes().any(|byte| matches!(byte, b'#' | b'\t' | b'&')) {
-            return Ok(());
+    /// Between tokens there are only indicators, tags, anchors and comments. Stops at the header
+    /// of a block scalar, and says where that is.
+    fn read_gap(&mut self, end: usize) -> Result<Option<usize>, SyntaxError> {
+        let text = self.text;
+        let marked = |byte: &u8| matches!(byte, b'#' | b'\t' | b'&' | b'!' | b'|' | b'>');
+        let (gap, mut from) = (Span::new(self.read, end), self.read);
+        while let Some(skipped) =
+            text.as_bytes().get(from..end).and_then(|it| it.iter().position(marked))
+        {
+            if from == gap.start {
+                dialect::tabs(text, gap, self.in_flow())?;
+            }
+            let at = from + skipped;
+            let token = Span::new(at, end)
+                .of(text)
+                .split([' ', '\t', '\r', '\n'])
+                .next()
+                .unwrap_or_default();
+            match token.as_bytes().first() {
+                Some(b'|' | b'>') => return Ok(Some(at)),
+                Some(b'#') => self.comment(at),
+                Some(b'&') => dialect::anchor(token, at)?,
+                _ => {}
+            }
+            from = self.read.max(at + token.len().max(1));
         }
-        dialect::gap(self.text, gap, self.in_flow())?;
-        while let Some(at) = Span::new(self.read, end).of(self.text).find('#') {
-            self.comment(self.read + at);
-        }
-        Ok(())
+        Ok(None)
     }
 
     fn comment(&mut self, start: usize) {
@@ -141,7 +157,7 @@ impl Loader<'_> {
             ScalarStyle::SingleQuoted { .. } => Style::Single,
             ScalarStyle::DoubleQuoted { .. } => Style::Double,
             ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. } => {
-                return Ok(self.block(value, span));
+                return self.block(value, span);
             }
             _ if span.start == span.end => return self.omitted(span.start),
             _ => Style::Plain,
@@ -160,27 +176,16 @@ impl Loader<'_> {
     }
 
     /// The parser marks a block scalar's content. Its span here runs from header to last word.
-    fn block(&mut self, value: &str, content: Span) -> Node {
+    fn block(&mut self, value: &str, content: Span) -> Result<Node, SyntaxError> {
         let text = self.text;
-        let find = |from: usize| {
-            let found = Span::new(from, content.end).of(text).find(['#', '|', '>']);
-            found.map(|at| from + at)
-        };
-        let mut header = content.start;
-        while let Some(at) = find(self.read) {
-            if text.as_bytes().get(at) != Some(&b'#') {
-                header = at;
-                break;
-            }
-            self.comment(at);
-        }
+        let header = self.read_gap(content.end)?.unwrap_or(content.start);
         let line = text.get(header..).unwrap_or_default().split(['\n', '\r']).next();
         if let Some(at) = line.and_then(|line| line.find('#')) {
             self.comment(header + at);
         }
         let written = Span::new(header, content.end).of(text);
         self.read = header + written.trim_end_matches([' ', '\r', '\n']).len();
-        scalar_node(Span::new(header, self.read), value, Style::Block)
+        Ok(scalar_node(Span::new(header, self.read), value, Style::Block))
     }
 
     fn alias(&mut self, anchor: usize, span: Span) -> Result<(), SyntaxError> {

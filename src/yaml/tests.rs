@@ -49,6 +49,18 @@ fn scalars_keep_their_span_style_and_tag_and_comments_are_found() {
 }
 
 #[test]
+fn tags_and_anchors_are_not_taken_for_comments_or_block_headers() {
+    let text = "a: !<tag:x.example,2000:t> &b | # c\n  x\n";
+    let document = load(text, false).unwrap();
+    assert_eq!(document.root.get("a").unwrap().span.of(text), "| # c\n  x");
+    for anchor in ["&#", "&a>b", "&|"] {
+        assert!(
+            load(&format!("a: {anchor} |\n  x\n"), false).unwrap_err().cause.contains("anchor")
+        );
+    }
+}
+
+#[test]
 fn yaml_rust2_reads_every_sample_alike() {
     use yaml_rust2::Event;
     let files = ignore::Walk::new(concat!(env!("CARGO_MANIFEST_DIR"), "/samples"))
