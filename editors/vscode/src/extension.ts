@@ -1,0 +1,48 @@
+// Starts the pyamlfix language server, and applies its safe fixes on save.
+
+import * as vscode from "vscode";
+import { DocumentFormattingRequest, LanguageClient } from "vscode-languageclient/node";
+
+const FILES = [{ scheme: "file", pattern: "**/{Pulumi*,Main}.{yaml,yml,json}" }];
+const WATCHED = "**/{Pulumi*.yaml,Pulumi*.yml,Pulumi*.json,Main.yaml,Main.json,.pyamlfix/schema.json}";
+
+let client: LanguageClient | undefined;
+
+async function safeFixes(server: LanguageClient, document: vscode.TextDocument): Promise<vscode.TextEdit[]> {
+  const edits = await server.sendRequest(DocumentFormattingRequest.type, {
+    textDocument: server.code2ProtocolConverter.asTextDocumentIdentifier(document),
+    options: { tabSize: 2, insertSpaces: true },
+  });
+  return (await server.protocol2CodeConverter.asTextEdits(edits)) ?? [];
+}
+
+function wantsFixes({ document, reason }: vscode.TextDocumentWillSaveEvent): boolean {
+  // A delayed save comes while the user is typing, when `1.10` may be about to become `1.105`.
+  return (
+    reason !== vscode.TextDocumentSaveReason.AfterDelay &&
+    vscode.languages.match(FILES, document) > 0 &&
+    vscode.workspace.getConfiguration("pyamlfix", document).get("fixOnSave", true)
+  );
+}
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const command = vscode.workspace.getConfiguration("pyamlfix").get("path", "pyamlfix");
+  const watcher = vscode.workspace.createFileSystemWatcher(WATCHED);
+  const server = new LanguageClient(
+    "pyamlfix",
+    { command, args: ["lsp"] },
+    { documentSelector: FILES, synchronize: { fileEvents: watcher } },
+  );
+  const onSave = vscode.workspace.onWillSaveTextDocument((event) => {
+    if (server.isRunning() && wantsFixes(event)) {
+      event.waitUntil(safeFixes(server, event.document));
+    }
+  });
+  context.subscriptions.push(watcher, onSave);
+  client = server;
+  await server.start();
+}
+
+export async function deactivate(): Promise<void> {
+  await client?.stop();
+}
