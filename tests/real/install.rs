@@ -1,1 +1,59 @@
-//! x
+//! Each way of getting pyamlfix, from outside the checkout. The git ones take what is committed.
+
+use crate::support::{Dir, Run, repo, yaml};
+
+/// The builds share one folder and are not optimised, since only the packaging is under test.
+fn shell(dir: &Dir, script: &str) -> Run {
+    let mut command = dir.command("bash");
+    command
+        .args(["-ec", script])
+        .env("REPO", repo(""))
+        .env("CARGO_TARGET_DIR", repo("target/install"));
+    command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_LTO", "off");
+    Run::of(
+        command
+            .env("PRE_COMMIT_HOME", dir.aside("pre-commit"))
+            .env("PIP_DISABLE_PIP_VERSION_CHECK", "1"),
+        b"",
+    )
+}
+
+#[test]
+fn the_crate_the_wheel_and_a_git_url_each_install_a_working_program() {
+    for install in [
+        "cargo package --allow-dirty --no-verify --manifest-path $REPO/Cargo.toml; tar -xzf $CARGO_TARGET_DIR/package/pyamlfix-*.crate -C ..; cargo install --locked --path ../pyamlfix-* --root ../root",
+        "maturin build --release --manifest-path $REPO/Cargo.toml --out ..; python3 -m venv ../root; ../root/bin/pip install --no-index ../pyamlfix-*.whl",
+        "git clone -q $REPO ../clone; cargo install --locked --git file://$(realpath ../clone) --root ../root pyamlfix",
+    ] {
+        let dir = Dir::sample("cloud-run");
+        shell(&dir, install).ok();
+        shell(&dir, "../root/bin/pyamlfix render")
+            .ok()
+            .says("value: \"false\"")
+            .says("value: \"0.01\"");
+    }
+}
+
+#[test]
+fn pre_commit_runs_both_hooks_on_a_changed_stack_file() {
+    let dir = Dir::sample("cloud-run");
+    shell(&dir, "git init -q .; git add .; git clone -q $REPO ../clone").ok();
+    let hook = |id: &str| {
+        shell(&dir, &format!("pre-commit try-repo ../clone {id} --files Pulumi.develop.yaml"))
+    };
+    hook("pyamlfix-check").exits(1).says("Pulumi.yaml:16");
+    hook("pyamlfix-fix").exits(1).says("files were modified");
+    dir.run("check --strict").ok();
+}
+
+#[test]
+fn the_actions_script_annotates_and_takes_its_inputs_as_text() {
+    let action = yaml(&std::fs::read_to_string(repo("action.yml")).unwrap());
+    let dir = Dir::copy_of(&repo("samples"));
+    dir.write("step.sh", action["runs"]["steps"][1]["run"].as_str().unwrap());
+    dir.shell("shellcheck --shell bash step.sh && mv cloud-run 'a $(b)'").ok();
+    let step = dir.shell(
+        "INPUT_PATHS=$'shop\\na $(b)\\n' INPUT_STACK= INPUT_STRICT=true bash -eo pipefail step.sh",
+    );
+    step.exits(1).says("::error file=a $(b)/Pulumi.yaml,line=16").says("2 projects");
+}
