@@ -34,7 +34,7 @@ pub fn placeholders(text: &str) {
 
 /// Checking and rendering never panic, and a second `fix` changes nothing.
 pub fn fix(program: &str, stack: &str) {
-    let project = crate::Project::new(program).stack("dev", stack);
+    let project = crate::api::Project::new(program).stack("dev", stack);
     _ = (project.render("dev"), project.render_portable());
     let Ok(files) = project.files() else { return };
     report::full(&engine::check(&files, None).findings, &Paths::default(), false);

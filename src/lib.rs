@@ -34,6 +34,10 @@ mod text;
 mod workspace;
 mod yaml;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/commands.md")]
+struct Manual;
+
 pub use api::{Error, Project};
 #[doc(hidden)]
 pub use cli::run as run_command_line;

@@ -174,7 +174,8 @@ fn settling_type(change: &Change) -> Option<Type> {
             .is_some_and(|it| it.eq_ignore_ascii_case(&flag.to_string()))
             .then_some(Type::Boolean),
         Json::String(text) if change.kind == Kind::Type && !text.contains('.') => {
-            (change.new.to_string() == *text).then_some(Type::String)
+            let printed = change.new.to_string();
+            (printed == *text).then_some(Type::String)
         }
         Json::String(text) if change.kind != Kind::Float32 => {
             let places =

@@ -25,17 +25,8 @@ pub(crate) fn serve() -> Result<()> {
     connection.initialize_finish(id, json!({"capabilities": capabilities, "serverInfo": info}))?;
     let mut documents = Documents::default();
     for message in &connection.receiver {
-        let answering = matches!(message, Message::Request(_));
-        let publish = |documents: &mut Documents| {
-            let notify =
-                |params| Notification::new("textDocument/publishDiagnostics".to_owned(), params);
-            documents
-                .diagnostics()
-                .into_iter()
-                .try_for_each(|params| connection.sender.send(notify(params).into()))
-        };
-        if answering {
-            publish(&mut documents)?;
+        if matches!(message, Message::Request(_)) {
+            publish(&connection, &mut documents)?;
         }
         match message {
             Message::Request(request) if connection.handle_shutdown(&request)? => break,
@@ -57,9 +48,17 @@ pub(crate) fn serve() -> Result<()> {
         }
         // While edits are queued, diagnostics would be stale before they were sent.
         if connection.receiver.is_empty() {
-            publish(&mut documents)?;
+            publish(&connection, &mut documents)?;
         }
     }
     drop(connection);
     Ok(threads.join()?)
+}
+
+fn publish(connection: &Connection, documents: &mut Documents) -> Result<()> {
+    for params in documents.diagnostics() {
+        let note = Notification::new("textDocument/publishDiagnostics".to_owned(), params);
+        connection.sender.send(note.into())?;
+    }
+    Ok(())
 }

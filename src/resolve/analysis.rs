@@ -67,8 +67,14 @@ pub(crate) struct Analysis<'a> {
     /// Placeholders that do not parse, with the reason.
     pub malformed: Vec<(Mention<'a>, String)>,
     pub cycles: Vec<Mention<'a>>,
-    /// Unquoted numbers and booleans, with the type of each place they end up in.
-    pub literals: Vec<(&'a Node, Vec<Option<(Type, Reason)>>)>,
+    pub literals: Vec<Literal<'a>>,
+}
+
+/// An unquoted number or boolean in the program.
+pub(crate) struct Literal<'a> {
+    pub node: &'a Node,
+    /// The type of each place that it ends up in.
+    pub needs: Vec<Option<(Type, Reason)>>,
 }
 
 impl<'a> Analysis<'a> {
@@ -120,7 +126,7 @@ impl<'a> Analysis<'a> {
                 [] => vec![place.need.ty()],
                 sites => sites.iter().map(|site| site.need.ty()).collect(),
             };
-            analysis.literals.push((node, needs));
+            analysis.literals.push(Literal { node, needs });
         }
         analysis
     }

@@ -15,7 +15,7 @@ mod types;
 mod walk;
 
 pub(crate) use alias::Alias;
-pub(crate) use analysis::{Analysis, Route, Use, Verdict};
+pub(crate) use analysis::{Analysis, Literal, Route, Use, Verdict};
 pub(crate) use convert::Problem;
 pub(crate) use decimal::Decimal;
 pub(crate) use demand::{Demand, Demands};

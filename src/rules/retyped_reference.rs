@@ -61,7 +61,8 @@ fn check<'a>(context: &Context<'a>, flags: &mut Vec<Flag<'a>>) {
 fn is_wrong(used: &Use<'_>, found: &Found<'_>, wanted: &Value) -> bool {
     let right = |found: &Found| used.delivered(found, Era::Current).as_ref() == Some(wanted);
     let respelled = || found.aliased(crate::pulumi::host::Raw::String).as_ref() != Some(wanted);
-    !right(found) && !(found.origin != Origin::Host && respelled() && found.quoted(right))
+    let quotes_mend = || found.origin != Origin::Host && respelled() && found.quoted(right);
+    !right(found) && !quotes_mend()
 }
 
 fn mend<'a>(

@@ -3,7 +3,7 @@
 use super::{Context, Effect, Flag, Repair, Rule};
 use crate::diagnostic::{Finding, Safety};
 use crate::pulumi::{cli, host, literal};
-use crate::resolve::{Reason, Type};
+use crate::resolve::{Literal, Reason, Type};
 use crate::rewrite::Change;
 use crate::yaml::{EmitStyle, Value, flow};
 
@@ -16,7 +16,7 @@ pub(super) const RULE: Rule = Rule {
 fn check<'a>(context: &Context<'a>, flags: &mut Vec<Flag<'a>>) {
     let program = context.project.program;
     let secrets = std::cell::LazyCell::new(|| context.project.secret_spans(program));
-    for (node, needs) in &context.analysis.literals {
+    for Literal { node, needs } in &context.analysis.literals {
         let (text, value) = (node.text().unwrap_or_default(), literal(node));
         let fault = |reason: Reason| match reason {
             Reason::Text => (host::interpolate(&value) != text).then_some(true),

@@ -26,7 +26,8 @@ pub(crate) fn select_stack(
         let extension = files.project.source.path.extension().unwrap_or_default().to_string_lossy();
         let is_name =
             !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it));
-        if !names.contains(&name) && !(names.is_empty() && is_name) {
+        let possible = if names.is_empty() { is_name } else { names.contains(&name) };
+        if !possible {
             let (name, names) = (shorten(name), list(&names));
             bail!(
                 "there is no Pulumi.{name}.{extension}; the stacks are: {names}. A stack with no config needs an empty file"

@@ -93,3 +93,27 @@ fn every_command_has_an_example_and_shells_have_completions() {
         dir.run(&format!("completions {shell}")).ok().says("unsafe-fixes");
     }
 }
+
+#[test]
+fn imports_point_down_the_table_of_layers() {
+    let page = read("docs/design.md");
+    let table = page.split("\n\n").find(|it| it.starts_with("| Module")).unwrap();
+    let cells = table.lines().skip(2).map(|row| row.split('|').nth(1).unwrap());
+    let layers: Vec<Vec<&str>> =
+        cells.map(|it| it.split('`').skip(1).step_by(2).collect()).collect();
+    let layer = |name: &str| layers.iter().position(|row| row.contains(&name)).expect(name);
+    for entry in ignore::Walk::new(repo("src")) {
+        let path = entry.unwrap().into_path();
+        let inside = path.strip_prefix(repo("src")).unwrap().to_str().unwrap();
+        let module = inside.split(['/', '.']).next().unwrap();
+        if path.is_dir() || ["lib", "main"].contains(&module) || path.ends_with("tests.rs") {
+            continue;
+        }
+        let text = std::fs::read_to_string(&path).unwrap();
+        assert!(module == "yaml" || !text.contains("granit_parser"), "{inside}");
+        for rest in text.split("crate::").skip(1) {
+            let other = rest.split(|it: char| !it.is_alphabetic()).next().unwrap();
+            assert!(other == module || layer(other) > layer(module), "{inside} imports {other}");
+        }
+    }
+}

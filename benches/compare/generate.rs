@@ -1,0 +1,101 @@
+//! Writes the projects and the schema that are measured.
+
+use anyhow::Result;
+use serde_json::json;
+use std::fmt::Write;
+use std::path::Path;
+
+#[derive(Clone, Copy)]
+pub struct Size {
+    /// About 200 bytes of program each.
+    pub values: usize,
+    pub keys: usize,
+    pub stacks: usize,
+    /// A hooked project has placeholders and no findings. A plain one has a finding for each value.
+    pub hooked: bool,
+}
+
+fn value(key: usize) -> String {
+    [format!("1.{key}0"), "false".to_owned(), format!("{}", 1_000_000 + key)][key % 3].clone()
+}
+
+/// Also writes `peer.yaml`, the same program in the peers' syntax, and returns its variables.
+pub fn project(folder: &Path, size: Size) -> Result<Vec<(String, String)>> {
+    std::fs::create_dir_all(folder)?;
+    let program = |placeholders: bool| -> Result<String> {
+        let hook = if size.hooked { ", options: {compiler: pyamlfix compile}" } else { "" };
+        let mut text = format!("name: app\nruntime: {{name: yaml{hook}}}\nresources:\n");
+        for index in 0..size.values {
+            let key = index % size.keys;
+            let used = if placeholders && index % 2 == 0 {
+                format!("$<config:KEY_{key}>")
+            } else {
+                format!("${{KEY_{key}}}")
+            };
+            write!(
+                text,
+                "  service{index}:\n    type: gcp:cloudrun:Service\n    properties:\n      location: europe-west1 # near the database\n"
+            )?;
+            write!(
+                text,
+                "      envs:\n        - name: SETTING_{index}\n          value: {used}\n"
+            )?;
+        }
+        Ok(text)
+    };
+    std::fs::write(folder.join("Pulumi.yaml"), program(size.hooked)?)?;
+    std::fs::write(folder.join("peer.yaml"), program(false)?)?;
+    let variables: Vec<_> = (0..size.keys).map(|key| (format!("KEY_{key}"), value(key))).collect();
+    let config: String =
+        variables.iter().map(|(key, value)| format!("  app:{key}: \"{value}\"\n")).collect();
+    for stack in 0..size.stacks {
+        std::fs::write(folder.join(format!("Pulumi.s{stack}.yaml")), format!("config:\n{config}"))?;
+    }
+    Ok(variables)
+}
+
+/// `big.json`, with short descriptions so that it is dense in types, and a program that uses it.
+pub fn schema(folder: &Path, bytes: usize) -> Result<()> {
+    let properties = |next: usize| {
+        let property = |index: usize| match index % 4 {
+            0 => {
+                json!({"$ref": format!("#/types/big:index:Type{next}"), "description": "A nested block."})
+            }
+            1 => {
+                json!({"type": "array", "items": {"type": "integer"}, "description": "Some numbers."})
+            }
+            _ => {
+                json!({"type": "string", "description": "The name of a thing, which is unique in its region."})
+            }
+        };
+        (0..20)
+            .map(|index| (format!("property{index}"), property(index)))
+            .collect::<serde_json::Map<_, _>>()
+    };
+    let (mut types, mut resources) = (String::new(), String::new());
+    for index in 0.. {
+        let (comma, fields) = (if index == 0 { "" } else { "," }, properties(index / 2));
+        write!(
+            types,
+            r#"{comma}"big:index:Type{index}":{}"#,
+            json!({"type": "object", "properties": fields})
+        )?;
+        write!(
+            resources,
+            r#"{comma}"big:index:Thing{index}":{}"#,
+            json!({"inputProperties": fields})
+        )?;
+        if types.len() + resources.len() >= bytes {
+            break;
+        }
+    }
+    std::fs::create_dir_all(folder)?;
+    std::fs::write(
+        folder.join("big.json"),
+        format!(r#"{{"name":"big","types":{{{types}}},"resources":{{{resources}}}}}"#),
+    )?;
+    Ok(std::fs::write(
+        folder.join("Pulumi.yaml"),
+        "name: app\nruntime: yaml\nresources:\n  it: {type: 'big:Thing9000'}\n",
+    )?)
+}

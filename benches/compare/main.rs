@@ -1,0 +1,150 @@
+//! Runs pyamlfix beside its peers on generated projects, and prints ratios and peak memory.
+//! `docs/performance.md` has the method.
+
+mod generate;
+mod measure;
+
+use anyhow::{Context, Result};
+use generate::Size;
+use measure::{Job, Measured, compare};
+use std::path::Path;
+use std::time::Instant;
+
+const PYAMLFIX: &str = env!("CARGO_BIN_EXE_pyamlfix");
+const ENVSUBST: &str = r#"(.. | select(tag == "!!str")) |= envsubst"#;
+
+fn row(work: &str, peer: &str, ours: Measured, theirs: Measured) {
+    let ratio = ours.seconds / theirs.seconds;
+    let verdict = if ratio < 1.0 {
+        format!("{:.1} times faster", 1.0 / ratio)
+    } else {
+        format!("{ratio:.2} times its time")
+    };
+    println!("| {work} | {ours} | {peer} | {theirs} | {verdict} |");
+}
+
+fn render(root: &Path, work: &str, values: usize, rounds: usize) -> Result<()> {
+    let folder = root.join(format!("render-{values}"));
+    let variables =
+        generate::project(&folder, Size { values, keys: values, stacks: 1, hooked: true })?;
+    let job = |words: &[&str]| Job::new(&folder, words);
+    let [ours, cat, envsubst, yq] = compare(
+        [
+            job(&[PYAMLFIX, "render"]),
+            job(&["cat", "Pulumi.yaml"]),
+            job(&["envsubst"]).input("peer.yaml").variables(&variables),
+            job(&["yq", ENVSUBST, "peer.yaml"]).variables(&variables),
+        ],
+        rounds,
+    )?;
+    [("cat", cat), ("envsubst", envsubst), ("yq", yq)]
+        .into_iter()
+        .for_each(|(name, peer)| row(work, name, ours, peer));
+    if values > 1000 {
+        let texts = [
+            std::fs::read_to_string(folder.join("Pulumi.yaml"))?,
+            std::fs::read_to_string(folder.join("Pulumi.s0.yaml"))?,
+        ];
+        let parse = |_| {
+            let start = Instant::now();
+            std::hint::black_box(
+                texts.each_ref().map(|text| granit_parser::Parser::new_from_str(text).count()),
+            );
+            start.elapsed().as_secs_f64()
+        };
+        row(work, "a bare parse", ours, Measured::median((0..rounds).map(parse).collect(), None));
+    }
+    Ok(())
+}
+
+fn check(root: &Path) -> Result<()> {
+    let folder = root.join("many");
+    for index in 0..1000 {
+        generate::project(
+            &folder.join(format!("p{index}")),
+            Size { values: 10, keys: 10, stacks: 3, hooked: true },
+        )?;
+        std::fs::remove_file(folder.join(format!("p{index}/peer.yaml")))?;
+    }
+    let [ours, yamllint] = compare(
+        [
+            Job::new(&folder, &[PYAMLFIX, "check"]),
+            Job::new(&folder, &["yamllint", "-d", "relaxed", "."]),
+        ],
+        3,
+    )?;
+    row("`check`, 1,000 projects of 3 stacks", "yamllint", ours, yamllint);
+    Ok(())
+}
+
+fn server(root: &Path) -> Result<()> {
+    let folder = root.join("server");
+    generate::project(&folder, Size { values: 100, keys: 100, stacks: 3, hooked: true })?;
+    let [process] = compare([Job::new(&folder, &[PYAMLFIX, "check"])], 200)?;
+    row(
+        "Server, edit to diagnostics, 20 KB",
+        "one `check`",
+        measure::server(PYAMLFIX, &folder.join("Pulumi.yaml"), 200)?,
+        process,
+    );
+    Ok(())
+}
+
+fn schema(root: &Path) -> Result<()> {
+    let folder = root.join("schema");
+    generate::schema(&folder, 60_000_000)?;
+    let jobs = [
+        Job::new(&folder, &[PYAMLFIX, "schema", "--from", "big.json"]),
+        Job::new(&folder, &["yq", ".name", "big.json"]),
+    ];
+    let [ours, yq] = compare(jobs, 3)?;
+    row("`schema`, 60 MB", "yq, one field", ours, yq);
+    Ok(())
+}
+
+fn growth(root: &Path) -> Result<()> {
+    println!(
+        "\n| Ten times the | Command | Before | After | Time | Memory |\n|---|---|---|---|---|---|"
+    );
+    let base = Size { values: 10_000, keys: 100, stacks: 1, hooked: true };
+    let keys = Size { values: 100, keys: 10_000, ..base };
+    let stacks = Size { values: 200, keys: 200, stacks: 50, ..base };
+    let findings = Size { values: 2000, keys: 2000, hooked: false, ..base };
+    let more_findings = Size { values: 20_000, keys: 20_000, ..findings };
+    for (what, command, sizes) in [
+        ("file", "render", [base, Size { values: 100_000, ..base }]),
+        ("keys", "check", [keys, Size { keys: 100_000, ..keys }]),
+        ("stacks", "check", [stacks, Size { stacks: 500, ..stacks }]),
+        ("findings", "check", [findings, more_findings]),
+        ("findings", "fix --diff", [findings, more_findings]),
+    ] {
+        let folders = [0, 1].map(|step| root.join(format!("{what}-{step}")));
+        folders
+            .iter()
+            .zip(sizes)
+            .try_for_each(|(folder, size)| generate::project(folder, size).map(drop))?;
+        let words: Vec<&str> = [PYAMLFIX].into_iter().chain(command.split(' ')).collect();
+        let [small, large] = compare(folders.each_ref().map(|folder| Job::new(folder, &words)), 9)?;
+        let memory = large
+            .megabytes
+            .zip(small.megabytes)
+            .map(|(large, small)| large / small)
+            .context("no peak memory")?;
+        println!(
+            "| {what} | `{command}` | {small} | {large} | {:.1} times | {memory:.1} times |",
+            large.seconds / small.seconds
+        );
+    }
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let root = tempfile::tempdir()?;
+    println!("| Work | pyamlfix | Peer | Peer's cost | pyamlfix is |\n|---|---|---|---|---|");
+    render(root.path(), "`render`, 2 KB, 10 values", 10, 500)?;
+    render(root.path(), "`render`, 2 MB, 10,000 values", 10_000, 9)?;
+    check(root.path())?;
+    server(root.path())?;
+    schema(root.path())?;
+    growth(root.path())
+}

@@ -1,0 +1,147 @@
+//! Wall time and peak memory of whole processes, and the server's latency.
+
+use anyhow::{Context, Result, ensure};
+use lsp_server::{Message, Notification, Request};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+#[derive(Clone, Copy)]
+pub struct Measured {
+    pub seconds: f64,
+    pub megabytes: Option<f64>,
+}
+
+impl Measured {
+    pub fn median(mut seconds: Vec<f64>, megabytes: Option<f64>) -> Self {
+        seconds.sort_by(f64::total_cmp);
+        Self { seconds: seconds[seconds.len() / 2], megabytes }
+    }
+}
+
+impl std::fmt::Display for Measured {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{:.*} ms", if self.seconds < 0.01 { 2 } else { 0 }, self.seconds * 1000.0)?;
+        self.megabytes.map_or(Ok(()), |megabytes| write!(out, ", {megabytes:.0} MB"))
+    }
+}
+
+/// The system's own program if there is one, and else the one that `.ci/tools` installs.
+fn find(name: &str) -> Result<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/tools/bin");
+    let folders =
+        [PathBuf::from("/usr/bin"), tools].into_iter().chain(std::env::split_paths(&path));
+    folders
+        .map(|folder| folder.join(name))
+        .find(|it| it.is_file())
+        .with_context(|| format!("no {name}; run .ci/tools"))
+}
+
+pub struct Job {
+    folder: PathBuf,
+    words: Vec<String>,
+    input: Option<PathBuf>,
+    variables: Vec<(String, String)>,
+}
+
+impl Job {
+    pub fn new(folder: &Path, words: &[&str]) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            words: words.iter().map(|it| (*it).to_owned()).collect(),
+            input: None,
+            variables: Vec::new(),
+        }
+    }
+
+    pub fn input(self, name: &str) -> Self {
+        Self { input: Some(self.folder.join(name)), ..self }
+    }
+
+    pub fn variables(self, variables: &[(String, String)]) -> Self {
+        Self { variables: variables.to_vec(), ..self }
+    }
+
+    /// Seconds from start to exit, with `wrapper` in front of the command.
+    fn run(&self, wrapper: &[PathBuf]) -> Result<f64> {
+        let program = find(&self.words[0])?;
+        let mut words = wrapper.iter().chain([&program]);
+        let mut command = Command::new(words.next().context("no program")?);
+        command
+            .args(words)
+            .args(&self.words[1..])
+            .current_dir(&self.folder)
+            .env_clear()
+            .envs(self.variables.iter().cloned());
+        command.stdin(
+            self.input
+                .as_ref()
+                .map(std::fs::File::open)
+                .transpose()?
+                .map_or(Stdio::null(), Stdio::from),
+        );
+        let start = Instant::now();
+        let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
+        let reports =
+            ["check", "fix"].iter().any(|it| self.words.get(1).is_some_and(|word| word == it));
+        ensure!(
+            status.success() || reports && status.code() == Some(1),
+            "{:?} failed: {status}",
+            self.words
+        );
+        Ok(start.elapsed().as_secs_f64())
+    }
+
+    fn peak_megabytes(&self) -> Result<f64> {
+        let report = tempfile::NamedTempFile::new()?;
+        self.run(&[
+            find("time")?,
+            "--quiet".into(),
+            "--format=%M".into(),
+            "--output".into(),
+            report.path().into(),
+        ])?;
+        Ok(std::fs::read_to_string(report.path())?.trim().parse::<f64>()? * 1024.0 / 1e6)
+    }
+}
+
+/// Medians. The jobs take turns, so that a busy moment slows them alike.
+pub fn compare<const N: usize>(jobs: [Job; N], rounds: usize) -> Result<[Measured; N]> {
+    let peaks = jobs.iter().map(Job::peak_megabytes).collect::<Result<Vec<_>>>()?;
+    let mut seconds = [(); N].map(|()| Vec::new());
+    for _ in 0..rounds {
+        for (job, seconds) in jobs.iter().zip(&mut seconds) {
+            seconds.push(job.run(&[])?);
+        }
+    }
+    Ok(std::array::from_fn(|index| Measured::median(seconds[index].clone(), Some(peaks[index]))))
+}
+
+/// From sending a changed buffer to receiving its diagnostics.
+pub fn server(program: &str, file: &Path, rounds: usize) -> Result<Measured> {
+    let mut child =
+        Command::new(program).arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let mut to = std::io::BufWriter::new(child.stdin.take().context("no pipe")?);
+    let mut from = std::io::BufReader::new(child.stdout.take().context("no pipe")?);
+    Message::from(Request::new(1.into(), "initialize".to_owned(), json!({}))).write(&mut to)?;
+    Message::read(&mut from)?;
+    Message::from(Notification::new("initialized".to_owned(), json!({}))).write(&mut to)?;
+    let (text, mut seconds) = (std::fs::read_to_string(file)?, Vec::new());
+    for version in 0..rounds {
+        let document = json!({"uri": format!("file://{}", file.display()), "version": version});
+        let change = json!({"textDocument": document, "contentChanges": [{"text": format!("{text}# {version}\n")}]});
+        let message = Message::from(Notification::new("textDocument/didChange".to_owned(), change));
+        let start = Instant::now();
+        message.write(&mut to)?;
+        ensure!(
+            matches!(Message::read(&mut from)?, Some(Message::Notification(_))),
+            "no diagnostics"
+        );
+        seconds.push(start.elapsed().as_secs_f64());
+    }
+    drop(to);
+    child.wait()?;
+    Ok(Measured::median(seconds, None))
+}
