@@ -27,12 +27,11 @@ impl std::fmt::Display for Measured {
     }
 }
 
-/// The system's own program if there is one, and else the one that `.ci/tools` installs.
+/// The program that `.ci/tools` installs if there is one, and else the one on the PATH.
 fn find(name: &str) -> Result<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/tools/bin");
-    let folders =
-        [PathBuf::from("/usr/bin"), tools].into_iter().chain(std::env::split_paths(&path));
+    let folders = [tools].into_iter().chain(std::env::split_paths(&path));
     folders
         .map(|folder| folder.join(name))
         .find(|it| it.is_file())

@@ -31,7 +31,6 @@ pub(crate) fn diff(
     let context = if old_secrets.is_empty() { 3 } else { 0 };
     let (old, new) = (old.masked(&old_secrets), new.masked(&new_secrets));
     let path = paths.show(&old.path);
-    let mut config = similar::TextDiff::configure();
-    let lines = config.algorithm(similar::Algorithm::Patience).diff_lines(&old.text, &new.text);
+    let lines = similar::TextDiff::from_lines(&old.text, &new.text);
     lines.unified_diff().context_radius(context).header(&path, &path).to_string()
 }

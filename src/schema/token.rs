@@ -7,6 +7,9 @@ pub(super) fn find<'a, T>(
     table: &'a BTreeMap<String, T>,
     spelling: &str,
 ) -> Option<(&'a String, &'a T)> {
+    if table.is_empty() {
+        return None;
+    }
     let (package, module, name) = match spelling.split(':').collect::<Vec<_>>()[..] {
         [package, name] => (package, "index", name),
         [package, module, name] => (package, module, name),
