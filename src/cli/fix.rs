@@ -83,9 +83,9 @@ pub(super) fn save(anchor: &Anchor, files: &Files, fixed: &Fixed) -> Result<()> 
 }
 
 fn show(files: &Files, fixed: &Fixed) -> Result<()> {
+    let [old_secrets, new_secrets] = [files, &fixed.files].map(engine::secret_spans);
     for (old, new) in fixed.changed(files) {
-        let sides = [(files, old), (&fixed.files, new)]
-            .map(|(files, file)| (&*file.source, engine::secret_spans(files, file)));
+        let sides = [(&*old.source, old_secrets(old)), (&*new.source, new_secrets(new))];
         Stream::Out.write(report::diff(sides, &paths()))?;
     }
     Stream::Err.write(report::applied(&fixed.applied, &paths()))

@@ -42,11 +42,12 @@ pub(crate) fn fix(files: &Files, options: FixOptions<'_>) -> Result<Fixed, Failu
         match round {
             Round::Settled(outcome) => return Ok(Fixed { files, applied, outcome }),
             Round::Edited(edited) => {
-                for new in edited {
-                    files
-                        .iter_mut()
-                        .filter(|old| old.role == new.role)
-                        .for_each(|old| *old = new.clone());
+                let mut edited: foldhash::HashMap<_, _> =
+                    edited.into_iter().map(|new| (new.role.clone(), new)).collect();
+                for old in files.iter_mut() {
+                    if let Some(new) = edited.remove(&old.role) {
+                        *old = new;
+                    }
                 }
             }
         }
@@ -146,9 +147,10 @@ impl Fixed {
     }
 }
 
-/// The parts of a project's file that a diff must not show.
-pub(crate) fn secret_spans(files: &Files, file: &File) -> Vec<Span> {
-    crate::pulumi::Project::read(files, None).secret_spans(file)
+/// Gives the parts of any of a project's files that a diff must not show.
+pub(crate) fn secret_spans(files: &Files) -> impl Fn(&File) -> Vec<Span> {
+    let project = crate::pulumi::Project::read(files, None);
+    move |file| project.secret_spans(file)
 }
 
 /// One file with the fixes that need no other file, as an editor saves it.

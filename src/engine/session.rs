@@ -1,11 +1,12 @@
 //! What every command does first and last: analyse the files, and make findings fit to show.
 
 use crate::diagnostic::{Finding, INVALID_FILE};
-use crate::pulumi::{Files, Project, Shape};
+use crate::pulumi::{File, Files, Project, Shape};
 use crate::resolve::Analysis;
 use crate::rules::Unchecked;
 use crate::schema::Schema;
 use crate::text::{Location, Source};
+use std::path::Path;
 use std::sync::Arc;
 
 /// A file that cannot be read, or edited safely.
@@ -24,10 +25,12 @@ impl Outcome {
         mut findings: Vec<Finding>,
         unchecked: Vec<Unchecked>,
     ) -> Self {
+        let files: foldhash::HashMap<&Path, &File> =
+            project.files.iter().map(|file| (file.source.path.as_path(), file)).collect();
         let mut masked: foldhash::HashMap<*const Source, Arc<Source>> = Default::default();
         let mut mask = |place: &mut Location| {
             let copy = masked.entry(Arc::as_ptr(&place.source)).or_insert_with(|| {
-                match project.files.find(&place.source.path).map(|file| project.secret_spans(file))
+                match files.get(place.source.path.as_path()).map(|file| project.secret_spans(file))
                 {
                     Some(spans) if !spans.is_empty() => Arc::new(place.source.masked(&spans)),
                     _ => place.source.clone(),

@@ -1,12 +1,16 @@
 //! The config of a stack file, and the declarations of a project or program.
 
-use super::{File, Key, Reading, read};
+use super::{File, Key, Reading, call, read};
 use crate::text::OrderedMap;
 use crate::yaml::{Entry, Node};
 
 /// `{secure: ciphertext}`, at any depth.
 pub(crate) fn is_secret(node: &Node) -> bool {
     node.only_entry().is_some_and(|(key, entry)| key == "secure" && entry.value.scalar().is_some())
+}
+
+pub(super) fn is_expression(node: &Node) -> bool {
+    call(node).is_some() || node.text().is_some_and(|it| it.contains("${") || it.contains("$$"))
 }
 
 #[derive(Clone, Copy)]
@@ -58,9 +62,17 @@ pub(crate) struct Declaration<'a> {
     pub entry: &'a Entry,
     /// Only the language host reads it; the CLI does not.
     pub host_only: bool,
+    /// Its default holds an expression, which the host evaluates.
+    pub(super) computed: bool,
 }
 
 impl<'a> Declaration<'a> {
+    pub fn read(file: &'a File, spelling: &'a str, entry: &'a Entry, host_only: bool) -> Self {
+        let plain = Self { file, spelling, entry, host_only, computed: false };
+        let computed = host_only && plain.default().is_some_and(|it| it.holds(&is_expression));
+        Self { computed, ..plain }
+    }
+
     pub fn attribute(&self, name: &str) -> Option<&'a Node> {
         self.entry.value.field(name)
     }

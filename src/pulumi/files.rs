@@ -9,7 +9,7 @@ use std::sync::Arc;
 /// The project file of a rendered project.
 pub(crate) const SOURCE_NAME: &str = "Pulumi-src.yaml";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
     Project,
     /// A program that has a file of its own, such as `Main.yaml`.

@@ -1,7 +1,8 @@
 //! Finds the value of a key on a stack, and says what Pulumi alone would deliver for it.
 
+use super::config::is_expression;
 use super::host::{self, Era, Raw};
-use super::{Address, File, Project, Stack, Step, call, cli, is_secret, literal};
+use super::{Address, File, Key, Project, Stack, Step, cli, is_secret, literal};
 use crate::text::{Location, Span, shorten};
 use crate::yaml::{Node, Style, Value, quote};
 
@@ -63,33 +64,25 @@ impl Lookup<'_> {
     }
 }
 
-fn any_node(node: &Node, test: &impl Fn(&Node) -> bool) -> bool {
-    test(node) || node.children().any(|child| any_node(child, test))
-}
-
-fn is_expression(node: &Node) -> bool {
-    call(node).is_some() || node.text().is_some_and(|it| it.contains("${") || it.contains("$$"))
-}
-
 impl<'a> Project<'a> {
     /// The stack file wins over an environment, and that over a default.
     pub fn lookup(&self, stack: &Stack<'a>, address: &Address) -> Lookup<'a> {
         let setting = stack.settings.get(&address.key);
         let default = || {
             let mut declared = self.declared(&address.key);
-            declared.find_map(|it| Some((it.file, it.default()?, it.host_only)))
+            declared.find_map(|it| Some((it.file, it.default()?, Some(it))))
         };
-        let root = setting.map(|it| (it.file, &it.entry.value, false)).or_else(default);
-        if let Some((_, node, host_only)) = root {
+        let root = setting.map(|it| (it.file, &it.entry.value, None)).or_else(default);
+        if let Some((_, node, declaration)) = root {
             if is_secret(node) || self.is_declared_secret(&address.key) {
                 return Lookup::Hidden(Veil::Secret);
-            } else if host_only && any_node(node, &is_expression) {
+            } else if declaration.is_some_and(|it| it.computed) {
                 return Lookup::Hidden(Veil::Computed);
             }
         }
-        let own = root.and_then(|(file, node, host_only)| {
+        let own = root.and_then(|(file, node, declaration)| {
             let origin = match address.path.is_empty() {
-                _ if host_only => Origin::Host,
+                _ if declaration.is_some_and(|it| it.host_only) => Origin::Host,
                 true => Origin::Top,
                 false => Origin::Nested,
             };
@@ -107,15 +100,14 @@ impl<'a> Project<'a> {
                 () => Lookup::Missing,
             };
         };
-        let merges = any_node(node, &|it| it.mapping().is_some());
+        let merges = node.holds(&|it| it.mapping().is_some());
         let veil = match () {
             () if is_secret(node) => return Lookup::Hidden(Veil::Secret),
-
             () if stack.environment && (merges || file.stack_name().is_none()) => {
                 Some(Veil::Environment)
             }
             () if assembled && merges => Some(Veil::Computed),
-            () => any_node(node, &is_secret).then_some(Veil::Secret),
+            () => node.holds(&is_secret).then_some(Veil::Secret),
         };
         Lookup::Found(Found { file, node, origin, veil })
     }
@@ -130,15 +122,19 @@ impl<'a> Project<'a> {
                 _ => node.children().for_each(|child| collect(child, spans)),
             }
         }
-        let aliases = self.aliases.values().filter(|it| it.is_secret() && it.file.is(file));
-        let mut spans: Vec<Span> = aliases.filter_map(|it| Some(it.default()?.span)).collect();
+        let aliases = self.aliases.values().filter(|it| it.is_secret());
+        let whole = self.secret_keys.iter().flat_map(|key| self.declared(key));
+        let dotted = self.inner_defaults.iter().filter(|(it, _)| self.is_declared_secret(&it.key));
+        let declarations = aliases.chain(whole).chain(dotted.map(|(_, it)| it));
+        let defaults = declarations.filter(|it| it.file.is(file)).filter_map(|it| it.default());
+        let mut spans: Vec<Span> = defaults.map(|it| it.span).collect();
         collect(file.root(), &mut spans);
-        let stack = self.stacks.iter().find(|it| it.name.is_some() && it.name == file.stack_name());
-        for key in &self.secret_keys {
-            let defaults = self.declared(key).filter(|it| it.file.is(file));
-            spans.extend(defaults.filter_map(|it| Some(it.default()?.span)));
-            let set = stack.and_then(|stack| stack.settings.get(key)).map(|it| &it.entry.value);
-            spans.extend(set.filter(|value| !is_secret(value)).map(|value| value.span));
+        let config = file.stack_name().and(file.root().get("config"));
+        for (spelling, entry) in config.into_iter().flat_map(Node::entries) {
+            let key = Key::parse(spelling, self.name);
+            if key.is_some_and(|key| self.is_declared_secret(&key)) && !is_secret(&entry.value) {
+                spans.push(entry.value.span);
+            }
         }
         spans
     }

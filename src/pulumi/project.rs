@@ -115,7 +115,7 @@ impl<'a> Project<'a> {
 
     fn declare(&mut self, file: &'a File, block: &str, host_only: bool) {
         for (spelling, entry) in file.root().field(block).into_iter().flat_map(Node::entries) {
-            let declaration = Declaration { file, spelling, entry, host_only };
+            let declaration = Declaration::read(file, spelling, entry, host_only);
             let inner = Address::parse(spelling, self.name).filter(|it| !it.path.is_empty());
             if declaration.is_secret() {
                 let marked = inner.as_ref().filter(|_| !host_only).map(|it| it.key.clone());

@@ -66,9 +66,13 @@ impl<'a> Flow<'a, '_> {
     /// The sites of each scalar in a variable, by its offset. There must be no cycle.
     pub fn sites(&self) -> HashMap<usize, Vec<Site<'a>>> {
         let in_variable = |mention: &&Mention| mention.place.inherits;
-        let links: HashMap<usize, _> = (self.mentions.iter().filter(in_variable))
-            .filter_map(|mention| Some((mention.node.span.start, self.variable(mention)?)))
+        let mut links: Links = (self.mentions.iter().filter(in_variable))
+            .filter_map(|mention| {
+                let (_, node, path) = self.variable(mention)?;
+                Some((mention.node.span.start, (node, path)))
+            })
             .collect();
+        skip_renamings(&mut links);
         let readers = self.mentions.iter().enumerate().filter(|(_, it)| !in_variable(it));
         let mut work: Vec<(&Node, Site)> = readers
             .filter_map(|(index, mention)| {
@@ -85,7 +89,7 @@ impl<'a> Flow<'a, '_> {
         while let Some((node, mut site)) = work.pop() {
             if node.scalar().is_some() {
                 match links.get(&node.span.start) {
-                    Some((_, variable, path)) => {
+                    Some((variable, path)) => {
                         site.rest.splice(..0, path.iter().cloned());
                         work.push((variable, site));
                     }
@@ -107,5 +111,24 @@ impl<'a> Flow<'a, '_> {
             }
         }
         sites
+    }
+}
+
+/// The variable and path that a scalar in a variable reads, by the scalar's offset.
+type Links<'a, 'm> = HashMap<usize, (&'a Node, &'m [Step])>;
+
+/// Points each link past variables that only rename another, so that a chain is walked once.
+fn skip_renamings(links: &mut Links<'_, '_>) {
+    let starts: Vec<usize> = links.keys().copied().collect();
+    for start in starts {
+        let Some(&(mut end, _)) = links.get(&start) else { continue };
+        let mut trail = vec![start];
+        while let Some(&(next, [])) = end.scalar().and(links.get(&end.span.start)) {
+            trail.push(end.span.start);
+            end = next;
+        }
+        for at in trail {
+            links.entry(at).and_modify(|link| link.0 = end);
+        }
     }
 }

@@ -33,7 +33,10 @@ pub(super) struct Binder<'a> {
     /// Adding to `variables:` would move lines, so witnesses go to the place of use.
     keep_lines: bool,
     taken: Option<HashSet<Text>>,
+    /// The last number tried after each wish.
+    numbers: HashMap<Text, usize>,
     known: HashMap<(Address, Binding), Text>,
+    empty: Option<Text>,
     pub configuration: Vec<(Text, Value)>,
     pub variables: Vec<(Text, Value)>,
 }
@@ -58,7 +61,9 @@ impl<'a> Binder<'a> {
             analysis,
             keep_lines,
             taken: None,
+            numbers: HashMap::default(),
             known,
+            empty: None,
             configuration: Vec::new(),
             variables: Vec::new(),
         }
@@ -114,19 +119,16 @@ impl<'a> Binder<'a> {
     }
 
     fn empty(&mut self) -> Text {
-        let variables =
-            self.analysis.project.section("variables").into_iter().flat_map(Node::entries);
-        let mut existing = variables.filter(|(name, it)| {
-            name.starts_with(EMPTY) && literal(&it.value) == Value::string("")
-        });
-        let existing = existing.next().map(|(name, _)| Text::new(name));
-        let added = || {
-            self.variables
-                .iter()
-                .find(|(_, it)| *it == Value::string(""))
-                .map(|(name, _)| name.clone())
+        let existing = || {
+            let variables = self.analysis.project.section("variables");
+            let (name, _) = variables?.entries().find(|(name, it)| {
+                name.starts_with(EMPTY) && literal(&it.value) == Value::string("")
+            })?;
+            Some(Text::new(name))
         };
-        existing.or_else(added).unwrap_or_else(|| self.variable(EMPTY, Value::string("")))
+        let known = self.empty.clone().or_else(existing);
+        let name = known.unwrap_or_else(|| self.variable(EMPTY, Value::string("")));
+        self.empty.insert(name).clone()
     }
 
     pub fn variable(&mut self, wish: &str, value: Value) -> Text {
@@ -138,9 +140,13 @@ impl<'a> Binder<'a> {
     /// The wish, or the wish with a number after it.
     fn name(&mut self, wish: &str) -> Text {
         let taken = self.taken.get_or_insert_with(|| names_in_use(self.analysis));
-        let numbered = (2..usize::MAX).map(|number| Text::from(format!("{wish}{number}")));
-        let mut names = std::iter::once(Text::new(wish)).chain(numbered);
-        names.find(|name| taken.insert(name.clone())).unwrap_or_default()
+        let mut name = Text::new(wish);
+        while !taken.insert(name.clone()) {
+            let number = self.numbers.entry(Text::new(wish)).or_insert(1);
+            *number += 1;
+            name = format!("{wish}{number}").into();
+        }
+        name
     }
 }
 

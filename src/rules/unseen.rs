@@ -29,9 +29,11 @@ pub(crate) fn unchecked(context: &Context<'_>, everything: bool) -> Vec<Unchecke
                 project.lookup(stack, &Address { key: key.clone(), path: Vec::new() }).veil();
             hidden.extend(veil.map(|veil| ((Some(key), stack.name), veil)));
         }
-        if stack.environment
-            && !hidden.iter().any(|((_, it), veil)| *it == stack.name && *veil == Veil::Environment)
-        {
+    }
+    let named = hidden.iter().filter(|(_, veil)| **veil == Veil::Environment);
+    let named: foldhash::HashSet<_> = named.map(|((_, stack), _)| *stack).collect();
+    for stack in context.survey.stacks.iter().filter(|it| everything && it.environment) {
+        if !named.contains(&stack.name) {
             hidden.insert((None, stack.name), Veil::Environment);
         }
     }

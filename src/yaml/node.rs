@@ -108,6 +108,11 @@ impl Node {
         self.items().iter().chain(self.entries().map(|(_, entry)| &entry.value))
     }
 
+    /// Whether it, or any node inside it, passes the test.
+    pub fn holds(&self, test: &impl Fn(&Node) -> bool) -> bool {
+        test(self) || self.children().any(|child| child.holds(test))
+    }
+
     pub fn get(&self, key: &str) -> Option<&Node> {
         Some(&self.mapping()?.get(key)?.value)
     }

@@ -121,6 +121,15 @@ fn a_key_declared_secret_is_never_inlined_or_shown() {
 }
 
 #[test]
+fn a_declared_secret_is_masked_under_a_second_spelling_and_as_a_dotted_default() {
+    let config = "config:\n  k: {type: string, secret: true}\n  \
+                  db.pin: {type: string, secret: true, default: '7319'}\n  near: 1.10\n";
+    let dir = Dir::project(&format!("{config}{USE}"), "k: a7319\napp:k: b7319");
+    dir.run("check").says("duplicate-key").never_says("7319");
+    dir.run("fix --diff --unsafe-fixes").says("1.10").never_says("7319");
+}
+
+#[test]
 fn an_alias_marked_secret_is_never_inlined() {
     let dir = Dir::project(
         "configuration:\n  pin: {name: k, type: String, secret: true}\noutputs:\n  it: ${pin}\n",
