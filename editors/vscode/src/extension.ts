@@ -40,9 +40,13 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   });
   context.subscriptions.push(watcher, onSave);
   client = server;
-  await server.start();
+  await server.start().catch(() => {
+    void vscode.window.showErrorMessage(`Could not run "${command}". Install it, or set "pyamlfix.path".`);
+  });
 }
 
 export async function deactivate(): Promise<void> {
-  await client?.stop();
+  if (client?.isRunning()) {
+    await client.stop();
+  }
 }
