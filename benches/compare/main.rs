@@ -4,13 +4,14 @@
 mod generate;
 mod measure;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use generate::Size;
 use measure::{Job, Measured, compare};
 use std::path::Path;
+use std::process::Command;
 use std::time::Instant;
 
-const PYAMLFIX: &str = env!("CARGO_BIN_EXE_pyamlfix");
+const PYAMLFIX: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/bin/pyamlfix");
 const ENVSUBST: &str = r#"(.. | select(tag == "!!str")) |= envsubst"#;
 
 fn row(work: &str, peer: &str, ours: Measured, theirs: Measured) {
@@ -138,7 +139,18 @@ fn growth(root: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Cargo's own build for a benchmark is larger than users get: it has the test libraries' features.
+fn install() -> Result<()> {
+    let status = Command::new(env!("CARGO"))
+        .args(["install", "--quiet", "--locked", "--force", "--path", env!("CARGO_MANIFEST_DIR")])
+        .args(["--root", env!("CARGO_TARGET_TMPDIR")])
+        .status()?;
+    ensure!(status.success(), "`cargo install` failed");
+    Ok(())
+}
+
 fn main() -> Result<()> {
+    install()?;
     let root = tempfile::tempdir()?;
     println!("| Work | pyamlfix | Peer | Peer's cost | pyamlfix is |\n|---|---|---|---|---|");
     render(root.path(), "`render`, 2 KB, 10 values", 10, 500)?;

@@ -73,6 +73,7 @@ impl Job {
             .args(&self.words[1..])
             .current_dir(&self.folder)
             .env_clear()
+            .env("HOME", &self.folder)
             .envs(self.variables.iter().cloned());
         command.stdin(
             self.input

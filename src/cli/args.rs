@@ -30,6 +30,7 @@ pub(super) struct Target {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(super) enum Command {
     /// Resolve the program for one stack
     #[command(after_help = "Example:\n  pyamlfix render -s dev")]
