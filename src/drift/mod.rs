@@ -45,8 +45,16 @@ pub(crate) enum Tool {
 
 const COMMANDS: &str = "run `pulumi preview --json | pyamlfix drift`, or `terraform show -json PLANFILE | pyamlfix drift` (`tofu` alike)";
 
+/// Each of these may begin a value, which costs up to 400 bytes once it is parsed.
+const MAX_MARKS: usize = 2_000_000;
+
 /// The error is a sentence for the user, and holds nothing of the input.
 pub(crate) fn read(text: &str) -> Result<(Tool, Vec<Change>), String> {
+    if memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).nth(MAX_MARKS).is_some() {
+        return Err(format!(
+            "the input has more than the limit of {MAX_MARKS} commas and opening brackets"
+        ));
+    }
     let json: Json =
         serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
             match error.to_string().starts_with("recursion limit") {
