@@ -33,6 +33,7 @@ impl File {
         let refuse = |offset: usize, cause: &str, mend: &str| {
             let place = Location { source: source.clone(), span: Span::at(offset) };
             let hide_source = matches!(role, Role::Stack(_)) || source.text.contains("secret");
+            let mend = pasting_mend(&source, offset).unwrap_or_else(|| mend.to_owned());
             Box::new(Finding {
                 hide_source,
                 ..Finding::error(INVALID_FILE, place, cause).help(mend)
@@ -46,6 +47,21 @@ impl File {
             if node.mapping().is_none() && super::literal(node) != yaml::Value::Null {
                 let mend = "write `key: value` lines, with a space after each colon";
                 return Err(refuse(node.span.start, "Pulumi needs a mapping here", mend));
+            }
+        }
+        if role == Role::Project {
+            let is_name = |it: char| it.is_ascii_alphanumeric() || "-_".contains(it);
+            if root.mapping().is_none() {
+                return Err(refuse(
+                    0,
+                    "the project file is empty",
+                    "give it a `name` and a `runtime`",
+                ));
+            } else if let Some(node) =
+                runtime(root).filter(|it| !it.text().unwrap_or_default().chars().all(is_name))
+            {
+                let mend = "write `yaml` or another language, in ASCII letters with no punctuation";
+                return Err(refuse(node.span.start, "no runtime has such a name", mend));
             }
         }
         Ok(Self { role, source, document, json })
@@ -62,6 +78,27 @@ impl File {
     pub fn is(&self, other: &File) -> bool {
         Arc::ptr_eq(&self.source, &other.source)
     }
+}
+
+/// The scalar that names a project's language.
+pub(super) fn runtime(root: &Node) -> Option<&Node> {
+    let runtime = root.get("runtime")?;
+    runtime.get("name").or(Some(runtime)).filter(|it| it.scalar().is_some())
+}
+
+/// Text copied from a page brings marks that the parser trips over, on their line or the next.
+fn pasting_mend(source: &Source, offset: usize) -> Option<String> {
+    let last = source.line_of(offset);
+    (last.saturating_sub(1)..=last).find_map(|line| {
+        let text = source.line(line).of(&source.text).trim_start_matches([' ', '-']);
+        if text.starts_with("```") {
+            Some(format!("delete the Markdown fence on line {}", line + 1))
+        } else if text.starts_with('\u{a0}') || text.contains(":\u{a0}") {
+            Some(format!("line {} has a no-break space (U+00A0); type an ordinary one", line + 1))
+        } else {
+            None
+        }
+    })
 }
 
 #[derive(Clone, Debug)]

@@ -29,10 +29,10 @@ impl<'a> Layout<'a> {
         let root = project.root();
         let text = |key: &str| root.get(key).and_then(Node::text);
         let runtime = root.get("runtime");
-        let language = text("runtime").or_else(|| runtime?.get("name")?.text());
+        let language = super::files::runtime(root).and_then(Node::text);
         Self {
             name: text("name").unwrap_or_default(),
-            is_yaml: language.is_none_or(|language| language == "yaml"),
+            is_yaml: language.is_none_or(|language| language.eq_ignore_ascii_case("yaml")),
             compiler: runtime.and_then(|it| it.get("options")?.get("compiler")?.text()),
             main: text("main").unwrap_or_default(),
             stack_folder: text("stackConfigDir")

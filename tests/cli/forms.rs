@@ -119,3 +119,26 @@ fn what_pulumi_refuses_or_misreads_is_refused_with_place_cause_and_mend() {
     }
     snapshot!("syntax-errors", report);
 }
+
+#[test]
+fn slips_of_pasting_and_typing_are_named() {
+    for (file, text, cause) in [
+        ("Pulumi.yaml", "name:\u{a0}app\nruntime: yaml\n", "line 1 has a no-break space"),
+        ("Pulumi.dev.yaml", "config:\n  k:\u{a0}v\n", "line 2 has a no-break space"),
+        ("Pulumi.dev.yaml", "```yaml\nconfig: {}\n```\n", "fence on line 1"),
+        ("Pulumi.yaml", "", "the project file is empty"),
+        ("Pulumi.yaml", "name: app\nruntime: yaml.\n", "no runtime has such a name"),
+        ("Pulumi.yaml", "name: app\nruntime: {name: ｙａｍｌ}\n", "no runtime has such a name"),
+    ] {
+        let dir = Dir::project("", "k: v");
+        dir.write(file, text);
+        dir.run("check").exits(2).says(cause);
+    }
+}
+
+#[test]
+fn a_runtime_in_capitals_is_still_checked() {
+    let dir = Dir::sample("cloud-run");
+    dir.edit("Pulumi.yaml", "runtime: yaml", "runtime: YAML");
+    assert_eq!(dir.rules(), ["retyped-reference", "retyped-reference"]);
+}
