@@ -1,5 +1,6 @@
 //! `pyamlfix compile`
 
+use super::child;
 use super::terminal::{Status, Stream};
 use crate::engine::{self, Hook};
 use crate::pulumi::{File, Role};
@@ -9,7 +10,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 pub(super) fn run(command: &[OsString]) -> Result<Status> {
     let hook = hook()?;
@@ -34,7 +35,7 @@ pub(super) fn run(command: &[OsString]) -> Result<Status> {
         }
     }
     // The host panics on empty output.
-    if files.main.as_ref().unwrap_or(&files.project).root().mapping().is_none() {
+    if files.main.as_ref().is_some_and(|main| main.root().mapping().is_none()) {
         bail!("the program is empty");
     }
     let mut compiled = engine::compile(&files, hook.as_ref());
@@ -63,16 +64,7 @@ fn hook() -> Result<Option<Hook>> {
 
 fn output_of(program: &OsString, arguments: &[OsString]) -> Result<Source> {
     let name = program.to_string_lossy();
-    let mut command = Command::new(program);
-    let mut child = command
-        .args(arguments)
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .spawn()
-        .with_context(|| format!("cannot run `{name}`"))?;
-    let path = PathBuf::from(format!("<output of {name}>"));
-    let output = workspace::read_all(&path, child.stdout.take().context("no output")?, 0, MAX_FILE);
-    let status = child.wait()?;
+    let (status, output) = child::output(Command::new(program).args(arguments), MAX_FILE)?;
     let output = output.with_context(|| format!("cannot read the output of `{name}`"))?;
     if !status.success() {
         bail!("`{name}` failed ({status})");

@@ -13,15 +13,7 @@ use std::path::Path;
 pub(super) fn run(file: Option<&Path>, json: bool) -> Result<Status> {
     let input = match file.filter(|path| *path != Path::new("-")) {
         Some(path) => {
-            let read = || {
-                workspace::read_all(
-                    path,
-                    std::fs::File::open(path)?,
-                    path.metadata()?.len(),
-                    MAX_FILE,
-                )
-            };
-            read().with_context(|| format!("cannot read {}; it must be the JSON of `pulumi preview --json` or `terraform show -json`", path.display()))?
+            workspace::read_named(path, MAX_FILE).with_context(|| format!("cannot read {}; it must be the JSON of `pulumi preview --json` or `terraform show -json`", path.display()))?
         }
         None if std::io::stdin().is_terminal() => Source::new("-", ""),
         None => workspace::read_all(Path::new("-"), std::io::stdin().lock(), 0, MAX_FILE)

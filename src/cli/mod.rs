@@ -2,6 +2,7 @@
 
 mod args;
 mod check;
+mod child;
 mod compile;
 mod drift;
 mod explain;

@@ -1,5 +1,6 @@
 //! `pyamlfix schema`, the only command that runs Pulumi.
 
+use super::child;
 use super::terminal::{Status, Stream, paths};
 use crate::engine::{self, Wanted};
 use crate::schema::{Package, SAVED_PATH, Schema};
@@ -7,7 +8,7 @@ use crate::text::{Source, count, list, shorten};
 use crate::workspace::{self, Buffers, Update};
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 const MAX_SCHEMA: u64 = 256 << 20;
 
@@ -67,34 +68,21 @@ pub(super) fn run(from: &[PathBuf]) -> Result<Status> {
 }
 
 fn parse(source: &Source, yaml: bool) -> Result<Package> {
-    Package::read(&source.text, yaml)
+    Package::read(source, yaml)
         .map_err(|why| anyhow::anyhow!("it is no Pulumi package schema: {}", shorten(&why)))
 }
 
 fn read(path: &Path) -> Result<Package> {
     let yaml = path.extension().is_some_and(|it| it == "yaml" || it == "yml");
     let limit = if yaml { workspace::MAX_FILE } else { MAX_SCHEMA };
-    parse(
-        &workspace::read_all(path, std::fs::File::open(path)?, path.metadata()?.len(), limit)?,
-        yaml,
-    )
+    parse(&workspace::read_named(path, limit)?, yaml)
 }
 
 fn fetch(folder: &Path, wanted: &Wanted<'_>) -> Result<Package> {
     let mut command = Command::new("pulumi");
     command.args(["package", "get-schema", "--"]).args(&wanted.arguments).current_dir(folder);
-    let mut child = command
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .spawn()
-        .context("cannot run `pulumi`")?;
-    let output = workspace::read_all(
-        Path::new("-"),
-        child.stdout.take().context("no output")?,
-        0,
-        MAX_SCHEMA,
-    );
-    let (status, output) = (child.wait()?, output?);
+    let (status, output) = child::output(&mut command, MAX_SCHEMA)?;
+    let output = output?;
     if !status.success() {
         bail!("`pulumi package get-schema` failed ({status})");
     }

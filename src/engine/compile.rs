@@ -110,9 +110,7 @@ fn is_same(found: &Found<'_>, other: Lookup<'_>) -> bool {
 
 /// Whether this stack's files would give exactly the config that Pulumi sent.
 fn is_source<'a>(project: &Project<'a>, stack: &Stack<'a>, sent: &HashMap<Key, &str>) -> bool {
-    let agrees = |(key, text): (&Key, &&str)| match project
-        .lookup(stack, &Address { key: key.clone(), path: Vec::new() })
-    {
+    let agrees = |(key, text): (&Key, &&str)| match project.lookup(stack, &Address::whole(key)) {
         Lookup::Missing => false,
         Lookup::Hidden(_) => true,
         Lookup::Found(found) if stack.environment && found.file.stack_name().is_none() => true,

@@ -53,11 +53,7 @@ pub(crate) fn explain(
         let used: foldhash::HashSet<_> =
             analysis.uses.iter().map(|used| &used.address.key).collect();
         let unused = project.keys.iter().filter(|key| !used.contains(key));
-        groups.extend(
-            unused.map(|key| {
-                ((Address { key: key.clone(), path: Vec::new() }, None, true), Vec::new())
-            }),
-        );
+        groups.extend(unused.map(|key| ((Address::whole(key), None, true), Vec::new())));
         if let Some(asked) = asked {
             let below = |it: &Address| {
                 asked
@@ -85,7 +81,7 @@ pub(super) fn explained<'a>(
     only: Option<&str>,
 ) -> Explained {
     let project = analysis.project;
-    let stacks = project.stacks.iter().filter(|stack| only.is_none() || stack.name == only);
+    let stacks = project.selected(only);
     let declared = || Some((analysis.declared(address)?.ty, Reason::Declared));
     Explained {
         key: address.text(project.name),

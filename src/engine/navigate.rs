@@ -35,7 +35,7 @@ fn about_key<T>(
         let entry = entries
             .find(|(.., entry)| entry.key.span.touches(offset) || entry.value.span.touches(offset));
         Ok(entry.map(|(key, _, entry)| {
-            let address = Address { key: key.clone(), path: Vec::new() };
+            let address = Address::whole(key);
             answer(
                 analysis,
                 &address,

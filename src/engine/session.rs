@@ -1,7 +1,7 @@
 //! What every command does first and last: analyse the files, and make findings fit to show.
 
 use crate::diagnostic::{Finding, INVALID_FILE};
-use crate::pulumi::{File, Files, Project, Shape};
+use crate::pulumi::{File, Files, Project, Shape, program_block};
 use crate::resolve::Analysis;
 use crate::rules::Unchecked;
 use crate::schema::Schema;
@@ -90,16 +90,13 @@ pub(super) fn analyse<T>(
     if project.shape == Shape::Foreign && reach == Reach::KnownPrograms {
         return work(&Analysis::of_config(&project, &schema));
     }
-    if let Some(alias) = project.program.document.first_alias.filter(|_| {
-        project
-            .section("resources")
-            .or(project.section("variables"))
-            .or(project.section("outputs"))
-            .is_some()
-    }) {
+    let program = project.program;
+    if let Some(alias) = program.document.first_alias
+        && program_block(program.root()).is_some()
+    {
         let finding = Finding::error(
             INVALID_FILE,
-            project.program.at(alias),
+            program.at(alias),
             "Pulumi refuses YAML aliases in a program",
         );
         let finding = finding.help("put the value under `variables:` and write `${name}`");

@@ -90,12 +90,7 @@ impl<'a> Index<'a> {
                     steps,
                 ))
             };
-            let child = match rest.last() {
-                _ if call(node).is_some() => None,
-                Some(Step::Field(name)) => node.get(name),
-                Some(Step::Index(index)) => node.items().get(*index),
-                None => None,
-            };
+            let child = rest.last().filter(|_| call(node).is_none()).and_then(|it| it.child(node));
             match (child, variable()) {
                 (Some(child), _) => (node, _) = (child, rest.pop()),
                 (None, Some((value, steps))) => {

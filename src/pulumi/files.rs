@@ -67,6 +67,13 @@ impl File {
         Ok(Self { role, source, document, json })
     }
 
+    pub fn stack_name(&self) -> Option<&str> {
+        match &self.role {
+            Role::Stack(name) => Some(name),
+            _ => None,
+        }
+    }
+
     pub fn root(&self) -> &Node {
         &self.document.root
     }
@@ -133,14 +140,5 @@ impl Files {
 
     pub fn stack_names(&self) -> Vec<&str> {
         self.stacks.iter().filter_map(File::stack_name).collect()
-    }
-}
-
-impl File {
-    pub fn stack_name(&self) -> Option<&str> {
-        match &self.role {
-            Role::Stack(name) => Some(name),
-            _ => None,
-        }
     }
 }

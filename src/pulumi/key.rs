@@ -1,6 +1,7 @@
 //! Config keys, their spellings, and paths into their values.
 
 use crate::text::Text;
+use crate::yaml::Node;
 use std::fmt::Write;
 
 /// A key in its full spelling, `namespace:name`.
@@ -41,6 +42,15 @@ pub(crate) enum Step {
     Index(usize),
 }
 
+impl Step {
+    pub fn child<'a>(&self, node: &'a Node) -> Option<&'a Node> {
+        match self {
+            Self::Field(name) => node.get(name),
+            Self::Index(index) => node.items().get(*index),
+        }
+    }
+}
+
 /// A key, or a place inside its value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Address {
@@ -49,6 +59,10 @@ pub(crate) struct Address {
 }
 
 impl Address {
+    pub fn whole(key: &Key) -> Self {
+        Self { key: key.clone(), path: Vec::new() }
+    }
+
     pub fn parse(spelling: &str, project: &str) -> Option<Self> {
         let (root, path, rest) = parse_path(spelling)?;
         rest.is_empty().then_some(Self { key: Key::parse(&root, project)?, path })

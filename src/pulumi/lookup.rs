@@ -142,11 +142,8 @@ impl<'a> Project<'a> {
 
 /// Stops at a secret, whose text may hold the rest of the path.
 fn descend<'a>(node: &'a Node, path: &[Step]) -> Option<&'a Node> {
-    path.iter().try_fold(node, |node, step| match step {
-        _ if is_secret(node) => Some(node),
-        Step::Field(name) => node.get(name),
-        Step::Index(index) => node.items().get(*index),
-    })
+    path.iter()
+        .try_fold(node, |node, step| if is_secret(node) { Some(node) } else { step.child(node) })
 }
 
 impl Found<'_> {

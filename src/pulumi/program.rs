@@ -1,6 +1,6 @@
 //! The built-in functions of a program, and the provider types that it names.
 
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node};
 
 /// A one-key map that the host takes for a function call, by what its argument must be.
 pub(crate) enum Call<'a> {
@@ -20,11 +20,21 @@ pub(crate) enum Call<'a> {
     Other,
 }
 
+/// What follows `fn::`, in a key that the host may take for a call.
+pub(crate) fn function_name(key: &str) -> Option<&str> {
+    let (prefix, name) = key.split_at_checked(4)?;
+    prefix.eq_ignore_ascii_case("fn::").then_some(name)
+}
+
+/// A block that makes a file a program.
+pub(crate) fn program_block(root: &Node) -> Option<&Entry> {
+    ["resources", "variables", "outputs"].iter().find_map(|name| root.field_entry(name))
+}
+
 /// The call that a node is, with its argument.
 pub(crate) fn call(node: &Node) -> Option<(Call<'_>, &Node)> {
     let (key, entry) = node.only_entry()?;
-    let name =
-        key.get(4..).filter(|_| key.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("fn::")))?;
+    let name = function_name(key)?;
     let argument = &entry.value;
     let call = match name.to_ascii_lowercase().as_str() {
         "invoke" => Call::Invoke {
@@ -71,9 +81,13 @@ impl<'a> Token<'a> {
     }
 
     pub fn package(&self) -> &'a str {
-        let provided = self.text.strip_prefix("pulumi:providers:");
-        provided.or_else(|| self.text.split(':').next()).unwrap_or_default()
+        package_of(self.text)
     }
+}
+
+pub(crate) fn package_of(token: &str) -> &str {
+    let provided = token.strip_prefix("pulumi:providers:");
+    provided.or_else(|| token.split(':').next()).unwrap_or_default()
 }
 
 /// Every provider type in a program. Pulumi's own, and ones with placeholders, are left out.

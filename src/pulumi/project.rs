@@ -138,6 +138,11 @@ impl<'a> Project<'a> {
         }
     }
 
+    /// One stack, or all.
+    pub fn selected(&self, only: Option<&str>) -> impl Iterator<Item = &Stack<'a>> {
+        self.stacks.iter().filter(move |stack| only.is_none() || stack.name == only)
+    }
+
     pub fn declared(&self, key: &Key) -> impl Iterator<Item = &Declaration<'a>> {
         self.declarations.get(key).into_iter().flatten()
     }

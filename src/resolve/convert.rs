@@ -200,10 +200,6 @@ fn parse_structure(scalar: &Scalar, span: Span) -> Option<Node> {
         Node { span, kind, flow: true }
     }
     let parsed = node(&serde_json::from_str(&scalar.text).ok()?, span);
-    (parsed.scalar().is_none() && !holds_secure(&parsed)).then_some(parsed)
-}
-
-/// In JSON text, `{"secure": ...}` is data, and must not be taken for a secret and masked.
-fn holds_secure(node: &Node) -> bool {
-    is_secret(node) || node.children().any(holds_secure)
+    // In JSON text, `{"secure": ...}` is data, and must not be taken for a secret and masked.
+    (parsed.scalar().is_none() && !parsed.holds(&is_secret)).then_some(parsed)
 }

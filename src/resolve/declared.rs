@@ -26,7 +26,7 @@ pub(super) fn address(project: &Project<'_>, spelling: &str) -> Option<Address> 
     let dotted = || Key::parse(spelling, project.name).filter(|key| project.keys.contains(key));
     match Address::parse(spelling, project.name) {
         Some(address) if address.path.is_empty() => Some(address),
-        parsed => dotted().map(|key| Address { key, path: Vec::new() }).or(parsed),
+        parsed => dotted().map(|key| Address::whole(&key)).or(parsed),
     }
 }
 
@@ -91,7 +91,7 @@ impl<'a> Declarations<'a> {
         };
         let item_of_list = || {
             let [Step::Index(_)] = address.path[..] else { return None };
-            let list = native(&Address { key: address.key.clone(), path: Vec::new() })?;
+            let list = native(&Address::whole(&address.key))?;
             Some(Declared { ty: list.items?, items: None, ..list })
         };
         self.own.get(address).copied().or_else(|| native(address)).or_else(item_of_list)

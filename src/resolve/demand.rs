@@ -37,8 +37,7 @@ impl<'a> Demands<'a> {
                 demands.ask(analysis, &used.address, used.target, Some(index));
             }
         }
-        let whole =
-            analysis.project.keys.iter().map(|key| Address { key: key.clone(), path: Vec::new() });
+        let whole = analysis.project.keys.iter().map(Address::whole);
         let inner = analysis.declarations.addresses().chain(analysis.project.inner_addresses());
         for address in inner.cloned().chain(whole) {
             let target =

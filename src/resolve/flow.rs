@@ -96,11 +96,7 @@ impl<'a> Flow<'a, '_> {
                     None => sites.entry(node.span.start).or_default().push(site),
                 }
             } else if !site.rest.is_empty() {
-                let child = match site.rest.remove(0) {
-                    _ if call(node).is_some() => None,
-                    Step::Field(name) => node.get(&name),
-                    Step::Index(index) => node.items().get(index),
-                };
+                let child = site.rest.remove(0).child(node).filter(|_| call(node).is_none());
                 work.extend(child.map(|child| (child, site)));
             } else if walked.insert((node.span, site.need.identity())) {
                 let place = Place { need: site.need, inherits: true, ..Place::default() };

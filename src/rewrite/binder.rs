@@ -53,7 +53,7 @@ impl<'a> Binder<'a> {
                 && alias.declaration.default().is_some()
                     == host_default(analysis, &alias.key).is_some();
             if let (Some(raw), true) = (alias.raw, fits) {
-                let address = Address { key: alias.key.clone(), path: Vec::new() };
+                let address = Address::whole(&alias.key);
                 known.insert((address, Binding::Alias(raw)), Text::new(name));
             }
         }

@@ -3,7 +3,7 @@
 use super::apply::escaped;
 use super::{Action, Binding, Case, Change, Survey, choose};
 use crate::pulumi::host::ERAS;
-use crate::pulumi::{Address, Step, Veil, is_secret};
+use crate::pulumi::{Address, Step, Veil, function_name, is_secret};
 use crate::resolve::{Analysis, Route, Slot, Type, Use, Verdict, escape, parts};
 use crate::yaml::{Node, Value};
 
@@ -134,7 +134,7 @@ fn can_inline(used: &Use<'_>, value: &Value) -> bool {
 }
 
 fn may_call(key: &str) -> bool {
-    key.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("fn::"))
+    function_name(key).is_some()
 }
 
 fn holds_call(value: &Value) -> bool {

@@ -28,8 +28,11 @@ impl<'s, 'a> Case<'s, 'a> {
 impl<'a> Survey<'a> {
     /// Of one stack, or of all.
     pub fn new(analysis: &'a Analysis<'a>, only: Option<&str>) -> Self {
-        let stacks = analysis.project.stacks.iter().filter(|it| only.is_none() || it.name == only);
-        Self::judged(analysis, stacks.collect(), |used, stack| analysis.verdict(used, stack))
+        Self::of(analysis, analysis.project.selected(only).collect())
+    }
+
+    pub fn of(analysis: &'a Analysis<'a>, stacks: Vec<&'a Stack<'a>>) -> Self {
+        Self::judged(analysis, stacks, |used, stack| analysis.verdict(used, stack))
     }
 
     /// For output that must suit every stack. With no stack file, no key counts as missing.

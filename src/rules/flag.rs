@@ -4,7 +4,7 @@ use crate::diagnostic::{Finding, Safety};
 use crate::pulumi::host::Era;
 use crate::pulumi::{Found, Project, Stack};
 use crate::resolve::{Analysis, Demands, Reason, Use, Verdict};
-use crate::rewrite::{Action, Binding, Case, Change, Survey};
+use crate::rewrite::{Action, Binding, Case, Change, OTHER_SHAPES, Survey};
 use crate::text::{Location, list, shorten};
 use std::cell::OnceCell;
 
@@ -156,4 +156,18 @@ pub(super) fn with_values(
 
 pub(super) fn arrives(used: &Use<'_>, found: &Found<'_>) -> String {
     used.delivered(found, Era::Current).map_or("an error".to_owned(), |value| value.describe())
+}
+
+/// Points at the values, each with what Pulumi alone makes of it.
+pub(super) fn with_arrivals<'f, 'a: 'f>(
+    finding: Finding,
+    used: &Use<'_>,
+    values: impl Iterator<Item = &'f Found<'a>>,
+) -> Finding {
+    let label = |found: &Found| (found.place(), format!("arrives as {}", arrives(used, found)));
+    with_values(finding, values.map(label))
+}
+
+pub(super) fn cannot_bind(why: &str) -> String {
+    format!("it cannot be bound, since {why}; {OTHER_SHAPES}")
 }

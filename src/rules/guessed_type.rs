@@ -1,6 +1,6 @@
 //! A native reference with no known type, to text that Pulumi retypes.
 
-use super::flag::{arrives, names, on, with_values};
+use super::flag::{arrives, names, on, with_arrivals};
 use super::{Context, Effect, Flag, Rule};
 use crate::diagnostic::Safety;
 use crate::pulumi::host::{Era, Raw};
@@ -39,10 +39,8 @@ fn check<'a>(context: &Context<'a>, flags: &mut Vec<Flag<'a>>) {
             .help(
                 "declare the key's type under `pyamlfix:` and `types:`, or run `pyamlfix schema`",
             );
-        let values = retyped
-            .iter()
-            .map(|(_, found)| (found.place(), format!("arrives as {}", arrives(used, found))));
-        let flag = context.flag(used, stacks, with_values(finding, values));
+        let finding = with_arrivals(finding, used, retyped.iter().map(|(_, found)| *found));
+        let flag = context.flag(used, stacks, finding);
         let all_scalars =
             case.verdicts.iter().filter_map(Verdict::found).all(|it| it.node.scalar().is_some());
         let bindable = context.project.shape == Shape::Plain

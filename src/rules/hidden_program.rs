@@ -2,6 +2,7 @@
 
 use super::{Context, Flag, Rule};
 use crate::diagnostic::Finding;
+use crate::pulumi::program_block;
 
 pub(super) const RULE: Rule = Rule {
     name: "hidden-program",
@@ -12,11 +13,7 @@ pub(super) const RULE: Rule = Rule {
 fn check<'a>(context: &Context<'a>, flags: &mut Vec<Flag<'a>>) {
     let files = context.project.files;
     let Some(main) = &files.main else { return };
-    let sections = ["resources", "variables", "outputs"];
-    let Some(hidden) = sections.iter().find_map(|name| files.project.root().field_entry(name))
-    else {
-        return;
-    };
+    let Some(hidden) = program_block(files.project.root()) else { return };
     let name = main.source.name();
     let finding = Finding::error(
         RULE.name,

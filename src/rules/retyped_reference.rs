@@ -1,12 +1,12 @@
 //! A reference that Pulumi delivers in another type or spelling than its position needs.
 
-use super::flag::{arrives, names, on, with_values};
+use super::flag::{arrives, cannot_bind, names, on, with_arrivals};
 use super::{Context, Effect, Flag, Repair, Rule};
 use crate::diagnostic::Safety;
 use crate::pulumi::host::Era;
 use crate::pulumi::{Found, Origin, Shape, Stack};
 use crate::resolve::{Type, Use, Verdict};
-use crate::rewrite::{Case, Change, OTHER_SHAPES, choose};
+use crate::rewrite::{Case, Change, choose};
 use crate::yaml::{Node, Value};
 
 pub(super) const RULE: Rule = Rule {
@@ -45,10 +45,7 @@ fn check<'a>(context: &Context<'a>, flags: &mut Vec<Flag<'a>>) {
             true => finding.label(format!("this needs {}", wanted.show())),
             false => context.with_reason(used, finding),
         };
-        let values = wrong
-            .iter()
-            .map(|(_, found, _)| (found.place(), format!("arrives as {}", arrives(used, found))));
-        let finding = with_values(finding, values);
+        let finding = with_arrivals(finding, used, wrong.iter().map(|(_, found, _)| *found));
         let flag = |mend: String| context.flag(used, stacks, finding.help(mend));
         flags.push(match mend(context, case, &wrong) {
             Ok((mend, safety, repair)) => flag(mend).repair(safety, repair),
@@ -111,7 +108,7 @@ fn mend<'a>(
         }
     }
     if repair.changes.is_empty() {
-        return Err(format!("it cannot be bound, since {why}; {OTHER_SHAPES}"));
+        return Err(cannot_bind(&why));
     }
     Ok((
         "inside a structure, quotes decide the type: add or remove them".to_owned(),

@@ -21,10 +21,7 @@ fn check<'a>(context: &Context<'a>, flags: &mut Vec<Flag<'a>>) {
             (Some(Survey::new(analysis, Some(name))), format!(" -s {name}"))
         }
         Scope::Stack(name) if !context.is_partial() => {
-            let survey = Survey::judged(analysis, vec![&fileless], |used, stack| {
-                analysis.verdict(used, stack)
-            });
-            (Some(survey), format!(" -s {name}"))
+            (Some(Survey::of(analysis, vec![&fileless])), format!(" -s {name}"))
         }
         Scope::Defaults if has(None) => (Some(Survey::new(analysis, None)), String::new()),
         _ => (None, " -s STACK".to_owned()),

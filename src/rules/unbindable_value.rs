@@ -17,8 +17,7 @@ fn check<'a>(context: &Context<'a>, flags: &mut Vec<Flag<'a>>) {
     let analysis = context.analysis;
     let mut stuck: OrderedMap<(Span, String), (&Use, Vec<&Stack>)> = OrderedMap::default();
     for &stack in &context.survey.stacks {
-        let survey =
-            Survey::judged(analysis, vec![stack], |used, stack| analysis.verdict(used, stack));
+        let survey = Survey::of(analysis, vec![stack]);
         for (used, why) in plan(&survey, true).stuck {
             stuck.entry((used.mention.span, why)).or_insert((used, Vec::new())).1.push(stack);
         }

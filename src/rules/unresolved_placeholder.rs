@@ -1,11 +1,11 @@
 //! A placeholder that would reach Pulumi as literal text.
 
-use super::flag::names;
+use super::flag::{cannot_bind, names};
 use super::{Context, Flag, Rule};
 use crate::diagnostic::Safety;
 use crate::pulumi::Shape;
 use crate::resolve::{Slot, Verdict};
-use crate::rewrite::{Action, Case, Change, OTHER_SHAPES, choose};
+use crate::rewrite::{Action, Case, Change, choose};
 
 pub(super) const RULE: Rule =
     Rule { name: "unresolved-placeholder", summary: "Nothing will resolve a placeholder.", check };
@@ -48,7 +48,7 @@ fn check<'a>(context: &Context<'a>, flags: &mut Vec<Flag<'a>>) {
                     flag("`pyamlfix fix` turns it into a native binding")
                         .repair(Safety::Safe, repair)
                 }
-                Err(why) => flag(&format!("it cannot be bound, since {why}; {OTHER_SHAPES}")),
+                Err(why) => flag(&cannot_bind(&why)),
             },
         );
     }

@@ -1,6 +1,6 @@
 //! Values that we cannot see. They are no finding, and never count as clean.
 
-use super::{Context, Flag};
+use super::{Context, Flag, retyped_reference};
 use crate::diagnostic::Safety;
 use crate::pulumi::{Address, Key, Shape, Veil};
 use crate::resolve::Route;
@@ -25,8 +25,7 @@ pub(crate) fn unchecked(context: &Context<'_>, everything: bool) -> Vec<Unchecke
     }
     for stack in context.survey.stacks.iter().filter(|_| everything) {
         for key in stack.settings.keys() {
-            let veil =
-                project.lookup(stack, &Address { key: key.clone(), path: Vec::new() }).veil();
+            let veil = project.lookup(stack, &Address::whole(key)).veil();
             hidden.extend(veil.map(|veil| ((Some(key), stack.name), veil)));
         }
     }
@@ -65,7 +64,7 @@ pub(crate) fn bind_unseen<'a>(context: &Context<'a>) -> Vec<Flag<'a>> {
         .collect();
     let flag = |case: Case<'_, 'a>| {
         let repair = context.bind(case, *bindings.get(&case.used.mention.span)?);
-        let finding = context.error("retyped-reference", case.used, String::new());
+        let finding = context.error(retyped_reference::RULE.name, case.used, String::new());
         Some(context.flag(case.used, Vec::new(), finding).repair(Safety::Unsafe, repair))
     };
     context.survey.cases().filter(is_hidden).filter_map(flag).collect()

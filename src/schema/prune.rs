@@ -3,7 +3,7 @@
 use super::saved::Resource;
 use super::{Fields, Schema, Shape, token};
 use crate::pulumi::{Token, TokenKind};
-use crate::text::Span;
+use crate::text::Source;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
@@ -86,13 +86,12 @@ pub(crate) struct Package {
 }
 
 impl Package {
-    pub fn read(text: &str, yaml: bool) -> Result<Self, String> {
-        let text = text.trim_start_matches('\u{feff}');
+    pub fn read(source: &Source, yaml: bool) -> Result<Self, String> {
+        let text = source.text.trim_start_matches('\u{feff}');
         let mut package: Self = if yaml {
             // `serde_yaml` applies no limit until it has scanned the whole text.
-            crate::yaml::load(text, false).map_err(|error| {
-                let line = Span::new(0, error.offset).of(text).split('\n').count();
-                format!("{} at line {line}", error.cause)
+            crate::yaml::load(&source.text, false).map_err(|error| {
+                format!("{} at line {}", error.cause, source.position(error.offset).0)
             })?;
             serde_yaml::from_str(text).map_err(|error| error.to_string())?
         } else {

@@ -2,7 +2,7 @@
 
 use super::token;
 use crate::diagnostic::{Finding, INVALID_FILE};
-use crate::pulumi::{Token, TokenKind};
+use crate::pulumi::{Token, TokenKind, package_of};
 use crate::text::{Location, Source, Span, shorten};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -90,10 +90,7 @@ impl Schema {
     /// Takes over what `old` knew of packages that this one has not read.
     pub fn keep_others(&mut self, mut old: Self, in_use: impl Fn(&str) -> bool) {
         old.packages.retain(|name, _| in_use(name) && !self.packages.contains_key(name));
-        let kept = |token: &String| {
-            let package = token.strip_prefix("pulumi:providers:").or(token.split(':').next());
-            package.is_some_and(|package| old.packages.contains_key(package))
-        };
+        let kept = |token: &String| old.packages.contains_key(package_of(token));
         self.resources.extend(old.resources.into_iter().filter(|(token, _)| kept(token)));
         self.functions.extend(old.functions.into_iter().filter(|(token, _)| kept(token)));
         self.types.extend(old.types.into_iter().filter(|(token, _)| kept(token)));

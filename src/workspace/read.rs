@@ -49,6 +49,11 @@ pub(crate) fn read_all(path: &Path, input: impl Read, size: u64, limit: u64) -> 
     })
 }
 
+/// Reads a path that the user named, which may be a pipe.
+pub(crate) fn read_named(path: &Path, limit: u64) -> Result<Source> {
+    read_all(path, std::fs::File::open(path)?, path.metadata()?.len(), limit)
+}
+
 /// `None` when there is no such file.
 pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Option<Source>> {
     let metadata = match path.metadata() {
