@@ -84,11 +84,12 @@ pub(super) fn save(anchor: &Anchor, files: &Files, fixed: &Fixed) -> Result<()> 
 
 fn show(files: &Files, fixed: &Fixed) -> Result<()> {
     let [old_secrets, new_secrets] = [files, &fixed.files].map(engine::secret_spans);
+    let paths = paths();
     for (old, new) in fixed.changed(files) {
         let sides = [(&*old.source, old_secrets(old)), (&*new.source, new_secrets(new))];
-        Stream::Out.write(report::diff(sides, &paths()))?;
+        Stream::Out.write(report::diff(sides, &paths))?;
     }
-    Stream::Err.write(report::applied(&fixed.applied, &paths()))
+    Stream::Err.write(report::applied(&fixed.applied, &paths))
 }
 
 /// Editors discard the output of a formatter that fails, so what cannot be fixed passes through.

@@ -24,7 +24,8 @@ pub(super) fn run(target: &Target) -> Result<Status> {
     let mut files = fixed.files;
     // Whether the old output is stale does not matter, since it is about to be replaced.
     files.generated = None;
-    let mut outcome = engine::check(&files, stack.as_deref());
+    // The last round of fixes has checked every stack already.
+    let mut outcome = if chooses { engine::check(&files, stack.as_deref()) } else { fixed.outcome };
     if files.is_rendered() && !outcome.has_errors() {
         let scope = stack.map_or(Scope::Defaults, Scope::Stack);
         let rendered = engine::render(&files, &Request { scope: &scope, to_file: true });

@@ -100,13 +100,13 @@ impl<'a> Project<'a> {
                 () => Lookup::Missing,
             };
         };
-        let merges = node.holds(&|it| it.mapping().is_some());
+        let merges = || node.holds(&|it| it.mapping().is_some());
         let veil = match () {
             () if is_secret(node) => return Lookup::Hidden(Veil::Secret),
-            () if stack.environment && (merges || file.stack_name().is_none()) => {
+            () if stack.environment && (merges() || file.stack_name().is_none()) => {
                 Some(Veil::Environment)
             }
-            () if assembled && merges => Some(Veil::Computed),
+            () if assembled && merges() => Some(Veil::Computed),
             () => node.holds(&is_secret).then_some(Veil::Secret),
         };
         Lookup::Found(Found { file, node, origin, veil })

@@ -36,14 +36,10 @@ impl Paths {
             .replace(std::path::MAIN_SEPARATOR, "/")
     }
 
-    /// `file:line`
-    fn line(&self, place: &Location) -> String {
-        format!("{}:{}", self.show(&place.source.path), place.position().0)
-    }
-
     /// `file:line:column`
     fn place(&self, place: &Location) -> String {
-        format!("{}:{}", self.line(place), place.position().1)
+        let (line, column) = place.position();
+        format!("{}:{line}:{column}", self.show(&place.source.path))
     }
 }
 

@@ -16,7 +16,6 @@ pub(super) const RULE: Rule = Rule {
 struct Ignore<'a> {
     file: &'a File,
     comment: Span,
-    used: bool,
 }
 
 /// The rules that a comment names. A comment with no list names the empty rule.
@@ -42,27 +41,31 @@ pub(crate) fn silence<'a>(
     mut flags: Vec<Flag<'a>>,
     report: bool,
 ) -> Vec<Flag<'a>> {
+    if flags.is_empty() && !report {
+        return flags;
+    }
     let mut ignores: OrderedMap<(&Path, usize, &str), Ignore> = OrderedMap::default();
     for file in context.project.files.iter() {
         for &comment in &file.document.comments {
             for rule in named(comment.of(&file.source.text)).into_iter().flatten() {
                 let slot = (file.source.path.as_path(), covered_line(file, comment), rule);
-                ignores.insert(slot, Ignore { file, comment, used: false });
+                ignores.insert(slot, Ignore { file, comment });
             }
         }
     }
     if ignores.is_empty() {
         return flags;
     }
+    let mut used = foldhash::HashSet::default();
     flags.retain(|flag| {
         let source = &flag.finding.place.source;
-        let Some(file) = context.project.files.find(&source.path) else { return true };
         [flag.finding.place.span.start, flag.scalar].into_iter().all(|offset| {
-            let slot = (file.source.path.as_path(), source.line_of(offset), flag.finding.rule);
-            ignores.get_mut(&slot).map(|ignore| ignore.used = true).is_none()
+            let slot = (source.path.as_path(), source.line_of(offset), flag.finding.rule);
+            ignores.get_index_of(&slot).map(|index| used.insert(index)).is_none()
         })
     });
-    for ((.., rule), ignore) in ignores.iter().filter(|(_, ignore)| report && !ignore.used) {
+    let idle = ignores.iter().enumerate().filter(|(index, _)| report && !used.contains(index));
+    for (_, ((.., rule), ignore)) in idle {
         let (message, mend) = match super::all().any(|known| known.name == *rule) {
             true => (format!("no `{rule}` finding is here to ignore"), "delete the comment"),
             false if rule.is_empty() => {
