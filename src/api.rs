@@ -1,10 +1,10 @@
 //! The public library: rendering from text.
 
+use crate::config::{File, Files, Role, Scope};
 use crate::diagnostic::Finding;
-use crate::engine::{self, Request};
-use crate::pulumi::{File, Files, Role};
+use crate::engine;
+use crate::render::Destination;
 use crate::report::{self, Paths};
-use crate::rewrite::Scope;
 use crate::schema::SAVED_PATH;
 use crate::text::Source;
 use std::collections::BTreeMap;
@@ -58,7 +58,7 @@ impl Project {
 
     fn render_for(&self, scope: &Scope) -> Result<String, Error> {
         let files = self.files().map_err(|finding| Error::new(&[*finding]))?;
-        let rendered = engine::render(&files, &Request { scope, to_file: false });
+        let rendered = engine::render(&files, scope, Destination::Printed);
         rendered
             .output
             .map(|it| it.text.clone())

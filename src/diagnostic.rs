@@ -17,17 +17,11 @@ impl Severity {
     }
 }
 
-/// A fix is safe when the type that the value needs is known.
+/// A fix is safe when it is proven, and unsafe when its proof rests on a guess about a need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Safety {
     Safe,
     Unsafe,
-}
-
-impl Safety {
-    pub fn when(safe: bool) -> Self {
-        if safe { Self::Safe } else { Self::Unsafe }
-    }
 }
 
 /// The rule of a finding that says a file could not be read at all.
@@ -46,6 +40,8 @@ pub(crate) struct Finding {
     pub key: Option<String>,
     pub stacks: Vec<String>,
     pub fix: Option<Safety>,
+    /// Why a fix that was proposed is not safe.
+    pub withheld: Option<String>,
     /// Set where the source may hold a secret whose place is unknown.
     pub hide_source: bool,
 }
@@ -63,16 +59,25 @@ impl Finding {
             key: None,
             stacks: Vec::new(),
             fix: None,
+            withheld: None,
             hide_source: false,
         }
     }
 
     pub fn warning(rule: &'static str, place: Location, message: impl Into<String>) -> Self {
-        Self::error(rule, place, message).warning_if(true)
+        Self::error(rule, place, message).with_severity(Severity::Warning)
     }
 
-    pub fn warning_if(self, mild: bool) -> Self {
-        if mild { Self { severity: Severity::Warning, ..self } } else { self }
+    pub fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub fn key(self, key: impl Into<String>) -> Self {
+        Self { key: Some(key.into()), ..self }
+    }
+
+    pub fn stacks(self, stacks: Vec<String>) -> Self {
+        Self { stacks, ..self }
     }
 
     pub fn label(self, label: impl Into<String>) -> Self {
@@ -96,7 +101,7 @@ impl Finding {
     pub fn sentence(&self) -> String {
         let mut text = self.message.clone();
         let label = Some(&self.label).filter(|label| !label.is_empty());
-        for part in label.into_iter().chain(&self.help) {
+        for part in label.into_iter().chain(&self.withheld).chain(&self.help) {
             text.push_str("; ");
             text.push_str(part);
         }

@@ -2,8 +2,8 @@
 
 use crate::diagnostic::Safety;
 use crate::engine::{self, FixOptions};
+use crate::program::{Part, escape, parts};
 use crate::report::{self, Paths};
-use crate::resolve::{Part, parts};
 use crate::yaml::{Node, Offsets};
 
 /// Every part of every scalar that loads must map back to a `$` in the source.
@@ -29,7 +29,7 @@ pub fn placeholders(text: &str) {
         assert!(done <= span.start && span.of(text).starts_with('$'));
         done = span.end;
     }
-    assert_eq!(parts(&crate::resolve::escape(text)).count(), 0);
+    assert_eq!(parts(&escape(text)).count(), 0);
 }
 
 /// Checking and rendering never panic, and a second `fix` changes nothing.

@@ -16,19 +16,23 @@
 //! ```
 
 mod api;
+mod bind;
 mod cli;
+mod config;
+mod deliver;
 mod diagnostic;
 mod drift;
 mod engine;
+mod fix;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
+mod infer;
+mod lint;
 mod lsp;
-mod pulumi;
+mod program;
+mod render;
 mod report;
-mod resolve;
-mod rewrite;
-mod rules;
 mod schema;
 mod text;
 mod workspace;

@@ -1,5 +1,6 @@
 //! The command line's grammar and help.
 
+use crate::deliver::Release;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -52,6 +53,9 @@ pub(super) enum Command {
         after_help = "Examples:\n  pyamlfix fix --diff\n  pyamlfix fix - --stdin-filename Pulumi.dev.yaml < Pulumi.dev.yaml"
     )]
     Fix(Fix),
+    /// Print what every resource, function and output will receive, on each stack
+    #[command(after_help = "Example:\n  pyamlfix values -s dev")]
+    Values(Values),
     /// Show each key on each stack: as written, as Pulumi delivers it, and as pyamlfix does
     #[command(after_help = "Example:\n  pyamlfix explain cloud_run:APP_USE_PPROF")]
     Explain {
@@ -145,6 +149,27 @@ pub(super) struct Fix {
     /// The file that standard input stands for
     #[arg(long, value_name = "FILE")]
     pub stdin_filename: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Values {
+    /// A project's folder, or a file in it [default: the project at or above this folder]
+    pub path: Option<PathBuf>,
+    /// Show only this stack
+    #[arg(short, long)]
+    pub stack: Option<String>,
+    /// Show what this release of Pulumi sends [default: the current one]
+    #[arg(long, value_name = "VERSION", value_parser = Release::parse)]
+    pub pulumi: Option<Release>,
+    /// How to print the values
+    #[arg(long, value_enum, default_value = "yaml", value_name = "FORMAT")]
+    pub output_format: ValuesFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum ValuesFormat {
+    Yaml,
+    Json,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -2,8 +2,9 @@
 
 use super::child;
 use super::terminal::{Status, Stream};
-use crate::engine::{self, Hook};
-use crate::pulumi::{File, Role};
+use crate::config::{File, Role};
+use crate::engine;
+use crate::render::Hook;
 use crate::text::Source;
 use crate::workspace::{self, Anchor, Buffers, MAX_FILE};
 use anyhow::{Context, Result, anyhow, bail};

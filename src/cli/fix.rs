@@ -2,9 +2,9 @@
 
 use super::args::Fix;
 use super::terminal::{Status, Stream, paths};
+use crate::config::Files;
 use crate::diagnostic::Safety;
 use crate::engine::{self, FixOptions, Fixed, Outcome};
-use crate::pulumi::Files;
 use crate::report;
 use crate::text::{Source, count};
 use crate::workspace::{self, Anchor, Buffers, MAX_FILE, Update};

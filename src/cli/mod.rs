@@ -11,6 +11,7 @@ mod prepare;
 mod render;
 mod schema;
 mod terminal;
+mod values;
 
 use anyhow::Result;
 use args::{Cli, Command};
@@ -37,6 +38,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Some(Command::Explain { key, stack, format }) => {
             explain::run(key.as_deref(), stack.as_deref(), format.is_json())
         }
+        Some(Command::Values(args)) => values::run(&args),
         Some(Command::Schema { from }) => schema::run(&from),
         Some(Command::Drift { file, format }) => drift::run(file.as_deref(), format.is_json()),
         Some(Command::Lsp { .. }) => crate::lsp::serve().map(|()| Status::Clean),

@@ -3,10 +3,11 @@
 use super::args::Target;
 use super::terminal::{Status, Stream};
 use super::{fix, render};
+use crate::config::Scope;
 use crate::diagnostic::Safety;
-use crate::engine::{self, Request};
+use crate::engine;
+use crate::render::Destination;
 use crate::report;
-use crate::rewrite::Scope;
 use crate::workspace;
 use anyhow::Result;
 
@@ -28,7 +29,7 @@ pub(super) fn run(target: &Target) -> Result<Status> {
     let mut outcome = if chooses { engine::check(&files, stack.as_deref()) } else { fixed.outcome };
     if files.is_rendered() && !outcome.has_errors() {
         let scope = stack.map_or(Scope::Defaults, Scope::Stack);
-        let rendered = engine::render(&files, &Request { scope: &scope, to_file: true });
+        let rendered = engine::render(&files, &scope, Destination::File);
         match rendered.output {
             Some(program) => {
                 render::save(&files, &anchor.folder().join("Pulumi.yaml"), &program, &scope, false)?

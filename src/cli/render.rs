@@ -2,10 +2,10 @@
 
 use super::args::Render;
 use super::terminal::{Status, Stream, paths};
-use crate::engine::{self, Request};
-use crate::pulumi::Files;
+use crate::config::{Files, Scope, Stamp, same_text};
+use crate::engine;
+use crate::render::Destination;
 use crate::report;
-use crate::rewrite::{Scope, Stamp, same_text};
 use crate::text::Source;
 use crate::workspace::{self, Buffers, MAX_FILE, Update};
 use anyhow::{Context, Result, bail};
@@ -15,7 +15,7 @@ pub(super) fn run(args: &Render) -> Result<Status> {
     let anchor = workspace::locate(args.target.path.as_deref())?;
     let loaded = workspace::load(&anchor, &Buffers::default());
     let Some(files) = &loaded.files else { return Stream::Err.findings(&loaded.failures.into()) };
-    if !crate::pulumi::Layout::read(&files.project).is_yaml {
+    if !crate::config::Layout::read(&files.project).is_yaml {
         bail!(
             "this project's runtime is not yaml, so it has no program to render; `pyamlfix check` reads its stack files"
         );
@@ -41,10 +41,11 @@ pub(super) fn run(args: &Render) -> Result<Status> {
     if args.check && output.is_none() {
         bail!("`--check` needs an output file: a Pulumi-src.yaml, or `-o FILE`");
     }
-    let rendered = engine::render(files, &Request { scope: &scope, to_file: output.is_some() });
+    let destination = if output.is_some() { Destination::File } else { Destination::Printed };
+    let rendered = engine::render(files, &scope, destination);
     let status = Stream::Err.findings(&rendered.outcome)?;
     let Some(program) = rendered.output else { return Ok(status) };
-    Stream::Err.write(report::unchecked(&rendered.outcome))?;
+    Stream::Err.write(report::not_checked(&rendered.outcome))?;
     let status = match output {
         None => Stream::Out.write_source(&program).map(|()| status)?,
         Some(path) if args.check => check(&path, &program, &scope)?,

@@ -1,6 +1,6 @@
 //! Decides what kind of change two differing scalars are.
 
-use crate::resolve::Decimal;
+use crate::infer::Decimal;
 use serde_json::Value as Json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

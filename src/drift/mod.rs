@@ -7,7 +7,7 @@ mod tree;
 
 pub(crate) use kind::Kind;
 
-use crate::pulumi::Step;
+use crate::config::Step;
 use serde_json::Value as Json;
 
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use super::tree::{Tree, diff};
 use super::{Change, items, text};
-use crate::pulumi::{Step, cli::MASK, parse_path};
+use crate::config::{MASK, Step, parse_path};
 use serde_json::Value as Json;
 
 /// Pulumi's stand-in for a value that is not known yet.
@@ -36,8 +36,8 @@ pub(super) fn changes(preview: &Json) -> Vec<Change> {
 /// The paths that the provider names, and whether it compared each with the old inputs.
 fn reasons(step: &Json) -> Vec<(Vec<Step>, bool)> {
     let path = |text: &str| {
-        let (root, steps, _) = parse_path(text)?;
-        Some(std::iter::once(Step::Field(root)).chain(steps).collect())
+        let (path, _) = parse_path(text)?;
+        Some(std::iter::once(Step::Field(path.root)).chain(path.steps).collect())
     };
     let detailed = step["detailedDiff"].as_object().into_iter().flatten();
     let mut reasons: Vec<_> =

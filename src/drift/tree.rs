@@ -1,7 +1,7 @@
 //! A resource's properties with their secret and unknown parts marked, and the diff of two.
 
 use super::{Change, Kind, kind};
-use crate::pulumi::{Step, cli::MASK};
+use crate::config::{MASK, Step};
 use crate::text::OrderedMap;
 use serde_json::Value as Json;
 

@@ -1,16 +1,79 @@
-//! `check`: every rule, on one stack or all.
+//! `check`: every rule, on one stack or all, with the verdict on each fix.
 
-use super::Outcome;
-use super::session::{Reach, analyse};
-use crate::pulumi::Files;
-use crate::rewrite::Survey;
-use crate::rules::{self, Context};
+use super::{Outcome, read};
+use crate::config::Files;
+use crate::deliver::Release;
+use crate::diagnostic::{Finding, Safety};
+use crate::fix::{Policy, Verdict, judge};
+use crate::infer::Survey;
+use crate::lint::{self, Context, Coverage, Keys, Lint};
+use crate::program::Program;
+use crate::render;
+use foldhash::HashMap;
+
+const EVERY_FIX: Policy = Policy { up_to: Safety::Unsafe, only: None };
 
 pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
-    let outcome = analyse(files, stack, Reach::KnownPrograms, |analysis| {
-        let context = Context::new(Survey::new(analysis, stack));
-        let findings = rules::check(&context).into_iter().map(|flag| flag.finding).collect();
-        Ok(Outcome::new(analysis.project, findings, rules::unchecked(&context, true)))
+    let program = match read::program(files, stack) {
+        Ok(program) => program,
+        Err(failure) => return failure.into(),
+    };
+    let survey = Survey::new(&program, program.project.selected(stack), Release::CURRENT);
+    let (context, lints) = (Context::new(&survey, Coverage::Surveyed), lints(&survey));
+    let findings = match lints.iter().any(|lint| !lint.proposals.is_empty()) {
+        true if context.is_partial() => judged_on_every_stack(&program, lints),
+        true => judged(&survey, lints),
+        false => lints.into_iter().map(|lint| lint.finding).collect(),
+    };
+    Outcome::new(&program.project, findings, lint::not_checked(&context, Keys::All))
+}
+
+/// The lints of every rule, less those that comments silence.
+pub(super) fn lints<'a>(survey: &Survey<'a>) -> Vec<Lint<'a>> {
+    let context = Context::new(survey, Coverage::Surveyed);
+    let mut lints = lint::check(&context);
+    lints.extend(render::findings(survey).into_iter().map(Lint::from));
+    // A comment that is idle here may be needed on another stack.
+    match context.is_partial() {
+        true => lint::silence(context.project, lints),
+        false => lint::silence_and_report(context.project, lints),
+    }
+}
+
+pub(super) fn judged<'a>(survey: &Survey<'a>, lints: Vec<Lint<'a>>) -> Vec<Finding> {
+    let verdicts = judge(survey, &lints, EVERY_FIX).verdicts;
+    lints.into_iter().zip(verdicts).map(|(lint, verdict)| with_verdict(lint, verdict)).collect()
+}
+
+/// A fix must hold on every stack, also when only one is checked.
+fn judged_on_every_stack<'a>(program: &'a Program<'a>, partial: Vec<Lint<'a>>) -> Vec<Finding> {
+    let survey = Survey::new(program, program.project.selected(None), Release::CURRENT);
+    let all = judged(&survey, lints(&survey));
+    let all: HashMap<_, &Finding> =
+        all.iter().map(|it| ((it.rule, it.place.order()), it)).collect();
+    let findings = partial.into_iter().map(|Lint { finding, proposals, .. }| {
+        match all.get(&(finding.rule, finding.place.order())).filter(|_| !proposals.is_empty()) {
+            Some(it) => Finding {
+                fix: it.fix,
+                withheld: it.withheld.clone(),
+                help: it.help.clone(),
+                ..finding
+            },
+            None => finding,
+        }
     });
-    outcome.unwrap_or_else(Outcome::from)
+    findings.collect()
+}
+
+/// Advice to make an edit is given only when nothing speaks against the edit.
+pub(super) fn with_verdict(lint: Lint<'_>, Verdict { kept, objection }: Verdict) -> Finding {
+    let Lint { finding, mut proposals, .. } = lint;
+    let fix = kept.map(|(_, safety)| safety);
+    let withheld = objection
+        .filter(|_| fix != Some(Safety::Safe))
+        .map(|it| format!("the fix is withheld, since {it}"));
+    let advice = kept
+        .filter(|_| withheld.is_none())
+        .and_then(|(index, _)| proposals.get_mut(index)?.advice.take());
+    Finding { fix, withheld, help: advice.or(finding.help), ..finding }
 }

@@ -1,18 +1,18 @@
 //! `explain`: each key's value on each stack, as written and as delivered.
 
-use super::Failure;
-use super::session::{Reach, analyse};
-use crate::pulumi::host::Era;
-use crate::pulumi::{Address, Files, Found, Lookup, Stack, Veil};
-use crate::resolve::{Analysis, Reason, Type, Use, Verdict};
+use super::{Failure, read};
+use crate::config::{Address, Files, Hidden, Lookup, Stack, Type};
+use crate::deliver::{Config, Delivery, Release};
+use crate::infer::{Need, Site, Survey, declared};
 use crate::text::{Location, OrderedMap};
 use crate::yaml::Value;
 
+/// What a table shows for a key on one stack.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Delivery {
+pub(crate) enum Cell {
     Value(Value),
     Missing,
-    Hidden(Veil),
+    Hidden(Hidden),
     Error,
 }
 
@@ -21,16 +21,24 @@ pub(crate) struct Row {
     /// `None` when there is no value to show.
     pub written: Option<String>,
     pub from: Option<Location>,
-    pub pulumi: Delivery,
-    pub pyamlfix: Delivery,
+    pub pulumi: Cell,
+    pub pyamlfix: Cell,
 }
 
 /// A key in one type. A key that is needed in two types is explained twice.
 pub(crate) struct Explained {
     pub key: String,
-    pub ty: Option<(Type, Reason)>,
+    pub need: Option<Need>,
     pub uses: Vec<Location>,
     pub rows: Vec<Row>,
+}
+
+/// Sites are explained together when they agree in all of this.
+#[derive(PartialEq, Eq, Hash)]
+struct Topic {
+    address: Address,
+    ty: Option<Type>,
+    is_in_text: bool,
 }
 
 /// Every key, or those at and below `key`.
@@ -39,87 +47,98 @@ pub(crate) fn explain(
     key: Option<&str>,
     stack: Option<&str>,
 ) -> Result<Vec<Explained>, Failure> {
-    analyse(files, stack, Reach::KnownPrograms, |analysis| {
-        let project = analysis.project;
-        let asked = key.map(|key| analysis.address(key));
-        let mut groups: OrderedMap<(Address, Option<Type>, bool), Vec<&Use>> =
-            OrderedMap::default();
-        for used in &analysis.uses {
-            groups
-                .entry((used.address.clone(), used.target.ty(), used.mention.whole))
-                .or_default()
-                .push(used);
-        }
-        let used: foldhash::HashSet<_> =
-            analysis.uses.iter().map(|used| &used.address.key).collect();
-        let unused = project.keys.iter().filter(|key| !used.contains(key));
-        groups.extend(unused.map(|key| ((Address::whole(key), None, true), Vec::new())));
-        if let Some(asked) = asked {
-            let below = |it: &Address| {
-                asked
-                    .as_ref()
-                    .is_some_and(|asked| it.key == asked.key && it.path.starts_with(&asked.path))
-            };
-            groups.retain(|(address, ..), _| below(address));
-            if let Some(asked) =
-                asked.filter(|it| groups.is_empty() && project.keys.contains(&it.key))
-            {
-                groups.insert((asked, None, true), Vec::new());
-            }
-        }
-        Ok(groups
-            .iter()
-            .map(|((address, ..), uses)| explained(analysis, address, uses, stack))
-            .collect())
-    })
+    let program = read::program(files, stack)?;
+    let project = &program.project;
+    let survey = Survey::new(&program, project.selected(stack), Release::CURRENT);
+    let mut topics: OrderedMap<Topic, Vec<Site>> = OrderedMap::default();
+    for site in survey.sites() {
+        let (address, position) = (site.first.address.clone(), site.first.position);
+        let topic = Topic {
+            address,
+            ty: position.need().map(|it| it.ty),
+            is_in_text: position.is_in_text(),
+        };
+        topics.entry(topic).or_default().push(site);
+    }
+    let unused = |address: Address| (Topic { address, ty: None, is_in_text: false }, Vec::new());
+    let used: foldhash::HashSet<_> = survey.uses.iter().map(|used| &used.address.key).collect();
+    topics.extend(
+        project.keys.iter().filter(|key| !used.contains(key)).map(Address::whole).map(unused),
+    );
+    if let Some(asked) = key.map(|key| project.address(key)) {
+        let is_below = |it: &Address| {
+            asked
+                .as_ref()
+                .is_some_and(|asked| it.key == asked.key && it.path.starts_with(&asked.path))
+        };
+        topics.retain(|topic, _| is_below(&topic.address));
+        topics.extend(
+            asked.filter(|it| topics.is_empty() && project.keys.contains(&it.key)).map(unused),
+        );
+    }
+    let explainer = Explainer::new(&survey);
+    Ok(topics.iter().map(|(topic, sites)| explainer.explain(&topic.address, sites)).collect())
 }
 
-pub(super) fn explained<'a>(
-    analysis: &Analysis<'a>,
-    address: &Address,
-    uses: &[&Use<'a>],
-    only: Option<&str>,
-) -> Explained {
-    let project = analysis.project;
-    let stacks = project.selected(only);
-    let declared = || Some((analysis.declared(address)?.ty, Reason::Declared));
-    Explained {
-        key: address.text(project.name),
-        ty: uses.first().map_or_else(declared, |used| used.target.ty),
-        uses: uses.iter().map(|used| analysis.place(used)).collect(),
-        rows: stacks.map(|stack| row(analysis, address, uses.first().copied(), stack)).collect(),
+pub(super) struct Explainer<'s, 'a> {
+    survey: &'s Survey<'a>,
+    configs: Vec<Config<'a>>,
+}
+
+impl<'s, 'a> Explainer<'s, 'a> {
+    pub fn new(survey: &'s Survey<'a>) -> Self {
+        let config =
+            |stack: &&'a Stack<'a>| Config::new(&survey.program.project, stack, Release::CURRENT);
+        Self { survey, configs: survey.stacks.iter().map(config).collect() }
+    }
+
+    pub fn explain(&self, address: &Address, sites: &[Site<'_, 'a>]) -> Explained {
+        let program = self.survey.program;
+        let first = sites.first().copied();
+        let of_declaration = || Some(declared(&program.project, address)?.need);
+        Explained {
+            key: address.text(program.project.name),
+            need: first.map_or_else(of_declaration, |site| site.first.position.need()),
+            uses: sites.iter().map(|site| program.place(site.reference().span)).collect(),
+            rows: self.configs.iter().map(|config| row(config, address, first)).collect(),
+        }
     }
 }
 
-fn row<'a>(
-    analysis: &Analysis<'a>,
-    address: &Address,
-    used: Option<&Use<'a>>,
-    stack: &Stack<'a>,
-) -> Row {
-    let name = stack.name.map(str::to_owned);
-    let absent = |delivery: Delivery| {
-        let from = stack.settings.get(&address.key).map(|it| it.file.at(it.entry.key.span));
-        Row {
-            stack: name.clone(),
-            written: None,
-            from,
-            pulumi: delivery.clone(),
-            pyamlfix: delivery,
-        }
+fn row(config: &Config<'_>, address: &Address, site: Option<Site<'_, '_>>) -> Row {
+    let stack = config.stack.name.map(str::to_owned);
+    let absent = |cell: Cell| {
+        let from = config.stack.settings.get(&address.key).map(|it| it.file.at(it.entry.key.span));
+        Row { stack: stack.clone(), written: None, from, pulumi: cell.clone(), pyamlfix: cell }
     };
-    let found: Found = match analysis.project.lookup(stack, address) {
-        Lookup::Missing => return absent(Delivery::Missing),
-        Lookup::Hidden(veil) => return absent(Delivery::Hidden(veil)),
-        Lookup::Found(found) => found,
+    let written = match config.lookup(address) {
+        Lookup::Missing | Lookup::Hidden(Hidden::NoStack) => return absent(Cell::Missing),
+        Lookup::Hidden(hidden) => return absent(Cell::Hidden(hidden)),
+        Lookup::Written(written) => written,
     };
-    let shown = |value: Option<Value>| value.map_or(Delivery::Error, Delivery::Value);
-    let alone = found.guessed(Era::Current);
-    let pulumi = shown(alone.map(|value| used.map_or(value.clone(), |used| used.in_place(value))));
-    let pyamlfix = match used.map(|used| analysis.verdict(used, stack)) {
-        Some(Verdict::Wanted(_, value)) => Delivery::Value(value),
-        Some(Verdict::Invalid(..)) => Delivery::Error,
-        _ => pulumi.clone(),
+    // The value is shown as Pulumi alone would guess it, also where an alias reads it now.
+    let mut alone = config.convert(&written, &mut address.clone());
+    let arrivals = site.map_or(&[][..], |site| &site.first.arrivals);
+    if site.is_some_and(|site| site.first.position.is_in_text()) {
+        alone = crate::deliver::Functions::new(config.release).text(&[alone]);
+    }
+    let index = arrivals.binary_search_by_key(&config.stack.name, |it| it.stack.name).ok();
+    let pyamlfix = match index.and_then(|index| arrivals.get(index)) {
+        Some(arrival) if arrival.problem().is_some() => Cell::Error,
+        arrival => cell(arrival.and_then(|it| it.value()).unwrap_or(&alone)),
     };
-    Row { stack: name, written: Some(found.written()), from: Some(found.place()), pulumi, pyamlfix }
+    Row {
+        stack,
+        written: Some(written.show()),
+        from: Some(written.place()),
+        pulumi: cell(&alone),
+        pyamlfix,
+    }
+}
+
+fn cell(delivery: &Delivery) -> Cell {
+    match delivery.holds(crate::deliver::Marks::FAILED) {
+        true => Cell::Error,
+        false => Cell::Value(delivery.shown(&mut { usize::MAX })),
+    }
 }

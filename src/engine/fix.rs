@@ -1,23 +1,25 @@
-//! `fix`: applies the rules' repairs until none is left. The CLI and the server share it.
+//! `fix`: applies the proposals that can be proven, until none is left. The CLI and the server
+//! share it.
 
-use super::session::{Reach, analyse};
-use super::{Failure, Outcome};
+use super::check::{lints, with_verdict};
+use super::{Failure, Outcome, read};
+use crate::config::{File, Files, Project};
+use crate::deliver::Release;
 use crate::diagnostic::{Finding, INVALID_FILE, Safety};
-use crate::pulumi::{File, Files};
-use crate::resolve::Analysis;
-use crate::rewrite::{self, Change, Finish, Survey};
-use crate::rules::{self, Context, Effect, Flag, Repair};
+use crate::fix::{Policy, Verdict, judge};
+use crate::infer::Survey;
+use crate::lint::{self, Context, Coverage, Effect, Keys, Lint};
 use crate::text::{Source, Span};
 use std::path::Path;
 use std::sync::Arc;
 
-/// A repair can uncover another, as a variable's does for its readers. No chain is this long.
+/// A fix can uncover another, as quotes do for a binding. No chain is this long.
 const MAX_ROUNDS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(crate) struct FixOptions<'a> {
     pub allow: Safety,
-    /// Leaves out repairs that touch any other file.
+    /// Leaves out fixes that touch any other file.
     pub only: Option<&'a Path>,
 }
 
@@ -33,22 +35,19 @@ pub(crate) struct Fixed {
     pub outcome: Outcome,
 }
 
+enum Round {
+    Edited(Box<Files>, Vec<Applied>),
+    Settled(Outcome),
+}
+
 pub(crate) fn fix(files: &Files, options: FixOptions<'_>) -> Result<Fixed, Failure> {
     let (mut files, mut applied) = (files.clone(), Vec::new());
     for _ in 0..MAX_ROUNDS {
-        let round = analyse(&files, None, Reach::KnownPrograms, |analysis| {
-            round(analysis, options, &mut applied)
-        })?;
-        match round {
+        match round(&files, options)? {
             Round::Settled(outcome) => return Ok(Fixed { files, applied, outcome }),
-            Round::Edited(edited) => {
-                let mut edited: foldhash::HashMap<_, _> =
-                    edited.into_iter().map(|new| (new.role.clone(), new)).collect();
-                for old in files.iter_mut() {
-                    if let Some(new) = edited.remove(&old.role) {
-                        *old = new;
-                    }
-                }
+            Round::Edited(edited, more) => {
+                files = *edited;
+                applied.extend(more);
             }
         }
     }
@@ -59,82 +58,76 @@ pub(crate) fn fix(files: &Files, options: FixOptions<'_>) -> Result<Fixed, Failu
     ))
 }
 
-enum Round {
-    Edited(Vec<File>),
-    Settled(Outcome),
+fn round(files: &Files, FixOptions { allow, only }: FixOptions<'_>) -> Result<Round, Failure> {
+    let program = read::program(files, None)?;
+    let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);
+    let (context, mut lints) = (Context::new(&survey, Coverage::Surveyed), lints(&survey));
+    let reported = lints.len();
+    if allow == Safety::Unsafe {
+        lints.extend(lint::silence(context.project, lint::bind_hidden(&context)));
+    }
+    let judgement = judge(&survey, &lints, Policy { up_to: allow, only });
+    if let Some(edited) = judgement.edited {
+        let applied = lints.into_iter().zip(judgement.verdicts).filter_map(applied);
+        return Ok(Round::Edited(Box::new(edited), applied.collect()));
+    }
+    // What is left is judged once more, to say which fixes `--unsafe-fixes` would release.
+    lints.truncate(reported);
+    let has_guesses = lints.iter().flat_map(|lint| &lint.proposals).any(|it| it.is_guess);
+    let verdicts = match allow == Safety::Safe && has_guesses && only.is_none() {
+        true => judge(&survey, &lints, Policy { up_to: Safety::Unsafe, only }).verdicts,
+        false => judgement.verdicts,
+    };
+    let findings =
+        lints.into_iter().zip(verdicts).map(|(lint, verdict)| with_verdict(lint, verdict));
+    Ok(Round::Settled(Outcome::new(
+        context.project,
+        findings.collect(),
+        lint::not_checked(&context, Keys::All),
+    )))
 }
 
-fn round<'a>(
-    analysis: &'a Analysis<'a>,
-    options: FixOptions<'_>,
-    applied: &mut Vec<Applied>,
-) -> Result<Round, Failure> {
-    let context = Context::new(Survey::new(analysis, None));
-    let flags = rules::check(&context);
-    let unseen =
-        if options.allow == Safety::Unsafe { rules::bind_unseen(&context) } else { Vec::new() };
-    let (mut changes, mut left) = (Vec::new(), Vec::new());
-    let mut touched = foldhash::HashSet::default();
-    for Flag { finding, repair, .. } in
-        flags.into_iter().chain(rules::silence(&context, unseen, false))
-    {
-        let place =
-            |change: &Change<'a>| (change.file(analysis).source.path.as_path(), change.span());
-        let permitted = |repair: &Repair<'a>| {
-            let free = |place: (&Path, Span)| {
-                options.only.is_none_or(|only| only == place.0) && !touched.contains(&place)
-            };
-            finding.fix.is_some_and(|safety| safety <= options.allow)
-                && repair.changes.iter().map(place).all(free)
-        };
-        match repair.filter(permitted) {
-            Some(repair) => {
-                touched.extend(repair.changes.iter().map(place));
-                changes.extend(repair.changes);
-                applied.push(Applied { finding, effects: repair.effects });
-            }
-            None => left.extend(Some(finding).filter(|it| !it.message.is_empty())),
-        }
-    }
-    if changes.is_empty() {
-        return Ok(Round::Settled(Outcome::new(
-            analysis.project,
-            left,
-            rules::unchecked(&context, true),
-        )));
-    }
-    let (program, mut edited) = rewrite::apply(analysis, changes, Finish::Nothing)?;
-    edited.push(program);
-    Ok(Round::Edited(edited))
+fn applied((lint, verdict): (Lint<'_>, Verdict)) -> Option<Applied> {
+    let proposal = lint.proposals.into_iter().nth(verdict.kept?.0)?;
+    Some(Applied { finding: lint.finding, effects: proposal.effects })
 }
 
-/// Each finding on the given part of a file that has a repair, with the files as it would leave them.
-pub(crate) fn quick_fixes(
-    files: &Files,
-    path: &Path,
-    within: Span,
-) -> Vec<(Finding, Vec<Arc<Source>>)> {
+/// One finding's fix, and the files as it would leave them.
+pub(crate) struct QuickFix {
+    pub finding: Finding,
+    pub edited: Vec<Arc<Source>>,
+}
+
+/// The fixes of the findings on a part of a file.
+pub(crate) fn quick_fixes(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
     const MOST: usize = 16;
-    let fixes = analyse(files, None, Reach::KnownPrograms, |analysis| {
-        let flags =
-            rules::check(&Context::new(Survey::new(analysis, None))).into_iter().filter(|flag| {
-                let place = &flag.finding.place;
-                place.source.path == path
-                    && place.span.start <= within.end
-                    && within.start <= place.span.end
-            });
-        let fixes = flags.filter_map(|flag| {
-            let (program, others) =
-                rewrite::apply(analysis, flag.repair?.changes, Finish::Nothing).ok()?;
-            let program = Some(program).filter(|it| !it.is(analysis.project.program));
-            Some((
-                flag.finding,
-                program.into_iter().chain(others).map(|file| file.source).collect(),
-            ))
-        });
-        Ok(fixes.take(MOST).collect())
+    let Ok(program) = read::program(files, None) else { return Vec::new() };
+    let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);
+    let lints = lints(&survey);
+    let here = lints.iter().filter(|lint| {
+        let place = &lint.finding.place;
+        let overlaps = place.span.start <= within.end && within.start <= place.span.end;
+        overlaps && place.source.path == path && !lint.proposals.is_empty()
     });
-    fixes.unwrap_or_default()
+    here.take(MOST).filter_map(|lint| quick_fix(&survey, lint, &lints)).collect()
+}
+
+/// A binding brings the quotes that it needs with it.
+fn quick_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Option<QuickFix> {
+    let quotes: Vec<_> =
+        lint.proposals.iter().flat_map(|it| &it.once_quoted).map(|it| it.place()).collect();
+    let is_needed =
+        |other: &&Lint| quotes.iter().any(|it| it.order() == other.finding.place.order());
+    let together: Vec<Lint> =
+        std::iter::once(lint).chain(all.iter().filter(is_needed)).cloned().collect();
+    let judgement = judge(survey, &together, Policy { up_to: Safety::Unsafe, only: None });
+    let verdict = judgement.verdicts.into_iter().next().filter(|it| it.kept.is_some())?;
+    let (before, after) = (survey.program.project.files, judgement.edited?);
+    let edited = before.iter().zip(after.iter()).filter(|(old, new)| !old.is(new));
+    Some(QuickFix {
+        finding: with_verdict(lint.clone(), verdict),
+        edited: edited.map(|(_, new)| new.source.clone()).collect(),
+    })
 }
 
 impl Fixed {
@@ -149,7 +142,7 @@ impl Fixed {
 
 /// Gives the parts of any of a project's files that a diff must not show.
 pub(crate) fn secret_spans(files: &Files) -> impl Fn(&File) -> Vec<Span> {
-    let project = crate::pulumi::Project::read(files, None);
+    let project = Project::read(files, None);
     move |file| project.secret_spans(file)
 }
 

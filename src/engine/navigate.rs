@@ -1,72 +1,68 @@
 //! Questions that an editor asks about a place in a file.
 
-use super::explain::{Explained, explained};
-use super::session::{Reach, analyse};
-use crate::pulumi::{Address, Files, Lookup};
-use crate::resolve::{Analysis, OPENER, TYPE_NAMES, Use};
+use super::explain::{Explained, Explainer};
+use super::read;
+use crate::config::{Address, Files, Project, TYPE_NAMES};
+use crate::deliver::Release;
+use crate::infer::{Site, Survey};
+use crate::program::OPENER;
 use crate::text::{Location, Source, Span};
 use std::path::Path;
 
-/// Answers about the key under the cursor: a use in the program, or an entry of a stack file.
-fn about_key<T>(
-    files: &Files,
-    path: &Path,
-    offset: usize,
-    answer: impl for<'a> FnOnce(&Analysis<'a>, &Address, Option<&Use<'a>>, Span) -> T,
-) -> Option<T> {
-    let found = analyse(files, None, Reach::KnownPrograms, |analysis| {
-        let project = analysis.project;
-        let in_program = project.program.source.path == path;
-        if let Some(used) =
-            analysis.uses.iter().find(|used| in_program && used.mention.span.touches(offset))
-        {
-            return Ok(Some(answer(analysis, &used.address, Some(used), used.mention.span)));
+/// The key under the cursor: a site in the program, or an entry of a stack file.
+struct Subject<'s, 'a> {
+    address: Address,
+    site: Option<Site<'s, 'a>>,
+    span: Span,
+}
+
+fn subject<'s, 'a>(survey: &'s Survey<'a>, path: &Path, offset: usize) -> Option<Subject<'s, 'a>> {
+    let project = &survey.program.project;
+    for site in survey.sites().filter(|_| project.program.source.path == path) {
+        let mut spans = [site.reference().span, site.first.origin.span].into_iter();
+        if let Some(span) = spans.find(|span| span.touches(offset)) {
+            return Some(Subject { address: site.first.address.clone(), site: Some(site), span });
         }
-        let settings = project
-            .stacks
-            .iter()
-            .flat_map(|stack| &stack.settings)
-            .map(|(key, it)| (key, it.file, it.entry));
-        let declared = project
-            .declarations
-            .iter()
-            .flat_map(|(key, all)| all.iter().map(move |it| (key, it.file, it.entry)));
-        let mut entries = settings.chain(declared).filter(|(_, file, _)| file.source.path == path);
-        let entry = entries
-            .find(|(.., entry)| entry.key.span.touches(offset) || entry.value.span.touches(offset));
-        Ok(entry.map(|(key, _, entry)| {
-            let address = Address::whole(key);
-            answer(
-                analysis,
-                &address,
-                analysis.uses.iter().find(|used| used.address == address),
-                entry.key.span,
-            )
-        }))
-    });
-    found.ok().flatten()
+    }
+    let settings = project.stacks.iter().flat_map(|stack| &stack.settings);
+    let settings = settings.map(|(key, it)| (Address::whole(key), it.file, it.entry));
+    let declared = project
+        .declarations
+        .iter()
+        .filter_map(|it| Some((project.address_of(it)?, it.file, it.entry)));
+    let mut entries = settings.chain(declared).filter(|(_, file, _)| file.source.path == path);
+    let (address, _, entry) =
+        entries.find(|(.., it)| it.key.span.touches(offset) || it.value.span.touches(offset))?;
+    let site = survey.sites().find(|site| site.first.address == address);
+    Some(Subject { address, site, span: entry.key.span })
 }
 
 pub(crate) fn explain_at(files: &Files, path: &Path, offset: usize) -> Option<(Span, Explained)> {
-    about_key(files, path, offset, |analysis, address, used, span| {
-        (span, explained(analysis, address, used.as_slice(), None))
-    })
+    let program = read::program(files, None).ok()?;
+    let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);
+    let Subject { address, site, span } = subject(&survey, path, offset)?;
+    Some((span, Explainer::new(&survey).explain(&address, site.as_slice())))
 }
 
 /// Every place that sets or declares the key under the cursor.
-pub(crate) fn definitions(files: &Files, path: &Path, offset: usize) -> Vec<Location> {
-    let places = about_key(files, path, offset, |analysis, address, _, _| {
-        let project = analysis.project;
-        let set = project.stacks.iter().filter_map(|stack| {
-            let setting = stack.settings.get(&address.key)?;
-            Some(match project.lookup(stack, address) {
-                Lookup::Found(found) if !address.path.is_empty() => found.place(),
-                _ => setting.file.at(setting.entry.key.span),
-            })
-        });
-        set.chain(project.declared(&address.key).map(|it| it.file.at(it.entry.key.span))).collect()
+pub(crate) fn definitions(files: &Files, path: &Path, offset: usize) -> Option<Vec<Location>> {
+    let program = read::program(files, None).ok()?;
+    let project = &program.project;
+    let address =
+        subject(&Survey::new(&program, project.selected(None), Release::CURRENT), path, offset)?
+            .address;
+    let set = project.stacks.iter().filter_map(|stack| {
+        let setting = stack.settings.get(&address.key)?;
+        let inside = project.lookup(stack, &address).written().map(|it| it.place());
+        Some(
+            inside
+                .filter(|_| !address.path.is_empty())
+                .unwrap_or(setting.file.at(setting.entry.key.span)),
+        )
     });
-    places.unwrap_or_default()
+    Some(
+        set.chain(project.declared(&address.key).map(|it| it.file.at(it.entry.key.span))).collect(),
+    )
 }
 
 pub(crate) struct Completion {
@@ -89,22 +85,19 @@ pub(crate) fn completions(files: &Files, buffer: &Source, offset: usize) -> Opti
 
 /// All keys, and the fields of the structure whose path has been typed.
 fn keys(files: &Files, typed: &str) -> Vec<String> {
-    let keys = analyse(files, None, Reach::KnownPrograms, |analysis| {
-        let project = analysis.project;
-        let mut keys: Vec<String> =
-            project.keys.iter().map(|key| key.short(project.name).to_owned()).collect();
-        if let Some((parent, address)) =
-            typed.rsplit_once('.').and_then(|(it, _)| Some((it, analysis.address(it)?)))
-        {
-            for stack in &project.stacks {
-                if let Lookup::Found(found) = project.lookup(stack, &address) {
-                    keys.extend(found.node.entries().map(|(name, _)| format!("{parent}.{name}")));
-                }
+    let project = Project::read(files, None);
+    let mut keys: Vec<String> =
+        project.keys.iter().map(|key| key.short(project.name).to_owned()).collect();
+    if let Some((parent, _)) = typed.rsplit_once('.')
+        && let Some(address) = project.address(parent)
+    {
+        for stack in &project.stacks {
+            if let Some(written) = project.lookup(stack, &address).written() {
+                keys.extend(written.node.entries().map(|(name, _)| format!("{parent}.{name}")));
             }
         }
-        keys.sort();
-        keys.dedup();
-        Ok(keys)
-    });
-    keys.unwrap_or_default()
+    }
+    keys.sort();
+    keys.dedup();
+    keys
 }

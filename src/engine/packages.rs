@@ -1,6 +1,8 @@
 //! `schema`: the provider packages that a program uses.
 
-use crate::pulumi::{Files, Project, Token, tokens};
+use crate::config::{Files, Project};
+use crate::program::{Dialect, Program};
+use crate::schema::Token;
 use crate::text::OrderedMap;
 use crate::yaml::Node;
 
@@ -13,8 +15,7 @@ pub(crate) struct Wanted<'a> {
 
 /// One entry for each package and version.
 pub(crate) fn packages(files: &Files) -> Vec<Wanted<'_>> {
-    let program = Project::read(files, None).program;
-    let all = tokens(program.root());
+    let all = Program::read(Project::read(files, None), Default::default(), Dialect::Native).tokens;
     let literal = |token: &Token<'_>| {
         token.version.filter(|version| !version.contains('$')).map(str::to_owned)
     };

@@ -2,9 +2,9 @@
 
 use super::convert::{self, Positions};
 use super::documents::{Documents, Open};
+use crate::config::Files;
 use crate::diagnostic::Safety;
 use crate::engine;
-use crate::pulumi::Files;
 use crate::report;
 use crate::text::Span;
 use crate::workspace::{self, Loaded};
@@ -71,7 +71,7 @@ impl Request<'_> {
         let fixes = asked("quickfix")
             .then(|| engine::quick_fixes(&files, &self.open.path, Span::new(start, end)));
         let mut actions = Vec::new();
-        for (finding, edited) in fixes.into_iter().flatten() {
+        for engine::QuickFix { finding, edited } in fixes.into_iter().flatten() {
             let changes = edited.iter().filter_map(|new| {
                 let old = self.documents.positions(&files.find(&new.path)?.source);
                 Some((self.documents.uri(&new.path), old.edits(new)))
@@ -106,7 +106,8 @@ impl Request<'_> {
     }
 
     fn definitions(&self) -> Option<Json> {
-        let places = engine::definitions(&self.load().files?, &self.open.path, self.cursor());
+        let places = engine::definitions(&self.load().files?, &self.open.path, self.cursor())
+            .unwrap_or_default();
         Some(places.iter().map(|place| self.documents.location(place)).collect())
     }
 

@@ -1,9 +1,9 @@
 //! `drift` as text and as JSON.
 
 use super::{Paths, pretty};
+use crate::config::path_text;
 use crate::drift::Kind;
 use crate::engine::Advised;
-use crate::pulumi::path_text;
 use crate::text::{count, shorten};
 use serde_json::{Value as Json, json};
 

@@ -1,7 +1,7 @@
 //! `explain` as a table, as JSON, and as Markdown for an editor's hover.
 
 use super::{Paths, pretty};
-use crate::engine::{Delivery, Explained};
+use crate::engine::{Cell, Explained};
 use crate::text::{list, shorten};
 use crate::yaml::{EmitStyle, flow};
 use serde_json::{Value as Json, json};
@@ -10,12 +10,12 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 const WIDTH: usize = 100;
 const HEADINGS: [&str; 5] = ["STACK", "WRITTEN", "FROM", "PULUMI ALONE", "PYAMLFIX"];
 
-fn show(delivery: &Delivery) -> String {
-    match delivery {
-        Delivery::Value(value) => value.show(),
-        Delivery::Missing => "(not set)".to_owned(),
-        Delivery::Hidden(veil) => format!("[{}]", veil.name()),
-        Delivery::Error => "(error)".to_owned(),
+fn show(cell: &Cell) -> String {
+    match cell {
+        Cell::Value(value) => value.show(),
+        Cell::Missing => "(not set)".to_owned(),
+        Cell::Hidden(hidden) => format!("[{}]", hidden.name()),
+        Cell::Error => "(error)".to_owned(),
     }
 }
 
@@ -36,9 +36,9 @@ fn cells(explained: &Explained) -> Vec<[String; 5]> {
 }
 
 fn why(explained: &Explained) -> String {
-    explained.ty.map_or("no type is stated".to_owned(), |(ty, reason)| {
-        format!("{ty}: {}", reason.explain(ty))
-    })
+    explained
+        .need
+        .map_or("no type is stated".to_owned(), |need| format!("{}: {}", need.ty, need.explain()))
 }
 
 /// Cut or padded to a width on screen.
@@ -100,15 +100,15 @@ pub(crate) fn explain_markdown(explained: &Explained) -> String {
 }
 
 pub(crate) fn explain_json(keys: &[Explained], paths: &Paths) -> String {
-    let delivery = |delivery: &Delivery| match delivery {
-        Delivery::Value(value) => {
+    let cell = |cell: &Cell| match cell {
+        Cell::Value(value) => {
             // JSON has no NaN or infinity, so those are given as text.
             let text = flow(value, EmitStyle::Compact);
             json!({"type": value.type_name(), "value": serde_json::from_str(&text).unwrap_or(Json::String(text))})
         }
-        Delivery::Missing => json!({"type": "missing"}),
-        Delivery::Hidden(veil) => json!({"type": "hidden", "reason": veil.name()}),
-        Delivery::Error => json!({"type": "error"}),
+        Cell::Missing => json!({"type": "missing"}),
+        Cell::Hidden(hidden) => json!({"type": "hidden", "reason": hidden.name()}),
+        Cell::Error => json!({"type": "error"}),
     };
     let place = |place: &crate::text::Location| {
         let (line, column) = place.position();
@@ -120,13 +120,13 @@ pub(crate) fn explain_json(keys: &[Explained], paths: &Paths) -> String {
                 "stack": row.stack,
                 "written": row.written,
                 "from": row.from.as_ref().map(place),
-                "pulumi": delivery(&row.pulumi),
-                "pyamlfix": delivery(&row.pyamlfix),
+                "pulumi": cell(&row.pulumi),
+                "pyamlfix": cell(&row.pyamlfix),
             })
         });
         json!({
             "key": explained.key,
-            "type": explained.ty.map(|(ty, _)| ty.to_string()),
+            "type": explained.need.map(|need| need.ty.to_string()),
             "uses": explained.uses.iter().map(place).collect::<Json>(),
             "stacks": rows.collect::<Json>(),
         })

@@ -21,11 +21,12 @@ pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String 
         let places = std::iter::once(own)
             .chain(related)
             .flat_map(|it| snippet(it, paths, finding.hide_source));
-        let withheld = (finding.fix == Some(Safety::Unsafe))
+        let released = (finding.fix == Some(Safety::Unsafe))
             .then(|| Level::NOTE.message("`pyamlfix fix --unsafe-fixes` treats it as written"));
         let group = (level.primary_title(&finding.message).id(finding.rule).elements(places))
+            .elements(finding.withheld.iter().map(|why| Level::NOTE.message(why)))
             .elements(finding.help.iter().map(|help| Level::HELP.message(help)))
-            .elements(withheld);
+            .elements(released);
         out.push_str(&renderer.render(&[group]));
         out.push_str("\n\n");
     }

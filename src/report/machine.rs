@@ -55,17 +55,18 @@ pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
             "key": finding.key,
             "stacks": finding.stacks,
             "reason": Some(&finding.label).filter(|label| !label.is_empty()),
+            "withheld": finding.withheld,
             "help": finding.help,
             "fix": finding.fix.map(|safety| if safety == Safety::Safe { "safe" } else { "unsafe" }),
         })
     };
-    let unchecked = outcome
-        .unchecked
+    let not_checked = outcome
+        .not_checked
         .iter()
-        .map(|it| json!({"key": it.key, "stack": it.stack, "reason": it.veil.name()}));
+        .map(|it| json!({"key": it.key, "stack": it.stack, "reason": it.hidden.name()}));
     pretty(&json!({
         "version": 1,
         "findings": outcome.findings.iter().map(finding).collect::<Vec<_>>(),
-        "not_checked": unchecked.collect::<Vec<_>>(),
+        "not_checked": not_checked.collect::<Vec<_>>(),
     }))
 }

@@ -7,6 +7,7 @@ mod full;
 mod machine;
 mod sarif;
 mod summary;
+mod values;
 
 pub(crate) use drift::{drift_json, drift_text};
 pub(crate) use explain::{explain_json, explain_markdown, explain_table};
@@ -14,7 +15,8 @@ pub(crate) use fixes::{applied, diff};
 pub(crate) use full::full;
 pub(crate) use machine::{concise, github, json};
 pub(crate) use sarif::sarif;
-pub(crate) use summary::{summary, unchecked};
+pub(crate) use summary::{not_checked, summary};
+pub(crate) use values::{values_json, values_yaml};
 
 use crate::text::Location;
 use std::path::{Path, PathBuf};
@@ -43,6 +45,6 @@ impl Paths {
     }
 }
 
-fn pretty(json: &serde_json::Value) -> String {
-    format!("{json:#}\n")
+fn pretty(document: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(document).unwrap_or_default() + "\n"
 }

@@ -3,7 +3,7 @@
 use super::{Paths, pretty};
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::engine::Outcome;
-use crate::rules;
+use crate::lint;
 use crate::text::{Location, uri_path};
 use serde_json::{Value as Json, json};
 
@@ -28,7 +28,7 @@ pub(crate) fn sarif(outcome: &Outcome, paths: &Paths) -> String {
             "properties": {"key": finding.key, "stacks": finding.stacks},
         })
     };
-    let rules = rules::all()
+    let rules = lint::all()
         .map(|rule| (rule.name, rule.summary))
         .chain([(INVALID_FILE, "A file cannot be read.")]);
     pretty(&json!({
@@ -42,7 +42,7 @@ pub(crate) fn sarif(outcome: &Outcome, paths: &Paths) -> String {
             }},
             "columnKind": "unicodeCodePoints",
             "results": outcome.findings.iter().map(result).collect::<Json>(),
-            "properties": {"notChecked": outcome.unchecked.len()},
+            "properties": {"notChecked": outcome.not_checked.len()},
         }],
     }))
 }

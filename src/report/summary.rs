@@ -27,16 +27,16 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize) -> String {
             if withheld == 1 { "it" } else { "them" }
         ));
     }
-    out + "\n" + &unchecked(outcome)
+    out + "\n" + &not_checked(outcome)
 }
 
 /// Nothing when every value could be seen.
-pub(crate) fn unchecked(outcome: &Outcome) -> String {
-    let describe = |it: &crate::rules::Unchecked| match &it.stack {
-        Some(stack) => format!("{} on {stack} ({})", it.key, it.veil.name()),
-        None => format!("{} ({})", it.key, it.veil.name()),
+pub(crate) fn not_checked(outcome: &Outcome) -> String {
+    let describe = |it: &crate::lint::NotChecked| match &it.stack {
+        Some(stack) => format!("{} on {stack} ({})", it.key, it.hidden.name()),
+        None => format!("{} ({})", it.key, it.hidden.name()),
     };
-    let values: Vec<String> = outcome.unchecked.iter().map(describe).collect();
+    let values: Vec<String> = outcome.not_checked.iter().map(describe).collect();
     if values.is_empty() {
         String::new()
     } else {

@@ -6,3 +6,4 @@ mod token;
 
 pub(crate) use prune::Package;
 pub(crate) use saved::{Fields, SAVED_PATH, Schema, Shape};
+pub(crate) use token::{Token, TokenKind};

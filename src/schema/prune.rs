@@ -1,8 +1,7 @@
 //! Reads a provider's schema, keeping only types, and copies out what a program can reach.
 
 use super::saved::Resource;
-use super::{Fields, Schema, Shape, token};
-use crate::pulumi::{Token, TokenKind};
+use super::{Fields, Schema, Shape, Token, TokenKind, token};
 use crate::text::Source;
 use serde::Deserialize;
 use serde::de::IgnoredAny;

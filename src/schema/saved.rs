@@ -1,8 +1,8 @@
 //! The stored format of `.pyamlfix/schema.json`.
 
-use super::token;
+use super::token::{self, Token, TokenKind, package_of};
+use crate::config::Type;
 use crate::diagnostic::{Finding, INVALID_FILE};
-use crate::pulumi::{Token, TokenKind, package_of};
 use crate::text::{Location, Source, Span, shorten};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub(crate) const SAVED_PATH: &str = ".pyamlfix/schema.json";
 const VERSION: u32 = 1;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Shape {
     String,
@@ -24,6 +24,21 @@ pub(crate) enum Shape {
     Map(Box<Shape>),
     /// A key of `Schema::types`.
     Ref(String),
+}
+
+impl Shape {
+    /// The type of a value as a whole.
+    pub fn ty(&self) -> Option<Type> {
+        Some(match self {
+            Self::String => Type::String,
+            Self::Number => Type::Number,
+            Self::Integer => Type::Integer,
+            Self::Boolean => Type::Boolean,
+            Self::Array(_) => Type::Array,
+            Self::Map(_) | Self::Ref(_) => Type::Object,
+            Self::Unknown => return None,
+        })
+    }
 }
 
 pub(crate) type Fields = BTreeMap<String, Shape>;
@@ -81,6 +96,11 @@ impl Schema {
             TokenKind::Resource => Some(&token::find(&self.resources, token.text)?.1.inputs),
             TokenKind::Function => Some(token::find(&self.functions, token.text)?.1),
         }
+    }
+
+    /// A resource type as the provider spells it.
+    pub fn full_token(&self, token: &Token<'_>) -> Option<&str> {
+        Some(token::find(&self.resources, token.text)?.0)
     }
 
     pub fn state(&self, token: &Token<'_>) -> Option<&Fields> {

@@ -1,6 +1,39 @@
-//! Finds the schema's name for a type, as the language host does.
+//! The names of resource types and functions, and how the language host finds them in a schema.
 
+use crate::yaml::Node;
 use std::collections::BTreeMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum TokenKind {
+    Resource,
+    Function,
+}
+
+/// A resource type or function, as the program spells it.
+#[derive(Clone, Copy)]
+pub(crate) struct Token<'a> {
+    pub kind: TokenKind,
+    pub node: &'a Node,
+    pub text: &'a str,
+    pub version: Option<&'a str>,
+}
+
+impl<'a> Token<'a> {
+    pub fn new(kind: TokenKind, node: &'a Node, options: Option<&'a Node>) -> Option<Self> {
+        let text = node.text()?;
+        let version = options.and_then(|options| options.field("version")?.text());
+        Some(Self { kind, node, text: text.strip_prefix("fn::").unwrap_or(text), version })
+    }
+
+    pub fn package(&self) -> &'a str {
+        package_of(self.text)
+    }
+}
+
+pub(super) fn package_of(token: &str) -> &str {
+    let provided = token.strip_prefix("pulumi:providers:");
+    provided.or_else(|| token.split(':').next()).unwrap_or_default()
+}
 
 /// `aws:s3:Bucket` finds `aws:s3/bucket:Bucket`, and `docker:Image` finds `docker:index/image:Image`.
 pub(super) fn find<'a, T>(

@@ -2,11 +2,15 @@
 
 mod edit;
 mod source;
+mod table;
 mod wording;
 
 pub(crate) use edit::{Edit, Span, splice};
 pub(crate) use source::{Location, Source};
-pub(crate) use wording::{count, list, shorten, uri_path};
+pub(crate) use table::Table;
+pub(crate) use wording::{count, list, nearest, on_stacks, shorten, uri_path};
 
-pub(crate) type Text = compact_str::CompactString;
+/// A string whose copies share their bytes.
+pub(crate) type Text = smol_str::SmolStr;
 pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
+pub(crate) type OrderedSet<K> = indexmap::IndexSet<K, foldhash::fast::RandomState>;

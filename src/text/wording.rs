@@ -44,3 +44,21 @@ pub(crate) fn uri_path(path: &str) -> String {
         &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
     utf8_percent_encode(path, ESCAPED).to_string()
 }
+
+/// ` on dev, prod`, or nothing for a project with no stack.
+pub(crate) fn on_stacks<T: AsRef<str>>(stacks: &[T]) -> String {
+    if stacks.is_empty() { String::new() } else { format!(" on {}", list(stacks)) }
+}
+
+/// The choice whose name is the given one in another letter case, or a few typos away.
+pub(crate) fn nearest<'a, T>(
+    name: &str,
+    choices: impl IntoIterator<Item = (&'a str, T)>,
+) -> Option<T> {
+    let name = name.to_lowercase();
+    let most = (name.len() / 3).max(1);
+    let alike = choices.into_iter().filter(|(other, _)| other.len().abs_diff(name.len()) <= most);
+    let scored = alike.map(|(other, it)| (strsim::osa_distance(&other.to_lowercase(), &name), it));
+    let near = scored.filter(|(distance, _)| *distance <= most);
+    near.min_by_key(|(distance, _)| *distance).map(|(_, choice)| choice)
+}

@@ -1,6 +1,6 @@
 //! Finds projects: upwards as Pulumi does, or downwards through a repository.
 
-use crate::pulumi::SOURCE_NAME;
+use crate::config::SOURCE_NAME;
 use crate::schema::SAVED_PATH;
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};

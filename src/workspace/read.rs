@@ -1,8 +1,8 @@
 //! Reads a project's files from disk, or from an editor's buffers.
 
 use super::Anchor;
+use crate::config::{File, Files, Layout, Role, SOURCE_NAME};
 use crate::diagnostic::{Finding, INVALID_FILE};
-use crate::pulumi::{File, Files, Layout, Role, SOURCE_NAME};
 use crate::schema::SAVED_PATH;
 use crate::text::{Location, Source, Span};
 use anyhow::{Context, Result, bail};

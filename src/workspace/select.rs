@@ -1,6 +1,6 @@
 //! Chooses the stack: the flag, `PULUMI_STACK`, Pulumi's workspace file, or the only stack file.
 
-use crate::pulumi::{Files, Layout};
+use crate::config::{Files, Layout};
 use crate::text::{list, shorten};
 use anyhow::{Result, bail};
 use serde::Deserialize;

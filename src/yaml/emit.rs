@@ -1,4 +1,4 @@
-//! Writes values on one line, in a form that is valid in block and flow context.
+//! Writes values as YAML, with every string in quotes so that its type shows.
 
 use super::{Value, number_text};
 use std::fmt::Write;
@@ -52,6 +52,7 @@ pub(super) fn key(text: &str, style: Style) -> String {
     if bare { text.to_owned() } else { quote(text) }
 }
 
+/// On one line, in a form that is valid in block and flow context.
 pub(crate) fn flow(value: &Value, style: Style) -> String {
     let (comma, colon) = if style == Style::Compact { (",", ":") } else { (", ", ": ") };
     match value {
@@ -76,7 +77,48 @@ pub(crate) fn flow(value: &Value, style: Style) -> String {
     }
 }
 
+/// A whole document, with one line for each scalar.
+pub(crate) fn block(value: &Value) -> String {
+    block_lines(value).iter().flat_map(|line| [line, "\n"]).collect()
+}
+
+fn block_lines(value: &Value) -> Vec<String> {
+    let mut lines = Vec::new();
+    match value {
+        Value::List(items) if !items.is_empty() => {
+            for item in items {
+                let marks = std::iter::once("- ").chain(std::iter::repeat("  "));
+                lines.extend(
+                    marks.zip(block_lines(item)).map(|(mark, line)| format!("{mark}{line}")),
+                );
+            }
+        }
+        Value::Map(entries) if !entries.is_empty() => {
+            for (name, value) in entries.iter() {
+                let (name, inner) = (key(name, Style::Yaml), block_lines(value));
+                if value.has_parts() {
+                    lines.push(format!("{name}:"));
+                    lines.extend(inner.into_iter().map(|line| format!("  {line}")));
+                } else {
+                    lines.push(format!("{name}: {}", inner.concat()));
+                }
+            }
+        }
+        Value::Number(number) if number.is_nan() => lines.push(".nan".to_owned()),
+        Value::Number(number) if number.is_infinite() => {
+            lines.push(number.to_string().replace("inf", ".inf"))
+        }
+        _ => lines.push(flow(value, Style::Yaml)),
+    }
+    lines
+}
+
 impl Value {
+    fn has_parts(&self) -> bool {
+        matches!(self, Self::List(items) if !items.is_empty())
+            || matches!(self, Self::Map(entries) if !entries.is_empty())
+    }
+
     /// On one short line, for messages.
     pub fn show(&self) -> String {
         crate::text::shorten(&flow(self, Style::Yaml))

@@ -257,7 +257,7 @@ fn build_mapping(
     text: &str,
     json: bool,
 ) -> Result<Mapping, SyntaxError> {
-    let mut mapping = Mapping::with_capacity_and_hasher(nodes.len() / 2, Default::default());
+    let mut mapping = Mapping::with_capacity(nodes.len() / 2);
     let mut merged = Vec::new();
     while let (Some(key), Some(value)) = (nodes.next(), nodes.next()) {
         let at = key.span.start;
@@ -277,7 +277,9 @@ fn build_mapping(
         }
     }
     for (name, entry) in merged.iter().flat_map(Node::entries) {
-        mapping.entry(name.into()).or_insert_with(|| entry.clone());
+        if mapping.get(name).is_none() {
+            mapping.insert(name.into(), entry.clone());
+        }
     }
     Ok(mapping)
 }

@@ -12,7 +12,7 @@ mod respell;
 mod tests;
 mod value;
 
-pub(crate) use emit::{Style as EmitStyle, flow, quote};
+pub(crate) use emit::{Style as EmitStyle, block, flow, quote};
 pub(crate) use error::SyntaxError;
 pub(crate) use insert::{add_entries, fill_empty, indent_step};
 pub(crate) use load::{MAX_DEPTH, load};

@@ -1,6 +1,6 @@
 //! The tree that the loader builds.
 
-use crate::text::{OrderedMap, Span, Text};
+use crate::text::{Span, Table, Text};
 use std::rc::Rc;
 
 #[derive(Clone, Debug)]
@@ -29,7 +29,7 @@ pub(crate) enum Kind {
     Mapping(Rc<Mapping>),
 }
 
-pub(crate) type Mapping = OrderedMap<Text, Entry>;
+pub(crate) type Mapping = Table<Entry>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
@@ -64,6 +64,8 @@ pub(crate) enum Tag {
     Null,
     Timestamp,
     Binary,
+    /// Marks the keys of a tree that was parsed from JSON text, and is in no file.
+    Json,
 }
 
 impl Scalar {
@@ -100,7 +102,8 @@ impl Node {
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
-        self.mapping().into_iter().flatten().map(|(key, entry)| (key.as_str(), entry))
+        let entries = self.mapping().map(Table::iter).unwrap_or_default();
+        entries.map(|(key, entry)| (key.as_str(), entry))
     }
 
     /// The items of a sequence, or the values of a mapping.

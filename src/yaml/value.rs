@@ -1,6 +1,7 @@
 //! Plain data: the types that Pulumi has.
 
 use crate::text::{OrderedMap, Text};
+use serde::{Serialize, Serializer};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
@@ -46,5 +47,24 @@ pub(crate) fn number_text(number: f64) -> String {
         format!("{number:e}")
     } else {
         number.to_string()
+    }
+}
+
+/// JSON has no NaN or infinity, so those are given as text, as Pulumi's own JSON has them.
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Null => serializer.serialize_unit(),
+            Self::Bool(flag) => serializer.serialize_bool(*flag),
+            Self::Number(number) => match number_text(*number).parse::<serde_json::Number>() {
+                Ok(exact) => exact.serialize(serializer),
+                Err(_) => serializer.serialize_str(&number.to_string().replace("inf", "Infinity")),
+            },
+            Self::String(text) => serializer.serialize_str(text),
+            Self::List(items) => serializer.collect_seq(items),
+            Self::Map(entries) => {
+                serializer.collect_map(entries.iter().map(|(key, it)| (key.as_str(), it)))
+            }
+        }
     }
 }

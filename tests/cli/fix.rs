@@ -119,9 +119,11 @@ fn the_filter_prints_only_its_buffer_and_always_succeeds() {
         assert_eq!(filter(name, buffer).bytes, buffer);
     }
     assert_eq!(dir.read("Pulumi.dev.yaml"), stack("version: saved"));
+    // Alone, the binding would send "1.1", so it waits until the stack file has its quotes.
+    let program = dir.read("Pulumi.yaml");
     dir.write("Pulumi.dev.yaml", stack("version: 1.10"));
-    filter("Pulumi.yaml", dir.read("Pulumi.yaml").as_bytes())
-        .says("${versionText}")
-        .never_says("1.1");
+    assert_eq!(filter("Pulumi.yaml", program.as_bytes()).out, program);
+    dir.write("Pulumi.dev.yaml", stack("version: \"1.10\""));
+    filter("Pulumi.yaml", program.as_bytes()).says("${versionText}").never_says("1.1");
     dir.run("fix -").exits(2).says("--stdin-filename");
 }

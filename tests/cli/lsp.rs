@@ -146,9 +146,9 @@ fn positions_are_utf16_after_emoji_and_crlf() {
 fn diagnostics_follow_unsaved_buffers_across_files() {
     let dir = Dir::project("outputs:\n  tags: {a: '${v}'}\n  other: ${n}", "v: word\nn: \"3\"");
     let mut editor = Editor::start(&dir);
-    editor.open("Pulumi.dev.yaml", &stack("v: \"1.10\""));
+    editor.open("Pulumi.dev.yaml", &stack("v: \"1.10\"\nn: 3"));
     assert_eq!(editor.codes("Pulumi.yaml"), ["retyped-reference"]);
-    editor.change("Pulumi.dev.yaml", &stack("v: word"));
+    editor.change("Pulumi.dev.yaml", &stack("v: word\nn: 3"));
     assert!(editor.codes("Pulumi.yaml").is_empty());
     editor.change("Pulumi.dev.yaml", &stack("v: \"1.10\"\nn: \"3\""));
     let program = dir.read("Pulumi.yaml");

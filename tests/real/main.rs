@@ -3,13 +3,14 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "this whole crate is a test")]
 
 mod cases;
-mod differential;
 mod drift;
 mod editor;
+mod generated;
 mod hook;
 mod install;
 mod mechanisms;
 mod pulumi;
 mod shared;
+mod spellings;
 #[path = "../support/mod.rs"]
 mod support;

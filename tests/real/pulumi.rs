@@ -76,7 +76,8 @@ impl Pulumi {
             .env("PULUMI_SKIP_UPDATE_CHECK", "true")
             .env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true")
             .env("PULUMI_DISABLE_REGISTRY_RESOLVE", "true")
-            .env("PROBE_LOG", self.dir.aside("log"));
+            .env("PROBE_LOG", self.dir.aside("log"))
+            .env("PROBE_CALLS", self.dir.aside("calls"));
         Run::of(&mut command, b"")
     }
 
@@ -86,8 +87,17 @@ impl Pulumi {
 
     /// What the provider was sent since the last call, by resource name.
     pub fn received(&self) -> Json {
-        let log = std::fs::read_to_string(self.dir.aside("log")).unwrap_or_default();
-        _ = std::fs::remove_file(self.dir.aside("log"));
+        self.take_log("log")
+    }
+
+    /// The same for function calls, by token, and for resources that were read.
+    pub fn calls(&self) -> Json {
+        self.take_log("calls")
+    }
+
+    fn take_log(&self, name: &str) -> Json {
+        let log = std::fs::read_to_string(self.dir.aside(name)).unwrap_or_default();
+        _ = std::fs::remove_file(self.dir.aside(name));
         let entry = |line: &str| {
             let line: Json = serde_json::from_str(line).unwrap();
             (

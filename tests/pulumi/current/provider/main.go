@@ -1,5 +1,6 @@
 // Command provider is the `probe` resource provider. It appends the inputs of every resource it
-// is asked to check to the file named by PROBE_LOG, one JSON object a line.
+// is asked to check to the file named by PROBE_LOG, one JSON object a line. Function calls and
+// reads go to the file named by PROBE_CALLS in the same form.
 package main
 
 import (
@@ -38,21 +39,37 @@ func (*probe) Configure(context.Context, *rpc.ConfigureRequest) (*rpc.ConfigureR
 	return &rpc.ConfigureResponse{AcceptSecrets: true}, nil
 }
 
-func (p *probe) Check(_ context.Context, req *rpc.CheckRequest) (*rpc.CheckResponse, error) {
-	line, err := json.Marshal(map[string]any{"urn": req.Urn, "inputs": req.News.AsMap()})
+// record appends one line to the file that the environment variable names, if it names one.
+func (p *probe) record(variable string, entry map[string]any) error {
+	path := os.Getenv(variable)
+	if path == "" {
+		return nil
+	}
+	line, err := json.Marshal(entry)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p.log.Lock()
 	defer p.log.Unlock()
-	file, err := os.OpenFile(os.Getenv("PROBE_LOG"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if _, err := file.Write(append(line, '\n')); err != nil {
-		return nil, err
+		return err
 	}
-	return &rpc.CheckResponse{Inputs: req.News}, file.Close()
+	return file.Close()
+}
+
+func (p *probe) Check(_ context.Context, req *rpc.CheckRequest) (*rpc.CheckResponse, error) {
+	err := p.record("PROBE_LOG", map[string]any{"urn": req.Urn, "inputs": req.News.AsMap()})
+	return &rpc.CheckResponse{Inputs: req.News}, err
+}
+
+// Invoke answers with the function's own arguments.
+func (p *probe) Invoke(_ context.Context, req *rpc.InvokeRequest) (*rpc.InvokeResponse, error) {
+	err := p.record("PROBE_CALLS", map[string]any{"urn": req.Tok, "inputs": req.Args.AsMap()})
+	return &rpc.InvokeResponse{Return: req.Args}, err
 }
 
 // Diff compares the new inputs with the state, as providers that read values back do.
@@ -75,7 +92,10 @@ func (*probe) Delete(context.Context, *rpc.DeleteRequest) (*emptypb.Empty, error
 	return &emptypb.Empty{}, nil
 }
 
-func (*probe) Read(_ context.Context, req *rpc.ReadRequest) (*rpc.ReadResponse, error) {
+func (p *probe) Read(_ context.Context, req *rpc.ReadRequest) (*rpc.ReadResponse, error) {
+	if err := p.record("PROBE_CALLS", map[string]any{"urn": req.Urn, "inputs": req.Properties.AsMap()}); err != nil {
+		return nil, err
+	}
 	state, err := structpb.NewValue(readBack(req.Urn, req.Properties.AsMap()))
 	if err != nil {
 		return nil, err

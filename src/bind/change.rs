@@ -1,0 +1,55 @@
+//! What can be changed in a project: a reference, or the spelling of a scalar.
+
+use crate::config::{Address, File, Type};
+use crate::deliver::Access;
+use crate::infer::ScalarId;
+use crate::program::{Reference, ReferenceId};
+use crate::yaml::{Node, Value};
+
+#[derive(Clone)]
+pub(crate) enum Change<'a> {
+    Replace(&'a Reference<'a>, Replacement),
+    /// Writes a scalar of any file again, as this value.
+    Respell(&'a File, Node, Value),
+}
+
+/// What takes the place of a reference or placeholder.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Replacement {
+    /// The value itself.
+    Inline(Value),
+    /// An expression in which every `$` is meant as it stands.
+    Expression(Value),
+    /// The same, kept secret whenever the reference that it replaces would be.
+    SecretLike(Box<Replacement>),
+    Bind(Address, Access),
+    /// The reference itself, with empty text after it.
+    AsText,
+    /// The placeholder itself, with `|TYPE` added.
+    Pin(Type),
+}
+
+/// What a change edits. Two changes of one spot cannot both be made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Spot {
+    Reference(ReferenceId),
+    Scalar(ScalarId),
+}
+
+impl Change<'_> {
+    pub fn spot(&self) -> Spot {
+        match self {
+            Self::Replace(reference, _) => Spot::Reference(reference.id),
+            Self::Respell(file, node, _) => Spot::Scalar(ScalarId::new(file, node.span)),
+        }
+    }
+
+    /// For two changes of one spot.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Replace(_, one), Self::Replace(_, other)) => one == other,
+            (Self::Respell(.., one), Self::Respell(.., other)) => one == other,
+            _ => false,
+        }
+    }
+}

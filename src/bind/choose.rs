@@ -1,0 +1,137 @@
+//! Chooses the way of reading a key that gives a site what it needs on every stack.
+
+use crate::config::{Hidden, Lookup, Primitive, Type};
+use crate::deliver::{Access, Content, Delivery, Release, print_scalar, read_scalar};
+use crate::infer::{Arrival, Site, Use};
+use crate::program::Slot;
+use crate::yaml::Value;
+
+pub(crate) const OTHER_SHAPES: &str = "a hooked project (`compiler: pyamlfix compile`) or a \
+    rendered one (Pulumi-src.yaml) can inline it when it is plain text in a stack file";
+
+/// Whether a scalar that the CLI respells counts as quoted already, as `fix` is about to make it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Quoting {
+    AsItIs,
+    Mended,
+}
+
+pub(crate) fn type_of(value: &Delivery) -> Option<Type> {
+    match value.content() {
+        Content::Number(number) if number.fract() == 0.0 => Some(Type::Integer),
+        Content::List(_) => Some(Type::Array),
+        Content::Map(_) => Some(Type::Object),
+        _ => value.primitive().map(Type::from),
+    }
+}
+
+/// The type that an untyped placeholder's values look like, if the stacks agree.
+/// A secret is always a string.
+pub(crate) fn apparent_type<'s, 'a: 's>(
+    arrivals: impl Iterator<Item = &'s Arrival<'a>>,
+) -> Result<Option<Type>, String> {
+    let mut types = arrivals.filter_map(|arrival| match arrival.lookup {
+        Lookup::Hidden(Hidden::Secret) => Some(Type::String),
+        _ => type_of(arrival.value()?),
+    });
+    types.try_fold(None, |so_far: Option<Type>, ty| match so_far {
+        Some(other) if other.primitive() != ty.primitive() => Err(format!(
+            "it is {} on one stack and {} on another",
+            other.with_article(),
+            ty.with_article()
+        )),
+        Some(Type::Number) => Ok(so_far),
+        _ => Ok(Some(ty)),
+    })
+}
+
+/// A way of reading the key that is right for every value in sight, or why there is none.
+/// `usual` is the type of an untyped placeholder whose values are all hidden.
+pub(crate) fn choose(site: Site<'_, '_>, quoting: Quoting, usual: Type) -> Result<Access, String> {
+    let used = site.first;
+    let is_key = site.reference().slot == Slot::Key && !site.is_placeholder();
+    if !site.reference().slot.is_evaluated() && !is_key {
+        return Err("Pulumi takes no reference in this place".to_owned());
+    } else if site.uses.iter().any(|it| it.address != used.address) {
+        return Err("it reads one key on one stack, and another on the next".to_owned());
+    }
+    let ty = match used.need() {
+        Some(need) => Some(need.ty),
+        None if site.is_placeholder() => apparent_type(site.arrivals())?.or(Some(usual)),
+        None => None,
+    };
+    let primitive = ty.and_then(|ty| used.primitive(ty));
+    let candidates: &[Access] = match (ty, primitive) {
+        (Some(Type::Json), _) => return json(site),
+        (Some(ty), _) if ty.respells() => {
+            return Err(format!("no alias can make {}", ty.with_article()));
+        }
+        (_, Some(primitive)) if used.address.path.is_empty() => &[Access::Alias(primitive)],
+        (_, Some(Primitive::String)) if !used.position.is_in_text() => {
+            &[Access::Native, Access::AsText]
+        }
+        _ => &[Access::Native],
+    };
+    let mut last_fault = String::new();
+    for &access in candidates {
+        let mut arrivals =
+            site.uses.iter().flat_map(|used| used.arrivals.iter().map(move |it| (used, it)));
+        match arrivals.find_map(|(used, arrival)| fault(access, used, arrival, primitive, quoting))
+        {
+            Some(fault) => last_fault = fault,
+            None => return Ok(access),
+        }
+    }
+    Err(last_fault)
+}
+
+/// The CLI's own text for a hidden structure is JSON. `fn::toJSON` will not do: older hosts give
+/// a nested secret in clear through it.
+fn json(site: Site<'_, '_>) -> Result<Access, String> {
+    let is_text = |it: &Arrival| it.lookup.written().is_some_and(|it| it.node.scalar().is_some());
+    if site.arrivals().all(|it| it.lookup.hidden().is_none()) || site.arrivals().any(is_text) {
+        Err("no alias can make JSON text of plain text".to_owned())
+    } else if !site.first.address.path.is_empty() {
+        Err("no alias can make JSON text of a part of a key".to_owned())
+    } else {
+        Ok(Access::Alias(Primitive::String))
+    }
+}
+
+/// What would go wrong with one value.
+fn fault(
+    access: Access,
+    used: &Use<'_>,
+    arrival: &Arrival<'_>,
+    primitive: Option<Primitive>,
+    quoting: Quoting,
+) -> Option<String> {
+    let is_nested_secret =
+        matches!(arrival.lookup, Lookup::Hidden(Hidden::Secret)) && access == Access::Native;
+    if is_nested_secret && primitive.is_some_and(|it| it != Primitive::String) {
+        return Some("a secret inside a structure is always a string".to_owned());
+    }
+    let (written, wanted) = (arrival.lookup.written()?, arrival.value()?);
+    let is_mended = quoting == Quoting::Mended && access == Access::Alias(Primitive::String);
+    let read = read_scalar(
+        &if is_mended { written.quoted() } else { written.clone() },
+        access,
+        Release::CURRENT,
+    );
+    let delivered = match read {
+        Some(value) if used.position.is_in_text() => {
+            Delivery::from(&Value::string(print_scalar(&value)))
+        }
+        Some(value) => Delivery::from(&value),
+        None if access == Access::Native && written.node.scalar().is_none() => arrival.sent.clone(),
+        None if written.node.scalar().is_none() => {
+            return Some(format!("{} is no single value", written.show()));
+        }
+        None => return Some(format!("Pulumi cannot read {}", written.show())),
+    };
+    let is_bare = written.node.scalar().is_some_and(|it| it.is_bare())
+        && primitive == Some(Primitive::String);
+    let until = if is_bare { ", until it is quoted" } else { "" };
+    (delivered != *wanted)
+        .then(|| format!("{} would arrive as {}{until}", written.show(), delivered.describe()))
+}

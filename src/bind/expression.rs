@@ -1,0 +1,122 @@
+//! Builds the expressions that are written into a program.
+
+use crate::config::{Step, is_secret, path_text};
+use crate::deliver::{Content, Delivery, Marks};
+use crate::program::{escape, function_name};
+use crate::text::OrderedSet;
+use crate::yaml::{Node, Value};
+
+pub(crate) fn call(function: &str, argument: Value) -> Value {
+    Value::map([(format!("fn::{function}"), argument)])
+}
+
+pub(crate) fn select(index: u8, choices: Value) -> Value {
+    call("select", Value::List(vec![Value::Number(index.into()), choices]))
+}
+
+/// The first choice, which the host makes secret when any witness is.
+pub(super) fn with_secrecy(chosen: Value, witnesses: Vec<Value>) -> Value {
+    select(0, Value::List(std::iter::once(chosen).chain(witnesses).collect()))
+}
+
+/// Text that is secret when the reference is.
+pub(super) fn text_witness(reference: &str) -> Value {
+    Value::string(format!("secret if {reference} is"))
+}
+
+/// A witness that may stand beside any value. The host's type check refuses a string beside a
+/// number or boolean, but gives `fn::toBase64` no type.
+pub(super) fn untyped_witness(reference: &str) -> Value {
+    call("toBase64", text_witness(reference))
+}
+
+/// The literal that the host evaluates to this value.
+pub(crate) fn escaped(value: &Value) -> Value {
+    match value {
+        Value::String(text) if text.contains('$') => Value::string(escape(text)),
+        Value::List(items) => Value::List(items.iter().map(escaped).collect()),
+        Value::Map(entries) => {
+            Value::map(entries.iter().map(|(key, it)| (escape(key), escaped(it))))
+        }
+        _ => value.clone(),
+    }
+}
+
+/// An expression for a value that `path` leads to. What is known is written out, and each part
+/// that is not is read through its own path. `None` when a key would turn its map into a call.
+pub(crate) fn assemble(value: &Delivery, path: &mut Vec<Step>) -> Option<Value> {
+    let mut part = |step: Step, part: &Delivery| {
+        path.push(step);
+        let assembled = assemble(part, path);
+        path.pop();
+        assembled
+    };
+    Some(match value.content() {
+        Content::Unknown(_) | Content::Resource(_) => reference_to(path),
+        _ if value.is(Marks::UNKNOWN | Marks::TENTATIVE) => reference_to(path),
+        Content::Null => Value::Null,
+        Content::Bool(flag) => Value::Bool(*flag),
+        Content::Number(number) => Value::Number(*number),
+        Content::String(text) => Value::string(escape(text)),
+        Content::List(_) => {
+            Value::List(value.steps().map(|(step, it)| part(step, it)).collect::<Option<_>>()?)
+        }
+        Content::Map(entries) => {
+            let entries = entries.iter().map(|(name, it)| {
+                let assembled = part(Step::Field(name.clone()), it)?;
+                function_name(name).is_none().then(|| (escape(name), assembled))
+            });
+            Value::map(entries.collect::<Option<Vec<_>>>()?)
+        }
+    })
+}
+
+/// An expression for what `path` leads to, which is one of the `nodes` on each stack. A structure
+/// with a secret inside is written out, and everything else is read through its own path.
+pub(crate) fn outline(nodes: &[&Node], path: &mut Vec<Step>) -> Option<Value> {
+    let Some(holder) = nodes.iter().find(|node| !is_secret(node) && node.holds(&is_secret)) else {
+        return Some(reference_to(path));
+    };
+    let mut part = |step: Step| {
+        let parts: Vec<&Node> = nodes.iter().filter_map(|node| step.child(node)).collect();
+        path.push(step);
+        let outlined = outline(&parts, path);
+        path.pop();
+        outlined
+    };
+    if holder.mapping().is_none() {
+        return (0..holder.items().len())
+            .map(Step::Index)
+            .map(part)
+            .collect::<Option<_>>()
+            .map(Value::List);
+    }
+    let names: OrderedSet<&str> =
+        nodes.iter().flat_map(|it| it.entries()).map(|(name, _)| name).collect();
+    let entries = names.into_iter().map(|name| {
+        function_name(name).is_none().then_some((escape(name), part(Step::Field(name.into()))?))
+    });
+    entries.collect::<Option<Vec<_>>>().map(Value::map)
+}
+
+fn reference_to(path: &[Step]) -> Value {
+    Value::string(format!("${{{}}}", path_text(path)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::Table;
+
+    fn assembled(entries: [(&str, Delivery); 2]) -> Option<String> {
+        let map = Delivery::map(Table::from_iter(entries.map(|(name, it)| (name.into(), it))));
+        assemble(&map, &mut vec![Step::Field("db".into())]).map(|it| it.show())
+    }
+
+    #[test]
+    fn known_parts_are_written_and_the_others_are_read() {
+        let entries = [("host", Delivery::string("$h")), ("a.b", Delivery::failed())];
+        assert_eq!(assembled(entries).unwrap(), r#"{host: "$$h", "a.b": "${db[\"a.b\"]}"}"#);
+        assert_eq!(assembled([("a", Delivery::null()), ("fn::readFile", Delivery::null())]), None);
+    }
+}

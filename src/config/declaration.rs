@@ -1,0 +1,78 @@
+//! The entries under `config:` and `configuration:` in a project file or program.
+
+use super::{File, Reading, Type, literal, read};
+use crate::yaml::{Entry, Node, Value};
+
+/// Where a declaration stands, which decides who reads it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Block {
+    /// `config:` in the project file. The CLI reads it.
+    ProjectConfig,
+    /// `config:` in a program that the CLI never sees, such as `Main.yaml`.
+    ProgramConfig,
+    /// The deprecated `configuration:`, which only the language host reads.
+    Configuration,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Declaration<'a> {
+    pub file: &'a File,
+    pub block: Block,
+    pub spelling: &'a str,
+    pub entry: &'a Entry,
+}
+
+impl<'a> Declaration<'a> {
+    pub fn is_read_by_cli(&self) -> bool {
+        self.block == Block::ProjectConfig
+    }
+
+    /// An attribute that is present and not null.
+    pub fn attribute(&self, name: &str) -> Option<&'a Node> {
+        self.entry.value.field(name).filter(|it| it.scalar().map(read) != Some(Reading::Null))
+    }
+
+    /// The host takes only `default`. The CLI also takes `value`, and the short form `key: VALUE`.
+    pub fn default(&self) -> Option<&'a Node> {
+        let value = &self.entry.value;
+        match (self.is_read_by_cli(), value.mapping()) {
+            (true, None) => Some(value).filter(|it| literal(it) != Value::Null),
+            (true, Some(_)) => self.attribute("default").or_else(|| self.attribute("value")),
+            (false, _) => self.attribute("default"),
+        }
+    }
+
+    /// Whether the host would evaluate something inside its default.
+    pub(super) fn has_computed_default(&self) -> bool {
+        !self.is_read_by_cli() && self.default().is_some_and(|it| it.holds(&is_expression))
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.attribute("secret").and_then(Node::scalar).map(read) == Some(Reading::Bool(true))
+    }
+
+    /// The other key that it reads, when it is an alias.
+    pub fn alias_of(&self) -> Option<&'a str> {
+        let name = self.attribute("name").and_then(Node::text);
+        name.filter(|name| !self.is_read_by_cli() && *name != self.spelling)
+    }
+
+    pub fn ty(&self) -> Option<Type> {
+        Type::of_pulumi(self.attribute("type")?.text()?)
+    }
+
+    /// From `List<String>`, or from `items`.
+    pub fn item_type(&self) -> Option<Type> {
+        let name = self.attribute("type")?.text()?.to_ascii_lowercase();
+        match name.strip_prefix("list<").and_then(|rest| rest.strip_suffix('>')) {
+            Some(item) => Type::of_pulumi(item),
+            None => Type::of_pulumi(self.attribute("items")?.field("type")?.text()?),
+        }
+    }
+}
+
+fn is_expression(node: &Node) -> bool {
+    let is_call = |(key, _): (&str, &Entry)| key.to_ascii_lowercase().starts_with("fn::");
+    node.only_entry().is_some_and(is_call)
+        || node.text().is_some_and(|it| it.contains("${") || it.contains("$$"))
+}

@@ -1,0 +1,154 @@
+//! The files of one project, parsed.
+
+use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::text::{Location, Source, Span};
+use crate::yaml::{self, Document, Node};
+use std::path::Path;
+use std::sync::Arc;
+
+/// The project file of a rendered project.
+pub(crate) const SOURCE_NAME: &str = "Pulumi-src.yaml";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Project,
+    /// A program that has a file of its own, such as `Main.yaml`.
+    Main,
+    Stack(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct File {
+    pub role: Role,
+    pub source: Arc<Source>,
+    pub document: Document,
+    /// Whether Pulumi reads it with a JSON parser. `Main.json` is read as YAML.
+    pub json: bool,
+}
+
+impl File {
+    pub fn parse(role: Role, source: Source) -> Result<Self, Box<Finding>> {
+        let json = role != Role::Main && source.path.extension().is_some_and(|it| it == "json");
+        let source = Arc::new(source);
+        let refuse = |offset: usize, cause: &str, mend: &str| {
+            let place = Location { source: source.clone(), span: Span::at(offset) };
+            let hide_source = matches!(role, Role::Stack(_)) || source.text.contains("secret");
+            let mend = pasting_mend(&source, offset).unwrap_or_else(|| mend.to_owned());
+            Box::new(Finding {
+                hide_source,
+                ..Finding::error(INVALID_FILE, place, cause).help(mend)
+            })
+        };
+        let document = yaml::load(&source.text, json)
+            .map_err(|error| refuse(error.offset, &error.cause, error.mend))?;
+        let root = &document.root;
+        let config = root.get("config").filter(|_| matches!(role, Role::Stack(_)));
+        for node in std::iter::once(root).chain(config) {
+            if node.mapping().is_none() && super::literal(node) != yaml::Value::Null {
+                let mend = "write `key: value` lines, with a space after each colon";
+                return Err(refuse(node.span.start, "Pulumi needs a mapping here", mend));
+            }
+        }
+        if role == Role::Project {
+            let is_name = |it: char| it.is_ascii_alphanumeric() || "-_".contains(it);
+            if root.mapping().is_none() {
+                return Err(refuse(
+                    0,
+                    "the project file is empty",
+                    "give it a `name` and a `runtime`",
+                ));
+            } else if let Some(node) =
+                runtime(root).filter(|it| !it.text().unwrap_or_default().chars().all(is_name))
+            {
+                let mend = "write `yaml` or another language, in ASCII letters with no punctuation";
+                return Err(refuse(node.span.start, "no runtime has such a name", mend));
+            }
+        }
+        Ok(Self { role, source, document, json })
+    }
+
+    pub fn stack_name(&self) -> Option<&str> {
+        match &self.role {
+            Role::Stack(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn root(&self) -> &Node {
+        &self.document.root
+    }
+
+    pub fn at(&self, span: Span) -> Location {
+        Location { source: self.source.clone(), span }
+    }
+
+    pub fn is(&self, other: &File) -> bool {
+        Arc::ptr_eq(&self.source, &other.source)
+    }
+}
+
+/// The scalar that names a project's language.
+pub(super) fn runtime(root: &Node) -> Option<&Node> {
+    let runtime = root.get("runtime")?;
+    runtime.get("name").or(Some(runtime)).filter(|it| it.scalar().is_some())
+}
+
+/// Text copied from a page brings marks that the parser trips over, on their line or the next.
+fn pasting_mend(source: &Source, offset: usize) -> Option<String> {
+    let last = source.line_of(offset);
+    (last.saturating_sub(1)..=last).find_map(|line| {
+        let text = source.line(line).of(&source.text).trim_start_matches([' ', '-']);
+        if text.starts_with("```") {
+            Some(format!("delete the Markdown fence on line {}", line + 1))
+        } else if text.starts_with('\u{a0}') || text.contains(":\u{a0}") {
+            Some(format!("line {} has a no-break space (U+00A0); type an ordinary one", line + 1))
+        } else {
+            None
+        }
+    })
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Files {
+    pub project: File,
+    pub main: Option<File>,
+    /// Sorted by name.
+    pub stacks: Vec<File>,
+    /// The `Pulumi.yaml` beside a `Pulumi-src.yaml`.
+    pub generated: Option<Arc<Source>>,
+    /// `.pyamlfix/schema.json`
+    pub schema: Option<Arc<Source>>,
+}
+
+impl Files {
+    /// Programs come first: their fixes hold whether or not those of stack files follow.
+    pub fn iter(&self) -> impl Iterator<Item = &File> {
+        self.main.iter().chain([&self.project]).chain(&self.stacks)
+    }
+
+    /// A copy in which these files stand for those of the same role.
+    pub fn with_edited(&self, edited: Vec<File>) -> Self {
+        let mut edited: foldhash::HashMap<Role, File> =
+            edited.into_iter().map(|file| (file.role.clone(), file)).collect();
+        let mut newest = |old: &File| edited.remove(&old.role).unwrap_or_else(|| old.clone());
+        Self {
+            project: newest(&self.project),
+            main: self.main.as_ref().map(&mut newest),
+            stacks: self.stacks.iter().map(newest).collect(),
+            generated: self.generated.clone(),
+            schema: self.schema.clone(),
+        }
+    }
+
+    pub fn find(&self, path: &Path) -> Option<&File> {
+        self.iter().find(|file| file.source.path == path)
+    }
+
+    pub fn is_rendered(&self) -> bool {
+        self.project.source.path.ends_with(SOURCE_NAME)
+    }
+
+    pub fn stack_names(&self) -> Vec<&str> {
+        self.stacks.iter().filter_map(File::stack_name).collect()
+    }
+}

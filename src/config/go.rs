@@ -1,0 +1,75 @@
+//! The parts of Go's `strconv` and `fmt` that decide what a value becomes.
+
+pub(crate) fn parse_bool(text: &str) -> Option<bool> {
+    match text {
+        "1" | "t" | "T" | "TRUE" | "true" | "True" => Some(true),
+        "0" | "f" | "F" | "FALSE" | "false" | "False" => Some(false),
+        _ => None,
+    }
+}
+
+fn split_sign(text: &str) -> (bool, &str) {
+    (text.starts_with('-'), text.strip_prefix(['+', '-']).unwrap_or(text))
+}
+
+/// `ParseInt` or `ParseUint` with base 0: a prefix, or a leading zero, picks the base.
+pub(crate) fn parse_any_base(text: &str) -> Option<i128> {
+    let (negative, digits) = split_sign(text);
+    let (radix, skip) = match digits.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, 2),
+        [b'0', b'o' | b'O', ..] => (8, 2),
+        [b'0', b'b' | b'B', ..] => (2, 2),
+        [b'0', ..] => (8, 0),
+        _ => (10, 0),
+    };
+    let body = digits.get(skip..).filter(|body| !body.starts_with('+'))?;
+    let size = i128::from(u64::from_str_radix(body, radix).ok()?);
+    let number = if negative { -size } else { size };
+    (digits.len() == text.len() || i64::try_from(number).is_ok()).then_some(number)
+}
+
+/// `ParseFloat`: also takes `inf`, `nan`, hexadecimal and underscores, and fails on overflow.
+pub(crate) fn parse_float(text: &str) -> Option<f64> {
+    let (negative, body) = split_sign(text);
+    if !body.starts_with(|it: char| it.is_ascii_digit() || it == '.') {
+        let signed_nan = body.len() < text.len() && body.eq_ignore_ascii_case("nan");
+        return text.parse().ok().filter(|_| !signed_nan);
+    }
+    let hex = matches!(body.as_bytes(), [b'0', b'x' | b'X', ..]);
+    let is_digit = |it: char| it.is_digit(if hex { 16 } else { 10 });
+    let separates = |(at, _): (usize, &str)| {
+        (hex && at == 2 || body.get(..at).is_some_and(|before| before.ends_with(is_digit)))
+            && body.get(at + 1..).is_some_and(|after| after.starts_with(is_digit))
+    };
+    if !body.match_indices('_').all(separates) {
+        return None;
+    }
+    let body = body.replace('_', "");
+    let size = if hex { parse_hex_float(body.get(2..)?)? } else { body.parse().ok()? };
+    size.is_finite().then_some(if negative { -size } else { size })
+}
+
+fn parse_hex_float(text: &str) -> Option<f64> {
+    let (mantissa, exponent) = text.split_once(['p', 'P'])?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let mut digits = whole.chars().chain(fraction.chars()).peekable();
+    digits.peek()?;
+    let size = digits.try_fold(0.0, |sum, it| Some(sum * 16.0 + f64::from(it.to_digit(16)?)))?;
+    let shift = i32::try_from(fraction.len()).ok()?.checked_mul(4)?;
+    Some(size * 2f64.powi(exponent.parse::<i32>().ok()?.checked_sub(shift)?))
+}
+
+/// A float64 under `%v`, which turns to an exponent at a million.
+pub(crate) fn print_float(number: f64) -> String {
+    if number.is_infinite() {
+        return if number > 0.0 { "+Inf" } else { "-Inf" }.to_owned();
+    }
+    let scientific = format!("{number:e}");
+    let parts = scientific.split_once('e').and_then(|(a, b)| Some((a, b.parse::<i32>().ok()?)));
+    match parts {
+        Some((mantissa, exponent)) if !(-4..6).contains(&exponent) => {
+            format!("{mantissa}e{exponent:+03}")
+        }
+        _ => number.to_string(),
+    }
+}

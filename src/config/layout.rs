@@ -1,0 +1,66 @@
+//! What the project file says about the other files, and the shape that this gives a project.
+
+use super::{File, Files};
+use crate::yaml::Node;
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Plain,
+    Hooked,
+    Rendered,
+    /// Another language, or the output of another compiler: we cannot see the program.
+    Foreign,
+}
+
+/// What the project file says about where the other files are.
+pub(crate) struct Layout<'a> {
+    pub name: &'a str,
+    pub is_yaml: bool,
+    pub compiler: Option<&'a str>,
+    pub main: &'a str,
+    pub stack_folder: &'a str,
+}
+
+impl<'a> Layout<'a> {
+    pub fn read(project: &'a File) -> Self {
+        let root = project.root();
+        let text = |key: &str| root.get(key).and_then(Node::text);
+        let runtime = root.get("runtime");
+        let language = super::files::runtime(root).and_then(Node::text);
+        Self {
+            name: text("name").unwrap_or_default(),
+            is_yaml: language.is_none_or(|language| language.eq_ignore_ascii_case("yaml")),
+            compiler: runtime.and_then(|it| it.get("options")?.get("compiler")?.text()),
+            main: text("main").unwrap_or_default(),
+            stack_folder: text("stackConfigDir")
+                .or_else(|| text("config").filter(|it| !matches!(*it, "null" | "~")))
+                .unwrap_or_default(),
+        }
+    }
+
+    pub fn shape(&self, files: &Files) -> Shape {
+        match self.compiler {
+            _ if !self.is_yaml => Shape::Foreign,
+            _ if files.is_rendered() => Shape::Rendered,
+            Some(_) if self.is_hooked() => Shape::Hooked,
+            Some(_) => Shape::Foreign,
+            None => Shape::Plain,
+        }
+    }
+
+    fn compiler_words(&self) -> impl Iterator<Item = &str> {
+        self.compiler.unwrap_or_default().split([' ', '"', '\'', '\\'])
+    }
+
+    fn is_hooked(&self) -> bool {
+        let is_ours = |word: &&str| Path::new(word).file_stem().is_some_and(|it| it == "pyamlfix");
+        self.compiler_words().skip_while(|word| !is_ours(word)).any(|word| word == "compile")
+    }
+
+    /// Whether the program stands in a file that we can read.
+    pub fn has_program_file(&self) -> bool {
+        let chained = self.compiler_words().skip_while(|it| *it != "compile").any(|it| it == "--");
+        self.is_yaml && (self.compiler.is_none() || self.is_hooked() && !chained)
+    }
+}

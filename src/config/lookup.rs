@@ -1,0 +1,181 @@
+//! Finds where the value of a key is written for a stack.
+
+use super::{Address, File, Hidden, Key, MASK, Project, Reading, Stack, Step, is_secret, read};
+use crate::text::{Location, shorten};
+use crate::yaml::{Kind, Node, Style, quote};
+
+/// The kind of place that a value is written in, which decides what Pulumi does to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// The whole value of a key, which passes through the CLI.
+    Top,
+    /// A value inside a structure.
+    Nested,
+    /// A default with a dotted key.
+    Dotted,
+    /// A default that only the language host applies.
+    Host,
+    /// A value inside JSON text. Its span is that of the whole text.
+    JsonText,
+}
+
+/// A config value as it stands in a file.
+#[derive(Clone)]
+pub(crate) struct Written<'a> {
+    pub file: &'a File,
+    pub node: Node,
+    pub origin: Origin,
+    /// Set when the value holds a secret, or may be overridden in part or whole.
+    pub hidden: Option<Hidden>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Lookup<'a> {
+    Missing,
+    Hidden(Hidden),
+    Written(Written<'a>),
+}
+
+impl<'a> Lookup<'a> {
+    pub fn written(&self) -> Option<&Written<'a>> {
+        match self {
+            Self::Written(written) => Some(written),
+            _ => None,
+        }
+    }
+
+    pub fn hidden(&self) -> Option<Hidden> {
+        match self {
+            Self::Missing => None,
+            Self::Hidden(hidden) => Some(*hidden),
+            Self::Written(written) => written.hidden,
+        }
+    }
+}
+
+impl<'a> Project<'a> {
+    /// The stack file's value for a key, or else its default. Dotted defaults are left out.
+    pub fn whole_value(&self, stack: &Stack<'a>, key: &Key) -> Lookup<'a> {
+        if let Some(hidden) = stack.hidden.get(key) {
+            return Lookup::Hidden(*hidden);
+        }
+        let (file, node, origin) = match stack.settings.get(key) {
+            Some(setting) => (setting.file, &setting.entry.value, Origin::Top),
+            None => match self.declared(key).find_map(|it| Some((it, it.default()?))) {
+                None => return Lookup::Missing,
+                Some((it, _)) if it.has_computed_default() && !self.is_declared_secret(key) => {
+                    return Lookup::Hidden(Hidden::Computed);
+                }
+                Some((it, node)) if it.is_read_by_cli() => (it.file, node, Origin::Top),
+                Some((it, node)) => (it.file, node, Origin::Host),
+            },
+        };
+        if is_secret(node) || self.is_declared_secret(key) {
+            return Lookup::Hidden(Hidden::Secret);
+        }
+        Lookup::Written(Written { file, node: node.clone(), origin, hidden: None })
+    }
+
+    /// The stack file wins over an environment, and that over a default. This takes time in
+    /// proportion to the value's size, so `deliver::Config` remembers its answers.
+    pub fn lookup(&self, stack: &Stack<'a>, address: &Address) -> Lookup<'a> {
+        let own = match self.whole_value(stack, &address.key) {
+            Lookup::Hidden(hidden) => return Lookup::Hidden(hidden),
+            Lookup::Missing => None,
+            Lookup::Written(whole) => address.path.iter().try_fold(whole, Written::step),
+        };
+        let is_assembled = self.dotted(&address.key).next().is_some();
+        let Some(written) = own.or_else(|| self.dotted_default(address)) else {
+            let holds_default = |(inner, _): (&Address, _)| inner.path.starts_with(&address.path);
+            let computed = self.dotted(&address.key).any(holds_default).then_some(Hidden::Computed);
+            let is_set = stack.name.is_none()
+                && self.declared(&address.key).any(|it| it.default().is_some());
+            let elsewhere = stack.may_set_more().filter(|_| !is_set);
+            return computed.or(elsewhere).map_or(Lookup::Missing, Lookup::Hidden);
+        };
+        let can_merge = || written.node.holds(&|it| it.mapping().is_some());
+        let hidden = if is_secret(&written.node) || self.is_declared_secret(&address.key) {
+            return Lookup::Hidden(Hidden::Secret);
+        } else if is_assembled && can_merge() {
+            return Lookup::Hidden(Hidden::Computed);
+        } else if stack.environment && (written.is_default() || can_merge()) {
+            Some(Hidden::Environment)
+        } else {
+            written.node.holds(&is_secret).then_some(Hidden::Secret)
+        };
+        Lookup::Written(Written { hidden, ..written })
+    }
+
+    fn dotted_default(&self, address: &Address) -> Option<Written<'a>> {
+        let declaration = self.declared_at(address).next().filter(|_| !address.path.is_empty())?;
+        let node = declaration.default()?.clone();
+        Some(Written { file: declaration.file, node, origin: Origin::Dotted, hidden: None })
+    }
+}
+
+impl Written<'_> {
+    /// One step further in. It stays at a secret, whose text may hold the rest of a path.
+    pub fn step(self, step: &Step) -> Option<Self> {
+        if is_secret(&self.node) { Some(self) } else { Some(self.part(step.child(&self.node)?)) }
+    }
+
+    /// A value inside this one.
+    pub fn part(&self, node: &Node) -> Self {
+        let origin = match self.origin {
+            Origin::Host | Origin::JsonText => self.origin,
+            _ => Origin::Nested,
+        };
+        Self { file: self.file, node: node.clone(), origin, hidden: self.hidden }
+    }
+
+    pub fn is_default(&self) -> bool {
+        self.file.stack_name().is_none()
+    }
+
+    pub fn place(&self) -> Location {
+        self.file.at(self.node.span)
+    }
+
+    /// The value as the user wrote it, for messages. Secrets inside it are masked.
+    pub fn show(&self) -> String {
+        let mut spelling = String::new();
+        spell(&self.node, &mut spelling);
+        if spelling.is_empty() { "nothing".to_owned() } else { shorten(&spelling) }
+    }
+
+    /// The value as it would be once `fix` has quoted it.
+    pub fn quoted(&self) -> Self {
+        let mut quoted = self.clone();
+        if let Kind::Scalar(scalar) = &mut quoted.node.kind
+            && scalar.is_bare()
+            && read(scalar) != Reading::Null
+        {
+            scalar.style = Style::Double;
+        }
+        quoted
+    }
+}
+
+/// Stops once there is more than a message would show.
+fn spell(node: &Node, out: &mut String) {
+    const ENOUGH: usize = 400;
+    match node.scalar() {
+        Some(scalar) if scalar.style == Style::Plain => out.push_str(&shorten(&scalar.text)),
+        Some(scalar) => out.push_str(&quote(&scalar.text.chars().take(ENOUGH).collect::<String>())),
+        None if is_secret(node) => out.push_str(MASK),
+        None => {
+            let (open, close) = if node.mapping().is_some() { ('{', '}') } else { ('[', ']') };
+            let mut names = node.entries().map(|(name, _)| name);
+            out.push(open);
+            for (index, child) in node.children().enumerate() {
+                if out.len() > ENOUGH {
+                    break;
+                }
+                out.push_str(if index == 0 { "" } else { ", " });
+                out.extend(names.next().map(|name| format!("{name}: ")));
+                spell(child, out);
+            }
+            out.push(close);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+//! A project's files, stacks and declarations: what is written, before Pulumi changes any of it.
+
+mod declaration;
+mod files;
+pub(crate) mod go;
+mod key;
+mod layout;
+mod lookup;
+mod pinned;
+mod project;
+mod scalar;
+mod secrets;
+mod stack;
+mod stamp;
+mod timestamp;
+mod types;
+
+pub(crate) use declaration::{Block, Declaration};
+pub(crate) use files::{File, Files, Role, SOURCE_NAME};
+pub(crate) use key::{Address, Key, PropertyPath, Step, parse_path, path_text};
+pub(crate) use layout::{Layout, Shape};
+pub(crate) use lookup::{Lookup, Origin, Written};
+pub(crate) use project::Project;
+pub(crate) use scalar::{Reading, literal, read};
+pub(crate) use secrets::{MASK, is_secret};
+pub(crate) use stack::{Hidden, Stack};
+pub(crate) use stamp::{Scope, Stamp, same_text, stamped};
+pub(crate) use types::{Primitive, TYPE_NAMES, Type};

@@ -1,0 +1,54 @@
+//! The `pyamlfix:` block, in which a project pins the types of its keys.
+
+use super::{Address, File, Project, Type};
+use crate::text::{Location, OrderedMap, shorten};
+use crate::yaml::Node;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pin<'a> {
+    pub ty: Type,
+    pub file: &'a File,
+    pub node: &'a Node,
+}
+
+#[derive(Default)]
+pub(crate) struct Pinned<'a> {
+    pub types: OrderedMap<Address, Pin<'a>>,
+    /// Parts of the block that make no sense, and why.
+    pub mistakes: Vec<(Location, String)>,
+}
+
+impl<'a> Pinned<'a> {
+    pub(super) fn read(project: &Project<'a>) -> Self {
+        let mut pinned = Self::default();
+        let project_file = Some(&project.files.project).filter(|file| !file.is(project.program));
+        for file in project_file.into_iter().chain([project.program]) {
+            if let Some(block) = file.root().get("pyamlfix") {
+                pinned.read_block(project, file, block);
+            }
+        }
+        pinned
+    }
+
+    fn read_block(&mut self, project: &Project<'a>, file: &'a File, block: &'a Node) {
+        let mut note = |node: &Node, why: String| self.mistakes.push((file.at(node.span), why));
+        for (name, entry) in block.entries().filter(|(name, _)| *name != "types") {
+            let name = shorten(name);
+            note(&entry.key, format!("`pyamlfix` has no setting `{name}`, only `types`"));
+        }
+        let types = block.get("types");
+        for node in types.into_iter().chain([block]) {
+            if node.mapping().is_none() && node.text() != Some("") {
+                note(node, "`pyamlfix.types` must map keys to types".to_owned());
+            }
+        }
+        for (spelling, entry) in types.into_iter().flat_map(Node::entries) {
+            let node = &entry.value;
+            match (project.address(spelling), Type::parse(node.text().unwrap_or_default())) {
+                (Some(address), Ok(ty)) => _ = self.types.insert(address, Pin { ty, file, node }),
+                (None, _) => note(&entry.key, format!("`{}` is no config key", shorten(spelling))),
+                (_, Err(why)) => note(node, why),
+            }
+        }
+    }
+}

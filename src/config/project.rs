@@ -1,0 +1,134 @@
+//! A project as Pulumi sees it: its name, shape, declarations and stacks.
+
+use super::pinned::Pinned;
+use super::{Address, Block, Declaration, File, Files, Key, Layout, Shape, Stack};
+use crate::text::{OrderedMap, OrderedSet};
+use crate::yaml::Node;
+
+pub(crate) struct Project<'a> {
+    pub files: &'a Files,
+    pub name: &'a str,
+    pub shape: Shape,
+    /// The file that holds the program.
+    pub program: &'a File,
+    /// Never empty: a project with no stack file has one nameless stack.
+    pub stacks: Vec<Stack<'a>>,
+    /// A stack that sets nothing, as the next one to be created will.
+    pub defaults: Stack<'a>,
+    /// Every declaration, in the order of the files.
+    pub declarations: Vec<Declaration<'a>>,
+    pub pinned: Pinned<'a>,
+    /// Every key that some file names.
+    pub keys: OrderedSet<Key>,
+    /// Leaves out aliases and dotted defaults.
+    by_key: OrderedMap<Key, Vec<Declaration<'a>>>,
+    /// Declarations such as `db.port: 5432`, which the CLI sets inside another key.
+    dotted: OrderedMap<Key, OrderedMap<Address, Declaration<'a>>>,
+    /// Keys that a declaration or an alias marks `secret: true`.
+    secret_keys: OrderedSet<Key>,
+}
+
+impl<'a> Project<'a> {
+    /// `stack` names a stack that may have no file.
+    pub fn read(files: &'a Files, stack: Option<&'a str>) -> Self {
+        let layout = Layout::read(&files.project);
+        let shape = layout.shape(files);
+        let main = files.main.as_ref().filter(|_| shape != Shape::Rendered);
+        let mut stacks: Vec<_> =
+            files.stacks.iter().map(|it| Stack::read(it, layout.name)).collect();
+        if stacks.is_empty() || stack.is_some() && stacks.iter().all(|it| it.name != stack) {
+            stacks.push(Stack { name: stack, ..Stack::default() });
+        }
+        let mut project = Self {
+            files,
+            name: layout.name,
+            shape,
+            program: main.unwrap_or(&files.project),
+            keys: stacks.iter().flat_map(|stack| stack.settings.keys().cloned()).collect(),
+            stacks,
+            defaults: Stack::default(),
+            declarations: Vec::new(),
+            pinned: Pinned::default(),
+            by_key: OrderedMap::default(),
+            dotted: OrderedMap::default(),
+            secret_keys: OrderedSet::default(),
+        };
+        project.declare_all(&files.project, "config", Block::ProjectConfig);
+        if let Some(main) = main {
+            project.declare_all(main, "config", Block::ProgramConfig);
+        }
+        project.declare_all(project.program, "configuration", Block::Configuration);
+        project.pinned = Pinned::read(&project);
+        project
+    }
+
+    fn declare_all(&mut self, file: &'a File, name: &str, block: Block) {
+        for (spelling, entry) in file.root().field(name).into_iter().flat_map(Node::entries) {
+            self.declare(Declaration { file, block, spelling, entry });
+        }
+    }
+
+    fn declare(&mut self, declaration: Declaration<'a>) {
+        self.declarations.push(declaration);
+        let Some(address) = self.address_of(&declaration) else { return };
+        if declaration.is_secret() {
+            self.secret_keys.insert(address.key.clone());
+        }
+        if declaration.alias_of().is_some() {
+            return;
+        }
+        self.keys.insert(address.key.clone());
+        if address.path.is_empty() {
+            self.by_key.entry(address.key).or_default().push(declaration);
+        } else {
+            self.dotted.entry(address.key.clone()).or_default().insert(address, declaration);
+        }
+    }
+
+    /// What a declaration is about. Only the CLI takes a dot for a path.
+    pub fn address_of(&self, declaration: &Declaration<'_>) -> Option<Address> {
+        let spelling = declaration.alias_of().unwrap_or(declaration.spelling);
+        let with_path = declaration.is_read_by_cli().then(|| Address::parse(spelling, self.name));
+        with_path.flatten().or_else(|| Some(Address::whole(&Key::parse(spelling, self.name)?)))
+    }
+
+    /// Reads a key with an optional path, as a placeholder spells it. A key that has a dot in its
+    /// name wins over a path.
+    pub fn address(&self, spelling: &str) -> Option<Address> {
+        let dotted = || Key::parse(spelling, self.name).filter(|key| self.keys.contains(key));
+        match Address::parse(spelling, self.name) {
+            Some(address) if address.path.is_empty() => Some(address),
+            parsed => dotted().map(|key| Address::whole(&key)).or(parsed),
+        }
+    }
+
+    /// One stack, or all.
+    pub fn selected(&self, only: Option<&str>) -> Vec<&Stack<'a>> {
+        self.stacks.iter().filter(|stack| only.is_none() || stack.name == only).collect()
+    }
+
+    pub fn declared(&self, key: &Key) -> impl Iterator<Item = &Declaration<'a>> {
+        self.by_key.get(key).into_iter().flatten()
+    }
+
+    /// The declarations of exactly this key or path.
+    pub fn declared_at(&self, address: &Address) -> impl Iterator<Item = &Declaration<'a>> {
+        let whole = self.by_key.get(&address.key).filter(|_| address.path.is_empty());
+        let dotted = self.dotted.get(&address.key).and_then(|inner| inner.get(address));
+        whole.into_iter().flatten().chain(dotted)
+    }
+
+    /// The declarations of paths inside a key.
+    pub fn dotted(&self, key: &Key) -> impl Iterator<Item = (&Address, &Declaration<'a>)> {
+        self.dotted.get(key).into_iter().flatten()
+    }
+
+    pub fn is_declared_secret(&self, key: &Key) -> bool {
+        self.secret_keys.contains(key)
+    }
+
+    /// A top-level block of the program.
+    pub fn section(&self, name: &str) -> Option<&'a Node> {
+        self.program.root().field(name)
+    }
+}

@@ -1,0 +1,83 @@
+//! The config of one stack.
+
+use super::{File, Key, Reading, read};
+use crate::text::OrderedMap;
+use crate::yaml::{Entry, Node};
+
+/// Why the files do not show all of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Hidden {
+    Secret,
+    /// An ESC environment may supply or change it.
+    Environment,
+    /// Pulumi puts it together: from an expression, dotted defaults or another config file.
+    Computed,
+    /// The project has no stack file yet.
+    NoStack,
+}
+
+impl Hidden {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Secret => "secret",
+            Self::Environment => "ESC",
+            Self::Computed => "computed",
+            Self::NoStack => "no stack file",
+        }
+    }
+}
+
+/// An entry under a stack file's `config:`.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub file: &'a File,
+    pub entry: &'a Entry,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Stack<'a> {
+    /// `None` stands for a project with no stack file, where only defaults are known.
+    pub name: Option<&'a str>,
+    pub file: Option<&'a File>,
+    pub settings: OrderedMap<Key, Setting<'a>>,
+    /// Second spellings of keys that are in `settings`.
+    pub repeats: Vec<(Key, Setting<'a>)>,
+    /// Whether it imports an ESC environment.
+    pub environment: bool,
+    /// Keys that are set, to values that no file is known to show.
+    pub hidden: OrderedMap<Key, Hidden>,
+}
+
+impl<'a> Stack<'a> {
+    pub fn read(file: &'a File, project: &str) -> Self {
+        let root = file.root();
+        let environment = root.get("environment").is_some_and(|node| match node.scalar() {
+            Some(scalar) => read(scalar) != Reading::Null,
+            None => node.children().next().is_some(),
+        });
+        let (name, entries) = (file.stack_name(), root.get("config"));
+        let mut stack = Self { name, file: Some(file), environment, ..Self::default() };
+        stack.settings.reserve(entries.and_then(Node::mapping).map_or(0, |it| it.len()));
+        for (spelling, entry) in entries.into_iter().flat_map(Node::entries) {
+            let Some(key) = Key::parse(spelling, project) else { continue };
+            match stack.settings.entry(key) {
+                indexmap::map::Entry::Vacant(slot) => _ = slot.insert(Setting { file, entry }),
+                taken => stack.repeats.push((taken.key().clone(), Setting { file, entry })),
+            }
+        }
+        stack
+    }
+
+    /// Why a key that no file sets may have a value all the same.
+    pub fn may_set_more(&self) -> Option<Hidden> {
+        match self.name {
+            None => Some(Hidden::NoStack),
+            Some(_) => self.environment.then_some(Hidden::Environment),
+        }
+    }
+
+    /// Its name, for messages.
+    pub fn label(&self) -> &'a str {
+        self.name.unwrap_or("defaults")
+    }
+}

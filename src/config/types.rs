@@ -1,0 +1,130 @@
+//! The types that a placeholder or a declaration can name.
+
+use crate::text::shorten;
+use crate::yaml::Value;
+use std::fmt;
+
+const MAX_DECIMALS: u8 = 100;
+
+pub(crate) const TYPE_NAMES: [&str; 9] =
+    ["string", "integer", "number", "boolean", "object", "array", "json", "decimal(1)", "float32"];
+
+/// The kinds of scalar that a provider can receive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Primitive {
+    String,
+    Number,
+    Boolean,
+}
+
+impl Primitive {
+    pub fn of(value: &Value) -> Option<Self> {
+        match value {
+            Value::Bool(_) => Some(Self::Boolean),
+            Value::Number(_) => Some(Self::Number),
+            Value::String(_) => Some(Self::String),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Type {
+    String,
+    Integer,
+    Number,
+    Boolean,
+    Object,
+    Array,
+    Json,
+    Decimal(u8),
+    Float32,
+}
+
+impl Type {
+    /// The error is a sentence for the user.
+    pub fn parse(name: &str) -> Result<Self, String> {
+        if let Some(rest) = name.strip_prefix("decimal") {
+            let digits = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+            let places = digits.and_then(|it| it.parse().ok()).filter(|&it| it <= MAX_DECIMALS);
+            let wrong = || format!("`decimal(N)` needs a whole N from 0 to {MAX_DECIMALS}");
+            return places.map(Self::Decimal).ok_or_else(wrong);
+        }
+        Ok(match name {
+            "string" => Self::String,
+            "integer" => Self::Integer,
+            "number" => Self::Number,
+            "boolean" => Self::Boolean,
+            "object" => Self::Object,
+            "array" => Self::Array,
+            "json" => Self::Json,
+            "float32" => Self::Float32,
+            _ => {
+                let known = TYPE_NAMES.join(", ").replace("(1)", "(N)");
+                return Err(format!("`{}` is no type; the types are {known}", shorten(name)));
+            }
+        })
+    }
+
+    /// A type as `config:` or `configuration:` spells it.
+    pub fn of_pulumi(name: &str) -> Option<Self> {
+        match name.trim().to_ascii_lowercase().as_str() {
+            "int" => Some(Self::Integer),
+            "bool" => Some(Self::Boolean),
+            name @ ("string" | "integer" | "number" | "boolean" | "object" | "array") => {
+                Self::parse(name).ok()
+            }
+            name => (name.starts_with("list<") && name.ends_with('>')).then_some(Self::Array),
+        }
+    }
+
+    /// The kind of scalar that a provider receives. Structures have none.
+    pub fn primitive(self) -> Option<Primitive> {
+        match self {
+            Self::String | Self::Json | Self::Decimal(_) => Some(Primitive::String),
+            Self::Integer | Self::Number | Self::Float32 => Some(Primitive::Number),
+            Self::Boolean => Some(Primitive::Boolean),
+            Self::Object | Self::Array => None,
+        }
+    }
+
+    /// Whether it changes the value's spelling, which no alias can do.
+    pub fn respells(self) -> bool {
+        matches!(self, Self::Json | Self::Decimal(_) | Self::Float32)
+    }
+
+    /// `a string`, `an integer`.
+    pub fn with_article(self) -> String {
+        match self {
+            Self::Integer | Self::Object | Self::Array => format!("an {self}"),
+            Self::Json => "JSON text".to_owned(),
+            _ => format!("a {self}"),
+        }
+    }
+}
+
+impl From<Primitive> for Type {
+    fn from(primitive: Primitive) -> Self {
+        match primitive {
+            Primitive::String => Self::String,
+            Primitive::Number => Self::Number,
+            Primitive::Boolean => Self::Boolean,
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::String => "string",
+            Self::Integer => "integer",
+            Self::Number => "number",
+            Self::Boolean => "boolean",
+            Self::Object => "object",
+            Self::Array => "array",
+            Self::Json => "json",
+            Self::Decimal(places) => return write!(out, "decimal({places})"),
+            Self::Float32 => "float32",
+        })
+    }
+}

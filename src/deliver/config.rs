@@ -1,0 +1,212 @@
+//! The config of one stack, as the CLI hands it to the language host.
+
+use super::{
+    Delivery, Marks, Release, Unknown, cli, json_node, parse_primitive, print, read_scalar,
+};
+use crate::config::{
+    Address, Hidden, Key, Lookup, Origin, Primitive, Project, Stack, Step, Written, is_secret,
+};
+use crate::text::{Table, Text};
+use foldhash::HashMap;
+use std::cell::RefCell;
+
+/// The ways in which a program can read a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Access {
+    /// `${key}`. The type of a top-level value is guessed; inside a structure it is kept.
+    Native,
+    /// Through an alias, which parses the key's text as one type.
+    Alias(Primitive),
+    /// `${key}` beside empty text, which makes the host print the value.
+    AsText,
+}
+
+/// The text of a key, as an alias sees it.
+pub(super) enum Raw {
+    Unset,
+    Hidden,
+    Text(Text),
+}
+
+pub(crate) struct Config<'a> {
+    pub project: &'a Project<'a>,
+    pub stack: &'a Stack<'a>,
+    pub release: Release,
+    // Each of these is worked out once, however often the program reads it.
+    values: RefCell<HashMap<Key, Delivery>>,
+    lookups: RefCell<HashMap<Address, Lookup<'a>>>,
+    json_texts: RefCell<HashMap<Address, Option<Written<'a>>>>,
+}
+
+impl<'a> Config<'a> {
+    pub fn new(project: &'a Project<'a>, stack: &'a Stack<'a>, release: Release) -> Self {
+        let (values, lookups, json_texts) = Default::default();
+        Self { project, stack, release, values, lookups, json_texts }
+    }
+
+    /// Whether the CLI hands the host a value for the key, or else refuses to go on without one.
+    pub fn has(&self, key: &Key) -> bool {
+        self.stack.settings.contains_key(key)
+            || self.stack.hidden.contains_key(key)
+            || self.project.declared(key).any(|it| it.is_read_by_cli())
+            || self.project.dotted(key).next().is_some()
+    }
+
+    /// Where a value is written. A path leads into JSON text too.
+    pub fn lookup(&self, address: &Address) -> Lookup<'a> {
+        if let Some(known) = self.lookups.borrow().get(address) {
+            return known.clone();
+        }
+        let found = match self.project.lookup(self.stack, address) {
+            Lookup::Written(written) if written.node.scalar().is_some() => {
+                return Lookup::Written(written);
+            }
+            other @ (Lookup::Missing | Lookup::Hidden(Hidden::Environment)) => {
+                self.inside_json_text(address).map_or(other, Lookup::Written)
+            }
+            other => other,
+        };
+        self.lookups.borrow_mut().insert(address.clone(), found.clone());
+        found
+    }
+
+    fn inside_json_text(&self, address: &Address) -> Option<Written<'a>> {
+        address.path.first()?;
+        let whole = Address::whole(&address.key);
+        let parsed = self.json_text(&whole, self.lookup(&whole).written()?)?;
+        address.path.iter().try_fold(parsed, Written::step)
+    }
+
+    /// The structure that a scalar spells in JSON.
+    pub fn json_text(&self, address: &Address, written: &Written<'a>) -> Option<Written<'a>> {
+        let parse = || {
+            let node = json_node(written.node.text()?, written.node.span)?;
+            Some(Written { node, origin: Origin::JsonText, ..written.clone() })
+        };
+        self.json_texts.borrow_mut().entry(address.clone()).or_insert_with(parse).clone()
+    }
+
+    /// The value of a key, in which each secret stands on its own.
+    pub fn stored(&self, key: &Key) -> Delivery {
+        if let Some(known) = self.values.borrow().get(key) {
+            return known.clone();
+        }
+        let mut address = Address::whole(key);
+        let own = match self.project.whole_value(self.stack, key) {
+            Lookup::Hidden(Hidden::Secret) => Some(hidden(&address).marked(Marks::SECRET)),
+            Lookup::Hidden(_) => Some(hidden(&address)),
+            Lookup::Written(written) if written.origin != Origin::Host => {
+                Some(self.convert(&written, &mut address))
+            }
+            _ => self.stack.environment.then(|| hidden(&address)),
+        };
+        let value = match self.with_dotted_defaults(key, own) {
+            Some(value) => value,
+            None if self.stack.may_set_more().is_some() => hidden(&address),
+            None => Delivery::failed(),
+        };
+        self.values.borrow_mut().insert(key.clone(), value.clone());
+        value
+    }
+
+    /// What the host holds for a written value, when the program reads it natively.
+    pub fn convert(&self, written: &Written<'_>, address: &mut Address) -> Delivery {
+        let node = &written.node;
+        let mut part = |step: Step, node| {
+            address.path.push(step);
+            let part = self.convert(&written.part(node), address);
+            address.path.pop();
+            part
+        };
+        let value = if is_secret(node) {
+            return Delivery::unknown(Unknown::Key(address), Some(Primitive::String))
+                .marked(Marks::SECRET);
+        } else if node.scalar().is_some() {
+            let value = read_scalar(written, Access::Native, self.release);
+            value.as_ref().map_or_else(Delivery::failed, Delivery::from)
+        } else if node.mapping().is_some() {
+            let entries = node.entries().map(|(name, entry)| {
+                let respelled = entry.key.scalar().and_then(|key| cli::text(key, written.file));
+                (respelled.unwrap_or(name.into()), part(Step::Field(name.into()), &entry.value))
+            });
+            Delivery::map(entries.collect())
+        } else {
+            let items = node.items().iter().enumerate();
+            Delivery::list(items.map(|(index, item)| part(Step::Index(index), item)).collect())
+        };
+        // An environment overrides a default, and its entries are merged into a stack's map.
+        let is_open = self.stack.environment && (written.is_default() || node.mapping().is_some());
+        if is_open { value.marked(Marks::TENTATIVE) } else { value }
+    }
+
+    fn with_dotted_defaults(&self, key: &Key, mut value: Option<Delivery>) -> Option<Delivery> {
+        for (address, declaration) in self.project.dotted(key) {
+            let Some(node) = declaration.default().cloned() else { continue };
+            let (file, origin) = (declaration.file, Origin::Dotted);
+            let written = Written { file, node, origin, hidden: None };
+            let default = self.convert(&written, &mut address.clone());
+            value = Some(with_default(value.as_ref(), &address.path, default));
+        }
+        let is_secret = self.project.is_declared_secret(key);
+        value.map(
+            |it| if is_secret { hidden(&Address::whole(key)).marked(Marks::SECRET) } else { it },
+        )
+    }
+
+    pub(super) fn raw(&self, key: &Key) -> Raw {
+        if !self.has(key) {
+            return if self.stack.environment { Raw::Hidden } else { Raw::Unset };
+        }
+        if let Lookup::Written(written) = self.project.whole_value(self.stack, key)
+            && let Some(scalar) = written.node.scalar()
+            && written.origin == Origin::Top
+        {
+            return cli::text(scalar, written.file).map_or(Raw::Hidden, Raw::Text);
+        }
+        let (stored, mut text) = (self.stored(key), String::new());
+        if stored.holds(Marks::UNKNOWN) || print::json(&stored, &mut text).is_none() {
+            return Raw::Hidden;
+        }
+        Raw::Text(text.into())
+    }
+
+    /// What an alias that keeps secrecy gives for a key. `None` when the host cannot parse it.
+    pub fn aliased(&self, key: &Key, primitive: Primitive) -> Option<Delivery> {
+        let value = match self.raw(key) {
+            Raw::Text(text) => Delivery::from(&parse_primitive(&text, primitive)?),
+            Raw::Hidden | Raw::Unset => {
+                Delivery::unknown(Unknown::Alias(key, primitive.into()), Some(primitive))
+            }
+        };
+        Some(value.computed_from(&[self.stored(key)]))
+    }
+}
+
+fn hidden(address: &Address) -> Delivery {
+    Delivery::unknown(Unknown::Key(address), None)
+}
+
+/// The value with `default` at the path, unless something is there already.
+fn with_default(value: Option<&Delivery>, path: &[Step], default: Delivery) -> Delivery {
+    let Some((step, rest)) = path.split_first() else { return value.cloned().unwrap_or(default) };
+    if let Some(scalar) = value.filter(|it| !it.is_structure()) {
+        return scalar.clone();
+    }
+    let inner = with_default(value.and_then(|it| it.part(step)), rest, default);
+    match step {
+        Step::Field(name) => {
+            let mut entries: Table<Delivery> =
+                value.into_iter().flat_map(Delivery::entries).cloned().collect();
+            entries.insert(name.clone(), inner);
+            Delivery::map(entries)
+        }
+        Step::Index(index) => {
+            let mut items = value.map_or(Vec::new(), |it| it.items().to_vec());
+            match items.get_mut(*index) {
+                Some(item) => *item = inner,
+                None => items.push(inner),
+            }
+            Delivery::list(items.into())
+        }
+    }
+}

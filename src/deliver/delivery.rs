@@ -1,0 +1,356 @@
+//! A delivery: a value as Pulumi holds it. Its parts may be unknown or secret, and copies of it
+//! share them.
+
+use super::Fingerprint;
+use crate::config::{Address, Key, MASK, Primitive, Step, Type};
+use crate::program::{Function, Owner};
+use crate::text::{Table, Text};
+use crate::yaml::{MAX_DEPTH, Value};
+use std::hash::Hash;
+use std::rc::Rc;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Marks: u8 {
+        const SECRET = 1;
+        /// We cannot tell what it is, or what a function would make of it.
+        const UNKNOWN = 1 << 1;
+        /// An ESC environment may override it.
+        const TENTATIVE = 1 << 2;
+        /// It could not be computed, and a stop says why.
+        const FAILED = 1 << 3;
+        /// The host holds it in a Go type that some functions refuse: `int`, or `[]string`.
+        const GO_TYPED = 1 << 4;
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Null,
+    Bool(bool),
+    Number(f64),
+    String(Text),
+    List(Rc<[Delivery]>),
+    Map(Rc<Table<Delivery>>),
+    /// A resource of the program as a whole, by its index.
+    Resource(usize),
+    /// With its type, where that much is known.
+    Unknown(Option<Primitive>),
+}
+
+/// Where an unknown value comes from.
+#[derive(Clone, Copy, Hash)]
+pub(super) enum Unknown<'a> {
+    /// A hidden config value that is read natively.
+    Key(&'a Address),
+    /// A hidden key that is read through an alias.
+    Alias(&'a Key, Type),
+    Placeholder(&'a str, &'a [Step]),
+    /// A field of `${pulumi}`.
+    Builtin(&'a str),
+    /// The answer to the program's n-th call of a provider's function.
+    Invoke(Option<Owner>),
+    /// A part of another unknown value.
+    Part(Fingerprint, &'a Step),
+    /// A function's result, by the fingerprint of its arguments. `None` prints a value into text.
+    Result(Option<Function>, Fingerprint),
+    /// A map with an unknown key.
+    Map(Fingerprint),
+    TooLarge,
+    Failure,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Delivery {
+    content: Content,
+    fingerprint: Fingerprint,
+    /// The bytes of a string. For a structure, about the bytes that it would take to print.
+    size: u64,
+    depth: u8,
+    own: Marks,
+    /// Its own marks and those of all its parts.
+    held: Marks,
+}
+
+/// Secrecy and the other marks do not count.
+impl PartialEq for Delivery {
+    fn eq(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint
+    }
+}
+
+impl From<&Value> for Delivery {
+    fn from(value: &Value) -> Self {
+        match value {
+            Value::Null => Self::scalar(Content::Null, "null"),
+            Value::Bool(flag) => Self::scalar(Content::Bool(*flag), ("boolean", flag)),
+            Value::Number(number) => Self::number(*number),
+            Value::String(text) => Self::string(text.clone()),
+            Value::List(items) => Self::list(items.iter().map(Self::from).collect()),
+            Value::Map(entries) => {
+                Self::map(entries.iter().map(|(name, it)| (name.clone(), it.into())).collect())
+            }
+        }
+    }
+}
+
+impl Delivery {
+    fn scalar(content: Content, identity: impl Hash) -> Self {
+        let (fingerprint, none) = (Fingerprint::of(identity), Marks::empty());
+        Self { content, fingerprint, size: 1, depth: 0, own: none, held: none }
+    }
+
+    pub fn null() -> Self {
+        Self::from(&Value::Null)
+    }
+
+    /// Negative zero is zero to every provider.
+    pub fn number(number: f64) -> Self {
+        Self::scalar(Content::Number(number), ("number", (number + 0.0).to_bits()))
+    }
+
+    pub fn string(text: impl Into<Text>) -> Self {
+        let text = text.into();
+        let (fingerprint, size) = (Fingerprint::of_text(&text), text.len() as u64);
+        let (content, none) = (Content::String(text), Marks::empty());
+        Self { content, fingerprint, size, depth: 0, own: none, held: none }
+    }
+
+    /// Unknown values with the same source are the same value.
+    pub(super) fn unknown(source: Unknown<'_>, ty: Option<Primitive>) -> Self {
+        Self::scalar(Content::Unknown(ty), ("unknown", source)).marked(Marks::UNKNOWN)
+    }
+
+    pub fn failed() -> Self {
+        Self::unknown(Unknown::Failure, None).marked(Marks::FAILED)
+    }
+
+    pub(super) fn resource(index: usize) -> Self {
+        Self::scalar(Content::Resource(index), ("resource", index)).marked(Marks::UNKNOWN)
+    }
+
+    /// Joins strings. Without `text`, the result is unknown but has the fingerprint of the whole.
+    pub(super) fn joined(pieces: &[Self], text: Option<Text>) -> Self {
+        let mut joined = match text {
+            Some(text) => Self { content: Content::String(text), ..Self::string("") },
+            None => Self { size: 0, ..Self::unknown(Unknown::TooLarge, Some(Primitive::String)) },
+        };
+        joined.fingerprint = Fingerprint::default();
+        for piece in pieces {
+            joined.fingerprint = joined.fingerprint.followed_by(piece.fingerprint, piece.size);
+            joined.size = joined.size.saturating_add(piece.size);
+        }
+        joined
+    }
+
+    pub fn list(items: Rc<[Self]>) -> Self {
+        let fingerprint = items.iter().fold(Fingerprint::of("list"), |so_far, item| {
+            Fingerprint::of((so_far, item.fingerprint))
+        });
+        Self::structure(Content::List(items), fingerprint, 0)
+    }
+
+    pub fn map(entries: Table<Self>) -> Self {
+        let (mut fingerprint, mut names) = (Fingerprint::of("map"), 0);
+        for (name, value) in entries.iter() {
+            fingerprint = fingerprint.beside(Fingerprint::of((name, value.fingerprint)));
+            names += name.len() as u64;
+        }
+        Self::structure(Content::Map(Rc::new(entries)), fingerprint, names)
+    }
+
+    /// Variables can nest structures without end, so past the files' own limit it is unknown.
+    fn structure(content: Content, fingerprint: Fingerprint, size: u64) -> Self {
+        let none = Marks::empty();
+        let empty = Self { content, fingerprint, size: 2 + size, depth: 1, own: none, held: none };
+        let (mut size, mut depth, mut held) = (empty.size, empty.depth, none);
+        for part in empty.parts() {
+            size = size.saturating_add(part.size).saturating_add(1);
+            depth = depth.max(part.depth.saturating_add(1));
+            held |= part.held;
+        }
+        if usize::from(depth) > MAX_DEPTH {
+            return Self { fingerprint, ..Self::unknown(Unknown::TooLarge, None) }.marked(held);
+        }
+        Self { size, depth, held, ..empty }
+    }
+
+    pub fn content(&self) -> &Content {
+        &self.content
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint
+    }
+
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    pub fn marked(self, marks: Marks) -> Self {
+        Self { own: self.own | marks, held: self.held | marks, ..self }
+    }
+
+    /// What is computed from a value takes on the marks of all its parts.
+    pub fn computed_from(self, sources: &[Self]) -> Self {
+        let held = sources.iter().fold(Marks::empty(), |marks, source| marks | source.held);
+        self.marked(held & (Marks::SECRET | Marks::TENTATIVE | Marks::FAILED))
+    }
+
+    /// Whatever is read from a structure that holds a secret is secret.
+    pub fn as_secret_as(self, source: &Self) -> Self {
+        self.marked(source.held & Marks::SECRET)
+    }
+
+    pub(super) fn without_secrecy(&self) -> Self {
+        let plain = if self.parts().any(|part| part.holds(Marks::SECRET)) {
+            self.map_parts(Self::without_secrecy)
+        } else {
+            self.clone()
+        };
+        Self { own: plain.own - Marks::SECRET, held: plain.held - Marks::SECRET, ..plain }
+    }
+
+    /// The same structure with other parts. A scalar stays as it is.
+    pub(super) fn map_parts(&self, mut change: impl FnMut(&Self) -> Self) -> Self {
+        let changed = match &self.content {
+            Content::List(items) => Self::list(items.iter().map(change).collect()),
+            Content::Map(entries) => {
+                Self::map(entries.iter().map(|(name, it)| (name.clone(), change(it))).collect())
+            }
+            _ => return self.clone(),
+        };
+        changed.marked(self.own)
+    }
+
+    /// Whether it has any of the marks itself.
+    pub fn is(&self, marks: Marks) -> bool {
+        self.own.intersects(marks)
+    }
+
+    /// Whether it, or any part of it, has any of the marks.
+    pub fn holds(&self, marks: Marks) -> bool {
+        self.held.intersects(marks)
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Content::String(text) = &self.content { Some(text) } else { None }
+    }
+
+    pub fn is_structure(&self) -> bool {
+        matches!(self.content, Content::List(_) | Content::Map(_))
+    }
+
+    pub fn primitive(&self) -> Option<Primitive> {
+        match self.content {
+            Content::Bool(_) => Some(Primitive::Boolean),
+            Content::Number(_) => Some(Primitive::Number),
+            Content::String(_) => Some(Primitive::String),
+            Content::Unknown(ty) => ty,
+            _ => None,
+        }
+    }
+
+    pub fn items(&self) -> &[Self] {
+        if let Content::List(items) = &self.content { items } else { &[] }
+    }
+
+    pub fn entries(&self) -> std::slice::Iter<'_, (Text, Self)> {
+        if let Content::Map(entries) = &self.content { entries.iter() } else { [].iter() }
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        self.items().iter().chain(self.entries().map(|(_, value)| value))
+    }
+
+    /// Its parts, each with the step that leads to it.
+    pub fn steps(&self) -> impl Iterator<Item = (Step, &Self)> {
+        let items = self.items().iter().enumerate().map(|(index, it)| (Step::Index(index), it));
+        items.chain(self.entries().map(|(name, it)| (Step::Field(name.clone()), it)))
+    }
+
+    pub fn part(&self, step: &Step) -> Option<&Self> {
+        match (&self.content, step) {
+            (Content::List(items), Step::Index(index)) => items.get(*index),
+            (Content::Map(entries), Step::Field(name)) => entries.get(name),
+            _ => None,
+        }
+    }
+
+    /// Plain data that may be shown: what is secret or unknown is spelled as Pulumi spells it.
+    /// After `budget` parts, the rest is left out.
+    pub fn shown(&self, budget: &mut usize) -> Value {
+        *budget = budget.saturating_sub(1);
+        match &self.content {
+            _ if self.is(Marks::SECRET) => Value::string(MASK),
+            Content::Resource(_) | Content::Unknown(_) => Value::string(Self::UNKNOWN_TEXT),
+            Content::Null => Value::Null,
+            Content::Bool(flag) => Value::Bool(*flag),
+            Content::Number(number) => Value::Number(*number),
+            Content::String(text) => Value::String(text.clone()),
+            Content::List(items) => Value::List(
+                items.iter().map_while(|it| (*budget > 0).then(|| it.shown(budget))).collect(),
+            ),
+            Content::Map(entries) => {
+                Value::map(entries.iter().map_while(|(name, it)| {
+                    (*budget > 0).then(|| (name.clone(), it.shown(budget)))
+                }))
+            }
+        }
+    }
+
+    pub const UNKNOWN_TEXT: &str = "[unknown]";
+
+    /// On one short line, for messages.
+    pub fn show(&self) -> String {
+        self.shown(&mut 64).show()
+    }
+
+    /// `the number 1.1`
+    pub fn describe(&self) -> String {
+        match self.content {
+            _ if self.is(Marks::FAILED) => "an error".to_owned(),
+            Content::Resource(_) => "a resource".to_owned(),
+            Content::Unknown(_) => "a value that is not known here".to_owned(),
+            _ if self.is(Marks::SECRET) => format!("a secret {}", self.type_name()),
+            _ => self.shown(&mut 64).describe(),
+        }
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        match self.content {
+            Content::Null => "null",
+            Content::Bool(_) => "boolean",
+            Content::Number(_) => "number",
+            Content::String(_) => "string",
+            Content::List(_) => "array",
+            Content::Map(_) => "object",
+            Content::Resource(_) | Content::Unknown(_) => "unknown",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::deliver::parse_json;
+
+    fn of(json: &str) -> Delivery {
+        Delivery::from(&parse_json(json).unwrap())
+    }
+
+    #[test]
+    fn equality_is_by_type_and_value_and_not_by_the_order_of_entries() {
+        assert_eq!(of(r#"{"a": 1, "b": [true]}"#), of(r#"{"b": [true], "a": 1.0}"#));
+        for (one, other) in [("1", "\"1\""), ("[1, 2]", "[2, 1]"), ("[]", "{}"), ("null", "\"\"")] {
+            assert_ne!(of(one), of(other));
+        }
+    }
+
+    #[test]
+    fn a_secret_is_never_shown() {
+        let list = Delivery::list([of("1"), of("7319").marked(Marks::SECRET)].into());
+        assert_eq!(list.show(), r#"[1, "[secret]"]"#);
+        assert_eq!(list.items()[1].describe(), "a secret number");
+    }
+}

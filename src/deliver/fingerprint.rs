@@ -1,0 +1,72 @@
+//! Fingerprints, by which deliveries are compared in constant time however large they are.
+//!
+//! A hidden value has one too, made from its key and the way it is read. So two programs can be
+//! shown to deliver the same, although what they deliver is unknown.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// Text is a polynomial in `BASE` modulo this prime, so that the fingerprint of joined text
+/// follows from those of its pieces, wherever it was cut.
+const PRIME: u64 = (1 << 61) - 1;
+const BASE: u64 = 0x0B5A_D4EC_EDA1_CE2B;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Fingerprint(u64);
+
+fn multiply(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    add(product as u64 & PRIME, (product >> 61) as u64)
+}
+
+fn add(a: u64, b: u64) -> u64 {
+    let sum = a + b;
+    if sum >= PRIME { sum - PRIME } else { sum }
+}
+
+impl Fingerprint {
+    /// Things of different kinds must begin with different labels. This uses SipHash, since the
+    /// faster hash of our maps takes `(0, 0)` for `0`.
+    pub fn of(what: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        what.hash(&mut hasher);
+        Self(hasher.finish() % PRIME)
+    }
+
+    pub(super) fn of_text(text: &str) -> Self {
+        Self(text.bytes().fold(0, |sum, byte| add(multiply(sum, BASE), u64::from(byte) + 1)))
+    }
+
+    /// Of this text with `length` more bytes after it. An unknown piece counts as one byte.
+    pub(super) fn followed_by(self, next: Self, mut length: u64) -> Self {
+        let (mut shifted, mut power) = (self.0, BASE);
+        while length > 0 && shifted > 0 {
+            if length % 2 == 1 {
+                shifted = multiply(shifted, power);
+            }
+            (power, length) = (multiply(power, power), length / 2);
+        }
+        Self(add(shifted, next.0))
+    }
+
+    /// Of two things whose order does not matter.
+    pub(super) fn beside(self, other: Self) -> Self {
+        Self(add(self.0, other.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_has_one_fingerprint_wherever_it_is_cut() {
+        let text = "arn:aws:iam::012345678912:role/deploy";
+        for cut in 0..=text.len() {
+            let (head, tail) = text.split_at(cut);
+            let [head_print, tail_print] = [head, tail].map(Fingerprint::of_text);
+            let joined = head_print.followed_by(tail_print, tail.len() as u64);
+            assert_eq!(joined, Fingerprint::of_text(text));
+        }
+        assert_ne!(Fingerprint::of_text("\0a"), Fingerprint::of_text("a"));
+    }
+}

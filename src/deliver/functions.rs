@@ -1,0 +1,366 @@
+//! What the host computes: paths, text with references in it, and the built-in functions.
+
+use super::{Content, Delivery, Fingerprint, Marks, Release, Unknown, print};
+use crate::config::{Primitive, Step};
+use crate::program::Function;
+use crate::text::{Table, shorten};
+use base64::Engine;
+use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use foldhash::HashMap;
+use unicode_segmentation::UnicodeSegmentation;
+
+/// Text of up to this many bytes is always computed.
+const SHORT: u64 = 1024;
+/// Longer text is computed until this much has been, and is unknown from then on. A chain of
+/// variables can double a text at each link.
+const TEXT_BUDGET: u64 = 16 << 20;
+
+/// Go's decoder does not mind stray bits in the last letter.
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
+);
+
+/// The error of a function is the reason why the host stops.
+type Outcome = Result<Delivery, String>;
+
+pub(crate) struct Functions {
+    release: Release,
+    budget: u64,
+    /// Work on a large value is done once. `None` stands for printing it into text.
+    results: HashMap<(Option<Function>, Fingerprint), Outcome>,
+    without_secrets: HashMap<Fingerprint, Delivery>,
+}
+
+impl Functions {
+    pub fn new(release: Release) -> Self {
+        let (results, without_secrets) = Default::default();
+        Self { release, budget: TEXT_BUDGET, results, without_secrets }
+    }
+
+    fn can_afford(&mut self, size: u64) -> bool {
+        size <= SHORT || self.budget.checked_sub(size).map(|left| self.budget = left).is_some()
+    }
+
+    /// The value at a path. A field that a map lacks is null.
+    pub fn follow(&self, value: &Delivery, path: &[Step]) -> Outcome {
+        path.iter().try_fold(value.clone(), |value, step| self.step(&value, step))
+    }
+
+    fn step(&self, value: &Delivery, step: &Step) -> Outcome {
+        let is_open = value.is(Marks::TENTATIVE)
+            || matches!(value.content(), Content::Unknown(_) | Content::Resource(_));
+        let part = match (value.part(step), value.content(), step) {
+            (Some(part), ..) => part.clone(),
+            _ if is_open => {
+                let unknown = Delivery::unknown(Unknown::Part(value.fingerprint(), step), None);
+                return Ok(unknown.computed_from(std::slice::from_ref(value)));
+            }
+            (None, Content::Map(_), Step::Field(_)) => Delivery::null(),
+            (None, Content::List(items), Step::Index(index)) => {
+                return Err(format!("there is no item {index} in a list of {}", items.len()));
+            }
+            (None, _, Step::Index(index)) => {
+                return Err(format!("{} has no item {index}", value.describe()));
+            }
+            (None, _, Step::Field(name)) => {
+                return Err(format!("{} has no field `{}`", value.describe(), shorten(name)));
+            }
+        };
+        Ok(if value.is(Marks::SECRET) { part.marked(Marks::SECRET) } else { part })
+    }
+
+    /// Older hosts send `{}` for a secret inside a config structure.
+    pub(super) fn with_secrets_lost(&mut self, value: Delivery) -> Delivery {
+        fn lose(part: &Delivery) -> Delivery {
+            match part.is(Marks::SECRET) {
+                true => Delivery::map(Table::with_capacity(0)).marked(Marks::UNKNOWN),
+                false => part.map_parts(lose),
+            }
+        }
+        if value.is(Marks::SECRET) || !value.holds(Marks::SECRET) {
+            return value;
+        }
+        self.without_secrets.entry(value.fingerprint()).or_insert_with(|| lose(&value)).clone()
+    }
+
+    /// A string with these values printed into it, one after another.
+    pub fn text(&mut self, values: &[Delivery]) -> Delivery {
+        let pieces: Vec<Delivery> = values.iter().map(|value| self.printed(value)).collect();
+        let size = pieces.iter().fold(0, |sum: u64, piece| sum.saturating_add(piece.size()));
+        let known = pieces.iter().all(|piece| piece.text().is_some()) && self.can_afford(size);
+        let text = known.then(|| pieces.iter().filter_map(Delivery::text).collect());
+        Delivery::joined(&pieces, text).computed_from(values)
+    }
+
+    fn printed(&mut self, value: &Delivery) -> Delivery {
+        if value.primitive() == Some(Primitive::String) {
+            return value.clone();
+        }
+        let printed = self.once(None, std::slice::from_ref(value), || {
+            let mut text = String::new();
+            print::print(value, &mut text);
+            Ok(Delivery::string(text))
+        });
+        printed.unwrap_or_else(|_| Delivery::failed())
+    }
+
+    /// Does work that needs all of its arguments to be known, and takes time for large ones.
+    fn once(
+        &mut self,
+        function: Option<Function>,
+        arguments: &[Delivery],
+        work: impl FnOnce() -> Outcome,
+    ) -> Outcome {
+        let identity = (function, identity(arguments));
+        let size = arguments.iter().fold(0, |sum: u64, it| sum.saturating_add(it.size()));
+        if let Some(result) = self.results.get(&identity) {
+            return result.clone();
+        } else if arguments.iter().any(|it| it.holds(Marks::UNKNOWN)) || !self.can_afford(size) {
+            let gives_text = !matches!(function, Some(Function::Split | Function::Length));
+            return Ok(Delivery::unknown(
+                Unknown::Result(function, identity.1),
+                gives_text.then_some(Primitive::String),
+            ));
+        }
+        let result = work();
+        if size > SHORT {
+            self.results.insert(identity, result.clone());
+        }
+        result
+    }
+
+    pub fn call(&mut self, function: Function, arguments: &[Delivery]) -> Outcome {
+        let result = match (function, arguments) {
+            (_, [argument]) if !self.release.has(function) => {
+                return Ok(as_map(function, argument));
+            }
+            (Function::Secret, [value]) => return Ok(value.clone().marked(Marks::SECRET)),
+            (Function::Unsecret, [value]) => return Ok(value.without_secrecy()),
+            (Function::Select, [index, choices]) => self.select(index, choices),
+            (Function::SingleOrNone, [list]) => self.single_or_none(list),
+            (Function::Join, [delimiter, items]) => self.join(delimiter, items),
+            _ => self.compute(function, arguments).map(|it| it.computed_from(arguments)),
+        };
+        match result {
+            Ok(value) => Ok(arguments.iter().fold(value, Delivery::as_secret_as)),
+            Err(_) if arguments.iter().any(|it| it.holds(Marks::TENTATIVE | Marks::FAILED)) => {
+                Ok(unknown_result(function, arguments, None))
+            }
+            Err(why) => Err(format!("`fn::{}` fails: {why}", function.name())),
+        }
+    }
+
+    fn select(&self, index: &Delivery, choices: &Delivery) -> Outcome {
+        match index.content() {
+            Content::Unknown(_) => {
+                Ok(unknown_result(Function::Select, &[index.clone(), choices.clone()], None))
+            }
+            Content::Number(_) if index.is(Marks::GO_TYPED) => {
+                Err("its index must not come from an alias of type Integer".to_owned())
+            }
+            Content::Number(number) if *number >= 0.0 && number.fract() == 0.0 => {
+                let chosen = self.step(choices, &Step::Index(*number as usize));
+                let chosen = chosen.map_err(|why| match index.is(Marks::SECRET) {
+                    true => "its secret index is not in the list".to_owned(),
+                    false => why,
+                });
+                Ok(chosen?.computed_from(std::slice::from_ref(index)))
+            }
+            _ => Err(format!("its index must be a whole number, not {}", index.describe())),
+        }
+    }
+
+    fn single_or_none(&self, list: &Delivery) -> Outcome {
+        match list.content() {
+            Content::List(items) if items.is_empty() && is_list(list) => Ok(Delivery::null()),
+            Content::List(items) if items.len() > 1 => {
+                Err(format!("the list has {} items", items.len()))
+            }
+            _ if is_list(list) => self.step(list, &Step::Index(0)),
+            _ => Err(not_a_list(list)),
+        }
+    }
+
+    fn join(&mut self, delimiter: &Delivery, items: &Delivery) -> Outcome {
+        let empty = Delivery::string("");
+        let delimiter =
+            if matches!(delimiter.content(), Content::Null) { &empty } else { delimiter };
+        let identity = (Some(Function::Join), identity(&[delimiter.clone(), items.clone()]));
+        let joined = match self.results.get(&identity) {
+            Some(known) => known.clone(),
+            None if !is_list(items) => Err(not_a_list(items)),
+            None if !items.is_structure() => Ok(unknown_result(
+                Function::Join,
+                &[delimiter.clone(), items.clone()],
+                Some(Primitive::String),
+            )),
+            None => {
+                let pieces = items.items().iter().flat_map(|item| [delimiter, item]);
+                let pieces: Vec<Delivery> = pieces.skip(1).cloned().collect();
+                let checked = pieces.iter().chain([delimiter]).try_for_each(require_string);
+                checked.map(|()| self.text(&pieces).without_secrecy())
+            }
+        };
+        if items.size() > SHORT {
+            self.results.insert(identity, joined.clone());
+        }
+        Ok(joined?.computed_from(&[delimiter.clone(), items.clone()]))
+    }
+
+    fn compute(&mut self, function: Function, arguments: &[Delivery]) -> Outcome {
+        let release = self.release;
+        match (function, arguments) {
+            (Function::ToJson, [value]) => self.once(Some(function), arguments, || to_json(value)),
+            (Function::Length, [value]) => match value.content() {
+                Content::List(_) if !is_list(value) => Err(not_a_list(value)),
+                Content::List(_) | Content::Map(_) => {
+                    Ok(Delivery::number(value.parts().count() as f64))
+                }
+                _ => self.of_text(function, value),
+            },
+            (Function::ToBase64 | Function::FromBase64 | Function::Sha1, [text]) => {
+                self.of_text(function, text)
+            }
+            (Function::Split, [delimiter, text]) => {
+                arguments.iter().try_for_each(require_string)?;
+                self.once(Some(function), arguments, || Ok(split(delimiter, text, release)))
+            }
+            (Function::AssetArchive, [assets]) => {
+                Ok(as_map(function, assets).marked(Marks::UNKNOWN))
+            }
+            (Function::Asset(_), [source]) => {
+                require_string(source).map(|()| as_map(function, source).marked(Marks::UNKNOWN))
+            }
+            (Function::File(_), [path]) => require_string(path)
+                .map(|()| unknown_result(function, arguments, Some(Primitive::String))),
+            _ => Ok(unknown_result(function, arguments, None)),
+        }
+    }
+
+    fn of_text(&mut self, function: Function, value: &Delivery) -> Outcome {
+        require_string(value)?;
+        let text = value.text().unwrap_or_default();
+        self.once(Some(function), std::slice::from_ref(value), || match function {
+            Function::ToBase64 => Ok(Delivery::string(BASE64.encode(text))),
+            Function::FromBase64 => from_base64(text),
+            Function::Sha1 => {
+                Ok(Delivery::string(sha1_smol::Sha1::from(text).digest().to_string()))
+            }
+            _ => Ok(Delivery::number(text.graphemes(true).count() as f64)),
+        })
+    }
+}
+
+fn identity(arguments: &[Delivery]) -> Fingerprint {
+    arguments
+        .iter()
+        .fold(Fingerprint::default(), |all, it| Fingerprint::of((all, it.fingerprint())))
+}
+
+fn unknown_result(function: Function, arguments: &[Delivery], ty: Option<Primitive>) -> Delivery {
+    Delivery::unknown(Unknown::Result(Some(function), identity(arguments)), ty)
+        .computed_from(arguments)
+}
+
+/// The call itself, as data.
+fn as_map(function: Function, argument: &Delivery) -> Delivery {
+    let key = format!("fn::{}", function.name());
+    Delivery::map(Table::from_iter([(key.into(), argument.clone())]))
+}
+
+/// An unknown value may be a list, and may be a string.
+fn is_list(value: &Delivery) -> bool {
+    matches!(value.content(), Content::List(_) | Content::Unknown(None))
+        && !value.is(Marks::GO_TYPED)
+}
+
+fn not_a_list(value: &Delivery) -> String {
+    match value.content() {
+        Content::List(_) => "the host holds this list in a form that it cannot use here".to_owned(),
+        _ => format!("it takes a list, not {}", value.describe()),
+    }
+}
+
+fn require_string(value: &Delivery) -> Result<(), String> {
+    match value.content() {
+        Content::String(_) | Content::Unknown(None | Some(Primitive::String)) => Ok(()),
+        _ => Err(format!("it takes a string, not {}", value.describe())),
+    }
+}
+
+fn to_json(value: &Delivery) -> Outcome {
+    let mut text = String::new();
+    print::json(value, &mut text).ok_or("JSON has no NaN or infinity")?;
+    Ok(Delivery::string(text))
+}
+
+fn from_base64(text: &str) -> Outcome {
+    let bytes = BASE64.decode(text.replace(['\n', '\r'], "")).or(Err("the text is not Base64"))?;
+    Ok(Delivery::string(String::from_utf8(bytes).or(Err("the result is not UTF-8"))?))
+}
+
+fn split(delimiter: &Delivery, text: &Delivery, release: Release) -> Delivery {
+    let text = text.text().unwrap_or_default();
+    let list = Delivery::list(match delimiter.text().unwrap_or_default() {
+        "" => text.split_inclusive(|_| true).map(Delivery::string).collect(),
+        delimiter => text.split(delimiter).map(Delivery::string).collect(),
+    });
+    if release.has_early_host() { list.marked(Marks::GO_TYPED) } else { list }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::deliver::parse_json;
+
+    fn call(function: Function, arguments: &str) -> String {
+        let arguments = Delivery::from(&parse_json(arguments).unwrap());
+        let result = Functions::new(Release::CURRENT).call(function, arguments.items());
+        result.map_or_else(|why| why, |value| value.show())
+    }
+
+    #[test]
+    fn functions_compute_what_the_host_does() {
+        for (function, arguments, result) in [
+            (Function::Join, r#"["-", ["a", "b"]]"#, r#""a-b""#),
+            (Function::Join, r#"[null, ["a", "b"]]"#, r#""ab""#),
+            (
+                Function::Join,
+                r#"["", ["a", 1]]"#,
+                "`fn::join` fails: it takes a string, not the number 1",
+            ),
+            (Function::Split, r#"["", "aé"]"#, r#"["a", "é"]"#),
+            (Function::Split, r#"[",", ""]"#, r#"[""]"#),
+            (Function::Select, "[1, [true, false]]", "false"),
+            (
+                Function::Select,
+                "[2, [1, 2]]",
+                "`fn::select` fails: there is no item 2 in a list of 2",
+            ),
+            (Function::ToBase64, r#"["hi"]"#, r#""aGk=""#),
+            (Function::FromBase64, r#"["aGk=\n"]"#, r#""hi""#),
+            (
+                Function::FromBase64,
+                r#"["/w=="]"#,
+                "`fn::fromBase64` fails: the result is not UTF-8",
+            ),
+            (Function::Sha1, r#"[""]"#, r#""da39a3ee5e6b4b0d3255bfef95601890afd80709""#),
+            (Function::Length, r#"["e\u0301"]"#, "1"),
+            (Function::SingleOrNone, "[[]]", "null"),
+            (Function::Secret, "[1]", r#""[secret]""#),
+            (Function::File("readFile"), r#"["a"]"#, r#""[unknown]""#),
+        ] {
+            assert_eq!(call(function, arguments), result);
+        }
+    }
+
+    #[test]
+    fn text_with_an_unknown_piece_is_the_same_however_its_known_pieces_are_cut() {
+        let mut functions = Functions::new(Release::CURRENT);
+        let (pin, text) = (Delivery::unknown(Unknown::Builtin("cwd"), None), Delivery::string);
+        let cut = functions.text(&[text("v"), Delivery::number(1.5), text("-"), pin.clone()]);
+        assert_eq!(cut, functions.text(&[text("v1.5-"), pin.clone()]));
+        assert_ne!(cut, functions.text(&[text("v1.50-"), pin]));
+    }
+}

@@ -1,0 +1,108 @@
+//! How a type is found for the text of a config value: guessed, or parsed for an alias.
+
+use super::{Access, Release, cli, print_scalar};
+use crate::config::{Origin, Primitive, Reading, Written, go, literal, read};
+use crate::text::Span;
+use crate::yaml::{Entry, Kind, Node, Scalar, Style, Tag, Value};
+use serde_json::Value as Json;
+
+/// The value of `${key}` for the text of a top-level config value.
+pub(crate) fn guess(text: &str, release: Release) -> Value {
+    let zero_led = text.len() > 1 && text.starts_with('0');
+    let integer = || text.parse::<i64>().ok().map(|number| Value::Number(number as f64));
+    let guessed = if !release.host_guesses() {
+        text.parse().ok().map(Value::Bool).or_else(integer).filter(|_| !zero_led)
+    } else if zero_led && !text.starts_with("0.") {
+        None
+    } else {
+        integer()
+            .or_else(|| go::parse_bool(text).map(Value::Bool))
+            .or_else(|| go::parse_float(text).map(Value::Number))
+            .or_else(|| parse_json(text))
+    };
+    guessed.unwrap_or_else(|| Value::string(text))
+}
+
+/// What an alias of this type makes of a key's text.
+pub(crate) fn parse_primitive(text: &str, primitive: Primitive) -> Option<Value> {
+    match primitive {
+        Primitive::String => Some(Value::string(text)),
+        Primitive::Number => go::parse_float(text).map(Value::Number),
+        Primitive::Boolean => go::parse_bool(text).map(Value::Bool),
+    }
+}
+
+/// What a program receives for a scalar that it reads in this way. `None` when Pulumi fails.
+pub(crate) fn read_scalar(
+    written: &Written<'_>,
+    access: Access,
+    release: Release,
+) -> Option<Value> {
+    let (scalar, file) = (written.node.scalar()?, written.file);
+    let is_typed_default = || {
+        written.is_default() && matches!(read(scalar), Reading::Float(_) | Reading::Timestamp(_))
+    };
+    match (access, written.origin) {
+        (Access::AsText, _) => {
+            Some(Value::string(print_scalar(&read_scalar(written, Access::Native, release)?)))
+        }
+        (Access::Alias(primitive), Origin::Host) => parse_primitive(&scalar.text, primitive),
+        (Access::Alias(primitive), _) => parse_primitive(&cli::text(scalar, file)?, primitive),
+        (Access::Native, Origin::Host | Origin::JsonText) => Some(literal(&written.node)),
+        (Access::Native, Origin::Nested) => cli::nested(scalar, file),
+        (Access::Native, _) if is_typed_default() => cli::nested(scalar, file),
+        (Access::Native, Origin::Top) => Some(guess(&cli::text(scalar, file)?, release)),
+        (Access::Native, Origin::Dotted) => Some(guess(&cli::text(scalar, file)?, Release::OLDER)),
+    }
+}
+
+/// Most text is no JSON, and its first character says so.
+fn read_json(text: &str) -> Option<Json> {
+    let may_start = |first: char| first.is_ascii_digit() || "{[\"-tfn".contains(first);
+    serde_json::from_str(Some(text).filter(|it| it.trim_start().starts_with(may_start))?).ok()
+}
+
+pub(crate) fn parse_json(text: &str) -> Option<Value> {
+    fn convert(json: Json) -> Option<Value> {
+        Some(match json {
+            Json::Null => Value::Null,
+            Json::Bool(flag) => Value::Bool(flag),
+            Json::Number(number) => Value::Number(number.as_f64()?),
+            Json::String(text) => Value::string(text),
+            Json::Array(items) => {
+                Value::List(items.into_iter().map(convert).collect::<Option<_>>()?)
+            }
+            Json::Object(entries) => {
+                let entries = entries.into_iter().map(|(key, value)| Some((key, convert(value)?)));
+                Value::map(entries.collect::<Option<Vec<_>>>()?)
+            }
+        })
+    }
+    convert(read_json(text)?)
+}
+
+/// JSON text that holds an object or array, as a tree in which numbers keep their spelling.
+/// Every node has the given span.
+pub(crate) fn json_node(text: &str, span: Span) -> Option<Node> {
+    fn node(json: &Json, span: Span) -> Node {
+        let scalar =
+            |text: &str, style, tag| Kind::Scalar(Scalar { text: text.into(), style, tag });
+        let kind = match json {
+            Json::String(text) => scalar(text, Style::Double, Tag::None),
+            Json::Number(number) => scalar(number.as_str(), Style::Plain, Tag::Float),
+            Json::Null | Json::Bool(_) => scalar(&json.to_string(), Style::Plain, Tag::None),
+            Json::Array(items) => Kind::Sequence(items.iter().map(|it| node(it, span)).collect()),
+            Json::Object(entries) => {
+                // The key's tag tells `is_secret` that `{"secure": "..."}` is data here.
+                let key =
+                    |name| Node { span, kind: scalar(name, Style::Double, Tag::Json), flow: true };
+                let entries = entries.iter().map(|(name, value)| {
+                    (name.into(), Entry { key: key(name), value: node(value, span) })
+                });
+                Kind::Mapping(std::rc::Rc::new(entries.collect()))
+            }
+        };
+        Node { span, kind, flow: true }
+    }
+    Some(node(&read_json(text)?, span)).filter(|it| it.scalar().is_none())
+}

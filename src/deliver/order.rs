@@ -1,0 +1,106 @@
+//! The order in which the host evaluates variables and resources.
+//!
+//! It takes the resources and then the variables as they are written, each after what it names.
+//! It does not look everywhere for such names: see `Slot::Untracked`.
+
+use super::{Cause, Deliveries, Stop, Target};
+use crate::program::{Item, Program, Reference, Slot};
+use crate::yaml::{Node, Value};
+use foldhash::HashMap;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Waiting,
+    Open,
+    Done,
+}
+
+/// An item whose dependencies are being visited.
+struct Visit<'a> {
+    item: Item,
+    references: std::slice::Iter<'a, Reference<'a>>,
+    default_provider: Option<Item>,
+}
+
+/// Leaves out the items whose names the stack's config has taken.
+pub(super) fn sort(deliveries: &mut Deliveries<'_>) -> Vec<Item> {
+    let program = deliveries.program;
+    let resources = program.resources.iter().map(|it| it.name).zip((0..).map(Item::Resource));
+    let variables = program.variables.iter().map(|it| it.name).zip((0..).map(Item::Variable));
+    let (mut order, mut trail) = (Vec::new(), Vec::<Visit>::new());
+    let mut progress = vec![Progress::Waiting; program.resources.len() + program.variables.len()];
+    let index = |item: Item| match item {
+        Item::Resource(index) => index,
+        Item::Variable(index) => program.resources.len() + index,
+    };
+    let providers = default_providers(program);
+    for (name, root) in resources.chain(variables) {
+        let mut next =
+            Some(root).filter(|_| !deliveries.config.shadows(name.text().unwrap_or_default()));
+        loop {
+            if let Some(item) = next.take()
+                && let Some(state @ Progress::Waiting) = progress.get_mut(index(item))
+            {
+                *state = Progress::Open;
+                trail.push(visit(program, item, &providers));
+            }
+            let Some(current) = trail.last_mut() else { break };
+            if let Some(reference) = current.references.next() {
+                next = dependency(deliveries, reference);
+                if next.is_some_and(|it| progress.get(index(it)) == Some(&Progress::Open)) {
+                    deliveries.stops.push(cycle(program, reference));
+                }
+            } else if let Some(provider) = current.default_provider.take() {
+                next = Some(provider);
+            } else {
+                progress
+                    .get_mut(index(current.item))
+                    .into_iter()
+                    .for_each(|it| *it = Progress::Done);
+                order.push(current.item);
+                trail.pop();
+            }
+        }
+    }
+    order
+}
+
+fn visit<'a>(program: &'a Program<'a>, item: Item, providers: &HashMap<&str, Item>) -> Visit<'a> {
+    let (references, package) = match item {
+        Item::Variable(index) => (program.variables.get(index).map(|it| &it.references), None),
+        Item::Resource(index) => {
+            let resource = program.resources.get(index);
+            let token = resource.and_then(|it| it.token).filter(|_| !providers.is_empty());
+            (resource.map(|it| &it.references), token.map(|token| token.package()))
+        }
+    };
+    let references = references.map_or(&[][..], |range| program.references_in(range)).iter();
+    Visit { item, references, default_provider: package.and_then(|it| providers.get(it).copied()) }
+}
+
+fn dependency(deliveries: &Deliveries<'_>, reference: &Reference<'_>) -> Option<Item> {
+    reference.item.filter(|_| matches!(reference.slot, Slot::Expression | Slot::Key))?;
+    match deliveries.config.target(deliveries.program, reference) {
+        Target::Item(item) => Some(item),
+        _ => None,
+    }
+}
+
+/// The resources marked `defaultProvider: true`, by package.
+fn default_providers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Item> {
+    let is_true = |node: &Node| crate::config::literal(node) == Value::Bool(true);
+    let providers = program.resources.iter().enumerate().filter_map(|(index, resource)| {
+        let token = resource.token.filter(|it| it.text.starts_with("pulumi:providers:"))?;
+        resource.node.field("defaultProvider").filter(|it| is_true(it))?;
+        Some((token.package(), Item::Resource(index)))
+    });
+    providers.collect()
+}
+
+fn cycle(program: &Program<'_>, reference: &Reference<'_>) -> Stop {
+    let of =
+        if matches!(reference.item, Some(Item::Variable(_))) { "variables" } else { "resources" };
+    let reason = format!("this reference closes a cycle of {of}");
+    Stop::new(Cause::Cycle, program.place(reference.span), reason)
+        .mend("define one of them without the others")
+}

@@ -1,0 +1,99 @@
+//! What the host makes of a declaration that it evaluates itself, such as an alias.
+
+use super::config::Raw;
+use super::{Cause, Config, Content, Delivery, Marks, Stop, Unknown, parse_json};
+use crate::config::{Declaration, Key, Primitive, Type, go};
+use crate::text::shorten;
+
+/// `default` is the declaration's own default, evaluated.
+pub(super) fn evaluate(
+    config: &Config<'_>,
+    declaration: &Declaration<'_>,
+    default: Option<Delivery>,
+) -> Result<Delivery, Stop> {
+    let place = || declaration.file.at(declaration.entry.key.span);
+    let ty = type_of(declaration, default.as_ref())
+        .map_err(|(reason, mend)| Stop::new(Cause::Declaration, place(), reason).mend(mend))?;
+    let name = declaration.alias_of().unwrap_or(declaration.spelling);
+    let Some(key) = Key::parse(name, config.project.name) else {
+        return default.ok_or_else(|| {
+            Stop::new(Cause::Declaration, place(), format!("`{}` is no config key", shorten(name)))
+        });
+    };
+    let short = shorten(key.short(config.project.name));
+    let value = match default {
+        Some(default) if !config.has(&key) && !config.project.is_declared_secret(&key) => {
+            default.marked(if config.stack.environment { Marks::TENTATIVE } else { Marks::empty() })
+        }
+        None if !config.has(&key) && config.stack.may_set_more().is_none() => {
+            let reason = format!("`{short}` has no value");
+            return Err(Stop::new(Cause::Missing, place(), reason).about(&key));
+        }
+        _ => parse(config, &key, ty).ok_or_else(|| {
+            let reason = format!("the value of `{short}` is not {}", ty.with_article());
+            Stop::new(Cause::Unparsable, place(), reason)
+                .about(&key)
+                .mend("correct the value, or this declaration's `type`")
+        })?,
+    };
+    // The host looks for `PROJECT:NAME` among the secret keys, even when NAME has a namespace.
+    let value = if name.contains(':') { value.without_secrecy() } else { value };
+    Ok(if declaration.is_secret() { value.marked(Marks::SECRET) } else { value })
+}
+
+/// The error is a reason and a mend.
+fn type_of(
+    declaration: &Declaration<'_>,
+    default: Option<&Delivery>,
+) -> Result<Type, (String, &'static str)> {
+    let written = declaration.attribute("type").and_then(|it| it.text());
+    let declared = declaration.ty().filter(|_| written != Some("array"));
+    let of_default = default.and_then(|default| match default.content() {
+        Content::List(_) => Some(Type::Array),
+        Content::Map(_) => Some(Type::Object),
+        _ => default.primitive().map(Type::from),
+    });
+    match (written, declared, of_default) {
+        (Some(written), None, _) => Err((
+            format!("the language host knows no type `{}`", shorten(written)),
+            "write String, Number, Integer, Boolean, Object or List<String>",
+        )),
+        (_, Some(Type::Integer), Some(Type::Number)) => Ok(Type::Integer),
+        (_, Some(declared), Some(other)) if declared != other => Err((
+            format!("the default is {}, not {}", other.with_article(), declared.with_article()),
+            "correct the default, or the `type`",
+        )),
+        (_, Some(ty), _) | (_, None, Some(ty)) => Ok(ty),
+        (None, None, None) if default.is_some() || declaration.attribute("default").is_some() => {
+            Ok(Type::String)
+        }
+        (None, None, None) => Err((
+            "the language host needs a `type` or a `default` in this declaration".to_owned(),
+            "write it as `{default: VALUE}`",
+        )),
+    }
+}
+
+fn parse(config: &Config<'_>, key: &Key, ty: Type) -> Option<Delivery> {
+    if let Some(primitive) = ty.primitive().filter(|_| ty != Type::Integer) {
+        return config.aliased(key, primitive);
+    }
+    let value = match config.raw(key) {
+        Raw::Text(text) if ty == Type::Integer => {
+            Delivery::number(go::parse_any_base(&text)? as f64).marked(Marks::GO_TYPED)
+        }
+        Raw::Text(text) => {
+            let value = Delivery::from(&parse_json(&text)?);
+            match (value.content(), ty) {
+                (Content::List(_), Type::Array) => value.marked(Marks::GO_TYPED),
+                (Content::Map(_), Type::Object) => value,
+                _ => return None,
+            }
+        }
+        Raw::Hidden | Raw::Unset => Delivery::unknown(
+            Unknown::Alias(key, ty),
+            (ty == Type::Integer).then_some(Primitive::Number),
+        ),
+    };
+    Some(value.computed_from(&[config.stored(key)]))
+}

@@ -1,0 +1,45 @@
+//! Why Pulumi would stop before it has deployed a stack.
+
+use crate::config::Key;
+use crate::program::Input;
+use crate::text::Location;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Cause {
+    /// The CLI or the host refuses a declaration.
+    Declaration,
+    /// The CLI refuses the value of a key.
+    Value,
+    /// An alias cannot parse the value of its key.
+    Unparsable,
+    /// A key that is read or declared has no value.
+    Missing,
+    Cycle,
+    /// The host cannot read, check or evaluate a part of the program.
+    Expression,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Stop {
+    pub cause: Cause,
+    pub place: Location,
+    pub key: Option<Key>,
+    /// The input that the type check refuses.
+    pub input: Option<Input>,
+    pub reason: String,
+    pub mend: Option<String>,
+}
+
+impl Stop {
+    pub(super) fn new(cause: Cause, place: Location, reason: impl Into<String>) -> Self {
+        Self { cause, place, key: None, input: None, reason: reason.into(), mend: None }
+    }
+
+    pub(super) fn about(self, key: &Key) -> Self {
+        Self { key: Some(key.clone()), ..self }
+    }
+
+    pub(super) fn mend(self, mend: impl Into<String>) -> Self {
+        Self { mend: Some(mend.into()), ..self }
+    }
+}

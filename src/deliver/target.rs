@@ -1,0 +1,108 @@
+//! What a reference names on one stack, and what the host has for it.
+
+use super::{Config, Deliveries, Delivery, Functions, Marks, Unknown};
+use crate::config::{Block, Key, Step};
+use crate::program::{Item, Program, Reference};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Target<'a> {
+    /// A key that has a value, or may have one.
+    Key(&'a Key),
+    /// A parameter that the host evaluates: an alias, or a default that the CLI does not see.
+    Parameter(usize),
+    Item(Item),
+    /// `${pulumi.stack}` and its like.
+    Pulumi,
+    Nothing,
+}
+
+impl Config<'_> {
+    /// Config wins over a parameter, a variable and a resource of the same name.
+    pub fn target<'r>(&self, program: &Program<'_>, reference: &'r Reference<'_>) -> Target<'r> {
+        let key = reference.key.as_ref();
+        let is_set = key.is_some_and(|key| self.has(key));
+        let is_prefixed = key.is_some_and(|key| key.short(self.project.name) != reference.name);
+        let parameter = reference.parameter.filter(|index| self.evaluates(program, *index));
+        match (key, parameter, reference.item) {
+            (Some(key), ..) if is_set && !is_prefixed => Target::Key(key),
+            (_, Some(index), _) => Target::Parameter(index),
+            (_, _, Some(item)) => Target::Item(item),
+            _ if reference.name == "pulumi" => Target::Pulumi,
+            (Some(key), ..) if is_set || self.stack.may_set_more().is_some() => Target::Key(key),
+            (Some(key), ..) if is_prefixed => self.unprefixed(program, key),
+            _ => Target::Nothing,
+        }
+    }
+
+    /// `${project:name}` also finds the parameter `name`.
+    fn unprefixed(&self, program: &Program<'_>, key: &Key) -> Target<'static> {
+        let index = program.parameters.iter().position(|it| it.declaration.spelling == key.name());
+        index.filter(|it| self.evaluates(program, *it)).map_or(Target::Nothing, Target::Parameter)
+    }
+
+    /// Whether the stack's config has a value under exactly this name.
+    pub fn shadows(&self, name: &str) -> bool {
+        let key = Key::parse(name, self.project.name);
+        key.is_some_and(|key| key.short(self.project.name) == name && self.has(&key))
+    }
+
+    /// The host passes over a parameter when the config has a value of its name.
+    pub(super) fn evaluates(&self, program: &Program<'_>, index: usize) -> bool {
+        let Some(parameter) = program.parameters.get(index) else { return false };
+        let declaration = &parameter.declaration;
+        let is_read =
+            declaration.block == Block::Configuration || self.release.host_reads_config_block();
+        let waits_for_value = self.stack.may_set_more().is_some()
+            && parameter.default.is_none()
+            && program.parameter_alias(index).is_none();
+        is_read && !self.shadows(declaration.spelling) && !waits_for_value
+    }
+
+    /// The value of `${key.path}`.
+    pub fn native(
+        &self,
+        key: &Key,
+        path: &[Step],
+        functions: &mut Functions,
+    ) -> Result<Delivery, String> {
+        let stored = self.stored(key);
+        let value = functions.follow(&stored, path)?;
+        Ok(match self.release.host_guesses() {
+            true => value.as_secret_as(&stored),
+            false => functions.with_secrets_lost(value),
+        })
+    }
+}
+
+impl Deliveries<'_> {
+    /// What a target has at a path. `None` for one that has not been evaluated.
+    pub fn read(
+        &self,
+        target: Target<'_>,
+        path: &[Step],
+        functions: &mut Functions,
+    ) -> Option<Result<Delivery, String>> {
+        let root = match target {
+            Target::Key(key) => return Some(self.config.native(key, path, functions)),
+            Target::Parameter(index) => self.parameters.get(index)?.clone()?,
+            Target::Item(Item::Variable(index)) => self.variables.get(index)?.clone()?,
+            Target::Item(Item::Resource(index)) => Delivery::resource(index),
+            Target::Pulumi => self.builtin_variable(),
+            Target::Nothing => return None,
+        };
+        Some(functions.follow(&root, path).map(|value| value.as_secret_as(&root)))
+    }
+
+    fn builtin_variable(&self) -> Delivery {
+        let known =
+            [("project", Some(self.config.project.name)), ("stack", self.config.stack.name)];
+        let unknown = ["cwd", "organization", "rootDirectory"].map(|name| (name, None));
+        let entry = |(name, text): (&str, Option<&str>)| {
+            let unknown = || {
+                Delivery::unknown(Unknown::Builtin(name), Some(crate::config::Primitive::String))
+            };
+            (name.into(), text.map_or_else(unknown, Delivery::string))
+        };
+        Delivery::map(known.into_iter().chain(unknown).map(entry).collect()).marked(Marks::UNKNOWN)
+    }
+}

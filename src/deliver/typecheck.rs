@@ -1,0 +1,430 @@
+//! The host's type check, which runs before anything is deployed.
+//!
+//! It looks at expressions and not at values. So for an item of a list, or a choice of
+//! `fn::select`, it asks that every other item would fit too.
+
+use super::{Cause, Content, Deliveries, Delivery, Fingerprint, Marks, Stop, Target};
+use crate::config::{Block, Primitive, Step, Type};
+use crate::program::{Expr, ExprKind, Function, Input, Item, Owner, ReceiverId, Reference};
+use crate::schema::{Fields, Shape};
+use crate::text::{Span, Table, shorten};
+use crate::yaml::MAX_DEPTH;
+use foldhash::HashMap;
+use std::rc::Rc;
+
+/// A property with no known schema, at which the check sees several types. Whether Pulumi
+/// accepts them we cannot tell, so an edit must not change them.
+#[derive(Clone, Debug)]
+pub(crate) struct Ambiguity {
+    pub input: Input,
+    pub types: Fingerprint,
+}
+
+#[derive(Clone)]
+enum Form {
+    /// Fits everywhere.
+    Any,
+    Scalar(Primitive),
+    List(Rc<Checked>),
+    Object(Rc<Table<Checked>>),
+    /// An object from the config, whose fields the check does not know.
+    ConfigObject,
+    Either(Rc<[Checked]>),
+}
+
+/// A type as the check sees it.
+#[derive(Clone)]
+struct Checked {
+    form: Form,
+    fingerprint: Fingerprint,
+    depth: usize,
+    /// Whether it, or a field of it, is one of several types.
+    is_mixed: bool,
+}
+
+impl Checked {
+    fn new(form: Form) -> Self {
+        let (label, parts): (_, Vec<(&str, &Self)>) = match &form {
+            Form::Any => (Err("any"), vec![]),
+            Form::Scalar(primitive) => (Ok(*primitive), vec![]),
+            Form::ConfigObject => (Err("config"), vec![]),
+            Form::List(item) => (Err("list"), vec![("", item)]),
+            Form::Object(fields) => {
+                (Err("object"), fields.iter().map(|(n, it)| (n.as_str(), it)).collect())
+            }
+            Form::Either(types) => (Err("either"), types.iter().map(|it| ("", it)).collect()),
+        };
+        let fingerprint = parts.iter().fold(Fingerprint::of(label), |all, (name, part)| {
+            all.beside(Fingerprint::of((name, part.fingerprint)))
+        });
+        let depth = parts.iter().map(|(_, part)| part.depth + 1).max().unwrap_or(0);
+        let is_mixed = match form {
+            Form::Either(_) => true,
+            Form::Object(_) => parts.iter().any(|(_, part)| part.is_mixed),
+            _ => false,
+        };
+        if depth > MAX_DEPTH { Self::any() } else { Self { form, fingerprint, depth, is_mixed } }
+    }
+
+    fn any() -> Self {
+        Self::new(Form::Any)
+    }
+
+    fn scalar(primitive: Option<Primitive>) -> Self {
+        Self::new(primitive.map_or(Form::Any, Form::Scalar))
+    }
+
+    fn list(item: Self) -> Self {
+        Self::new(Form::List(Rc::new(item)))
+    }
+
+    fn either(types: impl IntoIterator<Item = Self>) -> Self {
+        let mut seen = foldhash::HashSet::default();
+        let flat = types.into_iter().flat_map(|it| it.choices().to_vec());
+        let mut distinct: Vec<Self> = flat
+            .filter(|it| !matches!(it.form, Form::Any) && seen.insert(it.fingerprint))
+            .collect();
+        match distinct.len() {
+            0 | 1 => distinct.pop().unwrap_or_else(Self::any),
+            _ => Self::new(Form::Either(distinct.into())),
+        }
+    }
+
+    fn choices(&self) -> &[Self] {
+        if let Form::Either(types) = &self.form { types } else { std::slice::from_ref(self) }
+    }
+
+    fn describe(&self) -> String {
+        match self.form {
+            Form::Scalar(primitive) => Type::from(primitive).with_article(),
+            Form::List(_) => "an array".to_owned(),
+            _ => "an object".to_owned(),
+        }
+    }
+
+    /// The type at one step inside, or why the check refuses the step.
+    fn step(&self, step: &Step, is_bracketed: bool) -> Result<Self, String> {
+        match (&self.form, step) {
+            (Form::Any, _) | (Form::ConfigObject, Step::Field(_)) => Ok(Self::any()),
+            (Form::Either(types), _) => {
+                let parts: Result<Vec<Self>, _> =
+                    types.iter().map(|it| it.step(step, is_bracketed)).collect();
+                parts
+                    .map(Self::either)
+                    .map_err(|why| format!("for another item of the list, {why}"))
+            }
+            (Form::List(item), Step::Index(_)) => Ok(Self::clone(item)),
+            (Form::Object(_), Step::Field(_)) if is_bracketed => {
+                Err("a map that is written in the program takes no `[\"name\"]`".to_owned())
+            }
+            (Form::Object(fields), Step::Field(name)) => fields
+                .get(name)
+                .cloned()
+                .ok_or_else(|| format!("the map has no field `{}`", shorten(name))),
+            (_, Step::Field(name)) => {
+                Err(format!("{} has no field `{}`", self.describe(), shorten(name)))
+            }
+            (_, Step::Index(index)) => Err(format!("{} has no item {index}", self.describe())),
+        }
+    }
+}
+
+struct Checker<'d, 'a> {
+    deliveries: &'d Deliveries<'a>,
+    variables: Vec<Option<Checked>>,
+    /// Why a type does not fit a shape, or `None` when it does.
+    misfits: HashMap<(Fingerprint, &'a Shape), Option<String>>,
+    path: Vec<Step>,
+    stops: Vec<Stop>,
+    ambiguities: Vec<Ambiguity>,
+}
+
+pub(super) fn run(deliveries: &mut Deliveries<'_>, order: &[Item]) {
+    let program = deliveries.program;
+    let (misfits, path, stops, ambiguities) = Default::default();
+    let variables = vec![None; program.variables.len()];
+    let mut checker = Checker { deliveries, variables, misfits, path, stops, ambiguities };
+    for item in order {
+        match *item {
+            Item::Variable(index) => checker.variable(index),
+            Item::Resource(index) => {
+                let receivers = program.resources.get(index).map(|it| it.receivers.clone());
+                receivers.into_iter().flatten().for_each(|id| checker.receiver(id));
+            }
+        }
+    }
+    for (id, receiver) in program.receivers.iter().enumerate() {
+        if !matches!(receiver.owner, Owner::Resource(_)) {
+            checker.receiver(id);
+        }
+    }
+    let Checker { mut stops, ambiguities, .. } = checker;
+    // Evaluation has found most faults of a path too.
+    let known: foldhash::HashSet<Span> = deliveries.stops.iter().map(|it| it.place.span).collect();
+    stops.retain(|stop| !known.contains(&stop.place.span));
+    deliveries.stops.extend(stops);
+    deliveries.ambiguities = ambiguities;
+}
+
+/// What the schema says of a place.
+#[derive(Clone, Copy)]
+enum Expected<'a> {
+    /// No provider's schema applies, or the host does not check it.
+    Anything,
+    /// The host checks it against a type that we do not know.
+    Unknown,
+    Fields(&'a Fields),
+    Shape(&'a Shape),
+}
+
+impl<'a> Checker<'_, 'a> {
+    fn variable(&mut self, index: usize) {
+        let checked =
+            self.deliveries.program.variables.get(index).map(|it| self.type_of(&it.value));
+        self.variables.get_mut(index).into_iter().for_each(|slot| slot.clone_from(&checked));
+    }
+
+    fn receiver(&mut self, id: ReceiverId) {
+        let program = self.deliveries.program;
+        let (Some(receiver), Some(value)) = (program.receivers.get(id), self.deliveries.of(id))
+        else {
+            return;
+        };
+        let expected = match receiver.owner {
+            Owner::Resource(_) if receiver.goes_to_provider() => {
+                program.fields(receiver).map_or(Expected::Unknown, Expected::Fields)
+            }
+            _ => Expected::Anything,
+        };
+        self.check(id, &receiver.expr, Some(value), expected);
+    }
+
+    /// Goes down what is written, so that a fault is reported at its own place.
+    fn check(
+        &mut self,
+        id: ReceiverId,
+        expr: &Expr<'a>,
+        value: Option<&Delivery>,
+        expected: Expected<'a>,
+    ) {
+        let is_typed = matches!(expected, Expected::Shape(_) | Expected::Fields(_));
+        match &expr.kind {
+            ExprKind::List(items)
+                if !is_typed || matches!(expected, Expected::Shape(Shape::Array(_))) =>
+            {
+                for (index, item) in items.iter().enumerate() {
+                    self.check_part(id, item, value, expected, Step::Index(index));
+                }
+            }
+            ExprKind::Map(entries)
+                if !is_typed
+                    || matches!(
+                        expected,
+                        Expected::Fields(_) | Expected::Shape(Shape::Map(_) | Shape::Ref(_))
+                    ) =>
+            {
+                // The check gives up on a map with a computed key.
+                let is_checked =
+                    entries.iter().all(|(key, _)| matches!(key.kind, ExprKind::Literal(_)));
+                let expected = if is_checked { expected } else { Expected::Anything };
+                for (key, item) in entries {
+                    let name = key.node.scalar().map(|it| it.text.clone()).unwrap_or_default();
+                    self.check_part(id, item, value, expected, Step::Field(name));
+                }
+            }
+            ExprKind::Literal(_) | ExprKind::Text(_) if !is_typed => {}
+            _ => self.check_leaf(id, expr, value, expected),
+        }
+    }
+
+    fn check_part(
+        &mut self,
+        id: ReceiverId,
+        expr: &Expr<'a>,
+        whole: Option<&Delivery>,
+        expected: Expected<'a>,
+        step: Step,
+    ) {
+        let (value, expected) =
+            (whole.and_then(|it| it.part(&step)), self.expected_at(expected, &step));
+        self.path.push(step);
+        self.check(id, expr, value, expected);
+        self.path.pop();
+    }
+
+    fn expected_at(&self, expected: Expected<'a>, step: &Step) -> Expected<'a> {
+        let shape = match (expected, step) {
+            (Expected::Anything, _) => return expected,
+            (Expected::Shape(Shape::Array(item) | Shape::Map(item)), _) => Some(&**item),
+            (Expected::Fields(fields), Step::Field(name)) => fields.get(name.as_str()),
+            (Expected::Shape(Shape::Ref(token)), Step::Field(name)) => {
+                self.deliveries.program.schema.types.get(token).and_then(|it| it.get(name.as_str()))
+            }
+            _ => None,
+        };
+        shape.filter(|it| **it != Shape::Unknown).map_or(Expected::Unknown, Expected::Shape)
+    }
+
+    fn check_leaf(
+        &mut self,
+        id: ReceiverId,
+        expr: &Expr<'a>,
+        value: Option<&Delivery>,
+        expected: Expected<'a>,
+    ) {
+        let checked = self.type_of(expr);
+        // A place that takes a string takes any scalar.
+        let is_string = value.is_some_and(|it| it.primitive() == Some(Primitive::String));
+        if matches!(expected, Expected::Unknown) && checked.is_mixed && !is_string {
+            self.ambiguities.push(Ambiguity {
+                input: Input { receiver: id, path: self.path.clone() },
+                types: checked.fingerprint,
+            });
+        }
+        let program = self.deliveries.program;
+        if let (Some(why), Some(receiver)) =
+            (self.misfit(&checked, expected), program.receivers.get(id))
+        {
+            let reason =
+                format!("Pulumi's type check refuses {}: {why}", receiver.describe(&self.path));
+            let stop = Stop::new(Cause::Expression, program.place(expr.node.span), reason);
+            self.stops.push(Stop {
+                input: Some(Input { receiver: id, path: self.path.clone() }),
+                ..stop
+            });
+        }
+    }
+
+    fn misfit(&mut self, checked: &Checked, expected: Expected<'a>) -> Option<String> {
+        let shape = match expected {
+            Expected::Shape(shape) => shape,
+            Expected::Fields(_) => return self.misfit_in_fields(checked, expected),
+            Expected::Anything | Expected::Unknown => return None,
+        };
+        if let Some(known) = self.misfits.get(&(checked.fingerprint, shape)) {
+            return known.clone();
+        }
+        let misfit = match (&checked.form, shape) {
+            (Form::Either(types), _) => {
+                let misfit = types.iter().find_map(|it| self.misfit(it, expected));
+                misfit.map(|why| format!("{why}, which it sees among the items of the list"))
+            }
+            (Form::Any, _)
+            | (Form::Scalar(_), Shape::String)
+            | (Form::Scalar(Primitive::Number), Shape::Number | Shape::Integer)
+            | (Form::Scalar(Primitive::Boolean), Shape::Boolean)
+            | (Form::ConfigObject, Shape::Map(_) | Shape::Ref(_)) => None,
+            (Form::List(item), Shape::Array(_)) => {
+                self.misfit(item, self.expected_at(expected, &Step::Index(0)))
+            }
+            (Form::Object(_), Shape::Map(_) | Shape::Ref(_)) => {
+                self.misfit_in_fields(checked, expected)
+            }
+            _ => shape
+                .ty()
+                .map(|ty| format!("it takes {}, not {}", ty.with_article(), checked.describe())),
+        };
+        self.misfits.insert((checked.fingerprint, shape), misfit.clone());
+        misfit
+    }
+
+    fn misfit_in_fields(&mut self, checked: &Checked, expected: Expected<'a>) -> Option<String> {
+        let Form::Object(fields) = &checked.form else { return None };
+        fields.iter().find_map(|(name, field)| {
+            let why = self.misfit(field, self.expected_at(expected, &Step::Field(name.clone())))?;
+            Some(format!("at `{}` {why}", shorten(name)))
+        })
+    }
+
+    fn type_of(&mut self, expr: &Expr<'_>) -> Checked {
+        match &expr.kind {
+            ExprKind::Literal(value) => Checked::scalar(Primitive::of(value)),
+            ExprKind::Text(_) => Checked::scalar(Some(Primitive::String)),
+            ExprKind::Invoke(_) => Checked::any(),
+            ExprKind::Reference(id) => match self.deliveries.program.references.get(*id) {
+                Some(reference) if !reference.is_placeholder() => self.type_of_reference(reference),
+                _ => Checked::any(),
+            },
+            ExprKind::List(items) => {
+                let items: Vec<Checked> = items.iter().map(|it| self.type_of(it)).collect();
+                Checked::list(Checked::either(items))
+            }
+            ExprKind::Map(entries) => {
+                let fields = entries.iter().map(|(key, value)| {
+                    let checked = self.type_of(value);
+                    let ExprKind::Literal(crate::yaml::Value::String(name)) = &key.kind else {
+                        return None;
+                    };
+                    Some((name.clone(), checked))
+                });
+                let fields: Option<Table<Checked>> = fields.collect();
+                fields.map_or_else(Checked::any, |it| Checked::new(Form::Object(Rc::new(it))))
+            }
+            ExprKind::Call(function, arguments) => {
+                let last = arguments.iter().map(|it| self.type_of(it)).reduce(|_, next| next);
+                let string = Checked::scalar(Some(Primitive::String));
+                match (function, last.unwrap_or_else(Checked::any)) {
+                    (function, _) if !self.deliveries.config.release.has(*function) => {
+                        Checked::new(Form::ConfigObject)
+                    }
+                    (Function::Join | Function::ToJson, _) => string,
+                    (Function::Split, _) => Checked::list(string),
+                    (Function::Secret | Function::Unsecret, argument) => argument,
+                    (Function::Select, Checked { form: Form::List(item), .. }) => {
+                        Checked::clone(&item)
+                    }
+                    _ => Checked::any(),
+                }
+            }
+        }
+    }
+
+    fn type_of_reference(&mut self, reference: &Reference<'_>) -> Checked {
+        let mut checked = self.type_of_root(reference);
+        for (step, number) in reference.path.iter().zip(1..) {
+            checked =
+                checked.step(step, reference.bracketed.contains(&number)).unwrap_or_else(|why| {
+                    let reason = format!(
+                        "Pulumi's type check refuses `{}`: {why}",
+                        shorten(reference.text())
+                    );
+                    let place = self.deliveries.program.place(reference.span);
+                    self.stops.push(Stop::new(Cause::Expression, place, reason));
+                    Checked::any()
+                });
+        }
+        checked
+    }
+
+    fn type_of_root(&self, reference: &Reference<'_>) -> Checked {
+        let Deliveries { program, config, .. } = self.deliveries;
+        let parameter = reference.parameter.and_then(|index| program.parameters.get(index));
+        let declared = |parameter: &crate::program::Parameter<'_>| {
+            let of_default = parameter.default.as_ref().and_then(|it| match &it.kind {
+                ExprKind::Literal(value) => Primitive::of(value),
+                _ => None,
+            });
+            Checked::scalar(of_default.or(parameter.declaration.ty().and_then(Type::primitive)))
+        };
+        let is_still_checked =
+            |block| block == Block::Configuration && config.release.has_early_host();
+        match (config.target(program, reference), parameter) {
+            (Target::Parameter(_), Some(parameter)) => declared(parameter),
+            (Target::Key(_), Some(it)) if is_still_checked(it.declaration.block) => declared(it),
+            (Target::Key(key), _) if key.short(config.project.name) == reference.name => {
+                let value = config.stored(key);
+                match value.content() {
+                    _ if value.holds(Marks::SECRET | Marks::TENTATIVE) => Checked::any(),
+                    Content::Map(_) if config.release.has_object_type() => {
+                        Checked::new(Form::ConfigObject)
+                    }
+                    _ => Checked::scalar(value.primitive()),
+                }
+            }
+            (Target::Item(Item::Variable(index)), _) => {
+                self.variables.get(index).cloned().flatten().unwrap_or_else(Checked::any)
+            }
+            _ => Checked::any(),
+        }
+    }
+}

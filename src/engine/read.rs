@@ -1,0 +1,46 @@
+//! What every command does first: read the program out of a project's files.
+
+use super::Failure;
+use crate::config::{Files, Project, Shape};
+use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::program::{Dialect, Program, program_block};
+use crate::schema::Schema;
+use std::rc::Rc;
+
+/// Empty for a project whose program we cannot see. `stack` names one that may have no file.
+pub(super) fn program<'a>(
+    files: &'a Files,
+    stack: Option<&'a str>,
+) -> Result<Program<'a>, Failure> {
+    let project = Project::read(files, stack);
+    if project.shape != Shape::Foreign {
+        refuse_aliases(&project)?;
+    }
+    Ok(Program::of(project, schema(files)?))
+}
+
+/// The program as it stands, even where another compiler may change it before Pulumi reads it.
+pub(super) fn any_program<'a>(
+    files: &'a Files,
+    stack: Option<&'a str>,
+) -> Result<Program<'a>, Failure> {
+    let project = Project::read(files, stack);
+    refuse_aliases(&project)?;
+    Ok(Program::read(project, schema(files)?, Dialect::WithPlaceholders))
+}
+
+fn schema(files: &Files) -> Result<Rc<Schema>, Failure> {
+    Ok(Rc::new(files.schema.as_ref().map(Schema::read).transpose()?.unwrap_or_default()))
+}
+
+fn refuse_aliases(project: &Project<'_>) -> Result<(), Failure> {
+    let file = project.program;
+    let Some(alias) = file.document.first_alias.filter(|_| program_block(file.root()).is_some())
+    else {
+        return Ok(());
+    };
+    let finding =
+        Finding::error(INVALID_FILE, file.at(alias), "Pulumi refuses YAML aliases in a program")
+            .help("put the value under `variables:` and write `${name}`");
+    Err(Box::new(Finding { hide_source: true, ..finding }))
+}

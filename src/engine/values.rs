@@ -1,0 +1,134 @@
+//! `values`: what every input receives, on each stack, in the project's present shape.
+
+use super::{Failure, read};
+use crate::config::{File, Files, MASK, Project, Shape, Stack};
+use crate::deliver::{Content, Deliveries, Delivery, Marks, Release, deliver};
+use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::program::{Dialect, Owner, Program, ReceiverPart};
+use crate::render::{Destination, resolve};
+use crate::text::{Location, OrderedMap, Span, Text};
+use crate::yaml::Value;
+
+/// Variables can double a structure at each step, so not all that is delivered can be printed.
+const MAX_SIZE: u64 = 256 << 20;
+
+#[derive(Default)]
+pub(crate) struct StackValues {
+    pub stack: Option<String>,
+    /// The properties of each resource, or the state that it is read with.
+    pub resources: OrderedMap<Text, Value>,
+    /// For each resource that has any. The id of a resource that is read counts as one.
+    pub options: OrderedMap<Text, OrderedMap<Text, Value>>,
+    /// The name and the arguments of each call of a provider's function.
+    pub functions: Vec<(Text, Value)>,
+    pub outputs: OrderedMap<Text, Value>,
+    /// Why Pulumi would fail.
+    pub stops: Vec<(Location, String)>,
+}
+
+pub(crate) fn values(
+    files: &Files,
+    stack: Option<&str>,
+    release: Release,
+) -> Result<Vec<StackValues>, Failure> {
+    let source = read::program(files, stack)?;
+    let stacks = source.project.selected(stack).into_iter();
+    match source.project.shape {
+        Shape::Foreign => stacks.map(|stack| collect(&deliver(&source, stack, release))).collect(),
+        Shape::Plain => {
+            let program =
+                Program::read(Project::read(files, stack), source.schema.clone(), Dialect::Native);
+            stacks.map(|stack| collect(&deliver(&program, stack, release))).collect()
+        }
+        Shape::Hooked | Shape::Rendered => {
+            stacks.map(|stack| once_resolved(&source, stack, release)).collect()
+        }
+    }
+}
+
+/// The hook's output has the lines of its source, so the places of stops fit that.
+fn once_resolved<'a>(
+    source: &'a Program<'a>,
+    stack: &'a Stack<'a>,
+    release: Release,
+) -> Result<StackValues, Failure> {
+    let resolved = resolve(source, stack, Destination::Hook);
+    let Some(output): Option<File> = resolved.output else {
+        let errors = resolved.findings.into_iter().filter(Finding::is_error);
+        let stops = errors.map(|finding| (finding.place, finding.message)).collect();
+        return Ok(StackValues {
+            stack: stack.name.map(str::to_owned),
+            stops,
+            ..StackValues::default()
+        });
+    };
+    let files = source.project.files.with_edited(vec![output]);
+    let program =
+        Program::read(Project::read(&files, None), source.schema.clone(), Dialect::Native);
+    collect(&deliver(&program, stack, release))
+}
+
+fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
+    let Deliveries { program, config, .. } = deliveries;
+    if deliveries.received.iter().flatten().fold(0, |sum: u64, it| sum.saturating_add(it.size()))
+        > MAX_SIZE
+    {
+        let message = format!("the values are larger than the limit of {} MiB", MAX_SIZE >> 20);
+        return Err(Box::new(Finding {
+            hide_source: true,
+            ..Finding::error(INVALID_FILE, program.place(Span::at(0)), message)
+        }));
+    }
+    let stops =
+        deliveries.stops.iter().map(|stop| (stop.place.clone(), stop.reason.clone())).collect();
+    let mut values = StackValues {
+        stack: config.stack.name.map(str::to_owned),
+        stops,
+        ..StackValues::default()
+    };
+    for name in
+        program.resources.iter().filter_map(|it| it.name.text()).filter(|it| !config.shadows(it))
+    {
+        values.resources.insert(name.into(), Value::map::<Text>([]));
+    }
+    for (receiver, delivery) in program.receivers.iter().zip(&deliveries.received) {
+        let Some(delivery) = delivery.as_ref().filter(|it| !is_null(it)) else { continue };
+        let (name, value) = (Text::new(receiver.name), as_sent(delivery, config.release));
+        match (receiver.owner, &receiver.part) {
+            (Owner::Resource(_), ReceiverPart::Value | ReceiverPart::State) => {
+                _ = values.resources.insert(name, value)
+            }
+            (Owner::Resource(_), ReceiverPart::Id) => {
+                _ = values.options.entry(name).or_default().insert("id".into(), value)
+            }
+            (Owner::Resource(_), ReceiverPart::Option(option)) => {
+                values.options.entry(name).or_default().insert(option.clone(), value);
+            }
+            (Owner::Function(_), ReceiverPart::Value) => values.functions.push((name, value)),
+            (Owner::Output(_), _) => _ = values.outputs.insert(name, value),
+            _ => {}
+        }
+    }
+    Ok(values)
+}
+
+fn is_null(delivery: &Delivery) -> bool {
+    matches!(delivery.content(), Content::Null) && !delivery.is(Marks::SECRET | Marks::TENTATIVE)
+}
+
+/// Pulumi leaves out an entry that is null. Older hosts leave out such an item too.
+fn as_sent(delivery: &Delivery, release: Release) -> Value {
+    match delivery.content() {
+        _ if delivery.is(Marks::SECRET) => Value::string(MASK),
+        _ if delivery.is(Marks::TENTATIVE) => Value::string(Delivery::UNKNOWN_TEXT),
+        Content::List(items) => {
+            let items = items.iter().filter(|item| release.keeps_null_items() || !is_null(item));
+            Value::List(items.map(|item| as_sent(item, release)).collect())
+        }
+        Content::Map(entries) => {
+            let entries = entries.iter().filter(|(_, value)| !is_null(value));
+            Value::map(entries.map(|(name, value)| (name.clone(), as_sent(value, release))))
+        }
+        _ => delivery.shown(&mut 1),
+    }
+}

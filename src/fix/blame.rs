@@ -1,0 +1,157 @@
+//! Finds the proposals that an objection is to, from the places that its input is made of.
+
+use super::{Harm, Objection};
+use crate::bind::{Change, Spot};
+use crate::config::{Key, Stack};
+use crate::deliver::{Cause, Stop};
+use crate::infer::{Reader, ScalarId, Survey, Use, UseId};
+use crate::lint::Proposal;
+use crate::program::Input;
+use foldhash::{HashMap, HashSet};
+use std::collections::BTreeMap;
+
+/// Something that an input is made of.
+#[derive(Clone, Copy)]
+enum Ingredient {
+    Use(usize),
+    Literal(usize),
+}
+
+/// Proposals that may be at fault, from the likeliest down. Each is the index of its lint.
+#[derive(Default)]
+struct Suspects {
+    /// They change a value that the input takes, and were not made for that input.
+    careless: Vec<usize>,
+    references: Vec<usize>,
+    spellings: Vec<usize>,
+}
+
+pub(super) struct Blame<'b, 'a> {
+    survey: &'b Survey<'a>,
+    ingredients: BTreeMap<&'b Input, Vec<Ingredient>>,
+    by_spot: HashMap<Spot, Vec<usize>>,
+    by_key: HashMap<&'b Key, Vec<(usize, &'b Change<'a>)>>,
+    served: HashSet<(usize, UseId)>,
+    /// What has been searched already, since each suspect needs to be found only once.
+    searched: HashSet<(UseId, Option<&'a str>)>,
+}
+
+impl<'b, 'a> Blame<'b, 'a> {
+    pub fn new(
+        survey: &'b Survey<'a>,
+        trial: impl Iterator<Item = (usize, &'b Proposal<'a>)>,
+    ) -> Self {
+        let (ingredients, by_spot, by_key, served, searched) = Default::default();
+        let mut blame = Self { survey, ingredients, by_spot, by_key, served, searched };
+        let uses = survey.uses.iter().map(|it| &it.input).zip((0..).map(Ingredient::Use));
+        let literals =
+            survey.literals.iter().map(|it| &it.input).zip((0..).map(Ingredient::Literal));
+        for (input, ingredient) in uses.chain(literals) {
+            blame.ingredients.entry(input).or_default().push(ingredient);
+        }
+        for (lint, proposal) in trial {
+            blame.served.extend(proposal.serves.iter().map(|(id, _)| (lint, *id)));
+            for change in proposal.changes.iter().chain(&proposal.upkeep) {
+                blame.by_spot.entry(change.spot()).or_default().push(lint);
+                proposal
+                    .key
+                    .iter()
+                    .for_each(|key| blame.by_key.entry(key).or_default().push((lint, change)));
+            }
+        }
+        blame
+    }
+
+    pub fn culprits(&mut self, objection: &Objection<'a>) -> Vec<usize> {
+        match (&objection.harm, objection.input()) {
+            (_, Some(input)) => self.of_input(input, objection.stack),
+            (Harm::Stops(stop), None) => self.of_stop(stop),
+            (Harm::Strips(key), None) => {
+                self.by_key.remove(key).into_iter().flatten().map(|(lint, _)| lint).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The CLI refuses what is respelled in the file that it names, and the host what is bound.
+    fn of_stop(&self, stop: &Stop) -> Vec<usize> {
+        let is_by_cli = matches!(stop.cause, Cause::Value | Cause::Declaration);
+        let changes = stop.key.as_ref().and_then(|key| self.by_key.get(key)).into_iter().flatten();
+        let at_fault = changes.filter(|(_, change)| match change {
+            Change::Respell(file, ..) => is_by_cli && file.source.path == stop.place.source.path,
+            Change::Replace(..) => !is_by_cli,
+        });
+        at_fault.map(|(lint, _)| *lint).collect()
+    }
+
+    fn of_input(&mut self, input: &Input, stack: &Stack<'a>) -> Vec<usize> {
+        let around = (0..input.path.len()).filter_map(|length| {
+            self.ingredients
+                .get(&Input { receiver: input.receiver, path: input.path.get(..length)?.to_vec() })
+        });
+        let inside = self.ingredients.range::<&Input, _>(input..);
+        let inside = inside.take_while(|(it, _)| {
+            it.receiver == input.receiver && it.path.starts_with(&input.path)
+        });
+        let ingredients: Vec<Ingredient> =
+            around.chain(inside.map(|(_, it)| it)).flatten().copied().collect();
+        let (survey, mut suspects) = (self.survey, Suspects::default());
+        for ingredient in ingredients {
+            match ingredient {
+                Ingredient::Use(index) => survey
+                    .uses
+                    .get(index)
+                    .into_iter()
+                    .for_each(|it| self.of_use(it, stack, &mut suspects)),
+                Ingredient::Literal(index) => {
+                    let Some(literal) = survey.literals.get(index) else { continue };
+                    let spot = Spot::Scalar(ScalarId::new(
+                        survey.program.project.program,
+                        literal.node.span,
+                    ));
+                    self.of_spots(spot, literal.reader, literal.id, &mut suspects);
+                }
+            }
+        }
+        let Suspects { careless, references, spellings } = suspects;
+        [careless, references, spellings].into_iter().find(|it| !it.is_empty()).unwrap_or_default()
+    }
+
+    fn of_use(&mut self, used: &Use<'a>, stack: &Stack<'a>, suspects: &mut Suspects) {
+        if !self.searched.insert((used.id, stack.name)) {
+            return;
+        }
+        self.of_spots(Spot::Reference(used.origin.id), used.reader, used.id, suspects);
+        let index = used.arrivals.binary_search_by_key(&stack.name, |it| it.stack.name).ok();
+        let arrival = index.and_then(|index| used.arrivals.get(index));
+        for leaf in arrival.map_or(&[][..], |it| self.survey.leaves_of(it)) {
+            let lints =
+                self.by_spot.get(&Spot::Scalar(ScalarId::of(&leaf.written))).into_iter().flatten();
+            let rank = if leaf.need().is_none() {
+                &mut suspects.careless
+            } else {
+                &mut suspects.spellings
+            };
+            rank.extend(lints);
+        }
+    }
+
+    fn of_spots(
+        &self,
+        origin: Spot,
+        reader: Option<Reader<'_>>,
+        id: UseId,
+        suspects: &mut Suspects,
+    ) {
+        let spots =
+            std::iter::once(origin).chain(reader.map(|it| Spot::Reference(it.reference.id)));
+        for &lint in spots.filter_map(|spot| self.by_spot.get(&spot)).flatten() {
+            let rank = if self.served.contains(&(lint, id)) {
+                &mut suspects.references
+            } else {
+                &mut suspects.careless
+            };
+            rank.push(lint);
+        }
+    }
+}

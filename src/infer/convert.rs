@@ -1,0 +1,222 @@
+//! A written config value in the type that its position needs.
+
+use super::number::{Fault, octal_reading};
+use super::{
+    Assumptions, Decimal, Doubt, Evidence, Leaf, Need, Position, ScalarId, Wanted, scalar,
+};
+use crate::config::{Address, Origin, Primitive, Reading, Step, Type, Written, is_secret, read};
+use crate::deliver::{Access, Config, Delivery, Marks, Release, cli, guess, read_scalar};
+use crate::program::{ReferenceId, Syntax};
+use crate::schema::Schema;
+use crate::text::{Span, Text};
+use crate::yaml::{EmitStyle, Node, Scalar, Value, flow};
+
+/// Why a value cannot have the type that it needs.
+#[derive(Clone, Debug)]
+pub(crate) struct Problem {
+    /// The part of the value that is at fault.
+    pub span: Span,
+    pub message: String,
+    pub mend: String,
+}
+
+pub(super) struct Converter<'c, 'a> {
+    pub config: &'c Config<'a>,
+    pub schema: &'a Schema,
+    pub assumptions: &'c Assumptions,
+    /// A native reference keeps Pulumi's reading wherever nothing is needed.
+    pub syntax: Syntax,
+    pub reference: Option<ReferenceId>,
+    /// The place that is being converted.
+    pub address: Address,
+    pub leaves: &'c mut Vec<Leaf<'a>>,
+    pub problem: Option<Problem>,
+    pub doubt: Option<Doubt>,
+}
+
+impl<'a> Converter<'_, 'a> {
+    pub fn run(mut self, written: &Written<'a>, position: Position<'a>) -> Wanted {
+        let is_left_alone = written.node.scalar().is_none()
+            && self.syntax == Syntax::Native
+            && position.is_in_text();
+        let value = if is_left_alone { None } else { self.value(written, position) };
+        match (self.problem, value, self.doubt) {
+            (Some(problem), ..) => Wanted::Impossible(Box::new(problem)),
+            (None, None, _) => Wanted::AsSent,
+            (None, Some(value), None) => Wanted::Value(value),
+            (None, Some(value), Some(doubt)) => Wanted::Doubtful(value, doubt),
+        }
+    }
+
+    /// `None` when nothing is needed but what Pulumi sends.
+    fn value(&mut self, written: &Written<'a>, position: Position<'a>) -> Option<Delivery> {
+        let need = position.need();
+        match written.node.scalar() {
+            _ if is_secret(&written.node) => None,
+            Some(_)
+                if need.is_some_and(|it| it.ty.primitive().is_none())
+                    && !is_null(&written.node) =>
+            {
+                match self.config.json_text(&self.address, written) {
+                    Some(parsed) => self.structure(&parsed, position),
+                    None => self.refuse(written, need?, "is not", "write it as YAML or JSON"),
+                }
+            }
+            Some(scalar) => self.leaf(written, scalar, position),
+            None => self.structure(written, position),
+        }
+    }
+
+    fn refuse(
+        &mut self,
+        written: &Written<'_>,
+        need: Need,
+        is: &str,
+        mend: &str,
+    ) -> Option<Delivery> {
+        self.note(
+            (format!("{is} {}", need.ty.with_article()), mend.to_owned()),
+            written,
+            Some(need),
+        );
+        None
+    }
+
+    fn note(&mut self, (fault, mend): Fault, written: &Written<'_>, need: Option<Need>) {
+        if need.is_none_or(|need| need.evidence != Evidence::DeclaredOnly) {
+            let message = format!("{} {fault}", written.show());
+            self.problem.get_or_insert(Problem { span: written.node.span, message, mend });
+        }
+    }
+
+    fn structure(&mut self, written: &Written<'a>, position: Position<'a>) -> Option<Delivery> {
+        let own = if written.node.mapping().is_some() { Type::Object } else { Type::Array };
+        match position.need().filter(|need| need.ty != own && !need.is_only_for_scalars()) {
+            None => Some(self.parts(written, position)),
+            Some(need) if need.ty == Type::Json => Some(self.json(written)),
+            Some(need) => {
+                let mend = "name one value in it, or use the type `json` for its JSON text";
+                self.refuse(written, need, &format!("is {}, not", own.with_article()), mend)
+            }
+        }
+    }
+
+    fn json(&mut self, written: &Written<'a>) -> Delivery {
+        let syntax = std::mem::replace(&mut self.syntax, Syntax::Placeholder(None));
+        let structure = self.parts(written, Position::default());
+        self.syntax = syntax;
+        let text = flow(&structure.shown(&mut { usize::MAX }), EmitStyle::Compact);
+        Delivery::string(text).as_secret_as(&structure)
+    }
+
+    fn parts(&mut self, written: &Written<'a>, position: Position<'a>) -> Delivery {
+        let node = &written.node;
+        if node.mapping().is_none() {
+            let items = node.items().iter().enumerate();
+            return Delivery::list(
+                items
+                    .map(|(index, it)| {
+                        self.part(written.part(it), Step::Index(index), position.item())
+                    })
+                    .collect(),
+            );
+        }
+        let entries = node.entries().map(|(name, entry)| {
+            let position = position.field(name, node, self.schema);
+            let value = self.part(written.part(&entry.value), Step::Field(name.into()), position);
+            let respelled = entry.key.scalar().and_then(|key| cli::text(key, written.file));
+            (respelled.filter(|_| self.syntax == Syntax::Native).unwrap_or(Text::new(name)), value)
+        });
+        Delivery::map(entries.collect())
+    }
+
+    fn part(&mut self, written: Written<'a>, step: Step, position: Position<'a>) -> Delivery {
+        self.address.path.push(step);
+        let pin = self.config.project.pinned.types.get(&self.address);
+        let position = match pin.filter(|_| position.need().is_none()) {
+            Some(pin) => position.stating(Need { ty: pin.ty, evidence: Evidence::Pinned }),
+            None => position,
+        };
+        let value = if is_null(&written.node) { None } else { self.value(&written, position) };
+        let value = value.unwrap_or_else(|| self.config.convert(&written, &mut self.address));
+        self.address.path.pop();
+        value
+    }
+
+    fn leaf(
+        &mut self,
+        written: &Written<'a>,
+        scalar: &Scalar,
+        position: Position<'a>,
+    ) -> Option<Delivery> {
+        let is_native = self.syntax == Syntax::Native;
+        let is_assumed = self.assumptions.quoted.contains(&ScalarId::of(written));
+        let need = position.need();
+        let ty = need.map(|it| it.ty).or(is_assumed.then_some(Type::String));
+        let converted = match ty {
+            _ if read(scalar) == Reading::Null && is_native && !is_assumed => None,
+            Some(ty) if ty.primitive().is_none() => Some(Err((
+                format!("is not {}", ty.with_article()),
+                "write it as YAML or JSON".to_owned(),
+            ))),
+            Some(ty) => Some(
+                scalar::convert(scalar, ty)
+                    .or_else(|fault| self.tolerate(written, ty).ok_or(fault)),
+            ),
+            None if is_native => None,
+            None => Some(scalar::as_written(scalar)),
+        };
+        let wanted =
+            converted.and_then(|it| it.map_err(|fault| self.note(fault, written, need)).ok());
+        if let (Some(need), Some(wanted)) = (need, &wanted) {
+            self.doubt = self.doubt.or(doubt(need, scalar, wanted));
+        }
+        let wanted = wanted.as_ref().map(Delivery::from);
+        if may_be_edited(written, scalar) {
+            let (written, address) = (written.clone(), self.address.clone());
+            let (stack, reference) = (self.config.stack, self.reference);
+            self.leaves.push(Leaf {
+                written,
+                address,
+                stack,
+                position,
+                wanted: wanted.clone(),
+                reference,
+            });
+        }
+        let is_open = self.config.stack.environment && written.is_default();
+        wanted.map(|it| if is_open { it.marked(Marks::TENTATIVE) } else { it })
+    }
+
+    /// `0x1F` or `t` is no spelling of ours, but a native reference to it arrives in the right type.
+    fn tolerate(&self, written: &Written<'_>, ty: Type) -> Option<Value> {
+        let is_foreign_spelling = self.syntax == Syntax::Native
+            && !ty.respells()
+            && Decimal::parse(written.node.text()?).is_none();
+        let guessed = read_scalar(written, Access::Native, Release::CURRENT)?;
+        let is_finite = !matches!(guessed, Value::Number(number) if !number.is_finite());
+        (is_foreign_spelling && is_finite && Primitive::of(&guessed) == ty.primitive())
+            .then_some(guessed)
+    }
+}
+
+fn is_null(node: &Node) -> bool {
+    node.scalar().map(read) == Some(Reading::Null)
+}
+
+fn doubt(need: Need, scalar: &Scalar, wanted: &Value) -> Option<Doubt> {
+    match wanted {
+        _ if need.evidence == Evidence::DeclaredOnly => Some(Doubt::DeclaredOnly),
+        Value::Number(_) => octal_reading(&scalar.text).map(|octal| Doubt::TwoReadings { octal }),
+        _ => None,
+    }
+}
+
+/// Whether a fix could add or remove quotes here. At the top, quotes matter only to the spelling.
+fn may_be_edited(written: &Written<'_>, scalar: &Scalar) -> bool {
+    let looks_typed = || {
+        let text = scalar.text.trim().to_ascii_lowercase();
+        Decimal::parse(&text).is_some() || matches!(guess(&text, Release::OLDER), Value::Bool(_))
+    };
+    scalar::is_respelled(written) || written.origin != Origin::Top && looks_typed()
+}

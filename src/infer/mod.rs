@@ -1,0 +1,27 @@
+//! What each input needs, with the evidence for it, and the value that would meet that need.
+//!
+//! `position` says what a place in a program needs, and `need` adds what is declared of a key.
+//! `trace` follows each input back to the keys and literals that it is made of, `convert` gives
+//! those in the needed type, and `survey` gathers the result over the stacks.
+
+mod convert;
+mod decimal;
+mod need;
+mod number;
+mod position;
+mod scalar;
+mod survey;
+mod trace;
+mod uses;
+
+pub(crate) use convert::Problem;
+pub(crate) use decimal::Decimal;
+pub(crate) use need::{Evidence, Need, Needs, declared};
+pub(crate) use number::loses_digits;
+pub(crate) use position::Position;
+pub(crate) use scalar::{is_damaged, is_everyday, is_respelled};
+pub(crate) use survey::{Survey, holds_respelled};
+pub(crate) use trace::{Assumptions, wanted};
+pub(crate) use uses::{
+    Arrival, Doubt, Leaf, LiteralUse, Reader, Relay, ScalarId, Site, Use, UseId, Wanted,
+};

@@ -1,0 +1,181 @@
+//! Needs, their evidence, and which of several statements about a key decides.
+
+use super::{Position, is_damaged};
+use crate::config::{Address, File, Lookup, Project, Step, Type};
+use crate::program::{Alias, Syntax};
+use crate::yaml::Node;
+use foldhash::HashMap;
+use std::cell::RefCell;
+
+/// The type that an input must have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Need {
+    pub ty: Type,
+    pub evidence: Evidence,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Evidence {
+    /// A placeholder's `|TYPE`.
+    Placeholder,
+    /// An entry of `pyamlfix.types`.
+    Pinned,
+    /// The value stands inside a longer string.
+    Text,
+    /// A built-in function or an option takes this type.
+    Argument,
+    /// `fn::length` takes a structure, and of scalars only a string.
+    Length,
+    Schema,
+    /// The name of the map or list that it stands in.
+    Name(&'static str),
+    /// A `type` under `config:` or `configuration:`.
+    Declared,
+    /// The same, at a property whose schema we lack, for a key whose spelling survives. There
+    /// `type: string` often feeds a number through the guess, so it justifies no fix.
+    DeclaredOnly,
+    /// The key is read through an alias of this type.
+    Alias,
+}
+
+impl Need {
+    pub fn explain(self) -> String {
+        let ty = self.ty.with_article();
+        match self.evidence {
+            Evidence::Placeholder => format!("the placeholder asks for {ty}"),
+            Evidence::Text => "inside text it must stay as written".to_owned(),
+            Evidence::Argument | Evidence::Length => format!("Pulumi needs {ty} here"),
+            Evidence::Schema => format!("the provider's schema needs {ty} here"),
+            Evidence::Name(name) => format!("values in `{name}` are strings"),
+            Evidence::Pinned | Evidence::Declared | Evidence::DeclaredOnly => {
+                format!("the key is declared as {ty}")
+            }
+            Evidence::Alias => format!("it is bound as {ty}"),
+        }
+    }
+
+    /// Whether it leaves a list or a map in the same place as it is.
+    pub(super) fn is_only_for_scalars(self) -> bool {
+        matches!(self.evidence, Evidence::Name(_) | Evidence::Text | Evidence::Length)
+    }
+}
+
+/// A type that the project states for a key, or for a path inside one.
+#[derive(Clone, Copy)]
+pub(crate) struct Declared<'a> {
+    pub need: Need,
+    items: Option<Type>,
+    pub file: &'a File,
+    pub node: &'a Node,
+}
+
+/// `pyamlfix.types` wins over `config:` and `configuration:`.
+pub(crate) fn declared<'a>(project: &Project<'a>, address: &Address) -> Option<Declared<'a>> {
+    if let Some(pin) = project.pinned.types.get(address) {
+        let need = Need { ty: pin.ty, evidence: Evidence::Pinned };
+        return Some(Declared { need, items: None, file: pin.file, node: pin.node });
+    }
+    let by_pulumi = |address: &Address| {
+        project.declared_at(address).find_map(|it| {
+            let need = Need { ty: it.ty()?, evidence: Evidence::Declared };
+            Some(Declared {
+                need,
+                items: it.item_type(),
+                file: it.file,
+                node: it.attribute("type")?,
+            })
+        })
+    };
+    by_pulumi(address).or_else(|| {
+        let [Step::Index(_)] = address.path[..] else { return None };
+        let list = by_pulumi(&Address::whole(&address.key))?;
+        Some(Declared { need: Need { ty: list.items?, ..list.need }, items: None, ..list })
+    })
+}
+
+/// Decides the need of each use of a key. One of these serves all the stacks of a project.
+pub(crate) struct Needs<'a> {
+    project: &'a Project<'a>,
+    damaged: RefCell<HashMap<Address, bool>>,
+}
+
+impl<'a> Needs<'a> {
+    pub fn new(project: &'a Project<'a>) -> Self {
+        Self { project, damaged: RefCell::default() }
+    }
+
+    /// A position with what is stated of the key that is read in it. The nearest statement wins:
+    /// the placeholder, then the position, then the alias or the declaration.
+    pub(super) fn position_for(
+        &self,
+        address: &Address,
+        syntax: Syntax,
+        alias: Option<&Alias<'_>>,
+        position: Position<'a>,
+    ) -> Position<'a> {
+        let own = position.own_need();
+        if let Syntax::Placeholder(Some(ty)) = syntax {
+            let bare = if position.is_in_text() { position } else { Position::default() };
+            return bare.stating(Need { ty, evidence: Evidence::Placeholder });
+        } else if let Some(alias) =
+            alias.filter(|_| own.is_none_or(|it| matches!(it.evidence, Evidence::Name(_))))
+        {
+            let need = alias.primitive.map(|it| Need { ty: it.into(), evidence: Evidence::Alias });
+            return need.map_or(Position::default(), |need| position.stating(need));
+        }
+        let Some(declared) = declared(self.project, address) else { return position };
+        let is_native = syntax == Syntax::Native;
+        let mut need = declared.need;
+        match own {
+            Some(own) if refines(need.ty, own.ty) => return position.stating(need),
+            Some(own) if own.ty != Type::Array || position.is_known() => return position,
+            _ if is_native && position.is_untouched() => return position,
+            _ => {}
+        }
+        if is_native
+            && position.is_lacking()
+            && need.evidence == Evidence::Declared
+            && !self.is_damaged(address)
+        {
+            need.evidence = Evidence::DeclaredOnly;
+        }
+        match declared.items.filter(|_| !position.is_known()) {
+            Some(ty) => Position::needing(Need { ty, ..need }).listed().stating(need),
+            None => position.stating(need),
+        }
+    }
+
+    /// Whether Pulumi changes the spelling of the value on any stack.
+    fn is_damaged(&self, address: &Address) -> bool {
+        let on_some_stack = || {
+            self.project.stacks.iter().any(|stack| match self.project.lookup(stack, address) {
+                Lookup::Written(written) => is_damaged(&written),
+                _ => false,
+            })
+        };
+        *self.damaged.borrow_mut().entry(address.clone()).or_insert_with(on_some_stack)
+    }
+}
+
+/// `decimal(N)`, `json` and `float32` still apply where they give the type that is needed.
+fn refines(declared: Type, needed: Type) -> bool {
+    declared.respells() && declared.primitive() == needed.primitive() && needed != Type::Integer
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_respelling_type_refines_only_the_kind_of_scalar_that_it_gives() {
+        for (declared, needed, expected) in [
+            (Type::Decimal(1), Type::String, true),
+            (Type::Float32, Type::Number, true),
+            (Type::Float32, Type::Integer, false),
+            (Type::Float32, Type::String, false),
+            (Type::Integer, Type::Number, false),
+        ] {
+            assert_eq!(refines(declared, needed), expected, "{declared} at {needed}");
+        }
+    }
+}

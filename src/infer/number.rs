@@ -1,0 +1,126 @@
+//! Turns a scalar's text into a number, or says why it is none.
+
+use super::Decimal;
+use crate::config::{Reading, Type, read};
+use crate::yaml::{Scalar, Value, number_text};
+
+/// What is wrong with a value, as the end of a sentence about it, and the mend.
+pub(super) type Fault = (String, String);
+
+/// For `integer`, `number`, `float32` and `decimal(N)`.
+pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
+    let text = scalar.text.trim();
+    let exact = Decimal::parse(text).ok_or_else(|| not_decimal(text, ty))?;
+    if let Reading::Int(octal) = read(scalar)
+        && Decimal::parse(&octal.to_string()).as_ref() != Some(&exact)
+    {
+        let decimal = exact.fixed(0).unwrap_or_default();
+        let fault =
+            format!("is {decimal} as a decimal, but YAML reads its leading zero as octal {octal}");
+        return Err((fault, format!("write {decimal} or {octal}, whichever you mean")));
+    }
+    let float: f64 = text.parse().unwrap_or(f64::NAN);
+    match ty {
+        Type::Decimal(places) => exact.fixed(places).map(Value::string).ok_or_else(|| {
+            if exact.places() <= i64::from(places) {
+                return too_large(ty);
+            }
+            let mend = "write a value that fits; no spelling of this one does";
+            (format!("cannot be {} without rounding", ty.with_article()), mend.to_owned())
+        }),
+        Type::Float32 => match float as f32 {
+            single if single.is_finite() && (single != 0.0 || exact == Decimal::default()) => {
+                Ok(Value::Number(f64::from(single)))
+            }
+            _ => Err(too_large(ty)),
+        },
+        Type::Integer if exact.places() > 0 => {
+            Err(("is not an integer".to_owned(), "write a whole number".to_owned()))
+        }
+        _ if !float.is_finite() => Err(too_large(ty)),
+        _ if keeps_digits(text, &exact, float) => Ok(Value::Number(float + 0.0)),
+        _ => Err((
+            format!("would lose digits as a number: Pulumi holds {}", number_text(float)),
+            "pass it as a string, or write fewer digits".to_owned(),
+        )),
+    }
+}
+
+/// A long integer must be held exactly, and not merely print the same.
+fn keeps_digits(text: &str, exact: &Decimal, float: f64) -> bool {
+    let written_out = exact.places() == 0 && !text.contains(['e', 'E']);
+    Decimal::of(float).as_ref() == Some(exact)
+        && (!written_out || Decimal::parse(&format!("{float:.0}")).as_ref() == Some(exact))
+}
+
+/// Whether text is a whole number that float64 cannot hold.
+pub(crate) fn loses_digits(text: &str) -> bool {
+    let is_digits = text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
+    let exact = Decimal::parse(text).filter(|_| is_digits);
+    exact.is_some_and(|exact| !keeps_digits(text, &exact, text.parse().unwrap_or(f64::NAN)))
+}
+
+/// What text such as `0400` would be as an octal number, where that is another number.
+pub(super) fn octal_reading(text: &str) -> Option<i64> {
+    let text = Some(text.trim()).filter(|it| it.trim_start_matches(['+', '-']).starts_with('0'))?;
+    i64::from_str_radix(text, 8).ok().filter(|octal| text.parse() != Ok(*octal))
+}
+
+fn too_large(ty: Type) -> Fault {
+    (format!("is out of range for {}", ty.with_article()), "pass it as a string".to_owned())
+}
+
+fn not_decimal(text: &str, ty: Type) -> Fault {
+    const GROUPERS: [char; 7] = [',', '_', '\'', '’', ' ', '\u{a0}', '\u{202f}'];
+    let head = format!("is not {}", ty.with_article());
+    let grouped = text.replace(GROUPERS, "");
+    let after_comma =
+        text.split_once(',').filter(|(_, it)| it.bytes().all(|it| it.is_ascii_digit()));
+    let pointed = text.replace('.', "").replace(',', ".").replace(GROUPERS, "");
+    let (cause, mend) = match after_comma {
+        _ if text.is_empty() => ("it is empty", "give it a value".to_owned()),
+        _ if Decimal::parse(&grouped).or(Decimal::parse(&pointed)).is_none() || text.len() > 60 => {
+            let example = if ty == Type::Integer { "42" } else { "42 or 0.5" };
+            return (head, format!("write decimal digits, such as {example}"));
+        }
+        Some((whole, tail)) if tail.len() == 3 && !whole.contains('.') && whole != "0" => (
+            "its comma is a thousands separator or a decimal comma",
+            format!(
+                "write {grouped} or {}, whichever you mean",
+                pointed.trim_end_matches('0').trim_end_matches('.')
+            ),
+        ),
+        Some(_) => ("it has a decimal comma", format!("write {pointed}")),
+        None if grouped == text && !text.split('.').skip(1).all(|group| group.len() == 3) => {
+            ("it has more than one point", "pass it as a string".to_owned())
+        }
+        None => {
+            let plain = if grouped == text { pointed } else { grouped };
+            ("it has a thousands separator", format!("write {plain}"))
+        }
+    };
+    (format!("{head}: {cause}"), mend)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_leading_zero_that_changes_the_number_is_a_second_reading() {
+        for (text, octal) in
+            [("0400", Some(256)), ("-010", Some(-8)), ("007", None), ("08", None), ("400", None)]
+        {
+            assert_eq!(octal_reading(text), octal, "{text}");
+        }
+    }
+
+    #[test]
+    fn long_integers_lose_digits() {
+        for (text, loses) in
+            [("9007199254740992", false), ("9007199254740993", true), ("0.1", false), ("", false)]
+        {
+            assert_eq!(loses_digits(text), loses, "{text}");
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! One scalar in a needed type, and what its spelling tells.
+
+use super::Decimal;
+use super::number::{self, Fault};
+use crate::config::{Reading, Type, Written, is_secret, read};
+use crate::deliver::{Access, Release, cli, json_node, read_scalar};
+use crate::text::{Span, shorten};
+use crate::yaml::{EmitStyle, Scalar, Tag, Value, flow, number_text, quote};
+
+pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
+    match ty {
+        Type::String => Ok(match (scalar.tag, read(scalar)) {
+            (Tag::Binary, Reading::Binary(text)) => Value::String(text),
+            _ => Value::String(scalar.text.clone()),
+        }),
+        Type::Boolean => match scalar.text.trim().to_ascii_lowercase().parse() {
+            Ok(flag) => Ok(Value::Bool(flag)),
+            Err(_) => Err(("is not a boolean".to_owned(), "write true or false".to_owned())),
+        },
+        Type::Json if json_node(&scalar.text, Span::default()).is_some() => {
+            Ok(Value::String(scalar.text.clone()))
+        }
+        Type::Json => as_written(scalar).map(|it| Value::string(flow(&it, EmitStyle::Compact))),
+        _ => number::convert(scalar, ty),
+    }
+}
+
+/// The type that a scalar looks like, unless its spelling and its YAML value tell two stories.
+pub(super) fn as_written(scalar: &Scalar) -> Result<Value, Fault> {
+    let two_readings = |other: String| {
+        let text = shorten(&quote(&scalar.text));
+        let mend = "quote it, or give the placeholder a type such as `|string` or `|number`";
+        Err((format!("has two readings: the string {text} and {other}"), mend.to_owned()))
+    };
+    let number = match read(scalar) {
+        Reading::Bool(flag) => return Ok(Value::Bool(flag)),
+        Reading::Null if scalar.text.is_empty() => return Ok(Value::string("")),
+        Reading::Null => return two_readings("no value".to_owned()),
+        Reading::Int(number) => number as f64,
+        Reading::Float(number) => number,
+        _ => return convert(scalar, Type::String),
+    };
+    match number::convert(scalar, Type::Number) {
+        Ok(exact) if scalar.tag != Tag::None || is_canonical(&scalar.text) => Ok(exact),
+        Err(fault) if scalar.tag != Tag::None => Err(fault),
+        _ => two_readings(format!("the number {}", number_text(number))),
+    }
+}
+
+/// Digits as a number is ordinarily written, with no zero or sign that a number would drop.
+fn is_canonical(text: &str) -> bool {
+    let exact = Decimal::parse(text);
+    let shortest = exact.and_then(|it| it.fixed(u8::try_from(it.places()).ok()?));
+    shortest.is_some_and(|shortest| shortest == text)
+        && text.trim_start_matches('-').split('.').next().is_some_and(|it| it.len() < 17)
+}
+
+/// Whether it is an unquoted scalar that the CLI spells in another way.
+pub(crate) fn is_respelled(written: &Written<'_>) -> bool {
+    let scalar = written.node.scalar().filter(|scalar| scalar.is_bare());
+    scalar.is_some_and(|it| cli::text(it, written.file).as_ref() != Some(&it.text))
+}
+
+/// Whether a native reference loses the spelling of the value, or of a part of it, as when
+/// `"1.30"` arrives as `1.3`. A change of type alone is no damage, nor is `True` for true.
+pub(crate) fn is_damaged(written: &Written<'_>) -> bool {
+    let Some(scalar) = written.node.scalar() else {
+        let mut parts = written.node.children();
+        return !is_secret(&written.node) && parts.any(|node| is_damaged(&written.part(node)));
+    };
+    match read_scalar(written, Access::Native, Release::CURRENT) {
+        _ if read(scalar) == Reading::Null => false,
+        Some(Value::String(text)) => text != scalar.text,
+        Some(Value::Bool(flag)) => !scalar.text.eq_ignore_ascii_case(&flag.to_string()),
+        Some(value) => !value.is_structure() && flow(&value, EmitStyle::Compact) != scalar.text,
+        None => true,
+    }
+}
+
+/// `True`, `1.0` and `0.50` are how people ordinarily write booleans and ratios.
+pub(crate) fn is_everyday(text: &str) -> bool {
+    let digits = text.trim_start_matches('-');
+    let is_ratio = digits.starts_with("0.")
+        || digits.starts_with('.')
+        || digits.ends_with(".0") && !digits.starts_with('0');
+    let exact = Decimal::parse(digits).filter(|_| is_ratio);
+    matches!(text, "True" | "TRUE" | "False" | "FALSE")
+        || exact.is_some() && digits.parse().ok().and_then(Decimal::of) == exact
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ratios_and_capitalised_booleans_are_everyday_spellings() {
+        for text in ["True", "1.0", "0.50", "-.5"] {
+            assert!(is_everyday(text), "{text}");
+        }
+        for text in ["1.10", "007", "00.0", "1e3", "0.12345678901234567891"] {
+            assert!(!is_everyday(text), "{text}");
+        }
+    }
+}

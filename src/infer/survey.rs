@@ -1,0 +1,180 @@
+//! A survey: every use in a program, with what arrives there on each of a set of stacks.
+
+use super::convert::Converter;
+use super::trace::{self, Found};
+use super::{
+    Arrival, Assumptions, Leaf, LiteralUse, Needs, Position, Relay, Site, Use, is_respelled,
+};
+use crate::config::{Address, Origin, Stack, Written};
+use crate::deliver::{Cause, Config, Release, Stop, deliver};
+use crate::program::{Program, Reference, ReferenceId, Syntax};
+use crate::text::OrderedMap;
+use foldhash::HashMap;
+
+pub(crate) struct Survey<'a> {
+    pub program: &'a Program<'a>,
+    pub stacks: Vec<&'a Stack<'a>>,
+    /// In the order of their sites.
+    pub uses: Vec<Use<'a>>,
+    pub literals: Vec<LiteralUse<'a>>,
+    pub leaves: Vec<Leaf<'a>>,
+    /// Only for a survey of one stack.
+    pub relays: Vec<Relay>,
+    /// Leaves out an expression that fails on a use that is wrong, since that use is the cause.
+    pub stops: Vec<(&'a Stack<'a>, Stop)>,
+    /// Whether Pulumi might stop even if every use had the value that it asks for.
+    pub may_fail: bool,
+    readers: HashMap<ReferenceId, Vec<usize>>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>, release: Release) -> Self {
+        let needs = Needs::new(&program.project);
+        let (mut found, mut stops) = (Found::default(), Vec::new());
+        let (mut uses, mut indexes) = (Vec::<Use>::new(), HashMap::default());
+        let mut literals = OrderedMap::default();
+        for &stack in &stacks {
+            let deliveries = deliver(program, stack, release);
+            found.relays.clear();
+            found.wrong.clear();
+            trace::find_uses(&deliveries, &needs, &mut found);
+            let is_explained = |stop: &Stop| {
+                stop.cause == Cause::Expression && found.wrong.contains(&stop.place.span)
+            };
+            stops.extend(
+                deliveries.stops.into_iter().filter(|it| !is_explained(it)).map(|it| (stack, it)),
+            );
+            uses.reserve(found.uses.len().saturating_sub(uses.len()));
+            for used in found.uses.drain(..) {
+                let index = *indexes.entry(used.id).or_insert(uses.len());
+                match uses.get_mut(index) {
+                    Some(known)
+                        if known.arrivals.last().is_some_and(|it| it.stack.name == stack.name) => {}
+                    Some(known) => known.arrivals.extend(used.arrivals),
+                    None => uses.push(used),
+                }
+            }
+            for literal in found.literals.drain(..) {
+                literals.entry(literal.id).or_insert(literal);
+            }
+        }
+        choose_sites(&mut uses);
+        let mut readers: HashMap<_, Vec<usize>> = HashMap::default();
+        for (index, used) in uses.iter().enumerate().filter(|(_, it)| it.site.id != it.origin.id) {
+            readers.entry(used.origin.id).or_default().push(index);
+        }
+        let Found { leaves, relays, may_fail, .. } = found;
+        Self {
+            program,
+            stacks,
+            uses,
+            literals: literals.into_values().collect(),
+            leaves,
+            relays,
+            stops,
+            may_fail,
+            readers,
+        }
+    }
+
+    /// The uses of a reference in a variable whose sites are at their readers.
+    pub fn readers_of(&self, origin: &Reference<'_>) -> impl Iterator<Item = &Use<'a>> {
+        self.readers.get(&origin.id).into_iter().flatten().filter_map(|index| self.uses.get(*index))
+    }
+
+    pub fn leaves_of(&self, arrival: &Arrival<'_>) -> &[Leaf<'a>] {
+        arrival.leaves.clone().and_then(|range| self.leaves.get(range)).unwrap_or_default()
+    }
+
+    /// The sites of one reference stand together, and those with a need come first.
+    pub fn sites(&self) -> impl Iterator<Item = Site<'_, 'a>> {
+        let is_same = |a: &Use<'a>, b: &Use<'a>| a.site.id == b.site.id && a.class() == b.class();
+        self.uses.chunk_by(is_same).filter_map(|uses| Some(Site { first: uses.first()?, uses }))
+    }
+
+    /// The respelled scalars of the config, as a program that reads none of them would have them.
+    /// Only their declarations speak of those that no use reaches.
+    pub fn declared_leaves(&self) -> Vec<Leaf<'a>> {
+        let project = &self.program.project;
+        let (needs, assumptions, mut leaves) =
+            (Needs::new(project), Assumptions::default(), Vec::new());
+        for &stack in &self.stacks {
+            let config = Config::new(project, stack, Release::CURRENT);
+            let settings =
+                stack.settings.iter().filter(|(_, it)| holds_respelled(it.file, &it.entry.value));
+            let declared = project
+                .declarations
+                .iter()
+                .filter(|it| it.default().is_some_and(|node| holds_respelled(it.file, node)));
+            let declared = declared.filter_map(|it| project.address_of(it));
+            for address in settings.map(|(key, _)| Address::whole(key)).chain(declared) {
+                let Some(written) = config.lookup(&address).written().cloned() else { continue };
+                let position =
+                    needs.position_for(&address, Syntax::Native, None, Position::default());
+                let converter = Converter {
+                    config: &config,
+                    schema: &self.program.schema,
+                    assumptions: &assumptions,
+                    syntax: Syntax::Native,
+                    reference: None,
+                    address,
+                    leaves: &mut leaves,
+                    problem: None,
+                    doubt: None,
+                };
+                converter.run(&written, position);
+            }
+        }
+        leaves
+    }
+}
+
+pub(crate) fn holds_respelled(file: &crate::config::File, node: &crate::yaml::Node) -> bool {
+    node.holds(&|node| {
+        node.scalar().is_some_and(|it| it.is_bare())
+            && is_respelled(&Written {
+                file,
+                node: node.clone(),
+                origin: Origin::Top,
+                hidden: None,
+            })
+    })
+}
+
+/// Where all the readers of a variable need the same, the edit goes into the variable. Where they
+/// do not, each reader that can be edited is a site of its own.
+fn choose_sites(uses: &mut [Use<'_>]) {
+    if uses.iter().any(|used| used.origin.in_variable) {
+        uses.sort_by_key(|used| used.origin.id);
+        uses.chunk_by_mut(|a, b| a.origin.id == b.origin.id).for_each(choose_sites_of_origin);
+    }
+    uses.sort_by_cached_key(|used| {
+        (used.site.span, used.need().is_none(), used.class(), used.position.is_in_text())
+    });
+}
+
+fn choose_sites_of_origin(uses: &mut [Use<'_>]) {
+    let whole = || uses.iter().filter(|used| !used.goes_deeper());
+    let Some(first) = whole().next().or(uses.first()) else { return };
+    // The class that the origin serves. A placeholder must have one, since it has to be resolved.
+    let served = if whole().all(|used| used.class() == first.class()) {
+        Some(first)
+    } else if let Some(enclosed) =
+        whole().filter(|used| used.reader.is_none()).max_by_key(|used| used.need().is_some())
+    {
+        Some(enclosed)
+    } else {
+        first
+            .origin
+            .is_placeholder()
+            .then(|| whole().find(|used| used.need().is_none()).unwrap_or(first))
+    };
+    let served = served.map(Use::class);
+    for used in uses {
+        if let Some(reader) =
+            used.reader.filter(|_| used.goes_deeper() || Some(used.class()) != served)
+        {
+            used.site = reader.reference;
+        }
+    }
+}

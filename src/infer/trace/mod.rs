@@ -1,0 +1,507 @@
+//! Follows each input back through variables and functions to the keys and literals that it is
+//! made of, and computes what it would receive if each of those met its need.
+
+mod key;
+
+use super::{Leaf, LiteralUse, Needs, Position, Reader, Relay, ScalarId, Use, UseId, Wanted};
+use crate::config::{Address, Step, Type};
+use crate::deliver::{
+    Access, Cause, Content, Deliveries, Delivery, Fingerprint, Functions, MapBuilder, Marks, Target,
+};
+use crate::program::{
+    Expr, ExprKind, Function, Input, Item, Piece, Reference, ReferenceId, Syntax,
+};
+use crate::text::Span;
+use crate::yaml::{MAX_DEPTH, Value};
+use foldhash::{HashMap, HashSet};
+
+/// What a set of edits takes for granted, beyond the needs that are certain.
+#[derive(Default)]
+pub(crate) struct Assumptions {
+    /// Uses for which this way of reading is right: those of hidden values, of doubtful ones,
+    /// of literals, and those with no known need.
+    pub uses: HashMap<UseId, Access>,
+    /// Scalars of the config that are text wherever nothing else is needed.
+    pub quoted: HashSet<ScalarId>,
+}
+
+/// What a trace finds on its way.
+#[derive(Default)]
+pub(super) struct Found<'a> {
+    /// Each with one arrival.
+    pub uses: Vec<Use<'a>>,
+    pub literals: Vec<LiteralUse<'a>>,
+    pub leaves: Vec<Leaf<'a>>,
+    pub relays: Vec<Relay>,
+    /// The expressions that hold a use whose value is not what it needs.
+    pub wrong: HashSet<Span>,
+    pub may_fail: bool,
+}
+
+/// What each receiver should get, by `ReceiverId`.
+pub(crate) fn wanted<'a>(
+    deliveries: &Deliveries<'a>,
+    needs: &Needs<'a>,
+    assumptions: &Assumptions,
+) -> Vec<Option<Delivery>> {
+    let mut found = Found::default();
+    Tracer::new(deliveries, needs, assumptions, &mut found, Purpose::Values).receivers()
+}
+
+/// Adds the uses of one stack.
+pub(super) fn find_uses<'a>(deliveries: &Deliveries<'a>, needs: &Needs<'a>, found: &mut Found<'a>) {
+    let assumptions = Assumptions::default();
+    let mut tracer = Tracer::new(deliveries, needs, &assumptions, found, Purpose::Uses);
+    tracer.receivers();
+    tracer.idle_variables();
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Purpose {
+    Values,
+    Uses,
+    /// Nothing that is traced now reaches an input, but its placeholders must still be resolved.
+    Placeholders,
+    /// The same, for those that have had no use so far.
+    LeftoverPlaceholders,
+}
+
+/// The way from an input to the expression at hand, since the last structure or text.
+#[derive(Clone, Default)]
+struct Route<'a> {
+    reader: Option<Reader<'a>>,
+    /// The path that is still to be taken into the expression's value.
+    rest: Vec<Step>,
+    passes_secret: bool,
+}
+
+impl Route<'_> {
+    fn through_function(mut self) -> Self {
+        self.reader.iter_mut().for_each(|reader| reader.is_direct = false);
+        self
+    }
+}
+
+struct Traced {
+    value: Delivery,
+    is_wrong: bool,
+}
+
+struct Tracer<'t, 'a> {
+    deliveries: &'t Deliveries<'a>,
+    needs: &'t Needs<'a>,
+    assumptions: &'t Assumptions,
+    found: &'t mut Found<'a>,
+    purpose: Purpose,
+    functions: Functions,
+    input: Input,
+    /// How many expressions are open, and how many of them are references to variables.
+    depth: usize,
+    hops: usize,
+    has_cycle: bool,
+    has_placeholders: bool,
+    wrong_uses: usize,
+    resolved: HashSet<ReferenceId>,
+    // What a variable holds is traced once for each position, however often it is read.
+    expressions: HashMap<(Span, Position<'a>, Purpose), Traced>,
+    structures: HashMap<(Address, Position<'a>, Syntax), Wanted>,
+    /// For a variable that only renames another, the last one of that chain.
+    renamed: HashMap<usize, usize>,
+}
+
+impl<'t, 'a> Tracer<'t, 'a> {
+    fn new(
+        deliveries: &'t Deliveries<'a>,
+        needs: &'t Needs<'a>,
+        assumptions: &'t Assumptions,
+        found: &'t mut Found<'a>,
+        purpose: Purpose,
+    ) -> Self {
+        Self {
+            deliveries,
+            needs,
+            assumptions,
+            found,
+            purpose,
+            functions: Functions::new(deliveries.config.release),
+            input: Input { receiver: 0, path: Vec::new() },
+            depth: 0,
+            hops: 0,
+            has_cycle: deliveries.stops.iter().any(|stop| stop.cause == Cause::Cycle),
+            has_placeholders: deliveries.program.references.iter().any(Reference::is_placeholder),
+            wrong_uses: 0,
+            resolved: HashSet::default(),
+            expressions: HashMap::default(),
+            structures: HashMap::default(),
+            renamed: HashMap::default(),
+        }
+    }
+
+    fn receivers(&mut self) -> Vec<Option<Delivery>> {
+        let (program, purpose) = (self.deliveries.program, self.purpose);
+        let mut wanted = Vec::with_capacity(program.receivers.len());
+        for (id, receiver) in program.receivers.iter().enumerate() {
+            let is_reached = self.deliveries.of(id).is_some();
+            self.input.receiver = id;
+            self.purpose = if is_reached { purpose } else { Purpose::Placeholders };
+            let position = Position::of_receiver(program, receiver);
+            let value = self.expr(&receiver.expr, position, Route::default());
+            self.found.may_fail |= value.holds(Marks::FAILED);
+            wanted.push(Some(value).filter(|_| is_reached && purpose == Purpose::Values));
+        }
+        wanted
+    }
+
+    /// A variable that no input reads can still stop Pulumi, or hold a placeholder.
+    fn idle_variables(&mut self) {
+        let program = self.deliveries.program;
+        (self.input.receiver, self.hops) = (program.receivers.len(), 1);
+        for (variable, value) in program.variables.iter().zip(&self.deliveries.variables) {
+            if value.as_ref().is_some_and(|it| it.holds(Marks::FAILED)) {
+                self.failing_calls(&variable.value);
+            }
+            let mut references = program.references_in(&variable.references).iter();
+            if references.any(|it| it.is_placeholder() && !self.resolved.contains(&it.id)) {
+                self.purpose = Purpose::LeftoverPlaceholders;
+                self.expr(&variable.value, Position::default(), Route::default());
+            }
+        }
+    }
+
+    fn failing_calls(&mut self, expr: &'a Expr<'a>) {
+        self.purpose = Purpose::Uses;
+        match &expr.kind {
+            ExprKind::Call(Function::Select, arguments) => {
+                arguments.first().inspect(|index| _ = self.index(index));
+                arguments.iter().skip(1).for_each(|it| self.failing_calls(it));
+            }
+            ExprKind::Call(function, _) if !is_passing(*function) => {
+                self.expr(expr, Position::default(), Route::default());
+            }
+            _ => expr.children().for_each(|child| self.failing_calls(child)),
+        }
+    }
+
+    fn expr(&mut self, expr: &'a Expr<'a>, position: Position<'a>, route: Route<'a>) -> Delivery {
+        let wrong_before = self.wrong_uses;
+        self.depth += 1;
+        let value = match &expr.kind {
+            ExprKind::Literal(value) if route.rest.is_empty() => {
+                self.literal(expr, value, position, route)
+            }
+            ExprKind::Reference(id) => self.reference(*id, position, route),
+            ExprKind::Call(function, arguments) if self.passes_on(*function, arguments) => {
+                self.passing_call(*function, arguments, position, route)
+            }
+            _ if route.rest.is_empty() => self.once(expr, position, Self::composite),
+            _ => self.part_of(expr, position, route),
+        };
+        self.depth -= 1;
+        if self.wrong_uses > wrong_before && !self.deliveries.stops.is_empty() {
+            self.found.wrong.insert(expr.node.span);
+        }
+        value
+    }
+
+    fn once(
+        &mut self,
+        expr: &'a Expr<'a>,
+        position: Position<'a>,
+        trace: fn(&mut Self, &'a Expr<'a>, Position<'a>) -> Delivery,
+    ) -> Delivery {
+        if self.hops == 0 {
+            return trace(self, expr, position);
+        }
+        let key = (expr.node.span, position, self.purpose);
+        if let Some(traced) = self.expressions.get(&key) {
+            self.wrong_uses += usize::from(traced.is_wrong);
+            return traced.value.clone();
+        }
+        let wrong_before = self.wrong_uses;
+        let value = trace(self, expr, position);
+        self.expressions
+            .insert(key, Traced { value: value.clone(), is_wrong: self.wrong_uses > wrong_before });
+        value
+    }
+
+    /// Text, a structure or a function's result, as a whole.
+    fn composite(&mut self, expr: &'a Expr<'a>, position: Position<'a>) -> Delivery {
+        match &expr.kind {
+            ExprKind::Text(pieces) => {
+                let values: Vec<Delivery> = pieces.iter().map(|piece| self.piece(piece)).collect();
+                self.functions.text(&values)
+            }
+            ExprKind::List(items) => self.list(items, position),
+            ExprKind::Map(entries) => self.map(expr, entries, position),
+            ExprKind::Call(function, arguments) => {
+                let values: Vec<Delivery> = (arguments.iter().enumerate())
+                    .map(|(index, it)| {
+                        self.expr(it, position.argument(*function, index), Route::default())
+                    })
+                    .collect();
+                let result = self.deliveries.call(*function, &values, &mut self.functions);
+                result.unwrap_or_else(|_| Delivery::failed())
+            }
+            ExprKind::Invoke(receivers) => self.deliveries.result_of_invoke(receivers.start),
+            ExprKind::Literal(_) | ExprKind::Reference(_) => {
+                self.expr(expr, position, Route::default())
+            }
+        }
+    }
+
+    fn piece(&mut self, piece: &Piece) -> Delivery {
+        match piece {
+            Piece::Text(text) => Delivery::string(text.clone()),
+            Piece::Reference(id) => self.reference(*id, Position::TEXT, Route::default()),
+        }
+    }
+
+    fn list(&mut self, items: &'a [Expr<'a>], position: Position<'a>) -> Delivery {
+        let has_string =
+            items.iter().any(|it| matches!(it.kind, ExprKind::Literal(Value::String(_))));
+        let traced = items.iter().enumerate().map(|(index, item)| {
+            let is_beside = has_string && matches!(item.kind, ExprKind::Reference(_));
+            let position =
+                if is_beside { position.item().beside_a_string() } else { position.item() };
+            self.inside(Step::Index(index), item, position)
+        });
+        Delivery::list(traced.collect())
+    }
+
+    fn map(
+        &mut self,
+        expr: &Expr<'a>,
+        entries: &'a [(Expr<'a>, Expr<'a>)],
+        position: Position<'a>,
+    ) -> Delivery {
+        let mut map = MapBuilder::new(entries.len());
+        for (key, value) in entries {
+            let key = self.expr(key, Position::STRING, Route::default());
+            let name = if let Content::String(name) = key.content() {
+                name.clone()
+            } else {
+                Default::default()
+            };
+            let position = position.field(&name, expr.node, &self.deliveries.program.schema);
+            map.insert(key, self.inside(Step::Field(name), value, position));
+        }
+        map.finish()
+    }
+
+    fn inside(&mut self, step: Step, expr: &'a Expr<'a>, position: Position<'a>) -> Delivery {
+        self.input.path.push(step);
+        let value = self.expr(expr, position, Route::default());
+        self.input.path.pop();
+        value
+    }
+
+    /// Takes the next step of a path into a structure that is written out.
+    fn part_of(
+        &mut self,
+        expr: &'a Expr<'a>,
+        position: Position<'a>,
+        mut route: Route<'a>,
+    ) -> Delivery {
+        let Some(part) = route.rest.first().and_then(|step| expr.part(step)) else {
+            let whole = self.expr(expr, Position::default(), Route::default());
+            return self
+                .functions
+                .follow(&whole, &route.rest)
+                .unwrap_or_else(|_| Delivery::failed());
+        };
+        route.rest.remove(0);
+        self.expr(part, position, route)
+    }
+
+    /// Whether the result is an argument, or an item of a list that is written out.
+    fn passes_on(&self, function: Function, arguments: &[Expr<'a>]) -> bool {
+        let is_list = |expr: &Expr<'_>| matches!(expr.kind, ExprKind::List(_));
+        match (function, arguments) {
+            (Function::Select, [_, Expr { kind: ExprKind::Reference(id), .. }]) => {
+                let reference =
+                    self.deliveries.program.references.get(*id).filter(|it| it.path.is_empty());
+                let variable = reference.and_then(|it| self.variable(it));
+                variable
+                    .and_then(|it| self.deliveries.program.variables.get(it))
+                    .is_some_and(|it| is_list(&it.value))
+            }
+            (Function::Select, [_, choices]) => is_list(choices),
+            (_, [_]) => is_passing(function) && self.deliveries.config.release.has(function),
+            _ => false,
+        }
+    }
+
+    fn passing_call(
+        &mut self,
+        function: Function,
+        arguments: &'a [Expr<'a>],
+        position: Position<'a>,
+        route: Route<'a>,
+    ) -> Delivery {
+        let mut route = route.through_function();
+        match arguments {
+            [index, choices] => self.select(index, choices, position, route),
+            [argument] => {
+                route.passes_secret = function == Function::Secret;
+                let value = self.expr(argument, position, route);
+                self.functions.call(function, &[value]).unwrap_or_else(|_| Delivery::failed())
+            }
+            _ => Delivery::failed(),
+        }
+    }
+
+    fn index(&mut self, index: &'a Expr<'a>) -> Delivery {
+        self.once(index, Position::default().argument(Function::Select, 0), Self::composite)
+    }
+
+    /// Only the item that is chosen reaches the input.
+    fn select(
+        &mut self,
+        index: &'a Expr<'a>,
+        choices: &'a Expr<'a>,
+        position: Position<'a>,
+        mut route: Route<'a>,
+    ) -> Delivery {
+        let index = self.index(index);
+        let all = if route.rest.is_empty() { position.listed() } else { Position::default() };
+        let Content::Number(number) = *index.content() else {
+            let choices = self.expr(choices, all, Route::default());
+            let chosen = self.functions.call(Function::Select, &[index, choices]);
+            return chosen
+                .and_then(|it| self.functions.follow(&it, &route.rest))
+                .unwrap_or_else(|_| Delivery::failed());
+        };
+        route.rest.insert(0, Step::Index(number as usize));
+        let chosen = match &choices.kind {
+            // This reference gives the list, and so is no reader of the item.
+            ExprKind::Reference(id) => self.through_list(*id, position, route),
+            _ => self.expr(choices, position, route),
+        };
+        if self.has_placeholders && self.purpose != Purpose::Values {
+            let purpose = std::mem::replace(&mut self.purpose, Purpose::LeftoverPlaceholders);
+            self.expr(choices, all, Route::default());
+            self.purpose = purpose;
+        }
+        chosen.as_secret_as(&index)
+    }
+
+    fn through_list(
+        &mut self,
+        id: ReferenceId,
+        position: Position<'a>,
+        route: Route<'a>,
+    ) -> Delivery {
+        let variable = self.deliveries.program.references.get(id).and_then(|it| self.variable(it));
+        variable.map_or_else(Delivery::failed, |index| self.enter(index, position, route))
+    }
+
+    fn literal(
+        &mut self,
+        expr: &'a Expr<'a>,
+        value: &Value,
+        position: Position<'a>,
+        route: Route<'a>,
+    ) -> Delivery {
+        let is_typed = matches!(value, Value::Number(_) | Value::Bool(_));
+        let needs_string = position.need().is_some_and(|need| need.ty == Type::String);
+        if !is_typed
+            || !needs_string && self.hops == 0
+            || expr.node.scalar().is_none_or(|it| !it.is_bare())
+        {
+            return Delivery::from(value);
+        }
+        let (node, reader) = (expr.node, route.reader);
+        let id = UseId(Fingerprint::of((
+            "literal",
+            node.span,
+            reader.map(|it| it.reference.id),
+            position,
+        )));
+        if self.purpose == Purpose::Uses {
+            self.wrong_uses += usize::from(needs_string);
+            self.found.literals.push(LiteralUse {
+                id,
+                node,
+                reader,
+                position,
+                input: self.input.clone(),
+            });
+        }
+        match self.assumptions.uses.get(&id) {
+            Some(_) => Delivery::string(node.text().unwrap_or_default()),
+            None => Delivery::from(value),
+        }
+    }
+
+    /// The variable that a reference reads on this stack, if it can be followed.
+    fn variable(&self, reference: &Reference<'a>) -> Option<usize> {
+        let Some(Item::Variable(index)) = reference.item else { return None };
+        let Deliveries { program, config, .. } = self.deliveries;
+        let is_followed = !self.has_cycle
+            && self.depth < 2 * MAX_DEPTH
+            && program.variable_alias(index).is_none();
+        (is_followed && config.target(program, reference) == Target::Item(Item::Variable(index)))
+            .then_some(index)
+    }
+
+    fn reference(
+        &mut self,
+        id: ReferenceId,
+        position: Position<'a>,
+        mut route: Route<'a>,
+    ) -> Delivery {
+        let Some(reference) = self.deliveries.program.references.get(id) else {
+            return Delivery::failed();
+        };
+        route.rest.splice(..0, reference.path.iter().cloned());
+        let Some(index) = self.variable(reference) else {
+            return self.end(reference, position, route);
+        };
+        let is_relay = self.hops == 0
+            && self.purpose == Purpose::Uses
+            && route.rest.len() == reference.path.len();
+        route.reader.get_or_insert(Reader { reference, is_direct: true });
+        let wanted = self.enter(index, position, route);
+        if is_relay {
+            self.found.relays.push(Relay {
+                reference: id,
+                input: self.input.clone(),
+                wanted: wanted.clone(),
+            });
+        }
+        wanted
+    }
+
+    fn enter(&mut self, index: usize, position: Position<'a>, mut route: Route<'a>) -> Delivery {
+        let index = self.skip_renamings(index);
+        let (Some(variable), Some(Some(sent))) =
+            (self.deliveries.program.variables.get(index), self.deliveries.variables.get(index))
+        else {
+            return Delivery::failed();
+        };
+        route.passes_secret |= sent.holds(Marks::SECRET);
+        self.hops += 1;
+        let wanted = self.expr(&variable.value, position, route);
+        self.hops -= 1;
+        wanted.as_secret_as(sent)
+    }
+
+    fn skip_renamings(&mut self, first: usize) -> usize {
+        let program = self.deliveries.program;
+        let (mut chain, mut last) = (Vec::new(), first);
+        while let Some(Expr { kind: ExprKind::Reference(id), .. }) =
+            program.variables.get(last).map(|it| &it.value)
+        {
+            let renames =
+                || self.variable(program.references.get(*id).filter(|it| it.path.is_empty())?);
+            let Some(next) = self.renamed.get(&last).copied().or_else(renames) else { break };
+            chain.push(std::mem::replace(&mut last, next));
+        }
+        self.renamed.extend(chain.into_iter().map(|index| (index, last)));
+        last
+    }
+}
+
+fn is_passing(function: Function) -> bool {
+    matches!(function, Function::Secret | Function::Unsecret)
+}

@@ -1,0 +1,209 @@
+//! Uses: the ways in which keys and literals reach inputs, and what arrives there on each stack.
+
+use super::{Need, Position, Problem};
+use crate::config::{Address, File, Lookup, Primitive, Stack, Type, Written};
+use crate::deliver::{Access, Delivery, Fingerprint};
+use crate::program::{Alias, Input, Reference, ReferenceId};
+use crate::text::Span;
+use crate::yaml::Node;
+use std::ops::Range;
+
+/// The same for one use on every stack and release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct UseId(pub(super) Fingerprint);
+
+/// Names a scalar in one of the project's files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ScalarId(Fingerprint);
+
+impl ScalarId {
+    pub fn new(file: &File, span: Span) -> Self {
+        Self(Fingerprint::of((&file.role, span)))
+    }
+
+    pub fn of(written: &Written<'_>) -> Self {
+        Self::new(written.file, written.node.span)
+    }
+}
+
+/// A reference to a variable that gives just the value in question, and no structure around it.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a> {
+    pub reference: &'a Reference<'a>,
+    /// Whether only references and paths lie between, and no function such as `fn::select`.
+    pub is_direct: bool,
+}
+
+/// One way in which a key reaches an input.
+pub(crate) struct Use<'a> {
+    pub id: UseId,
+    /// The reference or placeholder that names the key.
+    pub origin: &'a Reference<'a>,
+    /// Set when the origin stands in a variable.
+    pub reader: Option<Reader<'a>>,
+    /// Where a finding is shown and an edit is made: the origin, or else the reader.
+    pub site: &'a Reference<'a>,
+    pub address: Address,
+    /// The alias that the origin reads, if any.
+    pub alias: Option<Box<Alias<'a>>>,
+    pub position: Position<'a>,
+    /// The first input that it reaches.
+    pub input: Input,
+    pub arrivals: Vec<Arrival<'a>>,
+}
+
+/// A use on one stack.
+pub(crate) struct Arrival<'a> {
+    pub stack: &'a Stack<'a>,
+    pub lookup: Lookup<'a>,
+    /// What Pulumi delivers. For a placeholder, what it would deliver for `${key}` there.
+    pub sent: Delivery,
+    pub wanted: Wanted,
+    /// Whether a variable on the way makes the value secret.
+    pub passes_secret: bool,
+    /// Indexes into `Survey::leaves`. `None` when an earlier use reads the same structure in the
+    /// same position, and speaks for this one.
+    pub leaves: Option<Range<usize>>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Wanted {
+    /// Nothing is needed here, or the value is missing or hidden.
+    AsSent,
+    Value(Delivery),
+    /// The likeliest value, on evidence that is not enough for a safe fix.
+    Doubtful(Delivery, Doubt),
+    Impossible(Box<Problem>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    DeclaredOnly,
+    /// A number with a leading zero, which may be meant as octal.
+    TwoReadings {
+        octal: i64,
+    },
+}
+
+/// A scalar of the config whose quotes matter, with one position that it reaches.
+pub(crate) struct Leaf<'a> {
+    pub written: Written<'a>,
+    pub address: Address,
+    pub stack: &'a Stack<'a>,
+    pub position: Position<'a>,
+    pub wanted: Option<Delivery>,
+    /// The reference that reads it. `None` when only a declaration speaks of it.
+    pub reference: Option<ReferenceId>,
+}
+
+/// One way in which an unquoted number or boolean of the program reaches an input.
+pub(crate) struct LiteralUse<'a> {
+    pub id: UseId,
+    pub node: &'a Node,
+    pub reader: Option<Reader<'a>>,
+    pub position: Position<'a>,
+    pub input: Input,
+}
+
+/// A reference through which a receiver reads a variable, with the value that it should give.
+pub(crate) struct Relay {
+    pub reference: ReferenceId,
+    pub input: Input,
+    pub wanted: Delivery,
+}
+
+/// The uses that one edit serves: they have one site, and need the same.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'s, 'a> {
+    /// Speaks for the others.
+    pub first: &'s Use<'a>,
+    pub uses: &'s [Use<'a>],
+}
+
+impl Leaf<'_> {
+    pub fn need(&self) -> Option<Need> {
+        self.position.firm_need()
+    }
+}
+
+impl Use<'_> {
+    pub fn need(&self) -> Option<Need> {
+        self.position.firm_need()
+    }
+
+    /// The kind of scalar that must arrive. Inside text, that is always a string.
+    pub fn primitive(&self, ty: Type) -> Option<Primitive> {
+        ty.primitive().map(|own| if self.position.is_in_text() { Primitive::String } else { own })
+    }
+
+    /// The way in which its origin reads the key now.
+    pub fn access(&self) -> Access {
+        self.alias.as_ref().and_then(|alias| alias.primitive).map_or(Access::Native, Access::Alias)
+    }
+
+    /// Whether the reader takes a path further into the key than the origin does.
+    pub fn goes_deeper(&self) -> bool {
+        self.address.path.len() > self.origin.path.len()
+    }
+
+    /// Equal for uses that one value at the origin would satisfy.
+    pub(super) fn class(&self) -> Fingerprint {
+        let position = self.position;
+        match self.need().and_then(|need| Some((need.ty, self.primitive(need.ty)?))) {
+            Some((ty, primitive)) => {
+                Fingerprint::of(("scalar", primitive, ty.respells().then_some(ty)))
+            }
+            None if position.is_known() || position.is_untouched() => {
+                Fingerprint::of(("position", position))
+            }
+            None => Fingerprint::of(("open", position.need())),
+        }
+    }
+}
+
+impl Arrival<'_> {
+    /// The value that should arrive, doubtful for its two readings or not.
+    pub fn value(&self) -> Option<&Delivery> {
+        match &self.wanted {
+            Wanted::Value(value) | Wanted::Doubtful(value, Doubt::TwoReadings { .. }) => {
+                Some(value)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is_wrong(&self) -> bool {
+        self.value().is_some_and(|value| *value != self.sent)
+    }
+
+    pub fn problem(&self) -> Option<&Problem> {
+        if let Wanted::Impossible(problem) = &self.wanted { Some(problem) } else { None }
+    }
+}
+
+impl<'s, 'a> Site<'s, 'a> {
+    pub fn reference(self) -> &'a Reference<'a> {
+        self.first.site
+    }
+
+    /// Whether a placeholder stands at its origin, which must be resolved whatever it holds.
+    pub fn is_placeholder(self) -> bool {
+        self.first.origin.is_placeholder()
+    }
+
+    pub fn is_at_origin(self) -> bool {
+        self.first.site.id == self.first.origin.id
+    }
+
+    pub fn arrivals(self) -> impl Iterator<Item = &'s Arrival<'a>> + Clone {
+        self.uses.iter().flat_map(|it| &it.arrivals)
+    }
+
+    /// The arrivals that pass a test, one for each stack.
+    pub fn arrivals_where(self, test: impl Fn(&Arrival<'a>) -> bool) -> Vec<&'s Arrival<'a>> {
+        let mut found: Vec<_> = self.arrivals().filter(|it| test(it)).collect();
+        found.sort_by_key(|it| it.stack.name);
+        found.dedup_by_key(|it| it.stack.name);
+        found
+    }
+}

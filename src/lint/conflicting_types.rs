@@ -1,0 +1,38 @@
+//! A structure in a variable whose part must have two types at once.
+
+use super::{Context, Lint, Rule};
+use crate::config::Shape;
+use crate::infer::Site;
+
+pub(super) const RULE: Rule = Rule {
+    name: "conflicting-types",
+    summary: "One place in a variable must have two types.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    // In the other shapes, each reader gets a copy in its own types.
+    if context.project.shape != Shape::Plain {
+        return Vec::new();
+    }
+    let sites: Vec<Site> =
+        context.survey.sites().filter(|site| site.first.need().is_some()).collect();
+    let shared = sites.chunk_by(|a, b| a.reference().id == b.reference().id);
+    shared.filter_map(|sites| conflict(context, sites)).collect()
+}
+
+fn conflict<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a>> {
+    let (&site, others) = sites.split_first()?;
+    let kind = |site: &Site| site.first.need().map(|need| site.first.primitive(need.ty));
+    let other = others.iter().find(|other| kind(other) != kind(&site))?;
+    let (one, other) =
+        (site.first.need()?.ty.with_article(), other.first.need()?.ty.with_article());
+    let message = format!(
+        "`{}` must be {one} for one use of this variable and {other} for another",
+        context.key(site)
+    );
+    Some(context.lint(
+        site,
+        context.error(RULE.name, site, message).help("give each use a variable of its own"),
+    ))
+}

@@ -1,0 +1,31 @@
+//! One key in two spellings, of which Pulumi picks one at random.
+
+use super::context::names;
+use super::{Context, Lint, Rule};
+use crate::diagnostic::Finding;
+use crate::text::shorten;
+
+pub(super) const RULE: Rule = Rule {
+    name: "duplicate-key",
+    summary: "A stack file spells one key in two ways.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut lints = Vec::new();
+    for &stack in &context.survey.stacks {
+        for (key, second) in &stack.repeats {
+            let Some(first) = stack.settings.get(key) else { continue };
+            let short = key.short(context.project.name);
+            let message =
+                format!("`{}` is set twice, and Pulumi picks one value at random", shorten(short));
+            let finding = Finding::error(RULE.name, second.file.at(second.entry.key.span), message)
+                .related(first.file.at(first.entry.key.span), "the same key")
+                .help("delete one of the two")
+                .key(short)
+                .stacks(names([stack]));
+            lints.push(Lint { blocks_output: true, ..finding.into() });
+        }
+    }
+    lints
+}

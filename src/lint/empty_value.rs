@@ -1,0 +1,35 @@
+//! A key in a stack file with no value at all.
+
+use super::context::names;
+use super::{Context, Lint, Rule};
+use crate::deliver::Cause;
+use crate::diagnostic::Finding;
+use crate::text::{on_stacks, shorten};
+
+pub(super) const RULE: Rule = Rule {
+    name: "empty-value",
+    summary: "A key in a stack file has no value at all.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let refused = context.stops(&[Cause::Value]);
+    let refused: foldhash::HashSet<_> = refused.iter().map(|it| it.stop.place.order()).collect();
+    let mut lints = Vec::new();
+    for &stack in &context.survey.stacks {
+        for (key, setting) in &stack.settings {
+            let (value, file) = (&setting.entry.value, setting.file);
+            let is_empty = value.scalar().is_some_and(|it| it.is_bare() && it.text.is_empty());
+            if !is_empty || refused.contains(&file.at(value.span).order()) {
+                continue;
+            }
+            let (short, stacks) = (key.short(context.project.name), names([stack]));
+            let message = format!("`{}` has no value{}", shorten(short), on_stacks(&stacks));
+            let finding = Finding::warning(RULE.name, file.at(setting.entry.key.span), message)
+                .label("Pulumi sends empty text today, and says that it will send null")
+                .help("give it a value, or write \"\" for empty text");
+            lints.push(finding.key(short).stacks(stacks).into());
+        }
+    }
+    lints
+}

@@ -1,0 +1,22 @@
+//! A program in the project file that Pulumi never runs, because another file comes first.
+
+use super::{Context, Lint, Rule};
+use crate::diagnostic::Finding;
+use crate::program::program_block;
+
+pub(super) const RULE: Rule = Rule {
+    name: "hidden-program",
+    summary: "Main.yaml hides the program in the project file.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let files = context.project.files;
+    let (Some(main), Some(hidden)) = (&files.main, program_block(files.project.root())) else {
+        return Vec::new();
+    };
+    let (name, place) = (main.source.name(), files.project.at(hidden.key.span));
+    let finding =
+        Finding::error(RULE.name, place, format!("Pulumi runs {name}, and never this program"));
+    vec![finding.help(format!("move this part into {name}, or delete {name}")).into()]
+}

@@ -1,0 +1,99 @@
+//! A key, or a path in one, that some file names and some stack lacks.
+
+use super::context::{stacks_of, with_values};
+use super::{Context, Lint, Rule};
+use crate::config::{Address, Key, Stack, Step};
+use crate::deliver::{Cause, Config, Release};
+use crate::diagnostic::Finding;
+use crate::infer::Site;
+use crate::text::{list, on_stacks, shorten};
+
+pub(super) const RULE: Rule = Rule {
+    name: "missing-value",
+    summary: "A key has no value on some stack.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let project = context.project;
+    let placeholders = context.survey.sites().filter(|it| it.is_placeholder());
+    let placeholders = placeholders.filter(|it| project.keys.contains(&it.first.address.key));
+    let mut lints: Vec<Lint> =
+        placeholders.filter_map(|site| of_placeholder(context, site)).collect();
+    let reported: foldhash::HashSet<String> =
+        lints.iter().filter_map(|it| it.finding.key.clone()).collect();
+    for stopped in context.stops(&[Cause::Missing]) {
+        let Some(key) = stopped.stop.key.as_ref().filter(|key| project.keys.contains(*key)) else {
+            continue;
+        };
+        if !reported.contains(key.short(project.name)) {
+            let message = format!("{}{}", stopped.stop.reason, on_stacks(&stopped.stacks));
+            let finding = stopped.finding(RULE.name, message, project).label("Pulumi stops here");
+            lints.push(
+                with_settings(context, key, finding.help(set_it(context, &Address::whole(key))))
+                    .into(),
+            );
+        }
+    }
+    lints
+}
+
+fn of_placeholder<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
+    let (address, missing) =
+        (&site.first.address, site.arrivals_where(|it| context.is_missing(it)));
+    let mend = siblings(context, missing.first()?.stack, address)
+        .unwrap_or_else(|| set_it(context, address));
+    let stacks = stacks_of(&missing);
+    let message = format!("`{}` has no value{}", context.key(site), on_stacks(&stacks));
+    let finding = context.error(RULE.name, site, message).help(mend).stacks(stacks);
+    Some(context.lint(site, with_settings(context, &address.key, finding)))
+}
+
+/// Pulumi refuses a `default` on another namespace's key, and takes a `value` in its place.
+fn set_it(context: &Context<'_, '_>, address: &Address) -> String {
+    let project = context.project.name;
+    let flag = if address.path.is_empty() { "" } else { "--path " };
+    let or = if address.key.is_of(project) {
+        "give it a default"
+    } else {
+        "give it a `value` under `config:`"
+    };
+    format!(
+        "set it with `pulumi config set {flag}{} VALUE`, or {or}",
+        shorten(&address.text(project))
+    )
+}
+
+/// Points at where the key is declared, and where other stacks set it.
+fn with_settings(context: &Context<'_, '_>, key: &Key, finding: Finding) -> Finding {
+    let (project, own) = (context.project, finding.place.clone());
+    let declared =
+        project.declared(key).map(|it| (it.file.at(it.entry.key.span), "declared here".to_owned()));
+    let set = project.stacks.iter().filter_map(|stack| {
+        let setting = stack.settings.get(key)?;
+        Some((setting.file.at(setting.entry.key.span), format!("set on {}", stack.label())))
+    });
+    with_values(finding, declared.filter(|(place, _)| place.order() != own.order()).chain(set))
+}
+
+/// What the structure has instead of the last step of the path.
+fn siblings<'a>(
+    context: &Context<'_, 'a>,
+    stack: &'a Stack<'a>,
+    address: &Address,
+) -> Option<String> {
+    let (last, path) = address.path.split_last()?;
+    let parent = Address { key: address.key.clone(), path: path.to_vec() };
+    let config = Config::new(context.project, stack, Release::CURRENT);
+    let written = config.lookup(&parent).written()?.clone();
+    let node = config.json_text(&parent, &written).unwrap_or(written).node;
+    let parent = parent.text(context.project.name);
+    let names: Vec<&str> = node.entries().take(100).map(|(name, _)| name).collect();
+    Some(match last {
+        _ if node.scalar().is_some() => format!("`{parent}` is no structure"),
+        Step::Index(_) if names.is_empty() => {
+            format!("`{parent}` has {} items", node.items().len())
+        }
+        _ => format!("`{parent}` has: {}", list(&names)),
+    })
+}

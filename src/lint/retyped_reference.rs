@@ -1,0 +1,165 @@
+//! A reference that Pulumi delivers in another type or spelling than its input needs.
+
+use super::context::{as_written, stacks_of, with_arrivals};
+use super::proposal::cannot_bind;
+use super::{Context, Effect, Lint, Proposal, Rule};
+use crate::bind::{Change, Quoting, choose};
+use crate::config::{Origin, Shape, Type};
+use crate::deliver::{Access, Delivery, Functions, Release, read_scalar};
+use crate::diagnostic::Finding;
+use crate::infer::{Arrival, Doubt, Leaf, Site, Wanted, is_respelled};
+use crate::text::on_stacks;
+use crate::yaml::Tag;
+
+pub(super) const RULE: Rule = Rule {
+    name: "retyped-reference",
+    summary: "Pulumi retypes or respells a referenced value.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    // In the other shapes, `compile` or `render` delivers the value.
+    if context.project.shape != Shape::Plain {
+        return Vec::new();
+    }
+    let sites = context.survey.sites().filter(|site| !site.is_placeholder());
+    sites.filter_map(|site| lint(context, site)).collect()
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
+    let wrong = site.arrivals_where(|it| it.is_wrong() && !is_left_to_others(context, site, it));
+    let first = *wrong.first()?;
+    let text = |arrival: &Arrival<'a>| arrival.lookup.written().map(|it| it.node.scalar().cloned());
+    let alike: Vec<&Arrival> = wrong.iter().copied().filter(|it| text(it) == text(first)).collect();
+    let message = format!(
+        "`{}` is written {}{}, but Pulumi would send {}",
+        context.key(site),
+        as_written(first),
+        on_stacks(&stacks_of(&alike)),
+        first.sent.describe()
+    );
+    let finding = context.error(RULE.name, site, message).stacks(stacks_of(&wrong));
+    let finding = match first.value().filter(|wanted| wanted.is_structure()) {
+        Some(wanted) => finding.label(format!("this needs {}", wanted.show())),
+        None => context.with_evidence(site, finding),
+    };
+    Some(with_proposals(context, site, with_arrivals(finding, &wrong), &wrong))
+}
+
+/// Damage that quotes alone would mend is left to `unquoted-scalar`, and a structure that is
+/// read in many places is reported at the first.
+fn is_left_to_others(context: &Context<'_, '_>, site: Site<'_, '_>, arrival: &Arrival<'_>) -> bool {
+    let Some(written) = arrival.lookup.written() else { return false };
+    if written.node.scalar().is_none() {
+        let mut leaves = context
+            .survey
+            .leaves_of(arrival)
+            .iter()
+            .filter(|it| sent_wrongly(it).is_some())
+            .peekable();
+        let wants_quotes = |leaf: &Leaf| {
+            is_respelled(&leaf.written)
+                && leaf.wanted.as_ref().is_some_and(|it| it.text().is_some())
+        };
+        return arrival.leaves.is_none() || leaves.peek().is_some() && leaves.all(wants_quotes);
+    }
+    let is_right_once_quoted = || {
+        let sent =
+            Delivery::from(&read_scalar(&written.quoted(), site.first.access(), Release::CURRENT)?);
+        let sent = match site.first.position.is_in_text() {
+            true => Functions::new(Release::CURRENT).text(&[sent]),
+            false => sent,
+        };
+        Some(Some(&sent) == arrival.value())
+    };
+    written.origin != Origin::Host && is_respelled(written) && is_right_once_quoted() == Some(true)
+}
+
+/// What is sent for a leaf, where that is not what it needs.
+fn sent_wrongly(leaf: &Leaf<'_>) -> Option<Delivery> {
+    let sent = Delivery::from(&read_scalar(&leaf.written, Access::Native, Release::CURRENT)?);
+    leaf.wanted.as_ref().filter(|wanted| leaf.need().is_some() && **wanted != sent).map(|_| sent)
+}
+
+fn with_proposals<'a>(
+    context: &Context<'_, 'a>,
+    site: Site<'_, 'a>,
+    finding: Finding,
+    wrong: &[&Arrival<'a>],
+) -> Lint<'a> {
+    if site.arrivals().any(|arrival| arrival.problem().is_some()) {
+        return context.lint(site, finding.help("mend this reference's other error first"));
+    }
+    let ty = site.first.need().map_or("its type".to_owned(), |need| need.ty.with_article());
+    let access = choose(site, Quoting::Mended, Type::String);
+    let binds =
+        |proposal: Proposal<'a>| proposal.advising(format!("`pyamlfix fix` binds it as {ty}"));
+    let at_site = access.as_ref().ok().and_then(|it| Proposal::bind(site, *it));
+    let in_variable = access.as_ref().ok().and_then(|it| Proposal::bind_in_variable(site, *it));
+    let proposals = [
+        at_site.map(|it| binds(it.sparing(site, context.survey))),
+        Proposal::text_at_readers(site)
+            .map(|it| it.advising("`pyamlfix fix` makes text of it where it is read")),
+        in_variable.map(binds),
+        requote(context, site, wrong),
+    ];
+    let mut proposals: Vec<Proposal> = proposals.into_iter().flatten().collect();
+    let help = match (two_readings(wrong), access) {
+        (Some(help), _) => {
+            proposals.iter_mut().for_each(|it| it.advice = None);
+            help
+        }
+        (None, Err(why)) if proposals.is_empty() => cannot_bind(&why),
+        _ if site.first.origin.in_variable => "give this input a variable of its own, then run `pyamlfix fix`".to_owned(),
+        _ => "give this input a key of its own, or use a hooked project (`compiler: pyamlfix compile`)".to_owned(),
+    };
+    context.lint(site, finding.help(help)).proposing(proposals)
+}
+
+fn two_readings(wrong: &[&Arrival<'_>]) -> Option<String> {
+    wrong.iter().find_map(|arrival| match &arrival.wanted {
+        Wanted::Doubtful(decimal, Doubt::TwoReadings { octal }) if !decimal.is_structure() => {
+            Some(format!(
+                "{} has two readings: write {octal} if it is octal, as a file mode is, or else {}",
+                as_written(arrival),
+                decimal.show()
+            ))
+        }
+        _ => None,
+    })
+}
+
+/// Inside a structure no alias reaches, and quotes decide the type.
+fn requote<'a>(
+    context: &Context<'_, 'a>,
+    site: Site<'_, 'a>,
+    wrong: &[&Arrival<'a>],
+) -> Option<Proposal<'a>> {
+    let mut proposal =
+        Proposal { key: Some(site.first.address.key.clone()), ..Proposal::default() };
+    for arrival in wrong {
+        proposal.is_guess |= matches!(arrival.wanted, Wanted::Doubtful(..));
+        for leaf in context.survey.leaves_of(arrival) {
+            let written = &leaf.written;
+            let is_editable = matches!(written.origin, Origin::Nested | Origin::Host)
+                && written.node.scalar().is_some_and(|it| it.tag == Tag::None)
+                && leaf.need().is_some_and(|need| !need.ty.respells());
+            if let (true, Some(sent), Some(wanted)) =
+                (is_editable, sent_wrongly(leaf), &leaf.wanted)
+            {
+                let stacks = arrival.stack.label().to_owned();
+                proposal.effects.push(Effect { stacks, before: sent.show(), after: wanted.show() });
+                proposal.changes.push(Change::Respell(
+                    written.file,
+                    written.node.clone(),
+                    wanted.shown(&mut 1),
+                ));
+            }
+        }
+    }
+    if proposal.is_guess {
+        proposal.serves = site.uses.iter().map(|used| (used.id, Access::Native)).collect();
+    }
+    let advice = "inside a structure, quotes decide the type: add or remove them";
+    (!proposal.changes.is_empty()).then(|| proposal.advising(advice))
+}

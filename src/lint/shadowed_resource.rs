@@ -1,0 +1,39 @@
+//! A resource that has the name of a config key. The host then leaves the resource out.
+
+use super::context::{names, with_values};
+use super::{Context, Lint, Rule};
+use crate::config::Key;
+use crate::deliver::{Config, Release};
+use crate::diagnostic::Finding;
+use crate::text::{on_stacks, shorten};
+use crate::yaml::Node;
+
+pub(super) const RULE: Rule = Rule {
+    name: "shadowed-resource",
+    summary: "A config key hides a resource of the same name.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    context.program.resources.iter().filter_map(|resource| lint(context, resource.name)).collect()
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
+    let (project, name) = (context.project, node.text()?);
+    let key = Key::parse(name, project.name).filter(|key| project.keys.contains(key))?;
+    let mut stacks = context.survey.stacks.clone();
+    stacks.retain(|stack| Config::new(project, stack, Release::CURRENT).shadows(name));
+    stacks.first()?;
+    let settings = stacks.iter().filter_map(|stack| stack.settings.get(&key));
+    let settings = settings.map(|it| (it.file.at(it.entry.key.span), "the key".to_owned()));
+    let stacks = names(stacks.iter().copied());
+    let message = format!(
+        "the config key `{}` takes this resource's name{}",
+        shorten(name),
+        on_stacks(&stacks)
+    );
+    let finding = Finding::error(RULE.name, context.program.place(node.span), message)
+        .label("Pulumi leaves the resource out, and deletes it if it exists")
+        .help("rename the key");
+    Some(with_values(finding, settings).key(name).stacks(stacks).into())
+}

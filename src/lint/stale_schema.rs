@@ -1,0 +1,30 @@
+//! A provider type that the saved schema lacks.
+
+use super::{Context, Lint, Rule};
+use crate::diagnostic::Finding;
+use crate::schema::SAVED_PATH;
+use crate::text::shorten;
+
+pub(super) const RULE: Rule = Rule {
+    name: "stale-schema",
+    summary: "The saved schema lacks a type that the program uses.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let program = context.program;
+    let mut seen = foldhash::HashSet::default();
+    let tokens = program.tokens.iter().filter(|_| context.project.files.schema.is_some());
+    let lacking =
+        tokens.filter(|it| seen.insert((it.kind, it.text)) && program.schema.inputs(it).is_none());
+    let lints = lacking.map(|token| {
+        let message = format!(
+            "{SAVED_PATH} lacks `{}`, so its property types are unknown",
+            shorten(token.text)
+        );
+        Finding::warning(RULE.name, program.place(token.node.span), message)
+            .help("run `pyamlfix schema`")
+            .into()
+    });
+    lints.collect()
+}

@@ -1,0 +1,74 @@
+//! A placeholder that is a number or boolean only because its value has no quotes.
+
+use super::context::{stacks_of, with_values};
+use super::{Context, Effect, Lint, Proposal, Rule};
+use crate::bind::{Change, Replacement, apparent_type, type_of};
+use crate::config::{Origin, Shape, Type};
+use crate::deliver::Access;
+use crate::diagnostic::Severity;
+use crate::infer::{Arrival, Site};
+use crate::program::Syntax;
+use crate::text::on_stacks;
+
+pub(super) const RULE: Rule = Rule {
+    name: "unpinned-placeholder",
+    summary: "Only the lack of quotes gives a placeholder its type.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let is_untyped = |site: &Site| {
+        site.reference().syntax == Syntax::Placeholder(None) && site.first.need().is_none()
+    };
+    context.survey.sites().filter(is_untyped).filter_map(|site| lint(context, site)).collect()
+}
+
+/// The type of an unquoted number or boolean at the top of a key.
+fn bare_type(arrival: &Arrival<'_>) -> Option<Type> {
+    arrival.lookup.written().filter(|written| written.origin == Origin::Top)?;
+    type_of(arrival.value()?).filter(|ty| *ty != Type::String && ty.primitive().is_some())
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
+    let bare = site.arrivals_where(|it| bare_type(it).is_some());
+    let (first, agreed) =
+        (bare_type(bare.first()?)?, apparent_type(site.arrivals()).ok().flatten());
+    let fraction = bare.iter().filter_map(|it| bare_type(it)).find(|ty| *ty == Type::Number);
+    let (ty, stacks) = (agreed.or(fraction).unwrap_or(first), stacks_of(&bare));
+    let message = format!(
+        "`{}` is {}{} only because it has no quotes",
+        context.key(site),
+        ty.with_article(),
+        on_stacks(&stacks)
+    );
+    let finding = (context.error(RULE.name, site, message).with_severity(Severity::Warning))
+        .label("`pulumi config set` adds quotes, which would make this a string")
+        .help(format!("pin the type with `|{ty}`"))
+        .stacks(stacks);
+    let places = bare
+        .iter()
+        .filter_map(|it| Some((it.lookup.written()?.place(), "written here".to_owned())));
+    let lint = context.lint(site, with_values(finding, places));
+    // In a plain project, binding the placeholder fixes its type too.
+    let is_bound_instead = context.project.shape == Shape::Plain && agreed.is_some();
+    let proposal = pin(site, ty).filter(|_| !is_bound_instead);
+    Some(lint.proposing(proposal.map(|it| Proposal { is_guess: agreed.is_none(), ..it })))
+}
+
+fn pin<'a>(site: Site<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {
+    let access = Access::Alias(ty.primitive()?);
+    let effects = site.arrivals_where(|_| true).into_iter().filter_map(|arrival| {
+        let value = arrival.value().filter(|value| value.primitive() != ty.primitive())?;
+        Some(Effect {
+            stacks: arrival.stack.label().to_owned(),
+            before: value.show(),
+            after: ty.with_article(),
+        })
+    });
+    Some(Proposal {
+        changes: vec![Change::Replace(site.reference(), Replacement::Pin(ty))],
+        serves: site.uses.iter().map(|used| (used.id, access)).collect(),
+        effects: effects.collect(),
+        ..Proposal::default()
+    })
+}

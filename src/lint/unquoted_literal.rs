@@ -1,0 +1,112 @@
+//! A number or boolean in the program where a string is needed. Pulumi sends it unconverted.
+
+use super::{Context, Effect, Lint, Proposal, Rule};
+use crate::bind::{Change, Replacement};
+use crate::config::{MASK, Type, literal};
+use crate::deliver::{Access, print_scalar};
+use crate::diagnostic::{Finding, Severity};
+use crate::infer::{Evidence, LiteralUse, Need, is_everyday};
+use crate::text::{OrderedMap, Span, shorten};
+use crate::yaml::{EmitStyle, Node, Value, flow};
+
+pub(super) const RULE: Rule = Rule {
+    name: "unquoted-literal",
+    summary: "A number or boolean literal stands where a string is needed.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut by_literal: OrderedMap<Span, Vec<&LiteralUse>> = OrderedMap::default();
+    for used in &context.survey.literals {
+        by_literal.entry(used.node.span).or_default().push(used);
+    }
+    let secrets =
+        std::cell::LazyCell::new(|| context.project.secret_spans(context.project.program));
+    let is_secret = |span: Span| {
+        let before = secrets.partition_point(|secret| secret.start <= span.start);
+        before
+            .checked_sub(1)
+            .and_then(|it| secrets.get(it))
+            .is_some_and(|it| it.touches(span.start))
+    };
+    by_literal.values().filter_map(|uses| lint(context, uses, &is_secret)).collect()
+}
+
+fn string_need(used: &LiteralUse<'_>) -> Option<Need> {
+    used.position.need().filter(|need| need.ty == Type::String)
+}
+
+/// It is a warning when the spelling survives, and only a name says that a string is needed.
+fn severity(node: &Node, need: Need) -> Option<Severity> {
+    let (text, value) = (node.text()?, literal(node));
+    match need.evidence {
+        Evidence::Text => (print_scalar(&value) != text).then_some(Severity::Error),
+        Evidence::Name(_) if flow(&value, EmitStyle::Compact) == text => Some(Severity::Warning),
+        _ => Some(Severity::Error),
+    }
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    uses: &[&LiteralUse<'a>],
+    is_secret: &impl Fn(Span) -> bool,
+) -> Option<Lint<'a>> {
+    let node = uses.first()?.node;
+    let faults = uses
+        .iter()
+        .filter_map(|it| string_need(it))
+        .filter_map(|need| Some((severity(node, need)?, need)));
+    let (severity, need) = faults.min_by_key(|(severity, _)| *severity != Severity::Error)?;
+    let (text, value) = (node.text()?, literal(node));
+    let sent =
+        if need.evidence == Evidence::Text { Value::string(print_scalar(&value)) } else { value };
+    let shown = |text: String| if is_secret(node.span) { MASK.to_owned() } else { text };
+    let message =
+        format!("unquoted {} is sent as {}", shown(shorten(text)), shown(sent.describe()));
+    let finding = Finding::error(RULE.name, context.program.place(node.span), message)
+        .with_severity(severity)
+        .label(need.explain())
+        .help("give the input that needs a string a literal of its own, in quotes");
+    let quoted = shown(Value::string(text).show());
+    let effect = Effect {
+        stacks: "every stack".to_owned(),
+        before: shown(sent.show()),
+        after: quoted.clone(),
+    };
+    let quote = |served: &dyn Fn(&LiteralUse) -> bool| Proposal {
+        changes: vec![Change::Respell(context.project.program, node.clone(), Value::string(text))],
+        serves: uses.iter().filter(|it| served(it)).map(|it| (it.id, Access::AsText)).collect(),
+        advice: Some(format!("write {quoted}")),
+        ..Proposal::default()
+    };
+    let is_shared = uses.iter().any(|it| string_need(it).is_none());
+    // Without the schema, the provider may well take a number whose spelling is ordinary.
+    let is_ordinary = is_everyday(text) || flow(&literal(node), EmitStyle::Compact) == text;
+    let may_be_text = |it: &LiteralUse| {
+        it.position.need().is_none() && !(it.position.is_lacking() && is_ordinary)
+    };
+    let proposals = [
+        text_at_readers(uses).filter(|_| is_shared),
+        Some(quote(&|it| string_need(it).is_some())),
+        is_shared.then(|| quote(&|it| string_need(it).is_some() || may_be_text(it)).guessing()),
+    ];
+    let with_effect = |proposal| Proposal { effects: vec![effect.clone()], ..proposal };
+    Some(Lint::from(finding).proposing(proposals.into_iter().flatten().map(with_effect)))
+}
+
+/// Leaves the literal to its other readers, where Pulumi prints it as it is written.
+fn text_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposal<'a>> {
+    let node = uses
+        .first()
+        .map(|it| it.node)
+        .filter(|it| it.text() == Some(&print_scalar(&literal(it))))?;
+    let mut proposal =
+        Proposal::default().advising("`pyamlfix fix` makes text of it where it is read");
+    for used in
+        uses.iter().filter(|it| string_need(it).is_some_and(|need| severity(node, need).is_some()))
+    {
+        proposal.changes.push(Change::Replace(used.reader?.reference, Replacement::AsText));
+        proposal.serves.push((used.id, Access::AsText));
+    }
+    Some(proposal)
+}

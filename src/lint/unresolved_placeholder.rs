@@ -1,0 +1,80 @@
+//! A placeholder that would reach Pulumi as literal text.
+
+use super::context::names;
+use super::proposal::cannot_bind;
+use super::{Context, Lint, Proposal, Rule};
+use crate::bind::{Quoting, choose};
+use crate::config::{Shape, Type};
+use crate::infer::Site;
+use crate::program::Slot;
+use crate::text::OrderedMap;
+
+pub(super) const RULE: Rule = Rule {
+    name: "unresolved-placeholder",
+    summary: "Nothing will resolve a placeholder.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let is_unresolved = |site: &Site| match context.project.shape {
+        Shape::Plain => site.is_placeholder(),
+        Shape::Hooked => site.is_placeholder() && site.reference().slot == Slot::Setting,
+        Shape::Rendered | Shape::Foreign => false,
+    };
+    // A placeholder and the references that read it through its variable are bound together.
+    let mut by_placeholder: OrderedMap<_, Vec<Site>> = OrderedMap::default();
+    for site in context.survey.sites().filter(is_unresolved) {
+        by_placeholder.entry(site.first.origin.id).or_default().push(site);
+    }
+    by_placeholder.values().filter_map(|sites| lint(context, sites)).collect()
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a>> {
+    let site = *sites.iter().find(|site| site.is_at_origin())?;
+    let label = match context.project.shape {
+        Shape::Plain => "Pulumi would send this text as it stands",
+        _ => "Pulumi reads this setting before the hook runs",
+    };
+    let message = format!("nothing will resolve the placeholder for `{}`", context.key(site));
+    let finding = context
+        .error(RULE.name, site, message)
+        .label(label)
+        .stacks(names(context.survey.stacks.iter().copied()));
+    let is_broken = sites
+        .iter()
+        .flat_map(|it| it.arrivals())
+        .any(|it| it.problem().is_some() || context.is_missing(it));
+    let (help, proposal) = match binding(site, sites) {
+        _ if site.reference().slot == Slot::Setting => {
+            ("write the value here, or render the project from Pulumi-src.yaml".to_owned(), None)
+        }
+        _ if is_broken => ("mend its other error, then run `pyamlfix fix`".to_owned(), None),
+        Ok(proposal) => {
+            ("use a hooked project (`compiler: pyamlfix compile`)".to_owned(), proposal)
+        }
+        Err(why) => (cannot_bind(&why), None),
+    };
+    Some(context.lint(site, finding.help(help)).proposing(proposal))
+}
+
+fn binding<'a>(
+    origin: Site<'_, 'a>,
+    sites: &[Site<'_, 'a>],
+) -> Result<Option<Proposal<'a>>, String> {
+    let Some(mut proposal) = Proposal::bind(origin, choose(origin, Quoting::Mended, Type::String)?)
+    else {
+        return Ok(None);
+    };
+    for &reader in sites.iter().filter(|site| !site.is_at_origin()) {
+        let access = choose(reader, Quoting::Mended, Type::String)?;
+        if let Some(more) =
+            Proposal::bind(reader, access).or_else(|| Proposal::text_at_readers(reader))
+        {
+            proposal.changes.extend(more.changes);
+            proposal.serves.extend(more.serves);
+            proposal.once_quoted.extend(more.once_quoted);
+            proposal.is_guess |= more.is_guess;
+        }
+    }
+    Ok(Some(proposal.advising("`pyamlfix fix` turns it into a native binding")))
+}

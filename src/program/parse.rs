@@ -1,0 +1,263 @@
+//! Turns YAML nodes into expressions, as the language host does.
+
+use super::{
+    Dialect, Expr, ExprKind, Function, Item, Mistake, Owner, Part, Piece, Program, Receiver,
+    ReceiverPart, Reference, ReferenceId, Slot, Syntax, function_name, parts,
+};
+use crate::config::{Key, PropertyPath, literal};
+use crate::schema::{Token, TokenKind};
+use crate::text::{Span, Text};
+use crate::yaml::{Entry, Kind, Node, Offsets, Tag, Value};
+use foldhash::HashMap;
+
+pub(super) struct Parser<'a> {
+    pub program: Program<'a>,
+    pub dialect: Dialect,
+    /// The index of each parameter, by name.
+    pub parameters: HashMap<&'a str, usize>,
+    pub in_variable: bool,
+    pub function_calls: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub fn expr(&mut self, node: &'a Node, slot: Slot) -> Expr<'a> {
+        let kind = match &node.kind {
+            Kind::Scalar(_) => self.scalar(node, slot),
+            Kind::Sequence(items) => {
+                ExprKind::List(items.iter().map(|item| self.expr(item, slot)).collect())
+            }
+            Kind::Mapping(_) => self.call(node, slot).unwrap_or_else(|| {
+                let keys = if slot == Slot::Setting { Slot::Setting } else { Slot::Key };
+                self.map(node, keys, slot)
+            }),
+        };
+        Expr { node, kind }
+    }
+
+    /// A block such as `properties:`, whose keys are names and which is never a call.
+    pub fn properties(&mut self, node: &'a Node, slot: Slot) -> Expr<'a> {
+        match node.mapping() {
+            Some(_) => Expr { node, kind: self.map(node, Slot::Name, slot) },
+            None => self.expr(node, slot),
+        }
+    }
+
+    fn map(&mut self, node: &'a Node, keys: Slot, values: Slot) -> ExprKind<'a> {
+        let mut entries = Vec::with_capacity(node.mapping().map_or(0, |it| it.len()));
+        for (_, entry) in node.entries() {
+            let key = self.expr(&entry.key, keys);
+            if matches!(&key.kind, ExprKind::Literal(it) if !matches!(it, Value::String(_))) {
+                self.refuse(
+                    &entry.key,
+                    "the keys of a map must be strings; put this one in quotes",
+                );
+            }
+            entries.push((key, self.expr(&entry.value, values)));
+        }
+        ExprKind::Map(entries.into())
+    }
+
+    fn call(&mut self, node: &'a Node, slot: Slot) -> Option<ExprKind<'a>> {
+        let (key, entry) = node.only_entry().filter(|_| slot != Slot::Setting)?;
+        let (name, argument) = (function_name(key)?, &entry.value);
+        if name.eq_ignore_ascii_case("invoke") || name.contains(':') {
+            return Some(self.invoke(name, entry, slot));
+        }
+        let function = Function::named(name)?;
+        if !self.program.functions.contains(&function) {
+            self.program.functions.push(function);
+        }
+        let arguments: Box<[Expr]> = match argument.items() {
+            pair @ [_, _] if function.takes_pair() => {
+                pair.iter().map(|item| self.expr(item, slot)).collect()
+            }
+            _ => Box::new([self.expr(argument, slot)]),
+        };
+        let is_pending = argument.text().is_some_and(|text| text.starts_with(super::OPENER));
+        if function.takes_pair() && arguments.len() != 2 && !is_pending {
+            self.refuse(argument, &format!("`fn::{name}` takes a list of two items"));
+        }
+        Some(ExprKind::Call(function, arguments))
+    }
+
+    /// `fn::invoke`, or the short form `fn::package:module:function`.
+    fn invoke(&mut self, name: &str, entry: &'a Entry, slot: Slot) -> ExprKind<'a> {
+        let argument = &entry.value;
+        let (function, arguments, options) = if name.contains(':') {
+            (Some(&entry.key), Some(argument).filter(|it| it.mapping().is_some()), None)
+        } else {
+            for label in ["function", "return"] {
+                argument.field(label).into_iter().for_each(|it| self.label(it, Slot::Literal));
+            }
+            (argument.field("function"), argument.field("arguments"), argument.field("options"))
+        };
+        let token = function.and_then(|it| self.token(TokenKind::Function, it, options));
+        let (owner, name) = (Owner::Function(self.function_calls), token.map_or("", |it| it.text));
+        self.function_calls += 1;
+        let no_arguments = || Expr { node: &entry.key, kind: ExprKind::Map(Box::new([])) };
+        let arguments = arguments.map_or_else(no_arguments, |node| self.expr(node, slot));
+        let mut parts = vec![(ReceiverPart::Value, arguments)];
+        parts.extend(self.options(options, slot));
+        let first = self.program.receivers.len();
+        let receivers =
+            parts.into_iter().map(|(part, expr)| Receiver { owner, part, name, token, expr });
+        self.program.receivers.extend(receivers);
+        ExprKind::Invoke(first..self.program.receivers.len())
+    }
+
+    /// `tracked` is the slot of the options whose references the host waits for.
+    pub fn options(
+        &mut self,
+        options: Option<&'a Node>,
+        tracked: Slot,
+    ) -> Vec<(ReceiverPart, Expr<'a>)> {
+        let mut parts = Vec::new();
+        for (name, entry) in options.into_iter().flat_map(Node::entries) {
+            let slot = match name.to_ascii_lowercase().as_str() {
+                "dependson" | "parent" | "provider" | "providers" | "aliases" => tracked,
+                "deletebeforereplace"
+                | "retainondelete"
+                | "version"
+                | "import"
+                | "plugindownloadurl"
+                | "additionalsecretoutputs"
+                | "ignorechanges"
+                | "replaceonchanges"
+                | "hidediffs" => Slot::Literal,
+                _ => Slot::Untracked,
+            };
+            parts.push((ReceiverPart::Option(name.into()), self.expr(&entry.value, slot)));
+        }
+        parts
+    }
+
+    pub fn token(
+        &mut self,
+        kind: TokenKind,
+        node: &'a Node,
+        options: Option<&'a Node>,
+    ) -> Option<Token<'a>> {
+        let token = Token::new(kind, node, options)?;
+        if token.package() != "pulumi" && !token.text.contains('$') {
+            self.program.tokens.push(token);
+        }
+        Some(token)
+    }
+
+    /// A name, type or setting matters here only when something in it is to be filled in.
+    pub fn label(&mut self, node: &'a Node, slot: Slot) {
+        let before = self.program.references.len();
+        let expr = self.expr(node, slot);
+        if self.program.references.len() > before {
+            let (owner, part) = (Owner::Project, ReceiverPart::Label(slot));
+            let name = node.text().unwrap_or_default();
+            self.program.receivers.push(Receiver { owner, part, name, token: None, expr });
+        }
+    }
+
+    pub fn refuse(&mut self, node: &Node, why: &str) {
+        let (span, scalar) = (node.span, node.span.start);
+        self.program.refused.push(Mistake { span, scalar, why: why.to_owned() });
+    }
+
+    fn scalar(&mut self, node: &'a Node, slot: Slot) -> ExprKind<'a> {
+        let Some(text) = node.text().filter(|text| text.as_bytes().contains(&b'$')) else {
+            return ExprKind::Literal(literal(node));
+        };
+        let plain = |from: usize, to: usize| -> Text {
+            let piece = Span::new(from, to).of(text);
+            if slot.is_verbatim() { piece.into() } else { piece.replace("$$", "$").into() }
+        };
+        let mut offsets = Offsets::new(&self.program.project.program.source.text, node);
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        for (decoded, part) in parts(text) {
+            let span = offsets.locate(decoded);
+            let Some(id) = self.reference(node, part, decoded, span, slot) else { continue };
+            if self.program.references.get(id).is_some_and(|it| it.whole) {
+                return ExprKind::Reference(id);
+            }
+            pieces.extend([Piece::Text(plain(done, decoded.start)), Piece::Reference(id)]);
+            done = decoded.end;
+        }
+        if pieces.is_empty() {
+            return ExprKind::Literal(Value::String(plain(0, text.len())));
+        }
+        pieces.push(Piece::Text(plain(done, text.len())));
+        ExprKind::Text(pieces.into())
+    }
+
+    /// `None` for a part that stays text.
+    fn reference(
+        &mut self,
+        node: &'a Node,
+        part: Part<'_>,
+        decoded: Span,
+        span: Span,
+        slot: Slot,
+    ) -> Option<ReferenceId> {
+        let project = &self.program.project;
+        let mistake = |why: &str| Mistake { span, scalar: node.span.start, why: why.to_owned() };
+        let (syntax, path, key) = match part {
+            Part::Reference(_) | Part::Unclosed if slot.is_verbatim() => return None,
+            Part::Placeholder { .. } | Part::Malformed(_) if self.dialect == Dialect::Native => {
+                return None;
+            }
+            Part::Unclosed => {
+                let why = "this `${` starts no reference; write `$${` for literal text";
+                self.program.refused.push(mistake(why));
+                return None;
+            }
+            Part::Malformed(why) => {
+                self.program.malformed.push(mistake(&why));
+                return None;
+            }
+            Part::Reference(path) => {
+                // The host does not know the old spelling `namespace:config:name`.
+                let key = Key::parse(&path.root, project.name);
+                let key = key.filter(|_| !path.root.contains(":config:"));
+                (Syntax::Native, path, key)
+            }
+            Part::Placeholder { key, ty } => {
+                let Some(address) = project.address(key) else {
+                    self.program.malformed.push(mistake(NO_KEY));
+                    return None;
+                };
+                let root = address.key.short(project.name).into();
+                let path = PropertyPath { root, steps: address.path, bracketed: Vec::new() };
+                (Syntax::Placeholder(ty), path, Some(address.key))
+            }
+        };
+        let is_native = syntax == Syntax::Native;
+        // A tag makes text of a placeholder, and a key or a name is always text.
+        let is_tagged = node.scalar().is_some_and(|it| it.tag != Tag::None);
+        let is_text = !is_native && (is_tagged || matches!(slot, Slot::Key | Slot::Name));
+        let id = self.program.references.len();
+        let reference = Reference {
+            id,
+            syntax,
+            node,
+            span,
+            decoded,
+            whole: decoded == Span::new(0, node.text()?.len()) && !is_text,
+            slot,
+            in_variable: self.in_variable,
+            parameter: self.parameters.get(path.root.as_str()).copied().filter(|_| is_native),
+            item: self.item(&path.root).filter(|_| is_native),
+            name: path.root,
+            path: path.steps,
+            bracketed: path.bracketed.into(),
+            key,
+        };
+        self.program.references.push(reference);
+        Some(id)
+    }
+
+    fn item(&self, name: &str) -> Option<Item> {
+        let position = |block: &str| self.program.project.section(block)?.mapping()?.position(name);
+        let resource = position("resources").map(Item::Resource);
+        resource.or_else(|| position("variables").map(Item::Variable))
+    }
+}
+
+const NO_KEY: &str =
+    "a key is `name` or `namespace:name`, with an optional path such as `.port` or `[0]`";

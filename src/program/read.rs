@@ -1,0 +1,162 @@
+//! Reads the blocks of a program: parameters, variables, resources and outputs.
+
+use super::parse::Parser;
+use super::{Dialect, Owner, Parameter, Program, Receiver, ReceiverPart, Resource, Slot, Variable};
+use crate::config::{Block, Project, Shape};
+use crate::schema::{Schema, TokenKind};
+use crate::yaml::{Entry, Node};
+use std::rc::Rc;
+
+/// A block that makes a file a program.
+pub(crate) fn program_block(root: &Node) -> Option<&Entry> {
+    ["resources", "variables", "outputs"].iter().find_map(|name| root.field_entry(name))
+}
+
+impl<'a> Program<'a> {
+    /// The program as its author sees it. It is empty where we cannot see it, as in a project
+    /// of another language.
+    pub fn of(project: Project<'a>, schema: Rc<Schema>) -> Self {
+        match project.shape {
+            Shape::Foreign => Self::empty(project, schema),
+            _ => Self::read(project, schema, Dialect::WithPlaceholders),
+        }
+    }
+
+    fn empty(project: Project<'a>, schema: Rc<Schema>) -> Self {
+        Self {
+            project,
+            schema,
+            parameters: Vec::new(),
+            variables: Vec::new(),
+            resources: Vec::new(),
+            receivers: Vec::new(),
+            references: Vec::new(),
+            tokens: Vec::new(),
+            functions: Vec::new(),
+            malformed: Vec::new(),
+            refused: Vec::new(),
+        }
+    }
+
+    pub fn read(project: Project<'a>, schema: Rc<Schema>, dialect: Dialect) -> Self {
+        let root = project.program.root();
+        let mut parser = Parser {
+            program: Self::empty(project, schema),
+            dialect,
+            parameters: Default::default(),
+            in_variable: false,
+            function_calls: 0,
+        };
+        parser.parameters();
+        for (name, entry) in root.entries() {
+            parser.block(&name.to_ascii_lowercase(), entry);
+        }
+        parser.program
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// An entry of `config:` wins over one of the same name in `configuration:`.
+    fn parameters(&mut self) {
+        let project = &self.program.project;
+        let mut declarations = project.declarations.clone();
+        declarations.retain(|it| {
+            let next = self.parameters.len();
+            it.file.is(project.program)
+                && *self.parameters.entry(it.spelling).or_insert(next) == next
+        });
+        for declaration in declarations {
+            // Placeholders are not resolved in a default.
+            let dialect = std::mem::replace(&mut self.dialect, Dialect::Native);
+            let default = declaration.attribute("default");
+            let is_expression = |node: &&Node| {
+                declaration.block != Block::ProjectConfig || !node.holds(&has_dollar)
+            };
+            let default = default.filter(is_expression).map(|it| self.expr(it, Slot::Untracked));
+            self.dialect = dialect;
+            self.program.parameters.push(Parameter { declaration, default });
+        }
+    }
+
+    fn block(&mut self, name: &str, block: &'a Entry) {
+        let node = &block.value;
+        let is_program = matches!(name, "variables" | "resources" | "outputs" | "configuration");
+        if is_program && node.mapping().is_none() {
+            self.refuse(&block.key, &format!("`{name}` must be a map; fill it in, or delete it"));
+        }
+        let entries = node.entries().map(|(_, entry)| entry);
+        match name {
+            "variables" => entries.for_each(|entry| self.variable(entry)),
+            "resources" => entries.for_each(|entry| self.resource(entry)),
+            "outputs" => entries.enumerate().for_each(|(index, entry)| self.output(index, entry)),
+            "config" | "configuration" | "pyamlfix" | "template" => {}
+            _ => self.label(node, Slot::Setting),
+        }
+    }
+
+    fn variable(&mut self, entry: &'a Entry) {
+        self.label(&entry.key, Slot::Name);
+        let first = self.program.references.len();
+        self.in_variable = true;
+        let value = self.expr(&entry.value, Slot::Expression);
+        self.in_variable = false;
+        let references = first..self.program.references.len();
+        self.program.variables.push(Variable { name: &entry.key, value, references });
+    }
+
+    fn output(&mut self, index: usize, entry: &'a Entry) {
+        self.label(&entry.key, Slot::Name);
+        let (owner, part) = (Owner::Output(index), ReceiverPart::Value);
+        let expr = self.expr(&entry.value, Slot::Expression);
+        let name = entry.key.text().unwrap_or_default();
+        self.program.receivers.push(Receiver { owner, part, name, token: None, expr });
+    }
+
+    fn resource(&mut self, entry: &'a Entry) {
+        let (node, first_reference) = (&entry.value, self.program.references.len());
+        self.label(&entry.key, Slot::Name);
+        let options = node.field("options");
+        let token = node.field("type").and_then(|it| self.token(TokenKind::Resource, it, options));
+        let mut parts = Vec::with_capacity(1);
+        for (name, field) in node.entries() {
+            let (value, is) = (&field.value, |other: &str| name.eq_ignore_ascii_case(other));
+            if is("properties") {
+                parts.push((ReceiverPart::Value, self.properties(value, Slot::Expression)));
+            } else if is("options") {
+                parts.extend(self.options(options, Slot::Expression));
+            } else if is("get") {
+                if let Some(id) = value.field("id") {
+                    parts.push((ReceiverPart::Id, self.expr(id, Slot::Expression)));
+                }
+                if let Some(state) = value.field("state") {
+                    parts.push((ReceiverPart::State, self.properties(state, Slot::Untracked)));
+                }
+            } else if is("defaultProvider") {
+                parts.push((ReceiverPart::Option(name.into()), self.expr(value, Slot::Literal)));
+            } else {
+                self.label(value, Slot::Literal);
+            }
+        }
+        if node.field("type").is_none() {
+            self.refuse(&entry.key, "this resource has no `type`");
+        }
+        let program = &mut self.program;
+        let owner = Owner::Resource(program.resources.len());
+        let (name, first) = (entry.key.text().unwrap_or_default(), program.receivers.len());
+        let receivers =
+            parts.into_iter().map(|(part, expr)| Receiver { owner, part, name, token, expr });
+        program.receivers.extend(receivers);
+        program.resources.push(Resource {
+            name: &entry.key,
+            node,
+            token,
+            references: first_reference..program.references.len(),
+            receivers: first..program.receivers.len(),
+        });
+    }
+}
+
+/// The CLI passes a default on as it stands, so a `${` in it is no reference.
+fn has_dollar(node: &Node) -> bool {
+    node.text().is_some_and(|text| text.contains('$'))
+}

@@ -1,0 +1,107 @@
+//! The places where values leave a program. Each leaf of a receiver's value is an input.
+
+use super::{Expr, Program, Slot};
+use crate::config::{Step, Type, path_text};
+use crate::schema::{Fields, Token};
+use crate::text::{Text, shorten};
+
+/// An index into `Program::receivers`.
+pub(crate) type ReceiverId = usize;
+
+/// Owners are counted in the order of the file, which no edit changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Owner {
+    Resource(usize),
+    Function(usize),
+    Output(usize),
+    /// The project's settings, and the names of things.
+    Project,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Part {
+    /// A resource's properties, a function's arguments, or an output's value.
+    Value,
+    /// `get.state`
+    State,
+    /// `get.id`
+    Id,
+    Option(Text),
+    /// A name, a type or a project setting. It is a receiver only when it holds a placeholder.
+    Label(Slot),
+}
+
+/// A leaf that leaves the program, or a structure of such leaves.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Input {
+    pub receiver: ReceiverId,
+    pub path: Vec<Step>,
+}
+
+pub(crate) struct Receiver<'a> {
+    pub owner: Owner,
+    pub part: Part,
+    /// The name of the resource, function or output.
+    pub name: &'a str,
+    pub token: Option<Token<'a>>,
+    pub expr: Expr<'a>,
+}
+
+impl Receiver<'_> {
+    /// Whether its value goes to a provider, whose schema gives the types.
+    pub fn goes_to_provider(&self) -> bool {
+        matches!(self.part, Part::Value | Part::State)
+            && matches!(self.owner, Owner::Resource(_) | Owner::Function(_))
+    }
+
+    /// Names an input for a message, such as `` `spec.replicas` of resource `web` ``.
+    pub fn describe(&self, path: &[Step]) -> String {
+        let first = match &self.part {
+            Part::Value | Part::Label(_) => vec![],
+            Part::State => vec!["get", "state"],
+            Part::Id => vec!["get", "id"],
+            Part::Option(name) => vec!["options", name],
+        };
+        let first: Vec<Step> = first.into_iter().map(|name| Step::Field(name.into())).collect();
+        let kind = match self.owner {
+            Owner::Resource(_) => "resource",
+            Owner::Function(_) => "function",
+            Owner::Output(_) => "output",
+            Owner::Project => "setting",
+        };
+        let owner = format!("{kind} `{}`", shorten(self.name));
+        match path_text(first.iter().chain(path)).as_str() {
+            "" => owner,
+            path => format!("`{}` of {owner}", shorten(path)),
+        }
+    }
+}
+
+impl Program<'_> {
+    pub fn describe(&self, input: &Input) -> String {
+        self.receivers.get(input.receiver).map_or(String::new(), |it| it.describe(&input.path))
+    }
+
+    /// The fields that a receiver takes, where the schema has them.
+    pub fn fields(&self, receiver: &Receiver<'_>) -> Option<&Fields> {
+        let token = receiver.token.as_ref()?;
+        match receiver.part {
+            Part::Value => self.schema.inputs(token),
+            Part::State => self.schema.state(token),
+            _ => None,
+        }
+    }
+}
+
+/// The type of a resource's or function's option. An array or object is one of strings.
+pub(crate) fn option_type(name: &str) -> Option<Type> {
+    Some(match name.to_ascii_lowercase().as_str() {
+        "protect" | "deletebeforereplace" | "retainondelete" | "defaultprovider" => Type::Boolean,
+        "version" | "import" | "plugindownloadurl" => Type::String,
+        "additionalsecretoutputs" | "ignorechanges" | "replaceonchanges" | "hidediffs" => {
+            Type::Array
+        }
+        "customtimeouts" | "envvarmappings" => Type::Object,
+        _ => return None,
+    })
+}

@@ -1,0 +1,92 @@
+//! Finds placeholders and `${...}` references in a string.
+
+use crate::config::{PropertyPath, Type, parse_path};
+use crate::text::Span;
+
+pub(crate) const OPENER: &str = "$<config:";
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Part<'a> {
+    Placeholder {
+        key: &'a str,
+        ty: Option<Type>,
+    },
+    Reference(PropertyPath),
+    /// A `${` that the host cannot read.
+    Unclosed,
+    /// Meant as a placeholder. Holds what is wrong with it.
+    Malformed(String),
+}
+
+/// Makes text arrive unchanged through the host, which turns `$$` into `$`.
+pub(crate) fn escape(text: &str) -> String {
+    text.replace('$', "$$")
+}
+
+/// Each part, with its place in the text. What follows `$$` is text.
+pub(crate) fn parts(text: &str) -> impl Iterator<Item = (Span, Part<'_>)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + text.get(at..)?.find('$')?;
+            let rest = text.get(start..)?;
+            let (length, part) = match rest.as_bytes().get(1) {
+                Some(b'$') => (2, None),
+                Some(b'{') => reference(rest),
+                Some(b'<') => placeholder(rest),
+                _ => (1, None),
+            };
+            at = start + length;
+            if let Some(part) = part {
+                return Some((Span::new(start, at), part));
+            }
+        }
+    })
+}
+
+/// No key is this long, so an unclosed part is not searched for to the end of a large text.
+fn reach(text: &str) -> &str {
+    let mut ends = (0..=text.len().min(1024)).rev();
+    ends.find_map(|end| text.get(..end)).unwrap_or_default()
+}
+
+fn reference(text: &str) -> (usize, Option<Part<'_>>) {
+    let text = reach(text);
+    match text.get(2..).and_then(parse_path) {
+        Some((path, rest)) if rest.starts_with('}') => {
+            (text.len() - rest.len() + 1, Some(Part::Reference(path)))
+        }
+        _ => (2, Some(Part::Unclosed)),
+    }
+}
+
+fn placeholder(text: &str) -> (usize, Option<Part<'_>>) {
+    let text = reach(text);
+    let malformed = |length, why: &str| (length, Some(Part::Malformed(why.to_owned())));
+    let close = text.get(2..).and_then(|it| it.find(['>', '\n', '$'])).map(|at| at + 2);
+    let close = close.filter(|&at| text.as_bytes().get(at) == Some(&b'>'));
+    let Some(body) = text.strip_prefix(OPENER) else {
+        // `$<` is ordinary text in a Makefile; only a near miss is reported.
+        let inside = close.and_then(|close| text.get(2..close));
+        let word = inside.map(|it| it.split([':', '.', '|']).next().unwrap_or_default().trim());
+        return match (close, word) {
+            (Some(close), Some(word)) if !word.starts_with("CONFIG") && is_near_config(word) => {
+                malformed(close + 1, "a placeholder starts with exactly `$<config:`")
+            }
+            _ => (2, None),
+        };
+    };
+    let Some(close) = close else { return malformed(OPENER.len(), "it has no closing `>`") };
+    let inside = body.get(..close - OPENER.len()).unwrap_or_default();
+    let (key, ty) =
+        inside.split_once('|').map_or((inside, None), |(key, ty)| (key, Some(ty.trim())));
+    match ty.map(Type::parse).transpose() {
+        _ if key.trim().is_empty() => malformed(close + 1, "it names no key"),
+        Ok(ty) => (close + 1, Some(Part::Placeholder { key: key.trim(), ty })),
+        Err(why) => malformed(close + 1, &why),
+    }
+}
+
+fn is_near_config(word: &str) -> bool {
+    word.len() < 9 && strsim::damerau_levenshtein(&word.to_lowercase(), "config") <= 1
+}

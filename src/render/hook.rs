@@ -1,0 +1,131 @@
+//! What Pulumi's compiler hook may take for the stack of the run.
+//!
+//! `PULUMI_CONFIG` is the truth about the values, but holds secrets unmarked, so it is only ever
+//! compared. `PULUMI_STACK` may be inherited, and `--config-file` may name a file we never see.
+
+use super::Destination;
+use super::plan::{Mode, plan};
+use super::resolve::write;
+use crate::bind::{Change, Replacement};
+use crate::config::{Address, File, Hidden, Key, Lookup, Origin, Primitive, Project, Stack};
+use crate::deliver::{Config, Content, Delivery, Marks, Release, parse_json};
+use crate::infer::Survey;
+use crate::program::Program;
+use crate::yaml::Node;
+use foldhash::HashMap;
+
+/// The hook's environment on the call that runs the program.
+pub(crate) struct Hook {
+    pub stack: Option<String>,
+    pub config: HashMap<String, String>,
+}
+
+type Sent<'h> = HashMap<Key, &'h str>;
+
+/// Pulumi's first call only looks for plugins, and must succeed. This binds what it can. Where no
+/// reference may stand, any stack's value keeps the program readable.
+pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
+    let survey = Survey::new(program, program.project.selected(None), Release::CURRENT);
+    let literals =
+        survey.sites().filter(|it| it.is_placeholder() && !it.reference().slot.is_evaluated());
+    let inlined = literals.filter_map(|site| {
+        let value =
+            site.arrivals().filter(|it| it.lookup.hidden().is_none()).find_map(|it| it.value())?;
+        Some(Change::Replace(
+            site.reference(),
+            Replacement::Inline(value.shown(&mut { usize::MAX })),
+        ))
+    });
+    let changes: Vec<Change> =
+        plan(&survey, Mode::Bind).changes.into_iter().chain(inlined).collect();
+    write(program, &changes, Destination::Hook, None)
+        .unwrap_or_else(|_| program.project.program.clone())
+}
+
+/// The stack whose files give the config that Pulumi sent. Each key that no file is sure to show
+/// is hidden in it, and so is bound and not inlined.
+pub(crate) fn stack_of_run<'a>(project: &'a Project<'a>, hook: &'a Hook) -> Stack<'a> {
+    let keys = hook
+        .config
+        .iter()
+        .filter_map(|(key, text)| Some((Key::parse(key, project.name)?, text.as_str())));
+    let sent: Sent = keys.collect();
+    let fileless = Stack { name: hook.stack.as_deref(), ..Stack::default() };
+    let named =
+        project.stacks.iter().find(|stack| stack.name == fileless.name).unwrap_or(&fileless);
+    let others = project.stacks.iter().filter(|stack| stack.name != named.name);
+    let sources: Vec<&Stack> =
+        std::iter::once(named).chain(others).filter(|it| is_source(project, it, &sent)).collect();
+    let chosen = sources.first().copied().unwrap_or(named);
+    let is_shown = |key: &Key, text: &str| match project.whole_value(chosen, key) {
+        Lookup::Hidden(_) => true,
+        // Files that differ only in quotes or secrecy look alike from here.
+        own if !sources.is_empty() => {
+            sources.iter().all(|other| is_alike(&own, &project.whole_value(other, key)))
+        }
+        Lookup::Written(written) => {
+            let is_secret_there = |other| {
+                project.lookup(other, &Address::whole(key)).hidden() == Some(Hidden::Secret)
+            };
+            written.origin == Origin::Top
+                && written.node.text() == Some(text)
+                && !project.stacks.iter().any(is_secret_there)
+        }
+        Lookup::Missing => false,
+    };
+    let hidden = sent
+        .iter()
+        .filter(|(key, text)| !is_shown(key, text))
+        .map(|(key, _)| (key.clone(), Hidden::Computed));
+    let mut stack = Stack { hidden: hidden.collect(), ..chosen.clone() };
+    stack.settings.retain(|key, _| sent.contains_key(key));
+    stack
+}
+
+fn is_alike(one: &Lookup<'_>, other: &Lookup<'_>) -> bool {
+    fn is_same(a: &Node, b: &Node) -> bool {
+        a.scalar() == b.scalar()
+            && a.entries().map(|(name, _)| name).eq(b.entries().map(|(name, _)| name))
+            && a.children().zip(b.children()).all(|(a, b)| is_same(a, b))
+    }
+    match (one, other) {
+        (Lookup::Written(one), Lookup::Written(other)) => is_same(&one.node, &other.node),
+        (Lookup::Missing, Lookup::Missing) => true,
+        _ => false,
+    }
+}
+
+/// Whether this stack's files would give exactly the config that Pulumi sent.
+fn is_source(project: &Project<'_>, stack: &Stack<'_>, sent: &Sent<'_>) -> bool {
+    let config = Config::new(project, stack, Release::CURRENT);
+    let agrees = |(key, text): (&Key, &&str)| {
+        let is_scalar =
+            project.whole_value(stack, key).written().is_some_and(|it| it.node.scalar().is_some());
+        match config.stored(key) {
+            _ if !config.has(key) => stack.environment,
+            _ if is_scalar => config
+                .aliased(key, Primitive::String)
+                .is_some_and(|it| matches(&it, &Delivery::string(*text))),
+            stored => matches(
+                &stored,
+                &parse_json(text).as_ref().map_or(Delivery::string(*text), Delivery::from),
+            ),
+        }
+    };
+    stack.settings.keys().all(|key| sent.contains_key(key)) && sent.iter().all(agrees)
+}
+
+/// What is hidden matches anything, and an environment may have merged more entries in.
+fn matches(ours: &Delivery, sent: &Delivery) -> bool {
+    match ours.content() {
+        Content::Unknown(_) => !ours.is(Marks::FAILED),
+        Content::List(_) | Content::Map(_) => {
+            (ours.is(Marks::TENTATIVE) || ours.parts().count() == sent.parts().count())
+                && ours.type_name() == sent.type_name()
+                && ours
+                    .steps()
+                    .all(|(step, part)| sent.part(&step).is_some_and(|it| matches(part, it)))
+        }
+        _ => ours == sent || ours.is(Marks::TENTATIVE),
+    }
+}

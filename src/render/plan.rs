@@ -1,0 +1,240 @@
+//! Decides, for output that is generated, whether each site is left, inlined or bound.
+
+use crate::bind::{Change, Quoting, Replacement, apparent_type, assemble, choose, outline};
+use crate::config::{Hidden, Key, Step, Type};
+use crate::deliver::{Access, Marks, Release};
+use crate::infer::{Arrival, Assumptions, Site, Survey, UseId};
+use crate::program::{Reference, Slot, function_name, parts};
+use crate::yaml::{Node, Value};
+use foldhash::{HashMap, HashSet};
+use std::cell::LazyCell;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// For one stack, whose values may stand in the output.
+    Inline,
+    /// For every stack, with no value in the output.
+    Bind,
+}
+
+#[derive(Default)]
+pub(super) struct Plan<'s, 'a> {
+    pub changes: Vec<Change<'a>>,
+    pub assumptions: Assumptions,
+    /// Sites that can be neither inlined nor bound, and why.
+    pub stuck: Vec<(Site<'s, 'a>, String)>,
+}
+
+/// Missing and unconvertible values are passed over, since the rules report them.
+pub(super) fn plan<'s, 'a>(survey: &'s Survey<'a>, mode: Mode) -> Plan<'s, 'a> {
+    let wrong_elsewhere = LazyCell::new(|| wrong_on_other_releases(survey));
+    let usual_types = LazyCell::new(|| usual_types(survey));
+    let (mut plan, mut left, mut changed) = (Plan::default(), Vec::new(), HashSet::default());
+    for site in survey.sites().filter(|site| !is_broken(*site)) {
+        if changed.contains(&site.reference().id) {
+            continue;
+        } else if !site.is_placeholder()
+            && !site.arrivals().any(Arrival::is_wrong)
+            && !may_be_guessed_wrongly(survey, site, mode)
+            && !site.uses.iter().any(|used| wrong_elsewhere.contains(&used.id))
+        {
+            left.push(site);
+            continue;
+        }
+        let is_unseen =
+            site.first.need().is_none() && site.arrivals().all(|it| it.lookup.written().is_none());
+        let usual = is_unseen.then(|| usual_types.get(&site.first.id).copied()).flatten();
+        match decide(site, mode, usual.unwrap_or(Type::String)) {
+            Ok(None) => {}
+            Ok(Some(Decision { replacement, access })) => {
+                changed.insert(site.reference().id);
+                plan.changes.push(Change::Replace(site.reference(), replacement));
+                // Without a doubt or a hidden value, the need is certain and nothing is assumed.
+                let is_certain = |it: &Arrival| {
+                    it.lookup.hidden().is_none()
+                        && matches!(it.wanted, crate::infer::Wanted::Value(_))
+                };
+                let assumed = site.uses.iter().filter(|used| !used.arrivals.iter().all(is_certain));
+                plan.assumptions.uses.extend(assumed.map(|used| (used.id, access)));
+            }
+            Err(why) => plan.stuck.push((site, why)),
+        }
+    }
+    // Where a variable is about to change, its other readers read the key itself.
+    for Site { first, .. } in left.into_iter().filter(|it| changed.contains(&it.first.origin.id)) {
+        if first.site.id != first.origin.id && first.reader.is_some_and(|it| it.is_direct) {
+            plan.changes.push(Change::Replace(
+                first.site,
+                Replacement::Bind(first.address.clone(), first.access()),
+            ));
+        }
+    }
+    plan
+}
+
+fn is_broken(site: Site<'_, '_>) -> bool {
+    let is_missing = |it: &Arrival| matches!(it.lookup, crate::config::Lookup::Missing);
+    site.arrivals().any(|it| it.problem().is_some() || site.is_placeholder() && is_missing(it))
+}
+
+fn wrong_on_other_releases(survey: &Survey<'_>) -> HashSet<UseId> {
+    let mut wrong = HashSet::default();
+    for release in Release::SUPPORTED.into_iter().filter(|it| *it != Release::CURRENT) {
+        let other = Survey::new(survey.program, survey.stacks.clone(), release);
+        wrong.extend(
+            other
+                .uses
+                .iter()
+                .filter(|it| it.arrivals.iter().any(Arrival::is_wrong))
+                .map(|it| it.id),
+        );
+    }
+    wrong
+}
+
+/// The type of each untyped placeholder on the project's stacks, where they agree.
+fn usual_types(survey: &Survey<'_>) -> HashMap<UseId, Type> {
+    let all = Survey::new(survey.program, survey.program.project.selected(None), Release::CURRENT);
+    all.uses
+        .iter()
+        .filter_map(|used| Some((used.id, apparent_type(used.arrivals.iter()).ok()??)))
+        .collect()
+}
+
+/// Whether a value that we cannot see would reach a typed input through the guess, or lose its secrecy.
+fn may_be_guessed_wrongly(survey: &Survey<'_>, site: Site<'_, '_>, mode: Mode) -> bool {
+    let used = site.first;
+    let Some(primitive) = used.need().and_then(|need| used.primitive(need.ty)) else {
+        return false;
+    };
+    let is_scalar = |it: &Arrival| it.lookup.written().is_none_or(|it| it.node.scalar().is_some());
+    let hidden = || site.arrivals().filter_map(|it| it.lookup.hidden());
+    let is_unseen = mode == Mode::Bind || hidden().any(|it| it != Hidden::NoStack);
+    let is_exposed = match &used.alias {
+        Some(alias) => alias.primitive.is_some_and(|own| {
+            own != primitive && is_unseen
+                || alias.strips_secrecy
+                    && hidden().any(|it| it == Hidden::Secret)
+                    && is_stripped(survey, &alias.key)
+        }),
+        None => {
+            is_unseen
+                && used.origin.item.is_none()
+                && !site.arrivals().all(|it| matches!(it.lookup, crate::config::Lookup::Missing))
+        }
+    };
+    is_exposed
+        && used.address.path.is_empty()
+        && site.arrivals().all(is_scalar)
+        && site.reference().slot.is_evaluated()
+}
+
+fn is_stripped(survey: &Survey<'_>, key: &Key) -> bool {
+    let program = survey.program;
+    program
+        .stripping_references()
+        .into_iter()
+        .any(|it| program.alias(it).is_some_and(|it| it.key == *key))
+}
+
+struct Decision {
+    replacement: Replacement,
+    /// How the key is read from then on, where its value is hidden.
+    access: Access,
+}
+
+/// `None` for a reader that has to stay as it is.
+fn decide(site: Site<'_, '_>, mode: Mode, usual: Type) -> Result<Option<Decision>, String> {
+    let used = site.first;
+    if let ([arrival], Mode::Inline) = (&used.arrivals[..], mode)
+        && let Some(replacement) = inline(site, arrival)
+    {
+        let was_secret = arrival.sent.is(Marks::SECRET) && !site.is_placeholder()
+            || arrival.passes_secret && !site.is_at_origin();
+        return Ok(Some(Decision {
+            replacement: secret_if(was_secret, site.reference(), replacement),
+            access: Access::Native,
+        }));
+    }
+    let is_direct =
+        site.is_at_origin() || site.uses.iter().all(|it| it.reader.is_some_and(|it| it.is_direct));
+    if !is_direct {
+        let is_string =
+            used.need().is_some_and(|need| need.ty == Type::String) && site.reference().whole;
+        return Ok(is_string
+            .then_some(Decision { replacement: Replacement::AsText, access: Access::AsText }));
+    }
+    let access = choose(site, Quoting::AsItIs, usual)?;
+    let replacement = match by_paths(site).filter(|_| access == Access::Native) {
+        Some(expression) => {
+            secret_if(!site.is_placeholder(), site.reference(), Replacement::Expression(expression))
+        }
+        None => Replacement::Bind(used.address.clone(), access),
+    };
+    let was_secret = !site.is_at_origin() && site.arrivals().any(|it| it.passes_secret);
+    Ok(Some(Decision { replacement: secret_if(was_secret, site.reference(), replacement), access }))
+}
+
+pub(super) fn secret_if(
+    was_secret: bool,
+    reference: &Reference<'_>,
+    replacement: Replacement,
+) -> Replacement {
+    if was_secret && reference.slot.is_evaluated() {
+        Replacement::SecretLike(Box::new(replacement))
+    } else {
+        replacement
+    }
+}
+
+/// Only what the project's own files show in plain text is inlined.
+fn inline(site: Site<'_, '_>, arrival: &Arrival<'_>) -> Option<Replacement> {
+    let (value, reference) = (arrival.value()?, site.reference());
+    match arrival.lookup.hidden() {
+        None if !value.is_structure() => {
+            let value = value.shown(&mut 1);
+            can_stand(reference, &value).then_some(Replacement::Inline(value))
+        }
+        None if reference.slot.is_verbatim() => {
+            Some(Replacement::Inline(value.shown(&mut { usize::MAX })))
+        }
+        // Older hosts send `{}` for a secret inside a structure, and the exact text for its own path.
+        None | Some(Hidden::Secret) if value.is_structure() => {
+            let is_allowed = reference.slot.is_evaluated() || !value.holds(Marks::SECRET);
+            assemble(value, &mut path_of(site)).filter(|_| is_allowed).map(Replacement::Expression)
+        }
+        _ => None,
+    }
+}
+
+/// The path of a site's key, as a reference spells it.
+fn path_of(site: Site<'_, '_>) -> Vec<Step> {
+    let (address, origin) = (&site.first.address, site.first.origin);
+    std::iter::once(Step::Field(origin.name.clone())).chain(address.path.iter().cloned()).collect()
+}
+
+/// A structure that holds a secret, as a reference to each of its parts. It holds no value.
+fn by_paths(site: Site<'_, '_>) -> Option<Value> {
+    let written: Vec<_> = site.arrivals().filter_map(|it| it.lookup.written()).collect();
+    let is_open = written.iter().any(|it| it.hidden == Some(Hidden::Environment));
+    if is_open || site.first.position.is_in_text() {
+        return None;
+    }
+    let nodes: Vec<&Node> = written.iter().map(|it| &it.node).collect();
+    outline(&nodes, &mut path_of(site)).filter(Value::is_structure)
+}
+
+fn can_stand(reference: &Reference<'_>, value: &Value) -> bool {
+    let text = reference.node.text().unwrap_or_default();
+    match value {
+        Value::String(key) if reference.slot == Slot::Key => {
+            function_name(&[text.get(..reference.decoded.start).unwrap_or_default(), key].concat())
+                .is_none()
+        }
+        // Without it, a lone reference would be left, and the host would not make text of that.
+        Value::String(empty) if empty.is_empty() && !reference.whole && text.contains("${") => {
+            parts(text).map(|(span, _)| span.end - span.start).sum::<usize>() < text.len()
+        }
+        _ => true,
+    }
+}

@@ -1,0 +1,214 @@
+//! From a program to its proven output.
+
+use super::guard;
+use super::plan::{Mode, Plan, plan, secret_if};
+use crate::bind::{Change, Lines, Replacement, Rewrite, assemble};
+use crate::config::{File, Project, Scope, Stack, Step, stamped};
+use crate::deliver::{Cause, Marks, Release};
+use crate::diagnostic::Finding;
+use crate::fix::{Objection, Proof, Standard};
+use crate::infer::{Assumptions, Relay, Survey};
+use crate::lint::{self, Context, Coverage, Keys, Lint, NotChecked, unbindable_value};
+use crate::program::{Dialect, Program};
+use crate::text::{Source, Span};
+use crate::yaml::Value;
+use foldhash::HashSet;
+use std::sync::Arc;
+
+/// What the output is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Destination {
+    Printed,
+    /// It gets a stamp, and a guard against other stacks.
+    File,
+    /// A compiler's output keeps the source's line numbers, and must have a `name`.
+    Hook,
+}
+
+pub(crate) struct Resolved {
+    /// `None` when there are errors.
+    pub output: Option<File>,
+    pub findings: Vec<Finding>,
+    pub not_checked: Vec<NotChecked>,
+}
+
+impl Resolved {
+    /// The text of the output, with its stamp if it is to be a file.
+    pub fn source(&self, scope: &Scope, destination: Destination) -> Option<Arc<Source>> {
+        let source = &self.output.as_ref()?.source;
+        Some(if destination == Destination::File {
+            Arc::new(stamped(source, scope))
+        } else {
+            source.clone()
+        })
+    }
+}
+
+pub(crate) fn for_scope<'a>(
+    program: &'a Program<'a>,
+    scope: &Scope,
+    destination: Destination,
+) -> Resolved {
+    let stacks = program.project.selected(scope.stack());
+    let mode = if *scope == Scope::Portable { Mode::Bind } else { Mode::Inline };
+    Resolver { program, stacks, mode, destination }.run()
+}
+
+pub(crate) fn resolve<'a>(
+    program: &'a Program<'a>,
+    stack: &'a Stack<'a>,
+    destination: Destination,
+) -> Resolved {
+    Resolver { program, stacks: vec![stack], mode: Mode::Inline, destination }.run()
+}
+
+struct Resolver<'a> {
+    program: &'a Program<'a>,
+    stacks: Vec<&'a Stack<'a>>,
+    mode: Mode,
+    destination: Destination,
+}
+
+/// A value that is longer than this is not copied to a reader.
+const MAX_COPY: u64 = 1 << 20;
+
+impl<'a> Resolver<'a> {
+    /// Reports all that stands in the way, or else writes the output.
+    fn run(&self) -> Resolved {
+        let mut survey = Survey::new(self.program, self.stacks.clone(), Release::CURRENT);
+        // What stops Pulumi with or without us is for `check`. A key may yet come from `--config`.
+        survey.stops.retain(|(_, stop)| stop.cause == Cause::Cycle);
+        let coverage = if self.mode == Mode::Bind { Coverage::Future } else { Coverage::Surveyed };
+        let context = Context::new(&survey, coverage);
+        let Plan { changes, assumptions, stuck } = plan(&survey, self.mode);
+        let stuck = stuck.iter().map(|(site, why)| unbindable_value::at_site(&context, *site, why));
+        let lints = lint::check_for_output(&context).into_iter().chain(stuck);
+        let (blocking, others): (Vec<Lint>, Vec<Lint>) = lints.partition(|lint| lint.blocks_output);
+        let is_ignoring_errors = others.iter().any(|lint| lint.finding.is_error());
+        let lints = blocking.into_iter().chain(lint::silence(context.project, others));
+        let mut findings: Vec<Finding> = lints.map(|lint| lint.finding).collect();
+        let not_checked = lint::not_checked(&context, Keys::Used);
+        let Survey { relays, .. } = survey;
+        let mut output = None;
+        if !findings.iter().any(Finding::is_error) {
+            let standard = if is_ignoring_errors { Standard::Unharmed } else { Standard::Exact };
+            match self.proven(changes, &assumptions, &relays, standard) {
+                Ok(file) => output = Some(file),
+                Err(more) => findings.extend(more),
+            }
+        }
+        Resolved { output, findings, not_checked }
+    }
+
+    /// Where readers of one variable need different things, each gets a copy of its own.
+    fn proven(
+        &self,
+        mut changes: Vec<Change<'a>>,
+        assumptions: &Assumptions,
+        relays: &[Relay],
+        standard: Standard,
+    ) -> Result<File, Vec<Finding>> {
+        let mut output = self.write(&changes).map_err(|failure| vec![*failure])?;
+        let mut objections = self.objections(&output, assumptions, standard);
+        if !objections.is_empty() && self.mode == Mode::Inline {
+            changes.splice(..0, self.copies(relays, &objections));
+            output = self.write(&changes).map_err(|failure| vec![*failure])?;
+            objections = self.objections(&output, assumptions, standard);
+        }
+        let mut places = HashSet::default();
+        objections.retain(|objection| places.insert(self.place_of(objection)));
+        let findings = objections.iter().map(|objection| {
+            let place = self.program.place(self.place_of(objection));
+            unbindable_value::unproven(place, objection.stack, &objection.explain(self.program))
+        });
+        if objections.is_empty() { Ok(output) } else { Err(findings.collect()) }
+    }
+
+    fn write(&self, changes: &[Change<'a>]) -> Result<File, Box<Finding>> {
+        write(
+            self.program,
+            changes,
+            self.destination,
+            self.stacks.first().and_then(|it| it.name).filter(|_| self.mode == Mode::Inline),
+        )
+    }
+
+    fn objections(
+        &self,
+        output: &File,
+        assumptions: &Assumptions,
+        standard: Standard,
+    ) -> Vec<Objection<'a>> {
+        let before = self.program;
+        if output.is(before.project.program) && standard != Standard::Exact {
+            return Vec::new();
+        }
+        let files = before.project.files.with_edited(vec![output.clone()]);
+        let after =
+            Program::read(Project::read(&files, None), before.schema.clone(), Dialect::Native);
+        let stacks: Vec<_> = self.stacks.iter().map(|stack| (*stack, *stack)).collect();
+        Proof { before, after: &after, assumptions, standard }.objections(&stacks)
+    }
+
+    fn copies(&self, relays: &[Relay], objections: &[Objection<'a>]) -> Vec<Change<'a>> {
+        let inputs = objections.iter().filter_map(Objection::input);
+        let harmed: HashSet<(usize, &[Step])> = inputs
+            .flat_map(|input| {
+                (0..=input.path.len())
+                    .filter_map(|end| Some((input.receiver, input.path.get(..end)?)))
+            })
+            .collect();
+        let relays =
+            relays.iter().filter(|it| harmed.contains(&(it.input.receiver, &it.input.path[..])));
+        let copies = relays.filter(|it| it.wanted.size() <= MAX_COPY).filter_map(
+            |Relay { reference, wanted, .. }| {
+                let reference = self.program.references.get(*reference).filter(|it| it.whole)?;
+                let root = Step::Field(reference.name.clone());
+                let copy = assemble(
+                    wanted,
+                    &mut std::iter::once(root).chain(reference.path.iter().cloned()).collect(),
+                )?;
+                Some(Change::Replace(
+                    reference,
+                    secret_if(
+                        wanted.holds(Marks::SECRET),
+                        reference,
+                        Replacement::Expression(copy),
+                    ),
+                ))
+            },
+        );
+        copies.collect()
+    }
+
+    /// The deepest part of the program on the way to the input that would suffer.
+    fn place_of(&self, objection: &Objection<'a>) -> Span {
+        let place = objection.input().and_then(|input| {
+            let mut node = self.program.receivers.get(input.receiver)?.expr.node;
+            for step in &input.path {
+                let Some(child) = step.child(node) else { break };
+                node = child;
+            }
+            Some(node.span)
+        });
+        place.unwrap_or(Span::at(self.program.project.program.root().span.start))
+    }
+}
+
+/// `stack` is the one whose values the changes hold.
+pub(super) fn write<'a>(
+    program: &'a Program<'a>,
+    changes: &[Change<'a>],
+    destination: Destination,
+    stack: Option<&str>,
+) -> Result<File, Box<Finding>> {
+    let lines = if destination == Destination::Hook { Lines::Keep } else { Lines::MayMove };
+    let mut rewrite = Rewrite::new(program, changes, lines);
+    if let (Destination::File, Some(stack)) = (destination, stack) {
+        guard::add(&mut rewrite, stack);
+    }
+    if destination == Destination::Hook && program.project.section("name").is_none() {
+        rewrite.draft.add_to_root("name", Value::string(program.project.name));
+    }
+    Ok(rewrite.finish()?.into_iter().next().unwrap_or_else(|| program.project.program.clone()))
+}

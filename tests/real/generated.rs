@@ -1,0 +1,216 @@
+//! Generated projects on real Pulumi, as they are written, after `render` and after `fix`.
+//!
+//! `PYAMLFIX_SEEDS=0..300` runs more of them, and `PYAMLFIX_SEEDS=17..18` one.
+
+use crate::pulumi::{PAIRS, Pulumi};
+use crate::support::programs::{Generated, SECRET, STACKS, generate};
+use crate::support::{Run, yaml};
+use serde_json::{Value as Json, json};
+use std::ops::Range;
+
+const SECRET_MARK: &str = "4dabf18193072939515e22adb298388d";
+
+#[derive(Debug, Default)]
+struct Tally {
+    deployments: usize,
+    stops: usize,
+    inputs: usize,
+    mended: usize,
+    without_need: usize,
+}
+
+fn seeds() -> Range<u64> {
+    let range = std::env::var("PYAMLFIX_SEEDS").unwrap_or("0..10".to_owned());
+    let (start, end) = range.split_once("..").unwrap();
+    start.parse().unwrap()..end.parse().unwrap()
+}
+
+fn set_up(project: &Generated, pair: &'static str) -> Pulumi {
+    let dir = project.dir();
+    STACKS.iter().for_each(|stack| dir.write(format!("Pulumi.{stack}.yaml"), ""));
+    dir.write("Pulumi.yaml", crate::support::HEAD);
+    let pulumi = Pulumi::new(pair, dir);
+    for ((stack, config), secrets) in STACKS.iter().zip(&project.config).zip(&project.secrets) {
+        let file = format!("Pulumi.{stack}.yaml");
+        let flags: String = secrets.iter().map(|key| format!(" --secret {key}={SECRET}")).collect();
+        if secrets.is_empty() {
+            pulumi.dir.write(&file, pulumi.dir.read(&file) + "config:\n");
+        } else {
+            pulumi.run(&format!("config set-all -s {stack}{flags}")).ok();
+        }
+        pulumi.dir.write(&file, pulumi.dir.read(&file) + config);
+    }
+    pulumi.dir.write("Pulumi.yaml", &project.program);
+    pulumi
+}
+
+/// What the provider recorded, in the form of `pyamlfix values`, or else how Pulumi failed.
+fn deploy(pulumi: &Pulumi, stack: &str) -> Result<Json, Run> {
+    let run = pulumi.run(&format!("up --yes --skip-preview -s {stack}"));
+    let (mut resources, calls) = (pulumi.received(), pulumi.calls());
+    if run.code != 0 {
+        return Err(run);
+    }
+    resources["found"] = calls["found"].clone();
+    let state = yaml(&pulumi.run(&format!("stack export --show-secrets -s {stack}")).ok().out);
+    let outputs = &state["deployment"]["resources"][0]["outputs"];
+    let functions =
+        json!([{"function": "probe:index:echo", "arguments": calls["probe:index:echo"]}]);
+    Ok(json!({"resources": resources, "functions": functions, "outputs": outputs}))
+}
+
+/// The value inside Pulumi's wrapper for a secret.
+fn unwrapped(value: &Json) -> Option<Json> {
+    value.get(SECRET_MARK)?;
+    value.get("value").cloned().or_else(|| serde_json::from_str(value["plaintext"].as_str()?).ok())
+}
+
+fn in_clear(value: &Json) -> Json {
+    match (unwrapped(value), value) {
+        (Some(inner), _) => in_clear(&inner),
+        (_, Json::Array(items)) => items.iter().map(in_clear).collect(),
+        (_, Json::Object(entries)) => {
+            entries.iter().map(|(name, it)| (name.clone(), in_clear(it))).collect()
+        }
+        (_, Json::Number(number)) => json!(number.as_f64()),
+        _ => value.clone(),
+    }
+}
+
+/// `hides` is set where the provider is not told which values are secret.
+fn agrees(predicted: &Json, recorded: &Json, hides: bool) -> bool {
+    match (predicted, recorded) {
+        _ if predicted == "[unknown]" => true,
+        _ if predicted == "[secret]" => hides || unwrapped(recorded).is_some(),
+        (Json::Array(a), Json::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b, hides))
+        }
+        (Json::Object(a), Json::Object(b)) => {
+            a.len() == b.len()
+                && a.iter().all(|(name, a)| b.get(name).is_some_and(|b| agrees(a, b, hides)))
+        }
+        _ => unwrapped(recorded).is_none() && in_clear(predicted) == in_clear(recorded),
+    }
+}
+
+/// Deploys, and holds `pyamlfix values` to the result.
+fn deploy_as_predicted(
+    pulumi: &Pulumi,
+    project: &Generated,
+    stack: &str,
+    tally: &mut Tally,
+) -> Option<Json> {
+    let version = if pulumi.pair == "older" { "3.125" } else { "3.277" };
+    let values = pulumi
+        .dir
+        .run(&format!("values -s {stack} --pulumi {version} --output-format json"))
+        .ok()
+        .json();
+    let predicted = &values["stacks"][stack];
+    tally.deployments += 1;
+    let recorded = match deploy(pulumi, stack) {
+        Ok(recorded) => recorded,
+        Err(run) => {
+            // No schema tells us of the type check, and no file of what a secret will be taken for.
+            let says = |text: &str| run.all().contains(text);
+            let is_unknowable = !project.has_schema && says("assignable")
+                || project.secrets.iter().any(|it| !it.is_empty()) && says("runtime error");
+            assert!(
+                predicted["stops"] != json!([]) || is_unknowable,
+                "{stack} stopped:\n{}",
+                run.all()
+            );
+            tally.stops += 1;
+            return None;
+        }
+    };
+    assert_eq!(predicted["stops"], json!([]), "{stack} did not stop");
+    for part in ["resources", "functions", "outputs"] {
+        let (predicted, recorded) = (&predicted[part], &recorded[part]);
+        assert!(
+            agrees(predicted, recorded, part == "functions"),
+            "{stack}:\n{predicted}\nbut Pulumi sent\n{recorded}"
+        );
+    }
+    Some(recorded)
+}
+
+fn assert_unharmed(
+    project: &Generated,
+    stack: usize,
+    before: &Json,
+    after: Option<&Json>,
+    tally: &mut Tally,
+) {
+    let after = after.unwrap_or_else(|| panic!("{} now stops", STACKS[stack]));
+    for input in &project.inputs {
+        let [old, new] = [before, after].map(|all| in_clear(all).pointer(&input.pointer).cloned());
+        let is_secret = |all: &Json| {
+            all.pointer(&input.pointer).is_some_and(|it| it.to_string().contains(SECRET_MARK))
+        };
+        assert!(!is_secret(before) || is_secret(after), "{} lost its secrecy", input.pointer);
+        tally.inputs += 1;
+        tally.without_need += usize::from(!input.has_need);
+        if old != new {
+            assert!(
+                input.has_need,
+                "{} has no need, and went from {old:?} to {new:?}",
+                input.pointer
+            );
+            let is_meant =
+                input.meant[stack].as_ref().is_none_or(|meant| new == Some(json!(meant)));
+            assert!(is_meant, "{} went from {old:?} to {new:?}", input.pointer);
+            tally.mended += 1;
+        }
+    }
+}
+
+/// Prints the project when its test fails.
+struct Witness<'a>(&'a Pulumi, u64);
+
+impl Drop for Witness<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let files = self.0.shell("tail -n +1 Pulumi*.yaml").out;
+            println!("seed {} on the {} pair:\n{files}", self.1, self.0.pair);
+        }
+    }
+}
+
+fn try_out(seed: u64, pair: &'static str, tally: &mut Tally) {
+    let project = generate(seed);
+    let pulumi = set_up(&project, pair);
+    let (dir, _witness) = (&pulumi.dir, Witness(&pulumi, seed));
+    let before = STACKS.map(|stack| deploy_as_predicted(&pulumi, &project, stack, tally));
+    let mut compare = |stack: usize| {
+        let after = deploy_as_predicted(&pulumi, &project, STACKS[stack], tally);
+        before[stack]
+            .iter()
+            .for_each(|before| assert_unharmed(&project, stack, before, after.as_ref(), tally));
+    };
+    dir.write("Pulumi-src.yaml", &project.program);
+    if dir.run("render -s dev --force").never_says("cannot be resolved").code == 0 {
+        compare(0);
+    }
+    std::fs::remove_file(dir.path("Pulumi-src.yaml")).unwrap();
+    dir.write("Pulumi.yaml", &project.program);
+    assert!(dir.run("fix").code < 2);
+    (0..STACKS.len()).for_each(compare);
+}
+
+#[test]
+fn values_is_what_pulumi_sends_and_no_fix_does_harm() {
+    let on_pair = |pair| {
+        let (mut tally, mut failed) = (Tally::default(), Vec::new());
+        for seed in seeds() {
+            let attempt = std::panic::AssertUnwindSafe(|| try_out(seed, pair, &mut tally));
+            failed.extend(std::panic::catch_unwind(attempt).err().map(|_| seed));
+        }
+        println!("{pair}: {tally:?}");
+        assert!(failed.is_empty(), "on the {pair} pair, these seeds failed: {failed:?}");
+        assert!(tally.mended > 0 && tally.without_need > 0);
+    };
+    std::thread::scope(|scope| {
+        PAIRS.map(|pair| scope.spawn(move || on_pair(pair))).map(|it| it.join().unwrap())
+    });
+}
