@@ -30,6 +30,7 @@ pub mod fuzzing;
 mod infer;
 mod lint;
 mod lsp;
+mod parallel;
 mod program;
 mod render;
 mod report;

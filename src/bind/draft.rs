@@ -132,9 +132,8 @@ impl<'a> Draft<'a> {
                 // Added entries stand together, at the end or just before it.
                 let start =
                     added.first().and_then(|(name, _)| after.position(name)).unwrap_or(after.len());
-                let kept =
-                    after.values().take(start).chain(after.values().skip(start + added.len()));
-                return before.values().zip(kept).find_map(|(old, new)| {
+                let kept = after.iter().take(start).chain(after.iter().skip(start + added.len()));
+                return before.iter().zip(kept).find_map(|(old, new)| {
                     self.difference(&old.key, &new.key)
                         .or_else(|| self.difference(&old.value, &new.value))
                 });

@@ -28,6 +28,9 @@ pub(super) enum Raw {
     Text(Text),
 }
 
+/// Shorter text is read again faster than it is remembered.
+const SHORT_TEXT: u64 = 64;
+
 pub(crate) struct Config<'a> {
     pub project: &'a Project<'a>,
     pub stack: &'a Stack<'a>,
@@ -105,7 +108,9 @@ impl<'a> Config<'a> {
             None if self.stack.may_set_more().is_some() => hidden(&address),
             None => Delivery::failed(),
         };
-        self.values.borrow_mut().insert(key.clone(), value.clone());
+        if value.is_structure() || value.size() > SHORT_TEXT {
+            self.values.borrow_mut().insert(key.clone(), value.clone());
+        }
         value
     }
 
@@ -195,9 +200,9 @@ fn with_default(value: Option<&Delivery>, path: &[Step], default: Delivery) -> D
     let inner = with_default(value.and_then(|it| it.part(step)), rest, default);
     match step {
         Step::Field(name) => {
-            let mut entries: Table<Delivery> =
+            let mut entries: Table<(Text, Delivery)> =
                 value.into_iter().flat_map(Delivery::entries).cloned().collect();
-            entries.insert(name.clone(), inner);
+            entries.insert((name.clone(), inner));
             Delivery::map(entries)
         }
         Step::Index(index) => {

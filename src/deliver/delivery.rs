@@ -7,7 +7,7 @@ use crate::program::{Function, Owner};
 use crate::text::{Table, Text};
 use crate::yaml::{MAX_DEPTH, Value};
 use std::hash::Hash;
-use std::rc::Rc;
+use std::sync::Arc;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,8 +30,8 @@ pub(crate) enum Content {
     Bool(bool),
     Number(f64),
     String(Text),
-    List(Rc<[Delivery]>),
-    Map(Rc<Table<Delivery>>),
+    List(Arc<[Delivery]>),
+    Map(Arc<Table<(Text, Delivery)>>),
     /// A resource of the program as a whole, by its index.
     Resource(usize),
     /// With its type, where that much is known.
@@ -143,20 +143,20 @@ impl Delivery {
         joined
     }
 
-    pub fn list(items: Rc<[Self]>) -> Self {
-        let fingerprint = items.iter().fold(Fingerprint::of("list"), |so_far, item| {
-            Fingerprint::of((so_far, item.fingerprint))
-        });
+    pub fn list(items: Arc<[Self]>) -> Self {
+        let fingerprint = items
+            .iter()
+            .fold(Fingerprint::EMPTY_LIST, |so_far, item| so_far.then(item.fingerprint));
         Self::structure(Content::List(items), fingerprint, 0)
     }
 
-    pub fn map(entries: Table<Self>) -> Self {
-        let (mut fingerprint, mut names) = (Fingerprint::of("map"), 0);
+    pub fn map(entries: Table<(Text, Self)>) -> Self {
+        let (mut fingerprint, mut names) = (Fingerprint::EMPTY_MAP, 0);
         for (name, value) in entries.iter() {
-            fingerprint = fingerprint.beside(Fingerprint::of((name, value.fingerprint)));
+            fingerprint = fingerprint.beside(Fingerprint::of_text(name).then(value.fingerprint));
             names += name.len() as u64;
         }
-        Self::structure(Content::Map(Rc::new(entries)), fingerprint, names)
+        Self::structure(Content::Map(Arc::new(entries)), fingerprint, names)
     }
 
     /// Variables can nest structures without end, so past the files' own limit it is unknown.
@@ -272,7 +272,7 @@ impl Delivery {
     pub fn part(&self, step: &Step) -> Option<&Self> {
         match (&self.content, step) {
             (Content::List(items), Step::Index(index)) => items.get(*index),
-            (Content::Map(entries), Step::Field(name)) => entries.get(name),
+            (Content::Map(entries), Step::Field(name)) => entries.get(name).map(|(_, it)| it),
             _ => None,
         }
     }

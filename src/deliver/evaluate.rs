@@ -115,7 +115,10 @@ impl Host<'_, '_> {
     fn map(&mut self, entries: &[(Expr<'_>, Expr<'_>)]) -> Delivery {
         let mut map = MapBuilder::new(entries.len());
         for (key, value) in entries {
-            map.insert(self.key(key), self.expr(value));
+            match key.literal_text() {
+                Some(name) => map.insert_named(name, self.expr(value)),
+                None => map.insert(self.key(key), self.expr(value)),
+            }
         }
         map.finish()
     }

@@ -13,17 +13,33 @@ const BASE: u64 = 0x0B5A_D4EC_EDA1_CE2B;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Fingerprint(u64);
 
-fn multiply(a: u64, b: u64) -> u64 {
-    let product = u128::from(a) * u128::from(b);
-    add(product as u64 & PRIME, (product >> 61) as u64)
+/// `BASE` to the powers 0 to 8.
+const POWERS: [u64; 9] = {
+    let (mut powers, mut exponent) = ([1; 9], 1);
+    while exponent < powers.len() {
+        powers[exponent] = multiply(powers[exponent - 1], BASE);
+        exponent += 1;
+    }
+    powers
+};
+
+const fn multiply(a: u64, b: u64) -> u64 {
+    reduce(a as u128 * b as u128)
 }
 
-fn add(a: u64, b: u64) -> u64 {
+const fn reduce(number: u128) -> u64 {
+    add(number as u64 & PRIME, (number >> 61) as u64)
+}
+
+const fn add(a: u64, b: u64) -> u64 {
     let sum = a + b;
     if sum >= PRIME { sum - PRIME } else { sum }
 }
 
 impl Fingerprint {
+    pub(super) const EMPTY_LIST: Self = Self(0x11D7_6A0F_52C3_98B4);
+    pub(super) const EMPTY_MAP: Self = Self(0x07E2_C94B_D018_3F65);
+
     /// Things of different kinds must begin with different labels. This uses SipHash, since the
     /// faster hash of our maps takes `(0, 0)` for `0`.
     pub fn of(what: impl Hash) -> Self {
@@ -33,7 +49,28 @@ impl Fingerprint {
     }
 
     pub(super) fn of_text(text: &str) -> Self {
-        Self(text.bytes().fold(0, |sum, byte| add(multiply(sum, BASE), u64::from(byte) + 1)))
+        let mut sum = 0;
+        for chunk in text.as_bytes().chunks(8) {
+            let terms = chunk
+                .iter()
+                .rev()
+                .zip(POWERS)
+                .map(|(byte, power)| (u128::from(*byte) + 1) * u128::from(power));
+            let shift = POWERS.get(chunk.len()).copied().unwrap_or_default();
+            sum = add(multiply(sum, shift), reduce(terms.sum()));
+        }
+        Self(sum)
+    }
+
+    /// Of this and another thing, in that order. It mixes as SplitMix64 does.
+    pub(super) fn then(self, next: Self) -> Self {
+        let mut bits = (self.0 ^ BASE)
+            .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+            .rotate_left(29)
+            .wrapping_add(next.0);
+        bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+        Self((bits ^ (bits >> 31)) % PRIME)
     }
 
     /// Of this text with `length` more bytes after it. An unknown piece counts as one byte.

@@ -96,10 +96,10 @@ pub(crate) fn json_node(text: &str, span: Span) -> Option<Node> {
                 // The key's tag tells `is_secret` that `{"secure": "..."}` is data here.
                 let key =
                     |name| Node { span, kind: scalar(name, Style::Double, Tag::Json), flow: true };
-                let entries = entries.iter().map(|(name, value)| {
-                    (name.into(), Entry { key: key(name), value: node(value, span) })
-                });
-                Kind::Mapping(std::rc::Rc::new(entries.collect()))
+                let entries = entries
+                    .iter()
+                    .map(|(name, value)| Entry { key: key(name), value: node(value, span) });
+                Kind::Mapping(std::sync::Arc::new(entries.collect()))
             }
         };
         Node { span, kind, flow: true }

@@ -1,11 +1,11 @@
 //! Maps whose keys are computed.
 
 use super::{Content, Delivery, Marks, Unknown};
-use crate::text::Table;
+use crate::text::{Table, Text};
 
 /// Builds a map whose keys may be computed. With an unknown key, the whole map is unknown.
 pub(crate) struct MapBuilder {
-    entries: Table<Delivery>,
+    entries: Table<(Text, Delivery)>,
     computed_keys: Vec<Delivery>,
     unknown: Vec<Delivery>,
 }
@@ -16,9 +16,13 @@ impl MapBuilder {
         Self { entries: Table::with_capacity(size), computed_keys, unknown }
     }
 
+    pub fn insert_named(&mut self, name: &Text, value: Delivery) {
+        self.entries.insert((name.clone(), value));
+    }
+
     pub fn insert(&mut self, key: Delivery, value: Delivery) {
         match key.content() {
-            Content::String(name) => _ = self.entries.insert(name.clone(), value),
+            Content::String(name) => _ = self.entries.insert((name.clone(), value)),
             _ => self.unknown.extend([key.clone(), value]),
         }
         if key.is(Marks::SECRET | Marks::TENTATIVE | Marks::FAILED) {

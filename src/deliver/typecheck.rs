@@ -7,10 +7,10 @@ use super::{Cause, Content, Deliveries, Delivery, Fingerprint, Marks, Stop, Targ
 use crate::config::{Block, Primitive, Step, Type};
 use crate::program::{Expr, ExprKind, Function, Input, Item, Owner, ReceiverId, Reference};
 use crate::schema::{Fields, Shape};
-use crate::text::{Span, Table, shorten};
+use crate::text::{Span, Table, Text, shorten};
 use crate::yaml::MAX_DEPTH;
 use foldhash::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A property with no known schema, at which the check sees several types. Whether Pulumi
 /// accepts them we cannot tell, so an edit must not change them.
@@ -25,11 +25,11 @@ enum Form {
     /// Fits everywhere.
     Any,
     Scalar(Primitive),
-    List(Rc<Checked>),
-    Object(Rc<Table<Checked>>),
+    List(Arc<Checked>),
+    Object(Arc<Table<(Text, Checked)>>),
     /// An object from the config, whose fields the check does not know.
     ConfigObject,
-    Either(Rc<[Checked]>),
+    Either(Arc<[Checked]>),
 }
 
 /// A type as the check sees it.
@@ -75,7 +75,7 @@ impl Checked {
     }
 
     fn list(item: Self) -> Self {
-        Self::new(Form::List(Rc::new(item)))
+        Self::new(Form::List(Arc::new(item)))
     }
 
     fn either(types: impl IntoIterator<Item = Self>) -> Self {
@@ -119,7 +119,7 @@ impl Checked {
             }
             (Form::Object(fields), Step::Field(name)) => fields
                 .get(name)
-                .cloned()
+                .map(|(_, it)| it.clone())
                 .ok_or_else(|| format!("the map has no field `{}`", shorten(name))),
             (_, Step::Field(name)) => {
                 Err(format!("{} has no field `{}`", self.describe(), shorten(name)))
@@ -141,6 +141,13 @@ struct Checker<'d, 'a> {
 
 pub(super) fn run(deliveries: &mut Deliveries<'_>, order: &[Item]) {
     let program = deliveries.program;
+    // With no schema, the check can fault only a path, or see several types behind a function.
+    if program.schema.resources.is_empty()
+        && program.functions.is_empty()
+        && program.references.iter().all(|it| it.path.is_empty())
+    {
+        return;
+    }
     let (misfits, path, stops, ambiguities) = Default::default();
     let variables = vec![None; program.variables.len()];
     let mut checker = Checker { deliveries, variables, misfits, path, stops, ambiguities };
@@ -357,8 +364,8 @@ impl<'a> Checker<'_, 'a> {
                     };
                     Some((name.clone(), checked))
                 });
-                let fields: Option<Table<Checked>> = fields.collect();
-                fields.map_or_else(Checked::any, |it| Checked::new(Form::Object(Rc::new(it))))
+                let fields: Option<Table<(Text, Checked)>> = fields.collect();
+                fields.map_or_else(Checked::any, |it| Checked::new(Form::Object(Arc::new(it))))
             }
             ExprKind::Call(function, arguments) => {
                 let last = arguments.iter().map(|it| self.type_of(it)).reduce(|_, next| next);

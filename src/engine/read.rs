@@ -5,7 +5,7 @@ use crate::config::{Files, Project, Shape};
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::program::{Dialect, Program, program_block};
 use crate::schema::Schema;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Empty for a project whose program we cannot see. `stack` names one that may have no file.
 pub(super) fn program<'a>(
@@ -29,8 +29,8 @@ pub(super) fn any_program<'a>(
     Ok(Program::read(project, schema(files)?, Dialect::WithPlaceholders))
 }
 
-fn schema(files: &Files) -> Result<Rc<Schema>, Failure> {
-    Ok(Rc::new(files.schema.as_ref().map(Schema::read).transpose()?.unwrap_or_default()))
+fn schema(files: &Files) -> Result<Arc<Schema>, Failure> {
+    Ok(Arc::new(files.schema.as_ref().map(Schema::read).transpose()?.unwrap_or_default()))
 }
 
 fn refuse_aliases(project: &Project<'_>) -> Result<(), Failure> {

@@ -234,7 +234,14 @@ impl<'j, 'a> Judge<'j, 'a> {
             if proposals.iter().any(|it| it.key.is_some() && it.changes.iter().any(is_default)) {
                 stacks.push((&before.project.defaults, &after.project.defaults));
             }
-            Proof { before, after: &after, assumptions: &assumptions, standard }.objections(&stacks)
+            Proof {
+                before,
+                after: &after,
+                assumptions: &assumptions,
+                standard,
+                certain: self.survey.certain.as_deref(),
+            }
+            .objections(&stacks)
         };
         if objections.is_empty() {
             Trial::Passed(Box::new(files))

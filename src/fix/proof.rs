@@ -6,6 +6,7 @@
 use crate::config::{Key, Stack, Step};
 use crate::deliver::{Cause, Deliveries, Delivery, Fingerprint, Marks, Release, Stop, deliver};
 use crate::infer::{Assumptions, Needs, wanted};
+use crate::parallel;
 use crate::program::{Input, Program, ReceiverId, ReceiverPart};
 use crate::text::shorten;
 use foldhash::{HashMap, HashSet};
@@ -47,6 +48,8 @@ pub(crate) struct Proof<'p, 'a> {
     pub after: &'p Program<'p>,
     pub assumptions: &'p Assumptions,
     pub standard: Standard,
+    /// `Survey::certain`, for the same stacks in the same order.
+    pub certain: Option<&'p [Vec<Option<Fingerprint>>]>,
 }
 
 impl<'p, 'a: 'p> Proof<'p, 'a> {
@@ -54,19 +57,35 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
     pub fn objections(&self, stacks: &[(&'a Stack<'a>, &'p Stack<'p>)]) -> Vec<Objection<'a>> {
         let needs = (Needs::new(&self.before.project), Needs::new(&self.after.project));
         let receivers = self.matching_receivers();
-        let mut objections = Vec::new();
-        for release in Release::SUPPORTED {
-            // A program that needs a newer host has never run on this one.
-            if !self.before.functions.iter().all(|function| release.has(*function)) {
-                continue;
-            }
-            for &(stack, edited) in stacks {
-                let (before, after) =
-                    (deliver(self.before, stack, release), deliver(self.after, edited, release));
-                let harms = self.harms(&before, &after, &needs, &receivers);
-                objections.extend(harms.into_iter().map(|harm| Objection { stack, release, harm }));
-            }
-        }
+        // A program that needs a newer host has never run on an older one.
+        let releases = Release::SUPPORTED
+            .into_iter()
+            .filter(|it| self.before.functions.iter().all(|function| it.has(*function)));
+        let runs: Vec<_> = releases
+            .flat_map(|release| stacks.iter().enumerate().map(move |it| (release, it)))
+            .collect();
+        let objections = parallel::map(
+            &runs,
+            self.before.references.len(),
+            |&(release, (index, &(stack, edited)))| {
+                if release != Release::CURRENT && self.certain.is_some() && self.after.is_constant()
+                {
+                    return Vec::new();
+                }
+                let after = deliver(self.after, edited, release);
+                let harms = match self.meets_certain_needs(index, &after, &receivers) {
+                    true => Vec::new(),
+                    false => self.harms(
+                        &deliver(self.before, stack, release),
+                        &after,
+                        &needs,
+                        &receivers,
+                    ),
+                };
+                harms.into_iter().map(|harm| Objection { stack, release, harm }).collect::<Vec<_>>()
+            },
+        );
+        let mut objections: Vec<Objection> = objections.into_iter().flatten().collect();
         for (key, (stack, _)) in self.newly_stripped().into_iter().zip(stacks.iter().cycle()) {
             objections.push(Objection {
                 stack,
@@ -75,6 +94,23 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             });
         }
         objections
+    }
+
+    /// Where the survey knows what every input needs and each one receives that, there is no need
+    /// to ask what they received before.
+    fn meets_certain_needs(
+        &self,
+        stack: usize,
+        after: &Deliveries<'_>,
+        receivers: &[Option<ReceiverId>],
+    ) -> bool {
+        let Some(wanted) = self.certain.and_then(|it| it.get(stack)) else { return false };
+        let is_met = |(new, id): (&Option<Delivery>, &Option<ReceiverId>)| {
+            id.is_none_or(|id| wanted.get(id) == Some(&new.as_ref().map(Delivery::fingerprint)))
+        };
+        after.stops.is_empty()
+            && after.ambiguities.is_empty()
+            && after.received.iter().zip(receivers).all(is_met)
     }
 
     /// For each receiver of the edited program, the one that it was before.

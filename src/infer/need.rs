@@ -5,7 +5,7 @@ use crate::config::{Address, File, Lookup, Project, Step, Type};
 use crate::program::{Alias, Syntax};
 use crate::yaml::Node;
 use foldhash::HashMap;
-use std::cell::RefCell;
+use std::sync::Mutex;
 
 /// The type that an input must have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,12 +96,12 @@ pub(crate) fn declared<'a>(project: &Project<'a>, address: &Address) -> Option<D
 /// Decides the need of each use of a key. One of these serves all the stacks of a project.
 pub(crate) struct Needs<'a> {
     project: &'a Project<'a>,
-    damaged: RefCell<HashMap<Address, bool>>,
+    damaged: Mutex<HashMap<Address, bool>>,
 }
 
 impl<'a> Needs<'a> {
     pub fn new(project: &'a Project<'a>) -> Self {
-        Self { project, damaged: RefCell::default() }
+        Self { project, damaged: Mutex::default() }
     }
 
     /// A position with what is stated of the key that is read in it. The nearest statement wins:
@@ -153,7 +153,10 @@ impl<'a> Needs<'a> {
                 _ => false,
             })
         };
-        *self.damaged.borrow_mut().entry(address.clone()).or_insert_with(on_some_stack)
+        match self.damaged.lock() {
+            Ok(mut known) => *known.entry(address.clone()).or_insert_with(on_some_stack),
+            Err(_) => on_some_stack(),
+        }
     }
 }
 

@@ -3,13 +3,14 @@
 use super::convert::Converter;
 use super::trace::{self, Found};
 use super::{
-    Arrival, Assumptions, Leaf, LiteralUse, Needs, Position, Relay, Site, Use, is_respelled,
+    Arrival, Assumptions, Leaf, LiteralUse, Needs, Position, Relay, Site, Use, UseId, Wanted,
+    is_respelled,
 };
 use crate::config::{Address, Origin, Stack, Written};
-use crate::deliver::{Cause, Config, Release, Stop, deliver};
+use crate::deliver::{Cause, Config, Fingerprint, Marks, Release, Stop, deliver};
+use crate::parallel;
 use crate::program::{Program, Reference, ReferenceId, Syntax};
-use crate::text::OrderedMap;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub(crate) struct Survey<'a> {
     pub program: &'a Program<'a>,
@@ -24,57 +25,113 @@ pub(crate) struct Survey<'a> {
     pub stops: Vec<(&'a Stack<'a>, Stop)>,
     /// Whether Pulumi might stop even if every use had the value that it asks for.
     pub may_fail: bool,
+    /// For each stack, what each receiver must get on every release. It is known when every use
+    /// has a value in plain sight and a need that is certain, and nothing is secret.
+    pub certain: Option<Vec<Vec<Option<Fingerprint>>>>,
     readers: HashMap<ReferenceId, Vec<usize>>,
+}
+
+/// One stack's part of a survey.
+struct Traced<'a> {
+    stack: &'a Stack<'a>,
+    found: Found<'a>,
+    stops: Vec<Stop>,
+    is_certain: bool,
+}
+
+fn trace_stack<'a>(
+    program: &'a Program<'a>,
+    stack: &'a Stack<'a>,
+    release: Release,
+    needs: &Needs<'a>,
+) -> Traced<'a> {
+    let deliveries = deliver(program, stack, release);
+    let found = trace::find_uses(&deliveries, needs);
+    let is_plain = |it: &Arrival| {
+        matches!(&it.wanted, Wanted::Value(value) if !value.is_structure())
+            && it.lookup.hidden().is_none()
+    };
+    let is_certain =
+        found.uses.iter().all(|used| used.need().is_some() && used.arrivals.iter().all(is_plain))
+            && !deliveries.received.iter().flatten().any(|it| it.holds(Marks::SECRET));
+    let mut stops = deliveries.stops;
+    stops.retain(|stop| stop.cause != Cause::Expression || !found.wrong.contains(&stop.place.span));
+    Traced { stack, found, stops, is_certain }
 }
 
 impl<'a> Survey<'a> {
     pub fn new(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>, release: Release) -> Self {
-        let needs = Needs::new(&program.project);
-        let (mut found, mut stops) = (Found::default(), Vec::new());
-        let (mut uses, mut indexes) = (Vec::<Use>::new(), HashMap::default());
-        let mut literals = OrderedMap::default();
-        for &stack in &stacks {
-            let deliveries = deliver(program, stack, release);
-            found.relays.clear();
-            found.wrong.clear();
-            trace::find_uses(&deliveries, &needs, &mut found);
-            let is_explained = |stop: &Stop| {
-                stop.cause == Cause::Expression && found.wrong.contains(&stop.place.span)
-            };
-            stops.extend(
-                deliveries.stops.into_iter().filter(|it| !is_explained(it)).map(|it| (stack, it)),
-            );
-            uses.reserve(found.uses.len().saturating_sub(uses.len()));
-            for used in found.uses.drain(..) {
-                let index = *indexes.entry(used.id).or_insert(uses.len());
-                match uses.get_mut(index) {
-                    Some(known)
-                        if known.arrivals.last().is_some_and(|it| it.stack.name == stack.name) => {}
-                    Some(known) => known.arrivals.extend(used.arrivals),
-                    None => uses.push(used),
-                }
-            }
-            for literal in found.literals.drain(..) {
-                literals.entry(literal.id).or_insert(literal);
-            }
-        }
-        choose_sites(&mut uses);
-        let mut readers: HashMap<_, Vec<usize>> = HashMap::default();
-        for (index, used) in uses.iter().enumerate().filter(|(_, it)| it.site.id != it.origin.id) {
-            readers.entry(used.origin.id).or_default().push(index);
-        }
-        let Found { leaves, relays, may_fail, .. } = found;
-        Self {
+        const STACKS_AT_ONCE: usize = 16;
+        let (uses, literals, leaves, relays, stops, readers) = Default::default();
+        let certain = Some(Vec::new());
+        let mut survey = Self {
             program,
-            stacks,
+            stacks: stacks.clone(),
             uses,
-            literals: literals.into_values().collect(),
+            literals,
             leaves,
             relays,
             stops,
-            may_fail,
+            may_fail: false,
+            certain,
             readers,
+        };
+        let (needs, mut indexes) = (Needs::new(&program.project), HashMap::default());
+        for some in stacks.chunks(STACKS_AT_ONCE) {
+            let traced = parallel::map(some, program.references.len(), |stack| {
+                trace_stack(program, stack, release, &needs)
+            });
+            traced.into_iter().for_each(|it| survey.absorb(it, &mut indexes));
         }
+        let mut literal_ids = HashSet::default();
+        survey.literals.retain(|literal| literal_ids.insert(literal.id));
+        choose_sites(&mut survey.uses);
+        for (index, used) in
+            survey.uses.iter().enumerate().filter(|(_, it)| it.site.id != it.origin.id)
+        {
+            survey.readers.entry(used.origin.id).or_default().push(index);
+        }
+        survey
+    }
+
+    /// `indexes` has the place of each use in `uses`.
+    fn absorb(
+        &mut self,
+        Traced { stack, found, stops, is_certain }: Traced<'a>,
+        indexes: &mut HashMap<UseId, usize>,
+    ) {
+        let Found { mut uses, literals, leaves, relays, may_fail, wanted, .. } = found;
+        let first_leaf = self.leaves.len();
+        for leaves in
+            uses.iter_mut().flat_map(|it| &mut it.arrivals).filter_map(|it| it.leaves.as_mut())
+        {
+            *leaves = leaves.start + first_leaf..leaves.end + first_leaf;
+        }
+        let known = &mut self.uses;
+        let mut count = known.len();
+        uses.retain_mut(|used| {
+            let index = *indexes.entry(used.id).or_insert(count);
+            if let Some(known) = known
+                .get_mut(index)
+                .filter(|it| it.arrivals.last().is_some_and(|it| it.stack.name != stack.name))
+            {
+                known.arrivals.append(&mut used.arrivals);
+            }
+            let is_new = index == count;
+            count += usize::from(is_new);
+            is_new
+        });
+        if known.is_empty() {
+            *known = uses
+        } else {
+            known.append(&mut uses)
+        }
+        self.literals.extend(literals);
+        self.leaves.extend(leaves);
+        self.stops.extend(stops.into_iter().map(|stop| (stack, stop)));
+        (self.relays, self.may_fail) = (relays, self.may_fail || may_fail);
+        self.certain = self.certain.take().filter(|_| is_certain);
+        self.certain.iter_mut().zip([wanted]).for_each(|(all, wanted)| all.push(wanted));
     }
 
     /// The uses of a reference in a variable whose sites are at their readers.
@@ -147,6 +204,9 @@ fn choose_sites(uses: &mut [Use<'_>]) {
     if uses.iter().any(|used| used.origin.in_variable) {
         uses.sort_by_key(|used| used.origin.id);
         uses.chunk_by_mut(|a, b| a.origin.id == b.origin.id).for_each(choose_sites_of_origin);
+    }
+    if uses.is_sorted_by(|a, b| a.site.span < b.site.span) {
+        return;
     }
     uses.sort_by_cached_key(|used| {
         (used.site.span, used.need().is_none(), used.class(), used.position.is_in_text())

@@ -131,6 +131,11 @@ impl<'a> Expr<'a> {
         items.iter().chain(entries.iter().flat_map(|(key, value)| [key, value]))
     }
 
+    /// The string that it is, if nothing in it is computed.
+    pub fn literal_text(&self) -> Option<&Text> {
+        if let ExprKind::Literal(Value::String(text)) = &self.kind { Some(text) } else { None }
+    }
+
     /// The part of a list or map that is written out.
     pub fn part(&self, step: &Step) -> Option<&Expr<'a>> {
         match (&self.kind, step) {

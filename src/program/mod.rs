@@ -20,7 +20,7 @@ use crate::schema::{Schema, Token};
 use crate::text::{Location, Span};
 use crate::yaml::Node;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// How `$<config:KEY>` is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub(crate) enum Dialect {
 
 pub(crate) struct Program<'a> {
     pub project: Project<'a>,
-    pub schema: Rc<Schema>,
+    pub schema: Arc<Schema>,
     /// The declarations that stand in the program's file, where the host can see them.
     pub parameters: Vec<Parameter<'a>>,
     pub variables: Vec<Variable<'a>>,
@@ -80,6 +80,13 @@ pub(crate) struct Mistake {
 impl<'a> Program<'a> {
     pub fn place(&self, span: Span) -> Location {
         self.project.program.at(span)
+    }
+
+    /// Whether it reads, computes and declares nothing, so that every release delivers it alike.
+    pub fn is_constant(&self) -> bool {
+        self.references.is_empty()
+            && self.functions.is_empty()
+            && self.project.declarations.is_empty()
     }
 
     pub fn references_in(&self, range: &Range<ReferenceId>) -> &[Reference<'a>] {

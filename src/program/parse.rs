@@ -7,7 +7,7 @@ use super::{
 use crate::config::{Key, PropertyPath, literal};
 use crate::schema::{Token, TokenKind};
 use crate::text::{Span, Text};
-use crate::yaml::{Entry, Kind, Node, Offsets, Tag, Value};
+use crate::yaml::{Entry, Kind, Mapping, Node, Offsets, Tag, Value};
 use foldhash::HashMap;
 
 pub(super) struct Parser<'a> {
@@ -15,6 +15,8 @@ pub(super) struct Parser<'a> {
     pub dialect: Dialect,
     /// The index of each parameter, by name.
     pub parameters: HashMap<&'a str, usize>,
+    pub resources: Option<&'a Mapping>,
+    pub variables: Option<&'a Mapping>,
     pub in_variable: bool,
     pub function_calls: usize,
 }
@@ -138,7 +140,13 @@ impl<'a> Parser<'a> {
         options: Option<&'a Node>,
     ) -> Option<Token<'a>> {
         let token = Token::new(kind, node, options)?;
-        if token.package() != "pulumi" && !token.text.contains('$') {
+        let is_repeat = |last: &Token| {
+            (last.kind, last.text, last.version) == (kind, token.text, token.version)
+        };
+        if !self.program.tokens.last().is_some_and(is_repeat)
+            && token.package() != "pulumi"
+            && !token.text.contains('$')
+        {
             self.program.tokens.push(token);
         }
         Some(token)
@@ -253,9 +261,8 @@ impl<'a> Parser<'a> {
     }
 
     fn item(&self, name: &str) -> Option<Item> {
-        let position = |block: &str| self.program.project.section(block)?.mapping()?.position(name);
-        let resource = position("resources").map(Item::Resource);
-        resource.or_else(|| position("variables").map(Item::Variable))
+        let resource = self.resources.and_then(|it| it.position(name)).map(Item::Resource);
+        resource.or_else(|| self.variables?.position(name).map(Item::Variable))
     }
 }
 

@@ -5,7 +5,7 @@ use super::{Dialect, Owner, Parameter, Program, Receiver, ReceiverPart, Resource
 use crate::config::{Block, Project, Shape};
 use crate::schema::{Schema, TokenKind};
 use crate::yaml::{Entry, Node};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A block that makes a file a program.
 pub(crate) fn program_block(root: &Node) -> Option<&Entry> {
@@ -15,14 +15,14 @@ pub(crate) fn program_block(root: &Node) -> Option<&Entry> {
 impl<'a> Program<'a> {
     /// The program as its author sees it. It is empty where we cannot see it, as in a project
     /// of another language.
-    pub fn of(project: Project<'a>, schema: Rc<Schema>) -> Self {
+    pub fn of(project: Project<'a>, schema: Arc<Schema>) -> Self {
         match project.shape {
             Shape::Foreign => Self::empty(project, schema),
             _ => Self::read(project, schema, Dialect::WithPlaceholders),
         }
     }
 
-    fn empty(project: Project<'a>, schema: Rc<Schema>) -> Self {
+    fn empty(project: Project<'a>, schema: Arc<Schema>) -> Self {
         Self {
             project,
             schema,
@@ -38,15 +38,20 @@ impl<'a> Program<'a> {
         }
     }
 
-    pub fn read(project: Project<'a>, schema: Rc<Schema>, dialect: Dialect) -> Self {
+    pub fn read(project: Project<'a>, schema: Arc<Schema>, dialect: Dialect) -> Self {
         let root = project.program.root();
         let mut parser = Parser {
+            resources: root.field("resources").and_then(Node::mapping),
+            variables: root.field("variables").and_then(Node::mapping),
             program: Self::empty(project, schema),
             dialect,
             parameters: Default::default(),
             in_variable: false,
             function_calls: 0,
         };
+        let count = parser.resources.map_or(0, |it| it.len());
+        parser.program.resources.reserve(count);
+        parser.program.receivers.reserve(count);
         parser.parameters();
         for (name, entry) in root.entries() {
             parser.block(&name.to_ascii_lowercase(), entry);

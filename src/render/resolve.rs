@@ -4,7 +4,7 @@ use super::guard;
 use super::plan::{Mode, Plan, plan, secret_if};
 use crate::bind::{Change, Lines, Replacement, Rewrite, assemble};
 use crate::config::{File, Project, Scope, Stack, Step, stamped};
-use crate::deliver::{Cause, Marks, Release};
+use crate::deliver::{Cause, Fingerprint, Marks, Release};
 use crate::diagnostic::Finding;
 use crate::fix::{Objection, Proof, Standard};
 use crate::infer::{Assumptions, Relay, Survey};
@@ -69,6 +69,13 @@ struct Resolver<'a> {
     destination: Destination,
 }
 
+/// What the proof needs from the survey and the plan.
+struct Known {
+    assumptions: Assumptions,
+    relays: Vec<Relay>,
+    certain: Option<Vec<Vec<Option<Fingerprint>>>>,
+}
+
 /// A value that is longer than this is not copied to a reader.
 const MAX_COPY: u64 = 1 << 20;
 
@@ -88,11 +95,17 @@ impl<'a> Resolver<'a> {
         let lints = blocking.into_iter().chain(lint::silence(context.project, others));
         let mut findings: Vec<Finding> = lints.map(|lint| lint.finding).collect();
         let not_checked = lint::not_checked(&context, Keys::Used);
-        let Survey { relays, .. } = survey;
+        // The uses take much memory, and the proof does not need them.
+        let known = Known {
+            assumptions,
+            relays: std::mem::take(&mut survey.relays),
+            certain: survey.certain.take(),
+        };
+        drop(survey);
         let mut output = None;
         if !findings.iter().any(Finding::is_error) {
             let standard = if is_ignoring_errors { Standard::Unharmed } else { Standard::Exact };
-            match self.proven(changes, &assumptions, &relays, standard) {
+            match self.proven(changes, &known, standard) {
                 Ok(file) => output = Some(file),
                 Err(more) => findings.extend(more),
             }
@@ -104,16 +117,15 @@ impl<'a> Resolver<'a> {
     fn proven(
         &self,
         mut changes: Vec<Change<'a>>,
-        assumptions: &Assumptions,
-        relays: &[Relay],
+        known: &Known,
         standard: Standard,
     ) -> Result<File, Vec<Finding>> {
         let mut output = self.write(&changes).map_err(|failure| vec![*failure])?;
-        let mut objections = self.objections(&output, assumptions, standard);
+        let mut objections = self.objections(&output, known, standard);
         if !objections.is_empty() && self.mode == Mode::Inline {
-            changes.splice(..0, self.copies(relays, &objections));
+            changes.splice(..0, self.copies(&known.relays, &objections));
             output = self.write(&changes).map_err(|failure| vec![*failure])?;
-            objections = self.objections(&output, assumptions, standard);
+            objections = self.objections(&output, known, standard);
         }
         let mut places = HashSet::default();
         objections.retain(|objection| places.insert(self.place_of(objection)));
@@ -133,12 +145,7 @@ impl<'a> Resolver<'a> {
         )
     }
 
-    fn objections(
-        &self,
-        output: &File,
-        assumptions: &Assumptions,
-        standard: Standard,
-    ) -> Vec<Objection<'a>> {
+    fn objections(&self, output: &File, known: &Known, standard: Standard) -> Vec<Objection<'a>> {
         let before = self.program;
         if output.is(before.project.program) && standard != Standard::Exact {
             return Vec::new();
@@ -147,7 +154,14 @@ impl<'a> Resolver<'a> {
         let after =
             Program::read(Project::read(&files, None), before.schema.clone(), Dialect::Native);
         let stacks: Vec<_> = self.stacks.iter().map(|stack| (*stack, *stack)).collect();
-        Proof { before, after: &after, assumptions, standard }.objections(&stacks)
+        Proof {
+            before,
+            after: &after,
+            assumptions: &known.assumptions,
+            standard,
+            certain: known.certain.as_deref(),
+        }
+        .objections(&stacks)
     }
 
     fn copies(&self, relays: &[Relay], objections: &[Objection<'a>]) -> Vec<Change<'a>> {

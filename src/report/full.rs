@@ -2,6 +2,7 @@
 
 use super::Paths;
 use crate::diagnostic::{Finding, Safety};
+use crate::parallel;
 use crate::text::{Location, Span};
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 
@@ -10,8 +11,7 @@ const MARGIN: usize = 100;
 
 pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String {
     let renderer = if styled { Renderer::styled() } else { Renderer::plain() }.term_width(120);
-    let mut out = String::new();
-    for finding in findings {
+    let shown = parallel::map(findings, 4, |finding| {
         let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
         let own = (&finding.place, finding.label.as_str(), AnnotationKind::Primary);
         let related = finding
@@ -27,10 +27,9 @@ pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String 
             .elements(finding.withheld.iter().map(|why| Level::NOTE.message(why)))
             .elements(finding.help.iter().map(|help| Level::HELP.message(help)))
             .elements(released);
-        out.push_str(&renderer.render(&[group]));
-        out.push_str("\n\n");
-    }
-    out
+        renderer.render(&[group]) + "\n\n"
+    });
+    shown.concat()
 }
 
 /// The first line of a place, cut to a window around it.

@@ -7,7 +7,7 @@ mod wording;
 
 pub(crate) use edit::{Edit, Span, splice};
 pub(crate) use source::{Location, Source};
-pub(crate) use table::Table;
+pub(crate) use table::{Named, Table};
 pub(crate) use wording::{count, list, nearest, on_stacks, shorten, uri_path};
 
 /// A string whose copies share their bytes.

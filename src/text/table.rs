@@ -7,13 +7,24 @@ use super::{OrderedSet, Text};
 
 const MOST_UNINDEXED: usize = 12;
 
+/// An entry that holds its own name.
+pub(crate) trait Named {
+    fn name(&self) -> &Text;
+}
+
+impl<V> Named for (Text, V) {
+    fn name(&self) -> &Text {
+        &self.0
+    }
+}
+
 #[derive(Clone, Debug)]
-pub(crate) struct Table<V> {
-    entries: Vec<(Text, V)>,
+pub(crate) struct Table<E> {
+    entries: Vec<E>,
     index: Option<Box<OrderedSet<Text>>>,
 }
 
-impl<V> Table<V> {
+impl<E: Named> Table<E> {
     pub fn with_capacity(capacity: usize) -> Self {
         Self { entries: Vec::with_capacity(capacity), index: None }
     }
@@ -25,43 +36,42 @@ impl<V> Table<V> {
     pub fn position(&self, name: &str) -> Option<usize> {
         match &self.index {
             Some(index) => index.get_index_of(name),
-            None => self.entries.iter().position(|(other, _)| other == name),
+            None => self.entries.iter().position(|entry| entry.name() == name),
         }
     }
 
-    pub fn get(&self, name: &str) -> Option<&V> {
-        self.entries.get(self.position(name)?).map(|(_, value)| value)
+    pub fn get(&self, name: &str) -> Option<&E> {
+        self.entries.get(self.position(name)?)
     }
 
-    /// Returns the value that the name had before.
-    pub fn insert(&mut self, name: Text, value: V) -> Option<V> {
-        if let Some((_, old)) = self.position(&name).and_then(|at| self.entries.get_mut(at)) {
-            return Some(std::mem::replace(old, value));
+    /// Returns the entry that had the name before.
+    pub fn insert(&mut self, entry: E) -> Option<E> {
+        if let Some(old) = self.position(entry.name()).and_then(|at| self.entries.get_mut(at)) {
+            return Some(std::mem::replace(old, entry));
         }
         if self.entries.len() >= MOST_UNINDEXED {
-            let names = self.entries.iter().map(|(name, _)| name.clone());
-            self.index.get_or_insert_with(|| Box::new(names.collect())).insert(name.clone());
+            let (entries, capacity) = (&self.entries, self.entries.capacity());
+            let index = self.index.get_or_insert_with(|| {
+                let mut index = OrderedSet::with_capacity_and_hasher(capacity, Default::default());
+                index.extend(entries.iter().map(|entry| entry.name().clone()));
+                Box::new(index)
+            });
+            index.insert(entry.name().clone());
         }
-        self.entries.push((name, value));
+        self.entries.push(entry);
         None
     }
 
-    pub fn iter(&self) -> std::slice::Iter<'_, (Text, V)> {
+    pub fn iter(&self) -> std::slice::Iter<'_, E> {
         self.entries.iter()
-    }
-
-    pub fn values(&self) -> impl DoubleEndedIterator<Item = &V> {
-        self.entries.iter().map(|(_, value)| value)
     }
 }
 
-impl<V> FromIterator<(Text, V)> for Table<V> {
-    fn from_iter<I: IntoIterator<Item = (Text, V)>>(entries: I) -> Self {
+impl<E: Named> FromIterator<E> for Table<E> {
+    fn from_iter<I: IntoIterator<Item = E>>(entries: I) -> Self {
         let entries = entries.into_iter();
         let mut table = Self::with_capacity(entries.size_hint().0);
-        for (name, value) in entries {
-            table.insert(name, value);
-        }
+        entries.for_each(|entry| _ = table.insert(entry));
         table
     }
 }
@@ -73,10 +83,11 @@ mod tests {
     #[test]
     fn small_and_large_tables_keep_order_and_replace_in_place() {
         for size in [3, MOST_UNINDEXED, MOST_UNINDEXED + 1, 100] {
-            let mut table: Table<usize> = (0..size).map(|n| (n.to_string().into(), n)).collect();
-            assert_eq!(table.insert("1".into(), 1), Some(1));
-            assert!(table.values().copied().eq(0..size));
-            assert!((0..size).all(|n| table.get(&n.to_string()) == Some(&n)));
+            let entry = |number: usize| (Text::from(number.to_string()), number);
+            let mut table: Table<_> = (0..size).map(entry).collect();
+            assert_eq!(table.insert(entry(1)), Some(entry(1)));
+            assert!(table.iter().cloned().eq((0..size).map(entry)));
+            assert!((0..size).all(|n| table.get(&n.to_string()) == Some(&entry(n))));
             assert_eq!(table.get("none"), None);
         }
     }

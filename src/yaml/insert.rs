@@ -44,7 +44,7 @@ pub(crate) fn add_entries(
     mapping: &Node,
     entries: &[(Text, Value)],
 ) -> Edit {
-    let last = mapping.mapping().and_then(|it| it.values().next_back());
+    let last = mapping.mapping().and_then(|it| it.iter().next_back());
     if mapping.flow {
         return add_to_flow(source, mapping, last, entries);
     }

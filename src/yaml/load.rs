@@ -1,35 +1,43 @@
 //! Builds the tree from the parser's events, within limits of depth and size.
 
 use super::{Document, Entry, Kind, Mapping, Node, Scalar, Style, SyntaxError, Tag, dialect};
+use crate::parallel;
 use crate::text::{Span, Text, shorten};
 use foldhash::HashMap;
 use granit_parser::{Event, Options, Parser, ScalarStyle, StructureStyle};
+use std::ops::ControlFlow::{Break, Continue};
 
 pub(crate) const MAX_DEPTH: usize = 200;
 const MAX_NODES: usize = 4_000_000;
 /// Aliases may stand for this many nodes in all. Sixteen bytes of text count as one node.
 const MAX_EXPANSION: usize = 1_000_000;
 
+/// Parsing this many bytes is about as much work as tracing one reference.
+const BYTES_PER_REFERENCE: usize = 100;
+
 /// Loads the first document. `json` is set for files that Pulumi reads with a JSON parser.
 pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
     if !json {
         dialect::characters(text)?;
     }
-    let mut options = Options::default();
-    options.emit_comments = false;
-    options.block_scalar_eof_without_line_feed = true;
-    options.block_scalar_indent_at_least_one = true;
+    let parse = || {
+        let mut options = Options::default();
+        options.block_scalar_eof_without_line_feed = true;
+        options.block_scalar_indent_at_least_one = true;
+        let events = Parser::new_from_str_with_options(text, options);
+        events
+            .map(|event| event.map(|(event, span)| (event, span.byte_range().unwrap_or_default())))
+    };
     let mut loader = Loader { text, json, ..Loader::default() };
-    let mut end = text.len();
-    for event in Parser::new_from_str_with_options(text, options) {
-        let (event, span) = event.map_err(|error| SyntaxError::from_parser(&error, text))?;
-        let range = span.byte_range().unwrap_or_default();
-        if let Event::DocumentEnd { .. } = event {
-            end = range.start;
-            break;
-        }
-        loader.event(event, Span::new(range.start, range.end))?;
-    }
+    let end = parallel::pipeline(parse, text.len() / BYTES_PER_REFERENCE, |event| match event {
+        Err(error) => Break(Err(SyntaxError::from_parser(&error, text))),
+        Ok((Event::DocumentEnd { .. }, range)) => Break(Ok(range.start)),
+        Ok((event, range)) => match loader.event(event, Span::new(range.start, range.end)) {
+            Ok(()) => Continue(()),
+            Err(error) => Break(Err(error)),
+        },
+    });
+    let end = end.unwrap_or(Ok(text.len()))?;
     loader.read_gap(end)?;
     let root = loader.done.pop().unwrap_or_else(|| scalar_node(Span::at(0), "", Style::Plain));
     Ok(Document { root, comments: loader.comments, first_alias: loader.first_alias, end })
@@ -270,7 +278,7 @@ fn build_mapping(
         }
         if scalar.text == "<<" && scalar.is_bare() && value.scalar().is_none() {
             merged.extend(value.items().iter().cloned().chain([value.clone()]));
-        } else if let Some(first) = mapping.insert(scalar.text.clone(), Entry { key, value }) {
+        } else if let Some(first) = mapping.insert(Entry { key, value }) {
             let name = shorten(first.key.text().unwrap_or_default());
             let cause = format!("the key `{name}` appears twice");
             return Err(SyntaxError::new(at, cause, "delete one of the two"));
@@ -278,7 +286,7 @@ fn build_mapping(
     }
     for (name, entry) in merged.iter().flat_map(Node::entries) {
         if mapping.get(name).is_none() {
-            mapping.insert(name.into(), entry.clone());
+            mapping.insert(entry.clone());
         }
     }
     Ok(mapping)

@@ -1,7 +1,7 @@
 //! The tree that the loader builds.
 
-use crate::text::{Span, Table, Text};
-use std::rc::Rc;
+use crate::text::{Named, Span, Table, Text};
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
@@ -25,8 +25,8 @@ pub(crate) struct Node {
 #[derive(Clone, Debug)]
 pub(crate) enum Kind {
     Scalar(Scalar),
-    Sequence(Rc<[Node]>),
-    Mapping(Rc<Mapping>),
+    Sequence(Arc<[Node]>),
+    Mapping(Arc<Mapping>),
 }
 
 pub(crate) type Mapping = Table<Entry>;
@@ -35,6 +35,14 @@ pub(crate) type Mapping = Table<Entry>;
 pub(crate) struct Entry {
     pub key: Node,
     pub value: Node,
+}
+
+impl Named for Entry {
+    /// The loader takes only scalars for keys.
+    fn name(&self) -> &Text {
+        static NONE: Text = Text::new_static("");
+        self.key.scalar().map_or(&NONE, |scalar| &scalar.text)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,7 +111,7 @@ impl Node {
 
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
         let entries = self.mapping().map(Table::iter).unwrap_or_default();
-        entries.map(|(key, entry)| (key.as_str(), entry))
+        entries.map(|entry| (entry.name().as_str(), entry))
     }
 
     /// The items of a sequence, or the values of a mapping.

@@ -82,7 +82,8 @@ impl<'a> Tracer<'_, 'a> {
             position = position.stating(Need { ty: primitive.into(), evidence: Evidence::Alias });
         }
         let (lookup, first_leaf) = (config.lookup(&address), self.found.leaves.len());
-        let is_repeat = self.structures.contains_key(&(address.clone(), position, origin.syntax));
+        let is_repeat = !self.structures.is_empty()
+            && self.structures.contains_key(&(address.clone(), position, origin.syntax));
         let wanted = self.convert(origin, &address, &lookup, position);
         let sent = match lookup.written() {
             // Only a parameter has a default that the CLI does not see, and a placeholder names none.

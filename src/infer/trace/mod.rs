@@ -36,6 +36,8 @@ pub(super) struct Found<'a> {
     /// The expressions that hold a use whose value is not what it needs.
     pub wrong: HashSet<Span>,
     pub may_fail: bool,
+    /// What each receiver should get, by `ReceiverId`.
+    pub wanted: Vec<Option<Fingerprint>>,
 }
 
 /// What each receiver should get, by `ReceiverId`.
@@ -45,15 +47,21 @@ pub(crate) fn wanted<'a>(
     assumptions: &Assumptions,
 ) -> Vec<Option<Delivery>> {
     let mut found = Found::default();
-    Tracer::new(deliveries, needs, assumptions, &mut found, Purpose::Values).receivers()
+    let mut wanted = Vec::with_capacity(deliveries.received.len());
+    Tracer::new(deliveries, needs, assumptions, &mut found, Purpose::Values)
+        .receivers(|it| wanted.push(it));
+    wanted
 }
 
-/// Adds the uses of one stack.
-pub(super) fn find_uses<'a>(deliveries: &Deliveries<'a>, needs: &Needs<'a>, found: &mut Found<'a>) {
-    let assumptions = Assumptions::default();
-    let mut tracer = Tracer::new(deliveries, needs, &assumptions, found, Purpose::Uses);
-    tracer.receivers();
+/// The uses of one stack.
+pub(super) fn find_uses<'a>(deliveries: &Deliveries<'a>, needs: &Needs<'a>) -> Found<'a> {
+    let (assumptions, mut found) = (Assumptions::default(), Found::default());
+    found.uses.reserve(deliveries.program.references.len());
+    let mut tracer = Tracer::new(deliveries, needs, &assumptions, &mut found, Purpose::Uses);
+    let mut wanted = Vec::with_capacity(deliveries.received.len());
+    tracer.receivers(|value| wanted.push(value.map(|it| it.fingerprint())));
     tracer.idle_variables();
+    Found { wanted, ..found }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -137,9 +145,8 @@ impl<'t, 'a> Tracer<'t, 'a> {
         }
     }
 
-    fn receivers(&mut self) -> Vec<Option<Delivery>> {
+    fn receivers(&mut self, mut keep: impl FnMut(Option<Delivery>)) {
         let (program, purpose) = (self.deliveries.program, self.purpose);
-        let mut wanted = Vec::with_capacity(program.receivers.len());
         for (id, receiver) in program.receivers.iter().enumerate() {
             let is_reached = self.deliveries.of(id).is_some();
             self.input.receiver = id;
@@ -147,9 +154,8 @@ impl<'t, 'a> Tracer<'t, 'a> {
             let position = Position::of_receiver(program, receiver);
             let value = self.expr(&receiver.expr, position, Route::default());
             self.found.may_fail |= value.holds(Marks::FAILED);
-            wanted.push(Some(value).filter(|_| is_reached && purpose == Purpose::Values));
+            keep(Some(value).filter(|_| is_reached));
         }
-        wanted
     }
 
     /// A variable that no input reads can still stop Pulumi, or hold a placeholder.
@@ -276,14 +282,22 @@ impl<'t, 'a> Tracer<'t, 'a> {
     ) -> Delivery {
         let mut map = MapBuilder::new(entries.len());
         for (key, value) in entries {
-            let key = self.expr(key, Position::STRING, Route::default());
-            let name = if let Content::String(name) = key.content() {
-                name.clone()
-            } else {
-                Default::default()
+            let computed = key
+                .literal_text()
+                .is_none()
+                .then(|| self.expr(key, Position::STRING, Route::default()));
+            let name = match (key.literal_text(), &computed) {
+                (Some(name), _) => name.clone(),
+                (None, computed) => {
+                    computed.as_ref().and_then(Delivery::text).unwrap_or_default().into()
+                }
             };
             let position = position.field(&name, expr.node, &self.deliveries.program.schema);
-            map.insert(key, self.inside(Step::Field(name), value, position));
+            let value = self.inside(Step::Field(name.clone()), value, position);
+            match computed {
+                Some(key) => map.insert(key, value),
+                None => map.insert_named(&name, value),
+            }
         }
         map.finish()
     }

@@ -1,0 +1,57 @@
+//! Spreads work over the cores, where there is enough of it to pay for the threads.
+
+use rayon::prelude::*;
+use std::ops::ControlFlow;
+
+/// About what one core does while threads start, in references or files.
+const WORTH_THREADS: usize = 2000;
+
+/// Results keep the order of the items. `weight` is the work for one item.
+pub(crate) fn map<T: Sync, R: Send>(
+    items: &[T],
+    weight: usize,
+    work: impl Fn(&T) -> R + Sync + Send,
+) -> Vec<R> {
+    if items.len() > 1 && items.len().saturating_mul(weight) >= WORTH_THREADS && has_threads() {
+        items.par_iter().map(work).collect()
+    } else {
+        items.iter().map(work).collect()
+    }
+}
+
+/// Under a tight limit on processes or memory, no thread may start.
+fn has_threads() -> bool {
+    static STARTED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
+        rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build_global().is_ok()
+    });
+    *STARTED || rayon::current_thread_index().is_some()
+}
+
+/// Hands the items to `consume` in order, until that breaks. With enough `weight`, they are
+/// produced on another thread meanwhile.
+pub(crate) fn pipeline<T: Send, I: Iterator<Item = T>, R>(
+    produce: impl Fn() -> I + Sync,
+    weight: usize,
+    mut consume: impl FnMut(T) -> ControlFlow<R>,
+) -> Option<R> {
+    const BATCH: usize = 512;
+    if weight < WORTH_THREADS {
+        return produce().try_for_each(consume).break_value();
+    }
+    std::thread::scope(|scope| {
+        let (sender, receiver) = std::sync::mpsc::sync_channel::<Vec<T>>(8);
+        let produce = &produce;
+        let producer = std::thread::Builder::new().spawn_scoped(scope, move || {
+            let mut items = produce();
+            let batches = std::iter::repeat_with(|| items.by_ref().take(BATCH).collect::<Vec<T>>());
+            batches
+                .take_while(|batch| !batch.is_empty())
+                .try_for_each(|batch| sender.send(batch))
+                .ok()
+        });
+        match producer {
+            Ok(_) => receiver.into_iter().flatten().try_for_each(&mut consume).break_value(),
+            Err(_) => produce().try_for_each(&mut consume).break_value(),
+        }
+    })
+}
