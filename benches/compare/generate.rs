@@ -99,3 +99,28 @@ pub fn schema(folder: &Path, bytes: usize) -> Result<()> {
         "name: app\nruntime: yaml\nresources:\n  it: {type: 'big:Thing9000'}\n",
     )?)
 }
+
+/// How one large config value is written.
+#[derive(Clone, Copy)]
+pub enum Large {
+    Structure,
+    JsonText,
+}
+
+/// A value with `entries` entries, which 1,000 outputs read.
+pub fn shared(folder: &Path, large: Large, entries: usize) -> Result<()> {
+    std::fs::create_dir_all(folder)?;
+    let outputs: String =
+        (0..1000).map(|index| format!("  o{index}: {{labels: \"${{big}}\"}}\n")).collect();
+    std::fs::write(
+        folder.join("Pulumi.yaml"),
+        format!("name: app\nruntime: yaml\noutputs:\n{outputs}"),
+    )?;
+    let value: serde_json::Value =
+        (0..entries).map(|index| (format!("k{index}"), format!("v{index}"))).collect();
+    let quote = if matches!(large, Large::JsonText) { "'" } else { "" };
+    Ok(std::fs::write(
+        folder.join("Pulumi.s0.yaml"),
+        format!("config:\n  big: {quote}{value}{quote}\n"),
+    )?)
+}

@@ -5,9 +5,9 @@ mod generate;
 mod measure;
 
 use anyhow::{Context, Result, ensure};
-use generate::Size;
+use generate::{Large, Size};
 use measure::{Job, Measured, compare};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
@@ -103,6 +103,17 @@ fn schema(root: &Path) -> Result<()> {
     Ok(())
 }
 
+/// One row: the command in a folder, and in another that holds ten times as much.
+fn growth_row(what: &str, command: &str, folders: &[PathBuf; 2]) -> Result<()> {
+    let words: Vec<&str> = [PYAMLFIX].into_iter().chain(command.split(' ')).collect();
+    let [small, large] = compare(folders.each_ref().map(|folder| Job::new(folder, &words)), 9)?;
+    let memory =
+        large.megabytes.context("no peak memory")? / small.megabytes.context("no peak memory")?;
+    let time = large.seconds / small.seconds;
+    println!("| {what} | `{command}` | {small} | {large} | {time:.1} times | {memory:.1} times |");
+    Ok(())
+}
+
 fn growth(root: &Path) -> Result<()> {
     println!(
         "\n| Ten times the | Command | Before | After | Time | Memory |\n|---|---|---|---|---|---|"
@@ -110,31 +121,34 @@ fn growth(root: &Path) -> Result<()> {
     let base = Size { values: 10_000, keys: 100, stacks: 1, hooked: true };
     let keys = Size { values: 100, keys: 10_000, ..base };
     let stacks = Size { values: 200, keys: 200, stacks: 50, ..base };
+    let unmended = Size { hooked: false, ..stacks };
     let findings = Size { values: 2000, keys: 2000, hooked: false, ..base };
     let more_findings = Size { values: 20_000, keys: 20_000, ..findings };
+    let folders = |what: &str, command: &str| {
+        [0, 1].map(|step| root.join(format!("{what}-{command}-{step}")))
+    };
     for (what, command, sizes) in [
         ("file", "render", [base, Size { values: 100_000, ..base }]),
         ("keys", "check", [keys, Size { keys: 100_000, ..keys }]),
         ("stacks", "check", [stacks, Size { stacks: 500, ..stacks }]),
+        ("stacks", "fix --diff", [unmended, Size { stacks: 500, ..unmended }]),
         ("findings", "check", [findings, more_findings]),
         ("findings", "fix --diff", [findings, more_findings]),
     ] {
-        let folders = [0, 1].map(|step| root.join(format!("{what}-{step}")));
-        folders
-            .iter()
-            .zip(sizes)
-            .try_for_each(|(folder, size)| generate::project(folder, size).map(drop))?;
-        let words: Vec<&str> = [PYAMLFIX].into_iter().chain(command.split(' ')).collect();
-        let [small, large] = compare(folders.each_ref().map(|folder| Job::new(folder, &words)), 9)?;
-        let memory = large
-            .megabytes
-            .zip(small.megabytes)
-            .map(|(large, small)| large / small)
-            .context("no peak memory")?;
-        println!(
-            "| {what} | `{command}` | {small} | {large} | {:.1} times | {memory:.1} times |",
-            large.seconds / small.seconds
-        );
+        let folders = folders(what, command);
+        for (folder, size) in folders.iter().zip(sizes) {
+            generate::project(folder, size)?;
+        }
+        growth_row(what, command, &folders)?;
+    }
+    for (what, large) in
+        [("shared structure", Large::Structure), ("shared JSON text", Large::JsonText)]
+    {
+        let folders = folders(what, "check");
+        for (folder, entries) in folders.iter().zip([4000, 40_000]) {
+            generate::shared(folder, large, entries)?;
+        }
+        growth_row(what, "check", &folders)?;
     }
     Ok(())
 }

@@ -135,3 +135,37 @@ fn fault(
     (delivered != *wanted)
         .then(|| format!("{} would arrive as {}{until}", written.show(), delivered.describe()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_way_of_reading_a_key_suits_its_value() {
+        let string = Ok(Access::Alias(Primitive::String));
+        for (placeholder, config, chosen) in [
+            ("k|string", "k: '1.30'", string),
+            ("k|integer", "k: '3'", Ok(Access::Alias(Primitive::Number))),
+            ("k.a|string", "k: {a: word}", Ok(Access::Native)),
+            ("k.a|string", "k: {a: 3}", Ok(Access::AsText)),
+            (
+                "k|string",
+                "k: 1.30",
+                Err("1.30 would arrive as the string \"1.3\", until it is quoted"),
+            ),
+            ("k|decimal(1)", "k: 1", Err("no alias can make a decimal(1)")),
+            (
+                "k.a|integer",
+                "k: {a: {secure: x}}",
+                Err("a secret inside a structure is always a string"),
+            ),
+        ] {
+            let survey = crate::infer::Survey::sample(
+                &format!("outputs: {{it: $<config:{placeholder}>}}"),
+                config,
+            );
+            let site = survey.sites().next().unwrap();
+            assert_eq!(choose(site, Quoting::AsItIs, Type::String), chosen.map_err(str::to_owned));
+        }
+    }
+}

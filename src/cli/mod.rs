@@ -13,6 +13,7 @@ mod schema;
 mod terminal;
 mod values;
 
+use crate::lsp::serve;
 use anyhow::Result;
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
@@ -41,7 +42,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Some(Command::Values(args)) => values::run(&args),
         Some(Command::Schema { from }) => schema::run(&from),
         Some(Command::Drift { file, format }) => drift::run(file.as_deref(), format.is_json()),
-        Some(Command::Lsp { .. }) => crate::lsp::serve().map(|()| Status::Clean),
+        Some(Command::Lsp { .. }) => serve().map(|()| Status::Clean),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "pyamlfix", &mut script);

@@ -2,7 +2,7 @@
 
 use super::args::Render;
 use super::terminal::{Status, Stream, paths};
-use crate::config::{Files, Scope, Stamp, same_text};
+use crate::config::{Files, Layout, Scope, Stamp, same_text};
 use crate::engine;
 use crate::render::Destination;
 use crate::report;
@@ -15,7 +15,7 @@ pub(super) fn run(args: &Render) -> Result<Status> {
     let anchor = workspace::locate(args.target.path.as_deref())?;
     let loaded = workspace::load(&anchor, &Buffers::default());
     let Some(files) = &loaded.files else { return Stream::Err.findings(&loaded.failures.into()) };
-    if !crate::config::Layout::read(&files.project).is_yaml {
+    if !Layout::read(&files.project).is_yaml {
         bail!(
             "this project's runtime is not yaml, so it has no program to render; `pyamlfix check` reads its stack files"
         );

@@ -152,3 +152,19 @@ impl Files {
         self.stacks.iter().filter_map(File::stack_name).collect()
     }
 }
+
+#[cfg(test)]
+impl Files {
+    /// A project named `app` with this body, and a `dev` stack with these entries under `config:`.
+    pub fn sample(body: &str, config: &str) -> Self {
+        let project = Source::new("Pulumi.yaml", format!("name: app\nruntime: yaml\n{body}\n"));
+        let stack = Source::new("Pulumi.dev.yaml", format!("config: {{{config}}}\n"));
+        Self {
+            project: File::parse(Role::Project, project).unwrap(),
+            main: None,
+            stacks: vec![File::parse(Role::Stack("dev".to_owned()), stack).unwrap()],
+            generated: None,
+            schema: None,
+        }
+    }
+}

@@ -198,7 +198,7 @@ impl Delivery {
     }
 
     /// Whatever is read from a structure that holds a secret is secret.
-    pub fn as_secret_as(self, source: &Self) -> Self {
+    pub fn with_secrecy_of(self, source: &Self) -> Self {
         self.marked(source.held & Marks::SECRET)
     }
 

@@ -1,13 +1,13 @@
 //! Evaluates a program as the language host does: parameters, then items in order, then outputs.
 
 use super::{
-    Cause, Content, Deliveries, Delivery, Functions, MapBuilder, Marks, Stop, Target, Unknown,
-    parameter,
+    Cause, Content, Deliveries, Delivery, Functions, MapBuilder, Marks, Release, Stop, Target,
+    Unknown, parameter,
 };
-use crate::config::{Primitive, literal};
+use crate::config::{Primitive, Type, literal};
 use crate::program::{
     Expr, ExprKind, Function, Item, Owner, Piece, Receiver, ReceiverId, ReceiverPart, Reference,
-    ReferenceId, Slot,
+    ReferenceId, Slot, option_type,
 };
 use crate::text::{Span, shorten};
 use std::ops::Range;
@@ -46,7 +46,7 @@ impl Host<'_, '_> {
         }
         let default = parameter.default.as_ref().map(|expr| self.expr(expr));
         let value = parameter::evaluate(&self.deliveries.config, &parameter.declaration, default);
-        let value = value.unwrap_or_else(|stop| self.stop(stop));
+        let value = value.unwrap_or_else(|stop| self.stop(*stop));
         store(&mut self.deliveries.parameters, index, Some(value));
     }
 
@@ -200,10 +200,10 @@ impl Host<'_, '_> {
 }
 
 /// Why the host will not take this value for an option or an id.
-fn refusal(receiver: &Receiver<'_>, value: &Delivery, release: super::Release) -> Option<String> {
+fn refusal(receiver: &Receiver<'_>, value: &Delivery, release: Release) -> Option<String> {
     let needed = match &receiver.part {
         ReceiverPart::Id => Primitive::String,
-        ReceiverPart::Option(name) => crate::program::option_type(name)?.primitive()?,
+        ReceiverPart::Option(name) => option_type(name)?.primitive()?,
         ReceiverPart::Value if matches!(receiver.owner, Owner::Resource(_)) => {
             let is_reference = matches!(receiver.expr.kind, ExprKind::Reference(_));
             return (is_reference && release.has_early_host() && !value.is(Marks::UNKNOWN))
@@ -216,7 +216,7 @@ fn refusal(receiver: &Receiver<'_>, value: &Delivery, release: super::Release) -
         return Some(format!("{input} must not be a secret"));
     }
     let is_open = matches!(value.content(), Content::Unknown(None)) || value.is(Marks::TENTATIVE);
-    let ty = crate::config::Type::from(needed).with_article();
+    let ty = Type::from(needed).with_article();
     (!is_open && value.primitive() != Some(needed))
         .then(|| format!("{input} must be {ty}, not {}", value.describe()))
 }
@@ -260,6 +260,6 @@ impl Deliveries<'_> {
         let owner = self.program.receivers.get(arguments).map(|it| it.owner);
         self.of(arguments)
             .into_iter()
-            .fold(Delivery::unknown(Unknown::Invoke(owner), None), Delivery::as_secret_as)
+            .fold(Delivery::unknown(Unknown::Invoke(owner), None), Delivery::with_secrecy_of)
     }
 }

@@ -143,7 +143,7 @@ impl Functions {
             _ => self.compute(function, arguments).map(|it| it.computed_from(arguments)),
         };
         match result {
-            Ok(value) => Ok(arguments.iter().fold(value, Delivery::as_secret_as)),
+            Ok(value) => Ok(arguments.iter().fold(value, Delivery::with_secrecy_of)),
             Err(_) if arguments.iter().any(|it| it.holds(Marks::TENTATIVE | Marks::FAILED)) => {
                 Ok(unknown_result(function, arguments, None))
             }

@@ -4,8 +4,11 @@
 //! the host guesses its types (`guess`, `config`), sorts the program (`order`), checks its types
 //! (`typecheck`) and evaluates it (`evaluate`, `parameter`, `functions`).
 
+mod checked;
 pub(crate) mod cli;
 mod config;
+mod declarations;
+mod declared_type;
 mod delivery;
 mod evaluate;
 mod fingerprint;
@@ -76,5 +79,20 @@ pub(crate) fn deliver<'a>(
 impl Deliveries<'_> {
     pub fn of(&self, receiver: ReceiverId) -> Option<&Delivery> {
         self.received.get(receiver)?.as_ref()
+    }
+}
+
+#[cfg(test)]
+impl Deliveries<'static> {
+    /// The deliveries of `Program::sample`.
+    pub fn sample(body: &str, config: &str, release: Release) -> Self {
+        let program = Program::sample(body, config);
+        deliver(program, &program.project.stacks[0], release)
+    }
+
+    /// The reason of the first stop, or else what the last receiver gets.
+    pub fn outcome(&self) -> String {
+        let last = || self.received.last().cloned().flatten().map(|it| it.show());
+        self.stops.first().map(|it| it.reason.clone()).or_else(last).unwrap_or_default()
     }
 }

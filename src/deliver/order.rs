@@ -4,6 +4,7 @@
 //! It does not look everywhere for such names: see `Slot::Untracked`.
 
 use super::{Cause, Deliveries, Stop, Target};
+use crate::config::literal;
 use crate::program::{Item, Program, Reference, Slot};
 use crate::yaml::{Node, Value};
 use foldhash::HashMap;
@@ -88,7 +89,7 @@ fn dependency(deliveries: &Deliveries<'_>, reference: &Reference<'_>) -> Option<
 
 /// The resources marked `defaultProvider: true`, by package.
 fn default_providers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Item> {
-    let is_true = |node: &Node| crate::config::literal(node) == Value::Bool(true);
+    let is_true = |node: &Node| literal(node) == Value::Bool(true);
     let providers = program.resources.iter().enumerate().filter_map(|(index, resource)| {
         let token = resource.token.filter(|it| it.text.starts_with("pulumi:providers:"))?;
         resource.node.field("defaultProvider").filter(|it| is_true(it))?;
@@ -103,4 +104,26 @@ fn cycle(program: &Program<'_>, reference: &Reference<'_>) -> Stop {
     let reason = format!("this reference closes a cycle of {of}");
     Stop::new(Cause::Cycle, program.place(reference.span), reason)
         .mend("define one of them without the others")
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::deliver::{Deliveries, Release};
+
+    #[test]
+    fn an_item_waits_for_what_it_names_where_the_host_looks() {
+        let variable = "variables: {v: '${w}', w: true}";
+        for (resource, outcome) in [
+            ("properties: {a: '${v}'}", "{a: true}"),
+            (
+                "get: {state: {a: '${v}'}}",
+                "`v` is not ready here, since the host does not wait for it",
+            ),
+            ("properties: {a: '${v}'}, options: {protect: '${v}'}", "true"),
+            ("properties: {a: '${it.id}'}", "this reference closes a cycle of resources"),
+        ] {
+            let body = format!("{variable}\nresources: {{it: {{type: 'a:B', {resource}}}}}");
+            assert_eq!(Deliveries::sample(&body, "", Release::CURRENT).outcome(), outcome);
+        }
+    }
 }

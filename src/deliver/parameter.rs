@@ -10,15 +10,14 @@ pub(super) fn evaluate(
     config: &Config<'_>,
     declaration: &Declaration<'_>,
     default: Option<Delivery>,
-) -> Result<Delivery, Stop> {
+) -> Result<Delivery, Box<Stop>> {
     let place = || declaration.file.at(declaration.entry.key.span);
     let ty = type_of(declaration, default.as_ref())
         .map_err(|(reason, mend)| Stop::new(Cause::Declaration, place(), reason).mend(mend))?;
     let name = declaration.alias_of().unwrap_or(declaration.spelling);
     let Some(key) = Key::parse(name, config.project.name) else {
-        return default.ok_or_else(|| {
-            Stop::new(Cause::Declaration, place(), format!("`{}` is no config key", shorten(name)))
-        });
+        let reason = format!("`{}` is no config key", shorten(name));
+        return default.ok_or_else(|| Stop::new(Cause::Declaration, place(), reason).into());
     };
     let short = shorten(key.short(config.project.name));
     let value = match default {
@@ -27,7 +26,7 @@ pub(super) fn evaluate(
         }
         None if !config.has(&key) && config.stack.may_set_more().is_none() => {
             let reason = format!("`{short}` has no value");
-            return Err(Stop::new(Cause::Missing, place(), reason).about(&key));
+            return Err(Stop::new(Cause::Missing, place(), reason).about(&key).into());
         }
         _ => parse(config, &key, ty).ok_or_else(|| {
             let reason = format!("the value of `{short}` is not {}", ty.with_article());
@@ -96,4 +95,27 @@ fn parse(config: &Config<'_>, key: &Key, ty: Type) -> Option<Delivery> {
         ),
     };
     Some(value.computed_from(&[config.stored(key)]))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::deliver::{Deliveries, Release};
+
+    #[test]
+    fn an_alias_parses_the_text_of_its_key() {
+        for (declaration, config, outcome) in [
+            ("name: k, type: Number", "k: '010'", "10"),
+            ("name: k, type: Boolean", "k: t", "true"),
+            ("name: k, type: Number", "k: ten", "the value of `k` is not a number"),
+            ("name: k, default: none", "", "\"none\""),
+            ("name: k, type: String", "", "`k` has no value"),
+            ("name: k, type: String", "k: {secure: x}", "\"[secret]\""),
+            ("name: 'app:k', type: String", "k: {secure: x}", "\"[unknown]\""),
+            ("name: k, type: Text", "k: a", "the language host knows no type `Text`"),
+        ] {
+            let body =
+                format!("configuration: {{a: {{{declaration}}}}}\noutputs: {{it: '${{a}}'}}");
+            assert_eq!(Deliveries::sample(&body, config, Release::CURRENT).outcome(), outcome);
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! What a reference names on one stack, and what the host has for it.
 
 use super::{Config, Deliveries, Delivery, Functions, Marks, Unknown};
-use crate::config::{Block, Key, Step};
+use crate::config::{Block, Key, Primitive, Step};
 use crate::program::{Item, Program, Reference};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +68,7 @@ impl Config<'_> {
         let stored = self.stored(key);
         let value = functions.follow(&stored, path)?;
         Ok(match self.release.host_guesses() {
-            true => value.as_secret_as(&stored),
+            true => value.with_secrecy_of(&stored),
             false => functions.with_secrets_lost(value),
         })
     }
@@ -90,7 +90,7 @@ impl Deliveries<'_> {
             Target::Pulumi => self.builtin_variable(),
             Target::Nothing => return None,
         };
-        Some(functions.follow(&root, path).map(|value| value.as_secret_as(&root)))
+        Some(functions.follow(&root, path).map(|value| value.with_secrecy_of(&root)))
     }
 
     fn builtin_variable(&self) -> Delivery {
@@ -98,11 +98,31 @@ impl Deliveries<'_> {
             [("project", Some(self.config.project.name)), ("stack", self.config.stack.name)];
         let unknown = ["cwd", "organization", "rootDirectory"].map(|name| (name, None));
         let entry = |(name, text): (&str, Option<&str>)| {
-            let unknown = || {
-                Delivery::unknown(Unknown::Builtin(name), Some(crate::config::Primitive::String))
-            };
+            let unknown = || Delivery::unknown(Unknown::Builtin(name), Some(Primitive::String));
             (name.into(), text.map_or_else(unknown, Delivery::string))
         };
         Delivery::map(known.into_iter().chain(unknown).map(entry).collect()).marked(Marks::UNKNOWN)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::deliver::{Deliveries, Release};
+
+    #[test]
+    fn config_wins_over_everything_else_of_its_name() {
+        for (head, name, current, older) in [
+            ("variables: {k: own}", "k", "1.5", "\"1.50\""),
+            ("configuration: {k: {type: String}}", "k", "1.5", "\"1.50\""),
+            ("configuration: {text: {name: k, type: String}}", "text", "\"1.50\"", "\"1.50\""),
+            ("config: {'app:k': {type: string}}", "app:k", "\"1.50\"", "\"1.50\""),
+            ("", "app:k", "1.5", "\"1.50\""),
+            ("", "pulumi.stack", "\"dev\"", "\"dev\""),
+            ("", "other", "`other` has no value", "`other` has no value"),
+        ] {
+            let body = format!("{head}\noutputs: {{it: '${{{name}}}'}}");
+            let outcome = |release| Deliveries::sample(&body, "k: '1.50'", release).outcome();
+            assert_eq!([Release::CURRENT, Release::OLDER].map(outcome), [current, older], "{body}");
+        }
     }
 }

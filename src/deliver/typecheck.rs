@@ -3,12 +3,15 @@
 //! It looks at expressions and not at values. So for an item of a list, or a choice of
 //! `fn::select`, it asks that every other item would fit too.
 
+use super::checked::{Checked, Form};
 use super::{Cause, Content, Deliveries, Delivery, Fingerprint, Marks, Stop, Target};
 use crate::config::{Block, Primitive, Step, Type};
-use crate::program::{Expr, ExprKind, Function, Input, Item, Owner, ReceiverId, Reference};
+use crate::program::{
+    Expr, ExprKind, Function, Input, Item, Owner, Parameter, ReceiverId, Reference,
+};
 use crate::schema::{Fields, Shape};
 use crate::text::{Span, Table, Text, shorten};
-use crate::yaml::MAX_DEPTH;
+use crate::yaml::Value;
 use foldhash::HashMap;
 use std::sync::Arc;
 
@@ -18,115 +21,6 @@ use std::sync::Arc;
 pub(crate) struct Ambiguity {
     pub input: Input,
     pub types: Fingerprint,
-}
-
-#[derive(Clone)]
-enum Form {
-    /// Fits everywhere.
-    Any,
-    Scalar(Primitive),
-    List(Arc<Checked>),
-    Object(Arc<Table<(Text, Checked)>>),
-    /// An object from the config, whose fields the check does not know.
-    ConfigObject,
-    Either(Arc<[Checked]>),
-}
-
-/// A type as the check sees it.
-#[derive(Clone)]
-struct Checked {
-    form: Form,
-    fingerprint: Fingerprint,
-    depth: usize,
-    /// Whether it, or a field of it, is one of several types.
-    is_mixed: bool,
-}
-
-impl Checked {
-    fn new(form: Form) -> Self {
-        let (label, parts): (_, Vec<(&str, &Self)>) = match &form {
-            Form::Any => (Err("any"), vec![]),
-            Form::Scalar(primitive) => (Ok(*primitive), vec![]),
-            Form::ConfigObject => (Err("config"), vec![]),
-            Form::List(item) => (Err("list"), vec![("", item)]),
-            Form::Object(fields) => {
-                (Err("object"), fields.iter().map(|(n, it)| (n.as_str(), it)).collect())
-            }
-            Form::Either(types) => (Err("either"), types.iter().map(|it| ("", it)).collect()),
-        };
-        let fingerprint = parts.iter().fold(Fingerprint::of(label), |all, (name, part)| {
-            all.beside(Fingerprint::of((name, part.fingerprint)))
-        });
-        let depth = parts.iter().map(|(_, part)| part.depth + 1).max().unwrap_or(0);
-        let is_mixed = match form {
-            Form::Either(_) => true,
-            Form::Object(_) => parts.iter().any(|(_, part)| part.is_mixed),
-            _ => false,
-        };
-        if depth > MAX_DEPTH { Self::any() } else { Self { form, fingerprint, depth, is_mixed } }
-    }
-
-    fn any() -> Self {
-        Self::new(Form::Any)
-    }
-
-    fn scalar(primitive: Option<Primitive>) -> Self {
-        Self::new(primitive.map_or(Form::Any, Form::Scalar))
-    }
-
-    fn list(item: Self) -> Self {
-        Self::new(Form::List(Arc::new(item)))
-    }
-
-    fn either(types: impl IntoIterator<Item = Self>) -> Self {
-        let mut seen = foldhash::HashSet::default();
-        let flat = types.into_iter().flat_map(|it| it.choices().to_vec());
-        let mut distinct: Vec<Self> = flat
-            .filter(|it| !matches!(it.form, Form::Any) && seen.insert(it.fingerprint))
-            .collect();
-        match distinct.len() {
-            0 | 1 => distinct.pop().unwrap_or_else(Self::any),
-            _ => Self::new(Form::Either(distinct.into())),
-        }
-    }
-
-    fn choices(&self) -> &[Self] {
-        if let Form::Either(types) = &self.form { types } else { std::slice::from_ref(self) }
-    }
-
-    fn describe(&self) -> String {
-        match self.form {
-            Form::Scalar(primitive) => Type::from(primitive).with_article(),
-            Form::List(_) => "an array".to_owned(),
-            _ => "an object".to_owned(),
-        }
-    }
-
-    /// The type at one step inside, or why the check refuses the step.
-    fn step(&self, step: &Step, is_bracketed: bool) -> Result<Self, String> {
-        match (&self.form, step) {
-            (Form::Any, _) | (Form::ConfigObject, Step::Field(_)) => Ok(Self::any()),
-            (Form::Either(types), _) => {
-                let parts: Result<Vec<Self>, _> =
-                    types.iter().map(|it| it.step(step, is_bracketed)).collect();
-                parts
-                    .map(Self::either)
-                    .map_err(|why| format!("for another item of the list, {why}"))
-            }
-            (Form::List(item), Step::Index(_)) => Ok(Self::clone(item)),
-            (Form::Object(_), Step::Field(_)) if is_bracketed => {
-                Err("a map that is written in the program takes no `[\"name\"]`".to_owned())
-            }
-            (Form::Object(fields), Step::Field(name)) => fields
-                .get(name)
-                .map(|(_, it)| it.clone())
-                .ok_or_else(|| format!("the map has no field `{}`", shorten(name))),
-            (_, Step::Field(name)) => {
-                Err(format!("{} has no field `{}`", self.describe(), shorten(name)))
-            }
-            (_, Step::Index(index)) => Err(format!("{} has no item {index}", self.describe())),
-        }
-    }
 }
 
 struct Checker<'d, 'a> {
@@ -359,7 +253,7 @@ impl<'a> Checker<'_, 'a> {
             ExprKind::Map(entries) => {
                 let fields = entries.iter().map(|(key, value)| {
                     let checked = self.type_of(value);
-                    let ExprKind::Literal(crate::yaml::Value::String(name)) = &key.kind else {
+                    let ExprKind::Literal(Value::String(name)) = &key.kind else {
                         return None;
                     };
                     Some((name.clone(), checked))
@@ -406,7 +300,7 @@ impl<'a> Checker<'_, 'a> {
     fn type_of_root(&self, reference: &Reference<'_>) -> Checked {
         let Deliveries { program, config, .. } = self.deliveries;
         let parameter = reference.parameter.and_then(|index| program.parameters.get(index));
-        let declared = |parameter: &crate::program::Parameter<'_>| {
+        let declared = |parameter: &Parameter<'_>| {
             let of_default = parameter.default.as_ref().and_then(|it| match &it.kind {
                 ExprKind::Literal(value) => Primitive::of(value),
                 _ => None,
@@ -432,6 +326,35 @@ impl<'a> Checker<'_, 'a> {
                 self.variables.get(index).cloned().flatten().unwrap_or_else(Checked::any)
             }
             _ => Checked::any(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::deliver::{Deliveries, Release};
+
+    #[test]
+    fn a_path_must_fit_every_item_of_a_list() {
+        let body = "variables: {v: [{a: 1}, {b: 2}]}\noutputs: {it: '${v[0].a}'}";
+        let outcome = Deliveries::sample(body, "", Release::CURRENT).outcome();
+        assert!(
+            outcome.ends_with("for another item of the list, the map has no field `a`"),
+            "{outcome}"
+        );
+    }
+
+    #[test]
+    fn several_types_at_a_property_with_no_schema_are_ambiguous_unless_a_string_is_sent() {
+        for (choices, ambiguities) in [("[1, a]", 1), ("[a, 1]", 0), ("[1, 2]", 0)] {
+            let body = format!(
+                "resources: {{it: {{type: 'a:B', properties: {{a: {{fn::select: [0, {choices}]}}}}}}}}"
+            );
+            assert_eq!(
+                Deliveries::sample(&body, "", Release::CURRENT).ambiguities.len(),
+                ambiguities,
+                "{choices}"
+            );
         }
     }
 }

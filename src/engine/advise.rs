@@ -7,7 +7,7 @@ use crate::drift::{Change, Kind};
 use crate::infer::{Decimal, Survey, Use};
 use crate::program::{Expr, ExprKind, Item, Program, ReceiverPart, Resource};
 use crate::text::{Location, shorten};
-use crate::yaml::Node;
+use crate::yaml::{MAX_DEPTH, Node};
 use serde_json::Value as Json;
 
 pub(crate) struct Advised {
@@ -71,7 +71,7 @@ impl<'s, 'a> Index<'s, 'a> {
     /// The deepest expression on the path, through variables, and the steps that are left.
     fn follow(&self, mut expr: &'a Expr<'a>, path: &[Step]) -> (&'a Node, Vec<Step>) {
         let mut rest = path.to_vec();
-        for _ in 0..crate::yaml::MAX_DEPTH * 2 {
+        for _ in 0..MAX_DEPTH * 2 {
             if let Some(part) = rest.first().and_then(|step| expr.part(step)) {
                 rest.remove(0);
                 expr = part;

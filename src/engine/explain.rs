@@ -2,7 +2,7 @@
 
 use super::{Failure, read};
 use crate::config::{Address, Files, Hidden, Lookup, Stack, Type};
-use crate::deliver::{Config, Delivery, Release};
+use crate::deliver::{Config, Delivery, Functions, Marks, Release};
 use crate::infer::{Need, Site, Survey, declared};
 use crate::text::{Location, OrderedMap};
 use crate::yaml::Value;
@@ -120,7 +120,7 @@ fn row(config: &Config<'_>, address: &Address, site: Option<Site<'_, '_>>) -> Ro
     let mut alone = config.convert(&written, &mut address.clone());
     let arrivals = site.map_or(&[][..], |site| &site.first.arrivals);
     if site.is_some_and(|site| site.first.position.is_in_text()) {
-        alone = crate::deliver::Functions::new(config.release).text(&[alone]);
+        alone = Functions::new(config.release).text(&[alone]);
     }
     let index = arrivals.binary_search_by_key(&config.stack.name, |it| it.stack.name).ok();
     let pyamlfix = match index.and_then(|index| arrivals.get(index)) {
@@ -137,7 +137,7 @@ fn row(config: &Config<'_>, address: &Address, site: Option<Site<'_, '_>>) -> Ro
 }
 
 fn cell(delivery: &Delivery) -> Cell {
-    match delivery.holds(crate::deliver::Marks::FAILED) {
+    match delivery.holds(Marks::FAILED) {
         true => Cell::Error,
         false => Cell::Value(delivery.shown(&mut { usize::MAX })),
     }

@@ -266,3 +266,34 @@ impl<'j, 'a> Judge<'j, 'a> {
         blamed
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_proposal_is_kept_when_it_is_proven() {
+        for (outputs, config, kept, objection) in [
+            ("{tags: {a: '${k}'}}", "k: '1.30'", Some(Safety::Safe), None),
+            ("{a: '${k}'}", "k: '1.30'", Some(Safety::Unsafe), None),
+            (
+                "{tags: {a: '${k.a}'}, b: '${k.a}'}",
+                "k: {a: 007}",
+                Some(Safety::Unsafe),
+                Some("output `b` would change from 7 to \"007\" on dev"),
+            ),
+        ] {
+            let survey = Survey::sample(&format!("outputs: {outputs}"), config);
+            let lints = crate::lint::check(&crate::lint::Context::new(
+                &survey,
+                crate::lint::Coverage::Surveyed,
+            ));
+            let policy = Policy { up_to: Safety::Unsafe, only: None };
+            let verdict = judge(&survey, &lints, policy).verdicts.pop().unwrap();
+            assert_eq!(
+                (verdict.kept.map(|(_, it)| it), verdict.objection.as_deref()),
+                (kept, objection)
+            );
+        }
+    }
+}

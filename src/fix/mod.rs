@@ -1,8 +1,11 @@
 //! Applies the edits that rules propose to a copy, and keeps those that can be proven.
 
 mod blame;
+mod compare;
 mod judge;
+mod objection;
 mod proof;
 
 pub(crate) use judge::{Policy, Verdict, judge};
-pub(crate) use proof::{Harm, Objection, Proof, Standard};
+pub(crate) use objection::{Harm, Objection};
+pub(crate) use proof::{Proof, Standard};

@@ -3,12 +3,13 @@
 //! On every stack and supported release, Pulumi must not newly stop, each input must receive what
 //! it did before or what it needs, and nothing may lose its secrecy.
 
+use super::compare::Comparison;
+use super::{Harm, Objection};
 use crate::config::{Key, Stack, Step};
 use crate::deliver::{Cause, Deliveries, Delivery, Fingerprint, Marks, Release, Stop, deliver};
 use crate::infer::{Assumptions, Needs, wanted};
 use crate::parallel;
 use crate::program::{Input, Program, ReceiverId, ReceiverPart};
-use crate::text::shorten;
 use foldhash::{HashMap, HashSet};
 
 /// What the edited program is held to.
@@ -22,27 +23,6 @@ pub(crate) enum Standard {
     Exact,
 }
 
-pub(crate) enum Harm {
-    Stops(Stop),
-    Changes {
-        input: Input,
-        before: Option<Delivery>,
-        wanted: Delivery,
-        after: Delivery,
-    },
-    LosesSecrecy(Input),
-    /// The host's type check sees other types there than before, and we have no schema.
-    MayBeRefused(Input),
-    /// An alias would strip the key's secrecy if it became a secret.
-    Strips(Key),
-}
-
-pub(crate) struct Objection<'a> {
-    pub stack: &'a Stack<'a>,
-    pub release: Release,
-    pub harm: Harm,
-}
-
 pub(crate) struct Proof<'p, 'a> {
     pub before: &'a Program<'a>,
     pub after: &'p Program<'p>,
@@ -52,39 +32,28 @@ pub(crate) struct Proof<'p, 'a> {
     pub certain: Option<&'p [Vec<Option<Fingerprint>>]>,
 }
 
+/// One stack on one release.
+struct Run<'p, 'a> {
+    release: Release,
+    /// The stack's place in `Proof::certain`.
+    index: usize,
+    before: &'a Stack<'a>,
+    after: &'p Stack<'p>,
+}
+
 impl<'p, 'a: 'p> Proof<'p, 'a> {
     /// Each stack comes as it was before the edits, and as it is after them.
     pub fn objections(&self, stacks: &[(&'a Stack<'a>, &'p Stack<'p>)]) -> Vec<Objection<'a>> {
         let needs = (Needs::new(&self.before.project), Needs::new(&self.after.project));
         let receivers = self.matching_receivers();
-        // A program that needs a newer host has never run on an older one.
-        let releases = Release::SUPPORTED
-            .into_iter()
-            .filter(|it| self.before.functions.iter().all(|function| it.has(*function)));
-        let runs: Vec<_> = releases
-            .flat_map(|release| stacks.iter().enumerate().map(move |it| (release, it)))
-            .collect();
-        let objections = parallel::map(
-            &runs,
-            self.before.references.len(),
-            |&(release, (index, &(stack, edited)))| {
-                if release != Release::CURRENT && self.certain.is_some() && self.after.is_constant()
-                {
-                    return Vec::new();
-                }
-                let after = deliver(self.after, edited, release);
-                let harms = match self.meets_certain_needs(index, &after, &receivers) {
-                    true => Vec::new(),
-                    false => self.harms(
-                        &deliver(self.before, stack, release),
-                        &after,
-                        &needs,
-                        &receivers,
-                    ),
-                };
-                harms.into_iter().map(|harm| Objection { stack, release, harm }).collect::<Vec<_>>()
-            },
-        );
+        let mut runs = Vec::new();
+        for release in self.releases() {
+            let of_stack = |(index, &(before, after))| Run { release, index, before, after };
+            runs.extend(stacks.iter().enumerate().map(of_stack));
+        }
+        let weight = self.before.references.len();
+        let objections =
+            parallel::map(&runs, weight, |run| self.objections_on(run, &needs, &receivers));
         let mut objections: Vec<Objection> = objections.into_iter().flatten().collect();
         for (key, (stack, _)) in self.newly_stripped().into_iter().zip(stacks.iter().cycle()) {
             objections.push(Objection {
@@ -94,6 +63,30 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             });
         }
         objections
+    }
+
+    /// A program that needs a newer host has never run on an older one.
+    fn releases(&self) -> Vec<Release> {
+        if self.certain.is_some() && self.after.is_constant() {
+            return vec![Release::CURRENT];
+        }
+        let runs_it = |release: &Release| self.before.functions.iter().all(|it| release.has(*it));
+        Release::SUPPORTED.into_iter().filter(runs_it).collect()
+    }
+
+    fn objections_on(
+        &self,
+        run: &Run<'p, 'a>,
+        needs: &(Needs<'a>, Needs<'p>),
+        receivers: &[Option<ReceiverId>],
+    ) -> Vec<Objection<'a>> {
+        let Run { release, before: stack, .. } = *run;
+        let after = deliver(self.after, run.after, release);
+        if self.meets_certain_needs(run.index, &after, receivers) {
+            return Vec::new();
+        }
+        let harms = self.harms(&deliver(self.before, stack, release), &after, needs, receivers);
+        harms.into_iter().map(|harm| Objection { stack, release, harm }).collect()
     }
 
     /// Where the survey knows what every input needs and each one receives that, there is no need
@@ -234,157 +227,4 @@ fn new_ambiguities(
             .filter(|input| !known.contains(&(input.receiver, &input.path[..], it.types)))
     });
     new.map(Harm::MayBeRefused).collect()
-}
-
-struct Comparison {
-    must_meet_needs: bool,
-    input: Input,
-    /// A structure that many inputs share is compared once.
-    seen: HashSet<(Option<Fingerprint>, Fingerprint, Fingerprint)>,
-    harms: Vec<Harm>,
-}
-
-impl Comparison {
-    fn values(&mut self, before: Option<&Delivery>, wanted: &Delivery, after: &Delivery) {
-        let is_unchanged =
-            before.is_some_and(|it| it == after || it.is(Marks::FAILED) && after.is(Marks::FAILED));
-        if after == wanted || is_unchanged && !self.must_meet_needs || wanted.is(Marks::FAILED) {
-            return;
-        }
-        let has_same_parts = after.is_structure()
-            && after.type_name() == wanted.type_name()
-            && after.parts().count() == wanted.parts().count()
-            && after.steps().all(|(step, _)| wanted.part(&step).is_some());
-        if !has_same_parts {
-            let (before, wanted, after) = (before.cloned(), wanted.clone(), after.clone());
-            self.harms.push(Harm::Changes { input: self.input.clone(), before, wanted, after });
-        } else if self.seen.insert((
-            before.map(Delivery::fingerprint),
-            wanted.fingerprint(),
-            after.fingerprint(),
-        )) {
-            for (step, after) in after.steps() {
-                let (before, wanted) = (before.and_then(|it| it.part(&step)), wanted.part(&step));
-                self.input.path.push(step);
-                wanted.inspect(|wanted| self.values(before, wanted, after));
-                self.input.path.pop();
-            }
-        }
-    }
-
-    fn secrecy(&mut self, before: &Delivery, after: &Delivery) {
-        if !before.holds(Marks::SECRET)
-            || after.is(Marks::SECRET | Marks::FAILED)
-            || before.is(Marks::FAILED)
-        {
-            return;
-        } else if before.is(Marks::SECRET) || !after.is_structure() {
-            return self.harms.push(Harm::LosesSecrecy(self.input.clone()));
-        }
-        for (step, before) in before.steps().filter(|(_, part)| part.holds(Marks::SECRET)) {
-            let after = after.part(&step);
-            self.input.path.push(step);
-            after.inspect(|after| self.secrecy(before, after));
-            self.input.path.pop();
-        }
-    }
-}
-
-impl Objection<'_> {
-    pub fn input(&self) -> Option<&Input> {
-        match &self.harm {
-            Harm::Stops(stop) => stop.input.as_ref(),
-            Harm::Changes { input, .. } | Harm::LosesSecrecy(input) | Harm::MayBeRefused(input) => {
-                Some(input)
-            }
-            Harm::Strips(_) => None,
-        }
-    }
-
-    /// What the edits would do, as a clause that names the input that would suffer.
-    pub fn explain(&self, program: &Program<'_>) -> String {
-        let mut on = self.stack.name.map_or(String::new(), |name| format!(" on {}", shorten(name)));
-        if self.release != Release::CURRENT {
-            on += &format!(" under Pulumi {}", self.release);
-        }
-        let input = self.input().map(|input| program.describe(input)).unwrap_or_default();
-        match &self.harm {
-            Harm::Stops(stop) if stop.reason.contains(&input) => {
-                format!("Pulumi would stop{on}: {}", stop.reason)
-            }
-            Harm::Stops(stop) => format!("Pulumi would stop at {input}{on}: {}", stop.reason),
-            Harm::Changes { before: Some(before), wanted, after, .. } if before == wanted => {
-                let change = match (before.show(), after.show()) {
-                    (before, after) if before == after => {
-                        "in a way that cannot be checked".to_owned()
-                    }
-                    (before, after) => format!("from {before} to {after}"),
-                };
-                format!("{input} would change {change}{on}")
-            }
-            Harm::Changes { wanted, after, .. } => {
-                format!(
-                    "{input} would receive {}{on}, and it needs {}",
-                    after.describe(),
-                    wanted.show()
-                )
-            }
-            Harm::LosesSecrecy(_) => format!("{input} would no longer be secret{on}"),
-            Harm::MayBeRefused(_) => {
-                format!(
-                    "Pulumi's type check may then refuse {input}{on}, since it looks at every item of the list"
-                )
-            }
-            Harm::Strips(key) => {
-                format!(
-                    "`{}` would lose its secrecy if it became a secret",
-                    shorten(key.short(program.project.name))
-                )
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::deliver::parse_json;
-
-    fn of(json: &str) -> Delivery {
-        Delivery::from(&parse_json(json).unwrap())
-    }
-
-    fn comparison() -> Comparison {
-        let input = Input { receiver: 0, path: Vec::new() };
-        Comparison { must_meet_needs: false, input, seen: HashSet::default(), harms: Vec::new() }
-    }
-
-    #[test]
-    fn each_input_must_stay_as_it_was_or_become_what_it_needs() {
-        let (before, wanted) = (of("[1.3, 4, 5]"), of(r#"["1.30", "4", 5]"#));
-        for (after, harmed) in [
-            (r#"["1.30", "4", 5]"#, 0),
-            (r#"["1.30", 4, 5]"#, 0),
-            (r#"["1.3", "4", 5]"#, 1),
-            (r#"["1.3", "4", "5"]"#, 2),
-            ("[1.3, 4]", 1),
-        ] {
-            let mut comparison = comparison();
-            comparison.values(Some(&before), &wanted, &of(after));
-            assert_eq!(comparison.harms.len(), harmed, "{after}");
-        }
-    }
-
-    #[test]
-    fn secrecy_may_spread_and_never_shrink() {
-        let part = Delivery::list([of("1").marked(Marks::SECRET), of("2")].into());
-        let (whole, none) = (of("[1, 2]").marked(Marks::SECRET), of("[1, 2]"));
-        for (before, after, harmed) in
-            [(&part, &whole, 0), (&none, &part, 0), (&whole, &part, 1), (&part, &none, 1)]
-        {
-            let mut comparison = comparison();
-            comparison.secrecy(before, after);
-            assert_eq!(comparison.harms.len(), harmed);
-        }
-    }
 }

@@ -106,7 +106,7 @@ impl<'a> Converter<'_, 'a> {
         let structure = self.parts(written, Position::default());
         self.syntax = syntax;
         let text = flow(&structure.shown(&mut { usize::MAX }), EmitStyle::Compact);
-        Delivery::string(text).as_secret_as(&structure)
+        Delivery::string(text).with_secrecy_of(&structure)
     }
 
     fn parts(&mut self, written: &Written<'a>, position: Position<'a>) -> Delivery {

@@ -68,6 +68,10 @@ pub(crate) fn is_damaged(written: &Written<'_>) -> bool {
         let mut parts = written.node.children();
         return !is_secret(&written.node) && parts.any(|node| is_damaged(&written.part(node)));
     };
+    // JSON text is meant to become a structure, and may be long.
+    if scalar.text.trim_start().starts_with(['{', '[']) {
+        return false;
+    }
     match read_scalar(written, Access::Native, Release::CURRENT) {
         _ if read(scalar) == Reading::Null => false,
         Some(Value::String(text)) => text != scalar.text,

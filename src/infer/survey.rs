@@ -6,10 +6,11 @@ use super::{
     Arrival, Assumptions, Leaf, LiteralUse, Needs, Position, Relay, Site, Use, UseId, Wanted,
     is_respelled,
 };
-use crate::config::{Address, Origin, Stack, Written};
+use crate::config::{Address, File, Origin, Stack, Written};
 use crate::deliver::{Cause, Config, Fingerprint, Marks, Release, Stop, deliver};
 use crate::parallel;
 use crate::program::{Program, Reference, ReferenceId, Syntax};
+use crate::yaml::Node;
 use foldhash::{HashMap, HashSet};
 
 pub(crate) struct Survey<'a> {
@@ -186,7 +187,7 @@ impl<'a> Survey<'a> {
     }
 }
 
-pub(crate) fn holds_respelled(file: &crate::config::File, node: &crate::yaml::Node) -> bool {
+pub(crate) fn holds_respelled(file: &File, node: &Node) -> bool {
     node.holds(&|node| {
         node.scalar().is_some_and(|it| it.is_bare())
             && is_respelled(&Written {
@@ -235,6 +236,39 @@ fn choose_sites_of_origin(uses: &mut [Use<'_>]) {
             used.reader.filter(|_| used.goes_deeper() || Some(used.class()) != served)
         {
             used.site = reader.reference;
+        }
+    }
+}
+
+#[cfg(test)]
+impl Survey<'static> {
+    /// The survey of `Program::sample`.
+    pub fn sample(body: &str, config: &str) -> Self {
+        let program = Program::sample(body, config);
+        Self::new(program, program.project.selected(None), Release::CURRENT)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variable_is_the_site_unless_its_readers_need_different_things() {
+        for (outputs, sites) in [
+            ("{tags: {a: '${v}', b: '${v}'}}", vec!["${k}"]),
+            ("{a: '${v}', b: '${v}'}", vec!["${k}"]),
+            ("{tags: {a: '${v}'}, count: '${v}'}", vec!["${v}", "${v}"]),
+        ] {
+            let survey = Survey::sample(
+                &format!("variables: {{v: '${{k}}'}}\noutputs: {outputs}"),
+                "k: '3'",
+            );
+            assert_eq!(
+                survey.sites().map(|it| it.reference().text()).collect::<Vec<_>>(),
+                sites,
+                "{outputs}"
+            );
         }
     }
 }

@@ -109,6 +109,7 @@ pub(crate) struct LiteralUse<'a> {
 pub(crate) struct Relay {
     pub reference: ReferenceId,
     pub input: Input,
+    pub sent: Delivery,
     pub wanted: Delivery,
 }
 

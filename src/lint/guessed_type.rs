@@ -3,7 +3,7 @@
 use super::context::{as_written, stacks_of, with_arrivals};
 use super::{Context, Effect, Lint, Proposal, Rule};
 use crate::config::{Primitive, Reading, Shape, Written, read};
-use crate::deliver::{Access, Delivery, Release, read_scalar};
+use crate::deliver::{Access, Release, read_scalar};
 use crate::diagnostic::Severity;
 use crate::infer::{Arrival, Doubt, Site, Wanted, is_damaged, is_everyday, loses_digits};
 use crate::text::{on_stacks, shorten};
@@ -25,7 +25,7 @@ fn is_retyped(arrival: &Arrival<'_>) -> bool {
     match (&arrival.wanted, scalar) {
         (Wanted::Doubtful(declared, Doubt::DeclaredOnly), _) => *declared != arrival.sent,
         (Wanted::AsSent, Some(scalar)) => match read(scalar) {
-            Reading::Text => arrival.sent != Delivery::string(scalar.text.clone()),
+            Reading::Text => arrival.sent.text() != Some(&scalar.text),
             _ => loses_digits(&scalar.text),
         },
         _ => false,

@@ -6,6 +6,7 @@ use crate::config::{Address, Hidden, Key, Shape, Type};
 use crate::deliver::Access;
 use crate::infer::Site;
 use crate::text::OrderedMap;
+use crate::yaml::Node;
 
 #[derive(Clone, Debug)]
 pub(crate) struct NotChecked {
@@ -40,9 +41,8 @@ pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotCheck
         }
     }
     for stack in context.survey.stacks.iter().filter(|_| keys == Keys::All) {
-        let is_plain = |key: &Key, it: &crate::yaml::Node| {
-            it.scalar().is_some() && !project.is_declared_secret(key)
-        };
+        let is_plain =
+            |key: &Key, it: &Node| it.scalar().is_some() && !project.is_declared_secret(key);
         for (key, _) in stack.settings.iter().filter(|(key, it)| !is_plain(key, &it.entry.value)) {
             let hidden = project.lookup(stack, &Address::whole(key)).hidden();
             found.extend(hidden.map(|hidden| ((Some(key), stack.name), hidden)));

@@ -1,9 +1,9 @@
 //! Proposals: edits that might mend a finding, with what they take for granted.
 
 use crate::bind::{Change, OTHER_SHAPES, Replacement};
-use crate::config::{Key, Lookup, Primitive, Written};
+use crate::config::{Key, Lookup, Origin, Primitive, Written};
 use crate::deliver::{Access, Functions, Release};
-use crate::infer::{Doubt, ScalarId, Site, Survey, Use, UseId, Wanted, is_respelled};
+use crate::infer::{Arrival, Doubt, ScalarId, Site, Survey, Use, UseId, Wanted, is_respelled};
 
 /// What a fix does to one deployed value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -80,7 +80,7 @@ impl<'a> Proposal<'a> {
             let need =
                 used.need().filter(|need| used.primitive(need.ty) == Some(Primitive::String));
             let reader = used.reader.filter(|_| need.is_some())?.reference;
-            let prints_right = |it: &crate::infer::Arrival| {
+            let prints_right = |it: &Arrival| {
                 it.value()
                     .is_none_or(|value| *value == functions.text(std::slice::from_ref(&it.sent)))
             };
@@ -115,10 +115,7 @@ fn respelled<'a>(site: Site<'_, 'a>, access: Access) -> Vec<Written<'a>> {
     let arrivals = site
         .arrivals_where(|it| access == Access::Alias(Primitive::String) && it.value().is_some());
     let written = arrivals.into_iter().filter_map(|it| it.lookup.written());
-    written
-        .filter(|it| is_respelled(it) && it.origin != crate::config::Origin::Host)
-        .cloned()
-        .collect()
+    written.filter(|it| is_respelled(it) && it.origin != Origin::Host).cloned().collect()
 }
 
 fn effects(site: Site<'_, '_>) -> Vec<Effect> {

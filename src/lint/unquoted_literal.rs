@@ -73,25 +73,42 @@ fn lint<'a>(
         before: shown(sent.show()),
         after: quoted.clone(),
     };
-    let quote = |served: &dyn Fn(&LiteralUse) -> bool| Proposal {
-        changes: vec![Change::Respell(context.project.program, node.clone(), Value::string(text))],
-        serves: uses.iter().filter(|it| served(it)).map(|it| (it.id, Access::AsText)).collect(),
-        advice: Some(format!("write {quoted}")),
-        ..Proposal::default()
+    let proposals = proposals(context, node, uses, &format!("write {quoted}")).into_iter();
+    Some(
+        Lint::from(finding)
+            .proposing(proposals.map(|it| Proposal { effects: vec![effect.clone()], ..it })),
+    )
+}
+
+fn proposals<'a>(
+    context: &Context<'_, 'a>,
+    node: &Node,
+    uses: &[&LiteralUse<'a>],
+    advice: &str,
+) -> Vec<Proposal<'a>> {
+    let (strings, others): (Vec<&LiteralUse>, Vec<&LiteralUse>) =
+        uses.iter().partition(|it| string_need(it).is_some());
+    let text = Value::string(node.text().unwrap_or_default());
+    let quotes = Proposal {
+        changes: vec![Change::Respell(context.project.program, node.clone(), text)],
+        serves: strings.iter().map(|it| (it.id, Access::AsText)).collect(),
+        ..Proposal::default().advising(advice)
     };
-    let is_shared = uses.iter().any(|it| string_need(it).is_none());
-    // Without the schema, the provider may well take a number whose spelling is ordinary.
-    let is_ordinary = is_everyday(text) || flow(&literal(node), EmitStyle::Compact) == text;
-    let may_be_text = |it: &LiteralUse| {
-        it.position.need().is_none() && !(it.position.is_lacking() && is_ordinary)
-    };
-    let proposals = [
-        text_at_readers(uses).filter(|_| is_shared),
-        Some(quote(&|it| string_need(it).is_some())),
-        is_shared.then(|| quote(&|it| string_need(it).is_some() || may_be_text(it)).guessing()),
-    ];
-    let with_effect = |proposal| Proposal { effects: vec![effect.clone()], ..proposal };
-    Some(Lint::from(finding).proposing(proposals.into_iter().flatten().map(with_effect)))
+    if others.is_empty() {
+        return vec![quotes];
+    }
+    let mut guess = quotes.clone().guessing();
+    guess
+        .serves
+        .extend(others.iter().filter(|it| may_be_text(it)).map(|it| (it.id, Access::AsText)));
+    text_at_readers(uses).into_iter().chain([quotes, guess]).collect()
+}
+
+/// Without the schema, the provider may well take a number whose spelling is ordinary.
+fn may_be_text(used: &LiteralUse<'_>) -> bool {
+    let text = used.node.text().unwrap_or_default();
+    let is_ordinary = is_everyday(text) || flow(&literal(used.node), EmitStyle::Compact) == text;
+    used.position.need().is_none() && !(used.position.is_lacking() && is_ordinary)
 }
 
 /// Leaves the literal to its other readers, where Pulumi prints it as it is written.

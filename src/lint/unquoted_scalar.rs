@@ -7,8 +7,8 @@ use crate::config::{Address, Origin, Primitive, Reading, Type, read};
 use crate::deliver::{Release, cli};
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Leaf, Need, ScalarId, Survey, holds_respelled, is_everyday, is_respelled};
-use crate::text::{OrderedMap, list, on_stacks, shorten};
-use crate::yaml::Value;
+use crate::text::{OrderedMap, Text, list, on_stacks, shorten};
+use crate::yaml::{Scalar, Value};
 
 pub(super) const RULE: Rule = Rule {
     name: "unquoted-scalar",
@@ -62,80 +62,131 @@ fn is_harmless(leaves: &[&Leaf<'_>], reading: &Reading, origin: Origin) -> bool 
     }
 }
 
+/// One respelled scalar, with every position that it reaches.
+struct Respelled<'l, 'a> {
+    first: &'l Leaf<'a>,
+    leaves: &'l [&'l Leaf<'a>],
+    scalar: &'l Scalar,
+    /// The text that the CLI keeps. `None` when it refuses the value.
+    kept: Option<Text>,
+    stacks: Vec<String>,
+}
+
+impl<'l, 'a> Respelled<'l, 'a> {
+    fn new(leaves: &'l [&'l Leaf<'a>]) -> Option<Self> {
+        let first = *leaves.first()?;
+        let scalar = first.written.node.scalar()?;
+        let mut stacks = names(leaves.iter().map(|leaf| leaf.stack));
+        stacks.sort();
+        stacks.dedup();
+        Some(Self { first, leaves, scalar, kept: cli::text(scalar, first.written.file), stacks })
+    }
+
+    fn is_null(&self) -> bool {
+        read(self.scalar) == Reading::Null
+    }
+
+    /// The first position that needs it as a string.
+    fn string_reader(&self) -> Option<&'l Leaf<'a>> {
+        self.leaves.iter().copied().find(|leaf| needs_string(leaf) && !self.is_null())
+    }
+
+    fn becomes(&self) -> String {
+        match self.kept.as_deref() {
+            None => "an error".to_owned(),
+            Some("") => "empty text".to_owned(),
+            Some(text) => shorten(text),
+        }
+    }
+
+    fn quoted(&self) -> Value {
+        Value::String(self.scalar.text.clone())
+    }
+
+    fn severity(&self) -> Severity {
+        let is_mild =
+            self.is_null() || self.string_reader().is_none() && is_everyday(&self.scalar.text);
+        if is_mild { Severity::Warning } else { Severity::Error }
+    }
+
+    /// What to do when quotes would harm some input.
+    fn help(&self) -> String {
+        let becomes = self.becomes();
+        match self.string_reader() {
+            _ if self.is_null() => "write \"\" for empty text".to_owned(),
+            _ if self.kept.is_none() => format!("write {}", self.quoted().show()),
+            Some(_) => {
+                format!("write {becomes} if that will do, or give the text a key of its own")
+            }
+            None => format!(
+                "write {becomes}; if it is text, declare that under `pyamlfix:` and `types:`"
+            ),
+        }
+    }
+
+    /// What to do when they would not.
+    fn advice(&self) -> String {
+        let quoted = self.quoted().show();
+        match self.string_reader() {
+            _ if self.is_null() => {
+                format!("write \"\" for empty text, or {quoted} for these letters")
+            }
+            None if self.kept.is_some() => {
+                format!("write {quoted} if it is text, or else {}", self.becomes())
+            }
+            _ => format!("write {quoted}"),
+        }
+    }
+
+    fn quotes(&self) -> Proposal<'a> {
+        let Leaf { written, address, .. } = self.first;
+        let stacks =
+            if self.stacks.is_empty() { "defaults".to_owned() } else { list(&self.stacks) };
+        Proposal {
+            changes: vec![Change::Respell(written.file, written.node.clone(), self.quoted())],
+            key: Some(address.key.clone()),
+            advice: Some(self.advice()),
+            effects: vec![Effect { stacks, before: self.becomes(), after: self.quoted().show() }],
+            ..Proposal::default()
+        }
+    }
+
+    fn proposals(&self) -> Vec<Proposal<'a>> {
+        let mut proposals = Vec::from_iter(self.string_reader().map(|_| self.quotes()));
+        // Without the schema, the provider may well take the ratio or boolean that this looks like.
+        let may_be_meant = is_everyday(&self.scalar.text)
+            && self.leaves.iter().any(|it| it.need().is_none() && it.position.is_lacking());
+        if !may_be_meant {
+            let takes_for_text = Some(ScalarId::of(&self.first.written));
+            proposals.push(Proposal { takes_for_text, ..self.quotes().guessing() });
+        }
+        proposals
+    }
+}
+
 fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&Leaf<'a>]) -> Option<Lint<'a>> {
-    let Leaf { written, address, .. } = leaves.first()?;
-    let scalar = written.node.scalar()?;
-    let (reading, quoted) = (read(scalar), Value::String(scalar.text.clone()).show());
-    if is_harmless(leaves, &reading, written.origin) {
+    let respelled = Respelled::new(leaves)?;
+    let Leaf { written, address, reference, .. } = respelled.first;
+    if is_harmless(leaves, &read(respelled.scalar), written.origin) {
         return None;
     }
-    let kept = cli::text(scalar, written.file);
-    let becomes = match kept.as_deref() {
-        None => "an error".to_owned(),
-        Some("") => "empty text".to_owned(),
-        Some(text) => shorten(text),
-    };
-    let mut stacks = names(leaves.iter().map(|leaf| leaf.stack));
-    stacks.sort();
-    stacks.dedup();
-    let key = address.text(context.project.name);
     let message = format!(
-        "unquoted {} in `{}` becomes {becomes}{}",
+        "unquoted {} in `{}` becomes {}{}",
         written.show(),
-        shorten(&key),
-        on_stacks(&stacks)
+        shorten(&address.text(context.project.name)),
+        respelled.becomes(),
+        on_stacks(&respelled.stacks)
     );
-    let is_null = reading == Reading::Null;
-    let as_string = leaves.iter().find(|leaf| needs_string(leaf) && !is_null);
-    let is_mild = is_null || as_string.is_none() && is_everyday(&scalar.text);
-    let finding = Finding::error(RULE.name, written.place(), message).with_severity(if is_mild {
-        Severity::Warning
-    } else {
-        Severity::Error
-    });
-    let (help, advice) = match as_string {
-        _ if is_null => (
-            "write \"\" for empty text".to_owned(),
-            format!("write \"\" for empty text, or {quoted} for these letters"),
-        ),
-        _ if kept.is_none() => (format!("write {quoted}"), format!("write {quoted}")),
-        Some(_) => (
-            format!("write {becomes} if that will do, or give the text a key of its own"),
-            format!("write {quoted}"),
-        ),
-        None => (
-            format!("write {becomes}; if it is text, declare that under `pyamlfix:` and `types:`"),
-            format!("write {quoted} if it is text, or else {becomes}"),
-        ),
-    };
-    let label = if stacks.is_empty() { "defaults".to_owned() } else { list(&stacks) };
-    let quote = || Proposal {
-        changes: vec![Change::Respell(
-            written.file,
-            written.node.clone(),
-            Value::String(scalar.text.clone()),
-        )],
-        key: Some(address.key.clone()),
-        advice: Some(advice.clone()),
-        effects: vec![Effect {
-            stacks: label.clone(),
-            before: becomes.clone(),
-            after: quoted.clone(),
-        }],
-        ..Proposal::default()
-    };
-    // Without the schema, the provider may well take the ratio or boolean that this looks like.
-    let may_be_meant = is_everyday(&scalar.text)
-        && leaves.iter().any(|it| it.need().is_none() && it.position.is_lacking());
-    let guess = Proposal { takes_for_text: Some(ScalarId::of(written)), ..quote().guessing() };
-    let proposals = as_string.map(|_| quote()).into_iter().chain((!may_be_meant).then_some(guess));
-    let reference = leaves.first()?.reference.and_then(|id| context.program.references.get(id));
-    let read = Address::whole(&address.key).join(reference.map_or(&[], |it| &it.path));
-    let finding = with_need(context, finding, as_string.copied())
-        .help(help)
-        .key(read.text(context.project.name))
-        .stacks(stacks);
-    Some(Lint::from(finding).proposing(proposals))
+    let path = reference.and_then(|id| context.program.references.get(id)).map(|it| &it.path[..]);
+    let finding = Finding::error(RULE.name, written.place(), message)
+        .with_severity(respelled.severity())
+        .help(respelled.help())
+        .key(Address::whole(&address.key).join(path.unwrap_or_default()).text(context.project.name))
+        .stacks(respelled.stacks.clone());
+    Some(
+        Lint::from(with_need(context, finding, respelled.string_reader()))
+            .proposing(respelled.proposals()),
+    )
 }
 
 /// Says why a string is needed, at the reference that needs it.

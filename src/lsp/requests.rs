@@ -6,7 +6,7 @@ use crate::config::Files;
 use crate::diagnostic::Safety;
 use crate::engine;
 use crate::report;
-use crate::text::Span;
+use crate::text::{Span, shorten};
 use crate::workspace::{self, Loaded};
 use serde_json::{Map, Value as Json, json};
 
@@ -80,7 +80,7 @@ impl Request<'_> {
             let subject = finding
                 .key
                 .as_deref()
-                .map_or("this value".to_owned(), |key| format!("`{}`", crate::text::shorten(key)));
+                .map_or("this value".to_owned(), |key| format!("`{}`", shorten(key)));
             actions.push(json!({
                 "title": format!("Fix {subject} ({}{})", finding.rule, if safe { "" } else { ", unsafe: treats it as written" }),
                 "kind": "quickfix",

@@ -97,9 +97,12 @@ impl<'a> Parser<'a> {
         let (owner, name) = (Owner::Function(self.function_calls), token.map_or("", |it| it.text));
         self.function_calls += 1;
         let no_arguments = || Expr { node: &entry.key, kind: ExprKind::Map(Box::new([])) };
+        // The arguments are inputs of their own, which no reader of the variable sees.
+        let in_variable = std::mem::take(&mut self.in_variable);
         let arguments = arguments.map_or_else(no_arguments, |node| self.expr(node, slot));
         let mut parts = vec![(ReceiverPart::Value, arguments)];
         parts.extend(self.options(options, slot));
+        self.in_variable = in_variable;
         let first = self.program.receivers.len();
         let receivers =
             parts.into_iter().map(|(part, expr)| Receiver { owner, part, name, token, expr });

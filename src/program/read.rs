@@ -165,3 +165,12 @@ impl<'a> Parser<'a> {
 fn has_dollar(node: &Node) -> bool {
     node.text().is_some_and(|text| text.contains('$'))
 }
+
+#[cfg(test)]
+impl Program<'static> {
+    /// The program of `Files::sample`. It is leaked, so that a test needs no owner for its files.
+    pub fn sample(body: &str, config: &str) -> &'static Self {
+        let files = Box::leak(Box::new(crate::config::Files::sample(body, config)));
+        Box::leak(Box::new(Self::of(Project::read(files, None), Arc::default())))
+    }
+}

@@ -4,7 +4,7 @@ use super::{Destination, for_scope, resolve};
 use crate::config::{Scope, Shape, Stack, Stamp, same_text};
 use crate::deliver::Marks;
 use crate::diagnostic::Finding;
-use crate::infer::{Site, Survey};
+use crate::infer::{Arrival, Site, Survey};
 use crate::lint::{stale_output, unbindable_value};
 use crate::program::Slot;
 use crate::text::OrderedMap;
@@ -25,7 +25,7 @@ pub(crate) fn findings(survey: &Survey<'_>) -> Vec<Finding> {
 /// A plain scalar that an input reads directly can always be inlined, so nothing need be tried.
 fn is_straightforward(site: Site<'_, '_>) -> bool {
     let reference = site.first.origin;
-    let is_plain = |it: &crate::infer::Arrival| {
+    let is_plain = |it: &Arrival| {
         it.lookup.hidden().is_none()
             && !it.sent.is_structure()
             && !it.sent.holds(Marks::SECRET)

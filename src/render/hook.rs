@@ -4,7 +4,7 @@
 //! compared. `PULUMI_STACK` may be inherited, and `--config-file` may name a file we never see.
 
 use super::Destination;
-use super::plan::{Mode, plan};
+use super::plan::{Mode, Reach, plan};
 use super::resolve::write;
 use crate::bind::{Change, Replacement};
 use crate::config::{Address, File, Hidden, Key, Lookup, Origin, Primitive, Project, Stack};
@@ -37,7 +37,7 @@ pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
         ))
     });
     let changes: Vec<Change> =
-        plan(&survey, Mode::Bind).changes.into_iter().chain(inlined).collect();
+        plan(&survey, Mode::Bind, Reach::Everywhere).changes.into_iter().chain(inlined).collect();
     write(program, &changes, Destination::Hook, None)
         .unwrap_or_else(|_| program.project.program.clone())
 }

@@ -1,6 +1,7 @@
 //! Resolves a program for `render` and `compile`: each use of a key is left, inlined or bound,
 //! and the output is proven before it is used.
 
+mod copy;
 mod findings;
 mod guard;
 mod hook;

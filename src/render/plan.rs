@@ -1,9 +1,9 @@
 //! Decides, for output that is generated, whether each site is left, inlined or bound.
 
 use crate::bind::{Change, Quoting, Replacement, apparent_type, assemble, choose, outline};
-use crate::config::{Hidden, Key, Step, Type};
+use crate::config::{Hidden, Key, Lookup, Step, Type};
 use crate::deliver::{Access, Marks, Release};
-use crate::infer::{Arrival, Assumptions, Site, Survey, UseId};
+use crate::infer::{Arrival, Assumptions, Site, Survey, UseId, Wanted};
 use crate::program::{Reference, Slot, function_name, parts};
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
@@ -17,6 +17,13 @@ pub(super) enum Mode {
     Bind,
 }
 
+/// Where native references may be edited. A placeholder is resolved wherever it stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    Everywhere,
+    OutsideVariables,
+}
+
 #[derive(Default)]
 pub(super) struct Plan<'s, 'a> {
     pub changes: Vec<Change<'a>>,
@@ -26,12 +33,15 @@ pub(super) struct Plan<'s, 'a> {
 }
 
 /// Missing and unconvertible values are passed over, since the rules report them.
-pub(super) fn plan<'s, 'a>(survey: &'s Survey<'a>, mode: Mode) -> Plan<'s, 'a> {
+pub(super) fn plan<'s, 'a>(survey: &'s Survey<'a>, mode: Mode, reach: Reach) -> Plan<'s, 'a> {
     let wrong_elsewhere = LazyCell::new(|| wrong_on_other_releases(survey));
     let usual_types = LazyCell::new(|| usual_types(survey));
     let (mut plan, mut left, mut changed) = (Plan::default(), Vec::new(), HashSet::default());
     for site in survey.sites().filter(|site| !is_broken(*site)) {
-        if changed.contains(&site.reference().id) {
+        let is_out_of_reach = reach == Reach::OutsideVariables
+            && site.reference().in_variable
+            && !site.is_placeholder();
+        if is_out_of_reach || changed.contains(&site.reference().id) {
             continue;
         } else if !site.is_placeholder()
             && !site.arrivals().any(Arrival::is_wrong)
@@ -51,8 +61,7 @@ pub(super) fn plan<'s, 'a>(survey: &'s Survey<'a>, mode: Mode) -> Plan<'s, 'a> {
                 plan.changes.push(Change::Replace(site.reference(), replacement));
                 // Without a doubt or a hidden value, the need is certain and nothing is assumed.
                 let is_certain = |it: &Arrival| {
-                    it.lookup.hidden().is_none()
-                        && matches!(it.wanted, crate::infer::Wanted::Value(_))
+                    it.lookup.hidden().is_none() && matches!(it.wanted, Wanted::Value(_))
                 };
                 let assumed = site.uses.iter().filter(|used| !used.arrivals.iter().all(is_certain));
                 plan.assumptions.uses.extend(assumed.map(|used| (used.id, access)));
@@ -73,7 +82,7 @@ pub(super) fn plan<'s, 'a>(survey: &'s Survey<'a>, mode: Mode) -> Plan<'s, 'a> {
 }
 
 fn is_broken(site: Site<'_, '_>) -> bool {
-    let is_missing = |it: &Arrival| matches!(it.lookup, crate::config::Lookup::Missing);
+    let is_missing = |it: &Arrival| matches!(it.lookup, Lookup::Missing);
     site.arrivals().any(|it| it.problem().is_some() || site.is_placeholder() && is_missing(it))
 }
 
@@ -120,7 +129,7 @@ fn may_be_guessed_wrongly(survey: &Survey<'_>, site: Site<'_, '_>, mode: Mode) -
         None => {
             is_unseen
                 && used.origin.item.is_none()
-                && !site.arrivals().all(|it| matches!(it.lookup, crate::config::Lookup::Missing))
+                && !site.arrivals().all(|it| matches!(it.lookup, Lookup::Missing))
         }
     };
     is_exposed
@@ -236,5 +245,39 @@ fn can_stand(reference: &Reference<'_>, value: &Value) -> bool {
             parts(text).map(|(span, _)| span.end - span.start).sum::<usize>() < text.len()
         }
         _ => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn planned(output: &str, config: &str, mode: Mode) -> &'static str {
+        let survey = Survey::sample(&format!("outputs: {{tags: {{a: '{output}'}}}}"), config);
+        let plan = plan(&survey, mode, Reach::Everywhere);
+        match plan.changes.first() {
+            None if plan.stuck.is_empty() => "left",
+            None => "stuck",
+            Some(Change::Replace(_, Replacement::Inline(_))) => "inlined",
+            Some(_) => "bound",
+        }
+    }
+
+    #[test]
+    fn only_plain_text_is_inlined_and_only_for_one_stack() {
+        for (output, config, for_one, for_all) in [
+            ("${k}", "k: word", "left", "bound"),
+            ("${k}", "k: '1.30'", "inlined", "bound"),
+            ("$<config:k>", "k: word", "inlined", "bound"),
+            ("${k}", "k: {secure: x}", "bound", "bound"),
+            ("$<config:k|decimal(1)>", "k: 1", "inlined", "stuck"),
+            ("$<config:k|decimal(1)>", "k: {secure: x}", "stuck", "stuck"),
+        ] {
+            assert_eq!(
+                [Mode::Inline, Mode::Bind].map(|mode| planned(output, config, mode)),
+                [for_one, for_all],
+                "{output} with {config}"
+            );
+        }
     }
 }

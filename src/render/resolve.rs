@@ -1,10 +1,10 @@
 //! From a program to its proven output.
 
-use super::guard;
-use super::plan::{Mode, Plan, plan, secret_if};
-use crate::bind::{Change, Lines, Replacement, Rewrite, assemble};
-use crate::config::{File, Project, Scope, Stack, Step, stamped};
-use crate::deliver::{Cause, Fingerprint, Marks, Release};
+use super::plan::{Mode, Plan, Reach, plan};
+use super::{copy, guard};
+use crate::bind::{Change, Lines, Rewrite};
+use crate::config::{File, Project, Scope, Stack, stamped};
+use crate::deliver::{Cause, Fingerprint, Release};
 use crate::diagnostic::Finding;
 use crate::fix::{Objection, Proof, Standard};
 use crate::infer::{Assumptions, Relay, Survey};
@@ -76,8 +76,10 @@ struct Known {
     certain: Option<Vec<Vec<Option<Fingerprint>>>>,
 }
 
-/// A value that is longer than this is not copied to a reader.
-const MAX_COPY: u64 = 1 << 20;
+struct Attempt<'a> {
+    output: File,
+    objections: Vec<Objection<'a>>,
+}
 
 impl<'a> Resolver<'a> {
     /// Reports all that stands in the way, or else writes the output.
@@ -87,7 +89,7 @@ impl<'a> Resolver<'a> {
         survey.stops.retain(|(_, stop)| stop.cause == Cause::Cycle);
         let coverage = if self.mode == Mode::Bind { Coverage::Future } else { Coverage::Surveyed };
         let context = Context::new(&survey, coverage);
-        let Plan { changes, assumptions, stuck } = plan(&survey, self.mode);
+        let Plan { changes, assumptions, stuck } = plan(&survey, self.mode, Reach::Everywhere);
         let stuck = stuck.iter().map(|(site, why)| unbindable_value::at_site(&context, *site, why));
         let lints = lint::check_for_output(&context).into_iter().chain(stuck);
         let (blocking, others): (Vec<Lint>, Vec<Lint>) = lints.partition(|lint| lint.blocks_output);
@@ -113,21 +115,23 @@ impl<'a> Resolver<'a> {
         Resolved { output, findings, not_checked }
     }
 
-    /// Where readers of one variable need different things, each gets a copy of its own.
+    /// Edits in variables come first, since they are fewest. Where the proof objects to those,
+    /// readers get copies: the harmed ones, or else all that need one, with the variables left alone.
     fn proven(
         &self,
         mut changes: Vec<Change<'a>>,
         known: &Known,
         standard: Standard,
     ) -> Result<File, Vec<Finding>> {
-        let mut output = self.write(&changes).map_err(|failure| vec![*failure])?;
-        let mut objections = self.objections(&output, known, standard);
-        if !objections.is_empty() && self.mode == Mode::Inline {
-            changes.splice(..0, self.copies(&known.relays, &objections));
-            output = self.write(&changes).map_err(|failure| vec![*failure])?;
-            objections = self.objections(&output, known, standard);
+        let mut attempt = self.attempt(&changes, known, standard)?;
+        if !attempt.objections.is_empty() && self.mode == Mode::Inline {
+            changes.splice(..0, copy::for_harmed(self.program, &known.relays, &attempt.objections));
+            attempt = self.attempt(&changes, known, standard)?;
         }
-        let mut places = HashSet::default();
+        if !attempt.objections.is_empty() {
+            attempt = self.attempt_outside_variables(standard)?;
+        }
+        let (Attempt { output, mut objections }, mut places) = (attempt, HashSet::default());
         objections.retain(|objection| places.insert(self.place_of(objection)));
         let findings = objections.iter().map(|objection| {
             let place = self.program.place(self.place_of(objection));
@@ -136,13 +140,27 @@ impl<'a> Resolver<'a> {
         if objections.is_empty() { Ok(output) } else { Err(findings.collect()) }
     }
 
-    fn write(&self, changes: &[Change<'a>]) -> Result<File, Box<Finding>> {
-        write(
-            self.program,
-            changes,
-            self.destination,
-            self.stacks.first().and_then(|it| it.name).filter(|_| self.mode == Mode::Inline),
-        )
+    fn attempt_outside_variables(&self, standard: Standard) -> Result<Attempt<'a>, Vec<Finding>> {
+        let survey = Survey::new(self.program, self.stacks.clone(), Release::CURRENT);
+        let Plan { mut changes, assumptions, .. } =
+            plan(&survey, self.mode, Reach::OutsideVariables);
+        if self.mode == Mode::Inline {
+            changes.splice(..0, copy::for_wrong(self.program, &survey.relays));
+        }
+        self.attempt(&changes, &Known { assumptions, relays: Vec::new(), certain: None }, standard)
+    }
+
+    fn attempt(
+        &self,
+        changes: &[Change<'a>],
+        known: &Known,
+        standard: Standard,
+    ) -> Result<Attempt<'a>, Vec<Finding>> {
+        let stack =
+            self.stacks.first().and_then(|it| it.name).filter(|_| self.mode == Mode::Inline);
+        let output = write(self.program, changes, self.destination, stack)
+            .map_err(|failure| vec![*failure])?;
+        Ok(Attempt { objections: self.objections(&output, known, standard), output })
     }
 
     fn objections(&self, output: &File, known: &Known, standard: Standard) -> Vec<Objection<'a>> {
@@ -162,37 +180,6 @@ impl<'a> Resolver<'a> {
             certain: known.certain.as_deref(),
         }
         .objections(&stacks)
-    }
-
-    fn copies(&self, relays: &[Relay], objections: &[Objection<'a>]) -> Vec<Change<'a>> {
-        let inputs = objections.iter().filter_map(Objection::input);
-        let harmed: HashSet<(usize, &[Step])> = inputs
-            .flat_map(|input| {
-                (0..=input.path.len())
-                    .filter_map(|end| Some((input.receiver, input.path.get(..end)?)))
-            })
-            .collect();
-        let relays =
-            relays.iter().filter(|it| harmed.contains(&(it.input.receiver, &it.input.path[..])));
-        let copies = relays.filter(|it| it.wanted.size() <= MAX_COPY).filter_map(
-            |Relay { reference, wanted, .. }| {
-                let reference = self.program.references.get(*reference).filter(|it| it.whole)?;
-                let root = Step::Field(reference.name.clone());
-                let copy = assemble(
-                    wanted,
-                    &mut std::iter::once(root).chain(reference.path.iter().cloned()).collect(),
-                )?;
-                Some(Change::Replace(
-                    reference,
-                    secret_if(
-                        wanted.holds(Marks::SECRET),
-                        reference,
-                        Replacement::Expression(copy),
-                    ),
-                ))
-            },
-        );
-        copies.collect()
     }
 
     /// The deepest part of the program on the way to the input that would suffer.

@@ -2,7 +2,7 @@
 
 use super::{Paths, pretty};
 use crate::engine::{Cell, Explained};
-use crate::text::{list, shorten};
+use crate::text::{Location, list, shorten};
 use crate::yaml::{EmitStyle, flow};
 use serde_json::{Value as Json, json};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -110,7 +110,7 @@ pub(crate) fn explain_json(keys: &[Explained], paths: &Paths) -> String {
         Cell::Hidden(hidden) => json!({"type": "hidden", "reason": hidden.name()}),
         Cell::Error => json!({"type": "error"}),
     };
-    let place = |place: &crate::text::Location| {
+    let place = |place: &Location| {
         let (line, column) = place.position();
         json!({"file": paths.show(&place.source.path), "line": line, "column": column})
     };

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::Safety;
 use crate::engine::Outcome;
+use crate::lint::NotChecked;
 use crate::text::{count, list};
 
 pub(crate) fn summary(outcome: &Outcome, projects: usize) -> String {
@@ -32,7 +33,7 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize) -> String {
 
 /// Nothing when every value could be seen.
 pub(crate) fn not_checked(outcome: &Outcome) -> String {
-    let describe = |it: &crate::lint::NotChecked| match &it.stack {
+    let describe = |it: &NotChecked| match &it.stack {
         Some(stack) => format!("{} on {stack} ({})", it.key, it.hidden.name()),
         None => format!("{} ({})", it.key, it.hidden.name()),
     };

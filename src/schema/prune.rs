@@ -3,6 +3,7 @@
 use super::saved::Resource;
 use super::{Fields, Schema, Shape, Token, TokenKind, token};
 use crate::text::Source;
+use crate::yaml::load;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
@@ -89,7 +90,7 @@ impl Package {
         let text = source.text.trim_start_matches('\u{feff}');
         let mut package: Self = if yaml {
             // `serde_yaml` applies no limit until it has scanned the whole text.
-            crate::yaml::load(&source.text, false).map_err(|error| {
+            load(&source.text, false).map_err(|error| {
                 format!("{} at line {}", error.cause, source.position(error.offset).0)
             })?;
             serde_yaml::from_str(text).map_err(|error| error.to_string())?

@@ -1,6 +1,7 @@
 //! Writes values as YAML, with every string in quotes so that its type shows.
 
 use super::{Value, number_text};
+use crate::text::{Text, shorten};
 use std::fmt::Write;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,7 +70,7 @@ pub(crate) fn flow(value: &Value, style: Style) -> String {
             format!("[{}]", items.join(comma))
         }
         Value::Map(entries) => {
-            let entry = |(name, value): (&crate::text::Text, _)| {
+            let entry = |(name, value): (&Text, _)| {
                 format!("{}{colon}{}", key(name, style), flow(value, style))
             };
             format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(comma))
@@ -121,7 +122,7 @@ impl Value {
 
     /// On one short line, for messages.
     pub fn show(&self) -> String {
-        crate::text::shorten(&flow(self, Style::Yaml))
+        shorten(&flow(self, Style::Yaml))
     }
 
     /// `the number 1.1`

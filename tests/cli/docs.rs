@@ -81,6 +81,7 @@ fn every_command_has_an_example_and_shells_have_completions() {
         "compile",
         "check",
         "fix",
+        "values",
         "explain",
         "schema",
         "drift",

@@ -20,9 +20,12 @@ mod faults;
 mod fix;
 mod forms;
 mod lsp;
+mod proof;
 mod properties;
+mod released;
 mod render;
 mod schema;
 #[path = "../support/mod.rs"]
 mod support;
 mod targets;
+mod values;

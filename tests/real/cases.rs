@@ -237,3 +237,18 @@ fn one_variable_reaches_a_number_and_a_string_and_a_json_program_is_mended() {
         assert_eq!(pulumi.up("dev"), json!({"count": 8000, "text": "8000"}));
     });
 }
+
+#[test]
+fn projects_that_the_first_release_wrote_deploy_the_same_values() {
+    use crate::support::released::{PROJECTS, open, sent};
+    for name in PROJECTS {
+        on_both(
+            || open(name),
+            |pulumi| {
+                assert_eq!(pulumi.up("dev"), sent(), "{name} as it was written");
+                pulumi.dir.run("-s dev").ok();
+                assert_eq!(pulumi.up("dev"), sent(), "{name} after the bare command");
+            },
+        );
+    }
+}

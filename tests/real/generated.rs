@@ -53,7 +53,8 @@ fn deploy(pulumi: &Pulumi, stack: &str) -> Result<Json, Run> {
     }
     resources["found"] = calls["found"].clone();
     let state = yaml(&pulumi.run(&format!("stack export --show-secrets -s {stack}")).ok().out);
-    let outputs = &state["deployment"]["resources"][0]["outputs"];
+    let mut saved = state["deployment"]["resources"].as_array().unwrap().iter();
+    let outputs = &saved.find(|it| it["type"] == "pulumi:pulumi:Stack").unwrap()["outputs"];
     let functions =
         json!([{"function": "probe:index:echo", "arguments": calls["probe:index:echo"]}]);
     Ok(json!({"resources": resources, "functions": functions, "outputs": outputs}))
@@ -182,6 +183,10 @@ fn try_out(seed: u64, pair: &'static str, tally: &mut Tally) {
     let pulumi = set_up(&project, pair);
     let (dir, _witness) = (&pulumi.dir, Witness(&pulumi, seed));
     let before = STACKS.map(|stack| deploy_as_predicted(&pulumi, &project, stack, tally));
+    // An older host takes a function that it lacks for a map, so nobody deploys such a program there.
+    if project.is_modern && pair == "older" {
+        return;
+    }
     let mut compare = |stack: usize| {
         let after = deploy_as_predicted(&pulumi, &project, STACKS[stack], tally);
         before[stack]

@@ -103,21 +103,37 @@ fn the_hook_runs_first_with_no_stack_and_then_with_secrets_unmarked() {
 }
 
 #[test]
-fn pulumi_refuses_what_we_report_as_refused() {
-    for body in [
-        "config:\n  ratio: {type: number, default: 1}\n",
-        "config:\n  run:rate: {type: string}\n",
-        "variables:\n  a: &a 1\n  b: *a\n",
-    ] {
-        on_both(
-            || Dir::project("", "run:rate: x"),
-            |pulumi| {
-                pulumi.dir.write("Pulumi.yaml", format!("{HEAD}{body}"));
-                assert_ne!(pulumi.run("preview").code, 0, "{body}");
-                assert_ne!(pulumi.dir.run("check --strict").code, 0, "{body}");
-            },
-        );
+fn pulumi_stops_where_we_say_that_it_does() {
+    let pulumi =
+        Pulumi::new("current", Dir::new(&[("Pulumi.yaml", HEAD), ("Pulumi.dev.yaml", "")]));
+    let salt = pulumi.dir.read("Pulumi.dev.yaml");
+    for stop in crate::support::stops::STOPS {
+        pulumi.dir.write("Pulumi.dev.yaml", &salt);
+        stop.write(&pulumi.dir);
+        assert_ne!(pulumi.run("preview").code, 0, "{}", stop.body);
     }
+    pulumi.dir.write("Pulumi.yaml", format!("{HEAD}variables:\n  a: &a 1\n  b: *a\n"));
+    assert_ne!(pulumi.run("preview").code, 0);
+    pulumi.dir.run("check").exits(2).says("aliases");
+}
+
+#[test]
+fn a_key_with_no_value_is_sent_as_empty_text_with_a_warning() {
+    let pulumi = Pulumi::new("current", Dir::project(&thing("text: ${note}"), "note:"));
+    pulumi.run("up --yes --skip-preview").ok().says("null");
+    assert_eq!(pulumi.received()["it"]["text"], "");
+    assert_eq!(pulumi.dir.rules(), ["empty-value"]);
+}
+
+#[test]
+fn a_key_takes_the_name_of_a_resource_and_the_resource_is_left_out() {
+    on_both(
+        || Dir::project(&thing("text: a"), "it: taken"),
+        |pulumi| {
+            assert_eq!(pulumi.up("dev"), json!(null));
+            assert_eq!(pulumi.dir.rules(), ["shadowed-resource"]);
+        },
+    );
 }
 
 #[test]

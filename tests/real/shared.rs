@@ -7,30 +7,41 @@ fn shared(path: &str) -> std::path::PathBuf {
     repo("../shared").join(path)
 }
 
-const HAZARDS: [(&str, u64); 2] = [
-    ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 108),
-    ("pulumi+templates/vm-gcp-yaml/Pulumi.yaml", 86),
+/// Every finding on the corpus. The first template lacks the line that names its resource.
+const FINDINGS: [(&str, u64, &str); 4] = [
+    ("pulumi+templates/github-yaml/Pulumi.yaml", 14, "failing-expression"),
+    ("pulumi+templates/github-yaml/Pulumi.yaml", 15, "failing-expression"),
+    ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 108, "guessed-type"),
+    ("pulumi+templates/vm-gcp-yaml/Pulumi.yaml", 86, "retyped-reference"),
 ];
 
+const MENDED: [&str; 1] = ["pulumi+templates/vm-gcp-yaml/Pulumi.yaml"];
+
 #[test]
-fn the_corpus_has_two_errors_which_fix_mends_and_nothing_else_changes() {
+fn the_corpus_has_only_true_findings_and_fix_changes_nothing_else() {
     let dir = Dir::copy_of(&shared("corpus"));
     let report = dir.run("check --output-format json").exits(1).json();
     let found: Vec<_> = report["findings"]
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| (it["file"].as_str().unwrap(), it["line"].as_u64().unwrap()))
+        .map(|it| {
+            (
+                it["file"].as_str().unwrap(),
+                it["line"].as_u64().unwrap(),
+                it["rule"].as_str().unwrap(),
+            )
+        })
         .collect();
-    assert_eq!(found, HAZARDS);
-    dir.run("fix").ok().says("Applied 2 fixes");
+    assert_eq!(found, FINDINGS);
+    dir.run("fix").exits(1);
     let changed = dir
         .shell(&format!(
             "diff -rq . '{}' | cut -d' ' -f2 | cut -c3- | sort",
             shared("corpus").display()
         ))
         .out;
-    assert_eq!(changed.lines().collect::<Vec<_>>(), HAZARDS.map(|(file, _)| file));
+    assert_eq!(changed.lines().collect::<Vec<_>>(), MENDED);
     assert_eq!(dir.run("fix --diff --unsafe-fixes").ok().out, "");
 }
 
@@ -39,7 +50,7 @@ fn a_corpus_project_that_needs_no_edit_renders_byte_for_byte() {
     let dir = Dir::copy_of(&shared("corpus"));
     let projects = dir.shell("find . -name Pulumi.yaml | cut -c3-").out;
     assert!(projects.lines().count() > 50);
-    for project in projects.lines().filter(|it| HAZARDS.iter().all(|(file, _)| file != it)) {
+    for project in projects.lines().filter(|it| !MENDED.contains(it)) {
         let names = [
             "Main.json",
             "Main.yaml",

@@ -2,6 +2,8 @@
 #![allow(dead_code, reason = "each test binary uses a part")]
 
 pub mod programs;
+pub mod released;
+pub mod stops;
 pub mod strings;
 
 use serde_json::Value as Json;
@@ -196,6 +198,12 @@ impl Dir {
             self.command("bash").args(["-c", script]).env("PATH", path_with(&[binary_folder()])),
             b"",
         )
+    }
+
+    /// What `pyamlfix values` gives for one stack.
+    pub fn values(&self, stack: &str) -> Json {
+        self.run(&format!("values -s {stack} --output-format json")).ok().json()["stacks"][stack]
+            .clone()
     }
 
     /// `rule` of each finding, in order.

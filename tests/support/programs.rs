@@ -84,13 +84,13 @@ pub struct Generated {
     /// The keys that are secret on each stack.
     pub secrets: [Vec<String>; 2],
     pub has_schema: bool,
+    /// Whether it may use what older hosts lack.
+    pub is_modern: bool,
     pub inputs: Vec<Input>,
 }
 
 struct Generator {
     rng: Rng,
-    /// Whether it may use what older hosts lack.
-    is_modern: bool,
     /// References to keys and variables.
     names: Vec<Expr>,
     declarations: String,
@@ -100,11 +100,10 @@ struct Generator {
 pub fn generate(seed: u64) -> Generated {
     let mut rng = Rng::with_seed(seed);
     let (config, secrets, inputs) = Default::default();
+    let (has_schema, is_modern) = (rng.bool(), rng.u8(..4) == 0);
     let project =
-        Generated { program: String::new(), config, secrets, has_schema: rng.bool(), inputs };
-    let is_modern = rng.u8(..4) == 0;
-    let mut generator =
-        Generator { rng, is_modern, names: Vec::new(), declarations: String::new(), project };
+        Generated { program: String::new(), config, secrets, has_schema, is_modern, inputs };
+    let mut generator = Generator { rng, names: Vec::new(), declarations: String::new(), project };
     (0..8).for_each(|index| generator.key(index));
     let variables: String = (0..4).map(|index| generator.variable(index)).collect();
     let call = generator.function_call();
@@ -156,7 +155,7 @@ impl Generator {
                 self.pick(pool).to_owned()
             }
             Kind::List => format!("[{}, {}]", scalar(self), scalar(self)),
-            Kind::Map if self.is_modern && self.one_in(3) => {
+            Kind::Map if self.project.is_modern && self.one_in(3) => {
                 r#"'{"a": 123456789012, "b": "1.10"}'"#.to_owned()
             }
             Kind::Map => format!("{{a: {}, b: {}}}", scalar(self), scalar(self)),
@@ -283,7 +282,7 @@ impl Generator {
     fn call(&mut self) -> Expr {
         let (text, any) = (self.string().yaml, self.any());
         let of_text = |yaml: String| Expr::new(yaml, Kind::Word, &[]).needing();
-        match self.rng.u8(..if self.is_modern { 11 } else { 5 }) {
+        match self.rng.u8(..if self.project.is_modern { 11 } else { 5 }) {
             0 => of_text(format!("{{fn::join: [\"/\", [a, {text}]]}}")),
             1 => of_text(format!("{{fn::select: [0, {{fn::split: [\"-\", {text}]}}]}}")),
             2 => of_text(format!("{{fn::toBase64: {text}}}")),

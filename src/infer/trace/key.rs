@@ -7,6 +7,14 @@ use crate::infer::convert::Converter;
 use crate::infer::{Arrival, Evidence, Need, Position, Problem, Use, UseId, Wanted};
 use crate::program::{Alias, Reference, Syntax};
 
+/// A reference that reads a key, with what Pulumi delivers for it.
+struct KeyRead<'a> {
+    origin: &'a Reference<'a>,
+    alias: Option<Alias<'a>>,
+    address: Address,
+    sent: Delivery,
+}
+
 impl<'a> Tracer<'_, 'a> {
     /// A reference that leads no further: to a key, an alias, a resource or nothing.
     pub(super) fn end(
@@ -30,86 +38,39 @@ impl<'a> Tracer<'_, 'a> {
             (None, Target::Item(_) | Target::Pulumi) => None,
             (None, _) => reference.key.as_ref(),
         };
-        match key.cloned() {
-            Some(key) => self.key(
-                reference,
-                alias,
-                Address { key, path: route.rest.clone() },
-                sent,
-                position,
-                route,
-            ),
-            None => sent,
-        }
+        let Some(key) = key.cloned().filter(|_| self.is_followed(reference)) else { return sent };
+        let address = Address { key, path: route.rest.clone() };
+        self.key(KeyRead { origin: reference, alias, address, sent }, position, route)
     }
 
-    fn key(
-        &mut self,
-        origin: &'a Reference<'a>,
-        alias: Option<Alias<'a>>,
-        address: Address,
-        sent: Delivery,
-        position: Position<'a>,
-        route: Route<'a>,
-    ) -> Delivery {
-        let is_recorded = match self.purpose {
-            Purpose::Values => false,
-            Purpose::Uses => true,
+    fn is_followed(&self, origin: &Reference<'_>) -> bool {
+        match self.purpose {
+            Purpose::Values | Purpose::Uses => true,
             Purpose::Placeholders => origin.is_placeholder(),
             Purpose::LeftoverPlaceholders => {
                 origin.is_placeholder() && !self.resolved.contains(&origin.id)
             }
-        };
-        if !is_recorded && self.purpose != Purpose::Values {
-            return sent;
         }
-        let config = &self.deliveries.config;
+    }
+
+    /// Records the use, and gives the value that the input should receive.
+    fn key(&mut self, read: KeyRead<'a>, position: Position<'a>, route: Route<'a>) -> Delivery {
+        let (origin, reader) = (read.origin, route.reader);
         let id = UseId(Fingerprint::of((
             origin.id,
-            route.reader.map(|it| it.reference.id),
+            reader.map(|it| it.reference.id),
             &route.rest,
             position,
         )));
         let assumed = self.assumptions.uses.get(&id).copied();
-        if let (Syntax::Placeholder(Some(pinned)), Some(own)) = (origin.syntax, position.own_need())
-        {
-            self.found.may_fail |=
-                !position.is_in_text() && pinned.primitive() != own.ty.primitive();
-        }
-        let mut position =
-            self.needs.position_for(&address, origin.syntax, alias.as_ref(), position);
-        if let (Some(Access::Alias(primitive)), None) = (assumed, position.need()) {
-            position = position.stating(Need { ty: primitive.into(), evidence: Evidence::Alias });
-        }
-        let (lookup, first_leaf) = (config.lookup(&address), self.found.leaves.len());
-        let is_repeat = !self.structures.is_empty()
-            && self.structures.contains_key(&(address.clone(), position, origin.syntax));
-        let wanted = self.convert(origin, &address, &lookup, position);
-        let sent = match lookup.written() {
-            // Only a parameter has a default that the CLI does not see, and a placeholder names none.
-            Some(written) if origin.is_placeholder() && !config.has(&address.key) => {
-                config.convert(written, &mut address.clone())
-            }
-            _ => sent,
-        };
-        let sent = if position.is_in_text() { self.functions.text(&[sent]) } else { sent };
-        let is_unseen = lookup.written().is_none()
-            || lookup.hidden().is_some() && position.need().is_some_and(|it| it.ty == Type::Json);
-        let value = match (&wanted, assumed) {
-            (_, Some(access)) if is_unseen => self.read_as(&address, access),
-            (Wanted::Value(value), _) | (Wanted::Doubtful(value, _), Some(_)) => value.clone(),
-            (Wanted::Doubtful(value, _), None) if origin.is_placeholder() => value.clone(),
-            _ => sent.clone(),
-        };
-        let value = if origin.is_placeholder() { value } else { value.as_secret_as(&sent) };
-        if is_recorded {
-            let Route { reader, passes_secret, .. } = route;
-            let leaves = (!is_repeat).then_some(first_leaf..self.found.leaves.len());
-            let arrival =
-                Arrival { stack: config.stack, lookup, sent, wanted, passes_secret, leaves };
-            self.wrong_uses += usize::from(arrival.is_wrong() || arrival.problem().is_some());
-            let (input, alias) = (self.input.clone(), alias.map(Box::new));
-            let used = Use {
+        self.found.may_fail |= is_pinned_against_its_place(origin, position);
+        let position = self.position_of(&read, position, assumed);
+        let arrival = self.arrival(&read, position, route.passes_secret);
+        let value = self.intended(&read, &arrival, position, assumed);
+        if self.purpose != Purpose::Values {
+            let KeyRead { address, alias, .. } = read;
+            let (alias, input) = (alias.map(Box::new), self.input.clone());
+            self.record(Use {
                 id,
                 origin,
                 reader,
@@ -119,13 +80,83 @@ impl<'a> Tracer<'_, 'a> {
                 position,
                 input,
                 arrivals: vec![arrival],
-            };
-            if origin.in_variable && !used.goes_deeper() {
-                self.resolved.insert(origin.id);
-            }
-            self.found.uses.push(used);
+            });
         }
         value
+    }
+
+    /// The position with what is declared or assumed of the key.
+    fn position_of(
+        &self,
+        read: &KeyRead<'a>,
+        position: Position<'a>,
+        assumed: Option<Access>,
+    ) -> Position<'a> {
+        let position = self.needs.position_for(
+            &read.address,
+            read.origin.syntax,
+            read.alias.as_ref(),
+            position,
+        );
+        match (assumed, position.need()) {
+            (Some(Access::Alias(primitive)), None) => {
+                position.stating(Need { ty: primitive.into(), evidence: Evidence::Alias })
+            }
+            _ => position,
+        }
+    }
+
+    fn arrival(
+        &mut self,
+        read: &KeyRead<'a>,
+        position: Position<'a>,
+        passes_secret: bool,
+    ) -> Arrival<'a> {
+        let (KeyRead { origin, address, .. }, config) = (read, &self.deliveries.config);
+        let (lookup, first_leaf) = (config.lookup(address), self.found.leaves.len());
+        let is_repeat = !self.structures.is_empty()
+            && self.structures.contains_key(&(address.clone(), position, origin.syntax));
+        let wanted = self.convert(origin, address, &lookup, position);
+        let sent = match lookup.written() {
+            // Only a parameter has a default that the CLI does not see, and a placeholder names none.
+            Some(written) if origin.is_placeholder() && !config.has(&address.key) => {
+                config.convert(written, &mut address.clone())
+            }
+            _ => read.sent.clone(),
+        };
+        let sent = if position.is_in_text() { self.functions.text(&[sent]) } else { sent };
+        let leaves = (!is_repeat).then_some(first_leaf..self.found.leaves.len());
+        Arrival { stack: config.stack, lookup, sent, wanted, passes_secret, leaves }
+    }
+
+    /// A doubtful or hidden value stays as it is sent, unless a proposal assumes otherwise.
+    fn intended(
+        &mut self,
+        read: &KeyRead<'a>,
+        arrival: &Arrival<'a>,
+        position: Position<'a>,
+        assumed: Option<Access>,
+    ) -> Delivery {
+        let is_hidden = arrival.lookup.written().is_none()
+            || arrival.lookup.hidden().is_some()
+                && position.need().is_some_and(|it| it.ty == Type::Json);
+        let is_placeholder = read.origin.is_placeholder();
+        let value = match (&arrival.wanted, assumed) {
+            (_, Some(access)) if is_hidden => self.read_as(&read.address, access),
+            (Wanted::Value(value), _) | (Wanted::Doubtful(value, _), Some(_)) => value.clone(),
+            (Wanted::Doubtful(value, _), None) if is_placeholder => value.clone(),
+            _ => arrival.sent.clone(),
+        };
+        if is_placeholder { value } else { value.with_secrecy_of(&arrival.sent) }
+    }
+
+    fn record(&mut self, used: Use<'a>) {
+        let is_wrong = used.arrivals.iter().any(|it| it.is_wrong() || it.problem().is_some());
+        self.wrong_uses += usize::from(is_wrong);
+        if used.origin.in_variable && !used.goes_deeper() {
+            self.resolved.insert(used.origin.id);
+        }
+        self.found.uses.push(used);
     }
 
     fn read_as(&mut self, address: &Address, access: Access) -> Delivery {
@@ -174,6 +205,16 @@ impl<'a> Tracer<'_, 'a> {
         };
         self.structures.extend(key.map(|key| (key, wanted.clone())));
         wanted
+    }
+}
+
+/// A placeholder such as `$<config:n|string>` at a number, which Pulumi's type check may refuse.
+fn is_pinned_against_its_place(origin: &Reference<'_>, position: Position<'_>) -> bool {
+    match (origin.syntax, position.own_need()) {
+        (Syntax::Placeholder(Some(pinned)), Some(own)) => {
+            !position.is_in_text() && pinned.primitive() != own.ty.primitive()
+        }
+        _ => false,
     }
 }
 

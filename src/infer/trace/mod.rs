@@ -1,18 +1,18 @@
 //! Follows each input back through variables and functions to the keys and literals that it is
 //! made of, and computes what it would receive if each of those met its need.
 
+mod call;
 mod key;
+mod variable;
 
 use super::{Leaf, LiteralUse, Needs, Position, Reader, Relay, ScalarId, Use, UseId, Wanted};
 use crate::config::{Address, Step, Type};
 use crate::deliver::{
-    Access, Cause, Content, Deliveries, Delivery, Fingerprint, Functions, MapBuilder, Marks, Target,
+    Access, Cause, Deliveries, Delivery, Fingerprint, Functions, MapBuilder, Marks,
 };
-use crate::program::{
-    Expr, ExprKind, Function, Input, Item, Piece, Reference, ReferenceId, Syntax,
-};
+use crate::program::{Expr, ExprKind, Input, Piece, Reference, ReferenceId, Syntax};
 use crate::text::Span;
-use crate::yaml::{MAX_DEPTH, Value};
+use crate::yaml::Value;
 use foldhash::{HashMap, HashSet};
 
 /// What a set of edits takes for granted, beyond the needs that are certain.
@@ -158,36 +158,6 @@ impl<'t, 'a> Tracer<'t, 'a> {
         }
     }
 
-    /// A variable that no input reads can still stop Pulumi, or hold a placeholder.
-    fn idle_variables(&mut self) {
-        let program = self.deliveries.program;
-        (self.input.receiver, self.hops) = (program.receivers.len(), 1);
-        for (variable, value) in program.variables.iter().zip(&self.deliveries.variables) {
-            if value.as_ref().is_some_and(|it| it.holds(Marks::FAILED)) {
-                self.failing_calls(&variable.value);
-            }
-            let mut references = program.references_in(&variable.references).iter();
-            if references.any(|it| it.is_placeholder() && !self.resolved.contains(&it.id)) {
-                self.purpose = Purpose::LeftoverPlaceholders;
-                self.expr(&variable.value, Position::default(), Route::default());
-            }
-        }
-    }
-
-    fn failing_calls(&mut self, expr: &'a Expr<'a>) {
-        self.purpose = Purpose::Uses;
-        match &expr.kind {
-            ExprKind::Call(Function::Select, arguments) => {
-                arguments.first().inspect(|index| _ = self.index(index));
-                arguments.iter().skip(1).for_each(|it| self.failing_calls(it));
-            }
-            ExprKind::Call(function, _) if !is_passing(*function) => {
-                self.expr(expr, Position::default(), Route::default());
-            }
-            _ => expr.children().for_each(|child| self.failing_calls(child)),
-        }
-    }
-
     fn expr(&mut self, expr: &'a Expr<'a>, position: Position<'a>, route: Route<'a>) -> Delivery {
         let wrong_before = self.wrong_uses;
         self.depth += 1;
@@ -327,88 +297,6 @@ impl<'t, 'a> Tracer<'t, 'a> {
         self.expr(part, position, route)
     }
 
-    /// Whether the result is an argument, or an item of a list that is written out.
-    fn passes_on(&self, function: Function, arguments: &[Expr<'a>]) -> bool {
-        let is_list = |expr: &Expr<'_>| matches!(expr.kind, ExprKind::List(_));
-        match (function, arguments) {
-            (Function::Select, [_, Expr { kind: ExprKind::Reference(id), .. }]) => {
-                let reference =
-                    self.deliveries.program.references.get(*id).filter(|it| it.path.is_empty());
-                let variable = reference.and_then(|it| self.variable(it));
-                variable
-                    .and_then(|it| self.deliveries.program.variables.get(it))
-                    .is_some_and(|it| is_list(&it.value))
-            }
-            (Function::Select, [_, choices]) => is_list(choices),
-            (_, [_]) => is_passing(function) && self.deliveries.config.release.has(function),
-            _ => false,
-        }
-    }
-
-    fn passing_call(
-        &mut self,
-        function: Function,
-        arguments: &'a [Expr<'a>],
-        position: Position<'a>,
-        route: Route<'a>,
-    ) -> Delivery {
-        let mut route = route.through_function();
-        match arguments {
-            [index, choices] => self.select(index, choices, position, route),
-            [argument] => {
-                route.passes_secret = function == Function::Secret;
-                let value = self.expr(argument, position, route);
-                self.functions.call(function, &[value]).unwrap_or_else(|_| Delivery::failed())
-            }
-            _ => Delivery::failed(),
-        }
-    }
-
-    fn index(&mut self, index: &'a Expr<'a>) -> Delivery {
-        self.once(index, Position::default().argument(Function::Select, 0), Self::composite)
-    }
-
-    /// Only the item that is chosen reaches the input.
-    fn select(
-        &mut self,
-        index: &'a Expr<'a>,
-        choices: &'a Expr<'a>,
-        position: Position<'a>,
-        mut route: Route<'a>,
-    ) -> Delivery {
-        let index = self.index(index);
-        let all = if route.rest.is_empty() { position.listed() } else { Position::default() };
-        let Content::Number(number) = *index.content() else {
-            let choices = self.expr(choices, all, Route::default());
-            let chosen = self.functions.call(Function::Select, &[index, choices]);
-            return chosen
-                .and_then(|it| self.functions.follow(&it, &route.rest))
-                .unwrap_or_else(|_| Delivery::failed());
-        };
-        route.rest.insert(0, Step::Index(number as usize));
-        let chosen = match &choices.kind {
-            // This reference gives the list, and so is no reader of the item.
-            ExprKind::Reference(id) => self.through_list(*id, position, route),
-            _ => self.expr(choices, position, route),
-        };
-        if self.has_placeholders && self.purpose != Purpose::Values {
-            let purpose = std::mem::replace(&mut self.purpose, Purpose::LeftoverPlaceholders);
-            self.expr(choices, all, Route::default());
-            self.purpose = purpose;
-        }
-        chosen.as_secret_as(&index)
-    }
-
-    fn through_list(
-        &mut self,
-        id: ReferenceId,
-        position: Position<'a>,
-        route: Route<'a>,
-    ) -> Delivery {
-        let variable = self.deliveries.program.references.get(id).and_then(|it| self.variable(it));
-        variable.map_or_else(Delivery::failed, |index| self.enter(index, position, route))
-    }
-
     fn literal(
         &mut self,
         expr: &'a Expr<'a>,
@@ -446,76 +334,4 @@ impl<'t, 'a> Tracer<'t, 'a> {
             None => Delivery::from(value),
         }
     }
-
-    /// The variable that a reference reads on this stack, if it can be followed.
-    fn variable(&self, reference: &Reference<'a>) -> Option<usize> {
-        let Some(Item::Variable(index)) = reference.item else { return None };
-        let Deliveries { program, config, .. } = self.deliveries;
-        let is_followed = !self.has_cycle
-            && self.depth < 2 * MAX_DEPTH
-            && program.variable_alias(index).is_none();
-        (is_followed && config.target(program, reference) == Target::Item(Item::Variable(index)))
-            .then_some(index)
-    }
-
-    fn reference(
-        &mut self,
-        id: ReferenceId,
-        position: Position<'a>,
-        mut route: Route<'a>,
-    ) -> Delivery {
-        let Some(reference) = self.deliveries.program.references.get(id) else {
-            return Delivery::failed();
-        };
-        route.rest.splice(..0, reference.path.iter().cloned());
-        let Some(index) = self.variable(reference) else {
-            return self.end(reference, position, route);
-        };
-        let is_relay = self.hops == 0
-            && self.purpose == Purpose::Uses
-            && route.rest.len() == reference.path.len();
-        route.reader.get_or_insert(Reader { reference, is_direct: true });
-        let wanted = self.enter(index, position, route);
-        if is_relay {
-            self.found.relays.push(Relay {
-                reference: id,
-                input: self.input.clone(),
-                wanted: wanted.clone(),
-            });
-        }
-        wanted
-    }
-
-    fn enter(&mut self, index: usize, position: Position<'a>, mut route: Route<'a>) -> Delivery {
-        let index = self.skip_renamings(index);
-        let (Some(variable), Some(Some(sent))) =
-            (self.deliveries.program.variables.get(index), self.deliveries.variables.get(index))
-        else {
-            return Delivery::failed();
-        };
-        route.passes_secret |= sent.holds(Marks::SECRET);
-        self.hops += 1;
-        let wanted = self.expr(&variable.value, position, route);
-        self.hops -= 1;
-        wanted.as_secret_as(sent)
-    }
-
-    fn skip_renamings(&mut self, first: usize) -> usize {
-        let program = self.deliveries.program;
-        let (mut chain, mut last) = (Vec::new(), first);
-        while let Some(Expr { kind: ExprKind::Reference(id), .. }) =
-            program.variables.get(last).map(|it| &it.value)
-        {
-            let renames =
-                || self.variable(program.references.get(*id).filter(|it| it.path.is_empty())?);
-            let Some(next) = self.renamed.get(&last).copied().or_else(renames) else { break };
-            chain.push(std::mem::replace(&mut last, next));
-        }
-        self.renamed.extend(chain.into_iter().map(|index| (index, last)));
-        last
-    }
-}
-
-fn is_passing(function: Function) -> bool {
-    matches!(function, Function::Secret | Function::Unsecret)
 }

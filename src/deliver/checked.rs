@@ -1,0 +1,118 @@
+//! Types as the host's type check sees them.
+
+use super::Fingerprint;
+use crate::config::{Primitive, Step, Type};
+use crate::text::{Table, Text, shorten};
+use crate::yaml::MAX_DEPTH;
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub(super) enum Form {
+    /// Fits everywhere.
+    Any,
+    Scalar(Primitive),
+    List(Arc<Checked>),
+    Object(Arc<Table<(Text, Checked)>>),
+    /// An object from the config, whose fields the check does not know.
+    ConfigObject,
+    Either(Arc<[Checked]>),
+}
+
+/// A type as the check sees it.
+#[derive(Clone)]
+pub(super) struct Checked {
+    pub form: Form,
+    pub fingerprint: Fingerprint,
+    depth: usize,
+    /// Whether it, or a field of it, is one of several types.
+    pub is_mixed: bool,
+}
+
+impl Checked {
+    pub fn new(form: Form) -> Self {
+        let (label, parts): (_, Vec<(&str, &Self)>) = match &form {
+            Form::Any => (Fingerprint::of("any"), vec![]),
+            Form::Scalar(primitive) => (Fingerprint::of(primitive), vec![]),
+            Form::ConfigObject => (Fingerprint::of("config"), vec![]),
+            Form::List(item) => (Fingerprint::of("list"), vec![("", item)]),
+            Form::Object(fields) => {
+                (Fingerprint::of("object"), fields.iter().map(|(n, it)| (n.as_str(), it)).collect())
+            }
+            Form::Either(types) => {
+                (Fingerprint::of("either"), types.iter().map(|it| ("", it)).collect())
+            }
+        };
+        let fingerprint = parts
+            .iter()
+            .fold(label, |all, (name, part)| all.beside(Fingerprint::of((name, part.fingerprint))));
+        let depth = parts.iter().map(|(_, part)| part.depth + 1).max().unwrap_or(0);
+        let is_mixed = match form {
+            Form::Either(_) => true,
+            Form::Object(_) => parts.iter().any(|(_, part)| part.is_mixed),
+            _ => false,
+        };
+        if depth > MAX_DEPTH { Self::any() } else { Self { form, fingerprint, depth, is_mixed } }
+    }
+
+    pub fn any() -> Self {
+        Self::new(Form::Any)
+    }
+
+    pub fn scalar(primitive: Option<Primitive>) -> Self {
+        Self::new(primitive.map_or(Form::Any, Form::Scalar))
+    }
+
+    pub fn list(item: Self) -> Self {
+        Self::new(Form::List(Arc::new(item)))
+    }
+
+    pub fn either(types: impl IntoIterator<Item = Self>) -> Self {
+        let mut seen = foldhash::HashSet::default();
+        let flat = types.into_iter().flat_map(|it| it.choices().to_vec());
+        let mut distinct: Vec<Self> = flat
+            .filter(|it| !matches!(it.form, Form::Any) && seen.insert(it.fingerprint))
+            .collect();
+        match distinct.len() {
+            0 | 1 => distinct.pop().unwrap_or_else(Self::any),
+            _ => Self::new(Form::Either(distinct.into())),
+        }
+    }
+
+    pub fn choices(&self) -> &[Self] {
+        if let Form::Either(types) = &self.form { types } else { std::slice::from_ref(self) }
+    }
+
+    pub fn describe(&self) -> String {
+        match self.form {
+            Form::Scalar(primitive) => Type::from(primitive).with_article(),
+            Form::List(_) => "an array".to_owned(),
+            _ => "an object".to_owned(),
+        }
+    }
+
+    /// The type at one step inside, or why the check refuses the step.
+    pub fn step(&self, step: &Step, is_bracketed: bool) -> Result<Self, String> {
+        match (&self.form, step) {
+            (Form::Any, _) | (Form::ConfigObject, Step::Field(_)) => Ok(Self::any()),
+            (Form::Either(types), _) => {
+                let parts: Result<Vec<Self>, _> =
+                    types.iter().map(|it| it.step(step, is_bracketed)).collect();
+                parts
+                    .map(Self::either)
+                    .map_err(|why| format!("for another item of the list, {why}"))
+            }
+            (Form::List(item), Step::Index(_)) => Ok(Self::clone(item)),
+            (Form::Object(_), Step::Field(_)) if is_bracketed => {
+                Err("a map that is written in the program takes no `[\"name\"]`".to_owned())
+            }
+            (Form::Object(fields), Step::Field(name)) => fields
+                .get(name)
+                .map(|(_, it)| it.clone())
+                .ok_or_else(|| format!("the map has no field `{}`", shorten(name))),
+            (_, Step::Field(name)) => {
+                Err(format!("{} has no field `{}`", self.describe(), shorten(name)))
+            }
+            (_, Step::Index(index)) => Err(format!("{} has no item {index}", self.describe())),
+        }
+    }
+}

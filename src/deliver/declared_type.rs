@@ -1,0 +1,126 @@
+//! The CLI's check of a value against the type that its key is declared with.
+
+use super::{Cause, Release, Stop, cli};
+use crate::config::{Address, Declaration, File, Project, Reading, Stack, Step, is_secret, read};
+use crate::text::shorten;
+use crate::yaml::{Node, quote};
+
+pub(super) fn refused_value(
+    project: &Project<'_>,
+    stack: &Stack<'_>,
+    declaration: &Declaration<'_>,
+    address: &Address,
+    release: Release,
+) -> Option<Stop> {
+    let (key, declared) = (&address.key, &declaration.entry.value);
+    let short = shorten(declaration.spelling);
+    let set = stack.settings.get(key).and_then(|setting| {
+        let step = |node, step: &Step| if is_secret(node) { Some(node) } else { step.child(node) };
+        Some((setting.file, address.path.iter().try_fold(&setting.entry.value, step)?))
+    });
+    let (file, value) = match (set, declaration.default()) {
+        _ if stack.hidden.contains_key(key) => return None,
+        (Some(set), _) => set,
+        (None, _) if stack.may_set_more().is_some() => return None,
+        (None, Some(_)) if release.has_early_host() => return None,
+        (None, Some(default)) => (declaration.file, default),
+        (None, None) => {
+            let place = declaration.file.at(declaration.entry.key.span);
+            return Some(
+                Stop::new(Cause::Missing, place, format!("`{short}` has no value")).about(key),
+            );
+        }
+    };
+    let ty = declared.get("type")?.text()?;
+    let stop = |reason: String| Stop::new(Cause::Value, file.at(value.span), reason).about(key);
+    if declaration.is_secret() && !value.holds(&is_secret) {
+        let stop = stop(format!(
+            "`{short}` is declared secret, and Pulumi refuses a value that is not encrypted"
+        ));
+        return Some(stop.mend(format!("set it with `pulumi config set --secret {short}`")));
+    }
+    let is_text = address.path.is_empty() && set.is_some()
+        || !matches!(value.scalar().map(read), Some(Reading::Float(_)));
+    if fits(declared, value, file, if is_text { Typing::Text } else { Typing::Yaml }) {
+        return None;
+    }
+    let written = match value.text() {
+        _ if project.is_declared_secret(key) => "its value".to_owned(),
+        Some("") => "an empty value".to_owned(),
+        Some(text) => shorten(&quote(text)),
+        None => "this value".to_owned(),
+    };
+    Some(
+        stop(format!("`{short}` is declared `{ty}`, and Pulumi refuses {written}"))
+            .mend(value_mend(ty, value)),
+    )
+}
+
+/// How the CLI sees a scalar when it checks its type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Typing {
+    /// A top-level value of a stack: text, whatever it was in the file.
+    Text,
+    /// A default, or a value inside a structure.
+    Yaml,
+}
+
+/// Whether a value has the `type` and `items` of a declaration.
+pub(super) fn fits(declared: &Node, value: &Node, file: &File, typing: Typing) -> bool {
+    let Some(ty) = declared.get("type").and_then(Node::text) else { return true };
+    let Some(scalar) = value.scalar() else {
+        let item_fits =
+            |item| declared.get("items").is_some_and(|it| fits(it, item, file, Typing::Yaml));
+        return match ty {
+            _ if is_secret(value) => true,
+            "object" => value.mapping().is_some(),
+            "array" => value.mapping().is_none() && value.items().iter().all(item_fits),
+            _ => false,
+        };
+    };
+    let text = cli::text(scalar, file).unwrap_or_default();
+    match (ty, read(scalar)) {
+        ("string", Reading::Timestamp(_)) => file.stack_name().is_some(),
+        ("string", reading) => {
+            typing == Typing::Text || matches!(reading, Reading::Text | Reading::Binary(_))
+        }
+        ("integer", Reading::Float(number)) if typing == Typing::Yaml => number.fract() == 0.0,
+        ("integer", _) => text.parse::<i64>().is_ok(),
+        ("boolean", _) => text == "true" || text == "false",
+        _ => false,
+    }
+}
+
+pub(super) fn value_mend(ty: &str, value: &Node) -> String {
+    match (ty, value.text()) {
+        ("string", Some(_)) => "put it in quotes".to_owned(),
+        ("boolean", _) => "write true or false, in lower case".to_owned(),
+        ("integer", _) => "write a whole number, in digits alone".to_owned(),
+        _ => "correct the value, or the declared `type`".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::deliver::{Deliveries, Release};
+
+    #[test]
+    fn a_value_is_checked_as_the_text_that_the_cli_keeps() {
+        for (ty, value, is_refused) in [
+            ("boolean", "True", false),
+            ("boolean", "'True'", true),
+            ("integer", "10_000", false),
+            ("integer", "'10_000'", true),
+            ("integer", "'007'", false),
+            ("integer", "", true),
+            ("string", "1.10", false),
+            ("string", "[a]", true),
+            ("array, items: {type: string}", "[1]", true),
+            ("array, items: {type: integer}", "[1]", false),
+        ] {
+            let (body, config) = (format!("config: {{k: {{type: {ty}}}}}"), format!("k: {value}"));
+            let stops = Deliveries::sample(&body, &config, Release::CURRENT).stops;
+            assert_eq!(!stops.is_empty(), is_refused, "{value} as {ty}");
+        }
+    }
+}

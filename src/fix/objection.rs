@@ -1,0 +1,85 @@
+//! What a proof finds against a set of edits, and how that is told to the user.
+
+use crate::config::{Key, Stack};
+use crate::deliver::{Delivery, Marks, Release, Stop};
+use crate::program::{Input, Program};
+use crate::text::shorten;
+
+pub(crate) enum Harm {
+    Stops(Stop),
+    Changes {
+        input: Input,
+        before: Option<Delivery>,
+        wanted: Delivery,
+        after: Delivery,
+    },
+    LosesSecrecy(Input),
+    /// The host's type check sees other types there than before, and we have no schema.
+    MayBeRefused(Input),
+    /// An alias would strip the key's secrecy if it became a secret.
+    Strips(Key),
+}
+
+pub(crate) struct Objection<'a> {
+    pub stack: &'a Stack<'a>,
+    pub release: Release,
+    pub harm: Harm,
+}
+
+impl Objection<'_> {
+    pub fn input(&self) -> Option<&Input> {
+        match &self.harm {
+            Harm::Stops(stop) => stop.input.as_ref(),
+            Harm::Changes { input, .. } | Harm::LosesSecrecy(input) | Harm::MayBeRefused(input) => {
+                Some(input)
+            }
+            Harm::Strips(_) => None,
+        }
+    }
+
+    /// What the edits would do, as a clause that names the input that would suffer.
+    pub fn explain(&self, program: &Program<'_>) -> String {
+        let mut on = self.stack.name.map_or(String::new(), |name| format!(" on {}", shorten(name)));
+        if self.release != Release::CURRENT {
+            on += &format!(" under Pulumi {}", self.release);
+        }
+        let input = self.input().map(|input| program.describe(input)).unwrap_or_default();
+        match &self.harm {
+            Harm::Stops(stop) if stop.reason.contains(&input) => {
+                format!("Pulumi would stop{on}: {}", stop.reason)
+            }
+            Harm::Stops(stop) => format!("Pulumi would stop at {input}{on}: {}", stop.reason),
+            Harm::Changes { before: Some(before), wanted, after, .. } if before == wanted => {
+                let change = match (before.show(), after.show()) {
+                    (before, after) if before == after => {
+                        "in a way that cannot be checked".to_owned()
+                    }
+                    (before, after) => format!("from {before} to {after}"),
+                };
+                format!("{input} would change {change}{on}")
+            }
+            Harm::Changes { wanted, .. } if wanted.is(Marks::SECRET | Marks::UNKNOWN) => {
+                format!("{input} would not receive its value as it is written{on}")
+            }
+            Harm::Changes { wanted, after, .. } => {
+                format!(
+                    "{input} would receive {}{on}, and it needs {}",
+                    after.describe(),
+                    wanted.show()
+                )
+            }
+            Harm::LosesSecrecy(_) => format!("{input} would no longer be secret{on}"),
+            Harm::MayBeRefused(_) => {
+                format!(
+                    "Pulumi's type check may then refuse {input}{on}, since it looks at every item of the list"
+                )
+            }
+            Harm::Strips(key) => {
+                format!(
+                    "`{}` would lose its secrecy if it became a secret",
+                    shorten(key.short(program.project.name))
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! What an earlier release wrote opens whole, and is not bound a second time.
+
+use crate::support::released::{PROJECTS, open, sent};
+
+#[test]
+fn released_projects_deliver_the_same_values_and_need_no_fix() {
+    for name in PROJECTS {
+        let dir = open(name);
+        assert_eq!(dir.values("dev")["resources"]["it"], sent(), "{name}");
+        dir.run("check --strict").ok();
+        assert_eq!(dir.run("fix --diff --unsafe-fixes").ok().out, "", "{name}");
+    }
+}
+
+#[test]
+fn a_released_binding_serves_a_new_reader() {
+    let dir = open("mended");
+    let bindings = |dir: &crate::support::Dir| dir.read("Pulumi.yaml").matches("name: \"").count();
+    let before = bindings(&dir);
+    dir.edit("Pulumi.yaml", "      labels:\n", "      labels:\n        again: ${run:rate}\n");
+    dir.run("fix").ok();
+    assert_eq!(bindings(&dir), before);
+    assert_eq!(dir.values("dev")["resources"]["it"]["labels"]["again"], "0.10");
+}
