@@ -34,7 +34,7 @@ pub(crate) fn pipeline<T: Send, I: Iterator<Item = T>, R>(
     weight: usize,
     mut consume: impl FnMut(T) -> ControlFlow<R>,
 ) -> Option<R> {
-    const BATCH: usize = 512;
+    const BATCH: usize = 1024;
     if weight < WORTH_THREADS {
         return produce().try_for_each(consume).break_value();
     }
@@ -43,7 +43,11 @@ pub(crate) fn pipeline<T: Send, I: Iterator<Item = T>, R>(
         let produce = &produce;
         let producer = std::thread::Builder::new().spawn_scoped(scope, move || {
             let mut items = produce();
-            let batches = std::iter::repeat_with(|| items.by_ref().take(BATCH).collect::<Vec<T>>());
+            let batches = std::iter::repeat_with(|| {
+                let mut batch = Vec::with_capacity(BATCH);
+                batch.extend(items.by_ref().take(BATCH));
+                batch
+            });
             batches
                 .take_while(|batch| !batch.is_empty())
                 .try_for_each(|batch| sender.send(batch))

@@ -62,7 +62,7 @@ fn trace_stack<'a>(
 
 impl<'a> Survey<'a> {
     pub fn new(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>, release: Release) -> Self {
-        const STACKS_AT_ONCE: usize = 16;
+        const STACKS_AT_ONCE: usize = 64;
         let (uses, literals, leaves, relays, stops, readers) = Default::default();
         let certain = Some(Vec::new());
         let mut survey = Self {

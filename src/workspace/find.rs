@@ -1,6 +1,7 @@
 //! Finds projects: upwards as Pulumi does, or downwards through a repository.
 
 use crate::config::SOURCE_NAME;
+use crate::parallel;
 use crate::schema::SAVED_PATH;
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
@@ -70,27 +71,44 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Vec<Anchor>> {
     let here = [PathBuf::from(".")];
     let mut anchors = Vec::new();
     for path in if paths.is_empty() { &here } else { paths } {
-        let before = anchors.len();
-        if path.is_dir() {
-            let mut walk = ignore::WalkBuilder::new(path.canonicalize()?);
-            walk.require_git(false).git_global(false).ignore(false).hidden(false);
-            walk.filter_entry(|entry| {
-                entry.file_name() != ".git" && entry.file_name() != "node_modules"
-            });
-            for entry in walk.build() {
-                let entry = entry.with_context(|| format!("cannot search {}", path.display()))?;
-                if is_project_name(entry.path()) {
-                    anchors.extend(
-                        entry.path().parent().and_then(|it| Anchor::above(it, Path::is_file)),
-                    );
-                }
-            }
-        }
-        if anchors.len() == before {
-            anchors.push(locate(Some(path))?);
+        let below = if path.is_dir() { below(path) } else { Ok(Vec::new()) };
+        match below.with_context(|| format!("cannot search {}", path.display()))? {
+            below if below.is_empty() => anchors.push(locate(Some(path))?),
+            below => anchors.extend(below),
         }
     }
-    anchors.sort();
+    anchors.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
     anchors.dedup();
     Ok(anchors)
+}
+
+/// Each folder's project file of the highest precedence.
+fn below(folder: &Path) -> Result<Vec<Anchor>> {
+    let mut walk = ignore::WalkBuilder::new(folder.canonicalize()?);
+    walk.require_git(false).git_global(false).ignore(false).hidden(false);
+    walk.filter_entry(|entry| match entry.file_type().is_some_and(|it| it.is_dir()) {
+        true => entry.file_name() != ".git" && entry.file_name() != "node_modules",
+        false => is_project_name(entry.path()),
+    });
+    // Threads cost more than they save in the folder of a single project.
+    let entries: Vec<_> = match folder.join("Pulumi.yaml").exists() {
+        true => walk.build().collect(),
+        false => walk_in_parallel(&walk),
+    };
+    let mut files = Vec::new();
+    for entry in entries {
+        files.extend(Some(entry?.into_path()).filter(|path| is_project_name(path)));
+    }
+    let anchors = parallel::map(&files, 4, |file| Anchor::above(file.parent()?, Path::is_file));
+    Ok(anchors.into_iter().flatten().collect())
+}
+
+fn walk_in_parallel(walk: &ignore::WalkBuilder) -> Vec<Result<ignore::DirEntry, ignore::Error>> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    walk.build_parallel().run(|| {
+        Box::new(|entry| {
+            sender.send(entry).map_or(ignore::WalkState::Quit, |()| ignore::WalkState::Continue)
+        })
+    });
+    receiver.try_iter().collect()
 }

@@ -25,8 +25,10 @@ pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
         options.block_scalar_eof_without_line_feed = true;
         options.block_scalar_indent_at_least_one = true;
         let events = Parser::new_from_str_with_options(text, options);
-        events
-            .map(|event| event.map(|(event, span)| (event, span.byte_range().unwrap_or_default())))
+        events.map(|event| match event {
+            Ok((event, span)) => Ok((event, span.byte_range().unwrap_or_default())),
+            Err(error) => Err(Box::new(error)),
+        })
     };
     let mut loader = Loader { text, json, ..Loader::default() };
     let end = parallel::pipeline(parse, text.len() / BYTES_PER_REFERENCE, |event| match event {
