@@ -74,6 +74,7 @@ impl Project {
             main: None,
             stacks: self.stacks.iter().map(stack).collect::<Result<_, _>>()?,
             generated: None,
+            remote_stack: None,
             schema: self.schema.as_ref().map(|text| Arc::new(Source::new(SAVED_PATH, text))),
         })
     }

@@ -1,6 +1,6 @@
 //! Reuses the bindings that a program has, and collects the entries that new ones need.
 
-use super::expression::{text_witness, untyped_witness, with_secrecy};
+use super::expression::{beside_witnesses, text_witness, untyped_witness};
 use super::names::{Names, stem};
 use crate::config::{Address, Block, Key, Primitive, is_secret, literal};
 use crate::deliver::{Access, parse_primitive};
@@ -102,13 +102,20 @@ impl<'a> Binder<'a> {
         Binding { text: format!("${{{name}}}"), witness }
     }
 
+    /// A reference that gives a key's text, as the CLI keeps it.
+    pub fn exact_text(&mut self, key: &Key) -> String {
+        self.bind(&Address::whole(key), Access::Alias(Primitive::String), Witness::InVariable).text
+    }
+
     fn witnessed(&mut self, key: &Key, primitive: Primitive, wish: &str, witness: Value) -> Text {
         if let Some(name) = self.witnessed.get(&(key.clone(), primitive)) {
             return name.clone();
         }
         let alias = self.alias(key, primitive, &format!("{wish}Raw"));
-        let name = self
-            .variable(wish, with_secrecy(Value::string(format!("${{{alias}}}")), vec![witness]));
+        let name = self.variable(
+            wish,
+            beside_witnesses(Value::string(format!("${{{alias}}}")), vec![witness]),
+        );
         self.witnessed.insert((key.clone(), primitive), name.clone());
         name
     }

@@ -4,6 +4,7 @@ use crate::config::{Address, File, Type};
 use crate::deliver::Access;
 use crate::infer::ScalarId;
 use crate::program::{Reference, ReferenceId};
+use crate::text::Text;
 use crate::yaml::{Node, Value};
 
 #[derive(Clone)]
@@ -22,6 +23,8 @@ pub(crate) enum Replacement {
     Expression(Value),
     /// The same, kept secret whenever the reference that it replaces would be.
     SecretLike(Box<Replacement>),
+    /// The same, failing whenever the variable of this name fails.
+    Guarded(Box<Replacement>, Text),
     Bind(Address, Access),
     /// The reference itself, with empty text after it.
     AsText,
@@ -50,6 +53,17 @@ impl Change<'_> {
             (Self::Replace(_, one), Self::Replace(_, other)) => one == other,
             (Self::Respell(.., one), Self::Respell(.., other)) => one == other,
             _ => false,
+        }
+    }
+}
+
+impl Replacement {
+    /// Whether it puts some of a stack's config into the program.
+    pub fn holds_value(&self) -> bool {
+        match self {
+            Self::Inline(_) | Self::Expression(_) => true,
+            Self::SecretLike(inner) | Self::Guarded(inner, _) => inner.holds_value(),
+            Self::Bind(..) | Self::AsText | Self::Pin(_) => false,
         }
     }
 }

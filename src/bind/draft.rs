@@ -11,7 +11,7 @@ type Entries = Vec<(Text, Value)>;
 pub(crate) struct Draft<'a> {
     pub file: &'a File,
     edits: Vec<Edit>,
-    /// What each replaced scalar must read as.
+    /// What each replaced scalar or empty collection must read as.
     replaced: HashMap<Span, Value>,
     /// What each mapping must gain.
     added: HashMap<Span, Entries>,
@@ -111,10 +111,10 @@ impl<'a> Draft<'a> {
 
     fn difference(&self, old: &Node, new: &Node) -> Option<Span> {
         let same = match (&old.kind, &new.kind) {
-            (Kind::Scalar(scalar), _) => match self.replaced.get(&old.span) {
-                Some(intended) => literal(new) == *intended,
-                None => new.scalar() == Some(scalar),
-            },
+            _ if old.children().next().is_none() && self.replaced.contains_key(&old.span) => {
+                self.replaced.get(&old.span) == Some(&literal(new))
+            }
+            (Kind::Scalar(scalar), _) => new.scalar() == Some(scalar),
             (Kind::Sequence(before), Kind::Sequence(after)) if before.len() == after.len() => {
                 return before
                     .iter()

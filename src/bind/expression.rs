@@ -14,8 +14,8 @@ pub(crate) fn select(index: u8, choices: Value) -> Value {
     call("select", Value::List(vec![Value::Number(index.into()), choices]))
 }
 
-/// The first choice, which the host makes secret when any witness is.
-pub(super) fn with_secrecy(chosen: Value, witnesses: Vec<Value>) -> Value {
+/// The first choice. The host makes it secret when any witness is, and fails when any witness does.
+pub(super) fn beside_witnesses(chosen: Value, witnesses: Vec<Value>) -> Value {
     select(0, Value::List(std::iter::once(chosen).chain(witnesses).collect()))
 }
 
@@ -28,6 +28,16 @@ pub(super) fn text_witness(reference: &str) -> Value {
 /// number or boolean, but gives `fn::toBase64` no type.
 pub(super) fn untyped_witness(reference: &str) -> Value {
     call("toBase64", text_witness(reference))
+}
+
+/// A witness that fails when the variable does.
+pub(super) fn guard_witness(variable: &str) -> Value {
+    call("toBase64", Value::string(format!("only if ${{{variable}}}")))
+}
+
+/// The expression, failing whenever the variable does.
+pub(crate) fn guarded(expression: Value, variable: &str) -> Value {
+    beside_witnesses(expression, vec![guard_witness(variable)])
 }
 
 /// The literal that the host evaluates to this value.
@@ -99,7 +109,7 @@ pub(crate) fn outline(nodes: &[&Node], path: &mut Vec<Step>) -> Option<Value> {
     entries.collect::<Option<Vec<_>>>().map(Value::map)
 }
 
-fn reference_to(path: &[Step]) -> Value {
+pub(crate) fn reference_to(path: &[Step]) -> Value {
     Value::string(format!("${{{}}}", path_text(path)))
 }
 

@@ -10,7 +10,8 @@ mod expression;
 mod names;
 mod rewrite;
 
+pub(crate) use binder::Binder;
 pub(crate) use change::{Change, Replacement, Spot};
 pub(crate) use choose::{OTHER_SHAPES, Quoting, apparent_type, choose, type_of};
-pub(crate) use expression::{assemble, call, escaped, outline, select};
+pub(crate) use expression::{assemble, call, escaped, guarded, outline, reference_to, select};
 pub(crate) use rewrite::{Lines, Rewrite};

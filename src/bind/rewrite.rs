@@ -2,7 +2,7 @@
 
 use super::binder::{Binder, Witness};
 use super::draft::Draft;
-use super::expression::{untyped_witness, with_secrecy};
+use super::expression::{beside_witnesses, guard_witness, untyped_witness};
 use super::{Change, Replacement, escaped};
 use crate::config::{File, Role};
 use crate::deliver::print_scalar;
@@ -37,32 +37,30 @@ enum Written {
 }
 
 impl<'a> Rewrite<'a> {
+    pub fn new(program: &'a Program<'a>, lines: Lines) -> Self {
+        let (binder, draft) = (Binder::new(program), Draft::new(program.project.program));
+        Self { program, binder, draft, others: OrderedMap::default(), lines }
+    }
+
     /// Of two changes to one spot, the first is made.
-    pub fn new<'c>(
-        program: &'a Program<'a>,
-        changes: impl IntoIterator<Item = &'c Change<'a>>,
-        lines: Lines,
-    ) -> Self
+    pub fn apply<'c>(&mut self, changes: impl IntoIterator<Item = &'c Change<'a>>)
     where
         'a: 'c,
     {
-        let (binder, draft) = (Binder::new(program), Draft::new(program.project.program));
-        let mut rewrite = Self { program, binder, draft, others: OrderedMap::default(), lines };
         let mut replaced = Vec::new();
         for change in changes {
             match change {
                 Change::Replace(reference, replacement) => replaced.push((*reference, replacement)),
                 Change::Respell(file, node, value) => {
-                    rewrite.draft_of(file).replace(node, value.clone())
+                    self.draft_of(file).replace(node, value.clone())
                 }
             }
         }
         replaced.sort_by_key(|(reference, _)| reference.span);
         replaced.dedup_by_key(|(reference, _)| reference.span);
         for scalar in replaced.chunk_by(|(a, _), (b, _)| a.node.span == b.node.span) {
-            rewrite.scalar(scalar);
+            self.scalar(scalar);
         }
-        rewrite
     }
 
     fn draft_of(&mut self, file: &'a File) -> &mut Draft<'a> {
@@ -107,7 +105,7 @@ impl<'a> Rewrite<'a> {
         };
         self.draft.replace(
             node,
-            if witnesses.is_empty() { value } else { with_secrecy(value, witnesses) },
+            if witnesses.is_empty() { value } else { beside_witnesses(value, witnesses) },
         );
     }
 
@@ -128,6 +126,13 @@ impl<'a> Rewrite<'a> {
             Replacement::Expression(expression) => Written::Whole(expression.clone()),
             Replacement::SecretLike(inner) => {
                 witnesses.push(untyped_witness(reference.text()));
+                self.write(reference, inner, witnesses)
+            }
+            Replacement::Guarded(inner, guard) => {
+                let witness = guard_witness(guard);
+                if !witnesses.contains(&witness) {
+                    witnesses.push(witness);
+                }
                 self.write(reference, inner, witnesses)
             }
             Replacement::Bind(address, access) => {

@@ -25,7 +25,7 @@ pub(super) struct Cli {
 pub(super) struct Target {
     /// A project's folder, or a file in it [default: the project at or above this folder]
     pub path: Option<PathBuf>,
-    /// The stack [default: PULUMI_STACK, then Pulumi's selection, then the only stack file]
+    /// The stack [default: the one that Pulumi would choose, or else the only stack file]
     #[arg(short, long)]
     pub stack: Option<String>,
 }
@@ -83,6 +83,12 @@ pub(super) enum Command {
         file: Option<PathBuf>,
         #[command(flatten)]
         format: Format,
+    },
+    /// List the rules, or explain one with its example
+    #[command(after_help = "Example:\n  pyamlfix rule retyped-reference")]
+    Rule {
+        /// The name in a finding's brackets [default: list them all]
+        name: Option<String>,
     },
     /// Run the language server on standard input and output
     #[command(

@@ -1,12 +1,12 @@
 //! `pyamlfix check`
 
 use super::args::{Check, FindingFormat};
-use super::terminal::{Status, Stream, paths};
+use super::terminal::{Status, Stream, paths, repository_paths};
 use crate::engine::{self, Outcome};
 use crate::parallel;
 use crate::report;
 use crate::text::shorten;
-use crate::workspace::{self, Anchor, Buffers};
+use crate::workspace::{self, Anchor};
 use anyhow::{Result, bail};
 
 /// Reading a small project is about as much work as tracing this many references.
@@ -30,19 +30,23 @@ pub(super) fn run(args: &Check) -> Result<Status> {
     Stream::Out.write(match args.output_format {
         FindingFormat::Full => Stream::Out.findings(&outcome).map(|_| summary())?,
         FindingFormat::Concise => report::concise(&outcome.findings, &paths()) + &summary(),
-        FindingFormat::Github => report::github(&outcome.findings, &paths()) + &summary(),
+        FindingFormat::Github => {
+            report::github(&outcome.findings, &repository_paths()) + &summary()
+        }
         FindingFormat::Json => report::json(&outcome, &paths()),
-        FindingFormat::Sarif => report::sarif(&outcome, &paths()),
+        FindingFormat::Sarif => report::sarif(&outcome, &repository_paths()),
     })?;
     Ok(Status::of(&outcome).max(Status::failing_if(args.strict && !outcome.findings.is_empty())))
 }
 
 /// `None` for a project that has stacks, but not the one asked for.
 fn check(anchor: &Anchor, stack: Option<&str>) -> Option<Outcome> {
-    match workspace::load(anchor, &Buffers::default()).whole() {
+    match workspace::load_for_stack(anchor, stack).whole() {
         Ok(files)
             if stack.is_some_and(|it| {
-                !files.stacks.is_empty() && !files.stack_names().contains(&it)
+                !files.stacks.is_empty()
+                    && files.remote_stack.is_none()
+                    && !files.stack_names().contains(&it)
             }) =>
         {
             None

@@ -25,7 +25,7 @@ pub(super) fn run(args: &Fix) -> Result<Status> {
     let anchors = workspace::discover(&args.paths)?;
     let (mut outcome, mut applied) = (Outcome::default(), 0);
     for anchor in &anchors {
-        outcome.absorb(match plan(anchor, allow) {
+        outcome.absorb(match plan(anchor, None, allow) {
             Ok((files, fixed)) => {
                 if args.diff { show(&files, &fixed) } else { save(anchor, &files, &fixed) }?;
                 applied += fixed.applied.len();
@@ -60,8 +60,12 @@ pub(super) fn advice(applied: usize) -> String {
 }
 
 /// A fix must hold for every stack, so every file must load.
-pub(super) fn plan(anchor: &Anchor, allow: Safety) -> Result<(Files, Fixed), Outcome> {
-    let files = workspace::load(anchor, &Buffers::default()).whole()?;
+pub(super) fn plan(
+    anchor: &Anchor,
+    stack: Option<&str>,
+    allow: Safety,
+) -> Result<(Files, Fixed), Outcome> {
+    let files = workspace::load_for_stack(anchor, stack).whole()?;
     let fixed = engine::fix(&files, FixOptions { allow, only: None })?;
     Ok((files, fixed))
 }
@@ -83,11 +87,9 @@ pub(super) fn save(anchor: &Anchor, files: &Files, fixed: &Fixed) -> Result<()> 
 }
 
 fn show(files: &Files, fixed: &Fixed) -> Result<()> {
-    let [old_secrets, new_secrets] = [files, &fixed.files].map(engine::secret_spans);
     let paths = paths();
-    for (old, new) in fixed.changed(files) {
-        let sides = [(&*old.source, old_secrets(old)), (&*new.source, new_secrets(new))];
-        Stream::Out.write(report::diff(sides, &paths))?;
+    for difference in fixed.differences(files) {
+        Stream::Out.write(report::diff(&difference, &paths))?;
     }
     Stream::Err.write(report::applied(&fixed.applied, &paths))
 }

@@ -1,6 +1,7 @@
 //! The command line: arguments in, text and an exit code out.
 
 mod args;
+mod caller;
 mod check;
 mod child;
 mod compile;
@@ -9,11 +10,12 @@ mod explain;
 mod fix;
 mod prepare;
 mod render;
+mod rule;
 mod schema;
 mod terminal;
 mod values;
 
-use crate::lsp::serve;
+use crate::lsp::{Phase, serve};
 use anyhow::Result;
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
@@ -42,7 +44,10 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Some(Command::Values(args)) => values::run(&args),
         Some(Command::Schema { from }) => schema::run(&from),
         Some(Command::Drift { file, format }) => drift::run(file.as_deref(), format.is_json()),
-        Some(Command::Lsp { .. }) => serve().map(|()| Status::Clean),
+        Some(Command::Rule { name }) => rule::run(name.as_deref()),
+        Some(Command::Lsp { .. }) => {
+            serve().map(|phase| Status::failing_if(phase != Phase::ShutDown))
+        }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "pyamlfix", &mut script);

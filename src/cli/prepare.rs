@@ -13,7 +13,7 @@ use anyhow::Result;
 
 pub(super) fn run(target: &Target) -> Result<Status> {
     let anchor = workspace::locate(target.path.as_deref())?;
-    let (original, fixed) = match fix::plan(&anchor, Safety::Safe) {
+    let (original, fixed) = match fix::plan(&anchor, target.stack.as_deref(), Safety::Safe) {
         Ok(plan) => plan,
         Err(failures) => return Stream::Err.findings(&failures),
     };

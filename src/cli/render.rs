@@ -2,18 +2,18 @@
 
 use super::args::Render;
 use super::terminal::{Status, Stream, paths};
-use crate::config::{Files, Layout, Scope, Stamp, same_text};
+use crate::config::{Files, Layout, Scope, Stamp};
 use crate::engine;
 use crate::render::Destination;
 use crate::report;
 use crate::text::Source;
-use crate::workspace::{self, Buffers, MAX_FILE, Update};
+use crate::workspace::{self, MAX_FILE, Update};
 use anyhow::{Context, Result, bail};
 use std::path::Path;
 
 pub(super) fn run(args: &Render) -> Result<Status> {
     let anchor = workspace::locate(args.target.path.as_deref())?;
-    let loaded = workspace::load(&anchor, &Buffers::default());
+    let loaded = workspace::load_for_stack(&anchor, args.target.stack.as_deref());
     let Some(files) = &loaded.files else { return Stream::Err.findings(&loaded.failures.into()) };
     if !Layout::read(&files.project).is_yaml {
         bail!(
@@ -48,7 +48,7 @@ pub(super) fn run(args: &Render) -> Result<Status> {
     Stream::Err.write(report::not_checked(&rendered.outcome))?;
     let status = match output {
         None => Stream::Out.write_source(&program).map(|()| status)?,
-        Some(path) if args.check => check(&path, &program, &scope)?,
+        Some(path) if args.check => check(files, &path, &program, &scope)?,
         Some(path) => save(files, &path, &program, &scope, args.force).map(|()| status)?,
     };
     // The process ends here, and freeing a large tree takes longer than writing it.
@@ -61,8 +61,9 @@ fn existing(path: &Path) -> Result<Option<Source>> {
         .with_context(|| format!("cannot read {}", paths().show(path)))
 }
 
-fn check(path: &Path, program: &Source, scope: &Scope) -> Result<Status> {
-    let fresh = existing(path)?.is_some_and(|old| same_text(&old.text, &program.text));
+fn check(files: &Files, path: &Path, program: &Source, scope: &Scope) -> Result<Status> {
+    let fresh =
+        existing(path)?.is_some_and(|old| engine::is_up_to_date(files, scope, &old, program));
     let verdict = if fresh { "is up to date" } else { "is stale; run `pyamlfix render`" };
     Stream::Err.write(format!("{} for {scope} {verdict}\n", paths().show(path)))?;
     Ok(Status::failing_if(!fresh))

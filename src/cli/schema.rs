@@ -2,11 +2,11 @@
 
 use super::child;
 use super::terminal::{Status, Stream, paths};
-use crate::engine::{self, Wanted};
+use crate::engine::{self, PackageSource, Wanted};
 use crate::schema::{Package, SAVED_PATH, Schema};
 use crate::text::{Source, count, list, shorten};
 use crate::workspace::{self, Buffers, Update};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -16,7 +16,7 @@ pub(super) fn run(from: &[PathBuf]) -> Result<Status> {
     let anchor = workspace::locate(None)?;
     let loaded = workspace::load(&anchor, &Buffers::default());
     let Some(files) = &loaded.files else { return Stream::Err.findings(&loaded.failures.into()) };
-    let wanted = engine::packages(files);
+    let wanted = engine::packages(files, &workspace::locks(files));
     let (mut schema, mut unknown) = (Schema::default(), Vec::new());
     let mut copy = |package: &Package, wanted: &Wanted| {
         let missing = wanted.tokens.iter().filter(|token| !package.copy_to(&mut schema, token));
@@ -79,8 +79,17 @@ fn read(path: &Path) -> Result<Package> {
 }
 
 fn fetch(folder: &Path, wanted: &Wanted<'_>) -> Result<Package> {
+    let PackageSource { plugin, parameters, download_url } =
+        wanted.source.as_ref().map_err(|why| anyhow!("{why}"))?;
+    Stream::Err.write(format!(
+        "Asking Pulumi for the schema of {}. It may use the network to download the plugin.\n",
+        shorten(plugin)
+    ))?;
     let mut command = Command::new("pulumi");
-    command.args(["package", "get-schema", "--"]).args(&wanted.arguments).current_dir(folder);
+    command
+        .args(["package", "get-schema"])
+        .args(download_url.iter().map(|url| format!("--server={url}")));
+    command.args(["--", plugin]).args(parameters).current_dir(folder);
     let (status, output) = child::output(&mut command, MAX_SCHEMA)?;
     let output = output?;
     if !status.success() {

@@ -6,6 +6,7 @@ use crate::text::Source;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
 use std::io::{self, Write};
+use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Status {
@@ -69,4 +70,13 @@ impl Stream {
         }
         Ok(Status::of(outcome))
     }
+}
+
+/// GitHub resolves the paths of annotations and of SARIF from the root of the repository.
+pub(super) fn repository_paths() -> Paths {
+    let Paths(here) = paths();
+    let workspace =
+        std::env::var_os("GITHUB_WORKSPACE").and_then(|it| Path::new(&it).canonicalize().ok());
+    let checkout = here.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned);
+    Paths(checkout.or(workspace).unwrap_or(here))
 }

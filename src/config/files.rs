@@ -118,6 +118,8 @@ pub(crate) struct Files {
     pub generated: Option<Arc<Source>>,
     /// `.pyamlfix/schema.json`
     pub schema: Option<Arc<Source>>,
+    /// A stack that has no file, and whose config Pulumi Cloud may hold.
+    pub remote_stack: Option<String>,
 }
 
 impl Files {
@@ -137,6 +139,7 @@ impl Files {
             stacks: self.stacks.iter().map(newest).collect(),
             generated: self.generated.clone(),
             schema: self.schema.clone(),
+            remote_stack: self.remote_stack.clone(),
         }
     }
 
@@ -165,6 +168,7 @@ impl Files {
             stacks: vec![File::parse(Role::Stack("dev".to_owned()), stack).unwrap()],
             generated: None,
             schema: None,
+            remote_stack: None,
         }
     }
 }

@@ -36,6 +36,11 @@ impl<'a> Project<'a> {
         let main = files.main.as_ref().filter(|_| shape != Shape::Rendered);
         let mut stacks: Vec<_> =
             files.stacks.iter().map(|it| Stack::read(it, layout.name)).collect();
+        if let Some(name) = files.remote_stack.as_deref() {
+            // Remote config is an ESC environment.
+            let at = stacks.partition_point(|it| it.name < Some(name));
+            stacks.insert(at, Stack { name: Some(name), environment: true, ..Stack::default() });
+        }
         if stacks.is_empty() || stack.is_some() && stacks.iter().all(|it| it.name != stack) {
             stacks.push(Stack { name: stack, ..Stack::default() });
         }

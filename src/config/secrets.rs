@@ -1,6 +1,6 @@
 //! The parts of a project's files that no output may show.
 
-use super::{File, Key, Project, Reading, read};
+use super::{File, Project, Reading, read};
 use crate::text::Span;
 use crate::yaml::{Node, Tag};
 
@@ -19,34 +19,49 @@ pub(crate) fn is_secret(node: &Node) -> bool {
 
 impl Project<'_> {
     /// Ciphertexts, all that stands under `fn::secret`, and the values of keys declared secret.
-    pub fn secret_spans(&self, file: &File) -> Vec<Span> {
-        let mut spans = Vec::new();
-        collect_marked(file.root(), &mut spans);
-        if file.stack_name().is_some() {
-            for (spelling, entry) in file.root().get("config").into_iter().flat_map(Node::entries) {
-                let key = Key::parse(spelling, self.name);
-                if key.is_some_and(|key| self.is_declared_secret(&key)) && !is_secret(&entry.value)
-                {
-                    spans.push(entry.value.span);
-                }
+    pub fn secret_nodes<'f>(&self, file: &'f File) -> Vec<&'f Node> {
+        let mut nodes = Vec::new();
+        collect_marked(file.root(), &mut nodes);
+        let blocks =
+            ["config", "configuration"].into_iter().filter_map(|name| file.root().field(name));
+        for (spelling, entry) in blocks.flat_map(Node::entries) {
+            let value = &entry.value;
+            let key = entry
+                .value
+                .field("name")
+                .and_then(Node::text)
+                .filter(|_| file.stack_name().is_none())
+                .unwrap_or(spelling);
+            if !self.address(key).is_some_and(|it| self.is_declared_secret(&it.key))
+                || is_secret(value)
+            {
+                continue;
             }
-        } else {
-            for declaration in self.declarations.iter().filter(|it| it.file.is(file)) {
-                if self.address_of(declaration).is_some_and(|it| self.is_declared_secret(&it.key)) {
-                    spans.extend(declaration.default().map(|it| it.span));
-                }
+            match file.stack_name().is_some() || value.mapping().is_none() {
+                true => nodes.push(value),
+                false => nodes
+                    .extend(["default", "value"].into_iter().filter_map(|name| value.field(name))),
             }
         }
-        spans.sort_unstable();
+        nodes
+    }
+
+    /// Their places, sorted, and with none inside another.
+    pub fn secret_spans(&self, file: &File) -> Vec<Span> {
+        let mut spans: Vec<Span> = self.secret_nodes(file).iter().map(|it| it.span).collect();
+        spans.sort_unstable_by_key(|it| (it.start, std::cmp::Reverse(it.end)));
+        spans.dedup_by(|inner, outer| inner.end <= outer.end);
         spans
     }
 }
 
-fn collect_marked(node: &Node, spans: &mut Vec<Span>) {
-    match node.only_entry() {
-        Some((key, entry)) if is_secret(node) || key.eq_ignore_ascii_case("fn::secret") => {
-            spans.push(entry.value.span);
+/// A `fn::secret` beside other keys is no call to Pulumi, but its author meant one.
+fn collect_marked<'f>(node: &'f Node, nodes: &mut Vec<&'f Node>) {
+    for (key, entry) in node.entries() {
+        match is_secret(node) || key.eq_ignore_ascii_case("fn::secret") {
+            true => nodes.push(&entry.value),
+            false => collect_marked(&entry.value, nodes),
         }
-        _ => node.children().for_each(|child| collect_marked(child, spans)),
     }
+    node.items().iter().for_each(|item| collect_marked(item, nodes));
 }

@@ -44,6 +44,8 @@ pub(crate) struct Stack<'a> {
     pub repeats: Vec<(Key, Setting<'a>)>,
     /// Whether it imports an ESC environment.
     pub environment: bool,
+    /// Whether it was told by its config alone, so that its name may be another's.
+    pub is_inferred: bool,
     /// Keys that are set, to values that no file is known to show.
     pub hidden: OrderedMap<Key, Hidden>,
 }

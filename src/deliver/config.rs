@@ -175,6 +175,23 @@ impl<'a> Config<'a> {
         Raw::Text(text.into())
     }
 
+    /// The bytes that a key takes up in the JSON of `PULUMI_CONFIG`. For a secret, that is estimated
+    /// from its Base64 ciphertext.
+    pub fn size_for_hook(&self, key: &Key) -> usize {
+        let mut json = String::new();
+        let value = match self.raw(key) {
+            Raw::Text(text) => {
+                print::json(&Delivery::string(text), &mut json).map_or(0, |()| json.len())
+            }
+            _ => self
+                .stack
+                .settings
+                .get(key)
+                .map_or(0, |it| it.entry.value.span.of(&it.file.source.text).len() * 3 / 4),
+        };
+        key.full().len() + r#""":,"#.len() + value
+    }
+
     /// What an alias that keeps secrecy gives for a key. `None` when the host cannot parse it.
     pub fn aliased(&self, key: &Key, primitive: Primitive) -> Option<Delivery> {
         let value = match self.raw(key) {

@@ -47,10 +47,15 @@ pub(crate) fn read_scalar(
             Some(Value::string(print_scalar(&read_scalar(written, Access::Native, release)?)))
         }
         (Access::Alias(primitive), Origin::Host) => parse_primitive(&scalar.text, primitive),
+        (Access::Alias(Primitive::String), _) => cli::text(scalar, file).map(Value::String),
         (Access::Alias(primitive), _) => parse_primitive(&cli::text(scalar, file)?, primitive),
         (Access::Native, Origin::Host | Origin::JsonText) => Some(literal(&written.node)),
         (Access::Native, Origin::Nested) => cli::nested(scalar, file),
         (Access::Native, _) if is_typed_default() => cli::nested(scalar, file),
+        (Access::Native, Origin::Top) if release.keeps_yaml_types() && !written.is_default() => {
+            cli::nested(scalar, file)
+                .map(|it| if it == Value::Null { Value::string("") } else { it })
+        }
         (Access::Native, Origin::Top) => Some(guess(&cli::text(scalar, file)?, release)),
         (Access::Native, Origin::Dotted) => Some(guess(&cli::text(scalar, file)?, Release::OLDER)),
     }

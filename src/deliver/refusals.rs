@@ -2,8 +2,8 @@
 
 use super::declared_type::refused_value;
 use super::{Cause, Config, Release, Stop, declarations};
-use crate::config::{File, Key, Project, Reading, Stack, read};
-use crate::program::Program;
+use crate::config::{File, Key, Project, Reading, Shape, Stack, read};
+use crate::program::{Program, program_block};
 use crate::text::shorten;
 use crate::yaml::Node;
 
@@ -67,6 +67,7 @@ fn unreadable(node: &Node, release: Release) -> Option<&Node> {
 pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Stop> {
     let stop = |span, reason: &str| Stop::new(Cause::Expression, program.place(span), reason);
     let mut stops: Vec<Stop> = program.refused.iter().map(|it| stop(it.span, &it.why)).collect();
+    stops.extend(no_program(&program.project));
     let parameters = program.parameters.iter().enumerate();
     let parameters: foldhash::HashSet<&str> = parameters
         .filter(|(index, _)| config.evaluates(program, *index))
@@ -83,4 +84,21 @@ pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Stop> {
         }
     }
     stops
+}
+
+/// Without a compiler, the host reads only `Main.json`, `Main.yaml` or `Pulumi.yaml`.
+fn no_program(project: &Project<'_>) -> Option<Stop> {
+    let (file, name) = (&project.files.project, project.files.project.source.name());
+    let is_unread = project.shape == Shape::Plain
+        && project.files.main.is_none()
+        && matches!(&*name, "Pulumi.yml" | "Pulumi.json");
+    let place = file.at(program_block(file.root()).filter(|_| is_unread)?.key.span);
+    let stop = Stop::new(
+        Cause::NoProgram,
+        place,
+        format!("the language host reads no program from {name}"),
+    );
+    Some(stop.mend(
+        "move the program to Main.yaml, or give the project and stack files the extension .yaml",
+    ))
 }

@@ -10,8 +10,9 @@ impl Release {
     /// `check` judges by this one.
     pub const CURRENT: Self = Self(277);
     pub const OLDER: Self = Self(125);
-    /// Every edit must be right on each of these.
-    pub const SUPPORTED: [Self; 2] = [Self::CURRENT, Self::OLDER];
+    const TYPED: Self = Self(171);
+    /// One of each era: 3.174 on, 3.170 to 3.173, and before. No edit may do harm on any of them.
+    pub const SUPPORTED: [Self; 3] = [Self::CURRENT, Self::OLDER, Self::TYPED];
     const OLDEST: Self = Self(92);
 
     /// Reads `3.198`, `3.198.0` or `v3.198.0`. The error is a sentence for the user.
@@ -27,6 +28,11 @@ impl Release {
     /// Before, the CLI typed the config: only booleans and integers, and never a secret.
     pub fn host_guesses(self) -> bool {
         self.0 >= 174
+    }
+
+    /// For four releases, a stack's value kept the type that it has in the YAML file.
+    pub(super) fn keeps_yaml_types(self) -> bool {
+        (170..174).contains(&self.0)
     }
 
     /// Before, the host read `configuration:` alone.

@@ -15,6 +15,8 @@ pub(crate) enum Cause {
     /// A key that is read or declared has no value.
     Missing,
     Cycle,
+    /// The host finds no file that it takes for a program.
+    NoProgram,
     /// The host cannot read, check or evaluate a part of the program.
     Expression,
 }

@@ -94,8 +94,11 @@ impl Deliveries<'_> {
     }
 
     fn builtin_variable(&self) -> Delivery {
-        let known =
-            [("project", Some(self.config.project.name)), ("stack", self.config.stack.name)];
+        let stack = self.config.stack;
+        let known = [
+            ("project", Some(self.config.project.name)),
+            ("stack", stack.name.filter(|_| !stack.is_inferred)),
+        ];
         let unknown = ["cwd", "organization", "rootDirectory"].map(|name| (name, None));
         let entry = |(name, text): (&str, Option<&str>)| {
             let unknown = || Delivery::unknown(Unknown::Builtin(name), Some(Primitive::String));

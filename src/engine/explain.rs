@@ -1,5 +1,6 @@
 //! `explain`: each key's value on each stack, as written and as delivered.
 
+use super::redact::Redactor;
 use super::{Failure, read};
 use crate::config::{Address, Files, Hidden, Lookup, Stack, Type};
 use crate::deliver::{Config, Delivery, Functions, Marks, Release};
@@ -51,7 +52,14 @@ pub(crate) fn explain(
     let project = &program.project;
     let survey = Survey::new(&program, project.selected(stack), Release::CURRENT);
     let mut topics: OrderedMap<Topic, Vec<Site>> = OrderedMap::default();
+    let mut redactor = Redactor::new(project);
     for site in survey.sites() {
+        if redactor.is_secret_text(
+            &program.place(site.first.origin.span),
+            Some(site.first.address.key.full()),
+        ) {
+            continue;
+        }
         let (address, position) = (site.first.address.clone(), site.first.position);
         let topic = Topic {
             address,

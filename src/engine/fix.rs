@@ -2,6 +2,7 @@
 //! share it.
 
 use super::check::{lints, with_verdict};
+use super::redact::Redactor;
 use super::{Failure, Outcome, read};
 use crate::config::{File, Files, Project};
 use crate::deliver::Release;
@@ -68,8 +69,11 @@ fn round(files: &Files, FixOptions { allow, only }: FixOptions<'_>) -> Result<Ro
     }
     let judgement = judge(&survey, &lints, Policy { up_to: allow, only });
     if let Some(edited) = judgement.edited {
-        let applied = lints.into_iter().zip(judgement.verdicts).filter_map(applied);
-        return Ok(Round::Edited(Box::new(edited), applied.collect()));
+        let mut applied: Vec<Applied> =
+            lints.into_iter().zip(judgement.verdicts).filter_map(applied).collect();
+        let mut redactor = Redactor::new(context.project);
+        applied.iter_mut().for_each(|it| redactor.change(&mut it.finding, &mut it.effects));
+        return Ok(Round::Edited(Box::new(edited), applied));
     }
     // What is left is judged once more, to say which fixes `--unsafe-fixes` would release.
     lints.truncate(reported);
@@ -124,10 +128,9 @@ fn quick_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Opti
     let verdict = judgement.verdicts.into_iter().next().filter(|it| it.kept.is_some())?;
     let (before, after) = (survey.program.project.files, judgement.edited?);
     let edited = before.iter().zip(after.iter()).filter(|(old, new)| !old.is(new));
-    Some(QuickFix {
-        finding: with_verdict(lint.clone(), verdict),
-        edited: edited.map(|(_, new)| new.source.clone()).collect(),
-    })
+    let mut finding = with_verdict(lint.clone(), verdict);
+    Redactor::new(&survey.program.project).finding(&mut finding);
+    Some(QuickFix { finding, edited: edited.map(|(_, new)| new.source.clone()).collect() })
 }
 
 impl Fixed {
@@ -140,10 +143,28 @@ impl Fixed {
     }
 }
 
-/// Gives the parts of any of a project's files that a diff must not show.
-pub(crate) fn secret_spans(files: &Files) -> impl Fn(&File) -> Vec<Span> {
-    let project = Project::read(files, None);
-    move |file| project.secret_spans(file)
+/// One changed file, fit to be shown.
+pub(crate) struct Difference {
+    pub old: Arc<Source>,
+    pub new: Arc<Source>,
+    pub has_secrets: bool,
+}
+
+impl Fixed {
+    pub fn differences(&self, original: &Files) -> Vec<Difference> {
+        let (before, after) = (Project::read(original, None), Project::read(&self.files, None));
+        let (mut before, mut after) = (Redactor::new(&before), Redactor::new(&after));
+        let differences = self.changed(original).map(|(old, new)| {
+            let (masked_old, masked_new) =
+                (before.source(&old.source.path), after.source(&new.source.path));
+            Difference {
+                has_secrets: masked_old.is_some(),
+                old: masked_old.unwrap_or(old.source.clone()),
+                new: masked_new.unwrap_or(new.source.clone()),
+            }
+        });
+        differences.collect()
+    }
 }
 
 /// One file with the fixes that need no other file, as an editor saves it.

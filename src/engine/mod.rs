@@ -8,17 +8,16 @@ mod navigate;
 mod outcome;
 mod packages;
 mod read;
+mod redact;
 mod render;
 mod values;
 
 pub(crate) use advise::{Advised, advise};
 pub(crate) use check::check;
 pub(crate) use explain::{Cell, Explained, explain};
-pub(crate) use fix::{
-    Applied, FixOptions, Fixed, QuickFix, fix, fix_one, quick_fixes, secret_spans,
-};
+pub(crate) use fix::{Applied, Difference, FixOptions, Fixed, QuickFix, fix, fix_one, quick_fixes};
 pub(crate) use navigate::{completions, definitions, explain_at};
 pub(crate) use outcome::{Failure, Outcome};
-pub(crate) use packages::{Wanted, packages};
-pub(crate) use render::{compile, render};
+pub(crate) use packages::{PackageSource, Wanted, packages};
+pub(crate) use render::{Call, compile, is_up_to_date, render};
 pub(crate) use values::{StackValues, values};

@@ -1,11 +1,9 @@
 //! What every command does last: make its findings fit to show.
 
-use crate::config::{File, Project};
+use super::redact::Redactor;
+use crate::config::Project;
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::lint::NotChecked;
-use crate::text::{Location, Source};
-use std::path::Path;
-use std::sync::Arc;
 
 /// A file that cannot be read, or edited safely.
 pub(crate) type Failure = Box<Finding>;
@@ -17,28 +15,16 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    /// Sorts the findings, and points them at copies of the files whose secrets are masked.
+    /// Sorts the findings, and takes the secrets out of them.
     pub(super) fn new(
         project: &Project<'_>,
         mut findings: Vec<Finding>,
-        not_checked: Vec<NotChecked>,
+        mut not_checked: Vec<NotChecked>,
     ) -> Self {
-        let files: foldhash::HashMap<&Path, &File> =
-            project.files.iter().map(|file| (file.source.path.as_path(), file)).collect();
-        let mut masked: foldhash::HashMap<*const Source, Arc<Source>> = Default::default();
-        let mut mask = |place: &mut Location| {
-            let copy = masked.entry(Arc::as_ptr(&place.source)).or_insert_with(|| {
-                match files.get(place.source.path.as_path()).map(|file| project.secret_spans(file))
-                {
-                    Some(spans) if !spans.is_empty() => Arc::new(place.source.masked(&spans)),
-                    _ => place.source.clone(),
-                }
-            });
-            place.source = copy.clone();
-        };
-        for finding in &mut findings {
-            mask(&mut finding.place);
-            finding.related.iter_mut().for_each(|(place, _)| mask(place));
+        if !findings.is_empty() || !not_checked.is_empty() {
+            let mut redactor = Redactor::new(project);
+            findings.iter_mut().for_each(|finding| redactor.finding(finding));
+            not_checked.retain(|it| !redactor.is_secret_text(&it.place, Some(&it.key)));
         }
         findings.sort_by(|a, b| a.place.order().cmp(&b.place.order()));
         Self { findings, not_checked }

@@ -1,57 +1,99 @@
-//! `schema`: the provider packages that a program uses.
+//! `schema`: the provider packages that a program uses, and where each one comes from.
 
 use crate::config::{Files, Project};
 use crate::program::{Dialect, Program};
-use crate::schema::Token;
+use crate::schema::{Lock, Token};
 use crate::text::OrderedMap;
 use crate::yaml::Node;
+use foldhash::HashMap;
 
 pub(crate) struct Wanted<'a> {
     pub name: &'a str,
-    /// What `pulumi package get-schema` takes: the source, then any parameters.
-    pub arguments: Vec<String>,
+    /// The error says why the package cannot be asked for.
+    pub source: Result<PackageSource, String>,
     pub tokens: Vec<Token<'a>>,
 }
 
-/// One entry for each package and version.
-pub(crate) fn packages(files: &Files) -> Vec<Wanted<'_>> {
-    let all = Program::read(Project::read(files, None), Default::default(), Dialect::Native).tokens;
-    let literal = |token: &Token<'_>| {
-        token.version.filter(|version| !version.contains('$')).map(str::to_owned)
-    };
-    let mut versions: foldhash::HashMap<&str, String> = Default::default();
-    for (package, version) in
-        all.iter().filter_map(|token| Some((token.package(), literal(token)?)))
-    {
-        versions.entry(package).or_insert(version);
-    }
-    let mut wanted: OrderedMap<(&str, Option<String>), Vec<Token>> = OrderedMap::default();
-    for token in all {
-        let version = literal(&token).or_else(|| versions.get(token.package()).cloned());
-        wanted.entry((token.package(), version)).or_default().push(token);
-    }
-    let declared = files.project.root().get("packages");
-    let arguments =
-        |name: &str, version| arguments(name, version, declared.and_then(|it| it.get(name)));
-    wanted
-        .into_iter()
-        .map(|((name, version), tokens)| Wanted {
-            name,
-            arguments: arguments(name, version),
-            tokens,
-        })
-        .collect()
+/// What `pulumi package get-schema` takes.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct PackageSource {
+    /// A name or path, with `@VERSION` if one is known.
+    pub plugin: String,
+    pub parameters: Vec<String>,
+    pub download_url: Option<String>,
 }
 
-/// `declared` is the package's entry under `packages:`, which is a source or a record.
-fn arguments(name: &str, version: Option<String>, declared: Option<&Node>) -> Vec<String> {
-    let field = |name: &str| declared?.get(name);
-    let source = declared.and_then(Node::text).or_else(|| field("source")?.text()).unwrap_or(name);
-    let version = field("version")
-        .and_then(Node::text)
-        .or(version.as_deref())
-        .filter(|_| !source.contains('@'));
-    let source = version.map_or(source.to_owned(), |version| format!("{source}@{version}"));
-    let parameters = field("parameters").into_iter().flat_map(Node::items).filter_map(Node::text);
-    std::iter::once(source).chain(parameters.map(str::to_owned)).collect()
+/// One entry for each package and version.
+pub(crate) fn packages<'a>(files: &'a Files, locks: &[Lock]) -> Vec<Wanted<'a>> {
+    let all = Program::read(Project::read(files, None), Default::default(), Dialect::Native).tokens;
+    let mut first_versions: HashMap<&str, &str> = HashMap::default();
+    for (package, version) in all.iter().filter_map(|token| Some((token.package(), token.version?)))
+    {
+        first_versions.entry(package).or_insert(version);
+    }
+    let mut by_release: OrderedMap<(&str, Option<&str>), Vec<Token>> = OrderedMap::default();
+    for token in all {
+        let version = token.version.or_else(|| first_versions.get(token.package()).copied());
+        by_release.entry((token.package(), version)).or_default().push(token);
+    }
+    let wanted = by_release.into_iter().map(|((name, version), tokens)| {
+        let declared = files.project.root().get("packages").and_then(|it| it.get(name));
+        let stated = Stated {
+            name,
+            version,
+            declared,
+            lock: locks.iter().find(|it| it.package() == name),
+            download_url: tokens.iter().find_map(|it| it.download_url),
+        };
+        Wanted { name, source: stated.source(), tokens }
+    });
+    wanted.collect()
+}
+
+/// All that a project says about one package.
+struct Stated<'a> {
+    name: &'a str,
+    /// These two are from the options of its resources.
+    version: Option<&'a str>,
+    download_url: Option<&'a str>,
+    /// Its entry under `packages:`, which is a source or a record.
+    declared: Option<&'a Node>,
+    lock: Option<&'a Lock>,
+}
+
+impl Stated<'_> {
+    fn field(&self, name: &str) -> Option<&str> {
+        self.declared?.get(name)?.text()
+    }
+
+    fn source(&self) -> Result<PackageSource, String> {
+        let declared = self.declared.and_then(Node::text).or(self.field("source"));
+        let plugin = declared.or(self.lock.map(|it| it.name.as_str())).unwrap_or(self.name);
+        let version = self
+            .lock
+            .and_then(|it| it.version.as_deref())
+            .or(self.field("version"))
+            .or(self.version);
+        let is_path = plugin.starts_with(['.', '/']);
+        let version = version.filter(|_| !plugin.contains('@') && !is_path);
+        let download_url = self
+            .field("pluginDownloadURL")
+            .or(self.lock.and_then(|it| it.download_url.as_deref()))
+            .or(self.download_url);
+        Ok(PackageSource {
+            plugin: version.map_or(plugin.to_owned(), |version| format!("{plugin}@{version}")),
+            parameters: self.parameters()?,
+            download_url: download_url.map(str::to_owned),
+        })
+    }
+
+    fn parameters(&self) -> Result<Vec<String>, String> {
+        match (self.declared.and_then(|it| it.get("parameters")), self.lock) {
+            (Some(declared), _) => Ok(declared.items().iter().filter_map(Node::text).map(str::to_owned).collect()),
+            (None, Some(lock)) => lock.parameters().ok_or_else(|| {
+                "its lock file holds parameters that only its plugin can read; list them under `packages:` in the project file".to_owned()
+            }),
+            (None, None) => Ok(Vec::new()),
+        }
+    }
 }

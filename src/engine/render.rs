@@ -1,8 +1,11 @@
 //! `render` and `compile`: the program with every use of config inlined or bound.
 
 use super::{Failure, Outcome, read};
+use crate::config::same_text;
 use crate::config::{Files, Scope};
-use crate::render::{Destination, Hook, first_call, for_scope, resolve, stack_of_run};
+use crate::render::{
+    Destination, Hook, first_call, for_scope, is_same_program, resolve, stack_of_run,
+};
 use crate::text::Source;
 use std::sync::Arc;
 
@@ -31,16 +34,44 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
     }
 }
 
-/// With no `hook`, this is Pulumi's first call, which only looks for plugins.
-pub(crate) fn compile(files: &Files, hook: Option<&Hook>) -> Rendered {
+/// What the hook can tell about the run that has called it.
+pub(crate) enum Call {
+    /// Pulumi's first call has no stack, and only looks for plugins.
+    First,
+    Run(Hook),
+    /// The stack and config that it was given may be those of another run.
+    Unknown,
+}
+
+pub(crate) fn compile(files: &Files, call: &Call) -> Rendered {
     let program = match read::any_program(files, None) {
         Ok(program) => program,
         Err(failure) => return failure.into(),
     };
-    let Some(hook) = hook else {
-        return Rendered { output: Some(first_call(&program).source), outcome: Outcome::default() };
+    let resolved = match call {
+        Call::First => {
+            return Rendered {
+                output: Some(first_call(&program).source),
+                outcome: Outcome::default(),
+            };
+        }
+        Call::Run(hook) => {
+            resolve(&program, &stack_of_run(&program.project, hook), Destination::Hook)
+        }
+        Call::Unknown => for_scope(&program, &Scope::Portable, Destination::Hook),
     };
-    let resolved = resolve(&program, &stack_of_run(&program.project, hook), Destination::Hook);
     let outcome = Outcome::new(&program.project, resolved.findings, resolved.not_checked);
     Rendered { output: resolved.output.map(|file| file.source), outcome }
+}
+
+/// Whether a generated file needs no new `render`. `fresh` is what that would write.
+pub(crate) fn is_up_to_date(
+    files: &Files,
+    scope: &Scope,
+    generated: &Source,
+    fresh: &Source,
+) -> bool {
+    same_text(&generated.text, &fresh.text)
+        || read::any_program(files, scope.stack())
+            .is_ok_and(|it| is_same_program(&it, scope, generated))
 }

@@ -1,6 +1,7 @@
 //! `values`: what every input receives, on each stack, in the project's present shape.
 
-use super::{Failure, read};
+use super::redact::Redactor;
+use super::{Failure, Outcome, read};
 use crate::config::{File, Files, MASK, Project, Shape, Stack};
 use crate::deliver::{Content, Deliveries, Delivery, Marks, Release, deliver};
 use crate::diagnostic::{Finding, INVALID_FILE};
@@ -54,7 +55,10 @@ fn once_resolved<'a>(
 ) -> Result<StackValues, Failure> {
     let resolved = resolve(source, stack, Destination::Hook);
     let Some(output): Option<File> = resolved.output else {
-        let errors = resolved.findings.into_iter().filter(Finding::is_error);
+        let errors = Outcome::new(&source.project, resolved.findings, Vec::new())
+            .findings
+            .into_iter()
+            .filter(Finding::is_error);
         let stops = errors.map(|finding| (finding.place, finding.message)).collect();
         return Ok(StackValues {
             stack: stack.name.map(str::to_owned),
@@ -79,8 +83,12 @@ fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
             ..Finding::error(INVALID_FILE, program.place(Span::at(0)), message)
         }));
     }
-    let stops =
+    let mut stops: Vec<_> =
         deliveries.stops.iter().map(|stop| (stop.place.clone(), stop.reason.clone())).collect();
+    if !stops.is_empty() {
+        let mut redactor = Redactor::new(&program.project);
+        stops.iter_mut().for_each(|(place, reason)| redactor.stop(place, reason));
+    }
     let mut values = StackValues {
         stack: config.stack.name.map(str::to_owned),
         stops,

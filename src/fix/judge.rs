@@ -213,7 +213,9 @@ impl<'j, 'a> Judge<'j, 'a> {
             self.kept().chain(trial.iter().map(|(_, it)| *it)).collect();
         let changes = proposals.iter().flat_map(|it| &it.changes);
         let upkeep = proposals.iter().flat_map(|it| &it.upkeep);
-        let files = match Rewrite::new(before, changes.chain(upkeep), Lines::MayMove).finish() {
+        let mut rewrite = Rewrite::new(before, Lines::MayMove);
+        rewrite.apply(changes.chain(upkeep));
+        let files = match rewrite.finish() {
             Ok(edited) => before.project.files.with_edited(edited),
             Err(failure) => return Trial::Unwritable(failure.message),
         };

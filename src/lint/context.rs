@@ -1,7 +1,7 @@
 //! What a rule is given, and the parts of a finding that rules share.
 
 use super::Lint;
-use crate::config::{Hidden, Lookup, Project, Stack};
+use crate::config::{Hidden, Key, Lookup, Project, Stack};
 use crate::deliver::{Cause, Stop};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Evidence, Site, Survey, declared};
@@ -64,6 +64,13 @@ impl<'s, 'a> Context<'s, 'a> {
             Lookup::Hidden(Hidden::NoStack) => self.coverage == Coverage::Surveyed,
             _ => false,
         }
+    }
+
+    /// An alias needs its own copy of a default that only the host applies, and no fix copies a secret.
+    pub(super) fn has_secret_host_default(&self, key: &Key) -> bool {
+        let mut declarations = self.project.declared(key);
+        self.project.is_declared_secret(key)
+            && declarations.any(|it| !it.is_read_by_cli() && it.default().is_some())
     }
 
     /// The stops of these causes. One that several stacks have comes once.

@@ -1,19 +1,24 @@
-//! A program in the project file that Pulumi never runs, because another file comes first.
+//! A program in the project file that Pulumi never runs: another file comes first, or the
+//! language host does not read a file of that name.
 
 use super::{Context, Lint, Rule};
+use crate::deliver::Cause;
 use crate::diagnostic::Finding;
 use crate::program::program_block;
 
 pub(super) const RULE: Rule = Rule {
     name: "hidden-program",
-    summary: "Main.yaml hides the program in the project file.",
+    summary: "Pulumi never runs the program in the project file.",
     check: Some(check),
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let files = context.project.files;
     let (Some(main), Some(hidden)) = (&files.main, program_block(files.project.root())) else {
-        return Vec::new();
+        let stops = context.stops(&[Cause::NoProgram]).into_iter();
+        return stops
+            .map(|it| it.finding(RULE.name, it.stop.reason.clone(), context.project).into())
+            .collect();
     };
     let (name, place) = (main.source.name(), files.project.at(hidden.key.span));
     let finding =

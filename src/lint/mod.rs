@@ -10,9 +10,12 @@ mod failing_expression;
 mod guessed_type;
 mod hidden_program;
 mod invalid_declaration;
+mod invalid_file;
 mod malformed_placeholder;
+mod manual;
 mod missing_value;
 mod not_checked;
+mod oversized_config;
 mod proposal;
 mod reference_cycle;
 mod refused_declaration;
@@ -33,12 +36,14 @@ mod unresolved_placeholder;
 mod unused_ignore;
 
 pub(crate) use context::{Context, Coverage};
+pub(crate) use manual::manual;
 pub(crate) use not_checked::{Keys, NotChecked, bind_hidden, not_checked};
 pub(crate) use proposal::{Effect, Proposal};
 pub(crate) use unused_ignore::{silence, silence_and_report};
 
 use crate::config::Shape;
 use crate::diagnostic::Finding;
+use crate::text::{nearest, shorten};
 
 /// A finding, with the edits that might mend it.
 #[derive(Clone)]
@@ -88,7 +93,7 @@ const RESOLVING: [Rule; 9] = [
     shadowed_variable::RULE,
 ];
 
-const CHECKING: [Rule; 18] = [
+const CHECKING: [Rule; 20] = [
     conflicting_types::RULE,
     retyped_reference::RULE,
     unquoted_scalar::RULE,
@@ -105,12 +110,25 @@ const CHECKING: [Rule; 18] = [
     refused_declaration::RULE,
     refused_value::RULE,
     failing_expression::RULE,
+    oversized_config::RULE,
     stale_schema::RULE,
     unused_ignore::RULE,
+    invalid_file::RULE,
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
     RESOLVING.iter().chain(&CHECKING)
+}
+
+/// The error is a sentence for the user.
+pub(crate) fn named(name: &str) -> Result<&'static Rule, String> {
+    all().find(|rule| rule.name == name).ok_or_else(|| {
+        let near = nearest(name, all().map(|rule| (rule.name, rule.name)));
+        let hint = near.map_or("`pyamlfix rule` lists them".to_owned(), |near| {
+            format!("did you mean `{near}`?")
+        });
+        format!("there is no rule `{}`; {hint}", shorten(name))
+    })
 }
 
 fn run<'a>(rules: impl Iterator<Item = &'static Rule>, context: &Context<'_, 'a>) -> Vec<Lint<'a>> {

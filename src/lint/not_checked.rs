@@ -2,17 +2,21 @@
 
 use super::{Context, Lint, Proposal, retyped_reference};
 use crate::bind::{Quoting, choose};
-use crate::config::{Address, Hidden, Key, Shape, Type};
+use crate::config::{Address, Hidden, Key, Project, Shape, Stack, Type};
 use crate::deliver::Access;
 use crate::infer::Site;
-use crate::text::OrderedMap;
-use crate::yaml::Node;
+use crate::text::{Location, OrderedMap, Span};
+use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
 pub(crate) struct NotChecked {
     pub key: String,
     pub stack: Option<String>,
     pub hidden: Hidden,
+    /// Where the stack sets the key, or else where the program reads it.
+    pub place: Location,
+    /// The project file.
+    pub project: PathBuf,
 }
 
 /// Which keys are listed.
@@ -24,43 +28,64 @@ pub(crate) enum Keys {
 
 /// Each key on each stack that is hidden in part or whole.
 pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotChecked> {
-    let project = context.project;
-    let mut found: OrderedMap<(Option<&Key>, Option<&str>), Hidden> = OrderedMap::default();
+    let mut list = List { project: context.project, entries: OrderedMap::default() };
     for used in &context.survey.uses {
         for arrival in used
             .arrivals
             .iter()
             .filter(|it| !used.origin.is_placeholder() || !context.is_missing(it))
         {
-            found.extend(
-                arrival
-                    .lookup
-                    .hidden()
-                    .map(|it| ((Some(&used.address.key), arrival.stack.name), it)),
-            );
+            if let Some(hidden) = arrival.lookup.hidden() {
+                list.add(
+                    Some(&used.address.key),
+                    arrival.stack,
+                    hidden,
+                    context.program.place(used.origin.span),
+                );
+            }
         }
     }
-    for stack in context.survey.stacks.iter().filter(|_| keys == Keys::All) {
-        let is_plain =
-            |key: &Key, it: &Node| it.scalar().is_some() && !project.is_declared_secret(key);
-        for (key, _) in stack.settings.iter().filter(|(key, it)| !is_plain(key, &it.entry.value)) {
-            let hidden = project.lookup(stack, &Address::whole(key)).hidden();
-            found.extend(hidden.map(|hidden| ((Some(key), stack.name), hidden)));
+    if keys == Keys::All {
+        context.survey.stacks.iter().for_each(|stack| list.add_unused(stack));
+    }
+    list.entries.into_values().collect()
+}
+
+struct List<'l, 'a> {
+    project: &'a Project<'a>,
+    /// By key and stack. With no key, it stands for all that an environment supplies.
+    entries: OrderedMap<(Option<&'l Key>, Option<&'a str>), NotChecked>,
+}
+
+impl<'l, 'a: 'l> List<'l, 'a> {
+    fn add(&mut self, key: Option<&'l Key>, stack: &Stack<'a>, hidden: Hidden, read_at: Location) {
+        let setting = key.and_then(|key| stack.settings.get(key));
+        self.entries.entry((key, stack.name)).or_insert_with(|| NotChecked {
+            key: key.map_or("environment", |key| key.short(self.project.name)).to_owned(),
+            stack: stack.name.map(str::to_owned),
+            hidden,
+            place: setting.map_or(read_at, |it| it.file.at(it.entry.key.span)),
+            project: self.project.files.project.source.path.clone(),
+        });
+    }
+
+    fn add_unused(&mut self, stack: &'a Stack<'a>) {
+        let (project, file) = (self.project, stack.file.unwrap_or(&self.project.files.project));
+        for (key, setting) in &stack.settings {
+            let is_plain =
+                setting.entry.value.scalar().is_some() && !project.is_declared_secret(key);
+            if !is_plain && let Some(hidden) = project.lookup(stack, &Address::whole(key)).hidden()
+            {
+                self.add(Some(key), stack, hidden, file.at(setting.entry.key.span));
+            }
+        }
+        let is_listed =
+            |it: &NotChecked| it.hidden == Hidden::Environment && it.stack.as_deref() == stack.name;
+        if stack.environment && !self.entries.values().any(is_listed) {
+            let span = file.root().field_entry("environment").map_or(Span::at(0), |it| it.key.span);
+            self.add(None, stack, Hidden::Environment, file.at(span));
         }
     }
-    let named = found.iter().filter(|(_, hidden)| **hidden == Hidden::Environment);
-    let named: foldhash::HashSet<_> = named.map(|((_, stack), _)| *stack).collect();
-    for stack in context.survey.stacks.iter().filter(|it| keys == Keys::All && it.environment) {
-        if !named.contains(&stack.name) {
-            found.insert((None, stack.name), Hidden::Environment);
-        }
-    }
-    let described = found.into_iter().map(|((key, stack), hidden)| NotChecked {
-        key: key.map_or("environment", |key| key.short(project.name)).to_owned(),
-        stack: stack.map(str::to_owned),
-        hidden,
-    });
-    described.collect()
 }
 
 /// Binds native references to hidden values. It is a guess, since we cannot show what it changes.
@@ -70,6 +95,7 @@ pub(crate) fn bind_hidden<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         let mut hidden = site.arrivals().filter_map(|it| it.lookup.hidden());
         !site.is_placeholder()
             && site.first.alias.is_none()
+            && !context.has_secret_host_default(&site.first.address.key)
             && hidden.any(|it| it != Hidden::NoStack)
     };
     let sites =

@@ -2,7 +2,7 @@
 
 use super::{Context, Effect, Lint, Proposal, Rule};
 use crate::bind::{Change, Replacement};
-use crate::config::{MASK, Type, literal};
+use crate::config::{Type, literal};
 use crate::deliver::{Access, print_scalar};
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Evidence, LiteralUse, Need, is_everyday};
@@ -20,16 +20,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     for used in &context.survey.literals {
         by_literal.entry(used.node.span).or_default().push(used);
     }
-    let secrets =
-        std::cell::LazyCell::new(|| context.project.secret_spans(context.project.program));
-    let is_secret = |span: Span| {
-        let before = secrets.partition_point(|secret| secret.start <= span.start);
-        before
-            .checked_sub(1)
-            .and_then(|it| secrets.get(it))
-            .is_some_and(|it| it.touches(span.start))
-    };
-    by_literal.values().filter_map(|uses| lint(context, uses, &is_secret)).collect()
+    by_literal.values().filter_map(|uses| lint(context, uses)).collect()
 }
 
 fn string_need(used: &LiteralUse<'_>) -> Option<Need> {
@@ -46,11 +37,7 @@ fn severity(node: &Node, need: Need) -> Option<Severity> {
     }
 }
 
-fn lint<'a>(
-    context: &Context<'_, 'a>,
-    uses: &[&LiteralUse<'a>],
-    is_secret: &impl Fn(Span) -> bool,
-) -> Option<Lint<'a>> {
+fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
     let node = uses.first()?.node;
     let faults = uses
         .iter()
@@ -60,19 +47,15 @@ fn lint<'a>(
     let (text, value) = (node.text()?, literal(node));
     let sent =
         if need.evidence == Evidence::Text { Value::string(print_scalar(&value)) } else { value };
-    let shown = |text: String| if is_secret(node.span) { MASK.to_owned() } else { text };
-    let message =
-        format!("unquoted {} is sent as {}", shown(shorten(text)), shown(sent.describe()));
+
+    let message = format!("unquoted {} is sent as {}", shorten(text), sent.describe());
     let finding = Finding::error(RULE.name, context.program.place(node.span), message)
         .with_severity(severity)
         .label(need.explain())
         .help("give the input that needs a string a literal of its own, in quotes");
-    let quoted = shown(Value::string(text).show());
-    let effect = Effect {
-        stacks: "every stack".to_owned(),
-        before: shown(sent.show()),
-        after: quoted.clone(),
-    };
+    let quoted = Value::string(text).show();
+    let effect =
+        Effect { stacks: "every stack".to_owned(), before: sent.show(), after: quoted.clone() };
     let proposals = proposals(context, node, uses, &format!("write {quoted}")).into_iter();
     Some(
         Lint::from(finding)

@@ -49,6 +49,9 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a
             ("write the value here, or render the project from Pulumi-src.yaml".to_owned(), None)
         }
         _ if is_broken => ("mend its other error, then run `pyamlfix fix`".to_owned(), None),
+        _ if context.has_secret_host_default(&site.first.address.key) => {
+            (cannot_bind("an alias would need a copy of its secret default"), None)
+        }
         Ok(proposal) => {
             ("use a hooked project (`compiler: pyamlfix compile`)".to_owned(), proposal)
         }

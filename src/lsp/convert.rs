@@ -1,23 +1,16 @@
-//! Between our offsets, paths and findings and the protocol's.
+//! Between our offsets and findings and the protocol's.
 
 use crate::diagnostic::Finding;
-use crate::text::{Location, Source, Span, uri_path};
-use serde_json::{Value as Json, json};
-use std::path::{Path, PathBuf};
+use crate::text::{Edit, Source, Span};
+use lsp_types::{
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Position, Range,
+    TextEdit,
+};
+use similar::{DiffTag, TextDiff};
+use unicode_segmentation::UnicodeSegmentation;
 
-pub(super) fn path(uri: &str) -> Option<PathBuf> {
-    let path = uri.strip_prefix("file://")?;
-    let path = percent_encoding::percent_decode_str(path.strip_prefix("localhost").unwrap_or(path))
-        .decode_utf8()
-        .ok()?;
-    Some(PathBuf::from(if cfg!(windows) { path.trim_start_matches('/') } else { &path }))
-}
-
-pub(super) fn uri(path: &Path) -> String {
-    let path =
-        path.to_string_lossy().trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/");
-    format!("file:///{}", uri_path(path.trim_start_matches('/')))
-}
+/// Changed lines are compared letter by letter up to this many bytes.
+const MOST_REFINED: usize = 20_000;
 
 /// Editors keep a byte-order mark out of their buffers. Where one sends it, it is a character.
 pub(super) struct Positions<'a> {
@@ -30,56 +23,97 @@ impl Positions<'_> {
         usize::from(self.is_buffer && line == 0 && self.source.start() > 0)
     }
 
-    fn position(&self, offset: usize) -> Json {
+    fn position(&self, offset: usize) -> Position {
         let line = self.source.line_of(offset);
-        json!({"line": line, "character": self.source.before(offset).encode_utf16().count() + self.mark(line)})
+        let character = self.source.before(offset).encode_utf16().count() + self.mark(line);
+        let [line, character] = [line, character].map(|it| u32::try_from(it).unwrap_or(u32::MAX));
+        Position { line, character }
     }
 
-    pub fn range(&self, span: Span) -> Json {
-        json!({"start": self.position(span.start), "end": self.position(span.end)})
+    pub fn range(&self, span: Span) -> Range {
+        Range::new(self.position(span.start), self.position(span.end))
     }
 
     /// A position past the end of its line is that end.
-    pub fn offset(&self, position: &Json) -> usize {
-        let number = |name: &str| {
-            position[name].as_u64().and_then(|it| usize::try_from(it).ok()).unwrap_or_default()
-        };
-        let line = self.source.line(number("line"));
-        let mut units = self.mark(number("line"));
-        let mut letters = line.of(&self.source.text).char_indices();
-        let reached = letters
-            .find(|(_, letter)| (units >= number("character"), units += letter.len_utf16()).0);
-        reached.map_or(line.end, |(at, _)| line.start + at)
+    pub fn offset(&self, position: Position) -> usize {
+        let line = self.source.line(position.line as usize);
+        let mut units = self.mark(position.line as usize);
+        for (at, letter) in line.of(&self.source.text).char_indices() {
+            if units >= position.character as usize {
+                return line.start + at;
+            }
+            units += letter.len_utf16();
+        }
+        line.end
     }
 
-    /// Small edits that turn the text into `new`, so that the cursor and marks stay put.
-    pub fn edits(&self, new: &Source) -> Json {
-        let old = self.source;
-        let start = |source: &Source, line: usize| source.line(line).start;
-        let changes = similar::TextDiff::from_lines(&old.text, &new.text);
-        let changes = changes.ops().iter().filter(|op| op.tag() != similar::DiffTag::Equal).map(|op| {
-            let (from, to) = (op.old_range(), op.new_range());
-            let span = Span::new(start(old, from.start), start(old, from.end));
-            let (before, after) = (span.of(&old.text), Span::new(start(new, to.start), start(new, to.end)).of(&new.text));
-            let shared = before.chars().zip(after.chars()).take_while(|(a, b)| a == b && !matches!(a, '\r' | '\n'));
-            let shared: usize = shared.map(|(letter, _)| letter.len_utf8()).sum();
-            json!({"range": self.range(Span::new(span.start + shared, span.end)), "newText": after.get(shared..)})
-        });
-        changes.collect()
+    /// The smallest edits that turn the text into `new`. So the cursor and marks stay put, and no
+    /// message repeats a secret that stands on an edited line.
+    pub fn edits(&self, new: &Source) -> Vec<TextEdit> {
+        let lines = |source: &Source, lines: std::ops::Range<usize>| {
+            Span::new(source.line(lines.start).start, source.line(lines.end).start)
+        };
+        let mut edits = Vec::new();
+        for op in TextDiff::from_lines(&self.source.text, &new.text)
+            .ops()
+            .iter()
+            .filter(|op| op.tag() != DiffTag::Equal)
+        {
+            let span = lines(self.source, op.old_range());
+            let changes = changed_letters(
+                span.of(&self.source.text),
+                lines(new, op.new_range()).of(&new.text),
+            );
+            edits.extend(changes.into_iter().map(|Edit { span: inner, text }| {
+                TextEdit::new(
+                    self.range(Span::new(span.start + inner.start, span.start + inner.end)),
+                    text,
+                )
+            }));
+        }
+        edits
     }
 }
 
-pub(super) fn diagnostic(finding: &Finding, location: &impl Fn(&Location) -> Json) -> Json {
-    let related = finding
-        .related
-        .iter()
-        .map(|(place, label)| json!({"location": location(place), "message": label}));
-    json!({
-        "range": location(&finding.place)["range"],
-        "severity": if finding.is_error() { 1 } else { 2 },
-        "code": finding.rule,
-        "source": "pyamlfix",
-        "message": finding.sentence(),
-        "relatedInformation": related.collect::<Json>(),
-    })
+/// Graphemes keep a CRLF together, inside which no position can stand.
+fn changed_letters(old: &str, new: &str) -> Vec<Edit> {
+    if old.len() + new.len() > MOST_REFINED {
+        return vec![Edit::new(Span::new(0, old.len()), new)];
+    }
+    let (old_letters, new_letters): (Vec<&str>, Vec<&str>) =
+        (old.graphemes(true).collect(), new.graphemes(true).collect());
+    let (mut edits, mut start) = (Vec::new(), 0);
+    for op in similar::capture_diff_slices(similar::Algorithm::Myers, &old_letters, &new_letters) {
+        let end = start + old_letters.get(op.old_range()).unwrap_or_default().concat().len();
+        if op.tag() != DiffTag::Equal {
+            edits.push(Edit::new(
+                Span::new(start, end),
+                new_letters.get(op.new_range()).unwrap_or_default().concat(),
+            ));
+        }
+        start = end;
+    }
+    edits
+}
+
+pub(super) fn diagnostic(finding: &Finding, documents: &super::Documents) -> Diagnostic {
+    let related = finding.related.iter().filter_map(|(place, label)| {
+        Some(DiagnosticRelatedInformation {
+            location: documents.location(place)?,
+            message: label.clone(),
+        })
+    });
+    Diagnostic {
+        range: documents.range(&finding.place),
+        severity: Some(if finding.is_error() {
+            DiagnosticSeverity::ERROR
+        } else {
+            DiagnosticSeverity::WARNING
+        }),
+        code: Some(NumberOrString::String(finding.rule.to_owned())),
+        source: Some("pyamlfix".to_owned()),
+        message: finding.sentence(),
+        related_information: Some(related.collect()),
+        ..Diagnostic::default()
+    }
 }

@@ -1,118 +1,151 @@
 //! The open Pulumi files, and the diagnostics of their projects.
 
 use super::convert::{self, Positions};
-use crate::engine::{self, Outcome};
+use crate::engine;
+use crate::engine::Outcome;
 use crate::text::{Location, Source};
-use crate::workspace::{self, Anchor, Buffers};
-use serde_json::{Value as Json, json};
+use crate::workspace;
+use crate::workspace::{Anchor, Buffers};
+use lsp_server::Notification;
+use lsp_types::notification::{
+    DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument,
+    DidSaveTextDocument, Notification as _,
+};
+use lsp_types::{
+    Diagnostic, DidCloseTextDocumentParams, PublishDiagnosticsParams, Range,
+    TextDocumentContentChangeEvent,
+};
+use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use url::Url;
+
+/// What we read of `didOpen` and `didChange`. Some clients leave out the other fields.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Update {
+    text_document: Document,
+    #[serde(default)]
+    content_changes: Vec<TextDocumentContentChangeEvent>,
+}
+
+#[derive(Deserialize)]
+struct Document {
+    uri: Url,
+    version: Option<i32>,
+    text: Option<String>,
+}
 
 pub(super) struct Open {
     pub path: PathBuf,
     pub anchor: Anchor,
-    version: Json,
+    version: Option<i32>,
 }
 
 #[derive(Default)]
 pub(super) struct Documents {
-    /// By the client's own spelling of the URI.
-    pub open: BTreeMap<String, Open>,
+    /// By the client's own spelling of the URI, which it expects to get back.
+    pub open: BTreeMap<Url, Open>,
     pub buffers: Buffers,
     stale: BTreeSet<Anchor>,
     /// The files of each project that show diagnostics now.
-    marked: BTreeMap<Anchor, BTreeSet<String>>,
+    marked: BTreeMap<Anchor, BTreeSet<Url>>,
 }
 
 impl Documents {
-    pub fn notice(&mut self, method: &str, params: &Json) {
-        let document = &params["textDocument"];
-        let uri = document["uri"].as_str().unwrap_or_default();
-        match method {
-            "textDocument/didOpen" => _ = self.store(uri, &document["version"], &document["text"]),
-            "textDocument/didChange" => {
-                let last = params["contentChanges"].as_array().and_then(|changes| changes.last());
-                _ = last.and_then(|change| self.store(uri, &document["version"], &change["text"]));
+    /// `None` for a notification that is not about a Pulumi file.
+    pub fn notice(&mut self, Notification { method, params }: Notification) -> Option<()> {
+        match method.as_str() {
+            DidOpenTextDocument::METHOD | DidChangeTextDocument::METHOD => {
+                self.store(serde_json::from_value(params).ok()?)?
             }
-            "textDocument/didClose" => {
-                if let Some(closed) = self.open.remove(uri) {
-                    self.buffers.remove(&closed.path);
-                    self.marked.entry(closed.anchor.clone()).or_default().insert(uri.to_owned());
-                    self.stale.insert(closed.anchor);
-                }
+            DidCloseTextDocument::METHOD => {
+                let params: DidCloseTextDocumentParams = serde_json::from_value(params).ok()?;
+                self.close(params.text_document.uri)?;
             }
-            "textDocument/didSave" | "workspace/didChangeWatchedFiles" => {
+            DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => {
                 self.stale.extend(self.open.values().map(|open| open.anchor.clone()));
             }
             _ => {}
         }
+        Some(())
     }
 
     /// Other YAML files are never stored, so every request about them gets an empty answer.
-    fn store(&mut self, uri: &str, version: &Json, text: &Json) -> Option<()> {
-        let (path, anchor) =
-            Anchor::of_buffer(&convert::path(uri)?, |path| self.buffers.contains_key(path))?;
-        self.buffers.insert(path.clone(), Arc::new(Source::new(&path, text.as_str()?)));
+    fn store(&mut self, Update { text_document, mut content_changes }: Update) -> Option<()> {
+        let Document { uri, version, text } = text_document;
+        let text = content_changes.pop().map(|change| change.text).or(text)?;
+        let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file")?;
+        let (path, anchor) = Anchor::of_buffer(&path, |path| self.buffers.contains_key(path))?;
+        self.buffers.insert(path.clone(), Arc::new(Source::new(&path, text)));
         self.stale.insert(anchor.clone());
-        let previous =
-            self.open.insert(uri.to_owned(), Open { path, anchor, version: version.clone() });
+        let previous = self.open.insert(uri, Open { path, anchor, version });
         self.stale.extend(previous.map(|it| it.anchor));
         Some(())
     }
 
-    pub fn uri(&self, path: &Path) -> String {
-        self.open
-            .iter()
-            .find(|(_, open)| open.path == path)
-            .map_or_else(|| convert::uri(path), |(uri, _)| uri.clone())
+    fn close(&mut self, uri: Url) -> Option<()> {
+        let closed = self.open.remove(&uri)?;
+        self.buffers.remove(&closed.path);
+        self.marked.entry(closed.anchor.clone()).or_default().insert(uri);
+        self.stale.insert(closed.anchor);
+        Some(())
+    }
+
+    pub fn uri(&self, path: &Path) -> Option<Url> {
+        let open = self.open.iter().find(|(_, open)| open.path == path);
+        open.map(|(uri, _)| uri.clone()).or_else(|| Url::from_file_path(path).ok())
     }
 
     pub fn positions<'a>(&self, source: &'a Source) -> Positions<'a> {
         Positions { source, is_buffer: self.buffers.contains_key(&source.path) }
     }
 
-    pub fn location(&self, place: &Location) -> Json {
-        json!({"uri": self.uri(&place.source.path), "range": self.positions(&place.source).range(place.span)})
+    /// A masked copy has the offsets of its buffer, but not the same count of UTF-16 units.
+    pub fn range(&self, place: &Location) -> Range {
+        self.positions(self.buffers.get(&place.source.path).unwrap_or(&place.source))
+            .range(place.span)
+    }
+
+    pub fn location(&self, place: &Location) -> Option<lsp_types::Location> {
+        Some(lsp_types::Location::new(self.uri(&place.source.path)?, self.range(place)))
     }
 
     /// The notifications that bring every changed project's diagnostics up to date.
-    pub fn diagnostics(&mut self) -> Vec<Json> {
+    pub fn diagnostics(&mut self) -> Vec<PublishDiagnosticsParams> {
         let mut notifications = Vec::new();
         for anchor in std::mem::take(&mut self.stale) {
-            let open = self
-                .open
-                .iter()
-                .filter(|(_, open)| open.anchor == anchor)
-                .map(|(uri, _)| uri.clone());
-            let mut by_file: BTreeMap<String, Vec<Json>> =
-                open.map(|uri| (uri, Vec::new())).collect();
-            if !by_file.is_empty() {
-                let files = workspace::load(&anchor, &self.buffers).whole();
-                for finding in
-                    files.map_or_else(Outcome::from, |files| engine::check(&files, None)).findings
-                {
-                    let diagnostic = convert::diagnostic(&finding, &|place| self.location(place));
-                    by_file
-                        .entry(self.uri(&finding.place.source.path))
-                        .or_default()
-                        .push(diagnostic);
-                }
-            }
+            let mut by_file = self.diagnostics_of(&anchor);
             let marked =
                 by_file.iter().filter(|(_, found)| !found.is_empty()).map(|(uri, _)| uri.clone());
             for uri in self.marked.insert(anchor, marked.collect()).unwrap_or_default() {
                 by_file.entry(uri).or_default();
             }
             for (uri, diagnostics) in by_file {
-                let mut params = json!({"uri": uri});
-                params["diagnostics"] = diagnostics.into();
-                if let Some(open) = self.open.get(&uri).filter(|open| open.version.is_number()) {
-                    params["version"] = open.version.clone();
-                }
-                notifications.push(params);
+                let version = self.open.get(&uri).and_then(|open| open.version);
+                notifications.push(PublishDiagnosticsParams { uri, diagnostics, version });
             }
         }
         notifications
+    }
+
+    /// A project with no open file has none.
+    fn diagnostics_of(&self, anchor: &Anchor) -> BTreeMap<Url, Vec<Diagnostic>> {
+        let open = self.open.iter().filter(|(_, open)| open.anchor == *anchor);
+        let mut by_file: BTreeMap<_, Vec<_>> =
+            open.map(|(uri, _)| (uri.clone(), Vec::new())).collect();
+        if by_file.is_empty() {
+            return by_file;
+        }
+        let files = workspace::load(anchor, &self.buffers).whole();
+        for finding in
+            files.map_or_else(Outcome::from, |files| engine::check(&files, None)).findings
+        {
+            if let Some(uri) = self.uri(&finding.place.source.path) {
+                by_file.entry(uri).or_default().push(convert::diagnostic(&finding, self));
+            }
+        }
+        by_file
     }
 }

@@ -3,62 +3,106 @@
 mod convert;
 mod documents;
 mod requests;
+mod transport;
 
 use anyhow::Result;
 use documents::Documents;
-use lsp_server::{Connection, ErrorCode, Message, Notification, Response};
-use serde_json::json;
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use lsp_types::notification::{Exit, Notification as _, PublishDiagnostics};
+use lsp_types::request::{Initialize, Request as _, Shutdown};
+use lsp_types::{
+    CodeActionKind, CodeActionOptions, CompletionOptions, InitializeResult, OneOf,
+    PositionEncodingKind, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
+    TextDocumentSyncOptions,
+};
 
-pub(crate) fn serve() -> Result<()> {
-    let (connection, threads) = Connection::stdio();
-    let (id, _) = connection.initialize_start()?;
-    let capabilities = json!({
-        "positionEncoding": "utf-16",
-        "textDocumentSync": {"openClose": true, "change": 1, "save": true},
-        "documentFormattingProvider": true,
-        "codeActionProvider": {"codeActionKinds": ["quickfix", requests::FIX_ALL]},
-        "hoverProvider": true,
-        "definitionProvider": true,
-        "completionProvider": {"triggerCharacters": [":", "|", "."]},
-    });
-    let info = json!({"name": "pyamlfix", "version": env!("CARGO_PKG_VERSION")});
-    connection.initialize_finish(id, json!({"capabilities": capabilities, "serverInfo": info}))?;
-    let mut documents = Documents::default();
-    for message in &connection.receiver {
-        if matches!(message, Message::Request(_)) {
-            publish(&connection, &mut documents)?;
-        }
-        match message {
-            Message::Request(request) if connection.handle_shutdown(&request)? => break,
-            Message::Request(request) => {
-                let response = match requests::answer(&documents, &request.method, &request.params)
-                {
-                    Some(result) => Response::new_ok(request.id, result),
-                    None => Response::new_err(
-                        request.id,
-                        ErrorCode::MethodNotFound as i32,
-                        request.method,
-                    ),
-                };
-                connection.sender.send(response.into())?;
-            }
-            Message::Notification(note) if note.method == "exit" => break,
-            Message::Notification(note) => documents.notice(&note.method, &note.params),
-            Message::Response(_) => {}
-        }
-        // While edits are queued, diagnostics would be stale before they were sent.
-        if connection.receiver.is_empty() {
-            publish(&connection, &mut documents)?;
-        }
-    }
-    drop(connection);
-    Ok(threads.join()?)
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Phase {
+    Starting,
+    Serving,
+    /// Only a server that ends in this phase exits with code 0.
+    ShutDown,
 }
 
-fn publish(connection: &Connection, documents: &mut Documents) -> Result<()> {
+/// Returns the phase that the server was in when it was told to exit, or its input ended.
+pub(crate) fn serve() -> Result<Phase> {
+    let incoming = transport::listen()?;
+    let (mut phase, mut documents) = (Phase::Starting, Documents::default());
+    loop {
+        // While edits are queued, diagnostics would be stale before they were sent.
+        let waiting = incoming.try_recv().ok();
+        if phase == Phase::Serving && !matches!(waiting, Some(Ok(Message::Notification(_)))) {
+            publish(&mut documents)?;
+        }
+        match waiting.or_else(|| incoming.recv().ok()) {
+            None => return Ok(phase),
+            Some(Err(code)) => transport::refuse(code)?,
+            Some(Ok(Message::Request(request))) => {
+                transport::send(respond(&mut phase, &documents, request))?
+            }
+            Some(Ok(Message::Notification(note))) if note.method == Exit::METHOD => {
+                return Ok(phase);
+            }
+            Some(Ok(Message::Notification(note))) if phase == Phase::Serving => {
+                _ = documents.notice(note)
+            }
+            Some(Ok(_)) => {}
+        }
+    }
+}
+
+fn respond(phase: &mut Phase, documents: &Documents, request: Request) -> Response {
+    let Request { id, method, params } = request;
+    let answer = match (*phase, method.as_str()) {
+        (Phase::Starting, Initialize::METHOD) => {
+            *phase = Phase::Serving;
+            return Response::new_ok(id, introduction());
+        }
+        (Phase::Starting, _) => Err(ErrorCode::ServerNotInitialized),
+        (Phase::Serving, Shutdown::METHOD) => {
+            *phase = Phase::ShutDown;
+            Ok(serde_json::Value::Null)
+        }
+        (Phase::ShutDown, _) | (_, Initialize::METHOD) => Err(ErrorCode::InvalidRequest),
+        (Phase::Serving, method) => requests::answer(documents, method, params),
+    };
+    match answer {
+        Ok(result) => Response::new_ok(id, result),
+        Err(code) => Response::new_err(id, code as i32, method),
+    }
+}
+
+fn introduction() -> InitializeResult {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::FULL),
+        save: Some(true.into()),
+        ..Default::default()
+    };
+    let code_action_kinds = Some(vec![CodeActionKind::QUICKFIX, requests::FIX_ALL]);
+    let trigger_characters = Some([":", "|", "."].map(str::to_owned).to_vec());
+    let capabilities = ServerCapabilities {
+        position_encoding: Some(PositionEncodingKind::UTF16),
+        text_document_sync: Some(sync.into()),
+        document_formatting_provider: Some(OneOf::Left(true)),
+        code_action_provider: Some(
+            CodeActionOptions { code_action_kinds, ..Default::default() }.into(),
+        ),
+        hover_provider: Some(true.into()),
+        definition_provider: Some(OneOf::Left(true)),
+        completion_provider: Some(CompletionOptions { trigger_characters, ..Default::default() }),
+        ..Default::default()
+    };
+    let version = Some(env!("CARGO_PKG_VERSION").to_owned());
+    InitializeResult {
+        capabilities,
+        server_info: Some(ServerInfo { name: "pyamlfix".to_owned(), version }),
+    }
+}
+
+fn publish(documents: &mut Documents) -> Result<()> {
     for params in documents.diagnostics() {
-        let note = Notification::new("textDocument/publishDiagnostics".to_owned(), params);
-        connection.sender.send(note.into())?;
+        transport::send(Notification::new(PublishDiagnostics::METHOD.to_owned(), params))?;
     }
     Ok(())
 }

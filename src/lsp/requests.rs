@@ -5,42 +5,79 @@ use super::documents::{Documents, Open};
 use crate::config::Files;
 use crate::diagnostic::Safety;
 use crate::engine;
+use crate::engine::QuickFix;
 use crate::report;
 use crate::text::{Span, shorten};
-use crate::workspace::{self, Loaded};
-use serde_json::{Map, Value as Json, json};
+use crate::workspace;
+use crate::workspace::Loaded;
+use lsp_server::ErrorCode;
+use lsp_types::request::{
+    CodeActionRequest, Completion, Formatting, GotoDefinition, HoverRequest, Request as _,
+};
+use lsp_types::{
+    CodeAction, CodeActionKind, CompletionItem, CompletionItemKind, Hover, HoverContents,
+    MarkupContent, MarkupKind, Position, Range, TextDocumentIdentifier, TextEdit, WorkspaceEdit,
+};
+use serde::Deserialize;
+use serde_json::Value as Json;
 
-pub(super) const FIX_ALL: &str = "source.fixAll.pyamlfix";
+pub(super) const FIX_ALL: CodeActionKind = CodeActionKind::new("source.fixAll.pyamlfix");
 
-/// `None` for a method that we do not serve.
-pub(super) fn answer(documents: &Documents, method: &str, params: &Json) -> Option<Json> {
-    let handler: fn(&Request) -> Option<Json> = match method {
-        "textDocument/formatting" => |request| request.safe_edits(&request.load().whole().ok()?),
-        "textDocument/codeAction" => |request| request.code_actions(),
-        "textDocument/hover" => |request| request.hover(),
-        "textDocument/definition" => |request| request.definitions(),
-        "textDocument/completion" => |request| request.completions(),
-        _ => return None,
+/// What we read of any request. Some clients leave out the other fields.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Params {
+    text_document: TextDocumentIdentifier,
+    #[serde(default)]
+    position: Position,
+    #[serde(default)]
+    range: Range,
+    #[serde(default)]
+    context: Wishes,
+}
+
+#[derive(Default, Deserialize)]
+struct Wishes {
+    only: Option<Vec<CodeActionKind>>,
+}
+
+impl Wishes {
+    /// `source` covers `source.fixAll`.
+    fn cover(&self, kind: &CodeActionKind) -> bool {
+        let covers = |wish: &CodeActionKind| {
+            kind.as_str()
+                .strip_prefix(wish.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        self.only.as_ref().is_none_or(|only| only.iter().any(covers))
+    }
+}
+
+pub(super) fn answer(documents: &Documents, method: &str, params: Json) -> Result<Json, ErrorCode> {
+    let handler: fn(&Request) -> serde_json::Result<Json> = match method {
+        Formatting::METHOD => |request| serde_json::to_value(request.formatting()),
+        CodeActionRequest::METHOD => |request| serde_json::to_value(request.code_actions()),
+        HoverRequest::METHOD => |request| serde_json::to_value(request.hover()),
+        GotoDefinition::METHOD => |request| serde_json::to_value(request.definitions()),
+        Completion::METHOD => |request| serde_json::to_value(request.completions()),
+        _ => return Err(ErrorCode::MethodNotFound),
     };
-    let request = params["textDocument"]["uri"].as_str().and_then(|uri| {
-        let open = documents.open.get(uri)?;
-        Some(Request {
-            documents,
-            uri,
-            open,
-            buffer: documents.positions(documents.buffers.get(&open.path)?),
-            params,
-        })
-    });
-    Some(request.as_ref().and_then(handler).unwrap_or_default())
+    let params: Params = serde_json::from_value(params).or(Err(ErrorCode::InvalidParams))?;
+    let open = documents.open.get(&params.text_document.uri);
+    let Some((open, buffer)) =
+        open.and_then(|open| Some((open, documents.buffers.get(&open.path)?)))
+    else {
+        return Ok(Json::Null);
+    };
+    handler(&Request { documents, open, buffer: documents.positions(buffer), params })
+        .or(Err(ErrorCode::InternalError))
 }
 
 struct Request<'a> {
     documents: &'a Documents,
-    uri: &'a str,
     open: &'a Open,
     buffer: Positions<'a>,
-    params: &'a Json,
+    params: Params,
 }
 
 impl Request<'_> {
@@ -49,69 +86,84 @@ impl Request<'_> {
     }
 
     fn cursor(&self) -> usize {
-        self.buffer.offset(&self.params["position"])
+        self.buffer.offset(self.params.position)
     }
 
-    fn safe_edits(&self, files: &Files) -> Option<Json> {
+    fn formatting(&self) -> Option<Vec<TextEdit>> {
+        self.safe_edits(&self.load().whole().ok()?)
+    }
+
+    fn safe_edits(&self, files: &Files) -> Option<Vec<TextEdit>> {
         Some(self.buffer.edits(&*engine::fix_one(files, &self.open.path, Safety::Safe)?))
     }
 
-    fn code_actions(&self) -> Option<Json> {
-        let files = self.load().whole().ok()?;
-        let asked = |kind: &str| {
-            let covers = |it: &str| {
-                kind.strip_prefix(it).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-            };
-            self.params["context"]["only"]
-                .as_array()
-                .is_none_or(|only| only.iter().filter_map(Json::as_str).any(covers))
-        };
-        let [start, end] =
-            ["start", "end"].map(|side| self.buffer.offset(&self.params["range"][side]));
-        let fixes = asked("quickfix")
-            .then(|| engine::quick_fixes(&files, &self.open.path, Span::new(start, end)));
+    fn code_actions(&self) -> Option<Vec<CodeAction>> {
+        let (files, Params { range, context, .. }) = (self.load().whole().ok()?, &self.params);
         let mut actions = Vec::new();
-        for engine::QuickFix { finding, edited } in fixes.into_iter().flatten() {
-            let changes = edited.iter().filter_map(|new| {
-                let old = self.documents.positions(&files.find(&new.path)?.source);
-                Some((self.documents.uri(&new.path), old.edits(new)))
-            });
-            let safe = finding.fix == Some(Safety::Safe);
-            let subject = finding
-                .key
-                .as_deref()
-                .map_or("this value".to_owned(), |key| format!("`{}`", shorten(key)));
-            actions.push(json!({
-                "title": format!("Fix {subject} ({}{})", finding.rule, if safe { "" } else { ", unsafe: treats it as written" }),
-                "kind": "quickfix",
-                "isPreferred": safe,
-                "diagnostics": [convert::diagnostic(&finding, &|place| self.documents.location(place))],
-                "edit": {"changes": changes.collect::<Map<_, _>>()},
-            }));
+        if context.cover(&CodeActionKind::QUICKFIX) {
+            let span = Span::new(self.buffer.offset(range.start), self.buffer.offset(range.end));
+            actions.extend(
+                engine::quick_fixes(&files, &self.open.path, span)
+                    .iter()
+                    .map(|it| self.quick_fix(&files, it)),
+            );
         }
-        let edits = asked(FIX_ALL)
-            .then(|| self.safe_edits(&files))
-            .flatten()
-            .filter(|edits| *edits != json!([]));
-        actions.extend(edits.map(|edits| json!({"title": "Apply pyamlfix's safe fixes", "kind": FIX_ALL, "edit": {"changes": {self.uri: edits}}})));
-        Some(actions.into())
+        if context.cover(&FIX_ALL) {
+            actions.extend(self.fix_all(&files));
+        }
+        Some(actions)
     }
 
-    fn hover(&self) -> Option<Json> {
+    fn quick_fix(&self, files: &Files, QuickFix { finding, edited }: &QuickFix) -> CodeAction {
+        let changes = edited.iter().filter_map(|new| {
+            let old = self.documents.positions(&files.find(&new.path)?.source);
+            Some((self.documents.uri(&new.path)?, old.edits(new)))
+        });
+        let is_safe = finding.fix == Some(Safety::Safe);
+        let subject = finding
+            .key
+            .as_deref()
+            .map_or("this value".to_owned(), |key| format!("`{}`", shorten(key)));
+        let caution = if is_safe { "" } else { ", unsafe: treats it as written" };
+        CodeAction {
+            title: format!("Fix {subject} ({}{caution})", finding.rule),
+            kind: Some(CodeActionKind::QUICKFIX),
+            is_preferred: Some(is_safe),
+            diagnostics: Some(vec![convert::diagnostic(finding, self.documents)]),
+            edit: Some(WorkspaceEdit::new(changes.collect())),
+            ..CodeAction::default()
+        }
+    }
+
+    fn fix_all(&self, files: &Files) -> Option<CodeAction> {
+        let edits = self.safe_edits(files).filter(|edits| !edits.is_empty())?;
+        Some(CodeAction {
+            title: "Apply pyamlfix's safe fixes".to_owned(),
+            kind: Some(FIX_ALL),
+            edit: Some(WorkspaceEdit::new([(self.params.text_document.uri.clone(), edits)].into())),
+            ..CodeAction::default()
+        })
+    }
+
+    fn hover(&self) -> Option<Hover> {
         let (span, explained) =
             engine::explain_at(&self.load().files?, &self.open.path, self.cursor())?;
-        Some(
-            json!({"contents": {"kind": "markdown", "value": report::explain_markdown(&explained)}, "range": self.buffer.range(span)}),
-        )
+        let markup = MarkupContent {
+            kind: MarkupKind::Markdown,
+            value: report::explain_markdown(&explained),
+        };
+        Some(Hover {
+            contents: HoverContents::Markup(markup),
+            range: Some(self.buffer.range(span)),
+        })
     }
 
-    fn definitions(&self) -> Option<Json> {
-        let places = engine::definitions(&self.load().files?, &self.open.path, self.cursor())
-            .unwrap_or_default();
-        Some(places.iter().map(|place| self.documents.location(place)).collect())
+    fn definitions(&self) -> Option<Vec<lsp_types::Location>> {
+        let places = engine::definitions(&self.load().files?, &self.open.path, self.cursor());
+        Some(places.iter().flatten().filter_map(|place| self.documents.location(place)).collect())
     }
 
-    fn completions(&self) -> Option<Json> {
+    fn completions(&self) -> Option<Vec<CompletionItem>> {
         // A half-typed buffer may not parse; the keys of the saved file do as well.
         let saved = || {
             let mut buffers = self.documents.buffers.clone();
@@ -123,7 +175,17 @@ impl Request<'_> {
             self.buffer.source,
             self.cursor(),
         )?;
-        let (range, kind) = (self.buffer.range(found.replace), if found.is_type { 25 } else { 6 });
-        Some(found.choices.iter().map(|it| json!({"label": it, "kind": kind, "textEdit": {"range": range, "newText": it}})).collect())
+        let kind = if found.is_type {
+            CompletionItemKind::TYPE_PARAMETER
+        } else {
+            CompletionItemKind::VARIABLE
+        };
+        let items = found.choices.into_iter().map(|choice| CompletionItem {
+            text_edit: Some(TextEdit::new(self.buffer.range(found.replace), choice.clone()).into()),
+            label: choice,
+            kind: Some(kind),
+            ..CompletionItem::default()
+        });
+        Some(items.collect())
     }
 }

@@ -1,11 +1,12 @@
 //! Copies: where readers of one variable need different things, a reader gets a value of its own.
 
+use super::checks::Inlined;
 use super::plan::secret_if;
 use crate::bind::{Change, Replacement, assemble};
-use crate::config::Step;
+use crate::config::{Hidden, Step};
 use crate::deliver::{Content, Delivery, Marks};
 use crate::fix::Objection;
-use crate::infer::Relay;
+use crate::infer::{Relay, Survey, Use};
 use crate::program::{Program, ReceiverId};
 use crate::yaml::Value;
 use foldhash::HashSet;
@@ -13,26 +14,48 @@ use foldhash::HashSet;
 /// A value that is longer than this is not copied to a reader.
 const MAX_COPY: u64 = 1 << 20;
 
+pub(super) struct Copies<'a> {
+    pub changes: Vec<Change<'a>>,
+    pub inlined: Vec<Inlined>,
+}
+
+impl<'a> Copies<'a> {
+    /// A copy may hold any key that a variable reads, so the guard checks them all at the first copy.
+    fn new(survey: &Survey<'a>, changes: Vec<Change<'a>>) -> Self {
+        let is_visible = |used: &&Use| {
+            used.origin.in_variable
+                && used.arrivals.iter().all(|it| it.lookup.hidden() != Some(Hidden::Environment))
+        };
+        let inlined = match changes.first() {
+            Some(Change::Replace(first, _)) => {
+                let uses = survey.uses.iter().filter(is_visible);
+                uses.map(|used| Inlined { is_text: true, ..Inlined::of(used, first) }).collect()
+            }
+            _ => Vec::new(),
+        };
+        Self { changes, inlined }
+    }
+}
+
 /// For the readers on the way to an input that would suffer from an edit in their variable.
-pub(super) fn for_harmed<'a>(
-    program: &'a Program<'a>,
-    relays: &[Relay],
-    objections: &[Objection<'_>],
-) -> Vec<Change<'a>> {
+pub(super) fn for_harmed<'a>(survey: &Survey<'a>, objections: &[Objection<'_>]) -> Copies<'a> {
     let mut harmed: HashSet<(ReceiverId, &[Step])> = HashSet::default();
     for input in objections.iter().filter_map(Objection::input) {
         let paths = (0..=input.path.len()).filter_map(|end| input.path.get(..end));
         harmed.extend(paths.map(|path| (input.receiver, path)));
     }
     let relays =
-        relays.iter().filter(|it| harmed.contains(&(it.input.receiver, &it.input.path[..])));
-    relays.filter_map(|it| copy(program, it, &it.wanted)).collect()
+        survey.relays.iter().filter(|it| harmed.contains(&(it.input.receiver, &it.input.path[..])));
+    Copies::new(survey, relays.filter_map(|it| copy(survey.program, it, &it.wanted)).collect())
 }
 
 /// For every reader that its variable, left as it is, would give a wrong value.
-pub(super) fn for_wrong<'a>(program: &'a Program<'a>, relays: &[Relay]) -> Vec<Change<'a>> {
-    let wrong = relays.iter().filter(|it| it.wanted != it.sent && it.wanted.size() <= MAX_COPY);
-    wrong.filter_map(|it| copy(program, it, &only_changes(&it.wanted, &it.sent))).collect()
+pub(super) fn for_wrong<'a>(survey: &Survey<'a>) -> Copies<'a> {
+    let wrong =
+        survey.relays.iter().filter(|it| it.wanted != it.sent && it.wanted.size() <= MAX_COPY);
+    let changes =
+        wrong.filter_map(|it| copy(survey.program, it, &only_changes(&it.wanted, &it.sent)));
+    Copies::new(survey, changes.collect())
 }
 
 /// Marks the parts that are right already, so that they are still read from the variable.

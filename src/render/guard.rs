@@ -1,31 +1,219 @@
-//! Makes a rendered program fail on any stack but its own.
+//! The guard, which makes a rendered file fail on another stack, or once the config has changed.
 //!
-//! The host goes on after a variable fails, and registers every resource that does not use it.
-//! So each resource takes the guard, an empty list, as an option that a list leaves unchanged.
+//! The host goes on after a variable fails, and skips only what reads that variable. So each
+//! resource takes the guard, an empty list, as an option that such a list leaves unchanged. Outputs
+//! and function calls have no such option, so there each inlined value reads the guard itself.
 
-use crate::bind::{Rewrite, call, select};
-use crate::program::escape;
-use crate::yaml::{Node, Value};
+use super::checks::{self, ConfigCheck, Inlined};
+use crate::bind::{Binder, Change, Replacement, Rewrite, guarded, reference_to, select};
+use crate::config::{Stack, Step, literal};
+use crate::deliver::{Config, Marks, Release};
+use crate::program::{Expr, ExprKind, OPENER, Owner, Program, ReceiverPart, ReferenceId};
+use crate::text::Text;
+use crate::yaml::Value;
+use foldhash::HashMap;
 
-pub(super) fn add(rewrite: &mut Rewrite<'_>, stack: &str) {
-    let Rewrite { program, binder, draft, .. } = rewrite;
-    let project = &program.project;
-    let between = |name: &str| Value::string(format!("/{name}/"));
-    // Two pieces when the names are equal, and otherwise one, so that index 1 is out of bounds.
-    let pieces =
-        call("split", Value::List(vec![between(&escape(stack)), between("${pulumi.stack}")]));
-    let empty_list = select(0, Value::List(vec![Value::List(Vec::new()), select(1, pieces)]));
-    let wish =
-        format!("pyamlfix-rendered-for-{}", stack.replace(|it: char| !it.is_alphanumeric(), "-"));
-    let guard = Value::string(format!("${{{}}}", binder.variable(&wish, empty_list)));
-    for resource in project.section("resources").into_iter().flat_map(Node::children) {
-        let options = resource.field("options");
-        // With both options taken, it waits for another resource, which is guarded.
-        let mut free = ["dependsOn", "providers"]
-            .into_iter()
-            .filter(|name| options.is_none_or(|it| it.field(name).is_none()));
-        if let (Some(option), Some(_)) = (free.next(), resource.mapping()) {
-            draft.add_under(resource, "options", vec![(option.into(), guard.clone())]);
+/// The start of the name of each of the guard's variables.
+pub(super) const PREFIX: &str = "pyamlfix-rendered-for-";
+
+/// What a rendered file is right for.
+pub(super) struct Guard<'g, 'a> {
+    pub stack: &'a Stack<'a>,
+    pub inlined: &'g [Inlined],
+}
+
+impl<'a> Guard<'_, 'a> {
+    /// Makes the changes, each guarded where it needs to be.
+    pub fn apply(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
+        let program = rewrite.program;
+        let config = Config::new(&program.project, self.stack, Release::CURRENT);
+        // Whatever is read from a key that holds a secret is secret, and no option may be.
+        let (beside_secret, plain): (Vec<&Inlined>, Vec<&Inlined>) =
+            self.inlined.iter().partition(|it| config.stored(&it.address.key).holds(Marks::SECRET));
+        let mut guarded = Guarded::new(program, changes);
+        if let Some(check) = config_check(&config, &beside_secret, &mut rewrite.binder) {
+            let check =
+                self.declare(&mut rewrite.binder, "-secrets", vec![(self.stale_message(), check)]);
+            beside_secret.iter().for_each(|it| guarded.guard_reference(it.reference, &check));
         }
+        let mut checks = Vec::from_iter(
+            self.stack.name.map(|name| (wrong_stack_message(name), checks::of_stack(name))),
+        );
+        checks.extend(
+            config_check(&config, &plain, &mut rewrite.binder).map(|it| (self.stale_message(), it)),
+        );
+        if !checks.is_empty() {
+            let guard = self.declare(&mut rewrite.binder, "", checks);
+            guarded.guard_resources(rewrite, &guard);
+            guarded.guard_the_rest(&guard);
+        }
+        rewrite.apply(&guarded.changes);
+    }
+
+    fn stale_message(&self) -> String {
+        match self.stack.name {
+            Some(name) => format!("the config has changed since this file was rendered for stack {name}, so run `pyamlfix -s {name}`"),
+            None => "this file was rendered for the project's defaults, so run `pyamlfix -s STACK` for your stack".to_owned(),
+        }
+    }
+
+    /// Adds a variable for each check, and one that is an empty list when all of them pass. Each
+    /// reads the one before it, so that only the first failure is reported.
+    fn declare(&self, binder: &mut Binder<'_>, suffix: &str, checks: Vec<(String, Value)>) -> Text {
+        let name = format!(
+            "{PREFIX}{}{suffix}",
+            self.stack.label().replace(|it: char| !it.is_alphanumeric(), "-")
+        );
+        let mut last = Vec::new();
+        for (message, check) in checks {
+            let check = if last.is_empty() {
+                check
+            } else {
+                select(1, Value::List([last, vec![check]].concat()))
+            };
+            last = vec![reference_to(&[Step::Field(
+                binder.variable(&format!("{name} - {message}"), check),
+            )])];
+        }
+        binder
+            .variable(&name, select(0, Value::List([vec![Value::List(Vec::new())], last].concat())))
+    }
+}
+
+fn wrong_stack_message(name: &str) -> String {
+    format!("this file was rendered for stack {name}, so run `pyamlfix -s STACK` for your stack")
+}
+
+fn config_check(
+    config: &Config<'_>,
+    inlined: &[&Inlined],
+    binder: &mut Binder<'_>,
+) -> Option<Value> {
+    let mut check = ConfigCheck::new(config);
+    inlined.iter().for_each(|it| check.add(it, binder));
+    check.finish()
+}
+
+/// The changes, on their way to reading the guard.
+struct Guarded<'a> {
+    program: &'a Program<'a>,
+    changes: Vec<Change<'a>>,
+    /// The index of the change that is made at each reference.
+    by_reference: HashMap<ReferenceId, usize>,
+}
+
+impl<'a> Guarded<'a> {
+    fn new(program: &'a Program<'a>, changes: &[Change<'a>]) -> Self {
+        let mut by_reference = HashMap::default();
+        for (index, change) in changes.iter().enumerate() {
+            if let Change::Replace(reference, _) = change {
+                by_reference.entry(reference.id).or_insert(index);
+            }
+        }
+        Self { program, changes: changes.to_vec(), by_reference }
+    }
+
+    fn holds_value(&self, id: ReferenceId) -> bool {
+        let change = self.by_reference.get(&id).and_then(|index| self.changes.get(*index));
+        matches!(change, Some(Change::Replace(_, replacement)) if replacement.holds_value())
+    }
+
+    fn guard_reference(&mut self, id: ReferenceId, guard: &Text) {
+        let change = self.by_reference.get(&id).and_then(|index| self.changes.get_mut(*index));
+        if let Some(Change::Replace(reference, replacement)) = change
+            && reference.slot.is_evaluated()
+        {
+            // In a structure that is written out, a leaf that is secret already can carry a secret guard.
+            if let Replacement::Expression(structure) = replacement
+                && let Some(leaf) = first_reference(structure)
+            {
+                *leaf = guarded(leaf.clone(), guard);
+            } else {
+                *replacement = Replacement::Guarded(Box::new(replacement.clone()), guard.clone());
+            }
+        }
+    }
+
+    /// An expression fails when any leaf of it does, so its first leaf can carry the guard for it.
+    fn guard_expr(&mut self, expr: &Expr<'a>, guard: &Text) {
+        let first = match &expr.kind {
+            ExprKind::Map(entries) => entries.first().map(|(_, value)| value),
+            ExprKind::Invoke(receivers) => {
+                self.program.receivers.get(receivers.start).map(|it| &it.expr)
+            }
+            _ => expr.children().next(),
+        };
+        match (first, expr.own_references().find(|id| self.by_reference.contains_key(id))) {
+            (Some(first), _) => self.guard_expr(first, guard),
+            (None, Some(changed)) => self.guard_reference(changed, guard),
+            (None, None) => {
+                let value = guarded(literal(expr.node), guard);
+                self.changes.push(Change::Respell(
+                    self.program.project.program,
+                    expr.node.clone(),
+                    value,
+                ));
+            }
+        }
+    }
+
+    fn guard_resources(&mut self, rewrite: &mut Rewrite<'a>, guard: &Text) {
+        let (program, reference) = (self.program, reference_to(&[Step::Field(guard.clone())]));
+        for resource in program.resources.iter().filter(|it| it.node.mapping().is_some()) {
+            let option = |name: &str| {
+                let mut receivers = program.receivers.get(resource.receivers.clone())?.iter();
+                receivers.find(|it| matches!(&it.part, ReceiverPart::Option(own) if own.eq_ignore_ascii_case(name)))
+            };
+            match ["dependsOn", "providers"].into_iter().find(|name| option(name).is_none()) {
+                Some(free) => rewrite.draft.add_under(
+                    resource.node,
+                    "options",
+                    vec![(free.into(), reference.clone())],
+                ),
+                None => {
+                    option("dependsOn").into_iter().for_each(|it| self.guard_expr(&it.expr, guard))
+                }
+            }
+        }
+    }
+
+    fn guard_the_rest(&mut self, guard: &Text) {
+        let program = self.program;
+        program.variables.iter().for_each(|it| self.guard_values_in(&it.value, guard));
+        for receiver in &program.receivers {
+            match receiver.owner {
+                Owner::Output(_) if receiver.name.contains(OPENER) => {
+                    self.guard_expr(&receiver.expr, guard)
+                }
+                Owner::Output(_) | Owner::Function(_) => {
+                    self.guard_values_in(&receiver.expr, guard)
+                }
+                Owner::Resource(_) | Owner::Project => {}
+            }
+        }
+    }
+
+    /// A map's key can be no call, so the value beside it carries the guard.
+    fn guard_values_in(&mut self, expr: &Expr<'a>, guard: &Text) {
+        if let Some(id) = expr.own_references().find(|id| self.holds_value(*id)) {
+            self.guard_reference(id, guard);
+        }
+        if let ExprKind::Map(entries) = &expr.kind {
+            for (key, value) in entries {
+                if key.own_references().any(|id| self.holds_value(id)) {
+                    self.guard_expr(value, guard);
+                }
+            }
+        }
+        expr.children().for_each(|child| self.guard_values_in(child, guard));
+    }
+}
+
+fn first_reference(expression: &mut Value) -> Option<&mut Value> {
+    match expression {
+        Value::String(text) if text.starts_with("${") => Some(expression),
+        Value::List(items) => items.iter_mut().find_map(first_reference),
+        Value::Map(entries) => entries.values_mut().find_map(first_reference),
+        _ => None,
     }
 }

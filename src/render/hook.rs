@@ -77,7 +77,7 @@ pub(crate) fn stack_of_run<'a>(project: &'a Project<'a>, hook: &'a Hook) -> Stac
         .iter()
         .filter(|(key, text)| !is_shown(key, text))
         .map(|(key, _)| (key.clone(), Hidden::Computed));
-    let mut stack = Stack { hidden: hidden.collect(), ..chosen.clone() };
+    let mut stack = Stack { hidden: hidden.collect(), is_inferred: true, ..chosen.clone() };
     stack.settings.retain(|key, _| sent.contains_key(key));
     stack
 }

@@ -1,5 +1,6 @@
 //! Decides, for output that is generated, whether each site is left, inlined or bound.
 
+use super::checks::Inlined;
 use crate::bind::{Change, Quoting, Replacement, apparent_type, assemble, choose, outline};
 use crate::config::{Hidden, Key, Lookup, Step, Type};
 use crate::deliver::{Access, Marks, Release};
@@ -28,13 +29,15 @@ pub(super) enum Reach {
 pub(super) struct Plan<'s, 'a> {
     pub changes: Vec<Change<'a>>,
     pub assumptions: Assumptions,
+    /// The keys whose values the changes hold.
+    pub inlined: Vec<Inlined>,
     /// Sites that can be neither inlined nor bound, and why.
     pub stuck: Vec<(Site<'s, 'a>, String)>,
 }
 
 /// Missing and unconvertible values are passed over, since the rules report them.
 pub(super) fn plan<'s, 'a>(survey: &'s Survey<'a>, mode: Mode, reach: Reach) -> Plan<'s, 'a> {
-    let wrong_elsewhere = LazyCell::new(|| wrong_on_other_releases(survey));
+    let wrong_elsewhere = LazyCell::new(|| wrong_on_the_older_release(survey));
     let usual_types = LazyCell::new(|| usual_types(survey));
     let (mut plan, mut left, mut changed) = (Plan::default(), Vec::new(), HashSet::default());
     for site in survey.sites().filter(|site| !is_broken(*site)) {
@@ -58,6 +61,9 @@ pub(super) fn plan<'s, 'a>(survey: &'s Survey<'a>, mode: Mode, reach: Reach) -> 
             Ok(None) => {}
             Ok(Some(Decision { replacement, access })) => {
                 changed.insert(site.reference().id);
+                if mode == Mode::Inline && replacement.holds_value() {
+                    plan.inlined.push(Inlined::of(site.first, site.reference()));
+                }
                 plan.changes.push(Change::Replace(site.reference(), replacement));
                 // Without a doubt or a hidden value, the need is certain and nothing is assumed.
                 let is_certain = |it: &Arrival| {
@@ -86,19 +92,14 @@ fn is_broken(site: Site<'_, '_>) -> bool {
     site.arrivals().any(|it| it.problem().is_some() || site.is_placeholder() && is_missing(it))
 }
 
-fn wrong_on_other_releases(survey: &Survey<'_>) -> HashSet<UseId> {
-    let mut wrong = HashSet::default();
-    for release in Release::SUPPORTED.into_iter().filter(|it| *it != Release::CURRENT) {
-        let other = Survey::new(survey.program, survey.stacks.clone(), release);
-        wrong.extend(
-            other
-                .uses
-                .iter()
-                .filter(|it| it.arrivals.iter().any(Arrival::is_wrong))
-                .map(|it| it.id),
-        );
-    }
-    wrong
+fn wrong_on_the_older_release(survey: &Survey<'_>) -> HashSet<UseId> {
+    let older = Survey::new(survey.program, survey.stacks.clone(), Release::OLDER);
+    older
+        .uses
+        .iter()
+        .filter(|it| it.arrivals.iter().any(Arrival::is_wrong))
+        .map(|it| it.id)
+        .collect()
 }
 
 /// The type of each untyped placeholder on the project's stacks, where they agree.

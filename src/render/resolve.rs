@@ -1,13 +1,15 @@
 //! From a program to its proven output.
 
+use super::checks::Inlined;
+use super::copy::{self, Copies};
+use super::guard::Guard;
 use super::plan::{Mode, Plan, Reach, plan};
-use super::{copy, guard};
 use crate::bind::{Change, Lines, Rewrite};
 use crate::config::{File, Project, Scope, Stack, stamped};
 use crate::deliver::{Cause, Fingerprint, Release};
 use crate::diagnostic::Finding;
 use crate::fix::{Objection, Proof, Standard};
-use crate::infer::{Assumptions, Relay, Survey};
+use crate::infer::{Assumptions, Survey};
 use crate::lint::{self, Context, Coverage, Keys, Lint, NotChecked, unbindable_value};
 use crate::program::{Dialect, Program};
 use crate::text::{Source, Span};
@@ -69,10 +71,11 @@ struct Resolver<'a> {
     destination: Destination,
 }
 
-/// What the proof needs from the survey and the plan.
-struct Known {
+/// The edits of a plan, with what their proof needs to know.
+struct Edits<'a> {
+    changes: Vec<Change<'a>>,
+    inlined: Vec<Inlined>,
     assumptions: Assumptions,
-    relays: Vec<Relay>,
     certain: Option<Vec<Vec<Option<Fingerprint>>>>,
 }
 
@@ -89,7 +92,8 @@ impl<'a> Resolver<'a> {
         survey.stops.retain(|(_, stop)| stop.cause == Cause::Cycle);
         let coverage = if self.mode == Mode::Bind { Coverage::Future } else { Coverage::Surveyed };
         let context = Context::new(&survey, coverage);
-        let Plan { changes, assumptions, stuck } = plan(&survey, self.mode, Reach::Everywhere);
+        let Plan { changes, assumptions, inlined, stuck } =
+            plan(&survey, self.mode, Reach::Everywhere);
         let stuck = stuck.iter().map(|(site, why)| unbindable_value::at_site(&context, *site, why));
         let lints = lint::check_for_output(&context).into_iter().chain(stuck);
         let (blocking, others): (Vec<Lint>, Vec<Lint>) = lints.partition(|lint| lint.blocks_output);
@@ -98,16 +102,12 @@ impl<'a> Resolver<'a> {
         let mut findings: Vec<Finding> = lints.map(|lint| lint.finding).collect();
         let not_checked = lint::not_checked(&context, Keys::Used);
         // The uses take much memory, and the proof does not need them.
-        let known = Known {
-            assumptions,
-            relays: std::mem::take(&mut survey.relays),
-            certain: survey.certain.take(),
-        };
+        let edits = Edits { changes, inlined, assumptions, certain: survey.certain.take() };
         drop(survey);
         let mut output = None;
         if !findings.iter().any(Finding::is_error) {
             let standard = if is_ignoring_errors { Standard::Unharmed } else { Standard::Exact };
-            match self.proven(changes, &known, standard) {
+            match self.proven(edits, standard) {
                 Ok(file) => output = Some(file),
                 Err(more) => findings.extend(more),
             }
@@ -117,19 +117,19 @@ impl<'a> Resolver<'a> {
 
     /// Edits in variables come first, since they are fewest. Where the proof objects to those,
     /// readers get copies: the harmed ones, or else all that need one, with the variables left alone.
-    fn proven(
-        &self,
-        mut changes: Vec<Change<'a>>,
-        known: &Known,
-        standard: Standard,
-    ) -> Result<File, Vec<Finding>> {
-        let mut attempt = self.attempt(&changes, known, standard)?;
-        if !attempt.objections.is_empty() && self.mode == Mode::Inline {
-            changes.splice(..0, copy::for_harmed(self.program, &known.relays, &attempt.objections));
-            attempt = self.attempt(&changes, known, standard)?;
-        }
+    fn proven(&self, mut edits: Edits<'a>, standard: Standard) -> Result<File, Vec<Finding>> {
+        let mut attempt = self.attempt(&edits, standard)?;
         if !attempt.objections.is_empty() {
-            attempt = self.attempt_outside_variables(standard)?;
+            let survey = Survey::new(self.program, self.stacks.clone(), Release::CURRENT);
+            self.add_copies(&mut edits, copy::for_harmed(&survey, &attempt.objections));
+            attempt = self.attempt(&edits, standard)?;
+            if !attempt.objections.is_empty() {
+                let Plan { changes, inlined, assumptions, .. } =
+                    plan(&survey, self.mode, Reach::OutsideVariables);
+                edits = Edits { changes, inlined, assumptions, certain: None };
+                self.add_copies(&mut edits, copy::for_wrong(&survey));
+                attempt = self.attempt(&edits, standard)?;
+            }
         }
         let (Attempt { output, mut objections }, mut places) = (attempt, HashSet::default());
         objections.retain(|objection| places.insert(self.place_of(objection)));
@@ -140,30 +140,29 @@ impl<'a> Resolver<'a> {
         if objections.is_empty() { Ok(output) } else { Err(findings.collect()) }
     }
 
-    fn attempt_outside_variables(&self, standard: Standard) -> Result<Attempt<'a>, Vec<Finding>> {
-        let survey = Survey::new(self.program, self.stacks.clone(), Release::CURRENT);
-        let Plan { mut changes, assumptions, .. } =
-            plan(&survey, self.mode, Reach::OutsideVariables);
+    /// A copy holds values, and wins over any other change of its reference.
+    fn add_copies(&self, edits: &mut Edits<'a>, copies: Copies<'a>) {
         if self.mode == Mode::Inline {
-            changes.splice(..0, copy::for_wrong(self.program, &survey.relays));
+            edits.changes.splice(..0, copies.changes);
+            edits.inlined.extend(copies.inlined);
         }
-        self.attempt(&changes, &Known { assumptions, relays: Vec::new(), certain: None }, standard)
     }
 
-    fn attempt(
-        &self,
-        changes: &[Change<'a>],
-        known: &Known,
-        standard: Standard,
-    ) -> Result<Attempt<'a>, Vec<Finding>> {
-        let stack =
-            self.stacks.first().and_then(|it| it.name).filter(|_| self.mode == Mode::Inline);
-        let output = write(self.program, changes, self.destination, stack)
+    fn attempt(&self, edits: &Edits<'a>, standard: Standard) -> Result<Attempt<'a>, Vec<Finding>> {
+        let is_guarded = self.destination == Destination::File && self.mode == Mode::Inline;
+        let stack = self.stacks.first().filter(|_| is_guarded);
+        let guard = stack.map(|stack| Guard { stack, inlined: &edits.inlined });
+        let output = write(self.program, &edits.changes, self.destination, guard)
             .map_err(|failure| vec![*failure])?;
-        Ok(Attempt { objections: self.objections(&output, known, standard), output })
+        Ok(Attempt { objections: self.objections(&output, edits, standard), output })
     }
 
-    fn objections(&self, output: &File, known: &Known, standard: Standard) -> Vec<Objection<'a>> {
+    fn objections(
+        &self,
+        output: &File,
+        edits: &Edits<'a>,
+        standard: Standard,
+    ) -> Vec<Objection<'a>> {
         let before = self.program;
         if output.is(before.project.program) && standard != Standard::Exact {
             return Vec::new();
@@ -175,9 +174,9 @@ impl<'a> Resolver<'a> {
         Proof {
             before,
             after: &after,
-            assumptions: &known.assumptions,
+            assumptions: &edits.assumptions,
             standard,
-            certain: known.certain.as_deref(),
+            certain: edits.certain.as_deref(),
         }
         .objections(&stacks)
     }
@@ -196,17 +195,17 @@ impl<'a> Resolver<'a> {
     }
 }
 
-/// `stack` is the one whose values the changes hold.
 pub(super) fn write<'a>(
     program: &'a Program<'a>,
     changes: &[Change<'a>],
     destination: Destination,
-    stack: Option<&str>,
+    guard: Option<Guard<'_, 'a>>,
 ) -> Result<File, Box<Finding>> {
     let lines = if destination == Destination::Hook { Lines::Keep } else { Lines::MayMove };
-    let mut rewrite = Rewrite::new(program, changes, lines);
-    if let (Destination::File, Some(stack)) = (destination, stack) {
-        guard::add(&mut rewrite, stack);
+    let mut rewrite = Rewrite::new(program, lines);
+    match guard {
+        Some(guard) => guard.apply(&mut rewrite, changes),
+        None => rewrite.apply(changes),
     }
     if destination == Destination::Hook && program.project.section("name").is_none() {
         rewrite.draft.add_to_root("name", Value::string(program.project.name));

@@ -1,10 +1,11 @@
 //! `explain` as a table, as JSON, and as Markdown for an editor's hover.
 
+use super::json::{Place, VERSION};
 use super::{Paths, pretty};
 use crate::engine::{Cell, Explained};
-use crate::text::{Location, list, shorten};
-use crate::yaml::{EmitStyle, flow};
-use serde_json::{Value as Json, json};
+use crate::text::{list, shorten};
+use crate::yaml::Value;
+use serde::Serialize;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 const WIDTH: usize = 100;
@@ -99,37 +100,69 @@ pub(crate) fn explain_markdown(explained: &Explained) -> String {
     out
 }
 
-pub(crate) fn explain_json(keys: &[Explained], paths: &Paths) -> String {
-    let cell = |cell: &Cell| match cell {
-        Cell::Value(value) => {
-            // JSON has no NaN or infinity, so those are given as text.
-            let text = flow(value, EmitStyle::Compact);
-            json!({"type": value.type_name(), "value": serde_json::from_str(&text).unwrap_or(Json::String(text))})
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    keys: Vec<KeyEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct KeyEntry<'a> {
+    key: &'a str,
+    r#type: Option<String>,
+    uses: Vec<Place>,
+    stacks: Vec<RowEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct RowEntry<'a> {
+    stack: Option<&'a str>,
+    written: Option<&'a str>,
+    from: Option<Place>,
+    pulumi: CellEntry<'a>,
+    pyamlfix: CellEntry<'a>,
+}
+
+#[derive(Serialize)]
+struct CellEntry<'a> {
+    r#type: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<&'a Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'static str>,
+}
+
+impl<'a> From<&'a Cell> for CellEntry<'a> {
+    fn from(cell: &'a Cell) -> Self {
+        let of_type = |name| Self { r#type: name, value: None, reason: None };
+        match cell {
+            Cell::Value(value) => Self { value: Some(value), ..of_type(value.type_name()) },
+            Cell::Missing => of_type("missing"),
+            Cell::Hidden(hidden) => Self { reason: Some(hidden.name()), ..of_type("hidden") },
+            Cell::Error => of_type("error"),
         }
-        Cell::Missing => json!({"type": "missing"}),
-        Cell::Hidden(hidden) => json!({"type": "hidden", "reason": hidden.name()}),
-        Cell::Error => json!({"type": "error"}),
-    };
-    let place = |place: &Location| {
-        let (line, column) = place.position();
-        json!({"file": paths.show(&place.source.path), "line": line, "column": column})
-    };
-    let key = |explained: &Explained| {
-        let rows = explained.rows.iter().map(|row| {
-            json!({
-                "stack": row.stack,
-                "written": row.written,
-                "from": row.from.as_ref().map(place),
-                "pulumi": cell(&row.pulumi),
-                "pyamlfix": cell(&row.pyamlfix),
-            })
-        });
-        json!({
-            "key": explained.key,
-            "type": explained.need.map(|need| need.ty.to_string()),
-            "uses": explained.uses.iter().map(place).collect::<Json>(),
-            "stacks": rows.collect::<Json>(),
-        })
-    };
-    pretty(&json!({"version": 1, "keys": keys.iter().map(key).collect::<Json>()}))
+    }
+}
+
+fn key_entry<'a>(explained: &'a Explained, paths: &Paths) -> KeyEntry<'a> {
+    let stacks = explained.rows.iter().map(|row| RowEntry {
+        stack: row.stack.as_deref(),
+        written: row.written.as_deref(),
+        from: row.from.as_ref().map(|it| Place::new(it, paths)),
+        pulumi: (&row.pulumi).into(),
+        pyamlfix: (&row.pyamlfix).into(),
+    });
+    KeyEntry {
+        key: &explained.key,
+        r#type: explained.need.map(|need| need.ty.to_string()),
+        uses: explained.uses.iter().map(|it| Place::new(it, paths)).collect(),
+        stacks: stacks.collect(),
+    }
+}
+
+pub(crate) fn explain_json(keys: &[Explained], paths: &Paths) -> String {
+    pretty(&Document {
+        version: VERSION,
+        keys: keys.iter().map(|it| key_entry(it, paths)).collect(),
+    })
 }

@@ -1,8 +1,8 @@
 //! What `fix` did to deployed values, and its edits as a diff.
 
 use super::Paths;
-use crate::engine::Applied;
-use crate::text::{Source, Span, shorten};
+use crate::engine::{Applied, Difference};
+use crate::text::shorten;
 
 pub(crate) fn applied(fixes: &[Applied], paths: &Paths) -> String {
     let mut out = String::new();
@@ -24,13 +24,8 @@ pub(crate) fn applied(fixes: &[Applied], paths: &Paths) -> String {
 }
 
 /// A unified diff. A file with secrets gets no context lines, so that the diff still applies.
-pub(crate) fn diff(
-    [(old, old_secrets), (new, new_secrets)]: [(&Source, Vec<Span>); 2],
-    paths: &Paths,
-) -> String {
-    let context = if old_secrets.is_empty() { 3 } else { 0 };
-    let (old, new) = (old.masked(&old_secrets), new.masked(&new_secrets));
-    let path = paths.show(&old.path);
+pub(crate) fn diff(Difference { old, new, has_secrets }: &Difference, paths: &Paths) -> String {
+    let (path, context) = (paths.show(&old.path), if *has_secrets { 0 } else { 3 });
     let lines = similar::TextDiff::from_lines(&old.text, &new.text);
     lines.unified_diff().context_radius(context).header(&path, &path).to_string()
 }

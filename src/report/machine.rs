@@ -1,9 +1,7 @@
-//! Findings one to a line, as GitHub workflow commands, and as JSON.
+//! Findings one to a line, and as GitHub workflow commands.
 
-use super::{Paths, pretty};
-use crate::diagnostic::{Finding, Safety};
-use crate::engine::Outcome;
-use serde_json::json;
+use super::Paths;
+use crate::diagnostic::Finding;
 
 pub(crate) fn concise(findings: &[Finding], paths: &Paths) -> String {
     let line = |it: &Finding| {
@@ -40,33 +38,4 @@ pub(crate) fn github(findings: &[Finding], paths: &Paths) -> String {
         )
     };
     findings.iter().map(command).collect()
-}
-
-pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
-    let finding = |finding: &Finding| {
-        let (line, column) = finding.place.position();
-        json!({
-            "rule": finding.rule,
-            "severity": finding.severity.name(),
-            "message": finding.message,
-            "file": paths.show(&finding.place.source.path),
-            "line": line,
-            "column": column,
-            "key": finding.key,
-            "stacks": finding.stacks,
-            "reason": Some(&finding.label).filter(|label| !label.is_empty()),
-            "withheld": finding.withheld,
-            "help": finding.help,
-            "fix": finding.fix.map(|safety| if safety == Safety::Safe { "safe" } else { "unsafe" }),
-        })
-    };
-    let not_checked = outcome
-        .not_checked
-        .iter()
-        .map(|it| json!({"key": it.key, "stack": it.stack, "reason": it.hidden.name()}));
-    pretty(&json!({
-        "version": 1,
-        "findings": outcome.findings.iter().map(finding).collect::<Vec<_>>(),
-        "not_checked": not_checked.collect::<Vec<_>>(),
-    }))
 }

@@ -1,48 +1,203 @@
-//! Findings as SARIF 2.1.0.
+//! Findings as SARIF 2.1.0, with all that GitHub's code scanning requires.
 
 use super::{Paths, pretty};
-use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::diagnostic::Finding;
 use crate::engine::Outcome;
-use crate::lint;
-use crate::text::{Location, uri_path};
-use serde_json::{Value as Json, json};
+use crate::lint::{self, Rule};
+use crate::text::{self, uri_path};
+use foldhash::HashMap;
+use serde::Serialize;
 
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Run<'a> {
+    tool: Tool,
+    column_kind: &'static str,
+    results: Vec<Entry<'a>>,
+    properties: RunProperties,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct RunProperties {
+    not_checked: usize,
+}
+
+#[derive(Serialize)]
+struct Tool {
+    driver: Driver,
+}
+
+#[derive(Serialize)]
+struct Driver {
+    name: &'static str,
+    version: &'static str,
+    rules: Vec<Descriptor>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Descriptor {
+    id: &'static str,
+    name: &'static str,
+    short_description: Message,
+    full_description: Message,
+    help: Help,
+}
+
+#[derive(Serialize)]
+struct Message {
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Help {
+    text: &'static str,
+    markdown: &'static str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry<'a> {
+    rule_id: &'static str,
+    level: &'static str,
+    message: Message,
+    locations: [Place; 1],
+    related_locations: Vec<Place>,
+    partial_fingerprints: Fingerprints,
+    properties: Properties<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Fingerprints {
+    primary_location_line_hash: String,
+}
+
+#[derive(Serialize)]
+struct Properties<'a> {
+    key: Option<&'a str>,
+    stacks: &'a [String],
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Place {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<usize>,
+    physical_location: PhysicalLocation,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<Message>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PhysicalLocation {
+    artifact_location: Artifact,
+    region: Region,
+}
+
+#[derive(Serialize)]
+struct Artifact {
+    uri: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Region {
+    start_line: usize,
+    start_column: usize,
+    end_line: usize,
+    end_column: usize,
+}
+
+/// `paths` must start from the root of the repository.
 pub(crate) fn sarif(outcome: &Outcome, paths: &Paths) -> String {
-    let location = |place: &Location| {
-        let ((line, column), (end_line, end_column)) =
-            (place.position(), place.source.position(place.span.end));
-        let path = uri_path(&paths.show(&place.source.path));
-        json!({"physicalLocation": {
-            "artifactLocation": {"uri": if path.starts_with('/') { format!("file://{path}") } else { path }},
-            "region": {"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column},
-        }})
+    let mut counts = HashMap::default();
+    let results =
+        outcome.findings.iter().map(|finding| entry(finding, paths, &mut counts)).collect();
+    let driver = Driver {
+        name: "pyamlfix",
+        version: env!("CARGO_PKG_VERSION"),
+        rules: lint::all().map(descriptor).collect(),
     };
-    let related = |(id, (place, label)): (usize, &(Location, String))| json!({"id": id, "physicalLocation": location(place)["physicalLocation"], "message": {"text": label}});
-    let result = |finding: &Finding| {
-        json!({
-            "ruleId": finding.rule,
-            "level": finding.severity.name(),
-            "message": {"text": finding.sentence()},
-            "locations": [location(&finding.place)],
-            "relatedLocations": finding.related.iter().enumerate().map(related).collect::<Json>(),
-            "properties": {"key": finding.key, "stacks": finding.stacks},
-        })
-    };
-    let rules = lint::all()
-        .map(|rule| (rule.name, rule.summary))
-        .chain([(INVALID_FILE, "A file cannot be read.")]);
-    pretty(&json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": {"driver": {
-                "name": "pyamlfix",
-                "version": env!("CARGO_PKG_VERSION"),
-                "rules": rules.map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}})).collect::<Json>(),
-            }},
-            "columnKind": "unicodeCodePoints",
-            "results": outcome.findings.iter().map(result).collect::<Json>(),
-            "properties": {"notChecked": outcome.not_checked.len()},
+    let properties = RunProperties { not_checked: outcome.not_checked.len() };
+    pretty(&Log {
+        schema: "https://json.schemastore.org/sarif-2.1.0.json",
+        version: "2.1.0",
+        runs: [Run {
+            tool: Tool { driver },
+            column_kind: "unicodeCodePoints",
+            results,
+            properties,
         }],
-    }))
+    })
+}
+
+fn descriptor(rule: &Rule) -> Descriptor {
+    let manual = lint::manual(rule.name).unwrap_or(rule.summary);
+    let first_paragraph = manual.lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>();
+    Descriptor {
+        id: rule.name,
+        name: rule.name,
+        short_description: Message { text: rule.summary.to_owned() },
+        full_description: Message { text: first_paragraph.join(" ") },
+        help: Help { text: manual, markdown: manual },
+    }
+}
+
+/// `counts` tells apart findings that would have the same fingerprint.
+fn entry<'a>(
+    finding: &'a Finding,
+    paths: &Paths,
+    counts: &mut HashMap<String, usize>,
+) -> Entry<'a> {
+    let hash = line_hash(finding, paths);
+    let count = counts.entry(hash.clone()).and_modify(|it| *it += 1).or_insert(1);
+    let related = finding.related.iter().enumerate().map(|(id, (location, label))| Place {
+        id: Some(id),
+        message: Some(Message { text: label.clone() }),
+        ..place(location, paths)
+    });
+    Entry {
+        rule_id: finding.rule,
+        level: finding.severity.name(),
+        message: Message { text: finding.sentence() },
+        locations: [place(&finding.place, paths)],
+        related_locations: related.collect(),
+        partial_fingerprints: Fingerprints {
+            primary_location_line_hash: format!("{hash}:{count}"),
+        },
+        properties: Properties { key: finding.key.as_deref(), stacks: &finding.stacks },
+    }
+}
+
+/// Stays the same when the finding's line moves. Secrets are masked in the line already.
+fn line_hash(finding: &Finding, paths: &Paths) -> String {
+    let text::Location { source, span } = &finding.place;
+    let line = source.line(source.line_of(span.start)).of(&source.text).trim();
+    let line = if finding.hide_source { "" } else { line };
+    let hash = sha1_smol::Sha1::from([finding.rule, &paths.show(&source.path), line].join("\n"));
+    hash.digest().to_string().chars().take(16).collect()
+}
+
+fn place(location: &text::Location, paths: &Paths) -> Place {
+    let (start_line, start_column) = location.position();
+    let (end_line, end_column) = location.source.position(location.span.end);
+    let path = uri_path(&paths.show(&location.source.path));
+    let uri = if path.starts_with('/') { format!("file://{path}") } else { path };
+    let region = Region { start_line, start_column, end_line, end_column };
+    Place {
+        id: None,
+        physical_location: PhysicalLocation { artifact_location: Artifact { uri }, region },
+        message: None,
+    }
 }

@@ -71,11 +71,20 @@ struct Member {
     inputs: Option<Object>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Meta {
+    /// A regular expression whose first group is the module that a token's middle part stands for.
+    module_format: Option<String>,
+}
+
 /// A provider's schema. Descriptions and outputs are skipped while it is read.
 #[derive(Deserialize)]
 pub(crate) struct Package {
     pub name: String,
     version: Option<String>,
+    #[serde(default)]
+    meta: Meta,
     provider: Option<Member>,
     #[serde(default)]
     types: BTreeMap<String, Object>,
@@ -107,7 +116,7 @@ impl Package {
         schema.packages.insert(self.name.clone(), self.version.clone());
         let is_resource = wanted.kind == TokenKind::Resource;
         let table = if is_resource { &self.resources } else { &self.functions };
-        let Some((token, member)) = token::find(table, wanted.text) else { return false };
+        let Some((token, member)) = self.find(table, wanted.text) else { return false };
         let mut pending = Vec::new();
         let mut object = |object: &Option<Object>| {
             object.as_ref().map(|it| self.fields(&it.properties, &mut pending)).unwrap_or_default()
@@ -115,9 +124,9 @@ impl Package {
         if is_resource {
             let state = object(&member.state_inputs);
             let inputs = self.fields(&member.input_properties, &mut pending);
-            schema.resources.insert(token.clone(), Resource { inputs, state });
+            schema.resources.insert(token, Resource { inputs, state });
         } else {
-            schema.functions.insert(token.clone(), object(&member.inputs));
+            schema.functions.insert(token, object(&member.inputs));
         }
         while let Some((token, object)) = pending.pop() {
             if !schema.types.contains_key(token) {
@@ -125,6 +134,19 @@ impl Package {
             }
         }
         true
+    }
+
+    /// Also gives the token to save it under, which needs no `moduleFormat` to be found again.
+    fn find<'a>(
+        &self,
+        table: &'a BTreeMap<String, Member>,
+        spelling: &str,
+    ) -> Option<(String, &'a Member)> {
+        if let Some((token, member)) = token::find(table, spelling) {
+            return Some((token.clone(), member));
+        }
+        let format = regex_lite::Regex::new(self.meta.module_format.as_deref()?).ok()?;
+        Some((token::parts(spelling)?.join(":"), token::find_by_module(table, spelling, &format)?))
     }
 
     fn fields<'a>(

@@ -15,14 +15,23 @@ pub(crate) struct Token<'a> {
     pub kind: TokenKind,
     pub node: &'a Node,
     pub text: &'a str,
+    /// These two are its options, where they are literals.
     pub version: Option<&'a str>,
+    pub download_url: Option<&'a str>,
 }
 
 impl<'a> Token<'a> {
     pub fn new(kind: TokenKind, node: &'a Node, options: Option<&'a Node>) -> Option<Self> {
         let text = node.text()?;
-        let version = options.and_then(|options| options.field("version")?.text());
-        Some(Self { kind, node, text: text.strip_prefix("fn::").unwrap_or(text), version })
+        let option = |name: &str| options?.field(name)?.text().filter(|it| !it.contains('$'));
+        let (version, download_url) = (option("version"), option("pluginDownloadURL"));
+        Some(Self {
+            kind,
+            node,
+            text: text.strip_prefix("fn::").unwrap_or(text),
+            version,
+            download_url,
+        })
     }
 
     pub fn package(&self) -> &'a str {
@@ -43,14 +52,33 @@ pub(super) fn find<'a, T>(
     if table.is_empty() {
         return None;
     }
-    let (package, module, name) = match spelling.split(':').collect::<Vec<_>>()[..] {
-        [package, name] => (package, "index", name),
-        [package, module, name] => (package, module, name),
-        _ => return None,
-    };
+    let [package, module, name] = parts(spelling)?;
     let forms = [format!("{package}:{module}:{name}"), format!("{package}:{module}/{name}:{name}")];
     forms.iter().find_map(|form| {
         let any_case = || table.iter().find(|(token, _)| token.eq_ignore_ascii_case(form));
         table.get_key_value(form).or_else(any_case)
     })
+}
+
+/// Finds a token whose module is the spelled one once the schema's `moduleFormat` is applied to it.
+pub(super) fn find_by_module<'a, T>(
+    table: &'a BTreeMap<String, T>,
+    spelling: &str,
+    format: &regex_lite::Regex,
+) -> Option<&'a T> {
+    let wanted = parts(spelling)?;
+    let is_wanted = |token: &str| {
+        let [package, module, name] = parts(token)?;
+        Some([package, format.captures(module)?.get(1)?.as_str(), name] == wanted)
+    };
+    table.iter().find(|(token, _)| is_wanted(token) == Some(true)).map(|(_, it)| it)
+}
+
+/// Package, module and name. A token with no module is in `index`.
+pub(super) fn parts(token: &str) -> Option<[&str; 3]> {
+    match token.split(':').collect::<Vec<_>>()[..] {
+        [package, name] => Some([package, "index", name]),
+        [package, module, name] => Some([package, module, name]),
+        _ => None,
+    }
 }

@@ -1,5 +1,6 @@
 //! Finds projects: upwards as Pulumi does, or downwards through a repository.
 
+use super::load::compiled_folder;
 use crate::config::SOURCE_NAME;
 use crate::parallel;
 use crate::schema::SAVED_PATH;
@@ -18,11 +19,14 @@ impl Anchor {
         self.0.parent().unwrap_or(&self.0)
     }
 
-    /// The nearest project at or above a folder. `exists` lets unsaved files count.
+    /// `exists` lets unsaved files count.
+    fn within(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
+        PROJECT_NAMES.iter().map(|name| folder.join(name)).find(|path| exists(path)).map(Self)
+    }
+
+    /// The nearest project at or above a folder.
     fn above(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
-        let mut candidates =
-            folder.ancestors().flat_map(|it| PROJECT_NAMES.map(|name| it.join(name)));
-        candidates.find(|path| exists(path)).map(Self)
+        folder.ancestors().find_map(|folder| Self::within(folder, &exists))
     }
 
     /// For a file that an editor holds: its path as `load` spells it, and its project.
@@ -62,6 +66,25 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
         }
         Some(anchor) => Ok(anchor),
         None => bail!("no Pulumi.yaml is in {} or above it", folder.display()),
+    }
+}
+
+/// The project whose program stands in the working directory, which is the one thing that Pulumi
+/// always sets for its hook. `root` may be inherited, so it counts only if its program is here too.
+pub(crate) fn locate_for_hook(root: Option<&Path>) -> Result<Anchor> {
+    let here = Path::new(".").canonicalize()?;
+    let root = root.and_then(|it| it.canonicalize().ok());
+    let folders = here.ancestors().chain(root.as_deref());
+    let mut candidates = folders.filter_map(|folder| Anchor::within(folder, Path::is_file));
+    if let Some(anchor) = candidates.find(|it| compiled_folder(it).as_ref() == Some(&here)) {
+        return Ok(anchor);
+    }
+    // On the first call, a program folder outside its project has nothing to lead back to it.
+    let alone =
+        ["Main.json", "Main.yaml"].map(|name| here.join(name)).into_iter().find(|it| it.is_file());
+    match Anchor::within(&here, Path::is_file).or(alone.map(Anchor)) {
+        Some(anchor) => Ok(anchor),
+        None => locate(None),
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Anchor, MAX_FILE, read_file};
 use crate::config::{File, Files, Layout, Role, SOURCE_NAME};
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::parallel;
-use crate::schema::SAVED_PATH;
+use crate::schema::{Lock, SAVED_PATH};
 use crate::text::{Location, Source, Span};
 use anyhow::Result;
 use std::borrow::Cow;
@@ -91,9 +91,12 @@ impl Loader<'_> {
             return Ok(None);
         }
         let folder = subfolder(self.anchor.folder(), self.layout.main);
-        let (present, is_home) = (self.names_in(&folder), folder == self.anchor.folder());
-        let mut names =
-            ["Main.json", "Main.yaml"].into_iter().chain((!is_home).then_some("Pulumi.yaml"));
+        let is_project_file =
+            folder == self.anchor.folder() && !self.anchor.0.ends_with("Pulumi.json");
+        let present = self.names_in(&folder);
+        let mut names = ["Main.json", "Main.yaml"]
+            .into_iter()
+            .chain((!is_project_file).then_some("Pulumi.yaml"));
         let name = names.find(|name| present.contains(*name));
         name.map(|name| file(Role::Main, &folder.join(name), self.buffers)).transpose()
     }
@@ -134,11 +137,41 @@ fn subfolder(home: &Path, relative: &str) -> PathBuf {
     if path.is_file() { path.parent().unwrap_or(home).to_owned() } else { path }
 }
 
+/// The folder in which Pulumi runs a project's compiler, if it has one.
+pub(super) fn compiled_folder(anchor: &Anchor) -> Option<PathBuf> {
+    let project = file(Role::Project, &anchor.0, &Buffers::default()).ok()?;
+    let layout = Layout::read(&project);
+    layout.compiler.map(|_| subfolder(anchor.folder(), layout.main))
+}
+
+/// The lock files under the program's `sdks/`.
+pub(crate) fn locks(files: &Files) -> Vec<Lock> {
+    let entries = |folder: &Path| {
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path())
+    };
+    let program = files.main.as_ref().unwrap_or(&files.project);
+    let sdks = program.source.path.with_file_name("sdks");
+    let paths: BTreeSet<PathBuf> =
+        entries(&sdks).flat_map(|path| entries(&path).chain([path])).collect();
+    let paths = paths.iter().filter(|path| path.extension().is_some_and(|it| it == "yaml"));
+    paths.filter_map(|path| Lock::read(&read_file(path, MAX_FILE).ok()??)).collect()
+}
+
 pub(crate) fn load(anchor: &Anchor, buffers: &Buffers) -> Loaded {
     let mut loaded = Loaded { files: None, failures: Vec::new(), broken_stacks: Vec::new() };
     match gather(anchor, buffers, &mut loaded) {
         Ok(files) => loaded.files = Some(files),
         Err(failure) => loaded.failures.push(*failure),
+    }
+    loaded
+}
+
+/// The same, for a command that knows of Pulumi's choice of stack. `flag` is its `--stack`.
+pub(crate) fn load_for_stack(anchor: &Anchor, flag: Option<&str>) -> Loaded {
+    let mut loaded = load(anchor, &Buffers::default());
+    if let Some(files) = &mut loaded.files {
+        files.remote_stack = super::select::remote_stack(files, flag)
+            .filter(|it| !loaded.broken_stacks.contains(it));
     }
     loaded
 }
@@ -165,6 +198,7 @@ fn gather(anchor: &Anchor, buffers: &Buffers, loaded: &mut Loaded) -> Result<Fil
         stacks,
         generated,
         schema: loader.beside(SAVED_PATH)?,
+        remote_stack: None,
         project,
     })
 }

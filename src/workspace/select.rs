@@ -1,4 +1,4 @@
-//! Chooses the stack: the flag, `PULUMI_STACK`, Pulumi's workspace file, or the only stack file.
+//! Chooses the stack as Pulumi does: by flag, by environment, or by what `pulumi stack select` saved.
 
 use crate::config::{Files, Layout};
 use crate::text::{list, shorten};
@@ -13,6 +13,13 @@ pub(crate) fn bare_name(stack: &str) -> &str {
     stack.rsplit('/').next().unwrap_or(stack)
 }
 
+/// `PULUMI_OPTION_STACK` stands for Pulumi's own `--stack`, so it wins over `PULUMI_STACK`.
+fn named_by_environment() -> Option<String> {
+    ["PULUMI_OPTION_STACK", "PULUMI_STACK"]
+        .iter()
+        .find_map(|name| env::var(name).ok().filter(|it| !it.is_empty()))
+}
+
 /// `None` when the project has no stack, so that only its defaults apply.
 pub(crate) fn select_stack(
     files: &Files,
@@ -21,12 +28,12 @@ pub(crate) fn select_stack(
 ) -> Result<Option<String>> {
     let mut names = files.stack_names();
     names.extend(broken.iter().map(String::as_str));
-    let variable = env::var("PULUMI_STACK").ok().filter(|name| !name.is_empty());
-    if let Some(name) = flag.or(variable.as_deref()).map(bare_name) {
+    if let Some(name) = flag.or(named_by_environment().as_deref()).map(bare_name) {
         let extension = files.project.source.path.extension().unwrap_or_default().to_string_lossy();
         let is_name =
             !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it));
-        let possible = if names.is_empty() { is_name } else { names.contains(&name) };
+        let possible = names.contains(&name)
+            || is_name && (names.is_empty() || files.remote_stack.as_deref() == Some(name));
         if !possible {
             let (name, names) = (shorten(name), list(&names));
             bail!(
@@ -43,19 +50,70 @@ pub(crate) fn select_stack(
     }
 }
 
-/// Newer CLIs keep one selection for each backend.
+/// The chosen stack, if it has no file and the backend is one that can hold a stack's config.
+pub(super) fn remote_stack(files: &Files, flag: Option<&str>) -> Option<String> {
+    let chosen = flag
+        .map(str::to_owned)
+        .or_else(named_by_environment)
+        .or_else(|| selected_in_pulumi(files))?;
+    let name = bare_name(&chosen);
+    let is_remote = !name.is_empty()
+        && !files.stack_names().contains(&name)
+        && backend(files)?.starts_with("http");
+    is_remote.then(|| name.to_owned())
+}
+
+fn pulumi_home() -> Option<PathBuf> {
+    let named = env::var_os("PULUMI_HOME").filter(|it| !it.is_empty());
+    named.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".pulumi")))
+}
+
+/// Of Pulumi's credentials we read only which backend is logged in to.
 #[derive(Deserialize)]
-struct Settings {
-    stack: Option<String>,
-    #[serde(default)]
+struct Login {
+    current: String,
+}
+
+fn backend(files: &Files) -> Option<String> {
+    let in_project = || Some(files.project.root().get("backend")?.get("url")?.text()?.to_owned());
+    let logged_in = || {
+        let folder =
+            env::var_os("PULUMI_CREDENTIALS_PATH").map(PathBuf::from).or_else(pulumi_home)?;
+        let login: Login =
+            serde_json::from_slice(&std::fs::read(folder.join("credentials.json")).ok()?).ok()?;
+        Some(login.current)
+    };
+    env::var("PULUMI_BACKEND_URL")
+        .ok()
+        .filter(|it| !it.is_empty())
+        .or_else(in_project)
+        .or_else(logged_in)
+}
+
+/// What `pulumi stack select` saves. Newer CLIs keep one selection for each backend.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Selections {
+    stack: String,
     stacks: BTreeMap<String, String>,
 }
 
+impl Selections {
+    /// With no known backend, the selections count only if they agree.
+    fn for_backend(&self, backend: Option<&str>) -> Option<&str> {
+        let mut all = self.stacks.values().map(|name| bare_name(name));
+        let name = match backend {
+            Some(url) => self.stacks.get(url).unwrap_or(&self.stack),
+            None => all.next().map_or(self.stack.as_str(), |first| {
+                if all.all(|it| it == first) { first } else { "" }
+            }),
+        };
+        Some(bare_name(name)).filter(|name| !name.is_empty())
+    }
+}
+
 fn selected_in_pulumi(files: &Files) -> Option<String> {
-    let home = env::var_os("PULUMI_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(env::home_dir()?.join(".pulumi")))?;
-    let project = &files.project.source.path;
+    let (home, project) = (pulumi_home()?, &files.project.source.path);
     let project =
         if files.is_rendered() { project.with_file_name("Pulumi.yaml") } else { project.clone() };
     let name = Layout::read(&files.project).name;
@@ -63,19 +121,10 @@ fn selected_in_pulumi(files: &Files) -> Option<String> {
         let hash = sha1_smol::Sha1::from(path.to_str()?.trim_start_matches(r"\\?\")).digest();
         std::fs::read(home.join("workspaces").join(format!("{name}-{hash}-workspace.json"))).ok()
     };
-    let bytes = through_links(&project).and_then(|path| read(&path)).or_else(|| read(&project))?;
-    let settings: Settings = serde_json::from_slice(&bytes).ok()?;
-    let in_project = || Some(files.project.root().get("backend")?.get("url")?.text()?.to_owned());
-    let backend = env::var("PULUMI_BACKEND_URL").ok().or_else(in_project);
-    let mut names: Vec<&str> = match backend.and_then(|url| settings.stacks.get(&url)) {
-        Some(name) => vec![bare_name(name)],
-        None if settings.stacks.is_empty() => {
-            settings.stack.iter().map(|name| bare_name(name)).collect()
-        }
-        None => settings.stacks.values().map(|name| bare_name(name)).collect(),
-    };
-    names.dedup();
-    if let [name] = names[..] { Some(name.to_owned()).filter(|it| !it.is_empty()) } else { None }
+    let linked = through_links(&project).filter(|path| *path != project);
+    let bytes = linked.and_then(|path| read(&path)).or_else(|| read(&project))?;
+    let selections: Selections = serde_json::from_slice(&bytes).ok()?;
+    selections.for_backend(backend(files).as_deref()).map(str::to_owned)
 }
 
 /// Pulumi hashes the path as the shell spells it, which may pass through a symbolic link.
@@ -84,4 +133,26 @@ fn through_links(path: &Path) -> Option<PathBuf> {
     shell
         .ancestors()
         .find_map(|folder| Some(folder.join(path.strip_prefix(folder.canonicalize().ok()?).ok()?)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_selection_counts_only_for_its_own_backend() {
+        let two = r#"{"stacks": {"file://a": "org/app/dev", "file://b": "prod"}}"#;
+        for (saved, backend, selected) in [
+            (two, Some("file://a"), Some("dev")),
+            (two, Some("file://c"), None),
+            (two, None, None),
+            (r#"{"stacks": {"file://a": "dev"}}"#, None, Some("dev")),
+            (r#"{"stack": "old", "stacks": {"file://a": "dev"}}"#, Some("file://c"), Some("old")),
+        ] {
+            assert_eq!(
+                serde_json::from_str::<Selections>(saved).unwrap().for_backend(backend),
+                selected
+            );
+        }
+    }
 }

@@ -3,9 +3,9 @@
 use super::{MAX_FILE, read_file};
 use crate::text::Source;
 use anyhow::{Context, Result, bail};
-use atomic_write_file::AtomicWriteFile;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use tempfile::TempPath;
 
 pub(crate) struct Update<'a> {
     pub path: &'a Path,
@@ -21,7 +21,7 @@ pub(crate) fn write(folder: &Path, updates: &[Update<'_>]) -> Result<()> {
     let failed = |update: &Update| format!("cannot write {}", update.path.display());
     let mut staged = Vec::new();
     for update in updates {
-        staged.push((update, stage(update).with_context(|| failed(update))?));
+        staged.push(stage(update.path, update.new).with_context(|| failed(update))?);
     }
     for update in updates {
         let now = read_file(update.path, MAX_FILE).with_context(|| failed(update))?;
@@ -33,17 +33,62 @@ pub(crate) fn write(folder: &Path, updates: &[Update<'_>]) -> Result<()> {
             );
         }
     }
-    staged.into_iter().try_for_each(|(update, file)| file.commit().with_context(|| failed(update)))
+    for (done, (update, file)) in updates.iter().zip(staged).enumerate() {
+        if let Err(error) = file.commit() {
+            updates.iter().take(done).rev().for_each(|it| _ = undo(it));
+            return Err(error.context(failed(update)));
+        }
+    }
+    Ok(())
 }
 
-fn stage(update: &Update<'_>) -> Result<AtomicWriteFile> {
-    let target = target(update.path)?;
-    if target.metadata().is_ok_and(|it| it.permissions().readonly()) {
+/// A file that is written out in full, and closed, beside the one that it will replace.
+struct Staged {
+    temporary: TempPath,
+    target: PathBuf,
+}
+
+fn stage(path: &Path, source: &Source) -> Result<Staged> {
+    let target = target(path)?;
+    let old = target.metadata().ok();
+    if old.as_ref().is_some_and(|it| it.permissions().readonly()) {
         bail!("it is read-only");
     }
-    let mut file = AtomicWriteFile::open(target)?;
-    file.write_all(&update.new.encoding.encode(&update.new.text))?;
-    Ok(file)
+    let create = |path: &Path| std::fs::File::create_new(path);
+    let mut file = tempfile::Builder::new()
+        .prefix(".pyamlfix-")
+        .make_in(target.parent().unwrap_or(&target), create)?;
+    if let Some(old) = old {
+        keep_owner(file.as_file(), &old);
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(&source.encoding.encode(&source.text))?;
+    file.as_file().sync_all()?;
+    Ok(Staged { temporary: file.into_temp_path(), target })
+}
+
+/// Only a privileged user may give a file away, so a failure is no error.
+#[cfg(unix)]
+fn keep_owner(file: &std::fs::File, old: &std::fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    _ = fchown(file, Some(old.uid()), Some(old.gid()));
+}
+
+#[cfg(not(unix))]
+fn keep_owner(_: &std::fs::File, _: &std::fs::Metadata) {}
+
+impl Staged {
+    fn commit(self) -> Result<()> {
+        Ok(self.temporary.persist(self.target)?)
+    }
+}
+
+/// Puts back what an update replaced.
+fn undo(update: &Update<'_>) -> Result<()> {
+    match update.old {
+        Some(old) => stage(update.path, old)?.commit(),
+        None => Ok(std::fs::remove_file(update.path)?),
+    }
 }
 
 /// Where a symbolic link leads, even to a file that does not exist yet.

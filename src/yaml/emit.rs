@@ -122,7 +122,11 @@ impl Value {
 
     /// On one short line, for messages.
     pub fn show(&self) -> String {
-        shorten(&flow(self, Style::Yaml))
+        match self {
+            // More than this is never shown, and a text may be very long.
+            Self::String(text) => shorten(&quote(&text.chars().take(100).collect::<String>())),
+            _ => shorten(&flow(self, Style::Yaml)),
+        }
     }
 
     /// `the number 1.1`

@@ -70,7 +70,10 @@ fn a_finding_names_its_stacks_and_the_flag_narrows_them() {
     );
     assert_eq!(
         (&report["version"], &report["not_checked"]),
-        (&json!(1), &json!([{"key": "pin", "stack": "prod", "reason": "secret"}]))
+        (
+            &json!(1),
+            &json!([{"key": "pin", "stack": "prod", "reason": "secret", "file": "Pulumi.prod.yaml", "line": 3, "column": 3, "project": "Pulumi.yaml"}])
+        )
     );
     dir.run("check -s dev").ok();
     dir.run("check -s prod").exits(1).says("1 value not checked");
@@ -122,4 +125,43 @@ fn explain_fits_100_columns_and_masks_secrets() {
         (&json!("\"8000\""), &json!(8000), &json!("8000"))
     );
     dir.run("explain prot").exits(2).says("port");
+}
+
+#[test]
+fn sarif_has_help_for_each_rule_and_fingerprints_that_outlast_a_moved_line() {
+    let dir = Dir::new(&[
+        (".git/HEAD", ""),
+        ("infra/Pulumi.yaml", &format!("{HEAD}outputs:\n  tags: {{a: 1.10, b: 1.10}}\n")),
+    ]);
+    let run = || {
+        dir.shell("cd infra; pyamlfix check --output-format sarif").exits(1).json()["runs"][0]
+            .take()
+    };
+    let fingerprints = || [0, 1].map(|it| run()["results"][it]["partialFingerprints"].clone());
+    let before = fingerprints();
+    assert_ne!(before[0], before[1]);
+    dir.edit("infra/Pulumi.yaml", "outputs:", "# moved\noutputs:");
+    assert_eq!(fingerprints(), before);
+    assert_eq!(
+        run()["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        "infra/Pulumi.yaml"
+    );
+    for rule in run()["tool"]["driver"]["rules"].as_array().unwrap() {
+        let description = rule["fullDescription"]["text"].as_str().unwrap();
+        assert!(
+            description.len() <= 1024 && rule["help"]["text"].as_str().unwrap().contains("```"),
+            "{rule}"
+        );
+    }
+}
+
+#[test]
+fn a_stack_whose_config_pulumi_cloud_may_hold_is_not_checked_and_nothing_is_inlined_for_it() {
+    let dir =
+        Dir::project("config: {k: {default: '1.10'}}\noutputs: {it: $<config:k|string>}\n", "");
+    let variables =
+        [("PULUMI_BACKEND_URL", "https://cloud.invalid"), ("PULUMI_STACK", "acme/app/prod")];
+    dir.run_with("check", &variables, "").says("k on prod (ESC)");
+    dir.run_with("render", &variables, "").ok().says("it: \"${kText}\"");
+    dir.run_with("render", &[("PULUMI_BACKEND_URL", "file://state"), variables[1]], "").exits(2);
 }

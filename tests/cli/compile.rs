@@ -102,3 +102,21 @@ fn every_failure_exits_non_zero_with_no_output() {
     }
     compile(&dir, "dev", r#"{"app:k": 7319}"#).exits(2).never_says("7319");
 }
+
+#[test]
+fn the_project_is_the_one_whose_program_is_in_the_working_directory() {
+    let dir = Dir::new(&[
+        ("own/Pulumi.yaml", &format!("{HOOKED}main: ../program\n")),
+        ("own/Pulumi.dev.yaml", &stack("k: 1.10")),
+        ("program/Main.yaml", "outputs: {it: $<config:k|string>}\n"),
+        ("outer/Pulumi.yaml", &format!("{HOOKED}outputs: {{it: outer}}\n")),
+    ]);
+    let compile = |root: &str| {
+        let variables = format!(
+            r#"PULUMI_ROOT_DIRECTORY=$PWD/../{root} PULUMI_STACK=dev PULUMI_CONFIG='{{"app:k": "1.1"}}'"#
+        );
+        dir.shell(&format!("cd program; {variables} pyamlfix compile"))
+    };
+    assert_eq!(compile("own").ok().yaml()["outputs"]["it"], "1.10");
+    compile("outer").never_says("outer");
+}

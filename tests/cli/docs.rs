@@ -9,7 +9,7 @@ fn read(name: &str) -> String {
 #[test]
 fn every_rule_has_an_example_with_a_snapshot_of_its_finding_and_fix() {
     let manual = read("docs/rules.md");
-    let mut documented = vec!["invalid-file"];
+    let mut documented = Vec::new();
     for section in manual.split("\n## ").skip(1) {
         let rule = section.lines().next().unwrap();
         let dir = Dir::new(&[]);
@@ -85,6 +85,7 @@ fn every_command_has_an_example_and_shells_have_completions() {
         "explain",
         "schema",
         "drift",
+        "rule",
         "lsp",
         "completions",
     ] {

@@ -164,3 +164,15 @@ fn a_file_that_changes_after_it_was_read_is_not_overwritten() {
         (format!("{HEAD}{TAGS}"), stack("k: newer"))
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn many_stacks_are_written_with_few_open_files_and_all_or_not_at_all() {
+    let dir = Dir::project(TAGS, "k: 1.10");
+    (0..300).for_each(|index| dir.write(format!("Pulumi.s{index}.yaml"), stack("k: 1.10")));
+    let quoted = || dir.shell("grep -l '\"1.10\"' Pulumi.*.yaml | wc -l; ls -A | wc -l").out;
+    dir.shell("chmod 444 Pulumi.s99.yaml; ulimit -n 64; pyamlfix fix").exits(2).says("read-only");
+    assert_eq!(quoted(), "0\n302\n");
+    dir.shell("chmod 644 Pulumi.s99.yaml; ulimit -n 64; pyamlfix fix").ok();
+    assert_eq!(quoted(), "301\n302\n");
+}

@@ -222,3 +222,27 @@ fn half_typed_text_never_crashes_it_and_other_files_are_left_alone() {
     editor.change("Pulumi-src.yaml", "a: [");
     assert_eq!(editor.codes("Pulumi-src.yaml"), ["invalid-file"]);
 }
+
+#[test]
+fn a_broken_message_is_answered_and_the_exit_code_follows_the_protocol() {
+    let session = |bodies: &[&str]| {
+        let frames = bodies.iter().map(|it| format!("Content-Length: {}\r\n\r\n{it}", it.len()));
+        Dir::new(&[]).run_with("lsp", &[], frames.collect::<String>())
+    };
+    let [start, hover, stop] = ["initialize", "textDocument/hover", "shutdown"]
+        .map(|it| format!(r#"{{"id": 7, "method": "{it}"}}"#));
+    let exit = r#"{"method": "exit"}"#;
+    session(&[&start, "{\"S3CR3T", &stop, exit]).ok().says("-32700").never_says("S3CR3T");
+    session(&[&start, "[]", &hover, &stop, exit]).ok().says("-32600").says("-32602");
+    session(&[&hover, &start, exit]).exits(1).says("-32002");
+}
+
+#[test]
+fn a_uri_comes_back_as_the_editor_spelled_it() {
+    let dir = Dir::new(&[("c: é+/Pulumi.yaml", HEAD)]);
+    for spelling in ["c%3A%20%C3%A9%2B", "c:%20%c3%a9+"] {
+        let (name, mut editor) = (format!("{spelling}/Pulumi.dev.yaml"), Editor::start(&dir));
+        editor.open(&name, &stack("v: 1.10"));
+        assert_eq!(editor.codes(&name), ["unquoted-scalar"]);
+    }
+}

@@ -25,6 +25,7 @@ mod properties;
 mod released;
 mod render;
 mod schema;
+mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
 mod targets;

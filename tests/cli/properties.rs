@@ -120,7 +120,7 @@ proptest! {
     #[test]
     fn no_output_shows_a_secret(dir in projects()) {
         let formats = ["full", "concise", "json", "github", "sarif"].map(|it| format!("check --output-format {it}"));
-        let others = ["explain", "explain --output-format json", "render -s dev", "render --portable", "compile", "fix --diff --unsafe-fixes", ""];
+        let others = ["values", "explain", "explain --output-format json", "render -s dev", "render --portable", "compile", "fix --diff --unsafe-fixes", ""];
         for command in formats.iter().map(String::as_str).chain(others) {
             prop_assert!(dir.run(command).never_says("S3CR3T").code < 2, "{command}");
         }

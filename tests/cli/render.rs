@@ -1,6 +1,6 @@
 //! `render` and the bare command on generated files.
 
-use crate::support::{Dir, yaml};
+use crate::support::Dir;
 
 #[test]
 fn the_samples_render() {
@@ -10,7 +10,7 @@ fn the_samples_render() {
     assert_eq!((&envs[0]["value"], &envs[1]["value"]), (&"false".into(), &"0.01".into()));
     let shop = Dir::sample("shop");
     shop.run("render -s dev").ok().says("dbPin on dev (secret)");
-    assert_eq!(yaml(&shop.read("Pulumi.yaml"))["outputs"]["version"], "1.10");
+    assert_eq!(shop.run("render -s dev -o -").ok().yaml()["outputs"]["version"], "1.10");
     snapshot!("sample-shop", shop.read("Pulumi.yaml"));
     Dir::copy_of(&crate::support::repo("samples"))
         .run("check shop docker-service juju-application batch-policy --strict")

@@ -100,3 +100,43 @@ fn bad_schemas_get_a_clear_error() {
     dir.run(&format!("schema --from {}", probe_schema())).ok();
     dir.run("check").ok();
 }
+
+#[test]
+fn a_token_is_found_through_the_schemas_module_format() {
+    let dir = Dir::project(
+        "resources:\n  it: {type: 'cloud:net:Link', properties: {id: '${k}'}}\n",
+        "k: \"1\"",
+    );
+    dir.write("cloud.yaml", "name: cloud\nmeta: {moduleFormat: '(.*)_v[0-9]'}\nresources:\n  cloud:net_v2:Link: {inputProperties: {id: {type: string}}}\n");
+    dir.run("schema --from cloud.yaml").ok();
+    assert_eq!(dir.rules(), ["retyped-reference"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn lock_files_and_packages_say_what_pulumi_is_asked_for() {
+    let bridged = "eyJyZW1vdGUiOnsidXJsIjoiYWNtZS9jbG91ZCIsInZlcnNpb24iOiIyLjAuMCJ9fQ==";
+    let parameterized = |value: &str| {
+        format!("name: bridge\nversion: 0.1.0\nparameterization: {{name: cloud, value: '{value}'}}")
+    };
+    for (lock, packages, asked) in [
+        (
+            "name: cloud\nversion: 2.0.0\ndownloadUrl: file://plugins".to_owned(),
+            "",
+            "--server=file://plugins -- cloud@2.0.0",
+        ),
+        (parameterized(bridged), "", "-- bridge@0.1.0 acme/cloud 2.0.0"),
+        (
+            parameterized("AA=="),
+            "packages: {cloud: {source: bridge, parameters: [x], pluginDownloadURL: u}}",
+            "--server=u -- bridge@0.1.0 x",
+        ),
+        (parameterized("AA=="), "", "list them under `packages:`"),
+    ] {
+        let dir =
+            Dir::project(&format!("{packages}\nresources: {{it: {{type: 'cloud:Other'}}}}\n"), "");
+        dir.write("sdks/cloud/cloud-2.0.0.yaml", format!("packageDeclarationVersion: 1\n{lock}\n"));
+        dir.write("bin/pulumi", "#!/bin/sh\necho \"$@\" >&2; echo '{\"name\": \"cloud\"}'\n");
+        dir.shell("chmod +x bin/pulumi; PATH=$PWD/bin:$PATH pyamlfix schema").says(asked);
+    }
+}

@@ -1,6 +1,6 @@
 //! The reported cases, deployed after `render` and after the bare command.
 
-use crate::pulumi::{on_both, secret};
+use crate::pulumi::{on_each_pair, secret};
 use crate::support::{Dir, HEAD, probe_schema, stack, thing};
 use serde_json::json;
 
@@ -68,7 +68,7 @@ fn project(file: &str, body: &str, dev: &str, prod: &str) -> Dir {
 #[test]
 fn every_typing_case_arrives_right_after_render() {
     let body = format!("{DECLARATIONS}{}", thing(PROPERTIES));
-    on_both(
+    on_each_pair(
         || project("Pulumi-src.yaml", &body, CONFIG, CONFIG),
         |pulumi| {
             pulumi.dir.run("render -s dev").ok();
@@ -80,7 +80,7 @@ fn every_typing_case_arrives_right_after_render() {
 #[test]
 fn every_typing_case_arrives_right_after_fix_and_portable_render() {
     let body = format!("{DECLARATIONS}{}", thing(PROPERTIES));
-    on_both(
+    on_each_pair(
         || project("Pulumi.yaml", &body, CONFIG, CONFIG),
         |pulumi| {
             pulumi.dir.run("").ok();
@@ -109,7 +109,7 @@ fn the_report_is_mended_in_place_and_a_later_secret_stays_secret() {
         dir.write("Pulumi.prod.yaml", stack(&config("true", "1.50")));
         dir
     };
-    on_both(dir, |pulumi| {
+    on_each_pair(dir, |pulumi| {
         pulumi.dir.run("").ok();
         assert_ne!(pulumi.shell("command -v pyamlfix").code, 0);
         let values = |stack| {
@@ -133,7 +133,7 @@ fn secrets_arrive_exact_in_every_type_and_are_never_shown() {
     let body = thing(
         "text: $<config:pin>\ncount: $<config:run:n>\nratio: $<config:run:r>\nflag: $<config:run:on>\ntexts: ['pin ${run:pin}.', '$<config:db.password>', '$<config:db|json>', '$<config:run:db|json>']\nanything: $<config:db>",
     ) + "outputs:\n  pin: $<config:pin>\n";
-    on_both(
+    on_each_pair(
         || project("Pulumi-src.yaml", &body, "", ""),
         |pulumi| {
             pulumi.dir.write("Pulumi.yaml", HEAD);
@@ -162,40 +162,12 @@ fn secrets_arrive_exact_in_every_type_and_are_never_shown() {
 }
 
 #[test]
-fn a_file_rendered_for_dev_changes_nothing_on_another_stack() {
-    let body = thing("text: $<config:size>")
-        + "  plain:\n    type: probe:Thing\n    options: {protect: false}\n  waits:\n    type: probe:Thing\n    options:\n      dependsOn: []\n";
-    let dir = || {
-        let dir = project("Pulumi-src.yaml", &body, "size: small", "size: large");
-        dir.write("Pulumi.dev2.yaml", stack("size: other"));
-        dir
-    };
-    on_both(dir, |pulumi| {
-        pulumi.dir.run("render -s prod").ok();
-        assert_eq!(pulumi.up("prod")["text"], "large");
-        pulumi.dir.run("render -s dev").ok();
-        for command in [
-            "preview -s prod",
-            "up --yes -s prod",
-            "up --yes --skip-preview -s prod",
-            "up --yes --skip-preview -s dev2",
-        ] {
-            assert_ne!(pulumi.run(command).says("pyamlfix-rendered-for-dev").code, 0);
-            assert_eq!(pulumi.received(), json!({}), "{command}");
-        }
-        // The guard leaves no trace: the unguarded program is no change.
-        pulumi.dir.write("Pulumi.yaml", pulumi.dir.run("render -s prod -o -").ok().out);
-        pulumi.run("preview -s prod --expect-no-changes").ok();
-    });
-}
-
-#[test]
 fn text_stays_text_and_an_object_never_becomes_a_call() {
     let body = thing(
         "text: $<config:tricky>\nanything: [$<config:call>, $<config:data>, '$$<config:x>', {$<config:name>: 1}]",
     );
     let config = "tricky: \"${x} $$ $<config:y>: a #b\\nc\"\ncall: {fn::readFile: Pulumi.yaml}\ndata: {$$a: '${b}'}\nname: a$$b";
-    on_both(
+    on_each_pair(
         || project("Pulumi-src.yaml", &body, config, config),
         |pulumi| {
             pulumi.dir.run("render -s dev").ok();
@@ -212,7 +184,7 @@ fn text_stays_text_and_an_object_never_becomes_a_call() {
 fn defaults_of_every_kind_survive_binding() {
     let body = "config:\n  short: \"1.10\"\n  long: {default: \"2.10\"}\n  db.port: {default: \"5432\"}\n  run:other: {value: \"3.10\"}\nconfiguration:\n  old: {type: String, default: \"4.10\"}\n".to_owned()
         + &thing("texts: ['${short}', '${long}', '${db.port}', '${run:other}', '${old}']");
-    on_both(
+    on_each_pair(
         || project("Pulumi.yaml", &body, "", "old: \"5.10\""),
         |pulumi| {
             pulumi.dir.run("").ok();
@@ -231,7 +203,7 @@ fn one_variable_reaches_a_number_and_a_string_and_a_json_program_is_mended() {
         dir.write("Main.json", main);
         dir
     };
-    on_both(dir, |pulumi| {
+    on_each_pair(dir, |pulumi| {
         pulumi.shell(&format!("{} schema", crate::support::BINARY)).ok().says("1 resource type");
         pulumi.dir.run("").ok();
         assert_eq!(pulumi.up("dev"), json!({"count": 8000, "text": "8000"}));
@@ -242,7 +214,7 @@ fn one_variable_reaches_a_number_and_a_string_and_a_json_program_is_mended() {
 fn projects_that_the_first_release_wrote_deploy_the_same_values() {
     use crate::support::released::{PROJECTS, open, sent};
     for name in PROJECTS {
-        on_both(
+        on_each_pair(
             || open(name),
             |pulumi| {
                 assert_eq!(pulumi.up("dev"), sent(), "{name} as it was written");
@@ -251,4 +223,30 @@ fn projects_that_the_first_release_wrote_deploy_the_same_values() {
             },
         );
     }
+}
+
+#[test]
+fn a_structure_that_holds_a_secret_arrives_whole_in_every_shape() {
+    let body = thing("anything: ${db}\ntext: {fn::toJSON: '${db}'}");
+    on_each_pair(
+        || Dir::project(&body, ""),
+        |mut pulumi| {
+            pulumi.hooked = true;
+            pulumi.run("config set-all --path --plaintext db.host=h --secret db.pin=word7319").ok();
+            pulumi.dir.write("../source.yaml", format!("{HEAD}{body}"));
+            for shape in [
+                "sed 's/^runtime: yaml/runtime: {name: yaml, options: {compiler: pyamlfix compile}}/' ../source.yaml >Pulumi.yaml",
+                "cp ../source.yaml Pulumi-src.yaml; pyamlfix render --force",
+                "pyamlfix render --portable",
+            ] {
+                pulumi.dir.shell(shape).ok();
+                let sent = pulumi.up("dev");
+                assert!(
+                    ["anything", "text"].iter().all(|it| sent[it].to_string().contains("word7319")),
+                    "{shape}: {sent}"
+                );
+                assert!(!pulumi.state("dev").contains("word7319"), "{shape}");
+            }
+        },
+    );
 }

@@ -1,6 +1,6 @@
 //! `drift` on real previews of the samples, with simulated providers, and on real OpenTofu plans.
 
-use crate::pulumi::{Pulumi, on_both};
+use crate::pulumi::{Pulumi, on_each_pair};
 use crate::support::{Dir, Run, thing};
 use serde_json::{Value as Json, json};
 
@@ -47,7 +47,7 @@ fn diagnose_and_edit(mut pulumi: Pulumi, wanted: &Json) -> Pulumi {
 
 #[test]
 fn one_decimal_settles() {
-    on_both(
+    on_each_pair(
         || naive("docker-service", "docker", "      taskSpec", &[("decimal(1)", "string")]),
         |pulumi| {
             let wanted = json!([["rollbackConfig.maxFailureRatio", "0.0", "0", "spelling"]]);
@@ -58,7 +58,7 @@ fn one_decimal_settles() {
 
 #[test]
 fn float32_settles() {
-    on_both(
+    on_each_pair(
         || naive("batch-policy", "aws-native:batch", "\0", &[("|float32", "|number")]),
         |pulumi| {
             let change = |index: u8, weight: f32, written: f64| {
@@ -79,7 +79,7 @@ fn float32_settles() {
 
 #[test]
 fn no_decimals_settles_and_a_rounded_value_stays_real() {
-    on_both(
+    on_each_pair(
         || naive("juju-application", "juju", "      model", &[("decimal(0)", "string")]),
         |pulumi| {
             let rounded = json!(["config.worker-multiplier", "0", "0.25", "real"]);
@@ -101,7 +101,7 @@ fn no_decimals_settles_and_a_rounded_value_stays_real() {
 
 #[test]
 fn a_changed_secret_is_real_and_never_shown() {
-    on_both(
+    on_each_pair(
         || Dir::project(&thing("text: ${pin}"), ""),
         |mut pulumi| {
             pulumi.hooked = true;

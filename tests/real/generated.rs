@@ -2,7 +2,7 @@
 //!
 //! `PYAMLFIX_SEEDS=0..300` runs more of them, and `PYAMLFIX_SEEDS=17..18` one.
 
-use crate::pulumi::{PAIRS, Pulumi};
+use crate::pulumi::{Pulumi, pairs};
 use crate::support::programs::{Generated, SECRET, STACKS, generate};
 use crate::support::{Run, yaml};
 use serde_json::{Value as Json, json};
@@ -48,7 +48,8 @@ fn set_up(project: &Generated, pair: &'static str) -> Pulumi {
 fn deploy(pulumi: &Pulumi, stack: &str) -> Result<Json, Run> {
     let run = pulumi.run(&format!("up --yes --skip-preview -s {stack}"));
     let (mut resources, calls) = (pulumi.received(), pulumi.calls());
-    if run.code != 0 {
+    // The host swallows a failure in a secret argument of a function, and never makes the call.
+    if run.code != 0 || calls["probe:index:echo"].is_null() {
         return Err(run);
     }
     resources["found"] = calls["found"].clone();
@@ -101,13 +102,7 @@ fn deploy_as_predicted(
     stack: &str,
     tally: &mut Tally,
 ) -> Option<Json> {
-    let version = if pulumi.pair == "older" { "3.125" } else { "3.277" };
-    let values = pulumi
-        .dir
-        .run(&format!("values -s {stack} --pulumi {version} --output-format json"))
-        .ok()
-        .json();
-    let predicted = &values["stacks"][stack];
+    let predicted = &pulumi.predicted(stack);
     tally.deployments += 1;
     let recorded = match deploy(pulumi, stack) {
         Ok(recorded) => recorded,
@@ -115,7 +110,8 @@ fn deploy_as_predicted(
             // No schema tells us of the type check, and no file of what a secret will be taken for.
             let says = |text: &str| run.all().contains(text);
             let is_unknowable = !project.has_schema && says("assignable")
-                || project.secrets.iter().any(|it| !it.is_empty()) && says("runtime error");
+                || project.secrets.iter().any(|it| !it.is_empty())
+                    && (run.code == 0 || says("runtime error") || says(" must be "));
             assert!(
                 predicted["stops"] != json!([]) || is_unknowable,
                 "{stack} stopped:\n{}",
@@ -137,6 +133,7 @@ fn deploy_as_predicted(
 }
 
 fn assert_unharmed(
+    dir: &crate::support::Dir,
     project: &Generated,
     stack: usize,
     before: &Json,
@@ -160,7 +157,9 @@ fn assert_unharmed(
             );
             let is_meant =
                 input.meant[stack].as_ref().is_none_or(|meant| new == Some(json!(meant)));
-            assert!(is_meant, "{} went from {old:?} to {new:?}", input.pointer);
+            // `render` leaves the program's own literals to `fix`, so a text may be mended in part.
+            let is_reported = || dir.rules().contains(&"unquoted-literal".to_owned());
+            assert!(is_meant || is_reported(), "{} went from {old:?} to {new:?}", input.pointer);
             tally.mended += 1;
         }
     }
@@ -184,14 +183,14 @@ fn try_out(seed: u64, pair: &'static str, tally: &mut Tally) {
     let (dir, _witness) = (&pulumi.dir, Witness(&pulumi, seed));
     let before = STACKS.map(|stack| deploy_as_predicted(&pulumi, &project, stack, tally));
     // An older host takes a function that it lacks for a map, so nobody deploys such a program there.
-    if project.is_modern && pair == "older" {
+    if project.is_modern && pair != "current" {
         return;
     }
     let mut compare = |stack: usize| {
         let after = deploy_as_predicted(&pulumi, &project, STACKS[stack], tally);
-        before[stack]
-            .iter()
-            .for_each(|before| assert_unharmed(&project, stack, before, after.as_ref(), tally));
+        before[stack].iter().for_each(|before| {
+            assert_unharmed(dir, &project, stack, before, after.as_ref(), tally)
+        });
     };
     dir.write("Pulumi-src.yaml", &project.program);
     if dir.run("render -s dev --force").never_says("cannot be resolved").code == 0 {
@@ -216,6 +215,6 @@ fn values_is_what_pulumi_sends_and_no_fix_does_harm() {
         assert!(tally.mended > 0 && tally.without_need > 0);
     };
     std::thread::scope(|scope| {
-        PAIRS.map(|pair| scope.spawn(move || on_pair(pair))).map(|it| it.join().unwrap())
+        pairs().into_iter().for_each(|pair| _ = scope.spawn(move || on_pair(pair)))
     });
 }

@@ -1,6 +1,6 @@
 //! `runtime.options.compiler: pyamlfix compile` under plain `pulumi up`.
 
-use crate::pulumi::{on_both, secret};
+use crate::pulumi::{on_each_pair, secret};
 use crate::support::{Dir, HOOKED, stack, thing};
 use serde_json::json;
 
@@ -21,7 +21,7 @@ fn inputs(version: &str, replicas: u8, rate: &str) -> serde_json::Value {
 
 #[test]
 fn each_stack_gets_its_own_values_whatever_the_environment_says() {
-    on_both(
+    on_each_pair(
         || project(HOOKED),
         |mut pulumi| {
             pulumi.hooked = true;
@@ -45,7 +45,7 @@ fn each_stack_gets_its_own_values_whatever_the_environment_says() {
 
 #[test]
 fn a_secret_stays_secret_even_when_another_stack_has_it_in_clear() {
-    on_both(
+    on_each_pair(
         || project(HOOKED),
         |mut pulumi| {
             pulumi.hooked = true;
@@ -66,7 +66,7 @@ fn a_secret_stays_secret_even_when_another_stack_has_it_in_clear() {
 
 #[test]
 fn it_chains_after_another_compiler_and_its_errors_reach_the_user() {
-    on_both(
+    on_each_pair(
         || project(&HOOKED.replace("compile\n", "compile -- sed s/text:/anything:/ Pulumi.yaml\n")),
         |mut pulumi| {
             pulumi.hooked = true;
@@ -92,8 +92,51 @@ fn a_program_in_another_folder_needs_no_name() {
         dir.write("Pulumi.yaml", format!("{HOOKED}main: program\n"));
         dir
     };
-    on_both(dir, |mut pulumi| {
+    on_each_pair(dir, |mut pulumi| {
         pulumi.hooked = true;
         assert_eq!(pulumi.up("dev"), inputs("1.10", 1, "0.10"));
     });
+}
+
+#[test]
+fn a_run_that_another_run_has_started_gets_its_own_project_and_values() {
+    let dir = || {
+        let dir = project(HOOKED);
+        dir.edit("Pulumi.dev.yaml", "version: 1.10", "version: \"1.10\"");
+        // The outer project has the same name and keys, and its compiler deploys the inner one.
+        dir.write(
+            "outer/Pulumi.yaml",
+            HOOKED.replace("pyamlfix compile", "bash nest") + "outputs: {a: b}\n",
+        );
+        let nested = "pulumi -C .. --non-interactive up --yes --skip-preview -s prod >&2 || exit";
+        dir.write(
+            "outer/nest",
+            format!("[ -z \"$PULUMI_CONFIG\" ] || {{ {nested}; }}\ncat Pulumi.yaml\n"),
+        );
+        dir
+    };
+    on_each_pair(dir, |mut pulumi| {
+        pulumi.hooked = true;
+        pulumi.dir.write("outer/Pulumi.dev.yaml", pulumi.dir.read("Pulumi.dev.yaml"));
+        pulumi.run("-C outer preview -s dev").ok();
+        assert_eq!(pulumi.received()["it"], inputs("1.1", 3, "0.50"));
+
+        // A value that cannot be bound is never guessed.
+        pulumi.dir.edit("Pulumi.yaml", "version|string", "version|decimal(2)");
+        assert_ne!(pulumi.run("-C outer preview -s dev").says("Unset PULUMI_CONFIG").code, 0);
+        assert_eq!(pulumi.received(), json!({}));
+    });
+}
+
+#[test]
+fn config_past_the_limit_keeps_the_hook_from_starting() {
+    let mut pulumi = crate::pulumi::Pulumi::new("current", project(HOOKED));
+    pulumi.hooked = true;
+    let before = pulumi.dir.read("Pulumi.dev.yaml");
+    // Go writes each `<` as six bytes.
+    for (count, is_too_large) in [(21_700, false), (21_900, true)] {
+        pulumi.dir.write("Pulumi.dev.yaml", format!("{before}  page: \"{}\"\n", "<".repeat(count)));
+        assert_eq!(pulumi.run("preview -s dev").code != 0, is_too_large);
+        assert_eq!(pulumi.dir.rules().contains(&"oversized-config".to_owned()), is_too_large);
+    }
 }

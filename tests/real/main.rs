@@ -6,6 +6,7 @@ mod cases;
 mod drift;
 mod editor;
 mod generated;
+mod guard;
 mod hook;
 mod install;
 mod mechanisms;

@@ -1,13 +1,13 @@
 //! What Pulumi does without pyamlfix: the bug, and the behaviour that our rewrites stand on.
 
-use crate::pulumi::{Pulumi, on_both, secret};
+use crate::pulumi::{Pulumi, on_each_pair, secret};
 use crate::support::{Dir, HEAD, stack, thing};
 use serde_json::json;
 
 #[test]
 fn the_versions_are_the_documented_ones() {
     let readme = std::fs::read_to_string(crate::support::repo("README.md")).unwrap();
-    on_both(
+    on_each_pair(
         || Dir::project("", ""),
         |pulumi| {
             let module = std::fs::read_to_string(crate::support::repo(&format!(
@@ -30,7 +30,7 @@ fn pulumi_alone_retypes_strings_even_when_they_are_declared() {
         + &thing(
             "text: ${version}\nenvs:\n  - {name: A, value: '${run:PPROF}'}\n  - {name: B, value: '${run:RATE}'}",
         );
-    on_both(
+    on_each_pair(
         || Dir::project(&body, "version: \"14\"\nrun:PPROF: \"false\"\nrun:RATE: \"0.01\""),
         |pulumi| {
             let rate = if pulumi.pair == "current" { json!(0.01) } else { json!("0.01") };
@@ -46,7 +46,7 @@ fn pulumi_alone_retypes_strings_even_when_they_are_declared() {
 fn an_alias_is_exact_and_loses_secrecy_when_its_name_has_a_namespace() {
     let body = "configuration:\n  own: {name: pin, type: String}\n  full: {name: 'app:pin', type: String}\n  other: {name: 'run:pin', type: String}\n".to_owned()
         + &thing("labels:\n  own: ${own}\n  full: ${full}\n  other: ${other}");
-    on_both(
+    on_each_pair(
         || Dir::project(&body, ""),
         |pulumi| {
             pulumi.run("config set-all --secret pin=1.10 --secret run:pin=2.50").ok();
@@ -69,7 +69,7 @@ fn an_alias_is_exact_and_loses_secrecy_when_its_name_has_a_namespace() {
 fn a_failing_variable_does_not_stop_resources_that_do_not_use_it() {
     let body =
         "variables:\n  guard: {fn::select: [1, [a]]}\n".to_owned() + &thing("text: deployed");
-    on_both(
+    on_each_pair(
         || Dir::project(&body, ""),
         |pulumi| {
             assert_ne!(pulumi.run("up --yes --skip-preview").code, 0);
@@ -85,7 +85,7 @@ fn the_hook_runs_first_with_no_stack_and_then_with_secrets_unmarked() {
         thing("text: a")
     );
     let spy = "echo \"${PULUMI_STACK-none} ${PULUMI_CONFIG-none}\" >>calls; cat Pulumi.yaml";
-    on_both(
+    on_each_pair(
         || Dir::new(&[("Pulumi.yaml", &program), ("spy", spy), ("Pulumi.dev.yaml", "")]),
         |pulumi| {
             pulumi.run("config set --secret pin 1234").ok();
@@ -127,7 +127,7 @@ fn a_key_with_no_value_is_sent_as_empty_text_with_a_warning() {
 
 #[test]
 fn a_key_takes_the_name_of_a_resource_and_the_resource_is_left_out() {
-    on_both(
+    on_each_pair(
         || Dir::project(&thing("text: a"), "it: taken"),
         |pulumi| {
             assert_eq!(pulumi.up("dev"), json!(null));
@@ -140,7 +140,7 @@ fn a_key_takes_the_name_of_a_resource_and_the_resource_is_left_out() {
 fn config_wins_over_a_variable_and_main_over_the_project_file() {
     let main = format!("name: app\nvariables: {{port: variable}}\n{}", thing("text: ${port}"));
     let project = format!("{HEAD}{}", thing("text: hidden"));
-    on_both(
+    on_each_pair(
         || {
             Dir::new(&[
                 ("Pulumi.yaml", &project),
@@ -157,7 +157,7 @@ fn config_wins_over_a_variable_and_main_over_the_project_file() {
 
 #[test]
 fn setting_one_key_damages_the_unquoted_values_of_others() {
-    on_both(
+    on_each_pair(
         || Dir::project("", "version: 1.10\nreplicas: 3"),
         |pulumi| {
             pulumi.run("config set other x").ok();
@@ -177,10 +177,55 @@ fn render_follows_pulumis_own_stack_selection() {
         dir.write("Pulumi.prod.yaml", stack("where: on-prod"));
         dir
     };
-    on_both(dir, |pulumi: Pulumi| {
+    on_each_pair(dir, |pulumi: Pulumi| {
         for name in ["prod", "dev"] {
             pulumi.run(&format!("stack select {name}")).ok();
             assert_eq!(pulumi.dir.run("render").ok().yaml()["outputs"]["it"], format!("on-{name}"));
         }
     });
+}
+
+#[test]
+fn the_option_variable_and_the_selection_of_each_backend_choose_the_stack() {
+    let dir = Dir::project("outputs:\n  it: $<config:where>\n", "where: on-dev");
+    dir.write("Pulumi.prod.yaml", stack("where: on-prod"));
+    let mut pulumi = Pulumi::new("current", dir);
+    pulumi.hooked = true;
+    let other = "mkdir -p ../other; export PULUMI_BACKEND_URL=file://$PWD/../other;";
+    pulumi.shell(&format!("pulumi stack select dev; {other} pulumi stack init prod")).ok();
+    for (setting, stack) in [
+        ("", "dev"),
+        (other, "prod"),
+        ("export PULUMI_OPTION_STACK=prod PULUMI_STACK=dev;", "prod"),
+    ] {
+        pulumi
+            .shell(&format!("{setting} pulumi config get where"))
+            .ok()
+            .says(&format!("on-{stack}"));
+        pulumi.shell(&format!("{setting} pyamlfix render")).ok().says(&format!("on-{stack}"));
+    }
+}
+
+#[test]
+fn schema_asks_for_the_plugin_that_a_lock_file_names() {
+    let dir = Dir::project(&thing("text: a"), "");
+    dir.write(
+        "sdks/probe/probe-1.0.0.yaml",
+        "packageDeclarationVersion: 1\nname: probe\nversion: 1.0.0\n",
+    );
+    let mut pulumi = Pulumi::new("current", dir);
+    pulumi.hooked = true;
+    pulumi
+        .shell("pyamlfix schema")
+        .ok()
+        .says("probe@1.0.0. It may use the network")
+        .says("1 resource type");
+}
+
+#[test]
+fn the_host_reads_no_program_from_a_yml_file() {
+    let pulumi = Pulumi::new("current", Dir::project(&thing("text: a"), ""));
+    pulumi.shell("for file in Pulumi Pulumi.dev; do mv $file.yaml $file.yml; done").ok();
+    assert_ne!(pulumi.run("preview").code, 0);
+    assert_eq!(pulumi.dir.rules(), ["hidden-program"]);
 }

@@ -3,7 +3,14 @@
 use crate::support::{Dir, Run, binary_folder, path_with, repo};
 use serde_json::{Value as Json, json};
 
-pub const PAIRS: [&str; 2] = ["current", "older"];
+/// The pairs that `tests/data/scalars.tsv` records.
+pub const RECORDED_PAIRS: [&str; 2] = ["current", "older"];
+
+/// The pairs that most tests run on. `PYAMLFIX_PAIRS=earliest,typed` names others.
+pub fn pairs() -> Vec<&'static str> {
+    std::env::var("PYAMLFIX_PAIRS")
+        .map_or(RECORDED_PAIRS.to_vec(), |names| names.leak().split(',').collect())
+}
 
 pub struct Pulumi {
     pub dir: Dir,
@@ -13,9 +20,9 @@ pub struct Pulumi {
     pub variables: Vec<(&'static str, &'static str)>,
 }
 
-/// Runs a test on both pairs, each in a fresh folder.
-pub fn on_both(dir: impl Fn() -> Dir, test: impl Fn(Pulumi)) {
-    for pair in PAIRS {
+/// Runs a test on each pair, in a fresh folder.
+pub fn on_each_pair(dir: impl Fn() -> Dir, test: impl Fn(Pulumi)) {
+    for pair in pairs() {
         println!("on the {pair} pair");
         test(Pulumi::new(pair, dir()));
     }
@@ -59,6 +66,13 @@ impl Pulumi {
             std::fs::remove_file(dir.path("Pulumi.yaml")).unwrap();
         }
         pulumi
+    }
+
+    /// What `pyamlfix values` predicts for this pair.
+    pub fn predicted(&self, stack: &str) -> Json {
+        let version = self.run("version").ok().out;
+        let command = format!("values -s {stack} --pulumi {version} --output-format json");
+        self.dir.run(&command).ok().json()["stacks"][stack].clone()
     }
 
     pub fn shell(&self, script: &str) -> Run {

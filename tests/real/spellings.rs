@@ -3,7 +3,7 @@
 //! The unit tests hold the model to `tests/data/scalars.tsv`, and this holds that table to Pulumi.
 //! To add a spelling, append its first two columns and run with `PYAMLFIX_RECORD=1`.
 
-use crate::pulumi::{PAIRS, Pulumi, on_both};
+use crate::pulumi::{Pulumi, RECORDED_PAIRS, on_each_pair};
 use crate::support::{Dir, HEAD, repo, thing};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
@@ -45,7 +45,7 @@ fn the_recorded_table_is_what_pulumi_does() {
     let rows = rows(&recorded);
     assert!(rows.iter().filter(|(_, top)| *top).count() >= 300);
     let program = program(&rows, |key| format!("{{whole: '${{{key}}}', text: '=${{{key}}}'}}"));
-    let [current, older] = PAIRS.map(|pair| {
+    let [current, older] = RECORDED_PAIRS.map(|pair| {
         let pulumi = Pulumi::new(
             pair,
             Dir::new(&[("Pulumi.yaml", &program), ("Pulumi.dev.yaml", &stack_file(&rows))]),
@@ -98,7 +98,7 @@ fn every_spelling_arrives_as_written_after_render() {
     let rows: Vec<_> =
         rows(&table()).into_iter().filter(|(spelling, _)| written(spelling).is_some()).collect();
     let program = program(&rows, |key| format!("['$<config:{key}|string>', '=$<config:{key}>']"));
-    on_both(
+    on_each_pair(
         || Dir::new(&[("Pulumi-src.yaml", &program), ("Pulumi.dev.yaml", &stack_file(&rows))]),
         |pulumi| {
             pulumi.dir.run("render").ok();
@@ -126,7 +126,7 @@ fn every_spelling_arrives_as_written_after_fix() {
     let rows: Vec<_> = rows(&table()).into_iter().filter(fixable).collect();
     let program =
         program(&rows, |key| format!("{{labels: {{whole: '${{{key}}}'}}, text: '=${{{key}}}'}}"));
-    on_both(
+    on_each_pair(
         || Dir::new(&[("Pulumi.yaml", &program), ("Pulumi.dev.yaml", &stack_file(&rows))]),
         |pulumi| {
             pulumi.dir.run("").ok();
@@ -157,7 +157,7 @@ fn generated_strings_arrive_exactly() {
     let program = program(&rows, |key| {
         format!("- $<config:{key}>\n    - '<$<config:{key}>>'\n    - |-\n      ($<config:{key}>)")
     });
-    on_both(
+    on_each_pair(
         || Dir::new(&[("Pulumi-src.yaml", &program), ("Pulumi.dev.yaml", &stack_file(&rows))]),
         |pulumi| {
             pulumi.dir.run("render").ok();
@@ -168,4 +168,32 @@ fn generated_strings_arrive_exactly() {
             assert_eq!(pulumi.up("dev")["anything"], wanted);
         },
     );
+}
+
+#[test]
+fn the_model_agrees_with_pairs_that_shipped_together() {
+    // JSON has no NaN or infinity, and the two sides spell them differently.
+    let is_finite = |(spelling, _): &(String, bool)| {
+        !["inf", "nan"].iter().any(|it| spelling.to_lowercase().contains(it))
+    };
+    let rows: Vec<_> = rows(&table()).into_iter().filter(is_finite).collect();
+    let program = program(&rows, |key| format!("{{whole: '${{{key}}}', text: '=${{{key}}}'}}"));
+    for pair in crate::pulumi::pairs()
+        .into_iter()
+        .chain(["earliest"])
+        .filter(|it| !RECORDED_PAIRS.contains(it))
+    {
+        let pulumi = Pulumi::new(
+            pair,
+            Dir::new(&[("Pulumi.yaml", &program), ("Pulumi.dev.yaml", &stack_file(&rows))]),
+        );
+        let (predicted, sent) =
+            (pulumi.predicted("dev")["resources"]["it"].clone(), pulumi.up("dev"));
+        let differs =
+            |(index, _): &(usize, _)| predicted["anything"][index] != sent["anything"][index];
+        let wrong = rows.iter().enumerate().filter(differs);
+        let wrong: Vec<_> =
+            wrong.map(|(index, row)| format!("{row:?}: {}", sent["anything"][index])).collect();
+        assert!(wrong.is_empty(), "on the {pair} pair:\n{}", wrong.join("\n"));
+    }
 }

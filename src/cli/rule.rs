@@ -1,0 +1,14 @@
+//! `pyamlfix rule`
+
+use super::terminal::{Status, Stream};
+use crate::lint;
+use crate::report;
+use anyhow::Result;
+
+pub(super) fn run(name: Option<&str>) -> Result<Status> {
+    Stream::Out.write(match name {
+        None => report::rule_list(),
+        Some(name) => report::rule_page(lint::named(name).map_err(anyhow::Error::msg)?),
+    })?;
+    Ok(Status::Clean)
+}

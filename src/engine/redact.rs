@@ -1,0 +1,127 @@
+//! The one place where secrets are taken out of what is shown. Every finding, stop, change and diff
+//! passes through here on its way out of the engine. Values need not: a secret delivery never shows.
+
+use crate::config::{File, MASK, Project};
+use crate::diagnostic::Finding;
+use crate::lint::{self, Effect};
+use crate::text::{Location, Source, Span};
+use crate::yaml::Node;
+use foldhash::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A shorter text is too likely to be an ordinary word of a message as well.
+const SHORTEST_SCRUBBED: usize = 6;
+const WITHHELD_TEXT: &str = "it stands in a secret, so its text is not shown";
+
+struct Secrets {
+    /// Sorted, and none inside another.
+    spans: Vec<Span>,
+    masked: Arc<Source>,
+}
+
+pub(super) struct Redactor<'p, 'a> {
+    project: &'p Project<'a>,
+    files: HashMap<&'a Path, &'a File>,
+    secrets: HashMap<&'a Path, Secrets>,
+    /// The secret scalars of the program.
+    texts: Vec<&'a str>,
+}
+
+impl<'p, 'a> Redactor<'p, 'a> {
+    pub fn new(project: &'p Project<'a>) -> Self {
+        let files = project.files.iter().map(|file| (file.source.path.as_path(), file)).collect();
+        let mut texts = Vec::new();
+        for node in project.secret_nodes(project.program) {
+            collect_texts(node, &mut texts);
+        }
+        Self { project, files, secrets: HashMap::default(), texts }
+    }
+
+    fn secrets(&mut self, path: &Path) -> Option<&Secrets> {
+        let (path, file) = self.files.get_key_value(path)?;
+        Some(self.secrets.entry(path).or_insert_with(|| {
+            let spans = self.project.secret_spans(file);
+            let masked = if spans.is_empty() {
+                file.source.clone()
+            } else {
+                Arc::new(file.source.masked(&spans))
+            };
+            Secrets { spans, masked }
+        }))
+    }
+
+    /// A copy with the same offsets in which the secrets are blotted out. `None` if there are none.
+    pub fn source(&mut self, path: &Path) -> Option<Arc<Source>> {
+        self.secrets(path).filter(|it| !it.spans.is_empty()).map(|it| it.masked.clone())
+    }
+
+    fn is_secret(&mut self, place: &Location) -> bool {
+        let Some(Secrets { spans, .. }) = self.secrets(&place.source.path) else { return false };
+        let before = spans.partition_point(|secret| secret.start <= place.span.start);
+        before
+            .checked_sub(1)
+            .and_then(|it| spans.get(it))
+            .is_some_and(|it| place.span.start < it.end)
+    }
+
+    fn scrub(&self, message: &mut String) {
+        for text in &self.texts {
+            if message.contains(text) {
+                *message = message.replace(text, MASK);
+            }
+        }
+    }
+
+    /// Inside a secret, what looks like a reference to no key of the project is more of the secret.
+    pub fn is_secret_text(&mut self, place: &Location, key: Option<&str>) -> bool {
+        let address = key.and_then(|key| self.project.address(key));
+        self.is_secret(place) && !address.is_some_and(|it| self.project.keys.contains(&it.key))
+    }
+
+    pub fn finding(&mut self, finding: &mut Finding) {
+        if self.is_secret_text(&finding.place, finding.key.as_deref()) {
+            let summary =
+                lint::all().find(|rule| rule.name == finding.rule).map(|rule| rule.summary);
+            finding.message = summary.unwrap_or_default().trim_end_matches('.').to_owned();
+            finding.label = WITHHELD_TEXT.to_owned();
+            finding.help = Some(format!("`pyamlfix rule {}` says how to mend it", finding.rule));
+            finding.withheld = finding
+                .withheld
+                .take()
+                .map(|_| "the fix is withheld, since it would harm another input".to_owned());
+            finding.key = None;
+        }
+        let Finding { message, label, help, withheld, place, related, .. } = finding;
+        [message, label].into_iter().chain(help).chain(withheld).for_each(|text| self.scrub(text));
+        for place in related.iter_mut().map(|(place, _)| place).chain([place]) {
+            if let Some(masked) = self.source(&place.source.path) {
+                place.source = masked;
+            }
+        }
+    }
+
+    /// A fix that was applied.
+    pub fn change(&mut self, finding: &mut Finding, effects: &mut [Effect]) {
+        if self.is_secret_text(&finding.place, finding.key.as_deref()) {
+            effects
+                .iter_mut()
+                .for_each(|it| (it.before, it.after) = (MASK.to_owned(), MASK.to_owned()));
+        }
+        self.finding(finding);
+    }
+
+    pub fn stop(&mut self, place: &Location, reason: &mut String) {
+        if self.is_secret(place) {
+            *reason = format!("Pulumi stops here; {WITHHELD_TEXT}");
+        }
+        self.scrub(reason);
+    }
+}
+
+fn collect_texts<'a>(node: &'a Node, texts: &mut Vec<&'a str>) {
+    texts.extend(
+        node.text().filter(|text| text.len() >= SHORTEST_SCRUBBED && !text.starts_with('$')),
+    );
+    node.children().for_each(|child| collect_texts(child, texts));
+}

@@ -1,0 +1,59 @@
+//! Config that is too large for Linux to start the compiler hook with.
+
+use super::context::names;
+use super::{Context, Lint, Rule};
+use crate::config::{Key, Project, Shape, Stack};
+use crate::deliver::{Config, Release};
+use crate::diagnostic::Finding;
+use crate::text::{Span, on_stacks};
+
+pub(super) const RULE: Rule = Rule {
+    name: "oversized-config",
+    summary: "A stack's config is too large for the compiler hook to start.",
+    check: Some(check),
+};
+
+/// Linux's limit on one environment variable, with its name.
+const LIMIT: usize = 128 << 10;
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let stacks = context.survey.stacks.iter().filter(|_| context.project.shape == Shape::Hooked);
+    stacks.filter_map(|stack| lint(context.project, stack)).collect()
+}
+
+fn lint<'a>(project: &'a Project<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> {
+    let file = stack.file.unwrap_or(&project.files.project);
+    // No byte grows more than eightfold on its way, and anchors aside, nothing is repeated.
+    let written = file.source.text.len()
+        + project
+            .declarations
+            .iter()
+            .map(|it| it.entry.value.span.end - it.entry.key.span.start)
+            .sum::<usize>();
+    if written * 8 < LIMIT && file.document.first_alias.is_none() {
+        return None;
+    }
+    let config = Config::new(project, stack, Release::CURRENT);
+    let sizes: Vec<(usize, &Key)> = project
+        .keys
+        .iter()
+        .filter(|key| config.has(key))
+        .map(|key| (config.size_for_hook(key), key))
+        .collect();
+    let total = "PULUMI_CONFIG={}".len() + sizes.iter().map(|(size, _)| size).sum::<usize>();
+    let (_, largest) = sizes.into_iter().max().filter(|_| total >= LIMIT)?;
+    let place = stack
+        .settings
+        .get(largest)
+        .map_or(file.at(Span::at(0)), |it| it.file.at(it.entry.key.span));
+    let stacks = names([stack]);
+    let message = format!(
+        "the config is {} KiB{}, and Linux cannot start the hook with more than 128 KiB",
+        total >> 10,
+        on_stacks(&stacks)
+    );
+    let finding = Finding::warning(RULE.name, place, message)
+        .label("this is its largest value")
+        .help("move the value to a file and read it with `fn::readFile`, or run `pyamlfix init --shape rendered`");
+    Some(finding.key(largest.short(project.name)).stacks(stacks).into())
+}

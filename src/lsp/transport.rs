@@ -1,0 +1,89 @@
+//! Messages in and out. `lsp-server`'s own reader ends at the first broken message, and quotes it.
+
+use crate::workspace::MAX_FILE;
+use lsp_server::{ErrorCode, Message};
+use serde_json::json;
+use std::io::{self, BufRead, Read, Write};
+use std::sync::mpsc::{Receiver, channel};
+
+/// A message, or the code of the error that answers it.
+pub(super) type Incoming = Result<Message, ErrorCode>;
+
+/// Reads on a thread of its own, so that the server can tell when more messages are waiting.
+pub(super) fn listen() -> io::Result<Receiver<Incoming>> {
+    let (sender, receiver) = channel();
+    std::thread::Builder::new().spawn(move || {
+        let mut input = io::stdin().lock();
+        while let Ok(Some(body)) = read_body(&mut input)
+            && sender.send(parse(&body)).is_ok()
+        {}
+    })?;
+    Ok(receiver)
+}
+
+/// `None` at the end of the input. A message with no length, or past the limit, has an empty body.
+fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
+    let mut length = 0;
+    loop {
+        let mut line = Vec::new();
+        if input.take(MAX_FILE).read_until(b'\n', &mut line)? == 0 {
+            return Ok(None);
+        }
+        // After a body of the wrong length, what is left of it stands before the next header.
+        match String::from_utf8_lossy(&line).to_ascii_lowercase().trim() {
+            "" => break,
+            line => {
+                length = line
+                    .rsplit_once("content-length:")
+                    .and_then(|(_, it)| it.trim().parse().ok())
+                    .unwrap_or(length)
+            }
+        }
+    }
+    let mut body = Vec::new();
+    match length <= 2 * MAX_FILE {
+        true => _ = input.take(length).read_to_end(&mut body)?,
+        false => _ = io::copy(&mut input.take(length), &mut io::sink())?,
+    }
+    Ok(Some(body))
+}
+
+fn parse(body: &[u8]) -> Incoming {
+    let json: serde_json::Value = serde_json::from_slice(body).or(Err(ErrorCode::ParseError))?;
+    serde_json::from_value(json).or(Err(ErrorCode::InvalidRequest))
+}
+
+pub(super) fn send(message: impl Into<Message>) -> io::Result<()> {
+    message.into().write(&mut io::stdout().lock())
+}
+
+/// The answer to a message whose id could not be read, which `lsp-server` has no type for.
+pub(super) fn refuse(code: ErrorCode) -> io::Result<()> {
+    let error = json!({"code": code as i32, "message": "this is no JSON-RPC message"});
+    let body = json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string();
+    let mut output = io::stdout().lock();
+    write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
+    output.flush()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reading_goes_on_after_a_broken_message() {
+        let exit = "Content-Length: 17\r\n\r\n{\"method\":\"exit\"}";
+        for (broken, code) in [
+            ("Content-Length: 2\r\n\r\n{x", -32700),
+            ("Content-Length: 2\r\n\r\n{\"too\": \"long\"}", -32700),
+            ("Content-Length: many\r\n\r\n", -32700),
+            ("content-length:2\r\n\r\n{}", -32600),
+        ] {
+            let mut input = io::Cursor::new(format!("{broken}{exit}"));
+            let mut next = || {
+                parse(&read_body(&mut input).unwrap().unwrap()).map(drop).map_err(|it| it as i32)
+            };
+            assert_eq!([next(), next()], [Err(code), Ok(())], "{broken}");
+        }
+    }
+}

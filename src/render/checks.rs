@@ -1,0 +1,147 @@
+//! The variables of a guard: each fails unless something is as it was when the file was rendered.
+//!
+//! Pulumi YAML has no assertion. Splitting a text at another gives two pieces when the two are equal,
+//! and else one, so selecting the second piece fails. Pulumi then prints the variable's name, which
+//! is why the names are sentences.
+
+use crate::bind::{Binder, assemble, call, reference_to, select};
+use crate::config::{Address, Primitive, Step, Written, is_secret};
+use crate::deliver::{Access, Config, Marks, Release, print_scalar, read_scalar};
+use crate::infer::Use;
+use crate::program::{Reference, ReferenceId, escape};
+use crate::text::OrderedMap;
+use crate::yaml::Value;
+
+/// A config value that stands in the output.
+#[derive(Clone)]
+pub(super) struct Inlined {
+    pub reference: ReferenceId,
+    pub address: Address,
+    /// Whether its spelling matters, and not only the number or boolean that it spells.
+    pub is_text: bool,
+}
+
+impl Inlined {
+    pub fn of(used: &Use<'_>, reference: &Reference<'_>) -> Self {
+        let is_text =
+            used.arrivals.iter().filter_map(|it| it.value()).any(|it| it.text().is_some());
+        Self { reference: reference.id, address: used.address.clone(), is_text }
+    }
+}
+
+fn fails_unless_equal(expected: Value, actual: Value) -> Value {
+    select(1, call("split", Value::List(vec![expected, actual])))
+}
+
+pub(super) fn of_stack(name: &str) -> Value {
+    let between = |name: &str| Value::string(format!("/{name}/"));
+    fails_unless_equal(between(&escape(name)), between("${pulumi.stack}"))
+}
+
+/// Compares the config that Pulumi has at deployment with the values that were inlined.
+pub(super) struct ConfigCheck<'c, 'a> {
+    config: &'c Config<'a>,
+    expected: OrderedMap<String, Value>,
+    actual: OrderedMap<String, Value>,
+}
+
+impl<'c, 'a> ConfigCheck<'c, 'a> {
+    pub fn new(config: &'c Config<'a>) -> Self {
+        Self { config, expected: OrderedMap::default(), actual: OrderedMap::default() }
+    }
+
+    pub fn add(&mut self, inlined: &Inlined, binder: &mut Binder<'_>) {
+        let key = &inlined.address.key;
+        match self.config.project.whole_value(self.config.stack, key).written() {
+            Some(whole) if whole.node.scalar().is_some() => self.add_scalar(inlined, whole, binder),
+            _ => {
+                if let Some(written) = self.config.lookup(&inlined.address).written() {
+                    self.add_structure(&inlined.address, written);
+                }
+            }
+        }
+    }
+
+    /// An alias is used only where Pulumi's guess could hide a change, as from `1.10` to `1.1`.
+    fn add_scalar(&mut self, inlined: &Inlined, written: &Written<'_>, binder: &mut Binder<'_>) {
+        let key = &inlined.address.key;
+        let name = Address::whole(key).text(self.config.project.name);
+        let exact = read_scalar(written, Access::Alias(Primitive::String), Release::CURRENT);
+        let Some(Value::String(text)) = exact else { return };
+        let needs_alias = name.starts_with('[') || guess_can_hide_a_change(written, &text, inlined);
+        if !needs_alias && self.actual.contains_key(&name) {
+            return;
+        }
+        let reference = if needs_alias { binder.exact_text(key) } else { format!("${{{name}}}") };
+        self.expected.insert(name.clone(), Value::string(format!("={}", escape(&text))));
+        self.actual.insert(name, Value::string(format!("={reference}")));
+    }
+
+    /// Inside a structure Pulumi guesses nothing. The secrets in it are left out.
+    fn add_structure(&mut self, address: &Address, written: &Written<'a>) {
+        let project = self.config.project.name;
+        let mut path = vec![Step::Field(address.key.short(project).into())];
+        path.extend(address.path.iter().cloned());
+        let value = self.config.convert(written, &mut address.clone());
+        if !value.holds(Marks::SECRET) {
+            self.actual.insert(address.text(project), reference_to(&path));
+            self.expected.insert(
+                address.text(project),
+                assemble(&value, &mut path).unwrap_or_else(|| reference_to(&path)),
+            );
+        } else if !is_secret(&written.node) {
+            for (step, _) in value.steps() {
+                if let Some(part) = written.clone().step(&step) {
+                    self.add_structure(&address.join(&[step]), &part);
+                }
+            }
+        }
+    }
+
+    /// `None` when there is nothing to compare.
+    pub fn finish(self) -> Option<Value> {
+        let as_json = |values: OrderedMap<String, Value>| {
+            call("toJSON", Value::List(values.into_values().collect()))
+        };
+        (!self.expected.is_empty())
+            .then(|| fails_unless_equal(as_json(self.expected), as_json(self.actual)))
+    }
+}
+
+fn guess_can_hide_a_change(written: &Written<'_>, text: &str, inlined: &Inlined) -> bool {
+    Release::SUPPORTED.into_iter().any(|release| {
+        match read_scalar(written, Access::Native, release) {
+            Some(Value::String(guessed)) => guessed != text,
+            Some(guessed) => {
+                inlined.is_text || guessed.is_structure() || print_scalar(&guessed) != text
+            }
+            None => true,
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_alias_is_needed_only_where_the_guess_loses_what_matters() {
+        for (value, is_text, needs_alias) in [
+            ("word", true, false),
+            ("'8000'", false, false),
+            ("'8000'", true, true),
+            ("'0.50'", false, true),
+            ("'[1]'", false, true),
+        ] {
+            let project = &crate::program::Program::sample("", &format!("k: {value}")).project;
+            let address = project.address("k").unwrap();
+            let written = project.lookup(&project.stacks[0], &address).written().cloned().unwrap();
+            let inlined = Inlined { reference: 0, address, is_text };
+            assert_eq!(
+                guess_can_hide_a_change(&written, value.trim_matches('\''), &inlined),
+                needs_alias,
+                "{value}"
+            );
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Generated files of the first release, whose guard checked only the stack.
+
+use super::guard::PREFIX;
+use super::{Destination, for_scope};
+use crate::config::{Scope, Stamp, literal};
+use crate::program::Program;
+use crate::text::{OrderedMap, Source, Text};
+use crate::yaml::{Value, load};
+
+/// Whether such a file holds the same program as `render` would write now, apart from the guard.
+pub(crate) fn is_same_program<'a>(
+    program: &'a Program<'a>,
+    scope: &Scope,
+    generated: &Source,
+) -> bool {
+    let old = load(&generated.text, false).ok().map(|it| literal(&it.root));
+    let Some(Value::Map(mut old)) =
+        old.filter(|_| Stamp::read(&generated.text) == Stamp::Intact(scope.clone()))
+    else {
+        return false;
+    };
+    let had_guard = remove_guard(&mut old);
+    had_guard
+        && for_scope(program, scope, Destination::Printed)
+            .output
+            .is_some_and(|new| literal(new.root()) == Value::Map(old))
+}
+
+type Map = OrderedMap<Text, Value>;
+
+/// Removes entries from `parent`'s map `name`, and that map if nothing is left in it.
+fn remove_under(parent: &mut Map, name: &str, is_removed: fn(&str, &Value) -> bool) -> bool {
+    let Some(Value::Map(entries)) = parent.get_mut(name) else { return false };
+    let before = entries.len();
+    entries.retain(|name, value| !is_removed(name, value));
+    let was_changed = entries.len() < before;
+    if was_changed && entries.is_empty() {
+        parent.shift_remove(name);
+    }
+    was_changed
+}
+
+fn remove_guard(root: &mut Map) -> bool {
+    if let Some(Value::Map(resources)) = root.get_mut("resources") {
+        for resource in resources.values_mut() {
+            if let Value::Map(resource) = resource {
+                remove_under(
+                    resource,
+                    "options",
+                    |_, value| matches!(value, Value::String(text) if text.contains(PREFIX)),
+                );
+            }
+        }
+    }
+    remove_under(root, "variables", |name, _| name.starts_with(PREFIX) && !name.contains(' '))
+}

@@ -1,0 +1,87 @@
+//! Findings as JSON, and the parts that all our JSON documents share.
+
+use super::{Paths, pretty};
+use crate::diagnostic::Safety;
+use crate::engine::Outcome;
+use crate::text::Location;
+use serde::Serialize;
+
+/// Later releases may add fields without changing it.
+pub(super) const VERSION: u32 = 1;
+
+#[derive(Default, Serialize)]
+pub(super) struct Place {
+    file: Option<String>,
+    line: Option<usize>,
+    column: Option<usize>,
+}
+
+impl Place {
+    pub fn new(location: &Location, paths: &Paths) -> Self {
+        let (line, column) = location.position();
+        Self {
+            file: Some(paths.show(&location.source.path)),
+            line: Some(line),
+            column: Some(column),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    version: u32,
+    findings: Vec<FindingEntry<'a>>,
+    not_checked: Vec<NotCheckedEntry<'a>>,
+}
+
+#[derive(Serialize)]
+struct FindingEntry<'a> {
+    rule: &'static str,
+    severity: &'static str,
+    message: &'a str,
+    #[serde(flatten)]
+    place: Place,
+    key: Option<&'a str>,
+    stacks: &'a [String],
+    reason: Option<&'a str>,
+    withheld: Option<&'a str>,
+    help: Option<&'a str>,
+    fix: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct NotCheckedEntry<'a> {
+    key: &'a str,
+    stack: Option<&'a str>,
+    reason: &'static str,
+    #[serde(flatten)]
+    place: Place,
+    project: String,
+}
+
+pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
+    let findings = outcome.findings.iter().map(|finding| FindingEntry {
+        rule: finding.rule,
+        severity: finding.severity.name(),
+        message: &finding.message,
+        place: Place::new(&finding.place, paths),
+        key: finding.key.as_deref(),
+        stacks: &finding.stacks,
+        reason: Some(finding.label.as_str()).filter(|label| !label.is_empty()),
+        withheld: finding.withheld.as_deref(),
+        help: finding.help.as_deref(),
+        fix: finding.fix.map(|safety| if safety == Safety::Safe { "safe" } else { "unsafe" }),
+    });
+    let not_checked = outcome.not_checked.iter().map(|it| NotCheckedEntry {
+        key: &it.key,
+        stack: it.stack.as_deref(),
+        reason: it.hidden.name(),
+        place: Place::new(&it.place, paths),
+        project: paths.show(&it.project),
+    });
+    pretty(&Report {
+        version: VERSION,
+        findings: findings.collect(),
+        not_checked: not_checked.collect(),
+    })
+}
