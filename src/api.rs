@@ -1,6 +1,6 @@
 //! The public library: rendering from text.
 
-use crate::config::{File, Files, Role, Scope};
+use crate::config::{File, Files, Role, Scope, Settings};
 use crate::diagnostic::Finding;
 use crate::engine;
 use crate::render::Destination;
@@ -75,6 +75,8 @@ impl Project {
             stacks: self.stacks.iter().map(stack).collect::<Result<_, _>>()?,
             generated: None,
             remote_stack: None,
+            settings: Settings::default(),
+            flags: Settings::default(),
             schema: self.schema.as_ref().map(|text| Arc::new(Source::new(SAVED_PATH, text))),
         })
     }

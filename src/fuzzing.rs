@@ -38,7 +38,7 @@ pub fn fix(program: &str, stack: &str) {
     _ = (project.render("dev"), project.render_portable());
     let Ok(files) = project.files() else { return };
     report::full(&engine::check(&files, None).findings, &Paths::default(), false);
-    let options = FixOptions { allow: Safety::Unsafe, only: None };
+    let options = FixOptions::new(Safety::Unsafe);
     match engine::fix(&files, options) {
         Ok(fixed) => {
             assert!(engine::fix(&fixed.files, options).is_ok_and(|again| again.applied.is_empty()))

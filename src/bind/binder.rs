@@ -1,15 +1,16 @@
 //! Reuses the bindings that a program has, and collects the entries that new ones need.
 
 use super::expression::{beside_witnesses, text_witness, untyped_witness};
-use super::names::{Names, stem};
-use crate::config::{Address, Block, Key, Primitive, is_secret, literal};
+use super::names::{Names, stem, suffix};
+use super::{Form, Forms, Purpose};
+use crate::config::{Address, Declaration, Key, Primitive, has_secret_inside, literal};
 use crate::deliver::{Access, parse_primitive};
 use crate::program::{Alias, Program, escape};
 use crate::text::Text;
 use crate::yaml::{Node, Value};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-const EMPTY: &str = "emptyText";
+pub(super) const EMPTY: &str = "emptyText";
 
 /// Where the witness goes that keeps an alias as secret as its key.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,127 +28,220 @@ pub(super) struct Binding {
     pub witness: Option<Value>,
 }
 
+/// There is one binding for each of these.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Wish {
+    pub key: Key,
+    pub primitive: Primitive,
+    /// Whether a placeholder has asked for this type against its need.
+    pub is_asked: bool,
+}
+
+/// An entry for one of the program's top-level blocks.
+pub(super) struct NewEntry {
+    pub block: &'static str,
+    pub name: Text,
+    pub value: Value,
+}
+
 pub(crate) struct Binder<'a> {
     program: &'a Program<'a>,
+    forms: Forms<'a>,
+    freed: HashSet<&'a str>,
     names: Option<Names>,
     /// The parameters that are aliases, and the variables that add a witness to one.
-    aliases: HashMap<(Key, Primitive), Text>,
-    witnessed: HashMap<(Key, Primitive), Text>,
+    aliases: HashMap<Wish, Text>,
+    witnessed: HashMap<Wish, Text>,
     empty: Option<Text>,
-    pub(super) configuration: Vec<(Text, Value)>,
-    pub(super) variables: Vec<(Text, Value)>,
+    pub(super) entries: Vec<NewEntry>,
+    /// Scalars of declarations that were there, and now serve as aliases.
+    pub(super) respelled: Vec<(&'a Node, Value)>,
 }
 
 impl<'a> Binder<'a> {
-    pub(super) fn new(program: &'a Program<'a>) -> Self {
-        let (aliases, witnessed, configuration, variables) = Default::default();
+    /// `freed` are the names of bindings that are being removed, which cannot be reused.
+    pub(super) fn new(program: &'a Program<'a>, purpose: Purpose, freed: HashSet<&'a str>) -> Self {
+        let (aliases, witnessed, entries, respelled) = Default::default();
+        let forms = Forms::new(&program.project, purpose);
         let mut binder = Self {
             program,
+            forms,
+            freed,
             names: None,
             aliases,
             witnessed,
             empty: None,
-            configuration,
-            variables,
+            entries,
+            respelled,
         };
         for alias in (0..program.parameters.len()).filter_map(|it| program.parameter_alias(it)) {
-            let is_usual =
-                alias.declaration.alias_of() == Some(alias.key.short(program.project.name));
-            if let Some(slot) = binder.reusable(&alias).filter(|_| is_usual) {
-                binder.aliases.entry(slot).or_insert(alias.declaration.spelling.into());
+            let name = alias.declaration.spelling;
+            let is_usual = alias
+                .declaration
+                .alias_of()
+                .is_none_or(|it| it == alias.key.short(program.project.name));
+            if let Some(wish) = binder.reusable(name, &alias).filter(|_| is_usual) {
+                binder.aliases.entry(wish).or_insert(name.into());
             }
         }
         for (index, variable) in program.variables.iter().enumerate() {
-            if let Some(slot) = program.variable_alias(index).and_then(|it| binder.reusable(&it)) {
-                binder
-                    .witnessed
-                    .entry(slot)
-                    .or_insert(variable.name.text().unwrap_or_default().into());
+            let name = variable.name.text().unwrap_or_default();
+            if let Some(wish) =
+                program.variable_alias(index).and_then(|it| binder.reusable(name, &it))
+            {
+                binder.witnessed.entry(wish).or_insert(name.into());
             }
         }
         binder
     }
 
-    /// An alias serves another reader only if it is the one that we would write.
-    fn reusable(&self, alias: &Alias<'_>) -> Option<(Key, Primitive)> {
-        let Alias { key, declaration, .. } = alias;
-        let is_alike = declaration.block == Block::Configuration
-            && declaration.is_secret() == self.is_always_secret(key)
-            && declaration.default().is_some() == self.host_default(key).is_some();
-        Some((key.clone(), alias.primitive.filter(|_| is_alike)?))
+    /// An alias serves another reader only if it is one that we would write.
+    fn reusable(&self, name: &str, alias: &Alias<'_>) -> Option<Wish> {
+        let (Alias { key, declaration, .. }, primitive) = (alias, alias.primitive?);
+        let is_alike = match Form::of_alias(alias) {
+            Form::Prefixed => self.forms.of(key, primitive) == Form::Prefixed,
+            form => {
+                (form == Form::Deprecated || self.forms.of(key, primitive) == form)
+                    && declaration.alias_of().is_some()
+                    && declaration.is_secret() == self.is_always_secret(key)
+                    && declaration.default().is_some() == self.host_default(key).is_some()
+            }
+        };
+        let is_asked = declaration.is_kept && !alias.follows_need();
+        (is_alike && !self.freed.contains(name)).then(|| Wish {
+            key: key.clone(),
+            primitive,
+            is_asked,
+        })
     }
 
-    pub(super) fn bind(&mut self, address: &Address, access: Access, place: Witness) -> Binding {
-        let project = &self.program.project;
-        let native = format!("${{{}}}", address.text(project.name));
-        let primitive = match access {
-            Access::Native => return Binding { text: native, witness: None },
-            Access::AsText => return Binding { text: self.as_text(&native), witness: None },
-            Access::Alias(primitive) => primitive,
-        };
-        let key = &address.key;
-        let wish =
-            stem(key) + if primitive == Primitive::String { "Text" } else { type_name(primitive) };
-        let strips_secrecy = !key.is_of(project.name) && !self.is_always_secret(key);
-        let witness = strips_secrecy.then(|| match primitive {
-            Primitive::String => text_witness(&native),
-            _ => untyped_witness(&native),
-        });
-        let (name, witness) = match witness {
-            Some(witness) if place == Witness::InVariable => {
-                (self.witnessed(key, primitive, &wish, witness), None)
+    pub(super) fn read(&mut self, address: &Address, access: Access, place: Witness) -> Binding {
+        let native = format!("${{{}}}", address.text(self.program.project.name));
+        match access {
+            Access::Native => Binding { text: native, witness: None },
+            Access::AsText => Binding { text: self.as_text(&native), witness: None },
+            Access::Alias(primitive) => {
+                self.bind(&Wish { key: address.key.clone(), primitive, is_asked: false }, place)
             }
-            witness => (self.alias(key, primitive, &wish), witness),
-        };
-        Binding { text: format!("${{{name}}}"), witness }
+        }
     }
 
     /// A reference that gives a key's text, as the CLI keeps it.
     pub fn exact_text(&mut self, key: &Key) -> String {
-        self.bind(&Address::whole(key), Access::Alias(Primitive::String), Witness::InVariable).text
+        self.read(&Address::whole(key), Access::Alias(Primitive::String), Witness::InVariable).text
     }
 
-    fn witnessed(&mut self, key: &Key, primitive: Primitive, wish: &str, witness: Value) -> Text {
-        if let Some(name) = self.witnessed.get(&(key.clone(), primitive)) {
+    pub(super) fn bind(&mut self, wish: &Wish, place: Witness) -> Binding {
+        let (name, witness) = match self.witness(wish) {
+            Some(witness) if place == Witness::InVariable => (self.witnessed(wish, witness), None),
+            witness => (self.alias(wish, ""), witness),
+        };
+        Binding { text: format!("${{{name}}}"), witness }
+    }
+
+    fn form(&self, wish: &Wish) -> Form {
+        match self.forms.of(&wish.key, wish.primitive) {
+            // This form has no name that could say who chose its type.
+            Form::Prefixed
+                if wish.is_asked
+                    || self.aliases.get(wish).is_some_and(|it| it != wish.key.full()) =>
+            {
+                Form::Deprecated
+            }
+            form => form,
+        }
+    }
+
+    /// The host sees that a key is secret only when an alias names it without a namespace.
+    fn witness(&self, wish: &Wish) -> Option<Value> {
+        let (key, project) = (&wish.key, &self.program.project);
+        let strips_secrecy = match self.form(wish) {
+            Form::Prefixed => !project.declared(key).any(Declaration::is_secret),
+            _ => !key.is_of(project.name) && !self.is_always_secret(key),
+        };
+        let native = format!("${{{}}}", Address::whole(key).text(project.name));
+        strips_secrecy.then(|| {
+            if wish.primitive == Primitive::String {
+                text_witness(&native)
+            } else {
+                untyped_witness(&native)
+            }
+        })
+    }
+
+    fn witnessed(&mut self, wish: &Wish, witness: Value) -> Text {
+        if let Some(name) = self.witnessed.get(wish) {
             return name.clone();
         }
-        let alias = self.alias(key, primitive, &format!("{wish}Raw"));
-        let name = self.variable(
-            wish,
-            beside_witnesses(Value::string(format!("${{{alias}}}")), vec![witness]),
-        );
-        self.witnessed.insert((key.clone(), primitive), name.clone());
+        let name = self.name_for(wish, "");
+        let alias = Value::string(format!("${{{}}}", self.alias(wish, "Raw")));
+        self.entries.push(NewEntry {
+            block: "variables",
+            name: name.clone(),
+            value: beside_witnesses(alias, vec![witness]),
+        });
+        self.witnessed.insert(wish.clone(), name.clone());
         name
     }
 
-    fn alias(&mut self, key: &Key, primitive: Primitive, wish: &str) -> Text {
-        if let Some(name) = self.aliases.get(&(key.clone(), primitive)) {
+    fn alias(&mut self, wish: &Wish, ending: &str) -> Text {
+        if let Some(name) = self.aliases.get(wish) {
             return name.clone();
         }
-        let mut fields = vec![
-            ("name", Value::string(escape(key.short(self.program.project.name)))),
-            ("type", Value::string(type_name(primitive))),
-        ];
+        let name = match self.form(wish) {
+            Form::Prefixed => self.declare_prefixed(&wish.key),
+            form => {
+                let (name, value) = (self.name_for(wish, ending), self.named_alias(wish));
+                self.entries.push(NewEntry { block: form.block(), name: name.clone(), value });
+                name
+            }
+        };
+        self.aliases.insert(wish.clone(), name.clone());
+        name
+    }
+
+    fn declare_prefixed(&mut self, key: &Key) -> Text {
+        let name = Text::new(key.full());
+        match self.program.project.declared(key).find(|it| !self.freed.contains(it.spelling)) {
+            None => {
+                let value = Value::map([("type", Value::string("string"))]);
+                self.entries.push(NewEntry { block: "config", name: name.clone(), value });
+            }
+            Some(Declaration { entry, spelling, .. }) => {
+                self.respelled
+                    .extend((*spelling != name).then(|| (&entry.key, Value::String(name.clone()))));
+                // The host takes no short form, and finds the type from the default.
+                self.respelled.extend(
+                    entry
+                        .value
+                        .scalar()
+                        .map(|_| (&entry.value, Value::map([("default", literal(&entry.value))]))),
+                );
+            }
+        }
+        name
+    }
+
+    fn named_alias(&self, Wish { key, primitive, .. }: &Wish) -> Value {
+        let ty = if *primitive == Primitive::String { "String" } else { suffix(*primitive) };
+        let name = escape(key.short(self.program.project.name));
+        let mut fields = vec![("name", Value::string(name)), ("type", Value::string(ty))];
         if let Some(default) = self.host_default(key) {
-            let typed = default.text().and_then(|text| parse_primitive(text, primitive));
+            let typed = default.text().and_then(|text| parse_primitive(text, *primitive));
             fields.push(("default", typed.unwrap_or_else(|| literal(default))));
         }
         if self.is_always_secret(key) {
             fields.push(("secret", Value::Bool(true)));
         }
-        let name = self.claim(wish);
-        self.configuration.push((name.clone(), Value::map(fields)));
-        self.aliases.insert((key.clone(), primitive), name.clone());
-        name
+        Value::map(fields)
     }
 
-    /// Older hosts make no secret of a witness that reads a structure with a secret inside.
+    /// Some hosts do not see that a structure with a secret inside is secret.
     fn is_always_secret(&self, key: &Key) -> bool {
         let project = &self.program.project;
         let mut values =
             project.stacks.iter().filter_map(|it| Some(&it.settings.get(key)?.entry.value));
-        project.is_declared_secret(key)
-            || !key.is_of(project.name) && values.any(|it| !is_secret(it) && it.holds(&is_secret))
+        project.is_declared_secret(key) || values.any(has_secret_inside)
     }
 
     /// A default that only the host applies does not reach an alias, which needs its own copy.
@@ -160,10 +254,12 @@ impl<'a> Binder<'a> {
     pub(super) fn as_text(&mut self, reference: &str) -> String {
         let existing = || {
             let mut variables = self.program.project.section("variables")?.entries();
-            let is_empty = |node: &Node| literal(node) == Value::string("");
-            let (name, _) =
-                variables.find(|(name, it)| name.starts_with(EMPTY) && is_empty(&it.value))?;
-            Some(Text::new(name))
+            let is_empty = |name: &str, node: &Node| {
+                name.starts_with(EMPTY) && literal(node) == Value::string("")
+            };
+            variables
+                .find(|(name, it)| is_empty(name, &it.value) && !self.freed.contains(name))
+                .map(|(name, _)| Text::new(name))
         };
         let known = self.empty.clone().or_else(existing);
         let name = known.unwrap_or_else(|| self.variable(EMPTY, Value::string("")));
@@ -172,20 +268,22 @@ impl<'a> Binder<'a> {
 
     /// Adds a variable, and gives the name that it got.
     pub fn variable(&mut self, wish: &str, value: Value) -> Text {
-        let name = self.claim(wish);
-        self.variables.push((name.clone(), value));
+        let name = self.names().claim(wish);
+        self.entries.push(NewEntry { block: "variables", name: name.clone(), value });
         name
     }
 
-    fn claim(&mut self, wish: &str) -> Text {
-        self.names.get_or_insert_with(|| Names::of(self.program)).claim(wish)
+    /// Shows the key and the type. The key's namespace is added where the name would else be taken.
+    fn name_for(&mut self, wish: &Wish, ending: &str) -> Text {
+        let ending =
+            [if wish.is_asked { "As" } else { "" }, suffix(wish.primitive), ending].concat();
+        let short = stem(wish.key.name()) + &ending;
+        let long = stem(wish.key.short(self.program.project.name)) + &ending;
+        let names = self.names();
+        names.claim(if names.is_taken(&short) { &long } else { &short })
     }
-}
 
-fn type_name(primitive: Primitive) -> &'static str {
-    match primitive {
-        Primitive::String => "String",
-        Primitive::Number => "Number",
-        Primitive::Boolean => "Boolean",
+    fn names(&mut self) -> &mut Names {
+        self.names.get_or_insert_with(|| Names::of(self.program, &self.freed))
     }
 }

@@ -1,17 +1,19 @@
 //! What can be changed in a project: a reference, or the spelling of a scalar.
 
-use crate::config::{Address, File, Type};
+use crate::config::{Address, File, Key, Primitive, Type};
 use crate::deliver::Access;
 use crate::infer::ScalarId;
 use crate::program::{Reference, ReferenceId};
-use crate::text::Text;
-use crate::yaml::{Node, Value};
+use crate::text::{Span, Text};
+use crate::yaml::{Entry, Node, Value};
 
 #[derive(Clone)]
 pub(crate) enum Change<'a> {
     Replace(&'a Reference<'a>, Replacement),
     /// Writes a scalar of any file again, as this value.
     Respell(&'a File, Node, Value),
+    /// Takes an entry of a binding out of the program.
+    Remove(&'a Entry),
 }
 
 /// What takes the place of a reference or placeholder.
@@ -26,6 +28,10 @@ pub(crate) enum Replacement {
     /// The same, failing whenever the variable of this name fails.
     Guarded(Box<Replacement>, Text),
     Bind(Address, Access),
+    /// A binding in the type that a placeholder has asked for, against its need.
+    BindAsAsked(Key, Primitive),
+    /// Other text for the reference alone, in which every `$` is meant as it stands.
+    Text(String),
     /// The reference itself, with empty text after it.
     AsText,
     /// The placeholder itself, with `|TYPE` added.
@@ -37,6 +43,8 @@ pub(crate) enum Replacement {
 pub(crate) enum Spot {
     Reference(ReferenceId),
     Scalar(ScalarId),
+    /// By the place of its key.
+    Entry(Span),
 }
 
 impl Change<'_> {
@@ -44,6 +52,7 @@ impl Change<'_> {
         match self {
             Self::Replace(reference, _) => Spot::Reference(reference.id),
             Self::Respell(file, node, _) => Spot::Scalar(ScalarId::new(file, node.span)),
+            Self::Remove(entry) => Spot::Entry(entry.key.span),
         }
     }
 
@@ -52,6 +61,7 @@ impl Change<'_> {
         match (self, other) {
             (Self::Replace(_, one), Self::Replace(_, other)) => one == other,
             (Self::Respell(.., one), Self::Respell(.., other)) => one == other,
+            (Self::Remove(_), Self::Remove(_)) => true,
             _ => false,
         }
     }
@@ -63,7 +73,11 @@ impl Replacement {
         match self {
             Self::Inline(_) | Self::Expression(_) => true,
             Self::SecretLike(inner) | Self::Guarded(inner, _) => inner.holds_value(),
-            Self::Bind(..) | Self::AsText | Self::Pin(_) => false,
+            Self::Bind(..)
+            | Self::BindAsAsked(..)
+            | Self::Text(_)
+            | Self::AsText
+            | Self::Pin(_) => false,
         }
     }
 }

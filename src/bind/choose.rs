@@ -1,5 +1,6 @@
 //! Chooses the way of reading a key that gives a site what it needs on every stack.
 
+use super::Forms;
 use crate::config::{Hidden, Lookup, Primitive, Type};
 use crate::deliver::{Access, Content, Delivery, Release, print_scalar, read_scalar};
 use crate::infer::{Arrival, Site, Use};
@@ -45,44 +46,58 @@ pub(crate) fn apparent_type<'s, 'a: 's>(
     })
 }
 
-/// A way of reading the key that is right for every value in sight, or why there is none.
-/// `usual` is the type of an untyped placeholder whose values are all hidden.
-pub(crate) fn choose(site: Site<'_, '_>, quoting: Quoting, usual: Type) -> Result<Access, String> {
-    let used = site.first;
-    let is_key = site.reference().slot == Slot::Key && !site.is_placeholder();
-    if !site.reference().slot.is_evaluated() && !is_key {
-        return Err("Pulumi takes no reference in this place".to_owned());
-    } else if site.uses.iter().any(|it| it.address != used.address) {
-        return Err("it reads one key on one stack, and another on the next".to_owned());
+#[derive(Clone, Copy)]
+pub(crate) struct Chooser<'a> {
+    pub forms: Forms<'a>,
+    pub quoting: Quoting,
+}
+
+impl Chooser<'_> {
+    /// A way of reading the key that is right for every value in sight, or why there is none.
+    /// `usual` is the type of an untyped placeholder whose values are all hidden.
+    pub fn choose(self, site: Site<'_, '_>, usual: Type) -> Result<Access, String> {
+        let used = site.first;
+        let is_key = site.reference().slot == Slot::Key && !site.is_placeholder();
+        if !site.reference().slot.is_evaluated() && !is_key {
+            return Err("Pulumi takes no reference in this place".to_owned());
+        } else if site.uses.iter().any(|it| it.address != used.address) {
+            return Err("it reads one key on one stack, and another on the next".to_owned());
+        }
+        let ty = match used.need() {
+            Some(need) => Some(need.ty),
+            None if site.is_placeholder() => apparent_type(site.arrivals())?.or(Some(usual)),
+            None => None,
+        };
+        let primitive = ty.and_then(|ty| used.primitive(ty));
+        let candidates: &[Access] = match (ty, primitive) {
+            (Some(Type::Json), _) => return json(site),
+            (Some(ty), _) if ty.respells() => {
+                return Err(format!("no alias can make {}", ty.with_article()));
+            }
+            (_, Some(primitive))
+                if used.address.path.is_empty() && self.forms.prefers_the_guess(primitive) =>
+            {
+                &[Access::Native, Access::Alias(primitive)]
+            }
+            (_, Some(primitive)) if used.address.path.is_empty() => &[Access::Alias(primitive)],
+            (_, Some(Primitive::String)) if !used.position.is_in_text() => {
+                &[Access::Native, Access::AsText]
+            }
+            _ => &[Access::Native],
+        };
+        let mut last_fault = String::new();
+        for &access in candidates {
+            let mut arrivals =
+                site.uses.iter().flat_map(|used| used.arrivals.iter().map(move |it| (used, it)));
+            match arrivals
+                .find_map(|(used, arrival)| fault(access, used, arrival, primitive, self.quoting))
+            {
+                Some(fault) => last_fault = fault,
+                None => return Ok(access),
+            }
+        }
+        Err(last_fault)
     }
-    let ty = match used.need() {
-        Some(need) => Some(need.ty),
-        None if site.is_placeholder() => apparent_type(site.arrivals())?.or(Some(usual)),
-        None => None,
-    };
-    let primitive = ty.and_then(|ty| used.primitive(ty));
-    let candidates: &[Access] = match (ty, primitive) {
-        (Some(Type::Json), _) => return json(site),
-        (Some(ty), _) if ty.respells() => {
-            return Err(format!("no alias can make {}", ty.with_article()));
-        }
-        (_, Some(primitive)) if used.address.path.is_empty() => &[Access::Alias(primitive)],
-        (_, Some(Primitive::String)) if !used.position.is_in_text() => {
-            &[Access::Native, Access::AsText]
-        }
-        _ => &[Access::Native],
-    };
-    let mut last_fault = String::new();
-    for &access in candidates {
-        let mut arrivals =
-            site.uses.iter().flat_map(|used| used.arrivals.iter().map(move |it| (used, it)));
-        match arrivals.find_map(|(used, arrival)| fault(access, used, arrival, primitive, quoting))
-        {
-            Some(fault) => last_fault = fault,
-            None => return Ok(access),
-        }
-    }
-    Err(last_fault)
 }
 
 /// The CLI's own text for a hidden structure is JSON. `fn::toJSON` will not do: older hosts give
@@ -165,7 +180,11 @@ mod tests {
                 config,
             );
             let site = survey.sites().next().unwrap();
-            assert_eq!(choose(site, Quoting::AsItIs, Type::String), chosen.map_err(str::to_owned));
+            let forms = Forms::new(&survey.program.project, crate::bind::Purpose::Source);
+            assert_eq!(
+                Chooser { forms, quoting: Quoting::AsItIs }.choose(site, Type::String),
+                chosen.map_err(str::to_owned)
+            );
         }
     }
 }

@@ -2,32 +2,27 @@
 
 use crate::config::{File, literal};
 use crate::diagnostic::{Finding, INVALID_FILE};
-use crate::text::{Edit, Span, Text, splice};
-use crate::yaml::{self, EmitStyle, Kind, Node, Piece, Value};
-use foldhash::HashMap;
-
-type Entries = Vec<(Text, Value)>;
+use crate::text::{Edit, Span, splice};
+use crate::yaml::{self, Addition, EmitStyle, Entry, Kind, Node, Piece, Value};
+use foldhash::{HashMap, HashSet};
 
 pub(crate) struct Draft<'a> {
     pub file: &'a File,
     edits: Vec<Edit>,
-    /// What each replaced scalar or empty collection must read as.
+    /// What each replaced scalar or flow collection must read as.
     replaced: HashMap<Span, Value>,
     /// What each mapping must gain.
-    added: HashMap<Span, Entries>,
+    added: HashMap<Span, Vec<Addition>>,
+    /// The keys of the entries that must be gone.
+    removed: HashSet<Span>,
     /// New top-level blocks, which are written last and together.
-    blocks: Entries,
+    blocks: Vec<Addition>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(file: &'a File) -> Self {
-        Self {
-            file,
-            edits: Vec::new(),
-            replaced: HashMap::default(),
-            added: HashMap::default(),
-            blocks: Vec::new(),
-        }
+        let (edits, replaced, added, removed, blocks) = Default::default();
+        Self { file, edits, replaced, added, removed, blocks }
     }
 
     pub fn replace(&mut self, node: &Node, value: Value) {
@@ -39,16 +34,24 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// The word must need no quotes.
+    pub fn replace_with_word(&mut self, node: &Node, word: &str) {
+        self.edits.push(yaml::replace(&self.file.source, node, word.to_owned()));
+        self.replaced.insert(node.span, Value::string(word));
+    }
+
     pub fn replace_pieces(&mut self, node: &Node, pieces: &[Piece], text: String) {
         self.edits.extend(yaml::replace_pieces(&self.file.source, node, pieces, &text));
         self.replaced.insert(node.span, Value::string(text));
     }
 
     /// Adds entries to `parent`'s mapping `name`, which need not exist yet.
-    pub fn add_under(&mut self, parent: &Node, name: &str, entries: Entries) {
+    pub fn add_under(&mut self, parent: &Node, name: &str, entries: Vec<Addition>) {
         let (source, root) = (&self.file.source, self.file.root());
+        let Some(comment) = entries.first().map(|it| it.comment) else { return };
+        let as_map =
+            |entries: Vec<Addition>| Value::map(entries.into_iter().map(|it| (it.name, it.value)));
         match parent.field_entry(name) {
-            _ if entries.is_empty() => {}
             Some(entry) if entry.value.mapping().is_some() => self.add(&entry.value, entries),
             Some(entry) => {
                 if literal(&entry.value) == Value::Null {
@@ -59,18 +62,20 @@ impl<'a> Draft<'a> {
                         &entries,
                     ));
                 }
-                self.replaced.insert(entry.value.span, Value::map(entries));
+                self.replaced.insert(entry.value.span, as_map(entries));
             }
-            None if parent.span == root.span => self.add_to_root(name, Value::map(entries)),
-            None => self.add(parent, vec![(name.into(), Value::map(entries))]),
+            None if parent.span == root.span => {
+                self.add_to_root(Addition { comment, ..Addition::new(name, as_map(entries)) })
+            }
+            None => self.add(parent, vec![Addition::new(name, as_map(entries))]),
         }
     }
 
-    pub fn add_to_root(&mut self, name: &str, value: Value) {
-        self.blocks.push((name.into(), value));
+    pub fn add_to_root(&mut self, block: Addition) {
+        self.blocks.push(block);
     }
 
-    fn add(&mut self, mapping: &Node, entries: Entries) {
+    fn add(&mut self, mapping: &Node, entries: Vec<Addition>) {
         self.edits.push(yaml::add_entries(
             &self.file.source,
             &self.file.document,
@@ -78,6 +83,50 @@ impl<'a> Draft<'a> {
             &entries,
         ));
         self.added.insert(mapping.span, entries);
+    }
+
+    /// Removes entries from `parent`'s mapping `block`, and the block too if that leaves it empty.
+    /// Comments on lines of their own stay.
+    pub fn remove_under(&mut self, parent: &Node, block: &Entry, keys: &HashSet<Span>) {
+        let source = &self.file.source;
+        let is_removed = |entry: &Entry| keys.contains(&entry.key.span);
+        let is_emptied = block.value.entries().all(|(_, entry)| is_removed(entry));
+        let added = self.added.get(&block.value.span);
+        if is_emptied && added.is_none() {
+            self.removed.insert(block.key.span);
+            if block.value.flow {
+                return self.remove_flow_block(parent, block);
+            }
+            // A comment after the block's key stays on that line.
+            let rest =
+                Span::new(block.key.span.end, source.line(source.line_of(block.key.span.end)).end);
+            self.edits.push(match rest.of(&source.text).find('#') {
+                Some(comment) => {
+                    Edit::new(Span::new(block.key.span.start, rest.start + comment), "")
+                }
+                None => yaml::remove_lines(source, block.key.span),
+            });
+        } else if let Some(added) = added.filter(|_| is_emptied && block.value.flow) {
+            let value = Value::map(added.iter().map(|it| (it.name.clone(), it.value.clone())));
+            self.edits.retain(|edit| {
+                !(block.value.span.start..block.value.span.end).contains(&edit.span.start)
+            });
+            return self.replace(&block.value, value);
+        }
+        self.removed.extend(
+            block.value.entries().map(|(_, entry)| entry.key.span).filter(|it| keys.contains(it)),
+        );
+        self.edits.extend(yaml::remove_entries(source, &block.value, is_removed));
+    }
+
+    fn remove_flow_block(&mut self, parent: &Node, block: &Entry) {
+        self.edits.extend(yaml::remove_entries(&self.file.source, parent, |entry| {
+            entry.key.span == block.key.span
+        }));
+    }
+
+    pub fn remove_comment(&mut self, comment: Span) {
+        self.edits.push(yaml::remove_lines(&self.file.source, comment));
     }
 
     /// Splices, loads the result, and compares it with the original node by node.
@@ -111,7 +160,7 @@ impl<'a> Draft<'a> {
 
     fn difference(&self, old: &Node, new: &Node) -> Option<Span> {
         let same = match (&old.kind, &new.kind) {
-            _ if old.children().next().is_none() && self.replaced.contains_key(&old.span) => {
+            _ if (old.flow || old.scalar().is_some()) && self.replaced.contains_key(&old.span) => {
                 self.replaced.get(&old.span) == Some(&literal(new))
             }
             (Kind::Scalar(scalar), _) => new.scalar() == Some(scalar),
@@ -121,25 +170,30 @@ impl<'a> Draft<'a> {
                     .zip(after.iter())
                     .find_map(|(old, new)| self.difference(old, new));
             }
-            (Kind::Mapping(before), Kind::Mapping(after)) => {
-                let added = self.added.get(&old.span).map_or(&[][..], Vec::as_slice);
-                let gained = |(name, value): &(Text, Value)| {
-                    new.get(name).is_some_and(|it| literal(it) == *value)
-                };
-                if after.len() != before.len() + added.len() || !added.iter().all(gained) {
-                    return Some(old.span);
-                }
-                // Added entries stand together, at the end or just before it.
-                let start =
-                    added.first().and_then(|(name, _)| after.position(name)).unwrap_or(after.len());
-                let kept = after.iter().take(start).chain(after.iter().skip(start + added.len()));
-                return before.iter().zip(kept).find_map(|(old, new)| {
-                    self.difference(&old.key, &new.key)
-                        .or_else(|| self.difference(&old.value, &new.value))
-                });
-            }
+            (Kind::Mapping(_), Kind::Mapping(_)) => return self.difference_of_entries(old, new),
             _ => false,
         };
         (!same).then_some(old.span)
+    }
+
+    fn difference_of_entries(&self, old: &Node, new: &Node) -> Option<Span> {
+        let (before, after) = (old.mapping()?, new.mapping()?);
+        let added = self.added.get(&old.span).map_or(&[][..], Vec::as_slice);
+        let is_gained =
+            |it: &Addition| new.get(&it.name).is_some_and(|node| literal(node) == it.value);
+        let staying = || {
+            before
+                .iter()
+                .filter(|it| self.removed.is_empty() || !self.removed.contains(&it.key.span))
+        };
+        if after.len() != staying().count() + added.len() || !added.iter().all(is_gained) {
+            return Some(old.span);
+        }
+        // Added entries stand together, at the end or just before it.
+        let start = added.first().and_then(|it| after.position(&it.name)).unwrap_or(after.len());
+        let kept = after.iter().take(start).chain(after.iter().skip(start + added.len()));
+        staying().zip(kept).find_map(|(old, new)| {
+            self.difference(&old.key, &new.key).or_else(|| self.difference(&old.value, &new.value))
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Builds the expressions that are written into a program.
 
-use crate::config::{Step, is_secret, path_text};
+use crate::config::{Step, has_secret_inside, path_text};
 use crate::deliver::{Content, Delivery, Marks};
 use crate::program::{escape, function_name};
 use crate::text::OrderedSet;
@@ -84,7 +84,7 @@ pub(crate) fn assemble(value: &Delivery, path: &mut Vec<Step>) -> Option<Value> 
 /// An expression for what `path` leads to, which is one of the `nodes` on each stack. A structure
 /// with a secret inside is written out, and everything else is read through its own path.
 pub(crate) fn outline(nodes: &[&Node], path: &mut Vec<Step>) -> Option<Value> {
-    let Some(holder) = nodes.iter().find(|node| !is_secret(node) && node.holds(&is_secret)) else {
+    let Some(holder) = nodes.iter().find(|node| has_secret_inside(node)) else {
         return Some(reference_to(path));
     };
     let mut part = |step: Step| {

@@ -1,23 +1,16 @@
 //! Turns changes into edited files, each of which has been loaded again and compared.
 
-use super::binder::{Binder, Witness};
+use super::binder::{Binder, Wish, Witness};
 use super::draft::Draft;
 use super::expression::{beside_witnesses, guard_witness, untyped_witness};
-use super::{Change, Replacement, escaped};
-use crate::config::{File, Role};
+use super::{Change, Purpose, Replacement, escaped};
+use crate::config::{BINDINGS_COMMENT, File, Role, VARIABLES_COMMENT, is_in_our_style};
 use crate::deliver::print_scalar;
 use crate::diagnostic::Finding;
 use crate::program::{Program, Reference, Slot, escape};
-use crate::text::{Edit, OrderedMap, splice};
-use crate::yaml::{Piece, Value};
-
-/// Whether new variables may push the lines after them down.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Lines {
-    MayMove,
-    /// Pulumi's messages about a compiler's output name the source's lines.
-    Keep,
-}
+use crate::text::{Edit, OrderedMap, Span, splice};
+use crate::yaml::{Addition, Entry, Piece, Value};
+use foldhash::HashSet;
 
 pub(crate) struct Rewrite<'a> {
     pub program: &'a Program<'a>,
@@ -25,7 +18,9 @@ pub(crate) struct Rewrite<'a> {
     /// The file of the program.
     pub draft: Draft<'a>,
     others: OrderedMap<&'a Role, Draft<'a>>,
-    lines: Lines,
+    purpose: Purpose,
+    /// The keys of the entries that are removed.
+    removed: HashSet<Span>,
 }
 
 /// What one reference becomes.
@@ -37,9 +32,19 @@ enum Written {
 }
 
 impl<'a> Rewrite<'a> {
-    pub fn new(program: &'a Program<'a>, lines: Lines) -> Self {
-        let (binder, draft) = (Binder::new(program), Draft::new(program.project.program));
-        Self { program, binder, draft, others: OrderedMap::default(), lines }
+    pub fn new(program: &'a Program<'a>, purpose: Purpose) -> Self {
+        let (binder, draft) = (
+            Binder::new(program, purpose, HashSet::default()),
+            Draft::new(program.project.program),
+        );
+        Self {
+            program,
+            binder,
+            draft,
+            others: OrderedMap::default(),
+            purpose,
+            removed: HashSet::default(),
+        }
     }
 
     /// Of two changes to one spot, the first is made.
@@ -47,14 +52,21 @@ impl<'a> Rewrite<'a> {
     where
         'a: 'c,
     {
-        let mut replaced = Vec::new();
+        let (mut replaced, mut freed) = (Vec::new(), HashSet::default());
         for change in changes {
             match change {
+                Change::Remove(entry) => {
+                    self.removed.insert(entry.key.span);
+                    freed.extend(entry.key.text());
+                }
                 Change::Replace(reference, replacement) => replaced.push((*reference, replacement)),
                 Change::Respell(file, node, value) => {
                     self.draft_of(file).replace(node, value.clone())
                 }
             }
+        }
+        if !freed.is_empty() {
+            self.binder = Binder::new(self.program, self.purpose, freed);
         }
         replaced.sort_by_key(|(reference, _)| reference.span);
         replaced.dedup_by_key(|(reference, _)| reference.span);
@@ -71,12 +83,59 @@ impl<'a> Rewrite<'a> {
     }
 
     /// The program, changed or not, and then each other file that changed.
-    pub fn finish(self) -> Result<Vec<File>, Box<Finding>> {
-        let Self { binder, mut draft, others, .. } = self;
-        let root = draft.file.root();
-        draft.add_under(root, "configuration", binder.configuration);
-        draft.add_under(root, "variables", binder.variables);
-        std::iter::once(draft).chain(others.into_values()).map(Draft::finish).collect()
+    pub fn finish(mut self) -> Result<Vec<File>, Box<Finding>> {
+        for (node, value) in std::mem::take(&mut self.binder.respelled) {
+            self.draft.replace(node, value);
+        }
+        let mut has_comment = false;
+        for name in ["config", "configuration", "variables"] {
+            let comment: &[&str] = if has_comment && name == "variables" {
+                &VARIABLES_COMMENT
+            } else {
+                &BINDINGS_COMMENT
+            };
+            has_comment |= self.edit_block(name, comment);
+        }
+        std::iter::once(self.draft).chain(self.others.into_values()).map(Draft::finish).collect()
+    }
+
+    /// Adds and removes a block's bindings, and its comment with the first and last of them.
+    /// Says whether the block has our comment afterwards.
+    fn edit_block(&mut self, name: &str, comment: &'static [&'static str]) -> bool {
+        let (file, root) = (self.draft.file, self.draft.file.root());
+        let block = root.field_entry(name);
+        let comments = block.map(|block| file.kept_comments(block)).unwrap_or_default();
+        let entries = self.binder.entries.iter().filter(|it| it.block == name);
+        let mut added: Vec<Addition> =
+            entries.map(|it| Addition::new(it.name.clone(), it.value.clone())).collect();
+        if let Some(first) =
+            added.first_mut().filter(|_| comments.is_empty() && self.purpose == Purpose::Source)
+        {
+            first.comment = comment;
+        }
+        let is_added_to = !added.is_empty();
+        self.draft.add_under(root, name, added);
+        let is_removed = |entry: &Entry| self.removed.contains(&entry.key.span);
+        let Some(block) = block.filter(|it| it.value.entries().any(|(_, entry)| is_removed(entry)))
+        else {
+            return is_added_to || !comments.is_empty();
+        };
+        let is_under_comment =
+            |entry: &Entry| comments.first().is_some_and(|it| it.start < entry.key.span.start);
+        let mut staying =
+            block.value.entries().map(|(_, entry)| entry).filter(|it| !is_removed(it));
+        let is_needed =
+            is_added_to || staying.any(|it| is_under_comment(it) && is_in_our_style(&it.value));
+        self.draft.remove_under(root, block, &self.removed);
+        comments.iter().filter(|_| !is_needed).for_each(|it| self.draft.remove_comment(*it));
+        is_needed
+    }
+
+    fn witness_place(&self, reference: &Reference<'_>) -> Witness {
+        match (reference.slot, self.purpose) {
+            (Slot::Untracked, _) | (Slot::Expression, Purpose::Compiled) => Witness::InPlace,
+            _ => Witness::InVariable,
+        }
     }
 
     /// Rewrites the references of one scalar.
@@ -136,14 +195,17 @@ impl<'a> Rewrite<'a> {
                 self.write(reference, inner, witnesses)
             }
             Replacement::Bind(address, access) => {
-                let place = match (reference.slot, self.lines) {
-                    (Slot::Untracked, _) | (Slot::Expression, Lines::Keep) => Witness::InPlace,
-                    _ => Witness::InVariable,
-                };
-                let binding = self.binder.bind(address, *access, place);
+                let binding = self.binder.read(address, *access, self.witness_place(reference));
                 witnesses.extend(binding.witness);
                 Written::Piece(binding.text)
             }
+            Replacement::BindAsAsked(key, primitive) => {
+                let wish = Wish { key: key.clone(), primitive: *primitive, is_asked: true };
+                let binding = self.binder.bind(&wish, self.witness_place(reference));
+                witnesses.extend(binding.witness);
+                Written::Piece(binding.text)
+            }
+            Replacement::Text(text) => Written::Piece(text.clone()),
             Replacement::AsText => Written::Piece(self.binder.as_text(reference.text())),
             Replacement::Pin(ty) => {
                 Written::Piece(format!("{}|{ty}>", reference.text().trim_end_matches('>')))

@@ -1,5 +1,6 @@
 //! The command line's grammar and help.
 
+use crate::config::Shape;
 use crate::deliver::Release;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
@@ -53,6 +54,9 @@ pub(super) enum Command {
         after_help = "Examples:\n  pyamlfix fix --diff\n  pyamlfix fix - --stdin-filename Pulumi.dev.yaml < Pulumi.dev.yaml"
     )]
     Fix(Fix),
+    /// Set a project up in a shape, or move it to another
+    #[command(after_help = "Example:\n  pyamlfix init --shape hooked --diff")]
+    Init(Init),
     /// Print what every resource, function and output will receive, on each stack
     #[command(after_help = "Example:\n  pyamlfix values -s dev")]
     Values(Values),
@@ -152,9 +156,44 @@ pub(super) struct Fix {
     /// Also fix values whose needed type is unknown, treating them as written
     #[arg(long)]
     pub unsafe_fixes: bool,
+    /// Also bind every reference with a known need whose value is right today, or hidden
+    #[arg(long)]
+    pub bind_all: bool,
     /// The file that standard input stands for
     #[arg(long, value_name = "FILE")]
     pub stdin_filename: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Init {
+    /// A project's folder, or a file in it [default: the project at or above this folder]
+    pub path: Option<PathBuf>,
+    /// The shape to give it
+    #[arg(long, value_enum, default_value = "hooked")]
+    pub shape: TargetShape,
+    /// Write nothing, print the edits, and exit 1 if there are any
+    #[arg(long)]
+    pub diff: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum TargetShape {
+    /// Native Pulumi YAML with bindings, which deploys without pyamlfix
+    Plain,
+    /// Pulumi calls pyamlfix on every run
+    Hooked,
+    /// pyamlfix writes Pulumi.yaml from Pulumi-src.yaml
+    Rendered,
+}
+
+impl From<TargetShape> for Shape {
+    fn from(shape: TargetShape) -> Self {
+        match shape {
+            TargetShape::Plain => Self::Plain,
+            TargetShape::Hooked => Self::Hooked,
+            TargetShape::Rendered => Self::Rendered,
+        }
+    }
 }
 
 #[derive(Args)]

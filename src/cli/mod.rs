@@ -8,6 +8,7 @@ mod compile;
 mod drift;
 mod explain;
 mod fix;
+mod init;
 mod prepare;
 mod render;
 mod rule;
@@ -37,6 +38,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Compile { command }) => compile::run(&command),
         Some(Command::Check(args)) => check::run(&args),
+        Some(Command::Init(args)) => init::run(&args),
         Some(Command::Fix(args)) => fix::run(&args),
         Some(Command::Explain { key, stack, format }) => {
             explain::run(key.as_deref(), stack.as_deref(), format.is_json())

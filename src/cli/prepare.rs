@@ -6,6 +6,7 @@ use super::{fix, render};
 use crate::config::Scope;
 use crate::diagnostic::Safety;
 use crate::engine;
+use crate::engine::FixOptions;
 use crate::render::Destination;
 use crate::report;
 use crate::workspace;
@@ -13,10 +14,11 @@ use anyhow::Result;
 
 pub(super) fn run(target: &Target) -> Result<Status> {
     let anchor = workspace::locate(target.path.as_deref())?;
-    let (original, fixed) = match fix::plan(&anchor, target.stack.as_deref(), Safety::Safe) {
-        Ok(plan) => plan,
-        Err(failures) => return Stream::Err.findings(&failures),
-    };
+    let (original, fixed) =
+        match fix::plan(&anchor, target.stack.as_deref(), FixOptions::new(Safety::Safe)) {
+            Ok(plan) => plan,
+            Err(failures) => return Stream::Err.findings(&failures),
+        };
     // Unless a file is rendered for one stack, `pulumi up` may go to any.
     let flag = target.stack.as_deref();
     let chooses = flag.is_some() || original.is_rendered();
@@ -38,6 +40,8 @@ pub(super) fn run(target: &Target) -> Result<Status> {
         }
     }
     let status = Stream::Out.findings(&outcome)?;
-    Stream::Out.write(fix::advice(fixed.applied.len()) + &report::summary(&outcome, 1))?;
+    Stream::Out.write(
+        report::after_fixes(fixed.applied.len(), &fixed.remedies) + &report::summary(&outcome, 1),
+    )?;
     Ok(status)
 }

@@ -102,6 +102,6 @@ pub(super) fn save(
         return Stream::Err.write(format!("{name} for {scope} is up to date\n"));
     }
     let folder = files.project.source.path.parent().unwrap_or(path);
-    workspace::write(folder, &[Update { path, old: old.as_ref(), new: program }])?;
+    workspace::write(folder, &[Update { path, old: old.as_ref(), new: Some(program) }])?;
     Stream::Err.write(format!("Wrote {name} for {scope}\n"))
 }

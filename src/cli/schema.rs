@@ -55,7 +55,7 @@ pub(super) fn run(from: &[PathBuf]) -> Result<Status> {
             .with_context(|| format!("cannot write {}", path.display()))?;
         workspace::write(
             anchor.folder(),
-            &[Update { path: &path, old: files.schema.as_deref(), new: &new }],
+            &[Update { path: &path, old: files.schema.as_deref(), new: Some(&new) }],
         )?;
     }
     Stream::Out.write(format!("Saved {saved} to {}. Commit it.\n", paths().show(&path)))?;

@@ -1,6 +1,6 @@
 //! The entries under `config:` and `configuration:` in a project file or program.
 
-use super::{File, Reading, Type, literal, read};
+use super::{File, Primitive, Reading, Type, literal, read};
 use crate::yaml::{Entry, Node, Value};
 
 /// Where a declaration stands, which decides who reads it.
@@ -20,6 +20,8 @@ pub(crate) struct Declaration<'a> {
     pub block: Block,
     pub spelling: &'a str,
     pub entry: &'a Entry,
+    /// Whether it stands under our comment, in our style.
+    pub is_kept: bool,
 }
 
 impl<'a> Declaration<'a> {
@@ -59,6 +61,14 @@ impl<'a> Declaration<'a> {
 
     pub fn ty(&self) -> Option<Type> {
         Type::of_pulumi(self.attribute("type")?.text()?)
+    }
+
+    /// What the host parses the key's text as, where that is a string, number or boolean.
+    pub fn primitive(&self) -> Option<Primitive> {
+        match self.attribute("type") {
+            Some(_) => self.ty().filter(|ty| *ty != Type::Integer).and_then(Type::primitive),
+            None => Primitive::of(&literal(self.attribute("default")?)),
+        }
     }
 
     /// From `List<String>`, or from `items`.

@@ -1,5 +1,6 @@
 //! The files of one project, parsed.
 
+use super::Settings;
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
 use crate::yaml::{self, Document, Node};
@@ -15,6 +16,8 @@ pub(crate) enum Role {
     /// A program that has a file of its own, such as `Main.yaml`.
     Main,
     Stack(String),
+    /// `.pyamlfix.yaml`
+    Settings,
 }
 
 #[derive(Clone, Debug)]
@@ -120,6 +123,9 @@ pub(crate) struct Files {
     pub schema: Option<Arc<Source>>,
     /// A stack that has no file, and whose config Pulumi Cloud may hold.
     pub remote_stack: Option<String>,
+    /// From the nearest settings file, and from the command line.
+    pub settings: Settings,
+    pub flags: Settings,
 }
 
 impl Files {
@@ -140,7 +146,14 @@ impl Files {
             generated: self.generated.clone(),
             schema: self.schema.clone(),
             remote_stack: self.remote_stack.clone(),
+            settings: self.settings.clone(),
+            flags: self.flags.clone(),
         }
+    }
+
+    /// A copy in which a compiler's output is the program. The CLI never sees that.
+    pub fn with_compiled(&self, output: File) -> Self {
+        Self { main: Some(File { role: Role::Main, ..output }), ..self.clone() }
     }
 
     pub fn find(&self, path: &Path) -> Option<&File> {
@@ -169,6 +182,8 @@ impl Files {
             generated: None,
             schema: None,
             remote_stack: None,
+            settings: Settings::default(),
+            flags: Settings::default(),
         }
     }
 }

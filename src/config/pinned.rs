@@ -21,21 +21,14 @@ pub(crate) struct Pinned<'a> {
 impl<'a> Pinned<'a> {
     pub(super) fn read(project: &Project<'a>) -> Self {
         let mut pinned = Self::default();
-        let project_file = Some(&project.files.project).filter(|file| !file.is(project.program));
-        for file in project_file.into_iter().chain([project.program]) {
-            if let Some(block) = file.root().get("pyamlfix") {
-                pinned.read_block(project, file, block);
-            }
+        for (file, block) in project.own_blocks() {
+            pinned.read_block(project, file, block);
         }
         pinned
     }
 
     fn read_block(&mut self, project: &Project<'a>, file: &'a File, block: &'a Node) {
         let mut note = |node: &Node, why: String| self.mistakes.push((file.at(node.span), why));
-        for (name, entry) in block.entries().filter(|(name, _)| *name != "types") {
-            let name = shorten(name);
-            note(&entry.key, format!("`pyamlfix` has no setting `{name}`, only `types`"));
-        }
         let types = block.get("types");
         for node in types.into_iter().chain([block]) {
             if node.mapping().is_none() && node.text() != Some("") {

@@ -1,9 +1,13 @@
 //! A project as Pulumi sees it: its name, shape, declarations and stacks.
 
 use super::pinned::Pinned;
-use super::{Address, Block, Declaration, File, Files, Key, Layout, Shape, Stack};
+use super::{
+    Address, Block, Declaration, File, Files, Hidden, Key, Layout, Settings, Shape, Stack,
+    has_secret_inside, is_in_our_style,
+};
 use crate::text::{OrderedMap, OrderedSet};
 use crate::yaml::Node;
+use std::sync::OnceLock;
 
 pub(crate) struct Project<'a> {
     pub files: &'a Files,
@@ -18,8 +22,10 @@ pub(crate) struct Project<'a> {
     /// Every declaration, in the order of the files.
     pub declarations: Vec<Declaration<'a>>,
     pub pinned: Pinned<'a>,
+    pub settings: Settings,
     /// Every key that some file names.
     pub keys: OrderedSet<Key>,
+    any_values: OnceLock<Stack<'static>>,
     /// Leaves out aliases and dotted defaults.
     by_key: OrderedMap<Key, Vec<Declaration<'a>>>,
     /// Declarations such as `db.port: 5432`, which the CLI sets inside another key.
@@ -54,6 +60,8 @@ impl<'a> Project<'a> {
             defaults: Stack::default(),
             declarations: Vec::new(),
             pinned: Pinned::default(),
+            settings: Settings::default(),
+            any_values: OnceLock::new(),
             by_key: OrderedMap::default(),
             dotted: OrderedMap::default(),
             secret_keys: OrderedSet::default(),
@@ -64,19 +72,33 @@ impl<'a> Project<'a> {
         }
         project.declare_all(project.program, "configuration", Block::Configuration);
         project.pinned = Pinned::read(&project);
+        let stated =
+            project.own_blocks().map(|(file, block)| Settings::read(file, block, &["types"]));
+        project.settings = stated
+            .fold(files.settings.clone(), Settings::overridden_by)
+            .overridden_by(files.flags.clone());
         project
     }
 
     fn declare_all(&mut self, file: &'a File, name: &str, block: Block) {
-        for (spelling, entry) in file.root().field(name).into_iter().flat_map(Node::entries) {
-            self.declare(Declaration { file, block, spelling, entry });
+        let Some(entries) = file.root().field_entry(name) else { return };
+        let comment = file.kept_comments(entries).first().copied();
+        for (spelling, entry) in entries.value.entries() {
+            let is_kept = comment.is_some_and(|it| it.start < entry.key.span.start)
+                && is_in_our_style(&entry.value);
+            self.declare(Declaration { file, block, spelling, entry, is_kept });
         }
     }
 
     fn declare(&mut self, declaration: Declaration<'a>) {
         self.declarations.push(declaration);
         let Some(address) = self.address_of(&declaration) else { return };
-        if declaration.is_secret() {
+        // An alias of a structure is marked for the secrets inside it, which says nothing of the rest.
+        let mut values =
+            self.stacks.iter().filter_map(|it| Some(&it.settings.get(&address.key)?.entry.value));
+        if declaration.is_secret()
+            && !(declaration.alias_of().is_some() && values.any(has_secret_inside))
+        {
             self.secret_keys.insert(address.key.clone());
         }
         if declaration.alias_of().is_some() {
@@ -105,6 +127,21 @@ impl<'a> Project<'a> {
             Some(address) if address.path.is_empty() => Some(address),
             parsed => dotted().map(|key| Address::whole(&key)).or(parsed),
         }
+    }
+
+    /// The `pyamlfix:` blocks: that of the project file, and then that of a separate program.
+    pub(super) fn own_blocks(&self) -> impl Iterator<Item = (&'a File, &'a Node)> + use<'a> {
+        let project_file = Some(&self.files.project).filter(|file| !file.is(self.program));
+        project_file
+            .into_iter()
+            .chain([self.program])
+            .filter_map(|file| Some((file, file.root().get("pyamlfix")?)))
+    }
+
+    /// A stack that sets every key to a value that we do not know. What holds there holds for any values.
+    pub fn any_values(&self) -> &Stack<'a> {
+        let hidden = || self.keys.iter().map(|key| (key.clone(), Hidden::Computed)).collect();
+        self.any_values.get_or_init(|| Stack { hidden: hidden(), ..Stack::default() })
     }
 
     /// One stack, or all.

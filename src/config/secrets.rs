@@ -17,6 +17,10 @@ pub(crate) fn is_secret(node: &Node) -> bool {
     })
 }
 
+pub(crate) fn has_secret_inside(node: &Node) -> bool {
+    !is_secret(node) && node.holds(&is_secret)
+}
+
 impl Project<'_> {
     /// Ciphertexts, all that stands under `fn::secret`, and the values of keys declared secret.
     pub fn secret_nodes<'f>(&self, file: &'f File) -> Vec<&'f Node> {

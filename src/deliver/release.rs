@@ -1,5 +1,6 @@
 //! The releases of Pulumi, and what sets them apart.
 
+use crate::config::Project;
 use crate::program::Function;
 
 /// A release of the CLI, by its minor version, with the YAML host that shipped in it.
@@ -11,8 +12,8 @@ impl Release {
     pub const CURRENT: Self = Self(277);
     pub const OLDER: Self = Self(125);
     const TYPED: Self = Self(171);
-    /// One of each era: 3.174 on, 3.170 to 3.173, and before. No edit may do harm on any of them.
-    pub const SUPPORTED: [Self; 3] = [Self::CURRENT, Self::OLDER, Self::TYPED];
+    /// One of each era: 3.174 on, before 3.170, and the releases between.
+    pub const ERAS: [Self; 3] = [Self::CURRENT, Self::OLDER, Self::TYPED];
     const OLDEST: Self = Self(92);
 
     /// Reads `3.198`, `3.198.0` or `v3.198.0`. The error is a sentence for the user.
@@ -23,6 +24,46 @@ impl Release {
             Some(_) => Err(format!("the oldest Pulumi that pyamlfix knows is {}", Self::OLDEST)),
             None => Err("write a version of the Pulumi CLI, such as 3.198".to_owned()),
         }
+    }
+
+    /// The oldest release that a project says is in use.
+    pub fn stated(project: &Project<'_>) -> Option<Self> {
+        if let Some(setting) = &project.settings.pulumi {
+            return Self::parse(&setting.text).ok();
+        }
+        let in_program = project.section("pulumi").and_then(|it| it.field("requiredVersion"));
+        let ranges =
+            project.files.project.root().get("requiredPulumiVersion").into_iter().chain(in_program);
+        ranges.filter_map(|range| Self::lower_bound(range.text()?)).max()
+    }
+
+    /// Of a range such as `>=3.198.0 <4.0.0 || 3.190.x`.
+    fn lower_bound(range: &str) -> Option<Self> {
+        let of_alternative = |alternative: &str| {
+            let joined = [">= ", "> ", "<= ", "< ", "!= ", "= "]
+                .iter()
+                .fold(alternative.to_owned(), |text, sign| text.replace(sign, sign.trim()));
+            let bounds =
+                joined.split([' ', ',']).map(|it| it.trim_start_matches(['>', '=', '^', '~']));
+            bounds.filter_map(|it| Self::parse(it).ok()).max()
+        };
+        range.split("||").map(of_alternative).min().flatten()
+    }
+
+    /// The oldest release on which a project's edits are proven.
+    pub fn oldest_for(project: &Project<'_>) -> Self {
+        Self::stated(project).unwrap_or(Self::OLDER).clamp(Self::OLDER, Self::CURRENT)
+    }
+
+    /// No edit may do harm on any of these: one of each era from the oldest in use, the current one first.
+    pub fn supported_by(project: &Project<'_>) -> Vec<Self> {
+        let oldest = Self::oldest_for(project);
+        let mut releases = vec![Self::CURRENT, oldest];
+        releases.extend(
+            Some(Self::TYPED).filter(|typed| oldest < *typed && !oldest.keeps_yaml_types()),
+        );
+        releases.dedup();
+        releases
     }
 
     /// Before, the CLI typed the config: only booleans and integers, and never a secret.
@@ -90,6 +131,22 @@ mod tests {
         }
         for version in ["3.91", "3", "4.1", "latest", ""] {
             assert!(Release::parse(version).is_err(), "{version}");
+        }
+    }
+
+    #[test]
+    fn a_range_has_the_lower_bound_of_its_oldest_alternative() {
+        for (range, bound) in [
+            (">=3.198.0", Some(198)),
+            (">= 3.200.0 < 3.250.0", Some(200)),
+            (">3.197.0", Some(197)),
+            ("3.210.x || >=3.190.0", Some(190)),
+            ("<3.250.0", None),
+            ("!=3.200.0", None),
+            (">=3.200.0 || <3.100.0", None),
+            (">=3.0.0", None),
+        ] {
+            assert_eq!(Release::lower_bound(range), bound.map(Release), "{range}");
         }
     }
 }

@@ -11,7 +11,8 @@ use crate::program::Program;
 use crate::render;
 use foldhash::HashMap;
 
-const EVERY_FIX: Policy = Policy { up_to: Safety::Unsafe, only: None };
+pub(super) const EVERY_FIX: Policy =
+    Policy { up_to: Safety::Unsafe, only: None, for_any_values: false };
 
 pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
     let program = match read::program(files, stack) {
@@ -71,7 +72,8 @@ pub(super) fn with_verdict(lint: Lint<'_>, Verdict { kept, objection }: Verdict)
     let fix = kept.map(|(_, safety)| safety);
     let withheld = objection
         .filter(|_| fix != Some(Safety::Safe))
-        .map(|it| format!("the fix is withheld, since {it}"));
+        .map(|it| format!("the fix is withheld, since {it}"))
+        .or(finding.withheld);
     let advice = kept
         .filter(|_| withheld.is_none())
         .and_then(|(index, _)| proposals.get_mut(index)?.advice.take());

@@ -1,27 +1,40 @@
 //! `fix`: applies the proposals that can be proven, until none is left. The CLI and the server
 //! share it.
 
-use super::check::{lints, with_verdict};
+use super::check::{EVERY_FIX, lints, with_verdict};
 use super::redact::Redactor;
-use super::{Failure, Outcome, read};
+use super::{Failure, Outcome, Remedy, deprecation, read};
 use crate::config::{File, Files, Project};
 use crate::deliver::Release;
 use crate::diagnostic::{Finding, INVALID_FILE, Safety};
-use crate::fix::{Policy, Verdict, judge};
+use crate::fix::{Judgement, Policy, Verdict, judge};
 use crate::infer::Survey;
-use crate::lint::{self, Context, Coverage, Effect, Keys, Lint};
+use crate::lint::{self, Context, Coverage, Effect, Keys, Lint, Precaution};
 use crate::text::{Source, Span};
+use foldhash::HashSet;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
 /// A fix can uncover another, as quotes do for a binding. No chain is this long.
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 12;
 
 #[derive(Clone, Copy)]
 pub(crate) struct FixOptions<'a> {
     pub allow: Safety,
     /// Leaves out fixes that touch any other file.
     pub only: Option<&'a Path>,
+    pub precaution: Option<Precaution>,
+    /// Whether the bindings of the first release are written again in today's form.
+    pub renews_bindings: bool,
+}
+
+impl FixOptions<'_> {
+    /// Unsafe fixes include binding hidden values, since we cannot show what that changes.
+    pub fn new(allow: Safety) -> Self {
+        let precaution = (allow == Safety::Unsafe).then_some(Precaution::Hidden);
+        Self { allow, only: None, precaution, renews_bindings: false }
+    }
 }
 
 pub(crate) struct Applied {
@@ -34,6 +47,7 @@ pub(crate) struct Fixed {
     pub applied: Vec<Applied>,
     /// What is still wrong afterwards.
     pub outcome: Outcome,
+    pub remedies: BTreeSet<Remedy>,
 }
 
 enum Round {
@@ -41,11 +55,18 @@ enum Round {
     Settled(Outcome),
 }
 
-pub(crate) fn fix(files: &Files, options: FixOptions<'_>) -> Result<Fixed, Failure> {
-    let (mut files, mut applied) = (files.clone(), Vec::new());
+pub(crate) fn fix(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failure> {
+    let (mut files, mut applied) = (original.clone(), Vec::new());
     for _ in 0..MAX_ROUNDS {
         match round(&files, options)? {
-            Round::Settled(outcome) => return Ok(Fixed { files, applied, outcome }),
+            Round::Settled(outcome) => {
+                return Ok(Fixed {
+                    remedies: deprecation::remedies(original, &files),
+                    files,
+                    applied,
+                    outcome,
+                });
+            }
             Round::Edited(edited, more) => {
                 files = *edited;
                 applied.extend(more);
@@ -59,31 +80,46 @@ pub(crate) fn fix(files: &Files, options: FixOptions<'_>) -> Result<Fixed, Failu
     ))
 }
 
-fn round(files: &Files, FixOptions { allow, only }: FixOptions<'_>) -> Result<Round, Failure> {
+/// Findings are mended first. Only when none can be are bindings renewed, and then precautions taken.
+fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, Failure> {
     let program = read::program(files, None)?;
     let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);
-    let (context, mut lints) = (Context::new(&survey, Coverage::Surveyed), lints(&survey));
-    let reported = lints.len();
-    if allow == Safety::Unsafe {
-        lints.extend(lint::silence(context.project, lint::bind_hidden(&context)));
-    }
-    let judgement = judge(&survey, &lints, Policy { up_to: allow, only });
-    if let Some(edited) = judgement.edited {
-        let mut applied: Vec<Applied> =
-            lints.into_iter().zip(judgement.verdicts).filter_map(applied).collect();
-        let mut redactor = Redactor::new(context.project);
-        applied.iter_mut().for_each(|it| redactor.change(&mut it.finding, &mut it.effects));
-        return Ok(Round::Edited(Box::new(edited), applied));
-    }
-    // What is left is judged once more, to say which fixes `--unsafe-fixes` would release.
-    lints.truncate(reported);
-    let has_guesses = lints.iter().flat_map(|lint| &lint.proposals).any(|it| it.is_guess);
-    let verdicts = match allow == Safety::Safe && has_guesses && only.is_none() {
-        true => judge(&survey, &lints, Policy { up_to: Safety::Unsafe, only }).verdicts,
-        false => judgement.verdicts,
+    let (context, lints) = (Context::new(&survey, Coverage::Surveyed), lints(&survey));
+    let policy = Policy { up_to: options.allow, only: options.only, for_any_values: false };
+    let verdicts = match try_lints(&survey, &lints, policy) {
+        Ok(round) => return Ok(round),
+        Err(verdicts) => verdicts,
     };
+    if options.renews_bindings
+        && let Ok(round) = try_lints(&survey, &lint::renew_all(&context), policy)
+    {
+        return Ok(round);
+    }
+    let precautions = options
+        .precaution
+        .map(|it| lint::silence(context.project, lint::precautions(&context, it)));
+    let precautions = precautions.unwrap_or_default();
+    let withheld = match try_lints(&survey, &precautions, Policy { for_any_values: true, ..policy })
+    {
+        Ok(round) => return Ok(round),
+        Err(verdicts) => precautions
+            .into_iter()
+            .zip(verdicts)
+            .filter(|_| options.precaution == Some(Precaution::All)),
+    };
+    // What is left is judged once more, to say which fixes `--unsafe-fixes` would release.
+    let has_guesses = lints.iter().flat_map(|lint| &lint.proposals).any(|it| it.is_guess);
+    let verdicts = match options.allow == Safety::Safe && has_guesses && options.only.is_none() {
+        true => judge(&survey, &lints, EVERY_FIX).verdicts,
+        false => verdicts,
+    };
+    let mut places = HashSet::default();
+    let findings = withheld
+        .chain(lints.into_iter().zip(verdicts))
+        .map(|(lint, verdict)| with_verdict(lint, verdict));
+    // A precaution that was withheld speaks for the finding at the same place.
     let findings =
-        lints.into_iter().zip(verdicts).map(|(lint, verdict)| with_verdict(lint, verdict));
+        findings.filter(|it| it.rule != lint::UNBOUND_VALUE || places.insert(it.place.span));
     Ok(Round::Settled(Outcome::new(
         context.project,
         findings.collect(),
@@ -91,9 +127,22 @@ fn round(files: &Files, FixOptions { allow, only }: FixOptions<'_>) -> Result<Ro
     )))
 }
 
-fn applied((lint, verdict): (Lint<'_>, Verdict)) -> Option<Applied> {
-    let proposal = lint.proposals.into_iter().nth(verdict.kept?.0)?;
-    Some(Applied { finding: lint.finding, effects: proposal.effects })
+/// The edited project, or else the verdict on each lint.
+fn try_lints<'a>(
+    survey: &Survey<'a>,
+    lints: &[Lint<'a>],
+    policy: Policy<'_>,
+) -> Result<Round, Vec<Verdict>> {
+    let Judgement { verdicts, edited } = judge(survey, lints, policy);
+    let Some(edited) = edited else { return Err(verdicts) };
+    let mut redactor = Redactor::new(&survey.program.project);
+    let applied = lints.iter().zip(verdicts).filter_map(|(lint, verdict)| {
+        let (mut finding, mut effects) =
+            (lint.finding.clone(), lint.proposals.get(verdict.kept?.0)?.effects.clone());
+        redactor.change(&mut finding, &mut effects);
+        Some(Applied { finding, effects })
+    });
+    Ok(Round::Edited(Box::new(edited), applied.collect()))
 }
 
 /// One finding's fix, and the files as it would leave them.
@@ -124,7 +173,7 @@ fn quick_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Opti
         |other: &&Lint| quotes.iter().any(|it| it.order() == other.finding.place.order());
     let together: Vec<Lint> =
         std::iter::once(lint).chain(all.iter().filter(is_needed)).cloned().collect();
-    let judgement = judge(survey, &together, Policy { up_to: Safety::Unsafe, only: None });
+    let judgement = judge(survey, &together, EVERY_FIX);
     let verdict = judgement.verdicts.into_iter().next().filter(|it| it.kept.is_some())?;
     let (before, after) = (survey.program.project.files, judgement.edited?);
     let edited = before.iter().zip(after.iter()).filter(|(old, new)| !old.is(new));
@@ -168,8 +217,8 @@ impl Fixed {
 }
 
 /// One file with the fixes that need no other file, as an editor saves it.
-pub(crate) fn fix_one(files: &Files, path: &Path, allow: Safety) -> Option<Arc<Source>> {
+pub(crate) fn fix_one(files: &Files, path: &Path, options: FixOptions<'_>) -> Option<Arc<Source>> {
     files.find(path)?;
-    let fixed = fix(files, FixOptions { allow, only: Some(path) }).ok()?;
+    let fixed = fix(files, FixOptions { only: Some(path), ..options }).ok()?;
     Some(fixed.files.find(path)?.source.clone())
 }

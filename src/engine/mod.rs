@@ -2,8 +2,10 @@
 
 mod advise;
 mod check;
+mod deprecation;
 mod explain;
 mod fix;
+mod init;
 mod navigate;
 mod outcome;
 mod packages;
@@ -14,8 +16,10 @@ mod values;
 
 pub(crate) use advise::{Advised, advise};
 pub(crate) use check::check;
+pub(crate) use deprecation::Remedy;
 pub(crate) use explain::{Cell, Explained, explain};
 pub(crate) use fix::{Applied, Difference, FixOptions, Fixed, QuickFix, fix, fix_one, quick_fixes};
+pub(crate) use init::init;
 pub(crate) use navigate::{completions, definitions, explain_at};
 pub(crate) use outcome::{Failure, Outcome};
 pub(crate) use packages::{PackageSource, Wanted, packages};

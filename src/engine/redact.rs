@@ -30,7 +30,13 @@ pub(super) struct Redactor<'p, 'a> {
 
 impl<'p, 'a> Redactor<'p, 'a> {
     pub fn new(project: &'p Project<'a>) -> Self {
-        let files = project.files.iter().map(|file| (file.source.path.as_path(), file)).collect();
+        // A compiler's output has the path of its source, and stands for it here.
+        let files = project
+            .files
+            .iter()
+            .chain([project.program])
+            .map(|file| (file.source.path.as_path(), file))
+            .collect();
         let mut texts = Vec::new();
         for node in project.secret_nodes(project.program) {
             collect_texts(node, &mut texts);

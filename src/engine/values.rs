@@ -47,13 +47,18 @@ pub(crate) fn values(
     }
 }
 
-/// The hook's output has the lines of its source, so the places of stops fit that.
+/// Output with no stamp or guard has the lines of its source, so the places of stops fit that.
 fn once_resolved<'a>(
     source: &'a Program<'a>,
     stack: &'a Stack<'a>,
     release: Release,
 ) -> Result<StackValues, Failure> {
-    let resolved = resolve(source, stack, Destination::Hook);
+    let destination = if source.project.shape == Shape::Hooked {
+        Destination::Hook
+    } else {
+        Destination::Printed
+    };
+    let resolved = resolve(source, stack, destination);
     let Some(output): Option<File> = resolved.output else {
         let errors = Outcome::new(&source.project, resolved.findings, Vec::new())
             .findings
@@ -66,7 +71,7 @@ fn once_resolved<'a>(
             ..StackValues::default()
         });
     };
-    let files = source.project.files.with_edited(vec![output]);
+    let files = destination.files(&source.project, output);
     let program =
         Program::read(Project::read(&files, None), source.schema.clone(), Dialect::Native);
     collect(&deliver(&program, stack, release))

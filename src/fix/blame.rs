@@ -79,7 +79,11 @@ impl<'b, 'a> Blame<'b, 'a> {
         let changes = stop.key.as_ref().and_then(|key| self.by_key.get(key)).into_iter().flatten();
         let at_fault = changes.filter(|(_, change)| match change {
             Change::Respell(file, ..) => is_by_cli && file.source.path == stop.place.source.path,
-            Change::Replace(..) => !is_by_cli,
+            Change::Replace(..) => {
+                !is_by_cli
+                    || stop.place.source.path == self.survey.program.project.program.source.path
+            }
+            Change::Remove(_) => false,
         });
         at_fault.map(|(lint, _)| *lint).collect()
     }

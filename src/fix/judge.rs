@@ -3,7 +3,7 @@
 
 use super::blame::Blame;
 use super::{Objection, Proof, Standard};
-use crate::bind::{Change, Lines, Rewrite, Spot};
+use crate::bind::{Change, Purpose, Rewrite, Spot};
 use crate::config::{Files, Project, Shape};
 use crate::diagnostic::Safety;
 use crate::infer::{Assumptions, ScalarId, Survey};
@@ -19,6 +19,8 @@ pub(crate) struct Policy<'p> {
     pub up_to: Safety,
     /// Leaves out proposals that touch any other file.
     pub only: Option<&'p Path>,
+    /// Whether the proof must also hold for any values that the keys may get later.
+    pub for_any_values: bool,
 }
 
 #[derive(Clone, Default)]
@@ -42,7 +44,7 @@ type Queue = BTreeMap<usize, VecDeque<usize>>;
 /// The survey must be of every stack.
 pub(crate) fn judge<'a>(survey: &Survey<'a>, lints: &[Lint<'a>], policy: Policy<'_>) -> Judgement {
     let judgement = Judgement { verdicts: vec![Verdict::default(); lints.len()], edited: None };
-    let mut judge = Judge { survey, lints, judgement };
+    let mut judge = Judge { survey, lints, judgement, for_any_values: policy.for_any_values };
     judge.settle(judge.queue(policy, Safety::Safe), Safety::Safe);
     let queue = judge.queue(policy, Safety::Unsafe);
     let mut open = queue.iter().flat_map(|(lint, all)| all.iter().map(|it| (*lint, *it)));
@@ -58,6 +60,7 @@ struct Judge<'j, 'a> {
     survey: &'j Survey<'a>,
     lints: &'j [Lint<'a>],
     judgement: Judgement,
+    for_any_values: bool,
 }
 
 enum Trial<'a> {
@@ -213,7 +216,7 @@ impl<'j, 'a> Judge<'j, 'a> {
             self.kept().chain(trial.iter().map(|(_, it)| *it)).collect();
         let changes = proposals.iter().flat_map(|it| &it.changes);
         let upkeep = proposals.iter().flat_map(|it| &it.upkeep);
-        let mut rewrite = Rewrite::new(before, Lines::MayMove);
+        let mut rewrite = Rewrite::new(before, Purpose::Source);
         rewrite.apply(changes.chain(upkeep));
         let files = match rewrite.finish() {
             Ok(edited) => before.project.files.with_edited(edited),
@@ -235,6 +238,9 @@ impl<'j, 'a> Judge<'j, 'a> {
             let is_default = |it: &Change| matches!(it, Change::Respell(file, ..) if file.stack_name().is_none());
             if proposals.iter().any(|it| it.key.is_some() && it.changes.iter().any(is_default)) {
                 stacks.push((&before.project.defaults, &after.project.defaults));
+            }
+            if self.for_any_values {
+                stacks.push((before.project.any_values(), after.project.any_values()));
             }
             Proof {
                 before,
@@ -290,7 +296,7 @@ mod tests {
                 &survey,
                 crate::lint::Coverage::Surveyed,
             ));
-            let policy = Policy { up_to: Safety::Unsafe, only: None };
+            let policy = Policy { up_to: Safety::Unsafe, only: None, for_any_values: false };
             let verdict = judge(&survey, &lints, policy).verdicts.pop().unwrap();
             assert_eq!(
                 (verdict.kept.map(|(_, it)| it), verdict.objection.as_deref()),

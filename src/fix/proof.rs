@@ -71,7 +71,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             return vec![Release::CURRENT];
         }
         let runs_it = |release: &Release| self.before.functions.iter().all(|it| release.has(*it));
-        Release::SUPPORTED.into_iter().filter(runs_it).collect()
+        Release::supported_by(&self.before.project).into_iter().filter(runs_it).collect()
     }
 
     fn objections_on(

@@ -1,6 +1,6 @@
 //! Needs, their evidence, and which of several statements about a key decides.
 
-use super::{Position, is_damaged};
+use super::{Position, Use, is_damaged};
 use crate::config::{Address, File, Lookup, Project, Step, Type};
 use crate::program::{Alias, Syntax};
 use crate::yaml::Node;
@@ -76,7 +76,7 @@ pub(crate) fn declared<'a>(project: &Project<'a>, address: &Address) -> Option<D
         return Some(Declared { need, items: None, file: pin.file, node: pin.node });
     }
     let by_pulumi = |address: &Address| {
-        project.declared_at(address).find_map(|it| {
+        project.declared_at(address).filter(|it| !it.is_kept).find_map(|it| {
             let need = Need { ty: it.ty()?, evidence: Evidence::Declared };
             Some(Declared {
                 need,
@@ -115,11 +115,13 @@ impl<'a> Needs<'a> {
     ) -> Position<'a> {
         let own = position.own_need();
         if let Syntax::Placeholder(Some(ty)) = syntax {
-            let bare = if position.is_in_text() { position } else { Position::default() };
+            // The position keeps its need for a scalar only, which a placeholder's own type overrides.
+            let is_scalar =
+                own.is_some_and(|it| it.ty.primitive().is_some()) && ty.primitive().is_some();
+            let bare =
+                if position.is_in_text() || is_scalar { position } else { Position::default() };
             return bare.stating(Need { ty, evidence: Evidence::Placeholder });
-        } else if let Some(alias) =
-            alias.filter(|_| own.is_none_or(|it| matches!(it.evidence, Evidence::Name(_))))
-        {
+        } else if let Some(alias) = alias.filter(|alias| self.alias_decides(alias, address, own)) {
             let need = alias.primitive.map(|it| Need { ty: it.into(), evidence: Evidence::Alias });
             return need.map_or(Position::default(), |need| position.stating(need));
         }
@@ -143,6 +145,19 @@ impl<'a> Needs<'a> {
             Some(ty) => Position::needing(Need { ty, ..need }).listed().stating(need),
             None => position.stating(need),
         }
+    }
+
+    /// An alias says which type its author wants. One of ours only answered a need, which may change.
+    fn alias_decides(&self, alias: &Alias<'_>, address: &Address, own: Option<Need>) -> bool {
+        match own {
+            Some(need) => matches!(need.evidence, Evidence::Name(_)) && !alias.follows_need(),
+            None => !(alias.follows_need() && self.project.pinned.types.contains_key(address)),
+        }
+    }
+
+    /// The need that a use would have as a plain `${key}`.
+    pub fn unbound(&self, used: &Use<'a>) -> Option<Need> {
+        self.position_for(&used.address, Syntax::Native, None, used.position.unstated()).firm_need()
     }
 
     /// Whether Pulumi changes the spelling of the value on any stack.

@@ -1,8 +1,10 @@
 //! What a place in a program needs, and how that carries down into structures.
 
 use super::{Evidence, Need};
-use crate::config::Type;
-use crate::program::{Function, Program, Receiver, ReceiverPart, Slot, option_type};
+use crate::config::{Step, Type};
+use crate::program::{
+    ExprKind, Function, Input, Program, Receiver, ReceiverPart, Slot, option_type,
+};
 use crate::schema::{Fields, Schema, Shape};
 use crate::yaml::Node;
 
@@ -113,6 +115,20 @@ impl<'a> Position<'a> {
         }
     }
 
+    /// `None` unless the way to the input is written out, in lists and maps alone.
+    pub fn of_input(program: &'a Program<'a>, input: &Input) -> Option<Self> {
+        let receiver = program.receivers.get(input.receiver)?;
+        let (mut position, mut expr) = (Self::of_receiver(program, receiver), &receiver.expr);
+        for step in &input.path {
+            position = match step {
+                Step::Field(name) => position.field(name, expr.node, &program.schema),
+                Step::Index(_) => position.item(),
+            };
+            expr = expr.part(step)?;
+        }
+        matches!(expr.kind, ExprKind::Text(_) | ExprKind::Reference(_)).then_some(position)
+    }
+
     /// The position of a built-in function's argument, for a call that stands here.
     pub(super) fn argument(self, function: Function, index: usize) -> Self {
         match (function, index) {
@@ -142,6 +158,10 @@ impl<'a> Position<'a> {
 
     pub(super) fn stating(self, need: Need) -> Self {
         Self { stated: Some(need), ..self }
+    }
+
+    pub(super) fn unstated(self) -> Self {
+        Self { stated: None, ..self }
     }
 
     /// A list that holds a string is no list of numbers, so its items may all be strings.

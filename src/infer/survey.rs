@@ -140,6 +140,20 @@ impl<'a> Survey<'a> {
         self.readers.get(&origin.id).into_iter().flatten().filter_map(|index| self.uses.get(*index))
     }
 
+    pub fn wrong_on_the_oldest_release(&self) -> HashSet<UseId> {
+        let oldest = Self::new(
+            self.program,
+            self.stacks.clone(),
+            Release::oldest_for(&self.program.project),
+        );
+        oldest
+            .uses
+            .iter()
+            .filter(|it| it.arrivals.iter().any(Arrival::is_wrong))
+            .map(|it| it.id)
+            .collect()
+    }
+
     pub fn leaves_of(&self, arrival: &Arrival<'_>) -> &[Leaf<'a>] {
         arrival.leaves.clone().and_then(|range| self.leaves.get(range)).unwrap_or_default()
     }

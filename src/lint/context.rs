@@ -1,8 +1,9 @@
 //! What a rule is given, and the parts of a finding that rules share.
 
 use super::Lint;
-use crate::config::{Hidden, Key, Lookup, Project, Stack};
-use crate::deliver::{Cause, Stop};
+use crate::bind::{Chooser, Forms, Purpose, Quoting};
+use crate::config::{Hidden, Key, Lookup, Project, Stack, Type};
+use crate::deliver::{Access, Cause, Stop};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Evidence, Site, Survey, declared};
 use crate::program::Program;
@@ -67,10 +68,19 @@ impl<'s, 'a> Context<'s, 'a> {
     }
 
     /// An alias needs its own copy of a default that only the host applies, and no fix copies a secret.
-    pub(super) fn has_secret_host_default(&self, key: &Key) -> bool {
+    fn has_secret_host_default(&self, key: &Key) -> bool {
         let mut declarations = self.project.declared(key);
         self.project.is_declared_secret(key)
             && declarations.any(|it| !it.is_read_by_cli() && it.default().is_some())
+    }
+
+    /// How a fix would read the site's key.
+    pub(super) fn choose(&self, site: Site<'_, 'a>) -> Result<Access, String> {
+        if self.has_secret_host_default(&site.first.address.key) {
+            return Err("an alias would need a copy of its secret default".to_owned());
+        }
+        let forms = Forms::new(self.project, Purpose::Source);
+        Chooser { forms, quoting: Quoting::Mended }.choose(site, Type::String)
     }
 
     /// The stops of these causes. One that several stacks have comes once.

@@ -1,7 +1,10 @@
 //! A mistake in the `pyamlfix:` block.
 
 use super::{Context, Lint, Rule};
+use crate::config::Settings;
+use crate::deliver::Release;
 use crate::diagnostic::Finding;
+use crate::text::Location;
 
 pub(super) const RULE: Rule = Rule {
     name: "invalid-declaration",
@@ -10,9 +13,25 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let lints = context.project.pinned.mistakes.iter().map(|(place, why)| {
-        let finding = Finding::error(RULE.name, place.clone(), why);
-        finding.help("write `KEY: TYPE` lines under `pyamlfix:` and `types:`").into()
-    });
-    lints.collect()
+    let project = context.project;
+    let finding = |(place, why): (Location, String)| Finding::error(RULE.name, place, why);
+    let of_types = project.pinned.mistakes.iter().cloned().map(finding);
+    let of_types =
+        of_types.map(|it| it.help("write `KEY: TYPE` lines under `pyamlfix:` and `types:`"));
+    of_types
+        .chain(mistakes_in(&project.settings).into_iter().map(finding))
+        .map(Lint::from)
+        .collect()
+}
+
+/// Those of form, and the names of rules and releases that do not exist.
+pub(crate) fn mistakes_in(settings: &Settings) -> Vec<(Location, String)> {
+    let rules = settings
+        .rule_names()
+        .filter_map(|it| Some((it.place.clone()?, super::named(&it.text).err()?)));
+    let release = settings
+        .pulumi
+        .iter()
+        .filter_map(|it| Some((it.place.clone()?, Release::parse(&it.text).err()?)));
+    settings.mistakes.iter().cloned().chain(rules).chain(release).collect()
 }

@@ -15,6 +15,7 @@ mod malformed_placeholder;
 mod manual;
 mod missing_value;
 mod not_checked;
+mod outdated_binding;
 mod oversized_config;
 mod proposal;
 mod reference_cycle;
@@ -27,6 +28,7 @@ pub(crate) mod stale_output;
 mod stale_schema;
 mod stripped_secret;
 pub(crate) mod unbindable_value;
+mod unbound_value;
 mod unconvertible_value;
 mod unknown_key;
 mod unpinned_placeholder;
@@ -36,9 +38,12 @@ mod unresolved_placeholder;
 mod unused_ignore;
 
 pub(crate) use context::{Context, Coverage};
+pub(crate) use invalid_declaration::mistakes_in;
 pub(crate) use manual::manual;
-pub(crate) use not_checked::{Keys, NotChecked, bind_hidden, not_checked};
+pub(crate) use not_checked::{Keys, NotChecked, not_checked};
+pub(crate) use outdated_binding::renew_all;
 pub(crate) use proposal::{Effect, Proposal};
+pub(crate) use unbound_value::{Precaution, precautions};
 pub(crate) use unused_ignore::{silence, silence_and_report};
 
 use crate::config::Shape;
@@ -66,10 +71,17 @@ impl From<Finding> for Lint<'_> {
 }
 
 impl<'a> Lint<'a> {
+    /// A mistake in the settings cannot be turned off by them.
+    fn is_about_settings(&self) -> bool {
+        self.finding.rule == invalid_declaration::RULE.name
+    }
+
     fn proposing(self, proposals: impl IntoIterator<Item = Proposal<'a>>) -> Self {
         Self { proposals: proposals.into_iter().collect(), ..self }
     }
 }
+
+pub(crate) const UNBOUND_VALUE: &str = unbound_value::RULE.name;
 
 type Check = for<'a> fn(&Context<'_, 'a>) -> Vec<Lint<'a>>;
 
@@ -93,7 +105,7 @@ const RESOLVING: [Rule; 9] = [
     shadowed_variable::RULE,
 ];
 
-const CHECKING: [Rule; 20] = [
+const CHECKING: [Rule; 22] = [
     conflicting_types::RULE,
     retyped_reference::RULE,
     unquoted_scalar::RULE,
@@ -102,6 +114,8 @@ const CHECKING: [Rule; 20] = [
     unpinned_placeholder::RULE,
     unresolved_placeholder::RULE,
     unbindable_value::RULE,
+    unbound_value::RULE,
+    outdated_binding::RULE,
     stripped_secret::RULE,
     stale_output::RULE,
     edited_output::RULE,

@@ -1,10 +1,7 @@
 //! Hidden values. They are no finding, and never count as clean.
 
-use super::{Context, Lint, Proposal, retyped_reference};
-use crate::bind::{Quoting, choose};
-use crate::config::{Address, Hidden, Key, Project, Shape, Stack, Type};
-use crate::deliver::Access;
-use crate::infer::Site;
+use super::Context;
+use crate::config::{Address, Hidden, Key, Project, Stack};
 use crate::text::{Location, OrderedMap, Span};
 use std::path::PathBuf;
 
@@ -86,27 +83,4 @@ impl<'l, 'a: 'l> List<'l, 'a> {
             self.add(None, stack, Hidden::Environment, file.at(span));
         }
     }
-}
-
-/// Binds native references to hidden values. It is a guess, since we cannot show what it changes.
-/// These lints have no message: they are reported only once they are applied.
-pub(crate) fn bind_hidden<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let is_hidden = |site: &Site| {
-        let mut hidden = site.arrivals().filter_map(|it| it.lookup.hidden());
-        !site.is_placeholder()
-            && site.first.alias.is_none()
-            && !context.has_secret_host_default(&site.first.address.key)
-            && hidden.any(|it| it != Hidden::NoStack)
-    };
-    let sites =
-        context.survey.sites().filter(|_| context.project.shape == Shape::Plain).filter(is_hidden);
-    let lints = sites.filter_map(|site| {
-        let access = choose(site, Quoting::Mended, Type::String)
-            .ok()
-            .filter(|it| matches!(it, Access::Alias(_)))?;
-        let proposal = Proposal::bind(site, access)?.sparing(site, context.survey).guessing();
-        let finding = context.error(retyped_reference::RULE.name, site, String::new());
-        Some(context.lint(site, finding).proposing([proposal]))
-    });
-    lints.collect()
 }

@@ -3,8 +3,8 @@
 use super::context::{as_written, stacks_of, with_arrivals};
 use super::proposal::cannot_bind;
 use super::{Context, Effect, Lint, Proposal, Rule};
-use crate::bind::{Change, Quoting, choose};
-use crate::config::{Origin, Shape, Type};
+use crate::bind::Change;
+use crate::config::{Origin, Shape};
 use crate::deliver::{Access, Delivery, Functions, Release, read_scalar};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Doubt, Leaf, Site, Wanted, is_respelled};
@@ -91,7 +91,7 @@ fn with_proposals<'a>(
         return context.lint(site, finding.help("mend this reference's other error first"));
     }
     let ty = site.first.need().map_or("its type".to_owned(), |need| need.ty.with_article());
-    let access = choose(site, Quoting::Mended, Type::String);
+    let access = context.choose(site);
     let binds =
         |proposal: Proposal<'a>| proposal.advising(format!("`pyamlfix fix` binds it as {ty}"));
     let at_site = access.as_ref().ok().and_then(|it| Proposal::bind(site, *it));

@@ -3,9 +3,10 @@
 use super::context::names;
 use super::proposal::cannot_bind;
 use super::{Context, Lint, Proposal, Rule};
-use crate::bind::{Quoting, choose};
-use crate::config::{Shape, Type};
-use crate::infer::Site;
+use crate::bind::{Change, Replacement};
+use crate::config::{Primitive, Shape};
+use crate::deliver::Access;
+use crate::infer::{Needs, Site, Use};
 use crate::program::Slot;
 use crate::text::OrderedMap;
 
@@ -44,14 +45,12 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a
         .iter()
         .flat_map(|it| it.arrivals())
         .any(|it| it.problem().is_some() || context.is_missing(it));
-    let (help, proposal) = match binding(site, sites) {
+    let (help, proposal) = match binding(context, site, sites) {
         _ if site.reference().slot == Slot::Setting => {
             ("write the value here, or render the project from Pulumi-src.yaml".to_owned(), None)
         }
         _ if is_broken => ("mend its other error, then run `pyamlfix fix`".to_owned(), None),
-        _ if context.has_secret_host_default(&site.first.address.key) => {
-            (cannot_bind("an alias would need a copy of its secret default"), None)
-        }
+
         Ok(proposal) => {
             ("use a hooked project (`compiler: pyamlfix compile`)".to_owned(), proposal)
         }
@@ -61,15 +60,21 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a
 }
 
 fn binding<'a>(
+    context: &Context<'_, 'a>,
     origin: Site<'_, 'a>,
     sites: &[Site<'_, 'a>],
 ) -> Result<Option<Proposal<'a>>, String> {
-    let Some(mut proposal) = Proposal::bind(origin, choose(origin, Quoting::Mended, Type::String)?)
-    else {
+    let Some(mut proposal) = Proposal::bind(origin, context.choose(origin)?) else {
         return Ok(None);
     };
+    if let Some(Change::Replace(_, replacement)) = proposal.changes.first_mut()
+        && let Replacement::Bind(address, Access::Alias(primitive)) = replacement
+        && is_against_its_need(context, origin, *primitive)
+    {
+        *replacement = Replacement::BindAsAsked(address.key.clone(), *primitive);
+    }
     for &reader in sites.iter().filter(|site| !site.is_at_origin()) {
-        let access = choose(reader, Quoting::Mended, Type::String)?;
+        let access = context.choose(reader)?;
         if let Some(more) =
             Proposal::bind(reader, access).or_else(|| Proposal::text_at_readers(reader))
         {
@@ -80,4 +85,17 @@ fn binding<'a>(
         }
     }
     Ok(Some(proposal.advising("`pyamlfix fix` turns it into a native binding")))
+}
+
+/// A binding like any other would later be rewritten to meet that need.
+fn is_against_its_need<'a>(
+    context: &Context<'_, 'a>,
+    site: Site<'_, 'a>,
+    primitive: Primitive,
+) -> bool {
+    let needs = Needs::new(context.project);
+    let differs = |used: &Use<'a>| {
+        needs.unbound(used).is_some_and(|need| used.primitive(need.ty) != Some(primitive))
+    };
+    site.uses.iter().any(differs)
 }

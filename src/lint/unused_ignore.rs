@@ -67,8 +67,9 @@ fn drop_silenced(ignores: &mut Ignores<'_>, lints: &mut Vec<Lint<'_>>) {
     });
 }
 
-/// Drops the lints that comments silence.
+/// Drops the lints that comments silence, or that the settings turn off.
 pub(crate) fn silence<'a>(project: &Project<'a>, mut lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
+    lints.retain(|lint| project.settings.enables(lint.finding.rule) || lint.is_about_settings());
     if !lints.is_empty() {
         drop_silenced(&mut ignores(project), &mut lints);
     }
@@ -97,5 +98,6 @@ pub(crate) fn silence_and_report<'a>(
             Finding::warning(RULE.name, ignore.file.at(ignore.comment), message).help(mend).into(),
         );
     }
+    lints.retain(|lint| project.settings.enables(lint.finding.rule) || lint.is_about_settings());
     lints
 }

@@ -5,7 +5,7 @@ use super::documents::{Documents, Open};
 use crate::config::Files;
 use crate::diagnostic::Safety;
 use crate::engine;
-use crate::engine::QuickFix;
+use crate::engine::{FixOptions, QuickFix};
 use crate::report;
 use crate::text::{Span, shorten};
 use crate::workspace;
@@ -94,7 +94,11 @@ impl Request<'_> {
     }
 
     fn safe_edits(&self, files: &Files) -> Option<Vec<TextEdit>> {
-        Some(self.buffer.edits(&*engine::fix_one(files, &self.open.path, Safety::Safe)?))
+        Some(self.buffer.edits(&*engine::fix_one(
+            files,
+            &self.open.path,
+            FixOptions::new(Safety::Safe),
+        )?))
     }
 
     fn code_actions(&self) -> Option<Vec<CodeAction>> {

@@ -1,7 +1,7 @@
 //! Aliases: parameters that make the host read a key's text without guessing its type.
 
 use super::{Expr, ExprKind, Function, Item, Program, Reference};
-use crate::config::{Declaration, Key, Primitive, Type};
+use crate::config::{Declaration, Key, Primitive};
 use crate::yaml::Value;
 
 #[derive(Clone)]
@@ -12,6 +12,16 @@ pub(crate) struct Alias<'a> {
     /// The host sees that a key is secret only when the alias names it without a namespace.
     pub strips_secrecy: bool,
     pub declaration: Declaration<'a>,
+}
+
+impl Alias<'_> {
+    /// Whether we chose its type for a need, and so choose again when the need changes. A type that
+    /// a placeholder asked for, against its need, has `As` in the alias's name.
+    pub fn follows_need(&self) -> bool {
+        let name = self.declaration.spelling;
+        self.declaration.is_kept
+            && !["AsText", "AsNumber", "AsBoolean"].iter().any(|it| name.contains(it))
+    }
 }
 
 impl<'a> Program<'a> {
@@ -35,7 +45,7 @@ impl<'a> Program<'a> {
         }
         Some(Alias {
             key,
-            primitive: declaration.ty().filter(|ty| *ty != Type::Integer).and_then(Type::primitive),
+            primitive: declaration.primitive(),
             strips_secrecy: name.contains(':') && !declaration.is_secret(),
             declaration,
         })

@@ -109,14 +109,12 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
 }
 
 fn guess_can_hide_a_change(written: &Written<'_>, text: &str, inlined: &Inlined) -> bool {
-    Release::SUPPORTED.into_iter().any(|release| {
-        match read_scalar(written, Access::Native, release) {
-            Some(Value::String(guessed)) => guessed != text,
-            Some(guessed) => {
-                inlined.is_text || guessed.is_structure() || print_scalar(&guessed) != text
-            }
-            None => true,
+    Release::ERAS.into_iter().any(|release| match read_scalar(written, Access::Native, release) {
+        Some(Value::String(guessed)) => guessed != text,
+        Some(guessed) => {
+            inlined.is_text || guessed.is_structure() || print_scalar(&guessed) != text
         }
+        None => true,
     })
 }
 

@@ -10,7 +10,7 @@ use crate::config::{Stack, Step, literal};
 use crate::deliver::{Config, Marks, Release};
 use crate::program::{Expr, ExprKind, OPENER, Owner, Program, ReceiverPart, ReferenceId};
 use crate::text::Text;
-use crate::yaml::Value;
+use crate::yaml::{Addition, Value};
 use foldhash::HashMap;
 
 /// The start of the name of each of the guard's variables.
@@ -168,7 +168,7 @@ impl<'a> Guarded<'a> {
                 Some(free) => rewrite.draft.add_under(
                     resource.node,
                     "options",
-                    vec![(free.into(), reference.clone())],
+                    vec![Addition::new(free, reference.clone())],
                 ),
                 None => {
                     option("dependsOn").into_iter().for_each(|it| self.guard_expr(&it.expr, guard))

@@ -6,7 +6,7 @@
 use super::Destination;
 use super::plan::{Mode, Reach, plan};
 use super::resolve::write;
-use crate::bind::{Change, Replacement};
+use crate::bind::{Change, Purpose, Replacement};
 use crate::config::{Address, File, Hidden, Key, Lookup, Origin, Primitive, Project, Stack};
 use crate::deliver::{Config, Content, Delivery, Marks, Release, parse_json};
 use crate::infer::Survey;
@@ -36,8 +36,11 @@ pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
             Replacement::Inline(value.shown(&mut { usize::MAX })),
         ))
     });
-    let changes: Vec<Change> =
-        plan(&survey, Mode::Bind, Reach::Everywhere).changes.into_iter().chain(inlined).collect();
+    let changes: Vec<Change> = plan(&survey, Mode::Bind, Reach::Everywhere, Purpose::Compiled)
+        .changes
+        .into_iter()
+        .chain(inlined)
+        .collect();
     write(program, &changes, Destination::Hook, None)
         .unwrap_or_else(|_| program.project.program.clone())
 }

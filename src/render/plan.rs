@@ -1,7 +1,9 @@
 //! Decides, for output that is generated, whether each site is left, inlined or bound.
 
 use super::checks::Inlined;
-use crate::bind::{Change, Quoting, Replacement, apparent_type, assemble, choose, outline};
+use crate::bind::{
+    Change, Chooser, Forms, Purpose, Quoting, Replacement, apparent_type, assemble, outline,
+};
 use crate::config::{Hidden, Key, Lookup, Step, Type};
 use crate::deliver::{Access, Marks, Release};
 use crate::infer::{Arrival, Assumptions, Site, Survey, UseId, Wanted};
@@ -36,8 +38,15 @@ pub(super) struct Plan<'s, 'a> {
 }
 
 /// Missing and unconvertible values are passed over, since the rules report them.
-pub(super) fn plan<'s, 'a>(survey: &'s Survey<'a>, mode: Mode, reach: Reach) -> Plan<'s, 'a> {
-    let wrong_elsewhere = LazyCell::new(|| wrong_on_the_older_release(survey));
+pub(super) fn plan<'s, 'a>(
+    survey: &'s Survey<'a>,
+    mode: Mode,
+    reach: Reach,
+    purpose: Purpose,
+) -> Plan<'s, 'a> {
+    let wrong_elsewhere = LazyCell::new(|| survey.wrong_on_the_oldest_release());
+    let chooser =
+        Chooser { forms: Forms::new(&survey.program.project, purpose), quoting: Quoting::AsItIs };
     let usual_types = LazyCell::new(|| usual_types(survey));
     let (mut plan, mut left, mut changed) = (Plan::default(), Vec::new(), HashSet::default());
     for site in survey.sites().filter(|site| !is_broken(*site)) {
@@ -57,7 +66,7 @@ pub(super) fn plan<'s, 'a>(survey: &'s Survey<'a>, mode: Mode, reach: Reach) -> 
         let is_unseen =
             site.first.need().is_none() && site.arrivals().all(|it| it.lookup.written().is_none());
         let usual = is_unseen.then(|| usual_types.get(&site.first.id).copied()).flatten();
-        match decide(site, mode, usual.unwrap_or(Type::String)) {
+        match decide(site, mode, chooser, usual.unwrap_or(Type::String)) {
             Ok(None) => {}
             Ok(Some(Decision { replacement, access })) => {
                 changed.insert(site.reference().id);
@@ -90,16 +99,6 @@ pub(super) fn plan<'s, 'a>(survey: &'s Survey<'a>, mode: Mode, reach: Reach) -> 
 fn is_broken(site: Site<'_, '_>) -> bool {
     let is_missing = |it: &Arrival| matches!(it.lookup, Lookup::Missing);
     site.arrivals().any(|it| it.problem().is_some() || site.is_placeholder() && is_missing(it))
-}
-
-fn wrong_on_the_older_release(survey: &Survey<'_>) -> HashSet<UseId> {
-    let older = Survey::new(survey.program, survey.stacks.clone(), Release::OLDER);
-    older
-        .uses
-        .iter()
-        .filter(|it| it.arrivals.iter().any(Arrival::is_wrong))
-        .map(|it| it.id)
-        .collect()
 }
 
 /// The type of each untyped placeholder on the project's stacks, where they agree.
@@ -154,7 +153,12 @@ struct Decision {
 }
 
 /// `None` for a reader that has to stay as it is.
-fn decide(site: Site<'_, '_>, mode: Mode, usual: Type) -> Result<Option<Decision>, String> {
+fn decide(
+    site: Site<'_, '_>,
+    mode: Mode,
+    chooser: Chooser<'_>,
+    usual: Type,
+) -> Result<Option<Decision>, String> {
     let used = site.first;
     if let ([arrival], Mode::Inline) = (&used.arrivals[..], mode)
         && let Some(replacement) = inline(site, arrival)
@@ -174,7 +178,7 @@ fn decide(site: Site<'_, '_>, mode: Mode, usual: Type) -> Result<Option<Decision
         return Ok(is_string
             .then_some(Decision { replacement: Replacement::AsText, access: Access::AsText }));
     }
-    let access = choose(site, Quoting::AsItIs, usual)?;
+    let access = chooser.choose(site, usual)?;
     let replacement = match by_paths(site).filter(|_| access == Access::Native) {
         Some(expression) => {
             secret_if(!site.is_placeholder(), site.reference(), Replacement::Expression(expression))
@@ -255,7 +259,7 @@ mod tests {
 
     fn planned(output: &str, config: &str, mode: Mode) -> &'static str {
         let survey = Survey::sample(&format!("outputs: {{tags: {{a: '{output}'}}}}"), config);
-        let plan = plan(&survey, mode, Reach::Everywhere);
+        let plan = plan(&survey, mode, Reach::Everywhere, Purpose::Generated);
         match plan.changes.first() {
             None if plan.stuck.is_empty() => "left",
             None => "stuck",

@@ -4,8 +4,8 @@ use super::checks::Inlined;
 use super::copy::{self, Copies};
 use super::guard::Guard;
 use super::plan::{Mode, Plan, Reach, plan};
-use crate::bind::{Change, Lines, Rewrite};
-use crate::config::{File, Project, Scope, Stack, stamped};
+use crate::bind::{Change, Purpose, Rewrite};
+use crate::config::{File, Files, Project, Scope, Stack, stamped};
 use crate::deliver::{Cause, Fingerprint, Release};
 use crate::diagnostic::Finding;
 use crate::fix::{Objection, Proof, Standard};
@@ -13,7 +13,7 @@ use crate::infer::{Assumptions, Survey};
 use crate::lint::{self, Context, Coverage, Keys, Lint, NotChecked, unbindable_value};
 use crate::program::{Dialect, Program};
 use crate::text::{Source, Span};
-use crate::yaml::Value;
+use crate::yaml::{Addition, Value};
 use foldhash::HashSet;
 use std::sync::Arc;
 
@@ -25,6 +25,20 @@ pub(crate) enum Destination {
     File,
     /// A compiler's output keeps the source's line numbers, and must have a `name`.
     Hook,
+}
+
+impl Destination {
+    fn purpose(self) -> Purpose {
+        if self == Self::Hook { Purpose::Compiled } else { Purpose::Generated }
+    }
+
+    /// The project's files, as Pulumi sees them with this output.
+    pub fn files(self, project: &Project<'_>, output: File) -> Files {
+        match self {
+            Self::Hook => project.files.with_compiled(output),
+            Self::Printed | Self::File => project.files.with_edited(vec![output]),
+        }
+    }
 }
 
 pub(crate) struct Resolved {
@@ -93,7 +107,7 @@ impl<'a> Resolver<'a> {
         let coverage = if self.mode == Mode::Bind { Coverage::Future } else { Coverage::Surveyed };
         let context = Context::new(&survey, coverage);
         let Plan { changes, assumptions, inlined, stuck } =
-            plan(&survey, self.mode, Reach::Everywhere);
+            plan(&survey, self.mode, Reach::Everywhere, self.destination.purpose());
         let stuck = stuck.iter().map(|(site, why)| unbindable_value::at_site(&context, *site, why));
         let lints = lint::check_for_output(&context).into_iter().chain(stuck);
         let (blocking, others): (Vec<Lint>, Vec<Lint>) = lints.partition(|lint| lint.blocks_output);
@@ -125,7 +139,7 @@ impl<'a> Resolver<'a> {
             attempt = self.attempt(&edits, standard)?;
             if !attempt.objections.is_empty() {
                 let Plan { changes, inlined, assumptions, .. } =
-                    plan(&survey, self.mode, Reach::OutsideVariables);
+                    plan(&survey, self.mode, Reach::OutsideVariables, self.destination.purpose());
                 edits = Edits { changes, inlined, assumptions, certain: None };
                 self.add_copies(&mut edits, copy::for_wrong(&survey));
                 attempt = self.attempt(&edits, standard)?;
@@ -167,7 +181,7 @@ impl<'a> Resolver<'a> {
         if output.is(before.project.program) && standard != Standard::Exact {
             return Vec::new();
         }
-        let files = before.project.files.with_edited(vec![output.clone()]);
+        let files = self.destination.files(&before.project, output.clone());
         let after =
             Program::read(Project::read(&files, None), before.schema.clone(), Dialect::Native);
         let stacks: Vec<_> = self.stacks.iter().map(|stack| (*stack, *stack)).collect();
@@ -201,14 +215,13 @@ pub(super) fn write<'a>(
     destination: Destination,
     guard: Option<Guard<'_, 'a>>,
 ) -> Result<File, Box<Finding>> {
-    let lines = if destination == Destination::Hook { Lines::Keep } else { Lines::MayMove };
-    let mut rewrite = Rewrite::new(program, lines);
+    let mut rewrite = Rewrite::new(program, destination.purpose());
     match guard {
         Some(guard) => guard.apply(&mut rewrite, changes),
         None => rewrite.apply(changes),
     }
     if destination == Destination::Hook && program.project.section("name").is_none() {
-        rewrite.draft.add_to_root("name", Value::string(program.project.name));
+        rewrite.draft.add_to_root(Addition::new("name", Value::string(program.project.name)));
     }
     Ok(rewrite.finish()?.into_iter().next().unwrap_or_else(|| program.project.program.clone()))
 }

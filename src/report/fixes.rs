@@ -1,8 +1,9 @@
 //! What `fix` did to deployed values, and its edits as a diff.
 
 use super::Paths;
-use crate::engine::{Applied, Difference};
-use crate::text::shorten;
+use crate::engine::{Applied, Difference, Remedy};
+use crate::text::{count, shorten};
+use std::collections::BTreeSet;
 
 pub(crate) fn applied(fixes: &[Applied], paths: &Paths) -> String {
     let mut out = String::new();
@@ -25,7 +26,30 @@ pub(crate) fn applied(fixes: &[Applied], paths: &Paths) -> String {
 
 /// A unified diff. A file with secrets gets no context lines, so that the diff still applies.
 pub(crate) fn diff(Difference { old, new, has_secrets }: &Difference, paths: &Paths) -> String {
-    let (path, context) = (paths.show(&old.path), if *has_secrets { 0 } else { 3 });
+    let context = if *has_secrets { 0 } else { 3 };
     let lines = similar::TextDiff::from_lines(&old.text, &new.text);
-    lines.unified_diff().context_radius(context).header(&path, &path).to_string()
+    lines
+        .unified_diff()
+        .context_radius(context)
+        .header(&paths.show(&old.path), &paths.show(&new.path))
+        .to_string()
+}
+
+/// What to know after fixes have been applied.
+pub(crate) fn after_fixes(applied: usize, remedies: &BTreeSet<Remedy>) -> String {
+    let mut out = String::new();
+    if applied > 0 {
+        out += &format!(
+            "Applied {}. A changed value can replace a resource: run `pulumi preview` first.\n",
+            count(applied, "fix")
+        );
+    }
+    if !remedies.is_empty() {
+        out += "Pulumi will now warn that `configuration:` is deprecated.\n";
+    }
+    out.extend(remedies.iter().map(|remedy| match remedy {
+        Remedy::Setting => "If your oldest CLI is 3.198 or later, put `pulumi: \"3.198\"` in .pyamlfix.yaml and run `pyamlfix` to remove the warning.\n",
+        Remedy::HookedShape => "Some of these keys have no other binding in a plain project. The hooked shape has one: see `pyamlfix init`.\n",
+    }));
+    out
 }

@@ -4,6 +4,7 @@ mod drift;
 mod explain;
 mod fixes;
 mod full;
+mod init;
 mod json;
 mod machine;
 mod rules;
@@ -13,8 +14,9 @@ mod values;
 
 pub(crate) use drift::{drift_json, drift_text};
 pub(crate) use explain::{explain_json, explain_markdown, explain_table};
-pub(crate) use fixes::{applied, diff};
+pub(crate) use fixes::{after_fixes, applied, diff};
 pub(crate) use full::full;
+pub(crate) use init::next_steps;
 pub(crate) use json::json;
 pub(crate) use machine::{concise, github};
 pub(crate) use rules::{rule_list, rule_page};

@@ -1,7 +1,7 @@
 //! Reads a project's files from disk, or from an editor's buffers.
 
-use super::{Anchor, MAX_FILE, read_file};
-use crate::config::{File, Files, Layout, Role, SOURCE_NAME};
+use super::{Anchor, MAX_FILE, read_file, settings};
+use crate::config::{File, Files, Layout, Role, SOURCE_NAME, Settings};
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::parallel;
 use crate::schema::{Lock, SAVED_PATH};
@@ -32,7 +32,7 @@ impl Loaded {
 }
 
 /// A file that cannot be read or parsed.
-type Failure = Box<Finding>;
+pub(super) type Failure = Box<Finding>;
 
 fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> Failure {
     let place = Location { source: Arc::new(Source::new(path, "")), span: Span::at(0) };
@@ -41,7 +41,7 @@ fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> Failure {
 }
 
 /// `None` when there is no such file.
-fn source(path: &Path, buffers: &Buffers) -> Result<Option<Source>, Failure> {
+pub(super) fn source(path: &Path, buffers: &Buffers) -> Result<Option<Source>, Failure> {
     match buffers.get(path) {
         Some(buffer) => Ok(Some(buffer.with_text(buffer.text.clone()))),
         None => read_file(path, MAX_FILE).map_err(|error| unreadable(path, &error)),
@@ -199,6 +199,8 @@ fn gather(anchor: &Anchor, buffers: &Buffers, loaded: &mut Loaded) -> Result<Fil
         generated,
         schema: loader.beside(SAVED_PATH)?,
         remote_stack: None,
+        settings: settings::above(anchor.folder(), buffers)?,
+        flags: Settings::default(),
         project,
     })
 }

@@ -4,6 +4,7 @@ mod find;
 mod load;
 mod read;
 mod select;
+mod settings;
 mod write;
 
 use find::is_project_name;

@@ -11,7 +11,8 @@ pub(crate) struct Update<'a> {
     pub path: &'a Path,
     /// What the file held when it was read, or `None` if it did not exist.
     pub old: Option<&'a Source>,
-    pub new: &'a Source,
+    /// `None` deletes the file.
+    pub new: Option<&'a Source>,
 }
 
 /// Every file is written out in full before any is put in place, and then in the order given.
@@ -21,12 +22,20 @@ pub(crate) fn write(folder: &Path, updates: &[Update<'_>]) -> Result<()> {
     let failed = |update: &Update| format!("cannot write {}", update.path.display());
     let mut staged = Vec::new();
     for update in updates {
-        staged.push(stage(update.path, update.new).with_context(|| failed(update))?);
+        staged.push(
+            update
+                .new
+                .map(|new| stage(update.path, new))
+                .transpose()
+                .with_context(|| failed(update))?,
+        );
     }
     for update in updates {
         let now = read_file(update.path, MAX_FILE).with_context(|| failed(update))?;
         let now = now.as_ref().map(|now| now.text.as_str());
-        if now != update.old.map(|old| old.text.as_str()) && now != Some(&update.new.text) {
+        if now != update.old.map(|old| old.text.as_str())
+            && now != update.new.map(|new| new.text.as_str())
+        {
             bail!(
                 "{} changed while pyamlfix was running, so nothing was written; run it again",
                 update.path.display()
@@ -34,7 +43,8 @@ pub(crate) fn write(folder: &Path, updates: &[Update<'_>]) -> Result<()> {
         }
     }
     for (done, (update, file)) in updates.iter().zip(staged).enumerate() {
-        if let Err(error) = file.commit() {
+        let result = file.map_or_else(|| Ok(std::fs::remove_file(update.path)?), Staged::commit);
+        if let Err(error) = result {
             updates.iter().take(done).rev().for_each(|it| _ = undo(it));
             return Err(error.context(failed(update)));
         }

@@ -15,17 +15,38 @@ fn column(source: &Source, node: &Node) -> usize {
     source.before(node.span.start).chars().count()
 }
 
+/// An entry to add. The comment is left out in flow style, where it has no line of its own.
+#[derive(Clone)]
+pub(crate) struct Addition {
+    pub name: Text,
+    pub value: Value,
+    /// Stands above the entry, or at the start of the block that the entry opens.
+    pub comment: &'static [&'static str],
+}
+
+impl Addition {
+    pub fn new(name: impl Into<Text>, value: Value) -> Self {
+        Self { name: name.into(), value, comment: &[] }
+    }
+}
+
 /// One line an entry. With a `step`, an entry that is a map opens a block of its own.
-fn lines(entries: &[(Text, Value)], indent: usize, step: Option<usize>) -> Vec<String> {
+fn lines(entries: &[Addition], indent: usize, step: Option<usize>) -> Vec<String> {
     let mut out = Vec::new();
-    for (name, value) in entries {
-        let head = format!("{}{}:", " ".repeat(indent), key(name, EmitStyle::Yaml));
-        if let (Value::Map(inner), Some(step)) = (value, step) {
-            let inner: Vec<(Text, Value)> = inner.as_ref().clone().into_iter().collect();
+    let comment = |lines: &[&str], indent: usize| {
+        lines.iter().map(|line| format!("{}{line}", " ".repeat(indent))).collect::<Vec<_>>()
+    };
+    for entry in entries {
+        let head = format!("{}{}:", " ".repeat(indent), key(&entry.name, EmitStyle::Yaml));
+        if let (Value::Map(inner), Some(step)) = (&entry.value, step) {
+            let inner: Vec<Addition> =
+                inner.iter().map(|(name, it)| Addition::new(name.clone(), it.clone())).collect();
             out.push(head);
+            out.extend(comment(entry.comment, indent + step));
             out.extend(lines(&inner, indent + step, None));
         } else {
-            out.push(format!("{head} {}", flow(value, EmitStyle::Yaml)));
+            out.extend(comment(entry.comment, indent));
+            out.push(format!("{head} {}", flow(&entry.value, EmitStyle::Yaml)));
         }
     }
     out
@@ -42,7 +63,7 @@ pub(crate) fn add_entries(
     source: &Source,
     document: &Document,
     mapping: &Node,
-    entries: &[(Text, Value)],
+    entries: &[Addition],
 ) -> Edit {
     let last = mapping.mapping().and_then(|it| it.iter().next_back());
     if mapping.flow {
@@ -79,14 +100,14 @@ fn add_to_flow(
     source: &Source,
     mapping: &Node,
     last: Option<&Entry>,
-    entries: &[(Text, Value)],
+    entries: &[Addition],
 ) -> Edit {
     let own_line = |at: usize| Some(source.before(at)).filter(|indent| indent.trim().is_empty());
     let separator = last
         .map(|entry| entry.key.span.start)
         .and_then(|at| Some(format!(",{}{}", source.newline_at(at), own_line(at)?)))
         .unwrap_or_else(|| ", ".to_owned());
-    let entry = |(name, value): &(Text, Value)| {
+    let entry = |Addition { name, value, .. }: &Addition| {
         format!("{}: {}", key(name, EmitStyle::Json), flow(value, EmitStyle::Json))
     };
     let added = entries.iter().map(entry).collect::<Vec<_>>().join(&separator);
@@ -101,11 +122,11 @@ pub(crate) fn fill_empty(
     source: &Source,
     step: usize,
     empty: &Entry,
-    entries: &[(Text, Value)],
+    entries: &[Addition],
 ) -> Edit {
     let value = &empty.value;
     if value.flow || value.span.start < value.span.end {
-        let map = Value::map(entries.iter().cloned());
+        let map = Value::map(entries.iter().map(|it| (it.name.clone(), it.value.clone())));
         return super::replace(source, value, flow(&map, EmitStyle::Json));
     }
     let lines = lines(entries, column(source, &empty.key) + step, None);

@@ -7,6 +7,7 @@ mod insert;
 mod load;
 mod node;
 mod offsets;
+mod remove;
 mod respell;
 #[cfg(test)]
 mod tests;
@@ -14,9 +15,10 @@ mod value;
 
 pub(crate) use emit::{Style as EmitStyle, block, flow, quote};
 pub(crate) use error::SyntaxError;
-pub(crate) use insert::{add_entries, fill_empty, indent_step};
+pub(crate) use insert::{Addition, add_entries, fill_empty, indent_step};
 pub(crate) use load::{MAX_DEPTH, load};
 pub(crate) use node::{Document, Entry, Kind, Mapping, Node, Scalar, Style, Tag};
 pub(crate) use offsets::Offsets;
+pub(crate) use remove::{remove_entries, remove_lines};
 pub(crate) use respell::{Piece, replace, replace_pieces};
 pub(crate) use value::{Value, number_text};

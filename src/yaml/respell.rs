@@ -51,6 +51,11 @@ pub(crate) fn replace_pieces(
                 escape(new, &mut escaped);
                 escaped
             }
+            Style::Plain | Style::Single
+                if new.is_empty() && one_line && text.starts_with("${") =>
+            {
+                String::new()
+            }
             Style::Single if tame => new.replace('\'', "''"),
             Style::Block if tame => new.to_owned(),
             Style::Plain if !node.flow && is_reference(new) => new.to_owned(),

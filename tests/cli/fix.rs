@@ -15,7 +15,7 @@ fn it_holds_for_every_stack_shows_each_change_and_settles() {
         .says("dev: 1.1 -> \"1.10\"")
         .says("prod: 2.5 -> \"2.50\"")
         .says("pulumi preview");
-    let bound = "outputs:\n  tags:\n    a: ${versionText}\nconfiguration:\n  versionText: {name: \"version\", type: \"String\"}\n";
+    let bound = "outputs:\n  tags:\n    a: ${versionText}\nconfiguration:\n  # pyamlfix keeps these bindings, which stop Pulumi from guessing a key's type.\n  # To read more, run `pyamlfix rule retyped-reference`.\n  versionText: {name: \"version\", type: \"String\"}\n";
     assert_eq!(dir.read("Pulumi.yaml"), format!("{HEAD}{bound}"));
     assert_eq!(dir.run("fix --diff").ok().out, "");
     // A later stack with a damaged value is known to need a string through the binding.
@@ -41,10 +41,10 @@ fn bindings_are_reused_and_never_collide() {
         [
             "${versionText4}",
             "v${versionText4}",
-            "${versionText5}",
-            "${versionText6}",
+            "${xVersionText}",
+            "${yVersionText}",
             "${versionText4}",
-            "${versionText5}"
+            "${xVersionText}"
         ]
     );
     assert_eq!(program["configuration"].as_object().unwrap().len(), 3);

@@ -10,6 +10,7 @@ macro_rules! snapshot {
     };
 }
 
+mod bindings;
 mod check;
 mod compile;
 mod config;
@@ -19,6 +20,7 @@ mod drift;
 mod faults;
 mod fix;
 mod forms;
+mod init;
 mod lsp;
 mod proof;
 mod properties;

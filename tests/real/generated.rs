@@ -1,4 +1,4 @@
-//! Generated projects on real Pulumi, as they are written, after `render` and after `fix`.
+//! Generated projects on real Pulumi, as they are written, after `render`, after `fix`, and in each shape.
 //!
 //! `PYAMLFIX_SEEDS=0..300` runs more of them, and `PYAMLFIX_SEEDS=17..18` one.
 
@@ -17,6 +17,7 @@ struct Tally {
     inputs: usize,
     mended: usize,
     without_need: usize,
+    round_trips: usize,
 }
 
 fn seeds() -> Range<u64> {
@@ -179,7 +180,8 @@ impl Drop for Witness<'_> {
 
 fn try_out(seed: u64, pair: &'static str, tally: &mut Tally) {
     let project = generate(seed);
-    let pulumi = set_up(&project, pair);
+    let mut pulumi = set_up(&project, pair);
+    pulumi.hooked = true;
     let (dir, _witness) = (&pulumi.dir, Witness(&pulumi, seed));
     let before = STACKS.map(|stack| deploy_as_predicted(&pulumi, &project, stack, tally));
     // An older host takes a function that it lacks for a map, so nobody deploys such a program there.
@@ -200,6 +202,22 @@ fn try_out(seed: u64, pair: &'static str, tally: &mut Tally) {
     dir.write("Pulumi.yaml", &project.program);
     assert!(dir.run("fix").code < 2);
     (0..STACKS.len()).for_each(compare);
+    round_trip(&pulumi, &project, tally);
+}
+
+/// A project with no error left sends the same in every shape.
+fn round_trip(pulumi: &Pulumi, project: &Generated, tally: &mut Tally) {
+    if pulumi.dir.run("fix --unsafe-fixes").code != 0 {
+        return;
+    }
+    let mut sent = Vec::new();
+    for shape in ["hooked", "rendered", "plain"] {
+        pulumi.dir.run(&format!("init --shape {shape}")).ok();
+        pulumi.dir.run("-s dev").ok();
+        sent.push(deploy_as_predicted(pulumi, project, "dev", tally).as_ref().map(in_clear));
+    }
+    assert!(sent.iter().all(|it| *it == sent[0]), "{sent:#?}");
+    tally.round_trips += 1;
 }
 
 #[test]
@@ -212,7 +230,7 @@ fn values_is_what_pulumi_sends_and_no_fix_does_harm() {
         }
         println!("{pair}: {tally:?}");
         assert!(failed.is_empty(), "on the {pair} pair, these seeds failed: {failed:?}");
-        assert!(tally.mended > 0 && tally.without_need > 0);
+        assert!(tally.mended > 0 && tally.without_need > 0 && tally.round_trips > 0);
     };
     std::thread::scope(|scope| {
         pairs().into_iter().for_each(|pair| _ = scope.spawn(move || on_pair(pair)))

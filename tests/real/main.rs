@@ -2,6 +2,7 @@
 //! `.ci/run` installs them. A missing program fails its test.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "this whole crate is a test")]
 
+mod bindings;
 mod cases;
 mod drift;
 mod editor;

@@ -1,0 +1,89 @@
+//! Tells the bindings that pyamlfix wrote, in any release, from what people wrote or edited.
+
+use super::Form;
+use super::binder::EMPTY;
+use super::names::is_our_name;
+use crate::config::{Declaration, File, is_in_our_style};
+use crate::program::{Alias, Program, Reference, ReferenceId};
+use crate::yaml::{Entry, Node};
+use foldhash::HashMap;
+use std::ops::Range;
+
+/// One entry of a binding, exactly as we would have written it.
+pub(crate) struct Kept<'a> {
+    pub name: &'a str,
+    pub entry: &'a Entry,
+    /// `None` for the variable that holds empty text.
+    pub alias: Option<Alias<'a>>,
+    /// The references in the entry itself.
+    pub references: Range<ReferenceId>,
+}
+
+/// Variables come first, since they read the aliases.
+pub(crate) fn written_by_us<'a>(program: &'a Program<'a>) -> Vec<Kept<'a>> {
+    let entries = program.project.section("variables").into_iter().flat_map(Node::entries);
+    let variables = entries.zip(&program.variables).enumerate().filter_map(
+        |(index, ((name, entry), variable))| {
+            let alias = program.variable_alias(index);
+            let is_ours = match &alias {
+                Some(alias) => is_our_name(name, alias) && has_our_witness(&entry.value),
+                None => {
+                    name.trim_end_matches(|it: char| it.is_ascii_digit()) == EMPTY
+                        && entry.value.text() == Some("")
+                }
+            };
+            is_ours.then(|| Kept { name, entry, alias, references: variable.references.clone() })
+        },
+    );
+    let aliases = (0..program.parameters.len()).filter_map(|index| program.parameter_alias(index));
+    let aliases = aliases.filter(|alias| is_our_alias(program, alias)).map(|alias| {
+        let Declaration { spelling, entry, .. } = alias.declaration;
+        Kept { name: spelling, entry, alias: Some(alias), references: 0..0 }
+    });
+    let file = program.project.program;
+    variables
+        .chain(aliases)
+        .filter(|it| is_in_our_style(&it.entry.value) && !has_comment(file, it.entry))
+        .collect()
+}
+
+fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
+    let declaration = &alias.declaration;
+    let mut attributes = declaration.entry.value.entries().map(|(name, _)| name);
+    match Form::of_alias(alias) {
+        Form::Prefixed => declaration.is_kept && attributes.eq(["type"]),
+        Form::Deprecated | Form::Named => {
+            let has_host_default = program
+                .project
+                .declared(&alias.key)
+                .any(|it| !it.is_read_by_cli() && it.default().is_some());
+            is_our_name(declaration.spelling, alias)
+                && attributes.all(|name| {
+                    matches!(name, "name" | "type" | "secret")
+                        || name == "default" && has_host_default
+                })
+        }
+    }
+}
+
+pub(super) fn has_our_witness(select: &Node) -> bool {
+    select.holds(&|node| {
+        node.text().is_some_and(|text| text.starts_with("secret if ${") && text.ends_with("} is"))
+    })
+}
+
+/// A comment on an entry's own lines is someone's note about it.
+fn has_comment(file: &File, entry: &Entry) -> bool {
+    let (comments, source) = (&file.document.comments, &file.source);
+    let next = comments.get(comments.partition_point(|it| it.start < entry.key.span.start));
+    next.is_some_and(|it| source.line_of(it.start) <= source.line_of(entry.value.span.end))
+}
+
+/// Each name that the program reads, with the references that read it.
+pub(crate) fn readers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Vec<&'a Reference<'a>>> {
+    let mut readers: HashMap<_, Vec<_>> = HashMap::default();
+    for reference in program.references.iter().filter(|it| !it.is_placeholder()) {
+        readers.entry(reference.name.as_str()).or_default().push(reference);
+    }
+    readers
+}

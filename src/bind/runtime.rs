@@ -1,0 +1,69 @@
+//! Adds the compiler hook to a project file, and takes it out again.
+
+use super::draft::Draft;
+use crate::config::File;
+use crate::diagnostic::Finding;
+use crate::yaml::{Addition, Value};
+use foldhash::HashSet;
+
+const HOOK: &str = "pyamlfix compile";
+
+pub(crate) fn with_hook(project: &File) -> Result<File, Box<Finding>> {
+    let (mut draft, compiler) = (Draft::new(project), Value::string(HOOK));
+    let runtime = Value::map([
+        ("name", Value::string("yaml")),
+        ("options", Value::map([("compiler", compiler.clone())])),
+    ]);
+    match project.root().get("runtime") {
+        Some(node) if node.mapping().is_some() => {
+            draft.add_under(node, "options", vec![Addition::new("compiler", compiler)])
+        }
+        Some(node) => draft.replace(node, runtime),
+        None => draft.add_to_root(Addition::new("runtime", runtime)),
+    }
+    draft.finish()
+}
+
+pub(crate) fn without_hook(project: &File) -> Result<File, Box<Finding>> {
+    let mut draft = Draft::new(project);
+    if let Some(runtime) = project.root().get("runtime")
+        && let Some(options) = runtime.field_entry("options")
+        && let Some(compiler) = options.value.field_entry("compiler")
+    {
+        let is_only_the_hook =
+            runtime.children().count() == 2 && options.value.only_entry().is_some();
+        match is_only_the_hook
+            && runtime.flow
+            && !runtime.span.of(&project.source.text).contains('#')
+        {
+            true if project.root().flow => draft.replace(runtime, Value::string("yaml")),
+            true => draft.replace_with_word(runtime, "yaml"),
+            false => draft.remove_under(runtime, options, &HashSet::from_iter([compiler.key.span])),
+        }
+    }
+    draft.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hook_comes_and_goes_and_leaves_the_file_as_it_was() {
+        for text in [
+            "name: a\nruntime: yaml # why\n",
+            "runtime:\n  name: yaml\n# note\nname: a\n",
+            "runtime:\r\n  name: yaml\r\n  options:\r\n    other: 1\r\n",
+            "{\"name\": \"a\", \"runtime\": \"yaml\"}",
+        ] {
+            let file = File::parse(
+                crate::config::Role::Project,
+                crate::text::Source::new("Pulumi.yaml", text),
+            )
+            .unwrap();
+            let hooked = with_hook(&file).unwrap();
+            assert_eq!(crate::config::Layout::read(&hooked).compiler, Some(HOOK));
+            assert_eq!(without_hook(&hooked).unwrap().source.text, text);
+        }
+    }
+}

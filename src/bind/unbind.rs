@@ -1,0 +1,122 @@
+//! Turns the readers of our bindings back into plain references, for a shape that needs no bindings.
+
+use super::recognise::has_our_witness;
+use super::{Change, Replacement, readers, written_by_us};
+use crate::config::{Address, Primitive, Type, is_in_our_style};
+use crate::infer::{Needs, Position, Survey, Use};
+use crate::program::{Alias, Expr, Input, OPENER, Program, Reference, ReferenceId};
+use crate::text::{Edit, OrderedMap, splice};
+use crate::yaml::Value;
+use foldhash::{HashMap, HashSet};
+
+/// A reader whose type nothing else would state becomes a placeholder that states it. The bindings
+/// themselves stay, with no reader left, for `outdated-binding` to remove.
+pub(crate) fn unbind<'a>(survey: &Survey<'a>) -> Vec<Change<'a>> {
+    let program = survey.program;
+    let (kept, readers, needs) =
+        (written_by_us(program), readers(program), Needs::new(&program.project));
+    let mut uses: HashMap<ReferenceId, Vec<&Use>> = HashMap::default();
+    survey.uses.iter().for_each(|used| uses.entry(used.origin.id).or_default().push(used));
+    let inner: HashSet<ReferenceId> = kept.iter().flat_map(|it| it.references.clone()).collect();
+    let unbinder = Unbinder { program, needs, uses };
+    let mut texts = OrderedMap::default();
+    for entry in &kept {
+        for reader in readers
+            .get(entry.name)
+            .into_iter()
+            .flatten()
+            .filter(|it| !inner.contains(&it.id) && it.path.is_empty())
+        {
+            let text = match &entry.alias {
+                Some(alias) => unbinder.instead_of_alias(reader, alias),
+                None => unbinder.is_idle_empty_text(reader).then(String::new),
+            };
+            texts.extend(text.map(|text| (reader.id, text)));
+        }
+    }
+    let mut changes = Vec::new();
+    let variables = program.variables.iter().map(|it| &it.value);
+    for expr in variables.chain(program.receivers.iter().map(|it| &it.expr)) {
+        collect_changes(program, expr, &texts, &mut changes);
+    }
+    changes
+}
+
+struct Unbinder<'s, 'a> {
+    program: &'a Program<'a>,
+    needs: Needs<'a>,
+    /// By the reference that names the key.
+    uses: HashMap<ReferenceId, Vec<&'s Use<'a>>>,
+}
+
+impl Unbinder<'_, '_> {
+    /// Whether each input that the reference reaches needs this type, with no binding to say so.
+    fn is_needed_as(&self, reference: ReferenceId, primitive: Primitive) -> bool {
+        let uses = self.uses.get(&reference).map_or(&[][..], Vec::as_slice);
+        uses.iter().all(|used| {
+            self.needs.unbound(used).is_some_and(|need| {
+                !need.ty.respells() && used.primitive(need.ty) == Some(primitive)
+            })
+        })
+    }
+
+    fn instead_of_alias(&self, reader: &Reference<'_>, alias: &Alias<'_>) -> Option<String> {
+        let (key, primitive) =
+            (Address::whole(&alias.key).text(self.program.project.name), alias.primitive?);
+        Some(match self.is_needed_as(reader.id, primitive) {
+            true => format!("${{{key}}}"),
+            false => format!("{OPENER}{key}|{}>", Type::from(primitive)),
+        })
+    }
+
+    /// In `${db.port}${emptyText}` the empty text can go, if the place needs a string by itself.
+    fn is_idle_empty_text(&self, reader: &Reference<'_>) -> bool {
+        let before = reader.id.checked_sub(1).and_then(|id| self.program.references.get(id));
+        let is_pair =
+            |it: &&Reference| it.node.text() == Some(&[it.text(), reader.text()].concat());
+        let uses = before
+            .filter(is_pair)
+            .filter(|it| it.item.is_none())
+            .and_then(|it| self.uses.get(&it.id));
+        uses.is_some_and(|uses| uses.iter().all(|used| self.takes_string(&used.input)))
+    }
+
+    fn takes_string(&self, input: &Input) -> bool {
+        Position::of_input(self.program, input)
+            .and_then(Position::need)
+            .is_some_and(|need| need.ty == Type::String)
+    }
+}
+
+/// A witness that stands in place goes with the alias that it was for.
+fn collect_changes<'a>(
+    program: &'a Program<'a>,
+    expr: &Expr<'a>,
+    texts: &OrderedMap<ReferenceId, String>,
+    changes: &mut Vec<Change<'a>>,
+) {
+    let replaced = |expr: &Expr<'a>| -> Vec<(&'a Reference<'a>, String)> {
+        let references = expr.own_references().filter_map(|id| program.references.get(id));
+        references.filter_map(|it| Some((it, texts.get(&it.id)?.clone()))).collect()
+    };
+    if let Some((chosen, keys)) = program.witnessed(expr)
+        && is_in_our_style(expr.node)
+        && has_our_witness(expr.node)
+        && replaced(chosen)
+            .iter()
+            .filter(|(it, _)| program.alias(it).is_some_and(|it| it.strips_secrecy))
+            .count()
+            >= keys.len()
+    {
+        let edits =
+            replaced(chosen).into_iter().map(|(it, text)| Edit::new(it.decoded, text)).collect();
+        let text = splice(chosen.node.text().unwrap_or_default(), edits);
+        return changes.extend(text.map(|it| {
+            Change::Respell(program.project.program, expr.node.clone(), Value::string(it))
+        }));
+    }
+    changes.extend(
+        replaced(expr).into_iter().map(|(it, text)| Change::Replace(it, Replacement::Text(text))),
+    );
+    expr.children().for_each(|child| collect_changes(program, child, texts, changes));
+}

@@ -1,0 +1,102 @@
+//! `pyamlfix init`
+
+use super::args::Init;
+use super::fix;
+use super::terminal::{Status, Stream, paths};
+use crate::config::{Files, Layout, Role, Scope, Shape};
+use crate::engine;
+use crate::engine::{Fixed, Outcome};
+use crate::render::Destination;
+use crate::report;
+use crate::text::Source;
+use crate::workspace;
+use crate::workspace::{Buffers, Update};
+use anyhow::Result;
+use std::path::Path;
+use std::sync::Arc;
+
+pub(super) fn run(args: &Init) -> Result<Status> {
+    let (anchor, target) = (workspace::locate(args.path.as_deref())?, Shape::from(args.shape));
+    let files = match workspace::load(&anchor, &Buffers::default()).whole() {
+        Ok(files) => files,
+        Err(failures) => return Stream::Err.findings(&failures.into()),
+    };
+    let moved =
+        engine::init(&files, target).and_then(|moved| Ok((generated(&moved.files)?, moved)));
+    let (generated, moved) = match moved {
+        Ok(moved) => moved,
+        Err(obstacles) => {
+            let status = Stream::Err.findings(&obstacles)?;
+            return Stream::Err
+                .write("The project cannot take this shape as it is, so nothing was written.\n")
+                .map(|()| status);
+        }
+    };
+    let updates = updates(&files, &moved, generated.as_deref());
+    if args.diff {
+        fix::show(&files, &moved)?;
+        return Ok(Status::failing_if(moved.changed(&files).next().is_some()));
+    }
+    workspace::write(anchor.folder(), &updates)?;
+    let mut out = report::applied(&moved.applied, &paths());
+    for update in &updates {
+        out += &format!(
+            "{} {}\n",
+            if update.new.is_some() { "Wrote" } else { "Removed" },
+            paths().show(update.path)
+        );
+    }
+    Stream::Out.write(
+        out + &report::after_fixes(moved.applied.len(), &moved.remedies)
+            + report::next_steps(target),
+    )?;
+    Ok(Status::Clean)
+}
+
+/// The `Pulumi.yaml` of a rendered project: for the chosen stack, or else for the first.
+fn generated(files: &Files) -> Result<Option<Arc<Source>>, Outcome> {
+    if !files.is_rendered() {
+        return Ok(None);
+    }
+    let chosen = workspace::select_stack(files, &[], None).ok().flatten();
+    let scope = chosen
+        .or_else(|| Some((*files.stack_names().first()?).to_owned()))
+        .map_or(Scope::Defaults, Scope::Stack);
+    let mut rendered = engine::render(files, &scope, Destination::File);
+    let program = rendered.output.take().ok_or(rendered.outcome)?;
+    let mut source = program.with_text(program.text.clone());
+    source.path.set_file_name("Pulumi.yaml");
+    Ok(Some(Arc::new(source)))
+}
+
+/// The program is in its new file before its old one is replaced or removed, so a kill loses nothing.
+fn updates<'a>(
+    files: &'a Files,
+    moved: &'a Fixed,
+    generated: Option<&'a Source>,
+) -> Vec<Update<'a>> {
+    let (old, new) = (&*files.project.source, &*moved.files.project.source);
+    let on_disk = |path: &Path| {
+        files
+            .iter()
+            .map(|it| &it.source)
+            .chain(&files.generated)
+            .find(|it| it.path == path)
+            .map(|it| &**it)
+    };
+    let write =
+        |new: &'a Source| Update { path: &new.path, old: on_disk(&new.path), new: Some(new) };
+    let mut updates = vec![write(new)];
+    updates.extend(generated.map(write));
+    if files.is_rendered() && !moved.files.is_rendered() {
+        updates.push(Update { path: &old.path, old: Some(old), new: None });
+    }
+    let others = moved.changed(files).filter(|(_, new)| new.role != Role::Project);
+    updates.extend(others.map(|(_, new)| write(&new.source)));
+    // Taking the hook out must wait for the bindings of a separate program, and adding it must not.
+    if files.main.is_some() && Layout::read(&moved.files.project).compiler.is_none() {
+        updates.rotate_left(1);
+    }
+    updates.retain(|it| it.old.map(|old| &old.text) != it.new.map(|new| &new.text));
+    updates
+}

@@ -1,0 +1,35 @@
+//! The comments that open the bindings which pyamlfix has written, and keeps in step.
+
+pub(crate) const BINDINGS_COMMENT: [&str; 2] = [
+    "# pyamlfix keeps these bindings, which stop Pulumi from guessing a key's type.",
+    "# To read more, run `pyamlfix rule retyped-reference`.",
+];
+
+/// For the variables of a program that has the other comment already.
+pub(crate) const VARIABLES_COMMENT: [&str; 1] =
+    ["# pyamlfix keeps these too. They are the other half of its bindings."];
+
+use super::{File, Reading, read};
+use crate::text::Span;
+use crate::yaml::{Entry, Node, Style};
+
+impl File {
+    /// The lines of those comments that stand in a top-level block.
+    pub fn kept_comments(&self, block: &Entry) -> Vec<Span> {
+        let comments = &self.document.comments;
+        let after =
+            comments.iter().skip(comments.partition_point(|it| it.start < block.key.span.end));
+        let is_ours =
+            |text: &str| BINDINGS_COMMENT.contains(&text) || VARIABLES_COMMENT.contains(&text);
+        let inside = after.take_while(|it| it.start < block.value.span.end);
+        inside.filter(|it| is_ours(it.of(&self.source.text).trim_end())).copied().collect()
+    }
+}
+
+/// We write a binding in flow style, with every string in double quotes.
+pub(crate) fn is_in_our_style(node: &Node) -> bool {
+    let is_foreign = |node: &Node| {
+        node.scalar().is_some_and(|it| it.style != Style::Double && read(it) == Reading::Text)
+    };
+    (node.flow || node.scalar().is_some()) && !node.holds(&is_foreign)
+}

@@ -1,0 +1,132 @@
+//! Settings: from the nearest `.pyamlfix.yaml`, a program's `pyamlfix:` block, and flags.
+
+use super::File;
+use crate::text::{Location, Text, list, nearest, shorten};
+use crate::yaml::{Entry, Kind, Node};
+
+pub(crate) const SETTINGS_NAME: &str = ".pyamlfix.yaml";
+const NAMES: [&str; 4] = ["pulumi", "exclude", "ignore", "select"];
+
+/// A text, and its place unless a flag gave it.
+#[derive(Clone, Debug)]
+pub(crate) struct Stated {
+    pub text: Text,
+    pub place: Option<Location>,
+}
+
+/// A setting that is `None` was not given.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    /// The oldest CLI in use.
+    pub pulumi: Option<Stated>,
+    pub exclude: Option<Vec<Stated>>,
+    pub ignore: Option<Vec<Stated>>,
+    pub select: Option<Vec<Stated>>,
+    /// Parts that make no sense, and why.
+    pub mistakes: Vec<(Location, String)>,
+}
+
+impl Settings {
+    /// `others` are names that may stand in the same map, and are read elsewhere.
+    pub fn read(file: &File, map: &Node, others: &[&'static str]) -> Self {
+        let mut settings = Self::default();
+        let stated = |node: &Node| {
+            Some(Stated { text: node.scalar()?.text.clone(), place: Some(file.at(node.span)) })
+        };
+        for (name, Entry { key, value }) in map.entries().filter(|(name, _)| !others.contains(name))
+        {
+            let list = || {
+                value
+                    .items()
+                    .iter()
+                    .map(stated)
+                    .collect::<Option<Vec<_>>>()
+                    .filter(|_| matches!(value.kind, Kind::Sequence(_)))
+            };
+            let is_read = match name {
+                "pulumi" => stated(value).map(|it| settings.pulumi = Some(it)),
+                "exclude" => list().map(|it| settings.exclude = Some(it)),
+                "ignore" => list().map(|it| settings.ignore = Some(it)),
+                "select" => list().map(|it| settings.select = Some(it)),
+                _ => {
+                    settings.mistakes.push((file.at(key.span), unknown(name, others)));
+                    continue;
+                }
+            };
+            if is_read.is_none() {
+                let example = if name == "pulumi" {
+                    "a version, such as \"3.198\""
+                } else {
+                    "a list, such as `[a, b]`"
+                };
+                settings.mistakes.push((file.at(value.span), format!("`{name}` takes {example}")));
+            }
+        }
+        settings
+    }
+
+    /// Each setting that `nearer` gives replaces this one's.
+    pub fn overridden_by(self, nearer: Self) -> Self {
+        // Rules that are selected by name are not ignored by a farther setting.
+        let farther_ignore = self.ignore.filter(|_| nearer.select.is_none());
+        Self {
+            pulumi: nearer.pulumi.or(self.pulumi),
+            exclude: nearer.exclude.or(self.exclude),
+            ignore: nearer.ignore.or(farther_ignore),
+            select: nearer.select.or(self.select),
+            mistakes: [self.mistakes, nearer.mistakes].concat(),
+        }
+    }
+
+    pub fn enables(&self, rule: &str) -> bool {
+        let names = |list: &Vec<Stated>| list.iter().any(|it| it.text == rule);
+        self.select.as_ref().is_none_or(names) && !self.ignore.as_ref().is_some_and(names)
+    }
+
+    pub fn rule_names(&self) -> impl Iterator<Item = &Stated> {
+        self.ignore.iter().chain(&self.select).flatten()
+    }
+}
+
+fn unknown(name: &str, others: &[&'static str]) -> String {
+    let known = [&NAMES, others].concat();
+    match nearest(name, known.iter().map(|it| (*it, it))) {
+        Some(near) => format!("there is no setting `{}`; did you mean `{near}`?", shorten(name)),
+        None => {
+            format!("there is no setting `{}`; the settings are {}", shorten(name), list(&known))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Settings {
+        let files = crate::config::Files::sample(&format!("pyamlfix: {text}"), "");
+        Settings::read(&files.project, files.project.root().get("pyamlfix").unwrap(), &[])
+    }
+
+    #[test]
+    fn the_nearer_setting_wins() {
+        for (farther, nearer, enabled) in [
+            ("{ignore: [a]}", "{}", [false, true]),
+            ("{ignore: [a]}", "{ignore: [b]}", [true, false]),
+            ("{ignore: [a]}", "{select: [a]}", [true, false]),
+            ("{select: [a, b]}", "{ignore: [a]}", [false, true]),
+        ] {
+            let settings = read(farther).overridden_by(read(nearer));
+            assert_eq!(
+                ["a", "b"].map(|rule| settings.enables(rule)),
+                enabled,
+                "{farther} {nearer}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_mistake_says_what_is_meant() {
+        assert!(read("{ignroe: []}").mistakes[0].1.ends_with("did you mean `ignore`?"));
+        assert!(read("{ignore: a}").mistakes[0].1.contains("takes a list"));
+    }
+}

@@ -1,0 +1,34 @@
+//! Whether a fix brings Pulumi's deprecation warning for `configuration:`, and what removes it.
+
+use super::read;
+use crate::bind::{Form, Forms, Purpose, written_by_us};
+use crate::config::Files;
+use std::collections::BTreeSet;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Remedy {
+    /// Stating a release from 3.198 on.
+    Setting,
+    /// Some binding has no other form in a file that the CLI reads.
+    HookedShape,
+}
+
+/// Empty unless the program has gained its `configuration:` block.
+pub(super) fn remedies(before: &Files, after: &Files) -> BTreeSet<Remedy> {
+    let has_block = |files: &Files| {
+        files.main.as_ref().unwrap_or(&files.project).root().field("configuration").is_some()
+    };
+    let program = (has_block(after) && !has_block(before)).then(|| read::program(after, None));
+    let Some(Ok(program)) = program else { return BTreeSet::new() };
+    let forms = Forms::new(&program.project, Purpose::Source).on_a_newer_release();
+    let aliases = written_by_us(&program).into_iter().filter_map(|it| it.alias);
+    let remedies =
+        aliases.filter(|it| Form::of_alias(it) == Form::Deprecated).filter_map(|alias| {
+            Some(if forms.of(&alias.key, alias.primitive?) == Form::Deprecated {
+                Remedy::HookedShape
+            } else {
+                Remedy::Setting
+            })
+        });
+    remedies.collect()
+}

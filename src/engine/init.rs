@@ -1,0 +1,174 @@
+//! `init`: moves a project to another shape, in memory.
+
+use super::fix::{Fixed, fix};
+use super::redact::Redactor;
+use super::{Failure, FixOptions, Outcome, read};
+use crate::bind::{Purpose, Rewrite, unbind, with_hook, without_hook};
+use crate::config::{File, Files, Layout, Project, Role, SOURCE_NAME, Shape, Stamp, same_text};
+use crate::deliver::{Access, Release};
+use crate::diagnostic::{Finding, INVALID_FILE, Safety};
+use crate::fix::{Proof, Standard};
+use crate::infer::{Assumptions, Survey};
+use crate::lint::Precaution;
+use crate::program::{Dialect, Program};
+use crate::render::{Destination, resolve};
+use crate::text::{Location, Source, Span};
+use std::sync::Arc;
+
+/// The project's files in the target shape, with no generated file yet. The error holds what stands in the way.
+pub(crate) fn init(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
+    let source = Files { generated: None, ..files.clone() };
+    let moved = move_to(&source, target)?;
+    // A move that was cut short leaves a Pulumi.yaml that is the same project in another shape.
+    if let Some(other) =
+        files.generated.as_ref().filter(|it| !matches!(Stamp::read(&it.text), Stamp::Intact(_)))
+    {
+        let as_project = File::parse(Role::Project, other.with_text(other.text.clone()));
+        let other_moved =
+            as_project.ok().and_then(|project| move_to(&Files { project, ..source }, target).ok());
+        if !other_moved.is_some_and(|it| {
+            same_text(&it.files.project.source.text, &moved.files.project.source.text)
+        }) {
+            let Outcome { mut findings, .. } = super::check(files, None);
+            findings.retain(|it| it.place.source.path == other.path);
+            return Err(findings.into());
+        }
+    }
+    Ok(moved)
+}
+
+fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
+    let shape = Project::read(files, None).shape;
+    refuse_impossible(files, shape, target)?;
+    let mut reshaped = reshape(files, shape, target)?;
+    if target != Shape::Plain
+        && let Some(unbound) = without_bindings(files, &reshaped)
+    {
+        reshaped = unbound;
+    }
+    let precaution =
+        (target == Shape::Plain && shape != Shape::Plain).then_some(Precaution::AsWhenRendered);
+    let fixed = fix(
+        &reshaped,
+        FixOptions { precaution, renews_bindings: true, ..FixOptions::new(Safety::Safe) },
+    )?;
+    if fixed.outcome.has_errors() {
+        let mut errors = fixed.outcome.findings;
+        errors.retain(Finding::is_error);
+        return Err(placed_in(files, errors).into());
+    }
+    Ok(fixed)
+}
+
+/// Points findings at the project file as it is on disk, whose name and lines the move has changed.
+fn placed_in(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
+    let (project, path) = (Project::read(files, None), &files.project.source.path);
+    let on_disk = Redactor::new(&project).source(path).unwrap_or(files.project.source.clone());
+    for finding in &mut findings {
+        for place in finding.related.iter_mut().map(|(place, _)| place).chain([&mut finding.place])
+        {
+            if place.source.path.ends_with(SOURCE_NAME)
+                || place.source.path == path.with_file_name("Pulumi.yaml")
+            {
+                *place = same_line_in(&on_disk, place).unwrap_or(place.clone());
+            }
+        }
+    }
+    findings
+}
+
+/// The place in the nearest line of `other` that has the same text.
+fn same_line_in(other: &Arc<Source>, Location { source, span }: &Location) -> Option<Location> {
+    let number = source.line_of(span.start);
+    let line = source.line(number);
+    let alike = (0..=other.line_of(other.text.len()))
+        .filter(|it| other.line(*it).of(&other.text) == line.of(&source.text));
+    let start = other.line(alike.min_by_key(|it| it.abs_diff(number))?).start
+        + span.start.saturating_sub(line.start);
+    Some(Location { source: other.clone(), span: Span::new(start, start + span.end - span.start) })
+}
+
+fn refuse_impossible(files: &Files, shape: Shape, target: Shape) -> Result<(), Failure> {
+    let (project, layout) = (&files.project, Layout::read(&files.project));
+    let is_one_file = files.main.is_none()
+        && project.source.path.extension().is_some_and(|it| it == "yaml")
+        && layout.main.is_empty();
+    let (why, mend) = if shape == Shape::Foreign || !layout.has_program_file() {
+        (
+            "this project's program is not in a YAML file that pyamlfix can edit",
+            "run `pyamlfix fix`, which mends its stack files as they are",
+        )
+    } else if target == Shape::Rendered && !is_one_file {
+        (
+            "a rendered project has its whole program in Pulumi-src.yaml",
+            "move the program into Pulumi.yaml first, or choose the hooked shape",
+        )
+    } else {
+        return Ok(());
+    };
+    let span = project.root().field_entry("runtime").map_or(Span::at(0), |it| it.key.span);
+    Err(Box::new(Finding {
+        hide_source: true,
+        ..Finding::error(INVALID_FILE, project.at(span), why).help(mend)
+    }))
+}
+
+/// Changes the project file's name and runtime, and nothing in the program.
+fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, Failure> {
+    let has_hook = Layout::read(&files.project).compiler.is_some();
+    let mut project = match target {
+        Shape::Hooked if has_hook => files.project.clone(),
+        Shape::Hooked => with_hook(&files.project)?,
+        _ => without_hook(&files.project)?,
+    };
+    if (shape == Shape::Rendered) != (target == Shape::Rendered) {
+        let mut source = project.source.with_text(project.source.text.clone());
+        source.path.set_file_name(if target == Shape::Rendered {
+            SOURCE_NAME
+        } else {
+            "Pulumi.yaml"
+        });
+        project.source = Arc::new(source);
+    }
+    Ok(Files { project, ..files.clone() })
+}
+
+/// `None` when there are no bindings of ours, or when they cannot be shown to be unneeded.
+fn without_bindings(original: &Files, reshaped: &Files) -> Option<Files> {
+    let program = read::program(reshaped, None).ok()?;
+    let changes = unbind(&Survey::new(&program, program.project.selected(None), Release::CURRENT));
+    changes.first()?;
+    let mut rewrite = Rewrite::new(&program, Purpose::Source);
+    rewrite.apply(&changes);
+    let unbound = reshaped.with_edited(rewrite.finish().ok()?);
+    let is_proven =
+        delivers_alike(&read::program(original, None).ok()?, &read::program(&unbound, None).ok()?);
+    is_proven.then_some(unbound)
+}
+
+/// Whether `after`, once it is resolved, gives each input what `before` does, or what it needs.
+fn delivers_alike(before: &Program<'_>, after: &Program<'_>) -> bool {
+    let survey = Survey::new(before, before.project.selected(None), Release::CURRENT);
+    let hidden = survey.uses.iter().filter(|used| {
+        used.address.path.is_empty() && used.arrivals.iter().any(|it| it.lookup.hidden().is_some())
+    });
+    let bound =
+        hidden.filter_map(|used| Some((used.id, Access::Alias(used.primitive(used.need()?.ty)?))));
+    let assumptions = Assumptions { uses: bound.collect(), ..Assumptions::default() };
+    let destination =
+        if after.project.shape == Shape::Hooked { Destination::Hook } else { Destination::Printed };
+    before.project.stacks.iter().zip(&after.project.stacks).all(|(old, new)| {
+        let Some(output) = resolve(after, new, destination).output else { return false };
+        let files = destination.files(&after.project, output);
+        let resolved =
+            Program::read(Project::read(&files, None), after.schema.clone(), Dialect::Native);
+        let proof = Proof {
+            before,
+            after: &resolved,
+            assumptions: &assumptions,
+            standard: Standard::Unharmed,
+            certain: None,
+        };
+        proof.objections(&[(old, new)]).is_empty()
+    })
+}

@@ -1,0 +1,131 @@
+//! A binding of ours that nothing reads, or whose form no longer suits the project's release.
+
+use super::{Context, Lint, Proposal, Rule};
+use crate::bind::{Change, Form, Forms, Kept, Purpose, Replacement, readers, written_by_us};
+use crate::config::Address;
+use crate::deliver::Access;
+use crate::diagnostic::Finding;
+use crate::infer::UseId;
+use crate::program::{Alias, Reference, ReferenceId};
+use crate::text::{OrderedMap, shorten};
+use foldhash::HashMap;
+
+pub(super) const RULE: Rule = Rule {
+    name: "outdated-binding",
+    summary: "A binding that pyamlfix wrote is unused, or has a better form.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    lints(context, |alias| alias.declaration.is_kept)
+}
+
+/// The same for the bindings of the first release too, which have no comment and so are rewritten.
+pub(crate) fn renew_all<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    lints(context, |_| true)
+}
+
+/// The entries that make up one binding: an alias, and the variable that adds its witness.
+struct Binding<'k, 'a> {
+    entries: Vec<&'k Kept<'a>>,
+    /// The references to them from outside the binding.
+    readers: Vec<&'a Reference<'a>>,
+}
+
+fn lints<'a>(context: &Context<'_, 'a>, may_renew: fn(&Alias<'_>) -> bool) -> Vec<Lint<'a>> {
+    let kept = written_by_us(context.program);
+    if kept.is_empty() {
+        return Vec::new();
+    }
+    let (readers, mut bindings) =
+        (readers(context.program), OrderedMap::<&str, Binding>::default());
+    for entry in &kept {
+        let name = entry.alias.as_ref().map_or(entry.name, |alias| alias.declaration.spelling);
+        let binding =
+            bindings.entry(name).or_insert(Binding { entries: Vec::new(), readers: Vec::new() });
+        let is_own = |it: &&&Reference| {
+            binding.entries.iter().any(|entry| entry.references.contains(&it.id))
+        };
+        let outside: Vec<_> =
+            readers.get(entry.name).into_iter().flatten().filter(|it| !is_own(it)).collect();
+        binding.readers.extend(outside);
+        binding.entries.push(entry);
+    }
+    let mut served: HashMap<ReferenceId, Vec<UseId>> = HashMap::default();
+    context
+        .survey
+        .uses
+        .iter()
+        .for_each(|used| served.entry(used.origin.id).or_default().push(used.id));
+    let lint = |binding: &Binding<'_, 'a>| match binding.readers.is_empty() {
+        true => unused(context, binding),
+        false => renewed(context, binding, may_renew, &served),
+    };
+    bindings.values().filter_map(lint).collect()
+}
+
+fn lint_of<'a>(
+    context: &Context<'_, 'a>,
+    binding: &Binding<'_, 'a>,
+    fault: &str,
+    proposal: Proposal<'a>,
+) -> Option<Lint<'a>> {
+    let first = binding.entries.first()?;
+    let message = format!("the binding `{}` {fault}", shorten(first.name));
+    let finding = Finding::warning(RULE.name, context.program.place(first.entry.key.span), message);
+    let key = first.alias.as_ref().map(|alias| alias.key.clone());
+    let finding = Finding {
+        key: key.as_ref().map(|it| it.short(context.project.name).to_owned()),
+        ..finding
+    };
+    let removals = binding.entries.iter().map(|it| Change::Remove(it.entry));
+    Some(Lint::from(finding).proposing([Proposal {
+        changes: removals.chain(proposal.changes).collect(),
+        key,
+        ..proposal
+    }]))
+}
+
+fn unused<'a>(context: &Context<'_, 'a>, binding: &Binding<'_, 'a>) -> Option<Lint<'a>> {
+    lint_of(
+        context,
+        binding,
+        "has no reader left",
+        Proposal::default().advising("`pyamlfix fix` removes it"),
+    )
+}
+
+fn renewed<'a>(
+    context: &Context<'_, 'a>,
+    binding: &Binding<'_, 'a>,
+    may_renew: fn(&Alias<'_>) -> bool,
+    served: &HashMap<ReferenceId, Vec<UseId>>,
+) -> Option<Lint<'a>> {
+    let alias = binding.entries.first()?.alias.as_ref().filter(|it| may_renew(it))?;
+    let (primitive, is_kept) = (alias.primitive?, alias.declaration.is_kept);
+    let form = Forms::new(context.project, Purpose::Source).of(&alias.key, primitive);
+    let lacks_comment =
+        !is_kept && Form::of_alias(alias) != Form::Prefixed && !context.project.program.root().flow;
+    let is_asked = is_kept && !alias.follows_need();
+    if form == Form::of_alias(alias) && !lacks_comment
+        || is_asked
+        || binding.readers.iter().any(|it| !it.path.is_empty())
+    {
+        return None;
+    }
+    let access = Access::Alias(primitive);
+    let rebind = |reader: &&'a Reference<'a>| {
+        Change::Replace(reader, Replacement::Bind(Address::whole(&alias.key), access))
+    };
+    let uses = binding.readers.iter().filter_map(|it| served.get(&it.id)).flatten();
+    let proposal = Proposal {
+        changes: binding.readers.iter().map(rebind).collect(),
+        serves: uses.map(|id| (*id, access)).collect(),
+        ..Proposal::default().advising("`pyamlfix fix` rewrites it")
+    };
+    let fault = match form {
+        Form::Deprecated => "is not in the form that is right on every supported release",
+        Form::Named | Form::Prefixed => "has a form for which Pulumi prints no deprecation warning",
+    };
+    lint_of(context, binding, fault, proposal)
+}

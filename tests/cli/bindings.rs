@@ -1,0 +1,145 @@
+//! Bindings stay in step with the program, in the best form for the project's release.
+
+use crate::support::{Dir, HEAD, probe_schema, released, thing};
+use serde_json::json;
+
+const NEWER: &str = "pulumi: \"3.198\"\n";
+
+#[test]
+fn a_binding_with_no_reader_goes_with_its_comment_and_its_blocks() {
+    for settings in ["", NEWER] {
+        for rest in ["", "variables:\n  mine: 1 # kept\nconfig:\n  # mine\n  size: 3\n"] {
+            let readers = "  labels: {a: '${k}', b: '${run:k}', c: '${db.port}'}\n";
+            let dir = Dir::project(
+                &format!("{rest}outputs:\n  it: x\n{readers}"),
+                "k: \"1.10\"\nrun:k: \"1\"\ndb: {port: 1}",
+            );
+            dir.write(".pyamlfix.yaml", settings);
+            dir.run("fix").ok();
+            assert_eq!(
+                dir.read("Pulumi.yaml").matches("# pyamlfix keeps").count(),
+                if settings.is_empty() { 2 } else { 3 }
+            );
+            dir.shell("sed -i /labels:/d Pulumi.yaml; echo > Pulumi.dev.yaml").ok();
+            dir.run("").ok().says("outdated-binding");
+            assert_eq!(dir.read("Pulumi.yaml"), format!("{HEAD}{rest}outputs:\n  it: x\n"));
+        }
+    }
+}
+
+#[test]
+fn a_json_program_gains_and_loses_bindings_too() {
+    let (dir, empty) =
+        (Dir::project("", "run:k: \"1.10\""), r#"{"outputs": {"labels": {"a": "x"}}}"#);
+    dir.write("Main.json", empty.replace("\"x\"", "\"${run:k}\""));
+    dir.run("fix").ok();
+    dir.edit("Main.json", "\"a\": \"${kText}\"", "\"a\": \"x\"");
+    dir.run("fix").ok();
+    assert_eq!(dir.read("Main.json"), empty);
+}
+
+#[test]
+fn a_binding_that_someone_has_edited_is_left_alone() {
+    for (from, to) in [
+        ("\"String\"}", "\"String\"} # keep"),
+        ("\"String\"}", "\"String\", default: \"x\"}"),
+        ("kText:", "mine:"),
+    ] {
+        let dir = Dir::project("outputs:\n  labels: {a: '${k}'}\n", "k: \"1.10\"");
+        dir.run("fix").ok();
+        dir.edit("Pulumi.yaml", "'${kText}'", "x");
+        dir.edit("Pulumi.yaml", from, to);
+        assert_eq!(dir.run("fix --diff").ok().out, "", "{to}");
+    }
+}
+
+#[test]
+fn a_binding_is_rewritten_when_its_need_changes() {
+    let dir = Dir::project(&thing("text: ${k}"), "k: \"10\"");
+    dir.run(&format!("schema --from {}", probe_schema())).ok();
+    dir.run("fix").ok();
+    dir.edit("Pulumi.yaml", "text: ", "count: ");
+    dir.run("fix").ok();
+    assert_eq!(dir.values("dev")["resources"]["it"], json!({"count": 10}));
+    assert!(!dir.read("Pulumi.yaml").contains("kText"));
+
+    let pinned =
+        Dir::project("pyamlfix: {types: {k: string}}\noutputs: {it: '${k}'}\n", "k: \"10\"");
+    pinned.run("fix").ok();
+    pinned.edit("Pulumi.yaml", "k: string", "k: integer");
+    pinned.run("fix").ok();
+    assert_eq!(pinned.values("dev")["outputs"]["it"], 10);
+}
+
+#[test]
+fn a_type_that_a_placeholder_asked_for_outlasts_the_placeholder() {
+    let dir = Dir::project("outputs: {env: {PORT: $<config:k|integer>}}\n", "k: \"80\"");
+    dir.run("fix").ok();
+    assert_eq!(dir.values("dev")["outputs"]["env"]["PORT"], 80);
+    dir.run("check --strict").ok();
+}
+
+#[test]
+fn the_setting_moves_bindings_to_the_form_with_no_warning_and_back() {
+    let dir = Dir::project("outputs:\n  labels: {a: '${k}'}\n  count: ${k}\n", "k: \"3\"");
+    dir.run("fix").ok().says("put `pulumi: \"3.198\"`").never_says("hooked");
+    let (deprecated, values) = (dir.read("Pulumi.yaml"), dir.values("dev"));
+    dir.write(".pyamlfix.yaml", NEWER);
+    dir.run("").ok().never_says("deprecated");
+    snapshot!("prefixed-binding", dir.read("Pulumi.yaml"));
+    assert_eq!(dir.values("dev"), values);
+    dir.write(".pyamlfix.yaml", "");
+    dir.run("").ok();
+    assert_eq!(dir.read("Pulumi.yaml"), deprecated);
+}
+
+#[test]
+fn another_namespaces_key_has_no_such_form_in_a_plain_project() {
+    let dir = Dir::project(
+        "outputs: {labels: {a: '${run:k}', b: '${run:j}'}}\n",
+        "run:k: \"3\"\nrun:j: j",
+    );
+    dir.write(".pyamlfix.yaml", NEWER);
+    dir.run("fix").ok().says("The hooked shape has one").never_says("3.198");
+    dir.run("fix --bind-all").ok().says("Applied 1 fix").never_says("deprecated");
+}
+
+#[test]
+fn bindings_of_the_first_release_change_only_under_init() {
+    let dir = released::open("mended");
+    dir.write(".pyamlfix.yaml", NEWER);
+    assert_eq!(dir.run("fix --diff").ok().out, "");
+    dir.run("init --shape plain").ok();
+    assert!(dir.read("Pulumi.yaml").contains("\"app:version\": {type: \"string\"}"));
+    assert_eq!(dir.values("dev")["resources"]["it"], released::sent());
+}
+
+#[test]
+fn strict_fails_on_a_hidden_value_until_all_is_bound() {
+    let dir = Dir::project(
+        "outputs: {url: 'db://${pin}/${tag}', labels: {a: '${db.port}'}, free: '${pin}'}\n",
+        "pin: {secure: x}\ntag: latest\ndb: {port: http}",
+    );
+    dir.run("fix").ok().never_says("Applied");
+    dir.run("check --strict").exits(1).says("`pyamlfix fix --bind-all`");
+    dir.run("fix --bind-all").ok().says("Applied 3 fixes");
+    dir.run("check --strict").ok();
+    assert!(dir.read("Pulumi.yaml").contains(
+        "'db://${pinText}/${tagText}', labels: {a: '${db.port}${emptyText}'}, free: '${pin}'"
+    ));
+    assert_eq!(dir.run("fix --bind-all --diff").ok().out, "");
+}
+
+#[test]
+fn bind_all_is_withheld_where_a_later_value_or_stack_would_suffer() {
+    for (body, why) in [
+        ("variables: {k: latest}\noutputs: {image: 'app:${k}'}\n", "does not set the key"),
+        (
+            "variables: {v: {a: '${k}'}}\noutputs: {labels: '${v}', free: '${v}'}\n",
+            "output `free` would change",
+        ),
+    ] {
+        let dir = Dir::project(body, "k: word");
+        dir.run("fix --bind-all").ok().says(why).never_says("Applied");
+    }
+}
