@@ -4,12 +4,12 @@
   description: Reports config values that Pulumi would retype or respell.
   entry: pyamlfix check
   language: rust
-  files: (^|/)(Pulumi(-src|\.[^/]+)?\.(ya?ml|json)|Main\.(yaml|json)|\.pyamlfix/schema\.json)$
+  files: (^|/)(Pulumi(-src|Plugin|\.[^/]+)?\.(ya?ml|json)|Main\.(yaml|json)|\.pyamlfix/schema\.json)$
   require_serial: true
 - id: pyamlfix-fix
   name: pyamlfix fix
   description: Applies pyamlfix's safe fixes.
   entry: pyamlfix fix
   language: rust
-  files: (^|/)(Pulumi(-src|\.[^/]+)?\.(ya?ml|json)|Main\.(yaml|json)|\.pyamlfix/schema\.json)$
+  files: (^|/)(Pulumi(-src|Plugin|\.[^/]+)?\.(ya?ml|json)|Main\.(yaml|json)|\.pyamlfix/schema\.json)$
   require_serial: true

@@ -1,6 +1,6 @@
 //! The public library: rendering from text.
 
-use crate::config::{File, Files, Role, Scope, Settings};
+use crate::config::{File, Files, Role, Scope};
 use crate::diagnostic::Finding;
 use crate::engine;
 use crate::render::Destination;
@@ -69,15 +69,11 @@ impl Project {
         let stack = |(name, text): (&String, &String)| {
             File::parse(Role::Stack(name.clone()), Source::new(format!("Pulumi.{name}.yaml"), text))
         };
+        let project = File::parse(Role::Project, Source::new("Pulumi.yaml", &self.program))?;
         Ok(Files {
-            project: File::parse(Role::Project, Source::new("Pulumi.yaml", &self.program))?,
-            main: None,
             stacks: self.stacks.iter().map(stack).collect::<Result<_, _>>()?,
-            generated: None,
-            remote_stack: None,
-            settings: Settings::default(),
-            flags: Settings::default(),
             schema: self.schema.as_ref().map(|text| Arc::new(Source::new(SAVED_PATH, text))),
+            ..Files::new(project)
         })
     }
 }

@@ -3,7 +3,7 @@
 use super::child;
 use super::terminal::{Status, Stream, paths};
 use crate::engine::{self, PackageSource, Wanted};
-use crate::schema::{Package, SAVED_PATH, Schema};
+use crate::schema::{Package, SAVED_PATH, Saved};
 use crate::text::{Source, count, list, shorten};
 use crate::workspace::{self, Buffers, Update};
 use anyhow::{Context, Result, anyhow, bail};
@@ -16,8 +16,9 @@ pub(super) fn run(from: &[PathBuf]) -> Result<Status> {
     let anchor = workspace::locate(None)?;
     let loaded = workspace::load(&anchor, &Buffers::default());
     let Some(files) = &loaded.files else { return Stream::Err.findings(&loaded.failures.into()) };
-    let wanted = engine::packages(files, &workspace::locks(files));
-    let (mut schema, mut unknown) = (Schema::default(), Vec::new());
+    let parts = files.parts();
+    let wanted = engine::packages(&parts);
+    let (mut schema, mut unknown) = (Saved::default(), Vec::new());
     let mut copy = |package: &Package, wanted: &Wanted| {
         let missing = wanted.tokens.iter().filter(|token| !package.copy_to(&mut schema, token));
         unknown.extend(missing.map(|token| token.text.to_owned()));
@@ -36,7 +37,7 @@ pub(super) fn run(from: &[PathBuf]) -> Result<Status> {
         };
         copy(&fetch(anchor.folder(), wanted).with_context(failed)?, wanted);
     }
-    if let Some(old) = files.schema.as_ref().and_then(|old| Schema::read(old).ok()) {
+    if let Some(old) = files.schema.as_ref().and_then(|old| Saved::read(old).ok()) {
         schema.keep_others(old, |name| wanted.iter().any(|it| it.name == name));
     }
     let absent = wanted.iter().filter(|it| !schema.packages.contains_key(it.name));

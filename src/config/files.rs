@@ -1,6 +1,7 @@
 //! The files of one project, parsed.
 
 use super::Settings;
+use super::plugin::components;
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
 use crate::yaml::{self, Document, Node};
@@ -16,6 +17,8 @@ pub(crate) enum Role {
     /// A program that has a file of its own, such as `Main.yaml`.
     Main,
     Stack(String),
+    /// One component of a `PulumiPlugin.yaml`, by its place in that file.
+    Component(usize),
     /// `.pyamlfix.yaml`
     Settings,
 }
@@ -77,8 +80,13 @@ impl File {
         }
     }
 
+    /// The root of the part that the file's role is about.
     pub fn root(&self) -> &Node {
-        &self.document.root
+        let whole = &self.document.root;
+        match self.role {
+            Role::Component(index) => components(whole).nth(index).map_or(whole, |it| &it.value),
+            _ => whole,
+        }
     }
 
     pub fn at(&self, span: Span) -> Location {
@@ -121,6 +129,10 @@ pub(crate) struct Files {
     pub generated: Option<Arc<Source>>,
     /// `.pyamlfix/schema.json`
     pub schema: Option<Arc<Source>>,
+    /// The YAML files under `sdks/`, among which are the packages' lock files.
+    pub locks: Vec<Arc<Source>>,
+    /// The `PulumiPlugin.yaml` of each local plugin that the project uses.
+    pub plugins: Vec<File>,
     /// A stack that has no file, and whose config Pulumi Cloud may hold.
     pub remote_stack: Option<String>,
     /// From the nearest settings file, and from the command line.
@@ -129,6 +141,22 @@ pub(crate) struct Files {
 }
 
 impl Files {
+    /// A project with no other file.
+    pub fn new(project: File) -> Self {
+        Self {
+            project,
+            main: None,
+            stacks: Vec::new(),
+            generated: None,
+            schema: None,
+            locks: Vec::new(),
+            plugins: Vec::new(),
+            remote_stack: None,
+            settings: Settings::default(),
+            flags: Settings::default(),
+        }
+    }
+
     /// Programs come first: their fixes hold whether or not those of stack files follow.
     pub fn iter(&self) -> impl Iterator<Item = &File> {
         self.main.iter().chain([&self.project]).chain(&self.stacks)
@@ -145,6 +173,8 @@ impl Files {
             stacks: self.stacks.iter().map(newest).collect(),
             generated: self.generated.clone(),
             schema: self.schema.clone(),
+            locks: self.locks.clone(),
+            plugins: self.plugins.clone(),
             remote_stack: self.remote_stack.clone(),
             settings: self.settings.clone(),
             flags: self.flags.clone(),
@@ -176,14 +206,8 @@ impl Files {
         let project = Source::new("Pulumi.yaml", format!("name: app\nruntime: yaml\n{body}\n"));
         let stack = Source::new("Pulumi.dev.yaml", format!("config: {{{config}}}\n"));
         Self {
-            project: File::parse(Role::Project, project).unwrap(),
-            main: None,
             stacks: vec![File::parse(Role::Stack("dev".to_owned()), stack).unwrap()],
-            generated: None,
-            schema: None,
-            remote_stack: None,
-            settings: Settings::default(),
-            flags: Settings::default(),
+            ..Self::new(File::parse(Role::Project, project).unwrap())
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What the project file says about the other files, and the shape that this gives a project.
 
-use super::{File, Files};
+use super::{File, Files, Role};
 use crate::yaml::Node;
 use std::path::Path;
 
@@ -9,6 +9,8 @@ pub(crate) enum Shape {
     Plain,
     Hooked,
     Rendered,
+    /// One component of a plugin that is written in YAML. Its callers give it its values.
+    Component,
     /// Another language, or the output of another compiler: we cannot see the program.
     Foreign,
 }
@@ -41,7 +43,8 @@ impl<'a> Layout<'a> {
 
     pub fn shape(&self, files: &Files) -> Shape {
         match self.compiler {
-            _ if !self.is_yaml => Shape::Foreign,
+            _ if matches!(files.project.role, Role::Component(_)) => Shape::Component,
+            _ if !self.is_yaml || files.is_plugin() => Shape::Foreign,
             _ if files.is_rendered() => Shape::Rendered,
             Some(_) if self.is_hooked() => Shape::Hooked,
             Some(_) => Shape::Foreign,

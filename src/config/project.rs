@@ -71,6 +71,10 @@ impl<'a> Project<'a> {
             project.declare_all(main, "config", Block::ProgramConfig);
         }
         project.declare_all(project.program, "configuration", Block::Configuration);
+        if shape == Shape::Component {
+            // The host evaluates an input that the caller leaves out as it does that block.
+            project.declare_all(project.program, "inputs", Block::Configuration);
+        }
         project.pinned = Pinned::read(&project);
         let stated =
             project.own_blocks().map(|(file, block)| Settings::read(file, block, &["types"]));
@@ -135,7 +139,7 @@ impl<'a> Project<'a> {
         project_file
             .into_iter()
             .chain([self.program])
-            .filter_map(|file| Some((file, file.root().get("pyamlfix")?)))
+            .filter_map(|file| Some((file, file.document.root.get("pyamlfix")?)))
     }
 
     /// A stack that sets every key to a value that we do not know. What holds there holds for any values.

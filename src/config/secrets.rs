@@ -1,8 +1,9 @@
 //! The parts of a project's files that no output may show.
 
-use super::{File, Project, Reading, read};
+use super::plugin::components;
+use super::{File, Project, Reading, literal, read};
 use crate::text::Span;
-use crate::yaml::{Node, Tag};
+use crate::yaml::{Node, Tag, Value};
 
 /// Stands for a secret wherever a value is shown, as it does in Pulumi's own output.
 pub(crate) const MASK: &str = "[secret]";
@@ -25,7 +26,8 @@ impl Project<'_> {
     /// Ciphertexts, all that stands under `fn::secret`, and the values of keys declared secret.
     pub fn secret_nodes<'f>(&self, file: &'f File) -> Vec<&'f Node> {
         let mut nodes = Vec::new();
-        collect_marked(file.root(), &mut nodes);
+        collect_marked(&file.document.root, &mut nodes);
+        nodes.extend(secret_input_defaults(file));
         let blocks =
             ["config", "configuration"].into_iter().filter_map(|name| file.root().field(name));
         for (spelling, entry) in blocks.flat_map(Node::entries) {
@@ -57,6 +59,13 @@ impl Project<'_> {
         spans.dedup_by(|inner, outer| inner.end <= outer.end);
         spans
     }
+}
+
+/// For all the components of a plugin, since the lines of one may be shown beside another's.
+fn secret_input_defaults(file: &File) -> impl Iterator<Item = &Node> {
+    let inputs = components(&file.document.root).filter_map(|it| it.value.field("inputs"));
+    let is_secret = |input: &&Node| input.field("secret").map(literal) == Some(Value::Bool(true));
+    inputs.flat_map(Node::children).filter(is_secret).filter_map(|input| input.field("default"))
 }
 
 /// A `fn::secret` beside other keys is no call to Pulumi, but its author meant one.

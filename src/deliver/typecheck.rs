@@ -9,7 +9,7 @@ use crate::config::{Block, Primitive, Step, Type};
 use crate::program::{
     Expr, ExprKind, Function, Input, Item, Owner, Parameter, ReceiverId, Reference,
 };
-use crate::schema::{Fields, Shape};
+use crate::schema::{Authority, Record, Shape};
 use crate::text::{Span, Table, Text, shorten};
 use crate::yaml::Value;
 use foldhash::HashMap;
@@ -27,7 +27,7 @@ struct Checker<'d, 'a> {
     deliveries: &'d Deliveries<'a>,
     variables: Vec<Option<Checked>>,
     /// Why a type does not fit a shape, or `None` when it does.
-    misfits: HashMap<(Fingerprint, &'a Shape), Option<String>>,
+    misfits: HashMap<(Fingerprint, &'a Shape, Authority), Option<String>>,
     path: Vec<Step>,
     stops: Vec<Stop>,
     ambiguities: Vec<Ambiguity>,
@@ -35,8 +35,8 @@ struct Checker<'d, 'a> {
 
 pub(super) fn run(deliveries: &mut Deliveries<'_>, order: &[Item]) {
     let program = deliveries.program;
-    // With no schema, the check can fault only a path, or see several types behind a function.
-    if program.schema.resources.is_empty()
+    // With no types, the check can fault only a path, or see several types behind a function.
+    if program.tokens.iter().all(|token| program.schema.inputs(token).is_none())
         && program.functions.is_empty()
         && program.references.iter().all(|it| it.path.is_empty())
     {
@@ -74,8 +74,8 @@ enum Expected<'a> {
     Anything,
     /// The host checks it against a type that we do not know.
     Unknown,
-    Fields(&'a Fields),
-    Shape(&'a Shape),
+    Fields(Record<'a>),
+    Shape(&'a Shape, Authority),
 }
 
 impl<'a> Checker<'_, 'a> {
@@ -108,10 +108,10 @@ impl<'a> Checker<'_, 'a> {
         value: Option<&Delivery>,
         expected: Expected<'a>,
     ) {
-        let is_typed = matches!(expected, Expected::Shape(_) | Expected::Fields(_));
+        let is_typed = matches!(expected, Expected::Shape(..) | Expected::Fields(_));
         match &expr.kind {
             ExprKind::List(items)
-                if !is_typed || matches!(expected, Expected::Shape(Shape::Array(_))) =>
+                if !is_typed || matches!(expected, Expected::Shape(Shape::Array(_), _)) =>
             {
                 for (index, item) in items.iter().enumerate() {
                     self.check_part(id, item, value, expected, Step::Index(index));
@@ -121,7 +121,7 @@ impl<'a> Checker<'_, 'a> {
                 if !is_typed
                     || matches!(
                         expected,
-                        Expected::Fields(_) | Expected::Shape(Shape::Map(_) | Shape::Ref(_))
+                        Expected::Fields(_) | Expected::Shape(Shape::Map(_) | Shape::Ref(_), _)
                     ) =>
             {
                 // The check gives up on a map with a computed key.
@@ -154,16 +154,24 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn expected_at(&self, expected: Expected<'a>, step: &Step) -> Expected<'a> {
-        let shape = match (expected, step) {
+        let field = match (expected, step) {
             (Expected::Anything, _) => return expected,
-            (Expected::Shape(Shape::Array(item) | Shape::Map(item)), _) => Some(&**item),
-            (Expected::Fields(fields), Step::Field(name)) => fields.get(name.as_str()),
-            (Expected::Shape(Shape::Ref(token)), Step::Field(name)) => {
-                self.deliveries.program.schema.types.get(token).and_then(|it| it.get(name.as_str()))
+            (Expected::Shape(Shape::Array(item) | Shape::Map(item), authority), _) => {
+                Some((&**item, authority))
             }
+            (Expected::Fields(record), Step::Field(name)) => record.field(name),
+            (Expected::Shape(Shape::Ref(token), authority), Step::Field(name)) => self
+                .deliveries
+                .program
+                .schema
+                .object(token, authority)
+                .and_then(|it| it.field(name)),
             _ => None,
         };
-        shape.filter(|it| **it != Shape::Unknown).map_or(Expected::Unknown, Expected::Shape)
+        match field {
+            None | Some((Shape::Unknown, _)) => Expected::Unknown,
+            Some((shape, authority)) => Expected::Shape(shape, authority),
+        }
     }
 
     fn check_leaf(
@@ -197,12 +205,12 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn misfit(&mut self, checked: &Checked, expected: Expected<'a>) -> Option<String> {
-        let shape = match expected {
-            Expected::Shape(shape) => shape,
+        let (shape, authority) = match expected {
+            Expected::Shape(shape, authority) => (shape, authority),
             Expected::Fields(_) => return self.misfit_in_fields(checked, expected),
             Expected::Anything | Expected::Unknown => return None,
         };
-        if let Some(known) = self.misfits.get(&(checked.fingerprint, shape)) {
+        if let Some(known) = self.misfits.get(&(checked.fingerprint, shape, authority)) {
             return known.clone();
         }
         let misfit = match (&checked.form, shape) {
@@ -215,6 +223,7 @@ impl<'a> Checker<'_, 'a> {
             | (Form::Scalar(Primitive::Number), Shape::Number | Shape::Integer)
             | (Form::Scalar(Primitive::Boolean), Shape::Boolean)
             | (Form::ConfigObject, Shape::Map(_) | Shape::Ref(_)) => None,
+            (_, Shape::String) if authority.omits_structures() => None,
             (Form::List(item), Shape::Array(_)) => {
                 self.misfit(item, self.expected_at(expected, &Step::Index(0)))
             }
@@ -225,7 +234,7 @@ impl<'a> Checker<'_, 'a> {
                 .ty()
                 .map(|ty| format!("it takes {}, not {}", ty.with_article(), checked.describe())),
         };
-        self.misfits.insert((checked.fingerprint, shape), misfit.clone());
+        self.misfits.insert((checked.fingerprint, shape, authority), misfit.clone());
         misfit
     }
 

@@ -15,6 +15,12 @@ pub(super) const EVERY_FIX: Policy =
     Policy { up_to: Safety::Unsafe, only: None, for_any_values: false };
 
 pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
+    let mut outcome = Outcome::default();
+    files.parts().iter().for_each(|part| outcome.absorb(check_program(part, stack)));
+    outcome
+}
+
+fn check_program(files: &Files, stack: Option<&str>) -> Outcome {
     let program = match read::program(files, stack) {
         Ok(program) => program,
         Err(failure) => return failure.into(),

@@ -1,10 +1,10 @@
 //! `fix`: applies the proposals that can be proven, until none is left. The CLI and the server
 //! share it.
 
-use super::check::{EVERY_FIX, lints, with_verdict};
+use super::check::{EVERY_FIX, check, lints, with_verdict};
 use super::redact::Redactor;
 use super::{Failure, Outcome, Remedy, deprecation, read};
-use crate::config::{File, Files, Project};
+use crate::config::{File, Files, Project, Role};
 use crate::deliver::Release;
 use crate::diagnostic::{Finding, INVALID_FILE, Safety};
 use crate::fix::{Judgement, Policy, Verdict, judge};
@@ -56,6 +56,29 @@ enum Round {
 }
 
 pub(crate) fn fix(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failure> {
+    match original.component_count() {
+        0 => fix_program(original, options),
+        count => fix_components(original, count, options),
+    }
+}
+
+/// The components share one file, so each starts from the text that the last one left.
+fn fix_components(
+    original: &Files,
+    count: usize,
+    options: FixOptions<'_>,
+) -> Result<Fixed, Failure> {
+    let (mut files, mut applied) = (original.clone(), Vec::new());
+    for index in 0..count {
+        let fixed =
+            fix_program(&files.component(index), FixOptions { precaution: None, ..options })?;
+        files.project = fixed.files.project.in_role(Role::Project);
+        applied.extend(fixed.applied);
+    }
+    Ok(Fixed { outcome: check(&files, None), files, applied, remedies: BTreeSet::new() })
+}
+
+fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failure> {
     let (mut files, mut applied) = (original.clone(), Vec::new());
     for _ in 0..MAX_ROUNDS {
         match round(&files, options)? {
@@ -153,6 +176,10 @@ pub(crate) struct QuickFix {
 
 /// The fixes of the findings on a part of a file.
 pub(crate) fn quick_fixes(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
+    files.parts().iter().flat_map(|part| quick_fixes_in_program(part, path, within)).collect()
+}
+
+fn quick_fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
     const MOST: usize = 16;
     let Ok(program) = read::program(files, None) else { return Vec::new() };
     let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);

@@ -6,6 +6,7 @@ use crate::schema::{Lock, Token};
 use crate::text::OrderedMap;
 use crate::yaml::Node;
 use foldhash::HashMap;
+use std::borrow::Cow;
 
 pub(crate) struct Wanted<'a> {
     pub name: &'a str,
@@ -24,8 +25,13 @@ pub(crate) struct PackageSource {
 }
 
 /// One entry for each package and version.
-pub(crate) fn packages<'a>(files: &'a Files, locks: &[Lock]) -> Vec<Wanted<'a>> {
-    let all = Program::read(Project::read(files, None), Default::default(), Dialect::Native).tokens;
+pub(crate) fn packages<'a>(parts: &'a [Cow<'a, Files>]) -> Vec<Wanted<'a>> {
+    let Some(files) = parts.first() else { return Vec::new() };
+    let locks = Lock::read_all(files);
+    let program = |files: &'a Cow<'a, Files>| {
+        Program::read(Project::read(files, None), Default::default(), Dialect::Native)
+    };
+    let all: Vec<Token> = parts.iter().flat_map(|files| program(files).tokens).collect();
     let mut first_versions: HashMap<&str, &str> = HashMap::default();
     for (package, version) in all.iter().filter_map(|token| Some((token.package(), token.version?)))
     {
@@ -37,7 +43,7 @@ pub(crate) fn packages<'a>(files: &'a Files, locks: &[Lock]) -> Vec<Wanted<'a>> 
         by_release.entry((token.package(), version)).or_default().push(token);
     }
     let wanted = by_release.into_iter().map(|((name, version), tokens)| {
-        let declared = files.project.root().get("packages").and_then(|it| it.get(name));
+        let declared = files.project.document.root.get("packages").and_then(|it| it.get(name));
         let stated = Stated {
             name,
             version,

@@ -16,7 +16,7 @@ pub(super) fn program<'a>(
     if project.shape != Shape::Foreign {
         refuse_aliases(&project)?;
     }
-    Ok(Program::of(project, schema(files)?))
+    with_schema(Program::of(project, Arc::default()))
 }
 
 /// The program as it stands, even where another compiler may change it before Pulumi reads it.
@@ -26,11 +26,13 @@ pub(super) fn any_program<'a>(
 ) -> Result<Program<'a>, Failure> {
     let project = Project::read(files, stack);
     refuse_aliases(&project)?;
-    Ok(Program::read(project, schema(files)?, Dialect::WithPlaceholders))
+    with_schema(Program::read(project, Arc::default(), Dialect::WithPlaceholders))
 }
 
-fn schema(files: &Files) -> Result<Arc<Schema>, Failure> {
-    Ok(Arc::new(files.schema.as_ref().map(Schema::read).transpose()?.unwrap_or_default()))
+/// Which types apply depends on the releases that the program asks for.
+fn with_schema(program: Program<'_>) -> Result<Program<'_>, Failure> {
+    let schema = Arc::new(Schema::read(program.project.files, &program.tokens)?);
+    Ok(Program { schema, ..program })
 }
 
 fn refuse_aliases(project: &Project<'_>) -> Result<(), Failure> {

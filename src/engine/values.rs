@@ -35,7 +35,9 @@ pub(crate) fn values(
     let source = read::program(files, stack)?;
     let stacks = source.project.selected(stack).into_iter();
     match source.project.shape {
-        Shape::Foreign => stacks.map(|stack| collect(&deliver(&source, stack, release))).collect(),
+        Shape::Foreign | Shape::Component => {
+            stacks.map(|stack| collect(&deliver(&source, stack, release))).collect()
+        }
         Shape::Plain => {
             let program =
                 Program::read(Project::read(files, stack), source.schema.clone(), Dialect::Native);

@@ -228,7 +228,7 @@ impl<'j, 'a> Judge<'j, 'a> {
         };
         let standard = match before.project.shape {
             Shape::Hooked | Shape::Rendered => Standard::UnharmedOnceRendered,
-            Shape::Plain | Shape::Foreign => Standard::Unharmed,
+            Shape::Plain | Shape::Component | Shape::Foreign => Standard::Unharmed,
         };
         let objections = {
             let after = Program::of(Project::read(&files, None), before.schema.clone());

@@ -153,7 +153,11 @@ impl<'a> Converter<'_, 'a> {
         let is_assumed = self.assumptions.quoted.contains(&ScalarId::of(written));
         let need = position.need();
         let ty = need.map(|it| it.ty).or(is_assumed.then_some(Type::String));
+        let mode = position.meaning().octal(&scalar.text).filter(|_| scalar.is_bare());
         let converted = match ty {
+            None | Some(Type::Integer | Type::Number) if mode.is_some() => {
+                mode.map(|mode| Ok(Value::Number(mode.into())))
+            }
             _ if read(scalar) == Reading::Null && is_native && !is_assumed => None,
             Some(ty) if ty.primitive().is_none() => Some(Err((
                 format!("is not {}", ty.with_article()),
@@ -168,7 +172,7 @@ impl<'a> Converter<'_, 'a> {
         };
         let wanted =
             converted.and_then(|it| it.map_err(|fault| self.note(fault, written, need)).ok());
-        if let (Some(need), Some(wanted)) = (need, &wanted) {
+        if let (Some(need), Some(wanted), None) = (need, &wanted, mode) {
             self.doubt = self.doubt.or(doubt(need, scalar, wanted));
         }
         let wanted = wanted.as_ref().map(Delivery::from);

@@ -6,6 +6,7 @@
 
 mod convert;
 mod decimal;
+mod names;
 mod need;
 mod number;
 mod position;
@@ -16,10 +17,11 @@ mod uses;
 
 pub(crate) use convert::Problem;
 pub(crate) use decimal::Decimal;
+pub(crate) use names::Meaning;
 pub(crate) use need::{Evidence, Need, Needs, declared};
 pub(crate) use number::loses_digits;
 pub(crate) use position::Position;
-pub(crate) use scalar::{is_damaged, is_everyday, is_respelled};
+pub(crate) use scalar::{is_damaged, is_everyday, is_respelled, loses_its_spelling};
 pub(crate) use survey::{Survey, holds_respelled};
 pub(crate) use trace::{Assumptions, wanted};
 pub(crate) use uses::{

@@ -3,6 +3,7 @@
 use super::{Position, Use, is_damaged};
 use crate::config::{Address, File, Lookup, Project, Step, Type};
 use crate::program::{Alias, Syntax};
+use crate::schema::Authority;
 use crate::yaml::Node;
 use foldhash::HashMap;
 use std::sync::Mutex;
@@ -26,7 +27,7 @@ pub(crate) enum Evidence {
     Argument,
     /// `fn::length` takes a structure, and of scalars only a string.
     Length,
-    Schema,
+    Schema(Authority),
     /// The name of the map or list that it stands in.
     Name(&'static str),
     /// A `type` under `config:` or `configuration:`.
@@ -44,8 +45,14 @@ impl Need {
         match self.evidence {
             Evidence::Placeholder => format!("the placeholder asks for {ty}"),
             Evidence::Text => "inside text it must stay as written".to_owned(),
-            Evidence::Argument | Evidence::Length => format!("Pulumi needs {ty} here"),
-            Evidence::Schema => format!("the provider's schema needs {ty} here"),
+            Evidence::Argument | Evidence::Length | Evidence::Schema(Authority::Pulumi) => {
+                format!("Pulumi needs {ty} here")
+            }
+            Evidence::Schema(Authority::Saved) => format!("the provider's schema needs {ty} here"),
+            Evidence::Schema(Authority::Component) => format!("the component takes {ty} here"),
+            Evidence::Schema(Authority::BuiltIn { provider, major }) => {
+                format!("{} {major} takes {ty} here", provider.name())
+            }
             Evidence::Name(name) => format!("values in `{name}` are strings"),
             Evidence::Pinned | Evidence::Declared | Evidence::DeclaredOnly => {
                 format!("the key is declared as {ty}")
@@ -56,7 +63,10 @@ impl Need {
 
     /// Whether it leaves a list or a map in the same place as it is.
     pub(super) fn is_only_for_scalars(self) -> bool {
-        matches!(self.evidence, Evidence::Name(_) | Evidence::Text | Evidence::Length)
+        match self.evidence {
+            Evidence::Schema(authority) => self.ty == Type::String && authority.omits_structures(),
+            other => matches!(other, Evidence::Name(_) | Evidence::Text | Evidence::Length),
+        }
     }
 }
 
@@ -135,7 +145,7 @@ impl<'a> Needs<'a> {
             _ => {}
         }
         if is_native
-            && position.is_lacking()
+            && position.may_rely_on_the_guess()
             && need.evidence == Evidence::Declared
             && !self.is_damaged(address)
         {

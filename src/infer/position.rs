@@ -1,41 +1,13 @@
 //! What a place in a program needs, and how that carries down into structures.
 
-use super::{Evidence, Need};
-use crate::config::{Step, Type};
+use super::names::{self, Named};
+use super::{Evidence, Meaning, Need};
+use crate::config::{Address, Step, Type};
 use crate::program::{
     ExprKind, Function, Input, Program, Receiver, ReceiverPart, Slot, option_type,
 };
-use crate::schema::{Fields, Schema, Shape};
+use crate::schema::{Authority, Record, Schema, Shape};
 use crate::yaml::Node;
-
-/// Maps and lists that hold strings in every cloud.
-const STRING_COLLECTIONS: [&str; 4] = ["tags", "labels", "matchLabels", "annotations"];
-/// The same, for environment variables. As lists of names and values they count everywhere.
-const ENVIRONMENTS: [&str; 5] = ["env", "envs", "envVars", "environment", "environmentVariables"];
-/// The values of a Helm chart that always end up in Kubernetes strings.
-const HELM_STRINGS: [&str; 3] = ["podAnnotations", "podLabels", "nodeSelector"];
-
-/// The inputs of one resource type or function.
-#[derive(Clone, Copy, Debug)]
-struct Record<'a> {
-    token: &'a str,
-    is_state: bool,
-    fields: &'a Fields,
-}
-
-impl PartialEq for Record<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        (self.token, self.is_state) == (other.token, other.is_state)
-    }
-}
-
-impl Eq for Record<'_> {}
-
-impl std::hash::Hash for Record<'_> {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        (self.token, self.is_state).hash(state);
-    }
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum Base<'a> {
@@ -48,11 +20,8 @@ enum Base<'a> {
     MapOf(Need),
     Shape(&'a Shape),
     Record(Record<'a>),
-    /// By its name: a map or list of strings, or a list of name and value pairs.
-    Strings(&'static str),
-    /// By its name: a list of name and value pairs, but not a map.
-    Pairs(&'static str),
-    /// An item of one of those two.
+    Named(Named),
+    /// An item of a list that its name says holds strings, or name and value pairs.
     Pair(&'static str),
 }
 
@@ -66,6 +35,8 @@ enum Coverage {
     Lacking,
     /// The schema leaves it open, as it does a Helm chart's values.
     FreeForm,
+    /// It is inside JSON text for a provider, and no schema goes on into that.
+    JsonText,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -74,6 +45,9 @@ pub(crate) struct Position<'a> {
     /// How many lists stand around `base`.
     lists: u8,
     coverage: Coverage,
+    /// Whose types it lies among.
+    authority: Authority,
+    meaning: Meaning,
     /// What is stated of the key that is read here. It says nothing of the value's parts.
     stated: Option<Need>,
 }
@@ -86,20 +60,28 @@ impl<'a> Position<'a> {
     pub(super) const STRING: Self = Self::needing(STRING_ARGUMENT);
 
     const fn of(base: Base<'a>) -> Self {
-        Self { base, lists: 0, coverage: Coverage::Complete, stated: None }
+        Self {
+            base,
+            lists: 0,
+            coverage: Coverage::Complete,
+            authority: Authority::Saved,
+            meaning: Meaning::Unknown,
+            stated: None,
+        }
     }
 
     pub(super) const fn needing(need: Need) -> Self {
         Self::of(Base::Scalar(need))
     }
 
+    fn of_record(record: Record<'a>) -> Self {
+        Self { authority: record.authority, ..Self::of(Base::Record(record)) }
+    }
+
     pub(super) fn of_receiver(program: &'a Program<'a>, receiver: &Receiver<'a>) -> Self {
         let language = |ty| Self::needing(Need { ty, evidence: Evidence::Argument });
-        match (&receiver.part, program.fields(receiver), receiver.token) {
-            (part, Some(fields), Some(token)) => {
-                let is_state = *part == ReceiverPart::State;
-                Self::of(Base::Record(Record { token: token.text, is_state, fields }))
-            }
+        match (&receiver.part, program.fields(receiver)) {
+            (_, Some(record)) => Self::of_record(record),
             _ if receiver.goes_to_provider() => {
                 Self { coverage: Coverage::Lacking, ..Self::default() }
             }
@@ -112,6 +94,17 @@ impl<'a> Position<'a> {
             // An output's own name counts, as in `labels: ${labels}`.
             (ReceiverPart::Value, ..) => Self::of(Self::default().by_name(receiver.name)),
             _ => Self::default(),
+        }
+    }
+
+    /// A key such as `aws:region` goes to the provider that its namespace names.
+    pub(super) fn of_setting(program: &'a Program<'a>, address: &Address, value: &Node) -> Self {
+        let (key, schema) = (&address.key, &*program.schema);
+        let namespace = key.full().split(':').next().unwrap_or_default();
+        let is_setting = !key.is_of(program.project.name) && address.path.is_empty();
+        match is_setting.then(|| schema.settings(namespace)).flatten() {
+            Some(settings) => Self::of_record(settings).field(key.name(), value, schema),
+            None => Self::default(),
         }
     }
 
@@ -138,8 +131,8 @@ impl<'a> Position<'a> {
             (Function::Select | Function::SingleOrNone, _) => self.listed(),
             (Function::Secret | Function::Unsecret, _) => self,
             (Function::Join, 1) => Self::STRING.listed(),
-            (Function::ToJson, _) if self.is_lacking() => {
-                Self { coverage: self.coverage, ..Self::of(Base::Untouched) }
+            (Function::ToJson, _) if self.is_lacking() || self.is_built_in() => {
+                Self { coverage: Coverage::JsonText, ..Self::of(Base::Untouched) }
             }
             (Function::ToJson, _) => Self::of(Base::Untouched),
             (Function::Length, _) => {
@@ -164,11 +157,6 @@ impl<'a> Position<'a> {
         Self { stated: None, ..self }
     }
 
-    /// A list that holds a string is no list of numbers, so its items may all be strings.
-    pub(super) fn beside_a_string(self) -> Self {
-        if self.is_lacking() { Self { coverage: Coverage::Complete, ..self } } else { self }
-    }
-
     pub fn is_untouched(self) -> bool {
         self.base == Base::Untouched && self.lists == 0
     }
@@ -176,6 +164,24 @@ impl<'a> Position<'a> {
     /// Whether the provider has a type for this place, which `pyamlfix schema` would save.
     pub fn is_lacking(self) -> bool {
         self.coverage == Coverage::Lacking
+    }
+
+    /// Whether the provider may well take the number or boolean that Pulumi's guess gives here.
+    /// Built-in types leave a place open where it takes a number or a string, as a port does.
+    pub fn may_rely_on_the_guess(self) -> bool {
+        match self.coverage {
+            Coverage::Lacking | Coverage::JsonText => true,
+            Coverage::FreeForm => self.is_built_in(),
+            Coverage::Complete => false,
+        }
+    }
+
+    fn is_built_in(self) -> bool {
+        matches!(self.authority, Authority::BuiltIn { .. })
+    }
+
+    pub fn meaning(self) -> Meaning {
+        self.meaning
     }
 
     /// Whether the value is printed into a longer string.
@@ -204,8 +210,8 @@ impl<'a> Position<'a> {
             _ if self.lists > 0 => (Type::Array, Evidence::Argument),
             Base::Scalar(need) => return Some(need),
             Base::Pair(name) => (Type::String, Evidence::Name(name)),
-            Base::Shape(shape) => (shape.ty()?, Evidence::Schema),
-            Base::Record(_) => (Type::Object, Evidence::Schema),
+            Base::Shape(shape) => (shape.ty()?, Evidence::Schema(self.authority)),
+            Base::Record(_) => (Type::Object, Evidence::Schema(self.authority)),
             _ => return None,
         };
         Some(Need { ty, evidence })
@@ -213,8 +219,10 @@ impl<'a> Position<'a> {
 
     fn inside(self, base: Base<'a>) -> Self {
         match base {
-            Base::Shape(Shape::Unknown) => Self { coverage: Coverage::FreeForm, ..Self::default() },
-            _ => Self { coverage: self.coverage, ..Self::of(base) },
+            Base::Shape(Shape::Unknown) => {
+                Self { coverage: Coverage::FreeForm, ..self }.inside(Base::Unknown)
+            }
+            _ => Self { coverage: self.coverage, authority: self.authority, ..Self::of(base) },
         }
     }
 
@@ -222,50 +230,61 @@ impl<'a> Position<'a> {
         match self.base {
             _ if self.lists > 0 => Self { lists: self.lists - 1, stated: None, ..self },
             Base::Shape(Shape::Array(item)) => self.inside(Base::Shape(item)),
-            Base::Strings(name) | Base::Pairs(name) => self.inside(Base::Pair(name)),
+            Base::Named(Named::Strings(name) | Named::Pairs(name)) => self.inside(Base::Pair(name)),
             _ => self.inside(Base::Unknown),
         }
     }
 
     /// The position of `mapping`'s entry `name`.
     pub(super) fn field(self, name: &str, mapping: &Node, schema: &'a Schema) -> Self {
+        Self { meaning: Meaning::of(name), ..self.entry(name, mapping, schema) }
+    }
+
+    fn entry(self, name: &str, mapping: &Node, schema: &'a Schema) -> Self {
         let string =
             |within| Base::Scalar(Need { ty: Type::String, evidence: Evidence::Name(within) });
         let is_pair = || mapping.get("name").or(mapping.get("key")).is_some();
         self.inside(match self.base {
             _ if self.lists > 0 => self.by_name(name),
-            Base::Record(record) => return self.in_record(Some(record.fields), name),
-            Base::Shape(Shape::Ref(token)) => return self.in_record(schema.types.get(token), name),
+            Base::Record(record) => return self.in_record(Some(record), name),
+            Base::Shape(Shape::Ref(token)) => {
+                return self.in_record(schema.object(token, self.authority), name);
+            }
+            Base::Shape(Shape::Map(value)) if **value == Shape::Unknown => {
+                return self.inside(Base::Shape(value)).entry(name, mapping, schema);
+            }
             Base::Shape(Shape::Map(value)) => Base::Shape(value),
             Base::MapOf(need) => Base::Scalar(need),
             // `environment` is often a record of settings, such as a build's `privilegedMode`.
-            Base::Strings("environment") if name == "variables" => {
-                Base::Strings("environment.variables")
+            Base::Named(Named::Strings("environment")) if name == "variables" => {
+                Base::Named(Named::Strings("environment.variables"))
             }
-            Base::Strings("environment") if name.contains(char::is_lowercase) => self.by_name(name),
-            Base::Strings(within) => string(within),
+            Base::Named(Named::Strings("environment")) if name.contains(char::is_lowercase) => {
+                self.by_name(name)
+            }
+            Base::Named(Named::Strings(within)) => string(within),
+            Base::Named(Named::KubernetesObject) => {
+                names::in_kubernetes_object(name).map_or(Base::Unknown, Base::Named)
+            }
             Base::Pair(within) if name == "value" && is_pair() => string(within),
             _ => self.by_name(name),
         })
     }
 
-    /// A field that the saved schema lacks may be newer than it.
-    fn in_record(self, fields: Option<&'a Fields>, name: &str) -> Self {
-        match fields.and_then(|fields| fields.get(name)) {
-            Some(shape) => self.inside(Base::Shape(shape)),
+    /// A field that the types lack may be newer than they are, or differ between releases.
+    fn in_record(self, record: Option<Record<'a>>, name: &str) -> Self {
+        match record.and_then(|record| record.field(name)) {
+            Some((shape, authority)) => Self { authority, ..self }.inside(Base::Shape(shape)),
             None => Self { coverage: Coverage::Lacking, ..Self::of(self.by_name(name)) },
         }
     }
 
     fn by_name(self, name: &str) -> Base<'a> {
-        let among = |names: &[&'static str]| names.iter().copied().find(|it| *it == name);
-        let base = match self.coverage {
-            Coverage::FreeForm => {
-                among(&HELM_STRINGS).map(Base::Strings).or(among(&ENVIRONMENTS).map(Base::Pairs))
-            }
-            _ => among(&STRING_COLLECTIONS).or(among(&ENVIRONMENTS)).map(Base::Strings),
+        let named = match self.coverage {
+            Coverage::FreeForm => names::in_free_form(name),
+            _ => names::anywhere(name),
         };
-        base.unwrap_or_default()
+        named.map_or(Base::Unknown, Base::Named)
     }
 }
 
@@ -293,6 +312,9 @@ mod tests {
             ("env.0.value", Some("env"), Some("env")),
             ("podLabels.a", None, Some("podLabels")),
             ("environment.privilegedMode", None, None),
+            ("extraEnv.0.value", None, Some("extraEnv")),
+            ("extraEnv.A", None, None),
+            ("ingress.annotations.a", Some("annotations"), Some("annotations")),
             ("replicas", None, None),
         ] {
             assert_eq!(need_at(Coverage::Lacking, path), lacking.map(Evidence::Name), "{path}");

@@ -2,10 +2,10 @@
 
 use super::Decimal;
 use super::number::{self, Fault};
-use crate::config::{Reading, Type, Written, is_secret, read};
+use crate::config::{Reading, Type, Written, is_secret, literal, read};
 use crate::deliver::{Access, Release, cli, json_node, read_scalar};
 use crate::text::{Span, shorten};
-use crate::yaml::{EmitStyle, Scalar, Tag, Value, flow, number_text, quote};
+use crate::yaml::{EmitStyle, Node, Scalar, Tag, Value, flow, number_text, quote};
 
 pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
     match ty {
@@ -59,6 +59,16 @@ fn is_canonical(text: &str) -> bool {
 pub(crate) fn is_respelled(written: &Written<'_>) -> bool {
     let scalar = written.node.scalar().filter(|scalar| scalar.is_bare());
     scalar.is_some_and(|it| cli::text(it, written.file).as_ref() != Some(&it.text))
+}
+
+/// Whether it is a number in the program that the host sends in other digits than are written.
+pub(crate) fn loses_its_spelling(node: &Node) -> bool {
+    let Some(text) = node.scalar().filter(|it| it.is_bare()).map(|it| it.text.as_str()) else {
+        return false;
+    };
+    let is_ordinary_integer = text.parse::<i32>().is_ok() && !text.starts_with(['0', '+']);
+    !is_ordinary_integer
+        && matches!(literal(node), Value::Number(number) if number.to_string() != text)
 }
 
 /// Whether a native reference loses the spelling of the value, or of a part of it, as when

@@ -165,7 +165,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The respelled scalars of the config, as a program that reads none of them would have them.
-    /// Only their declarations speak of those that no use reaches.
+    /// Only declarations, and the types of providers' settings, speak of those that no use reaches.
     pub fn declared_leaves(&self) -> Vec<Leaf<'a>> {
         let project = &self.program.project;
         let (needs, assumptions, mut leaves) =
@@ -181,8 +181,8 @@ impl<'a> Survey<'a> {
             let declared = declared.filter_map(|it| project.address_of(it));
             for address in settings.map(|(key, _)| Address::whole(key)).chain(declared) {
                 let Some(written) = config.lookup(&address).written().cloned() else { continue };
-                let position =
-                    needs.position_for(&address, Syntax::Native, None, Position::default());
+                let position = Position::of_setting(self.program, &address, &written.node);
+                let position = needs.position_for(&address, Syntax::Native, None, position);
                 let converter = Converter {
                     config: &config,
                     schema: &self.program.schema,

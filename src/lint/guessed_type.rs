@@ -49,17 +49,21 @@ fn retyped<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>
     let finding = context.error(RULE.name, site, message).with_severity(Severity::Warning);
     let finding = match position.need() {
         Some(_) => (context.with_evidence(site, finding))
-            .label("the provider's type is unknown here, and the program may rely on the guess")
-            .help("run `pyamlfix schema` to learn which type the provider takes"),
-        None => finding.label("the type needed here is unknown").help(
-            "declare the key's type under `pyamlfix:` and `types:`, or run `pyamlfix schema`",
-        ),
+            .label("the provider's type is unknown here, and the program may rely on the guess"),
+        None => finding.label("the type needed here is unknown"),
     };
+    let finding = finding.help(match (position.need(), position.is_lacking()) {
+        (Some(_), true) => "run `pyamlfix schema` to learn which type the provider takes",
+        (None, true) => {
+            "declare the key's type under `pyamlfix:` and `types:`, or run `pyamlfix schema`"
+        }
+        (_, false) => "declare the key's type under `pyamlfix:` and `types:`",
+    });
     let lint = context.lint(site, with_arrivals(finding, &arrivals).stacks(stacks));
     // Without the schema, the provider may well take the number that `"3"` has become.
     let looks_like_text =
         |it: &Written| is_damaged(it) && !is_everyday(it.node.text().unwrap_or_default());
-    let may_be_meant = position.is_lacking()
+    let may_be_meant = position.may_rely_on_the_guess()
         && !site.arrivals().filter_map(|it| it.lookup.written()).any(looks_like_text);
     Some(lint.proposing(as_string(context, site).filter(|_| !may_be_meant)))
 }

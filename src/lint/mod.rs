@@ -14,6 +14,7 @@ mod invalid_file;
 mod malformed_placeholder;
 mod manual;
 mod missing_value;
+mod mistyped_input;
 mod not_checked;
 mod outdated_binding;
 mod oversized_config;
@@ -21,6 +22,7 @@ mod proposal;
 mod reference_cycle;
 mod refused_declaration;
 mod refused_value;
+mod respelled_literal;
 mod retyped_reference;
 mod shadowed_resource;
 mod shadowed_variable;
@@ -105,11 +107,13 @@ const RESOLVING: [Rule; 9] = [
     shadowed_variable::RULE,
 ];
 
-const CHECKING: [Rule; 22] = [
+const CHECKING: [Rule; 24] = [
     conflicting_types::RULE,
     retyped_reference::RULE,
     unquoted_scalar::RULE,
     unquoted_literal::RULE,
+    respelled_literal::RULE,
+    mistyped_input::RULE,
     empty_value::RULE,
     unpinned_placeholder::RULE,
     unresolved_placeholder::RULE,

@@ -1,7 +1,7 @@
 //! Hidden values. They are no finding, and never count as clean.
 
 use super::Context;
-use crate::config::{Address, Hidden, Key, Project, Stack};
+use crate::config::{Address, Hidden, Key, Project, Shape, Stack};
 use crate::text::{Location, OrderedMap, Span};
 use std::path::PathBuf;
 
@@ -25,6 +25,10 @@ pub(crate) enum Keys {
 
 /// Each key on each stack that is hidden in part or whole.
 pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotChecked> {
+    // A component's values are checked in the programs that use it.
+    if context.project.shape == Shape::Component {
+        return Vec::new();
+    }
     let mut list = List { project: context.project, entries: OrderedMap::default() };
     for used in &context.survey.uses {
         for arrival in used

@@ -1,7 +1,10 @@
 //! A declaration that the Pulumi CLI or the language host refuses.
 
-use super::{Context, Lint, Rule};
+use super::{Context, Lint, Proposal, Rule};
+use crate::bind::Change;
+use crate::config::{Declaration, Reading, Type, read};
 use crate::deliver::Cause;
+use crate::yaml::Value;
 
 pub(super) const RULE: Rule = Rule {
     name: "refused-declaration",
@@ -10,6 +13,25 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let stops = context.stops(&[Cause::Declaration]).into_iter();
-    stops.map(|it| it.finding(RULE.name, it.stop.reason.clone(), context.project).into()).collect()
+    let lints = context.stops(&[Cause::Declaration]).into_iter().map(|stopped| {
+        let finding = stopped.finding(RULE.name, stopped.stop.reason.clone(), context.project);
+        let mut declarations = context.project.declarations.iter();
+        let declaration =
+            declarations.find(|it| it.file.at(it.entry.key.span).order() == finding.place.order());
+        Lint::from(finding).proposing(declaration.and_then(quote_default))
+    });
+    lints.collect()
+}
+
+/// The host refuses a number or boolean as the default of a string.
+fn quote_default<'a>(declaration: &Declaration<'a>) -> Option<Proposal<'a>> {
+    let is_string = !declaration.is_read_by_cli() && declaration.ty() == Some(Type::String);
+    let default = declaration.default().filter(|_| is_string && !declaration.is_secret())?;
+    let scalar = default.scalar().filter(|it| it.is_bare() && read(it) != Reading::Text)?;
+    let quoted = Value::String(scalar.text.clone());
+    let proposal = Proposal::default().advising(format!("write {} as the default", quoted.show()));
+    Some(Proposal {
+        changes: vec![Change::Respell(declaration.file, default.clone(), quoted)],
+        ..proposal
+    })
 }

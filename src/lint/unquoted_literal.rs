@@ -6,6 +6,7 @@ use crate::config::{Type, literal};
 use crate::deliver::{Access, print_scalar};
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Evidence, LiteralUse, Need, is_everyday};
+use crate::schema::Authority;
 use crate::text::{OrderedMap, Span, shorten};
 use crate::yaml::{EmitStyle, Node, Value, flow};
 
@@ -27,12 +28,18 @@ fn string_need(used: &LiteralUse<'_>) -> Option<Need> {
     used.position.need().filter(|need| need.ty == Type::String)
 }
 
-/// It is a warning when the spelling survives, and only a name says that a string is needed.
+/// It is a warning when the spelling survives, and either only a name says that a string is needed,
+/// or the provider makes text of a number itself.
 fn severity(node: &Node, need: Need) -> Option<Severity> {
     let (text, value) = (node.text()?, literal(node));
     match need.evidence {
         Evidence::Text => (print_scalar(&value) != text).then_some(Severity::Error),
         Evidence::Name(_) if flow(&value, EmitStyle::Compact) == text => Some(Severity::Warning),
+        Evidence::Schema(Authority::BuiltIn { provider, .. })
+            if provider.wraps_terraform() && flow(&value, EmitStyle::Compact) == text =>
+        {
+            Some(Severity::Warning)
+        }
         _ => Some(Severity::Error),
     }
 }
@@ -91,7 +98,7 @@ fn proposals<'a>(
 fn may_be_text(used: &LiteralUse<'_>) -> bool {
     let text = used.node.text().unwrap_or_default();
     let is_ordinary = is_everyday(text) || flow(&literal(used.node), EmitStyle::Compact) == text;
-    used.position.need().is_none() && !(used.position.is_lacking() && is_ordinary)
+    used.position.need().is_none() && !(used.position.may_rely_on_the_guess() && is_ordinary)
 }
 
 /// Leaves the literal to its other readers, where Pulumi prints it as it is written.

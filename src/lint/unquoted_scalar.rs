@@ -49,6 +49,11 @@ fn needs_string(leaf: &Leaf<'_>) -> bool {
     leaf.need().and_then(primitive) == Some(Primitive::String)
 }
 
+fn is_file_mode(leaf: &Leaf<'_>) -> bool {
+    let text = leaf.written.node.text().unwrap_or_default();
+    leaf.need().is_none() && leaf.position.meaning().octal(text).is_some()
+}
+
 /// Whether the new spelling is the same value to every reader.
 fn is_harmless(leaves: &[&Leaf<'_>], reading: &Reading, origin: Origin) -> bool {
     let is_typed =
@@ -58,7 +63,7 @@ fn is_harmless(leaves: &[&Leaf<'_>], reading: &Reading, origin: Origin) -> bool 
         Reading::Timestamp(_) => origin == Origin::Host,
         Reading::Text => true,
         Reading::Float(number) if !number.is_finite() => false,
-        _ => leaves.iter().all(is_typed),
+        _ => leaves.iter().all(|leaf| is_typed(leaf) || is_file_mode(leaf)),
     }
 }
 
@@ -155,7 +160,10 @@ impl<'l, 'a> Respelled<'l, 'a> {
         let mut proposals = Vec::from_iter(self.string_reader().map(|_| self.quotes()));
         // Without the schema, the provider may well take the ratio or boolean that this looks like.
         let may_be_meant = is_everyday(&self.scalar.text)
-            && self.leaves.iter().any(|it| it.need().is_none() && it.position.is_lacking());
+            && self
+                .leaves
+                .iter()
+                .any(|it| it.need().is_none() && it.position.may_rely_on_the_guess());
         if !may_be_meant {
             let takes_for_text = Some(ScalarId::of(&self.first.written));
             proposals.push(Proposal { takes_for_text, ..self.quotes().guessing() });

@@ -20,7 +20,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let is_unresolved = |site: &Site| match context.project.shape {
         Shape::Plain => site.is_placeholder(),
         Shape::Hooked => site.is_placeholder() && site.reference().slot == Slot::Setting,
-        Shape::Rendered | Shape::Foreign => false,
+        Shape::Rendered | Shape::Component | Shape::Foreign => false,
     };
     // A placeholder and the references that read it through its variable are bound together.
     let mut by_placeholder: OrderedMap<_, Vec<Site>> = OrderedMap::default();

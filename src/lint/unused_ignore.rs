@@ -39,7 +39,9 @@ type Ignores<'a> = OrderedMap<(&'a Path, usize, &'a str), Ignore<'a>>;
 fn ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
     let mut ignores = Ignores::default();
     for file in project.files.iter() {
-        for &comment in &file.document.comments {
+        let extent = file.extent();
+        let is_own = |comment: &&Span| (extent.start..extent.end).contains(&comment.start);
+        for &comment in file.document.comments.iter().filter(is_own) {
             for rule in named(comment.of(&file.source.text)).into_iter().flatten() {
                 let slot = (file.source.path.as_path(), covered_line(file, comment), rule);
                 ignores.insert(slot, Ignore { file, comment, is_used: false });

@@ -94,7 +94,7 @@ impl<'a> Parser<'a> {
             "variables" => entries.for_each(|entry| self.variable(entry)),
             "resources" => entries.for_each(|entry| self.resource(entry)),
             "outputs" => entries.enumerate().for_each(|(index, entry)| self.output(index, entry)),
-            "config" | "configuration" | "pyamlfix" | "template" => {}
+            "config" | "configuration" | "inputs" | "pyamlfix" | "template" => {}
             _ => self.label(node, Slot::Setting),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{Expr, Program, Slot};
 use crate::config::{Step, Type, path_text};
-use crate::schema::{Fields, Token};
+use crate::schema::{Member, Record, Token};
 use crate::text::{Text, shorten};
 
 /// An index into `Program::receivers`.
@@ -83,11 +83,11 @@ impl Program<'_> {
     }
 
     /// The fields that a receiver takes, where the schema has them.
-    pub fn fields(&self, receiver: &Receiver<'_>) -> Option<&Fields> {
+    pub fn fields(&self, receiver: &Receiver<'_>) -> Option<Record<'_>> {
         let token = receiver.token.as_ref()?;
         match receiver.part {
             Part::Value => self.schema.inputs(token),
-            Part::State => self.schema.state(token),
+            Part::State => self.schema.record(Member::State, token.text),
             _ => None,
         }
     }

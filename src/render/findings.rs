@@ -13,7 +13,7 @@ pub(crate) fn findings(survey: &Survey<'_>) -> Vec<Finding> {
     let destination = match survey.program.project.shape {
         Shape::Hooked => Destination::Hook,
         Shape::Rendered => Destination::File,
-        Shape::Plain | Shape::Foreign => return Vec::new(),
+        Shape::Plain | Shape::Component | Shape::Foreign => return Vec::new(),
     };
     let mut findings = Vec::from_iter(stale(survey));
     if survey.may_fail || !survey.sites().all(is_straightforward) {

@@ -14,7 +14,7 @@ pub(crate) fn next_steps(shape: Shape) -> &'static str {
              Next, run `pyamlfix -s STACK && pulumi preview -s STACK`.\n\
              CI now needs pyamlfix installed, and must run `pyamlfix -s STACK` before each Pulumi command.\n"
         }
-        Shape::Plain | Shape::Foreign => {
+        Shape::Plain | Shape::Component | Shape::Foreign => {
             "The project is plain: it deploys without pyamlfix.\n\
              Next, run `pulumi preview`, and run `pyamlfix` after each edit.\n\
              CI needs nothing installed but Pulumi. To catch new faults there, install pyamlfix and run `pyamlfix check`.\n"

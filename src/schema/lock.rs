@@ -1,5 +1,6 @@
 //! The lock files that `pulumi package add` writes under `sdks/`, one for each package.
 
+use crate::config::Files;
 use crate::text::Source;
 use crate::yaml::{Node, load};
 use base64::Engine;
@@ -35,8 +36,12 @@ struct Remote {
 }
 
 impl Lock {
+    pub fn read_all(files: &Files) -> Vec<Self> {
+        files.locks.iter().filter_map(|source| Self::read(source)).collect()
+    }
+
     /// `None` for any other YAML file.
-    pub fn read(source: &Source) -> Option<Self> {
+    fn read(source: &Source) -> Option<Self> {
         let root = load(&source.text, false).ok()?.root;
         let text = |node: &Node, name: &str| node.get(name).and_then(Node::text).map(str::to_owned);
         text(&root, "packageDeclarationVersion").filter(|version| version == "1")?;

@@ -1,7 +1,8 @@
 //! Reads a provider's schema, keeping only types, and copies out what a program can reach.
 
 use super::saved::Resource;
-use super::{Fields, Schema, Shape, Token, TokenKind, token};
+use super::{Fields, Saved, Shape, Token, TokenKind, token};
+use crate::config::Type;
 use crate::text::Source;
 use crate::yaml::load;
 use serde::Deserialize;
@@ -16,29 +17,37 @@ struct TypeSpec {
     reference: Option<String>,
     items: Option<Box<Property>>,
     additional_properties: Option<Box<Property>>,
-    one_of: Option<IgnoredAny>,
+    one_of: Option<Vec<Property>>,
 }
 
+/// A property's type, before the names in it are looked up.
 #[derive(Deserialize)]
 #[serde(from = "TypeSpec")]
-struct Property(Shape);
+enum Property {
+    Plain(Shape),
+    Array(Box<Property>),
+    Map(Box<Property>),
+    /// An object type or an enum.
+    Named(String),
+    OneOf(Vec<Property>),
+}
 
 impl From<TypeSpec> for Property {
     fn from(spec: TypeSpec) -> Self {
-        let inner = |spec: Option<Box<Property>>, or| Box::new(spec.map_or(or, |it| it.0));
-        Self(match (spec.reference, spec.r#type.as_deref()) {
-            _ if spec.one_of.is_some() => Shape::Unknown,
-            (Some(reference), _) => {
-                reference.strip_prefix("#/types/").map_or(Shape::Unknown, |it| {
-                    Shape::Ref(
-                        percent_encoding::percent_decode_str(it).decode_utf8_lossy().into_owned(),
-                    )
-                })
-            }
-            (None, Some("array")) => Shape::Array(inner(spec.items, Shape::Unknown)),
-            (None, Some("object")) => Shape::Map(inner(spec.additional_properties, Shape::String)),
-            (None, name) => primitive(name),
-        })
+        let or_plain =
+            |inner: Option<Box<Self>>, shape| inner.unwrap_or(Box::new(Self::Plain(shape)));
+        match (spec.one_of, spec.reference, spec.r#type.as_deref()) {
+            (Some(members), ..) => Self::OneOf(members),
+            (_, Some(reference), _) => match reference.strip_prefix("#/types/") {
+                Some(token) => Self::Named(
+                    percent_encoding::percent_decode_str(token).decode_utf8_lossy().into_owned(),
+                ),
+                None => Self::Plain(Shape::Unknown),
+            },
+            (.., Some("array")) => Self::Array(or_plain(spec.items, Shape::Unknown)),
+            (.., Some("object")) => Self::Map(or_plain(spec.additional_properties, Shape::String)),
+            (.., name) => Self::Plain(primitive(name)),
+        }
     }
 }
 
@@ -112,7 +121,7 @@ impl Package {
     }
 
     /// Copies a resource or function, and every type it reaches. False when there is no such one.
-    pub fn copy_to(&self, schema: &mut Schema, wanted: &Token<'_>) -> bool {
+    pub fn copy_to(&self, schema: &mut Saved, wanted: &Token<'_>) -> bool {
         schema.packages.insert(self.name.clone(), self.version.clone());
         let is_resource = wanted.kind == TokenKind::Resource;
         let table = if is_resource { &self.resources } else { &self.functions };
@@ -154,22 +163,32 @@ impl Package {
         properties: &Properties,
         pending: &mut Vec<(&'a String, &'a Object)>,
     ) -> Fields {
-        properties.iter().map(|(name, it)| (name.to_string(), self.shape(&it.0, pending))).collect()
+        properties.iter().map(|(name, it)| (name.to_string(), self.shape(it, pending))).collect()
     }
 
-    fn shape<'a>(&'a self, shape: &Shape, pending: &mut Vec<(&'a String, &'a Object)>) -> Shape {
-        match shape {
-            Shape::Array(item) => Shape::Array(Box::new(self.shape(item, pending))),
-            Shape::Map(value) => Shape::Map(Box::new(self.shape(value, pending))),
-            Shape::Ref(token) => match self.types.get_key_value(token) {
+    fn shape<'a>(
+        &'a self,
+        property: &Property,
+        pending: &mut Vec<(&'a String, &'a Object)>,
+    ) -> Shape {
+        match property {
+            Property::Plain(shape) => shape.clone(),
+            Property::Array(item) => Shape::Array(Box::new(self.shape(item, pending))),
+            Property::Map(value) => Shape::Map(Box::new(self.shape(value, pending))),
+            Property::Named(token) => match self.types.get_key_value(token) {
                 Some((_, object)) if object.r#enum.is_some() => primitive(object.r#type.as_deref()),
                 Some(found) => {
                     pending.push(found);
-                    shape.clone()
+                    Shape::Ref(token.clone())
                 }
                 None => Shape::Unknown,
             },
-            _ => shape.clone(),
+            // Providers write an enum that is open to new values as a union of it and a string.
+            Property::OneOf(members) => {
+                let mut shapes = members.iter().map(|it| self.shape(it, &mut Vec::new()));
+                let first = shapes.next().filter(|it| it.ty().and_then(Type::primitive).is_some());
+                first.filter(|first| shapes.all(|it| it == *first)).unwrap_or(Shape::Unknown)
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The stored format of `.pyamlfix/schema.json`.
 
-use super::token::{self, Token, TokenKind, package_of};
-use crate::config::Type;
+use super::Fields;
+use super::token::package_of;
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span, shorten};
 use serde::{Deserialize, Serialize};
@@ -10,38 +10,6 @@ use std::sync::Arc;
 
 pub(crate) const SAVED_PATH: &str = ".pyamlfix/schema.json";
 const VERSION: u32 = 1;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Shape {
-    String,
-    Number,
-    Integer,
-    Boolean,
-    /// `Any`, a union, an asset, or a type of another package.
-    Unknown,
-    Array(Box<Shape>),
-    Map(Box<Shape>),
-    /// A key of `Schema::types`.
-    Ref(String),
-}
-
-impl Shape {
-    /// The type of a value as a whole.
-    pub fn ty(&self) -> Option<Type> {
-        Some(match self {
-            Self::String => Type::String,
-            Self::Number => Type::Number,
-            Self::Integer => Type::Integer,
-            Self::Boolean => Type::Boolean,
-            Self::Array(_) => Type::Array,
-            Self::Map(_) | Self::Ref(_) => Type::Object,
-            Self::Unknown => return None,
-        })
-    }
-}
-
-pub(crate) type Fields = BTreeMap<String, Shape>;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Resource {
@@ -53,7 +21,7 @@ pub(crate) struct Resource {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Schema {
+pub(crate) struct Saved {
     version: u32,
     /// Each package's version, where its schema gave one.
     pub packages: BTreeMap<String, Option<String>>,
@@ -62,7 +30,7 @@ pub(crate) struct Schema {
     pub types: BTreeMap<String, Fields>,
 }
 
-impl Schema {
+impl Saved {
     pub fn read(source: &Arc<Source>) -> Result<Self, Box<Finding>> {
         #[derive(Deserialize)]
         struct Versioned {
@@ -88,23 +56,6 @@ impl Schema {
 
     pub fn into_text(self) -> serde_json::Result<String> {
         serde_json::to_string_pretty(&Self { version: VERSION, ..self }).map(|text| text + "\n")
-    }
-
-    /// The inputs of a resource, or the arguments of a function.
-    pub fn inputs(&self, token: &Token<'_>) -> Option<&Fields> {
-        match token.kind {
-            TokenKind::Resource => Some(&token::find(&self.resources, token.text)?.1.inputs),
-            TokenKind::Function => Some(token::find(&self.functions, token.text)?.1),
-        }
-    }
-
-    /// A resource type as the provider spells it.
-    pub fn full_token(&self, token: &Token<'_>) -> Option<&str> {
-        Some(token::find(&self.resources, token.text)?.0)
-    }
-
-    pub fn state(&self, token: &Token<'_>) -> Option<&Fields> {
-        Some(&token::find(&self.resources, token.text)?.1.state)
     }
 
     /// Takes over what `old` knew of packages that this one has not read.

@@ -44,7 +44,13 @@ pub(super) fn package_of(token: &str) -> &str {
     provided.or_else(|| token.split(':').next()).unwrap_or_default()
 }
 
-/// `aws:s3:Bucket` finds `aws:s3/bucket:Bucket`, and `docker:Image` finds `docker:index/image:Image`.
+/// The tokens that the host looks for, in any letter case: `aws:s3:Bucket` finds
+/// `aws:s3/bucket:Bucket`, and `docker:Image` finds `docker:index/image:Image`.
+pub(super) fn forms(spelling: &str) -> Option<[String; 2]> {
+    let [package, module, name] = parts(spelling)?;
+    Some([format!("{package}:{module}:{name}"), format!("{package}:{module}/{name}:{name}")])
+}
+
 pub(super) fn find<'a, T>(
     table: &'a BTreeMap<String, T>,
     spelling: &str,
@@ -52,9 +58,7 @@ pub(super) fn find<'a, T>(
     if table.is_empty() {
         return None;
     }
-    let [package, module, name] = parts(spelling)?;
-    let forms = [format!("{package}:{module}:{name}"), format!("{package}:{module}/{name}:{name}")];
-    forms.iter().find_map(|form| {
+    forms(spelling)?.iter().find_map(|form| {
         let any_case = || table.iter().find(|(token, _)| token.eq_ignore_ascii_case(form));
         table.get_key_value(form).or_else(any_case)
     })

@@ -1,14 +1,15 @@
 //! Finds projects: upwards as Pulumi does, or downwards through a repository.
 
 use super::load::compiled_folder;
-use crate::config::SOURCE_NAME;
+use crate::config::{PLUGIN_NAME, SOURCE_NAME};
 use crate::parallel;
 use crate::schema::SAVED_PATH;
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
 
 /// In order of precedence.
-const PROJECT_NAMES: [&str; 4] = [SOURCE_NAME, "Pulumi.json", "Pulumi.yaml", "Pulumi.yml"];
+const PROJECT_NAMES: [&str; 5] =
+    [SOURCE_NAME, "Pulumi.json", "Pulumi.yaml", "Pulumi.yml", PLUGIN_NAME];
 
 /// The absolute path of a project's file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,6 +18,17 @@ pub(crate) struct Anchor(pub PathBuf);
 impl Anchor {
     pub fn folder(&self) -> &Path {
         self.0.parent().unwrap_or(&self.0)
+    }
+
+    pub fn is_plugin(&self) -> bool {
+        self.0.ends_with(PLUGIN_NAME)
+    }
+
+    /// The project that a Pulumi file belongs to. A plugin may share its folder with another.
+    fn of_file(path: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
+        Some(Self(path.to_owned()))
+            .filter(Self::is_plugin)
+            .or_else(|| Self::above(path.parent()?, exists))
     }
 
     /// `exists` lets unsaved files count.
@@ -34,7 +46,7 @@ impl Anchor {
     pub fn of_buffer(path: &Path, is_open: impl Fn(&Path) -> bool) -> Option<(PathBuf, Self)> {
         let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
         let path = Some(folder.join(path.file_name()?)).filter(|path| is_pulumi_name(path))?;
-        let anchor = Self::above(&folder, |it| it == path || is_open(it) || it.is_file())?;
+        let anchor = Self::of_file(&path, |it| it == path || is_open(it) || it.is_file())?;
         Some((path, anchor))
     }
 }
@@ -48,7 +60,7 @@ fn is_pulumi_name(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let data = [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending));
     data && name.starts_with("Pulumi.")
-        || matches!(&*name, SOURCE_NAME | "Main.yaml" | "Main.json")
+        || matches!(&*name, SOURCE_NAME | PLUGIN_NAME | "Main.yaml" | "Main.json")
         || path.ends_with(SAVED_PATH)
 }
 
@@ -61,7 +73,7 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
     let folder =
         folder.filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new(".")).canonicalize()?;
     match Anchor::above(&folder, Path::is_file) {
-        _ if !is_folder && !is_pulumi_name(given) => {
+        _ if !is_folder && (!is_pulumi_name(given) || given.ends_with(PLUGIN_NAME)) => {
             Ok(Anchor(folder.join(given.file_name().unwrap_or_default())))
         }
         Some(anchor) => Ok(anchor),
@@ -122,7 +134,7 @@ fn below(folder: &Path) -> Result<Vec<Anchor>> {
     for entry in entries {
         files.extend(Some(entry?.into_path()).filter(|path| is_project_name(path)));
     }
-    let anchors = parallel::map(&files, 4, |file| Anchor::above(file.parent()?, Path::is_file));
+    let anchors = parallel::map(&files, 4, |file| Anchor::of_file(file, Path::is_file));
     Ok(anchors.into_iter().flatten().collect())
 }
 

@@ -1,10 +1,10 @@
 //! Reads a project's files from disk, or from an editor's buffers.
 
 use super::{Anchor, MAX_FILE, read_file, settings};
-use crate::config::{File, Files, Layout, Role, SOURCE_NAME, Settings};
+use crate::config::{File, Files, Layout, PLUGIN_NAME, Role, SOURCE_NAME, Settings};
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::parallel;
-use crate::schema::{Lock, SAVED_PATH};
+use crate::schema::{SAVED_PATH, component_paths};
 use crate::text::{Location, Source, Span};
 use anyhow::Result;
 use std::borrow::Cow;
@@ -87,7 +87,10 @@ impl Loader<'_> {
 
     /// The host never merges programs: the first of these names wins.
     fn main(&self) -> Result<Option<File>, Failure> {
-        if !self.layout.has_program_file() || !super::is_project_name(&self.anchor.0) {
+        if !self.layout.has_program_file()
+            || !super::is_project_name(&self.anchor.0)
+            || self.anchor.is_plugin()
+        {
             return Ok(None);
         }
         let folder = subfolder(self.anchor.folder(), self.layout.main);
@@ -119,6 +122,29 @@ impl Loader<'_> {
         })
     }
 
+    /// The YAML files in the `sdks` beside the program, and in its folders.
+    fn locks(&self) -> Vec<Arc<Source>> {
+        let folder = subfolder(self.anchor.folder(), self.layout.main);
+        if !self.names_in(&folder).contains("sdks") {
+            return Vec::new();
+        }
+        let entries = |folder: &Path| {
+            std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path())
+        };
+        let paths: BTreeSet<PathBuf> =
+            entries(&folder.join("sdks")).flat_map(|path| entries(&path).chain([path])).collect();
+        let paths = paths.iter().filter(|path| path.extension().is_some_and(|it| it == "yaml"));
+        paths.filter_map(|path| read_file(path, MAX_FILE).ok()?).map(Arc::new).collect()
+    }
+
+    /// A plugin whose file is broken gives no types. Its own check says what is wrong with it.
+    fn plugins(&self, project: &File) -> Vec<File> {
+        let folders = component_paths(project.root()).map(|it| subfolder(self.anchor.folder(), it));
+        folders
+            .filter_map(|it| file(Role::Project, &it.join(PLUGIN_NAME), self.buffers).ok())
+            .collect()
+    }
+
     /// A file at a path from the project's folder.
     fn beside(&self, relative: &str) -> Result<Option<Arc<Source>>, Failure> {
         if relative.split('/').next().is_none_or(|first| !self.names.contains(first)) {
@@ -142,19 +168,6 @@ pub(super) fn compiled_folder(anchor: &Anchor) -> Option<PathBuf> {
     let project = file(Role::Project, &anchor.0, &Buffers::default()).ok()?;
     let layout = Layout::read(&project);
     layout.compiler.map(|_| subfolder(anchor.folder(), layout.main))
-}
-
-/// The lock files under the program's `sdks/`.
-pub(crate) fn locks(files: &Files) -> Vec<Lock> {
-    let entries = |folder: &Path| {
-        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path())
-    };
-    let program = files.main.as_ref().unwrap_or(&files.project);
-    let sdks = program.source.path.with_file_name("sdks");
-    let paths: BTreeSet<PathBuf> =
-        entries(&sdks).flat_map(|path| entries(&path).chain([path])).collect();
-    let paths = paths.iter().filter(|path| path.extension().is_some_and(|it| it == "yaml"));
-    paths.filter_map(|path| Lock::read(&read_file(path, MAX_FILE).ok()??)).collect()
 }
 
 pub(crate) fn load(anchor: &Anchor, buffers: &Buffers) -> Loaded {
@@ -182,7 +195,7 @@ fn gather(anchor: &Anchor, buffers: &Buffers, loaded: &mut Loaded) -> Result<Fil
     let names = names_in(anchor.folder(), buffers);
     let loader = Loader { anchor, layout: Layout::read(&project), buffers, names };
     let mut stacks = Vec::new();
-    for (name, stack) in loader.stacks() {
+    for (name, stack) in if anchor.is_plugin() { Vec::new() } else { loader.stacks() } {
         match stack {
             Ok(file) => stacks.push(file),
             Err(failure) => {
@@ -198,6 +211,8 @@ fn gather(anchor: &Anchor, buffers: &Buffers, loaded: &mut Loaded) -> Result<Fil
         stacks,
         generated,
         schema: loader.beside(SAVED_PATH)?,
+        locks: loader.locks(),
+        plugins: loader.plugins(&project),
         remote_stack: None,
         settings: settings::above(anchor.folder(), buffers)?,
         flags: Settings::default(),

@@ -89,8 +89,8 @@ fn yaml_rust2_reads_every_sample_alike() {
 }
 
 #[test]
-#[ignore = "needs ../shared and tests/pulumi/install; .ci/run runs it"]
-fn every_form_is_read_as_go_yaml_reads_it_or_refused() {
+#[ignore = "needs ../shared and tests/pulumi/install; .ci/run runs it where that is present"]
+fn every_shared_form_is_read_as_go_yaml_reads_it_or_refused() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
     let folder = root.join("../shared/yaml-forms");
     let table = std::fs::read_to_string(folder.join("README.md")).unwrap();

@@ -31,4 +31,5 @@ mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
 mod targets;
+mod types;
 mod values;

@@ -4,14 +4,18 @@
 
 mod bindings;
 mod cases;
+mod components;
 mod drift;
 mod editor;
 mod generated;
 mod guard;
 mod hook;
 mod install;
+mod kubernetes;
 mod mechanisms;
 mod pulumi;
+mod sarif;
+mod servers;
 mod shared;
 mod spellings;
 #[path = "../support/mod.rs"]

@@ -1,7 +1,9 @@
 //! Drives a real Pulumi CLI and language host, with a file backend and the recording provider.
 
+use crate::servers::Cluster;
 use crate::support::{Dir, Run, binary_folder, path_with, repo};
 use serde_json::{Value as Json, json};
+use std::path::PathBuf;
 
 /// The pairs that `tests/data/scalars.tsv` records.
 pub const RECORDED_PAIRS: [&str; 2] = ["current", "older"];
@@ -18,6 +20,7 @@ pub struct Pulumi {
     /// Whether pyamlfix is on Pulumi's PATH.
     pub hooked: bool,
     pub variables: Vec<(&'static str, &'static str)>,
+    kubeconfig: Option<PathBuf>,
 }
 
 /// Runs a test on each pair, in a fresh folder.
@@ -36,7 +39,7 @@ impl Pulumi {
     /// Creates a stack for each stack file. The CLI would respell the files, so they are put back
     /// as they were, with only its salt added.
     pub fn new(pair: &'static str, dir: Dir) -> Self {
-        let pulumi = Self { dir, pair, hooked: false, variables: Vec::new() };
+        let pulumi = Self { dir, pair, hooked: false, variables: Vec::new(), kubeconfig: None };
         let dir = &pulumi.dir;
         std::fs::create_dir(dir.aside("state")).unwrap();
         let plugin = dir.aside("home/plugins/resource-probe-v1.0.0");
@@ -68,6 +71,19 @@ impl Pulumi {
         pulumi
     }
 
+    /// Installs the real Kubernetes provider, and points it at the cluster.
+    pub fn with_cluster(self, cluster: &Cluster) -> Self {
+        let plugin = self.dir.aside("home/plugins/resource-kubernetes-v4.24.0");
+        std::fs::create_dir(&plugin).unwrap();
+        let provider = "pulumi-resource-kubernetes";
+        std::os::unix::fs::symlink(
+            repo("target/pulumi/kubernetes").join(provider),
+            plugin.join(provider),
+        )
+        .unwrap();
+        Self { kubeconfig: Some(cluster.kubeconfig()), ..self }
+    }
+
     /// What `pyamlfix values` predicts for this pair.
     pub fn predicted(&self, stack: &str) -> Json {
         let version = self.run("version").ok().out;
@@ -83,7 +99,8 @@ impl Pulumi {
         command
             .args(["-c", script])
             .env("PATH", path_with(&folders))
-            .envs(self.variables.iter().copied());
+            .envs(self.variables.iter().copied())
+            .envs(self.kubeconfig.iter().map(|path| ("KUBECONFIG", path)));
         command
             .env("PULUMI_BACKEND_URL", format!("file://{}", self.dir.aside("state").display()))
             .env("PULUMI_CONFIG_PASSPHRASE", "test")

@@ -8,14 +8,26 @@ fn shared(path: &str) -> std::path::PathBuf {
 }
 
 /// Every finding on the corpus. The first template lacks the line that names its resource.
-const FINDINGS: [(&str, u64, &str); 4] = [
+/// The literals are numbers at AWS strings, and are warnings.
+const FINDINGS: [(&str, u64, &str); 10] = [
+    ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 97, "unquoted-literal"),
+    ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 103, "unquoted-literal"),
+    ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 232, "unquoted-literal"),
+    ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 338, "unquoted-literal"),
+    ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 341, "unquoted-literal"),
     ("pulumi+templates/github-yaml/Pulumi.yaml", 14, "failing-expression"),
     ("pulumi+templates/github-yaml/Pulumi.yaml", 15, "failing-expression"),
-    ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 108, "guessed-type"),
+    ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 108, "retyped-reference"),
+    ("pulumi+templates/vm-aws-yaml/Pulumi.yaml", 76, "unquoted-literal"),
     ("pulumi+templates/vm-gcp-yaml/Pulumi.yaml", 86, "retyped-reference"),
 ];
 
-const MENDED: [&str; 1] = ["pulumi+templates/vm-gcp-yaml/Pulumi.yaml"];
+const MENDED: [&str; 4] = [
+    "pulumi+examples/aws-yaml-langserve/Pulumi.yaml",
+    "pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml",
+    "pulumi+templates/vm-aws-yaml/Pulumi.yaml",
+    "pulumi+templates/vm-gcp-yaml/Pulumi.yaml",
+];
 
 #[test]
 fn the_corpus_has_only_true_findings_and_fix_changes_nothing_else() {
@@ -95,19 +107,4 @@ fn the_recorded_plan_has_three_kinds() {
     let kinds: Vec<_> =
         report["changes"].as_array().unwrap().iter().map(|it| &it["kind"]).collect();
     assert_eq!(kinds, ["float32", "float32", "spelling", "spelling", "spelling", "real"]);
-}
-
-#[test]
-fn sarif_is_valid_against_its_schema() {
-    let dir = Dir::copy_of(&repo("samples"));
-    dir.write("a b/Pulumi.yaml", "name: [");
-    dir.write(
-        "report.json",
-        dir.run("check --output-format sarif").exits(2).says("relatedLocations").out,
-    );
-    dir.shell(&format!(
-        "check-jsonschema --regex-variant python --schemafile '{}' report.json",
-        repo("target/tools/sarif.json").display()
-    ))
-    .ok();
 }

@@ -5,7 +5,10 @@ mod call;
 mod key;
 mod variable;
 
-use super::{Leaf, LiteralUse, Needs, Position, Reader, Relay, ScalarId, Use, UseId, Wanted};
+use super::{
+    Leaf, LiteralUse, Needs, Position, Reader, Relay, ScalarId, Use, UseId, Wanted,
+    loses_its_spelling,
+};
 use crate::config::{Address, Step, Type};
 use crate::deliver::{
     Access, Cause, Deliveries, Delivery, Fingerprint, Functions, MapBuilder, Marks,
@@ -233,14 +236,10 @@ impl<'t, 'a> Tracer<'t, 'a> {
     }
 
     fn list(&mut self, items: &'a [Expr<'a>], position: Position<'a>) -> Delivery {
-        let has_string =
-            items.iter().any(|it| matches!(it.kind, ExprKind::Literal(Value::String(_))));
-        let traced = items.iter().enumerate().map(|(index, item)| {
-            let is_beside = has_string && matches!(item.kind, ExprKind::Reference(_));
-            let position =
-                if is_beside { position.item().beside_a_string() } else { position.item() };
-            self.inside(Step::Index(index), item, position)
-        });
+        let traced = items
+            .iter()
+            .enumerate()
+            .map(|(index, it)| self.inside(Step::Index(index), it, position.item()));
         Delivery::list(traced.collect())
     }
 
@@ -307,7 +306,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
         let is_typed = matches!(value, Value::Number(_) | Value::Bool(_));
         let needs_string = position.need().is_some_and(|need| need.ty == Type::String);
         if !is_typed
-            || !needs_string && self.hops == 0
+            || !needs_string && self.hops == 0 && !loses_its_spelling(expr.node)
             || expr.node.scalar().is_none_or(|it| !it.is_bare())
         {
             return Delivery::from(value);

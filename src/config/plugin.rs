@@ -1,0 +1,58 @@
+//! `PulumiPlugin.yaml`, in which each component is a program of its own.
+
+use super::{File, Files, Layout, Role};
+use crate::text::Span;
+use crate::yaml::{Entry, Node};
+use std::borrow::Cow;
+
+pub(crate) const PLUGIN_NAME: &str = "PulumiPlugin.yaml";
+
+/// The components under the root of a plugin's file. Any other file has none.
+pub(super) fn components(root: &Node) -> impl Iterator<Item = &Entry> {
+    root.field("components").into_iter().flat_map(Node::entries).map(|(_, entry)| entry)
+}
+
+impl File {
+    /// The part of the text that belongs to the file's role.
+    pub fn extent(&self) -> Span {
+        let Role::Component(index) = self.role else { return Span::new(0, self.source.text.len()) };
+        let mut starts = components(&self.document.root).skip(index).map(|it| it.key.span.start);
+        Span::new(
+            starts.next().unwrap_or_default(),
+            starts.next().unwrap_or(self.source.text.len()),
+        )
+    }
+
+    /// The same text, read in another role.
+    pub fn in_role(&self, role: Role) -> Self {
+        Self { role, ..self.clone() }
+    }
+}
+
+impl Files {
+    pub fn is_plugin(&self) -> bool {
+        self.project.source.path.ends_with(PLUGIN_NAME)
+    }
+
+    /// How many components there are to be read one by one. A program or a component has none.
+    pub fn component_count(&self) -> usize {
+        let is_whole = self.is_plugin() && self.project.role == Role::Project;
+        match is_whole && Layout::read(&self.project).is_yaml {
+            true => components(self.project.root()).count(),
+            false => 0,
+        }
+    }
+
+    /// The projects that are checked in turn: the components of a plugin, or else this one itself.
+    pub fn parts(&self) -> Vec<Cow<'_, Self>> {
+        match self.component_count() {
+            0 => vec![Cow::Borrowed(self)],
+            count => (0..count).map(|index| Cow::Owned(self.component(index))).collect(),
+        }
+    }
+
+    /// A copy whose program is one of its components.
+    pub fn component(&self, index: usize) -> Self {
+        Self { project: self.project.in_role(Role::Component(index)), ..self.clone() }
+    }
+}

@@ -1,0 +1,95 @@
+//! What the name of a field says about its value, where no schema says more.
+
+/// Maps and lists that hold strings in every cloud.
+const STRING_COLLECTIONS: [&str; 4] = ["tags", "labels", "matchLabels", "annotations"];
+/// The same, for environment variables. As lists of names and values they count everywhere.
+const ENVIRONMENTS: [&str; 5] = ["env", "envs", "envVars", "environment", "environmentVariables"];
+/// The maps in a Helm chart's values that always end up in Kubernetes strings.
+const HELM_MAPS: [&str; 7] = [
+    "podAnnotations",
+    "podLabels",
+    "nodeSelector",
+    "commonAnnotations",
+    "commonLabels",
+    "matchLabels",
+    "selectorLabels",
+];
+const HELM_ENVIRONMENTS: [&str; 3] = ["extraEnv", "extraEnvs", "extraEnvVars"];
+/// The parts of a chart's values, or of a manifest, that describe one Kubernetes object.
+const KUBERNETES_OBJECTS: [&str; 4] = ["metadata", "ingress", "service", "serviceAccount"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Named {
+    /// A map or list of strings, or a list of name and value pairs.
+    Strings(&'static str),
+    /// A list of name and value pairs, but not a map.
+    Pairs(&'static str),
+    /// A map whose `annotations` and `labels` hold strings.
+    KubernetesObject,
+}
+
+fn among(names: &[&'static str], name: &str) -> Option<&'static str> {
+    names.iter().copied().find(|it| *it == name)
+}
+
+/// For a field of a provider's own, or of an output.
+pub(super) fn anywhere(name: &str) -> Option<Named> {
+    among(&STRING_COLLECTIONS, name).or(among(&ENVIRONMENTS, name)).map(Named::Strings)
+}
+
+/// A chart may mean anything by `tags` or `labels`, so fewer names count in a free-form property.
+pub(super) fn in_free_form(name: &str) -> Option<Named> {
+    let environment = among(&ENVIRONMENTS, name).or(among(&HELM_ENVIRONMENTS, name));
+    (among(&HELM_MAPS, name).map(Named::Strings))
+        .or(environment.map(Named::Pairs))
+        .or(KUBERNETES_OBJECTS.contains(&name).then_some(Named::KubernetesObject))
+}
+
+pub(super) fn in_kubernetes_object(name: &str) -> Option<Named> {
+    among(&["annotations", "labels"], name).map(Named::Strings).or(in_free_form(name))
+}
+
+/// What people mean by a number under a name, where that decides whether its spelling matters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Meaning {
+    #[default]
+    Unknown,
+    /// Permissions, which are written in octal.
+    FileMode,
+    /// A version or an image's tag, in which `1.0` is not `1`.
+    Version,
+}
+
+impl Meaning {
+    pub(super) fn of(name: &str) -> Self {
+        let ends_with = |ending: &&str| {
+            let tail = name.len().checked_sub(ending.len()).and_then(|start| name.get(start..));
+            tail.is_some_and(|tail| tail.eq_ignore_ascii_case(ending))
+        };
+        if ["mode", "umask", "permission", "permissions"].iter().any(ends_with) {
+            Self::FileMode
+        } else if ["version", "tag"].iter().any(ends_with) {
+            Self::Version
+        } else {
+            Self::Unknown
+        }
+    }
+
+    /// The permissions that text such as `0644` stands for here.
+    pub fn octal(self, text: &str) -> Option<u16> {
+        let digits = text.strip_prefix("0o").or(text.strip_prefix('0'))?;
+        u16::from_str_radix(digits, 8).ok().filter(|_| self == Self::FileMode && digits.len() <= 4)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_end_of_a_name_gives_its_meaning() {
+        assert_eq!(["defaultMode", "file_mode", "umask"].map(Meaning::of), [Meaning::FileMode; 3]);
+        assert_eq!(["tag", "appVersion"].map(Meaning::of), [Meaning::Version; 2]);
+        assert_eq!(["model", "tags", "é", ""].map(Meaning::of), [Meaning::Unknown; 4]);
+    }
+}

@@ -1,0 +1,39 @@
+//! An input of a YAML component that is declared as a number or boolean, and is sent where a string
+//! is needed. The host passes it on unconverted.
+
+use super::{Context, Lint, Proposal, Rule};
+use crate::bind::{Change, Replacement};
+use crate::config::{Shape, Type};
+use crate::deliver::Access;
+use crate::infer::{Site, declared};
+
+pub(super) const RULE: Rule = Rule {
+    name: "mistyped-input",
+    summary: "A component sends an integer or boolean input where a string is needed.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    if context.project.shape != Shape::Component {
+        return Vec::new();
+    }
+    context.survey.sites().filter_map(|site| lint(context, site)).collect()
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
+    let used = site.first;
+    used.need().filter(|need| need.ty == Type::String && !used.position.is_in_text())?;
+    let input = declared(context.project, &used.address)?;
+    let ty = Some(input.need.ty).filter(|it| matches!(it, Type::Integer | Type::Boolean))?;
+    let message = format!("the input `{}` is sent as {}", context.key(site), ty.with_article());
+    let finding = (context.with_evidence(site, context.error(RULE.name, site, message)))
+        .related(input.file.at(input.node.span), "declared here")
+        .help("declare a string input for this place");
+    let as_text = Proposal {
+        changes: vec![Change::Replace(site.reference(), Replacement::AsText)],
+        key: Some(used.address.key.clone()),
+        serves: site.uses.iter().map(|used| (used.id, Access::AsText)).collect(),
+        ..Proposal::default().advising("`pyamlfix fix` makes text of it where it is read")
+    };
+    Some(context.lint(site, finding).proposing([as_text]))
+}

@@ -1,0 +1,57 @@
+//! The types that components written in YAML declare for their inputs.
+
+use super::saved::Resource;
+use super::{Fields, Shape};
+use crate::yaml::Node;
+
+/// The folders of local plugins that a project file names, from its own folder.
+pub(crate) fn component_paths(project_file: &Node) -> impl Iterator<Item = &str> {
+    let packages = project_file.get("packages").into_iter().flat_map(Node::children);
+    let sources = packages.filter_map(|it| it.get("source").unwrap_or(it).text());
+    let plugins = project_file.get("plugins").and_then(|it| it.get("providers"));
+    let paths = plugins.into_iter().flat_map(Node::items).filter_map(|it| it.get("path")?.text());
+    sources.filter(|it| it.starts_with(['.', '/'])).chain(paths)
+}
+
+/// Each component of a `PulumiPlugin.yaml`, by its token.
+pub(super) fn resources(plugin: &Node) -> impl Iterator<Item = (String, Resource)> {
+    let package = plugin.field("name").and_then(Node::text).unwrap_or_default();
+    plugin.field("components").into_iter().flat_map(Node::entries).map(move |(name, component)| {
+        let inputs = component.value.field("inputs").into_iter().flat_map(Node::entries);
+        let inputs = inputs.map(|(name, input)| (name.to_owned(), shape(&input.value))).collect();
+        (format!("{package}:index:{name}"), Resource { inputs, state: Fields::new() })
+    })
+}
+
+/// These are all the types that the language host takes for an input.
+fn shape(input: &Node) -> Shape {
+    match (input.field("type").and_then(Node::text), input.field("items")) {
+        (Some("string"), _) => Shape::String,
+        (Some("integer"), _) => Shape::Integer,
+        (Some("boolean"), _) => Shape::Boolean,
+        (Some("array"), Some(items)) => Shape::Array(Box::new(shape(items))),
+        _ => Shape::Unknown,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::yaml::load;
+
+    #[test]
+    fn only_local_sources_are_paths() {
+        let text = "packages: {a: ./a, b: {source: ../b}, c: github.com/c}\nplugins: {providers: [{path: d}]}";
+        let root = load(text, false).unwrap().root;
+        assert_eq!(component_paths(&root).collect::<Vec<_>>(), ["./a", "../b", "d"]);
+    }
+
+    #[test]
+    fn inputs_have_their_declared_shapes() {
+        let text =
+            "name: web\ncomponents: {Site: {inputs: {a: {type: array, items: {type: string}}}}}";
+        let (token, site) = resources(&load(text, false).unwrap().root).next().unwrap();
+        assert_eq!(token, "web:index:Site");
+        assert_eq!(site.inputs["a"], Shape::Array(Box::new(Shape::String)));
+    }
+}

@@ -1,0 +1,55 @@
+//! A component written in YAML, run by the real language host from a local path.
+
+use crate::pulumi::Pulumi;
+use crate::support::Dir;
+use serde_json::json;
+
+const PLUGIN: &str = "\
+runtime: yaml
+name: web
+components:
+  Site:
+    inputs:
+      release: {type: string, default: 1.10}
+      account: {type: string}
+      port: {type: integer}
+    resources:
+      it:
+        type: probe:Thing
+        properties:
+          labels:
+            tier: 2.50
+            release: ${release}
+            account: ${account}
+            port: ${port}
+";
+
+const PROGRAM: &str = "\
+plugins:
+  providers: [{name: web, path: ./web}]
+resources:
+  site:
+    type: web:Site
+    properties:
+      account: ${account}
+      port: 8080
+";
+
+#[test]
+fn a_component_and_the_program_that_uses_it_are_mended() {
+    let dir = Dir::project(PROGRAM, "account: \"1.30\"");
+    dir.write("web/PulumiPlugin.yaml", PLUGIN);
+    let pulumi = Pulumi::new("current", dir);
+    pulumi.run("up --yes --skip-preview -s dev").exits(1).says("default");
+
+    pulumi.dir.edit("web/PulumiPlugin.yaml", "1.10", "\"1.10\"");
+    pulumi.run("up --yes --skip-preview -s dev").ok();
+    let labels = json!({"tier": 2.5, "release": "1.10", "account": 1.3, "port": 8080});
+    assert_eq!(pulumi.received()["site-it"]["labels"], labels);
+
+    pulumi.dir.write("web/PulumiPlugin.yaml", PLUGIN);
+    pulumi.dir.run("fix").ok();
+    pulumi.run("up --yes --skip-preview -s dev").ok();
+    let labels = json!({"tier": "2.50", "release": "1.10", "account": "1.30", "port": "8080"});
+    assert_eq!(pulumi.received()["site-it"]["labels"], labels);
+}
