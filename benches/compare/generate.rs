@@ -124,3 +124,27 @@ pub fn shared(folder: &Path, large: Large, entries: usize) -> Result<()> {
         format!("config:\n  big: {quote}{value}{quote}\n"),
     )?)
 }
+
+/// `plan.json`, in which every tenth resource changes in the spelling of a duration and of a policy.
+pub fn plan(folder: &Path, bytes: usize) -> Result<()> {
+    let side = |ttl: &str, indent: &str| {
+        let tags: serde_json::Value =
+            (0..20).map(|it| (format!("tag{it}"), format!("value{it}"))).collect();
+        let policy = format!(r#"{{{indent}"Statement": [{{"Action": "s3:GetObject"}}]}}"#);
+        json!({"ttl": ttl, "policy": policy, "tags": tags, "ports": [80, 443]})
+    };
+    let same = json!({"actions": ["no-op"], "before": side("6h", ""), "after": side("6h", "")});
+    let changed =
+        json!({"actions": ["update"], "before": side("6h0m0s", ""), "after": side("6h", " ")});
+    let mut text = r#"{"format_version":"1.2","resource_changes":["#.to_owned();
+    for index in 0.. {
+        let change = if index % 10 == 0 { &changed } else { &same };
+        write!(text, r#"{{"address":"thing.it[{index}]","change":{change}}}"#)?;
+        if text.len() >= bytes {
+            break;
+        }
+        text.push(',');
+    }
+    std::fs::create_dir_all(folder)?;
+    Ok(std::fs::write(folder.join("plan.json"), text + "]}")?)
+}

@@ -103,6 +103,20 @@ fn schema(root: &Path) -> Result<()> {
     Ok(())
 }
 
+fn drift(root: &Path) -> Result<()> {
+    const CHANGED: &str =
+        r#".resource_changes[] | select(.change.actions != ["no-op"]) | .address"#;
+    let folder = root.join("plan");
+    generate::plan(&folder, 100_000_000)?;
+    let jobs = [
+        Job::new(&folder, &[PYAMLFIX, "drift", "plan.json"]),
+        Job::new(&folder, &["jq", CHANGED, "plan.json"]),
+    ];
+    let [ours, jq] = compare(jobs, 3)?;
+    row("`drift`, 100 MB", "jq, changed addresses", ours, jq);
+    Ok(())
+}
+
 /// One row: the command in a folder, and in another that holds ten times as much.
 fn growth_row(what: &str, command: &str, folders: &[PathBuf; 2]) -> Result<()> {
     let words: Vec<&str> = [PYAMLFIX].into_iter().chain(command.split(' ')).collect();
@@ -150,7 +164,11 @@ fn growth(root: &Path) -> Result<()> {
         }
         growth_row(what, "check", &folders)?;
     }
-    Ok(())
+    let folders = folders("plan", "drift");
+    for (folder, bytes) in folders.iter().zip([10_000_000, 100_000_000]) {
+        generate::plan(folder, bytes)?;
+    }
+    growth_row("plan", "drift plan.json", &folders)
 }
 
 /// Cargo's own build for a benchmark is larger than users get: it has the test libraries' features.
@@ -172,5 +190,6 @@ fn main() -> Result<()> {
     check(root.path())?;
     server(root.path())?;
     schema(root.path())?;
+    drift(root.path())?;
     growth(root.path())
 }

@@ -84,8 +84,9 @@ impl Job {
         );
         let start = Instant::now();
         let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
-        let reports =
-            ["check", "fix"].iter().any(|it| self.words.get(1).is_some_and(|word| word == it));
+        let reports = ["check", "fix", "drift"]
+            .iter()
+            .any(|it| self.words.get(1).is_some_and(|word| word == it));
         ensure!(
             status.success() || reports && status.code() == Some(1),
             "{:?} failed: {status}",

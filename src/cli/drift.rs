@@ -1,29 +1,31 @@
 //! `pyamlfix drift`
 
 use super::terminal::{Status, Stream, paths};
-use crate::drift::{self, Kind, Tool};
+use crate::drift::{self, Tool};
 use crate::engine;
 use crate::report;
 use crate::text::Source;
-use crate::workspace::{self, Buffers, MAX_FILE};
+use crate::workspace::{self, Buffers};
 use anyhow::{Context, Result};
 use std::io::IsTerminal;
 use std::path::Path;
 
+const MAX_PLAN: u64 = 1 << 30;
+
 pub(super) fn run(file: Option<&Path>, json: bool) -> Result<Status> {
     let input = match file.filter(|path| *path != Path::new("-")) {
         Some(path) => {
-            workspace::read_named(path, MAX_FILE).with_context(|| format!("cannot read {}; it must be the JSON of `pulumi preview --json` or `terraform show -json`", path.display()))?
+            workspace::read_named(path, MAX_PLAN).with_context(|| format!("cannot read {}; it must be the JSON of `pulumi preview --json` or `terraform show -json`", path.display()))?
         }
         None if std::io::stdin().is_terminal() => Source::new("-", ""),
-        None => workspace::read_all(Path::new("-"), std::io::stdin().lock(), 0, MAX_FILE)
+        None => workspace::read_all(Path::new("-"), std::io::stdin().lock(), 0, MAX_PLAN)
             .context("cannot read standard input")?,
     };
     let (tool, changes) = drift::read(&input.text).map_err(anyhow::Error::msg)?;
     let anchor = workspace::locate(None).ok().filter(|_| tool == Tool::Pulumi);
     let files = anchor.and_then(|anchor| workspace::load(&anchor, &Buffers::default()).files);
-    let advised = engine::advise(files.as_ref(), changes);
+    let advised = engine::advise(files.as_ref(), tool, changes);
     let format = if json { report::drift_json } else { report::drift_text };
     Stream::Out.write(format(&advised, &paths()))?;
-    Ok(Status::failing_if(advised.iter().any(|it| it.change.kind != Kind::Real)))
+    Ok(Status::failing_if(advised.iter().any(|it| it.change.needs_attention())))
 }

@@ -1,5 +1,6 @@
-//! Decides what kind of change two differing scalars are.
+//! Decides what kind of change two differing values are.
 
+use super::{Inner, alike, json_text, reading};
 use crate::infer::Decimal;
 use serde_json::Value as Json;
 
@@ -22,7 +23,82 @@ impl Kind {
     }
 }
 
-fn spelling(json: &Json) -> Option<&str> {
+/// How the two sides of a change are alike.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Likeness {
+    // Under these readings they are provably equal.
+    Number,
+    Switch,
+    Json,
+    Quantity,
+    Duration,
+    Timestamp,
+    // In these ways they are perhaps equal.
+    Case,
+    Order,
+    Ending,
+    Empty,
+    Float64,
+    /// The old value could be the new one, rounded.
+    Rounded,
+    /// The input says that something changes, and not what.
+    Unseen,
+    None,
+}
+
+impl Likeness {
+    /// The word for the `equal_as` field.
+    pub fn name(self) -> Option<&'static str> {
+        Some(self.words()?.0)
+    }
+
+    fn words(self) -> Option<(&'static str, &'static str)> {
+        Some(match self {
+            Self::Number => {
+                ("number", "equal as numbers; as versions or ids they would differ, so you decide")
+            }
+            Self::Switch => ("switch", "likely equal: both mean the same as a switch"),
+            Self::Json => ("json", "equal as JSON"),
+            Self::Quantity => ("quantity", "equal as Kubernetes quantities"),
+            Self::Duration => ("duration", "equal as durations"),
+            Self::Timestamp => ("timestamp", "equal as timestamps: they name the same instant"),
+            Self::Case => ("case", "perhaps equal: they differ in letter case"),
+            Self::Order => ("order", "perhaps equal: they have the same items in another order"),
+            Self::Ending => {
+                ("ending", "perhaps equal: they differ in a final dot, slash or newline")
+            }
+            Self::Empty => ("empty", "perhaps equal: one is empty, and the other is absent"),
+            Self::Float64 => ("float64", "perhaps equal: they round to the same 64-bit float"),
+            Self::Rounded | Self::Unseen | Self::None => return None,
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Verdict {
+    pub kind: Kind,
+    pub likeness: Likeness,
+    pub note: Option<String>,
+    /// Where two JSON texts really differ.
+    pub inside: Vec<Inner>,
+}
+
+impl Verdict {
+    fn new(kind: Kind, likeness: Likeness) -> Self {
+        let note = likeness.words().map(|(_, note)| note.to_owned());
+        Self { kind, likeness, note, inside: Vec::new() }
+    }
+
+    pub(super) fn real(likeness: Likeness) -> Self {
+        Self::new(Kind::Real, likeness)
+    }
+
+    pub(super) fn noting(self, note: &str) -> Self {
+        Self { note: Some(note.to_owned()), ..self }
+    }
+}
+
+pub(super) fn spelling(json: &Json) -> Option<&str> {
     match json {
         Json::String(text) => Some(text),
         Json::Number(number) => Some(number.as_str()),
@@ -31,56 +107,43 @@ fn spelling(json: &Json) -> Option<&str> {
     }
 }
 
-fn switch(text: &str) -> Option<bool> {
-    match text.to_ascii_lowercase().as_str() {
-        "true" | "on" | "yes" | "1" => Some(true),
-        "false" | "off" | "no" | "0" => Some(false),
-        _ => None,
-    }
-}
-
 /// Whether `wide` is what a float32 makes of `short`, and `short` is how that float32 is written.
-fn is_widened(wide: &Decimal, short: &str) -> bool {
-    let Ok(single) = short.parse::<f32>() else { return false };
+fn is_widened(wide: &str, short: &str) -> bool {
+    let (Some(wide), Ok(single)) = (Decimal::parse(wide), short.parse::<f32>()) else {
+        return false;
+    };
     let exact = || Decimal::parse(&format!("{:.160e}", f64::from(single)));
     Decimal::parse(&format!("{single:e}")) == Decimal::parse(short)
         && single.fract() != 0.0
-        && (Decimal::of(single.into()).as_ref() == Some(wide) || exact().as_ref() == Some(wide))
+        && (Decimal::of(single.into()).as_ref() == Some(&wide) || exact() == Some(wide))
 }
 
-/// Whether `old` could be `new`, cut or rounded to fewer decimals.
-fn is_rounded(old: &str, new: &str, exact: &Decimal) -> bool {
-    let places = old.split_once('.').map_or(0, |(_, fraction)| fraction.len());
-    let step = 10f64.powi(-i32::try_from(places).unwrap_or(i32::MAX));
-    let gap = old.parse::<f64>().and_then(|old| Ok((old - new.parse::<f64>()?).abs()));
-    usize::try_from(exact.places()).is_ok_and(|it| it > places) && gap.is_ok_and(|gap| gap < step)
-}
-
-/// The kind and a note, or `None` for two spellings of one JSON number.
-pub(super) fn classify(old: &Json, new: &Json) -> Option<(Kind, Option<String>)> {
-    let (Some(before), Some(after)) = (spelling(old), spelling(new)) else {
-        return Some((Kind::Real, None));
-    };
+/// `None` for two spellings of one JSON number.
+pub(super) fn classify(old: &Json, new: &Json) -> Option<Verdict> {
     let same_type = std::mem::discriminant(old) == std::mem::discriminant(new);
     let equal = if same_type { Kind::Spelling } else { Kind::Type };
-    let noted = |kind, note: &str| Some((kind, Some(note.to_owned())));
-    match (Decimal::parse(before), Decimal::parse(after)) {
-        _ if before == after => noted(Kind::Type, "the same text in another type"),
-        (Some(a), Some(b)) if a == b && same_type && old.is_number() => None,
-        (Some(a), Some(b)) if a == b => {
-            noted(equal, "equal as numbers; as versions or ids they would differ, so you decide")
-        }
-        (Some(a), Some(b)) if is_widened(&a, after) || is_widened(&b, before) => {
-            noted(Kind::Float32, "equal as 32-bit floats")
-        }
-        (Some(_), Some(b)) if is_rounded(before, after, &b) => noted(
-            Kind::Real,
-            "the provider may be rounding, and no spelling cures that; ignoring changes to it \
-             (`ignoreChanges`, or `ignore_changes`) would hide this diff and every later change, and not deploy the value",
-        ),
-        _ if switch(before).is_some() && switch(before) == switch(after) => {
-            noted(equal, "likely equal: both mean the same as a switch")
-        }
-        _ => Some((Kind::Real, None)),
+    if (old.is_string() || new.is_string())
+        && let (Some(before), Some(after)) = (json_text::structure(old), json_text::structure(new))
+    {
+        return Some(match json_text::differences(&before, &after) {
+            inside if inside.is_empty() => Verdict::new(equal, Likeness::Json),
+            inside => {
+                let verdict = Verdict::real(json_text::likeness(&inside));
+                Verdict { inside, ..verdict }
+            }
+        });
     }
+    let (Some(before), Some(after)) = (spelling(old), spelling(new)) else {
+        return Some(Verdict::real(alike::likeness(old, new)));
+    };
+    Some(match reading::equal_as(before, after) {
+        Some(Likeness::Number) if same_type && old.is_number() => return None,
+        likeness if before == after => Verdict::new(equal, likeness.unwrap_or(Likeness::None))
+            .noting("the same text in another type"),
+        Some(likeness) => Verdict::new(equal, likeness),
+        None if is_widened(before, after) || is_widened(after, before) => {
+            Verdict::new(Kind::Float32, Likeness::None).noting("equal as 32-bit floats")
+        }
+        None => Verdict::real(alike::likeness(old, new)),
+    })
 }

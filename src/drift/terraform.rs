@@ -1,51 +1,207 @@
-//! Reads the output of `terraform show -json` and `tofu show -json`.
+//! Finds the changes in the output of `terraform show -json` and `tofu show -json`.
 
+use super::input::{Refusal, Unparsed, parse};
 use super::tree::{Tree, diff};
-use super::{Change, items, text};
+use super::{Cause, Change, Likeness};
+use crate::config::Step;
+use crate::text::{OrderedMap, shorten};
+use foldhash::HashSet;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 
-pub(super) fn changes(plan: &Json) -> Vec<Change> {
-    let mut out = Vec::new();
-    for resource in items(plan, "resource_changes") {
-        let (address, change) = (text(resource, "address"), &resource["change"]);
-        let actions: Vec<&str> = items(change, "actions").iter().filter_map(Json::as_str).collect();
-        match actions[..] {
-            [] | ["no-op" | "read"] => {}
-            ["create"] => out.push(Change::whole(address, "will be created")),
-            ["delete" | "forget"] => out.push(Change::whole(address, "will be removed")),
-            _ => {
-                let old = tree(&change["before"], &change["before_sensitive"], &Json::Null);
-                let new =
-                    tree(&change["after"], &change["after_sensitive"], &change["after_unknown"]);
-                let before = out.len();
-                diff(address, &mut Vec::new(), &old, &new, &mut out);
-                if out.len() == before && actions.len() > 1 {
-                    out.push(Change::whole(address, "will be replaced"));
-                }
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Plan<'a> {
+    format_version: Option<IgnoredAny>,
+    planned_values: Option<IgnoredAny>,
+    errored: Option<bool>,
+    #[serde(borrow)]
+    resource_changes: Option<Vec<Resource<'a>>>,
+    /// What the refresh before the plan has found.
+    #[serde(borrow)]
+    resource_drift: Option<Vec<Resource<'a>>>,
+}
+
+#[derive(Deserialize)]
+struct Resource<'a> {
+    address: String,
+    previous_address: Option<String>,
+    #[serde(borrow)]
+    change: Box<Actions<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Actions<'a> {
+    actions: Vec<String>,
+    importing: Option<IgnoredAny>,
+    #[serde(borrow)]
+    before: Unparsed<'a>,
+    #[serde(borrow)]
+    after: Unparsed<'a>,
+    #[serde(borrow)]
+    before_sensitive: Unparsed<'a>,
+    #[serde(borrow)]
+    after_sensitive: Unparsed<'a>,
+    #[serde(borrow)]
+    after_unknown: Unparsed<'a>,
+    #[serde(borrow)]
+    replace_paths: Unparsed<'a>,
+}
+
+/// A resource before and after its actions.
+#[derive(Default)]
+struct Sides {
+    before: Tree,
+    after: Tree,
+}
+
+impl Plan<'_> {
+    pub fn is_plan(&self) -> bool {
+        let has_body = self.planned_values.is_some() || self.errored.is_some();
+        let has_changes = self.resource_changes.is_some() || self.resource_drift.is_some();
+        self.format_version.is_some() && (has_body || has_changes)
+    }
+
+    pub fn changes(&self) -> Result<Vec<Change>, Refusal> {
+        if self.errored == Some(true) {
+            return Err("the plan failed, so its changes are incomplete; run it again to see why"
+                .to_owned());
+        }
+        let drift = self.resource_drift.iter().flatten();
+        let mut drift: OrderedMap<&str, &Resource> = drift.map(|it| (&*it.address, it)).collect();
+        let mut changes = Vec::new();
+        for planned in self.resource_changes.iter().flatten() {
+            changes.extend(planned.notes());
+            let refreshed = drift.swap_remove(&*planned.address);
+            if refreshed.is_some() || planned.change.updates() {
+                changes.extend(of_resource(&planned.address, &planned.change, refreshed)?);
             }
         }
+        for (address, refreshed) in drift {
+            changes.extend(of_resource(address, &Actions::default(), Some(refreshed))?);
+        }
+        Ok(changes)
     }
-    out
+}
+
+impl Resource<'_> {
+    /// What happens to the resource as a whole.
+    fn notes(&self) -> impl Iterator<Item = Change> {
+        let moved =
+            self.previous_address.as_ref().map(|it| format!("moves here from {}", shorten(it)));
+        let imported = self.change.importing.map(|_| "will be imported");
+        let action = match self.change.actions.join(" ").as_str() {
+            "create" => Some("will be created"),
+            "delete" => Some("will be removed"),
+            "forget" => Some("will leave the state, and stay as it is"),
+            _ => None,
+        };
+        let notes = moved.into_iter().chain(imported.into_iter().chain(action).map(str::to_owned));
+        notes.map(|note| Change::whole(&self.address, Cause::Edit, &note))
+    }
+}
+
+impl Actions<'_> {
+    fn replaces(&self) -> bool {
+        self.actions.len() > 1
+    }
+
+    fn updates(&self) -> bool {
+        self.replaces() || self.actions == ["update"]
+    }
+
+    fn sides(&self) -> Result<Sides, Refusal> {
+        Ok(Sides {
+            before: tree(parse(self.before)?, &parse(self.before_sensitive)?, &Json::Null),
+            after: tree(
+                parse(self.after)?,
+                &parse(self.after_sensitive)?,
+                &parse(self.after_unknown)?,
+            ),
+        })
+    }
+
+    fn replacing_paths(&self) -> Result<Vec<Vec<Step>>, Refusal> {
+        let step = |step: &Json| match step.as_u64().and_then(|it| usize::try_from(it).ok()) {
+            Some(index) => Step::Index(index),
+            None => Step::Field(step.as_str().unwrap_or_default().into()),
+        };
+        let paths = parse(self.replace_paths)?;
+        let paths = paths.as_array().into_iter().flatten().filter_map(Json::as_array);
+        Ok(paths.map(|path| path.iter().map(step).collect()).collect())
+    }
+}
+
+fn of_resource(
+    address: &str,
+    planned: &Actions<'_>,
+    refreshed: Option<&Resource<'_>>,
+) -> Result<Vec<Change>, Refusal> {
+    if refreshed.is_some_and(|it| it.change.actions == ["delete"]) {
+        return Ok(vec![Change::whole(
+            address,
+            Cause::ReadBack,
+            "is gone, as a refresh has found",
+        )]);
+    }
+    let plan = planned.sides()?;
+    let refresh = refreshed.map(|it| it.change.sides()).transpose()?.unwrap_or_default();
+    let mut changes =
+        if planned.updates() { diff(address, &[], &plan.before, &plan.after) } else { Vec::new() };
+    let replacing = planned.replacing_paths()?;
+    for change in &mut changes {
+        change.forces_replacement =
+            replacing.iter().any(|it| change.path.starts_with(it) || it.starts_with(&change.path));
+        // The state holds what the provider read, and no record of what it was sent.
+        let was_in_state = refresh.before.at(&change.path) == plan.after.at(&change.path);
+        if !change.is_real() || refreshed.is_some() && was_in_state {
+            change.cause = Cause::ReadBack;
+        }
+    }
+    // A replacement starts from nothing, so every attribute that was empty is absent again.
+    changes.retain(|it| {
+        !planned.replaces() || it.forces_replacement || it.verdict.likeness != Likeness::Empty
+    });
+    if planned.replaces() && !changes.iter().any(|it| it.forces_replacement) {
+        let replaced = Change::whole(address, Cause::Unknown, "will be replaced");
+        changes.push(Change { forces_replacement: true, ..replaced });
+    }
+    changes.extend(only_in_refresh(address, &refresh, &changes));
+    let trees = [&plan.before, &plan.after, &refresh.before, &refresh.after];
+    Ok(changes.into_iter().map(|change| change.masked_by(&trees)).collect())
+}
+
+/// The first refresh turns most absent attributes into empty ones, which is no news.
+fn only_in_refresh(address: &str, refresh: &Sides, planned: &[Change]) -> Vec<Change> {
+    let known: HashSet<&[Step]> = planned.iter().map(|it| &it.path[..]).collect();
+    let found = diff(address, &[], &refresh.after, &refresh.before).into_iter();
+    (found.filter(|it| it.verdict.likeness != Likeness::Empty && !known.contains(&it.path[..])))
+        .map(Change::found_by_refresh)
+        .collect()
 }
 
 /// `sensitive` and `unknown` have the value's shape, with `true` where they apply.
-fn tree<'a>(value: &'a Json, sensitive: &Json, unknown: &'a Json) -> Tree<'a> {
+fn tree(value: Json, sensitive: &Json, unknown: &Json) -> Tree {
     match value {
         _ if *unknown == true => Tree::Unknown,
         _ if *sensitive == true => Tree::Secret(value),
-        Json::Array(list) => Tree::List(
-            list.iter()
-                .enumerate()
+        Json::Array(items) => Tree::List(
+            (items.into_iter().enumerate())
                 .map(|(at, it)| tree(it, &sensitive[at], &unknown[at]))
                 .collect(),
         ),
         Json::Object(entries) => {
             // Unknown attributes are left out of the value.
             let omitted = unknown.as_object().into_iter().flatten().filter(|(_, it)| **it == true);
-            let field = |(name, _): (&'a String, _)| {
-                (name.as_str(), tree(&value[name], &sensitive[name], &unknown[name]))
+            let entries =
+                entries.into_iter().chain(omitted.map(|(name, _)| (name.clone(), Json::Null)));
+            let field = |(name, value): (String, Json)| {
+                let value = tree(value, &sensitive[&name], &unknown[&name]);
+                (name, value)
             };
-            Tree::Map(entries.iter().chain(omitted).map(field).collect())
+            Tree::Map(entries.map(field).collect())
         }
         _ => Tree::Leaf(value),
     }

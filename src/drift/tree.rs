@@ -1,35 +1,60 @@
 //! A resource's properties with their secret and unknown parts marked, and the diff of two.
 
-use super::{Change, Kind, kind};
+use super::{Cause, Change, Likeness, Verdict, alike, kind};
 use crate::config::{MASK, Step};
-use crate::text::OrderedMap;
+use crate::text::{OrderedMap, OrderedSet};
 use serde_json::Value as Json;
 
-#[derive(Clone, Debug)]
-pub(super) enum Tree<'a> {
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Tree {
     Unknown,
     /// Only ever compared.
-    Secret(&'a Json),
-    Leaf(&'a Json),
-    List(Vec<Tree<'a>>),
-    Map(OrderedMap<&'a str, Tree<'a>>),
+    Secret(Json),
+    Leaf(Json),
+    List(Vec<Tree>),
+    Map(OrderedMap<String, Tree>),
 }
 
-pub(super) const ABSENT: &Tree = &Tree::Leaf(&Json::Null);
+static ABSENT: Tree = Tree::Leaf(Json::Null);
 
-impl<'a> Tree<'a> {
-    pub fn child(&self, step: &Step) -> &Self {
+impl Default for Tree {
+    fn default() -> Self {
+        ABSENT.clone()
+    }
+}
+
+impl Tree {
+    fn child(&self, step: &Step) -> &Self {
         match (self, step) {
             (Self::Unknown | Self::Secret(_), _) => Some(self),
             (Self::List(items), Step::Index(index)) => items.get(*index),
             (Self::Map(entries), Step::Field(name)) => entries.get(name.as_str()),
             _ => None,
         }
-        .unwrap_or(ABSENT)
+        .unwrap_or(&ABSENT)
     }
 
     pub fn at(&self, path: &[Step]) -> &Self {
         path.iter().fold(self, Self::child)
+    }
+
+    fn steps(&self) -> Vec<Step> {
+        match self {
+            Self::List(items) => (0..items.len()).map(Step::Index).collect(),
+            Self::Map(entries) => entries.keys().map(|name| Step::Field(name.into())).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn leaf_paths(&self) -> Vec<Vec<Step>> {
+        let below = |step: Step| {
+            let paths = self.child(&step).leaf_paths().into_iter();
+            paths.map(move |path| [vec![step.clone()], path].concat())
+        };
+        match self.steps() {
+            steps if steps.is_empty() => vec![Vec::new()],
+            steps => steps.into_iter().flat_map(below).collect(),
+        }
     }
 
     fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
@@ -52,58 +77,87 @@ impl<'a> Tree<'a> {
         match self {
             Self::Unknown => "[unknown]".into(),
             Self::Secret(_) => MASK.into(),
-            Self::Leaf(json) => (*json).clone(),
+            Self::Leaf(json) => json.clone(),
             Self::List(items) => items.iter().map(Self::shown).collect(),
-            Self::Map(entries) => entries.iter().map(|(name, it)| (*name, it.shown())).collect(),
+            Self::Map(entries) => entries.iter().map(|(name, it)| (name, it.shown())).collect(),
         }
     }
 }
 
 impl Change {
-    pub(super) fn secret(resource: &str, path: &[Step]) -> Self {
-        let hidden = Self::whole(resource, "a secret, so it is not compared");
-        Self { path: path.to_vec(), old: MASK.into(), new: MASK.into(), ..hidden }
+    /// One tree may hold in clear what another marks as a secret.
+    pub(super) fn masked_by(self, trees: &[&Tree]) -> Self {
+        if self.path.is_empty() || !trees.iter().any(|tree| tree.at(&self.path).has_secret()) {
+            return self;
+        }
+        Self {
+            forces_replacement: self.forces_replacement,
+            ..Self::secret(&self.resource, &self.path)
+        }
+    }
+
+    pub(super) fn found_by_refresh(mut self) -> Self {
+        let note = "a refresh reads back the value on the left";
+        self.verdict.note =
+            Some(self.verdict.note.map_or(note.to_owned(), |it| format!("{note}; {it}")));
+        Self { cause: Cause::ReadBack, ..self }
     }
 }
 
-/// Appends a change for each place below `path` where the trees differ.
-pub(super) fn diff(
-    resource: &str,
-    path: &mut Vec<Step>,
-    old: &Tree<'_>,
-    new: &Tree<'_>,
-    out: &mut Vec<Change>,
-) {
-    let steps: Vec<Step> = match (old, new) {
-        (_, Tree::Unknown) | (Tree::Unknown, _) => return,
-        (Tree::Secret(a) | Tree::Leaf(a), Tree::Secret(b) | Tree::Leaf(b)) if a == b => return,
-        (Tree::List(a), Tree::List(b)) => (0..a.len().max(b.len())).map(Step::Index).collect(),
-        (Tree::Map(a), Tree::Map(b)) => {
-            let added = b.keys().filter(|name| !a.contains_key(*name));
-            a.keys().chain(added).map(|name| Step::Field((*name).into())).collect()
+/// A change for each place where the trees differ. They stand at `path` in the resource.
+pub(super) fn diff(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Vec<Change> {
+    let mut differ = Differ { resource, path: path.to_vec(), changes: Vec::new() };
+    differ.compare(old, new);
+    differ.changes
+}
+
+struct Differ<'a> {
+    resource: &'a str,
+    path: Vec<Step>,
+    changes: Vec<Change>,
+}
+
+impl Differ<'_> {
+    fn compare(&mut self, old: &Tree, new: &Tree) {
+        match (old, new) {
+            _ if old == new => {}
+            (_, Tree::Unknown) | (Tree::Unknown, _) => {}
+            (Tree::Secret(a) | Tree::Leaf(a), Tree::Secret(b) | Tree::Leaf(b)) if a == b => {}
+            (Tree::List(a), Tree::List(b))
+                if a.len() > 1 && a.len() == b.len() && is_reordered(old, new) =>
+            {
+                self.add(old.shown(), new.shown(), Verdict::real(Likeness::Order));
+            }
+            (Tree::List(_), Tree::List(_)) | (Tree::Map(_), Tree::Map(_)) => self.parts(old, new),
+            _ if old.has_secret() || new.has_secret() => {
+                self.changes.push(Change::secret(self.resource, &self.path));
+            }
+            _ => {
+                let (old, new) = (old.shown(), new.shown());
+                if let Some(verdict) = kind::classify(&old, &new) {
+                    self.add(old, new, verdict);
+                }
+            }
         }
-        // One side may hold in clear what the other marks.
-        _ if old.has_secret() || new.has_secret() => {
-            return out.push(Change::secret(resource, path));
-        }
-        _ => {
-            let (old, new) = (old.shown(), new.shown());
-            let found: Option<(Kind, _)> = kind::classify(&old, &new);
-            let change = |(kind, note)| Change {
-                resource: resource.to_owned(),
-                path: path.clone(),
-                old,
-                new,
-                kind,
-                note,
-            };
-            return out.extend(found.map(change));
-        }
-    };
-    for step in steps {
-        let (old, new) = (old.child(&step), new.child(&step));
-        path.push(step);
-        diff(resource, path, old, new, out);
-        path.pop();
     }
+
+    fn parts(&mut self, old: &Tree, new: &Tree) {
+        let steps: OrderedSet<Step> = old.steps().into_iter().chain(new.steps()).collect();
+        for step in steps {
+            let (old, new) = (old.child(&step), new.child(&step));
+            self.path.push(step);
+            self.compare(old, new);
+            self.path.pop();
+        }
+    }
+
+    fn add(&mut self, old: Json, new: Json, verdict: Verdict) {
+        self.changes.push(Change::new(self.resource, &self.path, old, new, verdict));
+    }
+}
+
+/// Whether two lists have the same items, in another order.
+fn is_reordered(old: &Tree, new: &Tree) -> bool {
+    let is_visible = |it: &Tree| !it.has_secret() && !it.has_unknown();
+    is_visible(old) && is_visible(new) && alike::is_reordered(&old.shown(), &new.shown())
 }

@@ -1,154 +1,187 @@
-//! `drift`: traces a change back to the program and its config key, and says what settles it.
+//! `drift`: says what settles each change, or what to do where nothing can.
 
+use super::locate::{Locator, Origin};
 use super::read;
-use crate::config::{Address, Files, Shape, Step, Type};
+use crate::config::{Files, Primitive, Type, path_text};
 use crate::deliver::Release;
-use crate::drift::{Change, Kind};
-use crate::infer::{Decimal, Survey, Use};
-use crate::program::{Expr, ExprKind, Item, Program, ReceiverPart, Resource};
-use crate::text::{Location, shorten};
-use crate::yaml::{MAX_DEPTH, Node};
+use crate::drift::{Cause, Change, Kind, Likeness, Tool};
+use crate::infer::{Decimal, Survey};
+use crate::program::escape;
+use crate::text::shorten;
 use serde_json::Value as Json;
 
 pub(crate) struct Advised {
     pub change: Change,
-    pub place: Option<Location>,
-    pub key: Option<String>,
-    /// What to write at `place`.
+    pub origin: Option<Origin>,
+    /// What to write at the origin's place in the program.
     pub edit: Option<String>,
+    /// The value as the provider reads it back, as it must be written.
+    pub write: Option<String>,
+    /// The option that hides a change which no spelling can settle.
+    pub ignore: Option<String>,
     pub advice: Option<String>,
 }
 
-/// With no project, or for a resource that is not in it, the advice is general.
-pub(crate) fn advise(files: Option<&Files>, changes: Vec<Change>) -> Vec<Advised> {
-    let general = |change: Change| {
-        let advice = (change.kind != Kind::Real)
-            .then(|| format!("write {}, as the provider reads it back", old(&change)));
-        Advised { change, place: None, key: None, edit: None, advice }
+/// With no project, or one that does not load, the advice names no place.
+pub(crate) fn advise(files: Option<&Files>, tool: Tool, changes: Vec<Change>) -> Vec<Advised> {
+    let program = files.and_then(|files| read::program(files, None).ok());
+    let survey =
+        program.as_ref().map(|it| Survey::new(it, it.project.selected(None), Release::CURRENT));
+    let locator = survey.as_ref().map(Locator::new);
+    let advise_one = |change: Change| {
+        let origin = locator.as_ref().and_then(|it| it.origin(&change.resource, &change.path));
+        advised(change, origin, tool)
     };
-    let mut advised: Vec<Advised> = changes.into_iter().map(general).collect();
-    // A project that does not load leaves the general advice.
-    if let Some(Ok(program)) = files.map(|files| read::program(files, None)) {
-        let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);
-        let index = Index::new(&survey);
-        advised.iter_mut().for_each(|it| _ = index.trace(it));
+    changes.into_iter().map(advise_one).collect()
+}
+
+fn advised(mut change: Change, origin: Option<Origin>, tool: Tool) -> Advised {
+    let need = origin.as_ref().and_then(|it| it.need?.primitive());
+    if change.cause == Cause::Unknown && need.is_some_and(|need| is_mended(&change, need)) {
+        change.cause = Cause::Edit;
+    }
+    let is_in_stack_file = origin.as_ref().is_some_and(|it| it.source.is_some());
+    let literal =
+        if is_in_stack_file { change.old.to_string() } else { literal(&change.old, tool) };
+    let mut advised =
+        Advised { change, origin, edit: None, write: None, ignore: None, advice: None };
+    match remedy(&advised.change) {
+        Remedy::None => {}
+        Remedy::Respell => advised.respell(literal),
+        Remedy::FindOut => advised.find_out(literal, tool),
+        Remedy::Ignore => advised.ignore(&literal, tool),
+        Remedy::SeeMore => {
+            advised.advice = Some(
+                "to see it, run `pulumi preview --refresh --json | pyamlfix drift`".to_owned(),
+            );
+        }
     }
     advised
 }
 
-fn old(change: &Change) -> String {
-    shorten(&change.old.to_string())
+/// A provider reads a value back in the type that it takes. So a value that had another type was
+/// sent like that, before a fix.
+fn is_mended(change: &Change, need: Primitive) -> bool {
+    let has_the_type = |value: &Json| match need {
+        Primitive::String => value.is_string(),
+        Primitive::Number => value.is_number(),
+        Primitive::Boolean => value.is_boolean(),
+    };
+    has_the_type(&change.new) && !has_the_type(&change.old)
 }
 
-struct Index<'s, 'a> {
-    program: &'a Program<'a>,
-    resources: foldhash::HashMap<&'a str, Vec<&'a Resource<'a>>>,
-    /// By the offset of the scalar that their origin stands in.
-    uses: foldhash::HashMap<usize, &'s Use<'a>>,
+#[derive(Debug, PartialEq, Eq)]
+enum Remedy {
+    None,
+    Respell,
+    FindOut,
+    Ignore,
+    SeeMore,
 }
 
-impl<'s, 'a> Index<'s, 'a> {
-    fn new(survey: &'s Survey<'a>) -> Self {
-        let mut resources: foldhash::HashMap<_, Vec<_>> = Default::default();
-        for resource in &survey.program.resources {
-            let name = resource.node.field("name").unwrap_or(resource.name);
-            resources.entry(name.text().unwrap_or_default()).or_default().push(resource);
-        }
-        let uses = survey.uses.iter().rev().map(|used| (used.origin.node.span.start, used));
-        Self { program: survey.program, resources, uses: uses.collect() }
+fn remedy(change: &Change) -> Remedy {
+    match (change.cause, change.verdict.likeness) {
+        (_, Likeness::Unseen) => Remedy::SeeMore,
+        (Cause::Edit, _) => Remedy::None,
+        _ if change.path.is_empty() => Remedy::None,
+        _ if !change.is_real() => Remedy::Respell,
+        (_, Likeness::Rounded) | (Cause::ReadBack, Likeness::None) => Remedy::Ignore,
+        (_, Likeness::None) => Remedy::None,
+        _ => Remedy::FindOut,
     }
+}
 
-    /// `urn:pulumi:STACK::PROJECT::TYPE::NAME`
-    fn resource(&self, urn: &str) -> Option<&'a Resource<'a>> {
-        let [_, project, token, name] = urn.splitn(4, "::").collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let last = |token: &str| token.rsplit(':').next().map(str::to_lowercase);
-        let named = self.resources.get(name).filter(|_| project == self.program.project.name)?;
-        named.iter().copied().find(|it| it.token.is_some_and(|it| last(it.text) == last(token)))
+/// A value as a program must spell it, so that nothing in it is taken for a reference.
+fn literal(value: &Json, tool: Tool) -> String {
+    let text = value.to_string();
+    match tool {
+        Tool::Pulumi => escape(&text).to_string(),
+        Tool::Terraform => text.replace("${", "$${").replace("%{", "%%{"),
     }
+}
 
-    /// The deepest expression on the path, through variables, and the steps that are left.
-    fn follow(&self, mut expr: &'a Expr<'a>, path: &[Step]) -> (&'a Node, Vec<Step>) {
-        let mut rest = path.to_vec();
-        for _ in 0..MAX_DEPTH * 2 {
-            if let Some(part) = rest.first().and_then(|step| expr.part(step)) {
-                rest.remove(0);
-                expr = part;
-            } else if let ExprKind::Reference(id) = expr.kind
-                && !self.uses.contains_key(&expr.node.span.start)
-                && let Some(reference) = self.program.references.get(id)
-                && let Some(Item::Variable(index)) = reference.item
-                && let Some(variable) = self.program.variables.get(index)
-            {
-                rest.splice(..0, reference.path.iter().cloned());
-                expr = &variable.value;
-            } else {
-                break;
+impl Advised {
+    fn respell(&mut self, literal: String) {
+        let ty = settling_type(&self.change);
+        let general = format!("write {literal}, as the provider reads it back");
+        self.advice = Some(match &self.origin {
+            Some(Origin { key: Some(key), takes_placeholder: true, .. }) if ty.is_some() => {
+                self.edit = ty.map(|ty| format!("$<config:{key}|{ty}>"));
+                format!("write {}", self.edit.as_deref().unwrap_or_default())
             }
-        }
-        (expr.node, rest)
-    }
-
-    fn trace(&self, advised: &mut Advised) -> Option<()> {
-        let (project, change) = (&self.program.project, &advised.change);
-        let resource = self.resource(&change.resource)?;
-        let receivers = self.program.receivers.get(resource.receivers.clone())?;
-        let (node, rest) = match receivers.iter().find(|it| it.part == ReceiverPart::Value) {
-            Some(properties) => self.follow(&properties.expr, &change.path),
-            None => (resource.node, change.path.clone()),
-        };
-        advised.place = Some(project.program.at(node.span));
-        let used = self.uses.get(&node.span.start);
-        advised.key = used.map(|used| {
-            Address::whole(&used.address.key).join(&used.origin.path).join(&rest).text(project.name)
+            Some(origin @ Origin { key: Some(key), is_whole: true, .. }) => {
+                set_key(key, origin, &self.change.old, ty)
+            }
+            Some(Origin { key: None, is_whole: true, .. }) => {
+                self.edit = Some(literal.clone());
+                format!("write {literal}")
+            }
+            _ => general,
         });
-        let old = (change.kind != Kind::Real).then(|| old(change))?;
-        let placeholder =
-            |used: &Use<'_>| used.origin.whole && rest.is_empty() && project.shape != Shape::Plain;
-        match (used, &advised.key, settling_type(change)) {
-            (Some(used), Some(key), Some(ty)) if placeholder(used) => {
-                advised.edit = Some(format!("$<config:{key}|{ty}>"))
-            }
-            (Some(used), Some(key), ty) if used.origin.whole => {
-                let or = match ty {
-                    Some(ty) if ty.respells() => {
-                        format!(", or in a hooked or rendered project use `$<config:{key}|{ty}>`")
-                    }
-                    _ => String::new(),
-                };
-                let ty = if change.old.is_string() {
-                    "string"
-                } else if change.old.is_number() {
-                    "number"
-                } else {
-                    "boolean"
-                };
-                advised.advice = Some(format!(
-                    "set `{key}` to {old} in the stack file, declare it `{ty}` and run `pyamlfix`{or}"
-                ));
-            }
-            (None, ..)
-                if rest.is_empty() && node.text().is_some_and(|text| !text.contains("${")) =>
-            {
-                advised.edit = Some(change.old.to_string());
-            }
-            _ => {}
-        }
-        advised.advice = advised
-            .edit
-            .as_ref()
-            .map(|edit| format!("write {}", shorten(edit)))
-            .or(advised.advice.take());
-        Some(())
+        self.write = Some(literal);
     }
+
+    fn find_out(&mut self, literal: String, tool: Tool) {
+        let again = match tool {
+            Tool::Pulumi => "deploy, and run `pulumi preview --refresh`",
+            Tool::Terraform => "apply, and plan again",
+        };
+        let mend = match self.change.old.is_null() {
+            true => "leave it out".to_owned(),
+            false => format!(
+                "write {}",
+                if self.change.verdict.inside.is_empty() {
+                    &literal
+                } else {
+                    "the parts on the left"
+                }
+            ),
+        };
+        self.advice = Some(format!(
+            "to find out, {again}; if it comes back, the provider takes them for equal, so {mend}"
+        ));
+        self.write = Some(literal);
+    }
+
+    fn ignore(&mut self, literal: &str, tool: Tool) {
+        let path = path_text(&self.change.path);
+        let line = match tool {
+            Tool::Pulumi => format!("options: {{ignoreChanges: [{}]}}", Json::from(path.as_str())),
+            Tool::Terraform => format!("lifecycle {{ ignore_changes = [{path}] }}"),
+        };
+        let why = match self.change.verdict.likeness {
+            Likeness::Rounded => format!("the provider may be rounding, and no spelling settles that; write {literal} if that will do, or else add"),
+            _ => "something else changed it, or the provider does not keep it; if it comes back, no spelling settles it, and you can add".to_owned(),
+        };
+        self.advice = Some(format!(
+            "{why} `{line}`, which hides this diff and every later change to `{}`, so none is deployed",
+            shorten(&path)
+        ));
+        self.ignore = Some(line);
+    }
+}
+
+fn set_key(key: &str, origin: &Origin, value: &Json, settling: Option<Type>) -> String {
+    let declare = match (origin.need, value) {
+        (Some(_), _) | (_, Json::Array(_) | Json::Object(_)) => "",
+        (None, Json::Number(_)) => ", declare it `number`",
+        (None, Json::Bool(_)) => ", declare it `boolean`",
+        (None, _) => ", declare it `string`",
+    };
+    let or = settling.filter(|ty| ty.respells());
+    let or =
+        or.map(|ty| format!(", or in a hooked or rendered project use `$<config:{key}|{ty}>`"));
+    format!(
+        "set `{key}` to {value} in the stack file{declare} and run `pyamlfix`{}",
+        or.unwrap_or_default()
+    )
 }
 
 /// The placeholder type that gives the value as the provider reads it back.
 fn settling_type(change: &Change) -> Option<Type> {
     let length = |json: &Json| json.to_string().len();
     match &change.old {
-        Json::Number(_) if change.kind == Kind::Float32 => {
+        Json::Number(_) if change.verdict.kind == Kind::Float32 => {
             (length(&change.old) > length(&change.new)).then_some(Type::Float32)
         }
         Json::Number(_) => Some(Type::Number),
@@ -157,11 +190,11 @@ fn settling_type(change: &Change) -> Option<Type> {
             .as_str()
             .is_some_and(|it| it.eq_ignore_ascii_case(&flag.to_string()))
             .then_some(Type::Boolean),
-        Json::String(text) if change.kind == Kind::Type && !text.contains('.') => {
+        Json::String(text) if change.verdict.kind == Kind::Type && !text.contains('.') => {
             let printed = change.new.to_string();
             (printed == *text).then_some(Type::String)
         }
-        Json::String(text) if change.kind != Kind::Float32 => {
+        Json::String(text) if change.verdict.kind != Kind::Float32 => {
             let places =
                 u8::try_from(text.split_once('.').map_or(0, |(_, fraction)| fraction.len()))
                     .ok()?;
@@ -169,5 +202,17 @@ fn settling_type(change: &Change) -> Option<Type> {
             (Decimal::parse(&new)?.fixed(places)? == *text).then_some(Type::Decimal(places))
         }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_literal_holds_no_reference() {
+        let value = Json::from("${a} %{b}");
+        assert_eq!(literal(&value, Tool::Pulumi), r#""$${a} %{b}""#);
+        assert_eq!(literal(&value, Tool::Terraform), r#""$${a} %%{b}""#);
     }
 }

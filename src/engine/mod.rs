@@ -6,6 +6,7 @@ mod deprecation;
 mod explain;
 mod fix;
 mod init;
+mod locate;
 mod navigate;
 mod outcome;
 mod packages;

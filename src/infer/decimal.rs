@@ -36,6 +36,13 @@ impl Decimal {
         Self::parse(&format!("{number:e}"))
     }
 
+    /// The nearest float.
+    pub fn float(&self) -> Option<f64> {
+        format!("{}0{}e{}", if self.negative { "-" } else { "" }, self.digits, self.exponent)
+            .parse()
+            .ok()
+    }
+
     /// How many decimals it takes to write it.
     pub fn places(&self) -> i64 {
         (-self.exponent).max(0)

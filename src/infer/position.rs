@@ -108,18 +108,28 @@ impl<'a> Position<'a> {
         }
     }
 
-    /// `None` unless the way to the input is written out, in lists and maps alone.
-    pub fn of_input(program: &'a Program<'a>, input: &Input) -> Option<Self> {
-        let receiver = program.receivers.get(input.receiver)?;
+    /// Follows the program's own lists and maps as far as they are written out.
+    pub fn at(program: &'a Program<'a>, input: &Input) -> Self {
+        let Some(receiver) = program.receivers.get(input.receiver) else { return Self::default() };
         let (mut position, mut expr) = (Self::of_receiver(program, receiver), &receiver.expr);
         for step in &input.path {
             position = match step {
                 Step::Field(name) => position.field(name, expr.node, &program.schema),
                 Step::Index(_) => position.item(),
             };
-            expr = expr.part(step)?;
+            expr = expr.part(step).unwrap_or(expr);
         }
-        matches!(expr.kind, ExprKind::Text(_) | ExprKind::Reference(_)).then_some(position)
+        position
+    }
+
+    /// `None` unless the way to the input is written out, in lists and maps alone.
+    pub fn of_input(program: &'a Program<'a>, input: &Input) -> Option<Self> {
+        let expr = input
+            .path
+            .iter()
+            .try_fold(&program.receivers.get(input.receiver)?.expr, |expr, step| expr.part(step))?;
+        matches!(expr.kind, ExprKind::Text(_) | ExprKind::Reference(_))
+            .then(|| Self::at(program, input))
     }
 
     /// The position of a built-in function's argument, for a call that stands here.

@@ -54,7 +54,12 @@ fn every_console_session_is_real() {
         for (_, session) in blocks(&read(&page)).into_iter().filter(|(info, _)| *info == "console")
         {
             let dir = Dir::new(&[]);
-            dir.shell(&format!("cp -r '{}' .", repo("samples").display())).ok();
+            dir.shell(&format!(
+                "cp -r '{}' .; ln -s '{}' .",
+                repo("samples").display(),
+                repo("tests").display()
+            ))
+            .ok();
             let (commands, output): (Vec<&str>, Vec<&str>) =
                 session.lines().partition(|line| line.starts_with("$ "));
             let script: String = commands

@@ -1,6 +1,7 @@
 //! `drift`, on previews and plans written here. Real ones are in `tests/real`.
 
-use crate::support::{Dir, HOOKED, Run, stack};
+use crate::support::drift::{FIXTURES, expected, facts};
+use crate::support::{Dir, HOOKED, Run, repo, stack};
 use serde_json::{Value as Json, json};
 
 fn drift(dir: &Dir, input: &Json) -> Run {
@@ -115,4 +116,93 @@ fn other_input_is_told_which_command_to_run() {
     drift(&Dir::new(&[]), &json!({"steps": [], "diagnostics": [{"severity": "error"}]}))
         .exits(2)
         .says("preview failed");
+}
+
+#[test]
+fn the_saved_output_of_real_providers_is_explained() {
+    for fixture in FIXTURES {
+        let path = repo("tests/data/drift").join(fixture);
+        let report =
+            Dir::new(&[]).run(&format!("drift {} --output-format json", path.display())).json();
+        assert_eq!(facts(&report), expected(fixture), "{fixture}");
+    }
+}
+
+#[test]
+fn each_sort_of_change_gets_its_advice() {
+    let policy = |action: &str| {
+        json!({"Sid": "x".repeat(200), "Statement": [{"Action": action}]}).to_string()
+    };
+    let before = json!({"ttl": "6h0m0s", "zones": ["a", "b"], "policy": policy("s3:Get"), "ratio": "0.2", "text": "{\"a\":\"${b}\"}"});
+    let after = json!({"ttl": "6h", "zones": ["b", "a"], "policy": policy("s3:Put"), "ratio": "0.25", "text": "{ \"a\": \"${b}\" }"});
+    let resources = json!([
+        {"address": "a.updated", "change": {"actions": ["update"], "before": before, "after": after}},
+        {"address": "a.moved", "previous_address": "a.old", "change": {"actions": ["no-op"]}},
+        {"address": "a.imported", "change": {"actions": ["no-op"], "importing": {"id": "7"}}},
+        {"address": "a.forgotten", "change": {"actions": ["forget"]}},
+        {"address": "a.replaced", "change": {"actions": ["delete", "create"], "replace_paths": [["protocol"]],
+            "before": {"size": 1, "protocol": "tcp"}, "after": {"size": 2, "protocol": "TCP"}}},
+    ]);
+    let refreshed = json!([{"address": "a.refreshed", "change": {"actions": ["update"],
+        "before": {"cpu": "0.5", "tags": null}, "after": {"cpu": "500m", "tags": {}}}}]);
+    let input = json!({"format_version": "1.2", "resource_changes": resources, "resource_drift": refreshed});
+    snapshot!("drift-advice", Dir::new(&[]).run_with("drift", &[], input.to_string()).exits(1).out);
+}
+
+#[test]
+fn an_edit_happens_once_and_only_what_is_read_back_comes_back() {
+    let step = |old_input, read_back| {
+        let old = json!({"inputs": {"a": old_input}, "outputs": {"a": read_back}});
+        json!({"steps": [{"op": "update", "urn": "u", "oldState": old, "newState": {"inputs": {"a": "0"}}}]})
+    };
+    for (input, cause, code) in [
+        (step("0.0", "1.0"), "edit", 0),
+        (step("0", "0.0"), "read-back", 1),
+        (step("0.0", "0.0"), "unknown", 1),
+    ] {
+        assert_eq!(drift(&Dir::new(&[]), &input).exits(code).json()["changes"][0]["cause"], cause);
+    }
+    let mended =
+        Dir::project("resources: {web: {type: 'probe:Thing', properties: {labels: {a: '0'}}}}", "");
+    let input = preview(json!({"labels": {"a": 0}}), json!({"labels": {"a": "0"}}));
+    mended.run_with("drift", &[], input.to_string()).ok().says("happens once").never_says("write");
+}
+
+#[test]
+fn a_secret_stays_hidden_whichever_side_of_a_refresh_marks_it() {
+    let (old, new) = ("{\"pin\": 7319, \"a\": [1, 2]}", "{\"pin\": 7318, \"a\": [2, 1]}");
+    let planned =
+        json!({"actions": ["no-op"], "before": {"doc": new}, "before_sensitive": {"doc": true}});
+    let refreshed = json!({"actions": ["update"], "before": {"doc": old}, "after": {"doc": new}});
+    let mut input = plan(planned);
+    input["resource_drift"] = json!([{"address": "a.b", "change": refreshed}]);
+    let metadata = json!({"op": "refresh", "urn": "u", "old": {"inputs": {"doc": old}, "outputs": {"doc": "[secret]"}}, "new": {"inputs": {"doc": new}}});
+    let events = format!(
+        "{}\n{}",
+        json!({"resOutputsEvent": {"metadata": metadata}}),
+        json!({"summaryEvent": {}})
+    );
+    for (input, command) in [input.to_string(), events]
+        .iter()
+        .flat_map(|it| [(it, "drift"), (it, "drift --output-format json")])
+    {
+        Dir::new(&[]).run_with(command, &[], input).ok().says("[secret]").never_says("731");
+    }
+}
+
+#[test]
+fn a_run_that_failed_or_was_cut_short_is_an_error() {
+    let (start, end) = (r#"{"preludeEvent": {}}"#, r#"{"summaryEvent": {}}"#);
+    let plan = r#"{"format_version": "1.2", "resource_changes": []}"#;
+    for input in [
+        r#"{"format_version": "1.2", "errored": true}"#.to_owned(),
+        format!("{plan}\n{plan}"),
+        start.to_owned(),
+        format!(r#"{start} {{"diagnosticEvent": {{"severity": "error"}}}} {end}"#),
+        format!(r#"{start} {{"resOpFailedEvent": {{}}}} {end}"#),
+        format!(r#"{start} {{"summaryEvent": {{"result": "failed"}}}}"#),
+    ] {
+        Dir::new(&[]).run_with("drift", &[], input).exits(2).never_says("No changes");
+    }
+    Dir::new(&[]).run_with("drift", &[], format!("{start}\r\n{end}\r\n")).ok().says("No changes");
 }

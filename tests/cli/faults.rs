@@ -26,8 +26,14 @@ fn input_past_a_limit_is_refused_briefly_in_2_gb() {
     }
     let deep = "[".repeat(100_000);
     let dir = Dir::project(TAGS, "");
-    dir.run_with("drift", &[], &deep).exits(2).says("limit");
-    dir.write("wide.json", format!("{{\"steps\": [{}1]}}", "1,".repeat(20_000_000)));
+    let step = |inputs: String| {
+        format!(
+            r#"{{"steps": [{{"op": "update", "urn": "u", "newState": {{"inputs": {inputs}}}}}]}}"#
+        )
+    };
+    dir.run_with("drift", &[], &deep).exits(2).says("not whole JSON");
+    dir.run_with("drift", &[], step(deep.clone() + &"]".repeat(100_000))).exits(2).says("limit");
+    dir.write("wide.json", step(format!("[{}1]", "1,".repeat(20_000_000))));
     dir.shell("ulimit -v 2000000; pyamlfix drift wide.json").exits(2).says("limit");
     dir.write("deep.yaml", format!("name: a\ntypes: {deep}"));
     dir.run("schema --from deep.yaml").exits(2).says("limit of 200 at line 2");

@@ -26,6 +26,7 @@ mod proof;
 mod properties;
 mod released;
 mod render;
+mod respelling;
 mod schema;
 mod secrets;
 #[path = "../support/mod.rs"]

@@ -149,3 +149,47 @@ fn a_real_opentofu_plan_is_read() {
     ]);
     assert_eq!(facts(&report), wanted);
 }
+
+#[test]
+fn a_refresh_is_read_in_every_form_that_pulumi_prints() {
+    let body = "resources:\n  it: {type: 'probe:Service', properties: {rollbackConfig: {maxFailureRatio: '0'}}}\n";
+    on_each_pair(
+        || Dir::project(body, ""),
+        |mut pulumi| {
+            pulumi.hooked = true;
+            pulumi.up("dev");
+            let read = |command: &str| {
+                pulumi.shell(&format!("{command} --json | pyamlfix drift")).exits(1)
+            };
+            if pulumi.pair == "current" {
+                read("pulumi refresh --preview-only").says("does not show what is read back");
+            }
+            for command in [
+                "pulumi preview --refresh",
+                "PULUMI_ENABLE_STREAMING_JSON_PREVIEW=true pulumi preview --refresh",
+                "pulumi up --yes --refresh",
+                "pulumi refresh --yes --skip-preview",
+            ] {
+                read(command)
+                    .says(r#"maxFailureRatio: "0.0" -> "0""#)
+                    .says("1 likely to come back");
+            }
+        },
+    );
+}
+
+#[test]
+fn the_change_that_a_fix_makes_happens_once() {
+    on_each_pair(
+        || Dir::project(&thing("labels: {debug: '${debug}', build: 1.10}"), "debug: \"false\""),
+        |mut pulumi| {
+            pulumi.hooked = true;
+            pulumi.up("dev");
+            pulumi.dir.run("").ok();
+            let report = drift(&pulumi, "").json();
+            let causes: Vec<_> =
+                report["changes"].as_array().unwrap().iter().map(|it| &it["cause"]).collect();
+            assert_eq!(causes, ["edit"; 2]);
+        },
+    );
+}

@@ -13,6 +13,7 @@ mod hook;
 mod install;
 mod kubernetes;
 mod mechanisms;
+mod providers;
 mod pulumi;
 mod sarif;
 mod servers;

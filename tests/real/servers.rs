@@ -100,3 +100,20 @@ impl Cluster {
         request(&format!("{}/{api}/namespaces/default/{object}", self.url), &[]).ok().json()
     }
 }
+
+/// A mock of AWS's own APIs.
+pub struct Moto {
+    pub url: String,
+    _server: Server,
+    _dir: Dir,
+}
+
+impl Moto {
+    pub fn start() -> Self {
+        let (dir, [port]) = (Dir::new(&[]), free_ports());
+        let server = Server::start(&dir, "moto_server", &format!("--host 127.0.0.1 --port {port}"));
+        let url = format!("http://127.0.0.1:{port}");
+        wait_for(&format!("{url}/moto-api/data.json"), &dir, "moto_server");
+        Self { url, _server: server, _dir: dir }
+    }
+}

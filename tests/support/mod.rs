@@ -1,6 +1,7 @@
 //! A scratch folder in which tests write files and run the real binary.
 #![allow(dead_code, reason = "each test binary uses a part")]
 
+pub mod drift;
 pub mod programs;
 pub mod released;
 pub mod stops;

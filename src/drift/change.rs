@@ -1,0 +1,74 @@
+//! One difference between what a provider has and what a program sends.
+
+use super::{Kind, Likeness, Verdict};
+use crate::config::{MASK, Step};
+use serde::Serialize;
+use serde_json::Value as Json;
+
+/// Why the two sides differ, which decides whether the change can come back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Cause {
+    /// The user changed the program or its config. It happens once.
+    Edit,
+    /// The provider has another value than it was sent.
+    ReadBack,
+    /// The input does not say. A refresh in an earlier run looks just like an edit.
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    /// A URN, or a Terraform address.
+    pub resource: String,
+    /// Empty when the change is to the resource as a whole.
+    pub path: Vec<Step>,
+    /// What the provider has, also in a refresh. Secrets are masked in both.
+    pub old: Json,
+    pub new: Json,
+    pub verdict: Verdict,
+    pub cause: Cause,
+    pub forces_replacement: bool,
+}
+
+impl Change {
+    pub(super) fn new(
+        resource: &str,
+        path: &[Step],
+        old: Json,
+        new: Json,
+        verdict: Verdict,
+    ) -> Self {
+        let (resource, path) = (resource.to_owned(), path.to_vec());
+        Self { resource, path, old, new, verdict, cause: Cause::Unknown, forces_replacement: false }
+    }
+
+    pub(super) fn whole(resource: &str, cause: Cause, note: &str) -> Self {
+        let verdict = Verdict::real(Likeness::None).noting(note);
+        Self { cause, ..Self::new(resource, &[], Json::Null, Json::Null, verdict) }
+    }
+
+    pub(super) fn secret(resource: &str, path: &[Step]) -> Self {
+        let verdict = Verdict::real(Likeness::None).noting("a secret, so it is not compared");
+        Self::new(resource, path, MASK.into(), MASK.into(), verdict)
+    }
+
+    pub fn is_real(&self) -> bool {
+        self.verdict.kind == Kind::Real
+    }
+
+    /// Whether it is equal on both sides and may come back, or could be so for all that we see.
+    pub fn needs_attention(&self) -> bool {
+        !self.is_real() && self.cause != Cause::Edit || self.verdict.likeness == Likeness::Unseen
+    }
+}
+
+/// Puts the resources that would be replaced first, and in each the changes that force it.
+pub(super) fn replacements_first(changes: &mut [Change]) {
+    let replaced = changes.iter().filter(|it| it.forces_replacement);
+    let replaced: foldhash::HashSet<String> = replaced.map(|it| it.resource.clone()).collect();
+    for of_one in changes.chunk_by_mut(|a, b| a.resource == b.resource) {
+        of_one.sort_by_key(|change| !change.forces_replacement);
+    }
+    changes.sort_by_key(|change| !replaced.contains(&change.resource));
+}

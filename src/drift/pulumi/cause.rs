@@ -1,0 +1,50 @@
+//! Tells a change that the user made from one that the provider reads back.
+
+use crate::drift::Cause;
+use crate::drift::tree::Tree;
+
+/// All that is known of one input.
+pub(super) struct History<'a> {
+    /// In the state, before any refresh of this run.
+    pub old_input: &'a Tree,
+    /// In the state's outputs, after any refresh. `None` if the input shows no outputs at all.
+    pub read_back: Option<&'a Tree>,
+    pub new_input: &'a Tree,
+    /// Whether what is read back is only another spelling of the new input.
+    pub is_respelled: bool,
+}
+
+impl History<'_> {
+    /// A refresh overwrites the old inputs with what it reads. So where those two agree, an edit
+    /// and an earlier refresh look alike. The times in the state do not tell them apart.
+    pub fn cause(&self) -> Cause {
+        match self.read_back {
+            _ if self.old_input == self.new_input => Cause::ReadBack,
+            Some(read_back) if read_back != self.old_input && self.is_respelled => Cause::ReadBack,
+            Some(read_back) if read_back != self.old_input => Cause::Edit,
+            _ => Cause::Unknown,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_is_read_back_can_come_back() {
+        for (values, is_respelled, cause) in [
+            ([Some("0"), Some("0.0"), Some("0")], true, Cause::ReadBack),
+            ([Some("0"), Some("0.0"), Some("0.00")], true, Cause::ReadBack),
+            ([Some("0"), Some("0.0"), Some("1")], false, Cause::Edit),
+            ([Some("0"), Some("0.0"), Some("0.0")], false, Cause::Edit),
+            ([Some("0.0"), None, Some("0")], false, Cause::Edit),
+            ([Some("0.0"), Some("0.0"), Some("0")], true, Cause::Unknown),
+        ] {
+            let [old_input, read_back, new_input] = &values.map(|it| Tree::Leaf(it.into()));
+            let history =
+                History { old_input, read_back: Some(read_back), new_input, is_respelled };
+            assert_eq!(history.cause(), cause, "{values:?}");
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Finds the changes in what Pulumi prints under `--json`: one preview, or a stream of events.
+
+mod cause;
+mod compare;
+mod run;
+mod step;
+
+use super::Change;
+use super::input::Refusal;
+use run::{Document, Run};
+
+pub(super) fn changes<'a>(
+    documents: impl Iterator<Item = Result<Document<'a>, Refusal>>,
+) -> Result<Vec<Change>, Refusal> {
+    compare::changes(&Run::read(documents)?)
+}

@@ -1,0 +1,139 @@
+//! Gathers the steps of one Pulumi run, from a preview or from events.
+
+use super::step::Step;
+use crate::drift::input::{Refusal, neither};
+use crate::text::OrderedMap;
+use foldhash::HashSet;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+/// A whole preview, or one event.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(in crate::drift) struct Document<'a> {
+    #[serde(borrow)]
+    steps: Option<Vec<Step<'a>>>,
+    diagnostics: Option<Vec<Diagnostic>>,
+    change_summary: Option<OrderedMap<String, usize>>,
+    prelude_event: Option<IgnoredAny>,
+    #[serde(borrow)]
+    resource_pre_event: Option<Event<'a>>,
+    #[serde(borrow)]
+    res_outputs_event: Option<Event<'a>>,
+    res_op_failed_event: Option<IgnoredAny>,
+    diagnostic_event: Option<Diagnostic>,
+    summary_event: Option<Summary>,
+}
+
+#[derive(Deserialize)]
+struct Event<'a> {
+    #[serde(borrow)]
+    metadata: Step<'a>,
+}
+
+#[derive(Deserialize)]
+struct Diagnostic {
+    severity: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Summary {
+    result: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Run<'a> {
+    /// By URN. The old state is the one before the refresh. A preview may have it as the new too.
+    pub refreshes: OrderedMap<String, Step<'a>>,
+    /// The steps that the program asks for.
+    pub steps: Vec<Step<'a>>,
+    /// How many resources a refresh has changed in ways that the input does not show.
+    pub unseen: usize,
+    /// The refreshes whose event with the result is still to come.
+    pending: HashSet<String>,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Progress {
+    #[default]
+    NotStarted,
+    Running,
+    Ended,
+}
+
+impl Document<'_> {
+    fn reports_failure(&self) -> bool {
+        let mut diagnostics = self.diagnostics.iter().flatten().chain(&self.diagnostic_event);
+        let result = self.summary_event.as_ref().and_then(|it| it.result.as_deref());
+        diagnostics.any(|it| it.severity.as_deref() == Some("error"))
+            || self.res_op_failed_event.is_some()
+            || result.is_some_and(|it| it != "succeeded")
+    }
+}
+
+impl<'a> Run<'a> {
+    /// `pulumi up` prints its preview and then its update. The last run counts.
+    pub fn read(
+        documents: impl Iterator<Item = Result<Document<'a>, Refusal>>,
+    ) -> Result<Self, Refusal> {
+        let mut run = Self::default();
+        for document in documents {
+            let document = document?;
+            if document.reports_failure() {
+                return Err("the preview failed, so its changes are incomplete; run it without `--json` to see why".to_owned());
+            } else if document.steps.is_some() || document.change_summary.is_some() {
+                run = Self::of_preview(document);
+            } else {
+                run.add_event(document);
+            }
+        }
+        match run.progress {
+            Progress::NotStarted => Err(neither()),
+            Progress::Running => {
+                Err("the events end before Pulumi's summary, so the changes are incomplete"
+                    .to_owned())
+            }
+            Progress::Ended => Ok(run),
+        }
+    }
+
+    /// The preview of a bare refresh gives its results as `update` and `delete` steps, and only
+    /// where the provider describes them in detail.
+    fn of_preview(preview: Document<'a>) -> Self {
+        let (refreshes, others): (Vec<Step>, Vec<Step>) =
+            preview.steps.into_iter().flatten().partition(|step| step.op == "refresh");
+        let refreshes = refreshes.into_iter().map(|step| (step.urn.clone(), step)).collect();
+        let mut run = Self { refreshes, progress: Progress::Ended, ..Self::default() };
+        let is_result = |it: &Step| {
+            matches!(&*it.op, "update" | "delete")
+                && !it.is_stack()
+                && !run.refreshes.contains_key(&it.urn)
+        };
+        if run.refreshes.is_empty() || !others.iter().all(is_result) {
+            return Self { steps: others, ..run };
+        }
+        let updates = preview.change_summary.and_then(|it| it.get("update").copied()).unwrap_or(0);
+        run.unseen = updates.saturating_sub(others.iter().filter(|it| it.op == "update").count());
+        run.refreshes.extend(others.into_iter().map(|step| (step.urn.clone(), step)));
+        run
+    }
+
+    fn add_event(&mut self, event: Document<'a>) {
+        if event.prelude_event.is_some() {
+            *self = Self { progress: Progress::Running, ..Self::default() };
+        } else if event.summary_event.is_some() {
+            self.progress = Progress::Ended;
+        } else if let Some(Event { metadata: step }) = event.resource_pre_event {
+            self.progress = Progress::Running;
+            match step.op == "refresh" {
+                true => _ = self.pending.insert(step.urn),
+                false => self.steps.push(step),
+            }
+        } else if let Some(Event { metadata: step }) = event.res_outputs_event
+            && (self.pending.remove(&step.urn) || step.op == "refresh")
+        {
+            self.refreshes.insert(step.urn.clone(), step);
+        }
+    }
+}

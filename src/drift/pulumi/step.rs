@@ -1,0 +1,128 @@
+//! One step of a Pulumi run, and the states of its resource.
+
+use crate::config::{MASK, Step as PathStep, parse_path};
+use crate::drift::input::{Refusal, Unparsed, parse};
+use crate::drift::tree::Tree;
+use crate::text::OrderedMap;
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+/// Pulumi's stand-in for a value that is not known yet.
+const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+/// The key and value that mark an object as a secret.
+const SECRET: (&str, &str) =
+    ("4dabf18193072939515e22adb298388d", "1b47061264138c4ac30d75fd1eb44270");
+/// What providers keep among the properties for their own use.
+const BOOKKEEPING: [&str; 4] = ["__defaults", "__meta", "__internal", "__inputs"];
+
+/// The aliases are the names that events use.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(in crate::drift) struct Step<'a> {
+    pub op: String,
+    pub urn: String,
+    #[serde(borrow, alias = "old")]
+    pub old_state: Option<Box<State<'a>>>,
+    #[serde(borrow, alias = "new")]
+    pub new_state: Option<Box<State<'a>>>,
+    detailed_diff: Option<OrderedMap<String, Detail>>,
+    #[serde(alias = "diffs")]
+    diff_reasons: Option<Vec<String>>,
+    #[serde(alias = "keys")]
+    replace_reasons: Option<Vec<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Detail {
+    #[serde(alias = "diffKind")]
+    kind: String,
+    input_diff: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct State<'a> {
+    #[serde(borrow)]
+    inputs: Unparsed<'a>,
+    #[serde(borrow)]
+    outputs: Unparsed<'a>,
+    pub custom: bool,
+    pub retain_on_delete: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Values {
+    pub inputs: Tree,
+    pub outputs: Tree,
+}
+
+/// What the provider compared the new inputs with, at a path that it names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Compared {
+    Inputs,
+    Outputs,
+}
+
+impl Step<'_> {
+    pub fn is_stack(&self) -> bool {
+        self.urn.contains("::pulumi:pulumi:Stack::")
+    }
+
+    pub fn old(&self) -> Result<Values, Refusal> {
+        values(self.old_state.as_deref())
+    }
+
+    pub fn fresh(&self) -> Result<Values, Refusal> {
+        values(self.new_state.as_deref())
+    }
+
+    /// With no reason given, that is the whole of the inputs.
+    pub fn reasons(&self) -> Vec<(Vec<PathStep>, Compared)> {
+        let compared =
+            |it: &Detail| if it.input_diff { Compared::Inputs } else { Compared::Outputs };
+        let detailed = self.detailed_diff.iter().flatten();
+        let detailed = detailed.filter_map(|(text, it)| Some((path(text)?, compared(it))));
+        let plain =
+            self.diff_reasons.iter().flatten().filter_map(|it| Some((path(it)?, Compared::Inputs)));
+        let mut choices = [detailed.collect::<Vec<_>>(), plain.collect()].into_iter();
+        choices.find(|it| !it.is_empty()).unwrap_or(vec![(Vec::new(), Compared::Inputs)])
+    }
+
+    /// The paths at which a change forces a replacement.
+    pub fn replacing_paths(&self) -> Vec<Vec<PathStep>> {
+        let detailed = self.detailed_diff.iter().flatten();
+        let detailed = detailed.filter(|(_, it)| it.kind.ends_with("-replace")).map(|(it, _)| it);
+        let detailed: Vec<_> = detailed.filter_map(|it| path(it)).collect();
+        match detailed.is_empty() {
+            true => self.replace_reasons.iter().flatten().filter_map(|it| path(it)).collect(),
+            false => detailed,
+        }
+    }
+}
+
+fn values(state: Option<&State<'_>>) -> Result<Values, Refusal> {
+    let Some(state) = state else { return Ok(Values::default()) };
+    Ok(Values { inputs: tree(parse(state.inputs)?), outputs: tree(parse(state.outputs)?) })
+}
+
+fn path(text: &str) -> Option<Vec<PathStep>> {
+    let (path, _) = parse_path(text)?;
+    Some(std::iter::once(PathStep::Field(path.root)).chain(path.steps).collect())
+}
+
+fn tree(value: Json) -> Tree {
+    match value {
+        Json::String(text) if text == UNKNOWN => Tree::Unknown,
+        Json::String(ref text) if text == MASK => Tree::Secret(value),
+        Json::Object(mut entries) if entries.get(SECRET.0).is_some_and(|it| it == SECRET.1) => {
+            Tree::Secret(entries.remove("plaintext").unwrap_or_default())
+        }
+        Json::Object(entries) => {
+            let own = entries.into_iter().filter(|(name, _)| !BOOKKEEPING.contains(&name.as_str()));
+            Tree::Map(own.map(|(name, it)| (name, tree(it))).collect())
+        }
+        Json::Array(items) => Tree::List(items.into_iter().map(tree).collect()),
+        _ => Tree::Leaf(value),
+    }
+}

@@ -1,0 +1,172 @@
+//! The readings under which two texts can be proven equal. Each follows its own specification,
+//! with exact arithmetic, and must fit both texts.
+
+use super::Likeness;
+use crate::infer::Decimal;
+use bigdecimal::BigDecimal;
+
+/// No quantity, duration or timestamp is longer, and arithmetic on a longer text would be slow.
+const MAX_LENGTH: usize = 100;
+const SECOND: u64 = 1_000_000_000;
+
+pub(super) fn equal_as(old: &str, new: &str) -> Option<Likeness> {
+    fn agree<T: PartialEq>(read: fn(&str) -> Option<T>, old: &str, new: &str) -> bool {
+        read(old).is_some_and(|value| Some(value) == read(new))
+    }
+    if agree(Decimal::parse, old, new) {
+        Some(Likeness::Number)
+    } else if agree(switch, old, new) {
+        Some(Likeness::Switch)
+    } else if old.len().max(new.len()) > MAX_LENGTH {
+        None
+    } else if agree(quantity, old, new) {
+        Some(Likeness::Quantity)
+    } else if agree(duration, old, new) {
+        Some(Likeness::Duration)
+    } else {
+        agree(timestamp, old, new).then_some(Likeness::Timestamp)
+    }
+}
+
+fn switch(text: &str) -> Option<bool> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "on" | "yes" | "1" => Some(true),
+        "false" | "off" | "no" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+fn is_in_number(character: char) -> bool {
+    character.is_ascii_digit() || character == '.'
+}
+
+/// Splits off the digits and point that a text starts with.
+fn leading_number(text: &str) -> Option<(BigDecimal, &str)> {
+    let (digits, rest) = text.split_at(text.find(|it| !is_in_number(it)).unwrap_or(text.len()));
+    Decimal::parse(digits)?;
+    Some((format!("0{}", digits.trim_end_matches('.')).parse().ok()?, rest))
+}
+
+fn split_sign(text: &str) -> (i8, &str) {
+    match text.strip_prefix('-') {
+        Some(rest) => (-1, rest),
+        None => (1, text.strip_prefix('+').unwrap_or(text)),
+    }
+}
+
+/// A Kubernetes quantity, such as `500m`, `1Gi` or `1e3`.
+pub(super) fn quantity(text: &str) -> Option<Decimal> {
+    if let Some(plain) = Decimal::parse(text) {
+        return Some(plain);
+    }
+    let (sign, unsigned) = split_sign(text);
+    let (number, suffix) = leading_number(unsigned).filter(|_| text.len() <= MAX_LENGTH)?;
+    let decimal =
+        ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"].into_iter().zip((-9..).step_by(3));
+    let binary = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].into_iter().zip((10..).step_by(10));
+    let mut factors = (decimal
+        .map(|(name, power): (_, i64)| (name, BigDecimal::new(1.into(), -power))))
+    .chain(binary.map(|(name, power): (_, u32)| (name, BigDecimal::from(1u64 << power))));
+    let (_, factor) = factors.find(|(name, _)| *name == suffix)?;
+    Decimal::parse(&(number * factor * sign).to_string())
+}
+
+/// Months and days have no fixed length, so they are kept apart from the time.
+#[derive(Default, PartialEq)]
+struct Duration {
+    months: i64,
+    days: i64,
+    nanoseconds: BigDecimal,
+}
+
+fn duration(text: &str) -> Option<Duration> {
+    match split_sign(text).1.starts_with('P') {
+        true => iso_duration(text),
+        false => Some(Duration { nanoseconds: go_duration(text)?, ..Duration::default() }),
+    }
+}
+
+/// Such as `1h30m` or `1.5s`, in nanoseconds.
+fn go_duration(text: &str) -> Option<BigDecimal> {
+    let (sign, mut rest) = split_sign(text);
+    let mut total = BigDecimal::default();
+    if rest == "0" {
+        return Some(total);
+    }
+    loop {
+        let (number, after) = leading_number(rest)?;
+        let (unit, after) = after.split_at(after.find(is_in_number).unwrap_or(after.len()));
+        let nanoseconds: u64 = match unit {
+            "ns" => 1,
+            "us" | "\u{b5}s" | "\u{3bc}s" => 1_000,
+            "ms" => 1_000_000,
+            "s" => SECOND,
+            "m" => 60 * SECOND,
+            "h" => 3600 * SECOND,
+            _ => return None,
+        };
+        total += number * nanoseconds;
+        rest = after;
+        if rest.is_empty() {
+            return Some(total * sign);
+        }
+    }
+}
+
+/// Such as `P1DT30M`.
+fn iso_duration(text: &str) -> Option<Duration> {
+    let span = jiff::fmt::temporal::SpanParser::new().parse_span(text).ok()?;
+    let time = span.years(0).months(0).weeks(0).days(0);
+    Some(Duration {
+        months: i64::from(span.get_years()) * 12 + i64::from(span.get_months()),
+        days: i64::from(span.get_weeks()) * 7 + i64::from(span.get_days()),
+        nanoseconds: jiff::SignedDuration::try_from(time).ok()?.as_nanos().into(),
+    })
+}
+
+/// An instant with its offset. The library would take a leap second for the second before it,
+/// and would pass over the name of a time zone.
+fn timestamp(text: &str) -> Option<jiff::Timestamp> {
+    let instant: jiff::Timestamp = text.parse().ok().filter(|_| !text.contains('['))?;
+    (instant.as_second().rem_euclid(60) != 59 || text.contains(":59") && !text.contains(":60"))
+        .then_some(instant)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_means_equal_under_one_reading_of_both_sides() {
+        for (old, new, reading) in [
+            ("500m", "0.5", Some(Likeness::Quantity)),
+            ("1536Mi", "1.5Gi", Some(Likeness::Quantity)),
+            ("1k", "1e3", Some(Likeness::Quantity)),
+            ("-.5k", "-500", Some(Likeness::Quantity)),
+            ("1m", "0.001", Some(Likeness::Quantity)),
+            ("1m", "60s", Some(Likeness::Duration)),
+            ("6h0m0s", "6h", Some(Likeness::Duration)),
+            ("0s", "0", Some(Likeness::Duration)),
+            ("PT1H30M", "PT1.5H", Some(Likeness::Duration)),
+            ("P1W", "P7D", Some(Likeness::Duration)),
+            ("PT1M", "60s", Some(Likeness::Duration)),
+            ("2026-03-01T10:00:00Z", "2026-03-01T11:00:00.000+01:00", Some(Likeness::Timestamp)),
+            ("1M", "1m", None),
+            ("1M", "60s", None),
+            ("1m", "60", None),
+            ("1G", "1Gi", None),
+            ("1K", "1000", None),
+            ("1h", "-1h", None),
+            ("1..s", "1s", None),
+            ("P1M", "PT1M", None),
+            ("P1M", "P30D", None),
+            ("P1D", "PT24H", None),
+            ("9007199254740993m", "9007199254740992m", None),
+            ("2026-03-01T10:00:00", "2026-03-01T10:00:00Z", None),
+            ("2016-12-31T23:59:60Z", "2016-12-31T23:59:59Z", None),
+            ("2026-03-01T10:00:00Z", "2026-03-01T10:00:00.0000000001Z", None),
+        ] {
+            assert_eq!(equal_as(old, new), reading, "{old} and {new}");
+        }
+    }
+}

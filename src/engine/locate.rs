@@ -1,0 +1,123 @@
+//! `drift`: traces an input of a deployed resource back to the program and the stack file.
+
+use crate::config::{Address, Shape, Step, Type};
+use crate::infer::{Position, Survey, Use};
+use crate::program::{Expr, ExprKind, Input, Item, Program, ReceiverPart, Resource};
+use crate::text::Location;
+use crate::yaml::MAX_DEPTH;
+use foldhash::HashMap;
+
+/// Where an input's value comes from.
+pub(crate) struct Origin {
+    /// The expression in the program.
+    pub place: Location,
+    pub key: Option<String>,
+    /// Where the stack sets that key, or else where its default stands.
+    pub source: Option<Location>,
+    /// Whether the key or literal is all of the input, and no part of a longer text.
+    pub(super) is_whole: bool,
+    /// Whether a placeholder for the key could stand at the place.
+    pub(super) takes_placeholder: bool,
+    pub(super) need: Option<Type>,
+}
+
+pub(super) struct Locator<'s, 'a> {
+    program: &'a Program<'a>,
+    resources: HashMap<&'a str, Vec<&'a Resource<'a>>>,
+    /// By the offset of the scalar that their origin stands in.
+    uses: HashMap<usize, &'s Use<'a>>,
+}
+
+impl<'s, 'a> Locator<'s, 'a> {
+    pub fn new(survey: &'s Survey<'a>) -> Self {
+        let mut resources: HashMap<_, Vec<_>> = HashMap::default();
+        for resource in &survey.program.resources {
+            let name = resource.node.field("name").unwrap_or(resource.name);
+            resources.entry(name.text().unwrap_or_default()).or_default().push(resource);
+        }
+        let uses = survey.uses.iter().rev().map(|used| (used.origin.node.span.start, used));
+        Self { program: survey.program, resources, uses: uses.collect() }
+    }
+
+    /// `urn` is `urn:pulumi:STACK::PROJECT::TYPE::NAME`.
+    pub fn origin(&self, urn: &str, path: &[Step]) -> Option<Origin> {
+        let [stack, project, token, name] = urn.splitn(4, "::").collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let resource =
+            self.resource(token, name).filter(|_| project == self.program.project.name)?;
+        let place = self.program.place(resource.node.span);
+        let origin = Origin {
+            place,
+            key: None,
+            source: None,
+            is_whole: false,
+            takes_placeholder: false,
+            need: None,
+        };
+        let mut receivers =
+            resource.receivers.clone().filter_map(|id| Some((id, self.program.receivers.get(id)?)));
+        let Some((receiver, properties)) = receivers.find(|(_, it)| it.part == ReceiverPart::Value)
+        else {
+            return Some(origin);
+        };
+        let need = Position::at(self.program, &Input { receiver, path: path.to_vec() })
+            .need()
+            .map(|it| it.ty);
+        let (expr, rest) = self.follow(&properties.expr, path);
+        let origin = Origin { place: self.program.place(expr.node.span), need, ..origin };
+        Some(match self.uses.get(&expr.node.span.start) {
+            Some(used) => {
+                self.with_key(origin, used, &rest, stack.trim_start_matches("urn:pulumi:"))
+            }
+            None => Origin {
+                is_whole: rest.is_empty() && matches!(expr.kind, ExprKind::Literal(_)),
+                ..origin
+            },
+        })
+    }
+
+    fn resource(&self, token: &str, name: &str) -> Option<&'a Resource<'a>> {
+        let last = |token: &str| token.rsplit(':').next().map(str::to_lowercase);
+        let mut named = self.resources.get(name)?.iter().copied();
+        named.find(|it| it.token.is_some_and(|it| last(it.text) == last(token)))
+    }
+
+    fn with_key(&self, origin: Origin, used: &Use<'a>, rest: &[Step], stack: &str) -> Origin {
+        let project = &self.program.project;
+        let address = Address::whole(&used.address.key).join(&used.origin.path).join(rest);
+        let stack = project.selected(Some(stack)).pop().unwrap_or(&project.defaults);
+        Origin {
+            key: Some(address.text(project.name)),
+            source: project.lookup(stack, &address).written().map(|it| it.place()),
+            is_whole: used.origin.whole,
+            takes_placeholder: used.origin.whole
+                && rest.is_empty()
+                && project.shape != Shape::Plain,
+            need: origin.need.or(used.need().filter(|_| rest.is_empty()).map(|it| it.ty)),
+            ..origin
+        }
+    }
+
+    /// The deepest expression on the path, through variables, and the steps that are left.
+    fn follow(&self, mut expr: &'a Expr<'a>, path: &[Step]) -> (&'a Expr<'a>, Vec<Step>) {
+        let mut rest = path.to_vec();
+        for _ in 0..MAX_DEPTH * 2 {
+            if let Some(part) = rest.first().and_then(|step| expr.part(step)) {
+                rest.remove(0);
+                expr = part;
+            } else if let ExprKind::Reference(id) = expr.kind
+                && !self.uses.contains_key(&expr.node.span.start)
+                && let Some(reference) = self.program.references.get(id)
+                && let Some(Item::Variable(index)) = reference.item
+                && let Some(variable) = self.program.variables.get(index)
+            {
+                rest.splice(..0, reference.path.iter().cloned());
+                expr = &variable.value;
+            } else {
+                break;
+            }
+        }
+        (expr, rest)
+    }
+}
