@@ -1,6 +1,6 @@
 //! Findings: what is wrong, where, and how to mend it.
 
-use crate::text::Location;
+use crate::text::{Location, list};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Severity {
@@ -18,7 +18,7 @@ impl Severity {
 }
 
 /// A fix is safe when it is proven, and unsafe when its proof rests on a guess about a need.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Safety {
     Safe,
     Unsafe,
@@ -36,6 +36,8 @@ pub(crate) struct Finding {
     /// Said beside `place`.
     pub label: String,
     pub related: Vec<(Location, String)>,
+    /// The other places that have the same finding, once those of one cause are merged.
+    pub also: Vec<Location>,
     pub help: Option<String>,
     pub key: Option<String>,
     pub stacks: Vec<String>,
@@ -55,6 +57,7 @@ impl Finding {
             place,
             label: String::new(),
             related: Vec::new(),
+            also: Vec::new(),
             help: None,
             key: None,
             stacks: Vec::new(),
@@ -97,11 +100,21 @@ impl Finding {
         self.severity == Severity::Error
     }
 
+    /// Such as `the same at lines 7, 12`.
+    pub fn elsewhere(&self) -> Option<String> {
+        let mut lines: Vec<String> =
+            self.also.iter().map(|it| it.position().0.to_string()).collect();
+        lines.dedup();
+        let noun = if lines.len() == 1 { "line" } else { "lines" };
+        (!lines.is_empty()).then(|| format!("the same at {noun} {}", list(&lines)))
+    }
+
     /// The message with its reason and mend, for formats that show no source.
     pub fn sentence(&self) -> String {
         let mut text = self.message.clone();
-        let label = Some(&self.label).filter(|label| !label.is_empty());
-        for part in label.into_iter().chain(&self.withheld).chain(&self.help) {
+        let (label, elsewhere) =
+            (Some(&self.label).filter(|label| !label.is_empty()), self.elsewhere());
+        for part in label.into_iter().chain(&elsewhere).chain(&self.withheld).chain(&self.help) {
             text.push_str("; ");
             text.push_str(part);
         }

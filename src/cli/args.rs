@@ -1,8 +1,9 @@
 //! The command line's grammar and help.
 
-use crate::config::Shape;
+use crate::config::{Settings, Shape, Stated, check_pattern};
 use crate::deliver::Release;
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use crate::lint;
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -11,7 +12,7 @@ use std::path::PathBuf;
 /// With no command, it gets a project ready for `pulumi up`: it applies the safe fixes, renders
 /// Pulumi-src.yaml if there is one, and fails if an error remains.
 #[derive(Parser)]
-#[command(name = "pyamlfix", version, args_conflicts_with_subcommands = true)]
+#[command(name = "pyamlfix", version)]
 #[command(
     after_help = "Example:\n  pyamlfix && pulumi up\n\nExit codes: 0 no errors, 1 errors in your values, 2 could not run"
 )]
@@ -20,6 +21,47 @@ pub(super) struct Cli {
     pub command: Option<Command>,
     #[command(flatten)]
     pub target: Target,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub(super) struct Common {
+    /// Leave out these paths, written as in .gitignore
+    #[arg(long, global = true, value_name = "GLOB", value_delimiter = ',', value_parser = pattern)]
+    exclude: Option<Vec<Stated>>,
+    /// Turn these rules off
+    #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = rule)]
+    ignore: Option<Vec<Stated>>,
+    /// Run only these rules
+    #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = rule)]
+    select: Option<Vec<Stated>>,
+    /// Print findings and results, but no summary or progress
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+}
+
+fn pattern(text: &str) -> Result<Stated, String> {
+    check_pattern(text).map(|()| Stated { text: text.into(), place: None })
+}
+
+fn rule(name: &str) -> Result<Stated, String> {
+    lint::named(name).map(|rule| Stated { text: rule.name.into(), place: None })
+}
+
+impl Common {
+    pub fn settings(self) -> Settings {
+        Settings {
+            exclude: self.exclude,
+            ignore: self.ignore,
+            select: self.select,
+            ..Settings::default()
+        }
+    }
 }
 
 #[derive(Args)]
@@ -60,6 +102,9 @@ pub(super) enum Command {
     /// Print what every resource, function and output will receive, on each stack
     #[command(after_help = "Example:\n  pyamlfix values -s dev")]
     Values(Values),
+    /// Compare what each stack delivers with its snapshot, in snapshots/STACK.yaml
+    #[command(after_help = "Example:\n  pyamlfix test --update && git add snapshots")]
+    Test(Test),
     /// Show each key on each stack: as written, as Pulumi delivers it, and as pyamlfix does
     #[command(after_help = "Example:\n  pyamlfix explain cloud_run:APP_USE_PPROF")]
     Explain {
@@ -162,6 +207,16 @@ pub(super) struct Fix {
     /// The file that standard input stands for
     #[arg(long, value_name = "FILE")]
     pub stdin_filename: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(super) struct Test {
+    /// Folders to search, or files of projects [default: this folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Write the snapshots, and delete those of stacks that are gone
+    #[arg(long)]
+    pub update: bool,
 }
 
 #[derive(Args)]

@@ -1,57 +1,56 @@
 //! `pyamlfix check`
 
+use super::PROJECT_WEIGHT;
 use super::args::{Check, FindingFormat};
 use super::terminal::{Status, Stream, paths, repository_paths};
 use crate::engine::{self, Outcome};
 use crate::parallel;
 use crate::report;
 use crate::text::shorten;
-use crate::workspace::{self, Anchor};
+use crate::workspace::{self, Anchor, Loaded, Workspace};
 use anyhow::{Result, bail};
 
-/// Reading a small project is about as much work as tracing this many references.
-const PROJECT_WEIGHT: usize = 120;
-
-pub(super) fn run(args: &Check) -> Result<Status> {
-    let anchors = workspace::discover(&args.paths)?;
+pub(super) fn run(args: &Check, workspace: &Workspace) -> Result<Status> {
+    let found = workspace::discover(&args.paths)?;
     let stack = args.stack.as_deref().map(workspace::bare_name);
-    let outcomes: Vec<Outcome> =
-        parallel::map(&anchors, PROJECT_WEIGHT, |anchor| check(anchor, stack))
-            .into_iter()
-            .flatten()
-            .collect();
+    let loaded = |anchor: &Anchor| workspace.load_for_stack(anchor, stack).included();
+    let checked =
+        parallel::map(&found.anchors, PROJECT_WEIGHT, |it| Some(check(loaded(it)?, stack)));
+    let included = checked.iter().flatten().count();
+    let outcomes: Vec<Outcome> = checked.into_iter().flatten().flatten().collect();
     let projects = outcomes.len();
-    if let (Some(stack), 0) = (stack, projects) {
+    if let Some(stack) = stack.filter(|_| projects == 0 && included > 0) {
         bail!("no project has a stack file for `{}`", shorten(stack));
     }
-    let mut outcome = Outcome::default();
+    let mut outcome = Outcome::from(found.failures);
     outcomes.into_iter().for_each(|it| outcome.absorb(it));
-    let summary = || report::summary(&outcome, projects);
-    Stream::Out.write(match args.output_format {
-        FindingFormat::Full => Stream::Out.findings(&outcome).map(|_| summary())?,
-        FindingFormat::Concise => report::concise(&outcome.findings, &paths()) + &summary(),
-        FindingFormat::Github => {
-            report::github(&outcome.findings, &repository_paths()) + &summary()
-        }
-        FindingFormat::Json => report::json(&outcome, &paths()),
-        FindingFormat::Sarif => report::sarif(&outcome, &repository_paths()),
-    })?;
+    let outcome = outcome.by_cause();
+    print(&outcome, args.output_format, projects)?;
     Ok(Status::of(&outcome).max(Status::failing_if(args.strict && !outcome.findings.is_empty())))
 }
 
-/// `None` for a project that has stacks, but not the one asked for.
-fn check(anchor: &Anchor, stack: Option<&str>) -> Option<Outcome> {
-    match workspace::load_for_stack(anchor, stack).whole() {
-        Ok(files)
-            if stack.is_some_and(|it| {
-                !files.stacks.is_empty()
-                    && files.remote_stack.is_none()
-                    && !files.stack_names().contains(&it)
-            }) =>
-        {
-            None
+fn print(outcome: &Outcome, format: FindingFormat, projects: usize) -> Result<()> {
+    match format {
+        FindingFormat::Full => Stream::Out.findings(outcome).map(drop),
+        FindingFormat::Concise => Stream::Out.write(report::concise(&outcome.findings, &paths())),
+        FindingFormat::Github => {
+            Stream::Out.write(report::github(&outcome.findings, &repository_paths()))
         }
-        Ok(files) => Some(engine::check(&files, stack)),
-        Err(failures) => Some(failures.into()),
-    }
+        FindingFormat::Json => return Stream::Out.write(report::json(outcome, &paths())),
+        FindingFormat::Sarif => {
+            return Stream::Out.write(report::sarif(outcome, &repository_paths()));
+        }
+    }?;
+    Stream::Out.remark(report::summary(outcome, projects, &paths()))
+}
+
+/// `None` for a project that has stacks, but not the one asked for.
+fn check(loaded: Loaded, stack: Option<&str>) -> Option<Outcome> {
+    let files = match loaded.whole() {
+        Ok(files) => files,
+        Err(failures) => return Some(failures.into()),
+    };
+    let has_any_stack = files.stacks.is_empty() || files.remote_stack.is_some();
+    let has_stack = has_any_stack || stack.is_none_or(|it| files.stack_names().contains(&it));
+    has_stack.then(|| engine::check(&files, stack))
 }

@@ -6,7 +6,7 @@ use crate::config::{File, Role};
 use crate::engine;
 use crate::engine::Call;
 use crate::text::Source;
-use crate::workspace::{self, Buffers, MAX_FILE};
+use crate::workspace::{self, MAX_FILE, Workspace};
 use anyhow::{Context, Result, bail};
 use std::env;
 use std::ffi::OsString;
@@ -16,11 +16,11 @@ use std::process::Command;
 const INHERITED: &str = "PULUMI_CONFIG was set before Pulumi started, so pyamlfix cannot tell which \
     stack this run is for, and inlines no value. Unset PULUMI_CONFIG when you run `pulumi`.\n\n";
 
-pub(super) fn run(command: &[OsString]) -> Result<Status> {
+pub(super) fn run(command: &[OsString], workspace: &Workspace) -> Result<Status> {
     let call = caller::call()?;
     let inherited = env::var_os("PULUMI_ROOT_DIRECTORY").map(PathBuf::from);
     let anchor = workspace::locate_for_hook(inherited.as_deref())?;
-    let loaded = workspace::load(&anchor, &Buffers::default());
+    let loaded = workspace.load(&anchor);
     let Some(mut files) = loaded.files else {
         return Stream::Err.findings(&loaded.failures.into());
     };

@@ -5,14 +5,14 @@ use crate::drift::{self, Tool};
 use crate::engine;
 use crate::report;
 use crate::text::Source;
-use crate::workspace::{self, Buffers};
+use crate::workspace::{self, Workspace};
 use anyhow::{Context, Result};
 use std::io::IsTerminal;
 use std::path::Path;
 
 const MAX_PLAN: u64 = 1 << 30;
 
-pub(super) fn run(file: Option<&Path>, json: bool) -> Result<Status> {
+pub(super) fn run(file: Option<&Path>, json: bool, workspace: &Workspace) -> Result<Status> {
     let input = match file.filter(|path| *path != Path::new("-")) {
         Some(path) => {
             workspace::read_named(path, MAX_PLAN).with_context(|| format!("cannot read {}; it must be the JSON of `pulumi preview --json` or `terraform show -json`", path.display()))?
@@ -23,7 +23,7 @@ pub(super) fn run(file: Option<&Path>, json: bool) -> Result<Status> {
     };
     let (tool, changes) = drift::read(&input.text).map_err(anyhow::Error::msg)?;
     let anchor = workspace::locate(None).ok().filter(|_| tool == Tool::Pulumi);
-    let files = anchor.and_then(|anchor| workspace::load(&anchor, &Buffers::default()).files);
+    let files = anchor.and_then(|anchor| workspace.load(&anchor).files);
     let advised = engine::advise(files.as_ref(), tool, changes);
     let format = if json { report::drift_json } else { report::drift_text };
     Stream::Out.write(format(&advised, &paths()))?;

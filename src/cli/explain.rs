@@ -4,11 +4,16 @@ use super::terminal::{Status, Stream, paths};
 use crate::engine;
 use crate::report;
 use crate::text::{list, shorten};
-use crate::workspace::{self, Buffers};
+use crate::workspace::{self, Workspace};
 use anyhow::{Result, bail};
 
-pub(super) fn run(key: Option<&str>, stack: Option<&str>, json: bool) -> Result<Status> {
-    let files = match workspace::load(&workspace::locate(None)?, &Buffers::default()).whole() {
+pub(super) fn run(
+    key: Option<&str>,
+    stack: Option<&str>,
+    json: bool,
+    workspace: &Workspace,
+) -> Result<Status> {
+    let files = match workspace.load(&workspace::locate(None)?).whole() {
         Ok(files) => files,
         Err(failures) => return Stream::Err.findings(&failures.into()),
     };

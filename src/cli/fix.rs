@@ -1,6 +1,7 @@
 //! `pyamlfix fix`
 
 use super::args::Fix;
+use super::report_error;
 use super::terminal::{Status, Stream, paths};
 use crate::config::Files;
 use crate::diagnostic::Safety;
@@ -8,14 +9,14 @@ use crate::engine::{self, FixOptions, Fixed, Outcome};
 use crate::lint::Precaution;
 use crate::report;
 use crate::text::{Source, count};
-use crate::workspace::{self, Anchor, Buffers, MAX_FILE, Update};
+use crate::workspace::{self, Anchor, Buffers, Loaded, MAX_FILE, Update, Workspace};
 use anyhow::{Result, bail};
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(super) fn run(args: &Fix) -> Result<Status> {
+pub(super) fn run(args: &Fix, workspace: &Workspace) -> Result<Status> {
     let allow = if args.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
     let mut options = FixOptions::new(allow);
     if args.bind_all {
@@ -23,32 +24,47 @@ pub(super) fn run(args: &Fix) -> Result<Status> {
     }
     let dashes = args.paths.iter().filter(|path| *path == Path::new("-")).count();
     match &args.stdin_filename {
-        Some(path) if dashes == args.paths.len() => return filter(path, options),
+        Some(path) if dashes == args.paths.len() => return filter(path, options, workspace),
         Some(_) => bail!("`--stdin-filename` takes `-` and no other path"),
         None if dashes > 0 => bail!("`fix -` needs `--stdin-filename FILE`, to find the project"),
         None => {}
     }
-    let anchors = workspace::discover(&args.paths)?;
-    let (mut outcome, mut applied, mut remedies) = (Outcome::default(), 0, BTreeSet::new());
-    for anchor in &anchors {
-        outcome.absorb(match plan(anchor, None, options) {
-            Ok((files, fixed)) => {
-                if args.diff { show(&files, &fixed) } else { save(anchor, &files, &fixed) }?;
-                applied += fixed.applied.len();
-                remedies.extend(fixed.remedies);
-                fixed.outcome
+    fix_in_place(args, options, workspace)
+}
+
+/// A project that cannot be written does not keep the others from being fixed.
+fn fix_in_place(args: &Fix, options: FixOptions<'_>, workspace: &Workspace) -> Result<Status> {
+    let found = workspace::discover(&args.paths)?;
+    let (mut outcome, mut status) = (Outcome::from(found.failures), Status::Clean);
+    let (mut projects, mut applied, mut remedies) = (0, 0, BTreeSet::new());
+    for anchor in &found.anchors {
+        let Some(loaded) = workspace.load_for_stack(anchor, None).included() else { continue };
+        projects += 1;
+        let (files, fixed) = match plan(loaded, options) {
+            Ok(planned) => planned,
+            Err(failures) => {
+                outcome.absorb(failures);
+                continue;
             }
-            Err(failures) => failures,
-        });
+        };
+        if let Err(error) =
+            if args.diff { show(&files, &fixed) } else { save(anchor, &files, &fixed) }
+        {
+            status = report_error(&error);
+            outcome.absorb(engine::check(&files, None));
+            continue;
+        }
+        applied += fixed.applied.len();
+        remedies.extend(fixed.remedies);
+        outcome.absorb(fixed.outcome);
     }
-    let stream = if args.diff { Stream::Err } else { Stream::Out };
-    let status = stream.findings(&outcome)?;
-    let done = if args.diff && applied > 0 {
-        format!("Would apply {}.\n", count(applied, "fix"))
-    } else {
-        report::after_fixes(applied, &remedies)
+    let (outcome, stream) = (outcome.by_cause(), if args.diff { Stream::Err } else { Stream::Out });
+    let status = status.max(stream.findings(&outcome)?);
+    let done = match args.diff && applied > 0 {
+        true => format!("Would apply {}.\n", count(applied, "fix")),
+        false => report::after_fixes(applied, &remedies),
     };
-    stream.write(done + &report::summary(&outcome, anchors.len()))?;
+    stream.remark(done + &report::summary(&outcome, projects, &paths()))?;
     Ok(if args.diff && status != Status::CouldNotRun {
         Status::failing_if(applied > 0)
     } else {
@@ -57,12 +73,8 @@ pub(super) fn run(args: &Fix) -> Result<Status> {
 }
 
 /// A fix must hold for every stack, so every file must load.
-pub(super) fn plan(
-    anchor: &Anchor,
-    stack: Option<&str>,
-    options: FixOptions<'_>,
-) -> Result<(Files, Fixed), Outcome> {
-    let files = workspace::load_for_stack(anchor, stack).whole()?;
+pub(super) fn plan(loaded: Loaded, options: FixOptions<'_>) -> Result<(Files, Fixed), Outcome> {
+    let files = loaded.whole()?;
     let fixed = engine::fix(&files, options)?;
     Ok((files, fixed))
 }
@@ -80,7 +92,7 @@ pub(super) fn save(anchor: &Anchor, files: &Files, fixed: &Fixed) -> Result<()> 
         return Ok(());
     }
     workspace::write(anchor.folder(), &updates)?;
-    Stream::Out.write(report::applied(&fixed.applied, &paths()) + "\n")
+    Stream::Out.remark(report::applied(&fixed.applied, &paths()) + "\n")
 }
 
 pub(super) fn show(files: &Files, fixed: &Fixed) -> Result<()> {
@@ -88,15 +100,15 @@ pub(super) fn show(files: &Files, fixed: &Fixed) -> Result<()> {
     for difference in fixed.differences(files) {
         Stream::Out.write(report::diff(&difference, &paths))?;
     }
-    Stream::Err.write(report::applied(&fixed.applied, &paths))
+    Stream::Err.remark(report::applied(&fixed.applied, &paths))
 }
 
 /// Editors discard the output of a formatter that fails, so what cannot be fixed passes through.
-fn filter(path: &Path, options: FixOptions<'_>) -> Result<Status> {
+fn filter(path: &Path, options: FixOptions<'_>, workspace: &Workspace) -> Result<Status> {
     let (mut input, mut bytes) = (std::io::stdin().lock(), Vec::new());
     input.by_ref().take(MAX_FILE + 1).read_to_end(&mut bytes)?;
     let buffer = (bytes.len() as u64 <= MAX_FILE).then(|| Source::decode(path, &bytes)).flatten();
-    match buffer.and_then(|buffer| fix_buffer(buffer, options)) {
+    match buffer.and_then(|buffer| fix_buffer(buffer, options, workspace)) {
         Some(fixed) => Stream::Out.write_source(&fixed)?,
         None => {
             Stream::Out.write(bytes)?;
@@ -106,10 +118,15 @@ fn filter(path: &Path, options: FixOptions<'_>) -> Result<Status> {
     Ok(Status::Clean)
 }
 
-fn fix_buffer(mut buffer: Source, options: FixOptions<'_>) -> Option<Arc<Source>> {
+fn fix_buffer(
+    mut buffer: Source,
+    options: FixOptions<'_>,
+    workspace: &Workspace,
+) -> Option<Arc<Source>> {
     let (path, anchor) = Anchor::of_buffer(&buffer.path, |_| false)?;
     buffer.path.clone_from(&path);
     let buffers = Buffers::from_iter([(path.clone(), Arc::new(buffer))]);
-    let files = workspace::load(&anchor, &buffers).whole().ok()?;
+    let files =
+        Workspace { buffers, ..workspace.clone() }.load(&anchor).included()?.whole().ok()?;
     engine::fix_one(&files, &path, options)
 }

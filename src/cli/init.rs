@@ -10,14 +10,14 @@ use crate::render::Destination;
 use crate::report;
 use crate::text::Source;
 use crate::workspace;
-use crate::workspace::{Buffers, Update};
+use crate::workspace::{Update, Workspace};
 use anyhow::Result;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(super) fn run(args: &Init) -> Result<Status> {
+pub(super) fn run(args: &Init, workspace: &Workspace) -> Result<Status> {
     let (anchor, target) = (workspace::locate(args.path.as_deref())?, Shape::from(args.shape));
-    let files = match workspace::load(&anchor, &Buffers::default()).whole() {
+    let files = match workspace.load(&anchor).whole() {
         Ok(files) => files,
         Err(failures) => return Stream::Err.findings(&failures.into()),
     };
@@ -46,7 +46,7 @@ pub(super) fn run(args: &Init) -> Result<Status> {
             paths().show(update.path)
         );
     }
-    Stream::Out.write(
+    Stream::Out.remark(
         out + &report::after_fixes(moved.applied.len(), &moved.remedies)
             + report::next_steps(target),
     )?;

@@ -14,41 +14,77 @@ mod render;
 mod rule;
 mod schema;
 mod terminal;
+mod test;
 mod values;
 
 use crate::lsp::{Phase, serve};
-use anyhow::Result;
+use crate::text::{nearest, shorten};
+use crate::workspace::Workspace;
+use anyhow::{Result, bail};
 use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
+use std::path::Path;
 use std::process::ExitCode;
 use terminal::{Status, Stream};
 
+/// Reading a small project is about as much work as tracing this many references.
+const PROJECT_WEIGHT: usize = 120;
+
 /// Runs the command that this process was given.
 pub fn run() -> ExitCode {
-    let status = dispatch(Cli::parse()).unwrap_or_else(|error| {
-        _ = Stream::Err.write(format!("error: {error:#}\n"));
-        Status::CouldNotRun
-    });
+    let status = parse().and_then(dispatch).unwrap_or_else(|error| report_error(&error));
     ExitCode::from(status as u8)
 }
 
-fn dispatch(cli: Cli) -> Result<Status> {
-    match cli.command {
-        None => prepare::run(&cli.target),
-        Some(Command::Render(args)) => render::run(&args),
-        Some(Command::Compile { command }) => compile::run(&command),
-        Some(Command::Check(args)) => check::run(&args),
-        Some(Command::Init(args)) => init::run(&args),
-        Some(Command::Fix(args)) => fix::run(&args),
-        Some(Command::Explain { key, stack, format }) => {
-            explain::run(key.as_deref(), stack.as_deref(), format.is_json())
+fn report_error(error: &anyhow::Error) -> Status {
+    _ = Stream::Err.write(format!("error: {error:#}\n"));
+    Status::CouldNotRun
+}
+
+/// The first word may be a path, so clap cannot tell that it is a mistyped command.
+fn parse() -> Result<Cli> {
+    let parsed = Cli::try_parse();
+    let has_command = parsed.as_ref().is_ok_and(|cli| cli.command.is_some());
+    let word = std::env::args_os().nth(1).filter(|word| !has_command && !Path::new(word).exists());
+    if let Some(word) =
+        word.as_ref().and_then(|word| word.to_str()).filter(|it| !it.starts_with('-'))
+    {
+        let grammar = Cli::command();
+        let near =
+            nearest(word, grammar.get_subcommands().map(|it| (it.get_name(), it.get_name())));
+        if let Some(near) = near.filter(|near| *near != word && word != "help") {
+            bail!("there is no command or path `{}`; did you mean `{near}`?", shorten(word));
         }
-        Some(Command::Values(args)) => values::run(&args),
-        Some(Command::Schema { from }) => schema::run(&from),
-        Some(Command::Drift { file, format }) => drift::run(file.as_deref(), format.is_json()),
+    }
+    let cli = parsed.unwrap_or_else(|error| error.exit());
+    if has_command && (cli.target.path.is_some() || cli.target.stack.is_some()) {
+        bail!("put the path and `--stack` after the command");
+    }
+    Ok(cli)
+}
+
+fn dispatch(cli: Cli) -> Result<Status> {
+    terminal::configure(&cli.common);
+    let workspace = &Workspace { flags: cli.common.settings(), ..Workspace::default() };
+    match cli.command {
+        None => prepare::run(&cli.target, workspace),
+        Some(Command::Render(args)) => render::run(&args, workspace),
+        Some(Command::Compile { command }) => compile::run(&command, workspace),
+        Some(Command::Check(args)) => check::run(&args, workspace),
+        Some(Command::Init(args)) => init::run(&args, workspace),
+        Some(Command::Fix(args)) => fix::run(&args, workspace),
+        Some(Command::Explain { key, stack, format }) => {
+            explain::run(key.as_deref(), stack.as_deref(), format.is_json(), workspace)
+        }
+        Some(Command::Values(args)) => values::run(&args, workspace),
+        Some(Command::Test(args)) => test::run(&args, workspace),
+        Some(Command::Schema { from }) => schema::run(&from, workspace),
+        Some(Command::Drift { file, format }) => {
+            drift::run(file.as_deref(), format.is_json(), workspace)
+        }
         Some(Command::Rule { name }) => rule::run(name.as_deref()),
         Some(Command::Lsp { .. }) => {
-            serve().map(|phase| Status::failing_if(phase != Phase::ShutDown))
+            serve(workspace.clone()).map(|phase| Status::failing_if(phase != Phase::ShutDown))
         }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

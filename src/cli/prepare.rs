@@ -1,7 +1,7 @@
 //! `pyamlfix` with no command: gets a project ready for `pulumi up`.
 
 use super::args::Target;
-use super::terminal::{Status, Stream};
+use super::terminal::{Status, Stream, paths};
 use super::{fix, render};
 use crate::config::Scope;
 use crate::diagnostic::Safety;
@@ -10,15 +10,20 @@ use crate::engine::FixOptions;
 use crate::render::Destination;
 use crate::report;
 use crate::workspace;
+use crate::workspace::Workspace;
 use anyhow::Result;
 
-pub(super) fn run(target: &Target) -> Result<Status> {
+pub(super) fn run(target: &Target, workspace: &Workspace) -> Result<Status> {
     let anchor = workspace::locate(target.path.as_deref())?;
-    let (original, fixed) =
-        match fix::plan(&anchor, target.stack.as_deref(), FixOptions::new(Safety::Safe)) {
-            Ok(plan) => plan,
-            Err(failures) => return Stream::Err.findings(&failures),
-        };
+    let Some(loaded) = workspace.load_for_stack(&anchor, target.stack.as_deref()).included() else {
+        let note =
+            format!("{} is excluded or empty, so nothing was done.\n", paths().show(&anchor.0));
+        return Stream::Err.remark(note).map(|()| Status::Clean);
+    };
+    let (original, fixed) = match fix::plan(loaded, FixOptions::new(Safety::Safe)) {
+        Ok(plan) => plan,
+        Err(failures) => return Stream::Err.findings(&failures),
+    };
     // Unless a file is rendered for one stack, `pulumi up` may go to any.
     let flag = target.stack.as_deref();
     let chooses = flag.is_some() || original.is_rendered();
@@ -39,9 +44,11 @@ pub(super) fn run(target: &Target) -> Result<Status> {
             None => outcome = rendered.outcome,
         }
     }
+    let outcome = outcome.by_cause();
     let status = Stream::Out.findings(&outcome)?;
-    Stream::Out.write(
-        report::after_fixes(fixed.applied.len(), &fixed.remedies) + &report::summary(&outcome, 1),
+    Stream::Out.remark(
+        report::after_fixes(fixed.applied.len(), &fixed.remedies)
+            + &report::summary(&outcome, 1, &paths()),
     )?;
     Ok(status)
 }

@@ -7,13 +7,13 @@ use crate::engine;
 use crate::render::Destination;
 use crate::report;
 use crate::text::Source;
-use crate::workspace::{self, MAX_FILE, Update};
+use crate::workspace::{self, MAX_FILE, Update, Workspace};
 use anyhow::{Context, Result, bail};
 use std::path::Path;
 
-pub(super) fn run(args: &Render) -> Result<Status> {
+pub(super) fn run(args: &Render, workspace: &Workspace) -> Result<Status> {
     let anchor = workspace::locate(args.target.path.as_deref())?;
-    let loaded = workspace::load_for_stack(&anchor, args.target.stack.as_deref());
+    let loaded = workspace.load_for_stack(&anchor, args.target.stack.as_deref());
     let Some(files) = &loaded.files else { return Stream::Err.findings(&loaded.failures.into()) };
     if !Layout::read(&files.project).is_yaml {
         bail!(
@@ -42,10 +42,11 @@ pub(super) fn run(args: &Render) -> Result<Status> {
         bail!("`--check` needs an output file: a Pulumi-src.yaml, or `-o FILE`");
     }
     let destination = if output.is_some() { Destination::File } else { Destination::Printed };
-    let rendered = engine::render(files, &scope, destination);
+    let mut rendered = engine::render(files, &scope, destination);
+    rendered.outcome = rendered.outcome.by_cause();
     let status = Stream::Err.findings(&rendered.outcome)?;
     let Some(program) = rendered.output else { return Ok(status) };
-    Stream::Err.write(report::not_checked(&rendered.outcome))?;
+    Stream::Err.remark(report::not_checked(&rendered.outcome))?;
     let status = match output {
         None => Stream::Out.write_source(&program).map(|()| status)?,
         Some(path) if args.check => check(files, &path, &program, &scope)?,
@@ -99,9 +100,9 @@ pub(super) fn save(
         );
     }
     if old.as_ref().is_some_and(|old| old.text == program.text) {
-        return Stream::Err.write(format!("{name} for {scope} is up to date\n"));
+        return Stream::Err.remark(format!("{name} for {scope} is up to date\n"));
     }
     let folder = files.project.source.path.parent().unwrap_or(path);
     workspace::write(folder, &[Update { path, old: old.as_ref(), new: Some(program) }])?;
-    Stream::Err.write(format!("Wrote {name} for {scope}\n"))
+    Stream::Err.remark(format!("Wrote {name} for {scope}\n"))
 }

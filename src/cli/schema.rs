@@ -1,20 +1,20 @@
 //! `pyamlfix schema`, the only command that runs Pulumi.
 
 use super::child;
-use super::terminal::{Status, Stream, paths};
+use super::terminal::{Status, Stream, paths, with_progress};
 use crate::engine::{self, PackageSource, Wanted};
 use crate::schema::{Package, SAVED_PATH, Saved};
 use crate::text::{Source, count, list, shorten};
-use crate::workspace::{self, Buffers, Update};
+use crate::workspace::{self, Update, Workspace};
 use anyhow::{Context, Result, anyhow, bail};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const MAX_SCHEMA: u64 = 256 << 20;
 
-pub(super) fn run(from: &[PathBuf]) -> Result<Status> {
+pub(super) fn run(from: &[PathBuf], workspace: &Workspace) -> Result<Status> {
     let anchor = workspace::locate(None)?;
-    let loaded = workspace::load(&anchor, &Buffers::default());
+    let loaded = workspace.load(&anchor);
     let Some(files) = &loaded.files else { return Stream::Err.findings(&loaded.failures.into()) };
     let parts = files.parts();
     let wanted = engine::packages(&parts);
@@ -24,8 +24,8 @@ pub(super) fn run(from: &[PathBuf]) -> Result<Status> {
         unknown.extend(missing.map(|token| token.text.to_owned()));
     };
     for path in from {
-        let package =
-            read(path).with_context(|| format!("cannot read the schema {}", path.display()))?;
+        let package = with_progress(format!("Reading {}", path.display()), || read(path))
+            .with_context(|| format!("cannot read the schema {}", path.display()))?;
         wanted.iter().filter(|it| it.name == package.name).for_each(|it| copy(&package, it));
     }
     for wanted in wanted.iter().filter(|_| from.is_empty()) {
@@ -59,7 +59,7 @@ pub(super) fn run(from: &[PathBuf]) -> Result<Status> {
             &[Update { path: &path, old: files.schema.as_deref(), new: Some(&new) }],
         )?;
     }
-    Stream::Out.write(format!("Saved {saved} to {}. Commit it.\n", paths().show(&path)))?;
+    Stream::Out.remark(format!("Saved {saved} to {}. Commit it.\n", paths().show(&path)))?;
     unknown.sort();
     unknown.dedup();
     if !unknown.is_empty() {
@@ -91,7 +91,8 @@ fn fetch(folder: &Path, wanted: &Wanted<'_>) -> Result<Package> {
         .args(["package", "get-schema"])
         .args(download_url.iter().map(|url| format!("--server={url}")));
     command.args(["--", plugin]).args(parameters).current_dir(folder);
-    let (status, output) = child::output(&mut command, MAX_SCHEMA)?;
+    let waiting = format!("Waiting for the schema of {}", shorten(plugin));
+    let (status, output) = with_progress(waiting, || child::output(&mut command, MAX_SCHEMA))?;
     let output = output?;
     if !status.success() {
         bail!("`pulumi package get-schema` failed ({status})");

@@ -1,12 +1,43 @@
 //! Standard streams, colour and exit codes.
 
+use super::args::Common;
 use crate::engine::Outcome;
 use crate::report::{self, Paths};
 use crate::text::Source;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
+
+/// `--color` wins over `FORCE_COLOR`, and that over `NO_COLOR`.
+pub(super) fn configure(common: &Common) {
+    IS_QUIET.store(common.quiet, Ordering::Relaxed);
+    let is_forced = std::env::var_os("FORCE_COLOR").is_some_and(|it| !it.is_empty());
+    ColorChoice::write_global(match common.color {
+        clap::ColorChoice::Never => ColorChoice::Never,
+        clap::ColorChoice::Auto if !is_forced => ColorChoice::Auto,
+        _ => ColorChoice::Always,
+    });
+}
+
+/// Shows the message and the time so far while the work runs, if standard error is a terminal.
+pub(super) fn with_progress<T>(message: String, work: impl FnOnce() -> T) -> T {
+    if IS_QUIET.load(Ordering::Relaxed) {
+        return work();
+    }
+    let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})");
+    let spinner = ProgressBar::new_spinner().with_message(message);
+    spinner.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    let result = work();
+    spinner.finish_and_clear();
+    result
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Status {
@@ -52,6 +83,11 @@ impl Stream {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             other => other.context("cannot write the output"),
         }
+    }
+
+    /// For what `--quiet` leaves out.
+    pub fn remark(self, text: impl AsRef<[u8]>) -> Result<()> {
+        if IS_QUIET.load(Ordering::Relaxed) { Ok(()) } else { self.write(text) }
     }
 
     /// In the encoding that it was read in.

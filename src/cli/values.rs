@@ -5,12 +5,12 @@ use super::terminal::{Status, Stream, paths};
 use crate::deliver::Release;
 use crate::engine;
 use crate::report;
-use crate::workspace::{self};
+use crate::workspace::{self, Workspace};
 use anyhow::Result;
 
-pub(super) fn run(args: &Values) -> Result<Status> {
+pub(super) fn run(args: &Values, workspace: &Workspace) -> Result<Status> {
     let anchor = workspace::locate(args.path.as_deref())?;
-    let files = match workspace::load_for_stack(&anchor, args.stack.as_deref()).whole() {
+    let files = match workspace.load_for_stack(&anchor, args.stack.as_deref()).whole() {
         Ok(files) => files,
         Err(failures) => return Stream::Err.findings(&failures.into()),
     };

@@ -5,7 +5,7 @@ use super::plugin::components;
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
 use crate::yaml::{self, Document, Node};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The project file of a rendered project.
@@ -138,6 +138,8 @@ pub(crate) struct Files {
     /// From the nearest settings file, and from the command line.
     pub settings: Settings,
     pub flags: Settings,
+    /// Those of its files that the settings exclude. They are read, but never reported on or edited.
+    pub excluded: Vec<PathBuf>,
 }
 
 impl Files {
@@ -154,6 +156,7 @@ impl Files {
             remote_stack: None,
             settings: Settings::default(),
             flags: Settings::default(),
+            excluded: Vec::new(),
         }
     }
 
@@ -178,6 +181,7 @@ impl Files {
             remote_stack: self.remote_stack.clone(),
             settings: self.settings.clone(),
             flags: self.flags.clone(),
+            excluded: self.excluded.clone(),
         }
     }
 

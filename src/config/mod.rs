@@ -28,7 +28,7 @@ pub(crate) use plugin::PLUGIN_NAME;
 pub(crate) use project::Project;
 pub(crate) use scalar::{Reading, literal, read};
 pub(crate) use secrets::{MASK, has_secret_inside, is_secret};
-pub(crate) use settings::{SETTINGS_NAME, Settings};
+pub(crate) use settings::{SETTINGS_NAME, Settings, Stated, check_pattern};
 pub(crate) use stack::{Hidden, Stack};
 pub(crate) use stamp::{Scope, Stamp, same_text, stamped};
 pub(crate) use types::{Primitive, TYPE_NAMES, Type};

@@ -88,6 +88,15 @@ impl Settings {
     }
 }
 
+/// For a pattern of `exclude`. The error is a sentence for the user.
+pub(crate) fn check_pattern(pattern: &str) -> Result<(), String> {
+    let mut builder = ignore::gitignore::GitignoreBuilder::new("");
+    match builder.allow_unclosed_class(false).add_line(None, pattern) {
+        Ok(_) => Ok(()),
+        Err(_) => Err(format!("`{}` is no pattern that .gitignore would take", shorten(pattern))),
+    }
+}
+
 fn unknown(name: &str, others: &[&'static str]) -> String {
     let known = [&NAMES, others].concat();
     match nearest(name, known.iter().map(|it| (*it, it))) {

@@ -1,6 +1,7 @@
 //! `fix`: applies the proposals that can be proven, until none is left. The CLI and the server
 //! share it.
 
+use super::causes::applied_by_cause;
 use super::check::{EVERY_FIX, check, lints, with_verdict};
 use super::redact::Redactor;
 use super::{Failure, Outcome, Remedy, deprecation, read};
@@ -86,7 +87,7 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failu
                 return Ok(Fixed {
                     remedies: deprecation::remedies(original, &files),
                     files,
-                    applied,
+                    applied: applied_by_cause(applied),
                     outcome,
                 });
             }

@@ -1,6 +1,7 @@
 //! The commands, as pure functions from parsed files to text and findings.
 
 mod advise;
+mod causes;
 mod check;
 mod deprecation;
 mod explain;
@@ -13,6 +14,7 @@ mod packages;
 mod read;
 mod redact;
 mod render;
+mod snapshot;
 mod values;
 
 pub(crate) use advise::{Advised, advise};
@@ -25,4 +27,5 @@ pub(crate) use navigate::{completions, definitions, explain_at};
 pub(crate) use outcome::{Failure, Outcome};
 pub(crate) use packages::{PackageSource, Wanted, packages};
 pub(crate) use render::{Call, compile, is_up_to_date, render};
+pub(crate) use snapshot::{Snapshot, SnapshotState, snapshots};
 pub(crate) use values::{StackValues, values};

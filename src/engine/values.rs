@@ -27,6 +27,34 @@ pub(crate) struct StackValues {
     pub stops: Vec<(Location, String)>,
 }
 
+impl StackValues {
+    /// A project with no stack file has only its defaults. No stack can have that name.
+    pub fn name(&self) -> &str {
+        self.stack.as_deref().unwrap_or("(defaults)")
+    }
+
+    /// `options` and `functions` are there only when the program has some.
+    pub fn document(&self, stops: Vec<Value>) -> Value {
+        let map = |entries: &OrderedMap<Text, Value>| Value::Map(Box::new(entries.clone()));
+        let mut fields = vec![("resources", map(&self.resources))];
+        if !self.options.is_empty() {
+            let options = self.options.iter().map(|(name, it)| (name.clone(), map(it)));
+            fields.push(("options", Value::map(options)));
+        }
+        if !self.functions.is_empty() {
+            let calls = self.functions.iter().map(|(name, arguments)| {
+                Value::map([
+                    ("function", Value::String(name.clone())),
+                    ("arguments", arguments.clone()),
+                ])
+            });
+            fields.push(("functions", Value::List(calls.collect())));
+        }
+        fields.extend([("outputs", map(&self.outputs)), ("stops", Value::List(stops))]);
+        Value::map(fields)
+    }
+}
+
 pub(crate) fn values(
     files: &Files,
     stack: Option<&str>,

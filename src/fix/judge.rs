@@ -77,11 +77,13 @@ impl<'j, 'a> Judge<'j, 'a> {
 
     /// A proposal that failed as a safe one may pass beside a guess, so it is tried again.
     fn queue(&self, policy: Policy<'_>, safety: Safety) -> Queue {
-        let program = self.survey.program.project.program;
+        let project = &self.survey.program.project;
         let is_allowed = |proposal: &Proposal<'a>| {
             let is_in_reach = |change: &Change<'a>| {
-                let file = if let Change::Respell(file, ..) = change { file } else { program };
+                let file =
+                    if let Change::Respell(file, ..) = change { file } else { project.program };
                 policy.only.is_none_or(|only| only == file.source.path)
+                    && !project.files.excluded.contains(&file.source.path)
             };
             (safety == Safety::Unsafe || !proposal.is_guess)
                 && proposal.changes.iter().all(is_in_reach)

@@ -1,7 +1,7 @@
 //! A mistake in the `pyamlfix:` block.
 
 use super::{Context, Lint, Rule};
-use crate::config::Settings;
+use crate::config::{Settings, check_pattern};
 use crate::deliver::Release;
 use crate::diagnostic::Finding;
 use crate::text::Location;
@@ -33,5 +33,8 @@ pub(crate) fn mistakes_in(settings: &Settings) -> Vec<(Location, String)> {
         .pulumi
         .iter()
         .filter_map(|it| Some((it.place.clone()?, Release::parse(&it.text).err()?)));
-    settings.mistakes.iter().cloned().chain(rules).chain(release).collect()
+    let patterns = settings.exclude.iter().flatten();
+    let patterns =
+        patterns.filter_map(|it| Some((it.place.clone()?, check_pattern(&it.text).err()?)));
+    settings.mistakes.iter().cloned().chain(rules).chain(release).chain(patterns).collect()
 }

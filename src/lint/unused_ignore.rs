@@ -69,9 +69,15 @@ fn drop_silenced(ignores: &mut Ignores<'_>, lints: &mut Vec<Lint<'_>>) {
     });
 }
 
+fn is_wanted(project: &Project<'_>, lint: &Lint<'_>) -> bool {
+    let Finding { rule, place, .. } = &lint.finding;
+    lint.is_about_settings()
+        || project.settings.enables(rule) && !project.files.excluded.contains(&place.source.path)
+}
+
 /// Drops the lints that comments silence, or that the settings turn off.
 pub(crate) fn silence<'a>(project: &Project<'a>, mut lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
-    lints.retain(|lint| project.settings.enables(lint.finding.rule) || lint.is_about_settings());
+    lints.retain(|lint| is_wanted(project, lint));
     if !lints.is_empty() {
         drop_silenced(&mut ignores(project), &mut lints);
     }
@@ -100,6 +106,6 @@ pub(crate) fn silence_and_report<'a>(
             Finding::warning(RULE.name, ignore.file.at(ignore.comment), message).help(mend).into(),
         );
     }
-    lints.retain(|lint| project.settings.enables(lint.finding.rule) || lint.is_about_settings());
+    lints.retain(|lint| is_wanted(project, lint));
     lints
 }

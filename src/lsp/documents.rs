@@ -4,8 +4,7 @@ use super::convert::{self, Positions};
 use crate::engine;
 use crate::engine::Outcome;
 use crate::text::{Location, Source};
-use crate::workspace;
-use crate::workspace::{Anchor, Buffers};
+use crate::workspace::{Anchor, Loaded, Workspace};
 use lsp_server::Notification;
 use lsp_types::notification::{
     DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument,
@@ -47,13 +46,17 @@ pub(super) struct Open {
 pub(super) struct Documents {
     /// By the client's own spelling of the URI, which it expects to get back.
     pub open: BTreeMap<Url, Open>,
-    pub buffers: Buffers,
+    pub workspace: Workspace,
     stale: BTreeSet<Anchor>,
     /// The files of each project that show diagnostics now.
     marked: BTreeMap<Anchor, BTreeSet<Url>>,
 }
 
 impl Documents {
+    pub fn new(workspace: Workspace) -> Self {
+        Self { workspace, ..Self::default() }
+    }
+
     /// `None` for a notification that is not about a Pulumi file.
     pub fn notice(&mut self, Notification { method, params }: Notification) -> Option<()> {
         match method.as_str() {
@@ -77,8 +80,9 @@ impl Documents {
         let Document { uri, version, text } = text_document;
         let text = content_changes.pop().map(|change| change.text).or(text)?;
         let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file")?;
-        let (path, anchor) = Anchor::of_buffer(&path, |path| self.buffers.contains_key(path))?;
-        self.buffers.insert(path.clone(), Arc::new(Source::new(&path, text)));
+        let (path, anchor) =
+            Anchor::of_buffer(&path, |path| self.workspace.buffers.contains_key(path))?;
+        self.workspace.buffers.insert(path.clone(), Arc::new(Source::new(&path, text)));
         self.stale.insert(anchor.clone());
         let previous = self.open.insert(uri, Open { path, anchor, version });
         self.stale.extend(previous.map(|it| it.anchor));
@@ -87,7 +91,7 @@ impl Documents {
 
     fn close(&mut self, uri: Url) -> Option<()> {
         let closed = self.open.remove(&uri)?;
-        self.buffers.remove(&closed.path);
+        self.workspace.buffers.remove(&closed.path);
         self.marked.entry(closed.anchor.clone()).or_default().insert(uri);
         self.stale.insert(closed.anchor);
         Some(())
@@ -99,12 +103,12 @@ impl Documents {
     }
 
     pub fn positions<'a>(&self, source: &'a Source) -> Positions<'a> {
-        Positions { source, is_buffer: self.buffers.contains_key(&source.path) }
+        Positions { source, is_buffer: self.workspace.buffers.contains_key(&source.path) }
     }
 
     /// A masked copy has the offsets of its buffer, but not the same count of UTF-16 units.
     pub fn range(&self, place: &Location) -> Range {
-        self.positions(self.buffers.get(&place.source.path).unwrap_or(&place.source))
+        self.positions(self.workspace.buffers.get(&place.source.path).unwrap_or(&place.source))
             .range(place.span)
     }
 
@@ -138,7 +142,9 @@ impl Documents {
         if by_file.is_empty() {
             return by_file;
         }
-        let files = workspace::load(anchor, &self.buffers).whole();
+        let Some(files) = self.workspace.load(anchor).included().map(Loaded::whole) else {
+            return by_file;
+        };
         for finding in
             files.map_or_else(Outcome::from, |files| engine::check(&files, None)).findings
         {

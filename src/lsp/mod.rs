@@ -5,6 +5,7 @@ mod documents;
 mod requests;
 mod transport;
 
+use crate::workspace::Workspace;
 use anyhow::Result;
 use documents::Documents;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
@@ -25,9 +26,9 @@ pub(crate) enum Phase {
 }
 
 /// Returns the phase that the server was in when it was told to exit, or its input ended.
-pub(crate) fn serve() -> Result<Phase> {
+pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
     let incoming = transport::listen()?;
-    let (mut phase, mut documents) = (Phase::Starting, Documents::default());
+    let (mut phase, mut documents) = (Phase::Starting, Documents::new(workspace));
     loop {
         // While edits are queued, diagnostics would be stale before they were sent.
         let waiting = incoming.try_recv().ok();

@@ -8,7 +8,6 @@ use crate::engine;
 use crate::engine::{FixOptions, QuickFix};
 use crate::report;
 use crate::text::{Span, shorten};
-use crate::workspace;
 use crate::workspace::Loaded;
 use lsp_server::ErrorCode;
 use lsp_types::request::{
@@ -65,7 +64,7 @@ pub(super) fn answer(documents: &Documents, method: &str, params: Json) -> Resul
     let params: Params = serde_json::from_value(params).or(Err(ErrorCode::InvalidParams))?;
     let open = documents.open.get(&params.text_document.uri);
     let Some((open, buffer)) =
-        open.and_then(|open| Some((open, documents.buffers.get(&open.path)?)))
+        open.and_then(|open| Some((open, documents.workspace.buffers.get(&open.path)?)))
     else {
         return Ok(Json::Null);
     };
@@ -82,7 +81,7 @@ struct Request<'a> {
 
 impl Request<'_> {
     fn load(&self) -> Loaded {
-        workspace::load(&self.open.anchor, &self.documents.buffers)
+        self.documents.workspace.load(&self.open.anchor)
     }
 
     fn cursor(&self) -> usize {
@@ -90,7 +89,7 @@ impl Request<'_> {
     }
 
     fn formatting(&self) -> Option<Vec<TextEdit>> {
-        self.safe_edits(&self.load().whole().ok()?)
+        self.safe_edits(&self.load().included()?.whole().ok()?)
     }
 
     fn safe_edits(&self, files: &Files) -> Option<Vec<TextEdit>> {
@@ -102,7 +101,8 @@ impl Request<'_> {
     }
 
     fn code_actions(&self) -> Option<Vec<CodeAction>> {
-        let (files, Params { range, context, .. }) = (self.load().whole().ok()?, &self.params);
+        let (files, Params { range, context, .. }) =
+            (self.load().included()?.whole().ok()?, &self.params);
         let mut actions = Vec::new();
         if context.cover(&CodeActionKind::QUICKFIX) {
             let span = Span::new(self.buffer.offset(range.start), self.buffer.offset(range.end));
@@ -170,9 +170,9 @@ impl Request<'_> {
     fn completions(&self) -> Option<Vec<CompletionItem>> {
         // A half-typed buffer may not parse; the keys of the saved file do as well.
         let saved = || {
-            let mut buffers = self.documents.buffers.clone();
-            buffers.remove(&self.open.path);
-            workspace::load(&self.open.anchor, &buffers).files
+            let mut workspace = self.documents.workspace.clone();
+            workspace.buffers.remove(&self.open.path);
+            workspace.load(&self.open.anchor).files
         };
         let found = engine::completions(
             &self.load().files.or_else(saved)?,

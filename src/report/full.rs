@@ -24,6 +24,7 @@ pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String 
         let released = (finding.fix == Some(Safety::Unsafe))
             .then(|| Level::NOTE.message("`pyamlfix fix --unsafe-fixes` treats it as written"));
         let group = (level.primary_title(&finding.message).id(finding.rule).elements(places))
+            .elements(finding.elsewhere().map(|lines| Level::NOTE.message(lines)))
             .elements(finding.withheld.iter().map(|why| Level::NOTE.message(why)))
             .elements(finding.help.iter().map(|help| Level::HELP.message(help)))
             .elements(released);

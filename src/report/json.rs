@@ -47,6 +47,7 @@ struct FindingEntry<'a> {
     withheld: Option<&'a str>,
     help: Option<&'a str>,
     fix: Option<&'static str>,
+    also: Vec<Place>,
 }
 
 #[derive(Serialize)]
@@ -71,6 +72,7 @@ pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
         withheld: finding.withheld.as_deref(),
         help: finding.help.as_deref(),
         fix: finding.fix.map(|safety| if safety == Safety::Safe { "safe" } else { "unsafe" }),
+        also: finding.also.iter().map(|place| Place::new(place, paths)).collect(),
     });
     let not_checked = outcome.not_checked.iter().map(|it| NotCheckedEntry {
         key: &it.key,

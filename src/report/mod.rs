@@ -9,6 +9,7 @@ mod json;
 mod machine;
 mod rules;
 mod sarif;
+mod snapshots;
 mod summary;
 mod values;
 
@@ -21,6 +22,7 @@ pub(crate) use json::json;
 pub(crate) use machine::{concise, github};
 pub(crate) use rules::{rule_list, rule_page};
 pub(crate) use sarif::sarif;
+pub(crate) use snapshots::snapshot_failure;
 pub(crate) use summary::{not_checked, summary};
 pub(crate) use values::{values_json, values_yaml};
 

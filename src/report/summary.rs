@@ -1,11 +1,13 @@
 //! The closing lines of `check` and `fix`.
 
+use super::Paths;
 use crate::diagnostic::Safety;
 use crate::engine::Outcome;
 use crate::lint::NotChecked;
 use crate::text::{count, list};
+use std::collections::BTreeMap;
 
-pub(crate) fn summary(outcome: &Outcome, projects: usize) -> String {
+pub(crate) fn summary(outcome: &Outcome, projects: usize, paths: &Paths) -> String {
     let findings = &outcome.findings;
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
     let found = match (errors, findings.len() - errors) {
@@ -28,7 +30,8 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize) -> String {
             if withheld == 1 { "it" } else { "them" }
         ));
     }
-    out + "\n" + &not_checked(outcome)
+    out + "\n"
+        + &if projects > 1 { not_checked_by_project(outcome, paths) } else { not_checked(outcome) }
 }
 
 /// Nothing when every value could be seen.
@@ -43,4 +46,21 @@ pub(crate) fn not_checked(outcome: &Outcome) -> String {
     } else {
         format!("{} not checked: {}.\n", count(values.len(), "value"), list(&values))
     }
+}
+
+/// One line for each project. JSON output has the place of each value.
+fn not_checked_by_project(outcome: &Outcome, paths: &Paths) -> String {
+    let line = |values: &[NotChecked]| {
+        let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
+        values.iter().for_each(|it| *reasons.entry(it.hidden.name()).or_default() += 1);
+        let reasons: Vec<String> =
+            reasons.iter().map(|(name, number)| format!("{name}: {number}")).collect();
+        let project = paths.show(&values.first()?.project);
+        Some(format!(
+            "{project}: {} not checked ({}).\n",
+            count(values.len(), "value"),
+            list(&reasons)
+        ))
+    };
+    outcome.not_checked.chunk_by(|a, b| a.project == b.project).filter_map(line).collect()
 }

@@ -1,8 +1,8 @@
-//! Finds projects: upwards as Pulumi does, or downwards through a repository.
+//! Finds the project that a path belongs to, searching upwards as Pulumi does.
 
-use super::load::compiled_folder;
-use crate::config::{PLUGIN_NAME, SOURCE_NAME};
-use crate::parallel;
+use super::read::file;
+use super::{Buffers, MAX_FILE, read_file};
+use crate::config::{File, Layout, PLUGIN_NAME, Role, SOURCE_NAME};
 use crate::schema::SAVED_PATH;
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ impl Anchor {
     }
 
     /// The project that a Pulumi file belongs to. A plugin may share its folder with another.
-    fn of_file(path: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
+    pub(super) fn of_file(path: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
         Some(Self(path.to_owned()))
             .filter(Self::is_plugin)
             .or_else(|| Self::above(path.parent()?, exists))
@@ -41,13 +41,46 @@ impl Anchor {
         folder.ancestors().find_map(|folder| Self::within(folder, &exists))
     }
 
+    /// The folder in which Pulumi runs the project's compiler, if it has one.
+    fn compiled_folder(&self) -> Option<PathBuf> {
+        let project = file(Role::Project, &self.0, &Buffers::default()).ok()?;
+        let layout = Layout::read(&project);
+        layout.compiler.map(|_| subfolder(self.folder(), layout.main))
+    }
+
+    /// The `Pulumi.yaml` in the folder that the project's `main` names.
+    pub(super) fn program_elsewhere(&self) -> Option<PathBuf> {
+        let source = read_file(&self.0, MAX_FILE).ok()??;
+        let may_have_main = source.text.contains("main:") || source.text.contains("\"main\"");
+        let project = may_have_main.then(|| File::parse(Role::Project, source))?.ok()?;
+        let layout = Layout::read(&project);
+        let folder = subfolder(self.folder(), layout.main);
+        (layout.is_yaml && folder != self.folder()).then(|| folder.join("Pulumi.yaml"))
+    }
+
+    pub(super) fn has_stack_files(&self) -> bool {
+        let entries = std::fs::read_dir(self.folder()).into_iter().flatten().flatten();
+        let mut names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        names.any(|name| ["yaml", "yml", "json"].iter().any(|it| stack_name(&name, it).is_some()))
+    }
+
+    /// A `Pulumi.yaml` with no stacks may be only the program of the project above it.
+    pub(super) fn or_owner(self) -> Self {
+        let above =
+            (!self.has_stack_files()).then(|| Self::above(self.folder().parent()?, Path::is_file));
+        above
+            .flatten()
+            .filter(|it| it.program_elsewhere().as_ref() == Some(&self.0))
+            .unwrap_or(self)
+    }
+
     /// For a file that an editor holds: its path as `load` spells it, and its project.
     /// `None` for anything that is no Pulumi file.
     pub fn of_buffer(path: &Path, is_open: impl Fn(&Path) -> bool) -> Option<(PathBuf, Self)> {
         let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
         let path = Some(folder.join(path.file_name()?)).filter(|path| is_pulumi_name(path))?;
         let anchor = Self::of_file(&path, |it| it == path || is_open(it) || it.is_file())?;
-        Some((path, anchor))
+        Some((path, anchor.or_owner()))
     }
 }
 
@@ -76,7 +109,7 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
         _ if !is_folder && (!is_pulumi_name(given) || given.ends_with(PLUGIN_NAME)) => {
             Ok(Anchor(folder.join(given.file_name().unwrap_or_default())))
         }
-        Some(anchor) => Ok(anchor),
+        Some(anchor) => Ok(anchor.or_owner()),
         None => bail!("no Pulumi.yaml is in {} or above it", folder.display()),
     }
 }
@@ -88,7 +121,7 @@ pub(crate) fn locate_for_hook(root: Option<&Path>) -> Result<Anchor> {
     let root = root.and_then(|it| it.canonicalize().ok());
     let folders = here.ancestors().chain(root.as_deref());
     let mut candidates = folders.filter_map(|folder| Anchor::within(folder, Path::is_file));
-    if let Some(anchor) = candidates.find(|it| compiled_folder(it).as_ref() == Some(&here)) {
+    if let Some(anchor) = candidates.find(|it| it.compiled_folder().as_ref() == Some(&here)) {
         return Ok(anchor);
     }
     // On the first call, a program folder outside its project has nothing to lead back to it.
@@ -100,50 +133,17 @@ pub(crate) fn locate_for_hook(root: Option<&Path>) -> Result<Anchor> {
     }
 }
 
-/// Every project under the paths, leaving out what `.gitignore` does. A path with none below it
-/// stands for the project above it.
-pub(crate) fn discover(paths: &[PathBuf]) -> Result<Vec<Anchor>> {
-    let here = [PathBuf::from(".")];
-    let mut anchors = Vec::new();
-    for path in if paths.is_empty() { &here } else { paths } {
-        let below = if path.is_dir() { below(path) } else { Ok(Vec::new()) };
-        match below.with_context(|| format!("cannot search {}", path.display()))? {
-            below if below.is_empty() => anchors.push(locate(Some(path))?),
-            below => anchors.extend(below),
-        }
+pub(super) fn subfolder(home: &Path, relative: &str) -> PathBuf {
+    if relative.is_empty() {
+        return home.to_owned();
     }
-    anchors.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
-    anchors.dedup();
-    Ok(anchors)
+    let path = home.join(relative);
+    let path = path.canonicalize().unwrap_or(path);
+    if path.is_file() { path.parent().unwrap_or(home).to_owned() } else { path }
 }
 
-/// Each folder's project file of the highest precedence.
-fn below(folder: &Path) -> Result<Vec<Anchor>> {
-    let mut walk = ignore::WalkBuilder::new(folder.canonicalize()?);
-    walk.require_git(false).git_global(false).ignore(false).hidden(false);
-    walk.filter_entry(|entry| match entry.file_type().is_some_and(|it| it.is_dir()) {
-        true => entry.file_name() != ".git" && entry.file_name() != "node_modules",
-        false => is_project_name(entry.path()),
-    });
-    // Threads cost more than they save in the folder of a single project.
-    let entries: Vec<_> = match folder.join("Pulumi.yaml").exists() {
-        true => walk.build().collect(),
-        false => walk_in_parallel(&walk),
-    };
-    let mut files = Vec::new();
-    for entry in entries {
-        files.extend(Some(entry?.into_path()).filter(|path| is_project_name(path)));
-    }
-    let anchors = parallel::map(&files, 4, |file| Anchor::of_file(file, Path::is_file));
-    Ok(anchors.into_iter().flatten().collect())
-}
-
-fn walk_in_parallel(walk: &ignore::WalkBuilder) -> Vec<Result<ignore::DirEntry, ignore::Error>> {
-    let (sender, receiver) = std::sync::mpsc::channel();
-    walk.build_parallel().run(|| {
-        Box::new(|entry| {
-            sender.send(entry).map_or(ignore::WalkState::Quit, |()| ignore::WalkState::Continue)
-        })
-    });
-    receiver.try_iter().collect()
+/// Stack files have the project file's extension. `Pulumi.dev.deploy.yaml` holds deployment settings.
+pub(super) fn stack_name<'a>(file_name: &'a str, extension: &str) -> Option<&'a str> {
+    let name = file_name.strip_prefix("Pulumi.")?.strip_suffix(extension)?.strip_suffix('.')?;
+    Some(name).filter(|name| !name.is_empty() && !name.ends_with(".deploy"))
 }

@@ -1,9 +1,12 @@
-//! Reads one file as text, within a limit of size.
+//! Reads one file, from disk or from an editor's buffer, within a limit of size.
 
-use crate::text::Source;
+use crate::config::{File, Role};
+use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::text::{Location, Source, Span};
 use anyhow::{Context, Result, bail};
 use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub(crate) const MAX_FILE: u64 = 64 << 20;
 
@@ -42,4 +45,29 @@ pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Option<Source>> {
         bail!("it is not a regular file");
     }
     read_all(path, std::fs::File::open(path)?, metadata.len(), limit).map(Some)
+}
+
+/// Unsaved text by absolute path. It wins over the file on disk.
+pub(crate) type Buffers = foldhash::HashMap<PathBuf, Arc<Source>>;
+
+/// A file that cannot be read or parsed.
+pub(super) type Failure = Box<Finding>;
+
+pub(super) fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> Failure {
+    let place = Location { source: Arc::new(Source::new(path, "")), span: Span::at(0) };
+    let finding = Finding::error(INVALID_FILE, place, format!("cannot read this file: {why:#}"));
+    Box::new(Finding { hide_source: true, ..finding })
+}
+
+/// `None` when there is no such file.
+pub(super) fn source(path: &Path, buffers: &Buffers) -> Result<Option<Source>, Failure> {
+    match buffers.get(path) {
+        Some(buffer) => Ok(Some(buffer.with_text(buffer.text.clone()))),
+        None => read_file(path, MAX_FILE).map_err(|error| unreadable(path, &error)),
+    }
+}
+
+pub(super) fn file(role: Role, path: &Path, buffers: &Buffers) -> Result<File, Failure> {
+    let gone = || unreadable(path, &"it is gone, or is a link to nothing");
+    File::parse(role, source(path, buffers)?.ok_or_else(gone)?)
 }

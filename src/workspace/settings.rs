@@ -1,21 +1,17 @@
-//! Finds and reads the nearest `.pyamlfix.yaml`.
+//! Finds and reads the `.pyamlfix.yaml` files above a project.
 
 use super::Buffers;
-use super::load::{Failure, source};
+use super::read::{Failure, source};
 use crate::config::{File, Role, SETTINGS_NAME, Settings};
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::lint::mistakes_in;
 use crate::text::Source;
 use std::path::Path;
 
-/// The settings of the nearest file at or above a folder.
-pub(super) fn above(folder: &Path, buffers: &Buffers) -> Result<Settings, Failure> {
-    for folder in folder.ancestors() {
-        if let Some(source) = source(&folder.join(SETTINGS_NAME), buffers)? {
-            return read(source);
-        }
-    }
-    Ok(Settings::default())
+/// The settings of each file at or above a folder, the nearest first.
+pub(super) fn above(folder: &Path, buffers: &Buffers) -> Vec<Result<Settings, Failure>> {
+    let sources = folder.ancestors().map(|folder| source(&folder.join(SETTINGS_NAME), buffers));
+    sources.filter_map(Result::transpose).map(|source| read(source?)).collect()
 }
 
 /// With a mistake in the settings, no result could be trusted.

@@ -87,6 +87,7 @@ fn every_command_has_an_example_and_shells_have_completions() {
         "check",
         "fix",
         "values",
+        "test",
         "init",
         "explain",
         "schema",

@@ -32,5 +32,6 @@ mod secrets;
 #[path = "../support/mod.rs"]
 mod support;
 mod targets;
+mod team;
 mod types;
 mod values;

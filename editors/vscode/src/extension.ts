@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { DocumentFormattingRequest, LanguageClient } from "vscode-languageclient/node";
 
 const FILES = [{ scheme: "file", pattern: "**/{Pulumi*,Main}.{yaml,yml,json}" }];
-const WATCHED = "**/{Pulumi*.yaml,Pulumi*.yml,Pulumi*.json,Main.yaml,Main.json,.pyamlfix/schema.json}";
+const WATCHED = "**/{Pulumi*.yaml,Pulumi*.yml,Pulumi*.json,Main.yaml,Main.json,.pyamlfix.yaml,.pyamlfix/schema.json}";
 
 let client: LanguageClient | undefined;
 

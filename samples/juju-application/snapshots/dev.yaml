@@ -1,0 +1,12 @@
+# Written by `pyamlfix test --update`. Snapshot format 1.
+resources:
+  nova:
+    config:
+      cpu-allocation-ratio: "2"
+      ram-allocation-ratio: "1"
+      worker-multiplier: "0.25"
+    model: "openstack"
+    charms:
+      - name: "nova-cloud-controller"
+outputs: {}
+stops: []

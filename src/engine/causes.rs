@@ -1,0 +1,57 @@
+//! Makes one finding of those that have one cause, such as a key that many inputs read.
+
+use super::{Applied, Outcome};
+use crate::diagnostic::Finding;
+use crate::text::OrderedMap;
+
+/// Keeps the first of the items that have one cause, with the places of the others.
+fn merge<T>(items: Vec<T>, finding: fn(&mut T) -> &mut Finding) -> Vec<T> {
+    let mut merged = OrderedMap::default();
+    for mut item in items {
+        let Finding { rule, place, key, message, help, fix, stacks, .. } = finding(&mut item);
+        // Without a key, findings have one cause only if they have one place.
+        let subject = key.clone().ok_or(place.span);
+        let cause = (
+            *rule,
+            place.source.path.clone(),
+            subject,
+            message.clone(),
+            help.clone(),
+            *fix,
+            stacks.clone(),
+        );
+        let place = place.clone();
+        match merged.get_mut(&cause).map(finding) {
+            Some(first) if first.place.span == place.span => {}
+            Some(first) => first.also.push(place),
+            None => _ = merged.insert(cause, item),
+        }
+    }
+    merged.into_values().collect()
+}
+
+impl Outcome {
+    /// For reports. An editor marks every place, and does not call this.
+    pub fn by_cause(self) -> Self {
+        Self { findings: merge(self.findings, |finding| finding), ..self }
+    }
+}
+
+pub(super) fn applied_by_cause(applied: Vec<Applied>) -> Vec<Applied> {
+    merge(applied, |applied| &mut applied.finding)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::config::Files;
+
+    #[test]
+    fn the_readers_of_one_key_make_one_finding_and_equal_literals_do_not() {
+        let body = "outputs: {tags: {a: '${k}', b: '${k}', c: '${j}', d: 1.10, e: 1.10}}";
+        let outcome = crate::engine::check(&Files::sample(body, "k: '3', j: '3'"), None).by_cause();
+        assert_eq!(
+            outcome.findings.iter().map(|it| it.also.len()).collect::<Vec<_>>(),
+            [1, 0, 0, 0]
+        );
+    }
+}

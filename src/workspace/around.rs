@@ -1,0 +1,119 @@
+//! Reads the files that lie around a project file: its program, stacks and packages.
+
+use super::find::{stack_name, subfolder};
+use super::read::{Failure, file, source};
+use super::{Anchor, Buffers, MAX_FILE, read_file};
+use crate::config::{File, Layout, PLUGIN_NAME, Role};
+use crate::parallel;
+use crate::schema::component_paths;
+use crate::text::Source;
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The names in a folder, with those of unsaved buffers.
+fn names_in(folder: &Path, buffers: &Buffers) -> BTreeSet<String> {
+    let on_disk =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.file_name());
+    let unsaved = buffers.keys().filter(|path| path.parent() == Some(folder));
+    let unsaved = unsaved.filter_map(|path| Some(path.file_name()?.to_owned()));
+    on_disk.chain(unsaved).filter_map(|name| name.into_string().ok()).collect()
+}
+
+pub(super) struct Loader<'a> {
+    anchor: &'a Anchor,
+    layout: Layout<'a>,
+    buffers: &'a Buffers,
+    /// The names in the project's own folder.
+    names: BTreeSet<String>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(anchor: &'a Anchor, project: &'a File, buffers: &'a Buffers) -> Self {
+        Self {
+            anchor,
+            layout: Layout::read(project),
+            buffers,
+            names: names_in(anchor.folder(), buffers),
+        }
+    }
+
+    fn names_in(&self, folder: &Path) -> Cow<'_, BTreeSet<String>> {
+        match folder == self.anchor.folder() {
+            true => Cow::Borrowed(&self.names),
+            false => Cow::Owned(names_in(folder, self.buffers)),
+        }
+    }
+
+    /// The host never merges programs: the first of these names wins.
+    pub fn main(&self) -> Result<Option<File>, Failure> {
+        if !self.layout.has_program_file()
+            || !super::is_project_name(&self.anchor.0)
+            || self.anchor.is_plugin()
+        {
+            return Ok(None);
+        }
+        let folder = subfolder(self.anchor.folder(), self.layout.main);
+        let is_project_file =
+            folder == self.anchor.folder() && !self.anchor.0.ends_with("Pulumi.json");
+        let present = self.names_in(&folder);
+        let mut names = ["Main.json", "Main.yaml"]
+            .into_iter()
+            .chain((!is_project_file).then_some("Pulumi.yaml"));
+        let name = names.find(|name| present.contains(*name));
+        name.map(|name| file(Role::Main, &folder.join(name), self.buffers)).transpose()
+    }
+
+    /// By name.
+    pub fn stacks(&self) -> Vec<(String, Result<File, Failure>)> {
+        /// Reading a stack file is about as much work as tracing this many references.
+        const WEIGHT: usize = 100;
+        if self.anchor.is_plugin() {
+            return Vec::new();
+        }
+        let folder = subfolder(self.anchor.folder(), self.layout.stack_folder);
+        let extension = self.anchor.0.extension().and_then(|it| it.to_str());
+        let extension = extension.filter(|it| matches!(*it, "yml" | "json")).unwrap_or("yaml");
+        let present = self.names_in(&folder);
+        let mut found: Vec<_> = present
+            .iter()
+            .filter_map(|it| Some((stack_name(it, extension)?, folder.join(it))))
+            .collect();
+        found.sort();
+        parallel::map(&found, WEIGHT, |(name, path)| {
+            ((*name).to_owned(), file(Role::Stack((*name).to_owned()), path, self.buffers))
+        })
+    }
+
+    /// The YAML files in the `sdks` beside the program, and in its folders.
+    pub fn locks(&self) -> Vec<Arc<Source>> {
+        let folder = subfolder(self.anchor.folder(), self.layout.main);
+        if !self.names_in(&folder).contains("sdks") {
+            return Vec::new();
+        }
+        let entries = |folder: &Path| {
+            std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path())
+        };
+        let paths: BTreeSet<PathBuf> =
+            entries(&folder.join("sdks")).flat_map(|path| entries(&path).chain([path])).collect();
+        let paths = paths.iter().filter(|path| path.extension().is_some_and(|it| it == "yaml"));
+        paths.filter_map(|path| read_file(path, MAX_FILE).ok()?).map(Arc::new).collect()
+    }
+
+    /// A plugin whose file is broken gives no types. Its own check says what is wrong with it.
+    pub fn plugins(&self, project: &File) -> Vec<File> {
+        let folders = component_paths(project.root()).map(|it| subfolder(self.anchor.folder(), it));
+        folders
+            .filter_map(|it| file(Role::Project, &it.join(PLUGIN_NAME), self.buffers).ok())
+            .collect()
+    }
+
+    /// A file at a path from the project's folder.
+    pub fn beside(&self, relative: &str) -> Result<Option<Arc<Source>>, Failure> {
+        if relative.split('/').next().is_none_or(|first| !self.names.contains(first)) {
+            return Ok(None);
+        }
+        Ok(source(&self.anchor.folder().join(relative), self.buffers)?.map(Arc::new))
+    }
+}

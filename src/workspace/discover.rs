@@ -1,0 +1,82 @@
+//! Finds every project under some paths, as `check`, `fix` and `test` do.
+
+use super::find::{Anchor, is_project_name, locate};
+use super::read::unreadable;
+use crate::diagnostic::Finding;
+use crate::parallel;
+use anyhow::{Context, Result};
+use foldhash::HashSet;
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub(crate) struct Discovered {
+    /// Sorted by path.
+    pub anchors: Vec<Anchor>,
+    /// The folders that could not be searched.
+    pub failures: Vec<Finding>,
+}
+
+/// Leaves out what `.gitignore` does. A path with no project below it stands for the one above it.
+pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
+    let (here, mut found) = ([PathBuf::from(".")], Discovered::default());
+    for path in if paths.is_empty() { &here } else { paths } {
+        let known = found.anchors.len();
+        if path.is_dir() {
+            let folder = path.canonicalize();
+            found.search(&folder.with_context(|| format!("cannot search {}", path.display()))?);
+        }
+        if found.anchors.len() == known {
+            found.anchors.push(locate(Some(path))?);
+        }
+    }
+    found.anchors.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
+    found.anchors.dedup();
+    Ok(found)
+}
+
+impl Discovered {
+    fn search(&mut self, folder: &Path) {
+        let mut files = HashSet::default();
+        for entry in walk(folder) {
+            match entry {
+                Ok(entry) => files.extend(Some(entry.into_path()).filter(|it| is_project_name(it))),
+                Err(ignore::Error::WithPath { path, err }) => {
+                    self.failures.push(*unreadable(&path, &err))
+                }
+                Err(error) => self.failures.push(*unreadable(folder, &error)),
+            }
+        }
+        let files = Vec::from_iter(files);
+        let anchors = parallel::map(&files, 10, |file| {
+            let anchor = Anchor::of_file(file, Path::is_file)?;
+            Some((anchor.program_elsewhere(), anchor))
+        });
+        let (programs, anchors): (HashSet<Option<PathBuf>>, Vec<Anchor>) =
+            anchors.into_iter().flatten().unzip();
+        let is_only_a_program =
+            |it: &Anchor| programs.contains(&Some(it.0.clone())) && !it.has_stack_files();
+        let anchors = anchors.into_iter().filter(|it| !is_only_a_program(it));
+        self.anchors
+            .extend(anchors.map(|it| if it.folder() == folder { it.or_owner() } else { it }));
+    }
+}
+
+fn walk(folder: &Path) -> Vec<Result<ignore::DirEntry, ignore::Error>> {
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.require_git(false).git_global(false).ignore(false).hidden(false);
+    walk.filter_entry(|entry| match entry.file_type().is_some_and(|it| it.is_dir()) {
+        true => entry.file_name() != ".git" && entry.file_name() != "node_modules",
+        false => is_project_name(entry.path()),
+    });
+    // Threads cost more than they save in the folder of a single project.
+    if folder.join("Pulumi.yaml").exists() {
+        return walk.build().collect();
+    }
+    let (sender, receiver) = std::sync::mpsc::channel();
+    walk.build_parallel().run(|| {
+        Box::new(|entry| {
+            sender.send(entry).map_or(ignore::WalkState::Quit, |()| ignore::WalkState::Continue)
+        })
+    });
+    receiver.try_iter().collect()
+}

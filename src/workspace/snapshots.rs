@@ -1,0 +1,24 @@
+//! Reads the files in a project's `snapshots` folder.
+
+use super::{Anchor, MAX_FILE, read_file};
+use crate::text::Source;
+use anyhow::{Context, Result};
+use std::path::PathBuf;
+
+impl Anchor {
+    pub fn snapshot_folder(&self) -> PathBuf {
+        self.folder().join("snapshots")
+    }
+
+    /// Every YAML file there, whoever wrote it, sorted by name.
+    pub fn snapshots(&self) -> Result<Vec<Source>> {
+        let entries = std::fs::read_dir(self.snapshot_folder()).into_iter().flatten().flatten();
+        let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|it| it == "yaml") && path.is_file());
+        paths.sort();
+        let read = |path: &PathBuf| {
+            read_file(path, MAX_FILE).with_context(|| format!("cannot read {}", path.display()))
+        };
+        paths.iter().filter_map(|path| read(path).transpose()).collect()
+    }
+}
