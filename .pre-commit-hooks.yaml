@@ -13,3 +13,10 @@
   language: rust
   files: (^|/)(Pulumi(-src|Plugin|\.[^/]+)?\.(ya?ml|json)|Main\.(yaml|json)|\.pyamlfix/schema\.json)$
   require_serial: true
+- id: pyamlfix-test
+  name: pyamlfix test
+  description: Compares what each stack delivers with its snapshot.
+  entry: pyamlfix test
+  language: rust
+  files: (^|/)(Pulumi(-src|\.[^/]+)?\.(ya?ml|json)|Main\.(yaml|json)|\.pyamlfix/schema\.json)$
+  require_serial: true

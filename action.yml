@@ -10,6 +10,9 @@ inputs:
   strict:
     description: Fail on warnings too.
     default: "false"
+  snapshots:
+    description: Also compare what each stack delivers with its snapshot.
+    default: "false"
 runs:
   using: composite
   steps:
@@ -24,12 +27,14 @@ runs:
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_STACK: ${{ inputs.stack }}
         INPUT_STRICT: ${{ inputs.strict }}
+        INPUT_SNAPSHOTS: ${{ inputs.snapshots }}
       run: |
         arguments=(check --output-format github)
         if [ -n "$INPUT_STACK" ]; then arguments+=("--stack=$INPUT_STACK"); fi
         if [ "$INPUT_STRICT" = true ]; then arguments+=(--strict); fi
-        arguments+=(--)
+        paths=(--)
         while IFS= read -r path; do
-          if [ -n "$path" ]; then arguments+=("$path"); fi
+          if [ -n "$path" ]; then paths+=("$path"); fi
         done <<<"$INPUT_PATHS"
-        pyamlfix "${arguments[@]}"
+        pyamlfix "${arguments[@]}" "${paths[@]}"
+        if [ "$INPUT_SNAPSHOTS" = true ]; then pyamlfix test "${paths[@]}"; fi

@@ -16,3 +16,4 @@ jobs:
         with:
           paths: samples/shop
           strict: "true"
+          snapshots: "true"

@@ -28,7 +28,7 @@ jobs:
       - shell: bash
         run: |
           rustup target add "$TARGET"
-          cargo build --release --locked --target "$TARGET"
+          scripts/release "$TARGET"
           tar -czf "pyamlfix-$TARGET.tar.gz" -C "target/$TARGET/release" "pyamlfix$SUFFIX"
       - uses: actions/upload-artifact@v4
         with:

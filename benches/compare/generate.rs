@@ -34,11 +34,11 @@ pub fn project(folder: &Path, size: Size) -> Result<Vec<(String, String)>> {
             };
             write!(
                 text,
-                "  service{index}:\n    type: gcp:cloudrun:Service\n    properties:\n      location: europe-west1 # near the database\n"
+                "  service{index}:\n    type: aws:lambda:Function\n    properties:\n      handler: index.handler # exported by the main file\n"
             )?;
             write!(
                 text,
-                "      envs:\n        - name: SETTING_{index}\n          value: {used}\n"
+                "      environment:\n        variables:\n          SETTING_{index}: {used}\n"
             )?;
         }
         Ok(text)
@@ -52,6 +52,20 @@ pub fn project(folder: &Path, size: Size) -> Result<Vec<(String, String)>> {
         std::fs::write(folder.join(format!("Pulumi.s{stack}.yaml")), format!("config:\n{config}"))?;
     }
     Ok(variables)
+}
+
+/// A plain project of the test provider's resources, each of which reads a key of its own.
+pub fn things(folder: &Path, count: usize) -> Result<()> {
+    std::fs::create_dir_all(folder)?;
+    let (mut program, mut stack) =
+        ("name: app\nruntime: yaml\nresources:\n".to_owned(), "config:\n".to_owned());
+    for index in 0..count {
+        let properties = format!("{{text: thing, labels: {{setting: \"${{KEY_{index}}}\"}}}}");
+        writeln!(program, "  thing{index}:\n    type: probe:Thing\n    properties: {properties}")?;
+        writeln!(stack, "  app:KEY_{index}: \"{}\"", value(index))?;
+    }
+    std::fs::write(folder.join("Pulumi.yaml"), program)?;
+    Ok(std::fs::write(folder.join("Pulumi.s0.yaml"), stack)?)
 }
 
 /// `big.json`, with short descriptions so that it is dense in types, and a program that uses it.

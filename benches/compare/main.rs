@@ -3,6 +3,7 @@
 
 mod generate;
 mod measure;
+mod pulumi;
 
 use anyhow::{Context, Result, ensure};
 use generate::{Large, Size};
@@ -11,8 +12,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-const PYAMLFIX: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/bin/pyamlfix");
-const ENVSUBST: &str = r#"(.. | select(tag == "!!str")) |= envsubst"#;
+const PYAMLFIX: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/pyamlfix");
+/// Naming the path is a third faster than visiting every string.
+const ENVSUBST: &str = ".resources[].properties.environment.variables[] |= envsubst";
 
 fn row(work: &str, peer: &str, ours: Measured, theirs: Measured) {
     let ratio = ours.seconds / theirs.seconds;
@@ -26,8 +28,10 @@ fn row(work: &str, peer: &str, ours: Measured, theirs: Measured) {
 
 fn render(root: &Path, work: &str, values: usize, rounds: usize) -> Result<()> {
     let folder = root.join(format!("render-{values}"));
-    let variables =
-        generate::project(&folder, Size { values, keys: values, stacks: 1, hooked: true })?;
+    let variables = generate::project(
+        &folder,
+        Size { values, keys: values.min(100), stacks: 1, hooked: true },
+    )?;
     let job = |words: &[&str]| Job::new(&folder, words);
     let [ours, cat, envsubst, yq] = compare(
         [
@@ -70,11 +74,20 @@ fn check(root: &Path) -> Result<()> {
     let [ours, yamllint] = compare(
         [
             Job::new(&folder, &[PYAMLFIX, "check"]),
-            Job::new(&folder, &["yamllint", "-d", "relaxed", "."]),
+            Job::new(&folder, &["yamllint", "-d", "relaxed", "-f", "parsable", "."]),
         ],
         3,
     )?;
     row("`check`, 1,000 projects of 3 stacks", "yamllint", ours, yamllint);
+    Ok(())
+}
+
+fn values(root: &Path) -> Result<()> {
+    let folder = root.join("values");
+    generate::things(&folder, 50)?;
+    let [ours, preview] =
+        compare([Job::new(&folder, &[PYAMLFIX, "values"]), pulumi::preview(&folder)?], 9)?;
+    row("`values`, 50 resources", "`pulumi preview --json`", ours, preview);
     Ok(())
 }
 
@@ -171,13 +184,11 @@ fn growth(root: &Path) -> Result<()> {
     growth_row("plan", "drift plan.json", &folders)
 }
 
-/// Cargo's own build for a benchmark is larger than users get: it has the test libraries' features.
+/// Cargo's own build for a benchmark is not the one that users get: it has the test libraries' features.
 fn install() -> Result<()> {
-    let status = Command::new(env!("CARGO"))
-        .args(["install", "--quiet", "--locked", "--force", "--path", env!("CARGO_MANIFEST_DIR")])
-        .args(["--root", env!("CARGO_TARGET_TMPDIR")])
-        .status()?;
-    ensure!(status.success(), "`cargo install` failed");
+    let built = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/release")).output()?;
+    ensure!(built.status.success(), "scripts/release failed");
+    std::fs::copy(String::from_utf8(built.stdout)?.trim_end(), PYAMLFIX)?;
     Ok(())
 }
 
@@ -186,8 +197,9 @@ fn main() -> Result<()> {
     let root = tempfile::tempdir()?;
     println!("| Work | pyamlfix | Peer | Peer's cost | pyamlfix is |\n|---|---|---|---|---|");
     render(root.path(), "`render`, 2 KB, 10 values", 10, 500)?;
-    render(root.path(), "`render`, 2 MB, 10,000 values", 10_000, 9)?;
+    render(root.path(), "`render`, 2 MB, 100 keys in 10,000 places", 10_000, 9)?;
     check(root.path())?;
+    values(root.path())?;
     server(root.path())?;
     schema(root.path())?;
     drift(root.path())?;

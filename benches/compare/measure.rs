@@ -64,7 +64,7 @@ impl Job {
     }
 
     /// Seconds from start to exit, with `wrapper` in front of the command.
-    fn run(&self, wrapper: &[PathBuf]) -> Result<f64> {
+    pub fn run(&self, wrapper: &[PathBuf]) -> Result<f64> {
         let program = find(&self.words[0])?;
         let mut words = wrapper.iter().chain([&program]);
         let mut command = Command::new(words.next().context("no program")?);

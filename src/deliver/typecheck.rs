@@ -25,6 +25,8 @@ pub(crate) struct Ambiguity {
 
 struct Checker<'d, 'a> {
     deliveries: &'d Deliveries<'a>,
+    /// Whether only the places with a known type are worth a look.
+    needs_types: bool,
     variables: Vec<Option<Checked>>,
     /// Why a type does not fit a shape, or `None` when it does.
     misfits: HashMap<(Fingerprint, &'a Shape, Authority), Option<String>>,
@@ -35,16 +37,16 @@ struct Checker<'d, 'a> {
 
 pub(super) fn run(deliveries: &mut Deliveries<'_>, order: &[Item]) {
     let program = deliveries.program;
-    // With no types, the check can fault only a path, or see several types behind a function.
-    if program.tokens.iter().all(|token| program.schema.inputs(token).is_none())
-        && program.functions.is_empty()
-        && program.references.iter().all(|it| it.path.is_empty())
-    {
+    // Where no type is known, the check can fault only a path, or see several types behind a function.
+    let needs_types =
+        program.functions.is_empty() && program.references.iter().all(|it| it.path.is_empty());
+    if needs_types && program.tokens.iter().all(|token| program.schema.inputs(token).is_none()) {
         return;
     }
     let (misfits, path, stops, ambiguities) = Default::default();
     let variables = vec![None; program.variables.len()];
-    let mut checker = Checker { deliveries, variables, misfits, path, stops, ambiguities };
+    let mut checker =
+        Checker { deliveries, needs_types, variables, misfits, path, stops, ambiguities };
     for item in order {
         match *item {
             Item::Variable(index) => checker.variable(index),
@@ -110,6 +112,7 @@ impl<'a> Checker<'_, 'a> {
     ) {
         let is_typed = matches!(expected, Expected::Shape(..) | Expected::Fields(_));
         match &expr.kind {
+            _ if !is_typed && self.needs_types => {}
             ExprKind::List(items)
                 if !is_typed || matches!(expected, Expected::Shape(Shape::Array(_), _)) =>
             {
@@ -133,7 +136,8 @@ impl<'a> Checker<'_, 'a> {
                     self.check_part(id, item, value, expected, Step::Field(name));
                 }
             }
-            ExprKind::Literal(_) | ExprKind::Text(_) if !is_typed => {}
+            ExprKind::Literal(_) | ExprKind::Text(_)
+                if !is_typed || matches!(expected, Expected::Shape(Shape::String, _)) => {}
             _ => self.check_leaf(id, expr, value, expected),
         }
     }

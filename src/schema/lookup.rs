@@ -70,7 +70,10 @@ impl<'a> Record<'a> {
             return Some((shape, self.authority));
         }
         let Authority::BuiltIn { provider, .. } = self.authority else { return None };
-        let shape = self.fields.get(&format!("{PREVIOUS_ONLY}{name}"))?;
+        // The mark sorts before every letter.
+        let mut marked = self.fields.iter().take_while(|(field, _)| field.as_str() < "A");
+        let (_, shape) =
+            marked.find(|(field, _)| field.strip_prefix(PREVIOUS_ONLY) == Some(name))?;
         let [_, previous] = provider.table().majors()?;
         Some((shape, Authority::BuiltIn { provider, major: previous }))
     }

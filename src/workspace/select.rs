@@ -52,14 +52,13 @@ pub(crate) fn select_stack(
 
 /// The chosen stack, if it has no file and the backend is one that can hold a stack's config.
 pub(super) fn remote_stack(files: &Files, flag: Option<&str>) -> Option<String> {
+    backend(files).filter(|url| url.starts_with("http"))?;
     let chosen = flag
         .map(str::to_owned)
         .or_else(named_by_environment)
         .or_else(|| selected_in_pulumi(files))?;
     let name = bare_name(&chosen);
-    let is_remote = !name.is_empty()
-        && !files.stack_names().contains(&name)
-        && backend(files)?.starts_with("http");
+    let is_remote = !name.is_empty() && !files.stack_names().contains(&name);
     is_remote.then(|| name.to_owned())
 }
 

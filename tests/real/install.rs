@@ -19,8 +19,9 @@ fn shell(dir: &Dir, script: &str) -> Run {
 }
 
 #[test]
-fn the_crate_the_wheel_and_a_git_url_each_install_a_working_program() {
+fn each_way_installs_a_working_program_and_the_release_and_wheel_are_static() {
     for install in [
+        "mkdir -p ../root/bin; cp $($REPO/scripts/release) ../root/bin",
         "cargo package --allow-dirty --no-verify --manifest-path $REPO/Cargo.toml; tar -xzf $CARGO_TARGET_DIR/package/pyamlfix-*.crate -C ..; cargo install --locked --path ../pyamlfix-* --root ../root",
         "maturin build --release --manifest-path $REPO/Cargo.toml --out ..; python3 -m venv ../root; ../root/bin/pip install --no-index ../pyamlfix-*.whl",
         "git clone -q $REPO ../clone; cargo install --locked --git file://$(realpath ../clone) --root ../root pyamlfix",
@@ -31,11 +32,14 @@ fn the_crate_the_wheel_and_a_git_url_each_install_a_working_program() {
             .ok()
             .says("value: \"false\"")
             .says("value: \"0.01\"");
+        let is_static =
+            !shell(&dir, "readelf --dynamic ../root/bin/pyamlfix").ok().out.contains("NEEDED");
+        assert_eq!(is_static, !install.contains("cargo install"), "{install}");
     }
 }
 
 #[test]
-fn pre_commit_runs_both_hooks_on_a_changed_stack_file() {
+fn pre_commit_runs_each_hook_on_a_changed_stack_file() {
     let dir = Dir::sample("cloud-run");
     shell(&dir, "git init -q .; git add .; git clone -q $REPO ../clone").ok();
     let hook = |id: &str| {
@@ -44,6 +48,7 @@ fn pre_commit_runs_both_hooks_on_a_changed_stack_file() {
     hook("pyamlfix-check").exits(1).says("Pulumi.yaml:16");
     hook("pyamlfix-fix").exits(1).says("files were modified");
     dir.run("check --strict").ok();
+    hook("pyamlfix-test").exits(1).says("+                value: \"false\"");
 }
 
 #[test]
@@ -56,4 +61,6 @@ fn the_actions_script_annotates_and_takes_its_inputs_as_text() {
         "INPUT_PATHS=$'shop\\na $(b)\\n' INPUT_STACK= INPUT_STRICT=true bash -eo pipefail step.sh",
     );
     step.exits(1).says("::error file=a $(b)/Pulumi.yaml,line=16").says("2 projects");
+    let with_snapshots = "INPUT_PATHS=shop INPUT_STACK= INPUT_STRICT= INPUT_SNAPSHOTS=true bash -eo pipefail step.sh";
+    dir.shell(with_snapshots).ok().says("3 snapshots unchanged");
 }
