@@ -1,6 +1,6 @@
 //! Finds every project under some paths, as `check`, `fix` and `test` do.
 
-use super::find::{Anchor, is_project_name, locate};
+use super::find::{Anchor, is_project_name, is_stack_name, locate};
 use super::read::unreadable;
 use crate::diagnostic::Finding;
 use crate::parallel;
@@ -36,28 +36,32 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
 
 impl Discovered {
     fn search(&mut self, folder: &Path) {
-        let mut files = HashSet::default();
+        let mut files = Vec::new();
         for entry in walk(folder) {
             match entry {
-                Ok(entry) => files.extend(Some(entry.into_path()).filter(|it| is_project_name(it))),
+                Ok(entry) => files.push(entry.into_path()),
                 Err(ignore::Error::WithPath { path, err }) => {
                     self.failures.push(*unreadable(&path, &err))
                 }
                 Err(error) => self.failures.push(*unreadable(folder, &error)),
             }
         }
-        let files = Vec::from_iter(files);
-        let anchors = parallel::map(&files, 10, |file| {
-            let anchor = Anchor::of_file(file, Path::is_file)?;
-            Some((anchor.program_elsewhere(), anchor))
-        });
-        let (programs, anchors): (HashSet<Option<PathBuf>>, Vec<Anchor>) =
-            anchors.into_iter().flatten().unzip();
-        let is_only_a_program =
-            |it: &Anchor| programs.contains(&Some(it.0.clone())) && !it.has_stack_files();
-        let anchors = anchors.into_iter().filter(|it| !is_only_a_program(it));
-        self.anchors
-            .extend(anchors.map(|it| if it.folder() == folder { it.or_owner() } else { it }));
+        let with_stacks: HashSet<&Path> =
+            files.iter().filter(|it| is_stack_name(it)).filter_map(|it| it.parent()).collect();
+        let projects: Vec<&PathBuf> = files.iter().filter(|it| is_project_name(it)).collect();
+        let anchors = parallel::map(&projects, 4, |file| Anchor::of_file(file, Path::is_file));
+        let mut anchors: Vec<Anchor> = anchors.into_iter().flatten().collect();
+        // A `Pulumi.yaml` with no stacks may be only the program of another project.
+        if anchors.len() > 1 && anchors.iter().any(|it| !with_stacks.contains(it.folder())) {
+            let programs: HashSet<PathBuf> = parallel::map(&anchors, 10, Anchor::program_elsewhere)
+                .into_iter()
+                .flatten()
+                .collect();
+            anchors.retain(|it| with_stacks.contains(it.folder()) || !programs.contains(&it.0));
+        }
+        self.anchors.extend(
+            anchors.into_iter().map(|it| if it.folder() == folder { it.or_owner() } else { it }),
+        );
     }
 }
 
@@ -66,7 +70,7 @@ fn walk(folder: &Path) -> Vec<Result<ignore::DirEntry, ignore::Error>> {
     walk.require_git(false).git_global(false).ignore(false).hidden(false);
     walk.filter_entry(|entry| match entry.file_type().is_some_and(|it| it.is_dir()) {
         true => entry.file_name() != ".git" && entry.file_name() != "node_modules",
-        false => is_project_name(entry.path()),
+        false => is_project_name(entry.path()) || is_stack_name(entry.path()),
     });
     // Threads cost more than they save in the folder of a single project.
     if folder.join("Pulumi.yaml").exists() {

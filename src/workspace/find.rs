@@ -59,9 +59,8 @@ impl Anchor {
     }
 
     pub(super) fn has_stack_files(&self) -> bool {
-        let entries = std::fs::read_dir(self.folder()).into_iter().flatten().flatten();
-        let mut names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-        names.any(|name| ["yaml", "yml", "json"].iter().any(|it| stack_name(&name, it).is_some()))
+        let mut entries = std::fs::read_dir(self.folder()).into_iter().flatten().flatten();
+        entries.any(|entry| is_stack_name(&entry.path()))
     }
 
     /// A `Pulumi.yaml` with no stacks may be only the program of the project above it.
@@ -86,6 +85,11 @@ impl Anchor {
 
 pub(super) fn is_project_name(path: &Path) -> bool {
     path.file_name().is_some_and(|name| PROJECT_NAMES.iter().any(|it| name == *it))
+}
+
+pub(super) fn is_stack_name(path: &Path) -> bool {
+    let name = path.file_name().and_then(|it| it.to_str()).unwrap_or_default();
+    ["yaml", "yml", "json"].iter().any(|extension| stack_name(name, extension).is_some())
 }
 
 /// Whether a file's name is that of a project file, a stack file, a program or a saved schema.

@@ -2,6 +2,8 @@
 
 use crate::support::{Dir, HEAD, blocks, repo};
 
+const GETTING_STARTED: &str = "docs/getting-started.md";
+
 fn read(name: &str) -> String {
     std::fs::read_to_string(repo(name)).unwrap()
 }
@@ -43,38 +45,46 @@ fn every_rule_has_an_example_with_a_snapshot_of_its_finding_and_fix() {
     assert_eq!(rules, documented);
 }
 
-/// A `console` block is a session in a copy of the repository's samples.
+/// Runs the commands of a `console` block in a copy of the samples, and compares what they print.
+fn replay(block: &str, page: &str) {
+    let dir = Dir::new(&[]);
+    let (samples, tests) = (repo("samples"), repo("tests"));
+    dir.shell(&format!("cp -r '{}' .; ln -s '{}' .", samples.display(), tests.display())).ok();
+    let (commands, output): (Vec<&str>, Vec<&str>) =
+        block.lines().partition(|line| line.starts_with("$ "));
+    let script: String = commands.iter().map(|line| format!("{}\n", &line[2..])).collect();
+    assert_eq!(
+        dir.shell(&format!("exec 2>&1\n{script}")).out.trim_end(),
+        output.join("\n"),
+        "{page}"
+    );
+}
+
+fn console_blocks(page: &str) -> Vec<String> {
+    let text = read(page);
+    blocks(&text)
+        .into_iter()
+        .filter(|(info, _)| *info == "console")
+        .map(|(_, it)| it.to_owned())
+        .collect()
+}
+
 #[test]
-fn every_console_session_is_real() {
+fn every_console_block_is_real() {
     let pages = std::fs::read_dir(repo("docs"))
         .unwrap()
         .map(|it| format!("docs/{}", it.unwrap().file_name().display()));
-    let mut sessions = 0;
-    for page in pages.filter(|it| it.ends_with(".md")).chain(["README.md".to_owned()]) {
-        for (_, session) in blocks(&read(&page)).into_iter().filter(|(info, _)| *info == "console")
-        {
-            let dir = Dir::new(&[]);
-            dir.shell(&format!(
-                "cp -r '{}' .; ln -s '{}' .",
-                repo("samples").display(),
-                repo("tests").display()
-            ))
-            .ok();
-            let (commands, output): (Vec<&str>, Vec<&str>) =
-                session.lines().partition(|line| line.starts_with("$ "));
-            let script: String = commands
-                .iter()
-                .map(|line| line[2..].replace("cargo run -q --", "pyamlfix") + "\n")
-                .collect();
-            assert_eq!(
-                dir.shell(&format!("exec 2>&1\n{script}")).out.trim_end(),
-                output.join("\n"),
-                "{page}"
-            );
-            sessions += 1;
-        }
-    }
-    assert!(sessions >= 3);
+    let pages = pages
+        .filter(|it| it.ends_with(".md") && it != GETTING_STARTED)
+        .chain(["README.md".to_owned()]);
+    let replayed =
+        pages.flat_map(|page| console_blocks(&page).into_iter().map(move |it| replay(&it, &page)));
+    assert!(replayed.count() >= 10);
+}
+
+#[test]
+fn getting_started_works_from_top_to_bottom() {
+    replay(&console_blocks(GETTING_STARTED).concat(), GETTING_STARTED);
 }
 
 #[test]

@@ -229,3 +229,12 @@ fn the_host_reads_no_program_from_a_yml_file() {
     assert_ne!(pulumi.run("preview").code, 0);
     assert_eq!(pulumi.dir.rules(), ["hidden-program"]);
 }
+
+#[test]
+fn creating_a_stack_damages_the_unquoted_values_in_its_file() {
+    let pulumi = Pulumi::new("current", Dir::project("", ""));
+    pulumi.dir.write("Pulumi.new.yaml", stack("bare: 1.10\nquoted: \"1.10\""));
+    pulumi.run("stack init new").ok();
+    let text = pulumi.dir.read("Pulumi.new.yaml");
+    assert!(!text.contains("bare: 1.10") && text.contains("quoted: \"1.10\""), "{text}");
+}
