@@ -234,9 +234,9 @@ impl<'a> Checker<'_, 'a> {
             (Form::Object(_), Shape::Map(_) | Shape::Ref(_)) => {
                 self.misfit_in_fields(checked, expected)
             }
-            _ => shape
-                .ty()
-                .map(|ty| format!("it takes {}, not {}", ty.with_article(), checked.describe())),
+            _ => shape.ty().map(|ty| {
+                format!("{} {}, not {}", authority.takes(), ty.with_article(), checked.describe())
+            }),
         };
         self.misfits.insert((checked.fingerprint, shape, authority), misfit.clone());
         misfit

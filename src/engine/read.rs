@@ -5,6 +5,7 @@ use crate::config::{Files, Project, Shape};
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::program::{Dialect, Program, program_block};
 use crate::schema::Schema;
+use crate::text::Span;
 use std::sync::Arc;
 
 /// Empty for a project whose program we cannot see. `stack` names one that may have no file.
@@ -24,6 +25,7 @@ pub(super) fn any_program<'a>(
     files: &'a Files,
     stack: Option<&'a str>,
 ) -> Result<Program<'a>, Failure> {
+    refuse_plugin(files)?;
     let project = Project::read(files, stack);
     refuse_aliases(&project)?;
     with_schema(Program::read(project, Arc::default(), Dialect::WithPlaceholders))
@@ -44,5 +46,19 @@ fn refuse_aliases(project: &Project<'_>) -> Result<(), Failure> {
     let finding =
         Finding::error(INVALID_FILE, file.at(alias), "Pulumi refuses YAML aliases in a program")
             .help("put the value under `variables:` and write `${name}`");
+    Err(Box::new(Finding { hide_source: true, ..finding }))
+}
+
+/// For the commands that are about what a stack is sent.
+pub(super) fn refuse_plugin(files: &Files) -> Result<(), Failure> {
+    if !files.is_plugin() {
+        return Ok(());
+    }
+    let finding = Finding::error(
+        INVALID_FILE,
+        files.project.at(Span::at(0)),
+        "a plugin has no stacks, and so no values",
+    )
+    .help("`pyamlfix check` and `pyamlfix fix` read its components");
     Err(Box::new(Finding { hide_source: true, ..finding }))
 }

@@ -60,6 +60,7 @@ pub(crate) fn values(
     stack: Option<&str>,
     release: Release,
 ) -> Result<Vec<StackValues>, Failure> {
+    read::refuse_plugin(files)?;
     let source = read::program(files, stack)?;
     let stacks = source.project.selected(stack).into_iter();
     match source.project.shape {

@@ -45,14 +45,8 @@ impl Need {
         match self.evidence {
             Evidence::Placeholder => format!("the placeholder asks for {ty}"),
             Evidence::Text => "inside text it must stay as written".to_owned(),
-            Evidence::Argument | Evidence::Length | Evidence::Schema(Authority::Pulumi) => {
-                format!("Pulumi needs {ty} here")
-            }
-            Evidence::Schema(Authority::Saved) => format!("the provider's schema needs {ty} here"),
-            Evidence::Schema(Authority::Component) => format!("the component takes {ty} here"),
-            Evidence::Schema(Authority::BuiltIn { provider, major }) => {
-                format!("{} {major} takes {ty} here", provider.name())
-            }
+            Evidence::Argument | Evidence::Length => format!("Pulumi needs {ty} here"),
+            Evidence::Schema(authority) => format!("{} {ty} here", authority.takes()),
             Evidence::Name(name) => format!("values in `{name}` are strings"),
             Evidence::Pinned | Evidence::Declared | Evidence::DeclaredOnly => {
                 format!("the key is declared as {ty}")

@@ -1,7 +1,7 @@
 //! An input of a YAML component that is declared as a number or boolean, and is sent where a string
 //! is needed. The host passes it on unconverted.
 
-use super::{Context, Lint, Proposal, Rule};
+use super::{Context, Effect, Lint, Proposal, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Shape, Type};
 use crate::deliver::Access;
@@ -31,6 +31,11 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         .help("declare a string input for this place");
     let as_text = Proposal {
         changes: vec![Change::Replace(site.reference(), Replacement::AsText)],
+        effects: vec![Effect {
+            stacks: "every stack".to_owned(),
+            before: ty.with_article(),
+            after: "its text".to_owned(),
+        }],
         key: Some(used.address.key.clone()),
         serves: site.uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default().advising("`pyamlfix fix` makes text of it where it is read")

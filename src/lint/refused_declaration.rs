@@ -1,6 +1,6 @@
 //! A declaration that the Pulumi CLI or the language host refuses.
 
-use super::{Context, Lint, Proposal, Rule};
+use super::{Context, Effect, Lint, Proposal, Rule};
 use crate::bind::Change;
 use crate::config::{Declaration, Reading, Type, read};
 use crate::deliver::Cause;
@@ -30,7 +30,13 @@ fn quote_default<'a>(declaration: &Declaration<'a>) -> Option<Proposal<'a>> {
     let scalar = default.scalar().filter(|it| it.is_bare() && read(it) != Reading::Text)?;
     let quoted = Value::String(scalar.text.clone());
     let proposal = Proposal::default().advising(format!("write {} as the default", quoted.show()));
+    let effect = Effect {
+        stacks: "defaults".to_owned(),
+        before: "an error".to_owned(),
+        after: quoted.show(),
+    };
     Some(Proposal {
+        effects: vec![effect],
         changes: vec![Change::Respell(declaration.file, default.clone(), quoted)],
         ..proposal
     })

@@ -18,9 +18,9 @@ pub(super) const RULE: Rule = Rule {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let is_unresolved = |site: &Site| match context.project.shape {
-        Shape::Plain => site.is_placeholder(),
+        Shape::Plain | Shape::Component => site.is_placeholder(),
         Shape::Hooked => site.is_placeholder() && site.reference().slot == Slot::Setting,
-        Shape::Rendered | Shape::Component | Shape::Foreign => false,
+        Shape::Rendered | Shape::Foreign => false,
     };
     // A placeholder and the references that read it through its variable are bound together.
     let mut by_placeholder: OrderedMap<_, Vec<Site>> = OrderedMap::default();
@@ -33,7 +33,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a>> {
     let site = *sites.iter().find(|site| site.is_at_origin())?;
     let label = match context.project.shape {
-        Shape::Plain => "Pulumi would send this text as it stands",
+        Shape::Plain | Shape::Component => "Pulumi would send this text as it stands",
         _ => "Pulumi reads this setting before the hook runs",
     };
     let message = format!("nothing will resolve the placeholder for `{}`", context.key(site));
@@ -46,6 +46,9 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a
         .flat_map(|it| it.arrivals())
         .any(|it| it.problem().is_some() || context.is_missing(it));
     let (help, proposal) = match binding(context, site, sites) {
+        _ if context.project.shape == Shape::Component => {
+            ("a component has no config; declare an input, and write `${name}`".to_owned(), None)
+        }
         _ if site.reference().slot == Slot::Setting => {
             ("write the value here, or render the project from Pulumi-src.yaml".to_owned(), None)
         }

@@ -25,6 +25,16 @@ pub(crate) enum Authority {
 }
 
 impl Authority {
+    /// Such as `aws 7 takes`, to be followed by a type.
+    pub fn takes(self) -> String {
+        match self {
+            Self::Saved => "the provider's schema needs".to_owned(),
+            Self::BuiltIn { provider, major } => format!("{} {major} takes", provider.name()),
+            Self::Component => "the component takes".to_owned(),
+            Self::Pulumi => "Pulumi needs".to_owned(),
+        }
+    }
+
     /// Whether a place that it calls a string may take a structure too. An SDK shows an IAM policy
     /// as a string, where the provider's schema has a union.
     pub fn omits_structures(self) -> bool {

@@ -172,5 +172,9 @@ fn each_component_of_a_plugin_is_mended_and_types_its_users() {
     snapshot!("mended-plugin", dir.read("web/PulumiPlugin.yaml"));
     dir.run("check --strict").ok();
     dir.run("fix --diff --bind-all web").ok();
-    dir.run("init web").exits(2);
+    for command in ["init web", "values web", "render web"] {
+        dir.run(command).exits(2);
+    }
+    dir.edit("web/PulumiPlugin.yaml", "${port}${emptyText}", "$<config:port>");
+    dir.run("fix").exits(1).says("a component has no config");
 }
