@@ -210,6 +210,9 @@ impl<'a> Checker<'_, 'a> {
 
     fn misfit(&mut self, checked: &Checked, expected: Expected<'a>) -> Option<String> {
         let (shape, authority) = match expected {
+            Expected::Shape(Shape::String, authority) if authority.omits_structures() => {
+                return None;
+            }
             Expected::Shape(shape, authority) => (shape, authority),
             Expected::Fields(_) => return self.misfit_in_fields(checked, expected),
             Expected::Anything | Expected::Unknown => return None,
@@ -227,7 +230,6 @@ impl<'a> Checker<'_, 'a> {
             | (Form::Scalar(Primitive::Number), Shape::Number | Shape::Integer)
             | (Form::Scalar(Primitive::Boolean), Shape::Boolean)
             | (Form::ConfigObject, Shape::Map(_) | Shape::Ref(_)) => None,
-            (_, Shape::String) if authority.omits_structures() => None,
             (Form::List(item), Shape::Array(_)) => {
                 self.misfit(item, self.expected_at(expected, &Step::Index(0)))
             }

@@ -246,3 +246,18 @@ fn a_uri_comes_back_as_the_editor_spelled_it() {
         assert_eq!(editor.codes(&name), ["unquoted-scalar"]);
     }
 }
+
+#[test]
+fn the_settings_hold_in_the_server_too() {
+    let program = format!("{HEAD}outputs: {{tags: {{a: 1.10}}}}\n");
+    let dir = Dir::new(&[("vendor/Pulumi.yaml", &program)]);
+    for (settings, found) in [("", 1), ("exclude: [vendor]", 0), ("ignore: [unquoted-literal]", 0)]
+    {
+        dir.write(".pyamlfix.yaml", settings);
+        let mut editor = Editor::start(&dir);
+        editor.open("vendor/Pulumi.yaml", &program);
+        assert_eq!(editor.codes("vendor/Pulumi.yaml").len(), found, "{settings}");
+        let edits = editor.ask("formatting", "vendor/Pulumi.yaml", (0, 0), Json::Null);
+        assert_eq!(edits.as_array().map_or(0, Vec::len), found, "{settings}");
+    }
+}

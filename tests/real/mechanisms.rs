@@ -6,7 +6,7 @@ use serde_json::json;
 
 #[test]
 fn the_versions_are_the_documented_ones() {
-    let readme = std::fs::read_to_string(crate::support::repo("README.md")).unwrap();
+    let manual = std::fs::read_to_string(crate::support::repo("docs/how-it-works.md")).unwrap();
     on_each_pair(
         || Dir::project("", ""),
         |pulumi| {
@@ -18,7 +18,7 @@ fn the_versions_are_the_documented_ones() {
             let host =
                 module.split_once("pulumi-yaml v").unwrap().1.split_whitespace().next().unwrap();
             for version in [pulumi.run("version").ok().out.trim().trim_start_matches('v'), host] {
-                assert!(readme.contains(version), "{version} is not in the README");
+                assert!(manual.contains(version), "{version} is not in the manual");
             }
         },
     );
