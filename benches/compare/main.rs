@@ -13,7 +13,7 @@ use std::process::Command;
 use std::time::Instant;
 
 const PYAMLFIX: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/pyamlfix");
-/// Naming the path is a third faster than visiting every string.
+/// Naming the path is faster than visiting every string.
 const ENVSUBST: &str = ".resources[].properties.environment.variables[] |= envsubst";
 
 fn row(work: &str, peer: &str, ours: Measured, theirs: Measured) {
