@@ -59,8 +59,8 @@ pub(super) fn quantity(text: &str) -> Option<Decimal> {
     if let Some(plain) = Decimal::parse(text) {
         return Some(plain);
     }
-    let (sign, unsigned) = split_sign(text);
-    let (number, suffix) = leading_number(unsigned).filter(|_| text.len() <= MAX_LENGTH)?;
+    let (sign, unsigned) = split_sign(Some(text).filter(|it| it.len() <= MAX_LENGTH)?);
+    let (number, suffix) = leading_number(unsigned)?;
     let decimal =
         ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"].into_iter().zip((-9..).step_by(3));
     let binary = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].into_iter().zip((10..).step_by(10));
@@ -128,8 +128,9 @@ fn iso_duration(text: &str) -> Option<Duration> {
 /// and would pass over the name of a time zone.
 fn timestamp(text: &str) -> Option<jiff::Timestamp> {
     let instant: jiff::Timestamp = text.parse().ok().filter(|_| !text.contains('['))?;
-    (instant.as_second().rem_euclid(60) != 59 || text.contains(":59") && !text.contains(":60"))
-        .then_some(instant)
+    let may_be_leap_second =
+        instant.as_second().rem_euclid(60) == 59 && (text.contains(":60") || !text.contains(":59"));
+    (!may_be_leap_second).then_some(instant)
 }
 
 #[cfg(test)]

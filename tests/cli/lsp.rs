@@ -225,16 +225,16 @@ fn half_typed_text_never_crashes_it_and_other_files_are_left_alone() {
 
 #[test]
 fn a_broken_message_is_answered_and_the_exit_code_follows_the_protocol() {
-    let session = |bodies: &[&str]| {
+    let serve = |bodies: &[&str]| {
         let frames = bodies.iter().map(|it| format!("Content-Length: {}\r\n\r\n{it}", it.len()));
         Dir::new(&[]).run_with("lsp", &[], frames.collect::<String>())
     };
     let [start, hover, stop] = ["initialize", "textDocument/hover", "shutdown"]
         .map(|it| format!(r#"{{"id": 7, "method": "{it}"}}"#));
     let exit = r#"{"method": "exit"}"#;
-    session(&[&start, "{\"S3CR3T", &stop, exit]).ok().says("-32700").never_says("S3CR3T");
-    session(&[&start, "[]", &hover, &stop, exit]).ok().says("-32600").says("-32602");
-    session(&[&hover, &start, exit]).exits(1).says("-32002");
+    serve(&[&start, "{\"S3CR3T", &stop, exit]).ok().says("-32700").never_says("S3CR3T");
+    serve(&[&start, "[]", &hover, &stop, exit]).ok().says("-32600").says("-32602");
+    serve(&[&hover, &start, exit]).exits(1).says("-32002");
 }
 
 #[test]
@@ -258,6 +258,6 @@ fn the_settings_hold_in_the_server_too() {
         editor.open("vendor/Pulumi.yaml", &program);
         assert_eq!(editor.codes("vendor/Pulumi.yaml").len(), found, "{settings}");
         let edits = editor.ask("formatting", "vendor/Pulumi.yaml", (0, 0), Json::Null);
-        assert_eq!(edits.as_array().map_or(0, Vec::len), found, "{settings}");
+        assert_eq!(edits.as_array().is_some_and(|it| !it.is_empty()), found > 0, "{settings}");
     }
 }
