@@ -157,12 +157,14 @@ fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
 }
 
 fn is_null(delivery: &Delivery) -> bool {
-    matches!(delivery.content(), Content::Null) && !delivery.is(Marks::SECRET | Marks::TENTATIVE)
+    matches!(delivery.content(), Content::Null) && !delivery.is(Marks::TENTATIVE)
 }
 
 /// Pulumi leaves out an entry that is null. Older hosts leave out such an item too.
+/// A null is never sent as a secret.
 fn as_sent(delivery: &Delivery, release: Release) -> Value {
     match delivery.content() {
+        _ if is_null(delivery) => Value::Null,
         _ if delivery.is(Marks::SECRET) => Value::string(MASK),
         _ if delivery.is(Marks::TENTATIVE) => Value::string(Delivery::UNKNOWN_TEXT),
         Content::List(items) => {

@@ -238,3 +238,14 @@ fn creating_a_stack_damages_the_unquoted_values_in_its_file() {
     let text = pulumi.dir.read("Pulumi.new.yaml");
     assert!(!text.contains("bare: 1.10") && text.contains("quoted: \"1.10\""), "{text}");
 }
+
+#[test]
+fn a_secret_null_is_sent_as_any_other_null() {
+    let body = thing(
+        "text: {fn::secret: null}\nanything: {a: {fn::secret: null}, b: [c, {fn::secret: null}]}",
+    );
+    on_each_pair(
+        || Dir::project(&body, ""),
+        |pulumi| assert_eq!(pulumi.up("dev"), pulumi.predicted("dev")["resources"]["it"]),
+    );
+}
