@@ -3,7 +3,7 @@
 use super::expression::{beside_witnesses, text_witness, untyped_witness};
 use super::names::{Names, stem, suffix};
 use super::{Form, Forms, Purpose};
-use crate::config::{Address, Declaration, Key, Primitive, has_secret_inside, literal};
+use crate::config::{Address, Declaration, Key, Primitive, literal};
 use crate::deliver::{Access, parse_primitive};
 use crate::program::{Alias, Program, escape};
 use crate::text::Text;
@@ -107,11 +107,10 @@ impl<'a> Binder<'a> {
                     && declaration.default().is_some() == self.host_default(key).is_some()
             }
         };
-        let is_asked = declaration.is_kept && !alias.follows_need();
         (is_alike && !self.freed.contains(name)).then(|| Wish {
             key: key.clone(),
             primitive,
-            is_asked,
+            is_asked: alias.is_asked(),
         })
     }
 
@@ -239,9 +238,7 @@ impl<'a> Binder<'a> {
     /// Some hosts do not see that a structure with a secret inside is secret.
     fn is_always_secret(&self, key: &Key) -> bool {
         let project = &self.program.project;
-        let mut values =
-            project.stacks.iter().filter_map(|it| Some(&it.settings.get(key)?.entry.value));
-        project.is_declared_secret(key) || values.any(has_secret_inside)
+        project.is_declared_secret(key) || project.is_set_with_secret_inside(key)
     }
 
     /// A default that only the host applies does not reach an alias, which needs its own copy.

@@ -53,10 +53,7 @@ fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
     match Form::of_alias(alias) {
         Form::Prefixed => declaration.is_kept && attributes.eq(["type"]),
         Form::Deprecated | Form::Named => {
-            let has_host_default = program
-                .project
-                .declared(&alias.key)
-                .any(|it| !it.is_read_by_cli() && it.default().is_some());
+            let has_host_default = program.project.has_host_default(&alias.key);
             is_our_name(declaration.spelling, alias)
                 && attributes.all(|name| {
                     matches!(name, "name" | "type" | "secret")

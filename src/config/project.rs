@@ -98,10 +98,8 @@ impl<'a> Project<'a> {
         self.declarations.push(declaration);
         let Some(address) = self.address_of(&declaration) else { return };
         // An alias of a structure is marked for the secrets inside it, which says nothing of the rest.
-        let mut values =
-            self.stacks.iter().filter_map(|it| Some(&it.settings.get(&address.key)?.entry.value));
         if declaration.is_secret()
-            && !(declaration.alias_of().is_some() && values.any(has_secret_inside))
+            && !(declaration.alias_of().is_some() && self.is_set_with_secret_inside(&address.key))
         {
             self.secret_keys.insert(address.key.clone());
         }
@@ -171,6 +169,18 @@ impl<'a> Project<'a> {
 
     pub fn is_declared_secret(&self, key: &Key) -> bool {
         self.secret_keys.contains(key)
+    }
+
+    /// Whether some stack sets the key to a structure with a secret inside.
+    pub fn is_set_with_secret_inside(&self, key: &Key) -> bool {
+        let mut values =
+            self.stacks.iter().filter_map(|it| Some(&it.settings.get(key)?.entry.value));
+        values.any(has_secret_inside)
+    }
+
+    /// Whether a declaration of the key has a default that only the host applies.
+    pub fn has_host_default(&self, key: &Key) -> bool {
+        self.declared(key).any(|it| !it.is_read_by_cli() && it.default().is_some())
     }
 
     /// A top-level block of the program.

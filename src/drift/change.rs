@@ -48,9 +48,26 @@ impl Change {
         Self { cause, ..Self::new(resource, &[], Json::Null, Json::Null, verdict) }
     }
 
+    pub(super) fn gone(resource: &str) -> Self {
+        Self::whole(resource, Cause::ReadBack, "is gone, as a refresh has found")
+    }
+
+    /// A replacement that no change to a property explains.
+    pub(super) fn replaced(resource: &str) -> Self {
+        Self {
+            forces_replacement: true,
+            ..Self::whole(resource, Cause::Unknown, "will be replaced")
+        }
+    }
+
     pub(super) fn secret(resource: &str, path: &[Step]) -> Self {
         let verdict = Verdict::real(Likeness::None).noting("a secret, so it is not compared");
         Self::new(resource, path, MASK.into(), MASK.into(), verdict)
+    }
+
+    /// Whether it lies at, inside or around one of the paths.
+    pub(super) fn overlaps(&self, paths: &[Vec<Step>]) -> bool {
+        paths.iter().any(|it| self.path.starts_with(it) || it.starts_with(&self.path))
     }
 
     pub fn is_real(&self) -> bool {

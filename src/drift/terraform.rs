@@ -140,11 +140,7 @@ fn of_resource(
     refreshed: Option<&Resource<'_>>,
 ) -> Result<Vec<Change>, Refusal> {
     if refreshed.is_some_and(|it| it.change.actions == ["delete"]) {
-        return Ok(vec![Change::whole(
-            address,
-            Cause::ReadBack,
-            "is gone, as a refresh has found",
-        )]);
+        return Ok(vec![Change::gone(address)]);
     }
     let plan = planned.sides()?;
     let refresh = refreshed.map(|it| it.change.sides()).transpose()?.unwrap_or_default();
@@ -152,8 +148,7 @@ fn of_resource(
         if planned.updates() { diff(address, &[], &plan.before, &plan.after) } else { Vec::new() };
     let replacing = planned.replacing_paths()?;
     for change in &mut changes {
-        change.forces_replacement =
-            replacing.iter().any(|it| change.path.starts_with(it) || it.starts_with(&change.path));
+        change.forces_replacement = change.overlaps(&replacing);
         // The state holds what the provider read, and no record of what it was sent.
         let was_in_state = refresh.before.at(&change.path) == plan.after.at(&change.path);
         if !change.is_real() || refreshed.is_some() && was_in_state {
@@ -165,8 +160,7 @@ fn of_resource(
         !planned.replaces() || it.forces_replacement || it.verdict.likeness != Likeness::Empty
     });
     if planned.replaces() && !changes.iter().any(|it| it.forces_replacement) {
-        let replaced = Change::whole(address, Cause::Unknown, "will be replaced");
-        changes.push(Change { forces_replacement: true, ..replaced });
+        changes.push(Change::replaced(address));
     }
     changes.extend(only_in_refresh(address, &refresh, &changes));
     let trees = [&plan.before, &plan.after, &refresh.before, &refresh.after];

@@ -4,7 +4,7 @@ use super::{Need, Position, Problem};
 use crate::config::{Address, File, Lookup, Primitive, Stack, Type, Written};
 use crate::deliver::{Access, Delivery, Fingerprint};
 use crate::program::{Alias, Input, Reference, ReferenceId};
-use crate::text::Span;
+use crate::text::{OrderedMap, Span};
 use crate::yaml::Node;
 use std::ops::Range;
 
@@ -103,6 +103,17 @@ pub(crate) struct LiteralUse<'a> {
     pub reader: Option<Reader<'a>>,
     pub position: Position<'a>,
     pub input: Input,
+}
+
+impl LiteralUse<'_> {
+    /// Groups the uses by the place where their literal is written.
+    pub fn by_literal<'u>(uses: impl Iterator<Item = &'u Self>) -> OrderedMap<Span, Vec<&'u Self>> {
+        let mut groups: OrderedMap<Span, Vec<&Self>> = OrderedMap::default();
+        for used in uses {
+            groups.entry(used.node.span).or_default().push(used);
+        }
+        groups
+    }
 }
 
 /// A reference through which a receiver reads a variable, with the value that it should give.

@@ -69,9 +69,7 @@ impl<'s, 'a> Context<'s, 'a> {
 
     /// An alias needs its own copy of a default that only the host applies, and no fix copies a secret.
     fn has_secret_host_default(&self, key: &Key) -> bool {
-        let mut declarations = self.project.declared(key);
-        self.project.is_declared_secret(key)
-            && declarations.any(|it| !it.is_read_by_cli() && it.default().is_some())
+        self.project.is_declared_secret(key) && self.project.has_host_default(key)
     }
 
     /// How a fix would read the site's key.

@@ -106,9 +106,8 @@ fn renewed<'a>(
     let form = Forms::new(context.project, Purpose::Source).of(&alias.key, primitive);
     let lacks_comment =
         !is_kept && Form::of_alias(alias) != Form::Prefixed && !context.project.program.root().flow;
-    let is_asked = is_kept && !alias.follows_need();
     if form == Form::of_alias(alias) && !lacks_comment
-        || is_asked
+        || alias.is_asked()
         || binding.readers.iter().any(|it| !it.path.is_empty())
     {
         return None;

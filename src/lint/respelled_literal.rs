@@ -6,7 +6,7 @@ use crate::config::literal;
 use crate::deliver::Access;
 use crate::diagnostic::Finding;
 use crate::infer::{LiteralUse, Meaning, is_everyday, loses_its_spelling};
-use crate::text::{OrderedMap, Span, shorten};
+use crate::text::shorten;
 use crate::yaml::Value;
 
 pub(super) const RULE: Rule = Rule {
@@ -16,10 +16,8 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mut by_literal: OrderedMap<Span, Vec<&LiteralUse>> = OrderedMap::default();
-    for used in context.survey.literals.iter().filter(|it| loses_its_spelling(it.node)) {
-        by_literal.entry(used.node.span).or_default().push(used);
-    }
+    let respelled = context.survey.literals.iter().filter(|it| loses_its_spelling(it.node));
+    let by_literal = LiteralUse::by_literal(respelled);
     by_literal.values().filter_map(|uses| lint(context, uses)).collect()
 }
 

@@ -7,7 +7,7 @@ use crate::deliver::{Access, print_scalar};
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Evidence, LiteralUse, Need, is_everyday};
 use crate::schema::Authority;
-use crate::text::{OrderedMap, Span, shorten};
+use crate::text::shorten;
 use crate::yaml::{EmitStyle, Node, Value, flow};
 
 pub(super) const RULE: Rule = Rule {
@@ -17,10 +17,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mut by_literal: OrderedMap<Span, Vec<&LiteralUse>> = OrderedMap::default();
-    for used in &context.survey.literals {
-        by_literal.entry(used.node.span).or_default().push(used);
-    }
+    let by_literal = LiteralUse::by_literal(context.survey.literals.iter());
     by_literal.values().filter_map(|uses| lint(context, uses)).collect()
 }
 

@@ -22,6 +22,11 @@ impl Alias<'_> {
         self.declaration.is_kept
             && !["AsText", "AsNumber", "AsBoolean"].iter().any(|it| name.contains(it))
     }
+
+    /// Whether it is ours, and has the type that a placeholder asked for.
+    pub fn is_asked(&self) -> bool {
+        self.declaration.is_kept && !self.follows_need()
+    }
 }
 
 impl<'a> Program<'a> {

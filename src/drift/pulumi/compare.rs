@@ -50,14 +50,12 @@ fn of_update(step: &Step<'_>, refresh: Option<&Step<'_>>) -> Result<Vec<Change>,
             diff(&step.urn, &[], read_back, new_input).first().is_some_and(|it| !it.is_real());
         let read_back = (old.outputs != Tree::default()).then_some(read_back);
         let history = History { old_input, read_back, new_input, is_respelled };
-        let forces_replacement =
-            replacing.iter().any(|it| change.path.starts_with(it) || it.starts_with(&change.path));
+        let forces_replacement = change.overlaps(&replacing);
         let change = Change { cause: history.cause(), forces_replacement, ..change };
         changes.push(change.masked_by(&[&old.inputs, &old.outputs, &before.inputs, &new]));
     }
     if step.op != "update" && !changes.iter().any(|it| it.forces_replacement) {
-        let replaced = Change::whole(&step.urn, Cause::Unknown, "will be replaced");
-        changes.push(Change { forces_replacement: true, ..replaced });
+        changes.push(Change::replaced(&step.urn));
     } else if changes.is_empty() && !new.has_unknown() {
         let note = "will change, in a secret or another way that the preview does not show";
         changes.push(Change::whole(&step.urn, Cause::Unknown, note));
@@ -87,11 +85,7 @@ fn differences(step: &Step<'_>, old: &Values, new: &Tree) -> Vec<Change> {
 /// Not every provider refreshes the inputs, so their counterparts among the outputs count too.
 fn of_refresh(step: &Step<'_>) -> Result<Vec<Change>, Refusal> {
     if step.op == "delete" || step.new_state.is_none() && step.old_state.is_some() {
-        return Ok(vec![Change::whole(
-            &step.urn,
-            Cause::ReadBack,
-            "is gone, as a refresh has found",
-        )]);
+        return Ok(vec![Change::gone(&step.urn)]);
     }
     let (old, read) = (step.old()?, step.fresh()?);
     let mut changes = diff(&step.urn, &[], &read.inputs, &old.inputs);
