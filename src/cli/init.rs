@@ -32,11 +32,11 @@ pub(super) fn run(args: &Init, workspace: &Workspace) -> Result<Status> {
                 .map(|()| status);
         }
     };
-    let updates = updates(&files, &moved, generated.as_deref());
     if args.diff {
         fix::show(&files, &moved)?;
         return Ok(Status::failing_if(moved.changed(&files).next().is_some()));
     }
+    let updates = updates(&files, &moved, generated.as_deref());
     workspace::write(anchor.folder(), &updates)?;
     let mut out = report::applied(&moved.applied, &paths());
     for update in &updates {

@@ -169,20 +169,13 @@ impl Files {
     pub fn with_edited(&self, edited: Vec<File>) -> Self {
         let mut edited: foldhash::HashMap<Role, File> =
             edited.into_iter().map(|file| (file.role.clone(), file)).collect();
-        let mut newest = |old: &File| edited.remove(&old.role).unwrap_or_else(|| old.clone());
-        Self {
-            project: newest(&self.project),
-            main: self.main.as_ref().map(&mut newest),
-            stacks: self.stacks.iter().map(newest).collect(),
-            generated: self.generated.clone(),
-            schema: self.schema.clone(),
-            locks: self.locks.clone(),
-            plugins: self.plugins.clone(),
-            remote_stack: self.remote_stack.clone(),
-            settings: self.settings.clone(),
-            flags: self.flags.clone(),
-            excluded: self.excluded.clone(),
+        let mut files = self.clone();
+        for file in files.main.iter_mut().chain([&mut files.project]).chain(&mut files.stacks) {
+            if let Some(newer) = edited.remove(&file.role) {
+                *file = newer;
+            }
         }
+        files
     }
 
     /// A copy in which a compiler's output is the program. The CLI never sees that.

@@ -24,7 +24,7 @@ pub(crate) use kept::{BINDINGS_COMMENT, VARIABLES_COMMENT, is_in_our_style};
 pub(crate) use key::{Address, Key, PropertyPath, Step, parse_path, path_text};
 pub(crate) use layout::{Layout, Shape};
 pub(crate) use lookup::{Lookup, Origin, Written};
-pub(crate) use plugin::PLUGIN_NAME;
+pub(crate) use plugin::{PLUGIN_NAME, components, local_providers};
 pub(crate) use project::Project;
 pub(crate) use scalar::{Reading, literal, read};
 pub(crate) use secrets::{MASK, has_secret_inside, is_secret};

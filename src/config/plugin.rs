@@ -8,8 +8,13 @@ use std::borrow::Cow;
 pub(crate) const PLUGIN_NAME: &str = "PulumiPlugin.yaml";
 
 /// The components under the root of a plugin's file. Any other file has none.
-pub(super) fn components(root: &Node) -> impl Iterator<Item = &Entry> {
+pub(crate) fn components(root: &Node) -> impl Iterator<Item = &Entry> {
     root.field("components").into_iter().flat_map(Node::entries).map(|(_, entry)| entry)
+}
+
+/// The entries of `plugins.providers` in a project file, each of which names a plugin on disk.
+pub(crate) fn local_providers(root: &Node) -> &[Node] {
+    root.get("plugins").and_then(|it| it.get("providers")).map(Node::items).unwrap_or_default()
 }
 
 impl File {

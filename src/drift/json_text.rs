@@ -1,9 +1,9 @@
 //! Compares strings that hold JSON, such as policies.
 
 use super::input::is_too_wide;
+use super::reading::is_same_number;
 use super::{Likeness, alike};
 use crate::config::Step;
-use crate::infer::Decimal;
 use serde_json::Value as Json;
 use std::borrow::Cow;
 
@@ -87,10 +87,6 @@ fn compare(old: Option<&Json>, new: Option<&Json>, path: &mut Vec<Step>, found: 
         compare(old, new, path, found);
         path.pop();
     }
-}
-
-fn is_same_number(old: &str, new: &str) -> bool {
-    Decimal::parse(old).is_some_and(|number| Some(number) == Decimal::parse(new))
 }
 
 /// Two texts are perhaps equal only if each of their differences is.

@@ -10,10 +10,7 @@ const MAX_LENGTH: usize = 100;
 const SECOND: u64 = 1_000_000_000;
 
 pub(super) fn equal_as(old: &str, new: &str) -> Option<Likeness> {
-    fn agree<T: PartialEq>(read: fn(&str) -> Option<T>, old: &str, new: &str) -> bool {
-        read(old).is_some_and(|value| Some(value) == read(new))
-    }
-    if agree(Decimal::parse, old, new) {
+    if is_same_number(old, new) {
         Some(Likeness::Number)
     } else if agree(switch, old, new) {
         Some(Likeness::Switch)
@@ -26,6 +23,14 @@ pub(super) fn equal_as(old: &str, new: &str) -> Option<Likeness> {
     } else {
         agree(timestamp, old, new).then_some(Likeness::Timestamp)
     }
+}
+
+pub(super) fn is_same_number(old: &str, new: &str) -> bool {
+    agree(Decimal::parse, old, new)
+}
+
+fn agree<T: PartialEq>(read: fn(&str) -> Option<T>, old: &str, new: &str) -> bool {
+    read(old).is_some_and(|value| Some(value) == read(new))
 }
 
 fn switch(text: &str) -> Option<bool> {

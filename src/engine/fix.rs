@@ -63,7 +63,8 @@ pub(crate) fn fix(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Fa
     }
 }
 
-/// The components share one file, so each starts from the text that the last one left.
+/// The components share one file, so each starts from the text that the last one left, and the
+/// places of what is still wrong are known only at the end.
 fn fix_components(
     original: &Files,
     count: usize,

@@ -10,7 +10,7 @@ use crate::diagnostic::{Finding, INVALID_FILE, Safety};
 use crate::fix::{Proof, Standard};
 use crate::infer::{Assumptions, Survey};
 use crate::lint::Precaution;
-use crate::program::{Dialect, Program};
+use crate::program::Program;
 use crate::render::{Destination, resolve};
 use crate::text::{Location, Source, Span};
 use std::sync::Arc;
@@ -38,7 +38,7 @@ pub(crate) fn init(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
 }
 
 fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
-    let shape = Project::read(files, None).shape;
+    let shape = Layout::read(&files.project).shape(files);
     refuse_impossible(files, shape, target)?;
     let mut reshaped = reshape(files, shape, target)?;
     if target != Shape::Plain
@@ -155,16 +155,13 @@ fn delivers_alike(before: &Program<'_>, after: &Program<'_>) -> bool {
     let bound =
         hidden.filter_map(|used| Some((used.id, Access::Alias(used.primitive(used.need()?.ty)?))));
     let assumptions = Assumptions { uses: bound.collect(), ..Assumptions::default() };
-    let destination =
-        if after.project.shape == Shape::Hooked { Destination::Hook } else { Destination::Printed };
+    let destination = Destination::for_inspection(after.project.shape);
     before.project.stacks.iter().zip(&after.project.stacks).all(|(old, new)| {
         let Some(output) = resolve(after, new, destination).output else { return false };
         let files = destination.files(&after.project, output);
-        let resolved =
-            Program::read(Project::read(&files, None), after.schema.clone(), Dialect::Native);
         let proof = Proof {
             before,
-            after: &resolved,
+            after: &after.read_natively(&files),
             assumptions: &assumptions,
             standard: Standard::Unharmed,
             certain: None,

@@ -2,10 +2,10 @@
 
 use super::redact::Redactor;
 use super::{Failure, Outcome, read};
-use crate::config::{File, Files, MASK, Project, Shape, Stack};
+use crate::config::{Files, MASK, Shape, Stack};
 use crate::deliver::{Content, Deliveries, Delivery, Marks, Release, deliver};
 use crate::diagnostic::{Finding, INVALID_FILE};
-use crate::program::{Dialect, Owner, Program, ReceiverPart};
+use crate::program::{Owner, Program, ReceiverPart};
 use crate::render::{Destination, resolve};
 use crate::text::{Location, OrderedMap, Span, Text};
 use crate::yaml::Value;
@@ -68,8 +68,7 @@ pub(crate) fn values(
             stacks.map(|stack| collect(&deliver(&source, stack, release))).collect()
         }
         Shape::Plain => {
-            let program =
-                Program::read(Project::read(files, stack), source.schema.clone(), Dialect::Native);
+            let program = source.read_natively(files);
             stacks.map(|stack| collect(&deliver(&program, stack, release))).collect()
         }
         Shape::Hooked | Shape::Rendered => {
@@ -78,19 +77,14 @@ pub(crate) fn values(
     }
 }
 
-/// Output with no stamp or guard has the lines of its source, so the places of stops fit that.
 fn once_resolved<'a>(
     source: &'a Program<'a>,
     stack: &'a Stack<'a>,
     release: Release,
 ) -> Result<StackValues, Failure> {
-    let destination = if source.project.shape == Shape::Hooked {
-        Destination::Hook
-    } else {
-        Destination::Printed
-    };
+    let destination = Destination::for_inspection(source.project.shape);
     let resolved = resolve(source, stack, destination);
-    let Some(output): Option<File> = resolved.output else {
+    let Some(output) = resolved.output else {
         let errors = Outcome::new(&source.project, resolved.findings, Vec::new())
             .findings
             .into_iter()
@@ -103,9 +97,7 @@ fn once_resolved<'a>(
         });
     };
     let files = destination.files(&source.project, output);
-    let program =
-        Program::read(Project::read(&files, None), source.schema.clone(), Dialect::Native);
-    collect(&deliver(&program, stack, release))
+    collect(&deliver(&source.read_natively(&files), stack, release))
 }
 
 fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {

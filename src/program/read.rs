@@ -2,7 +2,7 @@
 
 use super::parse::Parser;
 use super::{Dialect, Owner, Parameter, Program, Receiver, ReceiverPart, Resource, Slot, Variable};
-use crate::config::{Block, Project, Shape};
+use crate::config::{Block, Files, Project, Shape};
 use crate::schema::{Schema, TokenKind};
 use crate::yaml::{Entry, Node};
 use std::sync::Arc;
@@ -20,6 +20,11 @@ impl<'a> Program<'a> {
             Shape::Foreign => Self::empty(project, schema),
             _ => Self::read(project, schema, Dialect::WithPlaceholders),
         }
+    }
+
+    /// The program in these files of the same project, as Pulumi reads it.
+    pub fn read_natively<'f>(&self, files: &'f Files) -> Program<'f> {
+        Program::read(Project::read(files, None), self.schema.clone(), Dialect::Native)
     }
 
     fn empty(project: Project<'a>, schema: Arc<Schema>) -> Self {
@@ -170,7 +175,7 @@ fn has_dollar(node: &Node) -> bool {
 impl Program<'static> {
     /// The program of `Files::sample`. It is leaked, so that a test needs no owner for its files.
     pub fn sample(body: &str, config: &str) -> &'static Self {
-        let files = Box::leak(Box::new(crate::config::Files::sample(body, config)));
+        let files = Box::leak(Box::new(Files::sample(body, config)));
         Box::leak(Box::new(Self::of(Project::read(files, None), Arc::default())))
     }
 }

@@ -5,13 +5,13 @@ use super::copy::{self, Copies};
 use super::guard::Guard;
 use super::plan::{Mode, Plan, Reach, plan};
 use crate::bind::{Change, Purpose, Rewrite};
-use crate::config::{File, Files, Project, Scope, Stack, stamped};
+use crate::config::{File, Files, Project, Scope, Shape, Stack, stamped};
 use crate::deliver::{Cause, Fingerprint, Release};
 use crate::diagnostic::Finding;
 use crate::fix::{Objection, Proof, Standard};
 use crate::infer::{Assumptions, Survey};
 use crate::lint::{self, Context, Coverage, Keys, Lint, NotChecked, unbindable_value};
-use crate::program::{Dialect, Program};
+use crate::program::Program;
 use crate::text::{Source, Span};
 use crate::yaml::{Addition, Value};
 use foldhash::HashSet;
@@ -28,6 +28,11 @@ pub(crate) enum Destination {
 }
 
 impl Destination {
+    /// For output that is only looked at. It has no stamp or guard, and so the lines of its source.
+    pub fn for_inspection(shape: Shape) -> Self {
+        if shape == Shape::Hooked { Self::Hook } else { Self::Printed }
+    }
+
     fn purpose(self) -> Purpose {
         if self == Self::Hook { Purpose::Compiled } else { Purpose::Generated }
     }
@@ -182,8 +187,7 @@ impl<'a> Resolver<'a> {
             return Vec::new();
         }
         let files = self.destination.files(&before.project, output.clone());
-        let after =
-            Program::read(Project::read(&files, None), before.schema.clone(), Dialect::Native);
+        let after = before.read_natively(&files);
         let stacks: Vec<_> = self.stacks.iter().map(|stack| (*stack, *stack)).collect();
         Proof {
             before,

@@ -2,21 +2,23 @@
 
 use super::saved::Resource;
 use super::{Fields, Shape};
+use crate::config::{components, local_providers};
+use crate::text::Named;
 use crate::yaml::Node;
 
 /// The folders of local plugins that a project file names, from its own folder.
 pub(crate) fn component_paths(project_file: &Node) -> impl Iterator<Item = &str> {
     let packages = project_file.get("packages").into_iter().flat_map(Node::children);
     let sources = packages.filter_map(|it| it.get("source").unwrap_or(it).text());
-    let plugins = project_file.get("plugins").and_then(|it| it.get("providers"));
-    let paths = plugins.into_iter().flat_map(Node::items).filter_map(|it| it.get("path")?.text());
+    let paths = local_providers(project_file).iter().filter_map(|it| it.get("path")?.text());
     sources.filter(|it| it.starts_with(['.', '/'])).chain(paths)
 }
 
 /// Each component of a `PulumiPlugin.yaml`, by its token.
 pub(super) fn resources(plugin: &Node) -> impl Iterator<Item = (String, Resource)> {
     let package = plugin.field("name").and_then(Node::text).unwrap_or_default();
-    plugin.field("components").into_iter().flat_map(Node::entries).map(move |(name, component)| {
+    components(plugin).map(move |component| {
+        let name = component.name();
         let inputs = component.value.field("inputs").into_iter().flat_map(Node::entries);
         let inputs = inputs.map(|(name, input)| (name.to_owned(), shape(&input.value))).collect();
         (format!("{package}:index:{name}"), Resource { inputs, state: Fields::new() })

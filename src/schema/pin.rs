@@ -1,6 +1,7 @@
 //! Which release of a built-in provider a project asks for.
 
 use super::{Lock, Provider, Saved, Token};
+use crate::config::local_providers;
 use crate::yaml::Node;
 
 /// All the places in which a project can name a provider's release.
@@ -38,8 +39,8 @@ impl Pins<'_> {
 
     fn all(&self, name: &str) -> Vec<Pin> {
         let tokens = self.tokens.iter().filter(|it| it.package() == name);
-        let plugins = self.project_file.get("plugins").and_then(|it| it.get("providers"));
-        let plugins = (plugins.into_iter().flat_map(Node::items))
+        let plugins = local_providers(self.project_file)
+            .iter()
             .filter(|it| it.get("name").and_then(Node::text) == Some(name));
         let versions = (tokens.filter_map(|it| it.version))
             .chain(plugins.filter_map(|it| it.get("version")?.text()))
