@@ -13,7 +13,8 @@ use anyhow::{Result, bail};
 pub(super) fn run(args: &Check, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
     let stack = args.stack.as_deref().map(workspace::bare_name);
-    let loaded = |anchor: &Anchor| workspace.load_for_stack(anchor, stack).included();
+    let batch = workspace.batch();
+    let loaded = |anchor: &Anchor| batch.load_for_stack(anchor, stack).included();
     let checked =
         parallel::map(&found.anchors, PROJECT_WEIGHT, |it| Some(check(loaded(it)?, stack)));
     let included = checked.iter().flatten().count();

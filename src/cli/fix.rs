@@ -37,8 +37,9 @@ fn fix_in_place(args: &Fix, options: FixOptions<'_>, workspace: &Workspace) -> R
     let found = workspace::discover(&args.paths)?;
     let (mut outcome, mut status) = (Outcome::from(found.failures), Status::Clean);
     let (mut projects, mut applied, mut remedies) = (0, 0, BTreeSet::new());
+    let batch = workspace.batch();
     for anchor in &found.anchors {
-        let Some(loaded) = workspace.load_for_stack(anchor, None).included() else { continue };
+        let Some(loaded) = batch.load_for_stack(anchor, None).included() else { continue };
         projects += 1;
         let (files, fixed) = match plan(loaded, options) {
             Ok(planned) => planned,

@@ -7,7 +7,7 @@ use crate::engine::{self, Outcome, Snapshot, SnapshotState};
 use crate::parallel;
 use crate::report;
 use crate::text::count;
-use crate::workspace::{self, Anchor, Update, Workspace};
+use crate::workspace::{self, Anchor, Batch, Update, Workspace};
 use anyhow::{Context, Result};
 
 /// What testing one project, or several, came to.
@@ -26,7 +26,8 @@ pub(super) fn run(args: &Test, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
     let mut all = Tested { failures: found.failures.into(), ..Tested::default() };
     let mut status = Status::Clean;
-    for tested in parallel::map(&found.anchors, PROJECT_WEIGHT, |it| test(it, args, workspace)) {
+    let batch = workspace.batch();
+    for tested in parallel::map(&found.anchors, PROJECT_WEIGHT, |it| test(it, args, &batch)) {
         match tested {
             Ok(tested) => all.absorb(tested),
             Err(error) => status = report_error(&error),
@@ -62,9 +63,9 @@ impl Tested {
     }
 }
 
-fn test(anchor: &Anchor, args: &Test, workspace: &Workspace) -> Result<Tested> {
+fn test(anchor: &Anchor, args: &Test, batch: &Batch<'_>) -> Result<Tested> {
     let failed = |failures: Outcome| Ok(Tested { failures, ..Tested::default() });
-    let files = match workspace.load(anchor).included().map(workspace::Loaded::whole) {
+    let files = match batch.load(anchor).included().map(workspace::Loaded::whole) {
         None => return Ok(Tested::default()),
         Some(Err(failures)) => return failed(failures.into()),
         Some(Ok(files)) => files,

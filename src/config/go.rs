@@ -1,5 +1,7 @@
 //! The parts of Go's `strconv` and `fmt` that decide what a value becomes.
 
+use std::borrow::Cow;
+
 pub(crate) fn parse_bool(text: &str) -> Option<bool> {
     match text {
         "1" | "t" | "T" | "TRUE" | "true" | "True" => Some(true),
@@ -44,7 +46,8 @@ pub(crate) fn parse_float(text: &str) -> Option<f64> {
     if !body.match_indices('_').all(separates) {
         return None;
     }
-    let body = body.replace('_', "");
+    let body: Cow<str> =
+        if body.contains('_') { body.replace('_', "").into() } else { body.into() };
     let size = if hex { parse_hex_float(body.get(2..)?)? } else { body.parse().ok()? };
     size.is_finite().then_some(if negative { -size } else { size })
 }

@@ -26,12 +26,16 @@ impl Key {
     }
 
     pub fn is_of(&self, project: &str) -> bool {
-        self.0.strip_prefix(project).is_some_and(|rest| rest.starts_with(':'))
+        self.name_in(project).is_some()
     }
 
     /// The spelling that a program uses: the project's own prefix is dropped.
     pub fn short(&self, project: &str) -> &str {
-        if self.is_of(project) { self.name() } else { self.full() }
+        self.name_in(project).unwrap_or(self.full())
+    }
+
+    fn name_in(&self, project: &str) -> Option<&str> {
+        self.0.strip_prefix(project)?.strip_prefix(':')
     }
 }
 

@@ -80,6 +80,17 @@ enum Expected<'a> {
     Shape(&'a Shape, Authority),
 }
 
+impl Expected<'_> {
+    /// Whether we know of a type that does not fit here.
+    fn may_refuse(self) -> bool {
+        match self {
+            Self::Anything | Self::Unknown => false,
+            Self::Shape(Shape::String, authority) => !authority.omits_structures(),
+            Self::Fields(_) | Self::Shape(..) => true,
+        }
+    }
+}
+
 impl<'a> Checker<'_, 'a> {
     fn variable(&mut self, index: usize) {
         let checked =
@@ -89,35 +100,27 @@ impl<'a> Checker<'_, 'a> {
 
     fn receiver(&mut self, id: ReceiverId) {
         let program = self.deliveries.program;
-        let (Some(receiver), Some(value)) = (program.receivers.get(id), self.deliveries.of(id))
-        else {
-            return;
-        };
+        let is_reached = self.deliveries.of(id).is_some();
+        let Some(receiver) = program.receivers.get(id).filter(|_| is_reached) else { return };
         let expected = match receiver.owner {
             Owner::Resource(_) if receiver.goes_to_provider() => {
                 program.fields(receiver).map_or(Expected::Unknown, Expected::Fields)
             }
             _ => Expected::Anything,
         };
-        self.check(id, &receiver.expr, Some(value), expected);
+        self.check(id, &receiver.expr, expected);
     }
 
     /// Goes down what is written, so that a fault is reported at its own place.
-    fn check(
-        &mut self,
-        id: ReceiverId,
-        expr: &Expr<'a>,
-        value: Option<&Delivery>,
-        expected: Expected<'a>,
-    ) {
+    fn check(&mut self, id: ReceiverId, expr: &Expr<'a>, expected: Expected<'a>) {
         let is_typed = matches!(expected, Expected::Shape(..) | Expected::Fields(_));
         match &expr.kind {
-            _ if !is_typed && self.needs_types => {}
+            _ if self.needs_types && !expected.may_refuse() => {}
             ExprKind::List(items)
                 if !is_typed || matches!(expected, Expected::Shape(Shape::Array(_), _)) =>
             {
                 for (index, item) in items.iter().enumerate() {
-                    self.check_part(id, item, value, expected, Step::Index(index));
+                    self.check_part(id, item, expected, Step::Index(index));
                 }
             }
             ExprKind::Map(entries)
@@ -132,28 +135,21 @@ impl<'a> Checker<'_, 'a> {
                     entries.iter().all(|(key, _)| matches!(key.kind, ExprKind::Literal(_)));
                 let expected = if is_checked { expected } else { Expected::Anything };
                 for (key, item) in entries {
-                    let name = key.node.scalar().map(|it| it.text.clone()).unwrap_or_default();
-                    self.check_part(id, item, value, expected, Step::Field(name));
+                    let name = key.literal_text().or_else(|| Some(&key.node.scalar()?.text));
+                    let step = Step::Field(name.cloned().unwrap_or_default());
+                    self.check_part(id, item, expected, step);
                 }
             }
             ExprKind::Literal(_) | ExprKind::Text(_)
                 if !is_typed || matches!(expected, Expected::Shape(Shape::String, _)) => {}
-            _ => self.check_leaf(id, expr, value, expected),
+            _ => self.check_leaf(id, expr, expected),
         }
     }
 
-    fn check_part(
-        &mut self,
-        id: ReceiverId,
-        expr: &Expr<'a>,
-        whole: Option<&Delivery>,
-        expected: Expected<'a>,
-        step: Step,
-    ) {
-        let (value, expected) =
-            (whole.and_then(|it| it.part(&step)), self.expected_at(expected, &step));
+    fn check_part(&mut self, id: ReceiverId, expr: &Expr<'a>, whole: Expected<'a>, step: Step) {
+        let expected = self.expected_at(whole, &step);
         self.path.push(step);
-        self.check(id, expr, value, expected);
+        self.check(id, expr, expected);
         self.path.pop();
     }
 
@@ -178,17 +174,10 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn check_leaf(
-        &mut self,
-        id: ReceiverId,
-        expr: &Expr<'a>,
-        value: Option<&Delivery>,
-        expected: Expected<'a>,
-    ) {
+    fn check_leaf(&mut self, id: ReceiverId, expr: &Expr<'a>, expected: Expected<'a>) {
         let checked = self.type_of(expr);
         // A place that takes a string takes any scalar.
-        let is_string = value.is_some_and(|it| it.primitive() == Some(Primitive::String));
-        if matches!(expected, Expected::Unknown) && checked.is_mixed && !is_string {
+        if matches!(expected, Expected::Unknown) && checked.is_mixed && !self.is_sent_a_string(id) {
             self.ambiguities.push(Ambiguity {
                 input: Input { receiver: id, path: self.path.clone() },
                 types: checked.fingerprint,
@@ -208,14 +197,18 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Asks about the place that is being checked.
+    fn is_sent_a_string(&self, id: ReceiverId) -> bool {
+        let whole = self.deliveries.of(id);
+        let value = whole.and_then(|whole| self.path.iter().try_fold(whole, Delivery::part));
+        value.and_then(Delivery::primitive) == Some(Primitive::String)
+    }
+
     fn misfit(&mut self, checked: &Checked, expected: Expected<'a>) -> Option<String> {
         let (shape, authority) = match expected {
-            Expected::Shape(Shape::String, authority) if authority.omits_structures() => {
-                return None;
-            }
-            Expected::Shape(shape, authority) => (shape, authority),
+            Expected::Shape(shape, authority) if expected.may_refuse() => (shape, authority),
             Expected::Fields(_) => return self.misfit_in_fields(checked, expected),
-            Expected::Anything | Expected::Unknown => return None,
+            _ => return None,
         };
         if let Some(known) = self.misfits.get(&(checked.fingerprint, shape, authority)) {
             return known.clone();

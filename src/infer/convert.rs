@@ -150,7 +150,8 @@ impl<'a> Converter<'_, 'a> {
         position: Position<'a>,
     ) -> Option<Delivery> {
         let is_native = self.syntax == Syntax::Native;
-        let is_assumed = self.assumptions.quoted.contains(&ScalarId::of(written));
+        let quoted = &self.assumptions.quoted;
+        let is_assumed = !quoted.is_empty() && quoted.contains(&ScalarId::of(written));
         let need = position.need();
         let ty = need.map(|it| it.ty).or(is_assumed.then_some(Type::String));
         let mode = position.meaning().octal(&scalar.text).filter(|_| scalar.is_bare());

@@ -157,6 +157,9 @@ impl<'a> Parser<'a> {
 
     /// A name, type or setting matters here only when something in it is to be filled in.
     pub fn label(&mut self, node: &'a Node, slot: Slot) {
+        if node.text().is_some_and(|text| !text.as_bytes().contains(&b'$')) {
+            return;
+        }
         let before = self.program.references.len();
         let expr = self.expr(node, slot);
         if self.program.references.len() > before {

@@ -1,35 +1,45 @@
 //! The `exclude` setting: patterns as in `.gitignore`, from the folder of the file that holds them.
 
-use crate::config::Stated;
+use crate::config::{Settings, Stated};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-#[derive(Default)]
-pub(super) struct Exclusions(Vec<Gitignore>);
+/// One list of patterns for each place that states some.
+#[derive(Clone, Default)]
+pub(super) struct Exclusions(Vec<Arc<Gitignore>>);
 
 impl Exclusions {
-    /// A pattern that a flag gave counts from the working directory. One that does not parse has
-    /// been reported as a mistake in the settings.
-    pub fn new(patterns: &[&Stated]) -> Self {
-        let folder = |pattern: &Stated| -> Option<PathBuf> {
-            match &pattern.place {
-                Some(place) => place.source.path.parent().map(Path::to_owned),
-                None => Path::new(".").canonicalize().ok(),
-            }
-        };
-        let of_one_file = patterns.chunk_by(|a, b| folder(a) == folder(b)).filter_map(|patterns| {
-            let mut builder = GitignoreBuilder::new(folder(patterns.first()?)?);
-            for pattern in patterns {
-                _ = builder.add_line(None, &anchored(&pattern.text));
-            }
-            builder.build().ok()
-        });
-        Self(of_one_file.collect())
+    /// `None` when the settings, which are those of one place, have no `exclude`.
+    pub fn of(settings: &Settings) -> Option<Self> {
+        let list = compile(settings.exclude.as_deref()?);
+        Some(Self(list.into_iter().map(Arc::new).collect()))
+    }
+
+    pub fn union<'a>(all: impl Iterator<Item = &'a Self>) -> Self {
+        Self(all.flat_map(|it| &it.0).cloned().collect())
     }
 
     pub fn covers(&self, file: &Path) -> bool {
         let mut above = self.0.iter().filter(|it| file.starts_with(it.path()));
         above.any(|it| it.matched_path_or_any_parents(file, false).is_ignore())
+    }
+}
+
+/// A pattern that does not parse has been reported as a mistake in the settings.
+fn compile(patterns: &[Stated]) -> Option<Gitignore> {
+    let mut builder = GitignoreBuilder::new(folder_of(patterns.first()?)?);
+    for pattern in patterns {
+        _ = builder.add_line(None, &anchored(&pattern.text));
+    }
+    builder.build().ok()
+}
+
+/// A pattern that a flag gave counts from the working directory.
+fn folder_of(pattern: &Stated) -> Option<PathBuf> {
+    match &pattern.place {
+        Some(place) => place.source.path.parent().map(Path::to_owned),
+        None => Path::new(".").canonicalize().ok(),
     }
 }
 
@@ -49,7 +59,8 @@ mod tests {
         let place = Some(Location { source, span: Span::at(0) });
         let patterns = ["vendor", "./old/", "*.prod.yaml", "!app/Pulumi.prod.yaml"]
             .map(|text| Stated { text: text.into(), place: place.clone() });
-        let exclusions = Exclusions::new(&patterns.each_ref());
+        let settings = Settings { exclude: Some(patterns.into()), ..Settings::default() };
+        let exclusions = Exclusions::of(&settings).unwrap();
         for (file, is_covered) in [
             ("/repo/a/vendor/b/Pulumi.yaml", true),
             ("/repo/old/Pulumi.yaml", true),

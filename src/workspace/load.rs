@@ -3,7 +3,8 @@
 use super::around::Loader;
 use super::exclude::Exclusions;
 use super::read::{Failure, file, source};
-use super::{Anchor, Buffers, settings};
+use super::settings::{Reading, SettingsFiles};
+use super::{Anchor, Buffers};
 use crate::config::{File, Files, Role, SOURCE_NAME, Settings};
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::schema::SAVED_PATH;
@@ -62,6 +63,31 @@ impl Loaded {
 }
 
 impl Workspace {
+    pub fn batch(&self) -> Batch<'_> {
+        Batch {
+            workspace: self,
+            excluded_by_flag: Exclusions::of(&self.flags),
+            settings_files: SettingsFiles::new(&self.buffers),
+        }
+    }
+
+    pub fn load(&self, anchor: &Anchor) -> Loaded {
+        self.batch().load(anchor)
+    }
+
+    pub fn load_for_stack(&self, anchor: &Anchor, flag: Option<&str>) -> Loaded {
+        self.batch().load_for_stack(anchor, flag)
+    }
+}
+
+/// Loads many projects, and reads the settings that they share only once.
+pub(crate) struct Batch<'a> {
+    workspace: &'a Workspace,
+    excluded_by_flag: Option<Exclusions>,
+    settings_files: SettingsFiles<'a>,
+}
+
+impl Batch<'_> {
     pub fn load(&self, anchor: &Anchor) -> Loaded {
         let mut loaded = Loaded {
             files: None,
@@ -88,13 +114,14 @@ impl Workspace {
 
     /// A broken stack file is noted in `loaded`, and does not keep the project from loading.
     fn gather(&self, anchor: &Anchor, loaded: &mut Loaded) -> Result<Files, Failure> {
-        let buffers = &self.buffers;
-        let (settings, project) =
-            (settings::above(anchor.folder(), buffers), file(Role::Project, &anchor.0, buffers));
-        let exclusions = self.exclusions(project.as_ref().ok(), &settings);
+        let Workspace { flags, buffers } = self.workspace;
+        let settings_files = self.settings_files.above(anchor.folder());
+        let project = file(Role::Project, &anchor.0, buffers);
+        let exclusions = self.exclusions(project.as_ref().ok(), &settings_files);
         loaded.is_left_out =
             exclusions.covers(&anchor.0) || project.is_err() && is_marker(anchor, buffers);
-        let settings = settings.into_iter().next().transpose()?.unwrap_or_default();
+        let nearest = settings_files.into_iter().next().transpose()?;
+        let settings = nearest.map(|file| file.settings.clone()).unwrap_or_default();
         let project = refuse_other_files(project?)?;
         let loader = Loader::new(anchor, &project, buffers);
         let stacks = loaded.keep_readable(loader.stacks(), &exclusions);
@@ -112,24 +139,20 @@ impl Workspace {
             plugins: loader.plugins(&project),
             remote_stack: None,
             settings,
-            flags: self.flags.clone(),
+            flags: flags.clone(),
             project,
         })
     }
 
     /// A folder that one settings file excludes cannot come back through a file of its own.
-    fn exclusions(
-        &self,
-        project: Option<&File>,
-        files: &[Result<Settings, Failure>],
-    ) -> Exclusions {
-        let block = project
-            .and_then(|file| Some(Settings::read(file, file.root().get("pyamlfix")?, &["types"])));
-        let nearest =
-            self.flags.exclude.as_ref().or(block.as_ref().and_then(|it| it.exclude.as_ref()));
-        let of_files = files.iter().flatten().filter_map(|it| it.exclude.as_ref());
-        let lists = nearest.into_iter().chain(of_files.filter(|_| nearest.is_none()));
-        Exclusions::new(&lists.flatten().collect::<Vec<_>>())
+    fn exclusions(&self, project: Option<&File>, settings_files: &[Reading]) -> Exclusions {
+        let of_block = || {
+            let file = project?;
+            Exclusions::of(&Settings::read(file, file.root().get("pyamlfix")?, &["types"]))
+        };
+        let of_files = settings_files.iter().flatten().map(|file| &file.exclusions);
+        let nearest = self.excluded_by_flag.clone().or_else(of_block);
+        nearest.unwrap_or_else(|| Exclusions::union(of_files))
     }
 }
 

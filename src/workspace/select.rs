@@ -7,6 +7,7 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 /// `org/project/dev` is the stack `dev`.
 pub(crate) fn bare_name(stack: &str) -> &str {
@@ -73,20 +74,21 @@ struct Login {
     current: String,
 }
 
+/// A command asks for this once for each project.
+static LOGGED_IN_BACKEND: LazyLock<Option<String>> = LazyLock::new(|| {
+    let folder = env::var_os("PULUMI_CREDENTIALS_PATH").map(PathBuf::from).or_else(pulumi_home)?;
+    let login: Login =
+        serde_json::from_slice(&std::fs::read(folder.join("credentials.json")).ok()?).ok()?;
+    Some(login.current)
+});
+
 fn backend(files: &Files) -> Option<String> {
     let in_project = || Some(files.project.root().get("backend")?.get("url")?.text()?.to_owned());
-    let logged_in = || {
-        let folder =
-            env::var_os("PULUMI_CREDENTIALS_PATH").map(PathBuf::from).or_else(pulumi_home)?;
-        let login: Login =
-            serde_json::from_slice(&std::fs::read(folder.join("credentials.json")).ok()?).ok()?;
-        Some(login.current)
-    };
     env::var("PULUMI_BACKEND_URL")
         .ok()
         .filter(|it| !it.is_empty())
         .or_else(in_project)
-        .or_else(logged_in)
+        .or_else(|| LOGGED_IN_BACKEND.clone())
 }
 
 /// What `pulumi stack select` saves. Newer CLIs keep one selection for each backend.

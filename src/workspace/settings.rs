@@ -1,25 +1,62 @@
 //! Finds and reads the `.pyamlfix.yaml` files above a project.
 
 use super::Buffers;
+use super::exclude::Exclusions;
 use super::read::{Failure, source};
 use crate::config::{File, Role, SETTINGS_NAME, Settings};
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::lint::mistakes_in;
 use crate::text::Source;
+use foldhash::HashMap;
+use std::ffi::OsString;
 use std::path::Path;
+use std::sync::{Arc, PoisonError, RwLock};
 
-/// The settings of each file at or above a folder, the nearest first.
-pub(super) fn above(folder: &Path, buffers: &Buffers) -> Vec<Result<Settings, Failure>> {
-    let sources = folder.ancestors().map(|folder| source(&folder.join(SETTINGS_NAME), buffers));
-    sources.filter_map(Result::transpose).map(|source| read(source?)).collect()
+pub(super) struct SettingsFile {
+    pub settings: Settings,
+    pub exclusions: Exclusions,
+}
+
+/// What a settings file says, or why it cannot be used.
+pub(super) type Reading = Result<Arc<SettingsFile>, Failure>;
+
+/// Many projects lie under the same files, so the answer for each folder is remembered.
+pub(super) struct SettingsFiles<'a> {
+    buffers: &'a Buffers,
+    by_folder: RwLock<HashMap<OsString, Vec<Reading>>>,
+}
+
+impl<'a> SettingsFiles<'a> {
+    pub fn new(buffers: &'a Buffers) -> Self {
+        Self { buffers, by_folder: RwLock::default() }
+    }
+
+    /// Each file at or above a folder, the nearest first.
+    pub fn above(&self, folder: &Path) -> Vec<Reading> {
+        let own = source(&folder.join(SETTINGS_NAME), self.buffers).transpose();
+        let farther = folder.parent().map(|parent| self.remembered_above(parent));
+        own.map(|source| read(source?)).into_iter().chain(farther.unwrap_or_default()).collect()
+    }
+
+    fn remembered_above(&self, folder: &Path) -> Vec<Reading> {
+        let name = folder.as_os_str();
+        let known =
+            self.by_folder.read().unwrap_or_else(PoisonError::into_inner).get(name).cloned();
+        known.unwrap_or_else(|| {
+            let found = self.above(folder);
+            let mut by_folder = self.by_folder.write().unwrap_or_else(PoisonError::into_inner);
+            by_folder.entry(name.to_owned()).or_insert(found).clone()
+        })
+    }
 }
 
 /// With a mistake in the settings, no result could be trusted.
-fn read(source: Source) -> Result<Settings, Failure> {
+fn read(source: Source) -> Reading {
     let file = File::parse(Role::Settings, source)?;
     let settings = Settings::read(&file, file.root(), &[]);
-    match mistakes_in(&settings).into_iter().next() {
-        Some((place, why)) => Err(Box::new(Finding::error(INVALID_FILE, place, why))),
-        None => Ok(settings),
+    if let Some((place, why)) = mistakes_in(&settings).into_iter().next() {
+        return Err(Box::new(Finding::error(INVALID_FILE, place, why)));
     }
+    let exclusions = Exclusions::of(&settings).unwrap_or_default();
+    Ok(Arc::new(SettingsFile { settings, exclusions }))
 }
