@@ -1,20 +1,17 @@
 //! The dates that go-yaml recognises, printed as the CLI prints them.
 
+use jiff::civil::Date;
+
 /// `2024-1-5` gives `2024-01-05 00:00:00 +0000 UTC`. Anything that is no date gives `None`.
 pub(super) fn normalise(text: &str) -> Option<String> {
     let mut rest = text;
     let year = number(&mut rest, 4, 4, "-")?;
     let month = number(&mut rest, 1, 2, "-")?;
     let day = number(&mut rest, 1, 2, "")?;
-    let leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    let days = match month {
-        2 => 28 + u32::from(leap),
-        4 | 6 | 9 | 11 => 30,
-        1..=12 => 31,
-        _ => return None,
-    };
+    let date =
+        Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
     let time = if rest.is_empty() { "00:00:00 +0000 UTC".to_owned() } else { time(rest)? };
-    (1..=days).contains(&day).then(|| format!("{year:04}-{month:02}-{day:02} {time}"))
+    Some(format!("{date} {time}"))
 }
 
 fn time(text: &str) -> Option<String> {
@@ -50,4 +47,35 @@ fn number(rest: &mut &str, least: usize, most: usize, separator: &str) -> Option
     let (digits, after) = rest.split_at_checked(length).filter(|_| length >= least)?;
     *rest = after.strip_prefix(separator)?;
     digits.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_date_is_printed_as_go_prints_it() {
+        for (text, printed) in [
+            ("2024-1-5", "2024-01-05 00:00:00 +0000 UTC"),
+            ("0000-02-29", "0000-02-29 00:00:00 +0000 UTC"),
+            ("2024-02-29 1:2:3", "2024-02-29 01:02:03 +0000 UTC"),
+            ("2024-01-05T10:00:00.500+01:00", "2024-01-05 10:00:00.5 +0100 +0100"),
+        ] {
+            assert_eq!(normalise(text).as_deref(), Some(printed));
+        }
+    }
+
+    #[test]
+    fn what_no_calendar_or_clock_has_stays_text() {
+        for text in [
+            "2023-02-29",
+            "2024-13-01",
+            "2024-04-00",
+            "24-01-05",
+            "2024-01-05T24:00:00Z",
+            "2024-01-05T10:00:00",
+        ] {
+            assert_eq!(normalise(text), None, "{text}");
+        }
+    }
 }

@@ -48,8 +48,7 @@ fn is_in_number(character: char) -> bool {
 /// Splits off the digits and point that a text starts with.
 fn leading_number(text: &str) -> Option<(BigDecimal, &str)> {
     let (digits, rest) = text.split_at(text.find(|it| !is_in_number(it)).unwrap_or(text.len()));
-    Decimal::parse(digits)?;
-    Some((format!("0{}", digits.trim_end_matches('.')).parse().ok()?, rest))
+    Some((Decimal::parse(digits)?.into(), rest))
 }
 
 fn split_sign(text: &str) -> (i8, &str) {
@@ -73,7 +72,7 @@ pub(super) fn quantity(text: &str) -> Option<Decimal> {
         .map(|(name, power): (_, i64)| (name, BigDecimal::new(1.into(), -power))))
     .chain(binary.map(|(name, power): (_, u32)| (name, BigDecimal::from(1u64 << power))));
     let (_, factor) = factors.find(|(name, _)| *name == suffix)?;
-    Decimal::parse(&(number * factor * sign).to_string())
+    Some((number * factor * sign).into())
 }
 
 /// Months and days have no fixed length, so they are kept apart from the time.

@@ -1,34 +1,35 @@
 //! Exact decimal numbers, for comparing and respelling without floats.
 
-/// `digits` times ten to the `exponent`, with no zero at either end of `digits`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Decimal {
-    negative: bool,
-    digits: String,
-    exponent: i64,
-}
+use bigdecimal::BigDecimal;
 
+/// Has no zero at the end of its digits, so that `places` is the fewest that it needs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Decimal(BigDecimal);
+
+/// More than any float64 has when it is written out in full. Longer text would be slow to read.
+const MAX_LENGTH: usize = 2000;
 /// More than a float64 can have before the point.
 const MAX_WHOLE_DIGITS: i64 = 400;
+
+impl From<BigDecimal> for Decimal {
+    fn from(number: BigDecimal) -> Self {
+        Self(number.normalized())
+    }
+}
+
+impl From<Decimal> for BigDecimal {
+    fn from(Decimal(number): Decimal) -> Self {
+        number
+    }
+}
 
 impl Decimal {
     /// Reads a sign, digits with an optional point, and an optional exponent.
     pub fn parse(text: &str) -> Option<Self> {
-        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let all = [whole, fraction].concat();
-        if all.is_empty() || !all.bytes().all(|byte| byte.is_ascii_digit()) {
-            return None;
-        }
-        let kept = all.trim_end_matches('0');
-        let shift =
-            i64::try_from(all.len() - kept.len()).ok()? - i64::try_from(fraction.len()).ok()?;
-        let exponent = i64::from(exponent.parse::<i32>().ok()?) + shift;
-        Some(match kept.trim_start_matches('0') {
-            "" => Self::default(),
-            digits => Self { negative: text.starts_with('-'), digits: digits.to_owned(), exponent },
-        })
+        // `BigDecimal` alone would also take `1_000` and `.-5`.
+        let is_plain = text.len() <= MAX_LENGTH && text.parse::<f64>().is_ok();
+        let number: BigDecimal = is_plain.then(|| text.parse().ok())??;
+        i32::try_from(number.fractional_digit_count()).is_ok().then(|| number.into())
     }
 
     /// The shortest decimal that reads back as this float.
@@ -38,25 +39,63 @@ impl Decimal {
 
     /// The nearest float.
     pub fn float(&self) -> Option<f64> {
-        format!("{}0{}e{}", if self.negative { "-" } else { "" }, self.digits, self.exponent)
-            .parse()
-            .ok()
+        self.0.to_scientific_notation().parse().ok()
     }
 
     /// How many decimals it takes to write it.
     pub fn places(&self) -> i64 {
-        (-self.exponent).max(0)
+        self.0.fractional_digit_count().max(0)
     }
 
     /// With exactly `places` decimals, or `None` when that would round or is absurdly long.
     pub fn fixed(&self, places: u8) -> Option<String> {
-        let zeros =
-            Some(self.exponent + i64::from(places)).filter(|_| self.exponent < MAX_WHOLE_DIGITS)?;
-        let scaled = self.digits.clone() + &"0".repeat(usize::try_from(zeros).ok()?);
-        let padded = format!("{scaled:0>width$}", width = usize::from(places) + 1);
-        let (whole, fraction) = padded.split_at_checked(padded.len() - usize::from(places))?;
-        let sign = if self.negative { "-" } else { "" };
-        let point = if places == 0 { "" } else { "." };
-        Some(format!("{sign}{whole}{point}{fraction}"))
+        let (own, places) = (self.0.fractional_digit_count(), i64::from(places));
+        (own <= places && -own < MAX_WHOLE_DIGITS)
+            .then(|| self.0.with_scale(places).to_plain_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_number_are_equal() {
+        for (one, other) in [("1.50", "+15e-1"), ("-0", "0.00e9"), (".5", "0.5"), ("100.", "1E2")] {
+            assert_eq!(Decimal::parse(one).unwrap(), Decimal::parse(other).unwrap());
+        }
+        for (one, other) in [("0.1", "0.10000000000000000001"), ("1e2000000000", "1e-2000000000")] {
+            assert_ne!(Decimal::parse(one).unwrap(), Decimal::parse(other).unwrap());
+        }
+    }
+
+    #[test]
+    fn only_plain_decimal_text_is_read() {
+        let (long, huge) = ("1".repeat(MAX_LENGTH + 1), "100e9223372036854775807");
+        for text in ["", ".", "1_000", ".-5", "0x1F", "inf", "NaN", " 1", "1e", &long, huge] {
+            assert_eq!(Decimal::parse(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn fixed_places_add_zeros_and_never_round() {
+        for (text, places, fixed) in [
+            ("1.5", 2, Some("1.50")),
+            ("-.05", 2, Some("-0.05")),
+            ("1e3", 0, Some("1000")),
+            ("-0", 1, Some("0.0")),
+            ("1.2500", 2, Some("1.25")),
+            ("1.25", 1, None),
+            ("1e400", 0, None),
+        ] {
+            assert_eq!(Decimal::parse(text).unwrap().fixed(places).as_deref(), fixed, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_float_comes_back_as_it_was() {
+        for number in [0.0, 0.1, -1.0e-7, f64::MAX, f64::MIN_POSITIVE] {
+            assert_eq!(Decimal::of(number).unwrap().float(), Some(number));
+        }
     }
 }
