@@ -59,3 +59,26 @@ pub(crate) fn pipeline<T: Send, I: Iterator<Item = T>, R>(
         }
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_keep_their_order_with_threads_or_without() {
+        let items: Vec<usize> = (0..5000).collect();
+        for weight in [0, WORTH_THREADS] {
+            assert_eq!(map(&items, weight, |item| *item), items);
+            let mut seen = Vec::new();
+            let last = pipeline(
+                || 0..,
+                weight,
+                |item| {
+                    seen.push(item);
+                    if item == 4999 { ControlFlow::Break(item) } else { ControlFlow::Continue(()) }
+                },
+            );
+            assert_eq!((last, &seen), (Some(4999), &items));
+        }
+    }
+}

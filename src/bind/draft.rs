@@ -197,3 +197,35 @@ impl<'a> Draft<'a> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Files;
+
+    fn edited(body: &str, edit: impl Fn(&mut Draft<'_>, &Node)) -> Result<String, String> {
+        let files = Files::sample(body, "");
+        let mut draft = Draft::new(&files.project);
+        edit(&mut draft, files.project.root());
+        let file = draft.finish().map_err(|finding| finding.message)?;
+        Ok(file.source.text.trim_start_matches("name: app\nruntime: yaml\n").to_owned())
+    }
+
+    #[test]
+    fn an_edit_leaves_comments_and_other_values_as_they_were() {
+        let text = edited("a: 1.10 # why\nb: 1.10", |draft, root| {
+            draft.replace(root.get("a").unwrap(), Value::string("1.10"))
+        });
+        assert_eq!(text.unwrap(), "a: \"1.10\" # why\nb: 1.10\n");
+    }
+
+    #[test]
+    fn an_edit_that_reads_back_as_something_else_is_refused() {
+        for word in ["1.10", "x\nc: added", "[unclosed"] {
+            let text = edited("a: old", |draft, root| {
+                draft.replace_with_word(root.get("a").unwrap(), word)
+            });
+            assert!(text.unwrap_err().starts_with("the edited file would not read back"), "{word}");
+        }
+    }
+}

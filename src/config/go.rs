@@ -76,3 +76,47 @@ pub(crate) fn print_float(number: f64) -> String {
         _ => number.to_string(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_prefix_or_a_leading_zero_picks_the_base() {
+        for (text, number) in [
+            ("0x1F", Some(31)),
+            ("-0b11", Some(-3)),
+            ("017", Some(15)),
+            ("09", None),
+            ("0x+1", None),
+            ("18446744073709551615", Some(u64::MAX.into())),
+            ("+18446744073709551615", None),
+        ] {
+            assert_eq!(parse_any_base(text), number, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_float_may_be_hexadecimal_and_have_underscores_between_digits() {
+        for (text, number) in [
+            ("1_000.5", Some(1000.5)),
+            ("1__0", None),
+            ("1_", None),
+            ("0x1.8p1", Some(3.0)),
+            ("0x18", None),
+            ("-Inf", Some(f64::NEG_INFINITY)),
+            ("+nan", None),
+            ("1e999", None),
+        ] {
+            assert_eq!(parse_float(text), number, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_float_is_printed_with_an_exponent_from_a_million() {
+        assert_eq!(
+            [999_999.0, 1e6, 0.0001, 0.00001].map(print_float),
+            ["999999", "1e+06", "0.0001", "1e-05"]
+        );
+    }
+}

@@ -136,3 +136,36 @@ pub(crate) fn parse_path(mut text: &str) -> Option<(PropertyPath, &str)> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_key_gives_its_full_name() {
+        let full = |spelling| Key::parse(spelling, "app").map(|key| key.full().to_owned());
+        for spelling in ["size", "app:size", "app:config:size"] {
+            assert_eq!(full(spelling).as_deref(), Some("app:size"));
+        }
+        assert_eq!(["", "app:", "a:b:c"].map(full), [None, None, None]);
+    }
+
+    #[test]
+    fn only_the_projects_own_namespace_is_dropped() {
+        for (spelling, short) in
+            [("app:size", "size"), ("aws:region", "aws:region"), ("apple:size", "apple:size")]
+        {
+            assert_eq!(Key::parse(spelling, "app").unwrap().short("app"), short);
+        }
+    }
+
+    #[test]
+    fn an_address_is_written_as_it_is_read() {
+        for text in ["db.hosts[0].port", r#"tags["a.b"]"#, r#"aws:tags["say \"hi\"."]"#] {
+            assert_eq!(Address::parse(text, "app").unwrap().text("app"), text);
+        }
+        for text in ["[0]", "a[", "a[x]", r#"a["b]"#, "a}"] {
+            assert_eq!(Address::parse(text, "app"), None, "{text}");
+        }
+    }
+}

@@ -67,3 +67,31 @@ impl<'a> Layout<'a> {
         self.is_yaml && (self.compiler.is_none() || self.is_hooked() && !chained)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::Source;
+
+    fn project(compiler: &str) -> File {
+        let text =
+            format!("name: app\nruntime: {{name: yaml, options: {{compiler: '{compiler}'}}}}");
+        File::parse(Role::Project, Source::new("Pulumi.yaml", text)).unwrap()
+    }
+
+    #[test]
+    fn the_compiler_decides_the_shape_and_whether_we_can_read_the_program() {
+        for (compiler, shape, has_program_file) in [
+            ("pyamlfix compile", Shape::Hooked, true),
+            (r#""C:\Program Files\pyamlfix.exe" compile"#, Shape::Hooked, true),
+            ("pyamlfix compile -- cue export", Shape::Hooked, false),
+            ("cue export", Shape::Foreign, false),
+            ("my-pyamlfix compile", Shape::Foreign, false),
+        ] {
+            let files = Files::new(project(compiler));
+            let layout = Layout::read(&files.project);
+            assert_eq!(layout.shape(&files), shape, "{compiler}");
+            assert_eq!(layout.has_program_file(), has_program_file, "{compiler}");
+        }
+    }
+}

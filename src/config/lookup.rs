@@ -179,3 +179,41 @@ fn spell(node: &Node, out: &mut String) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Files;
+
+    /// What is written for the address, or why nothing is.
+    fn found(declarations: &str, config: &str, address: &str) -> String {
+        let files = Files::sample(&format!("config: {{{declarations}}}"), config);
+        let project = Project::read(&files, None);
+        match project.lookup(&project.stacks[0], &Address::parse(address, "app").unwrap()) {
+            Lookup::Written(written) => written.show(),
+            Lookup::Hidden(hidden) => hidden.name().to_owned(),
+            Lookup::Missing => "missing".to_owned(),
+        }
+    }
+
+    #[test]
+    fn the_stack_wins_over_a_default() {
+        assert_eq!(found("k: {default: a}", "k: b", "k"), "b");
+        assert_eq!(found("k: {default: a}", "", "k"), "a");
+        assert_eq!(found("k: {type: string}", "", "k"), "missing");
+    }
+
+    #[test]
+    fn a_dotted_default_fills_a_gap_in_a_map() {
+        assert_eq!(found("db.port: 1", "db: {host: h}", "db.port"), "1");
+        assert_eq!(found("db.port: 1", "db: {port: 2}", "db.port"), "2");
+        assert_eq!(found("db.port: 1", "db: {host: h}", "db"), "computed");
+    }
+
+    #[test]
+    fn a_secret_is_hidden_or_masked() {
+        assert_eq!(found("k: {secret: true}", "k: plain", "k"), "secret");
+        assert_eq!(found("", "db: {pin: {secure: x}}", "db.pin.deeper"), "secret");
+        assert_eq!(found("", "db: {pin: {secure: x}, port: 1}", "db"), "{pin: [secret], port: 1}");
+    }
+}

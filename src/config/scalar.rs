@@ -87,3 +87,41 @@ pub(crate) fn literal(node: &Node) -> Value {
         },
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reading(yaml: &str) -> Reading {
+        read(crate::yaml::load(yaml, false).unwrap().root.scalar().unwrap())
+    }
+
+    #[test]
+    fn only_an_unquoted_scalar_is_typed_by_its_spelling() {
+        for (yaml, expected) in [
+            ("~", Reading::Null),
+            ("True", Reading::Bool(true)),
+            ("yes", Reading::Text),
+            ("0644", Reading::Int(420)),
+            ("089", Reading::Float(89.0)),
+            ("1_000", Reading::Int(1000)),
+            ("1.2.3", Reading::Text),
+            ("'1.10'", Reading::Text),
+        ] {
+            assert_eq!(reading(yaml), expected, "{yaml}");
+        }
+    }
+
+    #[test]
+    fn a_tag_must_fit_its_text() {
+        for (yaml, expected) in [
+            ("!!str 1", Reading::Text),
+            ("!!float 1", Reading::Float(1.0)),
+            ("!!int '7'", Reading::Int(7)),
+            ("!!int 1.5", Reading::Invalid),
+            ("!!binary aGk=", Reading::Binary("hi".into())),
+        ] {
+            assert_eq!(reading(yaml), expected, "{yaml}");
+        }
+    }
+}

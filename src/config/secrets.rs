@@ -78,3 +78,36 @@ fn collect_marked<'f>(node: &'f Node, nodes: &mut Vec<&'f Node>) {
     }
     node.items().iter().for_each(|item| collect_marked(item, nodes));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Files;
+
+    #[test]
+    fn a_secret_is_one_entry_named_secure_that_holds_text() {
+        for (yaml, expected) in [
+            ("secure: v1:abc", true),
+            ("secure: true", false),
+            ("{secure: a, other: b}", false),
+            ("inner: {secure: a}", false),
+        ] {
+            assert_eq!(
+                is_secret(&crate::yaml::load(yaml, false).unwrap().root),
+                expected,
+                "{yaml}"
+            );
+        }
+    }
+
+    #[test]
+    fn ciphertexts_declared_secrets_and_marked_values_are_found() {
+        let body = "config: {pin: {secret: true, default: one}}\nvariables: {v: {fn::secret: two}}";
+        let files = Files::sample(body, "pin: three, db: {password: {secure: four}}, open: five");
+        let project = Project::read(&files, None);
+        let secrets = files.iter().flat_map(|file| {
+            project.secret_spans(file).into_iter().map(|span| span.of(&file.source.text))
+        });
+        assert_eq!(secrets.collect::<Vec<_>>(), ["one", "two", "three", "four"]);
+    }
+}

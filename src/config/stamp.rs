@@ -79,3 +79,29 @@ pub(crate) fn stamped(source: &Source, scope: &Scope) -> Source {
     let newline = if source.newline_at(0) == "\r\n" { "\r\n" } else { "\n" };
     source.with_text(format!("{mark}{OPENING}{head}{CLOSING}{sum}{newline}{body}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn generated(scope: &Scope) -> String {
+        stamped(&Source::new("Pulumi-src.yaml", "name: app\n"), scope).text
+    }
+
+    #[test]
+    fn a_stamp_gives_back_its_scope() {
+        for scope in [Scope::Stack("dev".to_owned()), Scope::Portable, Scope::Defaults] {
+            assert_eq!(Stamp::read(&generated(&scope)), Stamp::Intact(scope));
+        }
+    }
+
+    #[test]
+    fn an_edit_shows_but_new_line_ends_are_no_edit() {
+        let text = generated(&Scope::Stack("dev".to_owned()));
+        let as_on_windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        assert_eq!(Stamp::read(&as_on_windows), Stamp::read(&text));
+        assert_eq!(Stamp::read(&text.replace("app", "web")), Stamp::Edited);
+        assert_eq!(Stamp::read(&text.replace("stack dev", "stack prod")), Stamp::Edited);
+        assert_eq!(Stamp::read("name: app\n"), Stamp::Absent);
+    }
+}

@@ -128,3 +128,26 @@ impl fmt::Display for Type {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_type_is_printed_as_it_is_parsed() {
+        for name in TYPE_NAMES {
+            assert_eq!(Type::parse(name).unwrap().to_string(), name);
+        }
+        for name in ["String", "decimal", "decimal(101)", "decimal(-1)"] {
+            assert!(Type::parse(name).is_err(), "{name}");
+        }
+    }
+
+    #[test]
+    fn pulumi_has_its_own_names_for_types() {
+        assert_eq!(
+            ["Int", "String", "List<String>", "float32"].map(Type::of_pulumi),
+            [Some(Type::Integer), Some(Type::String), Some(Type::Array), None]
+        );
+    }
+}

@@ -116,3 +116,30 @@ impl Checked {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scalar(primitive: Primitive) -> Checked {
+        Checked::scalar(Some(primitive))
+    }
+
+    #[test]
+    fn a_list_is_mixed_only_when_its_known_types_differ() {
+        let (string, number) = (scalar(Primitive::String), scalar(Primitive::Number));
+        assert!(!Checked::either([string.clone(), Checked::any(), string.clone()]).is_mixed);
+        assert!(Checked::either([string, number]).is_mixed);
+    }
+
+    #[test]
+    fn a_step_must_fit_every_choice() {
+        let list = Checked::list(scalar(Primitive::String));
+        assert_eq!(list.step(&Step::Index(9), false).unwrap().describe(), "a string");
+        let mixed = Checked::either([list, scalar(Primitive::Number)]);
+        assert_eq!(
+            mixed.step(&Step::Index(0), false).err().unwrap(),
+            "for another item of the list, a number has no item 0"
+        );
+    }
+}

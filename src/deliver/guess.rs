@@ -111,3 +111,32 @@ pub(crate) fn json_node(text: &str, span: Span) -> Option<Node> {
     }
     Some(node(&read_json(text)?, span)).filter(|it| it.scalar().is_none())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_current_host_guesses_more_than_the_older_one() {
+        for (text, current, older) in [
+            ("42", "42", "42"),
+            ("1.30", "1.3", r#""1.30""#),
+            ("007", r#""007""#, r#""007""#),
+            ("T", "true", r#""T""#),
+            ("false", "false", "false"),
+            ("[1]", "[1]", r#""[1]""#),
+            ("v1.30", r#""v1.30""#, r#""v1.30""#),
+        ] {
+            let guesses = [Release::CURRENT, Release::OLDER].map(|it| guess(text, it).show());
+            assert_eq!(guesses, [current, older], "{text}");
+        }
+    }
+
+    #[test]
+    fn json_text_keeps_the_spelling_of_its_numbers_and_holds_no_secret() {
+        let node = json_node(r#"{"a": 1.10, "b": {"secure": "x"}}"#, Span::default()).unwrap();
+        assert_eq!(node.get("a").and_then(Node::text), Some("1.10"));
+        assert!(!node.holds(&crate::config::is_secret));
+        assert!(json_node("1.10", Span::default()).is_none());
+    }
+}

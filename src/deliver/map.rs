@@ -40,3 +40,21 @@ impl MapBuilder {
         Delivery::unknown(Unknown::Map(all.fingerprint()), None).computed_from(&[all])
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_key(key: Delivery) -> Delivery {
+        let mut map = MapBuilder::new(1);
+        map.insert(key, Delivery::number(1.0));
+        map.finish()
+    }
+
+    #[test]
+    fn a_key_makes_the_whole_map_secret_or_unknown() {
+        assert_eq!(with_key(Delivery::string("a")).show(), "{a: 1}");
+        assert!(with_key(Delivery::string("a").marked(Marks::SECRET)).is(Marks::SECRET));
+        assert!(with_key(Delivery::unknown(Unknown::Builtin("cwd"), None)).is(Marks::UNKNOWN));
+    }
+}

@@ -147,3 +147,24 @@ pub(super) fn classify(old: &Json, new: &Json) -> Option<Verdict> {
         None => Verdict::real(alike::likeness(old, new)),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn two_values_differ_in_spelling_type_width_or_for_real() {
+        for (old, new, kind) in [
+            (json!("6h"), json!("360m"), Kind::Spelling),
+            (json!("{\"a\": 1}"), json!({"a": 1}), Kind::Type),
+            (json!("80"), json!(80), Kind::Type),
+            (json!(0.10000000149011612), json!(0.1), Kind::Float32),
+            (json!(16777216), json!(16777217), Kind::Real),
+            (json!("eu-west-1"), json!("EU-WEST-1"), Kind::Real),
+        ] {
+            assert_eq!(classify(&old, &new).unwrap().kind, kind, "{old} {new}");
+        }
+        assert!(classify(&json!(1), &json!(1.0)).is_none());
+    }
+}

@@ -228,3 +228,42 @@ fn new_ambiguities(
     });
     new.map(Harm::MayBeRefused).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The kinds of harm in changing the outputs of a program whose `k` is `"1.10"`.
+    fn harms(before: &str, after: &str) -> Vec<&'static str> {
+        let head = "configuration: {text: {name: k, type: String}}";
+        let [before, after] = [before, after]
+            .map(|outputs| Program::sample(&format!("{head}\noutputs: {outputs}"), "k: '1.10'"));
+        let assumptions = &Assumptions::default();
+        let proof =
+            Proof { before, after, assumptions, standard: Standard::Unharmed, certain: None };
+        let objections = proof.objections(&[(&before.project.stacks[0], &after.project.stacks[0])]);
+        let current = objections.iter().filter(|it| it.release == Release::CURRENT);
+        let mut kinds: Vec<_> = current
+            .map(|it| match it.harm {
+                Harm::Stops(_) => "stops",
+                Harm::Changes { .. } => "changes",
+                _ => "other",
+            })
+            .collect();
+        kinds.dedup();
+        kinds
+    }
+
+    #[test]
+    fn an_input_may_change_only_to_what_it_needs() {
+        assert_eq!(harms("{tags: {a: '${k}'}}", "{tags: {a: '${text}'}}"), [""; 0]);
+        assert_eq!(harms("{tags: {a: '${k}'}}", "{tags: {a: '1.1'}}"), ["changes"]);
+        assert_eq!(harms("{free: '${k}'}", "{free: '${text}'}"), ["changes"]);
+    }
+
+    #[test]
+    fn pulumi_must_not_newly_stop() {
+        assert_eq!(harms("{free: '${k}'}", "{free: '${gone}'}"), ["stops"]);
+        assert_eq!(harms("{free: '${gone}'}", "{free: '${gone}'}"), [""; 0]);
+    }
+}

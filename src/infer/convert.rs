@@ -225,3 +225,40 @@ fn may_be_edited(written: &Written<'_>, scalar: &Scalar) -> bool {
     };
     scalar::is_respelled(written) || written.origin != Origin::Top && looks_typed()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::infer::{Survey, Wanted};
+
+    /// What should arrive for `k`, with this value, at this output.
+    fn wanted(output: &str, value: &str) -> String {
+        let survey = Survey::sample(&format!("outputs: {{it: {output}}}"), &format!("k: {value}"));
+        match &survey.uses[0].arrivals[0].wanted {
+            Wanted::AsSent => "as sent".to_owned(),
+            Wanted::Value(value) => value.show(),
+            Wanted::Doubtful(value, _) => format!("perhaps {}", value.show()),
+            Wanted::Impossible(problem) => problem.message.clone(),
+        }
+    }
+
+    #[test]
+    fn a_scalar_takes_the_type_that_is_needed() {
+        for (output, value, expected) in [
+            ("'${k}'", "'1.10'", "as sent"),
+            ("{tags: {a: '${k}'}}", "1.10", r#""1.10""#),
+            ("'$<config:k|integer>'", "'42'", "42"),
+            ("'$<config:k|integer>'", "'0400'", "perhaps 400"),
+            ("'$<config:k|integer>'", "'1.5'", r#""1.5" is not an integer"#),
+            ("{mode: '$<config:k>'}", "0644", "420"),
+        ] {
+            assert_eq!(wanted(output, value), expected, "{output} {value}");
+        }
+    }
+
+    #[test]
+    fn a_need_reaches_into_a_structure_and_into_json_text() {
+        assert_eq!(wanted("{tags: '${k}'}", "{a: 1.10}"), r#"{a: "1.10"}"#);
+        assert_eq!(wanted("'$<config:k|array>'", "'[1, \"2\"]'"), r#"[1, "2"]"#);
+        assert_eq!(wanted("'$<config:k|string>'", "[1]"), "[1] is an array, not a string");
+    }
+}

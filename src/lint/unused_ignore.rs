@@ -109,3 +109,25 @@ pub(crate) fn silence_and_report<'a>(
     lints.retain(|lint| is_wanted(project, lint));
     lints
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Files;
+
+    #[test]
+    fn a_comment_names_its_rules_in_brackets() {
+        let rules = |comment| named(comment).map(Iterator::collect::<Vec<_>>);
+        assert_eq!(rules("# why; pyamlfix: ignore[a, b] since"), Some(vec!["a", "b"]));
+        assert_eq!(rules("# pyamlfix: ignore"), Some(vec![""]));
+        assert_eq!(rules("# pyamlfix keeps these"), None);
+    }
+
+    #[test]
+    fn a_comment_covers_its_own_line_or_the_next_with_a_value() {
+        let files = Files::sample("a: 1 # here\n# below\n# more\nb: 2", "");
+        let file = &files.project;
+        let covered = file.document.comments.iter().map(|it| covered_line(file, *it));
+        assert_eq!(covered.collect::<Vec<_>>(), [2, 5, 5]);
+    }
+}

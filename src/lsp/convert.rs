@@ -117,3 +117,26 @@ pub(super) fn diagnostic(finding: &Finding, documents: &super::Documents) -> Dia
         ..Diagnostic::default()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_count_utf16_units_and_a_buffers_byte_order_mark() {
+        let source = &Source::new("f", "\u{feff}😀a\nb");
+        let offset = source.text.find('a').unwrap();
+        for (is_buffer, character) in [(false, 2), (true, 3)] {
+            let positions = Positions { source, is_buffer };
+            assert_eq!(positions.position(offset), Position::new(0, character));
+            assert_eq!(positions.offset(Position::new(0, character)), offset);
+            assert_eq!(positions.offset(Position::new(0, 99)), offset + 1);
+        }
+    }
+
+    #[test]
+    fn an_edit_holds_only_the_letters_that_change() {
+        let edits = changed_letters("pin: 0042\r\n", "pin: \"0042\"\r\n");
+        assert_eq!(edits, [Edit::new(Span::at(5), "\""), Edit::new(Span::at(9), "\"")]);
+    }
+}

@@ -124,3 +124,24 @@ impl<'a> Program<'a> {
         expr.children().for_each(|child| self.collect_stripping(child, witnessed, found));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_namespaced_alias_strips_secrecy_unless_something_restores_it() {
+        let aliases =
+            "configuration: {own: {name: k, type: String}, far: {name: 'x:k', type: String}}";
+        for (output, stripping) in [
+            ("'${own}'", 0),
+            ("'${far}'", 1),
+            ("{fn::secret: '${far}'}", 0),
+            ("{fn::select: [0, ['${far}', '${x:k}']]}", 0),
+            ("{fn::select: [0, ['${far}', '${k}']]}", 1),
+        ] {
+            let program = Program::sample(&format!("{aliases}\noutputs: {{it: {output}}}"), "");
+            assert_eq!(program.stripping_references().len(), stripping, "{output}");
+        }
+    }
+}

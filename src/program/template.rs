@@ -90,3 +90,29 @@ fn placeholder(text: &str) -> (usize, Option<Part<'_>>) {
 fn is_near_config(word: &str) -> bool {
     word.len() < 9 && strsim::damerau_levenshtein(&word.to_lowercase(), "config") <= 1
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found(text: &str) -> Vec<&str> {
+        parts(text).map(|(span, _)| span.of(text)).collect()
+    }
+
+    #[test]
+    fn a_doubled_dollar_and_a_makefiles_variable_are_text() {
+        assert_eq!(
+            found("$${a} ${b}-$<config:c|string> $$<config:d>"),
+            ["${b}", "$<config:c|string>"]
+        );
+        assert_eq!(found("cc $< -o $@ > log; echo $5"), [""; 0]);
+        assert_eq!(found(&escape("${a} $<config:b>")), [""; 0]);
+    }
+
+    #[test]
+    fn a_near_miss_of_a_placeholder_is_malformed() {
+        for text in ["$<Config:a>", "$<confg:a>", "$<config:a", "$<config:>", "$<config:a|text>"] {
+            assert!(matches!(parts(text).next(), Some((_, Part::Malformed(_)))), "{text}");
+        }
+    }
+}

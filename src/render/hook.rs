@@ -132,3 +132,40 @@ fn matches(ours: &Delivery, sent: &Delivery) -> bool {
         _ => ours == sent || ours.is(Marks::TENTATIVE),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::{Files, Role};
+    use crate::text::Source;
+
+    /// The name of the stack that is taken for the run, and the keys that are hidden in it.
+    fn inferred(named: &str, sent: &[(&str, &str)]) -> (String, Vec<String>) {
+        let stack = |(name, size): (&str, &str)| {
+            let source = Source::new(name, format!("config: {{size: {size}, pin: '7'}}"));
+            File::parse(Role::Stack(name.to_owned()), source).unwrap()
+        };
+        let stacks = [("dev", "'1'"), ("prod", "'2'"), ("twin", "2")].map(stack).into();
+        let files = Files { stacks, ..Files::sample("", "") };
+        let config = sent.iter().map(|(key, text)| ((*key).into(), (*text).into())).collect();
+        let (project, hook) =
+            (Project::read(&files, None), Hook { stack: Some(named.into()), config });
+        let stack = stack_of_run(&project, &hook);
+        (stack.label().into(), stack.hidden.keys().map(|key| key.name().into()).collect())
+    }
+
+    #[test]
+    fn the_config_that_was_sent_wins_over_an_inherited_stack_name() {
+        assert_eq!(inferred("prod", &[("size", "1"), ("pin", "7")]), ("dev".into(), vec![]));
+    }
+
+    #[test]
+    fn a_key_is_hidden_when_no_file_gives_it_or_two_give_it_differently() {
+        for (named, size) in [("dev", "9"), ("prod", "2")] {
+            assert_eq!(
+                inferred(named, &[("size", size), ("pin", "7")]),
+                (named.into(), vec!["size".into()])
+            );
+        }
+    }
+}

@@ -56,3 +56,17 @@ impl Paths {
 fn pretty(document: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(document).unwrap_or_default() + "\n"
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_relative_unless_it_shares_only_the_root() {
+        let show = |path| Paths("/repo/app".into()).show(Path::new(path));
+        assert_eq!(
+            ["/repo/app/a.yaml", "/repo/web/a.yaml", "/etc/a.yaml"].map(show),
+            ["a.yaml", "../web/a.yaml", "/etc/a.yaml"]
+        );
+    }
+}

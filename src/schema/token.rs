@@ -86,3 +86,24 @@ pub(super) fn parts(token: &str) -> Option<[&str; 3]> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_providers_own_token_belongs_to_its_package() {
+        assert_eq!(["aws:s3:Bucket", "pulumi:providers:aws", "aws"].map(package_of), ["aws"; 3]);
+    }
+
+    #[test]
+    fn a_short_spelling_finds_the_schemas_token() {
+        let table = BTreeMap::from(
+            ["p:index/image:Image", "p:s3/bucket:Bucket"].map(|it| (it.to_owned(), ())),
+        );
+        let found = |spelling| find(&table, spelling).map(|(token, ())| token.as_str());
+        assert_eq!(found("p:Image"), Some("p:index/image:Image"));
+        assert_eq!(found("p:s3:Bucket"), Some("p:s3/bucket:Bucket"));
+        assert_eq!(["p:Bucket", "p", "p:s3:bucket:Bucket"].map(found), [None; 3]);
+    }
+}

@@ -53,3 +53,25 @@ pub(crate) fn splice(text: &str, mut edits: Vec<Edit>) -> Option<String> {
     out.push_str(text.get(done..)?);
     Some(out)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn edits_apply_in_any_order_and_insertions_keep_theirs() {
+        let edits = vec![
+            Edit::new(Span::new(3, 4), "2"),
+            Edit::new(Span::at(0), "x"),
+            Edit::new(Span::at(0), "y"),
+        ];
+        assert_eq!(splice("a: 1", edits).as_deref(), Some("xya: 2"));
+    }
+
+    #[test]
+    fn edits_that_overlap_or_split_a_letter_are_refused() {
+        let overlapping = vec![Edit::new(Span::new(0, 2), ""), Edit::new(Span::new(1, 3), "")];
+        assert_eq!(splice("abc", overlapping), None);
+        assert_eq!(splice("é", vec![Edit::new(Span::at(1), "x")]), None);
+    }
+}

@@ -141,3 +141,31 @@ impl Location {
         self.source.position(self.span.start)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_count_letters_after_any_kind_of_line_end() {
+        let source = Source::new("f", "\u{feff}a\r\néb\rc\nd");
+        let position = |letter| source.position(source.text.find(letter).unwrap());
+        assert_eq!(['a', 'b', 'c', 'd'].map(position), [(1, 1), (2, 2), (3, 1), (4, 1)]);
+        assert_eq!([0, 6, source.text.len()].map(|at| source.newline_at(at)), ["\r\n", "\r", "\n"]);
+    }
+
+    #[test]
+    fn what_is_decoded_is_encoded_to_the_same_bytes() {
+        for bytes in [&b"\xEF\xBB\xBFa"[..], b"\xFF\xFEa\0", b"\xFE\xFF\0a"] {
+            let source = Source::decode("f", bytes).unwrap();
+            assert_eq!(source.text, "\u{feff}a");
+            assert_eq!(source.encoding.encode(&source.text), bytes);
+        }
+        assert!(Source::decode("f", b"caf\xE9").is_none());
+    }
+
+    #[test]
+    fn a_masked_copy_keeps_offsets_and_lines() {
+        assert_eq!(Source::new("f", "a: é\n  b!").masked(&[Span::new(3, 9)]).text, "a: **\n***!");
+    }
+}

@@ -62,3 +62,24 @@ pub(crate) fn nearest<'a, T>(
     let near = scored.filter(|(distance, _)| *distance <= most);
     near.min_by_key(|(distance, _)| *distance).map(|(_, choice)| choice)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_stays_on_one_short_line() {
+        assert_eq!(shorten("a\n\u{1b}[0m"), r"a\n\u{1b}[0m");
+        assert_eq!(shorten(&"é".repeat(100)), "é".repeat(72) + "…");
+        assert_eq!(list(&["a"; 10]), "a, a, a, a, a, a, a, a and 2 more");
+    }
+
+    #[test]
+    fn a_suggestion_is_only_a_few_typos_away() {
+        let near = |name| nearest(name, ["check", "fix", "values"].map(|it| (it, it)));
+        assert_eq!(
+            ["chekc", "FIX", "value", "deploy"].map(near),
+            [Some("check"), Some("fix"), Some("values"), None]
+        );
+    }
+}

@@ -151,3 +151,34 @@ pub(super) fn stack_name<'a>(file_name: &'a str, extension: &str) -> Option<&'a 
     let name = file_name.strip_prefix("Pulumi.")?.strip_suffix(extension)?.strip_suffix('.')?;
     Some(name).filter(|name| !name.is_empty() && !name.ends_with(".deploy"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stack_file_has_the_projects_extension_and_is_no_deployment_file() {
+        let name = |file| stack_name(file, "yaml");
+        assert_eq!(
+            ["Pulumi.dev.yaml", "Pulumi.eu.prod.yaml"].map(name),
+            [Some("dev"), Some("eu.prod")]
+        );
+        assert_eq!(
+            ["Pulumi.yaml", "Pulumi.dev.yml", "Pulumi.dev.deploy.yaml"].map(name),
+            [None; 3]
+        );
+    }
+
+    #[test]
+    fn a_file_belongs_to_the_nearest_project_and_a_source_wins_over_its_output() {
+        let present = ["/r/Pulumi.yaml", "/r/a/Pulumi.yaml", "/r/a/Pulumi-src.yaml"].map(Path::new);
+        for (file, project) in [
+            ("/r/a/Pulumi.yaml", "/r/a/Pulumi-src.yaml"),
+            ("/r/stacks/Pulumi.dev.yaml", "/r/Pulumi.yaml"),
+            ("/r/a/PulumiPlugin.yaml", "/r/a/PulumiPlugin.yaml"),
+        ] {
+            let anchor = Anchor::of_file(Path::new(file), |it| present.contains(&it));
+            assert_eq!(anchor, Some(Anchor(project.into())));
+        }
+    }
+}

@@ -137,3 +137,29 @@ impl Value {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_bare_only_where_every_reader_takes_it_for_text() {
+        let keys = ["name", "fn::select", "on", "8080", "a.b", ""].map(|it| key(it, Style::Yaml));
+        assert_eq!(keys, ["name", "fn::select", r#""on""#, r#""8080""#, r#""a.b""#, r#""""#]);
+        assert_eq!(key("name", Style::Json), r#""name""#);
+    }
+
+    #[test]
+    fn a_quoted_string_is_json_too() {
+        let text = "a\"\\\n\t\u{1}\u{85}\u{2028}é😀";
+        assert_eq!(serde_json::from_str::<String>(&quote(text)).unwrap(), text);
+        assert!(quote(text).chars().all(is_literal));
+    }
+
+    #[test]
+    fn a_block_has_one_line_for_each_scalar() {
+        let item = Value::map([("a", Value::string("1")), ("b", Value::List([].into()))]);
+        let list = Value::List([item, Value::Number(f64::NEG_INFINITY)].into());
+        assert_eq!(block(&Value::map([("k", list)])), "k:\n  - a: \"1\"\n    b: []\n  - -.inf\n");
+    }
+}

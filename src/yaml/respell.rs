@@ -73,3 +73,35 @@ fn is_reference(text: &str) -> bool {
         && text.ends_with(['}', '>'])
         && text.chars().all(|letter| is_literal(letter) && !letter.is_whitespace())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::splice;
+    use crate::yaml::{Offsets, load};
+
+    /// The text after `OLD` in the value of `k` has been replaced.
+    fn replaced(text: &str, new: &str) -> String {
+        let (source, document) = (Source::new("f", text), load(text, false).unwrap());
+        let node = document.root.get("k").unwrap();
+        let (value, at) = (node.text().unwrap(), node.text().unwrap().find("OLD").unwrap());
+        let decoded = Span::new(at, at + 3);
+        let piece =
+            Piece { decoded, source: Offsets::new(text, node).locate(decoded), text: new.into() };
+        splice(text, replace_pieces(&source, node, &[piece], &value.replace("OLD", new))).unwrap()
+    }
+
+    #[test]
+    fn a_scalar_keeps_its_style_where_that_can_hold_the_new_text() {
+        assert_eq!(replaced("k: 'a''s OLD'", "it's"), "k: 'a''s it''s'");
+        assert_eq!(replaced(r#"k: "\u00e9 OLD""#, "\""), r#"k: "\u00e9 \"""#);
+        assert_eq!(replaced("k: |\n  a\n  OLD\n", "b"), "k: |\n  a\n  b\n");
+        assert_eq!(replaced("k: OLD", "${a}"), "k: ${a}");
+    }
+
+    #[test]
+    fn otherwise_it_is_quoted_and_keeps_its_comment_and_its_lines() {
+        assert_eq!(replaced("k: OLD # why", "1.10"), "k: \"1.10\" # why");
+        assert_eq!(replaced("k: |- # why\n  OLD\nz: 1", "a\nb"), "k: \"a\\nb\" # why\n\nz: 1");
+    }
+}

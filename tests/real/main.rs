@@ -21,3 +21,4 @@ mod shared;
 mod spellings;
 #[path = "../support/mod.rs"]
 mod support;
+mod terminal;
