@@ -284,3 +284,36 @@ impl<'a> Binder<'a> {
         self.names.get_or_insert_with(|| Names::of(self.program, &self.freed))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What is written to read the key as text twice, and the entries that this adds.
+    fn bound(body: &str, key: &str) -> (String, Vec<String>) {
+        let program = Program::sample(body, "k: '1', 'aws:k': '1'");
+        let (mut binder, key) = (
+            Binder::new(program, Purpose::Compiled, HashSet::default()),
+            Key::parse(key, "app").unwrap(),
+        );
+        let text = binder.exact_text(&key);
+        assert_eq!(binder.exact_text(&key), text);
+        (text, binder.entries.iter().map(|it| format!("{}.{}", it.block, it.name)).collect())
+    }
+
+    #[test]
+    fn a_key_gets_one_alias_unless_it_has_one() {
+        assert_eq!(bound("", "k"), ("${kText}".into(), vec!["configuration.kText".into()]));
+        assert_eq!(
+            bound("configuration: {mine: {name: k, type: String}}", "k"),
+            ("${mine}".into(), vec![])
+        );
+    }
+
+    #[test]
+    fn a_key_of_another_namespace_is_read_through_a_witness() {
+        let (text, entries) = bound("", "aws:k");
+        assert_eq!(text, "${kText}");
+        assert_eq!(entries, ["configuration.kTextRaw", "variables.kText"]);
+    }
+}

@@ -84,3 +84,22 @@ pub(crate) fn readers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Vec<&'a 
     }
     readers
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_binding_that_someone_has_touched_is_no_longer_ours() {
+        for (entry, is_ours) in [
+            (r#"kText: {name: "k", type: "String"}"#, true),
+            (r#"kText: {name: "k", type: "String"} # mine"#, false),
+            (r#"kText: {name: k, type: String}"#, false),
+            (r#"kText: {name: "k", type: "String", default: "1"}"#, false),
+            (r#"version: {name: "k", type: "String"}"#, false),
+        ] {
+            let program = Program::sample(&format!("configuration:\n  {entry}"), "k: '1'");
+            assert_eq!(written_by_us(program).len(), usize::from(is_ours), "{entry}");
+        }
+    }
+}

@@ -161,3 +161,31 @@ fn is_reordered(old: &Tree, new: &Tree) -> bool {
     let is_visible = |it: &Tree| !it.has_secret() && !it.has_unknown();
     is_visible(old) && is_visible(new) && alike::is_reordered(&old.shown(), &new.shown())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn list(items: &[Tree]) -> Tree {
+        Tree::List(items.to_vec())
+    }
+
+    #[test]
+    fn an_unknown_value_is_no_change_and_a_secret_one_shows_neither_side() {
+        let (one, two) = (Tree::Leaf(1.into()), Tree::Leaf(2.into()));
+        assert!(diff("it", &[], &one, &Tree::Unknown).is_empty());
+        assert!(diff("it", &[], &one, &Tree::Secret(1.into())).is_empty());
+        let changes =
+            diff("it", &[], &list(&[one.clone(), two]), &list(&[one, Tree::Secret(3.into())]));
+        let [change] = &changes[..] else { panic!("{}", changes.len()) };
+        assert_eq!(change.path, [Step::Index(1)]);
+        assert_eq!([&change.old, &change.new], [MASK; 2]);
+    }
+
+    #[test]
+    fn a_list_in_another_order_is_one_change() {
+        let [a, b] = ["a", "b"].map(|text| Tree::Leaf(text.into()));
+        let changes = diff("it", &[], &list(&[a.clone(), b.clone()]), &list(&[b, a]));
+        assert!(changes.iter().map(|it| it.verdict.likeness).eq([Likeness::Order]));
+    }
+}

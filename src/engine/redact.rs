@@ -131,3 +131,23 @@ fn collect_texts<'a>(node: &'a Node, texts: &mut Vec<&'a str>) {
     );
     node.children().for_each(|child| collect_texts(child, texts));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Files;
+
+    #[test]
+    fn a_secret_shows_neither_at_its_place_nor_in_another_message() {
+        let files = Files::sample("variables: {v: {fn::secret: hunter2}}", "");
+        let (project, file) = (Project::read(&files, None), &files.project);
+        let at = |word| file.at(Span::at(file.source.text.find(word).unwrap()));
+        let mut redactor = Redactor::new(&project);
+        let [mut inside, mut outside] = ["`hunt` is short", "`hunter2` is short"].map(String::from);
+        redactor.stop(&at("hunter2"), &mut inside);
+        redactor.stop(&at("variables"), &mut outside);
+        assert_eq!(inside, format!("Pulumi stops here; {WITHHELD_TEXT}"));
+        assert_eq!(outside, "`[secret]` is short");
+        assert!(redactor.source(&file.source.path).unwrap().text.contains("{fn::secret: *******}"));
+    }
+}

@@ -29,3 +29,22 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     }
     lints
 }
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn two_spellings_of_one_key_are_reported() {
+        for (body, config, finding) in [
+            (
+                "",
+                "k: a, 'app:k': b",
+                Some("error: `k` is set twice, and Pulumi picks one value at random"),
+            ),
+            ("", "k: a, 'other:k': b", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

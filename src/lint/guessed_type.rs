@@ -114,3 +114,23 @@ fn rounded<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>
         .help("if the input takes text, as it does for an id, put the value in quotes");
     Some(context.lint(site, finding.stacks(stacks)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_quoted_value_that_is_retyped_is_reported_only_where_no_need_is_known() {
+        for (body, config, finding) in [
+            (
+                "outputs: {it: '${k}'}",
+                "k: '3'",
+                Some(r#"warning: `k` is written "3" on dev, and Pulumi would send the number 3"#),
+            ),
+            ("outputs: {it: '${k}'}", "k: 3", None),
+            ("outputs: {tags: {a: '${k}'}}", "k: '3'", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

@@ -97,3 +97,23 @@ fn siblings<'a>(
         _ => format!("`{parent}` has: {}", list(&names)),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_key_that_is_read_needs_a_value_or_a_default() {
+        for (body, config, finding) in [
+            (
+                "config: {k: {type: string}}\noutputs: {it: '${k}'}",
+                "",
+                Some("error: `k` has no value on dev"),
+            ),
+            ("config: {k: {default: a}}\noutputs: {it: '${k}'}", "", None),
+            ("outputs: {it: '${k}'}", "k: a", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

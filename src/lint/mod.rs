@@ -161,3 +161,14 @@ pub(crate) fn check_for_output<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let is_rendered = context.project.shape == Shape::Rendered;
     run(RESOLVING.iter().chain(is_rendered.then_some(&hidden_program::RULE)), context)
 }
+
+#[cfg(test)]
+impl Rule {
+    /// `severity: message` for each of its findings in `Survey::sample`.
+    fn sample(&'static self, body: &str, config: &str) -> Vec<String> {
+        let survey = crate::infer::Survey::sample(body, config);
+        let lints = run([self].into_iter(), &Context::new(&survey, Coverage::Surveyed));
+        let line = |finding: &Finding| format!("{}: {}", finding.severity.name(), finding.message);
+        lints.iter().map(|lint| line(&lint.finding)).collect()
+    }
+}

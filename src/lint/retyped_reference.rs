@@ -163,3 +163,26 @@ fn requote<'a>(
     let advice = "inside a structure, quotes decide the type: add or remove them";
     (!proposal.changes.is_empty()).then(|| proposal.advising(advice))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_reference_is_wrong_only_against_a_need_that_quotes_would_not_meet() {
+        for (body, config, finding) in [
+            (
+                "outputs: {tags: {a: '${k}'}}",
+                "k: '1.10'",
+                Some(
+                    r#"error: `k` is written "1.10" on dev, but Pulumi would send the number 1.1"#,
+                ),
+            ),
+            ("outputs: {it: '${k}'}", "k: '1.10'", None),
+            ("outputs: {tags: {a: '${k}'}}", "k: v1.10", None),
+            ("outputs: {tags: {a: '${k}'}}", "k: 007", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

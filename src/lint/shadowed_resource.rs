@@ -37,3 +37,22 @@ fn lint<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
         .help("rename the key");
     Some(with_values(finding, settings).key(name).stacks(stacks).into())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_key_with_a_resources_name_is_reported() {
+        for (body, config, finding) in [
+            (
+                "resources: {db: {type: 'a:B'}}",
+                "db: large",
+                Some("error: the config key `db` takes this resource's name on dev"),
+            ),
+            ("resources: {db: {type: 'a:B'}}", "'other:db': large", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

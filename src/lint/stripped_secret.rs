@@ -78,3 +78,28 @@ fn lint<'a>(
     });
     Some(Lint { scalar: reference.node.span.start, ..finding.into() }.proposing(proposal))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn an_alias_that_loses_secrecy_is_reported_when_its_key_is_secret() {
+        for (body, config, finding) in [
+            (
+                "configuration: {far: {name: 'x:k', type: String}}\noutputs: {it: '${far}'}",
+                "'x:k': {secure: abc}",
+                Some(
+                    "error: `x:k` is a secret on dev, and this alias puts it in the state in clear",
+                ),
+            ),
+            (
+                "configuration: {own: {name: k, type: String}}\noutputs: {it: '${own}'}",
+                "k: {secure: abc}",
+                None,
+            ),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

@@ -35,3 +35,22 @@ fn lint<'a>(
     let finding = finding.related(file.at(problem.span), "written here").help(&problem.mend);
     Some(context.lint(site, finding.stacks(stacks)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_value_must_fit_the_type_that_is_asked_for() {
+        for (body, config, finding) in [
+            (
+                "outputs: {it: '$<config:k|integer>'}",
+                "k: '1.5'",
+                Some(r#"error: `k` on dev: "1.5" is not an integer"#),
+            ),
+            ("outputs: {it: '$<config:k|integer>'}", "k: '15'", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

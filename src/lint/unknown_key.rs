@@ -68,3 +68,22 @@ fn suggestion<'a>(context: &Context<'_, 'a>, key: &Key, lint: &Lint<'_>) -> Opti
         .map(|name| (name, name));
     nearest(key.name(), keys.chain(items))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_name_that_no_file_knows_is_reported() {
+        for (body, config, finding) in [
+            (
+                "outputs: {it: '$<config:regoin>'}",
+                "region: a",
+                Some("error: no stack file or default has the key `regoin`"),
+            ),
+            ("outputs: {it: '$<config:region>'}", "region: a", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

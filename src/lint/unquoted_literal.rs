@@ -114,3 +114,23 @@ fn text_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposal<'a>> {
     }
     Some(proposal)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_literal_is_reported_where_a_string_is_needed() {
+        for (body, config, finding) in [
+            (
+                "outputs: {tags: {a: 1.10}}",
+                "",
+                Some("error: unquoted 1.10 is sent as the number 1.1"),
+            ),
+            ("outputs: {tags: {a: '1.10'}}", "", None),
+            ("outputs: {it: 3}", "", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

@@ -208,3 +208,26 @@ fn with_need(context: &Context<'_, '_>, finding: Finding, leaf: Option<&Leaf<'_>
         None => finding.label(why),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_new_spelling_is_an_error_unless_it_is_everyday_or_harmless() {
+        for (body, config, finding) in [
+            ("", "k: 1.10", Some("error: unquoted 1.10 in `k` becomes 1.1 on dev")),
+            ("", "k: 0.50", Some("warning: unquoted 0.50 in `k` becomes 0.5 on dev")),
+            (
+                "outputs: {tags: {a: '${k}'}}",
+                "k: 0.50",
+                Some("error: unquoted 0.50 in `k` becomes 0.5 on dev"),
+            ),
+            ("pyamlfix: {types: {k: number}}", "k: 1.10", None),
+            ("", "k: {mode: 0644}", None),
+            ("", "k: '1.10'", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

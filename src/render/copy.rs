@@ -92,3 +92,21 @@ fn copy<'a>(program: &'a Program<'a>, relay: &Relay, value: &Delivery) -> Option
     let was_secret = relay.wanted.holds(Marks::SECRET) || relay.sent.holds(Marks::SECRET);
     Some(Change::Replace(reference, secret_if(was_secret, reference, replacement)))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::deliver::parse_json;
+
+    #[test]
+    fn only_the_parts_that_differ_are_copied() {
+        let [wanted, sent] = [r#"{"a": "1", "b": [2, "3"]}"#, r#"{"a": "1", "b": [2, 3]}"#]
+            .map(|json| Delivery::from(&parse_json(json).unwrap()));
+        let copy = only_changes(&wanted, &sent);
+        let is_still_read =
+            |whole: &Delivery| whole.parts().map(|it| it.is(Marks::TENTATIVE)).collect::<Vec<_>>();
+        assert_eq!(copy, wanted);
+        assert_eq!(is_still_read(&copy), [true, false]);
+        assert_eq!(is_still_read(copy.part(&Step::Field("b".into())).unwrap()), [true, false]);
+    }
+}

@@ -192,3 +192,28 @@ impl Package {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn enums_and_unions_of_one_scalar_are_that_scalar() {
+        let schema = r#"{"name": "p", "types": {"p:m:Size": {"type": "string", "enum": []}, "p:m/n:Rule": {}}}"#;
+        let package = Package::read(&Source::new("p.json", schema), false).unwrap();
+        for (property, shape) in [
+            (r##"{"$ref": "#/types/p:m:Size"}"##, Shape::String),
+            (r##"{"oneOf": [{"type": "string"}, {"$ref": "#/types/p:m:Size"}]}"##, Shape::String),
+            (r#"{"oneOf": [{"type": "string"}, {"type": "integer"}]}"#, Shape::Unknown),
+            (r##"{"$ref": "#/types/p:m%2Fn:Rule"}"##, Shape::Ref("p:m/n:Rule".to_owned())),
+            (r#"{"$ref": "pulumi.json#/Any"}"#, Shape::Unknown),
+            (r#"{"type": "object"}"#, Shape::Map(Box::new(Shape::String))),
+        ] {
+            assert_eq!(
+                package.shape(&serde_json::from_str(property).unwrap(), &mut Vec::new()),
+                shape,
+                "{property}"
+            );
+        }
+    }
+}
