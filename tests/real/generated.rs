@@ -3,7 +3,7 @@
 //! `PYAMLFIX_SEEDS=0..300` runs more of them, and `PYAMLFIX_SEEDS=17..18` one.
 
 use crate::pulumi::{Pulumi, pairs};
-use crate::support::programs::{Generated, SECRET, STACKS, generate};
+use crate::support::programs::{Generated, SECRET, STACKS, generate, with_literals_respelled};
 use crate::support::{Run, yaml};
 use serde_json::{Value as Json, json};
 use std::ops::Range;
@@ -48,6 +48,11 @@ fn set_up(project: &Generated, pair: &'static str) -> Pulumi {
 /// What the provider recorded, in the form of `pyamlfix values`, or else how Pulumi failed.
 fn deploy(pulumi: &Pulumi, stack: &str) -> Result<Json, Run> {
     let run = pulumi.run(&format!("up --yes --skip-preview -s {stack}"));
+    // The host has a data race on any text in which a reference follows a secret.
+    if run.all().contains("fatal error: concurrent map") {
+        _ = (pulumi.received(), pulumi.calls());
+        return deploy(pulumi, stack);
+    }
     let (mut resources, calls) = (pulumi.received(), pulumi.calls());
     // The host swallows a failure in a secret argument of a function, and never makes the call.
     if run.code != 0 || calls["probe:index:echo"].is_null() {
@@ -110,9 +115,12 @@ fn deploy_as_predicted(
         Err(run) => {
             // No schema tells us of the type check, and no file of what a secret will be taken for.
             let says = |text: &str| run.all().contains(text);
+            let has_secrets = STACKS
+                .iter()
+                .zip(&project.secrets)
+                .any(|(it, keys)| *it == stack && !keys.is_empty());
             let is_unknowable = !project.has_schema && says("assignable")
-                || project.secrets.iter().any(|it| !it.is_empty())
-                    && (run.code == 0 || says("runtime error") || says(" must be "));
+                || has_secrets && (run.code == 0 || says("runtime error") || says(" must be "));
             assert!(
                 predicted["stops"] != json!([]) || is_unknowable,
                 "{stack} stopped:\n{}",
@@ -131,6 +139,13 @@ fn deploy_as_predicted(
         );
     }
     Some(recorded)
+}
+
+/// A text may be mended in part: a literal in it may stay respelled, if `check` still reports one.
+fn is_mended(dir: &crate::support::Dir, sent: &str, meant: &str) -> bool {
+    sent == meant
+        || with_literals_respelled(sent) == with_literals_respelled(meant)
+            && dir.rules().contains(&"unquoted-literal".to_owned())
 }
 
 fn assert_unharmed(
@@ -156,11 +171,10 @@ fn assert_unharmed(
                 "{} has no need, and went from {old:?} to {new:?}",
                 input.pointer
             );
-            let is_meant =
-                input.meant[stack].as_ref().is_none_or(|meant| new == Some(json!(meant)));
-            // `render` leaves the program's own literals to `fix`, so a text may be mended in part.
-            let is_reported = || dir.rules().contains(&"unquoted-literal".to_owned());
-            assert!(is_meant || is_reported(), "{} went from {old:?} to {new:?}", input.pointer);
+            let is_right = input.meant[stack].as_deref().is_none_or(|meant| {
+                new.as_ref().and_then(Json::as_str).is_some_and(|sent| is_mended(dir, sent, meant))
+            });
+            assert!(is_right, "{} went from {old:?} to {new:?}", input.pointer);
             tally.mended += 1;
         }
     }

@@ -26,6 +26,8 @@ const TRICKY: [&str; 14] = [
     "\"null\"",
     "\"\"",
 ];
+/// Literals that lose their spelling, each with what Pulumi prints for it. No key's value holds one.
+const RESPELLED: [(&str, &str); 2] = [("2.70", "2.7"), ("006", "6")];
 const BOOLEANS: [&str; 3] = ["true", "\"false\"", "False"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,6 +77,12 @@ pub struct Input {
     pub has_need: bool,
     /// For an input that needs a string: that string on each stack, where it is known.
     pub meant: [Option<String>; 2],
+}
+
+/// The text with the program's own literals as Pulumi prints them, and keys' values as they are.
+pub fn with_literals_respelled(text: &str) -> String {
+    let respell = |text: String, &(written, printed): &(&str, &str)| text.replace(written, printed);
+    RESPELLED.iter().fold(text.to_owned(), respell)
 }
 
 pub struct Generated {
@@ -254,7 +262,7 @@ impl Generator {
             0..10 => self.scalar_reference(),
             10..12 => self.text(),
             12 => {
-                let literal = self.pick(&["9000", "1.10", "true", "007", "word"]);
+                let literal = self.pick(&["9000", RESPELLED[0].0, "true", RESPELLED[1].0, "word"]);
                 let meant = [0, 1].map(|_| Some(literal.to_owned()));
                 Expr { meant, ..Expr::new(literal.to_owned(), Kind::Scalar, &[]) }
             }
