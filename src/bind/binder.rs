@@ -10,7 +10,8 @@ use crate::text::Text;
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
 
-pub(super) const EMPTY: &str = "emptyText";
+/// The name of the variable that holds empty text.
+pub(crate) const EMPTY: &str = "emptyText";
 
 /// Where the witness goes that keeps an alias as secret as its key.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -247,7 +248,10 @@ impl<'a> Binder<'a> {
         first.filter(|it| !it.is_read_by_cli())?.default()
     }
 
-    /// A reference with empty text after it, which the host prints into a string.
+    /// A reference with empty text before it, which the host prints into a string.
+    ///
+    /// The empty text must come first. The host looks up whatever follows a secret in a text on
+    /// another thread, without a lock, and now and then crashes on that.
     pub(super) fn as_text(&mut self, reference: &str) -> String {
         let existing = || {
             let mut variables = self.program.project.section("variables")?.entries();
@@ -260,7 +264,7 @@ impl<'a> Binder<'a> {
         };
         let known = self.empty.clone().or_else(existing);
         let name = known.unwrap_or_else(|| self.variable(EMPTY, Value::string("")));
-        format!("{reference}${{{}}}", self.empty.insert(name))
+        format!("${{{}}}{reference}", self.empty.insert(name))
     }
 
     /// Adds a variable, and gives the name that it got.

@@ -32,7 +32,7 @@ pub(crate) enum Replacement {
     BindAsAsked(Key, Primitive),
     /// Other text for the reference alone, in which every `$` is meant as it stands.
     Text(String),
-    /// The reference itself, with empty text after it.
+    /// The reference itself, with empty text before it.
     AsText,
     /// The placeholder itself, with `|TYPE` added.
     Pin(Type),

@@ -69,6 +69,20 @@ pub(super) fn has_our_witness(select: &Node) -> bool {
     })
 }
 
+/// The reference that shares its scalar with `empty`, a reader of our empty text, and with nothing
+/// else. It comes second, but earlier releases wrote it first.
+pub(crate) fn made_text_by<'a>(
+    program: &'a Program<'a>,
+    empty: &Reference<'_>,
+) -> Option<&'a Reference<'a>> {
+    let length = empty.node.text()?.len();
+    let is_first = empty.decoded.start == 0;
+    let other = if is_first { empty.id.checked_add(1) } else { empty.id.checked_sub(1) };
+    program.references.get(other?).filter(|other| {
+        other.node.span == empty.node.span && other.text().len() + empty.text().len() == length
+    })
+}
+
 /// A comment on an entry's own lines is someone's note about it.
 fn has_comment(file: &File, entry: &Entry) -> bool {
     let (comments, source) = (&file.document.comments, &file.source);
@@ -100,6 +114,23 @@ mod tests {
         ] {
             let program = Program::sample(&format!("configuration:\n  {entry}"), "k: '1'");
             assert_eq!(written_by_us(program).len(), usize::from(is_ours), "{entry}");
+        }
+    }
+
+    #[test]
+    fn empty_text_makes_text_of_the_one_reference_beside_it() {
+        for (text, made_text) in [
+            ("${emptyText}${k.a}", Some("${k.a}")),
+            ("${k.a}${emptyText}", Some("${k.a}")),
+            ("${emptyText}:${k.a}", None),
+            ("${k.a}${emptyText}${k.a}", None),
+            ("${emptyText}", None),
+        ] {
+            let body =
+                format!("variables: {{emptyText: ''}}\noutputs: {{a: '{text}', b: '${{k}}'}}");
+            let program = Program::sample(&body, "k: {a: 1}");
+            let empty = readers(program)["emptyText"][0];
+            assert_eq!(made_text_by(program, empty).map(Reference::text), made_text, "{text}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Turns the readers of our bindings back into plain references, for a shape that needs no bindings.
 
 use super::recognise::has_our_witness;
-use super::{Change, Replacement, readers, written_by_us};
+use super::{Change, Replacement, made_text_by, readers, written_by_us};
 use crate::config::{Address, Primitive, Type, is_in_our_style};
 use crate::infer::{Needs, Position, Survey, Use};
 use crate::program::{Alias, Expr, Input, OPENER, Program, Reference, ReferenceId};
@@ -69,13 +69,9 @@ impl Unbinder<'_, '_> {
         })
     }
 
-    /// In `${db.port}${emptyText}` the empty text can go, if the place needs a string by itself.
+    /// In `${emptyText}${db.port}` the empty text can go, if the place needs a string by itself.
     fn is_idle_empty_text(&self, reader: &Reference<'_>) -> bool {
-        let before = reader.id.checked_sub(1).and_then(|id| self.program.references.get(id));
-        let is_pair =
-            |it: &&Reference| it.node.text() == Some(&[it.text(), reader.text()].concat());
-        let uses = before
-            .filter(is_pair)
+        let uses = made_text_by(self.program, reader)
             .filter(|it| it.item.is_none())
             .and_then(|it| self.uses.get(&it.id));
         uses.is_some_and(|uses| uses.iter().all(|used| self.takes_string(&used.input)))

@@ -1,14 +1,16 @@
 //! A binding of ours that nothing reads, or whose form no longer suits the project's release.
 
 use super::{Context, Lint, Proposal, Rule};
-use crate::bind::{Change, Form, Forms, Kept, Purpose, Replacement, readers, written_by_us};
+use crate::bind::{
+    Change, Form, Forms, Kept, Purpose, Replacement, made_text_by, readers, written_by_us,
+};
 use crate::config::Address;
-use crate::deliver::Access;
+use crate::deliver::{Access, Marks};
 use crate::diagnostic::Finding;
 use crate::infer::UseId;
 use crate::program::{Alias, Reference, ReferenceId};
 use crate::text::{OrderedMap, shorten};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub(super) const RULE: Rule = Rule {
     name: "outdated-binding",
@@ -30,6 +32,12 @@ struct Binding<'k, 'a> {
     entries: Vec<&'k Kept<'a>>,
     /// The references to them from outside the binding.
     readers: Vec<&'a Reference<'a>>,
+}
+
+impl Binding<'_, '_> {
+    fn is_empty_text(&self) -> bool {
+        self.entries.iter().all(|entry| entry.alias.is_none())
+    }
 }
 
 fn lints<'a>(context: &Context<'_, 'a>, may_renew: fn(&Alias<'_>) -> bool) -> Vec<Lint<'a>> {
@@ -59,20 +67,30 @@ fn lints<'a>(context: &Context<'_, 'a>, may_renew: fn(&Alias<'_>) -> bool) -> Ve
         .for_each(|used| served.entry(used.origin.id).or_default().push(used.id));
     let lint = |binding: &Binding<'_, 'a>| match binding.readers.is_empty() {
         true => unused(context, binding),
+        false if binding.is_empty_text() => reordered(context, binding),
         false => renewed(context, binding, may_renew, &served),
     };
     bindings.values().filter_map(lint).collect()
 }
 
-fn lint_of<'a>(
+fn finding_of(
+    context: &Context<'_, '_>,
+    binding: &Binding<'_, '_>,
+    fault: &str,
+) -> Option<Finding> {
+    let first = binding.entries.first()?;
+    let message = format!("the binding `{}` {fault}", shorten(first.name));
+    Some(Finding::warning(RULE.name, context.program.place(first.entry.key.span), message))
+}
+
+/// A lint whose fix removes the binding, besides what `proposal` changes.
+fn removing<'a>(
     context: &Context<'_, 'a>,
     binding: &Binding<'_, 'a>,
     fault: &str,
     proposal: Proposal<'a>,
 ) -> Option<Lint<'a>> {
-    let first = binding.entries.first()?;
-    let message = format!("the binding `{}` {fault}", shorten(first.name));
-    let finding = Finding::warning(RULE.name, context.program.place(first.entry.key.span), message);
+    let (first, finding) = (binding.entries.first()?, finding_of(context, binding, fault)?);
     let key = first.alias.as_ref().map(|alias| alias.key.clone());
     let finding = Finding {
         key: key.as_ref().map(|it| it.short(context.project.name).to_owned()),
@@ -87,12 +105,39 @@ fn lint_of<'a>(
 }
 
 fn unused<'a>(context: &Context<'_, 'a>, binding: &Binding<'_, 'a>) -> Option<Lint<'a>> {
-    lint_of(
+    removing(
         context,
         binding,
         "has no reader left",
         Proposal::default().advising("`pyamlfix fix` removes it"),
     )
+}
+
+/// Earlier releases put the empty text last. That does harm only after a secret.
+fn reordered<'a>(context: &Context<'_, 'a>, binding: &Binding<'_, 'a>) -> Option<Lint<'a>> {
+    let secrets = secret_references(context);
+    let mut changes = Vec::new();
+    for &empty in &binding.readers {
+        let secret = made_text_by(context.program, empty).filter(|it| secrets.contains(&it.id));
+        if let Some(secret) = secret.filter(|secret| secret.id < empty.id) {
+            changes.push(Change::Replace(secret, Replacement::Text(empty.text().to_owned())));
+            changes.push(Change::Replace(empty, Replacement::Text(secret.text().to_owned())));
+        }
+    }
+    if changes.is_empty() {
+        return None;
+    }
+    let finding = finding_of(context, binding, "follows a secret, on which Pulumi can crash")?;
+    let proposal = Proposal { changes, ..Proposal::default() };
+    Some(Lint::from(finding).proposing([proposal.advising("`pyamlfix fix` puts it first")]))
+}
+
+/// The references that give a key's secret value on some stack.
+fn secret_references(context: &Context<'_, '_>) -> HashSet<ReferenceId> {
+    let uses = context.survey.uses.iter();
+    uses.filter(|used| used.arrivals.iter().any(|it| it.passes_secret || it.sent.is(Marks::SECRET)))
+        .map(|used| used.reader.map_or(used.origin.id, |reader| reader.reference.id))
+        .collect()
 }
 
 fn renewed<'a>(
@@ -126,5 +171,5 @@ fn renewed<'a>(
         Form::Deprecated => "is not in the form that is right on every supported release",
         Form::Named | Form::Prefixed => "has a form for which Pulumi prints no deprecation warning",
     };
-    lint_of(context, binding, fault, proposal)
+    removing(context, binding, fault, proposal)
 }

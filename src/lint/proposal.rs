@@ -2,7 +2,7 @@
 
 use crate::bind::{Change, OTHER_SHAPES, Replacement};
 use crate::config::{Key, Lookup, Origin, Primitive, Written};
-use crate::deliver::{Access, Functions, Release};
+use crate::deliver::{Access, Functions, Marks, Release};
 use crate::infer::{Arrival, Doubt, ScalarId, Site, Survey, Use, UseId, Wanted, is_respelled};
 
 /// What a fix does to one deployed value.
@@ -123,6 +123,10 @@ fn effects(site: Site<'_, '_>) -> Vec<Effect> {
         let (before, after) = match (arrival.value(), &arrival.lookup) {
             (Some(wanted), _) if site.is_placeholder() => {
                 ("the placeholder's own text".to_owned(), wanted.show())
+            }
+            // Such as a number beside a secret in one structure. It stays as secret as it was.
+            (Some(wanted), _) if arrival.is_wrong() && arrival.sent.is(Marks::SECRET) => {
+                (arrival.sent.describe(), format!("a secret {}", wanted.type_name()))
             }
             (Some(wanted), _) if arrival.is_wrong() => (arrival.sent.show(), wanted.show()),
             (_, Lookup::Hidden(hidden)) => {

@@ -2,12 +2,14 @@
 
 use super::guard::PREFIX;
 use super::{Destination, for_scope};
+use crate::bind::EMPTY;
 use crate::config::{Scope, Stamp, literal};
 use crate::program::Program;
 use crate::text::{OrderedMap, Source, Text};
 use crate::yaml::{Value, load};
 
-/// Whether such a file holds the same program as `render` would write now, apart from the guard.
+/// Whether such a file holds the same program as `render` would write now, apart from the guard
+/// and the side on which empty text stands.
 pub(crate) fn is_same_program<'a>(
     program: &'a Program<'a>,
     scope: &Scope,
@@ -20,10 +22,27 @@ pub(crate) fn is_same_program<'a>(
         return false;
     };
     let had_guard = remove_guard(&mut old);
-    had_guard
+    let old = Value::Map(old);
+    let reordered = empty_text_first(old.clone());
+    (had_guard || reordered != old)
         && for_scope(program, scope, Destination::Printed)
             .output
-            .is_some_and(|new| literal(new.root()) == Value::Map(old))
+            .is_some_and(|new| empty_text_first(literal(new.root())) == reordered)
+}
+
+/// That release wrote `${db.port}${emptyText}` for what is now `${emptyText}${db.port}`.
+fn empty_text_first(value: Value) -> Value {
+    match value {
+        Value::String(text) => match text.rsplit_once("${").filter(|it| it.1.starts_with(EMPTY)) {
+            Some((before, empty)) => Value::string(format!("${{{empty}{before}")),
+            None => Value::String(text),
+        },
+        Value::List(items) => Value::List(items.into_iter().map(empty_text_first).collect()),
+        Value::Map(entries) => {
+            Value::map(entries.into_iter().map(|(name, it)| (name, empty_text_first(it))))
+        }
+        other => other,
+    }
 }
 
 type Map = OrderedMap<Text, Value>;
@@ -53,4 +72,21 @@ fn remove_guard(root: &mut Map) -> bool {
         }
     }
     remove_under(root, "variables", |name, _| name.starts_with(PREFIX) && !name.contains(' '))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_empty_text_changes_sides() {
+        for (text, moved) in [
+            ("${db.port}${emptyText}", "${emptyText}${db.port}"),
+            ("${emptyText2}${db.port}", "${emptyText2}${db.port}"),
+            ("${db.host}${db.port}", "${db.host}${db.port}"),
+        ] {
+            let nested = |text: &str| Value::map([("a", Value::List(vec![Value::string(text)]))]);
+            assert_eq!(empty_text_first(nested(text)), nested(moved));
+        }
+    }
 }

@@ -125,7 +125,7 @@ fn strict_fails_on_a_hidden_value_until_all_is_bound() {
     dir.run("fix --bind-all").ok().says("Applied 3 fixes");
     dir.run("check --strict").ok();
     assert!(dir.read("Pulumi.yaml").contains(
-        "'db://${pinText}/${tagText}', labels: {a: '${db.port}${emptyText}'}, free: '${pin}'"
+        "'db://${pinText}/${tagText}', labels: {a: '${emptyText}${db.port}'}, free: '${pin}'"
     ));
     assert_eq!(dir.run("fix --bind-all --diff").ok().out, "");
 }
@@ -142,4 +142,12 @@ fn bind_all_is_withheld_where_a_later_value_or_stack_would_suffer() {
         let dir = Dir::project(body, "k: word");
         dir.run("fix --bind-all").ok().says(why).never_says("Applied");
     }
+}
+
+#[test]
+fn a_number_beside_a_secret_is_mended_and_stays_secret() {
+    let dir = Dir::project(&thing("text: ${db.port}"), "db: {port: 1, pin: {secure: x}}");
+    dir.run(&format!("schema --from {}", probe_schema())).ok();
+    dir.run("fix").ok().says("dev: a secret number -> a secret string");
+    assert_eq!(dir.values("dev")["resources"]["it"]["text"], "[secret]");
 }

@@ -22,3 +22,15 @@ fn a_released_binding_serves_a_new_reader() {
     assert_eq!(bindings(&dir), before);
     assert_eq!(dir.values("dev")["resources"]["it"]["labels"]["again"], "0.10");
 }
+
+#[test]
+fn released_empty_text_moves_to_the_front_once_it_follows_a_secret() {
+    let dir = open("mended");
+    let released = dir.read("Pulumi.yaml");
+    dir.edit("Pulumi.dev.yaml", "{port: 5432}", "{port: {secure: x}}");
+    dir.run("check").ok().says("`emptyText` follows a secret");
+    dir.run("fix").ok().says("Applied 1 fix");
+    let expected = released.replace("${db.port}${emptyText}", "${emptyText}${db.port}");
+    assert_eq!(dir.read("Pulumi.yaml"), expected);
+    assert_eq!(dir.rules(), [""; 0]);
+}

@@ -175,6 +175,6 @@ fn each_component_of_a_plugin_is_mended_and_types_its_users() {
     for command in ["init web", "values web", "render web"] {
         dir.run(command).exits(2);
     }
-    dir.edit("web/PulumiPlugin.yaml", "${port}${emptyText}", "$<config:port>");
+    dir.edit("web/PulumiPlugin.yaml", "${emptyText}${port}", "$<config:port>");
     dir.run("fix").exits(1).says("a component has no config");
 }

@@ -249,3 +249,29 @@ fn a_secret_null_is_sent_as_any_other_null() {
         |pulumi| assert_eq!(pulumi.up("dev"), pulumi.predicted("dev")["resources"]["it"]),
     );
 }
+
+/// The host's crash is a matter of chance, so this gives it many chances in each preview.
+#[test]
+fn a_secret_made_text_by_a_binding_does_not_crash_the_host() {
+    let reader = |index| {
+        format!(
+            "  it{index}: {{type: 'probe:Thing', properties: {{labels: {{a: '${{db.pin}}'}}}}}}\n"
+        )
+    };
+    let body = "resources:\n".to_owned() + &(0..100).map(reader).collect::<String>();
+    on_each_pair(
+        || Dir::project(&body, ""),
+        |pulumi| {
+            pulumi.run("config set --path --secret db.pin 7319").ok();
+            pulumi.dir.run("fix --bind-all").ok();
+            assert_eq!(
+                pulumi.dir.read("Pulumi.yaml").matches("${emptyText}${db.pin}").count(),
+                100
+            );
+            for _ in 0..5 {
+                pulumi.run("preview").ok();
+            }
+            assert_eq!(pulumi.received()["it0"]["labels"]["a"], secret("7319"));
+        },
+    );
+}
