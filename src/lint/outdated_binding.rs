@@ -7,7 +7,7 @@ use crate::bind::{
 use crate::config::Address;
 use crate::deliver::{Access, Marks};
 use crate::diagnostic::Finding;
-use crate::infer::UseId;
+use crate::infer::{Arrival, UseId};
 use crate::program::{Alias, Reference, ReferenceId};
 use crate::text::{OrderedMap, shorten};
 use foldhash::{HashMap, HashSet};
@@ -115,10 +115,10 @@ fn unused<'a>(context: &Context<'_, 'a>, binding: &Binding<'_, 'a>) -> Option<Li
 
 /// Earlier releases put the empty text last. That does harm only after a secret.
 fn reordered<'a>(context: &Context<'_, 'a>, binding: &Binding<'_, 'a>) -> Option<Lint<'a>> {
-    let secrets = secret_references(context);
+    let secrets = secret_names(context);
     let mut changes = Vec::new();
     for &empty in &binding.readers {
-        let secret = made_text_by(context.program, empty).filter(|it| secrets.contains(&it.id));
+        let secret = made_text_by(context.program, empty).filter(|it| secrets.contains(&*it.name));
         if let Some(secret) = secret.filter(|secret| secret.id < empty.id) {
             changes.push(Change::Replace(secret, Replacement::Text(empty.text().to_owned())));
             changes.push(Change::Replace(empty, Replacement::Text(secret.text().to_owned())));
@@ -132,12 +132,12 @@ fn reordered<'a>(context: &Context<'_, 'a>, binding: &Binding<'_, 'a>) -> Option
     Some(Lint::from(finding).proposing([proposal.advising("`pyamlfix fix` puts it first")]))
 }
 
-/// The references that give a key's secret value on some stack.
-fn secret_references(context: &Context<'_, '_>) -> HashSet<ReferenceId> {
-    let uses = context.survey.uses.iter();
-    uses.filter(|used| used.arrivals.iter().any(|it| it.passes_secret || it.sent.is(Marks::SECRET)))
-        .map(|used| used.reader.map_or(used.origin.id, |reader| reader.reference.id))
-        .collect()
+/// The names of keys and variables that give a secret on some stack.
+fn secret_names<'a>(context: &Context<'_, 'a>) -> HashSet<&'a str> {
+    let is_secret = |it: &Arrival<'_>| it.passes_secret || it.sent.is(Marks::SECRET);
+    let uses = context.survey.uses.iter().filter(|used| used.arrivals.iter().any(is_secret));
+    let references = uses.flat_map(|used| [Some(used.origin), used.reader.map(|it| it.reference)]);
+    references.flatten().map(|reference| reference.name.as_str()).collect()
 }
 
 fn renewed<'a>(

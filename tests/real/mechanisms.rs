@@ -250,28 +250,21 @@ fn a_secret_null_is_sent_as_any_other_null() {
     );
 }
 
-/// The host's crash is a matter of chance, so this gives it many chances in each preview.
+/// The crash is a matter of chance. With this many variables, most previews meet it.
 #[test]
-fn a_secret_made_text_by_a_binding_does_not_crash_the_host() {
-    let reader = |index| {
-        format!(
-            "  it{index}: {{type: 'probe:Thing', properties: {{labels: {{a: '${{db.pin}}'}}}}}}\n"
-        )
-    };
-    let body = "resources:\n".to_owned() + &(0..100).map(reader).collect::<String>();
+fn the_host_can_crash_on_empty_text_after_a_secret_until_fix_moves_it() {
+    let variables: String =
+        (0..3000).map(|index| format!("  v{index}: ${{db.pin}}${{emptyText}}\n")).collect();
+    let body = format!("variables:\n  emptyText: \"\"\n{variables}{}", thing("text: ${v0}"));
     on_each_pair(
         || Dir::project(&body, ""),
         |pulumi| {
             pulumi.run("config set --path --secret db.pin 7319").ok();
-            pulumi.dir.run("fix --bind-all").ok();
-            assert_eq!(
-                pulumi.dir.read("Pulumi.yaml").matches("${emptyText}${db.pin}").count(),
-                100
-            );
-            for _ in 0..5 {
-                pulumi.run("preview").ok();
-            }
-            assert_eq!(pulumi.received()["it0"]["labels"]["a"], secret("7319"));
+            let crashes = || pulumi.run("preview").all().contains("fatal error: concurrent map");
+            assert!((0..60).any(|_| crashes()));
+            pulumi.dir.run("fix").ok();
+            assert!(!(0..4).any(|_| crashes()));
+            assert_eq!(pulumi.up("dev")["text"], secret("7319"));
         },
     );
 }
