@@ -11,6 +11,7 @@ use crate::infer::{Arrival, UseId};
 use crate::program::{Alias, Reference, ReferenceId};
 use crate::text::{OrderedMap, shorten};
 use foldhash::{HashMap, HashSet};
+use std::cell::LazyCell;
 
 pub(super) const RULE: Rule = Rule {
     name: "outdated-binding",
@@ -115,11 +116,11 @@ fn unused<'a>(context: &Context<'_, 'a>, binding: &Binding<'_, 'a>) -> Option<Li
 
 /// Earlier releases put the empty text last. That does harm only after a secret.
 fn reordered<'a>(context: &Context<'_, 'a>, binding: &Binding<'_, 'a>) -> Option<Lint<'a>> {
-    let secrets = secret_names(context);
+    let secrets = LazyCell::new(|| secret_names(context));
     let mut changes = Vec::new();
     for &empty in &binding.readers {
-        let secret = made_text_by(context.program, empty).filter(|it| secrets.contains(&*it.name));
-        if let Some(secret) = secret.filter(|secret| secret.id < empty.id) {
+        let before = made_text_by(context.program, empty).filter(|it| it.id < empty.id);
+        if let Some(secret) = before.filter(|it| secrets.contains(&*it.name)) {
             changes.push(Change::Replace(secret, Replacement::Text(empty.text().to_owned())));
             changes.push(Change::Replace(empty, Replacement::Text(secret.text().to_owned())));
         }

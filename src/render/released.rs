@@ -4,7 +4,7 @@ use super::guard::PREFIX;
 use super::{Destination, for_scope};
 use crate::bind::EMPTY;
 use crate::config::{Scope, Stamp, literal};
-use crate::program::Program;
+use crate::program::{Part, Program, parts};
 use crate::text::{OrderedMap, Source, Text};
 use crate::yaml::{Value, load};
 
@@ -22,27 +22,48 @@ pub(crate) fn is_same_program<'a>(
         return false;
     };
     let had_guard = remove_guard(&mut old);
-    let old = Value::Map(old);
-    let reordered = empty_text_first(old.clone());
-    (had_guard || reordered != old)
-        && for_scope(program, scope, Destination::Printed)
-            .output
-            .is_some_and(|new| empty_text_first(literal(new.root())) == reordered)
+    let mut old = Value::Map(old);
+    let was_reordered = put_empty_text_first(&mut old);
+    (had_guard || was_reordered)
+        && for_scope(program, scope, Destination::Printed).output.is_some_and(|new| {
+            let mut new = literal(new.root());
+            put_empty_text_first(&mut new);
+            new == old
+        })
 }
 
 /// That release wrote `${db.port}${emptyText}` for what is now `${emptyText}${db.port}`.
-fn empty_text_first(value: Value) -> Value {
+/// Says whether the program had such a text.
+fn put_empty_text_first(program: &mut Value) -> bool {
+    let Value::Map(root) = &*program else { return false };
+    let Some(Value::Map(variables)) = root.get("variables") else { return false };
+    let empties: Vec<String> = variables
+        .iter()
+        .filter(|(name, value)| name.starts_with(EMPTY) && **value == Value::string(""))
+        .map(|(name, _)| format!("${{{name}}}"))
+        .collect();
+    move_to_front(program, &empties)
+}
+
+/// Moves one of the references `empties` before the lone reference that it follows.
+fn move_to_front(value: &mut Value, empties: &[String]) -> bool {
+    let move_inside = |was_moved: bool, it: &mut Value| move_to_front(it, empties) || was_moved;
     match value {
-        Value::String(text) => match text.rsplit_once("${").filter(|it| it.1.starts_with(EMPTY)) {
-            Some((before, empty)) => Value::string(format!("${{{empty}{before}")),
-            None => Value::String(text),
-        },
-        Value::List(items) => Value::List(items.into_iter().map(empty_text_first).collect()),
-        Value::Map(entries) => {
-            Value::map(entries.into_iter().map(|(name, it)| (name, empty_text_first(it))))
+        Value::String(text) => {
+            let swapped = empties.iter().find_map(|empty| {
+                let other = text.strip_suffix(empty.as_str()).filter(|it| is_one_reference(it))?;
+                Some(Text::from(format!("{empty}{other}")))
+            });
+            swapped.map(|swapped| *text = swapped).is_some()
         }
-        other => other,
+        Value::List(items) => items.iter_mut().fold(false, move_inside),
+        Value::Map(entries) => entries.values_mut().fold(false, move_inside),
+        _ => false,
     }
+}
+
+fn is_one_reference(text: &str) -> bool {
+    matches!(parts(text).next(), Some((span, Part::Reference(_))) if span.of(text) == text)
 }
 
 type Map = OrderedMap<Text, Value>;
@@ -80,13 +101,24 @@ mod tests {
 
     #[test]
     fn only_empty_text_changes_sides() {
+        let program = |text: &str| {
+            let variables = [("emptyText", ""), ("emptyText2", ""), ("emptyTextual", "x")];
+            Value::map([
+                ("variables", Value::map(variables.map(|(name, it)| (name, Value::string(it))))),
+                ("outputs", Value::List(vec![Value::string(text); 2])),
+            ])
+        };
         for (text, moved) in [
             ("${db.port}${emptyText}", "${emptyText}${db.port}"),
-            ("${emptyText2}${db.port}", "${emptyText2}${db.port}"),
-            ("${db.host}${db.port}", "${db.host}${db.port}"),
+            ("${db.port}${emptyText2}", "${emptyText2}${db.port}"),
+            ("${emptyText}${db.port}", "${emptyText}${db.port}"),
+            ("${db.port}${emptyTextual}", "${db.port}${emptyTextual}"),
+            ("a${db.port}${emptyText}", "a${db.port}${emptyText}"),
+            ("${db.port}$${emptyText}", "${db.port}$${emptyText}"),
         ] {
-            let nested = |text: &str| Value::map([("a", Value::List(vec![Value::string(text)]))]);
-            assert_eq!(empty_text_first(nested(text)), nested(moved));
+            let mut reordered = program(text);
+            assert_eq!(put_empty_text_first(&mut reordered), text != moved, "{text}");
+            assert_eq!(reordered, program(moved));
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! `PYAMLFIX_SEEDS=0..300` runs more of them, and `PYAMLFIX_SEEDS=17..18` one.
 
-use crate::pulumi::{Pulumi, pairs};
+use crate::pulumi::{Pulumi, met_the_hosts_race, pairs};
 use crate::support::programs::{Generated, SECRET, STACKS, generate, with_literals_respelled};
 use crate::support::{Run, yaml};
 use serde_json::{Value as Json, json};
@@ -45,14 +45,23 @@ fn set_up(project: &Generated, pair: &'static str) -> Pulumi {
     pulumi
 }
 
+/// The host has a data race on any text in which a reference follows a secret, and the generator
+/// writes such texts. A crash that comes back every time is no such accident.
+fn up(pulumi: &Pulumi, stack: &str) -> Run {
+    for _ in 0..3 {
+        let run = pulumi.run(&format!("up --yes --skip-preview -s {stack}"));
+        if !met_the_hosts_race(&run) {
+            return run;
+        }
+        println!("the host crashed on {stack}");
+        _ = (pulumi.received(), pulumi.calls());
+    }
+    panic!("the host crashed three times in a row on {stack}");
+}
+
 /// What the provider recorded, in the form of `pyamlfix values`, or else how Pulumi failed.
 fn deploy(pulumi: &Pulumi, stack: &str) -> Result<Json, Run> {
-    let run = pulumi.run(&format!("up --yes --skip-preview -s {stack}"));
-    // The host has a data race on any text in which a reference follows a secret.
-    if run.all().contains("fatal error: concurrent map") {
-        _ = (pulumi.received(), pulumi.calls());
-        return deploy(pulumi, stack);
-    }
+    let run = up(pulumi, stack);
     let (mut resources, calls) = (pulumi.received(), pulumi.calls());
     // The host swallows a failure in a secret argument of a function, and never makes the call.
     if run.code != 0 || calls["probe:index:echo"].is_null() {

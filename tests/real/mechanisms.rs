@@ -1,6 +1,6 @@
 //! What Pulumi does without pyamlfix: the bug, and the behaviour that our rewrites stand on.
 
-use crate::pulumi::{Pulumi, on_each_pair, secret};
+use crate::pulumi::{Pulumi, met_the_hosts_race, on_each_pair, secret};
 use crate::support::{Dir, HEAD, stack, thing};
 use serde_json::json;
 
@@ -260,7 +260,7 @@ fn the_host_can_crash_on_empty_text_after_a_secret_until_fix_moves_it() {
         || Dir::project(&body, ""),
         |pulumi| {
             pulumi.run("config set --path --secret db.pin 7319").ok();
-            let crashes = || pulumi.run("preview").all().contains("fatal error: concurrent map");
+            let crashes = || met_the_hosts_race(&pulumi.run("preview"));
             assert!((0..60).any(|_| crashes()));
             pulumi.dir.run("fix").ok();
             assert!(!(0..4).any(|_| crashes()));

@@ -35,6 +35,11 @@ pub fn secret(value: impl Into<Json>) -> Json {
     json!({"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", "value": value.into()})
 }
 
+/// Whether the language host crashed because two of its threads used one map.
+pub fn met_the_hosts_race(run: &Run) -> bool {
+    run.all().contains("fatal error: concurrent map")
+}
+
 impl Pulumi {
     /// Creates a stack for each stack file. The CLI would respell the files, so they are put back
     /// as they were, with only its salt added.
