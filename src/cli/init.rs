@@ -26,7 +26,7 @@ pub(super) fn run(args: &Init, workspace: &Workspace) -> Result<Status> {
     let (generated, moved) = match moved {
         Ok(moved) => moved,
         Err(obstacles) => {
-            let status = Stream::Err.findings(&obstacles)?;
+            let status = Stream::Err.findings(&obstacles.by_cause())?;
             return Stream::Err
                 .write("The project cannot take this shape as it is, so nothing was written.\n")
                 .map(|()| status);

@@ -127,10 +127,7 @@ fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, Failure> {
     let withheld = match try_lints(&survey, &precautions, Policy { for_any_values: true, ..policy })
     {
         Ok(round) => return Ok(round),
-        Err(verdicts) => precautions
-            .into_iter()
-            .zip(verdicts)
-            .filter(|_| options.precaution == Some(Precaution::All)),
+        Err(verdicts) => precautions.into_iter().zip(verdicts),
     };
     // What is left is judged once more, to say which fixes `--unsafe-fixes` would release.
     let has_guesses = lints.iter().flat_map(|lint| &lint.proposals).any(|it| it.is_guess);

@@ -2,16 +2,14 @@
 
 use super::fix::{Fixed, fix};
 use super::redact::Redactor;
+use super::same_values::{changes_when_plain, delivers_alike};
 use super::{Failure, FixOptions, Outcome, read};
 use crate::bind::{Purpose, Rewrite, unbind, with_hook, without_hook};
 use crate::config::{File, Files, Layout, Project, Role, SOURCE_NAME, Shape, Stamp, same_text};
-use crate::deliver::{Access, Release};
-use crate::diagnostic::{Finding, INVALID_FILE, Safety};
-use crate::fix::{Proof, Standard};
-use crate::infer::{Assumptions, Survey};
-use crate::lint::Precaution;
-use crate::program::Program;
-use crate::render::{Destination, resolve};
+use crate::deliver::Release;
+use crate::diagnostic::{Finding, INVALID_FILE, Safety, Severity};
+use crate::infer::Survey;
+use crate::lint::{Precaution, UNBOUND_VALUE};
 use crate::text::{Location, Source, Span};
 use std::sync::Arc;
 
@@ -46,18 +44,29 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     {
         reshaped = unbound;
     }
-    let precaution =
-        (target == Shape::Plain && shape != Shape::Plain).then_some(Precaution::AsWhenRendered);
+    let becomes_plain = target == Shape::Plain && shape != Shape::Plain;
+    let precaution = becomes_plain.then_some(Precaution::AsWhenRendered);
     let fixed = fix(
         &reshaped,
         FixOptions { precaution, renews_bindings: true, ..FixOptions::new(Safety::Safe) },
     )?;
-    if fixed.outcome.has_errors() {
-        let mut errors = fixed.outcome.findings;
-        errors.retain(Finding::is_error);
-        return Err(placed_in(files, errors).into());
+    let mut errors: Vec<Finding> =
+        fixed.outcome.findings.iter().filter(|it| it.is_error()).cloned().collect();
+    if becomes_plain {
+        errors.extend(lost_bindings(files, &fixed)?);
     }
-    Ok(fixed)
+    if errors.is_empty() { Ok(fixed) } else { Err(placed_in(files, errors).into()) }
+}
+
+/// A value that is left to Pulumi's guess is only a warning, unless it was exact before the move.
+fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, Failure> {
+    let unbound = plain.outcome.findings.iter().filter(|it| it.rule == UNBOUND_VALUE);
+    let errors: Vec<Finding> = unbound
+        .map(|it| it.clone().with_severity(Severity::Error).label("a plain project cannot bind it"))
+        .collect();
+    let is_lost = !errors.is_empty()
+        && changes_when_plain(&read::program(original, None)?, &read::program(&plain.files, None)?);
+    Ok(if is_lost { errors } else { Vec::new() })
 }
 
 /// Points findings at the project file as it is on disk, whose name and lines the move has changed.
@@ -144,28 +153,4 @@ fn without_bindings(original: &Files, reshaped: &Files) -> Option<Files> {
     let is_proven =
         delivers_alike(&read::program(original, None).ok()?, &read::program(&unbound, None).ok()?);
     is_proven.then_some(unbound)
-}
-
-/// Whether `after`, once it is resolved, gives each input what `before` does, or what it needs.
-fn delivers_alike(before: &Program<'_>, after: &Program<'_>) -> bool {
-    let survey = Survey::new(before, before.project.selected(None), Release::CURRENT);
-    let hidden = survey.uses.iter().filter(|used| {
-        used.address.path.is_empty() && used.arrivals.iter().any(|it| it.lookup.hidden().is_some())
-    });
-    let bound =
-        hidden.filter_map(|used| Some((used.id, Access::Alias(used.primitive(used.need()?.ty)?))));
-    let assumptions = Assumptions { uses: bound.collect(), ..Assumptions::default() };
-    let destination = Destination::for_inspection(after.project.shape);
-    before.project.stacks.iter().zip(&after.project.stacks).all(|(old, new)| {
-        let Some(output) = resolve(after, new, destination).output else { return false };
-        let files = destination.files(&after.project, output);
-        let proof = Proof {
-            before,
-            after: &after.read_natively(&files),
-            assumptions: &assumptions,
-            standard: Standard::Unharmed,
-            certain: None,
-        };
-        proof.objections(&[(old, new)]).is_empty()
-    })
 }

@@ -14,6 +14,7 @@ mod packages;
 mod read;
 mod redact;
 mod render;
+mod same_values;
 mod snapshot;
 mod values;
 

@@ -53,6 +53,41 @@ fn what_the_shape_cannot_express_is_refused_and_nothing_is_written() {
     Dir::new(&[("Pulumi.yaml", "name: a\nruntime: python\n")]).run("init").exits(2);
 }
 
+/// Variables that one input reads as text and another as it comes, so that a binding suits only the first.
+const SHARED_VARIABLES: [&str; 2] =
+    ["{v: {a: '${pin}', b: '${token}'}}", "{v: {a: {fn::select: [0, ['${pin}', '${token}']]}}}"];
+
+fn hooked_with(variables: &str, outputs: &str) -> Dir {
+    Dir::new(&[
+        ("Pulumi.yaml", &format!("{HOOKED}variables: {variables}\noutputs: {outputs}\n")),
+        ("Pulumi.dev.yaml", &stack("pin: {secure: x}\ntoken: word")),
+        ("Pulumi.prod.yaml", &stack("pin: word\ntoken: {secure: y}")),
+    ])
+}
+
+#[test]
+fn a_secret_that_only_the_other_shapes_can_bind_keeps_a_project_from_becoming_plain() {
+    for variables in SHARED_VARIABLES {
+        for shape in ["hooked", "rendered"] {
+            let dir = hooked_with(variables, "{tags: {a: '${v.a}'}, other: '${v.a}'}");
+            dir.run(&format!("init --shape {shape}")).ok();
+            let before = dir.shell("tail -n +1 *").out;
+            let run = dir.run("init --shape plain").exits(1).says("error[unbound-value]");
+            run.says("a variable of its own").never_says("--bind-all");
+            assert_eq!(dir.shell("tail -n +1 *").out, before);
+        }
+        let advised = hooked_with(variables, "{tags: {a: '${pin}'}, other: '${v.a}'}");
+        advised.run("init --shape plain").ok();
+    }
+}
+
+#[test]
+fn a_secret_that_no_shape_binds_does_not_keep_a_project_from_becoming_plain() {
+    let dir = hooked_with("{pin: own}", "{tags: {a: '${pin}'}}");
+    dir.run("init --shape plain").ok();
+    assert!(dir.rules().contains(&"unbound-value".to_owned()));
+}
+
 #[test]
 fn a_second_run_finishes_a_move_that_was_cut_short() {
     for (from, to, first_file) in [

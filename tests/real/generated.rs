@@ -228,14 +228,19 @@ fn try_out(seed: u64, pair: &'static str, tally: &mut Tally) {
     round_trip(&pulumi, &project, tally);
 }
 
-/// A project with no error left sends the same in every shape.
+/// A project with no error left sends the same in every shape that it can take.
 fn round_trip(pulumi: &Pulumi, project: &Generated, tally: &mut Tally) {
     if pulumi.dir.run("fix --unsafe-fixes").code != 0 {
         return;
     }
+    let is_left_unbound = pulumi.dir.rules().contains(&"unbound-value".to_owned());
     let mut sent = Vec::new();
     for shape in ["hooked", "rendered", "plain"] {
-        pulumi.dir.run(&format!("init --shape {shape}")).ok();
+        let moved = pulumi.dir.run(&format!("init --shape {shape}"));
+        if shape == "plain" && is_left_unbound && moved.all().contains("error[unbound-value]") {
+            break;
+        }
+        moved.ok();
         pulumi.dir.run("-s dev").ok();
         sent.push(deploy_as_predicted(pulumi, project, "dev", tally).as_ref().map(in_clear));
     }
