@@ -6,7 +6,6 @@ use crate::config::{Address, Key, MASK, Primitive, Step, Type};
 use crate::program::{Function, Owner};
 use crate::text::{Table, Text};
 use crate::yaml::{MAX_DEPTH, Value};
-use std::hash::Hash;
 use std::sync::Arc;
 
 bitflags::bitflags! {
@@ -82,8 +81,8 @@ impl PartialEq for Delivery {
 impl From<&Value> for Delivery {
     fn from(value: &Value) -> Self {
         match value {
-            Value::Null => Self::scalar(Content::Null, "null"),
-            Value::Bool(flag) => Self::scalar(Content::Bool(*flag), ("boolean", flag)),
+            Value::Null => Self::scalar(Content::Null, Fingerprint::of("null")),
+            Value::Bool(flag) => Self::scalar(Content::Bool(*flag), Fingerprint::of(("boolean", flag))),
             Value::Number(number) => Self::number(*number),
             Value::String(text) => Self::string(text.clone()),
             Value::List(items) => Self::list(items.iter().map(Self::from).collect()),
@@ -95,8 +94,8 @@ impl From<&Value> for Delivery {
 }
 
 impl Delivery {
-    fn scalar(content: Content, identity: impl Hash) -> Self {
-        let (fingerprint, none) = (Fingerprint::of(identity), Marks::empty());
+    fn scalar(content: Content, fingerprint: Fingerprint) -> Self {
+        let none = Marks::empty();
         Self { content, fingerprint, size: 1, depth: 0, own: none, held: none }
     }
 
@@ -104,9 +103,8 @@ impl Delivery {
         Self::from(&Value::Null)
     }
 
-    /// Negative zero is zero to every provider.
     pub fn number(number: f64) -> Self {
-        Self::scalar(Content::Number(number), ("number", (number + 0.0).to_bits()))
+        Self::scalar(Content::Number(number), Fingerprint::of_number(number))
     }
 
     pub fn string(text: impl Into<Text>) -> Self {
@@ -118,7 +116,7 @@ impl Delivery {
 
     /// Unknown values with the same source are the same value.
     pub(super) fn unknown(source: Unknown<'_>, ty: Option<Primitive>) -> Self {
-        Self::scalar(Content::Unknown(ty), ("unknown", source)).marked(Marks::UNKNOWN)
+        Self::scalar(Content::Unknown(ty), Fingerprint::of(("unknown", source))).marked(Marks::UNKNOWN)
     }
 
     pub fn failed() -> Self {
@@ -126,7 +124,7 @@ impl Delivery {
     }
 
     pub(super) fn resource(index: usize) -> Self {
-        Self::scalar(Content::Resource(index), ("resource", index)).marked(Marks::UNKNOWN)
+        Self::scalar(Content::Resource(index), Fingerprint::of(("resource", index))).marked(Marks::UNKNOWN)
     }
 
     /// Joins strings. Without `text`, the result is unknown but has the fingerprint of the whole.

@@ -13,9 +13,12 @@ const BASE: u64 = 0x0B5A_D4EC_EDA1_CE2B;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Fingerprint(u64);
 
-/// `BASE` to the powers 0 to 8.
-const POWERS: [u64; 9] = {
-    let (mut powers, mut exponent) = ([1; 9], 1);
+/// Text is taken this many bytes at a time, and reduced once for each such chunk.
+const CHUNK: usize = 32;
+
+/// `BASE` to the powers 0 to `CHUNK`.
+static POWERS: [u64; CHUNK + 1] = {
+    let (mut powers, mut exponent) = ([1; CHUNK + 1], 1);
     while exponent < powers.len() {
         powers[exponent] = multiply(powers[exponent - 1], BASE);
         exponent += 1;
@@ -39,6 +42,7 @@ const fn add(a: u64, b: u64) -> u64 {
 impl Fingerprint {
     pub(super) const EMPTY_LIST: Self = Self(0x11D7_6A0F_52C3_98B4);
     pub(super) const EMPTY_MAP: Self = Self(0x07E2_C94B_D018_3F65);
+    const NUMBER: Self = Self(0x1A63_5BE8_0D94_C72F);
 
     /// Things of different kinds must begin with different labels. This uses SipHash, since the
     /// faster hash of our maps takes `(0, 0)` for `0`.
@@ -48,14 +52,19 @@ impl Fingerprint {
         Self(hasher.finish() % PRIME)
     }
 
+    /// Negative zero is zero to every provider.
+    pub(super) fn of_number(number: f64) -> Self {
+        Self::NUMBER.then(Self((number + 0.0).to_bits()))
+    }
+
     pub(super) fn of_text(text: &str) -> Self {
         let mut sum = 0;
-        for chunk in text.as_bytes().chunks(8) {
+        for chunk in text.as_bytes().chunks(CHUNK) {
             let terms = chunk
                 .iter()
                 .rev()
-                .zip(POWERS)
-                .map(|(byte, power)| (u128::from(*byte) + 1) * u128::from(power));
+                .zip(&POWERS)
+                .map(|(byte, power)| u128::from(u64::from(*byte) + 1) * u128::from(*power));
             let shift = POWERS.get(chunk.len()).copied().unwrap_or_default();
             sum = add(multiply(sum, shift), reduce(terms.sum()));
         }
@@ -105,5 +114,11 @@ mod tests {
             assert_eq!(joined, Fingerprint::of_text(text));
         }
         assert_ne!(Fingerprint::of_text("\0a"), Fingerprint::of_text("a"));
+    }
+
+    #[test]
+    fn only_zero_has_the_fingerprint_of_its_negative() {
+        assert_eq!(Fingerprint::of_number(-0.0), Fingerprint::of_number(0.0));
+        assert_ne!(Fingerprint::of_number(-1.0), Fingerprint::of_number(1.0));
     }
 }

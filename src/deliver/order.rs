@@ -28,8 +28,8 @@ pub(super) fn sort(deliveries: &mut Deliveries<'_>) -> Vec<Item> {
     let program = deliveries.program;
     let resources = program.resources.iter().map(|it| it.name).zip((0..).map(Item::Resource));
     let variables = program.variables.iter().map(|it| it.name).zip((0..).map(Item::Variable));
-    let (mut order, mut trail) = (Vec::new(), Vec::<Visit>::new());
     let mut progress = vec![Progress::Waiting; program.resources.len() + program.variables.len()];
+    let (mut order, mut trail) = (Vec::with_capacity(progress.len()), Vec::<Visit>::new());
     let index = |item: Item| match item {
         Item::Resource(index) => index,
         Item::Variable(index) => program.resources.len() + index,

@@ -43,7 +43,9 @@ fn unreadable_settings(
                 Stop::new(Cause::Declaration, file.at(entry.key.span), reason).mend(KEY_MEND),
             );
         }
-        if let (Some(node), Some(key)) = (unreadable(&entry.value, release), key()) {
+        if let Some(node) = unreadable(&entry.value, release)
+            && let Some(key) = key()
+        {
             let reason =
                 format!("the Pulumi CLI cannot read this value of `{}`", shorten(spelling));
             let stop = Stop::new(Cause::Value, file.at(node.span), reason).about(&key);

@@ -21,7 +21,7 @@ pub(super) fn resources(plugin: &Node) -> impl Iterator<Item = (String, Resource
         let name = component.name();
         let inputs = component.value.field("inputs").into_iter().flat_map(Node::entries);
         let inputs = inputs.map(|(name, input)| (name.to_owned(), shape(&input.value))).collect();
-        (format!("{package}:index:{name}"), Resource { inputs, state: Fields::new() })
+        (format!("{package}:index:{name}"), Resource { inputs, state: Fields::default() })
     })
 }
 

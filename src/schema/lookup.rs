@@ -80,10 +80,7 @@ impl<'a> Record<'a> {
             return Some((shape, self.authority));
         }
         let Authority::BuiltIn { provider, .. } = self.authority else { return None };
-        // The mark sorts before every letter.
-        let mut marked = self.fields.iter().take_while(|(field, _)| field.as_str() < "A");
-        let (_, shape) =
-            marked.find(|(field, _)| field.strip_prefix(PREVIOUS_ONLY) == Some(name))?;
+        let shape = self.fields.get(&format!("{PREVIOUS_ONLY}{name}"))?;
         let [_, previous] = provider.table().majors()?;
         Some((shape, Authority::BuiltIn { provider, major: previous }))
     }
@@ -91,7 +88,7 @@ impl<'a> Record<'a> {
 
 const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 static STACK_REFERENCE_FIELDS: LazyLock<Fields> =
-    LazyLock::new(|| Fields::from([("name".to_owned(), Shape::String)]));
+    LazyLock::new(|| Fields::from_iter([("name".to_owned(), Shape::String)]));
 
 #[derive(Debug, Default)]
 pub(crate) struct Schema {

@@ -15,7 +15,7 @@ const VERSION: u32 = 1;
 pub(crate) struct Resource {
     pub inputs: Fields,
     /// The state that `get` takes.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, skip_serializing_if = "Fields::is_empty")]
     pub state: Fields,
 }
 

@@ -1,8 +1,8 @@
 //! The type of one input, as a provider gives it.
 
 use crate::config::Type;
+use crate::text::OrderedMap;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,4 +34,4 @@ impl Shape {
     }
 }
 
-pub(crate) type Fields = BTreeMap<String, Shape>;
+pub(crate) type Fields = OrderedMap<String, Shape>;

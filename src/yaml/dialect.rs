@@ -46,10 +46,13 @@ pub(super) fn anchor(token: &str, at: usize) -> Verdict {
 
 /// Checks the text between two tokens, up to its first comment.
 pub(super) fn tabs(text: &str, gap: Span, flow: bool) -> Verdict {
+    if flow || !gap.of(text).contains('\t') {
+        return Ok(());
+    }
     let between = gap.of(text).split(['#', '|', '>']).next().unwrap_or_default();
     match between.find("\n\t").or_else(|| between.find("-\t").filter(|_| !between.contains("--"))) {
-        Some(at) if !flow => refuse(gap.start + at + 1, "a tab is used as indentation", TAB_MEND),
-        _ => Ok(()),
+        Some(at) => refuse(gap.start + at + 1, "a tab is used as indentation", TAB_MEND),
+        None => Ok(()),
     }
 }
 
