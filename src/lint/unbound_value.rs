@@ -104,10 +104,10 @@ fn bind<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
     }
     let proposal = Proposal::bind(site, access)
         .or_else(|| Proposal::text_at_readers(site).filter(|_| access == Access::AsText));
-    let help = "give this input a variable of its own, or read the key directly";
-    Some(
-        context
-            .lint(site, finding.help(help))
-            .proposing(proposal.map(|it| it.sparing(site, context.survey))),
-    )
+    let finding = finding.help("give this input a variable of its own, or read the key directly");
+    let Some(proposal) = proposal else {
+        let why = "the fix is withheld, since the value passes through a function in a variable, and a binding here would skip it";
+        return Some(context.lint(site, Finding { withheld: Some(why.to_owned()), ..finding }));
+    };
+    Some(context.lint(site, finding).proposing([proposal.sparing(site, context.survey)]))
 }

@@ -82,6 +82,18 @@ fn a_secret_that_only_the_other_shapes_can_bind_keeps_a_project_from_becoming_pl
 }
 
 #[test]
+fn unsafe_fixes_say_why_such_a_secret_stays_unbound_in_a_plain_project() {
+    for variables in SHARED_VARIABLES {
+        let dir = hooked_with(variables, "{tags: {a: '${v.a}'}, other: '${v.a}'}");
+        let plain = dir.read("Pulumi.yaml").replace(HOOKED, "name: app\nruntime: yaml\n");
+        dir.write("Pulumi.yaml", &plain);
+        let run = dir.run("fix --unsafe-fixes").ok().says("warning[unbound-value]");
+        run.says("the fix is withheld, since").says("a variable of its own");
+        assert_eq!(dir.read("Pulumi.yaml"), plain);
+    }
+}
+
+#[test]
 fn a_secret_that_no_shape_binds_does_not_keep_a_project_from_becoming_plain() {
     let dir = hooked_with("{pin: own}", "{tags: {a: '${pin}'}}");
     dir.run("init --shape plain").ok();
