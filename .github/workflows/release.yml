@@ -12,8 +12,8 @@ jobs:
     strategy:
       matrix:
         include:
-          - {runner: ubuntu-latest, target: x86_64-unknown-linux-gnu}
-          - {runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu}
+          - {runner: ubuntu-latest, target: x86_64-unknown-linux-gnu, flag: --tuned}
+          - {runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, flag: --tuned}
           - {runner: macos-latest, target: aarch64-apple-darwin}
           - {runner: macos-latest, target: x86_64-apple-darwin}
           - {runner: windows-latest, target: x86_64-pc-windows-msvc, suffix: .exe}
@@ -21,6 +21,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       SUFFIX: ${{ matrix.suffix }}
+      FLAG: ${{ matrix.flag }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -28,7 +29,8 @@ jobs:
       - shell: bash
         run: |
           rustup target add "$TARGET"
-          scripts/release "$TARGET"
+          rustup component add llvm-tools
+          scripts/release ${FLAG:+"$FLAG"} "$TARGET"
           tar -czf "pyamlfix-$TARGET.tar.gz" -C "target/$TARGET/release" "pyamlfix$SUFFIX"
       - uses: actions/upload-artifact@v4
         with:

@@ -9,10 +9,11 @@ use anyhow::{Context, Result, ensure};
 use generate::{Large, Size};
 use measure::{Job, Measured, compare};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 const PYAMLFIX: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/pyamlfix");
+const NOT_TUNED: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/pyamlfix-not-tuned");
 /// Naming the path is faster than visiting every string.
 const ENVSUBST: &str = ".resources[].properties.environment.variables[] |= envsubst";
 
@@ -71,14 +72,16 @@ fn check(root: &Path) -> Result<()> {
         )?;
         std::fs::remove_file(folder.join(format!("p{index}/peer.yaml")))?;
     }
-    let [ours, yamllint] = compare(
+    let [ours, not_tuned, yamllint] = compare(
         [
             Job::new(&folder, &[PYAMLFIX, "check"]),
+            Job::new(&folder, &[NOT_TUNED, "check"]),
             Job::new(&folder, &["yamllint", "-d", "relaxed", "-f", "parsable", "."]),
         ],
-        3,
+        9,
     )?;
     row("`check`, 1,000 projects of 3 stacks", "yamllint", ours, yamllint);
+    row("The same, in a build that is not tuned", "yamllint", not_tuned, yamllint);
     Ok(())
 }
 
@@ -185,15 +188,21 @@ fn growth(root: &Path) -> Result<()> {
 }
 
 /// Cargo's own build for a benchmark is not the one that users get: it has the test libraries' features.
-fn install() -> Result<()> {
-    let built = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/release")).output()?;
+fn install(flags: &[&str], path: &str) -> Result<()> {
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let built = Command::new(repository.join("scripts/release"))
+        .args(flags)
+        .env("LLVM_PROFDATA", repository.join("target/llvm/bin/llvm-profdata"))
+        .stderr(Stdio::inherit())
+        .output()?;
     ensure!(built.status.success(), "scripts/release failed");
-    std::fs::copy(String::from_utf8(built.stdout)?.trim_end(), PYAMLFIX)?;
+    std::fs::copy(String::from_utf8(built.stdout)?.trim_end(), path)?;
     Ok(())
 }
 
 fn main() -> Result<()> {
-    install()?;
+    install(&[], NOT_TUNED)?;
+    install(&["--tuned"], PYAMLFIX)?;
     let root = tempfile::tempdir()?;
     println!("| Work | pyamlfix | Peer | Peer's cost | pyamlfix is |\n|---|---|---|---|---|");
     render(root.path(), "`render`, 2 KB, 10 values", 10, 500)?;

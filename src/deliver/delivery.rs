@@ -82,7 +82,9 @@ impl From<&Value> for Delivery {
     fn from(value: &Value) -> Self {
         match value {
             Value::Null => Self::scalar(Content::Null, Fingerprint::of("null")),
-            Value::Bool(flag) => Self::scalar(Content::Bool(*flag), Fingerprint::of(("boolean", flag))),
+            Value::Bool(flag) => {
+                Self::scalar(Content::Bool(*flag), Fingerprint::of(("boolean", flag)))
+            }
             Value::Number(number) => Self::number(*number),
             Value::String(text) => Self::string(text.clone()),
             Value::List(items) => Self::list(items.iter().map(Self::from).collect()),
@@ -116,7 +118,8 @@ impl Delivery {
 
     /// Unknown values with the same source are the same value.
     pub(super) fn unknown(source: Unknown<'_>, ty: Option<Primitive>) -> Self {
-        Self::scalar(Content::Unknown(ty), Fingerprint::of(("unknown", source))).marked(Marks::UNKNOWN)
+        Self::scalar(Content::Unknown(ty), Fingerprint::of(("unknown", source)))
+            .marked(Marks::UNKNOWN)
     }
 
     pub fn failed() -> Self {
@@ -124,7 +127,8 @@ impl Delivery {
     }
 
     pub(super) fn resource(index: usize) -> Self {
-        Self::scalar(Content::Resource(index), Fingerprint::of(("resource", index))).marked(Marks::UNKNOWN)
+        Self::scalar(Content::Resource(index), Fingerprint::of(("resource", index)))
+            .marked(Marks::UNKNOWN)
     }
 
     /// Joins strings. Without `text`, the result is unknown but has the fingerprint of the whole.

@@ -8,6 +8,7 @@ fn shell(dir: &Dir, script: &str) -> Run {
     command
         .args(["-ec", script])
         .env("REPO", repo(""))
+        .env("LLVM_PROFDATA", repo("target/llvm/bin/llvm-profdata"))
         .env("CARGO_TARGET_DIR", repo("target/install"));
     command.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_PROFILE_RELEASE_LTO", "off");
     Run::of(
@@ -22,6 +23,7 @@ fn shell(dir: &Dir, script: &str) -> Run {
 fn each_way_installs_a_working_program_and_the_release_and_wheel_are_static() {
     for install in [
         "mkdir -p ../root/bin; cp $($REPO/scripts/release) ../root/bin",
+        "mkdir -p ../root/bin; cp $($REPO/scripts/release --tuned) ../root/bin",
         "cargo package --allow-dirty --no-verify --manifest-path $REPO/Cargo.toml; tar -xzf $CARGO_TARGET_DIR/package/pyamlfix-*.crate -C ..; cargo install --locked --path ../pyamlfix-* --root ../root",
         "maturin build --release --manifest-path $REPO/Cargo.toml --out ..; python3 -m venv ../root; ../root/bin/pip install --no-index ../pyamlfix-*.whl",
         "git clone -q $REPO ../clone; cargo install --locked --git file://$(realpath ../clone) --root ../root pyamlfix",
