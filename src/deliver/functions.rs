@@ -135,6 +135,7 @@ impl Functions {
             (_, [argument]) if !self.release.has(function) => {
                 return Ok(as_map(function, argument));
             }
+            // The host leaves a null in clear. It is marked here, so that a fix keeps later values secret.
             (Function::Secret, [value]) => return Ok(value.clone().marked(Marks::SECRET)),
             (Function::Unsecret, [value]) => return Ok(value.without_secrecy()),
             (Function::Select, [index, choices]) => self.select(index, choices),

@@ -94,11 +94,18 @@ fn in_clear(value: &Json) -> Json {
     }
 }
 
+/// `fn::secret` makes no secret of a null, which the model leaves out on purpose (`docs/limits.md`).
+fn prints_a_null(recorded: &Json) -> bool {
+    recorded.as_str().is_some_and(|text| text.contains("<nil>"))
+}
+
 /// `hides` is set where the provider is not told which values are secret.
 fn agrees(predicted: &Json, recorded: &Json, hides: bool) -> bool {
     match (predicted, recorded) {
         _ if predicted == "[unknown]" => true,
-        _ if predicted == "[secret]" => hides || unwrapped(recorded).is_some(),
+        _ if predicted == "[secret]" => {
+            hides || unwrapped(recorded).is_some() || prints_a_null(recorded)
+        }
         (Json::Array(a), Json::Array(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b, hides))
         }
