@@ -6,6 +6,7 @@ use crate::config::{Address, Key, MASK, Primitive, Step, Type};
 use crate::program::{Function, Owner};
 use crate::text::{Table, Text};
 use crate::yaml::{MAX_DEPTH, Value};
+use std::hash::Hash;
 use std::sync::Arc;
 
 bitflags::bitflags! {
@@ -81,10 +82,8 @@ impl PartialEq for Delivery {
 impl From<&Value> for Delivery {
     fn from(value: &Value) -> Self {
         match value {
-            Value::Null => Self::scalar(Content::Null, Fingerprint::of("null")),
-            Value::Bool(flag) => {
-                Self::scalar(Content::Bool(*flag), Fingerprint::of(("boolean", flag)))
-            }
+            Value::Null => Self::scalar(Content::Null, "null"),
+            Value::Bool(flag) => Self::scalar(Content::Bool(*flag), ("boolean", flag)),
             Value::Number(number) => Self::number(*number),
             Value::String(text) => Self::string(text.clone()),
             Value::List(items) => Self::list(items.iter().map(Self::from).collect()),
@@ -96,8 +95,8 @@ impl From<&Value> for Delivery {
 }
 
 impl Delivery {
-    fn scalar(content: Content, fingerprint: Fingerprint) -> Self {
-        let none = Marks::empty();
+    fn scalar(content: Content, identity: impl Hash) -> Self {
+        let (fingerprint, none) = (Fingerprint::of(identity), Marks::empty());
         Self { content, fingerprint, size: 1, depth: 0, own: none, held: none }
     }
 
@@ -105,8 +104,9 @@ impl Delivery {
         Self::from(&Value::Null)
     }
 
+    /// Negative zero is zero to every provider.
     pub fn number(number: f64) -> Self {
-        Self::scalar(Content::Number(number), Fingerprint::of_number(number))
+        Self::scalar(Content::Number(number), ("number", (number + 0.0).to_bits()))
     }
 
     pub fn string(text: impl Into<Text>) -> Self {
@@ -118,8 +118,7 @@ impl Delivery {
 
     /// Unknown values with the same source are the same value.
     pub(super) fn unknown(source: Unknown<'_>, ty: Option<Primitive>) -> Self {
-        Self::scalar(Content::Unknown(ty), Fingerprint::of(("unknown", source)))
-            .marked(Marks::UNKNOWN)
+        Self::scalar(Content::Unknown(ty), ("unknown", source)).marked(Marks::UNKNOWN)
     }
 
     pub fn failed() -> Self {
@@ -127,8 +126,7 @@ impl Delivery {
     }
 
     pub(super) fn resource(index: usize) -> Self {
-        Self::scalar(Content::Resource(index), Fingerprint::of(("resource", index)))
-            .marked(Marks::UNKNOWN)
+        Self::scalar(Content::Resource(index), ("resource", index)).marked(Marks::UNKNOWN)
     }
 
     /// Joins strings. Without `text`, the result is unknown but has the fingerprint of the whole.
@@ -347,6 +345,12 @@ mod tests {
         for (one, other) in [("1", "\"1\""), ("[1, 2]", "[2, 1]"), ("[]", "{}"), ("null", "\"\"")] {
             assert_ne!(of(one), of(other));
         }
+    }
+
+    #[test]
+    fn only_zero_equals_its_negative() {
+        assert_eq!(Delivery::number(-0.0), Delivery::number(0.0));
+        assert_ne!(Delivery::number(-1.0), Delivery::number(1.0));
     }
 
     #[test]

@@ -42,7 +42,6 @@ const fn add(a: u64, b: u64) -> u64 {
 impl Fingerprint {
     pub(super) const EMPTY_LIST: Self = Self(0x11D7_6A0F_52C3_98B4);
     pub(super) const EMPTY_MAP: Self = Self(0x07E2_C94B_D018_3F65);
-    const NUMBER: Self = Self(0x1A63_5BE8_0D94_C72F);
 
     /// Things of different kinds must begin with different labels. This uses SipHash, since the
     /// faster hash of our maps takes `(0, 0)` for `0`.
@@ -50,11 +49,6 @@ impl Fingerprint {
         let mut hasher = DefaultHasher::new();
         what.hash(&mut hasher);
         Self(hasher.finish() % PRIME)
-    }
-
-    /// Negative zero is zero to every provider.
-    pub(super) fn of_number(number: f64) -> Self {
-        Self::NUMBER.then(Self((number + 0.0).to_bits()))
     }
 
     pub(super) fn of_text(text: &str) -> Self {
@@ -114,11 +108,5 @@ mod tests {
             assert_eq!(joined, Fingerprint::of_text(text));
         }
         assert_ne!(Fingerprint::of_text("\0a"), Fingerprint::of_text("a"));
-    }
-
-    #[test]
-    fn only_zero_has_the_fingerprint_of_its_negative() {
-        assert_eq!(Fingerprint::of_number(-0.0), Fingerprint::of_number(0.0));
-        assert_ne!(Fingerprint::of_number(-1.0), Fingerprint::of_number(1.0));
     }
 }
