@@ -96,6 +96,11 @@ impl Finding {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// `why` completes the sentence that tells the user.
+    pub fn withheld_since(self, why: &str) -> Self {
+        Self { withheld: Some(format!("the fix is withheld, since {why}")), ..self }
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

@@ -76,12 +76,12 @@ fn judged_on_every_stack<'a>(program: &'a Program<'a>, partial: Vec<Lint<'a>>) -
 pub(super) fn with_verdict(lint: Lint<'_>, Verdict { kept, objection }: Verdict) -> Finding {
     let Lint { finding, mut proposals, .. } = lint;
     let fix = kept.map(|(_, safety)| safety);
-    let withheld = objection
-        .filter(|_| fix != Some(Safety::Safe))
-        .map(|it| format!("the fix is withheld, since {it}"))
-        .or(finding.withheld);
+    let finding = match objection.filter(|_| fix != Some(Safety::Safe)) {
+        Some(why) => finding.withheld_since(&why),
+        None => finding,
+    };
     let advice = kept
-        .filter(|_| withheld.is_none())
+        .filter(|_| finding.withheld.is_none())
         .and_then(|(index, _)| proposals.get_mut(index)?.advice.take());
-    Finding { fix, withheld, help: advice.or(finding.help), ..finding }
+    Finding { fix, help: advice.or(finding.help), ..finding }
 }

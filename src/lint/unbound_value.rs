@@ -4,7 +4,7 @@ use super::context::stacks_of;
 use super::{Context, Lint, Proposal, Rule};
 use crate::config::{Hidden, Primitive, Shape, Type};
 use crate::deliver::Access;
-use crate::diagnostic::{Finding, Severity};
+use crate::diagnostic::Severity;
 use crate::infer::{Arrival, Site};
 use crate::text::on_stacks;
 use foldhash::HashSet;
@@ -99,15 +99,17 @@ fn bind<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
     let message = format!("`{}` is still read through Pulumi's guess", context.key(site));
     let finding = context.error(RULE.name, site, message).with_severity(Severity::Warning);
     if used.origin.item.is_some() {
-        let why = "the fix is withheld, since a stack that does not set the key reads the variable of that name, and would stop";
-        return Some(context.lint(site, Finding { withheld: Some(why.to_owned()), ..finding }));
+        let why =
+            "a stack that does not set the key reads the variable of that name, and would stop";
+        return Some(context.lint(site, finding.withheld_since(why)));
     }
     let proposal = Proposal::bind(site, access)
         .or_else(|| Proposal::text_at_readers(site).filter(|_| access == Access::AsText));
     let finding = finding.help("give this input a variable of its own, or read the key directly");
     let Some(proposal) = proposal else {
-        let why = "the fix is withheld, since the value passes through a function in a variable, and a binding here would skip it";
-        return Some(context.lint(site, Finding { withheld: Some(why.to_owned()), ..finding }));
+        let why =
+            "the value passes through a function in a variable, and a binding here would skip it";
+        return Some(context.lint(site, finding.withheld_since(why)));
     };
     Some(context.lint(site, finding).proposing([proposal.sparing(site, context.survey)]))
 }
