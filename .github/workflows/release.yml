@@ -26,10 +26,11 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - if: matrix.flag == '--tuned'
+        run: rustup component add llvm-tools
       - shell: bash
         run: |
           rustup target add "$TARGET"
-          rustup component add llvm-tools
           scripts/release ${FLAG:+"$FLAG"} "$TARGET"
           tar -czf "pyamlfix-$TARGET.tar.gz" -C "target/$TARGET/release" "pyamlfix$SUFFIX"
       - uses: actions/upload-artifact@v4
