@@ -1,6 +1,7 @@
 //! Findings: what is wrong, where, and how to mend it.
 
 use crate::text::{Location, list};
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Severity {
@@ -46,6 +47,12 @@ pub(crate) struct Finding {
     pub withheld: Option<String>,
     /// Set where the source may hold a secret whose place is unknown.
     pub hide_source: bool,
+    /// Set where its words hold no config value, so that they can be shown for a secret too.
+    pub is_value_free: bool,
+    /// Set where the next deployment is right all the same, so that the gate lets it through.
+    pub is_latent: bool,
+    /// The project's folder, in which the commands of `help` work.
+    pub folder: Option<PathBuf>,
 }
 
 impl Finding {
@@ -64,6 +71,9 @@ impl Finding {
             fix: None,
             withheld: None,
             hide_source: false,
+            is_value_free: false,
+            is_latent: false,
+            folder: None,
         }
     }
 
@@ -96,6 +106,14 @@ impl Finding {
         Self { help: Some(help.into()), ..self }
     }
 
+    pub fn value_free(self) -> Self {
+        Self { is_value_free: true, ..self }
+    }
+
+    pub fn latent_if(self, is_latent: bool) -> Self {
+        Self { is_latent, ..self }
+    }
+
     /// `why` completes the sentence that tells the user.
     pub fn withheld_since(self, why: &str) -> Self {
         Self { withheld: Some(format!("the fix is withheld, since {why}")), ..self }
@@ -103,6 +121,11 @@ impl Finding {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// Whether the gate must stop the deployment for it.
+    pub fn stops_the_run(&self) -> bool {
+        self.is_error() && !self.is_latent
     }
 
     /// Such as `the same at lines 7, 12`.

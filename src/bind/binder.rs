@@ -13,6 +13,10 @@ use foldhash::{HashMap, HashSet};
 /// The name of the variable that holds empty text.
 pub(crate) const EMPTY: &str = "emptyText";
 
+/// The name of the variable that fails on a host which does not read `config:`.
+pub(crate) const RELEASE_CHECK: &str =
+    "pyamlfix compile --no-deprecated needs Pulumi 3.198 or later, so upgrade or remove that flag";
+
 /// Where the witness goes that keeps an alias as secret as its key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Witness {
@@ -265,6 +269,20 @@ impl<'a> Binder<'a> {
         let known = self.empty.clone().or_else(existing);
         let name = known.unwrap_or_else(|| self.variable(EMPTY, Value::string("")));
         format!("${{{}}}{reference}", self.empty.insert(name))
+    }
+
+    /// Whether a new alias stands under `config:`, which an older host does not read.
+    pub fn uses_config_block(&self) -> bool {
+        self.entries.iter().any(|entry| entry.block == Form::Named.block())
+    }
+
+    /// Makes an older host stop before it sends anything, with a line that says why. The variable
+    /// reads an entry of `config:`, which such a host cannot find.
+    pub fn add_release_check(&mut self) {
+        let name = self.names().claim("newerPulumi");
+        let value = Value::map([("default", Value::Bool(true))]);
+        self.variable(RELEASE_CHECK, Value::string(format!("${{{name}}}")));
+        self.entries.push(NewEntry { block: Form::Named.block(), name, value });
     }
 
     /// Adds a variable, and gives the name that it got.

@@ -25,6 +25,8 @@ pub(crate) enum Replacement {
     Expression(Value),
     /// The same, kept secret whenever the reference that it replaces would be.
     SecretLike(Box<Replacement>),
+    /// The same, with all of its scalar inside `fn::secret`.
+    Secret(Box<Replacement>),
     /// The same, failing whenever the variable of this name fails.
     Guarded(Box<Replacement>, Text),
     Bind(Address, Access),
@@ -72,7 +74,9 @@ impl Replacement {
     pub fn holds_value(&self) -> bool {
         match self {
             Self::Inline(_) | Self::Expression(_) => true,
-            Self::SecretLike(inner) | Self::Guarded(inner, _) => inner.holds_value(),
+            Self::SecretLike(inner) | Self::Secret(inner) | Self::Guarded(inner, _) => {
+                inner.holds_value()
+            }
             Self::Bind(..)
             | Self::BindAsAsked(..)
             | Self::Text(_)

@@ -121,6 +121,12 @@ fn fault(
     primitive: Option<Primitive>,
     quoting: Quoting,
 ) -> Option<String> {
+    if arrival.has_inner_quotes && access != Access::Native {
+        return Some(format!(
+            "its value on {} has inner quotes, which would then arrive too",
+            arrival.stack.label()
+        ));
+    }
     let is_nested_secret =
         matches!(arrival.lookup, Lookup::Hidden(Hidden::Secret)) && access == Access::Native;
     if is_nested_secret && primitive.is_some_and(|it| it != Primitive::String) {

@@ -41,7 +41,8 @@ impl<'a> Forms<'a> {
             project,
             is_read_by_cli: purpose != Purpose::Compiled
                 && project.program.is(&project.files.project),
-            host_reads_config: Release::oldest_for(project).host_reads_config_block(),
+            host_reads_config: Release::oldest_for(project).host_reads_config_block()
+                || purpose == Purpose::Compiled && project.settings.no_deprecated,
         }
     }
 

@@ -14,12 +14,12 @@ mod rewrite;
 mod runtime;
 mod unbind;
 
-pub(crate) use binder::{Binder, EMPTY};
+pub(crate) use binder::{Binder, EMPTY, RELEASE_CHECK};
 pub(crate) use change::{Change, Replacement, Spot};
 pub(crate) use choose::{Chooser, OTHER_SHAPES, Quoting, apparent_type, type_of};
 pub(crate) use expression::{assemble, call, escaped, guarded, outline, reference_to, select};
 pub(crate) use form::{Form, Forms, Purpose};
 pub(crate) use recognise::{Kept, made_text_by, readers, written_by_us};
 pub(crate) use rewrite::Rewrite;
-pub(crate) use runtime::{with_hook, without_hook};
+pub(crate) use runtime::{hook_command, with_hook, without_hook};
 pub(crate) use unbind::unbind;

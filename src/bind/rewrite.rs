@@ -2,7 +2,7 @@
 
 use super::binder::{Binder, Wish, Witness};
 use super::draft::Draft;
-use super::expression::{beside_witnesses, guard_witness, untyped_witness};
+use super::expression::{beside_witnesses, call, guard_witness, untyped_witness};
 use super::{Change, Purpose, Replacement, escaped};
 use crate::config::{BINDINGS_COMMENT, File, Role, VARIABLES_COMMENT, is_in_our_style};
 use crate::deliver::print_scalar;
@@ -21,6 +21,26 @@ pub(crate) struct Rewrite<'a> {
     purpose: Purpose,
     /// The keys of the entries that are removed.
     removed: HashSet<Span>,
+}
+
+/// What the replacements of a scalar's references put around it.
+#[derive(Default)]
+struct Wrapping {
+    witnesses: Vec<Value>,
+    is_secret: bool,
+}
+
+impl Wrapping {
+    fn is_empty(&self) -> bool {
+        self.witnesses.is_empty() && !self.is_secret
+    }
+
+    fn around(self, mut value: Value) -> Value {
+        if !self.witnesses.is_empty() {
+            value = beside_witnesses(value, self.witnesses);
+        }
+        if self.is_secret { call("secret", value) } else { value }
+    }
 }
 
 /// What one reference becomes.
@@ -141,9 +161,9 @@ impl<'a> Rewrite<'a> {
     /// Rewrites the references of one scalar.
     fn scalar(&mut self, replaced: &[(&Reference<'a>, &Replacement)]) {
         let Some(node) = replaced.first().map(|(reference, _)| reference.node) else { return };
-        let (mut pieces, mut witnesses, mut whole) = (Vec::new(), Vec::new(), None);
+        let (mut pieces, mut wrapping, mut whole) = (Vec::new(), Wrapping::default(), None);
         for (reference, replacement) in replaced {
-            match self.write(reference, replacement, &mut witnesses) {
+            match self.write(reference, replacement, &mut wrapping) {
                 Written::Whole(value) => whole = Some(value),
                 Written::Piece(text) => {
                     pieces.push(Piece { decoded: reference.decoded, source: reference.span, text })
@@ -156,24 +176,22 @@ impl<'a> Rewrite<'a> {
                 let edits =
                     pieces.iter().map(|it| Edit::new(it.decoded, it.text.as_str())).collect();
                 let Some(text) = splice(node.text().unwrap_or_default(), edits) else { return };
-                if witnesses.is_empty() {
+                if wrapping.is_empty() {
                     return self.draft.replace_pieces(node, &pieces, text);
                 }
                 Value::string(text)
             }
         };
-        self.draft.replace(
-            node,
-            if witnesses.is_empty() { value } else { beside_witnesses(value, witnesses) },
-        );
+        self.draft.replace(node, wrapping.around(value));
     }
 
     fn write(
         &mut self,
         reference: &Reference<'a>,
         replacement: &Replacement,
-        witnesses: &mut Vec<Value>,
+        wrapping: &mut Wrapping,
     ) -> Written {
+        let witnesses = &mut wrapping.witnesses;
         let is_verbatim = reference.slot.is_verbatim();
         match replacement {
             Replacement::Inline(value) if reference.whole && is_verbatim => {
@@ -185,14 +203,18 @@ impl<'a> Rewrite<'a> {
             Replacement::Expression(expression) => Written::Whole(expression.clone()),
             Replacement::SecretLike(inner) => {
                 witnesses.push(untyped_witness(reference.text()));
-                self.write(reference, inner, witnesses)
+                self.write(reference, inner, wrapping)
+            }
+            Replacement::Secret(inner) => {
+                wrapping.is_secret = true;
+                self.write(reference, inner, wrapping)
             }
             Replacement::Guarded(inner, guard) => {
                 let witness = guard_witness(guard);
                 if !witnesses.contains(&witness) {
                     witnesses.push(witness);
                 }
-                self.write(reference, inner, witnesses)
+                self.write(reference, inner, wrapping)
             }
             Replacement::Bind(address, access) => {
                 let binding = self.binder.read(address, *access, self.witness_place(reference));

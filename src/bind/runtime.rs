@@ -1,15 +1,22 @@
 //! Adds the compiler hook to a project file, and takes it out again.
 
 use super::draft::Draft;
-use crate::config::File;
+use crate::config::{File, HOOK, NO_DEPRECATED, Project};
+use crate::deliver::Release;
 use crate::diagnostic::Finding;
 use crate::yaml::{Addition, Value};
 use foldhash::HashSet;
 
-const HOOK: &str = "pyamlfix compile";
+/// A project that states its release has said already which bindings it can use.
+pub(crate) fn hook_command(project: &Project<'_>) -> String {
+    match Release::stated(project) {
+        Some(_) => HOOK.to_owned(),
+        None => format!("{HOOK} {NO_DEPRECATED}"),
+    }
+}
 
-pub(crate) fn with_hook(project: &File) -> Result<File, Box<Finding>> {
-    let (mut draft, compiler) = (Draft::new(project), Value::string(HOOK));
+pub(crate) fn with_hook(project: &File, command: &str) -> Result<File, Box<Finding>> {
+    let (mut draft, compiler) = (Draft::new(project), Value::string(command));
     let runtime = Value::map([
         ("name", Value::string("yaml")),
         ("options", Value::map([("compiler", compiler.clone())])),
@@ -61,7 +68,7 @@ mod tests {
                 crate::text::Source::new("Pulumi.yaml", text),
             )
             .unwrap();
-            let hooked = with_hook(&file).unwrap();
+            let hooked = with_hook(&file, HOOK).unwrap();
             assert_eq!(crate::config::Layout::read(&hooked).compiler, Some(HOOK));
             assert_eq!(without_hook(&hooked).unwrap().source.text, text);
         }

@@ -3,7 +3,7 @@
 use super::recognise::has_our_witness;
 use super::{Change, Replacement, made_text_by, readers, written_by_us};
 use crate::config::{Address, Primitive, Type, is_in_our_style};
-use crate::infer::{Needs, Position, Survey, Use};
+use crate::infer::{Needs, Position, Survey, Use, has_inner_quotes};
 use crate::program::{Alias, Expr, Input, OPENER, Program, Reference, ReferenceId};
 use crate::text::{Edit, OrderedMap, splice};
 use crate::yaml::Value;
@@ -53,10 +53,15 @@ impl Unbinder<'_, '_> {
     /// Whether each input that the reference reaches needs this type, with no binding to say so.
     fn is_needed_as(&self, reference: ReferenceId, primitive: Primitive) -> bool {
         let uses = self.uses.get(&reference).map_or(&[][..], Vec::as_slice);
+        // A plain reference would lose inner quotes, which the binding delivers.
+        let is_exact = |used: &Use<'_>| {
+            !used.arrivals.iter().filter_map(|it| it.lookup.written()).any(has_inner_quotes)
+        };
         uses.iter().all(|used| {
-            self.needs.unbound(used).is_some_and(|need| {
-                !need.ty.respells() && used.primitive(need.ty) == Some(primitive)
-            })
+            is_exact(used)
+                && self.needs.unbound(used).is_some_and(|need| {
+                    !need.ty.respells() && used.primitive(need.ty) == Some(primitive)
+                })
         })
     }
 

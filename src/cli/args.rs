@@ -10,7 +10,7 @@ use std::path::PathBuf;
 /// Makes Pulumi YAML deliver the config value you wrote, in the type the provider needs.
 ///
 /// With no command, it gets a project ready for `pulumi up`: it applies the safe fixes, renders
-/// Pulumi-src.yaml if there is one, and fails if an error remains.
+/// Pulumi-src.yaml if there is one, and fails if the deployment would go wrong.
 #[derive(Parser)]
 #[command(name = "pyamlfix", version)]
 #[command(
@@ -54,8 +54,16 @@ fn rule(name: &str) -> Result<Stated, String> {
 }
 
 impl Common {
-    pub fn settings(self) -> Settings {
+    /// With those that are flags of one command.
+    pub fn settings(self, command: Option<&Command>) -> Settings {
+        let binds_all = match command {
+            Some(Command::Check(args)) => args.bind_all,
+            Some(Command::Fix(args)) => args.bind_all,
+            _ => false,
+        };
         Settings {
+            bind_all: binds_all.then_some(true),
+            no_deprecated: matches!(command, Some(Command::Compile { no_deprecated: true, .. })),
             exclude: self.exclude,
             ignore: self.ignore,
             select: self.select,
@@ -84,6 +92,9 @@ pub(super) enum Command {
         after_help = "Example, in Pulumi.yaml:\n  runtime:\n    name: yaml\n    options:\n      compiler: pyamlfix compile"
     )]
     Compile {
+        /// Bind values without Pulumi's deprecated `configuration:` block, which needs Pulumi 3.198
+        #[arg(long)]
+        no_deprecated: bool,
         /// Another compiler, whose output is the program
         #[arg(last = true)]
         command: Vec<OsString>,
@@ -119,6 +130,8 @@ pub(super) enum Command {
     /// Save the providers' property types to .pyamlfix/schema.json
     #[command(after_help = "Examples:\n  pyamlfix schema\n  pyamlfix schema --from docker.json")]
     Schema {
+        /// A project's folder, or a file in it [default: the project at or above this folder]
+        path: Option<PathBuf>,
         /// Read these JSON or YAML schemas instead of running `pulumi package get-schema`
         #[arg(long, num_args = 1.., value_name = "FILE")]
         from: Vec<PathBuf>,
@@ -185,6 +198,9 @@ pub(super) struct Check {
     /// Exit 1 on warnings too
     #[arg(long)]
     pub strict: bool,
+    /// Also report every reference with a known need that is not bound
+    #[arg(long)]
+    pub bind_all: bool,
     /// How to print findings
     #[arg(long, value_enum, default_value = "full", value_name = "FORMAT")]
     pub output_format: FindingFormat,
@@ -195,13 +211,13 @@ pub(super) struct Fix {
     /// Folders to search, files of projects, or `-` for standard input [default: this folder]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// Write nothing, print the edits, and exit 1 if there are any
+    /// Write nothing, print the edits, and exit 1 if there are any or an error remains
     #[arg(long, conflicts_with = "stdin_filename")]
     pub diff: bool,
     /// Also fix values whose needed type is unknown, treating them as written
     #[arg(long)]
     pub unsafe_fixes: bool,
-    /// Also bind every reference with a known need whose value is right today, or hidden
+    /// Also bind every reference with a known need whose value is right today
     #[arg(long)]
     pub bind_all: bool,
     /// The file that standard input stands for

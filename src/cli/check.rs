@@ -2,7 +2,7 @@
 
 use super::PROJECT_WEIGHT;
 use super::args::{Check, FindingFormat};
-use super::terminal::{Status, Stream, paths, repository_paths};
+use super::terminal::{Status, Stream, command_for, for_reader, paths, repository_paths};
 use crate::engine::{self, Outcome};
 use crate::parallel;
 use crate::report;
@@ -25,13 +25,14 @@ pub(super) fn run(args: &Check, workspace: &Workspace) -> Result<Status> {
     }
     let mut outcome = Outcome::from(found.failures);
     outcomes.into_iter().for_each(|it| outcome.absorb(it));
-    let outcome = outcome.by_cause();
-    print(&outcome, args.output_format, projects)?;
-    Ok(Status::of(&outcome).max(Status::failing_if(args.strict && !outcome.findings.is_empty())))
+    let outcome = for_reader(outcome);
+    print(&outcome, args, projects)?;
+    let fails_strictly = outcome.fails_strictly || args.strict && !outcome.findings.is_empty();
+    Ok(Status::of(&outcome).max(Status::failing_if(fails_strictly)))
 }
 
-fn print(outcome: &Outcome, format: FindingFormat, projects: usize) -> Result<()> {
-    match format {
+fn print(outcome: &Outcome, args: &Check, projects: usize) -> Result<()> {
+    match args.output_format {
         FindingFormat::Full => Stream::Out.findings(outcome).map(drop),
         FindingFormat::Concise => Stream::Out.write(report::concise(&outcome.findings, &paths())),
         FindingFormat::Github => {
@@ -42,7 +43,8 @@ fn print(outcome: &Outcome, format: FindingFormat, projects: usize) -> Result<()
             return Stream::Out.write(report::sarif(outcome, &repository_paths()));
         }
     }?;
-    Stream::Out.remark(report::summary(outcome, projects, &paths()))
+    let fix = command_for(if args.bind_all { "fix --bind-all" } else { "fix" }, &args.paths);
+    Stream::Out.remark(report::summary(outcome, projects, &fix, &paths()))
 }
 
 /// `None` for a project that has stacks, but not the one asked for.

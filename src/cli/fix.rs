@@ -2,26 +2,23 @@
 
 use super::args::Fix;
 use super::report_error;
-use super::terminal::{Status, Stream, paths};
+use super::terminal::{Status, Stream, command_for, for_reader, paths};
 use crate::config::Files;
 use crate::diagnostic::Safety;
 use crate::engine::{self, FixOptions, Fixed, Outcome};
-use crate::lint::Precaution;
-use crate::report;
+
+use crate::report::{self, Changes};
 use crate::text::{Source, count};
 use crate::workspace::{self, Anchor, Buffers, Loaded, MAX_FILE, Update, Workspace};
 use anyhow::{Result, bail};
-use std::collections::BTreeSet;
+
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 pub(super) fn run(args: &Fix, workspace: &Workspace) -> Result<Status> {
     let allow = if args.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
-    let mut options = FixOptions::new(allow);
-    if args.bind_all {
-        options.precaution = Some(Precaution::All);
-    }
+    let options = FixOptions::new(allow);
     let dashes = args.paths.iter().filter(|path| *path == Path::new("-")).count();
     match &args.stdin_filename {
         Some(path) if dashes == args.paths.len() => return filter(path, options, workspace),
@@ -36,7 +33,7 @@ pub(super) fn run(args: &Fix, workspace: &Workspace) -> Result<Status> {
 fn fix_in_place(args: &Fix, options: FixOptions<'_>, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
     let (mut outcome, mut status) = (Outcome::from(found.failures), Status::Clean);
-    let (mut projects, mut applied, mut remedies) = (0, 0, BTreeSet::new());
+    let (mut projects, mut changes) = (0, Changes::default());
     let batch = workspace.batch();
     for anchor in &found.anchors {
         let Some(loaded) = batch.load_for_stack(anchor, None).included() else { continue };
@@ -55,22 +52,21 @@ fn fix_in_place(args: &Fix, options: FixOptions<'_>, workspace: &Workspace) -> R
             outcome.absorb(engine::check(&files, None));
             continue;
         }
-        applied += fixed.applied.len();
-        remedies.extend(fixed.remedies);
+        changes.add(&fixed, anchor.folder());
         outcome.absorb(fixed.outcome);
     }
-    let (outcome, stream) = (outcome.by_cause(), if args.diff { Stream::Err } else { Stream::Out });
+    let (outcome, stream) =
+        (for_reader(outcome), if args.diff { Stream::Err } else { Stream::Out });
     let status = status.max(stream.findings(&outcome)?);
-    let done = match args.diff && applied > 0 {
-        true => format!("Would apply {}.\n", count(applied, "fix")),
-        false => report::after_fixes(applied, &remedies),
-    };
-    stream.remark(done + &report::summary(&outcome, projects, &paths()))?;
-    Ok(if args.diff && status != Status::CouldNotRun {
-        Status::failing_if(applied > 0)
+    let has_diff = args.diff && changes.applied > 0;
+    let done = if has_diff {
+        format!("Would apply {}.\n", count(changes.applied, "fix"))
     } else {
-        status
-    })
+        report::after_fixes(&changes, &paths())
+    };
+    let fix = command_for("fix", &args.paths);
+    stream.remark(done + &report::summary(&outcome, projects, &fix, &paths()))?;
+    Ok(status.max(Status::failing_if(has_diff)))
 }
 
 /// A fix must hold for every stack, so every file must load.

@@ -2,12 +2,12 @@
 
 use super::args::Init;
 use super::fix;
-use super::terminal::{Status, Stream, paths};
+use super::terminal::{Status, Stream, for_reader, paths};
 use crate::config::{Files, Layout, Role, Scope, Shape};
 use crate::engine;
 use crate::engine::{Fixed, Outcome};
 use crate::render::Destination;
-use crate::report;
+use crate::report::{self, Changes};
 use crate::text::Source;
 use crate::workspace;
 use crate::workspace::{Update, Workspace};
@@ -26,7 +26,7 @@ pub(super) fn run(args: &Init, workspace: &Workspace) -> Result<Status> {
     let (generated, moved) = match moved {
         Ok(moved) => moved,
         Err(obstacles) => {
-            let status = Stream::Err.findings(&obstacles.by_cause())?;
+            let status = Stream::Err.findings(&for_reader(obstacles))?;
             return Stream::Err
                 .write("The project cannot take this shape as it is, so nothing was written.\n")
                 .map(|()| status);
@@ -46,10 +46,10 @@ pub(super) fn run(args: &Init, workspace: &Workspace) -> Result<Status> {
             paths().show(update.path)
         );
     }
-    Stream::Out.remark(
-        out + &report::after_fixes(moved.applied.len(), &moved.remedies)
-            + report::next_steps(target),
-    )?;
+    let next =
+        report::next_steps(target, Layout::read(&moved.files.project).has_no_deprecated_flag());
+    out += &report::after_fixes(&Changes::of(&moved, anchor.folder()), &paths());
+    Stream::Out.remark(out + &paths().advice(next, anchor.folder()))?;
     Ok(Status::Clean)
 }
 

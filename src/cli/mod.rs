@@ -65,11 +65,12 @@ fn parse() -> Result<Cli> {
 
 fn dispatch(cli: Cli) -> Result<Status> {
     terminal::configure(&cli.common);
-    let workspace = &Workspace { flags: cli.common.settings(), ..Workspace::default() };
+    let workspace =
+        &Workspace { flags: cli.common.settings(cli.command.as_ref()), ..Workspace::default() };
     match cli.command {
         None => prepare::run(&cli.target, workspace),
         Some(Command::Render(args)) => render::run(&args, workspace),
-        Some(Command::Compile { command }) => compile::run(&command, workspace),
+        Some(Command::Compile { command, .. }) => compile::run(&command, workspace),
         Some(Command::Check(args)) => check::run(&args, workspace),
         Some(Command::Init(args)) => init::run(&args, workspace),
         Some(Command::Fix(args)) => fix::run(&args, workspace),
@@ -78,7 +79,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         }
         Some(Command::Values(args)) => values::run(&args, workspace),
         Some(Command::Test(args)) => test::run(&args, workspace),
-        Some(Command::Schema { from }) => schema::run(&from, workspace),
+        Some(Command::Schema { path, from }) => schema::run(path.as_deref(), &from, workspace),
         Some(Command::Drift { file, format }) => {
             drift::run(file.as_deref(), format.is_json(), workspace)
         }

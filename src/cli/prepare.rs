@@ -1,14 +1,15 @@
 //! `pyamlfix` with no command: gets a project ready for `pulumi up`.
 
 use super::args::Target;
-use super::terminal::{Status, Stream, paths};
+use super::terminal::{Status, Stream, command_for, for_reader, paths};
 use super::{fix, render};
 use crate::config::Scope;
 use crate::diagnostic::Safety;
 use crate::engine;
 use crate::engine::FixOptions;
+use crate::lint::Precaution;
 use crate::render::Destination;
-use crate::report;
+use crate::report::{self, Changes};
 use crate::workspace;
 use crate::workspace::Workspace;
 use anyhow::Result;
@@ -20,7 +21,9 @@ pub(super) fn run(target: &Target, workspace: &Workspace) -> Result<Status> {
             format!("{} is excluded or empty, so nothing was done.\n", paths().show(&anchor.0));
         return Stream::Err.remark(note).map(|()| Status::Clean);
     };
-    let (original, fixed) = match fix::plan(loaded, FixOptions::new(Safety::Safe)) {
+    let options =
+        FixOptions { precaution: Precaution::ForDeployment, ..FixOptions::new(Safety::Safe) };
+    let (original, fixed) = match fix::plan(loaded, options) {
         Ok(plan) => plan,
         Err(failures) => return Stream::Err.findings(&failures),
     };
@@ -29,11 +32,11 @@ pub(super) fn run(target: &Target, workspace: &Workspace) -> Result<Status> {
     let chooses = flag.is_some() || original.is_rendered();
     let stack = if chooses { workspace::select_stack(&original, &[], flag)? } else { None };
     fix::save(&anchor, &original, &fixed)?;
+    let changes = Changes::of(&fixed, anchor.folder());
     let mut files = fixed.files;
     // Whether the old output is stale does not matter, since it is about to be replaced.
     files.generated = None;
-    // The last round of fixes has checked every stack already.
-    let mut outcome = if chooses { engine::check(&files, stack.as_deref()) } else { fixed.outcome };
+    let mut outcome = engine::gate(&files, stack.as_deref());
     if files.is_rendered() && !outcome.has_errors() {
         let scope = stack.map_or(Scope::Defaults, Scope::Stack);
         let rendered = engine::render(&files, &scope, Destination::File);
@@ -44,11 +47,11 @@ pub(super) fn run(target: &Target, workspace: &Workspace) -> Result<Status> {
             None => outcome = rendered.outcome,
         }
     }
-    let outcome = outcome.by_cause();
+    let outcome = for_reader(outcome);
     let status = Stream::Out.findings(&outcome)?;
     Stream::Out.remark(
-        report::after_fixes(fixed.applied.len(), &fixed.remedies)
-            + &report::summary(&outcome, 1, &paths()),
+        report::after_fixes(&changes, &paths())
+            + &report::summary(&outcome, 1, &command_for("fix", &target.path), &paths()),
     )?;
     Ok(status)
 }

@@ -1,12 +1,12 @@
 //! `pyamlfix render`
 
 use super::args::Render;
-use super::terminal::{Status, Stream, paths};
+use super::terminal::{Status, Stream, for_reader, paths};
 use crate::config::{Files, Layout, Scope, Stamp};
 use crate::engine;
 use crate::render::Destination;
 use crate::report;
-use crate::text::Source;
+use crate::text::{Source, shell_word};
 use crate::workspace::{self, MAX_FILE, Update, Workspace};
 use anyhow::{Context, Result, bail};
 use std::path::Path;
@@ -43,7 +43,7 @@ pub(super) fn run(args: &Render, workspace: &Workspace) -> Result<Status> {
     }
     let destination = if output.is_some() { Destination::File } else { Destination::Printed };
     let mut rendered = engine::render(files, &scope, destination);
-    rendered.outcome = rendered.outcome.by_cause();
+    rendered.outcome = for_reader(rendered.outcome);
     let status = Stream::Err.findings(&rendered.outcome)?;
     let Some(program) = rendered.output else { return Ok(status) };
     Stream::Err.remark(report::not_checked(&rendered.outcome))?;
@@ -65,9 +65,23 @@ fn existing(path: &Path) -> Result<Option<Source>> {
 fn check(files: &Files, path: &Path, program: &Source, scope: &Scope) -> Result<Status> {
     let fresh =
         existing(path)?.is_some_and(|old| engine::is_up_to_date(files, scope, &old, program));
-    let verdict = if fresh { "is up to date" } else { "is stale; run `pyamlfix render`" };
+    let verdict = if fresh {
+        "is up to date".to_owned()
+    } else {
+        format!("is stale; run {}", render_command(files, path, scope, ""))
+    };
     Stream::Err.write(format!("{} for {scope} {verdict}\n", paths().show(path)))?;
     Ok(Status::failing_if(!fresh))
+}
+
+/// The command that writes the file again, from the folder that the user is in.
+fn render_command(files: &Files, output: &Path, scope: &Scope, flag: &str) -> String {
+    let source = &files.project.source.path;
+    let mut command = format!("`pyamlfix render{flag}{}", scope.flag());
+    if !files.is_rendered() || output != source.with_file_name("Pulumi.yaml") {
+        command += &format!(" -o {}", shell_word(&output.to_string_lossy()));
+    }
+    paths().advice(&(command + "`"), source.parent().unwrap_or(source))
 }
 
 /// Never replaces a project's own file, nor work done by hand unless `force` is set.
@@ -87,7 +101,8 @@ pub(super) fn save(
     let old = existing(path)?;
     if let Some(objection) = old.as_ref().filter(|_| !force).and_then(objection_to_replacing) {
         bail!(
-            "{name} {objection}; move what you want to keep to the source, then run `pyamlfix render --force`"
+            "{name} {objection}; move what you want to keep to the source, then run {}",
+            render_command(files, path, scope, " --force")
         );
     }
     if old.as_ref().is_some_and(|old| old.text == program.text) {

@@ -12,8 +12,12 @@ use std::process::Command;
 
 const MAX_SCHEMA: u64 = 256 << 20;
 
-pub(super) fn run(from: &[PathBuf], workspace: &Workspace) -> Result<Status> {
-    let anchor = workspace::locate(None)?;
+pub(super) fn run(
+    project: Option<&Path>,
+    from: &[PathBuf],
+    workspace: &Workspace,
+) -> Result<Status> {
+    let anchor = workspace::locate(project)?;
     let loaded = workspace.load(&anchor);
     let Some(files) = &loaded.files else { return Stream::Err.findings(&loaded.failures.into()) };
     let parts = files.parts();

@@ -3,12 +3,12 @@
 use super::args::Common;
 use crate::engine::Outcome;
 use crate::report::{self, Paths};
-use crate::text::Source;
+use crate::text::{Source, shell_word};
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -62,6 +62,22 @@ impl Status {
 
 pub(super) fn paths() -> Paths {
     Paths(std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default())
+}
+
+/// The outcome as a person at the terminal reads it: one finding a cause, with commands that work here.
+pub(super) fn for_reader(outcome: Outcome) -> Outcome {
+    let (mut outcome, paths) = (outcome.by_cause(), paths());
+    outcome.findings.iter_mut().for_each(|finding| paths.localise(finding));
+    outcome
+}
+
+/// A command of ours for the paths that the user gave.
+pub(super) fn command_for<'p>(
+    command: &str,
+    given: impl IntoIterator<Item = &'p PathBuf>,
+) -> String {
+    let words = given.into_iter().map(|path| format!(" {}", shell_word(&path.to_string_lossy())));
+    format!("pyamlfix {command}{}", words.collect::<String>())
 }
 
 #[derive(Clone, Copy)]

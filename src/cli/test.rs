@@ -1,7 +1,7 @@
 //! `pyamlfix test`
 
 use super::args::Test;
-use super::terminal::{Status, Stream, paths};
+use super::terminal::{Status, Stream, command_for, paths};
 use super::{PROJECT_WEIGHT, report_error};
 use crate::engine::{self, Outcome, Snapshot, SnapshotState};
 use crate::parallel;
@@ -43,7 +43,10 @@ pub(super) fn run(args: &Test, workspace: &Workspace) -> Result<Status> {
     Stream::Out.remark(match outdated {
         0 => format!("{same} unchanged.\n"),
         _ if args.update => format!("{same} unchanged, {outdated} updated.\n"),
-        _ => format!("{same} unchanged, {outdated} out of date. If the changes are right, run `pyamlfix test --update`.\n"),
+        _ => format!(
+            "{same} unchanged, {outdated} out of date. If the changes are right, run `{}`.\n",
+            command_for("test --update", &args.paths)
+        ),
     })?;
     let refused = if all.refused > 0 && args.update {
         Status::CouldNotRun

@@ -1,6 +1,6 @@
 //! Config keys, their spellings, and paths into their values.
 
-use crate::text::Text;
+use crate::text::{Text, shell_word};
 use crate::yaml::Node;
 use std::fmt::Write;
 
@@ -19,6 +19,10 @@ impl Key {
 
     pub fn full(&self) -> &str {
         &self.0
+    }
+
+    pub fn namespace(&self) -> &str {
+        self.0.split(':').next().unwrap_or_default()
     }
 
     pub fn name(&self) -> &str {
@@ -79,6 +83,31 @@ impl Address {
     /// As it is written inside `${...}`.
     pub fn text(&self, project: &str) -> String {
         path_text(std::iter::once(&Step::Field(self.key.short(project).into())).chain(&self.path))
+    }
+}
+
+/// How `pulumi config set` is to store a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Storage {
+    Plain,
+    Encrypted,
+}
+
+impl Address {
+    /// The command that gives it a value, with `VALUE` for the user to fill in.
+    pub fn set_command(&self, project: &str, stack: Option<&str>, storage: Storage) -> String {
+        let mut command = if self.path.is_empty() {
+            format!("pulumi config set {} VALUE", shell_word(self.key.short(project)))
+        } else {
+            format!("pulumi config set {} VALUE --path", shell_word(&self.text(project)))
+        };
+        if storage == Storage::Encrypted {
+            command += " --secret";
+        }
+        if let Some(stack) = stack {
+            command += &format!(" --stack {}", shell_word(stack));
+        }
+        command
     }
 }
 

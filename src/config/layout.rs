@@ -4,6 +4,10 @@ use super::{File, Files, Role};
 use crate::yaml::Node;
 use std::path::Path;
 
+pub(crate) const HOOK: &str = "pyamlfix compile";
+/// The hook's flag for bindings that bring no deprecation warning, and need Pulumi 3.198.
+pub(crate) const NO_DEPRECATED: &str = "--no-deprecated";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
     Plain,
@@ -59,6 +63,11 @@ impl<'a> Layout<'a> {
     fn is_hooked(&self) -> bool {
         let is_ours = |word: &&str| Path::new(word).file_stem().is_some_and(|it| it == "pyamlfix");
         self.compiler_words().skip_while(|word| !is_ours(word)).any(|word| word == "compile")
+    }
+
+    pub fn has_no_deprecated_flag(&self) -> bool {
+        let mut own_words = self.compiler_words().take_while(|word| *word != "--");
+        self.is_hooked() && own_words.any(|word| word == NO_DEPRECATED)
     }
 
     /// Whether the program stands in a file that we can read.

@@ -54,6 +54,11 @@ impl<'a> Lookup<'a> {
 }
 
 impl<'a> Project<'a> {
+    /// Whether a key's value is kept out of sight because the key is declared secret.
+    pub fn hides(&self, stack: &Stack<'_>, key: &Key) -> bool {
+        self.is_declared_secret(key) && !stack.revealed.contains(key)
+    }
+
     /// The stack file's value for a key, or else its default. Dotted defaults are left out.
     pub fn whole_value(&self, stack: &Stack<'a>, key: &Key) -> Lookup<'a> {
         if let Some(hidden) = stack.hidden.get(key) {
@@ -63,14 +68,14 @@ impl<'a> Project<'a> {
             Some(setting) => (setting.file, &setting.entry.value, Origin::Top),
             None => match self.declared(key).find_map(|it| Some((it, it.default()?))) {
                 None => return Lookup::Missing,
-                Some((it, _)) if it.has_computed_default() && !self.is_declared_secret(key) => {
+                Some((it, _)) if it.has_computed_default() && !self.hides(stack, key) => {
                     return Lookup::Hidden(Hidden::Computed);
                 }
                 Some((it, node)) if it.is_read_by_cli() => (it.file, node, Origin::Top),
                 Some((it, node)) => (it.file, node, Origin::Host),
             },
         };
-        if is_secret(node) || self.is_declared_secret(key) {
+        if is_secret(node) || self.hides(stack, key) {
             return Lookup::Hidden(Hidden::Secret);
         }
         Lookup::Written(Written { file, node: node.clone(), origin, hidden: None })
@@ -94,7 +99,7 @@ impl<'a> Project<'a> {
             return computed.or(elsewhere).map_or(Lookup::Missing, Lookup::Hidden);
         };
         let can_merge = || written.node.holds(&|it| it.mapping().is_some());
-        let hidden = if is_secret(&written.node) || self.is_declared_secret(&address.key) {
+        let hidden = if is_secret(&written.node) || self.hides(stack, &address.key) {
             return Lookup::Hidden(Hidden::Secret);
         } else if is_assembled && can_merge() {
             return Lookup::Hidden(Hidden::Computed);

@@ -81,6 +81,7 @@ impl<'a> Project<'a> {
         project.settings = stated
             .fold(files.settings.clone(), Settings::overridden_by)
             .overridden_by(files.flags.clone());
+        project.settings.no_deprecated |= layout.has_no_deprecated_flag();
         project
     }
 

@@ -52,9 +52,9 @@ impl Project<'_> {
         nodes
     }
 
-    /// Their places, sorted, and with none inside another.
-    pub fn secret_spans(&self, file: &File) -> Vec<Span> {
-        let mut spans: Vec<Span> = self.secret_nodes(file).iter().map(|it| it.span).collect();
+    /// Their places, added to those that are given. They are sorted, with none inside another.
+    pub fn secret_spans(&self, file: &File, mut spans: Vec<Span>) -> Vec<Span> {
+        spans.extend(self.secret_nodes(file).iter().map(|it| it.span));
         spans.sort_unstable_by_key(|it| (it.start, std::cmp::Reverse(it.end)));
         spans.dedup_by(|inner, outer| inner.end <= outer.end);
         spans
@@ -106,7 +106,10 @@ mod tests {
         let files = Files::sample(body, "pin: three, db: {password: {secure: four}}, open: five");
         let project = Project::read(&files, None);
         let secrets = files.iter().flat_map(|file| {
-            project.secret_spans(file).into_iter().map(|span| span.of(&file.source.text))
+            project
+                .secret_spans(file, Vec::new())
+                .into_iter()
+                .map(|span| span.of(&file.source.text))
         });
         assert_eq!(secrets.collect::<Vec<_>>(), ["one", "two", "three", "four"]);
     }

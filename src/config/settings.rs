@@ -1,11 +1,11 @@
 //! Settings: from the nearest `.pyamlfix.yaml`, a program's `pyamlfix:` block, and flags.
 
-use super::File;
+use super::{File, literal};
 use crate::text::{Location, Text, list, nearest, shorten};
-use crate::yaml::{Entry, Kind, Node};
+use crate::yaml::{Entry, Kind, Node, Value};
 
 pub(crate) const SETTINGS_NAME: &str = ".pyamlfix.yaml";
-const NAMES: [&str; 4] = ["pulumi", "exclude", "ignore", "select"];
+const NAMES: [&str; 6] = ["pulumi", "exclude", "ignore", "select", "bind-all", "strict"];
 
 /// A text, and its place unless a flag gave it.
 #[derive(Clone, Debug)]
@@ -22,6 +22,12 @@ pub(crate) struct Settings {
     pub exclude: Option<Vec<Stated>>,
     pub ignore: Option<Vec<Stated>>,
     pub select: Option<Vec<Stated>>,
+    /// Whether every reference with a known need must be bound.
+    pub bind_all: Option<bool>,
+    /// Whether `check` fails on warnings too.
+    pub strict: Option<bool>,
+    /// Set by the hook's flag of that name, and by no file.
+    pub no_deprecated: bool,
     /// Parts that make no sense, and why.
     pub mistakes: Vec<(Location, String)>,
 }
@@ -48,16 +54,18 @@ impl Settings {
                 "exclude" => list().map(|it| settings.exclude = Some(it)),
                 "ignore" => list().map(|it| settings.ignore = Some(it)),
                 "select" => list().map(|it| settings.select = Some(it)),
+                "bind-all" => switch(value).map(|it| settings.bind_all = Some(it)),
+                "strict" => switch(value).map(|it| settings.strict = Some(it)),
                 _ => {
                     settings.mistakes.push((file.at(key.span), unknown(name, others)));
                     continue;
                 }
             };
             if is_read.is_none() {
-                let example = if name == "pulumi" {
-                    "a version, such as \"3.198\""
-                } else {
-                    "a list, such as `[a, b]`"
+                let example = match name {
+                    "pulumi" => "a version, such as \"3.198\"",
+                    "bind-all" | "strict" => "true or false",
+                    _ => "a list, such as `[a, b]`",
                 };
                 settings.mistakes.push((file.at(value.span), format!("`{name}` takes {example}")));
             }
@@ -74,6 +82,9 @@ impl Settings {
             exclude: nearer.exclude.or(self.exclude),
             ignore: nearer.ignore.or(farther_ignore),
             select: nearer.select.or(self.select),
+            bind_all: nearer.bind_all.or(self.bind_all),
+            strict: nearer.strict.or(self.strict),
+            no_deprecated: nearer.no_deprecated || self.no_deprecated,
             mistakes: [self.mistakes, nearer.mistakes].concat(),
         }
     }
@@ -85,6 +96,13 @@ impl Settings {
 
     pub fn rule_names(&self) -> impl Iterator<Item = &Stated> {
         self.ignore.iter().chain(&self.select).flatten()
+    }
+}
+
+fn switch(node: &Node) -> Option<bool> {
+    match literal(node) {
+        Value::Bool(is_on) => Some(is_on),
+        _ => None,
     }
 }
 

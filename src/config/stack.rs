@@ -1,7 +1,7 @@
 //! The config of one stack.
 
 use super::{File, Key, Reading, read};
-use crate::text::OrderedMap;
+use crate::text::{OrderedMap, OrderedSet};
 use crate::yaml::{Entry, Node};
 
 /// Why the files do not show all of a value.
@@ -27,6 +27,19 @@ impl Hidden {
     }
 }
 
+/// What the hook has seen of a hidden value in `PULUMI_CONFIG`. It says nothing of the text itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sighting {
+    /// A scalar whose spelling survives Pulumi's guess.
+    Intact,
+    /// A scalar whose spelling the guess would lose.
+    Damaged,
+    /// Text inside double quotes, which the guess takes off.
+    InnerQuotes,
+    /// A list or a map, or JSON text of one.
+    Structure,
+}
+
 /// An entry under a stack file's `config:`.
 #[derive(Clone, Copy)]
 pub(crate) struct Setting<'a> {
@@ -48,6 +61,10 @@ pub(crate) struct Stack<'a> {
     pub is_inferred: bool,
     /// Keys that are set, to values that no file is known to show.
     pub hidden: OrderedMap<Key, Hidden>,
+    pub sightings: OrderedMap<Key, Sighting>,
+    /// Keys whose settings are taken from `PULUMI_CONFIG`, secrets among them. Nothing that is
+    /// computed from such a stack may be shown or written.
+    pub revealed: OrderedSet<Key>,
 }
 
 impl<'a> Stack<'a> {

@@ -96,7 +96,7 @@ impl<'a> Config<'a> {
         }
         let mut address = Address::whole(key);
         let own = match self.project.whole_value(self.stack, key) {
-            Lookup::Hidden(Hidden::Secret) => Some(hidden(&address).marked(Marks::SECRET)),
+            Lookup::Hidden(Hidden::Secret) => Some(hidden(&address).marked(self.secrecy(key))),
             Lookup::Hidden(_) => Some(hidden(&address)),
             Lookup::Written(written) if written.origin != Origin::Host => {
                 Some(self.convert(&written, &mut address))
@@ -125,7 +125,7 @@ impl<'a> Config<'a> {
         };
         let value = if is_secret(node) {
             return Delivery::unknown(Unknown::Key(address), Some(Primitive::String))
-                .marked(Marks::SECRET);
+                .marked(Marks::SECRECY);
         } else if node.scalar().is_some() {
             let value = read_scalar(written, Access::Native, self.release);
             value.as_ref().map_or_else(Delivery::failed, Delivery::from)
@@ -152,10 +152,22 @@ impl<'a> Config<'a> {
             let default = self.convert(&written, &mut address.clone());
             value = Some(with_default(value.as_ref(), &address.path, default));
         }
-        let is_secret = self.project.is_declared_secret(key);
-        value.map(
-            |it| if is_secret { hidden(&Address::whole(key)).marked(Marks::SECRET) } else { it },
-        )
+        if self.project.hides(self.stack, key) {
+            return value.map(|_| hidden(&Address::whole(key)).marked(self.secrecy(key)));
+        }
+        value
+    }
+
+    /// For a key that is meant to be secret. `secret: true` alone encrypts nothing, so the value is
+    /// in clear wherever a file holds it as plain text.
+    fn secrecy(&self, key: &Key) -> Marks {
+        let set = self.stack.settings.get(key).map(|setting| &setting.entry.value);
+        let written = set.or_else(|| self.project.declared(key).find_map(|it| it.default()));
+        match written {
+            _ if self.stack.hidden.contains_key(key) => Marks::SECRET,
+            Some(node) if !node.holds(&is_secret) => Marks::SECRET,
+            _ => Marks::SECRECY,
+        }
     }
 
     pub(super) fn raw(&self, key: &Key) -> Raw {

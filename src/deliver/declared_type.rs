@@ -1,7 +1,9 @@
 //! The CLI's check of a value against the type that its key is declared with.
 
 use super::{Cause, Release, Stop, cli};
-use crate::config::{Address, Declaration, File, Project, Reading, Stack, Step, is_secret, read};
+use crate::config::{
+    Address, Declaration, File, Project, Reading, Stack, Step, Storage, is_secret, read,
+};
 use crate::text::shorten;
 use crate::yaml::{Node, quote};
 
@@ -37,7 +39,8 @@ pub(super) fn refused_value(
         let stop = stop(format!(
             "`{short}` is declared secret, and Pulumi refuses a value that is not encrypted"
         ));
-        return Some(stop.mend(format!("set it with `pulumi config set --secret {short}`")));
+        let command = address.set_command(project.name, stack.name, Storage::Encrypted);
+        return Some(stop.mend(format!("set it with `{command}`")));
     }
     let is_text = address.path.is_empty() && set.is_some()
         || !matches!(value.scalar().map(read), Some(Reading::Float(_)));

@@ -12,6 +12,7 @@ use std::sync::Arc;
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct Marks: u8 {
+        /// It is meant to be secret, so it is never shown and no edit may put it in clear.
         const SECRET = 1;
         /// We cannot tell what it is, or what a function would make of it.
         const UNKNOWN = 1 << 1;
@@ -21,6 +22,10 @@ bitflags::bitflags! {
         const FAILED = 1 << 3;
         /// The host holds it in a Go type that some functions refuse: `int`, or `[]string`.
         const GO_TYPED = 1 << 4;
+        /// Pulumi encrypts it in the state. It does not for a null, or for a key that is declared
+        /// secret and set in plain text.
+        const ENCRYPTED = 1 << 5;
+        const SECRECY = Self::SECRET.bits() | Self::ENCRYPTED.bits();
     }
 }
 
@@ -194,12 +199,27 @@ impl Delivery {
     /// What is computed from a value takes on the marks of all its parts.
     pub fn computed_from(self, sources: &[Self]) -> Self {
         let held = sources.iter().fold(Marks::empty(), |marks, source| marks | source.held);
-        self.marked(held & (Marks::SECRET | Marks::TENTATIVE | Marks::FAILED))
+        self.marked(held & (Marks::SECRECY | Marks::TENTATIVE | Marks::FAILED))
+    }
+
+    /// A part of a value is as secret as the whole.
+    pub(super) fn inside_of(self, whole: &Self) -> Self {
+        self.marked(whole.own & Marks::SECRECY)
     }
 
     /// Whatever is read from a structure that holds a secret is secret.
     pub fn with_secrecy_of(self, source: &Self) -> Self {
-        self.marked(source.held & Marks::SECRET)
+        self.marked(source.held & Marks::SECRECY)
+    }
+
+    /// Whether it is meant to be secret, and Pulumi keeps it in clear.
+    pub fn is_exposed(&self) -> bool {
+        self.is(Marks::SECRET) && !self.is(Marks::ENCRYPTED)
+    }
+
+    /// Its parts keep theirs.
+    pub fn without_own_secrecy(&self) -> Self {
+        Self { own: self.own - Marks::SECRECY, ..self.clone() }
     }
 
     pub(super) fn without_secrecy(&self) -> Self {
@@ -208,7 +228,7 @@ impl Delivery {
         } else {
             self.clone()
         };
-        Self { own: plain.own - Marks::SECRET, held: plain.held - Marks::SECRET, ..plain }
+        Self { own: plain.own - Marks::SECRECY, held: plain.held - Marks::SECRECY, ..plain }
     }
 
     /// The same structure with other parts. A scalar stays as it is.

@@ -68,8 +68,8 @@ impl Host<'_, '_> {
         let program = self.deliveries.program;
         for (id, receiver) in ids.filter_map(|id| Some((id, program.receivers.get(id)?))) {
             let mut value = self.expr(&receiver.expr);
-            if matches!(receiver.owner, Owner::Output(_)) && value.holds(Marks::SECRET) {
-                value = value.marked(Marks::SECRET);
+            if matches!(receiver.owner, Owner::Output(_)) && value.holds(Marks::ENCRYPTED) {
+                value = value.marked(Marks::SECRECY);
             }
             if let Some(reason) = refusal(receiver, &value, self.deliveries.config.release) {
                 self.fail(receiver.expr.node.span, reason);
@@ -185,7 +185,11 @@ impl Host<'_, '_> {
                 Stop::new(Cause::Missing, place, format!("`{name}` has no value")).about(key),
             ),
             (Target::Nothing, None) => {
-                self.fail(reference.span, format!("nothing is named `{name}`"))
+                let stop =
+                    Stop::new(Cause::Expression, place, format!("nothing is named `{name}`"));
+                self.stop(
+                    stop.mend("correct the name, or write `$${` if this is to arrive as it stands"),
+                )
             }
             _ if reference.slot == Slot::Untracked => {
                 let reason =

@@ -67,7 +67,7 @@ impl Functions {
                 return Err(format!("{} has no field `{}`", value.describe(), shorten(name)));
             }
         };
-        Ok(if value.is(Marks::SECRET) { part.marked(Marks::SECRET) } else { part })
+        Ok(part.inside_of(value))
     }
 
     /// Older hosts send `{}` for a secret inside a config structure.
@@ -135,8 +135,7 @@ impl Functions {
             (_, [argument]) if !self.release.has(function) => {
                 return Ok(as_map(function, argument));
             }
-            // The host leaves a null in clear. It is marked here, so that a fix keeps later values secret.
-            (Function::Secret, [value]) => return Ok(value.clone().marked(Marks::SECRET)),
+            (Function::Secret, [value]) => return Ok(made_secret(value)),
             (Function::Unsecret, [value]) => return Ok(value.without_secrecy()),
             (Function::Select, [index, choices]) => self.select(index, choices),
             (Function::SingleOrNone, [list]) => self.single_or_none(list),
@@ -250,6 +249,14 @@ impl Functions {
             }
             _ => Ok(Delivery::number(text.graphemes(true).count() as f64)),
         })
+    }
+}
+
+/// The host leaves a null in clear. It is still meant to be secret, as any later value will be.
+fn made_secret(value: &Delivery) -> Delivery {
+    match value.content() {
+        Content::Null => value.clone().marked(Marks::SECRET),
+        _ => value.clone().marked(Marks::SECRECY),
     }
 }
 

@@ -21,7 +21,7 @@ pub(super) fn evaluate(
     };
     let short = shorten(key.short(config.project.name));
     let value = match default {
-        Some(default) if !config.has(&key) && !config.project.is_declared_secret(&key) => {
+        Some(default) if !config.has(&key) && !config.project.hides(config.stack, &key) => {
             default.marked(if config.stack.environment { Marks::TENTATIVE } else { Marks::empty() })
         }
         None if !config.has(&key) && config.stack.may_set_more().is_none() => {
@@ -37,7 +37,7 @@ pub(super) fn evaluate(
     };
     // The host looks for `PROJECT:NAME` among the secret keys, even when NAME has a namespace.
     let value = if name.contains(':') { value.without_secrecy() } else { value };
-    Ok(if declaration.is_secret() { value.marked(Marks::SECRET) } else { value })
+    Ok(if declaration.is_secret() { value.marked(Marks::SECRECY) } else { value })
 }
 
 /// The error is a reason and a mend.

@@ -3,41 +3,52 @@
 use super::{Outcome, read};
 use crate::config::Files;
 use crate::deliver::Release;
-use crate::diagnostic::{Finding, Safety};
-use crate::fix::{Policy, Verdict, judge};
+use crate::diagnostic::{Finding, Safety, Severity};
+use crate::fix::{Policy, Stage, Verdict, judge};
 use crate::infer::Survey;
-use crate::lint::{self, Context, Coverage, Keys, Lint};
+use crate::lint::{self, Context, Coverage, Keys, Lint, Precaution};
 use crate::program::Program;
 use crate::render;
 use foldhash::HashMap;
 
-pub(super) const EVERY_FIX: Policy =
-    Policy { up_to: Safety::Unsafe, only: None, for_any_values: false };
-
 pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
-    let mut outcome = Outcome::default();
-    files.parts().iter().for_each(|part| outcome.absorb(check_program(part, stack)));
+    check_with(files, stack, Precaution::Hidden)
+}
+
+/// What the bare command has against a deployment, to one stack or to any. An error that leaves
+/// the run right is told as a warning.
+pub(crate) fn gate(files: &Files, stack: Option<&str>) -> Outcome {
+    let mut outcome = check_with(files, stack, Precaution::ForDeployment);
+    for finding in outcome.findings.iter_mut().filter(|it| it.is_latent) {
+        finding.severity = Severity::Warning;
+    }
     outcome
 }
 
-fn check_program(files: &Files, stack: Option<&str>) -> Outcome {
+fn check_with(files: &Files, stack: Option<&str>, precaution: Precaution) -> Outcome {
+    let mut outcome = Outcome::default();
+    files.parts().iter().for_each(|part| outcome.absorb(check_program(part, stack, precaution)));
+    outcome
+}
+
+fn check_program(files: &Files, stack: Option<&str>, precaution: Precaution) -> Outcome {
     let program = match read::program(files, stack) {
         Ok(program) => program,
         Err(failure) => return failure.into(),
     };
     let survey = Survey::new(&program, program.project.selected(stack), Release::CURRENT);
-    let (context, lints) = (Context::new(&survey, Coverage::Surveyed), lints(&survey));
+    let (context, lints) = (Context::new(&survey, Coverage::Surveyed), lints(&survey, precaution));
     let findings = match lints.iter().any(|lint| !lint.proposals.is_empty()) {
-        true if context.is_partial() => judged_on_every_stack(&program, lints),
+        true if context.is_partial() => judged_on_every_stack(&program, lints, precaution),
         true => judged(&survey, lints),
         false => lints.into_iter().map(|lint| lint.finding).collect(),
     };
-    Outcome::new(&program.project, findings, lint::not_checked(&context, Keys::All))
+    Outcome::new(&program, findings, lint::not_checked(&context, Keys::All))
 }
 
 /// The lints of every rule, less those that comments silence.
-pub(super) fn lints<'a>(survey: &Survey<'a>) -> Vec<Lint<'a>> {
-    let context = Context::new(survey, Coverage::Surveyed);
+pub(super) fn lints<'a>(survey: &Survey<'a>, precaution: Precaution) -> Vec<Lint<'a>> {
+    let context = Context::new(survey, Coverage::Surveyed).with_at_least(precaution);
     let mut lints = lint::check(&context);
     lints.extend(render::findings(survey).into_iter().map(Lint::from));
     // A comment that is idle here may be needed on another stack.
@@ -47,15 +58,38 @@ pub(super) fn lints<'a>(survey: &Survey<'a>) -> Vec<Lint<'a>> {
     }
 }
 
+pub(super) fn every_fix(stage: Stage) -> Policy<'static> {
+    Policy { up_to: Safety::Unsafe, only: None, stage }
+}
+
+/// Each finding with what the proof says of its fix.
 pub(super) fn judged<'a>(survey: &Survey<'a>, lints: Vec<Lint<'a>>) -> Vec<Finding> {
-    let verdicts = judge(survey, &lints, EVERY_FIX).verdicts;
-    lints.into_iter().zip(verdicts).map(|(lint, verdict)| with_verdict(lint, verdict)).collect()
+    let [mends, precautions] =
+        [Stage::Mends, Stage::Precautions].map(|it| judge(survey, &lints, every_fix(it)).verdicts);
+    with_verdicts(lints, mends, precautions)
+}
+
+pub(super) fn with_verdicts(
+    lints: Vec<Lint<'_>>,
+    mends: Vec<Verdict>,
+    precautions: Vec<Verdict>,
+) -> Vec<Finding> {
+    let verdicts = mends.into_iter().zip(precautions);
+    let findings = lints.into_iter().zip(verdicts).map(|(lint, (mend, precaution))| {
+        let is_precaution = lint.proposals.iter().any(|it| it.is_precaution);
+        with_verdict(lint, if is_precaution { precaution } else { mend })
+    });
+    findings.collect()
 }
 
 /// A fix must hold on every stack, also when only one is checked.
-fn judged_on_every_stack<'a>(program: &'a Program<'a>, partial: Vec<Lint<'a>>) -> Vec<Finding> {
+fn judged_on_every_stack<'a>(
+    program: &'a Program<'a>,
+    partial: Vec<Lint<'a>>,
+    precaution: Precaution,
+) -> Vec<Finding> {
     let survey = Survey::new(program, program.project.selected(None), Release::CURRENT);
-    let all = judged(&survey, lints(&survey));
+    let all = judged(&survey, lints(&survey, precaution));
     let all: HashMap<_, &Finding> =
         all.iter().map(|it| ((it.rule, it.place.order()), it)).collect();
     let findings = partial.into_iter().map(|Lint { finding, proposals, .. }| {

@@ -52,7 +52,7 @@ pub(crate) fn explain(
     let project = &program.project;
     let survey = Survey::new(&program, project.selected(stack), Release::CURRENT);
     let mut topics: OrderedMap<Topic, Vec<Site>> = OrderedMap::default();
-    let mut redactor = Redactor::new(project);
+    let mut redactor = Redactor::new(&program);
     for site in survey.sites() {
         if redactor.is_secret_text(
             &program.place(site.first.origin.span),
@@ -91,13 +91,18 @@ pub(crate) fn explain(
 pub(super) struct Explainer<'s, 'a> {
     survey: &'s Survey<'a>,
     configs: Vec<Config<'a>>,
+    redactor: Redactor<'a>,
 }
 
 impl<'s, 'a> Explainer<'s, 'a> {
     pub fn new(survey: &'s Survey<'a>) -> Self {
         let config =
             |stack: &&'a Stack<'a>| Config::new(&survey.program.project, stack, Release::CURRENT);
-        Self { survey, configs: survey.stacks.iter().map(config).collect() }
+        Self {
+            survey,
+            configs: survey.stacks.iter().map(config).collect(),
+            redactor: Redactor::new(survey.program),
+        }
     }
 
     pub fn explain(&self, address: &Address, sites: &[Site<'_, 'a>]) -> Explained {
@@ -108,12 +113,21 @@ impl<'s, 'a> Explainer<'s, 'a> {
             key: address.text(program.project.name),
             need: first.map_or_else(of_declaration, |site| site.first.position.need()),
             uses: sites.iter().map(|site| program.place(site.reference().span)).collect(),
-            rows: self.configs.iter().map(|config| row(config, address, first)).collect(),
+            rows: self
+                .configs
+                .iter()
+                .map(|config| row(config, address, first, &self.redactor))
+                .collect(),
         }
     }
 }
 
-fn row(config: &Config<'_>, address: &Address, site: Option<Site<'_, '_>>) -> Row {
+fn row(
+    config: &Config<'_>,
+    address: &Address,
+    site: Option<Site<'_, '_>>,
+    redactor: &Redactor<'_>,
+) -> Row {
     let stack = config.stack.name.map(str::to_owned);
     let absent = |cell: Cell| {
         let from = config.stack.settings.get(&address.key).map(|it| it.file.at(it.entry.key.span));
@@ -122,6 +136,9 @@ fn row(config: &Config<'_>, address: &Address, site: Option<Site<'_, '_>>) -> Ro
     let written = match config.lookup(address) {
         Lookup::Missing | Lookup::Hidden(Hidden::NoStack) => return absent(Cell::Missing),
         Lookup::Hidden(hidden) => return absent(Cell::Hidden(hidden)),
+        Lookup::Written(_) if redactor.is_wrapped(address) => {
+            return absent(Cell::Hidden(Hidden::Secret));
+        }
         Lookup::Written(written) => written,
     };
     // The value is shown as Pulumi alone would guess it, also where an alias reads it now.

@@ -2,17 +2,17 @@
 //! share it.
 
 use super::causes::applied_by_cause;
-use super::check::{EVERY_FIX, check, lints, with_verdict};
+use super::check::{check, every_fix, judged, lints, with_verdict, with_verdicts};
 use super::redact::Redactor;
 use super::{Failure, Outcome, Remedy, deprecation, read};
-use crate::config::{File, Files, Project, Role};
+use crate::config::{File, Files, Role};
 use crate::deliver::Release;
 use crate::diagnostic::{Finding, INVALID_FILE, Safety};
-use crate::fix::{Judgement, Policy, Verdict, judge};
+use crate::fix::{Judgement, Policy, Stage, Verdict, judge};
 use crate::infer::Survey;
 use crate::lint::{self, Context, Coverage, Effect, Keys, Lint, Precaution};
 use crate::text::{Source, Span};
-use foldhash::HashSet;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -25,16 +25,14 @@ pub(crate) struct FixOptions<'a> {
     pub allow: Safety,
     /// Leaves out fixes that touch any other file.
     pub only: Option<&'a Path>,
-    pub precaution: Option<Precaution>,
+    pub precaution: Precaution,
     /// Whether the bindings of the first release are written again in today's form.
     pub renews_bindings: bool,
 }
 
 impl FixOptions<'_> {
-    /// Unsafe fixes include binding hidden values, since we cannot show what that changes.
     pub fn new(allow: Safety) -> Self {
-        let precaution = (allow == Safety::Unsafe).then_some(Precaution::Hidden);
-        Self { allow, only: None, precaution, renews_bindings: false }
+        Self { allow, only: None, precaution: Precaution::Hidden, renews_bindings: false }
     }
 }
 
@@ -72,8 +70,7 @@ fn fix_components(
 ) -> Result<Fixed, Failure> {
     let (mut files, mut applied) = (original.clone(), Vec::new());
     for index in 0..count {
-        let fixed =
-            fix_program(&files.component(index), FixOptions { precaution: None, ..options })?;
+        let fixed = fix_program(&files.component(index), options)?;
         files.project = fixed.files.project.in_role(Role::Project);
         applied.extend(fixed.applied);
     }
@@ -109,9 +106,10 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failu
 fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, Failure> {
     let program = read::program(files, None)?;
     let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);
-    let (context, lints) = (Context::new(&survey, Coverage::Surveyed), lints(&survey));
-    let policy = Policy { up_to: options.allow, only: options.only, for_any_values: false };
-    let verdicts = match try_lints(&survey, &lints, policy) {
+    let (context, lints) =
+        (Context::new(&survey, Coverage::Surveyed), lints(&survey, options.precaution));
+    let policy = Policy { up_to: options.allow, only: options.only, stage: Stage::Mends };
+    let mends = match try_lints(&survey, &lints, policy) {
         Ok(round) => return Ok(round),
         Err(verdicts) => verdicts,
     };
@@ -120,33 +118,19 @@ fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, Failure> {
     {
         return Ok(round);
     }
-    let precautions = options
-        .precaution
-        .map(|it| lint::silence(context.project, lint::precautions(&context, it)));
-    let precautions = precautions.unwrap_or_default();
-    let withheld = match try_lints(&survey, &precautions, Policy { for_any_values: true, ..policy })
-    {
-        Ok(round) => return Ok(round),
-        Err(verdicts) => precautions.into_iter().zip(verdicts),
-    };
+    let precautions =
+        match try_lints(&survey, &lints, Policy { stage: Stage::Precautions, ..policy }) {
+            Ok(round) => return Ok(round),
+            Err(verdicts) => verdicts,
+        };
     // What is left is judged once more, to say which fixes `--unsafe-fixes` would release.
     let has_guesses = lints.iter().flat_map(|lint| &lint.proposals).any(|it| it.is_guess);
-    let verdicts = match options.allow == Safety::Safe && has_guesses && options.only.is_none() {
-        true => judge(&survey, &lints, EVERY_FIX).verdicts,
-        false => verdicts,
+    let findings = if options.allow == Safety::Safe && has_guesses && options.only.is_none() {
+        judged(&survey, lints)
+    } else {
+        with_verdicts(lints, mends, precautions)
     };
-    let mut places = HashSet::default();
-    let findings = withheld
-        .chain(lints.into_iter().zip(verdicts))
-        .map(|(lint, verdict)| with_verdict(lint, verdict));
-    // A precaution that was withheld speaks for the finding at the same place.
-    let findings =
-        findings.filter(|it| it.rule != lint::UNBOUND_VALUE || places.insert(it.place.span));
-    Ok(Round::Settled(Outcome::new(
-        context.project,
-        findings.collect(),
-        lint::not_checked(&context, Keys::All),
-    )))
+    Ok(Round::Settled(Outcome::new(&program, findings, lint::not_checked(&context, Keys::All))))
 }
 
 /// The edited project, or else the verdict on each lint.
@@ -157,7 +141,7 @@ fn try_lints<'a>(
 ) -> Result<Round, Vec<Verdict>> {
     let Judgement { verdicts, edited } = judge(survey, lints, policy);
     let Some(edited) = edited else { return Err(verdicts) };
-    let mut redactor = Redactor::new(&survey.program.project);
+    let mut redactor = Redactor::new(survey.program);
     let applied = lints.iter().zip(verdicts).filter_map(|(lint, verdict)| {
         let (mut finding, mut effects) =
             (lint.finding.clone(), lint.proposals.get(verdict.kept?.0)?.effects.clone());
@@ -182,7 +166,7 @@ fn quick_fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<Quick
     const MOST: usize = 16;
     let Ok(program) = read::program(files, None) else { return Vec::new() };
     let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);
-    let lints = lints(&survey);
+    let lints = lints(&survey, Precaution::Hidden);
     let here = lints.iter().filter(|lint| {
         let place = &lint.finding.place;
         let overlaps = place.span.start <= within.end && within.start <= place.span.end;
@@ -199,12 +183,12 @@ fn quick_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Opti
         |other: &&Lint| quotes.iter().any(|it| it.order() == other.finding.place.order());
     let together: Vec<Lint> =
         std::iter::once(lint).chain(all.iter().filter(is_needed)).cloned().collect();
-    let judgement = judge(survey, &together, EVERY_FIX);
+    let judgement = judge(survey, &together, every_fix(Stage::of(lint.proposals.first()?)));
     let verdict = judgement.verdicts.into_iter().next().filter(|it| it.kept.is_some())?;
     let (before, after) = (survey.program.project.files, judgement.edited?);
     let edited = before.iter().zip(after.iter()).filter(|(old, new)| !old.is(new));
     let mut finding = with_verdict(lint.clone(), verdict);
-    Redactor::new(&survey.program.project).finding(&mut finding);
+    Redactor::new(survey.program).finding(&mut finding);
     Some(QuickFix { finding, edited: edited.map(|(_, new)| new.source.clone()).collect() })
 }
 
@@ -227,7 +211,7 @@ pub(crate) struct Difference {
 
 impl Fixed {
     pub fn differences(&self, original: &Files) -> Vec<Difference> {
-        let (before, after) = (Project::read(original, None), Project::read(&self.files, None));
+        let (before, after) = (read::untyped_program(original), read::untyped_program(&self.files));
         let (mut before, mut after) = (Redactor::new(&before), Redactor::new(&after));
         let differences = self.changed(original).map(|(old, new)| {
             let (masked_old, masked_new) =

@@ -4,7 +4,7 @@ use super::fix::{Fixed, fix};
 use super::redact::Redactor;
 use super::same_values::{changes_when_plain, delivers_alike};
 use super::{Failure, FixOptions, Outcome, read};
-use crate::bind::{Purpose, Rewrite, unbind, with_hook, without_hook};
+use crate::bind::{Purpose, Rewrite, hook_command, unbind, with_hook, without_hook};
 use crate::config::{File, Files, Layout, Project, Role, SOURCE_NAME, Shape, Stamp, same_text};
 use crate::deliver::Release;
 use crate::diagnostic::{Finding, INVALID_FILE, Safety, Severity};
@@ -45,7 +45,7 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
         reshaped = unbound;
     }
     let becomes_plain = target == Shape::Plain && shape != Shape::Plain;
-    let precaution = becomes_plain.then_some(Precaution::AsWhenRendered);
+    let precaution = if becomes_plain { Precaution::ForDeployment } else { Precaution::Hidden };
     let fixed = fix(
         &reshaped,
         FixOptions { precaution, renews_bindings: true, ..FixOptions::new(Safety::Safe) },
@@ -60,7 +60,8 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
 
 /// A value that is left to Pulumi's guess is only a warning, unless it was exact before the move.
 fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, Failure> {
-    let unbound = plain.outcome.findings.iter().filter(|it| it.rule == UNBOUND_VALUE);
+    let unbound =
+        plain.outcome.findings.iter().filter(|it| it.rule == UNBOUND_VALUE && !it.is_error());
     let errors: Vec<Finding> = unbound
         .map(|it| it.clone().with_severity(Severity::Error).label("a plain project cannot bind it"))
         .collect();
@@ -71,8 +72,8 @@ fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, Failur
 
 /// Points findings at the project file as it is on disk, whose name and lines the move has changed.
 fn placed_in(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
-    let (project, path) = (Project::read(files, None), &files.project.source.path);
-    let on_disk = Redactor::new(&project).source(path).unwrap_or(files.project.source.clone());
+    let (program, path) = (read::untyped_program(files), &files.project.source.path);
+    let on_disk = Redactor::new(&program).source(path).unwrap_or(files.project.source.clone());
     for finding in &mut findings {
         for place in finding.related.iter_mut().map(|(place, _)| place).chain([&mut finding.place])
         {
@@ -127,7 +128,7 @@ fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, Failure>
     let has_hook = Layout::read(&files.project).compiler.is_some();
     let mut project = match target {
         Shape::Hooked if has_hook => files.project.clone(),
-        Shape::Hooked => with_hook(&files.project)?,
+        Shape::Hooked => with_hook(&files.project, &hook_command(&Project::read(files, None)))?,
         _ => without_hook(&files.project)?,
     };
     if (shape == Shape::Rendered) != (target == Shape::Rendered) {

@@ -19,7 +19,7 @@ mod snapshot;
 mod values;
 
 pub(crate) use advise::{Advised, advise};
-pub(crate) use check::check;
+pub(crate) use check::{check, gate};
 pub(crate) use deprecation::Remedy;
 pub(crate) use explain::{Cell, Explained, explain};
 pub(crate) use fix::{Applied, Difference, FixOptions, Fixed, QuickFix, fix, fix_one, quick_fixes};

@@ -1,9 +1,10 @@
 //! What every command does last: make its findings fit to show.
 
 use super::redact::Redactor;
-use crate::config::Project;
 use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::lint::NotChecked;
+use crate::program::Program;
+use std::path::Path;
 
 /// A file that cannot be read, or edited safely.
 pub(crate) type Failure = Box<Finding>;
@@ -12,22 +13,28 @@ pub(crate) type Failure = Box<Finding>;
 pub(crate) struct Outcome {
     pub findings: Vec<Finding>,
     pub not_checked: Vec<NotChecked>,
+    /// Whether a project with the `strict` setting has a finding.
+    pub fails_strictly: bool,
 }
 
 impl Outcome {
     /// Sorts the findings, and takes the secrets out of them.
-    pub(super) fn new(
-        project: &Project<'_>,
+    pub(super) fn new<'a>(
+        program: &'a Program<'a>,
         mut findings: Vec<Finding>,
         mut not_checked: Vec<NotChecked>,
     ) -> Self {
         if !findings.is_empty() || !not_checked.is_empty() {
-            let mut redactor = Redactor::new(project);
+            let mut redactor = Redactor::new(program);
             findings.iter_mut().for_each(|finding| redactor.finding(finding));
             not_checked.retain(|it| !redactor.is_secret_text(&it.place, Some(&it.key)));
         }
         findings.sort_by(|a, b| a.place.order().cmp(&b.place.order()));
-        Self { findings, not_checked }
+        let project = &program.project;
+        let folder = project.files.project.source.path.parent();
+        findings.iter_mut().for_each(|finding| finding.folder = folder.map(Path::to_owned));
+        let fails_strictly = project.settings.strict == Some(true) && !findings.is_empty();
+        Self { findings, not_checked, fails_strictly }
     }
 
     pub fn has_errors(&self) -> bool {
@@ -41,12 +48,13 @@ impl Outcome {
     pub fn absorb(&mut self, other: Self) {
         self.findings.extend(other.findings);
         self.not_checked.extend(other.not_checked);
+        self.fails_strictly |= other.fails_strictly;
     }
 }
 
 impl From<Vec<Finding>> for Outcome {
     fn from(findings: Vec<Finding>) -> Self {
-        Self { findings, not_checked: Vec::new() }
+        Self { findings, ..Self::default() }
     }
 }
 

@@ -1,9 +1,11 @@
 //! The one place where secrets are taken out of what is shown. Every finding, stop, change and diff
 //! passes through here on its way out of the engine. Values need not: a secret delivery never shows.
 
-use crate::config::{File, MASK, Project};
+use crate::config::{Address, File, MASK, Project};
 use crate::diagnostic::Finding;
+use crate::infer::Wrapped;
 use crate::lint::{self, Effect};
+use crate::program::Program;
 use crate::text::{Location, Source, Span};
 use crate::yaml::Node;
 use foldhash::HashMap;
@@ -14,22 +16,26 @@ use std::sync::Arc;
 const SHORTEST_SCRUBBED: usize = 6;
 const WITHHELD_TEXT: &str = "it stands in a secret, so its text is not shown";
 
+const WRAPPED_VALUE: &str = "the program makes this value secret, so it is not shown";
+
 struct Secrets {
     /// Sorted, and none inside another.
     spans: Vec<Span>,
     masked: Arc<Source>,
 }
 
-pub(super) struct Redactor<'p, 'a> {
-    project: &'p Project<'a>,
+pub(super) struct Redactor<'a> {
+    project: &'a Project<'a>,
+    wrapped: Wrapped,
     files: HashMap<&'a Path, &'a File>,
     secrets: HashMap<&'a Path, Secrets>,
     /// The secret scalars of the program.
     texts: Vec<&'a str>,
 }
 
-impl<'p, 'a> Redactor<'p, 'a> {
-    pub fn new(project: &'p Project<'a>) -> Self {
+impl<'a> Redactor<'a> {
+    pub fn new(program: &'a Program<'a>) -> Self {
+        let project = &program.project;
         // A compiler's output has the path of its source, and stands for it here.
         let files = project
             .files
@@ -41,13 +47,13 @@ impl<'p, 'a> Redactor<'p, 'a> {
         for node in project.secret_nodes(project.program) {
             collect_texts(node, &mut texts);
         }
-        Self { project, files, secrets: HashMap::default(), texts }
+        Self { project, wrapped: Wrapped::of(program), files, secrets: HashMap::default(), texts }
     }
 
     fn secrets(&mut self, path: &Path) -> Option<&Secrets> {
         let (path, file) = self.files.get_key_value(path)?;
         Some(self.secrets.entry(path).or_insert_with(|| {
-            let spans = self.project.secret_spans(file);
+            let spans = self.project.secret_spans(file, self.wrapped.spans_in(self.project, file));
             let masked = if spans.is_empty() {
                 file.source.clone()
             } else {
@@ -85,18 +91,22 @@ impl<'p, 'a> Redactor<'p, 'a> {
         self.is_secret(place) && !address.is_some_and(|it| self.project.keys.contains(&it.key))
     }
 
+    /// Whether the program reads this value only inside `fn::secret`.
+    pub fn is_wrapped(&self, address: &Address) -> bool {
+        self.wrapped.covers(address)
+    }
+
+    fn is_about_wrapped_value(&self, finding: &Finding) -> bool {
+        let address = finding.key.as_deref().and_then(|key| self.project.address(key));
+        address.is_some_and(|it| self.is_wrapped(&it))
+    }
+
     pub fn finding(&mut self, finding: &mut Finding) {
         if self.is_secret_text(&finding.place, finding.key.as_deref()) {
-            let summary =
-                lint::all().find(|rule| rule.name == finding.rule).map(|rule| rule.summary);
-            finding.message = summary.unwrap_or_default().trim_end_matches('.').to_owned();
-            finding.label = WITHHELD_TEXT.to_owned();
-            finding.help = Some(format!("`pyamlfix rule {}` says how to mend it", finding.rule));
-            finding.withheld = finding
-                .withheld
-                .take()
-                .map(|_| "the fix is withheld, since it would harm another input".to_owned());
             finding.key = None;
+            lint::leave_values_out(finding, WITHHELD_TEXT);
+        } else if self.is_about_wrapped_value(finding) && !finding.is_value_free {
+            lint::leave_values_out(finding, WRAPPED_VALUE);
         }
         let Finding { message, label, help, withheld, place, related, .. } = finding;
         [message, label].into_iter().chain(help).chain(withheld).for_each(|text| self.scrub(text));
@@ -109,7 +119,8 @@ impl<'p, 'a> Redactor<'p, 'a> {
 
     /// A fix that was applied.
     pub fn change(&mut self, finding: &mut Finding, effects: &mut [Effect]) {
-        if self.is_secret_text(&finding.place, finding.key.as_deref()) {
+        let hides_values = self.is_about_wrapped_value(finding) && !finding.is_value_free;
+        if hides_values || self.is_secret_text(&finding.place, finding.key.as_deref()) {
             effects
                 .iter_mut()
                 .for_each(|it| (it.before, it.after) = (MASK.to_owned(), MASK.to_owned()));
@@ -135,14 +146,13 @@ fn collect_texts<'a>(node: &'a Node, texts: &mut Vec<&'a str>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::Files;
 
     #[test]
     fn a_secret_shows_neither_at_its_place_nor_in_another_message() {
-        let files = Files::sample("variables: {v: {fn::secret: hunter2}}", "");
-        let (project, file) = (Project::read(&files, None), &files.project);
+        let program = Program::sample("variables: {v: {fn::secret: hunter2}}", "");
+        let file = program.project.program;
         let at = |word| file.at(Span::at(file.source.text.find(word).unwrap()));
-        let mut redactor = Redactor::new(&project);
+        let mut redactor = Redactor::new(program);
         let [mut inside, mut outside] = ["`hunt` is short", "`hunter2` is short"].map(String::from);
         redactor.stop(&at("hunter2"), &mut inside);
         redactor.stop(&at("variables"), &mut outside);

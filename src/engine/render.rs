@@ -3,9 +3,7 @@
 use super::{Failure, Outcome, read};
 use crate::config::same_text;
 use crate::config::{Files, Scope};
-use crate::render::{
-    Destination, Hook, first_call, for_scope, is_same_program, resolve, stack_of_run,
-};
+use crate::render::{Destination, Hook, first_call, for_run, for_scope, is_same_program};
 use crate::text::Source;
 use std::sync::Arc;
 
@@ -28,10 +26,7 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
     };
     let resolved = for_scope(&program, scope, destination);
     let output = resolved.source(scope, destination);
-    Rendered {
-        output,
-        outcome: Outcome::new(&program.project, resolved.findings, resolved.not_checked),
-    }
+    Rendered { output, outcome: Outcome::new(&program, resolved.findings, resolved.not_checked) }
 }
 
 /// What the hook can tell about the run that has called it.
@@ -55,12 +50,10 @@ pub(crate) fn compile(files: &Files, call: &Call) -> Rendered {
                 outcome: Outcome::default(),
             };
         }
-        Call::Run(hook) => {
-            resolve(&program, &stack_of_run(&program.project, hook), Destination::Hook)
-        }
+        Call::Run(hook) => for_run(&program, hook),
         Call::Unknown => for_scope(&program, &Scope::Portable, Destination::Hook),
     };
-    let outcome = Outcome::new(&program.project, resolved.findings, resolved.not_checked);
+    let outcome = Outcome::new(&program, resolved.findings, resolved.not_checked);
     Rendered { output: resolved.output.map(|file| file.source), outcome }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::config::{Files, Stack};
 use crate::deliver::{Access, Release};
-use crate::fix::{Harm, Objection, Proof, Standard};
+use crate::fix::{Harm, Objection, Proof, Releases, Standard};
 use crate::infer::{Assumptions, Survey};
 use crate::program::Program;
 use crate::render::{Destination, resolve};
@@ -22,6 +22,7 @@ pub(super) fn delivers_alike(before: &Program<'_>, after: &Program<'_>) -> bool 
             before,
             after: &after.read_natively(&files),
             assumptions: &assumptions,
+            releases: Releases::Supported,
             standard: Standard::Unharmed,
             certain: None,
         };
@@ -32,14 +33,14 @@ pub(super) fn delivers_alike(before: &Program<'_>, after: &Program<'_>) -> bool 
 /// Whether `plain` would change a value that `before`, a hooked or rendered project, delivers.
 /// Those shapes bind a hidden value for one stack at a time, so they can do it where a plain project cannot.
 pub(super) fn changes_when_plain(before: &Program<'_>, plain: &Program<'_>) -> bool {
-    let is_change =
-        |it: &Objection| it.release == Release::CURRENT && matches!(it.harm, Harm::Changes { .. });
+    let is_change = |it: &Objection| matches!(it.harm, Harm::Changes { .. });
     before.project.stacks.iter().zip(&plain.project.stacks).any(|(old, new)| {
         let Some(files) = resolved(before, old) else { return false };
         let proof = Proof {
             before: &before.read_natively(&files),
             after: plain,
             assumptions: &Assumptions::default(),
+            releases: Releases::Current,
             standard: Standard::Unharmed,
             certain: None,
         };

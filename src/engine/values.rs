@@ -85,7 +85,7 @@ fn once_resolved<'a>(
     let destination = Destination::for_inspection(source.project.shape);
     let resolved = resolve(source, stack, destination);
     let Some(output) = resolved.output else {
-        let errors = Outcome::new(&source.project, resolved.findings, Vec::new())
+        let errors = Outcome::new(source, resolved.findings, Vec::new())
             .findings
             .into_iter()
             .filter(Finding::is_error);
@@ -114,7 +114,7 @@ fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
     let mut stops: Vec<_> =
         deliveries.stops.iter().map(|stop| (stop.place.clone(), stop.reason.clone())).collect();
     if !stops.is_empty() {
-        let mut redactor = Redactor::new(&program.project);
+        let mut redactor = Redactor::new(program);
         stops.iter_mut().for_each(|(place, reason)| redactor.stop(place, reason));
     }
     let mut values = StackValues {
@@ -157,6 +157,8 @@ fn is_null(delivery: &Delivery) -> bool {
 fn as_sent(delivery: &Delivery, release: Release) -> Value {
     match delivery.content() {
         _ if is_null(delivery) => Value::Null,
+        // What is only declared secret is unknown to us, so nothing of it shows here.
+        _ if delivery.is_exposed() => as_sent(&delivery.without_own_secrecy(), release),
         _ if delivery.is(Marks::SECRET) => Value::string(MASK),
         _ if delivery.is(Marks::TENTATIVE) => Value::string(Delivery::UNKNOWN_TEXT),
         Content::List(items) => {

@@ -2,7 +2,7 @@
 //! to give way to their alternatives, so that a few proofs settle any number of them.
 
 use super::blame::Blame;
-use super::{Objection, Proof, Standard};
+use super::{Objection, Proof, Releases, Standard};
 use crate::bind::{Change, Purpose, Rewrite, Spot};
 use crate::config::{Files, Project, Shape};
 use crate::diagnostic::Safety;
@@ -13,14 +13,26 @@ use foldhash::{HashMap, HashSet};
 use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
 
+/// Precautions are proven apart from mends, since only they must hold for any later values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Stage {
+    Mends,
+    Precautions,
+}
+
+impl Stage {
+    pub fn of(proposal: &Proposal<'_>) -> Self {
+        if proposal.is_precaution { Self::Precautions } else { Self::Mends }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Policy<'p> {
     /// Whether proposals that rest on a guess are judged too.
     pub up_to: Safety,
     /// Leaves out proposals that touch any other file.
     pub only: Option<&'p Path>,
-    /// Whether the proof must also hold for any values that the keys may get later.
-    pub for_any_values: bool,
+    pub stage: Stage,
 }
 
 #[derive(Clone, Default)]
@@ -44,7 +56,7 @@ type Queue = BTreeMap<usize, VecDeque<usize>>;
 /// The survey must be of every stack.
 pub(crate) fn judge<'a>(survey: &Survey<'a>, lints: &[Lint<'a>], policy: Policy<'_>) -> Judgement {
     let judgement = Judgement { verdicts: vec![Verdict::default(); lints.len()], edited: None };
-    let mut judge = Judge { survey, lints, judgement, for_any_values: policy.for_any_values };
+    let mut judge = Judge { survey, lints, judgement, stage: policy.stage };
     judge.settle(judge.queue(policy, Safety::Safe), Safety::Safe);
     let queue = judge.queue(policy, Safety::Unsafe);
     let mut open = queue.iter().flat_map(|(lint, all)| all.iter().map(|it| (*lint, *it)));
@@ -60,7 +72,7 @@ struct Judge<'j, 'a> {
     survey: &'j Survey<'a>,
     lints: &'j [Lint<'a>],
     judgement: Judgement,
-    for_any_values: bool,
+    stage: Stage,
 }
 
 enum Trial<'a> {
@@ -85,7 +97,8 @@ impl<'j, 'a> Judge<'j, 'a> {
                 policy.only.is_none_or(|only| only == file.source.path)
                     && !project.files.excluded.contains(&file.source.path)
             };
-            (safety == Safety::Unsafe || !proposal.is_guess)
+            Stage::of(proposal) == policy.stage
+                && (safety == Safety::Unsafe || !proposal.is_guess)
                 && proposal.changes.iter().all(is_in_reach)
         };
         let open = self.lints.iter().zip(&self.judgement.verdicts).enumerate();
@@ -241,7 +254,7 @@ impl<'j, 'a> Judge<'j, 'a> {
             if proposals.iter().any(|it| it.key.is_some() && it.changes.iter().any(is_default)) {
                 stacks.push((&before.project.defaults, &after.project.defaults));
             }
-            if self.for_any_values {
+            if self.stage == Stage::Precautions {
                 stacks.push((before.project.any_values(), after.project.any_values()));
             }
             Proof {
@@ -249,6 +262,7 @@ impl<'j, 'a> Judge<'j, 'a> {
                 after: &after,
                 assumptions: &assumptions,
                 standard,
+                releases: Releases::Supported,
                 certain: self.survey.certain.as_deref(),
             }
             .objections(&stacks)
@@ -298,7 +312,7 @@ mod tests {
                 &survey,
                 crate::lint::Coverage::Surveyed,
             ));
-            let policy = Policy { up_to: Safety::Unsafe, only: None, for_any_values: false };
+            let policy = Policy { up_to: Safety::Unsafe, only: None, stage: Stage::Mends };
             let verdict = judge(&survey, &lints, policy).verdicts.pop().unwrap();
             assert_eq!(
                 (verdict.kept.map(|(_, it)| it), verdict.objection.as_deref()),

@@ -23,11 +23,19 @@ pub(crate) enum Standard {
     Exact,
 }
 
+/// The releases on which the edited program must pass.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Releases {
+    Supported,
+    Current,
+}
+
 pub(crate) struct Proof<'p, 'a> {
     pub before: &'a Program<'a>,
     pub after: &'p Program<'p>,
     pub assumptions: &'p Assumptions,
     pub standard: Standard,
+    pub releases: Releases,
     /// `Survey::certain`, for the same stacks in the same order.
     pub certain: Option<&'p [Vec<Option<Fingerprint>>]>,
 }
@@ -44,7 +52,8 @@ struct Run<'p, 'a> {
 impl<'p, 'a: 'p> Proof<'p, 'a> {
     /// Each stack comes as it was before the edits, and as it is after them.
     pub fn objections(&self, stacks: &[(&'a Stack<'a>, &'p Stack<'p>)]) -> Vec<Objection<'a>> {
-        let needs = (Needs::new(&self.before.project), Needs::new(&self.after.project));
+        let before = stacks.iter().map(|(before, _)| *before);
+        let needs = (Needs::on(&self.before.project, before), Needs::new(&self.after.project));
         let receivers = self.matching_receivers();
         let mut runs = Vec::new();
         for release in self.releases() {
@@ -67,7 +76,8 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
 
     /// A program that needs a newer host has never run on an older one.
     fn releases(&self) -> Vec<Release> {
-        if self.certain.is_some() && self.after.is_constant() {
+        if self.releases == Releases::Current || self.certain.is_some() && self.after.is_constant()
+        {
             return vec![Release::CURRENT];
         }
         let runs_it = |release: &Release| self.before.functions.iter().all(|it| release.has(*it));
@@ -239,8 +249,14 @@ mod tests {
         let [before, after] = [before, after]
             .map(|outputs| Program::sample(&format!("{head}\noutputs: {outputs}"), "k: '1.10'"));
         let assumptions = &Assumptions::default();
-        let proof =
-            Proof { before, after, assumptions, standard: Standard::Unharmed, certain: None };
+        let proof = Proof {
+            before,
+            after,
+            assumptions,
+            standard: Standard::Unharmed,
+            releases: Releases::Supported,
+            certain: None,
+        };
         let objections = proof.objections(&[(&before.project.stacks[0], &after.project.stacks[0])]);
         let current = objections.iter().filter(|it| it.release == Release::CURRENT);
         let mut kinds: Vec<_> = current

@@ -5,7 +5,7 @@ use super::{
     Assumptions, Decimal, Doubt, Evidence, Leaf, Need, Position, ScalarId, Wanted, scalar,
 };
 use crate::config::{Address, Origin, Primitive, Reading, Step, Type, Written, is_secret, read};
-use crate::deliver::{Access, Config, Delivery, Marks, Release, cli, guess, read_scalar};
+use crate::deliver::{Access, Config, Delivery, Marks, Release, guess, read_scalar};
 use crate::program::{ReferenceId, Syntax};
 use crate::schema::Schema;
 use crate::text::{Span, Text};
@@ -62,8 +62,26 @@ impl<'a> Converter<'_, 'a> {
                     None => self.refuse(written, need?, "is not", "write it as YAML or JSON"),
                 }
             }
-            Some(scalar) => self.leaf(written, scalar, position),
+            Some(scalar) => match self.structure_in_text(written, position) {
+                Some(parsed) => self.structure(&parsed, position),
+                None => self.leaf(written, scalar, position),
+            },
             None => self.structure(written, position),
+        }
+    }
+
+    /// Pulumi parses the JSON text of a key, and a name such as `labels` says what its parts need.
+    fn structure_in_text(
+        &self,
+        written: &Written<'a>,
+        position: Position<'a>,
+    ) -> Option<Written<'a>> {
+        let is_parsed = self.syntax == Syntax::Native && written.origin == Origin::Top;
+        let takes_structure = position.need().is_none() && position.is_known();
+        if is_parsed && takes_structure {
+            self.config.json_text(&self.address, written)
+        } else {
+            None
         }
     }
 
@@ -114,20 +132,23 @@ impl<'a> Converter<'_, 'a> {
         if node.mapping().is_none() {
             let items = node.items().iter().enumerate();
             return Delivery::list(
-                items
-                    .map(|(index, it)| {
-                        self.part(written.part(it), Step::Index(index), position.item())
-                    })
-                    .collect(),
+                items.map(|(index, item)| self.item(written.part(item), index, position)).collect(),
             );
         }
         let entries = node.entries().map(|(name, entry)| {
             let position = position.field(name, node, self.schema);
             let value = self.part(written.part(&entry.value), Step::Field(name.into()), position);
-            let respelled = entry.key.scalar().and_then(|key| cli::text(key, written.file));
-            (respelled.filter(|_| self.syntax == Syntax::Native).unwrap_or(Text::new(name)), value)
+            (Text::new(name), value)
         });
         Delivery::map(entries.collect())
+    }
+
+    fn item(&mut self, written: Written<'a>, index: usize, list: Position<'a>) -> Delivery {
+        let step = Step::Index(index);
+        if self.syntax == Syntax::Native && list.passes_over(index) {
+            return self.config.convert(&written, &mut self.address.clone().join(&[step]));
+        }
+        self.part(written, step, list.item())
     }
 
     fn part(&mut self, written: Written<'a>, step: Step, position: Position<'a>) -> Delivery {

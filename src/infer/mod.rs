@@ -6,6 +6,8 @@
 
 mod convert;
 mod decimal;
+mod exposure;
+pub(crate) mod loss;
 mod names;
 mod need;
 mod number;
@@ -17,13 +19,17 @@ mod uses;
 
 pub(crate) use convert::Problem;
 pub(crate) use decimal::Decimal;
+pub(crate) use exposure::{Exposed, Exposure, Wrapped, exposed};
 pub(crate) use names::Meaning;
 pub(crate) use need::{Evidence, Need, Needs, declared};
-pub(crate) use number::loses_digits;
+pub(crate) use number::{loses_digits, octal_reading};
 pub(crate) use position::Position;
-pub(crate) use scalar::{is_damaged, is_everyday, is_respelled, loses_its_spelling};
+pub(crate) use scalar::{
+    has_inner_quotes, is_damaged, is_everyday, is_respelled, loses_its_spelling, respelled_keys,
+    sighting,
+};
 pub(crate) use survey::{Survey, holds_respelled};
 pub(crate) use trace::{Assumptions, wanted};
 pub(crate) use uses::{
-    Arrival, Doubt, Leaf, LiteralUse, Reader, Relay, ScalarId, Site, Use, UseId, Wanted,
+    Arrival, Doubt, Leaf, LiteralUse, NullInText, Reader, Relay, ScalarId, Site, Use, UseId, Wanted,
 };

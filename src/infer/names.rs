@@ -1,5 +1,7 @@
 //! What the name of a field says about its value, where no schema says more.
 
+use crate::config::{Address, Step};
+
 /// Maps and lists that hold strings in every cloud.
 const STRING_COLLECTIONS: [&str; 4] = ["tags", "labels", "matchLabels", "annotations"];
 /// The same, for environment variables. As lists of names and values they count everywhere.
@@ -73,6 +75,15 @@ impl Meaning {
         } else {
             Self::Unknown
         }
+    }
+
+    /// The same, with what the name of the key that is read here says, if the place says nothing.
+    pub fn or_of(self, address: &Address) -> Self {
+        let name = match address.path.last() {
+            Some(Step::Field(name)) => name,
+            _ => address.key.name(),
+        };
+        if self == Self::Unknown { Self::of(name) } else { self }
     }
 
     /// The permissions that text such as `0644` stands for here.

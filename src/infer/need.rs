@@ -1,7 +1,7 @@
 //! Needs, their evidence, and which of several statements about a key decides.
 
 use super::{Position, Use, is_damaged};
-use crate::config::{Address, File, Lookup, Project, Step, Type};
+use crate::config::{Address, File, Lookup, Project, Sighting, Stack, Step, Type};
 use crate::program::{Alias, Syntax};
 use crate::schema::Authority;
 use crate::yaml::Node;
@@ -100,12 +100,19 @@ pub(crate) fn declared<'a>(project: &Project<'a>, address: &Address) -> Option<D
 /// Decides the need of each use of a key. One of these serves all the stacks of a project.
 pub(crate) struct Needs<'a> {
     project: &'a Project<'a>,
+    /// The stack of the hook's run, which holds more than the project's files do.
+    run: Option<&'a Stack<'a>>,
     damaged: Mutex<HashMap<Address, bool>>,
 }
 
 impl<'a> Needs<'a> {
     pub fn new(project: &'a Project<'a>) -> Self {
-        Self { project, damaged: Mutex::default() }
+        Self { project, run: None, damaged: Mutex::default() }
+    }
+
+    /// For these stacks, one of which may be that of the hook's run.
+    pub fn on(project: &'a Project<'a>, stacks: impl IntoIterator<Item = &'a Stack<'a>>) -> Self {
+        Self { run: stacks.into_iter().find(|stack| stack.is_inferred), ..Self::new(project) }
     }
 
     /// A position with what is stated of the key that is read in it. The nearest statement wins:
@@ -167,7 +174,9 @@ impl<'a> Needs<'a> {
     /// Whether Pulumi changes the spelling of the value on any stack.
     fn is_damaged(&self, address: &Address) -> bool {
         let on_some_stack = || {
-            self.project.stacks.iter().any(|stack| match self.project.lookup(stack, address) {
+            let mut stacks = self.project.stacks.iter().chain(self.run);
+            stacks.any(|stack| match self.project.lookup(stack, address) {
+                _ if stack.sightings.get(&address.key) == Some(&Sighting::Damaged) => true,
                 Lookup::Written(written) => is_damaged(&written),
                 _ => false,
             })

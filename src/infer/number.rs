@@ -61,7 +61,7 @@ pub(crate) fn loses_digits(text: &str) -> bool {
 }
 
 /// What text such as `0400` would be as an octal number, where that is another number.
-pub(super) fn octal_reading(text: &str) -> Option<i64> {
+pub(crate) fn octal_reading(text: &str) -> Option<i64> {
     let text = Some(text.trim()).filter(|it| it.trim_start_matches(['+', '-']).starts_with('0'))?;
     i64::from_str_radix(text, 8).ok().filter(|octal| text.parse() != Ok(*octal))
 }

@@ -50,6 +50,8 @@ pub(crate) struct Position<'a> {
     meaning: Meaning,
     /// What is stated of the key that is read here. It says nothing of the value's parts.
     stated: Option<Need>,
+    /// The only item of a list here that goes on to the input.
+    selected: Option<u16>,
 }
 
 const STRING_ARGUMENT: Need = Need { ty: Type::String, evidence: Evidence::Argument };
@@ -67,6 +69,7 @@ impl<'a> Position<'a> {
             authority: Authority::Saved,
             meaning: Meaning::Unknown,
             stated: None,
+            selected: None,
         }
     }
 
@@ -100,9 +103,9 @@ impl<'a> Position<'a> {
     /// A key such as `aws:region` goes to the provider that its namespace names.
     pub(super) fn of_setting(program: &'a Program<'a>, address: &Address, value: &Node) -> Self {
         let (key, schema) = (&address.key, &*program.schema);
-        let namespace = key.full().split(':').next().unwrap_or_default();
+
         let is_setting = !key.is_of(program.project.name) && address.path.is_empty();
-        match is_setting.then(|| schema.settings(namespace)).flatten() {
+        match is_setting.then(|| schema.settings(key.namespace())).flatten() {
             Some(settings) => Self::of_record(settings).field(key.name(), value, schema),
             None => Self::default(),
         }
@@ -156,7 +159,16 @@ impl<'a> Position<'a> {
     }
 
     pub(super) fn listed(self) -> Self {
-        Self { lists: self.lists.saturating_add(1), stated: None, ..self }
+        Self { lists: self.lists.saturating_add(1), stated: None, selected: None, ..self }
+    }
+
+    /// For the list of an `fn::select` whose index is written out.
+    pub(super) fn selecting(self, index: Option<u16>) -> Self {
+        Self { selected: index, ..self }
+    }
+
+    pub(super) fn passes_over(self, index: usize) -> bool {
+        self.selected.is_some_and(|selected| usize::from(selected) != index)
     }
 
     pub(super) fn stating(self, need: Need) -> Self {
@@ -199,6 +211,12 @@ impl<'a> Position<'a> {
         self.base == Self::TEXT.base && self.lists == 0
     }
 
+    /// Whether the place takes a list or a map as readily as a string, as `fn::length` does.
+    pub fn takes_structures_too(self) -> bool {
+        let is_item_of_pairs = matches!(self.base, Base::Pair(_)) && self.lists == 0;
+        is_item_of_pairs || self.own_need().is_some_and(|need| need.evidence == Evidence::Length)
+    }
+
     /// Whether it says anything about a value or its parts.
     pub(super) fn is_known(self) -> bool {
         !matches!(self.base, Base::Unknown | Base::Untouched)
@@ -238,7 +256,9 @@ impl<'a> Position<'a> {
 
     pub(super) fn item(self) -> Self {
         match self.base {
-            _ if self.lists > 0 => Self { lists: self.lists - 1, stated: None, ..self },
+            _ if self.lists > 0 => {
+                Self { lists: self.lists - 1, stated: None, selected: None, ..self }
+            }
             Base::Shape(Shape::Array(item)) => self.inside(Base::Shape(item)),
             Base::Named(Named::Strings(name) | Named::Pairs(name)) => self.inside(Base::Pair(name)),
             _ => self.inside(Base::Unknown),

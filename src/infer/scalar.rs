@@ -1,9 +1,10 @@
 //! One scalar in a needed type, and what its spelling tells.
 
-use super::Decimal;
+use super::loss::{self, Loss};
 use super::number::{self, Fault};
-use crate::config::{Reading, Type, Written, is_secret, literal, read};
-use crate::deliver::{Access, Release, cli, json_node, read_scalar};
+use super::{Decimal, Meaning};
+use crate::config::{File, Origin, Reading, Sighting, Type, Written, is_secret, literal, read};
+use crate::deliver::{Access, Release, cli, json_node, parse_json, read_scalar};
 use crate::text::{Span, shorten};
 use crate::yaml::{EmitStyle, Node, Scalar, Tag, Value, flow, number_text, quote};
 
@@ -61,6 +62,38 @@ pub(crate) fn is_respelled(written: &Written<'_>) -> bool {
     scalar.is_some_and(|it| cli::text(it, written.file).as_ref() != Some(&it.text))
 }
 
+/// The unquoted keys of the maps inside a config value that the CLI spells in another way.
+pub(crate) fn respelled_keys<'n>(file: &File, node: &'n Node) -> Vec<&'n Node> {
+    let is_respelled = |key: &&Node| {
+        key.scalar()
+            .is_some_and(|it| it.is_bare() && cli::text(it, file).as_ref() != Some(&it.text))
+    };
+    let own = node.entries().map(|(_, entry)| &entry.key).filter(is_respelled);
+    own.chain(node.children().flat_map(|child| respelled_keys(file, child))).collect()
+}
+
+/// Whether the text stands in double quotes of its own, as in `'"0.01"'`. Pulumi's guess takes
+/// them off, so they are either a guard against the guess or a part of the value.
+pub(crate) fn has_inner_quotes(written: &Written<'_>) -> bool {
+    let text = written.node.text().unwrap_or_default();
+    written.origin == Origin::Top
+        && text.trim_start().starts_with('"')
+        && matches!(parse_json(text), Some(Value::String(_)))
+}
+
+/// What a plan may know of a value that it must not see.
+pub(crate) fn sighting(written: &Written<'_>) -> Sighting {
+    if written.node.text().is_none_or(|text| json_node(text, Span::default()).is_some()) {
+        Sighting::Structure
+    } else if has_inner_quotes(written) {
+        Sighting::InnerQuotes
+    } else if is_damaged(written) {
+        Sighting::Damaged
+    } else {
+        Sighting::Intact
+    }
+}
+
 /// Whether it is a number in the program that the host sends in other digits than are written.
 pub(crate) fn loses_its_spelling(node: &Node) -> bool {
     let Some(text) = node.scalar().filter(|it| it.is_bare()).map(|it| it.text.as_str()) else {
@@ -68,7 +101,7 @@ pub(crate) fn loses_its_spelling(node: &Node) -> bool {
     };
     let is_ordinary_integer = text.parse::<i32>().is_ok() && !text.starts_with(['0', '+']);
     !is_ordinary_integer
-        && matches!(literal(node), Value::Number(number) if number.to_string() != text)
+        && matches!(literal(node), Value::Number(number) if loss::of_number(text, number, Meaning::Unknown) != Loss::Nothing)
 }
 
 /// Whether a native reference loses the spelling of the value, or of a part of it, as when
@@ -79,7 +112,7 @@ pub(crate) fn is_damaged(written: &Written<'_>) -> bool {
         return !is_secret(&written.node) && parts.any(|node| is_damaged(&written.part(node)));
     };
     // JSON text is meant to become a structure, and may be long.
-    if scalar.text.trim_start().starts_with(['{', '[']) {
+    if scalar.text.trim_start().starts_with(['{', '[']) || has_inner_quotes(written) {
         return false;
     }
     match read_scalar(written, Access::Native, Release::CURRENT) {

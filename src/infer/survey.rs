@@ -3,8 +3,8 @@
 use super::convert::Converter;
 use super::trace::{self, Found};
 use super::{
-    Arrival, Assumptions, Leaf, LiteralUse, Needs, Position, Relay, Site, Use, UseId, Wanted,
-    is_respelled,
+    Arrival, Assumptions, Leaf, LiteralUse, Needs, NullInText, Position, Relay, Site, Use, UseId,
+    Wanted, is_respelled,
 };
 use crate::config::{Address, File, Origin, Stack, Written};
 use crate::deliver::{Cause, Config, Fingerprint, Marks, Release, Stop, deliver};
@@ -20,6 +20,7 @@ pub(crate) struct Survey<'a> {
     pub uses: Vec<Use<'a>>,
     pub literals: Vec<LiteralUse<'a>>,
     pub leaves: Vec<Leaf<'a>>,
+    pub nulls: Vec<NullInText<'a>>,
     /// Only for a survey of one stack.
     pub relays: Vec<Relay>,
     /// Leaves out an expression that fails on a use that is wrong, since that use is the cause.
@@ -45,9 +46,10 @@ fn trace_stack<'a>(
     stack: &'a Stack<'a>,
     release: Release,
     needs: &Needs<'a>,
+    assumptions: &Assumptions,
 ) -> Traced<'a> {
     let deliveries = deliver(program, stack, release);
-    let found = trace::find_uses(&deliveries, needs);
+    let found = trace::find_uses(&deliveries, needs, assumptions);
     let is_plain = |it: &Arrival| {
         matches!(&it.wanted, Wanted::Value(value) if !value.is_structure())
             && it.lookup.hidden().is_none()
@@ -62,8 +64,18 @@ fn trace_stack<'a>(
 
 impl<'a> Survey<'a> {
     pub fn new(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>, release: Release) -> Self {
+        Self::assuming(program, stacks, release, &Assumptions::default())
+    }
+
+    /// The same, where the relays should give what a set of edits takes for granted.
+    pub fn assuming(
+        program: &'a Program<'a>,
+        stacks: Vec<&'a Stack<'a>>,
+        release: Release,
+        assumptions: &Assumptions,
+    ) -> Self {
         const STACKS_AT_ONCE: usize = 64;
-        let (uses, literals, leaves, relays, stops, readers) = Default::default();
+        let (uses, literals, leaves, nulls, relays, stops, readers) = Default::default();
         let certain = Some(Vec::new());
         let mut survey = Self {
             program,
@@ -71,16 +83,18 @@ impl<'a> Survey<'a> {
             uses,
             literals,
             leaves,
+            nulls,
             relays,
             stops,
             may_fail: false,
             certain,
             readers,
         };
-        let (needs, mut indexes) = (Needs::new(&program.project), HashMap::default());
+        let needs = Needs::on(&program.project, stacks.iter().copied());
+        let mut indexes = HashMap::default();
         for some in stacks.chunks(STACKS_AT_ONCE) {
             let traced = parallel::map(some, program.references.len(), |stack| {
-                trace_stack(program, stack, release, &needs)
+                trace_stack(program, stack, release, &needs, assumptions)
             });
             traced.into_iter().for_each(|it| survey.absorb(it, &mut indexes));
         }
@@ -101,7 +115,7 @@ impl<'a> Survey<'a> {
         Traced { stack, found, stops, is_certain }: Traced<'a>,
         indexes: &mut HashMap<UseId, usize>,
     ) {
-        let Found { mut uses, literals, leaves, relays, may_fail, wanted, .. } = found;
+        let Found { mut uses, literals, nulls, leaves, relays, may_fail, wanted, .. } = found;
         let first_leaf = self.leaves.len();
         for leaves in
             uses.iter_mut().flat_map(|it| &mut it.arrivals).filter_map(|it| it.leaves.as_mut())
@@ -128,6 +142,7 @@ impl<'a> Survey<'a> {
             known.append(&mut uses)
         }
         self.literals.extend(literals);
+        self.nulls.extend(nulls);
         self.leaves.extend(leaves);
         self.stops.extend(stops.into_iter().map(|stop| (stack, stop)));
         (self.relays, self.may_fail) = (relays, self.may_fail || may_fail);

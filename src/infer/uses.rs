@@ -1,7 +1,7 @@
 //! Uses: the ways in which keys and literals reach inputs, and what arrives there on each stack.
 
-use super::{Need, Position, Problem};
-use crate::config::{Address, File, Lookup, Primitive, Stack, Type, Written};
+use super::{Need, Position, Problem, declared};
+use crate::config::{Address, File, Lookup, Primitive, Project, Sighting, Stack, Type, Written};
 use crate::deliver::{Access, Delivery, Fingerprint};
 use crate::program::{Alias, Input, Reference, ReferenceId};
 use crate::text::{OrderedMap, Span};
@@ -32,6 +32,8 @@ pub(crate) struct Reader<'a> {
     pub reference: &'a Reference<'a>,
     /// Whether only references and paths lie between, and no function such as `fn::select`.
     pub is_direct: bool,
+    /// Whether an index that is computed chooses the value on the way.
+    pub is_chosen_by_value: bool,
 }
 
 /// One way in which a key reaches an input.
@@ -59,6 +61,9 @@ pub(crate) struct Arrival<'a> {
     /// What Pulumi delivers. For a placeholder, what it would deliver for `${key}` there.
     pub sent: Delivery,
     pub wanted: Wanted,
+    /// Whether Pulumi's guess takes inner quotes off the value. Nobody can tell whether they were
+    /// meant to arrive, so it must stay as it is sent.
+    pub has_inner_quotes: bool,
     /// Whether a variable on the way makes the value secret.
     pub passes_secret: bool,
     /// Indexes into `Survey::leaves`. `None` when an earlier use reads the same structure in the
@@ -101,6 +106,7 @@ pub(crate) struct LiteralUse<'a> {
     pub id: UseId,
     pub node: &'a Node,
     pub reader: Option<Reader<'a>>,
+    pub is_in_variable: bool,
     pub position: Position<'a>,
     pub input: Input,
 }
@@ -114,6 +120,12 @@ impl LiteralUse<'_> {
         }
         groups
     }
+}
+
+/// A reference inside a longer string whose value is null, which Pulumi prints as `<nil>`.
+pub(crate) struct NullInText<'a> {
+    pub reference: &'a Reference<'a>,
+    pub stack: &'a Stack<'a>,
 }
 
 /// A reference through which a receiver reads a variable, with the value that it should give.
@@ -146,6 +158,11 @@ impl Use<'_> {
     /// The kind of scalar that must arrive. Inside text, that is always a string.
     pub fn primitive(&self, ty: Type) -> Option<Primitive> {
         ty.primitive().map(|own| if self.position.is_in_text() { Primitive::String } else { own })
+    }
+
+    /// Whether a string must arrive.
+    pub fn needs_text(&self) -> bool {
+        self.need().and_then(|need| self.primitive(need.ty)) == Some(Primitive::String)
     }
 
     /// The way in which its origin reads the key now.
@@ -188,6 +205,11 @@ impl Arrival<'_> {
         self.value().is_some_and(|value| *value != self.sent)
     }
 
+    /// Whether it is a number with a leading zero, which Pulumi does not send as the decimal.
+    pub fn has_two_readings(&self) -> bool {
+        matches!(self.wanted, Wanted::Doubtful(_, Doubt::TwoReadings { .. })) && self.is_wrong()
+    }
+
     pub fn problem(&self) -> Option<&Problem> {
         if let Wanted::Impossible(problem) = &self.wanted { Some(problem) } else { None }
     }
@@ -209,6 +231,19 @@ impl<'s, 'a> Site<'s, 'a> {
 
     pub fn arrivals(self) -> impl Iterator<Item = &'s Arrival<'a>> + Clone {
         self.uses.iter().flat_map(|it| &it.arrivals)
+    }
+
+    /// Whether a hidden value may be a list or a map here, which a binding would turn into text.
+    /// It may not if the key is declared, or is seen to be a scalar.
+    pub fn may_read_a_structure(self, project: &Project<'_>) -> bool {
+        let address = &self.first.address;
+        let is_scalar = |arrival: &Arrival| match arrival.stack.sightings.get(&address.key) {
+            Some(sighting) => *sighting != Sighting::Structure,
+            None => arrival.lookup.written().is_some_and(|it| it.node.scalar().is_some()),
+        };
+        self.uses.iter().any(|used| used.position.takes_structures_too())
+            && declared(project, address).is_none_or(|it| it.need.ty.primitive().is_none())
+            && !self.arrivals().any(is_scalar)
     }
 
     /// The arrivals that pass a test, one for each stack.

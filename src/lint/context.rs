@@ -1,13 +1,14 @@
 //! What a rule is given, and the parts of a finding that rules share.
 
 use super::Lint;
-use crate::bind::{Chooser, Forms, Purpose, Quoting};
-use crate::config::{Hidden, Key, Lookup, Project, Stack, Type};
+use crate::bind::{Chooser, Forms, Purpose, Quoting, written_by_us};
+use crate::config::{Hidden, Key, Lookup, Project, Shape, Stack, Type};
 use crate::deliver::{Access, Cause, Stop};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Evidence, Site, Survey, declared};
 use crate::program::Program;
-use crate::text::{Location, OrderedMap, shorten};
+use crate::text::{Location, OrderedMap, Span, shorten};
+use foldhash::{HashMap, HashSet};
 
 /// The stacks that findings are about.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,23 +19,46 @@ pub(crate) enum Coverage {
     Future,
 }
 
+/// What becomes of the program before Pulumi reads it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Handling {
+    AsWritten,
+    /// `render` or the hook will mend what they can.
+    ResolvedLater,
+    /// They are at work on it now.
+    Resolving,
+}
+
+/// Which references of a plain project must be bound although nothing shows them to be wrong.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Precaution {
+    /// Those that take a value which no file shows to where text is needed.
+    Hidden,
+    /// All that `render` would bind, so that no later value can break the program.
+    ForDeployment,
+    /// All that have a known need.
+    All,
+}
+
 pub(crate) struct Context<'s, 'a> {
     pub survey: &'s Survey<'a>,
     pub program: &'a Program<'a>,
     pub project: &'a Project<'a>,
+    pub handling: Handling,
+    pub precaution: Precaution,
     coverage: Coverage,
 }
 
 /// A stop, with the stacks that it happens on.
 pub(super) struct Stopped<'s> {
     pub stop: &'s Stop,
+    pub place: Location,
     pub stacks: Vec<String>,
 }
 
 impl Stopped<'_> {
     pub fn finding(&self, rule: &'static str, message: String, project: &Project<'_>) -> Finding {
-        let finding =
-            Finding::error(rule, self.stop.place.clone(), message).stacks(self.stacks.clone());
+        let finding = Finding::error(rule, self.place.clone(), message).stacks(self.stacks.clone());
         let key = self.stop.key.as_ref().map(|key| key.short(project.name).to_owned());
         Finding { key, help: self.stop.mend.clone(), ..finding }
     }
@@ -50,7 +74,30 @@ pub(super) fn stacks_of(arrivals: &[&Arrival<'_>]) -> Vec<String> {
 
 impl<'s, 'a> Context<'s, 'a> {
     pub fn new(survey: &'s Survey<'a>, coverage: Coverage) -> Self {
-        Self { survey, program: survey.program, project: &survey.program.project, coverage }
+        let (program, project) = (survey.program, &survey.program.project);
+        let handling = match project.shape {
+            Shape::Hooked | Shape::Rendered => Handling::ResolvedLater,
+            Shape::Plain | Shape::Component | Shape::Foreign => Handling::AsWritten,
+        };
+        let precaution = if project.settings.bind_all == Some(true) {
+            Precaution::All
+        } else {
+            Precaution::Hidden
+        };
+        Self { survey, program, project, handling, precaution, coverage }
+    }
+
+    pub fn resolving(self) -> Self {
+        Self { handling: Handling::Resolving, ..self }
+    }
+
+    pub fn with_at_least(self, precaution: Precaution) -> Self {
+        Self { precaution: precaution.max(self.precaution), ..self }
+    }
+
+    /// Whether `render` or the hook stands between the program and Pulumi.
+    pub(super) fn is_resolved(&self) -> bool {
+        self.handling != Handling::AsWritten
     }
 
     /// Whether some stacks are left out.
@@ -86,9 +133,55 @@ impl<'s, 'a> Context<'s, 'a> {
         let mut found: OrderedMap<_, Stopped> = OrderedMap::default();
         for (stack, stop) in self.survey.stops.iter().filter(|(_, it)| causes.contains(&it.cause)) {
             let entry = found.entry((stop.place.order(), &stop.reason));
-            entry.or_insert(Stopped { stop, stacks: Vec::new() }).stacks.extend(names([*stack]));
+            let new = || Stopped { stop, place: stop.place.clone(), stacks: Vec::new() };
+            entry.or_insert_with(new).stacks.extend(names([*stack]));
         }
         found.into_values().collect()
+    }
+
+    /// The stops for a key with no value. One inside a binding of ours is told at the reference that
+    /// reads the binding, unless the key has a stop at a place that the user wrote.
+    pub(super) fn missing_keys(&self) -> Vec<Stopped<'s>> {
+        let stops = self.stops(&[Cause::Missing]);
+        if stops.is_empty() {
+            return stops;
+        }
+        let kept = written_by_us(self.program);
+        let references = kept.iter().flat_map(|it| self.program.references_in(&it.references));
+        let ours: HashSet<Span> =
+            references.map(|it| it.span).chain(kept.iter().map(|it| it.entry.key.span)).collect();
+        let (in_bindings, mut told): (Vec<Stopped>, Vec<Stopped>) =
+            stops.into_iter().partition(|it| {
+                it.place.source.path == self.project.program.source.path
+                    && ours.contains(&it.place.span)
+            });
+        let mut keys: HashSet<_> = told.iter().map(|it| it.stop.key.as_ref()).collect();
+        let bound = self.survey.uses.iter().rev().filter(|used| used.alias.is_some());
+        let readers: HashMap<&Key, Span> =
+            bound.map(|it| (&it.address.key, it.origin.span)).collect();
+        for mut stopped in in_bindings.into_iter().filter(|it| keys.insert(it.stop.key.as_ref())) {
+            if let Some(span) = stopped.stop.key.as_ref().and_then(|key| readers.get(key)) {
+                stopped.place = self.program.place(*span);
+            }
+            told.push(stopped);
+        }
+        told
+    }
+
+    /// Whether the CLI refuses the key's value on some stack, which is a finding of its own.
+    pub(super) fn is_refused(&self, key: &Key) -> bool {
+        let mut stops = self.survey.stops.iter();
+        stops.any(|(_, stop)| stop.cause == Cause::Value && stop.key.as_ref() == Some(key))
+    }
+
+    /// Whether a provider, or a program that we cannot see, reads the key without any reference.
+    pub(super) fn is_read_elsewhere(&self, key: &Key) -> bool {
+        let namespace = key.namespace();
+        let is_a_providers = || {
+            self.program.tokens.iter().any(|token| token.package() == namespace)
+                || self.program.schema.settings(namespace).is_some()
+        };
+        self.project.shape == Shape::Foreign || !key.is_of(self.project.name) && is_a_providers()
     }
 
     /// The key of a site, as a message spells it.

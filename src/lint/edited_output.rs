@@ -20,8 +20,10 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             "Pulumi.yaml stands beside Pulumi-src.yaml, but pyamlfix did not generate it"
         }
     };
+    let stack = if context.project.stacks.len() > 1 { " -s STACK" } else { "" };
     let place = Location { source: generated.clone(), span: Span::at(generated.start()) };
-    let finding = Finding::error(RULE.name, place, message)
-        .help("move what you want to keep to Pulumi-src.yaml, then run `pyamlfix render --force`");
+    let finding = Finding::error(RULE.name, place, message).help(format!(
+        "move what you want to keep to Pulumi-src.yaml, then run `pyamlfix render --force{stack}`"
+    ));
     vec![Finding { hide_source: true, ..finding }.into()]
 }

@@ -2,6 +2,7 @@
 //! language host does not read a file of that name.
 
 use super::{Context, Lint, Rule};
+use crate::config::Layout;
 use crate::deliver::Cause;
 use crate::diagnostic::Finding;
 use crate::program::program_block;
@@ -14,7 +15,9 @@ pub(super) const RULE: Rule = Rule {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let files = context.project.files;
-    let (Some(main), Some(hidden)) = (&files.main, program_block(files.project.root())) else {
+    // Another compiler may well read the project file.
+    let main = files.main.as_ref().filter(|_| Layout::read(&files.project).has_program_file());
+    let (Some(main), Some(hidden)) = (main, program_block(files.project.root())) else {
         let stops = context.stops(&[Cause::NoProgram]).into_iter();
         return stops
             .map(|it| it.finding(RULE.name, it.stop.reason.clone(), context.project).into())

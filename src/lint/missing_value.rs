@@ -1,12 +1,13 @@
 //! A key, or a path in one, that some file names and some stack lacks.
 
 use super::context::{stacks_of, with_values};
+use super::set_command::{is_secret_anywhere, set_command};
 use super::{Context, Lint, Rule};
 use crate::config::{Address, Key, Stack, Step};
-use crate::deliver::{Cause, Config, Release};
+use crate::deliver::{Config, Release};
 use crate::diagnostic::Finding;
 use crate::infer::Site;
-use crate::text::{list, on_stacks, shorten};
+use crate::text::{list, on_stacks};
 
 pub(super) const RULE: Rule = Rule {
     name: "missing-value",
@@ -22,17 +23,15 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         placeholders.filter_map(|site| of_placeholder(context, site)).collect();
     let reported: foldhash::HashSet<String> =
         lints.iter().filter_map(|it| it.finding.key.clone()).collect();
-    for stopped in context.stops(&[Cause::Missing]) {
+    for stopped in context.missing_keys() {
         let Some(key) = stopped.stop.key.as_ref().filter(|key| project.keys.contains(*key)) else {
             continue;
         };
         if !reported.contains(key.short(project.name)) {
             let message = format!("{}{}", stopped.stop.reason, on_stacks(&stopped.stacks));
             let finding = stopped.finding(RULE.name, message, project).label("Pulumi stops here");
-            lints.push(
-                with_settings(context, key, finding.help(set_it(context, &Address::whole(key))))
-                    .into(),
-            );
+            let help = set_it(context, &Address::whole(key), &stopped.stacks);
+            lints.push(with_settings(context, key, finding.help(help)).into());
         }
     }
     lints
@@ -41,27 +40,24 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn of_placeholder<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
     let (address, missing) =
         (&site.first.address, site.arrivals_where(|it| context.is_missing(it)));
-    let mend = siblings(context, missing.first()?.stack, address)
-        .unwrap_or_else(|| set_it(context, address));
     let stacks = stacks_of(&missing);
+    let mend = siblings(context, missing.first()?.stack, address)
+        .unwrap_or_else(|| set_it(context, address, &stacks));
     let message = format!("`{}` has no value{}", context.key(site), on_stacks(&stacks));
     let finding = context.error(RULE.name, site, message).help(mend).stacks(stacks);
     Some(context.lint(site, with_settings(context, &address.key, finding)))
 }
 
 /// Pulumi refuses a `default` on another namespace's key, and takes a `value` in its place.
-fn set_it(context: &Context<'_, '_>, address: &Address) -> String {
-    let project = context.project.name;
-    let flag = if address.path.is_empty() { "" } else { "--path " };
-    let or = if address.key.is_of(project) {
-        "give it a default"
+fn set_it(context: &Context<'_, '_>, address: &Address, stacks: &[String]) -> String {
+    let or = if is_secret_anywhere(context.project, address) {
+        ""
+    } else if address.key.is_of(context.project.name) {
+        ", or give it a default"
     } else {
-        "give it a `value` under `config:`"
+        ", or give it a `value` under `config:`"
     };
-    format!(
-        "set it with `pulumi config set {flag}{} VALUE`, or {or}",
-        shorten(&address.text(project))
-    )
+    format!("{}{or}", set_command(context.project, address, stacks))
 }
 
 /// Points at where the key is declared, and where other stacks set it.
@@ -74,6 +70,7 @@ fn with_settings(context: &Context<'_, '_>, key: &Key, finding: Finding) -> Find
         Some((setting.file.at(setting.entry.key.span), format!("set on {}", stack.label())))
     });
     with_values(finding, declared.filter(|(place, _)| place.order() != own.order()).chain(set))
+        .value_free()
 }
 
 /// What the structure has instead of the last step of the path.

@@ -11,11 +11,14 @@ mod guessed_type;
 mod hidden_program;
 mod invalid_declaration;
 mod invalid_file;
+mod literal_text;
+mod lost_digits;
 mod malformed_placeholder;
 mod manual;
 mod missing_value;
 mod mistyped_input;
 mod not_checked;
+mod null_in_text;
 mod outdated_binding;
 mod oversized_config;
 mod proposal;
@@ -24,6 +27,7 @@ mod refused_declaration;
 mod refused_value;
 mod respelled_literal;
 mod retyped_reference;
+mod set_command;
 mod shadowed_resource;
 mod shadowed_variable;
 pub(crate) mod stale_output;
@@ -32,25 +36,26 @@ mod stripped_secret;
 pub(crate) mod unbindable_value;
 mod unbound_value;
 mod unconvertible_value;
+mod unguarded_number;
 mod unknown_key;
 mod unpinned_placeholder;
+mod unquoted_key;
 mod unquoted_literal;
 mod unquoted_scalar;
 mod unresolved_placeholder;
 mod unused_ignore;
 
-pub(crate) use context::{Context, Coverage};
+pub(crate) use context::{Context, Coverage, Precaution};
 pub(crate) use invalid_declaration::mistakes_in;
+pub(crate) use literal_text::is_meant_as_text;
 pub(crate) use manual::manual;
 pub(crate) use not_checked::{Keys, NotChecked, not_checked};
 pub(crate) use outdated_binding::renew_all;
 pub(crate) use proposal::{Effect, Proposal};
-pub(crate) use unbound_value::{Precaution, precautions};
 pub(crate) use unused_ignore::{silence, silence_and_report};
 
-use crate::config::Shape;
 use crate::diagnostic::Finding;
-use crate::text::{nearest, shorten};
+use crate::text::{nearest, on_stacks, shorten};
 
 /// A finding, with the edits that might mend it.
 #[derive(Clone)]
@@ -63,12 +68,14 @@ pub(crate) struct Lint<'a> {
     pub scalar: usize,
     /// Set where no comment may silence it, since output would hold an unresolved placeholder.
     pub blocks_output: bool,
+    /// What `render` and the hook do about it in their output, beyond binding and inlining keys.
+    pub in_output: Option<Proposal<'a>>,
 }
 
 impl From<Finding> for Lint<'_> {
     fn from(finding: Finding) -> Self {
         let scalar = finding.place.span.start;
-        Self { finding, proposals: Vec::new(), scalar, blocks_output: false }
+        Self { finding, proposals: Vec::new(), scalar, blocks_output: false, in_output: None }
     }
 }
 
@@ -76,6 +83,12 @@ impl<'a> Lint<'a> {
     /// A mistake in the settings cannot be turned off by them.
     fn is_about_settings(&self) -> bool {
         self.finding.rule == invalid_declaration::RULE.name
+    }
+
+    /// The run is then right, wherever `render` or the hook is at work.
+    fn mended_in_output(self, context: &Context<'_, 'a>, in_output: Option<Proposal<'a>>) -> Self {
+        let finding = self.finding.latent_if(context.is_resolved() && in_output.is_some());
+        Self { finding, in_output, ..self }
     }
 
     fn proposing(self, proposals: impl IntoIterator<Item = Proposal<'a>>) -> Self {
@@ -94,40 +107,43 @@ pub(crate) struct Rule {
     check: Option<Check>,
 }
 
-/// The rules that `render` and `compile` run too.
-const RESOLVING: [Rule; 9] = [
+/// The rules about a key's value on its way to an input.
+const OF_VALUES: [Rule; 3] = [unconvertible_value::RULE, lost_digits::RULE, null_in_text::RULE];
+
+/// The other rules that `render` and the hook answer for.
+const OF_THE_RUN: [Rule; 15] = [
     malformed_placeholder::RULE,
     unknown_key::RULE,
     missing_value::RULE,
-    unconvertible_value::RULE,
     reference_cycle::RULE,
     duplicate_key::RULE,
     invalid_declaration::RULE,
     guessed_type::RULE,
     shadowed_variable::RULE,
-];
-
-const CHECKING: [Rule; 24] = [
-    conflicting_types::RULE,
-    retyped_reference::RULE,
     unquoted_scalar::RULE,
     unquoted_literal::RULE,
     respelled_literal::RULE,
+    unresolved_placeholder::RULE,
+    stripped_secret::RULE,
+    hidden_program::RULE,
+    shadowed_resource::RULE,
+];
+
+/// What Pulumi refuses by itself.
+const OF_STOPS: [Rule; 3] =
+    [refused_declaration::RULE, refused_value::RULE, failing_expression::RULE];
+
+const ONLY_IN_CHECK: [Rule; 14] = [
+    conflicting_types::RULE,
+    retyped_reference::RULE,
     mistyped_input::RULE,
     empty_value::RULE,
     unpinned_placeholder::RULE,
-    unresolved_placeholder::RULE,
     unbindable_value::RULE,
     unbound_value::RULE,
     outdated_binding::RULE,
-    stripped_secret::RULE,
     stale_output::RULE,
     edited_output::RULE,
-    hidden_program::RULE,
-    shadowed_resource::RULE,
-    refused_declaration::RULE,
-    refused_value::RULE,
-    failing_expression::RULE,
     oversized_config::RULE,
     stale_schema::RULE,
     unused_ignore::RULE,
@@ -135,7 +151,7 @@ const CHECKING: [Rule; 24] = [
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
-    RESOLVING.iter().chain(&CHECKING)
+    OF_VALUES.iter().chain(&OF_THE_RUN).chain(&OF_STOPS).chain(&ONLY_IN_CHECK)
 }
 
 /// The error is a sentence for the user.
@@ -158,8 +174,41 @@ pub(crate) fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 }
 
 pub(crate) fn check_for_output<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let is_rendered = context.project.shape == Shape::Rendered;
-    run(RESOLVING.iter().chain(is_rendered.then_some(&hidden_program::RULE)), context)
+    run(OF_VALUES.iter().chain(&OF_THE_RUN), context)
+}
+
+pub(crate) fn check_values<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    run(OF_VALUES.iter(), context)
+}
+
+pub(crate) fn check_stops<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    run(OF_STOPS.iter(), context)
+}
+
+/// Words a finding so that it holds nothing of any value. Its rule says what kind of fault it is.
+pub(crate) fn leave_values_out(finding: &mut Finding, why: &str) {
+    let summary = named(finding.rule).map_or("", |rule| rule.summary).trim_end_matches('.');
+    finding.message = match &finding.key {
+        Some(key) => {
+            format!("`{}`{}: {}", shorten(key), on_stacks(&finding.stacks), lowercased(summary))
+        }
+        None => summary.to_owned(),
+    };
+    finding.label = why.to_owned();
+    finding.help = Some(format!("`pyamlfix rule {}` says how to mend it", finding.rule));
+    if finding.withheld.is_some() {
+        finding.withheld =
+            Some("the fix is withheld, since it would harm another input".to_owned());
+    }
+    finding.related.iter_mut().for_each(|(_, label)| label.clear());
+}
+
+/// A sentence that goes on after a colon. `Pulumi` keeps its capital.
+fn lowercased(sentence: &str) -> String {
+    match sentence.split_once(' ') {
+        Some((first, rest)) if first != "Pulumi" => format!("{} {rest}", first.to_lowercase()),
+        _ => sentence.to_owned(),
+    }
 }
 
 #[cfg(test)]

@@ -81,7 +81,10 @@ fn finding_of(
 ) -> Option<Finding> {
     let first = binding.entries.first()?;
     let message = format!("the binding `{}` {fault}", shorten(first.name));
-    Some(Finding::warning(RULE.name, context.program.place(first.entry.key.span), message))
+    Some(
+        Finding::warning(RULE.name, context.program.place(first.entry.key.span), message)
+            .value_free(),
+    )
 }
 
 /// A lint whose fix removes the binding, besides what `proposal` changes.

@@ -5,6 +5,8 @@ use crate::config::{Key, Lookup, Origin, Primitive, Written};
 use crate::deliver::{Access, Functions, Marks, Release};
 use crate::infer::{Arrival, Doubt, ScalarId, Site, Survey, Use, UseId, Wanted, is_respelled};
 
+use crate::program::Reference;
+
 /// What a fix does to one deployed value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Effect {
@@ -25,6 +27,8 @@ pub(crate) struct Proposal<'a> {
     pub takes_for_text: Option<ScalarId>,
     /// Whether the evidence for the need is not enough, or the value has two readings.
     pub is_guess: bool,
+    /// Whether it guards against values that the key may get later, and so must hold for any.
+    pub is_precaution: bool,
     /// Scalars that other proposals must quote for this one to be right.
     pub once_quoted: Vec<Written<'a>>,
     /// Replaces the finding's help once the proposal is proven.
@@ -92,6 +96,27 @@ impl<'a> Proposal<'a> {
         (!changes.is_empty()).then(|| Self::for_site(site, Access::AsText, changes))
     }
 
+    /// Puts the reference's scalar inside `fn::secret`.
+    pub(super) fn conceal(reference: &'a Reference<'a>, key: &Key) -> Option<Self> {
+        let itself = Replacement::Text(reference.text().to_owned());
+        let proposal = Self {
+            changes: vec![Change::Replace(reference, Replacement::Secret(Box::new(itself)))],
+            key: Some(key.clone()),
+            ..Self::default()
+        };
+        reference
+            .slot
+            .is_evaluated()
+            .then(|| proposal.advising("`pyamlfix fix` puts it inside `fn::secret`"))
+    }
+
+    /// For a reader whose variable is secret for another of its entries. `None` unless it binds one reference.
+    pub(super) fn keeping_secrecy(mut self) -> Option<Self> {
+        let [Change::Replace(_, replacement)] = &mut self.changes[..] else { return None };
+        *replacement = Replacement::SecretLike(Box::new(replacement.clone()));
+        Some(self)
+    }
+
     pub(super) fn advising(self, advice: impl Into<String>) -> Self {
         Self { advice: Some(advice.into()), ..self }
     }
@@ -130,7 +155,7 @@ fn effects(site: Site<'_, '_>) -> Vec<Effect> {
             }
             (Some(wanted), _) if arrival.is_wrong() => (arrival.sent.show(), wanted.show()),
             (_, Lookup::Hidden(hidden)) => {
-                (format!("[{}]", hidden.name()), "exact, not checked".to_owned())
+                (format!("[{}]", hidden.name()), "exactly as stored, any quotes included".to_owned())
             }
             _ => return None,
         };
@@ -138,6 +163,9 @@ fn effects(site: Site<'_, '_>) -> Vec<Effect> {
     });
     effects.collect()
 }
+
+pub(super) const WITHOUT_INNER_QUOTES: &str =
+    "take the inner quotes off this key's value on every stack, then run `pyamlfix fix`";
 
 pub(super) fn cannot_bind(why: &str) -> String {
     format!("it cannot be bound, since {why}; {OTHER_SHAPES}")

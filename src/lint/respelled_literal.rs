@@ -1,17 +1,18 @@
-//! A number in the program whose spelling is lost, at a place where nothing says what is needed.
+//! A number in the program that is not sent as it is written, where no string is known to be needed.
 
 use super::{Context, Effect, Lint, Proposal, Rule};
 use crate::bind::Change;
-use crate::config::literal;
+use crate::config::{Primitive, Type, literal};
 use crate::deliver::Access;
-use crate::diagnostic::Finding;
-use crate::infer::{LiteralUse, Meaning, is_everyday, loses_its_spelling};
+use crate::diagnostic::{Finding, Severity};
+use crate::infer::loss::{self, Loss};
+use crate::infer::{LiteralUse, Need, loses_digits, loses_its_spelling, octal_reading};
 use crate::text::shorten;
 use crate::yaml::Value;
 
 pub(super) const RULE: Rule = Rule {
     name: "respelled-literal",
-    summary: "A literal loses its spelling, and its type is unknown.",
+    summary: "A number in the program is not sent as it is written.",
     check: Some(check),
 };
 
@@ -21,27 +22,57 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     by_literal.values().filter_map(|uses| lint(context, uses)).collect()
 }
 
-/// Whether people write a number in this way when they mean the number.
-fn is_meant_as_a_number(text: &str, meaning: Meaning) -> bool {
-    match meaning {
-        Meaning::Version => false,
-        _ if meaning.octal(text).is_some() => true,
-        _ => is_everyday(text) || text.contains('_') || text.starts_with("0o"),
+fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
+    let needs = || uses.iter().filter_map(|used| used.position.need());
+    if needs().any(|need| need.ty == Type::String) {
+        return None;
+    }
+    match needs().next() {
+        Some(need) => another_number(context, uses, need),
+        None => at_unknown_type(context, uses),
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
+/// Where a number is needed, only a spelling that gives another number is a fault.
+fn another_number<'a>(
+    context: &Context<'_, 'a>,
+    uses: &[&LiteralUse<'a>],
+    need: Need,
+) -> Option<Lint<'a>> {
     let node = uses.first()?.node;
-    let text = node.text()?;
-    let is_settled = |used: &&LiteralUse| {
-        used.position.need().is_some() || is_meant_as_a_number(text, used.position.meaning())
+    let (text, sent) = (node.text()?, literal(node));
+    let is_file_mode = uses.iter().any(|used| used.position.meaning().octal(text).is_some());
+    let help = match octal_reading(text) {
+        _ if need.ty.primitive() != Some(Primitive::Number) => return None,
+        Some(octal) if !is_file_mode => {
+            format!(
+                "YAML reads the zero in front as octal: write {octal} if you mean that, or else leave the zero out"
+            )
+        }
+        _ if loses_digits(text) => {
+            "a number in Pulumi has too few digits for it; write fewer".to_owned()
+        }
+        _ => return None,
     };
-    if uses.iter().any(is_settled) {
-        return None;
-    }
-    let (sent, quoted) = (literal(node), Value::string(text));
     let message = format!("unquoted {} is sent as {}", shorten(text), sent.describe());
-    let finding = Finding::warning(RULE.name, context.program.place(node.span), message)
+    let finding = Finding::error(RULE.name, context.program.place(node.span), message);
+    Some(finding.label(need.explain()).help(help).into())
+}
+
+fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
+    let node = uses.first()?.node;
+    let (text, sent) = (node.text()?, literal(node));
+    let Value::Number(number) = sent else { return None };
+    let losses = uses.iter().map(|used| loss::of_number(text, number, used.position.meaning()));
+    let severity = match losses.min()? {
+        Loss::Nothing | Loss::Form => return None,
+        Loss::Unclear => Severity::Warning,
+        Loss::Digits => Severity::Error,
+    };
+    let quoted = Value::string(text);
+    let message = format!("unquoted {} is sent as {}", shorten(text), sent.describe());
+    let finding = Finding::error(RULE.name, context.program.place(node.span), message)
+        .with_severity(severity)
         .label("the type needed here is unknown");
     let either = format!("write {} if it is text, or else {}", quoted.show(), sent.show());
     // Quotes at a property that takes a number would make Pulumi stop.
@@ -62,21 +93,25 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::RULE;
 
     #[test]
-    fn ratios_groups_and_file_modes_are_meant_as_numbers() {
-        for (text, meaning, is_number) in [
-            ("0.50", Meaning::Unknown, true),
-            ("1_000", Meaning::Unknown, true),
-            ("0644", Meaning::FileMode, true),
-            ("0644", Meaning::Unknown, false),
-            ("0999", Meaning::FileMode, false),
-            ("1.0", Meaning::Version, false),
-            ("2026.10", Meaning::Unknown, false),
-            ("1e3", Meaning::Unknown, false),
+    fn lost_digits_are_errors_and_ordinary_numbers_are_nothing() {
+        for (output, severity) in [
+            ("{a: 0.50}", None),
+            ("{a: 1_000}", None),
+            ("{a: 1e-7}", None),
+            ("{mode: 0644}", None),
+            ("{fn::select: [001, [a, b]]}", None),
+            ("{a: 1e3}", Some("warning")),
+            ("{a: 0644}", Some("error")),
+            ("{mode: 0999}", Some("error")),
+            ("{version: 1.0}", Some("error")),
+            ("{a: 2026.10}", Some("error")),
+            ("{fn::select: [010, [a, b]]}", Some("error")),
         ] {
-            assert_eq!(is_meant_as_a_number(text, meaning), is_number, "{text}");
+            let found = RULE.sample(&format!("outputs: {{it: {output}}}"), "");
+            assert_eq!(found.first().and_then(|it| it.split(':').next()), severity, "{output}");
         }
     }
 }

@@ -1,13 +1,14 @@
 //! A reference that Pulumi delivers in another type or spelling than its input needs.
 
 use super::context::{as_written, stacks_of, with_arrivals};
-use super::proposal::cannot_bind;
+use super::proposal::{WITHOUT_INNER_QUOTES, cannot_bind};
+use super::unconvertible_value::both_readings;
 use super::{Context, Effect, Lint, Proposal, Rule};
 use crate::bind::Change;
 use crate::config::{Origin, Shape};
 use crate::deliver::{Access, Delivery, Functions, Release, read_scalar};
 use crate::diagnostic::Finding;
-use crate::infer::{Arrival, Doubt, Leaf, Site, Wanted, is_respelled};
+use crate::infer::{Arrival, Leaf, Site, Wanted, is_respelled, respelled_keys};
 use crate::text::on_stacks;
 use crate::yaml::Tag;
 
@@ -61,7 +62,9 @@ fn is_left_to_others(context: &Context<'_, '_>, site: Site<'_, '_>, arrival: &Ar
             is_respelled(&leaf.written)
                 && leaf.wanted.as_ref().is_some_and(|it| it.text().is_some())
         };
-        return arrival.leaves.is_none() || leaves.peek().is_some() && leaves.all(wants_quotes);
+        let is_respelled =
+            leaves.peek().is_some() || !respelled_keys(written.file, &written.node).is_empty();
+        return arrival.leaves.is_none() || is_respelled && leaves.all(wants_quotes);
     }
     let is_right_once_quoted = || {
         let sent =
@@ -104,29 +107,17 @@ fn with_proposals<'a>(
         requote(context, site, wrong),
     ];
     let mut proposals: Vec<Proposal> = proposals.into_iter().flatten().collect();
-    let help = match (two_readings(wrong), access) {
+    let help = match (both_readings(wrong), access) {
         (Some(help), _) => {
             proposals.iter_mut().for_each(|it| it.advice = None);
             help
         }
+        _ if site.arrivals().any(|it| it.has_inner_quotes) => WITHOUT_INNER_QUOTES.to_owned(),
         (None, Err(why)) if proposals.is_empty() => cannot_bind(&why),
         _ if site.first.origin.in_variable => "give this input a variable of its own, then run `pyamlfix fix`".to_owned(),
         _ => "give this input a key of its own, or use a hooked project (`compiler: pyamlfix compile`)".to_owned(),
     };
     context.lint(site, finding.help(help)).proposing(proposals)
-}
-
-fn two_readings(wrong: &[&Arrival<'_>]) -> Option<String> {
-    wrong.iter().find_map(|arrival| match &arrival.wanted {
-        Wanted::Doubtful(decimal, Doubt::TwoReadings { octal }) if !decimal.is_structure() => {
-            Some(format!(
-                "{} has two readings: write {octal} if it is octal, as a file mode is, or else {}",
-                as_written(arrival),
-                decimal.show()
-            ))
-        }
-        _ => None,
-    })
 }
 
 /// Inside a structure no alias reaches, and quotes decide the type.

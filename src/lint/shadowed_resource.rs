@@ -20,7 +20,11 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 
 fn lint<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
     let (project, name) = (context.project, node.text()?);
-    let key = Key::parse(name, project.name).filter(|key| project.keys.contains(key))?;
+    let key = Key::parse(name, project.name)?;
+    let is_in_no_file = || context.survey.stacks.iter().any(|it| it.hidden.contains_key(&key));
+    if !project.keys.contains(&key) && !is_in_no_file() {
+        return None;
+    }
     let mut stacks = context.survey.stacks.clone();
     stacks.retain(|stack| Config::new(project, stack, Release::CURRENT).shadows(name));
     stacks.first()?;

@@ -13,12 +13,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 pub(crate) fn out_of_date(generated: &Arc<Source>, scope: &Scope) -> Finding {
-    let flag = match scope {
-        Scope::Stack(name) => format!(" -s {name}"),
-        Scope::Portable => " --portable".to_owned(),
-        Scope::Defaults => String::new(),
-    };
-    finding(generated, scope, format!("Pulumi.yaml is out of date for {scope}"), &flag)
+    finding(generated, scope, format!("Pulumi.yaml is out of date for {scope}"), &scope.flag())
 }
 
 pub(crate) fn for_another_stack(generated: &Arc<Source>, scope: &Scope) -> Finding {

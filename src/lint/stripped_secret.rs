@@ -1,19 +1,20 @@
-//! An alias that names its key with a namespace, so that Pulumi forgets that the key is secret.
+//! A secret that Pulumi would put in the state in clear.
 
-use super::context::stacks_of;
+use super::context::{Handling, names, stacks_of};
+use super::set_command::set_command;
 use super::{Context, Lint, Proposal, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Address, Hidden};
 use crate::deliver::Access;
 use crate::diagnostic::{Finding, Severity};
-use crate::infer::{Site, Use};
+use crate::infer::{Exposed, Exposure, Site, Use, exposed};
 use crate::program::Reference;
 use crate::text::{on_stacks, shorten};
 use foldhash::HashMap;
 
 pub(super) const RULE: Rule = Rule {
     name: "stripped-secret",
-    summary: "An alias would strip a secret of its secrecy.",
+    summary: "A secret would be put in the state in clear.",
     check: Some(check),
 };
 
@@ -23,10 +24,49 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     for used in context.survey.uses.iter().filter(|used| used.alias.is_some()) {
         uses.entry(used.origin.id).and_modify(|all| all.push(used));
     }
-    references.into_iter().filter_map(|it| lint(context, it, uses.get(&it.id)?)).collect()
+    let aliases = references.into_iter().filter_map(|it| of_alias(context, it, uses.get(&it.id)?));
+    aliases.chain(exposed(context.survey).iter().filter_map(|it| of_exposed(context, it))).collect()
 }
 
-fn lint<'a>(
+fn of_exposed<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Lint<'a>> {
+    let Exposed { reference, key, exposure, .. } = exposed;
+    let proposal = Proposal::conceal(reference, key);
+    let is_mended_later = context.handling == Handling::ResolvedLater && proposal.is_some();
+    // The hook cannot tell whether a value that no file shows is encrypted.
+    let is_only_possible =
+        proposal.is_none() && exposed.stacks.iter().all(|it| it.hidden.contains_key(key));
+    if is_mended_later || is_only_possible || context.is_refused(key) {
+        return None;
+    }
+    let (short, stacks) = (key.short(context.project.name), names(exposed.stacks.iter().copied()));
+    let (name, on) = (shorten(short), on_stacks(&stacks));
+    let (message, label, help) = match exposure {
+        Exposure::NotEncrypted => (
+            format!(
+                "`{name}` is declared secret, but is plain text{on}, so Pulumi puts it in the state in clear"
+            ),
+            "`secret: true` does not make this secret",
+            set_command(context.project, &Address::whole(key), &stacks),
+        ),
+        Exposure::ThroughJson => (
+            format!(
+                "`{name}` holds a secret{on}, which Pulumi before 3.174 puts in the state in clear"
+            ),
+            "there `fn::toJSON` writes out a secret inside a structure",
+            "read each field by its own path, or state a newer release with the `pulumi` setting"
+                .to_owned(),
+        ),
+    };
+    let finding = Finding::error(RULE.name, context.program.place(reference.span), message);
+    let finding = finding.label(label).help(help).key(short).stacks(stacks).value_free();
+    // A placeholder of a plain project is bound first.
+    let in_source = proposal.clone().filter(|_| !reference.is_placeholder());
+    let lint = Lint { scalar: reference.node.span.start, ..finding.into() };
+    Some(lint.proposing(in_source).mended_in_output(context, proposal))
+}
+
+/// An alias that names its key with a namespace, so that Pulumi forgets that the key is secret.
+fn of_alias<'a>(
     context: &Context<'_, 'a>,
     reference: &'a Reference<'a>,
     uses: &[&Use<'a>],
@@ -35,23 +75,22 @@ fn lint<'a>(
     let alias = first.alias.as_ref()?;
     let site = Site { first, uses: std::slice::from_ref(first) };
     let secret = site.arrivals_where(|it| it.lookup.hidden() == Some(Hidden::Secret));
-    let (key, stacks) = (alias.key.short(project.name), stacks_of(&secret));
-    let (message, severity) = match secret.is_empty() {
-        true => (
-            format!(
-                "if `{}` becomes a secret, this alias will put it in the state in clear",
-                shorten(key)
-            ),
-            Severity::Warning,
-        ),
-        false => (
-            format!(
-                "`{}` is a secret{}, and this alias puts it in the state in clear",
-                shorten(key),
-                on_stacks(&stacks)
-            ),
+    let unseen = site.arrivals_where(|it| {
+        it.lookup.hidden() == Some(Hidden::Environment) || it.stack.hidden.contains_key(&alias.key)
+    });
+    let key = alias.key.short(project.name);
+    let (name, stacks) =
+        (shorten(key), stacks_of(if secret.is_empty() { &unseen } else { &secret }));
+    let (on, harm) = (on_stacks(&stacks), "in the state in clear");
+    let (message, severity) = if !secret.is_empty() {
+        (format!("`{name}` is a secret{on}, and this alias puts it {harm}"), Severity::Error)
+    } else if !unseen.is_empty() {
+        (
+            format!("`{name}` may be a secret from ESC{on}, which this alias would put {harm}"),
             Severity::Error,
-        ),
+        )
+    } else {
+        (format!("if `{name}` becomes a secret, this alias will put it {harm}"), Severity::Warning)
     };
     let label = match alias.declaration.alias_of() {
         Some(_) => "an alias with a namespace in its `name` loses secrecy",
@@ -62,8 +101,9 @@ fn lint<'a>(
         .label(label)
         .help("pass it through `fn::select` beside the key itself, as a binding does")
         .key(key)
-        .stacks(stacks);
-    let proposal = alias.primitive.filter(|_| reference.slot.is_evaluated()).map(|primitive| {
+        .stacks(stacks)
+        .value_free();
+    let binding = alias.primitive.filter(|_| reference.slot.is_evaluated()).map(|primitive| {
         let access = Access::Alias(primitive);
         Proposal {
             changes: vec![Change::Replace(
@@ -76,7 +116,13 @@ fn lint<'a>(
         }
         .advising("`pyamlfix fix` uses a binding that keeps secrecy")
     });
-    Some(Lint { scalar: reference.node.span.start, ..finding.into() }.proposing(proposal))
+    let concealed =
+        Proposal::conceal(reference, &alias.key).filter(|_| severity == Severity::Error);
+    let lint = Lint { scalar: reference.node.span.start, ..finding.into() };
+    Some(
+        lint.proposing(binding.into_iter().chain(concealed.clone()))
+            .mended_in_output(context, concealed),
+    )
 }
 
 #[cfg(test)]

@@ -1,36 +1,65 @@
-//! A value that no file shows, on its way to a string through Pulumi's guess.
+//! A reference of a plain project that nothing shows to be wrong, and that still goes through
+//! Pulumi's guess.
 
 use super::context::stacks_of;
-use super::{Context, Lint, Proposal, Rule};
-use crate::config::{Hidden, Primitive, Shape, Type};
-use crate::deliver::Access;
-use crate::diagnostic::Severity;
-use crate::infer::{Arrival, Site};
+use super::proposal::{WITHOUT_INNER_QUOTES, cannot_bind};
+use super::unknown_key::{MAX_SUGGESTIONS, suggestion};
+use super::{Context, Lint, Precaution, Proposal, Rule, is_meant_as_text};
+use crate::config::{Hidden, Lookup, Primitive, Shape, Type};
+use crate::deliver::{Access, Release};
+use crate::diagnostic::{Finding, Severity};
+use crate::infer::{Arrival, Site, UseId};
 use crate::text::on_stacks;
 use foldhash::HashSet;
 
 pub(super) const RULE: Rule = Rule {
     name: "unbound-value",
-    summary: "A secret or ESC value reaches a string through Pulumi's guess.",
+    summary: "A value that no file shows reaches a string through Pulumi's guess.",
     check: Some(check),
 };
 
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let is_string = |site: &Site| {
-        let used = site.first;
-        used.address.path.is_empty()
-            && used.need().and_then(|it| used.primitive(it.ty)) == Some(Primitive::String)
-    };
-    unbound_sites(context).filter(is_string).filter_map(|site| lint(context, site)).collect()
+/// Why a reference should be bound, from the gravest reason down.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reason {
+    /// It is a secret or from ESC, and text is needed.
+    Hidden,
+    /// The project states an older release, which sends it wrongly.
+    WrongOnStatedRelease,
+    /// It is a secret or from ESC, and the input may take something other than text.
+    HiddenAtUnknownType,
+    /// No file sets it, and text is needed.
+    Unset,
+    /// It may get another value.
+    RightToday,
 }
 
-/// In the other shapes, `compile` or `render` binds what it cannot see.
-fn unbound_sites<'s, 'a>(context: &Context<'s, 'a>) -> impl Iterator<Item = Site<'s, 'a>> {
-    let is_plain = context.project.shape == Shape::Plain;
-    context
-        .survey
-        .sites()
-        .filter(move |site| is_plain && !site.is_placeholder() && site.first.alias.is_none())
+struct Check<'c, 's, 'a> {
+    context: &'c Context<'s, 'a>,
+    wrong_on_oldest: HashSet<UseId>,
+    /// How many names that no file has have been compared with every key.
+    compared: usize,
+}
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    // In the other shapes, `compile` or `render` binds what it cannot see.
+    if context.project.shape != Shape::Plain {
+        return Vec::new();
+    }
+    let wrong_on_oldest = match context.precaution {
+        Precaution::Hidden => HashSet::default(),
+        Precaution::ForDeployment | Precaution::All => context.survey.wrong_on_the_oldest_release(),
+    };
+    let mut check = Check { context, wrong_on_oldest, compared: 0 };
+    let sites = context.survey.sites().filter(|site| is_guessed(*site));
+    sites.filter_map(|site| lint(context, site, check.reason(site)?)).collect()
+}
+
+/// A reference that is wrong on some stack is left to the rule that says so.
+fn is_guessed(site: Site<'_, '_>) -> bool {
+    !site.is_placeholder()
+        && site.first.alias.is_none()
+        && site.first.position.need().is_some()
+        && !site.arrivals().any(|it| it.is_wrong() || it.problem().is_some())
 }
 
 fn is_hidden_scalar(arrival: &Arrival<'_>) -> bool {
@@ -38,78 +67,182 @@ fn is_hidden_scalar(arrival: &Arrival<'_>) -> bool {
         && arrival.lookup.written().is_none_or(|it| it.node.scalar().is_some())
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let hidden = site.arrivals_where(is_hidden_scalar);
-    let what = match hidden.first()?.lookup.hidden()? {
-        Hidden::Secret => "is a secret",
-        _ => "may come from an ESC environment",
-    };
-    let stacks = stacks_of(&hidden);
-    let message = format!(
-        "`{}` {what}{}, and Pulumi would guess its type",
-        context.key(site),
-        on_stacks(&stacks)
-    );
-    let help = match context.choose(site) {
-        Ok(_) => "run `pyamlfix fix --bind-all`, so that a value such as 48151623 arrives as it is"
-            .to_owned(),
-        Err(why) => format!("`pyamlfix fix --bind-all` cannot bind it, since {why}"),
-    };
-    let finding =
-        context.error(RULE.name, site, message).with_severity(Severity::Warning).help(help);
-    Some(context.lint(site, context.with_evidence(site, finding).stacks(stacks)))
+fn is_unset(arrival: &Arrival<'_>) -> bool {
+    matches!(arrival.lookup, Lookup::Missing | Lookup::Hidden(Hidden::NoStack))
 }
 
-/// Which references with a known need are bound although nothing shows them to be wrong.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Precaution {
-    /// Those to hidden values.
-    Hidden,
-    /// Those too that the oldest release gets wrong: all that `compile` and `render` would mend.
-    AsWhenRendered,
-    All,
+impl<'a> Check<'_, '_, 'a> {
+    fn reason(&mut self, site: Site<'_, 'a>) -> Option<Reason> {
+        let (used, project) = (site.first, self.context.project);
+        if !project.keys.contains(&used.address.key) && !self.may_be_a_key(site) {
+            return None;
+        }
+        let is_whole_key = used.address.path.is_empty();
+        let is_hidden = is_whole_key && site.arrivals().any(is_hidden_scalar);
+        let needs_text = is_whole_key && used.needs_text() && !site.may_read_a_structure(project);
+        let may_need_text = used.position.need().is_some_and(|need| need.ty == Type::String);
+        let is_wrong_on_oldest = site.uses.iter().any(|it| self.wrong_on_oldest.contains(&it.id));
+        let states_an_older_release = Release::stated(project).is_some_and(|it| !it.host_guesses());
+        // An older host sends every secret as text.
+        let is_typed_secret =
+            is_hidden && used.need().is_some() && !may_need_text && !used.needs_text();
+        let is_wanted = match self.context.precaution {
+            Precaution::Hidden => false,
+            Precaution::ForDeployment => needs_text || is_wrong_on_oldest || is_typed_secret,
+            Precaution::All => used.need().is_some() && !site.may_read_a_structure(project),
+        };
+        if is_hidden && needs_text {
+            Some(Reason::Hidden)
+        } else if is_wanted && states_an_older_release && (is_wrong_on_oldest || is_typed_secret) {
+            Some(Reason::WrongOnStatedRelease)
+        } else if is_hidden && may_need_text {
+            Some(Reason::HiddenAtUnknownType)
+        } else if site.arrivals().any(|it| it.has_inner_quotes) {
+            None
+        } else if needs_text && site.arrivals().all(is_unset) {
+            Some(Reason::Unset)
+        } else {
+            is_wanted.then_some(Reason::RightToday)
+        }
+    }
+
+    /// For a name that no file has. A binding would bury a typo, or a variable of a script.
+    fn may_be_a_key(&mut self, site: Site<'_, 'a>) -> bool {
+        if site.arrivals().any(is_hidden_scalar) {
+            return true;
+        } else if is_meant_as_text(self.context.program, site.first.origin) {
+            return false;
+        } else if !site.arrivals().all(|it| matches!(it.lookup, Lookup::Missing)) {
+            return true;
+        }
+        self.compared += 1;
+        self.context.precaution > Precaution::Hidden
+            && self.compared <= MAX_SUGGESTIONS
+            && suggestion(self.context, &site.first.address.key, true).is_none()
+    }
 }
 
-/// These lints are reported only once they are applied, or withheld.
-pub(crate) fn precautions<'a>(context: &Context<'_, 'a>, precaution: Precaution) -> Vec<Lint<'a>> {
-    let wrong_on_oldest = match precaution {
-        Precaution::AsWhenRendered => context.survey.wrong_on_the_oldest_release(),
-        _ => HashSet::default(),
+fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) -> Option<Lint<'a>> {
+    let finding = finding(context, site, reason);
+    let must_be_told = matches!(reason, Reason::Hidden | Reason::WrongOnStatedRelease);
+    let access = match (access(context, site, reason), must_be_told) {
+        (Ok(access), _) => access,
+        (Err(_), true) if site.arrivals().any(|it| it.has_inner_quotes) => {
+            return Some(context.lint(site, finding.help(WITHOUT_INNER_QUOTES)));
+        }
+        (Err(why), true) => return Some(context.lint(site, finding.help(cannot_bind(&why)))),
+        (Err(_), false) => return None,
     };
-    let is_wanted = |site: &Site| {
-        precaution == Precaution::All
-            || site.first.address.path.is_empty() && site.arrivals().any(is_hidden_scalar)
-            || site.uses.iter().any(|used| wrong_on_oldest.contains(&used.id))
-    };
-    let sites = unbound_sites(context).filter(|site| site.first.need().is_some()).filter(is_wanted);
-    sites.filter_map(|site| bind(context, site)).collect()
-}
-
-fn bind<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let used = site.first;
-    // Inside a structure a string is right today, and a number that is set later would not be.
-    let is_nested_string = !used.address.path.is_empty()
-        && !used.position.is_in_text()
-        && used.need()?.ty == Type::String;
-    let access = match context.choose(site).ok()? {
-        Access::Native if is_nested_string => Access::AsText,
-        Access::Native => return None,
-        access => access,
-    };
-    let message = format!("`{}` is still read through Pulumi's guess", context.key(site));
-    let finding = context.error(RULE.name, site, message).with_severity(Severity::Warning);
-    if used.origin.item.is_some() {
+    if site.first.origin.item.is_some() {
         let why =
             "a stack that does not set the key reads the variable of that name, and would stop";
-        return Some(context.lint(site, finding.withheld_since(why)));
+        return Some(context.lint(site, finding.help("rename the variable").withheld_since(why)));
     }
     let proposal = Proposal::bind(site, access)
         .or_else(|| Proposal::text_at_readers(site).filter(|_| access == Access::AsText));
-    let finding = finding.help("give this input a variable of its own, or read the key directly");
-    let Some(proposal) = proposal else {
+    let Some(mut proposal) = proposal else {
         let why =
             "the value passes through a function in a variable, and a binding here would skip it";
         return Some(context.lint(site, finding.withheld_since(why)));
     };
-    Some(context.lint(site, finding).proposing([proposal.sparing(site, context.survey)]))
+    proposal = Proposal { is_precaution: true, ..proposal.sparing(site, context.survey) };
+    let is_asked_by_flag =
+        reason == Reason::RightToday && context.project.files.flags.bind_all == Some(true);
+    let flag = if is_asked_by_flag { " --bind-all" } else { "" };
+    proposal = match reason {
+        Reason::HiddenAtUnknownType => proposal.guessing(),
+        _ => proposal.advising(format!("`pyamlfix fix{flag}` binds it")),
+    };
+    let beside_variable = proposal.clone().keeping_secrecy().filter(|_| !site.is_at_origin());
+    Some(context.lint(site, finding).proposing([proposal].into_iter().chain(beside_variable)))
+}
+
+/// How a binding would read the key, or why none would help.
+fn access<'a>(
+    context: &Context<'_, 'a>,
+    site: Site<'_, 'a>,
+    reason: Reason,
+) -> Result<Access, String> {
+    let used = site.first;
+    if reason == Reason::HiddenAtUnknownType {
+        return Ok(Access::Alias(Primitive::String));
+    }
+    // Inside a structure a string is right today, and a number that is set later would not be.
+    let is_nested_string = !used.address.path.is_empty()
+        && !used.position.is_in_text()
+        && used.need().is_some_and(|need| need.ty == Type::String)
+        && reason == Reason::RightToday
+        && context.precaution == Precaution::All
+        && site.arrivals().all(|it| it.sent.primitive() == Some(Primitive::String));
+    match context.choose(site)? {
+        Access::Native if is_nested_string => Ok(Access::AsText),
+        Access::Native => Err("no alias reaches into a structure".to_owned()),
+        access => Ok(access),
+    }
+}
+
+fn finding<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) -> Finding {
+    let hidden = site.arrivals_where(is_hidden_scalar);
+    let (key, stacks) = (context.key(site), stacks_of(&hidden));
+    let source = match hidden.first().and_then(|it| it.lookup.hidden()) {
+        Some(Hidden::Secret) => "is a secret",
+        _ => "may come from an ESC environment",
+    };
+    let guessed =
+        format!("`{key}` {source}{}, and Pulumi would guess its type", on_stacks(&stacks));
+    let is_required = context.precaution == Precaution::All;
+    let mild = if is_required { Severity::Error } else { Severity::Warning };
+    let (message, severity) = match reason {
+        Reason::Hidden => (guessed, Severity::Error),
+        Reason::HiddenAtUnknownType => (guessed, Severity::Warning),
+        Reason::WrongOnStatedRelease => {
+            let release = Release::oldest_for(context.project);
+            (format!("Pulumi {release} would not send `{key}` as it is written"), Severity::Error)
+        }
+        Reason::Unset => {
+            (format!("no file sets `{key}`, and Pulumi would guess the type of its value"), mild)
+        }
+        Reason::RightToday => (format!("`{key}` is still read through Pulumi's guess"), mild),
+    };
+    let finding = context.with_evidence(site, context.error(RULE.name, site, message));
+    let finding = match reason {
+        Reason::HiddenAtUnknownType => finding
+            .label("the input may take something other than text")
+            .help("declare the key a string under `pyamlfix:` and `types:`, or run `pyamlfix init`, whose hook sees the value"),
+        _ => finding.help("give this input a variable of its own, or read the key directly"),
+    };
+    let is_latent = matches!(reason, Reason::Unset | Reason::RightToday);
+    finding.with_severity(severity).latent_if(is_latent).stacks(stacks).value_free()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_hidden_value_is_an_error_only_where_text_is_surely_needed() {
+        let thing = "resources: {it: {type: 'x:Thing', properties: {a: '${k}'}}}";
+        for (body, config, severity) in [
+            ("outputs: {it: 'v${k}'}", "k: {secure: x}", Some("error")),
+            ("outputs: {it: '${k}'}", "k: {secure: x}", None),
+            ("outputs: {it: {fn::length: '${k}'}}", "k: {secure: x}", Some("warning")),
+            ("outputs: {env: ['${k}']}", "k: {secure: x}", Some("warning")),
+            (
+                &format!("config: {{k: {{type: string}}}}\n{thing}"),
+                "k: {secure: x}",
+                Some("warning"),
+            ),
+            ("config: {k: {type: string}}\noutputs: {it: 'v${k}'}", "", Some("warning")),
+            ("outputs: {it: 'v${k}'}", "", None),
+            ("outputs: {it: 'v${k}'}", "k: a", None),
+            ("pyamlfix: {bind-all: true}\noutputs: {it: 'v${k}'}", "k: a", Some("error")),
+        ] {
+            let found = RULE.sample(body, config);
+            assert_eq!(
+                found.first().and_then(|it| it.split(':').next()),
+                severity,
+                "{body} {config}"
+            );
+        }
+    }
 }

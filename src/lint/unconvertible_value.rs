@@ -1,8 +1,10 @@
 //! A value that cannot have the type that its input needs.
 
-use super::context::stacks_of;
+use super::context::{as_written, stacks_of, with_arrivals};
 use super::{Context, Lint, Rule};
-use crate::infer::{Arrival, Site};
+use crate::config::Primitive;
+use crate::infer::{Arrival, Doubt, Evidence, Need, Site, Wanted};
+use crate::program::Syntax;
 use crate::text::{OrderedMap, on_stacks};
 
 pub(super) const RULE: Rule = Rule {
@@ -19,8 +21,71 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             by_message.entry(arrival.problem().map(|it| &it.message)).or_default().push(arrival);
         }
         lints.extend(by_message.values().filter_map(|arrivals| lint(context, site, arrivals)));
+        lints.extend(declared_but_text(context, site).or_else(|| two_readings(context, site)));
     }
     lints
+}
+
+/// Whether a key that is declared a number or boolean would arrive as text.
+pub(super) fn arrives_as_text(site: Site<'_, '_>, arrival: &Arrival<'_>) -> bool {
+    let is_declared = |need: Need| {
+        need.evidence == Evidence::DeclaredOnly
+            && need.ty.primitive().is_some_and(|it| it != Primitive::String)
+    };
+    site.first.position.need().is_some_and(is_declared)
+        && arrival.sent.text().is_some_and(|text| !text.is_empty())
+}
+
+/// Either the declaration or the value is wrong, and only the author knows which.
+fn declared_but_text<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
+    let arrivals = site.arrivals_where(|it| arrives_as_text(site, it));
+    let (first, stacks) = (arrivals.first()?, stacks_of(&arrivals));
+    if context.is_refused(&site.first.address.key) {
+        return None;
+    }
+    let message = format!(
+        "`{}` is written {}{}, and Pulumi would send it as text",
+        context.key(site),
+        as_written(first),
+        on_stacks(&stacks)
+    );
+    let finding = context.with_evidence(site, context.error(RULE.name, site, message));
+    let ty = site.first.position.need()?.ty.with_article();
+    let help =
+        format!("write it as {ty} is written, with no zero in front, or else declare a string");
+    Some(context.lint(site, with_arrivals(finding, &arrivals).help(help).stacks(stacks)))
+}
+
+/// In a plain project, `retyped-reference` says this. A placeholder's own type settles the reading.
+fn two_readings<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
+    let is_pinned = matches!(site.first.origin.syntax, Syntax::Placeholder(Some(_)));
+    if !context.is_resolved() || is_pinned {
+        return None;
+    }
+    let arrivals = site.arrivals_where(|it| it.has_two_readings());
+    let (help, stacks) = (both_readings(&arrivals)?, stacks_of(&arrivals));
+    let message = format!(
+        "`{}`{} has a zero in front, so it may be meant as octal",
+        context.key(site),
+        on_stacks(&stacks)
+    );
+    let finding = context.with_evidence(site, context.error(RULE.name, site, message));
+    Some(context.lint(site, with_arrivals(finding, &arrivals).help(help).stacks(stacks)))
+}
+
+/// The advice for a number with a zero in front.
+pub(super) fn both_readings(arrivals: &[&Arrival<'_>]) -> Option<String> {
+    arrivals.iter().find_map(|arrival| match &arrival.wanted {
+        Wanted::Doubtful(decimal, Doubt::TwoReadings { .. }) if decimal.is_structure() => {
+            Some("write each number in it in decimal, with no zero in front".to_owned())
+        }
+        Wanted::Doubtful(decimal, Doubt::TwoReadings { octal }) => Some(format!(
+            "{} has two readings: write {octal} if it is octal, as a file mode is, or else {}",
+            as_written(arrival),
+            decimal.show()
+        )),
+        _ => None,
+    })
 }
 
 fn lint<'a>(

@@ -1,10 +1,13 @@
 //! A reference or placeholder for a key that no file names.
 
 use super::context::names;
+use super::literal_text::{escape_it, is_meant_as_text};
+use super::set_command::set_command;
 use super::{Context, Lint, Rule};
-use crate::config::Key;
-use crate::deliver::Cause;
-use crate::text::{nearest, shorten};
+use crate::config::{Address, Key};
+use crate::program::Reference;
+use crate::text::{Span, nearest, shorten};
+use foldhash::HashMap;
 
 pub(super) const RULE: Rule = Rule {
     name: "unknown-key",
@@ -13,7 +16,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 /// Each suggestion compares every key, so only the first findings get one.
-const MAX_SUGGESTIONS: usize = 20;
+pub(super) const MAX_SUGGESTIONS: usize = 20;
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let project = context.project;
@@ -31,7 +34,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             ));
         }
     }
-    for stopped in context.stops(&[Cause::Missing]) {
+    for stopped in context.missing_keys() {
         if let Some(key) = stopped.stop.key.as_ref().filter(|key| !project.keys.contains(*key)) {
             lints.push((
                 key,
@@ -39,22 +42,51 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             ));
         }
     }
-    let with_help = lints.into_iter().enumerate().map(|(index, (key, mut lint))| {
-        let near = (index < MAX_SUGGESTIONS).then(|| suggestion(context, key, &lint)).flatten();
-        lint.finding.help = Some(match near {
-            Some(near) => format!("did you mean `{}`?", shorten(near)),
-            None => format!(
-                "set it with `pulumi config set {} VALUE`",
-                shorten(key.short(project.name))
-            ),
-        });
-        lint
+    let references: HashMap<Span, &Reference> = if lints.is_empty() {
+        HashMap::default()
+    } else {
+        context.program.references.iter().map(|it| (it.span, it)).collect()
+    };
+    let with_help = lints.into_iter().enumerate().map(|(index, (key, lint))| {
+        let reference = references.get(&lint.finding.place.span).filter(|it| !it.is_placeholder());
+        let near = if index < MAX_SUGGESTIONS {
+            suggestion(context, key, reference.is_some())
+        } else {
+            None
+        };
+        let help = help(context, key, reference.copied(), near, &lint.finding.stacks);
+        Lint { finding: lint.finding.help(help).value_free(), ..lint }
     });
     with_help.collect()
 }
 
+/// `reference` is the native reference that reads the key, if one does.
+fn help(
+    context: &Context<'_, '_>,
+    key: &Key,
+    reference: Option<&Reference<'_>>,
+    near: Option<&str>,
+    stacks: &[String],
+) -> String {
+    let set = || set_command(context.project, &Address::whole(key), stacks);
+    match (reference, near) {
+        (Some(reference), _) if is_meant_as_text(context.program, reference) => {
+            escape_it(reference)
+        }
+        (_, Some(near)) => format!("did you mean `{}`?", shorten(near)),
+        (Some(reference), None) if !reference.whole => {
+            format!("{}; if it is no config key, {}", set(), escape_it(reference))
+        }
+        _ => set(),
+    }
+}
+
 /// The nearest key in any namespace. A native reference may also mean a variable or a resource.
-fn suggestion<'a>(context: &Context<'_, 'a>, key: &Key, lint: &Lint<'_>) -> Option<&'a str> {
+pub(super) fn suggestion<'a>(
+    context: &Context<'_, 'a>,
+    key: &Key,
+    is_native: bool,
+) -> Option<&'a str> {
     let (project, program) = (context.project, context.program);
     let keys = project.keys.iter().map(|other| (other.name(), other.short(project.name)));
     let items = program
@@ -62,10 +94,7 @@ fn suggestion<'a>(context: &Context<'_, 'a>, key: &Key, lint: &Lint<'_>) -> Opti
         .iter()
         .map(|it| it.name)
         .chain(program.resources.iter().map(|it| it.name));
-    let items = items
-        .filter(|_| !lint.blocks_output)
-        .filter_map(|name| name.text())
-        .map(|name| (name, name));
+    let items = items.filter(|_| is_native).filter_map(|name| name.text()).map(|name| (name, name));
     nearest(key.name(), keys.chain(items))
 }
 

@@ -5,7 +5,7 @@ use super::{Context, Effect, Lint, Proposal, Rule};
 use crate::bind::{Change, Replacement, apparent_type, type_of};
 use crate::config::{Origin, Shape, Type};
 use crate::deliver::Access;
-use crate::diagnostic::Severity;
+
 use crate::infer::{Arrival, Site};
 use crate::program::Syntax;
 use crate::text::on_stacks;
@@ -41,7 +41,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         ty.with_article(),
         on_stacks(&stacks)
     );
-    let finding = (context.error(RULE.name, site, message).with_severity(Severity::Warning))
+    let finding = (context.error(RULE.name, site, message).latent_if(true))
         .label("`pulumi config set` adds quotes, which would make this a string")
         .help(format!("pin the type with `|{ty}`"))
         .stacks(stacks);

@@ -25,8 +25,8 @@ fn string_need(used: &LiteralUse<'_>) -> Option<Need> {
     used.position.need().filter(|need| need.ty == Type::String)
 }
 
-/// It is a warning when the spelling survives, and either only a name says that a string is needed,
-/// or the provider makes text of a number itself.
+/// It is a warning when the spelling survives and only a name says that a string is needed. It is
+/// nothing where the provider then makes text of the number itself.
 fn severity(node: &Node, need: Need) -> Option<Severity> {
     let (text, value) = (node.text()?, literal(node));
     match need.evidence {
@@ -35,7 +35,7 @@ fn severity(node: &Node, need: Need) -> Option<Severity> {
         Evidence::Schema(Authority::BuiltIn { provider, .. })
             if provider.wraps_terraform() && flow(&value, EmitStyle::Compact) == text =>
         {
-            Some(Severity::Warning)
+            None
         }
         _ => Some(Severity::Error),
     }
@@ -60,11 +60,10 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
     let quoted = Value::string(text).show();
     let effect =
         Effect { stacks: "every stack".to_owned(), before: sent.show(), after: quoted.clone() };
-    let proposals = proposals(context, node, uses, &format!("write {quoted}")).into_iter();
-    Some(
-        Lint::from(finding)
-            .proposing(proposals.map(|it| Proposal { effects: vec![effect.clone()], ..it })),
-    )
+    let mut proposals = proposals(context, node, uses, &format!("write {quoted}"));
+    proposals.iter_mut().for_each(|it| it.effects = vec![effect.clone()]);
+    let in_output = proposals.first().cloned();
+    Some(Lint::from(finding).proposing(proposals).mended_in_output(context, in_output))
 }
 
 fn proposals<'a>(

@@ -1,11 +1,12 @@
 //! An unquoted config value that the Pulumi CLI respells, in a project of any language.
 
 use super::context::names;
-use super::{Context, Effect, Lint, Proposal, Rule};
+use super::{Context, Effect, Lint, Proposal, Rule, unguarded_number, unquoted_key};
 use crate::bind::Change;
-use crate::config::{Address, Origin, Primitive, Reading, Type, read};
+use crate::config::{Address, Origin, Primitive, Reading, Type, literal, read};
 use crate::deliver::{Release, cli};
 use crate::diagnostic::{Finding, Severity};
+use crate::infer::loss::{self, Loss};
 use crate::infer::{Leaf, Need, ScalarId, Survey, holds_respelled, is_everyday, is_respelled};
 use crate::text::{OrderedMap, Text, list, on_stacks, shorten};
 use crate::yaml::{Scalar, Value};
@@ -37,7 +38,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             leaves.push(leaf);
         }
     }
-    by_scalar.values().filter_map(|leaves| lint(context, leaves)).collect()
+    let respelled = by_scalar.values().filter_map(|leaves| lint(context, leaves));
+    respelled.chain(unquoted_key::lints(context)).chain(unguarded_number::lints(context)).collect()
 }
 
 /// `decimal(N)` reads a number, however it spells the result.
@@ -109,9 +111,38 @@ impl<'l, 'a> Respelled<'l, 'a> {
     }
 
     fn severity(&self) -> Severity {
-        let is_mild =
-            self.is_null() || self.string_reader().is_none() && is_everyday(&self.scalar.text);
+        let is_mild = self.is_null()
+            || self.string_reader().is_none()
+                && self.leaves.iter().all(|it| self.is_ordinary_at(it));
         if is_mild { Severity::Warning } else { Severity::Error }
+    }
+
+    /// Whether people write a number or boolean in this way, for a place of that name.
+    fn is_ordinary_at(&self, leaf: &Leaf<'_>) -> bool {
+        let meaning = leaf.position.meaning().or_of(&leaf.address);
+        match literal(&leaf.written.node) {
+            Value::Number(number) => {
+                leaf.need().is_some()
+                    || loss::of_number(&self.scalar.text, number, meaning) <= Loss::Form
+            }
+            _ => is_everyday(&self.scalar.text),
+        }
+    }
+
+    /// Whether this run sends the respelled value to nobody who minds: it is not read, or it is inlined.
+    fn is_latent(&self, context: &Context<'_, '_>) -> bool {
+        let is_sent = |leaf: &&Leaf| {
+            let is_in_the_run = !std::ptr::eq(leaf.stack, &context.project.defaults);
+            let reference = leaf.reference.and_then(|id| context.program.references.get(id));
+            let is_converted =
+                leaf.wanted.is_some() || reference.is_some_and(|it| it.is_placeholder());
+            let is_inlined = context.is_resolved() && is_converted;
+            let is_indifferent =
+                self.string_reader().is_some() && !needs_string(leaf) && self.is_ordinary_at(leaf);
+            let is_read = leaf.reference.is_some() && !is_inlined && !is_indifferent;
+            is_in_the_run && (is_read || context.is_read_elsewhere(&leaf.address.key))
+        };
+        self.kept.is_some() && !self.leaves.iter().any(is_sent)
     }
 
     /// What to do when quotes would harm some input.
@@ -188,6 +219,7 @@ fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&Leaf<'a>]) -> Option<Lint<'a>>
     let path = reference.and_then(|id| context.program.references.get(id)).map(|it| &it.path[..]);
     let finding = Finding::error(RULE.name, written.place(), message)
         .with_severity(respelled.severity())
+        .latent_if(respelled.is_latent(context))
         .help(respelled.help())
         .key(Address::whole(&address.key).join(path.unwrap_or_default()).text(context.project.name))
         .stacks(respelled.stacks.clone());

@@ -4,11 +4,13 @@ use super::context::names;
 use super::proposal::cannot_bind;
 use super::{Context, Lint, Proposal, Rule};
 use crate::bind::{Change, Replacement};
-use crate::config::{Primitive, Shape};
+use crate::config::{Declaration, Primitive, Shape};
 use crate::deliver::Access;
+use crate::diagnostic::Finding;
 use crate::infer::{Needs, Site, Use};
-use crate::program::Slot;
-use crate::text::OrderedMap;
+use crate::program::{Part, Slot, parts};
+use crate::text::{OrderedMap, shorten};
+use crate::yaml::Node;
 
 pub(super) const RULE: Rule = Rule {
     name: "unresolved-placeholder",
@@ -18,7 +20,7 @@ pub(super) const RULE: Rule = Rule {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let is_unresolved = |site: &Site| match context.project.shape {
-        Shape::Plain | Shape::Component => site.is_placeholder(),
+        Shape::Plain | Shape::Component => site.is_placeholder() && !context.is_resolved(),
         Shape::Hooked => site.is_placeholder() && site.reference().slot == Slot::Setting,
         Shape::Rendered | Shape::Foreign => false,
     };
@@ -27,7 +29,39 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     for site in context.survey.sites().filter(is_unresolved) {
         by_placeholder.entry(site.first.origin.id).or_default().push(site);
     }
-    by_placeholder.values().filter_map(|sites| lint(context, sites)).collect()
+    let mut lints: Vec<Lint> =
+        by_placeholder.values().filter_map(|sites| lint(context, sites)).collect();
+    if context.project.shape != Shape::Foreign {
+        lints.extend(context.project.declarations.iter().filter_map(|it| in_default(context, it)));
+    }
+    lints
+}
+
+fn with_placeholder(node: &Node) -> Option<&Node> {
+    match node.text() {
+        Some(text) => {
+            parts(text).any(|(_, part)| matches!(part, Part::Placeholder { .. })).then_some(node)
+        }
+        None => node.children().find_map(with_placeholder),
+    }
+}
+
+/// Pulumi reads a default before any placeholder is filled in, in every shape.
+fn in_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -> Option<Lint<'a>> {
+    let node = with_placeholder(declaration.default()?)?;
+    let key = context.project.address_of(declaration)?.key;
+    let mut stacks = context.survey.stacks.clone();
+    stacks.retain(|stack| !stack.settings.contains_key(&key) && !stack.hidden.contains_key(&key));
+    let is_read = context.is_read_elsewhere(&key)
+        || context.survey.uses.iter().any(|it| it.address.key == key);
+    let short = key.short(context.project.name);
+    let message =
+        format!("nothing will resolve the placeholder in the default of `{}`", shorten(short));
+    let finding = Finding::error(RULE.name, declaration.file.at(node.span), message)
+        .label("Pulumi would send this text as it stands")
+        .help("write the value here, or put the text under `variables:` and read that")
+        .latent_if(stacks.is_empty() || !is_read);
+    Some(finding.key(short).stacks(names(stacks)).value_free().into())
 }
 
 fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a>> {
@@ -40,6 +74,7 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a
     let finding = context
         .error(RULE.name, site, message)
         .label(label)
+        .value_free()
         .stacks(names(context.survey.stacks.iter().copied()));
     let is_broken = sites
         .iter()

@@ -3,6 +3,7 @@
 mod alias;
 mod expr;
 mod parse;
+mod reach;
 mod read;
 mod receiver;
 mod reference;
@@ -10,6 +11,7 @@ mod template;
 
 pub(crate) use alias::Alias;
 pub(crate) use expr::{Expr, ExprKind, Function, Piece, function_name};
+pub(crate) use reach::{Cover, Reach, Reached};
 pub(crate) use read::program_block;
 pub(crate) use receiver::{Input, Owner, Part as ReceiverPart, Receiver, ReceiverId, option_type};
 pub(crate) use reference::{Item, Reference, ReferenceId, Slot, Syntax};

@@ -176,6 +176,7 @@ impl Program<'static> {
     /// The program of `Files::sample`. It is leaked, so that a test needs no owner for its files.
     pub fn sample(body: &str, config: &str) -> &'static Self {
         let files = Box::leak(Box::new(Files::sample(body, config)));
-        Box::leak(Box::new(Self::of(Project::read(files, None), Arc::default())))
+        let schema = Arc::new(Schema::read(files, &[]).unwrap());
+        Box::leak(Box::new(Self::of(Project::read(files, None), schema)))
     }
 }

@@ -16,7 +16,8 @@ pub(crate) fn findings(survey: &Survey<'_>) -> Vec<Finding> {
         Shape::Plain | Shape::Component | Shape::Foreign => return Vec::new(),
     };
     let mut findings = Vec::from_iter(stale(survey));
-    if survey.may_fail || !survey.sites().all(is_straightforward) {
+    let has_shared_literal = survey.literals.iter().any(|used| used.is_in_variable);
+    if survey.may_fail || has_shared_literal || !survey.sites().all(is_straightforward) {
         findings.extend(unresolvable(survey, destination));
     }
     findings

@@ -1,16 +1,19 @@
 //! What Pulumi's compiler hook may take for the stack of the run.
 //!
 //! `PULUMI_CONFIG` is the truth about the values, but holds secrets unmarked, so it is only ever
-//! compared. `PULUMI_STACK` may be inherited, and `--config-file` may name a file we never see.
+//! judged, and never shown or inlined. `PULUMI_STACK` may be inherited, and `--config-file` may name a file we never see.
 
 use super::Destination;
+use super::audit::{reveal, revealing_file};
 use super::plan::{Mode, Reach, plan};
-use super::resolve::write;
+use super::resolve::{ReleaseCheck, Resolved, resolve_audited, write};
 use crate::bind::{Change, Purpose, Replacement};
 use crate::config::{Address, File, Hidden, Key, Lookup, Origin, Primitive, Project, Stack};
 use crate::deliver::{Config, Content, Delivery, Marks, Release, parse_json};
+use crate::diagnostic::{Finding, INVALID_FILE};
 use crate::infer::Survey;
 use crate::program::Program;
+use crate::text::Span;
 use crate::yaml::Node;
 use foldhash::HashMap;
 
@@ -20,7 +23,7 @@ pub(crate) struct Hook {
     pub config: HashMap<String, String>,
 }
 
-type Sent<'h> = HashMap<Key, &'h str>;
+pub(super) type Sent<'h> = HashMap<Key, &'h str>;
 
 /// Pulumi's first call only looks for plugins, and must succeed. This binds what it can. Where no
 /// reference may stand, any stack's value keeps the program readable.
@@ -41,24 +44,42 @@ pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
         .into_iter()
         .chain(inlined)
         .collect();
-    write(program, &changes, Destination::Hook, None)
+    write(program, &changes, Destination::Hook, None, ReleaseCheck::IfNeeded)
         .unwrap_or_else(|_| program.project.program.clone())
+}
+
+/// The program for the call that runs it. It is made from the files alone, and then audited
+/// against the values that they hide.
+pub(crate) fn for_run<'a>(program: &'a Program<'a>, hook: &'a Hook) -> Resolved {
+    let project = &program.project;
+    let sent = sent_config(project, hook);
+    let mut stack = stack_of_run(project, hook, &sent);
+    let Some(file) = revealing_file(project, &stack, &sent) else {
+        let place = project.files.project.at(Span::at(0));
+        let finding =
+            Finding::error(INVALID_FILE, place, "PULUMI_CONFIG holds a value that cannot be read");
+        return Resolved { output: None, findings: vec![finding], not_checked: Vec::new() };
+    };
+    let revealed = reveal(project, &mut stack, &file);
+    resolve_audited(program, &stack, Some(&revealed).filter(|it| !it.revealed.is_empty()))
+}
+
+fn sent_config<'h>(project: &Project<'_>, hook: &'h Hook) -> Sent<'h> {
+    let entries = hook.config.iter();
+    entries
+        .filter_map(|(key, text)| Some((Key::parse(key, project.name)?, text.as_str())))
+        .collect()
 }
 
 /// The stack whose files give the config that Pulumi sent. Each key that no file is sure to show
 /// is hidden in it, and so is bound and not inlined.
-pub(crate) fn stack_of_run<'a>(project: &'a Project<'a>, hook: &'a Hook) -> Stack<'a> {
-    let keys = hook
-        .config
-        .iter()
-        .filter_map(|(key, text)| Some((Key::parse(key, project.name)?, text.as_str())));
-    let sent: Sent = keys.collect();
+fn stack_of_run<'a>(project: &'a Project<'a>, hook: &'a Hook, sent: &Sent<'_>) -> Stack<'a> {
     let fileless = Stack { name: hook.stack.as_deref(), ..Stack::default() };
     let named =
         project.stacks.iter().find(|stack| stack.name == fileless.name).unwrap_or(&fileless);
     let others = project.stacks.iter().filter(|stack| stack.name != named.name);
     let sources: Vec<&Stack> =
-        std::iter::once(named).chain(others).filter(|it| is_source(project, it, &sent)).collect();
+        std::iter::once(named).chain(others).filter(|it| is_source(project, it, sent)).collect();
     let chosen = sources.first().copied().unwrap_or(named);
     let is_shown = |key: &Key, text: &str| match project.whole_value(chosen, key) {
         Lookup::Hidden(_) => true,
@@ -150,7 +171,7 @@ mod tests {
         let config = sent.iter().map(|(key, text)| ((*key).into(), (*text).into())).collect();
         let (project, hook) =
             (Project::read(&files, None), Hook { stack: Some(named.into()), config });
-        let stack = stack_of_run(&project, &hook);
+        let stack = stack_of_run(&project, &hook, &sent_config(&project, &hook));
         (stack.label().into(), stack.hidden.keys().map(|key| key.name().into()).collect())
     }
 

@@ -6,7 +6,8 @@ use crate::bind::{
 };
 use crate::config::{Hidden, Key, Lookup, Step, Type};
 use crate::deliver::{Access, Marks, Release};
-use crate::infer::{Arrival, Assumptions, Site, Survey, UseId, Wanted};
+use crate::infer::{Arrival, Assumptions, Site, Survey, UseId, Wanted, Wrapped};
+use crate::lint::is_meant_as_text;
 use crate::program::{Reference, Slot, function_name, parts};
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
@@ -48,6 +49,7 @@ pub(super) fn plan<'s, 'a>(
     let chooser =
         Chooser { forms: Forms::new(&survey.program.project, purpose), quoting: Quoting::AsItIs };
     let usual_types = LazyCell::new(|| usual_types(survey));
+    let wrapped = Wrapped::of(survey.program);
     let (mut plan, mut left, mut changed) = (Plan::default(), Vec::new(), HashSet::default());
     for site in survey.sites().filter(|site| !is_broken(*site)) {
         let is_out_of_reach = reach == Reach::OutsideVariables
@@ -55,19 +57,32 @@ pub(super) fn plan<'s, 'a>(
             && !site.is_placeholder();
         if is_out_of_reach || changed.contains(&site.reference().id) {
             continue;
-        } else if !site.is_placeholder()
-            && !site.arrivals().any(Arrival::is_wrong)
-            && !may_be_guessed_wrongly(survey, site, mode)
-            && !site.uses.iter().any(|used| wrong_elsewhere.contains(&used.id))
-        {
+        }
+        let must_change = site.is_placeholder()
+            || site.arrivals().any(Arrival::is_wrong)
+            || may_be_guessed_wrongly(survey, site, mode)
+            || site.uses.iter().any(|used| wrong_elsewhere.contains(&used.id));
+        // The hook sees the values of the run, and so need not guard against later ones.
+        let is_precaution = !must_change
+            && purpose != Purpose::Compiled
+            && may_get_another_text(survey, site, mode);
+        if !must_change && !is_precaution {
             left.push(site);
             continue;
         }
+        let preference = match mode {
+            Mode::Bind => Preference::OnlyBind,
+            Mode::Inline if is_precaution || wrapped.covers(&site.first.address) => {
+                Preference::Bind
+            }
+            Mode::Inline => Preference::Inline,
+        };
         let is_unseen =
             site.first.need().is_none() && site.arrivals().all(|it| it.lookup.written().is_none());
         let usual = is_unseen.then(|| usual_types.get(&site.first.id).copied()).flatten();
-        match decide(site, mode, chooser, usual.unwrap_or(Type::String)) {
+        match decide(site, preference, chooser, usual.unwrap_or(Type::String)) {
             Ok(None) => {}
+            Err(_) if is_precaution => left.push(site),
             Ok(Some(Decision { replacement, access })) => {
                 changed.insert(site.reference().id);
                 if mode == Mode::Inline && replacement.holds_value() {
@@ -98,7 +113,36 @@ pub(super) fn plan<'s, 'a>(
 
 fn is_broken(site: Site<'_, '_>) -> bool {
     let is_missing = |it: &Arrival| matches!(it.lookup, Lookup::Missing);
-    site.arrivals().any(|it| it.problem().is_some() || site.is_placeholder() && is_missing(it))
+    let is_unsettled =
+        |it: &Arrival| if site.is_placeholder() { is_missing(it) } else { it.has_two_readings() };
+    site.arrivals().any(|it| it.problem().is_some() || is_unsettled(it))
+}
+
+/// Whether a reference that needs text is right only as long as its key keeps its value.
+fn may_get_another_text(survey: &Survey<'_>, site: Site<'_, '_>, mode: Mode) -> bool {
+    let used = site.first;
+    used.needs_text()
+        && used.alias.is_none()
+        && is_one_scalar(survey, site)
+        && is_a_key(survey, site)
+        && !site.arrivals().any(|it| it.has_inner_quotes)
+        && (used.origin.item.is_none() || mode == Mode::Inline)
+}
+
+/// Whether an alias could stand for the reference.
+fn is_one_scalar(survey: &Survey<'_>, site: Site<'_, '_>) -> bool {
+    let is_scalar = |it: &Arrival| it.lookup.written().is_none_or(|it| it.node.scalar().is_some());
+    site.first.address.path.is_empty()
+        && site.arrivals().all(is_scalar)
+        && site.reference().slot.is_evaluated()
+        && !site.may_read_a_structure(&survey.program.project)
+}
+
+/// A name that nothing sets may be a variable of a script, which a binding would bury.
+fn is_a_key(survey: &Survey<'_>, site: Site<'_, '_>) -> bool {
+    let is_unset =
+        |it: &Arrival| matches!(it.lookup, Lookup::Missing | Lookup::Hidden(Hidden::NoStack));
+    !site.arrivals().all(is_unset) || !is_meant_as_text(survey.program, site.first.origin)
 }
 
 /// The type of each untyped placeholder on the project's stacks, where they agree.
@@ -116,26 +160,34 @@ fn may_be_guessed_wrongly(survey: &Survey<'_>, site: Site<'_, '_>, mode: Mode) -
     let Some(primitive) = used.need().and_then(|need| used.primitive(need.ty)) else {
         return false;
     };
-    let is_scalar = |it: &Arrival| it.lookup.written().is_none_or(|it| it.node.scalar().is_some());
-    let hidden = || site.arrivals().filter_map(|it| it.lookup.hidden());
-    let is_unseen = mode == Mode::Bind || hidden().any(|it| it != Hidden::NoStack);
+    let hidden =
+        || site.arrivals().filter(|it| !it.has_inner_quotes).filter_map(|it| it.lookup.hidden());
+    let is_for_any_value = mode == Mode::Bind && !site.arrivals().any(|it| it.has_inner_quotes);
+    let is_unseen = is_for_any_value || hidden().any(|it| it != Hidden::NoStack);
     let is_exposed = match &used.alias {
-        Some(alias) => alias.primitive.is_some_and(|own| {
-            own != primitive && is_unseen
-                || alias.strips_secrecy
-                    && hidden().any(|it| it == Hidden::Secret)
-                    && is_stripped(survey, &alias.key)
-        }),
+        Some(alias) => {
+            // A binding has no default, so it serves only where the key is sure to have a value.
+            let may_be_secret = |hidden: Hidden| match hidden {
+                Hidden::Secret | Hidden::Computed => true,
+                Hidden::Environment => alias.declaration.default().is_none(),
+                Hidden::NoStack => false,
+            };
+            alias.primitive.is_some_and(|own| {
+                own != primitive && is_unseen
+                    || alias.strips_secrecy
+                        && hidden().any(may_be_secret)
+                        && is_stripped(survey, &alias.key)
+            })
+        }
         None => {
             is_unseen
-                && used.origin.item.is_none()
+                // A stack that lacks the key would read the variable of its name.
+                && (used.origin.item.is_none() || hidden().next().is_some())
+                && is_a_key(survey, site)
                 && !site.arrivals().all(|it| matches!(it.lookup, Lookup::Missing))
         }
     };
-    is_exposed
-        && used.address.path.is_empty()
-        && site.arrivals().all(is_scalar)
-        && site.reference().slot.is_evaluated()
+    is_exposed && is_one_scalar(survey, site)
 }
 
 fn is_stripped(survey: &Survey<'_>, key: &Key) -> bool {
@@ -152,15 +204,30 @@ struct Decision {
     access: Access,
 }
 
+/// How a site that can be both inlined and bound is resolved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Preference {
+    Inline,
+    /// For a value that may change, or that the program makes secret.
+    Bind,
+    OnlyBind,
+}
+
 /// `None` for a reader that has to stay as it is.
 fn decide(
     site: Site<'_, '_>,
-    mode: Mode,
+    preference: Preference,
     chooser: Chooser<'_>,
     usual: Type,
 ) -> Result<Option<Decision>, String> {
-    let used = site.first;
-    if let ([arrival], Mode::Inline) = (&used.arrivals[..], mode)
+    if preference == Preference::Bind
+        && can_read_the_key(site)
+        && let Ok(binding) = bind(site, chooser, usual)
+    {
+        return Ok(Some(binding));
+    }
+    if let [arrival] = &site.first.arrivals[..]
+        && preference != Preference::OnlyBind
         && let Some(replacement) = inline(site, arrival)
     {
         let was_secret = arrival.sent.is(Marks::SECRET) && !site.is_placeholder()
@@ -170,14 +237,33 @@ fn decide(
             access: Access::Native,
         }));
     }
-    let is_direct =
-        site.is_at_origin() || site.uses.iter().all(|it| it.reader.is_some_and(|it| it.is_direct));
-    if !is_direct {
-        let is_string =
-            used.need().is_some_and(|need| need.ty == Type::String) && site.reference().whole;
-        return Ok(is_string
-            .then_some(Decision { replacement: Replacement::AsText, access: Access::AsText }));
+    if can_read_the_key(site) { bind(site, chooser, usual).map(Some) } else { text_at_reader(site) }
+}
+
+/// Whether the site can read its key past the variables between them, whatever the other keys hold.
+fn can_read_the_key(site: Site<'_, '_>) -> bool {
+    site.is_at_origin()
+        || site.uses.iter().all(|it| it.reader.is_some_and(|it| !it.is_chosen_by_value))
+}
+
+/// Pulumi prints what it has guessed, so this is right only for a value that the proof can see.
+fn text_at_reader(site: Site<'_, '_>) -> Result<Option<Decision>, String> {
+    let used = site.first;
+    if used.needs_text()
+        && used.address.path.is_empty()
+        && site.arrivals().any(|it| it.lookup.written().is_none())
+    {
+        return Err(
+            "a computed index chooses it, in a variable that other inputs read too".to_owned()
+        );
     }
+    let is_string =
+        used.need().is_some_and(|need| need.ty == Type::String) && site.reference().whole;
+    Ok(is_string.then_some(Decision { replacement: Replacement::AsText, access: Access::AsText }))
+}
+
+fn bind(site: Site<'_, '_>, chooser: Chooser<'_>, usual: Type) -> Result<Decision, String> {
+    let used = site.first;
     let access = chooser.choose(site, usual)?;
     let replacement = match by_paths(site).filter(|_| access == Access::Native) {
         Some(expression) => {
@@ -186,7 +272,7 @@ fn decide(
         None => Replacement::Bind(used.address.clone(), access),
     };
     let was_secret = !site.is_at_origin() && site.arrivals().any(|it| it.passes_secret);
-    Ok(Some(Decision { replacement: secret_if(was_secret, site.reference(), replacement), access }))
+    Ok(Decision { replacement: secret_if(was_secret, site.reference(), replacement), access })
 }
 
 pub(super) fn secret_if(
@@ -271,7 +357,7 @@ mod tests {
     #[test]
     fn only_plain_text_is_inlined_and_only_for_one_stack() {
         for (output, config, for_one, for_all) in [
-            ("${k}", "k: word", "left", "bound"),
+            ("${k}", "k: word", "bound", "bound"),
             ("${k}", "k: '1.30'", "inlined", "bound"),
             ("$<config:k>", "k: word", "inlined", "bound"),
             ("${k}", "k: {secure: x}", "bound", "bound"),

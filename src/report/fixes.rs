@@ -1,9 +1,10 @@
 //! What `fix` did to deployed values, and its edits as a diff.
 
 use super::Paths;
-use crate::engine::{Applied, Difference, Remedy};
+use crate::engine::{Applied, Difference, Fixed, Remedy};
 use crate::text::{count, shorten};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 pub(crate) fn applied(fixes: &[Applied], paths: &Paths) -> String {
     let mut out = String::new();
@@ -40,21 +41,61 @@ pub(crate) fn diff(Difference { old, new, has_secrets }: &Difference, paths: &Pa
         .to_string()
 }
 
+/// What the fixes of one run came to.
+#[derive(Default)]
+pub(crate) struct Changes {
+    pub applied: usize,
+    /// Those of the projects that were changed.
+    folders: Vec<PathBuf>,
+    /// Each with the folder of a project that it is for.
+    remedies: BTreeMap<Remedy, PathBuf>,
+}
+
+impl Changes {
+    pub fn add(&mut self, fixed: &Fixed, folder: &Path) {
+        self.applied += fixed.applied.len();
+        if !fixed.applied.is_empty() {
+            self.folders.push(folder.to_owned());
+        }
+        self.remedies.extend(fixed.remedies.iter().map(|remedy| (*remedy, folder.to_owned())));
+    }
+
+    pub fn of(fixed: &Fixed, folder: &Path) -> Self {
+        let mut changes = Self::default();
+        changes.add(fixed, folder);
+        changes
+    }
+}
+
 /// What to know after fixes have been applied.
-pub(crate) fn after_fixes(applied: usize, remedies: &BTreeSet<Remedy>) -> String {
+pub(crate) fn after_fixes(
+    Changes { applied, folders, remedies }: &Changes,
+    paths: &Paths,
+) -> String {
     let mut out = String::new();
-    if applied > 0 {
+    if *applied > 0 {
+        let preview = match &folders[..] {
+            [folder] => paths.advice("run `pulumi preview`", folder),
+            _ => "preview each project".to_owned(),
+        };
         out += &format!(
-            "Applied {}. A changed value can replace a resource: run `pulumi preview` first.\n",
-            count(applied, "fix")
+            "Applied {}. A changed value can replace a resource: {preview} first.\n",
+            count(*applied, "fix")
         );
     }
     if !remedies.is_empty() {
         out += "Pulumi will now warn that `configuration:` is deprecated.\n";
     }
-    out.extend(remedies.iter().map(|remedy| match remedy {
-        Remedy::Setting => "If your oldest CLI is 3.198 or later, put `pulumi: \"3.198\"` in .pyamlfix.yaml and run `pyamlfix` to remove the warning.\n",
-        Remedy::HookedShape => "Some of these keys have no other binding in a plain project. The hooked shape has one: see `pyamlfix init`.\n",
-    }));
+    for (remedy, folder) in remedies {
+        let advice = match remedy {
+            Remedy::Setting => {
+                "If your oldest CLI is 3.198 or later, put `pulumi: \"3.198\"` in .pyamlfix.yaml and run `pyamlfix fix` to remove the warning.\n"
+            }
+            Remedy::HookedShape => {
+                "Some of these keys have no other binding in a plain project. The hooked shape has one: see `pyamlfix init`.\n"
+            }
+        };
+        out += &paths.advice(advice, folder);
+    }
     out
 }

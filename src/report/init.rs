@@ -2,8 +2,14 @@
 
 use crate::config::Shape;
 
-pub(crate) fn next_steps(shape: Shape) -> &'static str {
+/// `avoids_deprecated` says whether the hook's bindings are those that need a newer Pulumi.
+pub(crate) fn next_steps(shape: Shape, avoids_deprecated: bool) -> &'static str {
     match shape {
+        Shape::Hooked if avoids_deprecated => {
+            "The project is hooked: Pulumi calls pyamlfix on every run.\n\
+             Next, run `pulumi preview`.\n\
+             CI, and everyone who deploys, now needs pyamlfix installed on the PATH, and Pulumi 3.198 or later.\n"
+        }
         Shape::Hooked => {
             "The project is hooked: Pulumi calls pyamlfix on every run.\n\
              Next, run `pulumi preview`.\n\

@@ -1,5 +1,6 @@
 //! Output formats. Each is a pure function to text; styled text holds ANSI codes.
 
+mod advice;
 mod drift;
 mod explain;
 mod fixes;
@@ -15,7 +16,7 @@ mod values;
 
 pub(crate) use drift::{drift_json, drift_text};
 pub(crate) use explain::{explain_json, explain_markdown, explain_table};
-pub(crate) use fixes::{after_fixes, applied, diff};
+pub(crate) use fixes::{Changes, after_fixes, applied, diff};
 pub(crate) use full::full;
 pub(crate) use init::next_steps;
 pub(crate) use json::json;

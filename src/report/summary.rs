@@ -7,7 +7,8 @@ use crate::lint::NotChecked;
 use crate::text::{count, list};
 use std::collections::BTreeMap;
 
-pub(crate) fn summary(outcome: &Outcome, projects: usize, paths: &Paths) -> String {
+/// `fix` is the command that mends the same projects.
+pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Paths) -> String {
     let findings = &outcome.findings;
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
     let found = match (errors, findings.len() - errors) {
@@ -21,7 +22,7 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, paths: &Paths) -> Stri
         Some(findings.iter().filter(|it| it.fix == Some(safety)).count()).filter(|&it| it > 0)
     };
     if let Some(safe) = fixes(Safety::Safe) {
-        out.push_str(&format!(" `pyamlfix fix` mends {safe}."));
+        out.push_str(&format!(" `{fix}` mends {safe}."));
     }
     if let Some(withheld) = fixes(Safety::Unsafe) {
         out.push_str(&format!(

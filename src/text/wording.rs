@@ -45,6 +45,16 @@ pub(crate) fn uri_path(path: &str) -> String {
     utf8_percent_encode(path, ESCAPED).to_string()
 }
 
+/// One argument of a command that the user is told to run, in quotes where a shell needs them.
+pub(crate) fn shell_word(word: &str) -> String {
+    let is_plain = |it: char| it.is_alphanumeric() || "_-./:@=+,".contains(it);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
 /// ` on dev, prod`, or nothing for a project with no stack.
 pub(crate) fn on_stacks<T: AsRef<str>>(stacks: &[T]) -> String {
     if stacks.is_empty() { String::new() } else { format!(" on {}", list(stacks)) }

@@ -115,15 +115,17 @@ fn bindings_of_the_first_release_change_only_under_init() {
 }
 
 #[test]
-fn strict_fails_on_a_hidden_value_until_all_is_bound() {
+fn a_hidden_value_is_bound_by_default_and_the_rest_when_asked() {
     let dir = Dir::project(
         "outputs: {url: 'db://${pin}/${tag}', labels: {a: '${db.port}'}, free: '${pin}'}\n",
         "pin: {secure: x}\ntag: latest\ndb: {port: http}",
     );
-    dir.run("fix").ok().never_says("Applied");
-    dir.run("check --strict").exits(1).says("`pyamlfix fix --bind-all`");
-    dir.run("fix --bind-all").ok().says("Applied 3 fixes");
+    dir.run("check").exits(1).says("error[unbound-value]: `pin` is a secret");
+    dir.run("fix").ok().says("Applied 1 fix.");
     dir.run("check --strict").ok();
+    dir.run("check --bind-all").exits(1).says("`pyamlfix fix --bind-all` mends 2");
+    dir.run("fix --bind-all").ok().says("Applied 2 fixes");
+    dir.run("check --strict --bind-all").ok();
     assert!(dir.read("Pulumi.yaml").contains(
         "'db://${pinText}/${tagText}', labels: {a: '${emptyText}${db.port}'}, free: '${pin}'"
     ));
@@ -140,7 +142,7 @@ fn bind_all_is_withheld_where_a_later_value_or_stack_would_suffer() {
         ),
     ] {
         let dir = Dir::project(body, "k: word");
-        dir.run("fix --bind-all").ok().says(why).never_says("Applied");
+        dir.run("fix --bind-all").exits(1).says(why).never_says("Applied");
     }
 }
 

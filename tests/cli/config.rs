@@ -70,7 +70,8 @@ fn defaults_apply_in_each_form_and_the_stack_overrides_them() {
     for block in [
         "config: {k: '1.10'}",
         "config: {k: {default: 1.10}}",
-        "config: {'app:k': {value: 1.10}}",
+        "config: {k: {value: 1.10}}",
+        "config: {'app:k': {default: '1.10'}}",
         "configuration: {k: {default: '1.10'}}",
     ] {
         let dir = Dir::new(&[("Pulumi.yaml", &format!("{HEAD}{block}\n{USE}"))]);
@@ -107,7 +108,7 @@ fn what_esc_may_supply_or_override_is_bound_and_reported() {
 #[test]
 fn a_key_declared_secret_is_never_inlined_or_shown() {
     let dir = Dir::project(
-        &format!("config:\n  k: {{type: string, secret: true, default: 7319.10}}\n{USE}"),
+        &format!("config:\n  k: {{secret: true, default: 7319.10}}\n{USE}"),
         "k: 7319.20",
     );
     let program = dir.run("render").ok().yaml();

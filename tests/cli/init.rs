@@ -1,6 +1,6 @@
 //! `init`: the six moves between shapes.
 
-use crate::support::programs::{STACKS, generate};
+use crate::support::programs::{Release, STACKS, generate};
 use crate::support::{Dir, HEAD, HOOKED, stack};
 
 const BODY: &str = "# The shop.\nresources:\n  found: {type: 'a:B', get: {id: 'id-${run:k}', state: {labels: {a: '${run:k}'}}}}\noutputs:\n  labels: {a: '${k}', b: '${run:k}', c: '${db.port}', d: '${pin}'} # why\n  count: $<config:n|integer>\n";
@@ -53,9 +53,9 @@ fn what_the_shape_cannot_express_is_refused_and_nothing_is_written() {
     Dir::new(&[("Pulumi.yaml", "name: a\nruntime: python\n")]).run("init").exits(2);
 }
 
-/// Variables that one input reads as text and another as it comes, so that a binding suits only the first.
-const SHARED_VARIABLES: [&str; 2] =
-    ["{v: {a: '${pin}', b: '${token}'}}", "{v: {a: {fn::select: [0, ['${pin}', '${token}']]}}}"];
+/// One input reads the variable as text and another as it comes, so that a binding suits only the first.
+const SHARED_READERS: &str = "{tags: {a: '${v.a}'}, other: '${v.a}'}";
+const THROUGH_A_FUNCTION: &str = "{v: {a: {fn::select: [0, ['${pin}', '${token}']]}}}";
 
 fn hooked_with(variables: &str, outputs: &str) -> Dir {
     Dir::new(&[
@@ -67,37 +67,45 @@ fn hooked_with(variables: &str, outputs: &str) -> Dir {
 
 #[test]
 fn a_secret_that_only_the_other_shapes_can_bind_keeps_a_project_from_becoming_plain() {
-    for variables in SHARED_VARIABLES {
-        for shape in ["hooked", "rendered"] {
-            let dir = hooked_with(variables, "{tags: {a: '${v.a}'}, other: '${v.a}'}");
-            dir.run(&format!("init --shape {shape}")).ok();
-            let before = dir.shell("tail -n +1 *").out;
-            let run = dir.run("init --shape plain").exits(1).says("error[unbound-value]");
-            run.says("a variable of its own").never_says("--bind-all");
-            assert_eq!(dir.shell("tail -n +1 *").out, before);
-        }
-        let advised = hooked_with(variables, "{tags: {a: '${pin}'}, other: '${v.a}'}");
-        advised.run("init --shape plain").ok();
+    for shape in ["hooked", "rendered"] {
+        let dir = hooked_with(THROUGH_A_FUNCTION, SHARED_READERS);
+        dir.run(&format!("init --shape {shape}")).ok();
+        let before = dir.shell("tail -n +1 *").out;
+        let run = dir.run("init --shape plain").exits(1).says("error[unbound-value]");
+        run.says("a variable of its own").never_says("--bind-all");
+        assert_eq!(dir.shell("tail -n +1 *").out, before);
     }
+    let advised = hooked_with(THROUGH_A_FUNCTION, "{tags: {a: '${pin}'}, other: '${v.a}'}");
+    advised.run("init --shape plain").ok();
 }
 
 #[test]
-fn unsafe_fixes_say_why_such_a_secret_stays_unbound_in_a_plain_project() {
-    for variables in SHARED_VARIABLES {
-        let dir = hooked_with(variables, "{tags: {a: '${v.a}'}, other: '${v.a}'}");
-        let plain = dir.read("Pulumi.yaml").replace(HOOKED, "name: app\nruntime: yaml\n");
-        dir.write("Pulumi.yaml", &plain);
-        let run = dir.run("fix --unsafe-fixes").ok().says("warning[unbound-value]");
-        run.says("the fix is withheld, since").says("a variable of its own");
-        assert_eq!(dir.read("Pulumi.yaml"), plain);
-    }
-}
-
-#[test]
-fn a_secret_that_no_shape_binds_does_not_keep_a_project_from_becoming_plain() {
-    let dir = hooked_with("{pin: own}", "{tags: {a: '${pin}'}}");
+fn a_reader_is_bound_and_stays_as_secret_as_its_variable() {
+    let dir = hooked_with("{v: {a: '${pin}', b: '${token}'}}", SHARED_READERS);
     dir.run("init --shape plain").ok();
-    assert!(dir.rules().contains(&"unbound-value".to_owned()));
+    dir.run("check --strict").ok();
+    assert!(
+        dir.read("Pulumi.yaml")
+            .contains("[\"${pinText}\", {fn::toBase64: \"secret if ${v.a} is\"}]")
+    );
+    assert_eq!(dir.values("prod")["outputs"]["tags"], "[secret]");
+}
+
+#[test]
+fn fix_says_why_such_a_secret_stays_unbound_in_a_plain_project() {
+    let dir = hooked_with(THROUGH_A_FUNCTION, SHARED_READERS);
+    let plain = dir.read("Pulumi.yaml").replace(HOOKED, "name: app\nruntime: yaml\n");
+    dir.write("Pulumi.yaml", &plain);
+    let run = dir.run("fix --unsafe-fixes").exits(1).says("error[unbound-value]");
+    run.says("the fix is withheld, since").says("a variable of its own");
+    assert_eq!(dir.read("Pulumi.yaml"), plain);
+}
+
+#[test]
+fn a_secret_that_stands_in_for_a_variable_is_bound_only_for_one_stack_at_a_time() {
+    let dir = hooked_with("{pin: own}", "{tags: {a: '${pin}'}}");
+    dir.run("render -s dev").ok().says("a: '${pinText}'");
+    dir.run("init --shape plain").exits(1).says("error[unbound-value]").says("rename the variable");
 }
 
 #[test]
@@ -133,7 +141,7 @@ fn a_generated_file_that_was_edited_is_not_replaced() {
 fn generated_projects_go_round_all_shapes_with_the_same_values() {
     let mut rounds = 0;
     for seed in 2000..2060 {
-        let dir = generate(seed).dir();
+        let dir = generate(seed, Release::Current).dir();
         if dir.run("fix --unsafe-fixes").code != 0 {
             continue;
         }

@@ -20,6 +20,8 @@ mod drift;
 mod faults;
 mod fix;
 mod forms;
+mod gate;
+mod generated;
 mod init;
 mod lsp;
 mod proof;

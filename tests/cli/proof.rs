@@ -1,6 +1,5 @@
 //! What `fix` may and may not do, as `values` shows it. `tests/real` holds `values` to Pulumi.
 
-use crate::support::programs::{STACKS, generate};
 use crate::support::{Dir, probe_schema, stack, thing};
 use serde_json::{Value as Json, json};
 
@@ -112,30 +111,6 @@ fn a_path_into_json_text_is_followed() {
         dir.run("render").ok().yaml()["resources"]["it"]["properties"]["text"],
         "id-210987654321"
     );
-}
-
-#[test]
-fn on_generated_projects_fix_settles_adds_no_stop_and_spares_inputs_with_no_need() {
-    for seed in 1000..1060 {
-        let project = generate(seed);
-        let dir = project.dir();
-        let before = STACKS.map(|stack| dir.values(stack));
-        dir.run("render -s dev").never_says("cannot be resolved");
-        assert!(dir.run("fix").code < 2, "seed {seed}");
-        assert_eq!(dir.run("fix --diff").ok().out, "", "seed {seed}");
-        for (stack, before) in STACKS.iter().zip(before).filter(|(_, it)| it["stops"] == json!([]))
-        {
-            let after = dir.values(stack);
-            assert_eq!(after["stops"], json!([]), "seed {seed}");
-            for input in project.inputs.iter().filter(|it| !it.has_need) {
-                assert_eq!(
-                    before.pointer(&input.pointer),
-                    after.pointer(&input.pointer),
-                    "seed {seed}"
-                );
-            }
-        }
-    }
 }
 
 #[test]

@@ -24,8 +24,8 @@ const CONTEXTS: [(&str, &str, &str); 15] = [
     ("|-\n    @", "", ""),
     ("|+ # c\n    a\n     @\n", "a\n ", "\n\n"),
     (">\n    a\n    @\n    b", "a ", " b\n"),
-    ("{fn::secret: @}", "", ""),
-    ("{fn::secret: a\n    @}", "a ", ""),
+    ("{fn::toBase64: @}", "", ""),
+    ("{fn::toBase64: a\n    @}", "a ", ""),
 ];
 
 const VALUES: [&str; 14] = [
@@ -97,7 +97,7 @@ proptest! {
         let source = format!("{head}{}{tail}", lines(context.replace('@', "$<config:k>")));
         let program = pyamlfix::Project::new(&source).stack("dev", format!("config:\n  k: {}\n", quoted(&text))).render("dev").unwrap();
         let read = yaml(&program)["outputs"]["it"].clone();
-        prop_assert_eq!(read.get("fn::secret").unwrap_or(&read).as_str().unwrap().replace("$$", "$"), format!("{before}{text}{after}"));
+        prop_assert_eq!(read.get("fn::toBase64").unwrap_or(&read).as_str().unwrap().replace("$$", "$"), format!("{before}{text}{after}"));
         prop_assert!(program.starts_with(&head) && program.ends_with(&tail));
         prop_assert_eq!(program.lines().count(), source.lines().count());
     }
@@ -112,7 +112,7 @@ proptest! {
         let before = comments(&dir);
         let first = dir.run(&format!("fix {flag}"));
         prop_assert!(first.code < 2, "{}", first.all());
-        prop_assert_eq!(dir.run(&format!("fix --diff {flag}")).ok().out, "");
+        prop_assert_eq!(dir.run(&format!("fix --diff {flag}")).exits(first.code).out, "");
         prop_assert_eq!(comments(&dir), before);
         prop_assert!(!dir.read("Pulumi.yaml").contains("1.1"));
     }

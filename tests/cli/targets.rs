@@ -9,7 +9,7 @@ fn outputs(body: &str, config: &str) -> Json {
 
 #[test]
 fn the_placeholder_beats_the_position_which_beats_the_declarations() {
-    let body = "config:\n  a: {type: boolean}\n  b: {type: string}\npyamlfix:\n  types: {a: integer, d: decimal(2), f: float32}\noutputs:\n  tags: {pinned: $<config:a|number>, placed: $<config:a>, d: $<config:d>, f: $<config:f>}\n  own: $<config:a>\n  native: $<config:b>\n";
+    let body = "config:\n  a: {type: string}\n  b: {type: string}\npyamlfix:\n  types: {a: integer, d: decimal(2), f: float32}\noutputs:\n  tags: {pinned: $<config:a|number>, placed: $<config:a>, d: $<config:d>, f: $<config:f>}\n  own: $<config:a>\n  native: $<config:b>\n";
     let wanted = json!({"tags": {"pinned": 1, "placed": "1", "d": "0.50", "f": "0.1"}, "own": 1, "native": "2"});
     assert_eq!(outputs(body, "a: \"1\"\nb: 2\nd: 0.5\nf: 0.1"), wanted);
 }
@@ -29,7 +29,6 @@ fn only_the_positions_that_are_strings_everywhere_count_as_strings() {
         "envs: [{value: @, name: A}]",
         "environment: [{name: A, value: @}]",
         "x: {fn::join: [',', [@]]}",
-        "labels: {a: {fn::secret: @}}",
         "labels: {a: {fn::select: [0, [@]]}}",
         "x: {fn::toJSON: {env: [{name: A, value: @}]}}",
     ];
@@ -49,13 +48,24 @@ fn only_the_positions_that_are_strings_everywhere_count_as_strings() {
             dir.run("render").ok().says(&line.replace('@', value));
         }
     }
+    let wrapped = Dir::project(&thing("labels: {a: {fn::secret: '${k}'}}"), "k: \"3\"");
+    wrapped.run("render").ok().says("{fn::secret: '${kText}'}");
 }
 
 #[test]
-fn native_references_that_are_right_unknown_or_undefined_are_left_alone() {
+fn render_binds_a_reference_that_needs_text_and_leaves_the_others_alone() {
     let body = "config:\n  port: {type: string}\noutputs:\n  tags: {a: '${name}', b: '${nowhere}', c: 'x${port}', d: '${nothing}'}\n  json: {fn::toJSON: '${port}'}\n  replicas: ${replicas}\n";
     let dir = Dir::project(body, "name: web\nport: \"80\"\nreplicas: \"3\"\nnothing: null");
-    assert_eq!(dir.run("render").ok().says("warning[guessed-type]").out, dir.read("Pulumi.yaml"));
+    let tags = json!({"a": "${nameText}", "b": "${nowhereText}", "c": "x${portText}", "d": "${nothingText}"});
+    assert_eq!(
+        dir.run("render").ok().says("warning[guessed-type]").yaml()["outputs"],
+        json!({"tags": tags, "json": {"fn::toJSON": "${port}"}, "replicas": "${replicas}"})
+    );
+    let hook = [(
+        "PULUMI_CONFIG",
+        r#"{"app:name": "web", "app:port": "80", "app:replicas": "3", "app:nothing": ""}"#,
+    )];
+    assert_eq!(dir.run_with("compile", &hook, "").ok().out, dir.read("Pulumi.yaml"));
 }
 
 #[test]
@@ -86,7 +96,7 @@ fn readers_of_one_variable_each_get_their_own_type() {
 
 #[test]
 fn the_leaves_of_a_structure_take_their_positions_types() {
-    let body = "config:\n  ids: {type: array, items: {type: string}}\noutputs:\n  labels: ${labels}\n  ids: ${ids}\n  first: ${ids[0]}\n";
+    let body = "configuration:\n  ids: {type: List<String>}\noutputs:\n  labels: ${labels}\n  ids: ${ids}\n  first: ${ids[0]}\n";
     assert_eq!(
         outputs(body, "labels: {v: 1.10, n: 3}\nids: [007]"),
         json!({"labels": {"v": "1.10", "n": "3"}, "ids": ["007"], "first": "007"})

@@ -41,7 +41,7 @@ fn a_release_that_is_not_built_in_justifies_no_fix() {
     let cluster = resource("aws:eks:Cluster", "{version: 1.30}");
     for pin in ["    options: {version: 5.43.0}\n", "packages: {aws: aws@8.0.0}\n"] {
         let dir = Dir::project(&format!("{cluster}{pin}"), "");
-        dir.run("fix --diff --unsafe-fixes").ok().says("`pyamlfix schema`");
+        assert_eq!(dir.run("fix --diff --unsafe-fixes").exits(1).says("`pyamlfix schema`").out, "");
     }
     let dir = Dir::project(&cluster, "");
     dir.write("sdks/aws/aws.yaml", "packageDeclarationVersion: 1\nname: aws\nversion: 5.0.0\n");
@@ -105,11 +105,11 @@ fn only_the_helm_values_that_become_kubernetes_strings_are_strings() {
 }
 
 #[test]
-fn a_lost_spelling_in_a_free_form_property_is_a_warning_that_only_an_unsafe_fix_mends() {
+fn a_lost_spelling_in_a_free_form_property_is_an_error_that_only_an_unsafe_fix_mends() {
     let values = "{values: {a: 2026.10, b: 04918273, c: 1e3, tag: 1.0, ratio: 0.50, n: 10, defaultMode: 0644}}";
     let dir = Dir::project(&resource("kubernetes:helm.sh/v3:Release", values), "");
     assert_eq!(dir.rules(), ["respelled-literal"; 4]);
-    dir.run("fix --diff").ok().never_says("pyamlfix schema");
+    assert_eq!(dir.run("fix --diff").exits(1).never_says("pyamlfix schema").out, "");
     dir.run("fix --unsafe-fixes").ok();
     assert_eq!(
         dir.values("dev")["resources"]["it"]["values"],

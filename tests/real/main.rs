@@ -2,11 +2,13 @@
 //! `.ci/run` installs them. A missing program fails its test.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "this whole crate is a test")]
 
+mod advice;
 mod bindings;
 mod cases;
 mod components;
 mod drift;
 mod editor;
+mod gate;
 mod generated;
 mod guard;
 mod hook;
@@ -16,6 +18,7 @@ mod mechanisms;
 mod providers;
 mod pulumi;
 mod sarif;
+mod secrets;
 mod servers;
 mod shared;
 mod spellings;

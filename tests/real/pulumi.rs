@@ -4,14 +4,19 @@ use crate::servers::Cluster;
 use crate::support::{Dir, Run, binary_folder, path_with, repo};
 use serde_json::{Value as Json, json};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 /// The pairs that `tests/data/scalars.tsv` records.
 pub const RECORDED_PAIRS: [&str; 2] = ["current", "older"];
 
 /// The pairs that most tests run on. `PYAMLFIX_PAIRS=earliest,typed` names others.
 pub fn pairs() -> Vec<&'static str> {
+    pairs_or(&RECORDED_PAIRS)
+}
+
+pub fn pairs_or(usual: &[&'static str]) -> Vec<&'static str> {
     std::env::var("PYAMLFIX_PAIRS")
-        .map_or(RECORDED_PAIRS.to_vec(), |names| names.leak().split(',').collect())
+        .map_or(usual.to_vec(), |names| names.leak().split(',').collect())
 }
 
 pub struct Pulumi {
@@ -21,6 +26,7 @@ pub struct Pulumi {
     pub hooked: bool,
     pub variables: Vec<(&'static str, &'static str)>,
     kubeconfig: Option<PathBuf>,
+    version: OnceLock<String>,
 }
 
 /// Runs a test on each pair, in a fresh folder.
@@ -44,7 +50,14 @@ impl Pulumi {
     /// Creates a stack for each stack file. The CLI would respell the files, so they are put back
     /// as they were, with only its salt added.
     pub fn new(pair: &'static str, dir: Dir) -> Self {
-        let pulumi = Self { dir, pair, hooked: false, variables: Vec::new(), kubeconfig: None };
+        let pulumi = Self {
+            dir,
+            pair,
+            hooked: false,
+            variables: Vec::new(),
+            kubeconfig: None,
+            version: OnceLock::new(),
+        };
         let dir = &pulumi.dir;
         std::fs::create_dir(dir.aside("state")).unwrap();
         let plugin = dir.aside("home/plugins/resource-probe-v1.0.0");
@@ -91,7 +104,7 @@ impl Pulumi {
 
     /// What `pyamlfix values` predicts for this pair.
     pub fn predicted(&self, stack: &str) -> Json {
-        let version = self.run("version").ok().out;
+        let version = self.version.get_or_init(|| self.run("version").ok().out);
         let command = format!("values -s {stack} --pulumi {version} --output-format json");
         self.dir.run(&command).ok().json()["stacks"][stack].clone()
     }
@@ -149,6 +162,12 @@ impl Pulumi {
     pub fn up(&self, stack: &str) -> Json {
         self.run(&format!("up --yes --skip-preview -s {stack}")).ok();
         self.received()["it"].clone()
+    }
+
+    /// The state as the backend stores it, for a project named `app`. It is quicker than an export.
+    pub fn state_file(&self, stack: &str) -> String {
+        std::fs::read_to_string(self.dir.aside(&format!("state/.pulumi/stacks/app/{stack}.json")))
+            .unwrap()
     }
 
     pub fn state(&self, stack: &str) -> String {

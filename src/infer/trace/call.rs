@@ -56,6 +56,9 @@ impl<'a> Tracer<'_, 'a> {
         position: Position<'a>,
         mut route: Route<'a>,
     ) -> Delivery {
+        if let Some(reader) = &mut route.reader {
+            reader.is_chosen_by_value |= !matches!(index.kind, ExprKind::Literal(_));
+        }
         let index = self.index(index);
         let all = if route.rest.is_empty() { position.listed() } else { Position::default() };
         let Content::Number(number) = *index.content() else {
@@ -108,6 +111,12 @@ impl<'a> Tracer<'_, 'a> {
         }
         chosen
     }
+}
+
+/// The index of an `fn::select`, where no key can change it.
+pub(super) fn literal_index(function: Function, arguments: &[Expr<'_>]) -> Option<u16> {
+    let index = arguments.first().filter(|_| function == Function::Select)?;
+    index.node.text()?.parse().ok()
 }
 
 pub(super) fn is_passing(function: Function) -> bool {

@@ -1,10 +1,12 @@
 //! Where a trace ends: at a key, whose value is converted and whose use is recorded.
 
 use super::{Purpose, Route, Tracer};
-use crate::config::{Address, Lookup, Type, Written};
+use crate::config::{Address, Lookup, Sighting, Stack, Type, Written};
 use crate::deliver::{Access, Content, Deliveries, Delivery, Fingerprint, Target};
 use crate::infer::convert::Converter;
-use crate::infer::{Arrival, Evidence, Need, Position, Problem, Use, UseId, Wanted};
+use crate::infer::{
+    Arrival, Evidence, Need, Position, Problem, Use, UseId, Wanted, has_inner_quotes,
+};
 use crate::program::{Alias, Reference, Syntax};
 
 /// A reference that reads a key, with what Pulumi delivers for it.
@@ -13,6 +15,24 @@ struct KeyRead<'a> {
     alias: Option<Alias<'a>>,
     address: Address,
     sent: Delivery,
+}
+
+impl KeyRead<'_> {
+    /// An alias and a placeholder give a key's text as it is, with any quotes in it.
+    fn takes_off_inner_quotes(
+        &self,
+        lookup: &Lookup<'_>,
+        stack: &Stack<'_>,
+        position: Position<'_>,
+    ) -> bool {
+        let is_guessed = self.alias.is_none() && !self.origin.is_placeholder();
+        let takes_text = position.need().is_none_or(|need| need.ty == Type::String);
+        let has_them = || match stack.sightings.get(&self.address.key) {
+            Some(sighting) => *sighting == Sighting::InnerQuotes,
+            None => lookup.written().is_some_and(has_inner_quotes),
+        };
+        is_guessed && takes_text && has_them()
+    }
 }
 
 impl<'a> Tracer<'_, 'a> {
@@ -116,7 +136,12 @@ impl<'a> Tracer<'_, 'a> {
         let (lookup, first_leaf) = (config.lookup(address), self.found.leaves.len());
         let is_repeat = !self.structures.is_empty()
             && self.structures.contains_key(&(address.clone(), position, origin.syntax));
-        let wanted = self.convert(origin, address, &lookup, position);
+        let has_inner_quotes = read.takes_off_inner_quotes(&lookup, config.stack, position);
+        let wanted = if has_inner_quotes {
+            Wanted::AsSent
+        } else {
+            self.convert(origin, address, &lookup, position)
+        };
         let sent = match lookup.written() {
             // Only a parameter has a default that the CLI does not see, and a placeholder names none.
             Some(written) if origin.is_placeholder() && !config.has(&address.key) => {
@@ -126,7 +151,15 @@ impl<'a> Tracer<'_, 'a> {
         };
         let sent = if position.is_in_text() { self.functions.text(&[sent]) } else { sent };
         let leaves = (!is_repeat).then_some(first_leaf..self.found.leaves.len());
-        Arrival { stack: config.stack, lookup, sent, wanted, passes_secret, leaves }
+        Arrival {
+            stack: config.stack,
+            lookup,
+            sent,
+            wanted,
+            has_inner_quotes,
+            passes_secret,
+            leaves,
+        }
     }
 
     /// A doubtful or hidden value stays as it is sent, unless a proposal assumes otherwise.

@@ -6,12 +6,12 @@ mod key;
 mod variable;
 
 use super::{
-    Leaf, LiteralUse, Needs, Position, Reader, Relay, ScalarId, Use, UseId, Wanted,
+    Leaf, LiteralUse, Needs, NullInText, Position, Reader, Relay, ScalarId, Use, UseId, Wanted,
     loses_its_spelling,
 };
 use crate::config::{Address, Step, Type};
 use crate::deliver::{
-    Access, Cause, Deliveries, Delivery, Fingerprint, Functions, MapBuilder, Marks,
+    Access, Cause, Content, Deliveries, Delivery, Fingerprint, Functions, MapBuilder, Marks,
 };
 use crate::program::{Expr, ExprKind, Input, Piece, Reference, ReferenceId, Syntax};
 use crate::text::Span;
@@ -19,7 +19,7 @@ use crate::yaml::Value;
 use foldhash::{HashMap, HashSet};
 
 /// What a set of edits takes for granted, beyond the needs that are certain.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Assumptions {
     /// Uses for which this way of reading is right: those of hidden values, of doubtful ones,
     /// of literals, and those with no known need.
@@ -36,6 +36,7 @@ pub(super) struct Found<'a> {
     pub literals: Vec<LiteralUse<'a>>,
     pub leaves: Vec<Leaf<'a>>,
     pub relays: Vec<Relay>,
+    pub nulls: Vec<NullInText<'a>>,
     /// The expressions that hold a use whose value is not what it needs.
     pub wrong: HashSet<Span>,
     pub may_fail: bool,
@@ -57,10 +58,14 @@ pub(crate) fn wanted<'a>(
 }
 
 /// The uses of one stack.
-pub(super) fn find_uses<'a>(deliveries: &Deliveries<'a>, needs: &Needs<'a>) -> Found<'a> {
-    let (assumptions, mut found) = (Assumptions::default(), Found::default());
+pub(super) fn find_uses<'a>(
+    deliveries: &Deliveries<'a>,
+    needs: &Needs<'a>,
+    assumptions: &Assumptions,
+) -> Found<'a> {
+    let mut found = Found::default();
     found.uses.reserve(deliveries.program.references.len());
-    let mut tracer = Tracer::new(deliveries, needs, &assumptions, &mut found, Purpose::Uses);
+    let mut tracer = Tracer::new(deliveries, needs, assumptions, &mut found, Purpose::Uses);
     let mut wanted = Vec::with_capacity(deliveries.received.len());
     tracer.receivers(|value| wanted.push(value.map(|it| it.fingerprint())));
     tracer.idle_variables();
@@ -213,9 +218,11 @@ impl<'t, 'a> Tracer<'t, 'a> {
             ExprKind::List(items) => self.list(items, position),
             ExprKind::Map(entries) => self.map(expr, entries, position),
             ExprKind::Call(function, arguments) => {
+                let selected = call::literal_index(*function, arguments);
                 let values: Vec<Delivery> = (arguments.iter().enumerate())
-                    .map(|(index, it)| {
-                        self.expr(it, position.argument(*function, index), Route::default())
+                    .map(|(index, argument)| {
+                        let position = position.argument(*function, index).selecting(selected);
+                        self.expr(argument, position, Route::default())
                     })
                     .collect();
                 let result = self.deliveries.call(*function, &values, &mut self.functions);
@@ -231,7 +238,29 @@ impl<'t, 'a> Tracer<'t, 'a> {
     fn piece(&mut self, piece: &Piece) -> Delivery {
         match piece {
             Piece::Text(text) => Delivery::string(text.clone()),
-            Piece::Reference(id) => self.reference(*id, Position::TEXT, Route::default()),
+            Piece::Reference(id) => {
+                let value = self.reference(*id, Position::TEXT, Route::default());
+                if self.purpose == Purpose::Uses {
+                    self.note_if_null(*id, &value);
+                }
+                value
+            }
+        }
+    }
+
+    /// `wanted` tells a null from the text `null`, which Pulumi takes for one and a binding mends.
+    fn note_if_null(&mut self, id: ReferenceId, wanted: &Delivery) {
+        let Deliveries { program, config, .. } = self.deliveries;
+        let looks_null =
+            matches!(wanted.content(), Content::Null) || wanted.text() == Some("<nil>");
+        let Some(reference) = program.references.get(id).filter(|_| looks_null) else { return };
+        let target = config.target(program, reference);
+        if let Some(Ok(sent)) = self.deliveries.read(target, &reference.path, &mut self.functions)
+            && matches!(sent.content(), Content::Null)
+            && !sent.is(Marks::TENTATIVE)
+            && !reference.is_placeholder()
+        {
+            self.found.nulls.push(NullInText { reference, stack: config.stack });
         }
     }
 
@@ -324,6 +353,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
                 id,
                 node,
                 reader,
+                is_in_variable: self.hops > 0,
                 position,
                 input: self.input.clone(),
             });

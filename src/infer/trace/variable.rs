@@ -35,7 +35,11 @@ impl<'a> Tracer<'_, 'a> {
         let is_relay = self.hops == 0
             && self.purpose == Purpose::Uses
             && route.rest.len() == reference.path.len();
-        route.reader.get_or_insert(Reader { reference, is_direct: true });
+        route.reader.get_or_insert(Reader {
+            reference,
+            is_direct: true,
+            is_chosen_by_value: false,
+        });
         let wanted = self.enter(index, position, route);
         if is_relay {
             let sent = self.deliveries.read(

@@ -1,0 +1,79 @@
+//! A `${...}` that is meant for a policy or a script, and not for Pulumi.
+
+use crate::program::{Program, Reference};
+use crate::text::shorten;
+
+/// The prefixes of the variables that AWS fills into a policy.
+const POLICY_PREFIXES: [&str; 12] = [
+    "aws", "s3", "ec2", "iam", "sts", "saml", "kms", "ssm", "iot", "transfer", "redshift",
+    "dynamodb",
+];
+/// What a shell can do to a variable between the braces.
+const SHELL_OPERATORS: [&str; 9] = [":-", ":=", ":?", ":+", "%", "#", "^", "!", "@"];
+
+/// Whether a reference to a name that no file has is, by its look, literal text.
+pub(crate) fn is_meant_as_text(program: &Program<'_>, reference: &Reference<'_>) -> bool {
+    let inside = reference.text().trim_start_matches("${").trim_end_matches('}');
+    let is_known = reference.key.as_ref().is_some_and(|key| {
+        let is_setting = || {
+            program
+                .schema
+                .settings(key.namespace())
+                .is_some_and(|it| it.field(key.name()).is_some())
+        };
+        program.project.keys.contains(key) || is_setting()
+    });
+    let scalar = reference.node.text().unwrap_or_default();
+    !is_known
+        && (is_policy_variable(inside) || !reference.whole && is_script_variable(inside, scalar))
+}
+
+fn is_policy_variable(inside: &str) -> bool {
+    inside.split_once(':').is_some_and(|(prefix, _)| {
+        POLICY_PREFIXES.contains(&prefix) || prefix.ends_with(".amazonaws.com")
+    })
+}
+
+/// `script` is all of the scalar that holds it.
+fn is_script_variable(inside: &str, script: &str) -> bool {
+    let is_set = || {
+        let mut words = script.split(|it: char| it.is_whitespace() || it == ';');
+        words.any(|word| {
+            word.strip_prefix(inside).is_some_and(|rest| {
+                rest.starts_with('=') && !rest.starts_with(&format!("=${{{inside}}}"))
+            })
+        }) || script.contains(&format!("for {inside} in"))
+    };
+    let is_of_the_shell = ["HOME", "PATH", "USER", "PWD", "HOSTNAME", "SHELL"].contains(&inside);
+    is_of_the_shell
+        || inside.bytes().all(|it| it.is_ascii_digit())
+        || SHELL_OPERATORS.iter().any(|operator| inside.contains(operator))
+        || is_set()
+}
+
+pub(super) fn escape_it(reference: &Reference<'_>) -> String {
+    format!("write `${}`, so that Pulumi sends it as it stands", shorten(reference.text()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn policies_and_scripts_have_variables_of_their_own() {
+        for (text, is_text) in [
+            ("${aws:username}", true),
+            ("a/${cognito-identity.amazonaws.com:sub}", true),
+            ("n=1; echo ${n}", true),
+            ("for f in *; do cat ${f}; done", true),
+            ("echo ${TAG:-latest}", true),
+            ("cd ${HOME}", true),
+            ("in ${aws:region}", false),
+            ("PORT=${PORT}", false),
+            ("echo ${tag}", false),
+        ] {
+            let program = Program::sample(&format!("outputs: {{it: '{text}'}}"), "");
+            assert_eq!(is_meant_as_text(program, &program.references[0]), is_text, "{text}");
+        }
+    }
+}

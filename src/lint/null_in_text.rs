@@ -1,0 +1,63 @@
+//! A null inside a longer string, which Pulumi prints as `<nil>`.
+
+use super::context::names;
+use super::{Context, Lint, Rule};
+use crate::config::Address;
+use crate::diagnostic::Finding;
+use crate::infer::NullInText;
+use crate::text::{OrderedMap, Span, on_stacks, shorten};
+
+pub(super) const RULE: Rule = Rule {
+    name: "null-in-text",
+    summary: "Pulumi prints a null inside text as `<nil>`.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut by_place: OrderedMap<Span, Vec<&NullInText>> = OrderedMap::default();
+    for null in &context.survey.nulls {
+        by_place.entry(null.reference.span).or_default().push(null);
+    }
+    by_place.values().filter_map(|nulls| lint(context, nulls)).collect()
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint<'a>> {
+    let reference = nulls.first()?.reference;
+    let mut stacks = names(nulls.iter().map(|null| null.stack));
+    stacks.dedup();
+    let message = format!(
+        "`{}` is null{}, and Pulumi would send `<nil>` in its place",
+        shorten(reference.text()),
+        on_stacks(&stacks)
+    );
+    let mut finding = Finding::error(RULE.name, context.program.place(reference.span), message)
+        .label("a field that is empty or missing is null")
+        .help("give it a value, or write \"\" for empty text")
+        .stacks(stacks)
+        .value_free();
+    if let (Some(key), None) = (&reference.key, reference.item) {
+        finding = finding.key(Address::whole(key).join(&reference.path).text(context.project.name));
+    }
+    Some(Lint { scalar: reference.node.span.start, ..finding.into() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_null_is_reported_where_it_is_printed_and_reaches_an_input() {
+        for (body, config, count) in [
+            ("outputs: {it: 'web${site.suffix}'}", "site: {suffix: }", 1),
+            ("outputs: {it: 'web${site.sufix}'}", "site: {suffix: a}", 1),
+            ("variables: {v: null}\noutputs: {it: 'web${v}'}", "", 1),
+            ("variables: {v: {fn::secret: null}}\noutputs: {it: 'web${v}'}", "", 1),
+            ("outputs: {it: '${site.suffix}'}", "site: {suffix: }", 0),
+            ("outputs: {it: 'web${k}'}", "k: 'null'", 0),
+            ("outputs: {it: 'web${k}'}", "k: '<nil>'", 0),
+            ("variables: {v: 'web${site.suffix}'}", "site: {suffix: }", 0),
+        ] {
+            assert_eq!(RULE.sample(body, config).len(), count, "{body} {config}");
+        }
+    }
+}

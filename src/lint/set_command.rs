@@ -1,0 +1,41 @@
+//! The advice to give a key a value, which must be right when it is pasted into a shell.
+
+use crate::config::{Address, Hidden, Lookup, Project, Storage};
+
+/// Whether the value is declared secret, or is a secret on any stack.
+pub(super) fn is_secret_anywhere(project: &Project<'_>, address: &Address) -> bool {
+    let is_secret =
+        |stack| matches!(project.lookup(stack, address), Lookup::Hidden(Hidden::Secret));
+    project.is_declared_secret(&address.key) || project.stacks.iter().any(is_secret)
+}
+
+/// It names the stack, since Pulumi would else write to whichever is selected.
+pub(super) fn set_command(project: &Project<'_>, address: &Address, stacks: &[String]) -> String {
+    let storage =
+        if is_secret_anywhere(project, address) { Storage::Encrypted } else { Storage::Plain };
+    let command = address.set_command(project.name, stacks.first().map(String::as_str), storage);
+    let others = if stacks.len() > 1 { " and likewise on the other stacks" } else { "" };
+    format!("set it with `{command}`{others}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::program::Program;
+
+    #[test]
+    fn a_secret_stays_one_and_a_path_is_quoted() {
+        let project = &Program::sample("", "db: {pins: [{secure: x}], host: h}").project;
+        let advice = |spelling| {
+            set_command(project, &project.address(spelling).unwrap(), &["qa".to_owned()])
+        };
+        assert_eq!(
+            advice("db.pins[0]"),
+            "set it with `pulumi config set 'db.pins[0]' VALUE --path --secret --stack qa`"
+        );
+        assert_eq!(
+            advice("db.host"),
+            "set it with `pulumi config set db.host VALUE --path --stack qa`"
+        );
+    }
+}

@@ -1,0 +1,81 @@
+//! `unquoted-scalar`, for a number that is right today and is inlined as text in a rendered file.
+//!
+//! The guard compares what the CLI hands over. If an unquoted `1.1` became `1.10`, that would still
+//! be `1.1`, and the old value would deploy. With quotes the guard sees every change.
+
+use super::context::names;
+use super::unquoted_scalar::RULE;
+use super::{Context, Lint, Precaution, Proposal};
+use crate::bind::Change;
+use crate::config::{Origin, Shape, Written, literal};
+use crate::diagnostic::Finding;
+use crate::infer::{Arrival, ScalarId, Use, is_respelled};
+use crate::text::{on_stacks, shorten};
+use crate::yaml::Value;
+use foldhash::HashSet;
+
+pub(super) fn lints<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    if context.project.shape != Shape::Rendered || context.precaution == Precaution::Hidden {
+        return Vec::new();
+    }
+    let (mut lints, mut seen) = (Vec::new(), HashSet::default());
+    for used in &context.survey.uses {
+        for arrival in &used.arrivals {
+            for written in read_as_text(context, used, arrival) {
+                if is_unguarded(written) && seen.insert(ScalarId::of(written)) {
+                    lints.extend(lint(context, used, arrival, written));
+                }
+            }
+        }
+    }
+    lints
+}
+
+/// The key's own value, or else its leaves.
+fn read_as_text<'s, 'a>(
+    context: &Context<'s, 'a>,
+    used: &Use<'a>,
+    arrival: &'s Arrival<'a>,
+) -> Vec<&'s Written<'a>> {
+    let leaves = context.survey.leaves_of(arrival).iter();
+    let texts = leaves.filter(|leaf| leaf.wanted.as_ref().is_some_and(|it| it.text().is_some()));
+    let own = arrival.lookup.written().filter(|_| used.needs_text());
+    // A provider reads the types inside its own settings.
+    let is_ours = |written: &&Written| {
+        written.origin == Origin::Top || !context.is_read_elsewhere(&used.address.key)
+    };
+    own.into_iter().chain(texts.map(|leaf| &leaf.written)).filter(is_ours).collect()
+}
+
+fn is_unguarded(written: &Written<'_>) -> bool {
+    !written.is_default()
+        && written.origin != Origin::JsonText
+        && written.node.scalar().is_some_and(|it| it.is_bare())
+        && matches!(literal(&written.node), Value::Number(_))
+        && !is_respelled(written)
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    used: &Use<'a>,
+    arrival: &Arrival<'a>,
+    written: &Written<'a>,
+) -> Option<Lint<'a>> {
+    let (key, stacks) = (used.address.text(context.project.name), names([arrival.stack]));
+    let message = format!(
+        "a rendered file cannot see a zero that is added to the unquoted number in `{}`{}",
+        shorten(&key),
+        on_stacks(&stacks)
+    );
+    let finding = Finding::warning(RULE.name, written.place(), message)
+        .help("run `pyamlfix` again after each edit of it")
+        .key(key)
+        .stacks(stacks)
+        .value_free();
+    let quoted = Value::string(written.node.text()?);
+    Some(Lint::from(finding).proposing([Proposal {
+        changes: vec![Change::Respell(written.file, written.node.clone(), quoted)],
+        key: Some(used.address.key.clone()),
+        ..Proposal::default()
+    }]))
+}

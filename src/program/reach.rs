@@ -1,0 +1,155 @@
+//! Which references and literals reach an input in clear, and which only inside `fn::secret`.
+
+use super::{Expr, ExprKind, Function, Item, Program, Reference};
+use crate::config::{Address, Step};
+use crate::text::Span;
+use crate::yaml::MAX_DEPTH;
+use foldhash::HashSet;
+
+/// What stands between a value and the input that it reaches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Cover {
+    /// Nothing that makes it secret.
+    Clear,
+    /// The same, but `fn::toJSON` writes it out.
+    Json,
+    /// `fn::secret`.
+    Secret,
+    /// It reaches no input, or `fn::unsecret` puts it in clear on purpose.
+    Irrelevant,
+}
+
+/// One way in which a reference to a key leads to an input.
+pub(crate) struct Reached<'a> {
+    pub reference: &'a Reference<'a>,
+    /// With the steps that the readers of its variable take further in.
+    pub address: Address,
+    pub cover: Cover,
+}
+
+/// It holds for every stack, so it counts each item of an `fn::select`.
+#[derive(Default)]
+pub(crate) struct Reach<'a> {
+    pub keys: Vec<Reached<'a>>,
+    /// The scalars of the program that hold text of their own.
+    pub literals: Vec<(Span, Cover)>,
+}
+
+/// An expression, with the path that is still to be taken into its value.
+struct Visit<'a> {
+    expr: &'a Expr<'a>,
+    rest: Vec<Step>,
+    cover: Cover,
+}
+
+impl<'a> Reach<'a> {
+    pub fn of(program: &'a Program<'a>) -> Self {
+        let inputs = program.receivers.iter().map(|it| Visit::whole(&it.expr, Cover::Clear));
+        let variables =
+            program.variables.iter().map(|it| Visit::whole(&it.value, Cover::Irrelevant));
+        let mut waiting: Vec<Visit> = inputs.chain(variables).collect();
+        let (mut reach, mut seen) = (Self::default(), HashSet::default());
+        while let Some(visit) = waiting.pop() {
+            if !seen.insert((visit.expr.node.span, visit.rest.clone(), visit.cover)) {
+                continue;
+            }
+            if matches!(visit.expr.kind, ExprKind::Literal(_) | ExprKind::Text(_)) {
+                reach.literals.push((visit.expr.node.span, visit.cover));
+            }
+            for reference in visit.expr.own_references().filter_map(|id| program.references.get(id))
+            {
+                waiting.extend(reach.follow(program, reference, &visit));
+            }
+            waiting.extend(visit.inner());
+        }
+        reach
+    }
+
+    /// Notes the key that a reference reads, or gives the variable that it leads to.
+    fn follow(
+        &mut self,
+        program: &'a Program<'a>,
+        reference: &'a Reference<'a>,
+        from: &Visit<'a>,
+    ) -> Option<Visit<'a>> {
+        let mut path = reference.path.clone();
+        let mut cover = from.cover;
+        if reference.whole {
+            path.extend(from.rest.iter().cloned());
+        } else if cover == Cover::Json {
+            // What `fn::toJSON` gets is the text, and no longer the value.
+            cover = Cover::Clear;
+        }
+        let key = match (program.alias(reference), reference.item) {
+            (Some(alias), _) => alias.key,
+            (None, Some(Item::Variable(index))) => {
+                // Only a cycle of variables makes a path this long.
+                path.truncate(MAX_DEPTH);
+                return Some(Visit {
+                    expr: &program.variables.get(index)?.value,
+                    rest: path,
+                    cover,
+                });
+            }
+            (None, Some(Item::Resource(_))) => return None,
+            (None, None) => reference.key.clone()?,
+        };
+        self.keys.push(Reached { reference, address: Address { key, path }, cover });
+        None
+    }
+}
+
+impl<'a> Visit<'a> {
+    fn whole(expr: &'a Expr<'a>, cover: Cover) -> Self {
+        Self { expr, rest: Vec::new(), cover }
+    }
+
+    /// The expressions directly inside this one that the rest of the path can lead to.
+    fn inner(&self) -> Vec<Self> {
+        if let Some((step, rest)) = self.rest.split_first()
+            && let Some(expr) = self.expr.part(step)
+        {
+            return vec![Self { expr, rest: rest.to_vec(), cover: self.cover }];
+        }
+        let cover = match (&self.expr.kind, self.cover) {
+            (ExprKind::Call(Function::Secret, _), _) => Cover::Secret,
+            (ExprKind::Call(Function::Unsecret, _), Cover::Clear | Cover::Json) => {
+                Cover::Irrelevant
+            }
+            (ExprKind::Call(Function::ToJson, _), Cover::Clear) => Cover::Json,
+            (_, cover) => cover,
+        };
+        self.expr.children().map(|child| Self::whole(child, cover)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn covers(body: &str) -> Vec<String> {
+        let keys = Reach::of(Program::sample(body, "")).keys.into_iter();
+        let relevant = keys.filter(|it| it.cover != Cover::Irrelevant);
+        let mut lines: Vec<String> =
+            relevant.map(|it| format!("{} {:?}", it.address.text("app"), it.cover)).collect();
+        lines.sort();
+        lines
+    }
+
+    #[test]
+    fn a_path_into_a_variable_reaches_only_that_part() {
+        let body = "variables: {v: {a: '${one}', b: '${two}'}}
+outputs: {x: {fn::secret: '${v.a.id}'}, y: {fn::toJSON: '${v.b}'}}";
+        assert_eq!(covers(body), ["one.id Secret", "two Json"]);
+    }
+
+    #[test]
+    fn text_inside_json_is_no_longer_the_value() {
+        assert_eq!(covers("outputs: {x: {fn::toJSON: ['v${k}']}}"), ["k Clear"]);
+    }
+
+    #[test]
+    fn a_cycle_ends() {
+        assert_eq!(covers("variables: {a: '${a.x}'}\noutputs: {x: '${a}'}"), [""; 0]);
+    }
+}

@@ -1,0 +1,125 @@
+//! What `render`, the hook and the bare command stop for, and what they let through.
+
+use crate::support::{Dir, HEAD, HOOKED, Run, stack, thing};
+use serde_json::json;
+
+/// How each of the three answers for `dev`.
+fn gates(body: &str, dev: &str, prod: &str, sent: &str) -> [Run; 3] {
+    let project = |head: &str, source: &str| {
+        let program = format!("{head}{body}");
+        Dir::new(&[
+            (source, &program),
+            ("Pulumi.dev.yaml", &stack(dev)),
+            ("Pulumi.prod.yaml", &stack(prod)),
+        ])
+    };
+    let variables = [("PULUMI_STACK", "dev"), ("PULUMI_CONFIG", sent)];
+    [
+        project(HEAD, "Pulumi.yaml").run("-s dev"),
+        project(HEAD, "Pulumi-src.yaml").run("render -s dev"),
+        project(HOOKED, "Pulumi.yaml").run_with("compile", &variables, ""),
+    ]
+}
+
+#[test]
+fn each_stops_when_this_run_would_go_wrong() {
+    for (properties, dev, sent, rule) in [
+        ("text: a", "it: a", r#"{"app:it": "a"}"#, "shadowed-resource"),
+        ("text: ${k}", "k: '1.30'", r#"{"app:k": "1.30"}"#, "lost-digits"),
+        ("anything: [007]", "k: a", r#"{"app:k": "a"}"#, "respelled-literal"),
+        ("text: v${k.a}", "k: {b: c}", r#"{"app:k": "{\"b\":\"c\"}"}"#, "null-in-text"),
+    ] {
+        for run in gates(&thing(properties), dev, "k: {a: b}", sent) {
+            run.exits(1).says(&format!("error[{rule}]"));
+        }
+    }
+}
+
+#[test]
+fn none_stops_for_another_stack_for_what_is_latent_or_for_what_is_ignored() {
+    for (properties, dev, prod, sent) in [
+        ("text: ${k}", "k: a", "k: '1.30'\nit: a", r#"{"app:k": "a"}"#),
+        ("text: a", "unread: 1.10", "k: a", r#"{"app:unread": "1.1"}"#),
+        ("text: ${k} # pyamlfix: ignore[lost-digits]", "k: '1.30'", "k: a", r#"{"app:k": "1.30"}"#),
+        ("count: ${k}", "k: '3'", "k: a", r#"{"app:k": "3"}"#),
+    ] {
+        for run in gates(&thing(properties), dev, prod, sent) {
+            run.ok();
+        }
+    }
+}
+
+#[test]
+fn render_lets_a_respelled_value_through_once_every_text_has_it_inlined() {
+    let dir = Dir::project(&thing("text: is ${k}\nflag: ${k}"), "k: False");
+    let properties = &dir.run("render").ok().yaml()["resources"]["it"]["properties"];
+    assert_eq!(*properties, json!({"text": "is False", "flag": "${k}"}));
+}
+
+#[test]
+fn an_item_that_is_not_selected_is_not_judged() {
+    let body = thing("labels: {a: {fn::select: [0, '${k}']}}\ntext: {fn::select: [0, '${k}']}");
+    Dir::project(&body, "k: [web, 3, 1234567890123456789]").run("check --strict").ok();
+    let dir = Dir::project(&body.replace("[0,", "[1,"), "k: [web, 3]");
+    dir.run("check").exits(1).says("retyped-reference");
+}
+
+#[test]
+fn fix_makes_the_smallest_edit_and_the_bare_command_binds_every_text() {
+    let dir = Dir::project(&thing("text: app:${tag}\ncount: ${n}"), "tag: latest\nn: 3");
+    let original = dir.read("Pulumi.yaml");
+    dir.run("fix").ok();
+    assert_eq!(dir.read("Pulumi.yaml"), original);
+    dir.run("").ok();
+    assert!(dir.read("Pulumi.yaml").contains("text: app:${tagText}\n      count: ${n}\n"));
+}
+
+#[test]
+fn bind_all_and_strict_are_settings_as_well_as_flags() {
+    for (flag, setting, properties) in [
+        ("--bind-all", "bind-all: true", "text: app:${k}"),
+        ("--strict", "strict: true", "count: ${n}"),
+    ] {
+        let dir = Dir::project(&thing(properties), "k: latest\nn: '3'");
+        dir.run("check").ok();
+        dir.run(&format!("check {flag}")).exits(1);
+        dir.write(".pyamlfix.yaml", setting);
+        dir.run("check").exits(1);
+        dir.write(".pyamlfix.yaml", setting.replace("true", "sure"));
+        assert_ne!(dir.run("check").says("takes true or false").code, 0);
+    }
+}
+
+#[test]
+fn a_diff_of_nothing_still_fails_while_an_error_remains() {
+    Dir::project(&thing("text: ${nope}"), "k: a").run("fix --diff").exits(1).never_says("@@");
+}
+
+#[test]
+fn a_value_that_is_read_only_under_fn_secret_is_shown_nowhere() {
+    let body = "outputs:\n  dsn: {fn::secret: 'x-${pin}'}\n";
+    for command in [
+        "check",
+        "check --output-format json",
+        "explain",
+        "values",
+        "render",
+        "fix --diff",
+        "fix",
+        "",
+    ] {
+        Dir::project(body, "pin: \"55310099\"").run(command).never_says("5310099");
+    }
+}
+
+#[test]
+fn an_alias_that_would_strip_a_secret_from_esc_is_an_error_with_a_safe_fix() {
+    let dir = Dir::project(
+        "configuration:\n  pin: {name: 'db:pin', type: String}\noutputs:\n  pin: ${pin}\n",
+        "",
+    );
+    dir.write("Pulumi.dev.yaml", "environment: [acme/dev]\n");
+    dir.run("check").exits(1).says("error[stripped-secret]");
+    dir.run("fix").ok();
+    assert!(dir.read("Pulumi.yaml").contains("secret if ${db:pin} is"));
+}

@@ -1,0 +1,77 @@
+//! The promise, on generated projects and real Pulumi: in every shape, each input receives what
+//! was meant, or else pyamlfix stops the run and names the cause.
+//!
+//! `PYAMLFIX_SEEDS=0..300` tries more projects, and `PYAMLFIX_SEEDS=17..18` one.
+
+mod promise;
+mod recorded;
+mod tally;
+mod trial;
+
+use crate::pulumi::pairs_or;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use tally::Tally;
+use trial::{Ciphertexts, Trial};
+
+/// One pair from each era of Pulumi.
+const PAIRS: [&str; 3] = ["current", "older", "typed"];
+
+fn seeds() -> Range<u64> {
+    let range = std::env::var("PYAMLFIX_SEEDS").unwrap_or("0..8".to_owned());
+    let (start, end) = range.split_once("..").unwrap();
+    start.parse().unwrap()..end.parse().unwrap()
+}
+
+fn try_out(seed: u64, pair: &'static str, ciphertexts: &Ciphertexts, tally: &mut Tally) {
+    let mut trial = Trial::new(seed, pair, ciphertexts, tally);
+    trial.deploy_with_pulumi_alone();
+
+    trial.start_rendered();
+    if trial.gate_and_deploy("render --force -s dev", "dev") {
+        trial.deploy_with_a_later_value();
+    }
+
+    trial.start_hooked();
+    trial.deploy("dev");
+
+    trial.start_plain();
+    trial.gate_and_deploy("-s prod", "prod");
+    if trial.gate_and_deploy("-s dev", "dev") {
+        trial.deploy_with_a_later_value();
+    }
+    trial.edit_as_a_user();
+    trial.gate_and_deploy("-s dev", "dev");
+
+    if trial.init("hooked") {
+        trial.deploy("prod");
+        trial.deploy_with_a_later_value();
+        if trial.init("plain") {
+            trial.gate_and_deploy("-s dev", "dev");
+        }
+    }
+}
+
+fn on_pair(pair: &'static str) {
+    let (ciphertexts, mut tally, mut failed) = (Ciphertexts::new(pair), Tally::default(), vec![]);
+    for seed in seeds() {
+        if catch_unwind(AssertUnwindSafe(|| try_out(seed, pair, &ciphertexts, &mut tally))).is_err()
+        {
+            failed.push(seed);
+        }
+    }
+    println!("{pair}: {tally:#?}");
+    assert!(failed.is_empty(), "on the {pair} pair, these seeds failed: {failed:?}");
+    if seeds().count() >= tally::FEWEST_SEEDS {
+        tally.assert_that_enough_was_judged();
+    }
+}
+
+#[test]
+fn every_input_receives_what_was_meant_or_the_run_is_stopped() {
+    std::thread::scope(|scope| {
+        for pair in pairs_or(&PAIRS) {
+            scope.spawn(move || on_pair(pair));
+        }
+    });
+}

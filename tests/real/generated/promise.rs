@@ -1,0 +1,96 @@
+//! Holds what a deployment sent, or why it was stopped, to what the generator meant.
+
+use super::recorded::Recorded;
+use super::tally::{Excuse, Shape, Tally};
+use crate::support::programs::{Expectation, Generated, Input, Notes, names_one_of};
+
+/// One run of a project.
+pub struct Promise<'a> {
+    pub project: &'a Generated,
+    pub stack: usize,
+    pub shape: Shape,
+    /// The key that `--config` set, after pyamlfix had run.
+    pub later_key: Option<&'a str>,
+}
+
+impl Promise<'_> {
+    fn expectations(&self) -> impl Iterator<Item = (&Input, Expectation)> {
+        let config = &self.project.configs[self.stack];
+        self.project.inputs.iter().map(move |it| (it, self.project.expectation(it, config)))
+    }
+
+    fn excuse(&self, notes: &Notes) -> Option<Excuse> {
+        if self.shape == Shape::Hooked {
+            None
+        } else if notes.has_secret_of_unknown_type {
+            Some(Excuse::SecretAtUnknownType)
+        } else if notes.has_secret_with_inner_quotes {
+            Some(Excuse::SecretWithInnerQuotes)
+        } else if self.later_key.is_some_and(|key| notes.untyped.contains(key)) {
+            Some(Excuse::LaterValueAtUnknownType)
+        } else if self.later_key.is_some_and(|key| {
+            notes.ingredients.contains(key) && self.project.had_inner_quotes.contains(key)
+        }) {
+            Some(Excuse::LaterValueOverInnerQuotes)
+        } else {
+            None
+        }
+    }
+
+    /// For a run that pyamlfix let through. `alone` is what Pulumi alone sent for the same files.
+    pub fn assert_is_kept(&self, sent: &Recorded, alone: Option<&Recorded>, tally: &mut Tally) {
+        for (Input { pointer, .. }, Expectation { meant, notes }) in self.expectations() {
+            let value = sent.at(pointer);
+            if notes.is_secret && !pointer.starts_with("/functions") {
+                assert!(sent.is_secret(pointer), "{pointer} is no secret");
+                tally.secret_inputs += 1;
+            }
+            if !meant.is_met_by(&value) {
+                let Some(excuse) = self.excuse(&notes) else {
+                    panic!("{pointer} received {value}, and not {meant:?}");
+                };
+                tally.excuse(excuse);
+                continue;
+            }
+            tally.right_inputs += 1;
+            let Some(before) = alone.map(|it| it.at(pointer)) else { continue };
+            if !meant.is_met_by(&before) {
+                tally.mended_inputs += 1;
+            } else if !notes.has_need {
+                assert_eq!(value, before, "{pointer} has no need, and was right");
+                tally.spared_inputs += 1;
+            }
+        }
+    }
+
+    /// For a run that pyamlfix stopped, and that was then deployed all the same.
+    pub fn assert_that_wrong_inputs_are_named(&self, sent: &Recorded, errors: &[&str]) {
+        let mut is_justified = false;
+        for (Input { pointer, .. }, Expectation { meant, notes }) in self.expectations() {
+            let is_named = errors.iter().any(|error| names_one_of(error, &notes.ingredients));
+            let value = sent.at(pointer);
+            if !meant.is_met_by(&value) {
+                assert!(
+                    is_named || self.excuse(&notes).is_some(),
+                    "{pointer} received {value}, and no error names it: {errors:#?}"
+                );
+                is_justified |= is_named;
+            }
+        }
+        if !is_justified {
+            self.assert_that_each_names_a_hazard(errors);
+        }
+    }
+
+    /// For a run that was stopped before there was anything to deploy.
+    pub fn assert_that_each_names_a_hazard(&self, errors: &[&str]) {
+        assert!(!errors.is_empty());
+        let hazards = self.project.hazards(self.stack);
+        for error in errors {
+            assert!(
+                names_one_of(error, &hazards),
+                "a false stop, with the hazards {hazards:?}: {error}"
+            );
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! What the trials on one pair judged, and what they let pass.
+
+use std::collections::BTreeMap;
+
+/// With fewer, chance alone can leave a count at zero.
+pub const FEWEST_SEEDS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shape {
+    Plain,
+    Hooked,
+    Rendered,
+}
+
+/// The only reasons for which a wrong input or a failed run is let pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Excuse {
+    /// The host crashed on a data race of its own, and the run was repeated.
+    HostRace,
+    /// The host's type check refused the program, by a schema that the project has not saved.
+    TypeCheckWithoutSchema,
+    /// With Pulumi alone, its guess at a secret made a function fail, which `values` cannot foresee.
+    SecretGuessedByPulumiAlone,
+    /// Outside the hook, nothing shows that a secret is a number's look-alike, nor that its input takes text.
+    SecretAtUnknownType,
+    /// Outside the hook, nothing shows that a secret has inner quotes, so its binding delivers them.
+    SecretWithInnerQuotes,
+    /// Outside the hook, `--config` gave a value to an input of which nothing says that it takes text.
+    LaterValueAtUnknownType,
+    /// Outside the hook, it gave a value to a key that has inner quotes in a file, and so has no binding.
+    LaterValueOverInnerQuotes,
+}
+
+#[derive(Debug, Default)]
+pub struct Runs {
+    pub deployed: usize,
+    /// By pyamlfix, for a cause that the generator confirms.
+    pub stopped: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Tally {
+    pub runs: BTreeMap<Shape, Runs>,
+    /// A rendered file refused a value that came after it.
+    pub stopped_by_guard: usize,
+    pub refused_by_init: usize,
+    pub right_inputs: usize,
+    /// Those of the right inputs that Pulumi alone got wrong.
+    pub mended_inputs: usize,
+    /// Those that have no need, and arrived as they did with Pulumi alone.
+    pub spared_inputs: usize,
+    pub secret_inputs: usize,
+    pub excuses: BTreeMap<Excuse, usize>,
+}
+
+impl Tally {
+    pub fn runs(&mut self, shape: Shape) -> &mut Runs {
+        self.runs.entry(shape).or_default()
+    }
+
+    pub fn excuse(&mut self, excuse: Excuse) {
+        *self.excuses.entry(excuse).or_default() += 1;
+    }
+
+    /// So that neither stopping every run nor excusing every input can pass.
+    pub fn assert_that_enough_was_judged(&mut self) {
+        // Generated keys often serve two needs, which a plain project cannot always satisfy.
+        for (shape, least_percent) in
+            [(Shape::Plain, 30), (Shape::Hooked, 70), (Shape::Rendered, 60)]
+        {
+            let Runs { deployed, stopped } = *self.runs(shape);
+            assert!(
+                deployed > 0 && deployed * 100 >= (deployed + stopped) * least_percent,
+                "{shape:?}"
+            );
+        }
+        assert!(self.mended_inputs > 0 && self.spared_inputs > 0 && self.secret_inputs > 0);
+        assert!(self.excuses.values().sum::<usize>() * 20 < self.right_inputs);
+    }
+}

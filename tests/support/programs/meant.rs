@@ -1,0 +1,345 @@
+//! What the author of a generated program means each input to receive. It shares nothing with
+//! pyamlfix's model: it works from the generator's own tree, and from `docs/types.md`.
+
+use super::expr::{Expr, FIELDS, OfText, Step, Syntax};
+use super::values::{INNER_QUOTES, Spelling, Value};
+use super::{Config, Generated, Input};
+use base64::Engine;
+use serde_json::{Value as Json, json};
+use std::collections::BTreeSet;
+
+/// How an error names the null that makes a function fail.
+const NULL_IN_A_FUNCTION: &str = "not null";
+/// The same for a map's key that a structure makes secret, which no inlined text can be.
+const SECRET_IN_A_KEY: &str = "would no longer be secret";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Need {
+    Text,
+    /// A list or map of texts.
+    Texts,
+    Integer,
+    Boolean,
+    /// Any value will do, so a key's declared type decides.
+    Free,
+    /// The provider has a type, and no file says which.
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Meant {
+    Exactly(Json),
+    /// Any scalar that reads as one of these texts.
+    ReadsAs(Vec<&'static str>),
+    List(Vec<Meant>),
+    Map(Vec<Meant>),
+    /// Text that is the JSON of this.
+    JsonOf(Box<Meant>),
+    /// No value is right, as for a null inside text.
+    Nothing,
+}
+
+/// All that the generator knows of one input on one stack.
+#[derive(Debug, Default)]
+pub struct Notes {
+    /// Whether anything says which type a part of it needs.
+    pub has_need: bool,
+    pub is_secret: bool,
+    pub has_placeholder: bool,
+    /// The keys and literals that it is made of.
+    pub ingredients: BTreeSet<String>,
+    /// Those for which pyamlfix may stop the run, since no file says what was meant.
+    pub hazards: BTreeSet<String>,
+    /// The keys that reach it where no type is known.
+    pub untyped: BTreeSet<String>,
+    /// The secrets in it that Pulumi's guess changes, where only the hook can tell.
+    pub has_secret_of_unknown_type: bool,
+    pub has_secret_with_inner_quotes: bool,
+}
+
+pub struct Expectation {
+    pub meant: Meant,
+    pub notes: Notes,
+}
+
+struct Reader<'a> {
+    project: &'a Generated,
+    config: &'a Config,
+    notes: Notes,
+}
+
+impl Generated {
+    pub fn expectation(&self, input: &Input, config: &Config) -> Expectation {
+        let mut reader = Reader { project: self, config, notes: Notes::default() };
+        let meant = reader.expr(&input.value, input.need, &[]);
+        Expectation { meant, notes: reader.notes }
+    }
+
+    /// The keys and literals for which pyamlfix may stop a run of this stack.
+    pub fn hazards(&self, stack: usize) -> BTreeSet<String> {
+        let config = &self.configs[stack];
+        let of_inputs =
+            self.inputs.iter().flat_map(|it| self.expectation(it, config).notes.hazards);
+        // A variable that nothing reads can still fail, and its placeholders still need a value.
+        let of_variables = self.variables.iter().flat_map(|variable| {
+            let mut reader = Reader { project: self, config, notes: Notes::default() };
+            reader.expr(variable, Need::Unknown, &[]);
+            let Notes { hazards, has_placeholder, .. } = reader.notes;
+            hazards.into_iter().filter(move |it| has_placeholder || it == NULL_IN_A_FUNCTION)
+        });
+        of_inputs.chain(of_variables).collect()
+    }
+}
+
+/// A key's value on its way to an input.
+#[derive(Clone, Copy)]
+struct Read<'a> {
+    name: &'a str,
+    syntax: Syntax,
+    is_nested: bool,
+}
+
+impl Reader<'_> {
+    /// `path` is what the readers of a variable still take from the expression's value.
+    fn expr(&mut self, expr: &Expr, need: Need, path: &[Step]) -> Meant {
+        let further = |step: &Option<Step>| [step.as_slice(), path].concat();
+        match (expr, path) {
+            (Expr::Literal(spelling), _) => self.literal(spelling, need),
+            (Expr::Key { name, step, syntax }, _) => self.key(name, *syntax, need, &further(step)),
+            (Expr::Variable { index, step }, _) => {
+                self.notes.ingredients.insert(format!("${{v{index}"));
+                self.expr(&self.project.variables[*index], need, &further(step))
+            }
+            (Expr::List(parts) | Expr::Map(parts), [step, rest @ ..]) => {
+                self.expr(&parts[step.index()], need, rest)
+            }
+            (Expr::List(parts), []) => Meant::List(self.parts(parts, need)),
+            (Expr::Map(parts), []) => Meant::Map(self.parts(parts, need)),
+            (Expr::Select { index, list }, _) => {
+                if !matches!(**index, Expr::Literal(_)) {
+                    self.note_hazards_of_each_item(list, need);
+                }
+                let index = self.index(index);
+                self.expr(list, need, &[&[Step::Item(index)], path].concat())
+            }
+            (Expr::Secret(inner), _) => {
+                let meant = self.expr(inner, need, path);
+                self.notes.is_secret |= !meant.may_be_null();
+                meant
+            }
+            (Expr::Unsecret(inner), _) => {
+                let was_secret = self.notes.is_secret;
+                let meant = self.expr(inner, need, path);
+                self.notes.is_secret = was_secret;
+                meant
+            }
+            (Expr::SingleOrNone(inner), _) => self.expr(inner, need, path),
+            (Expr::ToJson(inner), _) => self.json(inner),
+            (Expr::Text(parts), _) => match [self.text(&parts[0]), self.text(&parts[1])] {
+                [Some(one), Some(other)] => Meant::Exactly(json!(format!("v{one}-{other}"))),
+                _ => Meant::Nothing,
+            },
+            (Expr::OfText(function, text), _) => {
+                if matches!(function, OfText::KeyOfJson)
+                    && self.config.values().any(Value::holds_nested_secret)
+                {
+                    self.notes.hazards.insert(SECRET_IN_A_KEY.to_owned());
+                }
+                self.text(text).map_or(Meant::Nothing, |it| function.of(&it))
+            }
+        }
+    }
+
+    fn parts(&mut self, parts: &[Expr; 2], need: Need) -> Vec<Meant> {
+        parts.iter().map(|part| self.expr(part, need.of_parts(), &[])).collect()
+    }
+
+    /// An index from a key may choose any item of a list from a key.
+    fn note_hazards_of_each_item(&mut self, list: &Expr, need: Need) {
+        if matches!(list, Expr::Key { .. } | Expr::Variable { .. }) {
+            let mut reader = Reader { notes: Notes::default(), ..*self };
+            reader.expr(list, need, &[]);
+            self.notes.hazards.extend(reader.notes.hazards);
+        }
+    }
+
+    fn index(&mut self, index: &Expr) -> usize {
+        let had_need = self.notes.has_need;
+        let meant = self.expr(index, Need::Integer, &[]);
+        self.notes.has_need = had_need;
+        usize::from(meant == Meant::Exactly(json!(1)))
+    }
+
+    fn text(&mut self, expr: &Expr) -> Option<String> {
+        self.notes.has_need = true;
+        match self.expr(expr, Need::Text, &[]) {
+            Meant::Exactly(Json::String(text)) => Some(text),
+            _ => {
+                self.notes.hazards.extend(self.notes.ingredients.clone());
+                self.notes.hazards.insert(NULL_IN_A_FUNCTION.to_owned());
+                None
+            }
+        }
+    }
+
+    /// A scalar alone gives text, in which even a ratio's last zero counts.
+    fn json(&mut self, inner: &Expr) -> Meant {
+        let meant = self.expr(inner, Need::Unknown, &[]);
+        if matches!(&meant, Meant::ReadsAs(texts) if texts.len() > 1) {
+            self.notes.hazards.extend(self.notes.ingredients.clone());
+        }
+        Meant::JsonOf(Box::new(meant))
+    }
+
+    fn literal(&mut self, spelling: &Spelling, need: Need) -> Meant {
+        self.notes.ingredients.insert(spelling.text.to_owned());
+        if spelling.is_fragile && !need.is_known() {
+            self.notes.hazards.insert(spelling.text.to_owned());
+        }
+        self.scalar(spelling.text, spelling.also, need)
+    }
+
+    fn key(&mut self, name: &str, syntax: Syntax, need: Need, path: &[Step]) -> Meant {
+        self.notes.ingredients.insert(name.to_owned());
+        self.notes.has_placeholder |= syntax != Syntax::Reference;
+        let declared = self.project.declared_type(name);
+        self.notes.has_need |= declared.is_some();
+        let need = match (syntax, declared) {
+            (Syntax::Pinned(ty), _) => Need::named(ty),
+            (_, Some(ty)) if need == Need::Free => Need::named(ty),
+            _ => need,
+        };
+        let whole = self.config[name].clone();
+        let value = path.iter().fold(whole, |value, step| value.parts()[step.index()].clone());
+        self.value(&value, Read { name, syntax, is_nested: !path.is_empty() }, need)
+    }
+
+    fn value(&mut self, value: &Value, read: Read, need: Need) -> Meant {
+        let mut parts = || {
+            let read = Read { is_nested: true, ..read };
+            value.parts().iter().map(|part| self.value(part, read, need.of_parts())).collect()
+        };
+        match value {
+            Value::List(_) => Meant::List(parts()),
+            Value::Map(_) | Value::JsonText => Meant::Map(parts()),
+            Value::Null => Meant::Exactly(Json::Null),
+            Value::Scalar(spelling) => self.setting(spelling, read, need),
+            Value::Secret(spelling) => {
+                self.notes.is_secret = true;
+                if self.is_guessed(read) {
+                    self.notes.has_secret_of_unknown_type |=
+                        spelling.is_fragile && !need.is_known();
+                    self.notes.has_secret_with_inner_quotes |= spelling.text.starts_with('"');
+                }
+                self.setting(spelling, read, need)
+            }
+        }
+    }
+
+    fn is_guessed(&self, read: Read) -> bool {
+        read.syntax == Syntax::Reference && !read.is_nested && self.project.release.is_current()
+    }
+
+    fn setting(&mut self, spelling: &Spelling, read: Read, need: Need) -> Meant {
+        if !need.is_known() {
+            self.notes.untyped.insert(read.name.to_owned());
+            let is_native = read.syntax == Syntax::Reference;
+            let is_lost =
+                spelling.is_fragile && (!spelling.is_quoted() || is_native && !read.is_nested);
+            let has_two_readings = !is_native && !spelling.is_quoted() && spelling.also.is_some();
+            if is_lost || has_two_readings {
+                self.notes.hazards.insert(read.name.to_owned());
+            }
+        }
+        // Inner quotes at a native reference go on meaning what they do to Pulumi alone.
+        let is_wrapped =
+            spelling.text.starts_with(&INNER_QUOTES.text[..1]) && self.is_guessed(read);
+        self.scalar(
+            if is_wrapped { spelling.text.trim_matches('"') } else { spelling.text },
+            spelling.also,
+            need,
+        )
+    }
+
+    fn scalar(&mut self, text: &'static str, also: Option<&'static str>, need: Need) -> Meant {
+        self.notes.has_need |= need.is_known();
+        match need {
+            Need::Text | Need::Texts => Meant::Exactly(json!(text)),
+            Need::Integer => Meant::Exactly(json!(text.parse::<i64>().unwrap())),
+            Need::Boolean => Meant::Exactly(json!(text.eq_ignore_ascii_case("true"))),
+            Need::Free | Need::Unknown => Meant::ReadsAs([text].into_iter().chain(also).collect()),
+        }
+    }
+}
+
+impl Need {
+    fn named(ty: &str) -> Self {
+        match ty {
+            "string" => Self::Text,
+            "integer" => Self::Integer,
+            _ => Self::Boolean,
+        }
+    }
+
+    fn is_known(self) -> bool {
+        !matches!(self, Self::Free | Self::Unknown)
+    }
+
+    fn of_parts(self) -> Self {
+        if self == Self::Texts { Self::Text } else { self }
+    }
+}
+
+impl OfText {
+    fn of(self, text: &str) -> Meant {
+        Meant::Exactly(match self {
+            Self::Join => json!(format!("a/{text}")),
+            Self::FirstPiece => json!(text.split('-').next()),
+            Self::ToBase64 => json!(base64::engine::general_purpose::STANDARD.encode(text)),
+            Self::Base64AndBack => json!(text),
+            Self::Sha1 => json!(sha1_smol::Sha1::from(text).digest().to_string()),
+            Self::Length => json!(text.len()),
+            Self::WithoutDashes => json!(text.replace('-', "")),
+            Self::KeyOfJson => json!(json!({text: 1}).to_string()),
+        })
+    }
+}
+
+impl Meant {
+    fn may_be_null(&self) -> bool {
+        self.is_met_by(&Json::Null)
+    }
+
+    /// `sent` is in clear. A null stands for an entry that is left out.
+    pub fn is_met_by(&self, sent: &Json) -> bool {
+        match (self, sent) {
+            (Self::Exactly(Json::Number(meant)), Json::Number(sent)) => {
+                meant.as_f64() == sent.as_f64()
+            }
+            (Self::Exactly(meant), _) => meant == sent,
+            (Self::ReadsAs(texts), Json::String(text)) => texts.contains(&text.as_str()),
+            (Self::ReadsAs(texts), Json::Number(number)) => {
+                texts.contains(&&*number.as_f64().unwrap().to_string())
+            }
+            (Self::ReadsAs(texts), Json::Bool(_) | Json::Null) => {
+                texts.contains(&&*sent.to_string())
+            }
+            (Self::List(meant), Json::Array(items)) => {
+                // An older host leaves a null out of a list.
+                let kept = meant
+                    .iter()
+                    .filter(|it| items.len() == meant.len() || **it != Self::Exactly(Json::Null));
+                kept.clone().count() == items.len()
+                    && kept.zip(items).all(|(meant, it)| meant.is_met_by(it))
+            }
+            (Self::Map(meant), Json::Object(fields)) => {
+                fields.keys().all(|name| FIELDS.contains(&name.as_str()))
+                    && meant.iter().zip(FIELDS).all(|(meant, name)| meant.is_met_by(&sent[name]))
+            }
+            (Self::JsonOf(meant), Json::String(text)) => {
+                serde_json::from_str(text).is_ok_and(|it| meant.is_met_by(&it))
+            }
+            _ => false,
+        }
+    }
+}
