@@ -17,6 +17,9 @@ pub(crate) const EMPTY: &str = "emptyText";
 pub(crate) const RELEASE_CHECK: &str =
     "pyamlfix compile --no-deprecated needs Pulumi 3.198 or later, so upgrade or remove that flag";
 
+/// Such a host names only the first thing that it cannot find, which may be an alias. A dot would start a path.
+const NEEDS_NEWER_RELEASE: &str = "-needs-Pulumi-3-198-or-later";
+
 /// Where the witness goes that keeps an alias as secret as its key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Witness {
@@ -195,7 +198,11 @@ impl<'a> Binder<'a> {
         let name = match self.form(wish) {
             Form::Prefixed => self.declare_prefixed(&wish.key),
             form => {
-                let (name, value) = (self.name_for(wish, ending), self.named_alias(wish));
+                let may_be_unread =
+                    form == Form::Named && self.program.project.settings.no_deprecated;
+                let ending =
+                    [ending, if may_be_unread { NEEDS_NEWER_RELEASE } else { "" }].concat();
+                let (name, value) = (self.name_for(wish, &ending), self.named_alias(wish));
                 self.entries.push(NewEntry { block: form.block(), name: name.clone(), value });
                 name
             }

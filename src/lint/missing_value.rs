@@ -9,6 +9,9 @@ use crate::diagnostic::Finding;
 use crate::infer::Site;
 use crate::text::{list, on_stacks};
 
+use foldhash::HashMap;
+use std::cell::LazyCell;
+
 pub(super) const RULE: Rule = Rule {
     name: "missing-value",
     summary: "A key has no value on some stack.",
@@ -23,6 +26,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         placeholders.filter_map(|site| of_placeholder(context, site)).collect();
     let reported: foldhash::HashSet<String> =
         lints.iter().filter_map(|it| it.finding.key.clone()).collect();
+    let read_parts = LazyCell::new(|| first_part_read_of_each_key(context));
     for stopped in context.missing_keys() {
         let Some(key) = stopped.stop.key.as_ref().filter(|key| project.keys.contains(*key)) else {
             continue;
@@ -30,11 +34,18 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         if !reported.contains(key.short(project.name)) {
             let message = format!("{}{}", stopped.stop.reason, on_stacks(&stopped.stacks));
             let finding = stopped.finding(RULE.name, message, project).label("Pulumi stops here");
-            let help = set_it(context, &Address::whole(key), &stopped.stacks);
+            let address = read_parts.get(key).map_or(Address::whole(key), |it| (*it).clone());
+            let help = set_it(context, &address, &stopped.stacks);
             lints.push(with_settings(context, key, finding.help(help)).into());
         }
     }
     lints
+}
+
+/// A key that is read by a path must be set by that path.
+fn first_part_read_of_each_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key, &'s Address> {
+    let addresses = context.survey.uses.iter().rev().map(|used| &used.address);
+    addresses.filter(|it| !it.path.is_empty()).map(|address| (&address.key, address)).collect()
 }
 
 fn of_placeholder<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {

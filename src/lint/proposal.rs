@@ -154,9 +154,10 @@ fn effects(site: Site<'_, '_>) -> Vec<Effect> {
                 (arrival.sent.describe(), format!("a secret {}", wanted.type_name()))
             }
             (Some(wanted), _) if arrival.is_wrong() => (arrival.sent.show(), wanted.show()),
-            (_, Lookup::Hidden(hidden)) => {
-                (format!("[{}]", hidden.name()), "exactly as stored, any quotes included".to_owned())
-            }
+            (_, Lookup::Hidden(hidden)) => (
+                format!("[{}]", hidden.name()),
+                "exactly as stored, any quotes included".to_owned(),
+            ),
             _ => return None,
         };
         Some(Effect { stacks: arrival.stack.label().to_owned(), before, after })

@@ -2,11 +2,13 @@
 
 use crate::config::{Address, Hidden, Lookup, Project, Storage};
 
-/// Whether the value is declared secret, or is a secret on any stack.
+/// Whether the value is declared secret, or is or holds a secret on any stack.
 pub(super) fn is_secret_anywhere(project: &Project<'_>, address: &Address) -> bool {
     let is_secret =
         |stack| matches!(project.lookup(stack, address), Lookup::Hidden(Hidden::Secret));
-    project.is_declared_secret(&address.key) || project.stacks.iter().any(is_secret)
+    project.is_declared_secret(&address.key)
+        || address.path.is_empty() && project.is_set_with_secret_inside(&address.key)
+        || project.stacks.iter().any(is_secret)
 }
 
 /// It names the stack, since Pulumi would else write to whichever is selected.

@@ -13,8 +13,15 @@ fn released_projects_deliver_the_same_values_and_need_no_fix() {
 }
 
 #[test]
+fn released_snapshots_still_match() {
+    for name in PROJECTS.iter().filter(|name| name.starts_with("f19e183")) {
+        open(name).run("test").ok().says("1 snapshot unchanged");
+    }
+}
+
+#[test]
 fn a_released_binding_serves_a_new_reader() {
-    let dir = open("mended");
+    let dir = open("8363cc9/mended");
     let bindings = |dir: &crate::support::Dir| dir.read("Pulumi.yaml").matches("name: \"").count();
     let before = bindings(&dir);
     dir.edit("Pulumi.yaml", "      labels:\n", "      labels:\n        again: ${run:rate}\n");
@@ -25,7 +32,7 @@ fn a_released_binding_serves_a_new_reader() {
 
 #[test]
 fn released_empty_text_moves_to_the_front_once_it_follows_a_secret() {
-    let dir = open("mended");
+    let dir = open("8363cc9/mended");
     let released = dir.read("Pulumi.yaml");
     dir.edit("Pulumi.dev.yaml", "{port: 5432}", "{port: {secure: x}}");
     dir.run("check").ok().says("`emptyText` follows a secret");

@@ -211,17 +211,17 @@ fn one_variable_reaches_a_number_and_a_string_and_a_json_program_is_mended() {
 }
 
 #[test]
-fn projects_that_the_first_release_wrote_deploy_the_same_values() {
+fn projects_that_earlier_releases_wrote_deploy_the_same_values() {
     use crate::support::released::{PROJECTS, open, sent};
     for name in PROJECTS {
-        on_each_pair(
-            || open(name),
-            |pulumi| {
-                assert_eq!(pulumi.up("dev"), sent(), "{name} as it was written");
-                pulumi.dir.run("-s dev").ok();
-                assert_eq!(pulumi.up("dev"), sent(), "{name} after the bare command");
-            },
-        );
+        let pairs = if name.ends_with("3.198") { vec!["current"] } else { crate::pulumi::pairs() };
+        for pair in pairs {
+            let mut pulumi = crate::pulumi::Pulumi::new(pair, open(name));
+            pulumi.hooked = name.ends_with("hooked");
+            assert_eq!(pulumi.up("dev"), sent(), "{name} as it was written, on {pair}");
+            pulumi.dir.run("-s dev").ok();
+            assert_eq!(pulumi.up("dev"), sent(), "{name} after the bare command, on {pair}");
+        }
     }
 }
 

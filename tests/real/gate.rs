@@ -47,9 +47,12 @@ fn the_hook_stops_for_a_secret_that_cannot_have_its_type_and_does_not_show_it() 
 }
 
 #[test]
-fn the_hook_binds_a_secret_of_unknown_type_only_where_the_guess_would_lose_digits() {
+fn the_hook_never_lets_the_guess_take_digits_from_a_secret_of_unknown_type() {
     let pulumi = on_current(hooked(&thing("text: ${password}\ncount: ${port}"), "other: x"));
     pulumi.run("config set-all -s dev --secret password=7300.10 --secret port=5432").ok();
+    assert_ne!(pulumi.run(UP).says("error[lost-digits]: `password`").never_says("7300").code, 0);
+    let declarations = "config: {password: {type: string}, port: {type: string}}\nresources:";
+    pulumi.dir.edit("Pulumi.yaml", "resources:", declarations);
     assert_eq!(pulumi.up("dev"), json!({"text": secret("7300.10"), "count": secret(5432)}));
 }
 
@@ -90,9 +93,12 @@ fn fix_binds_a_secret_where_text_is_needed_and_leaves_it_elsewhere() {
             pulumi.dir.run("check").exits(1).says("error[unbound-value]");
             pulumi.dir.run("fix").ok();
             let labels = json!({"on": secret("true")});
+            // An older host never guesses at a secret.
+            let count =
+                if pulumi.pair == "current" { secret(48151623) } else { secret("48151623") };
             assert_eq!(
                 pulumi.up("dev"),
-                json!({"text": secret("db://app:48151623@host"), "labels": labels, "count": secret(48151623)})
+                json!({"text": secret("db://app:48151623@host"), "labels": labels, "count": count})
             );
         },
     );
@@ -135,7 +141,7 @@ fn what_init_hooks_has_no_deprecation_warning_and_stops_on_a_release_that_is_too
             run.ok().never_says("deprecated");
             assert_eq!(pulumi.received()["it"]["text"], secret("v7300.10-8812e47"));
         } else {
-            assert_ne!(run.says("3.198").code, 0, "{pair}");
+            assert_ne!(run.says("needs-Pulumi-3-198").code, 0, "{pair}");
             assert_eq!(pulumi.received(), json!({}), "{pair}");
         }
     }

@@ -7,27 +7,33 @@ fn shared(path: &str) -> std::path::PathBuf {
     repo("../shared").join(path)
 }
 
-/// Every finding on the corpus. The first template lacks the line that names its resource.
-/// The literals are numbers at AWS strings, and are warnings.
-const FINDINGS: [(&str, u64, &str); 10] = [
-    ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 97, "unquoted-literal"),
-    ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 103, "unquoted-literal"),
-    ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 232, "unquoted-literal"),
-    ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 338, "unquoted-literal"),
-    ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 341, "unquoted-literal"),
+/// Every finding on the corpus. The first template lacks the line that names its resource. Each
+/// `unbound-value` is a warning, for a key that the user is to set and that goes to a string.
+const FINDINGS: [(&str, u64, &str); 13] = [
+    ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 50, "unbound-value"),
+    ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 54, "unbound-value"),
+    ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 174, "unbound-value"),
+    ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 279, "unbound-value"),
     ("pulumi+templates/github-yaml/Pulumi.yaml", 14, "failing-expression"),
     ("pulumi+templates/github-yaml/Pulumi.yaml", 15, "failing-expression"),
+    ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 88, "unbound-value"),
     ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 108, "retyped-reference"),
-    ("pulumi+templates/vm-aws-yaml/Pulumi.yaml", 76, "unquoted-literal"),
+    ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 113, "unbound-value"),
+    ("pulumi+templates/kubernetes-gcp-yaml/Pulumi.yaml", 53, "unbound-value"),
+    ("pulumi+templates/kubernetes-gcp-yaml/Pulumi.yaml", 71, "unbound-value"),
+    ("pulumi+templates/serverless-gcp-yaml/Pulumi.yaml", 100, "unbound-value"),
     ("pulumi+templates/vm-gcp-yaml/Pulumi.yaml", 86, "retyped-reference"),
 ];
 
-const MENDED: [&str; 4] = [
+const MENDED: [&str; 6] = [
+    "pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml",
     "pulumi+examples/aws-yaml-langserve/Pulumi.yaml",
     "pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml",
-    "pulumi+templates/vm-aws-yaml/Pulumi.yaml",
+    "pulumi+templates/kubernetes-gcp-yaml/Pulumi.yaml",
+    "pulumi+templates/serverless-gcp-yaml/Pulumi.yaml",
     "pulumi+templates/vm-gcp-yaml/Pulumi.yaml",
 ];
+const BROKEN: &str = "pulumi+templates/github-yaml/Pulumi.yaml";
 
 #[test]
 fn the_corpus_has_only_true_findings_and_fix_changes_nothing_else() {
@@ -46,6 +52,7 @@ fn the_corpus_has_only_true_findings_and_fix_changes_nothing_else() {
         })
         .collect();
     assert_eq!(found, FINDINGS);
+    dir.run("check").says("4 errors, 9 warnings");
     dir.run("fix").exits(1);
     let changed = dir
         .shell(&format!(
@@ -54,15 +61,15 @@ fn the_corpus_has_only_true_findings_and_fix_changes_nothing_else() {
         ))
         .out;
     assert_eq!(changed.lines().collect::<Vec<_>>(), MENDED);
-    assert_eq!(dir.run("fix --diff --unsafe-fixes").ok().out, "");
+    dir.run("fix --diff --unsafe-fixes").exits(1).never_says("@@");
 }
 
 #[test]
-fn a_corpus_project_that_needs_no_edit_renders_byte_for_byte() {
+fn the_gate_stops_no_corpus_project_that_works_and_changes_no_right_value() {
     let dir = Dir::copy_of(&shared("corpus"));
     let projects = dir.shell("find . -name Pulumi.yaml | cut -c3-").out;
-    assert!(projects.lines().count() > 50);
-    for project in projects.lines().filter(|it| !MENDED.contains(it)) {
+    let mut unedited = 0;
+    for project in projects.lines().filter(|it| *it != BROKEN) {
         let names = [
             "Main.json",
             "Main.yaml",
@@ -70,11 +77,23 @@ fn a_corpus_project_that_needs_no_edit_renders_byte_for_byte() {
             "working-dir/Pulumi.yaml",
             "Pulumi.yaml",
         ];
-        let program = names
-            .iter()
-            .find_map(|name| std::fs::read(dir.path(project).with_file_name(name)).ok());
-        assert_eq!(Some(dir.run(&format!("render {project}")).ok().bytes), program, "{project}");
+        let read = |name: &&str| std::fs::read(dir.path(project).with_file_name(name)).ok();
+        let program = names.iter().find_map(read).unwrap();
+        let rendered = dir.run(&format!("render {project}")).ok().bytes;
+        let before = dir.run(&format!("values {project}")).ok().out;
+        dir.run(project).ok();
+        if !MENDED.contains(&project) {
+            assert_eq!(dir.run(&format!("values {project}")).ok().out, before, "{project}");
+        }
+        if names.iter().find_map(read).unwrap() == program {
+            assert!(
+                rendered == program,
+                "{project} needs no edit, and was not rendered byte for byte"
+            );
+            unedited += 1;
+        }
     }
+    assert!(unedited > 30, "{unedited}");
 }
 
 #[test]

@@ -138,15 +138,19 @@ impl<'a> Trial<'a> {
         self.history.push("the user's edits".to_owned());
     }
 
-    /// Whether the project took the shape. `init` answers for every stack. The plain shape cannot hold
-    /// every project, so any error is a reason to refuse that one.
+    /// Whether the project took the shape. `init` answers for every stack, and for latent errors too.
+    /// The plain shape cannot hold every project, so any error is a reason to refuse that one.
     pub fn init(&mut self, shape: &str) -> bool {
         let run = self.pyamlfix(&format!("init --shape {shape}"));
         if run.code == 0 {
             self.shape = if shape == "hooked" { Shape::Hooked } else { Shape::Plain };
             return true;
         }
-        let hazards = (0..STACKS.len()).flat_map(|stack| self.project.hazards(stack)).collect();
+        let settings = self.project.configs.iter().flatten();
+        let latent =
+            settings.filter(|(_, value)| value.holds_respelled()).map(|(key, _)| key.clone());
+        let hazards =
+            (0..STACKS.len()).flat_map(|stack| self.project.hazards(stack)).chain(latent).collect();
         let output = run.exits(1).says("error[").all();
         for error in errors(&output) {
             assert!(

@@ -135,6 +135,12 @@ impl Value {
         }
     }
 
+    /// Whether `pulumi config set` would write it back in another spelling.
+    pub fn holds_respelled(&self) -> bool {
+        matches!(self, Self::Scalar(it) if !it.is_quoted() && (it.is_fragile || it.also.is_some()))
+            || self.parts().iter().any(Self::holds_respelled)
+    }
+
     pub fn holds_secret(&self) -> bool {
         matches!(self, Self::Secret(_)) || self.holds_nested_secret()
     }

@@ -1,0 +1,2 @@
+pulumi: "3.198"
+ignore: [guessed-type]

@@ -1,0 +1,14 @@
+name: app
+runtime: {name: "yaml", options: {compiler: "pyamlfix compile"}}
+resources:
+  it:
+    type: probe:Thing
+    properties:
+      text: ${version}
+      count: $<config:port>
+      flag: $<config:run:debug>
+      labels:
+        port: ${port}
+        rate: ${run:rate}
+        nested: ${db.port}
+        image: app:${tag}
