@@ -25,6 +25,8 @@ bitflags::bitflags! {
         /// Pulumi encrypts it in the state. It does not for a null, or for a key that is declared
         /// secret and set in plain text.
         const ENCRYPTED = 1 << 5;
+        /// It stands where an older host has lost a secret inside a structure.
+        const GARBLED = 1 << 6;
         const SECRECY = Self::SECRET.bits() | Self::ENCRYPTED.bits();
     }
 }
@@ -199,7 +201,7 @@ impl Delivery {
     /// What is computed from a value takes on the marks of all its parts.
     pub fn computed_from(self, sources: &[Self]) -> Self {
         let held = sources.iter().fold(Marks::empty(), |marks, source| marks | source.held);
-        self.marked(held & (Marks::SECRECY | Marks::TENTATIVE | Marks::FAILED))
+        self.marked(held & (Marks::SECRECY | Marks::TENTATIVE | Marks::FAILED | Marks::GARBLED))
     }
 
     /// A part of a value is as secret as the whole.

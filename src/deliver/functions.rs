@@ -74,7 +74,9 @@ impl Functions {
     pub(super) fn with_secrets_lost(&mut self, value: Delivery) -> Delivery {
         fn lose(part: &Delivery) -> Delivery {
             match part.is(Marks::SECRET) {
-                true => Delivery::map(Table::with_capacity(0)).marked(Marks::UNKNOWN),
+                true => {
+                    Delivery::map(Table::with_capacity(0)).marked(Marks::UNKNOWN | Marks::GARBLED)
+                }
                 false => part.map_parts(lose),
             }
         }

@@ -1,10 +1,10 @@
-//! Secrets that Pulumi would put in the state in clear, and plain values that the program makes secret.
+//! Secrets that Pulumi would lose or put in the state in clear, and plain values that the program makes secret.
 
 use super::{Arrival, Survey};
 use crate::config::{
     Address, File, Key, Lookup, Project, Stack, Step, has_secret_inside, is_secret,
 };
-use crate::deliver::Release;
+use crate::deliver::{Marks, Release, deliver};
 use crate::program::{Cover, Function, Program, Reach, Reached, Reference, ReferenceId};
 use crate::text::{OrderedMap, Span};
 use foldhash::{HashMap, HashSet};
@@ -54,6 +54,38 @@ pub(crate) fn exposed<'a>(survey: &Survey<'a>) -> Vec<Exposed<'a>> {
         if !stacks.is_empty() {
             let Reached { reference, address, .. } = reached;
             found.insert(reference.span, Exposed { reference, key: address.key, exposure, stacks });
+        }
+    }
+    found.sort_unstable_keys();
+    found.into_values().collect()
+}
+
+/// A reference to a structure whose secret the release that the project states does not send.
+pub(crate) struct Garbled<'a> {
+    pub reference: &'a Reference<'a>,
+    pub key: Key,
+    pub stacks: Vec<&'a Stack<'a>>,
+}
+
+/// In the order of the file.
+pub(crate) fn garbled<'a>(survey: &Survey<'a>) -> Vec<Garbled<'a>> {
+    let program = survey.program;
+    if Release::stated(&program.project).is_none() || !runs_on_an_older_host(program) {
+        return Vec::new();
+    }
+    let loses_a_secret = |stack: &&&Stack<'a>| {
+        let deliveries = deliver(program, stack, Release::oldest_for(&program.project));
+        deliveries.received.iter().flatten().any(|value| value.holds(Marks::GARBLED))
+    };
+    let losing: HashSet<Option<&str>> =
+        survey.stacks.iter().filter(loses_a_secret).map(|stack| stack.name).collect();
+    let mut found: OrderedMap<Span, Garbled> = OrderedMap::default();
+    for reached in Reach::of(program).keys.into_iter().filter(|it| it.cover != Cover::Irrelevant) {
+        let mut stacks = written_out_on(survey, &reached);
+        stacks.retain(|stack| losing.contains(&stack.name));
+        if !stacks.is_empty() {
+            let Reached { reference, address, .. } = reached;
+            found.insert(reference.span, Garbled { reference, key: address.key, stacks });
         }
     }
     found.sort_unstable_keys();

@@ -19,7 +19,7 @@ mod uses;
 
 pub(crate) use convert::Problem;
 pub(crate) use decimal::Decimal;
-pub(crate) use exposure::{Exposed, Exposure, Wrapped, exposed};
+pub(crate) use exposure::{Exposed, Exposure, Garbled, Wrapped, exposed, garbled};
 pub(crate) use names::Meaning;
 pub(crate) use need::{Evidence, Need, Needs, declared};
 pub(crate) use number::{loses_digits, octal_reading};

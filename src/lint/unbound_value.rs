@@ -1,15 +1,15 @@
 //! A reference of a plain project that nothing shows to be wrong, and that still goes through
 //! Pulumi's guess.
 
-use super::context::stacks_of;
+use super::context::{names, stacks_of};
 use super::proposal::{WITHOUT_INNER_QUOTES, cannot_bind};
 use super::unknown_key::{MAX_SUGGESTIONS, suggestion};
 use super::{Context, Lint, Precaution, Proposal, Rule, is_meant_as_text};
 use crate::config::{Hidden, Lookup, Primitive, Shape, Type};
 use crate::deliver::{Access, Release};
 use crate::diagnostic::{Finding, Severity};
-use crate::infer::{Arrival, Site, UseId};
-use crate::text::on_stacks;
+use crate::infer::{Arrival, Garbled, Site, UseId, garbled};
+use crate::text::{on_stacks, shorten};
 use foldhash::HashSet;
 
 pub(super) const RULE: Rule = Rule {
@@ -51,7 +51,27 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     };
     let mut check = Check { context, wrong_on_oldest, compared: 0 };
     let sites = context.survey.sites().filter(|site| is_guessed(*site));
-    sites.filter_map(|site| lint(context, site, check.reason(site)?)).collect()
+    let unbound = sites.filter_map(|site| lint(context, site, check.reason(site)?));
+    unbound.chain(garbled(context.survey).iter().map(|it| of_garbled(context, it))).collect()
+}
+
+/// No binding reaches into a structure, so there is no fix.
+fn of_garbled<'a>(context: &Context<'_, 'a>, garbled: &Garbled<'a>) -> Lint<'a> {
+    let (key, stacks) =
+        (garbled.key.short(context.project.name), names(garbled.stacks.iter().copied()));
+    let message = format!(
+        "`{}` holds a secret{}, which Pulumi {} does not send as a part of a structure",
+        shorten(key),
+        on_stacks(&stacks),
+        Release::oldest_for(context.project)
+    );
+    let finding = Finding::error(RULE.name, context.program.place(garbled.reference.span), message)
+        .label("an empty map arrives in place of the secret")
+        .help("read the secret by its own path, or run `pyamlfix init`, whose hook does that")
+        .key(key)
+        .stacks(stacks)
+        .value_free();
+    Lint { scalar: garbled.reference.node.span.start, ..finding.into() }
 }
 
 /// A reference that is wrong on some stack is left to the rule that says so.
@@ -235,6 +255,18 @@ mod tests {
             ("config: {k: {type: string}}\noutputs: {it: 'v${k}'}", "", Some("warning")),
             ("outputs: {it: 'v${k}'}", "", None),
             ("outputs: {it: 'v${k}'}", "k: a", None),
+            ("outputs: {it: '${k}'}", "k: [a, {secure: x}]", None),
+            (
+                "pyamlfix: {pulumi: '3.125'}\noutputs: {it: '${k}'}",
+                "k: [a, {secure: x}]",
+                Some("error"),
+            ),
+            ("pyamlfix: {pulumi: '3.125'}\noutputs: {it: '${k[1]}'}", "k: [a, {secure: x}]", None),
+            (
+                "pyamlfix: {pulumi: '3.125'}\noutputs: {it: {fn::select: [0, '${k}']}}",
+                "k: [a, {secure: x}]",
+                None,
+            ),
             ("pyamlfix: {bind-all: true}\noutputs: {it: 'v${k}'}", "k: a", Some("error")),
         ] {
             let found = RULE.sample(body, config);
