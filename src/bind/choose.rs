@@ -4,7 +4,7 @@ use super::Forms;
 use crate::config::{Hidden, Lookup, Primitive, Type};
 use crate::deliver::{Access, Content, Delivery, Release, print_scalar, read_scalar};
 use crate::infer::{Arrival, Site, Use};
-use crate::program::Slot;
+
 use crate::yaml::Value;
 
 pub(crate) const OTHER_SHAPES: &str = "a hooked project (`compiler: pyamlfix compile`) or a \
@@ -57,8 +57,7 @@ impl Chooser<'_> {
     /// `usual` is the type of an untyped placeholder whose values are all hidden.
     pub fn choose(self, site: Site<'_, '_>, usual: Type) -> Result<Access, String> {
         let used = site.first;
-        let is_key = site.reference().slot == Slot::Key && !site.is_placeholder();
-        if !site.reference().slot.is_evaluated() && !is_key {
+        if !site.reference().takes_a_binding() {
             return Err("Pulumi takes no reference in this place".to_owned());
         } else if site.uses.iter().any(|it| it.address != used.address) {
             return Err("it reads one key on one stack, and another on the next".to_owned());

@@ -6,7 +6,7 @@ use super::{
     Arrival, Assumptions, Leaf, LiteralUse, Needs, NullInText, Position, Relay, Site, Use, UseId,
     Wanted, is_respelled,
 };
-use crate::config::{Address, File, Origin, Stack, Written};
+use crate::config::{Address, File, Hidden, Origin, Stack, Written};
 use crate::deliver::{Cause, Config, Fingerprint, Marks, Release, Stop, deliver};
 use crate::parallel;
 use crate::program::{Program, Reference, ReferenceId, Syntax};
@@ -156,17 +156,17 @@ impl<'a> Survey<'a> {
     }
 
     pub fn wrong_on_the_oldest_release(&self) -> HashSet<UseId> {
-        let oldest = Self::new(
-            self.program,
-            self.stacks.clone(),
-            Release::oldest_for(&self.program.project),
-        );
-        oldest
-            .uses
-            .iter()
-            .filter(|it| it.arrivals.iter().any(Arrival::is_wrong))
-            .map(|it| it.id)
-            .collect()
+        let release = Release::oldest_for(&self.program.project);
+        let is_wrong = |used: &&Use| {
+            // An older host loses a secret when a variable holds the structure around it.
+            let loses_secrets = !release.host_guesses() && used.goes_deeper();
+            let is_lost = |arrival: &Arrival| {
+                loses_secrets && arrival.lookup.hidden() == Some(Hidden::Secret)
+            };
+            used.arrivals.iter().any(|arrival| arrival.is_wrong() || is_lost(arrival))
+        };
+        let oldest = Self::new(self.program, self.stacks.clone(), release);
+        oldest.uses.iter().filter(is_wrong).map(|used| used.id).collect()
     }
 
     pub fn leaves_of(&self, arrival: &Arrival<'_>) -> &[Leaf<'a>] {

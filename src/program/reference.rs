@@ -76,6 +76,11 @@ pub(crate) struct Reference<'a> {
 }
 
 impl Reference<'_> {
+    /// Older hosts crash on any reference in a map's key, so one may stand there only in place of another.
+    pub fn takes_a_binding(&self) -> bool {
+        self.slot.is_evaluated() || self.slot == Slot::Key && !self.is_placeholder()
+    }
+
     pub fn is_placeholder(&self) -> bool {
         self.syntax != Syntax::Native
     }

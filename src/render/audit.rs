@@ -4,7 +4,7 @@
 //! its findings are worded again without any value, so that nothing of a secret can get out.
 
 use super::hook::Sent;
-use crate::config::{Address, File, Key, Project, Role, Stack};
+use crate::config::{Address, File, Hidden, Key, Lookup, Project, Role, Stack};
 use crate::deliver::{Release, json_node};
 use crate::diagnostic::Finding;
 use crate::fix::Objection;
@@ -22,7 +22,11 @@ pub(super) fn revealing_file(
     stack: &Stack<'_>,
     sent: &Sent<'_>,
 ) -> Option<File> {
-    let is_hidden = |key: &Key| project.lookup(stack, &Address::whole(key)).hidden().is_some();
+    let is_hidden = |key: &Key| match project.lookup(stack, &Address::whole(key)) {
+        // A secret inside a structure is always text, and only the file has the spelling of the rest.
+        Lookup::Written(written) if written.hidden == Some(Hidden::Secret) => stack.environment,
+        other => other.hidden().is_some(),
+    };
     let entry = |(key, text): (&Key, &&str)| {
         // The CLI sends a structure as JSON, which only a file can tell from text that spells one.
         let is_structure =

@@ -27,9 +27,8 @@ impl<'a> Guard<'_, 'a> {
     pub fn apply(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
         let program = rewrite.program;
         let config = Config::new(&program.project, self.stack, Release::CURRENT);
-        // Whatever is read from a key that holds a secret is secret, and no option may be.
         let (beside_secret, plain): (Vec<&Inlined>, Vec<&Inlined>) =
-            self.inlined.iter().partition(|it| config.stored(&it.address.key).holds(Marks::SECRET));
+            self.inlined.iter().partition(|it| is_beside_a_secret(it, &config));
         let mut guarded = Guarded::new(program, changes);
         if let Some(check) = config_check(&config, &beside_secret, &mut rewrite.binder) {
             let check =
@@ -46,6 +45,16 @@ impl<'a> Guard<'_, 'a> {
             let guard = self.declare(&mut rewrite.binder, "", checks);
             guarded.guard_resources(rewrite, &guard);
             guarded.guard_the_rest(&guard);
+        }
+        rewrite.apply(&guarded.changes);
+    }
+
+    /// Makes the changes with no guard, but as secret as the guard would make them.
+    pub fn apply_its_secrecy(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
+        let config = Config::new(&rewrite.program.project, self.stack, Release::CURRENT);
+        let mut guarded = Guarded::new(rewrite.program, changes);
+        for inlined in self.inlined.iter().filter(|it| is_beside_a_secret(it, &config)) {
+            guarded.conceal_reference(inlined.reference);
         }
         rewrite.apply(&guarded.changes);
     }
@@ -78,6 +87,12 @@ impl<'a> Guard<'_, 'a> {
         binder
             .variable(&name, select(0, Value::List([vec![Value::List(Vec::new())], last].concat())))
     }
+}
+
+/// Whatever is read from a key that holds a secret is secret, and no option may be. So such a
+/// value has a guard of its own.
+fn is_beside_a_secret(inlined: &Inlined, config: &Config<'_>) -> bool {
+    config.stored(&inlined.address.key).holds(Marks::SECRET)
 }
 
 fn wrong_stack_message(name: &str) -> String {
@@ -118,11 +133,26 @@ impl<'a> Guarded<'a> {
         matches!(change, Some(Change::Replace(_, replacement)) if replacement.holds_value())
     }
 
+    /// What a reference becomes, where that may be put inside a call.
+    fn replacement_of(&mut self, id: ReferenceId) -> Option<&mut Replacement> {
+        match self.changes.get_mut(*self.by_reference.get(&id)?)? {
+            Change::Replace(reference, replacement) if reference.slot.is_evaluated() => {
+                Some(replacement)
+            }
+            _ => None,
+        }
+    }
+
+    fn conceal_reference(&mut self, id: ReferenceId) {
+        let Some(replacement) = self.replacement_of(id) else { return };
+        let has_secret_leaf = matches!(replacement, Replacement::Expression(structure) if first_reference(&mut structure.clone()).is_some());
+        if !has_secret_leaf {
+            *replacement = Replacement::Secret(Box::new(replacement.clone()));
+        }
+    }
+
     fn guard_reference(&mut self, id: ReferenceId, guard: &Text) {
-        let change = self.by_reference.get(&id).and_then(|index| self.changes.get_mut(*index));
-        if let Some(Change::Replace(reference, replacement)) = change
-            && reference.slot.is_evaluated()
-        {
+        if let Some(replacement) = self.replacement_of(id) {
             // In a structure that is written out, a leaf that is secret already can carry a secret guard.
             if let Replacement::Expression(structure) = replacement
                 && let Some(leaf) = first_reference(structure)

@@ -4,7 +4,7 @@ use super::checks::Inlined;
 use crate::bind::{
     Change, Chooser, Forms, Purpose, Quoting, Replacement, apparent_type, assemble, outline,
 };
-use crate::config::{Hidden, Key, Lookup, Step, Type};
+use crate::config::{Hidden, Key, Lookup, Primitive, Step, Type};
 use crate::deliver::{Access, Marks, Release};
 use crate::infer::{Arrival, Assumptions, Site, Survey, UseId, Wanted, Wrapped};
 use crate::lint::is_meant_as_text;
@@ -55,6 +55,16 @@ pub(super) fn plan<'s, 'a>(
         let is_out_of_reach = reach == Reach::OutsideVariables
             && site.reference().in_variable
             && !site.is_placeholder();
+        // The proof must not pass while it is left to the guess. The hook's audit sees the value.
+        if is_out_of_reach
+            && purpose != Purpose::Compiled
+            && site.first.needs_text()
+            && is_hidden(site)
+            && may_be_guessed_wrongly(survey, site, mode)
+        {
+            let as_text = Access::Alias(Primitive::String);
+            plan.assumptions.uses.extend(site.uses.iter().map(|used| (used.id, as_text)));
+        }
         if is_out_of_reach || changed.contains(&site.reference().id) {
             continue;
         }
@@ -111,6 +121,10 @@ pub(super) fn plan<'s, 'a>(
     plan
 }
 
+fn is_hidden(site: Site<'_, '_>) -> bool {
+    site.arrivals().any(|it| it.lookup.hidden().is_some())
+}
+
 fn is_broken(site: Site<'_, '_>) -> bool {
     let is_missing = |it: &Arrival| matches!(it.lookup, Lookup::Missing);
     let is_unsettled =
@@ -134,7 +148,7 @@ fn is_one_scalar(survey: &Survey<'_>, site: Site<'_, '_>) -> bool {
     let is_scalar = |it: &Arrival| it.lookup.written().is_none_or(|it| it.node.scalar().is_some());
     site.first.address.path.is_empty()
         && site.arrivals().all(is_scalar)
-        && site.reference().slot.is_evaluated()
+        && site.reference().takes_a_binding()
         && !site.may_read_a_structure(&survey.program.project)
 }
 

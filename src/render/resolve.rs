@@ -25,14 +25,16 @@ pub(crate) enum Destination {
     Printed,
     /// It gets a stamp, and a guard against other stacks.
     File,
+    /// What `File` would send. It has no stamp or guard, and so the lines of its source.
+    Inspected,
     /// A compiler's output keeps the source's line numbers, and must have a `name`.
     Hook,
 }
 
 impl Destination {
-    /// For output that is only looked at. It has no stamp or guard, and so the lines of its source.
+    /// For output that is only looked at.
     pub fn for_inspection(shape: Shape) -> Self {
-        if shape == Shape::Hooked { Self::Hook } else { Self::Printed }
+        if shape == Shape::Hooked { Self::Hook } else { Self::Inspected }
     }
 
     fn purpose(self) -> Purpose {
@@ -43,7 +45,7 @@ impl Destination {
     pub fn files(self, project: &Project<'_>, output: File) -> Files {
         match self {
             Self::Hook => project.files.with_compiled(output),
-            Self::Printed | Self::File => project.files.with_edited(vec![output]),
+            Self::Printed | Self::File | Self::Inspected => project.files.with_edited(vec![output]),
         }
     }
 }
@@ -270,7 +272,8 @@ impl<'a> Resolver<'a> {
         standard: Standard,
         check: ReleaseCheck,
     ) -> Result<Attempt<'a>, Vec<Finding>> {
-        let is_guarded = self.destination == Destination::File && self.mode == Mode::Inline;
+        let is_guarded = matches!(self.destination, Destination::File | Destination::Inspected)
+            && self.mode == Mode::Inline;
         let stack = self.stacks.first().filter(|_| is_guarded);
         let guard = stack.map(|stack| Guard { stack, inlined: &edits.inlined });
         let output = write(self.program, &edits.changes, self.destination, guard, check)
@@ -375,6 +378,9 @@ pub(super) fn write<'a>(
 ) -> Result<File, Box<Finding>> {
     let mut rewrite = Rewrite::new(program, destination.purpose());
     match guard {
+        Some(guard) if destination == Destination::Inspected => {
+            guard.apply_its_secrecy(&mut rewrite, changes)
+        }
         Some(guard) => guard.apply(&mut rewrite, changes),
         None => rewrite.apply(changes),
     }

@@ -65,6 +65,47 @@ fn an_item_that_is_not_selected_is_not_judged() {
 }
 
 #[test]
+fn render_binds_a_secret_in_the_key_of_a_map() {
+    let dir = Dir::project("outputs: {it: {fn::toJSON: {'v${pin}': 1}}}\n", "pin: {secure: x}");
+    dir.run("render").ok().says("v${pinText}");
+}
+
+#[test]
+fn render_stops_for_a_secret_that_it_can_neither_bind_nor_copy() {
+    let properties = "labels: {a: {fn::select: ['${n}', '${v}']}}\ntexts: ${v}";
+    let body = format!("variables: {{v: ['${{pin}}', b]}}\n{}", thing(properties));
+    Dir::project(&body, "pin: {secure: x}\nn: 0").run("render").exits(1).says("`labels.a`");
+}
+
+#[test]
+fn render_reads_a_secret_past_the_variable_that_holds_its_structure() {
+    let dir = Dir::project(
+        "variables: {v: '${db}'}\noutputs: {it: 'is ${v.pin}'}\n",
+        "db: {pin: {secure: x}}",
+    );
+    dir.run("render").ok().says("is ${db.pin}");
+}
+
+#[test]
+fn the_hook_keeps_the_spelling_of_a_number_beside_a_secret() {
+    let dir = Dir::project("", "db: {rate: 0.50, pin: {secure: x}}");
+    dir.write("Pulumi.yaml", format!("{HOOKED}outputs: {{it: 'is ${{db.rate}}'}}\n"));
+    let sent = r#"{"app:db": "{\"pin\":\"sorrel\",\"rate\":0.5}"}"#;
+    dir.run_with("compile", &[("PULUMI_STACK", "dev"), ("PULUMI_CONFIG", sent)], "")
+        .ok()
+        .says("is 0.50");
+}
+
+#[test]
+fn values_shows_the_secrecy_that_the_guard_adds() {
+    let dir = Dir::new(&[
+        ("Pulumi-src.yaml", &format!("{HEAD}{}", thing("text: $<config:db.host>"))),
+        ("Pulumi.dev.yaml", &stack("db: {host: h, pin: {secure: x}}")),
+    ]);
+    assert_eq!(dir.values("dev")["resources"]["it"]["text"], "[secret]");
+}
+
+#[test]
 fn fix_makes_the_smallest_edit_and_the_bare_command_binds_every_text() {
     let dir = Dir::project(&thing("text: app:${tag}\ncount: ${n}"), "tag: latest\nn: 3");
     let original = dir.read("Pulumi.yaml");

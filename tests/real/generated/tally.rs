@@ -43,6 +43,8 @@ pub struct Tally {
     pub runs: BTreeMap<Shape, Runs>,
     /// A rendered file refused a value that came after it.
     pub stopped_by_guard: usize,
+    /// The binding of a placeholder refused a later value of another type.
+    pub stopped_by_binding: usize,
     pub refused_by_init: usize,
     pub right_inputs: usize,
     /// Those of the right inputs that Pulumi alone got wrong.

@@ -154,7 +154,9 @@ impl<'a> Trial<'a> {
         let output = run.exits(1).says("error[").all();
         for error in errors(&output) {
             assert!(
-                shape == "plain" || names_one_of(error, &hazards),
+                shape == "plain"
+                    || error.contains("[unpinned-placeholder]")
+                    || names_one_of(error, &hazards),
                 "a false refusal, with the hazards {hazards:?}: {error}"
             );
         }
@@ -257,8 +259,16 @@ impl<'a> Trial<'a> {
             Err(run) if is_later && run.all().contains("the config has changed since") => {
                 self.tally.stopped_by_guard += 1;
             }
+            Err(run) if self.is_refused_by_its_binding(promise, &run) => {
+                self.tally.stopped_by_binding += 1
+            }
             Err(run) => self.excuse_failure(&run),
         }
+    }
+
+    fn is_refused_by_its_binding(&self, promise: &Promise, run: &Run) -> bool {
+        let has_placeholder = |key| self.project.program().contains(&format!("$<config:{key}>"));
+        promise.later_key.is_some_and(has_placeholder) && run.all().contains("strconv.Parse")
     }
 
     /// A project that Pulumi alone deploys has no excuse for failing once pyamlfix has run.

@@ -3,8 +3,8 @@
 use super::expr::{Expr, OfText, Step, Syntax};
 use super::meant::Need;
 use super::values::{
-    BOOLEANS, INDEXES, INTEGER_SECRET, INTEGERS, LATER, LITERALS, SECRETS, Spelling, TRICKY, Value,
-    WORDS,
+    BOOLEANS, INDEXES, INNER_QUOTES, INTEGER_SECRET, INTEGERS, LATER, LITERALS, SECRETS, Spelling,
+    TRICKY, Value, WORDS,
 };
 use super::{Declaration, Edits, Generated, Input, Release};
 use fastrand::Rng;
@@ -94,8 +94,12 @@ impl Generator {
         (0..8).for_each(|index| self.add(|this| this.resource(&format!("r{index}"))));
         (0..2).for_each(|index| self.add(|this| this.output(index)));
         self.project.later = (keys[self.pick(&[0, 5, 6])].clone(), Value::Scalar(self.pick(LATER)));
-        self.project.edits.setting =
-            (keys[self.pick(&[5, 6])].clone(), self.value(Kind::Scalar, 0));
+        // Where a binding is there already, inner quotes arrive as they are written, and elsewhere they do not.
+        let value = match self.value(Kind::Scalar, 0) {
+            Value::Scalar(INNER_QUOTES) => Value::Scalar(TRICKY[0]),
+            other => other,
+        };
+        self.project.edits.setting = (keys[self.pick(&[5, 6])].clone(), value);
         self.project.edits.added = self.careful(|this| this.resource("added"));
         self.project
     }

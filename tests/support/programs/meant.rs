@@ -52,6 +52,8 @@ pub struct Notes {
     pub hazards: BTreeSet<String>,
     /// The keys that reach it where no type is known.
     pub untyped: BTreeSet<String>,
+    /// The keys that reach it through a variable.
+    relayed: BTreeSet<String>,
     /// The secrets in it that Pulumi's guess changes, where only the hook can tell.
     pub has_secret_of_unknown_type: bool,
     pub has_secret_with_inner_quotes: bool,
@@ -66,11 +68,12 @@ struct Reader<'a> {
     project: &'a Generated,
     config: &'a Config,
     notes: Notes,
+    open_variables: usize,
 }
 
 impl Generated {
     pub fn expectation(&self, input: &Input, config: &Config) -> Expectation {
-        let mut reader = Reader { project: self, config, notes: Notes::default() };
+        let mut reader = Reader::new(self, config);
         let meant = reader.expr(&input.value, input.need, &[]);
         Expectation { meant, notes: reader.notes }
     }
@@ -82,12 +85,31 @@ impl Generated {
             self.inputs.iter().flat_map(|it| self.expectation(it, config).notes.hazards);
         // A variable that nothing reads can still fail, and its placeholders still need a value.
         let of_variables = self.variables.iter().flat_map(|variable| {
-            let mut reader = Reader { project: self, config, notes: Notes::default() };
+            let mut reader = Reader::new(self, config);
             reader.expr(variable, Need::Unknown, &[]);
             let Notes { hazards, has_placeholder, .. } = reader.notes;
             hazards.into_iter().filter(move |it| has_placeholder || it == NULL_IN_A_FUNCTION)
         });
-        of_inputs.chain(of_variables).collect()
+        of_inputs.chain(of_variables).chain(self.contested_secrets(config)).collect()
+    }
+
+    /// A secret that variables carry both to a known need and to an unknown one can be neither
+    /// bound in the variable nor copied. Gives such keys, and the inputs that need them.
+    fn contested_secrets(&self, config: &Config) -> Vec<String> {
+        let all: Vec<(&Input, Notes)> =
+            self.inputs.iter().map(|it| (it, self.expectation(it, config).notes)).collect();
+        let is_untyped = |key: &String| {
+            all.iter().any(|(_, notes)| notes.relayed.contains(key) && notes.untyped.contains(key))
+        };
+        let mut names = Vec::new();
+        for (input, notes) in all.iter().filter(|(_, notes)| notes.has_need) {
+            for key in
+                notes.relayed.iter().filter(|key| config[*key].holds_secret() && is_untyped(key))
+            {
+                names.extend([key.clone(), input.owner()]);
+            }
+        }
+        names
     }
 }
 
@@ -99,7 +121,11 @@ struct Read<'a> {
     is_nested: bool,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(project: &'a Generated, config: &'a Config) -> Self {
+        Self { project, config, notes: Notes::default(), open_variables: 0 }
+    }
+
     /// `path` is what the readers of a variable still take from the expression's value.
     fn expr(&mut self, expr: &Expr, need: Need, path: &[Step]) -> Meant {
         let further = |step: &Option<Step>| [step.as_slice(), path].concat();
@@ -108,7 +134,10 @@ impl Reader<'_> {
             (Expr::Key { name, step, syntax }, _) => self.key(name, *syntax, need, &further(step)),
             (Expr::Variable { index, step }, _) => {
                 self.notes.ingredients.insert(format!("${{v{index}"));
-                self.expr(&self.project.variables[*index], need, &further(step))
+                self.open_variables += 1;
+                let meant = self.expr(&self.project.variables[*index], need, &further(step));
+                self.open_variables -= 1;
+                meant
             }
             (Expr::List(parts) | Expr::Map(parts), [step, rest @ ..]) => {
                 self.expr(&parts[step.index()], need, rest)
@@ -201,6 +230,9 @@ impl Reader<'_> {
 
     fn key(&mut self, name: &str, syntax: Syntax, need: Need, path: &[Step]) -> Meant {
         self.notes.ingredients.insert(name.to_owned());
+        if self.open_variables > 0 {
+            self.notes.relayed.insert(name.to_owned());
+        }
         self.notes.has_placeholder |= syntax != Syntax::Reference;
         let declared = self.project.declared_type(name);
         self.notes.has_need |= declared.is_some();

@@ -47,6 +47,16 @@ pub struct Input {
     need: Need,
 }
 
+impl Input {
+    /// How an error names its resource, function or output.
+    fn owner(&self) -> String {
+        match self.pointer.split('/').nth(2) {
+            Some("0") | None => "`probe:index:echo`".to_owned(),
+            Some(name) => format!("`{name}`"),
+        }
+    }
+}
+
 #[derive(Clone)]
 struct Declaration {
     name: String,
