@@ -14,7 +14,7 @@ mod rewrite;
 mod runtime;
 mod unbind;
 
-pub(crate) use binder::{Binder, EMPTY, RELEASE_CHECK};
+pub(crate) use binder::{Binder, RELEASE_CHECK};
 pub(crate) use change::{Change, Replacement, Spot};
 pub(crate) use choose::{Chooser, OTHER_SHAPES, Quoting, apparent_type, type_of};
 pub(crate) use expression::{assemble, call, escaped, guarded, outline, reference_to, select};

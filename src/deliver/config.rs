@@ -1,7 +1,7 @@
 //! The config of one stack, as the CLI hands it to the language host.
 
 use super::{
-    Delivery, Marks, Release, Unknown, cli, json_node, parse_primitive, print, read_scalar,
+    Content, Delivery, Marks, Release, Unknown, cli, json_node, parse_primitive, print, read_scalar,
 };
 use crate::config::{
     Address, Hidden, Key, Lookup, Origin, Primitive, Project, Stack, Step, Written, is_secret,
@@ -30,6 +30,9 @@ pub(super) enum Raw {
 
 /// Shorter text is read again faster than it is remembered.
 const SHORT_TEXT: u64 = 64;
+
+/// A default such as `zones[9]` can ask for a list of any length. Past this gap it counts as unknown.
+const MAX_GAP: usize = 1024;
 
 pub(crate) struct Config<'a> {
     pub project: &'a Project<'a>,
@@ -226,7 +229,10 @@ fn with_default(value: Option<&Delivery>, path: &[Step], default: Delivery) -> D
     if let Some(scalar) = value.filter(|it| !it.is_structure()) {
         return scalar.clone();
     }
-    let inner = with_default(value.and_then(|it| it.part(step)), rest, default);
+    let is_gap =
+        |part: &&Delivery| matches!((step, part.content()), (Step::Index(_), Content::Null));
+    let inner =
+        with_default(value.and_then(|it| it.part(step)).filter(|it| !is_gap(it)), rest, default);
     match step {
         Step::Field(name) => {
             let mut entries: Table<(Text, Delivery)> =
@@ -236,6 +242,11 @@ fn with_default(value: Option<&Delivery>, path: &[Step], default: Delivery) -> D
         }
         Step::Index(index) => {
             let mut items = value.map_or(Vec::new(), |it| it.items().to_vec());
+            if index.saturating_sub(items.len()) > MAX_GAP {
+                return Delivery::unknown(Unknown::TooLarge, None);
+            }
+            // The CLI fills a gap with nulls.
+            items.resize(items.len().max(*index), Delivery::null());
             match items.get_mut(*index) {
                 Some(item) => *item = inner,
                 None => items.push(inner),

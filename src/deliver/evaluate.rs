@@ -67,6 +67,9 @@ impl Host<'_, '_> {
     fn receivers(&mut self, ids: Range<ReceiverId>) {
         let program = self.deliveries.program;
         for (id, receiver) in ids.filter_map(|id| Some((id, program.receivers.get(id)?))) {
+            if receiver.part == ReceiverPart::State && !program.is_read(receiver.owner) {
+                continue;
+            }
             let mut value = self.expr(&receiver.expr);
             if matches!(receiver.owner, Owner::Output(_)) && value.holds(Marks::ENCRYPTED) {
                 value = value.marked(Marks::SECRECY);

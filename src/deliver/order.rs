@@ -5,7 +5,7 @@
 
 use super::{Cause, Deliveries, Stop, Target};
 use crate::config::literal;
-use crate::program::{Item, Program, Reference, Slot};
+use crate::program::{Item, Program, Reference, Resource, Slot};
 use crate::yaml::{Node, Value};
 use foldhash::HashMap;
 
@@ -71,12 +71,18 @@ fn visit<'a>(program: &'a Program<'a>, item: Item, providers: &HashMap<&str, Ite
         Item::Variable(index) => (program.variables.get(index).map(|it| &it.references), None),
         Item::Resource(index) => {
             let resource = program.resources.get(index);
-            let token = resource.and_then(|it| it.token).filter(|_| !providers.is_empty());
+            let takes_default =
+                resource.filter(|it| !providers.is_empty() && !names_its_provider(it));
+            let token = takes_default.and_then(|it| it.token);
             (resource.map(|it| &it.references), token.map(|token| token.package()))
         }
     };
     let references = references.map_or(&[][..], |range| program.references_in(range)).iter();
     Visit { item, references, default_provider: package.and_then(|it| providers.get(it).copied()) }
+}
+
+fn names_its_provider(resource: &Resource<'_>) -> bool {
+    resource.node.field("options").is_some_and(|options| options.field("provider").is_some())
 }
 
 fn dependency(deliveries: &Deliveries<'_>, reference: &Reference<'_>) -> Option<Item> {
@@ -111,12 +117,26 @@ mod tests {
     use crate::deliver::{Deliveries, Release};
 
     #[test]
+    fn only_a_resource_with_no_provider_of_its_own_waits_for_the_default_one() {
+        for (options, has_cycle) in [("{provider: '${own}'}", false), ("{}", true)] {
+            let body = format!(
+                "resources:
+  own: {{type: 'pulumi:providers:a'}}
+  role: {{type: 'a:B', options: {options}}}
+  main: {{type: 'pulumi:providers:a', defaultProvider: true, properties: {{a: '${{role.id}}'}}}}"
+            );
+            let outcome = Deliveries::sample(&body, "", Release::CURRENT).outcome();
+            assert_eq!(outcome.contains("cycle"), has_cycle, "{options}");
+        }
+    }
+
+    #[test]
     fn an_item_waits_for_what_it_names_where_the_host_looks() {
         let variable = "variables: {v: '${w}', w: true}";
         for (resource, outcome) in [
             ("properties: {a: '${v}'}", "{a: true}"),
             (
-                "get: {state: {a: '${v}'}}",
+                "get: {id: a, state: {a: '${v}'}}",
                 "`v` is not ready here, since the host does not wait for it",
             ),
             ("properties: {a: '${v}'}, options: {protect: '${v}'}", "true"),

@@ -3,7 +3,7 @@
 use super::declared_type::refused_value;
 use super::{Cause, Config, Release, Stop, declarations};
 use crate::config::{File, Key, Project, Reading, Shape, Stack, read};
-use crate::program::{Program, program_block};
+use crate::program::{Program, Reference, Slot, program_block};
 use crate::text::shorten;
 use crate::yaml::Node;
 
@@ -70,6 +70,7 @@ pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Stop> {
     let stop = |span, reason: &str| Stop::new(Cause::Expression, program.place(span), reason);
     let mut stops: Vec<Stop> = program.refused.iter().map(|it| stop(it.span, &it.why)).collect();
     stops.extend(no_program(&program.project));
+    stops.extend(nameless_program(program, config.release));
     let parameters = program.parameters.iter().enumerate();
     let parameters: foldhash::HashSet<&str> = parameters
         .filter(|(index, _)| config.evaluates(program, *index))
@@ -86,6 +87,28 @@ pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Stop> {
         }
     }
     stops
+}
+
+/// While it looks for plugins, an early host has no config, and needs the program's `name` to
+/// look further for what a variable or a resource reads.
+fn nameless_program(program: &Program<'_>, release: Release) -> Option<Stop> {
+    if !release.has_early_host() || program.project.section("name").is_some() {
+        return None;
+    }
+    let of_variables = program.variables.iter().map(|variable| &variable.references);
+    let of_resources = program.resources.iter().map(|resource| &resource.references);
+    let is_undeclared = |reference: &&Reference| {
+        reference.slot == Slot::Expression
+            && !reference.is_placeholder()
+            && reference.item.is_none()
+            && reference.parameter.is_none()
+            && reference.name != "pulumi"
+    };
+    let mut references =
+        of_resources.chain(of_variables).flat_map(|range| program.references_in(range));
+    let place = program.place(references.find(is_undeclared)?.span);
+    let reason = "the language host crashes on an undeclared key in a program with no `name`";
+    Some(Stop::new(Cause::Expression, place, reason).mend("give this file the project's `name`"))
 }
 
 /// Without a compiler, the host reads only `Main.json`, `Main.yaml` or `Pulumi.yaml`.

@@ -1,9 +1,18 @@
 //! The ways in which two values are perhaps equal. Only the provider knows whether they are.
 
-use super::kind::spelling;
-use super::{Likeness, reading};
+use super::likeness::Likeness;
+use super::reading;
 use crate::infer::Decimal;
 use serde_json::Value as Json;
+
+pub(super) fn spelling(json: &Json) -> Option<&str> {
+    match json {
+        Json::String(text) => Some(text),
+        Json::Number(number) => Some(number.as_str()),
+        Json::Bool(flag) => Some(if *flag { "true" } else { "false" }),
+        _ => None,
+    }
+}
 
 pub(super) fn likeness(old: &Json, new: &Json) -> Likeness {
     if old.is_null() && is_empty(new) || new.is_null() && is_empty(old) {

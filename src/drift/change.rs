@@ -1,6 +1,7 @@
 //! One difference between what a provider has and what a program sends.
 
-use super::{Kind, Likeness, Verdict};
+use super::kind::{Kind, Verdict};
+use super::likeness::Likeness;
 use crate::config::{MASK, Step};
 use serde::Serialize;
 use serde_json::Value as Json;

@@ -1,8 +1,9 @@
 //! Compares strings that hold JSON, such as policies.
 
-use super::input::is_too_wide;
+use super::alike;
+use super::json::is_too_wide;
+use super::likeness::Likeness;
 use super::reading::is_same_number;
-use super::{Likeness, alike};
 use crate::config::Step;
 use serde_json::Value as Json;
 use std::borrow::Cow;

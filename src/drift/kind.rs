@@ -1,6 +1,8 @@
 //! Decides what kind of change two differing values are.
 
-use super::{Inner, alike, json_text, reading};
+use super::json_text::Inner;
+use super::likeness::Likeness;
+use super::{alike, json_text, reading};
 use crate::infer::Decimal;
 use serde_json::Value as Json;
 
@@ -20,57 +22,6 @@ impl Kind {
             Self::Type => "type",
             Self::Real => "real",
         }
-    }
-}
-
-/// How the two sides of a change are alike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Likeness {
-    // Under these readings they are provably equal.
-    Number,
-    Switch,
-    Json,
-    Quantity,
-    Duration,
-    Timestamp,
-    // In these ways they are perhaps equal.
-    Case,
-    Order,
-    Ending,
-    Empty,
-    Float64,
-    /// The old value could be the new one, rounded.
-    Rounded,
-    /// The input says that something changes, and not what.
-    Unseen,
-    None,
-}
-
-impl Likeness {
-    /// The word for the `equal_as` field.
-    pub fn name(self) -> Option<&'static str> {
-        Some(self.words()?.0)
-    }
-
-    fn words(self) -> Option<(&'static str, &'static str)> {
-        Some(match self {
-            Self::Number => {
-                ("number", "equal as numbers; as versions or ids they would differ, so you decide")
-            }
-            Self::Switch => ("switch", "likely equal: both mean the same as a switch"),
-            Self::Json => ("json", "equal as JSON"),
-            Self::Quantity => ("quantity", "equal as Kubernetes quantities"),
-            Self::Duration => ("duration", "equal as durations"),
-            Self::Timestamp => ("timestamp", "equal as timestamps: they name the same instant"),
-            Self::Case => ("case", "perhaps equal: they differ in letter case"),
-            Self::Order => ("order", "perhaps equal: they have the same items in another order"),
-            Self::Ending => {
-                ("ending", "perhaps equal: they differ in a final dot, slash or newline")
-            }
-            Self::Empty => ("empty", "perhaps equal: one is empty, and the other is absent"),
-            Self::Float64 => ("float64", "perhaps equal: they round to the same 64-bit float"),
-            Self::Rounded | Self::Unseen | Self::None => return None,
-        })
     }
 }
 
@@ -95,15 +46,6 @@ impl Verdict {
 
     pub(super) fn noting(self, note: &str) -> Self {
         Self { note: Some(note.to_owned()), ..self }
-    }
-}
-
-pub(super) fn spelling(json: &Json) -> Option<&str> {
-    match json {
-        Json::String(text) => Some(text),
-        Json::Number(number) => Some(number.as_str()),
-        Json::Bool(flag) => Some(if *flag { "true" } else { "false" }),
-        _ => None,
     }
 }
 
@@ -133,7 +75,7 @@ pub(super) fn classify(old: &Json, new: &Json) -> Option<Verdict> {
             }
         });
     }
-    let (Some(before), Some(after)) = (spelling(old), spelling(new)) else {
+    let (Some(before), Some(after)) = (alike::spelling(old), alike::spelling(new)) else {
         return Some(Verdict::real(alike::likeness(old, new)));
     };
     Some(match reading::equal_as(before, after) {

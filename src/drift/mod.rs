@@ -1,19 +1,24 @@
 //! Reads a preview, a refresh or a plan, and tells changes of spelling from real ones.
 //!
 //! `input` reads the documents, and `pulumi` and `terraform` find each resource's values in them.
-//! `tree` compares those, and `kind` says what each difference is.
+//! `tree` compares those, and `kind` says what each difference is. `advise` says what settles it,
+//! at the place in the program that `locate` finds.
 
+mod advise;
 mod alike;
 mod change;
 mod input;
+mod json;
 mod json_text;
 mod kind;
+mod likeness;
+mod locate;
 mod pulumi;
 mod reading;
 mod terraform;
 mod tree;
 
+pub(crate) use advise::{Advised, advise};
 pub(crate) use change::{Cause, Change};
 pub(crate) use input::{Tool, read};
 pub(crate) use json_text::Inner;
-pub(crate) use kind::{Kind, Likeness, Verdict};

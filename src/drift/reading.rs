@@ -1,7 +1,7 @@
 //! The readings under which two texts can be proven equal. Each follows its own specification,
 //! with exact arithmetic, and must fit both texts.
 
-use super::Likeness;
+use super::likeness::Likeness;
 use crate::infer::Decimal;
 use bigdecimal::BigDecimal;
 

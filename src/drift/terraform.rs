@@ -1,8 +1,9 @@
 //! Finds the changes in the output of `terraform show -json` and `tofu show -json`.
 
-use super::input::{Refusal, Unparsed, parse};
+use super::change::{Cause, Change};
+use super::json::{Refusal, Unparsed, parse};
+use super::likeness::Likeness;
 use super::tree::{Tree, diff};
-use super::{Cause, Change, Likeness};
 use crate::config::Step;
 use crate::text::{OrderedMap, shorten};
 use foldhash::HashSet;

@@ -1,6 +1,9 @@
 //! A resource's properties with their secret and unknown parts marked, and the diff of two.
 
-use super::{Cause, Change, Likeness, Verdict, alike, kind};
+use super::change::{Cause, Change};
+use super::kind::Verdict;
+use super::likeness::Likeness;
+use super::{alike, kind};
 use crate::config::{MASK, Step};
 use crate::text::{OrderedMap, OrderedSet};
 use serde_json::Value as Json;

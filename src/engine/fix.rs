@@ -26,13 +26,11 @@ pub(crate) struct FixOptions<'a> {
     /// Leaves out fixes that touch any other file.
     pub only: Option<&'a Path>,
     pub precaution: Precaution,
-    /// Whether the bindings of the first release are written again in today's form.
-    pub renews_bindings: bool,
 }
 
 impl FixOptions<'_> {
     pub fn new(allow: Safety) -> Self {
-        Self { allow, only: None, precaution: Precaution::Hidden, renews_bindings: false }
+        Self { allow, only: None, precaution: Precaution::Hidden }
     }
 }
 
@@ -102,7 +100,7 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failu
     ))
 }
 
-/// Findings are mended first. Only when none can be are bindings renewed, and then precautions taken.
+/// Findings are mended first. Only when none can be are precautions taken.
 fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, Failure> {
     let program = read::program(files, None)?;
     let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);
@@ -113,11 +111,7 @@ fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, Failure> {
         Ok(round) => return Ok(round),
         Err(verdicts) => verdicts,
     };
-    if options.renews_bindings
-        && let Ok(round) = try_lints(&survey, &lint::renew_all(&context), policy)
-    {
-        return Ok(round);
-    }
+
     let precautions =
         match try_lints(&survey, &lints, Policy { stage: Stage::Precautions, ..policy }) {
             Ok(round) => return Ok(round),

@@ -46,10 +46,7 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     }
     let becomes_plain = target == Shape::Plain && shape != Shape::Plain;
     let precaution = if becomes_plain { Precaution::ForDeployment } else { Precaution::Hidden };
-    let fixed = fix(
-        &reshaped,
-        FixOptions { precaution, renews_bindings: true, ..FixOptions::new(Safety::Safe) },
-    )?;
+    let fixed = fix(&reshaped, FixOptions { precaution, ..FixOptions::new(Safety::Safe) })?;
     let mut errors: Vec<Finding> =
         fixed.outcome.findings.iter().filter(|it| it.is_error()).cloned().collect();
     if becomes_plain {

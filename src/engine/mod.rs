@@ -1,13 +1,12 @@
 //! The commands, as pure functions from parsed files to text and findings.
 
-mod advise;
 mod causes;
 mod check;
 mod deprecation;
 mod explain;
 mod fix;
 mod init;
-mod locate;
+
 mod navigate;
 mod outcome;
 mod packages;
@@ -18,7 +17,6 @@ mod same_values;
 mod snapshot;
 mod values;
 
-pub(crate) use advise::{Advised, advise};
 pub(crate) use check::{check, gate};
 pub(crate) use deprecation::Remedy;
 pub(crate) use explain::{Cell, Explained, explain};
@@ -27,6 +25,7 @@ pub(crate) use init::init;
 pub(crate) use navigate::{completions, definitions, explain_at};
 pub(crate) use outcome::{Failure, Outcome};
 pub(crate) use packages::{PackageSource, Wanted, packages};
-pub(crate) use render::{Call, compile, is_up_to_date, render};
+pub(crate) use read::program;
+pub(crate) use render::{Call, compile, render};
 pub(crate) use snapshot::{Snapshot, SnapshotState, snapshots};
 pub(crate) use values::{StackValues, values};

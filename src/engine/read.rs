@@ -9,7 +9,7 @@ use crate::text::Span;
 use std::sync::Arc;
 
 /// Empty for a project whose program we cannot see. `stack` names one that may have no file.
-pub(super) fn program<'a>(
+pub(crate) fn program<'a>(
     files: &'a Files,
     stack: Option<&'a str>,
 ) -> Result<Program<'a>, Failure> {

@@ -1,9 +1,8 @@
 //! `render` and `compile`: the program with every use of config inlined or bound.
 
 use super::{Failure, Outcome, read};
-use crate::config::same_text;
 use crate::config::{Files, Scope};
-use crate::render::{Destination, Hook, first_call, for_run, for_scope, is_same_program};
+use crate::render::{Destination, Hook, first_call, for_run, for_scope};
 use crate::text::Source;
 use std::sync::Arc;
 
@@ -55,16 +54,4 @@ pub(crate) fn compile(files: &Files, call: &Call) -> Rendered {
     };
     let outcome = Outcome::new(&program, resolved.findings, resolved.not_checked);
     Rendered { output: resolved.output.map(|file| file.source), outcome }
-}
-
-/// Whether a generated file needs no new `render`. `fresh` is what that would write.
-pub(crate) fn is_up_to_date(
-    files: &Files,
-    scope: &Scope,
-    generated: &Source,
-    fresh: &Source,
-) -> bool {
-    same_text(&generated.text, &fresh.text)
-        || read::any_program(files, scope.stack())
-            .is_ok_and(|it| is_same_program(&it, scope, generated))
 }

@@ -50,7 +50,7 @@ pub(crate) use invalid_declaration::mistakes_in;
 pub(crate) use literal_text::is_meant_as_text;
 pub(crate) use manual::manual;
 pub(crate) use not_checked::{Keys, NotChecked, not_checked};
-pub(crate) use outdated_binding::renew_all;
+
 pub(crate) use proposal::{Effect, Proposal};
 pub(crate) use unused_ignore::{silence, silence_and_report};
 

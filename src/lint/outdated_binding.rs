@@ -8,7 +8,7 @@ use crate::config::Address;
 use crate::deliver::{Access, Marks};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, UseId};
-use crate::program::{Alias, Reference, ReferenceId};
+use crate::program::{Reference, ReferenceId};
 use crate::text::{OrderedMap, shorten};
 use foldhash::{HashMap, HashSet};
 use std::cell::LazyCell;
@@ -18,15 +18,6 @@ pub(super) const RULE: Rule = Rule {
     summary: "A binding that pyamlfix wrote is unused, or has a better form.",
     check: Some(check),
 };
-
-fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    lints(context, |alias| alias.declaration.is_kept)
-}
-
-/// The same for the bindings of the first release too, which have no comment and so are rewritten.
-pub(crate) fn renew_all<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    lints(context, |_| true)
-}
 
 /// The entries that make up one binding: an alias, and the variable that adds its witness.
 struct Binding<'k, 'a> {
@@ -41,7 +32,7 @@ impl Binding<'_, '_> {
     }
 }
 
-fn lints<'a>(context: &Context<'_, 'a>, may_renew: fn(&Alias<'_>) -> bool) -> Vec<Lint<'a>> {
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let kept = written_by_us(context.program);
     if kept.is_empty() {
         return Vec::new();
@@ -69,7 +60,7 @@ fn lints<'a>(context: &Context<'_, 'a>, may_renew: fn(&Alias<'_>) -> bool) -> Ve
     let lint = |binding: &Binding<'_, 'a>| match binding.readers.is_empty() {
         true => unused(context, binding),
         false if binding.is_empty_text() => reordered(context, binding),
-        false => renewed(context, binding, may_renew, &served),
+        false => renewed(context, binding, &served),
     };
     bindings.values().filter_map(lint).collect()
 }
@@ -147,15 +138,13 @@ fn secret_names<'a>(context: &Context<'_, 'a>) -> HashSet<&'a str> {
 fn renewed<'a>(
     context: &Context<'_, 'a>,
     binding: &Binding<'_, 'a>,
-    may_renew: fn(&Alias<'_>) -> bool,
+
     served: &HashMap<ReferenceId, Vec<UseId>>,
 ) -> Option<Lint<'a>> {
-    let alias = binding.entries.first()?.alias.as_ref().filter(|it| may_renew(it))?;
-    let (primitive, is_kept) = (alias.primitive?, alias.declaration.is_kept);
+    let alias = binding.entries.first()?.alias.as_ref().filter(|it| it.declaration.is_kept)?;
+    let primitive = alias.primitive?;
     let form = Forms::new(context.project, Purpose::Source).of(&alias.key, primitive);
-    let lacks_comment =
-        !is_kept && Form::of_alias(alias) != Form::Prefixed && !context.project.program.root().flow;
-    if form == Form::of_alias(alias) && !lacks_comment
+    if form == Form::of_alias(alias)
         || alias.is_asked()
         || binding.readers.iter().any(|it| !it.path.is_empty())
     {

@@ -82,6 +82,13 @@ impl Program<'_> {
         self.receivers.get(input.receiver).map_or(String::new(), |it| it.describe(&input.path))
     }
 
+    /// Whether the host reads a resource that exists. With no `get.id` it creates one, and sends none of `get.state`.
+    pub fn is_read(&self, owner: Owner) -> bool {
+        let Owner::Resource(index) = owner else { return false };
+        let get = self.resources.get(index).and_then(|resource| resource.node.field("get"));
+        get.is_some_and(|get| get.field("id").is_some())
+    }
+
     /// The fields that a receiver takes, where the schema has them.
     pub fn fields(&self, receiver: &Receiver<'_>) -> Option<Record<'_>> {
         let token = receiver.token.as_ref()?;

@@ -1,6 +1,6 @@
 //! What `check` reports of a hooked or rendered project, and can learn only by resolving it.
 
-use super::{Destination, for_scope, is_same_program, resolve};
+use super::{Destination, for_scope, resolve};
 use crate::config::{Scope, Shape, Stack, Stamp, same_text};
 use crate::deliver::Marks;
 use crate::diagnostic::Finding;
@@ -69,6 +69,5 @@ fn stale(survey: &Survey<'_>) -> Option<Finding> {
     let is_fresh = fresh
         .source(&scope, Destination::File)
         .is_some_and(|it| same_text(&it.text, &generated.text));
-    (!is_fresh && !is_same_program(program, &scope, generated))
-        .then(|| stale_output::out_of_date(generated, &scope))
+    (!is_fresh).then(|| stale_output::out_of_date(generated, &scope))
 }

@@ -14,7 +14,7 @@ use crate::yaml::{Addition, Value};
 use foldhash::HashMap;
 
 /// The start of the name of each of the guard's variables.
-pub(super) const PREFIX: &str = "pyamlfix-rendered-for-";
+const PREFIX: &str = "pyamlfix-rendered-for-";
 
 /// What a rendered file is right for.
 pub(super) struct Guard<'g, 'a> {

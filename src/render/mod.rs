@@ -9,10 +9,10 @@ mod gate;
 mod guard;
 mod hook;
 mod plan;
-mod released;
+
 mod resolve;
 
 pub(crate) use findings::findings;
 pub(crate) use hook::{Hook, first_call, for_run};
-pub(crate) use released::is_same_program;
+
 pub(crate) use resolve::{Destination, for_scope, resolve};

@@ -3,8 +3,8 @@
 use super::json::{Place, VERSION};
 use super::{Paths, pretty};
 use crate::config::path_text;
-use crate::drift::{Cause, Change, Inner};
-use crate::engine::Advised;
+use crate::drift::{Advised, Cause, Change, Inner};
+
 use crate::text::{count, shorten};
 use serde::Serialize;
 use serde_json::Value as Json;

@@ -105,12 +105,10 @@ fn another_namespaces_key_has_no_such_form_in_a_plain_project() {
 }
 
 #[test]
-fn bindings_of_the_first_release_change_only_under_init() {
+fn bindings_of_the_first_release_are_left_as_they_are() {
     let dir = released::open("mended");
     dir.write(".pyamlfix.yaml", NEWER);
     assert_eq!(dir.run("fix --diff").ok().out, "");
-    dir.run("init --shape plain").ok();
-    assert!(dir.read("Pulumi.yaml").contains("\"app:version\": {type: \"string\"}"));
     assert_eq!(dir.values("dev")["resources"]["it"], released::sent());
 }
 

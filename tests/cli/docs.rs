@@ -114,6 +114,43 @@ fn every_command_has_an_example_and_shells_have_completions() {
 }
 
 #[test]
+fn the_files_of_drift_import_each_other_in_one_direction() {
+    let order = [
+        "likeness",
+        "json",
+        "reading",
+        "alike",
+        "json_text",
+        "kind",
+        "change",
+        "tree",
+        "terraform",
+        "pulumi",
+        "input",
+        "locate",
+        "advise",
+    ];
+    for entry in ignore::Walk::new(repo("src/drift")) {
+        let path = entry.unwrap().into_path();
+        let inside = path.strip_prefix(repo("src/drift")).unwrap().to_str().unwrap();
+        if path.is_dir() || inside == "mod.rs" {
+            continue;
+        }
+        let own = order
+            .iter()
+            .position(|name| inside.split(['/', '.']).next() == Some(name))
+            .expect(inside);
+        let text = std::fs::read_to_string(&path).unwrap();
+        let imports = text
+            .lines()
+            .filter(|line| line.starts_with("use super") || line.starts_with("use crate::drift"));
+        for word in imports.flat_map(|line| line.split([':', '{', '}', ',', ' ', ';'])) {
+            assert!(!order[own + 1..].contains(&word), "{inside} imports {word}");
+        }
+    }
+}
+
+#[test]
 fn imports_point_down_the_table_of_layers() {
     let page = read("docs/design.md");
     let table = page.split("\n\n").find(|it| it.starts_with("| Module")).unwrap();

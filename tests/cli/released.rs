@@ -7,8 +7,24 @@ fn released_projects_deliver_the_same_values_and_need_no_fix() {
     for name in PROJECTS {
         let dir = open(name);
         assert_eq!(dir.values("dev")["resources"]["it"], sent(), "{name}");
+        if ["8363cc9/rendered", "8363cc9/portable"].contains(&name) {
+            // The first has a weaker guard than today's, and both have an order on which Pulumi can crash.
+            assert_eq!(dir.rules(), ["stale-output"], "{name}");
+            dir.run(if name.ends_with("portable") { "render --portable" } else { "render" }).ok();
+        }
         dir.run("check --strict").ok();
         assert_eq!(dir.run("fix --diff --unsafe-fixes").ok().out, "", "{name}");
+    }
+}
+
+#[test]
+fn a_file_from_a_newer_release_is_kept_and_gets_advice_to_upgrade() {
+    let dir = open("f19e183/rendered");
+    dir.edit("Pulumi.yaml", "format=1", "format=2");
+    let newer = dir.read("Pulumi.yaml");
+    for command in ["check", "render", ""] {
+        assert_ne!(dir.run(command).says("upgrade pyamlfix").never_says("--force").code, 0);
+        assert_eq!(dir.read("Pulumi.yaml"), newer);
     }
 }
 

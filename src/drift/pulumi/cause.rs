@@ -1,6 +1,6 @@
 //! Tells a change that the user made from one that the provider reads back.
 
-use crate::drift::Cause;
+use crate::drift::change::Cause;
 use crate::drift::tree::Tree;
 
 /// All that is known of one input.

@@ -4,9 +4,10 @@ use super::cause::History;
 use super::run::Run;
 use super::step::{Compared, Step, Values};
 use crate::config::path_text;
-use crate::drift::input::Refusal;
+use crate::drift::change::{Cause, Change};
+use crate::drift::json::Refusal;
+use crate::drift::likeness::Likeness;
 use crate::drift::tree::{Tree, diff};
-use crate::drift::{Cause, Change, Likeness};
 use crate::text::{count, list};
 use foldhash::HashSet;
 

@@ -5,8 +5,8 @@ mod compare;
 mod run;
 mod step;
 
-use super::Change;
-use super::input::Refusal;
+use super::change::Change;
+use super::json::Refusal;
 use run::{Document, Run};
 
 pub(super) fn changes<'a>(

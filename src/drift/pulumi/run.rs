@@ -1,7 +1,7 @@
 //! Gathers the steps of one Pulumi run, from a preview or from events.
 
 use super::step::Step;
-use crate::drift::input::{Refusal, neither};
+use crate::drift::json::{Refusal, neither};
 use crate::text::OrderedMap;
 use foldhash::HashSet;
 use serde::Deserialize;

@@ -1,7 +1,7 @@
 //! One step of a Pulumi run, and the states of its resource.
 
 use crate::config::{MASK, Step as PathStep, parse_path};
-use crate::drift::input::{Refusal, Unparsed, parse};
+use crate::drift::json::{Refusal, Unparsed, parse};
 use crate::drift::tree::Tree;
 use crate::text::OrderedMap;
 use serde::Deserialize;

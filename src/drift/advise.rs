@@ -1,12 +1,15 @@
-//! `drift`: says what settles each change, or what to do where nothing can.
+//! Says what settles each change, or what to do where nothing can.
 
 use super::locate::{Locator, Origin};
-use super::read;
-use crate::config::{Files, Primitive, Type, path_text};
+
+use super::change::{Cause, Change};
+use super::input::Tool;
+use super::kind::Kind;
+use super::likeness::Likeness;
+use crate::config::{Primitive, Type, path_text};
 use crate::deliver::Release;
-use crate::drift::{Cause, Change, Kind, Likeness, Tool};
 use crate::infer::{Decimal, Survey};
-use crate::program::escape;
+use crate::program::{Program, escape};
 use crate::text::shorten;
 use serde_json::Value as Json;
 
@@ -22,11 +25,14 @@ pub(crate) struct Advised {
     pub advice: Option<String>,
 }
 
-/// With no project, or one that does not load, the advice names no place.
-pub(crate) fn advise(files: Option<&Files>, tool: Tool, changes: Vec<Change>) -> Vec<Advised> {
-    let program = files.and_then(|files| read::program(files, None).ok());
-    let survey =
-        program.as_ref().map(|it| Survey::new(it, it.project.selected(None), Release::CURRENT));
+/// With no program, the advice names no place.
+pub(crate) fn advise<'a>(
+    program: Option<&'a Program<'a>>,
+    tool: Tool,
+    changes: Vec<Change>,
+) -> Vec<Advised> {
+    let survey = program
+        .map(|program| Survey::new(program, program.project.selected(None), Release::CURRENT));
     let locator = survey.as_ref().map(Locator::new);
     let advise_one = |change: Change| {
         let origin = locator.as_ref().and_then(|it| it.origin(&change.resource, &change.path));

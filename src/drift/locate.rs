@@ -1,4 +1,4 @@
-//! `drift`: traces an input of a deployed resource back to the program and the stack file.
+//! Traces an input of a deployed resource back to the program and the stack file.
 
 use crate::config::{Address, Shape, Step, Type};
 use crate::infer::{Position, Survey, Use};

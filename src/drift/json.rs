@@ -1,0 +1,52 @@
+//! Parses the JSON that Pulumi or Terraform prints. Values stay text until a changed resource
+//! needs them, so memory follows the size of the input.
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+use serde_json::value::RawValue;
+
+const COMMANDS: &str = "run `pulumi preview --json | pyamlfix drift`, or `terraform show -json PLANFILE | pyamlfix drift` (`tofu` alike)";
+
+/// For one resource. Each of these may begin a value, which costs up to 400 bytes once it is parsed.
+const MAX_MARKS: usize = 2_000_000;
+
+/// A sentence for the user, which holds nothing of the input.
+pub(super) type Refusal = String;
+
+/// Streamed events are one document each.
+pub(super) fn documents<'a, T: Deserialize<'a>>(
+    text: &'a str,
+) -> impl Iterator<Item = Result<T, Refusal>> {
+    serde_json::Deserializer::from_str(text).into_iter().map(|it| it.map_err(|it| refusal(&it)))
+}
+
+pub(super) fn neither() -> Refusal {
+    format!("the input is neither a preview nor a plan; {COMMANDS}")
+}
+
+fn refusal(error: &serde_json::Error) -> Refusal {
+    if error.to_string().starts_with("recursion limit") {
+        "the input is nested deeper than the limit of 128".to_owned()
+    } else if error.is_data() {
+        neither()
+    } else {
+        format!("the input is not whole JSON (line {}); {COMMANDS}", error.line())
+    }
+}
+
+/// A value that has been left as text so far.
+pub(super) type Unparsed<'a> = Option<&'a RawValue>;
+
+pub(super) fn parse(value: Unparsed<'_>) -> Result<Json, Refusal> {
+    let Some(text) = value.map(RawValue::get) else { return Ok(Json::Null) };
+    if is_too_wide(text) {
+        return Err(format!(
+            "a resource has more than the limit of {MAX_MARKS} commas and opening brackets"
+        ));
+    }
+    serde_json::from_str(text).map_err(|error| refusal(&error))
+}
+
+pub(super) fn is_too_wide(text: &str) -> bool {
+    memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).nth(MAX_MARKS).is_some()
+}
