@@ -1,11 +1,13 @@
 //! Reuses the bindings that a program has, and collects the entries that new ones need.
 
+use super::alias_entry::{alias_entry, follows_the_default, is_always_secret};
 use super::expression::{beside_witnesses, text_witness, untyped_witness};
-use super::names::{Names, stem, suffix};
+use super::names::Names;
 use super::{Form, Forms, Purpose};
 use crate::config::{Address, Declaration, Key, Primitive, literal};
-use crate::deliver::{Access, parse_primitive};
-use crate::program::{Alias, Program, escape};
+use crate::deliver::Access;
+use crate::program::binding_name::{self, Choice, RAW, stem};
+use crate::program::{Alias, Program};
 use crate::text::Text;
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
@@ -41,8 +43,7 @@ pub(super) struct Binding {
 pub(super) struct Wish {
     pub key: Key,
     pub primitive: Primitive,
-    /// Whether a placeholder has asked for this type against its need.
-    pub is_asked: bool,
+    pub choice: Choice,
 }
 
 /// An entry for one of the program's top-level blocks.
@@ -106,19 +107,20 @@ impl<'a> Binder<'a> {
     /// An alias serves another reader only if it is one that we would write.
     fn reusable(&self, name: &str, alias: &Alias<'_>) -> Option<Wish> {
         let (Alias { key, declaration, .. }, primitive) = (alias, alias.primitive?);
+        let project = &self.program.project;
         let is_alike = match Form::of_alias(alias) {
             Form::Prefixed => self.forms.of(key, primitive) == Form::Prefixed,
             form => {
                 (form == Form::Deprecated || self.forms.of(key, primitive) == form)
                     && declaration.alias_of().is_some()
-                    && declaration.is_secret() == self.is_always_secret(key)
-                    && declaration.default().is_some() == self.host_default(key).is_some()
+                    && declaration.is_secret() == is_always_secret(project, key)
+                    && follows_the_default(project, alias)
             }
         };
         (is_alike && !self.freed.contains(name)).then(|| Wish {
             key: key.clone(),
             primitive,
-            is_asked: alias.is_asked(),
+            choice: alias.choice().unwrap_or(Choice::ByNeed),
         })
     }
 
@@ -127,9 +129,8 @@ impl<'a> Binder<'a> {
         match access {
             Access::Native => Binding { text: native, witness: None },
             Access::AsText => Binding { text: self.as_text(&native), witness: None },
-            Access::Alias(primitive) => {
-                self.bind(&Wish { key: address.key.clone(), primitive, is_asked: false }, place)
-            }
+            Access::Alias(primitive) => self
+                .bind(&Wish { key: address.key.clone(), primitive, choice: Choice::ByNeed }, place),
         }
     }
 
@@ -150,7 +151,7 @@ impl<'a> Binder<'a> {
         match self.forms.of(&wish.key, wish.primitive) {
             // This form has no name that could say who chose its type.
             Form::Prefixed
-                if wish.is_asked
+                if wish.choice == Choice::Asked
                     || self.aliases.get(wish).is_some_and(|it| it != wish.key.full()) =>
             {
                 Form::Deprecated
@@ -164,7 +165,7 @@ impl<'a> Binder<'a> {
         let (key, project) = (&wish.key, &self.program.project);
         let strips_secrecy = match self.form(wish) {
             Form::Prefixed => !project.declared(key).any(Declaration::is_secret),
-            _ => !key.is_of(project.name) && !self.is_always_secret(key),
+            _ => !key.is_of(project.name) && !is_always_secret(project, key),
         };
         let native = format!("${{{}}}", Address::whole(key).text(project.name));
         strips_secrecy.then(|| {
@@ -181,7 +182,7 @@ impl<'a> Binder<'a> {
             return name.clone();
         }
         let name = self.name_for(wish, "");
-        let alias = Value::string(format!("${{{}}}", self.alias(wish, "Raw")));
+        let alias = Value::string(format!("${{{}}}", self.alias(wish, RAW)));
         self.entries.push(NewEntry {
             block: "variables",
             name: name.clone(),
@@ -202,7 +203,10 @@ impl<'a> Binder<'a> {
                     form == Form::Named && self.program.project.settings.no_deprecated;
                 let ending =
                     [ending, if may_be_unread { NEEDS_NEWER_RELEASE } else { "" }].concat();
-                let (name, value) = (self.name_for(wish, &ending), self.named_alias(wish));
+                let (name, value) = (
+                    self.name_for(wish, &ending),
+                    alias_entry(&self.program.project, &wish.key, wish.primitive),
+                );
                 self.entries.push(NewEntry { block: form.block(), name: name.clone(), value });
                 name
             }
@@ -231,32 +235,6 @@ impl<'a> Binder<'a> {
             }
         }
         name
-    }
-
-    fn named_alias(&self, Wish { key, primitive, .. }: &Wish) -> Value {
-        let ty = if *primitive == Primitive::String { "String" } else { suffix(*primitive) };
-        let name = escape(key.short(self.program.project.name));
-        let mut fields = vec![("name", Value::string(name)), ("type", Value::string(ty))];
-        if let Some(default) = self.host_default(key) {
-            let typed = default.text().and_then(|text| parse_primitive(text, *primitive));
-            fields.push(("default", typed.unwrap_or_else(|| literal(default))));
-        }
-        if self.is_always_secret(key) {
-            fields.push(("secret", Value::Bool(true)));
-        }
-        Value::map(fields)
-    }
-
-    /// Some hosts do not see that a structure with a secret inside is secret.
-    fn is_always_secret(&self, key: &Key) -> bool {
-        let project = &self.program.project;
-        project.is_declared_secret(key) || project.is_set_with_secret_inside(key)
-    }
-
-    /// A default that only the host applies does not reach an alias, which needs its own copy.
-    fn host_default(&self, key: &Key) -> Option<&'a Node> {
-        let first = self.program.project.declared(key).find(|it| it.default().is_some());
-        first.filter(|it| !it.is_read_by_cli())?.default()
     }
 
     /// A reference with empty text before it, which the host prints into a string.
@@ -301,8 +279,7 @@ impl<'a> Binder<'a> {
 
     /// Shows the key and the type. The key's namespace is added where the name would else be taken.
     fn name_for(&mut self, wish: &Wish, ending: &str) -> Text {
-        let ending =
-            [if wish.is_asked { "As" } else { "" }, suffix(wish.primitive), ending].concat();
+        let ending = binding_name::ending(wish.primitive, wish.choice) + ending;
         let short = stem(wish.key.name()) + &ending;
         let long = stem(wish.key.short(self.program.project.name)) + &ending;
         let names = self.names();

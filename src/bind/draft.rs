@@ -119,6 +119,12 @@ impl<'a> Draft<'a> {
         self.edits.extend(yaml::remove_entries(source, &block.value, is_removed));
     }
 
+    /// For an entry whose value is one scalar.
+    pub fn remove_from_root(&mut self, entry: &Entry) {
+        self.removed.insert(entry.key.span);
+        self.remove_flow_block(self.file.root(), entry);
+    }
+
     fn remove_flow_block(&mut self, parent: &Node, block: &Entry) {
         self.edits.extend(yaml::remove_entries(&self.file.source, parent, |entry| {
             entry.key.span == block.key.span

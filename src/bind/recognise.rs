@@ -2,8 +2,8 @@
 
 use super::Form;
 use super::binder::EMPTY;
-use super::names::is_our_name;
 use crate::config::{Declaration, File, is_in_our_style};
+use crate::program::binding_name::choice_in;
 use crate::program::{Alias, Program, Reference, ReferenceId};
 use crate::yaml::{Entry, Node};
 use foldhash::HashMap;
@@ -47,13 +47,19 @@ pub(crate) fn written_by_us<'a>(program: &'a Program<'a>) -> Vec<Kept<'a>> {
         .collect()
 }
 
+fn is_our_name(name: &str, alias: &Alias<'_>) -> bool {
+    alias.primitive.is_some_and(|primitive| choice_in(name, &alias.key, primitive).is_some())
+}
+
 fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
     let declaration = &alias.declaration;
     let mut attributes = declaration.entry.value.entries().map(|(name, _)| name);
     match Form::of_alias(alias) {
         Form::Prefixed => declaration.is_kept && attributes.eq(["type"]),
         Form::Deprecated | Form::Named => {
-            let has_host_default = program.project.has_host_default(&alias.key);
+            // The key may have lost the default that the alias has a copy of.
+            let has_host_default =
+                program.project.declared(&alias.key).any(|it| !it.is_read_by_cli());
             is_our_name(declaration.spelling, alias)
                 && attributes.all(|name| {
                     matches!(name, "name" | "type" | "secret")

@@ -4,9 +4,10 @@ use super::binder::{Binder, Wish, Witness};
 use super::draft::Draft;
 use super::expression::{beside_witnesses, call, guard_witness, untyped_witness};
 use super::{Change, Purpose, Replacement, escaped};
-use crate::config::{BINDINGS_COMMENT, File, Role, VARIABLES_COMMENT, is_in_our_style};
-use crate::deliver::print_scalar;
+use crate::config::{BINDINGS_COMMENT, File, Role, Shape, VARIABLES_COMMENT, is_in_our_style};
+use crate::deliver::{Release, print_scalar};
 use crate::diagnostic::Finding;
+use crate::program::binding_name::Choice;
 use crate::program::{Program, Reference, Slot, escape};
 use crate::text::{Edit, OrderedMap, Span, splice};
 use crate::yaml::{Addition, Entry, Piece, Value};
@@ -116,7 +117,37 @@ impl<'a> Rewrite<'a> {
             };
             has_comment |= self.edit_block(name, comment);
         }
+        self.edit_name();
         std::iter::once(self.draft).chain(self.others.into_values()).map(Draft::finish).collect()
+    }
+
+    /// A compiler's output must have a `name`. So must a program whose variables read keys, as
+    /// ours do, or else an early host crashes. There we write it last, and take it out with them.
+    fn edit_name(&mut self) {
+        let (project, root) = (&self.program.project, self.draft.file.root());
+        let Some(name) = root.field_entry("name") else {
+            let may_crash = project.shape != Shape::Component
+                && Release::oldest_for(project).has_early_host()
+                && self.binder.entries.iter().any(|entry| entry.block == "variables");
+            if may_crash || self.purpose == Purpose::Compiled {
+                self.draft.add_to_root(Addition::new("name", Value::string(project.name)));
+            }
+            return;
+        };
+        let [.., (before, variables), (last, _)] = root.entries().collect::<Vec<_>>()[..] else {
+            return;
+        };
+        let is_ours = (before, last) == ("variables", "name")
+            && self.draft.file.role == Role::Main
+            && is_in_our_style(&name.value);
+        let is_removed = |(_, entry): (&str, &Entry)| self.removed.contains(&entry.key.span);
+        if is_ours
+            && !self.removed.is_empty()
+            && self.binder.entries.is_empty()
+            && variables.value.entries().all(is_removed)
+        {
+            self.draft.remove_from_root(name);
+        }
     }
 
     /// Adds and removes a block's bindings, and its comment with the first and last of them.
@@ -222,7 +253,7 @@ impl<'a> Rewrite<'a> {
                 Written::Piece(binding.text)
             }
             Replacement::BindAsAsked(key, primitive) => {
-                let wish = Wish { key: key.clone(), primitive: *primitive, is_asked: true };
+                let wish = Wish { key: key.clone(), primitive: *primitive, choice: Choice::Asked };
                 let binding = self.binder.bind(&wish, self.witness_place(reference));
                 witnesses.extend(binding.witness);
                 Written::Piece(binding.text)

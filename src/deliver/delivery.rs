@@ -79,6 +79,10 @@ pub(crate) struct Delivery {
     held: Marks,
 }
 
+/// Tells a structure and its copies from other structures that are equal to it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Identity(Fingerprint, usize);
+
 /// Secrecy and the other marks do not count.
 impl PartialEq for Delivery {
     fn eq(&self, other: &Self) -> bool {
@@ -188,6 +192,15 @@ impl Delivery {
 
     pub fn fingerprint(&self) -> Fingerprint {
         self.fingerprint
+    }
+
+    pub fn identity(&self) -> Identity {
+        let address = match &self.content {
+            Content::List(items) => Arc::as_ptr(items).addr(),
+            Content::Map(entries) => Arc::as_ptr(entries).addr(),
+            _ => 0,
+        };
+        Identity(self.fingerprint, address)
     }
 
     pub fn size(&self) -> u64 {

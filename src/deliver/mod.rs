@@ -28,7 +28,7 @@ mod typecheck;
 
 pub(crate) use config::{Access, Config};
 use delivery::Unknown;
-pub(crate) use delivery::{Content, Delivery, Marks};
+pub(crate) use delivery::{Content, Delivery, Identity, Marks};
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use functions::Functions;
 pub(crate) use guess::{guess, json_node, parse_json, parse_primitive, read_scalar};

@@ -91,7 +91,7 @@ impl Release {
 
     /// Differences that are known only from the two ends: the oldest and the newest tested host.
     /// Between them the model assumes the newer behaviour, so that it reports no false stop.
-    pub(super) fn has_early_host(self) -> bool {
+    pub fn has_early_host(self) -> bool {
         self.0 < 141
     }
 

@@ -4,9 +4,9 @@ use super::{Outcome, read};
 use crate::config::Files;
 use crate::deliver::Release;
 use crate::diagnostic::{Finding, Safety, Severity};
-use crate::fix::{Policy, Stage, Verdict, judge};
+use crate::fix::{Policy, Verdict, judge};
 use crate::infer::Survey;
-use crate::lint::{self, Context, Coverage, Keys, Lint, Precaution};
+use crate::lint::{self, Context, Coverage, Keys, Lint, Precaution, Stage};
 use crate::program::Program;
 use crate::render;
 use foldhash::HashMap;
@@ -64,22 +64,24 @@ pub(super) fn every_fix(stage: Stage) -> Policy<'static> {
 
 /// Each finding with what the proof says of its fix.
 pub(super) fn judged<'a>(survey: &Survey<'a>, lints: Vec<Lint<'a>>) -> Vec<Finding> {
-    let [mends, precautions] =
-        [Stage::Mends, Stage::Precautions].map(|it| judge(survey, &lints, every_fix(it)).verdicts);
-    with_verdicts(lints, mends, precautions)
+    let mut verdicts = vec![Verdict::default(); lints.len()];
+    for stage in Stage::ALL {
+        take_verdicts(&mut verdicts, judge(survey, &lints, every_fix(stage)).verdicts);
+    }
+    with_verdicts(lints, verdicts)
 }
 
-pub(super) fn with_verdicts(
-    lints: Vec<Lint<'_>>,
-    mends: Vec<Verdict>,
-    precautions: Vec<Verdict>,
-) -> Vec<Finding> {
-    let verdicts = mends.into_iter().zip(precautions);
-    let findings = lints.into_iter().zip(verdicts).map(|(lint, (mend, precaution))| {
-        let is_precaution = lint.proposals.iter().any(|it| it.is_precaution);
-        with_verdict(lint, if is_precaution { precaution } else { mend })
-    });
-    findings.collect()
+/// A lint is judged in one stage, and has an empty verdict in the others.
+pub(super) fn take_verdicts(all: &mut [Verdict], of_stage: Vec<Verdict>) {
+    for (known, verdict) in all.iter_mut().zip(of_stage) {
+        if verdict.kept.is_some() || verdict.objection.is_some() {
+            *known = verdict;
+        }
+    }
+}
+
+pub(super) fn with_verdicts(lints: Vec<Lint<'_>>, verdicts: Vec<Verdict>) -> Vec<Finding> {
+    lints.into_iter().zip(verdicts).map(|(lint, verdict)| with_verdict(lint, verdict)).collect()
 }
 
 /// A fix must hold on every stack, also when only one is checked.

@@ -2,15 +2,15 @@
 //! share it.
 
 use super::causes::applied_by_cause;
-use super::check::{check, every_fix, judged, lints, with_verdict, with_verdicts};
+use super::check::{check, every_fix, judged, lints, take_verdicts, with_verdict, with_verdicts};
 use super::redact::Redactor;
 use super::{Failure, Outcome, Remedy, deprecation, read};
 use crate::config::{File, Files, Role};
 use crate::deliver::Release;
 use crate::diagnostic::{Finding, INVALID_FILE, Safety};
-use crate::fix::{Judgement, Policy, Stage, Verdict, judge};
+use crate::fix::{Judgement, Policy, Verdict, judge};
 use crate::infer::Survey;
-use crate::lint::{self, Context, Coverage, Effect, Keys, Lint, Precaution};
+use crate::lint::{self, Context, Coverage, Effect, Keys, Lint, Precaution, Stage};
 use crate::text::{Source, Span};
 
 use std::collections::BTreeSet;
@@ -100,29 +100,26 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failu
     ))
 }
 
-/// Findings are mended first. Only when none can be are precautions taken.
+/// Applies the fixes of the first stage that has any.
 fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, Failure> {
     let program = read::program(files, None)?;
     let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);
     let (context, lints) =
         (Context::new(&survey, Coverage::Surveyed), lints(&survey, options.precaution));
-    let policy = Policy { up_to: options.allow, only: options.only, stage: Stage::Mends };
-    let mends = match try_lints(&survey, &lints, policy) {
-        Ok(round) => return Ok(round),
-        Err(verdicts) => verdicts,
-    };
-
-    let precautions =
-        match try_lints(&survey, &lints, Policy { stage: Stage::Precautions, ..policy }) {
+    let mut verdicts = vec![Verdict::default(); lints.len()];
+    for stage in Stage::ALL {
+        match try_lints(&survey, &lints, Policy { up_to: options.allow, only: options.only, stage })
+        {
             Ok(round) => return Ok(round),
-            Err(verdicts) => verdicts,
-        };
+            Err(of_stage) => take_verdicts(&mut verdicts, of_stage),
+        }
+    }
     // What is left is judged once more, to say which fixes `--unsafe-fixes` would release.
     let has_guesses = lints.iter().flat_map(|lint| &lint.proposals).any(|it| it.is_guess);
     let findings = if options.allow == Safety::Safe && has_guesses && options.only.is_none() {
         judged(&survey, lints)
     } else {
-        with_verdicts(lints, mends, precautions)
+        with_verdicts(lints, verdicts)
     };
     Ok(Round::Settled(Outcome::new(&program, findings, lint::not_checked(&context, Keys::All))))
 }
@@ -177,7 +174,7 @@ fn quick_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Opti
         |other: &&Lint| quotes.iter().any(|it| it.order() == other.finding.place.order());
     let together: Vec<Lint> =
         std::iter::once(lint).chain(all.iter().filter(is_needed)).cloned().collect();
-    let judgement = judge(survey, &together, every_fix(Stage::of(lint.proposals.first()?)));
+    let judgement = judge(survey, &together, every_fix(lint.proposals.first()?.stage));
     let verdict = judgement.verdicts.into_iter().next().filter(|it| it.kept.is_some())?;
     let (before, after) = (survey.program.project.files, judgement.edited?);
     let edited = before.iter().zip(after.iter()).filter(|(old, new)| !old.is(new));

@@ -1,15 +1,18 @@
 //! Compares what one input receives before and after a set of edits.
 
 use super::Harm;
-use crate::deliver::{Delivery, Fingerprint, Marks};
+use crate::deliver::{Delivery, Fingerprint, Identity, Marks};
 use crate::program::Input;
 use foldhash::HashSet;
 
 pub(super) struct Comparison {
     pub must_meet_needs: bool,
     pub input: Input,
-    /// A structure that many inputs share is compared once.
-    pub seen: HashSet<(Option<Fingerprint>, Fingerprint, Fingerprint)>,
+    /// Whether an older host lost a secret of this receiver before the edits too.
+    pub was_garbled: bool,
+    /// A structure that many inputs share is compared once. One that is only equal to another is
+    /// compared again, since other edits have made it.
+    pub seen: HashSet<(Option<Fingerprint>, Fingerprint, Identity)>,
     pub harms: Vec<Harm>,
 }
 
@@ -32,7 +35,7 @@ impl Comparison {
         } else if self.seen.insert((
             before.map(Delivery::fingerprint),
             wanted.fingerprint(),
-            after.fingerprint(),
+            after.identity(),
         )) {
             for (step, after) in after.steps() {
                 let (before, wanted) = (before.and_then(|it| it.part(&step)), wanted.part(&step));
@@ -47,6 +50,7 @@ impl Comparison {
         if !before.holds(Marks::SECRET)
             || after.is(Marks::SECRET | Marks::FAILED)
             || before.is(Marks::FAILED)
+            || self.was_garbled && after.is(Marks::GARBLED)
         {
             return;
         } else if before.is(Marks::SECRET) || !after.is_structure() {
@@ -72,7 +76,13 @@ mod tests {
 
     fn comparison() -> Comparison {
         let input = Input { receiver: 0, path: Vec::new() };
-        Comparison { must_meet_needs: false, input, seen: HashSet::default(), harms: Vec::new() }
+        Comparison {
+            must_meet_needs: false,
+            was_garbled: false,
+            input,
+            seen: HashSet::default(),
+            harms: Vec::new(),
+        }
     }
 
     #[test]

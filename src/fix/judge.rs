@@ -7,24 +7,11 @@ use crate::bind::{Change, Purpose, Rewrite, Spot};
 use crate::config::{Files, Project, Shape};
 use crate::diagnostic::Safety;
 use crate::infer::{Assumptions, ScalarId, Survey};
-use crate::lint::{Lint, Proposal};
+use crate::lint::{Lint, Proposal, Stage};
 use crate::program::Program;
 use foldhash::{HashMap, HashSet};
 use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
-
-/// Precautions are proven apart from mends, since only they must hold for any later values.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Stage {
-    Mends,
-    Precautions,
-}
-
-impl Stage {
-    pub fn of(proposal: &Proposal<'_>) -> Self {
-        if proposal.is_precaution { Self::Precautions } else { Self::Mends }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Policy<'p> {
@@ -97,7 +84,7 @@ impl<'j, 'a> Judge<'j, 'a> {
                 policy.only.is_none_or(|only| only == file.source.path)
                     && !project.files.excluded.contains(&file.source.path)
             };
-            Stage::of(proposal) == policy.stage
+            proposal.stage == policy.stage
                 && (safety == Safety::Unsafe || !proposal.is_guess)
                 && proposal.changes.iter().all(is_in_reach)
         };
@@ -242,6 +229,7 @@ impl<'j, 'a> Judge<'j, 'a> {
             quoted: proposals.iter().filter_map(|it| it.takes_for_text).collect(),
         };
         let standard = match before.project.shape {
+            _ if self.stage == Stage::Upkeep => Standard::Runs,
             Shape::Hooked | Shape::Rendered => Standard::UnharmedOnceRendered,
             Shape::Plain | Shape::Component | Shape::Foreign => Standard::Unharmed,
         };

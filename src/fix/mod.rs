@@ -6,6 +6,6 @@ mod judge;
 mod objection;
 mod proof;
 
-pub(crate) use judge::{Judgement, Policy, Stage, Verdict, judge};
+pub(crate) use judge::{Judgement, Policy, Verdict, judge};
 pub(crate) use objection::{Harm, Objection};
 pub(crate) use proof::{Proof, Releases, Standard};

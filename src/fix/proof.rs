@@ -15,6 +15,8 @@ use foldhash::{HashMap, HashSet};
 /// What the edited program is held to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Standard {
+    /// Pulumi must not stop for anything new, other than a key that has no value.
+    Runs,
     /// Pulumi reads it as it stands, and no input may be worse off.
     Unharmed,
     /// The same, but `render` or `compile` will first give each input what it needs.
@@ -132,6 +134,11 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         (needs, edited_needs): &(Needs<'a>, Needs<'p>),
         receivers: &[Option<ReceiverId>],
     ) -> Vec<Harm> {
+        if self.standard == Standard::Runs {
+            let mut stops = new_stops(&before.stops, &after.stops, receivers);
+            stops.retain(|harm| !matches!(harm, Harm::Stops(stop) if stop.cause == Cause::Missing));
+            return stops;
+        }
         let is_current = before.config.release == Release::CURRENT;
         let expected = wanted(before, needs, self.assumptions);
         let cannot_run = || expected.iter().flatten().any(|it| it.holds(Marks::FAILED));
@@ -147,6 +154,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         let mut comparison = Comparison {
             must_meet_needs: self.standard == Standard::Exact && is_current,
             input: Input { receiver: 0, path: Vec::new() },
+            was_garbled: false,
             seen: HashSet::default(),
             harms: new_stops(&before.stops, &after.stops, receivers),
         };
@@ -156,6 +164,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
                 (at(old), at(&expected), new, id)
             {
                 comparison.input.receiver = *id;
+                comparison.was_garbled = old.holds(Marks::GARBLED);
                 comparison.values(Some(&old), &wanted, new);
                 comparison.secrecy(&old, new);
                 if old != *new {

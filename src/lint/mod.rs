@@ -30,6 +30,7 @@ mod retyped_reference;
 mod set_command;
 mod shadowed_resource;
 mod shadowed_variable;
+mod stale_binding;
 pub(crate) mod stale_output;
 mod stale_schema;
 mod stripped_secret;
@@ -51,7 +52,7 @@ pub(crate) use literal_text::is_meant_as_text;
 pub(crate) use manual::manual;
 pub(crate) use not_checked::{Keys, NotChecked, not_checked};
 
-pub(crate) use proposal::{Effect, Proposal};
+pub(crate) use proposal::{Effect, Proposal, Stage};
 pub(crate) use unused_ignore::{silence, silence_and_report};
 
 use crate::diagnostic::Finding;
@@ -111,7 +112,8 @@ pub(crate) struct Rule {
 const OF_VALUES: [Rule; 3] = [unconvertible_value::RULE, lost_digits::RULE, null_in_text::RULE];
 
 /// The other rules that `render` and the hook answer for.
-const OF_THE_RUN: [Rule; 15] = [
+const OF_THE_RUN: [Rule; 16] = [
+    outdated_binding::RULE,
     malformed_placeholder::RULE,
     unknown_key::RULE,
     missing_value::RULE,
@@ -133,7 +135,7 @@ const OF_THE_RUN: [Rule; 15] = [
 const OF_STOPS: [Rule; 3] =
     [refused_declaration::RULE, refused_value::RULE, failing_expression::RULE];
 
-const ONLY_IN_CHECK: [Rule; 14] = [
+const ONLY_IN_CHECK: [Rule; 13] = [
     conflicting_types::RULE,
     retyped_reference::RULE,
     mistyped_input::RULE,
@@ -141,7 +143,6 @@ const ONLY_IN_CHECK: [Rule; 14] = [
     unpinned_placeholder::RULE,
     unbindable_value::RULE,
     unbound_value::RULE,
-    outdated_binding::RULE,
     stale_output::RULE,
     edited_output::RULE,
     oversized_config::RULE,
@@ -166,7 +167,8 @@ pub(crate) fn named(name: &str) -> Result<&'static Rule, String> {
 }
 
 fn run<'a>(rules: impl Iterator<Item = &'static Rule>, context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    rules.filter_map(|rule| rule.check).flat_map(|check| check(context)).collect()
+    let lints = rules.filter_map(|rule| rule.check).flat_map(|check| check(context)).collect();
+    stale_binding::without_consequences(context, lints)
 }
 
 pub(crate) fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {

@@ -1,6 +1,8 @@
 //! A binding of ours that nothing reads, or whose form no longer suits the project's release.
+//! `stale_binding` finds those that have become wrong.
 
-use super::{Context, Lint, Proposal, Rule};
+use super::context::Handling;
+use super::{Context, Lint, Proposal, Rule, stale_binding};
 use crate::bind::{
     Change, Form, Forms, Kept, Purpose, Replacement, made_text_by, readers, written_by_us,
 };
@@ -8,14 +10,15 @@ use crate::config::Address;
 use crate::deliver::{Access, Marks};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, UseId};
+use crate::program::binding_name::Choice;
 use crate::program::{Reference, ReferenceId};
 use crate::text::{OrderedMap, shorten};
 use foldhash::{HashMap, HashSet};
 use std::cell::LazyCell;
 
 pub(super) const RULE: Rule = Rule {
-    name: "outdated-binding",
-    summary: "A binding that pyamlfix wrote is unused, or has a better form.",
+    name: stale_binding::NAME,
+    summary: "A binding that pyamlfix wrote is out of date or unused, or has a better form.",
     check: Some(check),
 };
 
@@ -33,6 +36,14 @@ impl Binding<'_, '_> {
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut lints = stale_binding::lints(context);
+    if context.handling != Handling::Resolving {
+        lints.extend(improvements(context));
+    }
+    lints
+}
+
+fn improvements<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let kept = written_by_us(context.program);
     if kept.is_empty() {
         return Vec::new();
@@ -145,7 +156,7 @@ fn renewed<'a>(
     let primitive = alias.primitive?;
     let form = Forms::new(context.project, Purpose::Source).of(&alias.key, primitive);
     if form == Form::of_alias(alias)
-        || alias.is_asked()
+        || alias.choice() == Some(Choice::Asked)
         || binding.readers.iter().any(|it| !it.path.is_empty())
     {
         return None;

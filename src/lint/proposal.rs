@@ -15,6 +15,21 @@ pub(crate) struct Effect {
     pub after: String,
 }
 
+/// Proposals are proven stage by stage, since each has its own standard.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Stage {
+    /// It brings a binding back in line with its key. What the binding gave before says nothing.
+    Upkeep,
+    #[default]
+    Mends,
+    /// It guards against values that the key may get later, and so must hold for any.
+    Precautions,
+}
+
+impl Stage {
+    pub const ALL: [Self; 3] = [Self::Upkeep, Self::Mends, Self::Precautions];
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Proposal<'a> {
     pub changes: Vec<Change<'a>>,
@@ -27,8 +42,7 @@ pub(crate) struct Proposal<'a> {
     pub takes_for_text: Option<ScalarId>,
     /// Whether the evidence for the need is not enough, or the value has two readings.
     pub is_guess: bool,
-    /// Whether it guards against values that the key may get later, and so must hold for any.
-    pub is_precaution: bool,
+    pub stage: Stage,
     /// Scalars that other proposals must quote for this one to be right.
     pub once_quoted: Vec<Written<'a>>,
     /// Replaces the finding's help once the proposal is proven.

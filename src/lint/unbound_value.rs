@@ -4,7 +4,7 @@
 use super::context::{names, stacks_of};
 use super::proposal::{WITHOUT_INNER_QUOTES, cannot_bind};
 use super::unknown_key::{MAX_SUGGESTIONS, suggestion};
-use super::{Context, Lint, Precaution, Proposal, Rule, is_meant_as_text};
+use super::{Context, Lint, Precaution, Proposal, Rule, Stage, is_meant_as_text};
 use crate::config::{Hidden, Lookup, Primitive, Shape, Type};
 use crate::deliver::{Access, Release};
 use crate::diagnostic::{Finding, Severity};
@@ -165,7 +165,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) -> Op
             "the value passes through a function in a variable, and a binding here would skip it";
         return Some(context.lint(site, finding.withheld_since(why)));
     };
-    proposal = Proposal { is_precaution: true, ..proposal.sparing(site, context.survey) };
+    proposal = Proposal { stage: Stage::Precautions, ..proposal.sparing(site, context.survey) };
     let is_asked_by_flag =
         reason == Reason::RightToday && context.project.files.flags.bind_all == Some(true);
     let flag = if is_asked_by_flag { " --bind-all" } else { "" };

@@ -1,5 +1,6 @@
 //! Aliases: parameters that make the host read a key's text without guessing its type.
 
+use super::binding_name::{Choice, choice_in};
 use super::{Expr, ExprKind, Function, Item, Program, Reference};
 use crate::config::{Declaration, Key, Primitive};
 use crate::yaml::Value;
@@ -15,17 +16,15 @@ pub(crate) struct Alias<'a> {
 }
 
 impl Alias<'_> {
-    /// Whether we chose its type for a need, and so choose again when the need changes. A type that
-    /// a placeholder asked for, against its need, has `As` in the alias's name.
-    pub fn follows_need(&self) -> bool {
-        let name = self.declaration.spelling;
-        self.declaration.is_kept
-            && !["AsText", "AsNumber", "AsBoolean"].iter().any(|it| name.contains(it))
+    /// Who chose its type. `None` unless it stands among the bindings that we keep.
+    pub fn choice(&self) -> Option<Choice> {
+        let named = || choice_in(self.declaration.spelling, &self.key, self.primitive?);
+        self.declaration.is_kept.then(|| named().unwrap_or(Choice::ByNeed))
     }
 
-    /// Whether it is ours, and has the type that a placeholder asked for.
-    pub fn is_asked(&self) -> bool {
-        self.declaration.is_kept && !self.follows_need()
+    /// Whether we chose its type for a need, and so choose again when the need changes.
+    pub fn follows_need(&self) -> bool {
+        self.choice() == Some(Choice::ByNeed)
     }
 }
 

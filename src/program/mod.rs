@@ -1,6 +1,7 @@
 //! A Pulumi YAML program as a typed tree of expressions.
 
 mod alias;
+pub(crate) mod binding_name;
 mod expr;
 mod parse;
 mod reach;

@@ -8,7 +8,7 @@ use crate::config::{Hidden, Key, Lookup, Primitive, Step, Type};
 use crate::deliver::{Access, Marks, Release};
 use crate::infer::{Arrival, Assumptions, Site, Survey, UseId, Wanted, Wrapped};
 use crate::lint::is_meant_as_text;
-use crate::program::{Reference, Slot, function_name, parts};
+use crate::program::{Reference, ReferenceId, Slot, function_name, parts};
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
 use std::cell::LazyCell;
@@ -50,11 +50,16 @@ pub(super) fn plan<'s, 'a>(
         Chooser { forms: Forms::new(&survey.program.project, purpose), quoting: Quoting::AsItIs };
     let usual_types = LazyCell::new(|| usual_types(survey));
     let wrapped = Wrapped::of(survey.program);
+    let shared = LazyCell::new(|| not_only_for_text(survey));
     let (mut plan, mut left, mut changed) = (Plan::default(), Vec::new(), HashSet::default());
     for site in survey.sites().filter(|site| !is_broken(*site)) {
+        // A binding that all of a variable's readers need, and that changes no value in sight, harms none.
+        let is_harmless =
+            || !shared.contains(&site.reference().id) && !site.arrivals().any(Arrival::is_wrong);
         let is_out_of_reach = reach == Reach::OutsideVariables
             && site.reference().in_variable
-            && !site.is_placeholder();
+            && !site.is_placeholder()
+            && !is_harmless();
         // The proof must not pass while it is left to the guess. The hook's audit sees the value.
         if is_out_of_reach
             && purpose != Purpose::Compiled
@@ -119,6 +124,12 @@ pub(super) fn plan<'s, 'a>(
         }
     }
     plan
+}
+
+/// The references that lead to some input which does not need text.
+fn not_only_for_text(survey: &Survey<'_>) -> HashSet<ReferenceId> {
+    let others = survey.uses.iter().filter(|used| !used.needs_text());
+    others.flat_map(|used| [used.origin.id, used.site.id]).collect()
 }
 
 fn is_hidden(site: Site<'_, '_>) -> bool {
@@ -246,10 +257,11 @@ fn decide(
     {
         let was_secret = arrival.sent.is(Marks::SECRET) && !site.is_placeholder()
             || arrival.passes_secret && !site.is_at_origin();
-        return Ok(Some(Decision {
-            replacement: secret_if(was_secret, site.reference(), replacement),
-            access: Access::Native,
-        }));
+        // A map's key can be no call, so nothing could keep it secret.
+        if !was_secret || site.reference().slot != Slot::Key {
+            let replacement = secret_if(was_secret, site.reference(), replacement);
+            return Ok(Some(Decision { replacement, access: Access::Native }));
+        }
     }
     if can_read_the_key(site) { bind(site, chooser, usual).map(Some) } else { text_at_reader(site) }
 }
@@ -286,6 +298,11 @@ fn bind(site: Site<'_, '_>, chooser: Chooser<'_>, usual: Type) -> Result<Decisio
         None => Replacement::Bind(used.address.clone(), access),
     };
     let was_secret = !site.is_at_origin() && site.arrivals().any(|it| it.passes_secret);
+    if was_secret && !site.reference().slot.is_evaluated() {
+        return Err(
+            "its variable makes it secret, which a binding in a map's key cannot".to_owned()
+        );
+    }
     Ok(Decision { replacement: secret_if(was_secret, site.reference(), replacement), access })
 }
 

@@ -15,7 +15,7 @@ use crate::infer::{Arrival, Assumptions, Site, Survey};
 use crate::lint::{self, Context, Coverage, Keys, Lint, NotChecked, unbindable_value};
 use crate::program::Program;
 use crate::text::{Location, Source, Span};
-use crate::yaml::{Addition, Value};
+
 use foldhash::HashSet;
 use std::sync::Arc;
 
@@ -389,9 +389,6 @@ pub(super) fn write<'a>(
         && (check == ReleaseCheck::Always || rewrite.binder.uses_config_block())
     {
         rewrite.binder.add_release_check();
-    }
-    if destination == Destination::Hook && program.project.section("name").is_none() {
-        rewrite.draft.add_to_root(Addition::new("name", Value::string(program.project.name)));
     }
     Ok(rewrite.finish()?.into_iter().next().unwrap_or_else(|| program.project.program.clone()))
 }

@@ -54,6 +54,80 @@ fn a_binding_that_someone_has_edited_is_left_alone() {
 }
 
 #[test]
+fn a_binding_follows_the_default_and_the_secrecy_of_its_key() {
+    for (declaration, sent) in [
+        ("{type: String, default: \"3.30\"}", json!({"a": "3.30"})),
+        ("{type: String, default: \"1.10\", secret: true}", json!({"a": "[secret]"})),
+        ("{type: String, default: sorrel88, secret: true}", json!({"a": "[secret]"})),
+    ] {
+        let old = "{type: String, default: \"1.10\"}";
+        let dir = Dir::project(
+            &format!("configuration:\n  k: {old}\n{}", thing("labels: {a: '${k}'}")),
+            "",
+        );
+        dir.write("Pulumi.prod.yaml", "config: {k: \"2.20\"}\n");
+        dir.run("fix").ok();
+        dir.edit("Pulumi.yaml", old, declaration);
+        assert_eq!(dir.rules(), ["outdated-binding"], "{declaration}");
+        dir.run("check").exits(1).never_says("sorrel88");
+        dir.run("fix").ok().never_says("sorrel88");
+        assert_eq!(dir.values("dev")["resources"]["it"]["labels"], sent);
+    }
+}
+
+#[test]
+fn a_binding_loses_the_default_that_its_key_has_lost() {
+    let declarations = "configuration:\n  k: {type: String, default: \"1.10\"}\n";
+    let dir =
+        Dir::project(&format!("{declarations}{}", thing("labels: {a: '${k}'}")), "k: \"2.20\"");
+    dir.run("fix").ok();
+    dir.edit("Pulumi.yaml", "{type: String, default: \"1.10\"}", "{type: String}");
+    dir.run("fix").ok();
+    assert!(!dir.read("Pulumi.yaml").contains("1.10"));
+}
+
+#[test]
+fn a_binding_is_renamed_when_a_later_key_takes_its_name() {
+    for name in ["ownText", "farText", "farTextRaw", "emptyText"] {
+        let properties = "labels: {a: '${own}', b: '${run:far}', c: '${db.port}'}";
+        let dir =
+            Dir::project(&thing(properties), "own: \"1.10\"\nrun:far: \"2.20\"\ndb: {port: 80}");
+        dir.run("fix").ok();
+        let sent = dir.values("dev");
+        dir.write("Pulumi.dev.yaml", format!("{}  {name}: Welcome\n", dir.read("Pulumi.dev.yaml")));
+        assert_eq!(dir.rules(), ["outdated-binding"], "{name}");
+        dir.run("render").exits(1).says("has the name of a config key");
+        dir.run("fix").ok();
+        assert_eq!(dir.values("dev"), sent, "{name}");
+        dir.run("check --strict").ok();
+    }
+}
+
+#[test]
+fn a_binding_follows_a_renamed_project() {
+    for declarations in ["", "config:\n  k: {type: string}\n"] {
+        let dir = Dir::project(&format!("{declarations}{}", thing("text: v${k}")), "k: \"1.10\"");
+        dir.write(".pyamlfix.yaml", NEWER);
+        dir.run("fix").ok();
+        dir.edit("Pulumi.yaml", "name: app", "name: shop");
+        dir.run("check").exits(1).says("still has the project's old name");
+        dir.run("fix").ok();
+        assert!(!dir.read("Pulumi.yaml").contains("app:"));
+        assert_eq!(dir.values("dev")["resources"]["it"]["text"], "v1.10");
+    }
+}
+
+#[test]
+fn a_key_whose_name_says_as_number_is_bound_like_any_other() {
+    let dir = Dir::project(&thing("text: ${peerAsNumber}"), "peerAsNumber: \"10\"");
+    dir.run(&format!("schema --from {}", probe_schema())).ok();
+    dir.run("fix").ok();
+    dir.edit("Pulumi.yaml", "text: ", "count: ");
+    dir.run("fix").ok();
+    assert_eq!(dir.values("dev")["resources"]["it"], json!({"count": 10}));
+}
+
+#[test]
 fn a_binding_is_rewritten_when_its_need_changes() {
     let dir = Dir::project(&thing("text: ${k}"), "k: \"10\"");
     dir.run(&format!("schema --from {}", probe_schema())).ok();
@@ -106,7 +180,7 @@ fn another_namespaces_key_has_no_such_form_in_a_plain_project() {
 
 #[test]
 fn bindings_of_the_first_release_are_left_as_they_are() {
-    let dir = released::open("mended");
+    let dir = released::open("8363cc9/mended");
     dir.write(".pyamlfix.yaml", NEWER);
     assert_eq!(dir.run("fix --diff").ok().out, "");
     assert_eq!(dir.values("dev")["resources"]["it"], released::sent());

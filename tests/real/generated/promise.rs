@@ -85,7 +85,11 @@ impl Promise<'_> {
     /// For a run that was stopped before there was anything to deploy.
     pub fn assert_that_each_names_a_hazard(&self, errors: &[&str]) {
         assert!(!errors.is_empty());
-        let hazards = self.project.hazards(self.stack);
+        let mut hazards = self.project.hazards(self.stack);
+        // `fix` pins the type of a placeholder, which a later value may not have.
+        let has_placeholder =
+            |key: &&str| self.project.program().contains(&format!("$<config:{key}>"));
+        hazards.extend(self.later_key.filter(has_placeholder).map(str::to_owned));
         for error in errors {
             assert!(
                 names_one_of(error, &hazards),

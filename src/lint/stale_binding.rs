@@ -1,0 +1,196 @@
+//! A binding of ours that an edit elsewhere has made wrong. It is a part of `outdated-binding`.
+
+use super::{Context, Effect, Lint, Proposal, Stage};
+use crate::bind::{
+    Change, Form, Kept, Names, Replacement, alias_entry, follows_the_default, readers,
+    written_by_us,
+};
+use crate::config::{Declaration, Key};
+use crate::diagnostic::Finding;
+use crate::program::{Alias, Reference};
+use crate::text::{Span, shorten};
+use crate::yaml::{Entry, Value};
+use foldhash::{HashMap, HashSet};
+use std::cell::LazyCell;
+
+pub(super) const NAME: &str = "outdated-binding";
+
+type Readers<'a> = HashMap<&'a str, Vec<&'a Reference<'a>>>;
+
+pub(super) fn lints<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let readers = LazyCell::new(|| readers(context.program));
+    let mut names = None;
+    let mut lints = Vec::new();
+    for kept in written_by_us(context.program) {
+        if is_taken_by_a_key(context, &kept) {
+            let names =
+                names.get_or_insert_with(|| Names::of(context.program, &HashSet::default()));
+            let new_name = names.claim(kept.name.trim_end_matches(|it: char| it.is_ascii_digit()));
+            lints.push(with_a_taken_name(context, &kept, &new_name, &readers));
+        } else if let Some(alias) =
+            kept.alias.as_ref().filter(|it| it.declaration.spelling == kept.name)
+        {
+            lints.extend(with_an_old_default(context, alias));
+        }
+    }
+    for declaration in context.project.declarations.iter().filter(|it| it.is_read_by_cli()) {
+        if let Some(key) = key_under_an_old_prefix(context, declaration, &readers) {
+            lints.push(with_an_old_prefix(context, declaration, &key, &readers));
+        }
+    }
+    lints
+}
+
+/// Leaves out what other rules find in a stale binding or where it is read, since it has one cause.
+pub(super) fn without_consequences<'a>(
+    context: &Context<'_, 'a>,
+    mut lints: Vec<Lint<'a>>,
+) -> Vec<Lint<'a>> {
+    let is_stale = |lint: &Lint| lint.proposals.iter().any(|it| it.stage == Stage::Upkeep);
+    let entries: HashSet<Span> =
+        lints.iter().filter(|it| is_stale(it)).map(|it| it.finding.place.span).collect();
+    if entries.is_empty() {
+        return lints;
+    }
+    let program = context.program;
+    let mut places = entries.clone();
+    for reference in &program.references {
+        let alias = program.alias(reference).map(|alias| alias.declaration.entry.key.span);
+        if alias.is_some_and(|span| entries.contains(&span)) {
+            places.insert(reference.span);
+        }
+    }
+    let is_consequence = |finding: &Finding| {
+        finding.place.source.path == context.project.program.source.path
+            && places.contains(&finding.place.span)
+    };
+    lints.retain(|lint| is_stale(lint) || !is_consequence(&lint.finding));
+    lints
+}
+
+/// Config wins over an alias or a variable of the same name.
+fn is_taken_by_a_key(context: &Context<'_, '_>, kept: &Kept<'_>) -> bool {
+    let is_prefixed = kept.alias.as_ref().is_some_and(|alias| {
+        alias.declaration.spelling == kept.name && Form::of_alias(alias) == Form::Prefixed
+    });
+    let is_a_key = |key: Key| {
+        context.project.keys.contains(&key)
+            || context.survey.stacks.iter().any(|stack| stack.hidden.contains_key(&key))
+    };
+    !is_prefixed && Key::parse(kept.name, context.project.name).is_some_and(is_a_key)
+}
+
+fn with_a_taken_name<'a>(
+    context: &Context<'_, 'a>,
+    kept: &Kept<'a>,
+    new_name: &str,
+    readers: &Readers<'a>,
+) -> Lint<'a> {
+    let name = shorten(kept.name);
+    let message = format!(
+        "the binding `{name}` has the name of a config key, whose value Pulumi would send instead"
+    );
+    let effect =
+        effect(format!("the key `{name}`"), format!("the binding, now `{}`", shorten(new_name)));
+    let proposal =
+        Proposal { effects: vec![effect], ..renaming(context, kept.entry, new_name, readers) };
+    lint(context, kept.entry, message, proposal.advising("`pyamlfix fix` renames the binding"))
+}
+
+fn with_an_old_default<'a>(context: &Context<'_, 'a>, alias: &Alias<'a>) -> Option<Lint<'a>> {
+    let (project, Declaration { entry, spelling, .. }) = (context.project, alias.declaration);
+    if Form::of_alias(alias) == Form::Prefixed || follows_the_default(project, alias) {
+        return None;
+    }
+    let key = shorten(alias.key.short(project.name));
+    let message = format!(
+        "the binding `{}` no longer has the default that `{key}` is declared with",
+        shorten(spelling)
+    );
+    let derived = alias_entry(project, &alias.key, alias.primitive?);
+    let proposal = Proposal {
+        changes: vec![Change::Respell(project.program, entry.value.clone(), derived)],
+        effects: vec![effect("the old default".to_owned(), format!("`{key}` as it is declared"))],
+        ..Proposal::default()
+    };
+    let mut lint =
+        lint(context, entry, message, proposal.advising("`pyamlfix fix` rewrites the binding"));
+    let is_set_everywhere =
+        context.survey.stacks.iter().all(|stack| stack.settings.contains_key(&alias.key));
+    // The old default may be what has since become a secret.
+    lint.finding = Finding { hide_source: true, ..lint.finding.latent_if(is_set_everywhere) };
+    Some(lint)
+}
+
+/// For a declaration that we gave the project's prefix, when the project had another name.
+fn key_under_an_old_prefix<'a>(
+    context: &Context<'_, 'a>,
+    declaration: &Declaration<'a>,
+    readers: &LazyCell<Readers<'a>, impl FnOnce() -> Readers<'a>>,
+) -> Option<Key> {
+    let project = context.project;
+    let old =
+        Key::parse(declaration.spelling, project.name).filter(|key| !key.is_of(project.name))?;
+    // The CLI refuses these on another namespace's key, so nobody has written them there on purpose.
+    declaration.attribute("type").or(declaration.attribute("default"))?;
+    let key = Key::parse(old.name(), project.name)?;
+    let witness = format!("secret if ${{{}}} is", old.name());
+    let is_witness = |reader: &&Reference| reader.node.text() == Some(&witness);
+    let has_witness = || readers.get(old.name()).into_iter().flatten().any(is_witness);
+    let is_ours =
+        declaration.is_kept || readers.contains_key(declaration.spelling) && has_witness();
+    (is_ours && project.declared(&key).next().is_none()).then_some(key)
+}
+
+fn with_an_old_prefix<'a>(
+    context: &Context<'_, 'a>,
+    declaration: &Declaration<'a>,
+    key: &Key,
+    readers: &Readers<'a>,
+) -> Lint<'a> {
+    let old = shorten(declaration.spelling);
+    let message = format!("the binding `{old}` still has the project's old name");
+    let effect = effect(format!("`{old}`"), format!("`{}`", shorten(key.full())));
+    let proposal = Proposal {
+        effects: vec![effect],
+        ..renaming(context, declaration.entry, key.full(), readers)
+    };
+    lint(
+        context,
+        declaration.entry,
+        message,
+        proposal.advising("`pyamlfix fix` gives it the new one"),
+    )
+}
+
+fn renaming<'a>(
+    context: &Context<'_, 'a>,
+    entry: &'a Entry,
+    new_name: &str,
+    readers: &Readers<'a>,
+) -> Proposal<'a> {
+    let mut changes =
+        vec![Change::Respell(context.project.program, entry.key.clone(), Value::string(new_name))];
+    let readers = entry.key.text().and_then(|name| readers.get(name)).into_iter().flatten();
+    // A binding gives a scalar, so a reference with a path is meant for the key.
+    for reader in readers.filter(|reader| reader.path.is_empty()) {
+        changes.push(Change::Replace(reader, Replacement::Text(format!("${{{new_name}}}"))));
+    }
+    Proposal { changes, ..Proposal::default() }
+}
+
+fn effect(before: String, after: String) -> Effect {
+    Effect { stacks: "its readers".to_owned(), before, after }
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    entry: &Entry,
+    message: String,
+    proposal: Proposal<'a>,
+) -> Lint<'a> {
+    let finding = Finding::error(NAME, context.program.place(entry.key.span), message)
+        .help("delete the binding, read the key itself, and run `pyamlfix fix`")
+        .value_free();
+    Lint::from(finding).proposing([Proposal { stage: Stage::Upkeep, ..proposal }])
+}
