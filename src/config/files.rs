@@ -140,6 +140,7 @@ pub(crate) struct Files {
     pub flags: Settings,
     /// Those of its files that the settings exclude. They are read, but never reported on or edited.
     pub excluded: Vec<PathBuf>,
+    pub sharers: super::Sharers,
 }
 
 impl Files {
@@ -157,6 +158,7 @@ impl Files {
             settings: Settings::default(),
             flags: Settings::default(),
             excluded: Vec::new(),
+            sharers: super::Sharers::default(),
         }
     }
 

@@ -2,9 +2,10 @@
 //! to give way to their alternatives, so that a few proofs settle any number of them.
 
 use super::blame::Blame;
+use super::bystanders::{self, OnTrial, Rejection};
 use super::{Objection, Proof, Releases, Standard};
 use crate::bind::{Change, Purpose, Rewrite, Spot};
-use crate::config::{Files, Project, Shape};
+use crate::config::{Files, Project};
 use crate::diagnostic::Safety;
 use crate::infer::{Assumptions, ScalarId, Survey};
 use crate::lint::{Lint, Proposal, Stage};
@@ -62,13 +63,6 @@ struct Judge<'j, 'a> {
     stage: Stage,
 }
 
-enum Trial<'a> {
-    Passed(Box<Files>),
-    Objected(Vec<Objection<'a>>),
-    /// The edited text would not read back as intended.
-    Unwritable(String),
-}
-
 impl<'j, 'a> Judge<'j, 'a> {
     fn proposal(&self, (lint, index): (usize, usize)) -> Option<&'j Proposal<'a>> {
         self.lints.get(lint)?.proposals.get(index)
@@ -115,18 +109,16 @@ impl<'j, 'a> Judge<'j, 'a> {
             self.reject_unquoted(&mut queue);
             let trial = self.on_trial(&queue);
             let Some(&(first, _)) = trial.first() else { return };
-            let (blamed, reason) = match self.try_out(&trial) {
-                Trial::Passed(files) => return self.keep(&queue, safety, *files),
-                Trial::Unwritable(reason) => (BTreeMap::new(), reason),
-                Trial::Objected(objections) => {
-                    let reason = objections.first().map(|it| it.explain(self.survey.program));
-                    (self.blame(&trial, &objections), reason.unwrap_or_default())
-                }
+            let Rejection { culprits, first_reason } = match self.try_out(&trial) {
+                Ok(files) => return self.keep(&queue, safety, files),
+                Err(rejection) => rejection,
             };
-            if !blamed.is_empty() {
-                blamed.into_iter().for_each(|(lint, reason)| self.reject(&mut queue, lint, reason));
+            if !culprits.is_empty() {
+                for (lint, reason) in culprits {
+                    self.reject(&mut queue, lint, reason);
+                }
             } else if trial.len() == 1 {
-                self.reject(&mut queue, first, reason);
+                self.reject(&mut queue, first, first_reason);
             } else {
                 return self.settle_in_halves(queue, safety);
             }
@@ -212,7 +204,8 @@ impl<'j, 'a> Judge<'j, 'a> {
         }
     }
 
-    fn try_out(&self, trial: &[(usize, &'j Proposal<'a>)]) -> Trial<'a> {
+    /// The project with these proposals applied, beside those that are kept already.
+    fn try_out(&self, trial: &OnTrial<'j, 'a>) -> Result<Files, Rejection> {
         let before = self.survey.program;
         let proposals: Vec<&Proposal> =
             self.kept().chain(trial.iter().map(|(_, it)| *it)).collect();
@@ -222,60 +215,64 @@ impl<'j, 'a> Judge<'j, 'a> {
         rewrite.apply(changes.chain(upkeep));
         let files = match rewrite.finish() {
             Ok(edited) => before.project.files.with_edited(edited),
-            Err(failure) => return Trial::Unwritable(failure.message),
+            Err(failure) => {
+                return Err(Rejection { culprits: BTreeMap::new(), first_reason: failure.message });
+            }
         };
         let assumptions = Assumptions {
             uses: proposals.iter().flat_map(|it| it.serves.iter().copied()).collect(),
             quoted: proposals.iter().filter_map(|it| it.takes_for_text).collect(),
         };
-        let standard = match before.project.shape {
-            _ if self.stage == Stage::Upkeep => Standard::Runs,
-            Shape::Hooked | Shape::Rendered => Standard::UnharmedOnceRendered,
-            Shape::Plain | Shape::Component | Shape::Foreign => Standard::Unharmed,
-        };
-        let objections = {
-            let after = Program::of(Project::read(&files, None), before.schema.clone());
-            let mut stacks: Vec<_> =
-                before.project.stacks.iter().zip(&after.project.stacks).collect();
-            // A default that every stack overrides still applies to the next one.
-            let is_default = |it: &Change| matches!(it, Change::Respell(file, ..) if file.stack_name().is_none());
-            if proposals.iter().any(|it| it.key.is_some() && it.changes.iter().any(is_default)) {
-                stacks.push((&before.project.defaults, &after.project.defaults));
-            }
-            if self.stage == Stage::Precautions {
-                stacks.push((before.project.any_values(), after.project.any_values()));
-            }
-            Proof {
-                before,
-                after: &after,
-                assumptions: &assumptions,
-                standard,
-                releases: Releases::Supported,
-                certain: self.survey.certain.as_deref(),
-            }
-            .objections(&stacks)
-        };
-        if objections.is_empty() {
-            Trial::Passed(Box::new(files))
-        } else {
-            Trial::Objected(objections)
-        }
+        let after = Program::of(Project::read(&files, None), before.schema.clone());
+        let objections = self.objections(&after, &proposals, &assumptions);
+        let rejection = self
+            .blame(trial, &objections)
+            .or_else(|| bystanders::providers(before, &after.project, &assumptions, trial))
+            .or_else(|| bystanders::sharers(before.project.files, &files, trial));
+        drop(after);
+        rejection.map_or(Ok(files), Err)
     }
 
-    /// Each lint that is at fault, with the first objection to it.
-    fn blame(
+    fn objections<'p>(
         &self,
-        trial: &[(usize, &'j Proposal<'a>)],
-        objections: &[Objection<'a>],
-    ) -> BTreeMap<usize, String> {
+        after: &'p Program<'p>,
+        proposals: &[&Proposal<'a>],
+        assumptions: &'p Assumptions,
+    ) -> Vec<Objection<'a>>
+    where
+        'a: 'p,
+        'j: 'p,
+    {
+        let before = self.survey.program;
+        let mut stacks: Vec<_> = before.project.stacks.iter().zip(&after.project.stacks).collect();
+        // A default that every stack overrides still applies to the next one.
+        let is_default =
+            |it: &Change| matches!(it, Change::Respell(file, ..) if file.stack_name().is_none());
+        if proposals.iter().any(|it| it.key.is_some() && it.changes.iter().any(is_default)) {
+            stacks.push((&before.project.defaults, &after.project.defaults));
+        }
+        if self.stage == Stage::Precautions {
+            stacks.push((before.project.any_values(), after.project.any_values()));
+        }
+        let standard = match self.stage {
+            Stage::Upkeep => Standard::Runs,
+            Stage::Mends | Stage::Precautions => Standard::for_source(before.project.shape),
+        };
+        let (releases, certain) = (Releases::Supported, self.survey.certain.as_deref());
+        Proof { before, after, assumptions, standard, releases, certain }.objections(&stacks)
+    }
+
+    /// Each lint that is at fault, with the first objection to it. `None` when there is no objection.
+    fn blame(&self, trial: &OnTrial<'j, 'a>, objections: &[Objection<'a>]) -> Option<Rejection> {
+        let first_reason = objections.first()?.explain(self.survey.program);
         let mut blame = Blame::new(self.survey, trial.iter().copied());
-        let mut blamed = BTreeMap::new();
+        let mut culprits = BTreeMap::new();
         for objection in objections {
             for lint in blame.culprits(objection) {
-                blamed.entry(lint).or_insert_with(|| objection.explain(self.survey.program));
+                culprits.entry(lint).or_insert_with(|| objection.explain(self.survey.program));
             }
         }
-        blamed
+        Some(Rejection { culprits, first_reason })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Applies the edits that rules propose to a copy, and keeps those that can be proven.
 
 mod blame;
+mod bystanders;
 mod compare;
 mod judge;
 mod objection;

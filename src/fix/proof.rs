@@ -5,7 +5,7 @@
 
 use super::compare::Comparison;
 use super::{Harm, Objection};
-use crate::config::{Key, Stack, Step};
+use crate::config::{Key, Shape, Stack, Step};
 use crate::deliver::{Cause, Deliveries, Delivery, Fingerprint, Marks, Release, Stop, deliver};
 use crate::infer::{Assumptions, Needs, wanted};
 use crate::parallel;
@@ -23,6 +23,16 @@ pub(crate) enum Standard {
     UnharmedOnceRendered,
     /// It is rendered output, so on the current release every need must be met.
     Exact,
+}
+
+impl Standard {
+    /// For edits to the files that people keep.
+    pub fn for_source(shape: Shape) -> Self {
+        match shape {
+            Shape::Hooked | Shape::Rendered => Self::UnharmedOnceRendered,
+            Shape::Plain | Shape::Component | Shape::Foreign => Self::Unharmed,
+        }
+    }
 }
 
 /// The releases on which the edited program must pass.

@@ -28,7 +28,7 @@ pub(crate) use scalar::{
     has_inner_quotes, is_damaged, is_everyday, is_respelled, loses_its_spelling, respelled_keys,
     sighting,
 };
-pub(crate) use survey::{Survey, holds_respelled};
+pub(crate) use survey::{Survey, holds_respelled, wanted_setting};
 pub(crate) use trace::{Assumptions, wanted};
 pub(crate) use uses::{
     Arrival, Doubt, Leaf, LiteralUse, NullInText, Reader, Relay, ScalarId, Site, Use, UseId, Wanted,

@@ -6,8 +6,8 @@ use super::{
     Arrival, Assumptions, Leaf, LiteralUse, Needs, NullInText, Position, Relay, Site, Use, UseId,
     Wanted, is_respelled,
 };
-use crate::config::{Address, File, Hidden, Origin, Stack, Written};
-use crate::deliver::{Cause, Config, Fingerprint, Marks, Release, Stop, deliver};
+use crate::config::{Address, File, Hidden, Key, Origin, Stack, Written};
+use crate::deliver::{Cause, Config, Delivery, Fingerprint, Marks, Release, Stop, deliver};
 use crate::parallel;
 use crate::program::{Program, Reference, ReferenceId, Syntax};
 use crate::yaml::Node;
@@ -195,25 +195,52 @@ impl<'a> Survey<'a> {
                 .filter(|it| it.default().is_some_and(|node| holds_respelled(it.file, node)));
             let declared = declared.filter_map(|it| project.address_of(it));
             for address in settings.map(|(key, _)| Address::whole(key)).chain(declared) {
-                let Some(written) = config.lookup(&address).written().cloned() else { continue };
-                let position = Position::of_setting(self.program, &address, &written.node);
-                let position = needs.position_for(&address, Syntax::Native, None, position);
-                let converter = Converter {
-                    config: &config,
-                    schema: &self.program.schema,
-                    assumptions: &assumptions,
-                    syntax: Syntax::Native,
-                    reference: None,
-                    address,
-                    leaves: &mut leaves,
-                    problem: None,
-                    doubt: None,
-                };
-                converter.run(&written, position);
+                convert_unread(self.program, &config, address, &needs, &assumptions, &mut leaves);
             }
         }
         leaves
     }
+}
+
+/// What a provider should get for one of its settings. `None` where that is what it is sent.
+pub(crate) fn wanted_setting<'a>(
+    program: &'a Program<'a>,
+    config: &Config<'a>,
+    key: &Key,
+    assumptions: &Assumptions,
+) -> Option<Delivery> {
+    let needs = Needs::new(&program.project);
+    match convert_unread(program, config, Address::whole(key), &needs, assumptions, &mut Vec::new())
+    {
+        Wanted::Value(value) | Wanted::Doubtful(value, _) => Some(value),
+        Wanted::AsSent | Wanted::Impossible(_) => None,
+    }
+}
+
+/// Converts a value for no reference, by what its declaration or its provider says.
+fn convert_unread<'a>(
+    program: &'a Program<'a>,
+    config: &Config<'a>,
+    address: Address,
+    needs: &Needs<'a>,
+    assumptions: &Assumptions,
+    leaves: &mut Vec<Leaf<'a>>,
+) -> Wanted {
+    let Some(written) = config.lookup(&address).written().cloned() else { return Wanted::AsSent };
+    let position = Position::of_setting(program, &address, &written.node);
+    let position = needs.position_for(&address, Syntax::Native, None, position);
+    let converter = Converter {
+        config,
+        schema: &program.schema,
+        assumptions,
+        syntax: Syntax::Native,
+        reference: None,
+        address,
+        leaves,
+        problem: None,
+        doubt: None,
+    };
+    converter.run(&written, position)
 }
 
 pub(crate) fn holds_respelled(file: &File, node: &Node) -> bool {

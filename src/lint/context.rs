@@ -176,12 +176,7 @@ impl<'s, 'a> Context<'s, 'a> {
 
     /// Whether a provider, or a program that we cannot see, reads the key without any reference.
     pub(super) fn is_read_elsewhere(&self, key: &Key) -> bool {
-        let namespace = key.namespace();
-        let is_a_providers = || {
-            self.program.tokens.iter().any(|token| token.package() == namespace)
-                || self.program.schema.settings(namespace).is_some()
-        };
-        self.project.shape == Shape::Foreign || !key.is_of(self.project.name) && is_a_providers()
+        self.project.shape == Shape::Foreign || self.program.is_providers_setting(key)
     }
 
     /// The key of a site, as a message spells it.

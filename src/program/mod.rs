@@ -18,7 +18,7 @@ pub(crate) use receiver::{Input, Owner, Part as ReceiverPart, Receiver, Receiver
 pub(crate) use reference::{Item, Reference, ReferenceId, Slot, Syntax};
 pub(crate) use template::{OPENER, Part, escape, parts};
 
-use crate::config::{Declaration, Project};
+use crate::config::{Declaration, Key, Project};
 use crate::schema::{Schema, Token};
 use crate::text::{Location, Span};
 use crate::yaml::Node;
@@ -90,6 +90,14 @@ impl<'a> Program<'a> {
         self.references.is_empty()
             && self.functions.is_empty()
             && self.project.declarations.is_empty()
+    }
+
+    /// Whether a provider reads the key, as it does `aws:region`.
+    pub fn is_providers_setting(&self, key: &Key) -> bool {
+        let namespace = key.namespace();
+        !key.is_of(self.project.name)
+            && (self.schema.settings(namespace).is_some()
+                || self.tokens.iter().any(|token| token.package() == namespace))
     }
 
     pub fn references_in(&self, range: &Range<ReferenceId>) -> &[Reference<'a>] {

@@ -65,6 +65,10 @@ impl<'a> Loader<'a> {
         name.map(|name| file(Role::Main, &folder.join(name), self.buffers)).transpose()
     }
 
+    pub fn stack_folder(&self) -> PathBuf {
+        subfolder(self.anchor.folder(), self.layout.stack_folder)
+    }
+
     /// By name.
     pub fn stacks(&self) -> Vec<(String, Result<File, Failure>)> {
         /// Reading a stack file is about as much work as tracing this many references.
@@ -72,7 +76,7 @@ impl<'a> Loader<'a> {
         if self.anchor.is_plugin() {
             return Vec::new();
         }
-        let folder = subfolder(self.anchor.folder(), self.layout.stack_folder);
+        let folder = self.stack_folder();
         let extension = self.anchor.0.extension().and_then(|it| it.to_str());
         let extension = extension.filter(|it| matches!(*it, "yml" | "json")).unwrap_or("yaml");
         let present = self.names_in(&folder);

@@ -34,6 +34,12 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
     Ok(found)
 }
 
+/// Passes over what cannot be searched.
+pub(super) fn projects_below(folder: &Path) -> Vec<Anchor> {
+    let files = walk(folder).into_iter().flatten().map(ignore::DirEntry::into_path);
+    files.filter(|path| is_project_name(path)).map(Anchor).collect()
+}
+
 impl Discovered {
     fn search(&mut self, folder: &Path) {
         let mut files = Vec::new();

@@ -32,7 +32,7 @@ impl Anchor {
     }
 
     /// `exists` lets unsaved files count.
-    fn within(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
+    pub(super) fn within(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
         PROJECT_NAMES.iter().map(|name| folder.join(name)).find(|path| exists(path)).map(Self)
     }
 

@@ -11,6 +11,10 @@ use crate::schema::SAVED_PATH;
 use crate::text::Span;
 use anyhow::Result;
 
+use super::sharers::{Finder, Searches};
+use crate::config::Sharers;
+use std::sync::{Arc, OnceLock};
+
 /// What holds for every project that a command loads.
 #[derive(Clone, Default)]
 pub(crate) struct Workspace {
@@ -68,6 +72,8 @@ impl Workspace {
             workspace: self,
             excluded_by_flag: Exclusions::of(&self.flags),
             settings_files: SettingsFiles::new(&self.buffers),
+            for_sharers: Arc::new(self.clone()),
+            searches: Arc::default(),
         }
     }
 
@@ -85,6 +91,9 @@ pub(crate) struct Batch<'a> {
     workspace: &'a Workspace,
     excluded_by_flag: Option<Exclusions>,
     settings_files: SettingsFiles<'a>,
+    /// The same workspace, which a project may still need after the batch.
+    for_sharers: Arc<Workspace>,
+    searches: Arc<Searches>,
 }
 
 impl Batch<'_> {
@@ -137,6 +146,13 @@ impl Batch<'_> {
             schema: loader.beside(SAVED_PATH)?,
             locks: loader.locks(),
             plugins: loader.plugins(&project),
+            sharers: Sharers::found_by(Finder {
+                anchor: anchor.clone(),
+                stack_folder: loader.stack_folder(),
+                workspace: self.for_sharers.clone(),
+                searches: self.searches.clone(),
+                found: OnceLock::new(),
+            }),
             remote_stack: None,
             settings,
             flags: flags.clone(),

@@ -8,6 +8,7 @@ mod load;
 mod read;
 mod select;
 mod settings;
+mod sharers;
 mod snapshots;
 mod write;
 

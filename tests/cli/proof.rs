@@ -77,6 +77,59 @@ fn a_withheld_fix_names_the_input_that_would_suffer() {
 }
 
 #[test]
+fn a_providers_setting_is_a_bystander() {
+    let body = "resources:
+  web:
+    type: aws:ecs:Service
+    properties:
+      desiredCount: ${aws:defaultTags.tags.replicas}
+      name: v${aws:defaultTags.tags.version}
+";
+    let dir = Dir::project(body, "aws:defaultTags: {tags: {replicas: \"3\", version: 1.10}}");
+    let why = "the provider's setting `aws:defaultTags.tags.replicas` would change from \"3\" to 3 on dev";
+    dir.run("fix").exits(1).says(why);
+    assert_eq!(
+        dir.read("Pulumi.dev.yaml"),
+        stack("aws:defaultTags: {tags: {replicas: \"3\", version: \"1.10\"}}")
+    );
+}
+
+#[test]
+fn a_project_that_shares_the_stack_file_is_a_bystander() {
+    let picker = "name: picker\nruntime: yaml\noutputs:\n  it: {fn::select: ['${all:db.slot}', [a, b]]}\n  tag: v${all:db.tag}\n";
+    let joiner =
+        "name: joiner\nruntime: yaml\noutputs:\n  it: {fn::join: ['-', [a, '${all:db.slot}']]}\n";
+    for (picker_at, joiner_at, stacks_at) in
+        [("a", "b", "a"), ("a", "b", "b"), ("a", "b", "config"), ("b/a", "b", "b")]
+    {
+        let dir = Dir::new(&[(".git/HEAD", "")]);
+        for (folder, program) in [(picker_at, picker), (joiner_at, joiner)] {
+            let up = "../".repeat(folder.split('/').count());
+            dir.write(
+                format!("{folder}/Pulumi.yaml"),
+                format!("{program}stackConfigDir: {up}{stacks_at}\n"),
+            );
+        }
+        let file = format!("{stacks_at}/Pulumi.dev.yaml");
+        dir.write(&file, stack("all:db: {slot: \"1\", tag: 1.10}"));
+        dir.shell(&format!("cd {picker_at} && pyamlfix fix"))
+            .exits(1)
+            .says("would harm the project `joiner`");
+        assert_eq!(dir.read(&file), stack("all:db: {slot: \"1\", tag: \"1.10\"}"));
+    }
+}
+
+#[test]
+fn a_number_beside_a_secret_is_quoted_although_an_older_host_loses_the_secret() {
+    let dir = Dir::project(
+        &thing("envs: ${envs}"),
+        "envs: [{name: A, value: 80}, {name: B, value: {secure: x}}]",
+    );
+    dir.run("fix").ok();
+    assert!(dir.read("Pulumi.dev.yaml").contains("value: \"80\""));
+}
+
+#[test]
 fn a_number_with_two_readings_has_no_safe_fix() {
     let dir = with_schema(&thing("count: ${mode}"), "mode: \"0755\"");
     dir.run("fix").exits(1).says("write 493 if it is octal").never_says("Applied");
