@@ -14,6 +14,9 @@ pub(crate) fn select(index: u8, choices: Value) -> Value {
     call("select", Value::List(vec![Value::Number(index.into()), choices]))
 }
 
+/// How a reference starts whose key has a dot in its name.
+pub(super) const BRACKETED: &str = "${[";
+
 /// The first choice. The host makes it secret when any witness is, and fails when any witness does.
 pub(super) fn beside_witnesses(chosen: Value, witnesses: Vec<Value>) -> Value {
     select(0, Value::List(std::iter::once(chosen).chain(witnesses).collect()))
@@ -21,6 +24,10 @@ pub(super) fn beside_witnesses(chosen: Value, witnesses: Vec<Value>) -> Value {
 
 /// Text that is secret when the reference is.
 pub(super) fn text_witness(reference: &str) -> Value {
+    // The host crashes on such a reference inside a longer string.
+    if reference.starts_with(BRACKETED) {
+        return call("toJSON", Value::string(reference));
+    }
     Value::string(format!("secret if {reference} is"))
 }
 
@@ -33,6 +40,12 @@ pub(super) fn untyped_witness(reference: &str) -> Value {
 /// A witness that fails when the variable does.
 pub(super) fn guard_witness(variable: &str) -> Value {
     call("toBase64", Value::string(format!("only if ${{{variable}}}")))
+}
+
+/// The same value, whose type the host's type check cannot see. The inner list has items of two
+/// types, and the check gives up on selecting from a choice of types.
+pub(crate) fn unchecked(value: Value) -> Value {
+    select(0, select(0, Value::List(vec![Value::List(vec![value]), Value::List(Vec::new())])))
 }
 
 /// The expression, failing whenever the variable does.

@@ -19,7 +19,9 @@ pub(crate) use alias_entry::{alias_entry, follows_the_default};
 pub(crate) use binder::{Binder, RELEASE_CHECK};
 pub(crate) use change::{Change, Replacement, Spot};
 pub(crate) use choose::{Chooser, OTHER_SHAPES, Quoting, apparent_type, type_of};
-pub(crate) use expression::{assemble, call, escaped, guarded, outline, reference_to, select};
+pub(crate) use expression::{
+    assemble, call, escaped, guarded, outline, reference_to, select, unchecked,
+};
 pub(crate) use form::{Form, Forms, Purpose};
 pub(crate) use names::Names;
 pub(crate) use recognise::{Kept, made_text_by, readers, written_by_us};

@@ -2,6 +2,7 @@
 
 use super::Form;
 use super::binder::EMPTY;
+use super::expression::BRACKETED;
 use crate::config::{Declaration, File, is_in_our_style};
 use crate::program::binding_name::choice_in;
 use crate::program::{Alias, Program, Reference, ReferenceId};
@@ -70,9 +71,10 @@ fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
 }
 
 pub(super) fn has_our_witness(select: &Node) -> bool {
-    select.holds(&|node| {
-        node.text().is_some_and(|text| text.starts_with("secret if ${") && text.ends_with("} is"))
-    })
+    let is_witness = |text: &str| {
+        text.starts_with("secret if ${") && text.ends_with("} is") || text.starts_with(BRACKETED)
+    };
+    select.holds(&|node| node.text().is_some_and(is_witness))
 }
 
 /// The reference that shares its scalar with `empty`, a reader of our empty text, and with nothing

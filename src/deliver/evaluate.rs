@@ -67,9 +67,6 @@ impl Host<'_, '_> {
     fn receivers(&mut self, ids: Range<ReceiverId>) {
         let program = self.deliveries.program;
         for (id, receiver) in ids.filter_map(|id| Some((id, program.receivers.get(id)?))) {
-            if receiver.part == ReceiverPart::State && !program.is_read(receiver.owner) {
-                continue;
-            }
             let mut value = self.expr(&receiver.expr);
             if matches!(receiver.owner, Owner::Output(_)) && value.holds(Marks::ENCRYPTED) {
                 value = value.marked(Marks::SECRECY);
@@ -167,6 +164,9 @@ impl Host<'_, '_> {
     fn misplaced(&self, reference: &Reference<'_>) -> Option<&'static str> {
         match reference.slot {
             Slot::Literal => Some("Pulumi takes only a literal here, and no reference"),
+            Slot::Structure => {
+                Some("Pulumi takes only a map that is written out here, and no reference")
+            }
             Slot::Key if self.deliveries.config.release.has_early_host() => {
                 Some("the language host crashes on a reference in a map's key")
             }

@@ -137,6 +137,10 @@ impl Functions {
             (_, [argument]) if !self.release.has(function) => {
                 return Ok(as_map(function, argument));
             }
+            // One placeholder has stood for both arguments.
+            (_, [pair]) if function.takes_pair() && pair.items().len() == 2 => {
+                return self.call(function, pair.items());
+            }
             (Function::Secret, [value]) => return Ok(made_secret(value)),
             (Function::Unsecret, [value]) => return Ok(value.without_secrecy()),
             (Function::Select, [index, choices]) => self.select(index, choices),

@@ -9,6 +9,8 @@ use crate::program::{Item, Program, Reference, Resource, Slot};
 use crate::yaml::{Node, Value};
 use foldhash::HashMap;
 
+const PROVIDER_PREFIX: &str = "pulumi:providers:";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Progress {
     Waiting,
@@ -72,7 +74,7 @@ fn visit<'a>(program: &'a Program<'a>, item: Item, providers: &HashMap<&str, Ite
         Item::Resource(index) => {
             let resource = program.resources.get(index);
             let takes_default =
-                resource.filter(|it| !providers.is_empty() && !names_its_provider(it));
+                resource.filter(|it| !providers.is_empty() && waits_for_default_provider(it));
             let token = takes_default.and_then(|it| it.token);
             (resource.map(|it| &it.references), token.map(|token| token.package()))
         }
@@ -81,8 +83,10 @@ fn visit<'a>(program: &'a Program<'a>, item: Item, providers: &HashMap<&str, Ite
     Visit { item, references, default_provider: package.and_then(|it| providers.get(it).copied()) }
 }
 
-fn names_its_provider(resource: &Resource<'_>) -> bool {
-    resource.node.field("options").is_some_and(|options| options.field("provider").is_some())
+fn waits_for_default_provider(resource: &Resource<'_>) -> bool {
+    let is_provider = resource.token.is_some_and(|token| token.text.starts_with(PROVIDER_PREFIX));
+    let own_provider = resource.node.field("options").and_then(|options| options.field("provider"));
+    !is_provider && own_provider.is_none()
 }
 
 fn dependency(deliveries: &Deliveries<'_>, reference: &Reference<'_>) -> Option<Item> {
@@ -97,7 +101,7 @@ fn dependency(deliveries: &Deliveries<'_>, reference: &Reference<'_>) -> Option<
 fn default_providers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Item> {
     let is_true = |node: &Node| literal(node) == Value::Bool(true);
     let providers = program.resources.iter().enumerate().filter_map(|(index, resource)| {
-        let token = resource.token.filter(|it| it.text.starts_with("pulumi:providers:"))?;
+        let token = resource.token.filter(|it| it.text.starts_with(PROVIDER_PREFIX))?;
         resource.node.field("defaultProvider").filter(|it| is_true(it))?;
         Some((token.package(), Item::Resource(index)))
     });

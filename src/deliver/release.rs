@@ -7,6 +7,49 @@ use crate::program::Function;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Release(u32);
 
+/// Who finds the type of a top-level config value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Typing {
+    /// The CLI, which sees only booleans and integers, and never looks at a secret.
+    ByCli,
+    /// Nobody: the value keeps the type that it has in the stack file.
+    AsInYaml,
+    /// The language host, which takes any number, boolean or JSON that the text spells.
+    ByHost,
+}
+
+/// What the releases do from one minor version on.
+#[derive(Clone, Copy)]
+struct Behaviour {
+    since: u32,
+    typing: Typing,
+    /// Differences that are known only from the two ends: the oldest and the newest tested host.
+    /// Between them the model assumes the newer behaviour, so that it reports no false stop.
+    has_early_host: bool,
+    reads_unsigned_integers: bool,
+    has_object_type: bool,
+    /// Before, the host read `configuration:` alone.
+    host_reads_config_block: bool,
+}
+
+const V92: Behaviour = Behaviour {
+    since: 92,
+    typing: Typing::ByCli,
+    has_early_host: true,
+    reads_unsigned_integers: false,
+    has_object_type: false,
+    host_reads_config_block: false,
+};
+const V141: Behaviour = Behaviour { since: 141, has_early_host: false, ..V92 };
+const V151: Behaviour = Behaviour { since: 151, reads_unsigned_integers: true, ..V141 };
+const V170: Behaviour = Behaviour { since: 170, typing: Typing::AsInYaml, ..V151 };
+const V174: Behaviour = Behaviour { since: 174, typing: Typing::ByHost, ..V170 };
+const V187: Behaviour = Behaviour { since: 187, has_object_type: true, ..V174 };
+const V198: Behaviour = Behaviour { since: 198, host_reads_config_block: true, ..V187 };
+
+/// The newest first. The release that brought a function stands in that function's signature.
+const BEHAVIOURS: [Behaviour; 7] = [V198, V187, V174, V170, V151, V141, V92];
+
 impl Release {
     /// `check` judges by this one.
     pub const CURRENT: Self = Self(277);
@@ -14,7 +57,7 @@ impl Release {
     const TYPED: Self = Self(171);
     /// One of each era: 3.174 on, before 3.170, and the releases between.
     pub const ERAS: [Self; 3] = [Self::CURRENT, Self::OLDER, Self::TYPED];
-    const OLDEST: Self = Self(92);
+    const OLDEST: Self = Self(V92.since);
 
     /// Reads `3.198`, `3.198.0` or `v3.198.0`. The error is a sentence for the user.
     pub fn parse(version: &str) -> Result<Self, String> {
@@ -35,6 +78,13 @@ impl Release {
         let ranges =
             project.files.project.root().get("requiredPulumiVersion").into_iter().chain(in_program);
         ranges.filter_map(|range| Self::lower_bound(range.text()?)).max()
+    }
+
+    /// The same, if it types the config otherwise than the current release does.
+    pub fn stated_and_older(project: &Project<'_>) -> Option<Self> {
+        Self::stated(project)
+            .filter(|release| !release.host_guesses())
+            .map(|_| Self::oldest_for(project))
     }
 
     /// Of a range such as `>=3.198.0 <4.0.0 || 3.190.x`.
@@ -66,33 +116,32 @@ impl Release {
         releases
     }
 
-    /// Before, the CLI typed the config: only booleans and integers, and never a secret.
+    fn behaviour(self) -> Behaviour {
+        BEHAVIOURS.into_iter().find(|row| row.since <= self.0).unwrap_or(V92)
+    }
+
     pub fn host_guesses(self) -> bool {
-        self.0 >= 174
+        self.behaviour().typing == Typing::ByHost
     }
 
-    /// For four releases, a stack's value kept the type that it has in the YAML file.
     pub(super) fn keeps_yaml_types(self) -> bool {
-        (170..174).contains(&self.0)
+        self.behaviour().typing == Typing::AsInYaml
     }
 
-    /// Before, the host read `configuration:` alone.
     pub fn host_reads_config_block(self) -> bool {
-        self.0 >= 198
+        self.behaviour().host_reads_config_block
     }
 
     pub(super) fn has_object_type(self) -> bool {
-        self.0 >= 187
+        self.behaviour().has_object_type
     }
 
     pub(super) fn reads_unsigned_integers(self) -> bool {
-        self.0 >= 151
+        self.behaviour().reads_unsigned_integers
     }
 
-    /// Differences that are known only from the two ends: the oldest and the newest tested host.
-    /// Between them the model assumes the newer behaviour, so that it reports no false stop.
     pub fn has_early_host(self) -> bool {
-        self.0 < 141
+        self.behaviour().has_early_host
     }
 
     pub fn keeps_null_items(self) -> bool {
@@ -101,16 +150,7 @@ impl Release {
 
     /// A host that lacks a function takes its call for an ordinary map.
     pub fn has(self, function: Function) -> bool {
-        match function {
-            Function::Unsecret => self.0 >= 238,
-            Function::Sha1
-            | Function::Length
-            | Function::SingleOrNone
-            | Function::ResourceName
-            | Function::ResourceType
-            | Function::File("filebase64" | "filebase64sha256") => self.0 >= 235,
-            _ => true,
-        }
+        self.0 >= function.signature().since
     }
 }
 

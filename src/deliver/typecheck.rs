@@ -6,9 +6,7 @@
 use super::checked::{Checked, Form};
 use super::{Cause, Content, Deliveries, Delivery, Fingerprint, Marks, Stop, Target};
 use crate::config::{Block, Primitive, Step, Type};
-use crate::program::{
-    Expr, ExprKind, Function, Input, Item, Owner, Parameter, ReceiverId, Reference,
-};
+use crate::program::{Expr, ExprKind, Gives, Input, Item, Owner, Parameter, ReceiverId, Reference};
 use crate::schema::{Authority, Record, Shape};
 use crate::text::{Span, Table, Text, shorten};
 use crate::yaml::Value;
@@ -272,17 +270,15 @@ impl<'a> Checker<'_, 'a> {
             ExprKind::Call(function, arguments) => {
                 let last = arguments.iter().map(|it| self.type_of(it)).reduce(|_, next| next);
                 let string = Checked::scalar(Some(Primitive::String));
-                match (function, last.unwrap_or_else(Checked::any)) {
-                    (function, _) if !self.deliveries.config.release.has(*function) => {
-                        Checked::new(Form::ConfigObject)
-                    }
-                    (Function::Join | Function::ToJson, _) => string,
-                    (Function::Split, _) => Checked::list(string),
-                    (Function::Secret | Function::Unsecret, argument) => argument,
-                    (Function::Select, Checked { form: Form::List(item), .. }) => {
-                        Checked::clone(&item)
-                    }
-                    _ => Checked::any(),
+                if !self.deliveries.config.release.has(*function) {
+                    return Checked::new(Form::ConfigObject);
+                }
+                match (function.signature().gives, last.unwrap_or_else(Checked::any)) {
+                    (Gives::Text, _) => string,
+                    (Gives::Texts, _) => Checked::list(string),
+                    (Gives::Argument, argument) => argument,
+                    (Gives::Item, Checked { form: Form::List(item), .. }) => Checked::clone(&item),
+                    (Gives::Item | Gives::Unchecked, _) => Checked::any(),
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! `check`: every rule, on one stack or all, with the verdict on each fix.
 
 use super::{Outcome, read};
-use crate::config::Files;
+use crate::config::{Files, Shape};
 use crate::deliver::Release;
 use crate::diagnostic::{Finding, Safety, Severity};
 use crate::fix::{Policy, Verdict, judge};
@@ -9,7 +9,7 @@ use crate::infer::Survey;
 use crate::lint::{self, Context, Coverage, Keys, Lint, Precaution, Stage};
 use crate::program::Program;
 use crate::render;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
     check_with(files, stack, Precaution::Hidden)
@@ -50,12 +50,35 @@ fn check_program(files: &Files, stack: Option<&str>, precaution: Precaution) -> 
 pub(super) fn lints<'a>(survey: &Survey<'a>, precaution: Precaution) -> Vec<Lint<'a>> {
     let context = Context::new(survey, Coverage::Surveyed).with_at_least(precaution);
     let mut lints = lint::check(&context);
+    lints.extend(stops_on_the_stated_release(survey, &lints));
     lints.extend(render::findings(survey).into_iter().map(Lint::from));
     // A comment that is idle here may be needed on another stack.
     match context.is_partial() {
         true => lint::silence(context.project, lints),
         false => lint::silence_and_report(context.project, lints),
     }
+}
+
+/// Those at places where nothing is reported already. In the other shapes, Pulumi reads another program.
+fn stops_on_the_stated_release<'a>(survey: &Survey<'a>, known: &[Lint<'a>]) -> Vec<Lint<'a>> {
+    let project = &survey.program.project;
+    let Some(release) =
+        Release::stated_and_older(project).filter(|_| project.shape == Shape::Plain)
+    else {
+        return Vec::new();
+    };
+    let older = Survey::new(survey.program, survey.stacks.clone(), release);
+    let reported: HashSet<_> = known
+        .iter()
+        .filter(|it| it.finding.is_error())
+        .map(|it| it.finding.place.order())
+        .collect();
+    let mut lints = lint::check_stops(&Context::new(&older, Coverage::Surveyed));
+    lints.retain(|lint| !reported.contains(&lint.finding.place.order()));
+    for lint in &mut lints {
+        lint.finding.message += &format!(", under Pulumi {release}");
+    }
+    lints
 }
 
 pub(super) fn every_fix(stage: Stage) -> Policy<'static> {

@@ -2,7 +2,9 @@
 
 use super::redact::Redactor;
 use super::{Failure, read};
-use crate::config::{Address, Files, Hidden, Lookup, Stack, Type};
+use crate::config::{
+    Address, Files, Hidden, Layout, Lookup, Origin, Primitive, Shape, Stack, Type, Written,
+};
 use crate::deliver::{Config, Delivery, Functions, Marks, Release};
 use crate::infer::{Need, Site, Survey, declared};
 use crate::text::{Location, OrderedMap};
@@ -141,15 +143,20 @@ fn row(
         }
         Lookup::Written(written) => written,
     };
-    // The value is shown as Pulumi alone would guess it, also where an alias reads it now.
-    let mut alone = config.convert(&written, &mut address.clone());
     let arrivals = site.map_or(&[][..], |site| &site.first.arrivals);
+    let index = arrivals.binary_search_by_key(&config.stack.name, |it| it.stack.name).ok();
+    let arrival = index.and_then(|index| arrivals.get(index));
+    let is_bound = site.is_some_and(|site| site.first.alias.is_some());
+    let mut alone = match arrival {
+        Some(arrival) if is_bound => arrival.sent.clone(),
+        _ => unbound(config, address, &written),
+    };
     if site.is_some_and(|site| site.first.position.is_in_text()) {
         alone = Functions::new(config.release).text(&[alone]);
     }
-    let index = arrivals.binary_search_by_key(&config.stack.name, |it| it.stack.name).ok();
-    let pyamlfix = match index.and_then(|index| arrivals.get(index)) {
+    let pyamlfix = match arrival {
         Some(arrival) if arrival.problem().is_some() => Cell::Error,
+        _ if alone.is(Marks::TENTATIVE) => cell(&alone),
         arrival => cell(arrival.and_then(|it| it.value()).unwrap_or(&alone)),
     };
     Row {
@@ -161,9 +168,25 @@ fn row(
     }
 }
 
+/// Only the YAML host guesses. A program in another language is given a key's text.
+fn unbound(config: &Config<'_>, address: &Address, written: &Written<'_>) -> Delivery {
+    let is_text = config.project.shape == Shape::Foreign
+        && !Layout::read(&config.project.files.project).is_yaml
+        && written.origin == Origin::Top
+        && written.node.scalar().is_some();
+    let guessed = config.convert(written, &mut address.clone());
+    match config.aliased(&address.key, Primitive::String) {
+        Some(text) if is_text => text,
+        _ => guessed,
+    }
+}
+
 fn cell(delivery: &Delivery) -> Cell {
-    match delivery.holds(Marks::FAILED) {
-        true => Cell::Error,
-        false => Cell::Value(delivery.shown(&mut { usize::MAX })),
+    if delivery.holds(Marks::FAILED) {
+        Cell::Error
+    } else if delivery.is(Marks::TENTATIVE) {
+        Cell::Hidden(Hidden::Environment)
+    } else {
+        Cell::Value(delivery.shown(&mut { usize::MAX }))
     }
 }

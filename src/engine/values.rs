@@ -131,6 +131,7 @@ fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
         let Some(delivery) = delivery.as_ref().filter(|it| !is_null(it)) else { continue };
         let (name, value) = (Text::new(receiver.name), as_sent(delivery, config.release));
         match (receiver.owner, &receiver.part) {
+            (owner, ReceiverPart::State) if !program.is_read(owner) => {}
             (Owner::Resource(_), ReceiverPart::Value | ReceiverPart::State) => {
                 _ = values.resources.insert(name, value)
             }

@@ -70,7 +70,7 @@ pub(crate) struct Garbled<'a> {
 /// In the order of the file.
 pub(crate) fn garbled<'a>(survey: &Survey<'a>) -> Vec<Garbled<'a>> {
     let program = survey.program;
-    if Release::stated(&program.project).is_none() || !runs_on_an_older_host(program) {
+    if Release::stated_and_older(&program.project).is_none() || !runs_on_an_older_host(program) {
         return Vec::new();
     }
     let loses_a_secret = |stack: &&&Stack<'a>| {

@@ -2,12 +2,12 @@
 
 use super::names::{self, Named};
 use super::{Evidence, Meaning, Need};
-use crate::config::{Address, Step, Type};
+use crate::config::{Address, Step, Type, is_secret};
 use crate::program::{
-    ExprKind, Function, Input, Program, Receiver, ReceiverPart, Slot, option_type,
+    ExprKind, Function, Input, Program, Receiver, ReceiverPart, Slot, Takes, option_type,
 };
 use crate::schema::{Authority, Record, Schema, Shape};
-use crate::yaml::Node;
+use crate::yaml::{Entry, Node};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum Base<'a> {
@@ -137,24 +137,22 @@ impl<'a> Position<'a> {
 
     /// The position of a built-in function's argument, for a call that stands here.
     pub(super) fn argument(self, function: Function, index: usize) -> Self {
-        match (function, index) {
-            (Function::Select, 0) => {
+        match function.signature().takes.get(index).unwrap_or(&Takes::Anything) {
+            Takes::Text => Self::STRING,
+            Takes::Texts => Self::STRING.listed(),
+            Takes::Integer => {
                 Self::needing(Need { ty: Type::Integer, evidence: Evidence::Argument })
             }
-            (Function::Select | Function::SingleOrNone, _) => self.listed(),
-            (Function::Secret | Function::Unsecret, _) => self,
-            (Function::Join, 1) => Self::STRING.listed(),
-            (Function::ToJson, _) if self.is_lacking() || self.is_built_in() => {
+            Takes::Result => self,
+            Takes::Results => self.listed(),
+            Takes::Data if self.is_lacking() || self.is_built_in() => {
                 Self { coverage: Coverage::JsonText, ..Self::of(Base::Untouched) }
             }
-            (Function::ToJson, _) => Self::of(Base::Untouched),
-            (Function::Length, _) => {
+            Takes::Data => Self::of(Base::Untouched),
+            Takes::Countable => {
                 Self::needing(Need { ty: Type::String, evidence: Evidence::Length })
             }
-            (Function::ResourceName | Function::ResourceType | Function::AssetArchive, _) => {
-                Self::default()
-            }
-            _ => Self::STRING,
+            Takes::Anything => Self::default(),
         }
     }
 
@@ -220,6 +218,25 @@ impl<'a> Position<'a> {
     /// Whether it says anything about a value or its parts.
     pub(super) fn is_known(self) -> bool {
         !matches!(self.base, Base::Unknown | Base::Untouched)
+    }
+
+    /// Whether a map in the value has a field that the provider may not know. The host's type check
+    /// refuses such a field in a literal, and does not look inside config.
+    pub fn may_have_unknown_field(self, value: &Node, schema: &'a Schema) -> bool {
+        let is_unknown = |(name, entry): (&str, &Entry)| {
+            let field = self.field(name, value, schema);
+            let is_name_of_pair = matches!(self.base, Base::Pair(_)) && name == "name";
+            let is_accepted =
+                field.is_known() || is_name_of_pair || field.coverage == Coverage::FreeForm;
+            !is_accepted || field.may_have_unknown_field(&entry.value, schema)
+        };
+        self.coverage != Coverage::FreeForm
+            && !is_secret(value)
+            && (value.entries().any(is_unknown)
+                || value
+                    .items()
+                    .iter()
+                    .any(|item| self.item().may_have_unknown_field(item, schema)))
     }
 
     /// The need of the value as a whole.

@@ -45,9 +45,12 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if context.project.shape != Shape::Plain {
         return Vec::new();
     }
-    let wrong_on_oldest = match context.precaution {
-        Precaution::Hidden => HashSet::default(),
-        Precaution::ForDeployment | Precaution::All => context.survey.wrong_on_the_oldest_release(),
+    let is_of_interest = context.precaution > Precaution::Hidden
+        || Release::stated_and_older(context.project).is_some();
+    let wrong_on_oldest = if is_of_interest {
+        context.survey.wrong_on_the_oldest_release()
+    } else {
+        HashSet::default()
     };
     let mut check = Check { context, wrong_on_oldest, compared: 0 };
     let sites = context.survey.sites().filter(|site| is_guessed(*site));
@@ -101,8 +104,9 @@ impl<'a> Check<'_, '_, 'a> {
         let is_hidden = is_whole_key && site.arrivals().any(is_hidden_scalar);
         let needs_text = is_whole_key && used.needs_text() && !site.may_read_a_structure(project);
         let may_need_text = used.position.need().is_some_and(|need| need.ty == Type::String);
-        let is_wrong_on_oldest = site.uses.iter().any(|it| self.wrong_on_oldest.contains(&it.id));
-        let states_an_older_release = Release::stated(project).is_some_and(|it| !it.host_guesses());
+        let is_wrong_on_oldest = site.uses.iter().any(|it| self.wrong_on_oldest.contains(&it.id))
+            && !site.arrivals().any(|it| it.sent.is_structure());
+        let states_an_older_release = Release::stated_and_older(project).is_some();
         // An older host sends every secret as text.
         let is_typed_secret =
             is_hidden && used.need().is_some() && !may_need_text && !used.needs_text();
@@ -113,7 +117,7 @@ impl<'a> Check<'_, '_, 'a> {
         };
         if is_hidden && needs_text {
             Some(Reason::Hidden)
-        } else if is_wanted && states_an_older_release && (is_wrong_on_oldest || is_typed_secret) {
+        } else if states_an_older_release && (is_wrong_on_oldest || is_typed_secret) {
             Some(Reason::WrongOnStatedRelease)
         } else if is_hidden && may_need_text {
             Some(Reason::HiddenAtUnknownType)

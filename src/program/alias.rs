@@ -83,7 +83,7 @@ impl<'a> Program<'a> {
             reference.key.as_ref().filter(|_| !is_alias && reference.item.is_none())
         };
         match &witness.kind {
-            ExprKind::Call(Function::ToBase64, arguments) => {
+            ExprKind::Call(Function::ToBase64 | Function::ToJson, arguments) => {
                 arguments.iter().flat_map(|it| self.keys_in(it)).collect()
             }
             _ => witness.own_references().filter_map(native_key).collect(),

@@ -1,6 +1,6 @@
-//! Expressions, and the built-in functions.
+//! Expressions.
 
-use super::{ReceiverId, ReferenceId};
+use super::{Function, ReceiverId, ReferenceId};
 use crate::config::Step;
 use crate::text::Text;
 use crate::yaml::{Node, Value};
@@ -29,95 +29,6 @@ pub(crate) enum ExprKind<'a> {
 pub(crate) enum Piece {
     Text(Text),
     Reference(ReferenceId),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Function {
-    Join,
-    Split,
-    Select,
-    ToJson,
-    ToBase64,
-    FromBase64,
-    Sha1,
-    Length,
-    SingleOrNone,
-    Secret,
-    Unsecret,
-    ResourceName,
-    ResourceType,
-    StackReference,
-    AssetArchive,
-    /// Makes an asset or an archive of one string. Holds the function's name.
-    Asset(&'static str),
-    /// Reads the file at a path. Holds the function's name.
-    File(&'static str),
-}
-
-const FUNCTIONS: [Function; 23] = [
-    Function::Join,
-    Function::Split,
-    Function::Select,
-    Function::ToJson,
-    Function::ToBase64,
-    Function::FromBase64,
-    Function::Sha1,
-    Function::Length,
-    Function::SingleOrNone,
-    Function::Secret,
-    Function::Unsecret,
-    Function::ResourceName,
-    Function::ResourceType,
-    Function::StackReference,
-    Function::AssetArchive,
-    Function::Asset("stringAsset"),
-    Function::Asset("fileAsset"),
-    Function::Asset("remoteAsset"),
-    Function::Asset("fileArchive"),
-    Function::Asset("remoteArchive"),
-    Function::File("readFile"),
-    Function::File("filebase64"),
-    Function::File("filebase64sha256"),
-];
-
-impl Function {
-    /// The host matches names in any letter case.
-    pub fn named(name: &str) -> Option<Self> {
-        FUNCTIONS.into_iter().find(|function| function.name().eq_ignore_ascii_case(name))
-    }
-
-    /// What follows `fn::`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Join => "join",
-            Self::Split => "split",
-            Self::Select => "select",
-            Self::ToJson => "toJSON",
-            Self::ToBase64 => "toBase64",
-            Self::FromBase64 => "fromBase64",
-            Self::Sha1 => "sha1",
-            Self::Length => "length",
-            Self::SingleOrNone => "singleOrNone",
-            Self::Secret => "secret",
-            Self::Unsecret => "unsecret",
-            Self::ResourceName => "pulumiResourceName",
-            Self::ResourceType => "pulumiResourceType",
-            Self::StackReference => "stackReference",
-            Self::AssetArchive => "assetArchive",
-            Self::Asset(name) | Self::File(name) => name,
-        }
-    }
-
-    /// Whether its argument is a list of two.
-    pub fn takes_pair(self) -> bool {
-        matches!(self, Self::Join | Self::Split | Self::Select | Self::StackReference)
-    }
-}
-
-/// What follows `fn::`, in a key that the host may take for a call.
-pub(crate) fn function_name(key: &str) -> Option<&str> {
-    let (prefix, name) = key.split_at_checked(4)?;
-    prefix.eq_ignore_ascii_case("fn::").then_some(name)
 }
 
 impl<'a> Expr<'a> {

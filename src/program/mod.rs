@@ -3,6 +3,7 @@
 mod alias;
 pub(crate) mod binding_name;
 mod expr;
+mod function;
 mod parse;
 mod reach;
 mod read;
@@ -11,7 +12,8 @@ mod reference;
 mod template;
 
 pub(crate) use alias::Alias;
-pub(crate) use expr::{Expr, ExprKind, Function, Piece, function_name};
+pub(crate) use expr::{Expr, ExprKind, Piece};
+pub(crate) use function::{Function, Gives, Takes, function_name};
 pub(crate) use reach::{Cover, Reach, Reached};
 pub(crate) use read::program_block;
 pub(crate) use receiver::{Input, Owner, Part as ReceiverPart, Receiver, ReceiverId, option_type};

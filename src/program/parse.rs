@@ -69,13 +69,16 @@ impl<'a> Parser<'a> {
         if !self.program.functions.contains(&function) {
             self.program.functions.push(function);
         }
+        let is_pending = argument.text().is_some_and(|text| text.starts_with(super::OPENER));
         let arguments: Box<[Expr]> = match argument.items() {
             pair @ [_, _] if function.takes_pair() => {
                 pair.iter().map(|item| self.expr(item, slot)).collect()
             }
+            _ if function.takes_pair() && is_pending => {
+                Box::new([self.expr(argument, Slot::Structure)])
+            }
             _ => Box::new([self.expr(argument, slot)]),
         };
-        let is_pending = argument.text().is_some_and(|text| text.starts_with(super::OPENER));
         if function.takes_pair() && arguments.len() != 2 && !is_pending {
             self.refuse(argument, &format!("`fn::{name}` takes a list of two items"));
         }
@@ -99,7 +102,9 @@ impl<'a> Parser<'a> {
         let no_arguments = || Expr { node: &entry.key, kind: ExprKind::Map(Box::new([])) };
         // The arguments are inputs of their own, which no reader of the variable sees.
         let in_variable = std::mem::take(&mut self.in_variable);
-        let arguments = arguments.map_or_else(no_arguments, |node| self.expr(node, slot));
+        let arguments = arguments.map_or_else(no_arguments, |node| {
+            self.expr(node, if node.scalar().is_some() { Slot::Structure } else { slot })
+        });
         let mut parts = vec![(ReceiverPart::Value, arguments)];
         parts.extend(self.options(options, slot));
         self.in_variable = in_variable;

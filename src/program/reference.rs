@@ -23,6 +23,8 @@ pub(crate) enum Slot {
     Untracked,
     /// A key inside a value. Older hosts crash when it holds a reference.
     Key,
+    /// It must be a map or list that is written out, such as a function's `arguments`.
+    Structure,
     /// It must be a literal, such as a resource's `type`.
     Literal,
     /// A name that is taken as it stands: `$$` stays `$$`.

@@ -8,7 +8,7 @@ use super::checks::{self, ConfigCheck, Inlined};
 use crate::bind::{Binder, Change, Replacement, Rewrite, guarded, reference_to, select};
 use crate::config::{Stack, Step, literal};
 use crate::deliver::{Config, Marks, Release};
-use crate::program::{Expr, ExprKind, OPENER, Owner, Program, ReceiverPart, ReferenceId};
+use crate::program::{Expr, ExprKind, OPENER, Owner, Program, ReceiverPart, ReferenceId, Slot};
 use crate::text::Text;
 use crate::yaml::{Addition, Value};
 use foldhash::HashMap;
@@ -152,6 +152,13 @@ impl<'a> Guarded<'a> {
     }
 
     fn guard_reference(&mut self, id: ReferenceId, guard: &Text) {
+        let change = self.by_reference.get(&id).and_then(|index| self.changes.get_mut(*index));
+        if let Some(Change::Replace(reference, Replacement::Expression(structure))) = change
+            && reference.slot == Slot::Structure
+            && let Some(part) = first_part(structure)
+        {
+            *part = guarded(part.clone(), guard);
+        }
         if let Some(replacement) = self.replacement_of(id) {
             // In a structure that is written out, a leaf that is secret already can carry a secret guard.
             if let Replacement::Expression(structure) = replacement
@@ -236,6 +243,14 @@ impl<'a> Guarded<'a> {
             }
         }
         expr.children().for_each(|child| self.guard_values_in(child, guard));
+    }
+}
+
+fn first_part(structure: &mut Value) -> Option<&mut Value> {
+    match structure {
+        Value::List(items) => items.first_mut(),
+        Value::Map(entries) => entries.values_mut().next(),
+        _ => None,
     }
 }
 

@@ -5,13 +5,14 @@
 
 use super::Destination;
 use super::audit::{reveal, revealing_file};
-use super::plan::{Mode, Reach, plan};
+use super::plan::{LaterValues, Mode, Reach, plan};
 use super::resolve::{ReleaseCheck, Resolved, resolve_audited, write};
 use crate::bind::{Change, Purpose, Replacement};
 use crate::config::{Address, File, Hidden, Key, Lookup, Origin, Primitive, Project, Stack};
 use crate::deliver::{Config, Content, Delivery, Marks, Release, parse_json};
 use crate::diagnostic::{Finding, INVALID_FILE};
-use crate::infer::Survey;
+use crate::fix::{Proof, Releases, Standard};
+use crate::infer::{Assumptions, Survey, loses_digits};
 use crate::program::Program;
 use crate::text::Span;
 use crate::yaml::Node;
@@ -25,8 +26,8 @@ pub(crate) struct Hook {
 
 pub(super) type Sent<'h> = HashMap<Key, &'h str>;
 
-/// Pulumi's first call only looks for plugins, and must succeed. This binds what it can. Where no
-/// reference may stand, any stack's value keeps the program readable.
+/// Pulumi's first call only looks for plugins, and must succeed. This binds what it can, unless
+/// the host would then stop. Where no reference may stand, any stack's value keeps the program readable.
 pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
     let survey = Survey::new(program, program.project.selected(None), Release::CURRENT);
     let literals =
@@ -39,13 +40,31 @@ pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
             Replacement::Inline(value.shown(&mut { usize::MAX })),
         ))
     });
-    let changes: Vec<Change> = plan(&survey, Mode::Bind, Reach::Everywhere, Purpose::Compiled)
-        .changes
-        .into_iter()
-        .chain(inlined)
-        .collect();
-    write(program, &changes, Destination::Hook, None, ReleaseCheck::IfNeeded)
-        .unwrap_or_else(|_| program.project.program.clone())
+    let inlined: Vec<Change> = inlined.collect();
+    let mut bound =
+        plan(&survey, Mode::Bind, Reach::Everywhere, Purpose::Compiled, LaterValues::Unguarded)
+            .changes;
+    bound.extend(inlined.iter().cloned());
+    let written =
+        |changes| write(program, changes, Destination::Hook, None, ReleaseCheck::IfNeeded).ok();
+    written(&bound)
+        .filter(|output| adds_no_stop(program, output))
+        .or_else(|| written(&inlined))
+        .unwrap_or_else(|| program.project.program.clone())
+}
+
+fn adds_no_stop<'a>(program: &'a Program<'a>, output: &File) -> bool {
+    let files = Destination::Hook.files(&program.project, output.clone());
+    let proof = Proof {
+        before: program,
+        after: &program.read_natively(&files),
+        assumptions: &Assumptions::default(),
+        standard: Standard::Runs,
+        releases: Releases::Current,
+        certain: None,
+    };
+    let stack = program.project.any_values();
+    output.is(program.project.program) || proof.objections(&[(stack, stack)]).is_empty()
 }
 
 /// The program for the call that runs it. It is made from the files alone, and then audited
@@ -129,7 +148,7 @@ fn is_source(project: &Project<'_>, stack: &Stack<'_>, sent: &Sent<'_>) -> bool 
             _ if !config.has(key) => stack.environment,
             _ if is_scalar => config
                 .aliased(key, Primitive::String)
-                .is_some_and(|it| matches(&it, &Delivery::string(*text))),
+                .is_some_and(|it| matches(&it, &Delivery::string(*text)) || is_rounded(&it, text)),
             stored => matches(
                 &stored,
                 &parse_json(text).as_ref().map_or(Delivery::string(*text), Delivery::from),
@@ -137,6 +156,12 @@ fn is_source(project: &Project<'_>, stack: &Stack<'_>, sent: &Sent<'_>) -> bool 
         }
     };
     stack.settings.keys().all(|key| sent.contains_key(key)) && sent.iter().all(agrees)
+}
+
+/// Pulumi 3.170 to 3.173 pass a long integer on as the nearest float.
+fn is_rounded(ours: &Delivery, sent: &str) -> bool {
+    let long = ours.text().filter(|text| loses_digits(text));
+    long.and_then(|text| text.parse::<f64>().ok()).is_some_and(|number| number.to_string() == sent)
 }
 
 /// What is hidden matches anything, and an environment may have merged more entries in.

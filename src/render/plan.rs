@@ -3,12 +3,13 @@
 use super::checks::Inlined;
 use crate::bind::{
     Change, Chooser, Forms, Purpose, Quoting, Replacement, apparent_type, assemble, outline,
+    unchecked,
 };
 use crate::config::{Hidden, Key, Lookup, Primitive, Step, Type};
 use crate::deliver::{Access, Marks, Release};
-use crate::infer::{Arrival, Assumptions, Site, Survey, UseId, Wanted, Wrapped};
+use crate::infer::{Arrival, Assumptions, Site, Survey, Use, UseId, Wanted, Wrapped};
 use crate::lint::is_meant_as_text;
-use crate::program::{Reference, ReferenceId, Slot, function_name, parts};
+use crate::program::{Owner, Program, Reference, ReferenceId, Slot, function_name, parts};
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
 use std::cell::LazyCell;
@@ -28,6 +29,13 @@ pub(super) enum Reach {
     OutsideVariables,
 }
 
+/// Whether a reference that needs text is bound although it is right today.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum LaterValues {
+    Guarded,
+    Unguarded,
+}
+
 #[derive(Default)]
 pub(super) struct Plan<'s, 'a> {
     pub changes: Vec<Change<'a>>,
@@ -44,6 +52,7 @@ pub(super) fn plan<'s, 'a>(
     mode: Mode,
     reach: Reach,
     purpose: Purpose,
+    later: LaterValues,
 ) -> Plan<'s, 'a> {
     let wrong_elsewhere = LazyCell::new(|| survey.wrong_on_the_oldest_release());
     let chooser =
@@ -77,9 +86,8 @@ pub(super) fn plan<'s, 'a>(
             || site.arrivals().any(Arrival::is_wrong)
             || may_be_guessed_wrongly(survey, site, mode)
             || site.uses.iter().any(|used| wrong_elsewhere.contains(&used.id));
-        // The hook sees the values of the run, and so need not guard against later ones.
         let is_precaution = !must_change
-            && purpose != Purpose::Compiled
+            && later == LaterValues::Guarded
             && may_get_another_text(survey, site, mode);
         if !must_change && !is_precaution {
             left.push(site);
@@ -99,6 +107,7 @@ pub(super) fn plan<'s, 'a>(
             Ok(None) => {}
             Err(_) if is_precaution => left.push(site),
             Ok(Some(Decision { replacement, access })) => {
+                let replacement = as_unchecked_as_config(survey.program, site, replacement);
                 changed.insert(site.reference().id);
                 if mode == Mode::Inline && replacement.holds_value() {
                     plan.inlined.push(Inlined::of(site.first, site.reference()));
@@ -126,6 +135,40 @@ pub(super) fn plan<'s, 'a>(
     plan
 }
 
+/// The host's type check does not look inside a structure from the config, and would in a literal.
+fn as_unchecked_as_config<'a>(
+    program: &'a Program<'a>,
+    site: Site<'_, 'a>,
+    replacement: Replacement,
+) -> Replacement {
+    let may_be_refused = |used: &Use<'a>| {
+        let receiver = program.receivers.get(used.input.receiver);
+        let mut written = used.arrivals.iter().filter_map(|arrival| arrival.lookup.written());
+        receiver.is_some_and(|receiver| matches!(receiver.owner, Owner::Resource(_)))
+            && written.any(|it| used.position.may_have_unknown_field(&it.node, &program.schema))
+    };
+    match replacement {
+        Replacement::SecretLike(inner) => {
+            Replacement::SecretLike(Box::new(as_unchecked_as_config(program, site, *inner)))
+        }
+        Replacement::Expression(value)
+            if !site.is_placeholder()
+                && site.reference().slot.is_evaluated()
+                && !is_all_properties(program, site)
+                && site.uses.iter().any(may_be_refused) =>
+        {
+            Replacement::Expression(unchecked(value))
+        }
+        other => other,
+    }
+}
+
+/// A resource's `properties` can be a reference or a map, but no call.
+fn is_all_properties(program: &Program<'_>, site: Site<'_, '_>) -> bool {
+    let receiver = program.receivers.get(site.first.input.receiver);
+    receiver.is_some_and(|receiver| receiver.expr.node.span == site.reference().node.span)
+}
+
 /// The references that lead to some input which does not need text.
 fn not_only_for_text(survey: &Survey<'_>) -> HashSet<ReferenceId> {
     let others = survey.uses.iter().filter(|used| !used.needs_text());
@@ -150,6 +193,8 @@ fn may_get_another_text(survey: &Survey<'_>, site: Site<'_, '_>, mode: Mode) -> 
         && used.alias.is_none()
         && is_one_scalar(survey, site)
         && is_a_key(survey, site)
+        // A map's key can be no call, so nothing there could pass on the secrecy of a variable.
+        && (site.reference().slot != Slot::Key || !site.arrivals().any(|it| it.passes_secret))
         && !site.arrivals().any(|it| it.has_inner_quotes)
         && (used.origin.item.is_none() || mode == Mode::Inline)
 }
@@ -257,11 +302,8 @@ fn decide(
     {
         let was_secret = arrival.sent.is(Marks::SECRET) && !site.is_placeholder()
             || arrival.passes_secret && !site.is_at_origin();
-        // A map's key can be no call, so nothing could keep it secret.
-        if !was_secret || site.reference().slot != Slot::Key {
-            let replacement = secret_if(was_secret, site.reference(), replacement);
-            return Ok(Some(Decision { replacement, access: Access::Native }));
-        }
+        let replacement = secret_if(was_secret, site.reference(), replacement);
+        return Ok(Some(Decision { replacement, access: Access::Native }));
     }
     if can_read_the_key(site) { bind(site, chooser, usual).map(Some) } else { text_at_reader(site) }
 }
@@ -298,11 +340,7 @@ fn bind(site: Site<'_, '_>, chooser: Chooser<'_>, usual: Type) -> Result<Decisio
         None => Replacement::Bind(used.address.clone(), access),
     };
     let was_secret = !site.is_at_origin() && site.arrivals().any(|it| it.passes_secret);
-    if was_secret && !site.reference().slot.is_evaluated() {
-        return Err(
-            "its variable makes it secret, which a binding in a map's key cannot".to_owned()
-        );
-    }
+
     Ok(Decision { replacement: secret_if(was_secret, site.reference(), replacement), access })
 }
 
@@ -331,7 +369,9 @@ fn inline(site: Site<'_, '_>, arrival: &Arrival<'_>) -> Option<Replacement> {
         }
         // Older hosts send `{}` for a secret inside a structure, and the exact text for its own path.
         None | Some(Hidden::Secret) if value.is_structure() => {
-            let is_allowed = reference.slot.is_evaluated() || !value.holds(Marks::SECRET);
+            let has_evaluated_parts =
+                reference.slot.is_evaluated() || reference.slot == Slot::Structure;
+            let is_allowed = has_evaluated_parts || !value.holds(Marks::SECRET);
             assemble(value, &mut path_of(site)).filter(|_| is_allowed).map(Replacement::Expression)
         }
         _ => None,
@@ -376,7 +416,7 @@ mod tests {
 
     fn planned(output: &str, config: &str, mode: Mode) -> &'static str {
         let survey = Survey::sample(&format!("outputs: {{tags: {{a: '{output}'}}}}"), config);
-        let plan = plan(&survey, mode, Reach::Everywhere, Purpose::Generated);
+        let plan = plan(&survey, mode, Reach::Everywhere, Purpose::Generated, LaterValues::Guarded);
         match plan.changes.first() {
             None if plan.stuck.is_empty() => "left",
             None => "stuck",

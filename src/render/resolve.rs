@@ -5,7 +5,7 @@ use super::checks::Inlined;
 use super::copy::{self, Copies};
 use super::gate::{Gate, add_mends};
 use super::guard::Guard;
-use super::plan::{Mode, Plan, Reach, plan};
+use super::plan::{LaterValues, Mode, Plan, Reach, plan};
 use crate::bind::{Change, Purpose, RELEASE_CHECK, Rewrite};
 use crate::config::{File, Files, Project, Scope, Shape, Stack, stamped};
 use crate::deliver::{Cause, Fingerprint, Release, deliver};
@@ -76,7 +76,7 @@ pub(crate) fn for_scope<'a>(
 ) -> Resolved {
     let stacks = program.project.selected(scope.stack());
     let mode = if *scope == Scope::Portable { Mode::Bind } else { Mode::Inline };
-    Resolver { program, stacks, revealed: None, mode, destination }.run()
+    Resolver::new(program, stacks, mode, destination).run()
 }
 
 pub(crate) fn resolve<'a>(
@@ -84,7 +84,7 @@ pub(crate) fn resolve<'a>(
     stack: &'a Stack<'a>,
     destination: Destination,
 ) -> Resolved {
-    Resolver { program, stacks: vec![stack], revealed: None, mode: Mode::Inline, destination }.run()
+    Resolver::new(program, vec![stack], Mode::Inline, destination).run()
 }
 
 /// For the hook. `revealed` is the same stack with the values that it hides.
@@ -93,8 +93,8 @@ pub(super) fn resolve_audited<'a>(
     stack: &'a Stack<'a>,
     revealed: Option<&'a Stack<'a>>,
 ) -> Resolved {
-    let (mode, destination) = (Mode::Inline, Destination::Hook);
-    Resolver { program, stacks: vec![stack], revealed, mode, destination }.run()
+    Resolver { revealed, ..Resolver::new(program, vec![stack], Mode::Inline, Destination::Hook) }
+        .run()
 }
 
 struct Resolver<'a> {
@@ -103,6 +103,7 @@ struct Resolver<'a> {
     revealed: Option<&'a Stack<'a>>,
     mode: Mode,
     destination: Destination,
+    later: LaterValues,
 }
 
 /// The edits of a plan, with what their proof needs to know.
@@ -134,14 +135,40 @@ pub(super) enum ReleaseCheck {
 }
 
 impl<'a> Resolver<'a> {
+    fn new(
+        program: &'a Program<'a>,
+        stacks: Vec<&'a Stack<'a>>,
+        mode: Mode,
+        destination: Destination,
+    ) -> Self {
+        // The hook runs again with any later value.
+        let later = if destination == Destination::Hook {
+            LaterValues::Unguarded
+        } else {
+            LaterValues::Guarded
+        };
+        Self { program, stacks, revealed: None, mode, destination, later }
+    }
+
+    /// A run that is right is not stopped for the sake of a later one.
+    fn run(self) -> Resolved {
+        let resolved = self.resolve();
+        let is_unproven = resolved.findings.iter().any(|it| it.rule == unbindable_value::RULE.name);
+        if is_unproven && self.later == LaterValues::Guarded {
+            return Self { later: LaterValues::Unguarded, ..self }.resolve();
+        }
+        resolved
+    }
+
     /// Reports all that stands in the way, or else writes the output.
-    fn run(&self) -> Resolved {
+    fn resolve(&self) -> Resolved {
         let mut survey = self.survey(&Assumptions::default());
         let stops = self.stops_in_source(&survey);
         // A key may yet come from `--config`.
         survey.stops.retain(|(_, stop)| stop.cause == Cause::Cycle);
         let context = self.context(&survey);
-        let mut plan = plan(&survey, self.mode, Reach::Everywhere, self.destination.purpose());
+        let mut plan =
+            plan(&survey, self.mode, Reach::Everywhere, self.destination.purpose(), self.later);
         let stuck = plan.stuck.iter().filter(|(site, _)| !self.is_left_to_the_audit(*site));
         let stuck = stuck.map(|(site, why)| unbindable_value::at_site(&context, *site, why));
         let mut gate = Gate::new(&context, stuck.collect());
@@ -215,7 +242,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn edits(&self, survey: &Survey<'a>, reach: Reach, gate: &Gate<'a>) -> Edits<'a> {
-        let mut plan = plan(survey, self.mode, reach, self.destination.purpose());
+        let mut plan = plan(survey, self.mode, reach, self.destination.purpose(), self.later);
         let shared = survey
             .literals
             .iter()

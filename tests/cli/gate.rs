@@ -71,6 +71,12 @@ fn render_binds_a_secret_in_the_key_of_a_map() {
 }
 
 #[test]
+fn render_leaves_a_right_key_of_a_map_as_secret_as_its_variable_makes_it() {
+    let body = "variables: {v: {a: '${k}', b: '${pin}'}}\noutputs: {all: '${v}', it: {fn::toJSON: {'v${v.a}': 1}}}\n";
+    Dir::project(body, "k: a\npin: {secure: x}").run("render").ok().says("v${v.a}");
+}
+
+#[test]
 fn render_stops_for_a_secret_that_it_can_neither_bind_nor_copy() {
     let properties = "labels: {a: {fn::select: ['${n}', '${v}']}}\ntexts: ${v}";
     let body = format!("variables: {{v: ['${{pin}}', b]}}\n{}", thing(properties));

@@ -52,3 +52,40 @@ fn a_key_that_one_stack_lacks_is_an_error_unless_an_environment_may_supply_it() 
     dir.run("check").ok().says("not checked");
     assert_eq!(dir.values("prod")["outputs"]["it"], "[unknown]");
 }
+
+/// What `explain` says that Pulumi alone delivers for `k` on `dev`.
+fn explained(dir: &Dir) -> serde_json::Value {
+    let report = dir.run("explain k --output-format json").ok().json();
+    report["keys"][0]["stacks"][0]["pulumi"]["value"].clone()
+}
+
+#[test]
+fn explain_agrees_with_what_is_delivered() {
+    let dir = Dir::project("outputs: {tags: {a: '${k}'}}\n", "k: \"20.10\"");
+    assert_eq!(explained(&dir), 20.1);
+    dir.run("fix").ok();
+    assert_eq!(explained(&dir), "20.10");
+
+    dir.write("Pulumi.yaml", "name: app\nruntime: nodejs\n");
+    assert_eq!(explained(&dir), "20.10");
+
+    dir.write("Pulumi.yaml", "name: app\nruntime: yaml\nconfig: {k: 6}\noutputs: {it: '${k}'}\n");
+    dir.write("Pulumi.dev.yaml", "environment: [shared/dev]\n");
+    assert_eq!(dir.run("explain k").ok().out.matches("[ESC]").count(), 2);
+}
+
+#[test]
+fn check_covers_the_older_release_that_a_project_states() {
+    let pet = "resources: {pet: {type: 'random:RandomPet', properties: {length: '${words}'}}}\n";
+    let dir = Dir::project(pet, "words: \"3\"");
+    dir.run("check").ok();
+    dir.write(".pyamlfix.yaml", "pulumi: \"3.171\"\n");
+    assert_eq!(dir.rules(), ["unbound-value"]);
+    dir.run("fix").ok();
+    dir.run("values --pulumi 3.171").ok().says("length: 3").says("stops: []");
+
+    let dir = Dir::project("outputs: {it: {'${k}': 1}}\n", "k: a");
+    dir.run("check").ok();
+    dir.write(".pyamlfix.yaml", "pulumi: \"3.125\"\n");
+    dir.run("check").exits(1).says("in a map's key, under Pulumi 3.125");
+}

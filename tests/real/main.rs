@@ -15,6 +15,7 @@ mod hook;
 mod install;
 mod kubernetes;
 mod mechanisms;
+mod output;
 mod providers;
 mod pulumi;
 mod sarif;

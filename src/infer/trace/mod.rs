@@ -221,7 +221,13 @@ impl<'t, 'a> Tracer<'t, 'a> {
                 let selected = call::literal_index(*function, arguments);
                 let values: Vec<Delivery> = (arguments.iter().enumerate())
                     .map(|(index, argument)| {
-                        let position = position.argument(*function, index).selecting(selected);
+                        // One placeholder may stand for both arguments.
+                        let is_both = function.takes_pair() && arguments.len() == 1;
+                        let position = if is_both {
+                            Position::default()
+                        } else {
+                            position.argument(*function, index).selecting(selected)
+                        };
                         self.expr(argument, position, Route::default())
                     })
                     .collect();

@@ -64,7 +64,12 @@ impl Promise<'_> {
     }
 
     /// For a run that pyamlfix stopped, and that was then deployed all the same.
-    pub fn assert_that_wrong_inputs_are_named(&self, sent: &Recorded, errors: &[&str]) {
+    pub fn assert_that_wrong_inputs_are_named(
+        &self,
+        sent: &Recorded,
+        errors: &[&str],
+        tally: &mut Tally,
+    ) {
         let mut is_justified = false;
         for (Input { pointer, .. }, Expectation { meant, notes }) in self.expectations() {
             let is_named = errors.iter().any(|error| names_one_of(error, &notes.ingredients));
@@ -77,8 +82,15 @@ impl Promise<'_> {
                 is_justified |= is_named;
             }
         }
-        if !is_justified {
-            self.assert_that_each_names_a_hazard(errors);
+        let config = self.project.configs[self.stack].iter();
+        let secrets =
+            config.filter(|(_, value)| value.holds_secret()).map(|(key, _)| key.clone()).collect();
+        for error in errors.iter().filter(|_| !is_justified) {
+            if error.contains("[unbound-value]") && names_one_of(error, &secrets) {
+                tally.excuse(Excuse::UnboundSecretSurvives);
+            } else {
+                self.assert_that_each_names_a_hazard(&[error]);
+            }
         }
     }
 

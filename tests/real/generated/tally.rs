@@ -12,15 +12,19 @@ pub enum Shape {
     Rendered,
 }
 
-/// The only reasons for which a wrong input or a failed run is let pass.
+/// The only reasons for which a wrong input, a failed run or a needless stop is let pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Excuse {
     /// The host crashed on a data race of its own, and the run was repeated.
     HostRace,
     /// The host's type check refused the program, by a schema that the project has not saved.
     TypeCheckWithoutSchema,
+    /// An older host fails on the program with Pulumi alone too, and `values` foresees that it still does.
+    OlderHostFailsAnyway,
     /// With Pulumi alone, its guess at a secret made a function fail, which `values` cannot foresee.
     SecretGuessedByPulumiAlone,
+    /// A plain project was stopped for a secret that could not be bound, and whose text survives the guess.
+    UnboundSecretSurvives,
     /// Outside the hook, nothing shows that a secret is a number's look-alike, nor that its input takes text.
     SecretAtUnknownType,
     /// Outside the hook, nothing shows that a secret has inner quotes, so its binding delivers them.

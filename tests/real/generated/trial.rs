@@ -207,7 +207,7 @@ impl<'a> Trial<'a> {
             promise.assert_that_each_names_a_hazard(&errors(&output));
         } else if let Ok(sent) = self.up(stack, "") {
             // A plain project can be deployed all the same. If Pulumi fails, the stop was right too.
-            promise.assert_that_wrong_inputs_are_named(&sent, &errors(&output));
+            promise.assert_that_wrong_inputs_are_named(&sent, &errors(&output), self.tally);
         }
         false
     }
@@ -262,8 +262,15 @@ impl<'a> Trial<'a> {
             Err(run) if self.is_refused_by_its_binding(promise, &run) => {
                 self.tally.stopped_by_binding += 1
             }
+            Err(_) if self.fails_anyway(stack) => self.tally.excuse(Excuse::OlderHostFailsAnyway),
             Err(run) => self.excuse_failure(&run),
         }
+    }
+
+    fn fails_anyway(&self, stack: &str) -> bool {
+        !self.project.release.is_current()
+            && self.alone.is_none()
+            && self.pulumi.predicted(stack)["stops"] != json!([])
     }
 
     fn is_refused_by_its_binding(&self, promise: &Promise, run: &Run) -> bool {

@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 /// How an error names the null that makes a function fail.
 const NULL_IN_A_FUNCTION: &str = "not null";
 /// The same for a map's key that a structure makes secret, which no inlined text can be.
-const SECRET_IN_A_KEY: [&str; 2] = ["would no longer be secret", "in a map's key"];
+const SECRET_IN_A_KEY: &str = "would no longer be secret";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Need {
@@ -172,7 +172,7 @@ impl<'a> Reader<'a> {
                 if matches!(function, OfText::KeyOfJson)
                     && self.config.values().any(Value::holds_nested_secret)
                 {
-                    self.notes.hazards.extend(SECRET_IN_A_KEY.map(str::to_owned));
+                    self.notes.hazards.insert(SECRET_IN_A_KEY.to_owned());
                 }
                 self.text(text).map_or(Meant::Nothing, |it| function.of(&it))
             }
