@@ -139,6 +139,37 @@ pub fn shared(folder: &Path, large: Large, entries: usize) -> Result<()> {
     )?)
 }
 
+/// Why a fix for one input would harm another.
+#[derive(Clone, Copy)]
+pub enum Conflict {
+    LeafAndWhole,
+    TwoReaders,
+    BesideASecret,
+}
+
+/// A project with `count` resources, each of which has a fix that is withheld.
+pub fn withheld(folder: &Path, conflict: Conflict, count: usize) -> Result<()> {
+    let (labels, anything, value) = match conflict {
+        Conflict::LeafAndWhole => ("{v: '${k#.v}'}", "'${k#}'", "{v: 1.10}"),
+        Conflict::TwoReaders => ("'${v#}'", "'${v#}'", "'3'"),
+        Conflict::BesideASecret => ("'${k#}'", "'${k#}'", "{v: 80, w: {secure: x}}"),
+    };
+    let lines = |line: &str| -> String {
+        (0..count).map(|index| line.replace('#', &index.to_string())).collect()
+    };
+    let mut program = "name: app\nruntime: yaml\nresources:\n".to_owned();
+    program += &lines(&format!(
+        "  r#: {{type: 'probe:Thing', properties: {{labels: {labels}, anything: {anything}}}}}\n"
+    ));
+    if matches!(conflict, Conflict::TwoReaders) {
+        program += &format!("variables:\n{}", lines("  v#: {a: '${k#}'}\n"));
+    }
+    std::fs::create_dir_all(folder)?;
+    std::fs::write(folder.join("Pulumi.yaml"), program)?;
+    let config = lines(&format!("  k#: {value}\n"));
+    Ok(std::fs::write(folder.join("Pulumi.s0.yaml"), format!("config:\n{config}"))?)
+}
+
 /// `plan.json`, in which every tenth resource changes in the spelling of a duration and of a policy.
 pub fn plan(folder: &Path, bytes: usize) -> Result<()> {
     let side = |ttl: &str, indent: &str| {

@@ -6,7 +6,7 @@ mod measure;
 mod pulumi;
 
 use anyhow::{Context, Result, ensure};
-use generate::{Large, Size};
+use generate::{Conflict, Large, Size};
 use measure::{Job, Measured, compare};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -179,6 +179,18 @@ fn growth(root: &Path) -> Result<()> {
             generate::shared(folder, large, entries)?;
         }
         growth_row(what, "check", &folders)?;
+    }
+    for (what, conflict) in [
+        ("withheld fixes, a structure read by leaf and whole", Conflict::LeafAndWhole),
+        ("withheld fixes, a variable with two readers", Conflict::TwoReaders),
+        ("withheld fixes, a structure with a secret", Conflict::BesideASecret),
+    ] {
+        let folders = folders(what, "any");
+        for (folder, count) in folders.iter().zip([200, 2000]) {
+            generate::withheld(folder, conflict, count)?;
+        }
+        growth_row(what, "check", &folders)?;
+        growth_row(what, "fix --diff", &folders)?;
     }
     let folders = folders("plan", "drift");
     for (folder, bytes) in folders.iter().zip([10_000_000, 100_000_000]) {

@@ -94,7 +94,7 @@ impl Generated {
     }
 
     /// A secret that variables carry both to a known need and to an unknown one can be neither
-    /// bound in the variable nor copied. Gives such keys, and the inputs that need them.
+    /// bound in the variable nor copied. Gives such keys, and the inputs that they reach.
     fn contested_secrets(&self, config: &Config) -> Vec<String> {
         let all: Vec<(&Input, Notes)> =
             self.inputs.iter().map(|it| (it, self.expectation(it, config).notes)).collect();
@@ -102,10 +102,13 @@ impl Generated {
             all.iter().any(|(_, notes)| notes.relayed.contains(key) && notes.untyped.contains(key))
         };
         let mut names = Vec::new();
-        for (input, notes) in all.iter().filter(|(_, notes)| notes.has_need) {
-            for key in
-                notes.relayed.iter().filter(|key| config[*key].holds_secret() && is_untyped(key))
-            {
+        let is_needed = |key: &String| {
+            all.iter().any(|(_, notes)| notes.relayed.contains(key) && notes.has_need)
+        };
+        let is_contested =
+            |key: &&String| config[*key].holds_secret() && is_untyped(key) && is_needed(key);
+        for (input, notes) in &all {
+            for key in notes.relayed.iter().filter(is_contested) {
                 names.extend([key.clone(), input.owner()]);
             }
         }
