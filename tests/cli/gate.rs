@@ -77,6 +77,14 @@ fn render_leaves_a_right_key_of_a_map_as_secret_as_its_variable_makes_it() {
 }
 
 #[test]
+fn render_gives_text_to_a_call_that_no_input_reads() {
+    let body =
+        "variables: {n: '$<config:k>', idle: {fn::toBase64: '${n}'}}\noutputs: {it: '${n}'}\n";
+    let variables = &Dir::project(body, "k: 3").run("render").ok().yaml()["variables"];
+    assert_eq!(*variables, json!({"n": 3, "idle": {"fn::toBase64": "3"}}));
+}
+
+#[test]
 fn render_stops_for_a_secret_that_it_can_neither_bind_nor_copy() {
     let properties = "labels: {a: {fn::select: ['${n}', '${v}']}}\ntexts: ${v}";
     let body = format!("variables: {{v: ['${{pin}}', b]}}\n{}", thing(properties));

@@ -70,6 +70,7 @@ impl<'a> Tracer<'_, 'a> {
         else {
             return Delivery::failed();
         };
+        self.entered.insert(index);
         route.passes_secret |= sent.holds(Marks::SECRET);
         self.hops += 1;
         let wanted = self.expr(&variable.value, position, route);
@@ -96,8 +97,15 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn idle_variables(&mut self) {
         let program = self.deliveries.program;
         (self.input.receiver, self.hops) = (program.receivers.len(), 1);
-        for (variable, value) in program.variables.iter().zip(&self.deliveries.variables) {
+        let read = std::mem::take(&mut self.entered);
+        let variables = program.variables.iter().zip(&self.deliveries.variables);
+        for (index, (variable, value)) in variables.enumerate() {
             if value.as_ref().is_some_and(|it| it.holds(Marks::FAILED)) {
+                self.purpose = Purpose::Uses;
+                self.failing_calls(&variable.value);
+            } else if self.has_placeholders && !read.contains(&index) {
+                // A call fails on a placeholder only once that has its value.
+                self.purpose = Purpose::Placeholders;
                 self.failing_calls(&variable.value);
             }
             let mut references = program.references_in(&variable.references).iter();
@@ -109,7 +117,6 @@ impl<'a> Tracer<'_, 'a> {
     }
 
     fn failing_calls(&mut self, expr: &'a Expr<'a>) {
-        self.purpose = Purpose::Uses;
         match &expr.kind {
             ExprKind::Call(Function::Select, arguments) => {
                 arguments.first().inspect(|index| _ = self.index(index));

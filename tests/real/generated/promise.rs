@@ -88,6 +88,8 @@ impl Promise<'_> {
         for error in errors.iter().filter(|_| !is_justified) {
             if error.contains("[unbound-value]") && names_one_of(error, &secrets) {
                 tally.excuse(Excuse::UnboundSecretSurvives);
+            } else if error.contains("[unresolved-placeholder]") {
+                tally.excuse(Excuse::UnreadPlaceholder);
             } else {
                 self.assert_that_each_names_a_hazard(&[error]);
             }

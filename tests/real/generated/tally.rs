@@ -25,6 +25,8 @@ pub enum Excuse {
     SecretGuessedByPulumiAlone,
     /// A plain project was stopped for a secret that could not be bound, and whose text survives the guess.
     UnboundSecretSurvives,
+    /// A plain project was stopped for a placeholder that could not be bound, and that this run does not read.
+    UnreadPlaceholder,
     /// Outside the hook, nothing shows that a secret is a number's look-alike, nor that its input takes text.
     SecretAtUnknownType,
     /// Outside the hook, nothing shows that a secret has inner quotes, so its binding delivers them.
