@@ -124,7 +124,7 @@ impl Release {
         self.behaviour().typing == Typing::ByHost
     }
 
-    pub(super) fn keeps_yaml_types(self) -> bool {
+    pub fn keeps_yaml_types(self) -> bool {
         self.behaviour().typing == Typing::AsInYaml
     }
 

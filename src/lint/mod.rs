@@ -27,6 +27,7 @@ mod refused_declaration;
 mod refused_value;
 mod respelled_literal;
 mod retyped_reference;
+mod rounded_integer;
 mod set_command;
 mod shadowed_resource;
 mod shadowed_variable;

@@ -3,10 +3,7 @@
 use crate::bind::{Change, OTHER_SHAPES, Replacement};
 use crate::config::{Key, Lookup, Origin, Primitive, Written};
 use crate::deliver::{Access, Functions, Marks, Release};
-use crate::infer::{
-    Arrival, Doubt, ScalarId, Site, Survey, Use, UseId, Wanted, is_respelled, loses_digits,
-};
-use crate::yaml::Value;
+use crate::infer::{Arrival, Doubt, ScalarId, Site, Survey, Use, UseId, Wanted, is_respelled};
 
 use crate::program::Reference;
 
@@ -77,8 +74,10 @@ impl<'a> Proposal<'a> {
             site.reference(),
             Replacement::Bind(site.first.address.clone(), access),
         );
-        let changes = std::iter::once(change).chain(quoted_long_integers(site, access)).collect();
-        Some(Self { once_quoted: respelled(site, access), ..Self::for_site(site, access, changes) })
+        Some(Self {
+            once_quoted: respelled(site, access),
+            ..Self::for_site(site, access, vec![change])
+        })
     }
 
     /// Binds the key in the variable that the site reads, which other readers will notice.
@@ -156,21 +155,6 @@ fn respelled<'a>(site: Site<'_, 'a>, access: Access) -> Vec<Written<'a>> {
         .arrivals_where(|it| access == Access::Alias(Primitive::String) && it.value().is_some());
     let written = arrivals.into_iter().filter_map(|it| it.lookup.written());
     written.filter(|it| is_respelled(it) && it.origin != Origin::Host).cloned().collect()
-}
-
-/// Pulumi 3.170 to 3.173 round a long integer with no quotes, even for an alias.
-fn quoted_long_integers<'a>(site: Site<'_, 'a>, access: Access) -> Vec<Change<'a>> {
-    let is_text = access == Access::Alias(Primitive::String);
-    let arrivals = site.arrivals_where(|_| is_text);
-    let written = arrivals.into_iter().filter_map(|arrival| arrival.lookup.written());
-    let quote = |written: &Written<'a>| {
-        let scalar = written.node.scalar().filter(|it| it.is_bare() && loses_digits(&it.text))?;
-        let is_in_stack_file = written.origin == Origin::Top && !written.is_default();
-        (is_in_stack_file && !is_respelled(written)).then(|| {
-            Change::Respell(written.file, written.node.clone(), Value::String(scalar.text.clone()))
-        })
-    };
-    written.filter_map(quote).collect()
 }
 
 fn effects(site: Site<'_, '_>) -> Vec<Effect> {

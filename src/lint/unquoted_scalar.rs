@@ -1,7 +1,9 @@
 //! An unquoted config value that the Pulumi CLI respells, in a project of any language.
 
 use super::context::names;
-use super::{Context, Effect, Lint, Proposal, Rule, unguarded_number, unquoted_key};
+use super::{
+    Context, Effect, Lint, Proposal, Rule, rounded_integer, unguarded_number, unquoted_key,
+};
 use crate::bind::Change;
 use crate::config::{Address, Origin, Primitive, Reading, Type, literal, read};
 use crate::deliver::{Release, cli};
@@ -39,7 +41,11 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         }
     }
     let respelled = by_scalar.values().filter_map(|leaves| lint(context, leaves));
-    respelled.chain(unquoted_key::lints(context)).chain(unguarded_number::lints(context)).collect()
+    respelled
+        .chain(unquoted_key::lints(context))
+        .chain(unguarded_number::lints(context))
+        .chain(rounded_integer::lints(context, RULE.name))
+        .collect()
 }
 
 /// `decimal(N)` reads a number, however it spells the result.

@@ -92,7 +92,14 @@ impl<'a> Guard<'_, 'a> {
 /// Whatever is read from a key that holds a secret is secret, and no option may be. So such a
 /// value has a guard of its own.
 fn is_beside_a_secret(inlined: &Inlined, config: &Config<'_>) -> bool {
-    config.stored(&inlined.address.key).holds(Marks::SECRET)
+    let (key, stored) = (&inlined.address.key, config.stored(&inlined.address.key));
+    // The guard reads JSON text through an alias, which is secret if any stack has a secret inside.
+    let is_text = config
+        .project
+        .whole_value(config.stack, key)
+        .written()
+        .is_some_and(|it| it.node.scalar().is_some());
+    stored.holds(Marks::SECRET) || is_text && config.project.is_set_with_secret_inside(key)
 }
 
 fn wrong_stack_message(name: &str) -> String {

@@ -85,6 +85,14 @@ fn render_gives_text_to_a_call_that_no_input_reads() {
 }
 
 #[test]
+fn a_need_reaches_through_a_path_into_fn_single_or_none() {
+    let body = "variables: {v: {fn::singleOrNone: [{a: '${k}'}]}}\noutputs: {it: 'v${v.a}'}\n";
+    let dir = Dir::project(body, "k: '0.50'");
+    dir.run("fix").ok();
+    assert_eq!(dir.values("dev")["outputs"]["it"], "v0.50");
+}
+
+#[test]
 fn render_stops_for_a_secret_that_it_can_neither_bind_nor_copy() {
     let properties = "labels: {a: {fn::select: ['${n}', '${v}']}}\ntexts: ${v}";
     let body = format!("variables: {{v: ['${{pin}}', b]}}\n{}", thing(properties));

@@ -4,6 +4,18 @@ use crate::pulumi::{Pulumi, on_each_pair};
 use crate::support::{Dir, HEAD, stack, thing};
 use serde_json::json;
 
+#[test]
+fn a_secret_on_another_stack_does_not_make_the_guard_fail() {
+    let dir = Dir::new(&[
+        ("Pulumi-src.yaml", &format!("{HEAD}{}", thing("text: id-${db.id}"))),
+        ("Pulumi.dev.yaml", &stack("db: '{\"id\": 123456789012}'")),
+    ]);
+    let pulumi = crate::pulumi::Pulumi::new("current", dir);
+    pulumi.dir.write("Pulumi.prod.yaml", stack("db: {id: {secure: x}}"));
+    pulumi.dir.run("render -s dev").ok();
+    assert_eq!(pulumi.up("dev")["text"], crate::pulumi::secret("id-123456789012"));
+}
+
 fn project(body: &str, dev: &str, prod: &str) -> Dir {
     Dir::new(&[
         ("Pulumi-src.yaml", &format!("{HEAD}{body}")),

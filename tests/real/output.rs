@@ -45,6 +45,7 @@ fn a_key_with_a_dot_in_its_name_is_bound_and_stays_secret() {
 fn a_long_integer_with_no_quotes_keeps_its_digits_on_the_releases_that_round_it() {
     let pulumi =
         Pulumi::new("typed", Dir::project(&thing("text: id-${k}"), "k: 1234567890123456789"));
+    pulumi.dir.write(".pyamlfix.yaml", "pulumi: \"3.171\"\n");
     pulumi.dir.run("fix").ok();
     assert_eq!(pulumi.up("dev")["text"], "id-1234567890123456789");
 }

@@ -1,4 +1,4 @@
-//! Tracing through the functions that pass a value on: `fn::select`, `fn::secret` and `fn::unsecret`.
+//! Tracing through the functions that pass a value on, such as `fn::select` and `fn::secret`.
 
 use super::{Purpose, Route, Tracer};
 use crate::config::Step;
@@ -20,6 +20,9 @@ impl<'a> Tracer<'_, 'a> {
                     .is_some_and(|it| is_list(&it.value))
             }
             (Function::Select, [_, choices]) => is_list(choices),
+            (Function::SingleOrNone, [Expr { kind: ExprKind::List(items), .. }]) => {
+                items.len() == 1 && self.deliveries.config.release.has(function)
+            }
             (_, [_]) => is_passing(function) && self.deliveries.config.release.has(function),
             _ => false,
         }
@@ -35,6 +38,10 @@ impl<'a> Tracer<'_, 'a> {
         let mut route = route.through_function();
         match arguments {
             [index, choices] => self.select(index, choices, position, route),
+            [list] if function == Function::SingleOrNone => {
+                route.rest.insert(0, Step::Index(0));
+                self.expr(list, position, route)
+            }
             [argument] => {
                 route.passes_secret = function == Function::Secret;
                 let value = self.expr(argument, position, route);

@@ -32,6 +32,10 @@ impl Promise<'_> {
             notes.ingredients.contains(key) && self.project.had_inner_quotes.contains(key)
         }) {
             Some(Excuse::LaterValueOverInnerQuotes)
+        } else if self.later_key.is_some_and(|key| {
+            notes.relayed.contains(key) && self.project.relays_untyped(key, self.stack)
+        }) {
+            Some(Excuse::LaterValueInSharedVariable)
         } else {
             None
         }
@@ -90,6 +94,8 @@ impl Promise<'_> {
                 tally.excuse(Excuse::UnboundSecretSurvives);
             } else if error.contains("[unresolved-placeholder]") {
                 tally.excuse(Excuse::UnreadPlaceholder);
+            } else if error.contains("[retyped-reference]") && !self.project.release.is_current() {
+                tally.excuse(Excuse::WrongOnTheCurrentRelease);
             } else {
                 self.assert_that_each_names_a_hazard(&[error]);
             }

@@ -35,6 +35,10 @@ pub enum Excuse {
     LaterValueAtUnknownType,
     /// Outside the hook, it gave a value to a key that has inner quotes in a file, and so has no binding.
     LaterValueOverInnerQuotes,
+    /// Outside the hook, it gave a value to a key whose variable also serves an input of unknown type.
+    LaterValueInSharedVariable,
+    /// A plain project was stopped on an older release, for a reference that is wrong on the current one.
+    WrongOnTheCurrentRelease,
 }
 
 #[derive(Debug, Default)]

@@ -67,7 +67,8 @@ pub fn generate(seed: u64, release: Release) -> Generated {
     };
     let project = Generated {
         release,
-        has_schema: rng.bool(),
+        // With no schema, such a release refuses nearly every project for a number in quotes.
+        has_schema: rng.bool() || release.is_typed(),
         configs: Default::default(),
         inputs: Vec::new(),
         later: (String::new(), Value::Null),

@@ -2,7 +2,7 @@
 //! pyamlfix's model: it works from the generator's own tree, and from `docs/types.md`.
 
 use super::expr::{Expr, FIELDS, OfText, Step, Syntax};
-use super::values::{INNER_QUOTES, Spelling, Value};
+use super::values::{INNER_QUOTES, LONG_INTEGER, Spelling, Value};
 use super::{Config, Generated, Input};
 use base64::Engine;
 use serde_json::{Value as Json, json};
@@ -53,7 +53,7 @@ pub struct Notes {
     /// The keys that reach it where no type is known.
     pub untyped: BTreeSet<String>,
     /// The keys that reach it through a variable.
-    relayed: BTreeSet<String>,
+    pub relayed: BTreeSet<String>,
     /// The secrets in it that Pulumi's guess changes, where only the hook can tell.
     pub has_secret_of_unknown_type: bool,
     pub has_secret_with_inner_quotes: bool,
@@ -91,6 +91,13 @@ impl Generated {
             hazards.into_iter().filter(move |it| has_placeholder || it == NULL_IN_A_FUNCTION)
         });
         of_inputs.chain(of_variables).chain(self.contested_secrets(config)).collect()
+    }
+
+    /// Whether a variable carries the key to an input of unknown type, which no binding in it may change.
+    pub fn relays_untyped(&self, key: &str, stack: usize) -> bool {
+        let mut notes =
+            self.inputs.iter().map(|it| self.expectation(it, &self.configs[stack]).notes);
+        notes.any(|notes| notes.relayed.contains(key) && notes.untyped.contains(key))
     }
 
     /// A secret that variables carry both to a known need and to an unknown one can be neither
@@ -276,6 +283,9 @@ impl<'a> Reader<'a> {
     }
 
     fn setting(&mut self, spelling: &Spelling, read: Read, need: Need) -> Meant {
+        if self.project.release.is_typed() && *spelling == LONG_INTEGER && !read.is_nested {
+            self.notes.hazards.insert(read.name.to_owned());
+        }
         if !need.is_known() {
             self.notes.untyped.insert(read.name.to_owned());
             let is_native = read.syntax == Syntax::Reference;

@@ -34,6 +34,11 @@ impl Release {
     pub fn is_current(self) -> bool {
         self == Self::Current
     }
+
+    /// Whether it keeps the types of the stack file, and rounds a long integer there.
+    fn is_typed(self) -> bool {
+        self == Self::Older("3.171")
+    }
 }
 
 /// A property of a resource that has no other, an argument, or an output.

@@ -49,6 +49,7 @@ pub const INDEXES: &[Spelling] = &[sturdy("0", "0"), sturdy("\"1\"", "1")];
 pub const BOOLEANS: &[Spelling] =
     &[sturdy("true", "true"), sturdy("\"false\"", "false"), sturdy("\"true\"", "true")];
 pub const INNER_QUOTES: Spelling = sturdy("'\"0.10\"'", "\"0.10\"");
+pub const LONG_INTEGER: Spelling = fragile("1234567890123456789", "1234567890123456789");
 pub const TRICKY: &[Spelling] = &[
     fragile("\"1.30\"", "1.30"),
     fragile("1.10", "1.10"),
@@ -56,7 +57,7 @@ pub const TRICKY: &[Spelling] = &[
     fragile("\"8812e47\"", "8812e47"),
     fragile("\"t\"", "t"),
     fragile("2024-01-15", "2024-01-15"),
-    fragile("1234567890123456789", "1234567890123456789"),
+    LONG_INTEGER,
     shortened("0.50", "0.50", "0.5"),
     shortened("\"0.50\"", "0.50", "0.5"),
     shortened("True", "True", "true"),

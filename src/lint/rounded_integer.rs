@@ -1,0 +1,56 @@
+//! A long integer with no quotes, which Pulumi 3.170 to 3.173 round before any binding or guard
+//! reads it. It is a part of `unquoted-scalar`, for projects that state such a release.
+
+use super::context::names;
+use super::{Context, Lint, Proposal};
+use crate::bind::Change;
+use crate::config::{Origin, Shape};
+use crate::deliver::Release;
+use crate::diagnostic::Finding;
+use crate::infer::{Arrival, ScalarId, Use, is_respelled, loses_digits};
+use crate::text::{on_stacks, shorten};
+use crate::yaml::Value;
+use foldhash::HashSet;
+
+pub(super) fn lints<'a>(context: &Context<'_, 'a>, rule: &'static str) -> Vec<Lint<'a>> {
+    if !Release::stated(context.project).is_some_and(Release::keeps_yaml_types) {
+        return Vec::new();
+    }
+    let (mut lints, mut seen) = (Vec::new(), HashSet::default());
+    for used in context.survey.uses.iter().filter(|used| used.needs_text()) {
+        for arrival in &used.arrivals {
+            if arrival.lookup.written().is_some_and(|it| seen.insert(ScalarId::of(it))) {
+                lints.extend(lint(context, rule, used, arrival));
+            }
+        }
+    }
+    lints
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    rule: &'static str,
+    used: &Use<'a>,
+    arrival: &Arrival<'a>,
+) -> Option<Lint<'a>> {
+    let written =
+        arrival.lookup.written().filter(|it| it.origin == Origin::Top && !is_respelled(it))?;
+    let scalar = written.node.scalar().filter(|it| it.is_bare() && loses_digits(&it.text))?;
+    let (key, stacks) = (used.address.text(context.project.name), names([arrival.stack]));
+    let message = format!(
+        "unquoted {} in `{}` is rounded{} by Pulumi 3.170 to 3.173",
+        written.show(),
+        shorten(&key),
+        on_stacks(&stacks)
+    );
+    let quoted = Value::String(scalar.text.clone());
+    let finding = Finding::error(rule, written.place(), message)
+        .help(format!("write {}", quoted.show()))
+        // The hook inlines the digits that the file has.
+        .latent_if(context.project.shape == Shape::Hooked)
+        .key(key)
+        .stacks(stacks);
+    let changes = vec![Change::Respell(written.file, written.node.clone(), quoted)];
+    let proposal = Proposal { changes, key: Some(used.address.key.clone()), ..Proposal::default() };
+    Some(Lint::from(finding).proposing([proposal]))
+}
