@@ -5,7 +5,7 @@ use super::{
     Assumptions, Decimal, Doubt, Evidence, Leaf, Need, Position, ScalarId, Wanted, scalar,
 };
 use crate::config::{Address, Origin, Primitive, Reading, Step, Type, Written, is_secret, read};
-use crate::deliver::{Access, Config, Delivery, Marks, Release, guess, read_scalar};
+use crate::deliver::{Access, Config, Delivery, Functions, Marks, Release, guess, read_scalar};
 use crate::program::{ReferenceId, Syntax};
 use crate::schema::Schema;
 use crate::text::{Span, Text};
@@ -148,7 +148,15 @@ impl<'a> Converter<'_, 'a> {
         if self.syntax == Syntax::Native && list.passes_over(index) {
             return self.config.convert(&written, &mut self.address.clone().join(&[step]));
         }
-        self.part(written, step, list.item())
+        let mut address = self.address.clone().join(std::slice::from_ref(&step));
+        let wanted = self.part(written.clone(), step, list.item());
+        if self.syntax != Syntax::Native || !list.item().is_in_text() {
+            return wanted;
+        }
+        // An item that is printed into text is right in any type that prints alike.
+        let sent = self.config.convert(&written, &mut address);
+        let printed = Functions::new(self.config.release).text(std::slice::from_ref(&sent));
+        if printed == wanted { sent } else { wanted }
     }
 
     fn part(&mut self, written: Written<'a>, step: Step, position: Position<'a>) -> Delivery {

@@ -54,7 +54,8 @@ impl<'a> Guard<'_, 'a> {
         let config = Config::new(&rewrite.program.project, self.stack, Release::CURRENT);
         let mut guarded = Guarded::new(rewrite.program, changes);
         for inlined in self.inlined.iter().filter(|it| is_beside_a_secret(it, &config)) {
-            guarded.conceal_reference(inlined.reference);
+            let read_natively = Text::from(inlined.address.text(config.project.name));
+            guarded.guard_reference(inlined.reference, &read_natively);
         }
         rewrite.apply(&guarded.changes);
     }
@@ -147,14 +148,6 @@ impl<'a> Guarded<'a> {
                 Some(replacement)
             }
             _ => None,
-        }
-    }
-
-    fn conceal_reference(&mut self, id: ReferenceId) {
-        let Some(replacement) = self.replacement_of(id) else { return };
-        let has_secret_leaf = matches!(replacement, Replacement::Expression(structure) if first_reference(&mut structure.clone()).is_some());
-        if !has_secret_leaf {
-            *replacement = Replacement::Secret(Box::new(replacement.clone()));
         }
     }
 

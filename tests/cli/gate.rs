@@ -93,6 +93,13 @@ fn a_need_reaches_through_a_path_into_fn_single_or_none() {
 }
 
 #[test]
+fn a_selected_number_that_prints_as_it_is_written_is_right_in_a_text() {
+    let body = "variables: {v: {fn::select: [0, '${k}']}}\noutputs: {it: 'v${v}'}\n";
+    Dir::project(body, "k: [3, a]").run("check --strict").ok();
+    Dir::project(body, "k: [123456789012, a]").run("check").exits(1);
+}
+
+#[test]
 fn render_stops_for_a_secret_that_it_can_neither_bind_nor_copy() {
     let properties = "labels: {a: {fn::select: ['${n}', '${v}']}}\ntexts: ${v}";
     let body = format!("variables: {{v: ['${{pin}}', b]}}\n{}", thing(properties));

@@ -13,6 +13,10 @@ pub struct Promise<'a> {
     pub later_key: Option<&'a str>,
 }
 
+pub fn is_doubt_without_schema(project: &Generated, error: &str) -> bool {
+    !project.has_schema && error.contains("type check may then refuse")
+}
+
 impl Promise<'_> {
     fn expectations(&self) -> impl Iterator<Item = (&Input, Expectation)> {
         let config = &self.project.configs[self.stack];
@@ -97,13 +101,13 @@ impl Promise<'_> {
             } else if error.contains("[retyped-reference]") && !self.project.release.is_current() {
                 tally.excuse(Excuse::WrongOnTheCurrentRelease);
             } else {
-                self.assert_that_each_names_a_hazard(&[error]);
+                self.assert_that_each_names_a_hazard(&[error], tally);
             }
         }
     }
 
     /// For a run that was stopped before there was anything to deploy.
-    pub fn assert_that_each_names_a_hazard(&self, errors: &[&str]) {
+    pub fn assert_that_each_names_a_hazard(&self, errors: &[&str], tally: &mut Tally) {
         assert!(!errors.is_empty());
         let mut hazards = self.project.hazards(self.stack);
         // `fix` pins the type of a placeholder, which a later value may not have.
@@ -111,6 +115,10 @@ impl Promise<'_> {
             |key: &&str| self.project.program().contains(&format!("$<config:{key}>"));
         hazards.extend(self.later_key.filter(has_placeholder).map(str::to_owned));
         for error in errors {
+            if is_doubt_without_schema(self.project, error) {
+                tally.excuse(Excuse::MayBeRefusedWithoutSchema);
+                continue;
+            }
             assert!(
                 names_one_of(error, &hazards),
                 "a false stop, with the hazards {hazards:?}: {error}"

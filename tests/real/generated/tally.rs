@@ -19,8 +19,11 @@ pub enum Excuse {
     HostRace,
     /// The host's type check refused the program, by a schema that the project has not saved.
     TypeCheckWithoutSchema,
-    /// An older host fails on the program with Pulumi alone too, and `values` foresees that it still does.
-    OlderHostFailsAnyway,
+    /// With no schema saved, a run was stopped since the host's type check might refuse the mended program.
+    MayBeRefusedWithoutSchema,
+    /// Pulumi alone fails on the program too, and `values` foresees that it still does. The hook leaves
+    /// such a failure to Pulumi, and `render` looks for it only on the current release.
+    PulumiFailsAnyway,
     /// With Pulumi alone, its guess at a secret made a function fail, which `values` cannot foresee.
     SecretGuessedByPulumiAlone,
     /// A plain project was stopped for a secret that could not be bound, and whose text survives the guess.
@@ -29,7 +32,7 @@ pub enum Excuse {
     UnreadPlaceholder,
     /// Outside the hook, nothing shows that a secret is a number's look-alike, nor that its input takes text.
     SecretAtUnknownType,
-    /// Outside the hook, nothing shows that a secret has inner quotes, so its binding delivers them.
+    /// Outside the hook, nothing shows that a secret has inner quotes, so a binding made there delivers them.
     SecretWithInnerQuotes,
     /// Outside the hook, `--config` gave a value to an input of which nothing says that it takes text.
     LaterValueAtUnknownType,

@@ -1,6 +1,6 @@
 //! One generated project on one pair, and the steps that a user takes with it.
 
-use super::promise::Promise;
+use super::promise::{Promise, is_doubt_without_schema};
 use super::recorded::Recorded;
 use super::tally::{Excuse, Shape, Tally};
 use crate::pulumi::{Pulumi, met_the_hosts_race};
@@ -155,6 +155,7 @@ impl<'a> Trial<'a> {
         for error in errors(&output) {
             assert!(
                 shape == "plain"
+                    || is_doubt_without_schema(&self.project, error)
                     || error.contains("[unpinned-placeholder]")
                     || names_one_of(error, &hazards),
                 "a false refusal, with the hazards {hazards:?}: {error}"
@@ -182,8 +183,10 @@ impl<'a> Trial<'a> {
     }
 
     fn is_failure_on_a_secret(&self, run: &Run) -> bool {
-        let is_about_a_type =
-            run.code == 0 || ["runtime error", " must be "].iter().any(|it| run.all().contains(it));
+        let is_about_a_type = run.code == 0
+            || ["runtime error", " must be ", " to be a string"]
+                .iter()
+                .any(|it| run.all().contains(it));
         is_about_a_type && self.project.configs[0].values().any(Value::holds_secret)
     }
 
@@ -204,7 +207,7 @@ impl<'a> Trial<'a> {
             later_key: None,
         };
         if self.shape != Shape::Plain {
-            promise.assert_that_each_names_a_hazard(&errors(&output));
+            promise.assert_that_each_names_a_hazard(&errors(&output), self.tally);
         } else if let Ok(sent) = self.up(stack, "") {
             // A plain project can be deployed all the same. If Pulumi fails, the stop was right too.
             promise.assert_that_wrong_inputs_are_named(&sent, &errors(&output), self.tally);
@@ -242,7 +245,10 @@ impl<'a> Trial<'a> {
         match self.up(stack, flags) {
             Ok(sent) => {
                 let alone = self.alone.as_ref().filter(|_| stack == "dev" && !is_later);
-                promise.assert_is_kept(&sent, alone, self.tally);
+                // Bindings that a plain project got, and that `init` had to keep, are not the hook's.
+                let has_bindings = self.pulumi.dir.read("Pulumi.yaml").contains("# pyamlfix keeps");
+                let shape = if has_bindings { Shape::Plain } else { promise.shape };
+                Promise { shape, ..*promise }.assert_is_kept(&sent, alone, self.tally);
                 if !is_later {
                     sent.assert_is_predicted(&self.pulumi.predicted(stack));
                 }
@@ -253,7 +259,7 @@ impl<'a> Trial<'a> {
             }
             Err(run) if self.shape == Shape::Hooked && !errors(&run.all()).is_empty() => {
                 assert_holds_no_secret(&run.all());
-                promise.assert_that_each_names_a_hazard(&errors(&run.all()));
+                promise.assert_that_each_names_a_hazard(&errors(&run.all()), self.tally);
                 self.tally.runs(self.shape).stopped += 1;
             }
             Err(run) if is_later && run.all().contains("the config has changed since") => {
@@ -262,13 +268,13 @@ impl<'a> Trial<'a> {
             Err(run) if self.is_refused_by_its_binding(promise, &run) => {
                 self.tally.stopped_by_binding += 1
             }
-            Err(_) if self.fails_anyway(stack) => self.tally.excuse(Excuse::OlderHostFailsAnyway),
+            Err(_) if self.fails_anyway(stack) => self.tally.excuse(Excuse::PulumiFailsAnyway),
             Err(run) => self.excuse_failure(&run),
         }
     }
 
     fn fails_anyway(&self, stack: &str) -> bool {
-        !self.project.release.is_current()
+        (self.shape == Shape::Hooked || !self.project.release.is_current())
             && self.alone.is_none()
             && self.pulumi.predicted(stack)["stops"] != json!([])
     }

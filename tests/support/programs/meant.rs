@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 
 /// How an error names the null that makes a function fail.
 const NULL_IN_A_FUNCTION: &str = "not null";
-/// The same for a map's key that a structure makes secret, which no inlined text can be.
+/// The same for a map's key that a structure or a variable makes secret, which no inlined text can be.
 const SECRET_IN_A_KEY: &str = "would no longer be secret";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -180,7 +180,8 @@ impl<'a> Reader<'a> {
             },
             (Expr::OfText(function, text), _) => {
                 if matches!(function, OfText::KeyOfJson)
-                    && self.config.values().any(Value::holds_nested_secret)
+                    && (self.config.values().any(Value::holds_secret)
+                        || self.project.program().contains("fn::secret"))
                 {
                     self.notes.hazards.insert(SECRET_IN_A_KEY.to_owned());
                 }
