@@ -25,7 +25,10 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
     let needs = || uses.iter().filter_map(|used| used.position.need());
     if needs().any(|need| need.ty == Type::String) {
-        return None;
+        // `unquoted-literal` speaks for it. But `render` and the hook mend only the readers that need text.
+        let others: Vec<_> =
+            uses.iter().copied().filter(|used| used.position.need().is_none()).collect();
+        return at_unknown_type(context, &others).filter(|_| context.is_resolved());
     }
     match needs().next() {
         Some(need) => another_number(context, uses, need),

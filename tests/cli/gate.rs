@@ -100,6 +100,22 @@ fn a_selected_number_that_prints_as_it_is_written_is_right_in_a_text() {
 }
 
 #[test]
+fn a_secret_is_bound_in_a_call_that_no_input_reads_since_the_call_would_fail() {
+    let dir = Dir::project(
+        "variables: {idle: [{fn::toBase64: '${pin}'}, 'v${pin}']}\n",
+        "pin: {secure: x}",
+    );
+    dir.run("fix").ok();
+    assert!(dir.read("Pulumi.yaml").contains("[{fn::toBase64: '${pinText}'}, 'v${pin}']"));
+}
+
+#[test]
+fn render_stops_when_it_can_mend_only_one_reader_of_a_literal() {
+    let body = format!("variables: {{v: 2.70}}\n{}", thing("text: v${v}\nanything: ${v}"));
+    Dir::project(&body, "k: a").run("render").exits(1).says("error[respelled-literal]");
+}
+
+#[test]
 fn render_stops_for_a_secret_that_it_can_neither_bind_nor_copy() {
     let properties = "labels: {a: {fn::select: ['${n}', '${v}']}}\ntexts: ${v}";
     let body = format!("variables: {{v: ['${{pin}}', b]}}\n{}", thing(properties));

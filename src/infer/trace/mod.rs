@@ -118,8 +118,7 @@ struct Tracer<'t, 'a> {
     has_placeholders: bool,
     wrong_uses: usize,
     resolved: HashSet<ReferenceId>,
-    /// The variables that some input reads.
-    entered: HashSet<usize>,
+
     // What a variable holds is traced once for each position, however often it is read.
     expressions: HashMap<(Span, Position<'a>, Purpose), Traced>,
     structures: HashMap<(Address, Position<'a>, Syntax), Wanted>,
@@ -149,7 +148,7 @@ impl<'t, 'a> Tracer<'t, 'a> {
             has_placeholders: deliveries.program.references.iter().any(Reference::is_placeholder),
             wrong_uses: 0,
             resolved: HashSet::default(),
-            entered: HashSet::default(),
+
             expressions: HashMap::default(),
             structures: HashMap::default(),
             renamed: HashMap::default(),

@@ -4,7 +4,7 @@ use super::call::is_passing;
 use super::{Purpose, Route, Tracer};
 use crate::deliver::{Deliveries, Delivery, Marks, Target};
 use crate::infer::{Position, Reader, Relay};
-use crate::program::{Expr, ExprKind, Function, Item, Reference, ReferenceId};
+use crate::program::{Expr, ExprKind, Function, Item, Reference, ReferenceId, Takes};
 use crate::yaml::MAX_DEPTH;
 
 impl<'a> Tracer<'_, 'a> {
@@ -70,7 +70,7 @@ impl<'a> Tracer<'_, 'a> {
         else {
             return Delivery::failed();
         };
-        self.entered.insert(index);
+
         route.passes_secret |= sent.holds(Marks::SECRET);
         self.hops += 1;
         let wanted = self.expr(&variable.value, position, route);
@@ -97,16 +97,13 @@ impl<'a> Tracer<'_, 'a> {
     pub(super) fn idle_variables(&mut self) {
         let program = self.deliveries.program;
         (self.input.receiver, self.hops) = (program.receivers.len(), 1);
-        let read = std::mem::take(&mut self.entered);
-        let variables = program.variables.iter().zip(&self.deliveries.variables);
-        for (index, (variable, value)) in variables.enumerate() {
-            if value.as_ref().is_some_and(|it| it.holds(Marks::FAILED)) {
-                self.purpose = Purpose::Uses;
-                self.failing_calls(&variable.value);
-            } else if self.has_placeholders && !read.contains(&index) {
-                // A call fails on a placeholder only once that has its value.
-                self.purpose = Purpose::Placeholders;
-                self.failing_calls(&variable.value);
+        for (variable, value) in program.variables.iter().zip(&self.deliveries.variables) {
+            self.purpose = Purpose::Uses;
+            match value {
+                Some(value) if value.holds(Marks::FAILED) => self.failing_calls(&variable.value),
+                Some(_) if program.functions.is_empty() => {}
+                Some(_) => self.calls_that_may_fail(&variable.value),
+                None => {}
             }
             let mut references = program.references_in(&variable.references).iter();
             if references.any(|it| it.is_placeholder() && !self.resolved.contains(&it.id)) {
@@ -114,6 +111,29 @@ impl<'a> Tracer<'_, 'a> {
                 self.expr(&variable.value, Position::default(), Route::default());
             }
         }
+    }
+
+    /// A call fails when a secret, a placeholder or a later value gives it another type than it takes.
+    fn calls_that_may_fail(&mut self, expr: &'a Expr<'a>) {
+        let is_reference = |expr: &Expr| matches!(expr.kind, ExprKind::Reference(_));
+        if let ExprKind::Call(function, arguments) = &expr.kind {
+            for (index, (argument, takes)) in
+                arguments.iter().zip(function.signature().takes).enumerate()
+            {
+                let position = Position::default().argument(*function, index);
+                let (parts, position): (Vec<&Expr>, _) = match (takes, &argument.kind) {
+                    (Takes::Texts, ExprKind::List(items)) => {
+                        (items.iter().collect(), position.item())
+                    }
+                    (Takes::Text | Takes::Texts | Takes::Integer, _) => (vec![argument], position),
+                    _ => continue,
+                };
+                for part in parts.into_iter().filter(|part| is_reference(part)) {
+                    self.expr(part, position, Route::default());
+                }
+            }
+        }
+        expr.children().for_each(|child| self.calls_that_may_fail(child));
     }
 
     fn failing_calls(&mut self, expr: &'a Expr<'a>) {

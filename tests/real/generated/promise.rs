@@ -40,6 +40,10 @@ impl Promise<'_> {
             notes.relayed.contains(key) && self.project.relays_untyped(key, self.stack)
         }) {
             Some(Excuse::LaterValueInSharedVariable)
+        } else if self.later_key.is_some_and(|key| {
+            notes.ingredients.contains(key) && self.project.configs[1][key].holds_respelled()
+        }) {
+            Some(Excuse::LaterValueBesideAnUnquotedOne)
         } else {
             None
         }

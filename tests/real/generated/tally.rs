@@ -40,6 +40,8 @@ pub enum Excuse {
     LaterValueOverInnerQuotes,
     /// Outside the hook, it gave a value to a key whose variable also serves an input of unknown type.
     LaterValueInSharedVariable,
+    /// Outside the hook, it gave a value to a key that cannot be bound until another stack has it in quotes.
+    LaterValueBesideAnUnquotedOne,
     /// A plain project was stopped on an older release, for a reference that is wrong on the current one.
     WrongOnTheCurrentRelease,
 }

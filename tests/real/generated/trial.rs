@@ -41,6 +41,10 @@ pub struct Trial<'a> {
     history: Vec<String>,
 }
 
+/// The hook gets a run right in spite of these errors, but `check` would still report them.
+const LATENT_RULES: [&str; 3] =
+    ["[unpinned-placeholder]", "[unquoted-scalar]", "[unquoted-literal]"];
+
 fn release_of(pair: &str) -> Release {
     match pair {
         "current" => Release::Current,
@@ -146,17 +150,14 @@ impl<'a> Trial<'a> {
             self.shape = if shape == "hooked" { Shape::Hooked } else { Shape::Plain };
             return true;
         }
-        let settings = self.project.configs.iter().flatten();
-        let latent =
-            settings.filter(|(_, value)| value.holds_respelled()).map(|(key, _)| key.clone());
-        let hazards =
-            (0..STACKS.len()).flat_map(|stack| self.project.hazards(stack)).chain(latent).collect();
+        let hazards = (0..STACKS.len()).flat_map(|stack| self.project.hazards(stack)).collect();
+        let is_latent = |error: &str| LATENT_RULES.iter().any(|rule| error.contains(rule));
         let output = run.exits(1).says("error[").all();
         for error in errors(&output) {
             assert!(
                 shape == "plain"
                     || is_doubt_without_schema(&self.project, error)
-                    || error.contains("[unpinned-placeholder]")
+                    || is_latent(error)
                     || names_one_of(error, &hazards),
                 "a false refusal, with the hazards {hazards:?}: {error}"
             );
@@ -267,6 +268,14 @@ impl<'a> Trial<'a> {
             }
             Err(run) if self.is_refused_by_its_binding(promise, &run) => {
                 self.tally.stopped_by_binding += 1
+            }
+            Err(_)
+                if self.shape != Shape::Hooked
+                    && promise
+                        .later_key
+                        .is_some_and(|key| promise.project.relays_untyped(key, 0)) =>
+            {
+                self.tally.excuse(Excuse::LaterValueInSharedVariable);
             }
             Err(_) if self.fails_anyway(stack) => self.tally.excuse(Excuse::PulumiFailsAnyway),
             Err(run) => self.excuse_failure(&run),

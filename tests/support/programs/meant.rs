@@ -10,8 +10,9 @@ use std::collections::BTreeSet;
 
 /// How an error names the null that makes a function fail.
 const NULL_IN_A_FUNCTION: &str = "not null";
-/// The same for a map's key that a structure or a variable makes secret, which no inlined text can be.
-const SECRET_IN_A_KEY: &str = "would no longer be secret";
+/// The same for a secret in a map's key, where neither inlined text nor a placeholder's binding can stand.
+const SECRET_IN_A_KEY: [&str; 2] =
+    ["would no longer be secret", "takes no reference in this place"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Need {
@@ -183,7 +184,7 @@ impl<'a> Reader<'a> {
                     && (self.config.values().any(Value::holds_secret)
                         || self.project.program().contains("fn::secret"))
                 {
-                    self.notes.hazards.insert(SECRET_IN_A_KEY.to_owned());
+                    self.notes.hazards.extend(SECRET_IN_A_KEY.map(str::to_owned));
                 }
                 self.text(text).map_or(Meant::Nothing, |it| function.of(&it))
             }
