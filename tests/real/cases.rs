@@ -43,7 +43,7 @@ id: 1234567890123456789
 db: {port: 5432}
 policy: '{"a": 1}'"#;
 
-fn expected(fraction: serde_json::Value) -> serde_json::Value {
+fn expected() -> serde_json::Value {
     json!({
         "envs": [{"name": "RATE", "value": "0.01"}, {"name": "PPROF", "value": "false"}, {"name": "PORT", "value": "8000"}],
         "flag": true,
@@ -51,7 +51,7 @@ fn expected(fraction: serde_json::Value) -> serde_json::Value {
         "text": "14",
         "texts": ["012345678912", "sg1048576", "012345678912", "1234567890123456789"],
         "labels": {"x": "true", "nested": "5432", "json": "{\"a\": 1}"},
-        "anything": fraction,
+        "anything": 0.25,
     })
 }
 
@@ -72,7 +72,7 @@ fn every_typing_case_arrives_right_after_render() {
         || project("Pulumi-src.yaml", &body, CONFIG, CONFIG),
         |pulumi| {
             pulumi.dir.run("render -s dev").ok();
-            assert_eq!(pulumi.up("dev"), expected(json!(0.25)));
+            assert_eq!(pulumi.up("dev"), expected());
         },
     );
 }
@@ -84,12 +84,10 @@ fn every_typing_case_arrives_right_after_fix_and_portable_render() {
         || project("Pulumi.yaml", &body, CONFIG, CONFIG),
         |pulumi| {
             pulumi.dir.run("").ok();
-            // `fix` goes by current Pulumi, which gets a fraction right unaided.
-            let fraction = if pulumi.pair == "current" { json!(0.25) } else { json!("0.25") };
-            assert_eq!(pulumi.up("dev"), expected(fraction));
+            assert_eq!(pulumi.up("dev"), expected());
             pulumi.dir.write("Pulumi-src.yaml", format!("{HEAD}{body}"));
             pulumi.dir.run("render --portable --force").ok();
-            assert_eq!(pulumi.up("prod"), expected(json!(0.25)));
+            assert_eq!(pulumi.up("prod"), expected());
         },
     );
 }

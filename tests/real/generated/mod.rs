@@ -64,6 +64,10 @@ fn on_pair(pair: &'static str) {
     assert!(failed.is_empty(), "on the {pair} pair, these seeds failed: {failed:?}");
     if seeds().count() >= tally::FEWEST_SEEDS {
         tally.assert_that_enough_was_judged();
+        // That release alone refuses most generated projects, for a number in quotes.
+        if pair != "typed" {
+            tally.assert_that_pulumi_alone_was_compared();
+        }
     }
 }
 

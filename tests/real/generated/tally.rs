@@ -79,6 +79,10 @@ impl Tally {
         *self.excuses.entry(excuse).or_default() += 1;
     }
 
+    pub fn assert_that_pulumi_alone_was_compared(&self) {
+        assert!(self.mended_inputs > 0 && self.spared_inputs > 0);
+    }
+
     /// So that neither stopping every run nor excusing every input can pass.
     pub fn assert_that_enough_was_judged(&mut self) {
         // Generated keys often serve two needs, which a plain project cannot always satisfy.
@@ -91,7 +95,7 @@ impl Tally {
                 "{shape:?}"
             );
         }
-        assert!(self.mended_inputs > 0 && self.spared_inputs > 0 && self.secret_inputs > 0);
+        assert!(self.secret_inputs > 0);
         assert!(self.excuses.values().sum::<usize>() * 20 < self.right_inputs);
     }
 }
