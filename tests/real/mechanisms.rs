@@ -270,13 +270,13 @@ fn the_host_can_crash_on_empty_text_after_a_secret_until_fix_moves_it() {
 }
 
 #[test]
-fn text_with_a_secret_null_is_sent_in_clear_although_values_masks_it() {
+fn text_with_a_secret_null_is_sent_in_clear_as_values_shows() {
     let body = format!("variables: {{v: {{fn::secret: null}}}}\n{}", thing("text: a-${v}"));
     on_each_pair(
         || Dir::project(&body, ""),
         |pulumi| {
             assert_eq!(pulumi.up("dev")["text"], "a-<nil>");
-            assert_eq!(pulumi.predicted("dev")["resources"]["it"]["text"], "[secret]");
+            assert_eq!(pulumi.predicted("dev")["resources"]["it"]["text"], "a-<nil>");
         },
     );
 }
