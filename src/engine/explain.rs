@@ -174,11 +174,10 @@ fn unbound(config: &Config<'_>, address: &Address, written: &Written<'_>) -> Del
         && !Layout::read(&config.project.files.project).is_yaml
         && written.origin == Origin::Top
         && written.node.scalar().is_some();
-    let guessed = config.convert(written, &mut address.clone());
-    match config.aliased(&address.key, Primitive::String) {
-        Some(text) if is_text => text,
-        _ => guessed,
+    if is_text && let Some(text) = config.aliased(&address.key, Primitive::String) {
+        return text;
     }
+    config.convert(written, &mut address.clone())
 }
 
 fn cell(delivery: &Delivery) -> Cell {

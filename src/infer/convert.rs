@@ -148,11 +148,11 @@ impl<'a> Converter<'_, 'a> {
         if self.syntax == Syntax::Native && list.passes_over(index) {
             return self.config.convert(&written, &mut self.address.clone().join(&[step]));
         }
+        if self.syntax != Syntax::Native || !list.item().is_in_text() {
+            return self.part(written, step, list.item());
+        }
         let mut address = self.address.clone().join(std::slice::from_ref(&step));
         let wanted = self.part(written.clone(), step, list.item());
-        if self.syntax != Syntax::Native || !list.item().is_in_text() {
-            return wanted;
-        }
         // An item that is printed into text is right in any type that prints alike.
         let sent = self.config.convert(&written, &mut address);
         let printed = Functions::new(self.config.release).text(std::slice::from_ref(&sent));

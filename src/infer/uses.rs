@@ -1,7 +1,9 @@
 //! Uses: the ways in which keys and literals reach inputs, and what arrives there on each stack.
 
 use super::{Need, Position, Problem, declared};
-use crate::config::{Address, File, Lookup, Primitive, Project, Sighting, Stack, Type, Written};
+use crate::config::{
+    Address, File, Hidden, Lookup, Primitive, Project, Sighting, Stack, Type, Written,
+};
 use crate::deliver::{Access, Delivery, Fingerprint};
 use crate::program::{Alias, Input, Reference, ReferenceId};
 use crate::text::{OrderedMap, Span};
@@ -203,6 +205,11 @@ impl Arrival<'_> {
 
     pub fn is_wrong(&self) -> bool {
         self.value().is_some_and(|value| *value != self.sent)
+    }
+
+    /// Whether no file sets the key, and no secret or environment stands in for a value.
+    pub fn is_unset(&self) -> bool {
+        matches!(self.lookup, Lookup::Missing | Lookup::Hidden(Hidden::NoStack))
     }
 
     /// Whether it is a number with a leading zero, which Pulumi does not send as the decimal.

@@ -174,6 +174,12 @@ impl<'s, 'a> Context<'s, 'a> {
         stops.any(|(_, stop)| stop.cause == Cause::Value && stop.key.as_ref() == Some(key))
     }
 
+    /// Whether a file has the key, or a surveyed stack has a value for it that no file shows.
+    pub fn is_known_key(&self, key: &Key) -> bool {
+        self.project.keys.contains(key)
+            || self.survey.stacks.iter().any(|stack| stack.hidden.contains_key(key))
+    }
+
     /// Whether a provider, or a program that we cannot see, reads the key without any reference.
     pub(super) fn is_read_elsewhere(&self, key: &Key) -> bool {
         self.project.shape == Shape::Foreign || self.program.is_providers_setting(key)

@@ -21,8 +21,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn lint<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
     let (project, name) = (context.project, node.text()?);
     let key = Key::parse(name, project.name)?;
-    let is_in_no_file = || context.survey.stacks.iter().any(|it| it.hidden.contains_key(&key));
-    if !project.keys.contains(&key) && !is_in_no_file() {
+    if !context.is_known_key(&key) {
         return None;
     }
     let mut stacks = context.survey.stacks.clone();

@@ -73,11 +73,8 @@ fn is_taken_by_a_key(context: &Context<'_, '_>, kept: &Kept<'_>) -> bool {
     let is_prefixed = kept.alias.as_ref().is_some_and(|alias| {
         alias.declaration.spelling == kept.name && Form::of_alias(alias) == Form::Prefixed
     });
-    let is_a_key = |key: Key| {
-        context.project.keys.contains(&key)
-            || context.survey.stacks.iter().any(|stack| stack.hidden.contains_key(&key))
-    };
-    !is_prefixed && Key::parse(kept.name, context.project.name).is_some_and(is_a_key)
+    !is_prefixed
+        && Key::parse(kept.name, context.project.name).is_some_and(|key| context.is_known_key(&key))
 }
 
 fn with_a_taken_name<'a>(

@@ -35,6 +35,7 @@ enum Reason {
 
 struct Check<'c, 's, 'a> {
     context: &'c Context<'s, 'a>,
+    states_an_older_release: bool,
     wrong_on_oldest: HashSet<UseId>,
     /// How many names that no file has have been compared with every key.
     compared: usize,
@@ -45,14 +46,14 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if context.project.shape != Shape::Plain {
         return Vec::new();
     }
-    let is_of_interest = context.precaution > Precaution::Hidden
-        || Release::stated_and_older(context.project).is_some();
+    let states_an_older_release = Release::stated_and_older(context.project).is_some();
+    let is_of_interest = context.precaution > Precaution::Hidden || states_an_older_release;
     let wrong_on_oldest = if is_of_interest {
         context.survey.wrong_on_the_oldest_release()
     } else {
         HashSet::default()
     };
-    let mut check = Check { context, wrong_on_oldest, compared: 0 };
+    let mut check = Check { context, states_an_older_release, wrong_on_oldest, compared: 0 };
     let sites = context.survey.sites().filter(|site| is_guessed(*site));
     let unbound = sites.filter_map(|site| lint(context, site, check.reason(site)?));
     unbound.chain(garbled(context.survey).iter().map(|it| of_garbled(context, it))).collect()
@@ -90,10 +91,6 @@ fn is_hidden_scalar(arrival: &Arrival<'_>) -> bool {
         && arrival.lookup.written().is_none_or(|it| it.node.scalar().is_some())
 }
 
-fn is_unset(arrival: &Arrival<'_>) -> bool {
-    matches!(arrival.lookup, Lookup::Missing | Lookup::Hidden(Hidden::NoStack))
-}
-
 impl<'a> Check<'_, '_, 'a> {
     fn reason(&mut self, site: Site<'_, 'a>) -> Option<Reason> {
         let (used, project) = (site.first, self.context.project);
@@ -106,7 +103,6 @@ impl<'a> Check<'_, '_, 'a> {
         let may_need_text = used.position.need().is_some_and(|need| need.ty == Type::String);
         let is_wrong_on_oldest = site.uses.iter().any(|it| self.wrong_on_oldest.contains(&it.id))
             && !site.arrivals().any(|it| it.sent.is_structure());
-        let states_an_older_release = Release::stated_and_older(project).is_some();
         // An older host sends every secret as text.
         let is_typed_secret =
             is_hidden && used.need().is_some() && !may_need_text && !used.needs_text();
@@ -117,13 +113,13 @@ impl<'a> Check<'_, '_, 'a> {
         };
         if is_hidden && needs_text {
             Some(Reason::Hidden)
-        } else if states_an_older_release && (is_wrong_on_oldest || is_typed_secret) {
+        } else if self.states_an_older_release && (is_wrong_on_oldest || is_typed_secret) {
             Some(Reason::WrongOnStatedRelease)
         } else if is_hidden && may_need_text {
             Some(Reason::HiddenAtUnknownType)
         } else if site.arrivals().any(|it| it.has_inner_quotes) {
             None
-        } else if needs_text && site.arrivals().all(is_unset) {
+        } else if needs_text && site.arrivals().all(Arrival::is_unset) {
             Some(Reason::Unset)
         } else {
             is_wanted.then_some(Reason::RightToday)

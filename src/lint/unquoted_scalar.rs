@@ -137,6 +137,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
 
     /// Whether this run sends the respelled value to nobody who minds: it is not read, or it is inlined.
     fn is_latent(&self, context: &Context<'_, '_>) -> bool {
+        let has_string_reader = self.string_reader().is_some();
         let is_sent = |leaf: &&Leaf| {
             let is_in_the_run = !std::ptr::eq(leaf.stack, &context.project.defaults);
             let reference = leaf.reference.and_then(|id| context.program.references.get(id));
@@ -144,7 +145,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
                 leaf.wanted.is_some() || reference.is_some_and(|it| it.is_placeholder());
             let is_inlined = context.is_resolved() && is_converted;
             let is_indifferent =
-                self.string_reader().is_some() && !needs_string(leaf) && self.is_ordinary_at(leaf);
+                has_string_reader && !needs_string(leaf) && self.is_ordinary_at(leaf);
             let is_read = leaf.reference.is_some() && !is_inlined && !is_indifferent;
             is_in_the_run && (is_read || context.is_read_elsewhere(&leaf.address.key))
         };

@@ -210,9 +210,7 @@ fn is_one_scalar(survey: &Survey<'_>, site: Site<'_, '_>) -> bool {
 
 /// A name that nothing sets may be a variable of a script, which a binding would bury.
 fn is_a_key(survey: &Survey<'_>, site: Site<'_, '_>) -> bool {
-    let is_unset =
-        |it: &Arrival| matches!(it.lookup, Lookup::Missing | Lookup::Hidden(Hidden::NoStack));
-    !site.arrivals().all(is_unset) || !is_meant_as_text(survey.program, site.first.origin)
+    !site.arrivals().all(Arrival::is_unset) || !is_meant_as_text(survey.program, site.first.origin)
 }
 
 /// The type of each untyped placeholder on the project's stacks, where they agree.
