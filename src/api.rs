@@ -1,7 +1,7 @@
 //! The public library: rendering from text.
 
 use crate::config::{File, Files, Role, Scope};
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Failure, Finding};
 use crate::engine;
 use crate::render::Destination;
 use crate::report::{self, Paths};
@@ -61,11 +61,11 @@ impl Project {
         let rendered = engine::render(&files, scope, Destination::Printed);
         rendered
             .output
-            .map(|it| it.text.clone())
+            .map(|source| source.text.clone())
             .ok_or_else(|| Error::new(&rendered.outcome.findings))
     }
 
-    pub(crate) fn files(&self) -> Result<Files, Box<Finding>> {
+    pub(crate) fn files(&self) -> Result<Files, Failure> {
         let stack = |(name, text): (&String, &String)| {
             File::parse(Role::Stack(name.clone()), Source::new(format!("Pulumi.{name}.yaml"), text))
         };

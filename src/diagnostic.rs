@@ -28,6 +28,9 @@ pub(crate) enum Safety {
 /// The rule of a finding that says a file could not be read at all.
 pub(crate) const INVALID_FILE: &str = "invalid-file";
 
+/// The rule of a finding that says why a command cannot do its work on files that it can read.
+pub(crate) const CANNOT_RUN: &str = "cannot-run";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub rule: &'static str,
@@ -55,6 +58,9 @@ pub(crate) struct Finding {
     pub folder: Option<PathBuf>,
 }
 
+/// Why a file cannot be read, or a command cannot go on.
+pub(crate) type Failure = Box<Finding>;
+
 impl Finding {
     pub fn error(rule: &'static str, place: Location, message: impl Into<String>) -> Self {
         Self {
@@ -79,6 +85,10 @@ impl Finding {
 
     pub fn warning(rule: &'static str, place: Location, message: impl Into<String>) -> Self {
         Self::error(rule, place, message).with_severity(Severity::Warning)
+    }
+
+    pub fn cannot_run(place: Location, message: impl Into<String>) -> Self {
+        Self { hide_source: true, ..Self::error(CANNOT_RUN, place, message) }
     }
 
     pub fn with_severity(self, severity: Severity) -> Self {
@@ -115,23 +125,23 @@ impl Finding {
     }
 
     /// `why` completes the sentence that tells the user.
-    pub fn withheld_since(self, why: &str) -> Self {
-        Self { withheld: Some(format!("the fix is withheld, since {why}")), ..self }
+    pub fn withhold_fix(&mut self, why: &str) {
+        self.withheld = Some(format!("the fix is withheld, since {why}"));
+    }
+
+    pub fn withheld_since(mut self, why: &str) -> Self {
+        self.withhold_fix(why);
+        self
     }
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
 
-    /// Whether the gate must stop the deployment for it.
-    pub fn stops_the_run(&self) -> bool {
-        self.is_error() && !self.is_latent
-    }
-
     /// Such as `the same at lines 7, 12`.
     pub fn elsewhere(&self) -> Option<String> {
         let mut lines: Vec<String> =
-            self.also.iter().map(|it| it.position().0.to_string()).collect();
+            self.also.iter().map(|place| place.position().0.to_string()).collect();
         lines.dedup();
         let noun = if lines.len() == 1 { "line" } else { "lines" };
         (!lines.is_empty()).then(|| format!("the same at {noun} {}", list(&lines)))

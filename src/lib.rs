@@ -23,15 +23,17 @@ mod deliver;
 mod diagnostic;
 mod drift;
 mod engine;
-mod fix;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
+mod ids;
 mod infer;
 mod lint;
 mod lsp;
 mod parallel;
+mod plan;
 mod program;
+mod proof;
 mod render;
 mod report;
 mod schema;

@@ -1,13 +1,11 @@
 //! Reuses the bindings that a program has, and collects the entries that new ones need.
 
-use super::alias_entry::{alias_entry, follows_the_default, is_always_secret};
 use super::expression::{beside_witnesses, text_witness, untyped_witness};
 use super::names::Names;
 use super::{Form, Forms, Purpose};
 use crate::config::{Address, Declaration, Key, Primitive, literal};
 use crate::deliver::Access;
-use crate::program::binding_name::{self, Choice, RAW, stem};
-use crate::program::{Alias, Program};
+use crate::program::{Alias, Binding, Choice, Program, RAW};
 use crate::text::Text;
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
@@ -31,19 +29,11 @@ pub(super) enum Witness {
 }
 
 /// What is written where a key is read.
-pub(super) struct Binding {
+pub(super) struct Spelling {
     /// `${...}`
     pub text: String,
     /// Must stand beside it in a `fn::select`, to keep the key's secrecy.
     pub witness: Option<Value>,
-}
-
-/// There is one binding for each of these.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Wish {
-    pub key: Key,
-    pub primitive: Primitive,
-    pub choice: Choice,
 }
 
 /// An entry for one of the program's top-level blocks.
@@ -59,8 +49,8 @@ pub(crate) struct Binder<'a> {
     freed: HashSet<&'a str>,
     names: Option<Names>,
     /// The parameters that are aliases, and the variables that add a witness to one.
-    aliases: HashMap<Wish, Text>,
-    witnessed: HashMap<Wish, Text>,
+    aliases: HashMap<Binding, Text>,
+    witnessed: HashMap<Binding, Text>,
     empty: Option<Text>,
     pub(super) entries: Vec<NewEntry>,
     /// Scalars of declarations that were there, and now serve as aliases.
@@ -83,54 +73,54 @@ impl<'a> Binder<'a> {
             entries,
             respelled,
         };
-        for alias in (0..program.parameters.len()).filter_map(|it| program.parameter_alias(it)) {
+        for alias in program.aliases() {
             let name = alias.declaration.spelling;
             let is_usual = alias
                 .declaration
                 .alias_of()
-                .is_none_or(|it| it == alias.key.short(program.project.name));
-            if let Some(wish) = binder.reusable(name, &alias).filter(|_| is_usual) {
-                binder.aliases.entry(wish).or_insert(name.into());
+                .is_none_or(|text| text == alias.key.short(program.project.name));
+            if let Some(binding) = binder.reusable(name, &alias)
+                && is_usual
+            {
+                binder.aliases.entry(binding).or_insert(name.into());
             }
         }
-        for (index, variable) in program.variables.iter().enumerate() {
+        for (index, variable) in program.variables.with_ids() {
             let name = variable.name.text().unwrap_or_default();
-            if let Some(wish) =
-                program.variable_alias(index).and_then(|it| binder.reusable(name, &it))
+            if let Some(binding) =
+                program.variable_alias(index).and_then(|alias| binder.reusable(name, &alias))
             {
-                binder.witnessed.entry(wish).or_insert(name.into());
+                binder.witnessed.entry(binding).or_insert(name.into());
             }
         }
         binder
     }
 
     /// An alias serves another reader only if it is one that we would write.
-    fn reusable(&self, name: &str, alias: &Alias<'_>) -> Option<Wish> {
-        let (Alias { key, declaration, .. }, primitive) = (alias, alias.primitive?);
+    fn reusable(&self, name: &str, alias: &Alias<'_>) -> Option<Binding> {
+        let (declaration, binding) = (&alias.declaration, Binding::of(alias)?);
+        let best_form = self.forms.of(&binding.key, binding.primitive);
         let project = &self.program.project;
         let is_alike = match Form::of_alias(alias) {
-            Form::Prefixed => self.forms.of(key, primitive) == Form::Prefixed,
+            Form::Prefixed => best_form == Form::Prefixed,
             form => {
-                (form == Form::Deprecated || self.forms.of(key, primitive) == form)
+                (form == Form::Deprecated || best_form == form)
                     && declaration.alias_of().is_some()
-                    && declaration.is_secret() == is_always_secret(project, key)
-                    && follows_the_default(project, alias)
+                    && declaration.is_secret() == binding.is_always_secret(project)
+                    && binding.has_its_default_in(declaration, project)
             }
         };
-        (is_alike && !self.freed.contains(name)).then(|| Wish {
-            key: key.clone(),
-            primitive,
-            choice: alias.choice().unwrap_or(Choice::ByNeed),
-        })
+        (is_alike && !self.freed.contains(name)).then_some(binding)
     }
 
-    pub(super) fn read(&mut self, address: &Address, access: Access, place: Witness) -> Binding {
+    pub(super) fn read(&mut self, address: &Address, access: Access, place: Witness) -> Spelling {
         let native = format!("${{{}}}", address.text(self.program.project.name));
         match access {
-            Access::Native => Binding { text: native, witness: None },
-            Access::AsText => Binding { text: self.as_text(&native), witness: None },
-            Access::Alias(primitive) => self
-                .bind(&Wish { key: address.key.clone(), primitive, choice: Choice::ByNeed }, place),
+            Access::Native => Spelling { text: native, witness: None },
+            Access::AsText => Spelling { text: self.as_text(&native), witness: None },
+            Access::Alias(primitive) => {
+                self.bind(&Binding::by_need(&address.key, primitive), place)
+            }
         }
     }
 
@@ -139,20 +129,22 @@ impl<'a> Binder<'a> {
         self.read(&Address::whole(key), Access::Alias(Primitive::String), Witness::InVariable).text
     }
 
-    pub(super) fn bind(&mut self, wish: &Wish, place: Witness) -> Binding {
-        let (name, witness) = match self.witness(wish) {
-            Some(witness) if place == Witness::InVariable => (self.witnessed(wish, witness), None),
-            witness => (self.alias(wish, ""), witness),
+    pub(super) fn bind(&mut self, binding: &Binding, place: Witness) -> Spelling {
+        let (name, witness) = match self.witness(binding) {
+            Some(witness) if place == Witness::InVariable => {
+                (self.witnessed(binding, witness), None)
+            }
+            witness => (self.alias(binding, ""), witness),
         };
-        Binding { text: format!("${{{name}}}"), witness }
+        Spelling { text: format!("${{{name}}}"), witness }
     }
 
-    fn form(&self, wish: &Wish) -> Form {
-        match self.forms.of(&wish.key, wish.primitive) {
+    fn form(&self, binding: &Binding) -> Form {
+        match self.forms.of(&binding.key, binding.primitive) {
             // This form has no name that could say who chose its type.
             Form::Prefixed
-                if wish.choice == Choice::Asked
-                    || self.aliases.get(wish).is_some_and(|it| it != wish.key.full()) =>
+                if binding.choice == Choice::Asked
+                    || self.aliases.get(binding).is_some_and(|text| text != binding.key.full()) =>
             {
                 Form::Deprecated
             }
@@ -161,15 +153,15 @@ impl<'a> Binder<'a> {
     }
 
     /// The host sees that a key is secret only when an alias names it without a namespace.
-    fn witness(&self, wish: &Wish) -> Option<Value> {
-        let (key, project) = (&wish.key, &self.program.project);
-        let strips_secrecy = match self.form(wish) {
+    fn witness(&self, binding: &Binding) -> Option<Value> {
+        let (key, project) = (&binding.key, &self.program.project);
+        let strips_secrecy = match self.form(binding) {
             Form::Prefixed => !project.declared(key).any(Declaration::is_secret),
-            _ => !key.is_of(project.name) && !is_always_secret(project, key),
+            _ => !key.is_of(project.name) && !binding.is_always_secret(project),
         };
         let native = format!("${{{}}}", Address::whole(key).text(project.name));
         strips_secrecy.then(|| {
-            if wish.primitive == Primitive::String {
+            if binding.primitive == Primitive::String {
                 text_witness(&native)
             } else {
                 untyped_witness(&native)
@@ -177,47 +169,50 @@ impl<'a> Binder<'a> {
         })
     }
 
-    fn witnessed(&mut self, wish: &Wish, witness: Value) -> Text {
-        if let Some(name) = self.witnessed.get(wish) {
+    fn witnessed(&mut self, binding: &Binding, witness: Value) -> Text {
+        if let Some(name) = self.witnessed.get(binding) {
             return name.clone();
         }
-        let name = self.name_for(wish, "");
-        let alias = Value::string(format!("${{{}}}", self.alias(wish, RAW)));
+        let name = self.name_for(binding, "");
+        let alias = Value::string(format!("${{{}}}", self.alias(binding, RAW)));
         self.entries.push(NewEntry {
             block: "variables",
             name: name.clone(),
             value: beside_witnesses(alias, vec![witness]),
         });
-        self.witnessed.insert(wish.clone(), name.clone());
+        self.witnessed.insert(binding.clone(), name.clone());
         name
     }
 
-    fn alias(&mut self, wish: &Wish, ending: &str) -> Text {
-        if let Some(name) = self.aliases.get(wish) {
+    fn alias(&mut self, binding: &Binding, ending: &str) -> Text {
+        if let Some(name) = self.aliases.get(binding) {
             return name.clone();
         }
-        let name = match self.form(wish) {
-            Form::Prefixed => self.declare_prefixed(&wish.key),
+        let name = match self.form(binding) {
+            Form::Prefixed => self.declare_prefixed(&binding.key),
             form => {
                 let may_be_unread =
                     form == Form::Named && self.program.project.settings.no_deprecated;
                 let ending =
                     [ending, if may_be_unread { NEEDS_NEWER_RELEASE } else { "" }].concat();
-                let (name, value) = (
-                    self.name_for(wish, &ending),
-                    alias_entry(&self.program.project, &wish.key, wish.primitive),
-                );
+                let (name, value) =
+                    (self.name_for(binding, &ending), binding.entry(&self.program.project));
                 self.entries.push(NewEntry { block: form.block(), name: name.clone(), value });
                 name
             }
         };
-        self.aliases.insert(wish.clone(), name.clone());
+        self.aliases.insert(binding.clone(), name.clone());
         name
     }
 
     fn declare_prefixed(&mut self, key: &Key) -> Text {
         let name = Text::new(key.full());
-        match self.program.project.declared(key).find(|it| !self.freed.contains(it.spelling)) {
+        match self
+            .program
+            .project
+            .declared(key)
+            .find(|declaration| !self.freed.contains(declaration.spelling))
+        {
             None => {
                 let value = Value::map([("type", Value::string("string"))]);
                 self.entries.push(NewEntry { block: "config", name: name.clone(), value });
@@ -248,7 +243,7 @@ impl<'a> Binder<'a> {
                 name.starts_with(EMPTY) && literal(node) == Value::string("")
             };
             variables
-                .find(|(name, it)| is_empty(name, &it.value) && !self.freed.contains(name))
+                .find(|(name, entry)| is_empty(name, &entry.value) && !self.freed.contains(name))
                 .map(|(name, _)| Text::new(name))
         };
         let known = self.empty.clone().or_else(existing);
@@ -264,6 +259,9 @@ impl<'a> Binder<'a> {
     /// Makes an older host stop before it sends anything, with a line that says why. The variable
     /// reads an entry of `config:`, which such a host cannot find.
     pub fn add_release_check(&mut self) {
+        if self.entries.iter().any(|entry| entry.name == RELEASE_CHECK) {
+            return;
+        }
         let name = self.names().claim("newerPulumi");
         let value = Value::map([("default", Value::Bool(true))]);
         self.variable(RELEASE_CHECK, Value::string(format!("${{{name}}}")));
@@ -278,10 +276,9 @@ impl<'a> Binder<'a> {
     }
 
     /// Shows the key and the type. The key's namespace is added where the name would else be taken.
-    fn name_for(&mut self, wish: &Wish, ending: &str) -> Text {
-        let ending = binding_name::ending(wish.primitive, wish.choice) + ending;
-        let short = stem(wish.key.name()) + &ending;
-        let long = stem(wish.key.short(self.program.project.name)) + &ending;
+    fn name_for(&mut self, binding: &Binding, ending: &str) -> Text {
+        let short = binding.name(binding.key.name()) + ending;
+        let long = binding.name(binding.key.short(self.program.project.name)) + ending;
         let names = self.names();
         names.claim(if names.is_taken(&short) { &long } else { &short })
     }
@@ -304,7 +301,10 @@ mod tests {
         );
         let text = binder.exact_text(&key);
         assert_eq!(binder.exact_text(&key), text);
-        (text, binder.entries.iter().map(|it| format!("{}.{}", it.block, it.name)).collect())
+        (
+            text,
+            binder.entries.iter().map(|entry| format!("{}.{}", entry.block, entry.name)).collect(),
+        )
     }
 
     #[test]

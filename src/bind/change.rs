@@ -1,9 +1,9 @@
 //! What can be changed in a project: a reference, or the spelling of a scalar.
 
-use crate::config::{Address, File, Key, Primitive, Type};
+use crate::config::{Address, File, Type};
 use crate::deliver::Access;
 use crate::infer::ScalarId;
-use crate::program::{Reference, ReferenceId};
+use crate::program::{Binding, Reference, ReferenceId};
 use crate::text::{Span, Text};
 use crate::yaml::{Entry, Node, Value};
 
@@ -31,7 +31,7 @@ pub(crate) enum Replacement {
     Guarded(Box<Replacement>, Text),
     Bind(Address, Access),
     /// A binding in the type that a placeholder has asked for, against its need.
-    BindAsAsked(Key, Primitive),
+    BindAs(Binding),
     /// Other text for the reference alone, in which every `$` is meant as it stands.
     Text(String),
     /// The reference itself, with empty text before it.
@@ -77,11 +77,7 @@ impl Replacement {
             Self::SecretLike(inner) | Self::Secret(inner) | Self::Guarded(inner, _) => {
                 inner.holds_value()
             }
-            Self::Bind(..)
-            | Self::BindAsAsked(..)
-            | Self::Text(_)
-            | Self::AsText
-            | Self::Pin(_) => false,
+            Self::Bind(..) | Self::BindAs(_) | Self::Text(_) | Self::AsText | Self::Pin(_) => false,
         }
     }
 }

@@ -1,21 +1,13 @@
 //! Chooses the way of reading a key that gives a site what it needs on every stack.
 
-use super::Forms;
-use crate::config::{Hidden, Lookup, Primitive, Type};
-use crate::deliver::{Access, Content, Delivery, Release, print_scalar, read_scalar};
+use super::{Forms, Purpose};
+use crate::config::{Hidden, Lookup, Primitive, Project, Type};
+use crate::deliver::{Access, Content, Delivery, print_scalar, read_scalar};
 use crate::infer::{Arrival, Site, Use};
-
 use crate::yaml::Value;
 
 pub(crate) const OTHER_SHAPES: &str = "a hooked project (`compiler: pyamlfix compile`) or a \
     rendered one (Pulumi-src.yaml) can inline it when it is plain text in a stack file";
-
-/// Whether a scalar that the CLI respells counts as quoted already, as `fix` is about to make it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Quoting {
-    AsItIs,
-    Mended,
-}
 
 pub(crate) fn type_of(value: &Delivery) -> Option<Type> {
     match value.content() {
@@ -48,18 +40,29 @@ pub(crate) fn apparent_type<'s, 'a: 's>(
 
 #[derive(Clone, Copy)]
 pub(crate) struct Chooser<'a> {
-    pub forms: Forms<'a>,
-    pub quoting: Quoting,
+    project: &'a Project<'a>,
+    purpose: Purpose,
+    forms: Forms<'a>,
 }
 
-impl Chooser<'_> {
+impl<'a> Chooser<'a> {
+    pub fn new(project: &'a Project<'a>, purpose: Purpose) -> Self {
+        Self { project, purpose, forms: Forms::new(project, purpose) }
+    }
     /// A way of reading the key that is right for every value in sight, or why there is none.
     /// `usual` is the type of an untyped placeholder whose values are all hidden.
     pub fn choose(self, site: Site<'_, '_>, usual: Type) -> Result<Access, String> {
         let used = site.first;
-        if !site.reference().takes_a_binding() {
+        let key = &used.address.key;
+        // An alias needs its own copy of a default that only the host applies, and no fix copies a secret.
+        if self.purpose == Purpose::Source
+            && self.project.is_declared_secret(key)
+            && self.project.has_host_default(key)
+        {
+            return Err("an alias would need a copy of its secret default".to_owned());
+        } else if !site.reference().takes_a_binding() {
             return Err("Pulumi takes no reference in this place".to_owned());
-        } else if site.uses.iter().any(|it| it.address != used.address) {
+        } else if site.uses.iter().any(|other| other.address != used.address) {
             return Err("it reads one key on one stack, and another on the next".to_owned());
         }
         let ty = match used.need() {
@@ -86,10 +89,11 @@ impl Chooser<'_> {
         };
         let mut last_fault = String::new();
         for &access in candidates {
-            let mut arrivals =
-                site.uses.iter().flat_map(|used| used.arrivals.iter().map(move |it| (used, it)));
-            match arrivals
-                .find_map(|(used, arrival)| fault(access, used, arrival, primitive, self.quoting))
+            let mut arrivals = site
+                .uses
+                .iter()
+                .flat_map(|used| used.arrivals.iter().map(move |arrival| (used, arrival)));
+            match arrivals.find_map(|(used, arrival)| fault(self, access, used, arrival, primitive))
             {
                 Some(fault) => last_fault = fault,
                 None => return Ok(access),
@@ -102,8 +106,12 @@ impl Chooser<'_> {
 /// The CLI's own text for a hidden structure is JSON. `fn::toJSON` will not do: older hosts give
 /// a nested secret in clear through it.
 fn json(site: Site<'_, '_>) -> Result<Access, String> {
-    let is_text = |it: &Arrival| it.lookup.written().is_some_and(|it| it.node.scalar().is_some());
-    if site.arrivals().all(|it| it.lookup.hidden().is_none()) || site.arrivals().any(is_text) {
+    let is_text = |arrival: &Arrival| {
+        arrival.lookup.written().is_some_and(|written| written.node.scalar().is_some())
+    };
+    if site.arrivals().all(|arrival| arrival.lookup.hidden().is_none())
+        || site.arrivals().any(is_text)
+    {
         Err("no alias can make JSON text of plain text".to_owned())
     } else if !site.first.address.path.is_empty() {
         Err("no alias can make JSON text of a part of a key".to_owned())
@@ -114,11 +122,11 @@ fn json(site: Site<'_, '_>) -> Result<Access, String> {
 
 /// What would go wrong with one value.
 fn fault(
+    chooser: Chooser<'_>,
     access: Access,
     used: &Use<'_>,
     arrival: &Arrival<'_>,
     primitive: Option<Primitive>,
-    quoting: Quoting,
 ) -> Option<String> {
     if arrival.has_inner_quotes && access != Access::Native {
         return Some(format!(
@@ -128,15 +136,17 @@ fn fault(
     }
     let is_nested_secret =
         matches!(arrival.lookup, Lookup::Hidden(Hidden::Secret)) && access == Access::Native;
-    if is_nested_secret && primitive.is_some_and(|it| it != Primitive::String) {
+    if is_nested_secret && primitive.is_some_and(|primitive| primitive != Primitive::String) {
         return Some("a secret inside a structure is always a string".to_owned());
     }
     let (written, wanted) = (arrival.lookup.written()?, arrival.value()?);
-    let is_mended = quoting == Quoting::Mended && access == Access::Alias(Primitive::String);
+    // In the source, a scalar that the CLI respells counts as quoted, as `fix` is about to make it.
+    let is_mended =
+        chooser.purpose == Purpose::Source && access == Access::Alias(Primitive::String);
     let read = read_scalar(
         &if is_mended { written.quoted() } else { written.clone() },
         access,
-        Release::CURRENT,
+        chooser.project.releases.judged.typing,
     );
     let delivered = match read {
         Some(value) if used.position.is_in_text() => {
@@ -149,7 +159,7 @@ fn fault(
         }
         None => return Some(format!("Pulumi cannot read {}", written.show())),
     };
-    let is_bare = written.node.scalar().is_some_and(|it| it.is_bare())
+    let is_bare = written.node.scalar().is_some_and(|scalar| scalar.is_bare())
         && primitive == Some(Primitive::String);
     let until = if is_bare { ", until it is quoted" } else { "" };
     (delivered != *wanted)
@@ -185,9 +195,10 @@ mod tests {
                 config,
             );
             let site = survey.sites().next().unwrap();
-            let forms = Forms::new(&survey.program.project, crate::bind::Purpose::Source);
+
             assert_eq!(
-                Chooser { forms, quoting: Quoting::AsItIs }.choose(site, Type::String),
+                Chooser::new(&survey.program.project, Purpose::Generated)
+                    .choose(site, Type::String),
                 chosen.map_err(str::to_owned)
             );
         }

@@ -1,9 +1,9 @@
 //! Edits to one file, and the check that they did what was meant and nothing else.
 
 use crate::config::{File, literal};
-use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::diagnostic::{Failure, Finding};
 use crate::text::{Edit, Span, splice};
-use crate::yaml::{self, Addition, EmitStyle, Entry, Kind, Node, Piece, Value};
+use crate::yaml::{self, Addition, EmitStyle, Entry, Kind, Node, Patch, Value};
 use foldhash::{HashMap, HashSet};
 
 pub(crate) struct Draft<'a> {
@@ -40,7 +40,7 @@ impl<'a> Draft<'a> {
         self.replaced.insert(node.span, Value::string(word));
     }
 
-    pub fn replace_pieces(&mut self, node: &Node, pieces: &[Piece], text: String) {
+    pub fn replace_pieces(&mut self, node: &Node, pieces: &[Patch], text: String) {
         self.edits.extend(yaml::replace_pieces(&self.file.source, node, pieces, &text));
         self.replaced.insert(node.span, Value::string(text));
     }
@@ -48,9 +48,10 @@ impl<'a> Draft<'a> {
     /// Adds entries to `parent`'s mapping `name`, which need not exist yet.
     pub fn add_under(&mut self, parent: &Node, name: &str, entries: Vec<Addition>) {
         let (source, root) = (&self.file.source, self.file.root());
-        let Some(comment) = entries.first().map(|it| it.comment) else { return };
-        let as_map =
-            |entries: Vec<Addition>| Value::map(entries.into_iter().map(|it| (it.name, it.value)));
+        let Some(comment) = entries.first().map(|addition| addition.comment) else { return };
+        let as_map = |entries: Vec<Addition>| {
+            Value::map(entries.into_iter().map(|addition| (addition.name, addition.value)))
+        };
         match parent.field_entry(name) {
             Some(entry) if entry.value.mapping().is_some() => self.add(&entry.value, entries),
             Some(entry) => {
@@ -106,15 +107,24 @@ impl<'a> Draft<'a> {
                 }
                 None => yaml::remove_lines(source, block.key.span),
             });
-        } else if let Some(added) = added.filter(|_| is_emptied && block.value.flow) {
-            let value = Value::map(added.iter().map(|it| (it.name.clone(), it.value.clone())));
+        } else if let Some(added) = added
+            && is_emptied
+            && block.value.flow
+        {
+            let value = Value::map(
+                added.iter().map(|addition| (addition.name.clone(), addition.value.clone())),
+            );
             self.edits.retain(|edit| {
                 !(block.value.span.start..block.value.span.end).contains(&edit.span.start)
             });
             return self.replace(&block.value, value);
         }
         self.removed.extend(
-            block.value.entries().map(|(_, entry)| entry.key.span).filter(|it| keys.contains(it)),
+            block
+                .value
+                .entries()
+                .map(|(_, entry)| entry.key.span)
+                .filter(|span| keys.contains(span)),
         );
         self.edits.extend(yaml::remove_entries(source, &block.value, is_removed));
     }
@@ -136,7 +146,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Splices, loads the result, and compares it with the original node by node.
-    pub fn finish(mut self) -> Result<File, Box<Finding>> {
+    pub fn finish(mut self) -> Result<File, Failure> {
         let file = self.file;
         let blocks = std::mem::take(&mut self.blocks);
         if !blocks.is_empty() {
@@ -149,10 +159,7 @@ impl<'a> Draft<'a> {
         let refuse = |span: Span, why: &str| {
             let message = format!("the edited file would not read back as intended: {why}");
             let mend = "nothing was written; write this part in plain block style";
-            Box::new(Finding {
-                hide_source: true,
-                ..Finding::error(INVALID_FILE, file.at(span), message).help(mend)
-            })
+            Box::new(Finding::cannot_run(file.at(span), message).help(mend))
         };
         let text = splice(&file.source.text, std::mem::take(&mut self.edits));
         let text = text.ok_or_else(|| refuse(first, "two edits overlap"))?;
@@ -185,18 +192,22 @@ impl<'a> Draft<'a> {
     fn difference_of_entries(&self, old: &Node, new: &Node) -> Option<Span> {
         let (before, after) = (old.mapping()?, new.mapping()?);
         let added = self.added.get(&old.span).map_or(&[][..], Vec::as_slice);
-        let is_gained =
-            |it: &Addition| new.get(&it.name).is_some_and(|node| literal(node) == it.value);
+        let is_gained = |addition: &Addition| {
+            new.get(&addition.name).is_some_and(|node| literal(node) == addition.value)
+        };
         let staying = || {
             before
                 .iter()
-                .filter(|it| self.removed.is_empty() || !self.removed.contains(&it.key.span))
+                .filter(|entry| self.removed.is_empty() || !self.removed.contains(&entry.key.span))
         };
         if after.len() != staying().count() + added.len() || !added.iter().all(is_gained) {
             return Some(old.span);
         }
         // Added entries stand together, at the end or just before it.
-        let start = added.first().and_then(|it| after.position(&it.name)).unwrap_or(after.len());
+        let start = added
+            .first()
+            .and_then(|addition| after.position(&addition.name))
+            .unwrap_or(after.len());
         let kept = after.iter().take(start).chain(after.iter().skip(start + added.len()));
         staying().zip(kept).find_map(|(old, new)| {
             self.difference(&old.key, &new.key).or_else(|| self.difference(&old.value, &new.value))

@@ -59,7 +59,7 @@ pub(crate) fn escaped(value: &Value) -> Value {
         Value::String(text) if text.contains('$') => Value::string(escape(text)),
         Value::List(items) => Value::List(items.iter().map(escaped).collect()),
         Value::Map(entries) => {
-            Value::map(entries.iter().map(|(key, it)| (escape(key), escaped(it))))
+            Value::map(entries.iter().map(|(key, value)| (escape(key), escaped(value))))
         }
         _ => value.clone(),
     }
@@ -81,12 +81,12 @@ pub(crate) fn assemble(value: &Delivery, path: &mut Vec<Step>) -> Option<Value> 
         Content::Bool(flag) => Value::Bool(*flag),
         Content::Number(number) => Value::Number(*number),
         Content::String(text) => Value::string(escape(text)),
-        Content::List(_) => {
-            Value::List(value.steps().map(|(step, it)| part(step, it)).collect::<Option<_>>()?)
-        }
+        Content::List(_) => Value::List(
+            value.steps().map(|(step, value)| part(step, value)).collect::<Option<_>>()?,
+        ),
         Content::Map(entries) => {
-            let entries = entries.iter().map(|(name, it)| {
-                let assembled = part(Step::Field(name.clone()), it)?;
+            let entries = entries.iter().map(|(name, value)| {
+                let assembled = part(Step::Field(name.clone()), value)?;
                 function_name(name).is_none().then(|| (escape(name), assembled))
             });
             Value::map(entries.collect::<Option<Vec<_>>>()?)
@@ -115,7 +115,7 @@ pub(crate) fn outline(nodes: &[&Node], path: &mut Vec<Step>) -> Option<Value> {
             .map(Value::List);
     }
     let names: OrderedSet<&str> =
-        nodes.iter().flat_map(|it| it.entries()).map(|(name, _)| name).collect();
+        nodes.iter().flat_map(|node| node.entries()).map(|(name, _)| name).collect();
     let entries = names.into_iter().map(|name| {
         function_name(name).is_none().then_some((escape(name), part(Step::Field(name.into()))?))
     });
@@ -132,8 +132,9 @@ mod tests {
     use crate::text::Table;
 
     fn assembled(entries: [(&str, Delivery); 2]) -> Option<String> {
-        let map = Delivery::map(Table::from_iter(entries.map(|(name, it)| (name.into(), it))));
-        assemble(&map, &mut vec![Step::Field("db".into())]).map(|it| it.show())
+        let map =
+            Delivery::map(Table::from_iter(entries.map(|(name, value)| (name.into(), value))));
+        assemble(&map, &mut vec![Step::Field("db".into())]).map(|value| value.show())
     }
 
     #[test]

@@ -1,7 +1,6 @@
 //! The places where an alias can be declared, and which of them a project can use.
 
 use crate::config::{Block, Declaration, Key, Primitive, Project, literal};
-use crate::deliver::Release;
 use crate::program::Alias;
 use crate::yaml::Value;
 
@@ -41,7 +40,7 @@ impl<'a> Forms<'a> {
             project,
             is_read_by_cli: purpose != Purpose::Compiled
                 && project.program.is(&project.files.project),
-            host_reads_config: Release::oldest_for(project).host_reads_config_block()
+            host_reads_config: project.releases.oldest.host_reads_config_block
                 || purpose == Purpose::Compiled && project.settings.no_deprecated,
         }
     }
@@ -55,7 +54,7 @@ impl<'a> Forms<'a> {
         let has_block = self
             .project
             .section("config")
-            .is_none_or(|it| it.mapping().is_some() || literal(it) == Value::Null);
+            .is_none_or(|node| node.mapping().is_some() || literal(node) == Value::Null);
         if !self.host_reads_config || !has_block {
             Form::Deprecated
         } else if !self.is_read_by_cli {
@@ -78,14 +77,16 @@ impl<'a> Forms<'a> {
 
     /// A key has one declaration for the CLI, so one that is there must serve, under its new name.
     fn can_prefix(self, key: &Key) -> bool {
-        let is_text = |it: &Declaration| match it.entry.value.mapping() {
-            Some(_) => it.primitive() == Some(Primitive::String),
-            None => matches!(literal(&it.entry.value), Value::String(_)),
+        let is_text = |declaration: &Declaration| match declaration.entry.value.mapping() {
+            Some(_) => declaration.primitive() == Some(Primitive::String),
+            None => matches!(literal(&declaration.entry.value), Value::String(_)),
         };
         let mut declarations = self.project.declared(key);
         !key.full().contains(['.', '[', '}'])
             && self.project.dotted(key).next().is_none()
-            && declarations.next().is_none_or(|it| it.is_read_by_cli() && is_text(it))
+            && declarations
+                .next()
+                .is_none_or(|declaration| declaration.is_read_by_cli() && is_text(declaration))
             && declarations.next().is_none()
     }
 }

@@ -2,7 +2,6 @@
 //!
 //! A binding is a native reference that delivers a key in the needed type without holding its value.
 
-mod alias_entry;
 mod binder;
 mod change;
 mod choose;
@@ -15,16 +14,15 @@ mod rewrite;
 mod runtime;
 mod unbind;
 
-pub(crate) use alias_entry::{alias_entry, follows_the_default};
 pub(crate) use binder::{Binder, RELEASE_CHECK};
 pub(crate) use change::{Change, Replacement, Spot};
-pub(crate) use choose::{Chooser, OTHER_SHAPES, Quoting, apparent_type, type_of};
+pub(crate) use choose::{Chooser, OTHER_SHAPES, apparent_type, type_of};
 pub(crate) use expression::{
     assemble, call, escaped, guarded, outline, reference_to, select, unchecked,
 };
 pub(crate) use form::{Form, Forms, Purpose};
 pub(crate) use names::Names;
-pub(crate) use recognise::{Kept, made_text_by, readers, written_by_us};
+pub(crate) use recognise::{Kept, is_witness_of, made_text_by, readers, written_by_us};
 pub(crate) use rewrite::Rewrite;
 pub(crate) use runtime::{hook_command, with_hook, without_hook};
 pub(crate) use unbind::unbind;

@@ -2,13 +2,12 @@
 
 use super::Form;
 use super::binder::EMPTY;
-use super::expression::BRACKETED;
+use super::expression::{BRACKETED, text_witness};
 use crate::config::{Declaration, File, is_in_our_style};
-use crate::program::binding_name::choice_in;
-use crate::program::{Alias, Program, Reference, ReferenceId};
-use crate::yaml::{Entry, Node};
+use crate::ids::Ids;
+use crate::program::{Alias, Binding, Program, Reference, References};
+use crate::yaml::{Entry, Node, Value};
 use foldhash::HashMap;
-use std::ops::Range;
 
 /// One entry of a binding, exactly as we would have written it.
 pub(crate) struct Kept<'a> {
@@ -17,39 +16,37 @@ pub(crate) struct Kept<'a> {
     /// `None` for the variable that holds empty text.
     pub alias: Option<Alias<'a>>,
     /// The references in the entry itself.
-    pub references: Range<ReferenceId>,
+    pub references: Ids<References>,
 }
 
 /// Variables come first, since they read the aliases.
 pub(crate) fn written_by_us<'a>(program: &'a Program<'a>) -> Vec<Kept<'a>> {
     let entries = program.project.section("variables").into_iter().flat_map(Node::entries);
-    let variables = entries.zip(&program.variables).enumerate().filter_map(
-        |(index, ((name, entry), variable))| {
-            let alias = program.variable_alias(index);
+    let variables =
+        entries.zip(program.variables.with_ids()).filter_map(|((name, entry), (id, variable))| {
+            let alias = program.variable_alias(id);
             let is_ours = match &alias {
                 Some(alias) => is_our_name(name, alias) && has_our_witness(&entry.value),
                 None => {
-                    name.trim_end_matches(|it: char| it.is_ascii_digit()) == EMPTY
+                    name.trim_end_matches(|letter: char| letter.is_ascii_digit()) == EMPTY
                         && entry.value.text() == Some("")
                 }
             };
-            is_ours.then(|| Kept { name, entry, alias, references: variable.references.clone() })
-        },
-    );
-    let aliases = (0..program.parameters.len()).filter_map(|index| program.parameter_alias(index));
-    let aliases = aliases.filter(|alias| is_our_alias(program, alias)).map(|alias| {
+            is_ours.then_some(Kept { name, entry, alias, references: variable.references })
+        });
+    let aliases = program.aliases().filter(|alias| is_our_alias(program, alias)).map(|alias| {
         let Declaration { spelling, entry, .. } = alias.declaration;
-        Kept { name: spelling, entry, alias: Some(alias), references: 0..0 }
+        Kept { name: spelling, entry, alias: Some(alias), references: Ids::NONE }
     });
     let file = program.project.program;
     variables
         .chain(aliases)
-        .filter(|it| is_in_our_style(&it.entry.value) && !has_comment(file, it.entry))
+        .filter(|kept| is_in_our_style(&kept.entry.value) && !has_comment(file, kept.entry))
         .collect()
 }
 
 fn is_our_name(name: &str, alias: &Alias<'_>) -> bool {
-    alias.primitive.is_some_and(|primitive| choice_in(name, &alias.key, primitive).is_some())
+    Binding::named(name, alias).is_some()
 }
 
 fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
@@ -59,8 +56,10 @@ fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
         Form::Prefixed => declaration.is_kept && attributes.eq(["type"]),
         Form::Deprecated | Form::Named => {
             // The key may have lost the default that the alias has a copy of.
-            let has_host_default =
-                program.project.declared(&alias.key).any(|it| !it.is_read_by_cli());
+            let has_host_default = program
+                .project
+                .declared(&alias.key)
+                .any(|declaration| !declaration.is_read_by_cli());
             is_our_name(declaration.spelling, alias)
                 && attributes.all(|name| {
                     matches!(name, "name" | "type" | "secret")
@@ -68,6 +67,11 @@ fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
                 })
         }
     }
+}
+
+/// Whether the reference stands in the text that we write for a witness.
+pub(crate) fn is_witness_of(reference: &Reference<'_>) -> bool {
+    reference.node.text().map(Value::string) == Some(text_witness(reference.text()))
 }
 
 pub(super) fn has_our_witness(select: &Node) -> bool {
@@ -84,9 +88,8 @@ pub(crate) fn made_text_by<'a>(
     empty: &Reference<'_>,
 ) -> Option<&'a Reference<'a>> {
     let length = empty.node.text()?.len();
-    let is_first = empty.decoded.start == 0;
-    let other = if is_first { empty.id.checked_add(1) } else { empty.id.checked_sub(1) };
-    program.references.get(other?).filter(|other| {
+    let mut neighbours = program.references.neighbours(empty.id).into_iter().flatten();
+    neighbours.find(|other| {
         other.node.span == empty.node.span && other.text().len() + empty.text().len() == length
     })
 }
@@ -94,14 +97,14 @@ pub(crate) fn made_text_by<'a>(
 /// A comment on an entry's own lines is someone's note about it.
 fn has_comment(file: &File, entry: &Entry) -> bool {
     let (comments, source) = (&file.document.comments, &file.source);
-    let next = comments.get(comments.partition_point(|it| it.start < entry.key.span.start));
-    next.is_some_and(|it| source.line_of(it.start) <= source.line_of(entry.value.span.end))
+    let next = comments.get(comments.partition_point(|span| span.start < entry.key.span.start));
+    next.is_some_and(|span| source.line_of(span.start) <= source.line_of(entry.value.span.end))
 }
 
 /// Each name that the program reads, with the references that read it.
 pub(crate) fn readers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Vec<&'a Reference<'a>>> {
     let mut readers: HashMap<_, Vec<_>> = HashMap::default();
-    for reference in program.references.iter().filter(|it| !it.is_placeholder()) {
+    for reference in program.references.iter().filter(|reference| !reference.is_placeholder()) {
         readers.entry(reference.name.as_str()).or_default().push(reference);
     }
     readers

@@ -1,16 +1,15 @@
 //! Turns changes into edited files, each of which has been loaded again and compared.
 
-use super::binder::{Binder, Wish, Witness};
+use super::binder::{Binder, Witness};
 use super::draft::Draft;
 use super::expression::{beside_witnesses, call, guard_witness, untyped_witness};
 use super::{Change, Purpose, Replacement, escaped};
 use crate::config::{BINDINGS_COMMENT, File, Role, Shape, VARIABLES_COMMENT, is_in_our_style};
-use crate::deliver::{Release, print_scalar};
-use crate::diagnostic::Finding;
-use crate::program::binding_name::Choice;
+use crate::deliver::print_scalar;
+use crate::diagnostic::Failure;
 use crate::program::{Program, Reference, Slot, escape};
 use crate::text::{Edit, OrderedMap, Span, splice};
-use crate::yaml::{Addition, Entry, Piece, Value};
+use crate::yaml::{Addition, Entry, Patch, Value};
 use foldhash::HashSet;
 
 pub(crate) struct Rewrite<'a> {
@@ -45,7 +44,7 @@ impl Wrapping {
 }
 
 /// What one reference becomes.
-enum Written {
+enum NewText {
     /// New text for its part of the scalar.
     Piece(String),
     /// A new value for all of the scalar.
@@ -104,7 +103,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// The program, changed or not, and then each other file that changed.
-    pub fn finish(mut self) -> Result<Vec<File>, Box<Finding>> {
+    pub fn finish(mut self) -> Result<Vec<File>, Failure> {
         for (node, value) in std::mem::take(&mut self.binder.respelled) {
             self.draft.replace(node, value);
         }
@@ -127,7 +126,7 @@ impl<'a> Rewrite<'a> {
         let (project, root) = (&self.program.project, self.draft.file.root());
         let Some(name) = root.field_entry("name") else {
             let may_crash = project.shape != Shape::Component
-                && Release::oldest_for(project).has_early_host()
+                && project.releases.oldest.has_early_host
                 && self.binder.entries.iter().any(|entry| entry.block == "variables");
             if may_crash || self.purpose == Purpose::Compiled {
                 self.draft.add_to_root(Addition::new("name", Value::string(project.name)));
@@ -156,29 +155,33 @@ impl<'a> Rewrite<'a> {
         let (file, root) = (self.draft.file, self.draft.file.root());
         let block = root.field_entry(name);
         let comments = block.map(|block| file.kept_comments(block)).unwrap_or_default();
-        let entries = self.binder.entries.iter().filter(|it| it.block == name);
+        let entries = self.binder.entries.iter().filter(|entry| entry.block == name);
         let mut added: Vec<Addition> =
-            entries.map(|it| Addition::new(it.name.clone(), it.value.clone())).collect();
-        if let Some(first) =
-            added.first_mut().filter(|_| comments.is_empty() && self.purpose == Purpose::Source)
+            entries.map(|entry| Addition::new(entry.name.clone(), entry.value.clone())).collect();
+        if let Some(first) = added.first_mut()
+            && comments.is_empty()
+            && self.purpose == Purpose::Source
         {
             first.comment = comment;
         }
         let is_added_to = !added.is_empty();
         self.draft.add_under(root, name, added);
         let is_removed = |entry: &Entry| self.removed.contains(&entry.key.span);
-        let Some(block) = block.filter(|it| it.value.entries().any(|(_, entry)| is_removed(entry)))
+        let Some(block) =
+            block.filter(|other| other.value.entries().any(|(_, entry)| is_removed(entry)))
         else {
             return is_added_to || !comments.is_empty();
         };
         let is_under_comment =
-            |entry: &Entry| comments.first().is_some_and(|it| it.start < entry.key.span.start);
+            |entry: &Entry| comments.first().is_some_and(|span| span.start < entry.key.span.start);
         let mut staying =
-            block.value.entries().map(|(_, entry)| entry).filter(|it| !is_removed(it));
-        let is_needed =
-            is_added_to || staying.any(|it| is_under_comment(it) && is_in_our_style(&it.value));
+            block.value.entries().map(|(_, entry)| entry).filter(|entry| !is_removed(entry));
+        let is_needed = is_added_to
+            || staying.any(|entry| is_under_comment(entry) && is_in_our_style(&entry.value));
         self.draft.remove_under(root, block, &self.removed);
-        comments.iter().filter(|_| !is_needed).for_each(|it| self.draft.remove_comment(*it));
+        if !is_needed {
+            comments.iter().for_each(|comment| self.draft.remove_comment(*comment));
+        }
         is_needed
     }
 
@@ -195,17 +198,19 @@ impl<'a> Rewrite<'a> {
         let (mut pieces, mut wrapping, mut whole) = (Vec::new(), Wrapping::default(), None);
         for (reference, replacement) in replaced {
             match self.write(reference, replacement, &mut wrapping) {
-                Written::Whole(value) => whole = Some(value),
-                Written::Piece(text) => {
-                    pieces.push(Piece { decoded: reference.decoded, source: reference.span, text })
+                NewText::Whole(value) => whole = Some(value),
+                NewText::Piece(text) => {
+                    pieces.push(Patch { decoded: reference.decoded, source: reference.span, text })
                 }
             }
         }
         let value = match whole {
             Some(value) => value,
             None => {
-                let edits =
-                    pieces.iter().map(|it| Edit::new(it.decoded, it.text.as_str())).collect();
+                let edits = pieces
+                    .iter()
+                    .map(|patch| Edit::new(patch.decoded, patch.text.as_str()))
+                    .collect();
                 let Some(text) = splice(node.text().unwrap_or_default(), edits) else { return };
                 if wrapping.is_empty() {
                     return self.draft.replace_pieces(node, &pieces, text);
@@ -221,17 +226,17 @@ impl<'a> Rewrite<'a> {
         reference: &Reference<'a>,
         replacement: &Replacement,
         wrapping: &mut Wrapping,
-    ) -> Written {
+    ) -> NewText {
         let witnesses = &mut wrapping.witnesses;
         let is_verbatim = reference.slot.is_verbatim();
         match replacement {
             Replacement::Inline(value) if reference.whole && is_verbatim => {
-                Written::Whole(value.clone())
+                NewText::Whole(value.clone())
             }
-            Replacement::Inline(value) if reference.whole => Written::Whole(escaped(value)),
-            Replacement::Inline(value) if is_verbatim => Written::Piece(print_scalar(value)),
-            Replacement::Inline(value) => Written::Piece(escape(&print_scalar(value))),
-            Replacement::Expression(expression) => Written::Whole(expression.clone()),
+            Replacement::Inline(value) if reference.whole => NewText::Whole(escaped(value)),
+            Replacement::Inline(value) if is_verbatim => NewText::Piece(print_scalar(value)),
+            Replacement::Inline(value) => NewText::Piece(escape(&print_scalar(value))),
+            Replacement::Expression(expression) => NewText::Whole(expression.clone()),
             Replacement::SecretLike(inner) => {
                 witnesses.push(untyped_witness(reference.text()));
                 self.write(reference, inner, wrapping)
@@ -250,18 +255,17 @@ impl<'a> Rewrite<'a> {
             Replacement::Bind(address, access) => {
                 let binding = self.binder.read(address, *access, self.witness_place(reference));
                 witnesses.extend(binding.witness);
-                Written::Piece(binding.text)
+                NewText::Piece(binding.text)
             }
-            Replacement::BindAsAsked(key, primitive) => {
-                let wish = Wish { key: key.clone(), primitive: *primitive, choice: Choice::Asked };
-                let binding = self.binder.bind(&wish, self.witness_place(reference));
+            Replacement::BindAs(binding) => {
+                let binding = self.binder.bind(binding, self.witness_place(reference));
                 witnesses.extend(binding.witness);
-                Written::Piece(binding.text)
+                NewText::Piece(binding.text)
             }
-            Replacement::Text(text) => Written::Piece(text.clone()),
-            Replacement::AsText => Written::Piece(self.binder.as_text(reference.text())),
+            Replacement::Text(text) => NewText::Piece(text.clone()),
+            Replacement::AsText => NewText::Piece(self.binder.as_text(reference.text())),
             Replacement::Pin(ty) => {
-                Written::Piece(format!("{}|{ty}>", reference.text().trim_end_matches('>')))
+                NewText::Piece(format!("{}|{ty}>", reference.text().trim_end_matches('>')))
             }
         }
     }

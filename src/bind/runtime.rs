@@ -2,20 +2,19 @@
 
 use super::draft::Draft;
 use crate::config::{File, HOOK, NO_DEPRECATED, Project};
-use crate::deliver::Release;
-use crate::diagnostic::Finding;
+use crate::diagnostic::Failure;
 use crate::yaml::{Addition, Value};
 use foldhash::HashSet;
 
 /// A project that states its release has said already which bindings it can use.
 pub(crate) fn hook_command(project: &Project<'_>) -> String {
-    match Release::stated(project) {
+    match project.releases.stated {
         Some(_) => HOOK.to_owned(),
         None => format!("{HOOK} {NO_DEPRECATED}"),
     }
 }
 
-pub(crate) fn with_hook(project: &File, command: &str) -> Result<File, Box<Finding>> {
+pub(crate) fn with_hook(project: &File, command: &str) -> Result<File, Failure> {
     let (mut draft, compiler) = (Draft::new(project), Value::string(command));
     let runtime = Value::map([
         ("name", Value::string("yaml")),
@@ -31,7 +30,7 @@ pub(crate) fn with_hook(project: &File, command: &str) -> Result<File, Box<Findi
     draft.finish()
 }
 
-pub(crate) fn without_hook(project: &File) -> Result<File, Box<Finding>> {
+pub(crate) fn without_hook(project: &File) -> Result<File, Failure> {
     let mut draft = Draft::new(project);
     if let Some(runtime) = project.root().get("runtime")
         && let Some(options) = runtime.field_entry("options")

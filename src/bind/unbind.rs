@@ -17,7 +17,7 @@ pub(crate) fn unbind<'a>(survey: &Survey<'a>) -> Vec<Change<'a>> {
         (written_by_us(program), readers(program), Needs::new(&program.project));
     let mut uses: HashMap<ReferenceId, Vec<&Use>> = HashMap::default();
     survey.uses.iter().for_each(|used| uses.entry(used.origin.id).or_default().push(used));
-    let inner: HashSet<ReferenceId> = kept.iter().flat_map(|it| it.references.clone()).collect();
+    let inner: HashSet<ReferenceId> = kept.iter().flat_map(|kept| kept.references.iter()).collect();
     let unbinder = Unbinder { program, needs, uses };
     let mut texts = OrderedMap::default();
     for entry in &kept {
@@ -25,7 +25,7 @@ pub(crate) fn unbind<'a>(survey: &Survey<'a>) -> Vec<Change<'a>> {
             .get(entry.name)
             .into_iter()
             .flatten()
-            .filter(|it| !inner.contains(&it.id) && it.path.is_empty())
+            .filter(|reference| !inner.contains(&reference.id) && reference.path.is_empty())
         {
             let text = match &entry.alias {
                 Some(alias) => unbinder.instead_of_alias(reader, alias),
@@ -35,8 +35,7 @@ pub(crate) fn unbind<'a>(survey: &Survey<'a>) -> Vec<Change<'a>> {
         }
     }
     let mut changes = Vec::new();
-    let variables = program.variables.iter().map(|it| &it.value);
-    for expr in variables.chain(program.receivers.iter().map(|it| &it.expr)) {
+    for expr in program.expressions() {
         collect_changes(program, expr, &texts, &mut changes);
     }
     changes
@@ -55,7 +54,11 @@ impl Unbinder<'_, '_> {
         let uses = self.uses.get(&reference).map_or(&[][..], Vec::as_slice);
         // A plain reference would lose inner quotes, which the binding delivers.
         let is_exact = |used: &Use<'_>| {
-            !used.arrivals.iter().filter_map(|it| it.lookup.written()).any(has_inner_quotes)
+            !used
+                .arrivals
+                .iter()
+                .filter_map(|arrival| arrival.lookup.written())
+                .any(has_inner_quotes)
         };
         uses.iter().all(|used| {
             is_exact(used)
@@ -68,18 +71,22 @@ impl Unbinder<'_, '_> {
     fn instead_of_alias(&self, reader: &Reference<'_>, alias: &Alias<'_>) -> Option<String> {
         let (key, primitive) =
             (Address::whole(&alias.key).text(self.program.project.name), alias.primitive?);
-        Some(match self.is_needed_as(reader.id, primitive) {
-            true => format!("${{{key}}}"),
-            false => format!("{OPENER}{key}|{}>", Type::from(primitive)),
+        Some(if self.is_needed_as(reader.id, primitive) {
+            format!("${{{key}}}")
+        } else {
+            format!("{OPENER}{key}|{}>", Type::from(primitive))
         })
     }
 
     /// In `${emptyText}${db.port}` the empty text can go, if the place needs a string by itself.
     fn is_idle_empty_text(&self, reader: &Reference<'_>) -> bool {
         let uses = made_text_by(self.program, reader)
-            .filter(|it| it.item.is_none())
-            .and_then(|it| self.uses.get(&it.id));
-        uses.is_some_and(|uses| uses.iter().all(|used| self.takes_string(&used.input)))
+            .filter(|reference| reference.item.is_none())
+            .and_then(|reference| self.uses.get(&reference.id));
+        uses.is_some_and(|uses| {
+            uses.iter()
+                .all(|used| used.input.as_ref().is_some_and(|input| self.takes_string(input)))
+        })
     }
 
     fn takes_string(&self, input: &Input) -> bool {
@@ -97,27 +104,35 @@ fn collect_changes<'a>(
     changes: &mut Vec<Change<'a>>,
 ) {
     let replaced = |expr: &Expr<'a>| -> Vec<(&'a Reference<'a>, String)> {
-        let references = expr.own_references().filter_map(|id| program.references.get(id));
-        references.filter_map(|it| Some((it, texts.get(&it.id)?.clone()))).collect()
+        let references = program.references_in(expr);
+        references
+            .filter_map(|reference| Some((reference, texts.get(&reference.id)?.clone())))
+            .collect()
     };
     if let Some((chosen, keys)) = program.witnessed(expr)
         && is_in_our_style(expr.node)
         && has_our_witness(expr.node)
         && replaced(chosen)
             .iter()
-            .filter(|(it, _)| program.alias(it).is_some_and(|it| it.strips_secrecy))
+            .filter(|(reference, _)| {
+                program.alias(reference).is_some_and(|alias| alias.strips_secrecy)
+            })
             .count()
             >= keys.len()
     {
-        let edits =
-            replaced(chosen).into_iter().map(|(it, text)| Edit::new(it.decoded, text)).collect();
+        let edits = replaced(chosen)
+            .into_iter()
+            .map(|(reference, text)| Edit::new(reference.decoded, text))
+            .collect();
         let text = splice(chosen.node.text().unwrap_or_default(), edits);
-        return changes.extend(text.map(|it| {
-            Change::Respell(program.project.program, expr.node.clone(), Value::string(it))
+        return changes.extend(text.map(|text| {
+            Change::Respell(program.project.program, expr.node.clone(), Value::string(text))
         }));
     }
     changes.extend(
-        replaced(expr).into_iter().map(|(it, text)| Change::Replace(it, Replacement::Text(text))),
+        replaced(expr)
+            .into_iter()
+            .map(|(reference, text)| Change::Replace(reference, Replacement::Text(text))),
     );
     expr.children().for_each(|child| collect_changes(program, child, texts, changes));
 }

@@ -1,7 +1,6 @@
 //! The command line's grammar and help.
 
-use crate::config::{Settings, Shape, Stated, check_pattern};
-use crate::deliver::Release;
+use crate::config::{Release, Settings, Shape, Stated, check_pattern};
 use crate::lint;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
@@ -20,7 +19,7 @@ pub(super) struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub target: Target,
+    pub target: Selection,
     #[command(flatten)]
     pub common: Common,
 }
@@ -73,7 +72,7 @@ impl Common {
 }
 
 #[derive(Args)]
-pub(super) struct Target {
+pub(super) struct Selection {
     /// A project's folder, or a file in it [default: the project at or above this folder]
     pub path: Option<PathBuf>,
     /// The stack [default: the one that Pulumi would choose, or else the only stack file]
@@ -101,7 +100,7 @@ pub(super) enum Command {
     },
     /// Report on every project under the paths, for all stacks
     #[command(after_help = "Example:\n  pyamlfix check --strict --output-format github")]
-    Check(Check),
+    Check(CheckArgs),
     /// Apply fixes in place, or as a filter
     #[command(
         after_help = "Examples:\n  pyamlfix fix --diff\n  pyamlfix fix - --stdin-filename Pulumi.dev.yaml < Pulumi.dev.yaml"
@@ -112,7 +111,7 @@ pub(super) enum Command {
     Init(Init),
     /// Print what every resource, function and output will receive, on each stack
     #[command(after_help = "Example:\n  pyamlfix values -s dev")]
-    Values(Values),
+    Values(ValuesArgs),
     /// Compare what each stack delivers with its snapshot, in snapshots/STACK.yaml
     #[command(after_help = "Example:\n  pyamlfix test --update && git add snapshots")]
     Test(Test),
@@ -172,7 +171,7 @@ pub(super) enum Command {
 #[derive(Args)]
 pub(super) struct Render {
     #[command(flatten)]
-    pub target: Target,
+    pub target: Selection,
     /// Where to write; `-` prints [default: Pulumi.yaml for a Pulumi-src.yaml, else `-`]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -188,7 +187,7 @@ pub(super) struct Render {
 }
 
 #[derive(Args)]
-pub(super) struct Check {
+pub(super) struct CheckArgs {
     /// Folders to search, or files of projects [default: this folder]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
@@ -241,14 +240,14 @@ pub(super) struct Init {
     pub path: Option<PathBuf>,
     /// The shape to give it
     #[arg(long, value_enum, default_value = "hooked")]
-    pub shape: TargetShape,
+    pub shape: ShapeArg,
     /// Write nothing, print the edits, and exit 1 if there are any
     #[arg(long)]
     pub diff: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(super) enum TargetShape {
+pub(super) enum ShapeArg {
     /// Native Pulumi YAML with bindings, which deploys without pyamlfix
     Plain,
     /// Pulumi calls pyamlfix on every run
@@ -257,24 +256,24 @@ pub(super) enum TargetShape {
     Rendered,
 }
 
-impl From<TargetShape> for Shape {
-    fn from(shape: TargetShape) -> Self {
+impl From<ShapeArg> for Shape {
+    fn from(shape: ShapeArg) -> Self {
         match shape {
-            TargetShape::Plain => Self::Plain,
-            TargetShape::Hooked => Self::Hooked,
-            TargetShape::Rendered => Self::Rendered,
+            ShapeArg::Plain => Self::Plain,
+            ShapeArg::Hooked => Self::Hooked,
+            ShapeArg::Rendered => Self::Rendered,
         }
     }
 }
 
 #[derive(Args)]
-pub(super) struct Values {
+pub(super) struct ValuesArgs {
     /// A project's folder, or a file in it [default: the project at or above this folder]
     pub path: Option<PathBuf>,
     /// Show only this stack
     #[arg(short, long)]
     pub stack: Option<String>,
-    /// Show what this release of Pulumi sends [default: the current one]
+    /// Show what this release of Pulumi sends [default: the one that the project states, or else the current one]
     #[arg(long, value_name = "VERSION", value_parser = Release::parse)]
     pub pulumi: Option<Release>,
     /// How to print the values

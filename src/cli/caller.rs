@@ -39,7 +39,8 @@ fn host_may_have_inherited_config() -> bool {
         if process.name().as_encoded_bytes().starts_with(b"pulumi-language") {
             let mut variables = process.environ().iter();
             return process.environ().is_empty()
-                || variables.any(|it| it.as_encoded_bytes().starts_with(b"PULUMI_CONFIG="));
+                || variables
+                    .any(|string| string.as_encoded_bytes().starts_with(b"PULUMI_CONFIG="));
         }
         let Some(parent) = process.parent() else { break };
         pid = parent;

@@ -1,37 +1,39 @@
 //! `pyamlfix check`
 
 use super::PROJECT_WEIGHT;
-use super::args::{Check, FindingFormat};
+use super::args::{CheckArgs, FindingFormat};
 use super::terminal::{Status, Stream, command_for, for_reader, paths, repository_paths};
 use crate::engine::{self, Outcome};
-use crate::parallel;
-use crate::report;
 use crate::text::shorten;
 use crate::workspace::{self, Anchor, Loaded, Workspace};
+use crate::{parallel, report};
 use anyhow::{Result, bail};
 
-pub(super) fn run(args: &Check, workspace: &Workspace) -> Result<Status> {
+pub(super) fn run(args: &CheckArgs, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
     let stack = args.stack.as_deref().map(workspace::bare_name);
     let batch = workspace.batch();
     let loaded = |anchor: &Anchor| batch.load_for_stack(anchor, stack).included();
     let checked =
-        parallel::map(&found.anchors, PROJECT_WEIGHT, |it| Some(check(loaded(it)?, stack)));
+        parallel::map(&found.anchors, PROJECT_WEIGHT, |anchor| Some(check(loaded(anchor)?, stack)));
     let included = checked.iter().flatten().count();
     let outcomes: Vec<Outcome> = checked.into_iter().flatten().flatten().collect();
     let projects = outcomes.len();
-    if let Some(stack) = stack.filter(|_| projects == 0 && included > 0) {
+    if let Some(stack) = stack
+        && projects == 0
+        && included > 0
+    {
         bail!("no project has a stack file for `{}`", shorten(stack));
     }
     let mut outcome = Outcome::from(found.failures);
-    outcomes.into_iter().for_each(|it| outcome.absorb(it));
+    outcomes.into_iter().for_each(|other| outcome.absorb(other));
     let outcome = for_reader(outcome);
     print(&outcome, args, projects)?;
     let fails_strictly = outcome.fails_strictly || args.strict && !outcome.findings.is_empty();
     Ok(Status::of(&outcome).max(Status::failing_if(fails_strictly)))
 }
 
-fn print(outcome: &Outcome, args: &Check, projects: usize) -> Result<()> {
+fn print(outcome: &Outcome, args: &CheckArgs, projects: usize) -> Result<()> {
     match args.output_format {
         FindingFormat::Full => Stream::Out.findings(outcome).map(drop),
         FindingFormat::Concise => Stream::Out.write(report::concise(&outcome.findings, &paths())),
@@ -54,6 +56,6 @@ fn check(loaded: Loaded, stack: Option<&str>) -> Option<Outcome> {
         Err(failures) => return Some(failures.into()),
     };
     let has_any_stack = files.stacks.is_empty() || files.remote_stack.is_some();
-    let has_stack = has_any_stack || stack.is_none_or(|it| files.stack_names().contains(&it));
+    let has_stack = has_any_stack || stack.is_none_or(|text| files.stack_names().contains(&text));
     has_stack.then(|| engine::check(&files, stack))
 }

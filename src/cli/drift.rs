@@ -22,11 +22,11 @@ pub(super) fn run(file: Option<&Path>, json: bool, workspace: &Workspace) -> Res
             .context("cannot read standard input")?,
     };
     let (tool, changes) = drift::read(&input.text).map_err(anyhow::Error::msg)?;
-    let anchor = workspace::locate(None).ok().filter(|_| tool == Tool::Pulumi);
+    let anchor = if tool == Tool::Pulumi { workspace::locate(None).ok() } else { None };
     let files = anchor.and_then(|anchor| workspace.load(&anchor).files);
     let program = files.as_ref().and_then(|files| engine::program(files, None).ok());
     let advised = drift::advise(program.as_ref(), tool, changes);
     let format = if json { report::drift_json } else { report::drift_text };
     Stream::Out.write(format(&advised, &paths()))?;
-    Ok(Status::failing_if(advised.iter().any(|it| it.change.needs_attention())))
+    Ok(Status::failing_if(advised.iter().any(|advised| advised.change.needs_attention())))
 }

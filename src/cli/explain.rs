@@ -23,9 +23,14 @@ pub(super) fn run(
         Ok(keys) => keys,
         Err(failure) => return Stream::Err.findings(&failure.into()),
     };
-    if let Some(key) = key.filter(|_| keys.is_empty()) {
-        let mut known: Vec<String> =
-            engine::explain(&files, None, None).into_iter().flatten().map(|it| it.key).collect();
+    if let Some(key) = key
+        && keys.is_empty()
+    {
+        let mut known: Vec<String> = engine::explain(&files, None, None)
+            .into_iter()
+            .flatten()
+            .map(|explained| explained.key)
+            .collect();
         known.dedup();
         bail!("there is no key `{}`; the keys are: {}", shorten(key), list(&known));
     }

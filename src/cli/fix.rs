@@ -6,12 +6,10 @@ use super::terminal::{Status, Stream, command_for, for_reader, paths};
 use crate::config::Files;
 use crate::diagnostic::Safety;
 use crate::engine::{self, FixOptions, Fixed, Outcome};
-
 use crate::report::{self, Changes};
 use crate::text::{Source, count};
 use crate::workspace::{self, Anchor, Buffers, Loaded, MAX_FILE, Update, Workspace};
 use anyhow::{Result, bail};
-
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;

@@ -4,13 +4,12 @@ use super::args::Init;
 use super::fix;
 use super::terminal::{Status, Stream, for_reader, paths};
 use crate::config::{Files, Layout, Role, Scope, Shape};
-use crate::engine;
 use crate::engine::{Fixed, Outcome};
 use crate::render::Destination;
 use crate::report::{self, Changes};
 use crate::text::Source;
-use crate::workspace;
 use crate::workspace::{Update, Workspace};
+use crate::{engine, workspace};
 use anyhow::Result;
 use std::path::Path;
 use std::sync::Arc;
@@ -79,10 +78,10 @@ fn updates<'a>(
     let on_disk = |path: &Path| {
         files
             .iter()
-            .map(|it| &it.source)
+            .map(|file| &file.source)
             .chain(&files.generated)
-            .find(|it| it.path == path)
-            .map(|it| &**it)
+            .find(|source| source.path == path)
+            .map(|source| &**source)
     };
     let write =
         |new: &'a Source| Update { path: &new.path, old: on_disk(&new.path), new: Some(new) };
@@ -97,6 +96,6 @@ fn updates<'a>(
     if files.main.is_some() && Layout::read(&moved.files.project).compiler.is_none() {
         updates.rotate_left(1);
     }
-    updates.retain(|it| it.old.map(|old| &old.text) != it.new.map(|new| &new.text));
+    updates.retain(|update| update.old.map(|old| &old.text) != update.new.map(|new| &new.text));
     updates
 }

@@ -47,11 +47,13 @@ fn parse() -> Result<Cli> {
     let has_command = parsed.as_ref().is_ok_and(|cli| cli.command.is_some());
     let word = std::env::args_os().nth(1).filter(|word| !has_command && !Path::new(word).exists());
     if let Some(word) =
-        word.as_ref().and_then(|word| word.to_str()).filter(|it| !it.starts_with('-'))
+        word.as_ref().and_then(|word| word.to_str()).filter(|text| !text.starts_with('-'))
     {
         let grammar = Cli::command();
-        let near =
-            nearest(word, grammar.get_subcommands().map(|it| (it.get_name(), it.get_name())));
+        let near = nearest(
+            word,
+            grammar.get_subcommands().map(|command| (command.get_name(), command.get_name())),
+        );
         if let Some(near) = near.filter(|near| *near != word && word != "help") {
             bail!("there is no command or path `{}`; did you mean `{near}`?", shorten(word));
         }

@@ -1,20 +1,19 @@
 //! `pyamlfix` with no command: gets a project ready for `pulumi up`.
 
-use super::args::Target;
+use super::args::Selection;
 use super::terminal::{Status, Stream, command_for, for_reader, paths};
 use super::{fix, render};
 use crate::config::Scope;
 use crate::diagnostic::Safety;
-use crate::engine;
 use crate::engine::FixOptions;
 use crate::lint::Precaution;
 use crate::render::Destination;
 use crate::report::{self, Changes};
-use crate::workspace;
 use crate::workspace::Workspace;
+use crate::{engine, workspace};
 use anyhow::Result;
 
-pub(super) fn run(target: &Target, workspace: &Workspace) -> Result<Status> {
+pub(super) fn run(target: &Selection, workspace: &Workspace) -> Result<Status> {
     let anchor = workspace::locate(target.path.as_deref())?;
     let Some(loaded) = workspace.load_for_stack(&anchor, target.stack.as_deref()).included() else {
         let note =

@@ -3,11 +3,10 @@
 use super::args::Render;
 use super::terminal::{Status, Stream, for_reader, paths};
 use crate::config::{Files, Layout, Scope, Stamp, same_text};
-use crate::engine;
 use crate::render::Destination;
-use crate::report;
 use crate::text::{Source, shell_word};
 use crate::workspace::{self, MAX_FILE, Update, Workspace};
+use crate::{engine, report};
 use anyhow::{Context, Result, bail};
 use std::path::Path;
 
@@ -24,12 +23,13 @@ pub(super) fn run(args: &Render, workspace: &Workspace) -> Result<Status> {
         .target
         .path
         .as_deref()
-        .and_then(|path| files.stacks.iter().find(|it| path.ends_with(it.source.name())));
+        .and_then(|path| files.stacks.iter().find(|file| path.ends_with(file.source.name())));
     let flag = args.target.stack.as_deref().or_else(|| named?.stack_name());
-    let scope = match args.portable {
-        true => Scope::Portable,
-        false => workspace::select_stack(files, &loaded.broken_stacks, flag)?
-            .map_or(Scope::Defaults, Scope::Stack),
+    let scope = if args.portable {
+        Scope::Portable
+    } else {
+        workspace::select_stack(files, &loaded.broken_stacks, flag)?
+            .map_or(Scope::Defaults, Scope::Stack)
     };
     // Pulumi reads only the chosen stack's file, so a broken one beside it is no obstacle.
     if loaded.broken_stacks.iter().any(|name| args.portable || scope == Scope::Stack(name.clone()))

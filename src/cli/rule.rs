@@ -1,8 +1,7 @@
 //! `pyamlfix rule`
 
 use super::terminal::{Status, Stream};
-use crate::lint;
-use crate::report;
+use crate::{lint, report};
 use anyhow::Result;
 
 pub(super) fn run(name: Option<&str>) -> Result<Status> {

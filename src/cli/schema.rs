@@ -2,7 +2,7 @@
 
 use super::child;
 use super::terminal::{Status, Stream, paths, with_progress};
-use crate::engine::{self, PackageSource, Wanted};
+use crate::engine::{self, PackageSource, UsedPackage};
 use crate::schema::{Package, SAVED_PATH, Saved};
 use crate::text::{Source, count, list, shorten};
 use crate::workspace::{self, Update, Workspace};
@@ -23,14 +23,17 @@ pub(super) fn run(
     let parts = files.parts();
     let wanted = engine::packages(&parts);
     let (mut schema, mut unknown) = (Saved::default(), Vec::new());
-    let mut copy = |package: &Package, wanted: &Wanted| {
+    let mut copy = |package: &Package, wanted: &UsedPackage| {
         let missing = wanted.tokens.iter().filter(|token| !package.copy_to(&mut schema, token));
         unknown.extend(missing.map(|token| token.text.to_owned()));
     };
     for path in from {
         let package = with_progress(format!("Reading {}", path.display()), || read(path))
             .with_context(|| format!("cannot read the schema {}", path.display()))?;
-        wanted.iter().filter(|it| it.name == package.name).for_each(|it| copy(&package, it));
+        wanted
+            .iter()
+            .filter(|used_package| used_package.name == package.name)
+            .for_each(|used_package| copy(&package, used_package));
     }
     for wanted in wanted.iter().filter(|_| from.is_empty()) {
         let name = shorten(wanted.name);
@@ -42,10 +45,10 @@ pub(super) fn run(
         copy(&fetch(anchor.folder(), wanted).with_context(failed)?, wanted);
     }
     if let Some(old) = files.schema.as_ref().and_then(|old| Saved::read(old).ok()) {
-        schema.keep_others(old, |name| wanted.iter().any(|it| it.name == name));
+        schema.keep_others(old, |name| wanted.iter().any(|package| package.name == name));
     }
-    let absent = wanted.iter().filter(|it| !schema.packages.contains_key(it.name));
-    unknown.extend(absent.flat_map(|it| &it.tokens).map(|token| token.text.to_owned()));
+    let absent = wanted.iter().filter(|package| !schema.packages.contains_key(package.name));
+    unknown.extend(absent.flat_map(|package| &package.tokens).map(|token| token.text.to_owned()));
     let saved = format!(
         "{} and {}",
         count(schema.resources.len(), "resource type"),
@@ -78,12 +81,12 @@ fn parse(source: &Source, yaml: bool) -> Result<Package> {
 }
 
 fn read(path: &Path) -> Result<Package> {
-    let yaml = path.extension().is_some_and(|it| it == "yaml" || it == "yml");
+    let yaml = path.extension().is_some_and(|name| name == "yaml" || name == "yml");
     let limit = if yaml { workspace::MAX_FILE } else { MAX_SCHEMA };
     parse(&workspace::read_named(path, limit)?, yaml)
 }
 
-fn fetch(folder: &Path, wanted: &Wanted<'_>) -> Result<Package> {
+fn fetch(folder: &Path, wanted: &UsedPackage<'_>) -> Result<Package> {
     let PackageSource { plugin, parameters, download_url } =
         wanted.source.as_ref().map_err(|why| anyhow!("{why}"))?;
     Stream::Err.write(format!(

@@ -17,7 +17,7 @@ static IS_QUIET: AtomicBool = AtomicBool::new(false);
 /// `--color` wins over `FORCE_COLOR`, and that over `NO_COLOR`.
 pub(super) fn configure(common: &Common) {
     IS_QUIET.store(common.quiet, Ordering::Relaxed);
-    let is_forced = std::env::var_os("FORCE_COLOR").is_some_and(|it| !it.is_empty());
+    let is_forced = std::env::var_os("FORCE_COLOR").is_some_and(|string| !string.is_empty());
     ColorChoice::write_global(match common.color {
         clap::ColorChoice::Never => ColorChoice::Never,
         clap::ColorChoice::Auto if !is_forced => ColorChoice::Auto,
@@ -127,8 +127,8 @@ impl Stream {
 /// GitHub resolves the paths of annotations and of SARIF from the root of the repository.
 pub(super) fn repository_paths() -> Paths {
     let Paths(here) = paths();
-    let workspace =
-        std::env::var_os("GITHUB_WORKSPACE").and_then(|it| Path::new(&it).canonicalize().ok());
+    let workspace = std::env::var_os("GITHUB_WORKSPACE")
+        .and_then(|string| Path::new(&string).canonicalize().ok());
     let checkout = here.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned);
     Paths(checkout.or(workspace).unwrap_or(here))
 }

@@ -4,10 +4,9 @@ use super::args::Test;
 use super::terminal::{Status, Stream, command_for, paths};
 use super::{PROJECT_WEIGHT, report_error};
 use crate::engine::{self, Outcome, Snapshot, SnapshotState};
-use crate::parallel;
-use crate::report;
 use crate::text::count;
 use crate::workspace::{self, Anchor, Batch, Update, Workspace};
+use crate::{parallel, report};
 use anyhow::{Context, Result};
 
 /// What testing one project, or several, came to.
@@ -27,7 +26,8 @@ pub(super) fn run(args: &Test, workspace: &Workspace) -> Result<Status> {
     let mut all = Tested { failures: found.failures.into(), ..Tested::default() };
     let mut status = Status::Clean;
     let batch = workspace.batch();
-    for tested in parallel::map(&found.anchors, PROJECT_WEIGHT, |it| test(it, args, &batch)) {
+    for tested in parallel::map(&found.anchors, PROJECT_WEIGHT, |anchor| test(anchor, args, &batch))
+    {
         match tested {
             Ok(tested) => all.absorb(tested),
             Err(error) => status = report_error(&error),
@@ -104,7 +104,10 @@ fn save(anchor: &Anchor, snapshots: &[&Snapshot<'_>]) -> Result<()> {
     let folder = anchor.snapshot_folder();
     std::fs::create_dir_all(&folder)
         .with_context(|| format!("cannot write {}", folder.display()))?;
-    let updates =
-        snapshots.iter().map(|it| Update { path: &it.path, old: it.old, new: it.new.as_ref() });
+    let updates = snapshots.iter().map(|snapshot| Update {
+        path: &snapshot.path,
+        old: snapshot.old,
+        new: snapshot.new.as_ref(),
+    });
     workspace::write(anchor.folder(), &updates.collect::<Vec<_>>())
 }

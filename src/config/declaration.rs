@@ -31,14 +31,14 @@ impl<'a> Declaration<'a> {
 
     /// An attribute that is present and not null.
     pub fn attribute(&self, name: &str) -> Option<&'a Node> {
-        self.entry.value.field(name).filter(|it| it.scalar().map(read) != Some(Reading::Null))
+        self.entry.value.field(name).filter(|node| node.scalar().map(read) != Some(Reading::Null))
     }
 
     /// The host takes only `default`. The CLI also takes `value`, and the short form `key: VALUE`.
     pub fn default(&self) -> Option<&'a Node> {
         let value = &self.entry.value;
         match (self.is_read_by_cli(), value.mapping()) {
-            (true, None) => Some(value).filter(|it| literal(it) != Value::Null),
+            (true, None) => Some(value).filter(|node| literal(node) != Value::Null),
             (true, Some(_)) => self.attribute("default").or_else(|| self.attribute("value")),
             (false, _) => self.attribute("default"),
         }
@@ -46,7 +46,7 @@ impl<'a> Declaration<'a> {
 
     /// Whether the host would evaluate something inside its default.
     pub(super) fn has_computed_default(&self) -> bool {
-        !self.is_read_by_cli() && self.default().is_some_and(|it| it.holds(&is_expression))
+        !self.is_read_by_cli() && self.default().is_some_and(|node| node.holds(&is_expression))
     }
 
     pub fn is_secret(&self) -> bool {
@@ -84,5 +84,5 @@ impl<'a> Declaration<'a> {
 fn is_expression(node: &Node) -> bool {
     let is_call = |(key, _): (&str, &Entry)| key.to_ascii_lowercase().starts_with("fn::");
     node.only_entry().is_some_and(is_call)
-        || node.text().is_some_and(|it| it.contains("${") || it.contains("$$"))
+        || node.text().is_some_and(|text| text.contains("${") || text.contains("$$"))
 }

@@ -2,7 +2,7 @@
 
 use super::Settings;
 use super::plugin::components;
-use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
 use crate::yaml::{self, Document, Node};
 use std::path::{Path, PathBuf};
@@ -33,8 +33,8 @@ pub(crate) struct File {
 }
 
 impl File {
-    pub fn parse(role: Role, source: Source) -> Result<Self, Box<Finding>> {
-        let json = role != Role::Main && source.path.extension().is_some_and(|it| it == "json");
+    pub fn parse(role: Role, source: Source) -> Result<Self, Failure> {
+        let json = role != Role::Main && source.path.extension().is_some_and(|name| name == "json");
         let source = Arc::new(source);
         let refuse = |offset: usize, cause: &str, mend: &str| {
             let place = Location { source: source.clone(), span: Span::at(offset) };
@@ -48,7 +48,7 @@ impl File {
         let document = yaml::load(&source.text, json)
             .map_err(|error| refuse(error.offset, &error.cause, error.mend))?;
         let root = &document.root;
-        let config = root.get("config").filter(|_| matches!(role, Role::Stack(_)));
+        let config = if matches!(role, Role::Stack(_)) { root.get("config") } else { None };
         for node in std::iter::once(root).chain(config) {
             if node.mapping().is_none() && super::literal(node) != yaml::Value::Null {
                 let mend = "write `key: value` lines, with a space after each colon";
@@ -56,7 +56,7 @@ impl File {
             }
         }
         if role == Role::Project {
-            let is_name = |it: char| it.is_ascii_alphanumeric() || "-_".contains(it);
+            let is_name = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
             if root.mapping().is_none() {
                 return Err(refuse(
                     0,
@@ -64,7 +64,7 @@ impl File {
                     "give it a `name` and a `runtime`",
                 ));
             } else if let Some(node) =
-                runtime(root).filter(|it| !it.text().unwrap_or_default().chars().all(is_name))
+                runtime(root).filter(|node| !node.text().unwrap_or_default().chars().all(is_name))
             {
                 let mend = "write `yaml` or another language, in ASCII letters with no punctuation";
                 return Err(refuse(node.span.start, "no runtime has such a name", mend));
@@ -84,7 +84,9 @@ impl File {
     pub fn root(&self) -> &Node {
         let whole = &self.document.root;
         match self.role {
-            Role::Component(index) => components(whole).nth(index).map_or(whole, |it| &it.value),
+            Role::Component(index) => {
+                components(whole).nth(index).map_or(whole, |entry| &entry.value)
+            }
             _ => whole,
         }
     }
@@ -101,7 +103,7 @@ impl File {
 /// The scalar that names a project's language.
 pub(super) fn runtime(root: &Node) -> Option<&Node> {
     let runtime = root.get("runtime")?;
-    runtime.get("name").or(Some(runtime)).filter(|it| it.scalar().is_some())
+    runtime.get("name").or(Some(runtime)).filter(|node| node.scalar().is_some())
 }
 
 /// Text copied from a page brings marks that the parser trips over, on their line or the next.
@@ -141,6 +143,8 @@ pub(crate) struct Files {
     /// Those of its files that the settings exclude. They are read, but never reported on or edited.
     pub excluded: Vec<PathBuf>,
     pub sharers: super::Sharers,
+    /// What each release of Pulumi does.
+    pub releases: super::ReleaseTable,
 }
 
 impl Files {
@@ -159,6 +163,7 @@ impl Files {
             flags: Settings::default(),
             excluded: Vec::new(),
             sharers: super::Sharers::default(),
+            releases: super::RELEASES,
         }
     }
 

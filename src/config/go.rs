@@ -33,12 +33,12 @@ pub(crate) fn parse_any_base(text: &str) -> Option<i128> {
 /// `ParseFloat`: also takes `inf`, `nan`, hexadecimal and underscores, and fails on overflow.
 pub(crate) fn parse_float(text: &str) -> Option<f64> {
     let (negative, body) = split_sign(text);
-    if !body.starts_with(|it: char| it.is_ascii_digit() || it == '.') {
+    if !body.starts_with(|letter: char| letter.is_ascii_digit() || letter == '.') {
         let signed_nan = body.len() < text.len() && body.eq_ignore_ascii_case("nan");
-        return text.parse().ok().filter(|_| !signed_nan);
+        return if signed_nan { None } else { text.parse().ok() };
     }
     let hex = matches!(body.as_bytes(), [b'0', b'x' | b'X', ..]);
-    let is_digit = |it: char| it.is_digit(if hex { 16 } else { 10 });
+    let is_digit = |letter: char| letter.is_digit(if hex { 16 } else { 10 });
     let separates = |(at, _): (usize, &str)| {
         (hex && at == 2 || body.get(..at).is_some_and(|before| before.ends_with(is_digit)))
             && body.get(at + 1..).is_some_and(|after| after.starts_with(is_digit))
@@ -57,7 +57,8 @@ fn parse_hex_float(text: &str) -> Option<f64> {
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let mut digits = whole.chars().chain(fraction.chars()).peekable();
     digits.peek()?;
-    let size = digits.try_fold(0.0, |sum, it| Some(sum * 16.0 + f64::from(it.to_digit(16)?)))?;
+    let size =
+        digits.try_fold(0.0, |sum, letter| Some(sum * 16.0 + f64::from(letter.to_digit(16)?)))?;
     let shift = i32::try_from(fraction.len()).ok()?.checked_mul(4)?;
     Some(size * 2f64.powi(exponent.parse::<i32>().ok()?.checked_sub(shift)?))
 }

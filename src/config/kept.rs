@@ -18,18 +18,19 @@ impl File {
     pub fn kept_comments(&self, block: &Entry) -> Vec<Span> {
         let comments = &self.document.comments;
         let after =
-            comments.iter().skip(comments.partition_point(|it| it.start < block.key.span.end));
+            comments.iter().skip(comments.partition_point(|span| span.start < block.key.span.end));
         let is_ours =
             |text: &str| BINDINGS_COMMENT.contains(&text) || VARIABLES_COMMENT.contains(&text);
-        let inside = after.take_while(|it| it.start < block.value.span.end);
-        inside.filter(|it| is_ours(it.of(&self.source.text).trim_end())).copied().collect()
+        let inside = after.take_while(|span| span.start < block.value.span.end);
+        inside.filter(|span| is_ours(span.of(&self.source.text).trim_end())).copied().collect()
     }
 }
 
 /// We write a binding in flow style, with every string in double quotes.
 pub(crate) fn is_in_our_style(node: &Node) -> bool {
     let is_foreign = |node: &Node| {
-        node.scalar().is_some_and(|it| it.style != Style::Double && read(it) == Reading::Text)
+        node.scalar()
+            .is_some_and(|scalar| scalar.style != Style::Double && read(scalar) == Reading::Text)
     };
     (node.flow || node.scalar().is_some()) && !node.holds(&is_foreign)
 }

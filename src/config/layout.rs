@@ -19,6 +19,13 @@ pub(crate) enum Shape {
     Foreign,
 }
 
+impl Shape {
+    /// Whether `render` or the hook stands between the program and Pulumi.
+    pub fn is_resolved(self) -> bool {
+        matches!(self, Self::Hooked | Self::Rendered)
+    }
+}
+
 /// What the project file says about where the other files are.
 pub(crate) struct Layout<'a> {
     pub name: &'a str,
@@ -37,10 +44,10 @@ impl<'a> Layout<'a> {
         Self {
             name: text("name").unwrap_or_default(),
             is_yaml: language.is_none_or(|language| language.eq_ignore_ascii_case("yaml")),
-            compiler: runtime.and_then(|it| it.get("options")?.get("compiler")?.text()),
+            compiler: runtime.and_then(|node| node.get("options")?.get("compiler")?.text()),
             main: text("main").unwrap_or_default(),
             stack_folder: text("stackConfigDir")
-                .or_else(|| text("config").filter(|it| !matches!(*it, "null" | "~")))
+                .or_else(|| text("config").filter(|text| !matches!(*text, "null" | "~")))
                 .unwrap_or_default(),
         }
     }
@@ -61,7 +68,8 @@ impl<'a> Layout<'a> {
     }
 
     fn is_hooked(&self) -> bool {
-        let is_ours = |word: &&str| Path::new(word).file_stem().is_some_and(|it| it == "pyamlfix");
+        let is_ours =
+            |word: &&str| Path::new(word).file_stem().is_some_and(|name| name == "pyamlfix");
         self.compiler_words().skip_while(|word| !is_ours(word)).any(|word| word == "compile")
     }
 
@@ -72,7 +80,8 @@ impl<'a> Layout<'a> {
 
     /// Whether the program stands in a file that we can read.
     pub fn has_program_file(&self) -> bool {
-        let chained = self.compiler_words().skip_while(|it| *it != "compile").any(|it| it == "--");
+        let chained =
+            self.compiler_words().skip_while(|text| *text != "compile").any(|text| text == "--");
         self.is_yaml && (self.compiler.is_none() || self.is_hooked() && !chained)
     }
 }

@@ -6,7 +6,7 @@ use crate::yaml::{Kind, Node, Style, quote};
 
 /// The kind of place that a value is written in, which decides what Pulumi does to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum Placement {
     /// The whole value of a key, which passes through the CLI.
     Top,
     /// A value inside a structure.
@@ -24,7 +24,7 @@ pub(crate) enum Origin {
 pub(crate) struct Written<'a> {
     pub file: &'a File,
     pub node: Node,
-    pub origin: Origin,
+    pub origin: Placement,
     /// Set when the value holds a secret, or may be overridden in part or whole.
     pub hidden: Option<Hidden>,
 }
@@ -65,14 +65,21 @@ impl<'a> Project<'a> {
             return Lookup::Hidden(*hidden);
         }
         let (file, node, origin) = match stack.settings.get(key) {
-            Some(setting) => (setting.file, &setting.entry.value, Origin::Top),
-            None => match self.declared(key).find_map(|it| Some((it, it.default()?))) {
+            Some(setting) => (setting.file, &setting.entry.value, Placement::Top),
+            None => match self
+                .declared(key)
+                .find_map(|declaration| Some((declaration, declaration.default()?)))
+            {
                 None => return Lookup::Missing,
-                Some((it, _)) if it.has_computed_default() && !self.hides(stack, key) => {
+                Some((declaration, _))
+                    if declaration.has_computed_default() && !self.hides(stack, key) =>
+                {
                     return Lookup::Hidden(Hidden::Computed);
                 }
-                Some((it, node)) if it.is_read_by_cli() => (it.file, node, Origin::Top),
-                Some((it, node)) => (it.file, node, Origin::Host),
+                Some((declaration, node)) if declaration.is_read_by_cli() => {
+                    (declaration.file, node, Placement::Top)
+                }
+                Some((declaration, node)) => (declaration.file, node, Placement::Host),
             },
         };
         if is_secret(node) || self.hides(stack, key) {
@@ -94,11 +101,11 @@ impl<'a> Project<'a> {
             let holds_default = |(inner, _): (&Address, _)| inner.path.starts_with(&address.path);
             let computed = self.dotted(&address.key).any(holds_default).then_some(Hidden::Computed);
             let is_set = stack.name.is_none()
-                && self.declared(&address.key).any(|it| it.default().is_some());
-            let elsewhere = stack.may_set_more().filter(|_| !is_set);
+                && self.declared(&address.key).any(|declaration| declaration.default().is_some());
+            let elsewhere = if !is_set { stack.may_set_more() } else { None };
             return computed.or(elsewhere).map_or(Lookup::Missing, Lookup::Hidden);
         };
-        let can_merge = || written.node.holds(&|it| it.mapping().is_some());
+        let can_merge = || written.node.holds(&|node| node.mapping().is_some());
         let hidden = if is_secret(&written.node) || self.hides(stack, &address.key) {
             return Lookup::Hidden(Hidden::Secret);
         } else if is_assembled && can_merge() {
@@ -112,9 +119,12 @@ impl<'a> Project<'a> {
     }
 
     fn dotted_default(&self, address: &Address) -> Option<Written<'a>> {
-        let declaration = self.declared_at(address).next().filter(|_| !address.path.is_empty())?;
+        if address.path.is_empty() {
+            return None;
+        }
+        let declaration = self.declared_at(address).next()?;
         let node = declaration.default()?.clone();
-        Some(Written { file: declaration.file, node, origin: Origin::Dotted, hidden: None })
+        Some(Written { file: declaration.file, node, origin: Placement::Dotted, hidden: None })
     }
 }
 
@@ -127,8 +137,8 @@ impl Written<'_> {
     /// A value inside this one.
     pub fn part(&self, node: &Node) -> Self {
         let origin = match self.origin {
-            Origin::Host | Origin::JsonText => self.origin,
-            _ => Origin::Nested,
+            Placement::Host | Placement::JsonText => self.origin,
+            _ => Placement::Nested,
         };
         Self { file: self.file, node: node.clone(), origin, hidden: self.hidden }
     }

@@ -5,7 +5,7 @@ use crate::text::{Location, OrderedMap, shorten};
 use crate::yaml::Node;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Pin<'a> {
+pub(crate) struct PinnedType<'a> {
     pub ty: Type,
     pub file: &'a File,
     pub node: &'a Node,
@@ -13,7 +13,7 @@ pub(crate) struct Pin<'a> {
 
 #[derive(Default)]
 pub(crate) struct Pinned<'a> {
-    pub types: OrderedMap<Address, Pin<'a>>,
+    pub types: OrderedMap<Address, PinnedType<'a>>,
     /// Parts of the block that make no sense, and why.
     pub mistakes: Vec<(Location, String)>,
 }
@@ -38,7 +38,9 @@ impl<'a> Pinned<'a> {
         for (spelling, entry) in types.into_iter().flat_map(Node::entries) {
             let node = &entry.value;
             match (project.address(spelling), Type::parse(node.text().unwrap_or_default())) {
-                (Some(address), Ok(ty)) => _ = self.types.insert(address, Pin { ty, file, node }),
+                (Some(address), Ok(ty)) => {
+                    _ = self.types.insert(address, PinnedType { ty, file, node })
+                }
                 (None, _) => note(&entry.key, format!("`{}` is no config key", shorten(spelling))),
                 (_, Err(why)) => note(node, why),
             }

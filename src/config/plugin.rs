@@ -14,14 +14,15 @@ pub(crate) fn components(root: &Node) -> impl Iterator<Item = &Entry> {
 
 /// The entries of `plugins.providers` in a project file, each of which names a plugin on disk.
 pub(crate) fn local_providers(root: &Node) -> &[Node] {
-    root.get("plugins").and_then(|it| it.get("providers")).map(Node::items).unwrap_or_default()
+    root.get("plugins").and_then(|node| node.get("providers")).map(Node::items).unwrap_or_default()
 }
 
 impl File {
     /// The part of the text that belongs to the file's role.
     pub fn extent(&self) -> Span {
         let Role::Component(index) = self.role else { return Span::new(0, self.source.text.len()) };
-        let mut starts = components(&self.document.root).skip(index).map(|it| it.key.span.start);
+        let mut starts =
+            components(&self.document.root).skip(index).map(|entry| entry.key.span.start);
         Span::new(
             starts.next().unwrap_or_default(),
             starts.next().unwrap_or(self.source.text.len()),
@@ -42,9 +43,10 @@ impl Files {
     /// How many components there are to be read one by one. A program or a component has none.
     pub fn component_count(&self) -> usize {
         let is_whole = self.is_plugin() && self.project.role == Role::Project;
-        match is_whole && Layout::read(&self.project).is_yaml {
-            true => components(self.project.root()).count(),
-            false => 0,
+        if is_whole && Layout::read(&self.project).is_yaml {
+            components(self.project.root()).count()
+        } else {
+            0
         }
     }
 

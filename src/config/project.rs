@@ -1,9 +1,10 @@
 //! A project as Pulumi sees it: its name, shape, declarations and stacks.
 
+use super::in_use::stated_minor;
 use super::pinned::Pinned;
 use super::{
-    Address, Block, Declaration, File, Files, Hidden, Key, Layout, Settings, Shape, Stack,
-    has_secret_inside, is_in_our_style,
+    Address, Block, Declaration, File, Files, Hidden, Key, Layout, ReleasesInUse, Settings, Shape,
+    Stack, has_secret_inside, is_in_our_style,
 };
 use crate::text::{OrderedMap, OrderedSet};
 use crate::yaml::Node;
@@ -23,6 +24,7 @@ pub(crate) struct Project<'a> {
     pub declarations: Vec<Declaration<'a>>,
     pub pinned: Pinned<'a>,
     pub settings: Settings,
+    pub releases: ReleasesInUse,
     /// Every key that some file names.
     pub keys: OrderedSet<Key>,
     any_values: OnceLock<Stack<'static>>,
@@ -39,15 +41,15 @@ impl<'a> Project<'a> {
     pub fn read(files: &'a Files, stack: Option<&'a str>) -> Self {
         let layout = Layout::read(&files.project);
         let shape = layout.shape(files);
-        let main = files.main.as_ref().filter(|_| shape != Shape::Rendered);
+        let main = if shape != Shape::Rendered { files.main.as_ref() } else { None };
         let mut stacks: Vec<_> =
-            files.stacks.iter().map(|it| Stack::read(it, layout.name)).collect();
+            files.stacks.iter().map(|file| Stack::read(file, layout.name)).collect();
         if let Some(name) = files.remote_stack.as_deref() {
             // Remote config is an ESC environment.
-            let at = stacks.partition_point(|it| it.name < Some(name));
+            let at = stacks.partition_point(|stack| stack.name < Some(name));
             stacks.insert(at, Stack { name: Some(name), environment: true, ..Stack::default() });
         }
-        if stacks.is_empty() || stack.is_some() && stacks.iter().all(|it| it.name != stack) {
+        if stacks.is_empty() || stack.is_some() && stacks.iter().all(|other| other.name != stack) {
             stacks.push(Stack { name: stack, ..Stack::default() });
         }
         let mut project = Self {
@@ -61,6 +63,7 @@ impl<'a> Project<'a> {
             declarations: Vec::new(),
             pinned: Pinned::default(),
             settings: Settings::default(),
+            releases: ReleasesInUse::new(files.releases, None),
             any_values: OnceLock::new(),
             by_key: OrderedMap::default(),
             dotted: OrderedMap::default(),
@@ -82,6 +85,7 @@ impl<'a> Project<'a> {
             .fold(files.settings.clone(), Settings::overridden_by)
             .overridden_by(files.flags.clone());
         project.settings.no_deprecated |= layout.has_no_deprecated_flag();
+        project.releases = ReleasesInUse::new(files.releases, stated_minor(&project));
         project
     }
 
@@ -89,7 +93,7 @@ impl<'a> Project<'a> {
         let Some(entries) = file.root().field_entry(name) else { return };
         let comment = file.kept_comments(entries).first().copied();
         for (spelling, entry) in entries.value.entries() {
-            let is_kept = comment.is_some_and(|it| it.start < entry.key.span.start)
+            let is_kept = comment.is_some_and(|span| span.start < entry.key.span.start)
                 && is_in_our_style(&entry.value);
             self.declare(Declaration { file, block, spelling, entry, is_kept });
         }
@@ -158,7 +162,7 @@ impl<'a> Project<'a> {
 
     /// The declarations of exactly this key or path.
     pub fn declared_at(&self, address: &Address) -> impl Iterator<Item = &Declaration<'a>> {
-        let whole = self.by_key.get(&address.key).filter(|_| address.path.is_empty());
+        let whole = if address.path.is_empty() { self.by_key.get(&address.key) } else { None };
         let dotted = self.dotted.get(&address.key).and_then(|inner| inner.get(address));
         whole.into_iter().flatten().chain(dotted)
     }
@@ -175,13 +179,14 @@ impl<'a> Project<'a> {
     /// Whether some stack sets the key to a structure with a secret inside.
     pub fn is_set_with_secret_inside(&self, key: &Key) -> bool {
         let mut values =
-            self.stacks.iter().filter_map(|it| Some(&it.settings.get(key)?.entry.value));
+            self.stacks.iter().filter_map(|stack| Some(&stack.settings.get(key)?.entry.value));
         values.any(has_secret_inside)
     }
 
     /// Whether a declaration of the key has a default that only the host applies.
     pub fn has_host_default(&self, key: &Key) -> bool {
-        self.declared(key).any(|it| !it.is_read_by_cli() && it.default().is_some())
+        self.declared(key)
+            .any(|declaration| !declaration.is_read_by_cli() && declaration.default().is_some())
     }
 
     /// A top-level block of the program.

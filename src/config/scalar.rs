@@ -51,7 +51,10 @@ fn plain(text: &str) -> Reading {
         ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Reading::Float(f64::INFINITY),
         "-.inf" | "-.Inf" | "-.INF" => Reading::Float(f64::NEG_INFINITY),
         _ if text.starts_with('.') => go::parse_float(text).map_or(Reading::Text, Reading::Float),
-        _ if text.starts_with(|it: char| it.is_ascii_digit() || it == '+' || it == '-') => {
+        _ if text.starts_with(|letter: char| {
+            letter.is_ascii_digit() || letter == '+' || letter == '-'
+        }) =>
+        {
             numeric(text).unwrap_or(Reading::Text)
         }
         _ => Reading::Text,
@@ -76,7 +79,9 @@ fn numeric(text: &str) -> Option<Reading> {
 pub(crate) fn literal(node: &Node) -> Value {
     match &node.kind {
         Kind::Sequence(items) => Value::List(items.iter().map(literal).collect()),
-        Kind::Mapping(_) => Value::map(node.entries().map(|(key, it)| (key, literal(&it.value)))),
+        Kind::Mapping(_) => {
+            Value::map(node.entries().map(|(key, entry)| (key, literal(&entry.value))))
+        }
         Kind::Scalar(scalar) => match read(scalar) {
             Reading::Null => Value::Null,
             Reading::Bool(flag) => Value::Bool(flag),

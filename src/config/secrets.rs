@@ -14,7 +14,7 @@ pub(crate) fn is_secret(node: &Node) -> bool {
     node.only_entry().is_some_and(|(key, entry)| {
         key == "secure"
             && entry.value.scalar().map(read) == Some(Reading::Text)
-            && entry.key.scalar().is_some_and(|it| it.tag != Tag::Json)
+            && entry.key.scalar().is_some_and(|scalar| scalar.tag != Tag::Json)
     })
 }
 
@@ -38,15 +38,15 @@ impl Project<'_> {
                 .and_then(Node::text)
                 .filter(|_| file.stack_name().is_none())
                 .unwrap_or(spelling);
-            if !self.address(key).is_some_and(|it| self.is_declared_secret(&it.key))
+            if !self.address(key).is_some_and(|address| self.is_declared_secret(&address.key))
                 || is_secret(value)
             {
                 continue;
             }
-            match file.stack_name().is_some() || value.mapping().is_none() {
-                true => nodes.push(value),
-                false => nodes
-                    .extend(["default", "value"].into_iter().filter_map(|name| value.field(name))),
+            if file.stack_name().is_some() || value.mapping().is_none() {
+                nodes.push(value)
+            } else {
+                nodes.extend(["default", "value"].into_iter().filter_map(|name| value.field(name)))
             }
         }
         nodes
@@ -54,8 +54,8 @@ impl Project<'_> {
 
     /// Their places, added to those that are given. They are sorted, with none inside another.
     pub fn secret_spans(&self, file: &File, mut spans: Vec<Span>) -> Vec<Span> {
-        spans.extend(self.secret_nodes(file).iter().map(|it| it.span));
-        spans.sort_unstable_by_key(|it| (it.start, std::cmp::Reverse(it.end)));
+        spans.extend(self.secret_nodes(file).iter().map(|node| node.span));
+        spans.sort_unstable_by_key(|span| (span.start, std::cmp::Reverse(span.end)));
         spans.dedup_by(|inner, outer| inner.end <= outer.end);
         spans
     }
@@ -63,7 +63,7 @@ impl Project<'_> {
 
 /// For all the components of a plugin, since the lines of one may be shown beside another's.
 fn secret_input_defaults(file: &File) -> impl Iterator<Item = &Node> {
-    let inputs = components(&file.document.root).filter_map(|it| it.value.field("inputs"));
+    let inputs = components(&file.document.root).filter_map(|entry| entry.value.field("inputs"));
     let is_secret = |input: &&Node| input.field("secret").map(literal) == Some(Value::Bool(true));
     inputs.flat_map(Node::children).filter(is_secret).filter_map(|input| input.field("default"))
 }
@@ -71,9 +71,10 @@ fn secret_input_defaults(file: &File) -> impl Iterator<Item = &Node> {
 /// A `fn::secret` beside other keys is no call to Pulumi, but its author meant one.
 fn collect_marked<'f>(node: &'f Node, nodes: &mut Vec<&'f Node>) {
     for (key, entry) in node.entries() {
-        match is_secret(node) || key.eq_ignore_ascii_case("fn::secret") {
-            true => nodes.push(&entry.value),
-            false => collect_marked(&entry.value, nodes),
+        if is_secret(node) || key.eq_ignore_ascii_case("fn::secret") {
+            nodes.push(&entry.value)
+        } else {
+            collect_marked(&entry.value, nodes)
         }
     }
     node.items().iter().for_each(|item| collect_marked(item, nodes));

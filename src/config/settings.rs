@@ -50,12 +50,12 @@ impl Settings {
                     .filter(|_| matches!(value.kind, Kind::Sequence(_)))
             };
             let is_read = match name {
-                "pulumi" => stated(value).map(|it| settings.pulumi = Some(it)),
-                "exclude" => list().map(|it| settings.exclude = Some(it)),
-                "ignore" => list().map(|it| settings.ignore = Some(it)),
-                "select" => list().map(|it| settings.select = Some(it)),
-                "bind-all" => switch(value).map(|it| settings.bind_all = Some(it)),
-                "strict" => switch(value).map(|it| settings.strict = Some(it)),
+                "pulumi" => stated(value).map(|stated| settings.pulumi = Some(stated)),
+                "exclude" => list().map(|all| settings.exclude = Some(all)),
+                "ignore" => list().map(|all| settings.ignore = Some(all)),
+                "select" => list().map(|all| settings.select = Some(all)),
+                "bind-all" => switch(value).map(|flag| settings.bind_all = Some(flag)),
+                "strict" => switch(value).map(|flag| settings.strict = Some(flag)),
                 _ => {
                     settings.mistakes.push((file.at(key.span), unknown(name, others)));
                     continue;
@@ -76,7 +76,7 @@ impl Settings {
     /// Each setting that `nearer` gives replaces this one's.
     pub fn overridden_by(self, nearer: Self) -> Self {
         // Rules that are selected by name are not ignored by a farther setting.
-        let farther_ignore = self.ignore.filter(|_| nearer.select.is_none());
+        let farther_ignore = if nearer.select.is_none() { self.ignore } else { None };
         Self {
             pulumi: nearer.pulumi.or(self.pulumi),
             exclude: nearer.exclude.or(self.exclude),
@@ -90,7 +90,7 @@ impl Settings {
     }
 
     pub fn enables(&self, rule: &str) -> bool {
-        let names = |list: &Vec<Stated>| list.iter().any(|it| it.text == rule);
+        let names = |list: &Vec<Stated>| list.iter().any(|stated| stated.text == rule);
         self.select.as_ref().is_none_or(names) && !self.ignore.as_ref().is_some_and(names)
     }
 
@@ -117,7 +117,7 @@ pub(crate) fn check_pattern(pattern: &str) -> Result<(), String> {
 
 fn unknown(name: &str, others: &[&'static str]) -> String {
     let known = [&NAMES, others].concat();
-    match nearest(name, known.iter().map(|it| (*it, it))) {
+    match nearest(name, known.iter().map(|text| (*text, text))) {
         Some(near) => format!("there is no setting `{}`; did you mean `{near}`?", shorten(name)),
         None => {
             format!("there is no setting `{}`; the settings are {}", shorten(name), list(&known))

@@ -76,7 +76,7 @@ impl<'a> Stack<'a> {
         });
         let (name, entries) = (file.stack_name(), root.get("config"));
         let mut stack = Self { name, file: Some(file), environment, ..Self::default() };
-        stack.settings.reserve(entries.and_then(Node::mapping).map_or(0, |it| it.len()));
+        stack.settings.reserve(entries.and_then(Node::mapping).map_or(0, |table| table.len()));
         for (spelling, entry) in entries.into_iter().flat_map(Node::entries) {
             let Some(key) = Key::parse(spelling, project) else { continue };
             match stack.settings.entry(key) {

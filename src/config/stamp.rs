@@ -84,7 +84,7 @@ impl Stamp {
         let stack = || Some(Scope::Stack(scope?.strip_prefix("stack ")?.to_owned()));
         let other = [Scope::Portable, Scope::Defaults]
             .into_iter()
-            .find(|it| Some(&*it.to_string()) == scope);
+            .find(|other| Some(&*other.to_string()) == scope);
         other.or_else(stack).map_or(Self::Edited, Self::Intact)
     }
 }

@@ -17,9 +17,9 @@ pub(super) fn normalise(text: &str) -> Option<String> {
 fn time(text: &str) -> Option<String> {
     let zoned = text.starts_with(['T', 't']);
     let mut rest = if zoned { text.get(1..)? } else { text.strip_prefix(' ')?.trim_start() };
-    let hour = number(&mut rest, 1, 2, ":").filter(|&it| it < 24)?;
-    let minute = number(&mut rest, 1, 2, ":").filter(|&it| it < 60)?;
-    let second = number(&mut rest, 1, 2, "").filter(|&it| it < 60)?;
+    let hour = number(&mut rest, 1, 2, ":").filter(|&number| number < 24)?;
+    let minute = number(&mut rest, 1, 2, ":").filter(|&number| number < 60)?;
+    let second = number(&mut rest, 1, 2, "").filter(|&number| number < 60)?;
     let mut fraction = String::new();
     if let Some(digits) = rest.strip_prefix(['.', ',']) {
         let length = digits.bytes().take_while(u8::is_ascii_digit).count();
@@ -33,8 +33,9 @@ fn time(text: &str) -> Option<String> {
         (true, _) => {
             let sign = rest.get(..1).filter(|sign| matches!(*sign, "+" | "-"))?;
             rest = rest.get(1..)?;
-            let hours = number(&mut rest, 2, 2, ":").filter(|&it| it <= 24)?;
-            let minutes = number(&mut rest, 2, 2, "").filter(|&it| it <= 60 && rest.is_empty())?;
+            let hours = number(&mut rest, 2, 2, ":").filter(|&number| number <= 24)?;
+            let minutes =
+                number(&mut rest, 2, 2, "").filter(|&number| number <= 60 && rest.is_empty())?;
             format!("{sign}{hours:02}{minutes:02} {sign}{hours:02}{minutes:02}")
         }
     };
@@ -44,7 +45,10 @@ fn time(text: &str) -> Option<String> {
 /// Takes `least` to `most` digits and the separator after them.
 fn number(rest: &mut &str, least: usize, most: usize, separator: &str) -> Option<u32> {
     let length = rest.bytes().take(most).take_while(u8::is_ascii_digit).count();
-    let (digits, after) = rest.split_at_checked(length).filter(|_| length >= least)?;
+    if length < least {
+        return None;
+    }
+    let (digits, after) = rest.split_at_checked(length)?;
     *rest = after.strip_prefix(separator)?;
     digits.parse().ok()
 }

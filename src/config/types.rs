@@ -1,5 +1,6 @@
 //! The types that a placeholder or a declaration can name.
 
+use super::go;
 use crate::text::shorten;
 use crate::yaml::Value;
 use std::fmt;
@@ -18,6 +19,14 @@ pub(crate) enum Primitive {
 }
 
 impl Primitive {
+    /// What an alias of this type makes of a key's text.
+    pub fn parse(self, text: &str) -> Option<Value> {
+        match self {
+            Self::String => Some(Value::string(text)),
+            Self::Number => go::parse_float(text).map(Value::Number),
+            Self::Boolean => go::parse_bool(text).map(Value::Bool),
+        }
+    }
     pub fn of(value: &Value) -> Option<Self> {
         match value {
             Value::Bool(_) => Some(Self::Boolean),
@@ -46,7 +55,8 @@ impl Type {
     pub fn parse(name: &str) -> Result<Self, String> {
         if let Some(rest) = name.strip_prefix("decimal") {
             let digits = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-            let places = digits.and_then(|it| it.parse().ok()).filter(|&it| it <= MAX_DECIMALS);
+            let places =
+                digits.and_then(|text| text.parse().ok()).filter(|&places| places <= MAX_DECIMALS);
             let wrong = || format!("`decimal(N)` needs a whole N from 0 to {MAX_DECIMALS}");
             return places.map(Self::Decimal).ok_or_else(wrong);
         }

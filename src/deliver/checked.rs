@@ -7,7 +7,7 @@ use crate::yaml::MAX_DEPTH;
 use std::sync::Arc;
 
 #[derive(Clone)]
-pub(super) enum Form {
+pub(super) enum CheckedForm {
     /// Fits everywhere.
     Any,
     Scalar(Primitive),
@@ -21,7 +21,7 @@ pub(super) enum Form {
 /// A type as the check sees it.
 #[derive(Clone)]
 pub(super) struct Checked {
-    pub form: Form,
+    pub form: CheckedForm,
     pub fingerprint: Fingerprint,
     depth: usize,
     /// Whether it, or a field of it, is one of several types.
@@ -29,17 +29,18 @@ pub(super) struct Checked {
 }
 
 impl Checked {
-    pub fn new(form: Form) -> Self {
+    pub fn new(form: CheckedForm) -> Self {
         let (label, parts): (_, Vec<(&str, &Self)>) = match &form {
-            Form::Any => (Fingerprint::of("any"), vec![]),
-            Form::Scalar(primitive) => (Fingerprint::of(primitive), vec![]),
-            Form::ConfigObject => (Fingerprint::of("config"), vec![]),
-            Form::List(item) => (Fingerprint::of("list"), vec![("", item)]),
-            Form::Object(fields) => {
-                (Fingerprint::of("object"), fields.iter().map(|(n, it)| (n.as_str(), it)).collect())
-            }
-            Form::Either(types) => {
-                (Fingerprint::of("either"), types.iter().map(|it| ("", it)).collect())
+            CheckedForm::Any => (Fingerprint::of("any"), vec![]),
+            CheckedForm::Scalar(primitive) => (Fingerprint::of(primitive), vec![]),
+            CheckedForm::ConfigObject => (Fingerprint::of("config"), vec![]),
+            CheckedForm::List(item) => (Fingerprint::of("list"), vec![("", item)]),
+            CheckedForm::Object(fields) => (
+                Fingerprint::of("object"),
+                fields.iter().map(|(n, checked)| (n.as_str(), checked)).collect(),
+            ),
+            CheckedForm::Either(types) => {
+                (Fingerprint::of("either"), types.iter().map(|checked| ("", checked)).collect())
             }
         };
         let fingerprint = parts
@@ -47,45 +48,47 @@ impl Checked {
             .fold(label, |all, (name, part)| all.beside(Fingerprint::of((name, part.fingerprint))));
         let depth = parts.iter().map(|(_, part)| part.depth + 1).max().unwrap_or(0);
         let is_mixed = match form {
-            Form::Either(_) => true,
-            Form::Object(_) => parts.iter().any(|(_, part)| part.is_mixed),
+            CheckedForm::Either(_) => true,
+            CheckedForm::Object(_) => parts.iter().any(|(_, part)| part.is_mixed),
             _ => false,
         };
         if depth > MAX_DEPTH { Self::any() } else { Self { form, fingerprint, depth, is_mixed } }
     }
 
     pub fn any() -> Self {
-        Self::new(Form::Any)
+        Self::new(CheckedForm::Any)
     }
 
     pub fn scalar(primitive: Option<Primitive>) -> Self {
-        Self::new(primitive.map_or(Form::Any, Form::Scalar))
+        Self::new(primitive.map_or(CheckedForm::Any, CheckedForm::Scalar))
     }
 
     pub fn list(item: Self) -> Self {
-        Self::new(Form::List(Arc::new(item)))
+        Self::new(CheckedForm::List(Arc::new(item)))
     }
 
     pub fn either(types: impl IntoIterator<Item = Self>) -> Self {
         let mut seen = foldhash::HashSet::default();
-        let flat = types.into_iter().flat_map(|it| it.choices().to_vec());
+        let flat = types.into_iter().flat_map(|checked| checked.choices().to_vec());
         let mut distinct: Vec<Self> = flat
-            .filter(|it| !matches!(it.form, Form::Any) && seen.insert(it.fingerprint))
+            .filter(|checked| {
+                !matches!(checked.form, CheckedForm::Any) && seen.insert(checked.fingerprint)
+            })
             .collect();
         match distinct.len() {
             0 | 1 => distinct.pop().unwrap_or_else(Self::any),
-            _ => Self::new(Form::Either(distinct.into())),
+            _ => Self::new(CheckedForm::Either(distinct.into())),
         }
     }
 
     pub fn choices(&self) -> &[Self] {
-        if let Form::Either(types) = &self.form { types } else { std::slice::from_ref(self) }
+        if let CheckedForm::Either(types) = &self.form { types } else { std::slice::from_ref(self) }
     }
 
     pub fn describe(&self) -> String {
         match self.form {
-            Form::Scalar(primitive) => Type::from(primitive).with_article(),
-            Form::List(_) => "an array".to_owned(),
+            CheckedForm::Scalar(primitive) => Type::from(primitive).with_article(),
+            CheckedForm::List(_) => "an array".to_owned(),
             _ => "an object".to_owned(),
         }
     }
@@ -93,21 +96,21 @@ impl Checked {
     /// The type at one step inside, or why the check refuses the step.
     pub fn step(&self, step: &Step, is_bracketed: bool) -> Result<Self, String> {
         match (&self.form, step) {
-            (Form::Any, _) | (Form::ConfigObject, Step::Field(_)) => Ok(Self::any()),
-            (Form::Either(types), _) => {
+            (CheckedForm::Any, _) | (CheckedForm::ConfigObject, Step::Field(_)) => Ok(Self::any()),
+            (CheckedForm::Either(types), _) => {
                 let parts: Result<Vec<Self>, _> =
-                    types.iter().map(|it| it.step(step, is_bracketed)).collect();
+                    types.iter().map(|checked| checked.step(step, is_bracketed)).collect();
                 parts
                     .map(Self::either)
                     .map_err(|why| format!("for another item of the list, {why}"))
             }
-            (Form::List(item), Step::Index(_)) => Ok(Self::clone(item)),
-            (Form::Object(_), Step::Field(_)) if is_bracketed => {
+            (CheckedForm::List(item), Step::Index(_)) => Ok(Self::clone(item)),
+            (CheckedForm::Object(_), Step::Field(_)) if is_bracketed => {
                 Err("a map that is written in the program takes no `[\"name\"]`".to_owned())
             }
-            (Form::Object(fields), Step::Field(name)) => fields
+            (CheckedForm::Object(fields), Step::Field(name)) => fields
                 .get(name)
-                .map(|(_, it)| it.clone())
+                .map(|(_, checked)| checked.clone())
                 .ok_or_else(|| format!("the map has no field `{}`", shorten(name))),
             (_, Step::Field(name)) => {
                 Err(format!("{} has no field `{}`", self.describe(), shorten(name)))

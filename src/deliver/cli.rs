@@ -34,7 +34,9 @@ fn rfc_3339(printed: &str) -> Option<String> {
 
 /// The CLI writes the file out and reads it again, and a block scalar loses a leading newline.
 fn rewritten(text: &str) -> Option<&str> {
-    let needs_quotes = |it: char| it.is_control() && it != '\n' && it != '\t' || it > '\u{ffff}';
+    let needs_quotes = |letter: char| {
+        letter.is_control() && letter != '\n' && letter != '\t' || letter > '\u{ffff}'
+    };
     let rest = text.strip_prefix('\n')?;
     (!(text.contains(needs_quotes) || text.contains(" \n") || text.ends_with(' '))).then_some(rest)
 }

@@ -1,10 +1,9 @@
 //! The config of one stack, as the CLI hands it to the language host.
 
-use super::{
-    Content, Delivery, Marks, Release, Unknown, cli, json_node, parse_primitive, print, read_scalar,
-};
+use super::{Content, Delivery, Marks, Unknown, cli, json_node, print, read_scalar};
 use crate::config::{
-    Address, Hidden, Key, Lookup, Origin, Primitive, Project, Stack, Step, Written, is_secret,
+    Address, Hidden, Key, Lookup, Placement, Primitive, Project, Release, Stack, Step, Written,
+    is_secret,
 };
 use crate::text::{Table, Text};
 use foldhash::HashMap;
@@ -50,11 +49,16 @@ impl<'a> Config<'a> {
         Self { project, stack, release, values, lookups, json_texts }
     }
 
+    /// Under the release that findings describe.
+    pub fn judged(project: &'a Project<'a>, stack: &'a Stack<'a>) -> Self {
+        Self::new(project, stack, project.releases.judged)
+    }
+
     /// Whether the CLI hands the host a value for the key, or else refuses to go on without one.
     pub fn has(&self, key: &Key) -> bool {
         self.stack.settings.contains_key(key)
             || self.stack.hidden.contains_key(key)
-            || self.project.declared(key).any(|it| it.is_read_by_cli())
+            || self.project.declared(key).any(|declaration| declaration.is_read_by_cli())
             || self.project.dotted(key).next().is_some()
     }
 
@@ -87,7 +91,7 @@ impl<'a> Config<'a> {
     pub fn json_text(&self, address: &Address, written: &Written<'a>) -> Option<Written<'a>> {
         let parse = || {
             let node = json_node(written.node.text()?, written.node.span)?;
-            Some(Written { node, origin: Origin::JsonText, ..written.clone() })
+            Some(Written { node, origin: Placement::JsonText, ..written.clone() })
         };
         self.json_texts.borrow_mut().entry(address.clone()).or_insert_with(parse).clone()
     }
@@ -101,7 +105,7 @@ impl<'a> Config<'a> {
         let own = match self.project.whole_value(self.stack, key) {
             Lookup::Hidden(Hidden::Secret) => Some(hidden(&address).marked(self.secrecy(key))),
             Lookup::Hidden(_) => Some(hidden(&address)),
-            Lookup::Written(written) if written.origin != Origin::Host => {
+            Lookup::Written(written) if written.origin != Placement::Host => {
                 Some(self.convert(&written, &mut address))
             }
             _ => self.stack.environment.then(|| hidden(&address)),
@@ -130,7 +134,7 @@ impl<'a> Config<'a> {
             return Delivery::unknown(Unknown::Key(address), Some(Primitive::String))
                 .marked(Marks::SECRECY);
         } else if node.scalar().is_some() {
-            let value = read_scalar(written, Access::Native, self.release);
+            let value = read_scalar(written, Access::Native, self.release.typing);
             value.as_ref().map_or_else(Delivery::failed, Delivery::from)
         } else if node.mapping().is_some() {
             let entries = node.entries().map(|(name, entry)| {
@@ -150,7 +154,7 @@ impl<'a> Config<'a> {
     fn with_dotted_defaults(&self, key: &Key, mut value: Option<Delivery>) -> Option<Delivery> {
         for (address, declaration) in self.project.dotted(key) {
             let Some(node) = declaration.default().cloned() else { continue };
-            let (file, origin) = (declaration.file, Origin::Dotted);
+            let (file, origin) = (declaration.file, Placement::Dotted);
             let written = Written { file, node, origin, hidden: None };
             let default = self.convert(&written, &mut address.clone());
             value = Some(with_default(value.as_ref(), &address.path, default));
@@ -165,7 +169,8 @@ impl<'a> Config<'a> {
     /// in clear wherever a file holds it as plain text.
     fn secrecy(&self, key: &Key) -> Marks {
         let set = self.stack.settings.get(key).map(|setting| &setting.entry.value);
-        let written = set.or_else(|| self.project.declared(key).find_map(|it| it.default()));
+        let written = set
+            .or_else(|| self.project.declared(key).find_map(|declaration| declaration.default()));
         match written {
             _ if self.stack.hidden.contains_key(key) => Marks::SECRET,
             Some(node) if !node.holds(&is_secret) => Marks::SECRET,
@@ -179,7 +184,7 @@ impl<'a> Config<'a> {
         }
         if let Lookup::Written(written) = self.project.whole_value(self.stack, key)
             && let Some(scalar) = written.node.scalar()
-            && written.origin == Origin::Top
+            && written.origin == Placement::Top
         {
             return cli::text(scalar, written.file).map_or(Raw::Hidden, Raw::Text);
         }
@@ -198,11 +203,9 @@ impl<'a> Config<'a> {
             Raw::Text(text) => {
                 print::json(&Delivery::string(text), &mut json).map_or(0, |()| json.len())
             }
-            _ => self
-                .stack
-                .settings
-                .get(key)
-                .map_or(0, |it| it.entry.value.span.of(&it.file.source.text).len() * 3 / 4),
+            _ => self.stack.settings.get(key).map_or(0, |setting| {
+                setting.entry.value.span.of(&setting.file.source.text).len() * 3 / 4
+            }),
         };
         key.full().len() + r#""":,"#.len() + value
     }
@@ -210,7 +213,7 @@ impl<'a> Config<'a> {
     /// What an alias that keeps secrecy gives for a key. `None` when the host cannot parse it.
     pub fn aliased(&self, key: &Key, primitive: Primitive) -> Option<Delivery> {
         let value = match self.raw(key) {
-            Raw::Text(text) => Delivery::from(&parse_primitive(&text, primitive)?),
+            Raw::Text(text) => Delivery::from(&primitive.parse(&text)?),
             Raw::Hidden | Raw::Unset => {
                 Delivery::unknown(Unknown::Alias(key, primitive.into()), Some(primitive))
             }
@@ -226,13 +229,16 @@ fn hidden(address: &Address) -> Delivery {
 /// The value with `default` at the path, unless something is there already.
 fn with_default(value: Option<&Delivery>, path: &[Step], default: Delivery) -> Delivery {
     let Some((step, rest)) = path.split_first() else { return value.cloned().unwrap_or(default) };
-    if let Some(scalar) = value.filter(|it| !it.is_structure()) {
+    if let Some(scalar) = value.filter(|value| !value.is_structure()) {
         return scalar.clone();
     }
     let is_gap =
         |part: &&Delivery| matches!((step, part.content()), (Step::Index(_), Content::Null));
-    let inner =
-        with_default(value.and_then(|it| it.part(step)).filter(|it| !is_gap(it)), rest, default);
+    let inner = with_default(
+        value.and_then(|value| value.part(step)).filter(|value| !is_gap(value)),
+        rest,
+        default,
+    );
     match step {
         Step::Field(name) => {
             let mut entries: Table<(Text, Delivery)> =
@@ -241,7 +247,7 @@ fn with_default(value: Option<&Delivery>, path: &[Step], default: Delivery) -> D
             Delivery::map(entries)
         }
         Step::Index(index) => {
-            let mut items = value.map_or(Vec::new(), |it| it.items().to_vec());
+            let mut items = value.map_or(Vec::new(), |value| value.items().to_vec());
             if index.saturating_sub(items.len()) > MAX_GAP {
                 return Delivery::unknown(Unknown::TooLarge, None);
             }

@@ -1,8 +1,8 @@
 //! The declarations under `config:` that the CLI refuses, whatever a stack sets.
 
-use super::declared_type::{Typing, fits, value_mend};
-use super::{Cause, Release, Stop};
-use crate::config::{Declaration, Key, Project, Reading, Type, read};
+use super::declared_type::{SeenAs, fits, value_mend};
+use super::{Cause, Stop};
+use crate::config::{Declaration, Key, Project, Reading, Release, Type, read};
 use crate::text::{list, shorten};
 use crate::yaml::Node;
 
@@ -71,11 +71,11 @@ fn attributes(node: &Node) -> Option<Refusal<'_>> {
         ));
     }
     let is_boolean = |node: &Node| matches!(node.scalar().map(read), Some(Reading::Bool(_)));
-    if let Some(secret) = node.get("secret").filter(|it| !is_boolean(it)) {
+    if let Some(secret) = node.get("secret").filter(|node| !is_boolean(node)) {
         return Some(Refusal::new(secret, "a `secret` that is no boolean", "write true or false"));
     }
     let description =
-        node.get("description").filter(|it| it.scalar().map(read) != Some(Reading::Text))?;
+        node.get("description").filter(|node| node.scalar().map(read) != Some(Reading::Text))?;
     Some(Refusal::new(description, "a `description` that is no string", "put it in quotes"))
 }
 
@@ -114,7 +114,7 @@ fn own_key<'a>(declaration: &Declaration<'a>, release: Release) -> Option<Refusa
     }
     let ty = node.get("type")?.text()?;
     type_name(declaration, node, release).or_else(|| {
-        let default = default.filter(|it| !fits(node, it, declaration.file, Typing::Yaml))?;
+        let default = default.filter(|child| !fits(node, child, declaration.file, SeenAs::Yaml))?;
         let what = format!("a default that is not of the type `{ty}`");
         Some(Refusal::new(default, what, value_mend(ty, default)))
     })
@@ -132,7 +132,7 @@ fn type_name<'a>(
     let name = ty.text()?;
     let mend = match (name, Type::of_pulumi(name), node.get("items")) {
         ("string" | "integer" | "boolean", ..) => return None,
-        ("object", ..) if release.has_object_type() => return None,
+        ("object", ..) if release.has_object_type => return None,
         ("array", _, Some(items)) => return type_name(declaration, items, release),
         ("array", _, None) => {
             let mend = "add `items: {type: string}`, or another type";
@@ -152,7 +152,8 @@ fn type_name<'a>(
 
 #[cfg(test)]
 mod tests {
-    use crate::deliver::{Deliveries, Release};
+    use crate::config::Release;
+    use crate::deliver::Deliveries;
 
     #[test]
     fn the_cli_refuses_these_declarations_and_no_others() {

@@ -1,8 +1,8 @@
 //! The CLI's check of a value against the type that its key is declared with.
 
-use super::{Cause, Release, Stop, cli};
+use super::{Cause, Stop, cli};
 use crate::config::{
-    Address, Declaration, File, Project, Reading, Stack, Step, Storage, is_secret, read,
+    Address, Declaration, File, Project, Reading, Release, Stack, Step, Storage, is_secret, read,
 };
 use crate::text::shorten;
 use crate::yaml::{Node, quote};
@@ -24,7 +24,7 @@ pub(super) fn refused_value(
         _ if stack.hidden.contains_key(key) => return None,
         (Some(set), _) => set,
         (None, _) if stack.may_set_more().is_some() => return None,
-        (None, Some(_)) if release.has_early_host() => return None,
+        (None, Some(_)) if release.has_early_host => return None,
         (None, Some(default)) => (declaration.file, default),
         (None, None) => {
             let place = declaration.file.at(declaration.entry.key.span);
@@ -44,7 +44,7 @@ pub(super) fn refused_value(
     }
     let is_text = address.path.is_empty() && set.is_some()
         || !matches!(value.scalar().map(read), Some(Reading::Float(_)));
-    if fits(declared, value, file, if is_text { Typing::Text } else { Typing::Yaml }) {
+    if fits(declared, value, file, if is_text { SeenAs::Text } else { SeenAs::Yaml }) {
         return None;
     }
     let written = match value.text() {
@@ -61,7 +61,7 @@ pub(super) fn refused_value(
 
 /// How the CLI sees a scalar when it checks its type.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Typing {
+pub(super) enum SeenAs {
     /// A top-level value of a stack: text, whatever it was in the file.
     Text,
     /// A default, or a value inside a structure.
@@ -69,11 +69,11 @@ pub(super) enum Typing {
 }
 
 /// Whether a value has the `type` and `items` of a declaration.
-pub(super) fn fits(declared: &Node, value: &Node, file: &File, typing: Typing) -> bool {
+pub(super) fn fits(declared: &Node, value: &Node, file: &File, typing: SeenAs) -> bool {
     let Some(ty) = declared.get("type").and_then(Node::text) else { return true };
     let Some(scalar) = value.scalar() else {
         let item_fits =
-            |item| declared.get("items").is_some_and(|it| fits(it, item, file, Typing::Yaml));
+            |item| declared.get("items").is_some_and(|node| fits(node, item, file, SeenAs::Yaml));
         return match ty {
             _ if is_secret(value) => true,
             "object" => value.mapping().is_some(),
@@ -85,9 +85,9 @@ pub(super) fn fits(declared: &Node, value: &Node, file: &File, typing: Typing) -
     match (ty, read(scalar)) {
         ("string", Reading::Timestamp(_)) => file.stack_name().is_some(),
         ("string", reading) => {
-            typing == Typing::Text || matches!(reading, Reading::Text | Reading::Binary(_))
+            typing == SeenAs::Text || matches!(reading, Reading::Text | Reading::Binary(_))
         }
-        ("integer", Reading::Float(number)) if typing == Typing::Yaml => number.fract() == 0.0,
+        ("integer", Reading::Float(number)) if typing == SeenAs::Yaml => number.fract() == 0.0,
         ("integer", _) => text.parse::<i64>().is_ok(),
         ("boolean", _) => text == "true" || text == "false",
         _ => false,
@@ -105,7 +105,8 @@ pub(super) fn value_mend(ty: &str, value: &Node) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::deliver::{Deliveries, Release};
+    use crate::config::Release;
+    use crate::deliver::Deliveries;
 
     #[test]
     fn a_value_is_checked_as_the_text_that_the_cli_keeps() {

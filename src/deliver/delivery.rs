@@ -1,9 +1,9 @@
 //! A delivery: a value as Pulumi holds it. Its parts may be unknown or secret, and copies of it
 //! share them.
 
-use super::Fingerprint;
+use super::{Fingerprint, OriginId};
 use crate::config::{Address, Key, MASK, Primitive, Step, Type};
-use crate::program::{Function, Owner};
+use crate::program::{Function, Owner, ResourceId};
 use crate::text::{Table, Text};
 use crate::yaml::{MAX_DEPTH, Value};
 use std::hash::Hash;
@@ -27,7 +27,9 @@ bitflags::bitflags! {
         const ENCRYPTED = 1 << 5;
         /// It stands where an older host has lost a secret inside a structure.
         const GARBLED = 1 << 6;
-        const SECRECY = Self::SECRET.bits() | Self::ENCRYPTED.bits();
+        /// It has an origin.
+const TRACED = 1 << 7;
+const SECRECY = Self::SECRET.bits() | Self::ENCRYPTED.bits();
     }
 }
 
@@ -39,8 +41,8 @@ pub(crate) enum Content {
     String(Text),
     List(Arc<[Delivery]>),
     Map(Arc<Table<(Text, Delivery)>>),
-    /// A resource of the program as a whole, by its index.
-    Resource(usize),
+    /// A resource of the program as a whole.
+    Resource(ResourceId),
     /// With its type, where that much is known.
     Unknown(Option<Primitive>),
 }
@@ -77,16 +79,32 @@ pub(crate) struct Delivery {
     own: Marks,
     /// Its own marks and those of all its parts.
     held: Marks,
+    origin: Option<OriginId>,
 }
 
 /// Tells a structure and its copies from other structures that are equal to it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Identity(Fingerprint, usize);
 
-/// Secrecy and the other marks do not count.
+/// Variables can double a structure at each step, and many inputs can share one. So `==` looks at
+/// the parts of a structure only up to this size, and the proof looks at the others once.
+const SMALL: u64 = 1024;
+
+/// What is known is compared by value, and what is not by fingerprint. Marks and origins do not count.
 impl PartialEq for Delivery {
     fn eq(&self, other: &Self) -> bool {
         self.fingerprint == other.fingerprint
+            && match (&self.content, &other.content) {
+                (Content::Bool(own), Content::Bool(other)) => own == other,
+                (Content::Number(own), Content::Number(other)) => {
+                    own == other || own.is_nan() && other.is_nan()
+                }
+                (Content::String(own), Content::String(other)) => own == other,
+                _ if self.is_structure() && other.is_structure() && !self.is_large_structure() => {
+                    self.steps().all(|(step, part)| other.part(&step) == Some(part))
+                }
+                _ => true,
+            }
     }
 }
 
@@ -98,9 +116,9 @@ impl From<&Value> for Delivery {
             Value::Number(number) => Self::number(*number),
             Value::String(text) => Self::string(text.clone()),
             Value::List(items) => Self::list(items.iter().map(Self::from).collect()),
-            Value::Map(entries) => {
-                Self::map(entries.iter().map(|(name, it)| (name.clone(), it.into())).collect())
-            }
+            Value::Map(entries) => Self::map(
+                entries.iter().map(|(name, value)| (name.clone(), value.into())).collect(),
+            ),
         }
     }
 }
@@ -108,7 +126,7 @@ impl From<&Value> for Delivery {
 impl Delivery {
     fn scalar(content: Content, identity: impl Hash) -> Self {
         let (fingerprint, none) = (Fingerprint::of(identity), Marks::empty());
-        Self { content, fingerprint, size: 1, depth: 0, own: none, held: none }
+        Self { content, fingerprint, size: 1, depth: 0, own: none, held: none, origin: None }
     }
 
     pub fn null() -> Self {
@@ -124,7 +142,7 @@ impl Delivery {
         let text = text.into();
         let (fingerprint, size) = (Fingerprint::of_text(&text), text.len() as u64);
         let (content, none) = (Content::String(text), Marks::empty());
-        Self { content, fingerprint, size, depth: 0, own: none, held: none }
+        Self { content, fingerprint, size, depth: 0, own: none, held: none, origin: None }
     }
 
     /// Unknown values with the same source are the same value.
@@ -136,8 +154,8 @@ impl Delivery {
         Self::unknown(Unknown::Failure, None).marked(Marks::FAILED)
     }
 
-    pub(super) fn resource(index: usize) -> Self {
-        Self::scalar(Content::Resource(index), ("resource", index)).marked(Marks::UNKNOWN)
+    pub(super) fn resource(id: ResourceId) -> Self {
+        Self::scalar(Content::Resource(id), ("resource", id)).marked(Marks::UNKNOWN)
     }
 
     /// Joins strings. Without `text`, the result is unknown but has the fingerprint of the whole.
@@ -173,7 +191,15 @@ impl Delivery {
     /// Variables can nest structures without end, so past the files' own limit it is unknown.
     fn structure(content: Content, fingerprint: Fingerprint, size: u64) -> Self {
         let none = Marks::empty();
-        let empty = Self { content, fingerprint, size: 2 + size, depth: 1, own: none, held: none };
+        let empty = Self {
+            content,
+            fingerprint,
+            size: 2 + size,
+            depth: 1,
+            own: none,
+            held: none,
+            origin: None,
+        };
         let (mut size, mut depth, mut held) = (empty.size, empty.depth, none);
         for part in empty.parts() {
             size = size.saturating_add(part.size).saturating_add(1);
@@ -192,6 +218,14 @@ impl Delivery {
 
     pub fn fingerprint(&self) -> Fingerprint {
         self.fingerprint
+    }
+
+    pub fn origin(&self) -> Option<OriginId> {
+        self.origin
+    }
+
+    pub(super) fn coming_from(self, origin: OriginId) -> Self {
+        Self { origin: Some(origin), ..self.marked(Marks::TRACED) }
     }
 
     pub fn identity(&self) -> Identity {
@@ -250,9 +284,9 @@ impl Delivery {
     pub(super) fn map_parts(&self, mut change: impl FnMut(&Self) -> Self) -> Self {
         let changed = match &self.content {
             Content::List(items) => Self::list(items.iter().map(change).collect()),
-            Content::Map(entries) => {
-                Self::map(entries.iter().map(|(name, it)| (name.clone(), change(it))).collect())
-            }
+            Content::Map(entries) => Self::map(
+                entries.iter().map(|(name, value)| (name.clone(), change(value))).collect(),
+            ),
             _ => return self.clone(),
         };
         changed.marked(self.own)
@@ -274,6 +308,10 @@ impl Delivery {
 
     pub fn is_structure(&self) -> bool {
         matches!(self.content, Content::List(_) | Content::Map(_))
+    }
+
+    pub fn is_large_structure(&self) -> bool {
+        self.is_structure() && self.size > SMALL
     }
 
     pub fn primitive(&self) -> Option<Primitive> {
@@ -300,14 +338,15 @@ impl Delivery {
 
     /// Its parts, each with the step that leads to it.
     pub fn steps(&self) -> impl Iterator<Item = (Step, &Self)> {
-        let items = self.items().iter().enumerate().map(|(index, it)| (Step::Index(index), it));
-        items.chain(self.entries().map(|(name, it)| (Step::Field(name.clone()), it)))
+        let items =
+            self.items().iter().enumerate().map(|(index, value)| (Step::Index(index), value));
+        items.chain(self.entries().map(|(name, value)| (Step::Field(name.clone()), value)))
     }
 
     pub fn part(&self, step: &Step) -> Option<&Self> {
         match (&self.content, step) {
             (Content::List(items), Step::Index(index)) => items.get(*index),
-            (Content::Map(entries), Step::Field(name)) => entries.get(name).map(|(_, it)| it),
+            (Content::Map(entries), Step::Field(name)) => entries.get(name).map(|(_, value)| value),
             _ => None,
         }
     }
@@ -324,13 +363,14 @@ impl Delivery {
             Content::Number(number) => Value::Number(*number),
             Content::String(text) => Value::String(text.clone()),
             Content::List(items) => Value::List(
-                items.iter().map_while(|it| (*budget > 0).then(|| it.shown(budget))).collect(),
+                items
+                    .iter()
+                    .map_while(|value| (*budget > 0).then(|| value.shown(budget)))
+                    .collect(),
             ),
-            Content::Map(entries) => {
-                Value::map(entries.iter().map_while(|(name, it)| {
-                    (*budget > 0).then(|| (name.clone(), it.shown(budget)))
-                }))
-            }
+            Content::Map(entries) => Value::map(entries.iter().map_while(|(name, value)| {
+                (*budget > 0).then(|| (name.clone(), value.shown(budget)))
+            })),
         }
     }
 
@@ -379,6 +419,13 @@ mod tests {
         assert_eq!(of(r#"{"a": 1, "b": [true]}"#), of(r#"{"b": [true], "a": 1.0}"#));
         for (one, other) in [("1", "\"1\""), ("[1, 2]", "[2, 1]"), ("[]", "{}"), ("null", "\"\"")] {
             assert_ne!(of(one), of(other));
+        }
+    }
+
+    #[test]
+    fn known_values_differ_even_where_their_fingerprints_do_not() {
+        for (one, other) in [("\"a\"", "\"b\""), ("1", "2"), ("[true]", "[false]")] {
+            assert_ne!(of(one), Delivery { fingerprint: of(one).fingerprint, ..of(other) });
         }
     }
 

@@ -1,81 +1,73 @@
-//! Evaluates a program as the language host does: parameters, then items in order, then outputs.
+//! The evaluator. It takes the language host's steps: parameters, then items in order, then outputs.
+//! Each delivery that it computes remembers its origin.
 
 use super::{
-    Cause, Content, Deliveries, Delivery, Functions, MapBuilder, Marks, Release, Stop, Target,
-    Unknown, parameter,
+    Cause, Content, Deliveries, Delivery, Functions, Marks, Origin, OriginId, Stop, Target,
+    Unknown, parameter, with_computed_keys,
 };
-use crate::config::{Primitive, Type, literal};
+use crate::config::{Primitive, Release, Type, literal};
+use crate::ids::{IdList, Ids};
 use crate::program::{
-    Expr, ExprKind, Function, Item, Owner, Piece, Receiver, ReceiverId, ReceiverPart, Reference,
-    ReferenceId, Slot, option_type,
+    Expr, ExprKind, Function, Item, Owner, Parameter, ParameterId, Piece, Receiver, ReceiverId,
+    ReceiverPart, Receivers, Reference, ReferenceId, Resources, Slot, option_type,
 };
-use crate::text::{Span, shorten};
-use std::ops::Range;
+use crate::text::{Span, Table, shorten};
+use crate::yaml::{Scalar, Value};
 
 struct Host<'d, 'a> {
     deliveries: &'d mut Deliveries<'a>,
     functions: Functions,
-    registered: Vec<bool>,
+    registered: IdList<Resources, bool>,
 }
 
 pub(super) fn run(deliveries: &mut Deliveries<'_>, order: &[Item]) {
     let program = deliveries.program;
     let functions = Functions::new(deliveries.config.release);
-    let mut host = Host { deliveries, functions, registered: vec![false; program.resources.len()] };
-    (0..program.parameters.len()).for_each(|index| host.parameter(index));
+    let mut host = Host { deliveries, functions, registered: program.resources.map(|_| false) };
+    program.parameters.all().iter().for_each(|id| host.parameter(id));
     order.iter().for_each(|item| host.item(*item));
-    for (id, receiver) in program.receivers.iter().enumerate() {
+    for (id, receiver) in program.receivers.with_ids() {
         if matches!(receiver.owner, Owner::Output(_) | Owner::Project) {
-            host.receivers(id..id + 1);
+            host.receiver(id);
         }
-    }
-}
-
-fn store<T>(slots: &mut [T], index: usize, value: T) {
-    if let Some(slot) = slots.get_mut(index) {
-        *slot = value;
     }
 }
 
 impl Host<'_, '_> {
-    fn parameter(&mut self, index: usize) {
+    fn parameter(&mut self, id: ParameterId) {
         let program = self.deliveries.program;
-        let Some(parameter) = program.parameters.get(index) else { return };
-        if !self.deliveries.config.evaluates(program, index) {
+        if !self.deliveries.config.evaluates(program, id) {
             return;
         }
-        let default = parameter.default.as_ref().map(|expr| self.expr(expr));
-        let value = parameter::evaluate(&self.deliveries.config, &parameter.declaration, default);
-        let value = value.unwrap_or_else(|stop| self.stop(*stop));
-        store(&mut self.deliveries.parameters, index, Some(value));
+        let Parameter { declaration, default } = &program.parameters[id];
+        let default = default.as_ref().map(|expr| self.expr(expr));
+        let value = parameter::evaluate(&self.deliveries.config, declaration, default);
+        self.deliveries.parameters[id] = Some(value.unwrap_or_else(|stop| self.stop(*stop)));
     }
 
     fn item(&mut self, item: Item) {
         let program = self.deliveries.program;
         match item {
-            Item::Variable(index) => {
-                let value = program.variables.get(index).map(|it| self.expr(&it.value));
-                store(&mut self.deliveries.variables, index, value);
+            Item::Variable(id) => {
+                self.deliveries.variables[id] = Some(self.expr(&program.variables[id].value));
             }
-            Item::Resource(index) => {
-                program.resources.get(index).inspect(|it| self.receivers(it.receivers.clone()));
-                store(&mut self.registered, index, true);
+            Item::Resource(id) => {
+                program.resources[id].receivers.iter().for_each(|receiver| self.receiver(receiver));
+                self.registered[id] = true;
             }
         }
     }
 
-    fn receivers(&mut self, ids: Range<ReceiverId>) {
-        let program = self.deliveries.program;
-        for (id, receiver) in ids.filter_map(|id| Some((id, program.receivers.get(id)?))) {
-            let mut value = self.expr(&receiver.expr);
-            if matches!(receiver.owner, Owner::Output(_)) && value.holds(Marks::ENCRYPTED) {
-                value = value.marked(Marks::SECRECY);
-            }
-            if let Some(reason) = refusal(receiver, &value, self.deliveries.config.release) {
-                self.fail(receiver.expr.node.span, reason);
-            }
-            store(&mut self.deliveries.received, id, Some(value));
+    fn receiver(&mut self, id: ReceiverId) {
+        let receiver = &self.deliveries.program.receivers[id];
+        let mut value = self.expr(&receiver.expr);
+        if matches!(receiver.owner, Owner::Output(_)) && value.holds(Marks::ENCRYPTED) {
+            value = value.marked(Marks::SECRECY);
         }
+        if let Some(reason) = refusal(receiver, &value, self.deliveries.config.release) {
+            self.fail(receiver.expr.node.span, value.origin(), reason);
+        }
+        self.deliveries.received[id] = Some(value);
     }
 
     fn stop(&mut self, stop: Stop) -> Delivery {
@@ -83,25 +75,48 @@ impl Host<'_, '_> {
         Delivery::failed()
     }
 
-    fn fail(&mut self, span: Span, reason: String) -> Delivery {
-        self.stop(Stop::new(Cause::Expression, self.deliveries.program.place(span), reason))
+    fn fail(&mut self, span: Span, origin: Option<OriginId>, reason: String) -> Delivery {
+        let place = self.deliveries.program.place(span);
+        self.stop(Stop { origin, ..Stop::new(Cause::Expression, place, reason) })
+    }
+
+    fn with_origin(&mut self, value: Delivery, origin: Origin) -> Delivery {
+        value.coming_from(self.deliveries.origins.push(origin))
     }
 
     fn expr(&mut self, expr: &Expr<'_>) -> Delivery {
         match &expr.kind {
+            ExprKind::Literal(value @ (Value::Number(_) | Value::Bool(_)))
+                if expr.node.scalar().is_some_and(Scalar::is_bare) =>
+            {
+                self.with_origin(Delivery::from(value), Origin::Literal(expr.node.clone()))
+            }
             ExprKind::Literal(value) => Delivery::from(value),
             ExprKind::Reference(id) => self.reference(*id),
             ExprKind::Text(pieces) => {
-                let values: Vec<Delivery> = pieces.iter().map(|piece| self.piece(piece)).collect();
-                self.functions.text(&values)
+                let pieces: Box<[Delivery]> =
+                    pieces.iter().map(|piece| self.piece(piece)).collect();
+                let text = self.functions.text(&pieces);
+                self.with_origin(text, Origin::Text(pieces))
             }
-            ExprKind::List(items) => Delivery::list(items.iter().map(|it| self.expr(it)).collect()),
+            ExprKind::List(items) => {
+                Delivery::list(items.iter().map(|item| self.expr(item)).collect())
+            }
             ExprKind::Map(entries) => self.map(entries),
             ExprKind::Call(function, arguments) => self.call(expr, *function, arguments),
-            ExprKind::Invoke(receivers) => {
-                self.receivers(receivers.clone());
-                self.deliveries.result_of_invoke(receivers.start)
-            }
+            ExprKind::Invoke(receivers) => self.invoke(*receivers),
+        }
+    }
+
+    /// A provider's answer is unknown, and is secret when its arguments are.
+    fn invoke(&mut self, receivers: Ids<Receivers>) -> Delivery {
+        receivers.iter().for_each(|id| self.receiver(id));
+        let arguments = receivers.first();
+        let owner = arguments.map(|id| self.deliveries.program.receivers[id].owner);
+        let answer = Delivery::unknown(Unknown::Invoke(owner), None);
+        match arguments.and_then(|id| self.deliveries.of(id)) {
+            Some(arguments) => answer.with_secrecy_of(arguments),
+            None => answer,
         }
     }
 
@@ -113,14 +128,17 @@ impl Host<'_, '_> {
     }
 
     fn map(&mut self, entries: &[(Expr<'_>, Expr<'_>)]) -> Delivery {
-        let mut map = MapBuilder::new(entries.len());
-        for (key, value) in entries {
-            match key.literal_text() {
-                Some(name) => map.insert_named(name, self.expr(value)),
-                None => map.insert(self.key(key), self.expr(value)),
+        if entries.iter().all(|(key, _)| key.literal_text().is_some()) {
+            let mut table = Table::with_capacity(entries.len());
+            for (key, value) in entries {
+                let value = self.expr(value);
+                key.literal_text().and_then(|name| table.insert((name.clone(), value)));
             }
+            return Delivery::map(table);
         }
-        map.finish()
+        let entries: Box<[_]> =
+            entries.iter().map(|(key, value)| (self.key(key), self.expr(value))).collect();
+        self.with_origin(with_computed_keys(&entries), Origin::Entries(entries))
     }
 
     fn key(&mut self, key: &Expr<'_>) -> Delivery {
@@ -130,34 +148,63 @@ impl Host<'_, '_> {
             _ if name.holds(Marks::TENTATIVE) => name,
             _ => {
                 let reason = format!("a map's key must be a string, not {}", name.describe());
-                self.fail(key.node.span, reason)
+                let failed = self.fail(key.node.span, name.origin(), reason);
+                name.origin().into_iter().fold(failed, Delivery::coming_from)
             }
         }
     }
 
     fn call(&mut self, call: &Expr<'_>, function: Function, arguments: &[Expr<'_>]) -> Delivery {
-        let values: Vec<Delivery> = arguments.iter().map(|it| self.expr(it)).collect();
+        let values: Box<[Delivery]> =
+            arguments.iter().map(|argument| self.expr(argument)).collect();
         let result = self.deliveries.call(function, &values, &mut self.functions);
-        result.unwrap_or_else(|reason| self.fail(call.node.span, reason))
+        let origin = self.deliveries.origins.push(Origin::Call(function, values));
+        result
+            .unwrap_or_else(|reason| self.fail(call.node.span, Some(origin), reason))
+            .coming_from(origin)
     }
 
     fn reference(&mut self, id: ReferenceId) -> Delivery {
         let program = self.deliveries.program;
-        let Some(reference) = program.references.get(id) else { return Delivery::failed() };
+        let reference = &program.references[id];
         if reference.is_placeholder() {
-            return Delivery::unknown(Unknown::Placeholder(&reference.name, &reference.path), None);
+            let unresolved = Unknown::Placeholder(&reference.name, &reference.path);
+            return self.with_origin(Delivery::unknown(unresolved, None), Origin::Reference(id));
         } else if let Some(reason) = self.misplaced(reference) {
-            self.fail(reference.span, reason.to_owned());
+            self.fail(reference.span, None, reason.to_owned());
         }
         let target = self.deliveries.config.target(program, reference);
+        let origin = match self.variable_behind(target) {
+            Some(whole) => Origin::Variable { reference: id, whole },
+            None => Origin::Reference(id),
+        };
+        let origin = self.deliveries.origins.push(origin);
         let is_ready = match target {
-            Target::Item(Item::Resource(index)) => self.registered.get(index) == Some(&true),
+            Target::Item(Item::Resource(resource)) => self.registered[resource],
             _ => true,
         };
-        match self.deliveries.read(target, &reference.path, &mut self.functions) {
+        let value = match self.deliveries.read(target, &reference.path, &mut self.functions) {
             Some(Ok(value)) if is_ready => value,
-            Some(Err(reason)) => self.fail(reference.span, reason),
+            Some(Err(reason)) => self.fail(reference.span, Some(origin), reason),
             _ => self.not_found(reference, target),
+        };
+        value.coming_from(origin)
+    }
+
+    /// The value of a variable that is no binding. A variable that only renames another is passed
+    /// over, so that a long chain of them is one step.
+    fn variable_behind(&self, target: Target<'_>) -> Option<Delivery> {
+        let (program, Target::Item(Item::Variable(id))) = (self.deliveries.program, target) else {
+            return None;
+        };
+        let value = self.deliveries.variables[id].as_ref()?;
+        match self.deliveries.origin_of(value) {
+            Some(Origin::Variable { reference, whole })
+                if program.references[*reference].path.is_empty() =>
+            {
+                Some(whole.clone())
+            }
+            _ => program.variable_alias(id).is_none().then(|| value.clone()),
         }
     }
 
@@ -167,7 +214,7 @@ impl Host<'_, '_> {
             Slot::Structure => {
                 Some("Pulumi takes only a map that is written out here, and no reference")
             }
-            Slot::Key if self.deliveries.config.release.has_early_host() => {
+            Slot::Key if self.deliveries.config.release.has_early_host => {
                 Some("the language host crashes on a reference in a map's key")
             }
             _ if reference.slot != Slot::Untracked
@@ -213,7 +260,7 @@ fn refusal(receiver: &Receiver<'_>, value: &Delivery, release: Release) -> Optio
         ReceiverPart::Option(name) => option_type(name)?.primitive()?,
         ReceiverPart::Value if matches!(receiver.owner, Owner::Resource(_)) => {
             let is_reference = matches!(receiver.expr.kind, ExprKind::Reference(_));
-            return (is_reference && release.has_early_host() && !value.is(Marks::UNKNOWN))
+            return (is_reference && release.has_early_host && !value.is(Marks::UNKNOWN))
                 .then(|| "`properties` must be written as a map".to_owned());
         }
         _ => return None,
@@ -238,8 +285,8 @@ impl Deliveries<'_> {
     ) -> Result<Delivery, String> {
         let is_about_resource = matches!(function, Function::ResourceName | Function::ResourceType);
         let resource = match arguments.first().map(Delivery::content) {
-            _ if !is_about_resource || !self.config.release.has(function) => None,
-            Some(Content::Resource(index)) => self.program.resources.get(*index),
+            _ if !is_about_resource || !function.is_in(self.config.release) => None,
+            Some(Content::Resource(id)) => Some(&self.program.resources[*id]),
             Some(Content::Unknown(_)) => None,
             _ => return Err(format!("`fn::{}` takes a resource", function.name())),
         };
@@ -247,7 +294,7 @@ impl Deliveries<'_> {
             Function::ResourceName => {
                 let name = resource.node.field("name").unwrap_or(resource.name);
                 Some(Delivery::from(&literal(name)))
-                    .filter(|_| name.text().is_some_and(|it| !it.contains('$')))
+                    .filter(|_| name.text().is_some_and(|text| !text.contains('$')))
             }
             _ => {
                 let token = resource.token?;
@@ -260,13 +307,5 @@ impl Deliveries<'_> {
             }
         });
         known.map_or_else(|| functions.call(function, arguments), Ok)
-    }
-
-    /// A provider's answer is unknown, and is secret when its arguments are.
-    pub fn result_of_invoke(&self, arguments: ReceiverId) -> Delivery {
-        let owner = self.program.receivers.get(arguments).map(|it| it.owner);
-        self.of(arguments)
-            .into_iter()
-            .fold(Delivery::unknown(Unknown::Invoke(owner), None), Delivery::with_secrecy_of)
     }
 }

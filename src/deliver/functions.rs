@@ -1,7 +1,7 @@
 //! What the host computes: paths, text with references in it, and the built-in functions.
 
-use super::{Content, Delivery, Fingerprint, Marks, Release, Unknown, print};
-use crate::config::{Primitive, Step};
+use super::{Content, Delivery, Fingerprint, Marks, Unknown, print};
+use crate::config::{Primitive, Release, Step};
 use crate::program::Function;
 use crate::text::{Table, shorten};
 use base64::Engine;
@@ -22,13 +22,13 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 
 /// The error of a function is the reason why the host stops.
-type Outcome = Result<Delivery, String>;
+type Computed = Result<Delivery, String>;
 
 pub(crate) struct Functions {
     release: Release,
     budget: u64,
     /// Work on a large value is done once. `None` stands for printing it into text.
-    results: HashMap<(Option<Function>, Fingerprint), Outcome>,
+    results: HashMap<(Option<Function>, Fingerprint), Computed>,
     without_secrets: HashMap<Fingerprint, Delivery>,
 }
 
@@ -43,11 +43,11 @@ impl Functions {
     }
 
     /// The value at a path. A field that a map lacks is null.
-    pub fn follow(&self, value: &Delivery, path: &[Step]) -> Outcome {
+    pub fn follow(&self, value: &Delivery, path: &[Step]) -> Computed {
         path.iter().try_fold(value.clone(), |value, step| self.step(&value, step))
     }
 
-    fn step(&self, value: &Delivery, step: &Step) -> Outcome {
+    fn step(&self, value: &Delivery, step: &Step) -> Computed {
         let is_open = value.is(Marks::TENTATIVE)
             || matches!(value.content(), Content::Unknown(_) | Content::Resource(_));
         let part = match (value.part(step), value.content(), step) {
@@ -73,11 +73,10 @@ impl Functions {
     /// Older hosts send `{}` for a secret inside a config structure.
     pub(super) fn with_secrets_lost(&mut self, value: Delivery) -> Delivery {
         fn lose(part: &Delivery) -> Delivery {
-            match part.is(Marks::SECRET) {
-                true => {
-                    Delivery::map(Table::with_capacity(0)).marked(Marks::UNKNOWN | Marks::GARBLED)
-                }
-                false => part.map_parts(lose),
+            if part.is(Marks::SECRET) {
+                Delivery::map(Table::with_capacity(0)).marked(Marks::UNKNOWN | Marks::GARBLED)
+            } else {
+                part.map_parts(lose)
             }
         }
         if value.is(Marks::SECRET) || !value.holds(Marks::SECRET) {
@@ -88,14 +87,14 @@ impl Functions {
 
     /// A string with these values printed into it, one after another.
     pub fn text(&mut self, values: &[Delivery]) -> Delivery {
-        let pieces: Vec<Delivery> = values.iter().map(|value| self.printed(value)).collect();
+        let pieces: Vec<Delivery> = values.iter().map(|value| self.piece(value)).collect();
         let size = pieces.iter().fold(0, |sum: u64, piece| sum.saturating_add(piece.size()));
         let known = pieces.iter().all(|piece| piece.text().is_some()) && self.can_afford(size);
         let text = known.then(|| pieces.iter().filter_map(Delivery::text).collect());
         Delivery::joined(&pieces, text).computed_from(values)
     }
 
-    fn printed(&mut self, value: &Delivery) -> Delivery {
+    fn piece(&mut self, value: &Delivery) -> Delivery {
         if value.primitive() == Some(Primitive::String) {
             return value.clone();
         }
@@ -112,13 +111,15 @@ impl Functions {
         &mut self,
         function: Option<Function>,
         arguments: &[Delivery],
-        work: impl FnOnce() -> Outcome,
-    ) -> Outcome {
+        work: impl FnOnce() -> Computed,
+    ) -> Computed {
         let identity = (function, identity(arguments));
-        let size = arguments.iter().fold(0, |sum: u64, it| sum.saturating_add(it.size()));
+        let size = arguments.iter().fold(0, |sum: u64, value| sum.saturating_add(value.size()));
         if let Some(result) = self.results.get(&identity) {
             return result.clone();
-        } else if arguments.iter().any(|it| it.holds(Marks::UNKNOWN)) || !self.can_afford(size) {
+        } else if arguments.iter().any(|value| value.holds(Marks::UNKNOWN))
+            || !self.can_afford(size)
+        {
             let gives_text = !matches!(function, Some(Function::Split | Function::Length));
             return Ok(Delivery::unknown(
                 Unknown::Result(function, identity.1),
@@ -132,32 +133,29 @@ impl Functions {
         result
     }
 
-    pub fn call(&mut self, function: Function, arguments: &[Delivery]) -> Outcome {
-        let result = match (function, arguments) {
-            (_, [argument]) if !self.release.has(function) => {
-                return Ok(as_map(function, argument));
-            }
+    pub fn call(&mut self, function: Function, arguments: &[Delivery]) -> Computed {
+        let result = match arguments {
+            [argument] if !function.is_in(self.release) => return Ok(as_map(function, argument)),
             // One placeholder has stood for both arguments.
-            (_, [pair]) if function.takes_pair() && pair.items().len() == 2 => {
+            [pair] if function.takes_pair() && pair.items().len() == 2 => {
                 return self.call(function, pair.items());
             }
-            (Function::Secret, [value]) => return Ok(made_secret(value)),
-            (Function::Unsecret, [value]) => return Ok(value.without_secrecy()),
-            (Function::Select, [index, choices]) => self.select(index, choices),
-            (Function::SingleOrNone, [list]) => self.single_or_none(list),
-            (Function::Join, [delimiter, items]) => self.join(delimiter, items),
-            _ => self.compute(function, arguments).map(|it| it.computed_from(arguments)),
+            [_] if function.takes_pair() => Ok(unknown_result(function, arguments, None)),
+            _ => self.compute(function, arguments),
         };
         match result {
+            Ok(value) if matches!(function, Function::Secret | Function::Unsecret) => Ok(value),
             Ok(value) => Ok(arguments.iter().fold(value, Delivery::with_secrecy_of)),
-            Err(_) if arguments.iter().any(|it| it.holds(Marks::TENTATIVE | Marks::FAILED)) => {
+            Err(_)
+                if arguments.iter().any(|value| value.holds(Marks::TENTATIVE | Marks::FAILED)) =>
+            {
                 Ok(unknown_result(function, arguments, None))
             }
             Err(why) => Err(format!("`fn::{}` fails: {why}", function.name())),
         }
     }
 
-    fn select(&self, index: &Delivery, choices: &Delivery) -> Outcome {
+    fn select(&self, index: &Delivery, choices: &Delivery) -> Computed {
         match index.content() {
             Content::Unknown(_) => {
                 Ok(unknown_result(Function::Select, &[index.clone(), choices.clone()], None))
@@ -167,9 +165,12 @@ impl Functions {
             }
             Content::Number(number) if *number >= 0.0 && number.fract() == 0.0 => {
                 let chosen = self.step(choices, &Step::Index(*number as usize));
-                let chosen = chosen.map_err(|why| match index.is(Marks::SECRET) {
-                    true => "its secret index is not in the list".to_owned(),
-                    false => why,
+                let chosen = chosen.map_err(|why| {
+                    if index.is(Marks::SECRET) {
+                        "its secret index is not in the list".to_owned()
+                    } else {
+                        why
+                    }
                 });
                 Ok(chosen?.computed_from(std::slice::from_ref(index)))
             }
@@ -177,7 +178,7 @@ impl Functions {
         }
     }
 
-    fn single_or_none(&self, list: &Delivery) -> Outcome {
+    fn single_or_none(&self, list: &Delivery) -> Computed {
         match list.content() {
             Content::List(items) if items.is_empty() && is_list(list) => Ok(Delivery::null()),
             Content::List(items) if items.len() > 1 => {
@@ -188,7 +189,7 @@ impl Functions {
         }
     }
 
-    fn join(&mut self, delimiter: &Delivery, items: &Delivery) -> Outcome {
+    fn join(&mut self, delimiter: &Delivery, items: &Delivery) -> Computed {
         let empty = Delivery::string("");
         let delimiter =
             if matches!(delimiter.content(), Content::Null) { &empty } else { delimiter };
@@ -211,51 +212,65 @@ impl Functions {
         if items.size() > SHORT {
             self.results.insert(identity, joined.clone());
         }
-        Ok(joined?.computed_from(&[delimiter.clone(), items.clone()]))
+        joined
     }
 
-    fn compute(&mut self, function: Function, arguments: &[Delivery]) -> Outcome {
+    /// One arm for each function. One that passes an argument on leaves it the marks that it has.
+    fn compute(&mut self, function: Function, arguments: &[Delivery]) -> Computed {
+        let (Some(first), Some(last)) = (arguments.first(), arguments.last()) else {
+            return Err("it has no argument".to_owned());
+        };
         let release = self.release;
-        match (function, arguments) {
-            (Function::ToJson, [value]) => self.once(Some(function), arguments, || to_json(value)),
-            (Function::Length, [value]) => match value.content() {
-                Content::List(_) if !is_list(value) => Err(not_a_list(value)),
-                Content::List(_) | Content::Map(_) => {
-                    Ok(Delivery::number(value.parts().count() as f64))
-                }
-                _ => self.of_text(function, value),
-            },
-            (Function::ToBase64 | Function::FromBase64 | Function::Sha1, [text]) => {
-                self.of_text(function, text)
-            }
-            (Function::Split, [delimiter, text]) => {
+        let computed = match function {
+            Function::Secret => return Ok(made_secret(first)),
+            Function::Unsecret => return Ok(first.without_secrecy()),
+            Function::Select => return self.select(first, last),
+            Function::SingleOrNone => return self.single_or_none(first),
+            Function::Join => self.join(first, last),
+            Function::Split => {
                 arguments.iter().try_for_each(require_string)?;
-                self.once(Some(function), arguments, || Ok(split(delimiter, text, release)))
+                self.once(Some(function), arguments, || Ok(split(first, last, release)))
             }
-            (Function::AssetArchive, [assets]) => {
-                Ok(as_map(function, assets).marked(Marks::UNKNOWN))
+            Function::ToJson => self.once(Some(function), arguments, || to_json(first)),
+            Function::ToBase64 => self.of_text(function, first, to_base64),
+            Function::FromBase64 => self.of_text(function, first, from_base64),
+            Function::Sha1 => self.of_text(function, first, sha1),
+            Function::Length if first.is_structure() => count_parts(first),
+            Function::Length => self.of_text(function, first, count_letters),
+            Function::AssetArchive => Ok(as_map(function, first).marked(Marks::UNKNOWN)),
+            Function::StringAsset
+            | Function::FileAsset
+            | Function::RemoteAsset
+            | Function::FileArchive
+            | Function::RemoteArchive => {
+                require_string(first).map(|()| as_map(function, first).marked(Marks::UNKNOWN))
             }
-            (Function::Asset(_), [source]) => {
-                require_string(source).map(|()| as_map(function, source).marked(Marks::UNKNOWN))
+            Function::ReadFile | Function::FileBase64 | Function::FileBase64Sha256 => {
+                require_string(first)
+                    .map(|()| unknown_result(function, arguments, Some(Primitive::String)))
             }
-            (Function::File(_), [path]) => require_string(path)
-                .map(|()| unknown_result(function, arguments, Some(Primitive::String))),
-            _ => Ok(unknown_result(function, arguments, None)),
-        }
+            Function::ResourceName | Function::ResourceType | Function::StackReference => {
+                Ok(unknown_result(function, arguments, None))
+            }
+        };
+        Ok(computed?.computed_from(arguments))
     }
 
-    fn of_text(&mut self, function: Function, value: &Delivery) -> Outcome {
+    fn of_text(
+        &mut self,
+        function: Function,
+        value: &Delivery,
+        work: fn(&str) -> Computed,
+    ) -> Computed {
         require_string(value)?;
         let text = value.text().unwrap_or_default();
-        self.once(Some(function), std::slice::from_ref(value), || match function {
-            Function::ToBase64 => Ok(Delivery::string(BASE64.encode(text))),
-            Function::FromBase64 => from_base64(text),
-            Function::Sha1 => {
-                Ok(Delivery::string(sha1_smol::Sha1::from(text).digest().to_string()))
-            }
-            _ => Ok(Delivery::number(text.graphemes(true).count() as f64)),
-        })
+        self.once(Some(function), std::slice::from_ref(value), || work(text))
     }
+}
+
+/// A value as the host prints it into a longer string.
+pub(crate) fn printed(value: &Delivery) -> Delivery {
+    Functions::new(Release::CURRENT).text(std::slice::from_ref(value))
 }
 
 /// The host leaves a null in clear. It is still meant to be secret, as any later value will be.
@@ -269,7 +284,7 @@ fn made_secret(value: &Delivery) -> Delivery {
 fn identity(arguments: &[Delivery]) -> Fingerprint {
     arguments
         .iter()
-        .fold(Fingerprint::default(), |all, it| Fingerprint::of((all, it.fingerprint())))
+        .fold(Fingerprint::default(), |all, next| Fingerprint::of((all, next.fingerprint())))
 }
 
 fn unknown_result(function: Function, arguments: &[Delivery], ty: Option<Primitive>) -> Delivery {
@@ -303,13 +318,32 @@ fn require_string(value: &Delivery) -> Result<(), String> {
     }
 }
 
-fn to_json(value: &Delivery) -> Outcome {
+fn count_parts(structure: &Delivery) -> Computed {
+    if structure.is(Marks::GO_TYPED) {
+        return Err(not_a_list(structure));
+    }
+    Ok(Delivery::number(structure.parts().count() as f64))
+}
+
+fn count_letters(text: &str) -> Computed {
+    Ok(Delivery::number(text.graphemes(true).count() as f64))
+}
+
+fn sha1(text: &str) -> Computed {
+    Ok(Delivery::string(sha1_smol::Sha1::from(text).digest().to_string()))
+}
+
+fn to_base64(text: &str) -> Computed {
+    Ok(Delivery::string(BASE64.encode(text)))
+}
+
+fn to_json(value: &Delivery) -> Computed {
     let mut text = String::new();
     print::json(value, &mut text).ok_or("JSON has no NaN or infinity")?;
     Ok(Delivery::string(text))
 }
 
-fn from_base64(text: &str) -> Outcome {
+fn from_base64(text: &str) -> Computed {
     let bytes = BASE64.decode(text.replace(['\n', '\r'], "")).or(Err("the text is not Base64"))?;
     Ok(Delivery::string(String::from_utf8(bytes).or(Err("the result is not UTF-8"))?))
 }
@@ -320,7 +354,7 @@ fn split(delimiter: &Delivery, text: &Delivery, release: Release) -> Delivery {
         "" => text.split_inclusive(|_| true).map(Delivery::string).collect(),
         delimiter => text.split(delimiter).map(Delivery::string).collect(),
     });
-    if release.has_early_host() { list.marked(Marks::GO_TYPED) } else { list }
+    if release.has_early_host { list.marked(Marks::GO_TYPED) } else { list }
 }
 
 #[cfg(test)]
@@ -363,7 +397,7 @@ mod tests {
             (Function::Length, r#"["e\u0301"]"#, "1"),
             (Function::SingleOrNone, "[[]]", "null"),
             (Function::Secret, "[1]", r#""[secret]""#),
-            (Function::File("readFile"), r#"["a"]"#, r#""[unknown]""#),
+            (Function::ReadFile, r#"["a"]"#, r#""[unknown]""#),
         ] {
             assert_eq!(call(function, arguments), result);
         }

@@ -1,70 +1,59 @@
 //! How a type is found for the text of a config value: guessed, or parsed for an alias.
 
-use super::{Access, Release, cli, print_scalar};
-use crate::config::{Origin, Primitive, Reading, Written, go, literal, read};
+use super::{Access, cli, print_scalar};
+use crate::config::{Placement, Primitive, Reading, Typing, Written, go, literal, read};
 use crate::text::Span;
 use crate::yaml::{Entry, Kind, Node, Scalar, Style, Tag, Value};
 use serde_json::Value as Json;
 
 /// The value of `${key}` for the text of a top-level config value.
-pub(crate) fn guess(text: &str, release: Release) -> Value {
+pub(crate) fn guess(text: &str, typing: Typing) -> Value {
     let zero_led = text.len() > 1 && text.starts_with('0');
     let integer = || text.parse::<i64>().ok().map(|number| Value::Number(number as f64));
-    let guessed = if !release.host_guesses() {
-        text.parse().ok().map(Value::Bool).or_else(integer).filter(|_| !zero_led)
-    } else if zero_led && !text.starts_with("0.") {
-        None
-    } else {
-        integer()
+    let guessed = match typing {
+        Typing::AsText => None,
+        Typing::ByCli | Typing::AsInYaml if zero_led => None,
+        Typing::ByCli | Typing::AsInYaml => text.parse().ok().map(Value::Bool).or_else(integer),
+        Typing::ByHost if zero_led && !text.starts_with("0.") => None,
+        Typing::ByHost => integer()
             .or_else(|| go::parse_bool(text).map(Value::Bool))
             .or_else(|| go::parse_float(text).map(Value::Number))
-            .or_else(|| parse_json(text))
+            .or_else(|| parse_json(text)),
     };
     guessed.unwrap_or_else(|| Value::string(text))
 }
 
-/// What an alias of this type makes of a key's text.
-pub(crate) fn parse_primitive(text: &str, primitive: Primitive) -> Option<Value> {
-    match primitive {
-        Primitive::String => Some(Value::string(text)),
-        Primitive::Number => go::parse_float(text).map(Value::Number),
-        Primitive::Boolean => go::parse_bool(text).map(Value::Bool),
-    }
-}
-
 /// What a program receives for a scalar that it reads in this way. `None` when Pulumi fails.
-pub(crate) fn read_scalar(
-    written: &Written<'_>,
-    access: Access,
-    release: Release,
-) -> Option<Value> {
+pub(crate) fn read_scalar(written: &Written<'_>, access: Access, typing: Typing) -> Option<Value> {
     let (scalar, file) = (written.node.scalar()?, written.file);
     let is_typed_default = || {
         written.is_default() && matches!(read(scalar), Reading::Float(_) | Reading::Timestamp(_))
     };
     match (access, written.origin) {
         (Access::AsText, _) => {
-            Some(Value::string(print_scalar(&read_scalar(written, Access::Native, release)?)))
+            Some(Value::string(print_scalar(&read_scalar(written, Access::Native, typing)?)))
         }
-        (Access::Alias(primitive), Origin::Host) => parse_primitive(&scalar.text, primitive),
+        (Access::Alias(primitive), Placement::Host) => primitive.parse(&scalar.text),
         (Access::Alias(Primitive::String), _) => cli::text(scalar, file).map(Value::String),
-        (Access::Alias(primitive), _) => parse_primitive(&cli::text(scalar, file)?, primitive),
-        (Access::Native, Origin::Host | Origin::JsonText) => Some(literal(&written.node)),
-        (Access::Native, Origin::Nested) => cli::nested(scalar, file),
+        (Access::Alias(primitive), _) => primitive.parse(&cli::text(scalar, file)?),
+        (Access::Native, Placement::Host | Placement::JsonText) => Some(literal(&written.node)),
+        (Access::Native, Placement::Nested) => cli::nested(scalar, file),
         (Access::Native, _) if is_typed_default() => cli::nested(scalar, file),
-        (Access::Native, Origin::Top) if release.keeps_yaml_types() && !written.is_default() => {
+        (Access::Native, Placement::Top) if typing == Typing::AsInYaml && !written.is_default() => {
             cli::nested(scalar, file)
-                .map(|it| if it == Value::Null { Value::string("") } else { it })
+                .map(|value| if value == Value::Null { Value::string("") } else { value })
         }
-        (Access::Native, Origin::Top) => Some(guess(&cli::text(scalar, file)?, release)),
-        (Access::Native, Origin::Dotted) => Some(guess(&cli::text(scalar, file)?, Release::OLDER)),
+        (Access::Native, Placement::Top) => Some(guess(&cli::text(scalar, file)?, typing)),
+        (Access::Native, Placement::Dotted) => {
+            Some(guess(&cli::text(scalar, file)?, Typing::ByCli))
+        }
     }
 }
 
 /// Most text is no JSON, and its first character says so.
 fn read_json(text: &str) -> Option<Json> {
     let may_start = |first: char| first.is_ascii_digit() || "{[\"-tfn".contains(first);
-    serde_json::from_str(Some(text).filter(|it| it.trim_start().starts_with(may_start))?).ok()
+    serde_json::from_str(Some(text).filter(|text| text.trim_start().starts_with(may_start))?).ok()
 }
 
 pub(crate) fn parse_json(text: &str) -> Option<Value> {
@@ -96,7 +85,9 @@ pub(crate) fn json_node(text: &str, span: Span) -> Option<Node> {
             Json::String(text) => scalar(text, Style::Double, Tag::None),
             Json::Number(number) => scalar(number.as_str(), Style::Plain, Tag::Float),
             Json::Null | Json::Bool(_) => scalar(&json.to_string(), Style::Plain, Tag::None),
-            Json::Array(items) => Kind::Sequence(items.iter().map(|it| node(it, span)).collect()),
+            Json::Array(items) => {
+                Kind::Sequence(items.iter().map(|value| node(value, span)).collect())
+            }
             Json::Object(entries) => {
                 // The key's tag tells `is_secret` that `{"secure": "..."}` is data here.
                 let key =
@@ -109,7 +100,7 @@ pub(crate) fn json_node(text: &str, span: Span) -> Option<Node> {
         };
         Node { span, kind, flow: true }
     }
-    Some(node(&read_json(text)?, span)).filter(|it| it.scalar().is_none())
+    Some(node(&read_json(text)?, span)).filter(|node| node.scalar().is_none())
 }
 
 #[cfg(test)]
@@ -127,7 +118,7 @@ mod tests {
             ("[1]", "[1]", r#""[1]""#),
             ("v1.30", r#""v1.30""#, r#""v1.30""#),
         ] {
-            let guesses = [Release::CURRENT, Release::OLDER].map(|it| guess(text, it).show());
+            let guesses = [Typing::ByHost, Typing::ByCli].map(|typing| guess(text, typing).show());
             assert_eq!(guesses, [current, older], "{text}");
         }
     }

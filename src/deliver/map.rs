@@ -1,54 +1,34 @@
 //! Maps whose keys are computed.
 
-use super::{Content, Delivery, Marks, Unknown};
-use crate::text::{Table, Text};
+use super::{Content, Delivery, Unknown};
+use crate::text::Table;
 
-/// Builds a map whose keys may be computed. With an unknown key, the whole map is unknown.
-pub(crate) struct MapBuilder {
-    entries: Table<(Text, Delivery)>,
-    computed_keys: Vec<Delivery>,
-    unknown: Vec<Delivery>,
-}
-
-impl MapBuilder {
-    pub fn new(size: usize) -> Self {
-        let (computed_keys, unknown) = Default::default();
-        Self { entries: Table::with_capacity(size), computed_keys, unknown }
-    }
-
-    pub fn insert_named(&mut self, name: &Text, value: Delivery) {
-        self.entries.insert((name.clone(), value));
-    }
-
-    pub fn insert(&mut self, key: Delivery, value: Delivery) {
+/// The map of these keys and values. With an unknown key, the whole map is unknown.
+pub(crate) fn with_computed_keys(entries: &[(Delivery, Delivery)]) -> Delivery {
+    let (mut known, mut unknown) = (Table::with_capacity(entries.len()), Vec::new());
+    for (key, value) in entries {
         match key.content() {
-            Content::String(name) => _ = self.entries.insert((name.clone(), value)),
-            _ => self.unknown.extend([key.clone(), value]),
-        }
-        if key.is(Marks::SECRET | Marks::TENTATIVE | Marks::FAILED) {
-            self.computed_keys.push(key);
+            Content::String(name) => _ = known.insert((name.clone(), value.clone())),
+            _ => unknown.extend([key.clone(), value.clone()]),
         }
     }
-
-    pub fn finish(mut self) -> Delivery {
-        let known = Delivery::map(self.entries).computed_from(&self.computed_keys);
-        if self.unknown.is_empty() {
-            return known;
-        }
-        self.unknown.push(known);
-        let all = Delivery::list(self.unknown.into());
-        Delivery::unknown(Unknown::Map(all.fingerprint()), None).computed_from(&[all])
+    let keys: Vec<Delivery> = entries.iter().map(|(key, _)| key.clone()).collect();
+    let known = Delivery::map(known).computed_from(&keys);
+    if unknown.is_empty() {
+        return known;
     }
+    unknown.push(known);
+    let all = Delivery::list(unknown.into());
+    Delivery::unknown(Unknown::Map(all.fingerprint()), None).computed_from(&[all])
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::deliver::Marks;
 
     fn with_key(key: Delivery) -> Delivery {
-        let mut map = MapBuilder::new(1);
-        map.insert(key, Delivery::number(1.0));
-        map.finish()
+        with_computed_keys(&[(key, Delivery::number(1.0))])
     }
 
     #[test]

@@ -16,10 +16,10 @@ mod functions;
 mod guess;
 mod map;
 mod order;
+mod origin;
 mod parameter;
 mod print;
 mod refusals;
-mod release;
 mod stop;
 mod target;
 #[cfg(test)]
@@ -30,26 +30,30 @@ pub(crate) use config::{Access, Config};
 use delivery::Unknown;
 pub(crate) use delivery::{Content, Delivery, Identity, Marks};
 pub(crate) use fingerprint::Fingerprint;
-pub(crate) use functions::Functions;
-pub(crate) use guess::{guess, json_node, parse_json, parse_primitive, read_scalar};
-pub(crate) use map::MapBuilder;
+pub(crate) use functions::{Functions, printed};
+pub(crate) use guess::{guess, json_node, parse_json, read_scalar};
+pub(crate) use map::with_computed_keys;
+pub(crate) use origin::{Origin, OriginId, Origins};
 pub(crate) use print::print_scalar;
-pub(crate) use release::Release;
 pub(crate) use stop::{Cause, Stop};
 pub(crate) use target::Target;
 pub(crate) use typecheck::Ambiguity;
 
-use crate::config::Stack;
-use crate::program::{Program, ReceiverId};
+use crate::config::{Release, Stack};
+use crate::ids::IdList;
+use crate::program::{Input, Parameters, Program, ReceiverId, Receivers, Variables};
+
+/// What each receiver gets. `None` for one that Pulumi never reaches.
+pub(crate) type Received = IdList<Receivers, Option<Delivery>>;
 
 /// What every input of a program receives on one stack, and why Pulumi would stop there.
 pub(crate) struct Deliveries<'a> {
     pub program: &'a Program<'a>,
     pub config: Config<'a>,
-    /// By `ReceiverId`. `None` for a receiver that Pulumi never reaches.
-    pub received: Vec<Option<Delivery>>,
-    pub variables: Vec<Option<Delivery>>,
-    pub parameters: Vec<Option<Delivery>>,
+    pub received: Received,
+    pub variables: IdList<Variables, Option<Delivery>>,
+    pub parameters: IdList<Parameters, Option<Delivery>>,
+    pub origins: IdList<Origins, Origin>,
     /// The model goes on after a stop, so that one run finds them all.
     pub stops: Vec<Stop>,
     pub ambiguities: Vec<Ambiguity>,
@@ -63,9 +67,10 @@ pub(crate) fn deliver<'a>(
     let mut deliveries = Deliveries {
         program,
         config: Config::new(&program.project, stack, release),
-        received: vec![None; program.receivers.len()],
-        variables: vec![None; program.variables.len()],
-        parameters: vec![None; program.parameters.len()],
+        received: program.receivers.map(|_| None),
+        variables: program.variables.map(|_| None),
+        parameters: program.parameters.map(|_| None),
+        origins: IdList::default(),
         stops: refusals::by_cli(&program.project, stack, release),
         ambiguities: Vec::new(),
     };
@@ -78,7 +83,16 @@ pub(crate) fn deliver<'a>(
 
 impl Deliveries<'_> {
     pub fn of(&self, receiver: ReceiverId) -> Option<&Delivery> {
-        self.received.get(receiver)?.as_ref()
+        self.received[receiver].as_ref()
+    }
+
+    /// The delivery at an input, as far as the way there is known.
+    pub fn at(&self, input: &Input) -> Option<&Delivery> {
+        input.path.iter().try_fold(self.of(input.receiver)?, Delivery::part)
+    }
+
+    pub fn origin_of(&self, delivery: &Delivery) -> Option<&Origin> {
+        delivery.origin().map(|id| &self.origins[id])
     }
 }
 
@@ -92,7 +106,7 @@ impl Deliveries<'static> {
 
     /// The reason of the first stop, or else what the last receiver gets.
     pub fn outcome(&self) -> String {
-        let last = || self.received.last().cloned().flatten().map(|it| it.show());
-        self.stops.first().map(|it| it.reason.clone()).or_else(last).unwrap_or_default()
+        let last = || self.received.iter().last().cloned().flatten().map(|value| value.show());
+        self.stops.first().map(|stop| stop.reason.clone()).or_else(last).unwrap_or_default()
     }
 }

@@ -5,7 +5,8 @@
 
 use super::{Cause, Deliveries, Stop, Target};
 use crate::config::literal;
-use crate::program::{Item, Program, Reference, Resource, Slot};
+use crate::ids::IdList;
+use crate::program::{Item, Program, Reference, Resource, Resources, Slot, Variables};
 use crate::yaml::{Node, Value};
 use foldhash::HashMap;
 
@@ -18,6 +19,21 @@ enum Progress {
     Done,
 }
 
+/// How far the sort has come with each item.
+struct Progresses {
+    resources: IdList<Resources, Progress>,
+    variables: IdList<Variables, Progress>,
+}
+
+impl Progresses {
+    fn of(&mut self, item: Item) -> &mut Progress {
+        match item {
+            Item::Resource(id) => &mut self.resources[id],
+            Item::Variable(id) => &mut self.variables[id],
+        }
+    }
+}
+
 /// An item whose dependencies are being visited.
 struct Visit<'a> {
     item: Item,
@@ -28,38 +44,38 @@ struct Visit<'a> {
 /// Leaves out the items whose names the stack's config has taken.
 pub(super) fn sort(deliveries: &mut Deliveries<'_>) -> Vec<Item> {
     let program = deliveries.program;
-    let resources = program.resources.iter().map(|it| it.name).zip((0..).map(Item::Resource));
-    let variables = program.variables.iter().map(|it| it.name).zip((0..).map(Item::Variable));
-    let mut progress = vec![Progress::Waiting; program.resources.len() + program.variables.len()];
-    let (mut order, mut trail) = (Vec::with_capacity(progress.len()), Vec::<Visit>::new());
-    let index = |item: Item| match item {
-        Item::Resource(index) => index,
-        Item::Variable(index) => program.resources.len() + index,
+    let resources =
+        program.resources.with_ids().map(|(id, resource)| (resource.name, Item::Resource(id)));
+    let variables =
+        program.variables.with_ids().map(|(id, variable)| (variable.name, Item::Variable(id)));
+    let mut progress = Progresses {
+        resources: program.resources.map(|_| Progress::Waiting),
+        variables: program.variables.map(|_| Progress::Waiting),
     };
+    let (mut order, mut trail) = (Vec::new(), Vec::<Visit>::new());
     let providers = default_providers(program);
     for (name, root) in resources.chain(variables) {
-        let mut next =
-            Some(root).filter(|_| !deliveries.config.shadows(name.text().unwrap_or_default()));
+        if deliveries.config.shadows(name.text().unwrap_or_default()) {
+            continue;
+        }
+        let mut next = Some(root);
         loop {
             if let Some(item) = next.take()
-                && let Some(state @ Progress::Waiting) = progress.get_mut(index(item))
+                && *progress.of(item) == Progress::Waiting
             {
-                *state = Progress::Open;
+                *progress.of(item) = Progress::Open;
                 trail.push(visit(program, item, &providers));
             }
             let Some(current) = trail.last_mut() else { break };
             if let Some(reference) = current.references.next() {
                 next = dependency(deliveries, reference);
-                if next.is_some_and(|it| progress.get(index(it)) == Some(&Progress::Open)) {
+                if next.is_some_and(|item| *progress.of(item) == Progress::Open) {
                     deliveries.stops.push(cycle(program, reference));
                 }
             } else if let Some(provider) = current.default_provider.take() {
                 next = Some(provider);
             } else {
-                progress
-                    .get_mut(index(current.item))
-                    .into_iter()
-                    .for_each(|it| *it = Progress::Done);
+                *progress.of(current.item) = Progress::Done;
                 order.push(current.item);
                 trail.pop();
             }
@@ -69,18 +85,16 @@ pub(super) fn sort(deliveries: &mut Deliveries<'_>) -> Vec<Item> {
 }
 
 fn visit<'a>(program: &'a Program<'a>, item: Item, providers: &HashMap<&str, Item>) -> Visit<'a> {
-    let (references, package) = match item {
-        Item::Variable(index) => (program.variables.get(index).map(|it| &it.references), None),
-        Item::Resource(index) => {
-            let resource = program.resources.get(index);
-            let takes_default =
-                resource.filter(|it| !providers.is_empty() && waits_for_default_provider(it));
-            let token = takes_default.and_then(|it| it.token);
-            (resource.map(|it| &it.references), token.map(|token| token.package()))
+    let (references, token) = match item {
+        Item::Variable(id) => (program.variables[id].references, None),
+        Item::Resource(id) => {
+            let resource = &program.resources[id];
+            let waits = !providers.is_empty() && waits_for_default_provider(resource);
+            (resource.references, if waits { resource.token } else { None })
         }
     };
-    let references = references.map_or(&[][..], |range| program.references_in(range)).iter();
-    Visit { item, references, default_provider: package.and_then(|it| providers.get(it).copied()) }
+    let default_provider = token.and_then(|token| providers.get(token.package()).copied());
+    Visit { item, references: program.references[references].iter(), default_provider }
 }
 
 fn waits_for_default_provider(resource: &Resource<'_>) -> bool {
@@ -90,7 +104,9 @@ fn waits_for_default_provider(resource: &Resource<'_>) -> bool {
 }
 
 fn dependency(deliveries: &Deliveries<'_>, reference: &Reference<'_>) -> Option<Item> {
-    reference.item.filter(|_| matches!(reference.slot, Slot::Expression | Slot::Key))?;
+    if reference.item.is_none() || !matches!(reference.slot, Slot::Expression | Slot::Key) {
+        return None;
+    }
     match deliveries.config.target(deliveries.program, reference) {
         Target::Item(item) => Some(item),
         _ => None,
@@ -100,10 +116,10 @@ fn dependency(deliveries: &Deliveries<'_>, reference: &Reference<'_>) -> Option<
 /// The resources marked `defaultProvider: true`, by package.
 fn default_providers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Item> {
     let is_true = |node: &Node| literal(node) == Value::Bool(true);
-    let providers = program.resources.iter().enumerate().filter_map(|(index, resource)| {
-        let token = resource.token.filter(|it| it.text.starts_with(PROVIDER_PREFIX))?;
-        resource.node.field("defaultProvider").filter(|it| is_true(it))?;
-        Some((token.package(), Item::Resource(index)))
+    let providers = program.resources.with_ids().filter_map(|(id, resource)| {
+        let token = resource.token.filter(|token| token.text.starts_with(PROVIDER_PREFIX))?;
+        resource.node.field("defaultProvider").filter(|node| is_true(node))?;
+        Some((token.package(), Item::Resource(id)))
     });
     providers.collect()
 }
@@ -118,7 +134,8 @@ fn cycle(program: &Program<'_>, reference: &Reference<'_>) -> Stop {
 
 #[cfg(test)]
 mod tests {
-    use crate::deliver::{Deliveries, Release};
+    use crate::config::Release;
+    use crate::deliver::Deliveries;
 
     #[test]
     fn only_a_resource_with_no_provider_of_its_own_waits_for_the_default_one() {

@@ -45,8 +45,8 @@ fn type_of(
     declaration: &Declaration<'_>,
     default: Option<&Delivery>,
 ) -> Result<Type, (String, &'static str)> {
-    let written = declaration.attribute("type").and_then(|it| it.text());
-    let declared = declaration.ty().filter(|_| written != Some("array"));
+    let written = declaration.attribute("type").and_then(|node| node.text());
+    let declared = if written != Some("array") { declaration.ty() } else { None };
     let of_default = default.and_then(|default| match default.content() {
         Content::List(_) => Some(Type::Array),
         Content::Map(_) => Some(Type::Object),
@@ -74,7 +74,9 @@ fn type_of(
 }
 
 fn parse(config: &Config<'_>, key: &Key, ty: Type) -> Option<Delivery> {
-    if let Some(primitive) = ty.primitive().filter(|_| ty != Type::Integer) {
+    if let Some(primitive) = ty.primitive()
+        && ty != Type::Integer
+    {
         return config.aliased(key, primitive);
     }
     let value = match config.raw(key) {
@@ -99,7 +101,8 @@ fn parse(config: &Config<'_>, key: &Key, ty: Type) -> Option<Delivery> {
 
 #[cfg(test)]
 mod tests {
-    use crate::deliver::{Deliveries, Release};
+    use crate::config::Release;
+    use crate::deliver::Deliveries;
 
     #[test]
     fn an_alias_parses_the_text_of_its_key() {

@@ -1,8 +1,8 @@
 //! What the CLI refuses before it starts the language host, and the host before it evaluates.
 
 use super::declared_type::refused_value;
-use super::{Cause, Config, Release, Stop, declarations};
-use crate::config::{File, Key, Project, Reading, Shape, Stack, read};
+use super::{Cause, Config, Stop, declarations};
+use crate::config::{File, Key, Project, Reading, Release, Shape, Stack, read};
 use crate::program::{Program, Reference, Slot, program_block};
 use crate::text::shorten;
 use crate::yaml::Node;
@@ -12,7 +12,9 @@ pub(super) fn by_cli(project: &Project<'_>, stack: &Stack<'_>, release: Release)
     if let Some(file) = stack.file {
         unreadable_settings(project, file, release, &mut stops);
     }
-    for declaration in project.declarations.iter().filter(|it| it.is_read_by_cli()) {
+    for declaration in
+        project.declarations.iter().filter(|declaration| declaration.is_read_by_cli())
+    {
         let Some(address) = project.address_of(declaration) else {
             let place = declaration.file.at(declaration.entry.key.span);
             stops
@@ -58,7 +60,7 @@ fn unreadable(node: &Node, release: Release) -> Option<&Node> {
     let is_unreadable = match node.scalar().map(read) {
         None => return node.children().find_map(|child| unreadable(child, release)),
         Some(Reading::Int(number)) => {
-            i64::try_from(number).is_err() && !release.reads_unsigned_integers()
+            i64::try_from(number).is_err() && !release.reads_unsigned_integers
         }
         Some(Reading::Float(number)) => !number.is_finite(),
         Some(reading) => reading == Reading::Invalid,
@@ -68,19 +70,22 @@ fn unreadable(node: &Node, release: Release) -> Option<&Node> {
 
 pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Stop> {
     let stop = |span, reason: &str| Stop::new(Cause::Expression, program.place(span), reason);
-    let mut stops: Vec<Stop> = program.refused.iter().map(|it| stop(it.span, &it.why)).collect();
+    let mut stops: Vec<Stop> =
+        program.refused.iter().map(|mistake| stop(mistake.span, &mistake.why)).collect();
     stops.extend(no_program(&program.project));
     stops.extend(nameless_program(program, config.release));
-    let parameters = program.parameters.iter().enumerate();
+    let parameters = program.parameters.with_ids();
     let parameters: foldhash::HashSet<&str> = parameters
-        .filter(|(index, _)| config.evaluates(program, *index))
-        .map(|(_, it)| it.declaration.spelling)
+        .filter(|(id, _)| config.evaluates(program, *id))
+        .map(|(_, parameter)| parameter.declaration.spelling)
         .collect();
     let resources = program.project.section("resources");
-    let variables = program.variables.iter().map(|it| (it.name, resources));
-    for (node, others) in variables.chain(program.resources.iter().map(|it| (it.name, None))) {
+    let variables = program.variables.iter().map(|variable| (variable.name, resources));
+    for (node, others) in
+        variables.chain(program.resources.iter().map(|resource| (resource.name, None)))
+    {
         let name = node.text().unwrap_or_default();
-        let is_resource = others.is_some_and(|it| it.get(name).is_some());
+        let is_resource = others.is_some_and(|node| node.get(name).is_some());
         if name == "pulumi" || parameters.contains(name) || is_resource {
             let reason = format!("the name `{}` is taken", shorten(name));
             stops.push(stop(node.span, &reason).mend("rename this one"));
@@ -92,7 +97,7 @@ pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Stop> {
 /// While it looks for plugins, an early host has no config, and needs the program's `name` to
 /// look further for what a variable or a resource reads.
 fn nameless_program(program: &Program<'_>, release: Release) -> Option<Stop> {
-    if !release.has_early_host() || program.project.section("name").is_some() {
+    if !release.has_early_host || program.project.section("name").is_some() {
         return None;
     }
     let of_variables = program.variables.iter().map(|variable| &variable.references);
@@ -104,8 +109,7 @@ fn nameless_program(program: &Program<'_>, release: Release) -> Option<Stop> {
             && reference.parameter.is_none()
             && reference.name != "pulumi"
     };
-    let mut references =
-        of_resources.chain(of_variables).flat_map(|range| program.references_in(range));
+    let mut references = of_resources.chain(of_variables).flat_map(|ids| &program.references[*ids]);
     let place = program.place(references.find(is_undeclared)?.span);
     let reason = "the language host crashes on an undeclared key in a program with no `name`";
     Some(Stop::new(Cause::Expression, place, reason).mend("give this file the project's `name`"))
@@ -117,7 +121,10 @@ fn no_program(project: &Project<'_>) -> Option<Stop> {
     let is_unread = project.shape == Shape::Plain
         && project.files.main.is_none()
         && matches!(&*name, "Pulumi.yml" | "Pulumi.json");
-    let place = file.at(program_block(file.root()).filter(|_| is_unread)?.key.span);
+    if !is_unread {
+        return None;
+    }
+    let place = file.at(program_block(file.root())?.key.span);
     let stop = Stop::new(
         Cause::NoProgram,
         place,

@@ -1,5 +1,6 @@
 //! Why Pulumi would stop before it has deployed a stack.
 
+use super::OriginId;
 use crate::config::Key;
 use crate::program::Input;
 use crate::text::Location;
@@ -28,13 +29,23 @@ pub(crate) struct Stop {
     pub key: Option<Key>,
     /// The input that the type check refuses.
     pub input: Option<Input>,
+    /// That of the delivery which Pulumi cannot compute or will not take.
+    pub origin: Option<OriginId>,
     pub reason: String,
     pub mend: Option<String>,
 }
 
 impl Stop {
     pub(super) fn new(cause: Cause, place: Location, reason: impl Into<String>) -> Self {
-        Self { cause, place, key: None, input: None, reason: reason.into(), mend: None }
+        Self {
+            cause,
+            place,
+            key: None,
+            input: None,
+            origin: None,
+            reason: reason.into(),
+            mend: None,
+        }
     }
 
     pub(super) fn about(self, key: &Key) -> Self {

@@ -2,14 +2,14 @@
 
 use super::{Config, Deliveries, Delivery, Functions, Marks, Unknown};
 use crate::config::{Block, Key, Primitive, Step};
-use crate::program::{Item, Program, Reference};
+use crate::program::{Item, ParameterId, Program, Reference};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Target<'a> {
     /// A key that has a value, or may have one.
     Key(&'a Key),
     /// A parameter that the host evaluates: an alias, or a default that the CLI does not see.
-    Parameter(usize),
+    Parameter(ParameterId),
     Item(Item),
     /// `${pulumi.stack}` and its like.
     Pulumi,
@@ -36,8 +36,11 @@ impl Config<'_> {
 
     /// `${project:name}` also finds the parameter `name`.
     fn unprefixed(&self, program: &Program<'_>, key: &Key) -> Target<'static> {
-        let index = program.parameters.iter().position(|it| it.declaration.spelling == key.name());
-        index.filter(|it| self.evaluates(program, *it)).map_or(Target::Nothing, Target::Parameter)
+        let mut parameters = program.parameters.with_ids();
+        match parameters.find(|(_, parameter)| parameter.declaration.spelling == key.name()) {
+            Some((id, _)) if self.evaluates(program, id) => Target::Parameter(id),
+            _ => Target::Nothing,
+        }
     }
 
     /// Whether the stack's config has a value under exactly this name.
@@ -47,14 +50,14 @@ impl Config<'_> {
     }
 
     /// The host passes over a parameter when the config has a value of its name.
-    pub(super) fn evaluates(&self, program: &Program<'_>, index: usize) -> bool {
-        let Some(parameter) = program.parameters.get(index) else { return false };
+    pub(super) fn evaluates(&self, program: &Program<'_>, id: ParameterId) -> bool {
+        let parameter = &program.parameters[id];
         let declaration = &parameter.declaration;
         let is_read =
-            declaration.block == Block::Configuration || self.release.host_reads_config_block();
+            declaration.block == Block::Configuration || self.release.host_reads_config_block;
         let waits_for_value = self.stack.may_set_more().is_some()
             && parameter.default.is_none()
-            && program.parameter_alias(index).is_none();
+            && program.parameter_alias(id).is_none();
         is_read && !self.shadows(declaration.spelling) && !waits_for_value
     }
 
@@ -67,9 +70,10 @@ impl Config<'_> {
     ) -> Result<Delivery, String> {
         let stored = self.stored(key);
         let value = functions.follow(&stored, path)?;
-        Ok(match self.release.host_guesses() {
-            true => value.with_secrecy_of(&stored),
-            false => functions.with_secrets_lost(value),
+        Ok(if self.release.loses_nested_secrets {
+            functions.with_secrets_lost(value)
+        } else {
+            value.with_secrecy_of(&stored)
         })
     }
 }
@@ -84,9 +88,9 @@ impl Deliveries<'_> {
     ) -> Option<Result<Delivery, String>> {
         let root = match target {
             Target::Key(key) => return Some(self.config.native(key, path, functions)),
-            Target::Parameter(index) => self.parameters.get(index)?.clone()?,
-            Target::Item(Item::Variable(index)) => self.variables.get(index)?.clone()?,
-            Target::Item(Item::Resource(index)) => Delivery::resource(index),
+            Target::Parameter(id) => self.parameters[id].clone()?,
+            Target::Item(Item::Variable(id)) => self.variables[id].clone()?,
+            Target::Item(Item::Resource(id)) => Delivery::resource(id),
             Target::Pulumi => self.builtin_variable(),
             Target::Nothing => return None,
         };
@@ -97,7 +101,7 @@ impl Deliveries<'_> {
         let stack = self.config.stack;
         let known = [
             ("project", Some(self.config.project.name)),
-            ("stack", stack.name.filter(|_| !stack.is_inferred)),
+            ("stack", if stack.is_inferred { None } else { stack.name }),
         ];
         let unknown = ["cwd", "organization", "rootDirectory"].map(|name| (name, None));
         let entry = |(name, text): (&str, Option<&str>)| {
@@ -110,7 +114,8 @@ impl Deliveries<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::deliver::{Deliveries, Release};
+    use crate::config::Release;
+    use crate::deliver::Deliveries;
 
     #[test]
     fn config_wins_over_everything_else_of_its_name() {

@@ -1,7 +1,7 @@
 //! Holds the model to what real Pulumi was recorded to do.
 
-use super::{Config, Release, parse_json, print_scalar};
-use crate::config::{Address, Lookup, Project};
+use super::{Config, parse_json, print_scalar};
+use crate::config::{Address, Lookup, Project, Release};
 use crate::yaml::Value;
 
 /// The test provider's log spells the numbers that JSON lacks as text.

@@ -3,11 +3,14 @@
 //! It looks at expressions and not at values. So for an item of a list, or a choice of
 //! `fn::select`, it asks that every other item would fit too.
 
-use super::checked::{Checked, Form};
+use super::checked::{Checked, CheckedForm};
 use super::{Cause, Content, Deliveries, Delivery, Fingerprint, Marks, Stop, Target};
 use crate::config::{Block, Primitive, Step, Type};
-use crate::program::{Expr, ExprKind, Gives, Input, Item, Owner, Parameter, ReceiverId, Reference};
-use crate::schema::{Authority, Record, Shape};
+use crate::ids::IdList;
+use crate::program::{
+    Expr, ExprKind, Gives, Input, Item, Owner, Parameter, ReceiverId, Reference, Variables,
+};
+use crate::schema::{Authority, InputType, Record};
 use crate::text::{Span, Table, Text, shorten};
 use crate::yaml::Value;
 use foldhash::HashMap;
@@ -25,9 +28,9 @@ struct Checker<'d, 'a> {
     deliveries: &'d Deliveries<'a>,
     /// Whether only the places with a known type are worth a look.
     needs_types: bool,
-    variables: Vec<Option<Checked>>,
+    variables: IdList<Variables, Option<Checked>>,
     /// Why a type does not fit a shape, or `None` when it does.
-    misfits: HashMap<(Fingerprint, &'a Shape, Authority), Option<String>>,
+    misfits: HashMap<(Fingerprint, &'a InputType, Authority), Option<String>>,
     path: Vec<Step>,
     stops: Vec<Stop>,
     ambiguities: Vec<Ambiguity>,
@@ -36,32 +39,34 @@ struct Checker<'d, 'a> {
 pub(super) fn run(deliveries: &mut Deliveries<'_>, order: &[Item]) {
     let program = deliveries.program;
     // Where no type is known, the check can fault only a path, or see several types behind a function.
-    let needs_types =
-        program.functions.is_empty() && program.references.iter().all(|it| it.path.is_empty());
+    let needs_types = program.functions.is_empty()
+        && program.references.iter().all(|reference| reference.path.is_empty());
     if needs_types && program.tokens.iter().all(|token| program.schema.inputs(token).is_none()) {
         return;
     }
     let (misfits, path, stops, ambiguities) = Default::default();
-    let variables = vec![None; program.variables.len()];
+    let variables = program.variables.map(|_| None);
     let mut checker =
         Checker { deliveries, needs_types, variables, misfits, path, stops, ambiguities };
     for item in order {
         match *item {
-            Item::Variable(index) => checker.variable(index),
-            Item::Resource(index) => {
-                let receivers = program.resources.get(index).map(|it| it.receivers.clone());
-                receivers.into_iter().flatten().for_each(|id| checker.receiver(id));
+            Item::Variable(id) => {
+                checker.variables[id] = Some(checker.type_of(&program.variables[id].value))
+            }
+            Item::Resource(id) => {
+                program.resources[id].receivers.iter().for_each(|id| checker.receiver(id))
             }
         }
     }
-    for (id, receiver) in program.receivers.iter().enumerate() {
+    for (id, receiver) in program.receivers.with_ids() {
         if !matches!(receiver.owner, Owner::Resource(_)) {
             checker.receiver(id);
         }
     }
     let Checker { mut stops, ambiguities, .. } = checker;
     // Evaluation has found most faults of a path too.
-    let known: foldhash::HashSet<Span> = deliveries.stops.iter().map(|it| it.place.span).collect();
+    let known: foldhash::HashSet<Span> =
+        deliveries.stops.iter().map(|stop| stop.place.span).collect();
     stops.retain(|stop| !known.contains(&stop.place.span));
     deliveries.stops.extend(stops);
     deliveries.ambiguities = ambiguities;
@@ -75,7 +80,7 @@ enum Expected<'a> {
     /// The host checks it against a type that we do not know.
     Unknown,
     Fields(Record<'a>),
-    Shape(&'a Shape, Authority),
+    InputType(&'a InputType, Authority),
 }
 
 impl Expected<'_> {
@@ -83,23 +88,19 @@ impl Expected<'_> {
     fn may_refuse(self) -> bool {
         match self {
             Self::Anything | Self::Unknown => false,
-            Self::Shape(Shape::String, authority) => !authority.omits_structures(),
-            Self::Fields(_) | Self::Shape(..) => true,
+            Self::InputType(InputType::String, authority) => !authority.omits_structures(),
+            Self::Fields(_) | Self::InputType(..) => true,
         }
     }
 }
 
 impl<'a> Checker<'_, 'a> {
-    fn variable(&mut self, index: usize) {
-        let checked =
-            self.deliveries.program.variables.get(index).map(|it| self.type_of(&it.value));
-        self.variables.get_mut(index).into_iter().for_each(|slot| slot.clone_from(&checked));
-    }
-
     fn receiver(&mut self, id: ReceiverId) {
         let program = self.deliveries.program;
-        let is_reached = self.deliveries.of(id).is_some();
-        let Some(receiver) = program.receivers.get(id).filter(|_| is_reached) else { return };
+        if self.deliveries.of(id).is_none() {
+            return;
+        }
+        let receiver = &program.receivers[id];
         let expected = match receiver.owner {
             Owner::Resource(_) if receiver.goes_to_provider() => {
                 program.fields(receiver).map_or(Expected::Unknown, Expected::Fields)
@@ -111,11 +112,11 @@ impl<'a> Checker<'_, 'a> {
 
     /// Goes down what is written, so that a fault is reported at its own place.
     fn check(&mut self, id: ReceiverId, expr: &Expr<'a>, expected: Expected<'a>) {
-        let is_typed = matches!(expected, Expected::Shape(..) | Expected::Fields(_));
+        let is_typed = matches!(expected, Expected::InputType(..) | Expected::Fields(_));
         match &expr.kind {
             _ if self.needs_types && !expected.may_refuse() => {}
             ExprKind::List(items)
-                if !is_typed || matches!(expected, Expected::Shape(Shape::Array(_), _)) =>
+                if !is_typed || matches!(expected, Expected::InputType(InputType::Array(_), _)) =>
             {
                 for (index, item) in items.iter().enumerate() {
                     self.check_part(id, item, expected, Step::Index(index));
@@ -125,7 +126,8 @@ impl<'a> Checker<'_, 'a> {
                 if !is_typed
                     || matches!(
                         expected,
-                        Expected::Fields(_) | Expected::Shape(Shape::Map(_) | Shape::Ref(_), _)
+                        Expected::Fields(_)
+                            | Expected::InputType(InputType::Map(_) | InputType::Ref(_), _)
                     ) =>
             {
                 // The check gives up on a map with a computed key.
@@ -139,7 +141,7 @@ impl<'a> Checker<'_, 'a> {
                 }
             }
             ExprKind::Literal(_) | ExprKind::Text(_)
-                if !is_typed || matches!(expected, Expected::Shape(Shape::String, _)) => {}
+                if !is_typed || matches!(expected, Expected::InputType(InputType::String, _)) => {}
             _ => self.check_leaf(id, expr, expected),
         }
     }
@@ -154,57 +156,51 @@ impl<'a> Checker<'_, 'a> {
     fn expected_at(&self, expected: Expected<'a>, step: &Step) -> Expected<'a> {
         let field = match (expected, step) {
             (Expected::Anything, _) => return expected,
-            (Expected::Shape(Shape::Array(item) | Shape::Map(item), authority), _) => {
+            (Expected::InputType(InputType::Array(item) | InputType::Map(item), authority), _) => {
                 Some((&**item, authority))
             }
             (Expected::Fields(record), Step::Field(name)) => record.field(name),
-            (Expected::Shape(Shape::Ref(token), authority), Step::Field(name)) => self
+            (Expected::InputType(InputType::Ref(token), authority), Step::Field(name)) => self
                 .deliveries
                 .program
                 .schema
                 .object(token, authority)
-                .and_then(|it| it.field(name)),
+                .and_then(|record| record.field(name)),
             _ => None,
         };
         match field {
-            None | Some((Shape::Unknown, _)) => Expected::Unknown,
-            Some((shape, authority)) => Expected::Shape(shape, authority),
+            None | Some((InputType::Unknown, _)) => Expected::Unknown,
+            Some((shape, authority)) => Expected::InputType(shape, authority),
         }
     }
 
     fn check_leaf(&mut self, id: ReceiverId, expr: &Expr<'a>, expected: Expected<'a>) {
         let checked = self.type_of(expr);
-        // A place that takes a string takes any scalar.
-        if matches!(expected, Expected::Unknown) && checked.is_mixed && !self.is_sent_a_string(id) {
-            self.ambiguities.push(Ambiguity {
-                input: Input { receiver: id, path: self.path.clone() },
-                types: checked.fingerprint,
-            });
+        let is_ambiguous = matches!(expected, Expected::Unknown) && checked.is_mixed;
+        let misfit = self.misfit(&checked, expected);
+        if !is_ambiguous && misfit.is_none() {
+            return;
         }
-        let program = self.deliveries.program;
-        if let (Some(why), Some(receiver)) =
-            (self.misfit(&checked, expected), program.receivers.get(id))
-        {
-            let reason =
-                format!("Pulumi's type check refuses {}: {why}", receiver.describe(&self.path));
+        let (program, input) =
+            (self.deliveries.program, Input { receiver: id, path: self.path.clone() });
+        let sent = self.deliveries.at(&input);
+        if let Some(why) = misfit {
+            let reason = format!("Pulumi's type check refuses {}: {why}", program.describe(&input));
             let stop = Stop::new(Cause::Expression, program.place(expr.node.span), reason);
             self.stops.push(Stop {
-                input: Some(Input { receiver: id, path: self.path.clone() }),
+                input: Some(input),
+                origin: sent.and_then(Delivery::origin),
                 ..stop
             });
+        } else if sent.and_then(Delivery::primitive) != Some(Primitive::String) {
+            // A place that takes a string takes any scalar.
+            self.ambiguities.push(Ambiguity { input, types: checked.fingerprint });
         }
-    }
-
-    /// Asks about the place that is being checked.
-    fn is_sent_a_string(&self, id: ReceiverId) -> bool {
-        let whole = self.deliveries.of(id);
-        let value = whole.and_then(|whole| self.path.iter().try_fold(whole, Delivery::part));
-        value.and_then(Delivery::primitive) == Some(Primitive::String)
     }
 
     fn misfit(&mut self, checked: &Checked, expected: Expected<'a>) -> Option<String> {
         let (shape, authority) = match expected {
-            Expected::Shape(shape, authority) if expected.may_refuse() => (shape, authority),
+            Expected::InputType(shape, authority) if expected.may_refuse() => (shape, authority),
             Expected::Fields(_) => return self.misfit_in_fields(checked, expected),
             _ => return None,
         };
@@ -212,19 +208,19 @@ impl<'a> Checker<'_, 'a> {
             return known.clone();
         }
         let misfit = match (&checked.form, shape) {
-            (Form::Either(types), _) => {
-                let misfit = types.iter().find_map(|it| self.misfit(it, expected));
+            (CheckedForm::Either(types), _) => {
+                let misfit = types.iter().find_map(|checked| self.misfit(checked, expected));
                 misfit.map(|why| format!("{why}, which it sees among the items of the list"))
             }
-            (Form::Any, _)
-            | (Form::Scalar(_), Shape::String)
-            | (Form::Scalar(Primitive::Number), Shape::Number | Shape::Integer)
-            | (Form::Scalar(Primitive::Boolean), Shape::Boolean)
-            | (Form::ConfigObject, Shape::Map(_) | Shape::Ref(_)) => None,
-            (Form::List(item), Shape::Array(_)) => {
+            (CheckedForm::Any, _)
+            | (CheckedForm::Scalar(_), InputType::String)
+            | (CheckedForm::Scalar(Primitive::Number), InputType::Number | InputType::Integer)
+            | (CheckedForm::Scalar(Primitive::Boolean), InputType::Boolean)
+            | (CheckedForm::ConfigObject, InputType::Map(_) | InputType::Ref(_)) => None,
+            (CheckedForm::List(item), InputType::Array(_)) => {
                 self.misfit(item, self.expected_at(expected, &Step::Index(0)))
             }
-            (Form::Object(_), Shape::Map(_) | Shape::Ref(_)) => {
+            (CheckedForm::Object(_), InputType::Map(_) | InputType::Ref(_)) => {
                 self.misfit_in_fields(checked, expected)
             }
             _ => shape.ty().map(|ty| {
@@ -236,7 +232,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn misfit_in_fields(&mut self, checked: &Checked, expected: Expected<'a>) -> Option<String> {
-        let Form::Object(fields) = &checked.form else { return None };
+        let CheckedForm::Object(fields) = &checked.form else { return None };
         fields.iter().find_map(|(name, field)| {
             let why = self.misfit(field, self.expected_at(expected, &Step::Field(name.clone())))?;
             Some(format!("at `{}` {why}", shorten(name)))
@@ -248,12 +244,11 @@ impl<'a> Checker<'_, 'a> {
             ExprKind::Literal(value) => Checked::scalar(Primitive::of(value)),
             ExprKind::Text(_) => Checked::scalar(Some(Primitive::String)),
             ExprKind::Invoke(_) => Checked::any(),
-            ExprKind::Reference(id) => match self.deliveries.program.references.get(*id) {
-                Some(reference) if !reference.is_placeholder() => self.type_of_reference(reference),
-                _ => Checked::any(),
-            },
+            ExprKind::Reference(id) => {
+                self.type_of_reference(&self.deliveries.program.references[*id])
+            }
             ExprKind::List(items) => {
-                let items: Vec<Checked> = items.iter().map(|it| self.type_of(it)).collect();
+                let items: Vec<Checked> = items.iter().map(|expr| self.type_of(expr)).collect();
                 Checked::list(Checked::either(items))
             }
             ExprKind::Map(entries) => {
@@ -265,19 +260,23 @@ impl<'a> Checker<'_, 'a> {
                     Some((name.clone(), checked))
                 });
                 let fields: Option<Table<(Text, Checked)>> = fields.collect();
-                fields.map_or_else(Checked::any, |it| Checked::new(Form::Object(Arc::new(it))))
+                fields.map_or_else(Checked::any, |table| {
+                    Checked::new(CheckedForm::Object(Arc::new(table)))
+                })
             }
             ExprKind::Call(function, arguments) => {
-                let last = arguments.iter().map(|it| self.type_of(it)).reduce(|_, next| next);
+                let last = arguments.iter().map(|expr| self.type_of(expr)).reduce(|_, next| next);
                 let string = Checked::scalar(Some(Primitive::String));
-                if !self.deliveries.config.release.has(*function) {
-                    return Checked::new(Form::ConfigObject);
+                if !function.is_in(self.deliveries.config.release) {
+                    return Checked::new(CheckedForm::ConfigObject);
                 }
                 match (function.signature().gives, last.unwrap_or_else(Checked::any)) {
                     (Gives::Text, _) => string,
                     (Gives::Texts, _) => Checked::list(string),
                     (Gives::Argument, argument) => argument,
-                    (Gives::Item, Checked { form: Form::List(item), .. }) => Checked::clone(&item),
+                    (Gives::Item, Checked { form: CheckedForm::List(item), .. }) => {
+                        Checked::clone(&item)
+                    }
                     (Gives::Item | Gives::Unchecked, _) => Checked::any(),
                 }
             }
@@ -285,6 +284,9 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn type_of_reference(&mut self, reference: &Reference<'_>) -> Checked {
+        if reference.is_placeholder() {
+            return Checked::any();
+        }
         let mut checked = self.type_of_root(reference);
         for (step, number) in reference.path.iter().zip(1..) {
             checked =
@@ -303,31 +305,33 @@ impl<'a> Checker<'_, 'a> {
 
     fn type_of_root(&self, reference: &Reference<'_>) -> Checked {
         let Deliveries { program, config, .. } = self.deliveries;
-        let parameter = reference.parameter.and_then(|index| program.parameters.get(index));
+        let parameter = reference.parameter.map(|id| &program.parameters[id]);
         let declared = |parameter: &Parameter<'_>| {
-            let of_default = parameter.default.as_ref().and_then(|it| match &it.kind {
+            let of_default = parameter.default.as_ref().and_then(|expr| match &expr.kind {
                 ExprKind::Literal(value) => Primitive::of(value),
                 _ => None,
             });
             Checked::scalar(of_default.or(parameter.declaration.ty().and_then(Type::primitive)))
         };
         let is_still_checked =
-            |block| block == Block::Configuration && config.release.has_early_host();
+            |block| block == Block::Configuration && config.release.has_early_host;
         match (config.target(program, reference), parameter) {
             (Target::Parameter(_), Some(parameter)) => declared(parameter),
-            (Target::Key(_), Some(it)) if is_still_checked(it.declaration.block) => declared(it),
+            (Target::Key(_), Some(parameter)) if is_still_checked(parameter.declaration.block) => {
+                declared(parameter)
+            }
             (Target::Key(key), _) if key.short(config.project.name) == reference.name => {
                 let value = config.stored(key);
                 match value.content() {
                     _ if value.holds(Marks::SECRET | Marks::TENTATIVE) => Checked::any(),
-                    Content::Map(_) if config.release.has_object_type() => {
-                        Checked::new(Form::ConfigObject)
+                    Content::Map(_) if config.release.has_object_type => {
+                        Checked::new(CheckedForm::ConfigObject)
                     }
                     _ => Checked::scalar(value.primitive()),
                 }
             }
-            (Target::Item(Item::Variable(index)), _) => {
-                self.variables.get(index).cloned().flatten().unwrap_or_else(Checked::any)
+            (Target::Item(Item::Variable(id)), _) => {
+                self.variables[id].clone().unwrap_or_else(Checked::any)
             }
             _ => Checked::any(),
         }
@@ -336,7 +340,8 @@ impl<'a> Checker<'_, 'a> {
 
 #[cfg(test)]
 mod tests {
-    use crate::deliver::{Deliveries, Release};
+    use crate::config::Release;
+    use crate::deliver::Deliveries;
 
     #[test]
     fn a_path_must_fit_every_item_of_a_list() {

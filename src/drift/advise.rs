@@ -1,21 +1,19 @@
 //! Says what settles each change, or what to do where nothing can.
 
-use super::locate::{Locator, Origin};
-
-use super::change::{Cause, Change};
+use super::change::{Culprit, Drift};
 use super::input::Tool;
-use super::kind::Kind;
+use super::kind::DriftKind;
 use super::likeness::Likeness;
+use super::locate::{Locator, Provenance};
 use crate::config::{Primitive, Type, path_text};
-use crate::deliver::Release;
 use crate::infer::{Decimal, Survey};
 use crate::program::{Program, escape};
 use crate::text::shorten;
 use serde_json::Value as Json;
 
 pub(crate) struct Advised {
-    pub change: Change,
-    pub origin: Option<Origin>,
+    pub change: Drift,
+    pub origin: Option<Provenance>,
     /// What to write at the origin's place in the program.
     pub edit: Option<String>,
     /// The value as the provider reads it back, as it must be written.
@@ -29,34 +27,34 @@ pub(crate) struct Advised {
 pub(crate) fn advise<'a>(
     program: Option<&'a Program<'a>>,
     tool: Tool,
-    changes: Vec<Change>,
+    changes: Vec<Drift>,
 ) -> Vec<Advised> {
-    let survey = program
-        .map(|program| Survey::new(program, program.project.selected(None), Release::CURRENT));
+    let survey = program.map(|program| Survey::of(program, None));
     let locator = survey.as_ref().map(Locator::new);
-    let advise_one = |change: Change| {
-        let origin = locator.as_ref().and_then(|it| it.origin(&change.resource, &change.path));
+    let advise_one = |change: Drift| {
+        let origin =
+            locator.as_ref().and_then(|locator| locator.origin(&change.resource, &change.path));
         advised(change, origin, tool)
     };
     changes.into_iter().map(advise_one).collect()
 }
 
-fn advised(mut change: Change, origin: Option<Origin>, tool: Tool) -> Advised {
-    let need = origin.as_ref().and_then(|it| it.need?.primitive());
-    if change.cause == Cause::Unknown && need.is_some_and(|need| is_mended(&change, need)) {
-        change.cause = Cause::Edit;
+fn advised(mut change: Drift, origin: Option<Provenance>, tool: Tool) -> Advised {
+    let need = origin.as_ref().and_then(|provenance| provenance.need?.primitive());
+    if change.cause == Culprit::Unknown && need.is_some_and(|need| is_mended(&change, need)) {
+        change.cause = Culprit::Edit;
     }
-    let is_in_stack_file = origin.as_ref().is_some_and(|it| it.source.is_some());
+    let is_in_stack_file = origin.as_ref().is_some_and(|provenance| provenance.source.is_some());
     let literal =
         if is_in_stack_file { change.old.to_string() } else { literal(&change.old, tool) };
     let mut advised =
         Advised { change, origin, edit: None, write: None, ignore: None, advice: None };
     match remedy(&advised.change) {
-        Remedy::None => {}
-        Remedy::Respell => advised.respell(literal),
-        Remedy::FindOut => advised.find_out(literal, tool),
-        Remedy::Ignore => advised.ignore(&literal, tool),
-        Remedy::SeeMore => {
+        Cure::None => {}
+        Cure::Respell => advised.respell(literal),
+        Cure::FindOut => advised.find_out(literal, tool),
+        Cure::Ignore => advised.ignore(&literal, tool),
+        Cure::SeeMore => {
             advised.advice = Some(
                 "to see it, run `pulumi preview --refresh --json | pyamlfix drift`".to_owned(),
             );
@@ -67,7 +65,7 @@ fn advised(mut change: Change, origin: Option<Origin>, tool: Tool) -> Advised {
 
 /// A provider reads a value back in the type that it takes. So a value that had another type was
 /// sent like that, before a fix.
-fn is_mended(change: &Change, need: Primitive) -> bool {
+fn is_mended(change: &Drift, need: Primitive) -> bool {
     let has_the_type = |value: &Json| match need {
         Primitive::String => value.is_string(),
         Primitive::Number => value.is_number(),
@@ -77,7 +75,7 @@ fn is_mended(change: &Change, need: Primitive) -> bool {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-enum Remedy {
+enum Cure {
     None,
     Respell,
     FindOut,
@@ -85,15 +83,15 @@ enum Remedy {
     SeeMore,
 }
 
-fn remedy(change: &Change) -> Remedy {
+fn remedy(change: &Drift) -> Cure {
     match (change.cause, change.verdict.likeness) {
-        (_, Likeness::Unseen) => Remedy::SeeMore,
-        (Cause::Edit, _) => Remedy::None,
-        _ if change.path.is_empty() => Remedy::None,
-        _ if !change.is_real() => Remedy::Respell,
-        (_, Likeness::Rounded) | (Cause::ReadBack, Likeness::None) => Remedy::Ignore,
-        (_, Likeness::None) => Remedy::None,
-        _ => Remedy::FindOut,
+        (_, Likeness::Unseen) => Cure::SeeMore,
+        (Culprit::Edit, _) => Cure::None,
+        _ if change.path.is_empty() => Cure::None,
+        _ if !change.is_real() => Cure::Respell,
+        (_, Likeness::Rounded) | (Culprit::ReadBack, Likeness::None) => Cure::Ignore,
+        (_, Likeness::None) => Cure::None,
+        _ => Cure::FindOut,
     }
 }
 
@@ -111,14 +109,14 @@ impl Advised {
         let ty = settling_type(&self.change);
         let general = format!("write {literal}, as the provider reads it back");
         self.advice = Some(match &self.origin {
-            Some(Origin { key: Some(key), takes_placeholder: true, .. }) if ty.is_some() => {
+            Some(Provenance { key: Some(key), takes_placeholder: true, .. }) if ty.is_some() => {
                 self.edit = ty.map(|ty| format!("$<config:{key}|{ty}>"));
                 format!("write {}", self.edit.as_deref().unwrap_or_default())
             }
-            Some(origin @ Origin { key: Some(key), is_whole: true, .. }) => {
+            Some(origin @ Provenance { key: Some(key), is_whole: true, .. }) => {
                 set_key(key, origin, &self.change.old, ty)
             }
-            Some(Origin { key: None, is_whole: true, .. }) => {
+            Some(Provenance { key: None, is_whole: true, .. }) => {
                 self.edit = Some(literal.clone());
                 format!("write {literal}")
             }
@@ -132,16 +130,17 @@ impl Advised {
             Tool::Pulumi => "deploy, and run `pulumi preview --refresh`",
             Tool::Terraform => "apply, and plan again",
         };
-        let mend = match self.change.old.is_null() {
-            true => "leave it out".to_owned(),
-            false => format!(
+        let mend = if self.change.old.is_null() {
+            "leave it out".to_owned()
+        } else {
+            format!(
                 "write {}",
                 if self.change.verdict.inside.is_empty() {
                     &literal
                 } else {
                     "the parts on the left"
                 }
-            ),
+            )
         };
         self.advice = Some(format!(
             "to find out, {again}; if it comes back, the provider takes them for equal, so {mend}"
@@ -167,7 +166,7 @@ impl Advised {
     }
 }
 
-fn set_key(key: &str, origin: &Origin, value: &Json, settling: Option<Type>) -> String {
+fn set_key(key: &str, origin: &Provenance, value: &Json, settling: Option<Type>) -> String {
     let declare = match (origin.need, value) {
         (Some(_), _) | (_, Json::Array(_) | Json::Object(_)) => "",
         (None, Json::Number(_)) => ", declare it `number`",
@@ -184,23 +183,23 @@ fn set_key(key: &str, origin: &Origin, value: &Json, settling: Option<Type>) -> 
 }
 
 /// The placeholder type that gives the value as the provider reads it back.
-fn settling_type(change: &Change) -> Option<Type> {
+fn settling_type(change: &Drift) -> Option<Type> {
     let length = |json: &Json| json.to_string().len();
     match &change.old {
-        Json::Number(_) if change.verdict.kind == Kind::Float32 => {
+        Json::Number(_) if change.verdict.kind == DriftKind::Float32 => {
             (length(&change.old) > length(&change.new)).then_some(Type::Float32)
         }
         Json::Number(_) => Some(Type::Number),
         Json::Bool(flag) => change
             .new
             .as_str()
-            .is_some_and(|it| it.eq_ignore_ascii_case(&flag.to_string()))
+            .is_some_and(|text| text.eq_ignore_ascii_case(&flag.to_string()))
             .then_some(Type::Boolean),
-        Json::String(text) if change.verdict.kind == Kind::Type && !text.contains('.') => {
+        Json::String(text) if change.verdict.kind == DriftKind::Type && !text.contains('.') => {
             let printed = change.new.to_string();
             (printed == *text).then_some(Type::String)
         }
-        Json::String(text) if change.verdict.kind != Kind::Float32 => {
+        Json::String(text) if change.verdict.kind != DriftKind::Float32 => {
             let places =
                 u8::try_from(text.split_once('.').map_or(0, |(_, fraction)| fraction.len()))
                     .ok()?;

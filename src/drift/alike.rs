@@ -58,7 +58,7 @@ fn sorted_items(text: &str) -> Vec<&str> {
 }
 
 fn is_same_float(old: &str, new: &str) -> bool {
-    let float = |text: &str| text.parse::<f64>().ok().filter(|it| it.is_finite());
+    let float = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
     Decimal::parse(old) != Decimal::parse(new) && float(old).is_some() && float(old) == float(new)
 }
 
@@ -66,8 +66,8 @@ fn is_same_float(old: &str, new: &str) -> bool {
 fn is_rounded(old: &str, new: &str) -> bool {
     let gap_and_step = || {
         let (coarse, fine) = (reading::quantity(old)?, reading::quantity(new)?);
-        let written = Decimal::parse(old).and(old.split_once('.')).map(|(_, it)| it.len());
-        let places = written.map_or(Some(coarse.places()), |it| i64::try_from(it).ok())?;
+        let written = Decimal::parse(old).and(old.split_once('.')).map(|(_, text)| text.len());
+        let places = written.map_or(Some(coarse.places()), |index| i64::try_from(index).ok())?;
         let step = 10f64.powi(-i32::try_from(places).ok().filter(|_| fine.places() > places)?);
         Some(((coarse.float()? - fine.float()?).abs(), step))
     };
@@ -88,12 +88,13 @@ pub(super) fn is_reordered(old: &Json, new: &Json) -> bool {
 fn unordered(value: &Json) -> String {
     let (bracket, mut parts): (char, Vec<String>) = match value {
         Json::Array(items) => ('[', items.iter().map(unordered).collect()),
-        Json::Object(entries) => {
-            ('{', entries.iter().map(|(name, it)| format!("{name:?}:{}", unordered(it))).collect())
-        }
+        Json::Object(entries) => (
+            '{',
+            entries.iter().map(|(name, value)| format!("{name:?}:{}", unordered(value))).collect(),
+        ),
         Json::Number(number) => {
             return Decimal::parse(number.as_str())
-                .map_or(number.to_string(), |it| format!("{it:?}"));
+                .map_or(number.to_string(), |number| format!("{number:?}"));
         }
         _ => return value.to_string(),
     };

@@ -1,6 +1,6 @@
 //! One difference between what a provider has and what a program sends.
 
-use super::kind::{Kind, Verdict};
+use super::kind::{DriftKind, Ruling};
 use super::likeness::Likeness;
 use crate::config::{MASK, Step};
 use serde::Serialize;
@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 /// Why the two sides differ, which decides whether the change can come back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum Cause {
+pub(crate) enum Culprit {
     /// The user changed the program or its config. It happens once.
     Edit,
     /// The provider has another value than it was sent.
@@ -19,7 +19,7 @@ pub(crate) enum Cause {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Change {
+pub(crate) struct Drift {
     /// A URN, or a Terraform address.
     pub resource: String,
     /// Empty when the change is to the resource as a whole.
@@ -27,64 +27,73 @@ pub(crate) struct Change {
     /// What the provider has, also in a refresh. Secrets are masked in both.
     pub old: Json,
     pub new: Json,
-    pub verdict: Verdict,
-    pub cause: Cause,
+    pub verdict: Ruling,
+    pub cause: Culprit,
     pub forces_replacement: bool,
 }
 
-impl Change {
+impl Drift {
     pub(super) fn new(
         resource: &str,
         path: &[Step],
         old: Json,
         new: Json,
-        verdict: Verdict,
+        verdict: Ruling,
     ) -> Self {
         let (resource, path) = (resource.to_owned(), path.to_vec());
-        Self { resource, path, old, new, verdict, cause: Cause::Unknown, forces_replacement: false }
+        Self {
+            resource,
+            path,
+            old,
+            new,
+            verdict,
+            cause: Culprit::Unknown,
+            forces_replacement: false,
+        }
     }
 
-    pub(super) fn whole(resource: &str, cause: Cause, note: &str) -> Self {
-        let verdict = Verdict::real(Likeness::None).noting(note);
+    pub(super) fn whole(resource: &str, cause: Culprit, note: &str) -> Self {
+        let verdict = Ruling::real(Likeness::None).noting(note);
         Self { cause, ..Self::new(resource, &[], Json::Null, Json::Null, verdict) }
     }
 
     pub(super) fn gone(resource: &str) -> Self {
-        Self::whole(resource, Cause::ReadBack, "is gone, as a refresh has found")
+        Self::whole(resource, Culprit::ReadBack, "is gone, as a refresh has found")
     }
 
     /// A replacement that no change to a property explains.
     pub(super) fn replaced(resource: &str) -> Self {
         Self {
             forces_replacement: true,
-            ..Self::whole(resource, Cause::Unknown, "will be replaced")
+            ..Self::whole(resource, Culprit::Unknown, "will be replaced")
         }
     }
 
     pub(super) fn secret(resource: &str, path: &[Step]) -> Self {
-        let verdict = Verdict::real(Likeness::None).noting("a secret, so it is not compared");
+        let verdict = Ruling::real(Likeness::None).noting("a secret, so it is not compared");
         Self::new(resource, path, MASK.into(), MASK.into(), verdict)
     }
 
     /// Whether it lies at, inside or around one of the paths.
     pub(super) fn overlaps(&self, paths: &[Vec<Step>]) -> bool {
-        paths.iter().any(|it| self.path.starts_with(it) || it.starts_with(&self.path))
+        paths.iter().any(|all| self.path.starts_with(all) || all.starts_with(&self.path))
     }
 
     pub fn is_real(&self) -> bool {
-        self.verdict.kind == Kind::Real
+        self.verdict.kind == DriftKind::Real
     }
 
     /// Whether it is equal on both sides and may come back, or could be so for all that we see.
     pub fn needs_attention(&self) -> bool {
-        !self.is_real() && self.cause != Cause::Edit || self.verdict.likeness == Likeness::Unseen
+        !self.is_real() && self.cause != Culprit::Edit || self.verdict.likeness == Likeness::Unseen
     }
 }
 
 /// Puts the resources that would be replaced first, and in each the changes that force it.
-pub(super) fn replacements_first(changes: &mut [Change]) {
-    let replaced = changes.iter().filter(|it| it.forces_replacement);
-    let replaced: foldhash::HashSet<String> = replaced.map(|it| it.resource.clone()).collect();
+pub(super) fn replacements_first(changes: &mut [Drift]) {
+    let replaced = changes.iter().filter(|drift| drift.forces_replacement);
+    let replaced: foldhash::HashSet<String> =
+        replaced.map(|drift| drift.resource.clone()).collect();
     for of_one in changes.chunk_by_mut(|a, b| a.resource == b.resource) {
         of_one.sort_by_key(|change| !change.forces_replacement);
     }

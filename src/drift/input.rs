@@ -1,7 +1,7 @@
 //! Tells which tool has printed the input, and reads its changes.
 
-use super::change::{Change, replacements_first};
-use super::json::{Refusal, documents};
+use super::change::{Drift, replacements_first};
+use super::json::{Unreadable, documents};
 use super::{pulumi, terraform};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,11 +10,11 @@ pub(crate) enum Tool {
     Terraform,
 }
 
-pub(crate) fn read(text: &str) -> Result<(Tool, Vec<Change>), Refusal> {
+pub(crate) fn read(text: &str) -> Result<(Tool, Vec<Drift>), Unreadable> {
     let text = text.trim_start_matches('\u{feff}');
-    let mut plans = documents::<terraform::Plan>(text);
+    let mut plans = documents::<terraform::TerraformPlan>(text);
     let plan = plans.next().transpose()?;
-    let (tool, mut changes) = match plan.filter(terraform::Plan::is_plan) {
+    let (tool, mut changes) = match plan.filter(terraform::TerraformPlan::is_plan) {
         Some(_) if plans.next().is_some() => {
             return Err("the input goes on after the plan; pass one plan at a time".to_owned());
         }

@@ -11,20 +11,22 @@ const COMMANDS: &str = "run `pulumi preview --json | pyamlfix drift`, or `terraf
 const MAX_MARKS: usize = 2_000_000;
 
 /// A sentence for the user, which holds nothing of the input.
-pub(super) type Refusal = String;
+pub(super) type Unreadable = String;
 
 /// Streamed events are one document each.
 pub(super) fn documents<'a, T: Deserialize<'a>>(
     text: &'a str,
-) -> impl Iterator<Item = Result<T, Refusal>> {
-    serde_json::Deserializer::from_str(text).into_iter().map(|it| it.map_err(|it| refusal(&it)))
+) -> impl Iterator<Item = Result<T, Unreadable>> {
+    serde_json::Deserializer::from_str(text)
+        .into_iter()
+        .map(|result| result.map_err(|error| refusal(&error)))
 }
 
-pub(super) fn neither() -> Refusal {
+pub(super) fn neither() -> Unreadable {
     format!("the input is neither a preview nor a plan; {COMMANDS}")
 }
 
-fn refusal(error: &serde_json::Error) -> Refusal {
+fn refusal(error: &serde_json::Error) -> Unreadable {
     if error.to_string().starts_with("recursion limit") {
         "the input is nested deeper than the limit of 128".to_owned()
     } else if error.is_data() {
@@ -37,7 +39,7 @@ fn refusal(error: &serde_json::Error) -> Refusal {
 /// A value that has been left as text so far.
 pub(super) type Unparsed<'a> = Option<&'a RawValue>;
 
-pub(super) fn parse(value: Unparsed<'_>) -> Result<Json, Refusal> {
+pub(super) fn parse(value: Unparsed<'_>) -> Result<Json, Unreadable> {
     let Some(text) = value.map(RawValue::get) else { return Ok(Json::Null) };
     if is_too_wide(text) {
         return Err(format!(

@@ -92,8 +92,8 @@ fn compare(old: Option<&Json>, new: Option<&Json>, path: &mut Vec<Step>, found: 
 
 /// Two texts are perhaps equal only if each of their differences is.
 pub(super) fn likeness(differences: &[Inner]) -> Likeness {
-    let are_all_alike = differences.iter().all(|it| it.likeness.name().is_some());
-    differences.first().filter(|_| are_all_alike).map_or(Likeness::None, |it| it.likeness)
+    let are_all_alike = differences.iter().all(|inner| inner.likeness.name().is_some());
+    differences.first().filter(|_| are_all_alike).map_or(Likeness::None, |inner| inner.likeness)
 }
 
 #[cfg(test)]
@@ -104,7 +104,7 @@ mod tests {
     fn paths(old: &str, new: &str) -> Option<Vec<String>> {
         let (old, new) = (Json::from(old), Json::from(new));
         let found = differences(&*structure(&old)?, &*structure(&new)?);
-        Some(found.iter().map(|it| path_text(&it.path)).collect())
+        Some(found.iter().map(|inner| path_text(&inner.path)).collect())
     }
 
     #[test]
@@ -116,7 +116,7 @@ mod tests {
             (r#"{"a":null}"#, "{}", Some(vec!["a"])),
             (r#"{"a":1,"a":2}"#, r#"{"a":2}"#, None),
         ] {
-            let wanted = wanted.map(|it| it.into_iter().map(str::to_owned).collect());
+            let wanted = wanted.map(|all| all.into_iter().map(str::to_owned).collect());
             assert_eq!(paths(old, new), wanted, "{old} and {new}");
         }
     }

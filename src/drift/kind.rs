@@ -7,14 +7,14 @@ use crate::infer::Decimal;
 use serde_json::Value as Json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum DriftKind {
     Spelling,
     Float32,
     Type,
     Real,
 }
 
-impl Kind {
+impl DriftKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Spelling => "spelling",
@@ -26,22 +26,22 @@ impl Kind {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Verdict {
-    pub kind: Kind,
+pub(crate) struct Ruling {
+    pub kind: DriftKind,
     pub likeness: Likeness,
     pub note: Option<String>,
     /// Where two JSON texts really differ.
     pub inside: Vec<Inner>,
 }
 
-impl Verdict {
-    fn new(kind: Kind, likeness: Likeness) -> Self {
+impl Ruling {
+    fn new(kind: DriftKind, likeness: Likeness) -> Self {
         let note = likeness.words().map(|(_, note)| note.to_owned());
         Self { kind, likeness, note, inside: Vec::new() }
     }
 
     pub(super) fn real(likeness: Likeness) -> Self {
-        Self::new(Kind::Real, likeness)
+        Self::new(DriftKind::Real, likeness)
     }
 
     pub(super) fn noting(self, note: &str) -> Self {
@@ -61,32 +61,32 @@ fn is_widened(wide: &str, short: &str) -> bool {
 }
 
 /// `None` for two spellings of one JSON number.
-pub(super) fn classify(old: &Json, new: &Json) -> Option<Verdict> {
+pub(super) fn classify(old: &Json, new: &Json) -> Option<Ruling> {
     let same_type = std::mem::discriminant(old) == std::mem::discriminant(new);
-    let equal = if same_type { Kind::Spelling } else { Kind::Type };
+    let equal = if same_type { DriftKind::Spelling } else { DriftKind::Type };
     if (old.is_string() || new.is_string())
         && let (Some(before), Some(after)) = (json_text::structure(old), json_text::structure(new))
     {
         return Some(match json_text::differences(&before, &after) {
-            inside if inside.is_empty() => Verdict::new(equal, Likeness::Json),
+            inside if inside.is_empty() => Ruling::new(equal, Likeness::Json),
             inside => {
-                let verdict = Verdict::real(json_text::likeness(&inside));
-                Verdict { inside, ..verdict }
+                let verdict = Ruling::real(json_text::likeness(&inside));
+                Ruling { inside, ..verdict }
             }
         });
     }
     let (Some(before), Some(after)) = (alike::spelling(old), alike::spelling(new)) else {
-        return Some(Verdict::real(alike::likeness(old, new)));
+        return Some(Ruling::real(alike::likeness(old, new)));
     };
     Some(match reading::equal_as(before, after) {
         Some(Likeness::Number) if same_type && old.is_number() => return None,
-        likeness if before == after => Verdict::new(equal, likeness.unwrap_or(Likeness::None))
+        likeness if before == after => Ruling::new(equal, likeness.unwrap_or(Likeness::None))
             .noting("the same text in another type"),
-        Some(likeness) => Verdict::new(equal, likeness),
+        Some(likeness) => Ruling::new(equal, likeness),
         None if is_widened(before, after) || is_widened(after, before) => {
-            Verdict::new(Kind::Float32, Likeness::None).noting("equal as 32-bit floats")
+            Ruling::new(DriftKind::Float32, Likeness::None).noting("equal as 32-bit floats")
         }
-        None => Verdict::real(alike::likeness(old, new)),
+        None => Ruling::real(alike::likeness(old, new)),
     })
 }
 
@@ -98,12 +98,12 @@ mod tests {
     #[test]
     fn two_values_differ_in_spelling_type_width_or_for_real() {
         for (old, new, kind) in [
-            (json!("6h"), json!("360m"), Kind::Spelling),
-            (json!("{\"a\": 1}"), json!({"a": 1}), Kind::Type),
-            (json!("80"), json!(80), Kind::Type),
-            (json!(0.10000000149011612), json!(0.1), Kind::Float32),
-            (json!(16777216), json!(16777217), Kind::Real),
-            (json!("eu-west-1"), json!("EU-WEST-1"), Kind::Real),
+            (json!("6h"), json!("360m"), DriftKind::Spelling),
+            (json!("{\"a\": 1}"), json!({"a": 1}), DriftKind::Type),
+            (json!("80"), json!(80), DriftKind::Type),
+            (json!(0.10000000149011612), json!(0.1), DriftKind::Float32),
+            (json!(16777216), json!(16777217), DriftKind::Real),
+            (json!("eu-west-1"), json!("EU-WEST-1"), DriftKind::Real),
         ] {
             assert_eq!(classify(&old, &new).unwrap().kind, kind, "{old} {new}");
         }

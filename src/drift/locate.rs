@@ -8,7 +8,7 @@ use crate::yaml::MAX_DEPTH;
 use foldhash::HashMap;
 
 /// Where an input's value comes from.
-pub(crate) struct Origin {
+pub(crate) struct Provenance {
     /// The expression in the program.
     pub place: Location,
     pub key: Option<String>,
@@ -40,14 +40,16 @@ impl<'s, 'a> Locator<'s, 'a> {
     }
 
     /// `urn` is `urn:pulumi:STACK::PROJECT::TYPE::NAME`.
-    pub fn origin(&self, urn: &str, path: &[Step]) -> Option<Origin> {
+    pub fn origin(&self, urn: &str, path: &[Step]) -> Option<Provenance> {
         let [stack, project, token, name] = urn.splitn(4, "::").collect::<Vec<_>>()[..] else {
             return None;
         };
-        let resource =
-            self.resource(token, name).filter(|_| project == self.program.project.name)?;
+        if project != self.program.project.name {
+            return None;
+        }
+        let resource = self.resource(token, name)?;
         let place = self.program.place(resource.node.span);
-        let origin = Origin {
+        let origin = Provenance {
             place,
             key: None,
             source: None,
@@ -55,22 +57,22 @@ impl<'s, 'a> Locator<'s, 'a> {
             takes_placeholder: false,
             need: None,
         };
-        let mut receivers =
-            resource.receivers.clone().filter_map(|id| Some((id, self.program.receivers.get(id)?)));
-        let Some((receiver, properties)) = receivers.find(|(_, it)| it.part == ReceiverPart::Value)
+        let mut receivers = resource.receivers.iter().map(|id| (id, &self.program.receivers[id]));
+        let Some((receiver, properties)) =
+            receivers.find(|(_, receiver)| receiver.part == ReceiverPart::Value)
         else {
             return Some(origin);
         };
         let need = Position::at(self.program, &Input { receiver, path: path.to_vec() })
             .need()
-            .map(|it| it.ty);
+            .map(|need| need.ty);
         let (expr, rest) = self.follow(&properties.expr, path);
-        let origin = Origin { place: self.program.place(expr.node.span), need, ..origin };
+        let origin = Provenance { place: self.program.place(expr.node.span), need, ..origin };
         Some(match self.uses.get(&expr.node.span.start) {
             Some(used) => {
                 self.with_key(origin, used, &rest, stack.trim_start_matches("urn:pulumi:"))
             }
-            None => Origin {
+            None => Provenance {
                 is_whole: rest.is_empty() && matches!(expr.kind, ExprKind::Literal(_)),
                 ..origin
             },
@@ -80,21 +82,27 @@ impl<'s, 'a> Locator<'s, 'a> {
     fn resource(&self, token: &str, name: &str) -> Option<&'a Resource<'a>> {
         let last = |token: &str| token.rsplit(':').next().map(str::to_lowercase);
         let mut named = self.resources.get(name)?.iter().copied();
-        named.find(|it| it.token.is_some_and(|it| last(it.text) == last(token)))
+        named.find(|resource| resource.token.is_some_and(|other| last(other.text) == last(token)))
     }
 
-    fn with_key(&self, origin: Origin, used: &Use<'a>, rest: &[Step], stack: &str) -> Origin {
+    fn with_key(
+        &self,
+        origin: Provenance,
+        used: &Use<'a>,
+        rest: &[Step],
+        stack: &str,
+    ) -> Provenance {
         let project = &self.program.project;
         let address = Address::whole(&used.address.key).join(&used.origin.path).join(rest);
         let stack = project.selected(Some(stack)).pop().unwrap_or(&project.defaults);
-        Origin {
+        Provenance {
             key: Some(address.text(project.name)),
-            source: project.lookup(stack, &address).written().map(|it| it.place()),
+            source: project.lookup(stack, &address).written().map(|written| written.place()),
             is_whole: used.origin.whole,
             takes_placeholder: used.origin.whole
                 && rest.is_empty()
                 && project.shape != Shape::Plain,
-            need: origin.need.or(used.need().filter(|_| rest.is_empty()).map(|it| it.ty)),
+            need: origin.need.or(used.need().filter(|_| rest.is_empty()).map(|need| need.ty)),
             ..origin
         }
     }
@@ -108,12 +116,11 @@ impl<'s, 'a> Locator<'s, 'a> {
                 expr = part;
             } else if let ExprKind::Reference(id) = expr.kind
                 && !self.uses.contains_key(&expr.node.span.start)
-                && let Some(reference) = self.program.references.get(id)
-                && let Some(Item::Variable(index)) = reference.item
-                && let Some(variable) = self.program.variables.get(index)
+                && let reference = &self.program.references[id]
+                && let Some(Item::Variable(variable)) = reference.item
             {
                 rest.splice(..0, reference.path.iter().cloned());
-                expr = &variable.value;
+                expr = &self.program.variables[variable].value;
             } else {
                 break;
             }

@@ -19,6 +19,6 @@ mod terraform;
 mod tree;
 
 pub(crate) use advise::{Advised, advise};
-pub(crate) use change::{Cause, Change};
+pub(crate) use change::{Culprit, Drift};
 pub(crate) use input::{Tool, read};
 pub(crate) use json_text::Inner;

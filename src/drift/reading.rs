@@ -47,7 +47,8 @@ fn is_in_number(character: char) -> bool {
 
 /// Splits off the digits and point that a text starts with.
 fn leading_number(text: &str) -> Option<(BigDecimal, &str)> {
-    let (digits, rest) = text.split_at(text.find(|it| !is_in_number(it)).unwrap_or(text.len()));
+    let (digits, rest) =
+        text.split_at(text.find(|letter| !is_in_number(letter)).unwrap_or(text.len()));
     Some((Decimal::parse(digits)?.into(), rest))
 }
 
@@ -63,7 +64,7 @@ pub(super) fn quantity(text: &str) -> Option<Decimal> {
     if let Some(plain) = Decimal::parse(text) {
         return Some(plain);
     }
-    let (sign, unsigned) = split_sign(Some(text).filter(|it| it.len() <= MAX_LENGTH)?);
+    let (sign, unsigned) = split_sign(Some(text).filter(|text| text.len() <= MAX_LENGTH)?);
     let (number, suffix) = leading_number(unsigned)?;
     let decimal =
         ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"].into_iter().zip((-9..).step_by(3));
@@ -84,9 +85,10 @@ struct Duration {
 }
 
 fn duration(text: &str) -> Option<Duration> {
-    match split_sign(text).1.starts_with('P') {
-        true => iso_duration(text),
-        false => Some(Duration { nanoseconds: go_duration(text)?, ..Duration::default() }),
+    if split_sign(text).1.starts_with('P') {
+        iso_duration(text)
+    } else {
+        Some(Duration { nanoseconds: go_duration(text)?, ..Duration::default() })
     }
 }
 
@@ -131,7 +133,10 @@ fn iso_duration(text: &str) -> Option<Duration> {
 /// An instant with its offset. The library would take a leap second for the second before it,
 /// and would pass over the name of a time zone.
 fn timestamp(text: &str) -> Option<jiff::Timestamp> {
-    let instant: jiff::Timestamp = text.parse().ok().filter(|_| !text.contains('['))?;
+    if text.contains('[') {
+        return None;
+    }
+    let instant: jiff::Timestamp = text.parse().ok()?;
     let may_be_leap_second =
         instant.as_second().rem_euclid(60) == 59 && (text.contains(":60") || !text.contains(":59"));
     (!may_be_leap_second).then_some(instant)

@@ -1,7 +1,7 @@
 //! Finds the changes in the output of `terraform show -json` and `tofu show -json`.
 
-use super::change::{Cause, Change};
-use super::json::{Refusal, Unparsed, parse};
+use super::change::{Culprit, Drift};
+use super::json::{Unparsed, Unreadable, parse};
 use super::likeness::Likeness;
 use super::tree::{Tree, diff};
 use crate::config::Step;
@@ -13,19 +13,19 @@ use serde_json::Value as Json;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Plan<'a> {
+pub(super) struct TerraformPlan<'a> {
     format_version: Option<IgnoredAny>,
     planned_values: Option<IgnoredAny>,
     errored: Option<bool>,
     #[serde(borrow)]
-    resource_changes: Option<Vec<Resource<'a>>>,
+    resource_changes: Option<Vec<PlannedResource<'a>>>,
     /// What the refresh before the plan has found.
     #[serde(borrow)]
-    resource_drift: Option<Vec<Resource<'a>>>,
+    resource_drift: Option<Vec<PlannedResource<'a>>>,
 }
 
 #[derive(Deserialize)]
-struct Resource<'a> {
+struct PlannedResource<'a> {
     address: String,
     previous_address: Option<String>,
     #[serde(borrow)]
@@ -58,20 +58,21 @@ struct Sides {
     after: Tree,
 }
 
-impl Plan<'_> {
+impl TerraformPlan<'_> {
     pub fn is_plan(&self) -> bool {
         let has_body = self.planned_values.is_some() || self.errored.is_some();
         let has_changes = self.resource_changes.is_some() || self.resource_drift.is_some();
         self.format_version.is_some() && (has_body || has_changes)
     }
 
-    pub fn changes(&self) -> Result<Vec<Change>, Refusal> {
+    pub fn changes(&self) -> Result<Vec<Drift>, Unreadable> {
         if self.errored == Some(true) {
             return Err("the plan failed, so its changes are incomplete; run it again to see why"
                 .to_owned());
         }
         let drift = self.resource_drift.iter().flatten();
-        let mut drift: OrderedMap<&str, &Resource> = drift.map(|it| (&*it.address, it)).collect();
+        let mut drift: OrderedMap<&str, &PlannedResource> =
+            drift.map(|resource| (&*resource.address, resource)).collect();
         let mut changes = Vec::new();
         for planned in self.resource_changes.iter().flatten() {
             changes.extend(planned.notes());
@@ -87,11 +88,11 @@ impl Plan<'_> {
     }
 }
 
-impl Resource<'_> {
+impl PlannedResource<'_> {
     /// What happens to the resource as a whole.
-    fn notes(&self) -> impl Iterator<Item = Change> {
+    fn notes(&self) -> impl Iterator<Item = Drift> {
         let moved =
-            self.previous_address.as_ref().map(|it| format!("moves here from {}", shorten(it)));
+            self.previous_address.as_ref().map(|text| format!("moves here from {}", shorten(text)));
         let imported = self.change.importing.map(|_| "will be imported");
         let action = match self.change.actions.join(" ").as_str() {
             "create" => Some("will be created"),
@@ -100,7 +101,7 @@ impl Resource<'_> {
             _ => None,
         };
         let notes = moved.into_iter().chain(imported.into_iter().chain(action).map(str::to_owned));
-        notes.map(|note| Change::whole(&self.address, Cause::Edit, &note))
+        notes.map(|note| Drift::whole(&self.address, Culprit::Edit, &note))
     }
 }
 
@@ -113,7 +114,7 @@ impl Actions<'_> {
         self.replaces() || self.actions == ["update"]
     }
 
-    fn sides(&self) -> Result<Sides, Refusal> {
+    fn sides(&self) -> Result<Sides, Unreadable> {
         Ok(Sides {
             before: tree(parse(self.before)?, &parse(self.before_sensitive)?, &Json::Null),
             after: tree(
@@ -124,8 +125,9 @@ impl Actions<'_> {
         })
     }
 
-    fn replacing_paths(&self) -> Result<Vec<Vec<Step>>, Refusal> {
-        let step = |step: &Json| match step.as_u64().and_then(|it| usize::try_from(it).ok()) {
+    fn replacing_paths(&self) -> Result<Vec<Vec<Step>>, Unreadable> {
+        let step = |step: &Json| match step.as_u64().and_then(|number| usize::try_from(number).ok())
+        {
             Some(index) => Step::Index(index),
             None => Step::Field(step.as_str().unwrap_or_default().into()),
         };
@@ -138,13 +140,14 @@ impl Actions<'_> {
 fn of_resource(
     address: &str,
     planned: &Actions<'_>,
-    refreshed: Option<&Resource<'_>>,
-) -> Result<Vec<Change>, Refusal> {
-    if refreshed.is_some_and(|it| it.change.actions == ["delete"]) {
-        return Ok(vec![Change::gone(address)]);
+    refreshed: Option<&PlannedResource<'_>>,
+) -> Result<Vec<Drift>, Unreadable> {
+    if refreshed.is_some_and(|resource| resource.change.actions == ["delete"]) {
+        return Ok(vec![Drift::gone(address)]);
     }
     let plan = planned.sides()?;
-    let refresh = refreshed.map(|it| it.change.sides()).transpose()?.unwrap_or_default();
+    let refresh =
+        refreshed.map(|resource| resource.change.sides()).transpose()?.unwrap_or_default();
     let mut changes =
         if planned.updates() { diff(address, &[], &plan.before, &plan.after) } else { Vec::new() };
     let replacing = planned.replacing_paths()?;
@@ -153,15 +156,15 @@ fn of_resource(
         // The state holds what the provider read, and no record of what it was sent.
         let was_in_state = refresh.before.at(&change.path) == plan.after.at(&change.path);
         if !change.is_real() || refreshed.is_some() && was_in_state {
-            change.cause = Cause::ReadBack;
+            change.cause = Culprit::ReadBack;
         }
     }
     // A replacement starts from nothing, so every attribute that was empty is absent again.
-    changes.retain(|it| {
-        !planned.replaces() || it.forces_replacement || it.verdict.likeness != Likeness::Empty
+    changes.retain(|drift| {
+        !planned.replaces() || drift.forces_replacement || drift.verdict.likeness != Likeness::Empty
     });
-    if planned.replaces() && !changes.iter().any(|it| it.forces_replacement) {
-        changes.push(Change::replaced(address));
+    if planned.replaces() && !changes.iter().any(|drift| drift.forces_replacement) {
+        changes.push(Drift::replaced(address));
     }
     changes.extend(only_in_refresh(address, &refresh, &changes));
     let trees = [&plan.before, &plan.after, &refresh.before, &refresh.after];
@@ -169,12 +172,14 @@ fn of_resource(
 }
 
 /// The first refresh turns most absent attributes into empty ones, which is no news.
-fn only_in_refresh(address: &str, refresh: &Sides, planned: &[Change]) -> Vec<Change> {
-    let known: HashSet<&[Step]> = planned.iter().map(|it| &it.path[..]).collect();
+fn only_in_refresh(address: &str, refresh: &Sides, planned: &[Drift]) -> Vec<Drift> {
+    let known: HashSet<&[Step]> = planned.iter().map(|drift| &drift.path[..]).collect();
     let found = diff(address, &[], &refresh.after, &refresh.before).into_iter();
-    (found.filter(|it| it.verdict.likeness != Likeness::Empty && !known.contains(&it.path[..])))
-        .map(Change::found_by_refresh)
-        .collect()
+    (found.filter(|drift| {
+        drift.verdict.likeness != Likeness::Empty && !known.contains(&drift.path[..])
+    }))
+    .map(Drift::found_by_refresh)
+    .collect()
 }
 
 /// `sensitive` and `unknown` have the value's shape, with `true` where they apply.
@@ -184,12 +189,13 @@ fn tree(value: Json, sensitive: &Json, unknown: &Json) -> Tree {
         _ if *sensitive == true => Tree::Secret(value),
         Json::Array(items) => Tree::List(
             (items.into_iter().enumerate())
-                .map(|(at, it)| tree(it, &sensitive[at], &unknown[at]))
+                .map(|(at, value)| tree(value, &sensitive[at], &unknown[at]))
                 .collect(),
         ),
         Json::Object(entries) => {
             // Unknown attributes are left out of the value.
-            let omitted = unknown.as_object().into_iter().flatten().filter(|(_, it)| **it == true);
+            let omitted =
+                unknown.as_object().into_iter().flatten().filter(|(_, value)| **value == true);
             let entries =
                 entries.into_iter().chain(omitted.map(|(name, _)| (name.clone(), Json::Null)));
             let field = |(name, value): (String, Json)| {

@@ -1,7 +1,7 @@
 //! A resource's properties with their secret and unknown parts marked, and the diff of two.
 
-use super::change::{Cause, Change};
-use super::kind::Verdict;
+use super::change::{Culprit, Drift};
+use super::kind::Ruling;
 use super::likeness::Likeness;
 use super::{alike, kind};
 use crate::config::{MASK, Step};
@@ -82,12 +82,12 @@ impl Tree {
             Self::Secret(_) => MASK.into(),
             Self::Leaf(json) => json.clone(),
             Self::List(items) => items.iter().map(Self::shown).collect(),
-            Self::Map(entries) => entries.iter().map(|(name, it)| (name, it.shown())).collect(),
+            Self::Map(entries) => entries.iter().map(|(name, tree)| (name, tree.shown())).collect(),
         }
     }
 }
 
-impl Change {
+impl Drift {
     /// One tree may hold in clear what another marks as a secret.
     pub(super) fn masked_by(self, trees: &[&Tree]) -> Self {
         if self.path.is_empty() || !trees.iter().any(|tree| tree.at(&self.path).has_secret()) {
@@ -102,13 +102,13 @@ impl Change {
     pub(super) fn found_by_refresh(mut self) -> Self {
         let note = "a refresh reads back the value on the left";
         self.verdict.note =
-            Some(self.verdict.note.map_or(note.to_owned(), |it| format!("{note}; {it}")));
-        Self { cause: Cause::ReadBack, ..self }
+            Some(self.verdict.note.map_or(note.to_owned(), |text| format!("{note}; {text}")));
+        Self { cause: Culprit::ReadBack, ..self }
     }
 }
 
 /// A change for each place where the trees differ. They stand at `path` in the resource.
-pub(super) fn diff(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Vec<Change> {
+pub(super) fn diff(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Vec<Drift> {
     let mut differ = Differ { resource, path: path.to_vec(), changes: Vec::new() };
     differ.compare(old, new);
     differ.changes
@@ -117,7 +117,7 @@ pub(super) fn diff(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Vec
 struct Differ<'a> {
     resource: &'a str,
     path: Vec<Step>,
-    changes: Vec<Change>,
+    changes: Vec<Drift>,
 }
 
 impl Differ<'_> {
@@ -129,11 +129,11 @@ impl Differ<'_> {
             (Tree::List(a), Tree::List(b))
                 if a.len() > 1 && a.len() == b.len() && is_reordered(old, new) =>
             {
-                self.add(old.shown(), new.shown(), Verdict::real(Likeness::Order));
+                self.add(old.shown(), new.shown(), Ruling::real(Likeness::Order));
             }
             (Tree::List(_), Tree::List(_)) | (Tree::Map(_), Tree::Map(_)) => self.parts(old, new),
             _ if old.has_secret() || new.has_secret() => {
-                self.changes.push(Change::secret(self.resource, &self.path));
+                self.changes.push(Drift::secret(self.resource, &self.path));
             }
             _ => {
                 let (old, new) = (old.shown(), new.shown());
@@ -154,14 +154,14 @@ impl Differ<'_> {
         }
     }
 
-    fn add(&mut self, old: Json, new: Json, verdict: Verdict) {
-        self.changes.push(Change::new(self.resource, &self.path, old, new, verdict));
+    fn add(&mut self, old: Json, new: Json, verdict: Ruling) {
+        self.changes.push(Drift::new(self.resource, &self.path, old, new, verdict));
     }
 }
 
 /// Whether two lists have the same items, in another order.
 fn is_reordered(old: &Tree, new: &Tree) -> bool {
-    let is_visible = |it: &Tree| !it.has_secret() && !it.has_unknown();
+    let is_visible = |tree: &Tree| !tree.has_secret() && !tree.has_unknown();
     is_visible(old) && is_visible(new) && alike::is_reordered(&old.shown(), &new.shown())
 }
 
@@ -189,6 +189,6 @@ mod tests {
     fn a_list_in_another_order_is_one_change() {
         let [a, b] = ["a", "b"].map(|text| Tree::Leaf(text.into()));
         let changes = diff("it", &[], &list(&[a.clone(), b.clone()]), &list(&[b, a]));
-        assert!(changes.iter().map(|it| it.verdict.likeness).eq([Likeness::Order]));
+        assert!(changes.iter().map(|drift| drift.verdict.likeness).eq([Likeness::Order]));
     }
 }

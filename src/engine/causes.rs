@@ -50,7 +50,7 @@ mod tests {
         let body = "outputs: {tags: {a: '${k}', b: '${k}', c: '${j}', d: 1.10, e: 1.10}}";
         let outcome = crate::engine::check(&Files::sample(body, "k: '3', j: '3'"), None).by_cause();
         assert_eq!(
-            outcome.findings.iter().map(|it| it.also.len()).collect::<Vec<_>>(),
+            outcome.findings.iter().map(|finding| finding.also.len()).collect::<Vec<_>>(),
             [1, 0, 0, 0]
         );
     }

@@ -1,12 +1,11 @@
 //! `check`: every rule, on one stack or all, with the verdict on each fix.
 
 use super::{Outcome, read};
-use crate::config::{Files, Shape};
-use crate::deliver::Release;
+use crate::config::{Files, RELEASES, Release, Shape, Typing};
 use crate::diagnostic::{Finding, Safety, Severity};
-use crate::fix::{Policy, Verdict, judge};
 use crate::infer::Survey;
-use crate::lint::{self, Context, Coverage, Keys, Lint, Precaution, Stage};
+use crate::lint::{self, Context, Keys, Lint, Precaution};
+use crate::plan::{Judgement, Policy, Proposal, Stage, Verdict, judge};
 use crate::program::Program;
 use crate::render;
 use foldhash::{HashMap, HashSet};
@@ -19,7 +18,7 @@ pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
 /// the run right is told as a warning.
 pub(crate) fn gate(files: &Files, stack: Option<&str>) -> Outcome {
     let mut outcome = check_with(files, stack, Precaution::ForDeployment);
-    for finding in outcome.findings.iter_mut().filter(|it| it.is_latent) {
+    for finding in outcome.findings.iter_mut().filter(|finding| finding.is_latent) {
         finding.severity = Severity::Warning;
     }
     outcome
@@ -36,49 +35,59 @@ fn check_program(files: &Files, stack: Option<&str>, precaution: Precaution) -> 
         Ok(program) => program,
         Err(failure) => return failure.into(),
     };
-    let survey = Survey::new(&program, program.project.selected(stack), Release::CURRENT);
-    let (context, lints) = (Context::new(&survey, Coverage::Surveyed), lints(&survey, precaution));
-    let findings = match lints.iter().any(|lint| !lint.proposals.is_empty()) {
-        true if context.is_partial() => judged_on_every_stack(&program, lints, precaution),
-        true => judged(&survey, lints),
-        false => lints.into_iter().map(|lint| lint.finding).collect(),
+    let survey = Survey::of(&program, stack);
+    let (context, lints) = (Context::new(&survey), lints(&survey, precaution));
+    let findings = if lints.iter().all(|lint| lint.proposals.is_empty()) {
+        lints.into_iter().map(|lint| lint.finding).collect()
+    } else if context.is_partial() {
+        judged_on_every_stack(&program, lints, precaution)
+    } else {
+        judged(&survey, &lints)
     };
     Outcome::new(&program, findings, lint::not_checked(&context, Keys::All))
 }
 
 /// The lints of every rule, less those that comments silence.
 pub(super) fn lints<'a>(survey: &Survey<'a>, precaution: Precaution) -> Vec<Lint<'a>> {
-    let context = Context::new(survey, Coverage::Surveyed).with_at_least(precaution);
+    let context = Context::new(survey).with_at_least(precaution);
     let mut lints = lint::check(&context);
     lints.extend(stops_on_the_stated_release(survey, &lints));
     lints.extend(render::findings(survey).into_iter().map(Lint::from));
     // A comment that is idle here may be needed on another stack.
-    match context.is_partial() {
-        true => lint::silence(context.project, lints),
-        false => lint::silence_and_report(context.project, lints),
+    if context.is_partial() {
+        lint::silence(context.project, lints)
+    } else {
+        lint::silence_and_report(context.project, lints)
     }
 }
 
 /// Those at places where nothing is reported already. In the other shapes, Pulumi reads another program.
 fn stops_on_the_stated_release<'a>(survey: &Survey<'a>, known: &[Lint<'a>]) -> Vec<Lint<'a>> {
     let project = &survey.program.project;
-    let Some(release) =
-        Release::stated_and_older(project).filter(|_| project.shape == Shape::Plain)
-    else {
+    if project.releases.stated_and_different().is_none() || project.shape != Shape::Plain {
         return Vec::new();
-    };
-    let older = Survey::new(survey.program, survey.stacks.clone(), release);
+    }
+    let older = survey.under_the_oldest_release();
     let reported: HashSet<_> = known
         .iter()
-        .filter(|it| it.finding.is_error())
-        .map(|it| it.finding.place.order())
+        .filter(|lint| lint.finding.is_error())
+        .map(|lint| lint.finding.place.order())
         .collect();
-    let mut lints = lint::check_stops(&Context::new(&older, Coverage::Surveyed));
+    let mut lints = lint::check_stops(&Context::new(older));
     lints.retain(|lint| !reported.contains(&lint.finding.place.order()));
     for lint in &mut lints {
-        lint.finding.message += &format!(", under Pulumi {release}");
+        lint.finding.message += &format!(", under Pulumi {}", older.release);
     }
     lints
+}
+
+pub(super) fn judge_lints<'l, 'a>(
+    survey: &Survey<'a>,
+    lints: &'l [Lint<'a>],
+    policy: Policy<'_>,
+) -> Judgement<'l, 'a> {
+    let fixes: Vec<&[Proposal]> = lints.iter().map(|lint| &lint.proposals[..]).collect();
+    judge(survey, &fixes, policy)
 }
 
 pub(super) fn every_fix(stage: Stage) -> Policy<'static> {
@@ -86,25 +95,17 @@ pub(super) fn every_fix(stage: Stage) -> Policy<'static> {
 }
 
 /// Each finding with what the proof says of its fix.
-pub(super) fn judged<'a>(survey: &Survey<'a>, lints: Vec<Lint<'a>>) -> Vec<Finding> {
-    let mut verdicts = vec![Verdict::default(); lints.len()];
+pub(super) fn judged<'a>(survey: &Survey<'a>, lints: &[Lint<'a>]) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = lints.iter().map(|lint| lint.finding.clone()).collect();
     for stage in Stage::ALL {
-        take_verdicts(&mut verdicts, judge(survey, &lints, every_fix(stage)).verdicts);
+        add_verdicts(&mut findings, judge_lints(survey, lints, every_fix(stage)).verdicts);
     }
-    with_verdicts(lints, verdicts)
+    findings
 }
 
 /// A lint is judged in one stage, and has an empty verdict in the others.
-pub(super) fn take_verdicts(all: &mut [Verdict], of_stage: Vec<Verdict>) {
-    for (known, verdict) in all.iter_mut().zip(of_stage) {
-        if verdict.kept.is_some() || verdict.objection.is_some() {
-            *known = verdict;
-        }
-    }
-}
-
-pub(super) fn with_verdicts(lints: Vec<Lint<'_>>, verdicts: Vec<Verdict>) -> Vec<Finding> {
-    lints.into_iter().zip(verdicts).map(|(lint, verdict)| with_verdict(lint, verdict)).collect()
+pub(super) fn add_verdicts(findings: &mut [Finding], verdicts: Vec<Verdict<'_, '_>>) {
+    findings.iter_mut().zip(verdicts).for_each(|(finding, verdict)| add_verdict(finding, verdict));
 }
 
 /// A fix must hold on every stack, also when only one is checked.
@@ -113,34 +114,64 @@ fn judged_on_every_stack<'a>(
     partial: Vec<Lint<'a>>,
     precaution: Precaution,
 ) -> Vec<Finding> {
-    let survey = Survey::new(program, program.project.selected(None), Release::CURRENT);
-    let all = judged(&survey, lints(&survey, precaution));
+    let survey = Survey::of(program, None);
+    let all = judged(&survey, &lints(&survey, precaution));
     let all: HashMap<_, &Finding> =
-        all.iter().map(|it| ((it.rule, it.place.order()), it)).collect();
+        all.iter().map(|finding| ((finding.rule, finding.place.order()), finding)).collect();
     let findings = partial.into_iter().map(|Lint { finding, proposals, .. }| {
-        match all.get(&(finding.rule, finding.place.order())).filter(|_| !proposals.is_empty()) {
-            Some(it) => Finding {
-                fix: it.fix,
-                withheld: it.withheld.clone(),
-                help: it.help.clone(),
+        match all.get(&(finding.rule, finding.place.order())) {
+            Some(judged) if !proposals.is_empty() => Finding {
+                fix: judged.fix,
+                withheld: judged.withheld.clone(),
+                help: judged.help.clone(),
                 ..finding
             },
-            None => finding,
+            _ => finding,
         }
     });
     findings.collect()
 }
 
 /// Advice to make an edit is given only when nothing speaks against the edit.
-pub(super) fn with_verdict(lint: Lint<'_>, Verdict { kept, objection }: Verdict) -> Finding {
-    let Lint { finding, mut proposals, .. } = lint;
-    let fix = kept.map(|(_, safety)| safety);
-    let finding = match objection.filter(|_| fix != Some(Safety::Safe)) {
-        Some(why) => finding.withheld_since(&why),
-        None => finding,
-    };
-    let advice = kept
-        .filter(|_| finding.withheld.is_none())
-        .and_then(|(index, _)| proposals.get_mut(index)?.advice.take());
-    Finding { fix, help: advice.or(finding.help), ..finding }
+pub(super) fn add_verdict(finding: &mut Finding, Verdict { kept, objection }: Verdict<'_, '_>) {
+    finding.fix = finding.fix.or(kept.map(|(_, safety)| safety));
+    if let Some(why) = objection
+        && finding.fix != Some(Safety::Safe)
+    {
+        finding.withhold_fix(&why);
+    }
+    if let Some((Proposal { advice: Some(advice), .. }, _)) = kept
+        && finding.withheld.is_none()
+    {
+        finding.help = Some(advice.clone());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The rules that report on a quoted version at a label, once one more row is in the table of releases.
+    fn rules_with(row: Release, stated: &str) -> Vec<&'static str> {
+        let body = format!(
+            "pyamlfix: {{pulumi: '{stated}'}}\noutputs: {{labels: {{a: '${{k}}', b: '${{pin}}'}}}}"
+        );
+        let releases = [RELEASES, &[row]].concat().leak();
+        let files = Files { releases, ..Files::sample(&body, "k: '1.30', pin: {secure: x}") };
+        let findings = check(&files, None).findings;
+        assert!(findings.iter().all(|finding| finding.fix == Some(Safety::Safe)));
+        findings.iter().map(|finding| finding.rule).collect()
+    }
+
+    #[test]
+    fn a_release_that_stops_guessing_is_one_row_and_the_earlier_ones_are_still_checked() {
+        let made_up = Release { minor: 999, typing: Typing::AsText, ..Release::CURRENT };
+        assert_eq!(rules_with(made_up, "3.277"), ["retyped-reference", "unbound-value"]);
+        assert_eq!(rules_with(made_up, "3.999"), [""; 0]);
+        let before_the_current_one = Release { minor: 250, ..made_up };
+        assert_eq!(
+            rules_with(before_the_current_one, "3.249"),
+            ["retyped-reference", "unbound-value"]
+        );
+    }
 }

@@ -21,9 +21,9 @@ pub(super) fn remedies(before: &Files, after: &Files) -> BTreeSet<Remedy> {
     let program = (has_block(after) && !has_block(before)).then(|| read::program(after, None));
     let Some(Ok(program)) = program else { return BTreeSet::new() };
     let forms = Forms::new(&program.project, Purpose::Source).on_a_newer_release();
-    let aliases = written_by_us(&program).into_iter().filter_map(|it| it.alias);
+    let aliases = written_by_us(&program).into_iter().filter_map(|kept| kept.alias);
     let remedies =
-        aliases.filter(|it| Form::of_alias(it) == Form::Deprecated).filter_map(|alias| {
+        aliases.filter(|alias| Form::of_alias(alias) == Form::Deprecated).filter_map(|alias| {
             Some(if forms.of(&alias.key, alias.primitive?) == Form::Deprecated {
                 Remedy::HookedShape
             } else {

@@ -1,11 +1,12 @@
 //! `explain`: each key's value on each stack, as written and as delivered.
 
+use super::read;
 use super::redact::Redactor;
-use super::{Failure, read};
 use crate::config::{
-    Address, Files, Hidden, Layout, Lookup, Origin, Primitive, Shape, Stack, Type, Written,
+    Address, Files, Hidden, Layout, Lookup, Placement, Primitive, Shape, Stack, Type, Written,
 };
-use crate::deliver::{Config, Delivery, Functions, Marks, Release};
+use crate::deliver::{Config, Delivery, Marks, printed};
+use crate::diagnostic::Failure;
 use crate::infer::{Need, Site, Survey, declared};
 use crate::text::{Location, OrderedMap};
 use crate::yaml::Value;
@@ -52,7 +53,7 @@ pub(crate) fn explain(
 ) -> Result<Vec<Explained>, Failure> {
     let program = read::program(files, stack)?;
     let project = &program.project;
-    let survey = Survey::new(&program, project.selected(stack), Release::CURRENT);
+    let survey = Survey::under(&program, project.selected(stack), program.shown_release());
     let mut topics: OrderedMap<Topic, Vec<Site>> = OrderedMap::default();
     let mut redactor = Redactor::new(&program);
     for site in survey.sites() {
@@ -65,7 +66,7 @@ pub(crate) fn explain(
         let (address, position) = (site.first.address.clone(), site.first.position);
         let topic = Topic {
             address,
-            ty: position.need().map(|it| it.ty),
+            ty: position.need().map(|need| need.ty),
             is_in_text: position.is_in_text(),
         };
         topics.entry(topic).or_default().push(site);
@@ -76,17 +77,19 @@ pub(crate) fn explain(
         project.keys.iter().filter(|key| !used.contains(key)).map(Address::whole).map(unused),
     );
     if let Some(asked) = key.map(|key| project.address(key)) {
-        let is_below = |it: &Address| {
-            asked
-                .as_ref()
-                .is_some_and(|asked| it.key == asked.key && it.path.starts_with(&asked.path))
+        let is_below = |address: &Address| {
+            asked.as_ref().is_some_and(|asked| {
+                address.key == asked.key && address.path.starts_with(&asked.path)
+            })
         };
         topics.retain(|topic, _| is_below(&topic.address));
         topics.extend(
-            asked.filter(|it| topics.is_empty() && project.keys.contains(&it.key)).map(unused),
+            asked
+                .filter(|address| topics.is_empty() && project.keys.contains(&address.key))
+                .map(unused),
         );
     }
-    let explainer = Explainer::new(&survey);
+    let explainer = Explainer::new(&survey, redactor);
     Ok(topics.iter().map(|(topic, sites)| explainer.explain(&topic.address, sites)).collect())
 }
 
@@ -97,14 +100,10 @@ pub(super) struct Explainer<'s, 'a> {
 }
 
 impl<'s, 'a> Explainer<'s, 'a> {
-    pub fn new(survey: &'s Survey<'a>) -> Self {
+    pub fn new(survey: &'s Survey<'a>, redactor: Redactor<'a>) -> Self {
         let config =
-            |stack: &&'a Stack<'a>| Config::new(&survey.program.project, stack, Release::CURRENT);
-        Self {
-            survey,
-            configs: survey.stacks.iter().map(config).collect(),
-            redactor: Redactor::new(survey.program),
-        }
+            |stack: &&'a Stack<'a>| Config::new(&survey.program.project, stack, survey.release);
+        Self { survey, configs: survey.stacks.iter().map(config).collect(), redactor }
     }
 
     pub fn explain(&self, address: &Address, sites: &[Site<'_, 'a>]) -> Explained {
@@ -132,7 +131,11 @@ fn row(
 ) -> Row {
     let stack = config.stack.name.map(str::to_owned);
     let absent = |cell: Cell| {
-        let from = config.stack.settings.get(&address.key).map(|it| it.file.at(it.entry.key.span));
+        let from = config
+            .stack
+            .settings
+            .get(&address.key)
+            .map(|setting| setting.file.at(setting.entry.key.span));
         Row { stack: stack.clone(), written: None, from, pulumi: cell.clone(), pyamlfix: cell }
     };
     let written = match config.lookup(address) {
@@ -144,7 +147,8 @@ fn row(
         Lookup::Written(written) => written,
     };
     let arrivals = site.map_or(&[][..], |site| &site.first.arrivals);
-    let index = arrivals.binary_search_by_key(&config.stack.name, |it| it.stack.name).ok();
+    let index =
+        arrivals.binary_search_by_key(&config.stack.name, |arrival| arrival.stack.name).ok();
     let arrival = index.and_then(|index| arrivals.get(index));
     let is_bound = site.is_some_and(|site| site.first.alias.is_some());
     let mut alone = match arrival {
@@ -152,12 +156,12 @@ fn row(
         _ => unbound(config, address, &written),
     };
     if site.is_some_and(|site| site.first.position.is_in_text()) {
-        alone = Functions::new(config.release).text(&[alone]);
+        alone = printed(&alone);
     }
     let pyamlfix = match arrival {
         Some(arrival) if arrival.problem().is_some() => Cell::Error,
         _ if alone.is(Marks::TENTATIVE) => cell(&alone),
-        arrival => cell(arrival.and_then(|it| it.value()).unwrap_or(&alone)),
+        arrival => cell(arrival.and_then(|arrival| arrival.value()).unwrap_or(&alone)),
     };
     Row {
         stack,
@@ -172,7 +176,7 @@ fn row(
 fn unbound(config: &Config<'_>, address: &Address, written: &Written<'_>) -> Delivery {
     let is_text = config.project.shape == Shape::Foreign
         && !Layout::read(&config.project.files.project).is_yaml
-        && written.origin == Origin::Top
+        && written.origin == Placement::Top
         && written.node.scalar().is_some();
     if is_text && let Some(text) = config.aliased(&address.key, Primitive::String) {
         return text;

@@ -2,17 +2,16 @@
 //! share it.
 
 use super::causes::applied_by_cause;
-use super::check::{check, every_fix, judged, lints, take_verdicts, with_verdict, with_verdicts};
+use super::check::{add_verdicts, check, judge_lints, judged, lints};
 use super::redact::Redactor;
-use super::{Failure, Outcome, Remedy, deprecation, read};
+use super::{Outcome, Remedy, deprecation, read};
 use crate::config::{File, Files, Role};
-use crate::deliver::Release;
-use crate::diagnostic::{Finding, INVALID_FILE, Safety};
-use crate::fix::{Judgement, Policy, Verdict, judge};
+use crate::diagnostic::{Failure, Finding, Safety};
 use crate::infer::Survey;
-use crate::lint::{self, Context, Coverage, Effect, Keys, Lint, Precaution, Stage};
+use crate::lint::{self, Context, Keys, Precaution};
+use crate::plan::{Effect, Judgement, Policy, Stage, Verdict};
+use crate::program::Program;
 use crate::text::{Source, Span};
-
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -93,8 +92,7 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failu
             }
         }
     }
-    let finding =
-        Finding::error(INVALID_FILE, files.project.at(Span::at(0)), "the fixes do not settle");
+    let finding = Finding::cannot_run(files.project.at(Span::at(0)), "the fixes do not settle");
     Err(Box::new(
         finding.help("nothing was written; mend the findings of `pyamlfix check` by hand"),
     ))
@@ -103,84 +101,41 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failu
 /// Applies the fixes of the first stage that has any.
 fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, Failure> {
     let program = read::program(files, None)?;
-    let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);
-    let (context, lints) =
-        (Context::new(&survey, Coverage::Surveyed), lints(&survey, options.precaution));
-    let mut verdicts = vec![Verdict::default(); lints.len()];
+    let survey = Survey::of(&program, None);
+    let lints = lints(&survey, options.precaution);
+    let mut findings: Vec<Finding> = lints.iter().map(|lint| lint.finding.clone()).collect();
     for stage in Stage::ALL {
-        match try_lints(&survey, &lints, Policy { up_to: options.allow, only: options.only, stage })
-        {
-            Ok(round) => return Ok(round),
-            Err(of_stage) => take_verdicts(&mut verdicts, of_stage),
+        let policy = Policy { up_to: options.allow, only: options.only, stage };
+        let Judgement { verdicts, edited } = judge_lints(&survey, &lints, policy);
+        match edited {
+            Some(edited) => {
+                return Ok(Round::Edited(Box::new(edited), applied(&program, findings, verdicts)));
+            }
+            None => add_verdicts(&mut findings, verdicts),
         }
     }
     // What is left is judged once more, to say which fixes `--unsafe-fixes` would release.
-    let has_guesses = lints.iter().flat_map(|lint| &lint.proposals).any(|it| it.is_guess);
-    let findings = if options.allow == Safety::Safe && has_guesses && options.only.is_none() {
-        judged(&survey, lints)
-    } else {
-        with_verdicts(lints, verdicts)
-    };
-    Ok(Round::Settled(Outcome::new(&program, findings, lint::not_checked(&context, Keys::All))))
+    let has_guesses =
+        lints.iter().flat_map(|lint| &lint.proposals).any(|proposal| proposal.is_guess);
+    if options.allow == Safety::Safe && has_guesses && options.only.is_none() {
+        findings = judged(&survey, &lints);
+    }
+    let not_checked = lint::not_checked(&Context::new(&survey), Keys::All);
+    Ok(Round::Settled(Outcome::new(&program, findings, not_checked)))
 }
 
-/// The edited project, or else the verdict on each lint.
-fn try_lints<'a>(
-    survey: &Survey<'a>,
-    lints: &[Lint<'a>],
-    policy: Policy<'_>,
-) -> Result<Round, Vec<Verdict>> {
-    let Judgement { verdicts, edited } = judge(survey, lints, policy);
-    let Some(edited) = edited else { return Err(verdicts) };
-    let mut redactor = Redactor::new(survey.program);
-    let applied = lints.iter().zip(verdicts).filter_map(|(lint, verdict)| {
-        let (mut finding, mut effects) =
-            (lint.finding.clone(), lint.proposals.get(verdict.kept?.0)?.effects.clone());
+fn applied<'a>(
+    program: &'a Program<'a>,
+    findings: Vec<Finding>,
+    verdicts: Vec<Verdict<'_, '_>>,
+) -> Vec<Applied> {
+    let mut redactor = Redactor::new(program);
+    let applied = findings.into_iter().zip(verdicts).filter_map(|(mut finding, verdict)| {
+        let mut effects = verdict.kept?.0.effects.clone();
         redactor.change(&mut finding, &mut effects);
         Some(Applied { finding, effects })
     });
-    Ok(Round::Edited(Box::new(edited), applied.collect()))
-}
-
-/// One finding's fix, and the files as it would leave them.
-pub(crate) struct QuickFix {
-    pub finding: Finding,
-    pub edited: Vec<Arc<Source>>,
-}
-
-/// The fixes of the findings on a part of a file.
-pub(crate) fn quick_fixes(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
-    files.parts().iter().flat_map(|part| quick_fixes_in_program(part, path, within)).collect()
-}
-
-fn quick_fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
-    const MOST: usize = 16;
-    let Ok(program) = read::program(files, None) else { return Vec::new() };
-    let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);
-    let lints = lints(&survey, Precaution::Hidden);
-    let here = lints.iter().filter(|lint| {
-        let place = &lint.finding.place;
-        let overlaps = place.span.start <= within.end && within.start <= place.span.end;
-        overlaps && place.source.path == path && !lint.proposals.is_empty()
-    });
-    here.take(MOST).filter_map(|lint| quick_fix(&survey, lint, &lints)).collect()
-}
-
-/// A binding brings the quotes that it needs with it.
-fn quick_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Option<QuickFix> {
-    let quotes: Vec<_> =
-        lint.proposals.iter().flat_map(|it| &it.once_quoted).map(|it| it.place()).collect();
-    let is_needed =
-        |other: &&Lint| quotes.iter().any(|it| it.order() == other.finding.place.order());
-    let together: Vec<Lint> =
-        std::iter::once(lint).chain(all.iter().filter(is_needed)).cloned().collect();
-    let judgement = judge(survey, &together, every_fix(lint.proposals.first()?.stage));
-    let verdict = judgement.verdicts.into_iter().next().filter(|it| it.kept.is_some())?;
-    let (before, after) = (survey.program.project.files, judgement.edited?);
-    let edited = before.iter().zip(after.iter()).filter(|(old, new)| !old.is(new));
-    let mut finding = with_verdict(lint.clone(), verdict);
-    Redactor::new(survey.program).finding(&mut finding);
-    Some(QuickFix { finding, edited: edited.map(|(_, new)| new.source.clone()).collect() })
+    applied.collect()
 }
 
 impl Fixed {
@@ -190,30 +145,6 @@ impl Fixed {
         original: &'a Files,
     ) -> impl Iterator<Item = (&'a File, &'a File)> {
         original.iter().zip(self.files.iter()).filter(|(old, new)| !old.is(new))
-    }
-}
-
-/// One changed file, fit to be shown.
-pub(crate) struct Difference {
-    pub old: Arc<Source>,
-    pub new: Arc<Source>,
-    pub has_secrets: bool,
-}
-
-impl Fixed {
-    pub fn differences(&self, original: &Files) -> Vec<Difference> {
-        let (before, after) = (read::untyped_program(original), read::untyped_program(&self.files));
-        let (mut before, mut after) = (Redactor::new(&before), Redactor::new(&after));
-        let differences = self.changed(original).map(|(old, new)| {
-            let (masked_old, masked_new) =
-                (before.source(&old.source.path), after.source(&new.source.path));
-            Difference {
-                has_secrets: masked_old.is_some(),
-                old: masked_old.unwrap_or(old.source.clone()),
-                new: masked_new.unwrap_or(new.source.clone()),
-            }
-        });
-        differences.collect()
     }
 }
 

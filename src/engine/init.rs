@@ -3,11 +3,10 @@
 use super::fix::{Fixed, fix};
 use super::redact::Redactor;
 use super::same_values::{changes_when_plain, delivers_alike};
-use super::{Failure, FixOptions, Outcome, read};
+use super::{FixOptions, Outcome, read};
 use crate::bind::{Purpose, Rewrite, hook_command, unbind, with_hook, without_hook};
 use crate::config::{File, Files, Layout, Project, Role, SOURCE_NAME, Shape, Stamp, same_text};
-use crate::deliver::Release;
-use crate::diagnostic::{Finding, INVALID_FILE, Safety, Severity};
+use crate::diagnostic::{Failure, Finding, Safety, Severity};
 use crate::infer::Survey;
 use crate::lint::{Precaution, UNBOUND_VALUE};
 use crate::text::{Location, Source, Span};
@@ -18,17 +17,19 @@ pub(crate) fn init(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let source = Files { generated: None, ..files.clone() };
     let moved = move_to(&source, target)?;
     // A move that was cut short leaves a Pulumi.yaml that is the same project in another shape.
-    if let Some(other) =
-        files.generated.as_ref().filter(|it| !matches!(Stamp::read(&it.text), Stamp::Intact(_)))
+    if let Some(other) = files
+        .generated
+        .as_ref()
+        .filter(|source| !matches!(Stamp::read(&source.text), Stamp::Intact(_)))
     {
         let as_project = File::parse(Role::Project, other.with_text(other.text.clone()));
         let other_moved =
             as_project.ok().and_then(|project| move_to(&Files { project, ..source }, target).ok());
-        if !other_moved.is_some_and(|it| {
-            same_text(&it.files.project.source.text, &moved.files.project.source.text)
+        if !other_moved.is_some_and(|fixed| {
+            same_text(&fixed.files.project.source.text, &moved.files.project.source.text)
         }) {
             let Outcome { mut findings, .. } = super::check(files, None);
-            findings.retain(|it| it.place.source.path == other.path);
+            findings.retain(|finding| finding.place.source.path == other.path);
             return Err(findings.into());
         }
     }
@@ -48,7 +49,7 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let precaution = if becomes_plain { Precaution::ForDeployment } else { Precaution::Hidden };
     let fixed = fix(&reshaped, FixOptions { precaution, ..FixOptions::new(Safety::Safe) })?;
     let mut errors: Vec<Finding> =
-        fixed.outcome.findings.iter().filter(|it| it.is_error()).cloned().collect();
+        fixed.outcome.findings.iter().filter(|finding| finding.is_error()).cloned().collect();
     if becomes_plain {
         errors.extend(lost_bindings(files, &fixed)?);
     }
@@ -57,10 +58,15 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
 
 /// A value that is left to Pulumi's guess is only a warning, unless it was exact before the move.
 fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, Failure> {
-    let unbound =
-        plain.outcome.findings.iter().filter(|it| it.rule == UNBOUND_VALUE && !it.is_error());
+    let unbound = plain
+        .outcome
+        .findings
+        .iter()
+        .filter(|finding| finding.rule == UNBOUND_VALUE && !finding.is_error());
     let errors: Vec<Finding> = unbound
-        .map(|it| it.clone().with_severity(Severity::Error).label("a plain project cannot bind it"))
+        .map(|finding| {
+            finding.clone().with_severity(Severity::Error).label("a plain project cannot bind it")
+        })
         .collect();
     let is_lost = !errors.is_empty()
         && changes_when_plain(&read::program(original, None)?, &read::program(&plain.files, None)?);
@@ -89,8 +95,8 @@ fn same_line_in(other: &Arc<Source>, Location { source, span }: &Location) -> Op
     let number = source.line_of(span.start);
     let line = source.line(number);
     let alike = (0..=other.line_of(other.text.len()))
-        .filter(|it| other.line(*it).of(&other.text) == line.of(&source.text));
-    let start = other.line(alike.min_by_key(|it| it.abs_diff(number))?).start
+        .filter(|index| other.line(*index).of(&other.text) == line.of(&source.text));
+    let start = other.line(alike.min_by_key(|index| index.abs_diff(number))?).start
         + span.start.saturating_sub(line.start);
     Some(Location { source: other.clone(), span: Span::new(start, start + span.end - span.start) })
 }
@@ -98,7 +104,7 @@ fn same_line_in(other: &Arc<Source>, Location { source, span }: &Location) -> Op
 fn refuse_impossible(files: &Files, shape: Shape, target: Shape) -> Result<(), Failure> {
     let (project, layout) = (&files.project, Layout::read(&files.project));
     let is_one_file = files.main.is_none()
-        && project.source.path.extension().is_some_and(|it| it == "yaml")
+        && project.source.path.extension().is_some_and(|name| name == "yaml")
         && layout.main.is_empty();
     let (why, mend) = if shape == Shape::Foreign || !layout.has_program_file() {
         (
@@ -113,11 +119,8 @@ fn refuse_impossible(files: &Files, shape: Shape, target: Shape) -> Result<(), F
     } else {
         return Ok(());
     };
-    let span = project.root().field_entry("runtime").map_or(Span::at(0), |it| it.key.span);
-    Err(Box::new(Finding {
-        hide_source: true,
-        ..Finding::error(INVALID_FILE, project.at(span), why).help(mend)
-    }))
+    let span = project.root().field_entry("runtime").map_or(Span::at(0), |entry| entry.key.span);
+    Err(Box::new(Finding::cannot_run(project.at(span), why).help(mend)))
 }
 
 /// Changes the project file's name and runtime, and nothing in the program.
@@ -143,7 +146,7 @@ fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, Failure>
 /// `None` when there are no bindings of ours, or when they cannot be shown to be unneeded.
 fn without_bindings(original: &Files, reshaped: &Files) -> Option<Files> {
     let program = read::program(reshaped, None).ok()?;
-    let changes = unbind(&Survey::new(&program, program.project.selected(None), Release::CURRENT));
+    let changes = unbind(&Survey::of(&program, None));
     changes.first()?;
     let mut rewrite = Rewrite::new(&program, Purpose::Source);
     rewrite.apply(&changes);

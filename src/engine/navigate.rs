@@ -2,8 +2,8 @@
 
 use super::explain::{Explained, Explainer};
 use super::read;
+use super::redact::Redactor;
 use crate::config::{Address, Files, Project, TYPE_NAMES};
-use crate::deliver::Release;
 use crate::infer::{Site, Survey};
 use crate::program::OPENER;
 use crate::text::{Location, Source, Span};
@@ -18,50 +18,57 @@ struct Subject<'s, 'a> {
 
 fn subject<'s, 'a>(survey: &'s Survey<'a>, path: &Path, offset: usize) -> Option<Subject<'s, 'a>> {
     let project = &survey.program.project;
-    for site in survey.sites().filter(|_| project.program.source.path == path) {
+    for site in survey.sites() {
         let mut spans = [site.reference().span, site.first.origin.span].into_iter();
-        if let Some(span) = spans.find(|span| span.touches(offset)) {
+        if project.program.source.path == path
+            && let Some(span) = spans.find(|span| span.touches(offset))
+        {
             return Some(Subject { address: site.first.address.clone(), site: Some(site), span });
         }
     }
     let settings = project.stacks.iter().flat_map(|stack| &stack.settings);
-    let settings = settings.map(|(key, it)| (Address::whole(key), it.file, it.entry));
-    let declared = project
-        .declarations
-        .iter()
-        .filter_map(|it| Some((project.address_of(it)?, it.file, it.entry)));
+    let settings =
+        settings.map(|(key, setting)| (Address::whole(key), setting.file, setting.entry));
+    let declared = project.declarations.iter().filter_map(|declaration| {
+        Some((project.address_of(declaration)?, declaration.file, declaration.entry))
+    });
     let mut entries = settings.chain(declared).filter(|(_, file, _)| file.source.path == path);
-    let (address, _, entry) =
-        entries.find(|(.., it)| it.key.span.touches(offset) || it.value.span.touches(offset))?;
+    let (address, _, entry) = entries
+        .find(|(.., entry)| entry.key.span.touches(offset) || entry.value.span.touches(offset))?;
     let site = survey.sites().find(|site| site.first.address == address);
     Some(Subject { address, site, span: entry.key.span })
 }
 
 pub(crate) fn explain_at(files: &Files, path: &Path, offset: usize) -> Option<(Span, Explained)> {
     let program = read::program(files, None).ok()?;
-    let survey = Survey::new(&program, program.project.selected(None), Release::CURRENT);
+    let survey = Survey::under(&program, program.project.selected(None), program.shown_release());
     let Subject { address, site, span } = subject(&survey, path, offset)?;
-    Some((span, Explainer::new(&survey).explain(&address, site.as_slice())))
+    Some((
+        span,
+        Explainer::new(&survey, Redactor::new(&program)).explain(&address, site.as_slice()),
+    ))
 }
 
 /// Every place that sets or declares the key under the cursor.
 pub(crate) fn definitions(files: &Files, path: &Path, offset: usize) -> Option<Vec<Location>> {
     let program = read::program(files, None).ok()?;
     let project = &program.project;
-    let address =
-        subject(&Survey::new(&program, project.selected(None), Release::CURRENT), path, offset)?
-            .address;
+    let address = subject(&Survey::of(&program, None), path, offset)?.address;
     let set = project.stacks.iter().filter_map(|stack| {
         let setting = stack.settings.get(&address.key)?;
-        let inside = project.lookup(stack, &address).written().map(|it| it.place());
-        Some(
-            inside
-                .filter(|_| !address.path.is_empty())
-                .unwrap_or(setting.file.at(setting.entry.key.span)),
-        )
+        let inside = project.lookup(stack, &address).written().map(|written| written.place());
+        match inside {
+            Some(place) if !address.path.is_empty() => Some(place),
+            _ => Some(setting.file.at(setting.entry.key.span)),
+        }
     });
     Some(
-        set.chain(project.declared(&address.key).map(|it| it.file.at(it.entry.key.span))).collect(),
+        set.chain(
+            project
+                .declared(&address.key)
+                .map(|declaration| declaration.file.at(declaration.entry.key.span)),
+        )
+        .collect(),
     )
 }
 

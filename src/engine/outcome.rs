@@ -1,13 +1,10 @@
 //! What every command does last: make its findings fit to show.
 
 use super::redact::Redactor;
-use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::diagnostic::{CANNOT_RUN, Failure, Finding, INVALID_FILE};
 use crate::lint::NotChecked;
 use crate::program::Program;
 use std::path::Path;
-
-/// A file that cannot be read, or edited safely.
-pub(crate) type Failure = Box<Finding>;
 
 #[derive(Default)]
 pub(crate) struct Outcome {
@@ -27,7 +24,9 @@ impl Outcome {
         if !findings.is_empty() || !not_checked.is_empty() {
             let mut redactor = Redactor::new(program);
             findings.iter_mut().for_each(|finding| redactor.finding(finding));
-            not_checked.retain(|it| !redactor.is_secret_text(&it.place, Some(&it.key)));
+            not_checked.retain(|unchecked| {
+                !redactor.is_secret_text(&unchecked.place, Some(&unchecked.key))
+            });
         }
         findings.sort_by(|a, b| a.place.order().cmp(&b.place.order()));
         let project = &program.project;
@@ -42,7 +41,7 @@ impl Outcome {
     }
 
     pub fn could_not_run(&self) -> bool {
-        self.findings.iter().any(|finding| finding.rule == INVALID_FILE)
+        self.findings.iter().any(|finding| [INVALID_FILE, CANNOT_RUN].contains(&finding.rule))
     }
 
     pub fn absorb(&mut self, other: Self) {

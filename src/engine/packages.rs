@@ -8,7 +8,7 @@ use crate::yaml::Node;
 use foldhash::HashMap;
 use std::borrow::Cow;
 
-pub(crate) struct Wanted<'a> {
+pub(crate) struct UsedPackage<'a> {
     pub name: &'a str,
     /// The error says why the package cannot be asked for.
     pub source: Result<PackageSource, String>,
@@ -25,7 +25,7 @@ pub(crate) struct PackageSource {
 }
 
 /// One entry for each package and version.
-pub(crate) fn packages<'a>(parts: &'a [Cow<'a, Files>]) -> Vec<Wanted<'a>> {
+pub(crate) fn packages<'a>(parts: &'a [Cow<'a, Files>]) -> Vec<UsedPackage<'a>> {
     let Some(files) = parts.first() else { return Vec::new() };
     let locks = Lock::read_all(files);
     let program = |files: &'a Cow<'a, Files>| {
@@ -43,21 +43,21 @@ pub(crate) fn packages<'a>(parts: &'a [Cow<'a, Files>]) -> Vec<Wanted<'a>> {
         by_release.entry((token.package(), version)).or_default().push(token);
     }
     let wanted = by_release.into_iter().map(|((name, version), tokens)| {
-        let declared = files.project.document.root.get("packages").and_then(|it| it.get(name));
-        let stated = Stated {
+        let declared = files.project.document.root.get("packages").and_then(|node| node.get(name));
+        let stated = PackageFacts {
             name,
             version,
             declared,
-            lock: locks.iter().find(|it| it.package() == name),
-            download_url: tokens.iter().find_map(|it| it.download_url),
+            lock: locks.iter().find(|lock| lock.package() == name),
+            download_url: tokens.iter().find_map(|token| token.download_url),
         };
-        Wanted { name, source: stated.source(), tokens }
+        UsedPackage { name, source: stated.source(), tokens }
     });
     wanted.collect()
 }
 
 /// All that a project says about one package.
-struct Stated<'a> {
+struct PackageFacts<'a> {
     name: &'a str,
     /// These two are from the options of its resources.
     version: Option<&'a str>,
@@ -67,24 +67,24 @@ struct Stated<'a> {
     lock: Option<&'a Lock>,
 }
 
-impl Stated<'_> {
+impl PackageFacts<'_> {
     fn field(&self, name: &str) -> Option<&str> {
         self.declared?.get(name)?.text()
     }
 
     fn source(&self) -> Result<PackageSource, String> {
         let declared = self.declared.and_then(Node::text).or(self.field("source"));
-        let plugin = declared.or(self.lock.map(|it| it.name.as_str())).unwrap_or(self.name);
+        let plugin = declared.or(self.lock.map(|lock| lock.name.as_str())).unwrap_or(self.name);
         let version = self
             .lock
-            .and_then(|it| it.version.as_deref())
+            .and_then(|lock| lock.version.as_deref())
             .or(self.field("version"))
             .or(self.version);
         let is_path = plugin.starts_with(['.', '/']);
-        let version = version.filter(|_| !plugin.contains('@') && !is_path);
+        let version = if !plugin.contains('@') && !is_path { version } else { None };
         let download_url = self
             .field("pluginDownloadURL")
-            .or(self.lock.and_then(|it| it.download_url.as_deref()))
+            .or(self.lock.and_then(|lock| lock.download_url.as_deref()))
             .or(self.download_url);
         Ok(PackageSource {
             plugin: version.map_or(plugin.to_owned(), |version| format!("{plugin}@{version}")),
@@ -94,7 +94,7 @@ impl Stated<'_> {
     }
 
     fn parameters(&self) -> Result<Vec<String>, String> {
-        match (self.declared.and_then(|it| it.get("parameters")), self.lock) {
+        match (self.declared.and_then(|node| node.get("parameters")), self.lock) {
             (Some(declared), _) => Ok(declared.items().iter().filter_map(Node::text).map(str::to_owned).collect()),
             (None, Some(lock)) => lock.parameters().ok_or_else(|| {
                 "its lock file holds parameters that only its plugin can read; list them under `packages:` in the project file".to_owned()

@@ -1,8 +1,7 @@
 //! What every command does first: read the program out of a project's files.
 
-use super::Failure;
 use crate::config::{Files, Project, Shape};
-use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::program::{Dialect, Program, program_block};
 use crate::schema::Schema;
 use crate::text::Span;
@@ -44,8 +43,7 @@ fn with_schema(program: Program<'_>) -> Result<Program<'_>, Failure> {
 
 fn refuse_aliases(project: &Project<'_>) -> Result<(), Failure> {
     let file = project.program;
-    let Some(alias) = file.document.first_alias.filter(|_| program_block(file.root()).is_some())
-    else {
+    let (Some(alias), Some(_)) = (file.document.first_alias, program_block(file.root())) else {
         return Ok(());
     };
     let finding =
@@ -59,11 +57,9 @@ pub(super) fn refuse_plugin(files: &Files) -> Result<(), Failure> {
     if !files.is_plugin() {
         return Ok(());
     }
-    let finding = Finding::error(
-        INVALID_FILE,
+    let finding = Finding::cannot_run(
         files.project.at(Span::at(0)),
         "a plugin has no stacks, and so no values",
-    )
-    .help("`pyamlfix check` and `pyamlfix fix` read its components");
-    Err(Box::new(Finding { hide_source: true, ..finding }))
+    );
+    Err(Box::new(finding.help("`pyamlfix check` and `pyamlfix fix` read its components")))
 }

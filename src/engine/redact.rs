@@ -4,7 +4,8 @@
 use crate::config::{Address, File, MASK, Project};
 use crate::diagnostic::Finding;
 use crate::infer::Wrapped;
-use crate::lint::{self, Effect};
+use crate::lint::{self};
+use crate::plan::Effect;
 use crate::program::Program;
 use crate::text::{Location, Source, Span};
 use crate::yaml::Node;
@@ -65,7 +66,9 @@ impl<'a> Redactor<'a> {
 
     /// A copy with the same offsets in which the secrets are blotted out. `None` if there are none.
     pub fn source(&mut self, path: &Path) -> Option<Arc<Source>> {
-        self.secrets(path).filter(|it| !it.spans.is_empty()).map(|it| it.masked.clone())
+        self.secrets(path)
+            .filter(|secrets| !secrets.spans.is_empty())
+            .map(|secrets| secrets.masked.clone())
     }
 
     fn is_secret(&mut self, place: &Location) -> bool {
@@ -73,8 +76,8 @@ impl<'a> Redactor<'a> {
         let before = spans.partition_point(|secret| secret.start <= place.span.start);
         before
             .checked_sub(1)
-            .and_then(|it| spans.get(it))
-            .is_some_and(|it| place.span.start < it.end)
+            .and_then(|index| spans.get(index))
+            .is_some_and(|span| place.span.start < span.end)
     }
 
     fn scrub(&self, message: &mut String) {
@@ -88,7 +91,8 @@ impl<'a> Redactor<'a> {
     /// Inside a secret, what looks like a reference to no key of the project is more of the secret.
     pub fn is_secret_text(&mut self, place: &Location, key: Option<&str>) -> bool {
         let address = key.and_then(|key| self.project.address(key));
-        self.is_secret(place) && !address.is_some_and(|it| self.project.keys.contains(&it.key))
+        self.is_secret(place)
+            && !address.is_some_and(|address| self.project.keys.contains(&address.key))
     }
 
     /// Whether the program reads this value only inside `fn::secret`.
@@ -98,7 +102,7 @@ impl<'a> Redactor<'a> {
 
     fn is_about_wrapped_value(&self, finding: &Finding) -> bool {
         let address = finding.key.as_deref().and_then(|key| self.project.address(key));
-        address.is_some_and(|it| self.is_wrapped(&it))
+        address.is_some_and(|address| self.is_wrapped(&address))
     }
 
     pub fn finding(&mut self, finding: &mut Finding) {
@@ -121,9 +125,9 @@ impl<'a> Redactor<'a> {
     pub fn change(&mut self, finding: &mut Finding, effects: &mut [Effect]) {
         let hides_values = self.is_about_wrapped_value(finding) && !finding.is_value_free;
         if hides_values || self.is_secret_text(&finding.place, finding.key.as_deref()) {
-            effects
-                .iter_mut()
-                .for_each(|it| (it.before, it.after) = (MASK.to_owned(), MASK.to_owned()));
+            effects.iter_mut().for_each(|effect| {
+                (effect.before, effect.after) = (MASK.to_owned(), MASK.to_owned())
+            });
         }
         self.finding(finding);
     }

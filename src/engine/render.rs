@@ -1,7 +1,8 @@
 //! `render` and `compile`: the program with every use of config inlined or bound.
 
-use super::{Failure, Outcome, read};
+use super::{Outcome, read};
 use crate::config::{Files, Scope};
+use crate::diagnostic::Failure;
 use crate::render::{Destination, Hook, first_call, for_run, for_scope};
 use crate::text::Source;
 use std::sync::Arc;

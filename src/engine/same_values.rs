@@ -1,31 +1,26 @@
 //! Proves that a project sends the same values after a move to another shape.
 
 use crate::config::{Files, Stack};
-use crate::deliver::{Access, Release};
-use crate::fix::{Harm, Objection, Proof, Releases, Standard};
+use crate::deliver::Access;
 use crate::infer::{Assumptions, Survey};
 use crate::program::Program;
+use crate::proof::{Harm, Objection, Proof, Standard};
 use crate::render::{Destination, resolve};
 
 /// Whether `after`, once it is resolved, gives each input what `before` does, or what it needs.
 pub(super) fn delivers_alike(before: &Program<'_>, after: &Program<'_>) -> bool {
-    let survey = Survey::new(before, before.project.selected(None), Release::CURRENT);
+    let survey = Survey::of(before, None);
     let hidden = survey.uses.iter().filter(|used| {
-        used.address.path.is_empty() && used.arrivals.iter().any(|it| it.lookup.hidden().is_some())
+        used.address.path.is_empty()
+            && used.arrivals.iter().any(|arrival| arrival.lookup.hidden().is_some())
     });
     let bound =
         hidden.filter_map(|used| Some((used.id, Access::Alias(used.primitive(used.need()?.ty)?))));
     let assumptions = Assumptions { uses: bound.collect(), ..Assumptions::default() };
     before.project.stacks.iter().zip(&after.project.stacks).all(|(old, new)| {
         let Some(files) = resolved(after, new) else { return false };
-        let proof = Proof {
-            before,
-            after: &after.read_natively(&files),
-            assumptions: &assumptions,
-            releases: Releases::Supported,
-            standard: Standard::Unharmed,
-            certain: None,
-        };
+        let after = after.read_natively(&files);
+        let proof = Proof::new(before, &after, &assumptions, Standard::Unharmed);
         proof.objections(&[(old, new)]).is_empty()
     })
 }
@@ -33,17 +28,12 @@ pub(super) fn delivers_alike(before: &Program<'_>, after: &Program<'_>) -> bool 
 /// Whether `plain` would change a value that `before`, a hooked or rendered project, delivers.
 /// Those shapes bind a hidden value for one stack at a time, so they can do it where a plain project cannot.
 pub(super) fn changes_when_plain(before: &Program<'_>, plain: &Program<'_>) -> bool {
-    let is_change = |it: &Objection| matches!(it.harm, Harm::Changes { .. });
+    let is_change = |objection: &Objection| matches!(objection.harm, Harm::Changes { .. });
     before.project.stacks.iter().zip(&plain.project.stacks).any(|(old, new)| {
         let Some(files) = resolved(before, old) else { return false };
-        let proof = Proof {
-            before: &before.read_natively(&files),
-            after: plain,
-            assumptions: &Assumptions::default(),
-            releases: Releases::Current,
-            standard: Standard::Unharmed,
-            certain: None,
-        };
+        let (before, nothing) = (before.read_natively(&files), Assumptions::default());
+        let proof =
+            Proof::new(&before, plain, &nothing, Standard::Unharmed).on_the_judged_release_only();
         proof.objections(&[(old, new)]).iter().any(is_change)
     })
 }

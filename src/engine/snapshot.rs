@@ -1,8 +1,8 @@
 //! `test`: compares what each stack delivers with its snapshot.
 
-use super::{Failure, StackValues, values};
+use super::{StackValues, values};
 use crate::config::{Files, Layout, Shape, same_text};
-use crate::deliver::Release;
+use crate::diagnostic::Failure;
 use crate::text::Source;
 use crate::yaml::{Value, block};
 use std::path::{Path, PathBuf};
@@ -42,17 +42,17 @@ pub(crate) fn snapshots<'s>(
         return Ok(Vec::new());
     }
     let mut unmatched: foldhash::HashMap<&Path, &Source> =
-        present.iter().map(|it| (&*it.path, it)).collect();
+        present.iter().map(|source| (&*source.path, source)).collect();
     let mut snapshots = Vec::new();
-    for stack in values(files, None, Release::CURRENT)? {
+    for stack in values(files, None, None)? {
         let path = folder.join(format!("{}.yaml", stack.name()));
         let (old, new) = (unmatched.remove(&*path), Source::new(&path, text(&stack)));
-        let state = state(old.map(|it| &*it.text), &new.text);
+        let state = state(old.map(|source| &*source.text), &new.text);
         snapshots.push(Snapshot { path, old, new: Some(new), state });
     }
-    let left = present
-        .iter()
-        .filter(|it| unmatched.contains_key(&*it.path) && format_of(&it.text) == Some(FORMAT));
+    let left = present.iter().filter(|source| {
+        unmatched.contains_key(&*source.path) && format_of(&source.text) == Some(FORMAT)
+    });
     snapshots.extend(left.map(|old| Snapshot {
         path: old.path.clone(),
         old: Some(old),

@@ -1,10 +1,10 @@
 //! `values`: what every input receives, on each stack, in the project's present shape.
 
 use super::redact::Redactor;
-use super::{Failure, Outcome, read};
-use crate::config::{Files, MASK, Shape, Stack};
-use crate::deliver::{Content, Deliveries, Delivery, Marks, Release, deliver};
-use crate::diagnostic::{Finding, INVALID_FILE};
+use super::{Outcome, read};
+use crate::config::{Files, MASK, Release, Shape, Stack};
+use crate::deliver::{Content, Deliveries, Delivery, Marks, deliver};
+use crate::diagnostic::{Failure, Finding};
 use crate::program::{Owner, Program, ReceiverPart};
 use crate::render::{Destination, resolve};
 use crate::text::{Location, OrderedMap, Span, Text};
@@ -38,7 +38,7 @@ impl StackValues {
         let map = |entries: &OrderedMap<Text, Value>| Value::Map(Box::new(entries.clone()));
         let mut fields = vec![("resources", map(&self.resources))];
         if !self.options.is_empty() {
-            let options = self.options.iter().map(|(name, it)| (name.clone(), map(it)));
+            let options = self.options.iter().map(|(name, other)| (name.clone(), map(other)));
             fields.push(("options", Value::map(options)));
         }
         if !self.functions.is_empty() {
@@ -55,13 +55,15 @@ impl StackValues {
     }
 }
 
+/// With no `release`, it is the one that the project states, or else the current one.
 pub(crate) fn values(
     files: &Files,
     stack: Option<&str>,
-    release: Release,
+    release: Option<Release>,
 ) -> Result<Vec<StackValues>, Failure> {
     read::refuse_plugin(files)?;
     let source = read::program(files, stack)?;
+    let release = release.unwrap_or(source.shown_release());
     let stacks = source.project.selected(stack).into_iter();
     match source.project.shape {
         Shape::Foreign | Shape::Component => {
@@ -102,14 +104,15 @@ fn once_resolved<'a>(
 
 fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
     let Deliveries { program, config, .. } = deliveries;
-    if deliveries.received.iter().flatten().fold(0, |sum: u64, it| sum.saturating_add(it.size()))
+    if deliveries
+        .received
+        .iter()
+        .flatten()
+        .fold(0, |sum: u64, value| sum.saturating_add(value.size()))
         > MAX_SIZE
     {
         let message = format!("the values are larger than the limit of {} MiB", MAX_SIZE >> 20);
-        return Err(Box::new(Finding {
-            hide_source: true,
-            ..Finding::error(INVALID_FILE, program.place(Span::at(0)), message)
-        }));
+        return Err(Box::new(Finding::cannot_run(program.place(Span::at(0)), message)));
     }
     let mut stops: Vec<_> =
         deliveries.stops.iter().map(|stop| (stop.place.clone(), stop.reason.clone())).collect();
@@ -122,13 +125,16 @@ fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
         stops,
         ..StackValues::default()
     };
-    for name in
-        program.resources.iter().filter_map(|it| it.name.text()).filter(|it| !config.shadows(it))
+    for name in program
+        .resources
+        .iter()
+        .filter_map(|resource| resource.name.text())
+        .filter(|text| !config.shadows(text))
     {
         values.resources.insert(name.into(), Value::map::<Text>([]));
     }
     for (receiver, delivery) in program.receivers.iter().zip(&deliveries.received) {
-        let Some(delivery) = delivery.as_ref().filter(|it| !is_null(it)) else { continue };
+        let Some(delivery) = delivery.as_ref().filter(|value| !is_null(value)) else { continue };
         let (name, value) = (Text::new(receiver.name), as_sent(delivery, config.release));
         match (receiver.owner, &receiver.part) {
             (owner, ReceiverPart::State) if !program.is_read(owner) => {}
@@ -163,7 +169,7 @@ fn as_sent(delivery: &Delivery, release: Release) -> Value {
         _ if delivery.is(Marks::SECRET) => Value::string(MASK),
         _ if delivery.is(Marks::TENTATIVE) => Value::string(Delivery::UNKNOWN_TEXT),
         Content::List(items) => {
-            let items = items.iter().filter(|item| release.keeps_null_items() || !is_null(item));
+            let items = items.iter().filter(|item| !release.has_early_host || !is_null(item));
             Value::List(items.map(|item| as_sent(item, release)).collect())
         }
         Content::Map(entries) => {

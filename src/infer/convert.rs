@@ -4,9 +4,11 @@ use super::number::{Fault, octal_reading};
 use super::{
     Assumptions, Decimal, Doubt, Evidence, Leaf, Need, Position, ScalarId, Wanted, scalar,
 };
-use crate::config::{Address, Origin, Primitive, Reading, Step, Type, Written, is_secret, read};
-use crate::deliver::{Access, Config, Delivery, Functions, Marks, Release, guess, read_scalar};
-use crate::program::{ReferenceId, Syntax};
+use crate::config::{
+    Address, Placement, Primitive, Reading, Step, Type, Typing, Written, is_secret, read,
+};
+use crate::deliver::{Access, Config, Content, Delivery, Marks, guess, printed, read_scalar};
+use crate::program::{Reference, ReferenceId, Syntax};
 use crate::schema::Schema;
 use crate::text::{Span, Text};
 use crate::yaml::{EmitStyle, Node, Scalar, Value, flow};
@@ -21,30 +23,68 @@ pub(crate) struct Problem {
 }
 
 pub(super) struct Converter<'c, 'a> {
-    pub config: &'c Config<'a>,
-    pub schema: &'a Schema,
-    pub assumptions: &'c Assumptions,
+    config: &'c Config<'a>,
+    schema: &'a Schema,
+    assumptions: &'c Assumptions,
     /// A native reference keeps Pulumi's reading wherever nothing is needed.
-    pub syntax: Syntax,
-    pub reference: Option<ReferenceId>,
+    syntax: Syntax,
+    reference: Option<ReferenceId>,
     /// The place that is being converted.
-    pub address: Address,
-    pub leaves: &'c mut Vec<Leaf<'a>>,
-    pub problem: Option<Problem>,
-    pub doubt: Option<Doubt>,
+    address: Address,
+    leaves: &'c mut Vec<Leaf<'a>>,
+    problem: Option<Problem>,
+    doubt: Option<Doubt>,
 }
 
-impl<'a> Converter<'_, 'a> {
+impl<'c, 'a> Converter<'c, 'a> {
+    /// For a value that no reference reads. It adds the leaves that it meets to `leaves`.
+    pub fn new(
+        config: &'c Config<'a>,
+        schema: &'a Schema,
+        assumptions: &'c Assumptions,
+        address: Address,
+        leaves: &'c mut Vec<Leaf<'a>>,
+    ) -> Self {
+        let (syntax, reference, problem, doubt) = (Syntax::Native, None, None, None);
+        Self { config, schema, assumptions, syntax, reference, address, leaves, problem, doubt }
+    }
+
+    pub fn read_by(self, reference: &Reference<'_>) -> Self {
+        Self { syntax: reference.syntax, reference: Some(reference.id), ..self }
+    }
+
     pub fn run(mut self, written: &Written<'a>, position: Position<'a>) -> Wanted {
         let is_left_alone = written.node.scalar().is_none()
             && self.syntax == Syntax::Native
             && position.is_in_text();
         let value = if is_left_alone { None } else { self.value(written, position) };
+        let value = match value {
+            Some(value) if position.is_in_text() => self.in_text(value, written),
+            other => other,
+        };
         match (self.problem, value, self.doubt) {
             (Some(problem), ..) => Wanted::Impossible(Box::new(problem)),
             (None, None, _) => Wanted::AsSent,
             (None, Some(value), None) => Wanted::Value(value),
             (None, Some(value), Some(doubt)) => Wanted::Doubtful(value, doubt),
+        }
+    }
+
+    /// A converted value as it should read inside a longer string: a number has no exponent there.
+    fn in_text(&mut self, value: Delivery, written: &Written<'_>) -> Option<Delivery> {
+        match value.content() {
+            Content::Number(number) => Some(Delivery::string(number.to_string())),
+            Content::Bool(flag) => Some(Delivery::string(flag.to_string())),
+            Content::List(_) | Content::Map(_) => {
+                let fault = "is a structure, and cannot stand inside text".to_owned();
+                self.note(
+                    (fault, "use the type `json`, or name one value in it".to_owned()),
+                    written,
+                    None,
+                );
+                None
+            }
+            _ => Some(value),
         }
     }
 
@@ -54,7 +94,7 @@ impl<'a> Converter<'_, 'a> {
         match written.node.scalar() {
             _ if is_secret(&written.node) => None,
             Some(_)
-                if need.is_some_and(|it| it.ty.primitive().is_none())
+                if need.is_some_and(|need| need.ty.primitive().is_none())
                     && !is_null(&written.node) =>
             {
                 match self.config.json_text(&self.address, written) {
@@ -76,7 +116,7 @@ impl<'a> Converter<'_, 'a> {
         written: &Written<'a>,
         position: Position<'a>,
     ) -> Option<Written<'a>> {
-        let is_parsed = self.syntax == Syntax::Native && written.origin == Origin::Top;
+        let is_parsed = self.syntax == Syntax::Native && written.origin == Placement::Top;
         let takes_structure = position.need().is_none() && position.is_known();
         if is_parsed && takes_structure {
             self.config.json_text(&self.address, written)
@@ -135,8 +175,9 @@ impl<'a> Converter<'_, 'a> {
                 items.map(|(index, item)| self.item(written.part(item), index, position)).collect(),
             );
         }
+        let map = position.of_map(node);
         let entries = node.entries().map(|(name, entry)| {
-            let position = position.field(name, node, self.schema);
+            let position = map.field(name, self.schema);
             let value = self.part(written.part(&entry.value), Step::Field(name.into()), position);
             (Text::new(name), value)
         });
@@ -155,16 +196,17 @@ impl<'a> Converter<'_, 'a> {
         let wanted = self.part(written.clone(), step, list.item());
         // An item that is printed into text is right in any type that prints alike.
         let sent = self.config.convert(&written, &mut address);
-        let printed = Functions::new(self.config.release).text(std::slice::from_ref(&sent));
-        if printed == wanted { sent } else { wanted }
+        if printed(&sent) == wanted { sent } else { wanted }
     }
 
     fn part(&mut self, written: Written<'a>, step: Step, position: Position<'a>) -> Delivery {
         self.address.path.push(step);
         let pin = self.config.project.pinned.types.get(&self.address);
-        let position = match pin.filter(|_| position.need().is_none()) {
-            Some(pin) => position.stating(Need { ty: pin.ty, evidence: Evidence::Pinned }),
-            None => position,
+        let position = match pin {
+            Some(pin) if position.need().is_none() => {
+                position.stating(Need { ty: pin.ty, evidence: Evidence::Pinned })
+            }
+            _ => position,
         };
         let value = if is_null(&written.node) { None } else { self.value(&written, position) };
         let value = value.unwrap_or_else(|| self.config.convert(&written, &mut self.address));
@@ -182,8 +224,8 @@ impl<'a> Converter<'_, 'a> {
         let quoted = &self.assumptions.quoted;
         let is_assumed = !quoted.is_empty() && quoted.contains(&ScalarId::of(written));
         let need = position.need();
-        let ty = need.map(|it| it.ty).or(is_assumed.then_some(Type::String));
-        let mode = position.meaning().octal(&scalar.text).filter(|_| scalar.is_bare());
+        let ty = need.map(|need| need.ty).or(is_assumed.then_some(Type::String));
+        let mode = if scalar.is_bare() { position.meaning().octal(&scalar.text) } else { None };
         let converted = match ty {
             None | Some(Type::Integer | Type::Number) if mode.is_some() => {
                 mode.map(|mode| Ok(Value::Number(mode.into())))
@@ -200,8 +242,8 @@ impl<'a> Converter<'_, 'a> {
             None if is_native => None,
             None => Some(scalar::as_written(scalar)),
         };
-        let wanted =
-            converted.and_then(|it| it.map_err(|fault| self.note(fault, written, need)).ok());
+        let wanted = converted
+            .and_then(|result| result.map_err(|fault| self.note(fault, written, need)).ok());
         if let (Some(need), Some(wanted), None) = (need, &wanted, mode) {
             self.doubt = self.doubt.or(doubt(need, scalar, wanted));
         }
@@ -219,7 +261,7 @@ impl<'a> Converter<'_, 'a> {
             });
         }
         let is_open = self.config.stack.environment && written.is_default();
-        wanted.map(|it| if is_open { it.marked(Marks::TENTATIVE) } else { it })
+        wanted.map(|value| if is_open { value.marked(Marks::TENTATIVE) } else { value })
     }
 
     /// `0x1F` or `t` is no spelling of ours, but a native reference to it arrives in the right type.
@@ -227,7 +269,7 @@ impl<'a> Converter<'_, 'a> {
         let is_foreign_spelling = self.syntax == Syntax::Native
             && !ty.respells()
             && Decimal::parse(written.node.text()?).is_none();
-        let guessed = read_scalar(written, Access::Native, Release::CURRENT)?;
+        let guessed = read_scalar(written, Access::Native, Typing::ByHost)?;
         let is_finite = !matches!(guessed, Value::Number(number) if !number.is_finite());
         (is_foreign_spelling && is_finite && Primitive::of(&guessed) == ty.primitive())
             .then_some(guessed)
@@ -250,9 +292,9 @@ fn doubt(need: Need, scalar: &Scalar, wanted: &Value) -> Option<Doubt> {
 fn may_be_edited(written: &Written<'_>, scalar: &Scalar) -> bool {
     let looks_typed = || {
         let text = scalar.text.trim().to_ascii_lowercase();
-        Decimal::parse(&text).is_some() || matches!(guess(&text, Release::OLDER), Value::Bool(_))
+        Decimal::parse(&text).is_some() || matches!(guess(&text, Typing::ByCli), Value::Bool(_))
     };
-    scalar::is_respelled(written) || written.origin != Origin::Top && looks_typed()
+    scalar::is_respelled(written) || written.origin != Placement::Top && looks_typed()
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use super::{Arrival, Survey};
 use crate::config::{
     Address, File, Key, Lookup, Project, Stack, Step, has_secret_inside, is_secret,
 };
-use crate::deliver::{Marks, Release, deliver};
+use crate::deliver::{Marks, deliver};
 use crate::program::{Cover, Function, Program, Reach, Reached, Reference, ReferenceId};
 use crate::text::{OrderedMap, Span};
 use foldhash::{HashMap, HashSet};
@@ -30,7 +30,7 @@ pub(crate) fn exposed<'a>(survey: &Survey<'a>) -> Vec<Exposed<'a>> {
     let program = survey.program;
     let mut not_encrypted: HashMap<ReferenceId, Vec<&Stack>> = HashMap::default();
     for used in &survey.uses {
-        for arrival in used.arrivals.iter().filter(|it| is_not_encrypted(it)) {
+        for arrival in used.arrivals.iter().filter(|arrival| is_not_encrypted(arrival)) {
             not_encrypted.entry(used.origin.id).or_default().push(arrival.stack);
         }
     }
@@ -70,17 +70,19 @@ pub(crate) struct Garbled<'a> {
 /// In the order of the file.
 pub(crate) fn garbled<'a>(survey: &Survey<'a>) -> Vec<Garbled<'a>> {
     let program = survey.program;
-    if Release::stated_and_older(&program.project).is_none() || !runs_on_an_older_host(program) {
+    if program.project.releases.stated.is_none() || !runs_on_an_older_host(program) {
         return Vec::new();
     }
     let loses_a_secret = |stack: &&&Stack<'a>| {
-        let deliveries = deliver(program, stack, Release::oldest_for(&program.project));
+        let deliveries = deliver(program, stack, program.project.releases.oldest);
         deliveries.received.iter().flatten().any(|value| value.holds(Marks::GARBLED))
     };
     let losing: HashSet<Option<&str>> =
         survey.stacks.iter().filter(loses_a_secret).map(|stack| stack.name).collect();
     let mut found: OrderedMap<Span, Garbled> = OrderedMap::default();
-    for reached in Reach::of(program).keys.into_iter().filter(|it| it.cover != Cover::Irrelevant) {
+    for reached in
+        Reach::of(program).keys.into_iter().filter(|reached| reached.cover != Cover::Irrelevant)
+    {
         let mut stacks = written_out_on(survey, &reached);
         stacks.retain(|stack| losing.contains(&stack.name));
         if !stacks.is_empty() {
@@ -97,8 +99,8 @@ fn is_not_encrypted(arrival: &Arrival<'_>) -> bool {
 }
 
 fn runs_on_an_older_host(program: &Program<'_>) -> bool {
-    let oldest = Release::oldest_for(&program.project);
-    !oldest.host_guesses() && program.functions.iter().all(|it| oldest.has(*it))
+    let oldest = program.project.releases.oldest;
+    oldest.loses_nested_secrets && program.runs_on(oldest)
 }
 
 /// The stacks on which the reference gives a structure with a secret inside, and that secret is read.
@@ -135,13 +137,19 @@ impl Wrapped {
         }
         let Reach { keys, literals } = Reach::of(program);
         let is_clear = |cover: Cover| matches!(cover, Cover::Clear | Cover::Json);
-        let clear_keys: HashSet<&Address> =
-            keys.iter().filter(|it| is_clear(it.cover)).map(|it| &it.address).collect();
+        let clear_keys: HashSet<&Address> = keys
+            .iter()
+            .filter(|reached| is_clear(reached.cover))
+            .map(|reached| &reached.address)
+            .collect();
         let clear_literals: HashSet<Span> =
             literals.iter().filter(|(_, cover)| is_clear(*cover)).map(|(span, _)| *span).collect();
         let mut wrapped = Self::default();
-        let secret_keys: HashSet<&Address> =
-            keys.iter().filter(|it| it.cover == Cover::Secret).map(|it| &it.address).collect();
+        let secret_keys: HashSet<&Address> = keys
+            .iter()
+            .filter(|reached| reached.cover == Cover::Secret)
+            .map(|reached| &reached.address)
+            .collect();
         for address in secret_keys.difference(&clear_keys) {
             wrapped.addresses.entry(address.key.clone()).or_default().push(Address::clone(address));
         }
@@ -164,11 +172,13 @@ impl Wrapped {
         let stack = stack.unwrap_or(&project.defaults);
         for address in self.addresses.values().flatten() {
             // A path into JSON text has no place of its own.
-            let lookups =
-                [address, &Address::whole(&address.key)].map(|it| project.lookup(stack, it));
+            let lookups = [address, &Address::whole(&address.key)]
+                .map(|address| project.lookup(stack, address));
             let [own, whole] = lookups.each_ref().map(Lookup::written);
-            let written = own.or(whole.filter(|it| it.node.scalar().is_some()));
-            spans.extend(written.filter(|it| is_in_file(it.file)).map(|it| it.node.span));
+            let written = own.or(whole.filter(|written| written.node.scalar().is_some()));
+            spans.extend(
+                written.filter(|written| is_in_file(written.file)).map(|written| written.node.span),
+            );
         }
         spans
     }
@@ -176,7 +186,9 @@ impl Wrapped {
     /// Whether the value at an address is wrapped, or holds a part that is.
     pub fn covers(&self, address: &Address) -> bool {
         let mut inside = self.addresses.get(&address.key).into_iter().flatten();
-        inside.any(|it| it.path.starts_with(&address.path) || address.path.starts_with(&it.path))
+        inside.any(|other| {
+            other.path.starts_with(&address.path) || address.path.starts_with(&other.path)
+        })
     }
 }
 
@@ -185,7 +197,7 @@ mod tests {
     use super::*;
 
     fn exposures(body: &str, config: &str) -> Vec<Exposure> {
-        exposed(&Survey::sample(body, config)).iter().map(|it| it.exposure).collect()
+        exposed(&Survey::sample(body, config)).iter().map(|exposed| exposed.exposure).collect()
     }
 
     #[test]

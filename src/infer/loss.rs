@@ -63,7 +63,7 @@ fn may_be_a_number(text: &str) -> bool {
 fn is_grouped(digits: &str) -> bool {
     digits.contains('_')
         && !digits.starts_with('0')
-        && digits.split('_').skip(1).all(|it| it.len() == 3)
+        && digits.split('_').skip(1).all(|text| text.len() == 3)
 }
 
 /// `1e-6` and `2.5e3`, but not a commit id such as `8812e47`, which has no point and no sign.

@@ -1,25 +1,28 @@
 //! What each input needs, with the evidence for it, and the value that would meet that need.
 //!
 //! `position` says what a place in a program needs, and `need` adds what is declared of a key.
-//! `trace` follows each input back to the keys and literals that it is made of, `convert` gives
-//! those in the needed type, and `survey` gathers the result over the stacks.
+//! `origins` follows each delivery back to the keys and literals that it is made of, `convert` gives
+//! those in the needed type, and `survey` gathers the uses over the stacks.
 
 mod convert;
 mod decimal;
 mod exposure;
+mod found;
 pub(crate) mod loss;
+mod meant;
 mod names;
 mod need;
 mod number;
+mod origins;
 mod position;
 mod scalar;
 mod survey;
-mod trace;
 mod uses;
 
 pub(crate) use convert::Problem;
 pub(crate) use decimal::Decimal;
 pub(crate) use exposure::{Exposed, Exposure, Garbled, Wrapped, exposed, garbled};
+pub(crate) use meant::{Assumptions, Meant};
 pub(crate) use names::Meaning;
 pub(crate) use need::{Evidence, Need, Needs, declared};
 pub(crate) use number::{loses_digits, octal_reading};
@@ -29,7 +32,6 @@ pub(crate) use scalar::{
     sighting,
 };
 pub(crate) use survey::{Survey, holds_respelled, wanted_setting};
-pub(crate) use trace::{Assumptions, wanted};
 pub(crate) use uses::{
-    Arrival, Doubt, Leaf, LiteralUse, NullInText, Reader, Relay, ScalarId, Site, Use, UseId, Wanted,
+    Arrival, Doubt, Leaf, LiteralUse, NullInText, Reader, ScalarId, Site, Use, UseId, Wanted,
 };

@@ -21,7 +21,7 @@ const HELM_ENVIRONMENTS: [&str; 3] = ["extraEnv", "extraEnvs", "extraEnvVars"];
 const KUBERNETES_OBJECTS: [&str; 4] = ["metadata", "ingress", "service", "serviceAccount"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Named {
+pub(super) enum NameHint {
     /// A map or list of strings, or a list of name and value pairs.
     Strings(&'static str),
     /// A list of name and value pairs, but not a map.
@@ -31,24 +31,24 @@ pub(super) enum Named {
 }
 
 fn among(names: &[&'static str], name: &str) -> Option<&'static str> {
-    names.iter().copied().find(|it| *it == name)
+    names.iter().copied().find(|text| *text == name)
 }
 
 /// For a field of a provider's own, or of an output.
-pub(super) fn anywhere(name: &str) -> Option<Named> {
-    among(&STRING_COLLECTIONS, name).or(among(&ENVIRONMENTS, name)).map(Named::Strings)
+pub(super) fn anywhere(name: &str) -> Option<NameHint> {
+    among(&STRING_COLLECTIONS, name).or(among(&ENVIRONMENTS, name)).map(NameHint::Strings)
 }
 
 /// A chart may mean anything by `tags` or `labels`, so fewer names count in a free-form property.
-pub(super) fn in_free_form(name: &str) -> Option<Named> {
+pub(super) fn in_free_form(name: &str) -> Option<NameHint> {
     let environment = among(&ENVIRONMENTS, name).or(among(&HELM_ENVIRONMENTS, name));
-    (among(&HELM_MAPS, name).map(Named::Strings))
-        .or(environment.map(Named::Pairs))
-        .or(KUBERNETES_OBJECTS.contains(&name).then_some(Named::KubernetesObject))
+    (among(&HELM_MAPS, name).map(NameHint::Strings))
+        .or(environment.map(NameHint::Pairs))
+        .or(KUBERNETES_OBJECTS.contains(&name).then_some(NameHint::KubernetesObject))
 }
 
-pub(super) fn in_kubernetes_object(name: &str) -> Option<Named> {
-    among(&["annotations", "labels"], name).map(Named::Strings).or(in_free_form(name))
+pub(super) fn in_kubernetes_object(name: &str) -> Option<NameHint> {
+    among(&["annotations", "labels"], name).map(NameHint::Strings).or(in_free_form(name))
 }
 
 /// What people mean by a number under a name, where that decides whether its spelling matters.

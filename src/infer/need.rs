@@ -80,15 +80,17 @@ pub(crate) fn declared<'a>(project: &Project<'a>, address: &Address) -> Option<D
         return Some(Declared { need, items: None, file: pin.file, node: pin.node });
     }
     let by_pulumi = |address: &Address| {
-        project.declared_at(address).filter(|it| !it.is_kept).find_map(|it| {
-            let need = Need { ty: it.ty()?, evidence: Evidence::Declared };
-            Some(Declared {
-                need,
-                items: it.item_type(),
-                file: it.file,
-                node: it.attribute("type")?,
-            })
-        })
+        project.declared_at(address).filter(|declaration| !declaration.is_kept).find_map(
+            |declaration| {
+                let need = Need { ty: declaration.ty()?, evidence: Evidence::Declared };
+                Some(Declared {
+                    need,
+                    items: declaration.item_type(),
+                    file: declaration.file,
+                    node: declaration.attribute("type")?,
+                })
+            },
+        )
     };
     by_pulumi(address).or_else(|| {
         let [Step::Index(_)] = address.path[..] else { return None };
@@ -128,12 +130,14 @@ impl<'a> Needs<'a> {
         if let Syntax::Placeholder(Some(ty)) = syntax {
             // The position keeps its need for a scalar only, which a placeholder's own type overrides.
             let is_scalar =
-                own.is_some_and(|it| it.ty.primitive().is_some()) && ty.primitive().is_some();
+                own.is_some_and(|need| need.ty.primitive().is_some()) && ty.primitive().is_some();
             let bare =
                 if position.is_in_text() || is_scalar { position } else { Position::default() };
             return bare.stating(Need { ty, evidence: Evidence::Placeholder });
         } else if let Some(alias) = alias.filter(|alias| self.alias_decides(alias, address, own)) {
-            let need = alias.primitive.map(|it| Need { ty: it.into(), evidence: Evidence::Alias });
+            let need = alias
+                .primitive
+                .map(|primitive| Need { ty: primitive.into(), evidence: Evidence::Alias });
             return need.map_or(Position::default(), |need| position.stating(need));
         }
         let Some(declared) = declared(self.project, address) else { return position };
@@ -152,9 +156,11 @@ impl<'a> Needs<'a> {
         {
             need.evidence = Evidence::DeclaredOnly;
         }
-        match declared.items.filter(|_| !position.is_known()) {
-            Some(ty) => Position::needing(Need { ty, ..need }).listed().stating(need),
-            None => position.stating(need),
+        match declared.items {
+            Some(ty) if !position.is_known() => {
+                Position::needing(Need { ty, ..need }).listed().stating(need)
+            }
+            _ => position.stating(need),
         }
     }
 

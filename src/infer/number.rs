@@ -56,13 +56,14 @@ fn keeps_digits(text: &str, exact: &Decimal, float: f64) -> bool {
 /// Whether text is a whole number that float64 cannot hold.
 pub(crate) fn loses_digits(text: &str) -> bool {
     let is_digits = text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
-    let exact = Decimal::parse(text).filter(|_| is_digits);
+    let exact = if is_digits { Decimal::parse(text) } else { None };
     exact.is_some_and(|exact| !keeps_digits(text, &exact, text.parse().unwrap_or(f64::NAN)))
 }
 
 /// What text such as `0400` would be as an octal number, where that is another number.
 pub(crate) fn octal_reading(text: &str) -> Option<i64> {
-    let text = Some(text.trim()).filter(|it| it.trim_start_matches(['+', '-']).starts_with('0'))?;
+    let text =
+        Some(text.trim()).filter(|text| text.trim_start_matches(['+', '-']).starts_with('0'))?;
     i64::from_str_radix(text, 8).ok().filter(|octal| text.parse() != Ok(*octal))
 }
 
@@ -75,7 +76,7 @@ fn not_decimal(text: &str, ty: Type) -> Fault {
     let head = format!("is not {}", ty.with_article());
     let grouped = text.replace(GROUPERS, "");
     let after_comma =
-        text.split_once(',').filter(|(_, it)| it.bytes().all(|it| it.is_ascii_digit()));
+        text.split_once(',').filter(|(_, text)| text.bytes().all(|byte| byte.is_ascii_digit()));
     let pointed = text.replace('.', "").replace(',', ".").replace(GROUPERS, "");
     let (cause, mend) = match after_comma {
         _ if text.is_empty() => ("it is empty", "give it a value".to_owned()),

@@ -1,12 +1,12 @@
 //! What a place in a program needs, and how that carries down into structures.
 
-use super::names::{self, Named};
+use super::names::{self, NameHint};
 use super::{Evidence, Meaning, Need};
 use crate::config::{Address, Step, Type, is_secret};
 use crate::program::{
     ExprKind, Function, Input, Program, Receiver, ReceiverPart, Slot, Takes, option_type,
 };
-use crate::schema::{Authority, Record, Schema, Shape};
+use crate::schema::{Authority, InputType, Record, Schema};
 use crate::yaml::{Entry, Node};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,9 +18,9 @@ enum Base<'a> {
     Scalar(Need),
     /// A map whose values all have this need.
     MapOf(Need),
-    Shape(&'a Shape),
+    InputType(&'a InputType),
     Record(Record<'a>),
-    Named(Named),
+    NameHint(NameHint),
     /// An item of a list that its name says holds strings, or name and value pairs.
     Pair(&'static str),
 }
@@ -101,23 +101,23 @@ impl<'a> Position<'a> {
     }
 
     /// A key such as `aws:region` goes to the provider that its namespace names.
-    pub(super) fn of_setting(program: &'a Program<'a>, address: &Address, value: &Node) -> Self {
+    pub(super) fn of_setting(program: &'a Program<'a>, address: &Address) -> Self {
         let (key, schema) = (&address.key, &*program.schema);
 
         let is_setting = !key.is_of(program.project.name) && address.path.is_empty();
         match is_setting.then(|| schema.settings(key.namespace())).flatten() {
-            Some(settings) => Self::of_record(settings).field(key.name(), value, schema),
+            Some(settings) => Self::of_record(settings).field(key.name(), schema),
             None => Self::default(),
         }
     }
 
     /// Follows the program's own lists and maps as far as they are written out.
     pub fn at(program: &'a Program<'a>, input: &Input) -> Self {
-        let Some(receiver) = program.receivers.get(input.receiver) else { return Self::default() };
+        let receiver = &program.receivers[input.receiver];
         let (mut position, mut expr) = (Self::of_receiver(program, receiver), &receiver.expr);
         for step in &input.path {
             position = match step {
-                Step::Field(name) => position.field(name, expr.node, &program.schema),
+                Step::Field(name) => position.of_map(expr.node).field(name, &program.schema),
                 Step::Index(_) => position.item(),
             };
             expr = expr.part(step).unwrap_or(expr);
@@ -130,7 +130,7 @@ impl<'a> Position<'a> {
         let expr = input
             .path
             .iter()
-            .try_fold(&program.receivers.get(input.receiver)?.expr, |expr, step| expr.part(step))?;
+            .try_fold(&program.receivers[input.receiver].expr, |expr, step| expr.part(step))?;
         matches!(expr.kind, ExprKind::Text(_) | ExprKind::Reference(_))
             .then(|| Self::at(program, input))
     }
@@ -224,7 +224,7 @@ impl<'a> Position<'a> {
     /// refuses such a field in a literal, and does not look inside config.
     pub fn may_have_unknown_field(self, value: &Node, schema: &'a Schema) -> bool {
         let is_unknown = |(name, entry): (&str, &Entry)| {
-            let field = self.field(name, value, schema);
+            let field = self.of_map(value).field(name, schema);
             let is_name_of_pair = matches!(self.base, Base::Pair(_)) && name == "name";
             let is_accepted =
                 field.is_known() || is_name_of_pair || field.coverage == Coverage::FreeForm;
@@ -255,7 +255,7 @@ impl<'a> Position<'a> {
             _ if self.lists > 0 => (Type::Array, Evidence::Argument),
             Base::Scalar(need) => return Some(need),
             Base::Pair(name) => (Type::String, Evidence::Name(name)),
-            Base::Shape(shape) => (shape.ty()?, Evidence::Schema(self.authority)),
+            Base::InputType(shape) => (shape.ty()?, Evidence::Schema(self.authority)),
             Base::Record(_) => (Type::Object, Evidence::Schema(self.authority)),
             _ => return None,
         };
@@ -264,7 +264,7 @@ impl<'a> Position<'a> {
 
     fn inside(self, base: Base<'a>) -> Self {
         match base {
-            Base::Shape(Shape::Unknown) => {
+            Base::InputType(InputType::Unknown) => {
                 Self { coverage: Coverage::FreeForm, ..self }.inside(Base::Unknown)
             }
             _ => Self { coverage: self.coverage, authority: self.authority, ..Self::of(base) },
@@ -276,44 +276,62 @@ impl<'a> Position<'a> {
             _ if self.lists > 0 => {
                 Self { lists: self.lists - 1, stated: None, selected: None, ..self }
             }
-            Base::Shape(Shape::Array(item)) => self.inside(Base::Shape(item)),
-            Base::Named(Named::Strings(name) | Named::Pairs(name)) => self.inside(Base::Pair(name)),
+            Base::InputType(InputType::Array(item)) => self.inside(Base::InputType(item)),
+            Base::NameHint(NameHint::Strings(name) | NameHint::Pairs(name)) => {
+                self.inside(Base::Pair(name))
+            }
             _ => self.inside(Base::Unknown),
         }
     }
 
-    /// The position of `mapping`'s entry `name`.
-    pub(super) fn field(self, name: &str, mapping: &Node, schema: &'a Schema) -> Self {
-        Self { meaning: Meaning::of(name), ..self.entry(name, mapping, schema) }
+    /// For a map that stands here. It is a pair of name and value only if it has the name.
+    pub(super) fn of_map_with(self, has_entry: impl Fn(&str) -> bool) -> Self {
+        match self.base {
+            Base::Pair(_) if !has_entry("name") && !has_entry("key") => {
+                Self { base: Base::Unknown, ..self }
+            }
+            _ => self,
+        }
     }
 
-    fn entry(self, name: &str, mapping: &Node, schema: &'a Schema) -> Self {
+    pub(super) fn of_map(self, map: &Node) -> Self {
+        self.of_map_with(|name| map.get(name).is_some())
+    }
+
+    /// The position of a map's entry.
+    pub(super) fn field(self, name: &str, schema: &'a Schema) -> Self {
+        Self { meaning: Meaning::of(name), ..self.entry(name, schema) }
+    }
+
+    fn entry(self, name: &str, schema: &'a Schema) -> Self {
         let string =
             |within| Base::Scalar(Need { ty: Type::String, evidence: Evidence::Name(within) });
-        let is_pair = || mapping.get("name").or(mapping.get("key")).is_some();
+
         self.inside(match self.base {
             _ if self.lists > 0 => self.by_name(name),
             Base::Record(record) => return self.in_record(Some(record), name),
-            Base::Shape(Shape::Ref(token)) => {
+            Base::InputType(InputType::Ref(token)) => {
                 return self.in_record(schema.object(token, self.authority), name);
             }
-            Base::Shape(Shape::Map(value)) if **value == Shape::Unknown => {
-                return self.inside(Base::Shape(value)).entry(name, mapping, schema);
+            Base::InputType(InputType::Map(value)) if **value == InputType::Unknown => {
+                return self.inside(Base::InputType(value)).entry(name, schema);
             }
-            Base::Shape(Shape::Map(value)) => Base::Shape(value),
+            Base::InputType(InputType::Map(value)) => Base::InputType(value),
             Base::MapOf(need) => Base::Scalar(need),
             // `environment` is often a record of settings, such as a build's `privilegedMode`.
-            Base::Named(Named::Strings("environment")) if name == "variables" => {
-                Base::Named(Named::Strings("environment.variables"))
+            Base::NameHint(NameHint::Strings("environment")) if name == "variables" => {
+                Base::NameHint(NameHint::Strings("environment.variables"))
             }
-            Base::Named(Named::Strings("environment")) if name.contains(char::is_lowercase) => {
+            Base::NameHint(NameHint::Strings("environment"))
+                if name.contains(char::is_lowercase) =>
+            {
                 self.by_name(name)
             }
-            Base::Named(Named::Strings(within)) => string(within),
-            Base::Named(Named::KubernetesObject) => {
-                names::in_kubernetes_object(name).map_or(Base::Unknown, Base::Named)
+            Base::NameHint(NameHint::Strings(within)) => string(within),
+            Base::NameHint(NameHint::KubernetesObject) => {
+                names::in_kubernetes_object(name).map_or(Base::Unknown, Base::NameHint)
             }
-            Base::Pair(within) if name == "value" && is_pair() => string(within),
+            Base::Pair(within) if name == "value" => string(within),
             _ => self.by_name(name),
         })
     }
@@ -321,7 +339,7 @@ impl<'a> Position<'a> {
     /// A field that the types lack may be newer than they are, or differ between releases.
     fn in_record(self, record: Option<Record<'a>>, name: &str) -> Self {
         match record.and_then(|record| record.field(name)) {
-            Some((shape, authority)) => Self { authority, ..self }.inside(Base::Shape(shape)),
+            Some((shape, authority)) => Self { authority, ..self }.inside(Base::InputType(shape)),
             None => Self { coverage: Coverage::Lacking, ..Self::of(self.by_name(name)) },
         }
     }
@@ -331,7 +349,7 @@ impl<'a> Position<'a> {
             Coverage::FreeForm => names::in_free_form(name),
             _ => names::anywhere(name),
         };
-        named.map_or(Base::Unknown, Base::Named)
+        named.map_or(Base::Unknown, Base::NameHint)
     }
 }
 
@@ -341,11 +359,11 @@ mod tests {
 
     /// The need at a path of names, in which `0` stands for an item of a list.
     fn need_at(coverage: Coverage, path: &str) -> Option<Evidence> {
-        let (pair, schema) = (crate::yaml::load("name: A", false).unwrap().root, Schema::default());
+        let schema = Schema::default();
         let start = Position { coverage, ..Position::default() };
         let end = path.split('.').fold(start, |position, name| match name {
             "0" => position.item(),
-            _ => position.field(name, &pair, &schema),
+            _ => position.field(name, &schema),
         });
         end.need().map(|need| need.evidence)
     }

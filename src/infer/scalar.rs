@@ -3,8 +3,10 @@
 use super::loss::{self, Loss};
 use super::number::{self, Fault};
 use super::{Decimal, Meaning};
-use crate::config::{File, Origin, Reading, Sighting, Type, Written, is_secret, literal, read};
-use crate::deliver::{Access, Release, cli, json_node, parse_json, read_scalar};
+use crate::config::{
+    File, Placement, Reading, Sighting, Type, Typing, Written, is_secret, literal, read,
+};
+use crate::deliver::{Access, cli, json_node, parse_json, read_scalar};
 use crate::text::{Span, shorten};
 use crate::yaml::{EmitStyle, Node, Scalar, Tag, Value, flow, number_text, quote};
 
@@ -21,7 +23,9 @@ pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
         Type::Json if json_node(&scalar.text, Span::default()).is_some() => {
             Ok(Value::String(scalar.text.clone()))
         }
-        Type::Json => as_written(scalar).map(|it| Value::string(flow(&it, EmitStyle::Compact))),
+        Type::Json => {
+            as_written(scalar).map(|value| Value::string(flow(&value, EmitStyle::Compact)))
+        }
         _ => number::convert(scalar, ty),
     }
 }
@@ -51,22 +55,23 @@ pub(super) fn as_written(scalar: &Scalar) -> Result<Value, Fault> {
 /// Digits as a number is ordinarily written, with no zero or sign that a number would drop.
 fn is_canonical(text: &str) -> bool {
     let exact = Decimal::parse(text);
-    let shortest = exact.and_then(|it| it.fixed(u8::try_from(it.places()).ok()?));
+    let shortest = exact.and_then(|number| number.fixed(u8::try_from(number.places()).ok()?));
     shortest.is_some_and(|shortest| shortest == text)
-        && text.trim_start_matches('-').split('.').next().is_some_and(|it| it.len() < 17)
+        && text.trim_start_matches('-').split('.').next().is_some_and(|text| text.len() < 17)
 }
 
 /// Whether it is an unquoted scalar that the CLI spells in another way.
 pub(crate) fn is_respelled(written: &Written<'_>) -> bool {
     let scalar = written.node.scalar().filter(|scalar| scalar.is_bare());
-    scalar.is_some_and(|it| cli::text(it, written.file).as_ref() != Some(&it.text))
+    scalar.is_some_and(|scalar| cli::text(scalar, written.file).as_ref() != Some(&scalar.text))
 }
 
 /// The unquoted keys of the maps inside a config value that the CLI spells in another way.
 pub(crate) fn respelled_keys<'n>(file: &File, node: &'n Node) -> Vec<&'n Node> {
     let is_respelled = |key: &&Node| {
-        key.scalar()
-            .is_some_and(|it| it.is_bare() && cli::text(it, file).as_ref() != Some(&it.text))
+        key.scalar().is_some_and(|scalar| {
+            scalar.is_bare() && cli::text(scalar, file).as_ref() != Some(&scalar.text)
+        })
     };
     let own = node.entries().map(|(_, entry)| &entry.key).filter(is_respelled);
     own.chain(node.children().flat_map(|child| respelled_keys(file, child))).collect()
@@ -76,7 +81,7 @@ pub(crate) fn respelled_keys<'n>(file: &File, node: &'n Node) -> Vec<&'n Node> {
 /// them off, so they are either a guard against the guess or a part of the value.
 pub(crate) fn has_inner_quotes(written: &Written<'_>) -> bool {
     let text = written.node.text().unwrap_or_default();
-    written.origin == Origin::Top
+    written.origin == Placement::Top
         && text.trim_start().starts_with('"')
         && matches!(parse_json(text), Some(Value::String(_)))
 }
@@ -96,7 +101,9 @@ pub(crate) fn sighting(written: &Written<'_>) -> Sighting {
 
 /// Whether it is a number in the program that the host sends in other digits than are written.
 pub(crate) fn loses_its_spelling(node: &Node) -> bool {
-    let Some(text) = node.scalar().filter(|it| it.is_bare()).map(|it| it.text.as_str()) else {
+    let Some(text) =
+        node.scalar().filter(|scalar| scalar.is_bare()).map(|scalar| scalar.text.as_str())
+    else {
         return false;
     };
     let is_ordinary_integer = text.parse::<i32>().is_ok() && !text.starts_with(['0', '+']);
@@ -115,7 +122,7 @@ pub(crate) fn is_damaged(written: &Written<'_>) -> bool {
     if scalar.text.trim_start().starts_with(['{', '[']) || has_inner_quotes(written) {
         return false;
     }
-    match read_scalar(written, Access::Native, Release::CURRENT) {
+    match read_scalar(written, Access::Native, Typing::ByHost) {
         _ if read(scalar) == Reading::Null => false,
         Some(Value::String(text)) => text != scalar.text,
         Some(Value::Bool(flag)) => !scalar.text.eq_ignore_ascii_case(&flag.to_string()),
@@ -130,7 +137,7 @@ pub(crate) fn is_everyday(text: &str) -> bool {
     let is_ratio = digits.starts_with("0.")
         || digits.starts_with('.')
         || digits.ends_with(".0") && !digits.starts_with('0');
-    let exact = Decimal::parse(digits).filter(|_| is_ratio);
+    let exact = if is_ratio { Decimal::parse(digits) } else { None };
     matches!(text, "True" | "TRUE" | "False" | "FALSE")
         || exact.is_some() && digits.parse().ok().and_then(Decimal::of) == exact
 }

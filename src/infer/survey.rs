@@ -1,110 +1,97 @@
 //! A survey: every use in a program, with what arrives there on each of a set of stacks.
 
 use super::convert::Converter;
-use super::trace::{self, Found};
+use super::found::Found;
+use super::origins::OriginWalk;
 use super::{
-    Arrival, Assumptions, Leaf, LiteralUse, Needs, NullInText, Position, Relay, Site, Use, UseId,
-    Wanted, is_respelled,
+    Arrival, Assumptions, Leaf, LiteralUse, Needs, NullInText, Position, Site, Use, UseId, Wanted,
+    is_respelled,
 };
-use crate::config::{Address, File, Hidden, Key, Origin, Stack, Written};
-use crate::deliver::{Cause, Config, Delivery, Fingerprint, Marks, Release, Stop, deliver};
+use crate::config::{Address, File, Hidden, Key, Placement, Release, Stack, Written};
+use crate::deliver::{Config, Delivery, Stop, deliver};
 use crate::parallel;
 use crate::program::{Program, Reference, ReferenceId, Syntax};
 use crate::yaml::Node;
 use foldhash::{HashMap, HashSet};
+use std::sync::OnceLock;
 
 pub(crate) struct Survey<'a> {
     pub program: &'a Program<'a>,
     pub stacks: Vec<&'a Stack<'a>>,
+    pub release: Release,
     /// In the order of their sites.
     pub uses: Vec<Use<'a>>,
     pub literals: Vec<LiteralUse<'a>>,
     pub leaves: Vec<Leaf<'a>>,
     pub nulls: Vec<NullInText<'a>>,
-    /// Only for a survey of one stack.
-    pub relays: Vec<Relay>,
+
     /// Leaves out an expression that fails on a use that is wrong, since that use is the cause.
     pub stops: Vec<(&'a Stack<'a>, Stop)>,
     /// Whether Pulumi might stop even if every use had the value that it asks for.
     pub may_fail: bool,
-    /// For each stack, what each receiver must get on every release. It is known when every use
-    /// has a value in plain sight and a need that is certain, and nothing is secret.
-    pub certain: Option<Vec<Vec<Option<Fingerprint>>>>,
+    /// The uses whose sites are at readers, by the reference in the variable.
     readers: HashMap<ReferenceId, Vec<usize>>,
+    oldest: OnceLock<Box<Survey<'a>>>,
 }
 
-/// One stack's part of a survey.
-struct Traced<'a> {
-    stack: &'a Stack<'a>,
-    found: Found<'a>,
-    stops: Vec<Stop>,
-    is_certain: bool,
-}
-
-fn trace_stack<'a>(
+/// What is found on one stack, and why Pulumi would stop there.
+fn survey_stack<'a>(
     program: &'a Program<'a>,
     stack: &'a Stack<'a>,
     release: Release,
     needs: &Needs<'a>,
-    assumptions: &Assumptions,
-) -> Traced<'a> {
+) -> (Found<'a>, Vec<Stop>) {
     let deliveries = deliver(program, stack, release);
-    let found = trace::find_uses(&deliveries, needs, assumptions);
-    let is_plain = |it: &Arrival| {
-        matches!(&it.wanted, Wanted::Value(value) if !value.is_structure())
-            && it.lookup.hidden().is_none()
-    };
-    let is_certain =
-        found.uses.iter().all(|used| used.need().is_some() && used.arrivals.iter().all(is_plain))
-            && !deliveries.received.iter().flatten().any(|it| it.holds(Marks::SECRET));
+    let found = OriginWalk::new(&deliveries, needs, &Assumptions::default()).uses();
     let mut stops = deliveries.stops;
-    stops.retain(|stop| stop.cause != Cause::Expression || !found.wrong.contains(&stop.place.span));
-    Traced { stack, found, stops, is_certain }
+    stops.retain(|stop| stop.origin.is_none_or(|origin| !found.wrong.contains(&origin)));
+    (found, stops)
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>, release: Release) -> Self {
-        Self::assuming(program, stacks, release, &Assumptions::default())
+    /// Of one stack by name, or of all.
+    pub fn of(program: &'a Program<'a>, stack: Option<&str>) -> Self {
+        Self::on(program, program.project.selected(stack))
     }
 
-    /// The same, where the relays should give what a set of edits takes for granted.
-    pub fn assuming(
-        program: &'a Program<'a>,
-        stacks: Vec<&'a Stack<'a>>,
-        release: Release,
-        assumptions: &Assumptions,
-    ) -> Self {
+    pub fn on(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>) -> Self {
+        Self::under(program, stacks, program.project.releases.judged)
+    }
+
+    pub fn under(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>, release: Release) -> Self {
         const STACKS_AT_ONCE: usize = 64;
-        let (uses, literals, leaves, nulls, relays, stops, readers) = Default::default();
-        let certain = Some(Vec::new());
+        let (uses, literals, leaves, nulls, stops, may_fail, readers, oldest) = Default::default();
         let mut survey = Self {
             program,
             stacks: stacks.clone(),
+            release,
             uses,
             literals,
             leaves,
             nulls,
-            relays,
             stops,
-            may_fail: false,
-            certain,
+            may_fail,
             readers,
+            oldest,
         };
         let needs = Needs::on(&program.project, stacks.iter().copied());
         let mut indexes = HashMap::default();
         for some in stacks.chunks(STACKS_AT_ONCE) {
-            let traced = parallel::map(some, program.references.len(), |stack| {
-                trace_stack(program, stack, release, &needs, assumptions)
+            let surveyed = parallel::map(some, program.references.len(), |stack| {
+                survey_stack(program, stack, release, &needs)
             });
-            traced.into_iter().for_each(|it| survey.absorb(it, &mut indexes));
+            for (&stack, (found, stops)) in some.iter().zip(surveyed) {
+                survey.stops.extend(stops.into_iter().map(|stop| (stack, stop)));
+                survey.absorb(stack, found, &mut indexes);
+            }
         }
         let mut literal_ids = HashSet::default();
         survey.literals.retain(|literal| literal_ids.insert(literal.id));
         choose_sites(&mut survey.uses);
-        for (index, used) in
-            survey.uses.iter().enumerate().filter(|(_, it)| it.site.id != it.origin.id)
-        {
-            survey.readers.entry(used.origin.id).or_default().push(index);
+        for (index, used) in survey.uses.iter().enumerate() {
+            if used.site.id != used.origin.id {
+                survey.readers.entry(used.origin.id).or_default().push(index);
+            }
         }
         survey
     }
@@ -112,13 +99,16 @@ impl<'a> Survey<'a> {
     /// `indexes` has the place of each use in `uses`.
     fn absorb(
         &mut self,
-        Traced { stack, found, stops, is_certain }: Traced<'a>,
+        stack: &'a Stack<'a>,
+        found: Found<'a>,
         indexes: &mut HashMap<UseId, usize>,
     ) {
-        let Found { mut uses, literals, nulls, leaves, relays, may_fail, wanted, .. } = found;
+        let Found { mut uses, literals, nulls, leaves, may_fail, .. } = found;
         let first_leaf = self.leaves.len();
-        for leaves in
-            uses.iter_mut().flat_map(|it| &mut it.arrivals).filter_map(|it| it.leaves.as_mut())
+        for leaves in uses
+            .iter_mut()
+            .flat_map(|used| &mut used.arrivals)
+            .filter_map(|arrival| arrival.leaves.as_mut())
         {
             *leaves = leaves.start + first_leaf..leaves.end + first_leaf;
         }
@@ -126,10 +116,9 @@ impl<'a> Survey<'a> {
         let mut count = known.len();
         uses.retain_mut(|used| {
             let index = *indexes.entry(used.id).or_insert(count);
-            if let Some(known) = known
-                .get_mut(index)
-                .filter(|it| it.arrivals.last().is_some_and(|it| it.stack.name != stack.name))
-            {
+            if let Some(known) = known.get_mut(index).filter(|used| {
+                used.arrivals.last().is_some_and(|arrival| arrival.stack.name != stack.name)
+            }) {
                 known.arrivals.append(&mut used.arrivals);
             }
             let is_new = index == count;
@@ -142,35 +131,43 @@ impl<'a> Survey<'a> {
             known.append(&mut uses)
         }
         self.literals.extend(literals);
-        self.nulls.extend(nulls);
+        let references = &self.program.references;
+        self.nulls
+            .extend(nulls.into_iter().map(|id| NullInText { reference: &references[id], stack }));
         self.leaves.extend(leaves);
-        self.stops.extend(stops.into_iter().map(|stop| (stack, stop)));
-        (self.relays, self.may_fail) = (relays, self.may_fail || may_fail);
-        self.certain = self.certain.take().filter(|_| is_certain);
-        self.certain.iter_mut().zip([wanted]).for_each(|(all, wanted)| all.push(wanted));
+        self.may_fail |= may_fail;
     }
 
     /// The uses of a reference in a variable whose sites are at their readers.
     pub fn readers_of(&self, origin: &Reference<'_>) -> impl Iterator<Item = &Use<'a>> {
-        self.readers.get(&origin.id).into_iter().flatten().filter_map(|index| self.uses.get(*index))
+        self.readers.get(&origin.id).into_iter().flatten().map(|index| &self.uses[*index])
+    }
+
+    /// The same stacks under the oldest release in use.
+    pub fn under_the_oldest_release(&self) -> &Self {
+        let oldest = self.program.project.releases.oldest;
+        if oldest.behaves_like(self.release) && self.program.runs_on(oldest) {
+            return self;
+        }
+        self.oldest.get_or_init(|| Box::new(Self::under(self.program, self.stacks.clone(), oldest)))
     }
 
     pub fn wrong_on_the_oldest_release(&self) -> HashSet<UseId> {
-        let release = Release::oldest_for(&self.program.project);
+        let oldest = self.under_the_oldest_release();
         let is_wrong = |used: &&Use| {
             // An older host loses a secret when a variable holds the structure around it.
-            let loses_secrets = !release.host_guesses() && used.goes_deeper();
+            let loses_secrets = oldest.release.loses_nested_secrets && used.goes_deeper();
             let is_lost = |arrival: &Arrival| {
                 loses_secrets && arrival.lookup.hidden() == Some(Hidden::Secret)
             };
             used.arrivals.iter().any(|arrival| arrival.is_wrong() || is_lost(arrival))
         };
-        let oldest = Self::new(self.program, self.stacks.clone(), release);
+
         oldest.uses.iter().filter(is_wrong).map(|used| used.id).collect()
     }
 
     pub fn leaves_of(&self, arrival: &Arrival<'_>) -> &[Leaf<'a>] {
-        arrival.leaves.clone().and_then(|range| self.leaves.get(range)).unwrap_or_default()
+        arrival.leaves.clone().map_or(&[], |range| &self.leaves[range])
     }
 
     /// The sites of one reference stand together, and those with a need come first.
@@ -186,14 +183,15 @@ impl<'a> Survey<'a> {
         let (needs, assumptions, mut leaves) =
             (Needs::new(project), Assumptions::default(), Vec::new());
         for &stack in &self.stacks {
-            let config = Config::new(project, stack, Release::CURRENT);
-            let settings =
-                stack.settings.iter().filter(|(_, it)| holds_respelled(it.file, &it.entry.value));
-            let declared = project
-                .declarations
+            let config = Config::new(project, stack, self.release);
+            let settings = stack
+                .settings
                 .iter()
-                .filter(|it| it.default().is_some_and(|node| holds_respelled(it.file, node)));
-            let declared = declared.filter_map(|it| project.address_of(it));
+                .filter(|(_, setting)| holds_respelled(setting.file, &setting.entry.value));
+            let declared = project.declarations.iter().filter(|declaration| {
+                declaration.default().is_some_and(|node| holds_respelled(declaration.file, node))
+            });
+            let declared = declared.filter_map(|declaration| project.address_of(declaration));
             for address in settings.map(|(key, _)| Address::whole(key)).chain(declared) {
                 convert_unread(self.program, &config, address, &needs, &assumptions, &mut leaves);
             }
@@ -227,29 +225,18 @@ fn convert_unread<'a>(
     leaves: &mut Vec<Leaf<'a>>,
 ) -> Wanted {
     let Some(written) = config.lookup(&address).written().cloned() else { return Wanted::AsSent };
-    let position = Position::of_setting(program, &address, &written.node);
+    let position = Position::of_setting(program, &address);
     let position = needs.position_for(&address, Syntax::Native, None, position);
-    let converter = Converter {
-        config,
-        schema: &program.schema,
-        assumptions,
-        syntax: Syntax::Native,
-        reference: None,
-        address,
-        leaves,
-        problem: None,
-        doubt: None,
-    };
-    converter.run(&written, position)
+    Converter::new(config, &program.schema, assumptions, address, leaves).run(&written, position)
 }
 
 pub(crate) fn holds_respelled(file: &File, node: &Node) -> bool {
     node.holds(&|node| {
-        node.scalar().is_some_and(|it| it.is_bare())
+        node.scalar().is_some_and(|scalar| scalar.is_bare())
             && is_respelled(&Written {
                 file,
                 node: node.clone(),
-                origin: Origin::Top,
+                origin: Placement::Top,
                 hidden: None,
             })
     })
@@ -288,8 +275,8 @@ fn choose_sites_of_origin(uses: &mut [Use<'_>]) {
     };
     let served = served.map(Use::class);
     for used in uses {
-        if let Some(reader) =
-            used.reader.filter(|_| used.goes_deeper() || Some(used.class()) != served)
+        if let Some(reader) = used.reader
+            && (used.goes_deeper() || Some(used.class()) != served)
         {
             used.site = reader.reference;
         }
@@ -301,7 +288,7 @@ impl Survey<'static> {
     /// The survey of `Program::sample`.
     pub fn sample(body: &str, config: &str) -> Self {
         let program = Program::sample(body, config);
-        Self::new(program, program.project.selected(None), Release::CURRENT)
+        Self::of(program, None)
     }
 }
 
@@ -321,7 +308,7 @@ mod tests {
                 "k: '3'",
             );
             assert_eq!(
-                survey.sites().map(|it| it.reference().text()).collect::<Vec<_>>(),
+                survey.sites().map(|site| site.reference().text()).collect::<Vec<_>>(),
                 sites,
                 "{outputs}"
             );

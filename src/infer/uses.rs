@@ -51,8 +51,8 @@ pub(crate) struct Use<'a> {
     /// The alias that the origin reads, if any.
     pub alias: Option<Box<Alias<'a>>>,
     pub position: Position<'a>,
-    /// The first input that it reaches.
-    pub input: Input,
+    /// The first input that it reaches. `None` in a variable that no input reads.
+    pub input: Option<Input>,
     pub arrivals: Vec<Arrival<'a>>,
 }
 
@@ -106,11 +106,11 @@ pub(crate) struct Leaf<'a> {
 /// One way in which an unquoted number or boolean of the program reaches an input.
 pub(crate) struct LiteralUse<'a> {
     pub id: UseId,
-    pub node: &'a Node,
+    pub node: Node,
     pub reader: Option<Reader<'a>>,
     pub is_in_variable: bool,
     pub position: Position<'a>,
-    pub input: Input,
+    pub input: Option<Input>,
 }
 
 impl LiteralUse<'_> {
@@ -128,14 +128,6 @@ impl LiteralUse<'_> {
 pub(crate) struct NullInText<'a> {
     pub reference: &'a Reference<'a>,
     pub stack: &'a Stack<'a>,
-}
-
-/// A reference through which a receiver reads a variable, with the value that it should give.
-pub(crate) struct Relay {
-    pub reference: ReferenceId,
-    pub input: Input,
-    pub sent: Delivery,
-    pub wanted: Delivery,
 }
 
 /// The uses that one edit serves: they have one site, and need the same.
@@ -237,7 +229,7 @@ impl<'s, 'a> Site<'s, 'a> {
     }
 
     pub fn arrivals(self) -> impl Iterator<Item = &'s Arrival<'a>> + Clone {
-        self.uses.iter().flat_map(|it| &it.arrivals)
+        self.uses.iter().flat_map(|used| &used.arrivals)
     }
 
     /// Whether a hidden value may be a list or a map here, which a binding would turn into text.
@@ -246,18 +238,19 @@ impl<'s, 'a> Site<'s, 'a> {
         let address = &self.first.address;
         let is_scalar = |arrival: &Arrival| match arrival.stack.sightings.get(&address.key) {
             Some(sighting) => *sighting != Sighting::Structure,
-            None => arrival.lookup.written().is_some_and(|it| it.node.scalar().is_some()),
+            None => arrival.lookup.written().is_some_and(|written| written.node.scalar().is_some()),
         };
         self.uses.iter().any(|used| used.position.takes_structures_too())
-            && declared(project, address).is_none_or(|it| it.need.ty.primitive().is_none())
+            && declared(project, address)
+                .is_none_or(|declared| declared.need.ty.primitive().is_none())
             && !self.arrivals().any(is_scalar)
     }
 
     /// The arrivals that pass a test, one for each stack.
     pub fn arrivals_where(self, test: impl Fn(&Arrival<'a>) -> bool) -> Vec<&'s Arrival<'a>> {
-        let mut found: Vec<_> = self.arrivals().filter(|it| test(it)).collect();
-        found.sort_by_key(|it| it.stack.name);
-        found.dedup_by_key(|it| it.stack.name);
+        let mut found: Vec<_> = self.arrivals().filter(|arrival| test(arrival)).collect();
+        found.sort_by_key(|arrival| arrival.stack.name);
+        found.dedup_by_key(|arrival| arrival.stack.name);
         found
     }
 }

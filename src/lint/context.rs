@@ -1,33 +1,15 @@
 //! What a rule is given, and the parts of a finding that rules share.
 
 use super::Lint;
-use crate::bind::{Chooser, Forms, Purpose, Quoting, written_by_us};
-use crate::config::{Hidden, Key, Lookup, Project, Shape, Stack, Type};
-use crate::deliver::{Access, Cause, Stop};
+use crate::bind::{OTHER_SHAPES, Purpose, written_by_us};
+use crate::config::{Hidden, Key, Lookup, Project, Shape, Stack, Typing};
+use crate::deliver::{Cause, Stop};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Evidence, Site, Survey, declared};
+use crate::plan::Planner;
 use crate::program::Program;
 use crate::text::{Location, OrderedMap, Span, shorten};
 use foldhash::{HashMap, HashSet};
-
-/// The stacks that findings are about.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Coverage {
-    /// Those of the survey.
-    Surveyed,
-    /// Those too that are still to be created, which may set any key.
-    Future,
-}
-
-/// What becomes of the program before Pulumi reads it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Handling {
-    AsWritten,
-    /// `render` or the hook will mend what they can.
-    ResolvedLater,
-    /// They are at work on it now.
-    Resolving,
-}
 
 /// Which references of a plain project must be bound although nothing shows them to be wrong.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,9 +26,13 @@ pub(crate) struct Context<'s, 'a> {
     pub survey: &'s Survey<'a>,
     pub program: &'a Program<'a>,
     pub project: &'a Project<'a>,
-    pub handling: Handling,
+    /// Proposes fixes for the files that people keep.
+    pub planner: Planner<'s, 'a>,
     pub precaution: Precaution,
-    coverage: Coverage,
+    /// Whether `render` or the hook is at work on the program now.
+    pub is_resolving: bool,
+    /// Whether findings are also about the stacks that are still to be created, which may set any key.
+    covers_future_stacks: bool,
 }
 
 /// A stop, with the stacks that it happens on.
@@ -73,22 +59,36 @@ pub(super) fn stacks_of(arrivals: &[&Arrival<'_>]) -> Vec<String> {
 }
 
 impl<'s, 'a> Context<'s, 'a> {
-    pub fn new(survey: &'s Survey<'a>, coverage: Coverage) -> Self {
+    pub fn new(survey: &'s Survey<'a>) -> Self {
         let (program, project) = (survey.program, &survey.program.project);
-        let handling = match project.shape {
-            Shape::Hooked | Shape::Rendered => Handling::ResolvedLater,
-            Shape::Plain | Shape::Component | Shape::Foreign => Handling::AsWritten,
-        };
+        let planner = Planner::new(survey, Purpose::Source);
         let precaution = if project.settings.bind_all == Some(true) {
             Precaution::All
         } else {
             Precaution::Hidden
         };
-        Self { survey, program, project, handling, precaution, coverage }
+        Self {
+            survey,
+            program,
+            project,
+            planner,
+            precaution,
+            is_resolving: false,
+            covers_future_stacks: false,
+        }
     }
 
     pub fn resolving(self) -> Self {
-        Self { handling: Handling::Resolving, ..self }
+        Self { is_resolving: true, ..self }
+    }
+
+    pub fn for_future_stacks_too(self) -> Self {
+        Self { covers_future_stacks: true, ..self }
+    }
+
+    /// Who finds the type of a config value, on the release that findings describe.
+    pub(super) fn typing(&self) -> Typing {
+        self.survey.release.typing
     }
 
     pub fn with_at_least(self, precaution: Precaution) -> Self {
@@ -97,7 +97,7 @@ impl<'s, 'a> Context<'s, 'a> {
 
     /// Whether `render` or the hook stands between the program and Pulumi.
     pub(super) fn is_resolved(&self) -> bool {
-        self.handling != Handling::AsWritten
+        self.is_resolving || self.project.shape.is_resolved()
     }
 
     /// Whether some stacks are left out.
@@ -109,29 +109,17 @@ impl<'s, 'a> Context<'s, 'a> {
     pub(super) fn is_missing(&self, arrival: &Arrival<'_>) -> bool {
         match arrival.lookup {
             Lookup::Missing => true,
-            Lookup::Hidden(Hidden::NoStack) => self.coverage == Coverage::Surveyed,
+            Lookup::Hidden(Hidden::NoStack) => !self.covers_future_stacks,
             _ => false,
         }
-    }
-
-    /// An alias needs its own copy of a default that only the host applies, and no fix copies a secret.
-    fn has_secret_host_default(&self, key: &Key) -> bool {
-        self.project.is_declared_secret(key) && self.project.has_host_default(key)
-    }
-
-    /// How a fix would read the site's key.
-    pub(super) fn choose(&self, site: Site<'_, 'a>) -> Result<Access, String> {
-        if self.has_secret_host_default(&site.first.address.key) {
-            return Err("an alias would need a copy of its secret default".to_owned());
-        }
-        let forms = Forms::new(self.project, Purpose::Source);
-        Chooser { forms, quoting: Quoting::Mended }.choose(site, Type::String)
     }
 
     /// The stops of these causes. One that several stacks have comes once.
     pub(super) fn stops(&self, causes: &[Cause]) -> Vec<Stopped<'s>> {
         let mut found: OrderedMap<_, Stopped> = OrderedMap::default();
-        for (stack, stop) in self.survey.stops.iter().filter(|(_, it)| causes.contains(&it.cause)) {
+        for (stack, stop) in
+            self.survey.stops.iter().filter(|(_, stop)| causes.contains(&stop.cause))
+        {
             let entry = found.entry((stop.place.order(), &stop.reason));
             let new = || Stopped { stop, place: stop.place.clone(), stacks: Vec::new() };
             entry.or_insert_with(new).stacks.extend(names([*stack]));
@@ -147,19 +135,23 @@ impl<'s, 'a> Context<'s, 'a> {
             return stops;
         }
         let kept = written_by_us(self.program);
-        let references = kept.iter().flat_map(|it| self.program.references_in(&it.references));
-        let ours: HashSet<Span> =
-            references.map(|it| it.span).chain(kept.iter().map(|it| it.entry.key.span)).collect();
+        let references = kept.iter().flat_map(|kept| &self.program.references[kept.references]);
+        let ours: HashSet<Span> = references
+            .map(|reference| reference.span)
+            .chain(kept.iter().map(|kept| kept.entry.key.span))
+            .collect();
         let (in_bindings, mut told): (Vec<Stopped>, Vec<Stopped>) =
-            stops.into_iter().partition(|it| {
-                it.place.source.path == self.project.program.source.path
-                    && ours.contains(&it.place.span)
+            stops.into_iter().partition(|stopped| {
+                stopped.place.source.path == self.project.program.source.path
+                    && ours.contains(&stopped.place.span)
             });
-        let mut keys: HashSet<_> = told.iter().map(|it| it.stop.key.as_ref()).collect();
+        let mut keys: HashSet<_> = told.iter().map(|stopped| stopped.stop.key.as_ref()).collect();
         let bound = self.survey.uses.iter().rev().filter(|used| used.alias.is_some());
         let readers: HashMap<&Key, Span> =
-            bound.map(|it| (&it.address.key, it.origin.span)).collect();
-        for mut stopped in in_bindings.into_iter().filter(|it| keys.insert(it.stop.key.as_ref())) {
+            bound.map(|used| (&used.address.key, used.origin.span)).collect();
+        for mut stopped in
+            in_bindings.into_iter().filter(|stopped| keys.insert(stopped.stop.key.as_ref()))
+        {
             if let Some(span) = stopped.stop.key.as_ref().and_then(|key| readers.get(key)) {
                 stopped.place = self.program.place(*span);
             }
@@ -197,7 +189,7 @@ impl<'s, 'a> Context<'s, 'a> {
 
     pub(super) fn lint(&self, site: Site<'_, 'a>, finding: Finding) -> Lint<'a> {
         let blocks_output = site.is_placeholder() && finding.is_error();
-        Lint { scalar: site.reference().node.span.start, blocks_output, ..finding.into() }
+        Lint { blocks_output, ..Lint::at(site.reference(), finding) }
     }
 
     /// Says why a site needs its type, and points at the declaration if that is why.
@@ -206,11 +198,11 @@ impl<'s, 'a> Context<'s, 'a> {
         let finding = finding.label(need.explain());
         let is_declared =
             matches!(need.evidence, Evidence::Declared | Evidence::DeclaredOnly | Evidence::Pinned);
-        match declared(self.project, &site.first.address).filter(|_| is_declared) {
-            Some(declared) => {
+        match declared(self.project, &site.first.address) {
+            Some(declared) if is_declared => {
                 finding.related(declared.file.at(declared.node.span), "declared here")
             }
-            None => finding,
+            _ => finding,
         }
     }
 }
@@ -232,6 +224,13 @@ pub(super) fn with_arrivals(finding: Finding, arrivals: &[&Arrival<'_>]) -> Find
         Some((arrival.lookup.written()?.place(), format!("arrives as {}", arrival.sent.describe())))
     });
     with_values(finding, values)
+}
+
+pub(super) const WITHOUT_INNER_QUOTES: &str =
+    "take the inner quotes off this key's value on every stack, then run `pyamlfix fix`";
+
+pub(super) fn cannot_bind(why: &str) -> String {
+    format!("it cannot be bound, since {why}; {OTHER_SHAPES}")
 }
 
 /// The value of an arrival as it stands in its file.

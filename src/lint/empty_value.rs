@@ -14,12 +14,14 @@ pub(super) const RULE: Rule = Rule {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let refused = context.stops(&[Cause::Value]);
-    let refused: foldhash::HashSet<_> = refused.iter().map(|it| it.stop.place.order()).collect();
+    let refused: foldhash::HashSet<_> =
+        refused.iter().map(|stopped| stopped.stop.place.order()).collect();
     let mut lints = Vec::new();
     for &stack in &context.survey.stacks {
         for (key, setting) in &stack.settings {
             let (value, file) = (&setting.entry.value, setting.file);
-            let is_empty = value.scalar().is_some_and(|it| it.is_bare() && it.text.is_empty());
+            let is_empty =
+                value.scalar().is_some_and(|scalar| scalar.is_bare() && scalar.text.is_empty());
             if !is_empty || refused.contains(&file.at(value.span).order()) {
                 continue;
             }

@@ -40,8 +40,9 @@ fn retyped<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>
     if position.is_untouched() || site.first.need().is_some() {
         return None;
     }
-    let is_an_error =
-        |it: &Arrival<'a>| arrives_as_text(site, it) || loses_digits_at(context, site, it);
+    let is_an_error = |arrival: &Arrival<'a>| {
+        arrives_as_text(site, arrival) || loses_digits_at(context, site, arrival)
+    };
     if site.arrivals().any(is_an_error) {
         return None;
     }
@@ -63,16 +64,18 @@ fn retyped<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>
     let finding = finding.help(how_to_declare(position));
     let lint = context.lint(site, with_arrivals(finding, &arrivals).stacks(stacks));
     // Without the schema, the provider may well take the number that `"3"` has become.
-    let looks_like_text =
-        |it: &Written| is_damaged(it) && !is_everyday(it.node.text().unwrap_or_default());
+    let looks_like_text = |written: &Written| {
+        is_damaged(written) && !is_everyday(written.node.text().unwrap_or_default())
+    };
     let may_be_meant = position.may_rely_on_the_guess()
-        && !site.arrivals().filter_map(|it| it.lookup.written()).any(looks_like_text);
-    Some(lint.proposing(as_string(context, site).filter(|_| !may_be_meant)))
+        && !site.arrivals().filter_map(|arrival| arrival.lookup.written()).any(looks_like_text);
+    Some(if may_be_meant { lint } else { lint.proposing(as_string(context, site)) })
 }
 
 /// The value is left as Pulumi sends it, so this is all that can be done about it.
 fn inner_quotes<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let arrivals = site.arrivals_where(|it| it.has_inner_quotes && it.lookup.written().is_some());
+    let arrivals = site
+        .arrivals_where(|arrival| arrival.has_inner_quotes && arrival.lookup.written().is_some());
     let (first, stacks) = (arrivals.first()?, stacks_of(&arrivals));
     let message = format!(
         "`{}` has inner quotes{}, and Pulumi would send {}",

@@ -16,11 +16,14 @@ pub(super) const RULE: Rule = Rule {
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let files = context.project.files;
     // Another compiler may well read the project file.
-    let main = files.main.as_ref().filter(|_| Layout::read(&files.project).has_program_file());
+    let main =
+        if Layout::read(&files.project).has_program_file() { files.main.as_ref() } else { None };
     let (Some(main), Some(hidden)) = (main, program_block(files.project.root())) else {
         let stops = context.stops(&[Cause::NoProgram]).into_iter();
         return stops
-            .map(|it| it.finding(RULE.name, it.stop.reason.clone(), context.project).into())
+            .map(|stopped| {
+                stopped.finding(RULE.name, stopped.stop.reason.clone(), context.project).into()
+            })
             .collect();
     };
     let (name, place) = (main.source.name(), files.project.at(hidden.key.span));

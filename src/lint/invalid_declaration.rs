@@ -1,8 +1,7 @@
 //! A mistake in the `pyamlfix:` block.
 
 use super::{Context, Lint, Rule};
-use crate::config::{Settings, check_pattern};
-use crate::deliver::Release;
+use crate::config::{Release, Settings, check_pattern};
 use crate::diagnostic::Finding;
 use crate::text::Location;
 
@@ -16,8 +15,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let project = context.project;
     let finding = |(place, why): (Location, String)| Finding::error(RULE.name, place, why);
     let of_types = project.pinned.mistakes.iter().cloned().map(finding);
-    let of_types =
-        of_types.map(|it| it.help("write `KEY: TYPE` lines under `pyamlfix:` and `types:`"));
+    let of_types = of_types
+        .map(|finding| finding.help("write `KEY: TYPE` lines under `pyamlfix:` and `types:`"));
     of_types
         .chain(mistakes_in(&project.settings).into_iter().map(finding))
         .map(Lint::from)
@@ -28,13 +27,13 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 pub(crate) fn mistakes_in(settings: &Settings) -> Vec<(Location, String)> {
     let rules = settings
         .rule_names()
-        .filter_map(|it| Some((it.place.clone()?, super::named(&it.text).err()?)));
+        .filter_map(|stated| Some((stated.place.clone()?, super::named(&stated.text).err()?)));
     let release = settings
         .pulumi
         .iter()
-        .filter_map(|it| Some((it.place.clone()?, Release::parse(&it.text).err()?)));
+        .filter_map(|stated| Some((stated.place.clone()?, Release::parse(&stated.text).err()?)));
     let patterns = settings.exclude.iter().flatten();
-    let patterns =
-        patterns.filter_map(|it| Some((it.place.clone()?, check_pattern(&it.text).err()?)));
+    let patterns = patterns
+        .filter_map(|stated| Some((stated.place.clone()?, check_pattern(&stated.text).err()?)));
     settings.mistakes.iter().cloned().chain(rules).chain(release).chain(patterns).collect()
 }

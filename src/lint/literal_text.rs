@@ -19,7 +19,7 @@ pub(crate) fn is_meant_as_text(program: &Program<'_>, reference: &Reference<'_>)
             program
                 .schema
                 .settings(key.namespace())
-                .is_some_and(|it| it.field(key.name()).is_some())
+                .is_some_and(|record| record.field(key.name()).is_some())
         };
         program.project.keys.contains(key) || is_setting()
     });
@@ -37,7 +37,7 @@ fn is_policy_variable(inside: &str) -> bool {
 /// `script` is all of the scalar that holds it.
 fn is_script_variable(inside: &str, script: &str) -> bool {
     let is_set = || {
-        let mut words = script.split(|it: char| it.is_whitespace() || it == ';');
+        let mut words = script.split(|letter: char| letter.is_whitespace() || letter == ';');
         words.any(|word| {
             word.strip_prefix(inside).is_some_and(|rest| {
                 rest.starts_with('=') && !rest.starts_with(&format!("=${{{inside}}}"))
@@ -46,7 +46,7 @@ fn is_script_variable(inside: &str, script: &str) -> bool {
     };
     let is_of_the_shell = ["HOME", "PATH", "USER", "PWD", "HOSTNAME", "SHELL"].contains(&inside);
     is_of_the_shell
-        || inside.bytes().all(|it| it.is_ascii_digit())
+        || inside.bytes().all(|byte| byte.is_ascii_digit())
         || SHELL_OPERATORS.iter().any(|operator| inside.contains(operator))
         || is_set()
 }
@@ -73,7 +73,11 @@ mod tests {
             ("echo ${tag}", false),
         ] {
             let program = Program::sample(&format!("outputs: {{it: '{text}'}}"), "");
-            assert_eq!(is_meant_as_text(program, &program.references[0]), is_text, "{text}");
+            assert_eq!(
+                is_meant_as_text(program, program.references.iter().next().unwrap()),
+                is_text,
+                "{text}"
+            );
         }
     }
 }

@@ -1,12 +1,13 @@
 //! A native reference with no known need, whose value Pulumi turns into one that reads otherwise.
 
 use super::context::{names, with_values};
-use super::{Context, Effect, Lint, Proposal, Rule};
+use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
-use crate::config::{Origin, Primitive, Reading, Written, read};
-use crate::deliver::{Access, Release, json_node, read_scalar};
+use crate::config::{Placement, Primitive, Reading, Written, read};
+use crate::deliver::{Access, json_node, read_scalar};
 use crate::infer::loss::{self, Loss};
 use crate::infer::{Arrival, Position, ScalarId, Site, is_everyday, is_respelled, loses_digits};
+use crate::plan::{Effect, Proposal};
 use crate::program::OPENER;
 use crate::text::{on_stacks, shorten};
 use crate::yaml::{Node, Value, number_text};
@@ -47,9 +48,9 @@ fn lost<'a>(
     } else if arrival.sent.is_structure() {
         let parsed = json_node(written.node.text()?, written.node.span)?;
         let node = too_long_in(&parsed)?.clone();
-        return Some(Written { node, origin: Origin::JsonText, ..written.clone() });
+        return Some(Written { node, origin: Placement::JsonText, ..written.clone() });
     }
-    is_lost(site, written).then(|| written.clone())
+    is_lost(context, site, written).then(|| written.clone())
 }
 
 /// A whole number that float64 cannot hold. One that the CLI respells is `unquoted-scalar`.
@@ -66,11 +67,11 @@ fn too_long_in(node: &Node) -> Option<&Node> {
     }
 }
 
-fn is_lost(site: Site<'_, '_>, written: &Written<'_>) -> bool {
+fn is_lost(context: &Context<'_, '_>, site: Site<'_, '_>, written: &Written<'_>) -> bool {
     let Some(scalar) = written.node.scalar() else { return false };
     let (text, position) = (scalar.text.trim(), site.first.position);
     let is_quoted = read(scalar) == Reading::Text;
-    match read_scalar(written, Access::Native, Release::CURRENT) {
+    match read_scalar(written, Access::Native, context.typing()) {
         // The result of `fn::toJSON` is text, in which even a ratio's last zero counts.
         Some(Value::Number(sent))
             if position.is_untouched() && (is_quoted || is_everyday(text)) =>
@@ -87,14 +88,15 @@ fn is_lost(site: Site<'_, '_>, written: &Written<'_>) -> bool {
 }
 
 fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let arrivals = site.arrivals_where(|it| loses_digits_at(context, site, it));
-    let scalars: Vec<Written> = arrivals.iter().filter_map(|it| lost(context, site, it)).collect();
+    let arrivals = site.arrivals_where(|arrival| loses_digits_at(context, site, arrival));
+    let scalars: Vec<Written> =
+        arrivals.iter().filter_map(|arrival| lost(context, site, arrival)).collect();
     let sent = |written: &Written| {
-        read_scalar(written, Access::Native, Release::CURRENT)
-            .map(|it| it.describe())
+        read_scalar(written, Access::Native, context.typing())
+            .map(|value| value.describe())
             .unwrap_or_default()
     };
-    let (first, stacks) = (scalars.first()?, names(arrivals.iter().map(|it| it.stack)));
+    let (first, stacks) = (scalars.first()?, names(arrivals.iter().map(|arrival| arrival.stack)));
     let verb = if arrivals.first()?.sent.is_structure() { "holds" } else { "is written" };
     let message = format!(
         "`{}` {verb} {}{}, but Pulumi would send {}",
@@ -104,7 +106,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         sent(first)
     );
     let position = site.first.position;
-    let (label, help) = if first.origin != Origin::Top {
+    let (label, help) = if first.origin != Placement::Top {
         ("a number in Pulumi has too few digits for it", "put the value in quotes".to_owned())
     } else if position.is_untouched() {
         let help = format!(
@@ -116,12 +118,13 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         ("the type needed here is unknown", how_to_declare(position).to_owned())
     };
     let finding = context.error(RULE.name, site, message).label(label).help(help).stacks(stacks);
-    let values = scalars.iter().map(|it| (it.place(), format!("arrives as {}", sent(it))));
+    let values =
+        scalars.iter().map(|written| (written.place(), format!("arrives as {}", sent(written))));
     let proposal = match first.origin {
-        Origin::Top if position.is_untouched() => None,
-        Origin::Top => as_string(context, site),
-        Origin::Nested => quotes(site, first, sent(first)),
-        Origin::Dotted | Origin::Host | Origin::JsonText => None,
+        Placement::Top if position.is_untouched() => None,
+        Placement::Top => as_string(context, site),
+        Placement::Nested => quotes(site, first, sent(first)),
+        Placement::Dotted | Placement::Host | Placement::JsonText => None,
     };
     Some(context.lint(site, with_values(finding, values)).proposing(proposal))
 }
@@ -140,19 +143,24 @@ pub(super) fn how_to_declare(position: Position<'_>) -> &'static str {
 /// The unsafe fix, which takes the value for text: a binding, or a placeholder where those work.
 pub(super) fn as_string<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Proposal<'a>> {
     let (access, address) = (Access::Alias(Primitive::String), &site.first.address);
-    let are_scalars =
-        site.arrivals().filter_map(|it| it.lookup.written()).all(|it| it.node.scalar().is_some());
-    if !are_scalars || !address.path.is_empty() || site.arrivals().any(|it| it.has_inner_quotes) {
+    let are_scalars = site
+        .arrivals()
+        .filter_map(|arrival| arrival.lookup.written())
+        .all(|written| written.node.scalar().is_some());
+    if !are_scalars
+        || !address.path.is_empty()
+        || site.arrivals().any(|arrival| arrival.has_inner_quotes)
+    {
         return None;
     }
-    let mut proposal = Proposal::bind(site, access)?.sparing(site, context.survey).guessing();
+    let mut proposal = context.planner.at_site(site, access)?.guessing();
     if context.is_resolved() {
         let placeholder = format!("{OPENER}{}|string>", address.text(context.project.name));
         proposal.changes = vec![Change::Replace(site.reference(), Replacement::Text(placeholder))];
         proposal.once_quoted.clear();
     }
     proposal.effects.extend(site.arrivals_where(|_| true).into_iter().filter_map(|arrival| {
-        let after = read_scalar(&arrival.lookup.written()?.quoted(), access, Release::CURRENT)?;
+        let after = read_scalar(&arrival.lookup.written()?.quoted(), access, context.typing())?;
         let (stacks, before, after) =
             (arrival.stack.label().to_owned(), arrival.sent.show(), after.show());
         (before != after).then_some(Effect { stacks, before, after })

@@ -4,6 +4,6 @@ const PAGE: &str = include_str!("../../docs/rules.md");
 
 /// A rule's section, in Markdown, without its heading.
 pub(crate) fn manual(rule: &str) -> Option<&'static str> {
-    let mut sections = PAGE.split("\n## ").skip(1).filter_map(|it| it.split_once('\n'));
+    let mut sections = PAGE.split("\n## ").skip(1).filter_map(|text| text.split_once('\n'));
     sections.find(|(heading, _)| heading.trim() == rule).map(|(_, text)| text.trim())
 }

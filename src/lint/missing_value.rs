@@ -4,11 +4,10 @@ use super::context::{stacks_of, with_values};
 use super::set_command::{is_secret_anywhere, set_command};
 use super::{Context, Lint, Rule};
 use crate::config::{Address, Key, Stack, Step};
-use crate::deliver::{Config, Release};
+use crate::deliver::Config;
 use crate::diagnostic::Finding;
 use crate::infer::Site;
 use crate::text::{list, on_stacks};
-
 use foldhash::HashMap;
 use std::cell::LazyCell;
 
@@ -20,12 +19,12 @@ pub(super) const RULE: Rule = Rule {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let project = context.project;
-    let placeholders = context.survey.sites().filter(|it| it.is_placeholder());
-    let placeholders = placeholders.filter(|it| project.keys.contains(&it.first.address.key));
+    let placeholders = context.survey.sites().filter(|site| site.is_placeholder());
+    let placeholders = placeholders.filter(|site| project.keys.contains(&site.first.address.key));
     let mut lints: Vec<Lint> =
         placeholders.filter_map(|site| of_placeholder(context, site)).collect();
     let reported: foldhash::HashSet<String> =
-        lints.iter().filter_map(|it| it.finding.key.clone()).collect();
+        lints.iter().filter_map(|lint| lint.finding.key.clone()).collect();
     let read_parts = LazyCell::new(|| first_part_read_of_each_key(context));
     for stopped in context.missing_keys() {
         let Some(key) = stopped.stop.key.as_ref().filter(|key| project.keys.contains(*key)) else {
@@ -34,7 +33,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         if !reported.contains(key.short(project.name)) {
             let message = format!("{}{}", stopped.stop.reason, on_stacks(&stopped.stacks));
             let finding = stopped.finding(RULE.name, message, project).label("Pulumi stops here");
-            let address = read_parts.get(key).map_or(Address::whole(key), |it| (*it).clone());
+            let address =
+                read_parts.get(key).map_or(Address::whole(key), |address| (*address).clone());
             let help = set_it(context, &address, &stopped.stacks);
             lints.push(with_settings(context, key, finding.help(help)).into());
         }
@@ -45,12 +45,15 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 /// A key that is read by a path must be set by that path.
 fn first_part_read_of_each_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key, &'s Address> {
     let addresses = context.survey.uses.iter().rev().map(|used| &used.address);
-    addresses.filter(|it| !it.path.is_empty()).map(|address| (&address.key, address)).collect()
+    addresses
+        .filter(|address| !address.path.is_empty())
+        .map(|address| (&address.key, address))
+        .collect()
 }
 
 fn of_placeholder<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
     let (address, missing) =
-        (&site.first.address, site.arrivals_where(|it| context.is_missing(it)));
+        (&site.first.address, site.arrivals_where(|arrival| context.is_missing(arrival)));
     let stacks = stacks_of(&missing);
     let mend = siblings(context, missing.first()?.stack, address)
         .unwrap_or_else(|| set_it(context, address, &stacks));
@@ -74,8 +77,9 @@ fn set_it(context: &Context<'_, '_>, address: &Address, stacks: &[String]) -> St
 /// Points at where the key is declared, and where other stacks set it.
 fn with_settings(context: &Context<'_, '_>, key: &Key, finding: Finding) -> Finding {
     let (project, own) = (context.project, finding.place.clone());
-    let declared =
-        project.declared(key).map(|it| (it.file.at(it.entry.key.span), "declared here".to_owned()));
+    let declared = project.declared(key).map(|declaration| {
+        (declaration.file.at(declaration.entry.key.span), "declared here".to_owned())
+    });
     let set = project.stacks.iter().filter_map(|stack| {
         let setting = stack.settings.get(key)?;
         Some((setting.file.at(setting.entry.key.span), format!("set on {}", stack.label())))
@@ -92,7 +96,7 @@ fn siblings<'a>(
 ) -> Option<String> {
     let (last, path) = address.path.split_last()?;
     let parent = Address { key: address.key.clone(), path: path.to_vec() };
-    let config = Config::new(context.project, stack, Release::CURRENT);
+    let config = Config::judged(context.project, stack);
     let written = config.lookup(&parent).written()?.clone();
     let node = config.json_text(&parent, &written).unwrap_or(written).node;
     let parent = parent.text(context.project.name);

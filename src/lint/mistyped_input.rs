@@ -1,11 +1,12 @@
 //! An input of a YAML component that is declared as a number or boolean, and is sent where a string
 //! is needed. The host passes it on unconverted.
 
-use super::{Context, Effect, Lint, Proposal, Rule};
+use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Shape, Type};
 use crate::deliver::Access;
 use crate::infer::{Site, declared};
+use crate::plan::{Effect, Proposal};
 
 pub(super) const RULE: Rule = Rule {
     name: "mistyped-input",
@@ -24,7 +25,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
     let used = site.first;
     used.need().filter(|need| need.ty == Type::String && !used.position.is_in_text())?;
     let input = declared(context.project, &used.address)?;
-    let ty = Some(input.need.ty).filter(|it| matches!(it, Type::Integer | Type::Boolean))?;
+    let ty = Some(input.need.ty).filter(|ty| matches!(ty, Type::Integer | Type::Boolean))?;
     let message = format!("the input `{}` is sent as {}", context.key(site), ty.with_article());
     let finding = (context.with_evidence(site, context.error(RULE.name, site, message)))
         .related(input.file.at(input.node.span), "declared here")

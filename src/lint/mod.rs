@@ -1,6 +1,7 @@
 //! The rules. Each is one file, with a name and one function from a survey to findings.
 //! A rule may propose edits. Whether they are safe is for `fix` to prove.
 
+mod cannot_run;
 mod conflicting_types;
 mod context;
 mod duplicate_key;
@@ -21,7 +22,6 @@ mod not_checked;
 mod null_in_text;
 mod outdated_binding;
 mod oversized_config;
-mod proposal;
 mod reference_cycle;
 mod refused_declaration;
 mod refused_value;
@@ -31,6 +31,7 @@ mod rounded_integer;
 mod set_command;
 mod shadowed_resource;
 mod shadowed_variable;
+mod silence;
 mod stale_binding;
 pub(crate) mod stale_output;
 mod stale_schema;
@@ -47,16 +48,16 @@ mod unquoted_scalar;
 mod unresolved_placeholder;
 mod unused_ignore;
 
-pub(crate) use context::{Context, Coverage, Precaution};
+pub(crate) use context::{Context, Precaution};
 pub(crate) use invalid_declaration::mistakes_in;
 pub(crate) use literal_text::is_meant_as_text;
 pub(crate) use manual::manual;
 pub(crate) use not_checked::{Keys, NotChecked, not_checked};
-
-pub(crate) use proposal::{Effect, Proposal, Stage};
-pub(crate) use unused_ignore::{silence, silence_and_report};
+pub(crate) use silence::{silence, silence_and_report};
 
 use crate::diagnostic::Finding;
+use crate::plan::Proposal;
+use crate::program::Reference;
 use crate::text::{nearest, on_stacks, shorten};
 
 /// A finding, with the edits that might mend it.
@@ -82,6 +83,11 @@ impl From<Finding> for Lint<'_> {
 }
 
 impl<'a> Lint<'a> {
+    /// For a finding at a reference, whose scalar may start on an earlier line.
+    fn at(reference: &Reference<'_>, finding: Finding) -> Self {
+        Self { scalar: reference.node.span.start, ..finding.into() }
+    }
+
     /// A mistake in the settings cannot be turned off by them.
     fn is_about_settings(&self) -> bool {
         self.finding.rule == invalid_declaration::RULE.name
@@ -136,7 +142,7 @@ const OF_THE_RUN: [Rule; 16] = [
 const OF_STOPS: [Rule; 3] =
     [refused_declaration::RULE, refused_value::RULE, failing_expression::RULE];
 
-const ONLY_IN_CHECK: [Rule; 13] = [
+const ONLY_IN_CHECK: [Rule; 14] = [
     conflicting_types::RULE,
     retyped_reference::RULE,
     mistyped_input::RULE,
@@ -150,6 +156,7 @@ const ONLY_IN_CHECK: [Rule; 13] = [
     stale_schema::RULE,
     unused_ignore::RULE,
     invalid_file::RULE,
+    cannot_run::RULE,
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
@@ -219,7 +226,7 @@ impl Rule {
     /// `severity: message` for each of its findings in `Survey::sample`.
     fn sample(&'static self, body: &str, config: &str) -> Vec<String> {
         let survey = crate::infer::Survey::sample(body, config);
-        let lints = run([self].into_iter(), &Context::new(&survey, Coverage::Surveyed));
+        let lints = run([self].into_iter(), &Context::new(&survey));
         let line = |finding: &Finding| format!("{}: {}", finding.severity.name(), finding.message);
         lints.iter().map(|lint| line(&lint.finding)).collect()
     }

@@ -34,7 +34,7 @@ pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotCheck
         for arrival in used
             .arrivals
             .iter()
-            .filter(|it| !used.origin.is_placeholder() || !context.is_missing(it))
+            .filter(|arrival| !used.origin.is_placeholder() || !context.is_missing(arrival))
         {
             if let Some(hidden) = arrival.lookup.hidden() {
                 list.add(
@@ -65,7 +65,7 @@ impl<'l, 'a: 'l> List<'l, 'a> {
             key: key.map_or("environment", |key| key.short(self.project.name)).to_owned(),
             stack: stack.name.map(str::to_owned),
             hidden,
-            place: setting.map_or(read_at, |it| it.file.at(it.entry.key.span)),
+            place: setting.map_or(read_at, |setting| setting.file.at(setting.entry.key.span)),
             project: self.project.files.project.source.path.clone(),
         });
     }
@@ -80,10 +80,12 @@ impl<'l, 'a: 'l> List<'l, 'a> {
                 self.add(Some(key), stack, hidden, file.at(setting.entry.key.span));
             }
         }
-        let is_listed =
-            |it: &NotChecked| it.hidden == Hidden::Environment && it.stack.as_deref() == stack.name;
+        let is_listed = |unchecked: &NotChecked| {
+            unchecked.hidden == Hidden::Environment && unchecked.stack.as_deref() == stack.name
+        };
         if stack.environment && !self.entries.values().any(is_listed) {
-            let span = file.root().field_entry("environment").map_or(Span::at(0), |it| it.key.span);
+            let span =
+                file.root().field_entry("environment").map_or(Span::at(0), |entry| entry.key.span);
             self.add(None, stack, Hidden::Environment, file.at(span));
         }
     }

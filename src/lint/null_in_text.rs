@@ -38,7 +38,7 @@ fn lint<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint
     if let (Some(key), None) = (&reference.key, reference.item) {
         finding = finding.key(Address::whole(key).join(&reference.path).text(context.project.name));
     }
-    Some(Lint { scalar: reference.node.span.start, ..finding.into() })
+    Some(Lint::at(reference, finding))
 }
 
 #[cfg(test)]

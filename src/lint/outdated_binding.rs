@@ -1,8 +1,7 @@
 //! A binding of ours that nothing reads, or whose form no longer suits the project's release.
 //! `stale_binding` finds those that have become wrong.
 
-use super::context::Handling;
-use super::{Context, Lint, Proposal, Rule, stale_binding};
+use super::{Context, Lint, Rule, stale_binding};
 use crate::bind::{
     Change, Form, Forms, Kept, Purpose, Replacement, made_text_by, readers, written_by_us,
 };
@@ -10,7 +9,7 @@ use crate::config::Address;
 use crate::deliver::{Access, Marks};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, UseId};
-use crate::program::binding_name::Choice;
+use crate::plan::Proposal;
 use crate::program::{Reference, ReferenceId};
 use crate::text::{OrderedMap, shorten};
 use foldhash::{HashMap, HashSet};
@@ -23,42 +22,44 @@ pub(super) const RULE: Rule = Rule {
 };
 
 /// The entries that make up one binding: an alias, and the variable that adds its witness.
-struct Binding<'k, 'a> {
+struct KeptBinding<'k, 'a> {
     entries: Vec<&'k Kept<'a>>,
     /// The references to them from outside the binding.
     readers: Vec<&'a Reference<'a>>,
 }
 
-impl Binding<'_, '_> {
+impl KeptBinding<'_, '_> {
     fn is_empty_text(&self) -> bool {
         self.entries.iter().all(|entry| entry.alias.is_none())
     }
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mut lints = stale_binding::lints(context);
-    if context.handling != Handling::Resolving {
-        lints.extend(improvements(context));
+    let kept = written_by_us(context.program);
+    let mut lints = stale_binding::lints(context, &kept);
+    if !context.is_resolving && !kept.is_empty() {
+        lints.extend(improvements(context, &kept));
     }
     lints
 }
 
-fn improvements<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let kept = written_by_us(context.program);
-    if kept.is_empty() {
-        return Vec::new();
-    }
+fn improvements<'a>(context: &Context<'_, 'a>, kept: &[Kept<'a>]) -> Vec<Lint<'a>> {
     let (readers, mut bindings) =
-        (readers(context.program), OrderedMap::<&str, Binding>::default());
-    for entry in &kept {
+        (readers(context.program), OrderedMap::<&str, KeptBinding>::default());
+    for entry in kept {
         let name = entry.alias.as_ref().map_or(entry.name, |alias| alias.declaration.spelling);
-        let binding =
-            bindings.entry(name).or_insert(Binding { entries: Vec::new(), readers: Vec::new() });
-        let is_own = |it: &&&Reference| {
-            binding.entries.iter().any(|entry| entry.references.contains(&it.id))
+        let binding = bindings
+            .entry(name)
+            .or_insert(KeptBinding { entries: Vec::new(), readers: Vec::new() });
+        let is_own = |reference: &&&Reference| {
+            binding.entries.iter().any(|entry| entry.references.contains(reference.id))
         };
-        let outside: Vec<_> =
-            readers.get(entry.name).into_iter().flatten().filter(|it| !is_own(it)).collect();
+        let outside: Vec<_> = readers
+            .get(entry.name)
+            .into_iter()
+            .flatten()
+            .filter(|reference| !is_own(reference))
+            .collect();
         binding.readers.extend(outside);
         binding.entries.push(entry);
     }
@@ -68,17 +69,21 @@ fn improvements<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .uses
         .iter()
         .for_each(|used| served.entry(used.origin.id).or_default().push(used.id));
-    let lint = |binding: &Binding<'_, 'a>| match binding.readers.is_empty() {
-        true => unused(context, binding),
-        false if binding.is_empty_text() => reordered(context, binding),
-        false => renewed(context, binding, &served),
+    let lint = |binding: &KeptBinding<'_, 'a>| {
+        if binding.readers.is_empty() {
+            unused(context, binding)
+        } else if binding.is_empty_text() {
+            reordered(context, binding)
+        } else {
+            renewed(context, binding, &served)
+        }
     };
     bindings.values().filter_map(lint).collect()
 }
 
 fn finding_of(
     context: &Context<'_, '_>,
-    binding: &Binding<'_, '_>,
+    binding: &KeptBinding<'_, '_>,
     fault: &str,
 ) -> Option<Finding> {
     let first = binding.entries.first()?;
@@ -92,17 +97,17 @@ fn finding_of(
 /// A lint whose fix removes the binding, besides what `proposal` changes.
 fn removing<'a>(
     context: &Context<'_, 'a>,
-    binding: &Binding<'_, 'a>,
+    binding: &KeptBinding<'_, 'a>,
     fault: &str,
     proposal: Proposal<'a>,
 ) -> Option<Lint<'a>> {
     let (first, finding) = (binding.entries.first()?, finding_of(context, binding, fault)?);
     let key = first.alias.as_ref().map(|alias| alias.key.clone());
     let finding = Finding {
-        key: key.as_ref().map(|it| it.short(context.project.name).to_owned()),
+        key: key.as_ref().map(|key| key.short(context.project.name).to_owned()),
         ..finding
     };
-    let removals = binding.entries.iter().map(|it| Change::Remove(it.entry));
+    let removals = binding.entries.iter().map(|kept| Change::Remove(kept.entry));
     Some(Lint::from(finding).proposing([Proposal {
         changes: removals.chain(proposal.changes).collect(),
         key,
@@ -110,7 +115,7 @@ fn removing<'a>(
     }]))
 }
 
-fn unused<'a>(context: &Context<'_, 'a>, binding: &Binding<'_, 'a>) -> Option<Lint<'a>> {
+fn unused<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Option<Lint<'a>> {
     removing(
         context,
         binding,
@@ -120,12 +125,13 @@ fn unused<'a>(context: &Context<'_, 'a>, binding: &Binding<'_, 'a>) -> Option<Li
 }
 
 /// Earlier releases put the empty text last. That does harm only after a secret.
-fn reordered<'a>(context: &Context<'_, 'a>, binding: &Binding<'_, 'a>) -> Option<Lint<'a>> {
+fn reordered<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Option<Lint<'a>> {
     let secrets = LazyCell::new(|| secret_names(context));
     let mut changes = Vec::new();
     for &empty in &binding.readers {
-        let before = made_text_by(context.program, empty).filter(|it| it.id < empty.id);
-        if let Some(secret) = before.filter(|it| secrets.contains(&*it.name)) {
+        let before =
+            made_text_by(context.program, empty).filter(|reference| reference.id < empty.id);
+        if let Some(secret) = before.filter(|reference| secrets.contains(&*reference.name)) {
             changes.push(Change::Replace(secret, Replacement::Text(empty.text().to_owned())));
             changes.push(Change::Replace(empty, Replacement::Text(secret.text().to_owned())));
         }
@@ -140,24 +146,26 @@ fn reordered<'a>(context: &Context<'_, 'a>, binding: &Binding<'_, 'a>) -> Option
 
 /// The names of keys and variables that give a secret on some stack.
 fn secret_names<'a>(context: &Context<'_, 'a>) -> HashSet<&'a str> {
-    let is_secret = |it: &Arrival<'_>| it.passes_secret || it.sent.is(Marks::SECRET);
+    let is_secret = |arrival: &Arrival<'_>| arrival.passes_secret || arrival.sent.is(Marks::SECRET);
     let uses = context.survey.uses.iter().filter(|used| used.arrivals.iter().any(is_secret));
-    let references = uses.flat_map(|used| [Some(used.origin), used.reader.map(|it| it.reference)]);
+    let references =
+        uses.flat_map(|used| [Some(used.origin), used.reader.map(|reader| reader.reference)]);
     references.flatten().map(|reference| reference.name.as_str()).collect()
 }
 
 fn renewed<'a>(
     context: &Context<'_, 'a>,
-    binding: &Binding<'_, 'a>,
+    binding: &KeptBinding<'_, 'a>,
 
     served: &HashMap<ReferenceId, Vec<UseId>>,
 ) -> Option<Lint<'a>> {
-    let alias = binding.entries.first()?.alias.as_ref().filter(|it| it.declaration.is_kept)?;
+    let alias =
+        binding.entries.first()?.alias.as_ref().filter(|alias| alias.declaration.is_kept)?;
     let primitive = alias.primitive?;
     let form = Forms::new(context.project, Purpose::Source).of(&alias.key, primitive);
     if form == Form::of_alias(alias)
-        || alias.choice() == Some(Choice::Asked)
-        || binding.readers.iter().any(|it| !it.path.is_empty())
+        || !alias.follows_need()
+        || binding.readers.iter().any(|reference| !reference.path.is_empty())
     {
         return None;
     }
@@ -165,7 +173,7 @@ fn renewed<'a>(
     let rebind = |reader: &&'a Reference<'a>| {
         Change::Replace(reader, Replacement::Bind(Address::whole(&alias.key), access))
     };
-    let uses = binding.readers.iter().filter_map(|it| served.get(&it.id)).flatten();
+    let uses = binding.readers.iter().filter_map(|reference| served.get(&reference.id)).flatten();
     let proposal = Proposal {
         changes: binding.readers.iter().map(rebind).collect(),
         serves: uses.map(|id| (*id, access)).collect(),

@@ -3,7 +3,7 @@
 use super::context::names;
 use super::{Context, Lint, Rule};
 use crate::config::{Key, Project, Shape, Stack};
-use crate::deliver::{Config, Release};
+use crate::deliver::Config;
 use crate::diagnostic::Finding;
 use crate::text::{Span, on_stacks};
 
@@ -17,8 +17,10 @@ pub(super) const RULE: Rule = Rule {
 const LIMIT: usize = 128 << 10;
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let stacks = context.survey.stacks.iter().filter(|_| context.project.shape == Shape::Hooked);
-    stacks.filter_map(|stack| lint(context.project, stack)).collect()
+    if context.project.shape != Shape::Hooked {
+        return Vec::new();
+    }
+    context.survey.stacks.iter().filter_map(|stack| lint(context.project, stack)).collect()
 }
 
 fn lint<'a>(project: &'a Project<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> {
@@ -28,12 +30,12 @@ fn lint<'a>(project: &'a Project<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> 
         + project
             .declarations
             .iter()
-            .map(|it| it.entry.value.span.end - it.entry.key.span.start)
+            .map(|declaration| declaration.entry.value.span.end - declaration.entry.key.span.start)
             .sum::<usize>();
     if written * 8 < LIMIT && file.document.first_alias.is_none() {
         return None;
     }
-    let config = Config::new(project, stack, Release::CURRENT);
+    let config = Config::judged(project, stack);
     let sizes: Vec<(usize, &Key)> = project
         .keys
         .iter()
@@ -41,11 +43,14 @@ fn lint<'a>(project: &'a Project<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> 
         .map(|key| (config.size_for_hook(key), key))
         .collect();
     let total = "PULUMI_CONFIG={}".len() + sizes.iter().map(|(size, _)| size).sum::<usize>();
-    let (_, largest) = sizes.into_iter().max().filter(|_| total >= LIMIT)?;
+    if total < LIMIT {
+        return None;
+    }
+    let (_, largest) = sizes.into_iter().max()?;
     let place = stack
         .settings
         .get(largest)
-        .map_or(file.at(Span::at(0)), |it| it.file.at(it.entry.key.span));
+        .map_or(file.at(Span::at(0)), |setting| setting.file.at(setting.entry.key.span));
     let stacks = names([stack]);
     let message = format!(
         "the config is {} KiB{}, and Linux cannot start the hook with more than 128 KiB",

@@ -11,5 +11,9 @@ pub(super) const RULE: Rule = Rule {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let stops = context.stops(&[Cause::Cycle]).into_iter();
-    stops.map(|it| it.finding(RULE.name, it.stop.reason.clone(), context.project).into()).collect()
+    stops
+        .map(|stopped| {
+            stopped.finding(RULE.name, stopped.stop.reason.clone(), context.project).into()
+        })
+        .collect()
 }

@@ -1,9 +1,10 @@
 //! A declaration that the Pulumi CLI or the language host refuses.
 
-use super::{Context, Effect, Lint, Proposal, Rule};
+use super::{Context, Lint, Rule};
 use crate::bind::Change;
 use crate::config::{Declaration, Reading, Type, read};
 use crate::deliver::Cause;
+use crate::plan::{Effect, Proposal};
 use crate::yaml::Value;
 
 pub(super) const RULE: Rule = Rule {
@@ -16,8 +17,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let lints = context.stops(&[Cause::Declaration]).into_iter().map(|stopped| {
         let finding = stopped.finding(RULE.name, stopped.stop.reason.clone(), context.project);
         let mut declarations = context.project.declarations.iter();
-        let declaration =
-            declarations.find(|it| it.file.at(it.entry.key.span).order() == finding.place.order());
+        let declaration = declarations.find(|declaration| {
+            declaration.file.at(declaration.entry.key.span).order() == finding.place.order()
+        });
         Lint::from(finding).proposing(declaration.and_then(quote_default))
     });
     lints.collect()
@@ -27,7 +29,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn quote_default<'a>(declaration: &Declaration<'a>) -> Option<Proposal<'a>> {
     let is_string = !declaration.is_read_by_cli() && declaration.ty() == Some(Type::String);
     let default = declaration.default().filter(|_| is_string && !declaration.is_secret())?;
-    let scalar = default.scalar().filter(|it| it.is_bare() && read(it) != Reading::Text)?;
+    let scalar =
+        default.scalar().filter(|scalar| scalar.is_bare() && read(scalar) != Reading::Text)?;
     let quoted = Value::String(scalar.text.clone());
     let proposal = Proposal::default().advising(format!("write {} as the default", quoted.show()));
     let effect = Effect {

@@ -17,8 +17,11 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         let finding = stopped.finding(RULE.name, stopped.stop.reason.clone(), project);
         let finding = finding.label(format!("Pulumi stops here{}", on_stacks(&stopped.stacks)));
         let declarations = stopped.stop.key.iter().flat_map(|key| project.declared(key));
-        let types = declarations.filter_map(|it| {
-            Some((it.file.at(it.attribute("type")?.span), "declared here".to_owned()))
+        let types = declarations.filter_map(|declaration| {
+            Some((
+                declaration.file.at(declaration.attribute("type")?.span),
+                "declared here".to_owned(),
+            ))
         });
         with_values(finding, types).into()
     });

@@ -1,12 +1,13 @@
 //! A number in the program that is not sent as it is written, where no string is known to be needed.
 
-use super::{Context, Effect, Lint, Proposal, Rule};
+use super::{Context, Lint, Rule};
 use crate::bind::Change;
 use crate::config::{Primitive, Type, literal};
 use crate::deliver::Access;
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::loss::{self, Loss};
 use crate::infer::{LiteralUse, Need, loses_digits, loses_its_spelling, octal_reading};
+use crate::plan::{Effect, Proposal};
 use crate::text::shorten;
 use crate::yaml::Value;
 
@@ -17,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let respelled = context.survey.literals.iter().filter(|it| loses_its_spelling(it.node));
+    let respelled = context.survey.literals.iter().filter(|used| loses_its_spelling(&used.node));
     let by_literal = LiteralUse::by_literal(respelled);
     by_literal.values().filter_map(|uses| lint(context, uses)).collect()
 }
@@ -28,7 +29,7 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
         // `unquoted-literal` speaks for it. But `render` and the hook mend only the readers that need text.
         let others: Vec<_> =
             uses.iter().copied().filter(|used| used.position.need().is_none()).collect();
-        return at_unknown_type(context, &others).filter(|_| context.is_resolved());
+        return if context.is_resolved() { at_unknown_type(context, &others) } else { None };
     }
     match needs().next() {
         Some(need) => another_number(context, uses, need),
@@ -42,7 +43,7 @@ fn another_number<'a>(
     uses: &[&LiteralUse<'a>],
     need: Need,
 ) -> Option<Lint<'a>> {
-    let node = uses.first()?.node;
+    let node = &uses.first()?.node;
     let (text, sent) = (node.text()?, literal(node));
     let is_file_mode = uses.iter().any(|used| used.position.meaning().octal(text).is_some());
     let help = match octal_reading(text) {
@@ -63,7 +64,7 @@ fn another_number<'a>(
 }
 
 fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
-    let node = uses.first()?.node;
+    let node = &uses.first()?.node;
     let (text, sent) = (node.text()?, literal(node));
     let Value::Number(number) = sent else { return None };
     let losses = uses.iter().map(|used| loss::of_number(text, number, used.position.meaning()));
@@ -114,7 +115,7 @@ mod tests {
             ("{fn::select: [010, [a, b]]}", Some("error")),
         ] {
             let found = RULE.sample(&format!("outputs: {{it: {output}}}"), "");
-            assert_eq!(found.first().and_then(|it| it.split(':').next()), severity, "{output}");
+            assert_eq!(found.first().and_then(|text| text.split(':').next()), severity, "{output}");
         }
     }
 }

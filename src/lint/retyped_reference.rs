@@ -1,14 +1,14 @@
 //! A reference that Pulumi delivers in another type or spelling than its input needs.
 
-use super::context::{as_written, stacks_of, with_arrivals};
-use super::proposal::{WITHOUT_INNER_QUOTES, cannot_bind};
+use super::context::{WITHOUT_INNER_QUOTES, as_written, cannot_bind, stacks_of, with_arrivals};
 use super::unconvertible_value::both_readings;
-use super::{Context, Effect, Lint, Proposal, Rule};
-use crate::bind::Change;
-use crate::config::{Origin, Shape};
-use crate::deliver::{Access, Delivery, Functions, Release, read_scalar};
+use super::{Context, Lint, Rule};
+use crate::bind::{Change, Replacement};
+use crate::config::{Placement, Shape};
+use crate::deliver::{Access, Delivery, printed, read_scalar};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Leaf, Site, Wanted, is_respelled, respelled_keys};
+use crate::plan::{Effect, Proposal};
 use crate::text::on_stacks;
 use crate::yaml::Tag;
 
@@ -28,10 +28,14 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 }
 
 fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let wrong = site.arrivals_where(|it| it.is_wrong() && !is_left_to_others(context, site, it));
+    let wrong = site
+        .arrivals_where(|arrival| arrival.is_wrong() && !is_left_to_others(context, site, arrival));
     let first = *wrong.first()?;
-    let text = |arrival: &Arrival<'a>| arrival.lookup.written().map(|it| it.node.scalar().cloned());
-    let alike: Vec<&Arrival> = wrong.iter().copied().filter(|it| text(it) == text(first)).collect();
+    let text = |arrival: &Arrival<'a>| {
+        arrival.lookup.written().map(|written| written.node.scalar().cloned())
+    };
+    let alike: Vec<&Arrival> =
+        wrong.iter().copied().filter(|arrival| text(arrival) == text(first)).collect();
     let message = format!(
         "`{}` is written {}{}, but Pulumi would send {}",
         context.key(site),
@@ -56,11 +60,11 @@ fn is_left_to_others(context: &Context<'_, '_>, site: Site<'_, '_>, arrival: &Ar
             .survey
             .leaves_of(arrival)
             .iter()
-            .filter(|it| sent_wrongly(it).is_some())
+            .filter(|leaf| sent_wrongly(context, leaf).is_some())
             .peekable();
         let wants_quotes = |leaf: &Leaf| {
             is_respelled(&leaf.written)
-                && leaf.wanted.as_ref().is_some_and(|it| it.text().is_some())
+                && leaf.wanted.as_ref().is_some_and(|value| value.text().is_some())
         };
         let is_respelled =
             leaves.peek().is_some() || !respelled_keys(written.file, &written.node).is_empty();
@@ -68,19 +72,18 @@ fn is_left_to_others(context: &Context<'_, '_>, site: Site<'_, '_>, arrival: &Ar
     }
     let is_right_once_quoted = || {
         let sent =
-            Delivery::from(&read_scalar(&written.quoted(), site.first.access(), Release::CURRENT)?);
-        let sent = match site.first.position.is_in_text() {
-            true => Functions::new(Release::CURRENT).text(&[sent]),
-            false => sent,
-        };
+            Delivery::from(&read_scalar(&written.quoted(), site.first.access(), context.typing())?);
+        let sent = if site.first.position.is_in_text() { printed(&sent) } else { sent };
         Some(Some(&sent) == arrival.value())
     };
-    written.origin != Origin::Host && is_respelled(written) && is_right_once_quoted() == Some(true)
+    written.origin != Placement::Host
+        && is_respelled(written)
+        && is_right_once_quoted() == Some(true)
 }
 
 /// What is sent for a leaf, where that is not what it needs.
-fn sent_wrongly(leaf: &Leaf<'_>) -> Option<Delivery> {
-    let sent = Delivery::from(&read_scalar(&leaf.written, Access::Native, Release::CURRENT)?);
+fn sent_wrongly(context: &Context<'_, '_>, leaf: &Leaf<'_>) -> Option<Delivery> {
+    let sent = Delivery::from(&read_scalar(&leaf.written, Access::Native, context.typing())?);
     leaf.wanted.as_ref().filter(|wanted| leaf.need().is_some() && **wanted != sent).map(|_| sent)
 }
 
@@ -94,26 +97,26 @@ fn with_proposals<'a>(
         return context.lint(site, finding.help("mend this reference's other error first"));
     }
     let ty = site.first.need().map_or("its type".to_owned(), |need| need.ty.with_article());
-    let access = context.choose(site);
-    let binds =
-        |proposal: Proposal<'a>| proposal.advising(format!("`pyamlfix fix` binds it as {ty}"));
-    let at_site = access.as_ref().ok().and_then(|it| Proposal::bind(site, *it));
-    let in_variable = access.as_ref().ok().and_then(|it| Proposal::bind_in_variable(site, *it));
-    let proposals = [
-        at_site.map(|it| binds(it.sparing(site, context.survey))),
-        Proposal::text_at_readers(site)
-            .map(|it| it.advising("`pyamlfix fix` makes text of it where it is read")),
-        in_variable.map(binds),
-        requote(context, site, wrong),
-    ];
-    let mut proposals: Vec<Proposal> = proposals.into_iter().flatten().collect();
-    let help = match (both_readings(wrong), access) {
+    let (mut proposals, why_unbound) = match context.planner.mends(site) {
+        Ok(proposals) => (proposals, None),
+        Err(why) => (Vec::new(), context.planner.access(site).is_err().then_some(why)),
+    };
+    for proposal in &mut proposals {
+        proposal.advice = Some(match proposal.changes.first() {
+            Some(Change::Replace(_, Replacement::AsText)) => {
+                "`pyamlfix fix` makes text of it where it is read".to_owned()
+            }
+            _ => format!("`pyamlfix fix` binds it as {ty}"),
+        });
+    }
+    proposals.extend(requote(context, site, wrong));
+    let help = match (both_readings(wrong), why_unbound) {
         (Some(help), _) => {
-            proposals.iter_mut().for_each(|it| it.advice = None);
+            proposals.iter_mut().for_each(|proposal| proposal.advice = None);
             help
         }
-        _ if site.arrivals().any(|it| it.has_inner_quotes) => WITHOUT_INNER_QUOTES.to_owned(),
-        (None, Err(why)) if proposals.is_empty() => cannot_bind(&why),
+        _ if site.arrivals().any(|arrival| arrival.has_inner_quotes) => WITHOUT_INNER_QUOTES.to_owned(),
+        (None, Some(why)) if proposals.is_empty() => cannot_bind(&why),
         _ if site.first.origin.in_variable => "give this input a variable of its own, then run `pyamlfix fix`".to_owned(),
         _ => "give this input a key of its own, or use a hooked project (`compiler: pyamlfix compile`)".to_owned(),
     };
@@ -132,11 +135,11 @@ fn requote<'a>(
         proposal.is_guess |= matches!(arrival.wanted, Wanted::Doubtful(..));
         for leaf in context.survey.leaves_of(arrival) {
             let written = &leaf.written;
-            let is_editable = matches!(written.origin, Origin::Nested | Origin::Host)
-                && written.node.scalar().is_some_and(|it| it.tag == Tag::None)
+            let is_editable = matches!(written.origin, Placement::Nested | Placement::Host)
+                && written.node.scalar().is_some_and(|scalar| scalar.tag == Tag::None)
                 && leaf.need().is_some_and(|need| !need.ty.respells());
             if let (true, Some(sent), Some(wanted)) =
-                (is_editable, sent_wrongly(leaf), &leaf.wanted)
+                (is_editable, sent_wrongly(context, leaf), &leaf.wanted)
             {
                 let stacks = arrival.stack.label().to_owned();
                 proposal.effects.push(Effect { stacks, before: sent.show(), after: wanted.show() });

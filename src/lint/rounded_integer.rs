@@ -2,24 +2,24 @@
 //! reads it. It is a part of `unquoted-scalar`, for projects that state such a release.
 
 use super::context::names;
-use super::{Context, Lint, Proposal};
+use super::{Context, Lint};
 use crate::bind::Change;
-use crate::config::{Origin, Shape};
-use crate::deliver::Release;
+use crate::config::{Placement, Shape, Typing};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, ScalarId, Use, is_respelled, loses_digits};
+use crate::plan::Proposal;
 use crate::text::{on_stacks, shorten};
 use crate::yaml::Value;
 use foldhash::HashSet;
 
 pub(super) fn lints<'a>(context: &Context<'_, 'a>, rule: &'static str) -> Vec<Lint<'a>> {
-    if !Release::stated(context.project).is_some_and(Release::keeps_yaml_types) {
+    if context.project.releases.stated.is_none_or(|release| release.typing != Typing::AsInYaml) {
         return Vec::new();
     }
     let (mut lints, mut seen) = (Vec::new(), HashSet::default());
     for used in context.survey.uses.iter().filter(|used| used.needs_text()) {
         for arrival in &used.arrivals {
-            if arrival.lookup.written().is_some_and(|it| seen.insert(ScalarId::of(it))) {
+            if arrival.lookup.written().is_some_and(|written| seen.insert(ScalarId::of(written))) {
                 lints.extend(lint(context, rule, used, arrival));
             }
         }
@@ -33,9 +33,12 @@ fn lint<'a>(
     used: &Use<'a>,
     arrival: &Arrival<'a>,
 ) -> Option<Lint<'a>> {
-    let written =
-        arrival.lookup.written().filter(|it| it.origin == Origin::Top && !is_respelled(it))?;
-    let scalar = written.node.scalar().filter(|it| it.is_bare() && loses_digits(&it.text))?;
+    let written = arrival
+        .lookup
+        .written()
+        .filter(|written| written.origin == Placement::Top && !is_respelled(written))?;
+    let scalar =
+        written.node.scalar().filter(|scalar| scalar.is_bare() && loses_digits(&scalar.text))?;
     let (key, stacks) = (used.address.text(context.project.name), names([arrival.stack]));
     let message = format!(
         "unquoted {} in `{}` is rounded{} by Pulumi 3.170 to 3.173",

@@ -3,7 +3,7 @@
 use super::context::{names, with_values};
 use super::{Context, Lint, Rule};
 use crate::config::Key;
-use crate::deliver::{Config, Release};
+use crate::deliver::Config;
 use crate::diagnostic::Finding;
 use crate::text::{on_stacks, shorten};
 use crate::yaml::Node;
@@ -25,10 +25,11 @@ fn lint<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
         return None;
     }
     let mut stacks = context.survey.stacks.clone();
-    stacks.retain(|stack| Config::new(project, stack, Release::CURRENT).shadows(name));
+    stacks.retain(|stack| Config::judged(project, stack).shadows(name));
     stacks.first()?;
     let settings = stacks.iter().filter_map(|stack| stack.settings.get(&key));
-    let settings = settings.map(|it| (it.file.at(it.entry.key.span), "the key".to_owned()));
+    let settings =
+        settings.map(|setting| (setting.file.at(setting.entry.key.span), "the key".to_owned()));
     let stacks = names(stacks.iter().copied());
     let message = format!(
         "the config key `{}` takes this resource's name{}",

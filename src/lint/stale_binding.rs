@@ -1,13 +1,11 @@
 //! A binding of ours that an edit elsewhere has made wrong. It is a part of `outdated-binding`.
 
-use super::{Context, Effect, Lint, Proposal, Stage};
-use crate::bind::{
-    Change, Form, Kept, Names, Replacement, alias_entry, follows_the_default, readers,
-    written_by_us,
-};
+use super::{Context, Lint};
+use crate::bind::{Change, Form, Kept, Names, Replacement, is_witness_of, readers};
 use crate::config::{Declaration, Key};
 use crate::diagnostic::Finding;
-use crate::program::{Alias, Reference};
+use crate::plan::{Effect, Proposal, Stage};
+use crate::program::{Alias, Binding, Reference};
 use crate::text::{Span, shorten};
 use crate::yaml::{Entry, Value};
 use foldhash::{HashMap, HashSet};
@@ -17,23 +15,26 @@ pub(super) const NAME: &str = "outdated-binding";
 
 type Readers<'a> = HashMap<&'a str, Vec<&'a Reference<'a>>>;
 
-pub(super) fn lints<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+pub(super) fn lints<'a>(context: &Context<'_, 'a>, all_kept: &[Kept<'a>]) -> Vec<Lint<'a>> {
     let readers = LazyCell::new(|| readers(context.program));
     let mut names = None;
     let mut lints = Vec::new();
-    for kept in written_by_us(context.program) {
-        if is_taken_by_a_key(context, &kept) {
+    for kept in all_kept {
+        if is_taken_by_a_key(context, kept) {
             let names =
                 names.get_or_insert_with(|| Names::of(context.program, &HashSet::default()));
-            let new_name = names.claim(kept.name.trim_end_matches(|it: char| it.is_ascii_digit()));
-            lints.push(with_a_taken_name(context, &kept, &new_name, &readers));
+            let new_name =
+                names.claim(kept.name.trim_end_matches(|letter: char| letter.is_ascii_digit()));
+            lints.push(with_a_taken_name(context, kept, &new_name, &readers));
         } else if let Some(alias) =
-            kept.alias.as_ref().filter(|it| it.declaration.spelling == kept.name)
+            kept.alias.as_ref().filter(|alias| alias.declaration.spelling == kept.name)
         {
             lints.extend(with_an_old_default(context, alias));
         }
     }
-    for declaration in context.project.declarations.iter().filter(|it| it.is_read_by_cli()) {
+    for declaration in
+        context.project.declarations.iter().filter(|declaration| declaration.is_read_by_cli())
+    {
         if let Some(key) = key_under_an_old_prefix(context, declaration, &readers) {
             lints.push(with_an_old_prefix(context, declaration, &key, &readers));
         }
@@ -46,9 +47,10 @@ pub(super) fn without_consequences<'a>(
     context: &Context<'_, 'a>,
     mut lints: Vec<Lint<'a>>,
 ) -> Vec<Lint<'a>> {
-    let is_stale = |lint: &Lint| lint.proposals.iter().any(|it| it.stage == Stage::Upkeep);
+    let is_stale =
+        |lint: &Lint| lint.proposals.iter().any(|proposal| proposal.stage == Stage::Upkeep);
     let entries: HashSet<Span> =
-        lints.iter().filter(|it| is_stale(it)).map(|it| it.finding.place.span).collect();
+        lints.iter().filter(|lint| is_stale(lint)).map(|lint| lint.finding.place.span).collect();
     if entries.is_empty() {
         return lints;
     }
@@ -96,7 +98,10 @@ fn with_a_taken_name<'a>(
 
 fn with_an_old_default<'a>(context: &Context<'_, 'a>, alias: &Alias<'a>) -> Option<Lint<'a>> {
     let (project, Declaration { entry, spelling, .. }) = (context.project, alias.declaration);
-    if Form::of_alias(alias) == Form::Prefixed || follows_the_default(project, alias) {
+    let binding = Binding::of(alias)?;
+    if Form::of_alias(alias) == Form::Prefixed
+        || binding.has_its_default_in(&alias.declaration, project)
+    {
         return None;
     }
     let key = shorten(alias.key.short(project.name));
@@ -104,7 +109,7 @@ fn with_an_old_default<'a>(context: &Context<'_, 'a>, alias: &Alias<'a>) -> Opti
         "the binding `{}` no longer has the default that `{key}` is declared with",
         shorten(spelling)
     );
-    let derived = alias_entry(project, &alias.key, alias.primitive?);
+    let derived = binding.entry(project);
     let proposal = Proposal {
         changes: vec![Change::Respell(project.program, entry.value.clone(), derived)],
         effects: vec![effect("the old default".to_owned(), format!("`{key}` as it is declared"))],
@@ -131,9 +136,8 @@ fn key_under_an_old_prefix<'a>(
     // The CLI refuses these on another namespace's key, so nobody has written them there on purpose.
     declaration.attribute("type").or(declaration.attribute("default"))?;
     let key = Key::parse(old.name(), project.name)?;
-    let witness = format!("secret if ${{{}}} is", old.name());
-    let is_witness = |reader: &&Reference| reader.node.text() == Some(&witness);
-    let has_witness = || readers.get(old.name()).into_iter().flatten().any(is_witness);
+    let has_witness =
+        || readers.get(old.name()).into_iter().flatten().any(|reader| is_witness_of(reader));
     let is_ours =
         declaration.is_kept || readers.contains_key(declaration.spelling) && has_witness();
     (is_ours && project.declared(&key).next().is_none()).then_some(key)

@@ -14,9 +14,12 @@ pub(super) const RULE: Rule = Rule {
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let program = context.program;
     let mut seen = foldhash::HashSet::default();
-    let tokens = program.tokens.iter().filter(|_| context.project.files.schema.is_some());
-    let lacking =
-        tokens.filter(|it| seen.insert((it.kind, it.text)) && program.schema.inputs(it).is_none());
+    if context.project.files.schema.is_none() {
+        return Vec::new();
+    }
+    let lacking = program.tokens.iter().filter(|token| {
+        seen.insert((token.kind, token.text)) && program.schema.inputs(token).is_none()
+    });
     let lints = lacking.map(|token| {
         let message = format!(
             "{SAVED_PATH} lacks `{}`, so its property types are unknown",

@@ -1,13 +1,14 @@
 //! A secret that Pulumi would put in the state in clear.
 
-use super::context::{Handling, names, stacks_of};
+use super::context::{names, stacks_of};
 use super::set_command::set_command;
-use super::{Context, Lint, Proposal, Rule};
+use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Address, Hidden};
 use crate::deliver::Access;
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Exposed, Exposure, Site, Use, exposed};
+use crate::plan::Proposal;
 use crate::program::Reference;
 use crate::text::{on_stacks, shorten};
 use foldhash::HashMap;
@@ -20,21 +21,26 @@ pub(super) const RULE: Rule = Rule {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let references = context.program.stripping_references();
-    let mut uses: HashMap<_, Vec<&Use>> = references.iter().map(|it| (it.id, Vec::new())).collect();
+    let mut uses: HashMap<_, Vec<&Use>> =
+        references.iter().map(|reference| (reference.id, Vec::new())).collect();
     for used in context.survey.uses.iter().filter(|used| used.alias.is_some()) {
         uses.entry(used.origin.id).and_modify(|all| all.push(used));
     }
-    let aliases = references.into_iter().filter_map(|it| of_alias(context, it, uses.get(&it.id)?));
-    aliases.chain(exposed(context.survey).iter().filter_map(|it| of_exposed(context, it))).collect()
+    let aliases = references
+        .into_iter()
+        .filter_map(|reference| of_alias(context, reference, uses.get(&reference.id)?));
+    aliases
+        .chain(exposed(context.survey).iter().filter_map(|exposed| of_exposed(context, exposed)))
+        .collect()
 }
 
 fn of_exposed<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Lint<'a>> {
     let Exposed { reference, key, exposure, .. } = exposed;
     let proposal = Proposal::conceal(reference, key);
-    let is_mended_later = context.handling == Handling::ResolvedLater && proposal.is_some();
+    let is_mended_later = context.is_resolved() && !context.is_resolving && proposal.is_some();
     // The hook cannot tell whether a value that no file shows is encrypted.
     let is_only_possible =
-        proposal.is_none() && exposed.stacks.iter().all(|it| it.hidden.contains_key(key));
+        proposal.is_none() && exposed.stacks.iter().all(|stack| stack.hidden.contains_key(key));
     if is_mended_later || is_only_possible || context.is_refused(key) {
         return None;
     }
@@ -60,8 +66,8 @@ fn of_exposed<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Li
     let finding = Finding::error(RULE.name, context.program.place(reference.span), message);
     let finding = finding.label(label).help(help).key(short).stacks(stacks).value_free();
     // A placeholder of a plain project is bound first.
-    let in_source = proposal.clone().filter(|_| !reference.is_placeholder());
-    let lint = Lint { scalar: reference.node.span.start, ..finding.into() };
+    let in_source = if !reference.is_placeholder() { proposal.clone() } else { None };
+    let lint = Lint::at(reference, finding);
     Some(lint.proposing(in_source).mended_in_output(context, proposal))
 }
 
@@ -74,9 +80,10 @@ fn of_alias<'a>(
     let (project, first) = (context.project, *uses.first()?);
     let alias = first.alias.as_ref()?;
     let site = Site { first, uses: std::slice::from_ref(first) };
-    let secret = site.arrivals_where(|it| it.lookup.hidden() == Some(Hidden::Secret));
-    let unseen = site.arrivals_where(|it| {
-        it.lookup.hidden() == Some(Hidden::Environment) || it.stack.hidden.contains_key(&alias.key)
+    let secret = site.arrivals_where(|arrival| arrival.lookup.hidden() == Some(Hidden::Secret));
+    let unseen = site.arrivals_where(|arrival| {
+        arrival.lookup.hidden() == Some(Hidden::Environment)
+            || arrival.stack.hidden.contains_key(&alias.key)
     });
     let key = alias.key.short(project.name);
     let (name, stacks) =
@@ -117,8 +124,8 @@ fn of_alias<'a>(
         .advising("`pyamlfix fix` uses a binding that keeps secrecy")
     });
     let concealed =
-        Proposal::conceal(reference, &alias.key).filter(|_| severity == Severity::Error);
-    let lint = Lint { scalar: reference.node.span.start, ..finding.into() };
+        if severity == Severity::Error { Proposal::conceal(reference, &alias.key) } else { None };
+    let lint = Lint::at(reference, finding);
     Some(
         lint.proposing(binding.into_iter().chain(concealed.clone()))
             .mended_in_output(context, concealed),

@@ -3,10 +3,12 @@
 use super::context::{names, stacks_of};
 use super::{Context, Lint, Rule};
 use crate::bind::OTHER_SHAPES;
-use crate::config::Stack;
 use crate::diagnostic::Finding;
 use crate::infer::Site;
-use crate::text::{Location, on_stacks};
+use crate::program::Program;
+use crate::proof::Objection;
+use crate::text::{Span, on_stacks};
+use foldhash::HashSet;
 
 pub(crate) const RULE: Rule = Rule {
     name: "unbindable-value",
@@ -31,9 +33,36 @@ pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, why: &s
         .lint(site, context.error(RULE.name, site, message).label(label).help(mend).stacks(stacks))
 }
 
-/// For output that the proof objects to. `objection` says what would happen.
-pub(crate) fn unproven(place: Location, stack: &Stack<'_>, objection: &str) -> Finding {
-    Finding::error(RULE.name, place, format!("the program cannot be resolved, since {objection}"))
-        .help("read the key directly at this input, in the type that the input takes")
-        .stacks(names([stack]))
+/// For output that the proof objects to: one finding for each place. `why` says what would happen there.
+pub(crate) fn for_objections<'a>(
+    program: &Program<'_>,
+    objections: &[Objection<'a>],
+    why: impl Fn(&Objection<'a>) -> String,
+) -> Vec<Finding> {
+    let (mut findings, mut places) = (Vec::new(), HashSet::default());
+    for objection in objections {
+        let place = place_of(program, objection);
+        if places.insert(place) {
+            let message = format!("the program cannot be resolved, since {}", why(objection));
+            findings.push(
+                Finding::error(RULE.name, program.place(place), message)
+                    .help("read the key directly at this input, in the type that the input takes")
+                    .stacks(names([objection.stack])),
+            );
+        }
+    }
+    findings
+}
+
+/// The deepest part of the program on the way to the input that would suffer.
+fn place_of(program: &Program<'_>, objection: &Objection<'_>) -> Span {
+    let Some(input) = objection.input() else {
+        return Span::at(program.project.program.root().span.start);
+    };
+    let mut node = program.receivers[input.receiver].expr.node;
+    for step in &input.path {
+        let Some(child) = step.child(node) else { break };
+        node = child;
+    }
+    node.span
 }

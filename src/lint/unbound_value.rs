@@ -1,14 +1,14 @@
 //! A reference of a plain project that nothing shows to be wrong, and that still goes through
 //! Pulumi's guess.
 
-use super::context::{names, stacks_of};
-use super::proposal::{WITHOUT_INNER_QUOTES, cannot_bind};
+use super::context::{WITHOUT_INNER_QUOTES, cannot_bind, names, stacks_of};
 use super::unknown_key::{MAX_SUGGESTIONS, suggestion};
-use super::{Context, Lint, Precaution, Proposal, Rule, Stage, is_meant_as_text};
-use crate::config::{Hidden, Lookup, Primitive, Shape, Type};
-use crate::deliver::{Access, Release};
+use super::{Context, Lint, Precaution, Rule, is_meant_as_text};
+use crate::config::{Hidden, Lookup, Primitive, Shape, Type, Typing};
+use crate::deliver::Access;
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Arrival, Garbled, Site, UseId, garbled};
+use crate::plan::{Proposal, Stage};
 use crate::text::{on_stacks, shorten};
 use foldhash::HashSet;
 
@@ -33,7 +33,7 @@ enum Reason {
     RightToday,
 }
 
-struct Check<'c, 's, 'a> {
+struct Reasons<'c, 's, 'a> {
     context: &'c Context<'s, 'a>,
     states_an_older_release: bool,
     wrong_on_oldest: HashSet<UseId>,
@@ -43,20 +43,24 @@ struct Check<'c, 's, 'a> {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     // In the other shapes, `compile` or `render` binds what it cannot see.
-    if context.project.shape != Shape::Plain {
+    if context.project.shape != Shape::Plain || context.typing() == Typing::AsText {
         return Vec::new();
     }
-    let states_an_older_release = Release::stated_and_older(context.project).is_some();
+    let releases = context.project.releases;
+    let states_an_older_release =
+        releases.stated.is_some() && releases.oldest.typing != context.typing();
     let is_of_interest = context.precaution > Precaution::Hidden || states_an_older_release;
     let wrong_on_oldest = if is_of_interest {
         context.survey.wrong_on_the_oldest_release()
     } else {
         HashSet::default()
     };
-    let mut check = Check { context, states_an_older_release, wrong_on_oldest, compared: 0 };
+    let mut check = Reasons { context, states_an_older_release, wrong_on_oldest, compared: 0 };
     let sites = context.survey.sites().filter(|site| is_guessed(*site));
     let unbound = sites.filter_map(|site| lint(context, site, check.reason(site)?));
-    unbound.chain(garbled(context.survey).iter().map(|it| of_garbled(context, it))).collect()
+    unbound
+        .chain(garbled(context.survey).iter().map(|garbled| of_garbled(context, garbled)))
+        .collect()
 }
 
 /// No binding reaches into a structure, so there is no fix.
@@ -67,7 +71,7 @@ fn of_garbled<'a>(context: &Context<'_, 'a>, garbled: &Garbled<'a>) -> Lint<'a> 
         "`{}` holds a secret{}, which Pulumi {} does not send as a part of a structure",
         shorten(key),
         on_stacks(&stacks),
-        Release::oldest_for(context.project)
+        context.project.releases.oldest
     );
     let finding = Finding::error(RULE.name, context.program.place(garbled.reference.span), message)
         .label("an empty map arrives in place of the secret")
@@ -75,7 +79,7 @@ fn of_garbled<'a>(context: &Context<'_, 'a>, garbled: &Garbled<'a>) -> Lint<'a> 
         .key(key)
         .stacks(stacks)
         .value_free();
-    Lint { scalar: garbled.reference.node.span.start, ..finding.into() }
+    Lint::at(garbled.reference, finding)
 }
 
 /// A reference that is wrong on some stack is left to the rule that says so.
@@ -83,15 +87,15 @@ fn is_guessed(site: Site<'_, '_>) -> bool {
     !site.is_placeholder()
         && site.first.alias.is_none()
         && site.first.position.need().is_some()
-        && !site.arrivals().any(|it| it.is_wrong() || it.problem().is_some())
+        && !site.arrivals().any(|arrival| arrival.is_wrong() || arrival.problem().is_some())
 }
 
 fn is_hidden_scalar(arrival: &Arrival<'_>) -> bool {
     matches!(arrival.lookup.hidden(), Some(Hidden::Secret | Hidden::Environment))
-        && arrival.lookup.written().is_none_or(|it| it.node.scalar().is_some())
+        && arrival.lookup.written().is_none_or(|written| written.node.scalar().is_some())
 }
 
-impl<'a> Check<'_, '_, 'a> {
+impl<'a> Reasons<'_, '_, 'a> {
     fn reason(&mut self, site: Site<'_, 'a>) -> Option<Reason> {
         let (used, project) = (site.first, self.context.project);
         if !project.keys.contains(&used.address.key) && !self.may_be_a_key(site) {
@@ -101,8 +105,9 @@ impl<'a> Check<'_, '_, 'a> {
         let is_hidden = is_whole_key && site.arrivals().any(is_hidden_scalar);
         let needs_text = is_whole_key && used.needs_text() && !site.may_read_a_structure(project);
         let may_need_text = used.position.need().is_some_and(|need| need.ty == Type::String);
-        let is_wrong_on_oldest = site.uses.iter().any(|it| self.wrong_on_oldest.contains(&it.id))
-            && !site.arrivals().any(|it| it.sent.is_structure());
+        let is_wrong_on_oldest =
+            site.uses.iter().any(|used| self.wrong_on_oldest.contains(&used.id))
+                && !site.arrivals().any(|arrival| arrival.sent.is_structure());
         // An older host sends every secret as text.
         let is_typed_secret =
             is_hidden && used.need().is_some() && !may_need_text && !used.needs_text();
@@ -117,7 +122,7 @@ impl<'a> Check<'_, '_, 'a> {
             Some(Reason::WrongOnStatedRelease)
         } else if is_hidden && may_need_text {
             Some(Reason::HiddenAtUnknownType)
-        } else if site.arrivals().any(|it| it.has_inner_quotes) {
+        } else if site.arrivals().any(|arrival| arrival.has_inner_quotes) {
             None
         } else if needs_text && site.arrivals().all(Arrival::is_unset) {
             Some(Reason::Unset)
@@ -132,7 +137,7 @@ impl<'a> Check<'_, '_, 'a> {
             return true;
         } else if is_meant_as_text(self.context.program, site.first.origin) {
             return false;
-        } else if !site.arrivals().all(|it| matches!(it.lookup, Lookup::Missing)) {
+        } else if !site.arrivals().all(|arrival| matches!(arrival.lookup, Lookup::Missing)) {
             return true;
         }
         self.compared += 1;
@@ -147,7 +152,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) -> Op
     let must_be_told = matches!(reason, Reason::Hidden | Reason::WrongOnStatedRelease);
     let access = match (access(context, site, reason), must_be_told) {
         (Ok(access), _) => access,
-        (Err(_), true) if site.arrivals().any(|it| it.has_inner_quotes) => {
+        (Err(_), true) if site.arrivals().any(|arrival| arrival.has_inner_quotes) => {
             return Some(context.lint(site, finding.help(WITHOUT_INNER_QUOTES)));
         }
         (Err(why), true) => return Some(context.lint(site, finding.help(cannot_bind(&why)))),
@@ -158,23 +163,21 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) -> Op
             "a stack that does not set the key reads the variable of that name, and would stop";
         return Some(context.lint(site, finding.help("rename the variable").withheld_since(why)));
     }
-    let proposal = Proposal::bind(site, access)
-        .or_else(|| Proposal::text_at_readers(site).filter(|_| access == Access::AsText));
-    let Some(mut proposal) = proposal else {
-        let why =
-            "the value passes through a function in a variable, and a binding here would skip it";
-        return Some(context.lint(site, finding.withheld_since(why)));
+    let proposals = match context.planner.bindings(site, access) {
+        Ok(proposals) => proposals,
+        Err(why) => return Some(context.lint(site, finding.withheld_since(&why))),
     };
-    proposal = Proposal { stage: Stage::Precautions, ..proposal.sparing(site, context.survey) };
     let is_asked_by_flag =
         reason == Reason::RightToday && context.project.files.flags.bind_all == Some(true);
     let flag = if is_asked_by_flag { " --bind-all" } else { "" };
-    proposal = match reason {
-        Reason::HiddenAtUnknownType => proposal.guessing(),
-        _ => proposal.advising(format!("`pyamlfix fix{flag}` binds it")),
-    };
-    let beside_variable = proposal.clone().keeping_secrecy().filter(|_| !site.is_at_origin());
-    Some(context.lint(site, finding).proposing([proposal].into_iter().chain(beside_variable)))
+    let proposals = proposals.into_iter().map(|proposal| {
+        let proposal = Proposal { stage: Stage::Precautions, ..proposal };
+        match reason {
+            Reason::HiddenAtUnknownType => proposal.guessing(),
+            _ => proposal.advising(format!("`pyamlfix fix{flag}` binds it")),
+        }
+    });
+    Some(context.lint(site, finding).proposing(proposals))
 }
 
 /// How a binding would read the key, or why none would help.
@@ -193,8 +196,8 @@ fn access<'a>(
         && used.need().is_some_and(|need| need.ty == Type::String)
         && reason == Reason::RightToday
         && context.precaution == Precaution::All
-        && site.arrivals().all(|it| it.sent.primitive() == Some(Primitive::String));
-    match context.choose(site)? {
+        && site.arrivals().all(|arrival| arrival.sent.primitive() == Some(Primitive::String));
+    match context.planner.access(site)? {
         Access::Native if is_nested_string => Ok(Access::AsText),
         Access::Native => Err("no alias reaches into a structure".to_owned()),
         access => Ok(access),
@@ -204,7 +207,7 @@ fn access<'a>(
 fn finding<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) -> Finding {
     let hidden = site.arrivals_where(is_hidden_scalar);
     let (key, stacks) = (context.key(site), stacks_of(&hidden));
-    let source = match hidden.first().and_then(|it| it.lookup.hidden()) {
+    let source = match hidden.first().and_then(|arrival| arrival.lookup.hidden()) {
         Some(Hidden::Secret) => "is a secret",
         _ => "may come from an ESC environment",
     };
@@ -216,7 +219,7 @@ fn finding<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) ->
         Reason::Hidden => (guessed, Severity::Error),
         Reason::HiddenAtUnknownType => (guessed, Severity::Warning),
         Reason::WrongOnStatedRelease => {
-            let release = Release::oldest_for(context.project);
+            let release = context.project.releases.oldest;
             (format!("Pulumi {release} would not send `{key}` as it is written"), Severity::Error)
         }
         Reason::Unset => {
@@ -271,7 +274,7 @@ mod tests {
         ] {
             let found = RULE.sample(body, config);
             assert_eq!(
-                found.first().and_then(|it| it.split(':').next()),
+                found.first().and_then(|text| text.split(':').next()),
                 severity,
                 "{body} {config}"
             );

@@ -17,8 +17,11 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = Vec::new();
     for site in context.survey.sites() {
         let mut by_message: OrderedMap<_, Vec<&Arrival>> = OrderedMap::default();
-        for arrival in site.arrivals_where(|it| it.problem().is_some()) {
-            by_message.entry(arrival.problem().map(|it| &it.message)).or_default().push(arrival);
+        for arrival in site.arrivals_where(|arrival| arrival.problem().is_some()) {
+            by_message
+                .entry(arrival.problem().map(|problem| &problem.message))
+                .or_default()
+                .push(arrival);
         }
         lints.extend(by_message.values().filter_map(|arrivals| lint(context, site, arrivals)));
         lints.extend(declared_but_text(context, site).or_else(|| two_readings(context, site)));
@@ -30,7 +33,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 pub(super) fn arrives_as_text(site: Site<'_, '_>, arrival: &Arrival<'_>) -> bool {
     let is_declared = |need: Need| {
         need.evidence == Evidence::DeclaredOnly
-            && need.ty.primitive().is_some_and(|it| it != Primitive::String)
+            && need.ty.primitive().is_some_and(|primitive| primitive != Primitive::String)
     };
     site.first.position.need().is_some_and(is_declared)
         && arrival.sent.text().is_some_and(|text| !text.is_empty())
@@ -38,7 +41,7 @@ pub(super) fn arrives_as_text(site: Site<'_, '_>, arrival: &Arrival<'_>) -> bool
 
 /// Either the declaration or the value is wrong, and only the author knows which.
 fn declared_but_text<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let arrivals = site.arrivals_where(|it| arrives_as_text(site, it));
+    let arrivals = site.arrivals_where(|arrival| arrives_as_text(site, arrival));
     let (first, stacks) = (arrivals.first()?, stacks_of(&arrivals));
     if context.is_refused(&site.first.address.key) {
         return None;
@@ -62,7 +65,7 @@ fn two_readings<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lin
     if !context.is_resolved() || is_pinned {
         return None;
     }
-    let arrivals = site.arrivals_where(|it| it.has_two_readings());
+    let arrivals = site.arrivals_where(|arrival| arrival.has_two_readings());
     let (help, stacks) = (both_readings(&arrivals)?, stacks_of(&arrivals));
     let message = format!(
         "`{}`{} has a zero in front, so it may be meant as octal",

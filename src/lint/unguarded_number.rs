@@ -5,11 +5,12 @@
 
 use super::context::names;
 use super::unquoted_scalar::RULE;
-use super::{Context, Lint, Precaution, Proposal};
+use super::{Context, Lint, Precaution};
 use crate::bind::Change;
-use crate::config::{Origin, Shape, Written, literal};
+use crate::config::{Placement, Shape, Written, literal};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, ScalarId, Use, is_respelled};
+use crate::plan::Proposal;
 use crate::text::{on_stacks, shorten};
 use crate::yaml::Value;
 use foldhash::HashSet;
@@ -38,19 +39,20 @@ fn read_as_text<'s, 'a>(
     arrival: &'s Arrival<'a>,
 ) -> Vec<&'s Written<'a>> {
     let leaves = context.survey.leaves_of(arrival).iter();
-    let texts = leaves.filter(|leaf| leaf.wanted.as_ref().is_some_and(|it| it.text().is_some()));
-    let own = arrival.lookup.written().filter(|_| used.needs_text());
+    let texts =
+        leaves.filter(|leaf| leaf.wanted.as_ref().is_some_and(|value| value.text().is_some()));
+    let own = if used.needs_text() { arrival.lookup.written() } else { None };
     // A provider reads the types inside its own settings.
     let is_ours = |written: &&Written| {
-        written.origin == Origin::Top || !context.is_read_elsewhere(&used.address.key)
+        written.origin == Placement::Top || !context.is_read_elsewhere(&used.address.key)
     };
     own.into_iter().chain(texts.map(|leaf| &leaf.written)).filter(is_ours).collect()
 }
 
 fn is_unguarded(written: &Written<'_>) -> bool {
     !written.is_default()
-        && written.origin != Origin::JsonText
-        && written.node.scalar().is_some_and(|it| it.is_bare())
+        && written.origin != Placement::JsonText
+        && written.node.scalar().is_some_and(|scalar| scalar.is_bare())
         && matches!(literal(&written.node), Value::Number(_))
         && !is_respelled(written)
 }

@@ -24,9 +24,10 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         format!("no stack file or default has the key `{}`", shorten(key.short(project.name)))
     };
     let mut lints: Vec<(&Key, Lint)> = Vec::new();
-    for site in context.survey.sites().filter(|it| it.is_placeholder() && it.is_at_origin()) {
+    for site in context.survey.sites().filter(|site| site.is_placeholder() && site.is_at_origin()) {
         let key = &site.first.address.key;
-        if !project.keys.contains(key) && site.arrivals().any(|it| context.is_missing(it)) {
+        if !project.keys.contains(key) && site.arrivals().any(|arrival| context.is_missing(arrival))
+        {
             let finding = context.error(RULE.name, site, message(key));
             lints.push((
                 key,
@@ -45,10 +46,12 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let references: HashMap<Span, &Reference> = if lints.is_empty() {
         HashMap::default()
     } else {
-        context.program.references.iter().map(|it| (it.span, it)).collect()
+        context.program.references.iter().map(|reference| (reference.span, reference)).collect()
     };
     let with_help = lints.into_iter().enumerate().map(|(index, (key, lint))| {
-        let reference = references.get(&lint.finding.place.span).filter(|it| !it.is_placeholder());
+        let reference = references
+            .get(&lint.finding.place.span)
+            .filter(|reference| !reference.is_placeholder());
         let near = if index < MAX_SUGGESTIONS {
             suggestion(context, key, reference.is_some())
         } else {
@@ -92,8 +95,8 @@ pub(super) fn suggestion<'a>(
     let items = program
         .variables
         .iter()
-        .map(|it| it.name)
-        .chain(program.resources.iter().map(|it| it.name));
+        .map(|variable| variable.name)
+        .chain(program.resources.iter().map(|resource| resource.name));
     let items = items.filter(|_| is_native).filter_map(|name| name.text()).map(|name| (name, name));
     nearest(key.name(), keys.chain(items))
 }

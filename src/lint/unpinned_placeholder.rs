@@ -1,12 +1,12 @@
 //! A placeholder that is a number or boolean only because its value has no quotes.
 
 use super::context::{stacks_of, with_values};
-use super::{Context, Effect, Lint, Proposal, Rule};
+use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement, apparent_type, type_of};
-use crate::config::{Origin, Shape, Type};
+use crate::config::{Placement, Shape, Type};
 use crate::deliver::Access;
-
 use crate::infer::{Arrival, Site};
+use crate::plan::{Effect, Proposal};
 use crate::program::Syntax;
 use crate::text::on_stacks;
 
@@ -25,15 +25,16 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 
 /// The type of an unquoted number or boolean at the top of a key.
 fn bare_type(arrival: &Arrival<'_>) -> Option<Type> {
-    arrival.lookup.written().filter(|written| written.origin == Origin::Top)?;
+    arrival.lookup.written().filter(|written| written.origin == Placement::Top)?;
     type_of(arrival.value()?).filter(|ty| *ty != Type::String && ty.primitive().is_some())
 }
 
 fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let bare = site.arrivals_where(|it| bare_type(it).is_some());
+    let bare = site.arrivals_where(|arrival| bare_type(arrival).is_some());
     let (first, agreed) =
         (bare_type(bare.first()?)?, apparent_type(site.arrivals()).ok().flatten());
-    let fraction = bare.iter().filter_map(|it| bare_type(it)).find(|ty| *ty == Type::Number);
+    let fraction =
+        bare.iter().filter_map(|arrival| bare_type(arrival)).find(|ty| *ty == Type::Number);
     let (ty, stacks) = (agreed.or(fraction).unwrap_or(first), stacks_of(&bare));
     let message = format!(
         "`{}` is {}{} only because it has no quotes",
@@ -47,12 +48,16 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         .stacks(stacks);
     let places = bare
         .iter()
-        .filter_map(|it| Some((it.lookup.written()?.place(), "written here".to_owned())));
+        .filter_map(|arrival| Some((arrival.lookup.written()?.place(), "written here".to_owned())));
     let lint = context.lint(site, with_values(finding, places));
     // In a plain project, binding the placeholder fixes its type too.
     let is_bound_instead = context.project.shape == Shape::Plain && agreed.is_some();
-    let proposal = pin(site, ty).filter(|_| !is_bound_instead);
-    Some(lint.proposing(proposal.map(|it| Proposal { is_guess: agreed.is_none(), ..it })))
+    let proposal = if !is_bound_instead { pin(site, ty) } else { None };
+    Some(
+        lint.proposing(
+            proposal.map(|proposal| Proposal { is_guess: agreed.is_none(), ..proposal }),
+        ),
+    )
 }
 
 fn pin<'a>(site: Site<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {

@@ -2,12 +2,13 @@
 
 use super::context::names;
 use super::unquoted_scalar::RULE;
-use super::{Context, Effect, Lint, Proposal};
+use super::{Context, Lint};
 use crate::bind::Change;
 use crate::config::{File, Key, Stack};
 use crate::deliver::cli;
 use crate::diagnostic::Finding;
 use crate::infer::respelled_keys;
+use crate::plan::{Effect, Proposal};
 use crate::text::{list, on_stacks, shorten};
 use crate::yaml::{Node, Value};
 
@@ -33,14 +34,16 @@ fn holders<'a>(context: &Context<'_, 'a>) -> Vec<Holder<'a>> {
     let mut holders = Vec::new();
     for &stack in stacks {
         for (key, setting) in
-            stack.settings.iter().filter(|(_, it)| it.entry.value.scalar().is_none())
+            stack.settings.iter().filter(|(_, setting)| setting.entry.value.scalar().is_none())
         {
             let (file, value) = (setting.file, &setting.entry.value);
             holders.push(Holder { key: key.clone(), file, value, stacks: vec![stack] });
         }
     }
-    for declaration in project.declarations.iter().filter(|it| it.is_read_by_cli()) {
-        if let Some(value) = declaration.default().filter(|it| it.scalar().is_none())
+    for declaration in
+        project.declarations.iter().filter(|declaration| declaration.is_read_by_cli())
+    {
+        if let Some(value) = declaration.default().filter(|node| node.scalar().is_none())
             && let Some(address) = project.address_of(declaration)
         {
             let mut stacks = stacks.clone();
@@ -95,7 +98,9 @@ fn is_sent(context: &Context<'_, '_>, holder: &Holder<'_>) -> bool {
     let is_read = uses.flat_map(|used| &used.arrivals).any(|arrival| {
         let is_inlined = context.is_resolved() && arrival.value().is_some();
         let written = arrival.lookup.written();
-        !is_inlined && written.is_some_and(|it| !respelled_keys(it.file, &it.node).is_empty())
+        !is_inlined
+            && written
+                .is_some_and(|written| !respelled_keys(written.file, &written.node).is_empty())
     });
     !holder.stacks.is_empty() && (is_read || context.is_read_elsewhere(&holder.key))
 }

@@ -1,11 +1,12 @@
 //! A number or boolean in the program where a string is needed. Pulumi sends it unconverted.
 
-use super::{Context, Effect, Lint, Proposal, Rule};
+use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Type, literal};
 use crate::deliver::{Access, print_scalar};
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Evidence, LiteralUse, Need, is_everyday};
+use crate::plan::{Effect, Proposal};
 use crate::schema::Authority;
 use crate::text::shorten;
 use crate::yaml::{EmitStyle, Node, Value, flow};
@@ -42,10 +43,10 @@ fn severity(node: &Node, need: Need) -> Option<Severity> {
 }
 
 fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
-    let node = uses.first()?.node;
+    let node = &uses.first()?.node;
     let faults = uses
         .iter()
-        .filter_map(|it| string_need(it))
+        .filter_map(|used| string_need(used))
         .filter_map(|need| Some((severity(node, need)?, need)));
     let (severity, need) = faults.min_by_key(|(severity, _)| *severity != Severity::Error)?;
     let (text, value) = (node.text()?, literal(node));
@@ -61,7 +62,7 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
     let effect =
         Effect { stacks: "every stack".to_owned(), before: sent.show(), after: quoted.clone() };
     let mut proposals = proposals(context, node, uses, &format!("write {quoted}"));
-    proposals.iter_mut().for_each(|it| it.effects = vec![effect.clone()]);
+    proposals.iter_mut().for_each(|proposal| proposal.effects = vec![effect.clone()]);
     let in_output = proposals.first().cloned();
     Some(Lint::from(finding).proposing(proposals).mended_in_output(context, in_output))
 }
@@ -73,27 +74,27 @@ fn proposals<'a>(
     advice: &str,
 ) -> Vec<Proposal<'a>> {
     let (strings, others): (Vec<&LiteralUse>, Vec<&LiteralUse>) =
-        uses.iter().partition(|it| string_need(it).is_some());
+        uses.iter().partition(|used| string_need(used).is_some());
     let text = Value::string(node.text().unwrap_or_default());
     let quotes = Proposal {
         changes: vec![Change::Respell(context.project.program, node.clone(), text)],
-        serves: strings.iter().map(|it| (it.id, Access::AsText)).collect(),
+        serves: strings.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default().advising(advice)
     };
     if others.is_empty() {
         return vec![quotes];
     }
     let mut guess = quotes.clone().guessing();
-    guess
-        .serves
-        .extend(others.iter().filter(|it| may_be_text(it)).map(|it| (it.id, Access::AsText)));
+    guess.serves.extend(
+        others.iter().filter(|used| may_be_text(used)).map(|used| (used.id, Access::AsText)),
+    );
     text_at_readers(uses).into_iter().chain([quotes, guess]).collect()
 }
 
 /// Without the schema, the provider may well take a number whose spelling is ordinary.
 fn may_be_text(used: &LiteralUse<'_>) -> bool {
     let text = used.node.text().unwrap_or_default();
-    let is_ordinary = is_everyday(text) || flow(&literal(used.node), EmitStyle::Compact) == text;
+    let is_ordinary = is_everyday(text) || flow(&literal(&used.node), EmitStyle::Compact) == text;
     used.position.need().is_none() && !(used.position.may_rely_on_the_guess() && is_ordinary)
 }
 
@@ -101,12 +102,13 @@ fn may_be_text(used: &LiteralUse<'_>) -> bool {
 fn text_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposal<'a>> {
     let node = uses
         .first()
-        .map(|it| it.node)
-        .filter(|it| it.text() == Some(&print_scalar(&literal(it))))?;
+        .map(|used| &used.node)
+        .filter(|node| node.text() == Some(&print_scalar(&literal(node))))?;
     let mut proposal =
         Proposal::default().advising("`pyamlfix fix` makes text of it where it is read");
-    for used in
-        uses.iter().filter(|it| string_need(it).is_some_and(|need| severity(node, need).is_some()))
+    for used in uses
+        .iter()
+        .filter(|used| string_need(used).is_some_and(|need| severity(node, need).is_some()))
     {
         proposal.changes.push(Change::Replace(used.reader?.reference, Replacement::AsText));
         proposal.serves.push((used.id, Access::AsText));

@@ -1,15 +1,14 @@
 //! An unquoted config value that the Pulumi CLI respells, in a project of any language.
 
 use super::context::names;
-use super::{
-    Context, Effect, Lint, Proposal, Rule, rounded_integer, unguarded_number, unquoted_key,
-};
+use super::{Context, Lint, Rule, rounded_integer, unguarded_number, unquoted_key};
 use crate::bind::Change;
-use crate::config::{Address, Origin, Primitive, Reading, Type, literal, read};
-use crate::deliver::{Release, cli};
+use crate::config::{Address, Placement, Primitive, Reading, Type, literal, read};
+use crate::deliver::cli;
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::loss::{self, Loss};
 use crate::infer::{Leaf, Need, ScalarId, Survey, holds_respelled, is_everyday, is_respelled};
+use crate::plan::{Effect, Proposal};
 use crate::text::{OrderedMap, Text, list, on_stacks, shorten};
 use crate::yaml::{Scalar, Value};
 
@@ -22,16 +21,20 @@ pub(super) const RULE: Rule = Rule {
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let project = context.project;
     // A default that every stack overrides still applies to the next stack.
-    let mut defaults = project.declarations.iter().filter_map(|it| Some((it.file, it.default()?)));
+    let mut defaults = project
+        .declarations
+        .iter()
+        .filter_map(|declaration| Some((declaration.file, declaration.default()?)));
     let has_default =
         !context.is_partial() && defaults.any(|(file, node)| holds_respelled(file, node));
-    let next = has_default
-        .then(|| Survey::new(context.program, vec![&project.defaults], Release::CURRENT));
+    let next = has_default.then(|| Survey::on(context.program, vec![&project.defaults]));
     let surveys = || std::iter::once(context.survey).chain(&next);
     let declared: Vec<Leaf> = surveys().flat_map(Survey::declared_leaves).collect();
     let mut by_scalar: OrderedMap<ScalarId, Vec<&Leaf>> = OrderedMap::default();
-    for leaf in
-        surveys().flat_map(|it| &it.leaves).chain(&declared).filter(|it| is_respelled(&it.written))
+    for leaf in surveys()
+        .flat_map(|survey| &survey.leaves)
+        .chain(&declared)
+        .filter(|leaf| is_respelled(&leaf.written))
     {
         let leaves = by_scalar.entry(ScalarId::of(&leaf.written)).or_default();
         // Uses speak first. A declaration speaks for a scalar that no use reaches.
@@ -63,12 +66,13 @@ fn is_file_mode(leaf: &Leaf<'_>) -> bool {
 }
 
 /// Whether the new spelling is the same value to every reader.
-fn is_harmless(leaves: &[&Leaf<'_>], reading: &Reading, origin: Origin) -> bool {
-    let is_typed =
-        |leaf: &&Leaf| leaf.need().and_then(primitive).is_some_and(|it| it != Primitive::String);
+fn is_harmless(leaves: &[&Leaf<'_>], reading: &Reading, origin: Placement) -> bool {
+    let is_typed = |leaf: &&Leaf| {
+        leaf.need().and_then(primitive).is_some_and(|primitive| primitive != Primitive::String)
+    };
     match reading {
-        Reading::Null => origin != Origin::Top,
-        Reading::Timestamp(_) => origin == Origin::Host,
+        Reading::Null => origin != Placement::Top,
+        Reading::Timestamp(_) => origin == Placement::Host,
         Reading::Text => true,
         Reading::Float(number) if !number.is_finite() => false,
         _ => leaves.iter().all(|leaf| is_typed(leaf) || is_file_mode(leaf)),
@@ -119,7 +123,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
     fn severity(&self) -> Severity {
         let is_mild = self.is_null()
             || self.string_reader().is_none()
-                && self.leaves.iter().all(|it| self.is_ordinary_at(it));
+                && self.leaves.iter().all(|leaf| self.is_ordinary_at(leaf));
         if is_mild { Severity::Warning } else { Severity::Error }
     }
 
@@ -140,9 +144,9 @@ impl<'l, 'a> Respelled<'l, 'a> {
         let has_string_reader = self.string_reader().is_some();
         let is_sent = |leaf: &&Leaf| {
             let is_in_the_run = !std::ptr::eq(leaf.stack, &context.project.defaults);
-            let reference = leaf.reference.and_then(|id| context.program.references.get(id));
-            let is_converted =
-                leaf.wanted.is_some() || reference.is_some_and(|it| it.is_placeholder());
+            let reference = leaf.reference.map(|id| &context.program.references[id]);
+            let is_converted = leaf.wanted.is_some()
+                || reference.is_some_and(|reference| reference.is_placeholder());
             let is_inlined = context.is_resolved() && is_converted;
             let is_indifferent =
                 has_string_reader && !needs_string(leaf) && self.is_ordinary_at(leaf);
@@ -201,7 +205,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
             && self
                 .leaves
                 .iter()
-                .any(|it| it.need().is_none() && it.position.may_rely_on_the_guess());
+                .any(|leaf| leaf.need().is_none() && leaf.position.may_rely_on_the_guess());
         if !may_be_meant {
             let takes_for_text = Some(ScalarId::of(&self.first.written));
             proposals.push(Proposal { takes_for_text, ..self.quotes().guessing() });
@@ -223,7 +227,7 @@ fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&Leaf<'a>]) -> Option<Lint<'a>>
         respelled.becomes(),
         on_stacks(&respelled.stacks)
     );
-    let path = reference.and_then(|id| context.program.references.get(id)).map(|it| &it.path[..]);
+    let path = reference.map(|id| &context.program.references[id].path[..]);
     let finding = Finding::error(RULE.name, written.place(), message)
         .with_severity(respelled.severity())
         .latent_if(respelled.is_latent(context))
@@ -242,7 +246,7 @@ fn with_need(context: &Context<'_, '_>, finding: Finding, leaf: Option<&Leaf<'_>
         return finding;
     };
     let why = Need { ty: Type::String, ..need }.explain();
-    match leaf.reference.and_then(|id| context.program.references.get(id)) {
+    match leaf.reference.map(|id| &context.program.references[id]) {
         Some(reference) => finding.related(context.program.place(reference.span), why),
         None => finding.label(why),
     }

@@ -1,14 +1,14 @@
 //! A placeholder that would reach Pulumi as literal text.
 
-use super::context::names;
-use super::proposal::cannot_bind;
-use super::{Context, Lint, Proposal, Rule};
+use super::context::{cannot_bind, names};
+use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Declaration, Primitive, Shape};
 use crate::deliver::Access;
 use crate::diagnostic::Finding;
 use crate::infer::{Needs, Site, Use};
-use crate::program::{Part, Slot, parts};
+use crate::plan::Proposal;
+use crate::program::{Binding, Choice, Part, Slot, parts};
 use crate::text::{OrderedMap, shorten};
 use crate::yaml::Node;
 
@@ -32,7 +32,13 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints: Vec<Lint> =
         by_placeholder.values().filter_map(|sites| lint(context, sites)).collect();
     if context.project.shape != Shape::Foreign {
-        lints.extend(context.project.declarations.iter().filter_map(|it| in_default(context, it)));
+        lints.extend(
+            context
+                .project
+                .declarations
+                .iter()
+                .filter_map(|declaration| in_default(context, declaration)),
+        );
     }
     lints
 }
@@ -53,7 +59,7 @@ fn in_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -> O
     let mut stacks = context.survey.stacks.clone();
     stacks.retain(|stack| !stack.settings.contains_key(&key) && !stack.hidden.contains_key(&key));
     let is_read = context.is_read_elsewhere(&key)
-        || context.survey.uses.iter().any(|it| it.address.key == key);
+        || context.survey.uses.iter().any(|used| used.address.key == key);
     let short = key.short(context.project.name);
     let message =
         format!("nothing will resolve the placeholder in the default of `{}`", shorten(short));
@@ -78,8 +84,8 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a
         .stacks(names(context.survey.stacks.iter().copied()));
     let is_broken = sites
         .iter()
-        .flat_map(|it| it.arrivals())
-        .any(|it| it.problem().is_some() || context.is_missing(it));
+        .flat_map(|site| site.arrivals())
+        .any(|arrival| arrival.problem().is_some() || context.is_missing(arrival));
     let (help, proposal) = match binding(context, site, sites) {
         _ if context.project.shape == Shape::Component => {
             ("a component has no config; declare an input, and write `${name}`".to_owned(), None)
@@ -102,19 +108,27 @@ fn binding<'a>(
     origin: Site<'_, 'a>,
     sites: &[Site<'_, 'a>],
 ) -> Result<Option<Proposal<'a>>, String> {
-    let Some(mut proposal) = Proposal::bind(origin, context.choose(origin)?) else {
+    let Some(mut proposal) = context.planner.at_site(origin, context.planner.access(origin)?)
+    else {
         return Ok(None);
     };
+    // Each reader gets a binding of its own below.
+    proposal.upkeep.clear();
     if let Some(Change::Replace(_, replacement)) = proposal.changes.first_mut()
         && let Replacement::Bind(address, Access::Alias(primitive)) = replacement
         && is_against_its_need(context, origin, *primitive)
     {
-        *replacement = Replacement::BindAsAsked(address.key.clone(), *primitive);
+        *replacement = Replacement::BindAs(Binding {
+            choice: Choice::Asked,
+            ..Binding::by_need(&address.key, *primitive)
+        });
     }
     for &reader in sites.iter().filter(|site| !site.is_at_origin()) {
-        let access = context.choose(reader)?;
-        if let Some(more) =
-            Proposal::bind(reader, access).or_else(|| Proposal::text_at_readers(reader))
+        let access = context.planner.access(reader)?;
+        if let Some(more) = context
+            .planner
+            .at_site(reader, access)
+            .or_else(|| context.planner.text_at_readers(reader))
         {
             proposal.changes.extend(more.changes);
             proposal.serves.extend(more.serves);

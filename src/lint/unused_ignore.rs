@@ -1,133 +1,20 @@
-//! `# pyamlfix: ignore[rule]`: silences findings, and is reported when it silences none.
+//! An ignore comment that silences nothing.
 
-use super::{Lint, Rule};
-use crate::config::{File, Project};
+use super::Rule;
 use crate::diagnostic::Finding;
-use crate::text::{OrderedMap, Span, shorten};
-use std::path::Path;
+use crate::text::{Location, shorten};
 
 /// It needs the findings of every other rule, so `silence_and_report` does its work.
 pub(super) const RULE: Rule =
     Rule { name: "unused-ignore", summary: "An ignore comment silences nothing.", check: None };
 
-struct Ignore<'a> {
-    file: &'a File,
-    comment: Span,
-    is_used: bool,
-}
-
-/// The rules that a comment names. A comment with no list names the empty rule.
-fn named(comment: &str) -> Option<impl Iterator<Item = &str>> {
-    let rest = comment.split_once("pyamlfix:")?.1.trim_start().strip_prefix("ignore")?;
-    let list =
-        rest.trim_start().strip_prefix('[').and_then(|it| it.split_once(']')).unwrap_or_default().0;
-    Some(list.split(',').map(str::trim))
-}
-
-/// A comment covers its own line or, when it stands alone, the next line that is no comment.
-fn covered_line(file: &File, comment: Span) -> usize {
-    let source = &file.source;
-    let line = source.line_of(comment.start);
-    let is_comment =
-        |line: &usize| source.line(*line).of(&source.text).trim_start().starts_with('#');
-    (line..line + 100).find(|line| !is_comment(line)).unwrap_or(line)
-}
-
-/// By file, line and rule.
-type Ignores<'a> = OrderedMap<(&'a Path, usize, &'a str), Ignore<'a>>;
-
-fn ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
-    let mut ignores = Ignores::default();
-    for file in project.files.iter() {
-        let extent = file.extent();
-        let is_own = |comment: &&Span| (extent.start..extent.end).contains(&comment.start);
-        for &comment in file.document.comments.iter().filter(is_own) {
-            for rule in named(comment.of(&file.source.text)).into_iter().flatten() {
-                let slot = (file.source.path.as_path(), covered_line(file, comment), rule);
-                ignores.insert(slot, Ignore { file, comment, is_used: false });
-            }
-        }
-    }
-    ignores
-}
-
-fn drop_silenced(ignores: &mut Ignores<'_>, lints: &mut Vec<Lint<'_>>) {
-    if ignores.is_empty() {
-        return;
-    }
-    lints.retain(|lint| {
-        let source = &lint.finding.place.source;
-        let index = [lint.finding.place.span.start, lint.scalar].into_iter().find_map(|offset| {
-            ignores.get_index_of(&(
-                source.path.as_path(),
-                source.line_of(offset),
-                lint.finding.rule,
-            ))
-        });
-        let ignore = index.and_then(|index| ignores.get_index_mut(index));
-        ignore.map(|(_, ignore)| ignore.is_used = true).is_none()
-    });
-}
-
-fn is_wanted(project: &Project<'_>, lint: &Lint<'_>) -> bool {
-    let Finding { rule, place, .. } = &lint.finding;
-    lint.is_about_settings()
-        || project.settings.enables(rule) && !project.files.excluded.contains(&place.source.path)
-}
-
-/// Drops the lints that comments silence, or that the settings turn off.
-pub(crate) fn silence<'a>(project: &Project<'a>, mut lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
-    lints.retain(|lint| is_wanted(project, lint));
-    if !lints.is_empty() {
-        drop_silenced(&mut ignores(project), &mut lints);
-    }
-    lints
-}
-
-/// The same, for the lints of every rule and stack. It adds one for each idle comment.
-pub(crate) fn silence_and_report<'a>(
-    project: &Project<'a>,
-    mut lints: Vec<Lint<'a>>,
-) -> Vec<Lint<'a>> {
-    let mut ignores = ignores(project);
-    drop_silenced(&mut ignores, &mut lints);
-    for ((.., rule), ignore) in ignores.iter().filter(|(_, ignore)| !ignore.is_used) {
-        let (message, mend) = if super::all().any(|known| known.name == *rule) {
-            (format!("no `{rule}` finding is here to ignore"), "delete the comment")
-        } else if rule.is_empty() {
-            ("this comment names no rule".to_owned(), "write `# pyamlfix: ignore[rule]`")
-        } else {
-            (
-                format!("there is no rule `{}`", shorten(rule)),
-                "use the name in the finding's brackets",
-            )
-        };
-        lints.push(
-            Finding::warning(RULE.name, ignore.file.at(ignore.comment), message).help(mend).into(),
-        );
-    }
-    lints.retain(|lint| is_wanted(project, lint));
-    lints
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::config::Files;
-
-    #[test]
-    fn a_comment_names_its_rules_in_brackets() {
-        let rules = |comment| named(comment).map(Iterator::collect::<Vec<_>>);
-        assert_eq!(rules("# why; pyamlfix: ignore[a, b] since"), Some(vec!["a", "b"]));
-        assert_eq!(rules("# pyamlfix: ignore"), Some(vec![""]));
-        assert_eq!(rules("# pyamlfix keeps these"), None);
-    }
-
-    #[test]
-    fn a_comment_covers_its_own_line_or_the_next_with_a_value() {
-        let files = Files::sample("a: 1 # here\n# below\n# more\nb: 2", "");
-        let file = &files.project;
-        let covered = file.document.comments.iter().map(|it| covered_line(file, *it));
-        assert_eq!(covered.collect::<Vec<_>>(), [2, 5, 5]);
-    }
+pub(super) fn finding(rule: &str, comment: Location) -> Finding {
+    let (message, mend) = if super::all().any(|known| known.name == rule) {
+        (format!("no `{rule}` finding is here to ignore"), "delete the comment")
+    } else if rule.is_empty() {
+        ("this comment names no rule".to_owned(), "write `# pyamlfix: ignore[rule]`")
+    } else {
+        (format!("there is no rule `{}`", shorten(rule)), "use the name in the finding's brackets")
+    };
+    Finding::warning(RULE.name, comment, message).help(mend)
 }

@@ -26,7 +26,8 @@ impl Positions<'_> {
     fn position(&self, offset: usize) -> Position {
         let line = self.source.line_of(offset);
         let character = self.source.before(offset).encode_utf16().count() + self.mark(line);
-        let [line, character] = [line, character].map(|it| u32::try_from(it).unwrap_or(u32::MAX));
+        let [line, character] =
+            [line, character].map(|index| u32::try_from(index).unwrap_or(u32::MAX));
         Position { line, character }
     }
 

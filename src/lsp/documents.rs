@@ -23,20 +23,20 @@ use url::Url;
 /// What we read of `didOpen` and `didChange`. Some clients leave out the other fields.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Update {
-    text_document: Document,
+struct Publication {
+    text_document: Buffer,
     #[serde(default)]
     content_changes: Vec<TextDocumentContentChangeEvent>,
 }
 
 #[derive(Deserialize)]
-struct Document {
+struct Buffer {
     uri: Url,
     version: Option<i32>,
     text: Option<String>,
 }
 
-pub(super) struct Open {
+pub(super) struct OpenFile {
     pub path: PathBuf,
     pub anchor: Anchor,
     version: Option<i32>,
@@ -45,7 +45,7 @@ pub(super) struct Open {
 #[derive(Default)]
 pub(super) struct Documents {
     /// By the client's own spelling of the URI, which it expects to get back.
-    pub open: BTreeMap<Url, Open>,
+    pub open: BTreeMap<Url, OpenFile>,
     pub workspace: Workspace,
     stale: BTreeSet<Anchor>,
     /// The files of each project that show diagnostics now.
@@ -76,16 +76,22 @@ impl Documents {
     }
 
     /// Other YAML files are never stored, so every request about them gets an empty answer.
-    fn store(&mut self, Update { text_document, mut content_changes }: Update) -> Option<()> {
-        let Document { uri, version, text } = text_document;
+    fn store(
+        &mut self,
+        Publication { text_document, mut content_changes }: Publication,
+    ) -> Option<()> {
+        let Buffer { uri, version, text } = text_document;
         let text = content_changes.pop().map(|change| change.text).or(text)?;
-        let path = uri.to_file_path().ok().filter(|_| uri.scheme() == "file")?;
+        if uri.scheme() != "file" {
+            return None;
+        }
+        let path = uri.to_file_path().ok()?;
         let (path, anchor) =
             Anchor::of_buffer(&path, |path| self.workspace.buffers.contains_key(path))?;
         self.workspace.buffers.insert(path.clone(), Arc::new(Source::new(&path, text)));
         self.stale.insert(anchor.clone());
-        let previous = self.open.insert(uri, Open { path, anchor, version });
-        self.stale.extend(previous.map(|it| it.anchor));
+        let previous = self.open.insert(uri, OpenFile { path, anchor, version });
+        self.stale.extend(previous.map(|file| file.anchor));
         Some(())
     }
 

@@ -1,7 +1,7 @@
 //! Answers to the editor's requests.
 
 use super::convert::{self, Positions};
-use super::documents::{Documents, Open};
+use super::documents::{Documents, OpenFile};
 use crate::config::Files;
 use crate::diagnostic::Safety;
 use crate::engine;
@@ -74,7 +74,7 @@ pub(super) fn answer(documents: &Documents, method: &str, params: Json) -> Resul
 
 struct Request<'a> {
     documents: &'a Documents,
-    open: &'a Open,
+    open: &'a OpenFile,
     buffer: Positions<'a>,
     params: Params,
 }
@@ -109,7 +109,7 @@ impl Request<'_> {
             actions.extend(
                 engine::quick_fixes(&files, &self.open.path, span)
                     .iter()
-                    .map(|it| self.quick_fix(&files, it)),
+                    .map(|fix| self.quick_fix(&files, fix)),
             );
         }
         if context.cover(&FIX_ALL) {

@@ -35,15 +35,16 @@ fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
             line => {
                 length = line
                     .rsplit_once("content-length:")
-                    .and_then(|(_, it)| it.trim().parse().ok())
+                    .and_then(|(_, text)| text.trim().parse().ok())
                     .unwrap_or(length)
             }
         }
     }
     let mut body = Vec::new();
-    match length <= 2 * MAX_FILE {
-        true => _ = input.take(length).read_to_end(&mut body)?,
-        false => _ = io::copy(&mut input.take(length), &mut io::sink())?,
+    if length <= 2 * MAX_FILE {
+        _ = input.take(length).read_to_end(&mut body)?
+    } else {
+        _ = io::copy(&mut input.take(length), &mut io::sink())?
     }
     Ok(Some(body))
 }
@@ -81,7 +82,9 @@ mod tests {
         ] {
             let mut input = io::Cursor::new(format!("{broken}{exit}"));
             let mut next = || {
-                parse(&read_body(&mut input).unwrap().unwrap()).map(drop).map_err(|it| it as i32)
+                parse(&read_body(&mut input).unwrap().unwrap())
+                    .map(drop)
+                    .map_err(|code| code as i32)
             };
             assert_eq!([next(), next()], [Err(code), Ok(())], "{broken}");
         }

@@ -1,10 +1,10 @@
 //! Expressions.
 
-use super::{Function, ReceiverId, ReferenceId};
+use super::{Function, Receivers, ReferenceId};
 use crate::config::Step;
+use crate::ids::Ids;
 use crate::text::Text;
 use crate::yaml::{Node, Value};
-use std::ops::Range;
 
 pub(crate) struct Expr<'a> {
     pub node: &'a Node,
@@ -23,7 +23,7 @@ pub(crate) enum ExprKind<'a> {
     Map(Box<[(Expr<'a>, Expr<'a>)]>),
     Call(Function, Box<[Expr<'a>]>),
     /// A call of a provider's function. Its arguments and options are receivers of their own.
-    Invoke(Range<ReceiverId>),
+    Invoke(Ids<Receivers>),
 }
 
 pub(crate) enum Piece {

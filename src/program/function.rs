@@ -1,5 +1,7 @@
 //! The built-in functions, and one table of what each takes and gives.
 
+use crate::config::Release;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Function {
     Join,
@@ -17,10 +19,14 @@ pub(crate) enum Function {
     ResourceType,
     StackReference,
     AssetArchive,
-    /// Makes an asset or an archive of one string. Holds the function's name.
-    Asset(&'static str),
-    /// Reads the file at a path. Holds the function's name.
-    File(&'static str),
+    StringAsset,
+    FileAsset,
+    RemoteAsset,
+    FileArchive,
+    RemoteArchive,
+    ReadFile,
+    FileBase64,
+    FileBase64Sha256,
 }
 
 /// What an argument needs.
@@ -54,7 +60,6 @@ pub(crate) enum Gives {
 }
 
 pub(crate) struct Signature {
-    pub function: Function,
     /// What follows `fn::`.
     pub name: &'static str,
     /// The minor version of the first release that has it. An older host takes its call for a map.
@@ -66,61 +71,75 @@ pub(crate) struct Signature {
 
 const ALWAYS: u32 = 0;
 
-const fn row(
-    function: Function,
-    name: &'static str,
-    since: u32,
-    takes: &'static [Takes],
-    gives: Gives,
-) -> Signature {
-    Signature { function, name, since, takes, gives }
+const fn row(name: &'static str, since: u32, takes: &'static [Takes], gives: Gives) -> Signature {
+    Signature { name, since, takes, gives }
 }
-
-const fn asset(name: &'static str) -> Signature {
-    row(Function::Asset(name), name, ALWAYS, &[Takes::Text], Gives::Unchecked)
-}
-
-const fn file(name: &'static str, since: u32) -> Signature {
-    row(Function::File(name), name, since, &[Takes::Text], Gives::Unchecked)
-}
-
-static SIGNATURES: [Signature; 23] = [
-    row(Function::Join, "join", ALWAYS, &[Takes::Text, Takes::Texts], Gives::Text),
-    row(Function::Split, "split", ALWAYS, &[Takes::Text, Takes::Text], Gives::Texts),
-    row(Function::Select, "select", ALWAYS, &[Takes::Integer, Takes::Results], Gives::Item),
-    row(Function::ToJson, "toJSON", ALWAYS, &[Takes::Data], Gives::Text),
-    row(Function::ToBase64, "toBase64", ALWAYS, &[Takes::Text], Gives::Unchecked),
-    row(Function::FromBase64, "fromBase64", ALWAYS, &[Takes::Text], Gives::Unchecked),
-    row(Function::Sha1, "sha1", 235, &[Takes::Text], Gives::Unchecked),
-    row(Function::Length, "length", 235, &[Takes::Countable], Gives::Unchecked),
-    row(Function::SingleOrNone, "singleOrNone", 235, &[Takes::Results], Gives::Unchecked),
-    row(Function::Secret, "secret", ALWAYS, &[Takes::Result], Gives::Argument),
-    row(Function::Unsecret, "unsecret", 238, &[Takes::Result], Gives::Argument),
-    row(Function::ResourceName, "pulumiResourceName", 235, &[Takes::Anything], Gives::Unchecked),
-    row(Function::ResourceType, "pulumiResourceType", 235, &[Takes::Anything], Gives::Unchecked),
-    row(Function::StackReference, "stackReference", ALWAYS, &[Takes::Text; 2], Gives::Unchecked),
-    row(Function::AssetArchive, "assetArchive", ALWAYS, &[Takes::Anything], Gives::Unchecked),
-    asset("stringAsset"),
-    asset("fileAsset"),
-    asset("remoteAsset"),
-    asset("fileArchive"),
-    asset("remoteArchive"),
-    file("readFile", ALWAYS),
-    file("filebase64", 235),
-    file("filebase64sha256", 235),
-];
 
 impl Function {
-    /// The host matches names in any letter case.
-    pub fn named(name: &str) -> Option<Self> {
-        SIGNATURES.iter().find(|row| row.name.eq_ignore_ascii_case(name)).map(|row| row.function)
+    /// A variant that is left out here is never constructed, which the compiler reports.
+    pub const ALL: [Self; 23] = [
+        Self::Join,
+        Self::Split,
+        Self::Select,
+        Self::ToJson,
+        Self::ToBase64,
+        Self::FromBase64,
+        Self::Sha1,
+        Self::Length,
+        Self::SingleOrNone,
+        Self::Secret,
+        Self::Unsecret,
+        Self::ResourceName,
+        Self::ResourceType,
+        Self::StackReference,
+        Self::AssetArchive,
+        Self::StringAsset,
+        Self::FileAsset,
+        Self::RemoteAsset,
+        Self::FileArchive,
+        Self::RemoteArchive,
+        Self::ReadFile,
+        Self::FileBase64,
+        Self::FileBase64Sha256,
+    ];
+
+    pub const fn signature(self) -> Signature {
+        use Takes::{Anything, Countable, Data, Integer, Result, Results, Text, Texts};
+        match self {
+            Self::Join => row("join", ALWAYS, &[Text, Texts], Gives::Text),
+            Self::Split => row("split", ALWAYS, &[Text, Text], Gives::Texts),
+            Self::Select => row("select", ALWAYS, &[Integer, Results], Gives::Item),
+            Self::ToJson => row("toJSON", ALWAYS, &[Data], Gives::Text),
+            Self::ToBase64 => row("toBase64", ALWAYS, &[Text], Gives::Unchecked),
+            Self::FromBase64 => row("fromBase64", ALWAYS, &[Text], Gives::Unchecked),
+            Self::Sha1 => row("sha1", 235, &[Text], Gives::Unchecked),
+            Self::Length => row("length", 235, &[Countable], Gives::Unchecked),
+            Self::SingleOrNone => row("singleOrNone", 235, &[Results], Gives::Unchecked),
+            Self::Secret => row("secret", ALWAYS, &[Result], Gives::Argument),
+            Self::Unsecret => row("unsecret", 238, &[Result], Gives::Argument),
+            Self::ResourceName => row("pulumiResourceName", 235, &[Anything], Gives::Unchecked),
+            Self::ResourceType => row("pulumiResourceType", 235, &[Anything], Gives::Unchecked),
+            Self::StackReference => row("stackReference", ALWAYS, &[Text, Text], Gives::Unchecked),
+            Self::AssetArchive => row("assetArchive", ALWAYS, &[Anything], Gives::Unchecked),
+            Self::StringAsset => row("stringAsset", ALWAYS, &[Text], Gives::Unchecked),
+            Self::FileAsset => row("fileAsset", ALWAYS, &[Text], Gives::Unchecked),
+            Self::RemoteAsset => row("remoteAsset", ALWAYS, &[Text], Gives::Unchecked),
+            Self::FileArchive => row("fileArchive", ALWAYS, &[Text], Gives::Unchecked),
+            Self::RemoteArchive => row("remoteArchive", ALWAYS, &[Text], Gives::Unchecked),
+            Self::ReadFile => row("readFile", ALWAYS, &[Text], Gives::Unchecked),
+            Self::FileBase64 => row("filebase64", 235, &[Text], Gives::Unchecked),
+            Self::FileBase64Sha256 => row("filebase64sha256", 235, &[Text], Gives::Unchecked),
+        }
     }
 
-    pub fn signature(self) -> &'static Signature {
-        static UNKNOWN: Signature = file("", ALWAYS);
-        let found = SIGNATURES.iter().find(|row| row.function == self);
-        debug_assert!(found.is_some(), "{self:?} has no row");
-        found.unwrap_or(&UNKNOWN)
+    /// The host matches names in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|function| function.name().eq_ignore_ascii_case(name))
+    }
+
+    /// A host that lacks a function takes its call for an ordinary map.
+    pub fn is_in(self, release: Release) -> bool {
+        release.minor >= self.signature().since
     }
 
     pub fn name(self) -> &'static str {
@@ -145,11 +164,8 @@ mod tests {
 
     #[test]
     fn each_name_leads_to_its_own_row_in_any_letter_case() {
-        for row in &SIGNATURES {
-            assert_eq!(
-                Function::named(&row.name.to_uppercase()).map(Function::name),
-                Some(row.name)
-            );
+        for function in Function::ALL {
+            assert_eq!(Function::named(&function.name().to_uppercase()), Some(function));
         }
     }
 }

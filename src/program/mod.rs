@@ -1,7 +1,7 @@
 //! A Pulumi YAML program as a typed tree of expressions.
 
 mod alias;
-pub(crate) mod binding_name;
+mod binding;
 mod expr;
 mod function;
 mod parse;
@@ -10,22 +10,30 @@ mod read;
 mod receiver;
 mod reference;
 mod template;
+mod witness;
 
 pub(crate) use alias::Alias;
+pub(crate) use binding::{Binding, Choice, RAW};
 pub(crate) use expr::{Expr, ExprKind, Piece};
 pub(crate) use function::{Function, Gives, Takes, function_name};
 pub(crate) use reach::{Cover, Reach, Reached};
 pub(crate) use read::program_block;
-pub(crate) use receiver::{Input, Owner, Part as ReceiverPart, Receiver, ReceiverId, option_type};
-pub(crate) use reference::{Item, Reference, ReferenceId, Slot, Syntax};
+pub(crate) use receiver::{Input, Owner, Receiver, ReceiverPart, option_type};
+pub(crate) use reference::{Item, Reference, Slot, Syntax};
 pub(crate) use template::{OPENER, Part, escape, parts};
 
-use crate::config::{Declaration, Key, Project};
+use crate::config::{Declaration, Key, Project, Release};
+use crate::ids::{IdList, Ids, id_kind};
 use crate::schema::{Schema, Token};
 use crate::text::{Location, Span};
 use crate::yaml::Node;
-use std::ops::Range;
 use std::sync::Arc;
+
+id_kind!(Parameters, ParameterId);
+id_kind!(Variables, VariableId);
+id_kind!(Resources, ResourceId);
+id_kind!(Receivers, ReceiverId);
+id_kind!(References, ReferenceId);
 
 /// How `$<config:KEY>` is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,12 +48,12 @@ pub(crate) struct Program<'a> {
     pub project: Project<'a>,
     pub schema: Arc<Schema>,
     /// The declarations that stand in the program's file, where the host can see them.
-    pub parameters: Vec<Parameter<'a>>,
-    pub variables: Vec<Variable<'a>>,
-    pub resources: Vec<Resource<'a>>,
-    pub receivers: Vec<Receiver<'a>>,
-    /// Every reference and placeholder, by `ReferenceId`.
-    pub references: Vec<Reference<'a>>,
+    pub parameters: IdList<Parameters, Parameter<'a>>,
+    pub variables: IdList<Variables, Variable<'a>>,
+    pub resources: IdList<Resources, Resource<'a>>,
+    pub receivers: IdList<Receivers, Receiver<'a>>,
+    /// Every reference and placeholder.
+    pub references: IdList<References, Reference<'a>>,
     /// Every provider type in use. Pulumi's own, and those with placeholders, are left out.
     pub tokens: Vec<Token<'a>>,
     /// The built-in functions in use, each once.
@@ -64,15 +72,15 @@ pub(crate) struct Parameter<'a> {
 pub(crate) struct Variable<'a> {
     pub name: &'a Node,
     pub value: Expr<'a>,
-    pub references: Range<ReferenceId>,
+    pub references: Ids<References>,
 }
 
 pub(crate) struct Resource<'a> {
     pub name: &'a Node,
     pub node: &'a Node,
     pub token: Option<Token<'a>>,
-    pub references: Range<ReferenceId>,
-    pub receivers: Range<ReceiverId>,
+    pub references: Ids<References>,
+    pub receivers: Ids<Receivers>,
 }
 
 pub(crate) struct Mistake {
@@ -87,13 +95,6 @@ impl<'a> Program<'a> {
         self.project.program.at(span)
     }
 
-    /// Whether it reads, computes and declares nothing, so that every release delivers it alike.
-    pub fn is_constant(&self) -> bool {
-        self.references.is_empty()
-            && self.functions.is_empty()
-            && self.project.declarations.is_empty()
-    }
-
     /// Whether a provider reads the key, as it does `aws:region`.
     pub fn is_providers_setting(&self, key: &Key) -> bool {
         let namespace = key.namespace();
@@ -102,7 +103,25 @@ impl<'a> Program<'a> {
                 || self.tokens.iter().any(|token| token.package() == namespace))
     }
 
-    pub fn references_in(&self, range: &Range<ReferenceId>) -> &[Reference<'a>] {
-        self.references.get(range.clone()).unwrap_or_default()
+    /// A program that needs a newer host has never run on an older one.
+    pub fn runs_on(&self, release: Release) -> bool {
+        self.functions.iter().all(|function| function.is_in(release))
+    }
+
+    /// The release whose values `values`, `explain` and snapshots show.
+    pub fn shown_release(&self) -> Release {
+        let needed = self.functions.iter().map(|function| function.signature().since).max();
+        self.project.releases.shown(needed.unwrap_or_default())
+    }
+
+    /// The references in one scalar.
+    pub fn references_in<'p>(&'p self, expr: &Expr<'_>) -> impl Iterator<Item = &'p Reference<'a>> {
+        expr.own_references().map(|id| &self.references[id])
+    }
+
+    /// The value of each variable and receiver.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr<'a>> {
+        let variables = self.variables.iter().map(|variable| &variable.value);
+        variables.chain(self.receivers.iter().map(|receiver| &receiver.expr))
     }
 }

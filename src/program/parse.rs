@@ -1,22 +1,18 @@
 //! Turns YAML nodes into expressions, as the language host does.
 
 use super::{
-    Dialect, Expr, ExprKind, Function, Item, Mistake, Owner, Part, Piece, Program, Receiver,
+    Dialect, Expr, ExprKind, Function, Mistake, Owner, Part, Piece, Program, Receiver,
     ReceiverPart, Reference, ReferenceId, Slot, Syntax, function_name, parts,
 };
 use crate::config::{Key, PropertyPath, literal};
 use crate::schema::{Token, TokenKind};
 use crate::text::{Span, Text};
-use crate::yaml::{Entry, Kind, Mapping, Node, Offsets, Tag, Value};
-use foldhash::HashMap;
+use crate::yaml::{Entry, Kind, Node, Offsets, Tag, Value};
 
 pub(super) struct Parser<'a> {
     pub program: Program<'a>,
     pub dialect: Dialect,
-    /// The index of each parameter, by name.
-    pub parameters: HashMap<&'a str, usize>,
-    pub resources: Option<&'a Mapping>,
-    pub variables: Option<&'a Mapping>,
+
     pub in_variable: bool,
     pub function_calls: usize,
 }
@@ -45,10 +41,10 @@ impl<'a> Parser<'a> {
     }
 
     fn map(&mut self, node: &'a Node, keys: Slot, values: Slot) -> ExprKind<'a> {
-        let mut entries = Vec::with_capacity(node.mapping().map_or(0, |it| it.len()));
+        let mut entries = Vec::with_capacity(node.mapping().map_or(0, |table| table.len()));
         for (_, entry) in node.entries() {
             let key = self.expr(&entry.key, keys);
-            if matches!(&key.kind, ExprKind::Literal(it) if !matches!(it, Value::String(_))) {
+            if matches!(&key.kind, ExprKind::Literal(value) if !matches!(value, Value::String(_))) {
                 self.refuse(
                     &entry.key,
                     "the keys of a map must be strings; put this one in quotes",
@@ -60,7 +56,10 @@ impl<'a> Parser<'a> {
     }
 
     fn call(&mut self, node: &'a Node, slot: Slot) -> Option<ExprKind<'a>> {
-        let (key, entry) = node.only_entry().filter(|_| slot != Slot::Setting)?;
+        if slot == Slot::Setting {
+            return None;
+        }
+        let (key, entry) = node.only_entry()?;
         let (name, argument) = (function_name(key)?, &entry.value);
         if name.eq_ignore_ascii_case("invoke") || name.contains(':') {
             return Some(self.invoke(name, entry, slot));
@@ -89,15 +88,16 @@ impl<'a> Parser<'a> {
     fn invoke(&mut self, name: &str, entry: &'a Entry, slot: Slot) -> ExprKind<'a> {
         let argument = &entry.value;
         let (function, arguments, options) = if name.contains(':') {
-            (Some(&entry.key), Some(argument).filter(|it| it.mapping().is_some()), None)
+            (Some(&entry.key), Some(argument).filter(|node| node.mapping().is_some()), None)
         } else {
             for label in ["function", "return"] {
-                argument.field(label).into_iter().for_each(|it| self.label(it, Slot::Literal));
+                argument.field(label).into_iter().for_each(|node| self.label(node, Slot::Literal));
             }
             (argument.field("function"), argument.field("arguments"), argument.field("options"))
         };
-        let token = function.and_then(|it| self.token(TokenKind::Function, it, options));
-        let (owner, name) = (Owner::Function(self.function_calls), token.map_or("", |it| it.text));
+        let token = function.and_then(|node| self.token(TokenKind::Function, node, options));
+        let (owner, name) =
+            (Owner::Function(self.function_calls), token.map_or("", |token| token.text));
         self.function_calls += 1;
         let no_arguments = || Expr { node: &entry.key, kind: ExprKind::Map(Box::new([])) };
         // The arguments are inputs of their own, which no reader of the variable sees.
@@ -108,11 +108,11 @@ impl<'a> Parser<'a> {
         let mut parts = vec![(ReceiverPart::Value, arguments)];
         parts.extend(self.options(options, slot));
         self.in_variable = in_variable;
-        let first = self.program.receivers.len();
-        let receivers =
-            parts.into_iter().map(|(part, expr)| Receiver { owner, part, name, token, expr });
-        self.program.receivers.extend(receivers);
-        ExprKind::Invoke(first..self.program.receivers.len())
+        let earlier = self.program.receivers.all();
+        for (part, expr) in parts {
+            self.program.receivers.push(Receiver { owner, part, name, token, expr });
+        }
+        ExprKind::Invoke(self.program.receivers.added_since(earlier))
     }
 
     /// `tracked` is the slot of the options whose references the host waits for.
@@ -192,7 +192,7 @@ impl<'a> Parser<'a> {
         for (decoded, part) in parts(text) {
             let span = offsets.locate(decoded);
             let Some(id) = self.reference(node, part, decoded, span, slot) else { continue };
-            if self.program.references.get(id).is_some_and(|it| it.whole) {
+            if self.program.references[id].whole {
                 return ExprKind::Reference(id);
             }
             pieces.extend([Piece::Text(plain(done, decoded.start)), Piece::Reference(id)]);
@@ -233,7 +233,7 @@ impl<'a> Parser<'a> {
             Part::Reference(path) => {
                 // The host does not know the old spelling `namespace:config:name`.
                 let key = Key::parse(&path.root, project.name);
-                let key = key.filter(|_| !path.root.contains(":config:"));
+                let key = if !path.root.contains(":config:") { key } else { None };
                 (Syntax::Native, path, key)
             }
             Part::Placeholder { key, ty } => {
@@ -248,32 +248,25 @@ impl<'a> Parser<'a> {
         };
         let is_native = syntax == Syntax::Native;
         // A tag makes text of a placeholder, and a key or a name is always text.
-        let is_tagged = node.scalar().is_some_and(|it| it.tag != Tag::None);
+        let is_tagged = node.scalar().is_some_and(|scalar| scalar.tag != Tag::None);
         let is_text = !is_native && (is_tagged || matches!(slot, Slot::Key | Slot::Name));
-        let id = self.program.references.len();
-        let reference = Reference {
+        let whole = decoded == Span::new(0, node.text()?.len()) && !is_text;
+        Some(self.program.references.push_with_id(|id| Reference {
             id,
             syntax,
             node,
             span,
             decoded,
-            whole: decoded == Span::new(0, node.text()?.len()) && !is_text,
+            whole,
             slot,
             in_variable: self.in_variable,
-            parameter: self.parameters.get(path.root.as_str()).copied().filter(|_| is_native),
-            item: self.item(&path.root).filter(|_| is_native),
+            parameter: None,
+            item: None,
             name: path.root,
             path: path.steps,
             bracketed: path.bracketed.into(),
             key,
-        };
-        self.program.references.push(reference);
-        Some(id)
-    }
-
-    fn item(&self, name: &str) -> Option<Item> {
-        let resource = self.resources.and_then(|it| it.position(name)).map(Item::Resource);
-        resource.or_else(|| self.variables?.position(name).map(Item::Variable))
+        }))
     }
 }
 

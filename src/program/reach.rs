@@ -36,7 +36,7 @@ pub(crate) struct Reach<'a> {
 }
 
 /// An expression, with the path that is still to be taken into its value.
-struct Visit<'a> {
+struct Way<'a> {
     expr: &'a Expr<'a>,
     rest: Vec<Step>,
     cover: Cover,
@@ -44,10 +44,11 @@ struct Visit<'a> {
 
 impl<'a> Reach<'a> {
     pub fn of(program: &'a Program<'a>) -> Self {
-        let inputs = program.receivers.iter().map(|it| Visit::whole(&it.expr, Cover::Clear));
+        let inputs =
+            program.receivers.iter().map(|receiver| Way::whole(&receiver.expr, Cover::Clear));
         let variables =
-            program.variables.iter().map(|it| Visit::whole(&it.value, Cover::Irrelevant));
-        let mut waiting: Vec<Visit> = inputs.chain(variables).collect();
+            program.variables.iter().map(|variable| Way::whole(&variable.value, Cover::Irrelevant));
+        let mut waiting: Vec<Way> = inputs.chain(variables).collect();
         let (mut reach, mut seen) = (Self::default(), HashSet::default());
         while let Some(visit) = waiting.pop() {
             if !seen.insert((visit.expr.node.span, visit.rest.clone(), visit.cover)) {
@@ -56,8 +57,7 @@ impl<'a> Reach<'a> {
             if matches!(visit.expr.kind, ExprKind::Literal(_) | ExprKind::Text(_)) {
                 reach.literals.push((visit.expr.node.span, visit.cover));
             }
-            for reference in visit.expr.own_references().filter_map(|id| program.references.get(id))
-            {
+            for reference in program.references_in(visit.expr) {
                 waiting.extend(reach.follow(program, reference, &visit));
             }
             waiting.extend(visit.inner());
@@ -70,8 +70,8 @@ impl<'a> Reach<'a> {
         &mut self,
         program: &'a Program<'a>,
         reference: &'a Reference<'a>,
-        from: &Visit<'a>,
-    ) -> Option<Visit<'a>> {
+        from: &Way<'a>,
+    ) -> Option<Way<'a>> {
         let mut path = reference.path.clone();
         let mut cover = from.cover;
         if reference.whole {
@@ -82,14 +82,10 @@ impl<'a> Reach<'a> {
         }
         let key = match (program.alias(reference), reference.item) {
             (Some(alias), _) => alias.key,
-            (None, Some(Item::Variable(index))) => {
+            (None, Some(Item::Variable(id))) => {
                 // Only a cycle of variables makes a path this long.
                 path.truncate(MAX_DEPTH);
-                return Some(Visit {
-                    expr: &program.variables.get(index)?.value,
-                    rest: path,
-                    cover,
-                });
+                return Some(Way { expr: &program.variables[id].value, rest: path, cover });
             }
             (None, Some(Item::Resource(_))) => return None,
             (None, None) => reference.key.clone()?,
@@ -99,7 +95,7 @@ impl<'a> Reach<'a> {
     }
 }
 
-impl<'a> Visit<'a> {
+impl<'a> Way<'a> {
     fn whole(expr: &'a Expr<'a>, cover: Cover) -> Self {
         Self { expr, rest: Vec::new(), cover }
     }
@@ -129,9 +125,10 @@ mod tests {
 
     fn covers(body: &str) -> Vec<String> {
         let keys = Reach::of(Program::sample(body, "")).keys.into_iter();
-        let relevant = keys.filter(|it| it.cover != Cover::Irrelevant);
-        let mut lines: Vec<String> =
-            relevant.map(|it| format!("{} {:?}", it.address.text("app"), it.cover)).collect();
+        let relevant = keys.filter(|reached| reached.cover != Cover::Irrelevant);
+        let mut lines: Vec<String> = relevant
+            .map(|reached| format!("{} {:?}", reached.address.text("app"), reached.cover))
+            .collect();
         lines.sort();
         lines
     }

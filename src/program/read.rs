@@ -1,10 +1,15 @@
 //! Reads the blocks of a program: parameters, variables, resources and outputs.
 
 use super::parse::Parser;
-use super::{Dialect, Owner, Parameter, Program, Receiver, ReceiverPart, Resource, Slot, Variable};
+use super::{
+    Dialect, Item, Owner, Parameter, ParameterId, Program, Receiver, ReceiverPart, Resource, Slot,
+    Variable,
+};
 use crate::config::{Block, Files, Project, Shape};
+use crate::ids::IdList;
 use crate::schema::{Schema, TokenKind};
 use crate::yaml::{Entry, Node};
+use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// A block that makes a file a program.
@@ -31,11 +36,11 @@ impl<'a> Program<'a> {
         Self {
             project,
             schema,
-            parameters: Vec::new(),
-            variables: Vec::new(),
-            resources: Vec::new(),
-            receivers: Vec::new(),
-            references: Vec::new(),
+            parameters: IdList::default(),
+            variables: IdList::default(),
+            resources: IdList::default(),
+            receivers: IdList::default(),
+            references: IdList::default(),
             tokens: Vec::new(),
             functions: Vec::new(),
             malformed: Vec::new(),
@@ -46,22 +51,42 @@ impl<'a> Program<'a> {
     pub fn read(project: Project<'a>, schema: Arc<Schema>, dialect: Dialect) -> Self {
         let root = project.program.root();
         let mut parser = Parser {
-            resources: root.field("resources").and_then(Node::mapping),
-            variables: root.field("variables").and_then(Node::mapping),
             program: Self::empty(project, schema),
             dialect,
-            parameters: Default::default(),
+
             in_variable: false,
             function_calls: 0,
         };
-        let count = parser.resources.map_or(0, |it| it.len());
-        parser.program.resources.reserve(count);
-        parser.program.receivers.reserve(count);
         parser.parameters();
         for (name, entry) in root.entries() {
             parser.block(&name.to_ascii_lowercase(), entry);
         }
+        parser.program.resolve_names();
         parser.program
+    }
+
+    /// Gives each reference the parameter and the item of its name. A resource wins over a variable.
+    fn resolve_names(&mut self) {
+        let name = |node: &'a Node| node.text().unwrap_or_default();
+        let variables = self
+            .variables
+            .with_ids()
+            .map(|(id, variable)| (name(variable.name), Item::Variable(id)));
+        let resources = self
+            .resources
+            .with_ids()
+            .map(|(id, resource)| (name(resource.name), Item::Resource(id)));
+        let items: HashMap<&str, Item> = variables.chain(resources).collect();
+        let parameters: HashMap<&str, ParameterId> = self
+            .parameters
+            .with_ids()
+            .map(|(id, parameter)| (parameter.declaration.spelling, id))
+            .collect();
+        for reference in self.references.iter_mut().filter(|reference| !reference.is_placeholder())
+        {
+            reference.parameter = parameters.get(reference.name.as_str()).copied();
+            reference.item = items.get(reference.name.as_str()).copied();
+        }
     }
 }
 
@@ -70,10 +95,9 @@ impl<'a> Parser<'a> {
     fn parameters(&mut self) {
         let project = &self.program.project;
         let mut declarations = project.declarations.clone();
-        declarations.retain(|it| {
-            let next = self.parameters.len();
-            it.file.is(project.program)
-                && *self.parameters.entry(it.spelling).or_insert(next) == next
+        let mut names = HashSet::default();
+        declarations.retain(|declaration| {
+            declaration.file.is(project.program) && names.insert(declaration.spelling)
         });
         for declaration in declarations {
             // Placeholders are not resolved in a default.
@@ -82,7 +106,8 @@ impl<'a> Parser<'a> {
             let is_expression = |node: &&Node| {
                 declaration.block != Block::ProjectConfig || !node.holds(&has_dollar)
             };
-            let default = default.filter(is_expression).map(|it| self.expr(it, Slot::Untracked));
+            let default =
+                default.filter(is_expression).map(|node| self.expr(node, Slot::Untracked));
             self.dialect = dialect;
             self.program.parameters.push(Parameter { declaration, default });
         }
@@ -106,11 +131,11 @@ impl<'a> Parser<'a> {
 
     fn variable(&mut self, entry: &'a Entry) {
         self.label(&entry.key, Slot::Name);
-        let first = self.program.references.len();
+        let earlier = self.program.references.all();
         self.in_variable = true;
         let value = self.expr(&entry.value, Slot::Expression);
         self.in_variable = false;
-        let references = first..self.program.references.len();
+        let references = self.program.references.added_since(earlier);
         self.program.variables.push(Variable { name: &entry.key, value, references });
     }
 
@@ -123,10 +148,11 @@ impl<'a> Parser<'a> {
     }
 
     fn resource(&mut self, entry: &'a Entry) {
-        let (node, first_reference) = (&entry.value, self.program.references.len());
+        let (node, earlier_references) = (&entry.value, self.program.references.all());
         self.label(&entry.key, Slot::Name);
         let options = node.field("options");
-        let token = node.field("type").and_then(|it| self.token(TokenKind::Resource, it, options));
+        let token =
+            node.field("type").and_then(|node| self.token(TokenKind::Resource, node, options));
         let mut parts = Vec::with_capacity(1);
         for (name, field) in node.entries() {
             let (value, is) = (&field.value, |other: &str| name.eq_ignore_ascii_case(other));
@@ -150,18 +176,20 @@ impl<'a> Parser<'a> {
         if node.field("type").is_none() {
             self.refuse(&entry.key, "this resource has no `type`");
         }
-        let program = &mut self.program;
-        let owner = Owner::Resource(program.resources.len());
-        let (name, first) = (entry.key.text().unwrap_or_default(), program.receivers.len());
-        let receivers =
-            parts.into_iter().map(|(part, expr)| Receiver { owner, part, name, token, expr });
-        program.receivers.extend(receivers);
-        program.resources.push(Resource {
-            name: &entry.key,
-            node,
-            token,
-            references: first_reference..program.references.len(),
-            receivers: first..program.receivers.len(),
+        let Program { resources, receivers, references, .. } = &mut self.program;
+        resources.push_with_id(|id| {
+            let (owner, name) = (Owner::Resource(id), entry.key.text().unwrap_or_default());
+            let earlier_receivers = receivers.all();
+            for (part, expr) in parts {
+                receivers.push(Receiver { owner, part, name, token, expr });
+            }
+            Resource {
+                name: &entry.key,
+                node,
+                token,
+                references: references.added_since(earlier_references),
+                receivers: receivers.added_since(earlier_receivers),
+            }
         });
     }
 }

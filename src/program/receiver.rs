@@ -1,17 +1,14 @@
 //! The places where values leave a program. Each leaf of a receiver's value is an input.
 
-use super::{Expr, Program, Slot};
+use super::{Expr, Program, ReceiverId, ResourceId, Slot};
 use crate::config::{Step, Type, path_text};
 use crate::schema::{Member, Record, Token};
 use crate::text::{Text, shorten};
 
-/// An index into `Program::receivers`.
-pub(crate) type ReceiverId = usize;
-
 /// Owners are counted in the order of the file, which no edit changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Owner {
-    Resource(usize),
+    Resource(ResourceId),
     Function(usize),
     Output(usize),
     /// The project's settings, and the names of things.
@@ -19,7 +16,7 @@ pub(crate) enum Owner {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Part {
+pub(crate) enum ReceiverPart {
     /// A resource's properties, a function's arguments, or an output's value.
     Value,
     /// `get.state`
@@ -40,7 +37,7 @@ pub(crate) struct Input {
 
 pub(crate) struct Receiver<'a> {
     pub owner: Owner,
-    pub part: Part,
+    pub part: ReceiverPart,
     /// The name of the resource, function or output.
     pub name: &'a str,
     pub token: Option<Token<'a>>,
@@ -50,17 +47,17 @@ pub(crate) struct Receiver<'a> {
 impl Receiver<'_> {
     /// Whether its value goes to a provider, whose schema gives the types.
     pub fn goes_to_provider(&self) -> bool {
-        matches!(self.part, Part::Value | Part::State)
+        matches!(self.part, ReceiverPart::Value | ReceiverPart::State)
             && matches!(self.owner, Owner::Resource(_) | Owner::Function(_))
     }
 
     /// Names an input for a message, such as `` `spec.replicas` of resource `web` ``.
     pub fn describe(&self, path: &[Step]) -> String {
         let first = match &self.part {
-            Part::Value | Part::Label(_) => vec![],
-            Part::State => vec!["get", "state"],
-            Part::Id => vec!["get", "id"],
-            Part::Option(name) => vec!["options", name],
+            ReceiverPart::Value | ReceiverPart::Label(_) => vec![],
+            ReceiverPart::State => vec!["get", "state"],
+            ReceiverPart::Id => vec!["get", "id"],
+            ReceiverPart::Option(name) => vec!["options", name],
         };
         let first: Vec<Step> = first.into_iter().map(|name| Step::Field(name.into())).collect();
         let kind = match self.owner {
@@ -79,13 +76,13 @@ impl Receiver<'_> {
 
 impl Program<'_> {
     pub fn describe(&self, input: &Input) -> String {
-        self.receivers.get(input.receiver).map_or(String::new(), |it| it.describe(&input.path))
+        self.receivers[input.receiver].describe(&input.path)
     }
 
     /// Whether the host reads a resource that exists. With no `get.id` it creates one, and sends none of `get.state`.
     pub fn is_read(&self, owner: Owner) -> bool {
-        let Owner::Resource(index) = owner else { return false };
-        let get = self.resources.get(index).and_then(|resource| resource.node.field("get"));
+        let Owner::Resource(id) = owner else { return false };
+        let get = self.resources[id].node.field("get");
         get.is_some_and(|get| get.field("id").is_some())
     }
 
@@ -93,8 +90,8 @@ impl Program<'_> {
     pub fn fields(&self, receiver: &Receiver<'_>) -> Option<Record<'_>> {
         let token = receiver.token.as_ref()?;
         match receiver.part {
-            Part::Value => self.schema.inputs(token),
-            Part::State => self.schema.record(Member::State, token.text),
+            ReceiverPart::Value => self.schema.inputs(token),
+            ReceiverPart::State => self.schema.record(Member::State, token.text),
             _ => None,
         }
     }

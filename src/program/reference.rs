@@ -1,11 +1,9 @@
 //! References (`${name}`) and placeholders (`$<config:KEY>`).
 
+use super::{ParameterId, ReferenceId, ResourceId, VariableId};
 use crate::config::{Key, Step, Type};
 use crate::text::{Span, Text};
 use crate::yaml::Node;
-
-/// An index into `Program::references`.
-pub(crate) type ReferenceId = usize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Syntax {
@@ -45,11 +43,11 @@ impl Slot {
     }
 }
 
-/// A variable or a resource, by its index in the program.
+/// A variable or a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Item {
-    Variable(usize),
-    Resource(usize),
+    Variable(VariableId),
+    Resource(ResourceId),
 }
 
 /// Which of `key`, `parameter` and `item` it reads depends on the stack: see `deliver::Target`.
@@ -72,8 +70,8 @@ pub(crate) struct Reference<'a> {
     pub bracketed: Box<[usize]>,
     /// The config key that the name spells.
     pub key: Option<Key>,
-    /// The index of the parameter that has the name.
-    pub parameter: Option<usize>,
+    /// The parameter that has the name.
+    pub parameter: Option<ParameterId>,
     pub item: Option<Item>,
 }
 

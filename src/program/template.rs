@@ -63,12 +63,12 @@ fn reference(text: &str) -> (usize, Option<Part<'_>>) {
 fn placeholder(text: &str) -> (usize, Option<Part<'_>>) {
     let text = reach(text);
     let malformed = |length, why: &str| (length, Some(Part::Malformed(why.to_owned())));
-    let close = text.get(2..).and_then(|it| it.find(['>', '\n', '$'])).map(|at| at + 2);
+    let close = text.get(2..).and_then(|text| text.find(['>', '\n', '$'])).map(|at| at + 2);
     let close = close.filter(|&at| text.as_bytes().get(at) == Some(&b'>'));
     let Some(body) = text.strip_prefix(OPENER) else {
         // `$<` is ordinary text in a Makefile; only a near miss is reported.
         let inside = close.and_then(|close| text.get(2..close));
-        let word = inside.map(|it| it.split([':', '.', '|']).next().unwrap_or_default().trim());
+        let word = inside.map(|text| text.split([':', '.', '|']).next().unwrap_or_default().trim());
         return match (close, word) {
             (Some(close), Some(word)) if !word.starts_with("CONFIG") && is_near_config(word) => {
                 malformed(close + 1, "a placeholder starts with exactly `$<config:`")

@@ -4,14 +4,15 @@
 //! its findings are worded again without any value, so that nothing of a secret can get out.
 
 use super::hook::Sent;
+use super::output::{Destination, Proven};
 use crate::config::{Address, File, Hidden, Key, Lookup, Project, Role, Stack};
-use crate::deliver::{Release, json_node};
+use crate::deliver::json_node;
 use crate::diagnostic::Finding;
-use crate::fix::Objection;
 use crate::infer::{Survey, sighting};
-use crate::lint::{self, Context, Coverage, unbindable_value};
+use crate::lint::{self, Context, Lint, unbindable_value};
 use crate::program::Program;
-use crate::text::{Location, Source, Span};
+use crate::proof::{Objection, Proof, Standard};
+use crate::text::{Source, Span};
 use crate::yaml::quote;
 
 const WHY_NOT_SHOWN: &str = "no file shows this value, so it is not printed";
@@ -29,9 +30,11 @@ pub(super) fn revealing_file(
     };
     let entry = |(key, text): (&Key, &&str)| {
         // The CLI sends a structure as JSON, which only a file can tell from text that spells one.
-        let is_structure =
-            project.whole_value(stack, key).written().is_some_and(|it| it.node.scalar().is_none())
-                && json_node(text, Span::default()).is_some();
+        let is_structure = project
+            .whole_value(stack, key)
+            .written()
+            .is_some_and(|written| written.node.scalar().is_none())
+            && json_node(text, Span::default()).is_some();
         let value = if is_structure { (*text).to_owned() } else { quote(text) };
         format!("{}: {value}", quote(key.full()))
     };
@@ -59,21 +62,30 @@ pub(super) fn reveal<'a>(
     revealed
 }
 
-/// What the rules about values find on the revealed stack.
-pub(super) struct Faults {
-    pub findings: Vec<Finding>,
-    /// Whether the user has silenced any.
-    pub are_ignored: bool,
-}
-
-pub(super) fn faults<'a>(program: &'a Program<'a>, revealed: &'a Stack<'a>) -> Faults {
-    let survey = Survey::new(program, vec![revealed], Release::CURRENT);
-    let lints = lint::check_values(&Context::new(&survey, Coverage::Surveyed).resolving());
-    let found = lints.len();
-    let lints = lint::silence(&program.project, lints);
-    Faults {
-        are_ignored: lints.len() < found,
-        findings: lints.into_iter().map(|it| without_values(it.finding)).collect(),
+/// Proves the output once more, with the values that the hook can see and the files cannot.
+pub(super) fn audit<'a>(
+    program: &'a Program<'a>,
+    output: Proven,
+    revealed: &'a Stack<'a>,
+) -> Result<File, Vec<Finding>> {
+    let survey = Survey::on(program, vec![revealed]);
+    let lints = lint::check_values(&Context::new(&survey).resolving());
+    // The output need not be exact where the user has silenced an error.
+    let standard = if lints.is_empty() { Standard::Exact } else { Standard::Unharmed };
+    let faults = lint::silence(&program.project, lints);
+    if !faults.is_empty() {
+        return Err(faults.into_iter().map(|lint| without_values(lint.finding)).collect());
+    }
+    let files = Destination::Hook.files(&program.project, output.file.clone());
+    let after = program.read_natively(&files);
+    let proof =
+        Proof::new(program, &after, &output.assumptions, standard).on_the_judged_release_only();
+    let wrong = wrong_inputs(program, &proof.objections(&[(revealed, revealed)]));
+    let wrong = lint::silence(&program.project, wrong.into_iter().map(Lint::from).collect());
+    if wrong.is_empty() {
+        Ok(output.file)
+    } else {
+        Err(wrong.into_iter().map(|lint| lint.finding).collect())
     }
 }
 
@@ -85,11 +97,15 @@ fn without_values(mut finding: Finding) -> Finding {
     finding
 }
 
-/// For an input that the output would still get wrong.
-pub(super) fn wrong_input(place: Location, input: &str, objection: &Objection<'_>) -> Finding {
-    let why = format!("{input} would not receive its value as it is written");
-    unbindable_value::unproven(place, objection.stack, &why)
-        .label(WHY_NOT_SHOWN)
-        .help("give the value a key of its own, or store it in the type that the input takes")
-        .value_free()
+fn wrong_inputs(program: &Program<'_>, objections: &[Objection<'_>]) -> Vec<Finding> {
+    let findings = unbindable_value::for_objections(program, objections, |objection| {
+        let input =
+            objection.input().map_or("an input".to_owned(), |input| program.describe(input));
+        format!("{input} would not receive its value as it is written")
+    });
+    let help = "give the value a key of its own, or store it in the type that the input takes";
+    findings
+        .into_iter()
+        .map(|finding| finding.label(WHY_NOT_SHOWN).help(help).value_free())
+        .collect()
 }

@@ -5,29 +5,12 @@
 //! is why the names are sentences.
 
 use crate::bind::{Binder, assemble, call, reference_to, select};
-use crate::config::{Address, Primitive, Step, Written, is_secret};
-use crate::deliver::{Access, Config, Marks, Release, print_scalar, read_scalar};
-use crate::infer::Use;
-use crate::program::{Reference, ReferenceId, escape};
+use crate::config::{Address, Primitive, RELEASES, Step, Written, is_secret};
+use crate::deliver::{Access, Config, Marks, print_scalar, read_scalar};
+use crate::plan::Inlined;
+use crate::program::escape;
 use crate::text::OrderedMap;
 use crate::yaml::Value;
-
-/// A config value that stands in the output.
-#[derive(Clone)]
-pub(super) struct Inlined {
-    pub reference: ReferenceId,
-    pub address: Address,
-    /// Whether its spelling matters, and not only the number or boolean that it spells.
-    pub is_text: bool,
-}
-
-impl Inlined {
-    pub fn of(used: &Use<'_>, reference: &Reference<'_>) -> Self {
-        let is_text =
-            used.arrivals.iter().filter_map(|it| it.value()).any(|it| it.text().is_some());
-        Self { reference: reference.id, address: used.address.clone(), is_text }
-    }
-}
 
 fn fails_unless_equal(expected: Value, actual: Value) -> Value {
     select(1, call("split", Value::List(vec![expected, actual])))
@@ -66,7 +49,8 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
     fn add_scalar(&mut self, inlined: &Inlined, written: &Written<'_>, binder: &mut Binder<'_>) {
         let key = &inlined.address.key;
         let name = Address::whole(key).text(self.config.project.name);
-        let exact = read_scalar(written, Access::Alias(Primitive::String), Release::CURRENT);
+        let exact =
+            read_scalar(written, Access::Alias(Primitive::String), self.config.release.typing);
         let Some(Value::String(text)) = exact else { return };
         let needs_alias = name.starts_with('[') || guess_can_hide_a_change(written, &text, inlined);
         if !needs_alias && self.actual.contains_key(&name) {
@@ -109,7 +93,7 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
 }
 
 fn guess_can_hide_a_change(written: &Written<'_>, text: &str, inlined: &Inlined) -> bool {
-    Release::ERAS.into_iter().any(|release| match read_scalar(written, Access::Native, release) {
+    RELEASES.iter().any(|release| match read_scalar(written, Access::Native, release.typing) {
         Some(Value::String(guessed)) => guessed != text,
         Some(guessed) => {
             inlined.is_text || guessed.is_structure() || print_scalar(&guessed) != text
@@ -131,10 +115,13 @@ mod tests {
             ("'0.50'", false, true),
             ("'[1]'", false, true),
         ] {
-            let project = &crate::program::Program::sample("", &format!("k: {value}")).project;
+            let program =
+                crate::program::Program::sample("outputs: {it: '${k}'}", &format!("k: {value}"));
+            let (project, reference) =
+                (&program.project, program.references.all().first().unwrap());
             let address = project.address("k").unwrap();
             let written = project.lookup(&project.stacks[0], &address).written().cloned().unwrap();
-            let inlined = Inlined { reference: 0, address, is_text };
+            let inlined = Inlined { reference, address, is_text };
             assert_eq!(
                 guess_can_hide_a_change(&written, value.trim_matches('\''), &inlined),
                 needs_alias,

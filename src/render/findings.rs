@@ -26,11 +26,11 @@ pub(crate) fn findings(survey: &Survey<'_>) -> Vec<Finding> {
 /// A plain scalar that an input reads directly can always be inlined, so nothing need be tried.
 fn is_straightforward(site: Site<'_, '_>) -> bool {
     let reference = site.first.origin;
-    let is_plain = |it: &Arrival| {
-        it.lookup.hidden().is_none()
-            && !it.sent.is_structure()
-            && !it.sent.holds(Marks::SECRET)
-            && it
+    let is_plain = |arrival: &Arrival| {
+        arrival.lookup.hidden().is_none()
+            && !arrival.sent.is_structure()
+            && !arrival.sent.holds(Marks::SECRET)
+            && arrival
                 .value()
                 .is_none_or(|value| !value.is_structure() && (reference.whole || value.size() > 0))
     };
@@ -41,7 +41,7 @@ fn unresolvable(survey: &Survey<'_>, destination: Destination) -> Vec<Finding> {
     let mut by_place: OrderedMap<_, Finding> = OrderedMap::default();
     for &stack in &survey.stacks {
         let findings = resolve(survey.program, stack, destination).findings.into_iter();
-        for finding in findings.filter(|it| it.rule == unbindable_value::RULE.name) {
+        for finding in findings.filter(|finding| finding.rule == unbindable_value::RULE.name) {
             match by_place.get_mut(&finding.place.span) {
                 Some(known) => known.stacks.extend(finding.stacks),
                 None => _ = by_place.insert(finding.place.span, finding),
@@ -56,7 +56,7 @@ fn stale(survey: &Survey<'_>) -> Option<Finding> {
     let generated = project.files.generated.as_ref()?;
     let Stamp::Intact(scope) = Stamp::read(&generated.text) else { return None };
     let is_checked =
-        scope == Scope::Portable || survey.stacks.iter().any(|it| it.name == scope.stack());
+        scope == Scope::Portable || survey.stacks.iter().any(|stack| stack.name == scope.stack());
     let is_partial = survey.stacks.len() < project.stacks.len();
     let fresh = match scope.stack() {
         _ if is_checked => for_scope(program, &scope, Destination::File),
@@ -68,6 +68,6 @@ fn stale(survey: &Survey<'_>) -> Option<Finding> {
     };
     let is_fresh = fresh
         .source(&scope, Destination::File)
-        .is_some_and(|it| same_text(&it.text, &generated.text));
+        .is_some_and(|source| same_text(&source.text, &generated.text));
     (!is_fresh).then(|| stale_output::out_of_date(generated, &scope))
 }

@@ -1,43 +1,34 @@
 //! The gate: what the rules have against this run, and which of that the output mends.
 
-use super::plan::Plan;
+use super::demands::Demands;
 use crate::bind::{Change, Replacement, Spot};
 use crate::deliver::Access;
 use crate::diagnostic::Finding;
-use crate::fix::Standard;
-use crate::infer::Assumptions;
-use crate::lint::{self, Context, Lint, Proposal};
-use crate::text::Span;
+use crate::infer::ScalarId;
+use crate::lint::{self, Context, Lint};
+use crate::plan::{Planner, Proposal, Standing, Task};
 use foldhash::{HashMap, HashSet};
 
 pub(super) struct Gate<'a> {
     /// Latent findings are left out, and so are those that the output mends.
     pub findings: Vec<Finding>,
-    pub mends: Vec<Mend<'a>>,
-    /// The output need not be exact where the user has silenced an error.
-    pub standard: Standard,
-}
-
-/// An edit of the output that a rule asks for.
-pub(super) struct Mend<'a> {
-    proposal: Proposal<'a>,
-    /// Whether the run must stop if it cannot be made.
-    pub is_required: bool,
+    /// The edits of the output that rules ask for.
+    mends: Vec<(Proposal<'a>, Standing)>,
 }
 
 impl<'a> Gate<'a> {
-    /// `stuck` are the lints for the sites that the plan could not resolve.
+    /// `stuck` are the lints for the sites that can be neither inlined nor bound.
     pub fn new(context: &Context<'_, 'a>, stuck: Vec<Lint<'a>>) -> Self {
         let lints = lint::check_for_output(context).into_iter().chain(stuck);
         let (blocking, others): (Vec<Lint>, Vec<Lint>) = lints.partition(|lint| lint.blocks_output);
-        let has_errors = others.iter().any(|lint| lint.finding.stops_the_run());
-        let standard = if has_errors { Standard::Unharmed } else { Standard::Exact };
-        let mut gate = Self { findings: Vec::new(), mends: Vec::new(), standard };
+        let mut gate = Self { findings: Vec::new(), mends: Vec::new() };
         for Lint { finding, in_output, .. } in
             blocking.into_iter().chain(lint::silence(context.project, others))
         {
             if let Some(proposal) = in_output {
-                gate.mends.push(Mend { proposal, is_required: finding.is_error() });
+                let standing =
+                    if finding.is_error() { Standing::Required } else { Standing::Precaution };
+                gate.mends.push((proposal, standing));
             } else if !finding.is_latent {
                 gate.findings.push(finding);
             }
@@ -45,42 +36,56 @@ impl<'a> Gate<'a> {
         gate
     }
 
-    /// That the literals which it mends are text.
-    pub fn assumptions(&self) -> Assumptions {
-        let served = self.mends.iter().flat_map(|mend| mend.proposal.serves.iter().copied());
-        Assumptions { uses: served.collect(), ..Assumptions::default() }
-    }
-
     pub fn is_open(&self) -> bool {
         !self.findings.iter().any(Finding::is_error)
     }
+
+    /// Adds its mends to the demands. Where a task edits a reference that a mend makes secret, the
+    /// task's edit is made secret.
+    pub fn add_mends(&mut self, planner: &Planner<'_, 'a>, demands: &mut Demands<'_, 'a>) {
+        if self.mends.is_empty() {
+            return;
+        }
+        let (survey, file) = (planner.survey, planner.survey.program.project.program);
+        let in_variables = survey.literals.iter().filter(|used| used.is_in_variable);
+        let shared: HashSet<Spot> =
+            in_variables.map(|used| Spot::Scalar(ScalarId::new(file, used.node.span))).collect();
+        let spots =
+            demands.tasks.iter().map(|task| Some(task.proposals.first()?.changes.first()?.spot()));
+        let tasks: HashMap<Spot, usize> =
+            spots.zip(0..).filter_map(|(spot, task)| Some((spot?, task))).collect();
+        for (mend, mut standing) in self.mends.drain(..) {
+            if let [change @ Change::Replace(_, Replacement::Secret(_))] = &mend.changes[..]
+                && let Some(&task) = tasks.get(&change.spot())
+            {
+                conceal(&mut demands.tasks[task], mend);
+                continue;
+            }
+            let is_shared = mend.changes.iter().any(|change| shared.contains(&change.spot()));
+            // Where the edit in a variable must give way, copies then do its work.
+            if standing == Standing::Required || is_shared && planner.may_inline {
+                demands.assumptions.uses.extend(mend.serves.iter().copied());
+            }
+            if is_shared {
+                standing = Standing::Replaceable;
+            }
+            demands.tasks.push(Task { proposals: vec![mend], standing });
+        }
+    }
 }
 
-/// Adds the mends to a plan, but for those of the literals that are `left` as they are. Where both
-/// edit one reference, the plan's edit is the one that is made secret.
-pub(super) fn add_mends<'a>(plan: &mut Plan<'_, 'a>, mends: &[Mend<'a>], left: &HashSet<Span>) {
-    if mends.is_empty() {
-        return;
-    }
-    let is_left = |change: &Change| matches!(change, Change::Respell(_, node, _) if left.contains(&node.span));
-    let mut taken: HashMap<Spot, usize> = plan.changes.iter().map(Change::spot).zip(0..).collect();
-    for Mend { proposal, .. } in mends {
-        plan.assumptions.uses.extend(proposal.serves.iter().copied());
-        for change in proposal.changes.iter().filter(|it| !is_left(it)) {
-            let earlier = taken.get(&change.spot()).and_then(|index| plan.changes.get_mut(*index));
-            match (earlier, change) {
-                (None, _) => {
-                    taken.insert(change.spot(), plan.changes.len());
-                    plan.changes.push(change.clone());
-                }
-                (Some(Change::Replace(_, planned)), Change::Replace(_, Replacement::Secret(_)))
-                    if !keeps_secrecy(planned) =>
-                {
-                    *planned = Replacement::Secret(Box::new(planned.clone()));
-                }
-                _ => {}
-            }
+/// `alone` makes the reference secret as it stands, for when none of the task's own proposals passes.
+fn conceal<'a>(task: &mut Task<'a>, alone: Proposal<'a>) {
+    for change in task.proposals.iter_mut().flat_map(|proposal| &mut proposal.changes) {
+        if let Change::Replace(_, planned) = change
+            && !keeps_secrecy(planned)
+        {
+            *planned = Replacement::Secret(Box::new(planned.clone()));
         }
+    }
+    if task.standing != Standing::Required {
+        task.proposals.push(alone);
+        task.standing = Standing::Required;
     }
 }
 

@@ -4,10 +4,11 @@
 //! resource takes the guard, an empty list, as an option that such a list leaves unchanged. Outputs
 //! and function calls have no such option, so there each inlined value reads the guard itself.
 
-use super::checks::{self, ConfigCheck, Inlined};
+use super::checks::{self, ConfigCheck};
 use crate::bind::{Binder, Change, Replacement, Rewrite, guarded, reference_to, select};
 use crate::config::{Stack, Step, literal};
-use crate::deliver::{Config, Marks, Release};
+use crate::deliver::{Config, Marks};
+use crate::plan::Inlined;
 use crate::program::{Expr, ExprKind, OPENER, Owner, Program, ReceiverPart, ReferenceId, Slot};
 use crate::text::Text;
 use crate::yaml::{Addition, Value};
@@ -26,20 +27,23 @@ impl<'a> Guard<'_, 'a> {
     /// Makes the changes, each guarded where it needs to be.
     pub fn apply(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
         let program = rewrite.program;
-        let config = Config::new(&program.project, self.stack, Release::CURRENT);
+        let config = Config::judged(&program.project, self.stack);
         let (beside_secret, plain): (Vec<&Inlined>, Vec<&Inlined>) =
-            self.inlined.iter().partition(|it| is_beside_a_secret(it, &config));
+            self.inlined.iter().partition(|inlined| is_beside_a_secret(inlined, &config));
         let mut guarded = Guarded::new(program, changes);
         if let Some(check) = config_check(&config, &beside_secret, &mut rewrite.binder) {
             let check =
                 self.declare(&mut rewrite.binder, "-secrets", vec![(self.stale_message(), check)]);
-            beside_secret.iter().for_each(|it| guarded.guard_reference(it.reference, &check));
+            beside_secret
+                .iter()
+                .for_each(|inlined| guarded.guard_reference(inlined.reference, &check));
         }
         let mut checks = Vec::from_iter(
             self.stack.name.map(|name| (wrong_stack_message(name), checks::of_stack(name))),
         );
         checks.extend(
-            config_check(&config, &plain, &mut rewrite.binder).map(|it| (self.stale_message(), it)),
+            config_check(&config, &plain, &mut rewrite.binder)
+                .map(|value| (self.stale_message(), value)),
         );
         if !checks.is_empty() {
             let guard = self.declare(&mut rewrite.binder, "", checks);
@@ -51,9 +55,9 @@ impl<'a> Guard<'_, 'a> {
 
     /// Makes the changes with no guard, but as secret as the guard would make them.
     pub fn apply_its_secrecy(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
-        let config = Config::new(&rewrite.program.project, self.stack, Release::CURRENT);
+        let config = Config::judged(&rewrite.program.project, self.stack);
         let mut guarded = Guarded::new(rewrite.program, changes);
-        for inlined in self.inlined.iter().filter(|it| is_beside_a_secret(it, &config)) {
+        for inlined in self.inlined.iter().filter(|inlined| is_beside_a_secret(inlined, &config)) {
             let read_natively = Text::from(inlined.address.text(config.project.name));
             guarded.guard_reference(inlined.reference, &read_natively);
         }
@@ -72,7 +76,7 @@ impl<'a> Guard<'_, 'a> {
     fn declare(&self, binder: &mut Binder<'_>, suffix: &str, checks: Vec<(String, Value)>) -> Text {
         let name = format!(
             "{PREFIX}{}{suffix}",
-            self.stack.label().replace(|it: char| !it.is_alphanumeric(), "-")
+            self.stack.label().replace(|letter: char| !letter.is_alphanumeric(), "-")
         );
         let mut last = Vec::new();
         for (message, check) in checks {
@@ -99,7 +103,7 @@ fn is_beside_a_secret(inlined: &Inlined, config: &Config<'_>) -> bool {
         .project
         .whole_value(config.stack, key)
         .written()
-        .is_some_and(|it| it.node.scalar().is_some());
+        .is_some_and(|written| written.node.scalar().is_some());
     stored.holds(Marks::SECRET) || is_text && config.project.is_set_with_secret_inside(key)
 }
 
@@ -113,7 +117,7 @@ fn config_check(
     binder: &mut Binder<'_>,
 ) -> Option<Value> {
     let mut check = ConfigCheck::new(config);
-    inlined.iter().for_each(|it| check.add(it, binder));
+    inlined.iter().for_each(|inlined| check.add(inlined, binder));
     check.finish()
 }
 
@@ -176,7 +180,7 @@ impl<'a> Guarded<'a> {
         let first = match &expr.kind {
             ExprKind::Map(entries) => entries.first().map(|(_, value)| value),
             ExprKind::Invoke(receivers) => {
-                self.program.receivers.get(receivers.start).map(|it| &it.expr)
+                receivers.first().map(|arguments| &self.program.receivers[arguments].expr)
             }
             _ => expr.children().next(),
         };
@@ -196,10 +200,12 @@ impl<'a> Guarded<'a> {
 
     fn guard_resources(&mut self, rewrite: &mut Rewrite<'a>, guard: &Text) {
         let (program, reference) = (self.program, reference_to(&[Step::Field(guard.clone())]));
-        for resource in program.resources.iter().filter(|it| it.node.mapping().is_some()) {
+        for resource in
+            program.resources.iter().filter(|resource| resource.node.mapping().is_some())
+        {
             let option = |name: &str| {
-                let mut receivers = program.receivers.get(resource.receivers.clone())?.iter();
-                receivers.find(|it| matches!(&it.part, ReceiverPart::Option(own) if own.eq_ignore_ascii_case(name)))
+                let mut receivers = program.receivers[resource.receivers].iter();
+                receivers.find(|receiver| matches!(&receiver.part, ReceiverPart::Option(own) if own.eq_ignore_ascii_case(name)))
             };
             match ["dependsOn", "providers"].into_iter().find(|name| option(name).is_none()) {
                 Some(free) => rewrite.draft.add_under(
@@ -207,16 +213,16 @@ impl<'a> Guarded<'a> {
                     "options",
                     vec![Addition::new(free, reference.clone())],
                 ),
-                None => {
-                    option("dependsOn").into_iter().for_each(|it| self.guard_expr(&it.expr, guard))
-                }
+                None => option("dependsOn")
+                    .into_iter()
+                    .for_each(|receiver| self.guard_expr(&receiver.expr, guard)),
             }
         }
     }
 
     fn guard_the_rest(&mut self, guard: &Text) {
         let program = self.program;
-        program.variables.iter().for_each(|it| self.guard_values_in(&it.value, guard));
+        program.variables.iter().for_each(|variable| self.guard_values_in(&variable.value, guard));
         for receiver in &program.receivers {
             match receiver.owner {
                 Owner::Output(_) if receiver.name.contains(OPENER) => {

@@ -5,15 +5,17 @@
 
 use super::Destination;
 use super::audit::{reveal, revealing_file};
-use super::plan::{LaterValues, Mode, Reach, plan};
-use super::resolve::{ReleaseCheck, Resolved, resolve_audited, write};
-use crate::bind::{Change, Purpose, Replacement};
-use crate::config::{Address, File, Hidden, Key, Lookup, Origin, Primitive, Project, Stack};
-use crate::deliver::{Config, Content, Delivery, Marks, Release, parse_json};
-use crate::diagnostic::{Finding, INVALID_FILE};
-use crate::fix::{Proof, Releases, Standard};
-use crate::infer::{Assumptions, Survey, loses_digits};
+use super::demands::Demands;
+use super::output::{Output, finish};
+use super::resolve::{Resolved, resolve_audited};
+use crate::bind::{Change, Purpose, Replacement, Rewrite};
+use crate::config::{Address, File, Hidden, Key, Lookup, Placement, Primitive, Project, Stack};
+use crate::deliver::{Config, Content, Delivery, Marks, parse_json};
+use crate::diagnostic::Finding;
+use crate::infer::{Arrival, Assumptions, Site, Survey, loses_digits};
+use crate::plan::{Plan, Planner, Proposal, Standing, Task};
 use crate::program::Program;
+use crate::proof::Standard;
 use crate::text::Span;
 use crate::yaml::Node;
 use foldhash::HashMap;
@@ -29,42 +31,38 @@ pub(super) type Sent<'h> = HashMap<Key, &'h str>;
 /// Pulumi's first call only looks for plugins, and must succeed. This binds what it can, unless
 /// the host would then stop. Where no reference may stand, any stack's value keeps the program readable.
 pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
-    let survey = Survey::new(program, program.project.selected(None), Release::CURRENT);
-    let literals =
-        survey.sites().filter(|it| it.is_placeholder() && !it.reference().slot.is_evaluated());
-    let inlined = literals.filter_map(|site| {
-        let value =
-            site.arrivals().filter(|it| it.lookup.hidden().is_none()).find_map(|it| it.value())?;
-        Some(Change::Replace(
-            site.reference(),
-            Replacement::Inline(value.shown(&mut { usize::MAX })),
-        ))
-    });
-    let inlined: Vec<Change> = inlined.collect();
-    let mut bound =
-        plan(&survey, Mode::Bind, Reach::Everywhere, Purpose::Compiled, LaterValues::Unguarded)
-            .changes;
-    bound.extend(inlined.iter().cloned());
-    let written =
-        |changes| write(program, changes, Destination::Hook, None, ReleaseCheck::IfNeeded).ok();
-    written(&bound)
-        .filter(|output| adds_no_stop(program, output))
-        .or_else(|| written(&inlined))
-        .unwrap_or_else(|| program.project.program.clone())
+    let survey = Survey::of(program, None);
+    let mut tasks = Demands::of(&Planner::new(&survey, Purpose::Compiled)).tasks;
+    tasks.iter_mut().for_each(|task| task.standing = Standing::Precaution);
+    let literals: Vec<Change> = survey.sites().filter_map(any_value_as_literal).collect();
+    let proposal = Proposal { changes: literals.clone(), ..Proposal::default() };
+    tasks.push(Task { proposals: vec![proposal], standing: Standing::Required });
+    let stacks = vec![program.project.any_values()];
+    let output = Output {
+        program,
+        destination: Destination::Hook,
+        standard: Standard::Runs,
+        stacks,
+        inlined_stack: None,
+    };
+    if let Ok(proven) = Plan::new(&survey, &output, Assumptions::default()).carry_out(&tasks) {
+        return proven.file;
+    }
+    // Pulumi will stop whatever is written, and should do so with its own message.
+    let mut rewrite = Rewrite::new(program, Purpose::Compiled);
+    rewrite.apply(&literals);
+    finish(rewrite).unwrap_or_else(|_| program.project.program.clone())
 }
 
-fn adds_no_stop<'a>(program: &'a Program<'a>, output: &File) -> bool {
-    let files = Destination::Hook.files(&program.project, output.clone());
-    let proof = Proof {
-        before: program,
-        after: &program.read_natively(&files),
-        assumptions: &Assumptions::default(),
-        standard: Standard::Runs,
-        releases: Releases::Current,
-        certain: None,
-    };
-    let stack = program.project.any_values();
-    output.is(program.project.program) || proof.objections(&[(stack, stack)]).is_empty()
+fn any_value_as_literal<'a>(site: Site<'_, 'a>) -> Option<Change<'a>> {
+    if !site.is_placeholder() || site.reference().slot.is_evaluated() {
+        return None;
+    }
+    let value = site
+        .arrivals()
+        .filter(|arrival| arrival.lookup.hidden().is_none())
+        .find_map(Arrival::value)?;
+    Some(Change::Replace(site.reference(), Replacement::Inline(value.shown(&mut { usize::MAX }))))
 }
 
 /// The program for the call that runs it. It is made from the files alone, and then audited
@@ -75,12 +73,16 @@ pub(crate) fn for_run<'a>(program: &'a Program<'a>, hook: &'a Hook) -> Resolved 
     let mut stack = stack_of_run(project, hook, &sent);
     let Some(file) = revealing_file(project, &stack, &sent) else {
         let place = project.files.project.at(Span::at(0));
-        let finding =
-            Finding::error(INVALID_FILE, place, "PULUMI_CONFIG holds a value that cannot be read");
+        let finding = Finding::cannot_run(place, "PULUMI_CONFIG holds a value that cannot be read");
         return Resolved { output: None, findings: vec![finding], not_checked: Vec::new() };
     };
     let revealed = reveal(project, &mut stack, &file);
-    resolve_audited(program, &stack, Some(&revealed).filter(|it| !it.revealed.is_empty()))
+    resolve_audited(
+        program,
+        &stack,
+        Destination::Hook,
+        Some(&revealed).filter(|stack| !stack.revealed.is_empty()),
+    )
 }
 
 fn sent_config<'h>(project: &Project<'_>, hook: &'h Hook) -> Sent<'h> {
@@ -97,8 +99,10 @@ fn stack_of_run<'a>(project: &'a Project<'a>, hook: &'a Hook, sent: &Sent<'_>) -
     let named =
         project.stacks.iter().find(|stack| stack.name == fileless.name).unwrap_or(&fileless);
     let others = project.stacks.iter().filter(|stack| stack.name != named.name);
-    let sources: Vec<&Stack> =
-        std::iter::once(named).chain(others).filter(|it| is_source(project, it, sent)).collect();
+    let sources: Vec<&Stack> = std::iter::once(named)
+        .chain(others)
+        .filter(|stack| is_source(project, stack, sent))
+        .collect();
     let chosen = sources.first().copied().unwrap_or(named);
     let is_shown = |key: &Key, text: &str| match project.whole_value(chosen, key) {
         Lookup::Hidden(_) => true,
@@ -110,7 +114,7 @@ fn stack_of_run<'a>(project: &'a Project<'a>, hook: &'a Hook, sent: &Sent<'_>) -
             let is_secret_there = |other| {
                 project.lookup(other, &Address::whole(key)).hidden() == Some(Hidden::Secret)
             };
-            written.origin == Origin::Top
+            written.origin == Placement::Top
                 && written.node.text() == Some(text)
                 && !project.stacks.iter().any(is_secret_there)
         }
@@ -140,15 +144,17 @@ fn is_alike(one: &Lookup<'_>, other: &Lookup<'_>) -> bool {
 
 /// Whether this stack's files would give exactly the config that Pulumi sent.
 fn is_source(project: &Project<'_>, stack: &Stack<'_>, sent: &Sent<'_>) -> bool {
-    let config = Config::new(project, stack, Release::CURRENT);
+    let config = Config::judged(project, stack);
     let agrees = |(key, text): (&Key, &&str)| {
-        let is_scalar =
-            project.whole_value(stack, key).written().is_some_and(|it| it.node.scalar().is_some());
+        let is_scalar = project
+            .whole_value(stack, key)
+            .written()
+            .is_some_and(|written| written.node.scalar().is_some());
         match config.stored(key) {
             _ if !config.has(key) => stack.environment,
-            _ if is_scalar => config
-                .aliased(key, Primitive::String)
-                .is_some_and(|it| matches(&it, &Delivery::string(*text)) || is_rounded(&it, text)),
+            _ if is_scalar => config.aliased(key, Primitive::String).is_some_and(|value| {
+                matches(&value, &Delivery::string(*text)) || is_rounded(&value, text)
+            }),
             stored => matches(
                 &stored,
                 &parse_json(text).as_ref().map_or(Delivery::string(*text), Delivery::from),
@@ -173,7 +179,7 @@ fn matches(ours: &Delivery, sent: &Delivery) -> bool {
                 && ours.type_name() == sent.type_name()
                 && ours
                     .steps()
-                    .all(|(step, part)| sent.part(&step).is_some_and(|it| matches(part, it)))
+                    .all(|(step, part)| sent.part(&step).is_some_and(|value| matches(part, value)))
         }
         _ => ours == sent || ours.is(Marks::TENTATIVE),
     }

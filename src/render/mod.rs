@@ -3,16 +3,15 @@
 
 mod audit;
 mod checks;
-mod copy;
+mod demands;
 mod findings;
 mod gate;
 mod guard;
 mod hook;
-mod plan;
-
+mod output;
 mod resolve;
 
 pub(crate) use findings::findings;
 pub(crate) use hook::{Hook, first_call, for_run};
-
-pub(crate) use resolve::{Destination, for_scope, resolve};
+pub(crate) use output::Destination;
+pub(crate) use resolve::{for_scope, resolve};

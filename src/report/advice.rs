@@ -17,7 +17,7 @@ impl Paths {
                 return part.to_owned();
             }
             let commands: Vec<String> =
-                part.split(" && ").map(|it| in_folder(it, &folder)).collect();
+                part.split(" && ").map(|text| in_folder(text, &folder)).collect();
             commands.join(" && ")
         });
         parts.collect::<Vec<String>>().join("`")

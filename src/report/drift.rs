@@ -3,8 +3,7 @@
 use super::json::{Place, VERSION};
 use super::{Paths, pretty};
 use crate::config::path_text;
-use crate::drift::{Advised, Cause, Change, Inner};
-
+use crate::drift::{Advised, Culprit, Drift, Inner};
 use crate::text::{count, shorten};
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -15,7 +14,7 @@ const MOST_INSIDE: usize = 5;
 pub(crate) fn drift_text(changes: &[Advised], paths: &Paths) -> String {
     let mut out = String::new();
     for of_resource in changes.chunk_by(|a, b| a.change.resource == b.change.resource) {
-        out.extend(of_resource.first().map(|it| one_line(&it.change.resource) + "\n"));
+        out.extend(of_resource.first().map(|advised| one_line(&advised.change.resource) + "\n"));
         for advised in of_resource {
             for (index, line) in lines(advised, paths).iter().enumerate() {
                 let kind = if index == 0 { advised.change.verdict.kind.name() } else { "" };
@@ -39,7 +38,7 @@ fn lines(Advised { change, origin, advice, .. }: &Advised, paths: &Paths) -> Vec
     }
     lines.extend(origin.as_ref().map(|origin| {
         let key = origin.key.as_ref().map(|key| format!(", config key `{}`", shorten(key)));
-        let source = origin.source.as_ref().map(|it| format!(", set at {}", paths.place(it)));
+        let source = origin.source.as_ref().map(|place| format!(", set at {}", paths.place(place)));
         format!(
             "at {}{}{}",
             paths.place(&origin.place),
@@ -49,31 +48,38 @@ fn lines(Advised { change, origin, advice, .. }: &Advised, paths: &Paths) -> Vec
     }));
     lines.extend(match (change.is_real(), change.cause) {
         (true, _) => advice.clone(),
-        (false, Cause::Edit) => Some("you changed this input, so it happens once".to_owned()),
-        (false, Cause::ReadBack) => advice.as_ref().map(|it| format!("to settle it, {it}")),
-        (false, Cause::Unknown) => advice
+        (false, Culprit::Edit) => Some("you changed this input, so it happens once".to_owned()),
+        (false, Culprit::ReadBack) => advice.as_ref().map(|text| format!("to settle it, {text}")),
+        (false, Culprit::Unknown) => advice
             .as_ref()
-            .map(|it| format!("if you changed this input, it happens once; if not, {it}")),
+            .map(|text| format!("if you changed this input, it happens once; if not, {text}")),
     });
     lines
 }
 
-fn values(change: &Change) -> Vec<String> {
+fn values(change: &Drift) -> Vec<String> {
     let show =
-        |json: Option<&Json>| json.map_or("absent".to_owned(), |it| shorten(&it.to_string()));
+        |json: Option<&Json>| json.map_or("absent".to_owned(), |value| shorten(&value.to_string()));
     let (path, inside) = (path_text(&change.path), &change.verdict.inside);
     if change.path.is_empty() {
         return Vec::new();
     } else if inside.is_empty() {
         return vec![format!("{path}: {} -> {}", show(Some(&change.old)), show(Some(&change.new)))];
     }
-    let line = |it: &Inner| {
-        let at =
-            if it.path.is_empty() { String::new() } else { format!(" at {}", path_text(&it.path)) };
-        format!("{path}, in its JSON{at}: {} -> {}", show(it.old.as_ref()), show(it.new.as_ref()))
+    let line = |inner: &Inner| {
+        let at = if inner.path.is_empty() {
+            String::new()
+        } else {
+            format!(" at {}", path_text(&inner.path))
+        };
+        format!(
+            "{path}, in its JSON{at}: {} -> {}",
+            show(inner.old.as_ref()),
+            show(inner.new.as_ref())
+        )
     };
-    let more = inside.len().checked_sub(MOST_INSIDE).filter(|it| *it > 0);
-    let more = more.map(|it| format!("and {}", count(it, "more difference")));
+    let more = inside.len().checked_sub(MOST_INSIDE).filter(|index| *index > 0);
+    let more = more.map(|index| format!("and {}", count(index, "more difference")));
     inside.iter().take(MOST_INSIDE).map(line).chain(more).collect()
 }
 
@@ -81,17 +87,20 @@ fn summary(changes: &[Advised]) -> String {
     if changes.is_empty() {
         return "No changes.\n".to_owned();
     }
-    let real = changes.iter().filter(|it| it.change.is_real()).count();
+    let real = changes.iter().filter(|advised| advised.change.is_real()).count();
     let equal = |cause| {
-        changes.iter().filter(|it| !it.change.is_real() && it.change.cause == cause).count()
+        changes
+            .iter()
+            .filter(|advised| !advised.change.is_real() && advised.change.cause == cause)
+            .count()
     };
     let mut text = format!(
         "{}: {real} real, {} likely to come back for ever",
         count(changes.len(), "change"),
-        equal(Cause::ReadBack)
+        equal(Culprit::ReadBack)
     );
     for (number, what) in
-        [(equal(Cause::Unknown), "that may come back"), (equal(Cause::Edit), "that will not")]
+        [(equal(Culprit::Unknown), "that may come back"), (equal(Culprit::Edit), "that will not")]
     {
         text.extend((number > 0).then(|| format!(", {number} {what}")));
     }
@@ -99,13 +108,13 @@ fn summary(changes: &[Advised]) -> String {
 }
 
 #[derive(Serialize)]
-struct Report<'a> {
+struct DriftReport<'a> {
     version: u32,
-    changes: Vec<Entry<'a>>,
+    changes: Vec<DriftEntry<'a>>,
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct DriftEntry<'a> {
     resource: &'a str,
     path: String,
     old: &'a Json,
@@ -118,7 +127,7 @@ struct Entry<'a> {
     edit: Option<&'a str>,
     advice: Option<&'a str>,
     equal_as: Option<&'static str>,
-    cause: Cause,
+    cause: Culprit,
     forces_replacement: bool,
     inside: Vec<InnerEntry<'a>>,
     source: Option<Place>,
@@ -133,13 +142,13 @@ struct InnerEntry<'a> {
     new: Option<&'a Json>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> DriftEntry<'a> {
     fn new(advised: &'a Advised, paths: &Paths) -> Self {
         let (change, origin) = (&advised.change, advised.origin.as_ref());
-        let inner = |it: &'a Inner| InnerEntry {
-            path: path_text(&it.path),
-            old: it.old.as_ref(),
-            new: it.new.as_ref(),
+        let inner = |inner: &'a Inner| InnerEntry {
+            path: path_text(&inner.path),
+            old: inner.old.as_ref(),
+            new: inner.new.as_ref(),
         };
         Self {
             resource: &change.resource,
@@ -148,15 +157,19 @@ impl<'a> Entry<'a> {
             new: &change.new,
             kind: change.verdict.kind.name(),
             note: change.verdict.note.as_deref(),
-            place: origin.map(|it| Place::new(&it.place, paths)).unwrap_or_default(),
-            key: origin.and_then(|it| it.key.as_deref()),
+            place: origin
+                .map(|provenance| Place::new(&provenance.place, paths))
+                .unwrap_or_default(),
+            key: origin.and_then(|provenance| provenance.key.as_deref()),
             edit: advised.edit.as_deref(),
             advice: advised.advice.as_deref(),
             equal_as: change.verdict.likeness.name(),
             cause: change.cause,
             forces_replacement: change.forces_replacement,
             inside: change.verdict.inside.iter().map(inner).collect(),
-            source: origin.and_then(|it| it.source.as_ref()).map(|it| Place::new(it, paths)),
+            source: origin
+                .and_then(|provenance| provenance.source.as_ref())
+                .map(|place| Place::new(place, paths)),
             write: advised.write.as_deref(),
             ignore: advised.ignore.as_deref(),
         }
@@ -164,8 +177,8 @@ impl<'a> Entry<'a> {
 }
 
 pub(crate) fn drift_json(changes: &[Advised], paths: &Paths) -> String {
-    pretty(&Report {
+    pretty(&DriftReport {
         version: VERSION,
-        changes: changes.iter().map(|it| Entry::new(it, paths)).collect(),
+        changes: changes.iter().map(|advised| DriftEntry::new(advised, paths)).collect(),
     })
 }

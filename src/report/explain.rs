@@ -22,7 +22,10 @@ fn show(cell: &Cell) -> String {
 
 fn cells(explained: &Explained) -> Vec<[String; 5]> {
     let rows = explained.rows.iter().map(|row| {
-        let from = row.from.as_ref().map(|it| format!("{}:{}", it.source.name(), it.position().0));
+        let from = row
+            .from
+            .as_ref()
+            .map(|place| format!("{}:{}", place.source.name(), place.position().0));
         let written = row.written.clone().unwrap_or_else(|| show(&row.pulumi));
         let stack = row.stack.as_deref().unwrap_or("(defaults)");
         [
@@ -78,7 +81,7 @@ pub(crate) fn explain_table(keys: &[Explained]) -> String {
         out += &format!("\n{}", line(&format!("{} ({})", shorten(&explained.key), why(explained))));
         out.extend(table.iter().map(row));
         let lines: Vec<String> =
-            explained.uses.iter().map(|it| it.position().0.to_string()).collect();
+            explained.uses.iter().map(|place| place.position().0.to_string()).collect();
         out += &line(&match explained.uses.first() {
             Some(first) => format!("  used at {}:{}", first.source.name(), list(&lines)),
             None => "  not used by a YAML program".to_owned(),
@@ -101,7 +104,7 @@ pub(crate) fn explain_markdown(explained: &Explained) -> String {
 }
 
 #[derive(Serialize)]
-struct Document<'a> {
+struct ExplainDocument<'a> {
     version: u32,
     keys: Vec<KeyEntry<'a>>,
 }
@@ -148,21 +151,21 @@ fn key_entry<'a>(explained: &'a Explained, paths: &Paths) -> KeyEntry<'a> {
     let stacks = explained.rows.iter().map(|row| RowEntry {
         stack: row.stack.as_deref(),
         written: row.written.as_deref(),
-        from: row.from.as_ref().map(|it| Place::new(it, paths)),
+        from: row.from.as_ref().map(|place| Place::new(place, paths)),
         pulumi: (&row.pulumi).into(),
         pyamlfix: (&row.pyamlfix).into(),
     });
     KeyEntry {
         key: &explained.key,
         r#type: explained.need.map(|need| need.ty.to_string()),
-        uses: explained.uses.iter().map(|it| Place::new(it, paths)).collect(),
+        uses: explained.uses.iter().map(|place| Place::new(place, paths)).collect(),
         stacks: stacks.collect(),
     }
 }
 
 pub(crate) fn explain_json(keys: &[Explained], paths: &Paths) -> String {
-    pretty(&Document {
+    pretty(&ExplainDocument {
         version: VERSION,
-        keys: keys.iter().map(|it| key_entry(it, paths)).collect(),
+        keys: keys.iter().map(|explained| key_entry(explained, paths)).collect(),
     })
 }

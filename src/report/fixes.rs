@@ -11,7 +11,7 @@ pub(crate) fn applied(fixes: &[Applied], paths: &Paths) -> String {
     for Applied { finding, effects } in fixes {
         let key =
             finding.key.as_ref().map(|key| format!(" `{}`", shorten(key))).unwrap_or_default();
-        let elsewhere = finding.elsewhere().map(|it| format!(", and {it}")).unwrap_or_default();
+        let elsewhere = finding.elsewhere().map(|text| format!(", and {text}")).unwrap_or_default();
         out.push_str(&format!(
             "{}: fixed{key} [{}]{elsewhere}\n",
             paths.place(&finding.place),

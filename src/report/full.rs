@@ -22,7 +22,7 @@ pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String 
             .map(|(place, label)| (place, label.as_str(), AnnotationKind::Context));
         let places = std::iter::once(own)
             .chain(related)
-            .flat_map(|it| snippet(it, paths, finding.hide_source));
+            .flat_map(|pair| snippet(pair, paths, finding.hide_source));
         let released = (finding.fix == Some(Safety::Unsafe)).then(|| {
             Level::NOTE
                 .message(paths.advice(RELEASED, finding.folder.as_deref().unwrap_or(&paths.0)))
@@ -60,7 +60,7 @@ fn snippet<'a>(
     );
     let mark = kind
         .span(start - window.start..end - window.start)
-        .label(Some(label).filter(|it| !it.is_empty()));
+        .label(Some(label).filter(|text| !text.is_empty()));
     let snippet = Snippet::source(window.of(&source.text)).line_start(number).annotation(mark);
     if window.start == line.start {
         vec![snippet.path(path).into()]

@@ -74,12 +74,12 @@ pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
         fix: finding.fix.map(|safety| if safety == Safety::Safe { "safe" } else { "unsafe" }),
         also: finding.also.iter().map(|place| Place::new(place, paths)).collect(),
     });
-    let not_checked = outcome.not_checked.iter().map(|it| NotCheckedEntry {
-        key: &it.key,
-        stack: it.stack.as_deref(),
-        reason: it.hidden.name(),
-        place: Place::new(&it.place, paths),
-        project: paths.show(&it.project),
+    let not_checked = outcome.not_checked.iter().map(|unchecked| NotCheckedEntry {
+        key: &unchecked.key,
+        stack: unchecked.stack.as_deref(),
+        reason: unchecked.hidden.name(),
+        place: Place::new(&unchecked.place, paths),
+        project: paths.show(&unchecked.project),
     });
     pretty(&Report {
         version: VERSION,

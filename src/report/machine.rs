@@ -4,13 +4,13 @@ use super::Paths;
 use crate::diagnostic::Finding;
 
 pub(crate) fn concise(findings: &[Finding], paths: &Paths) -> String {
-    let line = |it: &Finding| {
+    let line = |finding: &Finding| {
         format!(
             "{}: {}[{}] {}\n",
-            paths.place(&it.place),
-            it.severity.name(),
-            it.rule,
-            it.sentence()
+            paths.place(&finding.place),
+            finding.severity.name(),
+            finding.rule,
+            finding.sentence()
         )
     };
     findings.iter().map(line).collect()

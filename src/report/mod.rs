@@ -38,8 +38,11 @@ impl Paths {
     /// A path that shares only the root with that folder stays absolute.
     pub fn show(&self, path: &Path) -> String {
         let related = path.components().zip(self.0.components()).take(2).all(|(a, b)| a == b);
-        let relative =
-            pathdiff::diff_paths(path, &self.0).filter(|_| related && self.0.is_absolute());
+        let relative = if related && self.0.is_absolute() {
+            pathdiff::diff_paths(path, &self.0)
+        } else {
+            None
+        };
         relative
             .as_deref()
             .unwrap_or(path)

@@ -13,15 +13,15 @@ struct Log<'a> {
     #[serde(rename = "$schema")]
     schema: &'static str,
     version: &'static str,
-    runs: [Run<'a>; 1],
+    runs: [SarifRun<'a>; 1],
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Run<'a> {
-    tool: Tool,
+struct SarifRun<'a> {
+    tool: SarifTool,
     column_kind: &'static str,
-    results: Vec<Entry<'a>>,
+    results: Vec<SarifEntry<'a>>,
     properties: RunProperties,
 }
 
@@ -32,7 +32,7 @@ struct RunProperties {
 }
 
 #[derive(Serialize)]
-struct Tool {
+struct SarifTool {
     driver: Driver,
 }
 
@@ -66,14 +66,14 @@ struct Help {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Entry<'a> {
+struct SarifEntry<'a> {
     rule_id: &'static str,
     level: &'static str,
     message: Message,
-    locations: [Place; 1],
-    related_locations: Vec<Place>,
+    locations: [SarifPlace; 1],
+    related_locations: Vec<SarifPlace>,
     partial_fingerprints: Fingerprints,
-    properties: Properties<'a>,
+    properties: SarifProperties<'a>,
 }
 
 #[derive(Serialize)]
@@ -83,14 +83,14 @@ struct Fingerprints {
 }
 
 #[derive(Serialize)]
-struct Properties<'a> {
+struct SarifProperties<'a> {
     key: Option<&'a str>,
     stacks: &'a [String],
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Place {
+struct SarifPlace {
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<usize>,
     physical_location: PhysicalLocation,
@@ -133,8 +133,8 @@ pub(crate) fn sarif(outcome: &Outcome, paths: &Paths) -> String {
     pretty(&Log {
         schema: "https://json.schemastore.org/sarif-2.1.0.json",
         version: "2.1.0",
-        runs: [Run {
-            tool: Tool { driver },
+        runs: [SarifRun {
+            tool: SarifTool { driver },
             column_kind: "unicodeCodePoints",
             results,
             properties,
@@ -159,15 +159,15 @@ fn entry<'a>(
     finding: &'a Finding,
     paths: &Paths,
     counts: &mut HashMap<String, usize>,
-) -> Entry<'a> {
+) -> SarifEntry<'a> {
     let hash = line_hash(finding, paths);
-    let count = counts.entry(hash.clone()).and_modify(|it| *it += 1).or_insert(1);
-    let related = finding.related.iter().enumerate().map(|(id, (location, label))| Place {
+    let count = counts.entry(hash.clone()).and_modify(|index| *index += 1).or_insert(1);
+    let related = finding.related.iter().enumerate().map(|(id, (location, label))| SarifPlace {
         id: Some(id),
         message: Some(Message { text: label.clone() }),
         ..place(location, paths)
     });
-    Entry {
+    SarifEntry {
         rule_id: finding.rule,
         level: finding.severity.name(),
         message: Message { text: finding.sentence() },
@@ -176,7 +176,7 @@ fn entry<'a>(
         partial_fingerprints: Fingerprints {
             primary_location_line_hash: format!("{hash}:{count}"),
         },
-        properties: Properties { key: finding.key.as_deref(), stacks: &finding.stacks },
+        properties: SarifProperties { key: finding.key.as_deref(), stacks: &finding.stacks },
     }
 }
 
@@ -189,13 +189,13 @@ fn line_hash(finding: &Finding, paths: &Paths) -> String {
     hash.digest().to_string().chars().take(16).collect()
 }
 
-fn place(location: &text::Location, paths: &Paths) -> Place {
+fn place(location: &text::Location, paths: &Paths) -> SarifPlace {
     let (start_line, start_column) = location.position();
     let (end_line, end_column) = location.source.position(location.span.end);
     let path = uri_path(&paths.show(&location.source.path));
     let uri = if path.starts_with('/') { format!("file://{path}") } else { path };
     let region = Region { start_line, start_column, end_line, end_column };
-    Place {
+    SarifPlace {
         id: None,
         physical_location: PhysicalLocation { artifact_location: Artifact { uri }, region },
         message: None,

@@ -28,12 +28,12 @@ pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String
 /// An old snapshot may hold in clear what has become a secret since. So when the secrets change,
 /// the lines that go are not shown.
 fn diff(name: &str, old: &Source, new: &Source) -> String {
-    let [old, new] =
-        [old, new].map(|it| it.text.trim_start_matches('\u{feff}').lines().collect::<Vec<_>>());
+    let [old, new] = [old, new]
+        .map(|source| source.text.trim_start_matches('\u{feff}').lines().collect::<Vec<_>>());
     let lines = TextDiff::from_slices(&old, &new);
     let hides_old = lines
         .iter_all_changes()
-        .any(|it| it.tag() == ChangeTag::Insert && it.value().contains(MASK));
+        .any(|change| change.tag() == ChangeTag::Insert && change.value().contains(MASK));
     let mut out = format!("--- {name}\n+++ {name}\n");
     for hunk in lines.unified_diff().iter_hunks() {
         out += &format!("{}\n", hunk.header());

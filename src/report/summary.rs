@@ -19,7 +19,8 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Pat
     };
     let mut out = format!("{found} in {}.", count(projects, "project"));
     let fixes = |safety| {
-        Some(findings.iter().filter(|it| it.fix == Some(safety)).count()).filter(|&it| it > 0)
+        Some(findings.iter().filter(|finding| finding.fix == Some(safety)).count())
+            .filter(|&index| index > 0)
     };
     if let Some(safe) = fixes(Safety::Safe) {
         out.push_str(&format!(" `{fix}` mends {safe}."));
@@ -37,9 +38,9 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Pat
 
 /// Nothing when every value could be seen.
 pub(crate) fn not_checked(outcome: &Outcome) -> String {
-    let describe = |it: &NotChecked| match &it.stack {
-        Some(stack) => format!("{} on {stack} ({})", it.key, it.hidden.name()),
-        None => format!("{} ({})", it.key, it.hidden.name()),
+    let describe = |unchecked: &NotChecked| match &unchecked.stack {
+        Some(stack) => format!("{} on {stack} ({})", unchecked.key, unchecked.hidden.name()),
+        None => format!("{} ({})", unchecked.key, unchecked.hidden.name()),
     };
     let values: Vec<String> = outcome.not_checked.iter().map(describe).collect();
     if values.is_empty() {
@@ -53,7 +54,9 @@ pub(crate) fn not_checked(outcome: &Outcome) -> String {
 fn not_checked_by_project(outcome: &Outcome, paths: &Paths) -> String {
     let line = |values: &[NotChecked]| {
         let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
-        values.iter().for_each(|it| *reasons.entry(it.hidden.name()).or_default() += 1);
+        values
+            .iter()
+            .for_each(|unchecked| *reasons.entry(unchecked.hidden.name()).or_default() += 1);
         let reasons: Vec<String> =
             reasons.iter().map(|(name, number)| format!("{name}: {number}")).collect();
         let project = paths.show(&values.first()?.project);

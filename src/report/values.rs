@@ -13,7 +13,7 @@ pub(crate) fn values_json(stacks: &[StackValues], paths: &Paths) -> String {
 }
 
 fn document(stacks: &[StackValues], paths: &Paths) -> Value {
-    let stacks = stacks.iter().map(|it| (it.name(), stack(it, paths)));
+    let stacks = stacks.iter().map(|values| (values.name(), stack(values, paths)));
     Value::map([("version", Value::Number(1.0)), ("stacks", Value::map(stacks))])
 }
 

@@ -1,6 +1,6 @@
 //! The providers whose types are in the binary. A type is decoded when a program first uses it.
 
-use super::table::Table;
+use super::table::ProviderTable;
 use super::{Fields, Member, token};
 use foldhash::HashMap;
 use std::sync::{LazyLock, RwLock};
@@ -66,7 +66,7 @@ impl Provider {
         !matches!(self, Self::AzureNative | Self::Kubernetes)
     }
 
-    pub(super) fn table(self) -> Table {
+    pub(super) fn table(self) -> ProviderTable {
         let (provider, text) = match self {
             Self::Aws => ("aws", include_str!("tables/aws.tsv")),
             Self::AzureNative => ("azure-native", include_str!("tables/azure-native.tsv")),
@@ -75,7 +75,7 @@ impl Provider {
             Self::Kubernetes => ("kubernetes", include_str!("tables/kubernetes.tsv")),
             Self::Random => ("random", include_str!("tables/random.tsv")),
         };
-        Table { provider, text }
+        ProviderTable { provider, text }
     }
 
     /// `spelling` is a token in any form that the language host accepts.
@@ -94,8 +94,9 @@ impl Provider {
 
     fn decode(self, kind: char, spelling: &str) -> Option<Decoded> {
         let table = self.table();
-        let row =
-            token::forms(spelling)?.iter().find_map(|it| table.find(&format!("{kind} {it}")))?;
+        let row = token::forms(spelling)?
+            .iter()
+            .find_map(|text| table.find(&format!("{kind} {text}")))?;
         Some(Decoded { token: row.key.get(2..)?, fields: table.decode(&row) })
     }
 }
@@ -108,13 +109,13 @@ pub(super) fn object(name: &str) -> Option<&'static Fields> {
         let row = table.find(&format!("t {number}"))?;
         Some(Decoded { token: row.key, fields: table.decode(&row) })
     };
-    OBJECTS.get(name, decode).map(|it| &it.fields)
+    OBJECTS.get(name, decode).map(|decoded| &decoded.fields)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::schema::Shape;
+    use crate::schema::InputType;
 
     #[test]
     fn every_row_of_every_table_can_be_found_and_so_can_each_type_that_it_names() {
@@ -126,8 +127,8 @@ mod tests {
                 assert_eq!(table.find(key).map(|row| row.key), Some(*key));
             }
             let objects = keys.iter().filter(|key| key.starts_with("t ")).count();
-            let numbers = table.text.split('#').skip(2).map(|it| it.split([' ', '\n']).next());
-            assert!(numbers.flatten().all(|it| it.parse::<usize>().unwrap() < objects));
+            let numbers = table.text.split('#').skip(2).map(|text| text.split([' ', '\n']).next());
+            assert!(numbers.flatten().all(|text| text.parse::<usize>().unwrap() < objects));
         }
     }
 
@@ -147,6 +148,6 @@ mod tests {
     #[test]
     fn a_state_has_the_inputs_too() {
         let state = &Provider::Random.member(Member::State, "random:RandomId").unwrap().fields;
-        assert_eq!([&state["prefix"], &state["hex"]], [&Shape::String; 2]);
+        assert_eq!([&state["prefix"], &state["hex"]], [&InputType::String; 2]);
     }
 }

@@ -1,7 +1,7 @@
 //! The types that components written in YAML declare for their inputs.
 
-use super::saved::Resource;
-use super::{Fields, Shape};
+use super::saved::SavedResource;
+use super::{Fields, InputType};
 use crate::config::{components, local_providers};
 use crate::text::Named;
 use crate::yaml::Node;
@@ -9,30 +9,30 @@ use crate::yaml::Node;
 /// The folders of local plugins that a project file names, from its own folder.
 pub(crate) fn component_paths(project_file: &Node) -> impl Iterator<Item = &str> {
     let packages = project_file.get("packages").into_iter().flat_map(Node::children);
-    let sources = packages.filter_map(|it| it.get("source").unwrap_or(it).text());
-    let paths = local_providers(project_file).iter().filter_map(|it| it.get("path")?.text());
-    sources.filter(|it| it.starts_with(['.', '/'])).chain(paths)
+    let sources = packages.filter_map(|node| node.get("source").unwrap_or(node).text());
+    let paths = local_providers(project_file).iter().filter_map(|node| node.get("path")?.text());
+    sources.filter(|text| text.starts_with(['.', '/'])).chain(paths)
 }
 
 /// Each component of a `PulumiPlugin.yaml`, by its token.
-pub(super) fn resources(plugin: &Node) -> impl Iterator<Item = (String, Resource)> {
+pub(super) fn resources(plugin: &Node) -> impl Iterator<Item = (String, SavedResource)> {
     let package = plugin.field("name").and_then(Node::text).unwrap_or_default();
     components(plugin).map(move |component| {
         let name = component.name();
         let inputs = component.value.field("inputs").into_iter().flat_map(Node::entries);
         let inputs = inputs.map(|(name, input)| (name.to_owned(), shape(&input.value))).collect();
-        (format!("{package}:index:{name}"), Resource { inputs, state: Fields::default() })
+        (format!("{package}:index:{name}"), SavedResource { inputs, state: Fields::default() })
     })
 }
 
 /// These are all the types that the language host takes for an input.
-fn shape(input: &Node) -> Shape {
+fn shape(input: &Node) -> InputType {
     match (input.field("type").and_then(Node::text), input.field("items")) {
-        (Some("string"), _) => Shape::String,
-        (Some("integer"), _) => Shape::Integer,
-        (Some("boolean"), _) => Shape::Boolean,
-        (Some("array"), Some(items)) => Shape::Array(Box::new(shape(items))),
-        _ => Shape::Unknown,
+        (Some("string"), _) => InputType::String,
+        (Some("integer"), _) => InputType::Integer,
+        (Some("boolean"), _) => InputType::Boolean,
+        (Some("array"), Some(items)) => InputType::Array(Box::new(shape(items))),
+        _ => InputType::Unknown,
     }
 }
 
@@ -54,6 +54,6 @@ mod tests {
             "name: web\ncomponents: {Site: {inputs: {a: {type: array, items: {type: string}}}}}";
         let (token, site) = resources(&load(text, false).unwrap().root).next().unwrap();
         assert_eq!(token, "web:index:Site");
-        assert_eq!(site.inputs["a"], Shape::Array(Box::new(Shape::String)));
+        assert_eq!(site.inputs["a"], InputType::Array(Box::new(InputType::String)));
     }
 }

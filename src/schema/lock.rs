@@ -45,10 +45,10 @@ impl Lock {
         let root = load(&source.text, false).ok()?.root;
         let text = |node: &Node, name: &str| node.get(name).and_then(Node::text).map(str::to_owned);
         text(&root, "packageDeclarationVersion").filter(|version| version == "1")?;
-        let parameterization = root.get("parameterization").and_then(|it| {
+        let parameterization = root.get("parameterization").and_then(|node| {
             Some(Parameterization {
-                name: text(it, "name")?,
-                value: text(it, "value").unwrap_or_default(),
+                name: text(node, "name")?,
+                value: text(node, "value").unwrap_or_default(),
             })
         });
         let download_url = text(&root, "downloadUrl").or_else(|| text(&root, "pluginDownloadURL"));
@@ -62,7 +62,7 @@ impl Lock {
 
     /// The name that a program's types start with.
     pub fn package(&self) -> &str {
-        self.parameterization.as_ref().map_or(&self.name, |it| &it.name)
+        self.parameterization.as_ref().map_or(&self.name, |parameterization| &parameterization.name)
     }
 
     /// As the command line takes them. `None` when we cannot read them.

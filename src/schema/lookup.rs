@@ -1,11 +1,13 @@
 //! One project's view of every source of types. A saved schema wins over the built-in types.
 
 use super::pin::Pins;
-use super::saved::Resource;
+use super::saved::SavedResource;
 use super::table::PREVIOUS_ONLY;
-use super::{Fields, Lock, Provider, Saved, Shape, Token, TokenKind, built_in, component, token};
+use super::{
+    Fields, InputType, Lock, Provider, Saved, Token, TokenKind, built_in, component, token,
+};
 use crate::config::Files;
-use crate::diagnostic::Finding;
+use crate::diagnostic::Failure;
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
@@ -75,7 +77,7 @@ impl Hash for Record<'_> {
 
 impl<'a> Record<'a> {
     /// A field's shape, and who gives it.
-    pub fn field(self, name: &str) -> Option<(&'a Shape, Authority)> {
+    pub fn field(self, name: &str) -> Option<(&'a InputType, Authority)> {
         if let Some(shape) = self.fields.get(name) {
             return Some((shape, self.authority));
         }
@@ -88,26 +90,29 @@ impl<'a> Record<'a> {
 
 const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 static STACK_REFERENCE_FIELDS: LazyLock<Fields> =
-    LazyLock::new(|| Fields::from_iter([("name".to_owned(), Shape::String)]));
+    LazyLock::new(|| Fields::from_iter([("name".to_owned(), InputType::String)]));
 
 #[derive(Debug, Default)]
 pub(crate) struct Schema {
     saved: Saved,
-    components: BTreeMap<String, Resource>,
+    components: BTreeMap<String, SavedResource>,
     /// The built-in providers whose types apply, each with the major release in use.
     built_in: Vec<(Provider, u16)>,
 }
 
 impl Schema {
     /// `tokens` are those of the project's program, which may pin releases.
-    pub fn read(files: &Files, tokens: &[Token<'_>]) -> Result<Self, Box<Finding>> {
+    pub fn read(files: &Files, tokens: &[Token<'_>]) -> Result<Self, Failure> {
         let saved = files.schema.as_ref().map(Saved::read).transpose()?.unwrap_or_default();
         let (project_file, locks) = (&files.project.document.root, &Lock::read_all(files));
         let pins = Pins { project_file, tokens, locks, saved: &saved };
-        let built_in =
-            Provider::ALL.iter().filter_map(|it| Some((*it, pins.major(*it)?))).collect();
+        let built_in = Provider::ALL
+            .iter()
+            .filter_map(|provider| Some((*provider, pins.major(*provider)?)))
+            .collect();
         let plugins = files.plugins.iter().chain(files.is_plugin().then_some(&files.project));
-        let components = plugins.flat_map(|it| component::resources(&it.document.root)).collect();
+        let components =
+            plugins.flat_map(|file| component::resources(&file.document.root)).collect();
         Ok(Self { saved, components, built_in })
     }
 
@@ -148,7 +153,7 @@ impl Schema {
         }
         let saved = match member {
             Member::Arguments => {
-                token::find(&self.saved.functions, spelling).map(|(it, fields)| (&**it, fields))
+                token::find(&self.saved.functions, spelling).map(|(text, fields)| (&**text, fields))
             }
             _ => in_resources(&self.saved.resources, member, spelling),
         };
@@ -161,7 +166,8 @@ impl Schema {
 
     fn find_built_in(&self, member: Member, spelling: &str) -> Option<(&str, Record<'_>)> {
         let package = token::package_of(spelling);
-        let &(provider, major) = self.built_in.iter().find(|(it, _)| it.name() == package)?;
+        let &(provider, major) =
+            self.built_in.iter().find(|(provider, _)| provider.name() == package)?;
         let decoded = provider.member(member, spelling)?;
         let authority = Authority::BuiltIn { provider, major };
         Some((decoded.token, Record { fields: &decoded.fields, authority }))
@@ -169,7 +175,7 @@ impl Schema {
 }
 
 fn in_resources<'a>(
-    resources: &'a BTreeMap<String, Resource>,
+    resources: &'a BTreeMap<String, SavedResource>,
     member: Member,
     spelling: &str,
 ) -> Option<(&'a str, &'a Fields)> {

@@ -3,12 +3,12 @@
 
 mod built_in;
 mod component;
+mod input_type;
 mod lock;
 mod lookup;
 mod pin;
 mod prune;
 mod saved;
-mod shape;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -16,9 +16,9 @@ mod token;
 
 pub(crate) use built_in::Provider;
 pub(crate) use component::component_paths;
+pub(crate) use input_type::{Fields, InputType};
 pub(crate) use lock::Lock;
 pub(crate) use lookup::{Authority, Member, Record, Schema};
 pub(crate) use prune::Package;
 pub(crate) use saved::{SAVED_PATH, Saved};
-pub(crate) use shape::{Fields, Shape};
 pub(crate) use token::{Token, TokenKind};

@@ -22,7 +22,7 @@ enum Pin {
 impl Pin {
     fn of_version(version: &str) -> Self {
         let major =
-            version.trim_start_matches('v').split('.').next().and_then(|it| it.parse().ok());
+            version.trim_start_matches('v').split('.').next().and_then(|text| text.parse().ok());
         major.map_or(Self::Other, Self::Major)
     }
 }
@@ -38,24 +38,25 @@ impl Pins<'_> {
     }
 
     fn all(&self, name: &str) -> Vec<Pin> {
-        let tokens = self.tokens.iter().filter(|it| it.package() == name);
+        let tokens = self.tokens.iter().filter(|token| token.package() == name);
         let plugins = local_providers(self.project_file)
             .iter()
-            .filter(|it| it.get("name").and_then(Node::text) == Some(name));
-        let versions = (tokens.filter_map(|it| it.version))
-            .chain(plugins.filter_map(|it| it.get("version")?.text()))
+            .filter(|node| node.get("name").and_then(Node::text) == Some(name));
+        let versions = (tokens.filter_map(|token| token.version))
+            .chain(plugins.filter_map(|node| node.get("version")?.text()))
             .chain(self.saved.packages.get(name).and_then(Option::as_deref));
-        let locked = self.locks.iter().filter(|it| it.package() == name).filter_map(locked_pin);
-        let declared = self.project_file.get("packages").and_then(|it| it.get(name));
+        let locked = self.locks.iter().filter(|lock| lock.package() == name).filter_map(locked_pin);
+        let declared = self.project_file.get("packages").and_then(|node| node.get(name));
         let declared = declared.and_then(|package| declared_pin(name, package));
         versions.map(Pin::of_version).chain(locked).chain(declared).collect()
     }
 }
 
 fn locked_pin(lock: &Lock) -> Option<Pin> {
-    match lock.name == lock.package() {
-        true => lock.version.as_deref().map(Pin::of_version),
-        false => Some(Pin::Other),
+    if lock.name == lock.package() {
+        lock.version.as_deref().map(Pin::of_version)
+    } else {
+        Some(Pin::Other)
     }
 }
 
@@ -64,11 +65,12 @@ fn declared_pin(name: &str, package: &Node) -> Option<Pin> {
     let field = |name: &str| package.get(name).and_then(Node::text);
     let source = package.text().or(field("source")).unwrap_or(name);
     let (source, version) =
-        source.split_once('@').map_or((source, field("version")), |(it, at)| (it, Some(at)));
+        source.split_once('@').map_or((source, field("version")), |(text, at)| (text, Some(at)));
     let is_pulumis = source.trim_start_matches("pulumi/") == name;
-    match is_pulumis && package.get("parameters").is_none() {
-        true => version.filter(|it| *it != "latest").map(Pin::of_version),
-        false => Some(Pin::Other),
+    if is_pulumis && package.get("parameters").is_none() {
+        version.filter(|text| *text != "latest").map(Pin::of_version)
+    } else {
+        Some(Pin::Other)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reads a provider's schema, keeping only types, and copies out what a program can reach.
 
-use super::saved::Resource;
-use super::{Fields, Saved, Shape, Token, TokenKind, token};
+use super::saved::SavedResource;
+use super::{Fields, InputType, Saved, Token, TokenKind, token};
 use crate::config::Type;
 use crate::text::Source;
 use crate::yaml::load;
@@ -24,7 +24,7 @@ struct TypeSpec {
 #[derive(Deserialize)]
 #[serde(from = "TypeSpec")]
 enum Property {
-    Plain(Shape),
+    Plain(InputType),
     Array(Box<Property>),
     Map(Box<Property>),
     /// An object type or an enum.
@@ -42,22 +42,24 @@ impl From<TypeSpec> for Property {
                 Some(token) => Self::Named(
                     percent_encoding::percent_decode_str(token).decode_utf8_lossy().into_owned(),
                 ),
-                None => Self::Plain(Shape::Unknown),
+                None => Self::Plain(InputType::Unknown),
             },
-            (.., Some("array")) => Self::Array(or_plain(spec.items, Shape::Unknown)),
-            (.., Some("object")) => Self::Map(or_plain(spec.additional_properties, Shape::String)),
+            (.., Some("array")) => Self::Array(or_plain(spec.items, InputType::Unknown)),
+            (.., Some("object")) => {
+                Self::Map(or_plain(spec.additional_properties, InputType::String))
+            }
             (.., name) => Self::Plain(primitive(name)),
         }
     }
 }
 
-fn primitive(name: Option<&str>) -> Shape {
+fn primitive(name: Option<&str>) -> InputType {
     match name {
-        Some("string") => Shape::String,
-        Some("number") => Shape::Number,
-        Some("integer") => Shape::Integer,
-        Some("boolean") => Shape::Boolean,
-        _ => Shape::Unknown,
+        Some("string") => InputType::String,
+        Some("number") => InputType::Number,
+        Some("integer") => InputType::Integer,
+        Some("boolean") => InputType::Boolean,
+        _ => InputType::Unknown,
     }
 }
 
@@ -74,7 +76,7 @@ struct Object {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Member {
+struct RawMember {
     input_properties: Properties,
     state_inputs: Option<Object>,
     inputs: Option<Object>,
@@ -94,13 +96,13 @@ pub(crate) struct Package {
     version: Option<String>,
     #[serde(default)]
     meta: Meta,
-    provider: Option<Member>,
+    provider: Option<RawMember>,
     #[serde(default)]
     types: BTreeMap<String, Object>,
     #[serde(default)]
-    resources: BTreeMap<String, Member>,
+    resources: BTreeMap<String, RawMember>,
     #[serde(default)]
-    functions: BTreeMap<String, Member>,
+    functions: BTreeMap<String, RawMember>,
 }
 
 impl Package {
@@ -128,12 +130,15 @@ impl Package {
         let Some((token, member)) = self.find(table, wanted.text) else { return false };
         let mut pending = Vec::new();
         let mut object = |object: &Option<Object>| {
-            object.as_ref().map(|it| self.fields(&it.properties, &mut pending)).unwrap_or_default()
+            object
+                .as_ref()
+                .map(|object| self.fields(&object.properties, &mut pending))
+                .unwrap_or_default()
         };
         if is_resource {
             let state = object(&member.state_inputs);
             let inputs = self.fields(&member.input_properties, &mut pending);
-            schema.resources.insert(token, Resource { inputs, state });
+            schema.resources.insert(token, SavedResource { inputs, state });
         } else {
             schema.functions.insert(token, object(&member.inputs));
         }
@@ -148,9 +153,9 @@ impl Package {
     /// Also gives the token to save it under, which needs no `moduleFormat` to be found again.
     fn find<'a>(
         &self,
-        table: &'a BTreeMap<String, Member>,
+        table: &'a BTreeMap<String, RawMember>,
         spelling: &str,
-    ) -> Option<(String, &'a Member)> {
+    ) -> Option<(String, &'a RawMember)> {
         if let Some((token, member)) = token::find(table, spelling) {
             return Some((token.clone(), member));
         }
@@ -163,31 +168,39 @@ impl Package {
         properties: &Properties,
         pending: &mut Vec<(&'a String, &'a Object)>,
     ) -> Fields {
-        properties.iter().map(|(name, it)| (name.to_string(), self.shape(it, pending))).collect()
+        properties
+            .iter()
+            .map(|(name, property)| (name.to_string(), self.shape(property, pending)))
+            .collect()
     }
 
     fn shape<'a>(
         &'a self,
         property: &Property,
         pending: &mut Vec<(&'a String, &'a Object)>,
-    ) -> Shape {
+    ) -> InputType {
         match property {
             Property::Plain(shape) => shape.clone(),
-            Property::Array(item) => Shape::Array(Box::new(self.shape(item, pending))),
-            Property::Map(value) => Shape::Map(Box::new(self.shape(value, pending))),
+            Property::Array(item) => InputType::Array(Box::new(self.shape(item, pending))),
+            Property::Map(value) => InputType::Map(Box::new(self.shape(value, pending))),
             Property::Named(token) => match self.types.get_key_value(token) {
                 Some((_, object)) if object.r#enum.is_some() => primitive(object.r#type.as_deref()),
                 Some(found) => {
                     pending.push(found);
-                    Shape::Ref(token.clone())
+                    InputType::Ref(token.clone())
                 }
-                None => Shape::Unknown,
+                None => InputType::Unknown,
             },
             // Providers write an enum that is open to new values as a union of it and a string.
             Property::OneOf(members) => {
-                let mut shapes = members.iter().map(|it| self.shape(it, &mut Vec::new()));
-                let first = shapes.next().filter(|it| it.ty().and_then(Type::primitive).is_some());
-                first.filter(|first| shapes.all(|it| it == *first)).unwrap_or(Shape::Unknown)
+                let mut shapes =
+                    members.iter().map(|property| self.shape(property, &mut Vec::new()));
+                let first = shapes
+                    .next()
+                    .filter(|input_type| input_type.ty().and_then(Type::primitive).is_some());
+                first
+                    .filter(|first| shapes.all(|input_type| input_type == *first))
+                    .unwrap_or(InputType::Unknown)
             }
         }
     }
@@ -202,12 +215,15 @@ mod tests {
         let schema = r#"{"name": "p", "types": {"p:m:Size": {"type": "string", "enum": []}, "p:m/n:Rule": {}}}"#;
         let package = Package::read(&Source::new("p.json", schema), false).unwrap();
         for (property, shape) in [
-            (r##"{"$ref": "#/types/p:m:Size"}"##, Shape::String),
-            (r##"{"oneOf": [{"type": "string"}, {"$ref": "#/types/p:m:Size"}]}"##, Shape::String),
-            (r#"{"oneOf": [{"type": "string"}, {"type": "integer"}]}"#, Shape::Unknown),
-            (r##"{"$ref": "#/types/p:m%2Fn:Rule"}"##, Shape::Ref("p:m/n:Rule".to_owned())),
-            (r#"{"$ref": "pulumi.json#/Any"}"#, Shape::Unknown),
-            (r#"{"type": "object"}"#, Shape::Map(Box::new(Shape::String))),
+            (r##"{"$ref": "#/types/p:m:Size"}"##, InputType::String),
+            (
+                r##"{"oneOf": [{"type": "string"}, {"$ref": "#/types/p:m:Size"}]}"##,
+                InputType::String,
+            ),
+            (r#"{"oneOf": [{"type": "string"}, {"type": "integer"}]}"#, InputType::Unknown),
+            (r##"{"$ref": "#/types/p:m%2Fn:Rule"}"##, InputType::Ref("p:m/n:Rule".to_owned())),
+            (r#"{"$ref": "pulumi.json#/Any"}"#, InputType::Unknown),
+            (r#"{"type": "object"}"#, InputType::Map(Box::new(InputType::String))),
         ] {
             assert_eq!(
                 package.shape(&serde_json::from_str(property).unwrap(), &mut Vec::new()),

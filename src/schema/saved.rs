@@ -2,7 +2,7 @@
 
 use super::Fields;
 use super::token::package_of;
-use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span, shorten};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ pub(crate) const SAVED_PATH: &str = ".pyamlfix/schema.json";
 const VERSION: u32 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Resource {
+pub(crate) struct SavedResource {
     pub inputs: Fields,
     /// The state that `get` takes.
     #[serde(default, skip_serializing_if = "Fields::is_empty")]
@@ -25,13 +25,13 @@ pub(crate) struct Saved {
     version: u32,
     /// Each package's version, where its schema gave one.
     pub packages: BTreeMap<String, Option<String>>,
-    pub resources: BTreeMap<String, Resource>,
+    pub resources: BTreeMap<String, SavedResource>,
     pub functions: BTreeMap<String, Fields>,
     pub types: BTreeMap<String, Fields>,
 }
 
 impl Saved {
-    pub fn read(source: &Arc<Source>) -> Result<Self, Box<Finding>> {
+    pub fn read(source: &Arc<Source>) -> Result<Self, Failure> {
         #[derive(Deserialize)]
         struct Versioned {
             version: u32,
@@ -39,7 +39,9 @@ impl Saved {
         let text = source.text.get(source.start()..).unwrap_or_default();
         let (line, cause, mend) = match serde_json::from_str::<Self>(text) {
             Ok(schema) if schema.version == VERSION => return Ok(schema),
-            _ if serde_json::from_str::<Versioned>(text).is_ok_and(|it| it.version > VERSION) => {
+            _ if serde_json::from_str::<Versioned>(text)
+                .is_ok_and(|versioned| versioned.version > VERSION) =>
+            {
                 (1, "a newer pyamlfix saved this file".to_owned(), "upgrade pyamlfix")
             }
             other => {

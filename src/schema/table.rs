@@ -1,34 +1,35 @@
 //! Reads a table of built-in types without parsing it: its rows are sorted, so one is found by
 //! bisection. `scripts/provider_types` writes the tables, and `docs/schemas.md` has their format.
 
-use super::{Fields, Shape};
+use super::{Fields, InputType};
 use std::cmp::Ordering;
 
 /// Starts the name of a field that only the previous major release has.
 pub(super) const PREVIOUS_ONLY: &str = "-";
 
 #[derive(Clone, Copy)]
-pub(super) struct Table {
+pub(super) struct ProviderTable {
     pub provider: &'static str,
     pub text: &'static str,
 }
 
-pub(super) struct Row {
+pub(super) struct TableRow {
     /// A letter for the kind of row, a space, and a token or the number of an object type.
     pub key: &'static str,
     fields: &'static str,
 }
 
-impl Table {
+impl ProviderTable {
     /// The current major release and the one before, from the first line.
     pub fn majors(self) -> Option<[u16; 2]> {
-        let mut majors = self.text.split(' ').skip(2).map(|it| it.split('.').next()?.parse().ok());
+        let mut majors =
+            self.text.split(' ').skip(2).map(|text| text.split('.').next()?.parse().ok());
         Some([majors.next()??, majors.next()??])
     }
 
     /// The row with exactly this key, or else one whose key differs only in letter case.
-    pub fn find(self, key: &str) -> Option<Row> {
-        let rows = self.text.get(self.first_row_from(key)..)?.lines().filter_map(Row::read);
+    pub fn find(self, key: &str) -> Option<TableRow> {
+        let rows = self.text.get(self.first_row_from(key)..)?.lines().filter_map(TableRow::read);
         let alike = rows.take_while(|row| row.key.eq_ignore_ascii_case(key));
         alike.min_by_key(|row| row.key != key)
     }
@@ -48,26 +49,26 @@ impl Table {
         low
     }
 
-    pub fn decode(self, row: &Row) -> Fields {
+    pub fn decode(self, row: &TableRow) -> Fields {
         let fields = row.fields.split(' ').filter_map(|field| field.rsplit_once('='));
         fields.map(|(name, shape)| (name.to_owned(), self.shape(shape))).collect()
     }
 
-    fn shape(self, text: &str) -> Shape {
+    fn shape(self, text: &str) -> InputType {
         match text.split_at_checked(1) {
-            Some(("s", _)) => Shape::String,
-            Some(("n", _)) => Shape::Number,
-            Some(("i", _)) => Shape::Integer,
-            Some(("b", _)) => Shape::Boolean,
-            Some(("[", item)) => Shape::Array(Box::new(self.shape(item))),
-            Some(("{", value)) => Shape::Map(Box::new(self.shape(value))),
-            Some(("#", number)) => Shape::Ref(format!("{}#{number}", self.provider)),
-            _ => Shape::Unknown,
+            Some(("s", _)) => InputType::String,
+            Some(("n", _)) => InputType::Number,
+            Some(("i", _)) => InputType::Integer,
+            Some(("b", _)) => InputType::Boolean,
+            Some(("[", item)) => InputType::Array(Box::new(self.shape(item))),
+            Some(("{", value)) => InputType::Map(Box::new(self.shape(value))),
+            Some(("#", number)) => InputType::Ref(format!("{}#{number}", self.provider)),
+            _ => InputType::Unknown,
         }
     }
 }
 
-impl Row {
+impl TableRow {
     fn read(line: &'static str) -> Option<Self> {
         line.split_once('\t').map(|(key, fields)| Self { key, fields })
     }
@@ -82,7 +83,7 @@ fn compare(left: &str, right: &str) -> Ordering {
 mod tests {
     use super::*;
 
-    const TABLE: Table = Table {
+    const TABLE: ProviderTable = ProviderTable {
         provider: "p",
         text: "# 1 7.1.0 6.2.0\tcredit\nr p:m:AB\ta=s\nr p:m:Ab\tb=[{#0 -c=?\nt 0\t\n",
     };
@@ -100,8 +101,8 @@ mod tests {
     #[test]
     fn a_row_decodes_to_its_shapes() {
         let fields = TABLE.decode(&TABLE.find("r p:m:Ab").unwrap());
-        let map = Shape::Map(Box::new(Shape::Ref("p#0".to_owned())));
-        assert_eq!(fields["b"], Shape::Array(Box::new(map)));
-        assert_eq!(fields["-c"], Shape::Unknown);
+        let map = InputType::Map(Box::new(InputType::Ref("p#0".to_owned())));
+        assert_eq!(fields["b"], InputType::Array(Box::new(map)));
+        assert_eq!(fields["-c"], InputType::Unknown);
     }
 }

@@ -1,18 +1,18 @@
 //! The built-in tables, which come from SDKs, against the providers' own schemas.
 
-use super::{Fields, Member, Package, Provider, Saved, Shape, Token, TokenKind, built_in};
+use super::{Fields, InputType, Member, Package, Provider, Saved, Token, TokenKind, built_in};
 use crate::text::Source;
 use std::collections::BTreeSet;
 
 #[derive(Default)]
-struct Comparison {
+struct Agreement {
     saved: Saved,
     seen: BTreeSet<(String, String)>,
     agreed: usize,
     disagreed: Vec<String>,
 }
 
-impl Comparison {
+impl Agreement {
     fn fields(&mut self, place: &str, table: &Fields, schema: &Fields) {
         for (name, shape) in table {
             if let Some(real) = schema.get(name.trim_start_matches('-')) {
@@ -21,13 +21,13 @@ impl Comparison {
         }
     }
 
-    fn shape(&mut self, place: &str, table: &Shape, schema: &Shape) {
+    fn shape(&mut self, place: &str, table: &InputType, schema: &InputType) {
         match (table, schema) {
-            (Shape::Unknown, _) | (Shape::Ref(_), Shape::Unknown) => {}
-            (Shape::Array(a), Shape::Array(b)) | (Shape::Map(a), Shape::Map(b)) => {
+            (InputType::Unknown, _) | (InputType::Ref(_), InputType::Unknown) => {}
+            (InputType::Array(a), InputType::Array(b)) | (InputType::Map(a), InputType::Map(b)) => {
                 self.shape(place, a, b)
             }
-            (Shape::Ref(a), Shape::Ref(b)) => {
+            (InputType::Ref(a), InputType::Ref(b)) => {
                 if self.seen.insert((a.clone(), b.clone())) {
                     self.fields(b, built_in::object(a).unwrap(), &self.saved.types[b].clone());
                 }
@@ -48,16 +48,19 @@ fn agrees_with(path: &str) -> usize {
     let names =
         |table: &str| json[table].as_object().into_iter().flatten().map(|(name, _)| name.clone());
     let resources = names("resources").chain([format!("pulumi:providers:{}", package.name)]);
-    let tokens = (resources.map(|it| (TokenKind::Resource, it)))
-        .chain(names("functions").map(|it| (TokenKind::Function, it)));
-    let mut comparison = Comparison::default();
+    let tokens = (resources.map(|text| (TokenKind::Resource, text)))
+        .chain(names("functions").map(|text| (TokenKind::Function, text)));
+    let mut comparison = Agreement::default();
     for (kind, text) in tokens {
         let node = crate::yaml::load(&text, false).unwrap().root;
         assert!(package.copy_to(&mut comparison.saved, &Token::new(kind, &node, None).unwrap()));
         let saved = &comparison.saved;
         let members = match saved.resources.get(&text) {
-            Some(it) => {
-                vec![(Member::Inputs, it.inputs.clone()), (Member::State, it.state.clone())]
+            Some(resource) => {
+                vec![
+                    (Member::Inputs, resource.inputs.clone()),
+                    (Member::State, resource.state.clone()),
+                ]
             }
             None => vec![(Member::Arguments, saved.functions[&text].clone())],
         };

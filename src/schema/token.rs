@@ -23,7 +23,7 @@ pub(crate) struct Token<'a> {
 impl<'a> Token<'a> {
     pub fn new(kind: TokenKind, node: &'a Node, options: Option<&'a Node>) -> Option<Self> {
         let text = node.text()?;
-        let option = |name: &str| options?.field(name)?.text().filter(|it| !it.contains('$'));
+        let option = |name: &str| options?.field(name)?.text().filter(|text| !text.contains('$'));
         let (version, download_url) = (option("version"), option("pluginDownloadURL"));
         Some(Self {
             kind,
@@ -75,7 +75,7 @@ pub(super) fn find_by_module<'a, T>(
         let [package, module, name] = parts(token)?;
         Some([package, format.captures(module)?.get(1)?.as_str(), name] == wanted)
     };
-    table.iter().find(|(token, _)| is_wanted(token) == Some(true)).map(|(_, it)| it)
+    table.iter().find(|(token, _)| is_wanted(token) == Some(true)).map(|(_, item)| item)
 }
 
 /// Package, module and name. A token with no module is in `index`.
@@ -99,7 +99,7 @@ mod tests {
     #[test]
     fn a_short_spelling_finds_the_schemas_token() {
         let table = BTreeMap::from(
-            ["p:index/image:Image", "p:s3/bucket:Bucket"].map(|it| (it.to_owned(), ())),
+            ["p:index/image:Image", "p:s3/bucket:Bucket"].map(|text| (text.to_owned(), ())),
         );
         let found = |spelling| find(&table, spelling).map(|(token, ())| token.as_str());
         assert_eq!(found("p:Image"), Some("p:index/image:Image"));

@@ -63,7 +63,10 @@ impl Source {
         let mut bytes = self.text.clone().into_bytes();
         for span in spans {
             let secret = bytes.get_mut(span.start..span.end).unwrap_or_default();
-            secret.iter_mut().filter(|it| !matches!(it, b'\n' | b'\r')).for_each(|it| *it = b'*');
+            secret
+                .iter_mut()
+                .filter(|byte| !matches!(byte, b'\n' | b'\r'))
+                .for_each(|byte| *byte = b'*');
         }
         self.with_text(String::from_utf8(bytes).unwrap_or_default())
     }
@@ -81,7 +84,7 @@ impl Source {
     pub fn newline_at(&self, offset: usize) -> &'static str {
         let line = self.line_of(offset);
         let ending = |line| self.text.get(self.line(line).end..).unwrap_or_default();
-        let here = Some(ending(line)).filter(|it| !it.is_empty());
+        let here = Some(ending(line)).filter(|text| !text.is_empty());
         match here.unwrap_or_else(|| ending(line.saturating_sub(1))).as_bytes() {
             [b'\r', b'\n', ..] => "\r\n",
             [b'\r', ..] => "\r",

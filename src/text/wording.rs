@@ -13,7 +13,7 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 /// Names joined by commas, cut short when there are many.
 pub(crate) fn list<T: AsRef<str>>(names: &[T]) -> String {
     const MOST: usize = 8;
-    let shown: Vec<String> = names.iter().take(MOST).map(|it| shorten(it.as_ref())).collect();
+    let shown: Vec<String> = names.iter().take(MOST).map(|item| shorten(item.as_ref())).collect();
     match names.len().saturating_sub(MOST) {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
@@ -47,7 +47,7 @@ pub(crate) fn uri_path(path: &str) -> String {
 
 /// One argument of a command that the user is told to run, in quotes where a shell needs them.
 pub(crate) fn shell_word(word: &str) -> String {
-    let is_plain = |it: char| it.is_alphanumeric() || "_-./:@=+,".contains(it);
+    let is_plain = |letter: char| letter.is_alphanumeric() || "_-./:@=+,".contains(letter);
     if !word.is_empty() && word.chars().all(is_plain) {
         word.to_owned()
     } else {
@@ -68,7 +68,8 @@ pub(crate) fn nearest<'a, T>(
     let name = name.to_lowercase();
     let most = (name.len() / 3).max(1);
     let alike = choices.into_iter().filter(|(other, _)| other.len().abs_diff(name.len()) <= most);
-    let scored = alike.map(|(other, it)| (strsim::osa_distance(&other.to_lowercase(), &name), it));
+    let scored =
+        alike.map(|(other, item)| (strsim::osa_distance(&other.to_lowercase(), &name), item));
     let near = scored.filter(|(distance, _)| *distance <= most);
     near.min_by_key(|(distance, _)| *distance).map(|(_, choice)| choice)
 }
@@ -86,7 +87,7 @@ mod tests {
 
     #[test]
     fn a_suggestion_is_only_a_few_typos_away() {
-        let near = |name| nearest(name, ["check", "fix", "values"].map(|it| (it, it)));
+        let near = |name| nearest(name, ["check", "fix", "values"].map(|text| (text, text)));
         assert_eq!(
             ["chekc", "FIX", "value", "deploy"].map(near),
             [Some("check"), Some("fix"), Some("values"), None]

@@ -1,9 +1,10 @@
 //! Reads the files that lie around a project file: its program, stacks and packages.
 
 use super::find::{stack_name, subfolder};
-use super::read::{Failure, file, source};
+use super::read::{file, source};
 use super::{Anchor, Buffers, MAX_FILE, read_file};
 use crate::config::{File, Layout, PLUGIN_NAME, Role};
+use crate::diagnostic::Failure;
 use crate::parallel;
 use crate::schema::component_paths;
 use crate::text::Source;
@@ -15,13 +16,13 @@ use std::sync::Arc;
 /// The names in a folder, with those of unsaved buffers.
 fn names_in(folder: &Path, buffers: &Buffers) -> BTreeSet<String> {
     let on_disk =
-        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.file_name());
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
     let unsaved = buffers.keys().filter(|path| path.parent() == Some(folder));
     let unsaved = unsaved.filter_map(|path| Some(path.file_name()?.to_owned()));
     on_disk.chain(unsaved).filter_map(|name| name.into_string().ok()).collect()
 }
 
-pub(super) struct Loader<'a> {
+pub(super) struct Neighbourhood<'a> {
     anchor: &'a Anchor,
     layout: Layout<'a>,
     buffers: &'a Buffers,
@@ -29,7 +30,7 @@ pub(super) struct Loader<'a> {
     names: BTreeSet<String>,
 }
 
-impl<'a> Loader<'a> {
+impl<'a> Neighbourhood<'a> {
     pub fn new(anchor: &'a Anchor, project: &'a File, buffers: &'a Buffers) -> Self {
         Self {
             anchor,
@@ -40,9 +41,10 @@ impl<'a> Loader<'a> {
     }
 
     fn names_in(&self, folder: &Path) -> Cow<'_, BTreeSet<String>> {
-        match folder == self.anchor.folder() {
-            true => Cow::Borrowed(&self.names),
-            false => Cow::Owned(names_in(folder, self.buffers)),
+        if folder == self.anchor.folder() {
+            Cow::Borrowed(&self.names)
+        } else {
+            Cow::Owned(names_in(folder, self.buffers))
         }
     }
 
@@ -71,18 +73,18 @@ impl<'a> Loader<'a> {
 
     /// By name.
     pub fn stacks(&self) -> Vec<(String, Result<File, Failure>)> {
-        /// Reading a stack file is about as much work as tracing this many references.
+        /// SettingsRead a stack file is about as much work as tracing this many references.
         const WEIGHT: usize = 100;
         if self.anchor.is_plugin() {
             return Vec::new();
         }
         let folder = self.stack_folder();
-        let extension = self.anchor.0.extension().and_then(|it| it.to_str());
-        let extension = extension.filter(|it| matches!(*it, "yml" | "json")).unwrap_or("yaml");
+        let extension = self.anchor.0.extension().and_then(|name| name.to_str());
+        let extension = extension.filter(|text| matches!(*text, "yml" | "json")).unwrap_or("yaml");
         let present = self.names_in(&folder);
         let mut found: Vec<_> = present
             .iter()
-            .filter_map(|it| Some((stack_name(it, extension)?, folder.join(it))))
+            .filter_map(|text| Some((stack_name(text, extension)?, folder.join(text))))
             .collect();
         found.sort();
         parallel::map(&found, WEIGHT, |(name, path)| {
@@ -97,19 +99,20 @@ impl<'a> Loader<'a> {
             return Vec::new();
         }
         let entries = |folder: &Path| {
-            std::fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path())
+            std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
         };
         let paths: BTreeSet<PathBuf> =
             entries(&folder.join("sdks")).flat_map(|path| entries(&path).chain([path])).collect();
-        let paths = paths.iter().filter(|path| path.extension().is_some_and(|it| it == "yaml"));
+        let paths = paths.iter().filter(|path| path.extension().is_some_and(|name| name == "yaml"));
         paths.filter_map(|path| read_file(path, MAX_FILE).ok()?).map(Arc::new).collect()
     }
 
     /// A plugin whose file is broken gives no types. Its own check says what is wrong with it.
     pub fn plugins(&self, project: &File) -> Vec<File> {
-        let folders = component_paths(project.root()).map(|it| subfolder(self.anchor.folder(), it));
+        let folders =
+            component_paths(project.root()).map(|text| subfolder(self.anchor.folder(), text));
         folders
-            .filter_map(|it| file(Role::Project, &it.join(PLUGIN_NAME), self.buffers).ok())
+            .filter_map(|path| file(Role::Project, &path.join(PLUGIN_NAME), self.buffers).ok())
             .collect()
     }
 

@@ -52,21 +52,29 @@ impl Discovered {
                 Err(error) => self.failures.push(*unreadable(folder, &error)),
             }
         }
-        let with_stacks: HashSet<&Path> =
-            files.iter().filter(|it| is_stack_name(it)).filter_map(|it| it.parent()).collect();
-        let projects: Vec<&PathBuf> = files.iter().filter(|it| is_project_name(it)).collect();
+        let with_stacks: HashSet<&Path> = files
+            .iter()
+            .filter(|path| is_stack_name(path))
+            .filter_map(|path| path.parent())
+            .collect();
+        let projects: Vec<&PathBuf> = files.iter().filter(|path| is_project_name(path)).collect();
         let anchors = parallel::map(&projects, 4, |file| Anchor::of_file(file, Path::is_file));
         let mut anchors: Vec<Anchor> = anchors.into_iter().flatten().collect();
         // A `Pulumi.yaml` with no stacks may be only the program of another project.
-        if anchors.len() > 1 && anchors.iter().any(|it| !with_stacks.contains(it.folder())) {
+        if anchors.len() > 1 && anchors.iter().any(|anchor| !with_stacks.contains(anchor.folder()))
+        {
             let programs: HashSet<PathBuf> = parallel::map(&anchors, 10, Anchor::program_elsewhere)
                 .into_iter()
                 .flatten()
                 .collect();
-            anchors.retain(|it| with_stacks.contains(it.folder()) || !programs.contains(&it.0));
+            anchors.retain(|anchor| {
+                with_stacks.contains(anchor.folder()) || !programs.contains(&anchor.0)
+            });
         }
         self.anchors.extend(
-            anchors.into_iter().map(|it| if it.folder() == folder { it.or_owner() } else { it }),
+            anchors
+                .into_iter()
+                .map(|anchor| if anchor.folder() == folder { anchor.or_owner() } else { anchor }),
         );
     }
 }
@@ -74,9 +82,12 @@ impl Discovered {
 fn walk(folder: &Path) -> Vec<Result<ignore::DirEntry, ignore::Error>> {
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.require_git(false).git_global(false).ignore(false).hidden(false);
-    walk.filter_entry(|entry| match entry.file_type().is_some_and(|it| it.is_dir()) {
-        true => entry.file_name() != ".git" && entry.file_name() != "node_modules",
-        false => is_project_name(entry.path()) || is_stack_name(entry.path()),
+    walk.filter_entry(|entry| {
+        if entry.file_type().is_some_and(|file_type| file_type.is_dir()) {
+            entry.file_name() != ".git" && entry.file_name() != "node_modules"
+        } else {
+            is_project_name(entry.path()) || is_stack_name(entry.path())
+        }
     });
     // Threads cost more than they save in the folder of a single project.
     if folder.join("Pulumi.yaml").exists() {

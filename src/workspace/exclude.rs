@@ -17,12 +17,12 @@ impl Exclusions {
     }
 
     pub fn union<'a>(all: impl Iterator<Item = &'a Self>) -> Self {
-        Self(all.flat_map(|it| &it.0).cloned().collect())
+        Self(all.flat_map(|exclusions| &exclusions.0).cloned().collect())
     }
 
     pub fn covers(&self, file: &Path) -> bool {
-        let mut above = self.0.iter().filter(|it| file.starts_with(it.path()));
-        above.any(|it| it.matched_path_or_any_parents(file, false).is_ignore())
+        let mut above = self.0.iter().filter(|gitignore| file.starts_with(gitignore.path()));
+        above.any(|gitignore| gitignore.matched_path_or_any_parents(file, false).is_ignore())
     }
 }
 

@@ -69,7 +69,7 @@ impl Anchor {
             (!self.has_stack_files()).then(|| Self::above(self.folder().parent()?, Path::is_file));
         above
             .flatten()
-            .filter(|it| it.program_elsewhere().as_ref() == Some(&self.0))
+            .filter(|anchor| anchor.program_elsewhere().as_ref() == Some(&self.0))
             .unwrap_or(self)
     }
 
@@ -78,17 +78,18 @@ impl Anchor {
     pub fn of_buffer(path: &Path, is_open: impl Fn(&Path) -> bool) -> Option<(PathBuf, Self)> {
         let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
         let path = Some(folder.join(path.file_name()?)).filter(|path| is_pulumi_name(path))?;
-        let anchor = Self::of_file(&path, |it| it == path || is_open(it) || it.is_file())?;
+        let anchor =
+            Self::of_file(&path, |other| other == path || is_open(other) || other.is_file())?;
         Some((path, anchor.or_owner()))
     }
 }
 
 pub(super) fn is_project_name(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| PROJECT_NAMES.iter().any(|it| name == *it))
+    path.file_name().is_some_and(|name| PROJECT_NAMES.iter().any(|text| name == *text))
 }
 
 pub(super) fn is_stack_name(path: &Path) -> bool {
-    let name = path.file_name().and_then(|it| it.to_str()).unwrap_or_default();
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     ["yaml", "yml", "json"].iter().any(|extension| stack_name(name, extension).is_some())
 }
 
@@ -107,8 +108,10 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
     let is_folder =
         given.metadata().with_context(|| format!("cannot read {}", given.display()))?.is_dir();
     let folder = if is_folder { Some(given) } else { given.parent() };
-    let folder =
-        folder.filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new(".")).canonicalize()?;
+    let folder = folder
+        .filter(|path| !path.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
+        .canonicalize()?;
     match Anchor::above(&folder, Path::is_file) {
         _ if !is_folder && (!is_pulumi_name(given) || given.ends_with(PLUGIN_NAME)) => {
             Ok(Anchor(folder.join(given.file_name().unwrap_or_default())))
@@ -122,15 +125,18 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
 /// always sets for its hook. `root` may be inherited, so it counts only if its program is here too.
 pub(crate) fn locate_for_hook(root: Option<&Path>) -> Result<Anchor> {
     let here = Path::new(".").canonicalize()?;
-    let root = root.and_then(|it| it.canonicalize().ok());
+    let root = root.and_then(|path| path.canonicalize().ok());
     let folders = here.ancestors().chain(root.as_deref());
     let mut candidates = folders.filter_map(|folder| Anchor::within(folder, Path::is_file));
-    if let Some(anchor) = candidates.find(|it| it.compiled_folder().as_ref() == Some(&here)) {
+    if let Some(anchor) = candidates.find(|anchor| anchor.compiled_folder().as_ref() == Some(&here))
+    {
         return Ok(anchor);
     }
     // On the first call, a program folder outside its project has nothing to lead back to it.
-    let alone =
-        ["Main.json", "Main.yaml"].map(|name| here.join(name)).into_iter().find(|it| it.is_file());
+    let alone = ["Main.json", "Main.yaml"]
+        .map(|name| here.join(name))
+        .into_iter()
+        .find(|path| path.is_file());
     match Anchor::within(&here, Path::is_file).or(alone.map(Anchor)) {
         Some(anchor) => Ok(anchor),
         None => locate(None),
@@ -177,7 +183,7 @@ mod tests {
             ("/r/stacks/Pulumi.dev.yaml", "/r/Pulumi.yaml"),
             ("/r/a/PulumiPlugin.yaml", "/r/a/PulumiPlugin.yaml"),
         ] {
-            let anchor = Anchor::of_file(Path::new(file), |it| present.contains(&it));
+            let anchor = Anchor::of_file(Path::new(file), |path| present.contains(&path));
             assert_eq!(anchor, Some(Anchor(project.into())));
         }
     }

@@ -1,18 +1,16 @@
 //! Reads a project's files from disk, or from an editor's buffers.
 
-use super::around::Loader;
+use super::around::Neighbourhood;
 use super::exclude::Exclusions;
-use super::read::{Failure, file, source};
-use super::settings::{Reading, SettingsFiles};
+use super::read::{file, source};
+use super::settings::{SettingsFiles, SettingsRead};
+use super::sharers::{Finder, Searches};
 use super::{Anchor, Buffers};
-use crate::config::{File, Files, Role, SOURCE_NAME, Settings};
-use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::config::{File, Files, Role, SOURCE_NAME, Settings, Sharers};
+use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::schema::SAVED_PATH;
 use crate::text::Span;
 use anyhow::Result;
-
-use super::sharers::{Finder, Searches};
-use crate::config::Sharers;
 use std::sync::{Arc, OnceLock};
 
 /// What holds for every project that a command loads.
@@ -62,7 +60,10 @@ impl Loaded {
 
     /// The project, only if every file could be read.
     pub fn whole(self) -> Result<Files, Vec<Finding>> {
-        self.files.filter(|_| self.failures.is_empty()).ok_or(self.failures)
+        match self.files {
+            Some(files) if self.failures.is_empty() => Ok(files),
+            _ => Err(self.failures),
+        }
     }
 }
 
@@ -116,7 +117,7 @@ impl Batch<'_> {
         let mut loaded = self.load(anchor);
         if let Some(files) = &mut loaded.files {
             files.remote_stack = super::select::remote_stack(files, flag)
-                .filter(|it| !loaded.broken_stacks.contains(it));
+                .filter(|text| !loaded.broken_stacks.contains(text));
         }
         loaded
     }
@@ -132,7 +133,7 @@ impl Batch<'_> {
         let nearest = settings_files.into_iter().next().transpose()?;
         let settings = nearest.map(|file| file.settings.clone()).unwrap_or_default();
         let project = refuse_other_files(project?)?;
-        let loader = Loader::new(anchor, &project, buffers);
+        let loader = Neighbourhood::new(anchor, &project, buffers);
         let stacks = loaded.keep_readable(loader.stacks(), &exclusions);
         let generated =
             if anchor.0.ends_with(SOURCE_NAME) { loader.beside("Pulumi.yaml")? } else { None };
@@ -154,6 +155,7 @@ impl Batch<'_> {
                 found: OnceLock::new(),
             }),
             remote_stack: None,
+            releases: crate::config::RELEASES,
             settings,
             flags: flags.clone(),
             project,
@@ -161,7 +163,7 @@ impl Batch<'_> {
     }
 
     /// A folder that one settings file excludes cannot come back through a file of its own.
-    fn exclusions(&self, project: Option<&File>, settings_files: &[Reading]) -> Exclusions {
+    fn exclusions(&self, project: Option<&File>, settings_files: &[SettingsRead]) -> Exclusions {
         let of_block = || {
             let file = project?;
             Exclusions::of(&Settings::read(file, file.root().get("pyamlfix")?, &["types"]))
@@ -177,7 +179,7 @@ fn is_marker(anchor: &Anchor, buffers: &Buffers) -> bool {
     let is_blank =
         |line: &str| matches!(line.trim().chars().next(), None | Some('#')) || line.trim() == "---";
     let source = source(&anchor.0, buffers).ok().flatten();
-    source.is_some_and(|it| it.text.trim_start_matches('\u{feff}').lines().all(is_blank))
+    source.is_some_and(|source| source.text.trim_start_matches('\u{feff}').lines().all(is_blank))
         && !anchor.has_stack_files()
 }
 

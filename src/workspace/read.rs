@@ -1,7 +1,7 @@
 //! Reads one file, from disk or from an editor's buffer, within a limit of size.
 
 use crate::config::{File, Role};
-use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
 use anyhow::{Context, Result, bail};
 use std::io::{ErrorKind, Read};
@@ -49,9 +49,6 @@ pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Option<Source>> {
 
 /// Unsaved text by absolute path. It wins over the file on disk.
 pub(crate) type Buffers = foldhash::HashMap<PathBuf, Arc<Source>>;
-
-/// A file that cannot be read or parsed.
-pub(super) type Failure = Box<Finding>;
 
 pub(super) fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> Failure {
     let place = Location { source: Arc::new(Source::new(path, "")), span: Span::at(0) };

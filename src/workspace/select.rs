@@ -18,7 +18,7 @@ pub(crate) fn bare_name(stack: &str) -> &str {
 fn named_by_environment() -> Option<String> {
     ["PULUMI_OPTION_STACK", "PULUMI_STACK"]
         .iter()
-        .find_map(|name| env::var(name).ok().filter(|it| !it.is_empty()))
+        .find_map(|name| env::var(name).ok().filter(|text| !text.is_empty()))
 }
 
 /// `None` when the project has no stack, so that only its defaults apply.
@@ -31,8 +31,8 @@ pub(crate) fn select_stack(
     names.extend(broken.iter().map(String::as_str));
     if let Some(name) = flag.or(named_by_environment().as_deref()).map(bare_name) {
         let extension = files.project.source.path.extension().unwrap_or_default().to_string_lossy();
-        let is_name =
-            !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it));
+        let is_name = !name.is_empty()
+            && name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
         let possible = names.contains(&name)
             || is_name && (names.is_empty() || files.remote_stack.as_deref() == Some(name));
         if !possible {
@@ -64,7 +64,7 @@ pub(super) fn remote_stack(files: &Files, flag: Option<&str>) -> Option<String> 
 }
 
 fn pulumi_home() -> Option<PathBuf> {
-    let named = env::var_os("PULUMI_HOME").filter(|it| !it.is_empty());
+    let named = env::var_os("PULUMI_HOME").filter(|string| !string.is_empty());
     named.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".pulumi")))
 }
 
@@ -86,7 +86,7 @@ fn backend(files: &Files) -> Option<String> {
     let in_project = || Some(files.project.root().get("backend")?.get("url")?.text()?.to_owned());
     env::var("PULUMI_BACKEND_URL")
         .ok()
-        .filter(|it| !it.is_empty())
+        .filter(|text| !text.is_empty())
         .or_else(in_project)
         .or_else(|| LOGGED_IN_BACKEND.clone())
 }
@@ -106,7 +106,7 @@ impl Selections {
         let name = match backend {
             Some(url) => self.stacks.get(url).unwrap_or(&self.stack),
             None => all.next().map_or(self.stack.as_str(), |first| {
-                if all.all(|it| it == first) { first } else { "" }
+                if all.all(|text| text == first) { first } else { "" }
             }),
         };
         Some(bare_name(name)).filter(|name| !name.is_empty())

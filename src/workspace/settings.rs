@@ -2,9 +2,9 @@
 
 use super::Buffers;
 use super::exclude::Exclusions;
-use super::read::{Failure, source};
+use super::read::source;
 use crate::config::{File, Role, SETTINGS_NAME, Settings};
-use crate::diagnostic::{Finding, INVALID_FILE};
+use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::lint::mistakes_in;
 use crate::text::Source;
 use foldhash::HashMap;
@@ -18,12 +18,12 @@ pub(super) struct SettingsFile {
 }
 
 /// What a settings file says, or why it cannot be used.
-pub(super) type Reading = Result<Arc<SettingsFile>, Failure>;
+pub(super) type SettingsRead = Result<Arc<SettingsFile>, Failure>;
 
 /// Many projects lie under the same files, so the answer for each folder is remembered.
 pub(super) struct SettingsFiles<'a> {
     buffers: &'a Buffers,
-    by_folder: RwLock<HashMap<OsString, Vec<Reading>>>,
+    by_folder: RwLock<HashMap<OsString, Vec<SettingsRead>>>,
 }
 
 impl<'a> SettingsFiles<'a> {
@@ -32,13 +32,13 @@ impl<'a> SettingsFiles<'a> {
     }
 
     /// Each file at or above a folder, the nearest first.
-    pub fn above(&self, folder: &Path) -> Vec<Reading> {
+    pub fn above(&self, folder: &Path) -> Vec<SettingsRead> {
         let own = source(&folder.join(SETTINGS_NAME), self.buffers).transpose();
         let farther = folder.parent().map(|parent| self.remembered_above(parent));
         own.map(|source| read(source?)).into_iter().chain(farther.unwrap_or_default()).collect()
     }
 
-    fn remembered_above(&self, folder: &Path) -> Vec<Reading> {
+    fn remembered_above(&self, folder: &Path) -> Vec<SettingsRead> {
         let name = folder.as_os_str();
         let known =
             self.by_folder.read().unwrap_or_else(PoisonError::into_inner).get(name).cloned();
@@ -51,7 +51,7 @@ impl<'a> SettingsFiles<'a> {
 }
 
 /// With a mistake in the settings, no result could be trusted.
-fn read(source: Source) -> Reading {
+fn read(source: Source) -> SettingsRead {
     let file = File::parse(Role::Settings, source)?;
     let settings = Settings::read(&file, file.root(), &[]);
     if let Some((place, why)) = mistakes_in(&settings).into_iter().next() {

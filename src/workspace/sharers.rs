@@ -42,8 +42,8 @@ impl Finder {
         let owner = Anchor::within(&self.stack_folder, Path::is_file);
         let anchors = borrowers.into_iter().flatten().chain(&owner);
         anchors
-            .filter(|it| **it != self.anchor)
-            .filter_map(|it| self.workspace.load(it).files)
+            .filter(|anchor| **anchor != self.anchor)
+            .filter_map(|anchor| self.workspace.load(anchor).files)
             .collect()
     }
 
@@ -51,7 +51,7 @@ impl Finder {
     /// current folder if that is above it.
     fn root(&self) -> &Path {
         let mut above =
-            self.anchor.folder().ancestors().filter(|it| self.stack_folder.starts_with(it));
+            self.anchor.folder().ancestors().filter(|path| self.stack_folder.starts_with(path));
         let here = std::env::current_dir().unwrap_or_default();
         let repository = above.clone().find(|folder| folder.join(".git").exists());
         let current = || above.clone().find(|folder| *folder == here);
@@ -60,7 +60,7 @@ impl Finder {
 }
 
 fn borrowers_below(root: &Path) -> Borrowers {
-    /// Reading a project file is about as much work as tracing this many references.
+    /// SettingsRead a project file is about as much work as tracing this many references.
     const WEIGHT: usize = 10;
     let anchors = projects_below(root);
     let folders = parallel::map(&anchors, WEIGHT, borrowed_folder);

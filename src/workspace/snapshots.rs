@@ -14,7 +14,7 @@ impl Anchor {
     pub fn snapshots(&self) -> Result<Vec<Source>> {
         let entries = std::fs::read_dir(self.snapshot_folder()).into_iter().flatten().flatten();
         let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-        paths.retain(|path| path.extension().is_some_and(|it| it == "yaml") && path.is_file());
+        paths.retain(|path| path.extension().is_some_and(|name| name == "yaml") && path.is_file());
         paths.sort();
         let read = |path: &PathBuf| {
             read_file(path, MAX_FILE).with_context(|| format!("cannot read {}", path.display()))

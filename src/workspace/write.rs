@@ -45,7 +45,7 @@ pub(crate) fn write(folder: &Path, updates: &[Update<'_>]) -> Result<()> {
     for (done, (update, file)) in updates.iter().zip(staged).enumerate() {
         let result = file.map_or_else(|| Ok(std::fs::remove_file(update.path)?), Staged::commit);
         if let Err(error) = result {
-            updates.iter().take(done).rev().for_each(|it| _ = undo(it));
+            updates.iter().take(done).rev().for_each(|update| _ = undo(update));
             return Err(error.context(failed(update)));
         }
     }
@@ -61,7 +61,7 @@ struct Staged {
 fn stage(path: &Path, source: &Source) -> Result<Staged> {
     let target = target(path)?;
     let old = target.metadata().ok();
-    if old.as_ref().is_some_and(|it| it.permissions().readonly()) {
+    if old.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
         bail!("it is read-only");
     }
     let create = |path: &Path| std::fs::File::create_new(path);

@@ -4,14 +4,14 @@ use super::error::{QUOTE_MEND, TAB_MEND};
 use super::{Node, Style, SyntaxError};
 use crate::text::Span;
 
-type Verdict = Result<(), SyntaxError>;
+type Acceptance = Result<(), SyntaxError>;
 
-fn refuse(offset: usize, cause: &str, mend: &'static str) -> Verdict {
+fn refuse(offset: usize, cause: &str, mend: &'static str) -> Acceptance {
     Err(SyntaxError::new(offset, cause, mend))
 }
 
 /// go-yaml refuses control characters, and takes three others for line ends.
-pub(super) fn characters(text: &str) -> Verdict {
+pub(super) fn characters(text: &str) -> Acceptance {
     let suspect = |byte: u8| {
         (byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != b'\t') | (byte >= 0x7F)
     };
@@ -19,7 +19,7 @@ pub(super) fn characters(text: &str) -> Verdict {
     if !text.bytes().fold(false, |found, byte| found | suspect(byte)) {
         return Ok(());
     }
-    let odd = |it: char| !super::emit::is_literal(it) && !"\n\r\t\u{feff}".contains(it);
+    let odd = |letter: char| !super::emit::is_literal(letter) && !"\n\r\t\u{feff}".contains(letter);
     match text.char_indices().find(|(_, letter)| odd(*letter)) {
         None => Ok(()),
         Some((at, '\0')) => refuse(
@@ -36,16 +36,20 @@ pub(super) fn characters(text: &str) -> Verdict {
 }
 
 /// `token` starts with the `&`, and runs to the next white space.
-pub(super) fn anchor(token: &str, at: usize) -> Verdict {
+pub(super) fn anchor(token: &str, at: usize) -> Acceptance {
     let name = token.split([',', ']', '}']).next().unwrap_or_default();
-    if name.chars().skip(1).all(|it| it.is_ascii_alphanumeric() || matches!(it, '_' | '-')) {
+    if name
+        .chars()
+        .skip(1)
+        .all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-'))
+    {
         return Ok(());
     }
     refuse(at, "Pulumi cannot read this anchor's name", "use only letters, digits, `_` and `-`")
 }
 
 /// Checks the text between two tokens, up to its first comment.
-pub(super) fn tabs(text: &str, gap: Span, flow: bool) -> Verdict {
+pub(super) fn tabs(text: &str, gap: Span, flow: bool) -> Acceptance {
     if flow || !gap.of(text).contains('\t') {
         return Ok(());
     }
@@ -57,7 +61,7 @@ pub(super) fn tabs(text: &str, gap: Span, flow: bool) -> Verdict {
 }
 
 /// `json` is set for files that Pulumi reads with a JSON parser.
-pub(super) fn scalar(text: &str, node: &Node, json: bool) -> Verdict {
+pub(super) fn scalar(text: &str, node: &Node, json: bool) -> Acceptance {
     let (written, start) = (node.span.of(text), node.span.start);
     match node.scalar().map(|scalar| scalar.style) {
         Some(Style::Plain) if node.flow && !written.is_empty() => {
@@ -74,7 +78,8 @@ pub(super) fn scalar(text: &str, node: &Node, json: bool) -> Verdict {
         Some(Style::Double) if !json && written.contains('\\') => escapes(written, start),
         Some(Style::Block) => {
             let (header, body) = written.split_once('\n').unwrap_or_default();
-            let indented = header.split('#').next().is_some_and(|it| it.contains(char::is_numeric));
+            let indented =
+                header.split('#').next().is_some_and(|text| text.contains(char::is_numeric));
             if !indented && body.trim_start_matches([' ', '\r', '\n']).starts_with('\t') {
                 return refuse(start, "the block's first line starts with a tab", TAB_MEND);
             }
@@ -84,7 +89,7 @@ pub(super) fn scalar(text: &str, node: &Node, json: bool) -> Verdict {
     }
 }
 
-fn escapes(written: &str, start: usize) -> Verdict {
+fn escapes(written: &str, start: usize) -> Acceptance {
     let mut rest = written;
     while let Some((_, escape)) = rest.split_once('\\') {
         let at = start + written.len() - escape.len() - 1;
@@ -104,7 +109,7 @@ fn escapes(written: &str, start: usize) -> Verdict {
 }
 
 /// go-yaml wants a key and its colon on one line.
-pub(super) fn flow_key(text: &str, key: &Node, json: bool) -> Verdict {
+pub(super) fn flow_key(text: &str, key: &Node, json: bool) -> Acceptance {
     let after = text.get(key.span.end..).unwrap_or_default().trim_start_matches([' ', '\t']);
     if !json && after.starts_with(['\r', '\n']) && after.trim_start().starts_with(':') {
         return refuse(key.span.end, "the `:` is not on its key's line", "join the two lines");

@@ -5,7 +5,7 @@ use crate::text::{Text, shorten};
 use std::fmt::Write;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Style {
+pub(crate) enum EmitStyle {
     /// Keys are bare where that is safe.
     Yaml,
     /// Keys are quoted, so that a JSON file stays JSON.
@@ -43,24 +43,24 @@ pub(crate) fn quote(text: &str) -> String {
     out
 }
 
-pub(super) fn key(text: &str, style: Style) -> String {
+pub(super) fn key(text: &str, style: EmitStyle) -> String {
     const WORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
     let name = text.strip_prefix("fn::").unwrap_or(text);
-    let bare = style == Style::Yaml
-        && name.starts_with(|it: char| it.is_ascii_alphabetic())
-        && name.chars().all(|it| it.is_ascii_alphanumeric() || matches!(it, '_' | '-'))
+    let bare = style == EmitStyle::Yaml
+        && name.starts_with(|letter: char| letter.is_ascii_alphabetic())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-'))
         && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(name));
     if bare { text.to_owned() } else { quote(text) }
 }
 
 /// On one line, in a form that is valid in block and flow context.
-pub(crate) fn flow(value: &Value, style: Style) -> String {
-    let (comma, colon) = if style == Style::Compact { (",", ":") } else { (", ", ": ") };
+pub(crate) fn flow(value: &Value, style: EmitStyle) -> String {
+    let (comma, colon) = if style == EmitStyle::Compact { (",", ":") } else { (", ", ": ") };
     match value {
         Value::Null => "null".to_owned(),
         Value::Bool(flag) => flag.to_string(),
         // Without an exponent, some readers take this for an integer that overflows.
-        Value::Number(number) if number.abs() >= 9e18 && style != Style::Compact => {
+        Value::Number(number) if number.abs() >= 9e18 && style != EmitStyle::Compact => {
             format!("{number:e}").replace('e', "e+")
         }
         Value::Number(number) => number_text(*number),
@@ -96,7 +96,7 @@ fn block_lines(value: &Value) -> Vec<String> {
         }
         Value::Map(entries) if !entries.is_empty() => {
             for (name, value) in entries.iter() {
-                let (name, inner) = (key(name, Style::Yaml), block_lines(value));
+                let (name, inner) = (key(name, EmitStyle::Yaml), block_lines(value));
                 if value.has_parts() {
                     lines.push(format!("{name}:"));
                     lines.extend(inner.into_iter().map(|line| format!("  {line}")));
@@ -109,7 +109,7 @@ fn block_lines(value: &Value) -> Vec<String> {
         Value::Number(number) if number.is_infinite() => {
             lines.push(number.to_string().replace("inf", ".inf"))
         }
-        _ => lines.push(flow(value, Style::Yaml)),
+        _ => lines.push(flow(value, EmitStyle::Yaml)),
     }
     lines
 }
@@ -125,7 +125,7 @@ impl Value {
         match self {
             // More than this is never shown, and a text may be very long.
             Self::String(text) => shorten(&quote(&text.chars().take(100).collect::<String>())),
-            _ => shorten(&flow(self, Style::Yaml)),
+            _ => shorten(&flow(self, EmitStyle::Yaml)),
         }
     }
 
@@ -144,9 +144,10 @@ mod tests {
 
     #[test]
     fn a_key_is_bare_only_where_every_reader_takes_it_for_text() {
-        let keys = ["name", "fn::select", "on", "8080", "a.b", ""].map(|it| key(it, Style::Yaml));
+        let keys =
+            ["name", "fn::select", "on", "8080", "a.b", ""].map(|text| key(text, EmitStyle::Yaml));
         assert_eq!(keys, ["name", "fn::select", r#""on""#, r#""8080""#, r#""a.b""#, r#""""#]);
-        assert_eq!(key("name", Style::Json), r#""name""#);
+        assert_eq!(key("name", EmitStyle::Json), r#""name""#);
     }
 
     #[test]

@@ -37,7 +37,7 @@ impl SyntaxError {
             "inside [ ] or { }, put quotes around a `${...}`, or a placeholder with an index"
         } else if says("tab") || before.starts_with('\t') {
             TAB_MEND
-        } else if says("comment") || text.get(offset..).is_some_and(|it| it.starts_with('#')) {
+        } else if says("comment") || text.get(offset..).is_some_and(|text| text.starts_with('#')) {
             "put a space before the `#`"
         } else if says("escape") {
             "write a backslash as `\\\\`, and a single quote without one"

@@ -39,8 +39,10 @@ fn lines(entries: &[Addition], indent: usize, step: Option<usize>) -> Vec<String
     for entry in entries {
         let head = format!("{}{}:", " ".repeat(indent), key(&entry.name, EmitStyle::Yaml));
         if let (Value::Map(inner), Some(step)) = (&entry.value, step) {
-            let inner: Vec<Addition> =
-                inner.iter().map(|(name, it)| Addition::new(name.clone(), it.clone())).collect();
+            let inner: Vec<Addition> = inner
+                .iter()
+                .map(|(name, value)| Addition::new(name.clone(), value.clone()))
+                .collect();
             out.push(head);
             out.extend(comment(entry.comment, indent + step));
             out.extend(lines(&inner, indent + step, None));
@@ -65,7 +67,7 @@ pub(crate) fn add_entries(
     mapping: &Node,
     entries: &[Addition],
 ) -> Edit {
-    let last = mapping.mapping().and_then(|it| it.iter().next_back());
+    let last = mapping.mapping().and_then(|table| table.iter().next_back());
     if mapping.flow {
         return add_to_flow(source, mapping, last, entries);
     }
@@ -126,7 +128,9 @@ pub(crate) fn fill_empty(
 ) -> Edit {
     let value = &empty.value;
     if value.flow || value.span.start < value.span.end {
-        let map = Value::map(entries.iter().map(|it| (it.name.clone(), it.value.clone())));
+        let map = Value::map(
+            entries.iter().map(|addition| (addition.name.clone(), addition.value.clone())),
+        );
         return super::replace(source, value, flow(&map, EmitStyle::Json));
     }
     let lines = lines(entries, column(source, &empty.key) + step, None);

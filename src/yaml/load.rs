@@ -57,7 +57,7 @@ struct Bulk {
     height: usize,
 }
 
-struct Open {
+struct OpenCollection {
     start: usize,
     flow: bool,
     anchor: usize,
@@ -70,7 +70,7 @@ struct Open {
 struct Loader<'a> {
     text: &'a str,
     json: bool,
-    open: Vec<Open>,
+    open: Vec<OpenCollection>,
     done: Vec<Node>,
     anchors: HashMap<usize, (Node, Bulk)>,
     comments: Vec<Span>,
@@ -105,7 +105,13 @@ impl Loader<'_> {
                 self.take(span)?;
                 let (flow, first) = (style == StructureStyle::Flow, self.done.len());
                 let bulk = Bulk::default();
-                self.open.push(Open { start: span.start, flow, anchor: anchor_id, first, bulk });
+                self.open.push(OpenCollection {
+                    start: span.start,
+                    flow,
+                    anchor: anchor_id,
+                    first,
+                    bulk,
+                });
                 Ok(())
             }
             Event::SequenceEnd { .. } => self.close(span, false),
@@ -134,7 +140,7 @@ impl Loader<'_> {
         let marked = |byte: &u8| matches!(byte, b'#' | b'\t' | b'&' | b'!' | b'|' | b'>');
         let (gap, mut from) = (Span::new(self.read, end), self.read);
         while let Some(skipped) =
-            text.as_bytes().get(from..end).and_then(|it| it.iter().position(marked))
+            text.as_bytes().get(from..end).and_then(|items| items.iter().position(marked))
         {
             if from == gap.start {
                 dialect::tabs(text, gap, self.in_flow())?;

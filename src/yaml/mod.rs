@@ -13,12 +13,12 @@ mod respell;
 mod tests;
 mod value;
 
-pub(crate) use emit::{Style as EmitStyle, block, flow, quote};
+pub(crate) use emit::{EmitStyle, block, flow, quote};
 pub(crate) use error::SyntaxError;
 pub(crate) use insert::{Addition, add_entries, fill_empty, indent_step};
 pub(crate) use load::{MAX_DEPTH, load};
 pub(crate) use node::{Document, Entry, Kind, Mapping, Node, Scalar, Style, Tag};
 pub(crate) use offsets::Offsets;
 pub(crate) use remove::{remove_entries, remove_lines};
-pub(crate) use respell::{Piece, replace, replace_pieces};
+pub(crate) use respell::{Patch, replace, replace_pieces};
 pub(crate) use value::{Value, number_text};

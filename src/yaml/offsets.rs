@@ -44,7 +44,10 @@ impl<'a> Offsets<'a> {
         if self.style != Style::Double && self.style != Style::Single && self.is_next(passed) {
             self.at_source += passed.len();
         } else {
-            passed.chars().filter(|it| !is_blank(*it)).for_each(|_| _ = self.next_visible());
+            passed
+                .chars()
+                .filter(|letter| !is_blank(*letter))
+                .for_each(|_| _ = self.next_visible());
         }
         self.at_decoded = to;
     }

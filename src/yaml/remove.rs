@@ -25,7 +25,7 @@ pub(crate) fn remove_entries(
     let edits = removed.map(|(index, entry)| {
         let whole = Span::new(entry.key.span.start, entry.value.span.end);
         // In flow style the comma goes too: the one before it, or else the one after.
-        match (index.checked_sub(1).and_then(|it| entries.get(it)), entries.get(index + 1)) {
+        match (index.checked_sub(1).and_then(|index| entries.get(index)), entries.get(index + 1)) {
             _ if !mapping.flow => remove_lines(source, whole),
             (Some(previous), _) if index > first_kept => {
                 Edit::new(Span::new(previous.value.span.end, whole.end), "")

@@ -5,7 +5,7 @@ use super::{Node, Style, quote};
 use crate::text::{Edit, Source, Span};
 
 /// New text for a part of a scalar.
-pub(crate) struct Piece {
+pub(crate) struct Patch {
     pub decoded: Span,
     pub source: Span,
     pub text: String,
@@ -19,7 +19,7 @@ pub(crate) fn replace(source: &Source, node: &Node, mut line: String) -> Edit {
     }
     if node.scalar().is_some_and(|scalar| scalar.style == Style::Block) {
         let header = old.split(['\n', '\r']).next().unwrap_or_default();
-        line.push_str(header.trim_start_matches(|it: char| !it.is_whitespace()));
+        line.push_str(header.trim_start_matches(|letter: char| !letter.is_whitespace()));
     }
     line.extend(old.chars().filter(|letter| matches!(letter, '\n' | '\r')));
     // What follows in a flow collection must stay indented.
@@ -34,12 +34,12 @@ pub(crate) fn replace(source: &Source, node: &Node, mut line: String) -> Edit {
 pub(crate) fn replace_pieces(
     source: &Source,
     node: &Node,
-    pieces: &[Piece],
+    pieces: &[Patch],
     text: &str,
 ) -> Vec<Edit> {
     let style = node.scalar().map_or(Style::Plain, |scalar| scalar.style);
     let one_line = !node.span.of(&source.text).contains(['\n', '\r']);
-    let in_place = |piece: &Piece| {
+    let in_place = |piece: &Patch| {
         let new = piece.text.as_str();
         let tame = !new.is_empty()
             && new.trim().len() == new.len()
@@ -87,7 +87,7 @@ mod tests {
         let (value, at) = (node.text().unwrap(), node.text().unwrap().find("OLD").unwrap());
         let decoded = Span::new(at, at + 3);
         let piece =
-            Piece { decoded, source: Offsets::new(text, node).locate(decoded), text: new.into() };
+            Patch { decoded, source: Offsets::new(text, node).locate(decoded), text: new.into() };
         splice(text, replace_pieces(&source, node, &[piece], &value.replace("OLD", new))).unwrap()
     }
 

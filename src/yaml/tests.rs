@@ -64,9 +64,11 @@ fn tags_and_anchors_are_not_taken_for_comments_or_block_headers() {
 fn yaml_rust2_reads_every_sample_alike() {
     use yaml_rust2::Event;
     let files = ignore::Walk::new(concat!(env!("CARGO_MANIFEST_DIR"), "/samples"))
-        .map(|it| it.unwrap().into_path());
-    let texts: Vec<String> =
-        files.filter(|it| it.is_file()).map(|it| std::fs::read_to_string(it).unwrap()).collect();
+        .map(|result| result.unwrap().into_path());
+    let texts: Vec<String> = files
+        .filter(|path| path.is_file())
+        .map(|path| std::fs::read_to_string(path).unwrap())
+        .collect();
     assert!(texts.len() > 10);
     for text in texts {
         let mut parser = yaml_rust2::parser::Parser::new_from_str(&text);
@@ -96,9 +98,9 @@ fn every_shared_form_is_read_as_go_yaml_reads_it_or_refused() {
     let table = std::fs::read_to_string(folder.join("README.md")).unwrap();
     let rows: Vec<Vec<&str>> = table
         .lines()
-        .filter(|it| it.starts_with("| "))
+        .filter(|text| text.starts_with("| "))
         .skip(1)
-        .map(|it| it.split('|').map(str::trim).collect())
+        .map(|text| text.split('|').map(str::trim).collect())
         .collect();
     assert!(rows.iter().filter(|cells| cells[2] == "yes").count() >= 44);
     let mut wrong = Vec::new();

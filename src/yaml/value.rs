@@ -63,7 +63,7 @@ impl Serialize for Value {
             Self::String(text) => serializer.serialize_str(text),
             Self::List(items) => serializer.collect_seq(items),
             Self::Map(entries) => {
-                serializer.collect_map(entries.iter().map(|(key, it)| (key.as_str(), it)))
+                serializer.collect_map(entries.iter().map(|(key, value)| (key.as_str(), value)))
             }
         }
     }

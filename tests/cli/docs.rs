@@ -14,7 +14,7 @@ fn every_rule_has_an_example_with_a_snapshot_of_its_finding_and_fix() {
     let mut documented = Vec::new();
     for section in manual.split("\n## ").skip(1) {
         let rule = section.lines().next().unwrap();
-        let dir = Dir::new(&[]);
+        let (dir, mut printed) = (Dir::new(&[]), String::new());
         for (info, body) in blocks(section) {
             match info.split_once(' ') {
                 Some((_, name @ ("Pulumi.yaml" | "Pulumi-src.yaml")))
@@ -23,13 +23,19 @@ fn every_rule_has_an_example_with_a_snapshot_of_its_finding_and_fix() {
                     dir.write(name, format!("{HEAD}{body}"))
                 }
                 Some((_, name)) => dir.write(name, body),
+                // No project has this finding by itself, so its example runs the command that makes it.
+                None if rule == "cannot-run" => printed = dir.shell(body).exits(2).says(rule).err,
                 None => _ = dir.shell(body).ok(),
             }
         }
-        assert!(dir.rules().contains(&rule.to_owned()), "{rule}");
+        assert!(!printed.is_empty() || dir.rules().contains(&rule.to_owned()), "{rule}");
         snapshot!(
             format!("rule-{rule}"),
-            format!("{}\n{}", dir.run("check").out, dir.run("fix --diff --unsafe-fixes").out)
+            format!(
+                "{printed}{}\n{}",
+                dir.run("check").out,
+                dir.run("fix --diff --unsafe-fixes").out
+            )
         );
         documented.push(rule);
     }

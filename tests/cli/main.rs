@@ -19,6 +19,7 @@ mod docs;
 mod drift;
 mod faults;
 mod fix;
+mod fixtures;
 mod forms;
 mod gate;
 mod generated;

@@ -1,8 +1,6 @@
 //! `values`, and the stops that `check` reports from the same deliveries.
 
-use crate::support::stops::STOPS;
 use crate::support::{Dir, HEAD, HOOKED, stack, thing};
-use serde_json::json;
 
 #[test]
 fn every_kind_of_input_is_shown() {
@@ -30,14 +28,11 @@ fn values_are_those_of_the_present_shape_and_the_chosen_release() {
 }
 
 #[test]
-fn each_stop_is_one_error_with_its_mend() {
-    for stop in STOPS {
-        let dir = Dir::new(&[("Pulumi.dev.yaml", "")]);
-        stop.write(&dir);
-        assert_eq!(dir.rules(), [stop.rule], "{}", stop.body);
-        dir.run("check --output-format concise").exits(1).says(stop.says);
-        assert_ne!(dir.values("dev")["stops"], json!([]), "{}", stop.body);
-    }
+fn values_and_explain_follow_the_release_that_the_project_states() {
+    let dir = Dir::project("pyamlfix: {pulumi: '3.125'}\noutputs: {it: '${k}'}\n", "k: \"1.30\"");
+    assert_eq!(dir.values("dev")["outputs"]["it"], "1.30");
+    dir.run("explain k").ok().never_says("1.3 ");
+    assert_eq!(dir.run("values --pulumi 3.277").ok().yaml()["stacks"]["dev"]["outputs"]["it"], 1.3);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod cases;
 mod components;
 mod drift;
 mod editor;
+mod fixtures;
 mod gate;
 mod generated;
 mod guard;

@@ -103,15 +103,9 @@ fn the_hook_runs_first_with_no_stack_and_then_with_secrets_unmarked() {
 }
 
 #[test]
-fn pulumi_stops_where_we_say_that_it_does() {
+fn pulumi_refuses_an_alias_in_a_program() {
     let pulumi =
         Pulumi::new("current", Dir::new(&[("Pulumi.yaml", HEAD), ("Pulumi.dev.yaml", "")]));
-    let salt = pulumi.dir.read("Pulumi.dev.yaml");
-    for stop in crate::support::stops::STOPS {
-        pulumi.dir.write("Pulumi.dev.yaml", &salt);
-        stop.write(&pulumi.dir);
-        assert_ne!(pulumi.run("preview").code, 0, "{}", stop.body);
-    }
     pulumi.dir.write("Pulumi.yaml", format!("{HEAD}variables:\n  a: &a 1\n  b: *a\n"));
     assert_ne!(pulumi.run("preview").code, 0);
     pulumi.dir.run("check").exits(2).says("aliases");

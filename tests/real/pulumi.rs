@@ -1,7 +1,7 @@
 //! Drives a real Pulumi CLI and language host, with a file backend and the recording provider.
 
 use crate::servers::Cluster;
-use crate::support::{Dir, Run, binary_folder, path_with, repo};
+use crate::support::{Dir, HEAD, Run, binary_folder, path_with, repo};
 use serde_json::{Value as Json, json};
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -86,6 +86,15 @@ impl Pulumi {
         if generated {
             std::fs::remove_file(dir.path("Pulumi.yaml")).unwrap();
         }
+        pulumi
+    }
+
+    /// The same for a project that Pulumi may refuse. Its stacks are created beside a harmless one.
+    pub fn around(pair: &'static str, dir: Dir) -> Self {
+        let project = dir.read("Pulumi.yaml");
+        dir.write("Pulumi.yaml", HEAD);
+        let pulumi = Self::new(pair, dir);
+        pulumi.dir.write("Pulumi.yaml", project);
         pulumi
     }
 

@@ -2,9 +2,9 @@
 #![allow(dead_code, reason = "each test binary uses a part")]
 
 pub mod drift;
+pub mod fixtures;
 pub mod programs;
 pub mod released;
-pub mod stops;
 pub mod strings;
 
 use serde_json::Value as Json;

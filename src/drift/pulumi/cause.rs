@@ -1,6 +1,6 @@
 //! Tells a change that the user made from one that the provider reads back.
 
-use crate::drift::change::Cause;
+use crate::drift::change::Culprit;
 use crate::drift::tree::Tree;
 
 /// All that is known of one input.
@@ -17,12 +17,14 @@ pub(super) struct History<'a> {
 impl History<'_> {
     /// A refresh overwrites the old inputs with what it reads. So where those two agree, an edit
     /// and an earlier refresh look alike. The times in the state do not tell them apart.
-    pub fn cause(&self) -> Cause {
+    pub fn cause(&self) -> Culprit {
         match self.read_back {
-            _ if self.old_input == self.new_input => Cause::ReadBack,
-            Some(read_back) if read_back != self.old_input && self.is_respelled => Cause::ReadBack,
-            Some(read_back) if read_back != self.old_input => Cause::Edit,
-            _ => Cause::Unknown,
+            _ if self.old_input == self.new_input => Culprit::ReadBack,
+            Some(read_back) if read_back != self.old_input && self.is_respelled => {
+                Culprit::ReadBack
+            }
+            Some(read_back) if read_back != self.old_input => Culprit::Edit,
+            _ => Culprit::Unknown,
         }
     }
 }
@@ -34,14 +36,14 @@ mod tests {
     #[test]
     fn only_what_is_read_back_can_come_back() {
         for (values, is_respelled, cause) in [
-            ([Some("0"), Some("0.0"), Some("0")], true, Cause::ReadBack),
-            ([Some("0"), Some("0.0"), Some("0.00")], true, Cause::ReadBack),
-            ([Some("0"), Some("0.0"), Some("1")], false, Cause::Edit),
-            ([Some("0"), Some("0.0"), Some("0.0")], false, Cause::Edit),
-            ([Some("0.0"), None, Some("0")], false, Cause::Edit),
-            ([Some("0.0"), Some("0.0"), Some("0")], true, Cause::Unknown),
+            ([Some("0"), Some("0.0"), Some("0")], true, Culprit::ReadBack),
+            ([Some("0"), Some("0.0"), Some("0.00")], true, Culprit::ReadBack),
+            ([Some("0"), Some("0.0"), Some("1")], false, Culprit::Edit),
+            ([Some("0"), Some("0.0"), Some("0.0")], false, Culprit::Edit),
+            ([Some("0.0"), None, Some("0")], false, Culprit::Edit),
+            ([Some("0.0"), Some("0.0"), Some("0")], true, Culprit::Unknown),
         ] {
-            let [old_input, read_back, new_input] = &values.map(|it| Tree::Leaf(it.into()));
+            let [old_input, read_back, new_input] = &values.map(|found| Tree::Leaf(found.into()));
             let history =
                 History { old_input, read_back: Some(read_back), new_input, is_respelled };
             assert_eq!(history.cause(), cause, "{values:?}");

@@ -5,12 +5,12 @@ mod compare;
 mod run;
 mod step;
 
-use super::change::Change;
-use super::json::Refusal;
+use super::change::Drift;
+use super::json::Unreadable;
 use run::{Document, Run};
 
 pub(super) fn changes<'a>(
-    documents: impl Iterator<Item = Result<Document<'a>, Refusal>>,
-) -> Result<Vec<Change>, Refusal> {
+    documents: impl Iterator<Item = Result<Document<'a>, Unreadable>>,
+) -> Result<Vec<Drift>, Unreadable> {
     compare::changes(&Run::read(documents)?)
 }

@@ -1,7 +1,7 @@
 //! Gathers the steps of one Pulumi run, from a preview or from events.
 
 use super::step::Step;
-use crate::drift::json::{Refusal, neither};
+use crate::drift::json::{Unreadable, neither};
 use crate::text::OrderedMap;
 use foldhash::HashSet;
 use serde::Deserialize;
@@ -51,11 +51,11 @@ pub(super) struct Run<'a> {
     pub unseen: usize,
     /// The refreshes whose event with the result is still to come.
     pending: HashSet<String>,
-    progress: Progress,
+    progress: RunProgress,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Progress {
+enum RunProgress {
     #[default]
     NotStarted,
     Running,
@@ -65,18 +65,18 @@ enum Progress {
 impl Document<'_> {
     fn reports_failure(&self) -> bool {
         let mut diagnostics = self.diagnostics.iter().flatten().chain(&self.diagnostic_event);
-        let result = self.summary_event.as_ref().and_then(|it| it.result.as_deref());
-        diagnostics.any(|it| it.severity.as_deref() == Some("error"))
+        let result = self.summary_event.as_ref().and_then(|summary| summary.result.as_deref());
+        diagnostics.any(|diagnostic| diagnostic.severity.as_deref() == Some("error"))
             || self.res_op_failed_event.is_some()
-            || result.is_some_and(|it| it != "succeeded")
+            || result.is_some_and(|text| text != "succeeded")
     }
 }
 
 impl<'a> Run<'a> {
     /// `pulumi up` prints its preview and then its update. The last run counts.
     pub fn read(
-        documents: impl Iterator<Item = Result<Document<'a>, Refusal>>,
-    ) -> Result<Self, Refusal> {
+        documents: impl Iterator<Item = Result<Document<'a>, Unreadable>>,
+    ) -> Result<Self, Unreadable> {
         let mut run = Self::default();
         for document in documents {
             let document = document?;
@@ -89,12 +89,12 @@ impl<'a> Run<'a> {
             }
         }
         match run.progress {
-            Progress::NotStarted => Err(neither()),
-            Progress::Running => {
+            RunProgress::NotStarted => Err(neither()),
+            RunProgress::Running => {
                 Err("the events end before Pulumi's summary, so the changes are incomplete"
                     .to_owned())
             }
-            Progress::Ended => Ok(run),
+            RunProgress::Ended => Ok(run),
         }
     }
 
@@ -104,31 +104,34 @@ impl<'a> Run<'a> {
         let (refreshes, others): (Vec<Step>, Vec<Step>) =
             preview.steps.into_iter().flatten().partition(|step| step.op == "refresh");
         let refreshes = refreshes.into_iter().map(|step| (step.urn.clone(), step)).collect();
-        let mut run = Self { refreshes, progress: Progress::Ended, ..Self::default() };
-        let is_result = |it: &Step| {
-            matches!(&*it.op, "update" | "delete")
-                && !it.is_stack()
-                && !run.refreshes.contains_key(&it.urn)
+        let mut run = Self { refreshes, progress: RunProgress::Ended, ..Self::default() };
+        let is_result = |step: &Step| {
+            matches!(&*step.op, "update" | "delete")
+                && !step.is_stack()
+                && !run.refreshes.contains_key(&step.urn)
         };
         if run.refreshes.is_empty() || !others.iter().all(is_result) {
             return Self { steps: others, ..run };
         }
-        let updates = preview.change_summary.and_then(|it| it.get("update").copied()).unwrap_or(0);
-        run.unseen = updates.saturating_sub(others.iter().filter(|it| it.op == "update").count());
+        let updates =
+            preview.change_summary.and_then(|map| map.get("update").copied()).unwrap_or(0);
+        run.unseen =
+            updates.saturating_sub(others.iter().filter(|step| step.op == "update").count());
         run.refreshes.extend(others.into_iter().map(|step| (step.urn.clone(), step)));
         run
     }
 
     fn add_event(&mut self, event: Document<'a>) {
         if event.prelude_event.is_some() {
-            *self = Self { progress: Progress::Running, ..Self::default() };
+            *self = Self { progress: RunProgress::Running, ..Self::default() };
         } else if event.summary_event.is_some() {
-            self.progress = Progress::Ended;
+            self.progress = RunProgress::Ended;
         } else if let Some(Event { metadata: step }) = event.resource_pre_event {
-            self.progress = Progress::Running;
-            match step.op == "refresh" {
-                true => _ = self.pending.insert(step.urn),
-                false => self.steps.push(step),
+            self.progress = RunProgress::Running;
+            if step.op == "refresh" {
+                _ = self.pending.insert(step.urn)
+            } else {
+                self.steps.push(step)
             }
         } else if let Some(Event { metadata: step }) = event.res_outputs_event
             && (self.pending.remove(&step.urn) || step.op == "refresh")

@@ -1,7 +1,7 @@
 //! One step of a Pulumi run, and the states of its resource.
 
 use crate::config::{MASK, Step as PathStep, parse_path};
-use crate::drift::json::{Refusal, Unparsed, parse};
+use crate::drift::json::{Unparsed, Unreadable, parse};
 use crate::drift::tree::Tree;
 use crate::text::OrderedMap;
 use serde::Deserialize;
@@ -52,7 +52,7 @@ pub(super) struct State<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Values {
+pub(super) struct StepValues {
     pub inputs: Tree,
     pub outputs: Tree,
 }
@@ -69,41 +69,46 @@ impl Step<'_> {
         self.urn.contains("::pulumi:pulumi:Stack::")
     }
 
-    pub fn old(&self) -> Result<Values, Refusal> {
+    pub fn old(&self) -> Result<StepValues, Unreadable> {
         values(self.old_state.as_deref())
     }
 
-    pub fn fresh(&self) -> Result<Values, Refusal> {
+    pub fn fresh(&self) -> Result<StepValues, Unreadable> {
         values(self.new_state.as_deref())
     }
 
     /// With no reason given, that is the whole of the inputs.
     pub fn reasons(&self) -> Vec<(Vec<PathStep>, Compared)> {
         let compared =
-            |it: &Detail| if it.input_diff { Compared::Inputs } else { Compared::Outputs };
+            |detail: &Detail| if detail.input_diff { Compared::Inputs } else { Compared::Outputs };
         let detailed = self.detailed_diff.iter().flatten();
-        let detailed = detailed.filter_map(|(text, it)| Some((path(text)?, compared(it))));
-        let plain =
-            self.diff_reasons.iter().flatten().filter_map(|it| Some((path(it)?, Compared::Inputs)));
+        let detailed = detailed.filter_map(|(text, detail)| Some((path(text)?, compared(detail))));
+        let plain = self
+            .diff_reasons
+            .iter()
+            .flatten()
+            .filter_map(|text| Some((path(text)?, Compared::Inputs)));
         let mut choices = [detailed.collect::<Vec<_>>(), plain.collect()].into_iter();
-        choices.find(|it| !it.is_empty()).unwrap_or(vec![(Vec::new(), Compared::Inputs)])
+        choices.find(|all| !all.is_empty()).unwrap_or(vec![(Vec::new(), Compared::Inputs)])
     }
 
     /// The paths at which a change forces a replacement.
     pub fn replacing_paths(&self) -> Vec<Vec<PathStep>> {
         let detailed = self.detailed_diff.iter().flatten();
-        let detailed = detailed.filter(|(_, it)| it.kind.ends_with("-replace")).map(|(it, _)| it);
-        let detailed: Vec<_> = detailed.filter_map(|it| path(it)).collect();
-        match detailed.is_empty() {
-            true => self.replace_reasons.iter().flatten().filter_map(|it| path(it)).collect(),
-            false => detailed,
+        let detailed =
+            detailed.filter(|(_, detail)| detail.kind.ends_with("-replace")).map(|(text, _)| text);
+        let detailed: Vec<_> = detailed.filter_map(|text| path(text)).collect();
+        if detailed.is_empty() {
+            self.replace_reasons.iter().flatten().filter_map(|text| path(text)).collect()
+        } else {
+            detailed
         }
     }
 }
 
-fn values(state: Option<&State<'_>>) -> Result<Values, Refusal> {
-    let Some(state) = state else { return Ok(Values::default()) };
-    Ok(Values { inputs: tree(parse(state.inputs)?), outputs: tree(parse(state.outputs)?) })
+fn values(state: Option<&State<'_>>) -> Result<StepValues, Unreadable> {
+    let Some(state) = state else { return Ok(StepValues::default()) };
+    Ok(StepValues { inputs: tree(parse(state.inputs)?), outputs: tree(parse(state.outputs)?) })
 }
 
 fn path(text: &str) -> Option<Vec<PathStep>> {
@@ -115,12 +120,14 @@ fn tree(value: Json) -> Tree {
     match value {
         Json::String(text) if text == UNKNOWN => Tree::Unknown,
         Json::String(ref text) if text == MASK => Tree::Secret(value),
-        Json::Object(mut entries) if entries.get(SECRET.0).is_some_and(|it| it == SECRET.1) => {
+        Json::Object(mut entries)
+            if entries.get(SECRET.0).is_some_and(|value| value == SECRET.1) =>
+        {
             Tree::Secret(entries.remove("plaintext").unwrap_or_default())
         }
         Json::Object(entries) => {
             let own = entries.into_iter().filter(|(name, _)| !BOOKKEEPING.contains(&name.as_str()));
-            Tree::Map(own.map(|(name, it)| (name, tree(it))).collect())
+            Tree::Map(own.map(|(name, value)| (name, tree(value))).collect())
         }
         Json::Array(items) => Tree::List(items.into_iter().map(tree).collect()),
         _ => Tree::Leaf(value),

@@ -1,28 +1,60 @@
 //! Compares what one input receives before and after a set of edits.
 
 use super::Harm;
+use crate::config::Step;
 use crate::deliver::{Delivery, Fingerprint, Identity, Marks};
-use crate::program::Input;
+use crate::program::{Input, ReceiverId};
 use foldhash::HashSet;
 
+#[derive(Default)]
 pub(super) struct Comparison {
-    pub must_meet_needs: bool,
-    pub input: Input,
+    /// Whether an input must receive what is meant, and may not stay as it was.
+    must_be_as_meant: bool,
+    /// The place that is being compared.
+    receiver: Option<ReceiverId>,
+    path: Vec<Step>,
     /// Whether an older host lost a secret of this receiver before the edits too.
-    pub was_garbled: bool,
+    was_garbled: bool,
     /// A structure that many inputs share is compared once. One that is only equal to another is
     /// compared again, since other edits have made it.
-    pub seen: HashSet<(Option<Fingerprint>, Fingerprint, Identity)>,
+    seen: HashSet<(Option<Fingerprint>, Fingerprint, Identity)>,
     pub harms: Vec<Harm>,
 }
 
 impl Comparison {
-    pub fn values(&mut self, before: Option<&Delivery>, wanted: &Delivery, after: &Delivery) {
-        let is_unchanged = before == Some(after) && !self.must_meet_needs;
+    pub fn new(must_be_as_meant: bool) -> Self {
+        Self { must_be_as_meant, ..Self::default() }
+    }
+
+    /// `after` is `None` when Pulumi no longer reaches the receiver.
+    pub fn receiver(
+        &mut self,
+        id: ReceiverId,
+        before: &Delivery,
+        meant: &Delivery,
+        after: Option<&Delivery>,
+    ) {
+        (self.receiver, self.was_garbled) = (Some(id), before.holds(Marks::GARBLED));
+        let Some(after) = after else { return self.note(Harm::Vanishes) };
+        self.values(Some(before), meant, after);
+        self.secrecy(before, after);
+        if before != after {
+            self.secrecy(meant, after);
+        }
+    }
+
+    fn note(&mut self, harm: impl FnOnce(Input) -> Harm) {
+        let input = self.receiver.map(|receiver| Input { receiver, path: self.path.clone() });
+        self.harms.extend(input.map(harm));
+    }
+
+    fn values(&mut self, before: Option<&Delivery>, wanted: &Delivery, after: &Delivery) {
+        let is_unchanged = before == Some(after) && !self.must_be_as_meant;
         // Where Pulumi stops with or without the edits, no value is sent.
         let stops_anyway = wanted.is(Marks::FAILED)
-            || after.is(Marks::FAILED) && before.is_some_and(|it| it.is(Marks::FAILED));
-        if after == wanted || is_unchanged || stops_anyway {
+            || after.is(Marks::FAILED) && before.is_some_and(|value| value.is(Marks::FAILED));
+        // `==` takes a large structure by its fingerprint, and here its parts are compared too.
+        if (after == wanted || is_unchanged) && !after.is_large_structure() || stops_anyway {
             return;
         }
         let has_same_parts = after.is_structure()
@@ -30,23 +62,26 @@ impl Comparison {
             && after.parts().count() == wanted.parts().count()
             && after.steps().all(|(step, _)| wanted.part(&step).is_some());
         if !has_same_parts {
-            let (before, wanted, after) = (before.cloned(), wanted.clone(), after.clone());
-            self.harms.push(Harm::Changes { input: self.input.clone(), before, wanted, after });
+            if !is_unchanged && after != wanted {
+                let (before, wanted, after) = (before.cloned(), wanted.clone(), after.clone());
+                self.note(|input| Harm::Changes { input, before, wanted, after });
+            }
         } else if self.seen.insert((
             before.map(Delivery::fingerprint),
             wanted.fingerprint(),
             after.identity(),
         )) {
             for (step, after) in after.steps() {
-                let (before, wanted) = (before.and_then(|it| it.part(&step)), wanted.part(&step));
-                self.input.path.push(step);
+                let (before, wanted) =
+                    (before.and_then(|value| value.part(&step)), wanted.part(&step));
+                self.path.push(step);
                 wanted.inspect(|wanted| self.values(before, wanted, after));
-                self.input.path.pop();
+                self.path.pop();
             }
         }
     }
 
-    pub fn secrecy(&mut self, before: &Delivery, after: &Delivery) {
+    fn secrecy(&mut self, before: &Delivery, after: &Delivery) {
         if !before.holds(Marks::SECRET)
             || after.is(Marks::SECRET | Marks::FAILED)
             || before.is(Marks::FAILED)
@@ -54,13 +89,13 @@ impl Comparison {
         {
             return;
         } else if before.is(Marks::SECRET) || !after.is_structure() {
-            return self.harms.push(Harm::LosesSecrecy(self.input.clone()));
+            return self.note(Harm::LosesSecrecy);
         }
         for (step, before) in before.steps().filter(|(_, part)| part.holds(Marks::SECRET)) {
             let after = after.part(&step);
-            self.input.path.push(step);
+            self.path.push(step);
             after.inspect(|after| self.secrecy(before, after));
-            self.input.path.pop();
+            self.path.pop();
         }
     }
 }
@@ -75,14 +110,9 @@ mod tests {
     }
 
     fn comparison() -> Comparison {
-        let input = Input { receiver: 0, path: Vec::new() };
-        Comparison {
-            must_meet_needs: false,
-            was_garbled: false,
-            input,
-            seen: HashSet::default(),
-            harms: Vec::new(),
-        }
+        let receiver =
+            crate::program::Program::sample("outputs: {a: 1}", "").receivers.all().first();
+        Comparison { receiver, ..Comparison::default() }
     }
 
     #[test]

@@ -1,29 +1,18 @@
 //! Bystanders: those who read a config value that a fix edits, outside the project's own program.
 //! They are a provider, which reads its settings, and the projects that share a stack file.
 
-use super::blame::Blame;
-use super::{Proof, Releases, Standard};
+use super::blame::{Blame, Culprits};
+use super::{Proposal, Setback, Trial};
 use crate::bind::{Change, Spot};
 use crate::config::{Address, Files, Project};
-use crate::deliver::{Config, Delivery, Release};
+use crate::deliver::{Config, Delivery};
 use crate::infer::{Assumptions, ScalarId, Survey, wanted_setting};
-use crate::lint::Proposal;
 use crate::program::Program;
+use crate::proof::{Proof, Standard};
 use crate::schema::Schema;
 use crate::text::{on_stacks, shorten};
 use foldhash::HashMap;
-use std::collections::BTreeMap;
 use std::sync::Arc;
-
-/// The proposals on trial, each with the index of its lint.
-pub(super) type OnTrial<'t, 'a> = [(usize, &'t Proposal<'a>)];
-
-/// Why a set of edits must not be made.
-pub(super) struct Rejection {
-    /// The lints that are at fault, each with its reason. Empty if that cannot be told.
-    pub culprits: BTreeMap<usize, String>,
-    pub first_reason: String,
-}
 
 /// A scalar of a provider's setting that would neither stay as it is nor become what it needs.
 struct HarmedSetting {
@@ -36,24 +25,23 @@ struct HarmedSetting {
 pub(super) fn providers<'a>(
     before: &'a Program<'a>,
     after: &Project<'_>,
-    assumptions: &Assumptions,
-    trial: &OnTrial<'_, 'a>,
-) -> Option<Rejection> {
+    trial: &Trial<'_, 'a>,
+) -> Result<(), Setback<'a>> {
     let project = &before.project;
-    let changes = trial
-        .iter()
-        .flat_map(|(lint, it)| it.changes.iter().map(move |change| (change.spot(), *lint)));
-    let lints: HashMap<Spot, usize> = changes.collect();
-    let mut rejection: Option<Rejection> = None;
+    let changes = trial.new.iter().flat_map(|(task, proposal)| {
+        proposal.changes.iter().map(move |change| (change.spot(), *task))
+    });
+    let tasks: HashMap<Spot, usize> = changes.collect();
+    let (mut first_reason, mut culprits) = (None, Culprits::new());
     for key in project.keys.iter().filter(|key| before.is_providers_setting(key)) {
         for (old, new) in project.stacks.iter().zip(&after.stacks) {
-            let config = Config::new(project, old, Release::CURRENT);
-            let (sent, now_sent) =
-                (config.stored(key), Config::new(after, new, Release::CURRENT).stored(key));
+            let config = Config::judged(project, old);
+            let (sent, now_sent) = (config.stored(key), Config::judged(after, new).stored(key));
             if sent == now_sent || !sent.is_structure() {
                 continue;
             }
-            let wanted = wanted_setting(before, &config, key, assumptions).unwrap_or(sent.clone());
+            let wanted =
+                wanted_setting(before, &config, key, &trial.assumptions).unwrap_or(sent.clone());
             for harmed in harmed_scalars(Address::whole(key), &sent, &wanted, &now_sent) {
                 let reason = format!(
                     "the provider's setting `{}` would change from {} to {}{}",
@@ -65,18 +53,15 @@ pub(super) fn providers<'a>(
                 let spot = config
                     .lookup(&harmed.address)
                     .written()
-                    .map(|it| Spot::Scalar(ScalarId::of(it)));
-                let culprit = spot.and_then(|spot| lints.get(&spot));
-                let first =
-                    || Rejection { culprits: BTreeMap::new(), first_reason: reason.clone() };
-                rejection
-                    .get_or_insert_with(first)
-                    .culprits
-                    .extend(culprit.map(|lint| (*lint, reason.clone())));
+                    .map(|written| Spot::Scalar(ScalarId::of(written)));
+                if let Some(task) = spot.and_then(|spot| tasks.get(&spot)) {
+                    culprits.insert(*task, reason.clone());
+                }
+                first_reason.get_or_insert(reason);
             }
         }
     }
-    rejection
+    first_reason.map_or(Ok(()), |reason| Err(Setback::Bystander { reason, culprits }))
 }
 
 fn harmed_scalars(
@@ -101,19 +86,18 @@ fn harmed_scalars(
 }
 
 /// `edited` are the project's own files after the edits.
-pub(super) fn sharers(
+pub(super) fn sharers<'a>(
     original: &Files,
     edited: &Files,
-    trial: &OnTrial<'_, '_>,
-) -> Option<Rejection> {
-    let is_edited = original.stacks.iter().zip(&edited.stacks).any(|(old, new)| !old.is(new));
-    if !is_edited {
-        return None;
+    trial: &Trial<'_, 'a>,
+) -> Result<(), Setback<'a>> {
+    if original.stacks.iter().zip(&edited.stacks).all(|(old, new)| old.is(new)) {
+        return Ok(());
     }
-    original.sharers.all().iter().find_map(|sharer| {
+    original.sharers.all().iter().try_for_each(|sharer| {
         // Earlier rounds have edited the stack files that the sharer was loaded with.
         let [before, after] = [original, edited].map(|own| with_stacks_of(sharer, own));
-        sharer_rejects(&before, &after, trial)
+        prove_for_sharer(&before, &after, trial)
     })
 }
 
@@ -122,35 +106,34 @@ fn with_stacks_of(sharer: &Files, own: &Files) -> Files {
     sharer.with_edited(shared.cloned().collect())
 }
 
-fn sharer_rejects(before: &Files, after: &Files, trial: &OnTrial<'_, '_>) -> Option<Rejection> {
+fn prove_for_sharer<'a>(
+    before: &Files,
+    after: &Files,
+    trial: &Trial<'_, 'a>,
+) -> Result<(), Setback<'a>> {
     let untyped = Program::of(Project::read(before, None), Arc::default());
     let schema = Arc::new(Schema::read(before, &untyped.tokens).unwrap_or_default());
     let before = &Program { schema: schema.clone(), ..untyped };
     let after = &Program::of(Project::read(after, None), schema);
-    let proof = Proof {
-        before,
-        after,
-        assumptions: &Assumptions::default(),
-        standard: Standard::for_source(before.project.shape),
-        releases: Releases::Supported,
-        certain: None,
-    };
+    let nothing = Assumptions::default();
+    let proof = Proof::new(before, after, &nothing, Standard::for_source(before));
     let stacks: Vec<_> = before.project.stacks.iter().zip(&after.project.stacks).collect();
     let objections = proof.objections(&stacks);
+    if objections.is_empty() {
+        return Ok(());
+    }
     // Its values may be secret to it and not to us, so they are left out.
     let reason = format!(
         "it would harm the project `{}`, which shares the stack file",
         shorten(before.project.name)
     );
-    objections.first()?;
-
-    let survey = Survey::new(before, before.project.selected(None), Release::CURRENT);
-    let shared: Vec<(usize, Proposal)> =
-        trial.iter().map(|(lint, it)| (*lint, in_stack_files(it))).collect();
-    let mut blame = Blame::new(&survey, shared.iter().map(|(lint, proposal)| (*lint, proposal)));
-    let culprits = objections.iter().flat_map(|objection| blame.culprits(objection));
-    let culprits = culprits.map(|lint| (lint, reason.clone())).collect();
-    Some(Rejection { culprits, first_reason: reason })
+    let survey = Survey::of(before, None);
+    let shared: Vec<Proposal> =
+        trial.new.iter().map(|(_, proposal)| in_stack_files(proposal)).collect();
+    let shared: Vec<(usize, &Proposal)> =
+        trial.new.iter().map(|(task, _)| *task).zip(&shared).collect();
+    let culprits = Blame::new(&survey, &shared).culprits(&objections, |_| reason.clone());
+    Err(Setback::Bystander { reason, culprits })
 }
 
 fn in_stack_files<'a>(proposal: &Proposal<'a>) -> Proposal<'a> {

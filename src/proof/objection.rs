@@ -1,7 +1,7 @@
 //! What a proof finds against a set of edits, and how that is told to the user.
 
-use crate::config::{Key, Stack};
-use crate::deliver::{Delivery, Marks, Release, Stop};
+use crate::config::{Key, Release, Stack};
+use crate::deliver::{Delivery, Marks, Stop};
 use crate::program::{Input, Program};
 use crate::text::shorten;
 
@@ -14,6 +14,8 @@ pub(crate) enum Harm {
         after: Delivery,
     },
     LosesSecrecy(Input),
+    /// Pulumi would no longer reach it.
+    Vanishes(Input),
     /// The host's type check sees other types there than before, and we have no schema.
     MayBeRefused(Input),
     /// An alias would strip the key's secrecy if it became a secret.
@@ -30,9 +32,10 @@ impl Objection<'_> {
     pub fn input(&self) -> Option<&Input> {
         match &self.harm {
             Harm::Stops(stop) => stop.input.as_ref(),
-            Harm::Changes { input, .. } | Harm::LosesSecrecy(input) | Harm::MayBeRefused(input) => {
-                Some(input)
-            }
+            Harm::Changes { input, .. }
+            | Harm::LosesSecrecy(input)
+            | Harm::Vanishes(input)
+            | Harm::MayBeRefused(input) => Some(input),
             Harm::Strips(_) => None,
         }
     }
@@ -40,7 +43,7 @@ impl Objection<'_> {
     /// What the edits would do, as a clause that names the input that would suffer.
     pub fn explain(&self, program: &Program<'_>) -> String {
         let mut on = self.stack.name.map_or(String::new(), |name| format!(" on {}", shorten(name)));
-        if self.release != Release::CURRENT {
+        if self.release != program.project.releases.judged {
             on += &format!(" under Pulumi {}", self.release);
         }
         let input = self.input().map(|input| program.describe(input)).unwrap_or_default();
@@ -69,6 +72,7 @@ impl Objection<'_> {
                 )
             }
             Harm::LosesSecrecy(_) => format!("{input} would no longer be secret{on}"),
+            Harm::Vanishes(_) => format!("{input} would no longer be sent{on}"),
             Harm::MayBeRefused(_) => {
                 format!(
                     "Pulumi's type check may then refuse {input}{on}, since it looks at every item of the list"

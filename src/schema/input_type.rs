@@ -6,20 +6,20 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Shape {
+pub(crate) enum InputType {
     String,
     Number,
     Integer,
     Boolean,
     /// `Any`, a union, an asset, or a type of another package.
     Unknown,
-    Array(Box<Shape>),
-    Map(Box<Shape>),
+    Array(Box<InputType>),
+    Map(Box<InputType>),
     /// An object type, which `Schema::object` finds.
     Ref(String),
 }
 
-impl Shape {
+impl InputType {
     /// The type of a value as a whole.
     pub fn ty(&self) -> Option<Type> {
         Some(match self {
@@ -34,4 +34,4 @@ impl Shape {
     }
 }
 
-pub(crate) type Fields = OrderedMap<String, Shape>;
+pub(crate) type Fields = OrderedMap<String, InputType>;

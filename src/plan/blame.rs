@@ -1,23 +1,26 @@
 //! Finds the proposals that an objection is to, from the places that its input is made of.
 
-use super::{Harm, Objection};
+use super::Proposal;
 use crate::bind::{Change, Spot};
 use crate::config::{Key, Stack};
 use crate::deliver::{Cause, Stop};
-use crate::infer::{Reader, ScalarId, Survey, Use, UseId};
-use crate::lint::Proposal;
+use crate::infer::{LiteralUse, Reader, ScalarId, Survey, Use, UseId};
 use crate::program::Input;
+use crate::proof::{Harm, Objection};
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
 
+/// The tasks whose proposals are at fault, by their numbers, each with the first reason.
+pub(super) type Culprits = BTreeMap<usize, String>;
+
 /// Something that an input is made of.
 #[derive(Clone, Copy)]
-enum Ingredient {
-    Use(usize),
-    Literal(usize),
+enum Ingredient<'b, 'a> {
+    Use(&'b Use<'a>),
+    Literal(&'b LiteralUse<'a>),
 }
 
-/// Proposals that may be at fault, from the likeliest down. Each is the index of its lint.
+/// Proposals that may be at fault, from the likeliest down. Each is the number of its task.
 #[derive(Default)]
 struct Suspects {
     /// They change a value that the input takes, and were not made for that input.
@@ -28,7 +31,7 @@ struct Suspects {
 
 pub(super) struct Blame<'b, 'a> {
     survey: &'b Survey<'a>,
-    ingredients: BTreeMap<&'b Input, Vec<Ingredient>>,
+    ingredients: BTreeMap<&'b Input, Vec<Ingredient<'b, 'a>>>,
     by_spot: HashMap<Spot, Vec<usize>>,
     by_key: HashMap<&'b Key, Vec<(usize, &'b Change<'a>)>>,
     served: HashSet<(usize, UseId)>,
@@ -37,37 +40,49 @@ pub(super) struct Blame<'b, 'a> {
 }
 
 impl<'b, 'a> Blame<'b, 'a> {
-    pub fn new(
-        survey: &'b Survey<'a>,
-        trial: impl Iterator<Item = (usize, &'b Proposal<'a>)>,
-    ) -> Self {
+    pub fn new(survey: &'b Survey<'a>, trial: &[(usize, &'b Proposal<'a>)]) -> Self {
         let (ingredients, by_spot, by_key, served, searched) = Default::default();
         let mut blame = Self { survey, ingredients, by_spot, by_key, served, searched };
-        let uses = survey.uses.iter().map(|it| &it.input).zip((0..).map(Ingredient::Use));
-        let literals =
-            survey.literals.iter().map(|it| &it.input).zip((0..).map(Ingredient::Literal));
+        let uses = survey.uses.iter().map(|used| (&used.input, Ingredient::Use(used)));
+        let literals = survey.literals.iter().map(|used| (&used.input, Ingredient::Literal(used)));
         for (input, ingredient) in uses.chain(literals) {
-            blame.ingredients.entry(input).or_default().push(ingredient);
+            if let Some(input) = input {
+                blame.ingredients.entry(input).or_default().push(ingredient);
+            }
         }
-        for (lint, proposal) in trial {
-            blame.served.extend(proposal.serves.iter().map(|(id, _)| (lint, *id)));
+        for &(task, proposal) in trial {
+            blame.served.extend(proposal.serves.iter().map(|(id, _)| (task, *id)));
             for change in proposal.changes.iter().chain(&proposal.upkeep) {
-                blame.by_spot.entry(change.spot()).or_default().push(lint);
+                blame.by_spot.entry(change.spot()).or_default().push(task);
                 proposal
                     .key
                     .iter()
-                    .for_each(|key| blame.by_key.entry(key).or_default().push((lint, change)));
+                    .for_each(|key| blame.by_key.entry(key).or_default().push((task, change)));
             }
         }
         blame
     }
 
-    pub fn culprits(&mut self, objection: &Objection<'a>) -> Vec<usize> {
+    pub fn culprits(
+        mut self,
+        objections: &[Objection<'a>],
+        reason: impl Fn(&Objection<'a>) -> String,
+    ) -> Culprits {
+        let mut culprits = Culprits::new();
+        for objection in objections {
+            for task in self.suspects(objection) {
+                culprits.entry(task).or_insert_with(|| reason(objection));
+            }
+        }
+        culprits
+    }
+
+    fn suspects(&mut self, objection: &Objection<'a>) -> Vec<usize> {
         match (&objection.harm, objection.input()) {
             (_, Some(input)) => self.of_input(input, objection.stack),
             (Harm::Stops(stop), None) => self.of_stop(stop),
             (Harm::Strips(key), None) => {
-                self.by_key.remove(key).into_iter().flatten().map(|(lint, _)| lint).collect()
+                self.by_key.remove(key).into_iter().flatten().map(|(task, _)| task).collect()
             }
             _ => Vec::new(),
         }
@@ -85,7 +100,7 @@ impl<'b, 'a> Blame<'b, 'a> {
             }
             Change::Remove(_) => false,
         });
-        at_fault.map(|(lint, _)| *lint).collect()
+        at_fault.map(|(task, _)| *task).collect()
     }
 
     fn of_input(&mut self, input: &Input, stack: &Stack<'a>) -> Vec<usize> {
@@ -94,21 +109,16 @@ impl<'b, 'a> Blame<'b, 'a> {
                 .get(&Input { receiver: input.receiver, path: input.path.get(..length)?.to_vec() })
         });
         let inside = self.ingredients.range::<&Input, _>(input..);
-        let inside = inside.take_while(|(it, _)| {
-            it.receiver == input.receiver && it.path.starts_with(&input.path)
+        let inside = inside.take_while(|(other, _)| {
+            other.receiver == input.receiver && other.path.starts_with(&input.path)
         });
         let ingredients: Vec<Ingredient> =
-            around.chain(inside.map(|(_, it)| it)).flatten().copied().collect();
+            around.chain(inside.map(|(_, all)| all)).flatten().copied().collect();
         let (survey, mut suspects) = (self.survey, Suspects::default());
         for ingredient in ingredients {
             match ingredient {
-                Ingredient::Use(index) => survey
-                    .uses
-                    .get(index)
-                    .into_iter()
-                    .for_each(|it| self.of_use(it, stack, &mut suspects)),
-                Ingredient::Literal(index) => {
-                    let Some(literal) = survey.literals.get(index) else { continue };
+                Ingredient::Use(used) => self.of_use(used, stack, &mut suspects),
+                Ingredient::Literal(literal) => {
                     let spot = Spot::Scalar(ScalarId::new(
                         survey.program.project.program,
                         literal.node.span,
@@ -118,7 +128,10 @@ impl<'b, 'a> Blame<'b, 'a> {
             }
         }
         let Suspects { careless, references, spellings } = suspects;
-        [careless, references, spellings].into_iter().find(|it| !it.is_empty()).unwrap_or_default()
+        [careless, references, spellings]
+            .into_iter()
+            .find(|all| !all.is_empty())
+            .unwrap_or_default()
     }
 
     fn of_use(&mut self, used: &Use<'a>, stack: &Stack<'a>, suspects: &mut Suspects) {
@@ -126,17 +139,18 @@ impl<'b, 'a> Blame<'b, 'a> {
             return;
         }
         self.of_spots(Spot::Reference(used.origin.id), used.reader, used.id, suspects);
-        let index = used.arrivals.binary_search_by_key(&stack.name, |it| it.stack.name).ok();
+        let index =
+            used.arrivals.binary_search_by_key(&stack.name, |arrival| arrival.stack.name).ok();
         let arrival = index.and_then(|index| used.arrivals.get(index));
-        for leaf in arrival.map_or(&[][..], |it| self.survey.leaves_of(it)) {
-            let lints =
+        for leaf in arrival.map_or(&[][..], |arrival| self.survey.leaves_of(arrival)) {
+            let tasks =
                 self.by_spot.get(&Spot::Scalar(ScalarId::of(&leaf.written))).into_iter().flatten();
             let rank = if leaf.need().is_none() {
                 &mut suspects.careless
             } else {
                 &mut suspects.spellings
             };
-            rank.extend(lints);
+            rank.extend(tasks);
         }
     }
 
@@ -147,15 +161,15 @@ impl<'b, 'a> Blame<'b, 'a> {
         id: UseId,
         suspects: &mut Suspects,
     ) {
-        let spots =
-            std::iter::once(origin).chain(reader.map(|it| Spot::Reference(it.reference.id)));
-        for &lint in spots.filter_map(|spot| self.by_spot.get(&spot)).flatten() {
-            let rank = if self.served.contains(&(lint, id)) {
+        let spots = std::iter::once(origin)
+            .chain(reader.map(|reader| Spot::Reference(reader.reference.id)));
+        for &task in spots.filter_map(|spot| self.by_spot.get(&spot)).flatten() {
+            let rank = if self.served.contains(&(task, id)) {
                 &mut suspects.references
             } else {
                 &mut suspects.careless
             };
-            rank.push(lint);
+            rank.push(task);
         }
     }
 }

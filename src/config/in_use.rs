@@ -1,0 +1,114 @@
+//! The releases that a project is used with: from the one that it states on.
+
+use super::{Project, Release, ReleaseTable};
+
+#[derive(Clone, Copy)]
+pub(crate) struct ReleasesInUse {
+    table: ReleaseTable,
+    /// The oldest one, if the project says.
+    pub stated: Option<Release>,
+    /// The one that findings describe: the current one, or the last in use that guesses.
+    pub judged: Release,
+    /// The oldest one on which edits are proven.
+    pub oldest: Release,
+}
+
+impl ReleasesInUse {
+    pub(super) fn new(table: ReleaseTable, stated: Option<u32>) -> Self {
+        let release = |minor: u32| Release::in_table(table, minor);
+        let first = stated.unwrap_or(Release::CURRENT.minor);
+        let last = first.max(Release::CURRENT.minor);
+        let guessing = (first..=last).rev().map(release).find(|release| release.guesses());
+        Self {
+            table,
+            stated: stated.map(release),
+            judged: guessing.unwrap_or(release(last)),
+            oldest: release(stated.unwrap_or_default().max(Release::OLDER.minor)),
+        }
+    }
+
+    /// The oldest release, if the project states it and it behaves otherwise than the judged one.
+    pub fn stated_and_different(self) -> Option<Release> {
+        (self.stated.is_some() && !self.oldest.behaves_like(self.judged)).then_some(self.oldest)
+    }
+
+    /// No edit may do harm on any of these: the judged one, the oldest, and one for each other way
+    /// of typing the config that came after it.
+    pub fn proven(self) -> Vec<Release> {
+        let mut releases = vec![self.judged, self.oldest];
+        releases.dedup();
+        for row in self.table.iter().filter(|row| row.minor > self.oldest.minor) {
+            if releases.iter().all(|known| known.typing != row.typing) {
+                releases.push(*row);
+            }
+        }
+        releases
+    }
+
+    /// The release whose values are shown, for a program that needs at least this minor version.
+    pub fn shown(self, needed: u32) -> Release {
+        match self.stated {
+            Some(stated) => Release::in_table(self.table, stated.minor.max(needed)),
+            None => self.judged,
+        }
+    }
+}
+
+/// The minor version of the oldest release that a project says is in use.
+pub(super) fn stated_minor(project: &Project<'_>) -> Option<u32> {
+    if let Some(setting) = &project.settings.pulumi {
+        return Some(Release::parse(&setting.text).ok()?.minor);
+    }
+    let in_program = project.section("pulumi").and_then(|block| block.field("requiredVersion"));
+    let in_project = project.files.project.root().get("requiredPulumiVersion");
+    in_project.into_iter().chain(in_program).filter_map(|range| lower_bound(range.text()?)).max()
+}
+
+/// Of a range such as `>=3.198.0 <4.0.0 || 3.190.x`.
+fn lower_bound(range: &str) -> Option<u32> {
+    range.split("||").map(lower_bound_of_alternative).min().flatten()
+}
+
+fn lower_bound_of_alternative(alternative: &str) -> Option<u32> {
+    let mut joined = alternative.to_owned();
+    for sign in [">= ", "> ", "<= ", "< ", "!= ", "= "] {
+        joined = joined.replace(sign, sign.trim());
+    }
+    let bounds = joined.split([' ', ',']).map(|word| word.trim_start_matches(['>', '=', '^', '~']));
+    bounds.filter_map(|bound| Some(Release::parse(bound).ok()?.minor)).max()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::RELEASES;
+
+    #[test]
+    fn a_range_has_the_lower_bound_of_its_oldest_alternative() {
+        for (range, bound) in [
+            (">=3.198.0", Some(198)),
+            (">= 3.200.0 < 3.250.0", Some(200)),
+            (">3.197.0", Some(197)),
+            ("3.210.x || >=3.190.0", Some(190)),
+            ("<3.250.0", None),
+            ("!=3.200.0", None),
+            (">=3.200.0 || <3.100.0", None),
+            (">=3.0.0", None),
+        ] {
+            assert_eq!(lower_bound(range), bound, "{range}");
+        }
+    }
+
+    #[test]
+    fn edits_are_proven_on_each_way_of_typing_from_the_oldest_release_on() {
+        for (stated, proven) in [
+            (None, vec![277, 125, 170]),
+            (Some(171), vec![277, 171]),
+            (Some(198), vec![277, 198]),
+            (Some(277), vec![277]),
+        ] {
+            let releases = ReleasesInUse::new(RELEASES, stated).proven();
+            assert_eq!(releases.iter().map(|release| release.minor).collect::<Vec<_>>(), proven);
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The releases of Pulumi, and what sets them apart.
+
+/// Who finds the type of a top-level config value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Typing {
+    /// The CLI, which sees only booleans and integers, and never looks at a secret.
+    ByCli,
+    /// Nobody: the value keeps the type that it has in the stack file.
+    AsInYaml,
+    /// The language host, which takes any number, boolean or JSON that the text spells.
+    ByHost,
+    /// Nobody: the value stays text. No release does this yet.
+    AsText,
+}
+
+/// A release of the CLI, with the YAML host that shipped in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Release {
+    /// The CLI's version is 3.`minor`.
+    pub minor: u32,
+    pub typing: Typing,
+    /// Differences that are known only from the two ends: the oldest and the newest tested host.
+    /// Between them the model assumes the newer behaviour, so that it reports no false stop.
+    pub has_early_host: bool,
+    /// The host sends an empty map for a secret inside a config structure.
+    pub loses_nested_secrets: bool,
+    pub reads_unsigned_integers: bool,
+    pub has_object_type: bool,
+    /// Before, the host read `configuration:` alone.
+    pub host_reads_config_block: bool,
+}
+
+const V92: Release = Release {
+    minor: 92,
+    typing: Typing::ByCli,
+    has_early_host: true,
+    loses_nested_secrets: true,
+    reads_unsigned_integers: false,
+    has_object_type: false,
+    host_reads_config_block: false,
+};
+const V141: Release = Release { minor: 141, has_early_host: false, ..V92 };
+const V151: Release = Release { minor: 151, reads_unsigned_integers: true, ..V141 };
+const V170: Release = Release { minor: 170, typing: Typing::AsInYaml, ..V151 };
+const V174: Release =
+    Release { minor: 174, typing: Typing::ByHost, loses_nested_secrets: false, ..V170 };
+const V187: Release = Release { minor: 187, has_object_type: true, ..V174 };
+const V198: Release = Release { minor: 198, host_reads_config_block: true, ..V187 };
+
+/// Each release that behaves otherwise than the one before it, from the oldest on. The release that
+/// brought a built-in function stands in that function's signature.
+pub(crate) type ReleaseTable = &'static [Release];
+pub(crate) const RELEASES: ReleaseTable = &[V92, V141, V151, V170, V174, V187, V198];
+
+impl Release {
+    /// The newest and the oldest release that the tests run.
+    pub const CURRENT: Self = Self { minor: 277, ..V198 };
+    pub const OLDER: Self = Self { minor: 125, ..V92 };
+
+    pub fn in_table(table: ReleaseTable, minor: u32) -> Self {
+        let row = table.iter().filter(|row| row.minor <= minor).max().unwrap_or(&V92);
+        Self { minor, ..*row }
+    }
+
+    /// Reads `3.198`, `3.198.0` or `v3.198.0`. The error is a sentence for the user.
+    pub fn parse(version: &str) -> Result<Self, String> {
+        let minor = version.trim().trim_start_matches('v').strip_prefix("3.");
+        match minor.and_then(|rest| rest.split('.').next()?.parse().ok()) {
+            Some(minor) if minor >= V92.minor => Ok(Self::in_table(RELEASES, minor)),
+            Some(_) => Err(format!("the oldest Pulumi that pyamlfix knows is {V92}")),
+            None => Err("write a version of the Pulumi CLI, such as 3.198".to_owned()),
+        }
+    }
+
+    /// Whether its host finds a value's type from the text.
+    pub fn guesses(self) -> bool {
+        self.typing == Typing::ByHost
+    }
+
+    /// Whether the two differ in nothing but their version.
+    pub fn behaves_like(self, other: Self) -> bool {
+        Self { minor: other.minor, ..self } == other
+    }
+}
+
+impl std::fmt::Display for Release {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "3.{}", self.minor)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_parse() {
+        for version in ["3.125", "3.125.0", "v3.125.9"] {
+            assert_eq!(Release::parse(version), Ok(Release::OLDER));
+        }
+        assert_eq!(Release::parse("3.277"), Ok(Release::CURRENT));
+        for version in ["3.91", "3", "4.1", "latest", ""] {
+            assert!(Release::parse(version).is_err(), "{version}");
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Typed ids, and the lists that give them out.
+//!
+//! An id is made only by adding to its list, and a list never shrinks. So an id always finds its
+//! item, there and in any table that was made from the list.
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+/// The place of an item in a list of the kind `K`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Id<K>(usize, PhantomData<K>);
+
+/// The ids of items that were added one after another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Ids<K> {
+    start: usize,
+    end: usize,
+    kind: PhantomData<K>,
+}
+
+impl<K> Ids<K> {
+    pub const NONE: Self = Self { start: 0, end: 0, kind: PhantomData };
+
+    pub fn iter(self) -> impl Iterator<Item = Id<K>> {
+        (self.start..self.end).map(|index| Id(index, PhantomData))
+    }
+
+    pub fn first(self) -> Option<Id<K>> {
+        self.iter().next()
+    }
+
+    pub fn contains(self, id: Id<K>) -> bool {
+        (self.start..self.end).contains(&id.0)
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct IdList<K, T>(Vec<T>, PhantomData<K>);
+
+impl<K, T> Default for IdList<K, T> {
+    fn default() -> Self {
+        Self(Vec::new(), PhantomData)
+    }
+}
+
+impl<K, T> IdList<K, T> {
+    pub fn push(&mut self, item: T) -> Id<K> {
+        self.push_with_id(|_| item)
+    }
+
+    /// For an item that holds its own id.
+    pub fn push_with_id(&mut self, make: impl FnOnce(Id<K>) -> T) -> Id<K> {
+        let index = self.0.len();
+        self.0.push(make(Id(index, PhantomData)));
+        Id(index, PhantomData)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn all(&self) -> Ids<K> {
+        Ids { end: self.len(), ..Ids::NONE }
+    }
+
+    /// The ids that are new since `all` gave `earlier`.
+    pub fn added_since(&self, earlier: Ids<K>) -> Ids<K> {
+        Ids { start: earlier.end, ..self.all() }
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, T> {
+        self.0.iter()
+    }
+
+    pub fn iter_mut(&mut self) -> std::slice::IterMut<'_, T> {
+        self.0.iter_mut()
+    }
+
+    pub fn with_ids(&self) -> impl Iterator<Item = (Id<K>, &T)> {
+        self.all().iter().zip(&self.0)
+    }
+
+    /// The items before and after one.
+    pub fn neighbours(&self, id: Id<K>) -> [Option<&T>; 2] {
+        [id.0.checked_sub(1).and_then(|index| self.0.get(index)), self.0.get(id.0 + 1)]
+    }
+
+    /// A table with one entry for each item.
+    pub fn map<'l, U>(&'l self, entry: impl FnMut(&'l T) -> U) -> IdList<K, U> {
+        IdList(self.0.iter().map(entry).collect(), PhantomData)
+    }
+}
+
+impl<'l, K, T> IntoIterator for &'l IdList<K, T> {
+    type Item = &'l T;
+    type IntoIter = std::slice::Iter<'l, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<K, T> Index<Id<K>> for IdList<K, T> {
+    type Output = T;
+
+    fn index(&self, id: Id<K>) -> &T {
+        &self.0[id.0]
+    }
+}
+
+impl<K, T> IndexMut<Id<K>> for IdList<K, T> {
+    fn index_mut(&mut self, id: Id<K>) -> &mut T {
+        &mut self.0[id.0]
+    }
+}
+
+impl<K, T> Index<Ids<K>> for IdList<K, T> {
+    type Output = [T];
+
+    fn index(&self, ids: Ids<K>) -> &[T] {
+        &self.0[ids.start..ids.end]
+    }
+}
+
+/// Declares a kind of list, and the name of its ids.
+macro_rules! id_kind {
+    ($kind:ident, $id:ident) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub(crate) enum $kind {}
+        pub(crate) type $id = $crate::ids::Id<$kind>;
+    };
+}
+pub(crate) use id_kind;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    id_kind!(Words, WordId);
+
+    #[test]
+    fn an_id_finds_its_item_in_the_list_and_in_a_table_made_from_it() {
+        let mut words = IdList::<Words, &str>::default();
+        let first: WordId = words.push("one");
+        let earlier = words.all();
+        let second = words.push("three");
+        assert_eq!((words[first], words.map(|word| word.len())[second]), ("one", 5));
+        assert_eq!(words[words.added_since(earlier)], ["three"]);
+        assert!(earlier.contains(first) && !earlier.contains(second));
+    }
+}

@@ -1,0 +1,127 @@
+//! What may be written in the place of a reference, in output that is generated.
+
+use crate::bind::{Replacement, assemble, outline, unchecked};
+use crate::config::{Address, Hidden, Step};
+use crate::deliver::Marks;
+use crate::infer::{Arrival, Site, Use};
+use crate::program::{Owner, Program, Reference, ReferenceId, Slot, function_name, parts};
+use crate::yaml::{Node, Value};
+
+/// A config value that stands in the output, which the guard of a rendered file must watch.
+#[derive(Clone)]
+pub(crate) struct Inlined {
+    pub reference: ReferenceId,
+    pub address: Address,
+    /// Whether its spelling matters, and not only the number or boolean that it spells.
+    pub is_text: bool,
+}
+
+impl Inlined {
+    pub(super) fn of(used: &Use<'_>, reference: ReferenceId) -> Self {
+        let is_text =
+            used.arrivals.iter().filter_map(Arrival::value).any(|value| value.text().is_some());
+        Self { reference, address: used.address.clone(), is_text }
+    }
+}
+
+/// The host's type check does not look inside a structure from the config, and would in a literal.
+pub(super) fn as_unchecked_as_config<'a>(
+    program: &'a Program<'a>,
+    site: Site<'_, 'a>,
+    replacement: Replacement,
+) -> Replacement {
+    let may_be_refused = |used: &Use<'a>| {
+        let mut values = used.arrivals.iter().filter_map(|arrival| arrival.lookup.written());
+        used.input.as_ref().is_some_and(|input| {
+            matches!(program.receivers[input.receiver].owner, Owner::Resource(_))
+        }) && values
+            .any(|written| used.position.may_have_unknown_field(&written.node, &program.schema))
+    };
+    match replacement {
+        Replacement::Expression(value)
+            if !site.is_placeholder()
+                && site.reference().slot.is_evaluated()
+                && !is_all_properties(program, site)
+                && site.uses.iter().any(may_be_refused) =>
+        {
+            Replacement::Expression(unchecked(value))
+        }
+        other => other,
+    }
+}
+
+/// A resource's `properties` can be a reference or a map, but no call.
+fn is_all_properties(program: &Program<'_>, site: Site<'_, '_>) -> bool {
+    let receiver = site.first.input.as_ref().map(|input| &program.receivers[input.receiver]);
+    receiver.is_some_and(|receiver| receiver.expr.node.span == site.reference().node.span)
+}
+
+pub(super) fn secret_if(
+    was_secret: bool,
+    reference: &Reference<'_>,
+    replacement: Replacement,
+) -> Replacement {
+    if was_secret && reference.slot.is_evaluated() {
+        Replacement::SecretLike(Box::new(replacement))
+    } else {
+        replacement
+    }
+}
+
+/// Only what the project's own files show in plain text is inlined.
+pub(super) fn inline(site: Site<'_, '_>, arrival: &Arrival<'_>) -> Option<Replacement> {
+    let (value, reference) = (arrival.value()?, site.reference());
+    match arrival.lookup.hidden() {
+        None if !value.is_structure() => {
+            let value = value.shown(&mut 1);
+            can_stand(reference, &value).then_some(Replacement::Inline(value))
+        }
+        None if reference.slot.is_verbatim() => {
+            Some(Replacement::Inline(value.shown(&mut { usize::MAX })))
+        }
+        // Older hosts send `{}` for a secret inside a structure, and the exact text for its own path.
+        None | Some(Hidden::Secret) if value.is_structure() => {
+            let has_evaluated_parts =
+                reference.slot.is_evaluated() || reference.slot == Slot::Structure;
+            let is_allowed = has_evaluated_parts || !value.holds(Marks::SECRET);
+            if is_allowed {
+                assemble(value, &mut path_of(site)).map(Replacement::Expression)
+            } else {
+                None
+            }
+        }
+        _ => None,
+    }
+}
+
+/// The path of a site's key, as a reference spells it.
+fn path_of(site: Site<'_, '_>) -> Vec<Step> {
+    let (address, origin) = (&site.first.address, site.first.origin);
+    std::iter::once(Step::Field(origin.name.clone())).chain(address.path.iter().cloned()).collect()
+}
+
+/// A structure that holds a secret, as a reference to each of its parts. It holds no value.
+pub(super) fn by_paths(site: Site<'_, '_>) -> Option<Value> {
+    let written: Vec<_> = site.arrivals().filter_map(|arrival| arrival.lookup.written()).collect();
+    let is_open = written.iter().any(|written| written.hidden == Some(Hidden::Environment));
+    if is_open || site.first.position.is_in_text() {
+        return None;
+    }
+    let nodes: Vec<&Node> = written.iter().map(|written| &written.node).collect();
+    outline(&nodes, &mut path_of(site)).filter(Value::is_structure)
+}
+
+fn can_stand(reference: &Reference<'_>, value: &Value) -> bool {
+    let text = reference.node.text().unwrap_or_default();
+    match value {
+        Value::String(key) if reference.slot == Slot::Key => {
+            function_name(&[text.get(..reference.decoded.start).unwrap_or_default(), key].concat())
+                .is_none()
+        }
+        // Without it, a lone reference would be left, and the host would not make text of that.
+        Value::String(empty) if empty.is_empty() && !reference.whole && text.contains("${") => {
+            parts(text).map(|(span, _)| span.end - span.start).sum::<usize>() < text.len()
+        }
+        _ => true,
+    }
+}

@@ -1,0 +1,18 @@
+//! The planner, which serves `fix`, `init`, `render` and the hook. It proposes edits for each site
+//! (`planner`), and keeps those that the proof accepts (`settle`). Its callers differ only in whether
+//! a value may be inlined, and in where the result goes.
+
+mod blame;
+mod bystanders;
+mod copy;
+mod inline;
+mod planner;
+mod proposal;
+mod settle;
+mod source;
+
+pub(crate) use inline::Inlined;
+pub(crate) use planner::Planner;
+pub(crate) use proposal::{Effect, Proposal, Stage};
+pub(crate) use settle::{Outlet, Plan, Setback, Standing, Task, Trial};
+pub(crate) use source::{Judgement, Policy, Verdict, judge};

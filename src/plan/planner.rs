@@ -1,0 +1,291 @@
+//! The ways to give a site what it needs, from the best down.
+
+use super::inline::{as_unchecked_as_config, by_paths, inline, secret_if};
+use super::{Effect, Inlined, Proposal};
+use crate::bind::{Change, Chooser, Purpose, Replacement, apparent_type};
+use crate::config::{Lookup, Placement, Primitive, Type, Written};
+use crate::deliver::{Access, Marks, printed};
+use crate::infer::{Arrival, Doubt, Site, Survey, Use, UseId, Wanted, Wrapped, is_respelled};
+use foldhash::HashMap;
+use std::cell::OnceCell;
+
+pub(crate) struct Planner<'s, 'a> {
+    pub survey: &'s Survey<'a>,
+    /// Where the result goes.
+    pub purpose: Purpose,
+    /// Whether the result is for one stack, whose values may then stand in it.
+    pub may_inline: bool,
+    chooser: Chooser<'a>,
+    wrapped: OnceCell<Wrapped>,
+    usual_types: OnceCell<HashMap<UseId, Type>>,
+}
+
+impl<'s, 'a> Planner<'s, 'a> {
+    pub fn new(survey: &'s Survey<'a>, purpose: Purpose) -> Self {
+        let chooser = Chooser::new(&survey.program.project, purpose);
+        Self {
+            survey,
+            purpose,
+            may_inline: false,
+            chooser,
+            wrapped: OnceCell::new(),
+            usual_types: OnceCell::new(),
+        }
+    }
+
+    pub fn inlining(self) -> Self {
+        Self { may_inline: true, ..self }
+    }
+
+    /// For a site that is wrong, or is a placeholder. The error says why there is no way.
+    pub fn mends(&self, site: Site<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
+        let wrapped = || self.wrapped.get_or_init(|| Wrapped::of(self.survey.program));
+        let inlined = self.inlined(site);
+        // A value that the program makes secret is bound, if that can be done.
+        if inlined.is_some() && !wrapped().covers(&site.first.address) {
+            return Ok(Vec::from_iter(inlined));
+        }
+        let (as_text, access) = (self.text_at_readers(site), self.access(site));
+        let proposals: Vec<Proposal> = match access {
+            Ok(access) => {
+                let at_site = self.at_site(site, access);
+                let beside_variable = self.beside_variable(site, access);
+                [at_site, inlined, as_text, beside_variable, self.in_variable(site, access)]
+                    .into_iter()
+                    .flatten()
+                    .collect()
+            }
+            Err(_) => inlined.into_iter().chain(as_text).collect(),
+        };
+        if proposals.is_empty() {
+            return Err(access.err().unwrap_or_else(|| self.why_out_of_reach().to_owned()));
+        }
+        Ok(proposals)
+    }
+
+    /// For a site that is right today, and must stay so with any later value.
+    pub fn precautions(&self, site: Site<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
+        let bindings = self.access(site).and_then(|access| self.bindings(site, access));
+        bindings.or_else(|why| self.inlined(site).map(|inlined| vec![inlined]).ok_or(why))
+    }
+
+    /// The ways to read the key as `access` says, which leave the other readers of a variable alone.
+    pub fn bindings(
+        &self,
+        site: Site<'_, 'a>,
+        access: Access,
+    ) -> Result<Vec<Proposal<'a>>, String> {
+        let mut proposals: Vec<Proposal> = self
+            .at_site(site, access)
+            .into_iter()
+            .chain(self.beside_variable(site, access))
+            .collect();
+        if proposals.is_empty() && access == Access::AsText {
+            proposals.extend(self.text_at_readers(site));
+        }
+        if proposals.is_empty() { Err(self.why_out_of_reach().to_owned()) } else { Ok(proposals) }
+    }
+
+    /// A way of reading the site's key that is right for every value in sight, or why there is none.
+    pub fn access(&self, site: Site<'_, 'a>) -> Result<Access, String> {
+        let is_unseen = site.first.need().is_none()
+            && site.arrivals().all(|arrival| arrival.lookup.written().is_none());
+        let usual =
+            if is_unseen && self.purpose != Purpose::Source { self.usual_type(site) } else { None };
+        self.chooser.choose(site, usual.unwrap_or(Type::String))
+    }
+
+    /// The type of an untyped placeholder on the project's other stacks, if they agree.
+    fn usual_type(&self, site: Site<'_, 'a>) -> Option<Type> {
+        let types = self.usual_types.get_or_init(|| {
+            let all = Survey::of(self.survey.program, None);
+            all.uses
+                .iter()
+                .filter_map(|used| Some((used.id, apparent_type(used.arrivals.iter()).ok()??)))
+                .collect()
+        });
+        types.get(&site.first.id).copied()
+    }
+
+    /// Whether the site can read its key past the variables between them. People go on to edit the
+    /// source, so there it skips no function. Output skips all but a choice by a computed index.
+    fn can_read_the_key(&self, site: Site<'_, '_>) -> bool {
+        let can_skip = |used: &Use<'_>| {
+            used.reader.is_some_and(|reader| match self.purpose {
+                Purpose::Source => reader.is_direct,
+                Purpose::Generated | Purpose::Compiled => !reader.is_chosen_by_value,
+            })
+        };
+        site.is_at_origin() || site.uses.iter().all(can_skip)
+    }
+
+    fn why_out_of_reach(&self) -> &'static str {
+        match self.purpose {
+            Purpose::Source => {
+                "the value passes through a function in a variable, and a binding here would skip it"
+            }
+            Purpose::Generated | Purpose::Compiled => {
+                "a computed index chooses it, in a variable that other inputs read too"
+            }
+        }
+    }
+
+    fn inlined(&self, site: Site<'_, 'a>) -> Option<Proposal<'a>> {
+        let (true, [arrival]) = (self.may_inline, &site.first.arrivals[..]) else { return None };
+        let replacement = as_unchecked_as_config(self.survey.program, site, inline(site, arrival)?);
+        let was_secret = arrival.sent.is(Marks::SECRET) && !site.is_placeholder()
+            || arrival.passes_secret && !site.is_at_origin();
+        Some(self.replacing(
+            site,
+            Access::Native,
+            secret_if(was_secret, site.reference(), replacement),
+        ))
+    }
+
+    /// Binds the key at the site. That is its origin, or a reader that can read the key itself.
+    pub fn at_site(&self, site: Site<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
+        if !self.can_read_the_key(site) {
+            return None;
+        }
+        let is_output = self.purpose != Purpose::Source;
+        let outline = if is_output && access == Access::Native { by_paths(site) } else { None };
+        let was_secret = outline.is_some() && !site.is_placeholder()
+            || is_output
+                && !site.is_at_origin()
+                && site.arrivals().any(|arrival| arrival.passes_secret);
+        let replacement = match outline {
+            Some(outline) => {
+                as_unchecked_as_config(self.survey.program, site, Replacement::Expression(outline))
+            }
+            None => Replacement::Bind(site.first.address.clone(), access),
+        };
+        Some(self.replacing(site, access, secret_if(was_secret, site.reference(), replacement)))
+    }
+
+    /// The same, for a reader in the source whose variable is secret for another of its entries.
+    fn beside_variable(&self, site: Site<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
+        let is_needed =
+            self.purpose == Purpose::Source && !site.is_at_origin() && self.can_read_the_key(site);
+        let binding = || Box::new(Replacement::Bind(site.first.address.clone(), access));
+        is_needed.then(|| self.replacing(site, access, Replacement::SecretLike(binding())))
+    }
+
+    /// Binds the key in the variable that the site reads, which other readers will notice.
+    fn in_variable(&self, site: Site<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
+        let used = site.first;
+        let is_possible =
+            self.purpose == Purpose::Source && !site.is_at_origin() && !used.goes_deeper();
+        let change =
+            || Change::Replace(used.origin, Replacement::Bind(used.address.clone(), access));
+        is_possible.then(|| self.serving(site, access, vec![change()]))
+    }
+
+    /// Makes text of the value at each reader. Pulumi prints what it has guessed, so this serves
+    /// only a value that is in sight and prints as it is written, or that lies inside a structure.
+    pub fn text_at_readers(&self, site: Site<'_, 'a>) -> Option<Proposal<'a>> {
+        let mut changes = Vec::new();
+        for used in site.uses {
+            let prints_right = |arrival: &Arrival<'_>| match arrival.value() {
+                Some(value) => *value == printed(&arrival.sent),
+                // In the source, `unbound-value` goes on to report a hidden value.
+                None => {
+                    arrival.lookup.written().is_some()
+                        || !used.address.path.is_empty()
+                        || self.purpose == Purpose::Source
+                }
+            };
+            let reader = used.reader?.reference;
+            if !used.needs_text() || !used.arrivals.iter().all(prints_right) {
+                return None;
+            } else if reader.whole {
+                changes.push(Change::Replace(reader, Replacement::AsText));
+            }
+        }
+        (!changes.is_empty()).then(|| self.serving(site, Access::AsText, changes))
+    }
+
+    /// The other readers of the site's variable are sent to the key itself, and so stay as they are.
+    fn replacing(
+        &self,
+        site: Site<'_, 'a>,
+        access: Access,
+        replacement: Replacement,
+    ) -> Proposal<'a> {
+        let (reference, holds_value) =
+            (site.reference(), self.may_inline && replacement.holds_value());
+        let mut proposal =
+            self.serving(site, access, vec![Change::Replace(reference, replacement)]);
+        proposal.inlined.extend(holds_value.then(|| Inlined::of(site.first, reference.id)));
+        for other in self.survey.readers_of(reference) {
+            if other.reader.is_some_and(|reader| reader.is_direct) {
+                proposal.upkeep.push(Change::Replace(
+                    other.site,
+                    Replacement::Bind(other.address.clone(), other.access()),
+                ));
+            }
+        }
+        proposal
+    }
+
+    fn serving(
+        &self,
+        site: Site<'_, 'a>,
+        access: Access,
+        changes: Vec<Change<'a>>,
+    ) -> Proposal<'a> {
+        let serves = site.uses.iter().map(|used| (used.id, access)).collect();
+        let proposal = Proposal {
+            changes,
+            key: Some(site.first.address.key.clone()),
+            serves,
+            ..Proposal::default()
+        };
+        if self.purpose != Purpose::Source {
+            return proposal;
+        }
+        let is_guess = site.arrivals().any(|arrival| {
+            matches!(arrival.wanted, Wanted::Doubtful(_, Doubt::TwoReadings { .. }))
+        });
+        Proposal {
+            is_guess,
+            effects: effects(site),
+            once_quoted: respelled(site, access),
+            ..proposal
+        }
+    }
+}
+
+/// An alias gives the text that the CLI has, so the file must keep the CLI from respelling it.
+fn respelled<'a>(site: Site<'_, 'a>, access: Access) -> Vec<Written<'a>> {
+    if access != Access::Alias(Primitive::String) {
+        return Vec::new();
+    }
+    let arrivals = site.arrivals_where(|arrival| arrival.value().is_some());
+    let values = arrivals.into_iter().filter_map(|arrival| arrival.lookup.written());
+    values
+        .filter(|written| is_respelled(written) && written.origin != Placement::Host)
+        .cloned()
+        .collect()
+}
+
+fn effects(site: Site<'_, '_>) -> Vec<Effect> {
+    let effects = site.arrivals_where(|_| true).into_iter().filter_map(|arrival| {
+        let (before, after) = match (arrival.value(), &arrival.lookup) {
+            (Some(wanted), _) if site.is_placeholder() => {
+                ("the placeholder's own text".to_owned(), wanted.show())
+            }
+            // Such as a number beside a secret in one structure. It stays as secret as it was.
+            (Some(wanted), _) if arrival.is_wrong() && arrival.sent.is(Marks::SECRET) => {
+                (arrival.sent.describe(), format!("a secret {}", wanted.type_name()))
+            }
+            (Some(wanted), _) if arrival.is_wrong() => (arrival.sent.show(), wanted.show()),
+            (_, Lookup::Hidden(hidden)) => (
+                format!("[{}]", hidden.name()),
+                "exactly as stored, any quotes included".to_owned(),
+            ),
+            _ => return None,
+        };
+        Some(Effect { stacks: arrival.stack.label().to_owned(), before, after })
+    });
+    effects.collect()
+}

@@ -1,0 +1,187 @@
+//! A binding: its name and its entry, both read and written here. It holds nothing of its key's
+//! declaration, and asks that again each time, so it cannot go stale.
+
+use super::{Alias, escape};
+use crate::config::{Declaration, Key, Primitive, Project, literal};
+use crate::yaml::Value;
+
+/// Who chose the type of a binding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Choice {
+    /// pyamlfix, for a need. It chooses again when the need changes.
+    ByNeed,
+    /// A placeholder, against the need of its input.
+    Asked,
+}
+
+/// The name of an alias that a variable reads ends in this.
+pub(crate) const RAW: &str = "Raw";
+
+/// One key, read in one type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Binding {
+    pub key: Key,
+    pub primitive: Primitive,
+    pub choice: Choice,
+}
+
+impl Binding {
+    pub fn by_need(key: &Key, primitive: Primitive) -> Self {
+        Self { key: key.clone(), primitive, choice: Choice::ByNeed }
+    }
+
+    /// `None` for an alias of a type that no binding has.
+    pub fn of(alias: &Alias<'_>) -> Option<Self> {
+        let named = if alias.declaration.is_kept {
+            Self::named(alias.declaration.spelling, alias)
+        } else {
+            None
+        };
+        named.or_else(|| Some(Self::by_need(&alias.key, alias.primitive?)))
+    }
+
+    /// `None` unless pyamlfix would give this name to a binding of the alias's key and type.
+    pub fn named(name: &str, alias: &Alias<'_>) -> Option<Self> {
+        Self::parse_name(name, &alias.key, alias.primitive?)
+    }
+
+    fn parse_name(name: &str, key: &Key, primitive: Primitive) -> Option<Self> {
+        let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let name = name.strip_suffix(RAW).unwrap_or(name);
+        let bindings = [Choice::ByNeed, Choice::Asked].map(|choice| Self {
+            key: key.clone(),
+            primitive,
+            choice,
+        });
+        bindings
+            .into_iter()
+            .find(|binding| binding.name(key.name()) == name || binding.name(key.full()) == name)
+    }
+
+    /// Such as `portText` or `portAsNumber`, for this spelling of the key.
+    pub fn name(&self, spelling: &str) -> String {
+        let asked = if self.choice == Choice::Asked { "As" } else { "" };
+        let ty = match self.primitive {
+            Primitive::String => "Text",
+            Primitive::Number => "Number",
+            Primitive::Boolean => "Boolean",
+        };
+        format!("{}{asked}{ty}", stem(spelling))
+    }
+
+    /// The entry of its alias.
+    pub fn entry(&self, project: &Project<'_>) -> Value {
+        let ty = match self.primitive {
+            Primitive::String => "String",
+            Primitive::Number => "Number",
+            Primitive::Boolean => "Boolean",
+        };
+        let name = escape(self.key.short(project.name));
+        let mut fields = vec![("name", Value::string(name)), ("type", Value::string(ty))];
+        fields.extend(self.default(project).map(|default| ("default", default)));
+        if self.is_always_secret(project) {
+            fields.push(("secret", Value::Bool(true)));
+        }
+        Value::map(fields)
+    }
+
+    /// Whether a written entry gives what the key's declaration does, on a stack that does not set the key.
+    pub fn has_its_default_in(&self, entry: &Declaration<'_>, project: &Project<'_>) -> bool {
+        let default = self.default(project);
+        let strips_secrecy =
+            default.is_some() && project.is_declared_secret(&self.key) && !entry.is_secret();
+        entry.default().map(literal) == default && !strips_secrecy
+    }
+
+    /// Some hosts do not see that a structure with a secret inside is secret.
+    pub fn is_always_secret(&self, project: &Project<'_>) -> bool {
+        project.is_declared_secret(&self.key) || project.is_set_with_secret_inside(&self.key)
+    }
+
+    /// A default that only the host applies does not reach an alias, which needs its own copy.
+    fn default(&self, project: &Project<'_>) -> Option<Value> {
+        let declaration =
+            project.declared(&self.key).find(|declaration| declaration.default().is_some())?;
+        if declaration.is_read_by_cli() {
+            return None;
+        }
+        let default = declaration.default()?;
+        let typed = default.text().and_then(|text| self.primitive.parse(text));
+        Some(typed.unwrap_or_else(|| literal(default)))
+    }
+}
+
+/// A key's name in camel case.
+fn stem(name: &str) -> String {
+    let mut stem = String::new();
+    for word in name.split(|letter: char| !letter.is_alphanumeric()) {
+        let word =
+            if word.contains(char::is_lowercase) { word.to_owned() } else { word.to_lowercase() };
+        let mut letters = word.chars();
+        match letters.next() {
+            Some(first) if stem.is_empty() => stem.extend(first.to_lowercase()),
+            first => stem.extend(first.into_iter().flat_map(char::to_uppercase)),
+        }
+        stem.extend(letters);
+    }
+    if stem.starts_with(char::is_alphabetic) { stem } else { format!("key{stem}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_follows_the_key_says_who_chose_the_type() {
+        for (name, key, choice) in [
+            ("portNumber", "port", Some(Choice::ByNeed)),
+            ("portAsNumberRaw2", "port", Some(Choice::Asked)),
+            ("peerAsNumberNumber", "peerAsNumber", Some(Choice::ByNeed)),
+            ("peerAsNumber", "peerAs", Some(Choice::ByNeed)),
+            ("myPortAsNumber", "port", None),
+        ] {
+            let key = Key::parse(key, "app").unwrap();
+            assert_eq!(
+                Binding::parse_name(name, &key, Primitive::Number).map(|binding| binding.choice),
+                choice,
+                "{name}"
+            );
+        }
+    }
+
+    #[test]
+    fn an_alias_follows_its_key_only_with_the_same_default_and_secrecy() {
+        for (declaration, follows) in [
+            ("{type: String, default: '1.10'}", true),
+            ("{type: String, default: '2.10'}", false),
+            ("{type: String, default: '1.10', secret: true}", false),
+            ("{type: String}", false),
+        ] {
+            let alias = "kText: {name: k, type: String, default: '1.10'}";
+            let program = crate::program::Program::sample(
+                &format!("configuration: {{k: {declaration}, {alias}}}"),
+                "",
+            );
+            let alias = program.aliases().next().unwrap();
+            assert_eq!(
+                Binding::of(&alias)
+                    .unwrap()
+                    .has_its_default_in(&alias.declaration, &program.project),
+                follows,
+                "{declaration}"
+            );
+        }
+    }
+
+    #[test]
+    fn stems_are_names_that_a_reference_can_spell() {
+        for (key, expected) in [
+            ("run:APP_USE_PPROF", "runAppUsePprof"),
+            ("db.port", "dbPort"),
+            ("2fa", "key2fa"),
+            ("maxConn", "maxConn"),
+        ] {
+            assert_eq!(stem(key), expected);
+        }
+    }
+}

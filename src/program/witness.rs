@@ -1,0 +1,90 @@
+//! Witnesses: native references that stand beside an alias, so that the host keeps the key's secrecy.
+
+use super::{Expr, ExprKind, Function, Program, Reference};
+use crate::config::Key;
+use crate::yaml::Value;
+
+impl<'a> Program<'a> {
+    /// For `fn::select: [0, [CHOSEN, WITNESS...]]`: what is chosen, and the keys that the
+    /// witnesses read natively. The host makes the result secret when one of those is.
+    pub fn witnessed<'e>(&self, expr: &'e Expr<'a>) -> Option<(&'e Expr<'a>, Vec<&Key>)> {
+        let ExprKind::Call(Function::Select, arguments) = &expr.kind else { return None };
+        let [index, Expr { kind: ExprKind::List(choices), .. }] = &arguments[..] else {
+            return None;
+        };
+        let (chosen, witnesses) = choices.split_first()?;
+        let is_first =
+            matches!(&index.kind, ExprKind::Literal(value) if *value == Value::Number(0.0));
+        is_first.then(|| (chosen, witnesses.iter().flat_map(|expr| self.keys_in(expr)).collect()))
+    }
+
+    fn keys_in(&self, witness: &Expr<'a>) -> Vec<&Key> {
+        match &witness.kind {
+            ExprKind::Call(Function::ToBase64 | Function::ToJson, arguments) => {
+                arguments.iter().flat_map(|expr| self.keys_in(expr)).collect()
+            }
+            _ => self
+                .references_in(witness)
+                .filter(|reference| self.is_native(reference))
+                .filter_map(|reference| reference.key.as_ref())
+                .collect(),
+        }
+    }
+
+    fn is_native(&self, reference: &Reference<'_>) -> bool {
+        reference.item.is_none()
+            && reference.parameter.and_then(|id| self.parameter_alias(id)).is_none()
+    }
+
+    /// The references to aliases that strip secrecy, where no witness restores it.
+    pub fn stripping_references(&self) -> Vec<&Reference<'a>> {
+        let mut found = Vec::new();
+        if self.aliases().any(|alias| alias.strips_secrecy) {
+            for expr in self.expressions() {
+                self.collect_stripping(expr, &[], &mut found);
+            }
+        }
+        found
+    }
+
+    fn collect_stripping<'p>(
+        &'p self,
+        expr: &Expr<'a>,
+        witnessed: &[&Key],
+        found: &mut Vec<&'p Reference<'a>>,
+    ) {
+        if let Some((chosen, more)) = self.witnessed(expr).filter(|(_, keys)| !keys.is_empty()) {
+            return self.collect_stripping(chosen, &[witnessed, &more].concat(), found);
+        } else if matches!(expr.kind, ExprKind::Call(Function::Secret, _)) {
+            return;
+        }
+        for reference in self.references_in(expr) {
+            let alias = reference.parameter.and_then(|id| self.parameter_alias(id));
+            if alias.is_some_and(|alias| alias.strips_secrecy && !witnessed.contains(&&alias.key)) {
+                found.push(reference);
+            }
+        }
+        expr.children().for_each(|child| self.collect_stripping(child, witnessed, found));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_namespaced_alias_strips_secrecy_unless_something_restores_it() {
+        let aliases =
+            "configuration: {own: {name: k, type: String}, far: {name: 'x:k', type: String}}";
+        for (output, stripping) in [
+            ("'${own}'", 0),
+            ("'${far}'", 1),
+            ("{fn::secret: '${far}'}", 0),
+            ("{fn::select: [0, ['${far}', '${x:k}']]}", 0),
+            ("{fn::select: [0, ['${far}', '${k}']]}", 1),
+        ] {
+            let program = Program::sample(&format!("{aliases}\noutputs: {{it: {output}}}"), "");
+            assert_eq!(program.stripping_references().len(), stripping, "{output}");
+        }
+    }
+}

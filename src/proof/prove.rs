@@ -1,0 +1,266 @@
+//! On every stack and release in use, Pulumi must not newly stop, each input must receive what is
+//! meant or what it did before, and nothing may lose its secrecy.
+
+use super::compare::Comparison;
+use super::stops::{new_ambiguities, new_stops, with_causes};
+use super::{Harm, Objection};
+use crate::config::{Key, Release, Stack};
+use crate::deliver::{Cause, Deliveries, Marks, Received, deliver};
+use crate::ids::IdList;
+use crate::infer::{Assumptions, Meant, Needs};
+use crate::parallel;
+use crate::program::{Input, Program, ReceiverId, ReceiverPart, Receivers, Reference};
+use foldhash::{HashMap, HashSet};
+
+/// What the edited program is held to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Standard {
+    /// Pulumi must not stop for anything new, other than a key that has no value.
+    Runs,
+    /// Pulumi reads it as it stands, and no input may be worse off.
+    Unharmed,
+    /// The same, but `render` or `compile` will first give each input what it needs.
+    UnharmedOnceRendered,
+    /// It is rendered output, so on the judged release every need must be met.
+    Exact,
+}
+
+impl Standard {
+    /// For edits to the files that people keep.
+    pub fn for_source(program: &Program<'_>) -> Self {
+        if program.project.shape.is_resolved() {
+            Self::UnharmedOnceRendered
+        } else {
+            Self::Unharmed
+        }
+    }
+}
+
+/// For each receiver of the edited program, the one that it was before. A guard adds new ones.
+pub(super) type Counterparts = IdList<Receivers, Option<ReceiverId>>;
+
+/// A stack as it was before the edits, and as it is after them.
+pub(crate) type StackPair<'p, 'a> = (&'a Stack<'a>, &'p Stack<'p>);
+
+pub(crate) struct Proof<'p, 'a> {
+    before: &'a Program<'a>,
+    after: &'p Program<'p>,
+    assumptions: &'p Assumptions,
+    standard: Standard,
+    /// Those besides the judged one.
+    other_releases: Vec<Release>,
+    counterparts: Counterparts,
+    edited_needs: Needs<'p>,
+}
+
+impl<'p, 'a: 'p> Proof<'p, 'a> {
+    pub fn new(
+        before: &'a Program<'a>,
+        after: &'p Program<'p>,
+        assumptions: &'p Assumptions,
+        standard: Standard,
+    ) -> Self {
+        let mut other_releases = before.project.releases.proven();
+        other_releases.retain(|release| {
+            *release != before.project.releases.judged && before.runs_on(*release)
+        });
+        let old_ids: HashMap<_, ReceiverId> = before
+            .receivers
+            .with_ids()
+            .filter(|(_, receiver)| !matches!(receiver.part, ReceiverPart::Label(_)))
+            .map(|(id, receiver)| ((receiver.owner, &receiver.part), id))
+            .collect();
+        let counterparts =
+            after.receivers.map(|receiver| old_ids.get(&(receiver.owner, &receiver.part)).copied());
+        Self {
+            before,
+            after,
+            assumptions,
+            standard,
+            other_releases,
+            counterparts,
+            edited_needs: Needs::new(&after.project),
+        }
+    }
+
+    pub fn on_the_judged_release_only(self) -> Self {
+        Self { other_releases: Vec::new(), ..self }
+    }
+
+    /// Those on the judged release come first.
+    pub fn objections(&self, stacks: &[StackPair<'p, 'a>]) -> Vec<Objection<'a>> {
+        let judged = self.before.project.releases.judged;
+        let needs = Needs::on(&self.before.project, stacks.iter().map(|(before, _)| *before));
+        let by_stack = parallel::map(stacks, self.before.references.len(), |pair| {
+            self.objections_on(*pair, &needs)
+        });
+        let mut objections: Vec<Objection> = by_stack.into_iter().flatten().collect();
+        objections.sort_by_key(|objection| objection.release != judged);
+        if let Some(&(stack, _)) = stacks.first() {
+            let harms =
+                self.newly_stripped().into_iter().map(Harm::Strips).chain(self.lost_receivers());
+            objections.extend(harms.map(|harm| Objection { stack, release: judged, harm }));
+        }
+        objections
+    }
+
+    fn objections_on(
+        &self,
+        (stack, edited): StackPair<'p, 'a>,
+        needs: &Needs<'a>,
+    ) -> Vec<Objection<'a>> {
+        let judged = self.before.project.releases.judged;
+        let before = deliver(self.before, stack, judged);
+        let meant = Meant::of(&before, needs, self.assumptions);
+        let first = self.harms(&before, &meant, &deliver(self.after, edited, judged), needs);
+        drop(before);
+        let others =
+            parallel::map(&self.other_releases, self.before.references.len(), |&release| {
+                let after = deliver(self.after, edited, release);
+                if !meant.depends_on_release && self.is_just_as_meant(&after, &meant) {
+                    return Vec::new();
+                }
+                let before = deliver(self.before, stack, release);
+                self.harms(&before, &Meant::of(&before, needs, self.assumptions), &after, needs)
+            });
+        let by_release =
+            std::iter::once((judged, first)).chain(self.other_releases.iter().copied().zip(others));
+        by_release
+            .flat_map(|(release, harms)| {
+                harms.into_iter().map(move |harm| Objection { stack, release, harm })
+            })
+            .collect()
+    }
+
+    /// Where that holds, it does not matter what the inputs received before.
+    fn is_just_as_meant(&self, after: &Deliveries<'_>, meant: &Meant) -> bool {
+        let comparison = Comparison::new(true);
+        after.stops.is_empty()
+            && after.ambiguities.is_empty()
+            && self.compare(comparison, &meant.received, meant, &after.received).is_empty()
+    }
+
+    fn harms(
+        &self,
+        before: &Deliveries<'a>,
+        meant: &Meant,
+        after: &Deliveries<'p>,
+        needs: &Needs<'a>,
+    ) -> Vec<Harm> {
+        let mut harms = new_stops(&before.stops, &after.stops, &self.counterparts);
+        let is_judged = before.config.release == self.before.project.releases.judged;
+        let cannot_run = || meant.received.iter().flatten().any(|value| value.holds(Marks::FAILED));
+        let comparison = Comparison::new(self.standard == Standard::Exact && is_judged);
+        match self.standard {
+            Standard::Runs => {
+                harms.retain(
+                    |harm| !matches!(harm, Harm::Stops(stop) if stop.cause == Cause::Missing),
+                );
+                return harms;
+            }
+            Standard::Exact if !is_judged && cannot_run() => return Vec::new(),
+            Standard::Exact | Standard::Unharmed => {
+                harms.extend(self.compare(comparison, &before.received, meant, &after.received))
+            }
+            Standard::UnharmedOnceRendered => {
+                let nothing = Assumptions::default();
+                let old = Meant::of(before, needs, &nothing).received;
+                let new = Meant::of(after, &self.edited_needs, &nothing).received;
+                harms.extend(self.compare(comparison, &old, meant, &new));
+            }
+        }
+        let mut harms = with_causes(harms);
+        // The host's check never saw a program with placeholders, so there is nothing to compare with.
+        if self.standard != Standard::Exact
+            || !self.before.references.iter().any(Reference::is_placeholder)
+        {
+            harms.extend(new_ambiguities(before, after, &self.counterparts));
+        }
+        harms
+    }
+
+    fn compare(
+        &self,
+        mut comparison: Comparison,
+        old: &Received,
+        meant: &Meant,
+        new: &Received,
+    ) -> Vec<Harm> {
+        for (new, counterpart) in new.iter().zip(&self.counterparts) {
+            if let Some(id) = *counterpart
+                && let (Some(old), Some(meant)) = (&old[id], &meant.received[id])
+            {
+                comparison.receiver(id, old, meant, new.as_ref());
+            }
+        }
+        comparison.harms
+    }
+
+    /// No edit takes a receiver out of a program, so one that is missing is a slip of ours.
+    fn lost_receivers(&self) -> Vec<Harm> {
+        let found: HashSet<&ReceiverId> = self.counterparts.iter().flatten().collect();
+        let lost = self.before.receivers.with_ids().filter(|(id, receiver)| {
+            !matches!(receiver.part, ReceiverPart::Label(_)) && !found.contains(id)
+        });
+        let harms: Vec<Harm> = lost
+            .map(|(receiver, _)| Harm::Vanishes(Input { receiver, path: Vec::new() }))
+            .collect();
+        debug_assert!(harms.is_empty(), "an edit has taken a receiver out of the program");
+        harms
+    }
+
+    fn newly_stripped(&self) -> Vec<Key> {
+        let keys = |program: &Program<'_>| -> HashSet<Key> {
+            let references = program.stripping_references();
+            references
+                .into_iter()
+                .filter_map(|reference| Some(program.alias(reference)?.key))
+                .collect()
+        };
+        keys(self.after).difference(&keys(self.before)).cloned().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The kinds of harm in changing the outputs of a program whose `k` is `"1.10"`.
+    fn harms(before: &str, after: &str) -> Vec<&'static str> {
+        let head = "configuration: {text: {name: k, type: String}}";
+        let [before, after] = [before, after]
+            .map(|outputs| Program::sample(&format!("{head}\noutputs: {outputs}"), "k: '1.10'"));
+        let assumptions = &Assumptions::default();
+        let proof = Proof::new(before, after, assumptions, Standard::Unharmed);
+        let objections = proof.objections(&[(&before.project.stacks[0], &after.project.stacks[0])]);
+        let current = objections.iter().filter(|objection| objection.release == Release::CURRENT);
+        let mut kinds: Vec<_> = current
+            .map(|objection| match objection.harm {
+                Harm::Stops(_) => "stops",
+                Harm::Changes { .. } => "changes",
+                _ => "other",
+            })
+            .collect();
+        kinds.dedup();
+        kinds
+    }
+
+    #[test]
+    fn an_input_may_change_only_to_what_it_needs() {
+        assert_eq!(harms("{tags: {a: '${k}'}}", "{tags: {a: '${text}'}}"), [""; 0]);
+        assert_eq!(harms("{tags: {a: '${k}'}}", "{tags: {a: '1.1'}}"), ["changes"]);
+        assert_eq!(harms("{free: '${k}'}", "{free: '${text}'}"), ["changes"]);
+    }
+
+    #[test]
+    #[should_panic = "an edit has taken a receiver out of the program"]
+    fn a_receiver_that_is_not_found_again_fails_the_tests() {
+        harms("{a: 1, b: 2}", "{a: 1}");
+    }
+
+    #[test]
+    fn pulumi_must_not_newly_stop() {
+        assert_eq!(harms("{free: '${k}'}", "{free: '${gone}'}"), ["stops"]);
+        assert_eq!(harms("{free: '${gone}'}", "{free: '${gone}'}"), [""; 0]);
+    }
+}

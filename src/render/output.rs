@@ -1,0 +1,133 @@
+//! Writes the output for one set of edits, and has it proven.
+
+use super::guard::Guard;
+use crate::bind::{Change, Purpose, RELEASE_CHECK, Rewrite};
+use crate::config::{File, Files, Project, Shape, Stack};
+use crate::diagnostic::Failure;
+use crate::infer::Assumptions;
+use crate::plan::{Inlined, Outlet, Setback, Trial};
+use crate::program::Program;
+use crate::proof::{Objection, Proof, Standard};
+
+/// What the output is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Destination {
+    Printed,
+    /// It gets a stamp, and a guard against other stacks.
+    File,
+    /// What `File` would send. It has no stamp or guard, and so the lines of its source.
+    Inspected,
+    /// A compiler's output keeps the source's line numbers, and must have a `name`.
+    Hook,
+}
+
+impl Destination {
+    /// For output that is only looked at.
+    pub fn for_inspection(shape: Shape) -> Self {
+        if shape == Shape::Hooked { Self::Hook } else { Self::Inspected }
+    }
+
+    pub(super) fn purpose(self) -> Purpose {
+        if self == Self::Hook { Purpose::Compiled } else { Purpose::Generated }
+    }
+
+    /// The project's files, as Pulumi sees them with this output.
+    pub fn files(self, project: &Project<'_>, output: File) -> Files {
+        match self {
+            Self::Hook => project.files.with_compiled(output),
+            Self::Printed | Self::File | Self::Inspected => project.files.with_edited(vec![output]),
+        }
+    }
+}
+
+pub(super) struct Output<'a> {
+    pub program: &'a Program<'a>,
+    pub destination: Destination,
+    pub standard: Standard,
+    /// The stacks that it is proven on.
+    pub stacks: Vec<&'a Stack<'a>>,
+    /// The stack whose values may stand in it.
+    pub inlined_stack: Option<&'a Stack<'a>>,
+}
+
+/// Output that has passed, with what its proof took for granted.
+pub(super) struct Proven {
+    pub file: File,
+    pub assumptions: Assumptions,
+}
+
+impl<'a> Outlet<'a> for Output<'a> {
+    type Written = Proven;
+
+    /// A hook that may stop on an older release does so where only that release would go wrong.
+    fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Proven, Setback<'a>> {
+        let mut file = finish(self.rewrite(trial)).map_err(Setback::Unwritable)?;
+        let mut objections = self.objections(&file, &trial.assumptions);
+        let judged = self.program.project.releases.judged;
+        if self.may_stop_older_releases()
+            && !objections.is_empty()
+            && objections.iter().all(|objection| objection.release != judged)
+        {
+            let mut rewrite = self.rewrite(trial);
+            rewrite.binder.add_release_check();
+            file = finish(rewrite).map_err(Setback::Unwritable)?;
+            objections = self.objections(&file, &trial.assumptions);
+        }
+        if !objections.is_empty() {
+            return Err(Setback::Objections(objections));
+        }
+        Ok(Proven { file, assumptions: trial.assumptions.clone() })
+    }
+}
+
+impl<'a> Output<'a> {
+    fn may_stop_older_releases(&self) -> bool {
+        self.destination == Destination::Hook && self.program.project.settings.no_deprecated
+    }
+
+    fn rewrite(&self, trial: &Trial<'_, 'a>) -> Rewrite<'a> {
+        let mut rewrite = Rewrite::new(self.program, self.destination.purpose());
+        match (self.destination, self.inlined_stack) {
+            (Destination::File | Destination::Inspected, Some(stack)) => {
+                let changes: Vec<Change> = trial.changes().cloned().collect();
+                let inlined: Vec<Inlined> = trial
+                    .proposals
+                    .iter()
+                    .flat_map(|proposal| &proposal.inlined)
+                    .cloned()
+                    .collect();
+                let guard = Guard { stack, inlined: &inlined };
+                if self.destination == Destination::File {
+                    guard.apply(&mut rewrite, &changes)
+                } else {
+                    guard.apply_its_secrecy(&mut rewrite, &changes)
+                }
+            }
+            _ => rewrite.apply(trial.changes()),
+        }
+        // An older host cannot read a binding under `config:`.
+        if self.may_stop_older_releases() && rewrite.binder.uses_config_block() {
+            rewrite.binder.add_release_check();
+        }
+        rewrite
+    }
+
+    fn objections(&self, file: &File, assumptions: &Assumptions) -> Vec<Objection<'a>> {
+        let files = self.destination.files(&self.program.project, file.clone());
+        let after = self.program.read_natively(&files);
+        let stops_when_older = after
+            .project
+            .section("variables")
+            .is_some_and(|block| block.get(RELEASE_CHECK).is_some());
+        let mut proof = Proof::new(self.program, &after, assumptions, self.standard);
+        if stops_when_older || self.standard == Standard::Runs {
+            proof = proof.on_the_judged_release_only();
+        }
+        proof.objections(&self.stacks.iter().map(|stack| (*stack, *stack)).collect::<Vec<_>>())
+    }
+}
+
+pub(super) fn finish(rewrite: Rewrite<'_>) -> Result<File, Failure> {
+    let unchanged = rewrite.program.project.program;
+    Ok(rewrite.finish()?.into_iter().next().unwrap_or_else(|| unchanged.clone()))
+}
