@@ -18,6 +18,25 @@ impl Severity {
     }
 }
 
+/// What an unsafe fix assumes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Assumption {
+    /// A value is meant in the type and spelling that it is written in.
+    AsWritten,
+    /// The name or the place that the help suggests is the one that was meant.
+    AsSuggested,
+}
+
+impl Assumption {
+    /// It follows the name of the fix.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::AsWritten => "treats it as written",
+            Self::AsSuggested => "makes that change",
+        }
+    }
+}
+
 /// A fix is safe when it is proven, and unsafe when its proof rests on a guess about a need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Safety {
@@ -48,6 +67,7 @@ pub(crate) struct Finding {
     pub fix: Option<Safety>,
     /// Why a fix that was proposed is not safe.
     pub withheld: Option<String>,
+    pub assumption: Assumption,
     /// Set where the source may hold a secret whose place is unknown.
     pub hide_source: bool,
     /// Set where its words hold no config value, so that they can be shown for a secret too.
@@ -76,6 +96,7 @@ impl Finding {
             stacks: Vec::new(),
             fix: None,
             withheld: None,
+            assumption: Assumption::AsWritten,
             hide_source: false,
             is_value_free: false,
             is_latent: false,

@@ -26,6 +26,7 @@ mod engine;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
+mod grammar;
 mod ids;
 mod infer;
 mod lint;

@@ -3,8 +3,8 @@
 use crate::config::{Address, File, Type};
 use crate::deliver::Access;
 use crate::infer::ScalarId;
-use crate::program::{Binding, Reference, ReferenceId};
-use crate::text::{Span, Text};
+use crate::program::{Binding, Reference, ReferenceId, Repair};
+use crate::text::{Location, Span, Text};
 use crate::yaml::{Entry, Node, Value};
 
 #[derive(Clone)]
@@ -14,6 +14,8 @@ pub(crate) enum Change<'a> {
     Respell(&'a File, Node, Value),
     /// Takes an entry of a binding out of the program.
     Remove(&'a Entry),
+    /// Undoes a slip.
+    Repair(&'a File, Repair<'a>),
 }
 
 /// What takes the place of a reference or placeholder.
@@ -55,6 +57,17 @@ impl Change<'_> {
             Self::Replace(reference, _) => Spot::Reference(reference.id),
             Self::Respell(file, node, _) => Spot::Scalar(ScalarId::new(file, node.span)),
             Self::Remove(entry) => Spot::Entry(entry.key.span),
+            Self::Repair(file, repair) => Spot::Scalar(ScalarId::new(file, repair.span())),
+        }
+    }
+
+    /// Where it edits. `program` is the file of the program.
+    pub fn place(&self, program: &File) -> Location {
+        match self {
+            Self::Respell(file, node, _) => file.at(node.span),
+            Self::Repair(file, repair) => file.at(repair.span()),
+            Self::Replace(reference, _) => program.at(reference.span),
+            Self::Remove(entry) => program.at(entry.key.span),
         }
     }
 

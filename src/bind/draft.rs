@@ -3,7 +3,7 @@
 use crate::config::{File, literal};
 use crate::diagnostic::{Failure, Finding};
 use crate::text::{Edit, Span, splice};
-use crate::yaml::{self, Addition, EmitStyle, Entry, Kind, Node, Patch, Value};
+use crate::yaml::{self, Addition, EmitStyle, Entry, Kind, Landing, Node, Patch, Scalar, Value};
 use foldhash::{HashMap, HashSet};
 
 pub(crate) struct Draft<'a> {
@@ -38,6 +38,41 @@ impl<'a> Draft<'a> {
     pub fn replace_with_word(&mut self, node: &Node, word: &str) {
         self.edits.push(yaml::replace(&self.file.source, node, word.to_owned()));
         self.replaced.insert(node.span, Value::string(word));
+    }
+
+    /// A key that had no quotes gets none.
+    pub fn rename(&mut self, key: &Node, name: &str) {
+        if key.scalar().is_some_and(Scalar::is_bare) {
+            self.replace_with_word(key, name)
+        } else {
+            self.replace(key, Value::string(name))
+        }
+    }
+
+    /// Where no edit can make the move, `finish` finds that it was not made.
+    pub fn relocate(&mut self, from: &Node, entries: &[&Entry], to: Landing<'_>) {
+        let source = &self.file.source;
+        let step = yaml::indent_step(source, self.file.root());
+        self.edits.extend(yaml::relocate(source, step, from, entries, to).unwrap_or_default());
+        self.removed.extend(entries.iter().map(|entry| entry.key.span));
+        let moved = entries
+            .iter()
+            .map(|entry| (entry.key.text().unwrap_or_default(), literal(&entry.value)));
+        match to {
+            Landing::In(mapping) => self
+                .added
+                .entry(mapping.span)
+                .or_default()
+                .extend(moved.map(|(name, value)| Addition::new(name, value))),
+            Landing::UnderEmpty(entry) => {
+                _ = self.replaced.insert(entry.value.span, Value::map(moved))
+            }
+            Landing::UnderNew(name) => self
+                .added
+                .entry(from.span)
+                .or_default()
+                .push(Addition::new(name, Value::map(moved))),
+        }
     }
 
     pub fn replace_pieces(&mut self, node: &Node, pieces: &[Patch], text: String) {
@@ -152,7 +187,7 @@ impl<'a> Draft<'a> {
         if !blocks.is_empty() {
             self.add(file.root(), blocks);
         }
-        if self.edits.is_empty() && self.replaced.is_empty() {
+        if self.edits.is_empty() && self.replaced.is_empty() && self.removed.is_empty() {
             return Ok(file.clone());
         }
         let first = self.edits.first().map_or(Span::at(0), |edit| edit.span);
@@ -203,12 +238,11 @@ impl<'a> Draft<'a> {
         if after.len() != staying().count() + added.len() || !added.iter().all(is_gained) {
             return Some(old.span);
         }
-        // Added entries stand together, at the end or just before it.
-        let start = added
-            .first()
-            .and_then(|addition| after.position(&addition.name))
-            .unwrap_or(after.len());
-        let kept = after.iter().take(start).chain(after.iter().skip(start + added.len()));
+        let new_names: HashSet<&str> =
+            added.iter().map(|addition| addition.name.as_str()).collect();
+        let kept = after.iter().filter(|entry| {
+            new_names.is_empty() || !new_names.contains(entry.key.text().unwrap_or_default())
+        });
         staying().zip(kept).find_map(|(old, new)| {
             self.difference(&old.key, &new.key).or_else(|| self.difference(&old.value, &new.value))
         })

@@ -3,6 +3,7 @@
 //! A binding is a native reference that delivers a key in the needed type without holding its value.
 
 mod binder;
+mod blocks;
 mod change;
 mod choose;
 mod draft;

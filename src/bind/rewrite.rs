@@ -1,26 +1,29 @@
 //! Turns changes into edited files, each of which has been loaded again and compared.
 
 use super::binder::{Binder, Witness};
+use super::blocks::BlockEdits;
 use super::draft::Draft;
 use super::expression::{beside_witnesses, call, guard_witness, untyped_witness};
 use super::{Change, Purpose, Replacement, escaped};
-use crate::config::{BINDINGS_COMMENT, File, Role, Shape, VARIABLES_COMMENT, is_in_our_style};
+use crate::config::{File, Role};
 use crate::deliver::print_scalar;
 use crate::diagnostic::Failure;
-use crate::program::{Program, Reference, Slot, escape};
+use crate::program::{Program, Reference, Repair, Slot, escape};
 use crate::text::{Edit, OrderedMap, Span, splice};
-use crate::yaml::{Addition, Entry, Patch, Value};
+use crate::yaml::{Node, Patch, Value};
 use foldhash::HashSet;
+use std::path::Path;
 
 pub(crate) struct Rewrite<'a> {
     pub program: &'a Program<'a>,
     pub binder: Binder<'a>,
-    /// The file of the program.
-    pub draft: Draft<'a>,
-    others: OrderedMap<&'a Role, Draft<'a>>,
+    /// By the path of each real file.
+    drafts: OrderedMap<&'a Path, Draft<'a>>,
     purpose: Purpose,
     /// The keys of the entries that are removed.
-    removed: HashSet<Span>,
+    removed: Vec<Span>,
+    /// The real file that new bindings go to.
+    home: &'a File,
 }
 
 /// What the replacements of a scalar's references put around it.
@@ -53,18 +56,15 @@ enum NewText {
 
 impl<'a> Rewrite<'a> {
     pub fn new(program: &'a Program<'a>, purpose: Purpose) -> Self {
-        let (binder, draft) = (
-            Binder::new(program, purpose, HashSet::default()),
-            Draft::new(program.project.program),
-        );
-        Self {
-            program,
-            binder,
-            draft,
-            others: OrderedMap::default(),
-            purpose,
-            removed: HashSet::default(),
-        }
+        let (binder, file) =
+            (Binder::new(program, purpose, HashSet::default()), program.project.program);
+        let home = file.real_files().find(|file| file.role != Role::Project).unwrap_or(file);
+        Self { program, binder, drafts: OrderedMap::default(), purpose, removed: Vec::new(), home }
+    }
+
+    /// The draft of the file that bindings go to.
+    pub fn draft(&mut self) -> &mut Draft<'a> {
+        self.draft_of(self.home)
     }
 
     /// Of two changes to one spot, the first is made.
@@ -76,13 +76,21 @@ impl<'a> Rewrite<'a> {
         for change in changes {
             match change {
                 Change::Remove(entry) => {
-                    self.removed.insert(entry.key.span);
+                    self.removed.push(entry.key.span);
                     freed.extend(entry.key.text());
                 }
-                Change::Replace(reference, replacement) => replaced.push((*reference, replacement)),
-                Change::Respell(file, node, value) => {
-                    self.draft_of(file).replace(node, value.clone())
+                Change::Repair(file, Repair::Rename(key, name)) => {
+                    let (draft, key) = self.draft_at(file, key);
+                    draft.rename(&key, name);
                 }
+                Change::Repair(file, Repair::Replace(node, value)) => {
+                    self.replace(file, node, value.clone())
+                }
+                Change::Repair(file, Repair::Move { from, entries, to }) => {
+                    self.draft_of(file).relocate(from, entries, *to)
+                }
+                Change::Replace(reference, replacement) => replaced.push((*reference, replacement)),
+                Change::Respell(file, node, value) => self.replace(file, node, value.clone()),
             }
         }
         if !freed.is_empty() {
@@ -90,99 +98,57 @@ impl<'a> Rewrite<'a> {
         }
         replaced.sort_by_key(|(reference, _)| reference.span);
         replaced.dedup_by_key(|(reference, _)| reference.span);
+        // In a merged program, bindings stand beside their first reader. The CLI would refuse them in the project file.
+        let members = replaced.iter().filter_map(|(reference, _)| {
+            self.program.project.program.member_at(reference.span.start)
+        });
+        self.home = members
+            .map(|member| &member.file)
+            .find(|file| file.role != Role::Project)
+            .unwrap_or(self.home);
         for scalar in replaced.chunk_by(|(a, _), (b, _)| a.node.span == b.node.span) {
             self.scalar(scalar);
         }
     }
 
     fn draft_of(&mut self, file: &'a File) -> &mut Draft<'a> {
-        if file.is(self.draft.file) {
-            return &mut self.draft;
-        }
-        self.others.entry(&file.role).or_insert_with(|| Draft::new(file))
+        self.drafts.entry(&file.source.path).or_insert_with(|| Draft::new(file))
     }
 
-    /// The program, changed or not, and then each other file that changed.
+    /// The draft of the real file that holds a node, and the node with its place there.
+    fn draft_at(&mut self, file: &'a File, node: &Node) -> (&mut Draft<'a>, Node) {
+        match file.member_at(node.span.start) {
+            Some(member) => (
+                self.draft_of(&member.file),
+                Node { span: member.own_span(node.span), ..node.clone() },
+            ),
+            None => (self.draft_of(file), node.clone()),
+        }
+    }
+
+    fn replace(&mut self, file: &'a File, node: &Node, value: Value) {
+        let (draft, node) = self.draft_at(file, node);
+        draft.replace(&node, value);
+    }
+
+    /// The real files of the program, changed or not, and each other file that changed.
     pub fn finish(mut self) -> Result<Vec<File>, Failure> {
+        let project = &self.program.project;
         for (node, value) in std::mem::take(&mut self.binder.respelled) {
-            self.draft.replace(node, value);
+            self.replace(project.program, node, value);
         }
-        let mut has_comment = false;
-        for name in ["config", "configuration", "variables"] {
-            let comment: &[&str] = if has_comment && name == "variables" {
-                &VARIABLES_COMMENT
-            } else {
-                &BINDINGS_COMMENT
-            };
-            has_comment |= self.edit_block(name, comment);
+        let entries = std::mem::take(&mut self.binder.entries);
+        for file in project.program.real_files() {
+            let places = self.removed.iter().map(|key| project.program.at(*key));
+            let removed = places
+                .filter(|place| place.source.path == file.source.path)
+                .map(|place| place.span)
+                .collect();
+            let added = if file.is(self.home) { &entries[..] } else { &[] };
+            BlockEdits { added, removed, purpose: self.purpose }
+                .apply(self.draft_of(file), project);
         }
-        self.edit_name();
-        std::iter::once(self.draft).chain(self.others.into_values()).map(Draft::finish).collect()
-    }
-
-    /// A compiler's output must have a `name`. So must a program whose variables read keys, as
-    /// ours do, or else an early host crashes. There we write it last, and take it out with them.
-    fn edit_name(&mut self) {
-        let (project, root) = (&self.program.project, self.draft.file.root());
-        let Some(name) = root.field_entry("name") else {
-            let may_crash = project.shape != Shape::Component
-                && project.releases.oldest.has_early_host
-                && self.binder.entries.iter().any(|entry| entry.block == "variables");
-            if may_crash || self.purpose == Purpose::Compiled {
-                self.draft.add_to_root(Addition::new("name", Value::string(project.name)));
-            }
-            return;
-        };
-        let [.., (before, variables), (last, _)] = root.entries().collect::<Vec<_>>()[..] else {
-            return;
-        };
-        let is_ours = (before, last) == ("variables", "name")
-            && self.draft.file.role == Role::Main
-            && is_in_our_style(&name.value);
-        let is_removed = |(_, entry): (&str, &Entry)| self.removed.contains(&entry.key.span);
-        if is_ours
-            && !self.removed.is_empty()
-            && self.binder.entries.is_empty()
-            && variables.value.entries().all(is_removed)
-        {
-            self.draft.remove_from_root(name);
-        }
-    }
-
-    /// Adds and removes a block's bindings, and its comment with the first and last of them.
-    /// Says whether the block has our comment afterwards.
-    fn edit_block(&mut self, name: &str, comment: &'static [&'static str]) -> bool {
-        let (file, root) = (self.draft.file, self.draft.file.root());
-        let block = root.field_entry(name);
-        let comments = block.map(|block| file.kept_comments(block)).unwrap_or_default();
-        let entries = self.binder.entries.iter().filter(|entry| entry.block == name);
-        let mut added: Vec<Addition> =
-            entries.map(|entry| Addition::new(entry.name.clone(), entry.value.clone())).collect();
-        if let Some(first) = added.first_mut()
-            && comments.is_empty()
-            && self.purpose == Purpose::Source
-        {
-            first.comment = comment;
-        }
-        let is_added_to = !added.is_empty();
-        self.draft.add_under(root, name, added);
-        let is_removed = |entry: &Entry| self.removed.contains(&entry.key.span);
-        let Some(block) =
-            block.filter(|other| other.value.entries().any(|(_, entry)| is_removed(entry)))
-        else {
-            return is_added_to || !comments.is_empty();
-        };
-        let is_under_comment =
-            |entry: &Entry| comments.first().is_some_and(|span| span.start < entry.key.span.start);
-        let mut staying =
-            block.value.entries().map(|(_, entry)| entry).filter(|entry| !is_removed(entry));
-        let is_needed = is_added_to
-            || staying.any(|entry| is_under_comment(entry) && is_in_our_style(&entry.value));
-        self.draft.remove_under(root, block, &self.removed);
-        if !is_needed {
-            comments.iter().for_each(|comment| self.draft.remove_comment(*comment));
-        }
-        is_needed
+        self.drafts.into_values().map(Draft::finish).collect()
     }
 
     fn witness_place(&self, reference: &Reference<'_>) -> Witness {
@@ -199,9 +165,11 @@ impl<'a> Rewrite<'a> {
         for (reference, replacement) in replaced {
             match self.write(reference, replacement, &mut wrapping) {
                 NewText::Whole(value) => whole = Some(value),
-                NewText::Piece(text) => {
-                    pieces.push(Patch { decoded: reference.decoded, source: reference.span, text })
-                }
+                NewText::Piece(text) => pieces.push(Patch {
+                    decoded: reference.decoded,
+                    source: self.program.place(reference.span).span,
+                    text,
+                }),
             }
         }
         let value = match whole {
@@ -213,12 +181,13 @@ impl<'a> Rewrite<'a> {
                     .collect();
                 let Some(text) = splice(node.text().unwrap_or_default(), edits) else { return };
                 if wrapping.is_empty() {
-                    return self.draft.replace_pieces(node, &pieces, text);
+                    let (draft, node) = self.draft_at(self.program.project.program, node);
+                    return draft.replace_pieces(&node, &pieces, text);
                 }
                 Value::string(text)
             }
         };
-        self.draft.replace(node, wrapping.around(value));
+        self.replace(self.program.project.program, node, wrapping.around(value));
     }
 
     fn write(

@@ -1,10 +1,11 @@
 //! The files of one project, parsed.
 
-use super::Settings;
 use super::plugin::components;
+use super::{MergedFile, Settings};
 use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
 use crate::yaml::{self, Document, Node};
+use foldhash::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -30,6 +31,8 @@ pub(crate) struct File {
     pub document: Document,
     /// Whether Pulumi reads it with a JSON parser. `Main.json` is read as YAML.
     pub json: bool,
+    /// The real files of a merged program. Any other file has none.
+    pub members: Arc<[MergedFile]>,
 }
 
 impl File {
@@ -70,7 +73,11 @@ impl File {
                 return Err(refuse(node.span.start, "no runtime has such a name", mend));
             }
         }
-        Ok(Self { role, source, document, json })
+        Ok(Self { role, source, document, json, members: Arc::default() })
+    }
+
+    pub fn is_read_by_the_host_alone(&self) -> bool {
+        matches!(self.role, Role::Main | Role::Component(_))
     }
 
     pub fn stack_name(&self) -> Option<&str> {
@@ -91,8 +98,12 @@ impl File {
         }
     }
 
+    /// The place of a span, in the real file that holds it.
     pub fn at(&self, span: Span) -> Location {
-        Location { source: self.source.clone(), span }
+        match self.member_at(span.start) {
+            Some(member) => member.file.at(member.own_span(span)),
+            None => Location { source: self.source.clone(), span },
+        }
     }
 
     pub fn is(&self, other: &File) -> bool {
@@ -135,6 +146,8 @@ pub(crate) struct Files {
     pub locks: Vec<Arc<Source>>,
     /// The `PulumiPlugin.yaml` of each local plugin that the project uses.
     pub plugins: Vec<File>,
+    /// For a plugin, each `.yaml` file in its folder, in the order in which the host merges them.
+    pub plugin_files: Vec<File>,
     /// A stack that has no file, and whose config Pulumi Cloud may hold.
     pub remote_stack: Option<String>,
     /// From the nearest settings file, and from the command line.
@@ -143,6 +156,7 @@ pub(crate) struct Files {
     /// Those of its files that the settings exclude. They are read, but never reported on or edited.
     pub excluded: Vec<PathBuf>,
     pub sharers: super::Sharers,
+    pub disk: super::Disk,
     /// What each release of Pulumi does.
     pub releases: super::ReleaseTable,
 }
@@ -158,31 +172,55 @@ impl Files {
             schema: None,
             locks: Vec::new(),
             plugins: Vec::new(),
+            plugin_files: Vec::new(),
             remote_stack: None,
             settings: Settings::default(),
             flags: Settings::default(),
             excluded: Vec::new(),
             sharers: super::Sharers::default(),
+            disk: super::Disk::default(),
             releases: super::RELEASES,
         }
     }
 
     /// Programs come first: their fixes hold whether or not those of stack files follow.
     pub fn iter(&self) -> impl Iterator<Item = &File> {
-        self.main.iter().chain([&self.project]).chain(&self.stacks)
+        let program =
+            self.main.iter().flat_map(File::real_files).filter(|file| file.role != Role::Project);
+        program.chain([&self.project]).chain(&self.stacks)
     }
 
-    /// A copy in which these files stand for those of the same role.
+    /// A copy in which these files stand for those of the same path.
     pub fn with_edited(&self, edited: Vec<File>) -> Self {
-        let mut edited: foldhash::HashMap<Role, File> =
-            edited.into_iter().map(|file| (file.role.clone(), file)).collect();
-        let mut files = self.clone();
-        for file in files.main.iter_mut().chain([&mut files.project]).chain(&mut files.stacks) {
-            if let Some(newer) = edited.remove(&file.role) {
-                *file = newer;
+        let edited: HashMap<&Path, &File> = edited
+            .iter()
+            .flat_map(File::real_files)
+            .map(|file| (file.source.path.as_path(), file))
+            .collect();
+        let newest = |file: &File| {
+            edited.get(file.source.path.as_path()).map_or(file, |newer| newer).clone()
+        };
+        let main = self.main.as_ref().map(|main| match main.source.path.parent() {
+            Some(folder) if main.is_merged() => {
+                File::merged(folder, main.real_files().map(newest).collect())
             }
+            _ => newest(main),
+        });
+        Self {
+            main,
+            project: newest(&self.project),
+            stacks: self.stacks.iter().map(newest).collect(),
+            ..self.clone()
         }
-        files
+    }
+
+    /// The file that Pulumi runs in place of a program in the project file.
+    pub fn other_program(&self) -> Option<&File> {
+        self.main.as_ref().filter(|main| main.real_files().all(|file| file.role != Role::Project))
+    }
+
+    pub fn is_merged(&self) -> bool {
+        self.main.as_ref().is_some_and(File::is_merged)
     }
 
     /// A copy in which a compiler's output is the program. The CLI never sees that.

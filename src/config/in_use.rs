@@ -54,11 +54,27 @@ impl ReleasesInUse {
     }
 }
 
-/// The minor version of the oldest release that a project says is in use.
-pub(super) fn stated_minor(project: &Project<'_>) -> Option<u32> {
+/// The minor version of the oldest release that is in use. A project that merges its files has no
+/// program on one that cannot.
+pub(super) fn oldest_minor(project: &Project<'_>) -> Option<u32> {
+    let merging = project
+        .files
+        .releases
+        .iter()
+        .find(|release| release.merges_files && project.files.is_merged());
+    stated_minor(project).max(merging.map(|release| release.minor))
+}
+
+/// The one that the project itself names.
+fn stated_minor(project: &Project<'_>) -> Option<u32> {
     if let Some(setting) = &project.settings.pulumi {
         return Some(Release::parse(&setting.text).ok()?.minor);
     }
+    required_minor(project)
+}
+
+/// The oldest that the ranges in the project's files allow.
+pub(crate) fn required_minor(project: &Project<'_>) -> Option<u32> {
     let in_program = project.section("pulumi").and_then(|block| block.field("requiredVersion"));
     let in_project = project.files.project.root().get("requiredPulumiVersion");
     in_project.into_iter().chain(in_program).filter_map(|range| lower_bound(range.text()?)).max()

@@ -1,7 +1,7 @@
 //! What the project file says about the other files, and the shape that this gives a project.
 
-use super::{File, Files, Role};
-use crate::yaml::Node;
+use super::{File, Files, Role, literal};
+use crate::yaml::{Node, Value};
 use std::path::Path;
 
 pub(crate) const HOOK: &str = "pyamlfix compile";
@@ -31,6 +31,8 @@ pub(crate) struct Layout<'a> {
     pub name: &'a str,
     pub is_yaml: bool,
     pub compiler: Option<&'a str>,
+    /// Whether the program is every YAML file in the folder `main`.
+    pub merges: bool,
     pub main: &'a str,
     pub stack_folder: &'a str,
 }
@@ -41,10 +43,12 @@ impl<'a> Layout<'a> {
         let text = |key: &str| root.get(key).and_then(Node::text);
         let runtime = root.get("runtime");
         let language = super::files::runtime(root).and_then(Node::text);
+        let option = |name: &str| runtime?.get("options")?.get(name);
         Self {
+            merges: option("merge").map(literal) == Some(Value::Bool(true)),
             name: text("name").unwrap_or_default(),
             is_yaml: language.is_none_or(|language| language.eq_ignore_ascii_case("yaml")),
-            compiler: runtime.and_then(|node| node.get("options")?.get("compiler")?.text()),
+            compiler: option("compiler").and_then(Node::text),
             main: text("main").unwrap_or_default(),
             stack_folder: text("stackConfigDir")
                 .or_else(|| text("config").filter(|text| !matches!(*text, "null" | "~")))

@@ -1,6 +1,7 @@
 //! A project's files, stacks and declarations: what is written, before Pulumi changes any of it.
 
 mod declaration;
+mod disk;
 mod files;
 pub(crate) mod go;
 mod in_use;
@@ -8,6 +9,7 @@ mod kept;
 mod key;
 mod layout;
 mod lookup;
+mod merged;
 mod pinned;
 mod plugin;
 mod project;
@@ -22,12 +24,14 @@ mod timestamp;
 mod types;
 
 pub(crate) use declaration::{Block, Declaration};
+pub(crate) use disk::Disk;
 pub(crate) use files::{File, Files, Role, SOURCE_NAME};
-pub(crate) use in_use::ReleasesInUse;
+pub(crate) use in_use::{ReleasesInUse, required_minor};
 pub(crate) use kept::{BINDINGS_COMMENT, VARIABLES_COMMENT, is_in_our_style};
 pub(crate) use key::{Address, Key, PropertyPath, Step, Storage, parse_path, path_text};
 pub(crate) use layout::{HOOK, Layout, NO_DEPRECATED, Shape};
 pub(crate) use lookup::{Lookup, Placement, Written};
+pub(crate) use merged::{JOINED_SECTIONS, MergedFile};
 pub(crate) use plugin::{PLUGIN_NAME, components, local_providers};
 pub(crate) use project::Project;
 pub(crate) use release::{RELEASES, Release, ReleaseTable, Typing};
@@ -35,6 +39,6 @@ pub(crate) use scalar::{Reading, literal, read};
 pub(crate) use secrets::{MASK, has_secret_inside, is_secret};
 pub(crate) use settings::{SETTINGS_NAME, Settings, Stated, check_pattern};
 pub(crate) use sharers::{FindSharers, Sharers};
-pub(crate) use stack::{Hidden, Sighting, Stack};
+pub(crate) use stack::{Hidden, Setting, Sighting, Stack};
 pub(crate) use stamp::{Scope, Stamp, same_text, stamped};
 pub(crate) use types::{Primitive, TYPE_NAMES, Type};

@@ -1,6 +1,6 @@
 //! A project as Pulumi sees it: its name, shape, declarations and stacks.
 
-use super::in_use::stated_minor;
+use super::in_use::oldest_minor;
 use super::pinned::Pinned;
 use super::{
     Address, Block, Declaration, File, Files, Hidden, Key, Layout, ReleasesInUse, Settings, Shape,
@@ -85,7 +85,7 @@ impl<'a> Project<'a> {
             .fold(files.settings.clone(), Settings::overridden_by)
             .overridden_by(files.flags.clone());
         project.settings.no_deprecated |= layout.has_no_deprecated_flag();
-        project.releases = ReleasesInUse::new(files.releases, stated_minor(&project));
+        project.releases = ReleasesInUse::new(files.releases, oldest_minor(&project));
         project
     }
 

@@ -28,6 +28,12 @@ pub(crate) struct Release {
     pub has_object_type: bool,
     /// Before, the host read `configuration:` alone.
     pub host_reads_config_block: bool,
+    /// The host finds a program in `Pulumi.yml`.
+    pub reads_pulumi_yml: bool,
+    /// The host refuses a reference in a declaration's `description`.
+    pub parses_descriptions: bool,
+    /// The host has the runtime option `merge`.
+    pub merges_files: bool,
 }
 
 const V92: Release = Release {
@@ -38,6 +44,9 @@ const V92: Release = Release {
     reads_unsigned_integers: false,
     has_object_type: false,
     host_reads_config_block: false,
+    reads_pulumi_yml: false,
+    parses_descriptions: false,
+    merges_files: false,
 };
 const V141: Release = Release { minor: 141, has_early_host: false, ..V92 };
 const V151: Release = Release { minor: 151, reads_unsigned_integers: true, ..V141 };
@@ -46,11 +55,15 @@ const V174: Release =
     Release { minor: 174, typing: Typing::ByHost, loses_nested_secrets: false, ..V170 };
 const V187: Release = Release { minor: 187, has_object_type: true, ..V174 };
 const V198: Release = Release { minor: 198, host_reads_config_block: true, ..V187 };
+/// These two are read from the source of hosts 1.39 and 1.40, which the tests do not run.
+const V278: Release =
+    Release { minor: 278, reads_pulumi_yml: true, parses_descriptions: true, ..V198 };
+const V280: Release = Release { minor: 280, merges_files: true, ..V278 };
 
 /// Each release that behaves otherwise than the one before it, from the oldest on. The release that
 /// brought a built-in function stands in that function's signature.
 pub(crate) type ReleaseTable = &'static [Release];
-pub(crate) const RELEASES: ReleaseTable = &[V92, V141, V151, V170, V174, V187, V198];
+pub(crate) const RELEASES: ReleaseTable = &[V92, V141, V151, V170, V174, V187, V198, V278, V280];
 
 impl Release {
     /// The newest and the oldest release that the tests run.

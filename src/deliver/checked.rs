@@ -2,7 +2,7 @@
 
 use super::Fingerprint;
 use crate::config::{Primitive, Step, Type};
-use crate::text::{Table, Text, shorten};
+use crate::text::{Table, Text, nearest, shorten};
 use crate::yaml::MAX_DEPTH;
 use std::sync::Arc;
 
@@ -108,10 +108,16 @@ impl Checked {
             (CheckedForm::Object(_), Step::Field(_)) if is_bracketed => {
                 Err("a map that is written in the program takes no `[\"name\"]`".to_owned())
             }
-            (CheckedForm::Object(fields), Step::Field(name)) => fields
-                .get(name)
-                .map(|(_, checked)| checked.clone())
-                .ok_or_else(|| format!("the map has no field `{}`", shorten(name))),
+            (CheckedForm::Object(fields), Step::Field(name)) => {
+                fields.get(name).map(|(_, checked)| checked.clone()).ok_or_else(|| {
+                    let near =
+                        nearest(name, fields.iter().map(|(field, _)| (field.as_str(), field)));
+                    let hint = near
+                        .map(|near| format!("; did you mean `{}`?", shorten(near)))
+                        .unwrap_or_default();
+                    format!("the map has no field `{}`{hint}", shorten(name))
+                })
+            }
             (_, Step::Field(name)) => {
                 Err(format!("{} has no field `{}`", self.describe(), shorten(name)))
             }

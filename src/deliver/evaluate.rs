@@ -5,11 +5,11 @@ use super::{
     Cause, Content, Deliveries, Delivery, Functions, Marks, Origin, OriginId, Stop, Target,
     Unknown, parameter, with_computed_keys,
 };
-use crate::config::{Primitive, Release, Type, literal};
+use crate::config::{Primitive, literal};
 use crate::ids::{IdList, Ids};
 use crate::program::{
-    Expr, ExprKind, Function, Item, Owner, Parameter, ParameterId, Piece, Receiver, ReceiverId,
-    ReceiverPart, Receivers, Reference, ReferenceId, Resources, Slot, option_type,
+    Expr, ExprKind, Function, Item, Owner, Parameter, ParameterId, Piece, ReceiverId, Receivers,
+    Reference, ReferenceId, Resources, SlipKind, Slot,
 };
 use crate::text::{Span, Table, shorten};
 use crate::yaml::{Scalar, Value};
@@ -64,9 +64,7 @@ impl Host<'_, '_> {
         if matches!(receiver.owner, Owner::Output(_)) && value.holds(Marks::ENCRYPTED) {
             value = value.marked(Marks::SECRECY);
         }
-        if let Some(reason) = refusal(receiver, &value, self.deliveries.config.release) {
-            self.fail(receiver.expr.node.span, value.origin(), reason);
-        }
+        self.deliveries.stops.extend(self.deliveries.refusal(id, &value));
         self.deliveries.received[id] = Some(value);
     }
 
@@ -170,8 +168,6 @@ impl Host<'_, '_> {
         if reference.is_placeholder() {
             let unresolved = Unknown::Placeholder(&reference.name, &reference.path);
             return self.with_origin(Delivery::unknown(unresolved, None), Origin::Reference(id));
-        } else if let Some(reason) = self.misplaced(reference) {
-            self.fail(reference.span, None, reason.to_owned());
         }
         let target = self.deliveries.config.target(program, reference);
         let origin = match self.variable_behind(target) {
@@ -179,6 +175,14 @@ impl Host<'_, '_> {
             None => Origin::Reference(id),
         };
         let origin = self.deliveries.origins.push(origin);
+        if let Some(reason) = self.misplaced(reference) {
+            let stop = Stop::new(
+                Cause::Slip(SlipKind::MalformedField),
+                program.place(reference.span),
+                reason,
+            );
+            self.stop(Stop { origin: Some(origin), ..stop.mend("write the value here") });
+        }
         let is_ready = match target {
             Target::Item(Item::Resource(resource)) => self.registered[resource],
             _ => true,
@@ -211,18 +215,11 @@ impl Host<'_, '_> {
     fn misplaced(&self, reference: &Reference<'_>) -> Option<&'static str> {
         match reference.slot {
             Slot::Literal => Some("Pulumi takes only a literal here, and no reference"),
-            Slot::Structure => {
-                Some("Pulumi takes only a map that is written out here, and no reference")
-            }
+
             Slot::Key if self.deliveries.config.release.has_early_host => {
                 Some("the language host crashes on a reference in a map's key")
             }
-            _ if reference.slot != Slot::Untracked
-                && !reference.whole
-                && reference.bracketed.first() == Some(&0) =>
-            {
-                Some("the language host crashes on `${[\"...\"]}` inside a longer string")
-            }
+
             _ => None,
         }
     }
@@ -251,28 +248,6 @@ impl Host<'_, '_> {
             _ => Delivery::failed(),
         }
     }
-}
-
-/// Why the host will not take this value for an option or an id.
-fn refusal(receiver: &Receiver<'_>, value: &Delivery, release: Release) -> Option<String> {
-    let needed = match &receiver.part {
-        ReceiverPart::Id => Primitive::String,
-        ReceiverPart::Option(name) => option_type(name)?.primitive()?,
-        ReceiverPart::Value if matches!(receiver.owner, Owner::Resource(_)) => {
-            let is_reference = matches!(receiver.expr.kind, ExprKind::Reference(_));
-            return (is_reference && release.has_early_host && !value.is(Marks::UNKNOWN))
-                .then(|| "`properties` must be written as a map".to_owned());
-        }
-        _ => return None,
-    };
-    let input = receiver.describe(&[]);
-    if value.is(Marks::SECRET) && needed == Primitive::Boolean {
-        return Some(format!("{input} must not be a secret"));
-    }
-    let is_open = matches!(value.content(), Content::Unknown(None)) || value.is(Marks::TENTATIVE);
-    let ty = Type::from(needed).with_article();
-    (!is_open && value.primitive() != Some(needed))
-        .then(|| format!("{input} must be {ty}, not {}", value.describe()))
 }
 
 impl Deliveries<'_> {

@@ -19,6 +19,7 @@ mod order;
 mod origin;
 mod parameter;
 mod print;
+mod receive;
 mod refusals;
 mod stop;
 mod target;
@@ -36,7 +37,7 @@ pub(crate) use map::with_computed_keys;
 pub(crate) use origin::{Origin, OriginId, Origins};
 pub(crate) use print::print_scalar;
 pub(crate) use stop::{Cause, Stop};
-pub(crate) use target::Target;
+pub(crate) use target::{PULUMI_FIELDS, Target};
 pub(crate) use typecheck::Ambiguity;
 
 use crate::config::{Release, Stack};

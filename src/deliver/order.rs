@@ -6,11 +6,9 @@
 use super::{Cause, Deliveries, Stop, Target};
 use crate::config::literal;
 use crate::ids::IdList;
-use crate::program::{Item, Program, Reference, Resource, Resources, Slot, Variables};
+use crate::program::{Item, Program, Reference, Resource, Resources, SlipKind, Slot, Variables};
 use crate::yaml::{Node, Value};
 use foldhash::HashMap;
-
-const PROVIDER_PREFIX: &str = "pulumi:providers:";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Progress {
@@ -68,11 +66,15 @@ pub(super) fn sort(deliveries: &mut Deliveries<'_>) -> Vec<Item> {
             }
             let Some(current) = trail.last_mut() else { break };
             if let Some(reference) = current.references.next() {
+                deliveries.stops.extend(crash_in_text(program, reference));
                 next = dependency(deliveries, reference);
                 if next.is_some_and(|item| *progress.of(item) == Progress::Open) {
                     deliveries.stops.push(cycle(program, reference));
                 }
             } else if let Some(provider) = current.default_provider.take() {
+                if *progress.of(provider) == Progress::Open {
+                    deliveries.stops.extend(cycle_through_provider(program, current.item));
+                }
                 next = Some(provider);
             } else {
                 *progress.of(current.item) = Progress::Done;
@@ -98,7 +100,7 @@ fn visit<'a>(program: &'a Program<'a>, item: Item, providers: &HashMap<&str, Ite
 }
 
 fn waits_for_default_provider(resource: &Resource<'_>) -> bool {
-    let is_provider = resource.token.is_some_and(|token| token.text.starts_with(PROVIDER_PREFIX));
+    let is_provider = resource.token.is_some_and(|token| token.is_a_provider());
     let own_provider = resource.node.field("options").and_then(|options| options.field("provider"));
     !is_provider && own_provider.is_none()
 }
@@ -117,7 +119,7 @@ fn dependency(deliveries: &Deliveries<'_>, reference: &Reference<'_>) -> Option<
 fn default_providers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Item> {
     let is_true = |node: &Node| literal(node) == Value::Bool(true);
     let providers = program.resources.with_ids().filter_map(|(id, resource)| {
-        let token = resource.token.filter(|token| token.text.starts_with(PROVIDER_PREFIX))?;
+        let token = resource.token.filter(|token| token.is_a_provider())?;
         resource.node.field("defaultProvider").filter(|node| is_true(node))?;
         Some((token.package(), Item::Resource(id)))
     });
@@ -130,6 +132,23 @@ fn cycle(program: &Program<'_>, reference: &Reference<'_>) -> Stop {
     let reason = format!("this reference closes a cycle of {of}");
     Stop::new(Cause::Cycle, program.place(reference.span), reason)
         .mend("define one of them without the others")
+}
+
+fn cycle_through_provider(program: &Program<'_>, item: Item) -> Option<Stop> {
+    let Item::Resource(id) = item else { return None };
+    let reason = "this resource waits for its default provider, which waits for it";
+    let stop = Stop::new(Cause::Cycle, program.place(program.resources[id].name.span), reason);
+    Some(stop.mend("give it another provider, under `options.provider`"))
+}
+
+/// The host's sort takes a name in brackets only where the reference is the whole value.
+fn crash_in_text(program: &Program<'_>, reference: &Reference<'_>) -> Option<Stop> {
+    let is_followed = matches!(reference.slot, Slot::Expression | Slot::Key);
+    (is_followed && !reference.whole && reference.bracketed.first() == Some(&0)).then(|| {
+        let reason = "the language host crashes on `${[\"...\"]}` inside a longer text";
+        Stop::new(Cause::Slip(SlipKind::MalformedReference), program.place(reference.span), reason)
+            .mend("read it whole into a variable with a plain name, and use that here")
+    })
 }
 
 #[cfg(test)]

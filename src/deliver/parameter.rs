@@ -4,6 +4,7 @@ use super::config::Raw;
 use super::{Cause, Config, Content, Delivery, Marks, Stop, Unknown, parse_json};
 use crate::config::{Declaration, Key, Primitive, Type, go};
 use crate::text::shorten;
+use crate::yaml::Node;
 
 /// `default` is the declaration's own default, evaluated.
 pub(super) fn evaluate(
@@ -19,6 +20,18 @@ pub(super) fn evaluate(
         let reason = format!("`{}` is no config key", shorten(name));
         return default.ok_or_else(|| Stop::new(Cause::Declaration, place(), reason).into());
     };
+    if declaration.attribute("secret").is_some()
+        && !declaration.is_secret()
+        && !name.contains(':')
+        && config.stored(&key).holds(Marks::ENCRYPTED)
+    {
+        let stop = Stop::new(
+            Cause::Declaration,
+            place(),
+            "this declaration says `secret: false` of a secret",
+        );
+        return Err(stop.about(&key).mend("delete `secret`, or write `secret: true`").into());
+    }
     let short = shorten(key.short(config.project.name));
     let value = match default {
         Some(default) if !config.has(&key) && !config.project.hides(config.stack, &key) => {
@@ -28,8 +41,20 @@ pub(super) fn evaluate(
             let reason = format!("`{short}` has no value");
             return Err(Stop::new(Cause::Missing, place(), reason).about(&key).into());
         }
-        _ => parse(config, &key, ty).ok_or_else(|| {
-            let reason = format!("the value of `{short}` is not {}", ty.with_article());
+        _ if declaration.item_type() == Some(Type::Integer) && ty == Type::Array => {
+            let stop = Stop::new(
+                Cause::Declaration,
+                place(),
+                "the language host crashes on a list of integers",
+            );
+            return Err(stop.about(&key).mend("write `List<Number>`").into());
+        }
+        _ => parse(config, &key, ty)
+            .filter(|value| has_items_of(value, declaration.item_type()))
+            .ok_or_else(|| {
+            let items =
+                declaration.item_type().map(|items| format!(" of {items}s")).unwrap_or_default();
+            let reason = format!("the value of `{short}` is not {}{items}", ty.with_article());
             Stop::new(Cause::Unparsable, place(), reason)
                 .about(&key)
                 .mend("correct the value, or this declaration's `type`")
@@ -45,6 +70,12 @@ fn type_of(
     declaration: &Declaration<'_>,
     default: Option<&Delivery>,
 ) -> Result<Type, (String, &'static str)> {
+    if let Some(why) = unusable_default(declaration, default) {
+        return Err((
+            why.to_owned(),
+            "correct the default, or delete it and set the key in each stack",
+        ));
+    }
     let written = declaration.attribute("type").and_then(|node| node.text());
     let declared = if written != Some("array") { declaration.ty() } else { None };
     let of_default = default.and_then(|default| match default.content() {
@@ -71,6 +102,40 @@ fn type_of(
             "write it as `{default: VALUE}`",
         )),
     }
+}
+
+/// The host must find one type in a default.
+fn unusable_default(
+    declaration: &Declaration<'_>,
+    default: Option<&Delivery>,
+) -> Option<&'static str> {
+    if declaration.entry.value.field("default").is_some_and(Node::is_blank) {
+        return Some("the language host refuses a default that is null");
+    }
+    let Content::List(items) = default?.content() else { return None };
+    if declaration.item_type() == Some(Type::Integer) {
+        return Some("the language host refuses every default for a list of integers");
+    }
+    let is_alike = |item: &Delivery| {
+        item.is(Marks::UNKNOWN)
+            || items.first().is_some_and(|first| first.type_name() == item.type_name())
+    };
+    if items.is_empty() {
+        Some("the language host refuses a default that is an empty list")
+    } else if !items.iter().all(is_alike) {
+        Some("the language host refuses a default whose items differ in type")
+    } else {
+        None
+    }
+}
+
+/// Go leaves an item that is null at its zero value.
+fn has_items_of(list: &Delivery, ty: Option<Type>) -> bool {
+    let fits = |item: &Delivery| {
+        matches!(item.content(), Content::Null)
+            || ty.is_none_or(|ty| item.primitive() == ty.primitive())
+    };
+    list.items().iter().all(fits)
 }
 
 fn parse(config: &Config<'_>, key: &Key, ty: Type) -> Option<Delivery> {

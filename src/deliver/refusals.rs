@@ -3,7 +3,8 @@
 use super::declared_type::refused_value;
 use super::{Cause, Config, Stop, declarations};
 use crate::config::{File, Key, Project, Reading, Release, Shape, Stack, read};
-use crate::program::{Program, Reference, Slot, program_block};
+use crate::grammar::Reaction;
+use crate::program::{Program, Reference, SlipKind, Slot, program_block};
 use crate::text::shorten;
 use crate::yaml::Node;
 
@@ -69,10 +70,15 @@ fn unreadable(node: &Node, release: Release) -> Option<&Node> {
 }
 
 pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Stop> {
-    let stop = |span, reason: &str| Stop::new(Cause::Expression, program.place(span), reason);
+    let fatal = program
+        .slips
+        .iter()
+        .filter(|slip| matches!(slip.reaction, Reaction::Stops | Reaction::Deletes));
     let mut stops: Vec<Stop> =
-        program.refused.iter().map(|mistake| stop(mistake.span, &mistake.why)).collect();
-    stops.extend(no_program(&program.project));
+        fatal.map(|slip| Stop::new(Cause::Form, slip.place(), slip.message.as_str())).collect();
+    stops.extend(no_program(&program.project, config.release));
+    stops.extend(key_named_pulumi(config));
+    stops.extend(prefix_with_no_name(program));
     stops.extend(nameless_program(program, config.release));
     let parameters = program.parameters.with_ids();
     let parameters: foldhash::HashSet<&str> = parameters
@@ -88,10 +94,67 @@ pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Stop> {
         let is_resource = others.is_some_and(|node| node.get(name).is_some());
         if name == "pulumi" || parameters.contains(name) || is_resource {
             let reason = format!("the name `{}` is taken", shorten(name));
-            stops.push(stop(node.span, &reason).mend("rename this one"));
+            stops.push(
+                Stop::new(Cause::Slip(SlipKind::DuplicateName), program.place(node.span), reason)
+                    .mend("rename this one"),
+            );
         }
     }
     stops
+}
+
+fn key_named_pulumi(config: &Config<'_>) -> Option<Stop> {
+    let key = Key::parse("pulumi", config.project.name)?;
+    let set =
+        config.stack.settings.get(&key).map(|setting| setting.file.at(setting.entry.key.span));
+    let declared = || {
+        config
+            .project
+            .declared(&key)
+            .next()
+            .map(|declaration| declaration.file.at(declaration.entry.key.span))
+    };
+    let stop = Stop::new(
+        Cause::Slip(SlipKind::DuplicateName),
+        set.or_else(declared)?,
+        "the name `pulumi` is taken by the language",
+    );
+    (config.project.shape != Shape::Foreign).then(|| stop.mend("rename the key"))
+}
+
+/// The references that the host follows when it sorts the program.
+fn followed<'p, 'a>(program: &'p Program<'a>) -> impl Iterator<Item = &'p Reference<'a>> {
+    let of_variables = program.variables.iter().map(|variable| variable.references);
+    let of_resources = program.resources.iter().map(|resource| resource.references);
+    let references = of_resources.chain(of_variables).flat_map(|ids| &program.references[ids]);
+    references.filter(|reference| {
+        reference.slot == Slot::Expression
+            && !reference.is_placeholder()
+            && reference.item.is_none()
+            && reference.parameter.is_none()
+    })
+}
+
+/// The host learns the project's prefix from the program's own `name`. The hook adds that.
+fn prefix_with_no_name(program: &Program<'_>) -> Option<Stop> {
+    let project = &program.project;
+    if project.shape != Shape::Plain || project.section("name").is_some() {
+        return None;
+    }
+    let has_the_prefix = |reference: &&Reference| {
+        reference
+            .key
+            .as_ref()
+            .is_some_and(|key| key.is_of(project.name) && key.full() == reference.name)
+    };
+    let reference = followed(program).find(has_the_prefix)?;
+    let reason = format!(
+        "the language host finds `{}` only in a program that has the project's `name`",
+        shorten(&reference.name)
+    );
+    let stop =
+        Stop::new(Cause::Slip(SlipKind::MalformedReference), program.place(reference.span), reason);
+    Some(stop.mend("leave the prefix out, or give this file the project's `name`"))
 }
 
 /// While it looks for plugins, an early host has no config, and needs the program's `name` to
@@ -100,27 +163,17 @@ fn nameless_program(program: &Program<'_>, release: Release) -> Option<Stop> {
     if !release.has_early_host || program.project.section("name").is_some() {
         return None;
     }
-    let of_variables = program.variables.iter().map(|variable| &variable.references);
-    let of_resources = program.resources.iter().map(|resource| &resource.references);
-    let is_undeclared = |reference: &&Reference| {
-        reference.slot == Slot::Expression
-            && !reference.is_placeholder()
-            && reference.item.is_none()
-            && reference.parameter.is_none()
-            && reference.name != "pulumi"
-    };
-    let mut references = of_resources.chain(of_variables).flat_map(|ids| &program.references[*ids]);
-    let place = program.place(references.find(is_undeclared)?.span);
+    let place = program.place(followed(program).find(|reference| reference.name != "pulumi")?.span);
     let reason = "the language host crashes on an undeclared key in a program with no `name`";
     Some(Stop::new(Cause::Expression, place, reason).mend("give this file the project's `name`"))
 }
 
-/// Without a compiler, the host reads only `Main.json`, `Main.yaml` or `Pulumi.yaml`.
-fn no_program(project: &Project<'_>) -> Option<Stop> {
+/// Without a compiler, the host reads only `Main.json`, `Main.yaml` or `Pulumi.yaml`, and of late `Pulumi.yml`.
+fn no_program(project: &Project<'_>, release: Release) -> Option<Stop> {
     let (file, name) = (&project.files.project, project.files.project.source.name());
     let is_unread = project.shape == Shape::Plain
         && project.files.main.is_none()
-        && matches!(&*name, "Pulumi.yml" | "Pulumi.json");
+        && (name == "Pulumi.json" || name == "Pulumi.yml" && !release.reads_pulumi_yml);
     if !is_unread {
         return None;
     }

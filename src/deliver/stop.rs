@@ -2,7 +2,7 @@
 
 use super::OriginId;
 use crate::config::Key;
-use crate::program::Input;
+use crate::program::{Input, SlipKind};
 use crate::text::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,7 +18,11 @@ pub(crate) enum Cause {
     Cycle,
     /// The host finds no file that it takes for a program.
     NoProgram,
-    /// The host cannot read, check or evaluate a part of the program.
+    /// One of `Program::slips`, which are the same on every stack.
+    Form,
+    /// A slip that only the values show.
+    Slip(SlipKind),
+    /// The host cannot check or evaluate a part of the program.
     Expression,
 }
 

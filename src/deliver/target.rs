@@ -4,6 +4,10 @@ use super::{Config, Deliveries, Delivery, Functions, Marks, Unknown};
 use crate::config::{Block, Key, Primitive, Step};
 use crate::program::{Item, ParameterId, Program, Reference};
 
+/// The fields of `${pulumi}`.
+pub(crate) const PULUMI_FIELDS: [&str; 5] =
+    ["project", "stack", "cwd", "organization", "rootDirectory"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Target<'a> {
     /// A key that has a value, or may have one.
@@ -99,16 +103,15 @@ impl Deliveries<'_> {
 
     fn builtin_variable(&self) -> Delivery {
         let stack = self.config.stack;
-        let known = [
-            ("project", Some(self.config.project.name)),
-            ("stack", if stack.is_inferred { None } else { stack.name }),
-        ];
-        let unknown = ["cwd", "organization", "rootDirectory"].map(|name| (name, None));
-        let entry = |(name, text): (&str, Option<&str>)| {
-            let unknown = || Delivery::unknown(Unknown::Builtin(name), Some(Primitive::String));
-            (name.into(), text.map_or_else(unknown, Delivery::string))
+        let entry = |name: &str| {
+            let value = match (name, stack.name) {
+                ("project", _) => Delivery::string(self.config.project.name),
+                ("stack", Some(name)) if !stack.is_inferred => Delivery::string(name),
+                _ => Delivery::unknown(Unknown::Builtin(name), Some(Primitive::String)),
+            };
+            (name.into(), value)
         };
-        Delivery::map(known.into_iter().chain(unknown).map(entry).collect()).marked(Marks::UNKNOWN)
+        Delivery::map(PULUMI_FIELDS.into_iter().map(entry).collect()).marked(Marks::UNKNOWN)
     }
 }
 

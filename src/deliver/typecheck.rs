@@ -4,13 +4,15 @@
 //! `fn::select`, it asks that every other item would fit too.
 
 use super::checked::{Checked, CheckedForm};
-use super::{Cause, Content, Deliveries, Delivery, Fingerprint, Marks, Stop, Target};
+use super::{
+    Cause, Content, Deliveries, Delivery, Fingerprint, Marks, PULUMI_FIELDS, Stop, Target,
+};
 use crate::config::{Block, Primitive, Step, Type};
 use crate::ids::IdList;
 use crate::program::{
     Expr, ExprKind, Gives, Input, Item, Owner, Parameter, ReceiverId, Reference, Variables,
 };
-use crate::schema::{Authority, InputType, Record};
+use crate::schema::{Authority, InputType, TypedRecord};
 use crate::text::{Span, Table, Text, shorten};
 use crate::yaml::Value;
 use foldhash::HashMap;
@@ -79,7 +81,7 @@ enum Expected<'a> {
     Anything,
     /// The host checks it against a type that we do not know.
     Unknown,
-    Fields(Record<'a>),
+    Fields(TypedRecord<'a>),
     InputType(&'a InputType, Authority),
 }
 
@@ -277,7 +279,7 @@ impl<'a> Checker<'_, 'a> {
                     (Gives::Item, Checked { form: CheckedForm::List(item), .. }) => {
                         Checked::clone(&item)
                     }
-                    (Gives::Item | Gives::Unchecked, _) => Checked::any(),
+                    (Gives::Item | Gives::Asset | Gives::Unchecked, _) => Checked::any(),
                 }
             }
         }
@@ -329,6 +331,11 @@ impl<'a> Checker<'_, 'a> {
                     }
                     _ => Checked::scalar(value.primitive()),
                 }
+            }
+            (Target::Pulumi, _) => {
+                let fields = PULUMI_FIELDS
+                    .map(|name| (name.into(), Checked::scalar(Some(Primitive::String))));
+                Checked::new(CheckedForm::Object(Arc::new(fields.into_iter().collect())))
             }
             (Target::Item(Item::Variable(id)), _) => {
                 self.variables[id].clone().unwrap_or_else(Checked::any)

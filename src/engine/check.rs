@@ -1,7 +1,7 @@
 //! `check`: every rule, on one stack or all, with the verdict on each fix.
 
 use super::{Outcome, read};
-use crate::config::{Files, RELEASES, Release, Shape, Typing};
+use crate::config::{Files, Shape};
 use crate::diagnostic::{Finding, Safety, Severity};
 use crate::infer::Survey;
 use crate::lint::{self, Context, Keys, Lint, Precaution};
@@ -150,6 +150,7 @@ pub(super) fn add_verdict(finding: &mut Finding, Verdict { kept, objection }: Ve
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::config::{RELEASES, Release, Typing};
 
     /// The rules that report on a quoted version at a label, once one more row is in the table of releases.
     fn rules_with(row: Release, stated: &str) -> Vec<&'static str> {

@@ -111,6 +111,11 @@ fn refuse_impossible(files: &Files, shape: Shape, target: Shape) -> Result<(), F
             "this project's program is not in a YAML file that pyamlfix can edit",
             "run `pyamlfix fix`, which mends its stack files as they are",
         )
+    } else if layout.merges && target != Shape::Plain {
+        (
+            "Pulumi refuses the hook beside `merge`, and a rendered project has its program in one file",
+            "run `pyamlfix` before each deployment, which binds the values in the files as they are",
+        )
     } else if target == Shape::Rendered && !is_one_file {
         (
             "a rendered project has its whole program in Pulumi-src.yaml",

@@ -3,10 +3,11 @@
 use super::explain::{Explained, Explainer};
 use super::read;
 use super::redact::Redactor;
-use crate::config::{Address, Files, Project, TYPE_NAMES};
+use crate::config::{Address, File, Files, Project, TYPE_NAMES};
 use crate::infer::{Site, Survey};
 use crate::program::OPENER;
 use crate::text::{Location, Source, Span};
+use crate::yaml::Entry;
 use std::path::Path;
 
 /// The key under the cursor: a site in the program, or an entry of a stack file.
@@ -18,12 +19,18 @@ struct Subject<'s, 'a> {
 
 fn subject<'s, 'a>(survey: &'s Survey<'a>, path: &Path, offset: usize) -> Option<Subject<'s, 'a>> {
     let project = &survey.program.project;
-    for site in survey.sites() {
-        let mut spans = [site.reference().span, site.first.origin.span].into_iter();
-        if project.program.source.path == path
-            && let Some(span) = spans.find(|span| span.touches(offset))
-        {
-            return Some(Subject { address: site.first.address.clone(), site: Some(site), span });
+    if let Some(offset) = project.program.offset_of(path, offset) {
+        for site in survey.sites() {
+            if let Some(span) = [site.reference().span, site.first.origin.span]
+                .into_iter()
+                .find(|span| span.touches(offset))
+            {
+                return Some(Subject {
+                    address: site.first.address.clone(),
+                    site: Some(site),
+                    span: project.program.at(span).span,
+                });
+            }
         }
     }
     let settings = project.stacks.iter().flat_map(|stack| &stack.settings);
@@ -32,11 +39,14 @@ fn subject<'s, 'a>(survey: &'s Survey<'a>, path: &Path, offset: usize) -> Option
     let declared = project.declarations.iter().filter_map(|declaration| {
         Some((project.address_of(declaration)?, declaration.file, declaration.entry))
     });
-    let mut entries = settings.chain(declared).filter(|(_, file, _)| file.source.path == path);
-    let (address, _, entry) = entries
-        .find(|(.., entry)| entry.key.span.touches(offset) || entry.value.span.touches(offset))?;
+    let is_under_cursor = |(_, file, entry): &(Address, &File, &Entry)| {
+        file.offset_of(path, offset).is_some_and(|offset| {
+            entry.key.span.touches(offset) || entry.value.span.touches(offset)
+        })
+    };
+    let (address, file, entry) = settings.chain(declared).find(is_under_cursor)?;
     let site = survey.sites().find(|site| site.first.address == address);
-    Some(Subject { address, site, span: entry.key.span })
+    Some(Subject { address, site, span: file.at(entry.key.span).span })
 }
 
 pub(crate) fn explain_at(files: &Files, path: &Path, offset: usize) -> Option<(Span, Explained)> {

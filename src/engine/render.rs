@@ -2,9 +2,9 @@
 
 use super::{Outcome, read};
 use crate::config::{Files, Scope};
-use crate::diagnostic::Failure;
+use crate::diagnostic::{Failure, Finding};
 use crate::render::{Destination, Hook, first_call, for_run, for_scope};
-use crate::text::Source;
+use crate::text::{Source, Span};
 use std::sync::Arc;
 
 pub(crate) struct Rendered {
@@ -24,6 +24,16 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
         Ok(program) => program,
         Err(failure) => return failure.into(),
     };
+    if files.is_merged() && destination == Destination::File {
+        let finding = Finding::cannot_run(
+            files.project.at(Span::at(0)),
+            "Pulumi merges this program from several files, so it cannot be rendered to one",
+        );
+        return Box::new(
+            finding.help("run `pyamlfix`, which binds its values in the files that it has"),
+        )
+        .into();
+    }
     let resolved = for_scope(&program, scope, destination);
     let output = resolved.source(scope, destination);
     Rendered { output, outcome: Outcome::new(&program, resolved.findings, resolved.not_checked) }

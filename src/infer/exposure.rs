@@ -2,11 +2,11 @@
 
 use super::{Arrival, Survey};
 use crate::config::{
-    Address, File, Key, Lookup, Project, Stack, Step, has_secret_inside, is_secret,
+    Address, File, Key, Lookup, Project, Stack, Step, Written, has_secret_inside, is_secret,
 };
 use crate::deliver::{Marks, deliver};
 use crate::program::{Cover, Function, Program, Reach, Reached, Reference, ReferenceId};
-use crate::text::{OrderedMap, Span};
+use crate::text::{Location, OrderedMap, Span};
 use foldhash::{HashMap, HashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,10 +163,8 @@ impl Wrapped {
 
     /// Where such values are written in one of the project's files.
     pub fn spans_in(&self, project: &Project<'_>, file: &File) -> Vec<Span> {
-        let mut spans = Vec::new();
-        if file.source.path == project.program.source.path {
-            spans.extend(&self.literals);
-        }
+        let mut places: Vec<Location> =
+            self.literals.iter().map(|span| project.program.at(*span)).collect();
         let is_in_file = |other: &File| other.source.path == file.source.path;
         let stack = project.stacks.iter().find(|stack| stack.file.is_some_and(is_in_file));
         let stack = stack.unwrap_or(&project.defaults);
@@ -176,11 +174,13 @@ impl Wrapped {
                 .map(|address| project.lookup(stack, address));
             let [own, whole] = lookups.each_ref().map(Lookup::written);
             let written = own.or(whole.filter(|written| written.node.scalar().is_some()));
-            spans.extend(
-                written.filter(|written| is_in_file(written.file)).map(|written| written.node.span),
-            );
+            places.extend(written.map(Written::place));
         }
-        spans
+        places
+            .iter()
+            .filter(|place| place.source.path == file.source.path)
+            .map(|place| place.span)
+            .collect()
     }
 
     /// Whether the value at an address is wrapped, or holds a part that is.

@@ -3,10 +3,9 @@
 use super::names::{self, NameHint};
 use super::{Evidence, Meaning, Need};
 use crate::config::{Address, Step, Type, is_secret};
-use crate::program::{
-    ExprKind, Function, Input, Program, Receiver, ReceiverPart, Slot, Takes, option_type,
-};
-use crate::schema::{Authority, InputType, Record, Schema};
+use crate::grammar::Holds;
+use crate::program::{ExprKind, Function, Input, Program, Receiver, ReceiverPart, Slot, Takes};
+use crate::schema::{Authority, InputType, Schema, TypedRecord};
 use crate::yaml::{Entry, Node};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -19,7 +18,7 @@ enum Base<'a> {
     /// A map whose values all have this need.
     MapOf(Need),
     InputType(&'a InputType),
-    Record(Record<'a>),
+    Record(TypedRecord<'a>),
     NameHint(NameHint),
     /// An item of a list that its name says holds strings, or name and value pairs.
     Pair(&'static str),
@@ -77,7 +76,7 @@ impl<'a> Position<'a> {
         Self::of(Base::Scalar(need))
     }
 
-    fn of_record(record: Record<'a>) -> Self {
+    fn of_record(record: TypedRecord<'a>) -> Self {
         Self { authority: record.authority, ..Self::of(Base::Record(record)) }
     }
 
@@ -88,12 +87,18 @@ impl<'a> Position<'a> {
             _ if receiver.goes_to_provider() => {
                 Self { coverage: Coverage::Lacking, ..Self::default() }
             }
-            (ReceiverPart::Option(name), ..) => match option_type(name) {
-                Some(Type::Array) => Self::STRING.listed(),
-                Some(Type::Object) => Self::of(Base::MapOf(STRING_ARGUMENT)),
-                ty => ty.map_or(Self::default(), language),
+            (ReceiverPart::Option(_), ..) => match receiver.holds() {
+                Some(Holds::Texts) => Self::STRING.listed(),
+                Some(Holds::Record(_) | Holds::ComputedTextMap) => {
+                    Self::of(Base::MapOf(STRING_ARGUMENT))
+                }
+                Some(Holds::Text | Holds::Version) => Self::STRING,
+                Some(Holds::Boolean | Holds::ComputedBoolean) => language(Type::Boolean),
+                _ => Self::default(),
             },
-            (ReceiverPart::Id | ReceiverPart::Label(Slot::Literal), ..) => Self::STRING,
+            (ReceiverPart::Id | ReceiverPart::Label(Slot::Literal | Slot::Expression), ..) => {
+                Self::STRING
+            }
             // An output's own name counts, as in `labels: ${labels}`.
             (ReceiverPart::Value, ..) => Self::of(Self::default().by_name(receiver.name)),
             _ => Self::default(),
@@ -337,7 +342,7 @@ impl<'a> Position<'a> {
     }
 
     /// A field that the types lack may be newer than they are, or differ between releases.
-    fn in_record(self, record: Option<Record<'a>>, name: &str) -> Self {
+    fn in_record(self, record: Option<TypedRecord<'a>>, name: &str) -> Self {
         match record.and_then(|record| record.field(name)) {
             Some((shape, authority)) => Self { authority, ..self }.inside(Base::InputType(shape)),
             None => Self { coverage: Coverage::Lacking, ..Self::of(self.by_name(name)) },

@@ -1,15 +1,19 @@
 //! What a rule is given, and the parts of a finding that rules share.
 
-use super::Lint;
+use super::unknown_key::MAX_SUGGESTIONS;
+use super::unknown_name::{is_renamed_from, unknown_references};
+use super::{Lint, slip};
 use crate::bind::{OTHER_SHAPES, Purpose, written_by_us};
 use crate::config::{Hidden, Key, Lookup, Project, Shape, Stack, Typing};
 use crate::deliver::{Cause, Stop};
 use crate::diagnostic::Finding;
+use crate::grammar::Reaction;
 use crate::infer::{Arrival, Evidence, Site, Survey, declared};
 use crate::plan::Planner;
-use crate::program::Program;
+use crate::program::{Program, Slip, program_block};
 use crate::text::{Location, OrderedMap, Span, shorten};
 use foldhash::{HashMap, HashSet};
+use std::cell::OnceCell;
 
 /// Which references of a plain project must be bound although nothing shows them to be wrong.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +37,8 @@ pub(crate) struct Context<'s, 'a> {
     pub is_resolving: bool,
     /// Whether findings are also about the stacks that are still to be created, which may set any key.
     covers_future_stacks: bool,
+    slips: OnceCell<Vec<(Slip<'a>, Vec<String>)>>,
+    unknown_names: OnceCell<Vec<&'a str>>,
 }
 
 /// A stop, with the stacks that it happens on.
@@ -75,6 +81,8 @@ impl<'s, 'a> Context<'s, 'a> {
             precaution,
             is_resolving: false,
             covers_future_stacks: false,
+            slips: OnceCell::new(),
+            unknown_names: OnceCell::new(),
         }
     }
 
@@ -98,6 +106,38 @@ impl<'s, 'a> Context<'s, 'a> {
     /// Whether `render` or the hook stands between the program and Pulumi.
     pub(super) fn is_resolved(&self) -> bool {
         self.is_resolving || self.project.shape.is_resolved()
+    }
+
+    /// The slips in the program and in the surveyed stacks' files, each with the stacks that it is on.
+    pub(super) fn slips(&self) -> &[(Slip<'a>, Vec<String>)] {
+        self.slips.get_or_init(|| slip::written(self))
+    }
+
+    /// Whether a slip may hide a reference from us.
+    pub(super) fn has_lost_text(&self) -> bool {
+        !self.program.malformed.is_empty()
+            || self.program.slips.iter().any(|slip| slip.reaction != Reaction::Accepts)
+    }
+
+    /// Whether we see every reference that Pulumi will evaluate. A component has no config.
+    pub(super) fn sees_all_readers(&self) -> bool {
+        let is_hidden = self.project.files.other_program().is_some()
+            && program_block(self.project.files.project.root()).is_some();
+        !matches!(self.project.shape, Shape::Foreign | Shape::Component)
+            && program_block(self.project.program.root()).is_some()
+            && !is_hidden
+            && !self.has_lost_text()
+    }
+
+    /// Whether a reference to a name that nothing has is meant for this one.
+    pub(super) fn is_misread(&self, name: &str) -> bool {
+        let unknown = self.unknown_names.get_or_init(|| {
+            unknown_references(self)
+                .take(MAX_SUGGESTIONS)
+                .map(|reference| reference.name.as_str())
+                .collect()
+        });
+        unknown.iter().any(|other| is_renamed_from(other, name))
     }
 
     /// Whether some stacks are left out.
@@ -136,15 +176,12 @@ impl<'s, 'a> Context<'s, 'a> {
         }
         let kept = written_by_us(self.program);
         let references = kept.iter().flat_map(|kept| &self.program.references[kept.references]);
-        let ours: HashSet<Span> = references
+        let spans = references
             .map(|reference| reference.span)
-            .chain(kept.iter().map(|kept| kept.entry.key.span))
-            .collect();
+            .chain(kept.iter().map(|kept| kept.entry.key.span));
+        let ours: HashSet<Location> = spans.map(|span| self.program.place(span)).collect();
         let (in_bindings, mut told): (Vec<Stopped>, Vec<Stopped>) =
-            stops.into_iter().partition(|stopped| {
-                stopped.place.source.path == self.project.program.source.path
-                    && ours.contains(&stopped.place.span)
-            });
+            stops.into_iter().partition(|stopped| ours.contains(&stopped.place));
         let mut keys: HashSet<_> = told.iter().map(|stopped| stopped.stop.key.as_ref()).collect();
         let bound = self.survey.uses.iter().rev().filter(|used| used.alias.is_some());
         let readers: HashMap<&Key, Span> =

@@ -17,7 +17,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let files = context.project.files;
     // Another compiler may well read the project file.
     let main =
-        if Layout::read(&files.project).has_program_file() { files.main.as_ref() } else { None };
+        if Layout::read(&files.project).has_program_file() { files.other_program() } else { None };
     let (Some(main), Some(hidden)) = (main, program_block(files.project.root())) else {
         let stops = context.stops(&[Cause::NoProgram]).into_iter();
         return stops

@@ -2,6 +2,7 @@
 
 use super::{Context, Lint, Rule};
 use crate::diagnostic::Finding;
+use crate::text::Span;
 
 pub(super) const RULE: Rule = Rule {
     name: "malformed-placeholder",
@@ -18,7 +19,10 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             format!("malformed placeholder: {}", mistake.why),
         )
         .help("write `$<config:KEY>` or `$<config:KEY|TYPE>`, or start with `$$` for literal text");
-        Lint { scalar: mistake.scalar, ..finding.into() }
+        Lint {
+            scalar: context.program.place(Span::at(mistake.scalar)).span.start,
+            ..finding.into()
+        }
     });
     lints.collect()
 }

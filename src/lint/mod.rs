@@ -3,6 +3,7 @@
 
 mod cannot_run;
 mod conflicting_types;
+mod consequences;
 mod context;
 mod duplicate_key;
 mod edited_output;
@@ -12,10 +13,12 @@ mod guessed_type;
 mod hidden_program;
 mod invalid_declaration;
 mod invalid_file;
+mod invalid_package;
 mod literal_text;
 mod lost_digits;
 mod malformed_placeholder;
 mod manual;
+mod missing_file;
 mod missing_value;
 mod mistyped_input;
 mod not_checked;
@@ -32,6 +35,7 @@ mod set_command;
 mod shadowed_resource;
 mod shadowed_variable;
 mod silence;
+mod slip;
 mod stale_binding;
 pub(crate) mod stale_output;
 mod stale_schema;
@@ -41,12 +45,16 @@ mod unbound_value;
 mod unconvertible_value;
 mod unguarded_number;
 mod unknown_key;
+mod unknown_name;
 mod unpinned_placeholder;
 mod unquoted_key;
 mod unquoted_literal;
 mod unquoted_scalar;
+mod unread_key;
+mod unreadable_secret;
 mod unresolved_placeholder;
 mod unused_ignore;
+mod unused_variable;
 
 pub(crate) use context::{Context, Precaution};
 pub(crate) use invalid_declaration::mistakes_in;
@@ -55,8 +63,9 @@ pub(crate) use manual::manual;
 pub(crate) use not_checked::{Keys, NotChecked, not_checked};
 pub(crate) use silence::{silence, silence_and_report};
 
-use crate::diagnostic::Finding;
-use crate::plan::Proposal;
+use crate::diagnostic::{Assumption, Finding};
+use crate::grammar::Reaction;
+use crate::plan::{Proposal, Stage};
 use crate::program::Reference;
 use crate::text::{nearest, on_stacks, shorten};
 
@@ -73,19 +82,33 @@ pub(crate) struct Lint<'a> {
     pub blocks_output: bool,
     /// What `render` and the hook do about it in their output, beyond binding and inlining keys.
     pub in_output: Option<Proposal<'a>>,
+    /// A key whose lack of a value follows from this finding.
+    explains: Option<String>,
 }
 
 impl From<Finding> for Lint<'_> {
     fn from(finding: Finding) -> Self {
         let scalar = finding.place.span.start;
-        Self { finding, proposals: Vec::new(), scalar, blocks_output: false, in_output: None }
+        Self {
+            finding,
+            proposals: Vec::new(),
+            scalar,
+            blocks_output: false,
+            in_output: None,
+            explains: None,
+        }
     }
 }
 
 impl<'a> Lint<'a> {
     /// For a finding at a reference, whose scalar may start on an earlier line.
     fn at(reference: &Reference<'_>, finding: Finding) -> Self {
-        Self { scalar: reference.node.span.start, ..finding.into() }
+        let scalar = finding
+            .place
+            .span
+            .start
+            .saturating_sub(reference.span.start - reference.node.span.start);
+        Self { scalar, ..finding.into() }
     }
 
     /// A mistake in the settings cannot be turned off by them.
@@ -100,7 +123,11 @@ impl<'a> Lint<'a> {
     }
 
     fn proposing(self, proposals: impl IntoIterator<Item = Proposal<'a>>) -> Self {
-        Self { proposals: proposals.into_iter().collect(), ..self }
+        let mut lint = Self { proposals: proposals.into_iter().collect(), ..self };
+        if lint.proposals.iter().any(|proposal| proposal.stage == Stage::Slips) {
+            lint.finding.assumption = Assumption::AsSuggested;
+        }
+        lint
     }
 }
 
@@ -119,7 +146,9 @@ pub(crate) struct Rule {
 const OF_VALUES: [Rule; 3] = [unconvertible_value::RULE, lost_digits::RULE, null_in_text::RULE];
 
 /// The other rules that `render` and the hook answer for.
-const OF_THE_RUN: [Rule; 16] = [
+const OF_THE_RUN: [Rule; 18] = [
+    unread_key::RULE,
+    unreadable_secret::RULE,
     outdated_binding::RULE,
     malformed_placeholder::RULE,
     unknown_key::RULE,
@@ -142,7 +171,11 @@ const OF_THE_RUN: [Rule; 16] = [
 const OF_STOPS: [Rule; 3] =
     [refused_declaration::RULE, refused_value::RULE, failing_expression::RULE];
 
-const ONLY_IN_CHECK: [Rule; 14] = [
+const ONLY_IN_CHECK: [Rule; 18] = [
+    invalid_package::RULE,
+    unknown_name::RULE,
+    unused_variable::RULE,
+    missing_file::RULE,
     conflicting_types::RULE,
     retyped_reference::RULE,
     mistyped_input::RULE,
@@ -160,7 +193,12 @@ const ONLY_IN_CHECK: [Rule; 14] = [
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
-    OF_VALUES.iter().chain(&OF_THE_RUN).chain(&OF_STOPS).chain(&ONLY_IN_CHECK)
+    OF_VALUES
+        .iter()
+        .chain(&OF_THE_RUN)
+        .chain(&OF_STOPS)
+        .chain(&ONLY_IN_CHECK)
+        .chain(slip::KINDS.map(slip::rule))
 }
 
 /// The error is a sentence for the user.
@@ -174,25 +212,32 @@ pub(crate) fn named(name: &str) -> Result<&'static Rule, String> {
     })
 }
 
-fn run<'a>(rules: impl Iterator<Item = &'static Rule>, context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let lints = rules.filter_map(|rule| rule.check).flat_map(|check| check(context)).collect();
-    stale_binding::without_consequences(context, lints)
+/// `reactions` chooses among the slips, by what Pulumi does about them.
+fn run<'a>(
+    rules: impl Iterator<Item = &'static Rule>,
+    reactions: &[Reaction],
+    context: &Context<'_, 'a>,
+) -> Vec<Lint<'a>> {
+    let mut lints = slip::lints(context, reactions);
+    lints.extend(rules.filter_map(|rule| rule.check).flat_map(|check| check(context)));
+    consequences::left_out(context, lints)
 }
 
 pub(crate) fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    run(all(), context)
+    run(all(), &[Reaction::Stops, Reaction::Ignores, Reaction::Deletes, Reaction::Accepts], context)
 }
 
+/// What Pulumi would let through.
 pub(crate) fn check_for_output<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    run(OF_VALUES.iter().chain(&OF_THE_RUN), context)
+    run(OF_VALUES.iter().chain(&OF_THE_RUN), &[Reaction::Ignores, Reaction::Deletes], context)
 }
 
 pub(crate) fn check_values<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    run(OF_VALUES.iter(), context)
+    run(OF_VALUES.iter(), &[], context)
 }
 
 pub(crate) fn check_stops<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    run(OF_STOPS.iter(), context)
+    run(OF_STOPS.iter(), &[Reaction::Stops], context)
 }
 
 /// Words a finding so that it holds nothing of any value. Its rule says what kind of fault it is.
@@ -226,7 +271,7 @@ impl Rule {
     /// `severity: message` for each of its findings in `Survey::sample`.
     fn sample(&'static self, body: &str, config: &str) -> Vec<String> {
         let survey = crate::infer::Survey::sample(body, config);
-        let lints = run([self].into_iter(), &Context::new(&survey));
+        let lints = run([self].into_iter(), &[], &Context::new(&survey));
         let line = |finding: &Finding| format!("{}: {}", finding.severity.name(), finding.message);
         lints.iter().map(|lint| line(&lint.finding)).collect()
     }

@@ -3,9 +3,10 @@
 use super::context::names;
 use super::{Context, Lint, Rule};
 use crate::config::Address;
+use crate::deliver::PULUMI_FIELDS;
 use crate::diagnostic::Finding;
 use crate::infer::NullInText;
-use crate::text::{OrderedMap, Span, on_stacks, shorten};
+use crate::text::{OrderedMap, Span, list, on_stacks, shorten};
 
 pub(super) const RULE: Rule = Rule {
     name: "null-in-text",
@@ -35,7 +36,9 @@ fn lint<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint
         .help("give it a value, or write \"\" for empty text")
         .stacks(stacks)
         .value_free();
-    if let (Some(key), None) = (&reference.key, reference.item) {
+    if reference.name == "pulumi" {
+        finding = finding.help(format!("the fields of `pulumi` are {}", list(&PULUMI_FIELDS)));
+    } else if let (Some(key), None) = (&reference.key, reference.item) {
         finding = finding.key(Address::whole(key).join(&reference.path).text(context.project.name));
     }
     Some(Lint::at(reference, finding))

@@ -5,7 +5,7 @@ use super::unconvertible_value::both_readings;
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Placement, Shape};
-use crate::deliver::{Access, Delivery, printed, read_scalar};
+use crate::deliver::{Access, Delivery, Marks, printed, read_scalar};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Leaf, Site, Wanted, is_respelled, respelled_keys};
 use crate::plan::{Effect, Proposal};
@@ -54,6 +54,10 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
 /// Damage that quotes alone would mend is left to `unquoted-scalar`, and a structure that is
 /// read in many places is reported at the first.
 fn is_left_to_others(context: &Context<'_, '_>, site: Site<'_, '_>, arrival: &Arrival<'_>) -> bool {
+    // The finding on its declaration speaks for a reference that fails with it.
+    if arrival.sent.is(Marks::FAILED) && site.first.origin.parameter.is_some() {
+        return true;
+    }
     let Some(written) = arrival.lookup.written() else { return false };
     if written.node.scalar().is_none() {
         let mut leaves = context

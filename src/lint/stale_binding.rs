@@ -6,7 +6,7 @@ use crate::config::{Declaration, Key};
 use crate::diagnostic::Finding;
 use crate::plan::{Effect, Proposal, Stage};
 use crate::program::{Alias, Binding, Reference};
-use crate::text::{Span, shorten};
+use crate::text::{Location, shorten};
 use crate::yaml::{Entry, Value};
 use foldhash::{HashMap, HashSet};
 use std::cell::LazyCell;
@@ -49,24 +49,21 @@ pub(super) fn without_consequences<'a>(
 ) -> Vec<Lint<'a>> {
     let is_stale =
         |lint: &Lint| lint.proposals.iter().any(|proposal| proposal.stage == Stage::Upkeep);
-    let entries: HashSet<Span> =
-        lints.iter().filter(|lint| is_stale(lint)).map(|lint| lint.finding.place.span).collect();
+    let entries: HashSet<Location> =
+        lints.iter().filter(|lint| is_stale(lint)).map(|lint| lint.finding.place.clone()).collect();
     if entries.is_empty() {
         return lints;
     }
-    let program = context.program;
-    let mut places = entries.clone();
+    let (program, mut places) = (context.program, entries.clone());
     for reference in &program.references {
-        let alias = program.alias(reference).map(|alias| alias.declaration.entry.key.span);
-        if alias.is_some_and(|span| entries.contains(&span)) {
-            places.insert(reference.span);
+        if program
+            .alias(reference)
+            .is_some_and(|alias| entries.contains(&program.place(alias.declaration.entry.key.span)))
+        {
+            places.insert(program.place(reference.span));
         }
     }
-    let is_consequence = |finding: &Finding| {
-        finding.place.source.path == context.project.program.source.path
-            && places.contains(&finding.place.span)
-    };
-    lints.retain(|lint| is_stale(lint) || !is_consequence(&lint.finding));
+    lints.retain(|lint| is_stale(lint) || !places.contains(&lint.finding.place));
     lints
 }
 

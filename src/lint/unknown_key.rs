@@ -6,7 +6,7 @@ use super::set_command::set_command;
 use super::{Context, Lint, Rule};
 use crate::config::{Address, Key};
 use crate::program::Reference;
-use crate::text::{Span, nearest, shorten};
+use crate::text::{Location, nearest, shorten};
 use foldhash::HashMap;
 
 pub(super) const RULE: Rule = Rule {
@@ -43,15 +43,19 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             ));
         }
     }
-    let references: HashMap<Span, &Reference> = if lints.is_empty() {
+    let references: HashMap<Location, &Reference> = if lints.is_empty() {
         HashMap::default()
     } else {
-        context.program.references.iter().map(|reference| (reference.span, reference)).collect()
+        context
+            .program
+            .references
+            .iter()
+            .map(|reference| (context.program.place(reference.span), reference))
+            .collect()
     };
     let with_help = lints.into_iter().enumerate().map(|(index, (key, lint))| {
-        let reference = references
-            .get(&lint.finding.place.span)
-            .filter(|reference| !reference.is_placeholder());
+        let reference =
+            references.get(&lint.finding.place).filter(|reference| !reference.is_placeholder());
         let near = if index < MAX_SUGGESTIONS {
             suggestion(context, key, reference.is_some())
         } else {

@@ -3,7 +3,7 @@
 use super::convert::{self, Positions};
 use super::documents::{Documents, OpenFile};
 use crate::config::Files;
-use crate::diagnostic::Safety;
+use crate::diagnostic::{Assumption, Safety};
 use crate::engine;
 use crate::engine::{FixOptions, QuickFix};
 use crate::report;
@@ -124,11 +124,13 @@ impl Request<'_> {
             Some((self.documents.uri(&new.path)?, old.edits(new)))
         });
         let is_safe = finding.fix == Some(Safety::Safe);
-        let subject = finding
-            .key
-            .as_deref()
-            .map_or("this value".to_owned(), |key| format!("`{}`", shorten(key)));
-        let caution = if is_safe { "" } else { ", unsafe: treats it as written" };
+        let (unnamed, guess) = match finding.assumption {
+            Assumption::AsWritten => ("this value", "treats it as written"),
+            Assumption::AsSuggested => ("this slip", "changes what is deployed"),
+        };
+        let subject =
+            finding.key.as_deref().map_or(unnamed.to_owned(), |key| format!("`{}`", shorten(key)));
+        let caution = if is_safe { String::new() } else { format!(", unsafe: {guess}") };
         CodeAction {
             title: format!("Fix {subject} ({}{caution})", finding.rule),
             kind: Some(CodeActionKind::QUICKFIX),

@@ -93,12 +93,14 @@ impl<'b, 'a> Blame<'b, 'a> {
         let is_by_cli = matches!(stop.cause, Cause::Value | Cause::Declaration);
         let changes = stop.key.as_ref().and_then(|key| self.by_key.get(key)).into_iter().flatten();
         let at_fault = changes.filter(|(_, change)| match change {
-            Change::Respell(file, ..) => is_by_cli && file.source.path == stop.place.source.path,
+            Change::Respell(file, ..) => {
+                is_by_cli && file.offset_of(&stop.place.source.path, 0).is_some()
+            }
             Change::Replace(..) => {
                 !is_by_cli
                     || stop.place.source.path == self.survey.program.project.program.source.path
             }
-            Change::Remove(_) => false,
+            Change::Remove(_) | Change::Repair(..) => false,
         });
         at_fault.map(|(task, _)| *task).collect()
     }

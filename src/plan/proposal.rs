@@ -18,6 +18,8 @@ pub(crate) struct Effect {
 /// Proposals are proven stage by stage, since each has its own standard.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Stage {
+    /// It undoes a slip. That changes what is deployed, as it should, so it is never safe and is only loaded again.
+    Slips,
     /// It brings a binding back in line with its key. What the binding gave before says nothing.
     Upkeep,
     #[default]
@@ -27,7 +29,7 @@ pub(crate) enum Stage {
 }
 
 impl Stage {
-    pub const ALL: [Self; 3] = [Self::Upkeep, Self::Mends, Self::Precautions];
+    pub const ALL: [Self; 4] = [Self::Slips, Self::Upkeep, Self::Mends, Self::Precautions];
 }
 
 #[derive(Clone, Default)]

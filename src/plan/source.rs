@@ -72,9 +72,13 @@ fn queue<'p, 'a>(
     policy: Policy<'_>,
 ) -> Queue<'p, 'a> {
     let is_in_reach = |change: &Change<'a>| {
-        let file = if let Change::Respell(file, ..) = change { file } else { project.program };
-        policy.only.is_none_or(|only| only == file.source.path)
-            && !project.files.excluded.contains(&file.source.path)
+        let path = &change.place(project.program).source.path;
+        // The binding for a reference in a merged project file stands in another file.
+        let needs_another_file = project.program.is_merged()
+            && matches!(change, Change::Replace(..))
+            && *path == project.files.project.source.path;
+        policy.only.is_none_or(|only| only == path && !needs_another_file)
+            && !project.files.excluded.contains(path)
     };
     let is_allowed = |proposal: &&Proposal<'a>| {
         proposal.stage == policy.stage
@@ -101,8 +105,10 @@ impl<'a> Outlet<'a> for SourceFiles<'a> {
         rewrite.apply(trial.changes());
         let original = self.program.project.files;
         let files = original.with_edited(rewrite.finish().map_err(Setback::Unwritable)?);
-        self.prove(&files, trial)?;
-        bystanders::sharers(original, &files, trial)?;
+        if self.stage != Stage::Slips {
+            self.prove(&files, trial)?;
+            bystanders::sharers(original, &files, trial)?;
+        }
         Ok(files)
     }
 }
@@ -120,7 +126,7 @@ impl<'a> SourceFiles<'a> {
             stacks.push((before.project.any_values(), after.project.any_values()));
         }
         let standard = match self.stage {
-            Stage::Upkeep => Standard::Runs,
+            Stage::Slips | Stage::Upkeep => Standard::Runs,
             Stage::Mends | Stage::Precautions => Standard::for_source(before),
         };
         let objections =

@@ -9,6 +9,7 @@ mod reach;
 mod read;
 mod receiver;
 mod reference;
+mod slips;
 mod template;
 mod witness;
 
@@ -18,8 +19,9 @@ pub(crate) use expr::{Expr, ExprKind, Piece};
 pub(crate) use function::{Function, Gives, Takes, function_name};
 pub(crate) use reach::{Cover, Reach, Reached};
 pub(crate) use read::program_block;
-pub(crate) use receiver::{Input, Owner, Receiver, ReceiverPart, option_type};
+pub(crate) use receiver::{Input, Owner, Receiver, ReceiverPart};
 pub(crate) use reference::{Item, Reference, Slot, Syntax};
+pub(crate) use slips::{Repair, Slip, SlipKind, in_stack_file as slips_in_stack_file};
 pub(crate) use template::{OPENER, Part, escape, parts};
 
 use crate::config::{Declaration, Key, Project, Release};
@@ -60,8 +62,8 @@ pub(crate) struct Program<'a> {
     pub functions: Vec<Function>,
     /// Placeholders that do not parse.
     pub malformed: Vec<Mistake>,
-    /// What the host refuses as soon as it reads the file.
-    pub refused: Vec<Mistake>,
+    /// Those in the program and the project file.
+    pub slips: Vec<Slip<'a>>,
 }
 
 pub(crate) struct Parameter<'a> {

@@ -2,9 +2,11 @@
 
 use super::{
     Dialect, Expr, ExprKind, Function, Mistake, Owner, Part, Piece, Program, Receiver,
-    ReceiverPart, Reference, ReferenceId, Slot, Syntax, function_name, parts,
+    ReceiverPart, Reference, ReferenceId, Repair, Slip, SlipKind, Slot, Syntax, function_name,
+    parts, slips,
 };
 use crate::config::{Key, PropertyPath, literal};
+use crate::grammar::{Holds, INVOKE_OPTIONS, Record};
 use crate::schema::{Token, TokenKind};
 use crate::text::{Span, Text};
 use crate::yaml::{Entry, Kind, Node, Offsets, Tag, Value};
@@ -25,6 +27,9 @@ impl<'a> Parser<'a> {
                 ExprKind::List(items.iter().map(|item| self.expr(item, slot)).collect())
             }
             Kind::Mapping(_) => self.call(node, slot).unwrap_or_else(|| {
+                if slot != Slot::Setting {
+                    self.program.slips.extend(slips::in_map(self.program.project.program, node));
+                }
                 let keys = if slot == Slot::Setting { Slot::Setting } else { Slot::Key };
                 self.map(node, keys, slot)
             }),
@@ -35,7 +40,10 @@ impl<'a> Parser<'a> {
     /// A block such as `properties:`, whose keys are names and which is never a call.
     pub fn properties(&mut self, node: &'a Node, slot: Slot) -> Expr<'a> {
         match node.mapping() {
-            Some(_) => Expr { node, kind: self.map(node, Slot::Name, slot) },
+            Some(_) => {
+                self.program.slips.extend(slips::in_properties(self.program.project.program, node));
+                Expr { node, kind: self.map(node, Slot::Name, slot) }
+            }
             None => self.expr(node, slot),
         }
     }
@@ -45,10 +53,18 @@ impl<'a> Parser<'a> {
         for (_, entry) in node.entries() {
             let key = self.expr(&entry.key, keys);
             if matches!(&key.kind, ExprKind::Literal(value) if !matches!(value, Value::String(_))) {
-                self.refuse(
-                    &entry.key,
-                    "the keys of a map must be strings; put this one in quotes",
+                let (file, name) =
+                    (self.program.project.program, entry.key.text().unwrap_or_default());
+                let slip = Slip::new(
+                    SlipKind::MalformedField,
+                    file,
+                    entry.key.span,
+                    "the keys of a map must be text",
+                    "put this one in quotes",
                 );
+                self.program
+                    .slips
+                    .push(slip.repaired_by(Repair::Replace(&entry.key, Value::string(name))));
             }
             entries.push((key, self.expr(&entry.value, values)));
         }
@@ -61,10 +77,12 @@ impl<'a> Parser<'a> {
         }
         let (key, entry) = node.only_entry()?;
         let (name, argument) = (function_name(key)?, &entry.value);
-        if name.eq_ignore_ascii_case("invoke") || name.contains(':') {
-            return Some(self.invoke(name, entry, slot));
+        if !slips::is_callable(name) {
+            return None;
         }
-        let function = Function::named(name)?;
+        let function = Function::named(name);
+        slips::in_call(self.program.project.program, function, entry, &mut self.program.slips);
+        let Some(function) = function else { return Some(self.invoke(name, entry, slot)) };
         if !self.program.functions.contains(&function) {
             self.program.functions.push(function);
         }
@@ -78,9 +96,7 @@ impl<'a> Parser<'a> {
             }
             _ => Box::new([self.expr(argument, slot)]),
         };
-        if function.takes_pair() && arguments.len() != 2 && !is_pending {
-            self.refuse(argument, &format!("`fn::{name}` takes a list of two items"));
-        }
+
         Some(ExprKind::Call(function, arguments))
     }
 
@@ -106,7 +122,7 @@ impl<'a> Parser<'a> {
             self.expr(node, if node.scalar().is_some() { Slot::Structure } else { slot })
         });
         let mut parts = vec![(ReceiverPart::Value, arguments)];
-        parts.extend(self.options(options, slot));
+        parts.extend(self.options(&INVOKE_OPTIONS, options, slot));
         self.in_variable = in_variable;
         let earlier = self.program.receivers.all();
         for (part, expr) in parts {
@@ -118,22 +134,19 @@ impl<'a> Parser<'a> {
     /// `tracked` is the slot of the options whose references the host waits for.
     pub fn options(
         &mut self,
+        record: &Record,
         options: Option<&'a Node>,
         tracked: Slot,
     ) -> Vec<(ReceiverPart, Expr<'a>)> {
         let mut parts = Vec::new();
         for (name, entry) in options.into_iter().flat_map(Node::entries) {
-            let slot = match name.to_ascii_lowercase().as_str() {
-                "dependson" | "parent" | "provider" | "providers" | "aliases" => tracked,
-                "deletebeforereplace"
-                | "retainondelete"
-                | "version"
-                | "import"
-                | "plugindownloadurl"
-                | "additionalsecretoutputs"
-                | "ignorechanges"
-                | "replaceonchanges"
-                | "hidediffs" => Slot::Literal,
+            let Some(field) = record.field(name) else {
+                self.label(&entry.value, Slot::Setting);
+                continue;
+            };
+            let slot = match field.holds {
+                _ if field.is_waited_for => tracked,
+                Holds::Text | Holds::Boolean | Holds::Texts | Holds::Version => Slot::Literal,
                 _ => Slot::Untracked,
             };
             parts.push((ReceiverPart::Option(name.into()), self.expr(&entry.value, slot)));
@@ -160,23 +173,21 @@ impl<'a> Parser<'a> {
         Some(token)
     }
 
-    /// A name, type or setting matters here only when something in it is to be filled in.
+    /// A name, type or setting matters here only when something in it is to be filled in, or it must be text and is not.
     pub fn label(&mut self, node: &'a Node, slot: Slot) {
-        if node.text().is_some_and(|text| !text.as_bytes().contains(&b'$')) {
+        let is_no_text = !slot.is_verbatim()
+            && node.scalar().is_some()
+            && matches!(literal(node), Value::Number(_) | Value::Bool(_));
+        if !is_no_text && node.text().is_some_and(|text| !text.as_bytes().contains(&b'$')) {
             return;
         }
         let before = self.program.references.len();
         let expr = self.expr(node, slot);
-        if self.program.references.len() > before {
+        if is_no_text || self.program.references.len() > before {
             let (owner, part) = (Owner::Project, ReceiverPart::Label(slot));
             let name = node.text().unwrap_or_default();
             self.program.receivers.push(Receiver { owner, part, name, token: None, expr });
         }
-    }
-
-    pub fn refuse(&mut self, node: &Node, why: &str) {
-        let (span, scalar) = (node.span, node.span.start);
-        self.program.refused.push(Mistake { span, scalar, why: why.to_owned() });
     }
 
     fn scalar(&mut self, node: &'a Node, slot: Slot) -> ExprKind<'a> {
@@ -222,8 +233,13 @@ impl<'a> Parser<'a> {
                 return None;
             }
             Part::Unclosed => {
-                let why = "this `${` starts no reference; write `$${` for literal text";
-                self.program.refused.push(mistake(why));
+                let (message, help) = (
+                    "this `${` starts no reference",
+                    "close it with `}`, or write `$${` for a `${` that is to stay as it is",
+                );
+                let slip =
+                    Slip::new(SlipKind::MalformedReference, project.program, span, message, help);
+                self.program.slips.push(Slip { owner: Some(node.span), ..slip });
                 return None;
             }
             Part::Malformed(why) => {

@@ -3,12 +3,13 @@
 use super::parse::Parser;
 use super::{
     Dialect, Item, Owner, Parameter, ParameterId, Program, Receiver, ReceiverPart, Resource, Slot,
-    Variable,
+    Variable, slips,
 };
-use crate::config::{Block, Files, Project, Shape};
+use crate::config::{Block, Files, Project, Shape, literal};
+use crate::grammar::OPTIONS;
 use crate::ids::IdList;
 use crate::schema::{Schema, TokenKind};
-use crate::yaml::{Entry, Node};
+use crate::yaml::{Entry, Node, Value};
 use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -22,7 +23,14 @@ impl<'a> Program<'a> {
     /// of another language.
     pub fn of(project: Project<'a>, schema: Arc<Schema>) -> Self {
         match project.shape {
-            Shape::Foreign => Self::empty(project, schema),
+            Shape::Foreign => {
+                let mut program = Self::empty(project, schema);
+                if !program.project.files.is_plugin() {
+                    slips::in_project_file(&program.project.files.project, &mut program.slips);
+                    program.slips.extend(slips::around_the_program(&program.project));
+                }
+                program
+            }
             _ => Self::read(project, schema, Dialect::WithPlaceholders),
         }
     }
@@ -44,7 +52,7 @@ impl<'a> Program<'a> {
             tokens: Vec::new(),
             functions: Vec::new(),
             malformed: Vec::new(),
-            refused: Vec::new(),
+            slips: Vec::new(),
         }
     }
 
@@ -61,8 +69,22 @@ impl<'a> Program<'a> {
         for (name, entry) in root.entries() {
             parser.block(&name.to_ascii_lowercase(), entry);
         }
-        parser.program.resolve_names();
-        parser.program
+        let mut program = parser.program;
+        program.resolve_names();
+        program.find_slips();
+        program
+    }
+
+    /// The parser has found those inside expressions.
+    fn find_slips(&mut self) {
+        let mut found = slips::between_resources(self);
+        let (file, project_file) = (self.project.program, &self.project.files.project);
+        file.real_files().for_each(|file| slips::in_program(self, file, &mut found));
+        if file.offset_of(&project_file.source.path, 0).is_none() {
+            slips::in_project_file(project_file, &mut found);
+        }
+        found.extend(slips::around_the_program(&self.project));
+        self.slips.append(&mut found);
     }
 
     /// Gives each reference the parameter and the item of its name. A resource wins over a variable.
@@ -115,16 +137,22 @@ impl<'a> Parser<'a> {
 
     fn block(&mut self, name: &str, block: &'a Entry) {
         let node = &block.value;
-        let is_program = matches!(name, "variables" | "resources" | "outputs" | "configuration");
-        if is_program && node.mapping().is_none() {
-            self.refuse(&block.key, &format!("`{name}` must be a map; fill it in, or delete it"));
-        }
+
         let entries = node.entries().map(|(_, entry)| entry);
         match name {
             "variables" => entries.for_each(|entry| self.variable(entry)),
             "resources" => entries.for_each(|entry| self.resource(entry)),
             "outputs" => entries.enumerate().for_each(|(index, entry)| self.output(index, entry)),
             "config" | "configuration" | "inputs" | "pyamlfix" | "template" => {}
+            "pulumi" => node
+                .field("requiredVersion")
+                .into_iter()
+                .for_each(|range| self.label(range, Slot::Expression)),
+            "description" | "version"
+                if matches!(literal(node), Value::Number(_) | Value::Bool(_)) =>
+            {
+                self.label(node, Slot::Literal)
+            }
             _ => self.label(node, Slot::Setting),
         }
     }
@@ -159,7 +187,7 @@ impl<'a> Parser<'a> {
             if is("properties") {
                 parts.push((ReceiverPart::Value, self.properties(value, Slot::Expression)));
             } else if is("options") {
-                parts.extend(self.options(options, Slot::Expression));
+                parts.extend(self.options(&OPTIONS, options, Slot::Expression));
             } else if is("get") {
                 if let Some(id) = value.field("id") {
                     parts.push((ReceiverPart::Id, self.expr(id, Slot::Expression)));
@@ -169,12 +197,11 @@ impl<'a> Parser<'a> {
                 }
             } else if is("defaultProvider") {
                 parts.push((ReceiverPart::Option(name.into()), self.expr(value, Slot::Literal)));
-            } else {
+            } else if is("name") || is("type") {
                 self.label(value, Slot::Literal);
+            } else {
+                self.label(value, Slot::Setting);
             }
-        }
-        if node.field("type").is_none() {
-            self.refuse(&entry.key, "this resource has no `type`");
         }
         let Program { resources, receivers, references, .. } = &mut self.program;
         resources.push_with_id(|id| {

@@ -1,8 +1,9 @@
 //! The places where values leave a program. Each leaf of a receiver's value is an input.
 
 use super::{Expr, Program, ReceiverId, ResourceId, Slot};
-use crate::config::{Step, Type, path_text};
-use crate::schema::{Member, Record, Token};
+use crate::config::{Step, path_text};
+use crate::grammar::{Holds, OPTIONS, RESOURCE};
+use crate::schema::{Member, Token, TypedRecord};
 use crate::text::{Text, shorten};
 
 /// Owners are counted in the order of the file, which no edit changes.
@@ -24,7 +25,7 @@ pub(crate) enum ReceiverPart {
     /// `get.id`
     Id,
     Option(Text),
-    /// A name, a type or a project setting. It is a receiver only when it holds a placeholder.
+    /// A name, a type or a project setting. It is a receiver only when it holds a reference, or is no text.
     Label(Slot),
 }
 
@@ -45,6 +46,12 @@ pub(crate) struct Receiver<'a> {
 }
 
 impl Receiver<'_> {
+    /// What the grammar says of an option.
+    pub fn holds(&self) -> Option<Holds> {
+        let ReceiverPart::Option(name) = &self.part else { return None };
+        Some(OPTIONS.field(name).or(RESOURCE.field(name))?.holds)
+    }
+
     /// Whether its value goes to a provider, whose schema gives the types.
     pub fn goes_to_provider(&self) -> bool {
         matches!(self.part, ReceiverPart::Value | ReceiverPart::State)
@@ -87,7 +94,7 @@ impl Program<'_> {
     }
 
     /// The fields that a receiver takes, where the schema has them.
-    pub fn fields(&self, receiver: &Receiver<'_>) -> Option<Record<'_>> {
+    pub fn fields(&self, receiver: &Receiver<'_>) -> Option<TypedRecord<'_>> {
         let token = receiver.token.as_ref()?;
         match receiver.part {
             ReceiverPart::Value => self.schema.inputs(token),
@@ -95,17 +102,4 @@ impl Program<'_> {
             _ => None,
         }
     }
-}
-
-/// The type of a resource's or function's option. An array or object is one of strings.
-pub(crate) fn option_type(name: &str) -> Option<Type> {
-    Some(match name.to_ascii_lowercase().as_str() {
-        "protect" | "deletebeforereplace" | "retainondelete" | "defaultprovider" => Type::Boolean,
-        "version" | "import" | "plugindownloadurl" => Type::String,
-        "additionalsecretoutputs" | "ignorechanges" | "replaceonchanges" | "hidediffs" => {
-            Type::Array
-        }
-        "customtimeouts" | "envvarmappings" => Type::Object,
-        _ => return None,
-    })
 }

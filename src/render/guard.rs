@@ -208,7 +208,7 @@ impl<'a> Guarded<'a> {
                 receivers.find(|receiver| matches!(&receiver.part, ReceiverPart::Option(own) if own.eq_ignore_ascii_case(name)))
             };
             match ["dependsOn", "providers"].into_iter().find(|name| option(name).is_none()) {
-                Some(free) => rewrite.draft.add_under(
+                Some(free) => rewrite.draft().add_under(
                     resource.node,
                     "options",
                     vec![Addition::new(free, reference.clone())],

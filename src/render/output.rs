@@ -128,6 +128,10 @@ impl<'a> Output<'a> {
 }
 
 pub(super) fn finish(rewrite: Rewrite<'_>) -> Result<File, Failure> {
-    let unchanged = rewrite.program.project.program;
-    Ok(rewrite.finish()?.into_iter().next().unwrap_or_else(|| unchanged.clone()))
+    let project = &rewrite.program.project;
+    let files = project.files.with_edited(rewrite.finish()?);
+    Ok(match files.main {
+        Some(main) if !project.program.is(&project.files.project) => main,
+        _ => files.project,
+    })
 }

@@ -10,7 +10,7 @@ use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Survey};
 use crate::lint::{self, Context, Keys, Lint, NotChecked, unbindable_value};
 use crate::plan::{Plan, Planner, Setback};
-use crate::program::Program;
+use crate::program::{Program, SlipKind};
 use crate::proof::Standard;
 use crate::text::Source;
 use std::sync::Arc;
@@ -81,7 +81,9 @@ impl<'a> Resolver<'a> {
         let mut survey = Survey::on(self.output.program, self.output.stacks.clone());
         let stops = self.stops_in_source(&survey);
         // A key may yet come from `--config`.
-        survey.stops.retain(|(_, stop)| stop.cause == Cause::Cycle);
+        survey.stops.retain(|(_, stop)| {
+            matches!(stop.cause, Cause::Cycle | Cause::Slip(SlipKind::DroppedResource))
+        });
         let context = self.context(&survey);
         let mut planner = Planner::new(&survey, self.output.destination.purpose());
         if self.output.inlined_stack.is_some() {

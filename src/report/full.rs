@@ -9,8 +9,6 @@ use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippe
 /// How much of a long line is shown on each side of a mark, in bytes.
 const MARGIN: usize = 100;
 
-const RELEASED: &str = "`pyamlfix fix --unsafe-fixes` treats it as written";
-
 pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String {
     let renderer = if styled { Renderer::styled() } else { Renderer::plain() }.term_width(120);
     let shown = parallel::map(findings, 4, |finding| {
@@ -24,8 +22,8 @@ pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String 
             .chain(related)
             .flat_map(|pair| snippet(pair, paths, finding.hide_source));
         let released = (finding.fix == Some(Safety::Unsafe)).then(|| {
-            Level::NOTE
-                .message(paths.advice(RELEASED, finding.folder.as_deref().unwrap_or(&paths.0)))
+            let note = format!("`pyamlfix fix --unsafe-fixes` {}", finding.assumption.describe());
+            Level::NOTE.message(paths.advice(&note, finding.folder.as_deref().unwrap_or(&paths.0)))
         });
         let group = (level.primary_title(&finding.message).id(finding.rule).elements(places))
             .elements(finding.elsewhere().map(|lines| Level::NOTE.message(lines)))

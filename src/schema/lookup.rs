@@ -55,27 +55,27 @@ pub(crate) enum Member {
 
 /// The fields of a resource, a function or an object type.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Record<'a> {
+pub(crate) struct TypedRecord<'a> {
     fields: &'a Fields,
     pub authority: Authority,
 }
 
 /// A schema holds each record once, so its address names it.
-impl PartialEq for Record<'_> {
+impl PartialEq for TypedRecord<'_> {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.fields, other.fields)
     }
 }
 
-impl Eq for Record<'_> {}
+impl Eq for TypedRecord<'_> {}
 
-impl Hash for Record<'_> {
+impl Hash for TypedRecord<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         std::ptr::hash(self.fields, state);
     }
 }
 
-impl<'a> Record<'a> {
+impl<'a> TypedRecord<'a> {
     /// A field's shape, and who gives it.
     pub fn field(self, name: &str) -> Option<(&'a InputType, Authority)> {
         if let Some(shape) = self.fields.get(name) {
@@ -117,18 +117,18 @@ impl Schema {
     }
 
     /// The inputs of a resource, or the arguments of a function.
-    pub fn inputs(&self, token: &Token<'_>) -> Option<Record<'_>> {
+    pub fn inputs(&self, token: &Token<'_>) -> Option<TypedRecord<'_>> {
         let member =
             if token.kind == TokenKind::Resource { Member::Inputs } else { Member::Arguments };
         self.record(member, token.text)
     }
 
     /// What a provider takes from the stack's config, in its own namespace.
-    pub fn settings(&self, package: &str) -> Option<Record<'_>> {
+    pub fn settings(&self, package: &str) -> Option<TypedRecord<'_>> {
         self.record(Member::Inputs, &format!("pulumi:providers:{package}"))
     }
 
-    pub fn record(&self, member: Member, spelling: &str) -> Option<Record<'_>> {
+    pub fn record(&self, member: Member, spelling: &str) -> Option<TypedRecord<'_>> {
         Some(self.find(member, spelling)?.1)
     }
 
@@ -138,16 +138,16 @@ impl Schema {
     }
 
     /// The object type that a `Shape::Ref` names.
-    pub fn object(&self, name: &str, authority: Authority) -> Option<Record<'_>> {
+    pub fn object(&self, name: &str, authority: Authority) -> Option<TypedRecord<'_>> {
         let fields = match authority {
             Authority::BuiltIn { .. } => built_in::object(name),
             _ => self.saved.types.get(name),
         };
-        Some(Record { fields: fields?, authority })
+        Some(TypedRecord { fields: fields?, authority })
     }
 
-    fn find(&self, member: Member, spelling: &str) -> Option<(&str, Record<'_>)> {
-        let by = |authority| move |(token, fields)| (token, Record { fields, authority });
+    fn find(&self, member: Member, spelling: &str) -> Option<(&str, TypedRecord<'_>)> {
+        let by = |authority| move |(token, fields)| (token, TypedRecord { fields, authority });
         if spelling == STACK_REFERENCE {
             return Some(by(Authority::Pulumi)((STACK_REFERENCE, &*STACK_REFERENCE_FIELDS)));
         }
@@ -164,13 +164,13 @@ impl Schema {
             .or_else(|| self.find_built_in(member, spelling))
     }
 
-    fn find_built_in(&self, member: Member, spelling: &str) -> Option<(&str, Record<'_>)> {
+    fn find_built_in(&self, member: Member, spelling: &str) -> Option<(&str, TypedRecord<'_>)> {
         let package = token::package_of(spelling);
         let &(provider, major) =
             self.built_in.iter().find(|(provider, _)| provider.name() == package)?;
         let decoded = provider.member(member, spelling)?;
         let authority = Authority::BuiltIn { provider, major };
-        Some((decoded.token, Record { fields: &decoded.fields, authority }))
+        Some((decoded.token, TypedRecord { fields: &decoded.fields, authority }))
     }
 }
 

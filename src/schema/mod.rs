@@ -18,7 +18,7 @@ pub(crate) use built_in::Provider;
 pub(crate) use component::component_paths;
 pub(crate) use input_type::{Fields, InputType};
 pub(crate) use lock::Lock;
-pub(crate) use lookup::{Authority, Member, Record, Schema};
+pub(crate) use lookup::{Authority, Member, Schema, TypedRecord};
 pub(crate) use prune::Package;
 pub(crate) use saved::{SAVED_PATH, Saved};
 pub(crate) use token::{Token, TokenKind};

@@ -34,6 +34,10 @@ impl<'a> Token<'a> {
         })
     }
 
+    pub fn is_a_provider(&self) -> bool {
+        self.text.starts_with("pulumi:providers:")
+    }
+
     pub fn package(&self) -> &'a str {
         package_of(self.text)
     }

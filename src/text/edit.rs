@@ -8,6 +8,9 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    pub fn shifted(self, by: usize) -> Self {
+        Self::new(self.start + by, self.end + by)
+    }
     pub fn new(start: usize, end: usize) -> Self {
         Self { start, end }
     }

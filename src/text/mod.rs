@@ -8,7 +8,9 @@ mod wording;
 pub(crate) use edit::{Edit, Span, splice};
 pub(crate) use source::{Location, Source};
 pub(crate) use table::{Named, Table};
-pub(crate) use wording::{count, list, nearest, on_stacks, shell_word, shorten, uri_path};
+pub(crate) use wording::{
+    count, is_typo_of, list, nearest, on_stacks, shell_word, shorten, uri_path,
+};
 
 /// A string whose copies share their bytes.
 pub(crate) type Text = smol_str::SmolStr;

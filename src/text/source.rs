@@ -134,6 +134,21 @@ pub(crate) struct Location {
     pub span: Span,
 }
 
+/// Two places are the same if they are at one span of one path.
+impl PartialEq for Location {
+    fn eq(&self, other: &Self) -> bool {
+        self.span == other.span && self.source.path == other.source.path
+    }
+}
+
+impl Eq for Location {}
+
+impl std::hash::Hash for Location {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.span.hash(state);
+    }
+}
+
 impl Location {
     /// Sorts by file, then by place.
     pub fn order(&self) -> (&std::ffi::OsStr, Span) {

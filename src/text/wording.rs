@@ -66,7 +66,8 @@ pub(crate) fn nearest<'a, T>(
     choices: impl IntoIterator<Item = (&'a str, T)>,
 ) -> Option<T> {
     let name = name.to_lowercase();
-    let most = (name.len() / 3).max(1);
+    // Any two names of one letter are one letter apart.
+    let most = (name.len() / 3).max(usize::from(name.len() > 1));
     let alike = choices.into_iter().filter(|(other, _)| other.len().abs_diff(name.len()) <= most);
     let scored =
         alike.map(|(other, item)| (strsim::osa_distance(&other.to_lowercase(), &name), item));
@@ -74,9 +75,43 @@ pub(crate) fn nearest<'a, T>(
     near.min_by_key(|(distance, _)| *distance).map(|(_, choice)| choice)
 }
 
+/// Whether one name is surely a slip of the hand for the other, where both could be meant. Names that
+/// differ in a digit, such as `subnet1` and `subnet2`, are two names.
+pub(crate) fn is_typo_of(name: &str, other: &str) -> bool {
+    let plain = |name: &str| name.replace(['-', '_'], "").to_lowercase();
+    let (name, other) = (plain(name), plain(other));
+    let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
+    let most = match name.len().max(other.len()) {
+        0..4 => 0,
+        4..12 => 1,
+        _ => 2,
+    };
+    let is_opposite = name.replace("min", "max") == other.replace("min", "max");
+    name == other
+        || name.len().abs_diff(other.len()) <= most
+            && !is_opposite
+            && digits(&name) == digits(&other)
+            && strsim::osa_distance(&name, &other) <= most
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_typo_is_a_case_or_a_letter_and_no_other_word() {
+        for (name, other, is_typo) in [
+            ("multiAZ", "multiAz", true),
+            ("db_name", "dbName", true),
+            ("regoin", "region", true),
+            ("minClusterSize", "maxClusterSize", false),
+            ("subnet1", "subnet2", false),
+            ("a", "b", false),
+            ("domain", "main", false),
+        ] {
+            assert_eq!(is_typo_of(name, other), is_typo, "{name}");
+        }
+    }
 
     #[test]
     fn a_message_stays_on_one_short_line() {

@@ -1,6 +1,6 @@
 //! Reads the files that lie around a project file: its program, stacks and packages.
 
-use super::find::{stack_name, subfolder};
+use super::find::{is_mergeable, is_stack_name, stack_name, subfolder};
 use super::read::{file, source};
 use super::{Anchor, Buffers, MAX_FILE, read_file};
 use crate::config::{File, Layout, PLUGIN_NAME, Role};
@@ -48,8 +48,8 @@ impl<'a> Neighbourhood<'a> {
         }
     }
 
-    /// The host never merges programs: the first of these names wins.
-    pub fn main(&self) -> Result<Option<File>, Failure> {
+    /// Unless the host is told to merge files, the first of these names wins.
+    pub fn main(&self, project: &File) -> Result<Option<File>, Failure> {
         if !self.layout.has_program_file()
             || !super::is_project_name(&self.anchor.0)
             || self.anchor.is_plugin()
@@ -57,6 +57,9 @@ impl<'a> Neighbourhood<'a> {
             return Ok(None);
         }
         let folder = subfolder(self.anchor.folder(), self.layout.main);
+        if self.layout.merges && self.layout.compiler.is_none() {
+            return self.merged(&folder, project);
+        }
         let is_project_file =
             folder == self.anchor.folder() && !self.anchor.0.ends_with("Pulumi.json");
         let present = self.names_in(&folder);
@@ -67,13 +70,31 @@ impl<'a> Neighbourhood<'a> {
         name.map(|name| file(Role::Main, &folder.join(name), self.buffers)).transpose()
     }
 
+    /// The host would merge the stack files of the folder too, which a slip reports.
+    fn merged(&self, folder: &Path, project: &File) -> Result<Option<File>, Failure> {
+        let paths: Vec<PathBuf> =
+            self.names_in(folder).iter().map(|name| folder.join(name)).collect();
+        let members = paths
+            .iter()
+            .filter(|path| is_mergeable(path) && !is_stack_name(path) && !path.is_dir());
+        let read = |path: &PathBuf| {
+            if *path == self.anchor.0 {
+                Ok(project.clone())
+            } else {
+                file(Role::Main, path, self.buffers)
+            }
+        };
+        let files = members.map(read).collect::<Result<Vec<File>, Failure>>()?;
+        Ok(files.iter().any(|file| file.role == Role::Main).then(|| File::merged(folder, files)))
+    }
+
     pub fn stack_folder(&self) -> PathBuf {
         subfolder(self.anchor.folder(), self.layout.stack_folder)
     }
 
     /// By name.
     pub fn stacks(&self) -> Vec<(String, Result<File, Failure>)> {
-        /// SettingsRead a stack file is about as much work as tracing this many references.
+        /// Reading a stack file is about as much work as tracing this many references.
         const WEIGHT: usize = 100;
         if self.anchor.is_plugin() {
             return Vec::new();
@@ -105,6 +126,19 @@ impl<'a> Neighbourhood<'a> {
             entries(&folder.join("sdks")).flat_map(|path| entries(&path).chain([path])).collect();
         let paths = paths.iter().filter(|path| path.extension().is_some_and(|name| name == "yaml"));
         paths.filter_map(|path| read_file(path, MAX_FILE).ok()?).map(Arc::new).collect()
+    }
+
+    /// For a plugin, the `.yaml` files in its folder that can be read.
+    pub fn plugin_files(&self) -> Vec<File> {
+        if !self.anchor.0.ends_with(PLUGIN_NAME) {
+            return Vec::new();
+        }
+        let folder = self.anchor.folder();
+        let names = self.names_in(folder);
+        let names: BTreeSet<&String> =
+            names.iter().filter(|name| name.ends_with(".yaml")).collect();
+        let read = |name: &String| file(Role::Main, &folder.join(name), self.buffers).ok();
+        names.into_iter().filter_map(read).collect()
     }
 
     /// A plugin whose file is broken gives no types. Its own check says what is wrong with it.

@@ -63,6 +63,19 @@ impl Anchor {
         entries.any(|entry| is_stack_name(&entry.path()))
     }
 
+    /// The project that has this file among those that it merges.
+    fn merging(path: &Path) -> Option<Self> {
+        let folder = path.parent()?;
+        let anchor = if is_mergeable(path) {
+            Self::above(folder, Path::is_file)?.or_owner()
+        } else {
+            return None;
+        };
+        let project = file(Role::Project, &anchor.0, &Buffers::default()).ok()?;
+        let layout = Layout::read(&project);
+        (layout.merges && subfolder(anchor.folder(), layout.main) == folder).then_some(anchor)
+    }
+
     /// A `Pulumi.yaml` with no stacks may be only the program of the project above it.
     pub(super) fn or_owner(self) -> Self {
         let above =
@@ -77,7 +90,10 @@ impl Anchor {
     /// `None` for anything that is no Pulumi file.
     pub fn of_buffer(path: &Path, is_open: impl Fn(&Path) -> bool) -> Option<(PathBuf, Self)> {
         let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
-        let path = Some(folder.join(path.file_name()?)).filter(|path| is_pulumi_name(path))?;
+        let path = folder.join(path.file_name()?);
+        if !is_pulumi_name(&path) {
+            return Self::merging(&path).map(|anchor| (path, anchor));
+        }
         let anchor =
             Self::of_file(&path, |other| other == path || is_open(other) || other.is_file())?;
         Some((path, anchor.or_owner()))
@@ -86,6 +102,10 @@ impl Anchor {
 
 pub(super) fn is_project_name(path: &Path) -> bool {
     path.file_name().is_some_and(|name| PROJECT_NAMES.iter().any(|text| name == *text))
+}
+
+pub(super) fn is_mergeable(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml")
 }
 
 pub(super) fn is_stack_name(path: &Path) -> bool {
@@ -114,7 +134,8 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
         .canonicalize()?;
     match Anchor::above(&folder, Path::is_file) {
         _ if !is_folder && (!is_pulumi_name(given) || given.ends_with(PLUGIN_NAME)) => {
-            Ok(Anchor(folder.join(given.file_name().unwrap_or_default())))
+            let path = folder.join(given.file_name().unwrap_or_default());
+            Ok(Anchor::merging(&path).unwrap_or(Anchor(path)))
         }
         Some(anchor) => Ok(anchor.or_owner()),
         None => bail!("no Pulumi.yaml is in {} or above it", folder.display()),

@@ -6,11 +6,12 @@ use super::read::{file, source};
 use super::settings::{SettingsFiles, SettingsRead};
 use super::sharers::{Finder, Searches};
 use super::{Anchor, Buffers};
-use crate::config::{File, Files, Role, SOURCE_NAME, Settings, Sharers};
+use crate::config::{Disk, File, Files, RELEASES, Role, SOURCE_NAME, Settings, Sharers};
 use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::schema::SAVED_PATH;
 use crate::text::Span;
 use anyhow::Result;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 /// What holds for every project that a command loads.
@@ -137,8 +138,9 @@ impl Batch<'_> {
         let stacks = loaded.keep_readable(loader.stacks(), &exclusions);
         let generated =
             if anchor.0.ends_with(SOURCE_NAME) { loader.beside("Pulumi.yaml")? } else { None };
-        let main = loader.main()?;
-        let paths = main.iter().chain(&stacks).map(|file| &file.source.path);
+        let main = loader.main(&project)?;
+        let paths =
+            main.iter().flat_map(File::real_files).chain(&stacks).map(|file| &file.source.path);
         Ok(Files {
             excluded: paths.filter(|path| exclusions.covers(path)).cloned().collect(),
             main,
@@ -147,6 +149,7 @@ impl Batch<'_> {
             schema: loader.beside(SAVED_PATH)?,
             locks: loader.locks(),
             plugins: loader.plugins(&project),
+            plugin_files: loader.plugin_files(),
             sharers: Sharers::found_by(Finder {
                 anchor: anchor.clone(),
                 stack_folder: loader.stack_folder(),
@@ -155,7 +158,8 @@ impl Batch<'_> {
                 found: OnceLock::new(),
             }),
             remote_stack: None,
-            releases: crate::config::RELEASES,
+            disk: Disk(Some(Path::exists)),
+            releases: RELEASES,
             settings,
             flags: flags.clone(),
             project,

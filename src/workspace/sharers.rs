@@ -60,7 +60,7 @@ impl Finder {
 }
 
 fn borrowers_below(root: &Path) -> Borrowers {
-    /// SettingsRead a project file is about as much work as tracing this many references.
+    /// Reading a project file is about as much work as tracing this many references.
     const WEIGHT: usize = 10;
     let anchors = projects_below(root);
     let folders = parallel::map(&anchors, WEIGHT, borrowed_folder);

@@ -7,6 +7,7 @@ mod insert;
 mod load;
 mod node;
 mod offsets;
+mod relocate;
 mod remove;
 mod respell;
 #[cfg(test)]
@@ -19,6 +20,7 @@ pub(crate) use insert::{Addition, add_entries, fill_empty, indent_step};
 pub(crate) use load::{MAX_DEPTH, load};
 pub(crate) use node::{Document, Entry, Kind, Mapping, Node, Scalar, Style, Tag};
 pub(crate) use offsets::Offsets;
+pub(crate) use relocate::{Landing, relocate};
 pub(crate) use remove::{remove_entries, remove_lines};
 pub(crate) use respell::{Patch, replace, replace_pieces};
 pub(crate) use value::{Value, number_text};

@@ -37,6 +37,13 @@ pub(crate) struct Entry {
     pub value: Node,
 }
 
+impl Entry {
+    /// A copy for the same text, when that stands so many bytes further on.
+    pub fn shifted(&self, by: usize) -> Self {
+        Self { key: self.key.shifted(by), value: self.value.shifted(by) }
+    }
+}
+
 impl Named for Entry {
     /// The loader takes only scalars for keys.
     fn name(&self) -> &Text {
@@ -84,6 +91,18 @@ impl Scalar {
 }
 
 impl Node {
+    fn shifted(&self, by: usize) -> Self {
+        let kind = match &self.kind {
+            Kind::Scalar(_) => self.kind.clone(),
+            Kind::Sequence(items) => {
+                Kind::Sequence(items.iter().map(|item| item.shifted(by)).collect())
+            }
+            Kind::Mapping(entries) => {
+                Kind::Mapping(Arc::new(entries.iter().map(|entry| entry.shifted(by)).collect()))
+            }
+        };
+        Self { span: self.span.shifted(by), kind, flow: self.flow }
+    }
     pub fn scalar(&self) -> Option<&Scalar> {
         match &self.kind {
             Kind::Scalar(scalar) => Some(scalar),
@@ -93,6 +112,13 @@ impl Node {
 
     pub fn text(&self) -> Option<&str> {
         self.scalar().map(|scalar| scalar.text.as_str())
+    }
+
+    /// Whether it is null: nothing at all, or one of YAML's words for that.
+    pub fn is_blank(&self) -> bool {
+        self.scalar().is_some_and(|scalar| {
+            scalar.is_bare() && matches!(&*scalar.text, "" | "~" | "null" | "Null" | "NULL")
+        })
     }
 
     pub fn mapping(&self) -> Option<&Mapping> {

@@ -99,7 +99,7 @@ fn a_binding_is_renamed_when_a_later_key_takes_its_name() {
         dir.run("render").exits(1).says("has the name of a config key");
         dir.run("fix").ok();
         assert_eq!(dir.values("dev"), sent, "{name}");
-        dir.run("check --strict").ok();
+        assert_eq!(dir.rules(), ["unread-key"], "{name}");
     }
 }
 

@@ -35,7 +35,7 @@ fn working_programs_have_no_errors() {
         );
     let dir = Dir::project(
         &body,
-        "replicas: \"3\"\nport: \"80\"\nsize: 0x10\naws:skipCredentialsValidation: \"true\"\nplain: 1.5",
+        "replicas: \"3\"\nport: \"80\"\nsize: 0x10\naws:skipCredentialsValidation: \"true\"",
     );
     assert_eq!(dir.rules(), ["guessed-type"]);
     dir.run("check").ok();
@@ -58,7 +58,8 @@ fn a_hooked_project_needs_no_bindings() {
 
 #[test]
 fn a_finding_names_its_stacks_and_the_flag_narrows_them() {
-    let dir = Dir::project("outputs:\n  é: {tags: {a: '${k}'}}\n", "k: text");
+    let dir =
+        Dir::project("outputs:\n  é: {tags: {a: '${k}'}}\n  pin: ${pin}\n", "k: text\npin: none");
     dir.write("Pulumi.prod.yaml", stack("k: \"1\"\npin: {secure: abc}"));
     let report = dir.run("check --output-format json").exits(1).json();
     let finding = &report["findings"][0];

@@ -174,8 +174,16 @@ fn imports_point_down_the_table_of_layers() {
         let text = std::fs::read_to_string(&path).unwrap();
         assert!(module == "yaml" || !text.contains("granit_parser"), "{inside}");
         for rest in text.split("crate::").skip(1) {
-            let other = rest.split(|it: char| !it.is_alphabetic()).next().unwrap();
-            assert!(other == module || layer(other) > layer(module), "{inside} imports {other}");
+            let others: Vec<&str> = match rest.strip_prefix('{') {
+                Some(group) => group.split('}').next().unwrap().split(", ").collect(),
+                None => rest.split(|letter: char| !letter.is_alphabetic()).take(1).collect(),
+            };
+            for other in others {
+                assert!(
+                    other == module || layer(other) > layer(module),
+                    "{inside} imports {other}"
+                );
+            }
         }
     }
 }

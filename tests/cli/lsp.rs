@@ -121,8 +121,10 @@ fn apply(text: &str, edits: &Json) -> String {
 
 #[test]
 fn positions_are_utf16_after_emoji_and_crlf() {
-    let dir =
-        Dir::new(&[("my app/Pulumi.yaml", &format!("{HEAD}outputs:\n  tags: {{a: '${{v}}'}}\n"))]);
+    let dir = Dir::new(&[(
+        "my app/Pulumi.yaml",
+        &format!("{HEAD}outputs:\n  tags: {{a: '${{v}}', b: '${{note}}'}}\n"),
+    )]);
     let (name, text) = ("my app/Pulumi.dev.yaml", "# 🎉\r\nconfig: {note: \"😀é\", v: 1.10}\r\n");
     let mut editor = Editor::start(&dir);
     editor.open(name, text);
@@ -140,6 +142,25 @@ fn positions_are_utf16_after_emoji_and_crlf() {
             (1, fixed.clone())
         );
     }
+}
+
+#[test]
+fn each_file_of_a_merged_program_has_its_own_diagnostics_and_edits() {
+    let dir = crate::merged::project();
+    let (name, text) = ("program/a.yaml", "variable:\n  zone: north\n");
+    let mut editor = Editor::start(&dir);
+    editor.open(name, text);
+    assert_eq!(editor.codes(name), ["unknown-field"]);
+    assert_eq!(editor.codes("program/b.yaml"), ["retyped-reference"]);
+    let actions = editor.ask("codeAction", name, (0, 2), json!(["quickfix"]));
+    assert_eq!(
+        actions[0]["title"],
+        "Fix this slip (unknown-field, unsafe: changes what is deployed)"
+    );
+    assert_eq!(
+        apply(text, &actions[0]["edit"]["changes"][&editor.uri(name)]),
+        "variables:\n  zone: north\n"
+    );
 }
 
 #[test]

@@ -25,6 +25,7 @@ mod gate;
 mod generated;
 mod init;
 mod lsp;
+mod merged;
 mod proof;
 mod properties;
 mod released;

@@ -34,7 +34,7 @@ variables:
   short: {fn::cloud:index:getZone: {id: '${k}'}}
 resources:
   provider: {type: 'pulumi:providers:cloud', properties: {zone: '${k}'}}
-  found: {type: 'cloud:net/iPSet:IPSet', get: {state: {serial: '${k}'}}}
+  found: {type: 'cloud:net/iPSet:IPSet', get: {id: one, state: {serial: '${k}'}}}
   set:
     type: cloud:net:ipset
     properties:

@@ -23,6 +23,7 @@ mod sarif;
 mod secrets;
 mod servers;
 mod shared;
+mod slips;
 mod spellings;
 #[path = "../support/mod.rs"]
 mod support;

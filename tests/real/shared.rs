@@ -7,15 +7,27 @@ fn shared(path: &str) -> std::path::PathBuf {
     repo("../shared").join(path)
 }
 
-/// Every finding on the corpus. The first template lacks the line that names its resource. Each
-/// `unbound-value` is a warning, for a key that the user is to set and that goes to a string.
-const FINDINGS: [(&str, u64, &str); 13] = [
+/// How often each program has a name in another letter case, of which Pulumi warns too.
+const OTHER_CASES: [(&str, usize); 5] = [
+    ("pulumi+examples/azure-yaml-app-service/Pulumi.yaml", 2),
+    ("pulumi+examples/azure-yaml-container-apps/Pulumi.yaml", 3),
+    ("pulumi+examples/azure-yaml-static-website/Pulumi.yaml", 3),
+    ("pulumi+examples/stack-readme-yaml/Pulumi.yaml", 1),
+    ("pulumi+examples/webserver-yaml-json/Main.json", 13),
+];
+
+/// Every other finding on the corpus. The first template lacks the line that names its resource. Each
+/// `unbound-value` is a warning, for a key that the user is to set and that goes to a string. The corpus
+/// holds no Markdown, so the two files that are read are indeed missing.
+const FINDINGS: [(&str, u64, &str); 15] = [
     ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 50, "unbound-value"),
     ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 54, "unbound-value"),
     ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 174, "unbound-value"),
     ("pulumi+examples/aws-yaml-langserve/Pulumi.yaml", 279, "unbound-value"),
-    ("pulumi+templates/github-yaml/Pulumi.yaml", 14, "failing-expression"),
-    ("pulumi+templates/github-yaml/Pulumi.yaml", 15, "failing-expression"),
+    ("pulumi+examples/azure-yaml-container-apps/Pulumi.yaml", 5, "unread-key"),
+    ("pulumi+examples/stack-readme-yaml/Pulumi.yaml", 6, "missing-file"),
+    ("pulumi+pulumi-yaml/examples/readme/Pulumi.yaml", 9, "missing-file"),
+    ("pulumi+templates/github-yaml/Pulumi.yaml", 14, "misplaced-field"),
     ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 88, "unbound-value"),
     ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 108, "retyped-reference"),
     ("pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml", 113, "unbound-value"),
@@ -51,8 +63,12 @@ fn the_corpus_has_only_true_findings_and_fix_changes_nothing_else() {
             )
         })
         .collect();
-    assert_eq!(found, FINDINGS);
-    dir.run("check").says("4 errors, 9 warnings");
+    let (cases, others): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|(.., rule)| *rule == "letter-case");
+    let cases: Vec<_> =
+        cases.chunk_by(|one, next| one.0 == next.0).map(|same| (same[0].0, same.len())).collect();
+    assert_eq!((others, cases), (FINDINGS.to_vec(), OTHER_CASES.to_vec()));
+    dir.run("check").says("3 errors, 34 warnings");
     dir.run("fix").exits(1);
     let changed = dir
         .shell(&format!(
@@ -61,7 +77,9 @@ fn the_corpus_has_only_true_findings_and_fix_changes_nothing_else() {
         ))
         .out;
     assert_eq!(changed.lines().collect::<Vec<_>>(), MENDED);
-    dir.run("fix --diff --unsafe-fixes").exits(1).never_says("@@");
+    dir.run("fix --diff --unsafe-fixes --ignore letter-case").exits(1).never_says("@@");
+    dir.run("fix --unsafe-fixes").exits(1).says("Applied 22 fixes");
+    dir.run("check").never_says("letter-case").says("1 error, 3 warnings");
 }
 
 #[test]

@@ -1,0 +1,101 @@
+//! Adds bindings to the top-level blocks of one file and takes them out, with the comment above them.
+
+use super::Purpose;
+use super::binder::NewEntry;
+use super::draft::Draft;
+use crate::config::{BINDINGS_COMMENT, Project, Role, Shape, VARIABLES_COMMENT, is_in_our_style};
+use crate::text::Span;
+use crate::yaml::{Addition, Entry, Value};
+use foldhash::HashSet;
+
+pub(super) struct BlockEdits<'e> {
+    pub added: &'e [NewEntry],
+    /// The keys of the entries that are removed.
+    pub removed: HashSet<Span>,
+    pub purpose: Purpose,
+}
+
+impl BlockEdits<'_> {
+    pub fn apply(&self, draft: &mut Draft<'_>, project: &Project<'_>) {
+        let mut has_comment = false;
+        for name in ["config", "configuration", "variables"] {
+            let comment: &[&str] = if has_comment && name == "variables" {
+                &VARIABLES_COMMENT
+            } else {
+                &BINDINGS_COMMENT
+            };
+            has_comment |= self.edit_block(draft, name, comment);
+        }
+        self.edit_name(draft, project);
+    }
+
+    /// A compiler's output must have a `name`. So must a program whose variables read keys, as
+    /// ours do, or else an early host crashes. There we write it last, and take it out with them.
+    fn edit_name(&self, draft: &mut Draft<'_>, project: &Project<'_>) {
+        let root = draft.file.root();
+        let Some(name) = root.field_entry("name") else {
+            let may_crash = project.shape != Shape::Component
+                && project.releases.oldest.has_early_host
+                && self.added.iter().any(|entry| entry.block == "variables");
+            if may_crash || self.purpose == Purpose::Compiled {
+                draft.add_to_root(Addition::new("name", Value::string(project.name)));
+            }
+            return;
+        };
+        let [.., (before, variables), (last, _)] = root.entries().collect::<Vec<_>>()[..] else {
+            return;
+        };
+        let is_ours = (before, last) == ("variables", "name")
+            && draft.file.role == Role::Main
+            && is_in_our_style(&name.value);
+        let is_removed = |(_, entry): (&str, &Entry)| self.removed.contains(&entry.key.span);
+        if is_ours
+            && !self.removed.is_empty()
+            && self.added.is_empty()
+            && variables.value.entries().all(is_removed)
+        {
+            draft.remove_from_root(name);
+        }
+    }
+
+    /// Adds and removes a block's bindings, and its comment with the first and last of them.
+    /// Says whether the block has our comment afterwards.
+    fn edit_block(
+        &self,
+        draft: &mut Draft<'_>,
+        name: &str,
+        comment: &'static [&'static str],
+    ) -> bool {
+        let (file, root) = (draft.file, draft.file.root());
+        let block = root.field_entry(name);
+        let comments = block.map(|block| file.kept_comments(block)).unwrap_or_default();
+        let entries = self.added.iter().filter(|entry| entry.block == name);
+        let mut added: Vec<Addition> =
+            entries.map(|entry| Addition::new(entry.name.clone(), entry.value.clone())).collect();
+        if let Some(first) = added.first_mut()
+            && comments.is_empty()
+            && self.purpose == Purpose::Source
+        {
+            first.comment = comment;
+        }
+        let is_added_to = !added.is_empty();
+        draft.add_under(root, name, added);
+        let is_removed = |entry: &Entry| self.removed.contains(&entry.key.span);
+        let Some(block) =
+            block.filter(|other| other.value.entries().any(|(_, entry)| is_removed(entry)))
+        else {
+            return is_added_to || !comments.is_empty();
+        };
+        let is_under_comment =
+            |entry: &Entry| comments.first().is_some_and(|span| span.start < entry.key.span.start);
+        let mut staying =
+            block.value.entries().map(|(_, entry)| entry).filter(|entry| !is_removed(entry));
+        let is_needed = is_added_to
+            || staying.any(|entry| is_under_comment(entry) && is_in_our_style(&entry.value));
+        draft.remove_under(root, block, &self.removed);
+        if !is_needed {
+            comments.iter().for_each(|comment| draft.remove_comment(*comment));
+        }
+        is_needed
+    }
+}

@@ -1,0 +1,143 @@
+//! A program in several files, which the runtime option `merge` makes one.
+//!
+//! Their texts stand one after another in a file that exists only in memory, so that a span names
+//! one place in the whole program. `File::at` leads back to the real file.
+
+use super::{File, Role};
+use crate::text::{OrderedMap, Source, Span};
+use crate::yaml::{Document, Entry, Kind, Mapping, Node};
+use std::path::Path;
+use std::sync::Arc;
+
+/// The sections whose entries the host joins. Of the others it keeps what the first file has.
+pub(crate) const JOINED_SECTIONS: [&str; 4] = ["config", "variables", "resources", "outputs"];
+
+/// One real file of a merged program.
+#[derive(Clone, Debug)]
+pub(crate) struct MergedFile {
+    /// Where its text starts in the merged one.
+    pub start: usize,
+    pub file: File,
+}
+
+impl MergedFile {
+    /// A span of the merged program, as a span of this file.
+    pub fn own_span(&self, span: Span) -> Span {
+        let own =
+            |offset: usize| offset.saturating_sub(self.start).min(self.file.source.text.len());
+        Span::new(own(span.start), own(span.end))
+    }
+}
+
+impl File {
+    /// `files` are in the order of their names. One of them may be the project file.
+    pub fn merged(folder: &Path, files: Vec<File>) -> Self {
+        let (mut text, mut members, mut comments) = (String::new(), Vec::new(), Vec::new());
+        for file in files {
+            text += &format!("--- # {}\n", file.source.name());
+            let start = text.len();
+            text += &file.source.text;
+            if !text.ends_with('\n') {
+                text.push('\n');
+            }
+            comments.extend(file.document.comments.iter().map(|comment| comment.shifted(start)));
+            members.push(MergedFile { start, file });
+        }
+        let first_alias = members
+            .iter()
+            .find_map(|member| Some(member.file.document.first_alias?.shifted(member.start)));
+        let root = map_node(Span::new(0, text.len()), top_level(&members));
+        let document = Document { root, comments, first_alias, end: text.len() };
+        let source = Arc::new(Source::new(folder.join("*.yaml"), text));
+        Self { role: Role::Main, source, document, json: false, members: members.into() }
+    }
+
+    pub fn is_merged(&self) -> bool {
+        !self.members.is_empty()
+    }
+
+    /// The member that holds an offset. `None` for a file that is not merged.
+    pub fn member_at(&self, offset: usize) -> Option<&MergedFile> {
+        let after = self.members.partition_point(|member| member.start <= offset);
+        self.members.get(after.saturating_sub(1))
+    }
+
+    /// Its members, or else the file itself.
+    pub fn real_files(&self) -> impl Iterator<Item = &File> {
+        let itself = (!self.is_merged()).then_some(self);
+        self.members.iter().map(|member| &member.file).chain(itself)
+    }
+
+    /// An offset in a real file, as an offset in this one. `None` unless it is or holds that file.
+    pub fn offset_of(&self, path: &Path, offset: usize) -> Option<usize> {
+        let member = self.members.iter().find(|member| member.file.source.path == path);
+        member.map(|member| member.start + offset).or((self.source.path == path).then_some(offset))
+    }
+}
+
+fn map_node(span: Span, entries: Mapping) -> Node {
+    Node { span, kind: Kind::Mapping(Arc::new(entries)), flow: false }
+}
+
+/// Where a name comes twice, the first one stays. The host refuses that, and a slip says so.
+fn top_level(members: &[MergedFile]) -> Mapping {
+    let mut sections: OrderedMap<String, Vec<Entry>> = OrderedMap::default();
+    for (index, MergedFile { start, file }) in members.iter().enumerate() {
+        for (name, entry) in file.root().entries() {
+            let name = name.to_ascii_lowercase();
+            // The project reads these from its own file.
+            let is_read_already =
+                file.role == Role::Project && ["config", "pyamlfix"].contains(&name.as_str());
+            let is_dropped = index > 0 && ["configuration", "pulumi"].contains(&name.as_str());
+            if !is_read_already && !is_dropped {
+                sections.entry(name).or_default().push(entry.shifted(*start));
+            }
+        }
+    }
+    sections
+        .iter()
+        .filter_map(|(name, blocks)| {
+            if JOINED_SECTIONS.contains(&name.as_str()) {
+                joined(blocks)
+            } else {
+                blocks.first().cloned()
+            }
+        })
+        .collect()
+}
+
+fn joined(blocks: &[Entry]) -> Option<Entry> {
+    let (first, last) = (blocks.first()?, blocks.last()?);
+    let mut entries = Mapping::with_capacity(0);
+    for (name, entry) in blocks.iter().flat_map(|block| block.value.entries()) {
+        if entries.get(name).is_none() {
+            entries.insert(entry.clone());
+        }
+    }
+    Some(Entry {
+        key: first.key.clone(),
+        value: map_node(Span::new(first.value.span.start, last.value.span.end), entries),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sections_are_joined_and_each_place_leads_back_to_its_file() {
+        let file = |(name, text)| File::parse(Role::Main, Source::new(name, text)).unwrap();
+        let files = [("a.yaml", "variables: {a: 1}"), ("b.yaml", "# note\nvariables:\n  b: 2\n")];
+        let merged = File::merged(Path::new(""), files.map(file).into());
+        let places = merged.root().get("variables").unwrap().children().map(|value| {
+            let place = merged.at(value.span);
+            format!(
+                "{} {:?} {}",
+                place.source.name(),
+                place.position(),
+                value.span.of(&merged.source.text)
+            )
+        });
+        assert_eq!(places.collect::<Vec<_>>(), ["a.yaml (1, 16) 1", "b.yaml (3, 6) 2"]);
+    }
+}

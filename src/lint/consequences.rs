@@ -1,0 +1,95 @@
+//! One slip makes one finding. This leaves out the findings that only follow from another.
+
+use super::{
+    Context, Lint, missing_value, slip, stale_binding, unknown_key, unknown_name, unread_key,
+    unused_variable,
+};
+use crate::config::Key;
+use crate::diagnostic::{Finding, Severity};
+use crate::grammar::Reaction;
+use crate::program::SlipKind;
+use crate::text::{Location, Span};
+use foldhash::HashSet;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+/// The parts of the files that some finding speaks for.
+#[derive(Default)]
+struct Covered(BTreeMap<(PathBuf, usize), usize>);
+
+impl Covered {
+    fn add(&mut self, place: &Location) {
+        if !self.holds(place) {
+            let end = self.0.entry((place.source.path.clone(), place.span.start)).or_default();
+            *end = place.span.end.max(*end);
+        }
+    }
+
+    fn holds(&self, place: &Location) -> bool {
+        let before = self.0.range(..=(place.source.path.clone(), place.span.start)).next_back();
+        before.is_some_and(|((path, _), end)| *path == place.source.path && place.span.end <= *end)
+    }
+}
+
+/// That nothing reads a name is no news where the name itself is in error.
+fn leave_out_unread_names_in_error(lints: &mut Vec<Lint<'_>>) {
+    let errors = lints
+        .iter()
+        .map(|lint| &lint.finding)
+        .filter(|finding| finding.severity == Severity::Error);
+    let in_error: HashSet<Location> = errors.map(|finding| finding.place.clone()).collect();
+    lints.retain(|Lint { finding, .. }| {
+        let is_unread = [unread_key::RULE.name, unused_variable::RULE.name].contains(&finding.rule);
+        !(is_unread && finding.severity == Severity::Warning && in_error.contains(&finding.place))
+    });
+}
+
+pub(super) fn left_out<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
+    let mut lints = stale_binding::without_consequences(context, lints);
+    leave_out_unread_names_in_error(&mut lints);
+    let (mut covered, mut lost_names) = (Covered::default(), HashSet::<String>::default());
+    let mut causes: HashSet<(Location, &str)> = HashSet::default();
+    for (slip, _) in context.slips().iter().filter(|(slip, _)| slip.reaction != Reaction::Accepts) {
+        causes.insert((slip.place(), slip::rule(slip.kind).name));
+        slip.owner.into_iter().chain([slip.span]).for_each(|span| covered.add(&slip.file.at(span)));
+        for entry in &slip.lost {
+            covered.add(&slip.file.at(Span::new(entry.key.span.start, entry.value.span.end)));
+            let names =
+                entry.key.text().into_iter().chain(entry.value.entries().map(|(name, _)| name));
+            lost_names.extend(names.filter_map(|name| {
+                Some(Key::parse(name, context.project.name)?.short(context.project.name).to_owned())
+            }));
+        }
+    }
+    let not_a_resource = slip::rule(SlipKind::NotAResource).name;
+    let is_about_a_name =
+        |finding: &Finding| [unknown_name::RULE.name, not_a_resource].contains(&finding.rule);
+    let misnamed: HashSet<_> = lints
+        .iter()
+        .filter(|lint| is_about_a_name(&lint.finding))
+        .map(|lint| lint.finding.place.clone())
+        .collect();
+    let misspelt: HashSet<(String, Vec<String>)> = lints
+        .iter()
+        .filter(|lint| lint.finding.rule == unread_key::RULE.name)
+        .filter_map(|lint| Some((lint.explains.clone()?, lint.finding.stacks.clone())))
+        .collect();
+    let is_consequence = |finding: &Finding| {
+        let place = &finding.place;
+        let lacks_a_name = [unknown_key::RULE.name, missing_value::RULE.name]
+            .contains(&finding.rule)
+            || is_about_a_name(finding);
+        let name =
+            finding.key.as_deref().and_then(|key| key.split(['.', '[']).next()).unwrap_or_default();
+        !causes.contains(&(place.clone(), finding.rule)) && covered.holds(place)
+            || lacks_a_name && lost_names.contains(name)
+            || finding.rule == missing_value::RULE.name
+                && misspelt.contains(&(name.to_owned(), finding.stacks.clone()))
+            || !is_about_a_name(finding) && misnamed.contains(place)
+    };
+    if !causes.is_empty() || !misnamed.is_empty() || !misspelt.is_empty() {
+        // What keeps a placeholder from being resolved must still be said.
+        lints.retain(|lint| lint.blocks_output || !is_consequence(&lint.finding));
+    }
+    lints
+}

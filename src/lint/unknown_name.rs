@@ -1,0 +1,126 @@
+//! A reference to a name that no file has, where ESC or a stack that is still to be made could set
+//! any key, and the name shows all the same that it is meant for a resource or a variable.
+
+use super::unknown_key::MAX_SUGGESTIONS;
+use super::{Context, Lint, Rule, slip, unused_variable};
+use crate::bind::{Change, Replacement};
+use crate::diagnostic::{Finding, Severity};
+use crate::program::{Program, Reference};
+use crate::text::{is_typo_of, nearest, shorten};
+
+pub(super) const RULE: Rule = Rule {
+    name: "unknown-name",
+    summary: "A reference is meant for a resource or a variable of another name.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    // On any other stack Pulumi stops, and `unknown-key` says so.
+    if !context.survey.stacks.iter().all(|stack| stack.may_set_more().is_some()) {
+        return Vec::new();
+    }
+    let unknown = unknown_references(context).filter(|reference| !reference.name.contains(':'));
+    unknown.take(MAX_SUGGESTIONS * 10).filter_map(|reference| lint(context, reference)).collect()
+}
+
+pub(super) fn unknown_references<'a>(
+    context: &Context<'_, 'a>,
+) -> impl Iterator<Item = &'a Reference<'a>> {
+    context.program.references.iter().filter(|reference| {
+        reference.item.is_none()
+            && reference.parameter.is_none()
+            && reference.name != "pulumi"
+            && !reference.key.as_ref().is_some_and(|key| context.is_known_key(key))
+    })
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, reference: &'a Reference<'a>) -> Option<Lint<'a>> {
+    if reference.is_placeholder() {
+        return None;
+    }
+    let (near, what, severity) = match near_resource(context.program, reference) {
+        Some(near) => (near, "resource", Severity::Error),
+        None => (
+            near_unused_variable(context.program, &reference.name)?,
+            "variable, which nothing reads,",
+            Severity::Warning,
+        ),
+    };
+    let message = format!(
+        "nothing in the project is named `{}`, and the {what} `{}` is near",
+        shorten(&reference.name),
+        shorten(near)
+    );
+    let finding = Finding::error(RULE.name, context.program.place(reference.span), message)
+        .with_severity(severity)
+        .label("Pulumi stops here, unless the config has a key of this name")
+        .help(format!(
+            "did you mean `{}`? If it is a key, declare it under `config:`",
+            shorten(near)
+        ))
+        .key(reference.name.as_str())
+        .value_free();
+    let renamed = Replacement::Text(reference.text().replacen(reference.name.as_str(), near, 1));
+    Some(
+        Lint::at(reference, finding)
+            .proposing([slip::proposal(Change::Replace(reference, renamed))]),
+    )
+}
+
+/// A bare name could as well be a key.
+fn near_resource<'a>(program: &Program<'a>, reference: &Reference<'_>) -> Option<&'a str> {
+    reference.path.first()?;
+    program
+        .resources
+        .iter()
+        .filter_map(|resource| resource.name.text())
+        .find(|name| is_typo_of(&reference.name, name))
+}
+
+fn near_unused_variable<'a>(program: &Program<'a>, name: &str) -> Option<&'a str> {
+    unused_variable::unused(program)
+        .into_iter()
+        .filter_map(|variable| variable.name.text())
+        .find(|other| is_renamed_from(other, name))
+}
+
+/// Whether one name is the other with a typo, or with a word more or less.
+pub(super) fn is_renamed_from(one: &str, other: &str) -> bool {
+    let (mut shorter, mut longer) = (words(one), words(other));
+    if shorter.len() > longer.len() {
+        std::mem::swap(&mut shorter, &mut longer);
+    }
+    let mut rest = longer.iter();
+    let has_one_word_more = shorter.len() >= 2
+        && longer.len() == shorter.len() + 1
+        && shorter.iter().all(|word| rest.any(|other| other == word));
+    has_one_word_more || one.len() > 3 && nearest(one, [(other, ())]).is_some()
+}
+
+fn words(name: &str) -> Vec<String> {
+    let spaced: String = name
+        .chars()
+        .flat_map(|letter| {
+            letter.is_uppercase().then_some('-').into_iter().chain(letter.to_lowercase())
+        })
+        .collect();
+    spaced.split(['-', '_']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_renamed_variable_keeps_most_of_its_name() {
+        for (one, other, is_renamed) in [
+            ("digest-shop-web", "digest-web", true),
+            ("siteUrl", "siteBaseUrl", true),
+            ("regoin", "region", true),
+            ("url", "siteUrl", false),
+            ("a", "b", false),
+        ] {
+            assert_eq!(is_renamed_from(one, other), is_renamed, "{one}");
+        }
+    }
+}

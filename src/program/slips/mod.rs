@@ -1,0 +1,126 @@
+//! Slips: mistakes in the form of a program or a stack file, which show without any value or schema.
+
+mod calls;
+mod fields;
+mod indents;
+mod plugin;
+mod project;
+mod records;
+mod resources;
+mod top_level;
+
+pub(super) use calls::{in_call, in_map, in_properties, is_callable};
+
+pub(super) use project::around_the_program;
+pub(super) use resources::between_resources;
+pub(crate) use top_level::in_stack_file;
+pub(super) use top_level::{in_program, in_project_file};
+
+use crate::config::File;
+use crate::grammar::Reaction;
+use crate::text::{Location, Span};
+use crate::yaml::{Entry, Landing, Node, Value};
+
+/// Each is a rule of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum SlipKind {
+    UnknownField,
+    MisplacedField,
+    MalformedField,
+    ConflictingFields,
+    LetterCase,
+    UnknownFunction,
+    MalformedReference,
+    InvalidType,
+    DroppedResource,
+    DuplicateName,
+    NotAResource,
+}
+
+/// An edit that would undo a slip, if it is the slip that it looks like.
+#[derive(Clone)]
+pub(crate) enum Repair<'a> {
+    /// Gives a map's key another name.
+    Rename(&'a Node, String),
+    Replace(&'a Node, Value),
+    Move {
+        from: &'a Node,
+        entries: Vec<&'a Entry>,
+        to: Landing<'a>,
+    },
+}
+
+impl Repair<'_> {
+    /// Where it starts to edit.
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Rename(node, _) | Self::Replace(node, _) => node.span,
+            Self::Move { from, entries, .. } => {
+                entries.first().map_or(from.span, |entry| entry.key.span)
+            }
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Slip<'a> {
+    pub kind: SlipKind,
+    pub reaction: Reaction,
+    pub file: &'a File,
+    pub span: Span,
+    pub message: String,
+    pub help: String,
+    pub repair: Option<Repair<'a>>,
+    /// The entries that Pulumi does not read as they are meant. Whatever else is found in them, or
+    /// for lack of the names in them, follows from this slip.
+    pub lost: Vec<&'a Entry>,
+    /// The name of the thing that it is in.
+    pub owner: Option<Span>,
+}
+
+impl<'a> Slip<'a> {
+    /// One at which Pulumi stops.
+    pub(crate) fn new(
+        kind: SlipKind,
+        file: &'a File,
+        span: Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        let (message, help) = (message.into(), help.into());
+        Self {
+            kind,
+            reaction: Reaction::Stops,
+            file,
+            span,
+            message,
+            help,
+            repair: None,
+            lost: Vec::new(),
+            owner: None,
+        }
+    }
+
+    /// The same, at the name of an entry that is lost.
+    pub(crate) fn of_entry(
+        kind: SlipKind,
+        file: &'a File,
+        entry: &'a Entry,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Self {
+        Self { lost: vec![entry], ..Self::new(kind, file, entry.key.span, message, help) }
+    }
+
+    pub(crate) fn with(self, reaction: Reaction) -> Self {
+        Self { reaction, ..self }
+    }
+
+    pub(crate) fn repaired_by(self, repair: Repair<'a>) -> Self {
+        Self { repair: Some(repair), ..self }
+    }
+
+    pub fn place(&self) -> Location {
+        self.file.at(self.span)
+    }
+}

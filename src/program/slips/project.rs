@@ -1,0 +1,160 @@
+//! Slips between the files of a project: in what is merged, and in the releases that are asked for.
+
+use super::plugin::between_plugin_files;
+use super::records::RecordCheck;
+use super::{Slip, SlipKind};
+use crate::config::{File, JOINED_SECTIONS, Layout, Project, Release, Role, required_minor};
+use crate::grammar::Reaction;
+use crate::text::{Span, is_typo_of, shorten};
+use crate::yaml::{Entry, Node};
+use foldhash::{HashMap, HashSet};
+
+pub(crate) fn around_the_program<'a>(project: &Project<'a>) -> Vec<Slip<'a>> {
+    let file = &project.files.project;
+    let mut slips = Vec::from_iter(outside_the_range(project));
+    match file.role {
+        Role::Project if !project.files.is_plugin() => slips.extend(missing_field(file)),
+        Role::Component(0) => slips.extend(between_plugin_files(file, &project.files.plugin_files)),
+        _ => {}
+    }
+    if stated_setting(project).is_some_and(|release| release.parses_descriptions) {
+        slips.extend(references_in_descriptions(project));
+    }
+    let option =
+        file.root().get("runtime").and_then(|runtime| runtime.get("options")?.field_entry("merge"));
+    let Some(option) = option.filter(|_| Layout::read(file).merges) else { return slips };
+    let conflict = |message: String, help| {
+        Slip::new(SlipKind::ConflictingFields, file, option.key.span, message, help)
+    };
+    if Layout::read(file).compiler.is_some() {
+        slips.push(conflict(
+            "Pulumi refuses `merge` beside `compiler`".to_owned(),
+            "delete `compiler`, and run `pyamlfix` before each deployment",
+        ));
+    } else if let Some(stated) = stated_setting(project).filter(|release| !release.merges_files) {
+        slips.push(conflict(
+            format!("the project states Pulumi {stated}, which cannot merge files"),
+            "raise the `pulumi` setting, or put the program in one file",
+        ));
+    } else if let Some(stack) = merged_stack_file(project) {
+        let message = format!(
+            "Pulumi would merge {} into the program, and refuse its keys there",
+            stack.source.name()
+        );
+        slips.push(conflict(
+            message,
+            "put the program in a folder of its own, and name that with `main`",
+        ));
+    }
+    slips.extend(between_members(project.program));
+    slips
+}
+
+/// A misspelt field has a slip of its own, and a program in a file of another name is no project.
+fn missing_field(file: &File) -> Option<Slip<'_>> {
+    let has = |name: &str| file.root().entries().any(|(field, _)| is_typo_of(field, name));
+    let missing = |field: &str, help| {
+        let (start, message) =
+            (Span::at(file.source.start()), format!("the project has no `{field}`"));
+        Slip::new(SlipKind::MalformedField, file, start, message, help)
+    };
+    match (has("name"), has("runtime")) {
+        (false, true) => Some(missing("name", "add one at the top level")),
+        (true, false) if has("resources") && file.source.name().starts_with("Pulumi") => {
+            Some(missing("runtime", "add `runtime: yaml`").with(Reaction::Deletes))
+        }
+        _ => None,
+    }
+}
+
+fn references_in_descriptions<'a>(project: &Project<'a>) -> Vec<Slip<'a>> {
+    let mut slips = Vec::new();
+    for declaration in &project.declarations {
+        if let Some(description) = declaration.entry.value.field_entry("description") {
+            RecordCheck::new(declaration.file, &mut slips).literal_text(description);
+        }
+    }
+    slips
+}
+
+fn stated_setting(project: &Project<'_>) -> Option<Release> {
+    Release::parse(&project.settings.pulumi.as_ref()?.text).ok()
+}
+
+fn outside_the_range<'a>(project: &Project<'a>) -> Option<Slip<'a>> {
+    let range = project.section("pulumi")?.field("requiredVersion")?;
+    let (stated, required) = (stated_setting(project)?, required_minor(project)?);
+    let message =
+        format!("the `pulumi` setting says that {stated} is in use, which is older than this");
+    (stated.minor < required).then(|| {
+        Slip::new(
+            SlipKind::ConflictingFields,
+            project.program,
+            range.span,
+            message,
+            "raise the setting, or lower the range",
+        )
+    })
+}
+
+/// Its keys become declarations. The host refuses one with a prefix, and one that two files have.
+fn merged_stack_file<'a>(project: &Project<'a>) -> Option<&'a File> {
+    let (folder, mut names) = (project.program.source.path.parent(), HashSet::default());
+    let mut beside =
+        project.files.stacks.iter().filter(|stack| stack.source.path.parent() == folder);
+    beside.find(|stack| {
+        stack
+            .root()
+            .get("config")
+            .into_iter()
+            .flat_map(Node::entries)
+            .any(|(name, _)| name.contains(':') || !names.insert(name))
+    })
+}
+
+fn between_members(program: &File) -> Vec<Slip<'_>> {
+    let (mut first_file, mut slips) = (HashMap::<(String, &str), &File>::default(), Vec::new());
+    for (index, file) in program.members.iter().map(|member| &member.file).enumerate() {
+        for (section, block) in file.root().entries() {
+            let section = section.to_ascii_lowercase();
+            let entries: Vec<(&str, &Entry)> = match section.as_str() {
+                "name" | "description" => vec![("", block)],
+                "configuration" | "pulumi" if index > 0 => {
+                    slips.push(dropped_section(file, block));
+                    continue;
+                }
+                name if JOINED_SECTIONS.contains(&name) => block.value.entries().collect(),
+                _ => continue,
+            };
+            for (name, entry) in entries {
+                let first = *first_file.entry((section.clone(), name)).or_insert(file);
+                if !first.is(file) {
+                    let message = format!(
+                        "`{}` stands in {} too",
+                        shorten(entry.key.text().unwrap_or_default()),
+                        first.source.name()
+                    );
+                    slips.push(Slip::new(
+                        SlipKind::DuplicateName,
+                        file,
+                        entry.key.span,
+                        message,
+                        "keep it in one of the two files",
+                    ));
+                }
+            }
+        }
+    }
+    slips
+}
+
+fn dropped_section<'a>(file: &'a File, block: &'a Entry) -> Slip<'a> {
+    let name = block.key.text().unwrap_or_default();
+    let message = format!("Pulumi reads `{name}` only in the first of the files that it merges");
+    let help = if name == "configuration" && file.role == Role::Main {
+        "write `config` in its place"
+    } else {
+        "move it to the file whose name sorts first"
+    };
+    Slip::of_entry(SlipKind::MisplacedField, file, block, message, help).with(Reaction::Ignores)
+}

@@ -1,0 +1,301 @@
+//! Slips in the map of resources, and between the fields of its resources.
+
+use super::fields::is_reference;
+use super::records::{RecordCheck, is_a_resource};
+use super::{Repair, Slip, SlipKind};
+use crate::config::{File, literal};
+use crate::grammar::{Holds, OPTIONS, PROJECT, RESOURCE, Reaction, Record};
+use crate::program::{ExprKind, Program, Resource};
+use crate::text::shorten;
+use crate::yaml::{Entry, Landing, Node, Value};
+use foldhash::HashMap;
+
+/// No provider has properties of these names under one called `options`.
+const TELLING_OPTIONS: [&str; 7] = [
+    "dependsOn",
+    "protect",
+    "ignoreChanges",
+    "deleteBeforeReplace",
+    "retainOnDelete",
+    "additionalSecretOutputs",
+    "replaceOnChanges",
+];
+
+impl<'a> RecordCheck<'_, 'a> {
+    pub(super) fn resources(&mut self, block: &'a Entry) {
+        let Some(entries) = block.value.mapping() else { return self.must_be_a_map(block) };
+        let entries: Vec<&Entry> = entries.iter().collect();
+        // Each resource comes with the fields that have lost their indent after it.
+        for group in entries.chunk_by(|_, next| is_a_stray_field(next)) {
+            match group {
+                [only] if !is_a_stray_field(only) => self.resource(&block.value, only),
+                [named, strays @ ..] if !is_a_stray_field(named) => {
+                    self.stray_fields(&block.value, Some(named), strays)
+                }
+                strays => self.stray_fields(&block.value, None, strays),
+            }
+        }
+    }
+
+    fn resource(&mut self, resources: &'a Node, entry: &'a Entry) {
+        let node = &entry.value;
+        let section = PROJECT.field(entry.key.text().unwrap_or_default()).filter(|field| {
+            matches!(field.holds, Holds::Map | Holds::Declarations | Holds::ResourceMap)
+        });
+        if let Some(section) = section
+            && node.field("type").is_none_or(|ty| ty.scalar().is_none())
+        {
+            let message = format!(
+                "`{}` stands under `resources`, so Pulumi takes it for a resource",
+                section.name
+            );
+            let slip = Slip::of_entry(
+                SlipKind::MisplacedField,
+                self.file,
+                entry,
+                message,
+                "it belongs at the top level, with no indent",
+            );
+            let repair = Repair::Move {
+                from: resources,
+                entries: vec![entry],
+                to: Landing::In(self.file.root()),
+            };
+            return self.slips.push(slip.repaired_by(repair));
+        }
+        self.record(&RESOURCE, entry);
+        self.options_too_deep(node, "properties", &OPTIONS);
+        self.get_beside_properties(node);
+    }
+
+    fn stray_fields(
+        &mut self,
+        resources: &'a Node,
+        named: Option<&'a Entry>,
+        strays: &[&'a Entry],
+    ) {
+        let Some(first) = strays.first() else { return };
+        let field = shorten(first.key.text().unwrap_or_default());
+        let owner = named.filter(|named| named.value.field(&field).is_none());
+        let slip = match owner {
+            Some(owner) => {
+                let message = format!(
+                    "`{field}` stands beside the resource `{}`, so Pulumi takes it for another",
+                    shorten(owner.key.text().unwrap_or_default())
+                );
+                let to = if owner.value.is_blank() {
+                    Landing::UnderEmpty(owner)
+                } else {
+                    Landing::In(&owner.value)
+                };
+                let slip = Slip::new(
+                    SlipKind::MisplacedField,
+                    self.file,
+                    first.key.span,
+                    message,
+                    "indent it, so that it stands under that resource",
+                );
+                slip.repaired_by(Repair::Move { from: resources, entries: strays.to_vec(), to })
+            }
+            None => {
+                named.into_iter().for_each(|named| self.resource(resources, named));
+                let help = "add a line with the resource's name above it, and indent its fields";
+                Slip::new(
+                    SlipKind::MisplacedField,
+                    self.file,
+                    first.key.span,
+                    format!("this resource has no name, so Pulumi takes `{field}` for one"),
+                    help,
+                )
+            }
+        };
+        self.slips.push(Slip { lost: strays.to_vec(), ..slip });
+    }
+
+    /// The options of a resource or a call that have slid in among its inputs.
+    pub(super) fn options_too_deep(
+        &mut self,
+        owner: &'a Node,
+        inputs_field: &str,
+        options: &Record,
+    ) {
+        let Some(inputs) = owner.field(inputs_field) else { return };
+        let Some(entry) = inputs.field_entry("options") else { return };
+        let is_telling = |(name, option): (&str, &Entry)| {
+            TELLING_OPTIONS.contains(&name)
+                || ["provider", "parent"].contains(&name) && is_a_bare_reference(&option.value)
+        };
+        if entry.value.entries().all(|(name, _)| options.field(name).is_some())
+            && entry.value.entries().any(is_telling)
+        {
+            let message = format!("`options` stands too deep, among the {inputs_field}");
+            let help = format!("it belongs beside `{inputs_field}`, with less indent");
+            let slip = Slip::of_entry(SlipKind::MisplacedField, self.file, entry, message, help);
+            // The host checks the names of properties, and not those of arguments.
+            let reaction =
+                if inputs_field == "properties" { Reaction::Stops } else { Reaction::Ignores };
+            let repair =
+                Repair::Move { from: inputs, entries: vec![entry], to: Landing::In(owner) };
+            self.slips.push(slip.with(reaction).repaired_by(repair));
+        }
+    }
+
+    fn get_beside_properties(&mut self, resource: &'a Node) {
+        let Some(get) = resource.field_entry("get") else { return };
+        let has_entries =
+            |node: Option<&Node>| node.is_some_and(|node| node.entries().next().is_some());
+        let (has_id, has_state) =
+            (get.value.field("id").is_some(), has_entries(get.value.field("state")));
+        let conflict = |message, help| {
+            Slip::new(SlipKind::ConflictingFields, self.file, get.key.span, message, help)
+        };
+        if has_entries(resource.field("properties")) && (has_id || has_state) {
+            self.slips.push(conflict(
+                "a resource has either `get` or `properties`",
+                "delete `get` to create it, or move the properties under `state:` to read it",
+            ));
+        } else if has_state && get.value.entries().count() == 1 {
+            let slip = conflict(
+                "`get` has no `id`, so Pulumi creates this resource with no inputs",
+                "add the `id` of the resource to read, or write `properties` to create one",
+            );
+            self.slips.push(slip.with(Reaction::Ignores));
+        }
+    }
+}
+
+/// Such as `${east}`, with no path.
+fn is_a_bare_reference(node: &Node) -> bool {
+    is_reference(node) && node.text().is_some_and(|text| !text.contains(['.', '[']))
+}
+
+/// Whether an entry of `resources` is a field of a resource, and no resource of that name.
+fn is_a_stray_field(entry: &Entry) -> bool {
+    let has_a_type =
+        entry.value.field("type").and_then(Node::text).is_some_and(|ty| ty.contains(':'));
+    entry.key.text().is_some_and(|name| RESOURCE.field(name).is_some())
+        && !has_a_type
+        && !is_a_resource(&entry.value)
+}
+
+/// What the host and the engine refuse when they look at all the resources together.
+pub(crate) fn between_resources<'a>(program: &Program<'a>) -> Vec<Slip<'a>> {
+    let (file, mut slips) = (program.project.program, Vec::new());
+    let mut default_providers: HashMap<&str, &Resource> = HashMap::default();
+    for resource in &program.resources {
+        let (Some(token), Some(field)) =
+            (resource.token, resource.node.field_entry("defaultProvider"))
+        else {
+            continue;
+        };
+        if !token.is_a_provider() {
+            let message = "only a provider takes `defaultProvider`";
+            slips.push(Slip::of_entry(
+                SlipKind::ConflictingFields,
+                file,
+                field,
+                message,
+                "delete it, or move it to a resource of the type `pulumi:providers:NAME`",
+            ));
+        } else if literal(&field.value) == Value::Bool(true) {
+            default_providers.insert(token.package(), resource);
+        }
+    }
+    if !default_providers.is_empty() {
+        slips.extend(against_default_providers(program, &default_providers));
+    }
+    slips.extend(twins(program));
+    slips.extend(program.resources.iter().filter_map(|resource| old_docker_image(file, resource)));
+    slips
+}
+
+/// A resource may repeat the version of its default provider. A variable that calls a function may not state one.
+fn against_default_providers<'a>(
+    program: &Program<'a>,
+    providers: &HashMap<&str, &Resource<'a>>,
+) -> Vec<Slip<'a>> {
+    let resources = program.resources.iter().filter_map(|resource| {
+        Some((resource.token.filter(|token| !token.is_a_provider())?, resource.node, true))
+    });
+    let calls = program.variables.iter().filter_map(|variable| {
+        let ExprKind::Invoke(receivers) = variable.value.kind else { return None };
+        Some((
+            program.receivers[receivers.first()?].token?,
+            variable.value.node.field("fn::invoke")?,
+            false,
+        ))
+    });
+    let mut slips = Vec::new();
+    for (token, node, may_repeat) in resources.chain(calls) {
+        let (Some(provider), Some(options)) =
+            (providers.get(token.package()), node.field("options"))
+        else {
+            continue;
+        };
+        for entry in
+            ["version", "pluginDownloadURL"].iter().filter_map(|name| options.field_entry(name))
+        {
+            let name = entry.key.text().unwrap_or_default();
+            let stated =
+                provider.node.field("options").and_then(|options| options.field(name)?.text());
+            if options.field("provider").is_none() && !(may_repeat && stated == entry.value.text())
+            {
+                let message = format!(
+                    "`{name}` conflicts with the default provider `{}`",
+                    shorten(provider.name.text().unwrap_or_default())
+                );
+                slips.push(Slip::of_entry(
+                    SlipKind::ConflictingFields,
+                    program.project.program,
+                    entry,
+                    message,
+                    "set it on that provider instead",
+                ));
+            }
+        }
+    }
+    slips
+}
+
+fn old_docker_image<'a>(file: &'a File, resource: &Resource<'a>) -> Option<Slip<'a>> {
+    resource.token.filter(|token| ["docker:Image", "docker:image:Image"].contains(&token.text))?;
+    let version = resource.node.field("options")?.field("version")?;
+    let major: u32 = version.text()?.trim_start_matches('v').split('.').next()?.parse().ok()?;
+    let message = "Pulumi YAML cannot use `docker:Image` before version 4 of the provider";
+    (major < 4).then(|| {
+        Slip::new(SlipKind::InvalidType, file, version.span, message, "ask for a later version")
+    })
+}
+
+/// Resources that would have one URN. Only a `name` can make two alike.
+fn twins<'a>(program: &Program<'a>) -> Vec<Slip<'a>> {
+    if program.resources.iter().all(|resource| resource.node.field("name").is_none()) {
+        return Vec::new();
+    }
+    let (mut first_of, mut slips) = (HashMap::default(), Vec::new());
+    for resource in &program.resources {
+        let name = resource.node.field("name").unwrap_or(resource.name);
+        let (Some(token), Some(text)) =
+            (resource.token, name.text().filter(|text| !text.is_empty()))
+        else {
+            continue;
+        };
+        let parent =
+            resource.node.field("options").and_then(|options| options.field("parent")?.text());
+        let first = *first_of.entry((token.text, parent, text)).or_insert(resource.name);
+        if first.span != resource.name.span {
+            let message = format!(
+                "the resource `{}` has this type and name too",
+                shorten(first.text().unwrap_or_default())
+            );
+            slips.push(Slip::new(
+                SlipKind::DuplicateName,
+                program.project.program,
+                name.span,
+                message,
+                "give one of the two another `name`",
+            ));
+        }
+    }
+    slips
+}

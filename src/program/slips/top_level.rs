@@ -1,0 +1,290 @@
+//! Slips at the top level of a file. Other tools keep their own keys there, so an unknown one counts
+//! only if its name or its content shows that it is meant for Pulumi.
+
+use super::fields::is_call;
+use super::records::{RecordCheck, is_a_resource};
+use super::{Repair, Slip, SlipKind, indents};
+use crate::config::{File, Key, Layout, Project, Role, Type};
+use crate::grammar::{
+    COMPONENT, DECLARATION, Field, Holds, PROJECT, Reaction, ReadBy, Record, STACK_FILE,
+};
+use crate::program::{Part, Program, parts};
+use crate::text::{is_typo_of, shorten};
+use crate::yaml::{Entry, Landing, Node};
+use foldhash::HashSet;
+use std::cell::LazyCell;
+
+/// For the file that holds the program.
+pub(crate) fn in_program<'a>(program: &Program<'a>, file: &'a File, slips: &mut Vec<Slip<'a>>) {
+    let (root, mut check) = (file.root(), RecordCheck::new(file, slips));
+    let is_component = matches!(file.role, Role::Component(_));
+    let record = if is_component { &COMPONENT } else { &PROJECT };
+    let is_read = |field: &Field| !file.is_read_by_the_host_alone() || field.read_by != ReadBy::Cli;
+    let unresolved = LazyCell::new(|| unresolved_names(program));
+    let mut to_move: Vec<(&'static str, Vec<&Entry>)> = Vec::new();
+    let mut last_section = None;
+    for (name, entry) in root.entries() {
+        if let Some(field) = record.field(name) {
+            last_section = Some(field.name);
+        } else if let Some(under) =
+            section_for(program, name, &entry.value, last_section, &unresolved)
+                .filter(|_| near_field(record, name, is_read).is_none())
+        {
+            let under = if is_component && under == "config" { "inputs" } else { under };
+            match to_move.iter_mut().find(|(section, _)| *section == under) {
+                Some((_, entries)) => entries.push(entry),
+                None => to_move.push((under, vec![entry])),
+            }
+        } else {
+            check.unknown_section(record, entry, is_read);
+        }
+    }
+    let filled: Vec<&str> = to_move.iter().map(|(under, _)| *under).collect();
+    to_move
+        .into_iter()
+        .for_each(|(under, entries)| check.belongs_under(record, root, entries, under));
+    check.known_fields(record, root, &filled, is_read);
+    ["name", "description", "version"]
+        .iter()
+        .filter_map(|name| root.field_entry(name))
+        .filter(|entry| !is_filled_in_by_pulumi_new(root, entry))
+        .for_each(|entry| check.literal_text(entry));
+    ["variables", "outputs", "config"]
+        .iter()
+        .filter_map(|name| root.field_entry(name))
+        .for_each(|block| check.resources_inside(block));
+    if is_component {
+        check.untyped_inputs();
+    }
+    indents::in_file(file, record, slips);
+}
+
+/// A template has `${PROJECT}` and `${DESCRIPTION}` where a project made from it has its own words.
+fn is_filled_in_by_pulumi_new(root: &Node, entry: &Entry) -> bool {
+    let has_a_marker = |node: &Node| {
+        node.text()
+            .is_some_and(|text| text.contains("${PROJECT}") || text.contains("${DESCRIPTION}"))
+    };
+    has_a_marker(&entry.value)
+        && (root.get("template").is_some() || root.get("name").is_some_and(has_a_marker))
+}
+
+/// For a project file whose program is elsewhere, or in another language.
+pub(crate) fn in_project_file<'a>(file: &'a File, slips: &mut Vec<Slip<'a>>) {
+    let (root, mut check) = (file.root(), RecordCheck::new(file, slips));
+    let is_read = |field: &Field| matches!(field.read_by, ReadBy::Cli | ReadBy::Both);
+    for (_, entry) in root.entries().filter(|(name, _)| PROJECT.field(name).is_none()) {
+        if let Some(meant) = near_field(&PROJECT, entry.key.text().unwrap_or_default(), is_read) {
+            check.slips.push(check.renamed(&PROJECT, root, entry, meant.name));
+        }
+    }
+    // Other runtimes have other options.
+    let is_yaml = Layout::read(file).is_yaml;
+    check.known_fields(&PROJECT, root, &[], |field| {
+        field.read_by == ReadBy::Cli && (is_yaml || field.name != "runtime")
+    });
+    indents::in_file(file, &PROJECT, slips);
+}
+
+pub(crate) fn in_stack_file<'a>(project: &Project<'a>, file: &'a File) -> Vec<Slip<'a>> {
+    let mut slips = Vec::new();
+    let (root, mut check) = (file.root(), RecordCheck::new(file, &mut slips));
+    let is_a_key = |name: &str| {
+        Key::parse(name, project.name)
+            .is_some_and(|key| name.contains(':') || project.keys.contains(&key))
+    };
+    let follows_an_empty_config = root.get("config").is_some_and(Node::is_blank);
+    let mut keys = Vec::new();
+    for (name, entry) in root.entries().filter(|(name, _)| STACK_FILE.field(name).is_none()) {
+        let other_word = (name == "configuration").then_some("config");
+        if let Some(meant) =
+            near_field(&STACK_FILE, name, |_| true).map(|field| field.name).or(other_word)
+        {
+            check.slips.push(check.renamed(&STACK_FILE, root, entry, meant));
+        } else if is_a_key(name) || follows_an_empty_config && entry.value.scalar().is_some() {
+            keys.push(entry);
+        }
+    }
+    check.belongs_under(&STACK_FILE, root, keys, "config");
+    check.known_fields(&STACK_FILE, root, &[], |_| true);
+    indents::in_file(file, &STACK_FILE, &mut slips);
+    slips
+}
+
+/// A field that changes what is deployed, for which the name is a slip of the hand.
+fn near_field(
+    record: &Record,
+    name: &str,
+    is_read: impl Fn(&Field) -> bool,
+) -> Option<&'static Field> {
+    let matters = |field: &&Field| {
+        field.read_by != ReadBy::Neither
+            && !matches!(
+                (field.read_by, field.holds),
+                (ReadBy::Host, Holds::Text | Holds::OnlyInPlugins)
+            )
+    };
+    // One letter makes another word of a short name, such as `mail` of `main`.
+    let is_near = |field: &&Field| {
+        is_typo_of(name, field.name)
+            && (field.name.len() > 4 || name.len() != field.name.len() || field.name == "name")
+    };
+    record.fields.iter().filter(matters).filter(|field| is_read(field)).find(is_near)
+}
+
+/// The names that references read, and that no variable, resource or key has.
+fn unresolved_names<'p>(program: &'p Program<'_>) -> HashSet<&'p str> {
+    let unresolved = program.references.iter().filter(|reference| {
+        reference.item.is_none()
+            && !reference.key.as_ref().is_some_and(|key| program.project.keys.contains(key))
+    });
+    unresolved.map(|reference| reference.name.as_str()).collect()
+}
+
+/// The section that an entry has fallen out of.
+fn section_for<'p>(
+    program: &Program<'_>,
+    name: &str,
+    value: &Node,
+    last_section: Option<&'static str>,
+    unresolved: &LazyCell<HashSet<&'p str>, impl FnOnce() -> HashSet<&'p str>>,
+) -> Option<&'static str> {
+    let follows_an_empty_one = last_section
+        .and_then(|section| program.project.section(section))
+        .is_some_and(Node::is_blank);
+    let is_computed = || value.holds(&|node| is_call(node) || reads_the_program(program, node));
+    match last_section {
+        _ if is_a_resource(value) => Some("resources"),
+        Some(section @ ("config" | "configuration" | "inputs"))
+            if is_a_declaration(value) || unresolved.contains(name) =>
+        {
+            Some(section)
+        }
+        Some(section @ ("variables" | "outputs")) if follows_an_empty_one => Some(section),
+        _ if is_a_declaration(value)
+            && program.references.iter().any(|reference| reference.name == name) =>
+        {
+            Some("config")
+        }
+        _ if unresolved.contains(name) && !value.children().any(is_a_resource) => Some("variables"),
+        Some(section @ ("variables" | "outputs")) if is_computed() => Some(section),
+        _ => None,
+    }
+}
+
+fn is_a_declaration(node: &Node) -> bool {
+    let has_a_type = node.get("type").and_then(Node::text).and_then(Type::of_pulumi).is_some();
+    (has_a_type || node.get("default").is_some())
+        && node.entries().all(|(name, _)| DECLARATION.field(name).is_some())
+}
+
+fn reads_the_program(program: &Program<'_>, node: &Node) -> bool {
+    let project = &program.project;
+    let is_known = |name: &str| {
+        ["resources", "variables"]
+            .iter()
+            .any(|section| project.section(section).is_some_and(|block| block.get(name).is_some()))
+            || Key::parse(name, project.name).is_some_and(|key| project.keys.contains(&key))
+    };
+    parts(node.text().unwrap_or_default())
+        .any(|(_, part)| matches!(part, Part::Reference(path) if is_known(&path.root)))
+}
+
+impl<'a> RecordCheck<'_, 'a> {
+    fn unknown_section(
+        &mut self,
+        record: &'static Record,
+        entry: &'a Entry,
+        is_read: impl Fn(&Field) -> bool,
+    ) {
+        let (root, name, value) =
+            (self.file.root(), entry.key.text().unwrap_or_default(), &entry.value);
+        let holds_resources =
+            value.children().any(|child| is_a_resource(child) && child.get("properties").is_some());
+        let by_content =
+            (holds_resources && root.field("resources").is_none()).then_some("resources");
+        if let Some(meant) =
+            near_field(record, name, is_read).map(|field| field.name).or(by_content)
+        {
+            let reaction = if meant == "resources" { Reaction::Deletes } else { Reaction::Ignores };
+            self.slips.push(self.renamed(record, root, entry, meant).with(reaction));
+        } else if name == "properties" && root.field("resources").is_some() {
+            let slip = Slip::of_entry(
+                SlipKind::MisplacedField,
+                self.file,
+                entry,
+                "`properties` stands at the top level",
+                "indent it, so that it stands under its resource",
+            );
+            self.slips.push(slip.with(Reaction::Ignores));
+        } else if matches!(self.file.role, Role::Component(_)) {
+            self.slips.push(self.unknown(
+                record,
+                entry,
+                "correct the name, or delete it".to_owned(),
+            ));
+        }
+    }
+
+    /// The section `resources`, or one of its resources, that has slid into the section above it.
+    fn resources_inside(&mut self, block: &'a Entry) {
+        let (root, section) = (self.file.root(), block.key.text().unwrap_or_default());
+        for (name, entry) in block.value.entries() {
+            let is_section = name == "resources" && entry.value.children().any(is_a_resource);
+            let is_resource = is_a_resource(&entry.value)
+                && entry.value.get("properties").is_some()
+                && root.field("resources").is_none();
+            if !is_section && !is_resource {
+                continue;
+            }
+            let help = if is_section {
+                "it belongs at the top level, with no indent"
+            } else {
+                "add the line `resources:` above it"
+            };
+            let message = format!(
+                "`{}` stands under `{section}`, so Pulumi deploys nothing for it",
+                shorten(name)
+            );
+            let mut slip =
+                Slip::of_entry(SlipKind::MisplacedField, self.file, entry, message, help)
+                    .with(Reaction::Deletes);
+            if is_section {
+                slip = slip.repaired_by(Repair::Move {
+                    from: &block.value,
+                    entries: vec![entry],
+                    to: Landing::In(root),
+                });
+            } else {
+                slip.lost = block
+                    .value
+                    .entries()
+                    .map(|(_, entry)| entry)
+                    .filter(|entry| is_a_resource(&entry.value))
+                    .collect();
+            }
+            return self.slips.push(slip);
+        }
+    }
+
+    /// The host makes the component's schema of its inputs.
+    fn untyped_inputs(&mut self) {
+        fn has_a_type(node: &Node) -> bool {
+            match node.field("type").and_then(Node::text) {
+                Some("array") => node.field("items").is_some_and(has_a_type),
+                other => matches!(other, Some("string" | "integer" | "boolean")),
+            }
+        }
+        let inputs = self.file.root().field("inputs").into_iter().flat_map(Node::entries);
+        for (name, entry) in inputs.filter(|(_, entry)| !has_a_type(&entry.value)) {
+            let help = "write `type: string`, `integer` or `boolean`, or `array` with `items`";
+            self.slips.push(Slip::of_entry(
+                SlipKind::MalformedField,
+                self.file,
+                entry,
+                format!("the input `{}` has no type that a component takes", shorten(name)),
+                help,
+            ));
+        }
+    }
+}

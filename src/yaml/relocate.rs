@@ -1,0 +1,174 @@
+//! Edits that move entries to another mapping, with their text as it is written.
+
+use super::{Entry, Node, remove_entries};
+use crate::text::{Edit, Source, Span};
+
+/// Where moved entries go.
+#[derive(Clone, Copy)]
+pub(crate) enum Landing<'a> {
+    /// To the end of a mapping.
+    In(&'a Node),
+    /// Under a key that has no value yet.
+    UnderEmpty(&'a Entry),
+    /// Under a new key, in the mapping that they are in.
+    UnderNew(&'static str),
+}
+
+impl<'a> Landing<'a> {
+    pub fn under(mapping: &'a Node, name: &'static str) -> Self {
+        match mapping.field_entry(name) {
+            Some(entry) if entry.value.is_blank() => Self::UnderEmpty(entry),
+            Some(entry) => Self::In(&entry.value),
+            None => Self::UnderNew(name),
+        }
+    }
+}
+
+/// `step` is the file's step of indentation. `None` where the move would lose a comment, leave a
+/// mapping with nothing in it, or make block text stand in flow style.
+pub(crate) fn relocate(
+    source: &Source,
+    step: usize,
+    from: &Node,
+    entries: &[&Entry],
+    to: Landing<'_>,
+) -> Option<Vec<Edit>> {
+    let first = entries.first()?;
+    let is_moved = |entry: &Entry| entries.iter().any(|moved| moved.key.span == entry.key.span);
+    let is_emptied = from.entries().all(|(_, entry)| is_moved(entry));
+    let newline = source.newline_at(first.key.span.start);
+    let as_lines = |indent: usize| {
+        entries
+            .iter()
+            .flat_map(|entry| indented(source, entry, indent))
+            .map(|line| format!("{newline}{line}"))
+            .collect::<String>()
+    };
+    let after = |span: Span, text: String| {
+        Edit::new(Span::at(source.line(last_line(source, span)).end), text)
+    };
+    let (insertion, stays) = match to {
+        Landing::UnderNew(name) if from.flow => (
+            Edit::new(extent(first), format!("{name}: {{{}}}", in_flow(source, entries)?)),
+            Some(first),
+        ),
+        Landing::UnderNew(name) => {
+            let whole =
+                Span::new(first.key.span.start, source.line(last_line(source, extent(first))).end);
+            (
+                Edit::new(whole, format!("{name}:{}", as_lines(column(source, &first.key) + step))),
+                Some(first),
+            )
+        }
+        _ if is_emptied => return None,
+        Landing::In(mapping) if mapping.flow => match mapping.mapping()?.iter().next_back() {
+            Some(last) => (
+                Edit::new(
+                    Span::at(last.value.span.end),
+                    format!(", {}", in_flow(source, entries)?),
+                ),
+                None,
+            ),
+            None => (Edit::new(Span::at(mapping.span.start + 1), in_flow(source, entries)?), None),
+        },
+        _ if from.flow => return None,
+        Landing::In(mapping) => (
+            after(mapping.span, as_lines(column(source, &mapping.mapping()?.iter().next()?.key))),
+            None,
+        ),
+        Landing::UnderEmpty(entry) => {
+            (after(entry.key.span, as_lines(column(source, &entry.key) + step)), None)
+        }
+    };
+    let is_removed = |entry: &Entry| {
+        is_moved(entry) && stays.is_none_or(|stays| stays.key.span != entry.key.span)
+    };
+    let mut edits = vec![insertion];
+    if from.flow {
+        edits.extend(remove_entries(source, from, is_removed));
+    } else {
+        edits.extend(
+            entries
+                .iter()
+                .filter(|entry| is_removed(entry))
+                .map(|entry| super::remove_lines(source, own_lines(source, entry))),
+        );
+    }
+    Some(edits)
+}
+
+fn extent(entry: &Entry) -> Span {
+    Span::new(entry.key.span.start, entry.value.span.end.max(entry.key.span.end))
+}
+
+fn column(source: &Source, key: &Node) -> usize {
+    source.before(key.span.start).chars().count()
+}
+
+/// A block scalar ends after its last line end.
+fn last_line(source: &Source, span: Span) -> usize {
+    source.line_of(span.start + span.of(&source.text).trim_end().len())
+}
+
+fn own_lines(source: &Source, entry: &Entry) -> Span {
+    Span::new(entry.key.span.start, source.line(last_line(source, extent(entry))).end)
+}
+
+/// The lines of an entry, with its key at this column.
+fn indented(source: &Source, entry: &Entry, indent: usize) -> Vec<String> {
+    let old = " ".repeat(column(source, &entry.key));
+    let lines = (source.line_of(entry.key.span.start)..=last_line(source, extent(entry)))
+        .map(|line| source.line(line).of(&source.text));
+    lines
+        .map(|line| match line.strip_prefix(&old) {
+            Some(rest) if !line.is_empty() => format!("{}{rest}", " ".repeat(indent)),
+            _ => line.to_owned(),
+        })
+        .collect()
+}
+
+fn in_flow(source: &Source, entries: &[&Entry]) -> Option<String> {
+    let texts = entries.iter().map(|entry| {
+        let text = extent(entry).of(&source.text);
+        let fits = entry.key.flow
+            || own_lines(source, entry).of(&source.text).trim_end() == text && !text.contains('\n');
+        fits.then_some(text)
+    });
+    Some(texts.collect::<Option<Vec<_>>>()?.join(", "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::splice;
+
+    /// The text with its entry `b` moved under `a`.
+    fn moved(text: &str) -> Option<String> {
+        let root = crate::yaml::load(text, false).unwrap().root;
+        let entries = [root.field_entry("b").unwrap()];
+        splice(
+            text,
+            relocate(&Source::new("", text), 2, &root, &entries, Landing::under(&root, "a"))?,
+        )
+    }
+
+    #[test]
+    fn an_entry_moves_with_its_spelling_and_its_comments() {
+        for (text, expected) in [
+            ("b: 1.10 # why\nc: 1\n", Some("a:\n  b: 1.10 # why\nc: 1\n")),
+            (
+                "a:\nb: |\n  text\n\n  more\nc: 1\n",
+                Some("a:\n  b: |\n    text\n\n    more\nc: 1\n"),
+            ),
+            (
+                "a:\r\n    x: 1\r\nc: 1\r\nb:\r\n- 1\r\n",
+                Some("a:\r\n    x: 1\r\n    b:\r\n    - 1\r\nc: 1\r\n"),
+            ),
+            ("{c: 1, b: [1.10]}", Some("{c: 1, a: {b: [1.10]}}")),
+            ("a: {x: 1}\nb: 2\n", Some("a: {x: 1, b: 2}\n")),
+            ("a: {x: 1}\nb: 2 # why\n", None),
+        ] {
+            assert_eq!(moved(text).as_deref(), expected, "{text}");
+        }
+    }
+}

@@ -1,0 +1,7 @@
+config:
+  region: south
+  app:multiAz: true
+  owner: platform
+  zones:
+    - a
+    - b
