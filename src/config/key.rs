@@ -17,6 +17,11 @@ impl Key {
         (!name.is_empty() && !name.contains(':')).then_some(Self(full))
     }
 
+    /// The key that the host knows by exactly this name.
+    pub fn with_short_name(name: &str, project: &str) -> Option<Self> {
+        Self::parse(name, project).filter(|key| key.short(project) == name)
+    }
+
     pub fn full(&self) -> &str {
         &self.0
     }

@@ -3,7 +3,7 @@
 use super::declared_type::{SeenAs, fits, value_mend};
 use super::{Cause, Stop};
 use crate::config::{Declaration, Key, Project, Reading, Release, Type, read};
-use crate::text::{list, shorten};
+use crate::text::{is_typo_of, list, shorten};
 use crate::yaml::Node;
 
 const ATTRIBUTES: [&str; 6] = ["type", "items", "description", "secret", "default", "value"];
@@ -64,11 +64,11 @@ fn attributes(node: &Node) -> Option<Refusal<'_>> {
     if let Some((name, entry)) = node.entries().find(|(name, _)| !ATTRIBUTES.contains(name)) {
         let what =
             format!("`{}` in a declaration, which takes {}", shorten(name), list(&ATTRIBUTES));
-        return Some(Refusal::new(
-            &entry.key,
-            what,
-            "to give the key an object, put that under `value:`",
-        ));
+        let mend = match ATTRIBUTES.iter().find(|attribute| is_typo_of(name, attribute)) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "to give the key an object, put that under `value:`".to_owned(),
+        };
+        return Some(Refusal::new(&entry.key, what, mend));
     }
     let is_boolean = |node: &Node| matches!(node.scalar().map(read), Some(Reading::Bool(_)));
     if let Some(secret) = node.get("secret").filter(|node| !is_boolean(node)) {

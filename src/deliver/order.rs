@@ -43,17 +43,17 @@ struct Visit<'a> {
 pub(super) fn sort(deliveries: &mut Deliveries<'_>) -> Vec<Item> {
     let program = deliveries.program;
     let resources =
-        program.resources.with_ids().map(|(id, resource)| (resource.name, Item::Resource(id)));
+        program.resources.with_ids().map(|(id, resource)| (&resource.namesake, Item::Resource(id)));
     let variables =
-        program.variables.with_ids().map(|(id, variable)| (variable.name, Item::Variable(id)));
+        program.variables.with_ids().map(|(id, variable)| (&variable.namesake, Item::Variable(id)));
     let mut progress = Progresses {
         resources: program.resources.map(|_| Progress::Waiting),
         variables: program.variables.map(|_| Progress::Waiting),
     };
     let (mut order, mut trail) = (Vec::new(), Vec::<Visit>::new());
     let providers = default_providers(program);
-    for (name, root) in resources.chain(variables) {
-        if deliveries.config.shadows(name.text().unwrap_or_default()) {
+    for (namesake, root) in resources.chain(variables) {
+        if namesake.as_ref().is_some_and(|key| deliveries.config.has(key)) {
             continue;
         }
         let mut next = Some(root);

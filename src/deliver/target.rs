@@ -49,8 +49,7 @@ impl Config<'_> {
 
     /// Whether the stack's config has a value under exactly this name.
     pub fn shadows(&self, name: &str) -> bool {
-        let key = Key::parse(name, self.project.name);
-        key.is_some_and(|key| key.short(self.project.name) == name && self.has(&key))
+        Key::with_short_name(name, self.project.name).is_some_and(|key| self.has(&key))
     }
 
     /// The host passes over a parameter when the config has a value of its name.

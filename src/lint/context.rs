@@ -1,7 +1,7 @@
 //! What a rule is given, and the parts of a finding that rules share.
 
 use super::unknown_key::MAX_SUGGESTIONS;
-use super::unknown_name::{is_renamed_from, unknown_references};
+use super::unknown_name::{inner_name, is_renamed_from, unknown_references};
 use super::{Lint, slip};
 use crate::bind::{OTHER_SHAPES, Purpose, written_by_us};
 use crate::config::{Hidden, Key, Lookup, Project, Shape, Stack, Typing};
@@ -134,10 +134,10 @@ impl<'s, 'a> Context<'s, 'a> {
         let unknown = self.unknown_names.get_or_init(|| {
             unknown_references(self)
                 .take(MAX_SUGGESTIONS)
-                .map(|reference| reference.name.as_str())
+                .map(|reference| inner_name(reference).unwrap_or(&reference.name))
                 .collect()
         });
-        unknown.iter().any(|other| is_renamed_from(other, name))
+        unknown.iter().any(|other| *other == name || is_renamed_from(other, name))
     }
 
     /// Whether some stacks are left out.

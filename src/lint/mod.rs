@@ -50,6 +50,7 @@ mod unpinned_placeholder;
 mod unquoted_key;
 mod unquoted_literal;
 mod unquoted_scalar;
+mod unread_field;
 mod unread_key;
 mod unreadable_secret;
 mod unresolved_placeholder;

@@ -1,26 +1,68 @@
-//! A reference to a name that no file has, where ESC or a stack that is still to be made could set
-//! any key, and the name shows all the same that it is meant for a resource or a variable.
+//! A reference to a name that no file has, where the name shows what it is meant for. That holds
+//! also where ESC, or a stack that is still to be made, could set any key.
 
 use super::unknown_key::MAX_SUGGESTIONS;
 use super::{Context, Lint, Rule, slip, unused_variable};
 use crate::bind::{Change, Replacement};
+use crate::config::{Key, Step};
 use crate::diagnostic::{Finding, Severity};
 use crate::program::{Program, Reference};
 use crate::text::{is_typo_of, nearest, shorten};
 
 pub(super) const RULE: Rule = Rule {
     name: "unknown-name",
-    summary: "A reference is meant for a resource or a variable of another name.",
+    summary: "A reference is meant for something of another name.",
     check: Some(check),
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    // On any other stack Pulumi stops, and `unknown-key` says so.
-    if !context.survey.stacks.iter().all(|stack| stack.may_set_more().is_some()) {
-        return Vec::new();
+    let native = unknown_references(context).filter(|reference| !reference.is_placeholder());
+    // On any other stack Pulumi stops at a near name, and `unknown-key` says so.
+    let may_be_a_key = context.survey.stacks.iter().all(|stack| stack.may_set_more().is_some());
+    let lint = |reference: &'a Reference<'a>| {
+        let near = || may_be_a_key.then(|| with_a_near_name(context, reference)).flatten();
+        with_more_than_the_name(context, reference).or_else(near)
+    };
+    native.take(MAX_SUGGESTIONS * 10).filter_map(lint).collect()
+}
+
+/// What other languages write before a name, as in `${var.size}`.
+const PREFIXES: [&str; 8] =
+    ["config", "configuration", "variables", "resources", "var", "vars", "local", "inputs"];
+
+/// The name in `${config.size}` and in `${ size }`.
+pub(super) fn inner_name<'r>(reference: &'r Reference<'_>) -> Option<&'r str> {
+    match reference.path.first() {
+        Some(Step::Field(name)) if PREFIXES.contains(&reference.name.as_str()) => {
+            Some(name.trim_end())
+        }
+        _ => Some(reference.name.trim()).filter(|name| *name != reference.name),
     }
-    let unknown = unknown_references(context).filter(|reference| !reference.name.contains(':'));
-    unknown.take(MAX_SUGGESTIONS * 10).filter_map(|reference| lint(context, reference)).collect()
+}
+
+fn with_more_than_the_name<'a>(
+    context: &Context<'_, 'a>,
+    reference: &'a Reference<'a>,
+) -> Option<Lint<'a>> {
+    let (name, project) = (inner_name(reference)?, context.project);
+    let is_an_item = ["resources", "variables"]
+        .iter()
+        .filter_map(|section| project.section(section))
+        .any(|block| block.get(name).is_some());
+    let is_a_key = Key::parse(name, project.name).is_some_and(|key| context.is_known_key(&key));
+    if !is_an_item && !is_a_key && name != "pulumi" {
+        return None;
+    }
+    let path = reference.text().strip_prefix("${")?.strip_suffix('}')?.trim();
+    let meant =
+        format!("${{{}}}", path.strip_prefix(&format!("{}.", reference.name)).unwrap_or(path));
+    let message = format!("nothing in the project is named `{}`", shorten(&reference.name));
+    let finding = Finding::error(RULE.name, context.program.place(reference.span), message)
+        .label("a reference starts with the name itself, with no section or space before it")
+        .help(format!("did you mean `{}`?", shorten(&meant)))
+        .value_free();
+    let change = Change::Replace(reference, Replacement::Text(meant));
+    Some(Lint::at(reference, finding).proposing([slip::proposal(change)]))
 }
 
 pub(super) fn unknown_references<'a>(
@@ -34,8 +76,11 @@ pub(super) fn unknown_references<'a>(
     })
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, reference: &'a Reference<'a>) -> Option<Lint<'a>> {
-    if reference.is_placeholder() {
+fn with_a_near_name<'a>(
+    context: &Context<'_, 'a>,
+    reference: &'a Reference<'a>,
+) -> Option<Lint<'a>> {
+    if reference.name.contains(':') {
         return None;
     }
     let (near, what, severity) = match near_resource(context.program, reference) {

@@ -1,12 +1,13 @@
 //! A config key that nothing reads, so that its value reaches no provider.
 
 use super::context::names;
-use super::{Context, Lint, Rule, slip};
+use super::{Context, Lint, Rule, slip, unread_field};
 use crate::bind::Change;
 use crate::config::{Declaration, Key, Project, Setting, Shape, Stack, local_providers};
 use crate::diagnostic::{Finding, Severity};
 use crate::program::{Program, Repair};
 use crate::text::{count, is_typo_of, on_stacks, shorten};
+use crate::yaml::Node;
 use foldhash::HashSet;
 use std::cell::LazyCell;
 use std::sync::Arc;
@@ -28,7 +29,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let is_unread = |key: &Key| {
         !read.contains(key) && !program.is_providers_setting(key) && !is_an_item(program, key)
     };
-    let mut lints = Vec::new();
+    let mut lints = unread_field::lints(context);
     for &stack in &context.survey.stacks {
         let unread =
             stack.settings.iter().filter(|(key, _)| is_unread(key) && !is_declared(project, key));
@@ -146,8 +147,16 @@ fn of_setting<'a>(
         .key(key.short(project.name))
         .stacks(stacks)
         .value_free();
+    if is_an_environment(key, &setting.entry.value) {
+        let finding = finding
+            .with_severity(Severity::Error)
+            .label("under `config` this is a key, and imports nothing");
+        return Some(finding.help("it belongs at the top level, with no indent").into());
+    }
     let Some(near) = near else {
-        let is_told = !context.is_resolving && !may_have_other_readers(project);
+        let is_told = !context.is_resolving
+            && !may_have_other_readers(project)
+            && !context.is_misread(key.name());
         return is_told.then(|| finding.help("delete it, or read it in the program").into());
     };
     // With no file that has the other name, `unknown-key` speaks for both.
@@ -174,6 +183,12 @@ fn of_setting<'a>(
         Lint { explains: Some(near.name().to_owned()), ..finding.into() }
             .proposing([slip::proposal(rename)]),
     )
+}
+
+/// A word, as in `environment: prod`, is an ordinary key.
+fn is_an_environment(key: &Key, value: &Node) -> bool {
+    let names_imports = !value.items().is_empty() || value.get("imports").is_some();
+    key.name() == "environment" && names_imports
 }
 
 fn is_an_item(program: &Program<'_>, key: &Key) -> bool {

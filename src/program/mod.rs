@@ -73,12 +73,16 @@ pub(crate) struct Parameter<'a> {
 
 pub(crate) struct Variable<'a> {
     pub name: &'a Node,
+    /// The config key that would take its name.
+    pub namesake: Option<Key>,
     pub value: Expr<'a>,
     pub references: Ids<References>,
 }
 
 pub(crate) struct Resource<'a> {
     pub name: &'a Node,
+    /// The config key that would take its name.
+    pub namesake: Option<Key>,
     pub node: &'a Node,
     pub token: Option<Token<'a>>,
     pub references: Ids<References>,
@@ -95,6 +99,13 @@ pub(crate) struct Mistake {
 impl<'a> Program<'a> {
     pub fn place(&self, span: Span) -> Location {
         self.project.program.at(span)
+    }
+
+    /// Whether it reads, computes and declares nothing, so that every release delivers it alike.
+    pub fn is_constant(&self) -> bool {
+        self.references.iter().next().is_none()
+            && self.functions.is_empty()
+            && self.project.declarations.is_empty()
     }
 
     /// Whether a provider reads the key, as it does `aws:region`.

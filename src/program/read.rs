@@ -5,7 +5,7 @@ use super::{
     Dialect, Item, Owner, Parameter, ParameterId, Program, Receiver, ReceiverPart, Resource, Slot,
     Variable, slips,
 };
-use crate::config::{Block, Files, Project, Shape, literal};
+use crate::config::{Block, Files, Key, Project, Shape, literal};
 use crate::grammar::OPTIONS;
 use crate::ids::IdList;
 use crate::schema::{Schema, TokenKind};
@@ -135,6 +135,10 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn namesake(&self, item: &Entry) -> Option<Key> {
+        Key::with_short_name(item.key.text()?, self.program.project.name)
+    }
+
     fn block(&mut self, name: &str, block: &'a Entry) {
         let node = &block.value;
 
@@ -164,7 +168,8 @@ impl<'a> Parser<'a> {
         let value = self.expr(&entry.value, Slot::Expression);
         self.in_variable = false;
         let references = self.program.references.added_since(earlier);
-        self.program.variables.push(Variable { name: &entry.key, value, references });
+        let namesake = self.namesake(entry);
+        self.program.variables.push(Variable { name: &entry.key, namesake, value, references });
     }
 
     fn output(&mut self, index: usize, entry: &'a Entry) {
@@ -203,6 +208,7 @@ impl<'a> Parser<'a> {
                 self.label(value, Slot::Setting);
             }
         }
+        let namesake = self.namesake(entry);
         let Program { resources, receivers, references, .. } = &mut self.program;
         resources.push_with_id(|id| {
             let (owner, name) = (Owner::Resource(id), entry.key.text().unwrap_or_default());
@@ -211,6 +217,7 @@ impl<'a> Parser<'a> {
                 receivers.push(Receiver { owner, part, name, token, expr });
             }
             Resource {
+                namesake,
                 name: &entry.key,
                 node,
                 token,

@@ -114,17 +114,19 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         let meant = Meant::of(&before, needs, self.assumptions);
         let first = self.harms(&before, &meant, &deliver(self.after, edited, judged), needs);
         drop(before);
-        let others =
-            parallel::map(&self.other_releases, self.before.references.len(), |&release| {
-                let after = deliver(self.after, edited, release);
-                if !meant.depends_on_release && self.is_just_as_meant(&after, &meant) {
-                    return Vec::new();
-                }
-                let before = deliver(self.before, stack, release);
-                self.harms(&before, &Meant::of(&before, needs, self.assumptions), &after, needs)
-            });
+        let is_alike_everywhere =
+            first.is_empty() && !meant.depends_on_release && self.after.is_constant();
+        let other_releases = if is_alike_everywhere { &[][..] } else { &self.other_releases };
+        let others = parallel::map(other_releases, self.before.references.len(), |&release| {
+            let after = deliver(self.after, edited, release);
+            if !meant.depends_on_release && self.is_just_as_meant(&after, &meant) {
+                return Vec::new();
+            }
+            let before = deliver(self.before, stack, release);
+            self.harms(&before, &Meant::of(&before, needs, self.assumptions), &after, needs)
+        });
         let by_release =
-            std::iter::once((judged, first)).chain(self.other_releases.iter().copied().zip(others));
+            std::iter::once((judged, first)).chain(other_releases.iter().copied().zip(others));
         by_release
             .flat_map(|(release, harms)| {
                 harms.into_iter().map(move |harm| Objection { stack, release, harm })

@@ -202,7 +202,15 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
             OTHER_WORDS_FOR_VALUES.contains(&name) && entry.value.mapping().is_some();
         let other_word =
             record.catch_all.filter(|field| is_another_word && node.field(field).is_none());
-        Some(self.renamed(record, node, entry, near.or(other_word)?))
+        let by_content = record.fields.iter().find(|field| {
+            node.field(field.name).is_none() && has_the_fields_of(field, &entry.value)
+        });
+        Some(self.renamed(
+            record,
+            node,
+            entry,
+            near.or(other_word).or(by_content.map(|field| field.name))?,
+        ))
     }
 
     /// For a field of a record around this one, or a resource inside another.
@@ -294,6 +302,26 @@ fn takes(field: &Field, name: &str) -> bool {
         Holds::Record(inner) => inner.field(name).is_some(),
         holds => matches!(holds, Holds::Map | Holds::Properties),
     }
+}
+
+/// Whether a node could only be the value of this field, as that of `opts:` is for `options`.
+fn has_the_fields_of(field: &Field, node: &Node) -> bool {
+    let Holds::Record(inner) = field.holds else { return false };
+    field.name == "options"
+        && node.entries().next().is_some()
+        && node.entries().all(|(name, _)| inner.field(name).is_some())
+}
+
+/// A stricter test, for a place where any data may stand: the type ends in a capitalised name,
+/// and either its package is one that the program uses, or the node has more than a type and a name.
+pub(super) fn is_surely_a_resource(node: &Node, uses_package: impl Fn(&str) -> bool) -> bool {
+    let parts: Vec<&str> =
+        node.get("type").and_then(Node::text).unwrap_or_default().split(':').collect();
+    let ([package, name] | [package, _, name]) = parts[..] else { return false };
+    let has_more = ["properties", "options", "get"].iter().any(|field| node.get(field).is_some());
+    is_a_resource(node)
+        && name.starts_with(char::is_uppercase)
+        && (has_more || uses_package(package))
 }
 
 /// Whether a node has a provider's type, and nothing that a resource lacks.

@@ -1,7 +1,7 @@
 //! Slips in the map of resources, and between the fields of its resources.
 
 use super::fields::is_reference;
-use super::records::{RecordCheck, is_a_resource};
+use super::records::{RecordCheck, is_a_resource, is_surely_a_resource};
 use super::{Repair, Slip, SlipKind};
 use crate::config::{File, literal};
 use crate::grammar::{Holds, OPTIONS, PROJECT, RESOURCE, Reaction, Record};
@@ -65,6 +65,7 @@ impl<'a> RecordCheck<'_, 'a> {
         }
         self.record(&RESOURCE, entry);
         self.options_too_deep(node, "properties", &OPTIONS);
+        self.resources_among_properties(resources, node);
         self.get_beside_properties(node);
     }
 
@@ -137,6 +138,30 @@ impl<'a> RecordCheck<'_, 'a> {
             let repair =
                 Repair::Move { from: inputs, entries: vec![entry], to: Landing::In(owner) };
             self.slips.push(slip.with(reaction).repaired_by(repair));
+        }
+    }
+
+    fn resources_among_properties(&mut self, resources: &'a Node, resource: &'a Node) {
+        let Some(properties) = resource.field("properties") else { return };
+        for (name, entry) in properties.entries() {
+            if entry.value.get("properties").is_some()
+                && is_surely_a_resource(&entry.value, |_| false)
+            {
+                let message = format!(
+                    "the resource `{}` stands among the properties of another",
+                    shorten(name)
+                );
+                let help = "it belongs under `resources:`, with less indent";
+                let repair = Repair::Move {
+                    from: properties,
+                    entries: vec![entry],
+                    to: Landing::In(resources),
+                };
+                self.slips.push(
+                    Slip::of_entry(SlipKind::MisplacedField, self.file, entry, message, help)
+                        .repaired_by(repair),
+                );
+            }
         }
     }
 

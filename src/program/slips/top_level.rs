@@ -2,7 +2,7 @@
 //! only if its name or its content shows that it is meant for Pulumi.
 
 use super::fields::is_call;
-use super::records::{RecordCheck, is_a_resource};
+use super::records::{RecordCheck, is_a_resource, is_surely_a_resource};
 use super::{Repair, Slip, SlipKind, indents};
 use crate::config::{File, Key, Layout, Project, Role, Type};
 use crate::grammar::{
@@ -13,6 +13,10 @@ use crate::text::{is_typo_of, shorten};
 use crate::yaml::{Entry, Landing, Node};
 use foldhash::HashSet;
 use std::cell::LazyCell;
+
+/// What other languages call a section.
+const OTHER_WORDS_FOR_SECTIONS: [&str; 7] =
+    ["vars", "var", "locals", "parameters", "params", "inputs", "constants"];
 
 /// For the file that holds the program.
 pub(crate) fn in_program<'a>(program: &Program<'a>, file: &'a File, slips: &mut Vec<Slip<'a>>) {
@@ -36,7 +40,13 @@ pub(crate) fn in_program<'a>(program: &Program<'a>, file: &'a File, slips: &mut 
                 None => to_move.push((under, vec![entry])),
             }
         } else {
-            check.unknown_section(record, entry, is_read);
+            let is_read_from = entry.value.entries().any(|(name, _)| unresolved.contains(name));
+            check.unknown_section(
+                record,
+                entry,
+                is_read,
+                is_read_from.then(|| section_by_content(&entry.value)),
+            );
         }
     }
     let filled: Vec<&str> = to_move.iter().map(|(under, _)| *under).collect();
@@ -52,7 +62,7 @@ pub(crate) fn in_program<'a>(program: &Program<'a>, file: &'a File, slips: &mut 
     ["variables", "outputs", "config"]
         .iter()
         .filter_map(|name| root.field_entry(name))
-        .for_each(|block| check.resources_inside(block));
+        .for_each(|block| check.resources_inside(program, block));
     if is_component {
         check.untyped_inputs();
     }
@@ -172,6 +182,17 @@ fn section_for<'p>(
     }
 }
 
+/// For a section of another name, such as `vars`, whose entries the program reads.
+fn section_by_content(section: &Node) -> &'static str {
+    if section.children().all(is_a_resource) {
+        "resources"
+    } else if section.children().all(is_a_declaration) {
+        "config"
+    } else {
+        "variables"
+    }
+}
+
 fn is_a_declaration(node: &Node) -> bool {
     let has_a_type = node.get("type").and_then(Node::text).and_then(Type::of_pulumi).is_some();
     (has_a_type || node.get("default").is_some())
@@ -196,6 +217,7 @@ impl<'a> RecordCheck<'_, 'a> {
         record: &'static Record,
         entry: &'a Entry,
         is_read: impl Fn(&Field) -> bool,
+        read_as: Option<&'static str>,
     ) {
         let (root, name, value) =
             (self.file.root(), entry.key.text().unwrap_or_default(), &entry.value);
@@ -203,6 +225,8 @@ impl<'a> RecordCheck<'_, 'a> {
             value.children().any(|child| is_a_resource(child) && child.get("properties").is_some());
         let by_content =
             (holds_resources && root.field("resources").is_none()).then_some("resources");
+        let by_content =
+            by_content.or(read_as.filter(|_| OTHER_WORDS_FOR_SECTIONS.contains(&name)));
         if let Some(meant) =
             near_field(record, name, is_read).map(|field| field.name).or(by_content)
         {
@@ -227,44 +251,46 @@ impl<'a> RecordCheck<'_, 'a> {
     }
 
     /// The section `resources`, or one of its resources, that has slid into the section above it.
-    fn resources_inside(&mut self, block: &'a Entry) {
+    fn resources_inside(&mut self, program: &Program<'_>, block: &'a Entry) {
         let (root, section) = (self.file.root(), block.key.text().unwrap_or_default());
-        for (name, entry) in block.value.entries() {
-            let is_section = name == "resources" && entry.value.children().any(is_a_resource);
-            let is_resource = is_a_resource(&entry.value)
-                && entry.value.get("properties").is_some()
-                && root.field("resources").is_none();
-            if !is_section && !is_resource {
-                continue;
-            }
-            let help = if is_section {
-                "it belongs at the top level, with no indent"
-            } else {
-                "add the line `resources:` above it"
+        let uses_package =
+            |package: &str| program.tokens.iter().any(|token| token.package() == package);
+        let read_names = LazyCell::new(|| {
+            program
+                .references
+                .iter()
+                .map(|reference| reference.name.as_str())
+                .collect::<HashSet<_>>()
+        });
+        let is_stray = |(name, entry): &(&str, &Entry)| {
+            // A variable that the program reads is data, unless the program has lost the line `resources:`.
+            let is_data = || {
+                section == "variables"
+                    && root.field("resources").is_some()
+                    && read_names.contains(name)
             };
-            let message = format!(
-                "`{}` stands under `{section}`, so Pulumi deploys nothing for it",
-                shorten(name)
-            );
-            let mut slip =
-                Slip::of_entry(SlipKind::MisplacedField, self.file, entry, message, help)
-                    .with(Reaction::Deletes);
-            if is_section {
-                slip = slip.repaired_by(Repair::Move {
-                    from: &block.value,
-                    entries: vec![entry],
-                    to: Landing::In(root),
-                });
-            } else {
-                slip.lost = block
-                    .value
-                    .entries()
-                    .map(|(_, entry)| entry)
-                    .filter(|entry| is_a_resource(&entry.value))
-                    .collect();
+            is_surely_a_resource(&entry.value, uses_package) && !is_data()
+        };
+        let inner_section = block
+            .value
+            .field_entry("resources")
+            .filter(|entry| entry.value.children().any(is_a_resource));
+        let strays: Vec<&Entry> =
+            block.value.entries().filter(is_stray).map(|(_, entry)| entry).collect();
+        let (entries, help, to) = match inner_section {
+            Some(entry) => {
+                (vec![entry], "it belongs at the top level, with no indent", Landing::In(root))
             }
-            return self.slips.push(slip);
-        }
+            None => (strays, "it belongs under `resources:`", Landing::under(root, "resources")),
+        };
+        let Some(first) = entries.first() else { return };
+        let message = format!(
+            "`{}` stands under `{section}`, so Pulumi deploys nothing for it",
+            shorten(first.key.text().unwrap_or_default())
+        );
+        let slip = Slip::new(SlipKind::MisplacedField, self.file, first.key.span, message, help);
+        let repair = Repair::Move { from: &block.value, entries: entries.clone(), to };
+        self.slips.push(Slip { lost: entries, ..slip }.with(Reaction::Deletes).repaired_by(repair));
     }
 
     /// The host makes the component's schema of its inputs.
