@@ -32,7 +32,7 @@ fn a_key_with_a_dot_in_its_name_gets_through_the_first_call() {
 
 #[test]
 fn a_key_with_a_dot_in_its_name_is_bound_and_stays_secret() {
-    let dir = || Dir::project(&thing("labels: {a: '${[\"run:db.pin\"]}'}"), "other: x");
+    let dir = || Dir::project(&thing("labels: {a: '${[\"run:db.pin\"]}'}"), "");
     on_each_pair(dir, |pulumi| {
         pulumi.run("config set -s dev --secret run:db.pin 7300.10").ok();
         pulumi.dir.run("fix").ok().says("Applied 1 fix");
