@@ -109,11 +109,20 @@ impl Deliveries<'_> {
         }
     }
 
+    /// Each search reads every name, so only the first few stops get one.
+    fn near_resource(&self, name: &str) -> Option<&str> {
+        const MOST_SEARCHES: usize = 20;
+        if self.stops.len() >= MOST_SEARCHES {
+            return None;
+        }
+        let names = self.program.resources.iter().filter_map(|resource| resource.name.text());
+        nearest(name, names.map(|name| (name, name)))
+    }
+
     fn as_resource(&self, receiver: &Receiver<'_>, value: &Delivery) -> Option<Misfit> {
         let reference = value.origin().and_then(|origin| self.reference_at(origin));
         let misfit = |what: String, name: &str| {
-            let names = self.program.resources.iter().filter_map(|resource| resource.name.text());
-            let mend = match nearest(name, names.map(|name| (name, name))) {
+            let mend = match self.near_resource(name) {
                 Some(near) => format!("did you mean `${{{}}}`?", shorten(near)),
                 None => "name a resource of this program, as `${NAME}`".to_owned(),
             };

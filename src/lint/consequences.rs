@@ -44,6 +44,50 @@ fn leave_out_unread_names_in_error(lints: &mut Vec<Lint<'_>>) {
     });
 }
 
+/// What stands in the place of such a resource has none of its outputs.
+fn cover_readers_of_lost_resources(context: &Context<'_, '_>, covered: &mut Covered) {
+    let deleting = context.slips().iter().filter(|(slip, _)| slip.reaction == Reaction::Deletes);
+    let lost: HashSet<&str> =
+        deleting.flat_map(|(slip, _)| &slip.lost).filter_map(|entry| entry.key.text()).collect();
+    if lost.is_empty() {
+        return;
+    }
+    for reference in
+        context.program.references.iter().filter(|reference| lost.contains(reference.name.as_str()))
+    {
+        covered.add(&context.program.place(reference.node.span));
+    }
+}
+
+/// A placeholder in text that Pulumi does not read cannot be resolved. Where the slip itself is
+/// among the errors, that needs no finding of its own.
+pub(crate) fn leave_out_placeholders_in_lost_text(
+    context: &Context<'_, '_>,
+    findings: &mut Vec<Finding>,
+) {
+    let errors: HashSet<Location> = findings
+        .iter()
+        .filter(|finding| finding.is_error())
+        .map(|finding| finding.place.clone())
+        .collect();
+    let reported =
+        context.slips().iter().map(|(slip, _)| slip).filter(|slip| errors.contains(&slip.place()));
+    let mut covered = Covered::default();
+    for slip in reported {
+        slip.lost.iter().for_each(|entry| covered.add(&slip.file.at(entry.value.span)));
+    }
+    let placeholders: HashSet<Location> = context
+        .program
+        .references
+        .iter()
+        .filter(|reference| !covered.0.is_empty() && reference.is_placeholder())
+        .map(|reference| context.program.place(reference.span))
+        .collect();
+    findings.retain(|finding| {
+        !(placeholders.contains(&finding.place) && covered.holds(&finding.place))
+    });
+}
+
 pub(super) fn left_out<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
     let mut lints = stale_binding::without_consequences(context, lints);
     leave_out_unread_names_in_error(&mut lints);
@@ -61,6 +105,7 @@ pub(super) fn left_out<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> V
             }));
         }
     }
+    cover_readers_of_lost_resources(context, &mut covered);
     let not_a_resource = slip::rule(SlipKind::NotAResource).name;
     let is_about_a_name =
         |finding: &Finding| [unknown_name::RULE.name, not_a_resource].contains(&finding.rule);

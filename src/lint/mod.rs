@@ -132,6 +132,8 @@ impl<'a> Lint<'a> {
     }
 }
 
+pub(crate) use consequences::leave_out_placeholders_in_lost_text;
+
 pub(crate) const UNBOUND_VALUE: &str = unbound_value::RULE.name;
 
 type Check = for<'a> fn(&Context<'_, 'a>) -> Vec<Lint<'a>>;

@@ -33,6 +33,7 @@ impl<'a> Gate<'a> {
                 gate.findings.push(finding);
             }
         }
+        lint::leave_out_placeholders_in_lost_text(context, &mut gate.findings);
         gate
     }
 

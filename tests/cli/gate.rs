@@ -209,3 +209,11 @@ fn an_alias_that_would_strip_a_secret_from_esc_is_an_error_with_a_safe_fix() {
     dir.run("fix").ok();
     assert!(dir.read("Pulumi.yaml").contains("secret if ${db:pin} is"));
 }
+
+#[test]
+fn a_misspelt_section_stops_the_gate_with_one_finding_or_else_with_its_placeholders() {
+    let dir = Dir::sample("shop");
+    dir.edit("Pulumi-src.yaml", "\nresources:", "\nresource:");
+    dir.run("-s dev").exits(1).says("unknown-field").says("1 error");
+    dir.run("-s dev --ignore unknown-field").exits(1).says("unbindable-value");
+}

@@ -312,23 +312,26 @@ fn has_the_fields_of(field: &Field, node: &Node) -> bool {
         && node.entries().all(|(name, _)| inner.field(name).is_some())
 }
 
-/// A stricter test, for a place where any data may stand: the type ends in a capitalised name,
+/// A stricter test, for a place where any data may stand: the type is a provider or ends in a capitalised name,
 /// and either its package is one that the program uses, or the node has more than a type and a name.
 pub(super) fn is_surely_a_resource(node: &Node, uses_package: impl Fn(&str) -> bool) -> bool {
     let parts: Vec<&str> =
         node.get("type").and_then(Node::text).unwrap_or_default().split(':').collect();
     let ([package, name] | [package, _, name]) = parts[..] else { return false };
     let has_more = ["properties", "options", "get"].iter().any(|field| node.get(field).is_some());
-    is_a_resource(node)
-        && name.starts_with(char::is_uppercase)
-        && (has_more || uses_package(package))
+    let is_named_as_one =
+        name.starts_with(char::is_uppercase) || parts.starts_with(&["pulumi", "providers"]);
+    is_a_resource(node) && is_named_as_one && (has_more || uses_package(package))
 }
 
-/// Whether a node has a provider's type, and nothing that a resource lacks.
+/// Whether a node has a provider's type, and nothing that a resource lacks. One that has lost its
+/// indent holds the resources that followed it, too.
 pub(super) fn is_a_resource(node: &Node) -> bool {
     let is_token = |text: &str| {
         text.contains(':') && !text.contains(char::is_whitespace) && !text.contains("//")
     };
     node.get("type").and_then(Node::text).is_some_and(is_token)
-        && node.entries().all(|(name, _)| RESOURCE.field(name).is_some())
+        && node
+            .entries()
+            .all(|(name, entry)| RESOURCE.field(name).is_some() || is_a_resource(&entry.value))
 }

@@ -1,6 +1,6 @@
 //! Slips in the map of resources, and between the fields of its resources.
 
-use super::fields::is_reference;
+use super::fields::{has_reference, is_reference};
 use super::records::{RecordCheck, is_a_resource, is_surely_a_resource};
 use super::{Repair, Slip, SlipKind};
 use crate::config::{File, literal};
@@ -24,7 +24,12 @@ const TELLING_OPTIONS: [&str; 7] = [
 impl<'a> RecordCheck<'_, 'a> {
     pub(super) fn resources(&mut self, block: &'a Entry) {
         let Some(entries) = block.value.mapping() else { return self.must_be_a_map(block) };
-        let entries: Vec<&Entry> = entries.iter().collect();
+        let mut entries: Vec<&Entry> = entries.iter().collect();
+        let outputs = entries.iter().rev().take_while(|entry| is_an_output(entry)).count();
+        if self.file.root().field("outputs").is_none() && outputs > 0 {
+            let outputs = entries.split_off(entries.len() - outputs);
+            self.outputs_among_resources(&block.value, outputs);
+        }
         // Each resource comes with the fields that have lost their indent after it.
         for group in entries.chunk_by(|_, next| is_a_stray_field(next)) {
             match group {
@@ -35,6 +40,27 @@ impl<'a> RecordCheck<'_, 'a> {
                 strays => self.stray_fields(&block.value, None, strays),
             }
         }
+    }
+
+    fn outputs_among_resources(&mut self, resources: &'a Node, outputs: Vec<&'a Entry>) {
+        let Some(first) = outputs.first() else { return };
+        let message = format!(
+            "`{}` stands under `resources`, and is no resource",
+            shorten(first.key.text().unwrap_or_default())
+        );
+        let slip = Slip::new(
+            SlipKind::MisplacedField,
+            self.file,
+            first.key.span,
+            message,
+            "if it is an output, add the line `outputs:` above it",
+        );
+        let repair = Repair::Move {
+            from: resources,
+            entries: outputs.clone(),
+            to: Landing::under(self.file.root(), "outputs"),
+        };
+        self.slips.push(Slip { lost: outputs, ..slip }.repaired_by(repair));
     }
 
     fn resource(&mut self, resources: &'a Node, entry: &'a Entry) {
@@ -187,6 +213,10 @@ impl<'a> RecordCheck<'_, 'a> {
             self.slips.push(slip.with(Reaction::Ignores));
         }
     }
+}
+
+fn is_an_output(entry: &Entry) -> bool {
+    has_reference(&entry.value) && !is_a_stray_field(entry)
 }
 
 /// Such as `${east}`, with no path.

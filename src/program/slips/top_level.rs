@@ -28,7 +28,12 @@ pub(crate) fn in_program<'a>(program: &Program<'a>, file: &'a File, slips: &mut 
     let mut to_move: Vec<(&'static str, Vec<&Entry>)> = Vec::new();
     let mut last_section = None;
     for (name, entry) in root.entries() {
-        if let Some(field) = record.field(name) {
+        // A resource may have the name of a field, such as `website` or `backend`.
+        if is_a_resource(&entry.value)
+            && record.field(name).is_some_and(|field| matches!(field.holds, Holds::Anything))
+        {
+            check.belongs_under(record, root, vec![entry], "resources");
+        } else if let Some(field) = record.field(name) {
             last_section = Some(field.name);
         } else if let Some(under) =
             section_for(program, name, &entry.value, last_section, &unresolved)
@@ -59,7 +64,7 @@ pub(crate) fn in_program<'a>(program: &Program<'a>, file: &'a File, slips: &mut 
         .filter_map(|name| root.field_entry(name))
         .filter(|entry| !is_filled_in_by_pulumi_new(root, entry))
         .for_each(|entry| check.literal_text(entry));
-    ["variables", "outputs", "config"]
+    ["variables", "outputs", "config", "packages", "plugins", "backend", "template"]
         .iter()
         .filter_map(|name| root.field_entry(name))
         .for_each(|block| check.resources_inside(program, block));
