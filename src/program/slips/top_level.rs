@@ -295,7 +295,10 @@ impl<'a> RecordCheck<'_, 'a> {
         );
         let slip = Slip::new(SlipKind::MisplacedField, self.file, first.key.span, message, help);
         let repair = Repair::Move { from: &block.value, entries: entries.clone(), to };
-        self.slips.push(Slip { lost: entries, ..slip }.with(Reaction::Deletes).repaired_by(repair));
+        // Only these two take any data.
+        let takes_it = ["variables", "outputs"].contains(&section.to_ascii_lowercase().as_str());
+        let reaction = if takes_it { Reaction::Deletes } else { Reaction::Stops };
+        self.slips.push(Slip { lost: entries, ..slip }.with(reaction).repaired_by(repair));
     }
 
     /// The host makes the component's schema of its inputs.
