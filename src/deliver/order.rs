@@ -105,8 +105,13 @@ fn waits_for_default_provider(resource: &Resource<'_>) -> bool {
     !is_provider && own_provider.is_none()
 }
 
+/// Whether the host's sort looks at the reference.
+fn is_followed(reference: &Reference<'_>) -> bool {
+    matches!(reference.slot, Slot::Expression | Slot::Key)
+}
+
 fn dependency(deliveries: &Deliveries<'_>, reference: &Reference<'_>) -> Option<Item> {
-    if reference.item.is_none() || !matches!(reference.slot, Slot::Expression | Slot::Key) {
+    if reference.item.is_none() || !is_followed(reference) {
         return None;
     }
     match deliveries.config.target(deliveries.program, reference) {
@@ -143,8 +148,8 @@ fn cycle_through_provider(program: &Program<'_>, item: Item) -> Option<Stop> {
 
 /// The host's sort takes a name in brackets only where the reference is the whole value.
 fn crash_in_text(program: &Program<'_>, reference: &Reference<'_>) -> Option<Stop> {
-    let is_followed = matches!(reference.slot, Slot::Expression | Slot::Key);
-    (is_followed && !reference.whole && reference.bracketed.first() == Some(&0)).then(|| {
+    let starts_with_a_bracket = reference.bracketed.first() == Some(&0);
+    (is_followed(reference) && !reference.whole && starts_with_a_bracket).then(|| {
         let reason = "the language host crashes on `${[\"...\"]}` inside a longer text";
         Stop::new(Cause::Slip(SlipKind::MalformedReference), program.place(reference.span), reason)
             .mend("read it whole into a variable with a plain name, and use that here")

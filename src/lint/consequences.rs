@@ -31,13 +31,13 @@ impl Covered {
     }
 }
 
+fn places_of_errors<'f>(findings: impl Iterator<Item = &'f Finding>) -> HashSet<Location> {
+    findings.filter(|finding| finding.is_error()).map(|finding| finding.place.clone()).collect()
+}
+
 /// That nothing reads a name is no news where the name itself is in error.
 fn leave_out_unread_names_in_error(lints: &mut Vec<Lint<'_>>) {
-    let errors = lints
-        .iter()
-        .map(|lint| &lint.finding)
-        .filter(|finding| finding.severity == Severity::Error);
-    let in_error: HashSet<Location> = errors.map(|finding| finding.place.clone()).collect();
+    let in_error = places_of_errors(lints.iter().map(|lint| &lint.finding));
     lints.retain(|Lint { finding, .. }| {
         let is_unread = [unread_key::RULE.name, unused_variable::RULE.name].contains(&finding.rule);
         !(is_unread && finding.severity == Severity::Warning && in_error.contains(&finding.place))
@@ -65,22 +65,21 @@ pub(crate) fn leave_out_placeholders_in_lost_text(
     context: &Context<'_, '_>,
     findings: &mut Vec<Finding>,
 ) {
-    let errors: HashSet<Location> = findings
-        .iter()
-        .filter(|finding| finding.is_error())
-        .map(|finding| finding.place.clone())
-        .collect();
+    let errors = places_of_errors(findings.iter());
     let reported =
         context.slips().iter().map(|(slip, _)| slip).filter(|slip| errors.contains(&slip.place()));
     let mut covered = Covered::default();
     for slip in reported {
         slip.lost.iter().for_each(|entry| covered.add(&slip.file.at(entry.value.span)));
     }
+    if covered.0.is_empty() {
+        return;
+    }
     let placeholders: HashSet<Location> = context
         .program
         .references
         .iter()
-        .filter(|reference| !covered.0.is_empty() && reference.is_placeholder())
+        .filter(|reference| reference.is_placeholder())
         .map(|reference| context.program.place(reference.span))
         .collect();
     findings.retain(|finding| {

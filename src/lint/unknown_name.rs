@@ -6,7 +6,7 @@ use super::{Context, Lint, Rule, slip, unused_variable};
 use crate::bind::{Change, Replacement};
 use crate::config::{Key, Step};
 use crate::diagnostic::{Finding, Severity};
-use crate::program::{Program, Reference};
+use crate::program::{Program, Reference, Variable};
 use crate::text::{is_typo_of, nearest, shorten};
 
 pub(super) const RULE: Rule = Rule {
@@ -19,8 +19,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let native = unknown_references(context).filter(|reference| !reference.is_placeholder());
     // On any other stack Pulumi stops at a near name, and `unknown-key` says so.
     let may_be_a_key = context.survey.stacks.iter().all(|stack| stack.may_set_more().is_some());
+    let unused = unused_variable::unused(context.program);
     let lint = |reference: &'a Reference<'a>| {
-        let near = || may_be_a_key.then(|| with_a_near_name(context, reference)).flatten();
+        let near = || may_be_a_key.then(|| with_a_near_name(context, reference, &unused)).flatten();
         with_more_than_the_name(context, reference).or_else(near)
     };
     native.take(MAX_SUGGESTIONS * 10).filter_map(lint).collect()
@@ -45,12 +46,9 @@ fn with_more_than_the_name<'a>(
     reference: &'a Reference<'a>,
 ) -> Option<Lint<'a>> {
     let (name, project) = (inner_name(reference)?, context.project);
-    let is_an_item = ["resources", "variables"]
-        .iter()
-        .filter_map(|section| project.section(section))
-        .any(|block| block.get(name).is_some());
+
     let is_a_key = Key::parse(name, project.name).is_some_and(|key| context.is_known_key(&key));
-    if !is_an_item && !is_a_key && name != "pulumi" {
+    if !context.program.has_item_named(name) && !is_a_key && name != "pulumi" {
         return None;
     }
     let path = reference.text().strip_prefix("${")?.strip_suffix('}')?.trim();
@@ -79,6 +77,7 @@ pub(super) fn unknown_references<'a>(
 fn with_a_near_name<'a>(
     context: &Context<'_, 'a>,
     reference: &'a Reference<'a>,
+    unused: &[&Variable<'a>],
 ) -> Option<Lint<'a>> {
     if reference.name.contains(':') {
         return None;
@@ -86,7 +85,7 @@ fn with_a_near_name<'a>(
     let (near, what, severity) = match near_resource(context.program, reference) {
         Some(near) => (near, "resource", Severity::Error),
         None => (
-            near_unused_variable(context.program, &reference.name)?,
+            near_variable(unused, &reference.name)?,
             "variable, which nothing reads,",
             Severity::Warning,
         ),
@@ -122,9 +121,9 @@ fn near_resource<'a>(program: &Program<'a>, reference: &Reference<'_>) -> Option
         .find(|name| is_typo_of(&reference.name, name))
 }
 
-fn near_unused_variable<'a>(program: &Program<'a>, name: &str) -> Option<&'a str> {
-    unused_variable::unused(program)
-        .into_iter()
+fn near_variable<'a>(variables: &[&Variable<'a>], name: &str) -> Option<&'a str> {
+    variables
+        .iter()
         .filter_map(|variable| variable.name.text())
         .find(|other| is_renamed_from(other, name))
 }

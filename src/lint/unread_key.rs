@@ -192,10 +192,7 @@ fn is_an_environment(key: &Key, value: &Node) -> bool {
 }
 
 fn is_an_item(program: &Program<'_>, key: &Key) -> bool {
-    key.is_of(program.project.name)
-        && ["resources", "variables"].iter().any(|section| {
-            program.project.section(section).is_some_and(|block| block.get(key.name()).is_some())
-        })
+    key.is_of(program.project.name) && program.has_item_named(key.name())
 }
 
 fn of_declaration<'a>(

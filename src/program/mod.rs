@@ -101,6 +101,13 @@ impl<'a> Program<'a> {
         self.project.program.at(span)
     }
 
+    /// Whether a resource or a variable has this name.
+    pub fn has_item_named(&self, name: &str) -> bool {
+        let mut sections =
+            ["resources", "variables"].iter().filter_map(|section| self.project.section(section));
+        sections.any(|section| section.get(name).is_some())
+    }
+
     /// Whether it reads, computes and declares nothing, so that every release delivers it alike.
     pub fn is_constant(&self) -> bool {
         self.references.iter().next().is_none()

@@ -207,9 +207,7 @@ fn is_a_declaration(node: &Node) -> bool {
 fn reads_the_program(program: &Program<'_>, node: &Node) -> bool {
     let project = &program.project;
     let is_known = |name: &str| {
-        ["resources", "variables"]
-            .iter()
-            .any(|section| project.section(section).is_some_and(|block| block.get(name).is_some()))
+        program.has_item_named(name)
             || Key::parse(name, project.name).is_some_and(|key| project.keys.contains(&key))
     };
     parts(node.text().unwrap_or_default())
