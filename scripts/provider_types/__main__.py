@@ -1,52 +1,86 @@
-"""Makes the tables of built-in provider types in src/schema/tables from Pulumi's Python SDKs.
+"""Makes the tables of built-in provider types in tables/ from Pulumi's Python SDKs.
 
-    python3 scripts/provider_types            # every provider; downloads 190 MB
-    python3 scripts/provider_types random     # one of them
-
-To cover a newer release, change RELEASES and run it again. docs/schemas.md describes the format.
+python3 scripts/provider_types                    # the latest releases of all; downloads 240 MB
+python3 scripts/provider_types random tls         # of some
+python3 scripts/provider_types --same-releases    # the releases that the tables have now
 """
 
-import subprocess
+import argparse
+import gc
 import sys
+from functools import cache
 from pathlib import Path
 
-from merge import merge
-from sdk import read_sdk
-from table import table_text
+from dated import note_undated_only
+from download import download, latest_releases, major, required_major
+from model import Types, UnreadableError
+from providers import PROVIDERS
+from resolve import Resolver
+from rows import rows_of
+from sdk import DATED, Sdk, read_sdk
+from table import first_line, releases_in, write_table
 
-ROOT = Path(__file__).resolve().parents[2]
-
-# The latest release of each provider's current major version, and of the one before.
-RELEASES = {
-    "aws": ("7.51.1", "6.83.4"),
-    "azure-native": ("3.29.0", "2.92.3"),
-    "docker": ("5.2.0", "4.11.2"),
-    "gcp": ("10.2.0", "9.37.1"),
-    "kubernetes": ("4.34.2", "3.30.2"),
-    "random": ("4.21.4", "3.2.0"),
-}
+TABLES = Path(__file__).resolve().parents[2] / "tables"
 
 
-def download(provider: str, version: str) -> Path:
-    """The SDK's wheel, or its source archive if it has no wheel. Each is fetched once."""
-    folder = ROOT / "target" / "sdks"
-    stem = f"pulumi_{provider.replace('-', '_')}-{version}"
-    archives = [folder / f"{stem}-py3-none-any.whl", folder / f"{stem}.tar.gz"]
-    if not any(archive.exists() for archive in archives):
-        pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
-        subprocess.run([*pip, "--dest", folder, f"pulumi-{provider}=={version}"], check=True)
-    return next(archive for archive in archives if archive.exists())
+def table_path(provider: str) -> Path:
+    return TABLES / f"{provider}.bin"
 
 
-def main(providers: list[str]) -> None:
-    for provider in providers:
-        if provider not in RELEASES:
-            sys.exit(f"there is no table for {provider}; the providers are {', '.join(RELEASES)}")
-        current, previous = (read_sdk(download(provider, it)) for it in RELEASES[provider])
-        text = table_text(provider, RELEASES[provider], merge(current, previous))
-        path = ROOT / "src" / "schema" / "tables" / f"{provider}.tsv"
-        path.write_text(text, encoding="utf-8", newline="\n")
-        print(f"{path.relative_to(ROOT)}: {len(text) // 1000} kB")
+@cache
+def sdk_of(provider: str, version: str) -> Sdk:
+    return read_sdk(download(provider, version))
 
 
-main(sys.argv[1:] or list(RELEASES))
+def types_of(provider: str, version: str) -> Types:
+    @cache
+    def sdk_of_dependency(other: str) -> Sdk:
+        """The nearest release that its own table has."""
+        wanted = required_major(download(provider, version), other)
+        return sdk_of(other, min(releases_in(table_path(other)), key=lambda own: abs(major(own) - wanted)))
+
+    return Resolver(sdk_of(provider, version), sdk_of_dependency).run()
+
+
+def make_table(provider: str, versions: list[str]) -> None:
+    releases = [types_of(provider, version) for version in versions]
+    for types in releases:
+        note_undated_only(types, releases[-1])
+    for types in releases:
+        types.members = {key: member for key, member in types.members.items() if not DATED.search(key)}
+    write_table(table_path(provider), first_line(provider, versions), rows_of(releases[0], releases[-1]))
+    print(f"{provider} {', '.join(versions)}: {table_path(provider).stat().st_size // 1000} kB")
+
+
+def write_index() -> None:
+    """A Rust expression, which src/schema/built_in.rs includes."""
+    lines = ["// Written by scripts/provider_types.", "["]
+    for provider, at_strings in PROVIDERS.items():
+        majors = [major(version) for version in releases_in(table_path(provider))]
+        facts = f'"{provider}", [{majors[0]}, {majors[-1]}], AtStrings::{at_strings.value}'
+        lines.append(f'    BuiltIn::new({facts}, include_bytes!("{provider}.bin")),')
+    (TABLES / "index.rs").write_text("\n".join([*lines, "]\n"]), encoding="utf-8", newline="\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("providers", nargs="*", metavar="PROVIDER")
+    parser.add_argument("--same-releases", action="store_true")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.providers) - PROVIDERS.keys():
+        parser.error(f"add {', '.join(unknown)} to providers.py first")
+    # Syntax trees have no cycles, and looking for some would take most of the time.
+    gc.disable()
+    # Object types are followed to their full depth.
+    sys.setrecursionlimit(10_000)
+    for provider in arguments.providers or PROVIDERS:
+        same = arguments.same_releases
+        try:
+            make_table(provider, releases_in(table_path(provider)) if same else latest_releases(provider))
+        except UnreadableError as error:
+            sys.exit(f"cannot read the SDK of {provider}: {error}")
+    write_index()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,32 +1,59 @@
-"""The input types of one provider."""
+"""The types of one release of a provider."""
 
 from dataclasses import dataclass, field
 
 
-@dataclass(frozen=True)
-class Shape:
-    """The type of a value, spelled as in the tables.
+class UnreadableError(Exception):
+    """The SDK has something that would be missing from the table."""
 
-    `wrappers` has a `[` for each list and a `{` for each map around it. `base` is `s`, `n`, `i` or
-    `b` for a string, number, integer or boolean, `?` if it may be several, and `#` for an object type.
+
+@dataclass(frozen=True, order=True)
+class Type:
+    """The type of a value. Its kinds are those of a saved schema, in docs/schemas.md.
+
+    While an SDK is read there is one more, `class`, for a class that has not been looked up yet.
     """
 
-    base: str
-    wrappers: str = ""
-    object_name: str = ""
+    kind: str
+    # What an array, a map or an enum holds, or the members of a union.
+    inner: tuple["Type", ...] = ()
+    # The name of a class or an object type, or the token of a resource.
+    name: str = ""
+    # Those of an enum.
+    values: tuple[str, ...] = ()
 
-    def looks_like(self, other: "Shape") -> bool:
-        """Whether the two are the same, apart from the fields of an object type."""
-        return (self.base, self.wrappers) == (other.base, other.wrappers)
+
+UNKNOWN = Type("unknown")
+STRING = Type("string")
 
 
-UNKNOWN = Shape("?")
+@dataclass
+class Record:
+    """The fields of an object type, or the inputs or the outputs of a member."""
 
-Fields = dict[str, Shape]
+    fields: dict[str, Type] = field(default_factory=dict)
+    required: set[str] = field(default_factory=set)
+    secret: set[str] = field(default_factory=set)
+    constants: dict[str, object] = field(default_factory=dict)
+    # The fields that have another type in one of Azure's dated API versions.
+    undated_only: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Member:
+    """A resource type or a function."""
+
+    inputs: Record
+    outputs: Record
+    is_component: bool = False
+    # For a function whose result is one value, and no record.
+    returns: Type | None = None
+    # For a provider: the keys that it reads from the config, and that are no inputs.
+    other_settings: set[str] = field(default_factory=set)
 
 
 @dataclass
 class Types:
-    # By `r TOKEN` for a resource, `s TOKEN` for the state that `get` takes, and `f TOKEN` for a function.
-    members: dict[str, Fields] = field(default_factory=dict)
-    objects: dict[str, Fields] = field(default_factory=dict)
+    # By `r TOKEN` for a resource, and `f TOKEN` for a function.
+    members: dict[str, Member] = field(default_factory=dict)
+    objects: dict[str, Record] = field(default_factory=dict)

@@ -1,204 +1,145 @@
-"""Reads input types from the annotations in a Pulumi Python SDK. None of its code is imported."""
+"""Reads the classes and functions of a Pulumi Python SDK. None of its code is imported."""
 
 import ast
 import re
-import tarfile
-import zipfile
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from model import UNKNOWN, Fields, Shape, Types
+from annotations import PLAIN, Module, getters, last_name, record_of, type_of
+from download import files_in
+from model import UNKNOWN, Member, Record, Type, UnreadableError
 
-PRIMITIVES = {"str": Shape("s"), "float": Shape("n"), "int": Shape("i"), "bool": Shape("b")}
-# Outputs are of no use here. Azure's dated API versions are many, and gone from its current SDK.
-SKIPPED = re.compile(r"/(outputs|__init__|_utilities|vars)\.py$|/v20\d{6}\w*/")
+PYTHON_FILE = re.compile(r"pulumi_\w+/(?:(.*)/)?(\w+)\.py")
+NO_TYPES = ("__init__", "_utilities", "_tables")
+# These are written by hand for Python, and Pulumi YAML cannot use their resources.
+OVERLAYS = re.compile(
+    r"pulumi_kubernetes/(apiextensions/CustomResource(Patch)?|helm/v\d/helm|kustomize/kustomize|(yaml/)?yaml)\.py"
+)
+# The folder of one of Azure's dated API versions. Only the inputs of its resources are of use.
+DATED = re.compile(r"/v20\d{6}\w*(?=[/:])")
 
-# The folders between the package and a file, such as `apps.v1`.
-Module = str
+
+@dataclass
+class Sdk:
+    """Its types still name classes, by their `class_key`."""
+
+    members: dict[str, Member] = field(default_factory=dict)
+    objects: dict[str, Record] = field(default_factory=dict)
+    # The type that each enum and each resource class stands for.
+    other_classes: dict[str, Type] = field(default_factory=dict)
 
 
-def python_files(archive: Path) -> Iterator[tuple[Module, bytes]]:
-    def module_of(name: str) -> Module | None:
-        found = re.fullmatch(r"(?:[^/]+-[^/]+/)?pulumi_\w+/(.*?)/?\w+\.py", name)
-        return found[1].replace("/", ".") if found and not SKIPPED.search(name) else None
+def has_types(path: str) -> bool:
+    found = PYTHON_FILE.fullmatch(path)
+    if found is None or found[2] in NO_TYPES or OVERLAYS.fullmatch(path):
+        return False
+    return not (DATED.search(path) and found[2].startswith(("outputs", "get_", "list_")))
 
-    if archive.suffix == ".whl":
-        with zipfile.ZipFile(archive) as wheel:
-            for name in sorted(wheel.namelist()):
-                if (module := module_of(name)) is not None:
-                    yield module, wheel.read(name)
+
+def read_sdk(archive: Path) -> Sdk:
+    sdk, settings = Sdk(), set[str]()
+    for path, source in files_in(archive, has_types):
+        if path.endswith("/config/vars.py"):
+            settings = set(re.findall(r"__config__\.\w+\('([^']+)'\)", source.decode()))
+            continue
+        try:
+            read_file(sdk, path, ast.parse(source))
+        except UnreadableError as error:
+            raise UnreadableError(f"{archive.name}: {path}: {error}") from None
+    for key, member in sdk.members.items():
+        if key.startswith("r pulumi:providers:"):
+            member.other_settings = settings - member.inputs.fields.keys()
+    return sdk
+
+
+def read_file(sdk: Sdk, path: str, tree: ast.Module) -> None:
+    module: Module = ".".join(path.split("/")[1:-1])
+    classes = {node.name: node for node in tree.body if isinstance(node, ast.ClassDef)}
+    if path.endswith("/_inputs.py"):
+        inputs = {name: node for name, node in classes.items() if node.decorator_list}
+        sdk.objects |= {f"{module}/{name}": record_of(node, module) for name, node in inputs.items()}
+    elif path.endswith("/outputs.py"):
+        sdk.objects |= {f"{module}/outputs.{name}": record_of(node, module) for name, node in classes.items()}
+    elif path.endswith("/_enums.py"):
+        sdk.other_classes |= {f"{module}/{name}": enum_of(node) for name, node in classes.items()}
+    elif resource := next(filter(is_resource, classes.values()), None):
+        token, member = read_resource(resource, classes, module)
+        if DATED.search(path):
+            member.outputs = Record()
+        sdk.members[f"r {token}"] = member
+        sdk.other_classes.setdefault(f"{module}/{resource.name}", Type("resource", name=token))
+    elif function := next((node for node in tree.body if isinstance(node, ast.FunctionDef)), None):
+        token, member = read_function(function, classes, module)
+        sdk.members[f"f {token}"] = member
     else:
-        with tarfile.open(archive) as sources:
-            for member in sources:
-                if (module := module_of(member.name)) is not None and (file := sources.extractfile(member)):
-                    yield module, file.read()
+        raise UnreadableError("it has no resource and no function")
 
 
-def last_name(node: ast.expr) -> str:
-    return ast.unparse(node).rpartition(".")[2]
+def enum_of(node: ast.ClassDef) -> Type:
+    values = [str(ast.literal_eval(line.value)) for line in node.body if isinstance(line, ast.Assign)]
+    return Type("enum", (PLAIN[last_name(node.bases[0])],), values=tuple(values))
 
 
-def qualified(name: str, module: Module) -> str:
-    """`_meta.v1.X` and `_root_inputs.X` are in other modules, and a bare `X` is in this one."""
-    path, _, name = name.rpartition(".")
-    if path.startswith("_root"):
-        return f"/{name}"
-    return f"{path.removeprefix('_') or module}/{name}"
+def is_resource(node: ast.ClassDef) -> bool:
+    return any(last_name(base).endswith("Resource") for base in node.bases)
 
 
-def alternatives(node: ast.expr | None, module: Module) -> list[Shape]:
-    """What an annotation allows, apart from `None` and from other spellings of one class."""
-    match node:
-        case ast.Constant(value=None):
-            return []
-        case ast.Constant(value=str(name)):
-            is_twin = name.endswith("Dict") or "outputs." in name
-            return [] if is_twin else [Shape("#", object_name=qualified(name, module))]
-        case ast.Tuple(elts=parts):
-            return [shape for part in parts for shape in alternatives(part, module)]
-        case ast.Subscript(value=generic, slice=inner):
-            return generic_alternatives(last_name(generic), inner, module)
-        case ast.Name() | ast.Attribute():
-            return [PRIMITIVES.get(last_name(node), UNKNOWN)]
-    return [UNKNOWN]
+def call_of(start: str, within: ast.AST) -> ast.Call:
+    """The first call of a function whose name starts so."""
+    for node in ast.walk(within):
+        if isinstance(node, ast.Call) and last_name(node.func).startswith(start):
+            return node
+    raise UnreadableError(f"it has no call of {start}")
 
 
-def generic_alternatives(generic: str, inner: ast.expr, module: Module) -> list[Shape]:
-    if generic in ("Optional", "Input", "Union", "InputType"):
-        return alternatives(inner, module)
-    if generic == "Sequence":
-        wrapper = "["
-    elif generic == "Mapping" and isinstance(inner, ast.Tuple):
-        wrapper, inner = "{", inner.elts[1]
-    else:
-        return [UNKNOWN]
-    return [replace(it, wrappers=wrapper + it.wrappers) for it in alternatives(inner, module)]
+def read_resource(node: ast.ClassDef, classes: dict[str, ast.ClassDef], module: Module) -> tuple[str, Member]:
+    # Of several methods with one name, the last is the real one.
+    methods = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef)}
+    arguments = classes[last_name(call_of("get_resource_args_opts", methods["__init__"]).args[0])]
+    constructor = methods["_internal_init"]
+    token = str(ast.literal_eval(call_of("__init__", constructor).args[0]))
+    member = Member(
+        inputs=record_of(arguments, module),
+        outputs=record_of(node, module),
+        is_component=last_name(node.bases[0]) == "ComponentResource",
+    )
+    note_secrets_and_constants(member, constructor, arguments)
+    return (token if ":" in token else f"pulumi:providers:{token}"), member
 
 
-# Each field with all that it may be. Enums can be told from objects only once every file is read.
-OpenFields = dict[str, list[Shape]]
-
-
-class Reader:
-    def __init__(self) -> None:
-        self.members: dict[str, OpenFields] = {}
-        self.objects: dict[str, OpenFields] = {}
-        self.enums: dict[str, str] = {}
-
-    def read_file(self, module: Module, source: bytes) -> None:
-        # The classes of a resource's own file may have the names of those in `_inputs.py`.
-        local: dict[str, OpenFields] = {}
-        for node in ast.parse(source).body:
-            if isinstance(node, ast.FunctionDef):
-                self.read_function(module, node)
-            elif not isinstance(node, ast.ClassDef):
-                continue
-            elif any(last_name(it) == "input_type" for it in node.decorator_list):
-                local[node.name] = getters(module, node)
-            elif any(last_name(base) == "Enum" for base in node.bases):
-                self.enums[f"{module}/{node.name}"] = PRIMITIVES.get(last_name(node.bases[0]), UNKNOWN).base
-            elif any(last_name(base).endswith("Resource") for base in node.bases):
-                self.read_resource(node, local)
-        if b"def _internal_init" not in source:
-            self.objects |= {f"{module}/{name}": fields for name, fields in local.items()}
-
-    def read_resource(self, node: ast.ClassDef, local: dict[str, OpenFields]) -> None:
-        token = first_argument(node, "__init__")
-        parameters = (it for it in ast.walk(node) if isinstance(it, ast.arg) and it.arg == "args")
-        names = (
-            re.sub(r"Optional\[(\w+)\]", r"\1", ast.unparse(it.annotation))
-            for it in parameters
-            if it.annotation
-        )
-        inputs = local.get(next(names, ""))
-        if token is None or inputs is None:
-            return
-        token = token if ":" in token else f"pulumi:providers:{token}"
-        self.members[f"r {token}"] = inputs
-        if state := local.get(f"_{node.name}State"):
-            self.members[f"s {token}"] = state
-
-    def read_function(self, module: Module, node: ast.FunctionDef) -> None:
-        token = first_argument(node, "invoke")
-        if token is None or f"f {token}" in self.members:
-            return
-        annotations = {it.arg: it.annotation for it in node.args.args}
-        fields = self.members[f"f {token}"] = {}
-        for statement in node.body:
-            match statement:
-                case ast.Assign(
-                    targets=[ast.Subscript(slice=ast.Constant(value=str(name)))], value=ast.Name(id=given)
-                ):
-                    fields[name] = alternatives(annotations.get(given), module)
-
-    def settle(self, shapes: list[Shape]) -> Shape:
-        """One shape, which is unknown from the depth at which the alternatives differ."""
-        known = {self.resolve(shape) for shape in shapes}
-        if len(known) == 1:
-            return known.pop()
-        wrappers = {shape.wrappers for shape in known}
-        if len(wrappers) != 1:
-            return UNKNOWN
-        if all(shape.base == "#" for shape in known):
-            return Shape("#", wrappers.pop(), self.union({shape.object_name for shape in known}))
-        return Shape("?", wrappers.pop())
-
-    def union(self, names: set[str]) -> str:
-        """Makes one object type of several, in which each field may be what it is in any of them."""
-        union = "|".join(sorted(names))
-        if union not in self.objects:
-            fields = self.objects[union] = {}
-            for name in names:
-                for field, shapes in self.objects[name].items():
-                    fields.setdefault(field, []).extend(shapes)
-        return union
-
-    def resolve(self, shape: Shape) -> Shape:
-        if shape.base != "#" or shape.object_name in self.objects:
-            return shape
-        return Shape(self.enums.get(shape.object_name, "?"), shape.wrappers)
-
-    def settle_fields(self, fields: OpenFields) -> Fields:
-        return {name: self.settle(shapes) for name, shapes in fields.items()}
-
-    def finish(self) -> Types:
-        types = Types({key: self.settle_fields(fields) for key, fields in self.members.items()})
-        # Settling a field may add a union, which is then settled in its turn.
-        while unsettled := self.objects.keys() - types.objects.keys():
-            types.objects |= {name: self.settle_fields(self.objects[name]) for name in unsettled}
-        return types
-
-
-def getters(module: Module, node: ast.ClassDef) -> OpenFields:
-    """The fields of an input class, by the names that the provider knows them by."""
-    fields = {}
-    for method in (it for it in node.body if isinstance(it, ast.FunctionDef)):
-        for decorator in method.decorator_list:
-            match decorator:
-                case ast.Attribute(attr="getter"):
-                    fields[method.name] = alternatives(method.returns, module)
-                case ast.Call(
-                    func=ast.Attribute(attr="getter"),
-                    keywords=[ast.keyword(value=ast.Constant(value=str(name)))],
-                ):
-                    fields[name] = alternatives(method.returns, module)
-    return fields
-
-
-def first_argument(node: ast.AST, method: str) -> str | None:
-    """The string that a call of the method starts with."""
-    for call in ast.walk(node):
-        match call:
-            case ast.Call(func=ast.Attribute(attr=name), args=[ast.Constant(value=str(text)), *_]) if (
-                name == method
+def note_secrets_and_constants(member: Member, constructor: ast.FunctionDef, arguments: ast.ClassDef) -> None:
+    """Only the constructor's code shows them. An input is secret also where the output of its name is."""
+    inputs = member.inputs
+    names = {getter.name: name for name, getter in getters(arguments).items()}
+    for node in ast.walk(constructor):
+        match node:
+            case ast.keyword(arg="additional_secret_outputs", value=listed):
+                inputs.secret |= set(ast.literal_eval(listed)) & inputs.fields.keys()
+            case ast.Assign(targets=[ast.Subscript(slice=ast.Constant(value=str(name)))], value=value) if (
+                name in names
             ):
-                return text
-    return None
+                if isinstance(value, ast.Constant) and value.value is not None:
+                    inputs.constants[names[name]] = value.value
+                elif isinstance(value, ast.IfExp) and "Output.secret(" in ast.unparse(value):
+                    inputs.secret.add(names[name])
 
 
-def read_sdk(archive: Path) -> Types:
-    reader = Reader()
-    for module, source in python_files(archive):
-        reader.read_file(module, source)
-    return reader.finish()
+def read_function(
+    node: ast.FunctionDef, classes: dict[str, ast.ClassDef], module: Module
+) -> tuple[str, Member]:
+    """An SDK shows every argument as optional."""
+    annotations = {parameter.arg: parameter.annotation for parameter in node.args.args}
+    member = Member(inputs=Record(), outputs=Record(), returns=UNKNOWN)
+    for statement in node.body:
+        match statement:
+            case ast.Assign(
+                targets=[ast.Subscript(slice=ast.Constant(value=str(name)))], value=ast.Name(id=given)
+            ):
+                member.inputs.fields[name] = type_of(annotations[given], module)
+    invoke = call_of("invoke", node)
+    if last_name(invoke.func) == "invoke_single":
+        member.returns = type_of(node.returns, module)
+    for keyword in invoke.keywords:
+        if keyword.arg == "typ" and (result := classes.get(last_name(keyword.value))):
+            member.outputs, member.returns = record_of(result, module), None
+    return str(ast.literal_eval(invoke.args[0])), member

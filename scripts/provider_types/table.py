@@ -1,43 +1,54 @@
-"""Writes types as a table that can be searched without being parsed."""
+"""Writes rows as a table in which one is found by unpacking only the block that holds it."""
 
-from model import Fields, Types
+import zlib
+from pathlib import Path
 
-FORMAT = 1
-
-
-def number_objects(objects: dict[str, Fields]) -> dict[str, int]:
-    """Object types that look alike at every depth get the same number."""
-    numbers = dict.fromkeys(objects, 0)
-    while True:
-        distinct: dict[str, int] = {}
-        refined = {
-            name: distinct.setdefault(fields_text(objects[name], numbers), len(distinct))
-            for name in sorted(objects)
-        }
-        if refined == numbers:
-            return numbers
-        numbers = refined
+FORMAT = 2
+# A larger block packs better, and takes longer to unpack.
+BLOCK_SIZE = 12_000
+RAW_DEFLATE = -15
 
 
-def fields_text(fields: Fields, numbers: dict[str, int]) -> str:
-    def field_text(name: str) -> str:
-        shape = fields[name]
-        number = numbers[shape.object_name] if shape.base == "#" else ""
-        return f"{name}={shape.wrappers}{shape.base}{number}"
+def blocks_of(rows: dict[str, str]) -> list[str]:
+    blocks = [""]
+    for key in sorted(rows, key=lambda key: (key.lower(), key)):
+        line = f"{key}\t{rows[key]}\n"
+        is_full = blocks[-1] and len(blocks[-1]) + len(line) > BLOCK_SIZE
+        # Keys that differ only in letter case stay together.
+        if is_full and f"\n{key.lower()}\t" not in f"\n{blocks[-1].lower()}":
+            blocks.append("")
+        blocks[-1] += line
+    return blocks
 
-    return " ".join(field_text(name) for name in sorted(fields) if name.isascii() and len(name.split()) == 1)
 
-
-def table_text(provider: str, versions: tuple[str, str], types: Types) -> str:
-    numbers = number_objects(types.objects)
-    rows = {f"t {numbers[name]}": fields for name, fields in types.objects.items()}
-    for key, fields in types.members.items():
-        # A resource's state repeats its inputs, so only the rest is kept.
-        inputs = types.members.get(f"r {key[2:]}", {}) if key.startswith("s ") else {}
-        rows[key] = {name: shape for name, shape in fields.items() if inputs.get(name) != shape}
+def first_line(provider: str, versions: list[str]) -> str:
     credit = f"Names and types from the Python SDK pulumi-{provider} (Apache-2.0, Pulumi Corporation)"
-    lines = [f"# {FORMAT} {versions[0]} {versions[1]}\t{credit}"]
-    lines += [
-        f"{key}\t{fields_text(rows[key], numbers)}" for key in sorted(rows, key=lambda it: (it.lower(), it))
-    ]
-    return "\n".join(lines) + "\n"
+    return f"# {FORMAT} {' '.join(versions)}\t{credit}"
+
+
+def releases_in(path: Path) -> list[str]:
+    return path.read_bytes().partition(b"\t")[0].decode().split()[2:]
+
+
+def unpacked(table: bytes) -> list[str]:
+    """The first line, and then the blocks."""
+    index, _, packed = table.partition(b"\n\n")
+    texts = [index.decode().partition("\n")[0]]
+    while packed:
+        unpacker = zlib.decompressobj(RAW_DEFLATE)
+        texts.append(unpacker.decompress(packed).decode())
+        packed = unpacker.unused_data
+    return texts
+
+
+def write_table(path: Path, header: str, rows: dict[str, str]) -> None:
+    """A file with the same rows is left alone, since another zlib may pack them in other bytes."""
+    blocks = blocks_of(rows)
+    if path.exists() and unpacked(path.read_bytes()) == [header, *blocks]:
+        return
+    index, packed = [header], b""
+    for block in blocks:
+        packed += zlib.compress(block.encode(), level=9, wbits=RAW_DEFLATE)
+        first_key = block.partition("\t")[0].lower()
+        index.append(f"{first_key}\t{len(packed)}")
+    path.write_bytes("\n".join(index).encode() + b"\n\n" + packed)

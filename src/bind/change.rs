@@ -38,6 +38,8 @@ pub(crate) enum Replacement {
     Text(String),
     /// The reference itself, with empty text before it.
     AsText,
+    /// The reference itself, inside `fn::toJSON`. Unlike text, that gives a large number no exponent.
+    AsJson,
     /// The placeholder itself, with `|TYPE` added.
     Pin(Type),
 }
@@ -90,7 +92,12 @@ impl Replacement {
             Self::SecretLike(inner) | Self::Secret(inner) | Self::Guarded(inner, _) => {
                 inner.holds_value()
             }
-            Self::Bind(..) | Self::BindAs(_) | Self::Text(_) | Self::AsText | Self::Pin(_) => false,
+            Self::Bind(..)
+            | Self::BindAs(_)
+            | Self::Text(_)
+            | Self::AsText
+            | Self::AsJson
+            | Self::Pin(_) => false,
         }
     }
 }

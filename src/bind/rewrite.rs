@@ -233,6 +233,7 @@ impl<'a> Rewrite<'a> {
             }
             Replacement::Text(text) => NewText::Piece(text.clone()),
             Replacement::AsText => NewText::Piece(self.binder.as_text(reference.text())),
+            Replacement::AsJson => NewText::Whole(call("toJSON", Value::string(reference.text()))),
             Replacement::Pin(ty) => {
                 NewText::Piece(format!("{}|{ty}>", reference.text().trim_end_matches('>')))
             }

@@ -3,7 +3,7 @@
 use super::child;
 use super::terminal::{Status, Stream, paths, with_progress};
 use crate::engine::{self, PackageSource, UsedPackage};
-use crate::schema::{Package, SAVED_PATH, Saved};
+use crate::schema::{Package, SAVED_PATH, Saved, TokenKind};
 use crate::text::{Source, count, list, shorten};
 use crate::workspace::{self, Update, Workspace};
 use anyhow::{Context, Result, anyhow, bail};
@@ -24,15 +24,14 @@ pub(super) fn run(
     let wanted = engine::packages(&parts);
     let (mut schema, mut unknown) = (Saved::default(), Vec::new());
     let mut copy = |package: &Package, wanted: &UsedPackage| {
-        let missing = wanted.tokens.iter().filter(|token| !package.copy_to(&mut schema, token));
-        unknown.extend(missing.map(|token| token.text.to_owned()));
+        unknown.extend(package.copy_to(&mut schema, &wanted.tokens).into_iter().map(str::to_owned));
     };
     for path in from {
         let package = with_progress(format!("Reading {}", path.display()), || read(path))
             .with_context(|| format!("cannot read the schema {}", path.display()))?;
         wanted
             .iter()
-            .filter(|used_package| used_package.name == package.name)
+            .filter(|used_package| used_package.name == package.name())
             .for_each(|used_package| copy(&package, used_package));
     }
     for wanted in wanted.iter().filter(|_| from.is_empty()) {
@@ -51,8 +50,8 @@ pub(super) fn run(
     unknown.extend(absent.flat_map(|package| &package.tokens).map(|token| token.text.to_owned()));
     let saved = format!(
         "{} and {}",
-        count(schema.resources.len(), "resource type"),
-        count(schema.functions.len(), "function")
+        count(schema.count(TokenKind::Resource), "resource type"),
+        count(schema.count(TokenKind::Function), "function")
     );
     let path = anchor.folder().join(SAVED_PATH);
     let new = Source::new(&path, schema.into_text()?);

@@ -2,42 +2,63 @@
 
 use super::Fingerprint;
 use crate::config::{Primitive, Step, Type};
+use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
 use crate::text::{Table, Text, nearest, shorten};
-use crate::yaml::MAX_DEPTH;
+use crate::yaml::{MAX_DEPTH, Node};
 use std::sync::Arc;
 
 #[derive(Clone)]
-pub(super) enum CheckedForm {
+pub(super) enum CheckedForm<'a> {
     /// Fits everywhere.
     Any,
     Scalar(Primitive),
-    List(Arc<Checked>),
-    Object(Arc<Table<(Text, Checked)>>),
-    /// An object from the config, whose fields the check does not know.
-    ConfigObject,
-    Either(Arc<[Checked]>),
+    Asset,
+    Archive,
+    List(Arc<Checked<'a>>),
+    /// A map that is written in the program.
+    Object(&'a Node, Arc<Table<(Text, Checked<'a>)>>),
+    /// A map with any keys, such as an object from the config.
+    Map(Arc<Checked<'a>>),
+    /// A function's result, or an object among a provider's outputs.
+    Record(TypedRecord<'a>),
+    /// With its types, where we know them.
+    Resource(Option<TypedMember<'a>>),
+    Either(Arc<[Checked<'a>]>),
 }
 
 /// A type as the check sees it.
 #[derive(Clone)]
-pub(super) struct Checked {
-    pub form: CheckedForm,
+pub(super) struct Checked<'a> {
+    pub form: CheckedForm<'a>,
     pub fingerprint: Fingerprint,
     depth: usize,
     /// Whether it, or a field of it, is one of several types.
     pub is_mixed: bool,
 }
 
-impl Checked {
-    pub fn new(form: CheckedForm) -> Self {
+/// Why the check refuses a step of a path.
+pub(super) enum BadStep<'a> {
+    /// These outputs, of this resource if it is one, lack the name.
+    NoOutput(TypedRecord<'a>, Option<TypedMember<'a>>),
+    Other(String),
+}
+
+impl<'a> Checked<'a> {
+    pub fn new(form: CheckedForm<'a>) -> Self {
         let (label, parts): (_, Vec<(&str, &Self)>) = match &form {
             CheckedForm::Any => (Fingerprint::of("any"), vec![]),
             CheckedForm::Scalar(primitive) => (Fingerprint::of(primitive), vec![]),
-            CheckedForm::ConfigObject => (Fingerprint::of("config"), vec![]),
+            CheckedForm::Asset => (Fingerprint::of("asset"), vec![]),
+            CheckedForm::Archive => (Fingerprint::of("archive"), vec![]),
+            CheckedForm::Record(record) => (Fingerprint::of(("record", record)), vec![]),
+            CheckedForm::Resource(member) => {
+                (Fingerprint::of(("resource", member.map(|member| member.token))), vec![])
+            }
             CheckedForm::List(item) => (Fingerprint::of("list"), vec![("", item)]),
-            CheckedForm::Object(fields) => (
+            CheckedForm::Map(value) => (Fingerprint::of("map"), vec![("", value)]),
+            CheckedForm::Object(_, fields) => (
                 Fingerprint::of("object"),
-                fields.iter().map(|(n, checked)| (n.as_str(), checked)).collect(),
+                fields.iter().map(|(name, checked)| (name.as_str(), checked)).collect(),
             ),
             CheckedForm::Either(types) => {
                 (Fingerprint::of("either"), types.iter().map(|checked| ("", checked)).collect())
@@ -49,7 +70,7 @@ impl Checked {
         let depth = parts.iter().map(|(_, part)| part.depth + 1).max().unwrap_or(0);
         let is_mixed = match form {
             CheckedForm::Either(_) => true,
-            CheckedForm::Object(_) => parts.iter().any(|(_, part)| part.is_mixed),
+            CheckedForm::Object(..) => parts.iter().any(|(_, part)| part.is_mixed),
             _ => false,
         };
         if depth > MAX_DEPTH { Self::any() } else { Self { form, fingerprint, depth, is_mixed } }
@@ -63,8 +84,16 @@ impl Checked {
         Self::new(primitive.map_or(CheckedForm::Any, CheckedForm::Scalar))
     }
 
+    pub fn string() -> Self {
+        Self::scalar(Some(Primitive::String))
+    }
+
     pub fn list(item: Self) -> Self {
         Self::new(CheckedForm::List(Arc::new(item)))
+    }
+
+    pub fn map(value: Self) -> Self {
+        Self::new(CheckedForm::Map(Arc::new(value)))
     }
 
     pub fn either(types: impl IntoIterator<Item = Self>) -> Self {
@@ -81,6 +110,25 @@ impl Checked {
         }
     }
 
+    /// The type of an output or a result.
+    pub fn provided(typed: Typed<'a>, schema: &'a Schema) -> Self {
+        let inner = |ty| Self::provided(typed.inner(ty), schema);
+        match typed.ty {
+            FieldType::Array(item) => Self::list(inner(item)),
+            FieldType::Map(value) => Self::map(inner(value)),
+            FieldType::Ref(_) => {
+                Self::new(schema.object(typed).map_or(CheckedForm::Any, CheckedForm::Record))
+            }
+            FieldType::Resource(token) => Self::new(CheckedForm::Resource(schema.resource(token))),
+            FieldType::Archive => Self::new(CheckedForm::Archive),
+            FieldType::Asset => Self::new(CheckedForm::Asset),
+            FieldType::Union(members) if !typed.authority.is_built_in() => {
+                Self::either(members.iter().map(inner))
+            }
+            other => Self::scalar(other.ty().and_then(Type::primitive)),
+        }
+    }
+
     pub fn choices(&self) -> &[Self] {
         if let CheckedForm::Either(types) = &self.form { types } else { std::slice::from_ref(self) }
     }
@@ -88,67 +136,143 @@ impl Checked {
     pub fn describe(&self) -> String {
         match self.form {
             CheckedForm::Scalar(primitive) => Type::from(primitive).with_article(),
+            CheckedForm::Asset => "an asset".to_owned(),
+            CheckedForm::Archive => "an archive".to_owned(),
             CheckedForm::List(_) => "an array".to_owned(),
+            CheckedForm::Resource(Some(member)) => {
+                format!("a resource of the type `{}`", shorten(member.token))
+            }
+            CheckedForm::Resource(None) => "a resource".to_owned(),
             _ => "an object".to_owned(),
         }
     }
 
-    /// The type at one step inside, or why the check refuses the step.
-    pub fn step(&self, step: &Step, is_bracketed: bool) -> Result<Self, String> {
+    /// The type at one step inside. `is_bracketed` says that a name is written `["name"]`.
+    pub fn step(
+        &self,
+        step: &Step,
+        is_bracketed: bool,
+        schema: &'a Schema,
+    ) -> Result<Self, BadStep<'a>> {
+        let refused = |why: String| Err(BadStep::Other(why));
         match (&self.form, step) {
-            (CheckedForm::Any, _) | (CheckedForm::ConfigObject, Step::Field(_)) => Ok(Self::any()),
+            (CheckedForm::Any, _) => Ok(Self::any()),
             (CheckedForm::Either(types), _) => {
                 let parts: Result<Vec<Self>, _> =
-                    types.iter().map(|checked| checked.step(step, is_bracketed)).collect();
-                parts
-                    .map(Self::either)
-                    .map_err(|why| format!("for another item of the list, {why}"))
-            }
-            (CheckedForm::List(item), Step::Index(_)) => Ok(Self::clone(item)),
-            (CheckedForm::Object(_), Step::Field(_)) if is_bracketed => {
-                Err("a map that is written in the program takes no `[\"name\"]`".to_owned())
-            }
-            (CheckedForm::Object(fields), Step::Field(name)) => {
-                fields.get(name).map(|(_, checked)| checked.clone()).ok_or_else(|| {
-                    let near =
-                        nearest(name, fields.iter().map(|(field, _)| (field.as_str(), field)));
-                    let hint = near
-                        .map(|near| format!("; did you mean `{}`?", shorten(near)))
-                        .unwrap_or_default();
-                    format!("the map has no field `{}`{hint}", shorten(name))
+                    types.iter().map(|checked| checked.step(step, is_bracketed, schema)).collect();
+                parts.map(Self::either).map_err(|bad| match bad {
+                    BadStep::Other(why) => {
+                        BadStep::Other(format!("for another item of the list, {why}"))
+                    }
+                    no_output => no_output,
                 })
             }
-            (_, Step::Field(name)) => {
-                Err(format!("{} has no field `{}`", self.describe(), shorten(name)))
+            (CheckedForm::List(inner), Step::Index(_))
+            | (CheckedForm::Map(inner), Step::Field(_)) => Ok(Self::clone(inner)),
+            (CheckedForm::Object(..), Step::Field(_)) if is_bracketed => {
+                refused("a map that is written in the program takes no `[\"name\"]`".to_owned())
             }
-            (_, Step::Index(index)) => Err(format!("{} has no item {index}", self.describe())),
+            (CheckedForm::Record(_) | CheckedForm::Resource(_), Step::Field(name))
+                if is_bracketed =>
+            {
+                refused(format!(
+                    "{} takes `.{}`, and no `[\"name\"]`",
+                    self.describe(),
+                    shorten(name)
+                ))
+            }
+            (CheckedForm::Object(_, fields), Step::Field(name)) => {
+                written_field(fields, name).map_err(BadStep::Other)
+            }
+            (CheckedForm::Record(outputs), Step::Field(name)) => {
+                Self::output(*outputs, None, name, schema)
+            }
+            (CheckedForm::Resource(member), Step::Field(name)) => match member {
+                _ if name == "urn"
+                    || name == "id" && !member.is_some_and(TypedMember::is_component) =>
+                {
+                    Ok(Self::string())
+                }
+                Some(member) => Self::output(member.outputs(), Some(*member), name, schema),
+                None => Ok(Self::any()),
+            },
+            (_, Step::Field(name)) => {
+                refused(format!("{} has no field `{}`", self.describe(), shorten(name)))
+            }
+            (_, Step::Index(index)) => refused(format!("{} has no item {index}", self.describe())),
         }
     }
+
+    fn output(
+        outputs: TypedRecord<'a>,
+        resource: Option<TypedMember<'a>>,
+        name: &str,
+        schema: &'a Schema,
+    ) -> Result<Self, BadStep<'a>> {
+        match outputs.field(name) {
+            Some(typed) => Ok(Self::provided(typed, schema)),
+            None if outputs.lacks(name) => Err(BadStep::NoOutput(outputs, resource)),
+            None => Ok(Self::any()),
+        }
+    }
+}
+
+fn written_field<'a>(
+    fields: &Table<(Text, Checked<'a>)>,
+    name: &str,
+) -> Result<Checked<'a>, String> {
+    fields.get(name).map(|(_, checked)| checked.clone()).ok_or_else(|| {
+        let near = nearest(name, fields.iter().map(|(field, _)| (field.as_str(), field)));
+        let hint =
+            near.map(|near| format!("; did you mean `{}`?", shorten(near))).unwrap_or_default();
+        format!("the map has no field `{}`{hint}", shorten(name))
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn scalar(primitive: Primitive) -> Checked {
-        Checked::scalar(Some(primitive))
+    fn number() -> Checked<'static> {
+        Checked::scalar(Some(Primitive::Number))
+    }
+
+    fn outcome(checked: &Checked<'static>, step: Step) -> String {
+        match checked.step(&step, false, Box::leak(Box::default())) {
+            Ok(part) => part.describe(),
+            Err(BadStep::Other(why)) => why,
+            Err(BadStep::NoOutput(..)) => "no output".to_owned(),
+        }
     }
 
     #[test]
     fn a_list_is_mixed_only_when_its_known_types_differ() {
-        let (string, number) = (scalar(Primitive::String), scalar(Primitive::Number));
-        assert!(!Checked::either([string.clone(), Checked::any(), string.clone()]).is_mixed);
-        assert!(Checked::either([string, number]).is_mixed);
+        assert!(!Checked::either([Checked::string(), Checked::any(), Checked::string()]).is_mixed);
+        assert!(Checked::either([Checked::string(), number()]).is_mixed);
     }
 
     #[test]
     fn a_step_must_fit_every_choice() {
-        let list = Checked::list(scalar(Primitive::String));
-        assert_eq!(list.step(&Step::Index(9), false).unwrap().describe(), "a string");
-        let mixed = Checked::either([list, scalar(Primitive::Number)]);
+        let list = Checked::list(Checked::string());
+        assert_eq!(outcome(&list, Step::Index(9)), "a string");
         assert_eq!(
-            mixed.step(&Step::Index(0), false).err().unwrap(),
+            outcome(&Checked::either([list, number()]), Step::Index(0)),
             "for another item of the list, a number has no item 0"
         );
+    }
+
+    #[test]
+    fn a_resource_has_its_outputs_and_an_id_unless_it_is_a_component() {
+        let schema: &Schema = Box::leak(Box::default());
+        for (token, name, expected) in [
+            ("aws:rds:Instance", "port", "a number"),
+            ("aws:rds:Instance", "id", "a string"),
+            ("aws:rds:Instance", "prot", "no output"),
+            ("eks:Cluster", "id", "no output"),
+            ("other:Thing", "id", "a string"),
+        ] {
+            let resource = Checked::new(CheckedForm::Resource(schema.resource(token)));
+            assert_eq!(outcome(&resource, Step::Field(name.into())), expected, "{token} {name}");
+        }
     }
 }

@@ -33,7 +33,7 @@ pub(super) fn run(deliveries: &mut Deliveries<'_>, order: &[Item]) {
     }
 }
 
-impl Host<'_, '_> {
+impl<'a> Host<'_, 'a> {
     fn parameter(&mut self, id: ParameterId) {
         let program = self.deliveries.program;
         if !self.deliveries.config.evaluates(program, id) {
@@ -78,11 +78,11 @@ impl Host<'_, '_> {
         self.stop(Stop { origin, ..Stop::new(Cause::Expression, place, reason) })
     }
 
-    fn with_origin(&mut self, value: Delivery, origin: Origin) -> Delivery {
+    fn with_origin(&mut self, value: Delivery, origin: Origin<'a>) -> Delivery {
         value.coming_from(self.deliveries.origins.push(origin))
     }
 
-    fn expr(&mut self, expr: &Expr<'_>) -> Delivery {
+    fn expr(&mut self, expr: &'a Expr<'a>) -> Delivery {
         match &expr.kind {
             ExprKind::Literal(value @ (Value::Number(_) | Value::Bool(_)))
                 if expr.node.scalar().is_some_and(Scalar::is_bare) =>
@@ -102,7 +102,10 @@ impl Host<'_, '_> {
             }
             ExprKind::Map(entries) => self.map(entries),
             ExprKind::Call(function, arguments) => self.call(expr, *function, arguments),
-            ExprKind::Invoke(receivers) => self.invoke(*receivers),
+            ExprKind::Invoke(receivers) => {
+                let answer = self.invoke(*receivers);
+                self.with_origin(answer, Origin::Invoke(expr))
+            }
         }
     }
 
@@ -125,7 +128,7 @@ impl Host<'_, '_> {
         }
     }
 
-    fn map(&mut self, entries: &[(Expr<'_>, Expr<'_>)]) -> Delivery {
+    fn map(&mut self, entries: &'a [(Expr<'a>, Expr<'a>)]) -> Delivery {
         if entries.iter().all(|(key, _)| key.literal_text().is_some()) {
             let mut table = Table::with_capacity(entries.len());
             for (key, value) in entries {
@@ -139,7 +142,7 @@ impl Host<'_, '_> {
         self.with_origin(with_computed_keys(&entries), Origin::Entries(entries))
     }
 
-    fn key(&mut self, key: &Expr<'_>) -> Delivery {
+    fn key(&mut self, key: &'a Expr<'a>) -> Delivery {
         let name = self.expr(key);
         match name.content() {
             Content::String(_) | Content::Unknown(None | Some(Primitive::String)) => name,
@@ -152,7 +155,7 @@ impl Host<'_, '_> {
         }
     }
 
-    fn call(&mut self, call: &Expr<'_>, function: Function, arguments: &[Expr<'_>]) -> Delivery {
+    fn call(&mut self, call: &Expr<'_>, function: Function, arguments: &'a [Expr<'a>]) -> Delivery {
         let values: Box<[Delivery]> =
             arguments.iter().map(|argument| self.expr(argument)).collect();
         let result = self.deliveries.call(function, &values, &mut self.functions);
@@ -274,9 +277,9 @@ impl Deliveries<'_> {
             _ => {
                 let token = resource.token?;
                 let is_full = token.text.contains('/') || token.package() == "pulumi";
-                self.program
-                    .schema
-                    .full_token(&token)
+                let known = self.program.schema.member(&token).filter(|member| !member.is_dated());
+                known
+                    .map(|member| member.token)
                     .or(is_full.then_some(token.text))
                     .map(Delivery::string)
             }

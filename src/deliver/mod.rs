@@ -12,9 +12,11 @@ mod declared_type;
 mod delivery;
 mod evaluate;
 mod fingerprint;
+mod fit;
 mod functions;
 mod guess;
 mod map;
+mod mismatch;
 mod order;
 mod origin;
 mod parameter;
@@ -26,6 +28,7 @@ mod target;
 #[cfg(test)]
 mod tests;
 mod typecheck;
+mod typer;
 
 pub(crate) use config::{Access, Config};
 use delivery::Unknown;
@@ -34,6 +37,7 @@ pub(crate) use fingerprint::Fingerprint;
 pub(crate) use functions::{Functions, printed};
 pub(crate) use guess::{guess, json_node, parse_json, read_scalar};
 pub(crate) use map::with_computed_keys;
+pub(crate) use mismatch::{Mismatch, MismatchKind, OutputReader, UnknownOutput, UnknownProperty};
 pub(crate) use origin::{Origin, OriginId, Origins};
 pub(crate) use print::print_scalar;
 pub(crate) use stop::{Cause, Stop};
@@ -54,10 +58,11 @@ pub(crate) struct Deliveries<'a> {
     pub received: Received,
     pub variables: IdList<Variables, Option<Delivery>>,
     pub parameters: IdList<Parameters, Option<Delivery>>,
-    pub origins: IdList<Origins, Origin>,
+    pub origins: IdList<Origins, Origin<'a>>,
     /// The model goes on after a stop, so that one run finds them all.
     pub stops: Vec<Stop>,
     pub ambiguities: Vec<Ambiguity>,
+    pub mismatches: Vec<Mismatch<'a>>,
 }
 
 pub(crate) fn deliver<'a>(
@@ -74,6 +79,7 @@ pub(crate) fn deliver<'a>(
         origins: IdList::default(),
         stops: refusals::by_cli(&program.project, stack, release),
         ambiguities: Vec::new(),
+        mismatches: Vec::new(),
     };
     deliveries.stops.extend(refusals::by_host(program, &deliveries.config));
     let order = order::sort(&mut deliveries);
@@ -82,7 +88,7 @@ pub(crate) fn deliver<'a>(
     deliveries
 }
 
-impl Deliveries<'_> {
+impl<'a> Deliveries<'a> {
     pub fn of(&self, receiver: ReceiverId) -> Option<&Delivery> {
         self.received[receiver].as_ref()
     }
@@ -92,7 +98,7 @@ impl Deliveries<'_> {
         input.path.iter().try_fold(self.of(input.receiver)?, Delivery::part)
     }
 
-    pub fn origin_of(&self, delivery: &Delivery) -> Option<&Origin> {
+    pub fn origin_of(&self, delivery: &Delivery) -> Option<&Origin<'a>> {
         delivery.origin().map(|id| &self.origins[id])
     }
 }

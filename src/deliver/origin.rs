@@ -6,12 +6,12 @@
 
 use super::Delivery;
 use crate::ids::id_kind;
-use crate::program::{Function, ReferenceId};
+use crate::program::{Expr, Function, ReferenceId};
 use crate::yaml::Node;
 
 id_kind!(Origins, OriginId);
 
-pub(crate) enum Origin {
+pub(crate) enum Origin<'a> {
     /// A number or boolean that is written in the program with no quotes.
     Literal(Node),
     /// A reference or placeholder that leads no further: to a key, a binding, a resource or nothing.
@@ -26,13 +26,15 @@ pub(crate) enum Origin {
     /// A map that has a computed key, with its keys and values.
     Entries(Box<[(Delivery, Delivery)]>),
     Call(Function, Box<[Delivery]>),
+    /// A call of a provider's function.
+    Invoke(&'a Expr<'a>),
 }
 
-impl Origin {
+impl Origin<'_> {
     /// The deliveries that it is made of.
     pub fn ingredients(&self) -> Vec<&Delivery> {
         match self {
-            Self::Literal(_) | Self::Reference(_) => Vec::new(),
+            Self::Literal(_) | Self::Reference(_) | Self::Invoke(_) => Vec::new(),
             Self::Variable { whole, .. } => vec![whole],
             Self::Text(parts) | Self::Call(_, parts) => parts.iter().collect(),
             Self::Entries(entries) => {

@@ -5,6 +5,7 @@ use super::{Cause, Config, Stop, declarations};
 use crate::config::{File, Key, Project, Reading, Release, Shape, Stack, read};
 use crate::grammar::Reaction;
 use crate::program::{Program, Reference, SlipKind, Slot, program_block};
+use crate::schema::Token;
 use crate::text::shorten;
 use crate::yaml::Node;
 
@@ -77,6 +78,7 @@ pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Stop> {
     let mut stops: Vec<Stop> =
         fatal.map(|slip| Stop::new(Cause::Form, slip.place(), slip.message.as_str())).collect();
     stops.extend(no_program(&program.project, config.release));
+    stops.extend(program.tokens.iter().filter_map(|token| unknown_type(program, token)));
     stops.extend(key_named_pulumi(config));
     stops.extend(prefix_with_no_name(program));
     stops.extend(nameless_program(program, config.release));
@@ -101,6 +103,12 @@ pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Stop> {
         }
     }
     stops
+}
+
+/// A built-in table cannot tell what the plugin that Pulumi runs has.
+fn unknown_type(program: &Program<'_>, token: &Token<'_>) -> Option<Stop> {
+    let catalogue = program.schema.catalogue_without(token).filter(|catalogue| !catalogue.authority.is_built_in())?;
+    Some(Stop::new(Cause::Mismatch, program.place(token.node.span), catalogue.lack_of(token)))
 }
 
 fn key_named_pulumi(config: &Config<'_>) -> Option<Stop> {

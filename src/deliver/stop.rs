@@ -22,6 +22,8 @@ pub(crate) enum Cause {
     Form,
     /// A slip that only the values show.
     Slip(SlipKind),
+    /// The project's own schema lacks a type, or has one of `Deliveries::mismatches`.
+    Mismatch,
     /// The host cannot check or evaluate a part of the program.
     Expression,
 }

@@ -1,22 +1,19 @@
 //! The host's type check, which runs before anything is deployed.
 //!
 //! It looks at expressions and not at values. So for an item of a list, or a choice of
-//! `fn::select`, it asks that every other item would fit too.
+//! `fn::select`, it asks that every other item would fit too. `typer` gives each expression its
+//! type, and `fit` holds that against a provider's.
 
-use super::checked::{Checked, CheckedForm};
-use super::{
-    Cause, Content, Deliveries, Delivery, Fingerprint, Marks, PULUMI_FIELDS, Stop, Target,
-};
-use crate::config::{Block, Primitive, Step, Type};
-use crate::ids::IdList;
-use crate::program::{
-    Expr, ExprKind, Gives, Input, Item, Owner, Parameter, ReceiverId, Reference, Variables,
-};
-use crate::schema::{Authority, InputType, TypedRecord};
-use crate::text::{Span, Table, Text, shorten};
+use super::checked::CheckedForm;
+use super::fit::{Expected, Fitter, Misfits, MissingFields};
+use super::typer::Typer;
+use super::{Cause, Deliveries, Delivery, Fingerprint, Mismatch, MismatchKind, Stop};
+use crate::config::{Primitive, Step};
+use crate::grammar::Reaction;
+use crate::program::{Expr, ExprKind, Input, Item, Owner, ReceiverId};
+use crate::schema::{FieldType, TokenKind, Typed, TypedRecord};
+use crate::text::Span;
 use crate::yaml::Value;
-use foldhash::HashMap;
-use std::sync::Arc;
 
 /// A property with no known schema, at which the check sees several types. Whether Pulumi
 /// accepts them we cannot tell, so an edit must not change them.
@@ -28,33 +25,50 @@ pub(crate) struct Ambiguity {
 
 struct Checker<'d, 'a> {
     deliveries: &'d Deliveries<'a>,
+    typer: Typer<'d, 'a>,
+    fitter: Fitter<'a>,
     /// Whether only the places with a known type are worth a look.
     needs_types: bool,
-    variables: IdList<Variables, Option<Checked>>,
-    /// Why a type does not fit a shape, or `None` when it does.
-    misfits: HashMap<(Fingerprint, &'a InputType, Authority), Option<String>>,
     path: Vec<Step>,
-    stops: Vec<Stop>,
     ambiguities: Vec<Ambiguity>,
 }
 
-pub(super) fn run(deliveries: &mut Deliveries<'_>, order: &[Item]) {
+/// A place in what is written for one receiver.
+#[derive(Clone, Copy)]
+struct Standpoint<'a> {
+    receiver: ReceiverId,
+    expected: Expected<'a>,
+    /// The nearest record around it.
+    outer: Option<TypedRecord<'a>>,
+    /// The name that it stands under.
+    name: Span,
+    /// The host checks a resource's properties, and nothing that fails a function's arguments.
+    reaction: Reaction,
+    /// It compares a literal with an enum's values only where no list and no map lies on the way.
+    is_compared: bool,
+}
+
+pub(super) fn run<'a>(deliveries: &mut Deliveries<'a>, order: &[Item]) {
     let program = deliveries.program;
     // Where no type is known, the check can fault only a path, or see several types behind a function.
     let needs_types = program.functions.is_empty()
+        && program.tokens.iter().all(|token| token.kind == TokenKind::Resource)
         && program.references.iter().all(|reference| reference.path.is_empty());
-    if needs_types && program.tokens.iter().all(|token| program.schema.inputs(token).is_none()) {
+    if needs_types && program.tokens.iter().all(|token| program.schema.member(token).is_none()) {
         return;
     }
-    let (misfits, path, stops, ambiguities) = Default::default();
-    let variables = program.variables.map(|_| None);
-    let mut checker =
-        Checker { deliveries, needs_types, variables, misfits, path, stops, ambiguities };
+    let (typer, fitter) = (Typer::new(deliveries), Fitter::new(&program.schema));
+    let mut checker = Checker {
+        deliveries,
+        typer,
+        fitter,
+        needs_types,
+        path: Vec::new(),
+        ambiguities: Vec::new(),
+    };
     for item in order {
         match *item {
-            Item::Variable(id) => {
-                checker.variables[id] = Some(checker.type_of(&program.variables[id].value))
-            }
+            Item::Variable(id) => checker.typer.variable(id),
             Item::Resource(id) => {
                 program.resources[id].receivers.iter().for_each(|id| checker.receiver(id))
             }
@@ -65,35 +79,28 @@ pub(super) fn run(deliveries: &mut Deliveries<'_>, order: &[Item]) {
             checker.receiver(id);
         }
     }
-    let Checker { mut stops, ambiguities, .. } = checker;
+    let Checker { typer: Typer { mut stops, mismatches, .. }, ambiguities, .. } = checker;
     // Evaluation has found most faults of a path too.
     let known: foldhash::HashSet<Span> =
         deliveries.stops.iter().map(|stop| stop.place.span).collect();
     stops.retain(|stop| !known.contains(&stop.place.span));
+    stops.extend(mismatches.iter().filter_map(|mismatch| sure_stop(deliveries, mismatch)));
     deliveries.stops.extend(stops);
-    deliveries.ambiguities = ambiguities;
+    (deliveries.ambiguities, deliveries.mismatches) = (ambiguities, mismatches);
 }
 
-/// What the schema says of a place.
-#[derive(Clone, Copy)]
-enum Expected<'a> {
-    /// No provider's schema applies, or the host does not check it.
-    Anything,
-    /// The host checks it against a type that we do not know.
-    Unknown,
-    Fields(TypedRecord<'a>),
-    InputType(&'a InputType, Authority),
-}
-
-impl Expected<'_> {
-    /// Whether we know of a type that does not fit here.
-    fn may_refuse(self) -> bool {
-        match self {
-            Self::Anything | Self::Unknown => false,
-            Self::InputType(InputType::String, authority) => !authority.omits_structures(),
-            Self::Fields(_) | Self::InputType(..) => true,
-        }
+/// A built-in table cannot tell what the plugin that Pulumi runs would say.
+fn sure_stop(deliveries: &Deliveries<'_>, mismatch: &Mismatch<'_>) -> Option<Stop> {
+    if mismatch.reaction != Reaction::Stops || mismatch.authority().is_built_in() {
+        return None;
     }
+    let subject = mismatch.input.as_ref().map(|input| deliveries.program.describe(input));
+    let stop = Stop::new(
+        Cause::Mismatch,
+        mismatch.place(),
+        mismatch.message(&subject.unwrap_or_default()),
+    );
+    Some(Stop { input: mismatch.input.clone(), ..stop })
 }
 
 impl<'a> Checker<'_, 'a> {
@@ -103,245 +110,164 @@ impl<'a> Checker<'_, 'a> {
             return;
         }
         let receiver = &program.receivers[id];
-        let expected = match receiver.owner {
-            Owner::Resource(_) if receiver.goes_to_provider() => {
-                program.fields(receiver).map_or(Expected::Unknown, Expected::Fields)
-            }
-            _ => Expected::Anything,
+        let (name, reaction) = match receiver.owner {
+            Owner::Resource(resource) => (program.resources[resource].name.span, Reaction::Stops),
+            _ => (receiver.expr.node.span, Reaction::Ignores),
         };
-        self.check(id, &receiver.expr, expected);
+        let expected = match program.fields(receiver) {
+            Some(record) => Expected::Record(record),
+            None if receiver.goes_to_provider() && reaction == Reaction::Stops => Expected::Unknown,
+            None => Expected::Anything,
+        };
+        self.check(
+            &receiver.expr,
+            Standpoint { receiver: id, expected, outer: None, name, reaction, is_compared: true },
+        );
     }
 
     /// Goes down what is written, so that a fault is reported at its own place.
-    fn check(&mut self, id: ReceiverId, expr: &Expr<'a>, expected: Expected<'a>) {
-        let is_typed = matches!(expected, Expected::InputType(..) | Expected::Fields(_));
-        match &expr.kind {
-            _ if self.needs_types && !expected.may_refuse() => {}
-            ExprKind::List(items)
-                if !is_typed || matches!(expected, Expected::InputType(InputType::Array(_), _)) =>
-            {
+    fn check(&mut self, expr: &'a Expr<'a>, here: Standpoint<'a>) {
+        let is_open = !here.expected.is_known();
+        match (&expr.kind, here.expected.field_type()) {
+            _ if self.needs_types && is_open => {}
+            (ExprKind::List(items), ty) if is_open || matches!(ty, Some(FieldType::Array(_))) => {
                 for (index, item) in items.iter().enumerate() {
-                    self.check_part(id, item, expected, Step::Index(index));
+                    let name = item.children().next().unwrap_or(item).node.span;
+                    self.check_part(
+                        item,
+                        Step::Index(index),
+                        Standpoint { name, is_compared: false, ..here },
+                    );
                 }
             }
-            ExprKind::Map(entries)
-                if !is_typed
-                    || matches!(
-                        expected,
-                        Expected::Fields(_)
-                            | Expected::InputType(InputType::Map(_) | InputType::Ref(_), _)
-                    ) =>
-            {
-                // The check gives up on a map with a computed key.
-                let is_checked =
-                    entries.iter().all(|(key, _)| matches!(key.kind, ExprKind::Literal(_)));
-                let expected = if is_checked { expected } else { Expected::Anything };
-                for (key, item) in entries {
-                    let name = key.literal_text().or_else(|| Some(&key.node.scalar()?.text));
-                    let step = Step::Field(name.cloned().unwrap_or_default());
-                    self.check_part(id, item, expected, step);
-                }
+            (ExprKind::Map(entries), None | Some(FieldType::Map(_))) => {
+                self.check_map(expr, entries, here)
             }
-            ExprKind::Literal(_) | ExprKind::Text(_)
-                if !is_typed || matches!(expected, Expected::InputType(InputType::String, _)) => {}
-            _ => self.check_leaf(id, expr, expected),
+            (ExprKind::Text(_), ty) if is_open || ty == Some(&FieldType::String) => {
+                self.typer.paths_in_text(expr)
+            }
+            (ExprKind::Literal(_), ty) if is_open || ty == Some(&FieldType::String) => {}
+            _ => self.check_leaf(expr, here),
         }
     }
 
-    fn check_part(&mut self, id: ReceiverId, expr: &Expr<'a>, whole: Expected<'a>, step: Step) {
-        let expected = self.expected_at(whole, &step);
+    fn check_map(
+        &mut self,
+        map: &'a Expr<'a>,
+        entries: &'a [(Expr<'a>, Expr<'a>)],
+        mut here: Standpoint<'a>,
+    ) {
+        // The check gives up on a map with a computed key.
+        if !entries.iter().all(|(key, _)| matches!(key.kind, ExprKind::Literal(_))) {
+            here.expected = Expected::Anything;
+        }
+        if let Expected::Record(record) = here.expected {
+            self.note_names(Misfits::of_names(map.node, record, here.outer), map, here);
+            here.outer = Some(record);
+        } else {
+            here.is_compared = false;
+        }
+        for (key, item) in entries {
+            let name = key.literal_text().or_else(|| Some(&key.node.scalar()?.text));
+            let step = Step::Field(name.cloned().unwrap_or_default());
+            self.check_part(item, step, Standpoint { name: key.node.span, ..here });
+        }
+    }
+
+    /// `here` still has the type of the whole.
+    fn check_part(&mut self, expr: &'a Expr<'a>, step: Step, here: Standpoint<'a>) {
+        let expected = here.expected.at(&step, &self.deliveries.program.schema);
         self.path.push(step);
-        self.check(id, expr, expected);
+        self.check(expr, Standpoint { expected, ..here });
         self.path.pop();
     }
 
-    fn expected_at(&self, expected: Expected<'a>, step: &Step) -> Expected<'a> {
-        let field = match (expected, step) {
-            (Expected::Anything, _) => return expected,
-            (Expected::InputType(InputType::Array(item) | InputType::Map(item), authority), _) => {
-                Some((&**item, authority))
-            }
-            (Expected::Fields(record), Step::Field(name)) => record.field(name),
-            (Expected::InputType(InputType::Ref(token), authority), Step::Field(name)) => self
-                .deliveries
-                .program
-                .schema
-                .object(token, authority)
-                .and_then(|record| record.field(name)),
-            _ => None,
+    fn check_leaf(&mut self, expr: &'a Expr<'a>, here: Standpoint<'a>) {
+        let (program, checked) = (self.deliveries.program, self.typer.type_of(expr));
+        // Other rules speak of `properties` that are no map.
+        let is_a_map = matches!(checked.form, CheckedForm::Object(..) | CheckedForm::Record(_));
+        let mut misfits = if self.path.is_empty() && !is_a_map {
+            Misfits::default()
+        } else {
+            self.fitter.fit(&checked, here.expected)
         };
-        match field {
-            None | Some((InputType::Unknown, _)) => Expected::Unknown,
-            Some((shape, authority)) => Expected::InputType(shape, authority),
+        let is_unsure = matches!(
+            here.expected,
+            Expected::Unknown | Expected::Type(Typed { ty: FieldType::Disputed(_), .. })
+        );
+        match misfits.refusal.take() {
+            _ if here.reaction != Reaction::Stops => self.check_choice(expr, here),
+            Some(why) => {
+                let input = self.input(here);
+                let reason =
+                    format!("Pulumi's type check refuses {}: {why}", program.describe(&input));
+                let stop = Stop::new(Cause::Expression, program.place(expr.node.span), reason);
+                let origin = self.deliveries.at(&input).and_then(Delivery::origin);
+                self.typer.stops.push(Stop { input: Some(input), origin, ..stop });
+            }
+            None if is_unsure && checked.is_mixed => {
+                let input = self.input(here);
+                // A place that takes a string takes any scalar.
+                if self.deliveries.at(&input).and_then(Delivery::primitive)
+                    != Some(Primitive::String)
+                {
+                    self.ambiguities.push(Ambiguity { input, types: checked.fingerprint });
+                }
+            }
+            None => self.check_choice(expr, here),
         }
+        self.note_names(misfits, expr, here);
     }
 
-    fn check_leaf(&mut self, id: ReceiverId, expr: &Expr<'a>, expected: Expected<'a>) {
-        let checked = self.type_of(expr);
-        let is_ambiguous = matches!(expected, Expected::Unknown) && checked.is_mixed;
-        let misfit = self.misfit(&checked, expected);
-        if !is_ambiguous && misfit.is_none() {
+    /// The host lets any whole number through, and a number where the values are strings.
+    fn check_choice(&mut self, expr: &'a Expr<'a>, here: Standpoint<'a>) {
+        let Expected::Type(Typed { ty: FieldType::Enum(choices), authority }) = here.expected
+        else {
             return;
-        }
-        let (program, input) =
-            (self.deliveries.program, Input { receiver: id, path: self.path.clone() });
-        let sent = self.deliveries.at(&input);
-        if let Some(why) = misfit {
-            let reason = format!("Pulumi's type check refuses {}: {why}", program.describe(&input));
-            let stop = Stop::new(Cause::Expression, program.place(expr.node.span), reason);
-            self.stops.push(Stop {
-                input: Some(input),
-                origin: sent.and_then(Delivery::origin),
-                ..stop
-            });
-        } else if sent.and_then(Delivery::primitive) != Some(Primitive::String) {
-            // A place that takes a string takes any scalar.
-            self.ambiguities.push(Ambiguity { input, types: checked.fingerprint });
-        }
-    }
-
-    fn misfit(&mut self, checked: &Checked, expected: Expected<'a>) -> Option<String> {
-        let (shape, authority) = match expected {
-            Expected::InputType(shape, authority) if expected.may_refuse() => (shape, authority),
-            Expected::Fields(_) => return self.misfit_in_fields(checked, expected),
-            _ => return None,
         };
-        if let Some(known) = self.misfits.get(&(checked.fingerprint, shape, authority)) {
-            return known.clone();
-        }
-        let misfit = match (&checked.form, shape) {
-            (CheckedForm::Either(types), _) => {
-                let misfit = types.iter().find_map(|checked| self.misfit(checked, expected));
-                misfit.map(|why| format!("{why}, which it sees among the items of the list"))
+        let (value, is_of_its_type) = match &expr.kind {
+            ExprKind::Literal(Value::String(text)) => {
+                (text.to_string(), choices.base == FieldType::String)
             }
-            (CheckedForm::Any, _)
-            | (CheckedForm::Scalar(_), InputType::String)
-            | (CheckedForm::Scalar(Primitive::Number), InputType::Number | InputType::Integer)
-            | (CheckedForm::Scalar(Primitive::Boolean), InputType::Boolean)
-            | (CheckedForm::ConfigObject, InputType::Map(_) | InputType::Ref(_)) => None,
-            (CheckedForm::List(item), InputType::Array(_)) => {
-                self.misfit(item, self.expected_at(expected, &Step::Index(0)))
+            ExprKind::Literal(Value::Number(_)) if choices.base == FieldType::String => {
+                (expr.node.text().unwrap_or_default().to_owned(), false)
             }
-            (CheckedForm::Object(_), InputType::Map(_) | InputType::Ref(_)) => {
-                self.misfit_in_fields(checked, expected)
+            ExprKind::Literal(Value::Number(number)) => {
+                (number.to_string(), choices.base == FieldType::Number)
             }
-            _ => shape.ty().map(|ty| {
-                format!("{} {}, not {}", authority.takes(), ty.with_article(), checked.describe())
-            }),
+            _ => return,
         };
-        self.misfits.insert((checked.fingerprint, shape, authority), misfit.clone());
-        misfit
-    }
-
-    fn misfit_in_fields(&mut self, checked: &Checked, expected: Expected<'a>) -> Option<String> {
-        let CheckedForm::Object(fields) = &checked.form else { return None };
-        fields.iter().find_map(|(name, field)| {
-            let why = self.misfit(field, self.expected_at(expected, &Step::Field(name.clone())))?;
-            Some(format!("at `{}` {why}", shorten(name)))
-        })
-    }
-
-    fn type_of(&mut self, expr: &Expr<'_>) -> Checked {
-        match &expr.kind {
-            ExprKind::Literal(value) => Checked::scalar(Primitive::of(value)),
-            ExprKind::Text(_) => Checked::scalar(Some(Primitive::String)),
-            ExprKind::Invoke(_) => Checked::any(),
-            ExprKind::Reference(id) => {
-                self.type_of_reference(&self.deliveries.program.references[*id])
-            }
-            ExprKind::List(items) => {
-                let items: Vec<Checked> = items.iter().map(|expr| self.type_of(expr)).collect();
-                Checked::list(Checked::either(items))
-            }
-            ExprKind::Map(entries) => {
-                let fields = entries.iter().map(|(key, value)| {
-                    let checked = self.type_of(value);
-                    let ExprKind::Literal(Value::String(name)) = &key.kind else {
-                        return None;
-                    };
-                    Some((name.clone(), checked))
-                });
-                let fields: Option<Table<(Text, Checked)>> = fields.collect();
-                fields.map_or_else(Checked::any, |table| {
-                    Checked::new(CheckedForm::Object(Arc::new(table)))
-                })
-            }
-            ExprKind::Call(function, arguments) => {
-                let last = arguments.iter().map(|expr| self.type_of(expr)).reduce(|_, next| next);
-                let string = Checked::scalar(Some(Primitive::String));
-                if !function.is_in(self.deliveries.config.release) {
-                    return Checked::new(CheckedForm::ConfigObject);
-                }
-                match (function.signature().gives, last.unwrap_or_else(Checked::any)) {
-                    (Gives::Text, _) => string,
-                    (Gives::Texts, _) => Checked::list(string),
-                    (Gives::Argument, argument) => argument,
-                    (Gives::Item, Checked { form: CheckedForm::List(item), .. }) => {
-                        Checked::clone(&item)
-                    }
-                    (Gives::Item | Gives::Asset | Gives::Unchecked, _) => Checked::any(),
-                }
-            }
+        if authority.is_complete && !choices.allows(&value) {
+            let reaction =
+                if here.is_compared && is_of_its_type { here.reaction } else { Reaction::Ignores };
+            let kind = MismatchKind::Choice { node: expr.node, choices, authority };
+            self.note(kind, expr.node.span, Standpoint { reaction, ..here });
         }
     }
 
-    fn type_of_reference(&mut self, reference: &Reference<'_>) -> Checked {
-        if reference.is_placeholder() {
-            return Checked::any();
+    /// Only a resource's properties must be complete, and not a function's arguments or the state that `get` takes.
+    fn note_names(&mut self, misfits: Misfits<'a>, expr: &Expr<'_>, here: Standpoint<'a>) {
+        for unknown in misfits.unknown {
+            let span = unknown.key.span;
+            self.note(MismatchKind::Property(unknown), span, here);
         }
-        let mut checked = self.type_of_root(reference);
-        for (step, number) in reference.path.iter().zip(1..) {
-            checked =
-                checked.step(step, reference.bracketed.contains(&number)).unwrap_or_else(|why| {
-                    let reason = format!(
-                        "Pulumi's type check refuses `{}`: {why}",
-                        shorten(reference.text())
-                    );
-                    let place = self.deliveries.program.place(reference.span);
-                    self.stops.push(Stop::new(Cause::Expression, place, reason));
-                    Checked::any()
-                });
+        let receiver = &self.deliveries.program.receivers[here.receiver];
+        for MissingFields { map, names, record } in
+            misfits.missing.into_iter().filter(|_| receiver.is_properties())
+        {
+            let first_key = map.entries().next().filter(|_| map.span != expr.node.span);
+            let span = first_key.map_or(here.name, |(_, entry)| entry.key.span);
+            self.note(MismatchKind::Missing { names, record }, span, here);
         }
-        checked
     }
 
-    fn type_of_root(&self, reference: &Reference<'_>) -> Checked {
-        let Deliveries { program, config, .. } = self.deliveries;
-        let parameter = reference.parameter.map(|id| &program.parameters[id]);
-        let declared = |parameter: &Parameter<'_>| {
-            let of_default = parameter.default.as_ref().and_then(|expr| match &expr.kind {
-                ExprKind::Literal(value) => Primitive::of(value),
-                _ => None,
-            });
-            Checked::scalar(of_default.or(parameter.declaration.ty().and_then(Type::primitive)))
-        };
-        let is_still_checked =
-            |block| block == Block::Configuration && config.release.has_early_host;
-        match (config.target(program, reference), parameter) {
-            (Target::Parameter(_), Some(parameter)) => declared(parameter),
-            (Target::Key(_), Some(parameter)) if is_still_checked(parameter.declaration.block) => {
-                declared(parameter)
-            }
-            (Target::Key(key), _) if key.short(config.project.name) == reference.name => {
-                let value = config.stored(key);
-                match value.content() {
-                    _ if value.holds(Marks::SECRET | Marks::TENTATIVE) => Checked::any(),
-                    Content::Map(_) if config.release.has_object_type => {
-                        Checked::new(CheckedForm::ConfigObject)
-                    }
-                    _ => Checked::scalar(value.primitive()),
-                }
-            }
-            (Target::Pulumi, _) => {
-                let fields = PULUMI_FIELDS
-                    .map(|name| (name.into(), Checked::scalar(Some(Primitive::String))));
-                Checked::new(CheckedForm::Object(Arc::new(fields.into_iter().collect())))
-            }
-            (Target::Item(Item::Variable(id)), _) => {
-                self.variables[id].clone().unwrap_or_else(Checked::any)
-            }
-            _ => Checked::any(),
-        }
+    fn note(&mut self, kind: MismatchKind<'a>, span: Span, here: Standpoint<'a>) {
+        let (file, input) = (self.deliveries.program.project.program, Some(self.input(here)));
+        self.typer.mismatches.push(Mismatch { kind, file, span, reaction: here.reaction, input });
+    }
+
+    fn input(&self, here: Standpoint<'a>) -> Input {
+        Input { receiver: here.receiver, path: self.path.clone() }
     }
 }
 

@@ -1,8 +1,9 @@
 //! What a fix has changed in each file, with the secrets taken out.
 
+use super::Fixed;
 use super::redact::Redactor;
-use super::{Fixed, read};
 use crate::config::Files;
+use crate::program::Program;
 use crate::text::Source;
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ pub(crate) struct Difference {
 
 impl Fixed {
     pub fn differences(&self, original: &Files) -> Vec<Difference> {
-        let (before, after) = (read::untyped_program(original), read::untyped_program(&self.files));
+        let (before, after) = (Program::of_files(original), Program::of_files(&self.files));
         let (mut before, mut after) = (Redactor::new(&before), Redactor::new(&after));
         let differences = self.changed(original).map(|(old, new)| {
             let (masked_old, masked_new) =

@@ -9,6 +9,7 @@ use crate::config::{File, Files, Layout, Project, Role, SOURCE_NAME, Shape, Stam
 use crate::diagnostic::{Failure, Finding, Safety, Severity};
 use crate::infer::Survey;
 use crate::lint::{Precaution, UNBOUND_VALUE};
+use crate::program::Program;
 use crate::text::{Location, Source, Span};
 use std::sync::Arc;
 
@@ -75,7 +76,7 @@ fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, Failur
 
 /// Points findings at the project file as it is on disk, whose name and lines the move has changed.
 fn placed_in(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
-    let (program, path) = (read::untyped_program(files), &files.project.source.path);
+    let (program, path) = (Program::of_files(files), &files.project.source.path);
     let on_disk = Redactor::new(&program).source(path).unwrap_or(files.project.source.clone());
     for finding in &mut findings {
         for place in finding.related.iter_mut().map(|(place, _)| place).chain([&mut finding.place])

@@ -15,6 +15,7 @@ mod read;
 mod redact;
 mod render;
 mod same_values;
+mod secret_inputs;
 mod snapshot;
 mod values;
 

@@ -30,11 +30,6 @@ pub(super) fn any_program<'a>(
     with_schema(Program::read(project, Arc::default(), Dialect::WithPlaceholders))
 }
 
-/// For the redactor, which needs no provider's types and must not fail.
-pub(super) fn untyped_program(files: &Files) -> Program<'_> {
-    Program::of(Project::read(files, None), Arc::default())
-}
-
 /// Which types apply depends on the releases that the program asks for.
 fn with_schema(program: Program<'_>) -> Result<Program<'_>, Failure> {
     let schema = Arc::new(Schema::read(program.project.files, &program.tokens)?);

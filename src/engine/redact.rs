@@ -17,7 +17,7 @@ use std::sync::Arc;
 const SHORTEST_SCRUBBED: usize = 6;
 const WITHHELD_TEXT: &str = "it stands in a secret, so its text is not shown";
 
-const WRAPPED_VALUE: &str = "the program makes this value secret, so it is not shown";
+const WRAPPED_VALUE: &str = "this value is sent as a secret, so it is not shown";
 
 struct Secrets {
     /// Sorted, and none inside another.

@@ -1,11 +1,12 @@
 //! `values`: what every input receives, on each stack, in the project's present shape.
 
 use super::redact::Redactor;
+use super::secret_inputs::SecretInputs;
 use super::{Outcome, read};
 use crate::config::{Files, MASK, Release, Shape, Stack};
-use crate::deliver::{Content, Deliveries, Delivery, Marks, deliver};
+use crate::deliver::{Content, Deliveries, Delivery, Marks, deliver, parse_json};
 use crate::diagnostic::{Failure, Finding};
-use crate::program::{Owner, Program, ReceiverPart};
+use crate::program::{Owner, Program, Receiver, ReceiverPart};
 use crate::render::{Destination, resolve};
 use crate::text::{Location, OrderedMap, Span, Text};
 use crate::yaml::Value;
@@ -133,9 +134,11 @@ fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
     {
         values.resources.insert(name.into(), Value::map::<Text>([]));
     }
+    let secrets = SecretInputs::of(deliveries);
     for (receiver, delivery) in program.receivers.iter().zip(&deliveries.received) {
         let Some(delivery) = delivery.as_ref().filter(|value| !is_null(value)) else { continue };
-        let (name, value) = (Text::new(receiver.name), as_sent(delivery, config.release));
+        let value = secrets.masked(as_sent(delivery, config.release), program.secrecy(receiver));
+        let (name, value) = (Text::new(receiver.name), with_constants(value, program, receiver));
         match (receiver.owner, &receiver.part) {
             (owner, ReceiverPart::State) if !program.is_read(owner) => {}
             (Owner::Resource(_), ReceiverPart::Value | ReceiverPart::State) => {
@@ -153,6 +156,22 @@ fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
         }
     }
     Ok(values)
+}
+
+/// The host puts a resource type's constants in place of what is written. Those that it only adds are not shown.
+fn with_constants(mut value: Value, program: &Program<'_>, receiver: &Receiver<'_>) -> Value {
+    if let (Value::Map(entries), Some(inputs)) =
+        (&mut value, program.fields(receiver).filter(|_| receiver.is_properties()))
+    {
+        for (name, constant) in inputs.constants() {
+            if let (Some(written), Some(constant)) =
+                (entries.get_mut(name), parse_json(&constant.to_string()))
+            {
+                *written = constant;
+            }
+        }
+    }
+    value
 }
 
 fn is_null(delivery: &Delivery) -> bool {

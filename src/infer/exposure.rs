@@ -6,6 +6,7 @@ use crate::config::{
 };
 use crate::deliver::{Marks, deliver};
 use crate::program::{Cover, Function, Program, Reach, Reached, Reference, ReferenceId};
+use crate::schema::Secrecy;
 use crate::text::{Location, OrderedMap, Span};
 use foldhash::{HashMap, HashSet};
 
@@ -121,7 +122,8 @@ fn written_out_on<'a>(survey: &Survey<'a>, reached: &Reached<'a>) -> Vec<&'a Sta
     survey.stacks.iter().copied().filter(writes_it_out).collect()
 }
 
-/// What a program reads inside `fn::secret`, and nowhere in clear.
+/// What a program sends only as a secret: inside `fn::secret`, or to an input that its provider marks
+/// secret. A password counts even where it is sent in clear too, and so does a provider's secret setting.
 #[derive(Default)]
 pub(crate) struct Wrapped {
     /// The paths inside each key.
@@ -132,10 +134,18 @@ pub(crate) struct Wrapped {
 
 impl Wrapped {
     pub fn of<'a>(program: &'a Program<'a>) -> Self {
-        if !program.functions.contains(&Function::Secret) {
-            return Self::default();
+        let mut wrapped = Self::default();
+        for key in program.project.keys.iter().filter(|key| !key.is_of(program.project.name)) {
+            let settings = program.schema.secrecy_of_settings(key.namespace());
+            if settings.at(&Step::Field(key.name().into()), &program.schema).is_secret() {
+                wrapped.addresses.insert(key.clone(), vec![Address::whole(key)]);
+            }
         }
-        let Reach { keys, literals } = Reach::of(program);
+        let is_open = |receiver| matches!(program.secrecy(receiver), Secrecy::Open);
+        if !program.functions.contains(&Function::Secret) && program.receivers.iter().all(is_open) {
+            return wrapped;
+        }
+        let Reach { keys, literals } = Reach::with_secret_inputs(program);
         let is_clear = |cover: Cover| matches!(cover, Cover::Clear | Cover::Json);
         let clear_keys: HashSet<&Address> = keys
             .iter()
@@ -144,17 +154,20 @@ impl Wrapped {
             .collect();
         let clear_literals: HashSet<Span> =
             literals.iter().filter(|(_, cover)| is_clear(*cover)).map(|(span, _)| *span).collect();
-        let mut wrapped = Self::default();
         let secret_keys: HashSet<&Address> = keys
             .iter()
-            .filter(|reached| reached.cover == Cover::Secret)
+            .filter(|reached| {
+                reached.cover == Cover::Password
+                    || reached.cover == Cover::Secret && !clear_keys.contains(&reached.address)
+            })
             .map(|reached| &reached.address)
             .collect();
-        for address in secret_keys.difference(&clear_keys) {
+        for address in secret_keys {
             wrapped.addresses.entry(address.key.clone()).or_default().push(Address::clone(address));
         }
         for (span, cover) in literals {
-            if cover == Cover::Secret && !clear_literals.contains(&span) {
+            if cover == Cover::Password || cover == Cover::Secret && !clear_literals.contains(&span)
+            {
                 wrapped.literals.push(span);
             }
         }

@@ -3,12 +3,12 @@
 use super::convert::Converter;
 use super::origins::{OriginWalk, Route};
 use super::{
-    Arrival, Evidence, Leaf, LiteralUse, Need, Position, Use, UseId, Wanted, has_inner_quotes,
-    loses_its_spelling,
+    Arrival, Evidence, Leaf, LiteralUse, Need, OutputUse, Position, Use, UseId, Wanted,
+    has_inner_quotes, loses_its_spelling,
 };
 use crate::config::{Address, Lookup, Sighting, Type};
-use crate::deliver::{Access, Deliveries, Delivery, Fingerprint, OriginId, Target};
-use crate::program::{Reference, ReferenceId, Syntax};
+use crate::deliver::{Access, Deliveries, Delivery, Fingerprint, Mismatch, OriginId, Target};
+use crate::program::{Item, Reference, ReferenceId, Syntax};
 use crate::yaml::Node;
 use foldhash::HashSet;
 
@@ -28,6 +28,8 @@ pub(super) struct Found<'a> {
     /// Each with one arrival.
     pub uses: Vec<Use<'a>>,
     pub literals: Vec<LiteralUse<'a>>,
+    pub outputs: Vec<OutputUse<'a>>,
+    pub mismatches: Vec<Mismatch<'a>>,
     pub leaves: Vec<Leaf<'a>>,
     /// The references inside text whose value is null.
     pub nulls: Vec<ReferenceId>,
@@ -67,6 +69,9 @@ impl<'a> OriginWalk<'_, 'a> {
         };
         let sent = self.deliveries.read(target, &route.rest, &mut self.functions);
         let sent = sent.and_then(Result::ok).unwrap_or_else(Delivery::failed);
+        if let Target::Item(Item::Resource(resource)) = target {
+            return self.resource_output(resource, origin, sent, position, &route);
+        }
         let alias = match target {
             Target::Key(key) if key.short(config.project.name) == origin.name => None,
             _ => program.alias(origin).map(Box::new),

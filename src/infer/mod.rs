@@ -4,6 +4,7 @@
 //! `origins` follows each delivery back to the keys and literals that it is made of, `convert` gives
 //! those in the needed type, and `survey` gathers the uses over the stacks.
 
+mod config_names;
 mod convert;
 mod decimal;
 mod exposure;
@@ -14,11 +15,13 @@ mod names;
 mod need;
 mod number;
 mod origins;
+mod outputs;
 mod position;
 mod scalar;
 mod survey;
 mod uses;
 
+pub(crate) use config_names::{ConfigMismatch, config_mismatches};
 pub(crate) use convert::Problem;
 pub(crate) use decimal::Decimal;
 pub(crate) use exposure::{Exposed, Exposure, Garbled, Wrapped, exposed, garbled};
@@ -26,6 +29,7 @@ pub(crate) use meant::{Assumptions, Meant};
 pub(crate) use names::Meaning;
 pub(crate) use need::{Evidence, Need, Needs, declared};
 pub(crate) use number::{loses_digits, octal_reading};
+pub(crate) use outputs::OutputUse;
 pub(crate) use position::Position;
 pub(crate) use scalar::{
     has_inner_quotes, is_damaged, is_everyday, is_respelled, loses_its_spelling, respelled_keys,

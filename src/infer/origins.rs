@@ -212,6 +212,10 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             Some(Origin::Variable { reference, whole }) => {
                 self.read_variable(*reference, whole, position, route)
             }
+            Some(Origin::Invoke(call)) => {
+                let part = self.part_at(sent, &route.rest);
+                self.result(call, part, position, &route)
+            }
             Some(Origin::Call(function, arguments)) if self.passes_on(*function, arguments) => {
                 self.note_call(sent);
                 self.passing_call(*function, arguments, position, route.through_function())

@@ -5,7 +5,7 @@ use super::{Evidence, Meaning, Need};
 use crate::config::{Address, Step, Type, is_secret};
 use crate::grammar::Holds;
 use crate::program::{ExprKind, Function, Input, Program, Receiver, ReceiverPart, Slot, Takes};
-use crate::schema::{Authority, InputType, Schema, TypedRecord};
+use crate::schema::{Authority, Choices, FieldType, Schema, Typed, TypedRecord};
 use crate::yaml::{Entry, Node};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,7 +17,7 @@ enum Base<'a> {
     Scalar(Need),
     /// A map whose values all have this need.
     MapOf(Need),
-    InputType(&'a InputType),
+    FieldType(&'a FieldType),
     Record(TypedRecord<'a>),
     NameHint(NameHint),
     /// An item of a list that its name says holds strings, or name and value pairs.
@@ -65,7 +65,7 @@ impl<'a> Position<'a> {
             base,
             lists: 0,
             coverage: Coverage::Complete,
-            authority: Authority::Saved,
+            authority: Authority::NONE,
             meaning: Meaning::Unknown,
             stated: None,
             selected: None,
@@ -110,8 +110,8 @@ impl<'a> Position<'a> {
         let (key, schema) = (&address.key, &*program.schema);
 
         let is_setting = !key.is_of(program.project.name) && address.path.is_empty();
-        match is_setting.then(|| schema.settings(key.namespace())).flatten() {
-            Some(settings) => Self::of_record(settings).field(key.name(), schema),
+        match is_setting.then(|| schema.provider(key.namespace())).flatten() {
+            Some(provider) => Self::of_record(provider.inputs()).field(key.name(), schema),
             None => Self::default(),
         }
     }
@@ -202,7 +202,7 @@ impl<'a> Position<'a> {
     }
 
     fn is_built_in(self) -> bool {
-        matches!(self.authority, Authority::BuiltIn { .. })
+        self.authority.is_built_in()
     }
 
     pub fn meaning(self) -> Meaning {
@@ -225,23 +225,61 @@ impl<'a> Position<'a> {
         !matches!(self.base, Base::Unknown | Base::Untouched)
     }
 
-    /// Whether a map in the value has a field that the provider may not know. The host's type check
-    /// refuses such a field in a literal, and does not look inside config.
-    pub fn may_have_unknown_field(self, value: &Node, schema: &'a Schema) -> bool {
+    /// The record that a map here fills.
+    pub(super) fn record(self, schema: &'a Schema) -> Option<TypedRecord<'a>> {
+        match self.base {
+            _ if self.lists > 0 => None,
+            Base::Record(record) => Some(record),
+            Base::FieldType(ty) => schema.object(Typed { ty, authority: self.authority }),
+            _ => None,
+        }
+    }
+
+    /// Whether a provider's types could say which names or values a value here may have.
+    pub(super) fn may_have_names(self) -> bool {
+        let has_names = |ty: &FieldType| {
+            matches!(
+                ty,
+                FieldType::Array(_) | FieldType::Map(_) | FieldType::Ref(_) | FieldType::Enum(_)
+            )
+        };
+        self.authority.is_complete
+            && (matches!(self.base, Base::Record(_))
+                || matches!(self.base, Base::FieldType(ty) if has_names(ty)))
+    }
+
+    /// The enum of this place, if it lacks the scalar.
+    pub(super) fn choices_without(self, value: &Node) -> Option<(&'a Choices, Authority)> {
+        let (Base::FieldType(FieldType::Enum(choices)), 0) = (self.base, self.lists) else {
+            return None;
+        };
+        let is_lacking =
+            self.authority.is_complete && !value.is_blank() && !choices.allows(value.text()?);
+        is_lacking.then_some((choices, self.authority))
+    }
+
+    /// Whether the host's type check might refuse the value as a literal, for a field that is unknown
+    /// or missing or for a value outside an enum. It does not look inside config.
+    pub fn may_refuse_as_literal(self, value: &Node, schema: &'a Schema) -> bool {
+        let lacks_a_field = || {
+            let record = self.record(schema).filter(|_| value.mapping().is_some());
+            record.is_some_and(|record| {
+                record.required().iter().any(|name| value.get(name).is_none())
+            })
+        };
         let is_unknown = |(name, entry): (&str, &Entry)| {
             let field = self.of_map(value).field(name, schema);
             let is_name_of_pair = matches!(self.base, Base::Pair(_)) && name == "name";
             let is_accepted =
                 field.is_known() || is_name_of_pair || field.coverage == Coverage::FreeForm;
-            !is_accepted || field.may_have_unknown_field(&entry.value, schema)
+            !is_accepted || field.may_refuse_as_literal(&entry.value, schema)
         };
         self.coverage != Coverage::FreeForm
             && !is_secret(value)
-            && (value.entries().any(is_unknown)
-                || value
-                    .items()
-                    .iter()
-                    .any(|item| self.item().may_have_unknown_field(item, schema)))
+            && (lacks_a_field()
+                || self.choices_without(value).is_some()
+                || value.entries().any(is_unknown)
+                || value.items().iter().any(|item| self.item().may_refuse_as_literal(item, schema)))
     }
 
     /// The need of the value as a whole.
@@ -260,7 +298,7 @@ impl<'a> Position<'a> {
             _ if self.lists > 0 => (Type::Array, Evidence::Argument),
             Base::Scalar(need) => return Some(need),
             Base::Pair(name) => (Type::String, Evidence::Name(name)),
-            Base::InputType(shape) => (shape.ty()?, Evidence::Schema(self.authority)),
+            Base::FieldType(shape) => (shape.ty()?, Evidence::Schema(self.authority)),
             Base::Record(_) => (Type::Object, Evidence::Schema(self.authority)),
             _ => return None,
         };
@@ -269,7 +307,10 @@ impl<'a> Position<'a> {
 
     fn inside(self, base: Base<'a>) -> Self {
         match base {
-            Base::InputType(InputType::Unknown) => {
+            Base::FieldType(FieldType::Disputed(_)) => {
+                Self { coverage: Coverage::Lacking, ..Self::default() }
+            }
+            Base::FieldType(ty) if ty.ty().is_none() => {
                 Self { coverage: Coverage::FreeForm, ..self }.inside(Base::Unknown)
             }
             _ => Self { coverage: self.coverage, authority: self.authority, ..Self::of(base) },
@@ -281,7 +322,7 @@ impl<'a> Position<'a> {
             _ if self.lists > 0 => {
                 Self { lists: self.lists - 1, stated: None, selected: None, ..self }
             }
-            Base::InputType(InputType::Array(item)) => self.inside(Base::InputType(item)),
+            Base::FieldType(FieldType::Array(item)) => self.inside(Base::FieldType(item)),
             Base::NameHint(NameHint::Strings(name) | NameHint::Pairs(name)) => {
                 self.inside(Base::Pair(name))
             }
@@ -315,13 +356,11 @@ impl<'a> Position<'a> {
         self.inside(match self.base {
             _ if self.lists > 0 => self.by_name(name),
             Base::Record(record) => return self.in_record(Some(record), name),
-            Base::InputType(InputType::Ref(token)) => {
-                return self.in_record(schema.object(token, self.authority), name);
+            Base::FieldType(FieldType::Ref(_)) => return self.in_record(self.record(schema), name),
+            Base::FieldType(FieldType::Map(value)) if value.ty().is_none() => {
+                return self.inside(Base::FieldType(value)).entry(name, schema);
             }
-            Base::InputType(InputType::Map(value)) if **value == InputType::Unknown => {
-                return self.inside(Base::InputType(value)).entry(name, schema);
-            }
-            Base::InputType(InputType::Map(value)) => Base::InputType(value),
+            Base::FieldType(FieldType::Map(value)) => Base::FieldType(value),
             Base::MapOf(need) => Base::Scalar(need),
             // `environment` is often a record of settings, such as a build's `privilegedMode`.
             Base::NameHint(NameHint::Strings("environment")) if name == "variables" => {
@@ -344,8 +383,10 @@ impl<'a> Position<'a> {
     /// A field that the types lack may be newer than they are, or differ between releases.
     fn in_record(self, record: Option<TypedRecord<'a>>, name: &str) -> Self {
         match record.and_then(|record| record.field(name)) {
-            Some((shape, authority)) => Self { authority, ..self }.inside(Base::InputType(shape)),
-            None => Self { coverage: Coverage::Lacking, ..Self::of(self.by_name(name)) },
+            Some(Typed { ty, authority }) if !matches!(ty, FieldType::Disputed(_)) => {
+                Self { authority, ..self }.inside(Base::FieldType(ty))
+            }
+            _ => Self { coverage: Coverage::Lacking, ..Self::of(self.by_name(name)) },
         }
     }
 

@@ -4,15 +4,16 @@ use super::convert::Converter;
 use super::found::Found;
 use super::origins::OriginWalk;
 use super::{
-    Arrival, Assumptions, Leaf, LiteralUse, Needs, NullInText, Position, Site, Use, UseId, Wanted,
-    is_respelled,
+    Arrival, Assumptions, Leaf, LiteralUse, Needs, NullInText, OutputUse, Position, Site, Use,
+    UseId, Wanted, is_respelled,
 };
 use crate::config::{Address, File, Hidden, Key, Placement, Release, Stack, Written};
-use crate::deliver::{Config, Delivery, Stop, deliver};
+use crate::deliver::{Config, Delivery, Mismatch, Stop, deliver};
 use crate::parallel;
 use crate::program::{Program, Reference, ReferenceId, Syntax};
 use crate::yaml::Node;
 use foldhash::{HashMap, HashSet};
+use std::mem::discriminant;
 use std::sync::OnceLock;
 
 pub(crate) struct Survey<'a> {
@@ -24,6 +25,9 @@ pub(crate) struct Survey<'a> {
     pub literals: Vec<LiteralUse<'a>>,
     pub leaves: Vec<Leaf<'a>>,
     pub nulls: Vec<NullInText<'a>>,
+    pub outputs: Vec<OutputUse<'a>>,
+    /// Those in the program, each once.
+    pub mismatches: Vec<Mismatch<'a>>,
 
     /// Leaves out an expression that fails on a use that is wrong, since that use is the cause.
     pub stops: Vec<(&'a Stack<'a>, Stop)>,
@@ -42,7 +46,8 @@ fn survey_stack<'a>(
     needs: &Needs<'a>,
 ) -> (Found<'a>, Vec<Stop>) {
     let deliveries = deliver(program, stack, release);
-    let found = OriginWalk::new(&deliveries, needs, &Assumptions::default()).uses();
+    let mut found = OriginWalk::new(&deliveries, needs, &Assumptions::default()).uses();
+    found.mismatches = deliveries.mismatches;
     let mut stops = deliveries.stops;
     stops.retain(|stop| stop.origin.is_none_or(|origin| !found.wrong.contains(&origin)));
     (found, stops)
@@ -60,7 +65,8 @@ impl<'a> Survey<'a> {
 
     pub fn under(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>, release: Release) -> Self {
         const STACKS_AT_ONCE: usize = 64;
-        let (uses, literals, leaves, nulls, stops, may_fail, readers, oldest) = Default::default();
+        let (uses, literals, leaves, nulls, outputs, mismatches, stops, may_fail, readers, oldest) =
+            Default::default();
         let mut survey = Self {
             program,
             stacks: stacks.clone(),
@@ -69,6 +75,8 @@ impl<'a> Survey<'a> {
             literals,
             leaves,
             nulls,
+            outputs,
+            mismatches,
             stops,
             may_fail,
             readers,
@@ -85,8 +93,12 @@ impl<'a> Survey<'a> {
                 survey.absorb(stack, found, &mut indexes);
             }
         }
-        let mut literal_ids = HashSet::default();
-        survey.literals.retain(|literal| literal_ids.insert(literal.id));
+        let (mut ids, mut places) = (HashSet::default(), HashSet::default());
+        survey.literals.retain(|literal| ids.insert(literal.id));
+        survey.outputs.retain(|output| ids.insert(output.id));
+        survey
+            .mismatches
+            .retain(|mismatch| places.insert((mismatch.span, discriminant(&mismatch.kind))));
         choose_sites(&mut survey.uses);
         for (index, used) in survey.uses.iter().enumerate() {
             if used.site.id != used.origin.id {
@@ -103,7 +115,7 @@ impl<'a> Survey<'a> {
         found: Found<'a>,
         indexes: &mut HashMap<UseId, usize>,
     ) {
-        let Found { mut uses, literals, nulls, leaves, may_fail, .. } = found;
+        let Found { mut uses, literals, outputs, mismatches, nulls, leaves, may_fail, .. } = found;
         let first_leaf = self.leaves.len();
         for leaves in uses
             .iter_mut()
@@ -131,6 +143,8 @@ impl<'a> Survey<'a> {
             known.append(&mut uses)
         }
         self.literals.extend(literals);
+        self.outputs.extend(outputs);
+        self.mismatches.extend(mismatches);
         let references = &self.program.references;
         self.nulls
             .extend(nulls.into_iter().map(|id| NullInText { reference: &references[id], stack }));

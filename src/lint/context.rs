@@ -8,7 +8,7 @@ use crate::config::{Hidden, Key, Lookup, Project, Shape, Stack, Typing};
 use crate::deliver::{Cause, Stop};
 use crate::diagnostic::Finding;
 use crate::grammar::Reaction;
-use crate::infer::{Arrival, Evidence, Site, Survey, declared};
+use crate::infer::{Arrival, ConfigMismatch, Evidence, Site, Survey, config_mismatches, declared};
 use crate::plan::Planner;
 use crate::program::{Program, Slip, program_block};
 use crate::text::{Location, OrderedMap, Span, shorten};
@@ -39,6 +39,7 @@ pub(crate) struct Context<'s, 'a> {
     covers_future_stacks: bool,
     slips: OnceCell<Vec<(Slip<'a>, Vec<String>)>>,
     unknown_names: OnceCell<Vec<&'a str>>,
+    config_mismatches: OnceCell<Vec<ConfigMismatch<'a>>>,
 }
 
 /// A stop, with the stacks that it happens on.
@@ -83,6 +84,7 @@ impl<'s, 'a> Context<'s, 'a> {
             covers_future_stacks: false,
             slips: OnceCell::new(),
             unknown_names: OnceCell::new(),
+            config_mismatches: OnceCell::new(),
         }
     }
 
@@ -111,6 +113,10 @@ impl<'s, 'a> Context<'s, 'a> {
     /// The slips in the program and in the surveyed stacks' files, each with the stacks that it is on.
     pub(super) fn slips(&self) -> &[(Slip<'a>, Vec<String>)] {
         self.slips.get_or_init(|| slip::written(self))
+    }
+
+    pub(super) fn config_mismatches(&self) -> &[ConfigMismatch<'a>] {
+        self.config_mismatches.get_or_init(|| config_mismatches(self.survey))
     }
 
     /// Whether a slip may hide a reference from us.

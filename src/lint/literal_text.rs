@@ -18,8 +18,8 @@ pub(crate) fn is_meant_as_text(program: &Program<'_>, reference: &Reference<'_>)
         let is_setting = || {
             program
                 .schema
-                .settings(key.namespace())
-                .is_some_and(|record| record.field(key.name()).is_some())
+                .provider(key.namespace())
+                .is_some_and(|provider| provider.inputs().field(key.name()).is_some())
         };
         program.project.keys.contains(key) || is_setting()
     });

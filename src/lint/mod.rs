@@ -11,6 +11,7 @@ mod empty_value;
 mod failing_expression;
 mod guessed_type;
 mod hidden_program;
+mod invalid_choice;
 mod invalid_declaration;
 mod invalid_file;
 mod invalid_package;
@@ -19,16 +20,19 @@ mod lost_digits;
 mod malformed_placeholder;
 mod manual;
 mod missing_file;
+mod missing_property;
 mod missing_value;
 mod mistyped_input;
 mod not_checked;
 mod null_in_text;
 mod outdated_binding;
 mod oversized_config;
+mod provider_name;
 mod reference_cycle;
 mod refused_declaration;
 mod refused_value;
 mod respelled_literal;
+mod retyped_output;
 mod retyped_reference;
 mod rounded_integer;
 mod set_command;
@@ -46,6 +50,11 @@ mod unconvertible_value;
 mod unguarded_number;
 mod unknown_key;
 mod unknown_name;
+mod unknown_output;
+mod unknown_path;
+mod unknown_property;
+mod unknown_setting;
+mod unknown_type;
 mod unpinned_placeholder;
 mod unquoted_key;
 mod unquoted_literal;
@@ -149,7 +158,9 @@ pub(crate) struct Rule {
 const OF_VALUES: [Rule; 3] = [unconvertible_value::RULE, lost_digits::RULE, null_in_text::RULE];
 
 /// The other rules that `render` and the hook answer for.
-const OF_THE_RUN: [Rule; 18] = [
+const OF_THE_RUN: [Rule; 20] = [
+    unknown_output::RULE,
+    retyped_output::RULE,
     unread_key::RULE,
     unreadable_secret::RULE,
     outdated_binding::RULE,
@@ -174,7 +185,12 @@ const OF_THE_RUN: [Rule; 18] = [
 const OF_STOPS: [Rule; 3] =
     [refused_declaration::RULE, refused_value::RULE, failing_expression::RULE];
 
-const ONLY_IN_CHECK: [Rule; 18] = [
+const ONLY_IN_CHECK: [Rule; 23] = [
+    unknown_type::RULE,
+    unknown_property::RULE,
+    missing_property::RULE,
+    invalid_choice::RULE,
+    unknown_path::RULE,
     invalid_package::RULE,
     unknown_name::RULE,
     unused_variable::RULE,

@@ -18,7 +18,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         return Vec::new();
     }
     let lacking = program.tokens.iter().filter(|token| {
-        seen.insert((token.kind, token.text)) && program.schema.inputs(token).is_none()
+        seen.insert((token.kind, token.text)) && program.schema.member(token).is_none()
+            // `unknown-type` speaks of one that the provider does not have.
+            && program.schema.catalogue_without(token).is_none()
     });
     let lints = lacking.map(|token| {
         let message = format!(

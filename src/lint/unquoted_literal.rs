@@ -7,7 +7,7 @@ use crate::deliver::{Access, print_scalar};
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Evidence, LiteralUse, Need, is_everyday};
 use crate::plan::{Effect, Proposal};
-use crate::schema::Authority;
+use crate::schema::AtStrings;
 use crate::text::shorten;
 use crate::yaml::{EmitStyle, Node, Value, flow};
 
@@ -33,10 +33,13 @@ fn severity(node: &Node, need: Need) -> Option<Severity> {
     match need.evidence {
         Evidence::Text => (print_scalar(&value) != text).then_some(Severity::Error),
         Evidence::Name(_) if flow(&value, EmitStyle::Compact) == text => Some(Severity::Warning),
-        Evidence::Schema(Authority::BuiltIn { provider, .. })
-            if provider.wraps_terraform() && flow(&value, EmitStyle::Compact) == text =>
-        {
-            None
+        Evidence::Schema(authority) if flow(&value, EmitStyle::Compact) == text => {
+            match authority.at_strings {
+                AtStrings::Converts => None,
+                // A fraction is most often a version, whose next one may end in a zero.
+                AtStrings::PassesOn if !text.contains('.') => Some(Severity::Warning),
+                AtStrings::PassesOn | AtStrings::Refuses => Some(Severity::Error),
+            }
         }
         _ => Some(Severity::Error),
     }

@@ -68,7 +68,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 }
 
 /// Those that references name, and those behind the aliases that they name.
-fn keys_read_by(program: &Program<'_>) -> HashSet<Key> {
+pub(super) fn keys_read_by(program: &Program<'_>) -> HashSet<Key> {
     let aliased = program
         .references
         .iter()

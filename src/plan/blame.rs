@@ -4,7 +4,7 @@ use super::Proposal;
 use crate::bind::{Change, Spot};
 use crate::config::{Key, Stack};
 use crate::deliver::{Cause, Stop};
-use crate::infer::{LiteralUse, Reader, ScalarId, Survey, Use, UseId};
+use crate::infer::{LiteralUse, OutputUse, Reader, ScalarId, Survey, Use, UseId};
 use crate::program::Input;
 use crate::proof::{Harm, Objection};
 use foldhash::{HashMap, HashSet};
@@ -18,6 +18,7 @@ pub(super) type Culprits = BTreeMap<usize, String>;
 enum Ingredient<'b, 'a> {
     Use(&'b Use<'a>),
     Literal(&'b LiteralUse<'a>),
+    Output(&'b OutputUse<'a>),
 }
 
 /// Proposals that may be at fault, from the likeliest down. Each is the number of its task.
@@ -45,7 +46,8 @@ impl<'b, 'a> Blame<'b, 'a> {
         let mut blame = Self { survey, ingredients, by_spot, by_key, served, searched };
         let uses = survey.uses.iter().map(|used| (&used.input, Ingredient::Use(used)));
         let literals = survey.literals.iter().map(|used| (&used.input, Ingredient::Literal(used)));
-        for (input, ingredient) in uses.chain(literals) {
+        let outputs = survey.outputs.iter().map(|used| (&used.input, Ingredient::Output(used)));
+        for (input, ingredient) in uses.chain(literals).chain(outputs) {
             if let Some(input) = input {
                 blame.ingredients.entry(input).or_default().push(ingredient);
             }
@@ -120,6 +122,9 @@ impl<'b, 'a> Blame<'b, 'a> {
         for ingredient in ingredients {
             match ingredient {
                 Ingredient::Use(used) => self.of_use(used, stack, &mut suspects),
+                Ingredient::Output(OutputUse { id, site, .. }) => site.iter().for_each(|site| {
+                    self.of_spots(Spot::Reference(site.id), None, *id, &mut suspects)
+                }),
                 Ingredient::Literal(literal) => {
                     let spot = Spot::Scalar(ScalarId::new(
                         survey.program.project.program,

@@ -9,10 +9,8 @@ use crate::deliver::{Config, Delivery};
 use crate::infer::{Assumptions, ScalarId, Survey, wanted_setting};
 use crate::program::Program;
 use crate::proof::{Proof, Standard};
-use crate::schema::Schema;
 use crate::text::{on_stacks, shorten};
 use foldhash::HashMap;
-use std::sync::Arc;
 
 /// A scalar of a provider's setting that would neither stay as it is nor become what it needs.
 struct HarmedSetting {
@@ -111,10 +109,8 @@ fn prove_for_sharer<'a>(
     after: &Files,
     trial: &Trial<'_, 'a>,
 ) -> Result<(), Setback<'a>> {
-    let untyped = Program::of(Project::read(before, None), Arc::default());
-    let schema = Arc::new(Schema::read(before, &untyped.tokens).unwrap_or_default());
-    let before = &Program { schema: schema.clone(), ..untyped };
-    let after = &Program::of(Project::read(after, None), schema);
+    let before = &Program::of_files(before);
+    let after = &Program::of(Project::read(after, None), before.schema.clone());
     let nothing = Assumptions::default();
     let proof = Proof::new(before, after, &nothing, Standard::for_source(before));
     let stacks: Vec<_> = before.project.stacks.iter().zip(&after.project.stacks).collect();

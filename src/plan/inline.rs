@@ -35,7 +35,7 @@ pub(super) fn as_unchecked_as_config<'a>(
         used.input.as_ref().is_some_and(|input| {
             matches!(program.receivers[input.receiver].owner, Owner::Resource(_))
         }) && values
-            .any(|written| used.position.may_have_unknown_field(&written.node, &program.schema))
+            .any(|written| used.position.may_refuse_as_literal(&written.node, &program.schema))
     };
     match replacement {
         Replacement::Expression(value)

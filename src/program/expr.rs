@@ -47,6 +47,12 @@ impl<'a> Expr<'a> {
         if let ExprKind::Literal(Value::String(text)) = &self.kind { Some(text) } else { None }
     }
 
+    /// The `return` of an `fn::invoke`. In the short form of a call, that would be an argument.
+    pub fn returned(&self) -> Option<&'a Node> {
+        let (name, call) = self.node.only_entry()?;
+        call.value.field("return").filter(|_| name.eq_ignore_ascii_case("fn::invoke"))
+    }
+
     /// The part of a list or map that is written out.
     pub fn part(&self, step: &Step) -> Option<&Expr<'a>> {
         match (&self.kind, step) {

@@ -55,8 +55,8 @@ pub(crate) enum Gives {
     Argument,
     /// That of an item of the last argument.
     Item,
-    /// An asset or an archive.
     Asset,
+    Archive,
     /// None, so that it fits everywhere.
     Unchecked,
 }
@@ -122,12 +122,12 @@ impl Function {
             Self::ResourceName => row("pulumiResourceName", 235, &[Anything], Gives::Unchecked),
             Self::ResourceType => row("pulumiResourceType", 235, &[Anything], Gives::Unchecked),
             Self::StackReference => row("stackReference", ALWAYS, &[Text, Text], Gives::Unchecked),
-            Self::AssetArchive => row("assetArchive", ALWAYS, &[Anything], Gives::Asset),
+            Self::AssetArchive => row("assetArchive", ALWAYS, &[Anything], Gives::Archive),
             Self::StringAsset => row("stringAsset", ALWAYS, &[Text], Gives::Asset),
             Self::FileAsset => row("fileAsset", ALWAYS, &[Text], Gives::Asset),
             Self::RemoteAsset => row("remoteAsset", ALWAYS, &[Text], Gives::Asset),
-            Self::FileArchive => row("fileArchive", ALWAYS, &[Text], Gives::Asset),
-            Self::RemoteArchive => row("remoteArchive", ALWAYS, &[Text], Gives::Asset),
+            Self::FileArchive => row("fileArchive", ALWAYS, &[Text], Gives::Archive),
+            Self::RemoteArchive => row("remoteArchive", ALWAYS, &[Text], Gives::Archive),
             Self::ReadFile => row("readFile", ALWAYS, &[Text], Gives::Unchecked),
             Self::FileBase64 => row("filebase64", 235, &[Text], Gives::Unchecked),
             Self::FileBase64Sha256 => row("filebase64sha256", 235, &[Text], Gives::Unchecked),

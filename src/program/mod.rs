@@ -119,7 +119,7 @@ impl<'a> Program<'a> {
     pub fn is_providers_setting(&self, key: &Key) -> bool {
         let namespace = key.namespace();
         !key.is_of(self.project.name)
-            && (self.schema.settings(namespace).is_some()
+            && (self.schema.provider(namespace).is_some()
                 || self.tokens.iter().any(|token| token.package() == namespace))
     }
 

@@ -2,6 +2,7 @@
 
 use super::{Expr, ExprKind, Function, Item, Program, Reference};
 use crate::config::{Address, Step};
+use crate::schema::{Schema, Secrecy};
 use crate::text::Span;
 use crate::yaml::MAX_DEPTH;
 use foldhash::HashSet;
@@ -13,10 +14,22 @@ pub(crate) enum Cover {
     Clear,
     /// The same, but `fn::toJSON` writes it out.
     Json,
-    /// `fn::secret`.
+    /// `fn::secret`, or an input that its provider marks secret.
     Secret,
+    /// It is all of such an input, and that takes one value, such as a password.
+    Password,
     /// It reaches no input, or `fn::unsecret` puts it in clear on purpose.
     Irrelevant,
+}
+
+impl Cover {
+    fn of(secrecy: Secrecy<'_>) -> Self {
+        match secrecy {
+            Secrecy::SecretScalar => Self::Password,
+            Secrecy::SecretStructure => Self::Secret,
+            Secrecy::Open | Secrecy::Record(_) | Secrecy::Items(_) => Self::Clear,
+        }
+    }
 }
 
 /// One way in which a reference to a key leads to an input.
@@ -46,15 +59,37 @@ impl<'a> Reach<'a> {
     pub fn of(program: &'a Program<'a>) -> Self {
         let inputs =
             program.receivers.iter().map(|receiver| Way::whole(&receiver.expr, Cover::Clear));
+        Self::from(inputs.collect(), program)
+    }
+
+    /// The same, but what a provider marks secret counts as covered. Only newer hosts encrypt that.
+    pub fn with_secret_inputs(program: &'a Program<'a>) -> Self {
+        let mut inputs = Vec::new();
+        for receiver in &program.receivers {
+            Way::into_input(
+                &receiver.expr,
+                program.secrecy(receiver),
+                &program.schema,
+                &mut inputs,
+            );
+        }
+        Self::from(inputs, program)
+    }
+
+    fn from(mut waiting: Vec<Way<'a>>, program: &'a Program<'a>) -> Self {
         let variables =
             program.variables.iter().map(|variable| Way::whole(&variable.value, Cover::Irrelevant));
-        let mut waiting: Vec<Way> = inputs.chain(variables).collect();
+        waiting.extend(variables);
         let (mut reach, mut seen) = (Self::default(), HashSet::default());
         while let Some(visit) = waiting.pop() {
             if !seen.insert((visit.expr.node.span, visit.rest.clone(), visit.cover)) {
                 continue;
             }
-            if matches!(visit.expr.kind, ExprKind::Literal(_) | ExprKind::Text(_)) {
+            // A call that fails shows its arguments.
+            if matches!(
+                visit.expr.kind,
+                ExprKind::Literal(_) | ExprKind::Text(_) | ExprKind::Call(..)
+            ) {
                 reach.literals.push((visit.expr.node.span, visit.cover));
             }
             for reference in program.references_in(visit.expr) {
@@ -79,6 +114,8 @@ impl<'a> Reach<'a> {
         } else if cover == Cover::Json {
             // What `fn::toJSON` gets is the text, and no longer the value.
             cover = Cover::Clear;
+        } else if cover == Cover::Password {
+            cover = Cover::Secret;
         }
         let key = match (program.alias(reference), reference.item) {
             (Some(alias), _) => alias.key,
@@ -100,6 +137,32 @@ impl<'a> Way<'a> {
         Self { expr, rest: Vec::new(), cover }
     }
 
+    /// Adds the ways into an expression that stands at a place of a receiver. The keys of a written map are no secret.
+    fn into_input(
+        expr: &'a Expr<'a>,
+        secrecy: Secrecy<'a>,
+        schema: &'a Schema,
+        ways: &mut Vec<Self>,
+    ) {
+        match (&expr.kind, secrecy) {
+            (_, Secrecy::Open) => ways.push(Self::whole(expr, Cover::Clear)),
+            (ExprKind::Map(entries), _) => {
+                for (key, value) in entries {
+                    let step = Step::Field(key.literal_text().cloned().unwrap_or_default());
+                    Self::into_input(value, secrecy.at(&step, schema), schema, ways);
+                }
+            }
+            (ExprKind::List(items), _) => items.iter().for_each(|item| {
+                Self::into_input(item, secrecy.at(&Step::Index(0), schema), schema, ways)
+            }),
+            (_, Secrecy::Record(record)) => ways.extend(record.names().map(|name| {
+                let step = Step::Field(name.into());
+                Self { expr, cover: Cover::of(secrecy.at(&step, schema)), rest: vec![step] }
+            })),
+            _ => ways.push(Self::whole(expr, Cover::of(secrecy))),
+        }
+    }
+
     /// The expressions directly inside this one that the rest of the path can lead to.
     fn inner(&self) -> Vec<Self> {
         if let Some((step, rest)) = self.rest.split_first()
@@ -107,7 +170,13 @@ impl<'a> Way<'a> {
         {
             return vec![Self { expr, rest: rest.to_vec(), cover: self.cover }];
         }
+        let has_no_such_entry = matches!(&self.expr.kind, ExprKind::Map(entries)
+            if !self.rest.is_empty() && entries.iter().all(|(key, _)| key.literal_text().is_some_and(|name| !name.contains('$'))));
+        if has_no_such_entry {
+            return Vec::new();
+        }
         let cover = match (&self.expr.kind, self.cover) {
+            (_, Cover::Password) => Cover::Secret,
             (ExprKind::Call(Function::Secret, _), _) => Cover::Secret,
             (ExprKind::Call(Function::Unsecret, _), Cover::Clear | Cover::Json) => {
                 Cover::Irrelevant

@@ -35,6 +35,15 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// With the types that can be read. A saved schema that cannot is reported elsewhere.
+    pub fn of_files(files: &'a Files) -> Self {
+        let untyped = Self::of(Project::read(files, None), Arc::default());
+        Self {
+            schema: Arc::new(Schema::read(files, &untyped.tokens).unwrap_or_default()),
+            ..untyped
+        }
+    }
+
     /// The program in these files of the same project, as Pulumi reads it.
     pub fn read_natively<'f>(&self, files: &'f Files) -> Program<'f> {
         Program::read(Project::read(files, None), self.schema.clone(), Dialect::Native)

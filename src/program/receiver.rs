@@ -1,9 +1,9 @@
 //! The places where values leave a program. Each leaf of a receiver's value is an input.
 
-use super::{Expr, Program, ReceiverId, ResourceId, Slot};
+use super::{Expr, ExprKind, Program, ReceiverId, ResourceId, Slot};
 use crate::config::{Step, path_text};
 use crate::grammar::{Holds, OPTIONS, RESOURCE};
-use crate::schema::{Member, Token, TypedRecord};
+use crate::schema::{Secrecy, Token, TypedMember, TypedRecord};
 use crate::text::{Text, shorten};
 
 /// Owners are counted in the order of the file, which no edit changes.
@@ -52,6 +52,10 @@ impl Receiver<'_> {
         Some(OPTIONS.field(name).or(RESOURCE.field(name))?.holds)
     }
 
+    pub fn is_properties(&self) -> bool {
+        self.part == ReceiverPart::Value && matches!(self.owner, Owner::Resource(_))
+    }
+
     /// Whether its value goes to a provider, whose schema gives the types.
     pub fn goes_to_provider(&self) -> bool {
         matches!(self.part, ReceiverPart::Value | ReceiverPart::State)
@@ -97,9 +101,21 @@ impl Program<'_> {
     pub fn fields(&self, receiver: &Receiver<'_>) -> Option<TypedRecord<'_>> {
         let token = receiver.token.as_ref()?;
         match receiver.part {
-            ReceiverPart::Value => self.schema.inputs(token),
-            ReceiverPart::State => self.schema.record(Member::State, token.text),
+            ReceiverPart::Value => self.schema.member(token).map(TypedMember::inputs),
+            ReceiverPart::State => self.schema.member(token).map(TypedMember::outputs),
             _ => None,
         }
+    }
+
+    /// Which parts of what a receiver gets its provider marks secret.
+    pub fn secrecy(&self, receiver: &Receiver<'_>) -> Secrecy<'_> {
+        let token = receiver.token.filter(|_| receiver.goes_to_provider());
+        token.map_or(Secrecy::Open, |token| self.schema.secrecy(token.kind, token.text))
+    }
+
+    /// The types of the provider's function that an expression calls.
+    pub fn called(&self, call: &Expr<'_>) -> Option<TypedMember<'_>> {
+        let ExprKind::Invoke(receivers) = call.kind else { return None };
+        self.schema.member(self.receivers[receivers.first()?].token.as_ref()?)
     }
 }

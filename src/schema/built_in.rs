@@ -1,136 +1,171 @@
-//! The providers whose types are in the binary. A type is decoded when a program first uses it.
+//! The providers whose types are in the binary. A type is decoded when a program first uses it, and
+//! is kept until the process ends, for all projects to share.
 
-use super::table::ProviderTable;
-use super::{Fields, Member, token};
+use super::table::{ProviderTable, TableRow};
+use super::{AtStrings, Authority, Fields, Majors, Member, TokenKind, TypeSource, token};
 use foldhash::HashMap;
-use std::sync::{LazyLock, RwLock};
+use smol_str::SmolStr;
+use std::hash::{Hash, Hasher};
+use std::sync::{LazyLock, OnceLock, RwLock};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Provider {
-    Aws,
-    AzureNative,
-    Docker,
-    Gcp,
-    Kubernetes,
-    Random,
+pub(super) static PROVIDERS: LazyLock<Vec<BuiltIn>> =
+    LazyLock::new(|| include!("../../tables/index.rs").into());
+
+pub(crate) struct BuiltIn {
+    pub name: &'static str,
+    /// The current major release and the one before. A provider that has had only one has it twice.
+    majors: [u16; 2],
+    pub(super) at_strings: AtStrings,
+    bytes: &'static [u8],
+    table: OnceLock<Option<ProviderTable>>,
+    members: Cache<(TokenKind, Majors), DecodedMember>,
+    objects: Cache<Majors, Fields>,
 }
 
-/// The types of one resource, function or object.
-pub(super) struct Decoded {
+pub(super) struct DecodedMember {
     /// As the provider spells it.
     pub token: &'static str,
-    pub fields: Fields,
+    pub member: Member,
+    /// Set when the other major release lacks it.
+    pub only_in: Option<Majors>,
 }
 
-/// What has been decoded so far. It is kept until the process ends, for all projects to share.
-struct Cache(LazyLock<RwLock<HashMap<String, &'static Decoded>>>);
+/// Values by a name, and by the way in which they were asked for.
+struct Cache<Way, T: 'static>(RwLock<HashMap<Way, HashMap<SmolStr, &'static T>>>);
 
-static INPUTS: Cache = Cache::new();
-static STATES: Cache = Cache::new();
-static ARGUMENTS: Cache = Cache::new();
-static OBJECTS: Cache = Cache::new();
-
-impl Cache {
-    const fn new() -> Self {
-        Self(LazyLock::new(RwLock::default))
-    }
-
-    fn get(
-        &self,
-        name: &str,
-        decode: impl FnOnce() -> Option<Decoded>,
-    ) -> Option<&'static Decoded> {
-        if let Some(known) = self.0.read().ok()?.get(name) {
+impl<Way: Eq + Hash, T> Cache<Way, T> {
+    fn get(&self, way: Way, name: &str, decode: impl FnOnce() -> Option<T>) -> Option<&'static T> {
+        if let Some(known) = self.0.read().ok()?.get(&way).and_then(|by_name| by_name.get(name)) {
             return Some(known);
         }
         let decoded = decode()?;
         let mut cache = self.0.write().ok()?;
-        Some(cache.entry(name.to_owned()).or_insert_with(|| Box::leak(Box::new(decoded))))
+        Some(
+            cache
+                .entry(way)
+                .or_default()
+                .entry(name.into())
+                .or_insert_with(|| Box::leak(Box::new(decoded))),
+        )
     }
 }
 
-impl Provider {
-    pub const ALL: [Self; 6] =
-        [Self::Aws, Self::AzureNative, Self::Docker, Self::Gcp, Self::Kubernetes, Self::Random];
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|provider| provider.name() == name)
+impl BuiltIn {
+    fn new(
+        name: &'static str,
+        majors: [u16; 2],
+        at_strings: AtStrings,
+        bytes: &'static [u8],
+    ) -> Self {
+        let (members, objects) = (Cache(RwLock::default()), Cache(RwLock::default()));
+        Self { name, majors, at_strings, bytes, table: OnceLock::new(), members, objects }
     }
 
-    pub fn name(self) -> &'static str {
-        self.table().provider
+    pub(super) fn named(name: &str) -> Option<&'static Self> {
+        PROVIDERS.iter().find(|provider| provider.name == name)
     }
 
-    /// Such a provider takes `protocol: -1` for `"-1"`, and Pulumi's own templates rely on that.
-    pub fn wraps_terraform(self) -> bool {
-        !matches!(self, Self::AzureNative | Self::Kubernetes)
-    }
-
-    pub(super) fn table(self) -> ProviderTable {
-        let (provider, text) = match self {
-            Self::Aws => ("aws", include_str!("tables/aws.tsv")),
-            Self::AzureNative => ("azure-native", include_str!("tables/azure-native.tsv")),
-            Self::Docker => ("docker", include_str!("tables/docker.tsv")),
-            Self::Gcp => ("gcp", include_str!("tables/gcp.tsv")),
-            Self::Kubernetes => ("kubernetes", include_str!("tables/kubernetes.tsv")),
-            Self::Random => ("random", include_str!("tables/random.tsv")),
-        };
-        ProviderTable { provider, text }
-    }
-
-    /// `spelling` is a token in any form that the language host accepts.
-    pub(super) fn member(self, member: Member, spelling: &str) -> Option<&'static Decoded> {
-        match member {
-            Member::Inputs => INPUTS.get(spelling, || self.decode('r', spelling)),
-            Member::Arguments => ARGUMENTS.get(spelling, || self.decode('f', spelling)),
-            Member::State => STATES.get(spelling, || {
-                // The table has only what the state adds to the inputs.
-                let mut state = self.decode('r', spelling)?;
-                state.fields.extend(self.decode('s', state.token)?.fields);
-                Some(state)
-            }),
+    pub(super) fn authority(&'static self, majors: Majors) -> Authority {
+        Authority {
+            source: TypeSource::BuiltIn(self, majors),
+            is_complete: true,
+            at_strings: self.at_strings,
         }
     }
 
-    fn decode(self, kind: char, spelling: &str) -> Option<Decoded> {
-        let table = self.table();
-        let row = token::forms(spelling)?
-            .iter()
-            .find_map(|text| table.find(&format!("{kind} {text}")))?;
-        Some(Decoded { token: row.key.get(2..)?, fields: table.decode(&row) })
+    pub(super) fn major(&self, majors: Majors) -> u16 {
+        let [current, previous] = self.majors;
+        if majors == Majors::Previous { previous } else { current }
+    }
+
+    pub(super) fn version(&self, majors: Majors) -> &'static str {
+        let versions = self.table().map_or(&[][..], |table| &table.versions);
+        let version = if majors == Majors::Previous { versions.last() } else { versions.first() };
+        version.copied().unwrap_or_default()
+    }
+
+    pub(super) fn table(&self) -> Option<&ProviderTable> {
+        self.table.get_or_init(|| ProviderTable::open(self.bytes)).as_ref()
+    }
+
+    /// `spelling` is a token in any form that the language host accepts.
+    pub(super) fn member(
+        &'static self,
+        kind: TokenKind,
+        spelling: &str,
+        majors: Majors,
+    ) -> Option<&'static DecodedMember> {
+        self.members.get((kind, majors), spelling, || {
+            let row = self.row_of(kind, spelling)?;
+            let by_release: Vec<Option<Member>> = serde_json::from_str(row.text).ok()?;
+            let (current, previous, only_in) = match (by_release.first()?, by_release.last()?) {
+                (Some(current), Some(previous)) => (current, previous, None),
+                (Some(current), None) => (current, current, Some(Majors::Current)),
+                (None, previous) => {
+                    (previous.as_ref()?, previous.as_ref()?, Some(Majors::Previous))
+                }
+            };
+            Some(DecodedMember {
+                token: row.key.get(2..)?,
+                member: majors.member(current, previous),
+                only_in,
+            })
+        })
+    }
+
+    fn row_of(&self, kind: TokenKind, spelling: &str) -> Option<TableRow<'_>> {
+        let table = self.table()?;
+        let keys = token::forms(spelling)?.map(|form| format!("{} {form}", letter(kind)));
+        let by_other_spelling = || table.find(table.find(&format!("a {}", keys.first()?))?.text);
+        keys.iter().find_map(|key| table.find(key)).or_else(by_other_spelling)
+    }
+
+    /// The fields of an object type, by the number in a `FieldType::Ref`.
+    pub(super) fn object(&self, number: &str, majors: Majors) -> Option<&'static Fields> {
+        self.objects.get(majors, number, || {
+            let row = self.table()?.find(&format!("t {number}"))?;
+            let by_release: Vec<Fields> = serde_json::from_str(row.text).ok()?;
+            Some(majors.fields(by_release.first()?, by_release.last()?))
+        })
+    }
+
+    /// Those of both releases.
+    pub(super) fn tokens(&self, kind: TokenKind) -> Vec<&str> {
+        let row = self.table().and_then(|table| table.find(&format!("i {}", letter(kind))));
+        row.map(|row| row.text.split_whitespace().collect()).unwrap_or_default()
     }
 }
 
-/// The fields of an object type, by a name such as `aws#12` from a `Shape::Ref`.
-pub(super) fn object(name: &str) -> Option<&'static Fields> {
-    let decode = || {
-        let (provider, number) = name.split_once('#')?;
-        let table = Provider::named(provider)?.table();
-        let row = table.find(&format!("t {number}"))?;
-        Some(Decoded { token: row.key, fields: table.decode(&row) })
-    };
-    OBJECTS.get(name, decode).map(|decoded| &decoded.fields)
+fn letter(kind: TokenKind) -> char {
+    match kind {
+        TokenKind::Resource => 'r',
+        TokenKind::Function => 'f',
+    }
+}
+
+impl PartialEq for BuiltIn {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for BuiltIn {}
+
+impl Hash for BuiltIn {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
+impl std::fmt::Debug for BuiltIn {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.name)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::schema::InputType;
-
-    #[test]
-    fn every_row_of_every_table_can_be_found_and_so_can_each_type_that_it_names() {
-        for table in Provider::ALL.map(Provider::table) {
-            assert!(table.text.is_ascii() && table.text.starts_with("# 1 "));
-            let keys: Vec<&str> =
-                table.text.lines().map(|row| row.split('\t').next().unwrap()).collect();
-            for key in &keys[1..] {
-                assert_eq!(table.find(key).map(|row| row.key), Some(*key));
-            }
-            let objects = keys.iter().filter(|key| key.starts_with("t ")).count();
-            let numbers = table.text.split('#').skip(2).map(|text| text.split([' ', '\n']).next());
-            assert!(numbers.flatten().all(|text| text.parse::<usize>().unwrap() < objects));
-        }
-    }
 
     #[test]
     fn every_spelling_of_a_token_finds_the_same_type() {
@@ -139,15 +174,12 @@ mod tests {
             (["docker:Image", "docker:index:Image", "docker:image"], "docker:index/image:Image"),
         ] {
             for spelling in spellings {
-                let provider = Provider::named(token::package_of(spelling)).unwrap();
-                assert_eq!(provider.member(Member::Inputs, spelling).unwrap().token, token);
+                let provider = BuiltIn::named(token::package_of(spelling)).unwrap();
+                assert_eq!(
+                    provider.member(TokenKind::Resource, spelling, Majors::Either).unwrap().token,
+                    token
+                );
             }
         }
-    }
-
-    #[test]
-    fn a_state_has_the_inputs_too() {
-        let state = &Provider::Random.member(Member::State, "random:RandomId").unwrap().fields;
-        assert_eq!([&state["prefix"], &state["hex"]], [&InputType::String; 2]);
     }
 }

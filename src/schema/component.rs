@@ -1,10 +1,9 @@
 //! The types that components written in YAML declare for their inputs.
 
-use super::saved::SavedResource;
-use super::{Fields, InputType};
-use crate::config::{components, local_providers};
+use super::{FieldType, Fields, Member};
+use crate::config::{components, literal, local_providers};
 use crate::text::Named;
-use crate::yaml::Node;
+use crate::yaml::{Node, Value};
 
 /// The folders of local plugins that a project file names, from its own folder.
 pub(crate) fn component_paths(project_file: &Node) -> impl Iterator<Item = &str> {
@@ -15,24 +14,43 @@ pub(crate) fn component_paths(project_file: &Node) -> impl Iterator<Item = &str>
 }
 
 /// Each component of a `PulumiPlugin.yaml`, by its token.
-pub(super) fn resources(plugin: &Node) -> impl Iterator<Item = (String, SavedResource)> {
+pub(super) fn resources(plugin: &Node) -> impl Iterator<Item = (String, Member)> {
     let package = plugin.field("name").and_then(Node::text).unwrap_or_default();
     components(plugin).map(move |component| {
-        let name = component.name();
-        let inputs = component.value.field("inputs").into_iter().flat_map(Node::entries);
-        let inputs = inputs.map(|(name, input)| (name.to_owned(), shape(&input.value))).collect();
-        (format!("{package}:index:{name}"), SavedResource { inputs, state: Fields::default() })
+        (format!("{package}:index:{}", component.name()), member(&component.value))
     })
 }
 
+/// The host requires each input that has no default, and gives an output no type.
+fn member(component: &Node) -> Member {
+    let entries = |block| component.field(block).into_iter().flat_map(Node::entries);
+    let mut inputs = Fields::default();
+    for (name, input) in entries("inputs") {
+        inputs.types.insert(name.to_owned(), shape(&input.value));
+        if input.value.field("default").is_none() {
+            inputs.required.push(name.to_owned());
+        }
+        if input.value.field("secret").map(literal) == Some(Value::Bool(true)) {
+            inputs.secret.push(name.to_owned());
+        }
+    }
+    let types = entries("outputs").map(|(name, _)| (name.to_owned(), FieldType::Unknown)).collect();
+    Member {
+        inputs,
+        outputs: Fields { types, ..Fields::default() },
+        is_component: true,
+        ..Member::default()
+    }
+}
+
 /// These are all the types that the language host takes for an input.
-fn shape(input: &Node) -> InputType {
+fn shape(input: &Node) -> FieldType {
     match (input.field("type").and_then(Node::text), input.field("items")) {
-        (Some("string"), _) => InputType::String,
-        (Some("integer"), _) => InputType::Integer,
-        (Some("boolean"), _) => InputType::Boolean,
-        (Some("array"), Some(items)) => InputType::Array(Box::new(shape(items))),
-        _ => InputType::Unknown,
+        (Some("string"), _) => FieldType::String,
+        (Some("integer"), _) => FieldType::Integer,
+        (Some("boolean"), _) => FieldType::Boolean,
+        (Some("array"), Some(items)) => FieldType::Array(Box::new(shape(items))),
+        _ => FieldType::Unknown,
     }
 }
 
@@ -54,6 +72,6 @@ mod tests {
             "name: web\ncomponents: {Site: {inputs: {a: {type: array, items: {type: string}}}}}";
         let (token, site) = resources(&load(text, false).unwrap().root).next().unwrap();
         assert_eq!(token, "web:index:Site");
-        assert_eq!(site.inputs["a"], InputType::Array(Box::new(InputType::String)));
+        assert_eq!(site.inputs.types["a"], FieldType::Array(Box::new(FieldType::String)));
     }
 }

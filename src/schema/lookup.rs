@@ -1,188 +1,197 @@
 //! One project's view of every source of types. A saved schema wins over the built-in types.
 
+use super::built_in::BuiltIn;
 use super::pin::Pins;
-use super::saved::SavedResource;
-use super::table::PREVIOUS_ONLY;
 use super::{
-    Fields, InputType, Lock, Provider, Saved, Token, TokenKind, built_in, component, token,
+    AtStrings, Authority, FieldType, Fields, Lock, Majors, Member, Saved, Secrecy, Token,
+    TokenKind, TypeSource, Typed, TypedMember, TypedRecord, component, token,
 };
 use crate::config::Files;
 use crate::diagnostic::Failure;
+use crate::text::shorten;
 use std::collections::BTreeMap;
-use std::hash::{Hash, Hasher};
 use std::sync::LazyLock;
 
-/// Who says that an input has a type.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Authority {
-    #[default]
-    Saved,
-    BuiltIn {
-        provider: Provider,
-        major: u16,
-    },
-    Component,
-    /// For one of Pulumi's own resources.
-    Pulumi,
-}
-
-impl Authority {
-    /// Such as `aws 7 takes`, to be followed by a type.
-    pub fn takes(self) -> String {
-        match self {
-            Self::Saved => "the provider's schema needs".to_owned(),
-            Self::BuiltIn { provider, major } => format!("{} {major} takes", provider.name()),
-            Self::Component => "the component takes".to_owned(),
-            Self::Pulumi => "Pulumi needs".to_owned(),
-        }
-    }
-
-    /// Whether a place that it calls a string may take a structure too. An SDK shows an IAM policy
-    /// as a string, where the provider's schema has a union.
-    pub fn omits_structures(self) -> bool {
-        matches!(self, Self::BuiltIn { .. })
-    }
-}
-
-/// The part of a resource or function whose fields are asked for.
-#[derive(Clone, Copy)]
-pub(crate) enum Member {
-    Inputs,
-    /// What `get` takes.
-    State,
-    Arguments,
-}
-
-/// The fields of a resource, a function or an object type.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TypedRecord<'a> {
-    fields: &'a Fields,
-    pub authority: Authority,
-}
-
-/// A schema holds each record once, so its address names it.
-impl PartialEq for TypedRecord<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.fields, other.fields)
-    }
-}
-
-impl Eq for TypedRecord<'_> {}
-
-impl Hash for TypedRecord<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        std::ptr::hash(self.fields, state);
-    }
-}
-
-impl<'a> TypedRecord<'a> {
-    /// A field's shape, and who gives it.
-    pub fn field(self, name: &str) -> Option<(&'a InputType, Authority)> {
-        if let Some(shape) = self.fields.get(name) {
-            return Some((shape, self.authority));
-        }
-        let Authority::BuiltIn { provider, .. } = self.authority else { return None };
-        let shape = self.fields.get(&format!("{PREVIOUS_ONLY}{name}"))?;
-        let [_, previous] = provider.table().majors()?;
-        Some((shape, Authority::BuiltIn { provider, major: previous }))
-    }
-}
-
 const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
-static STACK_REFERENCE_FIELDS: LazyLock<Fields> =
-    LazyLock::new(|| Fields::from_iter([("name".to_owned(), InputType::String)]));
+static STACK_REFERENCE_MEMBER: LazyLock<Member> = LazyLock::new(|| {
+    let types = [("name".to_owned(), FieldType::String)].into_iter().collect();
+    Member { inputs: Fields { types, ..Fields::default() }, ..Member::default() }
+});
+
+const OF_A_COMPONENT: Authority =
+    Authority { source: TypeSource::Component, is_complete: true, at_strings: AtStrings::Refuses };
 
 #[derive(Debug, Default)]
 pub(crate) struct Schema {
     saved: Saved,
-    components: BTreeMap<String, SavedResource>,
-    /// The built-in providers whose types apply, each with the major release in use.
-    built_in: Vec<(Provider, u16)>,
+    components: BTreeMap<String, Member>,
+    pins: Pins,
+}
+
+/// All the resource types of a package, or all its functions.
+pub(crate) struct Catalogue<'a> {
+    pub authority: Authority,
+    kind: TokenKind,
+    package: &'a str,
+    schema: &'a Schema,
+    /// Whether the token in question is in a major release other than the pinned one.
+    pub is_in_other_major: bool,
+}
+
+impl<'a> Catalogue<'a> {
+    /// A sentence that says that it lacks the token.
+    pub fn lack_of(&self, token: &Token<'_>) -> String {
+        let noun = if self.kind == TokenKind::Resource { "resource type" } else { "function" };
+        format!("{} has no {noun} `{}`", self.authority.name(), shorten(token.text))
+    }
+
+    pub fn tokens(&self) -> Vec<&'a str> {
+        let Schema { saved, components, .. } = self.schema;
+        match self.authority.source {
+            TypeSource::BuiltIn(provider, _) => provider.tokens(self.kind),
+            TypeSource::Saved => {
+                let tokens = saved
+                    .catalogues
+                    .get(self.package)
+                    .map_or(&[][..], |saved| saved.tokens(self.kind));
+                tokens.iter().map(String::as_str).collect()
+            }
+            _ => components
+                .keys()
+                .map(String::as_str)
+                .filter(|own| token::package_of(own) == self.package)
+                .collect(),
+        }
+    }
 }
 
 impl Schema {
     /// `tokens` are those of the project's program, which may pin releases.
     pub fn read(files: &Files, tokens: &[Token<'_>]) -> Result<Self, Failure> {
         let saved = files.schema.as_ref().map(Saved::read).transpose()?.unwrap_or_default();
-        let (project_file, locks) = (&files.project.document.root, &Lock::read_all(files));
-        let pins = Pins { project_file, tokens, locks, saved: &saved };
-        let built_in = Provider::ALL
-            .iter()
-            .filter_map(|provider| Some((*provider, pins.major(*provider)?)))
-            .collect();
+        let pins = Pins::read(&files.project.document.root, tokens, &Lock::read_all(files), &saved);
         let plugins = files.plugins.iter().chain(files.is_plugin().then_some(&files.project));
         let components =
             plugins.flat_map(|file| component::resources(&file.document.root)).collect();
-        Ok(Self { saved, components, built_in })
+        Ok(Self { saved, components, pins })
     }
 
-    /// The inputs of a resource, or the arguments of a function.
-    pub fn inputs(&self, token: &Token<'_>) -> Option<TypedRecord<'_>> {
-        let member =
-            if token.kind == TokenKind::Resource { Member::Inputs } else { Member::Arguments };
-        self.record(member, token.text)
+    pub fn member(&self, token: &Token<'_>) -> Option<TypedMember<'_>> {
+        self.find(token.kind, token.text, token.version)
     }
 
-    /// What a provider takes from the stack's config, in its own namespace.
-    pub fn settings(&self, package: &str) -> Option<TypedRecord<'_>> {
-        self.record(Member::Inputs, &format!("pulumi:providers:{package}"))
+    /// The resource type that a `FieldType::Resource` names.
+    pub fn resource(&self, token: &str) -> Option<TypedMember<'_>> {
+        self.find(TokenKind::Resource, token, None)
     }
 
-    pub fn record(&self, member: Member, spelling: &str) -> Option<TypedRecord<'_>> {
-        Some(self.find(member, spelling)?.1)
+    /// Its inputs are also its settings, which it takes from the stack's config in its own namespace.
+    pub fn provider(&self, package: &str) -> Option<TypedMember<'_>> {
+        self.resource(&token::of_provider(package))
     }
 
-    /// A resource type as the provider spells it.
-    pub fn full_token(&self, token: &Token<'_>) -> Option<&str> {
-        Some(self.find(Member::Inputs, token.text)?.0)
-    }
-
-    /// The object type that a `Shape::Ref` names.
-    pub fn object(&self, name: &str, authority: Authority) -> Option<TypedRecord<'_>> {
-        let fields = match authority {
-            Authority::BuiltIn { .. } => built_in::object(name),
+    /// The fields of an object type.
+    pub fn object(&self, Typed { ty, authority }: Typed<'_>) -> Option<TypedRecord<'_>> {
+        let FieldType::Ref(name) = ty else { return None };
+        let fields = match authority.source {
+            TypeSource::BuiltIn(provider, majors) => provider.object(name, majors),
             _ => self.saved.types.get(name),
         };
         Some(TypedRecord { fields: fields?, authority })
     }
 
-    fn find(&self, member: Member, spelling: &str) -> Option<(&str, TypedRecord<'_>)> {
-        let by = |authority| move |(token, fields)| (token, TypedRecord { fields, authority });
-        if spelling == STACK_REFERENCE {
-            return Some(by(Authority::Pulumi)((STACK_REFERENCE, &*STACK_REFERENCE_FIELDS)));
-        }
-        let saved = match member {
-            Member::Arguments => {
-                token::find(&self.saved.functions, spelling).map(|(text, fields)| (&**text, fields))
-            }
-            _ => in_resources(&self.saved.resources, member, spelling),
+    /// Which inputs of a type are secret. To hide too much does no harm, so any release of a
+    /// built-in provider stands in for a source that does not say.
+    pub fn secrecy(&self, kind: TokenKind, spelling: &str) -> Secrecy<'_> {
+        let own = self.find(kind, spelling, None).filter(|member| member.authority.is_complete);
+        let built_in = || {
+            let provider = BuiltIn::named(token::package_of(spelling))?;
+            built_in_member(kind, spelling, provider.authority(Majors::Either))
         };
-        (saved.map(by(Authority::Saved)))
-            .or_else(|| {
-                in_resources(&self.components, member, spelling).map(by(Authority::Component))
-            })
-            .or_else(|| self.find_built_in(member, spelling))
+        own.or_else(built_in).map_or(Secrecy::Open, |member| Secrecy::of_record(member.inputs()))
     }
 
-    fn find_built_in(&self, member: Member, spelling: &str) -> Option<(&str, TypedRecord<'_>)> {
-        let package = token::package_of(spelling);
-        let &(provider, major) =
-            self.built_in.iter().find(|(provider, _)| provider.name() == package)?;
-        let decoded = provider.member(member, spelling)?;
-        let authority = Authority::BuiltIn { provider, major };
-        Some((decoded.token, TypedRecord { fields: &decoded.fields, authority }))
+    /// The same for the settings of a provider.
+    pub fn secrecy_of_settings(&self, package: &str) -> Secrecy<'_> {
+        self.secrecy(TokenKind::Resource, &token::of_provider(package))
+    }
+
+    /// `None` unless a source has all the tokens of this one's package, and lacks this one.
+    pub fn catalogue_without<'a>(&'a self, token: &Token<'a>) -> Option<Catalogue<'a>> {
+        let (kind, package) = (token.kind, token.package());
+        if self.member(token).is_some()
+            || token.is_a_provider()
+            || token::undated(token.text).is_some()
+        {
+            return None;
+        }
+        let catalogue = |authority| Catalogue {
+            authority,
+            kind,
+            package,
+            schema: self,
+            is_in_other_major: false,
+        };
+        if self.saved.packages.contains_key(package) {
+            let is_lacking = self.saved.catalogues.get(package)?.find(kind, token.text).is_none();
+            return is_lacking.then(|| catalogue(self.saved.authority(package)));
+        } else if self.components.keys().any(|own| token::package_of(own) == package) {
+            return Some(catalogue(OF_A_COMPONENT));
+        }
+        let provider = BuiltIn::named(package)?;
+        let authority = self
+            .pins
+            .authority(provider, token.version)
+            .filter(|authority| authority.is_complete)?;
+        let is_in_other_major = provider.member(kind, token.text, Majors::Either).is_some();
+        Some(Catalogue { is_in_other_major, ..catalogue(authority) })
+    }
+
+    fn find(
+        &self,
+        kind: TokenKind,
+        spelling: &str,
+        version: Option<&str>,
+    ) -> Option<TypedMember<'_>> {
+        if spelling == STACK_REFERENCE {
+            let authority = Authority { source: TypeSource::Pulumi, ..Authority::default() };
+            return Some(TypedMember {
+                token: STACK_REFERENCE,
+                member: &STACK_REFERENCE_MEMBER,
+                authority,
+            });
+        }
+        let component = || {
+            let (token, member) =
+                token::find(&self.components, spelling).filter(|_| kind == TokenKind::Resource)?;
+            Some(TypedMember { token, member, authority: OF_A_COMPONENT })
+        };
+        let built_in = || {
+            let provider = BuiltIn::named(token::package_of(spelling))?;
+            built_in_member(kind, spelling, self.pins.authority(provider, version)?)
+        };
+        self.saved.member(kind, spelling).or_else(component).or_else(built_in)
     }
 }
 
-fn in_resources<'a>(
-    resources: &'a BTreeMap<String, SavedResource>,
-    member: Member,
+fn built_in_member(
+    kind: TokenKind,
     spelling: &str,
-) -> Option<(&'a str, &'a Fields)> {
-    let (token, resource) = token::find(resources, spelling)?;
-    match member {
-        Member::Inputs => Some((token, &resource.inputs)),
-        Member::State => Some((token, &resource.state)),
-        Member::Arguments => None,
-    }
+    authority: Authority,
+) -> Option<TypedMember<'static>> {
+    let TypeSource::BuiltIn(provider, majors) = authority.source else { return None };
+    let Some(decoded) = provider.member(kind, spelling, majors) else {
+        let twin = token::undated(spelling).filter(|_| kind == TokenKind::Resource)?;
+        let decoded = provider.member(kind, &twin, Majors::Dated)?;
+        let authority = Authority { is_complete: false, ..authority.narrowed_to(Majors::Dated) };
+        return Some(TypedMember { token: decoded.token, member: &decoded.member, authority });
+    };
+    let authority = match decoded.only_in {
+        Some(only) if majors == Majors::Either && only == Majors::Previous => {
+            authority.narrowed_to(only)
+        }
+        Some(only) if majors != Majors::Either && only != majors => return None,
+        _ => authority,
+    };
+    Some(TypedMember { token: decoded.token, member: &decoded.member, authority })
 }

@@ -1,55 +1,109 @@
 //! Which release of a built-in provider a project asks for.
 
-use super::{Lock, Provider, Saved, Token};
+use super::built_in::BuiltIn;
+use super::{Authority, Lock, Majors, Saved, Token};
 use crate::config::local_providers;
 use crate::yaml::Node;
 
-/// All the places in which a project can name a provider's release.
-pub(super) struct Pins<'a> {
-    pub project_file: &'a Node,
-    pub tokens: &'a [Token<'a>],
-    pub locks: &'a [Lock],
-    pub saved: &'a Saved,
-}
+/// What a project says of the releases of built-in providers.
+#[derive(Debug, Default)]
+pub(super) struct Pins(Vec<(&'static BuiltIn, Pin)>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Pin {
     Major(u16),
+    /// The `version` option of one resource or call, which does not bind the others.
+    OfOneUse(u16),
+    /// A build from a local path or another server, which may have names of its own.
+    OwnBuild,
     /// Another package under the same name, or a version that we cannot read.
     Other,
 }
 
+fn major_of(version: &str) -> Option<u16> {
+    version.trim_start_matches('v').split('.').next()?.parse().ok()
+}
+
 impl Pin {
     fn of_version(version: &str) -> Self {
-        let major =
-            version.trim_start_matches('v').split('.').next().and_then(|text| text.parse().ok());
-        major.map_or(Self::Other, Self::Major)
+        major_of(version).map_or(Self::Other, Self::Major)
     }
 }
 
-impl Pins<'_> {
-    /// The major release whose types apply. `None` if the project asks for one that we lack.
-    pub fn major(&self, provider: Provider) -> Option<u16> {
-        let [current, previous] = provider.table().majors()?;
-        let pins = self.all(provider.name());
-        let is_covered = |pin: &Pin| [current, previous].map(Pin::Major).contains(pin);
-        let is_previous = !pins.is_empty() && !pins.contains(&Pin::Major(current));
-        pins.iter().all(is_covered).then_some(if is_previous { previous } else { current })
+impl Pins {
+    pub fn read(project_file: &Node, tokens: &[Token<'_>], locks: &[Lock], saved: &Saved) -> Self {
+        let mut pins = Self::default();
+        for token in tokens {
+            let of_one_use = |version| major_of(version).map_or(Pin::Other, Pin::OfOneUse);
+            pins.add(token.package(), token.version.map(of_one_use));
+            pins.add(
+                token.package(),
+                token.download_url.filter(|url| !is_pulumis_server(url)).map(|_| Pin::OwnBuild),
+            );
+        }
+        for plugin in local_providers(project_file) {
+            let name = plugin.get("name").and_then(Node::text).unwrap_or_default();
+            pins.add(name, Some(Pin::OwnBuild));
+            pins.add(name, plugin.get("version").and_then(Node::text).map(Pin::of_version));
+        }
+        for (name, version) in &saved.packages {
+            pins.add(name, version.as_deref().map(Pin::of_version));
+        }
+        for lock in locks {
+            pins.add(lock.package(), locked_pin(lock));
+        }
+        for (name, package) in project_file.get("packages").into_iter().flat_map(Node::entries) {
+            pins.add(name, declared_pin(name, &package.value));
+        }
+        pins
     }
 
-    fn all(&self, name: &str) -> Vec<Pin> {
-        let tokens = self.tokens.iter().filter(|token| token.package() == name);
-        let plugins = local_providers(self.project_file)
-            .iter()
-            .filter(|node| node.get("name").and_then(Node::text) == Some(name));
-        let versions = (tokens.filter_map(|token| token.version))
-            .chain(plugins.filter_map(|node| node.get("version")?.text()))
-            .chain(self.saved.packages.get(name).and_then(Option::as_deref));
-        let locked = self.locks.iter().filter(|lock| lock.package() == name).filter_map(locked_pin);
-        let declared = self.project_file.get("packages").and_then(|node| node.get(name));
-        let declared = declared.and_then(|package| declared_pin(name, package));
-        versions.map(Pin::of_version).chain(locked).chain(declared).collect()
+    fn add(&mut self, package: &str, pin: Option<Pin>) {
+        let Some(pin) = pin else { return };
+        self.0.extend(
+            BuiltIn::named(package)
+                .map(|provider| (provider, pin))
+                .filter(|new| !self.0.contains(new)),
+        );
     }
+
+    /// For a resource or call with this `version` option. `None` if the project asks for a release that we lack.
+    pub fn authority(
+        &self,
+        provider: &'static BuiltIn,
+        version: Option<&str>,
+    ) -> Option<Authority> {
+        let majors_of = |major| {
+            [Majors::Current, Majors::Previous]
+                .into_iter()
+                .find(|majors| provider.major(*majors) == major)
+        };
+        let (mut pinned, mut is_complete) = (None, true);
+        for (_, pin) in self.0.iter().filter(|(own, _)| *own == provider) {
+            match *pin {
+                Pin::Major(major) => {
+                    let majors = majors_of(major)?;
+                    pinned = Some(if pinned.is_none_or(|other| other == majors) {
+                        majors
+                    } else {
+                        Majors::Either
+                    });
+                }
+                Pin::OfOneUse(major) => _ = majors_of(major)?,
+                Pin::OwnBuild => is_complete = false,
+                Pin::Other => return None,
+            }
+        }
+        let majors =
+            version.and_then(major_of).and_then(majors_of).or(pinned).unwrap_or(Majors::Either);
+        Some(Authority { is_complete, ..provider.authority(majors) })
+    }
+}
+
+fn is_pulumis_server(url: &str) -> bool {
+    url.contains("github.com/pulumi/")
+        || url.ends_with("github.com/pulumi")
+        || url.contains("get.pulumi.com")
 }
 
 fn locked_pin(lock: &Lock) -> Option<Pin> {
@@ -77,23 +131,45 @@ fn declared_pin(name: &str, package: &Node) -> Option<Pin> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::schema::TypeSource;
+
+    fn authority(project_file: &str, version: Option<&str>) -> Option<Authority> {
+        let project_file = &crate::yaml::load(project_file, false).unwrap().root;
+        Pins::read(project_file, &[], &[], &Saved::default())
+            .authority(BuiltIn::named("aws").unwrap(), version)
+    }
 
     #[test]
     fn a_release_outside_the_two_that_are_built_in_has_no_types() {
-        for (text, major) in [
-            ("name: app", Some(7)),
-            ("packages: {aws: aws@7.2.0}", Some(7)),
-            ("packages: {aws: {source: pulumi/aws, version: v6.0.1}}", Some(6)),
-            ("packages: {gcp: gcp@1.0.0}", Some(7)),
-            ("packages: {aws: aws@5.43.0}", None),
-            ("packages: {aws: ./fork}", None),
-            ("packages: {aws: {source: terraform-provider, parameters: [aws]}}", None),
-            ("plugins: {providers: [{name: aws, path: bin}]}", Some(7)),
-            ("plugins: {providers: [{name: aws, path: bin, version: 8.0.0}]}", None),
+        for (text, version, majors) in [
+            ("name: app", None, Some(Majors::Either)),
+            ("name: app", Some("6.1.0"), Some(Majors::Previous)),
+            ("packages: {aws: aws@7.2.0}", None, Some(Majors::Current)),
+            (
+                "packages: {aws: {source: pulumi/aws, version: v6.0.1}}",
+                None,
+                Some(Majors::Previous),
+            ),
+            ("packages: {gcp: gcp@1.0.0}", None, Some(Majors::Either)),
+            ("packages: {aws: aws@5.43.0}", None, None),
+            ("packages: {aws: ./fork}", None, None),
+            ("packages: {aws: {source: terraform-provider, parameters: [aws]}}", None, None),
+            ("plugins: {providers: [{name: aws, path: bin, version: 8.0.0}]}", None, None),
         ] {
-            let project_file = &crate::yaml::load(text, false).unwrap().root;
-            let pins = Pins { project_file, tokens: &[], locks: &[], saved: &Saved::default() };
-            assert_eq!(pins.major(Provider::Aws), major, "{text}");
+            let expected =
+                majors.map(|majors| TypeSource::BuiltIn(BuiltIn::named("aws").unwrap(), majors));
+            assert_eq!(
+                authority(text, version).map(|authority| authority.source),
+                expected,
+                "{text}"
+            );
         }
+    }
+
+    #[test]
+    fn a_local_build_has_the_types_and_may_have_other_names() {
+        assert!(
+            !authority("plugins: {providers: [{name: aws, path: bin}]}", None).unwrap().is_complete
+        );
     }
 }

@@ -1,114 +1,21 @@
-//! Reads a provider's schema, keeping only types, and copies out what a program can reach.
+//! Copies out of a provider's schema the types that a program can reach.
 
-use super::saved::SavedResource;
-use super::{Fields, InputType, Saved, Token, TokenKind, token};
-use crate::config::Type;
+use super::saved::SavedCatalogue;
+use super::spec::{FunctionSpec, ObjectSpec, PackageSpec, Properties, ResourceSpec, TypeSpec};
+use super::{Choices, FieldType, Fields, Member, Saved, Token, TokenKind, token};
 use crate::text::Source;
 use crate::yaml::load;
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use std::collections::BTreeMap;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct TypeSpec {
-    r#type: Option<String>,
-    #[serde(rename = "$ref")]
-    reference: Option<String>,
-    items: Option<Box<Property>>,
-    additional_properties: Option<Box<Property>>,
-    one_of: Option<Vec<Property>>,
-}
-
-/// A property's type, before the names in it are looked up.
-#[derive(Deserialize)]
-#[serde(from = "TypeSpec")]
-enum Property {
-    Plain(InputType),
-    Array(Box<Property>),
-    Map(Box<Property>),
-    /// An object type or an enum.
-    Named(String),
-    OneOf(Vec<Property>),
-}
-
-impl From<TypeSpec> for Property {
-    fn from(spec: TypeSpec) -> Self {
-        let or_plain =
-            |inner: Option<Box<Self>>, shape| inner.unwrap_or(Box::new(Self::Plain(shape)));
-        match (spec.one_of, spec.reference, spec.r#type.as_deref()) {
-            (Some(members), ..) => Self::OneOf(members),
-            (_, Some(reference), _) => match reference.strip_prefix("#/types/") {
-                Some(token) => Self::Named(
-                    percent_encoding::percent_decode_str(token).decode_utf8_lossy().into_owned(),
-                ),
-                None => Self::Plain(InputType::Unknown),
-            },
-            (.., Some("array")) => Self::Array(or_plain(spec.items, InputType::Unknown)),
-            (.., Some("object")) => {
-                Self::Map(or_plain(spec.additional_properties, InputType::String))
-            }
-            (.., name) => Self::Plain(primitive(name)),
-        }
-    }
-}
-
-fn primitive(name: Option<&str>) -> InputType {
-    match name {
-        Some("string") => InputType::String,
-        Some("number") => InputType::Number,
-        Some("integer") => InputType::Integer,
-        Some("boolean") => InputType::Boolean,
-        _ => InputType::Unknown,
-    }
-}
-
-type Properties = BTreeMap<Box<str>, Property>;
-
-/// An object type, or an enum, which has its values' `type`.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Object {
-    r#type: Option<String>,
-    r#enum: Option<IgnoredAny>,
-    properties: Properties,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct RawMember {
-    input_properties: Properties,
-    state_inputs: Option<Object>,
-    inputs: Option<Object>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Meta {
-    /// A regular expression whose first group is the module that a token's middle part stands for.
-    module_format: Option<String>,
-}
-
-/// A provider's schema. Descriptions and outputs are skipped while it is read.
-#[derive(Deserialize)]
+/// A provider's schema.
 pub(crate) struct Package {
-    pub name: String,
-    version: Option<String>,
-    #[serde(default)]
-    meta: Meta,
-    provider: Option<RawMember>,
-    #[serde(default)]
-    types: BTreeMap<String, Object>,
-    #[serde(default)]
-    resources: BTreeMap<String, RawMember>,
-    #[serde(default)]
-    functions: BTreeMap<String, RawMember>,
+    spec: PackageSpec,
+    catalogue: SavedCatalogue,
 }
 
 impl Package {
     pub fn read(source: &Source, yaml: bool) -> Result<Self, String> {
         let text = source.text.trim_start_matches('\u{feff}');
-        let mut package: Self = if yaml {
+        let mut spec: PackageSpec = if yaml {
             // `serde_yaml` applies no limit until it has scanned the whole text.
             load(&source.text, false).map_err(|error| {
                 format!("{} at line {}", error.cause, source.position(error.offset).0)
@@ -117,119 +24,265 @@ impl Package {
         } else {
             serde_json::from_str(text).map_err(|error| error.to_string())?
         };
-        let provider = package.provider.take().unwrap_or_default();
-        package.resources.insert(format!("pulumi:providers:{}", package.name), provider);
-        Ok(package)
-    }
-
-    /// Copies a resource or function, and every type it reaches. False when there is no such one.
-    pub fn copy_to(&self, schema: &mut Saved, wanted: &Token<'_>) -> bool {
-        schema.packages.insert(self.name.clone(), self.version.clone());
-        let is_resource = wanted.kind == TokenKind::Resource;
-        let table = if is_resource { &self.resources } else { &self.functions };
-        let Some((token, member)) = self.find(table, wanted.text) else { return false };
-        let mut pending = Vec::new();
-        let mut object = |object: &Option<Object>| {
-            object
+        let provider = spec.provider.take().unwrap_or_default();
+        spec.resources.insert(token::of_provider(&spec.name), provider);
+        let catalogue = SavedCatalogue {
+            wraps_terraform: spec
+                .attribution
                 .as_ref()
-                .map(|object| self.fields(&object.properties, &mut pending))
-                .unwrap_or_default()
+                .is_some_and(|text| text.contains("Terraform")),
+            module_format: spec.meta.module_format.clone(),
+            resources: spec.resources.keys().cloned().collect(),
+            functions: spec.functions.keys().cloned().collect(),
         };
-        if is_resource {
-            let state = object(&member.state_inputs);
-            let inputs = self.fields(&member.input_properties, &mut pending);
-            schema.resources.insert(token, SavedResource { inputs, state });
-        } else {
-            schema.functions.insert(token, object(&member.inputs));
-        }
-        while let Some((token, object)) = pending.pop() {
-            if !schema.types.contains_key(token) {
-                schema.types.insert(token.clone(), self.fields(&object.properties, &mut pending));
-            }
-        }
-        true
+        Ok(Self { spec, catalogue })
     }
 
-    /// Also gives the token to save it under, which needs no `moduleFormat` to be found again.
-    fn find<'a>(
-        &self,
-        table: &'a BTreeMap<String, RawMember>,
-        spelling: &str,
-    ) -> Option<(String, &'a RawMember)> {
-        if let Some((token, member)) = token::find(table, spelling) {
-            return Some((token.clone(), member));
-        }
-        let format = regex_lite::Regex::new(self.meta.module_format.as_deref()?).ok()?;
-        Some((token::parts(spelling)?.join(":"), token::find_by_module(table, spelling, &format)?))
+    pub fn name(&self) -> &str {
+        &self.spec.name
     }
 
-    fn fields<'a>(
-        &'a self,
-        properties: &Properties,
-        pending: &mut Vec<(&'a String, &'a Object)>,
-    ) -> Fields {
-        properties
-            .iter()
-            .map(|(name, property)| (name.to_string(), self.shape(property, pending)))
-            .collect()
-    }
-
-    fn shape<'a>(
-        &'a self,
-        property: &Property,
-        pending: &mut Vec<(&'a String, &'a Object)>,
-    ) -> InputType {
-        match property {
-            Property::Plain(shape) => shape.clone(),
-            Property::Array(item) => InputType::Array(Box::new(self.shape(item, pending))),
-            Property::Map(value) => InputType::Map(Box::new(self.shape(value, pending))),
-            Property::Named(token) => match self.types.get_key_value(token) {
-                Some((_, object)) if object.r#enum.is_some() => primitive(object.r#type.as_deref()),
-                Some(found) => {
-                    pending.push(found);
-                    InputType::Ref(token.clone())
+    /// Copies the provider itself, these resource types and functions, and all that they name.
+    /// Gives the tokens that the schema lacks.
+    pub fn copy_to<'t>(&self, saved: &mut Saved, wanted: &[Token<'t>]) -> Vec<&'t str> {
+        saved.packages.insert(self.spec.name.clone(), self.spec.version.clone());
+        saved.catalogues.insert(self.spec.name.clone(), self.catalogue.clone());
+        let mut pruner = Pruner {
+            spec: &self.spec,
+            pending: vec![Named::Resource(token::of_provider(self.name()))],
+        };
+        let mut lacking = Vec::new();
+        for token in wanted {
+            match (self.catalogue.find(token.kind, token.text), token.kind) {
+                (Some(found), TokenKind::Resource) => {
+                    pruner.pending.push(Named::Resource(found.to_owned()))
                 }
-                None => InputType::Unknown,
-            },
-            // Providers write an enum that is open to new values as a union of it and a string.
-            Property::OneOf(members) => {
-                let mut shapes =
-                    members.iter().map(|property| self.shape(property, &mut Vec::new()));
-                let first = shapes
-                    .next()
-                    .filter(|input_type| input_type.ty().and_then(Type::primitive).is_some());
-                first
-                    .filter(|first| shapes.all(|input_type| input_type == *first))
-                    .unwrap_or(InputType::Unknown)
+                (Some(found), TokenKind::Function) => {
+                    pruner.pending.push(Named::Function(found.to_owned()))
+                }
+                (None, _) => lacking.push(token.text),
             }
         }
+        pruner.run(saved);
+        lacking
+    }
+}
+
+/// Something of the schema, by its token.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Named {
+    Resource(String),
+    Function(String),
+    Object(String),
+}
+
+struct Pruner<'s> {
+    spec: &'s PackageSpec,
+    pending: Vec<Named>,
+}
+
+impl Pruner<'_> {
+    fn run(&mut self, saved: &mut Saved) {
+        let (spec, mut seen) = (self.spec, foldhash::HashSet::default());
+        while let Some(named) = self.pending.pop() {
+            if !seen.insert(named.clone()) {
+                continue;
+            }
+            match named {
+                Named::Resource(token) => {
+                    let member =
+                        spec.resources.get(&token).map(|resource| self.resource(&token, resource));
+                    saved.resources.extend(member.map(|member| (token, member)));
+                }
+                Named::Function(token) => {
+                    let member = spec.functions.get(&token).map(|function| self.function(function));
+                    saved.functions.extend(member.map(|member| (token, member)));
+                }
+                Named::Object(token) => {
+                    let fields = spec.types.get(&token).map(|object| self.object(object));
+                    saved.types.extend(fields.map(|fields| (token, fields)));
+                }
+            }
+        }
+    }
+
+    /// The host takes constants from the outputs. An input is secret also where the output or the
+    /// provider's setting of its name is.
+    fn resource(&mut self, token: &str, resource: &ResourceSpec) -> Member {
+        let mut inputs = self.fields(&resource.input_properties, &resource.required_inputs);
+        let is_provider = token == token::of_provider(&self.spec.name);
+        let settings = self.spec.config.variables.iter().filter(|_| is_provider);
+        for (name, namesake) in resource.properties.iter().chain(settings.clone()) {
+            let name = name.to_string();
+            if namesake.secret && inputs.types.contains_key(&name) && !inputs.secret.contains(&name)
+            {
+                inputs.secret.push(name.clone());
+            }
+            inputs.constants.extend(namesake.r#const.as_deref().map(|value| (name, value.clone())));
+        }
+        let other_settings = settings.map(|(name, _)| name.to_string());
+        Member {
+            other_settings: other_settings
+                .filter(|name| !inputs.types.contains_key(name))
+                .collect(),
+            inputs,
+            outputs: self.fields(&resource.properties, &resource.required),
+            is_component: resource.is_component,
+            returns: None,
+        }
+    }
+
+    fn function(&mut self, function: &FunctionSpec) -> Member {
+        let mut member = Member { inputs: self.object(&function.inputs), ..Member::default() };
+        match &function.outputs {
+            Some(outputs) if outputs.properties.is_some() => member.outputs = self.object(outputs),
+            Some(result) => member.returns = Some(self.single_result(result)),
+            None => member.returns = Some(FieldType::Unknown),
+        }
+        member
+    }
+
+    fn single_result(&mut self, result: &ObjectSpec) -> FieldType {
+        match (&result.reference, &result.items, &result.additional_properties) {
+            _ if result.one_of.is_some() => FieldType::Unknown,
+            (Some(reference), ..) => self.referenced(reference, result.r#type.as_deref()),
+            (_, Some(item), _) => FieldType::Array(Box::new(self.field_type(item))),
+            (.., Some(value)) => FieldType::Map(Box::new(self.field_type(value))),
+            _ => primitive(result.r#type.as_deref()),
+        }
+    }
+
+    fn object(&mut self, object: &ObjectSpec) -> Fields {
+        object
+            .properties
+            .as_ref()
+            .map(|properties| self.fields(properties, &object.required))
+            .unwrap_or_default()
+    }
+
+    fn fields(&mut self, properties: &Properties, required: &[String]) -> Fields {
+        let secret = properties.iter().filter(|(_, property)| property.secret);
+        Fields {
+            types: properties
+                .iter()
+                .map(|(name, property)| (name.to_string(), self.field_type(property)))
+                .collect(),
+            required: required.to_vec(),
+            secret: secret.map(|(name, _)| name.to_string()).collect(),
+            ..Fields::default()
+        }
+    }
+
+    fn field_type(&mut self, spec: &TypeSpec) -> FieldType {
+        match (&spec.one_of, &spec.reference, spec.r#type.as_deref()) {
+            (Some(members), ..) => {
+                one_of(members.iter().map(|member| self.field_type(member)).collect())
+            }
+            (_, Some(reference), name) => self.referenced(reference, name),
+            (.., Some("array")) => FieldType::Array(Box::new(
+                spec.items.as_ref().map_or(FieldType::Unknown, |item| self.field_type(item)),
+            )),
+            (.., Some("object")) => {
+                let value = spec.additional_properties.as_ref();
+                FieldType::Map(Box::new(
+                    value.map_or(FieldType::String, |value| self.field_type(value)),
+                ))
+            }
+            (.., name) => primitive(name),
+        }
+    }
+
+    /// `beside` is the `type` that stands beside the `$ref`. It counts where the schema has no such type.
+    fn referenced(&mut self, reference: &str, beside: Option<&str>) -> FieldType {
+        let reference = percent_encoding::percent_decode_str(reference).decode_utf8_lossy();
+        match reference.split_once("#/").unwrap_or_default() {
+            ("pulumi.json", "Asset") => FieldType::Asset,
+            ("pulumi.json", "Archive") => FieldType::Archive,
+            ("pulumi.json", "Json") => FieldType::Json,
+            (file, path) => match path.split_once('/').unwrap_or_default() {
+                ("resources", token) if token::token_parts(token).is_some() => {
+                    self.pending.extend(file.is_empty().then(|| Named::Resource(token.to_owned())));
+                    FieldType::Resource(token.to_owned())
+                }
+                ("types", token) if file.is_empty() => self.named_type(token, beside),
+                _ => FieldType::Unknown,
+            },
+        }
+    }
+
+    fn named_type(&mut self, token: &str, beside: Option<&str>) -> FieldType {
+        match self.spec.types.get(token) {
+            Some(ObjectSpec { r#enum: Some(values), r#type, .. }) => {
+                let text = |value: &serde_json::Value| {
+                    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+                };
+                let values = values.iter().map(|choice| text(&choice.value)).collect();
+                FieldType::Enum(Box::new(Choices { base: primitive(r#type.as_deref()), values }))
+            }
+            Some(_) => {
+                self.pending.push(Named::Object(token.to_owned()));
+                FieldType::Ref(token.to_owned())
+            }
+            None => primitive(beside),
+        }
+    }
+}
+
+fn primitive(name: Option<&str>) -> FieldType {
+    match name {
+        Some("string") => FieldType::String,
+        Some("number") => FieldType::Number,
+        Some("integer") => FieldType::Integer,
+        Some("boolean") => FieldType::Boolean,
+        _ => FieldType::Unknown,
+    }
+}
+
+/// Providers write an enum that is open to new values as a union of it and its base type.
+fn one_of(all: Vec<FieldType>) -> FieldType {
+    let mut members: Vec<FieldType> = Vec::new();
+    for member in &all {
+        let member = if all.contains(member.base()) { member.base() } else { member };
+        if !members.contains(member) {
+            members.push(member.clone());
+        }
+    }
+    match &members[..] {
+        [only] => only.clone(),
+        _ if members.is_empty() || members.contains(&FieldType::Unknown) => FieldType::Unknown,
+        _ => FieldType::Union(members),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use serde_json::json;
 
     #[test]
-    fn enums_and_unions_of_one_scalar_are_that_scalar() {
-        let schema = r#"{"name": "p", "types": {"p:m:Size": {"type": "string", "enum": []}, "p:m/n:Rule": {}}}"#;
+    fn each_kind_of_property_has_its_type() {
+        let schema = r#"{"name": "p", "types": {"p:m:Size": {"type": "string", "enum": [{"value": "S"}]}, "p:m/n:Rule": {}}}"#;
         let package = Package::read(&Source::new("p.json", schema), false).unwrap();
-        for (property, shape) in [
-            (r##"{"$ref": "#/types/p:m:Size"}"##, InputType::String),
+        let size = json!({"$ref": "#/types/p:m:Size"});
+        for (property, saved) in [
+            (size.clone(), json!({"enum": {"type": "string", "values": ["S"]}})),
+            (json!({"oneOf": [{"type": "string"}, size]}), json!("string")),
             (
-                r##"{"oneOf": [{"type": "string"}, {"$ref": "#/types/p:m:Size"}]}"##,
-                InputType::String,
+                json!({"oneOf": [{"type": "string"}, {"type": "integer"}]}),
+                json!({"union": ["string", "integer"]}),
             ),
-            (r#"{"oneOf": [{"type": "string"}, {"type": "integer"}]}"#, InputType::Unknown),
-            (r##"{"$ref": "#/types/p:m%2Fn:Rule"}"##, InputType::Ref("p:m/n:Rule".to_owned())),
-            (r#"{"$ref": "pulumi.json#/Any"}"#, InputType::Unknown),
-            (r#"{"type": "object"}"#, InputType::Map(Box::new(InputType::String))),
+            (json!({"$ref": "#/types/p:m%2Fn:Rule"}), json!({"ref": "p:m/n:Rule"})),
+            (json!({"$ref": "/q/v1.0.0/schema.json#/types/q:m:Rule"}), json!("unknown")),
+            (
+                json!({"$ref": "/q/v1.0.0/schema.json#/resources/q:m%2Fn:Role"}),
+                json!({"resource": "q:m/n:Role"}),
+            ),
+            (json!({"$ref": "pulumi.json#/Any"}), json!("unknown")),
+            (json!({"$ref": "pulumi.json#/Asset"}), json!("asset")),
+            (json!({"type": "object"}), json!({"map": "string"})),
         ] {
-            assert_eq!(
-                package.shape(&serde_json::from_str(property).unwrap(), &mut Vec::new()),
-                shape,
-                "{property}"
-            );
+            let mut pruner = Pruner { spec: &package.spec, pending: Vec::new() };
+            assert_eq!(json!(pruner.field_type(&serde_json::from_value(property).unwrap())), saved);
         }
     }
 }

@@ -1,7 +1,9 @@
 //! The stored format of `.pyamlfix/schema.json`.
 
-use super::Fields;
-use super::token::package_of;
+use super::built_in::BuiltIn;
+use super::format_1::FirstFormat;
+use super::token::{self, package_of};
+use super::{AtStrings, Authority, Fields, Member, TokenKind, TypeSource, TypedMember};
 use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span, shorten};
 use serde::{Deserialize, Serialize};
@@ -9,15 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) const SAVED_PATH: &str = ".pyamlfix/schema.json";
-const VERSION: u32 = 1;
-
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct SavedResource {
-    pub inputs: Fields,
-    /// The state that `get` takes.
-    #[serde(default, skip_serializing_if = "Fields::is_empty")]
-    pub state: Fields,
-}
+const VERSION: u32 = 2;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -25,39 +19,113 @@ pub(crate) struct Saved {
     version: u32,
     /// Each package's version, where its schema gave one.
     pub packages: BTreeMap<String, Option<String>>,
-    pub resources: BTreeMap<String, SavedResource>,
-    pub functions: BTreeMap<String, Fields>,
-    pub types: BTreeMap<String, Fields>,
+    pub(super) resources: BTreeMap<String, Member>,
+    pub(super) functions: BTreeMap<String, Member>,
+    pub(super) types: BTreeMap<String, Fields>,
+    /// By package. One that was saved in version 1 has none.
+    pub(super) catalogues: BTreeMap<String, SavedCatalogue>,
+}
+
+/// What is known of a package as a whole.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct SavedCatalogue {
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub wraps_terraform: bool,
+    /// A regular expression whose first group is the module that a token's middle part stands for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub module_format: Option<String>,
+    pub resources: Vec<String>,
+    pub functions: Vec<String>,
+}
+
+impl SavedCatalogue {
+    pub fn tokens(&self, kind: TokenKind) -> &[String] {
+        match kind {
+            TokenKind::Resource => &self.resources,
+            TokenKind::Function => &self.functions,
+        }
+    }
+
+    /// The token that the host finds for a spelling.
+    pub fn find(&self, kind: TokenKind, spelling: &str) -> Option<&str> {
+        token::find_among(self.tokens(kind), spelling, self.module_format.as_deref())
+    }
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
 }
 
 impl Saved {
     pub fn read(source: &Arc<Source>) -> Result<Self, Failure> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            version: u32,
-        }
         let text = source.text.get(source.start()..).unwrap_or_default();
-        let (line, cause, mend) = match serde_json::from_str::<Self>(text) {
-            Ok(schema) if schema.version == VERSION => return Ok(schema),
-            _ if serde_json::from_str::<Versioned>(text)
-                .is_ok_and(|versioned| versioned.version > VERSION) =>
-            {
-                (1, "a newer pyamlfix saved this file".to_owned(), "upgrade pyamlfix")
-            }
-            other => {
-                let error = other.err();
-                let cause = error.as_ref().map_or("no version".to_owned(), ToString::to_string);
-                let line = error.map_or(1, |error| error.line());
-                (line, format!("not a saved schema: {}", shorten(&cause)), "run `pyamlfix schema`")
-            }
+        let failure = |line: usize, cause: String, mend: &str| {
+            let place = Location {
+                source: source.clone(),
+                span: Span::at(source.line(line.saturating_sub(1)).start),
+            };
+            Box::new(Finding::error(INVALID_FILE, place, cause).help(mend))
         };
-        let span = Span::at(source.line(line.saturating_sub(1)).start);
-        let place = Location { source: source.clone(), span };
-        Err(Box::new(Finding::error(INVALID_FILE, place, cause).help(mend)))
+        let read = match serde_json::from_str(text) {
+            Ok(Versioned { version: ..VERSION }) => {
+                serde_json::from_str(text).map(FirstFormat::migrated)
+            }
+            Ok(Versioned { version: VERSION }) => serde_json::from_str(text),
+            Ok(_) => {
+                return Err(failure(
+                    1,
+                    "a newer pyamlfix saved this file".to_owned(),
+                    "upgrade pyamlfix",
+                ));
+            }
+            Err(error) => Err(error),
+        };
+        read.map_err(|error| {
+            failure(
+                error.line(),
+                format!("not a saved schema: {}", shorten(&error.to_string())),
+                "run `pyamlfix schema`",
+            )
+        })
     }
 
     pub fn into_text(self) -> serde_json::Result<String> {
         serde_json::to_string_pretty(&Self { version: VERSION, ..self }).map(|text| text + "\n")
+    }
+
+    pub fn count(&self, kind: TokenKind) -> usize {
+        self.members(kind).len()
+    }
+
+    fn members(&self, kind: TokenKind) -> &BTreeMap<String, Member> {
+        match kind {
+            TokenKind::Resource => &self.resources,
+            TokenKind::Function => &self.functions,
+        }
+    }
+
+    pub(super) fn member(&self, kind: TokenKind, spelling: &str) -> Option<TypedMember<'_>> {
+        let (members, package) = (self.members(kind), package_of(spelling));
+        let by_module = || {
+            let format = self.catalogues.get(package)?.module_format.as_deref()?;
+            members.get_key_value(token::find_by_module(members.keys(), spelling, format)?)
+        };
+        let (token, member) = token::find(members, spelling).or_else(by_module)?;
+        Some(TypedMember { token, member, authority: self.authority(package) })
+    }
+
+    pub(super) fn authority(&self, package: &str) -> Authority {
+        let catalogue = self.catalogues.get(package);
+        let at_strings = match BuiltIn::named(package) {
+            _ if catalogue.is_some_and(|catalogue| catalogue.wraps_terraform) => {
+                AtStrings::Converts
+            }
+            Some(provider) => provider.at_strings,
+            None => AtStrings::Refuses,
+        };
+        Authority { source: TypeSource::Saved, is_complete: catalogue.is_some(), at_strings }
     }
 
     /// Takes over what `old` knew of packages that this one has not read.
@@ -67,6 +135,7 @@ impl Saved {
         self.resources.extend(old.resources.into_iter().filter(|(token, _)| kept(token)));
         self.functions.extend(old.functions.into_iter().filter(|(token, _)| kept(token)));
         self.types.extend(old.types.into_iter().filter(|(token, _)| kept(token)));
+        self.catalogues.extend(old.catalogues.into_iter().filter(|(name, _)| kept(name)));
         self.packages.append(&mut old.packages);
     }
 }

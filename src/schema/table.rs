@@ -1,108 +1,104 @@
-//! Reads a table of built-in types without parsing it: its rows are sorted, so one is found by
-//! bisection. `scripts/provider_types` writes the tables, and `docs/schemas.md` has their format.
+//! Finds a row in a table of built-in types, and unpacks only the block that holds it.
+//! `scripts/provider_types` writes the tables, and `docs/design.md` has their format.
 
-use super::{Fields, InputType};
-use std::cmp::Ordering;
+use std::sync::OnceLock;
 
-/// Starts the name of a field that only the previous major release has.
-pub(super) const PREVIOUS_ONLY: &str = "-";
-
-#[derive(Clone, Copy)]
 pub(super) struct ProviderTable {
-    pub provider: &'static str,
-    pub text: &'static str,
+    /// The releases that it was made from, the current one first.
+    pub versions: Vec<&'static str>,
+    blocks: Vec<PackedRows>,
 }
 
-pub(super) struct TableRow {
+struct PackedRows {
+    /// In lower case.
+    first_key: &'static str,
+    packed: &'static [u8],
+    text: OnceLock<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct TableRow<'t> {
     /// A letter for the kind of row, a space, and a token or the number of an object type.
-    pub key: &'static str,
-    fields: &'static str,
+    pub key: &'t str,
+    pub text: &'t str,
 }
 
 impl ProviderTable {
-    /// The current major release and the one before, from the first line.
-    pub fn majors(self) -> Option<[u16; 2]> {
-        let mut majors =
-            self.text.split(' ').skip(2).map(|text| text.split('.').next()?.parse().ok());
-        Some([majors.next()??, majors.next()??])
+    pub fn open(bytes: &'static [u8]) -> Option<Self> {
+        let (index, packed) = bytes.split_at_checked(memchr::memmem::find(bytes, b"\n\n")? + 2)?;
+        let mut lines =
+            str::from_utf8(index).ok()?.lines().filter_map(|line| line.split_once('\t'));
+        let versions = lines.next()?.0.split(' ').skip(2).collect();
+        let (mut blocks, mut start) = (Vec::new(), 0);
+        for (first_key, end) in lines {
+            let end = end.parse().ok()?;
+            blocks.push(PackedRows {
+                first_key,
+                packed: packed.get(start..end)?,
+                text: OnceLock::new(),
+            });
+            start = end;
+        }
+        Some(Self { versions, blocks })
     }
 
     /// The row with exactly this key, or else one whose key differs only in letter case.
-    pub fn find(self, key: &str) -> Option<TableRow> {
-        let rows = self.text.get(self.first_row_from(key)..)?.lines().filter_map(TableRow::read);
-        let alike = rows.take_while(|row| row.key.eq_ignore_ascii_case(key));
-        alike.min_by_key(|row| row.key != key)
+    pub fn find(&self, key: &str) -> Option<TableRow<'_>> {
+        let lower = key.to_ascii_lowercase();
+        let after = self.blocks.partition_point(|block| *block.first_key <= *lower);
+        let rows = self.blocks.get(after.checked_sub(1)?)?.rows();
+        rows.filter(|row| row.key.eq_ignore_ascii_case(key)).min_by_key(|row| row.key != key)
     }
 
-    /// The offset of the first row that does not sort before the key.
-    fn first_row_from(self, key: &str) -> usize {
-        let (mut low, mut high) = (0, self.text.len());
-        while low < high {
-            let before = self.text.get(..low + (high - low) / 2).unwrap_or_default();
-            let start = before.rfind('\n').map_or(0, |newline| newline + 1);
-            let rest = self.text.get(start..).unwrap_or_default();
-            match compare(rest.split('\t').next().unwrap_or_default(), key) {
-                Ordering::Less => low = start + rest.find('\n').unwrap_or(rest.len()) + 1,
-                _ => high = start,
-            }
-        }
-        low
-    }
-
-    pub fn decode(self, row: &TableRow) -> Fields {
-        let fields = row.fields.split(' ').filter_map(|field| field.rsplit_once('='));
-        fields.map(|(name, shape)| (name.to_owned(), self.shape(shape))).collect()
-    }
-
-    fn shape(self, text: &str) -> InputType {
-        match text.split_at_checked(1) {
-            Some(("s", _)) => InputType::String,
-            Some(("n", _)) => InputType::Number,
-            Some(("i", _)) => InputType::Integer,
-            Some(("b", _)) => InputType::Boolean,
-            Some(("[", item)) => InputType::Array(Box::new(self.shape(item))),
-            Some(("{", value)) => InputType::Map(Box::new(self.shape(value))),
-            Some(("#", number)) => InputType::Ref(format!("{}#{number}", self.provider)),
-            _ => InputType::Unknown,
-        }
+    #[cfg(test)]
+    pub fn rows(&self) -> impl Iterator<Item = TableRow<'_>> {
+        self.blocks.iter().flat_map(PackedRows::rows)
     }
 }
 
-impl TableRow {
-    fn read(line: &'static str) -> Option<Self> {
-        line.split_once('\t').map(|(key, fields)| Self { key, fields })
+impl PackedRows {
+    fn rows(&self) -> impl Iterator<Item = TableRow<'_>> {
+        let text = self.text.get_or_init(|| {
+            let bytes = miniz_oxide::inflate::decompress_to_vec(self.packed).unwrap_or_default();
+            String::from_utf8(bytes).unwrap_or_default()
+        });
+        text.lines()
+            .filter_map(|line| line.split_once('\t'))
+            .map(|(key, text)| TableRow { key, text })
     }
-}
-
-fn compare(left: &str, right: &str) -> Ordering {
-    let lower = |byte: u8| byte.to_ascii_lowercase();
-    left.bytes().map(lower).cmp(right.bytes().map(lower))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const TABLE: ProviderTable = ProviderTable {
-        provider: "p",
-        text: "# 1 7.1.0 6.2.0\tcredit\nr p:m:AB\ta=s\nr p:m:Ab\tb=[{#0 -c=?\nt 0\t\n",
-    };
-
-    #[test]
-    fn an_exact_key_wins_over_one_in_another_case() {
-        let found = |key| TABLE.find(key).map(|row| row.key);
-        assert_eq!(found("r p:m:Ab"), Some("r p:m:Ab"));
-        assert_eq!(found("r p:m:ab"), Some("r p:m:AB"));
-        assert_eq!(found("t 0"), Some("t 0"));
-        assert_eq!(["", "r p:m:A", "z", "é"].map(found), [None; 4]);
-        assert_eq!(TABLE.majors(), Some([7, 6]));
+    fn table() -> ProviderTable {
+        let [first, second] = ["r p:m:AB\tone\nr p:m:Ab\ttwo\n", "t 0\tthree\n"]
+            .map(|rows| miniz_oxide::deflate::compress_to_vec(rows.as_bytes(), 9));
+        let ends = (first.len(), first.len() + second.len());
+        let index = format!("# 2 7.1.0 6.2.0\tcredit\nr p:m:ab\t{}\nt 0\t{}\n\n", ends.0, ends.1);
+        ProviderTable::open([index.into_bytes(), first, second].concat().leak()).unwrap()
     }
 
     #[test]
-    fn a_row_decodes_to_its_shapes() {
-        let fields = TABLE.decode(&TABLE.find("r p:m:Ab").unwrap());
-        let map = InputType::Map(Box::new(InputType::Ref("p#0".to_owned())));
-        assert_eq!(fields["b"], InputType::Array(Box::new(map)));
-        assert_eq!(fields["-c"], InputType::Unknown);
+    fn an_exact_key_wins_over_one_in_another_case() {
+        let table = table();
+        let found = |key| table.find(key).map(|row| row.text);
+        assert_eq!(
+            ["r p:m:Ab", "r p:m:ab", "t 0"].map(found),
+            [Some("two"), Some("one"), Some("three")]
+        );
+        assert_eq!(["", "r p:m:A", "z", "é"].map(found), [None; 4]);
+        assert_eq!(table.versions, ["7.1.0", "6.2.0"]);
+    }
+
+    #[test]
+    fn only_the_block_of_a_row_is_unpacked() {
+        let table = table();
+        table.find("t 0");
+        assert_eq!(
+            Vec::from_iter(table.blocks.iter().map(|block| block.text.get().is_some())),
+            [false, true]
+        );
     }
 }

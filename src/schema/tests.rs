@@ -1,36 +1,127 @@
-//! The built-in tables, which come from SDKs, against the providers' own schemas.
+//! The built-in tables: that they are whole, and that they agree with the providers' own schemas.
 
-use super::{Fields, InputType, Member, Package, Provider, Saved, Token, TokenKind, built_in};
+use super::built_in::{BuiltIn, PROVIDERS};
+use super::{FieldType, Fields, Majors, Member, Package, Saved, Token, TokenKind};
 use crate::text::Source;
 use std::collections::BTreeSet;
 
-#[derive(Default)]
-struct Agreement {
-    saved: Saved,
+fn objects_in(ty: &FieldType) -> Vec<&str> {
+    match ty {
+        FieldType::Ref(number) => vec![number],
+        FieldType::Array(inner) | FieldType::Map(inner) => objects_in(inner),
+        FieldType::Union(members) => members.iter().flat_map(objects_in).collect(),
+        _ => Vec::new(),
+    }
+}
+
+#[test]
+#[ignore = "decodes every table, which is slow in a debug build; .ci/run runs it"]
+fn every_row_of_every_table_is_read_and_so_is_each_type_that_it_names() {
+    for provider in PROVIDERS.iter() {
+        let table = provider.table().unwrap();
+        let keys: BTreeSet<&str> = table.rows().map(|row| row.key).collect();
+        for row in table.rows() {
+            let records: Vec<Fields> = match row.key.split_once(' ').unwrap().0 {
+                "t" => serde_json::from_str(row.text).unwrap(),
+                "r" | "f" => {
+                    assert_eq!(table.find(row.key).map(|found| found.key), Some(row.key));
+                    let members: Vec<Option<Member>> = serde_json::from_str(row.text).unwrap();
+                    members
+                        .into_iter()
+                        .flatten()
+                        .flat_map(|member| [member.inputs, member.outputs])
+                        .collect()
+                }
+                _ => continue,
+            };
+            for number in
+                records.iter().flat_map(|record| record.types.values()).flat_map(objects_in)
+            {
+                assert!(
+                    keys.contains(format!("t {number}").as_str()),
+                    "{}: {}",
+                    provider.name,
+                    row.key
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn each_table_has_its_provider_and_the_releases_of_its_index() {
+    assert_eq!(PROVIDERS.len(), 27);
+    for provider in PROVIDERS.iter() {
+        let token = format!("pulumi:providers:{}", provider.name);
+        assert!(provider.member(TokenKind::Resource, &token, Majors::Either).is_some(), "{token}");
+        for majors in [Majors::Current, Majors::Previous] {
+            assert!(provider.version(majors).starts_with(&format!("{}.", provider.major(majors))));
+        }
+    }
+}
+
+#[test]
+fn no_name_is_lost_where_releases_differ_or_an_input_is_called_args() {
+    for (token, input) in [
+        ("aws:iam:Role", "assumeRolePolicy"),
+        ("gcp:cloudrunv2:Job", "template"),
+        ("docker:Plugin", "envs"),
+        ("vault:Plugin", "args"),
+    ] {
+        let schema = super::Schema::default();
+        assert!(schema.resource(token).unwrap().inputs().field(input).is_some(), "{token}");
+    }
+}
+
+struct Agreement<'s> {
+    provider: &'static BuiltIn,
+    majors: Majors,
+    saved: &'s Saved,
     seen: BTreeSet<(String, String)>,
     agreed: usize,
     disagreed: Vec<String>,
 }
 
-impl Agreement {
+impl Agreement<'_> {
+    /// The schemas are of earlier releases than the tables, so a table may have more names and values.
     fn fields(&mut self, place: &str, table: &Fields, schema: &Fields) {
-        for (name, shape) in table {
-            if let Some(real) = schema.get(name.trim_start_matches('-')) {
-                self.shape(&format!("{place}.{name}"), shape, real);
+        for (name, real) in &schema.types {
+            match table.types.get(name) {
+                Some(own) => self.field_type(&format!("{place}.{name}"), own, real),
+                None => self.disagreed.push(format!("{place}.{name} is missing")),
             }
         }
     }
 
-    fn shape(&mut self, place: &str, table: &InputType, schema: &InputType) {
+    fn inputs(&mut self, place: &str, table: &Fields, schema: &Fields) {
+        self.fields(place, table, schema);
+        let stricter = table.required.iter().filter(|name| !schema.required.contains(name));
+        self.disagreed.extend(stricter.map(|name| format!("{place}.{name} is not required")));
+        let exposed = schema.secret.iter().filter(|name| !table.secret.contains(name));
+        self.disagreed.extend(exposed.map(|name| format!("{place}.{name} is secret")));
+    }
+
+    fn field_type(&mut self, place: &str, table: &FieldType, schema: &FieldType) {
         match (table, schema) {
-            (InputType::Unknown, _) | (InputType::Ref(_), InputType::Unknown) => {}
-            (InputType::Array(a), InputType::Array(b)) | (InputType::Map(a), InputType::Map(b)) => {
-                self.shape(place, a, b)
-            }
-            (InputType::Ref(a), InputType::Ref(b)) => {
-                if self.seen.insert((a.clone(), b.clone())) {
-                    self.fields(b, built_in::object(a).unwrap(), &self.saved.types[b].clone());
+            (FieldType::Unknown, _) | (_, FieldType::Unknown) => {}
+            (FieldType::Array(own), FieldType::Array(real))
+            | (FieldType::Map(own), FieldType::Map(real)) => self.field_type(place, own, real),
+            (FieldType::Ref(own), FieldType::Ref(real)) => {
+                if self.seen.insert((own.clone(), real.clone())) {
+                    self.fields(
+                        real,
+                        self.provider.object(own, self.majors).unwrap(),
+                        &self.saved.types[real],
+                    );
                 }
+            }
+            (FieldType::Enum(own), FieldType::Enum(real))
+                if real.values.iter().all(|value| own.allows(value)) =>
+            {
+                self.agreed += 1
+            }
+            (FieldType::Union(own), FieldType::Union(real)) if own.len() == real.len() => {
+                self.agreed += 1
             }
             _ if table == schema => self.agreed += 1,
             _ => self.disagreed.push(format!("{place}: {table:?}, but {schema:?}")),
@@ -38,52 +129,65 @@ impl Agreement {
     }
 }
 
-/// Gives the number of scalar types that were compared.
-fn agrees_with(path: &str) -> usize {
+/// Gives the number of types that agree, and what does not.
+fn compared_with(path: &str, majors: Majors) -> (usize, Vec<String>) {
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
-    let text = std::fs::read_to_string(&path).unwrap();
-    let json: serde_json::Value = serde_json::from_str(&text).unwrap();
-    let package = Package::read(&Source::new(&path, text), false).unwrap();
-    let provider = Provider::named(&package.name).unwrap();
-    let names =
-        |table: &str| json[table].as_object().into_iter().flatten().map(|(name, _)| name.clone());
-    let resources = names("resources").chain([format!("pulumi:providers:{}", package.name)]);
-    let tokens = (resources.map(|text| (TokenKind::Resource, text)))
-        .chain(names("functions").map(|text| (TokenKind::Function, text)));
-    let mut comparison = Agreement::default();
-    for (kind, text) in tokens {
-        let node = crate::yaml::load(&text, false).unwrap().root;
-        assert!(package.copy_to(&mut comparison.saved, &Token::new(kind, &node, None).unwrap()));
-        let saved = &comparison.saved;
-        let members = match saved.resources.get(&text) {
-            Some(resource) => {
-                vec![
-                    (Member::Inputs, resource.inputs.clone()),
-                    (Member::State, resource.state.clone()),
-                ]
-            }
-            None => vec![(Member::Arguments, saved.functions[&text].clone())],
+    let package =
+        Package::read(&Source::new(&path, std::fs::read_to_string(&path).unwrap()), false).unwrap();
+    let (provider, mut saved) = (BuiltIn::named(package.name()).unwrap(), Saved::default());
+    package.copy_to(&mut saved, &[]);
+    let (catalogue, node) =
+        (saved.catalogues[provider.name].clone(), crate::yaml::load("a", false).unwrap().root);
+    let tokens = [TokenKind::Resource, TokenKind::Function].into_iter().flat_map(|kind| {
+        let token = Token::new(kind, &node, None).unwrap();
+        catalogue.tokens(kind).iter().map(move |text| Token { text, ..token })
+    });
+    let tokens: Vec<Token> = tokens.collect();
+    assert_eq!(package.copy_to(&mut saved, &tokens), [""; 0]);
+    let mut agreement = Agreement {
+        provider,
+        majors,
+        saved: &saved,
+        seen: BTreeSet::new(),
+        agreed: 0,
+        disagreed: Vec::new(),
+    };
+    for token in tokens {
+        let real = saved.member(token.kind, token.text).unwrap().member;
+        let Some(own) = provider.member(token.kind, token.text, majors) else {
+            agreement.disagreed.push(format!("{} is missing", token.text));
+            continue;
         };
-        for (member, fields) in members {
-            if let Some(decoded) = provider.member(member, &text) {
-                comparison.fields(&text, &decoded.fields, &fields);
-            }
-        }
+        agreement.inputs(token.text, &own.member.inputs, &real.inputs);
+        agreement.fields(token.text, &own.member.outputs, &real.outputs);
+        assert_eq!(
+            (own.member.is_component, &own.member.inputs.constants),
+            (real.is_component, &real.inputs.constants),
+            "{}",
+            token.text
+        );
     }
-    assert_eq!(comparison.disagreed, [""; 0]);
-    println!("{}: {} types agree", package.name, comparison.agreed);
-    comparison.agreed
+    println!("{}: {} types agree", provider.name, agreement.agreed);
+    (agreement.agreed, agreement.disagreed)
 }
 
 #[test]
 #[ignore = "needs tests/pulumi/install; .ci/run runs it"]
 fn the_kubernetes_table_agrees_with_the_providers_schema() {
-    assert!(agrees_with("target/pulumi/kubernetes/schema.json") > 2000);
+    let (agreed, disagreed) =
+        compared_with("target/pulumi/kubernetes/schema.json", Majors::Current);
+    assert_eq!(disagreed, [""; 0]);
+    assert!(agreed > 2000);
 }
 
 #[test]
 #[ignore = "needs ../shared; .ci/run runs it where that is present"]
 fn the_tables_agree_with_the_shared_schemas() {
-    assert!(agrees_with("../shared/schemas/docker.json") > 300);
-    assert!(agrees_with("../shared/schemas/random.json") > 50);
+    for (name, majors, least) in
+        [("docker", Majors::Previous, 300), ("random", Majors::Current, 50)]
+    {
+        let (agreed, disagreed) = compared_with(&format!("../shared/schemas/{name}.json"), majors);
+        assert_eq!(disagreed, [""; 0]);
+        assert!(agreed > least);
+    }
 }

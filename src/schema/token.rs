@@ -1,6 +1,7 @@
 //! The names of resource types and functions, and how the language host finds them in a schema.
 
 use crate::yaml::Node;
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +44,31 @@ impl<'a> Token<'a> {
     }
 }
 
+pub(super) fn of_provider(package: &str) -> String {
+    format!("pulumi:providers:{package}")
+}
+
+/// The shortest spelling that is sure to find a token, such as `aws:s3:Bucket` or `random:RandomPet`.
+pub(crate) fn short_spelling(token: &str) -> String {
+    let Some([package, module, name]) = token_parts(token) else { return token.to_owned() };
+    match module
+        .rsplit_once('/')
+        .filter(|(_, last)| last.eq_ignore_ascii_case(name))
+        .map_or(module, |(start, _)| start)
+    {
+        "index" => format!("{package}:{name}"),
+        module => format!("{package}:{module}:{name}"),
+    }
+}
+
+/// For a type of one of Azure's dated API versions, such as `azure-native:web/v20240101:WebApp`, its undated twin.
+pub(super) fn undated(spelling: &str) -> Option<String> {
+    let [package, module, name] = token_parts(spelling)?;
+    let (module, date) = module.split_once("/v20")?;
+    date.starts_with(|letter: char| letter.is_ascii_digit())
+        .then(|| format!("{package}:{module}:{name}"))
+}
+
 pub(super) fn package_of(token: &str) -> &str {
     let provided = token.strip_prefix("pulumi:providers:");
     provided.or_else(|| token.split(':').next()).unwrap_or_default()
@@ -51,7 +77,7 @@ pub(super) fn package_of(token: &str) -> &str {
 /// The tokens that the host looks for, in any letter case: `aws:s3:Bucket` finds
 /// `aws:s3/bucket:Bucket`, and `docker:Image` finds `docker:index/image:Image`.
 pub(super) fn forms(spelling: &str) -> Option<[String; 2]> {
-    let [package, module, name] = parts(spelling)?;
+    let [package, module, name] = token_parts(spelling)?;
     Some([format!("{package}:{module}:{name}"), format!("{package}:{module}/{name}:{name}")])
 }
 
@@ -68,22 +94,45 @@ pub(super) fn find<'a, T>(
     })
 }
 
-/// Finds a token whose module is the spelled one once the schema's `moduleFormat` is applied to it.
-pub(super) fn find_by_module<'a, T>(
-    table: &'a BTreeMap<String, T>,
+/// The same among all the tokens of a package, whose schema may have a `moduleFormat`.
+pub(super) fn find_among<'a>(
+    tokens: &'a [String],
     spelling: &str,
-    format: &regex_lite::Regex,
-) -> Option<&'a T> {
-    let wanted = parts(spelling)?;
-    let is_wanted = |token: &str| {
-        let [package, module, name] = parts(token)?;
-        Some([package, format.captures(module)?.get(1)?.as_str(), name] == wanted)
-    };
-    table.iter().find(|(token, _)| is_wanted(token) == Some(true)).map(|(_, item)| item)
+    module_format: Option<&str>,
+) -> Option<&'a str> {
+    let by_form = forms(spelling)?.iter().find_map(|form| {
+        tokens
+            .iter()
+            .filter(|token| token.eq_ignore_ascii_case(form))
+            .min_by_key(|token| *token != form)
+    });
+    by_form.map(String::as_str).or_else(|| find_by_module(tokens.iter(), spelling, module_format?))
+}
+
+/// Finds a token whose module is the spelled one once the schema's `moduleFormat` is applied to it.
+pub(super) fn find_by_module<'a>(
+    tokens: impl Iterator<Item = &'a String>,
+    spelling: &str,
+    format: &str,
+) -> Option<&'a str> {
+    let [package, module, name] = token_parts(spelling)?;
+    let namesakes = tokens.filter_map(|token| match token_parts(token)? {
+        [own_package, own_module, own_name] if (own_package, own_name) == (package, name) => {
+            Some((token, own_module))
+        }
+        _ => None,
+    });
+    let format = LazyCell::new(|| regex_lite::Regex::new(format).ok());
+    let shortened =
+        |own_module: &'a str| Some(format.as_ref()?.captures(own_module)?.get(1)?.as_str());
+    namesakes
+        .filter(|(_, own_module)| shortened(own_module) == Some(module))
+        .map(|(token, _)| token.as_str())
+        .next()
 }
 
 /// Package, module and name. A token with no module is in `index`.
-pub(super) fn parts(token: &str) -> Option<[&str; 3]> {
+pub(crate) fn token_parts(token: &str) -> Option<[&str; 3]> {
     match token.split(':').collect::<Vec<_>>()[..] {
         [package, name] => Some([package, "index", name]),
         [package, module, name] => Some([package, module, name]),
@@ -98,6 +147,21 @@ mod tests {
     #[test]
     fn a_providers_own_token_belongs_to_its_package() {
         assert_eq!(["aws:s3:Bucket", "pulumi:providers:aws", "aws"].map(package_of), ["aws"; 3]);
+    }
+
+    #[test]
+    fn a_token_is_shortened_only_where_the_host_finds_it_again() {
+        let tokens = ["aws:s3/bucket:Bucket", "tls:index/key:Key", "kubernetes:core/v1:Pod"];
+        assert_eq!(
+            tokens.map(short_spelling),
+            ["aws:s3:Bucket", "tls:Key", "kubernetes:core/v1:Pod"]
+        );
+    }
+
+    #[test]
+    fn only_a_date_makes_a_dated_type() {
+        assert_eq!(undated("a:web/v20240101preview:App").as_deref(), Some("a:web:App"));
+        assert_eq!(undated("kubernetes:autoscaling/v2:Scale"), None);
     }
 
     #[test]

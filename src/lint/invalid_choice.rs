@@ -1,0 +1,82 @@
+//! A value that is not among those which the provider allows for a property.
+
+use super::provider_name::{MOST_FINDINGS, did_you_mean, near_name};
+use super::{Context, Lint, Rule, slip};
+use crate::bind::Change;
+use crate::deliver::{Mismatch, MismatchKind};
+use crate::diagnostic::{Finding, Severity};
+use crate::grammar::Reaction;
+use crate::program::{Receiver, Repair};
+use crate::schema::FieldType;
+use crate::text::{list, shorten};
+use crate::yaml::Value;
+
+pub(super) const RULE: Rule = Rule {
+    name: "invalid-choice",
+    summary: "A value is not among those that the provider allows.",
+    check: Some(check),
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let in_program = context.survey.mismatches.iter().take(MOST_FINDINGS);
+    let mut lints: Vec<Lint> = in_program
+        .filter_map(|mismatch| lint(mismatch, &context.program.describe(mismatch.input.as_ref()?)))
+        .collect();
+    for found in context.config_mismatches().iter().take(MOST_FINDINGS) {
+        let key = found.address.text(context.project.name);
+        if let Some(mut lint) =
+            lint(&found.mismatch, &format!("the input that reads `{}`", shorten(&key)))
+        {
+            lint.finding =
+                lint.finding.key(key).stacks(Vec::from_iter(found.stack.map(str::to_owned)));
+            lints.push(lint);
+        }
+    }
+    lints.extend(
+        context
+            .program
+            .receivers
+            .iter()
+            .flat_map(|receiver| replaced_constants(context, receiver))
+            .map(Lint::from),
+    );
+    lints
+}
+
+/// Where Pulumi does not compare the value, the provider may take it, as some do in any letter case.
+fn lint<'a>(mismatch: &Mismatch<'a>, subject: &str) -> Option<Lint<'a>> {
+    let MismatchKind::Choice { node, choices, authority } = mismatch.kind else { return None };
+    let is_refused = mismatch.reaction == Reaction::Stops;
+    let values = choices.values.iter().map(String::as_str);
+    let near = near_name(node.text()?, values).filter(|_| choices.base == FieldType::String);
+    let outcome = if is_refused { "Pulumi stops here" } else { "Pulumi sends it all the same" };
+    let finding = Finding::error(RULE.name, mismatch.place(), mismatch.message(subject))
+        .with_severity(if is_refused { Severity::Error } else { Severity::Warning })
+        .label(format!("{} {}; {outcome}", authority.takes(), list(&choices.values)))
+        .help(near.map_or("write one of those".to_owned(), did_you_mean))
+        .latent_if(authority.is_built_in());
+    let repair =
+        near.map(|near| Change::Repair(mismatch.file, Repair::Replace(node, Value::string(near))));
+    Some(Lint::from(finding).proposing(repair.map(slip::proposal)))
+}
+
+fn replaced_constants(context: &Context<'_, '_>, receiver: &Receiver<'_>) -> Vec<Finding> {
+    let Some(inputs) = context.program.fields(receiver).filter(|_| receiver.is_properties()) else {
+        return Vec::new();
+    };
+    let findings = inputs.constants().filter_map(|(name, constant)| {
+        let (node, constant) = (receiver.expr.node.get(name)?, constant.as_str()?);
+        let written = node
+            .text()
+            .filter(|text| *text != constant && !text.contains('$') && !node.is_blank())?;
+        let message =
+            format!("Pulumi sends `{}` in place of `{}`", shorten(constant), shorten(written));
+        let finding = Finding::warning(RULE.name, context.program.place(node.span), message);
+        Some(
+            finding
+                .label(format!("`{}` is a constant of this resource type", shorten(name)))
+                .help("delete it, or change the resource's `type`"),
+        )
+    });
+    findings.collect()
+}

@@ -1,0 +1,102 @@
+//! A property, or a field of one, that the provider requires and the program leaves out.
+
+use super::provider_name::MOST_FINDINGS;
+use super::unknown_property::{MeantProperty, meant_property};
+use super::{Context, Lint, Rule};
+use crate::deliver::{Mismatch, MismatchKind};
+use crate::diagnostic::{Finding, Severity};
+use crate::grammar::Reaction;
+use crate::program::{Input, ReceiverId, Resource};
+use foldhash::HashSet;
+
+pub(super) const RULE: Rule = Rule {
+    name: "missing-property",
+    summary: "A property that the provider requires is left out.",
+    check: Some(check),
+};
+
+/// Where a slip has put text out of Pulumi's sight, the property may be in that text.
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    if context.has_lost_text() {
+        return Vec::new();
+    }
+    let explained = explained_names(context);
+    let mismatches = context.survey.mismatches.iter().take(MOST_FINDINGS).filter_map(|mismatch| {
+        let (MismatchKind::Missing { names, record }, Some(input)) =
+            (&mismatch.kind, &mismatch.input)
+        else {
+            return None;
+        };
+        let names: Vec<&str> = names
+            .iter()
+            .copied()
+            .filter(|name| !explained.contains(&(input.receiver, *name)))
+            .collect();
+        (!names.is_empty()).then(|| Mismatch {
+            kind: MismatchKind::Missing { names, record: *record },
+            ..mismatch.clone()
+        })
+    });
+    let with_properties = mismatches.filter_map(|mismatch| {
+        Some(finding(&mismatch, &context.program.describe(mismatch.input.as_ref()?)))
+    });
+    let without = context
+        .program
+        .resources
+        .iter()
+        .filter_map(|resource| with_no_properties(context, resource));
+    with_properties.chain(without).map(Lint::from).collect()
+}
+
+/// The names that `unknown-property` speaks for: those that are meant, and those that are misplaced.
+fn explained_names<'a>(context: &Context<'_, 'a>) -> HashSet<(ReceiverId, &'a str)> {
+    let mut names = HashSet::default();
+    for mismatch in context.survey.mismatches.iter().take(MOST_FINDINGS) {
+        let (MismatchKind::Property(unknown), Some(Input { receiver, .. })) =
+            (&mismatch.kind, &mismatch.input)
+        else {
+            continue;
+        };
+        let involved = match meant_property(unknown, &context.program.schema) {
+            Some(MeantProperty::Named(name)) => vec![Some(name)],
+            Some(MeantProperty::Under(field)) => vec![Some(field), unknown.key.text()],
+            Some(MeantProperty::Outside) => vec![unknown.key.text()],
+            None => Vec::new(),
+        };
+        names.extend(involved.into_iter().flatten().map(|name| (*receiver, name)));
+    }
+    names
+}
+
+fn finding(mismatch: &Mismatch<'_>, subject: &str) -> Finding {
+    let authority = mismatch.authority();
+    let (label, severity) = match mismatch.reaction {
+        Reaction::Stops => ("so Pulumi stops here", Severity::Error),
+        _ => ("and Pulumi leaves it to the provider to say so", Severity::Warning),
+    };
+    Finding::error(RULE.name, mismatch.place(), mismatch.message(subject))
+        .with_severity(severity)
+        .label(format!("{} requires that, {label}", authority.name()))
+        .help("add what is missing")
+        .latent_if(authority.is_built_in())
+}
+
+/// The host checks nothing then, and the provider may have defaults.
+fn with_no_properties(context: &Context<'_, '_>, resource: &Resource<'_>) -> Option<Finding> {
+    let node = resource.node;
+    let is_imported =
+        || node.field("options").is_some_and(|options| options.field("import").is_some());
+    if node.field("properties").is_some() || node.field("get").is_some() || is_imported() {
+        return None;
+    }
+    let token = resource.token.filter(|token| !token.is_a_provider())?;
+    let record = context.program.schema.member(&token)?.inputs();
+    let names: Vec<&str> = record.required().iter().map(String::as_str).collect();
+    if names.is_empty() {
+        return None;
+    }
+    let (kind, file) = (MismatchKind::Missing { names, record }, context.project.program);
+    let mismatch =
+        Mismatch { kind, file, span: resource.name.span, reaction: Reaction::Ignores, input: None };
+    Some(finding(&mismatch, &format!("resource `{}`", crate::text::shorten(resource.name.text()?))))
+}

@@ -1,0 +1,87 @@
+//! What the rules on a provider's names share: which name was meant, and how sure a finding is.
+
+use super::Lint;
+use crate::diagnostic::{Finding, Severity};
+use crate::schema::{Authority, TypeSource};
+use crate::text::shorten;
+
+/// Each search reads every name of a record, so one rule makes only this many findings.
+pub(super) const MOST_FINDINGS: usize = 1000;
+
+/// The name that differs only in case, in `_` and `-`, or by a letter or two. One that differs in a
+/// digit, or in `min` and `max`, is another name, which a newer release may well have.
+pub(super) fn near_name<'n>(name: &str, names: impl Iterator<Item = &'n str>) -> Option<&'n str> {
+    let plain = |name: &str| name.replace(['-', '_'], "").to_lowercase();
+    let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
+    let wanted = plain(name);
+    let most = if wanted.len() < 8 { 1 } else { 2 };
+    let distance = |other: &str| {
+        let other = plain(other);
+        let is_opposite =
+            other != wanted && other.replace("min", "max") == wanted.replace("min", "max");
+        let is_alike = other.len().abs_diff(wanted.len()) <= most
+            && !is_opposite
+            && digits(&other) == digits(&wanted);
+        is_alike.then(|| strsim::osa_distance(&other, &wanted)).filter(|distance| *distance <= most)
+    };
+    names
+        .filter_map(|other| Some((distance(other)?, other)))
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, other)| other)
+}
+
+pub(super) fn did_you_mean(name: &str) -> String {
+    format!("did you mean `{}`?", shorten(name))
+}
+
+/// What is known of a name that a provider's types lack.
+pub(super) enum Lack {
+    /// This advice says what was meant.
+    Explained(String),
+    /// The project pins a major release, and only the other one has the name.
+    InOtherMajor,
+    Unexplained,
+}
+
+/// Gives a finding its severity and its help. A built-in table may be older than the plugin, so a
+/// name that it merely lacks is a warning, and none of its names holds a deployment back.
+pub(super) fn judged<'a>(finding: Finding, authority: Authority, lack: Lack) -> Lint<'a> {
+    let finding = finding.latent_if(authority.is_built_in());
+    let finding = match (lack, authority.release()) {
+        (Lack::Explained(advice), _) => finding.help(advice),
+        (Lack::InOtherMajor, _) => finding.help(format!(
+            "{} has it, but the project asks for {}",
+            authority.other_major().name(),
+            authority.name()
+        )),
+        (Lack::Unexplained, Some(release)) => finding.with_severity(Severity::Warning).help(
+            format!("{release} is built in; if your release has the name, run `pyamlfix schema`"),
+        ),
+        (Lack::Unexplained, None) if authority.source == TypeSource::Saved => {
+            finding.help("correct the name, or run `pyamlfix schema` if the provider has gained it")
+        }
+        (Lack::Unexplained, None) => finding.help("correct the name"),
+    };
+    finding.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_near_name_is_a_slip_of_the_hand_and_no_other_word() {
+        let names = ["deletionProtection", "acl", "minSize", "ipv4Address", "subnetIds"];
+        for (name, near) in [
+            ("deletionProtecton", Some("deletionProtection")),
+            ("deletion_protection", Some("deletionProtection")),
+            ("alc", Some("acl")),
+            ("subnetId", Some("subnetIds")),
+            ("maxSize", None),
+            ("ipv6Address", None),
+            ("colour", None),
+        ] {
+            assert_eq!(near_name(name, names.into_iter()), near, "{name}");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A name that is read from a resource or from a function's result, and is none of its outputs.
+
+use super::provider_name::{Lack, MOST_FINDINGS, did_you_mean, judged, near_name};
+use super::{Context, Lint, Rule, slip};
+use crate::bind::{Change, Replacement};
+use crate::config::{Step, path_text};
+use crate::deliver::{Mismatch, MismatchKind, OutputReader, UnknownOutput};
+use crate::diagnostic::Finding;
+use crate::grammar::Reaction;
+use crate::program::Repair;
+use crate::yaml::Value;
+
+pub(super) const RULE: Rule = Rule {
+    name: "unknown-output",
+    summary: "A resource or a function has no such output.",
+    check: Some(check),
+};
+
+/// `render` and the hook leave to Pulumi what it stops for itself.
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mismatches = context.survey.mismatches.iter().take(MOST_FINDINGS);
+    let lints = mismatches.filter_map(|mismatch| match &mismatch.kind {
+        MismatchKind::Output(_) if context.is_resolving && mismatch.reaction == Reaction::Stops => {
+            None
+        }
+        MismatchKind::Output(unknown) => Some(lint(context, mismatch, unknown)),
+        _ => None,
+    });
+    lints.collect()
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    mismatch: &Mismatch<'a>,
+    unknown: &UnknownOutput<'a>,
+) -> Lint<'a> {
+    let authority = unknown.outputs.authority;
+    let outcome = match (mismatch.reaction, unknown.reader) {
+        (Reaction::Stops, _) => "Pulumi stops here",
+        (_, OutputReader::Reference(reference, _)) if !reference.whole => {
+            "Pulumi would send `<nil>` in its place"
+        }
+        _ => "it is null",
+    };
+    let finding = Finding::error(RULE.name, mismatch.place(), mismatch.message(""));
+    let finding = finding.label(format!("{} lacks it, so {outcome}", authority.name()));
+    let is_an_input =
+        unknown.resource.is_some_and(|resource| resource.inputs().field(unknown.name).is_some());
+    let is_in_other_major = unknown.outputs.is_in_one_major(unknown.name);
+    let meant = meant_output(unknown).filter(|_| !is_an_input && !is_in_other_major);
+    let lack = match meant {
+        Some(meant) => Lack::Explained(did_you_mean(meant)),
+        None if is_in_other_major => Lack::InOtherMajor,
+        None if is_an_input => Lack::Explained(
+            "it is an input, and no output; read the value that is sent there".to_owned(),
+        ),
+        None if unknown.name == "id" && unknown.resource.is_some() => {
+            Lack::Explained("a component has no `id`; read one of its outputs".to_owned())
+        }
+        None => Lack::Unexplained,
+    };
+    let lint = judged(finding, authority, lack);
+    let lint = match unknown.reader {
+        OutputReader::Reference(reference, _) => Lint::at(reference, lint.finding),
+        OutputReader::Return(_) => lint,
+    };
+    lint.proposing(meant.map(|meant| slip::proposal(renaming(context, unknown.reader, meant))))
+}
+
+/// People also put a resource's kind before its output, as in `vpcId` for the `id` of a `Vpc`.
+fn meant_output<'a>(unknown: &UnknownOutput<'a>) -> Option<&'a str> {
+    let of_any_resource = match unknown.resource {
+        Some(resource) if resource.is_component() => &["urn"][..],
+        Some(_) => &["id", "urn"],
+        None => &[],
+    };
+    let names = unknown.outputs.names().chain(of_any_resource.iter().copied());
+    let without_kind = || {
+        let (kind, name) = (
+            unknown.resource?.token.rsplit(':').next()?.to_lowercase(),
+            unknown.name.to_lowercase(),
+        );
+        names.clone().find(|output| {
+            name.strip_suffix(&output.to_lowercase())
+                .is_some_and(|start| start.len() > 1 && kind.contains(start))
+        })
+    };
+    near_name(unknown.name, names.clone()).or_else(without_kind)
+}
+
+fn renaming<'a>(context: &Context<'_, 'a>, reader: OutputReader<'a>, meant: &str) -> Change<'a> {
+    match reader {
+        OutputReader::Return(node) => {
+            Change::Repair(context.project.program, Repair::Replace(node, Value::string(meant)))
+        }
+        OutputReader::Reference(reference, wrong) => {
+            let steps = reference.path.iter().enumerate();
+            let steps =
+                steps.map(
+                    |(index, step)| {
+                        if index == wrong { Step::Field(meant.into()) } else { step.clone() }
+                    },
+                );
+            let path: Vec<Step> =
+                [Step::Field(reference.name.clone())].into_iter().chain(steps).collect();
+            Change::Replace(reference, Replacement::Text(format!("${{{}}}", path_text(&path))))
+        }
+    }
+}

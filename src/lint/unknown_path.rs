@@ -1,0 +1,156 @@
+//! A path under `ignoreChanges`, or an option like it, that names no property. Pulumi says nothing of it.
+
+use super::provider_name::{Lack, MOST_FINDINGS, did_you_mean, judged, near_name};
+use super::{Context, Lint, Rule, slip};
+use crate::bind::Change;
+use crate::config::{Step, parse_path, path_text};
+use crate::diagnostic::Finding;
+use crate::program::Repair;
+use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
+use crate::text::shorten;
+use crate::yaml::{Node, Value};
+
+pub(super) const RULE: Rule = Rule {
+    name: "unknown-path",
+    summary: "A path in a resource's options names no property.",
+    check: Some(check),
+};
+
+/// The options that hold paths, each with what follows when one names nothing.
+const OPTIONS: [(&str, &str); 4] = [
+    ("ignoreChanges", "no change is ignored"),
+    ("replaceOnChanges", "no change makes Pulumi replace the resource"),
+    ("hideDiffs", "no diff is hidden"),
+    ("additionalSecretOutputs", "no output is made secret"),
+];
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut lints = Vec::new();
+    for resource in &context.program.resources {
+        let Some(options) = resource.node.field("options") else { continue };
+        let Some(member) = resource.token.and_then(|token| context.program.schema.member(&token))
+        else {
+            continue;
+        };
+        for (option, outcome) in OPTIONS {
+            let paths = options
+                .field(option)
+                .map_or(&[][..], Node::items)
+                .iter()
+                .take(MOST_FINDINGS.saturating_sub(lints.len()));
+            lints.extend(paths.filter_map(|path| lint(context, member, path, outcome)));
+        }
+    }
+    lints
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    member: TypedMember<'a>,
+    node: &'a Node,
+    outcome: &str,
+) -> Option<Lint<'a>> {
+    let text = node.text().filter(|text| !text.contains('$'))?;
+    let (lack, meant) = match follow(member, &steps_of(text)?, &context.program.schema) {
+        Followed::Found => return None,
+        Followed::Corrected(steps) => {
+            let meant = path_text(&steps).replace(".*", "[*]");
+            (Lack::Explained(did_you_mean(&meant)), Some(meant))
+        }
+        Followed::Lost(lack) => (lack, None),
+    };
+    let message = format!("`{}` names no property of this resource", shorten(text));
+    let finding = Finding::error(RULE.name, context.program.place(node.span), message)
+        .label(format!("{} lacks it, so {outcome}", member.authority.name()));
+    let mut lint = judged(finding, member.authority, lack);
+    lint.finding.is_latent = true;
+    let repair = meant.map(|meant| {
+        Change::Repair(context.project.program, Repair::Replace(node, Value::string(meant)))
+    });
+    Some(lint.proposing(repair.map(slip::proposal)))
+}
+
+/// A wildcard, `*` or `[*]`, becomes a field of that name.
+fn steps_of(text: &str) -> Option<Vec<Step>> {
+    let (path, _) = parse_path(&text.replace("[*]", ".*")).filter(|(_, rest)| rest.is_empty())?;
+    Some([Step::Field(path.root)].into_iter().chain(path.steps).collect())
+}
+
+enum Followed {
+    /// It names a property, or leads to where the types say no more.
+    Found,
+    Corrected(Vec<Step>),
+    Lost(Lack),
+}
+
+/// A path may start at an output too, which does no harm.
+fn follow<'a>(member: TypedMember<'a>, steps: &[Step], schema: &'a Schema) -> Followed {
+    let is_output = |name: &str| {
+        member.inputs().field(name).is_none()
+            && (member.outputs().field(name).is_some() || ["id", "urn"].contains(&name))
+    };
+    let is_near_an_output = |name: &str| {
+        near_name(name, member.inputs().names()).is_none()
+            && near_name(name, member.outputs().names()).is_some()
+    };
+    let start = match steps.first() {
+        Some(Step::Field(name)) if is_output(name) => return Followed::Found,
+        Some(Step::Field(name)) if is_near_an_output(name) => member.outputs(),
+        _ => member.inputs(),
+    };
+    let (mut record, mut typed, mut meant): (Option<TypedRecord>, Option<Typed>, _) =
+        (Some(start), None, Vec::new());
+    for step in steps {
+        let mut step = step.clone();
+        typed = match (record, typed.map(|typed| typed.ty), &step) {
+            // Terraform writes a single block as a list of one.
+            (Some(record), _, Step::Index(_)) if record.authority.is_complete => continue,
+            (Some(record), _, Step::Field(name)) if name != "*" && record.lacks(name) => {
+                match near_name(name, record.names()) {
+                    _ if record.is_in_one_major(name) => return Followed::Lost(Lack::InOtherMajor),
+                    Some(near) => {
+                        step = Step::Field(near.into());
+                        record.field(near)
+                    }
+                    None => return Followed::Lost(Lack::Unexplained),
+                }
+            }
+            (Some(record), _, Step::Field(name)) => record.field(name),
+            (None, Some(FieldType::Array(inner) | FieldType::Map(inner)), _) => {
+                typed.map(|typed| typed.inner(inner))
+            }
+            _ => None,
+        };
+        record = typed.and_then(|typed| schema.object(typed));
+        meant.push(step);
+    }
+    if meant == steps { Followed::Found } else { Followed::Corrected(meant) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_followed_through_records_lists_and_maps() {
+        let schema = Schema::default();
+        let group = schema.resource("aws:eks:NodeGroup").unwrap();
+        for (path, outcome) in [
+            ("scalingConfig.desiredSize", "found"),
+            ("tags[\"a.b\"]", "found"),
+            ("taints[*].key", "found"),
+            ("*", "found"),
+            ("tagsAll", "found"),
+            ("scaling_config[0].desired_size", "scalingConfig.desiredSize"),
+            ("taints[1].efect", "taints[1].effect"),
+            ("colour", "lost"),
+        ] {
+            let followed = match follow(group, &steps_of(path).unwrap(), &schema) {
+                Followed::Found => "found".to_owned(),
+                Followed::Corrected(steps) => path_text(&steps),
+                Followed::Lost(_) => "lost".to_owned(),
+            };
+            assert_eq!(followed, outcome, "{path}");
+        }
+    }
+}

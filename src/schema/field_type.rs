@@ -1,0 +1,105 @@
+//! The type of one input or output, as a provider gives it.
+
+use crate::config::Type;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FieldType {
+    String,
+    Number,
+    Integer,
+    Boolean,
+    /// `Any`, or an object type of another package.
+    Unknown,
+    /// It takes an archive too.
+    Asset,
+    Archive,
+    /// `pulumi.json#/Json`, which the language host fills from nothing that is written out.
+    Json,
+    Array(Box<FieldType>),
+    Map(Box<FieldType>),
+    /// An object type, which `Schema::object` finds.
+    Ref(String),
+    /// A resource of the type that has this token.
+    Resource(String),
+    Enum(Box<Choices>),
+    Union(Vec<FieldType>),
+    /// What each of two major releases says, where they differ and the project pins neither.
+    #[serde(skip)]
+    Disputed(Vec<FieldType>),
+}
+
+/// The values of an enum that takes no others.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Choices {
+    #[serde(rename = "type")]
+    pub base: FieldType,
+    /// Numbers too are held as text.
+    pub values: Vec<String>,
+}
+
+impl FieldType {
+    /// The type of a value as a whole, where config can give such a value.
+    pub fn ty(&self) -> Option<Type> {
+        match self {
+            Self::String => Some(Type::String),
+            Self::Number => Some(Type::Number),
+            Self::Integer => Some(Type::Integer),
+            Self::Boolean => Some(Type::Boolean),
+            Self::Array(_) => Some(Type::Array),
+            Self::Map(_) | Self::Ref(_) => Some(Type::Object),
+            Self::Enum(choices) => choices.base.ty(),
+            Self::Unknown
+            | Self::Asset
+            | Self::Archive
+            | Self::Json
+            | Self::Resource(_)
+            | Self::Union(_)
+            | Self::Disputed(_) => None,
+        }
+    }
+
+    /// An enum's base type, or else itself.
+    pub fn base(&self) -> &Self {
+        if let Self::Enum(choices) = self { &choices.base } else { self }
+    }
+
+    /// Such as `an integer` or `a string or an object`.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Asset => "an asset or an archive".to_owned(),
+            Self::Archive => "an archive".to_owned(),
+            Self::Json => "JSON that is not written out".to_owned(),
+            Self::Resource(token) => format!("a resource of the type `{token}`"),
+            Self::Union(members) | Self::Disputed(members) => {
+                let mut names: Vec<String> = members.iter().map(Self::describe).collect();
+                names.dedup();
+                names.join(" or ")
+            }
+            _ => self.ty().map_or("any value".to_owned(), Type::with_article),
+        }
+    }
+}
+
+impl Choices {
+    pub fn allows(&self, value: &str) -> bool {
+        let is_that_number =
+            |own: &String| own.parse::<f64>().is_ok_and(|own| value.parse() == Ok(own));
+        self.values
+            .iter()
+            .any(|own| own == value || self.base != FieldType::String && is_that_number(own))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_numbers_spelling_does_not_matter() {
+        let choices = |base| Choices { base, values: vec!["1.0".to_owned()] };
+        assert!(choices(FieldType::Number).allows("1"));
+        assert!(!choices(FieldType::String).allows("1"));
+    }
+}
