@@ -49,6 +49,8 @@ def read_sdk(archive: Path) -> Sdk:
     for key, member in sdk.members.items():
         if key.startswith("r pulumi:providers:"):
             member.other_settings = settings - member.inputs.fields.keys()
+            # Of a provider's outputs, an SDK shows only the strings.
+            member.outputs.fields = dict.fromkeys(member.inputs.fields, UNKNOWN) | member.outputs.fields
     return sdk
 
 
@@ -108,7 +110,8 @@ def read_resource(node: ast.ClassDef, classes: dict[str, ast.ClassDef], module: 
 
 
 def note_secrets_and_constants(member: Member, constructor: ast.FunctionDef, arguments: ast.ClassDef) -> None:
-    """Only the constructor's code shows them. An input is secret also where the output of its name is."""
+    """Only the constructor's code shows them. An input is secret also where the output of its name is,
+    and the host takes constants only from the outputs."""
     inputs = member.inputs
     names = {getter.name: name for name, getter in getters(arguments).items()}
     for node in ast.walk(constructor):
@@ -118,7 +121,8 @@ def note_secrets_and_constants(member: Member, constructor: ast.FunctionDef, arg
             case ast.Assign(targets=[ast.Subscript(slice=ast.Constant(value=str(name)))], value=value) if (
                 name in names
             ):
-                if isinstance(value, ast.Constant) and value.value is not None:
+                is_an_output = names[name] in member.outputs.fields
+                if isinstance(value, ast.Constant) and value.value is not None and is_an_output:
                     inputs.constants[names[name]] = value.value
                 elif isinstance(value, ast.IfExp) and "Output.secret(" in ast.unparse(value):
                     inputs.secret.add(names[name])

@@ -107,7 +107,10 @@ pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Stop> {
 
 /// A built-in table cannot tell what the plugin that Pulumi runs has.
 fn unknown_type(program: &Program<'_>, token: &Token<'_>) -> Option<Stop> {
-    let catalogue = program.schema.catalogue_without(token).filter(|catalogue| !catalogue.authority.is_built_in())?;
+    let catalogue = program
+        .schema
+        .catalogue_without(token)
+        .filter(|catalogue| !catalogue.authority.is_built_in())?;
     Some(Stop::new(Cause::Mismatch, program.place(token.node.span), catalogue.lack_of(token)))
 }
 

@@ -7,7 +7,6 @@ use crate::bind::Change;
 use crate::diagnostic::Finding;
 use crate::program::Repair;
 use crate::schema::{Catalogue, Token, TokenKind, short_spelling, token_parts};
-
 use crate::yaml::Value;
 use foldhash::HashMap;
 
@@ -47,8 +46,9 @@ fn lint<'a>(
     catalogue: &Catalogue<'_>,
     meant: Option<&str>,
 ) -> Lint<'a> {
-    let finding = Finding::error(RULE.name, context.program.place(token.node.span), catalogue.lack_of(token))
-        .label("Pulumi stops here");
+    let finding =
+        Finding::error(RULE.name, context.program.place(token.node.span), catalogue.lack_of(token))
+            .label("Pulumi stops here");
     let meant = meant.filter(|_| !catalogue.is_in_other_major);
     let lack = match meant {
         Some(meant) => Lack::Explained(did_you_mean(meant)),

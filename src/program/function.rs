@@ -149,7 +149,7 @@ impl Function {
     }
 
     pub fn makes_an_asset(self) -> bool {
-        self.signature().gives == Gives::Asset
+        matches!(self.signature().gives, Gives::Asset | Gives::Archive)
     }
 
     /// Whether its argument is a list of two.

@@ -75,7 +75,7 @@ fn no_name_is_lost_where_releases_differ_or_an_input_is_called_args() {
 
 struct Agreement<'s> {
     provider: &'static BuiltIn,
-    majors: Majors,
+
     saved: &'s Saved,
     seen: BTreeSet<(String, String)>,
     agreed: usize,
@@ -110,7 +110,7 @@ impl Agreement<'_> {
                 if self.seen.insert((own.clone(), real.clone())) {
                     self.fields(
                         real,
-                        self.provider.object(own, self.majors).unwrap(),
+                        self.provider.object(own, Majors::Current).unwrap(),
                         &self.saved.types[real],
                     );
                 }
@@ -130,7 +130,7 @@ impl Agreement<'_> {
 }
 
 /// Gives the number of types that agree, and what does not.
-fn compared_with(path: &str, majors: Majors) -> (usize, Vec<String>) {
+fn compared_with(path: &str) -> (usize, Vec<String>) {
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
     let package =
         Package::read(&Source::new(&path, std::fs::read_to_string(&path).unwrap()), false).unwrap();
@@ -142,11 +142,12 @@ fn compared_with(path: &str, majors: Majors) -> (usize, Vec<String>) {
         let token = Token::new(kind, &node, None).unwrap();
         catalogue.tokens(kind).iter().map(move |text| Token { text, ..token })
     });
-    let tokens: Vec<Token> = tokens.collect();
+    // A resource's methods are functions too, which Pulumi YAML cannot call.
+    let tokens: Vec<Token> =
+        tokens.filter(|token| !token.text.rsplit(':').next().unwrap().contains('/')).collect();
     assert_eq!(package.copy_to(&mut saved, &tokens), [""; 0]);
     let mut agreement = Agreement {
         provider,
-        majors,
         saved: &saved,
         seen: BTreeSet::new(),
         agreed: 0,
@@ -154,7 +155,7 @@ fn compared_with(path: &str, majors: Majors) -> (usize, Vec<String>) {
     };
     for token in tokens {
         let real = saved.member(token.kind, token.text).unwrap().member;
-        let Some(own) = provider.member(token.kind, token.text, majors) else {
+        let Some(own) = provider.member(token.kind, token.text, Majors::Current) else {
             agreement.disagreed.push(format!("{} is missing", token.text));
             continue;
         };
@@ -174,8 +175,7 @@ fn compared_with(path: &str, majors: Majors) -> (usize, Vec<String>) {
 #[test]
 #[ignore = "needs tests/pulumi/install; .ci/run runs it"]
 fn the_kubernetes_table_agrees_with_the_providers_schema() {
-    let (agreed, disagreed) =
-        compared_with("target/pulumi/kubernetes/schema.json", Majors::Current);
+    let (agreed, disagreed) = compared_with("target/pulumi/kubernetes/schema.json");
     assert_eq!(disagreed, [""; 0]);
     assert!(agreed > 2000);
 }
@@ -183,10 +183,8 @@ fn the_kubernetes_table_agrees_with_the_providers_schema() {
 #[test]
 #[ignore = "needs ../shared; .ci/run runs it where that is present"]
 fn the_tables_agree_with_the_shared_schemas() {
-    for (name, majors, least) in
-        [("docker", Majors::Previous, 300), ("random", Majors::Current, 50)]
-    {
-        let (agreed, disagreed) = compared_with(&format!("../shared/schemas/{name}.json"), majors);
+    for (name, least) in [("docker", 300), ("random", 50)] {
+        let (agreed, disagreed) = compared_with(&format!("../shared/schemas/{name}.json"));
         assert_eq!(disagreed, [""; 0]);
         assert!(agreed > least);
     }

@@ -22,7 +22,7 @@ resources:
       extra: {type: object}
       either: {type: string, oneOf: [{type: string}, {type: integer}]}
       tags: {type: object, additionalProperties: {$ref: "pulumi.json#/Any"}}
-    stateInputs: {properties: {serial: {type: string}}}
+    properties: {serial: {type: string}}
   cloud:index/other:Other: {inputProperties: {a: {type: string}}}
 functions:
   cloud:index/getZone:getZone: {inputs: {properties: {id: {type: string}}}}
@@ -50,7 +50,32 @@ fn tokens_and_types_resolve_as_in_the_host() {
     let dir = Dir::project(PROGRAM, "k: \"1\"");
     dir.write("cloud.yaml", CLOUD);
     dir.run("schema --from cloud.yaml").ok();
-    assert_eq!(dir.read(".pyamlfix/schema.json"), include_str!("../data/schema-format-1.json"));
+    assert_eq!(dir.read(".pyamlfix/schema.json"), include_str!("../data/schema-format-2.json"));
+    gives_each_place_its_type(&dir);
+}
+
+#[test]
+fn a_schema_of_version_1_gives_its_types_and_says_nothing_of_names() {
+    let dir = Dir::project(PROGRAM, "k: \"1\"");
+    dir.write(".pyamlfix/schema.json", include_str!("../data/schema-format-1.json"));
+    gives_each_place_its_type(&dir);
+    let before = dir.rules();
+    dir.edit("Pulumi.yaml", "tier: ${k}", "teir: ${found.nothing}");
+    assert_eq!(dir.rules(), before);
+}
+
+#[test]
+fn a_package_that_is_not_saved_again_stays_as_version_1_had_it() {
+    let dir = Dir::project(
+        &(thing("txet: a") + "  set: {type: 'cloud:net:IPSet', properties: {teir: a, tier: 1}}\n"),
+        "",
+    );
+    dir.write(".pyamlfix/schema.json", include_str!("../data/schema-format-1.json"));
+    dir.run(&format!("schema --from {}", probe_schema())).ok();
+    assert_eq!(dir.rules(), ["unknown-property", "unquoted-literal"]);
+}
+
+fn gives_each_place_its_type(dir: &Dir) {
     let program = dir.run("render").ok().yaml();
     let properties = json!({"rules": [{"next": {"next": {"port": 1}}}], "tier": "1", "extra": {"a": "1"}, "either": "${k}", "tags": {"a": "${k}"}});
     assert_eq!(program["resources"]["set"]["properties"], properties);
@@ -93,7 +118,7 @@ fn bad_schemas_get_a_clear_error() {
     dir.write("bad.json", "[1]");
     dir.run("schema --from bad.json").exits(2).says("no Pulumi package schema");
     dir.run_with("schema", &[("PATH", "")], "").exits(2).says("--from");
-    dir.write(".pyamlfix/schema.json", r#"{"version": 2, "resources": []}"#);
+    dir.write(".pyamlfix/schema.json", r#"{"version": 3, "resources": []}"#);
     dir.run("check").exits(2).says("upgrade pyamlfix");
     dir.write(".pyamlfix/schema.json", "<<<<<<< HEAD");
     dir.run("render").exits(2).says("run `pyamlfix schema`");

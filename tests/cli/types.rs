@@ -32,7 +32,7 @@ fn each_provider_names_itself_as_the_evidence() {
     ] {
         let dir = Dir::project(&resource(ty, properties), "");
         dir.run("check").exits(1).says(&format!("{evidence} takes a string here"));
-        dir.run("fix").ok();
+        dir.run("fix --ignore missing-property").ok();
     }
 }
 
@@ -51,10 +51,12 @@ fn a_release_that_is_not_built_in_justifies_no_fix() {
 }
 
 #[test]
-fn a_field_on_which_the_two_releases_differ_has_no_type() {
+fn a_field_on_which_the_two_releases_differ_has_no_type_until_one_is_pinned() {
     // `keepers` holds anything in random 3, and strings in random 4.
     let body = resource("random:RandomPet", "{keepers: {a: '${k}'}, prefix: '${k}'}");
     assert_eq!(mended(&body, "k: \"3\""), json!({"keepers": {"a": 3}, "prefix": "3"}));
+    let pinned = format!("packages: {{random: random@4.18.0}}\n{body}");
+    assert_eq!(mended(&pinned, "k: \"3\""), json!({"keepers": {"a": "3"}, "prefix": "3"}));
 }
 
 #[test]
@@ -106,7 +108,7 @@ fn only_the_helm_values_that_become_kubernetes_strings_are_strings() {
 
 #[test]
 fn a_lost_spelling_in_a_free_form_property_is_an_error_that_only_an_unsafe_fix_mends() {
-    let values = "{values: {a: 2026.10, b: 04918273, c: 1e3, tag: 1.0, ratio: 0.50, n: 10, defaultMode: 0644}}";
+    let values = "{chart: web, values: {a: 2026.10, b: 04918273, c: 1e3, tag: 1.0, ratio: 0.50, n: 10, defaultMode: 0644}}";
     let dir = Dir::project(&resource("kubernetes:helm.sh/v3:Release", values), "");
     assert_eq!(dir.rules(), ["respelled-literal"; 4]);
     assert_eq!(dir.run("fix --diff").exits(1).never_says("pyamlfix schema").out, "");
@@ -119,10 +121,11 @@ fn a_lost_spelling_in_a_free_form_property_is_an_error_that_only_an_unsafe_fix_m
 
 #[test]
 fn an_unquoted_file_mode_is_octal() {
-    let volumes = "{spec: {volumes: [{secret: {defaultMode: '${mode}'}}]}}";
+    let volumes =
+        "{spec: {containers: [], volumes: [{name: keys, secret: {defaultMode: '${mode}'}}]}}";
     for body in [
         resource("kubernetes:core/v1:Pod", volumes),
-        resource("kubernetes:helm.sh/v3:Release", &format!("{{values: {volumes}}}")),
+        resource("kubernetes:helm.sh/v3:Release", &format!("{{chart: web, values: {volumes}}}")),
     ] {
         let dir = Dir::project(&body, "mode: 0644");
         dir.run("check --strict").ok();

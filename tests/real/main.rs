@@ -4,6 +4,7 @@
 
 mod advice;
 mod bindings;
+mod bridge;
 mod cases;
 mod components;
 mod drift;
@@ -16,6 +17,7 @@ mod hook;
 mod install;
 mod kubernetes;
 mod mechanisms;
+mod names;
 mod output;
 mod providers;
 mod pulumi;

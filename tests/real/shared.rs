@@ -132,7 +132,8 @@ fn dockers_schema_types_a_container_with_no_annotation() {
     );
     assert_eq!(resources["pet"]["properties"]["prefix"], "1024");
     let saved = dir.read(".pyamlfix/schema.json");
-    assert!(saved.len() < 20_000 && !saved.contains("Service") && !saved.contains("description"));
+    let (types, _catalogues) = saved.split_once("\"catalogues\"").unwrap();
+    assert!(saved.len() < 25_000 && !types.contains("Service") && !saved.contains("description"));
 }
 
 #[test]
@@ -144,4 +145,83 @@ fn the_recorded_plan_has_three_kinds() {
     let kinds: Vec<_> =
         report["changes"].as_array().unwrap().iter().map(|it| &it["kind"]).collect();
     assert_eq!(kinds, ["float32", "float32", "spelling", "spelling", "spelling", "real"]);
+}
+
+/// The line and the name of the last property of each resource that writes its properties as a block.
+fn last_properties(program: &str) -> Vec<(usize, &str)> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let lines: Vec<&str> = program.lines().collect();
+    let blocks = lines
+        .iter()
+        .enumerate()
+        .filter(|(_, line)| line.trim() == "properties:" && indent(line) <= 8);
+    let last_of = |(start, heading): (usize, &&str)| {
+        let content = lines.iter().enumerate().skip(start + 1);
+        let content = content
+            .filter(|(_, line)| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
+        let block: Vec<_> =
+            content.take_while(|(_, line)| indent(line) > indent(heading)).collect();
+        let (number, line) = block.iter().rfind(|(_, line)| {
+            indent(line) == indent(block[0].1) && !line.trim().starts_with('-')
+        })?;
+        Some((*number, line.trim().split(':').next()?))
+    };
+    blocks.filter_map(last_of).collect()
+}
+
+const NOT_BUILT_IN: [&str; 4] = ["aws-apigateway:", "linode:", "oci:", "pinecone:"];
+
+fn type_above(lines: &[String]) -> String {
+    let mut types = lines.iter().rev().filter_map(|line| line.trim().strip_prefix("type: "));
+    types.find(|ty| ty.contains(':')).unwrap_or_default().to_owned()
+}
+
+/// Each slip is one of four kinds, in turn.
+fn misspelt(name: &str, turn: usize) -> String {
+    let (start, end) = name.split_at(name.len() / 2);
+    let (letter, rest) = end.split_at(1);
+    let swapped =
+        format!("{}{letter}{}{rest}", &start[..start.len() - 1], &start[start.len() - 1..]);
+    match turn % 4 {
+        0 => format!("{start}{rest}"),
+        1 if swapped != name => swapped,
+        2 => format!("{start}{letter}{end}"),
+        _ => format!("{}{}", name[..1].to_uppercase(), &name[1..]),
+    }
+}
+
+#[test]
+fn a_misspelt_property_in_each_resource_of_the_corpus_is_found_with_its_right_name() {
+    let dir = Dir::copy_of(&shared("corpus"));
+    let mut slips = Vec::new();
+    for file in
+        dir.shell("find . -name Pulumi.yaml -o -name Main.yaml | cut -c3- | sort").out.lines()
+    {
+        let program = dir.read(file);
+        let mut lines: Vec<String> = program.lines().map(str::to_owned).collect();
+        for (number, name) in last_properties(&program) {
+            lines[number] = lines[number].replacen(name, &misspelt(name, slips.len()), 1);
+            slips.push((
+                file.to_owned(),
+                number + 1,
+                format!("did you mean `{name}`?"),
+                type_above(&lines[..number]),
+            ));
+        }
+        dir.write(file, lines.join("\n") + "\n");
+    }
+    slips.retain(|(_, _, _, ty)| !NOT_BUILT_IN.iter().any(|provider| ty.starts_with(provider)));
+    let report = dir.run("check --output-format json").json();
+    let is_found = |(file, line, help, _): &&(String, usize, String, String)| {
+        let mut findings = report["findings"].as_array().unwrap().iter();
+        findings.any(|finding| {
+            finding["file"] == *file
+                && finding["line"] == *line
+                && finding["help"] == *help
+                && finding["severity"] == "error"
+        })
+    };
+    let missed: Vec<_> = slips.iter().filter(|slip| !is_found(slip)).collect();
+    println!("{} of {} are missed: {missed:#?}", missed.len(), slips.len());
+    assert!(slips.len() > 150 && missed.len() * 20 <= slips.len());
 }

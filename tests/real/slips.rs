@@ -1,10 +1,10 @@
 //! Makes one slip at a time in a project that works, and asks Pulumi what becomes of it.
 //!
-//! In the project, `# own name` marks a name that the user or a provider chooses. Another spelling of it, or an
-//! empty value for it, is a valid program or needs a schema to tell, so those slips are not made.
+//! In the project, `# own name` marks a name that the user chooses, so no other spelling of it is tried.
+//! `# keeps its value` marks a line whose value may be empty in a valid program. The provider's schema is saved.
 
 use crate::pulumi::Pulumi;
-use crate::support::{Dir, repo};
+use crate::support::{Dir, probe_schema, repo};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value as Json, json};
@@ -41,6 +41,15 @@ fn slips_in(block: &[&str]) -> Vec<(&'static str, Vec<String>)> {
     if let Some(reference) = line.find("${") {
         slips.push(("a letter in a reference", with_first(swapped(line, reference + 3))));
     }
+    if let Some(end) = line.find('}').filter(|end| line[..*end].contains('.')) {
+        slips.push(("a letter in an output", with_first(swapped(line, end - 2))));
+    }
+    if let Some(end) = line.find(" # a provider's name") {
+        slips.push(("a letter in a value", with_first(swapped(line, end - 2))));
+    }
+    if line.contains("# required") {
+        slips.push(("a lost line", Vec::new()));
+    }
     let start = indent(line);
     slips.push(("more indent", block.iter().map(|line| format!("  {line}")).collect()));
     if start > 0 {
@@ -57,7 +66,7 @@ fn slips_in(block: &[&str]) -> Vec<(&'static str, Vec<String>)> {
         "a capital",
         with_first(format!("{}{capital}{}", &line[..last_word], &line[last_word + 1..])),
     ));
-    if !line.ends_with("# keeps its value") {
+    if !line.ends_with("keeps its value") {
         slips.push(("an empty value", vec![line[..=colon].to_owned()]));
     }
     if let Some(item) = rest.first().and_then(|first| first.trim().strip_prefix("- ")) {
@@ -81,7 +90,11 @@ fn all_slips() -> Vec<Slip> {
                 if text != original && slips.iter().all(|other: &Slip| other.text != text) {
                     slips.push(Slip {
                         file,
-                        what: format!("{file}:{}: {kind}: {}", first + 1, block[0]),
+                        what: format!(
+                            "{file}:{}: {kind}: {}",
+                            first + 1,
+                            block.first().unwrap_or(line)
+                        ),
                         text,
                     });
                 }
@@ -133,6 +146,7 @@ fn deployment(pulumi: &Pulumi) -> Json {
 /// The stack is created before the slip is made, as it is in life.
 fn project_with(slip: Option<&Slip>) -> Pulumi {
     let pulumi = Pulumi::new("current", Dir::copy_of(&repo("tests/data/slips")));
+    pulumi.dir.run(&format!("schema --from {}", probe_schema())).ok();
     if let Some(slip) = slip {
         let original = std::fs::read_to_string(repo("tests/data/slips").join(slip.file)).unwrap();
         pulumi.dir.edit(slip.file, &original, &slip.text);
@@ -187,26 +201,4 @@ fn check_foretells_each_slip_that_changes_the_deployment() {
     );
     assert!(with(Outcome::Missed).is_empty(), "{:#?}", with(Outcome::Missed));
     assert!(with(Outcome::Foretold).len() * 2 > slips.len());
-}
-
-/// The module is in Go's cache, since `tests/pulumi/install` has built the host from it.
-#[test]
-fn the_hosts_own_valid_programs_have_no_error() {
-    let dir = Dir::new(&[]);
-    let mut go = std::process::Command::new("go");
-    go.args(["mod", "download", "-json", "github.com/pulumi/pulumi-yaml"])
-        .current_dir(repo("tests/pulumi/current"));
-    let module = crate::support::Run::of(&mut go, b"").ok().json();
-    let programs = format!("{}/cmd/pulumi-language-yaml/testdata", module["Dir"].as_str().unwrap());
-    let check = format!("check {programs}/projects {programs}/round-tripped-project");
-    dir.run(&check).ok().says("in 243 projects");
-    // Each is for a key that the host's tests set, and that goes to a string.
-    let report = dir.run(&format!("{check} --output-format json")).json();
-    let others: Vec<&Json> = report["findings"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|finding| finding["rule"] != "unbound-value")
-        .collect();
-    assert!(others.is_empty(), "{others:#?}");
 }

@@ -9,8 +9,7 @@ resources:
   credentials:
     metadata:
       name: "credentials"
-    stringData:
-      account: 12345678912
+    stringData: "[secret]"
   web:
     metadata:
       name: "web"

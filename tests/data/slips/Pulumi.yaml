@@ -16,12 +16,12 @@ variables:
   prefix: web-${region} # own name
   echoed: # own name
     fn::invoke:
-      function: probe:echo
+      function: probe:echo # a provider's name
       arguments:
-        text: ${prefix} # own name
+        text: ${prefix} # keeps its value
       options:
         provider: ${east}
-      return: text
+      return: text # a provider's name
   joined: # own name
     fn::join:
       - ","
@@ -30,18 +30,18 @@ resources:
   east: # own name
     type: pulumi:providers:probe
     properties:
-      zone: east # own name
+      zone: east # keeps its value
   database: # own name
     type: probe:Thing
     name: orders
     properties:
-      flag: ${multiAz} # own name
-      text: ${owner} # own name
+      flag: ${multiAz} # keeps its value
+      text: ${owner} # keeps its value
     options:
       protect: true
       retainOnDelete: true
       ignoreChanges:
-        - text
+        - text # a provider's name
       customTimeouts:
         create: 5m
   found: # own name
@@ -49,12 +49,12 @@ resources:
     get:
       id: existing
       state:
-        text: kept # own name
+        text: kept # keeps its value
   site: # own name
     type: probe:Thing
     properties:
-      text: ${echoed} # own name
-      anything: # own name
+      text: ${echoed} # keeps its value
+      anything: # keeps its value
         fn::toJSON: ${joined}
     options:
       parent: ${database}
@@ -62,7 +62,21 @@ resources:
       dependsOn:
         - ${found}
       additionalSecretOutputs:
-        - text
+        - text # a provider's name
+  store: # own name
+    type: probe:data:Database # a provider's name
+    properties:
+      engine: postgres # required, and keeps its value
+      port: 5432 # keeps its value
+      tier: Cool # a provider's name, and keeps its value
+      backup: # keeps its value
+        schedule: daily # required, and keeps its value
+        keptDays: 7 # keeps its value
+    options:
+      ignoreChanges:
+        - backup.keptDays # a provider's name
 outputs:
+  kept: ${store.backup.keptDays} # own name
+  listens: db:${store.port} # own name
   address: https://${database.text} # own name
   site: ${site.id} # own name
