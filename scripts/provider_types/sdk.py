@@ -72,7 +72,8 @@ def read_file(sdk: Sdk, path: str, tree: ast.Module) -> None:
         sdk.other_classes.setdefault(f"{module}/{resource.name}", Type("resource", name=token))
     elif function := next((node for node in tree.body if isinstance(node, ast.FunctionDef)), None):
         token, member = read_function(function, classes, module)
-        sdk.members[f"f {token}"] = member
+        if not DATED.search(path):
+            sdk.members[f"f {token}"] = member
     else:
         raise UnreadableError("it has no resource and no function")
 
