@@ -16,11 +16,32 @@ inputs:
 runs:
   using: composite
   steps:
-    - name: Build pyamlfix
+    # `hashFiles` sees only the caller's workspace, which this action is not in.
+    - name: Name the build
+      id: build
       shell: bash
       run: |
-        cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/pyamlfix"
+        cd "$GITHUB_ACTION_PATH"
+        digest=$(find Cargo.toml Cargo.lock docs/rules.md src tables -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+        echo "key=pyamlfix-$RUNNER_OS-$RUNNER_ARCH-${ImageOS:-}-$digest" >>"$GITHUB_OUTPUT"
         echo "$RUNNER_TEMP/pyamlfix/bin" >>"$GITHUB_PATH"
+    - name: Restore the build
+      id: cache
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/pyamlfix
+        key: ${{ steps.build.outputs.key }}
+    - name: Build pyamlfix
+      if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: cargo install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/pyamlfix"
+    # It is saved before the check, since a job that fails would not save it afterwards.
+    - name: Save the build
+      if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/pyamlfix
+        key: ${{ steps.build.outputs.key }}
     - name: Check
       shell: bash
       env:

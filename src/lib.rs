@@ -38,6 +38,7 @@ mod proof;
 mod render;
 mod report;
 mod schema;
+mod snapshot;
 mod text;
 mod workspace;
 mod yaml;

@@ -117,15 +117,10 @@ pub(super) enum Command {
     Test(Test),
     /// Show each key on each stack: as written, as Pulumi delivers it, and as pyamlfix does
     #[command(after_help = "Example:\n  pyamlfix explain cloud_run:APP_USE_PPROF")]
-    Explain {
-        /// One key, with an optional path [default: all keys]
-        key: Option<String>,
-        /// Show only this stack
-        #[arg(short, long)]
-        stack: Option<String>,
-        #[command(flatten)]
-        format: Format,
-    },
+    Explain(ExplainArgs),
+    /// Show the inputs that differ between two stacks, with the keys behind them
+    #[command(after_help = "Example:\n  pyamlfix diff staging prod")]
+    Diff(DiffArgs),
     /// Save the providers' property types to .pyamlfix/schema.json
     #[command(after_help = "Examples:\n  pyamlfix schema\n  pyamlfix schema --from docker.json")]
     Schema {
@@ -200,9 +195,9 @@ pub(super) struct CheckArgs {
     /// Also report every reference with a known need that is not bound
     #[arg(long)]
     pub bind_all: bool,
-    /// How to print findings
-    #[arg(long, value_enum, default_value = "full", value_name = "FORMAT")]
-    pub output_format: FindingFormat,
+    /// How to print findings [default: the first ten in full, and the others on one line each]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    pub output_format: Option<FindingFormat>,
 }
 
 #[derive(Args)]
@@ -235,8 +230,35 @@ pub(super) struct Test {
 }
 
 #[derive(Args)]
+pub(super) struct ExplainArgs {
+    /// One key, with an optional path [default: all keys]
+    pub key: Option<String>,
+    /// A project, or a folder of projects [default: this folder]
+    pub path: Option<PathBuf>,
+    /// Show only this stack
+    #[arg(short, long)]
+    pub stack: Option<String>,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub(super) struct DiffArgs {
+    /// One stack
+    #[arg(value_name = "STACK")]
+    pub first: String,
+    /// The stack to compare it with
+    #[arg(value_name = "STACK")]
+    pub second: String,
+    /// A project, or a folder of projects [default: this folder]
+    pub path: Option<PathBuf>,
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
 pub(super) struct Init {
-    /// A project's folder, or a file in it [default: the project at or above this folder]
+    /// A project, or a folder of projects [default: this folder]
     pub path: Option<PathBuf>,
     /// The shape to give it
     #[arg(long, value_enum, default_value = "hooked")]
@@ -268,7 +290,7 @@ impl From<ShapeArg> for Shape {
 
 #[derive(Args)]
 pub(super) struct ValuesArgs {
-    /// A project's folder, or a file in it [default: the project at or above this folder]
+    /// A project, or a folder of projects [default: this folder]
     pub path: Option<PathBuf>,
     /// Show only this stack
     #[arg(short, long)]

@@ -27,7 +27,10 @@ pub(super) fn run(args: &CheckArgs, workspace: &Workspace) -> Result<Status> {
     }
     let mut outcome = Outcome::from(found.failures);
     outcomes.into_iter().for_each(|other| outcome.absorb(other));
-    let outcome = for_reader(outcome);
+    let mut outcome = for_reader(outcome);
+    if !matches!(args.output_format, Some(FindingFormat::Json | FindingFormat::Sarif)) {
+        outcome.findings.sort_by_key(|finding| !finding.is_error());
+    }
     print(&outcome, args, projects)?;
     let fails_strictly = outcome.fails_strictly || args.strict && !outcome.findings.is_empty();
     Ok(Status::of(&outcome).max(Status::failing_if(fails_strictly)))
@@ -35,13 +38,21 @@ pub(super) fn run(args: &CheckArgs, workspace: &Workspace) -> Result<Status> {
 
 fn print(outcome: &Outcome, args: &CheckArgs, projects: usize) -> Result<()> {
     match args.output_format {
-        FindingFormat::Full => Stream::Out.findings(outcome).map(drop),
-        FindingFormat::Concise => Stream::Out.write(report::concise(&outcome.findings, &paths())),
-        FindingFormat::Github => {
+        None => {
+            let (first, others) =
+                outcome.findings.split_at(outcome.findings.len().min(report::MOST_IN_FULL));
+            Stream::Out.findings(&first.to_vec().into())?;
+            Stream::Out.write(report::concise(others, &paths()))
+        }
+        Some(FindingFormat::Full) => Stream::Out.findings(outcome).map(drop),
+        Some(FindingFormat::Concise) => {
+            Stream::Out.write(report::concise(&outcome.findings, &paths()))
+        }
+        Some(FindingFormat::Github) => {
             Stream::Out.write(report::github(&outcome.findings, &repository_paths()))
         }
-        FindingFormat::Json => return Stream::Out.write(report::json(outcome, &paths())),
-        FindingFormat::Sarif => {
+        Some(FindingFormat::Json) => return Stream::Out.write(report::json(outcome, &paths())),
+        Some(FindingFormat::Sarif) => {
             return Stream::Out.write(report::sarif(outcome, &repository_paths()));
         }
     }?;

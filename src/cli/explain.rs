@@ -1,43 +1,63 @@
 //! `pyamlfix explain`
 
+use super::args::ExplainArgs;
+use super::projects::{self, Results};
 use super::terminal::{Status, Stream, paths};
-use crate::engine;
+use crate::engine::{self, Explained, Outcome};
 use crate::report;
-use crate::text::{list, shorten};
-use crate::workspace::{self, Workspace};
+use crate::text::{OrderedSet, list, shorten};
+use crate::workspace::Workspace;
 use anyhow::{Result, bail};
+use std::path::Path;
 
-pub(super) fn run(
-    key: Option<&str>,
-    stack: Option<&str>,
-    json: bool,
-    workspace: &Workspace,
-) -> Result<Status> {
-    let files = match workspace.load(&workspace::locate(None)?).whole() {
-        Ok(files) => files,
-        Err(failures) => return Stream::Err.findings(&failures.into()),
-    };
-    let stack =
-        stack.map(|name| workspace::select_stack(&files, &[], Some(name))).transpose()?.flatten();
-    let keys = match engine::explain(&files, key, stack.as_deref()) {
-        Ok(keys) => keys,
-        Err(failure) => return Stream::Err.findings(&failure.into()),
-    };
-    if let Some(key) = key
-        && keys.is_empty()
-    {
-        let mut known: Vec<String> = engine::explain(&files, None, None)
-            .into_iter()
-            .flatten()
-            .map(|explained| explained.key)
-            .collect();
-        known.dedup();
-        bail!("there is no key `{}`; the keys are: {}", shorten(key), list(&known));
+pub(super) fn run(args: &ExplainArgs, workspace: &Workspace) -> Result<Status> {
+    let (mut key, mut path) = (args.key.as_deref(), args.path.as_deref());
+    // No key is written as `.` or with a slash.
+    if let Some(word) = key.filter(|word| {
+        path.is_none() && (word.contains('/') || word.starts_with('.')) && Path::new(word).exists()
+    }) {
+        (key, path) = (None, Some(Path::new(word)));
     }
-    Stream::Out.write(match json {
-        true => report::explain_json(&keys, &paths()),
-        false if keys.is_empty() => "This project has no config.\n".to_owned(),
-        false => report::explain_table(&keys),
+    let mut results = explained(key, path, args, workspace)?;
+    if let Some(key) = key {
+        results.by_project.retain(|(_, keys)| !keys.is_empty());
+        if results.by_project.is_empty() && results.status == Status::Clean {
+            let all = explained(None, path, args, workspace)?.by_project;
+            let known: OrderedSet<&String> =
+                all.iter().flat_map(|(_, keys)| keys).map(|explained| &explained.key).collect();
+            bail!(
+                "there is no key `{}`; the keys are: {}",
+                shorten(key),
+                list(&Vec::from_iter(known))
+            );
+        }
+    }
+    Stream::Out.write(if args.format.is_json() {
+        results.json(|keys| report::explain_json(keys, &paths()))
+    } else {
+        results.text(|keys| {
+            if keys.is_empty() {
+                "This project has no config.\n".to_owned()
+            } else {
+                report::explain_table(keys)
+            }
+        })
     })?;
-    Ok(Status::Clean)
+    Ok(results.status)
+}
+
+fn explained(
+    key: Option<&str>,
+    path: Option<&Path>,
+    args: &ExplainArgs,
+    workspace: &Workspace,
+) -> Result<Results<Vec<Explained>>> {
+    projects::for_each(
+        path,
+        &Vec::from_iter(args.stack.as_deref()),
+        workspace,
+        |_, files, stack| {
+            Ok(engine::explain(files, key, stack.first().copied()).map_err(Outcome::from))
+        },
+    )
 }

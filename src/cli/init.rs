@@ -1,55 +1,93 @@
 //! `pyamlfix init`
 
 use super::args::Init;
-use super::fix;
-use super::terminal::{Status, Stream, for_reader, paths};
+use super::terminal::{Status, Stream, paths};
+use super::{fix, projects, report_error};
 use crate::config::{Files, Layout, Role, Scope, Shape};
 use crate::engine::{Fixed, Outcome};
 use crate::render::Destination;
 use crate::report::{self, Changes};
-use crate::text::Source;
-use crate::workspace::{Update, Workspace};
+use crate::text::{Source, count};
+use crate::workspace::{Anchor, Update, Workspace};
 use crate::{engine, workspace};
 use anyhow::Result;
 use std::path::Path;
 use std::sync::Arc;
 
+/// One project, before and after its move.
+struct Move {
+    anchor: Anchor,
+    files: Files,
+    moved: Fixed,
+    generated: Option<Arc<Source>>,
+}
+
 pub(super) fn run(args: &Init, workspace: &Workspace) -> Result<Status> {
-    let (anchor, target) = (workspace::locate(args.path.as_deref())?, Shape::from(args.shape));
-    let files = match workspace.load(&anchor).whole() {
-        Ok(files) => files,
-        Err(failures) => return Stream::Err.findings(&failures.into()),
-    };
-    let moved =
-        engine::init(&files, target).and_then(|moved| Ok((generated(&moved.files)?, moved)));
-    let (generated, moved) = match moved {
-        Ok(moved) => moved,
-        Err(obstacles) => {
-            let status = Stream::Err.findings(&for_reader(obstacles))?;
-            return Stream::Err
-                .write("The project cannot take this shape as it is, so nothing was written.\n")
-                .map(|()| status);
+    let target = Shape::from(args.shape);
+    let is_one = matches!(workspace::scope(args.path.as_deref())?, workspace::Scope::One(_));
+    let results = projects::for_each(args.path.as_deref(), &[], workspace, |anchor, files, _| {
+        // Among many, a project in another language is none of this command's business.
+        if !is_one && Layout::read(&files.project).shape(files) == Shape::Foreign {
+            return Ok(Ok(None));
         }
-    };
-    if args.diff {
-        fix::show(&files, &moved)?;
-        return Ok(Status::failing_if(moved.changed(&files).next().is_some()));
+        let moved =
+            engine::init(files, target).and_then(|moved| Ok((generated(&moved.files)?, moved)));
+        Ok(moved.map(|(generated, moved)| {
+            Some(Move { anchor: anchor.clone(), files: files.clone(), moved, generated })
+        }))
+    })?;
+    let moves: Vec<&Move> =
+        results.by_project.iter().filter_map(|(_, planned)| planned.as_ref()).collect();
+    let mut status = results.status;
+    for planned in &moves {
+        let done = if args.diff { planned.show() } else { planned.write() };
+        status = status.max(done.unwrap_or_else(|error| report_error(&error)));
     }
-    let updates = updates(&files, &moved, generated.as_deref());
-    workspace::write(anchor.folder(), &updates)?;
-    let mut out = report::applied(&moved.applied, &paths());
-    for update in &updates {
-        out += &format!(
-            "{} {}\n",
-            if update.new.is_some() { "Wrote" } else { "Removed" },
-            paths().show(update.path)
+    if let Some(last) = moves.last().filter(|_| !args.diff) {
+        let next = report::next_steps(
+            target,
+            Layout::read(&last.moved.files.project).has_no_deprecated_flag(),
         );
+        let many = if is_one {
+            String::new()
+        } else {
+            format!("{} moved. This holds for each:\n", count(moves.len(), "project"))
+        };
+        let folder = if is_one { last.anchor.folder().to_owned() } else { paths().0 };
+        Stream::Out.remark(many + &paths().advice(next, &folder))?;
     }
-    let next =
-        report::next_steps(target, Layout::read(&moved.files.project).has_no_deprecated_flag());
-    out += &report::after_fixes(&Changes::of(&moved, anchor.folder()), &paths());
-    Stream::Out.remark(out + &paths().advice(next, anchor.folder()))?;
-    Ok(Status::Clean)
+    if results.status != Status::Clean {
+        Stream::Err.write(if is_one {
+            "The project cannot take this shape as it is, so nothing was written.\n"
+        } else {
+            "The projects with these errors cannot take this shape as they are, so nothing was written to them.\n"
+        })?;
+    }
+    Ok(status)
+}
+
+impl Move {
+    fn show(&self) -> Result<Status> {
+        fix::show(&self.files, &self.moved)?;
+        Ok(Status::failing_if(self.moved.changed(&self.files).next().is_some()))
+    }
+
+    fn write(&self) -> Result<Status> {
+        let (updates, folder) =
+            (updates(&self.files, &self.moved, self.generated.as_deref()), self.anchor.folder());
+        workspace::write(folder, &updates)?;
+        let mut out = report::applied(&self.moved.applied, &paths());
+        for update in &updates {
+            out += &format!(
+                "{} {}\n",
+                if update.new.is_some() { "Wrote" } else { "Removed" },
+                paths().show(update.path)
+            );
+        }
+        Stream::Out
+            .remark(out + &report::after_fixes(&Changes::of(&self.moved, folder), &paths()))?;
+        Ok(Status::Clean)
+    }
 }
 
 /// The `Pulumi.yaml` of a rendered project: for the chosen stack, or else for the first.

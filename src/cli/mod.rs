@@ -5,11 +5,13 @@ mod caller;
 mod check;
 mod child;
 mod compile;
+mod diff;
 mod drift;
 mod explain;
 mod fix;
 mod init;
 mod prepare;
+mod projects;
 mod render;
 mod rule;
 mod schema;
@@ -76,9 +78,8 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Some(Command::Check(args)) => check::run(&args, workspace),
         Some(Command::Init(args)) => init::run(&args, workspace),
         Some(Command::Fix(args)) => fix::run(&args, workspace),
-        Some(Command::Explain { key, stack, format }) => {
-            explain::run(key.as_deref(), stack.as_deref(), format.is_json(), workspace)
-        }
+        Some(Command::Explain(args)) => explain::run(&args, workspace),
+        Some(Command::Diff(args)) => diff::run(&args, workspace),
         Some(Command::Values(args)) => values::run(&args, workspace),
         Some(Command::Test(args)) => test::run(&args, workspace),
         Some(Command::Schema { path, from }) => schema::run(path.as_deref(), &from, workspace),

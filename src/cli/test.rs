@@ -17,6 +17,8 @@ struct Tested {
     same: usize,
     /// Those that `--update` would write or delete, or has.
     outdated: usize,
+    /// Those among them that are in an earlier format.
+    older: usize,
     /// Those that it must leave alone.
     refused: usize,
 }
@@ -40,7 +42,15 @@ pub(super) fn run(args: &Test, workspace: &Workspace) -> Result<Status> {
     }?;
     status = status.max(Stream::Out.findings(&all.failures.by_cause())?);
     let (same, outdated) = (count(all.same, "snapshot"), all.outdated);
+    if all.older > 0 {
+        let (older, update) =
+            (count(all.older, "snapshot"), command_for("test --update", &args.paths));
+        Stream::Out.write(format!(
+            "{older} of format 1 cannot be compared; run `{update}` once to migrate to format 2.\n"
+        ))?;
+    }
     Stream::Out.remark(match outdated {
+        _ if all.older > 0 && all.older == outdated => String::new(),
         0 => format!("{same} unchanged.\n"),
         _ if args.update => format!("{same} unchanged, {outdated} updated.\n"),
         _ => format!(
@@ -62,6 +72,7 @@ impl Tested {
         self.failures.absorb(other.failures);
         self.same += other.same;
         self.outdated += other.outdated;
+        self.older += other.older;
         self.refused += other.refused;
     }
 }
@@ -89,6 +100,9 @@ fn test(anchor: &Anchor, args: &Test, batch: &Batch<'_>) -> Result<Tested> {
                 tested.outdated += 1;
                 outdated.push(snapshot);
                 continue;
+            }
+            SnapshotState::Older => {
+                (tested.outdated, tested.older) = (tested.outdated + 1, tested.older + 1)
             }
             _ => tested.outdated += 1,
         }

@@ -155,7 +155,7 @@ pub(crate) struct Files {
     pub flags: Settings,
     /// Those of its files that the settings exclude. They are read, but never reported on or edited.
     pub excluded: Vec<PathBuf>,
-    pub sharers: super::Sharers,
+    pub repository: super::Repository,
     pub disk: super::Disk,
     /// What each release of Pulumi does.
     pub releases: super::ReleaseTable,
@@ -177,7 +177,7 @@ impl Files {
             settings: Settings::default(),
             flags: Settings::default(),
             excluded: Vec::new(),
-            sharers: super::Sharers::default(),
+            repository: super::Repository::default(),
             disk: super::Disk::default(),
             releases: super::RELEASES,
         }

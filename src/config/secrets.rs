@@ -24,10 +24,22 @@ pub(crate) fn has_secret_inside(node: &Node) -> bool {
 
 impl Project<'_> {
     /// Ciphertexts, all that stands under `fn::secret`, and the values of keys declared secret.
-    pub fn secret_nodes<'f>(&self, file: &'f File) -> Vec<&'f Node> {
+    pub fn secret_nodes<'f>(&'f self, file: &'f File) -> Vec<&'f Node> {
         let mut nodes = Vec::new();
         collect_marked(&file.document.root, &mut nodes);
         nodes.extend(secret_input_defaults(file));
+        let of_stack = self
+            .stacks
+            .iter()
+            .filter(|stack| stack.file.is_some_and(|own| own.source.path == file.source.path));
+        let declared_secret = of_stack
+            .flat_map(|stack| &stack.settings)
+            .filter(|(key, _)| self.is_declared_secret(key));
+        nodes.extend(
+            declared_secret
+                .map(|(_, setting)| &setting.entry.value)
+                .filter(|value| !is_secret(value)),
+        );
         let blocks =
             ["config", "configuration"].into_iter().filter_map(|name| file.root().field(name));
         for (spelling, entry) in blocks.flat_map(Node::entries) {

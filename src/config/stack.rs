@@ -1,6 +1,6 @@
 //! The config of one stack.
 
-use super::{File, Key, Reading, read};
+use super::{File, Key, inline, is_secret};
 use crate::text::{OrderedMap, OrderedSet};
 use crate::yaml::{Entry, Node};
 
@@ -40,7 +40,7 @@ pub(crate) enum Sighting {
     Structure,
 }
 
-/// An entry under a stack file's `config:`.
+/// An entry under a stack file's `config:`, or one that its `environment:` writes out.
 #[derive(Clone, Copy)]
 pub(crate) struct Setting<'a> {
     pub file: &'a File,
@@ -55,7 +55,7 @@ pub(crate) struct Stack<'a> {
     pub settings: OrderedMap<Key, Setting<'a>>,
     /// Second spellings of keys that are in `settings`.
     pub repeats: Vec<(Key, Setting<'a>)>,
-    /// Whether it imports an ESC environment.
+    /// Whether ESC may give it values that its file does not show.
     pub environment: bool,
     /// Whether it was told by its config alone, so that its name may be another's.
     pub is_inferred: bool,
@@ -70,12 +70,8 @@ pub(crate) struct Stack<'a> {
 impl<'a> Stack<'a> {
     pub fn read(file: &'a File, project: &str) -> Self {
         let root = file.root();
-        let environment = root.get("environment").is_some_and(|node| match node.scalar() {
-            Some(scalar) => read(scalar) != Reading::Null,
-            None => node.children().next().is_some(),
-        });
         let (name, entries) = (file.stack_name(), root.get("config"));
-        let mut stack = Self { name, file: Some(file), environment, ..Self::default() };
+        let mut stack = Self { name, file: Some(file), ..Self::default() };
         stack.settings.reserve(entries.and_then(Node::mapping).map_or(0, |table| table.len()));
         for (spelling, entry) in entries.into_iter().flat_map(Node::entries) {
             let Some(key) = Key::parse(spelling, project) else { continue };
@@ -84,7 +80,24 @@ impl<'a> Stack<'a> {
                 taken => stack.repeats.push((taken.key().clone(), Setting { file, entry })),
             }
         }
+        root.get("environment").inspect(|environment| stack.add_inline(file, environment, project));
         stack
+    }
+
+    /// A key under `config:` wins over one that is written inline, but two maps are merged.
+    fn add_inline(&mut self, file: &'a File, environment: &'a Node, project: &str) {
+        self.environment = inline::may_give_other_keys(environment);
+        for (spelling, entry) in inline::inline_config(environment) {
+            let Some(key) = Key::parse(spelling, project) else { continue };
+            match (self.settings.get(&key), inline::as_written(environment, entry)) {
+                (Some(own), _) => {
+                    self.environment |=
+                        own.entry.value.mapping().is_some() && !is_secret(&own.entry.value)
+                }
+                (None, Some(entry)) => _ = self.settings.insert(key, Setting { file, entry }),
+                (None, None) => self.environment = true,
+            }
+        }
     }
 
     /// Why a key that no file sets may have a value all the same.

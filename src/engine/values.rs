@@ -1,13 +1,13 @@
 //! `values`: what every input receives, on each stack, in the project's present shape.
 
 use super::redact::Redactor;
-use super::secret_inputs::SecretInputs;
 use super::{Outcome, read};
 use crate::config::{Files, MASK, Release, Shape, Stack};
-use crate::deliver::{Content, Deliveries, Delivery, Marks, deliver, parse_json};
+use crate::deliver::{Content, Deliveries, Delivery, Marks, deliver};
 use crate::diagnostic::{Failure, Finding};
-use crate::program::{Owner, Program, Receiver, ReceiverPart};
+use crate::program::{Owner, Program, ReceiverPart};
 use crate::render::{Destination, resolve};
+use crate::snapshot::{self, CallLabels, SecretInputs, with_constants};
 use crate::text::{Location, OrderedMap, Span, Text};
 use crate::yaml::Value;
 
@@ -24,6 +24,8 @@ pub(crate) struct StackValues {
     /// The name and the arguments of each call of a provider's function.
     pub functions: Vec<(Text, Value)>,
     pub outputs: OrderedMap<Text, Value>,
+    /// All that decides the deployment, with each hole named. The fields above show a hole only as unknown.
+    described: OrderedMap<Text, Value>,
     /// Why Pulumi would fail.
     pub stops: Vec<(Location, String)>,
 }
@@ -34,8 +36,19 @@ impl StackValues {
         self.stack.as_deref().unwrap_or("(defaults)")
     }
 
+    pub fn snapshot(&self, stops: Vec<Value>) -> Value {
+        Value::map(self.described.clone().into_iter().chain([("stops".into(), Value::List(stops))]))
+    }
+
+    /// A stop has no place here, so that moving a line changes nothing.
+    pub(super) fn placeless_snapshot(&self) -> Value {
+        let mut reasons: Vec<&str> = self.stops.iter().map(|(_, reason)| reason.as_str()).collect();
+        reasons.sort_unstable();
+        self.snapshot(reasons.into_iter().map(Value::string).collect())
+    }
+
     /// `options` and `functions` are there only when the program has some.
-    pub fn document(&self, stops: Vec<Value>) -> Value {
+    pub fn json_document(&self, stops: Vec<Value>) -> Value {
         let map = |entries: &OrderedMap<Text, Value>| Value::Map(Box::new(entries.clone()));
         let mut fields = vec![("resources", map(&self.resources))];
         if !self.options.is_empty() {
@@ -51,7 +64,11 @@ impl StackValues {
             });
             fields.push(("functions", Value::List(calls.collect())));
         }
-        fields.extend([("outputs", map(&self.outputs)), ("stops", Value::List(stops))]);
+        fields.extend([
+            ("outputs", map(&self.outputs)),
+            ("stops", Value::List(stops)),
+            ("snapshot", map(&self.described)),
+        ]);
         Value::map(fields)
     }
 }
@@ -62,20 +79,35 @@ pub(crate) fn values(
     stack: Option<&str>,
     release: Option<Release>,
 ) -> Result<Vec<StackValues>, Failure> {
+    labelled_values(files, stack, release, CallLabels::ByArguments)
+}
+
+/// The snapshot of one stack, in which each call has the label that it has on every other.
+pub(super) fn snapshot_for_comparison(files: &Files, stack: &str) -> Result<Value, Failure> {
+    let values = labelled_values(files, Some(stack), None, CallLabels::ByOrder)?;
+    Ok(values.first().map_or(Value::Null, StackValues::placeless_snapshot))
+}
+
+fn labelled_values(
+    files: &Files,
+    stack: Option<&str>,
+    release: Option<Release>,
+    labels: CallLabels,
+) -> Result<Vec<StackValues>, Failure> {
     read::refuse_plugin(files)?;
     let source = read::program(files, stack)?;
     let release = release.unwrap_or(source.shown_release());
     let stacks = source.project.selected(stack).into_iter();
     match source.project.shape {
         Shape::Foreign | Shape::Component => {
-            stacks.map(|stack| collect(&deliver(&source, stack, release))).collect()
+            stacks.map(|stack| collect(&deliver(&source, stack, release), labels)).collect()
         }
         Shape::Plain => {
             let program = source.read_natively(files);
-            stacks.map(|stack| collect(&deliver(&program, stack, release))).collect()
+            stacks.map(|stack| collect(&deliver(&program, stack, release), labels)).collect()
         }
         Shape::Hooked | Shape::Rendered => {
-            stacks.map(|stack| once_resolved(&source, stack, release)).collect()
+            stacks.map(|stack| once_resolved(&source, stack, release, labels)).collect()
         }
     }
 }
@@ -84,6 +116,7 @@ fn once_resolved<'a>(
     source: &'a Program<'a>,
     stack: &'a Stack<'a>,
     release: Release,
+    labels: CallLabels,
 ) -> Result<StackValues, Failure> {
     let destination = Destination::for_inspection(source.project.shape);
     let resolved = resolve(source, stack, destination);
@@ -93,28 +126,31 @@ fn once_resolved<'a>(
             .into_iter()
             .filter(Finding::is_error);
         let stops = errors.map(|finding| (finding.place, finding.message)).collect();
-        return Ok(StackValues {
-            stack: stack.name.map(str::to_owned),
-            stops,
-            ..StackValues::default()
-        });
+        // Nothing is sent, but a reviewer must still see what changes meanwhile.
+        let StackValues { stack, described, .. } =
+            collect(&deliver(source, stack, release), labels)?;
+        return Ok(StackValues { stack, described, stops, ..StackValues::default() });
     };
     let files = destination.files(&source.project, output);
-    collect(&deliver(&source.read_natively(&files), stack, release))
+    collect(&deliver(&source.read_natively(&files), stack, release), labels)
 }
 
-fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
+fn collect(deliveries: &Deliveries<'_>, labels: CallLabels) -> Result<StackValues, Failure> {
     let Deliveries { program, config, .. } = deliveries;
-    if deliveries
+    let size = deliveries
         .received
         .iter()
         .flatten()
-        .fold(0, |sum: u64, value| sum.saturating_add(value.size()))
-        > MAX_SIZE
-    {
+        .fold(0, |sum: u64, value| sum.saturating_add(value.size()));
+    let too_large = || {
         let message = format!("the values are larger than the limit of {} MiB", MAX_SIZE >> 20);
-        return Err(Box::new(Finding::cannot_run(program.place(Span::at(0)), message)));
+        Box::new(Finding::cannot_run(program.place(Span::at(0)), message))
+    };
+    if size > MAX_SIZE {
+        return Err(too_large());
     }
+    let secrets = SecretInputs::of(deliveries);
+    let described = snapshot::document(deliveries, &secrets, labels).ok_or_else(too_large)?;
     let mut stops: Vec<_> =
         deliveries.stops.iter().map(|stop| (stop.place.clone(), stop.reason.clone())).collect();
     if !stops.is_empty() {
@@ -123,6 +159,7 @@ fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
     }
     let mut values = StackValues {
         stack: config.stack.name.map(str::to_owned),
+        described,
         stops,
         ..StackValues::default()
     };
@@ -134,7 +171,6 @@ fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
     {
         values.resources.insert(name.into(), Value::map::<Text>([]));
     }
-    let secrets = SecretInputs::of(deliveries);
     for (receiver, delivery) in program.receivers.iter().zip(&deliveries.received) {
         let Some(delivery) = delivery.as_ref().filter(|value| !is_null(value)) else { continue };
         let value = secrets.masked(as_sent(delivery, config.release), program.secrecy(receiver));
@@ -156,22 +192,6 @@ fn collect(deliveries: &Deliveries<'_>) -> Result<StackValues, Failure> {
         }
     }
     Ok(values)
-}
-
-/// The host puts a resource type's constants in place of what is written. Those that it only adds are not shown.
-fn with_constants(mut value: Value, program: &Program<'_>, receiver: &Receiver<'_>) -> Value {
-    if let (Value::Map(entries), Some(inputs)) =
-        (&mut value, program.fields(receiver).filter(|_| receiver.is_properties()))
-    {
-        for (name, constant) in inputs.constants() {
-            if let (Some(written), Some(constant)) =
-                (entries.get_mut(name), parse_json(&constant.to_string()))
-            {
-                *written = constant;
-            }
-        }
-    }
-    value
 }
 
 fn is_null(delivery: &Delivery) -> bool {

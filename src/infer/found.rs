@@ -29,6 +29,7 @@ pub(super) struct Found<'a> {
     pub uses: Vec<Use<'a>>,
     pub literals: Vec<LiteralUse<'a>>,
     pub outputs: Vec<OutputUse<'a>>,
+    pub stack_outputs: Vec<super::StackOutputUse<'a>>,
     pub mismatches: Vec<Mismatch<'a>>,
     pub leaves: Vec<Leaf<'a>>,
     /// The references inside text whose value is null.

@@ -18,6 +18,7 @@ mod origins;
 mod outputs;
 mod position;
 mod scalar;
+mod stack_outputs;
 mod survey;
 mod uses;
 
@@ -35,6 +36,7 @@ pub(crate) use scalar::{
     has_inner_quotes, is_damaged, is_everyday, is_respelled, loses_its_spelling, respelled_keys,
     sighting,
 };
+pub(crate) use stack_outputs::{Exports, StackOutputUse};
 pub(crate) use survey::{Survey, holds_respelled, wanted_setting};
 pub(crate) use uses::{
     Arrival, Doubt, Leaf, LiteralUse, NullInText, Reader, ScalarId, Site, Use, UseId, Wanted,

@@ -32,7 +32,11 @@ pub(crate) struct Output<'a> {
 
 impl<'a> Output<'a> {
     /// The host gives a resource's `id` as text, whatever the schema says of it.
-    fn of_resource(resource: TypedMember<'a>, path: &[Step], schema: &'a Schema) -> Option<Self> {
+    pub(super) fn of_resource(
+        resource: TypedMember<'a>,
+        path: &[Step],
+        schema: &'a Schema,
+    ) -> Option<Self> {
         let is_id = matches!(path, [Step::Field(name)] if name == "id");
         if is_id { None } else { Self::in_record(resource.outputs(), path, schema) }
     }
@@ -94,6 +98,7 @@ impl<'a> OriginWalk<'_, 'a> {
         route: &Route<'a>,
     ) -> Delivery {
         let program = self.deliveries.program;
+        self.note_stack_output(resource, origin, position, route);
         let token = program.resources[resource].token.filter(|_| may_need_text(position));
         let output = token.and_then(|token| {
             Output::of_resource(program.schema.member(&token)?, &route.rest, &program.schema)

@@ -26,6 +26,8 @@ pub(crate) struct Survey<'a> {
     pub leaves: Vec<Leaf<'a>>,
     pub nulls: Vec<NullInText<'a>>,
     pub outputs: Vec<OutputUse<'a>>,
+    /// Each once for each stack, since the stack that it refers to may differ.
+    pub stack_outputs: Vec<super::StackOutputUse<'a>>,
     /// Those in the program, each once.
     pub mismatches: Vec<Mismatch<'a>>,
 
@@ -76,6 +78,7 @@ impl<'a> Survey<'a> {
             leaves,
             nulls,
             outputs,
+            stack_outputs: Vec::new(),
             mismatches,
             stops,
             may_fail,
@@ -115,7 +118,17 @@ impl<'a> Survey<'a> {
         found: Found<'a>,
         indexes: &mut HashMap<UseId, usize>,
     ) {
-        let Found { mut uses, literals, outputs, mismatches, nulls, leaves, may_fail, .. } = found;
+        let Found {
+            mut uses,
+            literals,
+            outputs,
+            stack_outputs,
+            mismatches,
+            nulls,
+            leaves,
+            may_fail,
+            ..
+        } = found;
         let first_leaf = self.leaves.len();
         for leaves in uses
             .iter_mut()
@@ -144,6 +157,7 @@ impl<'a> Survey<'a> {
         }
         self.literals.extend(literals);
         self.outputs.extend(outputs);
+        self.stack_outputs.extend(stack_outputs);
         self.mismatches.extend(mismatches);
         let references = &self.program.references;
         self.nulls

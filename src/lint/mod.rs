@@ -40,6 +40,7 @@ mod shadowed_resource;
 mod shadowed_variable;
 mod silence;
 mod slip;
+mod stack_output;
 mod stale_binding;
 pub(crate) mod stale_output;
 mod stale_schema;
@@ -185,7 +186,8 @@ const OF_THE_RUN: [Rule; 20] = [
 const OF_STOPS: [Rule; 3] =
     [refused_declaration::RULE, refused_value::RULE, failing_expression::RULE];
 
-const ONLY_IN_CHECK: [Rule; 23] = [
+const ONLY_IN_CHECK: [Rule; 24] = [
+    stack_output::RULE,
     unknown_type::RULE,
     unknown_property::RULE,
     missing_property::RULE,

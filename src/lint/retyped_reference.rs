@@ -36,13 +36,19 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
     };
     let alike: Vec<&Arrival> =
         wrong.iter().copied().filter(|arrival| text(arrival) == text(first)).collect();
-    let message = format!(
-        "`{}` is written {}{}, but Pulumi would send {}",
-        context.key(site),
-        as_written(first),
-        on_stacks(&stacks_of(&alike)),
-        first.sent.describe()
-    );
+    let (key, written, stacks) =
+        (context.key(site), as_written(first), on_stacks(&stacks_of(&alike)));
+    let message = match first.value().filter(|_| written == first.sent.show()) {
+        Some(wanted) => format!(
+            "`{key}` would arrive as {}{stacks}, where it must be {}",
+            first.sent.describe(),
+            wanted.describe()
+        ),
+        None => format!(
+            "`{key}` is written {written}{stacks}, but Pulumi would send {}",
+            first.sent.describe()
+        ),
+    };
     let finding = context.error(RULE.name, site, message).stacks(stacks_of(&wrong));
     let finding = match first.value().filter(|wanted| wanted.is_structure()) {
         Some(wanted) => finding.label(format!("this needs {}", wanted.show())),

@@ -79,7 +79,7 @@ pub(super) fn keys_read_by(program: &Program<'_>) -> HashSet<Key> {
 /// `None` if a project that shares the stack files has a program that we cannot see.
 fn keys_read_by_sharers(project: &Project<'_>) -> Option<HashSet<Key>> {
     let mut keys = HashSet::default();
-    for files in project.files.sharers.all() {
+    for files in project.files.repository.sharers() {
         let program = Program::of(Project::read(files, None), Arc::default());
         if program.project.shape == Shape::Foreign {
             return None;

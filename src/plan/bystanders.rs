@@ -92,7 +92,7 @@ pub(super) fn sharers<'a>(
     if original.stacks.iter().zip(&edited.stacks).all(|(old, new)| old.is(new)) {
         return Ok(());
     }
-    original.sharers.all().iter().try_for_each(|sharer| {
+    original.repository.sharers().iter().try_for_each(|sharer| {
         // Earlier rounds have edited the stack files that the sharer was loaded with.
         let [before, after] = [original, edited].map(|own| with_stacks_of(sharer, own));
         prove_for_sharer(&before, &after, trial)

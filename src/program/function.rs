@@ -148,6 +148,17 @@ impl Function {
         self.signature().name
     }
 
+    pub fn reads_a_file(self) -> bool {
+        matches!(
+            self,
+            Self::ReadFile
+                | Self::FileBase64
+                | Self::FileBase64Sha256
+                | Self::FileAsset
+                | Self::FileArchive
+        )
+    }
+
     pub fn makes_an_asset(self) -> bool {
         matches!(self.signature().gives, Gives::Asset | Gives::Archive)
     }

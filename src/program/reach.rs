@@ -1,6 +1,6 @@
 //! Which references and literals reach an input in clear, and which only inside `fn::secret`.
 
-use super::{Expr, ExprKind, Function, Item, Program, Reference};
+use super::{Expr, ExprKind, Function, Item, Program, Receiver, Reference};
 use crate::config::{Address, Step};
 use crate::schema::{Schema, Secrecy};
 use crate::text::Span;
@@ -76,10 +76,22 @@ impl<'a> Reach<'a> {
         Self::from(inputs, program)
     }
 
-    fn from(mut waiting: Vec<Way<'a>>, program: &'a Program<'a>) -> Self {
-        let variables =
-            program.variables.iter().map(|variable| Way::whole(&variable.value, Cover::Irrelevant));
-        waiting.extend(variables);
+    /// What leads to one place in what a receiver gets.
+    pub fn of_input(program: &'a Program<'a>, receiver: &'a Receiver<'a>, path: &[Step]) -> Self {
+        Self::along(
+            vec![Way { expr: &receiver.expr, rest: path.to_vec(), cover: Cover::Clear }],
+            program,
+        )
+    }
+
+    fn from(mut inputs: Vec<Way<'a>>, program: &'a Program<'a>) -> Self {
+        inputs.extend(
+            program.variables.iter().map(|variable| Way::whole(&variable.value, Cover::Irrelevant)),
+        );
+        Self::along(inputs, program)
+    }
+
+    fn along(mut waiting: Vec<Way<'a>>, program: &'a Program<'a>) -> Self {
         let (mut reach, mut seen) = (Self::default(), HashSet::default());
         while let Some(visit) = waiting.pop() {
             if !seen.insert((visit.expr.node.span, visit.rest.clone(), visit.cover)) {

@@ -1,7 +1,7 @@
 //! `explain` as a table, as JSON, and as Markdown for an editor's hover.
 
+use super::Paths;
 use super::json::{Place, VERSION};
-use super::{Paths, pretty};
 use crate::engine::{Cell, Explained};
 use crate::text::{list, shorten};
 use crate::yaml::Value;
@@ -163,8 +163,8 @@ fn key_entry<'a>(explained: &'a Explained, paths: &Paths) -> KeyEntry<'a> {
     }
 }
 
-pub(crate) fn explain_json(keys: &[Explained], paths: &Paths) -> String {
-    pretty(&ExplainDocument {
+pub(crate) fn explain_json(keys: &[Explained], paths: &Paths) -> serde_json::Value {
+    serde_json::json!(ExplainDocument {
         version: VERSION,
         keys: keys.iter().map(|explained| key_entry(explained, paths)).collect(),
     })

@@ -8,6 +8,7 @@ mod full;
 mod init;
 mod json;
 mod machine;
+mod promotion;
 mod rules;
 mod sarif;
 mod snapshots;
@@ -21,11 +22,12 @@ pub(crate) use full::full;
 pub(crate) use init::next_steps;
 pub(crate) use json::json;
 pub(crate) use machine::{concise, github};
+pub(crate) use promotion::{promotion_json, promotion_text};
 pub(crate) use rules::{rule_list, rule_page};
 pub(crate) use sarif::sarif;
 pub(crate) use snapshots::snapshot_failure;
-pub(crate) use summary::{not_checked, summary};
-pub(crate) use values::{values_json, values_yaml};
+pub(crate) use summary::{MOST_IN_FULL, not_checked, summary};
+pub(crate) use values::{values_json, values_yaml, values_yaml_of_many};
 
 use crate::text::Location;
 use std::path::{Path, PathBuf};
@@ -57,7 +59,16 @@ impl Paths {
     }
 }
 
-fn pretty(document: &impl serde::Serialize) -> String {
+/// The documents of several projects, each under its folder.
+pub(crate) fn projects_json(
+    documents: impl Iterator<Item = (String, serde_json::Value)>,
+) -> String {
+    pretty(
+        &serde_json::json!({"version": json::VERSION, "projects": serde_json::Map::from_iter(documents)}),
+    )
+}
+
+pub(crate) fn pretty(document: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(document).unwrap_or_default() + "\n"
 }
 

@@ -47,7 +47,7 @@ struct Driver {
 #[serde(rename_all = "camelCase")]
 struct Descriptor {
     id: &'static str,
-    name: &'static str,
+    name: String,
     short_description: Message,
     full_description: Message,
     help: Help,
@@ -58,10 +58,21 @@ struct Message {
     text: String,
 }
 
+impl Message {
+    fn new(text: &str) -> Self {
+        Self { text: with_braces_doubled(text) }
+    }
+}
+
+/// Section 3.11.5 of the specification keeps single braces for placeholders.
+fn with_braces_doubled(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
 #[derive(Serialize)]
 struct Help {
-    text: &'static str,
-    markdown: &'static str,
+    text: String,
+    markdown: String,
 }
 
 #[derive(Serialize)]
@@ -77,9 +88,10 @@ struct SarifEntry<'a> {
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
 struct Fingerprints {
-    primary_location_line_hash: String,
+    /// GitHub's `upload-sarif` computes its own `primaryLocationLineHash`, and warns of one that differs.
+    #[serde(rename = "pyamlfixFinding/v1")]
+    finding: String,
 }
 
 #[derive(Serialize)]
@@ -147,11 +159,17 @@ fn descriptor(rule: &Rule) -> Descriptor {
     let first_paragraph = manual.lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>();
     Descriptor {
         id: rule.name,
-        name: rule.name,
-        short_description: Message { text: rule.summary.to_owned() },
-        full_description: Message { text: first_paragraph.join(" ") },
-        help: Help { text: manual, markdown: manual },
+        name: readable_name(rule.name),
+        short_description: Message::new(rule.summary),
+        full_description: Message::new(&first_paragraph.join(" ")),
+        help: Help { text: with_braces_doubled(manual), markdown: with_braces_doubled(manual) },
     }
+}
+
+/// `RetypedReference` for `retyped-reference`. Section 3.49.7 wants a rule's name to differ from its id.
+fn readable_name(id: &str) -> String {
+    let words = id.split('-').filter_map(|word| word.split_at_checked(1));
+    words.map(|(first, rest)| first.to_uppercase() + rest).collect()
 }
 
 /// `counts` tells apart findings that would have the same fingerprint.
@@ -164,18 +182,16 @@ fn entry<'a>(
     let count = counts.entry(hash.clone()).and_modify(|index| *index += 1).or_insert(1);
     let related = finding.related.iter().enumerate().map(|(id, (location, label))| SarifPlace {
         id: Some(id),
-        message: Some(Message { text: label.clone() }),
+        message: Some(Message::new(label)),
         ..place(location, paths)
     });
     SarifEntry {
         rule_id: finding.rule,
         level: finding.severity.name(),
-        message: Message { text: finding.sentence() },
+        message: Message::new(&finding.sentence()),
         locations: [place(&finding.place, paths)],
         related_locations: related.collect(),
-        partial_fingerprints: Fingerprints {
-            primary_location_line_hash: format!("{hash}:{count}"),
-        },
+        partial_fingerprints: Fingerprints { finding: format!("{hash}:{count}") },
         properties: SarifProperties { key: finding.key.as_deref(), stacks: &finding.stacks },
     }
 }

@@ -1,16 +1,17 @@
 //! What `test` says of each snapshot.
 
 use super::Paths;
-use crate::config::MASK;
 use crate::engine::{Snapshot, SnapshotState};
-use crate::text::Source;
+use crate::snapshot::SECRET_HOLE;
 use similar::{ChangeTag, TextDiff};
 
 /// Why a snapshot fails the test. Empty for one that passes.
 pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String {
     let name = paths.show(&snapshot.path);
     match (snapshot.state, snapshot.old, &snapshot.new) {
-        (SnapshotState::Different, Some(old), Some(new)) => diff(&name, old, new),
+        (SnapshotState::Different, Some(old), Some(new)) => {
+            diff(&name, snapshot.comparable.as_ref().unwrap_or(&old.text), &new.text)
+        }
         (SnapshotState::Missing, ..) => format!("{name} is missing\n"),
         (SnapshotState::Left, ..) => format!("{name} is left from a stack that is gone\n"),
         (SnapshotState::NotOurs, ..) => {
@@ -25,20 +26,28 @@ pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String
     }
 }
 
-/// An old snapshot may hold in clear what has become a secret since. So when the secrets change,
-/// the lines that go are not shown.
-fn diff(name: &str, old: &Source, new: &Source) -> String {
-    let [old, new] = [old, new]
-        .map(|source| source.text.trim_start_matches('\u{feff}').lines().collect::<Vec<_>>());
+/// An old snapshot may hold in clear what has become a secret since. So when a line with a secret comes, the
+/// lines that go are not shown, unless they had as many secrets.
+fn diff(name: &str, old: &str, new: &str) -> String {
+    let [old, new] =
+        [old, new].map(|text| text.trim_start_matches('\u{feff}').lines().collect::<Vec<_>>());
     let lines = TextDiff::from_slices(&old, &new);
-    let hides_old = lines
-        .iter_all_changes()
-        .any(|change| change.tag() == ChangeTag::Insert && change.value().contains(MASK));
+    let secrets = |line: &str| line.matches(SECRET_HOLE).count();
+    let added = lines.iter_all_changes().filter(|change| change.tag() == ChangeTag::Insert);
+    let most_secrets = added.map(|change| secrets(change.value())).max().unwrap_or(0);
+    let removed = lines.iter_all_changes().filter(|change| change.tag() == ChangeTag::Delete);
+    let [old_count, new_count] =
+        [&old, &new].map(|lines| lines.iter().map(|line| secrets(line)).sum::<usize>());
+    // Secrets that only stay where they are, or rotate, have hidden nothing new.
+    let are_the_same_secrets = old_count == new_count
+        && removed.map(|change| secrets(change.value())).max().unwrap_or(0) == most_secrets;
     let mut out = format!("--- {name}\n+++ {name}\n");
     for hunk in lines.unified_diff().iter_hunks() {
         out += &format!("{}\n", hunk.header());
         for change in hunk.iter_changes() {
-            let is_hidden = hides_old && change.tag() == ChangeTag::Delete;
+            let is_hidden = change.tag() == ChangeTag::Delete
+                && most_secrets > 0
+                && !(are_the_same_secrets && secrets(change.value()) == most_secrets);
             let line = if is_hidden {
                 "[not shown, since it may be a secret now]"
             } else {

@@ -7,7 +7,12 @@ use crate::lint::NotChecked;
 use crate::text::{count, list};
 use std::collections::BTreeMap;
 
-/// `fix` is the command that mends the same projects.
+/// A run with more findings than this is long. It shows the others on one line each, and counts them by rule.
+pub(crate) const MOST_IN_FULL: usize = 10;
+/// Past this many projects, the values that are not checked are only counted.
+const MOST_PROJECTS_LISTED: usize = 5;
+
+/// The last line says what to do next. `fix` is the command that mends the same projects.
 pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Paths) -> String {
     let findings = &outcome.findings;
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
@@ -32,8 +37,35 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Pat
             if withheld == 1 { "it" } else { "them" }
         ));
     }
-    out + "\n"
-        + &if projects > 1 { not_checked_by_project(outcome, paths) } else { not_checked(outcome) }
+    if let Some(first) =
+        findings.first().filter(|_| findings.iter().all(|finding| finding.fix.is_none()))
+    {
+        out.push_str(&format!(
+            " Start with the first; `pyamlfix rule {}` explains it.",
+            first.rule
+        ));
+    }
+    let unseen =
+        if projects > 1 { not_checked_by_project(outcome, paths) } else { not_checked(outcome) };
+    format!("{}{unseen}{out}\n", by_rule(outcome))
+}
+
+/// Nothing for a short run.
+fn by_rule(outcome: &Outcome) -> String {
+    if outcome.findings.len() <= MOST_IN_FULL {
+        return String::new();
+    }
+    let mut counts: BTreeMap<(bool, &str, &str), usize> = BTreeMap::new();
+    for finding in &outcome.findings {
+        *counts.entry((!finding.is_error(), finding.severity.name(), finding.rule)).or_default() +=
+            1;
+    }
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|((is_warning, ..), number)| (*is_warning, std::cmp::Reverse(*number)));
+    let lines = counts
+        .iter()
+        .map(|((_, severity, rule), number)| format!("{number:5}  {severity}[{rule}]\n"));
+    format!("\n{}\n", lines.collect::<String>())
 }
 
 /// Nothing when every value could be seen.
@@ -66,5 +98,14 @@ fn not_checked_by_project(outcome: &Outcome, paths: &Paths) -> String {
             list(&reasons)
         ))
     };
-    outcome.not_checked.chunk_by(|a, b| a.project == b.project).filter_map(line).collect()
+    let by_project: Vec<&[NotChecked]> =
+        outcome.not_checked.chunk_by(|a, b| a.project == b.project).collect();
+    if by_project.len() > MOST_PROJECTS_LISTED {
+        let (values, projects) =
+            (count(outcome.not_checked.len(), "value"), count(by_project.len(), "project"));
+        return format!(
+            "{values} in {projects} not checked, since no file shows them. JSON output lists each.\n"
+        );
+    }
+    by_project.into_iter().filter_map(line).collect()
 }

@@ -1,26 +1,42 @@
-//! `values` as YAML and as JSON.
+//! `values` as YAML, in the form of a snapshot, and as JSON.
 
-use super::{Paths, pretty};
+use super::Paths;
 use crate::engine::StackValues;
 use crate::yaml::{Value, block};
 
 pub(crate) fn values_yaml(stacks: &[StackValues], paths: &Paths) -> String {
-    block(&document(stacks, paths))
+    block(&versioned("stacks", snapshots(stacks, paths)))
 }
 
-pub(crate) fn values_json(stacks: &[StackValues], paths: &Paths) -> String {
-    pretty(&document(stacks, paths))
+/// Each project stands under its folder.
+pub(crate) fn values_yaml_of_many(
+    projects: &[(String, Vec<StackValues>)],
+    paths: &Paths,
+) -> String {
+    let projects = projects
+        .iter()
+        .map(|(folder, stacks)| (folder, Value::map([("stacks", snapshots(stacks, paths))])));
+    block(&versioned("projects", Value::map(projects)))
 }
 
-fn document(stacks: &[StackValues], paths: &Paths) -> Value {
-    let stacks = stacks.iter().map(|values| (values.name(), stack(values, paths)));
-    Value::map([("version", Value::Number(1.0)), ("stacks", Value::map(stacks))])
+pub(crate) fn values_json(stacks: &[StackValues], paths: &Paths) -> serde_json::Value {
+    let stacks =
+        stacks.iter().map(|values| (values.name(), values.json_document(stops(values, paths))));
+    serde_json::json!(versioned("stacks", Value::map(stacks)))
 }
 
-fn stack(values: &StackValues, paths: &Paths) -> Value {
-    let stops = values
+fn versioned(name: &str, content: Value) -> Value {
+    Value::map([("version", Value::Number(1.0)), (name, content)])
+}
+
+fn snapshots(stacks: &[StackValues], paths: &Paths) -> Value {
+    Value::map(stacks.iter().map(|values| (values.name(), values.snapshot(stops(values, paths)))))
+}
+
+fn stops(values: &StackValues, paths: &Paths) -> Vec<Value> {
+    values
         .stops
         .iter()
-        .map(|(place, reason)| Value::string(format!("{}: {reason}", paths.place(place))));
-    values.document(stops.collect())
+        .map(|(place, reason)| Value::string(format!("{}: {reason}", paths.place(place))))
+        .collect()
 }

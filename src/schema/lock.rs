@@ -65,6 +65,12 @@ impl Lock {
         self.parameterization.as_ref().map_or(&self.name, |parameterization| &parameterization.name)
     }
 
+    /// Its version, after those of its parameters that we can read.
+    pub fn release(&self) -> Option<String> {
+        let version = self.version.clone()?;
+        Some(self.parameters().into_iter().flatten().chain([version]).collect::<Vec<_>>().join(" "))
+    }
+
     /// As the command line takes them. `None` when we cannot read them.
     pub fn parameters(&self) -> Option<Vec<String>> {
         let Some(parameterization) = &self.parameterization else { return Some(Vec::new()) };

@@ -2,6 +2,7 @@
 
 use super::built_in::BuiltIn;
 use super::pin::Pins;
+use super::token::STACK_REFERENCE;
 use super::{
     AtStrings, Authority, FieldType, Fields, Lock, Majors, Member, Saved, Secrecy, Token,
     TokenKind, TypeSource, Typed, TypedMember, TypedRecord, component, token,
@@ -12,7 +13,6 @@ use crate::text::shorten;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 static STACK_REFERENCE_MEMBER: LazyLock<Member> = LazyLock::new(|| {
     let types = [("name".to_owned(), FieldType::String)].into_iter().collect();
     Member { inputs: Fields { types, ..Fields::default() }, ..Member::default() }

@@ -40,6 +40,11 @@ impl<'a> Secrecy<'a> {
         matches!(self, Self::SecretScalar | Self::SecretStructure)
     }
 
+    /// That of the values which a text or a function's result at this place is made from.
+    pub fn of_ingredients(self) -> Self {
+        if self.is_secret() { Self::SecretStructure } else { Self::Open }
+    }
+
     pub fn at(self, step: &Step, schema: &'a Schema) -> Self {
         match (self, step) {
             (Self::SecretScalar | Self::SecretStructure, _) => Self::SecretStructure,

@@ -4,6 +4,8 @@ use crate::yaml::Node;
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
+pub(super) const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TokenKind {
     Resource,
@@ -37,6 +39,10 @@ impl<'a> Token<'a> {
 
     pub fn is_a_provider(&self) -> bool {
         self.text.starts_with("pulumi:providers:")
+    }
+
+    pub fn is_a_stack_reference(&self) -> bool {
+        self.text == STACK_REFERENCE
     }
 
     pub fn package(&self) -> &'a str {

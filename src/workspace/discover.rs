@@ -21,6 +21,9 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
     let (here, mut found) = ([PathBuf::from(".")], Discovered::default());
     for path in if paths.is_empty() { &here } else { paths } {
         let known = found.anchors.len();
+        // A settings file stands for the projects that it applies to.
+        let folder = path.parent().filter(|_| path.ends_with(".pyamlfix.yaml"));
+        let path = &folder.map_or(path.clone(), |folder| Path::new(".").join(folder));
         if path.is_dir() {
             let folder = path.canonicalize();
             found.search(&folder.with_context(|| format!("cannot search {}", path.display()))?);
@@ -32,6 +35,25 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
     found.anchors.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
     found.anchors.dedup();
     Ok(found)
+}
+
+/// What a command that is about one project is given.
+pub(crate) enum Scope {
+    One(Anchor),
+    /// A folder that is no project itself, and has some below it.
+    Many(Discovered),
+}
+
+pub(crate) fn scope(path: Option<&Path>) -> Result<Scope> {
+    let (given, mut found) = (path.unwrap_or(Path::new(".")), Discovered::default());
+    if given.is_dir() && Anchor::within(given, Path::is_file).is_none() {
+        found.search(
+            &given.canonicalize().with_context(|| format!("cannot search {}", given.display()))?,
+        );
+        found.anchors.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
+        found.anchors.dedup();
+    }
+    Ok(if found.anchors.is_empty() { Scope::One(locate(path)?) } else { Scope::Many(found) })
 }
 
 /// Passes over what cannot be searched.

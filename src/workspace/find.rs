@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 const PROJECT_NAMES: [&str; 5] =
     [SOURCE_NAME, "Pulumi.json", "Pulumi.yaml", "Pulumi.yml", PLUGIN_NAME];
 
+pub(super) const SNAPSHOT_FOLDER: &str = "snapshots";
+
 /// The absolute path of a project's file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Anchor(pub PathBuf);
@@ -132,7 +134,10 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
         .filter(|path| !path.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
         .canonicalize()?;
+    let of_snapshot =
+        folder.parent().filter(|_| folder.ends_with(SNAPSHOT_FOLDER) && !is_project_name(given));
     match Anchor::above(&folder, Path::is_file) {
+        Some(anchor) if Some(anchor.folder()) == of_snapshot => Ok(anchor),
         _ if !is_folder && (!is_pulumi_name(given) || given.ends_with(PLUGIN_NAME)) => {
             let path = folder.join(given.file_name().unwrap_or_default());
             Ok(Anchor::merging(&path).unwrap_or(Anchor(path)))

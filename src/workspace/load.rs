@@ -3,15 +3,14 @@
 use super::around::Neighbourhood;
 use super::exclude::Exclusions;
 use super::read::{file, source};
+use super::repository::{Finder, Searches};
 use super::settings::{SettingsFiles, SettingsRead};
-use super::sharers::{Finder, Searches};
 use super::{Anchor, Buffers};
-use crate::config::{Disk, File, Files, RELEASES, Role, SOURCE_NAME, Settings, Sharers};
+use crate::config::{Disk, File, Files, RELEASES, Repository, Role, SOURCE_NAME, Settings};
 use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::schema::SAVED_PATH;
 use crate::text::Span;
 use anyhow::Result;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 /// What holds for every project that a command loads.
@@ -74,7 +73,7 @@ impl Workspace {
             workspace: self,
             excluded_by_flag: Exclusions::of(&self.flags),
             settings_files: SettingsFiles::new(&self.buffers),
-            for_sharers: Arc::new(self.clone()),
+            for_other_projects: Arc::new(self.clone()),
             searches: Arc::default(),
         }
     }
@@ -94,7 +93,7 @@ pub(crate) struct Batch<'a> {
     excluded_by_flag: Option<Exclusions>,
     settings_files: SettingsFiles<'a>,
     /// The same workspace, which a project may still need after the batch.
-    for_sharers: Arc<Workspace>,
+    for_other_projects: Arc<Workspace>,
     searches: Arc<Searches>,
 }
 
@@ -150,15 +149,15 @@ impl Batch<'_> {
             locks: loader.locks(),
             plugins: loader.plugins(&project),
             plugin_files: loader.plugin_files(),
-            sharers: Sharers::found_by(Finder {
+            repository: Repository::searched_by(Finder {
                 anchor: anchor.clone(),
                 stack_folder: loader.stack_folder(),
-                workspace: self.for_sharers.clone(),
+                workspace: self.for_other_projects.clone(),
                 searches: self.searches.clone(),
                 found: OnceLock::new(),
             }),
             remote_stack: None,
-            disk: Disk(Some(Path::exists)),
+            disk: Disk(Some(&super::disk::RealDisk)),
             releases: RELEASES,
             settings,
             flags: flags.clone(),

@@ -2,17 +2,18 @@
 
 mod around;
 mod discover;
+mod disk;
 mod exclude;
 mod find;
 mod load;
 mod read;
+mod repository;
 mod select;
 mod settings;
-mod sharers;
 mod snapshots;
 mod write;
 
-pub(crate) use discover::discover;
+pub(crate) use discover::{Scope, discover, scope};
 use find::is_project_name;
 pub(crate) use find::{Anchor, locate, locate_for_hook};
 pub(crate) use load::{Batch, Loaded, Workspace};

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 impl Anchor {
     pub fn snapshot_folder(&self) -> PathBuf {
-        self.folder().join("snapshots")
+        self.folder().join(super::find::SNAPSHOT_FOLDER)
     }
 
     /// Every YAML file there, whoever wrote it, sorted by name.

@@ -30,9 +30,11 @@ mod proof;
 mod properties;
 mod released;
 mod render;
+mod repository;
 mod respelling;
 mod schema;
 mod secrets;
+mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;
 mod targets;

@@ -29,9 +29,18 @@ fn a_file_from_a_newer_release_is_kept_and_gets_advice_to_upgrade() {
 }
 
 #[test]
-fn released_snapshots_still_match() {
+fn released_snapshots_migrate_with_the_same_values() {
     for name in PROJECTS.iter().filter(|name| name.starts_with("f19e183")) {
-        open(name).run("test").ok().says("1 snapshot unchanged");
+        let dir = open(name);
+        let released = crate::support::yaml(&dir.read("snapshots/dev.yaml"));
+        dir.run("test").exits(1).says("test --update");
+        dir.run("test --update").ok();
+        dir.run("test").ok().says("1 snapshot unchanged");
+        let migrated = crate::support::yaml(&dir.read("snapshots/dev.yaml"));
+        assert_eq!(
+            migrated["resources"]["it"]["properties"], released["resources"]["it"],
+            "{name}"
+        );
     }
 }
 

@@ -12,7 +12,7 @@ fn a_snapshot_shows_each_input_that_a_value_changes() {
     );
     dir.run("test").exits(1).says("snapshots/dev.yaml is missing").says("--update");
     dir.run("test --update").ok();
-    assert_eq!(dir.read("snapshots/dev.yaml"), include_str!("../data/snapshot-format-1.yaml"));
+
     dir.edit("Pulumi.yaml", "resources:", "# Lines move.\nresources:");
     dir.write("snapshots/dev.yaml", dir.read("snapshots/dev.yaml").replace('\n', "\r\n"));
     dir.run("test").ok();

@@ -1,6 +1,6 @@
 //! `values`, and the stops that `check` reports from the same deliveries.
 
-use crate::support::{Dir, HEAD, HOOKED, stack, thing};
+use crate::support::{Dir, HEAD, HOOKED, stack, thing, yaml};
 
 #[test]
 fn every_kind_of_input_is_shown() {
@@ -14,7 +14,13 @@ fn every_kind_of_input_is_shown() {
     dir.write("Pulumi.prod.yaml", stack("version: v2\npin: a\nkeep: false"));
     let run = dir.run("values").ok();
     snapshot!("values", run.out);
-    assert_eq!(run.yaml(), dir.run("values --output-format json").ok().json());
+    let mut json = dir.run("values --output-format json").ok().json();
+    for (name, stack) in json["stacks"].as_object_mut().unwrap() {
+        let mut snapshot = stack.as_object_mut().unwrap().remove("snapshot").unwrap();
+        snapshot["stops"] = stack["stops"].clone();
+        assert_eq!(snapshot, run.yaml()["stacks"][name]);
+    }
+    assert_eq!(json, yaml(include_str!("../data/values-version-1.yaml")));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Each way of getting pyamlfix, from outside the checkout. The git ones take what is committed.
 
-use crate::support::{Dir, Run, repo, yaml};
+use crate::support::{Dir, Run, binary_folder, repo, yaml};
 
 /// The builds share one folder and are not optimised, since only the packaging is under test.
 fn shell(dir: &Dir, script: &str) -> Run {
@@ -41,7 +41,7 @@ fn each_way_installs_a_working_program_and_the_release_and_wheel_are_static() {
 }
 
 #[test]
-fn pre_commit_runs_each_hook_on_a_changed_stack_file() {
+fn pre_commit_runs_each_hook_on_a_changed_or_deleted_stack_file() {
     let dir = Dir::sample("cloud-run");
     shell(&dir, "git init -q .; git add .; git clone -q $REPO ../clone").ok();
     let hook = |id: &str| {
@@ -51,13 +51,39 @@ fn pre_commit_runs_each_hook_on_a_changed_stack_file() {
     hook("pyamlfix-fix").exits(1).says("files were modified");
     dir.run("check --strict").ok();
     hook("pyamlfix-test").exits(1).says("+                value: \"false\"");
+    let commit = "git add .; git -c user.name=test -c user.email=test@example.com commit -qm one";
+    shell(
+        &dir,
+        &format!(
+            "{}/pyamlfix test --update; {commit}; git rm -q Pulumi.develop.yaml",
+            binary_folder().display()
+        ),
+    )
+    .ok();
+    shell(&dir, "pre-commit try-repo ../clone pyamlfix-test")
+        .exits(1)
+        .says("left from a stack that is gone");
+}
+
+#[test]
+fn the_actions_cache_key_follows_its_source() {
+    let action = yaml(&std::fs::read_to_string(repo("action.yml")).unwrap());
+    let sources = ["Cargo.toml", "Cargo.lock", "docs/rules.md", "src/main.rs", "tables/aws.bin"];
+    let dir = Dir::new(&sources.map(|name| (name, "one")));
+    dir.write("step.sh", action["runs"]["steps"][0]["run"].as_str().unwrap());
+    let step = "GITHUB_ACTION_PATH=. GITHUB_OUTPUT=/dev/stdout GITHUB_PATH=/dev/null bash -eo pipefail step.sh";
+    let key = dir.shell(step).ok().says("key=pyamlfix-").out;
+    dir.write("README.md", "two");
+    assert_eq!(dir.shell(step).out, key);
+    dir.write("tables/aws.bin", "two");
+    assert_ne!(dir.shell(step).out, key);
 }
 
 #[test]
 fn the_actions_script_annotates_and_takes_its_inputs_as_text() {
     let action = yaml(&std::fs::read_to_string(repo("action.yml")).unwrap());
     let dir = Dir::copy_of(&repo("samples"));
-    dir.write("step.sh", action["runs"]["steps"][1]["run"].as_str().unwrap());
+    dir.write("step.sh", action["runs"]["steps"][4]["run"].as_str().unwrap());
     dir.shell("shellcheck --shell bash step.sh && mv cloud-run 'a $(b)'").ok();
     let step = dir.shell(
         "INPUT_PATHS=$'shop\\na $(b)\\n' INPUT_STACK= INPUT_STRICT=true bash -eo pipefail step.sh",

@@ -21,6 +21,7 @@ mod names;
 mod output;
 mod providers;
 mod pulumi;
+mod repository;
 mod sarif;
 mod secrets;
 mod servers;

@@ -1,15 +1,18 @@
-# Written by `pyamlfix test --update`. Snapshot format 1.
+# Written by `pyamlfix test --update`. Snapshot format 2.
+project: "cloud-run"
 resources:
   service:
-    location: "europe-west1"
-    template:
-      spec:
-        containers:
-          - image: "example.com/app:1"
-            envs:
-              - name: "APP_USE_PPROF"
-                value: false
-              - name: "APP_TRACE_SAMPLING_RATE"
-                value: 0.01
+    type: "gcp:cloudrun:Service"
+    properties:
+      location: "europe-west1"
+      template:
+        spec:
+          containers:
+            - image: "example.com/app:1"
+              envs:
+                - name: "APP_USE_PPROF"
+                  value: false
+                - name: "APP_TRACE_SAMPLING_RATE"
+                  value: 0.01
 outputs: {}
 stops: []

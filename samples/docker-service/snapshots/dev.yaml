@@ -1,10 +1,13 @@
-# Written by `pyamlfix test --update`. Snapshot format 1.
+# Written by `pyamlfix test --update`. Snapshot format 2.
+project: "docker-service"
 resources:
   web:
-    rollbackConfig:
-      maxFailureRatio: "0.0"
-    taskSpec:
-      containerSpec:
-        image: "example.com/web:1"
+    type: "docker:Service"
+    properties:
+      rollbackConfig:
+        maxFailureRatio: "0.0"
+      taskSpec:
+        containerSpec:
+          image: "example.com/web:1"
 outputs: {}
 stops: []

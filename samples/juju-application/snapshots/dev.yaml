@@ -1,12 +1,15 @@
-# Written by `pyamlfix test --update`. Snapshot format 1.
+# Written by `pyamlfix test --update`. Snapshot format 2.
+project: "juju-application"
 resources:
   nova:
-    config:
-      cpu-allocation-ratio: "2"
-      ram-allocation-ratio: "1"
-      worker-multiplier: "0.25"
-    model: "openstack"
-    charms:
-      - name: "nova-cloud-controller"
+    type: "juju:Application"
+    properties:
+      config:
+        cpu-allocation-ratio: "2"
+        ram-allocation-ratio: "1"
+        worker-multiplier: "0.25"
+      model: "openstack"
+      charms:
+        - name: "nova-cloud-controller"
 outputs: {}
 stops: []

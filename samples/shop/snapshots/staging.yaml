@@ -1,31 +1,34 @@
-# Written by `pyamlfix test --update`. Snapshot format 1.
+# Written by `pyamlfix test --update`. Snapshot format 2.
+project: "shop"
 resources:
   web:
-    metadata:
-      labels:
-        app: "shop"
-        tier: "1"
-    spec:
-      replicas: 1
-      selector:
-        matchLabels:
+    type: "kubernetes:apps/v1:Deployment"
+    properties:
+      metadata:
+        labels:
           app: "shop"
-      template:
-        metadata:
-          labels:
+          tier: "1"
+      spec:
+        replicas: 1
+        selector:
+          matchLabels:
             app: "shop"
-            tier: "1"
-        spec:
-          containers:
-            - name: "web"
-              image: "example.com/shop:1.9"
-              ports:
-                - containerPort: 8080
-              env:
-                - name: "PORT"
-                  value: "8080"
-                - name: "DB_PIN"
-                  value: "[secret]"
+        template:
+          metadata:
+            labels:
+              app: "shop"
+              tier: "1"
+          spec:
+            containers:
+              - name: "web"
+                image: "example.com/shop:1.9"
+                ports:
+                  - containerPort: 8080
+                env:
+                  - name: "PORT"
+                    value: "8080"
+                  - name: "DB_PIN"
+                    value: "[secret dbPin dcb2]"
 outputs:
   version: "1.9"
 stops: []

@@ -8,7 +8,7 @@ use crate::yaml::Value;
 /// A shorter text is too likely to be part of an ordinary value as well.
 const SHORTEST_SOUGHT: usize = 6;
 
-pub(super) struct SecretInputs<'a> {
+pub(crate) struct SecretInputs<'a> {
     schema: &'a Schema,
     /// The passwords and their like on this stack, which are hidden in every other input too. The longest is first.
     texts: Vec<String>,
@@ -60,13 +60,27 @@ impl<'a> SecretInputs<'a> {
                 let field = secrecy.at(&Step::Field(name.clone()), self.schema);
                 (name, self.masked(value, field))
             })),
-            Value::Number(number) if self.texts.contains(&number.to_string()) => {
+            Value::String(text) => Value::string(self.around_passwords(&text).join(MASK)),
+            Value::Number(_) | Value::Bool(_) => self.number_masked(value),
+        }
+    }
+
+    pub(super) fn number_masked(&self, value: Value) -> Value {
+        match value {
+            Value::Number(number)
+                if !self.texts.is_empty() && self.texts.contains(&number.to_string()) =>
+            {
                 Value::string(MASK)
             }
-            Value::String(text) => Value::string(
-                self.texts.iter().fold(text.to_string(), |text, secret| text.replace(secret, MASK)),
-            ),
-            Value::Number(_) | Value::Bool(_) => value,
+            other => other,
         }
+    }
+
+    /// The parts of a text that lie before, between and after the passwords in it.
+    pub(super) fn around_passwords<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        let split = |parts: Vec<&'t str>, password: &String| {
+            parts.into_iter().flat_map(|part| part.split(password.as_str())).collect()
+        };
+        self.texts.iter().fold(vec![text], split)
     }
 }

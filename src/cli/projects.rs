@@ -1,0 +1,99 @@
+//! Runs a command that is about one project on a folder of many.
+
+use super::terminal::{Status, Stream, for_reader, paths};
+use super::{PROJECT_WEIGHT, report_error};
+use crate::config::Files;
+use crate::engine::Outcome;
+use crate::parallel;
+use crate::text::shorten;
+use crate::workspace::{self, Anchor, Scope, Workspace};
+use anyhow::{Result, bail};
+use std::path::Path;
+
+/// What a command gave for each project.
+pub(super) struct Results<T> {
+    /// Each with its project's folder, as the user sees that.
+    pub by_project: Vec<(String, T)>,
+    /// Whether the path is a folder of projects, and not a project itself.
+    pub is_many: bool,
+    /// That of the projects which gave no result. Their findings have been printed.
+    pub status: Status,
+}
+
+/// Of many projects, those that are excluded or lack one of the `stacks` are passed over, and one that
+/// fails holds back no other. `work` is given the stacks by their bare names.
+pub(super) fn for_each<T: Send>(
+    path: Option<&Path>,
+    stacks: &[&str],
+    workspace: &Workspace,
+    work: impl Fn(&Anchor, &Files, &[&str]) -> Result<Result<T, Outcome>> + Sync,
+) -> Result<Results<T>> {
+    let (anchors, is_many, mut status) = match workspace::scope(path)? {
+        Scope::One(anchor) => (vec![anchor], false, Status::Clean),
+        Scope::Many(found) => (found.anchors, true, Stream::Err.findings(&found.failures.into())?),
+    };
+    let (batch, names) =
+        (workspace.batch(), Vec::from_iter(stacks.iter().map(|name| workspace::bare_name(name))));
+    let run = |anchor: &Anchor| -> Option<Result<Result<T, Outcome>>> {
+        let loaded = batch.load_for_stack(anchor, stacks.first().copied());
+        let files = match if is_many { loaded.included()? } else { loaded }.whole() {
+            Ok(files) => files,
+            Err(failures) => return Some(Ok(Err(failures.into()))),
+        };
+        if is_many
+            && (files.is_plugin() || !names.iter().all(|name| files.stack_names().contains(name)))
+        {
+            return None;
+        }
+        let chosen = stacks
+            .iter()
+            .try_for_each(|name| workspace::select_stack(&files, &[], Some(name)).map(drop));
+        Some(chosen.and_then(|()| work(anchor, &files, &names)))
+    };
+    let (results, mut by_project) = (parallel::map(&anchors, PROJECT_WEIGHT, run), Vec::new());
+    if let Some(name) = names.last().filter(|_| results.iter().all(Option::is_none)) {
+        bail!(
+            "no project has a stack file for `{}`",
+            shorten(
+                &names
+                    .iter()
+                    .rev()
+                    .skip(1)
+                    .fold((*name).to_owned(), |all, other| format!("{other}` and `{all}"))
+            )
+        );
+    }
+    for (anchor, result) in anchors.iter().zip(results) {
+        match result {
+            None => {}
+            Some(Ok(Ok(done))) => by_project.push((paths().show(anchor.folder()), done)),
+            Some(Ok(Err(outcome))) => {
+                status = status.max(Stream::Err.findings(&for_reader(outcome))?)
+            }
+            Some(Err(error)) if is_many => status = report_error(&error),
+            Some(Err(error)) => return Err(error),
+        }
+    }
+    Ok(Results { by_project, is_many, status })
+}
+
+impl<T> Results<T> {
+    /// Each project's text, under its folder if there are many.
+    pub fn text(&self, text_of: impl Fn(&T) -> String) -> String {
+        let heading =
+            |folder: &str| if self.is_many { format!("==> {folder} <==\n") } else { String::new() };
+        let texts =
+            self.by_project.iter().map(|(folder, result)| heading(folder) + &text_of(result));
+        texts.collect::<Vec<_>>().join("\n")
+    }
+
+    /// One project's document, or for many a map of them under `projects`.
+    pub fn json(&self, json_of: impl Fn(&T) -> serde_json::Value) -> String {
+        let mut documents =
+            self.by_project.iter().map(|(folder, result)| (folder.clone(), json_of(result)));
+        if self.is_many {
+            return crate::report::projects_json(documents);
+        }
+        documents.next().map(|(_, document)| crate::report::pretty(&document)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,443 @@
+//! Follows the origins of a delivery, keeps the parts that are known, and names each hole.
+//!
+//! A variable, a binding and a choice by a known index leave no trace, so a project is described
+//! alike in every shape.
+
+use super::SecretInputs;
+use super::described::{Described, Stretch, sorted};
+use crate::config::{Address, Hidden, MASK, Step, is_secret, path_text};
+use crate::deliver::{Content, Deliveries, Delivery, Functions, Marks, Origin, Target, printed};
+use crate::infer::Wrapped;
+use crate::program::{Expr, ExprKind, Function, Item, Owner, Receiver, ReceiverPart, Reference};
+use crate::schema::{Secrecy, Token, short_spelling};
+use crate::text::OrderedMap;
+use crate::yaml::{EmitStyle, MAX_DEPTH, Node, Value, flow};
+use foldhash::HashMap;
+use std::collections::BTreeSet;
+
+/// About the bytes that one stack's description may take. Variables can double a value at each step.
+const BUDGET: u64 = 256 << 20;
+/// What one part of a value counts for, besides its text.
+const PART_COST: u64 = 128;
+
+/// How the calls of providers' functions are told apart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum CallLabels {
+    /// By a digest of their arguments, which stays when the program is rearranged.
+    ByArguments,
+    /// By their order in the program, which is the same on every stack.
+    ByOrder,
+}
+
+pub(super) struct Describer<'d, 'a> {
+    pub deliveries: &'d Deliveries<'a>,
+    pub secrets: &'d SecretInputs<'a>,
+    /// Each call that has been described, by its label.
+    pub calls: OrderedMap<String, Value>,
+    /// The paths of the files that are read, unless into a secret.
+    pub files: BTreeSet<String>,
+    wrapped: Wrapped,
+    labelling: CallLabels,
+    labels: HashMap<Owner, String>,
+    functions: Functions,
+    spent: u64,
+    depth: usize,
+}
+
+impl<'d, 'a> Describer<'d, 'a> {
+    pub fn new(
+        deliveries: &'d Deliveries<'a>,
+        secrets: &'d SecretInputs<'a>,
+        labelling: CallLabels,
+    ) -> Self {
+        let (wrapped, functions) =
+            (Wrapped::of(deliveries.program), Functions::new(deliveries.config.release));
+        let (calls, files, labels) = Default::default();
+        Self {
+            deliveries,
+            secrets,
+            calls,
+            files,
+            wrapped,
+            labelling,
+            labels,
+            functions,
+            spent: 0,
+            depth: 0,
+        }
+    }
+
+    pub fn is_over_budget(&self) -> bool {
+        self.spent > BUDGET
+    }
+
+    /// What a receiver is sent.
+    pub fn sent(&mut self, receiver: &Receiver<'_>, sent: &Delivery) -> Value {
+        self.describe(sent, &[], self.deliveries.program.secrecy(receiver))
+            .without_nulls()
+            .value(self.secrets)
+    }
+
+    /// The value at the end of a path into `sent`. `secrecy` is that of the place where it ends up.
+    fn describe(&mut self, sent: &Delivery, path: &[Step], secrecy: Secrecy<'a>) -> Described {
+        self.spent += PART_COST;
+        if self.is_over_budget() || self.depth > 2 * MAX_DEPTH {
+            return Described::hole(Delivery::UNKNOWN_TEXT);
+        }
+        let program = self.deliveries.program;
+        self.depth += 1;
+        let described = match (self.deliveries.origin_of(sent), path.split_first()) {
+            (Some(Origin::Reference(id)), _) => {
+                let reference = &program.references[*id];
+                self.reference(reference, [&reference.path, path].concat(), secrecy)
+            }
+            (Some(Origin::Variable { reference, whole }), _) => self.describe(
+                whole,
+                &[&program.references[*reference].path, path].concat(),
+                secrecy,
+            ),
+            (Some(Origin::Invoke(call)), _) => self.result(call, path, secrecy),
+            (Some(Origin::Call(function, arguments)), _) => {
+                self.call(sent, *function, arguments, path, secrecy)
+            }
+            (Some(Origin::Text(pieces)), None) => self.text(pieces.iter(), secrecy),
+            (Some(Origin::Entries(entries)), _) => self.computed_map(entries, path, secrecy),
+            (_, Some((step, rest))) => match sent.part(step) {
+                Some(part) => self.describe(part, rest, secrecy),
+                None => self.known(&self.part_at(sent, path), secrecy),
+            },
+            (_, None) => self.known(sent, secrecy),
+        };
+        self.depth -= 1;
+        described
+    }
+
+    fn part_at(&self, whole: &Delivery, path: &[Step]) -> Delivery {
+        self.functions.follow(whole, path).unwrap_or_else(|_| Delivery::failed())
+    }
+
+    /// A value that has no origin of its own to follow.
+    fn known(&mut self, value: &Delivery, secrecy: Secrecy<'a>) -> Described {
+        let schema = &self.deliveries.program.schema;
+        self.spent += PART_COST;
+        match value.content() {
+            Content::List(_) | Content::Map(_) => {
+                let parts = value.steps().map(|(step, part)| {
+                    let described = self.describe(part, &[], secrecy.at(&step, schema));
+                    (step, described)
+                });
+                structure(value, parts.collect())
+            }
+            _ if value.is(Marks::FAILED) => Described::hole("[error]"),
+            Content::Null => Described::Plain(Value::Null),
+            Content::String(text) if text.is_empty() => Described::literal(""),
+            _ if secrecy.is_secret() => Described::hole(MASK),
+            Content::Bool(flag) => Described::Plain(Value::Bool(*flag)),
+            Content::Number(number) => Described::Plain(Value::Number(*number)),
+            Content::String(text) => {
+                self.spent += text.len() as u64;
+                Described::literal(text.as_str())
+            }
+            Content::Resource(_) | Content::Unknown(_) => Described::hole(Delivery::UNKNOWN_TEXT),
+        }
+    }
+
+    fn text<'p>(
+        &mut self,
+        pieces: impl Iterator<Item = &'p Delivery>,
+        secrecy: Secrecy<'a>,
+    ) -> Described {
+        let mut stretches = Vec::new();
+        for piece in pieces {
+            match self.describe(piece, &[], secrecy.of_ingredients()) {
+                Described::Text(own) => stretches.extend(own),
+                other if other.has_hole() => stretches.push(other.as_hole(&[], self.secrets)),
+                _ => stretches
+                    .push(Stretch::Literal(printed(piece).text().unwrap_or_default().to_owned())),
+            }
+        }
+        Described::joined(stretches)
+    }
+
+    fn computed_map(
+        &mut self,
+        entries: &[(Delivery, Delivery)],
+        path: &[Step],
+        secrecy: Secrecy<'a>,
+    ) -> Described {
+        if let Some((Step::Field(name), rest)) = path.split_first()
+            && let Some((_, value)) = entries.iter().rfind(|(key, _)| key.text() == Some(name))
+        {
+            return self.describe(value, rest, secrecy);
+        }
+        let entries = entries.iter().map(|(key, value)| {
+            let secrecy = secrecy.at(
+                &Step::Field(key.text().unwrap_or_default().into()),
+                &self.deliveries.program.schema,
+            );
+            (self.describe(key, &[], Secrecy::Open), self.describe(value, &[], secrecy))
+        });
+        let map = Described::Map(entries.collect());
+        self.further_in(map, path)
+    }
+
+    fn further_in(&self, whole: Described, path: &[Step]) -> Described {
+        if path.is_empty() {
+            whole
+        } else {
+            Described::Text(vec![whole.as_hole(path, self.secrets)])
+        }
+    }
+
+    fn call(
+        &mut self,
+        result: &Delivery,
+        function: Function,
+        arguments: &[Delivery],
+        path: &[Step],
+        secrecy: Secrecy<'a>,
+    ) -> Described {
+        match (function, arguments) {
+            _ if result.is(Marks::FAILED) => return Described::hole("[error]"),
+            (Function::Secret, [argument]) => {
+                return self.describe(argument, path, Secrecy::SecretStructure);
+            }
+            (Function::Select, [index, choices]) => {
+                if let Described::Plain(Value::Number(index)) =
+                    self.describe(index, &[], Secrecy::Open)
+                {
+                    return self.describe(
+                        choices,
+                        &[&[Step::Index(index as usize)], path].concat(),
+                        secrecy,
+                    );
+                }
+            }
+            (Function::Join, [delimiter, items])
+                if items.origin().is_none() && delimiter.text().is_some() =>
+            {
+                return self.text(
+                    items.items().iter().flat_map(|item| [delimiter, item]).skip(1),
+                    secrecy,
+                );
+            }
+            _ => {}
+        }
+        let mut described: Vec<Described> = arguments
+            .iter()
+            .map(|argument| self.describe(argument, &[], secrecy.of_ingredients()))
+            .collect();
+        if !result.holds(Marks::UNKNOWN) && !described.iter().any(Described::has_hole) {
+            return self.known(&self.part_at(result, path), secrecy);
+        }
+        if function.reads_a_file() && !secrecy.is_secret() {
+            self.files.extend(described.first().and_then(path_of_file));
+        }
+        let argument =
+            if described.len() == 1 { described.remove(0) } else { Described::List(described) };
+        self.further_in(Described::Call(function.name(), Box::new(argument)), path)
+    }
+
+    fn result(&mut self, call: &'a Expr<'a>, path: &[Step], secrecy: Secrecy<'a>) -> Described {
+        let returned = call.returned().and_then(Node::text).map(|name| Step::Field(name.into()));
+        let label = Step::Field(self.label_of(call).into());
+        let path: Vec<Step> = returned.into_iter().chain(path.iter().cloned()).collect();
+        output_hole(label, &path, secrecy)
+    }
+
+    /// Describes the call, the first time that it is met.
+    pub fn label_of(&mut self, call: &Expr<'a>) -> String {
+        let program = self.deliveries.program;
+        let ExprKind::Invoke(receivers) = call.kind else { return String::new() };
+        let Some(first) = receivers.first().map(|id| &program.receivers[id]) else {
+            return String::new();
+        };
+        if let Some(label) = self.labels.get(&first.owner) {
+            return label.clone();
+        }
+        let (mut arguments, mut options) = (Value::Null, Vec::new());
+        for (receiver, sent) in receivers
+            .iter()
+            .filter_map(|id| Some((&program.receivers[id], self.deliveries.of(id)?)))
+        {
+            match (&receiver.part, self.sent(receiver, sent)) {
+                (ReceiverPart::Option(name), value) => options.push((name.clone(), value)),
+                (_, value) => arguments = value,
+            }
+        }
+        let options = (!options.is_empty()).then(|| ("options", Value::map(options)));
+        let described = Value::map([("arguments", arguments)].into_iter().chain(options));
+        let mark = match (self.labelling, first.owner) {
+            (CallLabels::ByOrder, Owner::Function(number)) => (number + 1).to_string(),
+            _ => digest(&flow(&sorted(described.clone()), EmitStyle::Compact), 8),
+        };
+        let label = format!(
+            "{}#{mark}",
+            first.token.map(|token| self.spelling_of(&token)).unwrap_or_default()
+        );
+        self.labels.insert(first.owner, label.clone());
+        self.calls.insert(label.clone(), described);
+        label
+    }
+
+    /// The same for every spelling that the host takes.
+    pub fn spelling_of(&self, token: &Token<'_>) -> String {
+        let member =
+            self.deliveries.program.schema.member(token).filter(|member| !member.is_dated());
+        short_spelling(member.map_or(token.text, |member| member.token))
+    }
+
+    fn reference(
+        &mut self,
+        reference: &'a Reference<'a>,
+        path: Vec<Step>,
+        secrecy: Secrecy<'a>,
+    ) -> Described {
+        let Deliveries { program, config, .. } = self.deliveries;
+        let target = match &reference.key {
+            Some(key) if reference.is_placeholder() => Target::Key(key),
+            _ => config.target(program, reference),
+        };
+        let value = self
+            .deliveries
+            .read(target, &path, &mut self.functions)
+            .and_then(Result::ok)
+            .unwrap_or_else(Delivery::failed);
+        let key = match (target, program.alias(reference)) {
+            (Target::Key(key), _) => key.clone(),
+            (Target::Item(Item::Resource(_)), _) => {
+                return output_hole(Step::Field(reference.name.clone()), &path, secrecy);
+            }
+            (Target::Pulumi, _) if value.holds(Marks::UNKNOWN) => {
+                return output_hole(Step::Field("pulumi".into()), &path, secrecy);
+            }
+            (_, Some(alias)) => alias.key,
+            // A default that the host computes.
+            (Target::Parameter(_), None)
+                if !matches!(
+                    self.deliveries.origin_of(&value),
+                    None | Some(Origin::Literal(_))
+                ) =>
+            {
+                return self.describe(&value, &[], secrecy);
+            }
+            (Target::Parameter(_), None) => match &reference.key {
+                Some(key) => key.clone(),
+                None => return self.known(&value, secrecy),
+            },
+            _ => return self.known(&value, secrecy),
+        };
+        self.of_key(&value, Address { key, path }, secrecy)
+    }
+
+    /// `value` is what the program gets for the address. What is secret only for standing beside a secret is shown.
+    pub fn of_key(
+        &mut self,
+        value: &Delivery,
+        address: Address,
+        secrecy: Secrecy<'a>,
+    ) -> Described {
+        let Deliveries { program, config, .. } = self.deliveries;
+        let name = || address.text(program.project.name);
+        match value.content() {
+            _ if self.is_over_budget() || value.is(Marks::FAILED) => {
+                self.known(&Delivery::failed(), secrecy)
+            }
+            Content::List(_) | Content::Map(_) => {
+                let parts = value.steps().map(|(step, part)| {
+                    let secrecy = secrecy.at(&step, &program.schema);
+                    let described =
+                        self.of_key(part, address.join(std::slice::from_ref(&step)), secrecy);
+                    (step, described)
+                });
+                structure(value, parts.collect())
+            }
+            Content::Unknown(_) => match config.lookup(&address).hidden() {
+                // An alias gives a structure with a secret inside as JSON text.
+                _ if address.path.is_empty() && config.stored(&address.key).is_structure() => {
+                    let stored = self.of_key(
+                        &config.stored(&address.key),
+                        address,
+                        secrecy.of_ingredients(),
+                    );
+                    Described::Call(Function::ToJson.name(), Box::new(stored))
+                }
+                Some(Hidden::Secret) => self.secret_hole(&address),
+                Some(Hidden::Environment) => Described::hole(format!("[ESC {}]", name())),
+                _ => Described::hole(format!("[config {}]", name())),
+            },
+            Content::Null => self.known(value, secrecy),
+            _ if self.wrapped.covers(&address)
+                || config.project.hides(config.stack, &address.key) =>
+            {
+                self.secret_hole(&address)
+            }
+            _ if value.is(Marks::TENTATIVE) => {
+                let default = self.known(value, secrecy).value(self.secrets);
+                Described::hole(format!(
+                    "[ESC {}, else {}]",
+                    name(),
+                    flow(&default, EmitStyle::Yaml)
+                ))
+            }
+            _ => self.known(value, secrecy),
+        }
+    }
+
+    /// With a digest of the ciphertext, if there is one, so that a rotation shows.
+    fn secret_hole(&self, address: &Address) -> Described {
+        let config = &self.deliveries.config;
+        let mut node = config.stack.settings.get(&address.key).map(|setting| &setting.entry.value);
+        for step in &address.path {
+            node =
+                node.and_then(|node| if is_secret(node) { Some(node) } else { step.child(node) });
+        }
+        let mut sealed = String::new();
+        node.inspect(|node| add_ciphertexts(node, &mut sealed));
+        let mark =
+            if sealed.is_empty() { String::new() } else { format!(" {}", digest(&sealed, 4)) };
+        Described::hole(format!("[secret {}{mark}]", address.text(config.project.name)))
+    }
+}
+
+fn structure(value: &Delivery, parts: Vec<(Step, Described)>) -> Described {
+    if matches!(value.content(), Content::List(_)) {
+        return Described::List(parts.into_iter().map(|(_, item)| item).collect());
+    }
+    let entries = parts.into_iter().filter_map(|(step, part)| match step {
+        Step::Field(name) => Some((Described::literal(name.as_str()), part)),
+        Step::Index(_) => None,
+    });
+    Described::Map(entries.collect())
+}
+
+/// For what a resource, a call or Pulumi itself gives.
+fn output_hole(owner: Step, path: &[Step], secrecy: Secrecy<'_>) -> Described {
+    let reference = format!("${{{}}}", path_text([&owner].into_iter().chain(path)));
+    Described::hole(if secrecy.is_secret() { format!("[secret {reference}]") } else { reference })
+}
+
+/// `None` unless the path is known, or is known from the program's own folder on.
+fn path_of_file(path: &Described) -> Option<String> {
+    let Described::Text(stretches) = path else { return None };
+    match &stretches[..] {
+        [Stretch::Literal(path)] => Some(path.clone()),
+        [Stretch::Hole(start), Stretch::Literal(path)]
+            if ["${pulumi.cwd}", "${pulumi.rootDirectory}"].contains(&start.as_str()) =>
+        {
+            Some(format!("{start}{path}"))
+        }
+        _ => None,
+    }
+}
+
+fn add_ciphertexts(node: &Node, all: &mut String) {
+    match node.get("secure").and_then(Node::text).filter(|_| is_secret(node)) {
+        Some(ciphertext) => all.push_str(ciphertext),
+        None => node.children().for_each(|child| add_ciphertexts(child, all)),
+    }
+}
+
+pub(super) fn digest(text: &str, digits: usize) -> String {
+    sha1_smol::Sha1::from(text).digest().to_string().chars().take(digits).collect()
+}

@@ -1,0 +1,15 @@
+//! All that decides a deployment and that the files can tell, as one document with no secret in it.
+//!
+//! `describe` follows the origins of a delivery, and names each hole. `document` puts the inputs of
+//! one stack together with its providers' settings, its environments and the files that it reads.
+
+mod describe;
+mod described;
+mod document;
+mod environment;
+mod secret_inputs;
+
+pub(crate) use describe::CallLabels;
+pub(crate) use described::SECRET_HOLE;
+pub(crate) use document::{document, with_constants};
+pub(crate) use secret_inputs::SecretInputs;

@@ -1,0 +1,77 @@
+//! Digests of the files that a program reads.
+
+use crate::config::ReadDisk;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use sha1_smol::Sha1;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+const DIGITS: usize = 12;
+
+#[derive(Debug)]
+pub(super) struct RealDisk;
+
+impl ReadDisk for RealDisk {
+    fn exists(&self, path: &Path) -> bool {
+        path.exists()
+    }
+
+    fn digest(&self, path: &Path, home: &Path) -> Option<String> {
+        let path = path.canonicalize().ok()?;
+        // Outside a repository, only the project's neighbours count.
+        let root = home.ancestors().find(|folder| folder.join(".git").exists()).or(home.parent())?;
+        if !path.starts_with(root) || is_ignored(&path, root) {
+            return None;
+        }
+        let mut hash = Sha1::new();
+        for file in files_in(&path, &home.join(super::find::SNAPSHOT_FOLDER)) {
+            let name = file
+                .strip_prefix(&path)
+                .ok()?
+                .to_string_lossy()
+                .replace(std::path::MAIN_SEPARATOR, "/");
+            hash.update(format!("{name}\0{}\0", content_digest(&file).ok()?).as_bytes());
+        }
+        Some(hash.digest().to_string().chars().take(DIGITS).collect())
+    }
+}
+
+/// The nearest file of rules that speaks of the path decides.
+fn is_ignored(path: &Path, root: &Path) -> bool {
+    let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
+    let mut excluded = GitignoreBuilder::new(root);
+    excluded.add(root.join(".git/info/exclude"));
+    let rules =
+        folders.map(|folder| Gitignore::new(folder.join(".gitignore")).0).chain(excluded.build());
+    let verdicts = rules.filter(|rules| !rules.is_empty() && path != rules.path()).map(|rules| {
+        let verdict = rules.matched_path_or_any_parents(path, path.is_dir());
+        (!verdict.is_none()).then(|| verdict.is_ignore())
+    });
+    verdicts.flatten().next().unwrap_or(false)
+}
+
+/// A file stands for itself. A folder that holds the snapshots would change with each of them.
+fn files_in(path: &Path, snapshots: &Path) -> Vec<PathBuf> {
+    let (mut walk, snapshots) = (ignore::WalkBuilder::new(path), snapshots.to_owned());
+    walk.require_git(false)
+        .git_global(false)
+        .ignore(false)
+        .hidden(false)
+        .sort_by_file_name(Ord::cmp);
+    walk.filter_entry(move |entry| entry.file_name() != ".git" && entry.path() != snapshots);
+    walk.build().flatten().map(ignore::DirEntry::into_path).filter(|path| path.is_file()).collect()
+}
+
+/// Git may check a file out with either kind of line end, so that does not count.
+fn content_digest(file: &Path) -> std::io::Result<String> {
+    let (mut reader, mut hash, mut line) =
+        (BufReader::new(std::fs::File::open(file)?), Sha1::new(), Vec::new());
+    while reader.read_until(b'\n', &mut line)? > 0 {
+        if line.ends_with(b"\r\n") {
+            line.remove(line.len() - 2);
+        }
+        hash.update(&line);
+        line.clear();
+    }
+    Ok(hash.digest().to_string())
+}
