@@ -1,4 +1,4 @@
-//! Says what settles each change, or what to do where nothing can.
+//! Says what settles each change, or how to find out.
 
 use super::change::{Culprit, Drift};
 use super::input::Tool;
@@ -18,7 +18,7 @@ pub(crate) struct Advised {
     pub edit: Option<String>,
     /// The value as the provider reads it back, as it must be written.
     pub write: Option<String>,
-    /// The option that hides a change which no spelling can settle.
+    /// The option that hides the change, for when the provider's value will not do.
     pub ignore: Option<String>,
     pub advice: Option<String>,
 }
@@ -53,7 +53,7 @@ fn advised(mut change: Drift, origin: Option<Provenance>, tool: Tool) -> Advised
         Cure::None => {}
         Cure::Respell => advised.respell(literal),
         Cure::FindOut => advised.find_out(literal, tool),
-        Cure::Ignore => advised.ignore(&literal, tool),
+        Cure::Adopt => advised.adopt(literal, tool),
         Cure::SeeMore => {
             advised.advice = Some(
                 "to see it, run `pulumi preview --refresh --json | pyamlfix drift`".to_owned(),
@@ -79,7 +79,8 @@ enum Cure {
     None,
     Respell,
     FindOut,
-    Ignore,
+    /// Write what the provider has, or else ignore the input.
+    Adopt,
     SeeMore,
 }
 
@@ -89,7 +90,7 @@ fn remedy(change: &Drift) -> Cure {
         (Culprit::Edit, _) => Cure::None,
         _ if change.path.is_empty() => Cure::None,
         _ if !change.is_real() => Cure::Respell,
-        (_, Likeness::Rounded) | (Culprit::ReadBack, Likeness::None) => Cure::Ignore,
+        (_, Likeness::Rounded) | (Culprit::ReadBack, Likeness::None) => Cure::Adopt,
         (_, Likeness::None) => Cure::None,
         _ => Cure::FindOut,
     }
@@ -130,39 +131,49 @@ impl Advised {
             Tool::Pulumi => "deploy, and run `pulumi preview --refresh`",
             Tool::Terraform => "apply, and plan again",
         };
-        let mend = if self.change.old.is_null() {
-            "leave it out".to_owned()
-        } else {
-            format!(
-                "write {}",
-                if self.change.verdict.inside.is_empty() {
-                    &literal
-                } else {
-                    "the parts on the left"
-                }
-            )
-        };
+        let mend = self.writing(&literal);
         self.advice = Some(format!(
             "to find out, {again}; if it comes back, the provider takes them for equal, so {mend}"
         ));
         self.write = Some(literal);
     }
 
-    fn ignore(&mut self, literal: &str, tool: Tool) {
-        let path = path_text(&self.change.path);
-        let line = match tool {
-            Tool::Pulumi => format!("options: {{ignoreChanges: [{}]}}", Json::from(path.as_str())),
-            Tool::Terraform => format!("lifecycle {{ ignore_changes = [{path}] }}"),
-        };
+    /// How to send what the provider has.
+    fn writing(&self, literal: &str) -> String {
+        match &self.change {
+            change if change.old.is_null() => "leave it out".to_owned(),
+            change if change.verdict.inside.is_empty() => format!("write {literal}"),
+            _ => "write the parts on the left".to_owned(),
+        }
+    }
+
+    /// No option can ignore a part of a text, and to ignore a whole policy for one part hides too much.
+    fn adopt(&mut self, literal: String, tool: Tool) {
         let why = match self.change.verdict.likeness {
-            Likeness::Rounded => format!("the provider may be rounding, and no spelling settles that; write {literal} if that will do, or else add"),
-            _ => "something else changed it, or the provider does not keep it; if it comes back, no spelling settles it, and you can add".to_owned(),
+            Likeness::Rounded => "the provider may be rounding",
+            _ => "something else changed it, or the provider does not keep it",
         };
-        self.advice = Some(format!(
-            "{why} `{line}`, which hides this diff and every later change to `{}`, so none is deployed",
-            shorten(&path)
-        ));
-        self.ignore = Some(line);
+        let mut advice =
+            format!("{why}; if it comes back, {} as the provider has it", self.writing(&literal));
+        let is_one_value = |value: &Json| !value.is_object() && !value.is_array();
+        if self.change.verdict.inside.is_empty()
+            && is_one_value(&self.change.old)
+            && is_one_value(&self.change.new)
+        {
+            let path = path_text(&self.change.path);
+            let line = match tool {
+                Tool::Pulumi => {
+                    format!("options: {{ignoreChanges: [{}]}}", Json::from(path.as_str()))
+                }
+                Tool::Terraform => format!("lifecycle {{ ignore_changes = [{path}] }}"),
+            };
+            advice += &format!(
+                "; if that will not do, add `{line}`, which hides this diff and every later change to `{}`, so none is deployed",
+                shorten(&path)
+            );
+            self.ignore = Some(line);
+        }
+        (self.advice, self.write) = (Some(advice), Some(literal));
     }
 }
 

@@ -17,6 +17,8 @@ pub(super) fn spelling(json: &Json) -> Option<&str> {
 pub(super) fn likeness(old: &Json, new: &Json) -> Likeness {
     if old.is_null() && is_empty(new) || new.is_null() && is_empty(old) {
         return Likeness::Empty;
+    } else if is_only_item_of(old, new) || is_only_item_of(new, old) {
+        return Likeness::SingleItem;
     }
     let (Some(old), Some(new)) = (spelling(old), spelling(new)) else { return Likeness::None };
     let (lower_old, lower_new) = (old.to_lowercase(), new.to_lowercase());
@@ -32,9 +34,32 @@ pub(super) fn likeness(old: &Json, new: &Json) -> Likeness {
         Likeness::Ending
     } else if sorted_items(old) == sorted_items(new) {
         Likeness::Order
+    } else if is_displayed_as(&lower_old, &lower_new) || is_displayed_as(&lower_new, &lower_old) {
+        Likeness::DisplayName
+    } else if is_quoted(old, new) || is_quoted(new, old) {
+        Likeness::Quotes
     } else {
         Likeness::None
     }
+}
+
+fn is_only_item_of(item: &Json, list: &Json) -> bool {
+    matches!(list.as_array().map(Vec::as_slice), Some([only]) if unordered(only) == unordered(item))
+}
+
+/// Both are in lower case. A name has no space, and may join its words with `-` or `_`.
+fn is_displayed_as(name: &str, display: &str) -> bool {
+    let joined = |text: &str| text.replace([' ', '-', '_'], "");
+    name.contains(char::is_alphabetic)
+        && !name.contains(' ')
+        && display.trim().contains(' ')
+        && joined(name) == joined(display)
+}
+
+fn is_quoted(text: &str, quoted: &str) -> bool {
+    ['"', '\''].iter().any(|mark| {
+        quoted.strip_prefix(*mark).and_then(|rest| rest.strip_suffix(*mark)) == Some(text)
+    })
 }
 
 fn is_empty(value: &Json) -> bool {
@@ -116,6 +141,11 @@ mod tests {
             (json!("a,b"), json!("b,a"), Likeness::Order),
             (json!(null), json!({}), Likeness::Empty),
             (json!("9007199254740992"), json!("9007199254740993"), Likeness::Float64),
+            (json!("sts:AssumeRole"), json!(["sts:AssumeRole"]), Likeness::SingleItem),
+            (json!("a"), json!(["a", "b"]), Likeness::None),
+            (json!("North Europe"), json!("northeurope"), Likeness::DisplayName),
+            (json!("1 2"), json!("12"), Likeness::None),
+            (json!("\"v=spf1 -all\""), json!("v=spf1 -all"), Likeness::Quotes),
             (json!("0.2"), json!("0.25"), Likeness::Rounded),
             (json!("1m"), json!("100u"), Likeness::Rounded),
             (json!("0.25"), json!("0.2"), Likeness::None),

@@ -1,6 +1,7 @@
 //! Parses the JSON that Pulumi or Terraform prints. Values stay text until a changed resource
 //! needs them, so memory follows the size of the input.
 
+use crate::text::shorten;
 use serde::Deserialize;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
@@ -20,6 +21,14 @@ pub(super) fn documents<'a, T: Deserialize<'a>>(
     serde_json::Deserializer::from_str(text)
         .into_iter()
         .map(|result| result.map_err(|error| refusal(&error)))
+}
+
+pub(super) fn unknown_step(step: &str, resource: &str) -> Unreadable {
+    format!(
+        "the step `{}` of {} is unknown to this pyamlfix, so it cannot tell what changes",
+        shorten(step),
+        shorten(resource)
+    )
 }
 
 pub(super) fn neither() -> Unreadable {

@@ -76,7 +76,13 @@ fn compare(old: Option<&Json>, new: Option<&Json>, path: &mut Vec<Step>, found: 
         }
         (None, Some(Json::Null)) | (Some(Json::Null), None) => return differ(Likeness::Empty),
         _ => {
-            return differ(alike::likeness(old.unwrap_or(&Json::Null), new.unwrap_or(&Json::Null)));
+            let is_added = new.is_none() && matches!(path.last(), Some(Step::Field(_)));
+            return differ(
+                match alike::likeness(old.unwrap_or(&Json::Null), new.unwrap_or(&Json::Null)) {
+                    Likeness::None if is_added => Likeness::Added,
+                    other => other,
+                },
+            );
         }
     };
     for step in steps {
@@ -93,7 +99,8 @@ fn compare(old: Option<&Json>, new: Option<&Json>, path: &mut Vec<Step>, found: 
 /// Two texts are perhaps equal only if each of their differences is.
 pub(super) fn likeness(differences: &[Inner]) -> Likeness {
     let are_all_alike = differences.iter().all(|inner| inner.likeness.name().is_some());
-    differences.first().filter(|_| are_all_alike).map_or(Likeness::None, |inner| inner.likeness)
+    let most_telling = differences.iter().min_by_key(|inner| inner.likeness == Likeness::Empty);
+    most_telling.filter(|_| are_all_alike).map_or(Likeness::None, |inner| inner.likeness)
 }
 
 #[cfg(test)]

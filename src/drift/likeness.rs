@@ -15,6 +15,13 @@ pub(crate) enum Likeness {
     Ending,
     Empty,
     Float64,
+    /// A list of one item, and that item.
+    SingleItem,
+    /// Such as `northeurope` and `North Europe`.
+    DisplayName,
+    Quotes,
+    /// The provider has a field that the program does not send.
+    Added,
     /// The old value could be the new one, rounded.
     Rounded,
     /// The input says that something changes, and not what.
@@ -45,6 +52,14 @@ impl Likeness {
             }
             Self::Empty => ("empty", "perhaps equal: one is empty, and the other is absent"),
             Self::Float64 => ("float64", "perhaps equal: they round to the same 64-bit float"),
+            Self::SingleItem => {
+                ("wrapped", "perhaps equal: one is a list that holds only the other")
+            }
+            Self::DisplayName => {
+                ("display", "perhaps equal: one is the other with spaces and capitals")
+            }
+            Self::Quotes => ("quotes", "perhaps equal: one is the other inside quotes"),
+            Self::Added => ("added", "perhaps equal: the provider may add what only it has"),
             Self::Rounded | Self::Unseen | Self::None => return None,
         })
     }

@@ -1,7 +1,7 @@
 //! Finds the changes in the output of `terraform show -json` and `tofu show -json`.
 
 use super::change::{Culprit, Drift};
-use super::json::{Unparsed, Unreadable, parse};
+use super::json::{Unparsed, Unreadable, parse, unknown_step};
 use super::likeness::Likeness;
 use super::tree::{Tree, diff};
 use crate::config::Step;
@@ -58,6 +58,8 @@ struct Sides {
     after: Tree,
 }
 
+const ACTIONS: [&str; 6] = ["no-op", "read", "create", "update", "delete", "forget"];
+
 impl TerraformPlan<'_> {
     pub fn is_plan(&self) -> bool {
         let has_body = self.planned_values.is_some() || self.errored.is_some();
@@ -69,6 +71,13 @@ impl TerraformPlan<'_> {
         if self.errored == Some(true) {
             return Err("the plan failed, so its changes are incomplete; run it again to see why"
                 .to_owned());
+        }
+        for resource in self.resource_changes.iter().chain(&self.resource_drift).flatten() {
+            if let Some(action) =
+                resource.change.actions.iter().find(|action| !ACTIONS.contains(&action.as_str()))
+            {
+                return Err(unknown_step(action, &resource.address));
+            }
         }
         let drift = self.resource_drift.iter().flatten();
         let mut drift: OrderedMap<&str, &PlannedResource> =

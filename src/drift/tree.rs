@@ -137,8 +137,16 @@ impl Differ<'_> {
             }
             _ => {
                 let (old, new) = (old.shown(), new.shown());
-                if let Some(verdict) = kind::classify(&old, &new) {
-                    self.add(old, new, verdict);
+                match kind::classify(&old, &new) {
+                    Some(verdict)
+                        if verdict.likeness == Likeness::None
+                            && new.is_null()
+                            && self.is_field_in_a_list() =>
+                    {
+                        self.add(old, new, Ruling::real(Likeness::Added))
+                    }
+                    Some(verdict) => self.add(old, new, verdict),
+                    None => {}
                 }
             }
         }
@@ -152,6 +160,12 @@ impl Differ<'_> {
             self.compare(old, new);
             self.path.pop();
         }
+    }
+
+    /// Providers fill in defaults there, and then compare whole items.
+    fn is_field_in_a_list(&self) -> bool {
+        matches!(self.path.last(), Some(Step::Field(_)))
+            && self.path.iter().any(|step| matches!(step, Step::Index(_)))
     }
 
     fn add(&mut self, old: Json, new: Json, verdict: Ruling) {

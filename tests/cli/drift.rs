@@ -150,6 +150,35 @@ fn each_sort_of_change_gets_its_advice() {
 }
 
 #[test]
+fn what_a_provider_adds_is_perhaps_equal_and_a_policy_is_never_ignored_whole() {
+    let change = |before: Json, after: Json| {
+        let input =
+            plan(json!({"actions": ["update"], "before": {"a": before}, "after": {"a": after}}));
+        drift(&Dir::new(&[]), &input).json()["changes"][0].clone()
+    };
+    let (written, read_back) =
+        (json!({"Effect": "Allow"}), json!({"Effect": "Allow", "Sid": "s1"}));
+    let as_text = |value: &Json| json!(value.to_string());
+    assert_eq!(change(as_text(&read_back), as_text(&written))["equal_as"], "added");
+    assert_eq!(change(as_text(&written), as_text(&read_back))["equal_as"], Json::Null);
+
+    let denied = as_text(&json!({"Effect": "Deny"}));
+    let old = json!({"inputs": {"a": as_text(&written)}, "outputs": {"a": denied}});
+    let step = json!({"op": "update", "urn": "u", "oldState": old, "newState": {"inputs": {"a": as_text(&written)}}});
+    let change = drift(&Dir::new(&[]), &json!({"steps": [step]})).json()["changes"][0].clone();
+    assert_eq!([&change["cause"], &change["ignore"]], [&json!("read-back"), &Json::Null]);
+}
+
+#[test]
+fn a_step_that_is_not_known_is_an_error() {
+    for input in
+        [json!({"steps": [{"op": "teleport", "urn": "u"}]}), plan(json!({"actions": ["teleport"]}))]
+    {
+        drift(&Dir::new(&[]), &input).exits(2).says("`teleport`").never_says("No changes");
+    }
+}
+
+#[test]
 fn an_edit_happens_once_and_only_what_is_read_back_comes_back() {
     let step = |old_input, read_back| {
         let old = json!({"inputs": {"a": old_input}, "outputs": {"a": read_back}});

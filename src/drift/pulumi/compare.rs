@@ -5,11 +5,24 @@ use super::run::Run;
 use super::step::{Compared, Step, StepValues};
 use crate::config::path_text;
 use crate::drift::change::{Culprit, Drift};
-use crate::drift::json::Unreadable;
+use crate::drift::json::{Unreadable, unknown_step};
 use crate::drift::likeness::Likeness;
 use crate::drift::tree::{Tree, diff};
 use crate::text::{count, list};
 use foldhash::HashSet;
+
+/// They change nothing, or are the second half of a replacement.
+const STEPS_THAT_ADD_NOTHING: [&str; 9] = [
+    "same",
+    "read",
+    "diff",
+    "update",
+    "replace",
+    "create-replacement",
+    "delete-replaced",
+    "discard-replaced",
+    "remove-pending-replace",
+];
 
 pub(super) fn changes(run: &Run<'_>) -> Result<Vec<Drift>, Unreadable> {
     let (mut changes, mut compared) = (Vec::new(), HashSet::default());
@@ -24,7 +37,11 @@ pub(super) fn changes(run: &Run<'_>) -> Result<Vec<Drift>, Unreadable> {
                 changes.extend(of_update(step, run.refreshes.get(&step.urn))?);
                 continue;
             }
-            _ => continue,
+            "import-replacement" => "will be replaced by a resource that is imported",
+            "read-replacement" => "will be replaced by a resource that is only read",
+            "discard" => "will no longer be read",
+            other if STEPS_THAT_ADD_NOTHING.contains(&other) => continue,
+            other => return Err(unknown_step(other, &step.urn)),
         };
         changes.push(Drift::whole(&step.urn, Culprit::Edit, note));
     }
