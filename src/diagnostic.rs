@@ -155,6 +155,14 @@ impl Finding {
         self
     }
 
+    /// The name in its "did you mean".
+    pub fn suggestion(&self) -> Option<&str> {
+        self.help
+            .iter()
+            .chain([&self.message])
+            .find_map(|sentence| crate::text::suggested_in(sentence))
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }

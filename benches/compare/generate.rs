@@ -34,7 +34,7 @@ pub fn project(folder: &Path, size: Size) -> Result<Vec<(String, String)>> {
             };
             write!(
                 text,
-                "  service{index}:\n    type: aws:lambda:Function\n    properties:\n      handler: index.handler # exported by the main file\n"
+                "  service{index}:\n    type: aws:lambda:Function\n    properties:\n      role: arn:aws:iam::1:role/app # assumed as it runs\n"
             )?;
             write!(
                 text,

@@ -4,10 +4,12 @@
 mod generate;
 mod measure;
 mod pulumi;
+mod server;
 
 use anyhow::{Context, Result, ensure};
 use generate::{Conflict, Large, Size};
 use measure::{Job, Measured, compare};
+use server::Server;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -78,7 +80,7 @@ fn check(root: &Path) -> Result<()> {
             Job::new(&folder, &[NOT_TUNED, "check"]),
             Job::new(&folder, &["yamllint", "-d", "relaxed", "-f", "parsable", "."]),
         ],
-        9,
+        5,
     )?;
     row("`check`, 1,000 projects of 3 stacks", "yamllint", ours, yamllint);
     row("The same, in a build that is not tuned", "yamllint", not_tuned, yamllint);
@@ -88,9 +90,11 @@ fn check(root: &Path) -> Result<()> {
 fn values(root: &Path) -> Result<()> {
     let folder = root.join("values");
     generate::things(&folder, 50)?;
-    let [ours, preview] =
-        compare([Job::new(&folder, &[PYAMLFIX, "values"]), pulumi::preview(&folder)?], 9)?;
-    row("`values`, 50 resources", "`pulumi preview --json`", ours, preview);
+    let job = |command| Job::new(&folder, &[PYAMLFIX, command]);
+    let [values, check, preview] =
+        compare([job("values"), job("check"), pulumi::preview(&folder)?], 9)?;
+    row("`values`, 50 resources", "`pulumi preview --json`", values, preview);
+    row("`check`, 50 resources", "`pulumi preview --json`", check, preview);
     Ok(())
 }
 
@@ -98,13 +102,21 @@ fn server(root: &Path) -> Result<()> {
     let folder = root.join("server");
     generate::project(&folder, Size { values: 100, keys: 100, stacks: 3, hooked: true })?;
     let [process] = compare([Job::new(&folder, &[PYAMLFIX, "check"])], 200)?;
-    row(
-        "Server, edit to diagnostics, 20 KB",
-        "one `check`",
-        measure::server(PYAMLFIX, &folder.join("Pulumi.yaml"), 200)?,
-        process,
-    );
-    Ok(())
+    let mut server = Server::start(PYAMLFIX, &folder.join("Pulumi.yaml"))?;
+    row("Server, edit to diagnostics, 20 KB", "one `check`", server.diagnostics(200)?, process);
+    for (what, typed) in [
+        ("a property", "  new:\n    type: aws:lambda:Function\n    properties:\n      "),
+        ("a reference", "outputs:\n  it: ${"),
+        ("a type of aws", "  new:\n    type: aws:"),
+    ] {
+        row(
+            &format!("Server, completion of {what}"),
+            "one `check`",
+            server.completion(typed, 200)?,
+            process,
+        );
+    }
+    server.stop()
 }
 
 fn schema(root: &Path) -> Result<()> {

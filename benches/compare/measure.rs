@@ -1,8 +1,6 @@
-//! Wall time and peak memory of whole processes, and the server's latency.
+//! Wall time and peak memory of whole processes.
 
 use anyhow::{Context, Result, ensure};
-use lsp_server::{Message, Notification, Request};
-use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -118,31 +116,4 @@ pub fn compare<const N: usize>(jobs: [Job; N], rounds: usize) -> Result<[Measure
         }
     }
     Ok(std::array::from_fn(|index| Measured::median(seconds[index].clone(), Some(peaks[index]))))
-}
-
-/// From sending a changed buffer to receiving its diagnostics.
-pub fn server(program: &str, file: &Path, rounds: usize) -> Result<Measured> {
-    let mut child =
-        Command::new(program).arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let mut to = std::io::BufWriter::new(child.stdin.take().context("no pipe")?);
-    let mut from = std::io::BufReader::new(child.stdout.take().context("no pipe")?);
-    Message::from(Request::new(1.into(), "initialize".to_owned(), json!({}))).write(&mut to)?;
-    Message::read(&mut from)?;
-    Message::from(Notification::new("initialized".to_owned(), json!({}))).write(&mut to)?;
-    let (text, mut seconds) = (std::fs::read_to_string(file)?, Vec::new());
-    for version in 0..rounds {
-        let document = json!({"uri": format!("file://{}", file.display()), "version": version});
-        let change = json!({"textDocument": document, "contentChanges": [{"text": format!("{text}# {version}\n")}]});
-        let message = Message::from(Notification::new("textDocument/didChange".to_owned(), change));
-        let start = Instant::now();
-        message.write(&mut to)?;
-        ensure!(
-            matches!(Message::read(&mut from)?, Some(Message::Notification(_))),
-            "no diagnostics"
-        );
-        seconds.push(start.elapsed().as_secs_f64());
-    }
-    drop(to);
-    child.wait()?;
-    Ok(Measured::median(seconds, None))
 }

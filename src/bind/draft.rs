@@ -3,7 +3,7 @@
 use crate::config::{File, literal};
 use crate::diagnostic::{Failure, Finding};
 use crate::text::{Edit, Span, splice};
-use crate::yaml::{self, Addition, EmitStyle, Entry, Kind, Landing, Node, Patch, Scalar, Value};
+use crate::yaml::{self, Addition, EmitStyle, Entry, Kind, Landing, Node, Patch, Style, Value};
 use foldhash::{HashMap, HashSet};
 
 pub(crate) struct Draft<'a> {
@@ -40,12 +40,16 @@ impl<'a> Draft<'a> {
         self.replaced.insert(node.span, Value::string(word));
     }
 
-    /// A key that had no quotes gets none.
+    /// The key keeps its style of quotes.
     pub fn rename(&mut self, key: &Node, name: &str) {
-        if key.scalar().is_some_and(Scalar::is_bare) {
-            self.replace_with_word(key, name)
-        } else {
-            self.replace(key, Value::string(name))
+        match key.scalar() {
+            Some(scalar) if scalar.is_bare() => self.replace_with_word(key, name),
+            Some(scalar) if scalar.style == Style::Single => {
+                let quoted = format!("'{}'", name.replace('\'', "''"));
+                self.edits.push(yaml::replace(&self.file.source, key, quoted));
+                self.replaced.insert(key.span, Value::string(name));
+            }
+            _ => self.replace(key, Value::string(name)),
         }
     }
 
@@ -111,7 +115,7 @@ impl<'a> Draft<'a> {
         self.blocks.push(block);
     }
 
-    fn add(&mut self, mapping: &Node, entries: Vec<Addition>) {
+    pub fn add(&mut self, mapping: &Node, entries: Vec<Addition>) {
         self.edits.push(yaml::add_entries(
             &self.file.source,
             &self.file.document,

@@ -10,7 +10,7 @@ use crate::deliver::print_scalar;
 use crate::diagnostic::Failure;
 use crate::program::{Program, Reference, Repair, Slot, escape};
 use crate::text::{Edit, OrderedMap, Span, splice};
-use crate::yaml::{Node, Patch, Value};
+use crate::yaml::{Addition, Node, Patch, Value};
 use foldhash::HashSet;
 use std::path::Path;
 
@@ -52,6 +52,14 @@ enum NewText {
     Piece(String),
     /// A new value for all of the scalar.
     Whole(Value),
+}
+
+fn find_map(node: &Node, span: Span) -> Option<&Node> {
+    if node.span == span {
+        Some(node)
+    } else {
+        node.children().find_map(|child| find_map(child, span))
+    }
 }
 
 impl<'a> Rewrite<'a> {
@@ -108,6 +116,19 @@ impl<'a> Rewrite<'a> {
             .unwrap_or(self.home);
         for scalar in replaced.chunk_by(|(a, _), (b, _)| a.node.span == b.node.span) {
             self.scalar(scalar);
+        }
+    }
+
+    /// Adds an entry to a map of the program.
+    pub fn add_to(&mut self, map: &Node, entry: Addition) {
+        let program = self.program.project.program;
+        match program.member_at(map.span.start) {
+            Some(member) => {
+                let own = find_map(member.file.root(), member.own_span(map.span));
+                own.into_iter()
+                    .for_each(|map| self.draft_of(&member.file).add(map, vec![entry.clone()]));
+            }
+            None => self.draft_of(program).add(map, vec![entry]),
         }
     }
 

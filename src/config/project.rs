@@ -137,7 +137,7 @@ impl<'a> Project<'a> {
     }
 
     /// The `pyamlfix:` blocks: that of the project file, and then that of a separate program.
-    pub(super) fn own_blocks(&self) -> impl Iterator<Item = (&'a File, &'a Node)> + use<'a> {
+    pub fn own_blocks(&self) -> impl Iterator<Item = (&'a File, &'a Node)> + use<'a> {
         let project_file = Some(&self.files.project).filter(|file| !file.is(self.program));
         project_file
             .into_iter()

@@ -1,7 +1,7 @@
 //! Settings: from the nearest `.pyamlfix.yaml`, a program's `pyamlfix:` block, and flags.
 
 use super::{File, literal};
-use crate::text::{Location, Text, list, nearest, shorten};
+use crate::text::{Location, Text, did_you_mean, list, nearest, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
 pub(crate) const SETTINGS_NAME: &str = ".pyamlfix.yaml";
@@ -118,7 +118,7 @@ pub(crate) fn check_pattern(pattern: &str) -> Result<(), String> {
 fn unknown(name: &str, others: &[&'static str]) -> String {
     let known = [&NAMES, others].concat();
     match nearest(name, known.iter().map(|text| (*text, text))) {
-        Some(near) => format!("there is no setting `{}`; did you mean `{near}`?", shorten(name)),
+        Some(near) => format!("there is no setting `{}`; {}", shorten(name), did_you_mean(near)),
         None => {
             format!("there is no setting `{}`; the settings are {}", shorten(name), list(&known))
         }

@@ -3,7 +3,7 @@
 use super::Fingerprint;
 use crate::config::{Primitive, Step, Type};
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
-use crate::text::{Table, Text, nearest, shorten};
+use crate::text::{Table, Text, did_you_mean, nearest, shorten};
 use crate::yaml::{MAX_DEPTH, Node};
 use std::sync::Arc;
 
@@ -223,8 +223,7 @@ fn written_field<'a>(
 ) -> Result<Checked<'a>, String> {
     fields.get(name).map(|(_, checked)| checked.clone()).ok_or_else(|| {
         let near = nearest(name, fields.iter().map(|(field, _)| (field.as_str(), field)));
-        let hint =
-            near.map(|near| format!("; did you mean `{}`?", shorten(near))).unwrap_or_default();
+        let hint = near.map(|near| format!("; {}", did_you_mean(near))).unwrap_or_default();
         format!("the map has no field `{}`{hint}", shorten(name))
     })
 }

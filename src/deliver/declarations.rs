@@ -3,7 +3,7 @@
 use super::declared_type::{SeenAs, fits, value_mend};
 use super::{Cause, Stop};
 use crate::config::{Declaration, Key, Project, Reading, Release, Type, read};
-use crate::text::{is_typo_of, list, shorten};
+use crate::text::{did_you_mean, is_typo_of, list, shorten};
 use crate::yaml::Node;
 
 const ATTRIBUTES: [&str; 6] = ["type", "items", "description", "secret", "default", "value"];
@@ -65,7 +65,7 @@ fn attributes(node: &Node) -> Option<Refusal<'_>> {
         let what =
             format!("`{}` in a declaration, which takes {}", shorten(name), list(&ATTRIBUTES));
         let mend = match ATTRIBUTES.iter().find(|attribute| is_typo_of(name, attribute)) {
-            Some(near) => format!("did you mean `{near}`?"),
+            Some(near) => did_you_mean(near),
             None => "to give the key an object, put that under `value:`".to_owned(),
         };
         return Some(Refusal::new(&entry.key, what, mend));

@@ -6,7 +6,7 @@ use crate::grammar::Holds;
 use crate::program::{
     ExprKind, Input, Item, Owner, Receiver, ReceiverId, ReceiverPart, Reference, SlipKind, Slot,
 };
-use crate::text::{nearest, shorten};
+use crate::text::{did_you_mean, nearest, shorten};
 
 /// Why a value will not do.
 struct Misfit {
@@ -123,7 +123,7 @@ impl Deliveries<'_> {
         let reference = value.origin().and_then(|origin| self.reference_at(origin));
         let misfit = |what: String, name: &str| {
             let mend = match self.near_resource(name) {
-                Some(near) => format!("did you mean `${{{}}}`?", shorten(near)),
+                Some(near) => did_you_mean(&format!("${{{near}}}")),
                 None => "name a resource of this program, as `${NAME}`".to_owned(),
             };
             Some(Misfit::new(

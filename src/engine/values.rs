@@ -82,6 +82,14 @@ pub(crate) fn values(
     labelled_values(files, stack, release, CallLabels::ByArguments)
 }
 
+/// In these, each call is labelled by its place among the calls.
+pub(super) fn values_for_comparison(
+    files: &Files,
+    release: Option<Release>,
+) -> Result<Vec<StackValues>, Failure> {
+    labelled_values(files, None, release, CallLabels::ByOrder)
+}
+
 /// The snapshot of one stack, in which each call has the label that it has on every other.
 pub(super) fn snapshot_for_comparison(files: &Files, stack: &str) -> Result<Value, Failure> {
     let values = labelled_values(files, Some(stack), None, CallLabels::ByOrder)?;

@@ -1,6 +1,6 @@
 //! A value that is not among those which the provider allows for a property.
 
-use super::provider_name::{MOST_FINDINGS, did_you_mean, near_name};
+use super::provider_name::{MOST_FINDINGS, near_name};
 use super::{Context, Lint, Rule, slip};
 use crate::bind::Change;
 use crate::deliver::{Mismatch, MismatchKind};
@@ -8,7 +8,7 @@ use crate::diagnostic::{Finding, Severity};
 use crate::grammar::Reaction;
 use crate::program::{Receiver, Repair};
 use crate::schema::FieldType;
-use crate::text::{list, shorten};
+use crate::text::{did_you_mean, list, shorten};
 use crate::yaml::Value;
 
 pub(super) const RULE: Rule = Rule {

@@ -78,7 +78,7 @@ use crate::diagnostic::{Assumption, Finding};
 use crate::grammar::Reaction;
 use crate::plan::{Proposal, Stage};
 use crate::program::Reference;
-use crate::text::{nearest, on_stacks, shorten};
+use crate::text::{did_you_mean, nearest, on_stacks, shorten};
 
 /// A finding, with the edits that might mend it.
 #[derive(Clone)]
@@ -226,9 +226,7 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
 pub(crate) fn named(name: &str) -> Result<&'static Rule, String> {
     all().find(|rule| rule.name == name).ok_or_else(|| {
         let near = nearest(name, all().map(|rule| (rule.name, rule.name)));
-        let hint = near.map_or("`pyamlfix rule` lists them".to_owned(), |near| {
-            format!("did you mean `{near}`?")
-        });
+        let hint = near.map_or("`pyamlfix rule` lists them".to_owned(), |near| did_you_mean(near));
         format!("there is no rule `{}`; {hint}", shorten(name))
     })
 }

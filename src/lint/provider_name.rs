@@ -3,7 +3,6 @@
 use super::Lint;
 use crate::diagnostic::{Finding, Severity};
 use crate::schema::{Authority, TypeSource};
-use crate::text::shorten;
 
 /// Each search reads every name of a record, so one rule makes only this many findings.
 pub(super) const MOST_FINDINGS: usize = 1000;
@@ -28,10 +27,6 @@ pub(super) fn near_name<'n>(name: &str, names: impl Iterator<Item = &'n str>) ->
         .filter_map(|other| Some((distance(other)?, other)))
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, other)| other)
-}
-
-pub(super) fn did_you_mean(name: &str) -> String {
-    format!("did you mean `{}`?", shorten(name))
 }
 
 /// What is known of a name that a provider's types lack.

@@ -1,7 +1,7 @@
 //! An output that is read through a stack reference, and that the project in this repository does
 //! not export, or exports in another type than its reader needs.
 
-use super::provider_name::{MOST_FINDINGS, did_you_mean, near_name};
+use super::provider_name::{MOST_FINDINGS, near_name};
 use super::{Context, Lint, Rule};
 use crate::config::{Primitive, Shape, Type};
 use crate::diagnostic::{Finding, Severity};
@@ -9,7 +9,7 @@ use crate::grammar::Reaction;
 use crate::infer::{Evidence, Exports, Need, StackOutputUse, Wrapped};
 use crate::program::Program;
 use crate::schema::AtStrings;
-use crate::text::{Location, OrderedMap, Span, list, shorten};
+use crate::text::{Location, OrderedMap, Span, did_you_mean, list, shorten};
 use crate::yaml::Node;
 use foldhash::HashSet;
 use std::cell::LazyCell;

@@ -6,7 +6,7 @@ use super::set_command::set_command;
 use super::{Context, Lint, Rule};
 use crate::config::{Address, Key};
 use crate::program::Reference;
-use crate::text::{Location, nearest, shorten};
+use crate::text::{Location, did_you_mean, nearest, shorten};
 use foldhash::HashMap;
 
 pub(super) const RULE: Rule = Rule {
@@ -80,7 +80,7 @@ fn help(
         (Some(reference), _) if is_meant_as_text(context.program, reference) => {
             escape_it(reference)
         }
-        (_, Some(near)) => format!("did you mean `{}`?", shorten(near)),
+        (_, Some(near)) => did_you_mean(near),
         (Some(reference), None) if !reference.whole => {
             format!("{}; if it is no config key, {}", set(), escape_it(reference))
         }

@@ -1,6 +1,6 @@
 //! A name that is read from a resource or from a function's result, and is none of its outputs.
 
-use super::provider_name::{Lack, MOST_FINDINGS, did_you_mean, judged, near_name};
+use super::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
 use super::{Context, Lint, Rule, slip};
 use crate::bind::{Change, Replacement};
 use crate::config::{Step, path_text};
@@ -8,6 +8,7 @@ use crate::deliver::{Mismatch, MismatchKind, OutputReader, UnknownOutput};
 use crate::diagnostic::Finding;
 use crate::grammar::Reaction;
 use crate::program::Repair;
+use crate::text::did_you_mean;
 use crate::yaml::Value;
 
 pub(super) const RULE: Rule = Rule {

@@ -1,13 +1,13 @@
 //! A path under `ignoreChanges`, or an option like it, that names no property. Pulumi says nothing of it.
 
-use super::provider_name::{Lack, MOST_FINDINGS, did_you_mean, judged, near_name};
+use super::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
 use super::{Context, Lint, Rule, slip};
 use crate::bind::Change;
 use crate::config::{Step, parse_path, path_text};
 use crate::diagnostic::Finding;
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
-use crate::text::shorten;
+use crate::text::{did_you_mean, shorten};
 use crate::yaml::{Node, Value};
 
 pub(super) const RULE: Rule = Rule {

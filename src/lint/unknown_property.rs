@@ -1,7 +1,7 @@
 //! A property, an argument or a field of either that the provider does not have. It is written in
 //! the program, or in a config value on its way to the provider.
 
-use super::provider_name::{Lack, MOST_FINDINGS, did_you_mean, judged, near_name};
+use super::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
 use super::{Context, Lint, Rule, slip};
 use crate::bind::Change;
 use crate::deliver::{Mismatch, MismatchKind, UnknownProperty};
@@ -9,7 +9,7 @@ use crate::diagnostic::{Finding, Severity};
 use crate::grammar::Reaction;
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, TypedRecord};
-use crate::text::shorten;
+use crate::text::{did_you_mean, shorten};
 
 pub(super) const RULE: Rule = Rule {
     name: "unknown-property",

@@ -1,7 +1,7 @@
 //! The part of `unknown-property` that looks at the keys in a provider's namespace, such as `aws:regoin`.
 
 use super::context::names;
-use super::provider_name::{Lack, MOST_FINDINGS, did_you_mean, judged, near_name};
+use super::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
 use super::unread_key::keys_read_by;
 use super::{Context, Lint, slip, unknown_property};
 use crate::bind::Change;
@@ -9,7 +9,7 @@ use crate::config::{Key, Setting, Stack};
 use crate::diagnostic::{Finding, Severity};
 use crate::program::Repair;
 use crate::schema::TypedMember;
-use crate::text::shorten;
+use crate::text::{did_you_mean, shorten};
 use std::cell::LazyCell;
 
 /// The engine reads these for any provider.

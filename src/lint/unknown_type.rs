@@ -1,12 +1,13 @@
 //! A resource type or a function that its provider does not have.
 
-use super::provider_name::{Lack, did_you_mean, judged, near_name};
+use super::provider_name::{Lack, judged, near_name};
 use super::unknown_key::MAX_SUGGESTIONS;
 use super::{Context, Lint, Rule, slip};
 use crate::bind::Change;
 use crate::diagnostic::Finding;
 use crate::program::Repair;
 use crate::schema::{Catalogue, Token, TokenKind, short_spelling, token_parts};
+use crate::text::did_you_mean;
 use crate::yaml::Value;
 use foldhash::HashMap;
 

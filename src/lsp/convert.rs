@@ -114,7 +114,7 @@ pub(super) fn diagnostic(finding: &Finding, documents: &super::Documents) -> Dia
         code: Some(NumberOrString::String(finding.rule.to_owned())),
         source: Some("pyamlfix".to_owned()),
         message: finding.sentence(),
-        related_information: Some(related.collect()),
+        related_information: (!documents.client.lacks_related_places).then(|| related.collect()),
         ..Diagnostic::default()
     }
 }

@@ -47,6 +47,7 @@ pub(super) struct Documents {
     /// By the client's own spelling of the URI, which it expects to get back.
     pub open: BTreeMap<Url, OpenFile>,
     pub workspace: Workspace,
+    pub client: super::client::Client,
     stale: BTreeSet<Anchor>,
     /// The files of each project that show diagnostics now.
     marked: BTreeMap<Anchor, BTreeSet<Url>>,

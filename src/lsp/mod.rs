@@ -1,21 +1,28 @@
 //! The language server: the protocol's loop.
 
+mod client;
+mod completion;
 mod convert;
 mod documents;
-mod requests;
+mod fixes;
+mod navigation;
+mod request;
+mod route;
 mod transport;
 
 use crate::workspace::Workspace;
 use anyhow::Result;
+use client::Client;
 use documents::Documents;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{Exit, Notification as _, PublishDiagnostics};
 use lsp_types::request::{Initialize, Request as _, Shutdown};
 use lsp_types::{
     CodeActionKind, CodeActionOptions, CompletionOptions, InitializeResult, OneOf,
-    PositionEncodingKind, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
+    PositionEncodingKind, RenameOptions, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
     TextDocumentSyncOptions,
 };
+use route::Refusal;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Phase {
@@ -39,7 +46,7 @@ pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
             None => return Ok(phase),
             Some(Err(code)) => transport::refuse(code)?,
             Some(Ok(Message::Request(request))) => {
-                transport::send(respond(&mut phase, &documents, request))?
+                transport::send(respond(&mut phase, &mut documents, request))?
             }
             Some(Ok(Message::Notification(note))) if note.method == Exit::METHOD => {
                 return Ok(phase);
@@ -52,43 +59,64 @@ pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
     }
 }
 
-fn respond(phase: &mut Phase, documents: &Documents, request: Request) -> Response {
+fn respond(phase: &mut Phase, documents: &mut Documents, request: Request) -> Response {
     let Request { id, method, params } = request;
     let answer = match (*phase, method.as_str()) {
         (Phase::Starting, Initialize::METHOD) => {
             *phase = Phase::Serving;
-            return Response::new_ok(id, introduction());
+            let capabilities = params.get("capabilities").cloned().unwrap_or_default();
+            documents.client =
+                Client::new(serde_json::from_value(capabilities).unwrap_or_default());
+            return Response::new_ok(id, introduction(documents.client));
         }
-        (Phase::Starting, _) => Err(ErrorCode::ServerNotInitialized),
+        (Phase::Starting, _) => Err(Refusal::Protocol(ErrorCode::ServerNotInitialized)),
         (Phase::Serving, Shutdown::METHOD) => {
             *phase = Phase::ShutDown;
             Ok(serde_json::Value::Null)
         }
-        (Phase::ShutDown, _) | (_, Initialize::METHOD) => Err(ErrorCode::InvalidRequest),
-        (Phase::Serving, method) => requests::answer(documents, method, params),
+        (Phase::ShutDown, _) | (_, Initialize::METHOD) => {
+            Err(Refusal::Protocol(ErrorCode::InvalidRequest))
+        }
+        (Phase::Serving, method) => route::answer(documents, method, params),
     };
     match answer {
         Ok(result) => Response::new_ok(id, result),
-        Err(code) => Response::new_err(id, code as i32, method),
+        Err(Refusal::Protocol(code)) => Response::new_err(id, code as i32, method),
+        Err(Refusal::Explained(why)) => Response::new_err(id, ErrorCode::RequestFailed as i32, why),
     }
 }
 
-fn introduction() -> InitializeResult {
+fn introduction(client: Client) -> InitializeResult {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::FULL),
         save: Some(true.into()),
         ..Default::default()
     };
-    let code_action_kinds = Some(vec![CodeActionKind::QUICKFIX, requests::FIX_ALL]);
-    let trigger_characters = Some([":", "|", "."].map(str::to_owned).to_vec());
+    let code_action_kinds = Some(vec![CodeActionKind::QUICKFIX, fixes::FIX_ALL]);
+    let code_actions = if client.lacks_edits_in_actions {
+        false.into()
+    } else {
+        CodeActionOptions { code_action_kinds, ..Default::default() }.into()
+    };
+    let rename = if client.prepares_renames {
+        OneOf::Right(RenameOptions {
+            prepare_provider: Some(true),
+            work_done_progress_options: Default::default(),
+        })
+    } else {
+        OneOf::Left(true)
+    };
+    let trigger_characters = Some([":", "|", ".", "{"].map(str::to_owned).to_vec());
     let capabilities = ServerCapabilities {
         position_encoding: Some(PositionEncodingKind::UTF16),
         text_document_sync: Some(sync.into()),
         document_formatting_provider: Some(OneOf::Left(true)),
-        code_action_provider: Some(
-            CodeActionOptions { code_action_kinds, ..Default::default() }.into(),
-        ),
+        code_action_provider: Some(code_actions),
+        rename_provider: Some(rename),
+        references_provider: Some(OneOf::Left(true)),
+        document_symbol_provider: Some(OneOf::Left(true)),
+        workspace_symbol_provider: Some(OneOf::Left(true)),
         hover_provider: Some(true.into()),
         definition_provider: Some(OneOf::Left(true)),
         completion_provider: Some(CompletionOptions { trigger_characters, ..Default::default() }),

@@ -1,4 +1,4 @@
-//! `explain` as a table, as JSON, and as Markdown for an editor's hover.
+//! `explain` as a table and as JSON.
 
 use super::Paths;
 use super::json::{Place, VERSION};
@@ -20,7 +20,7 @@ fn show(cell: &Cell) -> String {
     }
 }
 
-fn cells(explained: &Explained) -> Vec<[String; 5]> {
+pub(super) fn cells(explained: &Explained) -> Vec<[String; 5]> {
     let rows = explained.rows.iter().map(|row| {
         let from = row
             .from
@@ -39,7 +39,7 @@ fn cells(explained: &Explained) -> Vec<[String; 5]> {
     rows.collect()
 }
 
-fn why(explained: &Explained) -> String {
+pub(super) fn why(explained: &Explained) -> String {
     explained
         .need
         .map_or("no type is stated".to_owned(), |need| format!("{}: {}", need.ty, need.explain()))
@@ -86,19 +86,6 @@ pub(crate) fn explain_table(keys: &[Explained]) -> String {
             Some(first) => format!("  used at {}:{}", first.source.name(), list(&lines)),
             None => "  not used by a YAML program".to_owned(),
         });
-    }
-    out
-}
-
-pub(crate) fn explain_markdown(explained: &Explained) -> String {
-    let code = |cell: &String| format!("`` {} ``", cell.replace('|', "\\|").replace("``", "` `"));
-    let mut out = format!(
-        "{} ({})\n\n| Stack | Written | Pulumi alone | pyamlfix |\n|---|---|---|---|\n",
-        code(&shorten(&explained.key)),
-        why(explained)
-    );
-    for [stack, written, _, pulumi, pyamlfix] in cells(explained) {
-        out += &format!("| {stack} | {} |\n", [&written, &pulumi, &pyamlfix].map(code).join(" | "));
     }
     out
 }

@@ -1,16 +1,16 @@
 //! One project's view of every source of types. A saved schema wins over the built-in types.
 
-use super::built_in::BuiltIn;
+use super::built_in::{BuiltIn, PROVIDERS};
 use super::pin::Pins;
 use super::token::STACK_REFERENCE;
 use super::{
     AtStrings, Authority, FieldType, Fields, Lock, Majors, Member, Saved, Secrecy, Token,
     TokenKind, TypeSource, Typed, TypedMember, TypedRecord, component, token,
 };
-use crate::config::Files;
+use crate::config::{Files, Step};
 use crate::diagnostic::Failure;
 use crate::text::shorten;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 static STACK_REFERENCE_MEMBER: LazyLock<Member> = LazyLock::new(|| {
@@ -46,22 +46,7 @@ impl<'a> Catalogue<'a> {
     }
 
     pub fn tokens(&self) -> Vec<&'a str> {
-        let Schema { saved, components, .. } = self.schema;
-        match self.authority.source {
-            TypeSource::BuiltIn(provider, _) => provider.tokens(self.kind),
-            TypeSource::Saved => {
-                let tokens = saved
-                    .catalogues
-                    .get(self.package)
-                    .map_or(&[][..], |saved| saved.tokens(self.kind));
-                tokens.iter().map(String::as_str).collect()
-            }
-            _ => components
-                .keys()
-                .map(String::as_str)
-                .filter(|own| token::package_of(own) == self.package)
-                .collect(),
-        }
+        self.schema.tokens_of_package(self.kind, self.package)
     }
 }
 
@@ -83,6 +68,72 @@ impl Schema {
     /// The resource type that a `FieldType::Resource` names.
     pub fn resource(&self, token: &str) -> Option<TypedMember<'_>> {
         self.find(TokenKind::Resource, token, None)
+    }
+
+    pub fn function(&self, token: &str) -> Option<TypedMember<'_>> {
+        self.find(TokenKind::Function, token, None)
+    }
+
+    /// Every package that some source has, and Pulumi's own.
+    pub fn packages(&self) -> BTreeSet<&str> {
+        let saved = self.saved.packages.keys().map(String::as_str);
+        let of_components = self.components.keys().map(|own| token::package_of(own));
+        saved
+            .chain(of_components)
+            .chain(PROVIDERS.iter().map(|provider| provider.name))
+            .chain(["pulumi"])
+            .collect()
+    }
+
+    /// The tokens that start with a package's name. Those of `pulumi` are the providers and the stack reference.
+    pub fn tokens(&self, kind: TokenKind, package: &str) -> Vec<String> {
+        if (kind, package) == (TokenKind::Resource, "pulumi") {
+            let providers = self
+                .packages()
+                .into_iter()
+                .filter(|name| *name != "pulumi")
+                .map(token::of_provider);
+            return providers.chain([STACK_REFERENCE.to_owned()]).collect();
+        }
+        self.tokens_of_package(kind, package).into_iter().map(str::to_owned).collect()
+    }
+
+    fn tokens_of_package(&self, kind: TokenKind, package: &str) -> Vec<&str> {
+        if let Some(catalogue) = self.saved.catalogues.get(package) {
+            return catalogue.tokens(kind).iter().map(String::as_str).collect();
+        }
+        let components = self.components.keys().map(String::as_str);
+        let components: Vec<&str> =
+            components.filter(|own| token::package_of(own) == package).collect();
+        match BuiltIn::named(package) {
+            Some(provider) if components.is_empty() => provider.tokens(kind),
+            _ if kind == TokenKind::Resource => components,
+            _ => Vec::new(),
+        }
+    }
+
+    /// The fields of an object type, or of the first one in a union.
+    pub fn fields_of(&self, typed: Typed<'_>) -> Option<TypedRecord<'_>> {
+        match typed.ty {
+            FieldType::Union(members) | FieldType::Disputed(members) => {
+                members.iter().find_map(|member| self.fields_of(typed.inner(member)))
+            }
+            _ => self.object(typed),
+        }
+    }
+
+    /// The type of an item or a field. In a union, it is that of the first member that has one.
+    pub fn part_of<'a>(&'a self, typed: Typed<'a>, step: &Step) -> Option<Typed<'a>> {
+        match (typed.ty, step) {
+            (FieldType::Array(inner), Step::Index(_)) | (FieldType::Map(inner), Step::Field(_)) => {
+                Some(typed.inner(inner))
+            }
+            (FieldType::Union(members) | FieldType::Disputed(members), _) => {
+                members.iter().find_map(|member| self.part_of(typed.inner(member), step))
+            }
+            (_, Step::Field(name)) => self.object(typed)?.field(name),
+            (_, Step::Index(_)) => None,
+        }
     }
 
     /// Its inputs are also its settings, which it takes from the stack's config in its own namespace.

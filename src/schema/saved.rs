@@ -95,8 +95,12 @@ impl Saved {
         serde_json::to_string_pretty(&Self { version: VERSION, ..self }).map(|text| text + "\n")
     }
 
+    /// The providers themselves are saved too, and do not count.
     pub fn count(&self, kind: TokenKind) -> usize {
-        self.members(kind).len()
+        self.members(kind)
+            .keys()
+            .filter(|own| **own != token::of_provider(token::package_of(own)))
+            .count()
     }
 
     fn members(&self, kind: TokenKind) -> &BTreeMap<String, Member> {

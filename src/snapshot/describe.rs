@@ -200,7 +200,7 @@ impl<'d, 'a> Describer<'d, 'a> {
         match (function, arguments) {
             _ if result.is(Marks::FAILED) => return Described::hole("[error]"),
             (Function::Secret, [argument]) => {
-                return self.describe(argument, path, Secrecy::SecretStructure);
+                return self.describe(argument, path, Secrecy::SecretStructure).sealed();
             }
             (Function::Select, [index, choices]) => {
                 if let Described::Plain(Value::Number(index)) =

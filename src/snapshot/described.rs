@@ -3,6 +3,7 @@
 use super::SecretInputs;
 use crate::config::{MASK, Step, path_text};
 use crate::yaml::{EmitStyle, Value, flow};
+use std::collections::BTreeSet;
 
 /// How each hole for a secret starts.
 pub(crate) const SECRET_HOLE: &str = "[secret";
@@ -62,6 +63,31 @@ impl Described {
                 entries.iter().any(|(key, value)| key.has_hole() || value.has_hole())
             }
             Self::Call(..) => true,
+        }
+    }
+
+    /// Pulumi encrypts the names in a secret structure too. So it is one text, with only the holes that it holds.
+    pub fn sealed(self) -> Self {
+        if !matches!(self, Self::List(_) | Self::Map(_)) {
+            return self;
+        }
+        let mut holes = BTreeSet::from([MASK]);
+        self.collect_holes(&mut holes);
+        Self::joined(holes.into_iter().map(|name| Stretch::Hole(name.to_owned())))
+    }
+
+    fn collect_holes<'s>(&'s self, holes: &mut BTreeSet<&'s str>) {
+        match self {
+            Self::Plain(_) => {}
+            Self::Text(stretches) => {
+                holes.extend(stretches.iter().filter_map(|stretch| match stretch {
+                    Stretch::Hole(name) => Some(name.as_str()),
+                    Stretch::Literal(_) => None,
+                }))
+            }
+            Self::List(items) => items.iter().for_each(|item| item.collect_holes(holes)),
+            Self::Map(entries) => entries.iter().for_each(|(_, value)| value.collect_holes(holes)),
+            Self::Call(_, argument) => argument.collect_holes(holes),
         }
     }
 

@@ -22,6 +22,11 @@ impl Value {
         Self::Map(Box::new(entries.into_iter().map(|(key, value)| (key.into(), value)).collect()))
     }
 
+    /// An entry of a map.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        if let Self::Map(entries) = self { entries.get(name) } else { None }
+    }
+
     pub fn is_structure(&self) -> bool {
         matches!(self, Self::List(_) | Self::Map(_))
     }

@@ -12,8 +12,9 @@ fn read(name: &str) -> String {
 fn every_rule_has_an_example_with_a_snapshot_of_its_finding_and_fix() {
     let manual = read("docs/rules.md");
     let mut documented = Vec::new();
-    for section in manual.split("\n## ").skip(1) {
+    for section in manual.split("\n### ").skip(1) {
         let rule = section.lines().next().unwrap();
+        assert!(manual.contains(&format!("[{rule}](#{rule})")), "the table lacks {rule}");
         let (dir, mut printed) = (Dir::new(&[]), String::new());
         for (info, body) in blocks(section) {
             match info.split_once(' ') {
@@ -89,6 +90,35 @@ fn every_console_block_is_real() {
 }
 
 #[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let pages = std::fs::read_dir(repo("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|path| path.extension().is_some_and(|it| it == "md"));
+    for page in pages.chain([repo("README.md"), repo("CHANGELOG.md")]) {
+        for rest in std::fs::read_to_string(&page).unwrap().split("](").skip(1) {
+            let link = rest.split(')').next().unwrap();
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{}: {link}", page.display());
+            let is_its_heading = |line: &str| {
+                line.starts_with('#')
+                    && line
+                        .trim_start_matches(['#', ' '])
+                        .to_lowercase()
+                        .replace(['\'', ','], "")
+                        .replace(' ', "-")
+                        == anchor
+            };
+            assert!(
+                anchor.is_empty()
+                    || std::fs::read_to_string(target).unwrap().lines().any(is_its_heading),
+                "{}: {link}",
+                page.display()
+            );
+        }
+    }
+}
+
+#[test]
 fn getting_started_works_from_top_to_bottom() {
     replay(&console_blocks(GETTING_STARTED).concat(), GETTING_STARTED);
 }
@@ -104,6 +134,7 @@ fn every_command_has_an_example_and_shells_have_completions() {
         "fix",
         "values",
         "test",
+        "diff",
         "init",
         "explain",
         "schema",

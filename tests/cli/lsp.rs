@@ -1,123 +1,8 @@
-//! The language server, over its real protocol.
+//! The language server's protocol, diagnostics and fixes.
 
-use crate::support::{BINARY, Dir, HEAD, HOOKED, stack};
-use lsp_server::{Message, Notification, Request};
+use crate::support::editor::{Editor, apply};
+use crate::support::{Dir, HEAD, HOOKED, stack};
 use serde_json::{Value as Json, json};
-use std::collections::HashMap;
-use std::io::BufReader;
-use std::process::{Child, ChildStdout, Stdio};
-
-struct Editor<'a> {
-    dir: &'a Dir,
-    server: Child,
-    replies: BufReader<ChildStdout>,
-    diagnostics: HashMap<String, Json>,
-}
-
-impl<'a> Editor<'a> {
-    fn start(dir: &'a Dir) -> Self {
-        let mut server = dir
-            .command(BINARY)
-            .arg("lsp")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let replies = BufReader::new(server.stdout.take().unwrap());
-        let mut editor = Self { dir, server, replies, diagnostics: HashMap::new() };
-        assert_eq!(
-            editor.request("initialize", json!({"capabilities": {}}))["capabilities"]["positionEncoding"],
-            "utf-16"
-        );
-        editor.notify("initialized", json!({}));
-        editor
-    }
-
-    fn uri(&self, name: &str) -> String {
-        format!("file://{}", self.dir.path(name).display()).replace(' ', "%20")
-    }
-
-    fn notify(&mut self, method: &str, params: Json) {
-        Message::from(Notification::new(method.to_owned(), params))
-            .write(self.server.stdin.as_mut().unwrap())
-            .unwrap();
-    }
-
-    fn request(&mut self, method: &str, params: Json) -> Json {
-        Message::from(Request::new(1.into(), method.to_owned(), params))
-            .write(self.server.stdin.as_mut().unwrap())
-            .unwrap();
-        loop {
-            match Message::read(&mut self.replies).unwrap().unwrap() {
-                Message::Response(response) => {
-                    return response.response_result.unwrap_or_else(|error| json!(error.code));
-                }
-                Message::Notification(it) => {
-                    _ = self.diagnostics.insert(
-                        it.params["uri"].as_str().unwrap().to_owned(),
-                        it.params["diagnostics"].clone(),
-                    )
-                }
-                Message::Request(request) => panic!("{request:?}"),
-            }
-        }
-    }
-
-    fn open(&mut self, name: &str, text: &str) {
-        self.notify(
-            "textDocument/didOpen",
-            json!({"textDocument": {"uri": self.uri(name), "version": 1, "text": text}}),
-        );
-    }
-
-    fn change(&mut self, name: &str, text: &str) {
-        self.notify("textDocument/didChange", json!({"textDocument": {"uri": self.uri(name), "version": 2}, "contentChanges": [{"text": text}]}));
-    }
-
-    fn ask(&mut self, method: &str, name: &str, (line, character): (u32, u32), only: Json) -> Json {
-        let position = json!({"line": line, "character": character});
-        let params = json!({"textDocument": {"uri": self.uri(name)}, "position": position, "range": {"start": position, "end": position}, "context": {"only": only}});
-        self.request(&format!("textDocument/{method}"), params)
-    }
-
-    fn codes(&mut self, name: &str) -> Vec<Json> {
-        assert_eq!(self.request("no/such", Json::Null), -32601);
-        self.diagnostics
-            .get(&self.uri(name))
-            .and_then(Json::as_array)
-            .into_iter()
-            .flatten()
-            .map(|it| it["code"].clone())
-            .collect()
-    }
-}
-
-impl Drop for Editor<'_> {
-    fn drop(&mut self) {
-        if !std::thread::panicking() {
-            self.request("shutdown", Json::Null);
-            self.notify("exit", Json::Null);
-            assert!(self.server.wait().unwrap().success());
-        }
-    }
-}
-
-/// Applies edits as a client does, counting UTF-16 units.
-fn apply(text: &str, edits: &Json) -> String {
-    let mut units: Vec<u16> = text.encode_utf16().collect();
-    let offset = |at: &Json| {
-        let lines = text.split_inclusive('\n').take(at["line"].as_u64().unwrap() as usize);
-        lines.map(|line| line.encode_utf16().count()).sum::<usize>()
-            + at["character"].as_u64().unwrap() as usize
-    };
-    for edit in edits.as_array().unwrap().iter().rev() {
-        units.splice(
-            offset(&edit["range"]["start"])..offset(&edit["range"]["end"]),
-            edit["newText"].as_str().unwrap().encode_utf16(),
-        );
-    }
-    String::from_utf16(&units).unwrap()
-}
 
 #[test]
 fn positions_are_utf16_after_emoji_and_crlf() {
@@ -155,7 +40,7 @@ fn each_file_of_a_merged_program_has_its_own_diagnostics_and_edits() {
     let actions = editor.ask("codeAction", name, (0, 2), json!(["quickfix"]));
     assert_eq!(
         actions[0]["title"],
-        "Fix this slip (unknown-field, unsafe: changes what is deployed)"
+        "Write `variables` (unknown-field, unsafe: changes what is deployed)"
     );
     assert_eq!(
         apply(text, &actions[0]["edit"]["changes"][&editor.uri(name)]),

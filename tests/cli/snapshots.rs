@@ -201,6 +201,7 @@ resources:
   db: {type: "aws:rds:Instance", properties: {instanceClass: small, password: "${plain}"}}
   login: {type: "kubernetes:core/v1:Secret", properties: {stringData: {a: SECRET, b: {fn::readFile: pin.txt}}}}
 outputs:
+  named: {fn::secret: {SECRET: [a]}}
   hashed: {fn::sha1: "${pin}"}
   length: {fn::length: "${pin}"}
   encoded: {fn::toBase64: "${plain}"}

@@ -142,3 +142,16 @@ fn a_component_has_only_the_inputs_and_outputs_that_it_declares() {
         Pulumi::new("current", dir).run("up --yes --skip-preview -s dev").exits(1).says("ropert");
     }
 }
+
+#[test]
+fn the_host_refuses_an_enum_output_at_an_input_of_its_own_type() {
+    let body = "resources:
+  db: {type: 'probe:data:Database', properties: {engine: pg, backup: {schedule: daily}}}
+  copy: {type: 'probe:data:Database', properties: {engine: pg, backup: '${db.backup}'}}
+";
+    let pulumi = Pulumi::new("current", Dir::project(body, ""));
+    pulumi
+        .run("preview -s dev")
+        .exits(1)
+        .says("Cannot assign 'probe:index:Tier' to 'probe:index:Tier'");
+}

@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test binary uses a part")]
 
 pub mod drift;
+pub mod editor;
 pub mod fixtures;
 pub mod programs;
 pub mod released;

@@ -5,7 +5,7 @@ use super::{Repair, Slip, SlipKind};
 use crate::config::{Role, literal};
 use crate::grammar::{ALIAS, DECLARATION, Field, Holds, Reaction, ReadBy};
 use crate::program::{OPENER, Part, parts};
-use crate::text::shorten;
+use crate::text::{did_you_mean, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
 /// The host does not run these types, whatever the provider says.
@@ -190,10 +190,8 @@ impl<'a> RecordCheck<'_, 'a> {
             )
         };
         self.slips.push(match with_colons(text) {
-            Some(meant) if barred.is_none() => {
-                Slip { help: format!("did you mean `{}`?", shorten(&meant)), ..slip }
-                    .repaired_by(Repair::Replace(node, Value::string(meant)))
-            }
+            Some(meant) if barred.is_none() => Slip { help: did_you_mean(&meant), ..slip }
+                .repaired_by(Repair::Replace(node, Value::string(meant))),
             _ => slip,
         });
     }

@@ -3,7 +3,7 @@
 use super::{Repair, Slip, SlipKind};
 use crate::config::File;
 use crate::grammar::{Field, Holds, IGNORED_IN_A_RESOURCE, RESOURCE, Reaction, ReadBy, Record};
-use crate::text::{list, nearest, shorten};
+use crate::text::{did_you_mean, list, nearest, shorten};
 use crate::yaml::{Entry, Landing, Node};
 
 /// What people write for the field that holds their own names.
@@ -185,10 +185,10 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
             return self.unknown(
                 record,
                 entry,
-                format!("did you mean `{meant}`, which is here already? Join the two"),
+                format!("it may be meant for `{meant}`, which is here already; join the two"),
             );
         }
-        self.unknown(record, entry, format!("did you mean `{meant}`?"))
+        self.unknown(record, entry, did_you_mean(meant))
             .repaired_by(Repair::Rename(&entry.key, meant.to_owned()))
     }
 

@@ -1,15 +1,18 @@
 //! The fix of a single finding, as an editor offers it.
 
-use super::check::{add_verdict, every_fix, judge_lints, lints};
-use super::read;
-use super::redact::Redactor;
+use super::suggestion::with_suggestion;
 use crate::config::Files;
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Assumption, Finding, Safety};
+use crate::engine::check::{add_verdict, check, every_fix, judge_lints, lints};
+use crate::engine::read;
+use crate::engine::redact::Redactor;
 use crate::infer::Survey;
 use crate::lint::{Lint, Precaution};
 use crate::text::{Source, Span};
 use std::path::Path;
 use std::sync::Arc;
+
+const MOST_FIXES: usize = 16;
 
 /// One finding's fix, and the files as it would leave them.
 pub(crate) struct QuickFix {
@@ -19,20 +22,42 @@ pub(crate) struct QuickFix {
 
 /// The fixes of the findings on a part of a file.
 pub(crate) fn quick_fixes(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
-    files.parts().iter().flat_map(|part| quick_fixes_in_program(part, path, within)).collect()
+    let mut fixes: Vec<QuickFix> =
+        files.parts().iter().flat_map(|part| proven_fixes(part, path, within)).collect();
+    let is_fixed = |finding: &Finding| {
+        fixes.iter().any(|fix| {
+            fix.finding.rule == finding.rule && fix.finding.place.order() == finding.place.order()
+        })
+    };
+    let findings = check(files, None).findings.into_iter();
+    let others = findings
+        .filter(|finding| is_within(finding, path, within) && !is_fixed(finding))
+        .take(MOST_FIXES);
+    let suggested: Vec<QuickFix> =
+        others.filter_map(|finding| suggested_fix(files, finding)).collect();
+    fixes.extend(suggested);
+    fixes
 }
 
-fn quick_fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
-    const MOST: usize = 16;
+fn is_within(Finding { place, .. }: &Finding, path: &Path, within: Span) -> bool {
+    place.source.path == path && place.span.start <= within.end && within.start <= place.span.end
+}
+
+fn suggested_fix(files: &Files, finding: Finding) -> Option<QuickFix> {
+    let edited = vec![with_suggestion(files, &finding)?.source];
+    let finding =
+        Finding { fix: Some(Safety::Unsafe), assumption: Assumption::AsSuggested, ..finding };
+    Some(QuickFix { finding, edited })
+}
+
+fn proven_fixes(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
     let Ok(program) = read::program(files, None) else { return Vec::new() };
     let survey = Survey::of(&program, None);
     let lints = lints(&survey, Precaution::Hidden);
-    let here = lints.iter().filter(|lint| {
-        let place = &lint.finding.place;
-        let overlaps = place.span.start <= within.end && within.start <= place.span.end;
-        overlaps && place.source.path == path && !lint.proposals.is_empty()
-    });
-    here.take(MOST).filter_map(|lint| quick_fix(&survey, lint, &lints)).collect()
+    let here = lints
+        .iter()
+        .filter(|lint| is_within(&lint.finding, path, within) && !lint.proposals.is_empty());
+    here.take(MOST_FIXES).filter_map(|lint| quick_fix(&survey, lint, &lints)).collect()
 }
 
 /// A binding brings the quotes that it needs with it.

@@ -1,0 +1,244 @@
+//! Completion inside `${` and `$<config:`.
+
+use super::choice::{Choice, ChoiceKind, Completion};
+use crate::config::{Address, Key, Lookup, MASK, Project, Step, TYPE_NAMES, parse_path, path_text};
+use crate::deliver::PULUMI_FIELDS;
+use crate::engine::redact::Redactor;
+use crate::program::{Expr, ExprKind, OPENER, Program};
+use crate::schema::TypedRecord;
+use crate::text::{OrderedSet, Source, Span};
+use crate::yaml::Node;
+
+/// Variables may refer to each other in a circle.
+const MOST_FOLLOWED: usize = 16;
+
+#[derive(Debug, PartialEq)]
+enum Opened<'a> {
+    /// What has been typed after `${`.
+    Reference(&'a str),
+    Placeholder(&'a str),
+}
+
+/// The reference or placeholder that a line has opened and not closed.
+fn opened(line: &str) -> Option<Opened<'_>> {
+    let (before, rest) = line.split_at(line.rfind('$')?);
+    let is_escaped = (before.len() - before.trim_end_matches('$').len()) % 2 == 1;
+    match (rest.strip_prefix("${"), rest.strip_prefix(OPENER)) {
+        _ if is_escaped => None,
+        (Some(typed), _) if !typed.contains('}') => Some(Opened::Reference(typed)),
+        (_, Some(typed)) if !typed.contains('>') => Some(Opened::Placeholder(typed)),
+        _ => None,
+    }
+}
+
+/// `None` unless the cursor is inside a reference or a placeholder.
+pub(super) fn completions(
+    program: &Program<'_>,
+    buffer: &Source,
+    offset: usize,
+) -> Option<Completion> {
+    let (word, choices) = match opened(buffer.before(offset))? {
+        Opened::Reference(typed) => match typed.rsplit_once('.') {
+            Some((parent, word)) => (word, fields_after(program, parent)),
+            None => (typed, names(program)),
+        },
+        Opened::Placeholder(typed) => match typed.split_once('|') {
+            Some((_, word)) => {
+                (word, TYPE_NAMES.map(|name| Choice::new(ChoiceKind::Type, name)).into())
+            }
+            None => (typed, addresses(program, typed)),
+        },
+    };
+    Some(Completion { replace: Span::new(offset - word.len(), offset), choices, is_partial: false })
+}
+
+/// A key, with its value on each stack.
+pub(super) fn key_choice(
+    project: &Project<'_>,
+    redactor: &Redactor<'_>,
+    key: &Key,
+    label: &str,
+) -> Choice {
+    let address = Address::whole(key);
+    let on_stacks = project.stacks.iter().map(|stack| {
+        let value = match project.lookup(stack, &address) {
+            Lookup::Missing => "(not set)".to_owned(),
+            Lookup::Hidden(hidden) => format!("[{}]", hidden.name()),
+            Lookup::Written(_) if redactor.is_wrapped(&address) => MASK.to_owned(),
+            Lookup::Written(written) if written.node.scalar().is_some() => written.show(),
+            Lookup::Written(written) if written.node.mapping().is_some() => "a map".to_owned(),
+            Lookup::Written(_) => "a list".to_owned(),
+        };
+        format!("{}: {value}", stack.label())
+    });
+    Choice::new(ChoiceKind::Key, label).detail(Vec::from_iter(on_stacks).join(", "))
+}
+
+fn keys(program: &Program<'_>) -> Vec<Choice> {
+    let (project, redactor) = (&program.project, Redactor::new(program));
+    let choice = |key| key_choice(project, &redactor, key, &Address::whole(key).text(project.name));
+    project.keys.iter().map(choice).collect()
+}
+
+/// All keys, and the fields of the structure whose path has been typed.
+fn addresses(program: &Program<'_>, typed: &str) -> Vec<Choice> {
+    let mut choices = keys(program);
+    if let Some((parent, _)) = typed.rsplit_once('.')
+        && let Some(address) = program.project.address(parent)
+    {
+        let fields = fields_in_config(&program.project, &address).into_iter();
+        choices.extend(
+            fields.map(|field| Choice { label: format!("{parent}.{}", field.label), ..field }),
+        );
+    }
+    choices
+}
+
+/// What a reference can start with. Bindings are left out, since `fix` writes those.
+fn names(program: &Program<'_>) -> Vec<Choice> {
+    let named = |kind, name: &str| Choice::new(kind, path_text([&Step::Field(name.into())]));
+    let variables =
+        program.variables.with_ids().filter(|(id, _)| program.variable_alias(*id).is_none());
+    let variables = variables.filter_map(|(_, variable)| variable.name.text());
+    let aliases = program.aliases().map(|alias| alias.declaration);
+    let aliases = aliases
+        .filter(|alias| !alias.is_kept && alias.alias_of().is_some())
+        .map(|alias| alias.spelling);
+    let resources = program.resources.iter().filter_map(|resource| {
+        let choice = named(ChoiceKind::Resource, resource.name.text()?);
+        Some(Choice { detail: resource.token.map(|token| token.text.to_owned()), ..choice })
+    });
+    let variables =
+        variables.chain(aliases).chain(["pulumi"]).map(|name| named(ChoiceKind::Variable, name));
+    keys(program).into_iter().chain(variables).chain(resources).collect()
+}
+
+fn fields_after(program: &Program<'_>, parent: &str) -> Vec<Choice> {
+    let Some((path, _)) = parse_path(parent) else { return Vec::new() };
+    let mut fields = fields_of_name(program, &path.root, &path.steps, MOST_FOLLOWED);
+    // No dot can reach such a name.
+    fields.retain(|field| !field.label.contains(['.', '[', '}']));
+    fields
+}
+
+fn fields_of_name(
+    program: &Program<'_>,
+    name: &str,
+    path: &[Step],
+    may_follow: usize,
+) -> Vec<Choice> {
+    let project = &program.project;
+    let has_the_name = |node: &Node| node.text() == Some(name);
+    if let Some(key) = Key::parse(name, project.name).filter(|key| project.keys.contains(key)) {
+        fields_in_config(project, &Address::whole(&key).join(path))
+    } else if let Some(resource) =
+        program.resources.iter().find(|resource| has_the_name(resource.name))
+    {
+        let member = resource.token.and_then(|token| program.schema.member(&token));
+        let mut fields = member
+            .map(|member| fields_in_outputs(program, member.outputs(), path))
+            .unwrap_or_default();
+        let own: &[&str] = match member {
+            _ if !path.is_empty() => &[],
+            Some(member) if member.is_component() => &["urn"],
+            _ if resource.token.is_some_and(|token| token.is_a_stack_reference()) => {
+                &["outputs", "id", "urn"]
+            }
+            _ => &["id", "urn"],
+        };
+        fields.retain(|field| !own.contains(&field.label.as_str()));
+        untyped(own.iter().copied()).into_iter().chain(fields).collect()
+    } else if let Some(variable) =
+        program.variables.iter().find(|variable| has_the_name(variable.name))
+    {
+        fields_of_expression(program, &variable.value, path, may_follow)
+    } else if name == "pulumi" && path.is_empty() {
+        untyped(PULUMI_FIELDS)
+    } else {
+        Vec::new()
+    }
+}
+
+fn fields_of_expression(
+    program: &Program<'_>,
+    expr: &Expr<'_>,
+    path: &[Step],
+    may_follow: usize,
+) -> Vec<Choice> {
+    match (&expr.kind, path.split_first()) {
+        (ExprKind::Reference(id), _) if may_follow > 0 => {
+            let reference = &program.references[*id];
+            fields_of_name(
+                program,
+                &reference.name,
+                &[&reference.path, path].concat(),
+                may_follow - 1,
+            )
+        }
+        (ExprKind::Invoke(_), _) => {
+            let returned =
+                expr.returned().and_then(Node::text).map(|name| Step::Field(name.into()));
+            let path: Vec<Step> = returned.into_iter().chain(path.iter().cloned()).collect();
+            program
+                .called(expr)
+                .map(|member| fields_in_outputs(program, member.outputs(), &path))
+                .unwrap_or_default()
+        }
+        (ExprKind::Map(_), None) => untyped(expr.node.entries().map(|(name, _)| name)),
+        (_, Some((step, rest))) => expr
+            .part(step)
+            .map(|part| fields_of_expression(program, part, rest, may_follow))
+            .unwrap_or_default(),
+        _ => Vec::new(),
+    }
+}
+
+fn fields_in_outputs(
+    program: &Program<'_>,
+    outputs: TypedRecord<'_>,
+    path: &[Step],
+) -> Vec<Choice> {
+    let schema = &program.schema;
+    let record = match path.split_first() {
+        None => Some(outputs),
+        Some((Step::Field(name), rest)) => outputs
+            .field(name)
+            .and_then(|first| {
+                rest.iter().try_fold(first, |typed, step| schema.part_of(typed, step))
+            })
+            .and_then(|typed| schema.fields_of(typed)),
+        Some((Step::Index(_), _)) => None,
+    };
+    record
+        .into_iter()
+        .flat_map(|record| record.names().map(move |name| Choice::field_of(record, name)))
+        .collect()
+}
+
+/// Those that any stack has.
+fn fields_in_config(project: &Project<'_>, address: &Address) -> Vec<Choice> {
+    let mut names = OrderedSet::default();
+    for stack in &project.stacks {
+        if let Some(written) = project.lookup(stack, address).written() {
+            names.extend(written.node.entries().map(|(name, _)| name.to_owned()));
+        }
+    }
+    untyped(names.iter().map(String::as_str))
+}
+
+fn untyped<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Choice> {
+    names.into_iter().map(|name| Choice::new(ChoiceKind::Field, name)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_open_reference_is_completed() {
+        assert_eq!(opened("a: ${x}-${db.po"), Some(Opened::Reference("db.po")));
+        assert_eq!(opened("a: $$${"), Some(Opened::Reference("")));
+        assert_eq!(opened("a: $<config:k|"), Some(Opened::Placeholder("k|")));
+        assert_eq!(["a: $${HO", "a: ${x} ", "a: $<config:k> "].map(opened), [None, None, None]);
+    }
+}

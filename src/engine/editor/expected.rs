@@ -1,0 +1,134 @@
+//! What belongs at a place in a file, by the grammar and the providers' types.
+
+use super::cursor::Descent;
+use crate::config::{File, Key, Role, Step};
+use crate::grammar::{self, Holds, Record};
+use crate::program::{Function, Program, function_name};
+use crate::schema::{FieldType, Schema, Token, TokenKind, Typed, TypedMember, TypedRecord};
+use crate::yaml::Node;
+
+#[derive(Clone, Copy)]
+pub(super) enum Expected<'a> {
+    /// With the resource type or function that it is part of.
+    Record(&'static Record, Option<TypedMember<'a>>),
+    /// A map or a list of such records.
+    Each(&'static Record),
+    /// The value of a record's field, where the grammar has no more to say.
+    Field(Holds),
+    Token(TokenKind),
+    /// The `type` of a declaration.
+    DeclaredType,
+    /// The name of one of these outputs.
+    Returned(TypedRecord<'a>),
+    /// A resource's properties or a function's arguments.
+    Inputs(TypedRecord<'a>),
+    Typed(Typed<'a>),
+    /// Any value or call.
+    Expression,
+    /// The keys of a stack file.
+    Config,
+    Unknown,
+}
+
+impl<'a> Expected<'a> {
+    pub fn at(program: &'a Program<'_>, file: &File, trail: &[Descent<'_>]) -> Self {
+        let root = match file.role {
+            Role::Stack(_) => &grammar::STACK_FILE,
+            _ => &grammar::PROJECT,
+        };
+        trail.iter().fold(Self::Record(root, None), |outer, descent| outer.inside(program, descent))
+    }
+
+    pub fn is_expression(self) -> bool {
+        matches!(self, Self::Typed(_) | Self::Expression)
+    }
+
+    /// The names that a provider takes here.
+    pub fn fields(self, schema: &'a Schema) -> Option<TypedRecord<'a>> {
+        match self {
+            Self::Inputs(record) => Some(record),
+            Self::Typed(typed) => schema.fields_of(typed),
+            _ => None,
+        }
+    }
+
+    fn inside(self, program: &'a Program<'_>, Descent { from, step }: &Descent<'_>) -> Self {
+        let schema = &program.schema;
+        if let Step::Field(name) = step
+            && let Some(function) = function_name(name).filter(|_| self.is_expression())
+        {
+            return self.inside_call(schema, function);
+        }
+        let of_type = |typed: Option<Typed<'a>>| typed.map_or(Self::Expression, Self::Typed);
+        match (self, step) {
+            (Self::Record(record, outer), Step::Field(name)) => {
+                field_of(record, name, named_by(record, from, schema).or(outer))
+            }
+            (Self::Each(record), _) => Self::Record(record, None),
+            (Self::Field(Holds::Resources), _) => Self::Field(Holds::Resource),
+            (Self::Field(Holds::Providers), _) => Self::Field(Holds::Provider),
+            (Self::Field(Holds::Map | Holds::Properties) | Self::Expression, _) => Self::Expression,
+            (Self::Inputs(record), Step::Field(name)) => of_type(record.field(name)),
+            (Self::Typed(typed), step) => of_type(schema.part_of(typed, step)),
+            (Self::Config, Step::Field(name)) => {
+                setting(program, name).map_or(Self::Unknown, Self::Typed)
+            }
+            _ => Self::Unknown,
+        }
+    }
+
+    fn inside_call(self, schema: &'a Schema, function: &str) -> Self {
+        match Function::named(function) {
+            Some(Function::Secret | Function::Unsecret) => self,
+            None if function.eq_ignore_ascii_case("invoke") => Self::Record(&grammar::INVOKE, None),
+            _ => schema
+                .function(function)
+                .map_or(Self::Expression, |member| Self::Inputs(member.inputs())),
+        }
+    }
+}
+
+fn token_kind(record: &Record) -> TokenKind {
+    if std::ptr::eq(record, &grammar::INVOKE) { TokenKind::Function } else { TokenKind::Resource }
+}
+
+/// The resource type or function that a written record names.
+fn named_by<'a>(record: &Record, node: &Node, schema: &'a Schema) -> Option<TypedMember<'a>> {
+    let field = record.fields.iter().find(|field| matches!(field.holds, Holds::Token))?;
+    schema.member(&Token::new(token_kind(record), node.field(field.name)?, node.field("options"))?)
+}
+
+fn field_of<'a>(record: &Record, name: &str, member: Option<TypedMember<'a>>) -> Expected<'a> {
+    let Some(field) = record.field(name) else { return Expected::Unknown };
+    match (field.holds, field.name, member) {
+        (Holds::Record(inner), ..) => Expected::Record(inner, member),
+        (Holds::ResourceMap, ..) => Expected::Each(&grammar::RESOURCE),
+        (Holds::Declarations, ..) => Expected::Each(&grammar::DECLARATION),
+        (Holds::Aliases, ..) => Expected::Each(&grammar::ALIAS),
+        (Holds::Token, ..) => Expected::Token(token_kind(record)),
+        (_, "properties" | "arguments", Some(member)) => Expected::Inputs(member.inputs()),
+        (_, "state", Some(member)) => Expected::Inputs(member.outputs()),
+        (_, "return", Some(member)) => Expected::Returned(member.outputs()),
+        (_, "config", _) => Expected::Config,
+        (Holds::Text, "type", _) => Expected::DeclaredType,
+        (holds, ..) => Expected::Field(holds),
+    }
+}
+
+fn setting<'a>(program: &'a Program<'_>, spelling: &str) -> Option<Typed<'a>> {
+    let key = Key::parse(spelling, program.project.name)
+        .filter(|key| program.is_providers_setting(key))?;
+    program.schema.provider(key.namespace())?.inputs().field(key.name())
+}
+
+/// The values that a type names one by one.
+pub(super) fn listed_values(ty: &FieldType) -> Vec<&str> {
+    match ty {
+        FieldType::Boolean => vec!["true", "false"],
+        FieldType::Enum(choices) => choices.values.iter().map(String::as_str).collect(),
+        FieldType::Union(members) | FieldType::Disputed(members) => {
+            members.iter().flat_map(listed_values).collect()
+        }
+        _ => Vec::new(),
+    }
+}

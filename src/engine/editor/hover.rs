@@ -1,0 +1,136 @@
+//! What a hover says: a key's value on each stack, or an input's type and what it receives.
+
+use super::cursor::Cursor;
+use super::expected::{Expected, listed_values};
+use super::key_at::{KeyAt, key_at};
+use crate::config::{File, Files, Step, path_text};
+use crate::engine::explain::{Explained, Explainer};
+use crate::engine::redact::Redactor;
+use crate::engine::{read, values};
+use crate::infer::Survey;
+use crate::program::{Owner, Program, Receiver, ReceiverPart};
+use crate::schema::Typed;
+use crate::text::{Span, list};
+use crate::yaml::Value;
+use std::path::Path;
+
+pub(crate) enum Hovered {
+    Key(Explained),
+    Input(InputFacts),
+}
+
+pub(crate) struct InputFacts {
+    pub name: String,
+    /// Such as `aws 7 takes a string`.
+    pub ty: Option<String>,
+    /// What each stack's snapshot has there. It is `None` where nothing is sent.
+    pub received: Vec<(String, Option<Value>)>,
+}
+
+pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, Hovered)> {
+    let program = read::program(files, None).ok()?;
+    let survey = Survey::under(&program, program.project.selected(None), program.shown_release());
+    if let Some(KeyAt { address, site, span }) = key_at(&survey, path, offset) {
+        let explainer = Explainer::new(&survey, Redactor::new(&program));
+        return Some((span, Hovered::Key(explainer.explain(&address, site.as_slice()))));
+    }
+    let file = files.find(path)?;
+    let cursor = Cursor::find(&file.document.root, offset)?;
+    let place = file.at(cursor.node.span);
+    if Redactor::new(&program).is_secret_text(&place, None) && cursor.is_on_a_name {
+        return None;
+    }
+    let facts =
+        input_facts(&program, file, &cursor, program.project.program.offset_of(path, offset)?)?;
+    Some((place.span, Hovered::Input(facts)))
+}
+
+/// `offset` is the cursor's in the whole program.
+fn input_facts(
+    program: &Program<'_>,
+    file: &File,
+    cursor: &Cursor<'_>,
+    offset: usize,
+) -> Option<InputFacts> {
+    let receiver = innermost_receiver(program, offset)?;
+    let start = program.place(receiver.expr.node.span).span;
+    let outside = cursor
+        .trail
+        .iter()
+        .position(|descent| descent.from.span == start)
+        .unwrap_or(cursor.trail.len());
+    // What a call is given is no input, but its result is.
+    let (mut expr, mut path) = (&receiver.expr, Vec::new());
+    for descent in cursor.trail.iter().skip(outside) {
+        let Some(part) = expr.part(&descent.step) else { break };
+        expr = part;
+        path.push(descent.step.clone());
+    }
+    let ty = match Expected::at(program, file, cursor.trail.get(..outside + path.len())?) {
+        Expected::Typed(typed) => Some(type_sentence(typed)),
+        _ => None,
+    };
+    let stacks = values::values_for_comparison(program.project.files, None).unwrap_or_default();
+    let received = stacks.iter().map(|stack| {
+        let snapshot = stack.placeless_snapshot();
+        let value = sent_to(receiver, &snapshot).and_then(|sent| value_at(sent, &path));
+        (stack.name().to_owned(), value.cloned())
+    });
+    let name =
+        if path.is_empty() { receiver.describe(&[]).replace('`', "") } else { path_text(&path) };
+    Some(InputFacts { name, ty, received: received.collect() })
+}
+
+/// A cursor on the name of an output or an option is on that receiver too.
+fn innermost_receiver<'p, 'a>(program: &'p Program<'a>, offset: usize) -> Option<&'p Receiver<'a>> {
+    let cursor = Cursor::find(program.project.program.root(), offset)?;
+    let value = cursor.trail.last().and_then(|last| last.step.child(last.from))?.span;
+    let receivers = program
+        .receivers
+        .iter()
+        .filter(|receiver| !matches!(receiver.part, ReceiverPart::Label(_)));
+    receivers
+        .filter(|receiver| {
+            [value.start, value.end].iter().all(|end| receiver.expr.node.span.touches(*end))
+        })
+        .max_by_key(|receiver| receiver.expr.node.span.start)
+}
+
+fn type_sentence(typed: Typed<'_>) -> String {
+    let sentence = format!("{} {}", typed.authority.takes(), typed.ty.describe());
+    match typed.ty {
+        crate::schema::FieldType::Enum(_) => {
+            format!("{sentence}, one of {}", list(&listed_values(typed.ty)))
+        }
+        _ => sentence,
+    }
+}
+
+fn sent_to<'v>(receiver: &Receiver<'_>, snapshot: &'v Value) -> Option<&'v Value> {
+    let owner = match receiver.owner {
+        Owner::Resource(_) => snapshot.get("resources")?.get(receiver.name)?,
+        Owner::Output(_) => return snapshot.get("outputs")?.get(receiver.name),
+        Owner::Function(number) => {
+            let Value::Map(calls) = snapshot.get("functions")? else { return None };
+            let mark = format!("#{}", number + 1);
+            calls.iter().find(|(label, _)| label.ends_with(&mark))?.1
+        }
+        Owner::Project => return None,
+    };
+    match &receiver.part {
+        ReceiverPart::Value => owner.get("properties").or(owner.get("arguments")),
+        ReceiverPart::State => owner.get("get")?.get("state"),
+        ReceiverPart::Id => owner.get("get")?.get("id"),
+        ReceiverPart::Option(name) => owner.get("options")?.get(name),
+        ReceiverPart::Label(_) => None,
+    }
+}
+
+/// A hole stands for all that is inside it.
+fn value_at<'v>(value: &'v Value, path: &[Step]) -> Option<&'v Value> {
+    path.iter().try_fold(value, |value, step| match (value, step) {
+        (Value::List(items), Step::Index(index)) => items.get(*index),
+        (Value::Map(_), Step::Field(name)) => value.get(name),
+        _ => Some(value),
+    })
+}

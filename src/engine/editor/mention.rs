@@ -1,0 +1,216 @@
+//! The things that a project names, and every place in its files that names one.
+
+use crate::config::{Declaration, File, Key, Project, inline_config};
+use crate::program::{Item, OPENER, ParameterId, Program, Reference};
+use crate::text::{Location, Span};
+use crate::yaml::Node;
+use std::path::Path;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Symbol {
+    Key(Key),
+    Alias(ParameterId),
+    Item(Item),
+}
+
+impl Symbol {
+    /// A key's is without its namespace.
+    pub fn name<'s>(&'s self, program: &'s Program<'_>) -> &'s str {
+        match self {
+            Self::Key(key) => key.name(),
+            Self::Alias(id) => program.parameters[*id].declaration.spelling,
+            Self::Item(Item::Variable(id)) => {
+                program.variables[*id].name.text().unwrap_or_default()
+            }
+            Self::Item(Item::Resource(id)) => {
+                program.resources[*id].name.text().unwrap_or_default()
+            }
+        }
+    }
+
+    /// To the user, a binding is only a way to spell its key.
+    pub fn through_binding(&self, program: &Program<'_>) -> Self {
+        let alias = match self {
+            Self::Alias(id) => program.parameter_alias(*id),
+            Self::Item(Item::Variable(id)) => program.variable_alias(*id),
+            _ => None,
+        };
+        alias
+            .filter(|alias| alias.declaration.is_kept)
+            .map_or(self.clone(), |alias| Self::Key(alias.key))
+    }
+}
+
+/// How a symbol is written.
+#[derive(Clone, Copy)]
+pub(super) enum Spelling<'a> {
+    /// As the name of the entry that declares or sets it.
+    Definition(&'a Node),
+    /// As the name of another entry, such as one under `pyamlfix.types`.
+    EntryName(&'a Node),
+    /// As the `name` of an alias.
+    AliasTarget(&'a Node),
+    Reference(&'a Reference<'a>),
+}
+
+pub(super) struct Mention<'a> {
+    pub symbol: Symbol,
+    pub file: &'a File,
+    pub spelling: Spelling<'a>,
+}
+
+impl Mention<'_> {
+    pub fn is_definition(&self) -> bool {
+        matches!(self.spelling, Spelling::Definition(_))
+    }
+
+    /// That of the whole scalar or reference.
+    pub fn place(&self) -> Location {
+        self.file.at(match self.spelling {
+            Spelling::Definition(node)
+            | Spelling::EntryName(node)
+            | Spelling::AliasTarget(node) => node.span,
+            Spelling::Reference(reference) => reference.span,
+        })
+    }
+
+    pub fn place_of_name(&self, program: &Program<'_>) -> Location {
+        let mut place = self.place();
+        if let Some(span) =
+            name_within(place.span.of(&place.source.text), self.symbol.name(program))
+        {
+            place.span = span.shifted(place.span.start);
+        }
+        place
+    }
+
+    pub fn is_at(&self, path: &Path, offset: usize) -> bool {
+        let place = self.place();
+        place.source.path == path && place.span.touches(offset)
+    }
+}
+
+/// Where a name stands in a spelling such as `shop:name` or `${name.field}`.
+pub(super) fn name_within(spelling: &str, name: &str) -> Option<Span> {
+    let skipped = if spelling.starts_with(OPENER) { OPENER.len() } else { 0 };
+    let mut spans =
+        spelling.match_indices(name).map(|(start, _)| Span::new(start, start + name.len()));
+    spans.find(|span| {
+        let before = Span::new(0, span.start).of(spelling).chars().next_back();
+        let after = Span::new(span.end, spelling.len()).of(spelling).chars().next();
+        span.start >= skipped
+            && before.is_none_or(|letter| "{:\"' ".contains(letter))
+            && after.is_none_or(|letter| "}.[|>\"' ".contains(letter))
+    })
+}
+
+/// Stack files come first.
+pub(super) fn mentions<'a>(program: &'a Program<'a>) -> Vec<Mention<'a>> {
+    let (project, file) = (&program.project, program.project.program);
+    let mut all: Vec<Mention> =
+        project.files.stacks.iter().flat_map(|file| in_stack_file(project, file)).collect();
+    all.extend(
+        project.declarations.iter().filter_map(|declaration| of_declared_key(project, declaration)),
+    );
+    all.extend(in_settings(project));
+    let aliases = program
+        .parameters
+        .with_ids()
+        .filter(|(_, parameter)| parameter.declaration.alias_of().is_some());
+    let aliases =
+        aliases.map(|(id, parameter)| (Symbol::Alias(id), &parameter.declaration.entry.key));
+    let variables = program
+        .variables
+        .with_ids()
+        .map(|(id, variable)| (Symbol::Item(Item::Variable(id)), variable.name));
+    let resources = program
+        .resources
+        .with_ids()
+        .map(|(id, resource)| (Symbol::Item(Item::Resource(id)), resource.name));
+    for (symbol, name) in aliases.chain(variables).chain(resources) {
+        all.push(Mention { symbol, file, spelling: Spelling::Definition(name) });
+    }
+    all.extend(program.references.iter().filter_map(|reference| {
+        Some(Mention {
+            symbol: named_by(program, reference)?,
+            file,
+            spelling: Spelling::Reference(reference),
+        })
+    }));
+    all
+}
+
+fn in_stack_file<'a>(project: &Project<'_>, file: &'a File) -> Vec<Mention<'a>> {
+    let own = file.root().get("config").into_iter().flat_map(Node::entries);
+    let inline = file.root().get("environment").into_iter().flat_map(inline_config);
+    let mentions = own.chain(inline).filter_map(|(spelling, entry)| {
+        let symbol = Symbol::Key(Key::parse(spelling, project.name)?);
+        Some(Mention { symbol, file, spelling: Spelling::Definition(&entry.key) })
+    });
+    mentions.collect()
+}
+
+fn of_declared_key<'a>(
+    project: &Project<'_>,
+    declaration: &Declaration<'a>,
+) -> Option<Mention<'a>> {
+    let spelling = match declaration.alias_of() {
+        Some(_) => Spelling::AliasTarget(declaration.attribute("name")?),
+        None => Spelling::Definition(&declaration.entry.key),
+    };
+    Some(Mention {
+        symbol: Symbol::Key(project.address_of(declaration)?.key),
+        file: declaration.file,
+        spelling,
+    })
+}
+
+/// Pinned types, and the questions that `pulumi new` asks.
+fn in_settings<'a>(project: &Project<'a>) -> Vec<Mention<'a>> {
+    let project_file = &project.files.project;
+    let pinned = project.own_blocks().map(|(file, block)| (file, block.get("types")));
+    let asked =
+        project_file.root().get("template").map(|block| (project_file, block.get("config")));
+    let mut found = Vec::new();
+    for (file, map) in pinned.chain(asked) {
+        found.extend(map.into_iter().flat_map(Node::entries).filter_map(|(spelling, entry)| {
+            let symbol = Symbol::Key(project.address(spelling)?.key);
+            Some(Mention { symbol, file, spelling: Spelling::EntryName(&entry.key) })
+        }));
+    }
+    found
+}
+
+/// As on a stack that sets every key, where a key wins over an item of its name.
+fn named_by(program: &Program<'_>, reference: &Reference<'_>) -> Option<Symbol> {
+    let is_alias = |id: &ParameterId| program.parameters[*id].declaration.alias_of().is_some();
+    match (&reference.key, reference.parameter.filter(is_alias), reference.item) {
+        (Some(key), ..) if program.project.keys.contains(key) => Some(Symbol::Key(key.clone())),
+        (_, Some(id), _) => Some(Symbol::Alias(id)),
+        (_, _, Some(item)) => Some(Symbol::Item(item)),
+        _ if reference.name == "pulumi" => None,
+        (key, ..) => key.clone().map(Symbol::Key),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_found_after_its_namespace_and_before_its_path() {
+        for (spelling, name, start) in [
+            ("db:db", "db", 3),
+            ("${db.db}", "db", 2),
+            ("'shop:config:db'", "db", 13),
+            ("$<config:config|string>", "config", 9),
+            ("${[\"mydb:db\"]}", "db", 9),
+        ] {
+            assert_eq!(
+                name_within(spelling, name).map(|span| span.start),
+                Some(start),
+                "{spelling}"
+            );
+        }
+    }
+}

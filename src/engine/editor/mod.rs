@@ -1,0 +1,25 @@
+//! What an editor asks about a place in a file. Each answer is read off the grammar, the providers'
+//! types and the deliveries that `check` reads.
+
+mod choice;
+mod complete;
+mod complete_reference;
+mod cursor;
+mod expected;
+mod half_typed;
+mod hover;
+mod key_at;
+mod mention;
+mod navigate;
+mod quick_fix;
+mod rename;
+mod rename_proof;
+mod suggestion;
+
+pub(crate) use choice::{Choice, ChoiceKind};
+pub(crate) use complete::completions;
+pub(crate) use half_typed::made_to_parse;
+pub(crate) use hover::{Hovered, InputFacts, hover};
+pub(crate) use navigate::{Listed, ListedKind, definitions, name_at, outline, references};
+pub(crate) use quick_fix::{QuickFix, quick_fixes};
+pub(crate) use rename::rename;

@@ -1,0 +1,60 @@
+//! The edit for a "did you mean" that has no proven fix. Only a person can accept it, so `fix` never does.
+
+use crate::config::{File, Files};
+use crate::diagnostic::Finding;
+use crate::text::{Edit, Span, splice};
+use crate::yaml::quote;
+
+/// The file of the finding, with the suggested name in place of the one that is written.
+pub(super) fn with_suggestion(files: &Files, finding: &Finding) -> Option<File> {
+    let meant = finding.suggestion()?;
+    let (file, span) = (files.find(&finding.place.source.path)?, finding.place.span);
+    let Edit { span: inner, text } = edit_towards(span.of(&file.source.text), meant)?;
+    let edited = splice(&file.source.text, vec![Edit::new(inner.shifted(span.start), text)])?;
+    File::parse(file.role.clone(), file.source.with_text(edited)).ok()
+}
+
+/// Replaces the word that is nearest to what is meant.
+fn edit_towards(written: &str, meant: &str) -> Option<Edit> {
+    let meant = match meant.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
+        Some(_) if !written.contains("${") => {
+            return Some(Edit::new(Span::new(0, written.len()), quote(meant)));
+        }
+        name => name.unwrap_or(meant),
+    };
+    let is_in_word =
+        |letter: char| letter.is_alphanumeric() || "_-".contains(letter) || meant.contains(letter);
+    let (mut words, mut start) = (Vec::new(), 0);
+    for piece in written.split_inclusive(|letter| !is_in_word(letter)) {
+        words.push(Span::new(
+            start,
+            start + piece.trim_end_matches(|letter| !is_in_word(letter)).len(),
+        ));
+        start += piece.len();
+    }
+    words.retain(|word| word.start < word.end && word.of(written) != meant);
+    let distance =
+        |word: &Span| strsim::osa_distance(&word.of(written).to_lowercase(), &meant.to_lowercase());
+    Some(Edit::new(words.into_iter().min_by_key(distance)?, meant))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_word_is_replaced() {
+        for (written, meant, edited) in [
+            ("${net.outputs[\"vpcID\"]}", "vpcId", "${net.outputs[\"vpcId\"]}"),
+            ("$<config:regoin|string>", "region", "$<config:region|string>"),
+            ("${aws:regoin}", "aws:region", "${aws:region}"),
+            ("'${wbe}'", "${web}", "'${web}'"),
+            ("web", "${web}", "\"${web}\""),
+        ] {
+            assert_eq!(
+                splice(written, vec![edit_towards(written, meant).unwrap()]).unwrap(),
+                edited
+            );
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Completion.
+
+use super::request::Request;
+use crate::config::Files;
+use crate::engine::{self, Choice, ChoiceKind};
+use lsp_types::{
+    CompletionItem, CompletionItemKind, CompletionList, CompletionResponse, Range, TextEdit,
+};
+use std::sync::Arc;
+
+impl Request<'_> {
+    pub fn completions(&self) -> Option<CompletionResponse> {
+        let found =
+            engine::completions(&self.files_that_parse()?, self.buffer.source, self.cursor())?;
+        let range = self.buffer.range(found.replace);
+        let items = found
+            .choices
+            .into_iter()
+            .enumerate()
+            .map(|(rank, choice)| item(choice, rank, range))
+            .collect();
+        Some(if found.is_partial {
+            CompletionResponse::List(CompletionList { is_incomplete: true, items })
+        } else {
+            CompletionResponse::Array(items)
+        })
+    }
+
+    /// Where another buffer is broken too, its saved file stands in.
+    fn files_that_parse(&self) -> Option<Files> {
+        let parsing = Arc::new(engine::made_to_parse(self.buffer.source, self.cursor())?);
+        let mut workspace = self.documents.workspace.clone();
+        workspace.buffers.insert(self.open.path.clone(), parsing);
+        workspace.load(&self.open.anchor).files.or_else(|| {
+            workspace.buffers.retain(|path, _| *path == self.open.path);
+            workspace.load(&self.open.anchor).files
+        })
+    }
+}
+
+fn item(Choice { kind, label, text, detail }: Choice, rank: usize, range: Range) -> CompletionItem {
+    let kind = match kind {
+        ChoiceKind::Field => CompletionItemKind::FIELD,
+        ChoiceKind::Key => CompletionItemKind::CONSTANT,
+        ChoiceKind::Variable => CompletionItemKind::VARIABLE,
+        ChoiceKind::Resource => CompletionItemKind::STRUCT,
+        ChoiceKind::Package => CompletionItemKind::MODULE,
+        ChoiceKind::Type => CompletionItemKind::CLASS,
+        ChoiceKind::Function => CompletionItemKind::FUNCTION,
+        ChoiceKind::Value => CompletionItemKind::ENUM_MEMBER,
+    };
+    CompletionItem {
+        text_edit: Some(TextEdit::new(range, text.unwrap_or_else(|| label.clone())).into()),
+        sort_text: Some(format!("{rank:05}")),
+        kind: Some(kind),
+        label,
+        detail,
+        ..CompletionItem::default()
+    }
+}

@@ -1,0 +1,102 @@
+//! Hover, definition, references, symbols and rename.
+
+use super::documents::Documents;
+use super::request::Request;
+use crate::engine::{self, Listed, ListedKind};
+use crate::report::{self, Markup};
+use lsp_types::{
+    Hover, HoverContents, Location, MarkupContent, MarkupKind, PrepareRenameResponse, SymbolKind,
+    WorkspaceEdit,
+};
+use serde_json::{Value as Json, json};
+use std::collections::BTreeSet;
+
+impl Request<'_> {
+    pub fn hover(&self) -> Option<Hover> {
+        let (span, hovered) = engine::hover(&self.load().files?, &self.open.path, self.cursor())?;
+        let markup = self.documents.client.markup;
+        let kind = match markup {
+            Markup::Markdown => MarkupKind::Markdown,
+            Markup::Plain => MarkupKind::PlainText,
+        };
+        let contents = HoverContents::Markup(MarkupContent {
+            kind,
+            value: report::hover_text(&hovered, markup),
+        });
+        Some(Hover { contents, range: Some(self.buffer.range(span)) })
+    }
+
+    pub fn definitions(&self) -> Option<Vec<Location>> {
+        let places = engine::definitions(&self.load().files?, &self.open.path, self.cursor());
+        Some(places.iter().flatten().filter_map(|place| self.documents.location(place)).collect())
+    }
+
+    pub fn references(&self) -> Option<Vec<Location>> {
+        let mut found = engine::references(&self.load().files?, &self.open.path, self.cursor())?;
+        if self.params.context.include_declaration == Some(false) {
+            found.retain(|occurrence| !occurrence.is_definition);
+        }
+        Some(
+            found
+                .iter()
+                .filter_map(|occurrence| self.documents.location(&occurrence.place))
+                .collect(),
+        )
+    }
+
+    pub fn symbols(&self) -> Option<Vec<Json>> {
+        let outline = engine::outline(&self.load().files?);
+        let own = outline.iter().filter(|listed| listed.place.source.path == self.open.path);
+        let symbol =
+            if self.documents.client.nests_symbols { document_symbol } else { located_symbol };
+        Some(own.map(|listed| symbol(listed, self.documents)).collect())
+    }
+
+    pub fn prepare_rename(&self) -> Option<PrepareRenameResponse> {
+        let (place, placeholder) =
+            engine::name_at(&self.load().files?, &self.open.path, self.cursor())?;
+        Some(PrepareRenameResponse::RangeWithPlaceholder {
+            range: self.documents.range(&place),
+            placeholder,
+        })
+    }
+
+    pub fn rename(&self) -> Result<WorkspaceEdit, String> {
+        let files = self
+            .load()
+            .whole()
+            .or(Err("Nothing is renamed while a file of the project does not parse."))?;
+        let edited = engine::rename(&files, &self.open.path, self.cursor(), &self.params.new_name)
+            .map_err(|why| format!("Nothing was renamed: {why}."))?;
+        Ok(self.edit(&files, &edited))
+    }
+}
+
+pub(super) fn symbols_of_open_projects(documents: &Documents, query: &str) -> Vec<Json> {
+    let anchors: BTreeSet<_> = documents.open.values().map(|open| &open.anchor).collect();
+    let projects = anchors.into_iter().filter_map(|anchor| documents.workspace.load(anchor).files);
+    let all = projects.flat_map(|files| engine::outline(&files));
+    let query = query.to_lowercase();
+    all.filter(|listed| listed.name.to_lowercase().contains(&query))
+        .map(|listed| located_symbol(&listed, documents))
+        .collect()
+}
+
+fn kind_of(listed: &Listed) -> SymbolKind {
+    match listed.kind {
+        ListedKind::Key => SymbolKind::CONSTANT,
+        ListedKind::Variable => SymbolKind::VARIABLE,
+        ListedKind::Resource => SymbolKind::STRUCT,
+        ListedKind::Output => SymbolKind::PROPERTY,
+    }
+}
+
+fn document_symbol(listed: &Listed, documents: &Documents) -> Json {
+    let (range, detail) =
+        (documents.range(&listed.place), listed.detail.as_deref().unwrap_or_default());
+    json!({"name": listed.name, "kind": kind_of(listed), "detail": detail, "range": range, "selectionRange": range})
+}
+
+fn located_symbol(listed: &Listed, documents: &Documents) -> Json {
+    json!({"name": listed.name, "kind": kind_of(listed), "location": documents.location(&listed.place)})
+}

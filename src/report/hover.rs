@@ -1,0 +1,97 @@
+//! The text of an editor's hover.
+
+use super::explain::{cells, why};
+use crate::engine::{Explained, Hovered, InputFacts};
+use crate::text::shorten;
+use crate::yaml::{EmitStyle, flow};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Markup {
+    #[default]
+    Markdown,
+    Plain,
+}
+
+struct HoverTable {
+    subject: String,
+    remark: Option<String>,
+    headings: &'static [&'static str],
+    /// Each stack, with a value for each heading.
+    rows: Vec<(String, Vec<String>)>,
+}
+
+pub(crate) fn hover_text(hovered: &Hovered, markup: Markup) -> String {
+    let table = match hovered {
+        Hovered::Key(explained) => of_key(explained),
+        Hovered::Input(facts) => of_input(facts),
+    };
+    match markup {
+        Markup::Markdown => table.markdown(),
+        Markup::Plain => table.plain(),
+    }
+}
+
+fn of_key(explained: &Explained) -> HoverTable {
+    let row = |[stack, written, _, pulumi, pyamlfix]: [String; 5]| {
+        (stack, vec![written, pulumi, pyamlfix])
+    };
+    HoverTable {
+        subject: shorten(&explained.key),
+        remark: Some(why(explained)),
+        headings: &["Written", "Pulumi alone", "pyamlfix"],
+        rows: cells(explained).into_iter().map(row).collect(),
+    }
+}
+
+fn of_input(facts: &InputFacts) -> HoverTable {
+    let rows = facts.received.iter().map(|(stack, value)| {
+        let shown = value
+            .as_ref()
+            .map_or("(nothing)".to_owned(), |value| shorten(&flow(value, EmitStyle::Yaml)));
+        (shorten(stack), vec![shown])
+    });
+    HoverTable {
+        subject: shorten(&facts.name),
+        remark: facts.ty.clone(),
+        headings: &["Receives"],
+        rows: rows.collect(),
+    }
+}
+
+impl HoverTable {
+    fn title(&self, subject: &str) -> String {
+        match &self.remark {
+            Some(remark) => format!("{subject} ({remark})\n\n"),
+            None => format!("{subject}\n\n"),
+        }
+    }
+
+    fn markdown(&self) -> String {
+        let code =
+            |cell: &String| format!("`` {} ``", cell.replace('|', "\\|").replace("``", "` `"));
+        let mut out = self.title(&code(&self.subject));
+        out += &format!(
+            "| Stack | {} |\n|---|{}\n",
+            self.headings.join(" | "),
+            "---|".repeat(self.headings.len())
+        );
+        for (stack, values) in &self.rows {
+            out +=
+                &format!("| {stack} | {} |\n", Vec::from_iter(values.iter().map(code)).join(" | "));
+        }
+        out
+    }
+
+    fn plain(&self) -> String {
+        let mut out = self.title(&self.subject);
+        for (stack, values) in &self.rows {
+            let parts = self
+                .headings
+                .iter()
+                .zip(values)
+                .map(|(heading, value)| format!("{heading}: {value}"));
+            out += &format!("{stack}  {}\n", Vec::from_iter(parts).join("; "));
+        }
+        out
+    }
+}

@@ -1,0 +1,171 @@
+//! Completion, on text as an editor sends it.
+
+use crate::support::editor::{Editor, apply};
+use crate::support::{Dir, HEAD, stack};
+use serde_json::Value as Json;
+
+const PROGRAM: &str = "config: {size: {type: integer}}
+variables:
+  me: {fn::aws:getCallerIdentity: {}}
+  names: {short: {first: a}}
+  same: ${names.short}
+  wrapped: {fn::secret: '${word}'}
+resources:
+  east: {type: 'pulumi:providers:aws'}
+  logs: {type: 'aws:s3:Bucket'}
+  web: {type: 'kubernetes:core/v1:Service'}
+";
+
+fn project() -> Dir {
+    let dir = Dir::project(
+        PROGRAM,
+        "tier: \"1.10\"\ndb: {port: 1}\npin: {secure: S3CR3T}\nword: juniper\nsize: 1",
+    );
+    dir.write("Pulumi.prod.yaml", stack("tier: gold"));
+    dir
+}
+
+fn items(answer: Json) -> Vec<Json> {
+    answer.get("items").unwrap_or(&answer).as_array().cloned().unwrap_or_default()
+}
+
+fn in_program(editor: &mut Editor, added: &str) -> Vec<Json> {
+    items(editor.ask_at_mark(
+        "completion",
+        "Pulumi.yaml",
+        &format!("{HEAD}{PROGRAM}{added}"),
+        Json::Null,
+    ))
+}
+
+fn labels(items: &[Json]) -> Vec<&str> {
+    items.iter().map(|item| item["label"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn each_place_offers_what_belongs_there() {
+    let deployment = "  a:\n    type: kubernetes:apps/v1:Deployment\n    properties:\n      spec:\n        template:\n          spec:\n            containers:\n";
+    let dir = project();
+    let mut editor = Editor::start(&dir);
+    for (added, offered, not_offered) in [
+        ("out‸", "outputs", "resources"),
+        ("  a:\n    ‸", "type", "outputs"),
+        ("  a:\n    type: a:B\n    ‸\n", "options", "type"),
+        ("  a:\n    options:\n      dep‸\n    type: a:B\n", "dependsOn", "properties"),
+        ("  a: {type: 'a:B', options: {customTimeouts: {‸", "create", "protect"),
+        ("  a:\n    options:\n      protect: ‸", "true", "create"),
+        ("  a:\n    options:\n      provider: ‸", "${east}", "${logs}"),
+        ("  a:\n    options:\n      dependsOn:\n        - ‸", "${logs}", "${me}"),
+        ("  a:\n    type: ‸", "gcp:", "type"),
+        ("  a:\n    type: aws:‸", "aws:s3:Bucket", "gcp:storage:Bucket"),
+        ("  a:\n    type: aws:s3/buck‸", "aws:s3/bucket:Bucket", "aws:iam:Role"),
+        ("  a:\n    type: \"aws:role‸", "aws:iam:Role", "aws:s3:Bucket"),
+        ("  a:\n    type: pulumi:‸", "pulumi:providers:gcp", "aws:s3:Bucket"),
+        (
+            "  a:\n    type: aws:s3:Bucket\n    properties:\n      bucket: b\n      ‸",
+            "tags",
+            "bucket",
+        ),
+        (
+            "  a:\n    properties:\n      for‸\n    type: aws:s3:Bucket\n",
+            "forceDestroy",
+            "bucketDomainName",
+        ),
+        ("  a:\n    type: aws:s3:Bucket\n    properties:\n      forceDestroy: ‸", "false", "tags"),
+        ("  a:\n    type: aws:s3:Bucket\n    get:\n      state:\n        ‸", "arn", "id"),
+        (&format!("{deployment}              - im‸"), "image", "replicas"),
+        (
+            &format!("{deployment}              - name: a\n                ports: [{{‸}}]"),
+            "containerPort",
+            "image",
+        ),
+        (
+            "  a:\n    type: azure-native:storage:StorageAccount\n    properties:\n      accessTier: ‸",
+            "Hot",
+            "true",
+        ),
+        ("outputs:\n  a:\n    fn::‸", "fn::toJSON", "type"),
+        ("outputs:\n  a:\n    fn::aws:ec2:‸", "fn::aws:ec2:getAmi", "fn::aws:ec2:Vpc"),
+        ("outputs:\n  a:\n    fn::aws:ec2:getAmi:\n      ‸", "mostRecent", "function"),
+        ("outputs:\n  a:\n    fn::invoke:\n      ‸", "function", "mostRecent"),
+        (
+            "outputs:\n  a:\n    fn::invoke:\n      function: aws:getR‸",
+            "aws:getRegion",
+            "aws:iam:Role",
+        ),
+        (
+            "outputs:\n  a:\n    fn::invoke:\n      function: aws:ec2:getAmi\n      arguments:\n        filters:\n          - ‸",
+            "values",
+            "owners",
+        ),
+        (
+            "outputs:\n  a:\n    fn::invoke:\n      function: aws:ec2:getAmi\n      return: ‸",
+            "imageId",
+            "function",
+        ),
+        ("outputs:\n  a: ${‸", "tier", "arn"),
+        ("outputs:\n  a: \"😀 ${tier}-${l‸", "logs", "arn"),
+        ("outputs:\n  a: {b: ${‸", "names", "arn"),
+        ("outputs:\n  a: |\n    text ${logs.‸}\n", "arn", "tier"),
+        ("outputs:\n  a: ${web.status.loadBalancer.ingress[0].‸", "hostname", "id"),
+        ("outputs:\n  a: ${me.‸", "accountId", "urn"),
+        ("outputs:\n  a: ${same.‸", "first", "short"),
+        ("outputs:\n  a: ${db.‸", "port", "tier"),
+        ("outputs:\n  a: ${pulumi.‸", "stack", "tier"),
+        ("  broken\n  b: [\noutputs:\n  a: ${logs.‸", "id", "tier"),
+    ] {
+        for line_end in ["\n", "\r\n"] {
+            let found = in_program(&mut editor, &added.replace('\n', line_end));
+            let found = labels(&found);
+            assert!(
+                found.contains(&offered) && !found.contains(&not_offered),
+                "{added}\n{:?}",
+                &found[..found.len().min(20)]
+            );
+        }
+    }
+    for added in ["# a note ‸", "outputs:\n  a: $${‸", "outputs:\n  a: |\n    text ‸\n"] {
+        assert_eq!(labels(&in_program(&mut editor, added)), [""; 0], "{added}");
+    }
+}
+
+#[test]
+fn required_properties_come_first_and_a_name_brings_its_colon() {
+    let dir = project();
+    let mut editor = Editor::start(&dir);
+    let added = "  a:\n    type: aws:lambda:Function\n    properties:\n      r‸";
+    let first = in_program(&mut editor, added)
+        .into_iter()
+        .min_by_key(|item| item["sortText"].to_string())
+        .unwrap();
+    assert_eq!([&first["label"], &first["detail"]], ["role", "a string, required"]);
+    let text = format!("{HEAD}{PROGRAM}{added}").replace('‸', "");
+    assert!(apply(&text, &Json::from([first["textEdit"].clone()])).ends_with("\n      role: "));
+}
+
+#[test]
+fn a_key_shows_its_value_on_each_stack_unless_that_is_secret() {
+    let dir = project();
+    let found = in_program(&mut Editor::start(&dir), "outputs:\n  a: ${‸");
+    let detail = |key: &str| &found.iter().find(|item| item["label"] == key).unwrap()["detail"];
+    assert_eq!(detail("tier"), "dev: \"1.10\", prod: gold");
+    assert_eq!([detail("pin"), detail("word")], ["dev: [secret], prod: (not set)"; 2]);
+}
+
+#[test]
+fn a_stack_file_is_offered_the_keys_that_it_lacks_and_providers_settings() {
+    let dir = project();
+    let mut editor = Editor::start(&dir);
+    editor.open("Pulumi.yaml", "name: [");
+    for (text, offered, not_offered) in [
+        ("config:\n  tier: gold\n  ‸", "app:size", "app:tier"),
+        ("config:\n  aws:profile: a\n  aws:re‸\n", "aws:region", "aws:profile"),
+        ("config:\n  gcp:‸", "gcp:project", "azure:location"),
+        ("config:\n  aws:defaultTags:\n    ‸", "tags", "aws:region"),
+        ("‸", "config", "resources"),
+    ] {
+        let found = items(editor.ask_at_mark("completion", "Pulumi.prod.yaml", text, Json::Null));
+        let found = labels(&found);
+        assert!(found.contains(&offered) && !found.contains(&not_offered), "{text}\n{found:?}");
+    }
+}
