@@ -19,6 +19,19 @@ pub(crate) fn map<T: Sync, R: Send>(
     }
 }
 
+/// Runs both, side by side if `weight`, the work for each, is enough.
+pub(crate) fn join<A: Send, B: Send>(
+    weight: usize,
+    one: impl FnOnce() -> A + Send,
+    other: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if weight >= WORTH_THREADS && has_threads() {
+        rayon::join(one, other)
+    } else {
+        (one(), other())
+    }
+}
+
 /// Under a tight limit on processes or memory, no thread may start.
 fn has_threads() -> bool {
     static STARTED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {

@@ -226,7 +226,7 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
 pub(crate) fn named(name: &str) -> Result<&'static Rule, String> {
     all().find(|rule| rule.name == name).ok_or_else(|| {
         let near = nearest(name, all().map(|rule| (rule.name, rule.name)));
-        let hint = near.map_or("`pyamlfix rule` lists them".to_owned(), |near| did_you_mean(near));
+        let hint = near.map_or("`pyamlfix rule` lists them".to_owned(), did_you_mean);
         format!("there is no rule `{}`; {hint}", shorten(name))
     })
 }

@@ -6,4 +6,4 @@ mod prove;
 mod stops;
 
 pub(crate) use objection::{Harm, Objection};
-pub(crate) use prove::{Proof, Standard};
+pub(crate) use prove::{Baseline, Proof, Standard};

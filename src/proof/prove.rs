@@ -42,6 +42,25 @@ pub(super) type Counterparts = IdList<Receivers, Option<ReceiverId>>;
 /// A stack as it was before the edits, and as it is after them.
 pub(crate) type StackPair<'p, 'a> = (&'a Stack<'a>, &'p Stack<'p>);
 
+/// The side of a proof that no edit changes, for one stack on the judged release.
+pub(crate) struct Baseline<'n, 'a> {
+    needs: &'n Needs<'a>,
+    before: Deliveries<'a>,
+    meant: Meant,
+}
+
+impl<'n, 'a> Baseline<'n, 'a> {
+    pub fn of(
+        program: &'a Program<'a>,
+        stack: &'a Stack<'a>,
+        needs: &'n Needs<'a>,
+        assumptions: &Assumptions,
+    ) -> Self {
+        let before = deliver(program, stack, program.project.releases.judged);
+        Self { needs, meant: Meant::of(&before, needs, assumptions), before }
+    }
+}
+
 pub(crate) struct Proof<'p, 'a> {
     before: &'a Program<'a>,
     after: &'p Program<'p>,
@@ -89,14 +108,31 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
 
     /// Those on the judged release come first.
     pub fn objections(&self, stacks: &[StackPair<'p, 'a>]) -> Vec<Objection<'a>> {
-        let judged = self.before.project.releases.judged;
         let needs = Needs::on(&self.before.project, stacks.iter().map(|(before, _)| *before));
-        let by_stack = parallel::map(stacks, self.before.references.len(), |pair| {
-            self.objections_on(*pair, &needs)
+        let by_stack = parallel::map(stacks, self.before.references.len(), |&(stack, edited)| {
+            self.objections_on(Baseline::of(self.before, stack, &needs, self.assumptions), edited)
         });
-        let mut objections: Vec<Objection> = by_stack.into_iter().flatten().collect();
+        self.completed(
+            by_stack.into_iter().flatten().collect(),
+            stacks.first().map(|(stack, _)| *stack),
+        )
+    }
+
+    /// The same for one stack whose file is not edited, and whose baseline was computed meanwhile.
+    pub fn objections_against(&self, baseline: Baseline<'_, 'a>) -> Vec<Objection<'a>> {
+        let stack = baseline.before.config.stack;
+        self.completed(self.objections_on(baseline, stack), Some(stack))
+    }
+
+    /// Adds the objections that hold on any stack.
+    fn completed(
+        &self,
+        mut objections: Vec<Objection<'a>>,
+        first: Option<&'a Stack<'a>>,
+    ) -> Vec<Objection<'a>> {
+        let judged = self.before.project.releases.judged;
         objections.sort_by_key(|objection| objection.release != judged);
-        if let Some(&(stack, _)) = stacks.first() {
+        if let Some(stack) = first {
             let harms =
                 self.newly_stripped().into_iter().map(Harm::Strips).chain(self.lost_receivers());
             objections.extend(harms.map(|harm| Objection { stack, release: judged, harm }));
@@ -106,12 +142,10 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
 
     fn objections_on(
         &self,
-        (stack, edited): StackPair<'p, 'a>,
-        needs: &Needs<'a>,
+        Baseline { needs, before, meant }: Baseline<'_, 'a>,
+        edited: &'p Stack<'p>,
     ) -> Vec<Objection<'a>> {
-        let judged = self.before.project.releases.judged;
-        let before = deliver(self.before, stack, judged);
-        let meant = Meant::of(&before, needs, self.assumptions);
+        let (stack, judged) = (before.config.stack, self.before.project.releases.judged);
         let first = self.harms(&before, &meant, &deliver(self.after, edited, judged), needs);
         drop(before);
         let is_alike_everywhere =

@@ -4,10 +4,11 @@ use super::guard::Guard;
 use crate::bind::{Change, Purpose, RELEASE_CHECK, Rewrite};
 use crate::config::{File, Files, Project, Shape, Stack};
 use crate::diagnostic::Failure;
-use crate::infer::Assumptions;
+use crate::infer::{Assumptions, Needs};
+use crate::parallel;
 use crate::plan::{Inlined, Outlet, Setback, Trial};
 use crate::program::Program;
-use crate::proof::{Objection, Proof, Standard};
+use crate::proof::{Baseline, Objection, Proof, Standard};
 
 /// What the output is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +47,7 @@ pub(super) struct Output<'a> {
     pub standard: Standard,
     /// The stacks that it is proven on.
     pub stacks: Vec<&'a Stack<'a>>,
-    /// The stack whose values may stand in it.
+    /// The stack whose values may stand in it. It is then the only one.
     pub inlined_stack: Option<&'a Stack<'a>>,
 }
 
@@ -61,8 +62,17 @@ impl<'a> Outlet<'a> for Output<'a> {
 
     /// A hook that may stop on an older release does so where only that release would go wrong.
     fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Proven, Setback<'a>> {
-        let mut file = finish(self.rewrite(trial)).map_err(Setback::Unwritable)?;
-        let mut objections = self.objections(&file, &trial.assumptions);
+        let needs = Needs::on(&self.program.project, self.stacks.iter().copied());
+        let (file, baseline) = parallel::join(
+            self.program.references.len(),
+            || finish(self.rewrite(trial)),
+            || {
+                self.inlined_stack
+                    .map(|stack| Baseline::of(self.program, stack, &needs, &trial.assumptions))
+            },
+        );
+        let mut file = file.map_err(Setback::Unwritable)?;
+        let mut objections = self.objections(&file, &trial.assumptions, baseline);
         let judged = self.program.project.releases.judged;
         if self.may_stop_older_releases()
             && !objections.is_empty()
@@ -71,7 +81,7 @@ impl<'a> Outlet<'a> for Output<'a> {
             let mut rewrite = self.rewrite(trial);
             rewrite.binder.add_release_check();
             file = finish(rewrite).map_err(Setback::Unwritable)?;
-            objections = self.objections(&file, &trial.assumptions);
+            objections = self.objections(&file, &trial.assumptions, None);
         }
         if !objections.is_empty() {
             return Err(Setback::Objections(objections));
@@ -112,7 +122,12 @@ impl<'a> Output<'a> {
         rewrite
     }
 
-    fn objections(&self, file: &File, assumptions: &Assumptions) -> Vec<Objection<'a>> {
+    fn objections(
+        &self,
+        file: &File,
+        assumptions: &Assumptions,
+        baseline: Option<Baseline<'_, 'a>>,
+    ) -> Vec<Objection<'a>> {
         let files = self.destination.files(&self.program.project, file.clone());
         let after = self.program.read_natively(&files);
         let stops_when_older = after
@@ -123,7 +138,12 @@ impl<'a> Output<'a> {
         if stops_when_older || self.standard == Standard::Runs {
             proof = proof.on_the_judged_release_only();
         }
-        proof.objections(&self.stacks.iter().map(|stack| (*stack, *stack)).collect::<Vec<_>>())
+        match baseline {
+            Some(baseline) => proof.objections_against(baseline),
+            None => {
+                proof.objections(&Vec::from_iter(self.stacks.iter().map(|stack| (*stack, *stack))))
+            }
+        }
     }
 }
 

@@ -111,7 +111,8 @@ impl Saved {
     }
 
     pub(super) fn member(&self, kind: TokenKind, spelling: &str) -> Option<TypedMember<'_>> {
-        let (members, package) = (self.members(kind), package_of(spelling));
+        let members = Some(self.members(kind)).filter(|members| !members.is_empty())?;
+        let package = package_of(spelling);
         let by_module = || {
             let format = self.catalogues.get(package)?.module_format.as_deref()?;
             members.get_key_value(token::find_by_module(members.keys(), spelling, format)?)

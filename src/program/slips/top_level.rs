@@ -20,9 +20,24 @@ const OTHER_WORDS_FOR_SECTIONS: [&str; 7] =
 
 /// For the file that holds the program.
 pub(crate) fn in_program<'a>(program: &Program<'a>, file: &'a File, slips: &mut Vec<Slip<'a>>) {
+    let record = if matches!(file.role, Role::Component(_)) { &COMPONENT } else { &PROJECT };
+    let mut of_indents = Vec::new();
+    crate::parallel::join(
+        program.resources.len(),
+        || in_sections(program, file, record, slips),
+        || indents::in_file(file, record, &mut of_indents),
+    );
+    slips.append(&mut of_indents);
+}
+
+fn in_sections<'a>(
+    program: &Program<'a>,
+    file: &'a File,
+    record: &'static Record,
+    slips: &mut Vec<Slip<'a>>,
+) {
     let (root, mut check) = (file.root(), RecordCheck::new(file, slips));
     let is_component = matches!(file.role, Role::Component(_));
-    let record = if is_component { &COMPONENT } else { &PROJECT };
     let is_read = |field: &Field| !file.is_read_by_the_host_alone() || field.read_by != ReadBy::Cli;
     let unresolved = LazyCell::new(|| unresolved_names(program));
     let mut to_move: Vec<(&'static str, Vec<&Entry>)> = Vec::new();
@@ -71,7 +86,6 @@ pub(crate) fn in_program<'a>(program: &Program<'a>, file: &'a File, slips: &mut 
     if is_component {
         check.untyped_inputs();
     }
-    indents::in_file(file, record, slips);
 }
 
 /// A template has `${PROJECT}` and `${DESCRIPTION}` where a project made from it has its own words.
