@@ -9,7 +9,7 @@ use lsp_types::{
 use similar::{DiffTag, TextDiff};
 use unicode_segmentation::UnicodeSegmentation;
 
-/// Changed lines are compared letter by letter up to this many bytes.
+/// Changed lines are compared word by word up to this many bytes.
 const MOST_REFINED: usize = 20_000;
 
 /// Editors keep a byte-order mark out of their buffers. Where one sends it, it is a character.
@@ -61,10 +61,8 @@ impl Positions<'_> {
             .filter(|op| op.tag() != DiffTag::Equal)
         {
             let span = lines(self.source, op.old_range());
-            let changes = changed_letters(
-                span.of(&self.source.text),
-                lines(new, op.new_range()).of(&new.text),
-            );
+            let changes =
+                changed_words(span.of(&self.source.text), lines(new, op.new_range()).of(&new.text));
             edits.extend(changes.into_iter().map(|Edit { span: inner, text }| {
                 TextEdit::new(
                     self.range(Span::new(span.start + inner.start, span.start + inner.end)),
@@ -76,20 +74,32 @@ impl Positions<'_> {
     }
 }
 
-/// Graphemes keep a CRLF together, inside which no position can stand.
-fn changed_letters(old: &str, new: &str) -> Vec<Edit> {
+/// A name is one word, and so is any other grapheme. That keeps a CRLF together, inside which no position can stand.
+fn words(text: &str) -> Vec<&str> {
+    let is_in_a_name = |grapheme: &str| {
+        grapheme.starts_with(|letter: char| letter.is_alphanumeric() || "_-".contains(letter))
+    };
+    let graphemes: Vec<(usize, &str)> = text.grapheme_indices(true).collect();
+    let words = graphemes.chunk_by(|(_, one), (_, next)| is_in_a_name(one) && is_in_a_name(next));
+    let word = |graphemes: &[(usize, &str)]| {
+        let ((start, _), (last, grapheme)) = (graphemes.first()?, graphemes.last()?);
+        text.get(*start..last + grapheme.len())
+    };
+    words.filter_map(word).collect()
+}
+
+fn changed_words(old: &str, new: &str) -> Vec<Edit> {
     if old.len() + new.len() > MOST_REFINED {
         return vec![Edit::new(Span::new(0, old.len()), new)];
     }
-    let (old_letters, new_letters): (Vec<&str>, Vec<&str>) =
-        (old.graphemes(true).collect(), new.graphemes(true).collect());
+    let (old_words, new_words) = (words(old), words(new));
     let (mut edits, mut start) = (Vec::new(), 0);
-    for op in similar::capture_diff_slices(similar::Algorithm::Myers, &old_letters, &new_letters) {
-        let end = start + old_letters.get(op.old_range()).unwrap_or_default().concat().len();
+    for op in similar::capture_diff_slices(similar::Algorithm::Myers, &old_words, &new_words) {
+        let end = start + old_words.get(op.old_range()).unwrap_or_default().concat().len();
         if op.tag() != DiffTag::Equal {
             edits.push(Edit::new(
                 Span::new(start, end),
-                new_letters.get(op.new_range()).unwrap_or_default().concat(),
+                new_words.get(op.new_range()).unwrap_or_default().concat(),
             ));
         }
         start = end;
@@ -136,8 +146,12 @@ mod tests {
     }
 
     #[test]
-    fn an_edit_holds_only_the_letters_that_change() {
-        let edits = changed_letters("pin: 0042\r\n", "pin: \"0042\"\r\n");
+    fn an_edit_holds_only_the_words_that_change() {
+        let edits = changed_words("pin: 0042\r\n", "pin: \"0042\"\r\n");
         assert_eq!(edits, [Edit::new(Span::at(5), "\""), Edit::new(Span::at(9), "\"")]);
+        assert_eq!(
+            changed_words("${level}", "${verbosity}"),
+            [Edit::new(Span::new(2, 7), "verbosity")]
+        );
     }
 }

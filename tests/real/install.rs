@@ -50,7 +50,7 @@ fn pre_commit_runs_each_hook_on_a_changed_or_deleted_stack_file() {
     hook("pyamlfix-check").exits(1).says("Pulumi.yaml:16");
     hook("pyamlfix-fix").exits(1).says("files were modified");
     dir.run("check --strict").ok();
-    hook("pyamlfix-test").exits(1).says("+                value: \"false\"");
+    hook("pyamlfix-test").exits(1).says("+                  value: \"false\"");
     let commit = "git add .; git -c user.name=test -c user.email=test@example.com commit -qm one";
     shell(
         &dir,

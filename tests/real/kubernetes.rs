@@ -45,3 +45,13 @@ fn holds_what_was_written(cluster: &Cluster) {
     assert_eq!(pod["containers"][0]["image"], "web:1.30");
     assert_eq!(pod["containers"][0]["args"], json!(["--workers", "3"]));
 }
+
+#[test]
+fn the_host_stops_at_a_required_field_that_is_missing_deep_inside() {
+    let cluster = Cluster::start();
+    let body =
+        "resources:\n  pod: {type: 'kubernetes:core/v1:Pod', properties: {spec: {hostname: a}}}\n";
+    let pulumi = Pulumi::new("current", Dir::project(body, "")).with_cluster(&cluster);
+    pulumi.run(UP).exits(1).says("Missing required property 'containers'");
+    assert_eq!(pulumi.dir.rules(), ["missing-property"]);
+}
