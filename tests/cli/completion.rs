@@ -124,7 +124,12 @@ fn each_place_offers_what_belongs_there() {
             );
         }
     }
-    for added in ["# a note ‸", "outputs:\n  a: $${‸", "outputs:\n  a: |\n    text ‸\n"] {
+    for added in [
+        "# a note ‸",
+        "  a:\n    options:‸",
+        "outputs:\n  a: $${‸",
+        "outputs:\n  a: |\n    text ‸\n",
+    ] {
         assert_eq!(labels(&in_program(&mut editor, added)), [""; 0], "{added}");
     }
 }

@@ -78,6 +78,10 @@ impl Completer<'_> {
         if may_be_a_call && self.file.stack_name().is_none() {
             names.extend(self.calls());
         }
+        // Editors ask at every colon, and the one that ends a name must bring no list.
+        if self.typed.contains(':') {
+            names.retain(|name| has_letters_of(&name.label, self.typed));
+        }
         names
     }
 
