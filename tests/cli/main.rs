@@ -25,6 +25,7 @@ mod forms;
 mod gate;
 mod generated;
 mod init;
+mod layers;
 mod lsp;
 mod merged;
 mod navigation;
