@@ -45,9 +45,7 @@ pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
         match waiting.or_else(|| incoming.recv().ok()) {
             None => return Ok(phase),
             Some(Err(code)) => transport::refuse(code)?,
-            Some(Ok(Message::Request(request))) => {
-                transport::send(respond(&mut phase, &mut documents, request))?
-            }
+            Some(Ok(Message::Request(request))) => respond(&mut phase, &mut documents, request)?,
             Some(Ok(Message::Notification(note))) if note.method == Exit::METHOD => {
                 return Ok(phase);
             }
@@ -59,7 +57,7 @@ pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
     }
 }
 
-fn respond(phase: &mut Phase, documents: &mut Documents, request: Request) -> Response {
+fn respond(phase: &mut Phase, documents: &mut Documents, request: Request) -> std::io::Result<()> {
     let Request { id, method, params } = request;
     let answer = match (*phase, method.as_str()) {
         (Phase::Starting, Initialize::METHOD) => {
@@ -67,12 +65,12 @@ fn respond(phase: &mut Phase, documents: &mut Documents, request: Request) -> Re
             let capabilities = params.get("capabilities").cloned().unwrap_or_default();
             documents.client =
                 Client::new(serde_json::from_value(capabilities).unwrap_or_default());
-            return Response::new_ok(id, introduction(documents.client));
+            Ok(route::written(introduction(documents.client)))
         }
         (Phase::Starting, _) => Err(Refusal::Protocol(ErrorCode::ServerNotInitialized)),
         (Phase::Serving, Shutdown::METHOD) => {
             *phase = Phase::ShutDown;
-            Ok(serde_json::Value::Null)
+            Ok(route::written(()))
         }
         (Phase::ShutDown, _) | (_, Initialize::METHOD) => {
             Err(Refusal::Protocol(ErrorCode::InvalidRequest))
@@ -80,9 +78,11 @@ fn respond(phase: &mut Phase, documents: &mut Documents, request: Request) -> Re
         (Phase::Serving, method) => route::answer(documents, method, params),
     };
     match answer {
-        Ok(result) => Response::new_ok(id, result),
-        Err(Refusal::Protocol(code)) => Response::new_err(id, code as i32, method),
-        Err(Refusal::Explained(why)) => Response::new_err(id, ErrorCode::RequestFailed as i32, why),
+        Ok(result) => transport::send_result(&id, &result),
+        Err(Refusal::Protocol(code)) => transport::send(Response::new_err(id, code as i32, method)),
+        Err(Refusal::Explained(why)) => {
+            transport::send(Response::new_err(id, ErrorCode::RequestFailed as i32, why))
+        }
     }
 }
 

@@ -8,7 +8,9 @@ use lsp_types::request::{
     CodeActionRequest, Completion, DocumentSymbolRequest, Formatting, GotoDefinition, HoverRequest,
     PrepareRenameRequest, References, Rename, Request as _, WorkspaceSymbolRequest,
 };
-use serde_json::{Value as Json, json};
+use serde::Serialize;
+use serde_json::Value as Json;
+use serde_json::value::{RawValue, to_raw_value};
 
 /// Why a request has no result.
 pub(super) enum Refusal {
@@ -17,25 +19,34 @@ pub(super) enum Refusal {
     Explained(String),
 }
 
-pub(super) fn answer(documents: &Documents, method: &str, params: Json) -> Result<Json, Refusal> {
-    let handler: fn(&Request) -> Result<Json, String> = match method {
-        Formatting::METHOD => |request| Ok(json!(request.formatting())),
-        CodeActionRequest::METHOD => |request| Ok(json!(request.code_actions())),
-        HoverRequest::METHOD => |request| Ok(json!(request.hover())),
-        Completion::METHOD => |request| Ok(json!(request.completions())),
-        GotoDefinition::METHOD => |request| Ok(json!(request.definitions())),
-        References::METHOD => |request| Ok(json!(request.references())),
-        DocumentSymbolRequest::METHOD => |request| Ok(json!(request.symbols())),
-        PrepareRenameRequest::METHOD => |request| Ok(json!(request.prepare_rename())),
-        Rename::METHOD => |request| Ok(json!(request.rename()?)),
+/// A result goes straight to text, since a tree of JSON is slow to build for a provider's thousands of types.
+pub(super) fn written(result: impl Serialize) -> Box<RawValue> {
+    to_raw_value(&result).unwrap_or_default()
+}
+
+pub(super) fn answer(
+    documents: &Documents,
+    method: &str,
+    params: Json,
+) -> Result<Box<RawValue>, Refusal> {
+    let handler: fn(&Request) -> Result<Box<RawValue>, String> = match method {
+        Formatting::METHOD => |request| Ok(written(request.formatting())),
+        CodeActionRequest::METHOD => |request| Ok(written(request.code_actions())),
+        HoverRequest::METHOD => |request| Ok(written(request.hover())),
+        Completion::METHOD => |request| Ok(written(request.completions())),
+        GotoDefinition::METHOD => |request| Ok(written(request.definitions())),
+        References::METHOD => |request| Ok(written(request.references())),
+        DocumentSymbolRequest::METHOD => |request| Ok(written(request.symbols())),
+        PrepareRenameRequest::METHOD => |request| Ok(written(request.prepare_rename())),
+        Rename::METHOD => |request| Ok(written(request.rename()?)),
         WorkspaceSymbolRequest::METHOD => {
             let query = params.get("query").and_then(Json::as_str).unwrap_or_default();
-            return Ok(json!(navigation::symbols_of_open_projects(documents, query)));
+            return Ok(written(navigation::symbols_of_open_projects(documents, query)));
         }
         _ => return Err(Refusal::Protocol(ErrorCode::MethodNotFound)),
     };
     let params: Params =
         serde_json::from_value(params).or(Err(Refusal::Protocol(ErrorCode::InvalidParams)))?;
     Request::new(documents, params)
-        .map_or(Ok(Json::Null), |request| handler(&request).map_err(Refusal::Explained))
+        .map_or(Ok(written(())), |request| handler(&request).map_err(Refusal::Explained))
 }

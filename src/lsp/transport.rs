@@ -1,8 +1,9 @@
 //! Messages in and out. `lsp-server`'s own reader ends at the first broken message, and quotes it.
 
 use crate::workspace::MAX_FILE;
-use lsp_server::{ErrorCode, Message};
+use lsp_server::{ErrorCode, Message, RequestId};
 use serde_json::json;
+use serde_json::value::RawValue;
 use std::io::{self, BufRead, Read, Write};
 use std::sync::mpsc::{Receiver, channel};
 
@@ -61,7 +62,14 @@ pub(super) fn send(message: impl Into<Message>) -> io::Result<()> {
 /// The answer to a message whose id could not be read, which `lsp-server` has no type for.
 pub(super) fn refuse(code: ErrorCode) -> io::Result<()> {
     let error = json!({"code": code as i32, "message": "this is no JSON-RPC message"});
-    let body = json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string();
+    write_body(&json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string())
+}
+
+pub(super) fn send_result(id: &RequestId, result: &RawValue) -> io::Result<()> {
+    write_body(&format!(r#"{{"jsonrpc":"2.0","id":{},"result":{result}}}"#, json!(id)))
+}
+
+fn write_body(body: &str) -> io::Result<()> {
     let mut output = io::stdout().lock();
     write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
     output.flush()

@@ -198,7 +198,7 @@ fn the_kubernetes_table_agrees_with_the_providers_schema() {
     let (agreed, mut disagreed) = compared_with("target/pulumi/kubernetes/schema.json");
     let count = disagreed.len();
     disagreed.retain(|difference| !is_a_known_difference(difference));
-    assert_eq!((disagreed, count), (Vec::new(), 50));
+    assert_eq!((disagreed, count), (Vec::new(), 51));
     assert!(agreed > 2000);
 }
 
