@@ -31,6 +31,7 @@ mod ids;
 mod infer;
 mod lint;
 mod lsp;
+mod memo;
 mod parallel;
 mod plan;
 mod program;

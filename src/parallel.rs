@@ -32,6 +32,18 @@ pub(crate) fn join<A: Send, B: Send>(
     }
 }
 
+/// A share of the items for each side of a `join`. With too few for threads, the second has them all.
+pub(crate) fn halves<T>(items: &[T]) -> (&[T], &[T]) {
+    items.split_at(if items.len() >= WORTH_THREADS { items.len() / 2 } else { 0 })
+}
+
+/// Frees a value, on another core if `weight`, the work that went into it, is enough.
+pub(crate) fn discard(weight: usize, value: impl Send + 'static) {
+    if weight >= WORTH_THREADS && has_threads() {
+        rayon::spawn(move || drop(value));
+    }
+}
+
 /// Under a tight limit on processes or memory, no thread may start.
 fn has_threads() -> bool {
     static STARTED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {

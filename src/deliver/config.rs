@@ -5,9 +5,8 @@ use crate::config::{
     Address, Hidden, Key, Lookup, Placement, Primitive, Project, Release, Stack, Step, Written,
     is_secret,
 };
+use crate::memo::Memo;
 use crate::text::{Table, Text};
-use foldhash::HashMap;
-use std::cell::RefCell;
 
 /// The ways in which a program can read a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,9 +26,6 @@ pub(super) enum Raw {
     Text(Text),
 }
 
-/// Shorter text is read again faster than it is remembered.
-const SHORT_TEXT: u64 = 64;
-
 /// A default such as `zones[9]` can ask for a list of any length. Past this gap it counts as unknown.
 const MAX_GAP: usize = 1024;
 
@@ -38,9 +34,9 @@ pub(crate) struct Config<'a> {
     pub stack: &'a Stack<'a>,
     pub release: Release,
     // Each of these is worked out once, however often the program reads it.
-    values: RefCell<HashMap<Key, Delivery>>,
-    lookups: RefCell<HashMap<Address, Lookup<'a>>>,
-    json_texts: RefCell<HashMap<Address, Option<Written<'a>>>>,
+    values: Memo<Key, Delivery>,
+    lookups: Memo<Address, Lookup<'a>>,
+    json_texts: Memo<Address, Option<Written<'a>>>,
 }
 
 impl<'a> Config<'a> {
@@ -64,20 +60,12 @@ impl<'a> Config<'a> {
 
     /// Where a value is written. A path leads into JSON text too.
     pub fn lookup(&self, address: &Address) -> Lookup<'a> {
-        if let Some(known) = self.lookups.borrow().get(address) {
-            return known.clone();
-        }
-        let found = match self.project.lookup(self.stack, address) {
-            Lookup::Written(written) if written.node.scalar().is_some() => {
-                return Lookup::Written(written);
-            }
+        self.lookups.get_or(address, || match self.project.lookup(self.stack, address) {
             other @ (Lookup::Missing | Lookup::Hidden(Hidden::Environment)) => {
                 self.inside_json_text(address).map_or(other, Lookup::Written)
             }
             other => other,
-        };
-        self.lookups.borrow_mut().insert(address.clone(), found.clone());
-        found
+        })
     }
 
     fn inside_json_text(&self, address: &Address) -> Option<Written<'a>> {
@@ -93,14 +81,15 @@ impl<'a> Config<'a> {
             let node = json_node(written.node.text()?, written.node.span)?;
             Some(Written { node, origin: Placement::JsonText, ..written.clone() })
         };
-        self.json_texts.borrow_mut().entry(address.clone()).or_insert_with(parse).clone()
+        self.json_texts.get_or(address, parse)
     }
 
     /// The value of a key, in which each secret stands on its own.
     pub fn stored(&self, key: &Key) -> Delivery {
-        if let Some(known) = self.values.borrow().get(key) {
-            return known.clone();
-        }
+        self.values.get_or(key, || self.read_stored(key))
+    }
+
+    fn read_stored(&self, key: &Key) -> Delivery {
         let mut address = Address::whole(key);
         let own = match self.project.whole_value(self.stack, key) {
             Lookup::Hidden(Hidden::Secret) => Some(hidden(&address).marked(self.secrecy(key))),
@@ -110,15 +99,11 @@ impl<'a> Config<'a> {
             }
             _ => self.stack.environment.then(|| hidden(&address)),
         };
-        let value = match self.with_dotted_defaults(key, own) {
+        match self.with_dotted_defaults(key, own) {
             Some(value) => value,
             None if self.stack.may_set_more().is_some() => hidden(&address),
             None => Delivery::failed(),
-        };
-        if value.is_structure() || value.size() > SHORT_TEXT {
-            self.values.borrow_mut().insert(key.clone(), value.clone());
         }
-        value
     }
 
     /// What the host holds for a written value, when the program reads it natively.

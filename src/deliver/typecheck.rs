@@ -10,6 +10,7 @@ use super::typer::Typer;
 use super::{Cause, Deliveries, Delivery, Fingerprint, Mismatch, MismatchKind, Stop};
 use crate::config::{Primitive, Step};
 use crate::grammar::Reaction;
+use crate::parallel;
 use crate::program::{Expr, ExprKind, Input, Item, Owner, ReceiverId};
 use crate::schema::{FieldType, TokenKind, Typed, TypedRecord};
 use crate::text::Span;
@@ -48,6 +49,13 @@ struct Standpoint<'a> {
     is_compared: bool,
 }
 
+/// What the check finds in a part of the program.
+struct Faults<'a> {
+    stops: Vec<Stop>,
+    mismatches: Vec<Mismatch<'a>>,
+    ambiguities: Vec<Ambiguity>,
+}
+
 pub(super) fn run<'a>(deliveries: &mut Deliveries<'a>, order: &[Item]) {
     let program = deliveries.program;
     // Where no type is known, the check can fault only a path, or see several types behind a function.
@@ -57,29 +65,16 @@ pub(super) fn run<'a>(deliveries: &mut Deliveries<'a>, order: &[Item]) {
     if needs_types && program.tokens.iter().all(|token| program.schema.member(token).is_none()) {
         return;
     }
-    let (typer, fitter) = (Typer::new(deliveries), Fitter::new(&program.schema));
-    let mut checker = Checker {
-        deliveries,
-        typer,
-        fitter,
-        needs_types,
-        path: Vec::new(),
-        ambiguities: Vec::new(),
-    };
-    for item in order {
-        match *item {
-            Item::Variable(id) => checker.typer.variable(id),
-            Item::Resource(id) => {
-                program.resources[id].receivers.iter().for_each(|id| checker.receiver(id))
-            }
-        }
-    }
-    for (id, receiver) in program.receivers.with_ids() {
-        if !matches!(receiver.owner, Owner::Resource(_)) {
-            checker.receiver(id);
-        }
-    }
-    let Checker { typer: Typer { mut stops, mismatches, .. }, ambiguities, .. } = checker;
+    let (early, late) = parallel::halves(order);
+    let (mut faults, mut late_faults) = parallel::join(
+        order.len(),
+        || Checker::after(&[], deliveries, needs_types).items(early).faults(),
+        || Checker::after(early, deliveries, needs_types).items(late).other_receivers().faults(),
+    );
+    faults.stops.append(&mut late_faults.stops);
+    faults.mismatches.append(&mut late_faults.mismatches);
+    faults.ambiguities.append(&mut late_faults.ambiguities);
+    let Faults { mut stops, mismatches, ambiguities } = faults;
     // Evaluation has found most faults of a path too.
     let known: foldhash::HashSet<Span> =
         deliveries.stops.iter().map(|stop| stop.place.span).collect();
@@ -103,7 +98,48 @@ fn sure_stop(deliveries: &Deliveries<'_>, mismatch: &Mismatch<'_>) -> Option<Sto
     Some(Stop { input: mismatch.input.clone(), ..stop })
 }
 
-impl<'a> Checker<'_, 'a> {
+impl<'d, 'a> Checker<'d, 'a> {
+    /// It knows the types of the variables among the `earlier` items, whose faults another reports.
+    fn after(earlier: &[Item], deliveries: &'d Deliveries<'a>, needs_types: bool) -> Self {
+        let mut typer = Typer::new(deliveries);
+        for item in earlier {
+            if let Item::Variable(id) = *item {
+                typer.variable(id);
+            }
+        }
+        typer.stops.clear();
+        typer.mismatches.clear();
+        let fitter = Fitter::new(&deliveries.program.schema);
+        Self { deliveries, typer, fitter, needs_types, path: Vec::new(), ambiguities: Vec::new() }
+    }
+
+    fn items(mut self, items: &[Item]) -> Self {
+        let resources = &self.deliveries.program.resources;
+        for item in items {
+            match *item {
+                Item::Variable(id) => self.typer.variable(id),
+                Item::Resource(id) => {
+                    resources[id].receivers.iter().for_each(|id| self.receiver(id))
+                }
+            }
+        }
+        self
+    }
+
+    /// Those of functions, outputs and the project, which may read any item.
+    fn other_receivers(mut self) -> Self {
+        for (id, receiver) in self.deliveries.program.receivers.with_ids() {
+            if !matches!(receiver.owner, Owner::Resource(_)) {
+                self.receiver(id);
+            }
+        }
+        self
+    }
+
+    fn faults(self) -> Faults<'a> {
+        let Typer { stops, mismatches, .. } = self.typer;
+        Faults { stops, mismatches, ambiguities: self.ambiguities }
+    }
     fn receiver(&mut self, id: ReceiverId) {
         let program = self.deliveries.program;
         if self.deliveries.of(id).is_none() {

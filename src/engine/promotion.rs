@@ -1,7 +1,7 @@
 //! `diff`: what differs between two stacks, and the keys behind each difference.
 
 use super::read;
-use super::values::snapshot_for_comparison;
+use super::values::{StackValues, values_for_comparison};
 use crate::config::{Address, Files, Hidden, Lookup, Stack, Step, is_secret};
 use crate::deliver::Config;
 use crate::diagnostic::Failure;
@@ -52,7 +52,10 @@ impl KeyBehind {
 }
 
 pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<Promotion, Failure> {
-    let [first, second] = names.map(|name| snapshot_for_comparison(files, name));
+    let [first, second] = names.map(|name| -> Result<Value, Failure> {
+        let values = values_for_comparison(files, Some(name), None)?;
+        Ok(values.first().map_or(Value::Null, StackValues::placeless_snapshot))
+    });
     let (mut differing, program) = (Vec::new(), read::program(files, None)?);
     compare([Some(&first?), Some(&second?)], &mut Vec::new(), &mut differing);
     let stack_named = |name| {

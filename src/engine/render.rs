@@ -3,6 +3,7 @@
 use super::{Outcome, read};
 use crate::config::{Files, Scope};
 use crate::diagnostic::{Failure, Finding};
+use crate::parallel;
 use crate::render::{Destination, Hook, first_call, for_run, for_scope};
 use crate::text::{Source, Span};
 use std::sync::Arc;
@@ -36,6 +37,7 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
     }
     let resolved = for_scope(&program, scope, destination);
     let output = resolved.source(scope, destination);
+    parallel::discard(program.references.len(), resolved.output);
     Rendered { output, outcome: Outcome::new(&program, resolved.findings, resolved.not_checked) }
 }
 

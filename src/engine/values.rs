@@ -85,15 +85,10 @@ pub(crate) fn values(
 /// In these, each call is labelled by its place among the calls.
 pub(super) fn values_for_comparison(
     files: &Files,
+    stack: Option<&str>,
     release: Option<Release>,
 ) -> Result<Vec<StackValues>, Failure> {
-    labelled_values(files, None, release, CallLabels::ByOrder)
-}
-
-/// The snapshot of one stack, in which each call has the label that it has on every other.
-pub(super) fn snapshot_for_comparison(files: &Files, stack: &str) -> Result<Value, Failure> {
-    let values = labelled_values(files, Some(stack), None, CallLabels::ByOrder)?;
-    Ok(values.first().map_or(Value::Null, StackValues::placeless_snapshot))
+    labelled_values(files, stack, release, CallLabels::ByOrder)
 }
 
 fn labelled_values(

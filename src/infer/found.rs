@@ -7,7 +7,7 @@ use super::{
     has_inner_quotes, loses_its_spelling,
 };
 use crate::config::{Address, Lookup, Sighting, Type};
-use crate::deliver::{Access, Deliveries, Delivery, Fingerprint, Mismatch, OriginId, Target};
+use crate::deliver::{Access, Deliveries, Delivery, Fingerprint, Mismatch, OriginId, Stop, Target};
 use crate::program::{Item, Reference, ReferenceId, Syntax};
 use crate::yaml::Node;
 use foldhash::HashSet;
@@ -31,6 +31,7 @@ pub(super) struct Found<'a> {
     pub outputs: Vec<OutputUse<'a>>,
     pub stack_outputs: Vec<super::StackOutputUse<'a>>,
     pub mismatches: Vec<Mismatch<'a>>,
+    pub stops: Vec<Stop>,
     pub leaves: Vec<Leaf<'a>>,
     /// The references inside text whose value is null.
     pub nulls: Vec<ReferenceId>,

@@ -2,11 +2,10 @@
 
 use super::{Position, Use, is_damaged};
 use crate::config::{Address, File, Lookup, Project, Sighting, Stack, Step, Type};
+use crate::memo::Memo;
 use crate::program::{Alias, Syntax};
 use crate::schema::Authority;
 use crate::yaml::Node;
-use foldhash::HashMap;
-use std::sync::Mutex;
 
 /// The type that an input must have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,12 +103,12 @@ pub(crate) struct Needs<'a> {
     project: &'a Project<'a>,
     /// The stack of the hook's run, which holds more than the project's files do.
     run: Option<&'a Stack<'a>>,
-    damaged: Mutex<HashMap<Address, bool>>,
+    damaged: Memo<Address, bool>,
 }
 
 impl<'a> Needs<'a> {
     pub fn new(project: &'a Project<'a>) -> Self {
-        Self { project, run: None, damaged: Mutex::default() }
+        Self { project, run: None, damaged: Memo::default() }
     }
 
     /// For these stacks, one of which may be that of the hook's run.
@@ -179,18 +178,14 @@ impl<'a> Needs<'a> {
 
     /// Whether Pulumi changes the spelling of the value on any stack.
     fn is_damaged(&self, address: &Address) -> bool {
-        let on_some_stack = || {
+        self.damaged.get_or(address, || {
             let mut stacks = self.project.stacks.iter().chain(self.run);
             stacks.any(|stack| match self.project.lookup(stack, address) {
                 _ if stack.sightings.get(&address.key) == Some(&Sighting::Damaged) => true,
                 Lookup::Written(written) => is_damaged(&written),
                 _ => false,
             })
-        };
-        match self.damaged.lock() {
-            Ok(mut known) => *known.entry(address.clone()).or_insert_with(on_some_stack),
-            Err(_) => on_some_stack(),
-        }
+        })
     }
 }
 

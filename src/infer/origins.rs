@@ -118,7 +118,9 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             self.input = Some(Input { receiver: id, path: Vec::new() });
             let meant = self.whole(sent, Position::of_receiver(program, receiver));
             self.found.may_fail |= meant.holds(Marks::FAILED);
-            self.meant.received[id] = Some(meant);
+            if self.noting == Noting::Nothing {
+                self.meant.received[id] = Some(meant);
+            }
         }
     }
 

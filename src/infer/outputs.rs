@@ -8,7 +8,6 @@ use crate::deliver::{Delivery, Fingerprint};
 use crate::program::{Expr, Function, Input, Reference, ResourceId};
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
 use crate::text::Span;
-use crate::yaml::Node;
 
 /// One way in which a provider's number or boolean reaches a place that needs a string.
 pub(crate) struct OutputUse<'a> {
@@ -117,8 +116,7 @@ impl<'a> OriginWalk<'_, 'a> {
     ) -> Delivery {
         let program = self.deliveries.program;
         let function = if may_need_text(position) { program.called(call) } else { None };
-        let returned = call.returned().and_then(Node::text).map(|name| Step::Field(name.into()));
-        let path: Vec<Step> = returned.into_iter().chain(route.rest.iter().cloned()).collect();
+        let path = call.path_in_outputs(&route.rest);
         let output = function.and_then(|function| match function.returns() {
             Some(typed) => Output { typed, is_optional: false }.at(&path, &program.schema),
             None => Output::in_record(function.outputs(), &path, &program.schema),

@@ -8,7 +8,7 @@ use super::{
     UseId, Wanted, is_respelled,
 };
 use crate::config::{Address, File, Hidden, Key, Placement, Release, Stack, Written};
-use crate::deliver::{Config, Delivery, Mismatch, Stop, deliver};
+use crate::deliver::{Config, Deliveries, Delivery, Mismatch, Stop, deliver};
 use crate::parallel;
 use crate::program::{Program, Reference, ReferenceId, Syntax};
 use crate::yaml::Node;
@@ -35,24 +35,21 @@ pub(crate) struct Survey<'a> {
     pub stops: Vec<(&'a Stack<'a>, Stop)>,
     /// Whether Pulumi might stop even if every use had the value that it asks for.
     pub may_fail: bool,
+    /// Kept where there is just one stack, so that a proof need not compute them again.
+    pub deliveries: Option<Deliveries<'a>>,
     /// The uses whose sites are at readers, by the reference in the variable.
     readers: HashMap<ReferenceId, Vec<usize>>,
     oldest: OnceLock<Box<Survey<'a>>>,
 }
 
-/// What is found on one stack, and why Pulumi would stop there.
-fn survey_stack<'a>(
-    program: &'a Program<'a>,
-    stack: &'a Stack<'a>,
-    release: Release,
-    needs: &Needs<'a>,
-) -> (Found<'a>, Vec<Stop>) {
-    let deliveries = deliver(program, stack, release);
-    let mut found = OriginWalk::new(&deliveries, needs, &Assumptions::default()).uses();
-    found.mismatches = deliveries.mismatches;
-    let mut stops = deliveries.stops;
-    stops.retain(|stop| stop.origin.is_none_or(|origin| !found.wrong.contains(&origin)));
-    (found, stops)
+/// What is found in the deliveries of one stack.
+fn survey_stack<'a>(deliveries: &Deliveries<'a>, needs: &Needs<'a>) -> Found<'a> {
+    let mut found = OriginWalk::new(deliveries, needs, &Assumptions::default()).uses();
+    let is_own_cause =
+        |stop: &&Stop| stop.origin.is_none_or(|origin| !found.wrong.contains(&origin));
+    found.stops = deliveries.stops.iter().filter(is_own_cause).cloned().collect();
+    found.mismatches.clone_from(&deliveries.mismatches);
+    found
 }
 
 impl<'a> Survey<'a> {
@@ -82,6 +79,7 @@ impl<'a> Survey<'a> {
             mismatches,
             stops,
             may_fail,
+            deliveries: None,
             readers,
             oldest,
         };
@@ -89,10 +87,11 @@ impl<'a> Survey<'a> {
         let mut indexes = HashMap::default();
         for some in stacks.chunks(STACKS_AT_ONCE) {
             let surveyed = parallel::map(some, program.references.len(), |stack| {
-                survey_stack(program, stack, release, &needs)
+                let deliveries = deliver(program, stack, release);
+                (survey_stack(&deliveries, &needs), (stacks.len() == 1).then_some(deliveries))
             });
-            for (&stack, (found, stops)) in some.iter().zip(surveyed) {
-                survey.stops.extend(stops.into_iter().map(|stop| (stack, stop)));
+            for (&stack, (found, deliveries)) in some.iter().zip(surveyed) {
+                survey.deliveries = deliveries;
                 survey.absorb(stack, found, &mut indexes);
             }
         }
@@ -124,6 +123,7 @@ impl<'a> Survey<'a> {
             outputs,
             stack_outputs,
             mismatches,
+            stops,
             nulls,
             leaves,
             may_fail,
@@ -159,6 +159,7 @@ impl<'a> Survey<'a> {
         self.outputs.extend(outputs);
         self.stack_outputs.extend(stack_outputs);
         self.mismatches.extend(mismatches);
+        self.stops.extend(stops.into_iter().map(|stop| (stack, stop)));
         let references = &self.program.references;
         self.nulls
             .extend(nulls.into_iter().map(|id| NullInText { reference: &references[id], stack }));

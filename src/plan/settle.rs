@@ -41,6 +41,8 @@ pub(super) type Queue<'p, 'a> = BTreeMap<usize, Open<'p, 'a>>;
 
 /// One set of edits that is to be written and proven.
 pub(crate) struct Trial<'p, 'a> {
+    /// Of the program before the edits.
+    pub survey: &'p Survey<'a>,
     /// All of them. Where two change one spot, the first wins.
     pub proposals: Vec<&'p Proposal<'a>>,
     /// Those that are new in this trial, each with the number of its task.
@@ -151,7 +153,7 @@ impl<'p, 'a, O: Outlet<'a>> Plan<'p, 'a, O> {
         let mut assumptions = self.demands.clone();
         assumptions.uses.extend(chosen.iter().flat_map(|proposal| proposal.serves.iter().copied()));
         assumptions.quoted.extend(chosen.iter().filter_map(|proposal| proposal.takes_for_text));
-        let mut trial = Trial { proposals: chosen, new, assumptions };
+        let mut trial = Trial { survey: self.survey, proposals: chosen, new, assumptions };
         let Some(copies) = &mut self.copies else { return self.outlet.try_out(&trial) };
         copies.clear();
         let mut result = self.outlet.try_out(&trial);
@@ -159,7 +161,12 @@ impl<'p, 'a, O: Outlet<'a>> Plan<'p, 'a, O> {
             && let Some(copy) = copies.extended_for(objections, &trial.assumptions)
         {
             let proposals = std::iter::once(&copy).chain(trial.proposals.iter().copied()).collect();
-            let with_copy = Trial { proposals, new: Vec::new(), assumptions: trial.assumptions };
+            let with_copy = Trial {
+                survey: self.survey,
+                proposals,
+                new: Vec::new(),
+                assumptions: trial.assumptions,
+            };
             result = self.outlet.try_out(&with_copy);
             trial.assumptions = with_copy.assumptions;
         }

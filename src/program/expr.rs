@@ -53,6 +53,12 @@ impl<'a> Expr<'a> {
         call.value.field("return").filter(|_| name.eq_ignore_ascii_case("fn::invoke"))
     }
 
+    /// A path into what an `fn::invoke` gives, as a path into all the outputs of its function.
+    pub fn path_in_outputs(&self, path: &[Step]) -> Vec<Step> {
+        let returned = self.returned().and_then(Node::text).map(|name| Step::Field(name.into()));
+        returned.into_iter().chain(path.iter().cloned()).collect()
+    }
+
     /// The part of a list or map that is written out.
     pub fn part(&self, step: &Step) -> Option<&Expr<'a>> {
         match (&self.kind, step) {

@@ -2,12 +2,13 @@
 
 use super::parse::Parser;
 use super::{
-    Dialect, Item, Owner, Parameter, ParameterId, Program, Receiver, ReceiverPart, Resource, Slot,
-    Variable, slips,
+    Dialect, Item, Owner, Parameter, ParameterId, Program, Receiver, ReceiverPart, Resource, Slip,
+    Slot, Variable, slips,
 };
 use crate::config::{Block, Files, Key, Project, Shape, literal};
 use crate::grammar::OPTIONS;
 use crate::ids::IdList;
+use crate::parallel;
 use crate::schema::{Schema, TokenKind};
 use crate::yaml::{Entry, Node, Value};
 use foldhash::{HashMap, HashSet};
@@ -66,6 +67,19 @@ impl<'a> Program<'a> {
     }
 
     pub fn read(project: Project<'a>, schema: Arc<Schema>, dialect: Dialect) -> Self {
+        let file = project.program;
+        let resources = project.section("resources").and_then(Node::mapping);
+        let weight = resources.map_or(0, |resources| resources.len());
+        let (mut program, inside_sections) = parallel::join(
+            weight,
+            || Self::parse(project, schema, dialect),
+            || file.real_files().flat_map(|file| slips::inside_sections(file, weight)).collect(),
+        );
+        program.find_slips(inside_sections);
+        program
+    }
+
+    fn parse(project: Project<'a>, schema: Arc<Schema>, dialect: Dialect) -> Self {
         let root = project.program.root();
         let mut parser = Parser {
             program: Self::empty(project, schema),
@@ -80,15 +94,16 @@ impl<'a> Program<'a> {
         }
         let mut program = parser.program;
         program.resolve_names();
-        program.find_slips();
+
         program
     }
 
     /// The parser has found those inside expressions.
-    fn find_slips(&mut self) {
+    fn find_slips(&mut self, mut inside_sections: Vec<Slip<'a>>) {
         let mut found = slips::between_resources(self);
         let (file, project_file) = (self.project.program, &self.project.files.project);
-        file.real_files().for_each(|file| slips::in_program(self, file, &mut found));
+        file.real_files().for_each(|file| slips::among_sections(self, file, &mut found));
+        found.append(&mut inside_sections);
         if file.offset_of(&project_file.source.path, 0).is_none() {
             slips::in_project_file(project_file, &mut found);
         }

@@ -45,19 +45,13 @@ pub(crate) type StackPair<'p, 'a> = (&'a Stack<'a>, &'p Stack<'p>);
 /// The side of a proof that no edit changes, for one stack on the judged release.
 pub(crate) struct Baseline<'n, 'a> {
     needs: &'n Needs<'a>,
-    before: Deliveries<'a>,
+    before: &'n Deliveries<'a>,
     meant: Meant,
 }
 
 impl<'n, 'a> Baseline<'n, 'a> {
-    pub fn of(
-        program: &'a Program<'a>,
-        stack: &'a Stack<'a>,
-        needs: &'n Needs<'a>,
-        assumptions: &Assumptions,
-    ) -> Self {
-        let before = deliver(program, stack, program.project.releases.judged);
-        Self { needs, meant: Meant::of(&before, needs, assumptions), before }
+    pub fn of(before: &'n Deliveries<'a>, needs: &'n Needs<'a>, assumptions: &Assumptions) -> Self {
+        Self { needs, before, meant: Meant::of(before, needs, assumptions) }
     }
 }
 
@@ -110,7 +104,8 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
     pub fn objections(&self, stacks: &[StackPair<'p, 'a>]) -> Vec<Objection<'a>> {
         let needs = Needs::on(&self.before.project, stacks.iter().map(|(before, _)| *before));
         let by_stack = parallel::map(stacks, self.before.references.len(), |&(stack, edited)| {
-            self.objections_on(Baseline::of(self.before, stack, &needs, self.assumptions), edited)
+            let before = deliver(self.before, stack, self.before.project.releases.judged);
+            self.objections_on(Baseline::of(&before, &needs, self.assumptions), edited)
         });
         self.completed(
             by_stack.into_iter().flatten().collect(),
@@ -146,12 +141,13 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         edited: &'p Stack<'p>,
     ) -> Vec<Objection<'a>> {
         let (stack, judged) = (before.config.stack, self.before.project.releases.judged);
-        let first = self.harms(&before, &meant, &deliver(self.after, edited, judged), needs);
-        drop(before);
+        let (weight, after) = (self.before.references.len(), deliver(self.after, edited, judged));
+        let first = self.harms(before, &meant, &after, needs);
+        parallel::discard(weight, after.received);
         let is_alike_everywhere =
             first.is_empty() && !meant.depends_on_release && self.after.is_constant();
         let other_releases = if is_alike_everywhere { &[][..] } else { &self.other_releases };
-        let others = parallel::map(other_releases, self.before.references.len(), |&release| {
+        let others = parallel::map(other_releases, weight, |&release| {
             let after = deliver(self.after, edited, release);
             if !meant.depends_on_release && self.is_just_as_meant(&after, &meant) {
                 return Vec::new();
@@ -159,6 +155,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             let before = deliver(self.before, stack, release);
             self.harms(&before, &Meant::of(&before, needs, self.assumptions), &after, needs)
         });
+        parallel::discard(weight, meant);
         let by_release =
             std::iter::once((judged, first)).chain(other_releases.iter().copied().zip(others));
         by_release

@@ -67,8 +67,8 @@ impl<'a> Outlet<'a> for Output<'a> {
             self.program.references.len(),
             || finish(self.rewrite(trial)),
             || {
-                self.inlined_stack
-                    .map(|stack| Baseline::of(self.program, stack, &needs, &trial.assumptions))
+                let deliveries = self.inlined_stack.and(trial.survey.deliveries.as_ref())?;
+                Some(Baseline::of(deliveries, &needs, &trial.assumptions))
             },
         );
         let mut file = file.map_err(Setback::Unwritable)?;

@@ -239,10 +239,8 @@ impl<'d, 'a> Describer<'d, 'a> {
     }
 
     fn result(&mut self, call: &'a Expr<'a>, path: &[Step], secrecy: Secrecy<'a>) -> Described {
-        let returned = call.returned().and_then(Node::text).map(|name| Step::Field(name.into()));
         let label = Step::Field(self.label_of(call).into());
-        let path: Vec<Step> = returned.into_iter().chain(path.iter().cloned()).collect();
-        output_hole(label, &path, secrecy)
+        output_hole(label, &call.path_in_outputs(path), secrecy)
     }
 
     /// Describes the call, the first time that it is met.

@@ -4,9 +4,10 @@ use super::discover::projects_below;
 use super::find::subfolder;
 use super::{Anchor, MAX_FILE, Workspace, read_file};
 use crate::config::{File, Files, Layout, Role, SearchRepository};
+use crate::memo::Memo;
 use foldhash::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 /// The projects that keep their stack files in another folder than their own, by that folder.
 type Borrowers = HashMap<PathBuf, Vec<Anchor>>;
@@ -27,7 +28,7 @@ struct Namesakes {
 
 /// Each repository is searched once, however many of its projects ask.
 #[derive(Default)]
-pub(super) struct Searches(Mutex<HashMap<PathBuf, Arc<Searched>>>);
+pub(super) struct Searches(Memo<PathBuf, Arc<Searched>>);
 
 pub(super) struct Finder {
     pub anchor: Anchor,
@@ -65,10 +66,7 @@ impl Finder {
     }
 
     fn searched(&self) -> Arc<Searched> {
-        match self.searches.0.lock() {
-            Ok(mut searches) => searches.entry(self.root().to_owned()).or_default().clone(),
-            Err(_) => Arc::default(),
-        }
+        self.searches.0.get_or(&self.root().to_owned(), Arc::default)
     }
 
     /// The repository. Outside one, the folder that holds the project and its stack files, or the

@@ -176,9 +176,7 @@ fn fields_of_expression(
             )
         }
         (ExprKind::Invoke(_), _) => {
-            let returned =
-                expr.returned().and_then(Node::text).map(|name| Step::Field(name.into()));
-            let path: Vec<Step> = returned.into_iter().chain(path.iter().cloned()).collect();
+            let path = expr.path_in_outputs(path);
             program
                 .called(expr)
                 .map(|member| fields_in_outputs(program, member.outputs(), &path))

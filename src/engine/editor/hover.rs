@@ -70,7 +70,8 @@ fn input_facts(
         Expected::Typed(typed) => Some(type_sentence(typed)),
         _ => None,
     };
-    let stacks = values::values_for_comparison(program.project.files, None).unwrap_or_default();
+    let stacks =
+        values::values_for_comparison(program.project.files, None, None).unwrap_or_default();
     let received = stacks.iter().map(|stack| {
         let snapshot = stack.placeless_snapshot();
         let value = sent_to(receiver, &snapshot).and_then(|sent| value_at(sent, &path));

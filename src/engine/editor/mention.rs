@@ -1,7 +1,7 @@
 //! The things that a project names, and every place in its files that names one.
 
 use crate::config::{Declaration, File, Key, Project, inline_config};
-use crate::program::{Item, OPENER, ParameterId, Program, Reference};
+use crate::program::{Alias, Item, OPENER, ParameterId, Program, Reference};
 use crate::text::{Location, Span};
 use crate::yaml::Node;
 use std::path::Path;
@@ -28,16 +28,19 @@ impl Symbol {
         }
     }
 
-    /// To the user, a binding is only a way to spell its key.
-    pub fn through_binding(&self, program: &Program<'_>) -> Self {
+    /// The alias behind it, if it is one of our bindings or a part of one.
+    pub fn binding_alias<'a>(&self, program: &Program<'a>) -> Option<Alias<'a>> {
         let alias = match self {
             Self::Alias(id) => program.parameter_alias(*id),
             Self::Item(Item::Variable(id)) => program.variable_alias(*id),
             _ => None,
         };
-        alias
-            .filter(|alias| alias.declaration.is_kept)
-            .map_or(self.clone(), |alias| Self::Key(alias.key))
+        alias.filter(|alias| alias.declaration.is_kept)
+    }
+
+    /// To the user, a binding is only a way to spell its key.
+    pub fn through_binding(&self, program: &Program<'_>) -> Self {
+        self.binding_alias(program).map_or(self.clone(), |alias| Self::Key(alias.key))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::suggestion::with_suggestion;
 use crate::config::Files;
 use crate::diagnostic::{Assumption, Finding, Safety};
-use crate::engine::check::{add_verdict, check, every_fix, judge_lints, lints};
+use crate::engine::check::{add_verdict, every_fix, judge_lints, lints};
 use crate::engine::read;
 use crate::engine::redact::Redactor;
 use crate::infer::Survey;
@@ -22,21 +22,7 @@ pub(crate) struct QuickFix {
 
 /// The fixes of the findings on a part of a file.
 pub(crate) fn quick_fixes(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
-    let mut fixes: Vec<QuickFix> =
-        files.parts().iter().flat_map(|part| proven_fixes(part, path, within)).collect();
-    let is_fixed = |finding: &Finding| {
-        fixes.iter().any(|fix| {
-            fix.finding.rule == finding.rule && fix.finding.place.order() == finding.place.order()
-        })
-    };
-    let findings = check(files, None).findings.into_iter();
-    let others = findings
-        .filter(|finding| is_within(finding, path, within) && !is_fixed(finding))
-        .take(MOST_FIXES);
-    let suggested: Vec<QuickFix> =
-        others.filter_map(|finding| suggested_fix(files, finding)).collect();
-    fixes.extend(suggested);
-    fixes
+    files.parts().iter().flat_map(|part| fixes_in_program(part, path, within)).collect()
 }
 
 fn is_within(Finding { place, .. }: &Finding, path: &Path, within: Span) -> bool {
@@ -50,18 +36,32 @@ fn suggested_fix(files: &Files, finding: Finding) -> Option<QuickFix> {
     Some(QuickFix { finding, edited })
 }
 
-fn proven_fixes(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
-    let Ok(program) = read::program(files, None) else { return Vec::new() };
+/// A proven fix comes before the bare edit that a "did you mean" suggests.
+fn fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
+    let program = match read::program(files, None) {
+        Ok(program) => program,
+        Err(failure) => {
+            let here = Some(*failure).filter(|finding| is_within(finding, path, within));
+            return Vec::from_iter(here.and_then(|finding| suggested_fix(files, finding)));
+        }
+    };
     let survey = Survey::of(&program, None);
     let lints = lints(&survey, Precaution::Hidden);
-    let here = lints
-        .iter()
-        .filter(|lint| is_within(&lint.finding, path, within) && !lint.proposals.is_empty());
-    here.take(MOST_FIXES).filter_map(|lint| quick_fix(&survey, lint, &lints)).collect()
+    let is_here = |lint: &&Lint| is_within(&lint.finding, path, within);
+    let may_have_a_fix =
+        |lint: &&Lint| !lint.proposals.is_empty() || lint.finding.suggestion().is_some();
+    let mut redactor = Redactor::new(&program);
+    let mut fixes = Vec::new();
+    for lint in lints.iter().filter(is_here).filter(may_have_a_fix).take(MOST_FIXES) {
+        let mut finding = lint.finding.clone();
+        redactor.finding(&mut finding);
+        fixes.extend(proven_fix(&survey, lint, &lints).or_else(|| suggested_fix(files, finding)));
+    }
+    fixes
 }
 
 /// A binding brings the quotes that it needs with it.
-fn quick_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Option<QuickFix> {
+fn proven_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Option<QuickFix> {
     let quotes: Vec<_> = lint
         .proposals
         .iter()

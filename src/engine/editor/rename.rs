@@ -128,15 +128,8 @@ fn binding_names(
     name: &str,
 ) -> Vec<(Symbol, String)> {
     let new_name = |symbol: &Symbol| {
-        let alias = match symbol {
-            Symbol::Alias(id) => program.parameter_alias(*id),
-            Symbol::Item(Item::Variable(id)) => program.variable_alias(*id),
-            _ => None,
-        };
-        let (alias, old) = (
-            alias.filter(|alias| alias.key == *key && alias.declaration.is_kept)?,
-            symbol.name(program),
-        );
+        let alias = symbol.binding_alias(program).filter(|alias| alias.key == *key)?;
+        let old = symbol.name(program);
         let binding = Binding::named(old, &alias)?;
         let ending = [key.name(), key.full()]
             .iter()

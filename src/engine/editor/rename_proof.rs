@@ -13,8 +13,8 @@ pub(super) fn prove(before: &Program<'_>, after: &Files, names: [&str; 2]) -> Re
     let project = &before.project;
     for release in project.releases.proven().into_iter().filter(|release| before.runs_on(*release))
     {
-        let [old, new] =
-            [project.files, after].map(|files| values::values_for_comparison(files, Some(release)));
+        let [old, new] = [project.files, after]
+            .map(|files| values::values_for_comparison(files, None, Some(release)));
         let (old, new) =
             (old.map_err(|failure| failure.message)?, new.map_err(|failure| failure.message)?);
         for (old, new) in old.iter().zip(&new) {

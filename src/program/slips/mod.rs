@@ -14,7 +14,7 @@ pub(super) use calls::{in_call, in_map, in_properties, is_callable};
 pub(super) use project::around_the_program;
 pub(super) use resources::between_resources;
 pub(crate) use top_level::in_stack_file;
-pub(super) use top_level::{in_program, in_project_file};
+pub(super) use top_level::{among_sections, in_project_file, inside_sections};
 
 use crate::config::File;
 use crate::grammar::Reaction;

@@ -8,6 +8,7 @@ use crate::config::{File, Key, Layout, Project, Role, Type};
 use crate::grammar::{
     COMPONENT, DECLARATION, Field, Holds, PROJECT, Reaction, ReadBy, Record, STACK_FILE,
 };
+use crate::parallel;
 use crate::program::{Part, Program, parts};
 use crate::text::{is_typo_of, shorten};
 use crate::yaml::{Entry, Landing, Node};
@@ -18,27 +19,39 @@ use std::cell::LazyCell;
 const OTHER_WORDS_FOR_SECTIONS: [&str; 7] =
     ["vars", "var", "locals", "parameters", "params", "inputs", "constants"];
 
-/// For the file that holds the program.
-pub(crate) fn in_program<'a>(program: &Program<'a>, file: &'a File, slips: &mut Vec<Slip<'a>>) {
-    let record = if matches!(file.role, Role::Component(_)) { &COMPONENT } else { &PROJECT };
-    let mut of_indents = Vec::new();
-    crate::parallel::join(
-        program.resources.len(),
-        || in_sections(program, file, record, slips),
+/// For a file that holds the program: the slips in the sections that have content. They show
+/// in the file alone, so they can be sought while the program is read.
+pub(crate) fn inside_sections(file: &File, weight: usize) -> Vec<Slip<'_>> {
+    let (record, root, mut slips) = (record_of(file), file.root(), Vec::new());
+    let (mut check, mut of_indents) = (RecordCheck::new(file, &mut slips), Vec::new());
+    let has_content = |field: &Field| is_read_in(file, field) && !is_empty(root, field);
+    parallel::join(
+        weight,
+        || check.known_fields(record, root, &[], has_content),
         || indents::in_file(file, record, &mut of_indents),
     );
     slips.append(&mut of_indents);
+    slips
 }
 
-fn in_sections<'a>(
-    program: &Program<'a>,
-    file: &'a File,
-    record: &'static Record,
-    slips: &mut Vec<Slip<'a>>,
-) {
-    let (root, mut check) = (file.root(), RecordCheck::new(file, slips));
+fn record_of(file: &File) -> &'static Record {
+    if matches!(file.role, Role::Component(_)) { &COMPONENT } else { &PROJECT }
+}
+
+fn is_read_in(file: &File, field: &Field) -> bool {
+    !file.is_read_by_the_host_alone() || field.read_by != ReadBy::Cli
+}
+
+fn is_empty(root: &Node, section: &Field) -> bool {
+    root.field(section.name).is_some_and(Node::is_blank)
+}
+
+/// For the same file: the entries that are no section, or stand in the wrong one, and the sections
+/// that they leave empty.
+pub(crate) fn among_sections<'a>(program: &Program<'a>, file: &'a File, slips: &mut Vec<Slip<'a>>) {
+    let (record, root, mut check) = (record_of(file), file.root(), RecordCheck::new(file, slips));
     let is_component = matches!(file.role, Role::Component(_));
-    let is_read = |field: &Field| !file.is_read_by_the_host_alone() || field.read_by != ReadBy::Cli;
+    let is_read = |field: &Field| is_read_in(file, field);
     let unresolved = LazyCell::new(|| unresolved_names(program));
     let mut to_move: Vec<(&'static str, Vec<&Entry>)> = Vec::new();
     let mut last_section = None;
@@ -73,7 +86,7 @@ fn in_sections<'a>(
     to_move
         .into_iter()
         .for_each(|(under, entries)| check.belongs_under(record, root, entries, under));
-    check.known_fields(record, root, &filled, is_read);
+    check.known_fields(record, root, &filled, |field| is_read(field) && is_empty(root, field));
     ["name", "description", "version"]
         .iter()
         .filter_map(|name| root.field_entry(name))
