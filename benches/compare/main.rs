@@ -15,7 +15,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 const PYAMLFIX: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/pyamlfix");
-const NOT_TUNED: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/pyamlfix-not-tuned");
+const FROM_CARGO: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/bin/pyamlfix");
 /// Naming the path is faster than visiting every string.
 const ENVSUBST: &str = ".resources[].properties.environment.variables[] |= envsubst";
 
@@ -74,16 +74,16 @@ fn check(root: &Path) -> Result<()> {
         )?;
         std::fs::remove_file(folder.join(format!("p{index}/peer.yaml")))?;
     }
-    let [ours, not_tuned, yamllint] = compare(
+    let [ours, from_cargo, yamllint] = compare(
         [
             Job::new(&folder, &[PYAMLFIX, "check"]),
-            Job::new(&folder, &[NOT_TUNED, "check"]),
+            Job::new(&folder, &[FROM_CARGO, "check"]),
             Job::new(&folder, &["yamllint", "-d", "relaxed", "-f", "parsable", "."]),
         ],
         5,
     )?;
     row("`check`, 1,000 projects of 3 stacks", "yamllint", ours, yamllint);
-    row("The same, in a build that is not tuned", "yamllint", not_tuned, yamllint);
+    row("The same, from `cargo install`", "yamllint", from_cargo, yamllint);
     Ok(())
 }
 
@@ -212,21 +212,30 @@ fn growth(root: &Path) -> Result<()> {
 }
 
 /// Cargo's own build for a benchmark is not the one that users get: it has the test libraries' features.
-fn install(flags: &[&str], path: &str) -> Result<()> {
+fn install_with_cargo() -> Result<()> {
+    let status = Command::new(env!("CARGO"))
+        .args(["install", "--quiet", "--locked", "--path", env!("CARGO_MANIFEST_DIR")])
+        .args(["--root", env!("CARGO_TARGET_TMPDIR")])
+        .status()?;
+    ensure!(status.success(), "cargo install failed");
+    Ok(())
+}
+
+fn install_tuned() -> Result<()> {
     let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
     let built = Command::new(repository.join("scripts/release"))
-        .args(flags)
+        .arg("--tuned")
         .env("LLVM_PROFDATA", repository.join("target/llvm/bin/llvm-profdata"))
         .stderr(Stdio::inherit())
         .output()?;
     ensure!(built.status.success(), "scripts/release failed");
-    std::fs::copy(String::from_utf8(built.stdout)?.trim_end(), path)?;
+    std::fs::copy(String::from_utf8(built.stdout)?.trim_end(), PYAMLFIX)?;
     Ok(())
 }
 
 fn main() -> Result<()> {
-    install(&[], NOT_TUNED)?;
-    install(&["--tuned"], PYAMLFIX)?;
+    install_with_cargo()?;
+    install_tuned()?;
     let root = tempfile::tempdir()?;
     println!("| Work | pyamlfix | Peer | Peer's cost | pyamlfix is |\n|---|---|---|---|---|");
     render(root.path(), "`render`, 2 KB, 10 values", 10, 500)?;

@@ -3,6 +3,9 @@
 python3 scripts/provider_types                    # the latest releases of all; downloads 240 MB
 python3 scripts/provider_types random tls         # of some
 python3 scripts/provider_types --same-releases    # the releases that the tables have now
+
+It takes names and types, and no text, and fails on a file or an annotation that it cannot read.
+To add a provider, add its line to providers.py and name it to the script.
 """
 
 import argparse

@@ -9,7 +9,7 @@ class UnreadableError(Exception):
 
 @dataclass(frozen=True, order=True)
 class Type:
-    """The type of a value. Its kinds are those of a saved schema, in docs/schemas.md.
+    """The type of a value. Its kinds are those of a saved schema, in src/schema/saved.rs.
 
     While an SDK is read there is one more, `class`, for a class that has not been looked up yet.
     """

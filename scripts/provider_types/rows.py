@@ -163,7 +163,15 @@ def is_regular(key: str) -> bool:
 
 
 def rows_of(current: Types, previous: Types) -> dict[str, str]:
-    """By key. docs/schemas.md describes them."""
+    """The text of each row, by its key.
+
+    `r TOKEN`, `f TOKEN`: a JSON list with the resource type or function in the current and the previous
+        release, as a saved schema has it. One item stands for both, and null for a release that lacks it.
+    `t NUMBER`: the same for an object type. `undatedOnly` names the fields that a dated Azure version
+        gives another type.
+    `a r TOKEN`, `a f TOKEN`: the key for which this is a short spelling, where the name does not tell.
+    `i r`, `i f`: all tokens, for suggestions.
+    """
     rows = Rows(current, previous)
     keys = sorted(current.members | previous.members, key=str.lower)
     members = {key: rows.members(key) for key in keys}

@@ -1,4 +1,9 @@
-"""Writes rows as a table in which one is found by unpacking only the block that holds it."""
+"""Writes rows as a table in which one is found by unpacking only the block that holds it.
+
+The first line has the format and the releases. Then come the first key and the end of each block,
+an empty line, and the blocks, each packed with deflate. A row is a key, a tab and a text, and the
+rows are sorted by their keys in lower case.
+"""
 
 import zlib
 from pathlib import Path

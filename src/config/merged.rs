@@ -1,4 +1,5 @@
 //! A program in several files, which the runtime option `merge` makes one.
+//! It is modelled from the source of language host 1.40, and has not run on real Pulumi.
 //!
 //! Their texts stand one after another in a file that exists only in memory, so that a span names
 //! one place in the whole program. `File::at` leads back to the real file.

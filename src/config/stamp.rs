@@ -1,4 +1,8 @@
 //! The first line of a generated file: its source, stack and checksum.
+//!
+//! In format 1, the checksum is the first 16 hex digits of a SHA-1 over the source's name, the stack
+//! and the remaining lines. A file of an earlier release still deploys, and is stale if today's
+//! output differs. One of a later format is never replaced without `--force`.
 
 use crate::text::{Source, shell_word};
 

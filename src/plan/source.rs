@@ -122,6 +122,7 @@ impl<'a> SourceFiles<'a> {
         if trial.proposals.iter().any(|proposal| edits_a_default(proposal)) {
             stacks.push((&before.project.defaults, &after.project.defaults));
         }
+        // A binding for a value that is right today must hold for any later value.
         if self.stage == Stage::Precautions {
             stacks.push((before.project.any_values(), after.project.any_values()));
         }

@@ -1,4 +1,17 @@
-//! The stored format of `.pyamlfix/schema.json`.
+//! The stored format of `.pyamlfix/schema.json`: sorted JSON with the types that the program can reach.
+//! A file of version 1 is still read, and one from a newer release is refused.
+//!
+//! | Field | Holds |
+//! |---|---|
+//! | `version` | `2` |
+//! | `packages` | Each package's version, or null |
+//! | `resources`, `functions` | By token, a `Member` |
+//! | `types` | By token, the `Fields` of an object type |
+//! | `catalogues` | By package, the tokens of all that it has |
+//!
+//! A type is `"string"`, `"number"`, `"integer"`, `"boolean"`, `"asset"`, `"archive"`, `"json"`,
+//! `"unknown"`, `{"array": TYPE}`, `{"map": TYPE}`, `{"ref": TOKEN}`, `{"resource": TOKEN}`,
+//! `{"union": [TYPE]}` or `{"enum": {"type": TYPE, "values": [TEXT]}}`.
 
 use super::built_in::BuiltIn;
 use super::format_1::FirstFormat;

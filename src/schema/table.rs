@@ -1,5 +1,5 @@
 //! Finds a row in a table of built-in types, and unpacks only the block that holds it.
-//! `scripts/provider_types` writes the tables, and `docs/design.md` has their format.
+//! `scripts/provider_types` writes the tables. Its `table.py` has their format, and `rows.py` that of a row.
 
 use std::sync::OnceLock;
 

@@ -1,4 +1,5 @@
 //! Other people's files, read from `../shared`: Pulumi's own programs, schemas and a plan.
+//! Its `corpus` and `schemas` are by Pulumi Corporation, under Apache-2.0.
 
 use crate::support::{Dir, repo};
 use serde_json::json;

@@ -1,4 +1,5 @@
 //! Makes one slip at a time in a project that works, and asks Pulumi what becomes of it.
+//! Wherever Pulumi then stops or deploys something else, `check --strict` must have failed.
 //!
 //! In the project, `# own name` marks a name that the user chooses, so no other spelling of it is tried.
 //! `# keeps its value` marks a line whose value may be empty in a valid program. The provider's schema is saved.

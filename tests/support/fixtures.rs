@@ -1,5 +1,28 @@
 //! Reads the fixtures under `tests/fixtures`: small projects, with what is expected of them.
-//! `docs/design.md` describes their format.
+//!
+//! ```text
+//! === a quoted version at a label
+//! --- Pulumi.yaml
+//! outputs:
+//!   labels: {version: "${version}"}
+//! #^ error[retyped-reference] would send the number 1.3
+//! --- Pulumi.dev.yaml
+//! config: {version: "1.30"}
+//! --- after fix on dev
+//! outputs: {labels: {version: "1.30"}}
+//! ```
+//!
+//! A line that starts with `#^` announces a finding on the line above, with a part of its text. A
+//! finding that is missing fails the test, and so does one that is not announced. The safe and the
+//! unsafe fixes must settle and load. A program with no `name` gets `name: app` and `runtime: yaml`.
+//! `PYAMLFIX_FIXTURES=WORD` runs only the fixtures with the word in their names.
+//!
+//! | Section | Expects |
+//! |---|---|
+//! | `values on STACK`, `after fix on STACK`, `after unsafe fix on STACK` | `pyamlfix values` shows at least this, and no stop |
+//! | `pulumi stops` | `values` shows a stop on `dev`, and real Pulumi fails there with this text |
+//! | `pulumi sends` | Real Pulumi deploys `dev`, and sends these resources and no others |
+//! | `probe schema` | Nothing. It saves the types of the test provider first |
 
 use super::{Dir, HEAD, probe_schema, repo, yaml};
 use serde_json::Value as Json;

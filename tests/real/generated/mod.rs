@@ -1,7 +1,12 @@
 //! The promise, on generated projects and real Pulumi: in every shape, each input receives what
 //! was meant, or else pyamlfix stops the run and names the cause.
 //!
-//! `PYAMLFIX_SEEDS=0..300` tries more projects, and `PYAMLFIX_SEEDS=17..18` one.
+//! Each project is made from a seed, with placeholders, secrets and saved types. It is deployed with a
+//! value from `--config` too, and again after a user's edits. Beyond the promise, enough runs must go
+//! through, `values` must equal what the provider recorded, no secret may be in the state in clear,
+//! and a right input with no need must stay as it was. `tally` names and counts the few excuses.
+//!
+//! `PYAMLFIX_SEEDS=0..300` tries more projects, and `PYAMLFIX_SEEDS=17..18` one. `-- --nocapture` prints the counts.
 
 mod promise;
 mod recorded;
