@@ -5,7 +5,7 @@ use super::names::Names;
 use super::{Form, Forms, Purpose};
 use crate::config::{Address, Declaration, Key, Primitive, literal};
 use crate::deliver::Access;
-use crate::program::{Alias, Binding, Choice, Program, RAW};
+use crate::program::{Alias, Binding, Program, RAW, TypeChoice};
 use crate::text::Text;
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
@@ -143,7 +143,7 @@ impl<'a> Binder<'a> {
         match self.forms.of(&binding.key, binding.primitive) {
             // This form has no name that could say who chose its type.
             Form::Prefixed
-                if binding.choice == Choice::Asked
+                if binding.choice == TypeChoice::Asked
                     || self.aliases.get(binding).is_some_and(|text| text != binding.key.full()) =>
             {
                 Form::Deprecated

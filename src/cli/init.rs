@@ -24,7 +24,7 @@ struct Move {
 
 pub(super) fn run(args: &Init, workspace: &Workspace) -> Result<Status> {
     let target = Shape::from(args.shape);
-    let is_one = matches!(workspace::scope(args.path.as_deref())?, workspace::Scope::One(_));
+    let is_one = matches!(workspace::extent(args.path.as_deref())?, workspace::Extent::One(_));
     let results = projects::for_each(args.path.as_deref(), &[], workspace, |anchor, files, _| {
         // Among many, a project in another language is none of this command's business.
         if !is_one && Layout::read(&files.project).shape(files) == Shape::Foreign {

@@ -6,7 +6,7 @@ use crate::config::Files;
 use crate::engine::Outcome;
 use crate::parallel;
 use crate::text::shorten;
-use crate::workspace::{self, Anchor, Scope, Workspace};
+use crate::workspace::{self, Anchor, Extent, Workspace};
 use anyhow::{Result, bail};
 use std::path::Path;
 
@@ -28,9 +28,9 @@ pub(super) fn for_each<T: Send>(
     workspace: &Workspace,
     work: impl Fn(&Anchor, &Files, &[&str]) -> Result<Result<T, Outcome>> + Sync,
 ) -> Result<Results<T>> {
-    let (anchors, is_many, mut status) = match workspace::scope(path)? {
-        Scope::One(anchor) => (vec![anchor], false, Status::Clean),
-        Scope::Many(found) => (found.anchors, true, Stream::Err.findings(&found.failures.into())?),
+    let (anchors, is_many, mut status) = match workspace::extent(path)? {
+        Extent::One(anchor) => (vec![anchor], false, Status::Clean),
+        Extent::Many(found) => (found.anchors, true, Stream::Err.findings(&found.failures.into())?),
     };
     let (batch, names) =
         (workspace.batch(), Vec::from_iter(stacks.iter().map(|name| workspace::bare_name(name))));

@@ -1,8 +1,7 @@
-//! Config keys, their spellings, and paths into their values.
+//! Config keys with their spellings, and addresses inside their values.
 
+use super::{Step, parse_path, path_text};
 use crate::text::{Text, shell_word};
-use crate::yaml::Node;
-use std::fmt::Write;
 
 /// A key in its full spelling, `namespace:name`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -45,21 +44,6 @@ impl Key {
 
     fn name_in(&self, project: &str) -> Option<&str> {
         self.0.strip_prefix(project)?.strip_prefix(':')
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Step {
-    Field(Text),
-    Index(usize),
-}
-
-impl Step {
-    pub fn child<'a>(&self, node: &'a Node) -> Option<&'a Node> {
-        match self {
-            Self::Field(name) => node.get(name),
-            Self::Index(index) => node.items().get(*index),
-        }
     }
 }
 
@@ -113,62 +97,6 @@ impl Address {
             command += &format!(" --stack {}", shell_word(stack));
         }
         command
-    }
-}
-
-/// `a.b[0]["c.d"]`
-pub(crate) fn path_text<'a>(steps: impl IntoIterator<Item = &'a Step>) -> String {
-    let mut out = String::new();
-    for step in steps {
-        _ = match step {
-            Step::Index(index) => write!(out, "[{index}]"),
-            Step::Field(name) if name.is_empty() || name.contains(['.', '[', '}']) => {
-                write!(out, "[\"{}\"]", name.replace('"', "\\\""))
-            }
-            Step::Field(name) if out.is_empty() => write!(out, "{name}"),
-            Step::Field(name) => write!(out, ".{name}"),
-        };
-    }
-    out
-}
-
-/// What stands inside `${...}`.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct PropertyPath {
-    pub root: Text,
-    pub steps: Vec<Step>,
-    /// The names that are written `["name"]`. The root is 0, and the first step 1.
-    pub bracketed: Vec<usize>,
-}
-
-/// Reads a property path as the host does, up to a `}` or the end. Also gives the rest of the text.
-pub(crate) fn parse_path(mut text: &str) -> Option<(PropertyPath, &str)> {
-    let (mut root, mut steps, mut bracketed) = (None, Vec::new(), Vec::new());
-    loop {
-        text = text.trim_start_matches('.');
-        if text.is_empty() || text.starts_with('}') {
-            return Some((PropertyPath { root: root?, steps, bracketed }, text));
-        }
-        let step;
-        (step, text) = if let Some(quoted) = text.strip_prefix("[\"") {
-            bracketed.push(usize::from(root.is_some()) + steps.len());
-            let closes = |&(at, _): &(usize, &str)| {
-                quoted.get(..at).is_some_and(|text| !text.ends_with('\\'))
-            };
-            let (name, rest) = quoted.split_at(quoted.match_indices('"').find(closes)?.0);
-            (Step::Field(name.replace("\\\"", "\"").into()), rest.strip_prefix("\"]")?)
-        } else if let Some(index) = text.strip_prefix('[') {
-            let (digits, rest) = index.split_once(']')?;
-            (Step::Index(digits.parse().ok()?), rest)
-        } else {
-            let (name, rest) = text.split_at(text.find(['.', '[', '}']).unwrap_or(text.len()));
-            (Step::Field(name.into()), rest)
-        };
-        match (step, &root) {
-            (Step::Field(name), None) => root = Some(name),
-            (Step::Index(_), None) => return None,
-            (step, Some(_)) => steps.push(step),
-        }
     }
 }
 

@@ -42,7 +42,7 @@ impl<'a> Layout<'a> {
         let root = project.root();
         let text = |key: &str| root.get(key).and_then(Node::text);
         let runtime = root.get("runtime");
-        let language = super::files::runtime(root).and_then(Node::text);
+        let language = super::file::runtime(root).and_then(Node::text);
         let option = |name: &str| runtime?.get("options")?.get(name);
         Self {
             merges: option("merge").map(literal) == Some(Value::Bool(true)),

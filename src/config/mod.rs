@@ -2,6 +2,7 @@
 
 mod declaration;
 mod disk;
+mod file;
 mod files;
 pub(crate) mod go;
 mod in_use;
@@ -11,6 +12,7 @@ mod key;
 mod layout;
 mod lookup;
 mod merged;
+mod path;
 mod pinned;
 mod plugin;
 mod project;
@@ -26,14 +28,16 @@ mod types;
 
 pub(crate) use declaration::{Block, Declaration};
 pub(crate) use disk::{Disk, ReadDisk};
-pub(crate) use files::{File, Files, Role, SOURCE_NAME};
+pub(crate) use file::{File, Role};
+pub(crate) use files::{Files, SOURCE_NAME};
 pub(crate) use in_use::{ReleasesInUse, required_minor};
 pub(crate) use inline::inline_config;
 pub(crate) use kept::{BINDINGS_COMMENT, VARIABLES_COMMENT, is_in_our_style};
-pub(crate) use key::{Address, Key, PropertyPath, Step, Storage, parse_path, path_text};
+pub(crate) use key::{Address, Key, Storage};
 pub(crate) use layout::{HOOK, Layout, NO_DEPRECATED, Shape};
 pub(crate) use lookup::{Lookup, Placement, Written};
 pub(crate) use merged::{JOINED_SECTIONS, MergedFile};
+pub(crate) use path::{PropertyPath, Step, parse_path, path_text};
 pub(crate) use plugin::{PLUGIN_NAME, components, local_providers};
 pub(crate) use project::Project;
 pub(crate) use release::{RELEASES, Release, ReleaseTable, Typing};

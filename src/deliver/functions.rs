@@ -47,6 +47,11 @@ impl Functions {
         path.iter().try_fold(value.clone(), |value, step| self.step(&value, step))
     }
 
+    /// The same where the stop has been noted already, so that only the failure matters.
+    pub fn part_at(&self, whole: &Delivery, path: &[Step]) -> Delivery {
+        self.follow(whole, path).unwrap_or_else(|_| Delivery::failed())
+    }
+
     fn step(&self, value: &Delivery, step: &Step) -> Computed {
         let is_open = value.is(Marks::TENTATIVE)
             || matches!(value.content(), Content::Unknown(_) | Content::Resource(_));

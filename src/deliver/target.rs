@@ -21,9 +21,14 @@ pub(crate) enum Target<'a> {
 }
 
 impl Config<'_> {
-    /// Config wins over a parameter, a variable and a resource of the same name.
+    /// Config wins over a parameter, a variable and a resource of the same name. A placeholder always names its key.
     pub fn target<'r>(&self, program: &Program<'_>, reference: &'r Reference<'_>) -> Target<'r> {
         let key = reference.key.as_ref();
+        if let Some(key) = key
+            && reference.is_placeholder()
+        {
+            return Target::Key(key);
+        }
         let is_set = key.is_some_and(|key| self.has(key));
         let is_prefixed = key.is_some_and(|key| key.short(self.project.name) != reference.name);
         let parameter = reference.parameter.filter(|index| self.evaluates(program, *index));

@@ -78,10 +78,14 @@ pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<Promotion, Fa
     Ok(Promotion { stacks: names.map(str::to_owned), differences: differences.collect() })
 }
 
-type Sides = [Option<Value>; 2];
+type BothStacks = [Option<Value>; 2];
 
 /// Finds the leaves that differ, and those that look alike only because they are masked.
-fn compare(sides: [Option<&Value>; 2], path: &mut Vec<Step>, found: &mut Vec<(Vec<Step>, Sides)>) {
+fn compare(
+    sides: [Option<&Value>; 2],
+    path: &mut Vec<Step>,
+    found: &mut Vec<(Vec<Step>, BothStacks)>,
+) {
     let steps: OrderedSet<Step> =
         sides.iter().flatten().flat_map(|value| steps_in(value)).collect();
     let are_alike = match sides {

@@ -65,10 +65,7 @@ impl<'a> OriginWalk<'_, 'a> {
         route: Route<'a>,
     ) -> Delivery {
         let Deliveries { program, config, .. } = self.deliveries;
-        let target = match &origin.key {
-            Some(key) if origin.is_placeholder() => Target::Key(key),
-            _ => config.target(program, origin),
-        };
+        let target = config.target(program, origin);
         let sent = self.deliveries.read(target, &route.rest, &mut self.functions);
         let sent = sent.and_then(Result::ok).unwrap_or_else(Delivery::failed);
         if let Target::Item(Item::Resource(resource)) = target {

@@ -2,13 +2,16 @@
 //!
 //! `position` says what a place in a program needs, and `need` adds what is declared of a key.
 //! `origins` follows each delivery back to the keys and literals that it is made of, `convert` gives
-//! those in the needed type, and `survey` gathers the uses over the stacks.
+//! those in the needed type, and `survey` gathers the uses over the stacks. `calls`, `idle` and `found`
+//! are parts of that walk.
 
+mod calls;
 mod config_names;
 mod convert;
 mod decimal;
 mod exposure;
 mod found;
+mod idle;
 pub(crate) mod loss;
 mod meant;
 mod names;
@@ -18,14 +21,17 @@ mod origins;
 mod outputs;
 mod position;
 mod scalar;
+mod sites;
 mod stack_outputs;
 mod survey;
+mod unread;
 mod uses;
+mod wrapped;
 
 pub(crate) use config_names::{ConfigMismatch, config_mismatches};
 pub(crate) use convert::Problem;
 pub(crate) use decimal::Decimal;
-pub(crate) use exposure::{Exposed, Exposure, Garbled, Wrapped, exposed, garbled};
+pub(crate) use exposure::{Exposed, Exposure, Garbled, exposed, garbled};
 pub(crate) use meant::{Assumptions, Meant};
 pub(crate) use names::Meaning;
 pub(crate) use need::{Evidence, Need, Needs, declared};
@@ -37,7 +43,9 @@ pub(crate) use scalar::{
     sighting,
 };
 pub(crate) use stack_outputs::{Exports, StackOutputUse};
-pub(crate) use survey::{Survey, holds_respelled, wanted_setting};
+pub(crate) use survey::Survey;
+pub(crate) use unread::{holds_respelled, wanted_setting};
 pub(crate) use uses::{
     Arrival, Doubt, Leaf, LiteralUse, NullInText, Reader, ScalarId, Site, Use, UseId, Wanted,
 };
+pub(crate) use wrapped::Wrapped;

@@ -7,7 +7,7 @@ use crate::config::{Address, Step};
 use crate::deliver::{
     Content, Deliveries, Delivery, Functions, Identity, Marks, Origin, OriginId, with_computed_keys,
 };
-use crate::program::{Function, Input, ReferenceId, Syntax, Takes};
+use crate::program::{Input, ReferenceId, Syntax};
 use crate::text::Text;
 use crate::yaml::MAX_DEPTH;
 use foldhash::{HashMap, HashSet};
@@ -57,8 +57,8 @@ pub(super) struct OriginWalk<'w, 'a> {
     pub converted: HashMap<(Address, Position<'a>, Syntax), Wanted>,
     /// What a variable holds is walked once for each position, however often it is read.
     walked: HashMap<(Composite, Position<'a>, Noting), Walked>,
-    walked_calls: HashSet<OriginId>,
-    has_placeholders: bool,
+    pub walked_calls: HashSet<OriginId>,
+    pub has_placeholders: bool,
     depth: usize,
 }
 
@@ -96,7 +96,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         self.meant
     }
 
-    /// The uses on this stack. What no input reads can still stop Pulumi, or hold a placeholder.
+    /// The uses on this stack.
     pub fn uses(mut self) -> Found<'a> {
         let references = &self.deliveries.program.references;
         self.has_placeholders = references.iter().any(|reference| reference.is_placeholder());
@@ -124,81 +124,21 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
     }
 
-    /// A call fails when a secret, a placeholder or a later value gives it another type than it takes.
-    fn idle_calls(&mut self) {
-        let deliveries = self.deliveries;
-        for (id, origin) in deliveries.origins.with_ids() {
-            let Origin::Call(function, arguments) = origin else { continue };
-            if self.walked_calls.contains(&id) {
-                continue;
-            }
-            let wrong_before = self.found.wrong_count;
-            for (index, (argument, takes)) in
-                arguments.iter().zip(function.signature().takes).enumerate()
-            {
-                let position = Position::default().argument(*function, index);
-                match takes {
-                    Takes::Texts if is_written_list(argument) => {
-                        argument
-                            .items()
-                            .iter()
-                            .for_each(|item| self.idle_argument(item, position.item()));
-                    }
-                    Takes::Text | Takes::Texts | Takes::Integer | Takes::Countable => {
-                        self.idle_argument(argument, position)
-                    }
-                    Takes::Result | Takes::Results | Takes::Data | Takes::Anything => {}
-                }
-            }
-            self.found.note_if_wrong(id, wrong_before);
-        }
-    }
-
-    /// Text is a string whatever it holds, and a call that computes its result has its own turn.
-    fn idle_argument(&mut self, argument: &Delivery, position: Position<'a>) {
-        match self.deliveries.origin_of(argument) {
-            Some(Origin::Text(_)) => {}
-            Some(Origin::Call(function, arguments)) if !self.passes_on(*function, arguments) => {}
-            _ => _ = self.whole(argument, position),
-        }
-    }
-
-    fn idle_placeholders(&mut self) {
-        let deliveries = self.deliveries;
-        self.noting = Noting::LeftoverPlaceholders;
-        for (id, variable) in deliveries.program.variables.with_ids() {
-            let mut references = deliveries.program.references[variable.references].iter();
-            if let Some(value) = &deliveries.variables[id]
-                && references.any(|reference| self.found.is_leftover(reference))
-            {
-                self.whole(value, Position::default());
-            }
-        }
-        // These stand where Pulumi never looks, such as in a resource whose name a key has taken.
-        let used: HashSet<ReferenceId> =
-            self.found.uses.iter().map(|used| used.origin.id).collect();
-        for reference in &deliveries.program.references {
-            if reference.is_placeholder() && !used.contains(&reference.id) {
-                let position = if reference.whole { Position::default() } else { Position::TEXT };
-                self.end(
-                    reference,
-                    position,
-                    Route { rest: reference.path.clone(), ..Route::default() },
-                );
-            }
-        }
-    }
-
-    fn whole(&mut self, sent: &Delivery, position: Position<'a>) -> Delivery {
+    pub(super) fn whole(&mut self, sent: &Delivery, position: Position<'a>) -> Delivery {
         self.walk(sent, position, Route::default())
     }
 
     /// What is meant at the end of the route's path into `sent`, which stands at `position` there.
-    fn walk(&mut self, sent: &Delivery, position: Position<'a>, mut route: Route<'a>) -> Delivery {
+    pub(super) fn walk(
+        &mut self,
+        sent: &Delivery,
+        position: Position<'a>,
+        mut route: Route<'a>,
+    ) -> Delivery {
         // Variables can nest without end, so what lies past this depth is left as it is.
         if !sent.holds(Marks::TRACED) || self.depth > 2 * MAX_DEPTH {
             self.meant.depends_on_release |= sent.holds(Marks::TRACED);
-            return self.part_at(sent, &route.rest);
+            return self.functions.part_at(sent, &route.rest);
         }
         let (deliveries, wrong_before) = (self.deliveries, self.found.wrong_count);
         self.depth += 1;
@@ -215,7 +155,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
                 self.read_variable(*reference, whole, position, route)
             }
             Some(Origin::Invoke(call)) => {
-                let part = self.part_at(sent, &route.rest);
+                let part = self.functions.part_at(sent, &route.rest);
                 self.result(call, part, position, &route)
             }
             Some(Origin::Call(function, arguments)) if self.passes_on(*function, arguments) => {
@@ -230,16 +170,6 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             self.found.note_if_wrong(origin, wrong_before);
         }
         meant
-    }
-
-    fn part_at(&self, whole: &Delivery, path: &[Step]) -> Delivery {
-        self.functions.follow(whole, path).unwrap_or_else(|_| Delivery::failed())
-    }
-
-    fn note_call(&mut self, result: &Delivery) {
-        if self.noting == Noting::Everything {
-            self.walked_calls.extend(result.origin());
-        }
     }
 
     fn read_variable(
@@ -264,11 +194,11 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         meant
     }
 
-    fn is_computing_a_receiver(&self) -> bool {
+    pub(super) fn is_computing_a_receiver(&self) -> bool {
         !self.is_in_variable && self.noting == Noting::Nothing
     }
 
-    fn enter_variable(
+    pub(super) fn enter_variable(
         &mut self,
         whole: &Delivery,
         position: Position<'a>,
@@ -297,7 +227,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         };
         let Some(part) = part else {
             let whole = self.whole(sent, Position::default());
-            return self.part_at(&whole, &route.rest);
+            return self.functions.part_at(&whole, &route.rest);
         };
         route.rest.remove(0);
         self.walk(part, position, route)
@@ -404,132 +334,4 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
         meant
     }
-
-    fn computing_call(
-        &mut self,
-        function: Function,
-        arguments: &[Delivery],
-        position: Position<'a>,
-    ) -> Delivery {
-        let meant: Vec<Delivery> = match arguments {
-            // One placeholder may stand for both arguments.
-            [both] if function.takes_pair() => vec![self.whole(both, Position::default())],
-            [index, choices] if function == Function::Select => {
-                let list = position.argument(function, 1).selecting(self.literal_index(index));
-                vec![self.whole(index, position.argument(function, 0)), self.whole(choices, list)]
-            }
-            _ => arguments
-                .iter()
-                .enumerate()
-                .map(|(index, argument)| self.whole(argument, position.argument(function, index)))
-                .collect(),
-        };
-        let result = self.deliveries.call(function, &meant, &mut self.functions);
-        result.unwrap_or_else(|_| Delivery::failed())
-    }
-
-    /// The index of an `fn::select`, where no key can change it.
-    fn literal_index(&self, index: &Delivery) -> Option<u16> {
-        let Origin::Literal(node) = self.deliveries.origin_of(index)? else { return None };
-        node.text()?.parse().ok()
-    }
-
-    /// Whether the result is an argument, or an item of a list that is written in the program.
-    fn passes_on(&self, function: Function, arguments: &[Delivery]) -> bool {
-        function.is_in(self.deliveries.config.release)
-            && match (function.signature().takes, arguments) {
-                ([Takes::Result], [_]) => true,
-                ([Takes::Results], [list]) => is_written_list(list) && list.items().len() == 1,
-                ([Takes::Integer, Takes::Results], [_, choices]) => {
-                    is_written_list(choices) || self.list_in_variable(choices).is_some()
-                }
-                _ => false,
-            }
-    }
-
-    /// For a reference to a variable that is a written list.
-    fn list_in_variable(&self, choices: &Delivery) -> Option<(ReferenceId, &'w Delivery)> {
-        let Origin::Variable { reference, whole } = self.deliveries.origin_of(choices)? else {
-            return None;
-        };
-        let is_whole = self.deliveries.program.references[*reference].path.is_empty();
-        (is_whole && is_written_list(whole)).then_some((*reference, whole))
-    }
-
-    fn passing_call(
-        &mut self,
-        function: Function,
-        arguments: &[Delivery],
-        position: Position<'a>,
-        mut route: Route<'a>,
-    ) -> Delivery {
-        match arguments {
-            [index, choices] => self.select(index, choices, position, route),
-            [list] if function.signature().takes == [Takes::Results] => {
-                route.rest.insert(0, Step::Index(0));
-                self.walk(list, position, route)
-            }
-            [argument] => {
-                route.passes_secret = function == Function::Secret;
-                let meant = self.walk(argument, position, route);
-                self.functions.call(function, &[meant]).unwrap_or_else(|_| Delivery::failed())
-            }
-            _ => Delivery::failed(),
-        }
-    }
-
-    /// Only the item that is chosen reaches the input. The placeholders in the others get its position too.
-    fn select(
-        &mut self,
-        index: &Delivery,
-        choices: &Delivery,
-        position: Position<'a>,
-        mut route: Route<'a>,
-    ) -> Delivery {
-        if let Some(reader) = &mut route.reader {
-            reader.is_chosen_by_value |= self.literal_index(index).is_none();
-        }
-        let index = self.whole(index, Position::default().argument(Function::Select, 0));
-        let all = if route.rest.is_empty() { position.listed() } else { Position::default() };
-        let Content::Number(number) = *index.content() else {
-            let choices = self.whole(choices, all);
-            let chosen = self.functions.call(Function::Select, &[index, choices]);
-            return self.part_at(&chosen.unwrap_or_else(|_| Delivery::failed()), &route.rest);
-        };
-        let (place, gives_it_whole) = (number as usize, route.rest.is_empty());
-        route.rest.insert(0, Step::Index(place));
-        let chosen = match self.list_in_variable(choices) {
-            // This reference gives the list, and so is no reader of the item.
-            Some((reference, list)) => {
-                let chosen = self.enter_variable(list, position, route);
-                if gives_it_whole && self.is_computing_a_receiver() {
-                    self.meant
-                        .through_variables
-                        .insert(reference, with_item(choices, place, &chosen));
-                }
-                chosen
-            }
-            None => self.walk(choices, position, route),
-        };
-        if self.has_placeholders {
-            let noting = std::mem::replace(&mut self.noting, Noting::LeftoverPlaceholders);
-            self.whole(choices, all);
-            self.noting = noting;
-        }
-        chosen.with_secrecy_of(&index)
-    }
-}
-
-fn is_written_list(delivery: &Delivery) -> bool {
-    delivery.origin().is_none() && matches!(delivery.content(), Content::List(_))
-}
-
-fn with_item(list: &Delivery, place: usize, item: &Delivery) -> Delivery {
-    if list.items().get(place).is_none_or(|sent| sent == item) {
-        return list.clone();
-    }
-    let items = list.items().iter().enumerate();
-    Delivery::list(
-        items.map(|(index, sent)| if index == place { item } else { sent }).cloned().collect(),
-    )
 }

@@ -1,4 +1,5 @@
 //! Where a walk over origins ends at what a provider gives: a resource's output or a function's result.
+//! A call that stands directly at a string input has no reference to edit, and so no fix.
 
 use super::found::Noting;
 use super::origins::{OriginWalk, Route};
@@ -15,7 +16,7 @@ pub(crate) struct OutputUse<'a> {
     pub span: Span,
     /// The reference that gives just this value. `None` for a call that stands in the place itself.
     pub site: Option<&'a Reference<'a>>,
-    pub output: Output<'a>,
+    pub output: ProviderOutput<'a>,
     pub primitive: Primitive,
     pub need: Need,
     pub input: Option<Input>,
@@ -23,13 +24,13 @@ pub(crate) struct OutputUse<'a> {
 
 /// A value that a provider gives.
 #[derive(Clone, Copy)]
-pub(crate) struct Output<'a> {
+pub(crate) struct ProviderOutput<'a> {
     pub typed: Typed<'a>,
     /// Whether the provider may leave it out, so that it is null.
     pub is_optional: bool,
 }
 
-impl<'a> Output<'a> {
+impl<'a> ProviderOutput<'a> {
     /// The host gives a resource's `id` as text, whatever the schema says of it.
     pub(super) fn of_resource(
         resource: TypedMember<'a>,
@@ -100,7 +101,11 @@ impl<'a> OriginWalk<'_, 'a> {
         self.note_stack_output(resource, origin, position, route);
         let token = program.resources[resource].token.filter(|_| may_need_text(position));
         let output = token.and_then(|token| {
-            Output::of_resource(program.schema.member(&token)?, &route.rest, &program.schema)
+            ProviderOutput::of_resource(
+                program.schema.member(&token)?,
+                &route.rest,
+                &program.schema,
+            )
         });
         let site = route.reader.map_or(origin, |reader| reader.reference);
         self.note_output(output, sent, site.span, Some(site), position)
@@ -118,8 +123,8 @@ impl<'a> OriginWalk<'_, 'a> {
         let function = if may_need_text(position) { program.called(call) } else { None };
         let path = call.path_in_outputs(&route.rest);
         let output = function.and_then(|function| match function.returns() {
-            Some(typed) => Output { typed, is_optional: false }.at(&path, &program.schema),
-            None => Output::in_record(function.outputs(), &path, &program.schema),
+            Some(typed) => ProviderOutput { typed, is_optional: false }.at(&path, &program.schema),
+            None => ProviderOutput::in_record(function.outputs(), &path, &program.schema),
         });
         let site = route.reader.map(|reader| reader.reference);
         let name = call.node.only_entry().map_or(call.node, |(_, entry)| &entry.key);
@@ -128,7 +133,7 @@ impl<'a> OriginWalk<'_, 'a> {
 
     fn note_output(
         &mut self,
-        output: Option<Output<'a>>,
+        output: Option<ProviderOutput<'a>>,
         sent: Delivery,
         span: Span,
         site: Option<&'a Reference<'a>>,

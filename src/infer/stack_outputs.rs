@@ -2,7 +2,7 @@
 
 use super::found::Noting;
 use super::origins::{OriginWalk, Route};
-use super::outputs::Output;
+use super::outputs::ProviderOutput;
 use super::{Assumptions, Meant, Need, Needs, Position};
 use crate::config::{Primitive, Release, Stack, Step};
 use crate::deliver::{Content, Deliveries, Delivery, Marks, Origin, deliver};
@@ -165,7 +165,7 @@ impl<'a> Exports<'a> {
                     let reference = &program.references[*id];
                     let Some(Item::Resource(resource)) = reference.item else { return None };
                     let member = program.schema.member(&program.resources[resource].token?)?;
-                    return Output::of_resource(member, &reference.path, &program.schema)?
+                    return ProviderOutput::of_resource(member, &reference.path, &program.schema)?
                         .typed
                         .ty
                         .ty()?

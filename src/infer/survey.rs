@@ -1,17 +1,15 @@
 //! A survey: every use in a program, with what arrives there on each of a set of stacks.
 
-use super::convert::Converter;
 use super::found::Found;
 use super::origins::OriginWalk;
+use super::sites::choose_sites;
 use super::{
-    Arrival, Assumptions, Leaf, LiteralUse, Needs, NullInText, OutputUse, Position, Site, Use,
-    UseId, Wanted, is_respelled,
+    Arrival, Assumptions, Leaf, LiteralUse, Needs, NullInText, OutputUse, Site, Use, UseId,
 };
-use crate::config::{Address, File, Hidden, Key, Placement, Release, Stack, Written};
-use crate::deliver::{Config, Deliveries, Delivery, Mismatch, Stop, deliver};
+use crate::config::{Hidden, Release, Stack};
+use crate::deliver::{Deliveries, Mismatch, Stop, deliver};
 use crate::parallel;
-use crate::program::{Program, Reference, ReferenceId, Syntax};
-use crate::yaml::Node;
+use crate::program::{Program, Reference, ReferenceId};
 use foldhash::{HashMap, HashSet};
 use std::mem::discriminant;
 use std::sync::OnceLock;
@@ -204,112 +202,6 @@ impl<'a> Survey<'a> {
         let is_same = |a: &Use<'a>, b: &Use<'a>| a.site.id == b.site.id && a.class() == b.class();
         self.uses.chunk_by(is_same).filter_map(|uses| Some(Site { first: uses.first()?, uses }))
     }
-
-    /// The respelled scalars of the config, as a program that reads none of them would have them.
-    /// Only declarations, and the types of providers' settings, speak of those that no use reaches.
-    pub fn declared_leaves(&self) -> Vec<Leaf<'a>> {
-        let project = &self.program.project;
-        let (needs, assumptions, mut leaves) =
-            (Needs::new(project), Assumptions::default(), Vec::new());
-        for &stack in &self.stacks {
-            let config = Config::new(project, stack, self.release);
-            let settings = stack
-                .settings
-                .iter()
-                .filter(|(_, setting)| holds_respelled(setting.file, &setting.entry.value));
-            let declared = project.declarations.iter().filter(|declaration| {
-                declaration.default().is_some_and(|node| holds_respelled(declaration.file, node))
-            });
-            let declared = declared.filter_map(|declaration| project.address_of(declaration));
-            for address in settings.map(|(key, _)| Address::whole(key)).chain(declared) {
-                convert_unread(self.program, &config, address, &needs, &assumptions, &mut leaves);
-            }
-        }
-        leaves
-    }
-}
-
-/// What a provider should get for one of its settings. `None` where that is what it is sent.
-pub(crate) fn wanted_setting<'a>(
-    program: &'a Program<'a>,
-    config: &Config<'a>,
-    key: &Key,
-    assumptions: &Assumptions,
-) -> Option<Delivery> {
-    let needs = Needs::new(&program.project);
-    match convert_unread(program, config, Address::whole(key), &needs, assumptions, &mut Vec::new())
-    {
-        Wanted::Value(value) | Wanted::Doubtful(value, _) => Some(value),
-        Wanted::AsSent | Wanted::Impossible(_) => None,
-    }
-}
-
-/// Converts a value for no reference, by what its declaration or its provider says.
-fn convert_unread<'a>(
-    program: &'a Program<'a>,
-    config: &Config<'a>,
-    address: Address,
-    needs: &Needs<'a>,
-    assumptions: &Assumptions,
-    leaves: &mut Vec<Leaf<'a>>,
-) -> Wanted {
-    let Some(written) = config.lookup(&address).written().cloned() else { return Wanted::AsSent };
-    let position = Position::of_setting(program, &address);
-    let position = needs.position_for(&address, Syntax::Native, None, position);
-    Converter::new(config, &program.schema, assumptions, address, leaves).run(&written, position)
-}
-
-pub(crate) fn holds_respelled(file: &File, node: &Node) -> bool {
-    node.holds(&|node| {
-        node.scalar().is_some_and(|scalar| scalar.is_bare())
-            && is_respelled(&Written {
-                file,
-                node: node.clone(),
-                origin: Placement::Top,
-                hidden: None,
-            })
-    })
-}
-
-/// Where all the readers of a variable need the same, the edit goes into the variable. Where they
-/// do not, each reader that can be edited is a site of its own.
-fn choose_sites(uses: &mut [Use<'_>]) {
-    if uses.iter().any(|used| used.origin.in_variable) {
-        uses.sort_by_key(|used| used.origin.id);
-        uses.chunk_by_mut(|a, b| a.origin.id == b.origin.id).for_each(choose_sites_of_origin);
-    }
-    if uses.is_sorted_by(|a, b| a.site.span < b.site.span) {
-        return;
-    }
-    uses.sort_by_cached_key(|used| {
-        (used.site.span, used.need().is_none(), used.class(), used.position.is_in_text())
-    });
-}
-
-fn choose_sites_of_origin(uses: &mut [Use<'_>]) {
-    let whole = || uses.iter().filter(|used| !used.goes_deeper());
-    let Some(first) = whole().next().or(uses.first()) else { return };
-    // The class that the origin serves. A placeholder must have one, since it has to be resolved.
-    let served = if whole().all(|used| used.class() == first.class()) {
-        Some(first)
-    } else if let Some(enclosed) =
-        whole().filter(|used| used.reader.is_none()).max_by_key(|used| used.need().is_some())
-    {
-        Some(enclosed)
-    } else {
-        first
-            .origin
-            .is_placeholder()
-            .then(|| whole().find(|used| used.need().is_none()).unwrap_or(first))
-    };
-    let served = served.map(Use::class);
-    for used in uses {
-        if let Some(reader) = used.reader
-            && (used.goes_deeper() || Some(used.class()) != served)
-        {
-            used.site = reader.reference;
-        }
-    }
 }
 
 #[cfg(test)]
@@ -318,29 +210,5 @@ impl Survey<'static> {
     pub fn sample(body: &str, config: &str) -> Self {
         let program = Program::sample(body, config);
         Self::of(program, None)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_variable_is_the_site_unless_its_readers_need_different_things() {
-        for (outputs, sites) in [
-            ("{tags: {a: '${v}', b: '${v}'}}", vec!["${k}"]),
-            ("{a: '${v}', b: '${v}'}", vec!["${k}"]),
-            ("{tags: {a: '${v}'}, count: '${v}'}", vec!["${v}", "${v}"]),
-        ] {
-            let survey = Survey::sample(
-                &format!("variables: {{v: '${{k}}'}}\noutputs: {outputs}"),
-                "k: '3'",
-            );
-            assert_eq!(
-                survey.sites().map(|site| site.reference().text()).collect::<Vec<_>>(),
-                sites,
-                "{outputs}"
-            );
-        }
     }
 }

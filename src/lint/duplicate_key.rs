@@ -1,6 +1,6 @@
 //! One key in two spellings, of which Pulumi picks one at random.
 
-use super::context::names;
+use super::parts::names;
 use super::{Context, Lint, Rule};
 use crate::diagnostic::Finding;
 use crate::text::shorten;

@@ -1,6 +1,6 @@
 //! A key in a stack file with no value at all.
 
-use super::context::names;
+use super::parts::names;
 use super::{Context, Lint, Rule};
 use crate::deliver::Cause;
 use crate::diagnostic::Finding;

@@ -1,7 +1,7 @@
 //! A native reference with no known need, to a value that Pulumi retypes.
 
-use super::context::{as_written, stacks_of, with_arrivals};
 use super::lost_digits::{as_string, how_to_declare, loses_digits_at};
+use super::parts::{as_written, stacks_of, with_arrivals};
 use super::unconvertible_value::arrives_as_text;
 use super::{Context, Lint, Rule};
 use crate::config::{Reading, Written, read};

@@ -1,6 +1,6 @@
 //! A native reference with no known need, whose value Pulumi turns into one that reads otherwise.
 
-use super::context::{names, with_values};
+use super::parts::{names, with_values};
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Placement, Primitive, Reading, Written, read};

@@ -1,6 +1,6 @@
 //! A key, or a path in one, that some file names and some stack lacks.
 
-use super::context::{stacks_of, with_values};
+use super::parts::{stacks_of, with_values};
 use super::set_command::{is_secret_anywhere, set_command};
 use super::{Context, Lint, Rule};
 use crate::config::{Address, Key, Stack, Step};

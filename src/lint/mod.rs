@@ -27,6 +27,7 @@ mod not_checked;
 mod null_in_text;
 mod outdated_binding;
 mod oversized_config;
+mod parts;
 mod provider_name;
 mod reference_cycle;
 mod refused_declaration;
@@ -44,6 +45,7 @@ mod stack_output;
 mod stale_binding;
 pub(crate) mod stale_output;
 mod stale_schema;
+mod stopped;
 mod stripped_secret;
 pub(crate) mod unbindable_value;
 mod unbound_value;
@@ -66,19 +68,22 @@ mod unreadable_secret;
 mod unresolved_placeholder;
 mod unused_ignore;
 mod unused_variable;
+mod value_free;
 
+pub(crate) use consequences::leave_out_placeholders_in_lost_text;
 pub(crate) use context::{Context, Precaution};
 pub(crate) use invalid_declaration::mistakes_in;
 pub(crate) use literal_text::is_meant_as_text;
 pub(crate) use manual::manual;
 pub(crate) use not_checked::{Keys, NotChecked, not_checked};
 pub(crate) use silence::{silence, silence_and_report};
+pub(crate) use value_free::leave_values_out;
 
 use crate::diagnostic::{Assumption, Finding};
 use crate::grammar::Reaction;
 use crate::plan::{Proposal, Stage};
 use crate::program::Reference;
-use crate::text::{did_you_mean, nearest, on_stacks, shorten};
+use crate::text::{did_you_mean, nearest, shorten};
 
 /// A finding, with the edits that might mend it.
 #[derive(Clone)]
@@ -141,8 +146,6 @@ impl<'a> Lint<'a> {
         lint
     }
 }
-
-pub(crate) use consequences::leave_out_placeholders_in_lost_text;
 
 pub(crate) const UNBOUND_VALUE: &str = unbound_value::RULE.name;
 
@@ -257,32 +260,6 @@ pub(crate) fn check_values<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 
 pub(crate) fn check_stops<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     run(OF_STOPS.iter(), &[Reaction::Stops], context)
-}
-
-/// Words a finding so that it holds nothing of any value. Its rule says what kind of fault it is.
-pub(crate) fn leave_values_out(finding: &mut Finding, why: &str) {
-    let summary = named(finding.rule).map_or("", |rule| rule.summary).trim_end_matches('.');
-    finding.message = match &finding.key {
-        Some(key) => {
-            format!("`{}`{}: {}", shorten(key), on_stacks(&finding.stacks), lowercased(summary))
-        }
-        None => summary.to_owned(),
-    };
-    finding.label = why.to_owned();
-    finding.help = Some(format!("`pyamlfix rule {}` says how to mend it", finding.rule));
-    if finding.withheld.is_some() {
-        finding.withheld =
-            Some("the fix is withheld, since it would harm another input".to_owned());
-    }
-    finding.related.iter_mut().for_each(|(_, label)| label.clear());
-}
-
-/// A sentence that goes on after a colon. `Pulumi` keeps its capital.
-fn lowercased(sentence: &str) -> String {
-    match sentence.split_once(' ') {
-        Some((first, rest)) if first != "Pulumi" => format!("{} {rest}", first.to_lowercase()),
-        _ => sentence.to_owned(),
-    }
 }
 
 #[cfg(test)]

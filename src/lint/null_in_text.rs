@@ -1,6 +1,6 @@
 //! A null inside a longer string, which Pulumi prints as `<nil>`.
 
-use super::context::names;
+use super::parts::names;
 use super::{Context, Lint, Rule};
 use crate::config::Address;
 use crate::deliver::PULUMI_FIELDS;

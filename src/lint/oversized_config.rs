@@ -1,6 +1,6 @@
 //! Config that is too large for Linux to start the compiler hook with.
 
-use super::context::names;
+use super::parts::names;
 use super::{Context, Lint, Rule};
 use crate::config::{Key, Project, Shape, Stack};
 use crate::deliver::Config;

@@ -1,6 +1,6 @@
 //! A config value that Pulumi cannot read, or refuses for its declared type.
 
-use super::context::with_values;
+use super::parts::with_values;
 use super::{Context, Lint, Rule};
 use crate::deliver::Cause;
 use crate::text::on_stacks;

@@ -1,6 +1,6 @@
 //! A reference that Pulumi delivers in another type or spelling than its input needs.
 
-use super::context::{WITHOUT_INNER_QUOTES, as_written, cannot_bind, stacks_of, with_arrivals};
+use super::parts::{WITHOUT_INNER_QUOTES, as_written, cannot_bind, stacks_of, with_arrivals};
 use super::unconvertible_value::both_readings;
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};

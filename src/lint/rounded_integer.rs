@@ -1,7 +1,7 @@
 //! A long integer with no quotes, which Pulumi 3.170 to 3.173 round before any binding or guard
 //! reads it. It is a part of `unquoted-scalar`, for projects that state such a release.
 
-use super::context::names;
+use super::parts::names;
 use super::{Context, Lint};
 use crate::bind::Change;
 use crate::config::{Placement, Shape, Typing};

@@ -1,6 +1,6 @@
 //! A resource that has the name of a config key. The host then leaves the resource out.
 
-use super::context::{names, with_values};
+use super::parts::{names, with_values};
 use super::{Context, Lint, Rule};
 use crate::config::Key;
 use crate::deliver::Config;

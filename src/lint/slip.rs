@@ -1,7 +1,7 @@
 //! The rules for slips in the form of a program or a stack file. `program::slips` finds most of
 //! them, and the evaluator those that only a value shows.
 
-use super::context::names;
+use super::parts::names;
 use super::{Context, Lint, Rule};
 use crate::bind::Change;
 use crate::deliver::{Cause, Stop};

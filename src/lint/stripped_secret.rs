@@ -1,6 +1,6 @@
 //! A secret that Pulumi would put in the state in clear.
 
-use super::context::{names, stacks_of};
+use super::parts::{names, stacks_of};
 use super::set_command::set_command;
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};

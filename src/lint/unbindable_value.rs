@@ -1,6 +1,6 @@
 //! A value that `render` or `compile` may not inline and cannot bind.
 
-use super::context::{names, stacks_of};
+use super::parts::{names, stacks_of};
 use super::{Context, Lint, Rule};
 use crate::bind::OTHER_SHAPES;
 use crate::diagnostic::Finding;

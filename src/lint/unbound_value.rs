@@ -1,7 +1,7 @@
 //! A reference of a plain project that nothing shows to be wrong, and that still goes through
 //! Pulumi's guess.
 
-use super::context::{WITHOUT_INNER_QUOTES, cannot_bind, names, stacks_of};
+use super::parts::{WITHOUT_INNER_QUOTES, cannot_bind, names, stacks_of};
 use super::unknown_key::{MAX_SUGGESTIONS, suggestion};
 use super::{Context, Lint, Precaution, Rule, is_meant_as_text};
 use crate::config::{Hidden, Lookup, Primitive, Shape, Type, Typing};

@@ -1,6 +1,6 @@
 //! A value that cannot have the type that its input needs.
 
-use super::context::{as_written, stacks_of, with_arrivals};
+use super::parts::{as_written, stacks_of, with_arrivals};
 use super::{Context, Lint, Rule};
 use crate::config::Primitive;
 use crate::infer::{Arrival, Doubt, Evidence, Need, Site, Wanted};

@@ -3,7 +3,7 @@
 //! The guard compares what the CLI hands over. If an unquoted `1.1` became `1.10`, that would still
 //! be `1.1`, and the old value would deploy. With quotes the guard sees every change.
 
-use super::context::names;
+use super::parts::names;
 use super::unquoted_scalar::RULE;
 use super::{Context, Lint, Precaution};
 use crate::bind::Change;

@@ -1,7 +1,7 @@
 //! A reference or placeholder for a key that no file names.
 
-use super::context::names;
 use super::literal_text::{escape_it, is_meant_as_text};
+use super::parts::names;
 use super::set_command::set_command;
 use super::{Context, Lint, Rule};
 use crate::config::{Address, Key};

@@ -1,6 +1,6 @@
 //! The part of `unknown-property` that looks at the keys in a provider's namespace, such as `aws:regoin`.
 
-use super::context::names;
+use super::parts::names;
 use super::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
 use super::unread_key::keys_read_by;
 use super::{Context, Lint, slip, unknown_property};

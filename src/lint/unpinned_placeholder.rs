@@ -1,6 +1,6 @@
 //! A placeholder that is a number or boolean only because its value has no quotes.
 
-use super::context::{stacks_of, with_values};
+use super::parts::{stacks_of, with_values};
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement, apparent_type, type_of};
 use crate::config::{Placement, Shape, Type};

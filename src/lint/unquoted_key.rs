@@ -1,6 +1,6 @@
 //! `unquoted-scalar`, for the keys of a map inside a config value. A key is always text.
 
-use super::context::names;
+use super::parts::names;
 use super::unquoted_scalar::RULE;
 use super::{Context, Lint};
 use crate::bind::Change;

@@ -1,6 +1,6 @@
 //! An unquoted config value that the Pulumi CLI respells, in a project of any language.
 
-use super::context::names;
+use super::parts::names;
 use super::{Context, Lint, Rule, rounded_integer, unguarded_number, unquoted_key};
 use crate::bind::Change;
 use crate::config::{Address, Placement, Primitive, Reading, Type, literal, read};

@@ -1,7 +1,7 @@
 //! The part of `unread-key` that looks inside a structure: a field that nothing reads, beside a
 //! near name that the program reads and gets null for.
 
-use super::context::names;
+use super::parts::names;
 use super::{Context, Lint, unread_key};
 use crate::config::{Address, Lookup, Step};
 use crate::deliver::Content;

@@ -1,6 +1,6 @@
 //! A config key that nothing reads, so that its value reaches no provider.
 
-use super::context::names;
+use super::parts::names;
 use super::{Context, Lint, Rule, slip, unread_field};
 use crate::bind::Change;
 use crate::config::{Declaration, Key, Project, Setting, Shape, Stack, local_providers};

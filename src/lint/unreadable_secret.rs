@@ -1,6 +1,6 @@
 //! A ciphertext that Pulumi cannot decrypt, or does not take for one.
 
-use super::context::names;
+use super::parts::names;
 use super::{Context, Lint, Rule};
 use crate::config::{Address, File, Key, Stack, Storage, is_secret};
 use crate::diagnostic::Finding;

@@ -1,6 +1,6 @@
 //! A placeholder that would reach Pulumi as literal text.
 
-use super::context::{cannot_bind, names};
+use super::parts::{cannot_bind, names};
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Declaration, Primitive, Shape};
@@ -8,7 +8,7 @@ use crate::deliver::Access;
 use crate::diagnostic::Finding;
 use crate::infer::{Needs, Site, Use};
 use crate::plan::Proposal;
-use crate::program::{Binding, Choice, Part, Slot, parts};
+use crate::program::{Binding, Part, Slot, TypeChoice, parts};
 use crate::text::{OrderedMap, shorten};
 use crate::yaml::Node;
 
@@ -119,7 +119,7 @@ fn binding<'a>(
         && is_against_its_need(context, origin, *primitive)
     {
         *replacement = Replacement::BindAs(Binding {
-            choice: Choice::Asked,
+            choice: TypeChoice::Asked,
             ..Binding::by_need(&address.key, *primitive)
         });
     }

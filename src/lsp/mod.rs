@@ -22,7 +22,7 @@ use lsp_types::{
     PositionEncodingKind, RenameOptions, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
     TextDocumentSyncOptions,
 };
-use route::Refusal;
+use route::Unanswered;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Phase {
@@ -67,20 +67,22 @@ fn respond(phase: &mut Phase, documents: &mut Documents, request: Request) -> st
                 Client::new(serde_json::from_value(capabilities).unwrap_or_default());
             Ok(route::written(introduction(documents.client)))
         }
-        (Phase::Starting, _) => Err(Refusal::Protocol(ErrorCode::ServerNotInitialized)),
+        (Phase::Starting, _) => Err(Unanswered::Protocol(ErrorCode::ServerNotInitialized)),
         (Phase::Serving, Shutdown::METHOD) => {
             *phase = Phase::ShutDown;
             Ok(route::written(()))
         }
         (Phase::ShutDown, _) | (_, Initialize::METHOD) => {
-            Err(Refusal::Protocol(ErrorCode::InvalidRequest))
+            Err(Unanswered::Protocol(ErrorCode::InvalidRequest))
         }
         (Phase::Serving, method) => route::answer(documents, method, params),
     };
     match answer {
         Ok(result) => transport::send_result(&id, &result),
-        Err(Refusal::Protocol(code)) => transport::send(Response::new_err(id, code as i32, method)),
-        Err(Refusal::Explained(why)) => {
+        Err(Unanswered::Protocol(code)) => {
+            transport::send(Response::new_err(id, code as i32, method))
+        }
+        Err(Unanswered::Explained(why)) => {
             transport::send(Response::new_err(id, ErrorCode::RequestFailed as i32, why))
         }
     }

@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 use serde_json::value::{RawValue, to_raw_value};
 
 /// Why a request has no result.
-pub(super) enum Refusal {
+pub(super) enum Unanswered {
     Protocol(ErrorCode),
     /// A sentence that the editor shows.
     Explained(String),
@@ -28,7 +28,7 @@ pub(super) fn answer(
     documents: &Documents,
     method: &str,
     params: Json,
-) -> Result<Box<RawValue>, Refusal> {
+) -> Result<Box<RawValue>, Unanswered> {
     let handler: fn(&Request) -> Result<Box<RawValue>, String> = match method {
         Formatting::METHOD => |request| Ok(written(request.formatting())),
         CodeActionRequest::METHOD => |request| Ok(written(request.code_actions())),
@@ -43,10 +43,10 @@ pub(super) fn answer(
             let query = params.get("query").and_then(Json::as_str).unwrap_or_default();
             return Ok(written(navigation::symbols_of_open_projects(documents, query)));
         }
-        _ => return Err(Refusal::Protocol(ErrorCode::MethodNotFound)),
+        _ => return Err(Unanswered::Protocol(ErrorCode::MethodNotFound)),
     };
     let params: Params =
-        serde_json::from_value(params).or(Err(Refusal::Protocol(ErrorCode::InvalidParams)))?;
+        serde_json::from_value(params).or(Err(Unanswered::Protocol(ErrorCode::InvalidParams)))?;
     Request::new(documents, params)
-        .map_or(Ok(written(())), |request| handler(&request).map_err(Refusal::Explained))
+        .map_or(Ok(written(())), |request| handler(&request).map_err(Unanswered::Explained))
 }

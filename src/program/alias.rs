@@ -1,6 +1,6 @@
 //! Aliases: parameters that make the host read a key's text without guessing its type.
 
-use super::{Binding, Choice, ExprKind, Item, ParameterId, Program, Reference, VariableId};
+use super::{Binding, ExprKind, Item, ParameterId, Program, Reference, TypeChoice, VariableId};
 use crate::config::{Declaration, Key, Primitive};
 
 #[derive(Clone)]
@@ -17,7 +17,7 @@ impl Alias<'_> {
     /// Whether we chose its type for a need, and so choose again when the need changes.
     pub fn follows_need(&self) -> bool {
         self.declaration.is_kept
-            && Binding::of(self).is_none_or(|binding| binding.choice == Choice::ByNeed)
+            && Binding::of(self).is_none_or(|binding| binding.choice == TypeChoice::ByNeed)
     }
 }
 

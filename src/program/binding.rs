@@ -7,7 +7,7 @@ use crate::yaml::Value;
 
 /// Who chose the type of a binding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Choice {
+pub(crate) enum TypeChoice {
     /// pyamlfix, for a need. It chooses again when the need changes.
     ByNeed,
     /// A placeholder, against the need of its input.
@@ -22,12 +22,12 @@ pub(crate) const RAW: &str = "Raw";
 pub(crate) struct Binding {
     pub key: Key,
     pub primitive: Primitive,
-    pub choice: Choice,
+    pub choice: TypeChoice,
 }
 
 impl Binding {
     pub fn by_need(key: &Key, primitive: Primitive) -> Self {
-        Self { key: key.clone(), primitive, choice: Choice::ByNeed }
+        Self { key: key.clone(), primitive, choice: TypeChoice::ByNeed }
     }
 
     /// `None` for an alias of a type that no binding has.
@@ -48,7 +48,7 @@ impl Binding {
     fn parse_name(name: &str, key: &Key, primitive: Primitive) -> Option<Self> {
         let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
         let name = name.strip_suffix(RAW).unwrap_or(name);
-        let bindings = [Choice::ByNeed, Choice::Asked].map(|choice| Self {
+        let bindings = [TypeChoice::ByNeed, TypeChoice::Asked].map(|choice| Self {
             key: key.clone(),
             primitive,
             choice,
@@ -60,7 +60,7 @@ impl Binding {
 
     /// Such as `portText` or `portAsNumber`, for this spelling of the key.
     pub fn name(&self, spelling: &str) -> String {
-        let asked = if self.choice == Choice::Asked { "As" } else { "" };
+        let asked = if self.choice == TypeChoice::Asked { "As" } else { "" };
         let ty = match self.primitive {
             Primitive::String => "Text",
             Primitive::Number => "Number",
@@ -134,10 +134,10 @@ mod tests {
     #[test]
     fn only_what_follows_the_key_says_who_chose_the_type() {
         for (name, key, choice) in [
-            ("portNumber", "port", Some(Choice::ByNeed)),
-            ("portAsNumberRaw2", "port", Some(Choice::Asked)),
-            ("peerAsNumberNumber", "peerAsNumber", Some(Choice::ByNeed)),
-            ("peerAsNumber", "peerAs", Some(Choice::ByNeed)),
+            ("portNumber", "port", Some(TypeChoice::ByNeed)),
+            ("portAsNumberRaw2", "port", Some(TypeChoice::Asked)),
+            ("peerAsNumberNumber", "peerAsNumber", Some(TypeChoice::ByNeed)),
+            ("peerAsNumber", "peerAs", Some(TypeChoice::ByNeed)),
             ("myPortAsNumber", "port", None),
         ] {
             let key = Key::parse(key, "app").unwrap();

@@ -14,7 +14,7 @@ mod template;
 mod witness;
 
 pub(crate) use alias::Alias;
-pub(crate) use binding::{Binding, Choice, RAW};
+pub(crate) use binding::{Binding, RAW, TypeChoice};
 pub(crate) use expr::{Expr, ExprKind, Piece};
 pub(crate) use function::{Function, Gives, Takes, function_name};
 pub(crate) use reach::{Cover, Reach, Reached};

@@ -49,16 +49,16 @@ impl Package {
         saved.catalogues.insert(self.spec.name.clone(), self.catalogue.clone());
         let mut pruner = Pruner {
             spec: &self.spec,
-            pending: vec![Named::Resource(token::of_provider(self.name()))],
+            pending: vec![SchemaItem::Resource(token::of_provider(self.name()))],
         };
         let mut lacking = Vec::new();
         for token in wanted {
             match (self.catalogue.find(token.kind, token.text), token.kind) {
                 (Some(found), TokenKind::Resource) => {
-                    pruner.pending.push(Named::Resource(found.to_owned()))
+                    pruner.pending.push(SchemaItem::Resource(found.to_owned()))
                 }
                 (Some(found), TokenKind::Function) => {
-                    pruner.pending.push(Named::Function(found.to_owned()))
+                    pruner.pending.push(SchemaItem::Function(found.to_owned()))
                 }
                 (None, _) => lacking.push(token.text),
             }
@@ -70,7 +70,7 @@ impl Package {
 
 /// Something of the schema, by its token.
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Named {
+enum SchemaItem {
     Resource(String),
     Function(String),
     Object(String),
@@ -78,7 +78,7 @@ enum Named {
 
 struct Pruner<'s> {
     spec: &'s PackageSpec,
-    pending: Vec<Named>,
+    pending: Vec<SchemaItem>,
 }
 
 impl Pruner<'_> {
@@ -89,16 +89,16 @@ impl Pruner<'_> {
                 continue;
             }
             match named {
-                Named::Resource(token) => {
+                SchemaItem::Resource(token) => {
                     let member =
                         spec.resources.get(&token).map(|resource| self.resource(&token, resource));
                     saved.resources.extend(member.map(|member| (token, member)));
                 }
-                Named::Function(token) => {
+                SchemaItem::Function(token) => {
                     let member = spec.functions.get(&token).map(|function| self.function(function));
                     saved.functions.extend(member.map(|member| (token, member)));
                 }
-                Named::Object(token) => {
+                SchemaItem::Object(token) => {
                     let fields = spec.types.get(&token).map(|object| self.object(object));
                     saved.types.extend(fields.map(|fields| (token, fields)));
                 }
@@ -201,7 +201,8 @@ impl Pruner<'_> {
             ("pulumi.json", "Json") => FieldType::Json,
             (file, path) => match path.split_once('/').unwrap_or_default() {
                 ("resources", token) if token::token_parts(token).is_some() => {
-                    self.pending.extend(file.is_empty().then(|| Named::Resource(token.to_owned())));
+                    self.pending
+                        .extend(file.is_empty().then(|| SchemaItem::Resource(token.to_owned())));
                     FieldType::Resource(token.to_owned())
                 }
                 ("types", token) if file.is_empty() => self.named_type(token, beside),
@@ -220,7 +221,7 @@ impl Pruner<'_> {
                 FieldType::Enum(Box::new(Choices { base: primitive(r#type.as_deref()), values }))
             }
             Some(_) => {
-                self.pending.push(Named::Object(token.to_owned()));
+                self.pending.push(SchemaItem::Object(token.to_owned()));
                 FieldType::Ref(token.to_owned())
             }
             None => primitive(beside),

@@ -5,13 +5,13 @@
 
 use super::SecretInputs;
 use super::described::{Described, Stretch, sorted};
-use crate::config::{Address, Hidden, MASK, Step, is_secret, path_text};
-use crate::deliver::{Content, Deliveries, Delivery, Functions, Marks, Origin, Target, printed};
+use crate::config::{MASK, Step, path_text};
+use crate::deliver::{Content, Deliveries, Delivery, Functions, Marks, Origin, printed};
 use crate::infer::Wrapped;
-use crate::program::{Expr, ExprKind, Function, Item, Owner, Receiver, ReceiverPart, Reference};
+use crate::program::{Expr, ExprKind, Function, Owner, Receiver, ReceiverPart};
 use crate::schema::{Secrecy, Token, short_spelling};
 use crate::text::OrderedMap;
-use crate::yaml::{EmitStyle, MAX_DEPTH, Node, Value, flow};
+use crate::yaml::{EmitStyle, MAX_DEPTH, Value, flow};
 use foldhash::HashMap;
 use std::collections::BTreeSet;
 
@@ -36,10 +36,10 @@ pub(super) struct Describer<'d, 'a> {
     pub calls: OrderedMap<String, Value>,
     /// The paths of the files that are read, unless into a secret.
     pub files: BTreeSet<String>,
-    wrapped: Wrapped,
+    pub wrapped: Wrapped,
     labelling: CallLabels,
     labels: HashMap<Owner, String>,
-    functions: Functions,
+    pub functions: Functions,
     spent: u64,
     depth: usize,
 }
@@ -79,7 +79,12 @@ impl<'d, 'a> Describer<'d, 'a> {
     }
 
     /// The value at the end of a path into `sent`. `secrecy` is that of the place where it ends up.
-    fn describe(&mut self, sent: &Delivery, path: &[Step], secrecy: Secrecy<'a>) -> Described {
+    pub(super) fn describe(
+        &mut self,
+        sent: &Delivery,
+        path: &[Step],
+        secrecy: Secrecy<'a>,
+    ) -> Described {
         self.spent += PART_COST;
         if self.is_over_budget() || self.depth > 2 * MAX_DEPTH {
             return Described::hole(Delivery::UNKNOWN_TEXT);
@@ -104,7 +109,7 @@ impl<'d, 'a> Describer<'d, 'a> {
             (Some(Origin::Entries(entries)), _) => self.computed_map(entries, path, secrecy),
             (_, Some((step, rest))) => match sent.part(step) {
                 Some(part) => self.describe(part, rest, secrecy),
-                None => self.known(&self.part_at(sent, path), secrecy),
+                None => self.known(&self.functions.part_at(sent, path), secrecy),
             },
             (_, None) => self.known(sent, secrecy),
         };
@@ -112,12 +117,8 @@ impl<'d, 'a> Describer<'d, 'a> {
         described
     }
 
-    fn part_at(&self, whole: &Delivery, path: &[Step]) -> Delivery {
-        self.functions.follow(whole, path).unwrap_or_else(|_| Delivery::failed())
-    }
-
     /// A value that has no origin of its own to follow.
-    fn known(&mut self, value: &Delivery, secrecy: Secrecy<'a>) -> Described {
+    pub(super) fn known(&mut self, value: &Delivery, secrecy: Secrecy<'a>) -> Described {
         let schema = &self.deliveries.program.schema;
         self.spent += PART_COST;
         match value.content() {
@@ -228,7 +229,7 @@ impl<'d, 'a> Describer<'d, 'a> {
             .map(|argument| self.describe(argument, &[], secrecy.of_ingredients()))
             .collect();
         if !result.holds(Marks::UNKNOWN) && !described.iter().any(Described::has_hole) {
-            return self.known(&self.part_at(result, path), secrecy);
+            return self.known(&self.functions.part_at(result, path), secrecy);
         }
         if function.reads_a_file() && !secrecy.is_secret() {
             self.files.extend(described.first().and_then(path_of_file));
@@ -284,121 +285,9 @@ impl<'d, 'a> Describer<'d, 'a> {
             self.deliveries.program.schema.member(token).filter(|member| !member.is_dated());
         short_spelling(member.map_or(token.text, |member| member.token))
     }
-
-    fn reference(
-        &mut self,
-        reference: &'a Reference<'a>,
-        path: Vec<Step>,
-        secrecy: Secrecy<'a>,
-    ) -> Described {
-        let Deliveries { program, config, .. } = self.deliveries;
-        let target = match &reference.key {
-            Some(key) if reference.is_placeholder() => Target::Key(key),
-            _ => config.target(program, reference),
-        };
-        let value = self
-            .deliveries
-            .read(target, &path, &mut self.functions)
-            .and_then(Result::ok)
-            .unwrap_or_else(Delivery::failed);
-        let key = match (target, program.alias(reference)) {
-            (Target::Key(key), _) => key.clone(),
-            (Target::Item(Item::Resource(_)), _) => {
-                return output_hole(Step::Field(reference.name.clone()), &path, secrecy);
-            }
-            (Target::Pulumi, _) if value.holds(Marks::UNKNOWN) => {
-                return output_hole(Step::Field("pulumi".into()), &path, secrecy);
-            }
-            (_, Some(alias)) => alias.key,
-            // A default that the host computes.
-            (Target::Parameter(_), None)
-                if !matches!(
-                    self.deliveries.origin_of(&value),
-                    None | Some(Origin::Literal(_))
-                ) =>
-            {
-                return self.describe(&value, &[], secrecy);
-            }
-            (Target::Parameter(_), None) => match &reference.key {
-                Some(key) => key.clone(),
-                None => return self.known(&value, secrecy),
-            },
-            _ => return self.known(&value, secrecy),
-        };
-        self.of_key(&value, Address { key, path }, secrecy)
-    }
-
-    /// `value` is what the program gets for the address. What is secret only for standing beside a secret is shown.
-    pub fn of_key(
-        &mut self,
-        value: &Delivery,
-        address: Address,
-        secrecy: Secrecy<'a>,
-    ) -> Described {
-        let Deliveries { program, config, .. } = self.deliveries;
-        let name = || address.text(program.project.name);
-        match value.content() {
-            _ if self.is_over_budget() || value.is(Marks::FAILED) => {
-                self.known(&Delivery::failed(), secrecy)
-            }
-            Content::List(_) | Content::Map(_) => {
-                let parts = value.steps().map(|(step, part)| {
-                    let secrecy = secrecy.at(&step, &program.schema);
-                    let described =
-                        self.of_key(part, address.join(std::slice::from_ref(&step)), secrecy);
-                    (step, described)
-                });
-                structure(value, parts.collect())
-            }
-            Content::Unknown(_) => match config.lookup(&address).hidden() {
-                // An alias gives a structure with a secret inside as JSON text.
-                _ if address.path.is_empty() && config.stored(&address.key).is_structure() => {
-                    let stored = self.of_key(
-                        &config.stored(&address.key),
-                        address,
-                        secrecy.of_ingredients(),
-                    );
-                    Described::Call(Function::ToJson.name(), Box::new(stored))
-                }
-                Some(Hidden::Secret) => self.secret_hole(&address),
-                Some(Hidden::Environment) => Described::hole(format!("[ESC {}]", name())),
-                _ => Described::hole(format!("[config {}]", name())),
-            },
-            Content::Null => self.known(value, secrecy),
-            _ if self.wrapped.covers(&address)
-                || config.project.hides(config.stack, &address.key) =>
-            {
-                self.secret_hole(&address)
-            }
-            _ if value.is(Marks::TENTATIVE) => {
-                let default = self.known(value, secrecy).value(self.secrets);
-                Described::hole(format!(
-                    "[ESC {}, else {}]",
-                    name(),
-                    flow(&default, EmitStyle::Yaml)
-                ))
-            }
-            _ => self.known(value, secrecy),
-        }
-    }
-
-    /// With a digest of the ciphertext, if there is one, so that a rotation shows.
-    fn secret_hole(&self, address: &Address) -> Described {
-        let config = &self.deliveries.config;
-        let mut node = config.stack.settings.get(&address.key).map(|setting| &setting.entry.value);
-        for step in &address.path {
-            node =
-                node.and_then(|node| if is_secret(node) { Some(node) } else { step.child(node) });
-        }
-        let mut sealed = String::new();
-        node.inspect(|node| add_ciphertexts(node, &mut sealed));
-        let mark =
-            if sealed.is_empty() { String::new() } else { format!(" {}", digest(&sealed, 4)) };
-        Described::hole(format!("[secret {}{mark}]", address.text(config.project.name)))
-    }
 }
 
-fn structure(value: &Delivery, parts: Vec<(Step, Described)>) -> Described {
+pub(super) fn structure(value: &Delivery, parts: Vec<(Step, Described)>) -> Described {
     if matches!(value.content(), Content::List(_)) {
         return Described::List(parts.into_iter().map(|(_, item)| item).collect());
     }
@@ -410,7 +299,7 @@ fn structure(value: &Delivery, parts: Vec<(Step, Described)>) -> Described {
 }
 
 /// For what a resource, a call or Pulumi itself gives.
-fn output_hole(owner: Step, path: &[Step], secrecy: Secrecy<'_>) -> Described {
+pub(super) fn output_hole(owner: Step, path: &[Step], secrecy: Secrecy<'_>) -> Described {
     let reference = format!("${{{}}}", path_text([&owner].into_iter().chain(path)));
     Described::hole(if secrecy.is_secret() { format!("[secret {reference}]") } else { reference })
 }
@@ -426,13 +315,6 @@ fn path_of_file(path: &Described) -> Option<String> {
             Some(format!("{start}{path}"))
         }
         _ => None,
-    }
-}
-
-fn add_ciphertexts(node: &Node, all: &mut String) {
-    match node.get("secure").and_then(Node::text).filter(|_| is_secret(node)) {
-        Some(ciphertext) => all.push_str(ciphertext),
-        None => node.children().for_each(|child| add_ciphertexts(child, all)),
     }
 }
 

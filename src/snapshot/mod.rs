@@ -7,6 +7,7 @@ mod describe;
 mod described;
 mod document;
 mod environment;
+mod keys;
 mod secret_inputs;
 
 pub(crate) use describe::CallLabels;

@@ -38,13 +38,13 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
 }
 
 /// What a command that is about one project is given.
-pub(crate) enum Scope {
+pub(crate) enum Extent {
     One(Anchor),
     /// A folder that is no project itself, and has some below it.
     Many(Discovered),
 }
 
-pub(crate) fn scope(path: Option<&Path>) -> Result<Scope> {
+pub(crate) fn extent(path: Option<&Path>) -> Result<Extent> {
     let (given, mut found) = (path.unwrap_or(Path::new(".")), Discovered::default());
     if given.is_dir() && Anchor::within(given, Path::is_file).is_none() {
         found.search(
@@ -53,7 +53,7 @@ pub(crate) fn scope(path: Option<&Path>) -> Result<Scope> {
         found.anchors.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
         found.anchors.dedup();
     }
-    Ok(if found.anchors.is_empty() { Scope::One(locate(path)?) } else { Scope::Many(found) })
+    Ok(if found.anchors.is_empty() { Extent::One(locate(path)?) } else { Extent::Many(found) })
 }
 
 /// Passes over what cannot be searched.

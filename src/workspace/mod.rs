@@ -13,7 +13,7 @@ mod settings;
 mod snapshots;
 mod write;
 
-pub(crate) use discover::{Scope, discover, scope};
+pub(crate) use discover::{Extent, discover, extent};
 use find::is_project_name;
 pub(crate) use find::{Anchor, locate, locate_for_hook};
 pub(crate) use load::{Batch, Loaded, Workspace};

@@ -1,9 +1,9 @@
 //! Completion of what the grammar and the providers' types name.
 
+use super::allowed::{Allowed, listed_values};
 use super::choice::{Choice, ChoiceKind, Completion};
 use super::complete_reference::{self, key_choice};
 use super::cursor::Cursor;
-use super::expected::{Expected, listed_values};
 use crate::config::{File, Files, Key, Role};
 use crate::engine::redact::Redactor;
 use crate::grammar::{Field, Holds, ReadBy, Record};
@@ -34,18 +34,18 @@ pub(crate) fn completions(files: &Files, buffer: &Source, offset: usize) -> Opti
     let after = Span::new(offset, buffer.line(buffer.line_of(offset)).end).of(&buffer.text);
     let choices = match cursor.trail.split_last() {
         Some((last, outer)) if cursor.is_on_a_name => {
-            let expected = Expected::at(&program, file, outer);
-            let mut names = completer.names(expected, last.from);
+            let allowed = Allowed::at(&program, file, outer);
+            let mut names = completer.names(allowed, last.from);
             if start == cursor.node.span.start && !after.contains(':') {
                 names.iter_mut().for_each(add_colon);
             }
             // A lone word may as well be the value, as in `- Enabled`.
             if last.from.only_entry().is_some() {
-                names.extend(completer.values(expected, cursor.node));
+                names.extend(completer.values(allowed, cursor.node));
             }
             names
         }
-        _ => completer.values(Expected::at(&program, file, &cursor.trail), cursor.node),
+        _ => completer.values(Allowed::at(&program, file, &cursor.trail), cursor.node),
     };
     let is_partial = choices
         .iter()
@@ -67,14 +67,14 @@ struct Completer<'a> {
 
 impl Completer<'_> {
     /// The names that a map does not have yet.
-    fn names(&self, expected: Expected<'_>, map: &Node) -> Vec<Choice> {
-        let mut names = match (expected, expected.fields(&self.program.schema)) {
+    fn names(&self, allowed: Allowed<'_>, map: &Node) -> Vec<Choice> {
+        let mut names = match (allowed, allowed.fields(&self.program.schema)) {
             (_, Some(record)) => properties(record, map),
-            (Expected::Record(record, _), _) => self.fields(record, map),
-            (Expected::Config, _) => self.keys(),
+            (Allowed::Record(record, _), _) => self.fields(record, map),
+            (Allowed::Config, _) => self.keys(),
             _ => Vec::new(),
         };
-        let may_be_a_call = expected.is_expression() && map.only_entry().is_some();
+        let may_be_a_call = allowed.is_expression() && map.only_entry().is_some();
         if may_be_a_call && self.file.stack_name().is_none() {
             names.extend(self.calls());
         }
@@ -145,22 +145,22 @@ impl Completer<'_> {
     }
 
     /// `node` is the scalar that is being typed.
-    fn values(&self, expected: Expected<'_>, node: &Node) -> Vec<Choice> {
+    fn values(&self, allowed: Allowed<'_>, node: &Node) -> Vec<Choice> {
         let words = |words: &[&str]| {
             Vec::from_iter(words.iter().map(|word| Choice::new(ChoiceKind::Value, *word)))
         };
         let is_bare = node.scalar().is_some_and(|scalar| scalar.is_bare());
-        match expected {
-            Expected::Token(kind) => self.tokens(kind, self.typed),
-            Expected::DeclaredType => words(&DECLARED_TYPES),
-            Expected::Field(Holds::Boolean | Holds::ComputedBoolean) => words(&["true", "false"]),
-            Expected::Field(holds @ (Holds::Resource | Holds::Provider)) => {
+        match allowed {
+            Allowed::Token(kind) => self.tokens(kind, self.typed),
+            Allowed::DeclaredType => words(&DECLARED_TYPES),
+            Allowed::Field(Holds::Boolean | Holds::ComputedBoolean) => words(&["true", "false"]),
+            Allowed::Field(holds @ (Holds::Resource | Holds::Provider)) => {
                 self.resources(holds, is_bare && node.flow)
             }
-            Expected::Returned(outputs) => {
+            Allowed::Returned(outputs) => {
                 outputs.names().map(|name| Choice::field_of(outputs, name)).collect()
             }
-            Expected::Typed(typed) => {
+            Allowed::Typed(typed) => {
                 let is_text = is_bare && *typed.ty.base() == FieldType::String;
                 let choice = |value: &str| Choice {
                     text: (is_text && needs_quotes(value)).then(|| quote(value)),

@@ -1,7 +1,7 @@
 //! What a hover says: a key's value on each stack, or an input's type and what it receives.
 
+use super::allowed::{Allowed, listed_values};
 use super::cursor::Cursor;
-use super::expected::{Expected, listed_values};
 use super::key_at::{KeyAt, key_at};
 use crate::config::{File, Files, Step, path_text};
 use crate::engine::explain::{Explained, Explainer};
@@ -66,8 +66,8 @@ fn input_facts(
         expr = part;
         path.push(descent.step.clone());
     }
-    let ty = match Expected::at(program, file, cursor.trail.get(..outside + path.len())?) {
-        Expected::Typed(typed) => Some(type_sentence(typed)),
+    let ty = match Allowed::at(program, file, cursor.trail.get(..outside + path.len())?) {
+        Allowed::Typed(typed) => Some(type_sentence(typed)),
         _ => None,
     };
     let stacks =

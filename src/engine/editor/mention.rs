@@ -46,7 +46,7 @@ impl Symbol {
 
 /// How a symbol is written.
 #[derive(Clone, Copy)]
-pub(super) enum Spelling<'a> {
+pub(super) enum Mentioned<'a> {
     /// As the name of the entry that declares or sets it.
     Definition(&'a Node),
     /// As the name of another entry, such as one under `pyamlfix.types`.
@@ -59,21 +59,21 @@ pub(super) enum Spelling<'a> {
 pub(super) struct Mention<'a> {
     pub symbol: Symbol,
     pub file: &'a File,
-    pub spelling: Spelling<'a>,
+    pub spelling: Mentioned<'a>,
 }
 
 impl Mention<'_> {
     pub fn is_definition(&self) -> bool {
-        matches!(self.spelling, Spelling::Definition(_))
+        matches!(self.spelling, Mentioned::Definition(_))
     }
 
     /// That of the whole scalar or reference.
     pub fn place(&self) -> Location {
         self.file.at(match self.spelling {
-            Spelling::Definition(node)
-            | Spelling::EntryName(node)
-            | Spelling::AliasTarget(node) => node.span,
-            Spelling::Reference(reference) => reference.span,
+            Mentioned::Definition(node)
+            | Mentioned::EntryName(node)
+            | Mentioned::AliasTarget(node) => node.span,
+            Mentioned::Reference(reference) => reference.span,
         })
     }
 
@@ -131,13 +131,13 @@ pub(super) fn mentions<'a>(program: &'a Program<'a>) -> Vec<Mention<'a>> {
         .with_ids()
         .map(|(id, resource)| (Symbol::Item(Item::Resource(id)), resource.name));
     for (symbol, name) in aliases.chain(variables).chain(resources) {
-        all.push(Mention { symbol, file, spelling: Spelling::Definition(name) });
+        all.push(Mention { symbol, file, spelling: Mentioned::Definition(name) });
     }
     all.extend(program.references.iter().filter_map(|reference| {
         Some(Mention {
             symbol: named_by(program, reference)?,
             file,
-            spelling: Spelling::Reference(reference),
+            spelling: Mentioned::Reference(reference),
         })
     }));
     all
@@ -148,7 +148,7 @@ fn in_stack_file<'a>(project: &Project<'_>, file: &'a File) -> Vec<Mention<'a>> 
     let inline = file.root().get("environment").into_iter().flat_map(inline_config);
     let mentions = own.chain(inline).filter_map(|(spelling, entry)| {
         let symbol = Symbol::Key(Key::parse(spelling, project.name)?);
-        Some(Mention { symbol, file, spelling: Spelling::Definition(&entry.key) })
+        Some(Mention { symbol, file, spelling: Mentioned::Definition(&entry.key) })
     });
     mentions.collect()
 }
@@ -158,8 +158,8 @@ fn of_declared_key<'a>(
     declaration: &Declaration<'a>,
 ) -> Option<Mention<'a>> {
     let spelling = match declaration.alias_of() {
-        Some(_) => Spelling::AliasTarget(declaration.attribute("name")?),
-        None => Spelling::Definition(&declaration.entry.key),
+        Some(_) => Mentioned::AliasTarget(declaration.attribute("name")?),
+        None => Mentioned::Definition(&declaration.entry.key),
     };
     Some(Mention {
         symbol: Symbol::Key(project.address_of(declaration)?.key),
@@ -178,7 +178,7 @@ fn in_settings<'a>(project: &Project<'a>) -> Vec<Mention<'a>> {
     for (file, map) in pinned.chain(asked) {
         found.extend(map.into_iter().flat_map(Node::entries).filter_map(|(spelling, entry)| {
             let symbol = Symbol::Key(project.address(spelling)?.key);
-            Some(Mention { symbol, file, spelling: Spelling::EntryName(&entry.key) })
+            Some(Mention { symbol, file, spelling: Mentioned::EntryName(&entry.key) })
         }));
     }
     found

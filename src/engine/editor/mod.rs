@@ -1,11 +1,11 @@
 //! What an editor asks about a place in a file. Each answer is read off the grammar, the providers'
 //! types and the deliveries that `check` reads.
 
+mod allowed;
 mod choice;
 mod complete;
 mod complete_reference;
 mod cursor;
-mod expected;
 mod half_typed;
 mod hover;
 mod key_at;

@@ -1,6 +1,6 @@
 //! Definitions, references and the outline.
 
-use super::mention::{Mention, Spelling, Symbol, mentions};
+use super::mention::{Mention, Mentioned, Symbol, mentions};
 use crate::config::{Address, Files};
 use crate::engine::read;
 use crate::program::{Item, Program};
@@ -29,7 +29,7 @@ fn place_inside(
     definition: &Mention<'_>,
     reader: &Mention<'_>,
 ) -> Option<Location> {
-    let (Symbol::Key(key), Spelling::Reference(reference)) = (&reader.symbol, reader.spelling)
+    let (Symbol::Key(key), Mentioned::Reference(reference)) = (&reader.symbol, reader.spelling)
     else {
         return None;
     };

@@ -1,6 +1,6 @@
 //! Gives a key, a variable or a resource another name, in every file.
 
-use super::mention::{Mention, Spelling, Symbol, mentions, name_within};
+use super::mention::{Mention, Mentioned, Symbol, mentions, name_within};
 use super::rename_proof::prove;
 use crate::bind::{Change, Purpose, Replacement, Rewrite};
 use crate::config::{Files, Key, Shape};
@@ -168,10 +168,10 @@ fn renamed<'a>(mention: &Mention<'a>, old: &str, new: &str) -> Option<Change<'a>
     let respelled =
         |spelling: &str| splice(spelling, vec![Edit::new(name_within(spelling, old)?, new)]);
     Some(match mention.spelling {
-        Spelling::Reference(reference) => {
+        Mentioned::Reference(reference) => {
             Change::Replace(reference, Replacement::Text(respelled(reference.text())?))
         }
-        Spelling::Definition(node) | Spelling::EntryName(node) | Spelling::AliasTarget(node) => {
+        Mentioned::Definition(node) | Mentioned::EntryName(node) | Mentioned::AliasTarget(node) => {
             Change::Repair(mention.file, Repair::Rename(node, respelled(node.text()?)?))
         }
     })

@@ -44,7 +44,7 @@ fn errors(files: &Files) -> Vec<Finding> {
 }
 
 /// Takes each resource's `name` out of its entry, and lists the names by which Pulumi knows the resources.
-fn with_identities(mut snapshot: Value) -> Compared {
+fn with_identities(mut snapshot: Value) -> Deployment {
     let mut identities = Vec::new();
     if let Value::Map(sections) = &mut snapshot
         && let Some(Value::Map(resources)) = sections.get_mut("resources")
@@ -55,20 +55,20 @@ fn with_identities(mut snapshot: Value) -> Compared {
                 .push(fields.shift_remove("name").unwrap_or(Value::string(entry_name.clone())));
         }
     }
-    Compared { identities, rest: snapshot }
+    Deployment { identities, rest: snapshot }
 }
 
 #[derive(PartialEq)]
-struct Compared {
+struct Deployment {
     identities: Vec<Value>,
     rest: Value,
 }
 
 /// Identities keep their names, since they must not change at all.
-fn without_names(compared: &Compared, mut names: [&str; 2]) -> Compared {
+fn without_names(compared: &Deployment, mut names: [&str; 2]) -> Deployment {
     // One name may be a part of the other.
     names.sort_by_key(|name| std::cmp::Reverse(name.len()));
-    Compared { identities: compared.identities.clone(), rest: blotted(&compared.rest, names) }
+    Deployment { identities: compared.identities.clone(), rest: blotted(&compared.rest, names) }
 }
 
 fn blotted(value: &Value, names: [&str; 2]) -> Value {
@@ -88,7 +88,7 @@ fn blotted(value: &Value, names: [&str; 2]) -> Value {
 mod tests {
     use super::*;
 
-    fn compared(resources: &str) -> Compared {
+    fn compared(resources: &str) -> Deployment {
         let root = crate::yaml::load(&format!("resources: {resources}"), false).unwrap().root;
         without_names(&with_identities(crate::config::literal(&root)), ["db", "db2"])
     }

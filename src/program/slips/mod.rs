@@ -1,8 +1,10 @@
 //! Slips: mistakes in the form of a program or a stack file, which show without any value or schema.
 
+mod between;
 mod calls;
 mod fields;
 mod indents;
+mod other_files;
 mod plugin;
 mod project;
 mod records;
@@ -11,10 +13,11 @@ mod top_level;
 
 pub(super) use calls::{in_call, in_map, in_properties, is_callable};
 
+pub(super) use between::between_resources;
+pub(super) use other_files::in_project_file;
+pub(crate) use other_files::in_stack_file;
 pub(super) use project::around_the_program;
-pub(super) use resources::between_resources;
-pub(crate) use top_level::in_stack_file;
-pub(super) use top_level::{among_sections, in_project_file, inside_sections};
+pub(super) use top_level::{among_sections, inside_sections};
 
 use crate::config::File;
 use crate::grammar::Reaction;

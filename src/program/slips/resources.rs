@@ -1,14 +1,11 @@
-//! Slips in the map of resources, and between the fields of its resources.
+//! Slips in the map of resources, and between the fields of one resource.
 
 use super::fields::{has_reference, is_reference};
 use super::records::{RecordCheck, is_a_resource, is_surely_a_resource};
 use super::{Repair, Slip, SlipKind};
-use crate::config::{File, literal};
 use crate::grammar::{Holds, OPTIONS, PROJECT, RESOURCE, Reaction, Record};
-use crate::program::{ExprKind, Program, Resource};
 use crate::text::shorten;
-use crate::yaml::{Entry, Landing, Node, Value};
-use foldhash::HashMap;
+use crate::yaml::{Entry, Landing, Node};
 
 /// No provider has properties of these names under one called `options`.
 const TELLING_OPTIONS: [&str; 7] = [
@@ -231,126 +228,4 @@ fn is_a_stray_field(entry: &Entry) -> bool {
     entry.key.text().is_some_and(|name| RESOURCE.field(name).is_some())
         && !has_a_type
         && !is_a_resource(&entry.value)
-}
-
-/// What the host and the engine refuse when they look at all the resources together.
-pub(crate) fn between_resources<'a>(program: &Program<'a>) -> Vec<Slip<'a>> {
-    let (file, mut slips) = (program.project.program, Vec::new());
-    let mut default_providers: HashMap<&str, &Resource> = HashMap::default();
-    for resource in &program.resources {
-        let (Some(token), Some(field)) =
-            (resource.token, resource.node.field_entry("defaultProvider"))
-        else {
-            continue;
-        };
-        if !token.is_a_provider() {
-            let message = "only a provider takes `defaultProvider`";
-            slips.push(Slip::of_entry(
-                SlipKind::ConflictingFields,
-                file,
-                field,
-                message,
-                "delete it, or move it to a resource of the type `pulumi:providers:NAME`",
-            ));
-        } else if literal(&field.value) == Value::Bool(true) {
-            default_providers.insert(token.package(), resource);
-        }
-    }
-    if !default_providers.is_empty() {
-        slips.extend(against_default_providers(program, &default_providers));
-    }
-    slips.extend(twins(program));
-    slips.extend(program.resources.iter().filter_map(|resource| old_docker_image(file, resource)));
-    slips
-}
-
-/// A resource may repeat the version of its default provider. A variable that calls a function may not state one.
-fn against_default_providers<'a>(
-    program: &Program<'a>,
-    providers: &HashMap<&str, &Resource<'a>>,
-) -> Vec<Slip<'a>> {
-    let resources = program.resources.iter().filter_map(|resource| {
-        Some((resource.token.filter(|token| !token.is_a_provider())?, resource.node, true))
-    });
-    let calls = program.variables.iter().filter_map(|variable| {
-        let ExprKind::Invoke(receivers) = variable.value.kind else { return None };
-        Some((
-            program.receivers[receivers.first()?].token?,
-            variable.value.node.field("fn::invoke")?,
-            false,
-        ))
-    });
-    let mut slips = Vec::new();
-    for (token, node, may_repeat) in resources.chain(calls) {
-        let (Some(provider), Some(options)) =
-            (providers.get(token.package()), node.field("options"))
-        else {
-            continue;
-        };
-        for entry in
-            ["version", "pluginDownloadURL"].iter().filter_map(|name| options.field_entry(name))
-        {
-            let name = entry.key.text().unwrap_or_default();
-            let stated =
-                provider.node.field("options").and_then(|options| options.field(name)?.text());
-            if options.field("provider").is_none() && !(may_repeat && stated == entry.value.text())
-            {
-                let message = format!(
-                    "`{name}` conflicts with the default provider `{}`",
-                    shorten(provider.name.text().unwrap_or_default())
-                );
-                slips.push(Slip::of_entry(
-                    SlipKind::ConflictingFields,
-                    program.project.program,
-                    entry,
-                    message,
-                    "set it on that provider instead",
-                ));
-            }
-        }
-    }
-    slips
-}
-
-fn old_docker_image<'a>(file: &'a File, resource: &Resource<'a>) -> Option<Slip<'a>> {
-    resource.token.filter(|token| ["docker:Image", "docker:image:Image"].contains(&token.text))?;
-    let version = resource.node.field("options")?.field("version")?;
-    let major: u32 = version.text()?.trim_start_matches('v').split('.').next()?.parse().ok()?;
-    let message = "Pulumi YAML cannot use `docker:Image` before version 4 of the provider";
-    (major < 4).then(|| {
-        Slip::new(SlipKind::InvalidType, file, version.span, message, "ask for a later version")
-    })
-}
-
-/// Resources that would have one URN. Only a `name` can make two alike.
-fn twins<'a>(program: &Program<'a>) -> Vec<Slip<'a>> {
-    if program.resources.iter().all(|resource| resource.node.field("name").is_none()) {
-        return Vec::new();
-    }
-    let (mut first_of, mut slips) = (HashMap::default(), Vec::new());
-    for resource in &program.resources {
-        let name = resource.node.field("name").unwrap_or(resource.name);
-        let (Some(token), Some(text)) =
-            (resource.token, name.text().filter(|text| !text.is_empty()))
-        else {
-            continue;
-        };
-        let parent =
-            resource.node.field("options").and_then(|options| options.field("parent")?.text());
-        let first = *first_of.entry((token.text, parent, text)).or_insert(resource.name);
-        if first.span != resource.name.span {
-            let message = format!(
-                "the resource `{}` has this type and name too",
-                shorten(first.text().unwrap_or_default())
-            );
-            slips.push(Slip::new(
-                SlipKind::DuplicateName,
-                program.project.program,
-                name.span,
-                message,
-                "give one of the two another `name`",
-            ));
-        }
-    }
-    slips
 }

@@ -1,13 +1,11 @@
-//! Slips at the top level of a file. Other tools keep their own keys there, so an unknown one counts
+//! Slips at the top level of a program. Other tools keep their own keys there, so an unknown one counts
 //! only if its name or its content shows that it is meant for Pulumi.
 
 use super::fields::is_call;
 use super::records::{RecordCheck, is_a_resource, is_surely_a_resource};
 use super::{Repair, Slip, SlipKind, indents};
-use crate::config::{File, Key, Layout, Project, Role, Type};
-use crate::grammar::{
-    COMPONENT, DECLARATION, Field, Holds, PROJECT, Reaction, ReadBy, Record, STACK_FILE,
-};
+use crate::config::{File, Key, Role, Type};
+use crate::grammar::{COMPONENT, DECLARATION, Field, Holds, PROJECT, Reaction, ReadBy, Record};
 use crate::parallel;
 use crate::program::{Part, Program, parts};
 use crate::text::{is_typo_of, shorten};
@@ -111,50 +109,8 @@ fn is_filled_in_by_pulumi_new(root: &Node, entry: &Entry) -> bool {
         && (root.get("template").is_some() || root.get("name").is_some_and(has_a_marker))
 }
 
-/// For a project file whose program is elsewhere, or in another language.
-pub(crate) fn in_project_file<'a>(file: &'a File, slips: &mut Vec<Slip<'a>>) {
-    let (root, mut check) = (file.root(), RecordCheck::new(file, slips));
-    let is_read = |field: &Field| matches!(field.read_by, ReadBy::Cli | ReadBy::Both);
-    for (_, entry) in root.entries().filter(|(name, _)| PROJECT.field(name).is_none()) {
-        if let Some(meant) = near_field(&PROJECT, entry.key.text().unwrap_or_default(), is_read) {
-            check.slips.push(check.renamed(&PROJECT, root, entry, meant.name));
-        }
-    }
-    // Other runtimes have other options.
-    let is_yaml = Layout::read(file).is_yaml;
-    check.known_fields(&PROJECT, root, &[], |field| {
-        field.read_by == ReadBy::Cli && (is_yaml || field.name != "runtime")
-    });
-    indents::in_file(file, &PROJECT, slips);
-}
-
-pub(crate) fn in_stack_file<'a>(project: &Project<'a>, file: &'a File) -> Vec<Slip<'a>> {
-    let mut slips = Vec::new();
-    let (root, mut check) = (file.root(), RecordCheck::new(file, &mut slips));
-    let is_a_key = |name: &str| {
-        Key::parse(name, project.name)
-            .is_some_and(|key| name.contains(':') || project.keys.contains(&key))
-    };
-    let follows_an_empty_config = root.get("config").is_some_and(Node::is_blank);
-    let mut keys = Vec::new();
-    for (name, entry) in root.entries().filter(|(name, _)| STACK_FILE.field(name).is_none()) {
-        let other_word = (name == "configuration").then_some("config");
-        if let Some(meant) =
-            near_field(&STACK_FILE, name, |_| true).map(|field| field.name).or(other_word)
-        {
-            check.slips.push(check.renamed(&STACK_FILE, root, entry, meant));
-        } else if is_a_key(name) || follows_an_empty_config && entry.value.scalar().is_some() {
-            keys.push(entry);
-        }
-    }
-    check.belongs_under(&STACK_FILE, root, keys, "config");
-    check.known_fields(&STACK_FILE, root, &[], |_| true);
-    indents::in_file(file, &STACK_FILE, &mut slips);
-    slips
-}
-
 /// A field that changes what is deployed, for which the name is a slip of the hand.
-fn near_field(
+pub(super) fn near_field(
     record: &Record,
     name: &str,
     is_read: impl Fn(&Field) -> bool,

@@ -8,7 +8,7 @@ use crate::schema::{FieldType, Schema, Token, TokenKind, Typed, TypedMember, Typ
 use crate::yaml::Node;
 
 #[derive(Clone, Copy)]
-pub(super) enum Expected<'a> {
+pub(super) enum Allowed<'a> {
     /// With the resource type or function that it is part of.
     Record(&'static Record, Option<TypedMember<'a>>),
     /// A map or a list of such records.
@@ -30,7 +30,7 @@ pub(super) enum Expected<'a> {
     Unknown,
 }
 
-impl<'a> Expected<'a> {
+impl<'a> Allowed<'a> {
     pub fn at(program: &'a Program<'_>, file: &File, trail: &[Descent<'_>]) -> Self {
         let root = match file.role {
             Role::Stack(_) => &grammar::STACK_FILE,
@@ -98,20 +98,20 @@ fn named_by<'a>(record: &Record, node: &Node, schema: &'a Schema) -> Option<Type
     schema.member(&Token::new(token_kind(record), node.field(field.name)?, node.field("options"))?)
 }
 
-fn field_of<'a>(record: &Record, name: &str, member: Option<TypedMember<'a>>) -> Expected<'a> {
-    let Some(field) = record.field(name) else { return Expected::Unknown };
+fn field_of<'a>(record: &Record, name: &str, member: Option<TypedMember<'a>>) -> Allowed<'a> {
+    let Some(field) = record.field(name) else { return Allowed::Unknown };
     match (field.holds, field.name, member) {
-        (Holds::Record(inner), ..) => Expected::Record(inner, member),
-        (Holds::ResourceMap, ..) => Expected::Each(&grammar::RESOURCE),
-        (Holds::Declarations, ..) => Expected::Each(&grammar::DECLARATION),
-        (Holds::Aliases, ..) => Expected::Each(&grammar::ALIAS),
-        (Holds::Token, ..) => Expected::Token(token_kind(record)),
-        (_, "properties" | "arguments", Some(member)) => Expected::Inputs(member.inputs()),
-        (_, "state", Some(member)) => Expected::Inputs(member.outputs()),
-        (_, "return", Some(member)) => Expected::Returned(member.outputs()),
-        (_, "config", _) => Expected::Config,
-        (Holds::Text, "type", _) => Expected::DeclaredType,
-        (holds, ..) => Expected::Field(holds),
+        (Holds::Record(inner), ..) => Allowed::Record(inner, member),
+        (Holds::ResourceMap, ..) => Allowed::Each(&grammar::RESOURCE),
+        (Holds::Declarations, ..) => Allowed::Each(&grammar::DECLARATION),
+        (Holds::Aliases, ..) => Allowed::Each(&grammar::ALIAS),
+        (Holds::Token, ..) => Allowed::Token(token_kind(record)),
+        (_, "properties" | "arguments", Some(member)) => Allowed::Inputs(member.inputs()),
+        (_, "state", Some(member)) => Allowed::Inputs(member.outputs()),
+        (_, "return", Some(member)) => Allowed::Returned(member.outputs()),
+        (_, "config", _) => Allowed::Config,
+        (Holds::Text, "type", _) => Allowed::DeclaredType,
+        (holds, ..) => Allowed::Field(holds),
     }
 }
 

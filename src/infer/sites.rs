@@ -1,0 +1,68 @@
+//! Chooses the reference at which each use is reported and edited.
+
+use super::Use;
+
+/// Where all the readers of a variable need the same, the edit goes into the variable. Where they
+/// do not, each reader that can be edited is a site of its own.
+pub(super) fn choose_sites(uses: &mut [Use<'_>]) {
+    if uses.iter().any(|used| used.origin.in_variable) {
+        uses.sort_by_key(|used| used.origin.id);
+        uses.chunk_by_mut(|a, b| a.origin.id == b.origin.id).for_each(choose_sites_of_origin);
+    }
+    if uses.is_sorted_by(|a, b| a.site.span < b.site.span) {
+        return;
+    }
+    uses.sort_by_cached_key(|used| {
+        (used.site.span, used.need().is_none(), used.class(), used.position.is_in_text())
+    });
+}
+
+fn choose_sites_of_origin(uses: &mut [Use<'_>]) {
+    let whole = || uses.iter().filter(|used| !used.goes_deeper());
+    let Some(first) = whole().next().or(uses.first()) else { return };
+    // The class that the origin serves. A placeholder must have one, since it has to be resolved.
+    let served = if whole().all(|used| used.class() == first.class()) {
+        Some(first)
+    } else if let Some(enclosed) =
+        whole().filter(|used| used.reader.is_none()).max_by_key(|used| used.need().is_some())
+    {
+        Some(enclosed)
+    } else {
+        first
+            .origin
+            .is_placeholder()
+            .then(|| whole().find(|used| used.need().is_none()).unwrap_or(first))
+    };
+    let served = served.map(Use::class);
+    for used in uses {
+        if let Some(reader) = used.reader
+            && (used.goes_deeper() || Some(used.class()) != served)
+        {
+            used.site = reader.reference;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::infer::Survey;
+
+    #[test]
+    fn a_variable_is_the_site_unless_its_readers_need_different_things() {
+        for (outputs, sites) in [
+            ("{tags: {a: '${v}', b: '${v}'}}", vec!["${k}"]),
+            ("{a: '${v}', b: '${v}'}", vec!["${k}"]),
+            ("{tags: {a: '${v}'}, count: '${v}'}", vec!["${v}", "${v}"]),
+        ] {
+            let survey = Survey::sample(
+                &format!("variables: {{v: '${{k}}'}}\noutputs: {outputs}"),
+                "k: '3'",
+            );
+            assert_eq!(
+                survey.sites().map(|site| site.reference().text()).collect::<Vec<_>>(),
+                sites,
+                "{outputs}"
+            );
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The parts of a finding that rules share.
+
+use super::{Context, Lint};
+use crate::bind::OTHER_SHAPES;
+use crate::config::Stack;
+use crate::diagnostic::Finding;
+use crate::infer::{Arrival, Evidence, Site, declared};
+use crate::text::{Location, shorten};
+
+impl<'a> Context<'_, 'a> {
+    /// The key of a site, as a message spells it.
+    pub(super) fn key(&self, site: Site<'_, 'a>) -> String {
+        shorten(&site.first.address.text(self.project.name))
+    }
+
+    pub(super) fn error(&self, rule: &'static str, site: Site<'_, 'a>, message: String) -> Finding {
+        let place = self.program.place(site.reference().span);
+        Finding::error(rule, place, message).key(site.first.address.text(self.project.name))
+    }
+
+    pub(super) fn lint(&self, site: Site<'_, 'a>, finding: Finding) -> Lint<'a> {
+        let blocks_output = site.is_placeholder() && finding.is_error();
+        Lint { blocks_output, ..Lint::at(site.reference(), finding) }
+    }
+
+    /// Says why a site needs its type, and points at the declaration if that is why.
+    pub(super) fn with_evidence(&self, site: Site<'_, 'a>, finding: Finding) -> Finding {
+        let Some(need) = site.first.position.need() else { return finding };
+        let finding = finding.label(need.explain());
+        let is_declared =
+            matches!(need.evidence, Evidence::Declared | Evidence::DeclaredOnly | Evidence::Pinned);
+        match declared(self.project, &site.first.address) {
+            Some(declared) if is_declared => {
+                finding.related(declared.file.at(declared.node.span), "declared here")
+            }
+            _ => finding,
+        }
+    }
+}
+
+pub(super) fn names<'s, 'a: 's>(stacks: impl IntoIterator<Item = &'s Stack<'a>>) -> Vec<String> {
+    stacks.into_iter().filter_map(|stack| stack.name).map(str::to_owned).collect()
+}
+
+pub(super) fn stacks_of(arrivals: &[&Arrival<'_>]) -> Vec<String> {
+    names(arrivals.iter().map(|arrival| arrival.stack))
+}
+
+/// Points at a few of the values that a finding is about, each once.
+pub(super) fn with_values(
+    finding: Finding,
+    values: impl Iterator<Item = (Location, String)>,
+) -> Finding {
+    values.take(3).fold(finding, |finding, (place, label)| {
+        let is_known = finding.related.iter().any(|(other, _)| other.order() == place.order());
+        if is_known { finding } else { finding.related(place, label) }
+    })
+}
+
+/// Points at the values, each with what Pulumi alone makes of it.
+pub(super) fn with_arrivals(finding: Finding, arrivals: &[&Arrival<'_>]) -> Finding {
+    let values = arrivals.iter().filter_map(|arrival| {
+        Some((arrival.lookup.written()?.place(), format!("arrives as {}", arrival.sent.describe())))
+    });
+    with_values(finding, values)
+}
+
+pub(super) const WITHOUT_INNER_QUOTES: &str =
+    "take the inner quotes off this key's value on every stack, then run `pyamlfix fix`";
+
+pub(super) fn cannot_bind(why: &str) -> String {
+    format!("it cannot be bound, since {why}; {OTHER_SHAPES}")
+}
+
+/// The value of an arrival as it stands in its file.
+pub(super) fn as_written(arrival: &Arrival<'_>) -> String {
+    arrival.lookup.written().map(|written| written.show()).unwrap_or_default()
+}

@@ -1,0 +1,127 @@
+//! Describes what a reference gives, and names the holes in the value of a key.
+
+use super::describe::{Describer, digest, output_hole, structure};
+use super::described::Described;
+use crate::config::{Address, Hidden, Step, is_secret};
+use crate::deliver::{Content, Deliveries, Delivery, Marks, Origin, Target};
+use crate::program::{Function, Item, Reference};
+use crate::schema::Secrecy;
+use crate::yaml::{EmitStyle, Node, flow};
+
+impl<'a> Describer<'_, 'a> {
+    pub(super) fn reference(
+        &mut self,
+        reference: &'a Reference<'a>,
+        path: Vec<Step>,
+        secrecy: Secrecy<'a>,
+    ) -> Described {
+        let Deliveries { program, config, .. } = self.deliveries;
+        let target = config.target(program, reference);
+        let value = self
+            .deliveries
+            .read(target, &path, &mut self.functions)
+            .and_then(Result::ok)
+            .unwrap_or_else(Delivery::failed);
+        let key = match (target, program.alias(reference)) {
+            (Target::Key(key), _) => key.clone(),
+            (Target::Item(Item::Resource(_)), _) => {
+                return output_hole(Step::Field(reference.name.clone()), &path, secrecy);
+            }
+            (Target::Pulumi, _) if value.holds(Marks::UNKNOWN) => {
+                return output_hole(Step::Field("pulumi".into()), &path, secrecy);
+            }
+            (_, Some(alias)) => alias.key,
+            // A default that the host computes.
+            (Target::Parameter(_), None)
+                if !matches!(
+                    self.deliveries.origin_of(&value),
+                    None | Some(Origin::Literal(_))
+                ) =>
+            {
+                return self.describe(&value, &[], secrecy);
+            }
+            (Target::Parameter(_), None) => match &reference.key {
+                Some(key) => key.clone(),
+                None => return self.known(&value, secrecy),
+            },
+            _ => return self.known(&value, secrecy),
+        };
+        self.of_key(&value, Address { key, path }, secrecy)
+    }
+
+    /// `value` is what the program gets for the address. What is secret only for standing beside a secret is shown.
+    pub fn of_key(
+        &mut self,
+        value: &Delivery,
+        address: Address,
+        secrecy: Secrecy<'a>,
+    ) -> Described {
+        let Deliveries { program, config, .. } = self.deliveries;
+        let name = || address.text(program.project.name);
+        match value.content() {
+            _ if self.is_over_budget() || value.is(Marks::FAILED) => {
+                self.known(&Delivery::failed(), secrecy)
+            }
+            Content::List(_) | Content::Map(_) => {
+                let parts = value.steps().map(|(step, part)| {
+                    let secrecy = secrecy.at(&step, &program.schema);
+                    let described =
+                        self.of_key(part, address.join(std::slice::from_ref(&step)), secrecy);
+                    (step, described)
+                });
+                structure(value, parts.collect())
+            }
+            Content::Unknown(_) => match config.lookup(&address).hidden() {
+                // An alias gives a structure with a secret inside as JSON text.
+                _ if address.path.is_empty() && config.stored(&address.key).is_structure() => {
+                    let stored = self.of_key(
+                        &config.stored(&address.key),
+                        address,
+                        secrecy.of_ingredients(),
+                    );
+                    Described::Call(Function::ToJson.name(), Box::new(stored))
+                }
+                Some(Hidden::Secret) => self.secret_hole(&address),
+                Some(Hidden::Environment) => Described::hole(format!("[ESC {}]", name())),
+                _ => Described::hole(format!("[config {}]", name())),
+            },
+            Content::Null => self.known(value, secrecy),
+            _ if self.wrapped.covers(&address)
+                || config.project.hides(config.stack, &address.key) =>
+            {
+                self.secret_hole(&address)
+            }
+            _ if value.is(Marks::TENTATIVE) => {
+                let default = self.known(value, secrecy).value(self.secrets);
+                Described::hole(format!(
+                    "[ESC {}, else {}]",
+                    name(),
+                    flow(&default, EmitStyle::Yaml)
+                ))
+            }
+            _ => self.known(value, secrecy),
+        }
+    }
+
+    /// With a digest of the ciphertext, if there is one, so that a rotation shows.
+    fn secret_hole(&self, address: &Address) -> Described {
+        let config = &self.deliveries.config;
+        let mut node = config.stack.settings.get(&address.key).map(|setting| &setting.entry.value);
+        for step in &address.path {
+            node =
+                node.and_then(|node| if is_secret(node) { Some(node) } else { step.child(node) });
+        }
+        let mut sealed = String::new();
+        node.inspect(|node| add_ciphertexts(node, &mut sealed));
+        let mark =
+            if sealed.is_empty() { String::new() } else { format!(" {}", digest(&sealed, 4)) };
+        Described::hole(format!("[secret {}{mark}]", address.text(config.project.name)))
+    }
+}
+
+fn add_ciphertexts(node: &Node, all: &mut String) {
+    match node.get("secure").and_then(Node::text).filter(|_| is_secret(node)) {
+        Some(ciphertext) => all.push_str(ciphertext),
+        None => node.children().for_each(|child| add_ciphertexts(child, all)),
+    }
+}
