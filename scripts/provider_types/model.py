@@ -21,6 +21,8 @@ class Type:
     name: str = ""
     # Those of an enum.
     values: tuple[str, ...] = ()
+    # Those of an open enum, which is its base type and takes any other value too.
+    usual: tuple[str, ...] = field(default=(), compare=False)
 
 
 UNKNOWN = Type("unknown")

@@ -61,7 +61,12 @@ class Resolver:
 
     def one_of(self, members: list[Type]) -> Type:
         """An enum beside its own base type is open to any value. Object types become one."""
-        members = [each for each in members if not (each.kind == "enum" and each.inner[0] in members)]
+        for enum in [each for each in members if each.kind == "enum" and each.inner[0] in members]:
+            members = [
+                replace(each, usual=each.usual + enum.values) if each == enum.inner[0] else each
+                for each in members
+                if each != enum
+            ]
         names = sorted({part for each in members if each.kind == "ref" for part in each.name.split("|")})
         if len(names) > 1:
             members = [each for each in members if each.kind != "ref"] + [self.any_object_of(names)]

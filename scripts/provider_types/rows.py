@@ -30,6 +30,11 @@ def object_in(given: Type | None) -> str:
     return next(filter(None, map(object_in, given.inner)), "")
 
 
+def usual_in(given: Type) -> tuple[str, ...]:
+    """The values of the open enum that a type is, or holds."""
+    return given.usual or next(filter(None, map(usual_in, given.inner)), ())
+
+
 def as_record(given: Type | None) -> Record:
     """A record with one field, which has no name."""
     return Record({"": given} if given else {})
@@ -41,6 +46,8 @@ class Rows:
         # The records of each pair of object types, in the order in which they are first reached.
         self.objects: dict[str, list[Record | None]] = {}
         self.numbers: dict[str, int] = {}
+        # The number of each open enum, by its values.
+        self.enums: dict[tuple[str, ...], str] = {}
 
     def paired(self, new: Record | None, old: Record | None) -> list[Record | None]:
         """The two records, with each object type in them replaced by a pair."""
@@ -113,12 +120,17 @@ class Rows:
                 return {"resource": given.name}
         return given.kind
 
+    def enum_number(self, values: tuple[str, ...]) -> str:
+        return self.enums.setdefault(values, f"{len(self.enums):05}")
+
     def record_json(self, record: Record) -> Json:
+        usual = {name: usual_in(record.fields[name]) for name in sorted(record.fields)}
         return without_empty(
             fields={name: self.type_json(record.fields[name]) for name in sorted(record.fields)},
             required=sorted(record.required),
             secret=sorted(record.secret),
             constants=record.constants,
+            openEnums={name: self.enum_number(values) for name, values in usual.items() if values},
             undatedOnly=sorted(record.undated_only),
         )
 
@@ -169,6 +181,7 @@ def rows_of(current: Types, previous: Types) -> dict[str, str]:
         release, as a saved schema has it. One item stands for both, and null for a release that lacks it.
     `t NUMBER`: the same for an object type. `undatedOnly` names the fields that a dated Azure version
         gives another type.
+    `e NUMBER`: a JSON list with the values of an open enum, which `openEnums` names.
     `a r TOKEN`, `a f TOKEN`: the key for which this is a short spelling, where the name does not tell.
     `i r`, `i f`: all tokens, for suggestions.
     """
@@ -179,6 +192,7 @@ def rows_of(current: Types, previous: Types) -> dict[str, str]:
     texts = {f"t {number:05}": rows.object_row(name) for name, number in rows.numbers.items()}
     for key, by_release in members.items():
         texts[key] = row_text([rows.member_json(member) if member else None for member in by_release])
+    texts |= {f"e {number}": json.dumps(values, separators=(",", ":")) for values, number in rows.enums.items()}
     texts |= {f"a {short}": key for short, key in other_spellings(keys).items()}
     for kind in "rf":
         texts[f"i {kind}"] = " ".join(key[2:] for key in keys if key[0] == kind)

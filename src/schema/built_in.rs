@@ -129,6 +129,11 @@ impl BuiltIn {
         })
     }
 
+    /// The values of an open enum, by its number.
+    pub(super) fn open_enum(&self, number: &str) -> Option<Vec<String>> {
+        serde_json::from_str(self.table()?.find(&format!("e {number}"))?.text).ok()
+    }
+
     /// Those of both releases.
     pub(super) fn tokens(&self, kind: TokenKind) -> Vec<&str> {
         let row = self.table().and_then(|table| table.find(&format!("i {}", letter(kind))));

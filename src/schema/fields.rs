@@ -18,6 +18,9 @@ pub(super) struct Fields {
     /// The host sends these values, whatever is written.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub constants: BTreeMap<String, serde_json::Value>,
+    /// An open enum lists the usual values of a field, which takes any other too. These are their names.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub open_enums: BTreeMap<String, String>,
     /// The fields that have another type in one of Azure's dated API versions.
     #[serde(skip_serializing)]
     pub undated_only: Vec<String>,

@@ -151,6 +151,15 @@ impl Schema {
         Some(TypedRecord { fields: fields?, authority })
     }
 
+    /// The values that a provider lists for a field that takes any other too.
+    pub fn usual_values(&self, record: TypedRecord<'_>, field: &str) -> Option<Vec<String>> {
+        let name = record.fields.open_enums.get(field)?;
+        match record.authority.source {
+            TypeSource::BuiltIn(provider, _) => provider.open_enum(name),
+            _ => self.saved.enums.get(name).cloned(),
+        }
+    }
+
     /// Which inputs of a type are secret. To hide too much does no harm, so any release of a
     /// built-in provider stands in for a source that does not say.
     pub fn secrecy(&self, kind: TokenKind, spelling: &str) -> Secrecy<'_> {

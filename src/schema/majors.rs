@@ -69,6 +69,9 @@ fn either(current: &Fields, previous: &Fields) -> Fields {
             None => _ = fields.types.insert(name.clone(), old.clone()),
         }
     }
+    for (name, old) in &previous.open_enums {
+        fields.open_enums.entry(name.clone()).or_insert_with(|| old.clone());
+    }
     fields.required.retain(|name| previous.required.contains(name));
     fields.constants.retain(|name, value| previous.constants.get(name) == Some(value));
     fields

@@ -74,6 +74,7 @@ enum SchemaItem {
     Resource(String),
     Function(String),
     Object(String),
+    OpenEnum(String),
 }
 
 struct Pruner<'s> {
@@ -101,6 +102,10 @@ impl Pruner<'_> {
                 SchemaItem::Object(token) => {
                     let fields = spec.types.get(&token).map(|object| self.object(object));
                     saved.types.extend(fields.map(|fields| (token, fields)));
+                }
+                SchemaItem::OpenEnum(token) => {
+                    let values = spec.types.get(&token).and_then(enum_values);
+                    saved.enums.extend(values.map(|values| (token, values)));
                 }
             }
         }
@@ -167,10 +172,31 @@ impl Pruner<'_> {
                 .iter()
                 .map(|(name, property)| (name.to_string(), self.field_type(property)))
                 .collect(),
+            open_enums: properties
+                .iter()
+                .filter_map(|(name, property)| Some((name.to_string(), self.open_enum(property)?)))
+                .collect(),
             required: required.to_vec(),
             secret: secret.map(|(name, _)| name.to_string()).collect(),
             ..Fields::default()
         }
+    }
+
+    /// The token of the enum among the choices of a property, or of its items.
+    fn open_enum(&mut self, spec: &TypeSpec) -> Option<String> {
+        if let Some(inner) = spec.items.as_ref().or(spec.additional_properties.as_ref()) {
+            return self.open_enum(inner);
+        }
+        let references =
+            spec.one_of.iter().flatten().filter_map(|member| member.reference.as_ref());
+        let token = references
+            .filter_map(|reference| reference.strip_prefix("#/types/"))
+            .map(|token| {
+                percent_encoding::percent_decode_str(token).decode_utf8_lossy().into_owned()
+            })
+            .find(|token| self.spec.types.get(token).is_some_and(|named| named.r#enum.is_some()))?;
+        self.pending.push(SchemaItem::OpenEnum(token.clone()));
+        Some(token)
     }
 
     fn field_type(&mut self, spec: &TypeSpec) -> FieldType {
@@ -212,21 +238,20 @@ impl Pruner<'_> {
     }
 
     fn named_type(&mut self, token: &str, beside: Option<&str>) -> FieldType {
-        match self.spec.types.get(token) {
-            Some(ObjectSpec { r#enum: Some(values), r#type, .. }) => {
-                let text = |value: &serde_json::Value| {
-                    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
-                };
-                let values = values.iter().map(|choice| text(&choice.value)).collect();
-                FieldType::Enum(Box::new(Choices { base: primitive(r#type.as_deref()), values }))
-            }
-            Some(_) => {
-                self.pending.push(SchemaItem::Object(token.to_owned()));
-                FieldType::Ref(token.to_owned())
-            }
-            None => primitive(beside),
+        let Some(named) = self.spec.types.get(token) else { return primitive(beside) };
+        if let Some(values) = enum_values(named) {
+            let base = primitive(named.r#type.as_deref());
+            return FieldType::Enum(Box::new(Choices { base, values }));
         }
+        self.pending.push(SchemaItem::Object(token.to_owned()));
+        FieldType::Ref(token.to_owned())
     }
+}
+
+fn enum_values(named: &ObjectSpec) -> Option<Vec<String>> {
+    let text =
+        |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    Some(named.r#enum.as_ref()?.iter().map(|choice| text(&choice.value)).collect())
 }
 
 fn primitive(name: Option<&str>) -> FieldType {

@@ -7,6 +7,7 @@
 //! | `packages` | Each package's version, or null |
 //! | `resources`, `functions` | By token, a `Member` |
 //! | `types` | By token, the `Fields` of an object type |
+//! | `enums` | By token, the values of an open enum |
 //! | `catalogues` | By package, the tokens of all that it has |
 //!
 //! A type is `"string"`, `"number"`, `"integer"`, `"boolean"`, `"asset"`, `"archive"`, `"json"`,
@@ -35,6 +36,8 @@ pub(crate) struct Saved {
     pub(super) resources: BTreeMap<String, Member>,
     pub(super) functions: BTreeMap<String, Member>,
     pub(super) types: BTreeMap<String, Fields>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) enums: BTreeMap<String, Vec<String>>,
     /// By package. One that was saved in version 1 has none.
     pub(super) catalogues: BTreeMap<String, SavedCatalogue>,
 }
@@ -153,6 +156,7 @@ impl Saved {
         self.resources.extend(old.resources.into_iter().filter(|(token, _)| kept(token)));
         self.functions.extend(old.functions.into_iter().filter(|(token, _)| kept(token)));
         self.types.extend(old.types.into_iter().filter(|(token, _)| kept(token)));
+        self.enums.extend(old.enums.into_iter().filter(|(token, _)| kept(token)));
         self.catalogues.extend(old.catalogues.into_iter().filter(|(name, _)| kept(name)));
         self.packages.append(&mut old.packages);
     }

@@ -34,6 +34,9 @@ fn every_row_of_every_table_is_read_and_so_is_each_type_that_it_names() {
                 }
                 _ => continue,
             };
+            for number in records.iter().flat_map(|record| record.open_enums.values()) {
+                assert!(keys.contains(format!("e {number}").as_str()), "{}", row.key);
+            }
             for number in
                 records.iter().flat_map(|record| record.types.values()).flat_map(objects_in)
             {

@@ -84,6 +84,17 @@ fn each_place_offers_what_belongs_there() {
             "Hot",
             "true",
         ),
+        (
+            "  a: {type: 'kubernetes:core/v1:Service', properties: {spec: {type: ‸",
+            "NodePort",
+            "ports",
+        ),
+        ("  a: {type: 'aws:ec2:Instance', properties: {instanceType: t3‸", "t3.micro", "ami"),
+        (
+            "  a:\n    type: azure-native:keyvault:Vault\n    properties:\n      properties:\n        accessPolicies:\n          - permissions:\n              keys:\n                - ‸",
+            "wrapKey",
+            "secrets",
+        ),
         ("outputs:\n  a:\n    fn::‸", "fn::toJSON", "type"),
         ("outputs:\n  a:\n    fn::aws:ec2:‸", "fn::aws:ec2:getAmi", "fn::aws:ec2:Vpc"),
         ("outputs:\n  a:\n    fn::aws:ec2:getAmi:\n      ‸", "mostRecent", "function"),
@@ -172,5 +183,31 @@ fn a_stack_file_is_offered_the_keys_that_it_lacks_and_providers_settings() {
         let found = items(editor.ask_at_mark("completion", "Pulumi.prod.yaml", text, Json::Null));
         let found = labels(&found);
         assert!(found.contains(&offered) && !found.contains(&not_offered), "{text}\n{found:?}");
+    }
+}
+
+#[test]
+fn an_open_enum_of_a_saved_schema_is_offered_and_takes_any_other_value() {
+    let open = serde_json::json!({"oneOf": [{"type": "string"}, {"$ref": "#/types/own:index%2Fzone:Zone"}]});
+    let schema = serde_json::json!({
+        "name": "own",
+        "provider": {"inputProperties": {"zone": open}},
+        "types": {"own:index/zone:Zone": {"type": "string", "enum": [{"value": "north"}, {"value": "1"}]}},
+        "resources": {"own:index:Disk": {"inputProperties": {"zones": {"type": "array", "items": open}}}},
+    });
+    let program =
+        |zones: &str| format!("resources:\n  a: {{type: 'own:Disk', properties: {{zones: {zones}");
+    let dir = Dir::project(&program("[south]}}"), "");
+    dir.write("own.json", schema.to_string());
+    dir.run("schema --from own.json").ok();
+    dir.run("check --strict").ok();
+    let mut editor = Editor::start(&dir);
+    for (file, text, offered) in [
+        ("Pulumi.yaml", format!("{HEAD}{}", program("[‸")), &["north", "1"][..]),
+        ("Pulumi.yaml", format!("{HEAD}{}", program("‸")), &[]),
+        ("Pulumi.dev.yaml", "config:\n  own:zone: ‸".to_owned(), &["north", "1"]),
+    ] {
+        let found = items(editor.ask_at_mark("completion", file, &text, Json::Null));
+        assert_eq!(labels(&found), offered, "{text}");
     }
 }

@@ -115,6 +115,25 @@ fn field_of<'a>(record: &Record, name: &str, member: Option<TypedMember<'a>>) ->
     }
 }
 
+/// The values of the open enum of the innermost field on the trail, which may hold them in a list.
+pub(super) fn usual_values(
+    program: &Program<'_>,
+    file: &File,
+    trail: &[Descent<'_>],
+) -> Option<Vec<String>> {
+    let (last, outer) = trail.split_last()?;
+    let (schema, around) = (&program.schema, Allowed::at(program, file, outer));
+    match (around, around.fields(schema), &last.step) {
+        (_, Some(record), Step::Field(name)) => schema.usual_values(record, name),
+        (Allowed::Config, _, Step::Field(name)) => {
+            let key = Key::parse(name, program.project.name)?;
+            schema.usual_values(schema.provider(key.namespace())?.inputs(), key.name())
+        }
+        (Allowed::Typed(_), ..) => usual_values(program, file, outer),
+        _ => None,
+    }
+}
+
 fn setting<'a>(program: &'a Program<'_>, spelling: &str) -> Option<Typed<'a>> {
     let key = Key::parse(spelling, program.project.name)
         .filter(|key| program.is_providers_setting(key))?;

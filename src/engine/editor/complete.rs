@@ -1,9 +1,9 @@
 //! Completion of what the grammar and the providers' types name.
 
-use super::allowed::{Allowed, listed_values};
+use super::allowed::{Allowed, listed_values, usual_values};
 use super::choice::{Choice, ChoiceKind, Completion};
 use super::complete_reference::{self, key_choice};
-use super::cursor::Cursor;
+use super::cursor::{Cursor, Descent};
 use crate::config::{File, Files, Key, Role};
 use crate::engine::redact::Redactor;
 use crate::grammar::{Field, Holds, ReadBy, Record};
@@ -34,18 +34,17 @@ pub(crate) fn completions(files: &Files, buffer: &Source, offset: usize) -> Opti
     let after = Span::new(offset, buffer.line(buffer.line_of(offset)).end).of(&buffer.text);
     let choices = match cursor.trail.split_last() {
         Some((last, outer)) if cursor.is_on_a_name => {
-            let allowed = Allowed::at(&program, file, outer);
-            let mut names = completer.names(allowed, last.from);
+            let mut names = completer.names(Allowed::at(&program, file, outer), last.from);
             if start == cursor.node.span.start && !after.contains(':') {
                 names.iter_mut().for_each(add_colon);
             }
             // A lone word may as well be the value, as in `- Enabled`.
             if last.from.only_entry().is_some() {
-                names.extend(completer.values(allowed, cursor.node));
+                names.extend(completer.values(outer, cursor.node));
             }
             names
         }
-        _ => completer.values(Allowed::at(&program, file, &cursor.trail), cursor.node),
+        _ => completer.values(&cursor.trail, cursor.node),
     };
     let is_partial = choices
         .iter()
@@ -145,12 +144,12 @@ impl Completer<'_> {
     }
 
     /// `node` is the scalar that is being typed.
-    fn values(&self, allowed: Allowed<'_>, node: &Node) -> Vec<Choice> {
+    fn values(&self, trail: &[Descent<'_>], node: &Node) -> Vec<Choice> {
         let words = |words: &[&str]| {
             Vec::from_iter(words.iter().map(|word| Choice::new(ChoiceKind::Value, *word)))
         };
         let is_bare = node.scalar().is_some_and(|scalar| scalar.is_bare());
-        match allowed {
+        match Allowed::at(self.program, self.file, trail) {
             Allowed::Token(kind) => self.tokens(kind, self.typed),
             Allowed::DeclaredType => words(&DECLARED_TYPES),
             Allowed::Field(Holds::Boolean | Holds::ComputedBoolean) => words(&["true", "false"]),
@@ -166,7 +165,11 @@ impl Completer<'_> {
                     text: (is_text && needs_quotes(value)).then(|| quote(value)),
                     ..Choice::new(ChoiceKind::Value, value)
                 };
-                OrderedSet::from_iter(listed_values(typed.ty)).into_iter().map(choice).collect()
+                let is_collection = matches!(typed.ty, FieldType::Array(_) | FieldType::Map(_));
+                let usual = usual_values(self.program, self.file, trail).filter(|_| !is_collection);
+                let mut values = OrderedSet::from_iter(listed_values(typed.ty));
+                values.extend(usual.iter().flatten().map(String::as_str));
+                values.into_iter().map(choice).collect()
             }
             _ => Vec::new(),
         }
