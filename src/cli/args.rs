@@ -192,7 +192,7 @@ pub(super) struct CheckArgs {
     /// Exit 1 on warnings too
     #[arg(long)]
     pub strict: bool,
-    /// Also report every reference with a known need that is not bound
+    /// Also report every reference that has a target type and no binding
     #[arg(long)]
     pub bind_all: bool,
     /// How to print findings [default: the first ten in full, and the others on one line each]
@@ -211,7 +211,7 @@ pub(super) struct Fix {
     /// Also fix values whose needed type is unknown, treating them as written
     #[arg(long)]
     pub unsafe_fixes: bool,
-    /// Also bind every reference with a known need whose value is right today
+    /// Also bind the references whose values are right today
     #[arg(long)]
     pub bind_all: bool,
     /// The file that standard input stands for
