@@ -4,8 +4,9 @@ use super::{Document, Entry, Kind, Mapping, Node, Scalar, Style, SyntaxError, Ta
 use crate::parallel;
 use crate::text::{Span, Text, shorten};
 use foldhash::HashMap;
-use granit_parser::{Event, Options, Parser, ScalarStyle, StructureStyle};
+use granit_parser::{Event, Options, Parser, ScalarStyle, ScanError, StrInput, StructureStyle};
 use std::ops::ControlFlow::{Break, Continue};
+use std::ops::Range;
 
 pub(crate) const MAX_DEPTH: usize = 200;
 const MAX_NODES: usize = 4_000_000;
@@ -16,6 +17,7 @@ const MAX_EXPANSION: usize = 1_000_000;
 const BYTES_PER_REFERENCE: usize = 100;
 
 /// Loads the first document. `json` is set for files that Pulumi reads with a JSON parser.
+#[inline(never)]
 pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
     if !json {
         dialect::characters(text)?;
@@ -24,11 +26,8 @@ pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
         let mut options = Options::default();
         options.block_scalar_eof_without_line_feed = true;
         options.block_scalar_indent_at_least_one = true;
-        let events = Parser::new_from_str_with_options(text, options);
-        events.map(|event| match event {
-            Ok((event, span)) => Ok((event, span.byte_range().unwrap_or_default())),
-            Err(error) => Err(Box::new(error)),
-        })
+        let mut parser = Parser::new_from_str_with_options(text, options);
+        std::iter::from_fn(move || next_event(&mut parser))
     };
     let mut loader = Loader { text, json, ..Loader::default() };
     let end = parallel::pipeline(parse, text.len() / BYTES_PER_REFERENCE, |event| match event {
@@ -43,6 +42,18 @@ pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
     loader.read_gap(end)?;
     let root = loader.done.pop().unwrap_or_else(|| scalar_node(Span::at(0), "", Style::Plain));
     Ok(Document { root, comments: loader.comments, first_alias: loader.first_alias, end })
+}
+
+type Parsed<'a> = Result<(Event<'a>, Range<usize>), Box<ScanError>>;
+
+/// A tuned build would otherwise copy the whole parser into each caller, as it would `load`. Every
+/// copy that a short run touches has to be paged in.
+#[inline(never)]
+fn next_event<'a>(parser: &mut Parser<'a, StrInput<'a>>) -> Option<Parsed<'a>> {
+    Some(match parser.next()? {
+        Ok((event, span)) => Ok((event, span.byte_range().unwrap_or_default())),
+        Err(error) => Err(Box::new(error)),
+    })
 }
 
 fn scalar_node(span: Span, text: &str, style: Style) -> Node {
