@@ -192,7 +192,9 @@ def rows_of(current: Types, previous: Types) -> dict[str, str]:
     texts = {f"t {number:05}": rows.object_row(name) for name, number in rows.numbers.items()}
     for key, by_release in members.items():
         texts[key] = row_text([rows.member_json(member) if member else None for member in by_release])
-    texts |= {f"e {number}": json.dumps(values, separators=(",", ":")) for values, number in rows.enums.items()}
+    texts |= {
+        f"e {number}": json.dumps(values, separators=(",", ":")) for values, number in rows.enums.items()
+    }
     texts |= {f"a {short}": key for short, key in other_spellings(keys).items()}
     for kind in "rf":
         texts[f"i {kind}"] = " ".join(key[2:] for key in keys if key[0] == kind)

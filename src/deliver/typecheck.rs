@@ -335,4 +335,26 @@ mod tests {
             );
         }
     }
+
+    #[test]
+    fn a_program_that_is_checked_in_halves_has_each_fault_once_and_in_order() {
+        let faults = |fillers: usize| {
+            let fillers: String =
+                (0..fillers).map(|number| format!("  r{number}: {{type: 'a:B'}}\n")).collect();
+            let body = format!(
+                "variables: {{list: [a], lost: '${{pet.nmae}}'}}
+resources:
+  pet: {{type: 'random:RandomPet', properties: {{prefx: a}}}}
+  early: {{type: 'a:B', properties: {{x: '${{list}}', y: '${{lost}}'}}}}
+{fillers}  late: {{type: 'random:RandomPet', properties: {{length: '${{list}}', sep: a}}}}"
+            );
+            let deliveries = Deliveries::sample(&body, "", Release::CURRENT);
+            let text = &deliveries.program.project.program.source.text;
+            let spans = deliveries.mismatches.iter().map(|mismatch| mismatch.span);
+            let spans = spans.chain(deliveries.stops.iter().map(|stop| stop.place.span));
+            Vec::from_iter(spans.map(|span| span.of(text)))
+        };
+        assert_eq!(faults(0), ["prefx", "${pet.nmae}", "sep", "'${list}'"]);
+        assert_eq!(faults(3000), faults(0));
+    }
 }
