@@ -46,8 +46,8 @@ pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
 
 type Parsed<'a> = Result<(Event<'a>, Range<usize>), Box<ScanError>>;
 
-/// A tuned build would otherwise copy the whole parser into each caller, as it would `load`. Every
-/// copy that a short run touches has to be paged in.
+/// A tuned build would otherwise copy the whole parser into each caller, as it would `load`, and
+/// grow by a megabyte.
 #[inline(never)]
 fn next_event<'a>(parser: &mut Parser<'a, StrInput<'a>>) -> Option<Parsed<'a>> {
     Some(match parser.next()? {

@@ -70,9 +70,9 @@ impl<'a> Allowed<'a> {
             (Self::Field(Holds::Map | Holds::Properties) | Self::Expression, _) => Self::Expression,
             (Self::Inputs(record), Step::Field(name)) => of_type(record.field(name)),
             (Self::Typed(typed), step) => of_type(schema.part_of(typed, step)),
-            (Self::Config, Step::Field(name)) => {
-                setting(program, name).map_or(Self::Unknown, Self::Typed)
-            }
+            (Self::Config, Step::Field(name)) => provider_of_setting(program, name)
+                .and_then(|(settings, key)| settings.field(key.name()))
+                .map_or(Self::Unknown, Self::Typed),
             _ => Self::Unknown,
         }
     }
@@ -126,18 +126,22 @@ pub(super) fn usual_values(
     match (around, around.fields(schema), &last.step) {
         (_, Some(record), Step::Field(name)) => schema.usual_values(record, name),
         (Allowed::Config, _, Step::Field(name)) => {
-            let key = Key::parse(name, program.project.name)?;
-            schema.usual_values(schema.provider(key.namespace())?.inputs(), key.name())
+            let (settings, key) = provider_of_setting(program, name)?;
+            schema.usual_values(settings, key.name())
         }
         (Allowed::Typed(_), ..) => usual_values(program, file, outer),
         _ => None,
     }
 }
 
-fn setting<'a>(program: &'a Program<'_>, spelling: &str) -> Option<Typed<'a>> {
+/// All the settings of the provider that reads a key, and that key.
+fn provider_of_setting<'a>(
+    program: &'a Program<'_>,
+    spelling: &str,
+) -> Option<(TypedRecord<'a>, Key)> {
     let key = Key::parse(spelling, program.project.name)
         .filter(|key| program.is_providers_setting(key))?;
-    program.schema.provider(key.namespace())?.inputs().field(key.name())
+    Some((program.schema.provider(key.namespace())?.inputs(), key))
 }
 
 /// The values that a type names one by one.

@@ -53,9 +53,14 @@ fn fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
     let mut redactor = Redactor::new(&program);
     let mut fixes = Vec::new();
     for lint in lints.iter().filter(is_here).filter(may_have_a_fix).take(MOST_FIXES) {
-        let mut finding = lint.finding.clone();
-        redactor.finding(&mut finding);
-        fixes.extend(proven_fix(&survey, lint, &lints).or_else(|| suggested_fix(files, finding)));
+        if let Some(mut fix) = proven_fix(&survey, lint, &lints) {
+            redactor.finding(&mut fix.finding);
+            fixes.push(fix);
+        } else {
+            let mut finding = lint.finding.clone();
+            redactor.finding(&mut finding);
+            fixes.extend(suggested_fix(files, finding));
+        }
     }
     fixes
 }
@@ -78,6 +83,6 @@ fn proven_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Opt
     let edited = before.iter().zip(after.iter()).filter(|(old, new)| !old.is(new));
     let mut finding = lint.finding.clone();
     add_verdict(&mut finding, verdict);
-    Redactor::new(survey.program).finding(&mut finding);
+
     Some(QuickFix { finding, edited: edited.map(|(_, new)| new.source.clone()).collect() })
 }
