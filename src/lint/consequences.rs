@@ -13,16 +13,22 @@ use foldhash::HashSet;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-/// The parts of the files that some finding speaks for.
+/// The parts of the files that some finding speaks for: the end of each, by its file and start. None is inside another.
 #[derive(Default)]
 struct Covered(BTreeMap<(PathBuf, usize), usize>);
 
 impl Covered {
     fn add(&mut self, place: &Location) {
-        if !self.holds(place) {
-            let end = self.0.entry((place.source.path.clone(), place.span.start)).or_default();
-            *end = place.span.end.max(*end);
+        if self.holds(place) {
+            return;
         }
+        let (path, Span { start, end }) = (&place.source.path, place.span);
+        let from_its_start = self.0.range((path.clone(), start)..=(path.clone(), end));
+        let inside = from_its_start.filter(|(_, own_end)| **own_end <= end);
+        for part in Vec::from_iter(inside.map(|(part, _)| part.clone())) {
+            self.0.remove(&part);
+        }
+        self.0.insert((path.clone(), start), end);
     }
 
     fn holds(&self, place: &Location) -> bool {
@@ -136,4 +142,23 @@ pub(super) fn left_out<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> V
         lints.retain(|lint| lint.blocks_output || !is_consequence(&lint.finding));
     }
     lints
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::Source;
+
+    #[test]
+    fn a_part_covers_all_inside_it_in_whatever_order_parts_are_added() {
+        let source = std::sync::Arc::new(Source::new("a.yaml", ""));
+        let at = |start, end| Location { source: source.clone(), span: Span::new(start, end) };
+        for parts in [[at(10, 12), at(5, 50)], [at(5, 50), at(10, 12)]] {
+            let mut covered = Covered::default();
+            parts.iter().for_each(|part| covered.add(part));
+            let held =
+                [at(20, 22), at(10, 11), at(4, 6), at(49, 51)].map(|place| covered.holds(&place));
+            assert_eq!(held, [true, true, false, false]);
+        }
+    }
 }
