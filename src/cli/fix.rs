@@ -75,7 +75,7 @@ pub(super) fn plan(loaded: Loaded, options: FixOptions<'_>) -> Result<(Files, Fi
 }
 
 pub(super) fn save(anchor: &Anchor, files: &Files, fixed: &Fixed) -> Result<()> {
-    let changed = fixed.changed(files);
+    let changed = files.changed_in(&fixed.files);
     let updates: Vec<_> = changed
         .map(|(old, new)| Update {
             path: &old.source.path,

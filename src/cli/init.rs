@@ -69,7 +69,7 @@ pub(super) fn run(args: &Init, workspace: &Workspace) -> Result<Status> {
 impl Move {
     fn show(&self) -> Result<Status> {
         fix::show(&self.files, &self.moved)?;
-        Ok(Status::failing_if(self.moved.changed(&self.files).next().is_some()))
+        Ok(Status::failing_if(self.files.changed_in(&self.moved.files).next().is_some()))
     }
 
     fn write(&self) -> Result<Status> {
@@ -128,7 +128,7 @@ fn updates<'a>(
     if files.is_rendered() && !moved.files.is_rendered() {
         updates.push(Update { path: &old.path, old: Some(old), new: None });
     }
-    let others = moved.changed(files).filter(|(_, new)| new.role != Role::Project);
+    let others = files.changed_in(&moved.files).filter(|(_, new)| new.role != Role::Project);
     updates.extend(others.map(|(_, new)| write(&new.source)));
     // Taking the hook out must wait for the bindings of a separate program, and adding it must not.
     if files.main.is_some() && Layout::read(&moved.files.project).compiler.is_none() {

@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 /// The project file of a rendered project.
 pub(crate) const SOURCE_NAME: &str = "Pulumi-src.yaml";
+/// The names of a program that has a file of its own, in order of precedence.
+pub(crate) const MAIN_NAMES: [&str; 2] = ["Main.json", "Main.yaml"];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Files {
@@ -90,6 +92,14 @@ impl Files {
             stacks: self.stacks.iter().map(newest).collect(),
             ..self.clone()
         }
+    }
+
+    /// Each file that an edited copy has changed, before and after, in the order in which they must be written.
+    pub fn changed_in<'a>(
+        &'a self,
+        edited: &'a Self,
+    ) -> impl Iterator<Item = (&'a File, &'a File)> {
+        self.iter().zip(edited.iter()).filter(|(old, new)| !old.is(new))
     }
 
     /// The file that Pulumi runs in place of a program in the project file.

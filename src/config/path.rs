@@ -1,7 +1,7 @@
 //! Property paths, such as `db.hosts[0]`, as the language host reads and writes them.
 
 use crate::text::Text;
-use crate::yaml::Node;
+use crate::yaml::{Node, Value};
 use std::fmt::Write;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -15,6 +15,14 @@ impl Step {
         match self {
             Self::Field(name) => node.get(name),
             Self::Index(index) => node.items().get(*index),
+        }
+    }
+
+    pub fn part<'a>(&self, value: &'a Value) -> Option<&'a Value> {
+        match (self, value) {
+            (Self::Field(name), _) => value.get(name),
+            (Self::Index(index), Value::List(items)) => items.get(*index),
+            (Self::Index(_), _) => None,
         }
     }
 }

@@ -4,6 +4,7 @@ use super::{File, Files, Layout, Role};
 use crate::text::Span;
 use crate::yaml::{Entry, Node};
 use std::borrow::Cow;
+use std::path::Path;
 
 pub(crate) const PLUGIN_NAME: &str = "PulumiPlugin.yaml";
 
@@ -55,6 +56,20 @@ impl Files {
         match self.component_count() {
             0 => vec![Cow::Borrowed(self)],
             count => (0..count).map(|index| Cow::Owned(self.component(index))).collect(),
+        }
+    }
+
+    /// The part that holds an offset in one of the files.
+    pub fn part_at(self, path: &Path, offset: usize) -> Self {
+        if self.component_count() == 0 || self.project.source.path != path {
+            return self;
+        }
+        let holder = components(self.project.root()).position(|entry| {
+            Span::new(entry.key.span.start, entry.value.span.end).touches(offset)
+        });
+        match holder {
+            Some(index) => self.component(index),
+            None => self,
         }
     }
 

@@ -189,6 +189,16 @@ impl<'a> Project<'a> {
             .any(|declaration| !declaration.is_read_by_cli() && declaration.default().is_some())
     }
 
+    /// Whether it uses a plugin from a path or a repository. Such a one can read the project's keys
+    /// without any reference in the program.
+    pub fn has_own_plugins(&self) -> bool {
+        let root = self.files.project.root();
+        let packages = root.get("packages").into_iter().flat_map(Node::children);
+        let mut sources =
+            packages.filter_map(|package| package.get("source").unwrap_or(package).text());
+        !super::local_providers(root).is_empty() || sources.any(|source| source.contains('/'))
+    }
+
     /// A top-level block of the program.
     pub fn section(&self, name: &str) -> Option<&'a Node> {
         self.program.root().field(name)

@@ -1,7 +1,7 @@
 //! The parts of a project's files that no output may show.
 
 use super::plugin::components;
-use super::{File, Project, Reading, literal, read};
+use super::{File, Project, Reading, Step, literal, read};
 use crate::text::Span;
 use crate::yaml::{Node, Tag, Value};
 
@@ -16,6 +16,12 @@ pub(crate) fn is_secret(node: &Node) -> bool {
             && entry.value.scalar().map(read) == Some(Reading::Text)
             && entry.key.scalar().is_some_and(|scalar| scalar.tag != Tag::Json)
     })
+}
+
+/// The part of a value at a path, or else the secret on the way, whose text may hold the rest.
+pub(crate) fn part_or_secret<'n>(value: &'n Node, path: &[Step]) -> Option<&'n Node> {
+    path.iter()
+        .try_fold(value, |node, step| if is_secret(node) { Some(node) } else { step.child(node) })
 }
 
 pub(crate) fn has_secret_inside(node: &Node) -> bool {

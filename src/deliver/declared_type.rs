@@ -2,7 +2,8 @@
 
 use super::{Cause, Stop, cli};
 use crate::config::{
-    Address, Declaration, File, Project, Reading, Release, Stack, Step, Storage, is_secret, read,
+    Address, Declaration, File, Project, Reading, Release, Stack, Storage, is_secret,
+    part_or_secret, read,
 };
 use crate::text::shorten;
 use crate::yaml::{Node, quote};
@@ -17,8 +18,7 @@ pub(super) fn refused_value(
     let (key, declared) = (&address.key, &declaration.entry.value);
     let short = shorten(declaration.spelling);
     let set = stack.settings.get(key).and_then(|setting| {
-        let step = |node, step: &Step| if is_secret(node) { Some(node) } else { step.child(node) };
-        Some((setting.file, address.path.iter().try_fold(&setting.entry.value, step)?))
+        Some((setting.file, part_or_secret(&setting.entry.value, &address.path)?))
     });
     let (file, value) = match (set, declaration.default()) {
         _ if stack.hidden.contains_key(key) => return None,

@@ -270,7 +270,7 @@ impl Deliveries<'_> {
         };
         let known = resource.and_then(|resource| match function {
             Function::ResourceName => {
-                let name = resource.node.field("name").unwrap_or(resource.name);
+                let name = resource.urn_name();
                 Some(Delivery::from(&literal(name)))
                     .filter(|_| name.text().is_some_and(|text| !text.contains('$')))
             }

@@ -4,10 +4,8 @@
 //! It does not look everywhere for such names: see `Slot::Untracked`.
 
 use super::{Cause, Deliveries, Stop, Target};
-use crate::config::literal;
 use crate::ids::IdList;
 use crate::program::{Item, Program, Reference, Resource, Resources, SlipKind, Slot, Variables};
-use crate::yaml::{Node, Value};
 use foldhash::HashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -122,13 +120,10 @@ fn dependency(deliveries: &Deliveries<'_>, reference: &Reference<'_>) -> Option<
 
 /// The resources marked `defaultProvider: true`, by package.
 fn default_providers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Item> {
-    let is_true = |node: &Node| literal(node) == Value::Bool(true);
-    let providers = program.resources.with_ids().filter_map(|(id, resource)| {
-        let token = resource.token.filter(|token| token.is_a_provider())?;
-        resource.node.field("defaultProvider").filter(|node| is_true(node))?;
-        Some((token.package(), Item::Resource(id)))
-    });
-    providers.collect()
+    let resources = program.resources.with_ids();
+    resources
+        .filter_map(|(id, resource)| Some((resource.default_provider_of()?, Item::Resource(id))))
+        .collect()
 }
 
 fn cycle(program: &Program<'_>, reference: &Reference<'_>) -> Stop {

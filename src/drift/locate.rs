@@ -32,8 +32,10 @@ impl<'s, 'a> Locator<'s, 'a> {
     pub fn new(survey: &'s Survey<'a>) -> Self {
         let mut resources: HashMap<_, Vec<_>> = HashMap::default();
         for resource in &survey.program.resources {
-            let name = resource.node.field("name").unwrap_or(resource.name);
-            resources.entry(name.text().unwrap_or_default()).or_default().push(resource);
+            resources
+                .entry(resource.urn_name().text().unwrap_or_default())
+                .or_default()
+                .push(resource);
         }
         let uses = survey.uses.iter().rev().map(|used| (used.origin.node.span.start, used));
         Self { program: survey.program, resources, uses: uses.collect() }

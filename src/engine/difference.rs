@@ -18,7 +18,7 @@ impl Fixed {
     pub fn differences(&self, original: &Files) -> Vec<Difference> {
         let (before, after) = (Program::of_files(original), Program::of_files(&self.files));
         let (mut before, mut after) = (Redactor::new(&before), Redactor::new(&after));
-        let differences = self.changed(original).map(|(old, new)| {
+        let differences = original.changed_in(&self.files).map(|(old, new)| {
             let (masked_old, masked_new) =
                 (before.source(&old.source.path), after.source(&new.source.path));
             Difference {

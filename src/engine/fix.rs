@@ -5,7 +5,7 @@ use super::causes::applied_by_cause;
 use super::check::{add_verdicts, check, judge_lints, judged, lints};
 use super::redact::Redactor;
 use super::{Outcome, Remedy, deprecation, read};
-use crate::config::{File, Files, Role};
+use crate::config::{Files, Role};
 use crate::diagnostic::{Failure, Finding, Safety};
 use crate::infer::Survey;
 use crate::lint::{self, Context, Keys, Precaution};
@@ -136,16 +136,6 @@ fn applied<'a>(
         Some(Applied { finding, effects })
     });
     applied.collect()
-}
-
-impl Fixed {
-    /// Each changed file, before and after, in the order in which they must be written.
-    pub fn changed<'a>(
-        &'a self,
-        original: &'a Files,
-    ) -> impl Iterator<Item = (&'a File, &'a File)> {
-        original.iter().zip(self.files.iter()).filter(|(old, new)| !old.is(new))
-    }
 }
 
 /// One file with the fixes that need no other file, as an editor saves it.

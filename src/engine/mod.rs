@@ -22,8 +22,8 @@ pub(crate) use check::{check, gate};
 pub(crate) use deprecation::Remedy;
 pub(crate) use difference::Difference;
 pub(crate) use editor::{
-    Choice, ChoiceKind, Hovered, InputFacts, Listed, ListedKind, QuickFix, completions,
-    definitions, hover, made_to_parse, name_at, outline, quick_fixes, references, rename,
+    Choice, ChoiceKind, Hovered, InputFacts, Listed, ListedKind, completions, definitions, hover,
+    made_to_parse, name_at, outline, quick_fix_for_unloaded, quick_fixes, references, rename,
 };
 pub(crate) use explain::{Cell, Explained, explain};
 pub(crate) use fix::{Applied, FixOptions, Fixed, fix, fix_one};

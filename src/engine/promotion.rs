@@ -5,8 +5,8 @@ use super::values::{StackValues, values_for_comparison};
 use crate::config::{Address, Files, Hidden, Lookup, Stack, Step, is_secret};
 use crate::deliver::Config;
 use crate::diagnostic::Failure;
-use crate::program::{Owner, Program, Reach, Receiver, ReceiverPart};
-use crate::snapshot::SECRET_HOLE;
+use crate::program::{Program, Reach, Receiver};
+use crate::snapshot::{SECRET_HOLE, call_number, path_of};
 use crate::text::{Location, OrderedSet};
 use crate::yaml::{Node, Value};
 use foldhash::HashMap;
@@ -52,6 +52,7 @@ impl KeyBehind {
 }
 
 pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<Promotion, Failure> {
+    read::refuse_plugin(files)?;
     let [first, second] = names.map(|name| -> Result<Value, Failure> {
         let values = values_for_comparison(files, Some(name), None)?;
         Ok(values.first().map_or(Value::Null, StackValues::placeless_snapshot))
@@ -101,11 +102,7 @@ fn compare(
         return;
     }
     for step in steps {
-        let parts = sides.map(|side| match (side?, &step) {
-            (Value::List(items), Step::Index(index)) => items.get(*index),
-            (Value::Map(entries), Step::Field(name)) => entries.get(name),
-            _ => None,
-        });
+        let parts = sides.map(|side| step.part(side?));
         path.push(step);
         compare(parts, path, found);
         path.pop();
@@ -160,7 +157,7 @@ impl<'a> Tracer<'a> {
                 return address.map(|address| address.join(rest)).into_iter().collect();
             }
             [Step::Field(section), Step::Field(label), ..] if section == "functions" => {
-                *label = label.rsplit('#').next().unwrap_or_default().into();
+                *label = call_number(label).into();
             }
             _ => {}
         }
@@ -198,25 +195,6 @@ impl<'a> Tracer<'a> {
         let differs_in_type = matches!(types, [Some(one), Some(other)] if one != other);
         Some(KeyBehind { key: address.text(self.program.project.name), sources, differs_in_type })
     }
-}
-
-/// Where a snapshot shows a receiver. A call stands under its number alone.
-fn path_of(receiver: &Receiver<'_>) -> Vec<Step> {
-    let (section, name) = match receiver.owner {
-        Owner::Resource(_) => ("resources", receiver.name.to_owned()),
-        Owner::Function(number) => ("functions", (number + 1).to_string()),
-        Owner::Output(_) => ("outputs", receiver.name.to_owned()),
-        Owner::Project => ("", String::new()),
-    };
-    let inside = match (&receiver.part, receiver.owner) {
-        (ReceiverPart::Value, Owner::Resource(_)) => vec!["properties"],
-        (ReceiverPart::Value, Owner::Function(_)) => vec!["arguments"],
-        (ReceiverPart::Value | ReceiverPart::Label(_), _) => vec![],
-        (ReceiverPart::State, _) => vec!["get", "state"],
-        (ReceiverPart::Id, _) => vec!["get", "id"],
-        (ReceiverPart::Option(option), _) => vec!["options", option],
-    };
-    [section, &name].into_iter().chain(inside).map(|name| Step::Field(name.into())).collect()
 }
 
 /// What the stack's own file has for an address, even if that is secret. A path ends at a scalar or a ciphertext.

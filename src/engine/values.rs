@@ -79,10 +79,11 @@ pub(crate) fn values(
     stack: Option<&str>,
     release: Option<Release>,
 ) -> Result<Vec<StackValues>, Failure> {
+    read::refuse_plugin(files)?;
     labelled_values(files, stack, release, CallLabels::ByArguments)
 }
 
-/// In these, each call is labelled by its place among the calls.
+/// In these, each call is labelled by its place among the calls. A component has them too.
 pub(super) fn values_for_comparison(
     files: &Files,
     stack: Option<&str>,
@@ -97,7 +98,6 @@ fn labelled_values(
     release: Option<Release>,
     labels: CallLabels,
 ) -> Result<Vec<StackValues>, Failure> {
-    read::refuse_plugin(files)?;
     let source = read::program(files, stack)?;
     let release = release.unwrap_or(source.shown_release());
     let stacks = source.project.selected(stack).into_iter();

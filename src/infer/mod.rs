@@ -42,7 +42,7 @@ pub(crate) use scalar::{
     has_inner_quotes, is_damaged, is_everyday, is_respelled, loses_its_spelling, respelled_keys,
     sighting,
 };
-pub(crate) use stack_outputs::{Exports, StackOutputUse};
+pub(crate) use stack_outputs::{Exports, ReferencedStack, StackOutputUse};
 pub(crate) use survey::Survey;
 pub(crate) use unread::{holds_respelled, wanted_setting};
 pub(crate) use uses::{

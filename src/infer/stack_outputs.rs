@@ -6,7 +6,7 @@ use super::outputs::ProviderOutput;
 use super::{Assumptions, Meant, Need, Needs, Position};
 use crate::config::{Primitive, Release, Stack, Step};
 use crate::deliver::{Content, Deliveries, Delivery, Marks, Origin, deliver};
-use crate::program::{Item, Owner, Program, Reference, ResourceId};
+use crate::program::{Item, Owner, Program, Reference, Resource, ResourceId};
 use crate::text::Text;
 use crate::yaml::MAX_DEPTH;
 
@@ -33,6 +33,23 @@ pub(crate) struct ReferencedStack {
 }
 
 impl ReferencedStack {
+    /// The one that a resource refers to. `None` if it is no stack reference, or its project is not known.
+    pub fn of(deliveries: &Deliveries<'_>, resource: &Resource<'_>) -> Option<Self> {
+        if !resource.is_a_stack_reference() {
+            return None;
+        }
+        let program = deliveries.program;
+        let properties =
+            resource.receivers.iter().find(|id| program.receivers[*id].is_properties());
+        let properties = properties.and_then(|id| deliveries.of(id));
+        let name = match properties.and_then(|map| map.part(&Step::Field("name".into()))) {
+            Some(name) => known_parts(deliveries, name, 0),
+            None if properties.is_some_and(|properties| !properties.is_structure()) => return None,
+            // The host takes the name of the entry here, and never the field `name`.
+            None => resource.name.text()?.to_owned(),
+        };
+        Self::parse(&name, program.project.name)
+    }
     /// `organization/project/stack`, or the last parts of that for a stack of the same project.
     fn parse(name: &str, own_project: &str) -> Option<Self> {
         let (project, stack) = match name.split('/').collect::<Vec<_>>()[..] {
@@ -60,25 +77,8 @@ impl<'a> OriginWalk<'_, 'a> {
         if let [Step::Field(outputs), Step::Field(output), path @ ..] = &route.rest[..]
             && outputs == "outputs"
             && self.noting == Noting::Everything
-            && resource.token.is_some_and(|token| token.is_a_stack_reference())
+            && let Some(target) = ReferencedStack::of(self.deliveries, resource)
         {
-            let properties = resource
-                .receivers
-                .iter()
-                .find(|id| self.deliveries.program.receivers[*id].is_properties());
-            let name = match properties.and_then(|id| self.deliveries.of(id)) {
-                Some(properties) if !properties.is_structure() => HOLE.to_owned(),
-                properties => match properties
-                    .and_then(|properties| properties.part(&Step::Field("name".into())))
-                {
-                    Some(name) => known_parts(self.deliveries, name, 0),
-                    None => resource.name.text().unwrap_or_default().to_owned(),
-                },
-            };
-            let Some(target) = ReferencedStack::parse(&name, self.deliveries.program.project.name)
-            else {
-                return;
-            };
             let (site, need) = (
                 route.reader.map_or(origin, |reader| reader.reference),
                 position.own_need().filter(|_| !position.is_in_text()),

@@ -3,7 +3,7 @@
 use super::parts::names;
 use super::{Context, Lint, Rule, slip, unread_field};
 use crate::bind::Change;
-use crate::config::{Declaration, Key, Project, Setting, Shape, Stack, local_providers};
+use crate::config::{Declaration, Key, Project, Setting, Shape, Stack};
 use crate::diagnostic::{Finding, Severity};
 use crate::program::{Program, Repair};
 use crate::text::{count, did_you_mean, is_typo_of, on_stacks, shorten};
@@ -59,7 +59,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             );
         }
     }
-    if !context.is_resolving && !may_have_other_readers(project) {
+    if !context.is_resolving && !project.has_own_plugins() {
         let declared = project.declarations.iter().filter(|declaration| !declaration.is_kept);
         lints
             .extend(declared.filter_map(|declaration| of_declaration(context, declaration, &read)));
@@ -94,15 +94,6 @@ fn keys_read_by_sharers(project: &Project<'_>) -> Option<HashSet<Key>> {
 
 fn is_declared(project: &Project<'_>, key: &Key) -> bool {
     project.declared(key).next().is_some() || project.dotted(key).next().is_some()
-}
-
-/// A component can read the project's keys without any reference in the program.
-fn may_have_other_readers(project: &Project<'_>) -> bool {
-    let root = project.files.project.root();
-    let packages = root.get("packages").into_iter().flat_map(|packages| packages.children());
-    let mut sources =
-        packages.filter_map(|package| package.get("source").unwrap_or(package).text());
-    !local_providers(root).is_empty() || sources.any(|source| source.contains('/'))
 }
 
 /// Whether a key of another namespace has the name of one that the program reads and the stack lacks.
@@ -154,9 +145,8 @@ fn of_setting<'a>(
         return Some(finding.help("it belongs at the top level, with no indent").into());
     }
     let Some(near) = near else {
-        let is_told = !context.is_resolving
-            && !may_have_other_readers(project)
-            && !context.is_misread(key.name());
+        let is_told =
+            !context.is_resolving && !project.has_own_plugins() && !context.is_misread(key.name());
         return is_told.then(|| finding.help("delete it, or read it in the program").into());
     };
     // With no file that has the other name, `unknown-key` speaks for both.

@@ -11,13 +11,17 @@ pub(super) struct Client {
     pub lacks_edits_in_actions: bool,
     pub nests_symbols: bool,
     pub prepares_renames: bool,
+    /// It tells us of changes on disk, once we have said to which files.
+    pub watches_files: bool,
 }
 
 impl Client {
     pub fn new(capabilities: ClientCapabilities) -> Self {
         let document = capabilities.text_document.unwrap_or_default();
         let formats = document.hover.and_then(|hover| hover.content_format);
+        let watching = capabilities.workspace.and_then(|wishes| wishes.did_change_watched_files);
         Self {
+            watches_files: watching.and_then(|wishes| wishes.dynamic_registration) == Some(true),
             markup: match formats.as_deref() {
                 None | Some([MarkupKind::Markdown, ..]) => Markup::Markdown,
                 Some(_) => Markup::Plain,

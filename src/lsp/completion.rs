@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 impl Request<'_> {
     pub fn completions(&self) -> Option<CompletionResponse> {
-        let found =
-            engine::completions(&self.files_that_parse()?, self.buffer.source, self.cursor())?;
+        let files = self.part_at_cursor(self.files_that_parse()?);
+        let found = engine::completions(&files, self.buffer.source, self.cursor())?;
         let range = self.buffer.range(found.replace);
         let items = found
             .choices
@@ -39,15 +39,16 @@ impl Request<'_> {
 }
 
 fn item(Choice { kind, label, text, detail }: Choice, rank: usize, range: Range) -> CompletionItem {
+    // Only the kinds of the protocol's first version, which every client takes.
     let kind = match kind {
         ChoiceKind::Field => CompletionItemKind::FIELD,
-        ChoiceKind::Key => CompletionItemKind::CONSTANT,
+        ChoiceKind::Key => CompletionItemKind::PROPERTY,
         ChoiceKind::Variable => CompletionItemKind::VARIABLE,
-        ChoiceKind::Resource => CompletionItemKind::STRUCT,
+        ChoiceKind::Resource => CompletionItemKind::REFERENCE,
         ChoiceKind::Package => CompletionItemKind::MODULE,
         ChoiceKind::Type => CompletionItemKind::CLASS,
         ChoiceKind::Function => CompletionItemKind::FUNCTION,
-        ChoiceKind::Value => CompletionItemKind::ENUM_MEMBER,
+        ChoiceKind::Value => CompletionItemKind::VALUE,
     };
     CompletionItem {
         text_edit: Some(TextEdit::new(range, text.unwrap_or_else(|| label.clone())).into()),

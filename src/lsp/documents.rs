@@ -1,8 +1,8 @@
 //! The open Pulumi files, and the diagnostics of their projects.
 
 use super::convert::{self, Positions};
+use crate::diagnostic::Finding;
 use crate::engine;
-use crate::engine::Outcome;
 use crate::text::{Location, Source};
 use crate::workspace::{Anchor, Loaded, Workspace};
 use lsp_server::Notification;
@@ -68,12 +68,22 @@ impl Documents {
                 let params: DidCloseTextDocumentParams = serde_json::from_value(params).ok()?;
                 self.close(params.text_document.uri)?;
             }
-            DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => {
-                self.stale.extend(self.open.values().map(|open| open.anchor.clone()));
-            }
+            DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => self.make_all_stale(),
             _ => {}
         }
         Some(())
+    }
+
+    fn make_all_stale(&mut self) {
+        self.stale.extend(self.open.values().map(|open| open.anchor.clone()));
+    }
+
+    /// A settings file may apply to any project.
+    fn make_stale(&mut self, anchor: Anchor) {
+        if anchor.is_settings() {
+            self.make_all_stale();
+        }
+        self.stale.insert(anchor);
     }
 
     /// Other YAML files are never stored, so every request about them gets an empty answer.
@@ -90,7 +100,7 @@ impl Documents {
         let (path, anchor) =
             Anchor::of_buffer(&path, |path| self.workspace.buffers.contains_key(path))?;
         self.workspace.buffers.insert(path.clone(), Arc::new(Source::new(&path, text)));
-        self.stale.insert(anchor.clone());
+        self.make_stale(anchor.clone());
         let previous = self.open.insert(uri, OpenFile { path, anchor, version });
         self.stale.extend(previous.map(|file| file.anchor));
         Some(())
@@ -100,7 +110,7 @@ impl Documents {
         let closed = self.open.remove(&uri)?;
         self.workspace.buffers.remove(&closed.path);
         self.marked.entry(closed.anchor.clone()).or_default().insert(uri);
-        self.stale.insert(closed.anchor);
+        self.make_stale(closed.anchor);
         Some(())
     }
 
@@ -141,6 +151,17 @@ impl Documents {
         notifications
     }
 
+    fn findings(&self, anchor: &Anchor) -> Vec<Finding> {
+        if anchor.is_settings() {
+            return Vec::from_iter(self.workspace.mistake_in_settings(anchor.folder()));
+        }
+        match self.workspace.load(anchor).included().map(Loaded::whole) {
+            None => Vec::new(),
+            Some(Ok(files)) => engine::check(&files, None).findings,
+            Some(Err(failures)) => failures,
+        }
+    }
+
     /// A project with no open file has none.
     fn diagnostics_of(&self, anchor: &Anchor) -> BTreeMap<Url, Vec<Diagnostic>> {
         let open = self.open.iter().filter(|(_, open)| open.anchor == *anchor);
@@ -149,12 +170,7 @@ impl Documents {
         if by_file.is_empty() {
             return by_file;
         }
-        let Some(files) = self.workspace.load(anchor).included().map(Loaded::whole) else {
-            return by_file;
-        };
-        for finding in
-            files.map_or_else(Outcome::from, |files| engine::check(&files, None)).findings
-        {
+        for finding in self.findings(anchor) {
             if let Some(uri) = self.uri(&finding.place.source.path) {
                 by_file.entry(uri).or_default().push(convert::diagnostic(&finding, self));
             }

@@ -3,8 +3,8 @@
 use super::convert;
 use super::request::Request;
 use crate::config::Files;
-use crate::diagnostic::{Assumption, Safety};
-use crate::engine::{self, FixOptions, QuickFix};
+use crate::diagnostic::{Assumption, Finding, Safety};
+use crate::engine::{self, FixOptions};
 use crate::text::{Span, shorten};
 use lsp_types::{CodeAction, CodeActionKind, TextEdit, WorkspaceEdit};
 
@@ -27,24 +27,48 @@ impl Request<'_> {
         if self.documents.client.lacks_edits_in_actions {
             return None;
         }
-        let files = self.load().included()?.whole().ok()?;
         let (range, context) = (self.params.range, &self.params.context);
+        let span = Span::new(self.buffer.offset(range.start), self.buffer.offset(range.end));
+        let loaded = self.load().included()?.whole();
         let mut actions = Vec::new();
         if context.cover(&CodeActionKind::QUICKFIX) {
-            let span = Span::new(self.buffer.offset(range.start), self.buffer.offset(range.end));
-            actions.extend(
-                engine::quick_fixes(&files, &self.open.path, span)
-                    .iter()
-                    .map(|fix| self.quick_fix(&files, fix)),
-            );
+            match &loaded {
+                Ok(files) => {
+                    let fixes = engine::quick_fixes(files, &self.open.path, span);
+                    actions.extend(
+                        fixes
+                            .iter()
+                            .map(|fix| self.quick_fix(&fix.finding, self.edit(files, &fix.edited))),
+                    );
+                }
+                Err(failures) => actions.extend(
+                    failures.iter().filter_map(|failure| self.fix_for_unloaded(failure, span)),
+                ),
+            }
         }
-        if context.cover(&FIX_ALL) {
-            actions.extend(self.fix_all(&files));
+        if context.cover(&FIX_ALL)
+            && let Ok(files) = &loaded
+        {
+            actions.extend(self.fix_all(files));
         }
         Some(actions)
     }
 
-    fn quick_fix(&self, files: &Files, QuickFix { finding, edited }: &QuickFix) -> CodeAction {
+    fn fix_for_unloaded(&self, failure: &Finding, span: Span) -> Option<CodeAction> {
+        let fix = engine::quick_fix_for_unloaded(failure.clone(), self.buffer.source, span)?;
+        Some(
+            self.quick_fix(
+                &fix.finding,
+                self.edit_of_buffer(self.buffer.edits(fix.edited.first()?)),
+            ),
+        )
+    }
+
+    fn edit_of_buffer(&self, edits: Vec<TextEdit>) -> WorkspaceEdit {
+        WorkspaceEdit::new([(self.params.text_document.uri.clone(), edits)].into())
+    }
+
+    fn quick_fix(&self, finding: &Finding, edit: WorkspaceEdit) -> CodeAction {
         let is_safe = finding.fix == Some(Safety::Safe);
         let (unnamed, guess) = match finding.assumption {
             Assumption::AsWritten => ("this value", "treats it as written"),
@@ -61,7 +85,7 @@ impl Request<'_> {
             kind: Some(CodeActionKind::QUICKFIX),
             is_preferred: Some(is_safe),
             diagnostics: Some(vec![convert::diagnostic(finding, self.documents)]),
-            edit: Some(self.edit(files, edited)),
+            edit: Some(edit),
             ..CodeAction::default()
         }
     }
@@ -71,7 +95,7 @@ impl Request<'_> {
         Some(CodeAction {
             title: "Apply pyamlfix's safe fixes".to_owned(),
             kind: Some(FIX_ALL),
-            edit: Some(WorkspaceEdit::new([(self.params.text_document.uri.clone(), edits)].into())),
+            edit: Some(self.edit_of_buffer(edits)),
             ..CodeAction::default()
         })
     }

@@ -15,14 +15,17 @@ use anyhow::Result;
 use client::Client;
 use documents::Documents;
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use lsp_types::notification::{Exit, Notification as _, PublishDiagnostics};
-use lsp_types::request::{Initialize, Request as _, Shutdown};
+use lsp_types::notification::{
+    DidChangeWatchedFiles, Exit, Initialized, Notification as _, PublishDiagnostics,
+};
+use lsp_types::request::{Initialize, RegisterCapability, Request as _, Shutdown};
 use lsp_types::{
     CodeActionKind, CodeActionOptions, CompletionOptions, InitializeResult, OneOf,
     PositionEncodingKind, RenameOptions, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
     TextDocumentSyncOptions,
 };
 use route::Unanswered;
+use serde_json::json;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Phase {
@@ -48,6 +51,11 @@ pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
             Some(Ok(Message::Request(request))) => respond(&mut phase, &mut documents, request)?,
             Some(Ok(Message::Notification(note))) if note.method == Exit::METHOD => {
                 return Ok(phase);
+            }
+            Some(Ok(Message::Notification(note))) if note.method == Initialized::METHOD => {
+                if documents.client.watches_files {
+                    transport::send(request_to_watch_files())?;
+                }
             }
             Some(Ok(Message::Notification(note))) if phase == Phase::Serving => {
                 _ = documents.notice(note)
@@ -129,6 +137,18 @@ fn introduction(client: Client) -> InitializeResult {
         capabilities,
         server_info: Some(ServerInfo { name: "pyamlfix".to_owned(), version }),
     }
+}
+
+/// `pulumi config set` and `pyamlfix schema` change files that may not be open.
+fn request_to_watch_files() -> Request {
+    let patterns = ["**/{Pulumi*,Main,.pyamlfix}.{yaml,yml,json}", "**/.pyamlfix/schema.json"];
+    let watchers = patterns.map(|pattern| json!({"globPattern": pattern}));
+    let registration = json!({"id": "files", "method": DidChangeWatchedFiles::METHOD, "registerOptions": {"watchers": watchers}});
+    Request::new(
+        "watch".to_owned().into(),
+        RegisterCapability::METHOD.to_owned(),
+        json!({"registrations": [registration]}),
+    )
 }
 
 fn publish(documents: &mut Documents) -> Result<()> {

@@ -13,7 +13,8 @@ use std::collections::BTreeSet;
 
 impl Request<'_> {
     pub fn hover(&self) -> Option<Hover> {
-        let (span, hovered) = engine::hover(&self.load().files?, &self.open.path, self.cursor())?;
+        let (span, hovered) =
+            engine::hover(&self.files_at_cursor()?, &self.open.path, self.cursor())?;
         let markup = self.documents.client.markup;
         let kind = match markup {
             Markup::Markdown => MarkupKind::Markdown,
@@ -27,12 +28,13 @@ impl Request<'_> {
     }
 
     pub fn definitions(&self) -> Option<Vec<Location>> {
-        let places = engine::definitions(&self.load().files?, &self.open.path, self.cursor());
+        let places = engine::definitions(&self.files_at_cursor()?, &self.open.path, self.cursor());
         Some(places.iter().flatten().filter_map(|place| self.documents.location(place)).collect())
     }
 
     pub fn references(&self) -> Option<Vec<Location>> {
-        let mut found = engine::references(&self.load().files?, &self.open.path, self.cursor())?;
+        let mut found =
+            engine::references(&self.files_at_cursor()?, &self.open.path, self.cursor())?;
         if self.params.context.include_declaration == Some(false) {
             found.retain(|occurrence| !occurrence.is_definition);
         }
@@ -54,7 +56,7 @@ impl Request<'_> {
 
     pub fn prepare_rename(&self) -> Option<PrepareRenameResponse> {
         let (place, placeholder) =
-            engine::name_at(&self.load().files?, &self.open.path, self.cursor())?;
+            engine::name_at(&self.files_at_cursor()?, &self.open.path, self.cursor())?;
         Some(PrepareRenameResponse::RangeWithPlaceholder {
             range: self.documents.range(&place),
             placeholder,
@@ -66,6 +68,7 @@ impl Request<'_> {
             .load()
             .whole()
             .or(Err("Nothing is renamed while a file of the project does not parse."))?;
+        let files = self.part_at_cursor(files);
         let edited = engine::rename(&files, &self.open.path, self.cursor(), &self.params.new_name)
             .map_err(|why| format!("Nothing was renamed: {why}."))?;
         Ok(self.edit(&files, &edited))
@@ -82,11 +85,12 @@ pub(super) fn symbols_of_open_projects(documents: &Documents, query: &str) -> Ve
         .collect()
 }
 
+/// Only the kinds of the protocol's first version, which every client takes.
 fn kind_of(listed: &Listed) -> SymbolKind {
     match listed.kind {
         ListedKind::Key => SymbolKind::CONSTANT,
         ListedKind::Variable => SymbolKind::VARIABLE,
-        ListedKind::Resource => SymbolKind::STRUCT,
+        ListedKind::Resource => SymbolKind::CLASS,
         ListedKind::Output => SymbolKind::PROPERTY,
     }
 }

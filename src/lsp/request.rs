@@ -62,6 +62,16 @@ impl<'a> Request<'a> {
         self.documents.workspace.load(&self.open.anchor)
     }
 
+    /// The project. In a plugin, that is the component under the cursor.
+    pub fn part_at_cursor(&self, files: Files) -> Files {
+        files.part_at(&self.open.path, self.cursor())
+    }
+
+    /// The same, from the files that can be loaded.
+    pub fn files_at_cursor(&self) -> Option<Files> {
+        Some(self.part_at_cursor(self.load().files?))
+    }
+
     pub fn cursor(&self) -> usize {
         self.buffer.offset(self.params.position)
     }

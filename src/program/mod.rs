@@ -9,6 +9,7 @@ mod reach;
 mod read;
 mod receiver;
 mod reference;
+mod resource;
 mod slips;
 mod template;
 mod witness;
@@ -21,6 +22,7 @@ pub(crate) use reach::{Cover, Reach, Reached};
 pub(crate) use read::program_block;
 pub(crate) use receiver::{Input, Owner, Receiver, ReceiverPart};
 pub(crate) use reference::{Item, Reference, Slot, Syntax};
+pub(crate) use resource::Resource;
 pub(crate) use slips::{Repair, Slip, SlipKind, in_stack_file as slips_in_stack_file};
 pub(crate) use template::{OPENER, Part, escape, parts};
 
@@ -77,16 +79,6 @@ pub(crate) struct Variable<'a> {
     pub namesake: Option<Key>,
     pub value: Expr<'a>,
     pub references: Ids<References>,
-}
-
-pub(crate) struct Resource<'a> {
-    pub name: &'a Node,
-    /// The config key that would take its name.
-    pub namesake: Option<Key>,
-    pub node: &'a Node,
-    pub token: Option<Token<'a>>,
-    pub references: Ids<References>,
-    pub receivers: Ids<Receivers>,
 }
 
 pub(crate) struct Mistake {

@@ -70,6 +70,9 @@ impl HoverTable {
         let code =
             |cell: &String| format!("`` {} ``", cell.replace('|', "\\|").replace("``", "` `"));
         let mut out = self.title(&code(&self.subject));
+        if self.rows.is_empty() {
+            return out;
+        }
         out += &format!(
             "| Stack | {} |\n|---|{}\n",
             self.headings.join(" | "),

@@ -28,6 +28,7 @@ use fields::{Fields, Member};
 pub(crate) use lock::Lock;
 pub(crate) use lookup::{Catalogue, Schema};
 use majors::Majors;
+pub(crate) use pin::major_of;
 pub(crate) use prune::Package;
 pub(crate) use saved::{SAVED_PATH, Saved};
 pub(crate) use secrecy::Secrecy;

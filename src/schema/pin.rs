@@ -20,7 +20,7 @@ enum Pin {
     Other,
 }
 
-fn major_of(version: &str) -> Option<u16> {
+pub(crate) fn major_of(version: &str) -> Option<u16> {
     version.trim_start_matches('v').split('.').next()?.parse().ok()
 }
 

@@ -51,11 +51,7 @@ fn described_resource<'a>(describer: &mut Describer<'_, 'a>, resource: &Resource
     let mut fields = Vec::from_iter(
         resource.token.map(|token| ("type", Value::string(describer.spelling_of(&token)))),
     );
-    let name = resource
-        .node
-        .field("name")
-        .and_then(Node::text)
-        .filter(|name| Some(*name) != resource.name.text());
+    let name = resource.urn_name().text().filter(|name| Some(*name) != resource.name.text());
     fields.extend(name.map(|name| ("name", Value::string(name))));
     let (mut get, mut options) = (Vec::new(), Vec::new());
     for (receiver, sent) in resource

@@ -2,7 +2,7 @@
 
 use super::describe::{Describer, digest, output_hole, structure};
 use super::described::Described;
-use crate::config::{Address, Hidden, Step, is_secret};
+use crate::config::{Address, Hidden, Step, is_secret, part_or_secret};
 use crate::deliver::{Content, Deliveries, Delivery, Marks, Origin, Target};
 use crate::program::{Function, Item, Reference};
 use crate::schema::Secrecy;
@@ -106,11 +106,8 @@ impl<'a> Describer<'_, 'a> {
     /// With a digest of the ciphertext, if there is one, so that a rotation shows.
     fn secret_hole(&self, address: &Address) -> Described {
         let config = &self.deliveries.config;
-        let mut node = config.stack.settings.get(&address.key).map(|setting| &setting.entry.value);
-        for step in &address.path {
-            node =
-                node.and_then(|node| if is_secret(node) { Some(node) } else { step.child(node) });
-        }
+        let setting = config.stack.settings.get(&address.key);
+        let node = setting.and_then(|setting| part_or_secret(&setting.entry.value, &address.path));
         let mut sealed = String::new();
         node.inspect(|node| add_ciphertexts(node, &mut sealed));
         let mark =

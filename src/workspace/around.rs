@@ -3,7 +3,7 @@
 use super::find::{is_mergeable, is_stack_name, stack_name, subfolder};
 use super::read::{file, source};
 use super::{Anchor, Buffers, MAX_FILE, read_file};
-use crate::config::{File, Layout, PLUGIN_NAME, Role};
+use crate::config::{File, Layout, MAIN_NAMES, PLUGIN_NAME, Role};
 use crate::diagnostic::Failure;
 use crate::parallel;
 use crate::schema::component_paths;
@@ -63,9 +63,7 @@ impl<'a> Neighbourhood<'a> {
         let is_project_file =
             folder == self.anchor.folder() && !self.anchor.0.ends_with("Pulumi.json");
         let present = self.names_in(&folder);
-        let mut names = ["Main.json", "Main.yaml"]
-            .into_iter()
-            .chain((!is_project_file).then_some("Pulumi.yaml"));
+        let mut names = MAIN_NAMES.into_iter().chain((!is_project_file).then_some("Pulumi.yaml"));
         let name = names.find(|name| present.contains(*name));
         name.map(|name| file(Role::Main, &folder.join(name), self.buffers)).transpose()
     }

@@ -22,7 +22,7 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
     for path in if paths.is_empty() { &here } else { paths } {
         let known = found.anchors.len();
         // A settings file stands for the projects that it applies to.
-        let folder = path.parent().filter(|_| path.ends_with(".pyamlfix.yaml"));
+        let folder = path.parent().filter(|_| path.ends_with(crate::config::SETTINGS_NAME));
         let path = &folder.map_or(path.clone(), |folder| Path::new(".").join(folder));
         if path.is_dir() {
             let folder = path.canonicalize();

@@ -2,7 +2,7 @@
 
 use super::read::file;
 use super::{Buffers, MAX_FILE, read_file};
-use crate::config::{File, Layout, PLUGIN_NAME, Role, SOURCE_NAME};
+use crate::config::{File, Layout, MAIN_NAMES, PLUGIN_NAME, Role, SETTINGS_NAME, SOURCE_NAME};
 use crate::schema::SAVED_PATH;
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
@@ -24,6 +24,11 @@ impl Anchor {
 
     pub fn is_plugin(&self) -> bool {
         self.0.ends_with(PLUGIN_NAME)
+    }
+
+    /// A settings file may apply to many projects, so in an editor it stands for itself.
+    pub fn is_settings(&self) -> bool {
+        self.0.ends_with(SETTINGS_NAME)
     }
 
     /// The project that a Pulumi file belongs to. A plugin may share its folder with another.
@@ -93,7 +98,9 @@ impl Anchor {
     pub fn of_buffer(path: &Path, is_open: impl Fn(&Path) -> bool) -> Option<(PathBuf, Self)> {
         let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
         let path = folder.join(path.file_name()?);
-        if !is_pulumi_name(&path) {
+        if path.ends_with(SETTINGS_NAME) {
+            return Some((path.clone(), Self(path)));
+        } else if !is_pulumi_name(&path) {
             return Self::merging(&path).map(|anchor| (path, anchor));
         }
         let anchor =
@@ -120,7 +127,8 @@ fn is_pulumi_name(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let data = [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending));
     data && name.starts_with("Pulumi.")
-        || matches!(&*name, SOURCE_NAME | PLUGIN_NAME | "Main.yaml" | "Main.json")
+        || matches!(&*name, SOURCE_NAME | PLUGIN_NAME)
+        || MAIN_NAMES.contains(&&*name)
         || path.ends_with(SAVED_PATH)
 }
 
@@ -159,10 +167,7 @@ pub(crate) fn locate_for_hook(root: Option<&Path>) -> Result<Anchor> {
         return Ok(anchor);
     }
     // On the first call, a program folder outside its project has nothing to lead back to it.
-    let alone = ["Main.json", "Main.yaml"]
-        .map(|name| here.join(name))
-        .into_iter()
-        .find(|path| path.is_file());
+    let alone = MAIN_NAMES.map(|name| here.join(name)).into_iter().find(|path| path.is_file());
     match Anchor::within(&here, Path::is_file).or(alone.map(Anchor)) {
         Some(anchor) => Ok(anchor),
         None => locate(None),

@@ -11,6 +11,7 @@ use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::schema::SAVED_PATH;
 use crate::text::Span;
 use anyhow::Result;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 /// What holds for every project that a command loads.
@@ -80,6 +81,12 @@ impl Workspace {
 
     pub fn load(&self, anchor: &Anchor) -> Loaded {
         self.batch().load(anchor)
+    }
+
+    /// Why the settings file that applies in a folder cannot be used.
+    pub fn mistake_in_settings(&self, folder: &Path) -> Option<Finding> {
+        let nearest = SettingsFiles::new(&self.buffers).above(folder).into_iter().next()?;
+        nearest.err().map(|failure| *failure)
     }
 
     pub fn load_for_stack(&self, anchor: &Anchor, flag: Option<&str>) -> Loaded {

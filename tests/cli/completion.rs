@@ -187,6 +187,19 @@ fn a_stack_file_is_offered_the_keys_that_it_lacks_and_providers_settings() {
 }
 
 #[test]
+fn a_stack_reference_offers_the_outputs_of_the_project_that_it_names() {
+    let dir = project();
+    dir.write("net/Pulumi.yaml", "name: net\nruntime: yaml\noutputs: {vpcId: v, zones: [a]}\n");
+    let mut editor = Editor::start(&dir);
+    for (project, offered) in [("net", &["vpcId", "zones"][..]), ("elsewhere", &[])] {
+        let added = format!(
+            "  base:\n    type: pulumi:pulumi:StackReference\n    properties:\n      name: acme/{project}/${{pulumi.stack}}\noutputs:\n  a: ${{base.outputs.‸"
+        );
+        assert_eq!(labels(&in_program(&mut editor, &added)), offered);
+    }
+}
+
+#[test]
 fn an_open_enum_of_a_saved_schema_is_offered_and_takes_any_other_value() {
     let open = serde_json::json!({"oneOf": [{"type": "string"}, {"$ref": "#/types/own:index%2Fzone:Zone"}]});
     let schema = serde_json::json!({

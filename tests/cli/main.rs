@@ -29,6 +29,7 @@ mod layers;
 mod lsp;
 mod merged;
 mod navigation;
+mod plugins;
 mod proof;
 mod properties;
 mod released;

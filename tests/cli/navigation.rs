@@ -1,7 +1,7 @@
 //! Hover, definition, references, symbols, suggestions, and the client's capabilities.
 
 use crate::support::editor::Editor;
-use crate::support::{Dir, stack};
+use crate::support::{Dir, HEAD, stack};
 use serde_json::{Value as Json, json};
 
 const PROGRAM: &str = "config: {tier: {default: gold}}
@@ -186,5 +186,54 @@ outputs:
         );
         editor.save(&actions[0]["edit"]);
         assert_eq!(dir.read(file).replace('"', "'"), sound, "{wrong}");
+    }
+}
+
+#[test]
+fn a_misspelt_setting_is_a_quick_fix_in_the_settings_file_of_many_projects() {
+    let (name, program) = (".pyamlfix.yaml", format!("{HEAD}variables: {{idle: a}}\n"));
+    let dir = Dir::new(&[("app/Pulumi.yaml", &program), (name, "ignroe: [unused-varaible]\n")]);
+    let mut editor = Editor::start(&dir);
+    editor.open("app/Pulumi.yaml", &program);
+    for wrong in ["ignroe", "unused-varaible"] {
+        let actions = editor.ask_at("codeAction", name, wrong, Json::Null);
+        assert_eq!(editor.codes(name), ["invalid-file"]);
+        editor.save(&actions[0]["edit"]);
+    }
+    assert_eq!(dir.read(name), "ignore: [unused-variable]\n");
+    for (settings, found) in [("ignore: [unused-variable]\n", 0), ("ignore: []\n", 1)] {
+        editor.open(name, settings);
+        assert_eq!([editor.codes(name).len(), editor.codes("app/Pulumi.yaml").len()], [0, found]);
+    }
+}
+
+#[test]
+fn a_client_that_can_watch_files_is_asked_to_and_its_news_renews_the_diagnostics() {
+    let dir = Dir::project("outputs: {tags: {a: '${port}'}}\n", "port: http");
+    let wishes = json!({"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}}});
+    let mut editor = Editor::with_capabilities(&dir, wishes);
+    editor.open("Pulumi.yaml", &dir.read("Pulumi.yaml"));
+    assert!(editor.codes("Pulumi.yaml").is_empty());
+    assert_eq!(editor.registered, ["workspace/didChangeWatchedFiles"]);
+    dir.write("Pulumi.dev.yaml", stack("port: \"80\""));
+    let changes = json!([{"uri": editor.uri("Pulumi.dev.yaml"), "type": 2}]);
+    editor.notify("workspace/didChangeWatchedFiles", json!({"changes": changes}));
+    assert_eq!(editor.codes("Pulumi.yaml"), ["retyped-reference"]);
+
+    let mut other = Editor::start(&dir);
+    assert!(other.codes("Pulumi.yaml").is_empty() && other.registered.is_empty());
+}
+
+#[test]
+fn kinds_are_those_that_every_client_takes() {
+    const LAST_OF_THE_FIRST_VERSION: u64 = 18;
+    let dir = project();
+    let mut editor = Editor::start(&dir);
+    for (method, word) in
+        [("documentSymbol", "name"), ("completion", "prefix}"), ("completion", "true")]
+    {
+        let answer = editor.ask_at(method, "Pulumi.yaml", word, Json::Null);
+        let kinds = answer.as_array().unwrap().iter().map(|item| item["kind"].as_u64().unwrap());
+        assert!(kinds.max().unwrap() <= LAST_OF_THE_FIRST_VERSION, "{answer}");
     }
 }

@@ -99,6 +99,7 @@ fn a_rename_that_could_change_a_deployment_is_refused_with_its_reason() {
             "store",
             "ESC environment may set",
         ),
+        ("Pulumi.prod.yaml", "pin:", "own:zone: a\n  pin:", "zone", "area", "a plugin may"),
         ("Pulumi.prod.yaml", "db: {", "db: {{", "pin", "code", "does not parse"),
     ] {
         let dir = project();

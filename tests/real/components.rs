@@ -2,6 +2,7 @@
 
 use crate::pulumi::Pulumi;
 use crate::support::Dir;
+use crate::support::editor::Editor;
 use serde_json::json;
 
 const PLUGIN: &str = "\
@@ -52,4 +53,18 @@ fn a_component_and_the_program_that_uses_it_are_mended() {
     pulumi.run("up --yes --skip-preview -s dev").ok();
     let labels = json!({"tier": "2.50", "release": "1.10", "account": "1.30", "port": "8080"});
     assert_eq!(pulumi.received()["site-it"]["labels"], labels);
+}
+
+#[test]
+fn pulumi_sees_no_change_after_a_resource_of_a_component_is_renamed() {
+    let dir = Dir::project(PROGRAM, "account: main");
+    dir.write("web/PulumiPlugin.yaml", PLUGIN);
+    let pulumi = Pulumi::new("current", dir);
+    pulumi.dir.run("fix").ok();
+    pulumi.run("up --yes --skip-preview -s dev").ok();
+    let mut editor = Editor::start(&pulumi.dir);
+    let edit = editor.ask_at("rename", "web/PulumiPlugin.yaml", "it:", json!({"newName": "page"}));
+    editor.save(&edit);
+    assert!(pulumi.dir.read("web/PulumiPlugin.yaml").contains("page:"));
+    pulumi.run("preview --expect-no-changes -s dev").ok();
 }

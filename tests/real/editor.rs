@@ -81,7 +81,8 @@ fn neovim_completes_explains_and_renames_across_two_stacks() {
 #[test]
 fn pulumi_sees_no_change_after_a_key_a_secret_and_a_resource_are_renamed() {
     let body = thing("labels: {port: '${port}', pin: '${pin}'}")
-        + "  child: {type: 'probe:Thing', properties: {text: '${it.id}'}, options: {parent: '${it}'}}\n";
+        + "  child: {type: 'probe:Thing', properties: {text: '${it.id}'}, options: {parent: '${it}'}}\n"
+        + "  nameless: {type: 'probe:Thing', name: ''}\n";
     on_each_pair(
         || Dir::project(&body, "port: \"1.10\""),
         |pulumi| {
@@ -93,12 +94,13 @@ fn pulumi_sees_no_change_after_a_key_a_secret_and_a_resource_are_renamed() {
                 ("Pulumi.dev.yaml", "port:", "listen"),
                 ("Pulumi.dev.yaml", "pin:", "code"),
                 ("Pulumi.yaml", "it.id", "web"),
+                ("Pulumi.yaml", "nameless", "third"),
             ] {
                 let edit = editor.ask_at("rename", file, word, json!({"newName": name}));
                 editor.save(&edit);
             }
             assert!(
-                ["${listenText}", "${codeText}", "${web.id}"]
+                ["${listenText}", "${codeText}", "${web.id}", "third:"]
                     .iter()
                     .all(|it| pulumi.dir.read("Pulumi.yaml").contains(it))
             );

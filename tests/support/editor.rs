@@ -1,7 +1,7 @@
 //! A client of the language server, over its real protocol.
 
 use super::{BINARY, Dir};
-use lsp_server::{Message, Notification, Request};
+use lsp_server::{Message, Notification, Request, Response};
 use serde_json::{Value as Json, json};
 use std::collections::HashMap;
 use std::io::BufReader;
@@ -14,6 +14,8 @@ pub struct Editor<'a> {
     pub server: Child,
     replies: BufReader<ChildStdout>,
     pub diagnostics: HashMap<String, Json>,
+    /// The methods that the server has asked to be told of.
+    pub registered: Vec<Json>,
 }
 
 impl<'a> Editor<'a> {
@@ -30,7 +32,8 @@ impl<'a> Editor<'a> {
             .spawn()
             .unwrap();
         let replies = BufReader::new(server.stdout.take().unwrap());
-        let mut editor = Self { dir, server, replies, diagnostics: HashMap::new() };
+        let mut editor =
+            Self { dir, server, replies, diagnostics: HashMap::new(), registered: Vec::new() };
         assert_eq!(
             editor.request("initialize", json!({"capabilities": capabilities}))["capabilities"]["positionEncoding"],
             "utf-16"
@@ -71,7 +74,12 @@ impl<'a> Editor<'a> {
                         it.params["diagnostics"].clone(),
                     )
                 }
-                Message::Request(request) => panic!("{request:?}"),
+                Message::Request(request) => {
+                    assert_eq!(request.method, "client/registerCapability");
+                    self.registered.push(request.params["registrations"][0]["method"].clone());
+                    let done = Message::from(Response::new_ok(request.id, Json::Null));
+                    done.write(self.server.stdin.as_mut().unwrap()).unwrap();
+                }
             }
         }
     }

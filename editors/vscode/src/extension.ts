@@ -3,8 +3,7 @@
 import * as vscode from "vscode";
 import { DocumentFormattingRequest, LanguageClient } from "vscode-languageclient/node";
 
-const FILES = [{ scheme: "file", pattern: "**/{Pulumi*,Main}.{yaml,yml,json}" }];
-const WATCHED = "**/{Pulumi*.yaml,Pulumi*.yml,Pulumi*.json,Main.yaml,Main.json,.pyamlfix.yaml,.pyamlfix/schema.json}";
+const FILES = [{ scheme: "file", pattern: "**/{Pulumi*,Main,.pyamlfix}.{yaml,yml,json}" }];
 
 let client: LanguageClient | undefined;
 
@@ -27,18 +26,13 @@ function wantsFixes({ document, reason }: vscode.TextDocumentWillSaveEvent): boo
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const command = vscode.workspace.getConfiguration("pyamlfix").get("path", "pyamlfix");
-  const watcher = vscode.workspace.createFileSystemWatcher(WATCHED);
-  const server = new LanguageClient(
-    "pyamlfix",
-    { command, args: ["lsp"] },
-    { documentSelector: FILES, synchronize: { fileEvents: watcher } },
-  );
+  const server = new LanguageClient("pyamlfix", { command, args: ["lsp"] }, { documentSelector: FILES });
   const onSave = vscode.workspace.onWillSaveTextDocument((event) => {
     if (server.isRunning() && wantsFixes(event)) {
       event.waitUntil(safeFixes(server, event.document));
     }
   });
-  context.subscriptions.push(watcher, onSave);
+  context.subscriptions.push(onSave);
   client = server;
   await server.start().catch(() => {
     void vscode.window.showErrorMessage(`Could not run "${command}". Install it, or set "pyamlfix.path".`);

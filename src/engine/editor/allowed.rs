@@ -104,6 +104,7 @@ fn field_of<'a>(record: &Record, name: &str, member: Option<TypedMember<'a>>) ->
         (Holds::Record(inner), ..) => Allowed::Record(inner, member),
         (Holds::ResourceMap, ..) => Allowed::Each(&grammar::RESOURCE),
         (Holds::Declarations, ..) => Allowed::Each(&grammar::DECLARATION),
+        (Holds::OnlyInPlugins, "components", _) => Allowed::Each(&grammar::COMPONENT),
         (Holds::Aliases, ..) => Allowed::Each(&grammar::ALIAS),
         (Holds::Token, ..) => Allowed::Token(token_kind(record)),
         (_, "properties" | "arguments", Some(member)) => Allowed::Inputs(member.inputs()),

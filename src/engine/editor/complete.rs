@@ -6,7 +6,7 @@ use super::complete_reference::{self, key_choice};
 use super::cursor::{Cursor, Descent};
 use crate::config::{File, Files, Key, Role};
 use crate::engine::redact::Redactor;
-use crate::grammar::{Field, Holds, ReadBy, Record};
+use crate::grammar::{self, Field, Holds, ReadBy, Record};
 use crate::program::{Function, Program, function_name};
 use crate::schema::{FieldType, TokenKind, TypedRecord, short_spelling};
 use crate::text::{OrderedSet, Source, Span};
@@ -85,8 +85,11 @@ impl Completer<'_> {
     }
 
     fn fields(&self, record: &Record, map: &Node) -> Vec<Choice> {
+        let is_plugin = self.program.project.files.is_plugin();
+        let is_top_of_plugin = is_plugin && std::ptr::eq(record, &grammar::PROJECT);
         let is_read_here = |field: &&Field| match field.holds {
-            Holds::OnlyInPlugins => self.program.project.files.is_plugin(),
+            Holds::OnlyInPlugins => is_plugin,
+            Holds::Declarations | Holds::Map | Holds::ResourceMap if is_top_of_plugin => false,
             _ => field.read_by != ReadBy::Cli || self.file.role != Role::Main,
         };
         let missing = record.fields.iter().filter(|field| map.field(field.name).is_none());

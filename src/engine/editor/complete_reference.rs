@@ -1,10 +1,13 @@
 //! Completion inside `${` and `$<config:`.
 
 use super::choice::{Choice, ChoiceKind, Completion};
-use crate::config::{Address, Key, Lookup, MASK, Project, Step, TYPE_NAMES, parse_path, path_text};
-use crate::deliver::PULUMI_FIELDS;
+use crate::config::{
+    Address, Key, Lookup, MASK, Project, Shape, Step, TYPE_NAMES, parse_path, path_text,
+};
+use crate::deliver::{PULUMI_FIELDS, deliver};
 use crate::engine::redact::Redactor;
-use crate::program::{Expr, ExprKind, OPENER, Program};
+use crate::infer::ReferencedStack;
+use crate::program::{Expr, ExprKind, OPENER, Program, Resource};
 use crate::schema::TypedRecord;
 use crate::text::{OrderedSet, Source, Span};
 use crate::yaml::Node;
@@ -59,6 +62,9 @@ pub(super) fn key_choice(
     key: &Key,
     label: &str,
 ) -> Choice {
+    if project.shape == Shape::Component {
+        return Choice::new(ChoiceKind::Key, label).detail("an input of the component");
+    }
     let address = Address::whole(key);
     let on_stacks = project.stacks.iter().map(|stack| {
         let value = match project.lookup(stack, &address) {
@@ -134,20 +140,7 @@ fn fields_of_name(
     } else if let Some(resource) =
         program.resources.iter().find(|resource| has_the_name(resource.name))
     {
-        let member = resource.token.and_then(|token| program.schema.member(&token));
-        let mut fields = member
-            .map(|member| fields_in_outputs(program, member.outputs(), path))
-            .unwrap_or_default();
-        let own: &[&str] = match member {
-            _ if !path.is_empty() => &[],
-            Some(member) if member.is_component() => &["urn"],
-            _ if resource.token.is_some_and(|token| token.is_a_stack_reference()) => {
-                &["outputs", "id", "urn"]
-            }
-            _ => &["id", "urn"],
-        };
-        fields.retain(|field| !own.contains(&field.label.as_str()));
-        untyped(own.iter().copied()).into_iter().chain(fields).collect()
+        fields_of_resource(program, resource, path)
     } else if let Some(variable) =
         program.variables.iter().find(|variable| has_the_name(variable.name))
     {
@@ -157,6 +150,38 @@ fn fields_of_name(
     } else {
         Vec::new()
     }
+}
+
+fn fields_of_resource<'a>(
+    program: &'a Program<'a>,
+    resource: &Resource<'_>,
+    path: &[Step],
+) -> Vec<Choice> {
+    if resource.is_a_stack_reference() && path == [Step::Field("outputs".into())] {
+        return exported_names(program, resource).unwrap_or_default();
+    }
+    let member = resource.token.and_then(|token| program.schema.member(&token));
+    let mut fields =
+        member.map(|member| fields_in_outputs(program, member.outputs(), path)).unwrap_or_default();
+    let own: &[&str] = match member {
+        _ if !path.is_empty() => &[],
+        Some(member) if member.is_component() => &["urn"],
+        _ if resource.is_a_stack_reference() => &["outputs", "id", "urn"],
+        _ => &["id", "urn"],
+    };
+    fields.retain(|field| !own.contains(&field.label.as_str()));
+    untyped(own.iter().copied()).into_iter().chain(fields).collect()
+}
+
+/// The outputs of the project that a stack reference names, if that is in this repository.
+fn exported_names<'a>(program: &'a Program<'a>, resource: &Resource<'_>) -> Option<Vec<Choice>> {
+    let project = &program.project;
+    let referenced = project.stacks.iter().find_map(|stack| {
+        ReferencedStack::of(&deliver(program, stack, project.releases.judged), resource)
+    })?;
+    let files = project.files.repository.project_named(&referenced.project)?;
+    let outputs = Project::read(&files, None).section("outputs")?;
+    Some(untyped(outputs.entries().map(|(name, _)| name)))
 }
 
 fn fields_of_expression(

@@ -3,13 +3,14 @@
 use super::allowed::{Allowed, listed_values};
 use super::cursor::Cursor;
 use super::key_at::{KeyAt, key_at};
-use crate::config::{File, Files, Step, path_text};
+use crate::config::{File, Files, Shape, path_text};
 use crate::engine::explain::{Explained, Explainer};
 use crate::engine::redact::Redactor;
 use crate::engine::{read, values};
 use crate::infer::Survey;
-use crate::program::{Owner, Program, Receiver, ReceiverPart};
-use crate::schema::Typed;
+use crate::program::{Program, Receiver, ReceiverPart};
+use crate::schema::{FieldType, Typed};
+use crate::snapshot::sent_to;
 use crate::text::{Span, list};
 use crate::yaml::Value;
 use std::path::Path;
@@ -30,7 +31,9 @@ pub(crate) struct InputFacts {
 pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, Hovered)> {
     let program = read::program(files, None).ok()?;
     let survey = Survey::under(&program, program.project.selected(None), program.shown_release());
-    if let Some(KeyAt { address, site, span }) = key_at(&survey, path, offset) {
+    if program.project.shape != Shape::Component
+        && let Some(KeyAt { address, site, span }) = key_at(&survey, path, offset)
+    {
         let explainer = Explainer::new(&survey, Redactor::new(&program));
         return Some((span, Hovered::Key(explainer.explain(&address, site.as_slice()))));
     }
@@ -70,12 +73,14 @@ fn input_facts(
         Allowed::Typed(typed) => Some(type_sentence(typed)),
         _ => None,
     };
-    let stacks =
-        values::values_for_comparison(program.project.files, None, None).unwrap_or_default();
+    // A component has no stacks, and its callers give it its values.
+    let stacks = match program.project.shape {
+        Shape::Component => Vec::new(),
+        _ => values::values_for_comparison(program.project.files, None, None).unwrap_or_default(),
+    };
     let received = stacks.iter().map(|stack| {
         let snapshot = stack.placeless_snapshot();
-        let value = sent_to(receiver, &snapshot).and_then(|sent| value_at(sent, &path));
-        (stack.name().to_owned(), value.cloned())
+        (stack.name().to_owned(), sent_to(receiver, &path, &snapshot).cloned())
     });
     let name =
         if path.is_empty() { receiver.describe(&[]).replace('`', "") } else { path_text(&path) };
@@ -100,38 +105,9 @@ fn innermost_receiver<'p, 'a>(program: &'p Program<'a>, offset: usize) -> Option
 fn type_sentence(typed: Typed<'_>) -> String {
     let sentence = format!("{} {}", typed.authority.takes(), typed.ty.describe());
     match typed.ty {
-        crate::schema::FieldType::Enum(_) => {
+        FieldType::Enum(_) => {
             format!("{sentence}, one of {}", list(&listed_values(typed.ty)))
         }
         _ => sentence,
     }
-}
-
-fn sent_to<'v>(receiver: &Receiver<'_>, snapshot: &'v Value) -> Option<&'v Value> {
-    let owner = match receiver.owner {
-        Owner::Resource(_) => snapshot.get("resources")?.get(receiver.name)?,
-        Owner::Output(_) => return snapshot.get("outputs")?.get(receiver.name),
-        Owner::Function(number) => {
-            let Value::Map(calls) = snapshot.get("functions")? else { return None };
-            let mark = format!("#{}", number + 1);
-            calls.iter().find(|(label, _)| label.ends_with(&mark))?.1
-        }
-        Owner::Project => return None,
-    };
-    match &receiver.part {
-        ReceiverPart::Value => owner.get("properties").or(owner.get("arguments")),
-        ReceiverPart::State => owner.get("get")?.get("state"),
-        ReceiverPart::Id => owner.get("get")?.get("id"),
-        ReceiverPart::Option(name) => owner.get("options")?.get(name),
-        ReceiverPart::Label(_) => None,
-    }
-}
-
-/// A hole stands for all that is inside it.
-fn value_at<'v>(value: &'v Value, path: &[Step]) -> Option<&'v Value> {
-    path.iter().try_fold(value, |value, step| match (value, step) {
-        (Value::List(items), Step::Index(index)) => items.get(*index),
-        (Value::Map(_), Step::Field(name)) => value.get(name),
-        _ => Some(value),
-    })
 }

@@ -21,5 +21,5 @@ pub(crate) use complete::completions;
 pub(crate) use half_typed::made_to_parse;
 pub(crate) use hover::{Hovered, InputFacts, hover};
 pub(crate) use navigate::{Listed, ListedKind, definitions, name_at, outline, references};
-pub(crate) use quick_fix::{QuickFix, quick_fixes};
+pub(crate) use quick_fix::{quick_fix_for_unloaded, quick_fixes};
 pub(crate) use rename::rename;

@@ -91,6 +91,10 @@ pub(crate) struct Listed {
 
 /// What the files of a project define, apart from bindings, in the order of each file.
 pub(crate) fn outline(files: &Files) -> Vec<Listed> {
+    files.parts().iter().flat_map(|part| outline_of_program(part)).collect()
+}
+
+fn outline_of_program(files: &Files) -> Vec<Listed> {
     let Ok(program) = read::program(files, None) else { return Vec::new() };
     let defining = mentions(&program).into_iter().filter(|mention| {
         mention.is_definition() && mention.symbol.through_binding(&program) == mention.symbol

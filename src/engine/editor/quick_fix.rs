@@ -29,8 +29,18 @@ fn is_within(Finding { place, .. }: &Finding, path: &Path, within: Span) -> bool
     place.source.path == path && place.span.start <= within.end && within.start <= place.span.end
 }
 
-fn suggested_fix(files: &Files, finding: Finding) -> Option<QuickFix> {
-    let edited = vec![with_suggestion(files, &finding)?.source];
+/// The fix of a finding that keeps a file from being loaded, as a misspelt setting does.
+pub(crate) fn quick_fix_for_unloaded(
+    failure: Finding,
+    source: &Source,
+    within: Span,
+) -> Option<QuickFix> {
+    if is_within(&failure, &source.path, within) { suggested_fix(source, failure) } else { None }
+}
+
+/// `source` is the file of the finding, with no secret masked.
+fn suggested_fix(source: &Source, finding: Finding) -> Option<QuickFix> {
+    let edited = vec![Arc::new(with_suggestion(source, &finding)?)];
     let finding =
         Finding { fix: Some(Safety::Unsafe), assumption: Assumption::AsSuggested, ..finding };
     Some(QuickFix { finding, edited })
@@ -38,12 +48,8 @@ fn suggested_fix(files: &Files, finding: Finding) -> Option<QuickFix> {
 
 /// A proven fix comes before the bare edit that a "did you mean" suggests.
 fn fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
-    let program = match read::program(files, None) {
-        Ok(program) => program,
-        Err(failure) => {
-            let here = Some(*failure).filter(|finding| is_within(finding, path, within));
-            return Vec::from_iter(here.and_then(|finding| suggested_fix(files, finding)));
-        }
+    let (Ok(program), Some(file)) = (read::program(files, None), files.find(path)) else {
+        return Vec::new();
     };
     let survey = Survey::of(&program, None);
     let lints = lints(&survey, Precaution::Hidden);
@@ -59,7 +65,7 @@ fn fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
         } else {
             let mut finding = lint.finding.clone();
             redactor.finding(&mut finding);
-            fixes.extend(suggested_fix(files, finding));
+            fixes.extend(suggested_fix(&file.source, finding));
         }
     }
     fixes
@@ -80,7 +86,7 @@ fn proven_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Opt
     let judgement = judge_lints(survey, &together, every_fix(lint.proposals.first()?.stage));
     let verdict = judgement.verdicts.into_iter().next().filter(|verdict| verdict.kept.is_some())?;
     let (before, after) = (survey.program.project.files, judgement.edited?);
-    let edited = before.iter().zip(after.iter()).filter(|(old, new)| !old.is(new));
+    let edited = before.changed_in(&after);
     let mut finding = lint.finding.clone();
     add_verdict(&mut finding, verdict);
 

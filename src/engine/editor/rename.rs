@@ -20,7 +20,7 @@ pub(crate) fn rename(
 ) -> Result<Vec<Arc<Source>>, String> {
     let program =
         read::program(files, None).map_err(|_| "the program cannot be read".to_owned())?;
-    if matches!(program.project.shape, Shape::Foreign | Shape::Component) {
+    if program.project.shape == Shape::Foreign {
         return Err("not every reader of this name is in a YAML program".to_owned());
     }
     let all = mentions(&program);
@@ -41,10 +41,13 @@ pub(crate) fn rename(
     let mut new_names = vec![(symbol.clone(), name.to_owned())];
     match &symbol {
         Symbol::Key(key) => {
-            refuse_key(&program, key)?;
+            refuse_key(&program, &all, key)?;
             new_names.extend(binding_names(&program, &all, key, name));
         }
-        Symbol::Item(Item::Resource(id)) => keep_identity(&mut rewrite, &program.resources[*id])?,
+        Symbol::Item(Item::Resource(id)) => {
+            refuse_resource(&program.resources[*id])?;
+            keep_identity(&mut rewrite, &program.resources[*id]);
+        }
         _ => {}
     }
     let changes = all.iter().filter_map(|mention| {
@@ -54,9 +57,8 @@ pub(crate) fn rename(
     rewrite.apply(&Vec::from_iter(changes));
     let after = files.with_edited(rewrite.finish().map_err(|failure| failure.message)?);
     prove(&program, &after, [symbol.name(&program), name])?;
-    let edited =
-        files.iter().zip(after.iter()).filter(|(old, new)| old.source.text != new.source.text);
-    let edited: Vec<Arc<Source>> = edited.map(|(_, new)| new.source.clone()).collect();
+    let edited: Vec<Arc<Source>> =
+        files.changed_in(&after).map(|(_, new)| new.source.clone()).collect();
     match edited.iter().find(|source| files.excluded.contains(&source.path)) {
         Some(source) => {
             Err(format!("{} has the name too, and the settings exclude it", source.name()))
@@ -89,7 +91,7 @@ fn refuse_name(program: &Program<'_>, all: &[Mention<'_>], name: &str) -> Result
 }
 
 /// Refuses a key that something outside the project's files reads or sets.
-fn refuse_key(program: &Program<'_>, key: &Key) -> Result<(), String> {
+fn refuse_key(program: &Program<'_>, all: &[Mention<'_>], key: &Key) -> Result<(), String> {
     let project = &program.project;
     let mut open_stacks = project.stacks.iter().filter(|stack| stack.environment);
     let may_come_from_esc = open_stacks.find(|stack| {
@@ -106,8 +108,16 @@ fn refuse_key(program: &Program<'_>, key: &Key) -> Result<(), String> {
             || other.references.iter().any(|reference| reference.key.as_ref() == Some(key))
             || other.aliases().any(|alias| alias.key == *key)
     };
-    if program.is_providers_setting(key) || key.namespace() == "pulumi" {
+    let is_read_here = all.iter().any(|mention| {
+        matches!(mention.spelling, Mentioned::Reference(_))
+            && mention.symbol.through_binding(program) == Symbol::Key(key.clone())
+    });
+    if project.shape == Shape::Component {
+        Err("the programs that use this component set the input by its name".to_owned())
+    } else if program.is_providers_setting(key) || key.namespace() == "pulumi" {
         Err(format!("`{}` reads this key by its name", shorten(key.namespace())))
+    } else if !is_read_here && (!key.is_of(project.name) || project.has_own_plugins()) {
+        Err("the program does not read this key, so a plugin may".to_owned())
     } else if let Some(stack) = may_come_from_esc {
         Err(format!(
             "an ESC environment may set this key on {}, under its present name",
@@ -146,22 +156,27 @@ fn binding_names(
         .collect()
 }
 
-/// Pulumi knows a resource by its `name`, or else by the name of its entry.
-fn keep_identity<'a>(rewrite: &mut Rewrite<'a>, resource: &Resource<'a>) -> Result<(), String> {
-    let has_stack_name = resource
-        .node
-        .field("properties")
-        .is_some_and(|properties| properties.get("name").is_some());
-    if resource.token.is_some_and(|token| token.is_a_stack_reference()) && !has_stack_name {
+fn refuse_resource(resource: &Resource<'_>) -> Result<(), String> {
+    let stack_name =
+        resource.node.field("properties").and_then(|properties| properties.get("name"));
+    if resource.is_a_stack_reference() && stack_name.is_none() {
         return Err(
             "this name says which stack is read; put that under `properties.name` first".to_owned()
         );
     }
-    if resource.node.field("name").is_none() {
-        let name = Value::string(resource.name.text().unwrap_or_default());
-        rewrite.add_to(resource.node, Addition::new("name", name));
-    }
     Ok(())
+}
+
+/// Gives a resource its old name as its `name`, unless Pulumi knows it by another already.
+fn keep_identity<'a>(rewrite: &mut Rewrite<'a>, resource: &Resource<'a>) {
+    let name = Value::string(resource.name.text().unwrap_or_default());
+    match resource.node.field("name") {
+        None => rewrite.add_to(resource.node, Addition::new("name", name)),
+        Some(empty) if empty.text() == Some("") => {
+            rewrite.apply(&[Change::Respell(rewrite.program.project.program, empty.clone(), name)]);
+        }
+        Some(_) => {}
+    }
 }
 
 fn renamed<'a>(mention: &Mention<'a>, old: &str, new: &str) -> Option<Change<'a>> {

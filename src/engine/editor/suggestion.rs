@@ -1,17 +1,15 @@
 //! The edit for a "did you mean" that has no proven fix. Only a person can accept it, so `fix` never does.
 
-use crate::config::{File, Files};
 use crate::diagnostic::Finding;
-use crate::text::{Edit, Span, splice};
-use crate::yaml::quote;
+use crate::text::{Edit, Source, Span, splice};
+use crate::yaml::{load, quote};
 
 /// The file of the finding, with the suggested name in place of the one that is written.
-pub(super) fn with_suggestion(files: &Files, finding: &Finding) -> Option<File> {
-    let meant = finding.suggestion()?;
-    let (file, span) = (files.find(&finding.place.source.path)?, finding.place.span);
-    let Edit { span: inner, text } = edit_towards(span.of(&file.source.text), meant)?;
-    let edited = splice(&file.source.text, vec![Edit::new(inner.shifted(span.start), text)])?;
-    File::parse(file.role.clone(), file.source.with_text(edited)).ok()
+pub(super) fn with_suggestion(source: &Source, finding: &Finding) -> Option<Source> {
+    let span = finding.place.span;
+    let Edit { span: inner, text } = edit_towards(span.of(&source.text), finding.suggestion()?)?;
+    let edited = splice(&source.text, vec![Edit::new(inner.shifted(span.start), text)])?;
+    load(&edited, false).is_ok().then(|| source.with_text(edited))
 }
 
 /// Replaces the word that is nearest to what is meant.

@@ -1,16 +1,16 @@
 //! Slips that show only when resources are set beside each other, or beside the releases that they pin.
 
 use super::{Slip, SlipKind};
-use crate::config::{File, literal};
+use crate::config::File;
 use crate::program::{ExprKind, Program, Resource};
+use crate::schema::major_of;
 use crate::text::shorten;
-use crate::yaml::Value;
 use foldhash::HashMap;
 
 /// What the host and the engine refuse when they look at all the resources together.
 pub(crate) fn between_resources<'a>(program: &Program<'a>) -> Vec<Slip<'a>> {
     let (file, mut slips) = (program.project.program, Vec::new());
-    let mut default_providers: HashMap<&str, &Resource> = HashMap::default();
+
     for resource in &program.resources {
         let (Some(token), Some(field)) =
             (resource.token, resource.node.field_entry("defaultProvider"))
@@ -26,10 +26,13 @@ pub(crate) fn between_resources<'a>(program: &Program<'a>) -> Vec<Slip<'a>> {
                 message,
                 "delete it, or move it to a resource of the type `pulumi:providers:NAME`",
             ));
-        } else if literal(&field.value) == Value::Bool(true) {
-            default_providers.insert(token.package(), resource);
         }
     }
+    let default_providers: HashMap<&str, &Resource> = program
+        .resources
+        .iter()
+        .filter_map(|resource| Some((resource.default_provider_of()?, resource)))
+        .collect();
     if !default_providers.is_empty() {
         slips.extend(against_default_providers(program, &default_providers));
     }
@@ -89,7 +92,7 @@ fn against_default_providers<'a>(
 fn old_docker_image<'a>(file: &'a File, resource: &Resource<'a>) -> Option<Slip<'a>> {
     resource.token.filter(|token| ["docker:Image", "docker:image:Image"].contains(&token.text))?;
     let version = resource.node.field("options")?.field("version")?;
-    let major: u32 = version.text()?.trim_start_matches('v').split('.').next()?.parse().ok()?;
+    let major = major_of(version.text()?)?;
     let message = "Pulumi YAML cannot use `docker:Image` before version 4 of the provider";
     (major < 4).then(|| {
         Slip::new(SlipKind::InvalidType, file, version.span, message, "ask for a later version")
@@ -103,12 +106,8 @@ fn twins<'a>(program: &Program<'a>) -> Vec<Slip<'a>> {
     }
     let (mut first_of, mut slips) = (HashMap::default(), Vec::new());
     for resource in &program.resources {
-        let name = resource.node.field("name").unwrap_or(resource.name);
-        let (Some(token), Some(text)) =
-            (resource.token, name.text().filter(|text| !text.is_empty()))
-        else {
-            continue;
-        };
+        let name = resource.urn_name();
+        let (Some(token), Some(text)) = (resource.token, name.text()) else { continue };
         let parent =
             resource.node.field("options").and_then(|options| options.field("parent")?.text());
         let first = *first_of.entry((token.text, parent, text)).or_insert(resource.name);

@@ -1,0 +1,47 @@
+//! A resource of the program, and what its own fields say of it.
+
+use super::{Receivers, References};
+use crate::config::{Key, literal};
+use crate::ids::Ids;
+use crate::schema::Token;
+use crate::yaml::{Node, Value};
+
+pub(crate) struct Resource<'a> {
+    /// The name of its entry, by which the program refers to it.
+    pub name: &'a Node,
+    /// The config key that would take its name.
+    pub namesake: Option<Key>,
+    pub node: &'a Node,
+    pub token: Option<Token<'a>>,
+    pub references: Ids<References>,
+    pub receivers: Ids<Receivers>,
+}
+
+impl<'a> Resource<'a> {
+    /// The name by which Pulumi knows it: its `name` field, unless that is missing or empty.
+    pub fn urn_name(&self) -> &'a Node {
+        self.node.field("name").filter(|name| name.text() != Some("")).unwrap_or(self.name)
+    }
+
+    /// The package whose default provider it is.
+    pub fn default_provider_of(&self) -> Option<&'a str> {
+        let token = self.token.filter(|token| token.is_a_provider())?;
+        (literal(self.node.field("defaultProvider")?) == Value::Bool(true)).then(|| token.package())
+    }
+
+    pub fn is_a_stack_reference(&self) -> bool {
+        self.token.is_some_and(|token| token.is_a_stack_reference())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::program::Program;
+
+    #[test]
+    fn an_empty_name_leaves_that_of_the_entry() {
+        let program = Program::sample("resources: {a: {name: own}, b: {name: ''}, c: {}}", "");
+        let names = program.resources.iter().map(|resource| resource.urn_name().text());
+        assert_eq!(Vec::from_iter(names.flatten()), ["own", "b", "c"]);
+    }
+}
