@@ -51,17 +51,8 @@ pub(super) fn for_each<T: Send>(
         Some(chosen.and_then(|()| work(anchor, &files, &names)))
     };
     let (results, mut by_project) = (parallel::map(&anchors, PROJECT_WEIGHT, run), Vec::new());
-    if let Some(name) = names.last().filter(|_| results.iter().all(Option::is_none)) {
-        bail!(
-            "no project has a stack file for `{}`",
-            shorten(
-                &names
-                    .iter()
-                    .rev()
-                    .skip(1)
-                    .fold((*name).to_owned(), |all, other| format!("{other}` and `{all}"))
-            )
-        );
+    if !names.is_empty() && results.iter().all(Option::is_none) {
+        bail!("no project has a stack file for `{}`", shorten(&names.join("` and `")));
     }
     for (anchor, result) in anchors.iter().zip(results) {
         match result {

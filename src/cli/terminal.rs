@@ -129,6 +129,6 @@ pub(super) fn repository_paths() -> Paths {
     let Paths(here) = paths();
     let workspace = std::env::var_os("GITHUB_WORKSPACE")
         .and_then(|string| Path::new(&string).canonicalize().ok());
-    let checkout = here.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned);
+    let checkout = crate::workspace::checkout_around(&here).map(Path::to_owned);
     Paths(checkout.or(workspace).unwrap_or(here))
 }

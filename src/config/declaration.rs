@@ -1,6 +1,7 @@
 //! The entries under `config:` and `configuration:` in a project file or program.
 
 use super::{File, Primitive, Reading, Type, literal, read};
+use crate::text::Location;
 use crate::yaml::{Entry, Node, Value};
 
 /// Where a declaration stands, which decides who reads it.
@@ -25,6 +26,10 @@ pub(crate) struct Declaration<'a> {
 }
 
 impl<'a> Declaration<'a> {
+    pub fn place_of_key(&self) -> Location {
+        self.file.at(self.entry.key.span)
+    }
+
     pub fn is_read_by_cli(&self) -> bool {
         self.block == Block::ProjectConfig
     }

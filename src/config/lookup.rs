@@ -24,7 +24,7 @@ pub(crate) enum Placement {
 pub(crate) struct Written<'a> {
     pub file: &'a File,
     pub node: Node,
-    pub origin: Placement,
+    pub placement: Placement,
     /// Set when the value holds a secret, or may be overridden in part or whole.
     pub hidden: Option<Hidden>,
 }
@@ -64,7 +64,7 @@ impl<'a> Project<'a> {
         if let Some(hidden) = stack.hidden.get(key) {
             return Lookup::Hidden(*hidden);
         }
-        let (file, node, origin) = match stack.settings.get(key) {
+        let (file, node, placement) = match stack.settings.get(key) {
             Some(setting) => (setting.file, &setting.entry.value, Placement::Top),
             None => match self
                 .declared(key)
@@ -85,7 +85,7 @@ impl<'a> Project<'a> {
         if is_secret(node) || self.hides(stack, key) {
             return Lookup::Hidden(Hidden::Secret);
         }
-        Lookup::Written(Written { file, node: node.clone(), origin, hidden: None })
+        Lookup::Written(Written { file, node: node.clone(), placement, hidden: None })
     }
 
     /// The stack file wins over an environment, and that over a default. This takes time in
@@ -124,7 +124,7 @@ impl<'a> Project<'a> {
         }
         let declaration = self.declared_at(address).next()?;
         let node = declaration.default()?.clone();
-        Some(Written { file: declaration.file, node, origin: Placement::Dotted, hidden: None })
+        Some(Written { file: declaration.file, node, placement: Placement::Dotted, hidden: None })
     }
 }
 
@@ -136,11 +136,11 @@ impl Written<'_> {
 
     /// A value inside this one.
     pub fn part(&self, node: &Node) -> Self {
-        let origin = match self.origin {
-            Placement::Host | Placement::JsonText => self.origin,
+        let placement = match self.placement {
+            Placement::Host | Placement::JsonText => self.placement,
             _ => Placement::Nested,
         };
-        Self { file: self.file, node: node.clone(), origin, hidden: self.hidden }
+        Self { file: self.file, node: node.clone(), placement, hidden: self.hidden }
     }
 
     pub fn is_default(&self) -> bool {

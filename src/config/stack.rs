@@ -1,7 +1,7 @@
 //! The config of one stack.
 
 use super::{File, Key, inline, is_secret};
-use crate::text::{OrderedMap, OrderedSet};
+use crate::text::{Location, OrderedMap, OrderedSet};
 use crate::yaml::{Entry, Node};
 
 /// Why the files do not show all of a value.
@@ -45,6 +45,12 @@ pub(crate) enum Sighting {
 pub(crate) struct Setting<'a> {
     pub file: &'a File,
     pub entry: &'a Entry,
+}
+
+impl Setting<'_> {
+    pub fn place_of_key(&self) -> Location {
+        self.file.at(self.entry.key.span)
+    }
 }
 
 #[derive(Clone, Default)]

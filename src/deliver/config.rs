@@ -79,7 +79,7 @@ impl<'a> Config<'a> {
     pub fn json_text(&self, address: &Address, written: &Written<'a>) -> Option<Written<'a>> {
         let parse = || {
             let node = json_node(written.node.text()?, written.node.span)?;
-            Some(Written { node, origin: Placement::JsonText, ..written.clone() })
+            Some(Written { node, placement: Placement::JsonText, ..written.clone() })
         };
         self.json_texts.get_or(address, parse)
     }
@@ -94,7 +94,7 @@ impl<'a> Config<'a> {
         let own = match self.project.whole_value(self.stack, key) {
             Lookup::Hidden(Hidden::Secret) => Some(hidden(&address).marked(self.secrecy(key))),
             Lookup::Hidden(_) => Some(hidden(&address)),
-            Lookup::Written(written) if written.origin != Placement::Host => {
+            Lookup::Written(written) if written.placement != Placement::Host => {
                 Some(self.convert(&written, &mut address))
             }
             _ => self.stack.environment.then(|| hidden(&address)),
@@ -139,8 +139,12 @@ impl<'a> Config<'a> {
     fn with_dotted_defaults(&self, key: &Key, mut value: Option<Delivery>) -> Option<Delivery> {
         for (address, declaration) in self.project.dotted(key) {
             let Some(node) = declaration.default().cloned() else { continue };
-            let (file, origin) = (declaration.file, Placement::Dotted);
-            let written = Written { file, node, origin, hidden: None };
+            let written = Written {
+                file: declaration.file,
+                node,
+                placement: Placement::Dotted,
+                hidden: None,
+            };
             let default = self.convert(&written, &mut address.clone());
             value = Some(with_default(value.as_ref(), &address.path, default));
         }
@@ -169,7 +173,7 @@ impl<'a> Config<'a> {
         }
         if let Lookup::Written(written) = self.project.whole_value(self.stack, key)
             && let Some(scalar) = written.node.scalar()
-            && written.origin == Placement::Top
+            && written.placement == Placement::Top
         {
             return cli::text(scalar, written.file).map_or(Raw::Hidden, Raw::Text);
         }

@@ -27,7 +27,7 @@ pub(super) fn refused_value(
         (None, Some(_)) if release.has_early_host => return None,
         (None, Some(default)) => (declaration.file, default),
         (None, None) => {
-            let place = declaration.file.at(declaration.entry.key.span);
+            let place = declaration.place_of_key();
             return Some(
                 Stop::new(Cause::Missing, place, format!("`{short}` has no value")).about(key),
             );

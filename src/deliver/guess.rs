@@ -29,7 +29,7 @@ pub(crate) fn read_scalar(written: &Written<'_>, access: Access, typing: Typing)
     let is_typed_default = || {
         written.is_default() && matches!(read(scalar), Reading::Float(_) | Reading::Timestamp(_))
     };
-    match (access, written.origin) {
+    match (access, written.placement) {
         (Access::AsText, _) => {
             Some(Value::string(print_scalar(&read_scalar(written, Access::Native, typing)?)))
         }

@@ -12,7 +12,7 @@ pub(super) fn evaluate(
     declaration: &Declaration<'_>,
     default: Option<Delivery>,
 ) -> Result<Delivery, Box<Stop>> {
-    let place = || declaration.file.at(declaration.entry.key.span);
+    let place = || declaration.place_of_key();
     let ty = type_of(declaration, default.as_ref())
         .map_err(|(reason, mend)| Stop::new(Cause::Declaration, place(), reason).mend(mend))?;
     let name = declaration.alias_of().unwrap_or(declaration.spelling);

@@ -18,7 +18,7 @@ pub(super) fn by_cli(project: &Project<'_>, stack: &Stack<'_>, release: Release)
         project.declarations.iter().filter(|declaration| declaration.is_read_by_cli())
     {
         let Some(address) = project.address_of(declaration) else {
-            let place = declaration.file.at(declaration.entry.key.span);
+            let place = declaration.place_of_key();
             stops
                 .push(Stop::new(Cause::Declaration, place, "this is no config key").mend(KEY_MEND));
             continue;
@@ -116,15 +116,9 @@ fn unknown_type(program: &Program<'_>, token: &Token<'_>) -> Option<Stop> {
 
 fn key_named_pulumi(config: &Config<'_>) -> Option<Stop> {
     let key = Key::parse("pulumi", config.project.name)?;
-    let set =
-        config.stack.settings.get(&key).map(|setting| setting.file.at(setting.entry.key.span));
-    let declared = || {
-        config
-            .project
-            .declared(&key)
-            .next()
-            .map(|declaration| declaration.file.at(declaration.entry.key.span))
-    };
+    let set = config.stack.settings.get(&key).map(|setting| setting.place_of_key());
+    let declared =
+        || config.project.declared(&key).next().map(|declaration| declaration.place_of_key());
     let stop = Stop::new(
         Cause::Slip(SlipKind::DuplicateName),
         set.or_else(declared)?,

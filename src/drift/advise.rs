@@ -13,8 +13,8 @@ use serde_json::Value as Json;
 
 pub(crate) struct Advised {
     pub change: Drift,
-    pub origin: Option<Provenance>,
-    /// What to write at the origin's place in the program.
+    pub provenance: Option<Provenance>,
+    /// What to write at the provenance's place in the program.
     pub edit: Option<String>,
     /// The value as the provider reads it back, as it must be written.
     pub write: Option<String>,
@@ -32,24 +32,25 @@ pub(crate) fn advise<'a>(
     let survey = program.map(|program| Survey::of(program, None));
     let locator = survey.as_ref().map(Locator::new);
     let advise_one = |change: Drift| {
-        let origin =
-            locator.as_ref().and_then(|locator| locator.origin(&change.resource, &change.path));
-        advised(change, origin, tool)
+        let provenance =
+            locator.as_ref().and_then(|locator| locator.provenance(&change.resource, &change.path));
+        advised(change, provenance, tool)
     };
     changes.into_iter().map(advise_one).collect()
 }
 
-fn advised(mut change: Drift, origin: Option<Provenance>, tool: Tool) -> Advised {
-    let need = origin.as_ref().and_then(|provenance| provenance.need?.primitive());
+fn advised(mut change: Drift, provenance: Option<Provenance>, tool: Tool) -> Advised {
+    let need = provenance.as_ref().and_then(|provenance| provenance.need?.primitive());
     if change.cause == Culprit::Unknown && need.is_some_and(|need| is_mended(&change, need)) {
         change.cause = Culprit::Edit;
     }
-    let is_in_stack_file = origin.as_ref().is_some_and(|provenance| provenance.source.is_some());
+    let is_in_stack_file =
+        provenance.as_ref().is_some_and(|provenance| provenance.source.is_some());
     let literal =
         if is_in_stack_file { change.old.to_string() } else { literal(&change.old, tool) };
     let mut advised =
-        Advised { change, origin, edit: None, write: None, ignore: None, advice: None };
-    match remedy(&advised.change) {
+        Advised { change, provenance, edit: None, write: None, ignore: None, advice: None };
+    match cure(&advised.change) {
         Cure::None => {}
         Cure::Respell => advised.respell(literal),
         Cure::FindOut => advised.find_out(literal, tool),
@@ -84,8 +85,8 @@ enum Cure {
     SeeMore,
 }
 
-fn remedy(change: &Drift) -> Cure {
-    match (change.cause, change.verdict.likeness) {
+fn cure(change: &Drift) -> Cure {
+    match (change.cause, change.ruling.likeness) {
         (_, Likeness::Unseen) => Cure::SeeMore,
         (Culprit::Edit, _) => Cure::None,
         _ if change.path.is_empty() => Cure::None,
@@ -109,13 +110,13 @@ impl Advised {
     fn respell(&mut self, literal: String) {
         let ty = settling_type(&self.change);
         let general = format!("write {literal}, as the provider reads it back");
-        self.advice = Some(match &self.origin {
+        self.advice = Some(match &self.provenance {
             Some(Provenance { key: Some(key), takes_placeholder: true, .. }) if ty.is_some() => {
                 self.edit = ty.map(|ty| format!("$<config:{key}|{ty}>"));
                 format!("write {}", self.edit.as_deref().unwrap_or_default())
             }
-            Some(origin @ Provenance { key: Some(key), is_whole: true, .. }) => {
-                set_key(key, origin, &self.change.old, ty)
+            Some(provenance @ Provenance { key: Some(key), is_whole: true, .. }) => {
+                set_key(key, provenance, &self.change.old, ty)
             }
             Some(Provenance { key: None, is_whole: true, .. }) => {
                 self.edit = Some(literal.clone());
@@ -142,21 +143,21 @@ impl Advised {
     fn writing(&self, literal: &str) -> String {
         match &self.change {
             change if change.old.is_null() => "leave it out".to_owned(),
-            change if change.verdict.inside.is_empty() => format!("write {literal}"),
+            change if change.ruling.inside.is_empty() => format!("write {literal}"),
             _ => "write the parts on the left".to_owned(),
         }
     }
 
     /// No option can ignore a part of a text, and to ignore a whole policy for one part hides too much.
     fn adopt(&mut self, literal: String, tool: Tool) {
-        let why = match self.change.verdict.likeness {
+        let why = match self.change.ruling.likeness {
             Likeness::Rounded => "the provider may be rounding",
             _ => "something else changed it, or the provider does not keep it",
         };
         let mut advice =
             format!("{why}; if it comes back, {} as the provider has it", self.writing(&literal));
         let is_one_value = |value: &Json| !value.is_object() && !value.is_array();
-        if self.change.verdict.inside.is_empty()
+        if self.change.ruling.inside.is_empty()
             && is_one_value(&self.change.old)
             && is_one_value(&self.change.new)
         {
@@ -177,8 +178,8 @@ impl Advised {
     }
 }
 
-fn set_key(key: &str, origin: &Provenance, value: &Json, settling: Option<Type>) -> String {
-    let declare = match (origin.need, value) {
+fn set_key(key: &str, provenance: &Provenance, value: &Json, settling: Option<Type>) -> String {
+    let declare = match (provenance.need, value) {
         (Some(_), _) | (_, Json::Array(_) | Json::Object(_)) => "",
         (None, Json::Number(_)) => ", declare it `number`",
         (None, Json::Bool(_)) => ", declare it `boolean`",
@@ -197,7 +198,7 @@ fn set_key(key: &str, origin: &Provenance, value: &Json, settling: Option<Type>)
 fn settling_type(change: &Drift) -> Option<Type> {
     let length = |json: &Json| json.to_string().len();
     match &change.old {
-        Json::Number(_) if change.verdict.kind == DriftKind::Float32 => {
+        Json::Number(_) if change.ruling.kind == DriftKind::Float32 => {
             (length(&change.old) > length(&change.new)).then_some(Type::Float32)
         }
         Json::Number(_) => Some(Type::Number),
@@ -206,11 +207,11 @@ fn settling_type(change: &Drift) -> Option<Type> {
             .as_str()
             .is_some_and(|text| text.eq_ignore_ascii_case(&flag.to_string()))
             .then_some(Type::Boolean),
-        Json::String(text) if change.verdict.kind == DriftKind::Type && !text.contains('.') => {
+        Json::String(text) if change.ruling.kind == DriftKind::Type && !text.contains('.') => {
             let printed = change.new.to_string();
             (printed == *text).then_some(Type::String)
         }
-        Json::String(text) if change.verdict.kind != DriftKind::Float32 => {
+        Json::String(text) if change.ruling.kind != DriftKind::Float32 => {
             let places =
                 u8::try_from(text.split_once('.').map_or(0, |(_, fraction)| fraction.len()))
                     .ok()?;

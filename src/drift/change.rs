@@ -27,34 +27,28 @@ pub(crate) struct Drift {
     /// What the provider has, also in a refresh. Secrets are masked in both.
     pub old: Json,
     pub new: Json,
-    pub verdict: Ruling,
+    pub ruling: Ruling,
     pub cause: Culprit,
     pub forces_replacement: bool,
 }
 
 impl Drift {
-    pub(super) fn new(
-        resource: &str,
-        path: &[Step],
-        old: Json,
-        new: Json,
-        verdict: Ruling,
-    ) -> Self {
+    pub(super) fn new(resource: &str, path: &[Step], old: Json, new: Json, ruling: Ruling) -> Self {
         let (resource, path) = (resource.to_owned(), path.to_vec());
         Self {
             resource,
             path,
             old,
             new,
-            verdict,
+            ruling,
             cause: Culprit::Unknown,
             forces_replacement: false,
         }
     }
 
     pub(super) fn whole(resource: &str, cause: Culprit, note: &str) -> Self {
-        let verdict = Ruling::real(Likeness::None).noting(note);
-        Self { cause, ..Self::new(resource, &[], Json::Null, Json::Null, verdict) }
+        let ruling = Ruling::real(Likeness::None).noting(note);
+        Self { cause, ..Self::new(resource, &[], Json::Null, Json::Null, ruling) }
     }
 
     pub(super) fn gone(resource: &str) -> Self {
@@ -70,8 +64,8 @@ impl Drift {
     }
 
     pub(super) fn secret(resource: &str, path: &[Step]) -> Self {
-        let verdict = Ruling::real(Likeness::None).noting("a secret, so it is not compared");
-        Self::new(resource, path, MASK.into(), MASK.into(), verdict)
+        let ruling = Ruling::real(Likeness::None).noting("a secret, so it is not compared");
+        Self::new(resource, path, MASK.into(), MASK.into(), ruling)
     }
 
     /// Whether it lies at, inside or around one of the paths.
@@ -80,12 +74,12 @@ impl Drift {
     }
 
     pub fn is_real(&self) -> bool {
-        self.verdict.kind == DriftKind::Real
+        self.ruling.kind == DriftKind::Real
     }
 
     /// Whether it is equal on both sides and may come back, or could be so for all that we see.
     pub fn needs_attention(&self) -> bool {
-        !self.is_real() && self.cause != Culprit::Edit || self.verdict.likeness == Likeness::Unseen
+        !self.is_real() && self.cause != Culprit::Edit || self.ruling.likeness == Likeness::Unseen
     }
 }
 

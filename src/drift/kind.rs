@@ -70,8 +70,8 @@ pub(super) fn classify(old: &Json, new: &Json) -> Option<Ruling> {
         return Some(match json_text::differences(&before, &after) {
             inside if inside.is_empty() => Ruling::new(equal, Likeness::Json),
             inside => {
-                let verdict = Ruling::real(json_text::likeness(&inside));
-                Ruling { inside, ..verdict }
+                let ruling = Ruling::real(json_text::likeness(&inside));
+                Ruling { inside, ..ruling }
             }
         });
     }

@@ -42,7 +42,7 @@ impl<'s, 'a> Locator<'s, 'a> {
     }
 
     /// `urn` is `urn:pulumi:STACK::PROJECT::TYPE::NAME`.
-    pub fn origin(&self, urn: &str, path: &[Step]) -> Option<Provenance> {
+    pub fn provenance(&self, urn: &str, path: &[Step]) -> Option<Provenance> {
         let [stack, project, token, name] = urn.splitn(4, "::").collect::<Vec<_>>()[..] else {
             return None;
         };
@@ -51,7 +51,7 @@ impl<'s, 'a> Locator<'s, 'a> {
         }
         let resource = self.resource(token, name)?;
         let place = self.program.place(resource.node.span);
-        let origin = Provenance {
+        let provenance = Provenance {
             place,
             key: None,
             source: None,
@@ -63,20 +63,21 @@ impl<'s, 'a> Locator<'s, 'a> {
         let Some((receiver, properties)) =
             receivers.find(|(_, receiver)| receiver.part == ReceiverPart::Value)
         else {
-            return Some(origin);
+            return Some(provenance);
         };
         let need = Position::at(self.program, &Input { receiver, path: path.to_vec() })
             .need()
             .map(|need| need.ty);
         let (expr, rest) = self.follow(&properties.expr, path);
-        let origin = Provenance { place: self.program.place(expr.node.span), need, ..origin };
+        let provenance =
+            Provenance { place: self.program.place(expr.node.span), need, ..provenance };
         Some(match self.uses.get(&expr.node.span.start) {
             Some(used) => {
-                self.with_key(origin, used, &rest, stack.trim_start_matches("urn:pulumi:"))
+                self.with_key(provenance, used, &rest, stack.trim_start_matches("urn:pulumi:"))
             }
             None => Provenance {
                 is_whole: rest.is_empty() && matches!(expr.kind, ExprKind::Literal(_)),
-                ..origin
+                ..provenance
             },
         })
     }
@@ -89,7 +90,7 @@ impl<'s, 'a> Locator<'s, 'a> {
 
     fn with_key(
         &self,
-        origin: Provenance,
+        provenance: Provenance,
         used: &Use<'a>,
         rest: &[Step],
         stack: &str,
@@ -104,8 +105,8 @@ impl<'s, 'a> Locator<'s, 'a> {
             takes_placeholder: used.origin.whole
                 && rest.is_empty()
                 && project.shape != Shape::Plain,
-            need: origin.need.or(used.need().filter(|_| rest.is_empty()).map(|need| need.ty)),
-            ..origin
+            need: provenance.need.or(used.need().filter(|_| rest.is_empty()).map(|need| need.ty)),
+            ..provenance
         }
     }
 

@@ -170,7 +170,7 @@ fn of_resource(
     }
     // A replacement starts from nothing, so every attribute that was empty is absent again.
     changes.retain(|drift| {
-        !planned.replaces() || drift.forces_replacement || drift.verdict.likeness != Likeness::Empty
+        !planned.replaces() || drift.forces_replacement || drift.ruling.likeness != Likeness::Empty
     });
     if planned.replaces() && !changes.iter().any(|drift| drift.forces_replacement) {
         changes.push(Drift::replaced(address));
@@ -185,7 +185,7 @@ fn only_in_refresh(address: &str, refresh: &Sides, planned: &[Drift]) -> Vec<Dri
     let known: HashSet<&[Step]> = planned.iter().map(|drift| &drift.path[..]).collect();
     let found = diff(address, &[], &refresh.after, &refresh.before).into_iter();
     (found.filter(|drift| {
-        drift.verdict.likeness != Likeness::Empty && !known.contains(&drift.path[..])
+        drift.ruling.likeness != Likeness::Empty && !known.contains(&drift.path[..])
     }))
     .map(Drift::found_by_refresh)
     .collect()

@@ -101,8 +101,8 @@ impl Drift {
 
     pub(super) fn found_by_refresh(mut self) -> Self {
         let note = "a refresh reads back the value on the left";
-        self.verdict.note =
-            Some(self.verdict.note.map_or(note.to_owned(), |text| format!("{note}; {text}")));
+        self.ruling.note =
+            Some(self.ruling.note.map_or(note.to_owned(), |text| format!("{note}; {text}")));
         Self { cause: Culprit::ReadBack, ..self }
     }
 }
@@ -138,14 +138,14 @@ impl Differ<'_> {
             _ => {
                 let (old, new) = (old.shown(), new.shown());
                 match kind::classify(&old, &new) {
-                    Some(verdict)
-                        if verdict.likeness == Likeness::None
+                    Some(ruling)
+                        if ruling.likeness == Likeness::None
                             && new.is_null()
                             && self.is_field_in_a_list() =>
                     {
                         self.add(old, new, Ruling::real(Likeness::Added))
                     }
-                    Some(verdict) => self.add(old, new, verdict),
+                    Some(ruling) => self.add(old, new, ruling),
                     None => {}
                 }
             }
@@ -168,8 +168,8 @@ impl Differ<'_> {
             && self.path.iter().any(|step| matches!(step, Step::Index(_)))
     }
 
-    fn add(&mut self, old: Json, new: Json, verdict: Ruling) {
-        self.changes.push(Drift::new(self.resource, &self.path, old, new, verdict));
+    fn add(&mut self, old: Json, new: Json, ruling: Ruling) {
+        self.changes.push(Drift::new(self.resource, &self.path, old, new, ruling));
     }
 }
 
@@ -203,6 +203,6 @@ mod tests {
     fn a_list_in_another_order_is_one_change() {
         let [a, b] = ["a", "b"].map(|text| Tree::Leaf(text.into()));
         let changes = diff("it", &[], &list(&[a.clone(), b.clone()]), &list(&[b, a]));
-        assert!(changes.iter().map(|drift| drift.verdict.likeness).eq([Likeness::Order]));
+        assert!(changes.iter().map(|drift| drift.ruling.likeness).eq([Likeness::Order]));
     }
 }

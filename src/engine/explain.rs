@@ -131,11 +131,7 @@ fn row(
 ) -> Row {
     let stack = config.stack.name.map(str::to_owned);
     let absent = |cell: Cell| {
-        let from = config
-            .stack
-            .settings
-            .get(&address.key)
-            .map(|setting| setting.file.at(setting.entry.key.span));
+        let from = config.stack.settings.get(&address.key).map(|setting| setting.place_of_key());
         Row { stack: stack.clone(), written: None, from, pulumi: cell.clone(), pyamlfix: cell }
     };
     let written = match config.lookup(address) {
@@ -146,10 +142,7 @@ fn row(
         }
         Lookup::Written(written) => written,
     };
-    let arrivals = site.map_or(&[][..], |site| &site.first.arrivals);
-    let index =
-        arrivals.binary_search_by_key(&config.stack.name, |arrival| arrival.stack.name).ok();
-    let arrival = index.and_then(|index| arrivals.get(index));
+    let arrival = site.and_then(|site| site.first.arrival_on(config.stack));
     let is_bound = site.is_some_and(|site| site.first.alias.is_some());
     let mut alone = match arrival {
         Some(arrival) if is_bound => arrival.sent.clone(),
@@ -176,7 +169,7 @@ fn row(
 fn unbound(config: &Config<'_>, address: &Address, written: &Written<'_>) -> Delivery {
     let is_text = config.project.shape == Shape::Foreign
         && !Layout::read(&config.project.files.project).is_yaml
-        && written.origin == Placement::Top
+        && written.placement == Placement::Top
         && written.node.scalar().is_some();
     if is_text && let Some(text) = config.aliased(&address.key, Primitive::String) {
         return text;

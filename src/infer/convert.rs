@@ -116,7 +116,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         written: &Written<'a>,
         position: Position<'a>,
     ) -> Option<Written<'a>> {
-        let is_parsed = self.syntax == Syntax::Native && written.origin == Placement::Top;
+        let is_parsed = self.syntax == Syntax::Native && written.placement == Placement::Top;
         let takes_structure = position.need().is_none() && position.is_known();
         if is_parsed && takes_structure {
             self.config.json_text(&self.address, written)
@@ -294,7 +294,7 @@ fn may_be_edited(written: &Written<'_>, scalar: &Scalar) -> bool {
         let text = scalar.text.trim().to_ascii_lowercase();
         Decimal::parse(&text).is_some() || matches!(guess(&text, Typing::ByCli), Value::Bool(_))
     };
-    scalar::is_respelled(written) || written.origin != Placement::Top && looks_typed()
+    scalar::is_respelled(written) || written.placement != Placement::Top && looks_typed()
 }
 
 #[cfg(test)]

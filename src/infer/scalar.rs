@@ -62,18 +62,17 @@ fn is_canonical(text: &str) -> bool {
 
 /// Whether it is an unquoted scalar that the CLI spells in another way.
 pub(crate) fn is_respelled(written: &Written<'_>) -> bool {
-    let scalar = written.node.scalar().filter(|scalar| scalar.is_bare());
-    scalar.is_some_and(|scalar| cli::text(scalar, written.file).as_ref() != Some(&scalar.text))
+    is_respelled_in(written.file, &written.node)
+}
+
+pub(super) fn is_respelled_in(file: &File, node: &Node) -> bool {
+    let scalar = node.scalar().filter(|scalar| scalar.is_bare());
+    scalar.is_some_and(|scalar| cli::text(scalar, file).as_ref() != Some(&scalar.text))
 }
 
 /// The unquoted keys of the maps inside a config value that the CLI spells in another way.
 pub(crate) fn respelled_keys<'n>(file: &File, node: &'n Node) -> Vec<&'n Node> {
-    let is_respelled = |key: &&Node| {
-        key.scalar().is_some_and(|scalar| {
-            scalar.is_bare() && cli::text(scalar, file).as_ref() != Some(&scalar.text)
-        })
-    };
-    let own = node.entries().map(|(_, entry)| &entry.key).filter(is_respelled);
+    let own = node.entries().map(|(_, entry)| &entry.key).filter(|key| is_respelled_in(file, key));
     own.chain(node.children().flat_map(|child| respelled_keys(file, child))).collect()
 }
 
@@ -81,7 +80,7 @@ pub(crate) fn respelled_keys<'n>(file: &File, node: &'n Node) -> Vec<&'n Node> {
 /// them off, so they are either a guard against the guess or a part of the value.
 pub(crate) fn has_inner_quotes(written: &Written<'_>) -> bool {
     let text = written.node.text().unwrap_or_default();
-    written.origin == Placement::Top
+    written.placement == Placement::Top
         && text.trim_start().starts_with('"')
         && matches!(parse_json(text), Some(Value::String(_)))
 }

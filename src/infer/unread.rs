@@ -1,8 +1,8 @@
 //! What declarations and providers need of config values that no reference reads.
 
 use super::convert::Converter;
-use super::{Assumptions, Leaf, Needs, Position, Survey, Wanted, is_respelled};
-use crate::config::{Address, File, Key, Placement, Written};
+use super::{Assumptions, Leaf, Needs, Position, Survey, Wanted};
+use crate::config::{Address, File, Key};
 use crate::deliver::{Config, Delivery};
 use crate::program::{Program, Syntax};
 use crate::yaml::Node;
@@ -63,13 +63,5 @@ fn convert_unread<'a>(
 }
 
 pub(crate) fn holds_respelled(file: &File, node: &Node) -> bool {
-    node.holds(&|node| {
-        node.scalar().is_some_and(|scalar| scalar.is_bare())
-            && is_respelled(&Written {
-                file,
-                node: node.clone(),
-                origin: Placement::Top,
-                hidden: None,
-            })
-    })
+    node.holds(&|node| super::scalar::is_respelled_in(file, node))
 }

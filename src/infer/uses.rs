@@ -144,7 +144,11 @@ impl Leaf<'_> {
     }
 }
 
-impl Use<'_> {
+impl<'a> Use<'a> {
+    pub fn arrival_on(&self, stack: &Stack<'_>) -> Option<&Arrival<'a>> {
+        let index = self.arrivals.binary_search_by_key(&stack.name, |arrival| arrival.stack.name);
+        self.arrivals.get(index.ok()?)
+    }
     pub fn need(&self) -> Option<Need> {
         self.position.firm_need()
     }

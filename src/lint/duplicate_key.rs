@@ -19,8 +19,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             let short = key.short(context.project.name);
             let message =
                 format!("`{}` is set twice, and Pulumi picks one value at random", shorten(short));
-            let finding = Finding::error(RULE.name, second.file.at(second.entry.key.span), message)
-                .related(first.file.at(first.entry.key.span), "the same key")
+            let finding = Finding::error(RULE.name, second.place_of_key(), message)
+                .related(first.place_of_key(), "the same key")
                 .help("delete one of the two")
                 .key(short)
                 .stacks(names([stack]));

@@ -48,7 +48,7 @@ fn lost<'a>(
     } else if arrival.sent.is_structure() {
         let parsed = json_node(written.node.text()?, written.node.span)?;
         let node = too_long_in(&parsed)?.clone();
-        return Some(Written { node, origin: Placement::JsonText, ..written.clone() });
+        return Some(Written { node, placement: Placement::JsonText, ..written.clone() });
     }
     is_lost(context, site, written).then(|| written.clone())
 }
@@ -106,7 +106,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         sent(first)
     );
     let position = site.first.position;
-    let (label, help) = if first.origin != Placement::Top {
+    let (label, help) = if first.placement != Placement::Top {
         ("a number in Pulumi has too few digits for it", "put the value in quotes".to_owned())
     } else if position.is_untouched() {
         let help = format!(
@@ -120,7 +120,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
     let finding = context.error(RULE.name, site, message).label(label).help(help).stacks(stacks);
     let values =
         scalars.iter().map(|written| (written.place(), format!("arrives as {}", sent(written))));
-    let proposal = match first.origin {
+    let proposal = match first.placement {
         Placement::Top if position.is_untouched() => None,
         Placement::Top => as_string(context, site),
         Placement::Nested => quotes(site, first, sent(first)),

@@ -77,12 +77,12 @@ fn set_it(context: &Context<'_, '_>, address: &Address, stacks: &[String]) -> St
 /// Points at where the key is declared, and where other stacks set it.
 fn with_settings(context: &Context<'_, '_>, key: &Key, finding: Finding) -> Finding {
     let (project, own) = (context.project, finding.place.clone());
-    let declared = project.declared(key).map(|declaration| {
-        (declaration.file.at(declaration.entry.key.span), "declared here".to_owned())
-    });
+    let declared = project
+        .declared(key)
+        .map(|declaration| (declaration.place_of_key(), "declared here".to_owned()));
     let set = project.stacks.iter().filter_map(|stack| {
         let setting = stack.settings.get(key)?;
-        Some((setting.file.at(setting.entry.key.span), format!("set on {}", stack.label())))
+        Some((setting.place_of_key(), format!("set on {}", stack.label())))
     });
     with_values(finding, declared.filter(|(place, _)| place.order() != own.order()).chain(set))
         .value_free()

@@ -32,11 +32,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         .help("declare a string input for this place");
     let as_text = Proposal {
         changes: vec![Change::Replace(site.reference(), Replacement::AsText)],
-        effects: vec![Effect {
-            stacks: "every stack".to_owned(),
-            before: ty.with_article(),
-            after: "its text".to_owned(),
-        }],
+        effects: vec![Effect::on_every_stack(ty.with_article(), "its text".to_owned())],
         key: Some(used.address.key.clone()),
         serves: site.uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default().advising("`pyamlfix fix` makes text of it where it is read")

@@ -65,7 +65,7 @@ impl<'l, 'a: 'l> List<'l, 'a> {
             key: key.map_or("environment", |key| key.short(self.project.name)).to_owned(),
             stack: stack.name.map(str::to_owned),
             hidden,
-            place: setting.map_or(read_at, |setting| setting.file.at(setting.entry.key.span)),
+            place: setting.map_or(read_at, |setting| setting.place_of_key()),
             project: self.project.files.project.source.path.clone(),
         });
     }

@@ -47,10 +47,8 @@ fn lint<'a>(project: &'a Project<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> 
         return None;
     }
     let (_, largest) = sizes.into_iter().max()?;
-    let place = stack
-        .settings
-        .get(largest)
-        .map_or(file.at(Span::at(0)), |setting| setting.file.at(setting.entry.key.span));
+    let place =
+        stack.settings.get(largest).map_or(file.at(Span::at(0)), |setting| setting.place_of_key());
     let stacks = names([stack]);
     let message = format!(
         "the config is {} KiB{}, and Linux cannot start the hook with more than 128 KiB",

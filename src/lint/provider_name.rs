@@ -3,26 +3,15 @@
 use super::Lint;
 use crate::diagnostic::{Finding, Severity};
 use crate::schema::{Authority, TypeSource};
+use crate::text::typos_between;
 
 /// Each search reads every name of a record, so one rule makes only this many findings.
 pub(super) const MOST_FINDINGS: usize = 1000;
 
-/// The name that differs only in case, in `_` and `-`, or by a letter or two. One that differs in a
-/// digit, or in `min` and `max`, is another name, which a newer release may well have.
+/// The nearest name that differs by a letter or two. A newer release may well have one that differs by more.
 pub(super) fn near_name<'n>(name: &str, names: impl Iterator<Item = &'n str>) -> Option<&'n str> {
-    let plain = |name: &str| name.replace(['-', '_'], "").to_lowercase();
-    let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
-    let wanted = plain(name);
-    let most = if wanted.len() < 8 { 1 } else { 2 };
-    let distance = |other: &str| {
-        let other = plain(other);
-        let is_opposite =
-            other != wanted && other.replace("min", "max") == wanted.replace("min", "max");
-        let is_alike = other.len().abs_diff(wanted.len()) <= most
-            && !is_opposite
-            && digits(&other) == digits(&wanted);
-        is_alike.then(|| strsim::osa_distance(&other, &wanted)).filter(|distance| *distance <= most)
-    };
+    let distance =
+        |other: &str| typos_between(name, other, |[length, _]| if length < 8 { 1 } else { 2 });
     names
         .filter_map(|other| Some((distance(other)?, other)))
         .min_by_key(|(distance, _)| *distance)

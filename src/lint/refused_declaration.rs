@@ -17,9 +17,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let lints = context.stops(&[Cause::Declaration]).into_iter().map(|stopped| {
         let finding = stopped.finding(RULE.name, stopped.stop.reason.clone(), context.project);
         let mut declarations = context.project.declarations.iter();
-        let declaration = declarations.find(|declaration| {
-            declaration.file.at(declaration.entry.key.span).order() == finding.place.order()
-        });
+        let declaration = declarations
+            .find(|declaration| declaration.place_of_key().order() == finding.place.order());
         Lint::from(finding).proposing(declaration.and_then(quote_default))
     });
     lints.collect()

@@ -85,9 +85,9 @@ fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> O
             finding.help(format!("{either}; `pyamlfix schema` learns which it is")).into(),
         );
     }
-    let stacks = "every stack".to_owned();
+
     let quotes = Proposal {
-        effects: vec![Effect { stacks, before: sent.show(), after: quoted.show() }],
+        effects: vec![Effect::on_every_stack(sent.show(), quoted.show())],
         changes: vec![Change::Respell(context.project.program, node.clone(), quoted)],
         serves: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default()

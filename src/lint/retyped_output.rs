@@ -62,11 +62,7 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'
     };
     let proposal = Proposal {
         changes: vec![Change::Replace(site, Replacement::AsJson)],
-        effects: vec![Effect {
-            stacks: "every stack".to_owned(),
-            before: ty,
-            after: "its text".to_owned(),
-        }],
+        effects: vec![Effect::on_every_stack(ty, "its text".to_owned())],
         serves: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default()
     };

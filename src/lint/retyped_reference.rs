@@ -86,7 +86,7 @@ fn is_left_to_others(context: &Context<'_, '_>, site: Site<'_, '_>, arrival: &Ar
         let sent = if site.first.position.is_in_text() { printed(&sent) } else { sent };
         Some(Some(&sent) == arrival.value())
     };
-    written.origin != Placement::Host
+    written.placement != Placement::Host
         && is_respelled(written)
         && is_right_once_quoted() == Some(true)
 }
@@ -145,7 +145,7 @@ fn requote<'a>(
         proposal.is_guess |= matches!(arrival.wanted, Wanted::Doubtful(..));
         for leaf in context.survey.leaves_of(arrival) {
             let written = &leaf.written;
-            let is_editable = matches!(written.origin, Placement::Nested | Placement::Host)
+            let is_editable = matches!(written.placement, Placement::Nested | Placement::Host)
                 && written.node.scalar().is_some_and(|scalar| scalar.tag == Tag::None)
                 && leaf.need().is_some_and(|need| !need.ty.respells());
             if let (true, Some(sent), Some(wanted)) =

@@ -36,7 +36,7 @@ fn lint<'a>(
     let written = arrival
         .lookup
         .written()
-        .filter(|written| written.origin == Placement::Top && !is_respelled(written))?;
+        .filter(|written| written.placement == Placement::Top && !is_respelled(written))?;
     let scalar =
         written.node.scalar().filter(|scalar| scalar.is_bare() && loses_digits(&scalar.text))?;
     let (key, stacks) = (used.address.text(context.project.name), names([arrival.stack]));

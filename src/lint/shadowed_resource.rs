@@ -28,8 +28,7 @@ fn lint<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
     stacks.retain(|stack| Config::judged(project, stack).shadows(name));
     stacks.first()?;
     let settings = stacks.iter().filter_map(|stack| stack.settings.get(&key));
-    let settings =
-        settings.map(|setting| (setting.file.at(setting.entry.key.span), "the key".to_owned()));
+    let settings = settings.map(|setting| (setting.place_of_key(), "the key".to_owned()));
     let stacks = names(stacks.iter().copied());
     let message = format!(
         "the config key `{}` takes this resource's name{}",

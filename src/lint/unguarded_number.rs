@@ -44,14 +44,14 @@ fn read_as_text<'s, 'a>(
     let own = if used.needs_text() { arrival.lookup.written() } else { None };
     // A provider reads the types inside its own settings.
     let is_ours = |written: &&Written| {
-        written.origin == Placement::Top || !context.is_read_elsewhere(&used.address.key)
+        written.placement == Placement::Top || !context.is_read_elsewhere(&used.address.key)
     };
     own.into_iter().chain(texts.map(|leaf| &leaf.written)).filter(is_ours).collect()
 }
 
 fn is_unguarded(written: &Written<'_>) -> bool {
     !written.is_default()
-        && written.origin != Placement::JsonText
+        && written.placement != Placement::JsonText
         && written.node.scalar().is_some_and(|scalar| scalar.is_bare())
         && matches!(literal(&written.node), Value::Number(_))
         && !is_respelled(written)

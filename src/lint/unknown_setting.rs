@@ -54,15 +54,11 @@ fn lint<'a>(
         return None;
     }
     let message = format!("{} has no setting `{}`", provider.authority.name(), shorten(key.name()));
-    let finding = Finding::error(
-        unknown_property::RULE.name,
-        setting.file.at(setting.entry.key.span),
-        message,
-    )
-    .label("Pulumi sends it to the provider all the same")
-    .key(key.full())
-    .stacks(names([stack]))
-    .value_free();
+    let finding = Finding::error(unknown_property::RULE.name, setting.place_of_key(), message)
+        .label("Pulumi sends it to the provider all the same")
+        .key(key.full())
+        .stacks(names([stack]))
+        .value_free();
     let mut lint = judged(
         finding,
         provider.authority,

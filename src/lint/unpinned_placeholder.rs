@@ -25,7 +25,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 
 /// The type of an unquoted number or boolean at the top of a key.
 fn bare_type(arrival: &Arrival<'_>) -> Option<Type> {
-    arrival.lookup.written().filter(|written| written.origin == Placement::Top)?;
+    arrival.lookup.written().filter(|written| written.placement == Placement::Top)?;
     type_of(arrival.value()?).filter(|ty| *ty != Type::String && ty.primitive().is_some())
 }
 

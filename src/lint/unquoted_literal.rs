@@ -62,8 +62,7 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
         .label(need.explain())
         .help("give the input that needs a string a literal of its own, in quotes");
     let quoted = Value::string(text).show();
-    let effect =
-        Effect { stacks: "every stack".to_owned(), before: sent.show(), after: quoted.clone() };
+    let effect = Effect::on_every_stack(sent.show(), quoted.clone());
     let mut proposals = proposals(context, node, uses, &format!("write {quoted}"));
     proposals.iter_mut().for_each(|proposal| proposal.effects = vec![effect.clone()]);
     let in_output = proposals.first().cloned();

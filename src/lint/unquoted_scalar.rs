@@ -66,13 +66,13 @@ fn is_file_mode(leaf: &Leaf<'_>) -> bool {
 }
 
 /// Whether the new spelling is the same value to every reader.
-fn is_harmless(leaves: &[&Leaf<'_>], reading: &Reading, origin: Placement) -> bool {
+fn is_harmless(leaves: &[&Leaf<'_>], reading: &Reading, placement: Placement) -> bool {
     let is_typed = |leaf: &&Leaf| {
         leaf.need().and_then(primitive).is_some_and(|primitive| primitive != Primitive::String)
     };
     match reading {
-        Reading::Null => origin != Placement::Top,
-        Reading::Timestamp(_) => origin == Placement::Host,
+        Reading::Null => placement != Placement::Top,
+        Reading::Timestamp(_) => placement == Placement::Host,
         Reading::Text => true,
         Reading::Float(number) if !number.is_finite() => false,
         _ => leaves.iter().all(|leaf| is_typed(leaf) || is_file_mode(leaf)),
@@ -217,7 +217,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
 fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&Leaf<'a>]) -> Option<Lint<'a>> {
     let respelled = Respelled::new(leaves)?;
     let Leaf { written, address, reference, .. } = respelled.first;
-    if is_harmless(leaves, &read(respelled.scalar), written.origin) {
+    if is_harmless(leaves, &read(respelled.scalar), written.placement) {
         return None;
     }
     let message = format!(

@@ -52,7 +52,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                 count(unread.count(), "more key")
             );
             lints.push(
-                Finding::warning(RULE.name, setting.file.at(setting.entry.key.span), message)
+                Finding::warning(RULE.name, setting.place_of_key(), message)
                     .help("delete them")
                     .stacks(names([stack]))
                     .into(),
@@ -134,7 +134,7 @@ fn of_setting<'a>(
     let near = lacking.filter(|other| is_typo_of(key.name(), other.name())).min();
     let (spelling, stacks) = (setting.entry.key.text()?, names([stack]));
     let message = format!("nothing reads `{}`{}", shorten(spelling), on_stacks(&stacks));
-    let finding = Finding::warning(RULE.name, setting.file.at(setting.entry.key.span), message)
+    let finding = Finding::warning(RULE.name, setting.place_of_key(), message)
         .key(key.short(project.name))
         .stacks(stacks)
         .value_free();
@@ -197,8 +197,7 @@ fn of_declaration<'a>(
         return None;
     }
     let message = format!("`{}` is declared, and nothing reads it", shorten(declaration.spelling));
-    let finding =
-        Finding::warning(RULE.name, declaration.file.at(declaration.entry.key.span), message);
+    let finding = Finding::warning(RULE.name, declaration.place_of_key(), message);
     Some(
         finding
             .label("a value for it reaches no provider")

@@ -146,10 +146,8 @@ impl<'b, 'a> Blame<'b, 'a> {
             return;
         }
         self.of_spots(Spot::Reference(used.origin.id), used.reader, used.id, suspects);
-        let index =
-            used.arrivals.binary_search_by_key(&stack.name, |arrival| arrival.stack.name).ok();
-        let arrival = index.and_then(|index| used.arrivals.get(index));
-        for leaf in arrival.map_or(&[][..], |arrival| self.survey.leaves_of(arrival)) {
+        for leaf in used.arrival_on(stack).map_or(&[][..], |arrival| self.survey.leaves_of(arrival))
+        {
             let tasks =
                 self.by_spot.get(&Spot::Scalar(ScalarId::of(&leaf.written))).into_iter().flatten();
             let rank = if leaf.need().is_none() {

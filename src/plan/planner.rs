@@ -263,7 +263,7 @@ fn respelled<'a>(site: Site<'_, 'a>, access: Access) -> Vec<Written<'a>> {
     let arrivals = site.arrivals_where(|arrival| arrival.value().is_some());
     let values = arrivals.into_iter().filter_map(|arrival| arrival.lookup.written());
     values
-        .filter(|written| is_respelled(written) && written.origin != Placement::Host)
+        .filter(|written| is_respelled(written) && written.placement != Placement::Host)
         .cloned()
         .collect()
 }

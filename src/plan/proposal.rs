@@ -15,6 +15,12 @@ pub(crate) struct Effect {
     pub after: String,
 }
 
+impl Effect {
+    pub fn on_every_stack(before: String, after: String) -> Self {
+        Self { stacks: "every stack".to_owned(), before, after }
+    }
+}
+
 /// Proposals are proven stage by stage, since each has its own standard.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Stage {

@@ -59,7 +59,7 @@ impl<'a> Reach<'a> {
     pub fn of(program: &'a Program<'a>) -> Self {
         let inputs =
             program.receivers.iter().map(|receiver| Way::whole(&receiver.expr, Cover::Clear));
-        Self::from(inputs.collect(), program)
+        Self::with_idle_variables(inputs.collect(), program)
     }
 
     /// The same, but what a provider marks secret counts as covered. Only newer hosts encrypt that.
@@ -73,7 +73,7 @@ impl<'a> Reach<'a> {
                 &mut inputs,
             );
         }
-        Self::from(inputs, program)
+        Self::with_idle_variables(inputs, program)
     }
 
     /// What leads to one place in what a receiver gets.
@@ -84,7 +84,7 @@ impl<'a> Reach<'a> {
         )
     }
 
-    fn from(mut inputs: Vec<Way<'a>>, program: &'a Program<'a>) -> Self {
+    fn with_idle_variables(mut inputs: Vec<Way<'a>>, program: &'a Program<'a>) -> Self {
         inputs.extend(
             program.variables.iter().map(|variable| Way::whole(&variable.value, Cover::Irrelevant)),
         );

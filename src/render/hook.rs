@@ -114,7 +114,7 @@ fn stack_of_run<'a>(project: &'a Project<'a>, hook: &'a Hook, sent: &Sent<'_>) -
             let is_secret_there = |other| {
                 project.lookup(other, &Address::whole(key)).hidden() == Some(Hidden::Secret)
             };
-            written.origin == Placement::Top
+            written.placement == Placement::Top
                 && written.node.text() == Some(text)
                 && !project.stacks.iter().any(is_secret_there)
         }

@@ -17,7 +17,7 @@ pub(crate) fn drift_text(changes: &[Advised], paths: &Paths) -> String {
         out.extend(of_resource.first().map(|advised| one_line(&advised.change.resource) + "\n"));
         for advised in of_resource {
             for (index, line) in lines(advised, paths).iter().enumerate() {
-                let kind = if index == 0 { advised.change.verdict.kind.name() } else { "" };
+                let kind = if index == 0 { advised.change.ruling.kind.name() } else { "" };
                 out.push_str(&format!("  {kind:8}  {}\n", one_line(line)));
             }
         }
@@ -30,18 +30,19 @@ fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-fn lines(Advised { change, origin, advice, .. }: &Advised, paths: &Paths) -> Vec<String> {
+fn lines(Advised { change, provenance, advice, .. }: &Advised, paths: &Paths) -> Vec<String> {
     let mut lines = values(change);
-    lines.extend(change.verdict.note.clone());
+    lines.extend(change.ruling.note.clone());
     if change.forces_replacement && !change.path.is_empty() {
         lines.push("this forces a replacement".to_owned());
     }
-    lines.extend(origin.as_ref().map(|origin| {
-        let key = origin.key.as_ref().map(|key| format!(", config key `{}`", shorten(key)));
-        let source = origin.source.as_ref().map(|place| format!(", set at {}", paths.place(place)));
+    lines.extend(provenance.as_ref().map(|provenance| {
+        let key = provenance.key.as_ref().map(|key| format!(", config key `{}`", shorten(key)));
+        let source =
+            provenance.source.as_ref().map(|place| format!(", set at {}", paths.place(place)));
         format!(
             "at {}{}{}",
-            paths.place(&origin.place),
+            paths.place(&provenance.place),
             key.unwrap_or_default(),
             source.unwrap_or_default()
         )
@@ -60,7 +61,7 @@ fn lines(Advised { change, origin, advice, .. }: &Advised, paths: &Paths) -> Vec
 fn values(change: &Drift) -> Vec<String> {
     let show =
         |json: Option<&Json>| json.map_or("absent".to_owned(), |value| shorten(&value.to_string()));
-    let (path, inside) = (path_text(&change.path), &change.verdict.inside);
+    let (path, inside) = (path_text(&change.path), &change.ruling.inside);
     if change.path.is_empty() {
         return Vec::new();
     } else if inside.is_empty() {
@@ -144,7 +145,7 @@ struct InnerEntry<'a> {
 
 impl<'a> DriftEntry<'a> {
     fn new(advised: &'a Advised, paths: &Paths) -> Self {
-        let (change, origin) = (&advised.change, advised.origin.as_ref());
+        let (change, provenance) = (&advised.change, advised.provenance.as_ref());
         let inner = |inner: &'a Inner| InnerEntry {
             path: path_text(&inner.path),
             old: inner.old.as_ref(),
@@ -155,19 +156,19 @@ impl<'a> DriftEntry<'a> {
             path: path_text(&change.path),
             old: &change.old,
             new: &change.new,
-            kind: change.verdict.kind.name(),
-            note: change.verdict.note.as_deref(),
-            place: origin
+            kind: change.ruling.kind.name(),
+            note: change.ruling.note.as_deref(),
+            place: provenance
                 .map(|provenance| Place::new(&provenance.place, paths))
                 .unwrap_or_default(),
-            key: origin.and_then(|provenance| provenance.key.as_deref()),
+            key: provenance.and_then(|provenance| provenance.key.as_deref()),
             edit: advised.edit.as_deref(),
             advice: advised.advice.as_deref(),
-            equal_as: change.verdict.likeness.name(),
+            equal_as: change.ruling.likeness.name(),
             cause: change.cause,
             forces_replacement: change.forces_replacement,
-            inside: change.verdict.inside.iter().map(inner).collect(),
-            source: origin
+            inside: change.ruling.inside.iter().map(inner).collect(),
+            source: provenance
                 .and_then(|provenance| provenance.source.as_ref())
                 .map(|place| Place::new(place, paths)),
             write: advised.write.as_deref(),

@@ -50,7 +50,10 @@ fn fit(text: &str, width: usize) -> String {
     let mut out = text.to_owned();
     if text.width() > width {
         let mut used = 0;
-        let fits = |letter: &char| (used += letter.width().unwrap_or(0), used < width).1;
+        let fits = |letter: &char| {
+            used += letter.width().unwrap_or(0);
+            used < width
+        };
         out = text.chars().take_while(fits).chain(['…']).collect();
     }
     let padding = width.saturating_sub(out.width());

@@ -201,8 +201,7 @@ fn line_hash(finding: &Finding, paths: &Paths) -> String {
     let text::Location { source, span } = &finding.place;
     let line = source.line(source.line_of(span.start)).of(&source.text).trim();
     let line = if finding.hide_source { "" } else { line };
-    let hash = sha1_smol::Sha1::from([finding.rule, &paths.show(&source.path), line].join("\n"));
-    hash.digest().to_string().chars().take(16).collect()
+    text::digest(&[finding.rule, &paths.show(&source.path), line].join("\n"), 16)
 }
 
 fn place(location: &text::Location, paths: &Paths) -> SarifPlace {

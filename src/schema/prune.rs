@@ -191,9 +191,7 @@ impl Pruner<'_> {
             spec.one_of.iter().flatten().filter_map(|member| member.reference.as_ref());
         let token = references
             .filter_map(|reference| reference.strip_prefix("#/types/"))
-            .map(|token| {
-                percent_encoding::percent_decode_str(token).decode_utf8_lossy().into_owned()
-            })
+            .map(decoded)
             .find(|token| self.spec.types.get(token).is_some_and(|named| named.r#enum.is_some()))?;
         self.pending.push(SchemaItem::OpenEnum(token.clone()));
         Some(token)
@@ -220,7 +218,7 @@ impl Pruner<'_> {
 
     /// `beside` is the `type` that stands beside the `$ref`. It counts where the schema has no such type.
     fn referenced(&mut self, reference: &str, beside: Option<&str>) -> FieldType {
-        let reference = percent_encoding::percent_decode_str(reference).decode_utf8_lossy();
+        let reference = decoded(reference);
         match reference.split_once("#/").unwrap_or_default() {
             ("pulumi.json", "Asset") => FieldType::Asset,
             ("pulumi.json", "Archive") => FieldType::Archive,
@@ -246,6 +244,11 @@ impl Pruner<'_> {
         self.pending.push(SchemaItem::Object(token.to_owned()));
         FieldType::Ref(token.to_owned())
     }
+}
+
+/// A `$ref` is a URI.
+fn decoded(reference: &str) -> String {
+    percent_encoding::percent_decode_str(reference).decode_utf8_lossy().into_owned()
 }
 
 fn enum_values(named: &ObjectSpec) -> Option<Vec<String>> {

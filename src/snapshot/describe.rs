@@ -10,7 +10,7 @@ use crate::deliver::{Content, Deliveries, Delivery, Functions, Marks, Origin, pr
 use crate::infer::Wrapped;
 use crate::program::{Expr, ExprKind, Function, Owner, Receiver, ReceiverPart};
 use crate::schema::{Secrecy, Token, short_spelling};
-use crate::text::OrderedMap;
+use crate::text::{OrderedMap, digest};
 use crate::yaml::{EmitStyle, MAX_DEPTH, Value, flow};
 use foldhash::HashMap;
 use std::collections::BTreeSet;
@@ -316,8 +316,4 @@ fn path_of_file(path: &Described) -> Option<String> {
         }
         _ => None,
     }
-}
-
-pub(super) fn digest(text: &str, digits: usize) -> String {
-    sha1_smol::Sha1::from(text).digest().to_string().chars().take(digits).collect()
 }

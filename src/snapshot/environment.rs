@@ -1,7 +1,7 @@
 //! What a stack file says of ESC: the environments that it imports, and the values that it writes inline.
 
-use super::describe::digest;
 use crate::config::{Key, MASK, Project, Stack, inline_config, literal};
+use crate::text::digest;
 use crate::yaml::{Node, Value};
 
 /// The parts of a name that mark a credential, where no schema says which values are secret.

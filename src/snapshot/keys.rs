@@ -1,11 +1,12 @@
 //! Describes what a reference gives, and names the holes in the value of a key.
 
-use super::describe::{Describer, digest, output_hole, structure};
+use super::describe::{Describer, output_hole, structure};
 use super::described::Described;
 use crate::config::{Address, Hidden, Step, is_secret, part_or_secret};
 use crate::deliver::{Content, Deliveries, Delivery, Marks, Origin, Target};
 use crate::program::{Function, Item, Reference};
 use crate::schema::Secrecy;
+use crate::text::digest;
 use crate::yaml::{EmitStyle, Node, flow};
 
 impl<'a> Describer<'_, 'a> {

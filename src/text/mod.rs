@@ -9,8 +9,8 @@ pub(crate) use edit::{Edit, Span, splice};
 pub(crate) use source::{Location, Source};
 pub(crate) use table::{Named, Table};
 pub(crate) use wording::{
-    count, did_you_mean, is_typo_of, list, nearest, on_stacks, shell_word, shorten, suggested_in,
-    uri_path,
+    count, did_you_mean, digest, is_typo_of, list, nearest, on_stacks, shell_word, shorten,
+    suggested_in, typos_between, uri_path,
 };
 
 /// A string whose copies share their bytes.

@@ -120,11 +120,15 @@ impl Source {
         Span::new(self.line(self.line_of(offset)).start, offset).of(&self.text)
     }
 
+    /// The characters on an offset's line that stand before it.
+    pub fn column(&self, offset: usize) -> usize {
+        let before = self.before(offset);
+        if self.lines().ascii { before.len() } else { before.chars().count() }
+    }
+
     /// Line and column in characters, both counted from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
-        let before = self.before(offset);
-        let column = if self.lines().ascii { before.len() } else { before.chars().count() };
-        (self.line_of(offset) + 1, column + 1)
+        (self.line_of(offset) + 1, self.column(offset) + 1)
     }
 }
 

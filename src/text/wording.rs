@@ -88,23 +88,42 @@ pub(crate) fn nearest<'a, T>(
     near.min_by_key(|(distance, _)| *distance).map(|(_, choice)| choice)
 }
 
-/// Whether one name is surely a slip of the hand for the other, where both could be meant. Names that
-/// differ in a digit, such as `subnet1` and `subnet2`, are two names.
+/// Whether one name is surely a slip of the hand for the other, where both could be meant.
 pub(crate) fn is_typo_of(name: &str, other: &str) -> bool {
-    let plain = |name: &str| name.replace(['-', '_'], "").to_lowercase();
-    let (name, other) = (plain(name), plain(other));
-    let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
-    let most = match name.len().max(other.len()) {
+    let most_for = |lengths: [usize; 2]| match lengths[0].max(lengths[1]) {
         0..4 => 0,
         4..12 => 1,
         _ => 2,
     };
-    let is_opposite = name.replace("min", "max") == other.replace("min", "max");
-    name == other
-        || name.len().abs_diff(other.len()) <= most
-            && !is_opposite
-            && digits(&name) == digits(&other)
-            && strsim::osa_distance(&name, &other) <= most
+    typos_between(name, other, most_for).is_some()
+}
+
+/// How many typos part two names, leaving aside letter case, `_` and `-`. `None` past the number that
+/// `most_for` allows for their lengths. Names that differ in a digit, as `subnet1` and `subnet2` do, or
+/// in `min` and `max`, are two names.
+pub(crate) fn typos_between(
+    name: &str,
+    other: &str,
+    most_for: impl Fn([usize; 2]) -> usize,
+) -> Option<usize> {
+    let plain = |name: &str| name.replace(['-', '_'], "").to_lowercase();
+    let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
+    let (name, other) = (plain(name), plain(other));
+    let most = most_for([name.len(), other.len()]);
+    if name == other {
+        return Some(0);
+    } else if name.len().abs_diff(other.len()) > most
+        || name.replace("min", "max") == other.replace("min", "max")
+        || digits(&name) != digits(&other)
+    {
+        return None;
+    }
+    Some(strsim::osa_distance(&name, &other)).filter(|typos| *typos <= most)
+}
+
+/// The first hex digits of a text's SHA-1.
+pub(crate) fn digest(text: &str, digits: usize) -> String {
+    sha1_smol::Sha1::from(text).digest().to_string().chars().take(digits).collect()
 }
 
 #[cfg(test)]

@@ -19,7 +19,7 @@ impl ReadDisk for RealDisk {
     fn digest(&self, path: &Path, home: &Path) -> Option<String> {
         let path = path.canonicalize().ok()?;
         // Outside a repository, only the project's neighbours count.
-        let root = home.ancestors().find(|folder| folder.join(".git").exists()).or(home.parent())?;
+        let root = super::checkout_around(home).or(home.parent())?;
         if !path.starts_with(root) || is_ignored(&path, root) {
             return None;
         }

@@ -132,6 +132,11 @@ fn is_pulumi_name(path: &Path) -> bool {
         || path.ends_with(SAVED_PATH)
 }
 
+/// The root of the git repository that holds a folder.
+pub(crate) fn checkout_around(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(".git").exists())
+}
+
 /// The project that a path belongs to. A file of any other name is taken for a project file.
 pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
     let given = path.unwrap_or(Path::new("."));

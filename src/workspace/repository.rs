@@ -72,12 +72,12 @@ impl Finder {
     /// The repository. Outside one, the folder that holds the project and its stack files, or the
     /// current folder if that is above it.
     fn root(&self) -> &Path {
-        let mut above =
-            self.anchor.folder().ancestors().filter(|path| self.stack_folder.starts_with(path));
+        let mut above = self.anchor.folder().ancestors();
+        let common =
+            above.find(|path| self.stack_folder.starts_with(path)).unwrap_or(&self.stack_folder);
         let here = std::env::current_dir().unwrap_or_default();
-        let repository = above.clone().find(|folder| folder.join(".git").exists());
-        let current = || above.clone().find(|folder| *folder == here);
-        repository.or_else(current).or_else(|| above.next()).unwrap_or(&self.stack_folder)
+        let current = || common.ancestors().find(|folder| *folder == here);
+        super::checkout_around(common).or_else(current).unwrap_or(common)
     }
 }
 

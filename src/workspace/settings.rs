@@ -6,11 +6,11 @@ use super::read::source;
 use crate::config::{File, Role, SETTINGS_NAME, Settings};
 use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::lint::mistakes_in;
+use crate::memo::Memo;
 use crate::text::Source;
-use foldhash::HashMap;
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 pub(super) struct SettingsFile {
     pub settings: Settings,
@@ -23,12 +23,12 @@ pub(super) type SettingsRead = Result<Arc<SettingsFile>, Failure>;
 /// Many projects lie under the same files, so the answer for each folder is remembered.
 pub(super) struct SettingsFiles<'a> {
     buffers: &'a Buffers,
-    by_folder: RwLock<HashMap<OsString, Vec<SettingsRead>>>,
+    by_folder: Memo<OsString, Vec<SettingsRead>>,
 }
 
 impl<'a> SettingsFiles<'a> {
     pub fn new(buffers: &'a Buffers) -> Self {
-        Self { buffers, by_folder: RwLock::default() }
+        Self { buffers, by_folder: Memo::default() }
     }
 
     /// Each file at or above a folder, the nearest first.
@@ -39,14 +39,7 @@ impl<'a> SettingsFiles<'a> {
     }
 
     fn remembered_above(&self, folder: &Path) -> Vec<SettingsRead> {
-        let name = folder.as_os_str();
-        let known =
-            self.by_folder.read().unwrap_or_else(PoisonError::into_inner).get(name).cloned();
-        known.unwrap_or_else(|| {
-            let found = self.above(folder);
-            let mut by_folder = self.by_folder.write().unwrap_or_else(PoisonError::into_inner);
-            by_folder.entry(name.to_owned()).or_insert(found).clone()
-        })
+        self.by_folder.get_or(&folder.as_os_str().to_owned(), || self.above(folder))
     }
 }
 

@@ -7,12 +7,9 @@ use crate::text::{Edit, Source, Span, Text};
 /// The file's step of indentation, from its first nested mapping.
 pub(crate) fn indent_step(source: &Source, root: &Node) -> usize {
     let nested = root.children().find(|node| node.mapping().is_some() && !node.flow);
-    let step = nested.map(|node| column(source, node).saturating_sub(column(source, root)));
+    let step = nested
+        .map(|node| source.column(node.span.start).saturating_sub(source.column(root.span.start)));
     step.filter(|&step| step > 0).unwrap_or(2)
-}
-
-fn column(source: &Source, node: &Node) -> usize {
-    source.before(node.span.start).chars().count()
 }
 
 /// An entry to add. The comment is left out in flow style, where it has no line of its own.
@@ -73,7 +70,7 @@ pub(crate) fn add_entries(
     }
     let is_root = mapping.span == document.root.span;
     let step = is_root.then(|| indent_step(source, &document.root));
-    let lines = lines(entries, column(source, mapping), step);
+    let lines = lines(entries, source.column(mapping.span.start), step);
     let mut line = source.line_of(mapping.span.end);
     if is_root {
         line = line.max(source.line_of(document.end.saturating_sub(1)));
@@ -133,6 +130,6 @@ pub(crate) fn fill_empty(
         );
         return super::replace(source, value, flow(&map, EmitStyle::Json));
     }
-    let lines = lines(entries, column(source, &empty.key) + step, None);
+    let lines = lines(entries, source.column(empty.key.span.start) + step, None);
     lines_after(source, source.line_of(value.span.end), &lines)
 }

@@ -56,7 +56,10 @@ pub(crate) fn relocate(
             let whole =
                 Span::new(first.key.span.start, source.line(last_line(source, extent(first))).end);
             (
-                Edit::new(whole, format!("{name}:{}", as_lines(column(source, &first.key) + step))),
+                Edit::new(
+                    whole,
+                    format!("{name}:{}", as_lines(source.column(first.key.span.start) + step)),
+                ),
                 Some(first),
             )
         }
@@ -73,11 +76,14 @@ pub(crate) fn relocate(
         },
         _ if from.flow => return None,
         Landing::In(mapping) => (
-            after(mapping.span, as_lines(column(source, &mapping.mapping()?.iter().next()?.key))),
+            after(
+                mapping.span,
+                as_lines(source.column(mapping.mapping()?.iter().next()?.key.span.start)),
+            ),
             None,
         ),
         Landing::UnderEmpty(entry) => {
-            (after(entry.key.span, as_lines(column(source, &entry.key) + step)), None)
+            (after(entry.key.span, as_lines(source.column(entry.key.span.start) + step)), None)
         }
     };
     let is_removed = |entry: &Entry| {
@@ -101,10 +107,6 @@ fn extent(entry: &Entry) -> Span {
     Span::new(entry.key.span.start, entry.value.span.end.max(entry.key.span.end))
 }
 
-fn column(source: &Source, key: &Node) -> usize {
-    source.before(key.span.start).chars().count()
-}
-
 /// A block scalar ends after its last line end.
 fn last_line(source: &Source, span: Span) -> usize {
     source.line_of(span.start + span.of(&source.text).trim_end().len())
@@ -116,7 +118,7 @@ fn own_lines(source: &Source, entry: &Entry) -> Span {
 
 /// The lines of an entry, with its key at this column.
 fn indented(source: &Source, entry: &Entry, indent: usize) -> Vec<String> {
-    let old = " ".repeat(column(source, &entry.key));
+    let old = " ".repeat(source.column(entry.key.span.start));
     let lines = (source.line_of(entry.key.span.start)..=last_line(source, extent(entry)))
         .map(|line| source.line(line).of(&source.text));
     lines

@@ -133,7 +133,7 @@ fn unseen(run: &Run<'_>) -> Result<Vec<Drift>, Unreadable> {
         let note =
             format!("a refresh changes {what}, but this JSON does not show what is read back");
         let mut change = Drift::whole(urn, Culprit::ReadBack, &note);
-        change.verdict.likeness = Likeness::Unseen;
+        change.ruling.likeness = Likeness::Unseen;
         change
     };
     let silent: Vec<&Step> = run.refreshes.values().filter(is_silent).collect();

@@ -3,7 +3,7 @@
 use super::{Repair, Slip, SlipKind};
 use crate::config::File;
 use crate::grammar::{Field, Holds, IGNORED_IN_A_RESOURCE, RESOURCE, Reaction, ReadBy, Record};
-use crate::text::{did_you_mean, list, nearest, shorten};
+use crate::text::{OrderedMap, did_you_mean, list, nearest, shorten};
 use crate::yaml::{Entry, Landing, Node};
 
 /// What people write for the field that holds their own names.
@@ -106,7 +106,7 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
         record: &'static Record,
         node: &'a Node,
     ) -> Vec<&'static str> {
-        let mut to_move: Vec<(&'static str, Vec<&'a Entry>)> = Vec::new();
+        let mut to_move: OrderedMap<&'static str, Vec<&'a Entry>> = OrderedMap::default();
         let mut last_known: Option<(&'static Field, &Entry)> = None;
         for (name, entry) in node.entries() {
             if let Some(field) = record.field(name) {
@@ -121,12 +121,9 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
             else {
                 continue;
             };
-            match to_move.iter_mut().find(|(field, _)| *field == under) {
-                Some((_, entries)) => entries.push(entry),
-                None => to_move.push((under, vec![entry])),
-            }
+            to_move.entry(under).or_default().push(entry);
         }
-        let filled = to_move.iter().map(|(under, _)| *under).collect();
+        let filled = to_move.keys().copied().collect();
         for (under, entries) in to_move {
             self.belongs_under(record, node, entries, under);
         }

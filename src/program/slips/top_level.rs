@@ -8,7 +8,7 @@ use crate::config::{File, Key, Role, Type};
 use crate::grammar::{COMPONENT, DECLARATION, Field, Holds, PROJECT, Reaction, ReadBy, Record};
 use crate::parallel;
 use crate::program::{Part, Program, parts};
-use crate::text::{is_typo_of, shorten};
+use crate::text::{OrderedMap, is_typo_of, shorten};
 use crate::yaml::{Entry, Landing, Node};
 use foldhash::HashSet;
 use std::cell::LazyCell;
@@ -51,7 +51,7 @@ pub(crate) fn among_sections<'a>(program: &Program<'a>, file: &'a File, slips: &
     let is_component = matches!(file.role, Role::Component(_));
     let is_read = |field: &Field| is_read_in(file, field);
     let unresolved = LazyCell::new(|| unresolved_names(program));
-    let mut to_move: Vec<(&'static str, Vec<&Entry>)> = Vec::new();
+    let mut to_move: OrderedMap<&'static str, Vec<&Entry>> = OrderedMap::default();
     let mut last_section = None;
     for (name, entry) in root.entries() {
         // A resource may have the name of a field, such as `website` or `backend`.
@@ -66,10 +66,7 @@ pub(crate) fn among_sections<'a>(program: &Program<'a>, file: &'a File, slips: &
                 .filter(|_| near_field(record, name, is_read).is_none())
         {
             let under = if is_component && under == "config" { "inputs" } else { under };
-            match to_move.iter_mut().find(|(section, _)| *section == under) {
-                Some((_, entries)) => entries.push(entry),
-                None => to_move.push((under, vec![entry])),
-            }
+            to_move.entry(under).or_default().push(entry);
         } else {
             let is_read_from = entry.value.entries().any(|(name, _)| unresolved.contains(name));
             check.unknown_section(
@@ -80,7 +77,7 @@ pub(crate) fn among_sections<'a>(program: &Program<'a>, file: &'a File, slips: &
             );
         }
     }
-    let filled: Vec<&str> = to_move.iter().map(|(under, _)| *under).collect();
+    let filled: Vec<&str> = to_move.keys().copied().collect();
     to_move
         .into_iter()
         .for_each(|(under, entries)| check.belongs_under(record, root, entries, under));
