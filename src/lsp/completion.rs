@@ -3,6 +3,7 @@
 use super::request::Request;
 use crate::config::Files;
 use crate::engine::{self, Choice, ChoiceKind};
+use crate::workspace::Workspace;
 use lsp_types::{
     CompletionItem, CompletionItemKind, CompletionList, CompletionResponse, Range, TextEdit,
 };
@@ -11,7 +12,12 @@ use std::sync::Arc;
 impl Request<'_> {
     pub fn completions(&self) -> Option<CompletionResponse> {
         let files = self.part_at_cursor(self.files_that_parse()?);
-        let found = engine::completions(&files, self.buffer.source, self.cursor())?;
+        let mut found = engine::completions(&files, self.buffer.source, self.cursor())?;
+        if found.shows_values()
+            && let Some(saved) = Workspace::default().load(&self.open.anchor).files
+        {
+            found.hide_secrets_of(&saved);
+        }
         let range = self.buffer.range(found.replace);
         let items = found
             .choices

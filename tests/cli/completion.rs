@@ -169,6 +169,38 @@ fn a_key_shows_its_value_on_each_stack_unless_that_is_secret() {
 }
 
 #[test]
+fn a_secret_stays_hidden_while_the_line_that_makes_it_one_is_typed() {
+    let program = |lines: &str| {
+        format!(
+            "{HEAD}resources:\n  db:\n    type: aws:rds:Instance\n    properties:\n      {lines}\n"
+        )
+    };
+    let (marked, unmarked) = ("password: ${word}", "port: 1");
+    for (saved, typed) in [
+        (unmarked, "password: ${word‸"),
+        (unmarked, "password: \"${word‸"),
+        (unmarked, "password: \"${word‸\""),
+        (unmarked, "tags: {fn::secret: {a: '${word‸"),
+        (marked, "password: ${‸"),
+        (marked, "password: ${wo‸}"),
+        (marked, "password: [${word}\n      port: ${‸"),
+    ] {
+        let dir = Dir::new(&[
+            ("Pulumi.yaml", &program(saved)),
+            ("Pulumi.dev.yaml", &stack("word: juniper\ntier: gold")),
+        ]);
+        let found = items(Editor::start(&dir).ask_at_mark(
+            "completion",
+            "Pulumi.yaml",
+            &program(typed),
+            Json::Null,
+        ));
+        let details = Vec::from_iter(found.iter().take(2).map(|item| &item["detail"]));
+        assert_eq!(details, ["dev: [secret]", "dev: gold"], "{typed}");
+    }
+}
+
+#[test]
 fn a_stack_file_is_offered_the_keys_that_it_lacks_and_providers_settings() {
     let dir = project();
     let mut editor = Editor::start(&dir);

@@ -2,8 +2,9 @@
 
 use super::allowed::{Allowed, listed_values, usual_values};
 use super::choice::{Choice, ChoiceKind, Completion};
-use super::complete_reference::{self, key_choice};
+use super::complete_reference;
 use super::cursor::{Cursor, Descent};
+use super::key_choice::key_choice;
 use crate::config::{File, Files, Key, Role};
 use crate::engine::redact::Redactor;
 use crate::grammar::{self, Field, Holds, ReadBy, Record};

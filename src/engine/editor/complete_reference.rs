@@ -1,9 +1,8 @@
 //! Completion inside `${` and `$<config:`.
 
 use super::choice::{Choice, ChoiceKind, Completion};
-use crate::config::{
-    Address, Key, Lookup, MASK, Project, Shape, Step, TYPE_NAMES, parse_path, path_text,
-};
+use super::key_choice::key_choice;
+use crate::config::{Address, Key, Project, Step, TYPE_NAMES, parse_path, path_text};
 use crate::deliver::{PULUMI_FIELDS, deliver};
 use crate::engine::redact::Redactor;
 use crate::infer::ReferencedStack;
@@ -53,31 +52,6 @@ pub(super) fn completions(
         },
     };
     Some(Completion { replace: Span::new(offset - word.len(), offset), choices, is_partial: false })
-}
-
-/// A key, with its value on each stack.
-pub(super) fn key_choice(
-    project: &Project<'_>,
-    redactor: &Redactor<'_>,
-    key: &Key,
-    label: &str,
-) -> Choice {
-    if project.shape == Shape::Component {
-        return Choice::new(ChoiceKind::Key, label).detail("an input of the component");
-    }
-    let address = Address::whole(key);
-    let on_stacks = project.stacks.iter().map(|stack| {
-        let value = match project.lookup(stack, &address) {
-            Lookup::Missing => "(not set)".to_owned(),
-            Lookup::Hidden(hidden) => format!("[{}]", hidden.name()),
-            Lookup::Written(_) if redactor.is_wrapped(&address) => MASK.to_owned(),
-            Lookup::Written(written) if written.node.scalar().is_some() => written.show(),
-            Lookup::Written(written) if written.node.mapping().is_some() => "a map".to_owned(),
-            Lookup::Written(_) => "a list".to_owned(),
-        };
-        format!("{}: {value}", stack.label())
-    });
-    Choice::new(ChoiceKind::Key, label).detail(Vec::from_iter(on_stacks).join(", "))
 }
 
 fn keys(program: &Program<'_>) -> Vec<Choice> {

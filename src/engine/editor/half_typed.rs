@@ -30,7 +30,15 @@ fn line_endings(before: &str, after: &str) -> Vec<String> {
     let closed = format!("{STAND_IN}{closers}");
     if before.rsplit_once("${").is_some_and(|(_, typed)| !typed.contains('}')) {
         // A whole reference stays whole, so that a key which it makes secret stays secret.
-        return vec![after.to_owned(), closers, closed];
+        let is_closed = after.split("${").next().is_some_and(|rest| rest.contains('}'));
+        let whole = if is_closed { "" } else { "}" };
+        return vec![
+            format!("{whole}{after}"),
+            after.to_owned(),
+            format!("}}{closers}"),
+            closers,
+            closed,
+        ];
     }
     let is_in_a_name = closers.is_empty() && !before.contains(": ") && !after.contains(':');
     let as_a_name = is_in_a_name.then(|| format!("{STAND_IN}:"));
@@ -96,7 +104,8 @@ mod tests {
             ("a: {b: 1, |}", "a: {b: 1, _}"),
             ("a: it's |", "a: it's _"),
             ("a: \"${pi|n}\"", "a: \"${pin}\""),
-            ("a: \"${db.|", "a: \"${db.\""),
+            ("a: \"${db.|", "a: \"${db.}\""),
+            ("a: ${pin|", "a: ${pin}"),
             ("a: 1\nb\nc: |", "a: 1\n \nc: _"),
         ] {
             let buffer = Source::new("f", typed.replace('|', ""));

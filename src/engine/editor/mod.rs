@@ -9,6 +9,7 @@ mod cursor;
 mod half_typed;
 mod hover;
 mod key_at;
+mod key_choice;
 mod mention;
 mod navigate;
 mod quick_fix;
