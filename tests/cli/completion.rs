@@ -122,6 +122,14 @@ fn each_place_offers_what_belongs_there() {
         ("outputs:\n  a: ${me.‸", "accountId", "urn"),
         ("outputs:\n  a: ${same.‸", "first", "short"),
         ("outputs:\n  a: ${db.‸", "port", "tier"),
+        ("outputs:\n  a: ${db[\"p‸", "port", "tier"),
+        ("  a: {type: 'aws:s3:Bucket', options: {ignoreChanges: [‸", "tags", "bucketDomainName"),
+        (
+            "  a:\n    type: aws:s3:Bucket\n    options:\n      additionalSecretOutputs:\n        - ‸",
+            "arn",
+            "protect",
+        ),
+        ("configuration:\n  a:\n    ‸", "default", "name"),
         ("outputs:\n  a: ${pulumi.‸", "stack", "tier"),
         ("  broken\n  b: [\noutputs:\n  a: ${logs.‸", "id", "tier"),
     ] {
@@ -139,6 +147,7 @@ fn each_place_offers_what_belongs_there() {
         "# a note ‸",
         "  a:\n    options:‸",
         "outputs:\n  a: $${‸",
+        "outputs:\n  a: ${logs[\"‸",
         "outputs:\n  a: |\n    text ‸\n",
     ] {
         assert_eq!(labels(&in_program(&mut editor, added)), [""; 0], "{added}");
@@ -227,7 +236,9 @@ fn a_stack_reference_offers_the_outputs_of_the_project_that_it_names() {
         let added = format!(
             "  base:\n    type: pulumi:pulumi:StackReference\n    properties:\n      name: acme/{project}/${{pulumi.stack}}\noutputs:\n  a: ${{base.outputs.‸"
         );
-        assert_eq!(labels(&in_program(&mut editor, &added)), offered);
+        for added in [added.clone(), added.replace(".‸", "[\"‸")] {
+            assert_eq!(labels(&in_program(&mut editor, &added)), offered);
+        }
     }
 }
 

@@ -18,8 +18,10 @@ pub(super) enum Allowed<'a> {
     Token(TokenKind),
     /// The `type` of a declaration.
     DeclaredType,
-    /// The name of one of these outputs.
-    Returned(TypedRecord<'a>),
+    /// The name of one of these inputs or outputs.
+    NameIn(TypedRecord<'a>),
+    /// A list of such names, as `ignoreChanges` takes.
+    NamesIn(TypedRecord<'a>),
     /// A resource's properties or a function's arguments.
     Inputs(TypedRecord<'a>),
     Typed(Typed<'a>),
@@ -65,6 +67,7 @@ impl<'a> Allowed<'a> {
                 field_of(record, name, named_by(record, from, schema).or(outer))
             }
             (Self::Each(record), _) => Self::Record(record, None),
+            (Self::NamesIn(record), Step::Index(_)) => Self::NameIn(record),
             (Self::Field(Holds::Resources), _) => Self::Field(Holds::Resource),
             (Self::Field(Holds::Providers), _) => Self::Field(Holds::Provider),
             (Self::Field(Holds::Map | Holds::Properties) | Self::Expression, _) => Self::Expression,
@@ -109,7 +112,9 @@ fn field_of<'a>(record: &Record, name: &str, member: Option<TypedMember<'a>>) ->
         (Holds::Token, ..) => Allowed::Token(token_kind(record)),
         (_, "properties" | "arguments", Some(member)) => Allowed::Inputs(member.inputs()),
         (_, "state", Some(member)) => Allowed::Inputs(member.outputs()),
-        (_, "return", Some(member)) => Allowed::Returned(member.outputs()),
+        (_, "return", Some(member)) => Allowed::NameIn(member.outputs()),
+        (_, "additionalSecretOutputs", Some(member)) => Allowed::NamesIn(member.outputs()),
+        (Holds::Texts, _, Some(member)) => Allowed::NamesIn(member.inputs()),
         (_, "config", _) => Allowed::Config,
         (Holds::Text, "type", _) => Allowed::DeclaredType,
         (holds, ..) => Allowed::Field(holds),

@@ -90,6 +90,8 @@ impl Completer<'_> {
         let is_top_of_plugin = is_plugin && std::ptr::eq(record, &grammar::PROJECT);
         let is_read_here = |field: &&Field| match field.holds {
             Holds::OnlyInPlugins => is_plugin,
+            // It makes an alias, which the CLI refuses and only `fix` should write.
+            _ if field.name == "name" && std::ptr::eq(record, &grammar::DECLARATION) => false,
             Holds::Declarations | Holds::Map | Holds::ResourceMap if is_top_of_plugin => false,
             _ => field.read_by != ReadBy::Cli || self.file.role != Role::Main,
         };
@@ -160,8 +162,8 @@ impl Completer<'_> {
             Allowed::Field(holds @ (Holds::Resource | Holds::Provider)) => {
                 self.resources(holds, is_bare && node.flow)
             }
-            Allowed::Returned(outputs) => {
-                outputs.names().map(|name| Choice::field_of(outputs, name)).collect()
+            Allowed::NameIn(record) => {
+                record.names().map(|name| Choice::field_of(record, name)).collect()
             }
             Allowed::Typed(typed) => {
                 let is_text = is_bare && *typed.ty.base() == FieldType::String;

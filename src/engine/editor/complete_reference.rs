@@ -40,9 +40,12 @@ pub(super) fn completions(
     offset: usize,
 ) -> Option<Completion> {
     let (word, choices) = match opened(buffer.before(offset))? {
-        Opened::Reference(typed) => match typed.rsplit_once('.') {
-            Some((parent, word)) => (word, fields_after(program, parent)),
-            None => (typed, names(program)),
+        Opened::Reference(typed) => match (typed.rsplit_once("[\""), typed.rsplit_once('.')) {
+            (Some((parent, word)), _) if !word.contains('"') => {
+                (word, fields_in_brackets(program, parent))
+            }
+            (_, Some((parent, word))) => (word, fields_after_a_dot(program, parent)),
+            (_, None) => (typed, names(program)),
         },
         Opened::Placeholder(typed) => match typed.split_once('|') {
             Some((_, word)) => {
@@ -93,7 +96,17 @@ fn names(program: &Program<'_>) -> Vec<Choice> {
     keys(program).into_iter().chain(variables).chain(resources).collect()
 }
 
-fn fields_after(program: &Program<'_>, parent: &str) -> Vec<Choice> {
+/// Pulumi takes `["name"]` on a key and on a stack's outputs, and refuses it on a resource.
+fn fields_in_brackets(program: &Program<'_>, parent: &str) -> Vec<Choice> {
+    match parse_path(parent) {
+        Some((path, _)) if !program.has_item_named(&path.root) || parent.ends_with(".outputs") => {
+            fields_of_name(program, &path.root, &path.steps, MOST_FOLLOWED)
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn fields_after_a_dot(program: &Program<'_>, parent: &str) -> Vec<Choice> {
     let Some((path, _)) = parse_path(parent) else { return Vec::new() };
     let mut fields = fields_of_name(program, &path.root, &path.steps, MOST_FOLLOWED);
     // No dot can reach such a name.
