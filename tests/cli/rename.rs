@@ -64,6 +64,15 @@ fn bindings_follow_their_key_and_a_resource_keeps_its_name() {
 }
 
 #[test]
+fn a_declaration_that_repeats_its_name_is_renamed_in_both_places() {
+    let body = "configuration: {tier: {name: tier, type: String}}\noutputs: {a: '${tier}'}\n";
+    let dir = Dir::project(body, "tier: gold");
+    let renamed = dir.read("Pulumi.yaml").replace("tier", "size");
+    rename(&dir, "Pulumi.dev.yaml", "tier", "size");
+    assert_eq!(dir.read("Pulumi.yaml"), renamed);
+}
+
+#[test]
 fn a_rename_reaches_each_file_of_a_merged_program() {
     let dir = Dir::new(&[
         (
@@ -88,6 +97,23 @@ fn a_rename_that_could_change_a_deployment_is_refused_with_its_reason() {
         ("Pulumi.yaml", "", "", "port", "url", "already uses the name"),
         ("Pulumi.yaml", "", "", "url", "pin", "already uses the name"),
         ("Pulumi.yaml", "", "", "url", "a.b", "only letters"),
+        ("Pulumi.yaml", "", "", "url", "true", "YAML keeps the word"),
+        (
+            "Pulumi.prod.yaml",
+            "config:",
+            "environment: {values: {pulumiConfig: {zone: a}, files: {ZONE: '${pulumiConfig.zone}'}}}\nconfig:",
+            "zone",
+            "area",
+            "refers to this key",
+        ),
+        (
+            "Pulumi.yaml",
+            "resources:",
+            "resources:\n  cost$$: {type: 'probe:Thing'}",
+            "cost",
+            "price",
+            "write that field first",
+        ),
         ("Pulumi.yaml", "", "", "labels", "tags", "only a key"),
         ("Pulumi.yaml", "${url}", "${aws:region}", "region", "zone", "`aws` reads this key"),
         ("Pulumi.yaml", "resources:", reference, "net", "base", "which stack is read"),
@@ -106,5 +132,30 @@ fn a_rename_that_could_change_a_deployment_is_refused_with_its_reason() {
         dir.write(file, dir.read(file).replacen(from, to, 1));
         let answer = rename(&dir, file, word, name);
         assert!(answer.as_str().is_some_and(|said| said.contains(reason)), "{word}: {answer}");
+    }
+}
+
+#[test]
+fn a_key_of_a_shared_stack_file_is_renamed_only_if_the_other_project_cannot_notice() {
+    for (spelling, other, is_renamed) in [
+        ("tier", "outputs: {a: '${tier}'}", false),
+        ("tier", "resources: {size: {type: 'probe:Thing'}}", false),
+        ("tier", "config: {size: 1}", false),
+        ("app:tier", "outputs: {a: '${app:tier}'}", false),
+        ("tier", "outputs: {a: b}", true),
+        ("app:tier", "config: {tier: 1, size: 1}", true),
+    ] {
+        let dir = Dir::project("outputs: {a: '${tier}'}\n", &format!("{spelling}: gold"));
+        dir.write(
+            "web/Pulumi.yaml",
+            format!("name: web\nruntime: yaml\nstackConfigDir: ..\n{other}\n"),
+        );
+        let answer = rename(&dir, "Pulumi.yaml", "tier", "size");
+        let is_refused = answer.as_str().is_some_and(|said| said.contains("`web` shares"));
+        assert_eq!(
+            (answer.is_object(), is_refused),
+            (is_renamed, !is_renamed),
+            "{other}: {answer}"
+        );
     }
 }

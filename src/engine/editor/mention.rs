@@ -113,7 +113,7 @@ pub(super) fn mentions<'a>(program: &'a Program<'a>) -> Vec<Mention<'a>> {
     let mut all: Vec<Mention> =
         project.files.stacks.iter().flat_map(|file| in_stack_file(project, file)).collect();
     all.extend(
-        project.declarations.iter().filter_map(|declaration| of_declared_key(project, declaration)),
+        project.declarations.iter().flat_map(|declaration| of_declared_key(project, declaration)),
     );
     all.extend(in_settings(project));
     let aliases = program
@@ -153,19 +153,19 @@ fn in_stack_file<'a>(project: &Project<'_>, file: &'a File) -> Vec<Mention<'a>> 
     mentions.collect()
 }
 
-fn of_declared_key<'a>(
-    project: &Project<'_>,
-    declaration: &Declaration<'a>,
-) -> Option<Mention<'a>> {
-    let spelling = match declaration.alias_of() {
-        Some(_) => Mentioned::AliasTarget(declaration.attribute("name")?),
-        None => Mentioned::Definition(&declaration.entry.key),
-    };
-    Some(Mention {
-        symbol: Symbol::Key(project.address_of(declaration)?.key),
+/// A declaration that is no alias may still repeat its key's name as its `name`.
+fn of_declared_key<'a>(project: &Project<'_>, declaration: &Declaration<'a>) -> Vec<Mention<'a>> {
+    let Some(address) = project.address_of(declaration) else { return Vec::new() };
+    let definition =
+        declaration.alias_of().is_none().then_some(Mentioned::Definition(&declaration.entry.key));
+    let target = declaration.attribute("name").filter(|_| !declaration.is_read_by_cli());
+    let spellings = definition.into_iter().chain(target.map(Mentioned::AliasTarget));
+    let mention = |spelling| Mention {
+        symbol: Symbol::Key(address.key.clone()),
         file: declaration.file,
         spelling,
-    })
+    };
+    spellings.map(mention).collect()
 }
 
 /// Pinned types, and the questions that `pulumi new` asks.

@@ -15,6 +15,7 @@ mod navigate;
 mod quick_fix;
 mod rename;
 mod rename_proof;
+mod rename_refusal;
 mod suggestion;
 
 pub(crate) use choice::{Choice, ChoiceKind};

@@ -1,0 +1,153 @@
+//! The renames that no edit of the project's files can make safe. Each error is a sentence for the user.
+
+use super::mention::{Mention, Mentioned, Symbol};
+use crate::config::{Key, Shape, Stack, is_secret};
+use crate::program::{Item, Program, Resource};
+use crate::text::shorten;
+use crate::yaml::Node;
+
+/// `all` are the mentions of the program, and `name` is the new one.
+pub(super) fn refuse(
+    program: &Program<'_>,
+    all: &[Mention<'_>],
+    symbol: &Symbol,
+    name: &str,
+) -> Result<(), String> {
+    refuse_name(program, all, name)?;
+    match symbol {
+        Symbol::Key(key) => {
+            refuse_key(program, all, key).and_then(|()| refuse_for_sharers(program, key, name))
+        }
+        Symbol::Item(Item::Resource(id)) => refuse_resource(&program.resources[*id]),
+        Symbol::Item(Item::Variable(_)) | Symbol::Alias(_) => Ok(()),
+    }
+}
+
+pub(super) fn is_taken(program: &Program<'_>, all: &[Mention<'_>], name: &str) -> bool {
+    let has_it = |mention: &Mention| match &mention.symbol {
+        Symbol::Key(key) if program.is_providers_setting(key) => false,
+        symbol => symbol.name(program) == name,
+    };
+    name == "pulumi" || all.iter().any(has_it)
+}
+
+fn is_a_name(name: &str) -> bool {
+    name.starts_with(|letter: char| letter.is_alphabetic() || letter == '_')
+        && name.chars().all(|letter| letter.is_alphanumeric() || "_-".contains(letter))
+}
+
+fn refuse_name(program: &Program<'_>, all: &[Mention<'_>], name: &str) -> Result<(), String> {
+    if !is_a_name(name) {
+        Err("a name starts with a letter, and has only letters, digits, `-` and `_`".to_owned())
+    } else if ["true", "false", "null"].iter().any(|word| word.eq_ignore_ascii_case(name)) {
+        Err(format!("YAML keeps the word `{name}` for a value"))
+    } else if is_taken(program, all, name) {
+        Err(format!("the project already uses the name `{}`", shorten(name)))
+    } else {
+        Ok(())
+    }
+}
+
+fn refuse_resource(resource: &Resource<'_>) -> Result<(), String> {
+    let stack_name =
+        resource.node.field("properties").and_then(|properties| properties.get("name"));
+    if resource.is_a_stack_reference() && stack_name.is_none() {
+        Err("this name says which stack is read; put that under `properties.name` first".to_owned())
+    } else if resource.node.field("name").is_none()
+        && resource.name.text().is_some_and(|name| name.contains('$'))
+    {
+        Err("the field `name` would read this name's `$` in another way; write that field first"
+            .to_owned())
+    } else {
+        Ok(())
+    }
+}
+
+/// Refuses a key that something outside the program reads or sets.
+fn refuse_key(program: &Program<'_>, all: &[Mention<'_>], key: &Key) -> Result<(), String> {
+    let project = &program.project;
+    let reads_it = |mention: &Mention| {
+        matches!(mention.spelling, Mentioned::Reference(_))
+            && mention.symbol.through_binding(program) == Symbol::Key(key.clone())
+    };
+    let may_be_for_a_plugin = !key.is_of(project.name) || project.has_own_plugins();
+    Err(if project.shape == Shape::Component {
+        "the programs that use this component set the input by its name".to_owned()
+    } else if program.is_providers_setting(key) || key.namespace() == "pulumi" {
+        format!("`{}` reads this key by its name", shorten(key.namespace()))
+    } else if may_be_for_a_plugin && !all.iter().any(reads_it) {
+        "the program does not read this key, so a plugin may".to_owned()
+    } else if let Some(stack) = project.stacks.iter().find(|stack| esc_may_set(stack, key)) {
+        format!(
+            "an ESC environment may set this key on {}, under its present name",
+            shorten(stack.label())
+        )
+    } else if let Some(stack) = project.stacks.iter().find(|stack| esc_may_read(stack, key)) {
+        format!("the `environment` of {} refers to this key by its name", shorten(stack.label()))
+    } else {
+        return Ok(());
+    })
+}
+
+/// The stack's own value wins, unless it is a map, into which an environment's is merged.
+fn esc_may_set(stack: &Stack<'_>, key: &Key) -> bool {
+    let own = stack.settings.get(key).map(|setting| &setting.entry.value);
+    stack.environment && own.is_none_or(|value| value.mapping().is_some() && !is_secret(value))
+}
+
+/// As `${pulumiConfig.port}` does.
+fn esc_may_read(stack: &Stack<'_>, key: &Key) -> bool {
+    let names_it = |node: &Node| {
+        let after = node.text().and_then(|text| text.split_once("${pulumiConfig"));
+        after.is_some_and(|(_, rest)| rest.starts_with('}') || rest.contains(key.name()))
+    };
+    stack
+        .file
+        .and_then(|file| file.root().get("environment"))
+        .is_some_and(|block| block.holds(&names_it))
+}
+
+/// A project that shares a stack file would lose the key under its old name, or find it under the new.
+fn refuse_for_sharers(program: &Program<'_>, key: &Key, name: &str) -> Result<(), String> {
+    let project = &program.project;
+    let mut settings = project.stacks.iter().filter_map(|stack| stack.settings.get(key));
+    let has_no_prefix = settings.any(|setting| setting.entry.key.text() == Some(key.name()));
+    for sharer in project.files.repository.sharers() {
+        let other = Program::of_files(sharer);
+        // A key with no prefix is a key of each project that reads the file.
+        let namespaces =
+            [key.namespace()].into_iter().chain(has_no_prefix.then_some(other.project.name));
+        let mut keys = namespaces
+            .flat_map(|namespace| [key.name(), name].map(|name| Key::parse(name, namespace)))
+            .flatten();
+        if let Some(used) = keys.find(|key| may_use(&other, key)) {
+            let (project, name) = (shorten(other.project.name), shorten(used.name()));
+            return Err(format!(
+                "the project `{project}` shares the stack files, and may use the name `{name}`"
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn may_use(program: &Program<'_>, key: &Key) -> bool {
+    let project = &program.project;
+    key.is_of(project.name)
+        && (project.shape == Shape::Foreign || program.has_item_named(key.name()))
+        || project.declared(key).next().is_some()
+        || program.references.iter().any(|reference| reference.key.as_ref() == Some(key))
+        || program.aliases().any(|alias| alias.key == *key)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_needs_no_quotes_and_no_brackets() {
+        assert_eq!(
+            ["log-level_2", "", "1st", "a.b", "a:b", "a b"].map(is_a_name),
+            [true, false, false, false, false, false]
+        );
+    }
+}
