@@ -38,7 +38,7 @@ pub(crate) use layout::{HOOK, Layout, NO_DEPRECATED, Shape};
 pub(crate) use lookup::{Lookup, Placement, Written};
 pub(crate) use merged::{JOINED_SECTIONS, MergedFile};
 pub(crate) use path::{PropertyPath, Step, parse_path, path_text};
-pub(crate) use plugin::{PLUGIN_NAME, components, local_providers};
+pub(crate) use plugin::{PLUGIN_NAME, components, local_providers, package_sources};
 pub(crate) use project::Project;
 pub(crate) use release::{RELEASES, Release, ReleaseTable, Typing};
 pub(crate) use repository::{Repository, SearchRepository};

@@ -18,6 +18,12 @@ pub(crate) fn local_providers(root: &Node) -> &[Node] {
     root.get("plugins").and_then(|node| node.get("providers")).map(Node::items).unwrap_or_default()
 }
 
+/// Where each entry of `packages` in a project file comes from: a name, a path or a repository.
+pub(crate) fn package_sources(root: &Node) -> impl Iterator<Item = &str> {
+    let packages = root.get("packages").into_iter().flat_map(Node::children);
+    packages.filter_map(|package| package.get("source").unwrap_or(package).text())
+}
+
 impl File {
     /// The part of the text that belongs to the file's role.
     pub fn extent(&self) -> Span {

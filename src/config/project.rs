@@ -193,10 +193,8 @@ impl<'a> Project<'a> {
     /// without any reference in the program.
     pub fn has_own_plugins(&self) -> bool {
         let root = self.files.project.root();
-        let packages = root.get("packages").into_iter().flat_map(Node::children);
-        let mut sources =
-            packages.filter_map(|package| package.get("source").unwrap_or(package).text());
-        !super::local_providers(root).is_empty() || sources.any(|source| source.contains('/'))
+        !super::local_providers(root).is_empty()
+            || super::package_sources(root).any(|source| source.contains('/'))
     }
 
     /// A top-level block of the program.

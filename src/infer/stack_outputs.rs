@@ -50,6 +50,7 @@ impl ReferencedStack {
         };
         Self::parse(&name, program.project.name)
     }
+
     /// `organization/project/stack`, or the last parts of that for a stack of the same project.
     fn parse(name: &str, own_project: &str) -> Option<Self> {
         let (project, stack) = match name.split('/').collect::<Vec<_>>()[..] {

@@ -149,6 +149,7 @@ impl<'a> Use<'a> {
         let index = self.arrivals.binary_search_by_key(&stack.name, |arrival| arrival.stack.name);
         self.arrivals.get(index.ok()?)
     }
+
     pub fn need(&self) -> Option<Need> {
         self.position.firm_need()
     }

@@ -27,7 +27,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             }
             let (short, stacks) = (key.short(context.project.name), names([stack]));
             let message = format!("`{}` has no value{}", shorten(short), on_stacks(&stacks));
-            let finding = Finding::warning(RULE.name, file.at(setting.entry.key.span), message)
+            let finding = Finding::warning(RULE.name, setting.place_of_key(), message)
                 .label("Pulumi sends empty text today, and says that it will send null")
                 .help("give it a value, or write \"\" for empty text");
             lints.push(finding.key(short).stacks(stacks).into());

@@ -32,19 +32,10 @@ impl Request<'_> {
         let loaded = self.load().included()?.whole();
         let mut actions = Vec::new();
         if context.cover(&CodeActionKind::QUICKFIX) {
-            match &loaded {
-                Ok(files) => {
-                    let fixes = engine::quick_fixes(files, &self.open.path, span);
-                    actions.extend(
-                        fixes
-                            .iter()
-                            .map(|fix| self.quick_fix(&fix.finding, self.edit(files, &fix.edited))),
-                    );
-                }
-                Err(failures) => actions.extend(
-                    failures.iter().filter_map(|failure| self.fix_for_unloaded(failure, span)),
-                ),
-            }
+            actions.extend(match &loaded {
+                Ok(files) => self.quick_fixes(files, span),
+                Err(failures) => self.quick_fixes_for_unloaded(failures, span),
+            });
         }
         if context.cover(&FIX_ALL)
             && let Ok(files) = &loaded
@@ -54,14 +45,24 @@ impl Request<'_> {
         Some(actions)
     }
 
-    fn fix_for_unloaded(&self, failure: &Finding, span: Span) -> Option<CodeAction> {
-        let fix = engine::quick_fix_for_unloaded(failure.clone(), self.buffer.source, span)?;
-        Some(
-            self.quick_fix(
-                &fix.finding,
-                self.edit_of_buffer(self.buffer.edits(fix.edited.first()?)),
-            ),
-        )
+    fn quick_fixes(&self, files: &Files, span: Span) -> Vec<CodeAction> {
+        let fixes = engine::quick_fixes(files, &self.open.path, span);
+        fixes
+            .iter()
+            .map(|fix| self.quick_fix(&fix.finding, self.edit(files, &fix.edited)))
+            .collect()
+    }
+
+    fn quick_fixes_for_unloaded(&self, failures: &[Finding], span: Span) -> Vec<CodeAction> {
+        let fixes = failures.iter().filter_map(|failure| {
+            engine::quick_fix_for_unloaded(failure.clone(), self.buffer.source, span)
+        });
+        fixes
+            .filter_map(|fix| {
+                let edits = self.buffer.edits(fix.edited.first()?);
+                Some(self.quick_fix(&fix.finding, self.edit_of_buffer(edits)))
+            })
+            .collect()
     }
 
     fn edit_of_buffer(&self, edits: Vec<TextEdit>) -> WorkspaceEdit {

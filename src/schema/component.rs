@@ -1,16 +1,14 @@
 //! The types that components written in YAML declare for their inputs.
 
 use super::{FieldType, Fields, Member};
-use crate::config::{components, literal, local_providers};
+use crate::config::{components, literal, local_providers, package_sources};
 use crate::text::Named;
 use crate::yaml::{Node, Value};
 
 /// The folders of local plugins that a project file names, from its own folder.
 pub(crate) fn component_paths(project_file: &Node) -> impl Iterator<Item = &str> {
-    let packages = project_file.get("packages").into_iter().flat_map(Node::children);
-    let sources = packages.filter_map(|node| node.get("source").unwrap_or(node).text());
     let paths = local_providers(project_file).iter().filter_map(|node| node.get("path")?.text());
-    sources.filter(|text| text.starts_with(['.', '/'])).chain(paths)
+    package_sources(project_file).filter(|text| text.starts_with(['.', '/'])).chain(paths)
 }
 
 /// Each component of a `PulumiPlugin.yaml`, by its token.

@@ -1,6 +1,6 @@
 //! Turns a buffer that is being typed into YAML that parses, and that has a word at the cursor.
 
-use crate::text::{Edit, Source, Span, splice};
+use crate::text::{Edit, OrderedSet, Source, Span, splice};
 use crate::yaml;
 
 /// Stands for what the user is about to type.
@@ -24,7 +24,7 @@ pub(crate) fn made_to_parse(buffer: &Source, offset: usize) -> Option<Source> {
 }
 
 /// What may follow the cursor on its line, the likeliest first.
-fn line_endings(before: &str, after: &str) -> Vec<String> {
+fn line_endings(before: &str, after: &str) -> OrderedSet<String> {
     let as_it_stands = format!("{STAND_IN}{after}");
     let closers = closers(before);
     let closed = format!("{STAND_IN}{closers}");
@@ -32,13 +32,13 @@ fn line_endings(before: &str, after: &str) -> Vec<String> {
         // A whole reference stays whole, so that a key which it makes secret stays secret.
         let is_closed = after.split("${").next().is_some_and(|rest| rest.contains('}'));
         let whole = if is_closed { "" } else { "}" };
-        return vec![
+        return OrderedSet::from_iter([
             format!("{whole}{after}"),
             after.to_owned(),
             format!("}}{closers}"),
             closers,
             closed,
-        ];
+        ]);
     }
     let is_in_a_name = closers.is_empty() && !before.contains(": ") && !after.contains(':');
     let as_a_name = is_in_a_name.then(|| format!("{STAND_IN}:"));

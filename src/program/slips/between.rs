@@ -10,7 +10,6 @@ use foldhash::HashMap;
 /// What the host and the engine refuse when they look at all the resources together.
 pub(crate) fn between_resources<'a>(program: &Program<'a>) -> Vec<Slip<'a>> {
     let (file, mut slips) = (program.project.program, Vec::new());
-
     for resource in &program.resources {
         let (Some(token), Some(field)) =
             (resource.token, resource.node.field_entry("defaultProvider"))
