@@ -51,11 +51,10 @@ fn refuse_name(program: &Program<'_>, all: &[Mention<'_>], name: &str) -> Result
 fn refuse_resource(resource: &Resource<'_>) -> Result<(), String> {
     let stack_name =
         resource.node.field("properties").and_then(|properties| properties.get("name"));
+    let is_known_by_this_name = resource.urn_name().span == resource.name.span;
     if resource.is_a_stack_reference() && stack_name.is_none() {
         Err("this name says which stack is read; put that under `properties.name` first".to_owned())
-    } else if resource.node.field("name").is_none()
-        && resource.name.text().is_some_and(|name| name.contains('$'))
-    {
+    } else if is_known_by_this_name && resource.name.text().is_some_and(|name| name.contains('$')) {
         Err("the field `name` would read this name's `$` in another way; write that field first"
             .to_owned())
     } else {
