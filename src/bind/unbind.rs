@@ -81,7 +81,7 @@ impl Unbinder<'_, '_> {
     /// In `${emptyText}${db.port}` the empty text can go, if the place needs a string by itself.
     fn is_idle_empty_text(&self, reader: &Reference<'_>) -> bool {
         let uses = made_text_by(self.program, reader)
-            .filter(|reference| reference.item.is_none())
+            .filter(|reference| reference.candidates.item().is_none())
             .and_then(|reference| self.uses.get(&reference.id));
         uses.is_some_and(|uses| {
             uses.iter()

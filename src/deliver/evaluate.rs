@@ -2,14 +2,14 @@
 //! Each delivery that it computes remembers its origin.
 
 use super::{
-    Cause, Content, Deliveries, Delivery, Functions, Marks, Origin, OriginId, Stop, Target,
-    Unknown, parameter, with_computed_keys,
+    Cause, Content, Deliveries, Delivery, Functions, Marks, Origin, OriginId, Stop, Unknown,
+    parameter, with_computed_keys,
 };
 use crate::config::{Primitive, literal};
 use crate::ids::{IdList, Ids};
 use crate::program::{
     Expr, ExprKind, Function, Item, Owner, Parameter, ParameterId, Piece, ReceiverId, Receivers,
-    Reference, ReferenceId, Resources, SlipKind, Slot,
+    Reference, ReferenceId, Resources, SlipKind, Slot, Target,
 };
 use crate::text::{Span, Table, shorten};
 use crate::yaml::{Scalar, Value};
@@ -187,7 +187,7 @@ impl<'a> Host<'_, 'a> {
             self.stop(Stop { origin: Some(origin), ..stop.mend("write the value here") });
         }
         let is_ready = match target {
-            Target::Item(Item::Resource(resource)) => self.registered[resource],
+            Some(Target::Item(Item::Resource(resource))) => self.registered[resource],
             _ => true,
         };
         let value = match self.deliveries.read(target, &reference.path, &mut self.functions) {
@@ -200,8 +200,8 @@ impl<'a> Host<'_, 'a> {
 
     /// The value of a variable that is no binding. A variable that only renames another is passed
     /// over, so that a long chain of them is one step.
-    fn variable_behind(&self, target: Target<'_>) -> Option<Delivery> {
-        let (program, Target::Item(Item::Variable(id))) = (self.deliveries.program, target) else {
+    fn variable_behind(&self, target: Option<Target<'_>>) -> Option<Delivery> {
+        let (program, Target::Item(Item::Variable(id))) = (self.deliveries.program, target?) else {
             return None;
         };
         let value = self.deliveries.variables[id].as_ref()?;
@@ -227,14 +227,14 @@ impl<'a> Host<'_, 'a> {
         }
     }
 
-    fn not_found(&mut self, reference: &Reference<'_>, target: Target<'_>) -> Delivery {
+    fn not_found(&mut self, reference: &Reference<'_>, target: Option<Target<'_>>) -> Delivery {
         let (name, place) =
             (shorten(&reference.name), self.deliveries.program.place(reference.span));
-        match (target, &reference.key) {
-            (Target::Nothing, Some(key)) => self.stop(
+        match (target, reference.candidates.key()) {
+            (None, Some(key)) => self.stop(
                 Stop::new(Cause::Missing, place, format!("`{name}` has no value")).about(key),
             ),
-            (Target::Nothing, None) => {
+            (None, None) => {
                 let stop =
                     Stop::new(Cause::Expression, place, format!("nothing is named `{name}`"));
                 self.stop(

@@ -41,7 +41,7 @@ pub(crate) use mismatch::{Mismatch, MismatchKind, OutputReader, UnknownOutput, U
 pub(crate) use origin::{Origin, OriginId, Origins};
 pub(crate) use print::print_scalar;
 pub(crate) use stop::{Cause, Stop};
-pub(crate) use target::{PULUMI_FIELDS, Target};
+pub(crate) use target::PULUMI_FIELDS;
 pub(crate) use typecheck::Ambiguity;
 
 use crate::config::{Release, Stack};

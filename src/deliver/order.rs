@@ -3,9 +3,11 @@
 //! It takes the resources and then the variables as they are written, each after what it names.
 //! It does not look everywhere for such names: see `Slot::Untracked`.
 
-use super::{Cause, Deliveries, Stop, Target};
+use super::{Cause, Deliveries, Stop};
 use crate::ids::IdList;
-use crate::program::{Item, Program, Reference, Resource, Resources, SlipKind, Slot, Variables};
+use crate::program::{
+    Item, Program, Reference, Resource, Resources, SlipKind, Slot, Target, Variables,
+};
 use foldhash::HashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,17 +43,17 @@ struct Visit<'a> {
 pub(super) fn sort(deliveries: &mut Deliveries<'_>) -> Vec<Item> {
     let program = deliveries.program;
     let resources =
-        program.resources.with_ids().map(|(id, resource)| (&resource.namesake, Item::Resource(id)));
+        program.resources.with_ids().map(|(id, resource)| (resource.name, Item::Resource(id)));
     let variables =
-        program.variables.with_ids().map(|(id, variable)| (&variable.namesake, Item::Variable(id)));
+        program.variables.with_ids().map(|(id, variable)| (variable.name, Item::Variable(id)));
     let mut progress = Progresses {
         resources: program.resources.map(|_| Progress::Waiting),
         variables: program.variables.map(|_| Progress::Waiting),
     };
     let (mut order, mut trail) = (Vec::new(), Vec::<Visit>::new());
     let providers = default_providers(program);
-    for (namesake, root) in resources.chain(variables) {
-        if namesake.as_ref().is_some_and(|key| deliveries.config.has(key)) {
+    for (name, root) in resources.chain(variables) {
+        if name.text().is_some_and(|name| deliveries.config.shadows(name)) {
             continue;
         }
         let mut next = Some(root);
@@ -109,10 +111,10 @@ fn is_followed(reference: &Reference<'_>) -> bool {
 }
 
 fn dependency(deliveries: &Deliveries<'_>, reference: &Reference<'_>) -> Option<Item> {
-    if reference.item.is_none() || !is_followed(reference) {
+    if reference.candidates.item().is_none() || !is_followed(reference) {
         return None;
     }
-    match deliveries.config.target(deliveries.program, reference) {
+    match deliveries.config.target(deliveries.program, reference)? {
         Target::Item(item) => Some(item),
         _ => None,
     }
@@ -127,8 +129,11 @@ fn default_providers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Item> {
 }
 
 fn cycle(program: &Program<'_>, reference: &Reference<'_>) -> Stop {
-    let of =
-        if matches!(reference.item, Some(Item::Variable(_))) { "variables" } else { "resources" };
+    let of = if matches!(reference.candidates.item(), Some(Item::Variable(_))) {
+        "variables"
+    } else {
+        "resources"
+    };
     let reason = format!("this reference closes a cycle of {of}");
     Stop::new(Cause::Cycle, program.place(reference.span), reason)
         .mend("define one of them without the others")

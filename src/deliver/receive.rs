@@ -1,10 +1,11 @@
 //! What the host refuses as the value of an option, an id or `properties`.
 
-use super::{Cause, Content, Deliveries, Delivery, Marks, Origin, OriginId, Stop, Target};
+use super::{Cause, Content, Deliveries, Delivery, Marks, Origin, OriginId, Stop};
 use crate::config::{Primitive, Type};
 use crate::grammar::Holds;
 use crate::program::{
     ExprKind, Input, Item, Owner, Receiver, ReceiverId, ReceiverPart, Reference, SlipKind, Slot,
+    Target,
 };
 use crate::text::{did_you_mean, nearest, shorten};
 
@@ -57,8 +58,8 @@ impl Deliveries<'_> {
         let stop = Stop::new(Cause::Slip(kind), place, format!("{} {why}", receiver.describe(&[])))
             .mend(mend);
         let key = reference
-            .filter(|reference| reference.item.is_none())
-            .and_then(|reference| reference.key.clone());
+            .filter(|reference| reference.candidates.item().is_none())
+            .and_then(|reference| reference.candidates.key().cloned());
         Some(Stop { origin, key, input: Some(Input { receiver: id, path: Vec::new() }), ..stop })
     }
 
@@ -148,7 +149,7 @@ impl Deliveries<'_> {
                 ))
             }
             (_, Some(reference))
-                if matches!(self.config.target(self.program, reference), Target::Key(_)) =>
+                if matches!(self.config.target(self.program, reference), Some(Target::Key(_))) =>
             {
                 misfit(
                     format!(
@@ -158,7 +159,9 @@ impl Deliveries<'_> {
                     &reference.name,
                 )
             }
-            (_, Some(reference @ Reference { item: Some(Item::Resource(_)), .. })) => {
+            (_, Some(reference))
+                if matches!(reference.candidates.item(), Some(Item::Resource(_))) =>
+            {
                 misfit(format!("an output of `{}`", shorten(&reference.name)), &reference.name)
             }
             // A function's result may be a resource.

@@ -135,8 +135,7 @@ fn followed<'p, 'a>(program: &'p Program<'a>) -> impl Iterator<Item = &'p Refere
     references.filter(|reference| {
         reference.slot == Slot::Expression
             && !reference.is_placeholder()
-            && reference.item.is_none()
-            && reference.parameter.is_none()
+            && !reference.candidates.is_defined_in_program()
     })
 }
 
@@ -148,8 +147,8 @@ fn prefix_with_no_name(program: &Program<'_>) -> Option<Stop> {
     }
     let has_the_prefix = |reference: &&Reference| {
         reference
-            .key
-            .as_ref()
+            .candidates
+            .key()
             .is_some_and(|key| key.is_of(project.name) && key.full() == reference.name)
     };
     let reference = followed(program).find(has_the_prefix)?;
@@ -168,7 +167,7 @@ fn nameless_program(program: &Program<'_>, release: Release) -> Option<Stop> {
     if !release.has_early_host || program.project.section("name").is_some() {
         return None;
     }
-    let place = program.place(followed(program).find(|reference| reference.name != "pulumi")?.span);
+    let place = program.place(followed(program).next()?.span);
     let reason = "the language host crashes on an undeclared key in a program with no `name`";
     Some(Stop::new(Cause::Expression, place, reason).mend("give this file the project's `name`"))
 }

@@ -2,54 +2,31 @@
 
 use super::{Config, Deliveries, Delivery, Functions, Marks, Unknown};
 use crate::config::{Block, Key, Primitive, Step};
-use crate::program::{Item, ParameterId, Program, Reference};
+use crate::program::{Candidate, Item, ParameterId, Program, Reference, Target};
 
 /// The fields of `${pulumi}`.
 pub(crate) const PULUMI_FIELDS: [&str; 5] =
     ["project", "stack", "cwd", "organization", "rootDirectory"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Target<'a> {
-    /// A key that has a value, or may have one.
-    Key(&'a Key),
-    /// A parameter that the host evaluates: an alias, or a default that the CLI does not see.
-    Parameter(ParameterId),
-    Item(Item),
-    /// `${pulumi.stack}` and its like.
-    Pulumi,
-    Nothing,
-}
-
 impl Config<'_> {
-    /// Config wins over a parameter, a variable and a resource of the same name. A placeholder always names its key.
-    pub fn target<'r>(&self, program: &Program<'_>, reference: &'r Reference<'_>) -> Target<'r> {
-        let key = reference.key.as_ref();
-        if let Some(key) = key
-            && reference.is_placeholder()
-        {
-            return Target::Key(key);
-        }
-        let is_set = key.is_some_and(|key| self.has(key));
-        let is_prefixed = key.is_some_and(|key| key.short(self.project.name) != reference.name);
-        let parameter = reference.parameter.filter(|index| self.evaluates(program, *index));
-        match (key, parameter, reference.item) {
-            (Some(key), ..) if is_set && !is_prefixed => Target::Key(key),
-            (_, Some(index), _) => Target::Parameter(index),
-            (_, _, Some(item)) => Target::Item(item),
-            _ if reference.name == "pulumi" => Target::Pulumi,
-            (Some(key), ..) if is_set || self.stack.may_set_more().is_some() => Target::Key(key),
-            (Some(key), ..) if is_prefixed => self.unprefixed(program, key),
-            _ => Target::Nothing,
-        }
-    }
-
-    /// `${project:name}` also finds the parameter `name`.
-    fn unprefixed(&self, program: &Program<'_>, key: &Key) -> Target<'static> {
-        let mut parameters = program.parameters.with_ids();
-        match parameters.find(|(_, parameter)| parameter.declaration.spelling == key.name()) {
-            Some((id, _)) if self.evaluates(program, id) => Target::Parameter(id),
-            _ => Target::Nothing,
-        }
+    /// What a reference reads on this stack: the first of its candidates that the stack has.
+    /// A placeholder always reads its key, even one that has no value.
+    pub fn target<'r>(
+        &self,
+        program: &Program<'_>,
+        reference: &'r Reference<'_>,
+    ) -> Option<Target<'r>> {
+        reference.candidates.iter().find_map(|candidate| match candidate {
+            Candidate::Defined(Target::Key(key)) => self.has(key).then_some(Target::Key(key)),
+            Candidate::Defined(Target::Parameter(id)) => {
+                self.evaluates(program, id).then_some(Target::Parameter(id))
+            }
+            Candidate::Defined(target) => Some(target),
+            Candidate::FallbackKey(key) => {
+                let may_have_value = self.has(key) || self.stack.may_set_more().is_some();
+                (may_have_value || reference.is_placeholder()).then_some(Target::Key(key))
+            }
+        })
     }
 
     /// Whether the stack's config has a value under exactly this name.
@@ -90,17 +67,16 @@ impl Deliveries<'_> {
     /// What a target has at a path. `None` for one that has not been evaluated.
     pub fn read(
         &self,
-        target: Target<'_>,
+        target: Option<Target<'_>>,
         path: &[Step],
         functions: &mut Functions,
     ) -> Option<Result<Delivery, String>> {
-        let root = match target {
+        let root = match target? {
             Target::Key(key) => return Some(self.config.native(key, path, functions)),
             Target::Parameter(id) => self.parameters[id].clone()?,
             Target::Item(Item::Variable(id)) => self.variables[id].clone()?,
             Target::Item(Item::Resource(id)) => Delivery::resource(id),
             Target::Pulumi => self.builtin_variable(),
-            Target::Nothing => return None,
         };
         Some(functions.follow(&root, path).map(|value| value.with_secrecy_of(&root)))
     }

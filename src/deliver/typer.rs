@@ -3,13 +3,13 @@
 use super::checked::{BadStep, Checked, CheckedForm};
 use super::{
     Cause, Content, Deliveries, Marks, Mismatch, MismatchKind, OutputReader, PULUMI_FIELDS, Stop,
-    Target, UnknownOutput,
+    UnknownOutput,
 };
 use crate::config::{Block, Primitive, Step, Type};
 use crate::grammar::Reaction;
 use crate::ids::IdList;
 use crate::program::{
-    Expr, ExprKind, Function, Gives, Item, Parameter, Reference, VariableId, Variables,
+    Expr, ExprKind, Function, Gives, Item, Parameter, Reference, Target, VariableId, Variables,
 };
 use crate::text::{Span, Table, Text, shorten};
 use crate::yaml::Value;
@@ -169,8 +169,8 @@ impl<'d, 'a> Typer<'d, 'a> {
     /// The check does not look at these.
     pub fn paths_in_text(&mut self, text: &Expr<'a>) {
         let references = self.deliveries.program.references_in(text);
-        for reference in
-            references.filter(|reference| reference.item.is_some() && !reference.path.is_empty())
+        for reference in references
+            .filter(|reference| reference.candidates.item().is_some() && !reference.path.is_empty())
         {
             self.unchecked_path(reference, self.root(reference), 0);
         }
@@ -216,13 +216,12 @@ impl<'d, 'a> Typer<'d, 'a> {
 
     fn root(&self, reference: &'a Reference<'a>) -> Checked<'a> {
         let Deliveries { program, config, .. } = self.deliveries;
-        if reference.is_placeholder() {
-            return Checked::any();
-        }
-        let parameter = reference.parameter.map(|id| &program.parameters[id]);
+        let target = config.target(program, reference).filter(|_| !reference.is_placeholder());
+        let Some(target) = target else { return Checked::any() };
+        let parameter = reference.candidates.parameter().map(|id| &program.parameters[id]);
         let is_still_checked =
             |block| block == Block::Configuration && config.release.has_early_host;
-        match (config.target(program, reference), parameter) {
+        match (target, parameter) {
             (Target::Parameter(_), Some(parameter)) => declared(parameter),
             (Target::Key(_), Some(parameter)) if is_still_checked(parameter.declaration.block) => {
                 declared(parameter)

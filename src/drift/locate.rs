@@ -120,7 +120,7 @@ impl<'s, 'a> Locator<'s, 'a> {
             } else if let ExprKind::Reference(id) = expr.kind
                 && !self.uses.contains_key(&expr.node.span.start)
                 && let reference = &self.program.references[id]
-                && let Some(Item::Variable(variable)) = reference.item
+                && let Some(Item::Variable(variable)) = reference.candidates.item()
             {
                 rest.splice(..0, reference.path.iter().cloned());
                 expr = &self.program.variables[variable].value;

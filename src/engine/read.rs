@@ -32,8 +32,8 @@ pub(super) fn any_program<'a>(
 
 /// Which types apply depends on the releases that the program asks for.
 fn with_schema(program: Program<'_>) -> Result<Program<'_>, Failure> {
-    let schema = Arc::new(Schema::read(program.project.files, &program.tokens)?);
-    Ok(Program { schema, ..program })
+    let schema = Schema::read(program.project.files, &program.tokens)?;
+    Ok(program.with_schema(schema))
 }
 
 fn refuse_aliases(project: &Project<'_>) -> Result<(), Failure> {

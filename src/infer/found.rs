@@ -7,8 +7,8 @@ use super::{
     has_inner_quotes, loses_its_spelling,
 };
 use crate::config::{Address, Lookup, Sighting, Type};
-use crate::deliver::{Access, Deliveries, Delivery, Fingerprint, Mismatch, OriginId, Stop, Target};
-use crate::program::{Item, Reference, ReferenceId, Syntax};
+use crate::deliver::{Access, Deliveries, Delivery, Fingerprint, Mismatch, OriginId, Stop};
+use crate::program::{Item, Reference, ReferenceId, Syntax, Target};
 use crate::yaml::Node;
 use foldhash::HashSet;
 
@@ -68,19 +68,19 @@ impl<'a> OriginWalk<'_, 'a> {
         let target = config.target(program, origin);
         let sent = self.deliveries.read(target, &route.rest, &mut self.functions);
         let sent = sent.and_then(Result::ok).unwrap_or_else(Delivery::failed);
-        if let Target::Item(Item::Resource(resource)) = target {
+        if let Some(Target::Item(Item::Resource(resource))) = target {
             return self.resource_output(resource, origin, sent, position, &route);
         }
         let alias = match target {
-            Target::Key(key) if key.short(config.project.name) == origin.name => None,
+            Some(Target::Key(key)) if key.short(config.project.name) == origin.name => None,
             _ => program.alias(origin).map(Box::new),
         };
-        let key = match (&alias, target, &origin.key) {
+        let key = match (&alias, target, origin.candidates.key()) {
             _ if self.noting == Noting::LeftoverPlaceholders && !self.found.is_leftover(origin) => {
                 return sent;
             }
             (Some(alias), ..) => alias.key.clone(),
-            (None, Target::Item(_) | Target::Pulumi, _) | (None, _, None) => return sent,
+            (None, Some(Target::Item(_) | Target::Pulumi), _) | (None, _, None) => return sent,
             (None, _, Some(key)) => key.clone(),
         };
         let Route { reader, rest, passes_secret } = route;

@@ -109,8 +109,8 @@ fn known_parts(deliveries: &Deliveries<'_>, text: &Delivery, depth: usize) -> St
         }
         (Some(Origin::Reference(id)), _) if deliveries.program.references[*id].is_placeholder() => {
             let key = deliveries.program.references[*id]
-                .key
-                .as_ref()
+                .candidates
+                .key()
                 .filter(|_| deliveries.program.references[*id].path.is_empty());
             let value = key
                 .map(|key| deliveries.config.stored(key))
@@ -164,7 +164,9 @@ impl<'a> Exports<'a> {
                 Origin::Variable { whole, .. } if whole == value => value = whole,
                 Origin::Reference(id) => {
                     let reference = &program.references[*id];
-                    let Some(Item::Resource(resource)) = reference.item else { return None };
+                    let Some(Item::Resource(resource)) = reference.candidates.item() else {
+                        return None;
+                    };
                     let member = program.schema.member(&program.resources[resource].token?)?;
                     return ProviderOutput::of_resource(member, &reference.path, &program.schema)?
                         .typed

@@ -8,7 +8,7 @@ use crate::config::{Hidden, Key, Lookup, Project, Shape, Typing};
 use crate::grammar::Reaction;
 use crate::infer::{Arrival, ConfigMismatch, Survey, config_mismatches};
 use crate::plan::Planner;
-use crate::program::{Program, Slip, program_block};
+use crate::program::{Candidates, Program, Slip, program_block};
 use std::cell::OnceCell;
 
 /// Which references of a plain project must be bound although nothing shows them to be wrong.
@@ -137,6 +137,12 @@ impl<'s, 'a> Context<'s, 'a> {
     pub fn is_known_key(&self, key: &Key) -> bool {
         self.project.keys.contains(key)
             || self.survey.stacks.iter().any(|stack| stack.hidden.contains_key(key))
+    }
+
+    /// Whether the program defines a name, or the name spells a key that `is_known_key`.
+    pub(super) fn is_defined(&self, candidates: &Candidates) -> bool {
+        candidates.is_defined_in_program()
+            || candidates.key().is_some_and(|key| self.is_known_key(key))
     }
 
     /// Whether a provider, or a program that we cannot see, reads the key without any reference.

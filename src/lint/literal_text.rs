@@ -14,7 +14,7 @@ const SHELL_OPERATORS: [&str; 9] = [":-", ":=", ":?", ":+", "%", "#", "^", "!", 
 /// Whether a reference to a name that no file has is, by its look, literal text.
 pub(crate) fn is_meant_as_text(program: &Program<'_>, reference: &Reference<'_>) -> bool {
     let inside = reference.text().trim_start_matches("${").trim_end_matches('}');
-    let is_known = reference.key.as_ref().is_some_and(|key| {
+    let is_known = reference.candidates.key().is_some_and(|key| {
         let is_setting = || {
             program
                 .schema

@@ -38,7 +38,7 @@ fn lint<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint
         .value_free();
     if reference.name == "pulumi" {
         finding = finding.help(format!("the fields of `pulumi` are {}", list(&PULUMI_FIELDS)));
-    } else if let (Some(key), None) = (&reference.key, reference.item) {
+    } else if let (Some(key), None) = (reference.candidates.key(), reference.candidates.item()) {
         finding = finding.key(Address::whole(key).join(&reference.path).text(context.project.name));
     }
     Some(Lint::at(reference, finding))

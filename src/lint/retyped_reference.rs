@@ -61,7 +61,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
 /// read in many places is reported at the first.
 fn is_left_to_others(context: &Context<'_, '_>, site: Site<'_, '_>, arrival: &Arrival<'_>) -> bool {
     // The finding on its declaration speaks for a reference that fails with it.
-    if arrival.sent.is(Marks::FAILED) && site.first.origin.parameter.is_some() {
+    if arrival.sent.is(Marks::FAILED) && site.first.origin.candidates.parameter().is_some() {
         return true;
     }
     let Some(written) = arrival.lookup.written() else { return false };

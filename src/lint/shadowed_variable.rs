@@ -1,8 +1,8 @@
 //! A variable that has the name of a config key, which wins over it.
 
 use super::{Context, Lint, Rule};
-use crate::config::Key;
 use crate::diagnostic::Finding;
+use crate::program::Target;
 use crate::text::shorten;
 
 pub(super) const RULE: Rule = Rule {
@@ -12,10 +12,14 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let project = context.project;
     let lints = context.program.variables.iter().filter_map(|variable| {
         let name = variable.name.text()?;
-        Key::parse(name, project.name).filter(|key| project.keys.contains(key))?;
+        let candidates = context.program.resolve(name);
+        context
+            .program
+            .targets(&candidates)
+            .next()
+            .filter(|first| matches!(first, Target::Key(_)))?;
         let message = format!(
             "`${{{}}}` reads the config key of that name, and not this variable",
             shorten(name)

@@ -175,6 +175,6 @@ fn in_a_list<'a>(context: &Context<'_, 'a>, stop: &Stop) -> Option<Proposal<'a>>
     let repair =
         Repair::Replace(reference.node, Value::List(vec![Value::string(reference.text())]));
     let is_a_resource =
-        matches!(reference.item, Some(Item::Resource(_))) && reference.path.is_empty();
+        matches!(reference.candidates.item(), Some(Item::Resource(_))) && reference.path.is_empty();
     is_a_resource.then(|| proposal(Change::Repair(context.project.program, repair)))
 }

@@ -158,7 +158,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) -> Op
         (Err(why), true) => return Some(context.lint(site, finding.help(cannot_bind(&why)))),
         (Err(_), false) => return None,
     };
-    if site.first.origin.item.is_some() {
+    if site.first.origin.candidates.item().is_some() {
         let why =
             "a stack that does not set the key reads the variable of that name, and would stop";
         return Some(context.lint(site, finding.help("rename the variable").withheld_since(why)));

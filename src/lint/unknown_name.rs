@@ -4,7 +4,7 @@
 use super::unknown_key::MAX_SUGGESTIONS;
 use super::{Context, Lint, Rule, slip, unused_variable};
 use crate::bind::{Change, Replacement};
-use crate::config::{Key, Step};
+use crate::config::Step;
 use crate::diagnostic::{Finding, Severity};
 use crate::program::{Program, Reference, Variable};
 use crate::text::{did_you_mean, is_typo_of, nearest, shorten};
@@ -45,10 +45,7 @@ fn with_more_than_the_name<'a>(
     context: &Context<'_, 'a>,
     reference: &'a Reference<'a>,
 ) -> Option<Lint<'a>> {
-    let (name, project) = (inner_name(reference)?, context.project);
-
-    let is_a_key = Key::parse(name, project.name).is_some_and(|key| context.is_known_key(&key));
-    if !context.program.has_item_named(name) && !is_a_key && name != "pulumi" {
+    if !context.is_defined(&context.program.resolve(inner_name(reference)?)) {
         return None;
     }
     let path = reference.text().strip_prefix("${")?.strip_suffix('}')?.trim();
@@ -66,12 +63,7 @@ fn with_more_than_the_name<'a>(
 pub(super) fn unknown_references<'a>(
     context: &Context<'_, 'a>,
 ) -> impl Iterator<Item = &'a Reference<'a>> {
-    context.program.references.iter().filter(|reference| {
-        reference.item.is_none()
-            && reference.parameter.is_none()
-            && reference.name != "pulumi"
-            && !reference.key.as_ref().is_some_and(|key| context.is_known_key(key))
-    })
+    context.program.references.iter().filter(|reference| !context.is_defined(&reference.candidates))
 }
 
 fn with_a_near_name<'a>(

@@ -2,7 +2,7 @@
 
 use super::parts::names;
 use super::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
-use super::unread_key::keys_read_by;
+
 use super::{Context, Lint, slip, unknown_property};
 use crate::bind::Change;
 use crate::config::{Key, Setting, Stack};
@@ -17,7 +17,7 @@ const OF_THE_ENGINE: [&str; 2] = ["version", "pluginDownloadURL"];
 
 pub(super) fn lints<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let (program, mut lints) = (context.program, Vec::new());
-    let read = LazyCell::new(|| keys_read_by(program));
+    let read = LazyCell::new(|| program.keys_read());
     for &stack in &context.survey.stacks {
         for (key, setting) in
             stack.settings.iter().filter(|(key, _)| !key.is_of(context.project.name))

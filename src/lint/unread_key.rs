@@ -22,7 +22,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if !context.sees_all_readers() {
         return Vec::new();
     }
-    let (project, read) = (context.project, keys_read_by(context.program));
+    let (project, read) = (context.project, context.program.keys_read());
     let read_by_sharers = LazyCell::new(|| keys_read_by_sharers(project));
     let program = context.program;
     // The rules on shadowed names speak for a key that has the name of an item.
@@ -67,15 +67,6 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-/// Those that references name, and those behind the aliases that they name.
-pub(super) fn keys_read_by(program: &Program<'_>) -> HashSet<Key> {
-    let aliased = program
-        .references
-        .iter()
-        .filter_map(|reference| Some(program.parameter_alias(reference.parameter?)?.key));
-    program.references.iter().filter_map(|reference| reference.key.clone()).chain(aliased).collect()
-}
-
 /// `None` if a project that shares the stack files has a program that we cannot see.
 fn keys_read_by_sharers(project: &Project<'_>) -> Option<HashSet<Key>> {
     let mut keys = HashSet::default();
@@ -86,7 +77,7 @@ fn keys_read_by_sharers(project: &Project<'_>) -> Option<HashSet<Key>> {
         }
         // A key with no prefix is a key of each project that reads the file.
         let as_ours = |key: &Key| Key::parse(key.short(program.project.name), project.name);
-        let read = keys_read_by(&program);
+        let read = program.keys_read();
         keys.extend(read.iter().filter_map(as_ours).chain(read.iter().cloned()));
     }
     Some(keys)

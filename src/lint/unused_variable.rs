@@ -35,7 +35,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 pub(super) fn unused<'p, 'a>(program: &'p Program<'a>) -> Vec<&'p Variable<'a>> {
     let mut is_read = program.variables.map(|_| false);
     for reference in &program.references {
-        if let Some(Item::Variable(id)) = reference.item {
+        if let Some(Item::Variable(id)) = reference.candidates.item() {
             is_read[id] = true;
         }
     }

@@ -24,7 +24,7 @@ impl Alias<'_> {
 impl<'a> Program<'a> {
     /// The alias that a reference reads, directly or through a variable that restores its secrecy.
     pub fn alias(&self, reference: &Reference<'_>) -> Option<Alias<'a>> {
-        match (reference.parameter, reference.item) {
+        match (reference.candidates.parameter(), reference.candidates.item()) {
             (Some(id), _) => self.parameter_alias(id),
             (None, Some(Item::Variable(id))) => self.variable_alias(id),
             _ => None,
@@ -59,7 +59,7 @@ impl<'a> Program<'a> {
         let ExprKind::Reference(chosen) = chosen.kind else { return None };
         let reference =
             Some(&self.references[chosen]).filter(|reference| reference.path.is_empty())?;
-        let alias = self.parameter_alias(reference.parameter?)?;
+        let alias = self.parameter_alias(reference.candidates.parameter()?)?;
         witnessed.contains(&&alias.key).then_some(Alias { strips_secrecy: false, ..alias })
     }
 }

@@ -4,6 +4,7 @@ mod alias;
 mod binding;
 mod expr;
 mod function;
+mod names;
 mod parse;
 mod reach;
 mod read;
@@ -18,10 +19,11 @@ pub(crate) use alias::Alias;
 pub(crate) use binding::{Binding, RAW, TypeChoice};
 pub(crate) use expr::{Expr, ExprKind, Piece};
 pub(crate) use function::{Function, Gives, Takes, function_name};
+pub(crate) use names::{Candidate, Candidates, Item, Target};
 pub(crate) use reach::{Cover, Reach, Reached};
 pub(crate) use read::program_block;
 pub(crate) use receiver::{Input, Owner, Receiver, ReceiverPart};
-pub(crate) use reference::{Item, Reference, Slot, Syntax};
+pub(crate) use reference::{Reference, Slot, Syntax};
 pub(crate) use resource::Resource;
 pub(crate) use slips::{Repair, Slip, SlipKind, in_stack_file as slips_in_stack_file};
 pub(crate) use template::{OPENER, Part, escape, parts};
@@ -66,6 +68,7 @@ pub(crate) struct Program<'a> {
     pub malformed: Vec<Mistake>,
     /// Those in the program and the project file.
     pub slips: Vec<Slip<'a>>,
+    scope: names::Scope<'a>,
 }
 
 pub(crate) struct Parameter<'a> {
@@ -75,8 +78,7 @@ pub(crate) struct Parameter<'a> {
 
 pub(crate) struct Variable<'a> {
     pub name: &'a Node,
-    /// The config key that would take its name.
-    pub namesake: Option<Key>,
+
     pub value: Expr<'a>,
     pub references: Ids<References>,
 }
@@ -91,13 +93,6 @@ pub(crate) struct Mistake {
 impl<'a> Program<'a> {
     pub fn place(&self, span: Span) -> Location {
         self.project.program.at(span)
-    }
-
-    /// Whether a resource or a variable has this name.
-    pub fn has_item_named(&self, name: &str) -> bool {
-        let mut sections =
-            ["resources", "variables"].iter().filter_map(|section| self.project.section(section));
-        sections.any(|section| section.get(name).is_some())
     }
 
     /// Whether it reads, computes and declares nothing, so that every release delivers it alike.

@@ -1,11 +1,11 @@
 //! Turns YAML nodes into expressions, as the language host does.
 
 use super::{
-    Dialect, Expr, ExprKind, Function, Mistake, Owner, Part, Piece, Program, Receiver,
+    Candidates, Dialect, Expr, ExprKind, Function, Mistake, Owner, Part, Piece, Program, Receiver,
     ReceiverPart, Reference, ReferenceId, Repair, Slip, SlipKind, Slot, Syntax, function_name,
     parts, slips,
 };
-use crate::config::{Key, PropertyPath, literal};
+use crate::config::{PropertyPath, literal};
 use crate::grammar::{Holds, INVOKE_OPTIONS, Record};
 use crate::schema::{Token, TokenKind};
 use crate::text::{Span, Text};
@@ -227,7 +227,7 @@ impl<'a> Parser<'a> {
     ) -> Option<ReferenceId> {
         let project = &self.program.project;
         let mistake = |why: &str| Mistake { span, scalar: node.span.start, why: why.to_owned() };
-        let (syntax, path, key) = match part {
+        let (syntax, path, candidates) = match part {
             Part::Reference(_) | Part::Unclosed if slot.is_verbatim() => return None,
             Part::Placeholder { .. } | Part::Malformed(_) if self.dialect == Dialect::Native => {
                 return None;
@@ -246,12 +246,8 @@ impl<'a> Parser<'a> {
                 self.program.malformed.push(mistake(&why));
                 return None;
             }
-            Part::Reference(path) => {
-                // The host does not know the old spelling `namespace:config:name`.
-                let key = Key::parse(&path.root, project.name);
-                let key = if !path.root.contains(":config:") { key } else { None };
-                (Syntax::Native, path, key)
-            }
+            // A native reference is resolved once the whole program has been read.
+            Part::Reference(path) => (Syntax::Native, path, Candidates::default()),
             Part::Placeholder { key, ty } => {
                 let Some(address) = project.address(key) else {
                     self.program.malformed.push(mistake(NO_KEY));
@@ -259,7 +255,7 @@ impl<'a> Parser<'a> {
                 };
                 let root = address.key.short(project.name).into();
                 let path = PropertyPath { root, steps: address.path, bracketed: Vec::new() };
-                (Syntax::Placeholder(ty), path, Some(address.key))
+                (Syntax::Placeholder(ty), path, Candidates::of_placeholder(address.key))
             }
         };
         let is_native = syntax == Syntax::Native;
@@ -276,12 +272,11 @@ impl<'a> Parser<'a> {
             whole,
             slot,
             in_variable: self.in_variable,
-            parameter: None,
-            item: None,
+
             name: path.root,
             path: path.steps,
             bracketed: path.bracketed.into(),
-            key,
+            candidates,
         }))
     }
 }

@@ -129,7 +129,7 @@ impl<'a> Reach<'a> {
         } else if cover == Cover::Password {
             cover = Cover::Secret;
         }
-        let key = match (program.alias(reference), reference.item) {
+        let key = match (program.alias(reference), reference.candidates.item()) {
             (Some(alias), _) => alias.key,
             (None, Some(Item::Variable(id))) => {
                 // Only a cycle of variables makes a path this long.
@@ -137,7 +137,7 @@ impl<'a> Reach<'a> {
                 return Some(Way { expr: &program.variables[id].value, rest: path, cover });
             }
             (None, Some(Item::Resource(_))) => return None,
-            (None, None) => reference.key.clone()?,
+            (None, None) => reference.candidates.key().cloned()?,
         };
         self.keys.push(Reached { reference, address: Address { key, path }, cover });
         None

@@ -2,16 +2,16 @@
 
 use super::parse::Parser;
 use super::{
-    Dialect, Item, Owner, Parameter, ParameterId, Program, Receiver, ReceiverPart, Resource, Slip,
-    Slot, Variable, slips,
+    Dialect, Owner, Parameter, Program, Receiver, ReceiverPart, Resource, Slip, Slot, Variable,
+    slips,
 };
-use crate::config::{Block, Files, Key, Project, Shape, literal};
+use crate::config::{Block, Files, Project, Shape, literal};
 use crate::grammar::OPTIONS;
 use crate::ids::IdList;
 use crate::parallel;
 use crate::schema::{Schema, TokenKind};
 use crate::yaml::{Entry, Node, Value};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use std::sync::Arc;
 
 /// A block that makes a file a program.
@@ -39,10 +39,13 @@ impl<'a> Program<'a> {
     /// With the types that can be read. A saved schema that cannot is reported elsewhere.
     pub fn of_files(files: &'a Files) -> Self {
         let untyped = Self::of(Project::read(files, None), Arc::default());
-        Self {
-            schema: Arc::new(Schema::read(files, &untyped.tokens).unwrap_or_default()),
-            ..untyped
-        }
+        let schema = Schema::read(files, &untyped.tokens).unwrap_or_default();
+        untyped.with_schema(schema)
+    }
+
+    /// The same program with the providers' types, which depend on the releases that it asks for.
+    pub fn with_schema(self, schema: Schema) -> Self {
+        Self { schema: Arc::new(schema), ..self }
     }
 
     /// The program in these files of the same project, as Pulumi reads it.
@@ -63,6 +66,7 @@ impl<'a> Program<'a> {
             functions: Vec::new(),
             malformed: Vec::new(),
             slips: Vec::new(),
+            scope: Default::default(),
         }
     }
 
@@ -93,7 +97,7 @@ impl<'a> Program<'a> {
             parser.block(&name.to_ascii_lowercase(), entry);
         }
         let mut program = parser.program;
-        program.resolve_names();
+        program.resolve_references();
 
         program
     }
@@ -109,30 +113,6 @@ impl<'a> Program<'a> {
         }
         found.extend(slips::around_the_program(&self.project));
         self.slips.append(&mut found);
-    }
-
-    /// Gives each reference the parameter and the item of its name. A resource wins over a variable.
-    fn resolve_names(&mut self) {
-        let name = |node: &'a Node| node.text().unwrap_or_default();
-        let variables = self
-            .variables
-            .with_ids()
-            .map(|(id, variable)| (name(variable.name), Item::Variable(id)));
-        let resources = self
-            .resources
-            .with_ids()
-            .map(|(id, resource)| (name(resource.name), Item::Resource(id)));
-        let items: HashMap<&str, Item> = variables.chain(resources).collect();
-        let parameters: HashMap<&str, ParameterId> = self
-            .parameters
-            .with_ids()
-            .map(|(id, parameter)| (parameter.declaration.spelling, id))
-            .collect();
-        for reference in self.references.iter_mut().filter(|reference| !reference.is_placeholder())
-        {
-            reference.parameter = parameters.get(reference.name.as_str()).copied();
-            reference.item = items.get(reference.name.as_str()).copied();
-        }
     }
 }
 
@@ -157,10 +137,6 @@ impl<'a> Parser<'a> {
             self.dialect = dialect;
             self.program.parameters.push(Parameter { declaration, default });
         }
-    }
-
-    fn namesake(&self, item: &Entry) -> Option<Key> {
-        Key::with_short_name(item.key.text()?, self.program.project.name)
     }
 
     fn block(&mut self, name: &str, block: &'a Entry) {
@@ -192,8 +168,8 @@ impl<'a> Parser<'a> {
         let value = self.expr(&entry.value, Slot::Expression);
         self.in_variable = false;
         let references = self.program.references.added_since(earlier);
-        let namesake = self.namesake(entry);
-        self.program.variables.push(Variable { name: &entry.key, namesake, value, references });
+
+        self.program.variables.push(Variable { name: &entry.key, value, references });
     }
 
     fn output(&mut self, index: usize, entry: &'a Entry) {
@@ -232,7 +208,7 @@ impl<'a> Parser<'a> {
                 self.label(value, Slot::Setting);
             }
         }
-        let namesake = self.namesake(entry);
+
         let Program { resources, receivers, references, .. } = &mut self.program;
         resources.push_with_id(|id| {
             let (owner, name) = (Owner::Resource(id), entry.key.text().unwrap_or_default());
@@ -241,7 +217,6 @@ impl<'a> Parser<'a> {
                 receivers.push(Receiver { owner, part, name, token, expr });
             }
             Resource {
-                namesake,
                 name: &entry.key,
                 node,
                 token,

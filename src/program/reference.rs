@@ -1,7 +1,7 @@
 //! References (`${name}`) and placeholders (`$<config:KEY>`).
 
-use super::{ParameterId, ReferenceId, ResourceId, VariableId};
-use crate::config::{Key, Step, Type};
+use super::{Candidates, ReferenceId};
+use crate::config::{Step, Type};
 use crate::text::{Span, Text};
 use crate::yaml::Node;
 
@@ -43,14 +43,7 @@ impl Slot {
     }
 }
 
-/// A variable or a resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Item {
-    Variable(VariableId),
-    Resource(ResourceId),
-}
-
-/// Which of `key`, `parameter` and `item` it reads depends on the stack: see `deliver::Target`.
+/// One `${...}` or `$<config:...>` in the program.
 pub(crate) struct Reference<'a> {
     pub id: ReferenceId,
     pub syntax: Syntax,
@@ -68,11 +61,8 @@ pub(crate) struct Reference<'a> {
     pub path: Vec<Step>,
     /// The names that are written `["name"]`. The root is 0, and the first step 1.
     pub bracketed: Box<[usize]>,
-    /// The config key that the name spells.
-    pub key: Option<Key>,
-    /// The parameter that has the name.
-    pub parameter: Option<ParameterId>,
-    pub item: Option<Item>,
+    /// What the name could refer to. The stack decides among them.
+    pub candidates: Candidates,
 }
 
 impl Reference<'_> {

@@ -1,7 +1,7 @@
 //! A resource of the program, and what its own fields say of it.
 
 use super::{Receivers, References};
-use crate::config::{Key, literal};
+use crate::config::literal;
 use crate::ids::Ids;
 use crate::schema::Token;
 use crate::yaml::{Node, Value};
@@ -9,8 +9,7 @@ use crate::yaml::{Node, Value};
 pub(crate) struct Resource<'a> {
     /// The name of its entry, by which the program refers to it.
     pub name: &'a Node,
-    /// The config key that would take its name.
-    pub namesake: Option<Key>,
+
     pub node: &'a Node,
     pub token: Option<Token<'a>>,
     pub references: Ids<References>,

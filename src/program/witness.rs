@@ -26,14 +26,14 @@ impl<'a> Program<'a> {
             _ => self
                 .references_in(witness)
                 .filter(|reference| self.is_native(reference))
-                .filter_map(|reference| reference.key.as_ref())
+                .filter_map(|reference| reference.candidates.key())
                 .collect(),
         }
     }
 
     fn is_native(&self, reference: &Reference<'_>) -> bool {
-        reference.item.is_none()
-            && reference.parameter.and_then(|id| self.parameter_alias(id)).is_none()
+        reference.candidates.item().is_none()
+            && reference.candidates.parameter().and_then(|id| self.parameter_alias(id)).is_none()
     }
 
     /// The references to aliases that strip secrecy, where no witness restores it.
@@ -59,7 +59,7 @@ impl<'a> Program<'a> {
             return;
         }
         for reference in self.references_in(expr) {
-            let alias = reference.parameter.and_then(|id| self.parameter_alias(id));
+            let alias = reference.candidates.parameter().and_then(|id| self.parameter_alias(id));
             if alias.is_some_and(|alias| alias.strips_secrecy && !witnessed.contains(&&alias.key)) {
                 found.push(reference);
             }

@@ -121,7 +121,7 @@ fn may_get_another_text(planner: &Planner<'_, '_>, site: Site<'_, '_>) -> bool {
         // A map's key can be no call, so nothing there could pass on the secrecy of a variable.
         && (site.reference().slot != Slot::Key || !site.arrivals().any(|arrival| arrival.passes_secret))
         && !site.arrivals().any(|arrival| arrival.has_inner_quotes)
-        && (used.origin.item.is_none() || planner.may_inline)
+        && (used.origin.candidates.item().is_none() || planner.may_inline)
 }
 
 /// Whether an alias could stand for the reference.
@@ -172,7 +172,7 @@ fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: Site<'_, '_>) -> bool
         None => {
             is_unseen
                 // A stack that lacks the key would read the variable of its name.
-                && (used.origin.item.is_none() || hidden().next().is_some())
+                && (used.origin.candidates.item().is_none() || hidden().next().is_some())
                 && is_a_key(survey, site)
                 && !site.arrivals().all(|arrival| matches!(arrival.lookup, Lookup::Missing))
         }

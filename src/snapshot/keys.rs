@@ -3,8 +3,8 @@
 use super::describe::{Describer, output_hole, structure};
 use super::described::Described;
 use crate::config::{Address, Hidden, Step, is_secret, part_or_secret};
-use crate::deliver::{Content, Deliveries, Delivery, Marks, Origin, Target};
-use crate::program::{Function, Item, Reference};
+use crate::deliver::{Content, Deliveries, Delivery, Marks, Origin};
+use crate::program::{Function, Item, Reference, Target};
 use crate::schema::Secrecy;
 use crate::text::digest;
 use crate::yaml::{EmitStyle, Node, flow};
@@ -24,16 +24,16 @@ impl<'a> Describer<'_, 'a> {
             .and_then(Result::ok)
             .unwrap_or_else(Delivery::failed);
         let key = match (target, program.alias(reference)) {
-            (Target::Key(key), _) => key.clone(),
-            (Target::Item(Item::Resource(_)), _) => {
+            (Some(Target::Key(key)), _) => key.clone(),
+            (Some(Target::Item(Item::Resource(_))), _) => {
                 return output_hole(Step::Field(reference.name.clone()), &path, secrecy);
             }
-            (Target::Pulumi, _) if value.holds(Marks::UNKNOWN) => {
+            (Some(Target::Pulumi), _) if value.holds(Marks::UNKNOWN) => {
                 return output_hole(Step::Field("pulumi".into()), &path, secrecy);
             }
             (_, Some(alias)) => alias.key,
             // A default that the host computes.
-            (Target::Parameter(_), None)
+            (Some(Target::Parameter(_)), None)
                 if !matches!(
                     self.deliveries.origin_of(&value),
                     None | Some(Origin::Literal(_))
@@ -41,7 +41,7 @@ impl<'a> Describer<'_, 'a> {
             {
                 return self.describe(&value, &[], secrecy);
             }
-            (Target::Parameter(_), None) => match &reference.key {
+            (Some(Target::Parameter(_)), None) => match reference.candidates.key() {
                 Some(key) => key.clone(),
                 None => return self.known(&value, secrecy),
             },

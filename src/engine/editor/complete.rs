@@ -112,9 +112,8 @@ impl Completer<'_> {
         let is_missing = |key: &Key| !stack.settings.contains_key(key);
         let read = references
             .iter()
-            .filter(|reference| reference.item.is_none() && reference.parameter.is_none())
-            .filter(|reference| reference.name != "pulumi")
-            .filter_map(|reference| reference.key.as_ref());
+            .filter(|reference| !reference.candidates.is_defined_in_program())
+            .filter_map(|reference| reference.candidates.key());
         let named: OrderedSet<&Key> = read.chain(&project.keys).collect();
         let redactor = Redactor::new(self.program);
         let mut choices: Vec<Choice> = named

@@ -2,14 +2,13 @@
 
 use super::choice::{Choice, ChoiceKind, Completion};
 use super::key_choice::key_choice;
-use crate::config::{Address, Key, Project, Step, TYPE_NAMES, parse_path, path_text};
+use crate::config::{Address, Project, Step, TYPE_NAMES, parse_path, path_text};
 use crate::deliver::{PULUMI_FIELDS, deliver};
 use crate::engine::redact::Redactor;
 use crate::infer::ReferencedStack;
-use crate::program::{Expr, ExprKind, OPENER, Program, Resource};
+use crate::program::{Expr, ExprKind, Item, OPENER, Program, Resource, Target};
 use crate::schema::TypedRecord;
 use crate::text::{OrderedSet, Source, Span};
-use crate::yaml::Node;
 
 /// Variables may refer to each other in a circle.
 const MOST_FOLLOWED: usize = 16;
@@ -120,22 +119,20 @@ fn fields_of_name(
     path: &[Step],
     may_follow: usize,
 ) -> Vec<Choice> {
-    let project = &program.project;
-    let has_the_name = |node: &Node| node.text() == Some(name);
-    if let Some(key) = Key::parse(name, project.name).filter(|key| project.keys.contains(key)) {
-        fields_in_config(project, &Address::whole(&key).join(path))
-    } else if let Some(resource) =
-        program.resources.iter().find(|resource| has_the_name(resource.name))
-    {
-        fields_of_resource(program, resource, path)
-    } else if let Some(variable) =
-        program.variables.iter().find(|variable| has_the_name(variable.name))
-    {
-        fields_of_expression(program, &variable.value, path, may_follow)
-    } else if name == "pulumi" && path.is_empty() {
-        untyped(PULUMI_FIELDS)
-    } else {
-        Vec::new()
+    let candidates = program.resolve(name);
+    let in_config = |key| fields_in_config(&program.project, &Address::whole(key).join(path));
+    match program.targets(&candidates).next() {
+        Some(Target::Key(_) | Target::Parameter(_)) => {
+            candidates.key().map(in_config).unwrap_or_default()
+        }
+        Some(Target::Item(Item::Resource(id))) => {
+            fields_of_resource(program, &program.resources[id], path)
+        }
+        Some(Target::Item(Item::Variable(id))) => {
+            fields_of_expression(program, &program.variables[id].value, path, may_follow)
+        }
+        Some(Target::Pulumi) if path.is_empty() => untyped(PULUMI_FIELDS),
+        Some(Target::Pulumi) | None => Vec::new(),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The things that a project names, and every place in its files that names one.
 
 use crate::config::{Declaration, File, Key, Project, inline_config};
-use crate::program::{Alias, Item, OPENER, ParameterId, Program, Reference};
+use crate::program::{Alias, Item, OPENER, ParameterId, Program, Reference, Target};
 use crate::text::{Location, Span};
 use crate::yaml::Node;
 use std::path::Path;
@@ -184,15 +184,16 @@ fn in_settings<'a>(project: &Project<'a>) -> Vec<Mention<'a>> {
     found
 }
 
-/// As on a stack that sets every key, where a key wins over an item of its name.
+/// The symbol that a reference names on a stack that sets every key.
 fn named_by(program: &Program<'_>, reference: &Reference<'_>) -> Option<Symbol> {
-    let is_alias = |id: &ParameterId| program.parameters[*id].declaration.alias_of().is_some();
-    match (&reference.key, reference.parameter.filter(is_alias), reference.item) {
-        (Some(key), ..) if program.project.keys.contains(key) => Some(Symbol::Key(key.clone())),
-        (_, Some(id), _) => Some(Symbol::Alias(id)),
-        (_, _, Some(item)) => Some(Symbol::Item(item)),
-        _ if reference.name == "pulumi" => None,
-        (key, ..) => key.clone().map(Symbol::Key),
+    match program.targets(&reference.candidates).next()? {
+        Target::Key(key) => Some(Symbol::Key(key.clone())),
+        Target::Parameter(id) if program.parameters[id].declaration.alias_of().is_some() => {
+            Some(Symbol::Alias(id))
+        }
+        Target::Parameter(_) => reference.candidates.key().cloned().map(Symbol::Key),
+        Target::Item(item) => Some(Symbol::Item(item)),
+        Target::Pulumi => None,
     }
 }
 

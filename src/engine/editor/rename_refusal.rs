@@ -134,7 +134,7 @@ fn may_use(program: &Program<'_>, key: &Key) -> bool {
     key.is_of(project.name)
         && (project.shape == Shape::Foreign || program.has_item_named(key.name()))
         || project.declared(key).next().is_some()
-        || program.references.iter().any(|reference| reference.key.as_ref() == Some(key))
+        || program.references.iter().any(|reference| reference.candidates.key() == Some(key))
         || program.aliases().any(|alias| alias.key == *key)
 }
 

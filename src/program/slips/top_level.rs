@@ -4,7 +4,7 @@
 use super::fields::is_call;
 use super::records::{RecordCheck, is_a_resource, is_surely_a_resource};
 use super::{Repair, Slip, SlipKind, indents};
-use crate::config::{File, Key, Role, Type};
+use crate::config::{File, Role, Type};
 use crate::grammar::{COMPONENT, DECLARATION, Field, Holds, PROJECT, Reaction, ReadBy, Record};
 use crate::parallel;
 use crate::program::{Part, Program, parts};
@@ -129,10 +129,8 @@ pub(super) fn near_field(
 
 /// The names that references read, and that no variable, resource or key has.
 fn unresolved_names<'p>(program: &'p Program<'_>) -> HashSet<&'p str> {
-    let unresolved = program.references.iter().filter(|reference| {
-        reference.item.is_none()
-            && !reference.key.as_ref().is_some_and(|key| program.project.keys.contains(key))
-    });
+    let unresolved =
+        program.references.iter().filter(|reference| !program.is_defined(&reference.candidates));
     unresolved.map(|reference| reference.name.as_str()).collect()
 }
 
@@ -185,11 +183,7 @@ fn is_a_declaration(node: &Node) -> bool {
 }
 
 fn reads_the_program(program: &Program<'_>, node: &Node) -> bool {
-    let project = &program.project;
-    let is_known = |name: &str| {
-        program.has_item_named(name)
-            || Key::parse(name, project.name).is_some_and(|key| project.keys.contains(&key))
-    };
+    let is_known = |name: &str| program.is_defined(&program.resolve(name));
     parts(node.text().unwrap_or_default())
         .any(|(_, part)| matches!(part, Part::Reference(path) if is_known(&path.root)))
 }
