@@ -1,6 +1,6 @@
 //! Findings: what is wrong, where, and how to mend it.
 
-use crate::text::{Location, list};
+use crate::text::{Help, Location, list};
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +61,7 @@ pub(crate) struct Finding {
     pub related: Vec<(Location, String)>,
     /// The other places that have the same finding, once those of one cause are merged.
     pub also: Vec<Location>,
-    pub help: Option<String>,
+    pub help: Option<Help>,
     pub key: Option<String>,
     pub stacks: Vec<String>,
     pub fix: Option<Safety>,
@@ -133,7 +133,7 @@ impl Finding {
         self
     }
 
-    pub fn help(self, help: impl Into<String>) -> Self {
+    pub fn help(self, help: impl Into<Help>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 
@@ -157,10 +157,7 @@ impl Finding {
 
     /// The name in its "did you mean".
     pub fn suggestion(&self) -> Option<&str> {
-        self.help
-            .iter()
-            .chain([&self.message])
-            .find_map(|sentence| crate::text::suggested_in(sentence))
+        self.help.as_ref()?.suggestion()
     }
 
     pub fn is_error(&self) -> bool {
@@ -181,7 +178,8 @@ impl Finding {
         let mut text = self.message.clone();
         let (label, elsewhere) =
             (Some(&self.label).filter(|label| !label.is_empty()), self.elsewhere());
-        for part in label.into_iter().chain(&elsewhere).chain(&self.withheld).chain(&self.help) {
+        let help = self.help.as_ref().map(Help::to_string);
+        for part in label.into_iter().chain(&elsewhere).chain(&self.withheld).chain(&help) {
             text.push_str("; ");
             text.push_str(part);
         }

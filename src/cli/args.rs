@@ -49,7 +49,8 @@ fn pattern(text: &str) -> Result<Stated, String> {
 }
 
 fn rule(name: &str) -> Result<Stated, String> {
-    lint::named(name).map(|rule| Stated { text: rule.name.into(), place: None })
+    let rule = lint::named(name).map_err(|(message, help)| format!("{message}; {help}"))?;
+    Ok(Stated { text: rule.name.into(), place: None })
 }
 
 impl Common {

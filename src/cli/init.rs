@@ -54,7 +54,7 @@ pub(super) fn run(args: &Init, workspace: &Workspace) -> Result<Status> {
             format!("{} moved. This holds for each:\n", count(moves.len(), "project"))
         };
         let folder = if is_one { last.anchor.folder().to_owned() } else { paths().0 };
-        Stream::Out.remark(many + &paths().advice(next, &folder))?;
+        Stream::Out.remark(many + &paths().advice(next, &folder).to_string())?;
     }
     if results.status != Status::Clean {
         Stream::Err.write(if is_one {

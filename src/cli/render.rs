@@ -4,7 +4,7 @@ use super::args::Render;
 use super::terminal::{Status, Stream, for_reader, paths};
 use crate::config::{Files, Layout, Scope, Stamp, same_text};
 use crate::render::Destination;
-use crate::text::{Source, shell_word};
+use crate::text::{Command, Source, shell_word};
 use crate::workspace::{self, MAX_FILE, Update, Workspace};
 use crate::{engine, report};
 use anyhow::{Context, Result, bail};
@@ -76,11 +76,11 @@ fn check(files: &Files, path: &Path, program: &Source, scope: &Scope) -> Result<
 /// The command that writes the file again, from the folder that the user is in.
 fn render_command(files: &Files, output: &Path, scope: &Scope, flag: &str) -> String {
     let source = &files.project.source.path;
-    let mut command = format!("`pyamlfix render{flag}{}", scope.flag());
+    let mut command = format!("render{flag}{}", scope.flag());
     if !files.is_rendered() || output != source.with_file_name("Pulumi.yaml") {
         command += &format!(" -o {}", shell_word(&output.to_string_lossy()));
     }
-    paths().advice(&(command + "`"), source.parent().unwrap_or(source))
+    paths().advice(Command::pyamlfix(command).into(), source.parent().unwrap_or(source)).to_string()
 }
 
 /// Never replaces a project's own file, nor work done by hand unless `force` is set.

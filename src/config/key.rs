@@ -1,7 +1,7 @@
 //! Config keys with their spellings, and addresses inside their values.
 
 use super::{Step, parse_path, path_text};
-use crate::text::{Text, shell_word};
+use crate::text::{Command, Text, shell_word};
 
 /// A key in its full spelling, `namespace:name`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -84,19 +84,19 @@ pub(crate) enum Storage {
 
 impl Address {
     /// The command that gives it a value, with `VALUE` for the user to fill in.
-    pub fn set_command(&self, project: &str, stack: Option<&str>, storage: Storage) -> String {
-        let mut command = if self.path.is_empty() {
-            format!("pulumi config set {} VALUE", shell_word(self.key.short(project)))
+    pub fn set_command(&self, project: &str, stack: Option<&str>, storage: Storage) -> Command {
+        let mut arguments = if self.path.is_empty() {
+            format!("config set {} VALUE", shell_word(self.key.short(project)))
         } else {
-            format!("pulumi config set {} VALUE --path", shell_word(&self.text(project)))
+            format!("config set {} VALUE --path", shell_word(&self.text(project)))
         };
         if storage == Storage::Encrypted {
-            command += " --secret";
+            arguments += " --secret";
         }
         if let Some(stack) = stack {
-            command += &format!(" --stack {}", shell_word(stack));
+            arguments += &format!(" --stack {}", shell_word(stack));
         }
-        command
+        Command::pulumi(arguments)
     }
 }
 

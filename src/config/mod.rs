@@ -44,7 +44,7 @@ pub(crate) use release::{RELEASES, Release, ReleaseTable, Typing};
 pub(crate) use repository::{Repository, SearchRepository};
 pub(crate) use scalar::{Reading, literal, read};
 pub(crate) use secrets::{MASK, has_secret_inside, is_secret, part_or_secret};
-pub(crate) use settings::{SETTINGS_NAME, Settings, Stated, check_pattern};
+pub(crate) use settings::{SETTINGS_NAME, SettingMistake, Settings, Stated, check_pattern};
 pub(crate) use stack::{Hidden, Setting, Sighting, Stack};
 pub(crate) use stamp::{Scope, Stamp, same_text, stamped};
 pub(crate) use types::{Primitive, TYPE_NAMES, Type};

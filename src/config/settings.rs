@@ -1,7 +1,8 @@
 //! Settings: from the nearest `.pyamlfix.yaml`, a program's `pyamlfix:` block, and flags.
 
 use super::{File, literal};
-use crate::text::{Location, Text, did_you_mean, list, nearest, shorten};
+use crate::diagnostic::Finding;
+use crate::text::{Help, Location, Text, list, nearest, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
 pub(crate) const SETTINGS_NAME: &str = ".pyamlfix.yaml";
@@ -12,6 +13,24 @@ const NAMES: [&str; 6] = ["pulumi", "exclude", "ignore", "select", "bind-all", "
 pub(crate) struct Stated {
     pub text: Text,
     pub place: Option<Location>,
+}
+
+/// A part of the settings that makes no sense.
+#[derive(Clone, Debug)]
+pub(crate) struct SettingMistake {
+    pub place: Location,
+    pub message: String,
+    pub help: Option<Help>,
+}
+
+impl SettingMistake {
+    pub fn new(place: Location, message: String) -> Self {
+        Self { place, message, help: None }
+    }
+
+    pub fn into_finding(self, rule: &'static str) -> Finding {
+        Finding { help: self.help, ..Finding::error(rule, self.place, self.message) }
+    }
 }
 
 /// A setting that is `None` was not given.
@@ -29,7 +48,7 @@ pub(crate) struct Settings {
     /// Set by the hook's flag of that name, and by no file.
     pub no_deprecated: bool,
     /// Parts that make no sense, and why.
-    pub mistakes: Vec<(Location, String)>,
+    pub mistakes: Vec<SettingMistake>,
 }
 
 impl Settings {
@@ -57,7 +76,7 @@ impl Settings {
                 "bind-all" => switch(value).map(|flag| settings.bind_all = Some(flag)),
                 "strict" => switch(value).map(|flag| settings.strict = Some(flag)),
                 _ => {
-                    settings.mistakes.push((file.at(key.span), unknown(name, others)));
+                    settings.mistakes.push(unknown(file.at(key.span), name, others));
                     continue;
                 }
             };
@@ -67,7 +86,10 @@ impl Settings {
                     "bind-all" | "strict" => "true or false",
                     _ => "a list, such as `[a, b]`",
                 };
-                settings.mistakes.push((file.at(value.span), format!("`{name}` takes {example}")));
+                settings.mistakes.push(SettingMistake::new(
+                    file.at(value.span),
+                    format!("`{name}` takes {example}"),
+                ));
             }
         }
         settings
@@ -115,13 +137,16 @@ pub(crate) fn check_pattern(pattern: &str) -> Result<(), String> {
     }
 }
 
-fn unknown(name: &str, others: &[&'static str]) -> String {
+fn unknown(place: Location, name: &str, others: &[&'static str]) -> SettingMistake {
     let known = [&NAMES, others].concat();
-    match nearest(name, known.iter().map(|text| (*text, text))) {
-        Some(near) => format!("there is no setting `{}`; {}", shorten(name), did_you_mean(near)),
-        None => {
-            format!("there is no setting `{}`; the settings are {}", shorten(name), list(&known))
-        }
+    let help = match nearest(name, known.iter().map(|text| (*text, text))) {
+        Some(near) => Help::did_you_mean(near),
+        None => format!("the settings are {}", list(&known)).into(),
+    };
+    SettingMistake {
+        place,
+        message: format!("there is no setting `{}`", shorten(name)),
+        help: Some(help),
     }
 }
 
@@ -153,7 +178,7 @@ mod tests {
 
     #[test]
     fn a_mistake_says_what_is_meant() {
-        assert!(read("{ignroe: []}").mistakes[0].1.ends_with("did you mean `ignore`?"));
-        assert!(read("{ignore: a}").mistakes[0].1.contains("takes a list"));
+        assert_eq!(read("{ignroe: []}").mistakes[0].help, Some(Help::did_you_mean("ignore")));
+        assert!(read("{ignore: a}").mistakes[0].message.contains("takes a list"));
     }
 }

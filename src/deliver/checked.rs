@@ -3,7 +3,7 @@
 use super::Fingerprint;
 use crate::config::{Primitive, Step, Type};
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
-use crate::text::{Table, Text, did_you_mean, nearest, shorten};
+use crate::text::{Help, Table, Text, nearest, shorten};
 use crate::yaml::{MAX_DEPTH, Node};
 use std::sync::Arc;
 
@@ -40,7 +40,8 @@ pub(super) struct Checked<'a> {
 pub(super) enum BadStep<'a> {
     /// These outputs, of this resource if it is one, lack the name.
     NoOutput(TypedRecord<'a>, Option<TypedMember<'a>>),
-    Other(String),
+    /// The reason, and the field that may have been meant.
+    Other(String, Option<Help>),
 }
 
 impl<'a> Checked<'a> {
@@ -154,15 +155,15 @@ impl<'a> Checked<'a> {
         is_bracketed: bool,
         schema: &'a Schema,
     ) -> Result<Self, BadStep<'a>> {
-        let refused = |why: String| Err(BadStep::Other(why));
+        let refused = |why: String| Err(BadStep::Other(why, None));
         match (&self.form, step) {
             (CheckedForm::Any, _) => Ok(Self::any()),
             (CheckedForm::Either(types), _) => {
                 let parts: Result<Vec<Self>, _> =
                     types.iter().map(|checked| checked.step(step, is_bracketed, schema)).collect();
                 parts.map(Self::either).map_err(|bad| match bad {
-                    BadStep::Other(why) => {
-                        BadStep::Other(format!("for another item of the list, {why}"))
+                    BadStep::Other(why, help) => {
+                        BadStep::Other(format!("for another item of the list, {why}"), help)
                     }
                     no_output => no_output,
                 })
@@ -181,9 +182,7 @@ impl<'a> Checked<'a> {
                     shorten(name)
                 ))
             }
-            (CheckedForm::Object(_, fields), Step::Field(name)) => {
-                written_field(fields, name).map_err(BadStep::Other)
-            }
+            (CheckedForm::Object(_, fields), Step::Field(name)) => written_field(fields, name),
             (CheckedForm::Record(outputs), Step::Field(name)) => {
                 Self::output(*outputs, None, name, schema)
             }
@@ -220,11 +219,13 @@ impl<'a> Checked<'a> {
 fn written_field<'a>(
     fields: &Table<(Text, Checked<'a>)>,
     name: &str,
-) -> Result<Checked<'a>, String> {
+) -> Result<Checked<'a>, BadStep<'a>> {
     fields.get(name).map(|(_, checked)| checked.clone()).ok_or_else(|| {
         let near = nearest(name, fields.iter().map(|(field, _)| (field.as_str(), field)));
-        let hint = near.map(|near| format!("; {}", did_you_mean(near))).unwrap_or_default();
-        format!("the map has no field `{}`{hint}", shorten(name))
+        BadStep::Other(
+            format!("the map has no field `{}`", shorten(name)),
+            near.map(|near| Help::did_you_mean(near)),
+        )
     })
 }
 
@@ -239,7 +240,8 @@ mod tests {
     fn outcome(checked: &Checked<'static>, step: Step) -> String {
         match checked.step(&step, false, Box::leak(Box::default())) {
             Ok(part) => part.describe(),
-            Err(BadStep::Other(why)) => why,
+            Err(BadStep::Other(why, None)) => why,
+            Err(BadStep::Other(why, Some(help))) => format!("{why}; {help}"),
             Err(BadStep::NoOutput(..)) => "no output".to_owned(),
         }
     }

@@ -3,7 +3,7 @@
 use super::declared_type::{SeenAs, fits, value_mend};
 use super::{Cause, Stop};
 use crate::config::{Declaration, Key, Project, Reading, Release, Type, read};
-use crate::text::{did_you_mean, is_typo_of, list, shorten};
+use crate::text::{Help, is_typo_of, list, shorten};
 use crate::yaml::Node;
 
 const ATTRIBUTES: [&str; 6] = ["type", "items", "description", "secret", "default", "value"];
@@ -13,11 +13,11 @@ struct Refusal<'a> {
     node: &'a Node,
     /// Completes "Pulumi refuses".
     what: String,
-    mend: String,
+    mend: Help,
 }
 
 impl<'a> Refusal<'a> {
-    fn new(node: &'a Node, what: impl Into<String>, mend: impl Into<String>) -> Self {
+    fn new(node: &'a Node, what: impl Into<String>, mend: impl Into<Help>) -> Self {
         Self { node, what: what.into(), mend: mend.into() }
     }
 }
@@ -65,8 +65,8 @@ fn attributes(node: &Node) -> Option<Refusal<'_>> {
         let what =
             format!("`{}` in a declaration, which takes {}", shorten(name), list(&ATTRIBUTES));
         let mend = match ATTRIBUTES.iter().find(|attribute| is_typo_of(name, attribute)) {
-            Some(near) => did_you_mean(near),
-            None => "to give the key an object, put that under `value:`".to_owned(),
+            Some(near) => Help::did_you_mean(near),
+            None => "to give the key an object, put that under `value:`".into(),
         };
         return Some(Refusal::new(&entry.key, what, mend));
     }

@@ -5,7 +5,7 @@ use crate::config::{
     Address, Declaration, File, Project, Reading, Release, Stack, Storage, is_secret,
     part_or_secret, read,
 };
-use crate::text::shorten;
+use crate::text::{help, shorten};
 use crate::yaml::{Node, quote};
 
 pub(super) fn refused_value(
@@ -40,7 +40,7 @@ pub(super) fn refused_value(
             "`{short}` is declared secret, and Pulumi refuses a value that is not encrypted"
         ));
         let command = address.set_command(project.name, stack.name, Storage::Encrypted);
-        return Some(stop.mend(format!("set it with `{command}`")));
+        return Some(stop.mend(help!["set it with ", command]));
     }
     let is_text = address.path.is_empty() && set.is_some()
         || !matches!(value.scalar().map(read), Some(Reading::Float(_)));

@@ -7,14 +7,14 @@ use crate::program::{
     ExprKind, Input, Item, Owner, Receiver, ReceiverId, ReceiverPart, Reference, SlipKind, Slot,
     Target,
 };
-use crate::text::{did_you_mean, nearest, shorten};
+use crate::text::{Help, nearest, shorten};
 
 /// Why a value will not do.
 struct Misfit {
     kind: SlipKind,
     /// Completes a sentence about the input.
     why: String,
-    mend: String,
+    mend: Help,
     origin: Option<OriginId>,
 }
 
@@ -23,7 +23,7 @@ impl Misfit {
         kind: SlipKind,
         value: &Delivery,
         why: impl Into<String>,
-        mend: impl Into<String>,
+        mend: impl Into<Help>,
     ) -> Self {
         Self { kind, why: why.into(), mend: mend.into(), origin: value.origin() }
     }
@@ -124,8 +124,8 @@ impl Deliveries<'_> {
         let reference = value.origin().and_then(|origin| self.reference_at(origin));
         let misfit = |what: String, name: &str| {
             let mend = match self.near_resource(name) {
-                Some(near) => did_you_mean(&format!("${{{near}}}")),
-                None => "name a resource of this program, as `${NAME}`".to_owned(),
+                Some(near) => Help::did_you_mean(&format!("${{{near}}}")),
+                None => "name a resource of this program, as `${NAME}`".into(),
             };
             Some(Misfit::new(
                 SlipKind::NotAResource,

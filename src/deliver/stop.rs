@@ -3,7 +3,7 @@
 use super::OriginId;
 use crate::config::Key;
 use crate::program::{Input, SlipKind};
-use crate::text::Location;
+use crate::text::{Help, Location};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cause {
@@ -38,7 +38,7 @@ pub(crate) struct Stop {
     /// That of the delivery which Pulumi cannot compute or will not take.
     pub origin: Option<OriginId>,
     pub reason: String,
-    pub mend: Option<String>,
+    pub mend: Option<Help>,
 }
 
 impl Stop {
@@ -58,7 +58,7 @@ impl Stop {
         Self { key: Some(key.clone()), ..self }
     }
 
-    pub(super) fn mend(self, mend: impl Into<String>) -> Self {
+    pub(super) fn mend(self, mend: impl Into<Help>) -> Self {
         Self { mend: Some(mend.into()), ..self }
     }
 }

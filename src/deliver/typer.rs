@@ -11,7 +11,7 @@ use crate::ids::IdList;
 use crate::program::{
     Expr, ExprKind, Function, Gives, Item, Parameter, Reference, Target, VariableId, Variables,
 };
-use crate::text::{Span, Table, Text, shorten};
+use crate::text::{Help, Span, Table, Text, shorten};
 use crate::yaml::Value;
 use std::sync::Arc;
 
@@ -146,9 +146,10 @@ impl<'d, 'a> Typer<'d, 'a> {
                     return Checked::any();
                 }
                 (Err(BadStep::NoOutput(..)), Step::Index(_)) => return Checked::any(),
-                (Err(BadStep::Other(why)), _) => {
+                (Err(BadStep::Other(why, help)), _) => {
                     self.refuse(
                         reference,
+                        help,
                         format!(
                             "Pulumi's type check refuses `{}`: {why}",
                             shorten(reference.text())
@@ -161,9 +162,9 @@ impl<'d, 'a> Typer<'d, 'a> {
         checked
     }
 
-    fn refuse(&mut self, reference: &Reference<'_>, reason: String) {
+    fn refuse(&mut self, reference: &Reference<'_>, help: Option<Help>, reason: String) {
         let place = self.deliveries.program.place(reference.span);
-        self.stops.push(Stop::new(Cause::Expression, place, reason));
+        self.stops.push(Stop { mend: help, ..Stop::new(Cause::Expression, place, reason) });
     }
 
     /// The check does not look at these.
@@ -203,9 +204,10 @@ impl<'d, 'a> Typer<'d, 'a> {
                         Reaction::Ignores,
                     );
                 }
-                (Err(BadStep::Other(why)), _) if is_in_outputs => {
+                (Err(BadStep::Other(why, help)), _) if is_in_outputs => {
                     return self.refuse(
                         reference,
+                        help,
                         format!("Pulumi cannot read `{}`: {why}", shorten(reference.text())),
                     );
                 }

@@ -11,7 +11,7 @@ use crate::infer::Survey;
 use crate::lint::{self, Context, Keys, Precaution};
 use crate::plan::{Effect, Judgement, Policy, Stage, Verdict};
 use crate::program::Program;
-use crate::text::{Source, Span};
+use crate::text::{Command, Source, Span, help};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
@@ -93,9 +93,11 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failu
         }
     }
     let finding = Finding::cannot_run(files.project.at(Span::at(0)), "the fixes do not settle");
-    Err(Box::new(
-        finding.help("nothing was written; mend the findings of `pyamlfix check` by hand"),
-    ))
+    Err(Box::new(finding.help(help![
+        "nothing was written; mend the findings of ",
+        Command::CHECK,
+        " by hand"
+    ])))
 }
 
 /// Applies the fixes of the first stage that has any.

@@ -10,7 +10,7 @@ use crate::diagnostic::{Failure, Finding, Safety, Severity};
 use crate::infer::Survey;
 use crate::lint::{Precaution, UNBOUND_VALUE};
 use crate::program::Program;
-use crate::text::{Location, Source, Span};
+use crate::text::{Command, Location, Source, Span, help};
 use std::sync::Arc;
 
 /// The project's files in the target shape, with no generated file yet. The error holds what stands in the way.
@@ -110,17 +110,21 @@ fn refuse_impossible(files: &Files, shape: Shape, target: Shape) -> Result<(), F
     let (why, mend) = if shape == Shape::Foreign || !layout.has_program_file() {
         (
             "this project's program is not in a YAML file that pyamlfix can edit",
-            "run `pyamlfix fix`, which mends its stack files as they are",
+            help!["run ", Command::FIX, ", which mends its stack files as they are"],
         )
     } else if layout.merges && target != Shape::Plain {
         (
             "Pulumi refuses the hook beside `merge`, and a rendered project has its program in one file",
-            "run `pyamlfix` before each deployment, which binds the values in the files as they are",
+            help![
+                "run ",
+                Command::DEFAULT,
+                " before each deployment, which binds the values in the files as they are"
+            ],
         )
     } else if target == Shape::Rendered && !is_one_file {
         (
             "a rendered project has its whole program in Pulumi-src.yaml",
-            "move the program into Pulumi.yaml first, or choose the hooked shape",
+            "move the program into Pulumi.yaml first, or choose the hooked shape".into(),
         )
     } else {
         return Ok(());

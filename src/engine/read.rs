@@ -4,7 +4,7 @@ use crate::config::{Files, Project, Shape};
 use crate::diagnostic::{Failure, Finding, INVALID_FILE};
 use crate::program::{Dialect, Program, program_block};
 use crate::schema::Schema;
-use crate::text::Span;
+use crate::text::{Command, Span, help};
 use std::sync::Arc;
 
 /// Empty for a project whose program we cannot see. `stack` names one that may have no file.
@@ -56,5 +56,10 @@ pub(super) fn refuse_plugin(files: &Files) -> Result<(), Failure> {
         files.project.at(Span::at(0)),
         "a plugin has no stacks, and so no values",
     );
-    Err(Box::new(finding.help("`pyamlfix check` and `pyamlfix fix` read its components")))
+    Err(Box::new(finding.help(help![
+        Command::CHECK,
+        " and ",
+        Command::FIX,
+        " read its components"
+    ])))
 }

@@ -112,8 +112,8 @@ impl<'a> Redactor<'a> {
         } else if self.is_about_wrapped_value(finding) && !finding.is_value_free {
             lint::leave_values_out(finding, WRAPPED_VALUE);
         }
-        let Finding { message, label, help, withheld, place, related, .. } = finding;
-        [message, label].into_iter().chain(help).chain(withheld).for_each(|text| self.scrub(text));
+        let Finding { message, label, withheld, place, related, .. } = finding;
+        [message, label].into_iter().chain(withheld).for_each(|text| self.scrub(text));
         for place in related.iter_mut().map(|(place, _)| place).chain([place]) {
             if let Some(masked) = self.source(&place.source.path) {
                 place.source = masked;

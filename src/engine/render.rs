@@ -5,7 +5,7 @@ use crate::config::{Files, Scope};
 use crate::diagnostic::{Failure, Finding};
 use crate::parallel;
 use crate::render::{Destination, Hook, first_call, for_run, for_scope};
-use crate::text::{Source, Span};
+use crate::text::{Command, Source, Span, help};
 use std::sync::Arc;
 
 pub(crate) struct Rendered {
@@ -30,9 +30,11 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
             files.project.at(Span::at(0)),
             "Pulumi merges this program from several files, so it cannot be rendered to one",
         );
-        return Box::new(
-            finding.help("run `pyamlfix`, which binds its values in the files that it has"),
-        )
+        return Box::new(finding.help(help![
+            "run ",
+            Command::DEFAULT,
+            ", which binds its values in the files that it has"
+        ]))
         .into();
     }
     let resolved = for_scope(&program, scope, destination);

@@ -15,7 +15,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         let mut finding = stopped.finding(RULE.name, stopped.stop.reason.clone(), context.project);
         finding
             .help
-            .get_or_insert_with(|| "correct the expression, or the value that it reads".to_owned());
+            .get_or_insert_with(|| "correct the expression, or the value that it reads".into());
         finding.label(format!("Pulumi stops here{}", on_stacks(&stopped.stacks))).into()
     });
     lints.collect()

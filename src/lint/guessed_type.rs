@@ -8,7 +8,7 @@ use crate::config::{Reading, Written, read};
 use crate::diagnostic::Severity;
 use crate::infer::{Arrival, Doubt, Site, Wanted, is_damaged, is_everyday};
 use crate::program::OPENER;
-use crate::text::on_stacks;
+use crate::text::{Command, help, on_stacks};
 
 pub(super) const RULE: Rule = Rule {
     name: "guessed-type",
@@ -83,10 +83,11 @@ fn inner_quotes<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lin
         on_stacks(&stacks),
         first.sent.describe()
     );
-    let help = format!(
-        "if they only stop the guess, take them off and run `pyamlfix fix`; if they must arrive, write `{OPENER}{}|string>`",
-        context.key(site)
-    );
+    let help = help![
+        "if they only stop the guess, take them off and run ",
+        Command::FIX,
+        format!("; if they must arrive, write `{OPENER}{}|string>`", context.key(site))
+    ];
     let finding = (context.error(RULE.name, site, message).with_severity(Severity::Warning))
         .label("the quotes may be meant to arrive, so pyamlfix leaves this as it is")
         .help(help);

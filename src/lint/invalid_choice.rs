@@ -8,7 +8,7 @@ use crate::diagnostic::{Finding, Severity};
 use crate::grammar::Reaction;
 use crate::program::{Receiver, Repair};
 use crate::schema::FieldType;
-use crate::text::{did_you_mean, list, shorten};
+use crate::text::{Help, list, shorten};
 use crate::yaml::Value;
 
 pub(super) const RULE: Rule = Rule {
@@ -53,7 +53,7 @@ fn lint<'a>(mismatch: &Mismatch<'a>, subject: &str) -> Option<Lint<'a>> {
     let finding = Finding::error(RULE.name, mismatch.place(), mismatch.message(subject))
         .with_severity(if is_refused { Severity::Error } else { Severity::Warning })
         .label(format!("{} {}; {outcome}", authority.takes(), list(&choices.values)))
-        .help(near.map_or("write one of those".to_owned(), did_you_mean))
+        .help(near.map_or("write one of those".into(), Help::did_you_mean))
         .latent_if(authority.is_built_in());
     let repair =
         near.map(|near| Change::Repair(mismatch.file, Repair::Replace(node, Value::string(near))));

@@ -1,7 +1,7 @@
 //! A mistake in the `pyamlfix:` block.
 
 use super::{Context, Lint, Rule};
-use crate::config::{Release, Settings, check_pattern};
+use crate::config::{Release, SettingMistake, Settings, Stated, check_pattern};
 use crate::diagnostic::Finding;
 use crate::text::Location;
 
@@ -18,22 +18,29 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let of_types = of_types
         .map(|finding| finding.help("write `KEY: TYPE` lines under `pyamlfix:` and `types:`"));
     of_types
-        .chain(mistakes_in(&project.settings).into_iter().map(finding))
+        .chain(
+            mistakes_in(&project.settings)
+                .into_iter()
+                .map(|mistake| mistake.into_finding(RULE.name)),
+        )
         .map(Lint::from)
         .collect()
 }
 
 /// Those of form, and the names of rules and releases that do not exist.
-pub(crate) fn mistakes_in(settings: &Settings) -> Vec<(Location, String)> {
-    let rules = settings
-        .rule_names()
-        .filter_map(|stated| Some((stated.place.clone()?, super::named(&stated.text).err()?)));
+pub(crate) fn mistakes_in(settings: &Settings) -> Vec<SettingMistake> {
+    let rules = settings.rule_names().filter_map(|stated| {
+        let (message, help) = super::named(&stated.text).err()?;
+        Some(SettingMistake { place: stated.place.clone()?, message, help: Some(help) })
+    });
+    let mistake = |stated: &Stated, message: Option<String>| {
+        Some(SettingMistake::new(stated.place.clone()?, message?))
+    };
     let release = settings
         .pulumi
         .iter()
-        .filter_map(|stated| Some((stated.place.clone()?, Release::parse(&stated.text).err()?)));
+        .filter_map(|stated| mistake(stated, Release::parse(&stated.text).err()));
     let patterns = settings.exclude.iter().flatten();
-    let patterns = patterns
-        .filter_map(|stated| Some((stated.place.clone()?, check_pattern(&stated.text).err()?)));
+    let patterns = patterns.filter_map(|stated| mistake(stated, check_pattern(&stated.text).err()));
     settings.mistakes.iter().cloned().chain(rules).chain(release).chain(patterns).collect()
 }

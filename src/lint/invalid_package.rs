@@ -2,7 +2,7 @@
 
 use super::{Context, Lint, Rule};
 use crate::diagnostic::Finding;
-use crate::text::{Location, Source, Span};
+use crate::text::{Command, Location, Source, Span, help};
 use crate::yaml::{Node, load};
 
 pub(super) const RULE: Rule = Rule {
@@ -19,7 +19,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         Some(
             finding
                 .label("Pulumi stops here")
-                .help("write it again with `pulumi package add`")
+                .help(help!["write it again with ", Command::pulumi("package add")])
                 .into(),
         )
     });

@@ -9,7 +9,7 @@ use crate::infer::loss::{self, Loss};
 use crate::infer::{Arrival, Position, ScalarId, Site, is_everyday, is_respelled, loses_digits};
 use crate::plan::{Effect, Proposal};
 use crate::program::OPENER;
-use crate::text::{on_stacks, shorten};
+use crate::text::{Command, Help, help, on_stacks, shorten};
 use crate::yaml::{Node, Value, number_text};
 
 pub(super) const RULE: Rule = Rule {
@@ -107,15 +107,15 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
     );
     let position = site.first.position;
     let (label, help) = if first.placement != Placement::Top {
-        ("a number in Pulumi has too few digits for it", "put the value in quotes".to_owned())
+        ("a number in Pulumi has too few digits for it", "put the value in quotes".into())
     } else if position.is_untouched() {
         let help = format!(
             "write `{}` with no `fn::toJSON`, and declare the key a string under `pyamlfix:` and `types:`",
             shorten(site.reference().text())
         );
-        ("`fn::toJSON` comes after Pulumi's guess", help)
+        ("`fn::toJSON` comes after Pulumi's guess", help.into())
     } else {
-        ("the type needed here is unknown", how_to_declare(position).to_owned())
+        ("the type needed here is unknown", how_to_declare(position))
     };
     let finding = context.error(RULE.name, site, message).label(label).help(help).stacks(stacks);
     let values =
@@ -130,13 +130,15 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
 }
 
 /// The help for an input whose type is unknown.
-pub(super) fn how_to_declare(position: Position<'_>) -> &'static str {
+pub(super) fn how_to_declare(position: Position<'_>) -> Help {
     match (position.need(), position.is_lacking()) {
-        (Some(_), true) => "run `pyamlfix schema` to learn which type the provider takes",
-        (None, true) => {
-            "declare the key's type under `pyamlfix:` and `types:`, or run `pyamlfix schema`"
+        (Some(_), true) => {
+            help!["run ", Command::SCHEMA, " to learn which type the provider takes"]
         }
-        (_, false) => "declare the key's type under `pyamlfix:` and `types:`",
+        (None, true) => {
+            help!["declare the key's type under `pyamlfix:` and `types:`, or run ", Command::SCHEMA]
+        }
+        (_, false) => "declare the key's type under `pyamlfix:` and `types:`".into(),
     }
 }
 

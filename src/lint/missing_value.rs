@@ -7,7 +7,7 @@ use crate::config::{Address, Key, Stack, Step};
 use crate::deliver::Config;
 use crate::diagnostic::Finding;
 use crate::infer::Site;
-use crate::text::{list, on_stacks};
+use crate::text::{Help, help, list, on_stacks};
 use foldhash::HashMap;
 use std::cell::LazyCell;
 
@@ -56,14 +56,14 @@ fn of_placeholder<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<L
         (&site.first.address, site.arrivals_where(|arrival| context.is_missing(arrival)));
     let stacks = stacks_of(&missing);
     let mend = siblings(context, missing.first()?.stack, address)
-        .unwrap_or_else(|| set_it(context, address, &stacks));
+        .map_or_else(|| set_it(context, address, &stacks), Help::from);
     let message = format!("`{}` has no value{}", context.key(site), on_stacks(&stacks));
     let finding = context.error(RULE.name, site, message).help(mend).stacks(stacks);
     Some(context.lint(site, with_settings(context, &address.key, finding)))
 }
 
 /// Pulumi refuses a `default` on another namespace's key, and takes a `value` in its place.
-fn set_it(context: &Context<'_, '_>, address: &Address, stacks: &[String]) -> String {
+fn set_it(context: &Context<'_, '_>, address: &Address, stacks: &[String]) -> Help {
     let or = if is_secret_anywhere(context.project, address) {
         ""
     } else if address.key.is_of(context.project.name) {
@@ -71,7 +71,7 @@ fn set_it(context: &Context<'_, '_>, address: &Address, stacks: &[String]) -> St
     } else {
         ", or give it a `value` under `config:`"
     };
-    format!("{}{or}", set_command(context.project, address, stacks))
+    help![set_command(context.project, address, stacks), or]
 }
 
 /// Points at where the key is declared, and where other stacks set it.

@@ -7,6 +7,7 @@ use crate::config::{Shape, Type};
 use crate::deliver::Access;
 use crate::infer::{Site, declared};
 use crate::plan::{Effect, Proposal};
+use crate::text::{Command, help};
 
 pub(super) const RULE: Rule = Rule {
     name: "mistyped-input",
@@ -35,7 +36,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         effects: vec![Effect::on_every_stack(ty.with_article(), "its text".to_owned())],
         key: Some(used.address.key.clone()),
         serves: site.uses.iter().map(|used| (used.id, Access::AsText)).collect(),
-        ..Proposal::default().advising("`pyamlfix fix` makes text of it where it is read")
+        ..Proposal::default().advising(help![Command::FIX, " makes text of it where it is read"])
     };
     Some(context.lint(site, finding).proposing([as_text]))
 }

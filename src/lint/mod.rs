@@ -83,7 +83,7 @@ use crate::diagnostic::{Assumption, Finding};
 use crate::grammar::Reaction;
 use crate::plan::{Proposal, Stage};
 use crate::program::Reference;
-use crate::text::{did_you_mean, nearest, shorten};
+use crate::text::{Help, nearest, shorten};
 
 /// A finding, with the edits that might mend it.
 #[derive(Clone)]
@@ -225,12 +225,12 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
         .chain(slip::KINDS.map(slip::rule))
 }
 
-/// The error is a sentence for the user.
-pub(crate) fn named(name: &str) -> Result<&'static Rule, String> {
+/// Looks a rule up. The error is a message for the user, with its help.
+pub(crate) fn named(name: &str) -> Result<&'static Rule, (String, Help)> {
     all().find(|rule| rule.name == name).ok_or_else(|| {
         let near = nearest(name, all().map(|rule| (rule.name, rule.name)));
-        let hint = near.map_or("`pyamlfix rule` lists them".to_owned(), did_you_mean);
-        format!("there is no rule `{}`; {hint}", shorten(name))
+        let hint = near.map_or("`pyamlfix rule` lists them".into(), Help::did_you_mean);
+        (format!("there is no rule `{}`", shorten(name)), hint)
     })
 }
 

@@ -11,7 +11,7 @@ use crate::diagnostic::Finding;
 use crate::infer::{Arrival, UseId};
 use crate::plan::Proposal;
 use crate::program::{Reference, ReferenceId};
-use crate::text::{OrderedMap, shorten};
+use crate::text::{Command, OrderedMap, help, shorten};
 use foldhash::{HashMap, HashSet};
 use std::cell::LazyCell;
 
@@ -120,7 +120,7 @@ fn unused<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Optio
         context,
         binding,
         "has no reader left",
-        Proposal::default().advising("`pyamlfix fix` removes it"),
+        Proposal::default().advising(help![Command::FIX, " removes it"]),
     )
 }
 
@@ -141,7 +141,7 @@ fn reordered<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Op
     }
     let finding = finding_of(context, binding, "follows a secret, on which Pulumi can crash")?;
     let proposal = Proposal { changes, ..Proposal::default() };
-    Some(Lint::from(finding).proposing([proposal.advising("`pyamlfix fix` puts it first")]))
+    Some(Lint::from(finding).proposing([proposal.advising(help![Command::FIX, " puts it first"])]))
 }
 
 /// The names of keys and variables that give a secret on some stack.
@@ -177,7 +177,7 @@ fn renewed<'a>(
     let proposal = Proposal {
         changes: binding.readers.iter().map(rebind).collect(),
         serves: uses.map(|id| (*id, access)).collect(),
-        ..Proposal::default().advising("`pyamlfix fix` rewrites it")
+        ..Proposal::default().advising(help![Command::FIX, " rewrites it"])
     };
     let fault = match form {
         Form::Deprecated => "is not in the form that is right on every supported release",

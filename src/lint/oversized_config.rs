@@ -5,7 +5,7 @@ use super::{Context, Lint, Rule};
 use crate::config::{Key, Project, Shape, Stack};
 use crate::deliver::Config;
 use crate::diagnostic::Finding;
-use crate::text::{Span, on_stacks};
+use crate::text::{Command, Span, help, on_stacks};
 
 pub(super) const RULE: Rule = Rule {
     name: "oversized-config",
@@ -55,8 +55,10 @@ fn lint<'a>(project: &'a Project<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> 
         total >> 10,
         on_stacks(&stacks)
     );
-    let finding = Finding::warning(RULE.name, place, message)
-        .label("this is its largest value")
-        .help("move the value to a file and read it with `fn::readFile`, or run `pyamlfix init --shape rendered`");
+    let finding =
+        Finding::warning(RULE.name, place, message).label("this is its largest value").help(help![
+            "move the value to a file and read it with `fn::readFile`, or run ",
+            Command::pyamlfix("init --shape rendered")
+        ]);
     Some(finding.key(largest.short(project.name)).stacks(stacks).into())
 }

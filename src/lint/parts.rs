@@ -5,7 +5,7 @@ use crate::bind::OTHER_SHAPES;
 use crate::config::Stack;
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Evidence, Site, declared};
-use crate::text::{Location, shorten};
+use crate::text::{Command, Help, Location, help, shorten};
 
 impl<'a> Context<'_, 'a> {
     /// The key of a site, as a message spells it.
@@ -65,11 +65,12 @@ pub(super) fn with_arrivals(finding: Finding, arrivals: &[&Arrival<'_>]) -> Find
     with_values(finding, values)
 }
 
-pub(super) const WITHOUT_INNER_QUOTES: &str =
-    "take the inner quotes off this key's value on every stack, then run `pyamlfix fix`";
+pub(super) fn remove_inner_quotes() -> Help {
+    help!["take the inner quotes off this key's value on every stack, then run ", Command::FIX]
+}
 
-pub(super) fn cannot_bind(why: &str) -> String {
-    format!("it cannot be bound, since {why}; {OTHER_SHAPES}")
+pub(super) fn cannot_bind(why: &str) -> Help {
+    help![format!("it cannot be bound, since {why}; "), OTHER_SHAPES]
 }
 
 /// The value of an arrival as it stands in its file.

@@ -3,7 +3,7 @@
 use super::Lint;
 use crate::diagnostic::{Finding, Severity};
 use crate::schema::{Authority, TypeSource};
-use crate::text::typos_between;
+use crate::text::{Command, Help, help, typos_between};
 
 /// Each search reads every name of a record, so one rule makes only this many findings.
 pub(super) const MOST_FINDINGS: usize = 1000;
@@ -21,7 +21,7 @@ pub(super) fn near_name<'n>(name: &str, names: impl Iterator<Item = &'n str>) ->
 /// What is known of a name that a provider's types lack.
 pub(super) enum Lack {
     /// This advice says what was meant.
-    Explained(String),
+    Explained(Help),
     /// The project pins a major release, and only the other one has the name.
     InOtherMajor,
     Unexplained,
@@ -38,12 +38,15 @@ pub(super) fn judged<'a>(finding: Finding, authority: Authority, lack: Lack) -> 
             authority.other_major().name(),
             authority.name()
         )),
-        (Lack::Unexplained, Some(release)) => finding.with_severity(Severity::Warning).help(
-            format!("{release} is built in; if your release has the name, run `pyamlfix schema`"),
-        ),
-        (Lack::Unexplained, None) if authority.source == TypeSource::Saved => {
-            finding.help("correct the name, or run `pyamlfix schema` if the provider has gained it")
-        }
+        (Lack::Unexplained, Some(release)) => finding.with_severity(Severity::Warning).help(help![
+            format!("{release} is built in; if your release has the name, run "),
+            Command::SCHEMA
+        ]),
+        (Lack::Unexplained, None) if authority.source == TypeSource::Saved => finding.help(help![
+            "correct the name, or run ",
+            Command::SCHEMA,
+            " if the provider has gained it"
+        ]),
         (Lack::Unexplained, None) => finding.help("correct the name"),
     };
     finding.into()

@@ -8,7 +8,7 @@ use crate::diagnostic::{Finding, Severity};
 use crate::infer::loss::{self, Loss};
 use crate::infer::{LiteralUse, Need, loses_digits, loses_its_spelling, octal_reading};
 use crate::plan::{Effect, Proposal};
-use crate::text::shorten;
+use crate::text::{Command, help, shorten};
 use crate::yaml::Value;
 
 pub(super) const RULE: Rule = Rule {
@@ -82,7 +82,9 @@ fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> O
     // Quotes at a property that takes a number would make Pulumi stop.
     if uses.iter().any(|used| used.position.is_lacking()) {
         return Some(
-            finding.help(format!("{either}; `pyamlfix schema` learns which it is")).into(),
+            finding
+                .help(help![format!("{either}; "), Command::SCHEMA, " learns which it is"])
+                .into(),
         );
     }
 

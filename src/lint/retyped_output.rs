@@ -8,7 +8,7 @@ use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Evidence, OutputUse};
 use crate::plan::{Effect, Proposal};
 use crate::schema::AtStrings;
-use crate::text::{OrderedMap, Span, shorten};
+use crate::text::{Command, OrderedMap, Span, help, shorten};
 
 pub(super) const RULE: Rule = Rule {
     name: "retyped-output",
@@ -70,8 +70,8 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'
         let advice = "put it inside `fn::toJSON`, if it always has a value; a null would become the text \"null\"";
         return Some(Lint::at(site, finding).proposing([proposal.advising(advice).guessing()]));
     }
-    let proposal =
-        proposal.advising("`pyamlfix fix` puts it inside `fn::toJSON`, which gives its text");
+    let proposal = proposal
+        .advising(help![Command::FIX, " puts it inside `fn::toJSON`, which gives its text"]);
     Some(
         Lint::at(site, finding)
             .proposing([proposal.clone()])

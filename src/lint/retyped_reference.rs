@@ -1,6 +1,6 @@
 //! A reference that Pulumi delivers in another type or spelling than its input needs.
 
-use super::parts::{WITHOUT_INNER_QUOTES, as_written, cannot_bind, stacks_of, with_arrivals};
+use super::parts::{as_written, cannot_bind, remove_inner_quotes, stacks_of, with_arrivals};
 use super::unconvertible_value::both_readings;
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
@@ -9,7 +9,7 @@ use crate::deliver::{Access, Delivery, Marks, printed, read_scalar};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Leaf, Site, Wanted, is_respelled, respelled_keys};
 use crate::plan::{Effect, Proposal};
-use crate::text::on_stacks;
+use crate::text::{Command, help, on_stacks};
 use crate::yaml::Tag;
 
 pub(super) const RULE: Rule = Rule {
@@ -114,21 +114,19 @@ fn with_proposals<'a>(
     for proposal in &mut proposals {
         proposal.advice = Some(match proposal.changes.first() {
             Some(Change::Replace(_, Replacement::AsText)) => {
-                "`pyamlfix fix` makes text of it where it is read".to_owned()
+                help![Command::FIX, " makes text of it where it is read"]
             }
-            _ => format!("`pyamlfix fix` binds it as {ty}"),
+            _ => help![Command::FIX, format!(" binds it as {ty}")],
         });
     }
     proposals.extend(requote(context, site, wrong));
     let help = match (both_readings(wrong), why_unbound) {
         (Some(help), _) => {
-            proposals.iter_mut().for_each(|proposal| proposal.advice = None);
-            help
-        }
-        _ if site.arrivals().any(|arrival| arrival.has_inner_quotes) => WITHOUT_INNER_QUOTES.to_owned(),
+            proposals.iter_mut().for_each(|proposal| proposal.advice = None); help.into() }
+        _ if site.arrivals().any(|arrival| arrival.has_inner_quotes) => remove_inner_quotes(),
         (None, Some(why)) if proposals.is_empty() => cannot_bind(&why),
-        _ if site.first.origin.in_variable => "give this input a variable of its own, then run `pyamlfix fix`".to_owned(),
-        _ => "give this input a key of its own, or use a hooked project (`compiler: pyamlfix compile`)".to_owned(),
+        _ if site.first.origin.in_variable => help!["give this input a variable of its own, then run ", Command::FIX],
+        _ => "give this input a key of its own, or use a hooked project (`compiler: pyamlfix compile`)".into(),
     };
     context.lint(site, finding.help(help)).proposing(proposals)
 }

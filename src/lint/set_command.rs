@@ -1,6 +1,7 @@
 //! The advice to give a key a value, which must be right when it is pasted into a shell.
 
 use crate::config::{Address, Hidden, Lookup, Project, Storage};
+use crate::text::{Help, help};
 
 /// Whether the value is declared secret, or is or holds a secret on any stack.
 pub(super) fn is_secret_anywhere(project: &Project<'_>, address: &Address) -> bool {
@@ -12,12 +13,12 @@ pub(super) fn is_secret_anywhere(project: &Project<'_>, address: &Address) -> bo
 }
 
 /// It names the stack, since Pulumi would else write to whichever is selected.
-pub(super) fn set_command(project: &Project<'_>, address: &Address, stacks: &[String]) -> String {
+pub(super) fn set_command(project: &Project<'_>, address: &Address, stacks: &[String]) -> Help {
     let storage =
         if is_secret_anywhere(project, address) { Storage::Encrypted } else { Storage::Plain };
     let command = address.set_command(project.name, stacks.first().map(String::as_str), storage);
     let others = if stacks.len() > 1 { " and likewise on the other stacks" } else { "" };
-    format!("set it with `{command}`{others}")
+    help!["set it with ", command, others]
 }
 
 #[cfg(test)]
@@ -30,6 +31,7 @@ mod tests {
         let project = &Program::sample("", "db: {pins: [{secure: x}], host: h}").project;
         let advice = |spelling| {
             set_command(project, &project.address(spelling).unwrap(), &["qa".to_owned()])
+                .to_string()
         };
         assert_eq!(
             advice("db.pins[0]"),

@@ -131,7 +131,7 @@ fn of_written<'a>(slip: &Slip<'a>, stacks: &[String]) -> Lint<'a> {
     let finding = Finding::error(rule(slip.kind).name, slip.place(), slip.message.as_str())
         .with_severity(severity)
         .label(label(slip.reaction))
-        .help(slip.help.as_str())
+        .help(slip.help.clone())
         .stacks(stacks.to_vec());
     // Under a name that Pulumi does not know, nothing marks a value as secret.
     let hide_source = slip.lost.iter().filter_map(|entry| entry.key.text()).any(is_meant_as_secret);

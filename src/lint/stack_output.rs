@@ -9,7 +9,7 @@ use crate::grammar::Reaction;
 use crate::infer::{Evidence, Exports, Need, StackOutputUse, Wrapped};
 use crate::program::Program;
 use crate::schema::AtStrings;
-use crate::text::{Location, OrderedMap, Span, did_you_mean, list, shorten};
+use crate::text::{Help, Location, OrderedMap, Span, list, shorten};
 use crate::yaml::Node;
 use foldhash::HashSet;
 use std::cell::LazyCell;
@@ -78,9 +78,9 @@ fn not_exported(
     let near_entry = outputs().find(|(name, _)| Some(*name) == near).map(|(_, entry)| entry);
     let key: Option<&Node> = near_entry.or(block).map(|entry| &entry.key);
     let help = match (near, Vec::from_iter(outputs().map(|(name, _)| name))) {
-        (Some(near), _) => did_you_mean(near),
-        (None, names) if names.is_empty() => "add it under `outputs` there".to_owned(),
-        (None, names) => format!("its outputs are {}", list(&names)),
+        (Some(near), _) => Help::did_you_mean(near),
+        (None, names) if names.is_empty() => "add it under `outputs` there".into(),
+        (None, names) => format!("its outputs are {}", list(&names)).into(),
     };
     let message = format!(
         "the project `{}` exports no `{}`",

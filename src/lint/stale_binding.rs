@@ -6,7 +6,7 @@ use crate::config::{Declaration, Key};
 use crate::diagnostic::Finding;
 use crate::plan::{Effect, Proposal, Stage};
 use crate::program::{Alias, Binding, Reference};
-use crate::text::{Location, shorten};
+use crate::text::{Command, Location, help, shorten};
 use crate::yaml::{Entry, Value};
 use foldhash::{HashMap, HashSet};
 use std::cell::LazyCell;
@@ -90,7 +90,12 @@ fn with_a_taken_name<'a>(
         effect(format!("the key `{name}`"), format!("the binding, now `{}`", shorten(new_name)));
     let proposal =
         Proposal { effects: vec![effect], ..renaming(context, kept.entry, new_name, readers) };
-    lint(context, kept.entry, message, proposal.advising("`pyamlfix fix` renames the binding"))
+    lint(
+        context,
+        kept.entry,
+        message,
+        proposal.advising(help![Command::FIX, " renames the binding"]),
+    )
 }
 
 fn with_an_old_default<'a>(context: &Context<'_, 'a>, alias: &Alias<'a>) -> Option<Lint<'a>> {
@@ -112,8 +117,12 @@ fn with_an_old_default<'a>(context: &Context<'_, 'a>, alias: &Alias<'a>) -> Opti
         effects: vec![effect("the old default".to_owned(), format!("`{key}` as it is declared"))],
         ..Proposal::default()
     };
-    let mut lint =
-        lint(context, entry, message, proposal.advising("`pyamlfix fix` rewrites the binding"));
+    let mut lint = lint(
+        context,
+        entry,
+        message,
+        proposal.advising(help![Command::FIX, " rewrites the binding"]),
+    );
     let is_set_everywhere =
         context.survey.stacks.iter().all(|stack| stack.settings.contains_key(&alias.key));
     // The old default may be what has since become a secret.
@@ -157,7 +166,7 @@ fn with_an_old_prefix<'a>(
         context,
         declaration.entry,
         message,
-        proposal.advising("`pyamlfix fix` gives it the new one"),
+        proposal.advising(help![Command::FIX, " gives it the new one"]),
     )
 }
 
@@ -188,7 +197,7 @@ fn lint<'a>(
     proposal: Proposal<'a>,
 ) -> Lint<'a> {
     let finding = Finding::error(NAME, context.program.place(entry.key.span), message)
-        .help("delete the binding, read the key itself, and run `pyamlfix fix`")
+        .help(help!["delete the binding, read the key itself, and run ", Command::FIX])
         .value_free();
     Lint::from(finding).proposing([Proposal { stage: Stage::Upkeep, ..proposal }])
 }

@@ -3,7 +3,7 @@
 use super::Rule;
 use crate::config::Scope;
 use crate::diagnostic::Finding;
-use crate::text::{Location, Source};
+use crate::text::{Command, Location, Source, help};
 use std::sync::Arc;
 
 pub(super) const RULE: Rule = Rule {
@@ -24,7 +24,7 @@ pub(crate) fn for_another_stack(generated: &Arc<Source>, scope: &Scope) -> Findi
 
 fn finding(generated: &Arc<Source>, scope: &Scope, message: String, flag: &str) -> Finding {
     let place = Location { source: generated.clone(), span: generated.line(0) };
-    let finding =
-        Finding::error(RULE.name, place, message).help(format!("run `pyamlfix render{flag}`"));
+    let finding = Finding::error(RULE.name, place, message)
+        .help(help!["run ", Command::pyamlfix(format!("render{flag}"))]);
     finding.stacks(scope.stack().into_iter().map(str::to_owned).collect())
 }

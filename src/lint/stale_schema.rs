@@ -3,7 +3,7 @@
 use super::{Context, Lint, Rule};
 use crate::diagnostic::Finding;
 use crate::schema::SAVED_PATH;
-use crate::text::shorten;
+use crate::text::{Command, help, shorten};
 
 pub(super) const RULE: Rule = Rule {
     name: "stale-schema",
@@ -28,7 +28,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             shorten(token.text)
         );
         Finding::warning(RULE.name, program.place(token.node.span), message)
-            .help("run `pyamlfix schema`")
+            .help(help!["run ", Command::SCHEMA])
             .into()
     });
     lints.collect()

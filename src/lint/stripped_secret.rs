@@ -10,7 +10,7 @@ use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Exposed, Exposure, Site, Use, exposed};
 use crate::plan::Proposal;
 use crate::program::Reference;
-use crate::text::{on_stacks, shorten};
+use crate::text::{Command, help, on_stacks, shorten};
 use foldhash::HashMap;
 
 pub(super) const RULE: Rule = Rule {
@@ -60,7 +60,7 @@ fn of_exposed<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Li
             ),
             "there `fn::toJSON` writes out a secret inside a structure",
             "read each field by its own path, or state a newer release with the `pulumi` setting"
-                .to_owned(),
+                .into(),
         ),
     };
     let finding = Finding::error(RULE.name, context.program.place(reference.span), message);
@@ -121,7 +121,7 @@ fn of_alias<'a>(
             serves: uses.iter().map(|used| (used.id, access)).collect(),
             ..Proposal::default()
         }
-        .advising("`pyamlfix fix` uses a binding that keeps secrecy")
+        .advising(help![Command::FIX, " uses a binding that keeps secrecy"])
     });
     let concealed =
         if severity == Severity::Error { Proposal::conceal(reference, &alias.key) } else { None };

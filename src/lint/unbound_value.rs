@@ -1,7 +1,7 @@
 //! A reference of a plain project that nothing shows to be wrong, and that still goes through
 //! Pulumi's guess.
 
-use super::parts::{WITHOUT_INNER_QUOTES, cannot_bind, names, stacks_of};
+use super::parts::{cannot_bind, names, remove_inner_quotes, stacks_of};
 use super::unknown_key::{MAX_SUGGESTIONS, suggestion};
 use super::{Context, Lint, Precaution, Rule, is_meant_as_text};
 use crate::config::{Hidden, Lookup, Primitive, Shape, Type, Typing};
@@ -9,7 +9,7 @@ use crate::deliver::Access;
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Arrival, Garbled, Site, UseId, garbled};
 use crate::plan::{Proposal, Stage};
-use crate::text::{on_stacks, shorten};
+use crate::text::{Command, help, on_stacks, shorten};
 use foldhash::HashSet;
 
 pub(super) const RULE: Rule = Rule {
@@ -75,7 +75,11 @@ fn of_garbled<'a>(context: &Context<'_, 'a>, garbled: &Garbled<'a>) -> Lint<'a> 
     );
     let finding = Finding::error(RULE.name, context.program.place(garbled.reference.span), message)
         .label("an empty map arrives in place of the secret")
-        .help("read the secret by its own path, or run `pyamlfix init`, whose hook does that")
+        .help(help![
+            "read the secret by its own path, or run ",
+            Command::INIT,
+            ", whose hook does that"
+        ])
         .key(key)
         .stacks(stacks)
         .value_free();
@@ -153,7 +157,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) -> Op
     let access = match (access(context, site, reason), must_be_told) {
         (Ok(access), _) => access,
         (Err(_), true) if site.arrivals().any(|arrival| arrival.has_inner_quotes) => {
-            return Some(context.lint(site, finding.help(WITHOUT_INNER_QUOTES)));
+            return Some(context.lint(site, finding.help(remove_inner_quotes())));
         }
         (Err(why), true) => return Some(context.lint(site, finding.help(cannot_bind(&why)))),
         (Err(_), false) => return None,
@@ -174,7 +178,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) -> Op
         let proposal = Proposal { stage: Stage::Precautions, ..proposal };
         match reason {
             Reason::HiddenAtUnknownType => proposal.guessing(),
-            _ => proposal.advising(format!("`pyamlfix fix{flag}` binds it")),
+            _ => proposal.advising(help![Command::pyamlfix(format!("fix{flag}")), " binds it"]),
         }
     });
     Some(context.lint(site, finding).proposing(proposals))
@@ -229,9 +233,13 @@ fn finding<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) ->
     };
     let finding = context.with_evidence(site, context.error(RULE.name, site, message));
     let finding = match reason {
-        Reason::HiddenAtUnknownType => finding
-            .label("the input may take something other than text")
-            .help("declare the key a string under `pyamlfix:` and `types:`, or run `pyamlfix init`, whose hook sees the value"),
+        Reason::HiddenAtUnknownType => {
+            finding.label("the input may take something other than text").help(help![
+                "declare the key a string under `pyamlfix:` and `types:`, or run ",
+                Command::INIT,
+                ", whose hook sees the value"
+            ])
+        }
         _ => finding.help("give this input a variable of its own, or read the key directly"),
     };
     let is_latent = matches!(reason, Reason::Unset | Reason::RightToday);

@@ -100,7 +100,7 @@ fn lint<'a>(
     let (problem, file) = (first.problem()?, first.lookup.written()?.file);
     let message = format!("`{}`{}: {}", context.key(site), on_stacks(&stacks), problem.message);
     let finding = context.with_evidence(site, context.error(RULE.name, site, message));
-    let finding = finding.related(file.at(problem.span), "written here").help(&problem.mend);
+    let finding = finding.related(file.at(problem.span), "written here").help(problem.mend.clone());
     Some(context.lint(site, finding.stacks(stacks)))
 }
 

@@ -11,7 +11,7 @@ use crate::config::{Placement, Shape, Written, literal};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, ScalarId, Use, is_respelled};
 use crate::plan::Proposal;
-use crate::text::{on_stacks, shorten};
+use crate::text::{Command, help, on_stacks, shorten};
 use crate::yaml::Value;
 use foldhash::HashSet;
 
@@ -70,7 +70,7 @@ fn lint<'a>(
         on_stacks(&stacks)
     );
     let finding = Finding::warning(RULE.name, written.place(), message)
-        .help("run `pyamlfix` again after each edit of it")
+        .help(help!["run ", Command::DEFAULT, " again after each edit of it"])
         .key(key)
         .stacks(stacks)
         .value_free();

@@ -6,7 +6,7 @@ use super::set_command::set_command;
 use super::{Context, Lint, Rule};
 use crate::config::{Address, Key};
 use crate::program::Reference;
-use crate::text::{Location, did_you_mean, nearest, shorten};
+use crate::text::{Help, Location, help, nearest, shorten};
 use foldhash::HashMap;
 
 pub(super) const RULE: Rule = Rule {
@@ -74,15 +74,15 @@ fn help(
     reference: Option<&Reference<'_>>,
     near: Option<&str>,
     stacks: &[String],
-) -> String {
+) -> Help {
     let set = || set_command(context.project, &Address::whole(key), stacks);
     match (reference, near) {
         (Some(reference), _) if is_meant_as_text(context.program, reference) => {
-            escape_it(reference)
+            escape_it(reference).into()
         }
-        (_, Some(near)) => did_you_mean(near),
+        (_, Some(near)) => Help::did_you_mean(near),
         (Some(reference), None) if !reference.whole => {
-            format!("{}; if it is no config key, {}", set(), escape_it(reference))
+            help![set(), "; if it is no config key, ", escape_it(reference)]
         }
         _ => set(),
     }

@@ -7,7 +7,7 @@ use crate::bind::{Change, Replacement};
 use crate::config::Step;
 use crate::diagnostic::{Finding, Severity};
 use crate::program::{Program, Reference, Variable};
-use crate::text::{did_you_mean, is_typo_of, nearest, shorten};
+use crate::text::{Help, help, is_typo_of, nearest, shorten};
 
 pub(super) const RULE: Rule = Rule {
     name: "unknown-name",
@@ -54,7 +54,7 @@ fn with_more_than_the_name<'a>(
     let message = format!("nothing in the project is named `{}`", shorten(&reference.name));
     let finding = Finding::error(RULE.name, context.program.place(reference.span), message)
         .label("a reference starts with the name itself, with no section or space before it")
-        .help(did_you_mean(&meant))
+        .help(Help::did_you_mean(&meant))
         .value_free();
     let change = Change::Replace(reference, Replacement::Text(meant));
     Some(Lint::at(reference, finding).proposing([slip::proposal(change)]))
@@ -90,7 +90,7 @@ fn with_a_near_name<'a>(
     let finding = Finding::error(RULE.name, context.program.place(reference.span), message)
         .with_severity(severity)
         .label("Pulumi stops here, unless the config has a key of this name")
-        .help(format!("{} If it is a key, declare it under `config:`", did_you_mean(near)))
+        .help(help![Help::did_you_mean(near), " If it is a key, declare it under `config:`"])
         .key(reference.name.as_str())
         .value_free();
     let renamed = Replacement::Text(reference.text().replacen(reference.name.as_str(), near, 1));

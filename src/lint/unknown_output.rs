@@ -8,7 +8,7 @@ use crate::deliver::{Mismatch, MismatchKind, OutputReader, UnknownOutput};
 use crate::diagnostic::Finding;
 use crate::grammar::Reaction;
 use crate::program::Repair;
-use crate::text::did_you_mean;
+use crate::text::Help;
 use crate::yaml::Value;
 
 pub(super) const RULE: Rule = Rule {
@@ -50,13 +50,13 @@ fn lint<'a>(
     let is_in_other_major = unknown.outputs.is_in_one_major(unknown.name);
     let meant = meant_output(unknown).filter(|_| !is_an_input && !is_in_other_major);
     let lack = match meant {
-        Some(meant) => Lack::Explained(did_you_mean(meant)),
+        Some(meant) => Lack::Explained(Help::did_you_mean(meant)),
         None if is_in_other_major => Lack::InOtherMajor,
         None if is_an_input => Lack::Explained(
-            "it is an input, and no output; read the value that is sent there".to_owned(),
+            "it is an input, and no output; read the value that is sent there".into(),
         ),
         None if unknown.name == "id" && unknown.resource.is_some() => {
-            Lack::Explained("a component has no `id`; read one of its outputs".to_owned())
+            Lack::Explained("a component has no `id`; read one of its outputs".into())
         }
         None => Lack::Unexplained,
     };

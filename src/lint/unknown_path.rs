@@ -7,7 +7,7 @@ use crate::config::{Step, parse_path, path_text};
 use crate::diagnostic::Finding;
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
-use crate::text::{did_you_mean, shorten};
+use crate::text::{Help, shorten};
 use crate::yaml::{Node, Value};
 
 pub(super) const RULE: Rule = Rule {
@@ -55,7 +55,7 @@ fn lint<'a>(
         Followed::Found => return None,
         Followed::Corrected(steps) => {
             let meant = path_text(&steps).replace(".*", "[*]");
-            (Lack::Explained(did_you_mean(&meant)), Some(meant))
+            (Lack::Explained(Help::did_you_mean(&meant)), Some(meant))
         }
         Followed::Lost(lack) => (lack, None),
     };

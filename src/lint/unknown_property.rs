@@ -9,7 +9,7 @@ use crate::diagnostic::{Finding, Severity};
 use crate::grammar::Reaction;
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, TypedRecord};
-use crate::text::{did_you_mean, shorten};
+use crate::text::{Help, shorten};
 
 pub(super) const RULE: Rule = Rule {
     name: "unknown-property",
@@ -73,13 +73,11 @@ fn lint<'a>(
     let meant = meant_property(unknown, &context.program.schema);
     let lack = match meant {
         _ if unknown.record.is_in_one_major(name) => Lack::InOtherMajor,
-        Some(MeantProperty::Named(near)) => Lack::Explained(did_you_mean(near)),
+        Some(MeantProperty::Named(near)) => Lack::Explained(Help::did_you_mean(near)),
         Some(MeantProperty::Under(field)) => {
-            Lack::Explained(format!("it belongs under `{}`", shorten(field)))
+            Lack::Explained(format!("it belongs under `{}`", shorten(field)).into())
         }
-        Some(MeantProperty::Outside) => {
-            Lack::Explained("it belongs one level further out".to_owned())
-        }
+        Some(MeantProperty::Outside) => Lack::Explained("it belongs one level further out".into()),
         None => Lack::Unexplained,
     };
     let rename = match (&lack, meant) {

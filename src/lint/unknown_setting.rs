@@ -2,14 +2,13 @@
 
 use super::parts::names;
 use super::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
-
 use super::{Context, Lint, slip, unknown_property};
 use crate::bind::Change;
 use crate::config::{Key, Setting, Stack};
 use crate::diagnostic::{Finding, Severity};
 use crate::program::Repair;
 use crate::schema::TypedMember;
-use crate::text::{did_you_mean, shorten};
+use crate::text::{Help, shorten};
 use std::cell::LazyCell;
 
 /// The engine reads these for any provider.
@@ -62,7 +61,7 @@ fn lint<'a>(
     let mut lint = judged(
         finding,
         provider.authority,
-        meant.as_deref().map(did_you_mean).map_or(Lack::Unexplained, Lack::Explained),
+        meant.as_deref().map(Help::did_you_mean).map_or(Lack::Unexplained, Lack::Explained),
     );
     lint.finding.is_latent = true;
     if meant.is_none() || !context.sees_all_readers() {

@@ -7,7 +7,7 @@ use crate::bind::Change;
 use crate::diagnostic::Finding;
 use crate::program::Repair;
 use crate::schema::{Catalogue, Token, TokenKind, short_spelling, token_parts};
-use crate::text::did_you_mean;
+use crate::text::Help;
 use crate::yaml::Value;
 use foldhash::HashMap;
 
@@ -52,7 +52,7 @@ fn lint<'a>(
             .label("Pulumi stops here");
     let meant = meant.filter(|_| !catalogue.is_in_other_major);
     let lack = match meant {
-        Some(meant) => Lack::Explained(did_you_mean(meant)),
+        Some(meant) => Lack::Explained(Help::did_you_mean(meant)),
         None if catalogue.is_in_other_major => Lack::InOtherMajor,
         None => Lack::Unexplained,
     };

@@ -85,7 +85,7 @@ fn lint<'a>(context: &Context<'_, 'a>, holder: &Holder<'a>, node: &Node) -> Opti
     let proposal = Proposal {
         key: Some(holder.key.clone()),
         effects: vec![effect],
-        advice: Some(format!("write {}", quoted.show())),
+        advice: Some(format!("write {}", quoted.show()).into()),
         changes: vec![Change::Respell(holder.file, node.clone(), quoted)],
         ..Proposal::default()
     };

@@ -8,7 +8,7 @@ use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Evidence, LiteralUse, Need, is_everyday};
 use crate::plan::{Effect, Proposal};
 use crate::schema::AtStrings;
-use crate::text::shorten;
+use crate::text::{Command, Help, help, shorten};
 use crate::yaml::{EmitStyle, Node, Value, flow};
 
 pub(super) const RULE: Rule = Rule {
@@ -63,7 +63,7 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
         .help("give the input that needs a string a literal of its own, in quotes");
     let quoted = Value::string(text).show();
     let effect = Effect::on_every_stack(sent.show(), quoted.clone());
-    let mut proposals = proposals(context, node, uses, &format!("write {quoted}"));
+    let mut proposals = proposals(context, node, uses, format!("write {quoted}").into());
     proposals.iter_mut().for_each(|proposal| proposal.effects = vec![effect.clone()]);
     let in_output = proposals.first().cloned();
     Some(Lint::from(finding).proposing(proposals).mended_in_output(context, in_output))
@@ -73,7 +73,7 @@ fn proposals<'a>(
     context: &Context<'_, 'a>,
     node: &Node,
     uses: &[&LiteralUse<'a>],
-    advice: &str,
+    advice: Help,
 ) -> Vec<Proposal<'a>> {
     let (strings, others): (Vec<&LiteralUse>, Vec<&LiteralUse>) =
         uses.iter().partition(|used| string_need(used).is_some());
@@ -107,7 +107,7 @@ fn text_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposal<'a>> {
         .map(|used| &used.node)
         .filter(|node| node.text() == Some(&print_scalar(&literal(node))))?;
     let mut proposal =
-        Proposal::default().advising("`pyamlfix fix` makes text of it where it is read");
+        Proposal::default().advising(help![Command::FIX, " makes text of it where it is read"]);
     for used in uses
         .iter()
         .filter(|used| string_need(used).is_some_and(|need| severity(node, need).is_some()))

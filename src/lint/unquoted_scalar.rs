@@ -192,7 +192,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
         Proposal {
             changes: vec![Change::Respell(written.file, written.node.clone(), self.quoted())],
             key: Some(address.key.clone()),
-            advice: Some(self.advice()),
+            advice: Some(self.advice().into()),
             effects: vec![Effect { stacks, before: self.becomes(), after: self.quoted().show() }],
             ..Proposal::default()
         }

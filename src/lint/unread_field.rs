@@ -7,7 +7,7 @@ use crate::config::{Address, Lookup, Step};
 use crate::deliver::Content;
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Use};
-use crate::text::{did_you_mean, is_typo_of, on_stacks, shorten};
+use crate::text::{Help, is_typo_of, on_stacks, shorten};
 use foldhash::HashSet;
 use std::cell::LazyCell;
 
@@ -50,6 +50,6 @@ fn near_field(
     let message = format!("nothing reads the field `{}`{}", shorten(name), on_stacks(&stacks));
     let finding = Finding::error(unread_key::RULE.name, written.file.at(entry.key.span), message)
         .label(format!("`{}` is null instead", shorten(used.origin.text())))
-        .help(did_you_mean(missing));
+        .help(Help::did_you_mean(missing));
     Some(finding.key(map.text(context.project.name)).stacks(stacks).value_free())
 }

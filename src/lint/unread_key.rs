@@ -6,7 +6,7 @@ use crate::bind::Change;
 use crate::config::{Declaration, Key, Project, Setting, Shape, Stack};
 use crate::diagnostic::{Finding, Severity};
 use crate::program::{Program, Repair};
-use crate::text::{count, did_you_mean, is_typo_of, on_stacks, shorten};
+use crate::text::{Help, count, is_typo_of, on_stacks, shorten};
 use crate::yaml::Node;
 use foldhash::HashSet;
 use std::cell::LazyCell;
@@ -155,7 +155,7 @@ fn of_setting<'a>(
     };
     let meant = if spelling.contains(':') { near.full() } else { near.name() };
     let severity = if stack.environment { Severity::Warning } else { Severity::Error };
-    let finding = finding.with_severity(severity).label(label).help(did_you_mean(meant));
+    let finding = finding.with_severity(severity).label(label).help(Help::did_you_mean(meant));
     let rename = Change::Repair(setting.file, Repair::Rename(&setting.entry.key, meant.to_owned()));
     Some(
         Lint { explains: Some(near.name().to_owned()), ..finding.into() }

@@ -4,7 +4,7 @@ use super::parts::names;
 use super::{Context, Lint, Rule};
 use crate::config::{Address, File, Key, Stack, Storage, is_secret};
 use crate::diagnostic::Finding;
-use crate::text::shorten;
+use crate::text::{help, shorten};
 use crate::yaml::Node;
 use foldhash::HashMap;
 
@@ -110,7 +110,7 @@ fn copied(context: &Context<'_, '_>, first: &Ciphertext<'_>, second: &Ciphertext
     Finding::error(RULE.name, second.file.at(second.node.span), message)
         .label("only one of the two can decrypt it")
         .related(first.file.at(first.node.span), "the same ciphertext")
-        .help(format!("on the stack that it was copied to, set it again with `{command}`"))
+        .help(help!["on the stack that it was copied to, set it again with ", command])
         .key(key)
         .stacks(names([first.stack, second.stack]))
         .latent_if(true)

@@ -9,7 +9,7 @@ use crate::diagnostic::Finding;
 use crate::infer::{Needs, Site, Use};
 use crate::plan::Proposal;
 use crate::program::{Binding, Part, Slot, TypeChoice, parts};
-use crate::text::{OrderedMap, shorten};
+use crate::text::{Command, OrderedMap, help, shorten};
 use crate::yaml::Node;
 
 pub(super) const RULE: Rule = Rule {
@@ -88,16 +88,14 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a
         .any(|arrival| arrival.problem().is_some() || context.is_missing(arrival));
     let (help, proposal) = match binding(context, site, sites) {
         _ if context.project.shape == Shape::Component => {
-            ("a component has no config; declare an input, and write `${name}`".to_owned(), None)
+            ("a component has no config; declare an input, and write `${name}`".into(), None)
         }
         _ if site.reference().slot == Slot::Setting => {
-            ("write the value here, or render the project from Pulumi-src.yaml".to_owned(), None)
+            ("write the value here, or render the project from Pulumi-src.yaml".into(), None)
         }
-        _ if is_broken => ("mend its other error, then run `pyamlfix fix`".to_owned(), None),
+        _ if is_broken => (help!["mend its other error, then run ", Command::FIX], None),
 
-        Ok(proposal) => {
-            ("use a hooked project (`compiler: pyamlfix compile`)".to_owned(), proposal)
-        }
+        Ok(proposal) => ("use a hooked project (`compiler: pyamlfix compile`)".into(), proposal),
         Err(why) => (cannot_bind(&why), None),
     };
     Some(context.lint(site, finding.help(help)).proposing(proposal))
@@ -136,7 +134,7 @@ fn binding<'a>(
             proposal.is_guess |= more.is_guess;
         }
     }
-    Ok(Some(proposal.advising("`pyamlfix fix` turns it into a native binding")))
+    Ok(Some(proposal.advising(help![Command::FIX, " turns it into a native binding"])))
 }
 
 /// A binding like any other would later be rewritten to meet that need.

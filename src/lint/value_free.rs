@@ -14,7 +14,7 @@ pub(crate) fn leave_values_out(finding: &mut Finding, why: &str) {
         None => summary.to_owned(),
     };
     finding.label = why.to_owned();
-    finding.help = Some(format!("`pyamlfix rule {}` says how to mend it", finding.rule));
+    finding.help = Some(format!("`pyamlfix rule {}` says how to mend it", finding.rule).into());
     if finding.withheld.is_some() {
         finding.withheld =
             Some("the fix is withheld, since it would harm another input".to_owned());

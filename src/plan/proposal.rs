@@ -6,6 +6,7 @@ use crate::config::{Key, Written};
 use crate::deliver::Access;
 use crate::infer::{ScalarId, UseId};
 use crate::program::Reference;
+use crate::text::{Command, Help, help};
 
 /// What a fix does to one deployed value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -54,7 +55,7 @@ pub(crate) struct Proposal<'a> {
     /// Scalars that other proposals must quote for this one to be right.
     pub once_quoted: Vec<Written<'a>>,
     /// Replaces the finding's help once the proposal is proven.
-    pub advice: Option<String>,
+    pub advice: Option<Help>,
     pub effects: Vec<Effect>,
     /// The config values that it writes into the program.
     pub inlined: Vec<Inlined>,
@@ -72,10 +73,10 @@ impl<'a> Proposal<'a> {
         reference
             .slot
             .is_evaluated()
-            .then(|| proposal.advising("`pyamlfix fix` puts it inside `fn::secret`"))
+            .then(|| proposal.advising(help![Command::FIX, " puts it inside `fn::secret`"]))
     }
 
-    pub fn advising(self, advice: impl Into<String>) -> Self {
+    pub fn advising(self, advice: impl Into<Help>) -> Self {
         Self { advice: Some(advice.into()), ..self }
     }
 

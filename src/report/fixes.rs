@@ -2,7 +2,7 @@
 
 use super::Paths;
 use crate::engine::{Applied, Difference, Fixed, Remedy};
-use crate::text::{count, shorten};
+use crate::text::{Command, count, help, shorten};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -75,8 +75,8 @@ pub(crate) fn after_fixes(
     let mut out = String::new();
     if *applied > 0 {
         let preview = match &folders[..] {
-            [folder] => paths.advice("run `pulumi preview`", folder),
-            _ => "preview each project".to_owned(),
+            [folder] => paths.advice(help!["run ", Command::PREVIEW], folder),
+            _ => "preview each project".into(),
         };
         out += &format!(
             "Applied {}. A changed value can replace a resource: {preview} first.\n",
@@ -89,13 +89,21 @@ pub(crate) fn after_fixes(
     for (remedy, folder) in remedies {
         let advice = match remedy {
             Remedy::Setting => {
-                "If your oldest CLI is 3.198 or later, put `pulumi: \"3.198\"` in .pyamlfix.yaml and run `pyamlfix fix` to remove the warning.\n"
+                help![
+                    "If your oldest CLI is 3.198 or later, put `pulumi: \"3.198\"` in .pyamlfix.yaml and run ",
+                    Command::FIX,
+                    " to remove the warning.\n"
+                ]
             }
             Remedy::HookedShape => {
-                "Some of these keys have no other binding in a plain project. The hooked shape has one: see `pyamlfix init`.\n"
+                help![
+                    "Some of these keys have no other binding in a plain project. The hooked shape has one: see ",
+                    Command::INIT,
+                    ".\n"
+                ]
             }
         };
-        out += &paths.advice(advice, folder);
+        out += &paths.advice(advice, folder).to_string();
     }
     out
 }

@@ -3,7 +3,7 @@
 use super::Paths;
 use crate::diagnostic::{Finding, Safety};
 use crate::parallel;
-use crate::text::{Location, Span};
+use crate::text::{Command, Location, Span, help};
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 
 /// How much of a long line is shown on each side of a mark, in bytes.
@@ -22,13 +22,16 @@ pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String 
             .chain(related)
             .flat_map(|pair| snippet(pair, paths, finding.hide_source));
         let released = (finding.fix == Some(Safety::Unsafe)).then(|| {
-            let note = format!("`pyamlfix fix --unsafe-fixes` {}", finding.assumption.describe());
-            Level::NOTE.message(paths.advice(&note, finding.folder.as_deref().unwrap_or(&paths.0)))
+            let note =
+                help![Command::pyamlfix("fix --unsafe-fixes"), " ", finding.assumption.describe()];
+            Level::NOTE.message(
+                paths.advice(note, finding.folder.as_deref().unwrap_or(&paths.0)).to_string(),
+            )
         });
         let group = (level.primary_title(&finding.message).id(finding.rule).elements(places))
             .elements(finding.elsewhere().map(|lines| Level::NOTE.message(lines)))
             .elements(finding.withheld.iter().map(|why| Level::NOTE.message(why)))
-            .elements(finding.help.iter().map(|help| Level::HELP.message(help)))
+            .elements(finding.help.iter().map(|help| Level::HELP.message(help.to_string())))
             .elements(released);
         renderer.render(&[group]) + "\n\n"
     });

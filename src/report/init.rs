@@ -1,29 +1,37 @@
 //! What `init` says last.
 
 use crate::config::Shape;
+use crate::text::{Command, Help, help};
 
-/// `avoids_deprecated` says whether the hook's bindings are those that need a newer Pulumi.
-pub(crate) fn next_steps(shape: Shape, avoids_deprecated: bool) -> &'static str {
+/// What to do after a move to this shape. `avoids_deprecated` says whether the hook's bindings are
+/// those that need a newer Pulumi.
+pub(crate) fn next_steps(shape: Shape, avoids_deprecated: bool) -> Help {
+    let render = || Command::pyamlfix("-s STACK");
     match shape {
-        Shape::Hooked if avoids_deprecated => {
-            "The project is hooked: Pulumi calls pyamlfix on every run.\n\
-             Next, run `pulumi preview`.\n\
-             CI, and everyone who deploys, now needs pyamlfix installed on the PATH, and Pulumi 3.198 or later.\n"
-        }
-        Shape::Hooked => {
-            "The project is hooked: Pulumi calls pyamlfix on every run.\n\
-             Next, run `pulumi preview`.\n\
-             CI, and everyone who deploys, now needs pyamlfix installed on the PATH, and Pulumi 3.119 or later.\n"
-        }
-        Shape::Rendered => {
-            "The project is rendered: edit Pulumi-src.yaml, and pyamlfix writes Pulumi.yaml.\n\
-             Next, run `pyamlfix -s STACK && pulumi preview -s STACK`.\n\
-             CI now needs pyamlfix installed, and must run `pyamlfix -s STACK` before each Pulumi command.\n"
-        }
-        Shape::Plain | Shape::Component | Shape::Foreign => {
-            "The project is plain: it deploys without pyamlfix.\n\
-             Next, run `pulumi preview`, and run `pyamlfix` after each edit.\n\
-             CI needs nothing installed but Pulumi. To catch new faults there, install pyamlfix and run `pyamlfix check`.\n"
-        }
+        Shape::Hooked => help![
+            "The project is hooked: Pulumi calls pyamlfix on every run.\nNext, run ",
+            Command::PREVIEW,
+            ".\nCI, and everyone who deploys, now needs pyamlfix installed on the PATH, and Pulumi ",
+            if avoids_deprecated { "3.198" } else { "3.119" },
+            " or later.\n",
+        ],
+        Shape::Rendered => help![
+            "The project is rendered: edit Pulumi-src.yaml, and pyamlfix writes Pulumi.yaml.\nNext, run ",
+            render(),
+            " and then ",
+            Command::pulumi("preview -s STACK"),
+            ".\nCI now needs pyamlfix installed, and must run ",
+            render(),
+            " before each Pulumi command.\n",
+        ],
+        Shape::Plain | Shape::Component | Shape::Foreign => help![
+            "The project is plain: it deploys without pyamlfix.\nNext, run ",
+            Command::PREVIEW,
+            ", and run ",
+            Command::DEFAULT,
+            " after each edit.\nCI needs nothing installed but Pulumi. To catch new faults there, install pyamlfix and run ",
+            Command::CHECK,
+            ".\n",
+        ],
     }
 }

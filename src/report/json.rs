@@ -3,7 +3,7 @@
 use super::{Paths, pretty};
 use crate::diagnostic::Safety;
 use crate::engine::Outcome;
-use crate::text::Location;
+use crate::text::{Command, Help, Location};
 use serde::Serialize;
 
 /// Later releases may add fields without changing it.
@@ -45,7 +45,9 @@ struct FindingEntry<'a> {
     stacks: &'a [String],
     reason: Option<&'a str>,
     withheld: Option<&'a str>,
-    help: Option<&'a str>,
+    help: Option<String>,
+    suggestion: Option<&'a str>,
+    command: Option<String>,
     fix: Option<&'static str>,
     also: Vec<Place>,
 }
@@ -70,7 +72,9 @@ pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
         stacks: &finding.stacks,
         reason: Some(finding.label.as_str()).filter(|label| !label.is_empty()),
         withheld: finding.withheld.as_deref(),
-        help: finding.help.as_deref(),
+        help: finding.help.as_ref().map(Help::to_string),
+        suggestion: finding.suggestion(),
+        command: finding.help.as_ref().and_then(Help::command).map(Command::to_string),
         fix: finding.fix.map(|safety| if safety == Safety::Safe { "safe" } else { "unsafe" }),
         also: finding.also.iter().map(|place| Place::new(place, paths)).collect(),
     });

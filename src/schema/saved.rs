@@ -19,7 +19,7 @@ use super::format_1::FirstFormat;
 use super::token::{self, package_of};
 use super::{AtStrings, Authority, Fields, Member, TokenKind, TypeSource, TypedMember};
 use crate::diagnostic::{Failure, Finding, INVALID_FILE};
-use crate::text::{Location, Source, Span, shorten};
+use crate::text::{Command, Help, Location, Source, Span, help, shorten};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -77,7 +77,7 @@ struct Versioned {
 impl Saved {
     pub fn read(source: &Arc<Source>) -> Result<Self, Failure> {
         let text = source.text.get(source.start()..).unwrap_or_default();
-        let failure = |line: usize, cause: String, mend: &str| {
+        let failure = |line: usize, cause: String, mend: Help| {
             let place = Location {
                 source: source.clone(),
                 span: Span::at(source.line(line.saturating_sub(1)).start),
@@ -93,7 +93,7 @@ impl Saved {
                 return Err(failure(
                     1,
                     "a newer pyamlfix saved this file".to_owned(),
-                    "upgrade pyamlfix",
+                    "upgrade pyamlfix".into(),
                 ));
             }
             Err(error) => Err(error),
@@ -102,7 +102,7 @@ impl Saved {
             failure(
                 error.line(),
                 format!("not a saved schema: {}", shorten(&error.to_string())),
-                "run `pyamlfix schema`",
+                help!["run ", Command::SCHEMA],
             )
         })
     }

@@ -1,16 +1,18 @@
 //! Source text, places in it, and edits. Nothing here knows YAML or Pulumi.
 
 mod edit;
+mod help;
 mod source;
 mod table;
 mod wording;
 
 pub(crate) use edit::{Edit, Span, splice};
+pub(crate) use help::{Command, Help, help};
 pub(crate) use source::{Location, Source};
 pub(crate) use table::{Named, Table};
 pub(crate) use wording::{
-    count, did_you_mean, digest, is_typo_of, list, nearest, on_stacks, shell_word, shorten,
-    suggested_in, typos_between, uri_path,
+    count, digest, is_typo_of, list, nearest, on_stacks, shell_word, shorten, typos_between,
+    uri_path,
 };
 
 /// A string whose copies share their bytes.

@@ -60,19 +60,6 @@ pub(crate) fn on_stacks<T: AsRef<str>>(stacks: &[T]) -> String {
     if stacks.is_empty() { String::new() } else { format!(" on {}", list(stacks)) }
 }
 
-const SUGGESTING: &str = "did you mean `";
-
-/// Every suggestion is worded by this, so that `suggested_in` finds it and an editor can offer it.
-pub(crate) fn did_you_mean(name: &str) -> String {
-    format!("{SUGGESTING}{}`?", shorten(name))
-}
-
-/// `None` also for a name that was too long to show.
-pub(crate) fn suggested_in(sentence: &str) -> Option<&str> {
-    let (name, _) = sentence.split_once(SUGGESTING)?.1.split_once("`?")?;
-    Some(name).filter(|name| !name.ends_with('…'))
-}
-
 /// The choice whose name is the given one in another letter case, or a few typos away.
 pub(crate) fn nearest<'a, T>(
     name: &str,

@@ -6,7 +6,7 @@ use super::{Repair, Slip, SlipKind};
 use crate::config::{File, literal};
 use crate::grammar::{INVOKE, INVOKE_OPTIONS, Reaction};
 use crate::program::{Function, OPENER, function_name};
-use crate::text::{did_you_mean, is_typo_of, nearest, shorten};
+use crate::text::{Help, is_typo_of, nearest, shorten};
 use crate::yaml::{Entry, Landing, Node, Value};
 
 /// These stay data on purpose, in a CloudFormation template that a program passes on.
@@ -57,7 +57,7 @@ pub(crate) fn in_call<'a>(
     if argument.text().is_some_and(|text| text.starts_with(OPENER)) {
         return;
     }
-    let malformed = |what: &str, help: &str| {
+    let malformed = |what: &str, help: &'static str| {
         Slip::of_entry(
             SlipKind::MalformedField,
             file,
@@ -162,7 +162,7 @@ pub(crate) fn in_map<'a>(file: &'a File, map: &'a Node) -> Option<Slip<'a>> {
     .with(Reaction::Ignores);
     // `fn::fromJSON` is near `fn::toJSON` in its letters, and far from it in what it does.
     Some(match meant.filter(|meant| bare.starts_with("from") == meant.starts_with("from")) {
-        Some(meant) => Slip { help: did_you_mean(&format!("fn::{meant}")), ..slip }
+        Some(meant) => Slip { help: Help::did_you_mean(&format!("fn::{meant}")), ..slip }
             .repaired_by(Repair::Rename(&entry.key, format!("fn::{meant}"))),
         None => slip,
     })

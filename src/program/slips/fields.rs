@@ -5,7 +5,7 @@ use super::{Repair, Slip, SlipKind};
 use crate::config::{Role, literal};
 use crate::grammar::{ALIAS, DECLARATION, Field, Holds, Reaction, ReadBy};
 use crate::program::{OPENER, Part, parts};
-use crate::text::{did_you_mean, shorten};
+use crate::text::{Help, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
 /// The host does not run these types, whatever the provider says.
@@ -65,7 +65,7 @@ impl<'a> RecordCheck<'_, 'a> {
         }
     }
 
-    fn malformed(&self, entry: &'a Entry, what: &str, help: impl Into<String>) -> Slip<'a> {
+    fn malformed(&self, entry: &'a Entry, what: &str, help: impl Into<Help>) -> Slip<'a> {
         let message = format!("`{}` must be {what}", shorten(entry.key.text().unwrap_or_default()));
         Slip::of_entry(SlipKind::MalformedField, self.file, entry, message, help)
     }
@@ -190,7 +190,7 @@ impl<'a> RecordCheck<'_, 'a> {
             )
         };
         self.slips.push(match with_colons(text) {
-            Some(meant) if barred.is_none() => Slip { help: did_you_mean(&meant), ..slip }
+            Some(meant) if barred.is_none() => Slip { help: Help::did_you_mean(&meant), ..slip }
                 .repaired_by(Repair::Replace(node, Value::string(meant))),
             _ => slip,
         });

@@ -21,7 +21,7 @@ pub(super) use top_level::{among_sections, inside_sections};
 
 use crate::config::File;
 use crate::grammar::Reaction;
-use crate::text::{Location, Span};
+use crate::text::{Help, Location, Span};
 use crate::yaml::{Entry, Landing, Node, Value};
 
 /// Each is a rule of its own.
@@ -72,7 +72,7 @@ pub(crate) struct Slip<'a> {
     pub file: &'a File,
     pub span: Span,
     pub message: String,
-    pub help: String,
+    pub help: Help,
     pub repair: Option<Repair<'a>>,
     /// The entries that Pulumi does not read as they are meant. Whatever else is found in them, or
     /// for lack of the names in them, follows from this slip.
@@ -88,7 +88,7 @@ impl<'a> Slip<'a> {
         file: &'a File,
         span: Span,
         message: impl Into<String>,
-        help: impl Into<String>,
+        help: impl Into<Help>,
     ) -> Self {
         let (message, help) = (message.into(), help.into());
         Self {
@@ -110,7 +110,7 @@ impl<'a> Slip<'a> {
         file: &'a File,
         entry: &'a Entry,
         message: impl Into<String>,
-        help: impl Into<String>,
+        help: impl Into<Help>,
     ) -> Self {
         Self { lost: vec![entry], ..Self::new(kind, file, entry.key.span, message, help) }
     }

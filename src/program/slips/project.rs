@@ -5,7 +5,7 @@ use super::records::RecordCheck;
 use super::{Slip, SlipKind};
 use crate::config::{File, JOINED_SECTIONS, Layout, Project, Release, Role, required_minor};
 use crate::grammar::Reaction;
-use crate::text::{Span, is_typo_of, shorten};
+use crate::text::{Command, Help, Span, help, is_typo_of, shorten};
 use crate::yaml::{Entry, Node};
 use foldhash::{HashMap, HashSet};
 
@@ -23,18 +23,18 @@ pub(crate) fn around_the_program<'a>(project: &Project<'a>) -> Vec<Slip<'a>> {
     let option =
         file.root().get("runtime").and_then(|runtime| runtime.get("options")?.field_entry("merge"));
     let Some(option) = option.filter(|_| Layout::read(file).merges) else { return slips };
-    let conflict = |message: String, help| {
+    let conflict = |message: String, help: Help| {
         Slip::new(SlipKind::ConflictingFields, file, option.key.span, message, help)
     };
     if Layout::read(file).compiler.is_some() {
         slips.push(conflict(
             "Pulumi refuses `merge` beside `compiler`".to_owned(),
-            "delete `compiler`, and run `pyamlfix` before each deployment",
+            help!["delete `compiler`, and run ", Command::DEFAULT, " before each deployment"],
         ));
     } else if let Some(stated) = stated_setting(project).filter(|release| !release.merges_files) {
         slips.push(conflict(
             format!("the project states Pulumi {stated}, which cannot merge files"),
-            "raise the `pulumi` setting, or put the program in one file",
+            "raise the `pulumi` setting, or put the program in one file".into(),
         ));
     } else if let Some(stack) = merged_stack_file(project) {
         let message = format!(
@@ -43,7 +43,7 @@ pub(crate) fn around_the_program<'a>(project: &Project<'a>) -> Vec<Slip<'a>> {
         );
         slips.push(conflict(
             message,
-            "put the program in a folder of its own, and name that with `main`",
+            "put the program in a folder of its own, and name that with `main`".into(),
         ));
     }
     slips.extend(between_members(project.program));

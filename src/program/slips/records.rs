@@ -3,7 +3,7 @@
 use super::{Repair, Slip, SlipKind};
 use crate::config::File;
 use crate::grammar::{Field, Holds, IGNORED_IN_A_RESOURCE, RESOURCE, Reaction, ReadBy, Record};
-use crate::text::{OrderedMap, did_you_mean, list, nearest, shorten};
+use crate::text::{Help, OrderedMap, list, nearest, shorten};
 use crate::yaml::{Entry, Landing, Node};
 
 /// What people write for the field that holds their own names.
@@ -161,7 +161,12 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
         None
     }
 
-    pub(super) fn unknown(&self, record: &Record, entry: &'a Entry, help: String) -> Slip<'a> {
+    pub(super) fn unknown(
+        &self,
+        record: &Record,
+        entry: &'a Entry,
+        help: impl Into<Help>,
+    ) -> Slip<'a> {
         let message = format!(
             "`{}` is no field of {}",
             shorten(entry.key.text().unwrap_or_default()),
@@ -185,7 +190,7 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
                 format!("it may be meant for `{meant}`, which is here already; join the two"),
             );
         }
-        self.unknown(record, entry, did_you_mean(meant))
+        self.unknown(record, entry, Help::did_you_mean(meant))
             .repaired_by(Repair::Rename(&entry.key, meant.to_owned()))
     }
 
