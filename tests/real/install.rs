@@ -20,7 +20,8 @@ fn shell(dir: &Dir, script: &str) -> Run {
 }
 
 #[test]
-fn each_way_installs_a_working_program_and_the_release_and_wheel_are_static() {
+fn each_way_installs_a_working_program_with_address_randomisation_and_the_release_and_wheel_are_static()
+ {
     for install in [
         "mkdir -p ../root/bin; cp $($REPO/scripts/release) ../root/bin",
         "mkdir -p ../root/bin; cp $($REPO/scripts/release --tuned) ../root/bin",
@@ -37,6 +38,8 @@ fn each_way_installs_a_working_program_and_the_release_and_wheel_are_static() {
         let is_static =
             !shell(&dir, "readelf --dynamic ../root/bin/pyamlfix").ok().out.contains("NEEDED");
         assert_eq!(is_static, !install.contains("cargo install"), "{install}");
+        // Only a position-independent program is loaded at a random address.
+        shell(&dir, "readelf --file-header ../root/bin/pyamlfix").ok().says("DYN (");
     }
 }
 
