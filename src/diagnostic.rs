@@ -25,6 +25,8 @@ pub(crate) enum Assumption {
     AsWritten,
     /// The name or the place that the help suggests is the one that was meant.
     AsSuggested,
+    /// Every reference to a name that a binding and a key share is meant for the binding.
+    AllReadTheBinding,
 }
 
 impl Assumption {
@@ -33,6 +35,7 @@ impl Assumption {
         match self {
             Self::AsWritten => "treats it as written",
             Self::AsSuggested => "makes that change",
+            Self::AllReadTheBinding => "points all of them at the renamed binding",
         }
     }
 }
@@ -49,6 +52,17 @@ pub(crate) const INVALID_FILE: &str = "invalid-file";
 
 /// The rule of a finding that says why a command cannot do its work on files that it can read.
 pub(crate) const CANNOT_RUN: &str = "cannot-run";
+
+/// How much of its source line a finding may print.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Excerpt {
+    /// All of it, because its file has no secrets or is a copy in which they are masked.
+    Whole,
+    /// Names and punctuation. Every finding starts with this, since any value may be a secret
+    /// until `secrecy` has masked the file.
+    NamesOnly,
+    None,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
@@ -68,10 +82,9 @@ pub(crate) struct Finding {
     /// Why a fix that was proposed is not safe.
     pub withheld: Option<String>,
     pub assumption: Assumption,
-    /// Set where the source may hold a secret whose place is unknown.
-    pub hide_source: bool,
-    /// Set where its words hold no config value, so that they can be shown for a secret too.
-    pub is_value_free: bool,
+    pub excerpt: Excerpt,
+    /// Set by a rule that points at a value, and masks that value in its words if it is secret.
+    pub is_worded_for_secrets: bool,
     /// Set where the next deployment is right all the same, so that the gate lets it through.
     pub is_latent: bool,
     /// The project's folder, in which the commands of `help` work.
@@ -97,8 +110,8 @@ impl Finding {
             fix: None,
             withheld: None,
             assumption: Assumption::AsWritten,
-            hide_source: false,
-            is_value_free: false,
+            excerpt: Excerpt::NamesOnly,
+            is_worded_for_secrets: false,
             is_latent: false,
             folder: None,
         }
@@ -109,7 +122,7 @@ impl Finding {
     }
 
     pub fn cannot_run(place: Location, message: impl Into<String>) -> Self {
-        Self { hide_source: true, ..Self::error(CANNOT_RUN, place, message) }
+        Self { excerpt: Excerpt::None, ..Self::error(CANNOT_RUN, place, message) }
     }
 
     pub fn with_severity(self, severity: Severity) -> Self {
@@ -137,8 +150,8 @@ impl Finding {
         Self { help: Some(help.into()), ..self }
     }
 
-    pub fn value_free(self) -> Self {
-        Self { is_value_free: true, ..self }
+    pub fn worded_for_secrets(self) -> Self {
+        Self { is_worded_for_secrets: true, ..self }
     }
 
     pub fn latent_if(self, is_latent: bool) -> Self {

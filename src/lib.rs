@@ -39,6 +39,7 @@ mod proof;
 mod render;
 mod report;
 mod schema;
+mod secrecy;
 mod snapshot;
 mod text;
 mod workspace;

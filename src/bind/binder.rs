@@ -5,7 +5,7 @@ use super::names::Names;
 use super::{Form, Forms, Purpose};
 use crate::config::{Address, Declaration, Key, Primitive, literal};
 use crate::deliver::Access;
-use crate::program::{Alias, Binding, Program, RAW, TypeChoice};
+use crate::program::{Alias, Binding, Program, RAW, TypeChoice, preserving_expression};
 use crate::text::Text;
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
@@ -51,6 +51,8 @@ pub(crate) struct Binder<'a> {
     /// The parameters that are aliases, and the variables that add a witness to one.
     aliases: HashMap<Binding, Text>,
     witnessed: HashMap<Binding, Text>,
+    /// The variables that are text-preserving bindings.
+    preserving: HashMap<Binding, Text>,
     empty: Option<Text>,
     pub(super) entries: Vec<NewEntry>,
     /// Scalars of declarations that were there, and now serve as aliases.
@@ -60,7 +62,7 @@ pub(crate) struct Binder<'a> {
 impl<'a> Binder<'a> {
     /// `freed` are the names of bindings that are being removed, which cannot be reused.
     pub(super) fn new(program: &'a Program<'a>, purpose: Purpose, freed: HashSet<&'a str>) -> Self {
-        let (aliases, witnessed, entries, respelled) = Default::default();
+        let (aliases, witnessed, preserving, entries, respelled) = Default::default();
         let forms = Forms::new(&program.project, purpose);
         let mut binder = Self {
             program,
@@ -69,6 +71,7 @@ impl<'a> Binder<'a> {
             names: None,
             aliases,
             witnessed,
+            preserving,
             empty: None,
             entries,
             respelled,
@@ -87,10 +90,15 @@ impl<'a> Binder<'a> {
         }
         for (index, variable) in program.variables.with_ids() {
             let name = variable.name.text().unwrap_or_default();
-            if let Some(binding) =
-                program.variable_alias(index).and_then(|alias| binder.reusable(name, &alias))
+            if let Some(alias) = program.variable_alias(index)
+                && let Some(binding) = binder.reusable(name, &alias)
             {
-                binder.witnessed.entry(binding).or_insert(name.into());
+                let variables = if alias.preserves_text {
+                    &mut binder.preserving
+                } else {
+                    &mut binder.witnessed
+                };
+                variables.entry(binding).or_insert(name.into());
             }
         }
         binder
@@ -118,6 +126,15 @@ impl<'a> Binder<'a> {
         match access {
             Access::Native => Spelling { text: native, witness: None },
             Access::AsText => Spelling { text: self.as_text(&native), witness: None },
+            Access::PreservedText => {
+                // With its prefix, the name cannot be taken for a variable's.
+                let is_shadowing = self.program.resolve(address.key.name()).item().is_some();
+                let native =
+                    if is_shadowing { format!("${{{}}}", address.key.full()) } else { native };
+                let name =
+                    self.preserving(Binding::by_need(&address.key, Primitive::String), &native);
+                Spelling { text: format!("${{{name}}}"), witness: None }
+            }
             Access::Alias(primitive) => {
                 self.bind(&Binding::by_need(&address.key, primitive), place)
             }
@@ -181,6 +198,18 @@ impl<'a> Binder<'a> {
             value: beside_witnesses(alias, vec![witness]),
         });
         self.witnessed.insert(binding.clone(), name.clone());
+        name
+    }
+
+    /// The name of the variable that is the key's text-preserving binding. `native` is a reference to the key.
+    fn preserving(&mut self, binding: Binding, native: &str) -> Text {
+        if let Some(name) = self.preserving.get(&binding) {
+            return name.clone();
+        }
+        let name = self.name_for(&binding, "");
+        let value = preserving_expression(&format!("${{{}}}", self.alias(&binding, RAW)), native);
+        self.entries.push(NewEntry { block: "variables", name: name.clone(), value });
+        self.preserving.insert(binding, name.clone());
         name
     }
 

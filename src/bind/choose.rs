@@ -1,10 +1,11 @@
 //! Chooses the way of reading a key that gives a site what it needs on every stack.
 
 use super::{Forms, Purpose};
-use crate::config::{Hidden, Lookup, Primitive, Project, Type};
-use crate::deliver::{Access, Content, Delivery, print_scalar, read_scalar};
+use crate::config::{Address, Hidden, Lookup, Primitive, Project, Type};
+use crate::deliver::{Access, Content, Delivery, Marks, delivered_scalar, printed};
 use crate::infer::{Arrival, Site, Use};
-use crate::yaml::Value;
+use crate::program::{Program, Slot};
+use crate::secrecy::Secrets;
 
 pub(crate) const OTHER_SHAPES: &str = "a hooked project (`compiler: pyamlfix compile`) or a \
     rendered one (Pulumi-src.yaml) can inline it when it is plain text in a stack file";
@@ -41,13 +42,15 @@ pub(crate) fn apparent_type<'s, 'a: 's>(
 #[derive(Clone, Copy)]
 pub(crate) struct Chooser<'a> {
     project: &'a Project<'a>,
+    secrets: &'a Secrets,
     purpose: Purpose,
     forms: Forms<'a>,
 }
 
 impl<'a> Chooser<'a> {
-    pub fn new(project: &'a Project<'a>, purpose: Purpose) -> Self {
-        Self { project, purpose, forms: Forms::new(project, purpose) }
+    pub fn new(program: &'a Program<'a>, purpose: Purpose) -> Self {
+        let project = &program.project;
+        Self { project, secrets: program.secrets(), purpose, forms: Forms::new(project, purpose) }
     }
     /// A way of reading the key that is right for every value in sight, or why there is none.
     /// `usual` is the type of an untyped placeholder whose values are all hidden.
@@ -81,6 +84,9 @@ impl<'a> Chooser<'a> {
             {
                 &[Access::Native, Access::Alias(primitive)]
             }
+            (_, Some(Primitive::String)) if used.address.path.is_empty() => {
+                &[self.text_access(site)?]
+            }
             (_, Some(primitive)) if used.address.path.is_empty() => &[Access::Alias(primitive)],
             (_, Some(Primitive::String)) if !used.position.is_in_text() => {
                 &[Access::Native, Access::AsText]
@@ -100,6 +106,30 @@ impl<'a> Chooser<'a> {
             }
         }
         Err(last_fault)
+    }
+
+    /// The way to bind the text of the site's key, or why no binding can keep its values as they are.
+    pub fn text_access(self, site: Site<'_, '_>) -> Result<Access, String> {
+        let exact = Access::Alias(Primitive::String);
+        if site.uses.iter().all(|used| used.text_access() == exact) {
+            return Ok(exact);
+        }
+        // The binding is a variable, and reads the key inside a text.
+        let obstacle = if site.reference().slot == Slot::Untracked {
+            "Pulumi does not wait for a variable in this place"
+        } else if Address::whole(&site.first.address.key).text(self.project.name).starts_with('[') {
+            "Pulumi cannot read a key with a dot in its name inside a text"
+        } else {
+            return Ok(Access::PreservedText);
+        };
+        match self.purpose {
+            // When the hook runs it sees the value, and leaves one with inner quotes alone.
+            // A rendered project has always read it through an alias, and `init` makes no such project.
+            Purpose::Compiled | Purpose::Generated => Ok(exact),
+            Purpose::Source => Err(format!(
+                "its value may have inner quotes, which only a variable can take off, and {obstacle}"
+            )),
+        }
     }
 }
 
@@ -128,7 +158,7 @@ fn fault(
     arrival: &Arrival<'_>,
     primitive: Option<Primitive>,
 ) -> Option<String> {
-    if arrival.has_inner_quotes && access != Access::Native {
+    if arrival.has_inner_quotes && !matches!(access, Access::Native | Access::PreservedText) {
         return Some(format!(
             "its value on {} has inner quotes, which would then arrive too",
             arrival.stack.label()
@@ -142,28 +172,34 @@ fn fault(
     let (written, wanted) = (arrival.lookup.written()?, arrival.value()?);
     // In the source, a scalar that the CLI respells counts as quoted, as `fix` is about to make it.
     let is_mended =
-        chooser.purpose == Purpose::Source && access == Access::Alias(Primitive::String);
-    let read = read_scalar(
+        chooser.purpose == Purpose::Source && access.alias_type() == Some(Primitive::String);
+    let shown = || chooser.secrets.show(written);
+    let read = delivered_scalar(
         &if is_mended { written.quoted() } else { written.clone() },
         access,
         chooser.project.releases.judged.typing,
+        chooser.secrets,
     );
     let delivered = match read {
-        Some(value) if used.position.is_in_text() => {
-            Delivery::from(&Value::string(print_scalar(&value)))
-        }
-        Some(value) => Delivery::from(&value),
+        Some(value) if used.position.is_in_text() => printed(&value),
+        Some(value) => value,
         None if access == Access::Native && written.node.scalar().is_none() => arrival.sent.clone(),
         None if written.node.scalar().is_none() => {
-            return Some(format!("{} is no single value", written.show()));
+            return Some(format!("{} is no single value", shown()));
         }
-        None => return Some(format!("Pulumi cannot read {}", written.show())),
+        None => return Some(format!("Pulumi cannot read {}", shown())),
     };
     let is_bare = written.node.scalar().is_some_and(|scalar| scalar.is_bare())
         && primitive == Some(Primitive::String);
+    if is_bare && delivered != *wanted && wanted.is(Marks::MASKED) {
+        return Some(
+            "it is a secret, which is never inlined, and Pulumi respells it until it is quoted"
+                .to_owned(),
+        );
+    }
     let until = if is_bare { ", until it is quoted" } else { "" };
     (delivered != *wanted)
-        .then(|| format!("{} would arrive as {}{until}", written.show(), delivered.describe()))
+        .then(|| format!("{} would arrive as {}{until}", shown(), delivered.describe()))
 }
 
 #[cfg(test)]
@@ -197,8 +233,7 @@ mod tests {
             let site = survey.sites().next().unwrap();
 
             assert_eq!(
-                Chooser::new(&survey.program.project, Purpose::Generated)
-                    .choose(site, Type::String),
+                Chooser::new(survey.program, Purpose::Generated).choose(site, Type::String),
                 chosen.map_err(str::to_owned)
             );
         }

@@ -66,7 +66,7 @@ pub(crate) fn escaped(value: &Value) -> Value {
 }
 
 /// An expression for a value that `path` leads to. What is known is written out, and each part
-/// that is not is read through its own path. `None` when a key would turn its map into a call.
+/// that is unknown or secret is read through its own path. `None` when a key would turn its map into a call.
 pub(crate) fn assemble(value: &Delivery, path: &mut Vec<Step>) -> Option<Value> {
     let mut part = |step: Step, part: &Delivery| {
         path.push(step);
@@ -76,7 +76,7 @@ pub(crate) fn assemble(value: &Delivery, path: &mut Vec<Step>) -> Option<Value> 
     };
     Some(match value.content() {
         Content::Unknown(_) | Content::Resource(_) => reference_to(path),
-        _ if value.is(Marks::UNKNOWN | Marks::TENTATIVE) => reference_to(path),
+        _ if value.is(Marks::UNKNOWN | Marks::TENTATIVE | Marks::MASKED) => reference_to(path),
         Content::Null => Value::Null,
         Content::Bool(flag) => Value::Bool(*flag),
         Content::Number(number) => Value::Number(*number),
@@ -139,7 +139,7 @@ mod tests {
 
     #[test]
     fn known_parts_are_written_and_the_others_are_read() {
-        let entries = [("host", Delivery::string("$h")), ("a.b", Delivery::failed())];
+        let entries = [("host", Delivery::string("$h")), ("a.b", Delivery::failure("missing"))];
         assert_eq!(assembled(entries).unwrap(), r#"{host: "$$h", "a.b": "${db[\"a.b\"]}"}"#);
         assert_eq!(assembled([("a", Delivery::null()), ("fn::readFile", Delivery::null())]), None);
     }

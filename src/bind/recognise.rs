@@ -5,7 +5,7 @@ use super::binder::EMPTY;
 use super::expression::{BRACKETED, text_witness};
 use crate::config::{Declaration, File, is_in_our_style};
 use crate::ids::Ids;
-use crate::program::{Alias, Binding, Program, Reference, References};
+use crate::program::{Alias, Binding, Program, Reference, References, is_guessed_part};
 use crate::yaml::{Entry, Node, Value};
 use foldhash::HashMap;
 
@@ -26,7 +26,10 @@ pub(crate) fn written_by_us<'a>(program: &'a Program<'a>) -> Vec<Kept<'a>> {
         entries.zip(program.variables.with_ids()).filter_map(|((name, entry), (id, variable))| {
             let alias = program.variable_alias(id);
             let is_ours = match &alias {
-                Some(alias) => is_our_name(name, alias) && has_our_witness(&entry.value),
+                Some(alias) => {
+                    is_our_name(name, alias)
+                        && (alias.preserves_text || has_our_witness(&entry.value))
+                }
                 None => {
                     name.trim_end_matches(|letter: char| letter.is_ascii_digit()) == EMPTY
                         && entry.value.text() == Some("")
@@ -69,9 +72,10 @@ fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
     }
 }
 
-/// Whether the reference stands in the text that we write for a witness.
+/// Whether the reference stands in the text that we write beside an alias, to read the key itself.
 pub(crate) fn is_witness_of(reference: &Reference<'_>) -> bool {
     reference.node.text().map(Value::string) == Some(text_witness(reference.text()))
+        || is_guessed_part(reference)
 }
 
 pub(super) fn has_our_witness(select: &Node) -> bool {

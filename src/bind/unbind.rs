@@ -3,6 +3,7 @@
 use super::recognise::has_our_witness;
 use super::{Change, Replacement, made_text_by, readers, written_by_us};
 use crate::config::{Address, Primitive, Type, is_in_our_style};
+use crate::deliver::Access;
 use crate::infer::{Needs, Position, Survey, Use, has_inner_quotes};
 use crate::program::{Alias, Expr, Input, OPENER, Program, Reference, ReferenceId};
 use crate::text::{Edit, OrderedMap, splice};
@@ -52,13 +53,12 @@ impl Unbinder<'_, '_> {
     /// Whether each input that the reference reaches needs this type, with no binding to say so.
     fn is_needed_as(&self, reference: ReferenceId, primitive: Primitive) -> bool {
         let uses = self.uses.get(&reference).map_or(&[][..], Vec::as_slice);
-        // A plain reference would lose inner quotes, which the binding delivers.
+        // A plain reference would lose inner quotes, which an alias delivers.
         let is_exact = |used: &Use<'_>| {
-            !used
-                .arrivals
-                .iter()
-                .filter_map(|arrival| arrival.lookup.written())
-                .any(has_inner_quotes)
+            let mut values = used.arrivals.iter().filter_map(|arrival| arrival.lookup.written());
+            let may_have_quotes = primitive == Primitive::String && used.has_unseen_value()
+                || values.any(has_inner_quotes);
+            !may_have_quotes || used.access() == Access::PreservedText
         };
         uses.iter().all(|used| {
             is_exact(used)

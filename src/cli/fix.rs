@@ -3,15 +3,16 @@
 use super::args::Fix;
 use super::report_error;
 use super::terminal::{Status, Stream, command_for, for_reader, paths};
-use crate::config::Files;
+use crate::config::{File, Files};
 use crate::diagnostic::Safety;
-use crate::engine::{self, FixOptions, Fixed, Outcome};
+use crate::engine::{self, ChangedValues, FixOptions, Fixed, Outcome};
 use crate::report::{self, Changes};
 use crate::text::{Source, count};
 use crate::workspace::{self, Anchor, Buffers, Loaded, MAX_FILE, Update, Workspace};
 use anyhow::{Result, bail};
+use foldhash::HashMap;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub(super) fn run(args: &Fix, workspace: &Workspace) -> Result<Status> {
@@ -27,44 +28,101 @@ pub(super) fn run(args: &Fix, workspace: &Workspace) -> Result<Status> {
     fix_in_place(args, options, workspace)
 }
 
+/// How often a project is fixed again because another project's fix has changed a file that they share.
+const MAX_TURNS: usize = 4;
+
 /// A project that cannot be written does not keep the others from being fixed.
 fn fix_in_place(args: &Fix, options: FixOptions<'_>, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
-    let (mut outcome, mut status) = (Outcome::from(found.failures), Status::Clean);
-    let (mut projects, mut changes) = (0, Changes::default());
+    let mut run = Run {
+        options,
+        is_dry: args.diff,
+        changes: Changes::default(),
+        status: Status::Clean,
+        last_writes: HashMap::default(),
+        turns: 0,
+    };
     let batch = workspace.batch();
-    for anchor in &found.anchors {
-        let Some(loaded) = batch.load_for_stack(anchor, None).included() else { continue };
-        projects += 1;
-        let (files, fixed) = match plan(loaded, options) {
-            Ok(planned) => planned,
-            Err(failures) => {
-                outcome.absorb(failures);
-                continue;
+    let mut turn_of =
+        |anchor| Some(run.fix_project(anchor, batch.load_for_stack(anchor, None).included()?));
+    let mut turns = Vec::from_iter(found.anchors.iter().filter_map(&mut turn_of));
+    for _ in 1..MAX_TURNS {
+        for turn in &mut turns {
+            if run.is_outdated(turn)
+                && let Some(loaded) = batch.load_for_stack(turn.anchor, None).included()
+            {
+                *turn = run.fix_project(turn.anchor, loaded);
             }
-        };
-        if let Err(error) =
-            if args.diff { show(&files, &fixed) } else { save(anchor, &files, &fixed) }
-        {
-            status = report_error(&error);
-            outcome.absorb(engine::check(&files, None));
-            continue;
         }
-        changes.add(&fixed, anchor.folder());
-        outcome.absorb(fixed.outcome);
     }
+
+    let (projects, mut outcome) = (turns.len(), Outcome::from(found.failures));
+    turns.into_iter().for_each(|turn| outcome.absorb(turn.outcome));
     let (outcome, stream) =
         (for_reader(outcome), if args.diff { Stream::Err } else { Stream::Out });
-    let status = status.max(stream.findings(&outcome)?);
-    let has_diff = args.diff && changes.applied > 0;
+    let status = run.status.max(stream.findings(&outcome)?);
+    let has_diff = args.diff && run.changes.applied > 0;
     let done = if has_diff {
-        format!("Would apply {}.\n", count(changes.applied, "fix"))
+        format!("Would apply {}.\n", count(run.changes.applied, "fix"))
     } else {
-        report::after_fixes(&changes, &paths())
+        report::after_fixes(&run.changes, &paths())
     };
     let fix = command_for("fix", &args.paths);
     stream.remark(done + &report::summary(&outcome, projects, &fix, &paths()))?;
     Ok(status.max(Status::failing_if(has_diff)))
+}
+
+/// One run of `fix` over many projects.
+struct Run<'o> {
+    options: FixOptions<'o>,
+    is_dry: bool,
+    changes: Changes,
+    status: Status,
+    /// For each file that has been written, by its canonical path, the number of the turn that did so last.
+    last_writes: HashMap<PathBuf, usize>,
+    turns: usize,
+}
+
+/// What is left in one project after it has been fixed.
+struct Turn<'a> {
+    anchor: &'a Anchor,
+    number: usize,
+    /// The canonical paths of the project's files.
+    paths: Vec<PathBuf>,
+    outcome: Outcome,
+}
+
+impl Run<'_> {
+    fn fix_project<'a>(&mut self, anchor: &'a Anchor, loaded: Loaded) -> Turn<'a> {
+        self.turns += 1;
+        let number = self.turns;
+        let turn = |paths, outcome| Turn { anchor, number, paths, outcome };
+        let (files, fixed) = match plan(loaded, self.options) {
+            Ok(planned) => planned,
+            Err(failures) => return turn(Vec::new(), failures),
+        };
+        let path_of = |file: &File| file.source.real_path().to_owned();
+        match if self.is_dry { show(&files, &fixed) } else { save(anchor, &files, &fixed) } {
+            Ok(changed) => self.changes.add(&fixed, &changed, anchor.folder()),
+            Err(error) => {
+                self.status = report_error(&error);
+                return turn(Vec::new(), engine::check(&files, None));
+            }
+        }
+        if !self.is_dry {
+            self.last_writes
+                .extend(files.changed_in(&fixed.files).map(|(old, _)| (path_of(old), number)));
+        }
+        turn(files.iter().map(path_of).collect(), fixed.outcome)
+    }
+
+    /// Whether a later turn has written a file of this project.
+    fn is_outdated(&self, turn: &Turn<'_>) -> bool {
+        turn.paths
+            .iter()
+            .filter_map(|path| self.last_writes.get(path))
+            .any(|written| *written > turn.number)
+    }
 }
 
 /// A fix must hold for every stack, so every file must load.
@@ -74,7 +132,8 @@ pub(super) fn plan(loaded: Loaded, options: FixOptions<'_>) -> Result<(Files, Fi
     Ok((files, fixed))
 }
 
-pub(super) fn save(anchor: &Anchor, files: &Files, fixed: &Fixed) -> Result<()> {
+/// Writes the fixed files, and lists the deployed values that change.
+pub(super) fn save(anchor: &Anchor, files: &Files, fixed: &Fixed) -> Result<Vec<ChangedValues>> {
     let changed = files.changed_in(&fixed.files);
     let updates: Vec<_> = changed
         .map(|(old, new)| Update {
@@ -84,18 +143,23 @@ pub(super) fn save(anchor: &Anchor, files: &Files, fixed: &Fixed) -> Result<()> 
         })
         .collect();
     if updates.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
+    let changed = fixed.changed_values(files);
     workspace::write(anchor.folder(), &updates)?;
-    Stream::Out.remark(report::applied(&fixed.applied, &paths()) + "\n")
+    Stream::Out.remark(report::applied(&fixed.applied, &changed, &paths()) + "\n")?;
+    Ok(changed)
 }
 
-pub(super) fn show(files: &Files, fixed: &Fixed) -> Result<()> {
+/// Prints what `save` would write and list.
+pub(super) fn show(files: &Files, fixed: &Fixed) -> Result<Vec<ChangedValues>> {
     let paths = paths();
     for difference in fixed.differences(files) {
         Stream::Out.write(report::diff(&difference, &paths))?;
     }
-    Stream::Err.remark(report::applied(&fixed.applied, &paths))
+    let changed = fixed.changed_values(files);
+    Stream::Err.remark(report::applied(&fixed.applied, &changed, &paths))?;
+    Ok(changed)
 }
 
 /// Editors discard the output of a formatter that fails, so what cannot be fixed passes through.

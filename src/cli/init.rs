@@ -75,8 +75,9 @@ impl Move {
     fn write(&self) -> Result<Status> {
         let (updates, folder) =
             (updates(&self.files, &self.moved, self.generated.as_deref()), self.anchor.folder());
+        let changed = self.moved.changed_values(&self.files);
         workspace::write(folder, &updates)?;
-        let mut out = report::applied(&self.moved.applied, &paths());
+        let mut out = report::applied(&self.moved.applied, &changed, &paths());
         for update in &updates {
             out += &format!(
                 "{} {}\n",
@@ -84,8 +85,9 @@ impl Move {
                 paths().show(update.path)
             );
         }
-        Stream::Out
-            .remark(out + &report::after_fixes(&Changes::of(&self.moved, folder), &paths()))?;
+        Stream::Out.remark(
+            out + &report::after_fixes(&Changes::of(&self.moved, &changed, folder), &paths()),
+        )?;
         Ok(Status::Clean)
     }
 }
@@ -102,6 +104,7 @@ fn generated(files: &Files) -> Result<Option<Arc<Source>>, Outcome> {
     let mut rendered = engine::render(files, &scope, Destination::File);
     let program = rendered.output.take().ok_or(rendered.outcome)?;
     let mut source = program.with_text(program.text.clone());
+    source.link_target = None;
     source.path.set_file_name("Pulumi.yaml");
     Ok(Some(Arc::new(source)))
 }

@@ -30,8 +30,8 @@ pub(super) fn run(target: &Selection, workspace: &Workspace) -> Result<Status> {
     let flag = target.stack.as_deref();
     let chooses = flag.is_some() || original.is_rendered();
     let stack = if chooses { workspace::select_stack(&original, &[], flag)? } else { None };
-    fix::save(&anchor, &original, &fixed)?;
-    let changes = Changes::of(&fixed, anchor.folder());
+    let changed = fix::save(&anchor, &original, &fixed)?;
+    let changes = Changes::of(&fixed, &changed, anchor.folder());
     let mut files = fixed.files;
     // Whether the old output is stale does not matter, since it is about to be replaced.
     files.generated = None;

@@ -50,7 +50,7 @@ impl<'a> Declaration<'a> {
     }
 
     /// Whether the host would evaluate something inside its default.
-    pub(super) fn has_computed_default(&self) -> bool {
+    pub fn has_computed_default(&self) -> bool {
         !self.is_read_by_cli() && self.default().is_some_and(|node| node.holds(&is_expression))
     }
 

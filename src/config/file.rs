@@ -2,7 +2,7 @@
 
 use super::MergedFile;
 use super::plugin::components;
-use crate::diagnostic::{Failure, Finding, INVALID_FILE};
+use crate::diagnostic::{Excerpt, Failure, Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
 use crate::yaml::{self, Document, Node};
 use std::sync::Arc;
@@ -28,6 +28,8 @@ pub(crate) struct File {
     pub json: bool,
     /// The real files of a merged program. Any other file has none.
     pub members: Arc<[MergedFile]>,
+    /// Set for the config that Pulumi hands the hook, in which secrets are decrypted and unmarked.
+    pub is_all_secret: bool,
 }
 
 impl File {
@@ -36,12 +38,13 @@ impl File {
         let source = Arc::new(source);
         let refuse = |offset: usize, cause: &str, mend: &str| {
             let place = Location { source: source.clone(), span: Span::at(offset) };
-            let hide_source = matches!(role, Role::Stack(_)) || source.text.contains("secret");
+            let excerpt = match role {
+                Role::Stack(_) => Excerpt::None,
+                Role::Settings => Excerpt::Whole,
+                _ => Excerpt::NamesOnly,
+            };
             let mend = pasting_mend(&source, offset).unwrap_or_else(|| mend.to_owned());
-            Box::new(Finding {
-                hide_source,
-                ..Finding::error(INVALID_FILE, place, cause).help(mend)
-            })
+            Box::new(Finding { excerpt, ..Finding::error(INVALID_FILE, place, cause).help(mend) })
         };
         let document = yaml::load(&source.text, json)
             .map_err(|error| refuse(error.offset, &error.cause, error.mend))?;
@@ -68,7 +71,13 @@ impl File {
                 return Err(refuse(node.span.start, "no runtime has such a name", mend));
             }
         }
-        Ok(Self { role, source, document, json, members: Arc::default() })
+        Ok(Self { role, source, document, json, members: Arc::default(), is_all_secret: false })
+    }
+
+    /// The same file in the same role, with the text of another.
+    pub(super) fn with_content_of(&self, other: &File) -> Self {
+        let source = Arc::new(self.source.with_text(other.source.text.clone()));
+        Self { source, document: other.document.clone(), ..self.clone() }
     }
 
     pub fn is_read_by_the_host_alone(&self) -> bool {

@@ -1,8 +1,8 @@
 //! The files of one project, parsed.
 
-use super::{File, Role, Settings};
+use super::{File, Key, Role, Settings};
 use crate::text::Source;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,6 +37,8 @@ pub(crate) struct Files {
     pub excluded: Vec<PathBuf>,
     pub repository: super::Repository,
     pub disk: super::Disk,
+    /// In a copy in which a key has been renamed: its old name and its new one.
+    pub renamed_key: Option<[Key; 2]>,
     /// What each release of Pulumi does.
     pub releases: super::ReleaseTable,
 }
@@ -59,6 +61,7 @@ impl Files {
             excluded: Vec::new(),
             repository: super::Repository::default(),
             disk: super::Disk::default(),
+            renamed_key: None,
             releases: super::RELEASES,
         }
     }
@@ -70,15 +73,22 @@ impl Files {
         program.chain([&self.project]).chain(&self.stacks)
     }
 
-    /// A copy in which these files stand for those of the same path.
+    /// A copy in which these files stand for those that have the same canonical path. They may be
+    /// files of another project, and two files of this project may be links to one of them.
     pub fn with_edited(&self, edited: Vec<File>) -> Self {
+        // Of two edits to one file, the first is kept.
         let edited: HashMap<&Path, &File> = edited
             .iter()
+            .rev()
             .flat_map(File::real_files)
-            .map(|file| (file.source.path.as_path(), file))
+            .map(|file| (file.source.real_path(), file))
             .collect();
-        let newest = |file: &File| {
-            edited.get(file.source.path.as_path()).map_or(file, |newer| newer).clone()
+        let newest = |file: &File| match edited.get(file.source.real_path()) {
+            Some(newer) if newer.source.path == file.source.path && newer.role == file.role => {
+                File::clone(newer)
+            }
+            Some(newer) if newer.source.text != file.source.text => file.with_content_of(newer),
+            _ => file.clone(),
         };
         let main = self.main.as_ref().map(|main| match main.source.path.parent() {
             Some(folder) if main.is_merged() => {
@@ -94,12 +104,38 @@ impl Files {
         }
     }
 
+    /// The other projects that read any of these files, each with the text that this copy has.
+    pub fn other_readers(&self) -> impl Iterator<Item = Self> {
+        self.repository.other_readers().iter().map(|other| other.with_files_of(self))
+    }
+
+    /// A copy that has another project's text for each file that the two share.
+    pub fn with_files_of(&self, other: &Self) -> Self {
+        self.with_edited(other.iter().cloned().collect())
+    }
+
+    pub fn shares_a_stack_file_with(&self, other: &Self) -> bool {
+        let own: HashSet<&Path> = self.stacks.iter().map(|file| file.source.real_path()).collect();
+        other.stacks.iter().any(|file| own.contains(file.source.real_path()))
+    }
+
+    /// Whether any of its files lies outside the project's folder, or is a link.
+    pub fn has_files_elsewhere(&self) -> bool {
+        let folder = self.project.source.path.parent();
+        self.iter().any(|file| file.source.real_path().parent() != folder)
+    }
+
     /// Each file that an edited copy has changed, before and after, in the order in which they must be written.
     pub fn changed_in<'a>(
         &'a self,
         edited: &'a Self,
     ) -> impl Iterator<Item = (&'a File, &'a File)> {
-        self.iter().zip(edited.iter()).filter(|(old, new)| !old.is(new))
+        let mut seen = HashSet::default();
+        let changed = self
+            .iter()
+            .zip(edited.iter())
+            .filter(|(old, new)| !old.is(new) && old.source.text != new.source.text);
+        changed.filter(move |(old, _)| seen.insert(old.source.real_path()))
     }
 
     /// The file that Pulumi runs in place of a program in the project file.

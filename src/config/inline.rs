@@ -46,10 +46,14 @@ pub(super) fn as_written<'a>(environment: &'a Node, mut entry: &'a Entry) -> Opt
     None
 }
 
+/// The path of each `${...}` in a text of the environment.
+pub(crate) fn esc_references(text: &str) -> impl Iterator<Item = Vec<Step>> {
+    text.split("${").skip(1).filter_map(|reference| Some(parse_path(reference)?.0.into_steps()))
+}
+
 fn referred_to<'a>(values: &'a Node, reference: &str) -> Option<&'a Entry> {
     let (path, "}") = parse_path(reference)? else { return None };
-    let mut steps = vec![Step::Field(path.root)];
-    steps.extend(path.steps);
+    let steps = path.into_steps();
     let (Step::Field(name), outer) = steps.split_last()? else { return None };
     let map = outer
         .iter()

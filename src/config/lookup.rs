@@ -1,8 +1,8 @@
 //! Finds where the value of a key is written for a stack.
 
-use super::{Address, File, Hidden, Key, MASK, Project, Reading, Stack, Step, is_secret, read};
-use crate::text::{Location, shorten};
-use crate::yaml::{Kind, Node, Style, quote};
+use super::{Address, File, Hidden, Key, Project, Reading, Stack, Step, is_secret, read};
+use crate::text::Location;
+use crate::yaml::{Kind, Node, Style};
 
 /// The kind of place that a value is written in, which decides what Pulumi does to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,13 +151,6 @@ impl Written<'_> {
         self.file.at(self.node.span)
     }
 
-    /// The value as the user wrote it, for messages. Secrets inside it are masked.
-    pub fn show(&self) -> String {
-        let mut spelling = String::new();
-        spell(&self.node, &mut spelling);
-        if spelling.is_empty() { "nothing".to_owned() } else { shorten(&spelling) }
-    }
-
     /// The value as it would be once `fix` has quoted it.
     pub fn quoted(&self) -> Self {
         let mut quoted = self.clone();
@@ -171,30 +164,6 @@ impl Written<'_> {
     }
 }
 
-/// Stops once there is more than a message would show.
-fn spell(node: &Node, out: &mut String) {
-    const ENOUGH: usize = 400;
-    match node.scalar() {
-        Some(scalar) if scalar.style == Style::Plain => out.push_str(&shorten(&scalar.text)),
-        Some(scalar) => out.push_str(&quote(&scalar.text.chars().take(ENOUGH).collect::<String>())),
-        None if is_secret(node) => out.push_str(MASK),
-        None => {
-            let (open, close) = if node.mapping().is_some() { ('{', '}') } else { ('[', ']') };
-            let mut names = node.entries().map(|(name, _)| name);
-            out.push(open);
-            for (index, child) in node.children().enumerate() {
-                if out.len() > ENOUGH {
-                    break;
-                }
-                out.push_str(if index == 0 { "" } else { ", " });
-                out.extend(names.next().map(|name| format!("{name}: ")));
-                spell(child, out);
-            }
-            out.push(close);
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -205,7 +174,7 @@ mod tests {
         let files = Files::sample(&format!("config: {{{declarations}}}"), config);
         let project = Project::read(&files, None);
         match project.lookup(&project.stacks[0], &Address::parse(address, "app").unwrap()) {
-            Lookup::Written(written) => written.show(),
+            Lookup::Written(written) => written.node.text().unwrap_or("a structure").to_owned(),
             Lookup::Hidden(hidden) => hidden.name().to_owned(),
             Lookup::Missing => "missing".to_owned(),
         }
@@ -226,9 +195,9 @@ mod tests {
     }
 
     #[test]
-    fn a_secret_is_hidden_or_masked() {
+    fn a_secret_is_hidden_and_the_structure_around_it_is_not() {
         assert_eq!(found("k: {secret: true}", "k: plain", "k"), "secret");
         assert_eq!(found("", "db: {pin: {secure: x}}", "db.pin.deeper"), "secret");
-        assert_eq!(found("", "db: {pin: {secure: x}, port: 1}", "db"), "{pin: [secret], port: 1}");
+        assert_eq!(found("", "db: {pin: {secure: x}, port: 1}", "db"), "a structure");
     }
 }

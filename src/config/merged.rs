@@ -50,7 +50,14 @@ impl File {
         let root = map_node(Span::new(0, text.len()), top_level(&members));
         let document = Document { root, comments, first_alias, end: text.len() };
         let source = Arc::new(Source::new(folder.join("*.yaml"), text));
-        Self { role: Role::Main, source, document, json: false, members: members.into() }
+        Self {
+            role: Role::Main,
+            source,
+            document,
+            json: false,
+            members: members.into(),
+            is_all_secret: false,
+        }
     }
 
     pub fn is_merged(&self) -> bool {

@@ -52,6 +52,13 @@ pub(crate) struct PropertyPath {
     pub bracketed: Vec<usize>,
 }
 
+impl PropertyPath {
+    /// The whole path, with the root as its first step.
+    pub fn into_steps(self) -> Vec<Step> {
+        std::iter::once(Step::Field(self.root)).chain(self.steps).collect()
+    }
+}
+
 /// Reads a property path as the host does, up to a `}` or the end. Also gives the rest of the text.
 pub(crate) fn parse_path(mut text: &str) -> Option<(PropertyPath, &str)> {
     let (mut root, mut steps, mut bracketed) = (None, Vec::new(), Vec::new());

@@ -151,6 +151,14 @@ impl<'a> Project<'a> {
         self.any_values.get_or_init(|| Stack { hidden: hidden(), ..Stack::default() })
     }
 
+    /// The name that a key had before the rename that these files are being tried with.
+    pub fn former_key<'k>(&'k self, key: &'k Key) -> &'k Key {
+        match &self.files.renamed_key {
+            Some([old, new]) if new == key => old,
+            _ => key,
+        }
+    }
+
     /// One stack, or all.
     pub fn selected(&self, only: Option<&str>) -> Vec<&Stack<'a>> {
         self.stacks.iter().filter(|stack| only.is_none() || stack.name == only).collect()

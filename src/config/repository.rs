@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 /// Each of these takes a search of the repository, so it is done only once it is asked for.
 pub(crate) trait SearchRepository: Send + Sync {
-    /// The other projects that read this one's stack files, through `stackConfigDir`.
-    fn sharers(&self) -> &[Files];
+    /// The other projects that read any of this one's files, as they were on disk when first asked for.
+    fn other_readers(&self) -> &[Files];
 
     /// `None` unless exactly one project has this name, and it loads.
     fn project_named(&self, name: &str) -> Option<Arc<Files>>;
@@ -21,8 +21,8 @@ impl Repository {
         Self(Some(Arc::new(finder)))
     }
 
-    pub fn sharers(&self) -> &[Files] {
-        self.0.as_ref().map_or(&[], |finder| finder.sharers())
+    pub(super) fn other_readers(&self) -> &[Files] {
+        self.0.as_ref().map_or(&[], |finder| finder.other_readers())
     }
 
     pub fn project_named(&self, name: &str) -> Option<Arc<Files>> {

@@ -1,11 +1,13 @@
 //! The config of one stack, as the CLI hands it to the language host.
 
-use super::{Content, Delivery, Marks, Unknown, cli, json_node, print, read_scalar};
+use super::{Content, Delivery, Marks, Unknown, cli, delivered_scalar, print};
 use crate::config::{
     Address, Hidden, Key, Lookup, Placement, Primitive, Project, Release, Stack, Step, Written,
-    is_secret,
+    is_secret, json_node, literal,
 };
 use crate::memo::Memo;
+use crate::program::{Alias, Program};
+use crate::secrecy::Secrets;
 use crate::text::{Table, Text};
 
 /// The ways in which a program can read a key.
@@ -15,8 +17,31 @@ pub(crate) enum Access {
     Native,
     /// Through an alias, which parses the key's text as one type.
     Alias(Primitive),
+    /// Through a binding that keeps Pulumi's own value if that is a string, and else gives the key's
+    /// text. It is for values that no file shows: the secret `"4815"` arrives without its quotes today.
+    PreservedText,
     /// `${key}` beside empty text, which makes the host print the value.
     AsText,
+}
+
+impl Access {
+    /// The type in which a binding reads the key's text. `None` for a way that needs no alias.
+    pub fn alias_type(self) -> Option<Primitive> {
+        match self {
+            Self::Alias(primitive) => Some(primitive),
+            Self::PreservedText => Some(Primitive::String),
+            Self::Native | Self::AsText => None,
+        }
+    }
+
+    /// The way in which an existing binding reads its key.
+    pub fn of_alias(alias: &Alias<'_>) -> Self {
+        if alias.preserves_text {
+            Self::PreservedText
+        } else {
+            alias.primitive.map_or(Self::Native, Self::Alias)
+        }
+    }
 }
 
 /// The text of a key, as an alias sees it.
@@ -31,6 +56,7 @@ const MAX_GAP: usize = 1024;
 
 pub(crate) struct Config<'a> {
     pub project: &'a Project<'a>,
+    pub secrets: &'a Secrets,
     pub stack: &'a Stack<'a>,
     pub release: Release,
     // Each of these is worked out once, however often the program reads it.
@@ -40,14 +66,22 @@ pub(crate) struct Config<'a> {
 }
 
 impl<'a> Config<'a> {
-    pub fn new(project: &'a Project<'a>, stack: &'a Stack<'a>, release: Release) -> Self {
+    pub fn new(program: &'a Program<'a>, stack: &'a Stack<'a>, release: Release) -> Self {
         let (values, lookups, json_texts) = Default::default();
-        Self { project, stack, release, values, lookups, json_texts }
+        Self {
+            project: &program.project,
+            secrets: program.secrets(),
+            stack,
+            release,
+            values,
+            lookups,
+            json_texts,
+        }
     }
 
     /// Under the release that findings describe.
-    pub fn judged(project: &'a Project<'a>, stack: &'a Stack<'a>) -> Self {
-        Self::new(project, stack, project.releases.judged)
+    pub fn judged(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Self {
+        Self::new(program, stack, program.project.releases.judged)
     }
 
     /// Whether the CLI hands the host a value for the key, or else refuses to go on without one.
@@ -92,18 +126,28 @@ impl<'a> Config<'a> {
     fn read_stored(&self, key: &Key) -> Delivery {
         let mut address = Address::whole(key);
         let own = match self.project.whole_value(self.stack, key) {
-            Lookup::Hidden(Hidden::Secret) => Some(hidden(&address).marked(self.secrecy(key))),
-            Lookup::Hidden(_) => Some(hidden(&address)),
+            Lookup::Hidden(Hidden::Secret) => Some(self.hidden(&address).marked(self.secrecy(key))),
+            Lookup::Hidden(_) => Some(self.hidden(&address)),
             Lookup::Written(written) if written.placement != Placement::Host => {
                 Some(self.convert(&written, &mut address))
             }
-            _ => self.stack.environment.then(|| hidden(&address)),
+            _ => self.stack.environment.then(|| self.hidden(&address)),
         };
         match self.with_dotted_defaults(key, own) {
             Some(value) => value,
-            None if self.stack.may_set_more().is_some() => hidden(&address),
-            None => Delivery::failed(),
+            None if self.stack.may_set_more().is_some() => self.hidden(&address),
+            None => Delivery::failure(("missing", self.project.former_key(key))),
         }
+    }
+
+    /// Whether the scalar at an address is secret. Inside JSON text, its neighbours need not be.
+    pub fn masks(&self, written: &Written<'_>, address: &Address) -> bool {
+        let mut paths = self.secrets.hidden_paths(written.file, written.node.span).iter();
+        paths.any(|path| {
+            written.placement != Placement::JsonText
+                || path.is_empty()
+                || address.path.ends_with(path)
+        })
     }
 
     /// What the host holds for a written value, when the program reads it natively.
@@ -116,11 +160,19 @@ impl<'a> Config<'a> {
             part
         };
         let value = if is_secret(node) {
-            return Delivery::unknown(Unknown::Key(address), Some(Primitive::String))
-                .marked(Marks::SECRECY);
+            return Delivery::unknown(
+                Unknown::Key(&self.former_address(address)),
+                Some(Primitive::String),
+            )
+            .marked(Marks::SECRECY);
         } else if node.scalar().is_some() {
-            let value = read_scalar(written, Access::Native, self.release.typing);
-            value.as_ref().map_or_else(Delivery::failed, Delivery::from)
+            let value = match written.placement {
+                Placement::JsonText => {
+                    Some(Delivery::from(&literal(node)).masked_if(self.masks(written, address)))
+                }
+                _ => delivered_scalar(written, Access::Native, self.release.typing, self.secrets),
+            };
+            value.unwrap_or_else(|| Delivery::failure(("unreadable", written.node.text())))
         } else if node.mapping().is_some() {
             let entries = node.entries().map(|(name, entry)| {
                 let respelled = entry.key.scalar().and_then(|key| cli::text(key, written.file));
@@ -149,7 +201,7 @@ impl<'a> Config<'a> {
             value = Some(with_default(value.as_ref(), &address.path, default));
         }
         if self.project.hides(self.stack, key) {
-            return value.map(|_| hidden(&Address::whole(key)).marked(self.secrecy(key)));
+            return value.map(|_| self.hidden(&Address::whole(key)).marked(self.secrecy(key)));
         }
         value
     }
@@ -203,16 +255,46 @@ impl<'a> Config<'a> {
     pub fn aliased(&self, key: &Key, primitive: Primitive) -> Option<Delivery> {
         let value = match self.raw(key) {
             Raw::Text(text) => Delivery::from(&primitive.parse(&text)?),
-            Raw::Hidden | Raw::Unset => {
-                Delivery::unknown(Unknown::Alias(key, primitive.into()), Some(primitive))
-            }
+            Raw::Hidden | Raw::Unset => Delivery::unknown(
+                Unknown::Alias(self.project.former_key(key), primitive.into()),
+                Some(primitive),
+            ),
         };
         Some(value.computed_from(&[self.stored(key)]))
     }
-}
 
-fn hidden(address: &Address) -> Delivery {
-    Delivery::unknown(Unknown::Key(address), None)
+    /// What a provider, or a program in another language, gets for a key. A scalar reaches them as text.
+    pub fn setting(&self, key: &Key) -> Delivery {
+        let stored = self.stored(key);
+        if stored.is_structure() {
+            stored
+        } else {
+            self.aliased(key, Primitive::String).unwrap_or(stored)
+        }
+    }
+
+    /// What a text-preserving binding gives: Pulumi's own value if that is a string, and else the
+    /// key's text.
+    pub fn preserved_text(&self, key: &Key) -> Option<Delivery> {
+        let stored = self.stored(key);
+        match stored.content() {
+            Content::String(_) => Some(stored),
+            Content::Unknown(_) => {
+                let source = Unknown::PreservedText(self.project.former_key(key));
+                Some(Delivery::unknown(source, Some(Primitive::String)).computed_from(&[stored]))
+            }
+            _ => self.aliased(key, Primitive::String),
+        }
+    }
+
+    /// A value that no file shows. It is known by its key, and a key keeps that identity when it is renamed.
+    fn hidden(&self, address: &Address) -> Delivery {
+        Delivery::unknown(Unknown::Key(&self.former_address(address)), None)
+    }
+
+    fn former_address(&self, address: &Address) -> Address {
+        Address { key: self.project.former_key(&address.key).clone(), path: address.path.clone() }
+    }
 }
 
 /// The value with `default` at the path, unless something is there already.
@@ -238,7 +320,11 @@ fn with_default(value: Option<&Delivery>, path: &[Step], default: Delivery) -> D
         Step::Index(index) => {
             let mut items = value.map_or(Vec::new(), |value| value.items().to_vec());
             if index.saturating_sub(items.len()) > MAX_GAP {
-                return Delivery::unknown(Unknown::TooLarge, None);
+                let parts = [Delivery::list(items.into()), Delivery::number(*index as f64), inner];
+                return Delivery::unknown(
+                    Unknown::Structure(Delivery::list(parts.into()).fingerprint()),
+                    None,
+                );
             }
             // The CLI fills a gap with nulls.
             items.resize(items.len().max(*index), Delivery::null());

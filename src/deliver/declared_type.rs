@@ -2,20 +2,20 @@
 
 use super::{Cause, Stop, cli};
 use crate::config::{
-    Address, Declaration, File, Project, Reading, Release, Stack, Storage, is_secret,
-    part_or_secret, read,
+    Address, Declaration, File, Reading, Release, Stack, Storage, is_secret, part_or_secret, read,
 };
+use crate::program::Program;
 use crate::text::{help, shorten};
 use crate::yaml::{Node, quote};
 
 pub(super) fn refused_value(
-    project: &Project<'_>,
+    program: &Program<'_>,
     stack: &Stack<'_>,
     declaration: &Declaration<'_>,
     address: &Address,
     release: Release,
 ) -> Option<Stop> {
-    let (key, declared) = (&address.key, &declaration.entry.value);
+    let (project, key, declared) = (&program.project, &address.key, &declaration.entry.value);
     let short = shorten(declaration.spelling);
     let set = stack.settings.get(key).and_then(|setting| {
         Some((setting.file, part_or_secret(&setting.entry.value, &address.path)?))
@@ -48,7 +48,7 @@ pub(super) fn refused_value(
         return None;
     }
     let written = match value.text() {
-        _ if project.is_declared_secret(key) => "its value".to_owned(),
+        _ if program.secrets().hides(file, value.span) => "its value".to_owned(),
         Some("") => "an empty value".to_owned(),
         Some(text) => shorten(&quote(text)),
         None => "this value".to_owned(),

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct Marks: u8 {
+    pub(crate) struct Marks: u16 {
         /// It is meant to be secret, so it is never shown and no edit may put it in clear.
         const SECRET = 1;
         /// We cannot tell what it is, or what a function would make of it.
@@ -29,7 +29,11 @@ bitflags::bitflags! {
         const GARBLED = 1 << 6;
         /// It has an origin.
 const TRACED = 1 << 7;
-const SECRECY = Self::SECRET.bits() | Self::ENCRYPTED.bits();
+/// It is written in clear, or computed from a value that is, and `secrecy` says not to show it.
+        /// Pulumi knows nothing of this mark.
+        const MASKED = 1 << 8;
+
+        const SECRECY = Self::SECRET.bits() | Self::ENCRYPTED.bits();
     }
 }
 
@@ -54,7 +58,9 @@ pub(super) enum Unknown<'a> {
     Key(&'a Address),
     /// A hidden key that is read through an alias.
     Alias(&'a Key, Type),
-    Placeholder(&'a str, &'a [Step]),
+    /// A hidden key that is read through a text-preserving binding.
+    PreservedText(&'a Key),
+    Placeholder(Option<&'a Key>, &'a [Step]),
     /// A field of `${pulumi}`.
     Builtin(&'a str),
     /// The answer to the program's n-th call of a provider's function.
@@ -63,10 +69,9 @@ pub(super) enum Unknown<'a> {
     Part(Fingerprint, &'a Step),
     /// A function's result, by the fingerprint of its arguments. `None` prints a value into text.
     Result(Option<Function>, Fingerprint),
-    /// A map with an unknown key.
-    Map(Fingerprint),
+    /// A structure that is not built, such as a map with an unknown key, by the fingerprint of its parts.
+    Structure(Fingerprint),
     TooLarge,
-    Failure,
 }
 
 #[derive(Clone, Debug)]
@@ -150,8 +155,11 @@ impl Delivery {
         Self::scalar(Content::Unknown(ty), ("unknown", source)).marked(Marks::UNKNOWN)
     }
 
-    pub fn failed() -> Self {
-        Self::unknown(Unknown::Failure, None).marked(Marks::FAILED)
+    /// A value that cannot be computed from these ingredients. Two failures are equal only if
+    /// their ingredients are.
+    pub fn failure(ingredients: impl Hash) -> Self {
+        Self::scalar(Content::Unknown(None), ("failure", ingredients))
+            .marked(Marks::UNKNOWN | Marks::FAILED)
     }
 
     pub(super) fn resource(id: ResourceId) -> Self {
@@ -245,15 +253,31 @@ impl Delivery {
         Self { own: self.own | marks, held: self.held | marks, ..self }
     }
 
+    /// The same value, which is never shown if `is_secret` is set.
+    pub fn masked_if(self, is_secret: bool) -> Self {
+        if is_secret { self.marked(Marks::MASKED) } else { self }
+    }
+
+    /// The same value, in which the part at a path is never shown.
+    pub(super) fn masked_at(&self, path: &[Step]) -> Self {
+        let Some((first, rest)) = path.split_first().filter(|_| self.is_structure()) else {
+            return self.clone().marked(Marks::MASKED);
+        };
+        let mut steps = self.steps().map(|(step, _)| step);
+        self.map_parts(|part| {
+            if steps.next().as_ref() == Some(first) { part.masked_at(rest) } else { part.clone() }
+        })
+    }
+
     /// What is computed from a value takes on the marks of all its parts.
     pub fn computed_from(self, sources: &[Self]) -> Self {
         let held = sources.iter().fold(Marks::empty(), |marks, source| marks | source.held);
-        self.marked(held & (Marks::SECRECY | Marks::TENTATIVE | Marks::FAILED | Marks::GARBLED))
+        self.marked(held - (Marks::UNKNOWN | Marks::GO_TYPED | Marks::TRACED))
     }
 
     /// A part of a value is as secret as the whole.
     pub(super) fn inside_of(self, whole: &Self) -> Self {
-        self.marked(whole.own & Marks::SECRECY)
+        self.marked(whole.own & (Marks::SECRECY | Marks::MASKED))
     }
 
     /// Whatever is read from a structure that holds a secret is secret.
@@ -354,9 +378,18 @@ impl Delivery {
     /// Plain data that may be shown: what is secret or unknown is spelled as Pulumi spells it.
     /// After `budget` parts, the rest is left out.
     pub fn shown(&self, budget: &mut usize) -> Value {
+        self.to_value(Marks::SECRET | Marks::MASKED, budget)
+    }
+
+    /// Plain data to write into a program or a stack file. It has the secrets that are written in clear.
+    pub fn unmasked(&self) -> Value {
+        self.to_value(Marks::SECRET, &mut { usize::MAX })
+    }
+
+    fn to_value(&self, hidden: Marks, budget: &mut usize) -> Value {
         *budget = budget.saturating_sub(1);
         match &self.content {
-            _ if self.is(Marks::SECRET) => Value::string(MASK),
+            _ if self.is(hidden) => Value::string(MASK),
             Content::Resource(_) | Content::Unknown(_) => Value::string(Self::UNKNOWN_TEXT),
             Content::Null => Value::Null,
             Content::Bool(flag) => Value::Bool(*flag),
@@ -365,11 +398,11 @@ impl Delivery {
             Content::List(items) => Value::List(
                 items
                     .iter()
-                    .map_while(|value| (*budget > 0).then(|| value.shown(budget)))
+                    .map_while(|value| (*budget > 0).then(|| value.to_value(hidden, budget)))
                     .collect(),
             ),
             Content::Map(entries) => Value::map(entries.iter().map_while(|(name, value)| {
-                (*budget > 0).then(|| (name.clone(), value.shown(budget)))
+                (*budget > 0).then(|| (name.clone(), value.to_value(hidden, budget)))
             })),
         }
     }
@@ -378,7 +411,11 @@ impl Delivery {
 
     /// On one short line, for messages.
     pub fn show(&self) -> String {
-        self.shown(&mut 64).show()
+        if self.is(Marks::SECRET | Marks::MASKED) {
+            MASK.to_owned()
+        } else {
+            self.shown(&mut 64).show()
+        }
     }
 
     /// `the number 1.1`
@@ -387,7 +424,7 @@ impl Delivery {
             _ if self.is(Marks::FAILED) => "an error".to_owned(),
             Content::Resource(_) => "a resource".to_owned(),
             Content::Unknown(_) => "a value that is not known here".to_owned(),
-            _ if self.is(Marks::SECRET) => format!("a secret {}", self.type_name()),
+            _ if self.is(Marks::SECRET | Marks::MASKED) => format!("a secret {}", self.type_name()),
             _ => self.shown(&mut 64).describe(),
         }
     }
@@ -408,7 +445,7 @@ impl Delivery {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::deliver::parse_json;
+    use crate::config::parse_json;
 
     fn of(json: &str) -> Delivery {
         Delivery::from(&parse_json(json).unwrap())

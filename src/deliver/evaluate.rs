@@ -3,13 +3,13 @@
 
 use super::{
     Cause, Content, Deliveries, Delivery, Functions, Marks, Origin, OriginId, Stop, Unknown,
-    parameter, with_computed_keys,
+    failed_call, parameter, with_computed_keys,
 };
 use crate::config::{Primitive, literal};
 use crate::ids::{IdList, Ids};
 use crate::program::{
     Expr, ExprKind, Function, Item, Owner, Parameter, ParameterId, Piece, ReceiverId, Receivers,
-    Reference, ReferenceId, Resources, SlipKind, Slot, Target,
+    Reference, ReferenceId, Resources, SlipKind, Slot, Target, VariableId,
 };
 use crate::text::{Span, Table, shorten};
 use crate::yaml::{Scalar, Value};
@@ -42,19 +42,54 @@ impl<'a> Host<'_, 'a> {
         let Parameter { declaration, default } = &program.parameters[id];
         let default = default.as_ref().map(|expr| self.expr(expr));
         let value = parameter::evaluate(&self.deliveries.config, declaration, default);
-        self.deliveries.parameters[id] = Some(value.unwrap_or_else(|stop| self.stop(*stop)));
+        self.deliveries.parameters[id] = Some(value.unwrap_or_else(|stop| {
+            let failure = self.failed_parameter(id, &stop);
+            self.stop(*stop);
+            failure
+        }));
+    }
+
+    /// A key with no value may yet come from `--config`, so its failure says how it would be read.
+    fn failed_parameter(&self, id: ParameterId, stop: &Stop) -> Delivery {
+        let Deliveries { program, config, .. } = &*self.deliveries;
+        let declaration = &program.parameters[id].declaration;
+        let missing = stop.key.as_ref().filter(|_| stop.cause == Cause::Missing);
+        let as_read = missing.and_then(|key| match program.parameter_alias(id) {
+            Some(alias) => config.aliased(key, alias.primitive?),
+            None => Some(config.stored(key)),
+        });
+        as_read.filter(|value| value.is(Marks::FAILED)).unwrap_or_else(|| {
+            let key = stop
+                .key
+                .as_ref()
+                .map(|key| (program.project.former_key(key), config.stored(key).fingerprint()));
+            Delivery::failure((stop.cause, key, declaration.ty()))
+        })
     }
 
     fn item(&mut self, item: Item) {
         let program = self.deliveries.program;
         match item {
             Item::Variable(id) => {
-                self.deliveries.variables[id] = Some(self.expr(&program.variables[id].value));
+                self.deliveries.variables[id] = Some(self.variable(id));
             }
             Item::Resource(id) => {
                 program.resources[id].receivers.iter().for_each(|receiver| self.receiver(receiver));
                 self.registered[id] = true;
             }
+        }
+    }
+
+    /// A text-preserving binding of a hidden value is known by its key, and not by its many calls.
+    fn variable(&mut self, id: VariableId) -> Delivery {
+        let program = self.deliveries.program;
+        let value = self.expr(&program.variables[id].value);
+        let binding = program
+            .variable_alias(id)
+            .filter(|alias| alias.preserves_text && value.text().is_none());
+        match binding.and_then(|alias| self.deliveries.config.preserved_text(&alias.key)) {
+            Some(text) => text.computed_from(&[value]),
+            None => value,
         }
     }
 
@@ -68,14 +103,13 @@ impl<'a> Host<'_, 'a> {
         self.deliveries.received[id] = Some(value);
     }
 
-    fn stop(&mut self, stop: Stop) -> Delivery {
+    fn stop(&mut self, stop: Stop) {
         self.deliveries.stops.push(stop);
-        Delivery::failed()
     }
 
-    fn fail(&mut self, span: Span, origin: Option<OriginId>, reason: String) -> Delivery {
+    fn fail(&mut self, span: Span, origin: Option<OriginId>, reason: String) {
         let place = self.deliveries.program.place(span);
-        self.stop(Stop { origin, ..Stop::new(Cause::Expression, place, reason) })
+        self.stop(Stop { origin, ..Stop::new(Cause::Expression, place, reason) });
     }
 
     fn with_origin(&mut self, value: Delivery, origin: Origin<'a>) -> Delivery {
@@ -87,13 +121,17 @@ impl<'a> Host<'_, 'a> {
             ExprKind::Literal(value @ (Value::Number(_) | Value::Bool(_)))
                 if expr.node.scalar().is_some_and(Scalar::is_bare) =>
             {
-                self.with_origin(Delivery::from(value), Origin::Literal(expr.node.clone()))
+                self.with_origin(
+                    Delivery::from(value).masked_if(self.is_secret(expr)),
+                    Origin::Literal(expr.node.clone()),
+                )
             }
-            ExprKind::Literal(value) => Delivery::from(value),
+            ExprKind::Literal(value) => Delivery::from(value).masked_if(self.is_secret(expr)),
             ExprKind::Reference(id) => self.reference(*id),
             ExprKind::Text(pieces) => {
+                let is_secret = self.is_secret(expr);
                 let pieces: Box<[Delivery]> =
-                    pieces.iter().map(|piece| self.piece(piece)).collect();
+                    pieces.iter().map(|piece| self.piece(piece, is_secret)).collect();
                 let text = self.functions.text(&pieces);
                 self.with_origin(text, Origin::Text(pieces))
             }
@@ -121,9 +159,17 @@ impl<'a> Host<'_, 'a> {
         }
     }
 
-    fn piece(&mut self, piece: &Piece) -> Delivery {
+    /// Whether the text that a scalar holds of its own is secret.
+    fn is_secret(&self, scalar: &Expr<'_>) -> bool {
+        let config = &self.deliveries.config;
+        config.secrets.hides(config.project.program, scalar.node.span)
+    }
+
+    fn piece(&mut self, piece: &Piece, is_secret: bool) -> Delivery {
         match piece {
-            Piece::Text(text) => Delivery::string(text.clone()),
+            Piece::Text(text) => {
+                Delivery::string(text.clone()).masked_if(is_secret && !text.is_empty())
+            }
             Piece::Reference(id) => self.reference(*id),
         }
     }
@@ -149,7 +195,8 @@ impl<'a> Host<'_, 'a> {
             _ if name.holds(Marks::TENTATIVE) => name,
             _ => {
                 let reason = format!("a map's key must be a string, not {}", name.describe());
-                let failed = self.fail(key.node.span, name.origin(), reason);
+                self.fail(key.node.span, name.origin(), reason);
+                let failed = Delivery::failure(("key", name.fingerprint()));
                 name.origin().into_iter().fold(failed, Delivery::coming_from)
             }
         }
@@ -159,17 +206,23 @@ impl<'a> Host<'_, 'a> {
         let values: Box<[Delivery]> =
             arguments.iter().map(|argument| self.expr(argument)).collect();
         let result = self.deliveries.call(function, &values, &mut self.functions);
+        let result = result.map_err(|reason| (reason, failed_call(function, &values)));
         let origin = self.deliveries.origins.push(Origin::Call(function, values));
-        result
-            .unwrap_or_else(|reason| self.fail(call.node.span, Some(origin), reason))
-            .coming_from(origin)
+        let value = result.unwrap_or_else(|(reason, failure)| {
+            self.fail(call.node.span, Some(origin), reason);
+            failure
+        });
+        value.coming_from(origin)
     }
 
     fn reference(&mut self, id: ReferenceId) -> Delivery {
         let program = self.deliveries.program;
         let reference = &program.references[id];
         if reference.is_placeholder() {
-            let unresolved = Unknown::Placeholder(&reference.name, &reference.path);
+            let unresolved = Unknown::Placeholder(
+                reference.candidates.key().map(|key| program.project.former_key(key)),
+                &reference.path,
+            );
             return self.with_origin(Delivery::unknown(unresolved, None), Origin::Reference(id));
         }
         let target = self.deliveries.config.target(program, reference);
@@ -190,12 +243,14 @@ impl<'a> Host<'_, 'a> {
             Some(Target::Item(Item::Resource(resource))) => self.registered[resource],
             _ => true,
         };
-        let value = match self.deliveries.read(target, &reference.path, &mut self.functions) {
-            Some(Ok(value)) if is_ready => value,
+        match self.deliveries.read(target, &reference.path, &mut self.functions) {
+            Some(Ok(value)) if is_ready => return value.coming_from(origin),
             Some(Err(reason)) => self.fail(reference.span, Some(origin), reason),
             _ => self.not_found(reference, target),
-        };
-        value.coming_from(origin)
+        }
+        self.deliveries
+            .failed_read(reference, &reference.path, &mut self.functions)
+            .coming_from(origin)
     }
 
     /// The value of a variable that is no binding. A variable that only renames another is passed
@@ -227,7 +282,7 @@ impl<'a> Host<'_, 'a> {
         }
     }
 
-    fn not_found(&mut self, reference: &Reference<'_>, target: Option<Target<'_>>) -> Delivery {
+    fn not_found(&mut self, reference: &Reference<'_>, target: Option<Target<'_>>) {
         let (name, place) =
             (shorten(&reference.name), self.deliveries.program.place(reference.span));
         match (target, reference.candidates.key()) {
@@ -248,7 +303,7 @@ impl<'a> Host<'_, 'a> {
                 self.stop(Stop::new(Cause::Expression, place, reason).mend(mend))
             }
             // It is part of a cycle, or stands where no reference may. Both have their stop.
-            _ => Delivery::failed(),
+            _ => {}
         }
     }
 }

@@ -49,7 +49,12 @@ impl Functions {
 
     /// The same where the stop has been noted already, so that only the failure matters.
     pub fn part_at(&self, whole: &Delivery, path: &[Step]) -> Delivery {
-        self.follow(whole, path).unwrap_or_else(|_| Delivery::failed())
+        self.follow(whole, path).unwrap_or_else(|_| Delivery::failure((whole.fingerprint(), path)))
+    }
+
+    /// A function's result, where only the fact of a failure matters and not its reason.
+    pub fn result(&mut self, function: Function, arguments: &[Delivery]) -> Delivery {
+        self.call(function, arguments).unwrap_or_else(|_| failed_call(function, arguments))
     }
 
     fn step(&self, value: &Delivery, step: &Step) -> Computed {
@@ -108,7 +113,7 @@ impl Functions {
             print::print(value, &mut text);
             Ok(Delivery::string(text))
         });
-        printed.unwrap_or_else(|_| Delivery::failed())
+        printed.unwrap_or_else(|_| Delivery::failure(value.fingerprint()))
     }
 
     /// Does work that needs all of its arguments to be known, and takes time for large ones.
@@ -171,7 +176,7 @@ impl Functions {
             Content::Number(number) if *number >= 0.0 && number.fract() == 0.0 => {
                 let chosen = self.step(choices, &Step::Index(*number as usize));
                 let chosen = chosen.map_err(|why| {
-                    if index.is(Marks::SECRET) {
+                    if index.is(Marks::SECRET | Marks::MASKED) {
                         "its secret index is not in the list".to_owned()
                     } else {
                         why
@@ -278,6 +283,11 @@ pub(crate) fn printed(value: &Delivery) -> Delivery {
     Functions::new(Release::CURRENT).text(std::slice::from_ref(value))
 }
 
+/// What stands for the result of a call that fails.
+pub(crate) fn failed_call(function: Function, arguments: &[Delivery]) -> Delivery {
+    Delivery::failure((function, identity(arguments)))
+}
+
 /// The host leaves a null in clear. It is still meant to be secret, as any later value will be.
 fn made_secret(value: &Delivery) -> Delivery {
     match value.content() {
@@ -365,7 +375,7 @@ fn split(delimiter: &Delivery, text: &Delivery, release: Release) -> Delivery {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::deliver::parse_json;
+    use crate::config::parse_json;
 
     fn call(function: Function, arguments: &str) -> String {
         let arguments = Delivery::from(&parse_json(arguments).unwrap());
@@ -401,7 +411,7 @@ mod tests {
             (Function::Sha1, r#"[""]"#, r#""da39a3ee5e6b4b0d3255bfef95601890afd80709""#),
             (Function::Length, r#"["e\u0301"]"#, "1"),
             (Function::SingleOrNone, "[[]]", "null"),
-            (Function::Secret, "[1]", r#""[secret]""#),
+            (Function::Secret, "[1]", "[secret]"),
             (Function::ReadFile, r#"["a"]"#, r#""[unknown]""#),
         ] {
             assert_eq!(call(function, arguments), result);

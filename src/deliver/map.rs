@@ -19,7 +19,7 @@ pub(crate) fn with_computed_keys(entries: &[(Delivery, Delivery)]) -> Delivery {
     }
     unknown.push(known);
     let all = Delivery::list(unknown.into());
-    Delivery::unknown(Unknown::Map(all.fingerprint()), None).computed_from(&[all])
+    Delivery::unknown(Unknown::Structure(all.fingerprint()), None).computed_from(&[all])
 }
 
 #[cfg(test)]

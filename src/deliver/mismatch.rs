@@ -1,9 +1,10 @@
 //! Mismatches: names and values that are written for a provider, and that its types do not have.
 
-use crate::config::File;
+use crate::config::{File, MASK};
 use crate::grammar::Reaction;
 use crate::program::{Input, Reference};
 use crate::schema::{Authority, Choices, TypedMember, TypedRecord};
+use crate::secrecy::Secrets;
 use crate::text::{Location, Span, list, shorten};
 use crate::yaml::Node;
 
@@ -78,7 +79,7 @@ impl Mismatch<'_> {
     }
 
     /// `subject` names the map or the value, as `Program::describe` does.
-    pub fn message(&self, subject: &str) -> String {
+    pub fn message(&self, subject: &str, secrets: &Secrets) -> String {
         match &self.kind {
             MismatchKind::Property(UnknownProperty { key, .. }) => {
                 format!("{subject} takes no `{}`", shorten(key.text().unwrap_or_default()))
@@ -102,7 +103,9 @@ impl Mismatch<'_> {
                 format!("{subject} lacks {}", list(&names))
             }
             MismatchKind::Choice { node, .. } => {
-                format!("{subject} cannot be `{}`", shorten(node.text().unwrap_or_default()))
+                let value =
+                    node.text().filter(|_| !secrets.hides(self.file, node.span)).unwrap_or(MASK);
+                format!("{subject} cannot be `{}`", shorten(value))
             }
         }
     }

@@ -4,6 +4,8 @@
 //! the host guesses its types (`guess`, `config`), sorts the program (`order`), checks its types
 //! (`typecheck`) and evaluates it (`evaluate`, `parameter`, `functions`).
 
+use crate::text::OrderedMap;
+
 mod checked;
 pub(crate) mod cli;
 mod config;
@@ -34,8 +36,8 @@ pub(crate) use config::{Access, Config};
 use delivery::Unknown;
 pub(crate) use delivery::{Content, Delivery, Identity, Marks};
 pub(crate) use fingerprint::Fingerprint;
-pub(crate) use functions::{Functions, printed};
-pub(crate) use guess::{guess, json_node, parse_json, read_scalar};
+pub(crate) use functions::{Functions, failed_call, printed};
+pub(crate) use guess::{delivered_scalar, guess, read_scalar};
 pub(crate) use map::with_computed_keys;
 pub(crate) use mismatch::{Mismatch, MismatchKind, OutputReader, UnknownOutput, UnknownProperty};
 pub(crate) use origin::{Origin, OriginId, Origins};
@@ -72,12 +74,12 @@ pub(crate) fn deliver<'a>(
 ) -> Deliveries<'a> {
     let mut deliveries = Deliveries {
         program,
-        config: Config::new(&program.project, stack, release),
+        config: Config::new(program, stack, release),
         received: program.receivers.map(|_| None),
         variables: program.variables.map(|_| None),
         parameters: program.parameters.map(|_| None),
         origins: IdList::default(),
-        stops: refusals::by_cli(&program.project, stack, release),
+        stops: refusals::by_cli(program, stack, release),
         ambiguities: Vec::new(),
         mismatches: Vec::new(),
     };
@@ -96,6 +98,20 @@ impl<'a> Deliveries<'a> {
     /// The delivery at an input, as far as the way there is known.
     pub fn at(&self, input: &Input) -> Option<&Delivery> {
         input.path.iter().try_fold(self.of(input.receiver)?, Delivery::part)
+    }
+
+    /// Whether the deployment fails. Pulumi goes on after it has dropped a resource.
+    pub fn fails(&self) -> bool {
+        self.stops.iter().any(Stop::is_fatal)
+    }
+
+    /// The type and the name by which Pulumi knows each resource, by the name of its entry.
+    pub fn resource_identities(&self) -> OrderedMap<&'a str, (&'a str, &'a str)> {
+        let identities = self.program.resources.iter().filter_map(|resource| {
+            let name = resource.name.text().filter(|name| !self.config.shadows(name))?;
+            Some((name, (resource.token?.text, resource.urn_name().text()?)))
+        });
+        identities.collect()
     }
 
     pub fn origin_of(&self, delivery: &Delivery) -> Option<&Origin<'a>> {

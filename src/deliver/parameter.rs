@@ -1,8 +1,8 @@
 //! What the host makes of a declaration that it evaluates itself, such as an alias.
 
 use super::config::Raw;
-use super::{Cause, Config, Content, Delivery, Marks, Stop, Unknown, parse_json};
-use crate::config::{Declaration, Key, Primitive, Type, go};
+use super::{Cause, Config, Content, Delivery, Marks, Stop, Unknown};
+use crate::config::{Declaration, Key, Primitive, Type, go, parse_json};
 use crate::text::shorten;
 use crate::yaml::Node;
 
@@ -157,7 +157,7 @@ fn parse(config: &Config<'_>, key: &Key, ty: Type) -> Option<Delivery> {
             }
         }
         Raw::Hidden | Raw::Unset => Delivery::unknown(
-            Unknown::Alias(key, ty),
+            Unknown::Alias(config.project.former_key(key), ty),
             (ty == Type::Integer).then_some(Primitive::Number),
         ),
     };
@@ -177,7 +177,7 @@ mod tests {
             ("name: k, type: Number", "k: ten", "the value of `k` is not a number"),
             ("name: k, default: none", "", "\"none\""),
             ("name: k, type: String", "", "`k` has no value"),
-            ("name: k, type: String", "k: {secure: x}", "\"[secret]\""),
+            ("name: k, type: String", "k: {secure: x}", "[secret]"),
             ("name: 'app:k', type: String", "k: {secure: x}", "\"[unknown]\""),
             ("name: k, type: Text", "k: a", "the language host knows no type `Text`"),
         ] {

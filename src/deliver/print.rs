@@ -91,7 +91,7 @@ fn json_string(text: &str, out: &mut String) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::deliver::parse_json;
+    use crate::config::parse_json;
 
     #[test]
     fn values_print_as_in_go() {

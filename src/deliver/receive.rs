@@ -168,7 +168,10 @@ impl Deliveries<'_> {
             (Content::Unknown(None), _) => None,
             _ => misfit(
                 value.describe(),
-                value.text().filter(|_| !value.is(Marks::SECRET)).unwrap_or_default(),
+                value
+                    .text()
+                    .filter(|_| !value.is(Marks::SECRET | Marks::MASKED))
+                    .unwrap_or_default(),
             ),
         }
     }

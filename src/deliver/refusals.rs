@@ -9,8 +9,8 @@ use crate::schema::Token;
 use crate::text::shorten;
 use crate::yaml::Node;
 
-pub(super) fn by_cli(project: &Project<'_>, stack: &Stack<'_>, release: Release) -> Vec<Stop> {
-    let mut stops = Vec::new();
+pub(super) fn by_cli(program: &Program<'_>, stack: &Stack<'_>, release: Release) -> Vec<Stop> {
+    let (project, mut stops) = (&program.project, Vec::new());
     if let Some(file) = stack.file {
         unreadable_settings(project, file, release, &mut stops);
     }
@@ -25,7 +25,7 @@ pub(super) fn by_cli(project: &Project<'_>, stack: &Stack<'_>, release: Release)
         };
         let refused = declarations::refused(project, declaration, &address.key, release);
         stops.extend(
-            refused.or_else(|| refused_value(project, stack, declaration, &address, release)),
+            refused.or_else(|| refused_value(program, stack, declaration, &address, release)),
         );
     }
     stops
@@ -75,8 +75,12 @@ pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Stop> {
         .slips
         .iter()
         .filter(|slip| matches!(slip.reaction, Reaction::Stops | Reaction::Deletes));
-    let mut stops: Vec<Stop> =
-        fatal.map(|slip| Stop::new(Cause::Form, slip.place(), slip.message.as_str())).collect();
+    let mut stops: Vec<Stop> = fatal
+        .map(|slip| {
+            let cause = if slip.reaction == Reaction::Stops { Cause::Form } else { Cause::Dropped };
+            Stop::new(cause, slip.place(), slip.message.as_str())
+        })
+        .collect();
     stops.extend(no_program(&program.project, config.release));
     stops.extend(program.tokens.iter().filter_map(|token| unknown_type(program, token)));
     stops.extend(key_named_pulumi(config));

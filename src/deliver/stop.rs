@@ -3,6 +3,7 @@
 use super::OriginId;
 use crate::config::Key;
 use crate::program::{Input, SlipKind};
+use crate::secrecy::Excerpts;
 use crate::text::{Help, Location};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +21,8 @@ pub(crate) enum Cause {
     NoProgram,
     /// One of `Program::slips`, which are the same on every stack.
     Form,
+    /// The same, where Pulumi goes on without some resources.
+    Dropped,
     /// A slip that only the values show.
     Slip(SlipKind),
     /// The project's own schema lacks a type, or has one of `Deliveries::mismatches`.
@@ -51,6 +54,20 @@ impl Stop {
             origin: None,
             reason: reason.into(),
             mend: None,
+        }
+    }
+
+    /// False where Pulumi goes on without some resources.
+    pub fn is_fatal(&self) -> bool {
+        !matches!(self.cause, Cause::Dropped | Cause::Slip(SlipKind::DroppedResource))
+    }
+
+    /// The reason, unless the stop lies inside a secret, whose text the reason may quote.
+    pub fn shown_reason(&self, excerpts: &mut Excerpts<'_>) -> String {
+        if excerpts.is_in_secret(&self.place) {
+            "Pulumi stops here (inside a secret, whose text is not shown)".to_owned()
+        } else {
+            self.reason.clone()
         }
     }
 

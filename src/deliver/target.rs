@@ -81,6 +81,37 @@ impl Deliveries<'_> {
         Some(functions.follow(&root, path).map(|value| value.with_secrecy_of(&root)))
     }
 
+    /// What a reference gives at a path, or else the failure that stands for that.
+    pub fn value_of(
+        &self,
+        reference: &Reference<'_>,
+        path: &[Step],
+        functions: &mut Functions,
+    ) -> Delivery {
+        let read = self.read(self.config.target(self.program, reference), path, functions);
+        read.and_then(Result::ok).unwrap_or_else(|| self.failed_read(reference, path, functions))
+    }
+
+    /// What stands for a value that a reference cannot read. It is made from what there is to read,
+    /// so that an edit which changes that does not pass for one that changes nothing.
+    pub(super) fn failed_read(
+        &self,
+        reference: &Reference<'_>,
+        path: &[Step],
+        functions: &mut Functions,
+    ) -> Delivery {
+        let target = self.config.target(self.program, reference);
+        let whole = match (target, reference.candidates.key()) {
+            (None, Some(key)) => Some(self.config.stored(key)),
+            _ => self.read(target, &[], functions).and_then(Result::ok),
+        };
+        let part = whole.map(|whole| functions.part_at(&whole, path));
+        match part {
+            Some(part) if part.is(Marks::FAILED) => part,
+            _ => Delivery::failure((reference.candidates.item().ok_or(&reference.name), path)),
+        }
+    }
+
     fn builtin_variable(&self) -> Delivery {
         let stack = self.config.stack;
         let entry = |name: &str| {

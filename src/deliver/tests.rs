@@ -1,7 +1,8 @@
 //! Holds the model to what real Pulumi was recorded to do.
 
-use super::{Config, parse_json, print_scalar};
-use crate::config::{Address, Lookup, Project, Release};
+use super::{Config, print_scalar};
+use crate::config::{Address, Lookup, Release, parse_json};
+use crate::program::Program;
 use crate::yaml::Value;
 
 /// The test provider's log spells the numbers that JSON lacks as text.
@@ -28,12 +29,13 @@ fn the_model_agrees_with_every_recorded_spelling() {
             .stack("dev", format!("config:\n  {entry}: {spelling}\n"))
             .files()
             .unwrap();
-        let (project, address) = (Project::read(&files, None), Address::parse(key, "app").unwrap());
+        let program = Program::of_files(&files);
+        let (project, address) = (&program.project, Address::parse(key, "app").unwrap());
         let Lookup::Written(found) = project.lookup(&project.stacks[0], &address) else {
             panic!("{line}")
         };
         for (release, column) in [(Release::CURRENT, 2), (Release::OLDER, 4)] {
-            let config = Config::new(&project, &project.stacks[0], release);
+            let config = Config::new(&program, &project.stacks[0], release);
             let value = config.convert(&found, &mut address.clone()).shown(&mut 100);
             let model = [Value::string(print_scalar(&value)), as_logged(value)];
             if model != [cells[column + 1], cells[column]].map(|cell| parse_json(cell).unwrap()) {

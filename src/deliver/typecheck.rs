@@ -93,7 +93,7 @@ fn sure_stop(deliveries: &Deliveries<'_>, mismatch: &Mismatch<'_>) -> Option<Sto
     let stop = Stop::new(
         Cause::Mismatch,
         mismatch.place(),
-        mismatch.message(&subject.unwrap_or_default()),
+        mismatch.message(&subject.unwrap_or_default(), deliveries.config.secrets),
     );
     Some(Stop { input: mismatch.input.clone(), ..stop })
 }

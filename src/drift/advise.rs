@@ -34,7 +34,8 @@ pub(crate) fn advise<'a>(
     let advise_one = |change: Drift| {
         let provenance =
             locator.as_ref().and_then(|locator| locator.provenance(&change.resource, &change.path));
-        advised(change, provenance, tool)
+        let is_secret = provenance.as_ref().is_some_and(|provenance| provenance.is_secret);
+        advised(change.without_secrets(is_secret), provenance, tool)
     };
     changes.into_iter().map(advise_one).collect()
 }

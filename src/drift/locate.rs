@@ -1,8 +1,9 @@
 //! Traces an input of a deployed resource back to the program and the stack file.
 
 use crate::config::{Address, Shape, Step, Type};
+use crate::deliver::{Deliveries, Marks, deliver};
 use crate::infer::{Position, Survey, Use};
-use crate::program::{Expr, ExprKind, Input, Item, Program, ReceiverPart, Resource};
+use crate::program::{Expr, ExprKind, Input, Item, Program, ReceiverId, ReceiverPart, Resource};
 use crate::text::Location;
 use crate::yaml::MAX_DEPTH;
 use foldhash::HashMap;
@@ -19,6 +20,8 @@ pub(crate) struct Provenance {
     /// Whether a placeholder for the key could stand at the place.
     pub(super) takes_placeholder: bool,
     pub(super) need: Option<Type>,
+    /// Whether the program sends a secret there that is written in clear, on any stack.
+    pub(super) is_secret: bool,
 }
 
 pub(super) struct Locator<'s, 'a> {
@@ -26,6 +29,8 @@ pub(super) struct Locator<'s, 'a> {
     resources: HashMap<&'a str, Vec<&'a Resource<'a>>>,
     /// By the offset of the scalar that their origin stands in.
     uses: HashMap<usize, &'s Use<'a>>,
+    /// What each stack sends.
+    deliveries: Vec<Deliveries<'a>>,
 }
 
 impl<'s, 'a> Locator<'s, 'a> {
@@ -38,7 +43,12 @@ impl<'s, 'a> Locator<'s, 'a> {
                 .push(resource);
         }
         let uses = survey.uses.iter().rev().map(|used| (used.origin.node.span.start, used));
-        Self { program: survey.program, resources, uses: uses.collect() }
+        let deliveries = survey
+            .stacks
+            .iter()
+            .map(|stack| deliver(survey.program, stack, survey.release))
+            .collect();
+        Self { program: survey.program, resources, uses: uses.collect(), deliveries }
     }
 
     /// `urn` is `urn:pulumi:STACK::PROJECT::TYPE::NAME`.
@@ -58,6 +68,7 @@ impl<'s, 'a> Locator<'s, 'a> {
             is_whole: false,
             takes_placeholder: false,
             need: None,
+            is_secret: false,
         };
         let mut receivers = resource.receivers.iter().map(|id| (id, &self.program.receivers[id]));
         let Some((receiver, properties)) =
@@ -69,8 +80,12 @@ impl<'s, 'a> Locator<'s, 'a> {
             .need()
             .map(|need| need.ty);
         let (expr, rest) = self.follow(&properties.expr, path);
-        let provenance =
-            Provenance { place: self.program.place(expr.node.span), need, ..provenance };
+        let provenance = Provenance {
+            place: self.program.place(expr.node.span),
+            need,
+            is_secret: self.is_secret(receiver, path),
+            ..provenance
+        };
         Some(match self.uses.get(&expr.node.span.start) {
             Some(used) => {
                 self.with_key(provenance, used, &rest, stack.trim_start_matches("urn:pulumi:"))
@@ -79,6 +94,19 @@ impl<'s, 'a> Locator<'s, 'a> {
                 is_whole: rest.is_empty() && matches!(expr.kind, ExprKind::Literal(_)),
                 ..provenance
             },
+        })
+    }
+
+    /// A path that leads on into a secret, as into JSON text, is secret too.
+    fn is_secret(&self, receiver: ReceiverId, path: &[Step]) -> bool {
+        self.deliveries.iter().filter_map(|deliveries| deliveries.of(receiver)).any(|mut sent| {
+            for step in path {
+                match sent.part(step) {
+                    Some(part) if !sent.is(Marks::MASKED) => sent = part,
+                    _ => return sent.is(Marks::MASKED),
+                }
+            }
+            sent.holds(Marks::MASKED)
         })
     }
 

@@ -15,6 +15,7 @@ mod likeness;
 mod locate;
 mod pulumi;
 mod reading;
+mod secrets;
 mod terraform;
 mod tree;
 

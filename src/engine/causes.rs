@@ -1,14 +1,14 @@
 //! Makes one finding of those that have one cause, such as a key that many inputs read.
 
-use super::{Applied, Outcome};
+use super::Outcome;
 use crate::diagnostic::Finding;
 use crate::text::OrderedMap;
 
-/// Keeps the first of the items that have one cause, with the places of the others.
-fn merge<T>(items: Vec<T>, finding: fn(&mut T) -> &mut Finding) -> Vec<T> {
-    let mut merged = OrderedMap::default();
-    for mut item in items {
-        let Finding { rule, place, key, message, help, fix, stacks, .. } = finding(&mut item);
+/// Keeps the first of the findings that have one cause, with the places of the others.
+pub(super) fn merge_by_cause(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut merged: OrderedMap<_, Finding> = OrderedMap::default();
+    for finding in findings {
+        let Finding { rule, place, key, message, help, fix, stacks, .. } = &finding;
         // Without a key, findings have one cause only if they have one place.
         let subject = key.clone().ok_or(place.span);
         let cause = (
@@ -21,10 +21,10 @@ fn merge<T>(items: Vec<T>, finding: fn(&mut T) -> &mut Finding) -> Vec<T> {
             stacks.clone(),
         );
         let place = place.clone();
-        match merged.get_mut(&cause).map(finding) {
+        match merged.get_mut(&cause) {
             Some(first) if first.place.span == place.span => {}
             Some(first) => first.also.push(place),
-            None => _ = merged.insert(cause, item),
+            None => _ = merged.insert(cause, finding),
         }
     }
     merged.into_values().collect()
@@ -33,12 +33,8 @@ fn merge<T>(items: Vec<T>, finding: fn(&mut T) -> &mut Finding) -> Vec<T> {
 impl Outcome {
     /// For reports. An editor marks every place, and does not call this.
     pub fn by_cause(self) -> Self {
-        Self { findings: merge(self.findings, |finding| finding), ..self }
+        Self { findings: merge_by_cause(self.findings), ..self }
     }
-}
-
-pub(super) fn applied_by_cause(applied: Vec<Applied>) -> Vec<Applied> {
-    merge(applied, |applied| &mut applied.finding)
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! `check`: every rule, on one stack or all, with the verdict on each fix.
 
+use super::deployed::failures;
 use super::{Outcome, read};
 use crate::config::{Files, Shape};
 use crate::diagnostic::{Finding, Safety, Severity};
@@ -91,7 +92,7 @@ pub(super) fn judge_lints<'l, 'a>(
 }
 
 pub(super) fn every_fix(stage: Stage) -> Policy<'static> {
-    Policy { up_to: Safety::Unsafe, only: None, stage }
+    Policy { up_to: Safety::Unsafe, only: None, stage, failures }
 }
 
 /// Each finding with what the proof says of its fix.

@@ -1,10 +1,9 @@
-//! What a fix has changed in each file, with the secrets taken out.
+//! The files that a fix has changed, before and after, with their secrets masked.
 
 use super::Fixed;
-use super::redact::Redactor;
 use crate::config::Files;
 use crate::program::Program;
-use crate::text::Source;
+use crate::text::{Source, Span};
 use std::sync::Arc;
 
 /// One changed file, fit to be shown.
@@ -16,17 +15,23 @@ pub(crate) struct Difference {
 
 impl Fixed {
     pub fn differences(&self, original: &Files) -> Vec<Difference> {
-        let (before, after) = (Program::of_files(original), Program::of_files(&self.files));
-        let (mut before, mut after) = (Redactor::new(&before), Redactor::new(&after));
+        let (old_parts, new_parts) = (original.parts(), self.files.parts());
+        let [before, after] = [&old_parts, &new_parts]
+            .map(|parts| Vec::from_iter(parts.iter().map(|part| Program::of_files(part))));
         let differences = original.changed_in(&self.files).map(|(old, new)| {
-            let (masked_old, masked_new) =
-                (before.source(&old.source.path), after.source(&new.source.path));
+            let (old_spans, new_spans) =
+                (secret_spans(&before, &old.source), secret_spans(&after, &new.source));
             Difference {
-                has_secrets: masked_old.is_some(),
-                old: masked_old.unwrap_or(old.source.clone()),
-                new: masked_new.unwrap_or(new.source.clone()),
+                has_secrets: !old_spans.is_empty() || !new_spans.is_empty(),
+                old: Arc::new(old.source.masked(&old_spans)),
+                new: Arc::new(new.source.masked(&new_spans)),
             }
         });
         differences.collect()
     }
+}
+
+/// What is secret to any of the programs. The components of a plugin share one file.
+fn secret_spans(programs: &[Program<'_>], source: &Arc<Source>) -> Vec<Span> {
+    programs.iter().flat_map(|program| program.excerpts().spans_in(source).to_vec()).collect()
 }

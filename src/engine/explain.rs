@@ -1,7 +1,6 @@
 //! `explain`: each key's value on each stack, as written and as delivered.
 
 use super::read;
-use super::redact::Redactor;
 use crate::config::{
     Address, Files, Hidden, Layout, Lookup, Placement, Primitive, Shape, Stack, Type, Written,
 };
@@ -55,12 +54,9 @@ pub(crate) fn explain(
     let project = &program.project;
     let survey = Survey::under(&program, project.selected(stack), program.shown_release());
     let mut topics: OrderedMap<Topic, Vec<Site>> = OrderedMap::default();
-    let mut redactor = Redactor::new(&program);
+
     for site in survey.sites() {
-        if redactor.is_secret_text(
-            &program.place(site.first.origin.span),
-            Some(site.first.address.key.full()),
-        ) {
+        if program.is_part_of_a_secret(site.first.origin) {
             continue;
         }
         let (address, position) = (site.first.address.clone(), site.first.position);
@@ -89,21 +85,19 @@ pub(crate) fn explain(
                 .map(unused),
         );
     }
-    let explainer = Explainer::new(&survey, redactor);
+    let explainer = Explainer::new(&survey);
     Ok(topics.iter().map(|(topic, sites)| explainer.explain(&topic.address, sites)).collect())
 }
 
 pub(super) struct Explainer<'s, 'a> {
     survey: &'s Survey<'a>,
     configs: Vec<Config<'a>>,
-    redactor: Redactor<'a>,
 }
 
 impl<'s, 'a> Explainer<'s, 'a> {
-    pub fn new(survey: &'s Survey<'a>, redactor: Redactor<'a>) -> Self {
-        let config =
-            |stack: &&'a Stack<'a>| Config::new(&survey.program.project, stack, survey.release);
-        Self { survey, configs: survey.stacks.iter().map(config).collect(), redactor }
+    pub fn new(survey: &'s Survey<'a>) -> Self {
+        let config = |stack: &&'a Stack<'a>| Config::new(survey.program, stack, survey.release);
+        Self { survey, configs: survey.stacks.iter().map(config).collect() }
     }
 
     pub fn explain(&self, address: &Address, sites: &[Site<'_, 'a>]) -> Explained {
@@ -114,21 +108,12 @@ impl<'s, 'a> Explainer<'s, 'a> {
             key: address.text(program.project.name),
             need: first.map_or_else(of_declaration, |site| site.first.position.need()),
             uses: sites.iter().map(|site| program.place(site.reference().span)).collect(),
-            rows: self
-                .configs
-                .iter()
-                .map(|config| row(config, address, first, &self.redactor))
-                .collect(),
+            rows: self.configs.iter().map(|config| row(config, address, first)).collect(),
         }
     }
 }
 
-fn row(
-    config: &Config<'_>,
-    address: &Address,
-    site: Option<Site<'_, '_>>,
-    redactor: &Redactor<'_>,
-) -> Row {
+fn row(config: &Config<'_>, address: &Address, site: Option<Site<'_, '_>>) -> Row {
     let stack = config.stack.name.map(str::to_owned);
     let absent = |cell: Cell| {
         let from = config.stack.settings.get(&address.key).map(|setting| setting.place_of_key());
@@ -137,7 +122,7 @@ fn row(
     let written = match config.lookup(address) {
         Lookup::Missing | Lookup::Hidden(Hidden::NoStack) => return absent(Cell::Missing),
         Lookup::Hidden(hidden) => return absent(Cell::Hidden(hidden)),
-        Lookup::Written(_) if redactor.is_wrapped(address) => {
+        Lookup::Written(written) if config.masks(&written, address) => {
             return absent(Cell::Hidden(Hidden::Secret));
         }
         Lookup::Written(written) => written,
@@ -158,7 +143,7 @@ fn row(
     };
     Row {
         stack,
-        written: Some(written.show()),
+        written: Some(config.secrets.show(&written)),
         from: Some(written.place()),
         pulumi: cell(&alone),
         pyamlfix,

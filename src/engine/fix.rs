@@ -1,15 +1,16 @@
 //! `fix`: applies the proposals that can be proven, until none is left. The CLI and the server
 //! share it.
 
-use super::causes::applied_by_cause;
+use super::causes::merge_by_cause;
 use super::check::{add_verdicts, check, judge_lints, judged, lints};
-use super::redact::Redactor;
+use super::deployed::failures;
+use super::outcome::redact;
 use super::{Outcome, Remedy, deprecation, read};
 use crate::config::{Files, Role};
 use crate::diagnostic::{Failure, Finding, Safety};
 use crate::infer::Survey;
 use crate::lint::{self, Context, Keys, Precaution};
-use crate::plan::{Effect, Judgement, Policy, Stage, Verdict};
+use crate::plan::{Judgement, Policy, Stage, Verdict};
 use crate::program::Program;
 use crate::text::{Command, Source, Span, help};
 use std::collections::BTreeSet;
@@ -33,21 +34,16 @@ impl FixOptions<'_> {
     }
 }
 
-pub(crate) struct Applied {
-    pub finding: Finding,
-    pub effects: Vec<Effect>,
-}
-
 pub(crate) struct Fixed {
     pub files: Files,
-    pub applied: Vec<Applied>,
+    pub applied: Vec<Finding>,
     /// What is still wrong afterwards.
     pub outcome: Outcome,
     pub remedies: BTreeSet<Remedy>,
 }
 
 enum Round {
-    Edited(Box<Files>, Vec<Applied>),
+    Edited(Box<Files>, Vec<Finding>),
     Settled(Outcome),
 }
 
@@ -82,7 +78,7 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failu
                 return Ok(Fixed {
                     remedies: deprecation::remedies(original, &files),
                     files,
-                    applied: applied_by_cause(applied),
+                    applied: merge_by_cause(applied),
                     outcome,
                 });
             }
@@ -107,7 +103,7 @@ fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, Failure> {
     let lints = lints(&survey, options.precaution);
     let mut findings: Vec<Finding> = lints.iter().map(|lint| lint.finding.clone()).collect();
     for stage in Stage::ALL {
-        let policy = Policy { up_to: options.allow, only: options.only, stage };
+        let policy = Policy { up_to: options.allow, only: options.only, stage, failures };
         let Judgement { verdicts, edited } = judge_lints(&survey, &lints, policy);
         match edited {
             Some(edited) => {
@@ -130,14 +126,12 @@ fn applied<'a>(
     program: &'a Program<'a>,
     findings: Vec<Finding>,
     verdicts: Vec<Verdict<'_, '_>>,
-) -> Vec<Applied> {
-    let mut redactor = Redactor::new(program);
-    let applied = findings.into_iter().zip(verdicts).filter_map(|(mut finding, verdict)| {
-        let mut effects = verdict.kept?.0.effects.clone();
-        redactor.change(&mut finding, &mut effects);
-        Some(Applied { finding, effects })
-    });
-    applied.collect()
+) -> Vec<Finding> {
+    let mut excerpts = program.excerpts();
+    let kept = findings.into_iter().zip(verdicts).filter(|(_, verdict)| verdict.kept.is_some());
+    let mut applied = Vec::from_iter(kept.map(|(finding, _)| finding));
+    applied.iter_mut().for_each(|finding| redact(&mut excerpts, finding));
+    applied
 }
 
 /// One file with the fixes that need no other file, as an editor saves it.

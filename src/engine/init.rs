@@ -1,8 +1,10 @@
 //! `init`: moves a project to another shape, in memory.
 
 use super::fix::{Fixed, fix};
-use super::redact::Redactor;
-use super::same_values::{changes_when_plain, delivers_alike};
+use super::reshape_proof::{
+    changes_when_plain, delivers_alike, harm_to_other_readers, new_failure,
+    secret_changed_by_render,
+};
 use super::{FixOptions, Outcome, read};
 use crate::bind::{Purpose, Rewrite, hook_command, unbind, with_hook, without_hook};
 use crate::config::{File, Files, Layout, Project, Role, SOURCE_NAME, Shape, Stamp, same_text};
@@ -10,7 +12,7 @@ use crate::diagnostic::{Failure, Finding, Safety, Severity};
 use crate::infer::Survey;
 use crate::lint::{Precaution, UNBOUND_VALUE};
 use crate::program::Program;
-use crate::text::{Command, Location, Source, Span, help};
+use crate::text::{Command, Location, Source, Span, help, shorten};
 use std::sync::Arc;
 
 /// The project's files in the target shape, with no generated file yet. The error holds what stands in the way.
@@ -41,6 +43,7 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let shape = Layout::read(&files.project).shape(files);
     refuse_impossible(files, shape, target)?;
     let mut reshaped = reshape(files, shape, target)?;
+    refuse_shared_project_file(files, &reshaped)?;
     if target != Shape::Plain
         && let Some(unbound) = without_bindings(files, &reshaped)
     {
@@ -54,7 +57,47 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     if becomes_plain {
         errors.extend(lost_bindings(files, &fixed)?);
     }
-    if errors.is_empty() { Ok(fixed) } else { Err(placed_in(files, errors).into()) }
+    if !errors.is_empty() {
+        return Err(placed_in(files, errors).into());
+    }
+    let before = read::program(files, None)?;
+    let after = before.with_files(&fixed.files);
+    let becomes_rendered = target == Shape::Rendered && shape != Shape::Rendered;
+    let harm = new_failure(&before, &after)
+        .or_else(|| becomes_rendered.then(|| secret_changed_by_render(&after))?)
+        .or_else(|| harm_to_other_readers(&before, &fixed.files));
+    match harm {
+        Some(why) => {
+            Err(refusal(files, format!("the project cannot take this shape, since {why}")).into())
+        }
+        None => Ok(fixed),
+    }
+}
+
+/// A finding at the project's `runtime`, which says why it cannot be moved.
+fn refusal(files: &Files, why: impl Into<String>) -> Failure {
+    let project = &files.project;
+    let span = project.root().field_entry("runtime").map_or(Span::at(0), |entry| entry.key.span);
+    Box::new(Finding::cannot_run(project.at(span), why))
+}
+
+/// The shape is written in the project file, so a move would take its other readers along.
+fn refuse_shared_project_file(files: &Files, reshaped: &Files) -> Result<(), Failure> {
+    let (old, new) = (&files.project.source, &reshaped.project.source);
+    if old.path == new.path && old.text == new.text {
+        return Ok(());
+    }
+    let reads_it =
+        |other: &Files| other.iter().any(|file| file.source.real_path() == old.real_path());
+    let Some(other) = files.other_readers().find(reads_it) else { return Ok(()) };
+    let name = shorten(Layout::read(&other.project).name);
+    let finding = refusal(
+        files,
+        format!("the project `{name}` reads this file too, and would change its shape with it"),
+    );
+    Err(Box::new(finding.help(
+        "give each project a project file of its own, and share only the program, with `main`",
+    )))
 }
 
 /// A value that is left to Pulumi's guess is only a warning, unless it was exact before the move.
@@ -77,7 +120,8 @@ fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, Failur
 /// Points findings at the project file as it is on disk, whose name and lines the move has changed.
 fn placed_in(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
     let (program, path) = (Program::of_files(files), &files.project.source.path);
-    let on_disk = Redactor::new(&program).source(path).unwrap_or(files.project.source.clone());
+    let start = files.project.at(Span::at(0));
+    let on_disk = program.excerpts().masked(&start).unwrap_or(start).source;
     for finding in &mut findings {
         for place in finding.related.iter_mut().map(|(place, _)| place).chain([&mut finding.place])
         {
@@ -110,7 +154,7 @@ fn refuse_impossible(files: &Files, shape: Shape, target: Shape) -> Result<(), F
     let (why, mend) = if shape == Shape::Foreign || !layout.has_program_file() {
         (
             "this project's program is not in a YAML file that pyamlfix can edit",
-            help!["run ", Command::FIX, ", which mends its stack files as they are"],
+            help![Command::CHECK, " still checks its stack files"],
         )
     } else if layout.merges && target != Shape::Plain {
         (
@@ -129,8 +173,7 @@ fn refuse_impossible(files: &Files, shape: Shape, target: Shape) -> Result<(), F
     } else {
         return Ok(());
     };
-    let span = project.root().field_entry("runtime").map_or(Span::at(0), |entry| entry.key.span);
-    Err(Box::new(Finding::cannot_run(project.at(span), why).help(mend)))
+    Err(Box::new(refusal(files, why).help(mend)))
 }
 
 /// Changes the project file's name and runtime, and nothing in the program.
@@ -143,6 +186,7 @@ fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, Failure>
     };
     if (shape == Shape::Rendered) != (target == Shape::Rendered) {
         let mut source = project.source.with_text(project.source.text.clone());
+        source.link_target = None;
         source.path.set_file_name(if target == Shape::Rendered {
             SOURCE_NAME
         } else {
@@ -161,7 +205,8 @@ fn without_bindings(original: &Files, reshaped: &Files) -> Option<Files> {
     let mut rewrite = Rewrite::new(&program, Purpose::Source);
     rewrite.apply(&changes);
     let unbound = reshaped.with_edited(rewrite.finish().ok()?);
-    let is_proven =
-        delivers_alike(&read::program(original, None).ok()?, &read::program(&unbound, None).ok()?);
+    let before = read::program(original, None).ok()?;
+    let is_proven = delivers_alike(&before, &before.with_files(&unbound))
+        && harm_to_other_readers(&before, &unbound).is_none();
     is_proven.then_some(unbound)
 }

@@ -12,12 +12,15 @@ mod outcome;
 mod packages;
 mod promotion;
 mod read;
-mod redact;
+
+mod changed_values;
+mod deployed;
 mod render;
-mod same_values;
+mod reshape_proof;
 mod snapshot;
 mod values;
 
+pub(crate) use changed_values::{ChangedValues, Transition};
 pub(crate) use check::{check, gate};
 pub(crate) use deprecation::Remedy;
 pub(crate) use difference::Difference;
@@ -26,7 +29,7 @@ pub(crate) use editor::{
     made_to_parse, name_at, outline, quick_fix_for_unloaded, quick_fixes, references, rename,
 };
 pub(crate) use explain::{Cell, Explained, explain};
-pub(crate) use fix::{Applied, FixOptions, Fixed, fix, fix_one};
+pub(crate) use fix::{FixOptions, Fixed, fix, fix_one};
 pub(crate) use init::init;
 pub(crate) use outcome::Outcome;
 pub(crate) use packages::{PackageSource, UsedPackage, packages};

@@ -1,9 +1,10 @@
 //! What every command does last: make its findings fit to show.
 
-use super::redact::Redactor;
 use crate::diagnostic::{CANNOT_RUN, Failure, Finding, INVALID_FILE};
+use crate::lint;
 use crate::lint::NotChecked;
 use crate::program::Program;
+use crate::secrecy::Excerpts;
 use std::path::Path;
 
 #[derive(Default)]
@@ -22,10 +23,10 @@ impl Outcome {
         mut not_checked: Vec<NotChecked>,
     ) -> Self {
         if !findings.is_empty() || !not_checked.is_empty() {
-            let mut redactor = Redactor::new(program);
-            findings.iter_mut().for_each(|finding| redactor.finding(finding));
+            let mut excerpts = program.excerpts();
+            findings.iter_mut().for_each(|finding| redact(&mut excerpts, finding));
             not_checked.retain(|unchecked| {
-                !redactor.is_secret_text(&unchecked.place, Some(&unchecked.key))
+                !excerpts.is_in_secret(&unchecked.place) || is_a_key(program, &unchecked.key)
             });
         }
         findings.sort_by(|a, b| a.place.order().cmp(&b.place.order()));
@@ -61,4 +62,15 @@ impl From<Failure> for Outcome {
     fn from(failure: Failure) -> Self {
         vec![*failure].into()
     }
+}
+
+/// Takes the secrets out of a finding.
+pub(super) fn redact(excerpts: &mut Excerpts<'_>, finding: &mut Finding) {
+    let summary = lint::named(finding.rule).map_or("there is a mistake", |rule| rule.summary);
+    excerpts.redact(finding, summary);
+}
+
+/// The name of a key that the project has is never secret.
+fn is_a_key(program: &Program<'_>, name: &str) -> bool {
+    program.project.address(name).is_some_and(|address| program.project.keys.contains(&address.key))
 }

@@ -127,8 +127,7 @@ struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     fn new(program: &'a Program<'a>, stacks: [&'a Stack<'a>; 2]) -> Self {
-        let configs =
-            stacks.map(|stack| Config::new(&program.project, stack, program.shown_release()));
+        let configs = stacks.map(|stack| Config::new(program, stack, program.shown_release()));
         Self {
             program,
             configs,

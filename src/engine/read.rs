@@ -1,7 +1,7 @@
 //! What every command does first: read the program out of a project's files.
 
 use crate::config::{Files, Project, Shape};
-use crate::diagnostic::{Failure, Finding, INVALID_FILE};
+use crate::diagnostic::{Excerpt, Failure, Finding, INVALID_FILE};
 use crate::program::{Dialect, Program, program_block};
 use crate::schema::Schema;
 use crate::text::{Command, Span, help};
@@ -44,7 +44,7 @@ fn refuse_aliases(project: &Project<'_>) -> Result<(), Failure> {
     let finding =
         Finding::error(INVALID_FILE, file.at(alias), "Pulumi refuses YAML aliases in a program")
             .help("put the value under `variables:` and write `${name}`");
-    Err(Box::new(Finding { hide_source: true, ..finding }))
+    Err(Box::new(Finding { excerpt: Excerpt::None, ..finding }))
 }
 
 /// For the commands that are about what a stack is sent.

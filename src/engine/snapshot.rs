@@ -3,6 +3,7 @@
 use super::values;
 use crate::config::{Files, Layout, Shape, literal};
 use crate::diagnostic::Failure;
+use crate::snapshot::masks_more;
 use crate::text::Source;
 use crate::yaml::{Value, block, load};
 use std::path::{Path, PathBuf};
@@ -18,6 +19,8 @@ pub(crate) struct Snapshot<'s> {
     pub new: Option<Source>,
     /// The old file's data, laid out as the new one is. `None` if it does not parse.
     pub comparable: Option<String>,
+    /// Whether the new file masks something that the old one may hold in clear.
+    pub has_new_secret: bool,
     pub state: SnapshotState,
 }
 
@@ -52,9 +55,11 @@ pub(crate) fn snapshots<'s>(
         let path = folder.join(format!("{}.yaml", stack.name()));
         let (old, document) = (unmatched.remove(&*path), stack.placeless_snapshot());
         let new = Source::new(&path, text(&document));
-        let comparable = old.and_then(|old| rewritten_like(&old.text, &document));
+        let old_data = old.and_then(|old| data_in(&old.text));
+        let has_new_secret = masks_more(&document, old_data.as_ref());
+        let comparable = old_data.map(|old| text(&in_order_of(old, Some(&document))));
         let state = state(old.map(|source| &*source.text), comparable.as_ref() == Some(&new.text));
-        snapshots.push(Snapshot { path, old, comparable, new: Some(new), state });
+        snapshots.push(Snapshot { path, old, comparable, has_new_secret, new: Some(new), state });
     }
     let left = present.iter().filter(|source| {
         unmatched.contains_key(&*source.path)
@@ -64,6 +69,7 @@ pub(crate) fn snapshots<'s>(
         path: old.path.clone(),
         old: Some(old),
         comparable: None,
+        has_new_secret: false,
         new: None,
         state: SnapshotState::Left,
     }));
@@ -74,11 +80,11 @@ fn text(document: &Value) -> String {
     format!("{MARK}{FORMAT}.\n{}", block(document))
 }
 
-/// So a formatter's quotes, indents and order of keys do not count.
-fn rewritten_like(old: &str, new: &Value) -> Option<String> {
-    Some(text(&in_order_of(literal(&load(old, false).ok()?.root), Some(new))))
+fn data_in(snapshot: &str) -> Option<Value> {
+    Some(literal(&load(snapshot, false).ok()?.root))
 }
 
+/// Orders the entries of each map as `model` does, so that a formatter's order does not count.
 fn in_order_of(value: Value, model: Option<&Value>) -> Value {
     match (value, model) {
         (Value::List(items), Some(Value::List(model))) => Value::List(
@@ -134,7 +140,8 @@ mod tests {
             (Some(format!("{MARK}3.\na: 1\n")), SnapshotState::Newer),
             (Some("a: 1\n".to_owned()), SnapshotState::NotOurs),
         ] {
-            let comparable = old.as_deref().and_then(|old| rewritten_like(old, &new));
+            let comparable =
+                old.as_deref().and_then(data_in).map(|old| text(&in_order_of(old, Some(&new))));
             assert_eq!(state(old.as_deref(), comparable == Some(text(&new))), wanted);
         }
     }

@@ -1,13 +1,13 @@
 //! `values`: what every input receives, on each stack, in the project's present shape.
 
-use super::redact::Redactor;
-use super::{Outcome, read};
-use crate::config::{Files, MASK, Release, Shape, Stack};
+use super::deployed::with_deployment;
+use super::read;
+use crate::config::{Files, MASK, Release, Stack, Step};
 use crate::deliver::{Content, Deliveries, Delivery, Marks, deliver};
 use crate::diagnostic::{Failure, Finding};
 use crate::program::{Owner, Program, ReceiverPart};
-use crate::render::{Destination, resolve};
-use crate::snapshot::{self, CallLabels, SecretInputs, with_constants};
+use crate::secrecy::Sink;
+use crate::snapshot::{self, CallLabels, with_constants};
 use crate::text::{Location, OrderedMap, Span, Text};
 use crate::yaml::Value;
 
@@ -101,41 +101,24 @@ fn labelled_values(
     let source = read::program(files, stack)?;
     let release = release.unwrap_or(source.shown_release());
     let stacks = source.project.selected(stack).into_iter();
-    match source.project.shape {
-        Shape::Foreign | Shape::Component => {
-            stacks.map(|stack| collect(&deliver(&source, stack, release), labels)).collect()
-        }
-        Shape::Plain => {
-            let program = source.read_natively(files);
-            stacks.map(|stack| collect(&deliver(&program, stack, release), labels)).collect()
-        }
-        Shape::Hooked | Shape::Rendered => {
-            stacks.map(|stack| once_resolved(&source, stack, release, labels)).collect()
-        }
-    }
+    stacks.map(|stack| values_on(&source, stack, release, labels)).collect()
 }
 
-fn once_resolved<'a>(
+fn values_on<'a>(
     source: &'a Program<'a>,
     stack: &'a Stack<'a>,
     release: Release,
     labels: CallLabels,
 ) -> Result<StackValues, Failure> {
-    let destination = Destination::for_inspection(source.project.shape);
-    let resolved = resolve(source, stack, destination);
-    let Some(output) = resolved.output else {
-        let errors = Outcome::new(source, resolved.findings, Vec::new())
-            .findings
-            .into_iter()
-            .filter(Finding::is_error);
-        let stops = errors.map(|finding| (finding.place, finding.message)).collect();
-        // Nothing is sent, but a reviewer must still see what changes meanwhile.
-        let StackValues { stack, described, .. } =
-            collect(&deliver(source, stack, release), labels)?;
-        return Ok(StackValues { stack, described, stops, ..StackValues::default() });
-    };
-    let files = destination.files(&source.project, output);
-    collect(&deliver(&source.read_natively(&files), stack, release), labels)
+    with_deployment(source, stack, release, |deliveries| collect(deliveries, labels))
+        .unwrap_or_else(|errors| {
+            let stops =
+                errors.into_iter().map(|finding| (finding.place, finding.message)).collect();
+            // Nothing is sent, but a reviewer must still see what changes meanwhile.
+            let StackValues { stack, described, .. } =
+                collect(&deliver(source, stack, release), labels)?;
+            Ok(StackValues { stack, described, stops, ..StackValues::default() })
+        })
 }
 
 fn collect(deliveries: &Deliveries<'_>, labels: CallLabels) -> Result<StackValues, Failure> {
@@ -152,14 +135,14 @@ fn collect(deliveries: &Deliveries<'_>, labels: CallLabels) -> Result<StackValue
     if size > MAX_SIZE {
         return Err(too_large());
     }
-    let secrets = SecretInputs::of(deliveries);
-    let described = snapshot::document(deliveries, &secrets, labels).ok_or_else(too_large)?;
-    let mut stops: Vec<_> =
-        deliveries.stops.iter().map(|stop| (stop.place.clone(), stop.reason.clone())).collect();
-    if !stops.is_empty() {
-        let mut redactor = Redactor::new(program);
-        stops.iter_mut().for_each(|(place, reason)| redactor.stop(place, reason));
-    }
+
+    let described = snapshot::document(deliveries, labels).ok_or_else(too_large)?;
+    let mut excerpts = program.excerpts();
+    let stops = deliveries
+        .stops
+        .iter()
+        .map(|stop| (stop.place.clone(), stop.shown_reason(&mut excerpts)))
+        .collect();
     let mut values = StackValues {
         stack: config.stack.name.map(str::to_owned),
         described,
@@ -176,7 +159,7 @@ fn collect(deliveries: &Deliveries<'_>, labels: CallLabels) -> Result<StackValue
     }
     for (receiver, delivery) in program.receivers.iter().zip(&deliveries.received) {
         let Some(delivery) = delivery.as_ref().filter(|value| !is_null(value)) else { continue };
-        let value = secrets.masked(as_sent(delivery, config.release), program.secrecy(receiver));
+        let value = as_sent(delivery, program.sink(receiver), deliveries);
         let (name, value) = (Text::new(receiver.name), with_constants(value, program, receiver));
         match (receiver.owner, &receiver.part) {
             (owner, ReceiverPart::State) if !program.is_read(owner) => {}
@@ -203,20 +186,29 @@ fn is_null(delivery: &Delivery) -> bool {
 
 /// Pulumi leaves out an entry that is null. Older hosts leave out such an item too.
 /// A null is never sent as a secret.
-fn as_sent(delivery: &Delivery, release: Release) -> Value {
+fn as_sent<'a>(delivery: &Delivery, sink: Sink<'a>, deliveries: &Deliveries<'a>) -> Value {
+    let schema = &deliveries.program.schema;
     match delivery.content() {
         _ if is_null(delivery) => Value::Null,
         // What is only declared secret is unknown to us, so nothing of it shows here.
-        _ if delivery.is_exposed() => as_sent(&delivery.without_own_secrecy(), release),
-        _ if delivery.is(Marks::SECRET) => Value::string(MASK),
+        _ if delivery.is_exposed() => as_sent(&delivery.without_own_secrecy(), sink, deliveries),
+        _ if delivery.is(Marks::SECRET | Marks::MASKED) => Value::string(MASK),
+        Content::Unknown(_) if sink.is_kept_secret() => Value::string(MASK),
         _ if delivery.is(Marks::TENTATIVE) => Value::string(Delivery::UNKNOWN_TEXT),
         Content::List(items) => {
-            let items = items.iter().filter(|item| !release.has_early_host || !is_null(item));
-            Value::List(items.map(|item| as_sent(item, release)).collect())
+            let items = items
+                .iter()
+                .filter(|item| !deliveries.config.release.has_early_host || !is_null(item));
+            Value::List(items.map(|item| as_sent(item, sink.item(schema), deliveries)).collect())
         }
         Content::Map(entries) => {
             let entries = entries.iter().filter(|(_, value)| !is_null(value));
-            Value::map(entries.map(|(name, value)| (name.clone(), as_sent(value, release))))
+            Value::map(entries.map(|(name, value)| {
+                (
+                    name.clone(),
+                    as_sent(value, sink.at(&Step::Field(name.clone()), schema), deliveries),
+                )
+            }))
         }
         _ => delivery.shown(&mut 1),
     }

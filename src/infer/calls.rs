@@ -5,7 +5,7 @@ use super::Position;
 use super::found::Noting;
 use super::origins::{OriginWalk, Route};
 use crate::config::Step;
-use crate::deliver::{Content, Delivery, Origin};
+use crate::deliver::{Content, Delivery, Origin, failed_call};
 use crate::program::{Function, ReferenceId, Takes};
 
 impl<'w, 'a> OriginWalk<'w, 'a> {
@@ -35,7 +35,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
                 .collect(),
         };
         let result = self.deliveries.call(function, &meant, &mut self.functions);
-        result.unwrap_or_else(|_| Delivery::failed())
+        result.unwrap_or_else(|_| failed_call(function, &meant))
     }
 
     /// The index of an `fn::select`, where no key can change it.
@@ -82,9 +82,9 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             [argument] => {
                 route.passes_secret = function == Function::Secret;
                 let meant = self.walk(argument, position, route);
-                self.functions.call(function, &[meant]).unwrap_or_else(|_| Delivery::failed())
+                self.functions.result(function, &[meant])
             }
-            _ => Delivery::failed(),
+            _ => failed_call(function, arguments),
         }
     }
 
@@ -101,14 +101,12 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
         let index = self.whole(index, Position::default().argument(Function::Select, 0));
         let all = if route.rest.is_empty() { position.listed() } else { Position::default() };
-        let Content::Number(number) = *index.content() else {
+        let Some(place) = place_in(choices, &index) else {
             let choices = self.whole(choices, all);
-            let chosen = self.functions.call(Function::Select, &[index, choices]);
-            return self
-                .functions
-                .part_at(&chosen.unwrap_or_else(|_| Delivery::failed()), &route.rest);
+            let chosen = self.functions.result(Function::Select, &[index, choices]);
+            return self.functions.part_at(&chosen, &route.rest);
         };
-        let (place, gives_it_whole) = (number as usize, route.rest.is_empty());
+        let gives_it_whole = route.rest.is_empty();
         route.rest.insert(0, Step::Index(place));
         let chosen = match self.list_in_variable(choices) {
             // This reference gives the list, and so is no reader of the item.
@@ -144,4 +142,10 @@ fn with_item(list: &Delivery, place: usize, item: &Delivery) -> Delivery {
     Delivery::list(
         items.map(|(index, sent)| if index == place { item } else { sent }).cloned().collect(),
     )
+}
+
+/// The place that an index chooses in a list. `None` if it is unknown, or `fn::select` fails on it.
+fn place_in(list: &Delivery, index: &Delivery) -> Option<usize> {
+    let Content::Number(number) = *index.content() else { return None };
+    Some(number as usize).filter(|place| *place as f64 == number && *place < list.items().len())
 }

@@ -1,5 +1,6 @@
 //! A written config value in the type that its position needs.
 
+use super::loss::converted_digits;
 use super::number::{Fault, octal_reading};
 use super::{
     Assumptions, Decimal, Doubt, Evidence, Leaf, Need, Position, ScalarId, Wanted, scalar,
@@ -10,7 +11,7 @@ use crate::config::{
 use crate::deliver::{Access, Config, Content, Delivery, Marks, guess, printed, read_scalar};
 use crate::program::{Reference, ReferenceId, Syntax};
 use crate::schema::Schema;
-use crate::text::{Span, Text};
+use crate::text::{Help, Span, Text};
 use crate::yaml::{EmitStyle, Node, Scalar, Value, flow};
 
 /// Why a value cannot have the type that it needs.
@@ -19,7 +20,7 @@ pub(crate) struct Problem {
     /// The part of the value that is at fault.
     pub span: Span,
     pub message: String,
-    pub mend: String,
+    pub mend: Help,
 }
 
 pub(super) struct Converter<'c, 'a> {
@@ -73,8 +74,12 @@ impl<'c, 'a> Converter<'c, 'a> {
     /// A converted value as it should read inside a longer string: a number has no exponent there.
     fn in_text(&mut self, value: Delivery, written: &Written<'_>) -> Option<Delivery> {
         match value.content() {
-            Content::Number(number) => Some(Delivery::string(number.to_string())),
-            Content::Bool(flag) => Some(Delivery::string(flag.to_string())),
+            Content::Number(number) => {
+                Some(Delivery::string(number.to_string()).masked_if(value.is(Marks::MASKED)))
+            }
+            Content::Bool(flag) => {
+                Some(Delivery::string(flag.to_string()).masked_if(value.is(Marks::MASKED)))
+            }
             Content::List(_) | Content::Map(_) => {
                 let fault = "is a structure, and cannot stand inside text".to_owned();
                 self.note(
@@ -142,7 +147,13 @@ impl<'c, 'a> Converter<'c, 'a> {
 
     fn note(&mut self, (fault, mend): Fault, written: &Written<'_>, need: Option<Need>) {
         if need.is_none_or(|need| need.evidence != Evidence::DeclaredOnly) {
-            let message = format!("{} {fault}", written.show());
+            let shown = self.config.secrets.show(written);
+            // The details of a fault, such as the number that Pulumi would hold, repeat the value.
+            let (message, mend) = match need {
+ _ if !self.config.secrets.hides(written.file, written.node.span) => (format!("{shown} {fault}"), mend.into()),
+ Some(need) => (format!("{shown} cannot be read as {}", need.ty.with_article()), "write it plainly in that type, with no separator, extra digit or zero in front".into()),
+ None => (format!("{shown} may be text or a number"), "quote it, or give the placeholder a type such as `|string`".into()),
+ };
             self.problem.get_or_insert(Problem { span: written.node.span, message, mend });
         }
     }
@@ -163,8 +174,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         let syntax = std::mem::replace(&mut self.syntax, Syntax::Placeholder(None));
         let structure = self.parts(written, Position::default());
         self.syntax = syntax;
-        let text = flow(&structure.shown(&mut { usize::MAX }), EmitStyle::Compact);
-        Delivery::string(text).with_secrecy_of(&structure)
+        let text = flow(&structure.unmasked(), EmitStyle::Compact);
+        Delivery::string(text).with_secrecy_of(&structure).masked_if(structure.holds(Marks::MASKED))
     }
 
     fn parts(&mut self, written: &Written<'a>, position: Position<'a>) -> Delivery {
@@ -231,6 +242,7 @@ impl<'c, 'a> Converter<'c, 'a> {
                 mode.map(|mode| Ok(Value::Number(mode.into())))
             }
             _ if read(scalar) == Reading::Null && is_native && !is_assumed => None,
+            _ if is_native && converted_digits(scalar, need).is_some() => None,
             Some(ty) if ty.primitive().is_none() => Some(Err((
                 format!("is not {}", ty.with_article()),
                 "write it as YAML or JSON".to_owned(),
@@ -247,7 +259,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         if let (Some(need), Some(wanted), None) = (need, &wanted, mode) {
             self.doubt = self.doubt.or(doubt(need, scalar, wanted));
         }
-        let wanted = wanted.as_ref().map(Delivery::from);
+        let is_secret = self.config.masks(written, &self.address);
+        let wanted = wanted.map(|value| Delivery::from(&value).masked_if(is_secret));
         if may_be_edited(written, scalar) {
             let (written, address) = (written.clone(), self.address.clone());
             let (stack, reference) = (self.config.stack, self.reference);

@@ -7,7 +7,7 @@ use super::{
     has_inner_quotes, loses_its_spelling,
 };
 use crate::config::{Address, Lookup, Sighting, Type};
-use crate::deliver::{Access, Deliveries, Delivery, Fingerprint, Mismatch, OriginId, Stop};
+use crate::deliver::{Access, Deliveries, Delivery, Fingerprint, Marks, Mismatch, OriginId, Stop};
 use crate::program::{Item, Reference, ReferenceId, Syntax, Target};
 use crate::yaml::Node;
 use foldhash::HashSet;
@@ -66,8 +66,7 @@ impl<'a> OriginWalk<'_, 'a> {
     ) -> Delivery {
         let Deliveries { program, config, .. } = self.deliveries;
         let target = config.target(program, origin);
-        let sent = self.deliveries.read(target, &route.rest, &mut self.functions);
-        let sent = sent.and_then(Result::ok).unwrap_or_else(Delivery::failed);
+        let sent = self.deliveries.value_of(origin, &route.rest, &mut self.functions);
         if let Some(Target::Item(Item::Resource(resource))) = target {
             return self.resource_output(resource, origin, sent, position, &route);
         }
@@ -118,8 +117,11 @@ impl<'a> OriginWalk<'_, 'a> {
             used.alias.as_deref(),
             used.position,
         );
-        match (self.assumptions.uses.get(&used.id), position.need()) {
-            (Some(&Access::Alias(primitive)), None) => {
+        match (
+            self.assumptions.uses.get(&used.id).and_then(|access| access.alias_type()),
+            position.need(),
+        ) {
+            (Some(primitive), None) => {
                 position.stating(Need { ty: primitive.into(), evidence: Evidence::Alias })
             }
             _ => position,
@@ -155,7 +157,8 @@ impl<'a> OriginWalk<'_, 'a> {
 
     /// An alias and a placeholder give a key's text as it is, with any quotes in it.
     fn takes_off_inner_quotes(&self, used: &Use<'a>, lookup: &Lookup<'_>) -> bool {
-        let is_guessed = used.alias.is_none() && !used.origin.is_placeholder();
+        let is_guessed = used.alias.as_ref().is_none_or(|alias| alias.preserves_text)
+            && !used.origin.is_placeholder();
         let takes_text = used.position.need().is_none_or(|need| need.ty == Type::String);
         is_guessed
             && takes_text
@@ -209,11 +212,12 @@ impl<'a> OriginWalk<'_, 'a> {
         let config = &self.deliveries.config;
         let value = match access {
             Access::Alias(primitive) => config.aliased(&address.key, primitive),
+            Access::PreservedText => config.preserved_text(&address.key),
             Access::Native | Access::AsText => {
                 config.native(&address.key, &address.path, &mut self.functions).ok()
             }
         };
-        let value = value.unwrap_or_else(Delivery::failed);
+        let value = value.unwrap_or_else(|| Delivery::failure((address, access)));
         if access == Access::AsText { self.functions.text(&[value]) } else { value }
     }
 
@@ -261,7 +265,7 @@ impl<'a> OriginWalk<'_, 'a> {
             });
         }
         if self.assumptions.uses.contains_key(&id) {
-            Delivery::string(node.text().unwrap_or_default())
+            Delivery::string(node.text().unwrap_or_default()).masked_if(sent.is(Marks::MASKED))
         } else {
             sent.clone()
         }

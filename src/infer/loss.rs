@@ -1,6 +1,9 @@
 //! How grave it is that Pulumi makes a number or boolean of a text, where no type is known.
 
-use super::{Decimal, Meaning, is_everyday, loses_digits};
+use super::{Decimal, Evidence, Meaning, Need, is_everyday, loses_digits};
+use crate::config::{Reading, Type, read};
+use crate::schema::AtStrings;
+use crate::yaml::Scalar;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Loss {
@@ -67,12 +70,30 @@ fn is_grouped(digits: &str) -> bool {
 }
 
 /// `1e-6` and `2.5e3`, but not a commit id such as `8812e47`, which has no point and no sign.
-fn is_scientific(digits: &str) -> bool {
+pub(crate) fn is_scientific(digits: &str) -> bool {
     let Some((mantissa, exponent)) = digits.split_once(['e', 'E']) else { return false };
 
     let is_no_hex = mantissa.contains('.') || exponent.starts_with(['+', '-']);
     let keeps_its_value = Decimal::parse(digits) == digits.parse().ok().and_then(Decimal::of);
     is_no_hex && keeps_its_value
+}
+
+/// The digits that a provider makes of an unquoted number in exponent form, at a string input that it
+/// converts. `2.147483648e+09` arrives there as "2147483648". Either those digits or the text may be
+/// meant, and Pulumi's own converter writes large numbers in this way, so the value is left alone.
+pub(crate) fn converted_digits(scalar: &Scalar, need: Option<Need>) -> Option<String> {
+    /// A larger number, such as the commit id `8812e47`, does not arrive as exact digits.
+    const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
+    let Some(Need { ty: Type::String, evidence: Evidence::Schema(authority) }) = need else {
+        return None;
+    };
+    let Reading::Float(number) = read(scalar) else { return None };
+    let is_converted = authority.at_strings == AtStrings::Converts
+        && scalar.is_bare()
+        && scalar.text.contains(['e', 'E']);
+    let is_exact =
+        number.abs() <= LARGEST_EXACT && Decimal::parse(&scalar.text) == Decimal::of(number);
+    (is_converted && is_exact).then(|| number.to_string())
 }
 
 #[cfg(test)]

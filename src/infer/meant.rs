@@ -1,7 +1,8 @@
 //! What is meant: what each input would receive if every key and literal in it met its need.
 
 use super::origins::OriginWalk;
-use super::{Needs, ScalarId, UseId};
+use super::{Needs, ScalarId, Survey, UseId};
+use crate::config::Primitive;
 use crate::deliver::{Access, Deliveries, Delivery, Received};
 use crate::program::ReferenceId;
 use foldhash::{HashMap, HashSet};
@@ -16,6 +17,23 @@ pub(crate) struct Assumptions {
     pub quoted: HashSet<ScalarId>,
     /// Uses that are left as Pulumi sends them, since a finding speaks of them.
     pub left: HashSet<UseId>,
+}
+
+impl Assumptions {
+    /// Takes it for right that each value which no file shows is bound in the type that its input needs.
+    pub fn binding_unseen_values(survey: &Survey<'_>) -> Self {
+        let unseen = survey.uses.iter().filter(|used| {
+            used.address.path.is_empty() && used.alias.is_none() && used.has_unseen_value()
+        });
+        let bound = unseen.filter_map(|used| {
+            let access = match used.primitive(used.need()?.ty)? {
+                Primitive::String => used.text_access(),
+                other => Access::Alias(other),
+            };
+            Some((used.id, access))
+        });
+        Self { uses: bound.collect(), ..Self::default() }
+    }
 }
 
 pub(crate) struct Meant {

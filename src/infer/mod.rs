@@ -26,7 +26,6 @@ mod stack_outputs;
 mod survey;
 mod unread;
 mod uses;
-mod wrapped;
 
 pub(crate) use config_names::{ConfigMismatch, config_mismatches};
 pub(crate) use convert::Problem;
@@ -48,4 +47,3 @@ pub(crate) use unread::{holds_respelled, wanted_setting};
 pub(crate) use uses::{
     Arrival, Doubt, Leaf, LiteralUse, NullInText, Reader, ScalarId, Site, Use, UseId, Wanted,
 };
-pub(crate) use wrapped::Wrapped;

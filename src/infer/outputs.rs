@@ -158,7 +158,7 @@ impl<'a> OriginWalk<'_, 'a> {
             });
         }
         if self.assumptions.uses.contains_key(&id) {
-            self.functions.call(Function::ToJson, &[sent]).unwrap_or_else(|_| Delivery::failed())
+            self.functions.result(Function::ToJson, &[sent])
         } else {
             sent
         }

@@ -4,9 +4,10 @@ use super::loss::{self, Loss};
 use super::number::{self, Fault};
 use super::{Decimal, Meaning};
 use crate::config::{
-    File, Placement, Reading, Sighting, Type, Typing, Written, is_secret, literal, read,
+    File, Placement, Reading, Sighting, Type, Typing, Written, is_secret, json_node, literal,
+    parse_json, read,
 };
-use crate::deliver::{Access, cli, json_node, parse_json, read_scalar};
+use crate::deliver::{Access, cli, read_scalar};
 use crate::text::{Span, shorten};
 use crate::yaml::{EmitStyle, Node, Scalar, Tag, Value, flow, number_text, quote};
 

@@ -34,9 +34,16 @@ fn choose_sites_of_origin(uses: &mut [Use<'_>]) {
             .then(|| whole().find(|used| used.need().is_none()).unwrap_or(first))
     };
     let served = served.map(Use::class);
+    // An edit in the variable would change a reader that needs something else and cannot be sent to
+    // the key instead. That edit may be withheld, so it must not hold back the readers that can be.
+    let is_direct = |used: &Use<'_>| used.reader.is_some_and(|reader| reader.is_direct);
+    let is_contested = !first.origin.is_placeholder()
+        && whole().any(|used| Some(used.class()) != served && !is_direct(used));
     for used in uses {
         if let Some(reader) = used.reader
-            && (used.goes_deeper() || Some(used.class()) != served)
+            && (used.goes_deeper()
+                || Some(used.class()) != served
+                || is_contested && reader.is_direct)
         {
             used.site = reader.reference;
         }

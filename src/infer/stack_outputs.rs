@@ -100,7 +100,9 @@ fn known_parts(deliveries: &Deliveries<'_>, text: &Delivery, depth: usize) -> St
     /// A stack's name has few parts, and each level of variables can double them.
     const MOST_LEVELS: usize = 4;
     match (deliveries.origin_of(text), text.text()) {
-        (_, Some(known)) if !text.is(Marks::TENTATIVE | Marks::SECRET) => known.to_owned(),
+        (_, Some(known)) if !text.is(Marks::TENTATIVE | Marks::SECRET | Marks::MASKED) => {
+            known.to_owned()
+        }
         (Some(Origin::Text(pieces)), _) if depth < MOST_LEVELS => {
             pieces.iter().map(|piece| known_parts(deliveries, piece, depth + 1)).collect()
         }

@@ -81,6 +81,8 @@ impl<'a> Survey<'a> {
             readers,
             oldest,
         };
+        // The threads below would each work this out.
+        program.secrets();
         let needs = Needs::on(&program.project, stacks.iter().copied());
         let mut indexes = HashMap::default();
         for some in stacks.chunks(STACKS_AT_ONCE) {

@@ -15,7 +15,7 @@ impl<'a> Survey<'a> {
         let (needs, assumptions, mut leaves) =
             (Needs::new(project), Assumptions::default(), Vec::new());
         for &stack in &self.stacks {
-            let config = Config::new(project, stack, self.release);
+            let config = Config::new(self.program, stack, self.release);
             let settings = stack
                 .settings
                 .iter()

@@ -166,7 +166,28 @@ impl<'a> Use<'a> {
 
     /// The way in which its origin reads the key now.
     pub fn access(&self) -> Access {
-        self.alias.as_ref().and_then(|alias| alias.primitive).map_or(Access::Native, Access::Alias)
+        self.alias.as_deref().map_or(Access::Native, Access::of_alias)
+    }
+
+    /// Whether a stack may give the key a value that neither a file nor the hook has shown.
+    pub fn has_unseen_value(&self) -> bool {
+        self.arrivals.iter().any(|arrival| {
+            let is_unseen = arrival.lookup.written().is_none()
+                || arrival.lookup.hidden() == Some(Hidden::Environment);
+            is_unseen && !arrival.stack.sightings.contains_key(&self.address.key)
+        })
+    }
+
+    /// The way in which a new binding must read the key's text. Pulumi's guess takes inner quotes
+    /// off a value, and a binding must not bring them back where we cannot see that there are none.
+    pub fn text_access(&self) -> Access {
+        let is_guessed = !self.origin.is_placeholder()
+            && matches!(self.access(), Access::Native | Access::PreservedText);
+        if is_guessed && self.has_unseen_value() {
+            Access::PreservedText
+        } else {
+            Access::Alias(Primitive::String)
+        }
     }
 
     /// Whether the reader takes a path further into the key than the origin does.

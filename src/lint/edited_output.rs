@@ -2,7 +2,7 @@
 
 use super::{Context, Lint, Rule};
 use crate::config::Stamp;
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Excerpt, Finding};
 use crate::text::{Command, Location, Span, help};
 
 pub(super) const RULE: Rule = Rule {
@@ -30,5 +30,5 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     };
     let place = Location { source: generated.clone(), span: Span::at(generated.start()) };
     let finding = Finding::error(RULE.name, place, message).help(help);
-    vec![Finding { hide_source: true, ..finding }.into()]
+    vec![Finding { excerpt: Excerpt::None, ..finding }.into()]
 }

@@ -1,7 +1,7 @@
 //! A native reference with no known need, to a value that Pulumi retypes.
 
 use super::lost_digits::{as_string, how_to_declare, loses_digits_at};
-use super::parts::{as_written, stacks_of, with_arrivals};
+use super::parts::{stacks_of, with_arrivals};
 use super::unconvertible_value::arrives_as_text;
 use super::{Context, Lint, Rule};
 use crate::config::{Reading, Written, read};
@@ -51,7 +51,7 @@ fn retyped<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>
     let message = format!(
         "`{}` is written {}{}, and Pulumi would send {}",
         context.key(site),
-        as_written(first),
+        context.as_written(first),
         on_stacks(&stacks),
         first.sent.describe()
     );

@@ -8,6 +8,7 @@ use crate::diagnostic::{Finding, Severity};
 use crate::grammar::Reaction;
 use crate::program::{Receiver, Repair};
 use crate::schema::FieldType;
+use crate::secrecy::Secrets;
 use crate::text::{Help, list, shorten};
 use crate::yaml::Value;
 
@@ -20,13 +21,21 @@ pub(super) const RULE: Rule = Rule {
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let in_program = context.survey.mismatches.iter().take(MOST_FINDINGS);
     let mut lints: Vec<Lint> = in_program
-        .filter_map(|mismatch| lint(mismatch, &context.program.describe(mismatch.input.as_ref()?)))
+        .filter_map(|mismatch| {
+            lint(
+                mismatch,
+                &context.program.describe(mismatch.input.as_ref()?),
+                context.program.secrets(),
+            )
+        })
         .collect();
     for found in context.config_mismatches().iter().take(MOST_FINDINGS) {
         let key = found.address.text(context.project.name);
-        if let Some(mut lint) =
-            lint(&found.mismatch, &format!("the input that reads `{}`", shorten(&key)))
-        {
+        if let Some(mut lint) = lint(
+            &found.mismatch,
+            &format!("the input that reads `{}`", shorten(&key)),
+            context.program.secrets(),
+        ) {
             lint.finding =
                 lint.finding.key(key).stacks(Vec::from_iter(found.stack.map(str::to_owned)));
             lints.push(lint);
@@ -44,13 +53,13 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 }
 
 /// Where Pulumi does not compare the value, the provider may take it, as some do in any letter case.
-fn lint<'a>(mismatch: &Mismatch<'a>, subject: &str) -> Option<Lint<'a>> {
+fn lint<'a>(mismatch: &Mismatch<'a>, subject: &str, secrets: &Secrets) -> Option<Lint<'a>> {
     let MismatchKind::Choice { node, choices, authority } = mismatch.kind else { return None };
     let is_refused = mismatch.reaction == Reaction::Stops;
     let values = choices.values.iter().map(String::as_str);
     let near = near_name(node.text()?, values).filter(|_| choices.base == FieldType::String);
     let outcome = if is_refused { "Pulumi stops here" } else { "Pulumi sends it all the same" };
-    let finding = Finding::error(RULE.name, mismatch.place(), mismatch.message(subject))
+    let finding = Finding::error(RULE.name, mismatch.place(), mismatch.message(subject, secrets))
         .with_severity(if is_refused { Severity::Error } else { Severity::Warning })
         .label(format!("{} {}; {outcome}", authority.takes(), list(&choices.values)))
         .help(near.map_or("write one of those".into(), Help::did_you_mean))

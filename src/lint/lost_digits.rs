@@ -3,11 +3,11 @@
 use super::parts::{names, with_values};
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
-use crate::config::{Placement, Primitive, Reading, Written, read};
-use crate::deliver::{Access, json_node, read_scalar};
+use crate::config::{Placement, Reading, Written, json_node, read};
+use crate::deliver::{Access, read_scalar};
 use crate::infer::loss::{self, Loss};
 use crate::infer::{Arrival, Position, ScalarId, Site, is_everyday, is_respelled, loses_digits};
-use crate::plan::{Effect, Proposal};
+use crate::plan::Proposal;
 use crate::program::OPENER;
 use crate::text::{Command, Help, help, on_stacks, shorten};
 use crate::yaml::{Node, Value, number_text};
@@ -92,16 +92,14 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
     let scalars: Vec<Written> =
         arrivals.iter().filter_map(|arrival| lost(context, site, arrival)).collect();
     let sent = |written: &Written| {
-        read_scalar(written, Access::Native, context.typing())
-            .map(|value| value.describe())
-            .unwrap_or_default()
+        context.guessed(written).map(|value| value.describe()).unwrap_or_default()
     };
     let (first, stacks) = (scalars.first()?, names(arrivals.iter().map(|arrival| arrival.stack)));
     let verb = if arrivals.first()?.sent.is_structure() { "holds" } else { "is written" };
     let message = format!(
         "`{}` {verb} {}{}, but Pulumi would send {}",
         context.key(site),
-        first.show(),
+        context.program.secrets().show(first),
         on_stacks(&stacks),
         sent(first)
     );
@@ -123,7 +121,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
     let proposal = match first.placement {
         Placement::Top if position.is_untouched() => None,
         Placement::Top => as_string(context, site),
-        Placement::Nested => quotes(site, first, sent(first)),
+        Placement::Nested => quotes(site, first),
         Placement::Dotted | Placement::Host | Placement::JsonText => None,
     };
     Some(context.lint(site, with_values(finding, values)).proposing(proposal))
@@ -144,7 +142,7 @@ pub(super) fn how_to_declare(position: Position<'_>) -> Help {
 
 /// The unsafe fix, which takes the value for text: a binding, or a placeholder where those work.
 pub(super) fn as_string<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Proposal<'a>> {
-    let (access, address) = (Access::Alias(Primitive::String), &site.first.address);
+    let (access, address) = (context.planner.text_access(site).ok()?, &site.first.address);
     let are_scalars = site
         .arrivals()
         .filter_map(|arrival| arrival.lookup.written())
@@ -156,25 +154,20 @@ pub(super) fn as_string<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Op
         return None;
     }
     let mut proposal = context.planner.at_site(site, access)?.guessing();
-    if context.is_resolved() {
+    // A placeholder gives the stored text, with any inner quotes that an unseen value has.
+    if context.is_resolved() && access != Access::PreservedText {
         let placeholder = format!("{OPENER}{}|string>", address.text(context.project.name));
         proposal.changes = vec![Change::Replace(site.reference(), Replacement::Text(placeholder))];
         proposal.once_quoted.clear();
     }
-    proposal.effects.extend(site.arrivals_where(|_| true).into_iter().filter_map(|arrival| {
-        let after = read_scalar(&arrival.lookup.written()?.quoted(), access, context.typing())?;
-        let (stacks, before, after) =
-            (arrival.stack.label().to_owned(), arrival.sent.show(), after.show());
-        (before != after).then_some(Effect { stacks, before, after })
-    }));
+
     Some(proposal)
 }
 
-fn quotes<'a>(site: Site<'_, 'a>, written: &Written<'a>, before: String) -> Option<Proposal<'a>> {
+fn quotes<'a>(site: Site<'_, 'a>, written: &Written<'a>) -> Option<Proposal<'a>> {
     let quoted = Value::string(written.node.text()?);
-    let stacks = written.file.stack_name().unwrap_or("defaults").to_owned();
+
     Some(Proposal {
-        effects: vec![Effect { stacks, before, after: quoted.show() }],
         changes: vec![Change::Respell(written.file, written.node.clone(), quoted)],
         key: Some(site.first.address.key.clone()),
         takes_for_text: Some(ScalarId::of(written)),

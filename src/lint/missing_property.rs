@@ -38,7 +38,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         })
     });
     let with_properties = mismatches.filter_map(|mismatch| {
-        Some(finding(&mismatch, &context.program.describe(mismatch.input.as_ref()?)))
+        Some(finding(context, &mismatch, &context.program.describe(mismatch.input.as_ref()?)))
     });
     let without = context
         .program
@@ -68,17 +68,21 @@ fn explained_names<'a>(context: &Context<'_, 'a>) -> HashSet<(ReceiverId, &'a st
     names
 }
 
-fn finding(mismatch: &Mismatch<'_>, subject: &str) -> Finding {
+fn finding(context: &Context<'_, '_>, mismatch: &Mismatch<'_>, subject: &str) -> Finding {
     let authority = mismatch.authority();
     let (label, severity) = match mismatch.reaction {
         Reaction::Stops => ("so Pulumi stops here", Severity::Error),
         _ => ("and Pulumi leaves it to the provider to say so", Severity::Warning),
     };
-    Finding::error(RULE.name, mismatch.place(), mismatch.message(subject))
-        .with_severity(severity)
-        .label(format!("{} requires that, {label}", authority.name()))
-        .help("add what is missing")
-        .latent_if(authority.is_built_in())
+    Finding::error(
+        RULE.name,
+        mismatch.place(),
+        mismatch.message(subject, context.program.secrets()),
+    )
+    .with_severity(severity)
+    .label(format!("{} requires that, {label}", authority.name()))
+    .help("add what is missing")
+    .latent_if(authority.is_built_in())
 }
 
 /// The host checks nothing then, and the provider may have defaults.
@@ -98,5 +102,9 @@ fn with_no_properties(context: &Context<'_, '_>, resource: &Resource<'_>) -> Opt
     let (kind, file) = (MismatchKind::Missing { names, record }, context.project.program);
     let mismatch =
         Mismatch { kind, file, span: resource.name.span, reaction: Reaction::Ignores, input: None };
-    Some(finding(&mismatch, &format!("resource `{}`", crate::text::shorten(resource.name.text()?))))
+    Some(finding(
+        context,
+        &mismatch,
+        &format!("resource `{}`", crate::text::shorten(resource.name.text()?)),
+    ))
 }

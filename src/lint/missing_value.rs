@@ -71,7 +71,7 @@ fn set_it(context: &Context<'_, '_>, address: &Address, stacks: &[String]) -> He
     } else {
         ", or give it a `value` under `config:`"
     };
-    help![set_command(context.project, address, stacks), or]
+    help![set_command(context.program, address, stacks), or]
 }
 
 /// Points at where the key is declared, and where other stacks set it.
@@ -85,7 +85,6 @@ fn with_settings(context: &Context<'_, '_>, key: &Key, finding: Finding) -> Find
         Some((setting.place_of_key(), format!("set on {}", stack.label())))
     });
     with_values(finding, declared.filter(|(place, _)| place.order() != own.order()).chain(set))
-        .value_free()
 }
 
 /// What the structure has instead of the last step of the path.
@@ -96,7 +95,7 @@ fn siblings<'a>(
 ) -> Option<String> {
     let (last, path) = address.path.split_last()?;
     let parent = Address { key: address.key.clone(), path: path.to_vec() };
-    let config = Config::judged(context.project, stack);
+    let config = Config::judged(context.program, stack);
     let written = config.lookup(&parent).written()?.clone();
     let node = config.json_text(&parent, &written).unwrap_or(written).node;
     let parent = parent.text(context.project.name);

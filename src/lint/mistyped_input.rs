@@ -6,7 +6,7 @@ use crate::bind::{Change, Replacement};
 use crate::config::{Shape, Type};
 use crate::deliver::Access;
 use crate::infer::{Site, declared};
-use crate::plan::{Effect, Proposal};
+use crate::plan::Proposal;
 use crate::text::{Command, help};
 
 pub(super) const RULE: Rule = Rule {
@@ -33,7 +33,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         .help("declare a string input for this place");
     let as_text = Proposal {
         changes: vec![Change::Replace(site.reference(), Replacement::AsText)],
-        effects: vec![Effect::on_every_stack(ty.with_article(), "its text".to_owned())],
+
         key: Some(used.address.key.clone()),
         serves: site.uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default().advising(help![Command::FIX, " makes text of it where it is read"])

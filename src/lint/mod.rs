@@ -36,6 +36,7 @@ mod respelled_literal;
 mod retyped_output;
 mod retyped_reference;
 mod rounded_integer;
+mod secret_in_clear;
 mod set_command;
 mod shadowed_resource;
 mod shadowed_variable;
@@ -68,7 +69,6 @@ mod unreadable_secret;
 mod unresolved_placeholder;
 mod unused_ignore;
 mod unused_variable;
-mod value_free;
 
 pub(crate) use consequences::leave_out_placeholders_in_lost_text;
 pub(crate) use context::{Context, Precaution};
@@ -77,7 +77,6 @@ pub(crate) use literal_text::is_meant_as_text;
 pub(crate) use manual::manual;
 pub(crate) use not_checked::{Keys, NotChecked, not_checked};
 pub(crate) use silence::{silence, silence_and_report};
-pub(crate) use value_free::leave_values_out;
 
 use crate::diagnostic::{Assumption, Finding};
 use crate::grammar::Reaction;
@@ -189,7 +188,8 @@ const OF_THE_RUN: [Rule; 20] = [
 const OF_STOPS: [Rule; 3] =
     [refused_declaration::RULE, refused_value::RULE, failing_expression::RULE];
 
-const ONLY_IN_CHECK: [Rule; 24] = [
+const ONLY_IN_CHECK: [Rule; 25] = [
+    secret_in_clear::RULE,
     stack_output::RULE,
     unknown_type::RULE,
     unknown_property::RULE,

@@ -34,8 +34,7 @@ fn lint<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint
     let mut finding = Finding::error(RULE.name, context.program.place(reference.span), message)
         .label("a field that is empty or missing is null")
         .help("give it a value, or write \"\" for empty text")
-        .stacks(stacks)
-        .value_free();
+        .stacks(stacks);
     if reference.name == "pulumi" {
         finding = finding.help(format!("the fields of `pulumi` are {}", list(&PULUMI_FIELDS)));
     } else if let (Some(key), None) = (reference.candidates.key(), reference.candidates.item()) {

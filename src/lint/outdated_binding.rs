@@ -88,10 +88,7 @@ fn finding_of(
 ) -> Option<Finding> {
     let first = binding.entries.first()?;
     let message = format!("the binding `{}` {fault}", shorten(first.name));
-    Some(
-        Finding::warning(RULE.name, context.program.place(first.entry.key.span), message)
-            .value_free(),
-    )
+    Some(Finding::warning(RULE.name, context.program.place(first.entry.key.span), message))
 }
 
 /// A lint whose fix removes the binding, besides what `proposal` changes.
@@ -169,14 +166,18 @@ fn renewed<'a>(
     {
         return None;
     }
-    let access = Access::Alias(primitive);
-    let rebind = |reader: &&'a Reference<'a>| {
-        Change::Replace(reader, Replacement::Bind(Address::whole(&alias.key), access))
+    let access = |reader: &Reference<'a>| {
+        context.program.alias(reader).as_ref().map_or(Access::Alias(primitive), Access::of_alias)
     };
-    let uses = binding.readers.iter().filter_map(|reference| served.get(&reference.id)).flatten();
+    let rebind = |reader: &&'a Reference<'a>| {
+        Change::Replace(reader, Replacement::Bind(Address::whole(&alias.key), access(reader)))
+    };
+    let uses = binding.readers.iter().flat_map(|reader| {
+        served.get(&reader.id).into_iter().flatten().map(|id| (*id, access(reader)))
+    });
     let proposal = Proposal {
         changes: binding.readers.iter().map(rebind).collect(),
-        serves: uses.map(|id| (*id, access)).collect(),
+        serves: uses.collect(),
         ..Proposal::default().advising(help![Command::FIX, " rewrites it"])
     };
     let fault = match form {

@@ -2,9 +2,10 @@
 
 use super::parts::names;
 use super::{Context, Lint, Rule};
-use crate::config::{Key, Project, Shape, Stack};
+use crate::config::{Key, Shape, Stack};
 use crate::deliver::Config;
 use crate::diagnostic::Finding;
+use crate::program::Program;
 use crate::text::{Command, Span, help, on_stacks};
 
 pub(super) const RULE: Rule = Rule {
@@ -20,10 +21,11 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if context.project.shape != Shape::Hooked {
         return Vec::new();
     }
-    context.survey.stacks.iter().filter_map(|stack| lint(context.project, stack)).collect()
+    context.survey.stacks.iter().filter_map(|stack| lint(context.program, stack)).collect()
 }
 
-fn lint<'a>(project: &'a Project<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> {
+fn lint<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> {
+    let project = &program.project;
     let file = stack.file.unwrap_or(&project.files.project);
     // No byte grows more than eightfold on its way, and anchors aside, nothing is repeated.
     let written = file.source.text.len()
@@ -35,7 +37,7 @@ fn lint<'a>(project: &'a Project<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> 
     if written * 8 < LIMIT && file.document.first_alias.is_none() {
         return None;
     }
-    let config = Config::judged(project, stack);
+    let config = Config::judged(program, stack);
     let sizes: Vec<(usize, &Key)> = project
         .keys
         .iter()

@@ -2,15 +2,46 @@
 
 use super::{Context, Lint};
 use crate::bind::OTHER_SHAPES;
-use crate::config::Stack;
+use crate::config::{Stack, Written};
+use crate::deliver::{Access, Delivery, delivered_scalar};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Evidence, Site, declared};
 use crate::text::{Command, Help, Location, help, shorten};
+use crate::yaml::{Node, Value};
 
 impl<'a> Context<'_, 'a> {
     /// The key of a site, as a message spells it.
     pub(super) fn key(&self, site: Site<'_, 'a>) -> String {
         shorten(&site.first.address.text(self.project.name))
+    }
+
+    /// The value of an arrival as it stands in its file, with its secrets masked.
+    pub(super) fn as_written(&self, arrival: &Arrival<'_>) -> String {
+        arrival
+            .lookup
+            .written()
+            .map(|written| self.program.secrets().show(written))
+            .unwrap_or_default()
+    }
+
+    /// What Pulumi's guess makes of a scalar. It is masked if the scalar is secret.
+    pub(super) fn guessed(&self, written: &Written<'_>) -> Option<Delivery> {
+        delivered_scalar(written, Access::Native, self.typing(), self.program.secrets())
+    }
+
+    /// Whether a scalar of the program is secret.
+    pub(super) fn hides_literal(&self, node: &Node) -> bool {
+        self.program.secrets().hides(self.project.program, node.span)
+    }
+
+    /// The message for a literal that is not sent as it is written.
+    pub(super) fn unquoted_literal_message(&self, node: &Node, sent: &Value) -> String {
+        let sent = Delivery::from(sent).masked_if(self.hides_literal(node));
+        format!(
+            "unquoted {} is sent as {}",
+            self.program.secrets().show_node(self.project.program, node),
+            sent.describe()
+        )
     }
 
     pub(super) fn error(&self, rule: &'static str, site: Site<'_, 'a>, message: String) -> Finding {
@@ -73,7 +104,5 @@ pub(super) fn cannot_bind(why: &str) -> Help {
     help![format!("it cannot be bound, since {why}; "), OTHER_SHAPES]
 }
 
-/// The value of an arrival as it stands in its file.
-pub(super) fn as_written(arrival: &Arrival<'_>) -> String {
-    arrival.lookup.written().map(|written| written.show()).unwrap_or_default()
-}
+/// The advice to quote a value that must not be repeated.
+pub(super) const QUOTE_THE_SECRET: &str = "put it in quotes";

@@ -4,7 +4,7 @@ use super::{Context, Lint, Rule};
 use crate::bind::Change;
 use crate::config::{Declaration, Reading, Type, read};
 use crate::deliver::Cause;
-use crate::plan::{Effect, Proposal};
+use crate::plan::Proposal;
 use crate::yaml::Value;
 
 pub(super) const RULE: Rule = Rule {
@@ -19,7 +19,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         let mut declarations = context.project.declarations.iter();
         let declaration = declarations
             .find(|declaration| declaration.place_of_key().order() == finding.place.order());
-        Lint::from(finding).proposing(declaration.and_then(quote_default))
+        Lint::from(finding.worded_for_secrets()).proposing(declaration.and_then(quote_default))
     });
     lints.collect()
 }
@@ -31,14 +31,8 @@ fn quote_default<'a>(declaration: &Declaration<'a>) -> Option<Proposal<'a>> {
     let scalar =
         default.scalar().filter(|scalar| scalar.is_bare() && read(scalar) != Reading::Text)?;
     let quoted = Value::String(scalar.text.clone());
-    let proposal = Proposal::default().advising(format!("write {} as the default", quoted.show()));
-    let effect = Effect {
-        stacks: "defaults".to_owned(),
-        before: "an error".to_owned(),
-        after: quoted.show(),
-    };
+    let proposal = Proposal::default().advising("put the default in quotes");
     Some(Proposal {
-        effects: vec![effect],
         changes: vec![Change::Respell(declaration.file, default.clone(), quoted)],
         ..proposal
     })

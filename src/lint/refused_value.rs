@@ -15,7 +15,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let project = context.project;
     let lints = context.stops(&[Cause::Value, Cause::Unparsable]).into_iter().map(|stopped| {
         let finding = stopped.finding(RULE.name, stopped.stop.reason.clone(), project);
-        let finding = finding.label(format!("Pulumi stops here{}", on_stacks(&stopped.stacks)));
+        let finding = finding
+            .label(format!("Pulumi stops here{}", on_stacks(&stopped.stacks)))
+            .worded_for_secrets();
         let declarations = stopped.stop.key.iter().flat_map(|key| project.declared(key));
         let types = declarations.filter_map(|declaration| {
             Some((

@@ -7,8 +7,8 @@ use crate::deliver::Access;
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::loss::{self, Loss};
 use crate::infer::{LiteralUse, Need, loses_digits, loses_its_spelling, octal_reading};
-use crate::plan::{Effect, Proposal};
-use crate::text::{Command, help, shorten};
+use crate::plan::Proposal;
+use crate::text::{Command, help};
 use crate::yaml::Value;
 
 pub(super) const RULE: Rule = Rule {
@@ -48,6 +48,9 @@ fn another_number<'a>(
     let is_file_mode = uses.iter().any(|used| used.position.meaning().octal(text).is_some());
     let help = match octal_reading(text) {
         _ if need.ty.primitive() != Some(Primitive::Number) => return None,
+        Some(_) if !is_file_mode && context.hides_literal(node) => {
+            "YAML reads the zero in front as octal, so leave it out".to_owned()
+        }
         Some(octal) if !is_file_mode => {
             format!(
                 "YAML reads the zero in front as octal: write {octal} if you mean that, or else leave the zero out"
@@ -58,9 +61,9 @@ fn another_number<'a>(
         }
         _ => return None,
     };
-    let message = format!("unquoted {} is sent as {}", shorten(text), sent.describe());
+    let message = context.unquoted_literal_message(node, &sent);
     let finding = Finding::error(RULE.name, context.program.place(node.span), message);
-    Some(finding.label(need.explain()).help(help).into())
+    Some(finding.label(need.explain()).help(help).worded_for_secrets().into())
 }
 
 fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
@@ -74,11 +77,16 @@ fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> O
         Loss::Digits => Severity::Error,
     };
     let quoted = Value::string(text);
-    let message = format!("unquoted {} is sent as {}", shorten(text), sent.describe());
+    let message = context.unquoted_literal_message(node, &sent);
     let finding = Finding::error(RULE.name, context.program.place(node.span), message)
         .with_severity(severity)
-        .label("the type needed here is unknown");
-    let either = format!("write {} if it is text, or else {}", quoted.show(), sent.show());
+        .label("the type needed here is unknown")
+        .worded_for_secrets();
+    let either = if context.hides_literal(node) {
+        "put it in quotes if it is text, or else write it as a plain number".to_owned()
+    } else {
+        format!("write {} if it is text, or else {}", quoted.show(), sent.show())
+    };
     // Quotes at a property that takes a number would make Pulumi stop.
     if uses.iter().any(|used| used.position.is_lacking()) {
         return Some(
@@ -89,7 +97,6 @@ fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> O
     }
 
     let quotes = Proposal {
-        effects: vec![Effect::on_every_stack(sent.show(), quoted.show())],
         changes: vec![Change::Respell(context.project.program, node.clone(), quoted)],
         serves: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default()

@@ -6,7 +6,7 @@ use crate::config::Type;
 use crate::deliver::Access;
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Evidence, OutputUse};
-use crate::plan::{Effect, Proposal};
+use crate::plan::Proposal;
 use crate::schema::AtStrings;
 use crate::text::{Command, OrderedMap, Span, help, shorten};
 
@@ -62,7 +62,7 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'
     };
     let proposal = Proposal {
         changes: vec![Change::Replace(site, Replacement::AsJson)],
-        effects: vec![Effect::on_every_stack(ty, "its text".to_owned())],
+
         serves: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default()
     };

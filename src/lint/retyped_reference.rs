@@ -1,6 +1,6 @@
 //! A reference that Pulumi delivers in another type or spelling than its input needs.
 
-use super::parts::{as_written, cannot_bind, remove_inner_quotes, stacks_of, with_arrivals};
+use super::parts::{cannot_bind, remove_inner_quotes, stacks_of, with_arrivals};
 use super::unconvertible_value::both_readings;
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
@@ -8,7 +8,7 @@ use crate::config::{Placement, Shape};
 use crate::deliver::{Access, Delivery, Marks, printed, read_scalar};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Leaf, Site, Wanted, is_respelled, respelled_keys};
-use crate::plan::{Effect, Proposal};
+use crate::plan::Proposal;
 use crate::text::{Command, help, on_stacks};
 use crate::yaml::Tag;
 
@@ -37,8 +37,11 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
     let alike: Vec<&Arrival> =
         wrong.iter().copied().filter(|arrival| text(arrival) == text(first)).collect();
     let (key, written, stacks) =
-        (context.key(site), as_written(first), on_stacks(&stacks_of(&alike)));
-    let message = match first.value().filter(|_| written == first.sent.show()) {
+        (context.key(site), context.as_written(first), on_stacks(&stacks_of(&alike)));
+    let message = match first
+        .value()
+        .filter(|_| written == first.sent.show() && !first.sent.is(Marks::MASKED))
+    {
         Some(wanted) => format!(
             "`{key}` would arrive as {}{stacks}, where it must be {}",
             first.sent.describe(),
@@ -93,7 +96,7 @@ fn is_left_to_others(context: &Context<'_, '_>, site: Site<'_, '_>, arrival: &Ar
 
 /// What is sent for a leaf, where that is not what it needs.
 fn sent_wrongly(context: &Context<'_, '_>, leaf: &Leaf<'_>) -> Option<Delivery> {
-    let sent = Delivery::from(&read_scalar(&leaf.written, Access::Native, context.typing())?);
+    let sent = context.guessed(&leaf.written)?;
     leaf.wanted.as_ref().filter(|wanted| leaf.need().is_some() && **wanted != sent).map(|_| sent)
 }
 
@@ -120,7 +123,7 @@ fn with_proposals<'a>(
         });
     }
     proposals.extend(requote(context, site, wrong));
-    let help = match (both_readings(wrong), why_unbound) {
+    let help = match (both_readings(context, wrong), why_unbound) {
         (Some(help), _) => {
             proposals.iter_mut().for_each(|proposal| proposal.advice = None); help.into() }
         _ if site.arrivals().any(|arrival| arrival.has_inner_quotes) => remove_inner_quotes(),
@@ -146,15 +149,13 @@ fn requote<'a>(
             let is_editable = matches!(written.placement, Placement::Nested | Placement::Host)
                 && written.node.scalar().is_some_and(|scalar| scalar.tag == Tag::None)
                 && leaf.need().is_some_and(|need| !need.ty.respells());
-            if let (true, Some(sent), Some(wanted)) =
+            if let (true, Some(_), Some(wanted)) =
                 (is_editable, sent_wrongly(context, leaf), &leaf.wanted)
             {
-                let stacks = arrival.stack.label().to_owned();
-                proposal.effects.push(Effect { stacks, before: sent.show(), after: wanted.show() });
                 proposal.changes.push(Change::Respell(
                     written.file,
                     written.node.clone(),
-                    wanted.shown(&mut 1),
+                    wanted.unmasked(),
                 ));
             }
         }

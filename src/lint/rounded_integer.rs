@@ -1,7 +1,7 @@
 //! A long integer with no quotes, which Pulumi 3.170 to 3.173 round before any binding or guard
 //! reads it. It is a part of `unquoted-scalar`, for projects that state such a release.
 
-use super::parts::names;
+use super::parts::{QUOTE_THE_SECRET, names};
 use super::{Context, Lint};
 use crate::bind::Change;
 use crate::config::{Placement, Shape, Typing};
@@ -42,13 +42,19 @@ fn lint<'a>(
     let (key, stacks) = (used.address.text(context.project.name), names([arrival.stack]));
     let message = format!(
         "unquoted {} in `{}` is rounded{} by Pulumi 3.170 to 3.173",
-        written.show(),
+        context.program.secrets().show(written),
         shorten(&key),
         on_stacks(&stacks)
     );
     let quoted = Value::String(scalar.text.clone());
+    let help = if context.program.secrets().hides_part_of(written) {
+        QUOTE_THE_SECRET.to_owned()
+    } else {
+        format!("write {}", quoted.show())
+    };
     let finding = Finding::error(rule, written.place(), message)
-        .help(format!("write {}", quoted.show()))
+        .help(help)
+        .worded_for_secrets()
         // The hook inlines the digits that the file has.
         .latent_if(context.project.shape == Shape::Hooked)
         .key(key)

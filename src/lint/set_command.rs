@@ -1,6 +1,7 @@
 //! The advice to give a key a value, which must be right when it is pasted into a shell.
 
 use crate::config::{Address, Hidden, Lookup, Project, Storage};
+use crate::program::Program;
 use crate::text::{Help, help};
 
 /// Whether the value is declared secret, or is or holds a secret on any stack.
@@ -13,9 +14,18 @@ pub(super) fn is_secret_anywhere(project: &Project<'_>, address: &Address) -> bo
 }
 
 /// It names the stack, since Pulumi would else write to whichever is selected.
-pub(super) fn set_command(project: &Project<'_>, address: &Address, stacks: &[String]) -> Help {
-    let storage =
-        if is_secret_anywhere(project, address) { Storage::Encrypted } else { Storage::Plain };
+pub(super) fn set_command(program: &Program<'_>, address: &Address, stacks: &[String]) -> Help {
+    let project = &program.project;
+    let is_masked = |stack| {
+        project.lookup(stack, address).written().is_some_and(|written| {
+            program.secrets().has_credential_in(written) && written.node.scalar().is_some()
+        })
+    };
+    let storage = if is_secret_anywhere(project, address) || project.stacks.iter().any(is_masked) {
+        Storage::Encrypted
+    } else {
+        Storage::Plain
+    };
     let command = address.set_command(project.name, stacks.first().map(String::as_str), storage);
     let others = if stacks.len() > 1 { " and likewise on the other stacks" } else { "" };
     help!["set it with ", command, others]
@@ -24,13 +34,12 @@ pub(super) fn set_command(project: &Project<'_>, address: &Address, stacks: &[St
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::program::Program;
 
     #[test]
     fn a_secret_stays_one_and_a_path_is_quoted() {
-        let project = &Program::sample("", "db: {pins: [{secure: x}], host: h}").project;
+        let program = Program::sample("", "db: {pins: [{secure: x}], host: h}");
         let advice = |spelling| {
-            set_command(project, &project.address(spelling).unwrap(), &["qa".to_owned()])
+            set_command(program, &program.project.address(spelling).unwrap(), &["qa".to_owned()])
                 .to_string()
         };
         assert_eq!(

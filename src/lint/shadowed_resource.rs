@@ -25,7 +25,7 @@ fn lint<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
         return None;
     }
     let mut stacks = context.survey.stacks.clone();
-    stacks.retain(|stack| Config::judged(project, stack).shadows(name));
+    stacks.retain(|stack| Config::judged(context.program, stack).shadows(name));
     stacks.first()?;
     let settings = stacks.iter().filter_map(|stack| stack.settings.get(&key));
     let settings = settings.map(|setting| (setting.place_of_key(), "the key".to_owned()));

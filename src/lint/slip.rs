@@ -7,9 +7,9 @@ use crate::bind::Change;
 use crate::deliver::{Cause, Stop};
 use crate::diagnostic::{Finding, Severity};
 use crate::grammar::{Holds, Reaction};
-use crate::plan::{Effect, Proposal, Stage};
+use crate::plan::{Proposal, Stage};
 use crate::program::{ExprKind, Item, Repair, Slip, SlipKind, slips_in_stack_file};
-use crate::text::{is_typo_of, on_stacks};
+use crate::text::on_stacks;
 use crate::yaml::Value;
 
 pub(super) const KINDS: [SlipKind; 11] = [
@@ -133,34 +133,18 @@ fn of_written<'a>(slip: &Slip<'a>, stacks: &[String]) -> Lint<'a> {
         .label(label(slip.reaction))
         .help(slip.help.clone())
         .stacks(stacks.to_vec());
-    // Under a name that Pulumi does not know, nothing marks a value as secret.
-    let hide_source = slip.lost.iter().filter_map(|entry| entry.key.text()).any(is_meant_as_secret);
+
     // Lines can be moved only within one real file.
     let repair = slip
         .repair
         .clone()
         .filter(|repair| !(slip.file.is_merged() && matches!(repair, Repair::Move { .. })));
     let proposal = repair.map(|repair| proposal(Change::Repair(slip.file, repair)));
-    Lint::from(Finding { hide_source, ..finding }).proposing(proposal)
-}
-
-fn is_meant_as_secret(name: &str) -> bool {
-    let word = name.rsplit(':').next().unwrap_or(name);
-    ["secret", "secure"].iter().any(|mark| is_typo_of(word, mark))
+    Lint::from(finding).proposing(proposal)
 }
 
 pub(super) fn proposal(change: Change<'_>) -> Proposal<'_> {
-    let effect = Effect {
-        stacks: "the file".to_owned(),
-        before: "not read as it is meant".to_owned(),
-        after: "read".to_owned(),
-    };
-    Proposal {
-        changes: vec![change],
-        effects: vec![effect],
-        stage: Stage::Slips,
-        ..Proposal::default().guessing()
-    }
+    Proposal { changes: vec![change], stage: Stage::Slips, ..Proposal::default().guessing() }
 }
 
 /// For one resource that stands where a list of them should.

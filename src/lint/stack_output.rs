@@ -6,14 +6,13 @@ use super::{Context, Lint, Rule};
 use crate::config::{Primitive, Shape, Type};
 use crate::diagnostic::{Finding, Severity};
 use crate::grammar::Reaction;
-use crate::infer::{Evidence, Exports, Need, StackOutputUse, Wrapped};
+use crate::infer::{Evidence, Exports, Need, StackOutputUse};
 use crate::program::Program;
 use crate::schema::AtStrings;
 use crate::text::{Help, Location, OrderedMap, Span, list, shorten};
 use crate::yaml::Node;
 use foldhash::HashSet;
 use std::cell::LazyCell;
-use std::sync::Arc;
 
 pub(super) const RULE: Rule = Rule {
     name: "stack-output",
@@ -148,10 +147,8 @@ fn mistyped(
     )
 }
 
-/// A place in the other project, whose secrets the redactor of this one does not know.
+/// A place in the other project, with that project's secrets masked.
 fn shown_place(exporter: &Program<'_>, span: Span) -> Location {
-    let (project, place) = (&exporter.project, exporter.place(span));
-    let Some(file) = project.files.find(&place.source.path) else { return place };
-    let secrets = project.secret_spans(file, Wrapped::of(exporter).spans_in(project, file));
-    Location { source: Arc::new(place.source.masked(&secrets)), ..place }
+    let place = exporter.place(span);
+    exporter.excerpts().masked(&place).unwrap_or(place)
 }

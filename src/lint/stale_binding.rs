@@ -2,9 +2,10 @@
 
 use super::{Context, Lint};
 use crate::bind::{Change, Form, Kept, Names, Replacement, is_witness_of, readers};
-use crate::config::{Declaration, Key};
-use crate::diagnostic::Finding;
-use crate::plan::{Effect, Proposal, Stage};
+use crate::config::{Address, Declaration, Key, Primitive};
+use crate::diagnostic::{Assumption, Excerpt, Finding};
+use crate::infer::declared;
+use crate::plan::{Proposal, Stage};
 use crate::program::{Alias, Binding, Reference};
 use crate::text::{Command, Location, help, shorten};
 use crate::yaml::{Entry, Value};
@@ -76,6 +77,28 @@ fn is_taken_by_a_key(context: &Context<'_, '_>, kept: &Kept<'_>) -> bool {
         && Key::parse(kept.name, context.project.name).is_some_and(|key| context.is_known_key(&key))
 }
 
+/// Whether the references to a taken name are surely the binding's. A binding is written for one
+/// reference at least, so that holds for a single one in a place that needs the binding's type. Of
+/// several, any may have been added together with the key.
+fn has_one_reading(context: &Context<'_, '_>, kept: &Kept<'_>, readers: &Readers<'_>) -> bool {
+    let own = readers.get(kept.name).into_iter().flatten().filter(|reader| reader.path.is_empty());
+    let reader = match Vec::from_iter(own)[..] {
+        [] => return true,
+        [only] => only,
+        _ => return false,
+    };
+    let needed = kept.alias.as_ref().map_or(Some(Primitive::String), |alias| alias.primitive);
+    let mut uses = context.survey.uses.iter().filter(|used| used.origin.id == reader.id);
+    uses.all(|used| {
+        used.position
+            .own_need()
+            .or_else(|| {
+                Some(declared(context.project, &Address::whole(&kept.alias.as_ref()?.key))?.need)
+            })
+            .is_some_and(|need| used.primitive(need.ty) == needed)
+    })
+}
+
 fn with_a_taken_name<'a>(
     context: &Context<'_, 'a>,
     kept: &Kept<'a>,
@@ -86,16 +109,22 @@ fn with_a_taken_name<'a>(
     let message = format!(
         "the binding `{name}` has the name of a config key, whose value Pulumi would send instead"
     );
-    let effect =
-        effect(format!("the key `{name}`"), format!("the binding, now `{}`", shorten(new_name)));
-    let proposal =
-        Proposal { effects: vec![effect], ..renaming(context, kept.entry, new_name, readers) };
-    lint(
-        context,
-        kept.entry,
-        message,
-        proposal.advising(help![Command::FIX, " renames the binding"]),
-    )
+    let proposal = renaming(context, kept.entry, new_name, readers);
+    if has_one_reading(context, kept, readers) {
+        return lint(
+            context,
+            kept.entry,
+            message,
+            proposal.advising(help![Command::FIX, " renames the binding"]),
+        );
+    }
+    let mut lint = lint(context, kept.entry, message, proposal.guessing());
+    lint.finding = lint
+        .finding
+        .label("some references to this name may be meant for the key")
+        .help("rename the binding, together with those references that are meant for it");
+    lint.finding.assumption = Assumption::AllReadTheBinding;
+    lint
 }
 
 fn with_an_old_default<'a>(context: &Context<'_, 'a>, alias: &Alias<'a>) -> Option<Lint<'a>> {
@@ -114,7 +143,7 @@ fn with_an_old_default<'a>(context: &Context<'_, 'a>, alias: &Alias<'a>) -> Opti
     let derived = binding.entry(project);
     let proposal = Proposal {
         changes: vec![Change::Respell(project.program, entry.value.clone(), derived)],
-        effects: vec![effect("the old default".to_owned(), format!("`{key}` as it is declared"))],
+
         ..Proposal::default()
     };
     let mut lint = lint(
@@ -126,7 +155,7 @@ fn with_an_old_default<'a>(context: &Context<'_, 'a>, alias: &Alias<'a>) -> Opti
     let is_set_everywhere =
         context.survey.stacks.iter().all(|stack| stack.settings.contains_key(&alias.key));
     // The old default may be what has since become a secret.
-    lint.finding = Finding { hide_source: true, ..lint.finding.latent_if(is_set_everywhere) };
+    lint.finding = Finding { excerpt: Excerpt::None, ..lint.finding.latent_if(is_set_everywhere) };
     Some(lint)
 }
 
@@ -157,11 +186,7 @@ fn with_an_old_prefix<'a>(
 ) -> Lint<'a> {
     let old = shorten(declaration.spelling);
     let message = format!("the binding `{old}` still has the project's old name");
-    let effect = effect(format!("`{old}`"), format!("`{}`", shorten(key.full())));
-    let proposal = Proposal {
-        effects: vec![effect],
-        ..renaming(context, declaration.entry, key.full(), readers)
-    };
+    let proposal = renaming(context, declaration.entry, key.full(), readers);
     lint(
         context,
         declaration.entry,
@@ -186,10 +211,6 @@ fn renaming<'a>(
     Proposal { changes, ..Proposal::default() }
 }
 
-fn effect(before: String, after: String) -> Effect {
-    Effect { stacks: "its readers".to_owned(), before, after }
-}
-
 fn lint<'a>(
     context: &Context<'_, 'a>,
     entry: &Entry,
@@ -197,7 +218,6 @@ fn lint<'a>(
     proposal: Proposal<'a>,
 ) -> Lint<'a> {
     let finding = Finding::error(NAME, context.program.place(entry.key.span), message)
-        .help(help!["delete the binding, read the key itself, and run ", Command::FIX])
-        .value_free();
+        .help(help!["delete the binding, read the key itself, and run ", Command::FIX]);
     Lint::from(finding).proposing([Proposal { stage: Stage::Upkeep, ..proposal }])
 }

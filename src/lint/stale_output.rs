@@ -2,7 +2,7 @@
 
 use super::Rule;
 use crate::config::Scope;
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Excerpt, Finding};
 use crate::text::{Command, Location, Source, help};
 use std::sync::Arc;
 
@@ -26,5 +26,7 @@ fn finding(generated: &Arc<Source>, scope: &Scope, message: String, flag: &str) 
     let place = Location { source: generated.clone(), span: generated.line(0) };
     let finding = Finding::error(RULE.name, place, message)
         .help(help!["run ", Command::pyamlfix(format!("render{flag}"))]);
-    finding.stacks(scope.stack().into_iter().map(str::to_owned).collect())
+    // The line is our own stamp.
+    Finding { excerpt: Excerpt::Whole, ..finding }
+        .stacks(scope.stack().into_iter().map(str::to_owned).collect())
 }

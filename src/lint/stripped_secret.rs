@@ -52,7 +52,7 @@ fn of_exposed<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Li
                 "`{name}` is declared secret, but is plain text{on}, so Pulumi puts it in the state in clear"
             ),
             "`secret: true` does not make this secret",
-            set_command(context.project, &Address::whole(key), &stacks),
+            set_command(context.program, &Address::whole(key), &stacks),
         ),
         Exposure::ThroughJson => (
             format!(
@@ -64,7 +64,7 @@ fn of_exposed<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Li
         ),
     };
     let finding = Finding::error(RULE.name, context.program.place(reference.span), message);
-    let finding = finding.label(label).help(help).key(short).stacks(stacks).value_free();
+    let finding = finding.label(label).help(help).key(short).stacks(stacks);
     // A placeholder of a plain project is bound first.
     let in_source = if !reference.is_placeholder() { proposal.clone() } else { None };
     let lint = Lint::at(reference, finding);
@@ -108,8 +108,7 @@ fn of_alias<'a>(
         .label(label)
         .help("pass it through `fn::select` beside the key itself, as a binding does")
         .key(key)
-        .stacks(stacks)
-        .value_free();
+        .stacks(stacks);
     let binding = alias.primitive.filter(|_| reference.slot.is_evaluated()).map(|primitive| {
         let access = Access::Alias(primitive);
         Proposal {

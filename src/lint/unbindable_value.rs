@@ -3,11 +3,12 @@
 use super::parts::{names, stacks_of};
 use super::{Context, Lint, Rule};
 use crate::bind::OTHER_SHAPES;
+use crate::deliver::Marks;
 use crate::diagnostic::Finding;
-use crate::infer::Site;
+use crate::infer::{Arrival, Site};
 use crate::program::Program;
 use crate::proof::Objection;
-use crate::text::{Span, on_stacks};
+use crate::text::{Command, Span, help, on_stacks};
 use foldhash::HashSet;
 
 pub(crate) const RULE: Rule = Rule {
@@ -26,9 +27,12 @@ pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, why: &s
     let stacks = stacks_of(&site.arrivals_where(|_| true));
     let message =
         format!("`{}`{} cannot be bound, since {why}", context.key(site), on_stacks(&stacks));
-    let mend = format!(
-        "store the value as it must arrive, in quotes if it is text, and give it a plain type; {OTHER_SHAPES}"
-    );
+    let is_secret = site.arrivals().filter_map(Arrival::value).any(|value| value.is(Marks::MASKED));
+    let mend = if is_secret {
+        help!["put it in quotes if it is text, as ", Command::FIX, " does"]
+    } else {
+        format!("store the value as it must arrive, in quotes if it is text, and give it a plain type; {OTHER_SHAPES}").into()
+    };
     context
         .lint(site, context.error(RULE.name, site, message).label(label).help(mend).stacks(stacks))
 }

@@ -56,7 +56,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         HashSet::default()
     };
     let mut check = Reasons { context, states_an_older_release, wrong_on_oldest, compared: 0 };
-    let sites = context.survey.sites().filter(|site| is_guessed(*site));
+    let sites = context.survey.sites().filter(|site| {
+        is_guessed(*site) && !context.program.is_part_of_a_secret(site.first.origin)
+    });
     let unbound = sites.filter_map(|site| lint(context, site, check.reason(site)?));
     unbound
         .chain(garbled(context.survey).iter().map(|garbled| of_garbled(context, garbled)))
@@ -81,8 +83,7 @@ fn of_garbled<'a>(context: &Context<'_, 'a>, garbled: &Garbled<'a>) -> Lint<'a> 
             ", whose hook does that"
         ])
         .key(key)
-        .stacks(stacks)
-        .value_free();
+        .stacks(stacks);
     Lint::at(garbled.reference, finding)
 }
 
@@ -192,7 +193,7 @@ fn access<'a>(
 ) -> Result<Access, String> {
     let used = site.first;
     if reason == Reason::HiddenAtUnknownType {
-        return Ok(Access::Alias(Primitive::String));
+        return context.planner.text_access(site);
     }
     // Inside a structure a string is right today, and a number that is set later would not be.
     let is_nested_string = !used.address.path.is_empty()
@@ -243,7 +244,7 @@ fn finding<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) ->
         _ => finding.help("give this input a variable of its own, or read the key directly"),
     };
     let is_latent = matches!(reason, Reason::Unset | Reason::RightToday);
-    finding.with_severity(severity).latent_if(is_latent).stacks(stacks).value_free()
+    finding.with_severity(severity).latent_if(is_latent).stacks(stacks)
 }
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
 //! A value that cannot have the type that its input needs.
 
-use super::parts::{as_written, stacks_of, with_arrivals};
+use super::parts::{stacks_of, with_arrivals};
 use super::{Context, Lint, Rule};
 use crate::config::Primitive;
+use crate::deliver::Marks;
 use crate::infer::{Arrival, Doubt, Evidence, Need, Site, Wanted};
 use crate::program::Syntax;
 use crate::text::{OrderedMap, on_stacks};
@@ -49,7 +50,7 @@ fn declared_but_text<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Optio
     let message = format!(
         "`{}` is written {}{}, and Pulumi would send it as text",
         context.key(site),
-        as_written(first),
+        context.as_written(first),
         on_stacks(&stacks)
     );
     let finding = context.with_evidence(site, context.error(RULE.name, site, message));
@@ -66,7 +67,7 @@ fn two_readings<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lin
         return None;
     }
     let arrivals = site.arrivals_where(|arrival| arrival.has_two_readings());
-    let (help, stacks) = (both_readings(&arrivals)?, stacks_of(&arrivals));
+    let (help, stacks) = (both_readings(context, &arrivals)?, stacks_of(&arrivals));
     let message = format!(
         "`{}`{} has a zero in front, so it may be meant as octal",
         context.key(site),
@@ -77,14 +78,19 @@ fn two_readings<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lin
 }
 
 /// The advice for a number with a zero in front.
-pub(super) fn both_readings(arrivals: &[&Arrival<'_>]) -> Option<String> {
+pub(super) fn both_readings(
+    context: &Context<'_, '_>,
+    arrivals: &[&Arrival<'_>],
+) -> Option<String> {
     arrivals.iter().find_map(|arrival| match &arrival.wanted {
-        Wanted::Doubtful(decimal, Doubt::TwoReadings { .. }) if decimal.is_structure() => {
+        Wanted::Doubtful(decimal, Doubt::TwoReadings { .. })
+            if decimal.is_structure() || decimal.is(Marks::MASKED) =>
+        {
             Some("write each number in it in decimal, with no zero in front".to_owned())
         }
         Wanted::Doubtful(decimal, Doubt::TwoReadings { octal }) => Some(format!(
             "{} has two readings: write {octal} if it is octal, as a file mode is, or else {}",
-            as_written(arrival),
+            context.as_written(arrival),
             decimal.show()
         )),
         _ => None,

@@ -72,8 +72,8 @@ fn lint<'a>(
     let finding = Finding::warning(RULE.name, written.place(), message)
         .help(help!["run ", Command::DEFAULT, " again after each edit of it"])
         .key(key)
-        .stacks(stacks)
-        .value_free();
+        .worded_for_secrets()
+        .stacks(stacks);
     let quoted = Value::string(written.node.text()?);
     Some(Lint::from(finding).proposing([Proposal {
         changes: vec![Change::Respell(written.file, written.node.clone(), quoted)],

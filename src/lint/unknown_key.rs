@@ -62,7 +62,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             None
         };
         let help = help(context, key, reference.copied(), near, &lint.finding.stacks);
-        Lint { finding: lint.finding.help(help).value_free(), ..lint }
+        Lint { finding: lint.finding.help(help), ..lint }
     });
     with_help.collect()
 }
@@ -75,7 +75,7 @@ fn help(
     near: Option<&str>,
     stacks: &[String],
 ) -> Help {
-    let set = || set_command(context.project, &Address::whole(key), stacks);
+    let set = || set_command(context.program, &Address::whole(key), stacks);
     match (reference, near) {
         (Some(reference), _) if is_meant_as_text(context.program, reference) => {
             escape_it(reference).into()

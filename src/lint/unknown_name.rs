@@ -54,8 +54,7 @@ fn with_more_than_the_name<'a>(
     let message = format!("nothing in the project is named `{}`", shorten(&reference.name));
     let finding = Finding::error(RULE.name, context.program.place(reference.span), message)
         .label("a reference starts with the name itself, with no section or space before it")
-        .help(Help::did_you_mean(&meant))
-        .value_free();
+        .help(Help::did_you_mean(&meant));
     let change = Change::Replace(reference, Replacement::Text(meant));
     Some(Lint::at(reference, finding).proposing([slip::proposal(change)]))
 }
@@ -91,8 +90,7 @@ fn with_a_near_name<'a>(
         .with_severity(severity)
         .label("Pulumi stops here, unless the config has a key of this name")
         .help(help![Help::did_you_mean(near), " If it is a key, declare it under `config:`"])
-        .key(reference.name.as_str())
-        .value_free();
+        .key(reference.name.as_str());
     let renamed = Replacement::Text(reference.text().replacen(reference.name.as_str(), near, 1));
     Some(
         Lint::at(reference, finding)

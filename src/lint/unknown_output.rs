@@ -43,7 +43,11 @@ fn lint<'a>(
         }
         _ => "it is null",
     };
-    let finding = Finding::error(RULE.name, mismatch.place(), mismatch.message(""));
+    let finding = Finding::error(
+        RULE.name,
+        mismatch.place(),
+        mismatch.message("", context.program.secrets()),
+    );
     let finding = finding.label(format!("{} lacks it, so {outcome}", authority.name()));
     let is_an_input =
         unknown.resource.is_some_and(|resource| resource.inputs().field(unknown.name).is_some());

@@ -73,7 +73,7 @@ fn lint<'a>(
 /// A wildcard, `*` or `[*]`, becomes a field of that name.
 fn steps_of(text: &str) -> Option<Vec<Step>> {
     let (path, _) = parse_path(&text.replace("[*]", ".*")).filter(|(_, rest)| rest.is_empty())?;
-    Some([Step::Field(path.root)].into_iter().chain(path.steps).collect())
+    Some(path.into_steps())
 }
 
 enum Followed {

@@ -46,11 +46,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             if meant_property(unknown, &context.program.schema).is_none() {
                 lint.finding.severity = Severity::Warning;
             }
-            lint.finding = lint
-                .finding
-                .key(key)
-                .stacks(Vec::from_iter(found.stack.map(str::to_owned)))
-                .value_free();
+            lint.finding =
+                lint.finding.key(key).stacks(Vec::from_iter(found.stack.map(str::to_owned)));
             lints.push(lint);
         }
     }
@@ -68,8 +65,12 @@ fn lint<'a>(
         Reaction::Stops => format!("{} lacks it, so Pulumi stops here", authority.name()),
         _ => format!("{} lacks it, and Pulumi sends it all the same", authority.name()),
     };
-    let finding =
-        Finding::error(RULE.name, mismatch.place(), mismatch.message(subject)).label(label);
+    let finding = Finding::error(
+        RULE.name,
+        mismatch.place(),
+        mismatch.message(subject, context.program.secrets()),
+    )
+    .label(label);
     let meant = meant_property(unknown, &context.program.schema);
     let lack = match meant {
         _ if unknown.record.is_in_one_major(name) => Lack::InOtherMajor,

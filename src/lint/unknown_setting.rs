@@ -56,8 +56,7 @@ fn lint<'a>(
     let finding = Finding::error(unknown_property::RULE.name, setting.place_of_key(), message)
         .label("Pulumi sends it to the provider all the same")
         .key(key.full())
-        .stacks(names([stack]))
-        .value_free();
+        .stacks(names([stack]));
     let mut lint = judged(
         finding,
         provider.authority,

@@ -6,7 +6,7 @@ use crate::bind::{Change, Replacement, apparent_type, type_of};
 use crate::config::{Placement, Shape, Type};
 use crate::deliver::Access;
 use crate::infer::{Arrival, Site};
-use crate::plan::{Effect, Proposal};
+use crate::plan::Proposal;
 use crate::program::Syntax;
 use crate::text::on_stacks;
 
@@ -62,18 +62,11 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
 
 fn pin<'a>(site: Site<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {
     let access = Access::Alias(ty.primitive()?);
-    let effects = site.arrivals_where(|_| true).into_iter().filter_map(|arrival| {
-        let value = arrival.value().filter(|value| value.primitive() != ty.primitive())?;
-        Some(Effect {
-            stacks: arrival.stack.label().to_owned(),
-            before: value.show(),
-            after: ty.with_article(),
-        })
-    });
+
     Some(Proposal {
         changes: vec![Change::Replace(site.reference(), Replacement::Pin(ty))],
         serves: site.uses.iter().map(|used| (used.id, access)).collect(),
-        effects: effects.collect(),
+
         ..Proposal::default()
     })
 }

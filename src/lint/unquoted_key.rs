@@ -8,8 +8,8 @@ use crate::config::{File, Key, Stack};
 use crate::deliver::cli;
 use crate::diagnostic::Finding;
 use crate::infer::respelled_keys;
-use crate::plan::{Effect, Proposal};
-use crate::text::{list, on_stacks, shorten};
+use crate::plan::Proposal;
+use crate::text::{on_stacks, shorten};
 use crate::yaml::{Node, Value};
 
 /// A config value as it stands in a file, with the stacks that have it.
@@ -67,11 +67,7 @@ fn lint<'a>(context: &Context<'_, 'a>, holder: &Holder<'a>, node: &Node) -> Opti
         kept.show(),
         on_stacks(&stacks)
     );
-    let effect = Effect {
-        stacks: if stacks.is_empty() { "defaults".to_owned() } else { list(&stacks) },
-        before: kept.show(),
-        after: quoted.show(),
-    };
+
     let finding = Finding::error(RULE.name, holder.file.at(node.span), message)
         .label("the keys of a map are text")
         .help(format!(
@@ -84,7 +80,7 @@ fn lint<'a>(context: &Context<'_, 'a>, holder: &Holder<'a>, node: &Node) -> Opti
         .stacks(stacks);
     let proposal = Proposal {
         key: Some(holder.key.clone()),
-        effects: vec![effect],
+
         advice: Some(format!("write {}", quoted.show()).into()),
         changes: vec![Change::Respell(holder.file, node.clone(), quoted)],
         ..Proposal::default()

@@ -1,14 +1,16 @@
 //! A number or boolean in the program where a string is needed. Pulumi sends it unconverted.
 
+use super::parts::QUOTE_THE_SECRET;
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Type, literal};
 use crate::deliver::{Access, print_scalar};
 use crate::diagnostic::{Finding, Severity};
+use crate::infer::loss::{converted_digits, is_scientific};
 use crate::infer::{Evidence, LiteralUse, Need, is_everyday};
-use crate::plan::{Effect, Proposal};
+use crate::plan::Proposal;
 use crate::schema::AtStrings;
-use crate::text::{Command, Help, help, shorten};
+use crate::text::{Command, Help, help};
 use crate::yaml::{EmitStyle, Node, Value, flow};
 
 pub(super) const RULE: Rule = Rule {
@@ -31,6 +33,9 @@ fn string_need(used: &LiteralUse<'_>) -> Option<Need> {
 fn severity(node: &Node, need: Need) -> Option<Severity> {
     let (text, value) = (node.text()?, literal(node));
     match need.evidence {
+        _ if is_scientific(text) && converted_digits(node.scalar()?, Some(need)).is_some() => {
+            Some(Severity::Warning)
+        }
         Evidence::Text => (print_scalar(&value) != text).then_some(Severity::Error),
         Evidence::Name(_) if flow(&value, EmitStyle::Compact) == text => Some(Severity::Warning),
         Evidence::Schema(authority) if flow(&value, EmitStyle::Compact) == text => {
@@ -56,15 +61,28 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
     let sent =
         if need.evidence == Evidence::Text { Value::string(print_scalar(&value)) } else { value };
 
-    let message = format!("unquoted {} is sent as {}", shorten(text), sent.describe());
+    let message = context.unquoted_literal_message(node, &sent);
     let finding = Finding::error(RULE.name, context.program.place(node.span), message)
         .with_severity(severity)
         .label(need.explain())
-        .help("give the input that needs a string a literal of its own, in quotes");
-    let quoted = Value::string(text).show();
-    let effect = Effect::on_every_stack(sent.show(), quoted.clone());
-    let mut proposals = proposals(context, node, uses, format!("write {quoted}").into());
-    proposals.iter_mut().for_each(|proposal| proposal.effects = vec![effect.clone()]);
+        .help("give the input that needs a string a literal of its own, in quotes")
+        .worded_for_secrets();
+    let (quoted, is_secret) = (Value::string(text).show(), context.hides_literal(node));
+    // Quotes would change what the provider gets, and nothing says which of the two is meant.
+    if let Some(digits) =
+        uses.iter().find_map(|used| converted_digits(node.scalar()?, string_need(used)))
+    {
+        let help = if is_secret {
+            "put the digits or the text that you mean in quotes".to_owned()
+        } else {
+            format!("write \"{digits}\" if these digits are meant, or else {quoted}")
+        };
+        return Some(
+            finding.label("the provider turns this number into its digits").help(help).into(),
+        );
+    }
+    let advice = if is_secret { QUOTE_THE_SECRET.into() } else { format!("write {quoted}").into() };
+    let proposals = proposals(context, node, uses, advice);
     let in_output = proposals.first().cloned();
     Some(Lint::from(finding).proposing(proposals).mended_in_output(context, in_output))
 }

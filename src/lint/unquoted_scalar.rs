@@ -1,15 +1,16 @@
 //! An unquoted config value that the Pulumi CLI respells, in a project of any language.
 
-use super::parts::names;
+use super::parts::{QUOTE_THE_SECRET, names};
 use super::{Context, Lint, Rule, rounded_integer, unguarded_number, unquoted_key};
 use crate::bind::Change;
-use crate::config::{Address, Placement, Primitive, Reading, Type, literal, read};
+use crate::config::{Address, Placement, Primitive, Reading, Shape, Type, literal, read};
 use crate::deliver::cli;
 use crate::diagnostic::{Finding, Severity};
-use crate::infer::loss::{self, Loss};
+use crate::infer::loss::{self, Loss, converted_digits, is_scientific};
 use crate::infer::{Leaf, Need, ScalarId, Survey, holds_respelled, is_everyday, is_respelled};
-use crate::plan::{Effect, Proposal};
-use crate::text::{OrderedMap, Text, list, on_stacks, shorten};
+use crate::plan::Proposal;
+use crate::secrecy::Secrets;
+use crate::text::{OrderedMap, Text, on_stacks, shorten};
 use crate::yaml::{Scalar, Value};
 
 pub(super) const RULE: Rule = Rule {
@@ -86,17 +87,25 @@ struct Respelled<'l, 'a> {
     scalar: &'l Scalar,
     /// The text that the CLI keeps. `None` when it refuses the value.
     kept: Option<Text>,
+    is_secret: bool,
     stacks: Vec<String>,
 }
 
 impl<'l, 'a> Respelled<'l, 'a> {
-    fn new(leaves: &'l [&'l Leaf<'a>]) -> Option<Self> {
+    fn new(leaves: &'l [&'l Leaf<'a>], secrets: &Secrets) -> Option<Self> {
         let first = *leaves.first()?;
         let scalar = first.written.node.scalar()?;
         let mut stacks = names(leaves.iter().map(|leaf| leaf.stack));
         stacks.sort();
         stacks.dedup();
-        Some(Self { first, leaves, scalar, kept: cli::text(scalar, first.written.file), stacks })
+        Some(Self {
+            first,
+            leaves,
+            scalar,
+            kept: cli::text(scalar, first.written.file),
+            is_secret: secrets.hides_part_of(&first.written),
+            stacks,
+        })
     }
 
     fn is_null(&self) -> bool {
@@ -108,10 +117,16 @@ impl<'l, 'a> Respelled<'l, 'a> {
         self.leaves.iter().copied().find(|leaf| needs_string(leaf) && !self.is_null())
     }
 
+    /// Whether a provider turns it into plain digits, so that quotes would change what it gets.
+    fn is_converted_somewhere(&self) -> bool {
+        self.leaves.iter().any(|leaf| converted_digits(self.scalar, leaf.need()).is_some())
+    }
+
     fn becomes(&self) -> String {
         match self.kept.as_deref() {
             None => "an error".to_owned(),
             Some("") => "empty text".to_owned(),
+            Some(_) if self.is_secret => "another text".to_owned(),
             Some(text) => shorten(text),
         }
     }
@@ -122,6 +137,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
 
     fn severity(&self) -> Severity {
         let is_mild = self.is_null()
+            || self.is_converted_somewhere() && is_scientific(&self.scalar.text)
             || self.string_reader().is_none()
                 && self.leaves.iter().all(|leaf| self.is_ordinary_at(leaf));
         if is_mild { Severity::Warning } else { Severity::Error }
@@ -161,7 +177,14 @@ impl<'l, 'a> Respelled<'l, 'a> {
         let becomes = self.becomes();
         match self.string_reader() {
             _ if self.is_null() => "write \"\" for empty text".to_owned(),
+            _ if self.is_secret => {
+                "put it in quotes if it is text, or else write it as a plain number".to_owned()
+            }
             _ if self.kept.is_none() => format!("write {}", self.quoted().show()),
+            Some(_) if self.is_converted_somewhere() => format!(
+                "write {becomes} if these digits are meant, or else {}",
+                self.quoted().show()
+            ),
             Some(_) => {
                 format!("write {becomes} if that will do, or give the text a key of its own")
             }
@@ -175,6 +198,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
     fn advice(&self) -> String {
         let quoted = self.quoted().show();
         match self.string_reader() {
+            _ if self.is_secret => QUOTE_THE_SECRET.to_owned(),
             _ if self.is_null() => {
                 format!("write \"\" for empty text, or {quoted} for these letters")
             }
@@ -187,18 +211,20 @@ impl<'l, 'a> Respelled<'l, 'a> {
 
     fn quotes(&self) -> Proposal<'a> {
         let Leaf { written, address, .. } = self.first;
-        let stacks =
-            if self.stacks.is_empty() { "defaults".to_owned() } else { list(&self.stacks) };
+
         Proposal {
             changes: vec![Change::Respell(written.file, written.node.clone(), self.quoted())],
             key: Some(address.key.clone()),
             advice: Some(self.advice().into()),
-            effects: vec![Effect { stacks, before: self.becomes(), after: self.quoted().show() }],
+
             ..Proposal::default()
         }
     }
 
     fn proposals(&self) -> Vec<Proposal<'a>> {
+        if self.is_converted_somewhere() {
+            return Vec::new();
+        }
         let mut proposals = Vec::from_iter(self.string_reader().map(|_| self.quotes()));
         // Without the schema, the provider may well take the ratio or boolean that this looks like.
         let may_be_meant = is_everyday(&self.scalar.text)
@@ -215,23 +241,30 @@ impl<'l, 'a> Respelled<'l, 'a> {
 }
 
 fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&Leaf<'a>]) -> Option<Lint<'a>> {
-    let respelled = Respelled::new(leaves)?;
+    let respelled = Respelled::new(leaves, context.program.secrets())?;
     let Leaf { written, address, reference, .. } = respelled.first;
     if is_harmless(leaves, &read(respelled.scalar), written.placement) {
         return None;
     }
     let message = format!(
         "unquoted {} in `{}` becomes {}{}",
-        written.show(),
+        context.program.secrets().show(written),
         shorten(&address.text(context.project.name)),
         respelled.becomes(),
         on_stacks(&respelled.stacks)
     );
     let path = reference.map(|id| &context.program.references[id].path[..]);
+    // In another language, no input is known that quotes would harm.
+    let help = if context.project.shape == Shape::Foreign && !respelled.is_converted_somewhere() {
+        respelled.advice()
+    } else {
+        respelled.help()
+    };
     let finding = Finding::error(RULE.name, written.place(), message)
         .with_severity(respelled.severity())
         .latent_if(respelled.is_latent(context))
-        .help(respelled.help())
+        .help(help)
+        .worded_for_secrets()
         .key(Address::whole(&address.key).join(path.unwrap_or_default()).text(context.project.name))
         .stacks(respelled.stacks.clone());
     Some(

@@ -51,5 +51,5 @@ fn near_field(
     let finding = Finding::error(unread_key::RULE.name, written.file.at(entry.key.span), message)
         .label(format!("`{}` is null instead", shorten(used.origin.text())))
         .help(Help::did_you_mean(missing));
-    Some(finding.key(map.text(context.project.name)).stacks(stacks).value_free())
+    Some(finding.key(map.text(context.project.name)).stacks(stacks))
 }

@@ -70,8 +70,10 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 /// `None` if a project that shares the stack files has a program that we cannot see.
 fn keys_read_by_sharers(project: &Project<'_>) -> Option<HashSet<Key>> {
     let mut keys = HashSet::default();
-    for files in project.files.repository.sharers() {
-        let program = Program::of(Project::read(files, None), Arc::default());
+    for files in
+        project.files.other_readers().filter(|other| other.shares_a_stack_file_with(project.files))
+    {
+        let program = Program::of(Project::read(&files, None), Arc::default());
         if program.project.shape == Shape::Foreign {
             return None;
         }
@@ -127,8 +129,7 @@ fn of_setting<'a>(
     let message = format!("nothing reads `{}`{}", shorten(spelling), on_stacks(&stacks));
     let finding = Finding::warning(RULE.name, setting.place_of_key(), message)
         .key(key.short(project.name))
-        .stacks(stacks)
-        .value_free();
+        .stacks(stacks);
     if is_an_environment(key, &setting.entry.value) {
         let finding = finding
             .with_severity(Severity::Error)
@@ -194,7 +195,6 @@ fn of_declaration<'a>(
             .label("a value for it reaches no provider")
             .help("read it in the program, or delete it")
             .key(key.name())
-            .value_free()
             .into(),
     )
 }

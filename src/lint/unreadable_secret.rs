@@ -3,7 +3,7 @@
 use super::parts::names;
 use super::{Context, Lint, Rule};
 use crate::config::{Address, File, Key, Stack, Storage, is_secret};
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Excerpt, Finding};
 use crate::text::{help, shorten};
 use crate::yaml::Node;
 use foldhash::HashMap;
@@ -89,8 +89,9 @@ fn unmarked(context: &Context<'_, '_>, text: &Ciphertext<'_>) -> Finding {
         .label("the provider would get the ciphertext itself")
         .help("put it alone under `secure:`, with an ordinary space after the colon")
         .key(key)
+        .worded_for_secrets()
         .stacks(names([text.stack]));
-    Finding { hide_source: true, ..finding.value_free() }
+    Finding { excerpt: Excerpt::None, ..finding }
 }
 
 /// The files do not tell which of the two is the copy, and on that stack Pulumi stops by itself.
@@ -112,9 +113,9 @@ fn copied(context: &Context<'_, '_>, first: &Ciphertext<'_>, second: &Ciphertext
         .related(first.file.at(first.node.span), "the same ciphertext")
         .help(help!["on the stack that it was copied to, set it again with ", command])
         .key(key)
+        .worded_for_secrets()
         .stacks(names([first.stack, second.stack]))
         .latent_if(true)
-        .value_free()
 }
 
 #[cfg(test)]

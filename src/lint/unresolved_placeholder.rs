@@ -67,7 +67,7 @@ fn in_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -> O
         .label("Pulumi would send this text as it stands")
         .help("write the value here, or put the text under `variables:` and read that")
         .latent_if(stacks.is_empty() || !is_read);
-    Some(finding.key(short).stacks(names(stacks)).value_free().into())
+    Some(finding.worded_for_secrets().key(short).stacks(names(stacks)).into())
 }
 
 fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a>> {
@@ -80,7 +80,6 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a
     let finding = context
         .error(RULE.name, site, message)
         .label(label)
-        .value_free()
         .stacks(names(context.survey.stacks.iter().copied()));
     let is_broken = sites
         .iter()

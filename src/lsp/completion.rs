@@ -3,6 +3,7 @@
 use super::request::Request;
 use crate::config::Files;
 use crate::engine::{self, Choice, ChoiceKind};
+use crate::text::Source;
 use crate::workspace::Workspace;
 use lsp_types::{
     CompletionItem, CompletionItemKind, CompletionList, CompletionResponse, Range, TextEdit,
@@ -11,9 +12,15 @@ use std::sync::Arc;
 
 impl Request<'_> {
     pub fn completions(&self) -> Option<CompletionResponse> {
-        let files = self.part_at_cursor(self.files_that_parse()?);
+        let (typed, cursor) = (self.buffer.source, self.cursor());
+        let parsing = Arc::new(engine::made_to_parse(typed, cursor)?);
+        let files = self.part_at_cursor(self.files_with(parsing.clone())?);
         let mut found = engine::completions(&files, self.buffer.source, self.cursor())?;
-        if found.shows_values()
+        let (before, after) = typed.text.split_at_checked(cursor)?;
+        if !parsing.text.starts_with(before) || !parsing.text.ends_with(after) {
+            // The text that had to be left out may be what makes a key secret.
+            found.hide_values();
+        } else if found.shows_values()
             && let Some(saved) = Workspace::default().load(&self.open.anchor).files
         {
             found.hide_secrets_of(&saved);
@@ -32,9 +39,8 @@ impl Request<'_> {
         })
     }
 
-    /// Where another buffer is broken too, its saved file stands in.
-    fn files_that_parse(&self) -> Option<Files> {
-        let parsing = Arc::new(engine::made_to_parse(self.buffer.source, self.cursor())?);
+    /// The project with this text for the open file. Where another buffer is broken too, its saved file stands in.
+    fn files_with(&self, parsing: Arc<Source>) -> Option<Files> {
         let mut workspace = self.documents.workspace.clone();
         workspace.buffers.insert(self.open.path.clone(), parsing);
         workspace.load(&self.open.anchor).files.or_else(|| {

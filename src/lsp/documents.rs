@@ -1,10 +1,11 @@
 //! The open Pulumi files, and the diagnostics of their projects.
 
 use super::convert::{self, Positions};
+use super::recover::unless_it_panics;
 use crate::diagnostic::Finding;
 use crate::engine;
 use crate::text::{Location, Source};
-use crate::workspace::{Anchor, Loaded, Workspace};
+use crate::workspace::{Anchor, Indexes, Loaded, Workspace};
 use lsp_server::Notification;
 use lsp_types::notification::{
     DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument,
@@ -48,6 +49,8 @@ pub(super) struct Documents {
     pub open: BTreeMap<Url, OpenFile>,
     pub workspace: Workspace,
     pub client: super::client::Client,
+    /// Diagnostics reuse these from one keystroke to the next. A request that edits files never does.
+    indexes: Arc<Indexes>,
     stale: BTreeSet<Anchor>,
     /// The files of each project that show diagnostics now.
     marked: BTreeMap<Anchor, BTreeSet<Url>>,
@@ -75,6 +78,7 @@ impl Documents {
     }
 
     fn make_all_stale(&mut self) {
+        self.indexes = Arc::default();
         self.stale.extend(self.open.values().map(|open| open.anchor.clone()));
     }
 
@@ -102,7 +106,10 @@ impl Documents {
         self.workspace.buffers.insert(path.clone(), Arc::new(Source::new(&path, text)));
         self.make_stale(anchor.clone());
         let previous = self.open.insert(uri, OpenFile { path, anchor, version });
-        self.stale.extend(previous.map(|file| file.anchor));
+        match previous {
+            Some(file) => _ = self.stale.insert(file.anchor),
+            None => self.indexes = Arc::default(),
+        }
         Some(())
     }
 
@@ -155,7 +162,13 @@ impl Documents {
         if anchor.is_settings() {
             return Vec::from_iter(self.workspace.mistake_in_settings(anchor.folder()));
         }
-        match self.workspace.load(anchor).included().map(Loaded::whole) {
+        match self
+            .workspace
+            .batch_with(self.indexes.clone())
+            .load(anchor)
+            .included()
+            .map(Loaded::whole)
+        {
             None => Vec::new(),
             Some(Ok(files)) => engine::check(&files, None).findings,
             Some(Err(failures)) => failures,
@@ -170,11 +183,13 @@ impl Documents {
         if by_file.is_empty() {
             return by_file;
         }
-        for finding in self.findings(anchor) {
-            if let Some(uri) = self.uri(&finding.place.source.path) {
-                by_file.entry(uri).or_default().push(convert::diagnostic(&finding, self));
+        unless_it_panics(|| {
+            for finding in self.findings(anchor) {
+                if let Some(uri) = self.uri(&finding.place.source.path) {
+                    by_file.entry(uri).or_default().push(convert::diagnostic(&finding, self));
+                }
             }
-        }
+        });
         by_file
     }
 }

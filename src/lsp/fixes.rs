@@ -74,6 +74,7 @@ impl Request<'_> {
         let (unnamed, guess) = match finding.assumption {
             Assumption::AsWritten => ("this value", "treats it as written"),
             Assumption::AsSuggested => ("this slip", "changes what is deployed"),
+            Assumption::AllReadTheBinding => ("this binding", "takes every reference for it"),
         };
         let subject =
             finding.key.as_deref().map_or(unnamed.to_owned(), |key| format!("`{}`", shorten(key)));

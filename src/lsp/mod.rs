@@ -6,6 +6,7 @@ mod convert;
 mod documents;
 mod fixes;
 mod navigation;
+mod recover;
 mod request;
 mod route;
 mod transport;
@@ -24,6 +25,7 @@ use lsp_types::{
     PositionEncodingKind, RenameOptions, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
     TextDocumentSyncOptions,
 };
+use recover::unless_it_panics;
 use route::Unanswered;
 use serde_json::json;
 
@@ -58,7 +60,7 @@ pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
                 }
             }
             Some(Ok(Message::Notification(note))) if phase == Phase::Serving => {
-                _ = documents.notice(note)
+                _ = unless_it_panics(|| documents.notice(note))
             }
             Some(Ok(_)) => {}
         }
@@ -83,7 +85,8 @@ fn respond(phase: &mut Phase, documents: &mut Documents, request: Request) -> st
         (Phase::ShutDown, _) | (_, Initialize::METHOD) => {
             Err(Unanswered::Protocol(ErrorCode::InvalidRequest))
         }
-        (Phase::Serving, method) => route::answer(documents, method, params),
+        (Phase::Serving, method) => unless_it_panics(|| route::answer(documents, method, params))
+            .unwrap_or(Err(Unanswered::Protocol(ErrorCode::InternalError))),
     };
     match answer {
         Ok(result) => transport::send_result(&id, &result),

@@ -3,7 +3,7 @@
 use super::Proposal;
 use crate::bind::{Change, Spot};
 use crate::config::{Key, Stack};
-use crate::deliver::{Cause, Stop};
+use crate::deliver::{Cause, Config, Stop};
 use crate::infer::{LiteralUse, OutputUse, Reader, ScalarId, Survey, Use, UseId};
 use crate::program::Input;
 use crate::proof::{Harm, Objection};
@@ -83,6 +83,14 @@ impl<'b, 'a> Blame<'b, 'a> {
         match (&objection.harm, objection.input()) {
             (_, Some(input)) => self.of_input(input, objection.stack),
             (Harm::Stops(stop), None) => self.of_stop(stop),
+            (Harm::ChangesSetting { address, .. }, None) => {
+                let config = Config::judged(self.survey.program, objection.stack);
+                let spot = config
+                    .lookup(address)
+                    .written()
+                    .map(|written| Spot::Scalar(ScalarId::of(written)));
+                spot.and_then(|spot| self.by_spot.get(&spot)).cloned().unwrap_or_default()
+            }
             (Harm::Strips(key), None) => {
                 self.by_key.remove(key).into_iter().flatten().map(|(task, _)| task).collect()
             }

@@ -162,14 +162,16 @@ fn copy(reference: &Reference<'_>, value: &Delivery) -> Option<Replacement> {
         let mut path = std::iter::once(root).chain(reference.path.iter().cloned()).collect();
         return assemble(value, &mut path).map(Replacement::Expression);
     }
-    let text = value.text().filter(|text| !text.is_empty() && !value.is(Marks::TENTATIVE))?;
+    let text = value
+        .text()
+        .filter(|text| !text.is_empty() && !value.is(Marks::TENTATIVE | Marks::MASKED))?;
     Some(Replacement::Inline(Value::string(text)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::deliver::parse_json;
+    use crate::config::parse_json;
 
     #[test]
     fn only_the_parts_that_differ_are_copied() {

@@ -1,10 +1,11 @@
 //! What may be written in the place of a reference, in output that is generated.
 
-use crate::bind::{Replacement, assemble, outline, unchecked};
+use crate::bind::{Purpose, Replacement, assemble, outline, unchecked};
 use crate::config::{Address, Hidden, Step};
 use crate::deliver::Marks;
 use crate::infer::{Arrival, Site, Use};
 use crate::program::{Owner, Program, Reference, ReferenceId, Slot, function_name, parts};
+use crate::secrecy::Secrets;
 use crate::yaml::{Node, Value};
 
 /// A config value that stands in the output, which the guard of a rendered file must watch.
@@ -68,17 +69,39 @@ pub(super) fn secret_if(
     }
 }
 
-/// Only what the project's own files show in plain text is inlined.
-pub(super) fn inline(site: Site<'_, '_>, arrival: &Arrival<'_>) -> Option<Replacement> {
+/// Whether output may hold a value that is written in clear and is sent only as a secret. A
+/// credential never may. Any other may as a last resort: where the output goes straight to Pulumi,
+/// where a placeholder asks for a spelling that no binding can give, or where the key only looks secret.
+pub(super) fn may_hold_secret(
+    secrets: &Secrets,
+    purpose: Purpose,
+    site: Site<'_, '_>,
+    arrival: &Arrival<'_>,
+) -> bool {
+    let asks_for_spelling = site.first.need().is_some_and(|need| need.ty.respells());
+    let only_looks_secret = !secrets.reaches_secret_input(&site.first.address.key);
+    (purpose == Purpose::Compiled || asks_for_spelling || only_looks_secret)
+        && !arrival.lookup.written().is_some_and(|written| secrets.has_credential_in(written))
+}
+
+/// Only what the project's own files show in plain text is inlined. Inside a structure, a secret is
+/// read by its own path. `may_hold_secret` allows a secret scalar to be written out.
+pub(super) fn inline(
+    site: Site<'_, '_>,
+    arrival: &Arrival<'_>,
+    may_hold_secret: bool,
+) -> Option<Replacement> {
     let (value, reference) = (arrival.value()?, site.reference());
+    let is_written_out = !value.is_structure() || reference.slot.is_verbatim();
+    if is_written_out && value.holds(Marks::MASKED) && !may_hold_secret {
+        return None;
+    }
     match arrival.lookup.hidden() {
         None if !value.is_structure() => {
-            let value = value.shown(&mut 1);
+            let value = value.unmasked();
             can_stand(reference, &value).then_some(Replacement::Inline(value))
         }
-        None if reference.slot.is_verbatim() => {
-            Some(Replacement::Inline(value.shown(&mut { usize::MAX })))
-        }
+        None if reference.slot.is_verbatim() => Some(Replacement::Inline(value.unmasked())),
         // Older hosts send `{}` for a secret inside a structure, and the exact text for its own path.
         None | Some(Hidden::Secret) if value.is_structure() => {
             let has_evaluated_parts =

@@ -3,7 +3,7 @@
 //! a value may be inlined, and in where the result goes.
 
 mod blame;
-mod bystanders;
+
 mod copy;
 mod inline;
 mod planner;
@@ -13,6 +13,6 @@ mod source;
 
 pub(crate) use inline::Inlined;
 pub(crate) use planner::Planner;
-pub(crate) use proposal::{Effect, Proposal, Stage};
+pub(crate) use proposal::{Proposal, Stage};
 pub(crate) use settle::{Outlet, Plan, Setback, Standing, Task, Trial};
 pub(crate) use source::{Judgement, Policy, Verdict, judge};

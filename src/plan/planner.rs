@@ -1,11 +1,11 @@
 //! The ways to give a site what it needs, from the best down.
 
-use super::inline::{as_unchecked_as_config, by_paths, inline, secret_if};
-use super::{Effect, Inlined, Proposal};
+use super::inline::{as_unchecked_as_config, by_paths, inline, may_hold_secret, secret_if};
+use super::{Inlined, Proposal};
 use crate::bind::{Change, Chooser, Purpose, Replacement, apparent_type};
-use crate::config::{Lookup, Placement, Primitive, Type, Written};
+use crate::config::{Placement, Primitive, Type, Written};
 use crate::deliver::{Access, Marks, printed};
-use crate::infer::{Arrival, Doubt, Site, Survey, Use, UseId, Wanted, Wrapped, is_respelled};
+use crate::infer::{Arrival, Doubt, Site, Survey, Use, UseId, Wanted, is_respelled};
 use foldhash::HashMap;
 use std::cell::OnceCell;
 
@@ -16,21 +16,14 @@ pub(crate) struct Planner<'s, 'a> {
     /// Whether the result is for one stack, whose values may then stand in it.
     pub may_inline: bool,
     chooser: Chooser<'a>,
-    wrapped: OnceCell<Wrapped>,
+
     usual_types: OnceCell<HashMap<UseId, Type>>,
 }
 
 impl<'s, 'a> Planner<'s, 'a> {
     pub fn new(survey: &'s Survey<'a>, purpose: Purpose) -> Self {
-        let chooser = Chooser::new(&survey.program.project, purpose);
-        Self {
-            survey,
-            purpose,
-            may_inline: false,
-            chooser,
-            wrapped: OnceCell::new(),
-            usual_types: OnceCell::new(),
-        }
+        let chooser = Chooser::new(survey.program, purpose);
+        Self { survey, purpose, may_inline: false, chooser, usual_types: OnceCell::new() }
     }
 
     pub fn inlining(self) -> Self {
@@ -39,10 +32,12 @@ impl<'s, 'a> Planner<'s, 'a> {
 
     /// For a site that is wrong, or is a placeholder. The error says why there is no way.
     pub fn mends(&self, site: Site<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
-        let wrapped = || self.wrapped.get_or_init(|| Wrapped::of(self.survey.program));
         let inlined = self.inlined(site);
-        // A value that the program makes secret is bound, if that can be done.
-        if inlined.is_some() && !wrapped().covers(&site.first.address) {
+        // A value that is secret or goes to a secret input is bound, if that can be done.
+        let is_sensitive =
+            self.survey.program.secrets().reaches_secret_input(&site.first.address.key)
+                || site.arrivals().filter_map(Arrival::value).any(|value| value.is(Marks::MASKED));
+        if inlined.is_some() && !is_sensitive {
             return Ok(Vec::from_iter(inlined));
         }
         let (as_text, access) = (self.text_at_readers(site), self.access(site));
@@ -95,6 +90,11 @@ impl<'s, 'a> Planner<'s, 'a> {
         self.chooser.choose(site, usual.unwrap_or(Type::String))
     }
 
+    /// The way to bind the text of the site's key, whatever its input needs.
+    pub fn text_access(&self, site: Site<'_, 'a>) -> Result<Access, String> {
+        self.chooser.text_access(site)
+    }
+
     /// The type of an untyped placeholder on the project's other stacks, if they agree.
     fn usual_type(&self, site: Site<'_, 'a>) -> Option<Type> {
         let types = self.usual_types.get_or_init(|| {
@@ -132,7 +132,10 @@ impl<'s, 'a> Planner<'s, 'a> {
 
     fn inlined(&self, site: Site<'_, 'a>) -> Option<Proposal<'a>> {
         let (true, [arrival]) = (self.may_inline, &site.first.arrivals[..]) else { return None };
-        let replacement = as_unchecked_as_config(self.survey.program, site, inline(site, arrival)?);
+        let program = self.survey.program;
+        let inlined =
+            inline(site, arrival, may_hold_secret(program.secrets(), self.purpose, site, arrival))?;
+        let replacement = as_unchecked_as_config(program, site, inlined);
         let was_secret = arrival.sent.is(Marks::SECRET) && !site.is_placeholder()
             || arrival.passes_secret && !site.is_at_origin();
         Some(self.replacing(
@@ -246,18 +249,13 @@ impl<'s, 'a> Planner<'s, 'a> {
         let is_guess = site.arrivals().any(|arrival| {
             matches!(arrival.wanted, Wanted::Doubtful(_, Doubt::TwoReadings { .. }))
         });
-        Proposal {
-            is_guess,
-            effects: effects(site),
-            once_quoted: respelled(site, access),
-            ..proposal
-        }
+        Proposal { is_guess, once_quoted: respelled(site, access), ..proposal }
     }
 }
 
 /// An alias gives the text that the CLI has, so the file must keep the CLI from respelling it.
 fn respelled<'a>(site: Site<'_, 'a>, access: Access) -> Vec<Written<'a>> {
-    if access != Access::Alias(Primitive::String) {
+    if access.alias_type() != Some(Primitive::String) {
         return Vec::new();
     }
     let arrivals = site.arrivals_where(|arrival| arrival.value().is_some());
@@ -266,26 +264,4 @@ fn respelled<'a>(site: Site<'_, 'a>, access: Access) -> Vec<Written<'a>> {
         .filter(|written| is_respelled(written) && written.placement != Placement::Host)
         .cloned()
         .collect()
-}
-
-fn effects(site: Site<'_, '_>) -> Vec<Effect> {
-    let effects = site.arrivals_where(|_| true).into_iter().filter_map(|arrival| {
-        let (before, after) = match (arrival.value(), &arrival.lookup) {
-            (Some(wanted), _) if site.is_placeholder() => {
-                ("the placeholder's own text".to_owned(), wanted.show())
-            }
-            // Such as a number beside a secret in one structure. It stays as secret as it was.
-            (Some(wanted), _) if arrival.is_wrong() && arrival.sent.is(Marks::SECRET) => {
-                (arrival.sent.describe(), format!("a secret {}", wanted.type_name()))
-            }
-            (Some(wanted), _) if arrival.is_wrong() => (arrival.sent.show(), wanted.show()),
-            (_, Lookup::Hidden(hidden)) => (
-                format!("[{}]", hidden.name()),
-                "exactly as stored, any quotes included".to_owned(),
-            ),
-            _ => return None,
-        };
-        Some(Effect { stacks: arrival.stack.label().to_owned(), before, after })
-    });
-    effects.collect()
 }

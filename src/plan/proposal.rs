@@ -8,24 +8,10 @@ use crate::infer::{ScalarId, UseId};
 use crate::program::Reference;
 use crate::text::{Command, Help, help};
 
-/// What a fix does to one deployed value.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Effect {
-    pub stacks: String,
-    pub before: String,
-    pub after: String,
-}
-
-impl Effect {
-    pub fn on_every_stack(before: String, after: String) -> Self {
-        Self { stacks: "every stack".to_owned(), before, after }
-    }
-}
-
 /// Proposals are proven stage by stage, since each has its own standard.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Stage {
-    /// It undoes a slip. That changes what is deployed, as it should, so it is never safe and is only loaded again.
+    /// It corrects a typo or moves a block. That changes what is deployed, as it should, so it is never safe.
     Slips,
     /// It brings a binding back in line with its key. What the binding gave before says nothing.
     Upkeep,
@@ -56,7 +42,7 @@ pub(crate) struct Proposal<'a> {
     pub once_quoted: Vec<Written<'a>>,
     /// Replaces the finding's help once the proposal is proven.
     pub advice: Option<Help>,
-    pub effects: Vec<Effect>,
+
     /// The config values that it writes into the program.
     pub inlined: Vec<Inlined>,
 }

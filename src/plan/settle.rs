@@ -62,8 +62,8 @@ pub(crate) enum Setback<'a> {
     Unwritable(Failure),
     /// Never empty.
     Objections(Vec<Objection<'a>>),
-    /// It would harm a reader outside the program.
-    Bystander {
+    /// It would harm another project, or cannot be proven at all.
+    Refused {
         reason: String,
         culprits: Culprits,
     },
@@ -182,7 +182,7 @@ impl<'p, 'a, O: Outlet<'a>> Plan<'p, 'a, O> {
         let program = self.survey.program;
         let (reason, mut culprits) = match &setback {
             Setback::Unwritable(finding) => (finding.message.clone(), Culprits::new()),
-            Setback::Bystander { reason, culprits } => (reason.clone(), culprits.clone()),
+            Setback::Refused { reason, culprits } => (reason.clone(), culprits.clone()),
             Setback::Objections(objections) => (
                 objections.iter().take(1).map(|objection| objection.explain(program)).collect(),
                 Blame::new(self.survey, &on_trial(queue))
@@ -269,7 +269,8 @@ impl<'p, 'a, O: Outlet<'a>> Plan<'p, 'a, O> {
                 .once_quoted
                 .iter()
                 .find(|written| !made.contains(&Spot::Scalar(ScalarId::of(written))))?;
-            let (value, file) = (written.show(), written.file.source.name());
+            let (value, file) =
+                (self.survey.program.secrets().show(written), written.file.source.name());
             Some((*task, format!("it needs quotes around {value} in {file}, which are withheld")))
         });
         lacking.collect()

@@ -1,13 +1,14 @@
 //! Plans for the files that people keep: which fixes are safe, and the project with them applied.
 
+use super::blame::{Blame, Culprits};
 use super::settle::{Open, Queue};
-use super::{Outlet, Plan, Proposal, Setback, Stage, Standing, Trial, bystanders};
+use super::{Outlet, Plan, Proposal, Setback, Stage, Standing, Trial};
 use crate::bind::{Change, Purpose, Rewrite};
 use crate::config::{Files, Project};
 use crate::diagnostic::Safety;
 use crate::infer::{Assumptions, Survey};
 use crate::program::Program;
-use crate::proof::{Proof, Standard};
+use crate::proof::{EditProof, FailuresOf, Objection, Rejection, Standard};
 use std::path::Path;
 
 #[derive(Clone, Copy)]
@@ -17,6 +18,7 @@ pub(crate) struct Policy<'p> {
     /// Leaves out proposals that touch any other file.
     pub only: Option<&'p Path>,
     pub stage: Stage,
+    pub failures: FailuresOf,
 }
 
 /// What has become of the proposals for one finding.
@@ -40,7 +42,8 @@ pub(crate) fn judge<'p, 'a>(
     fixes: &[&'p [Proposal<'a>]],
     policy: Policy<'_>,
 ) -> Judgement<'p, 'a> {
-    let source = SourceFiles { program: survey.program, stage: policy.stage };
+    let source =
+        SourceFiles { program: survey.program, stage: policy.stage, failures: policy.failures };
     let mut plan = Plan::new(survey, &source, Assumptions::default());
     let mut verdicts = vec![Verdict::default(); fixes.len()];
     for safety in
@@ -95,6 +98,7 @@ fn queue<'p, 'a>(
 struct SourceFiles<'a> {
     program: &'a Program<'a>,
     stage: Stage,
+    failures: FailuresOf,
 }
 
 impl<'a> Outlet<'a> for SourceFiles<'a> {
@@ -105,38 +109,50 @@ impl<'a> Outlet<'a> for SourceFiles<'a> {
         rewrite.apply(trial.changes());
         let original = self.program.project.files;
         let files = original.with_edited(rewrite.finish().map_err(Setback::Unwritable)?);
-        if self.stage != Stage::Slips {
-            self.prove(&files, trial)?;
-            bystanders::sharers(original, &files, trial)?;
+        let edit = EditProof {
+            standard: match self.stage {
+                Stage::Slips | Stage::Upkeep => Standard::Repaired,
+                Stage::Mends | Stage::Precautions => Standard::for_source(self.program),
+            },
+            assumptions: &trial.assumptions,
+            changes_a_default: trial.proposals.iter().any(|proposal| edits_a_default(proposal)),
+            holds_for_any_values: self.stage == Stage::Precautions,
+            failures: self.failures,
+        };
+        let blame = |other: &Program<'_>, objections: &[Objection<'_>], reason: &str| {
+            culprits_for_other_project(original, other, objections, trial, reason)
+        };
+        match edit.prove(self.program, &files, blame) {
+            Ok(()) => Ok(files),
+            Err(Rejection::Objections(objections)) => Err(Setback::Objections(objections)),
+            Err(Rejection::Refused { reason, details }) => {
+                Err(Setback::Refused { reason, culprits: details })
+            }
         }
-        Ok(files)
     }
 }
 
-impl<'a> SourceFiles<'a> {
-    fn prove(&self, files: &Files, trial: &Trial<'_, 'a>) -> Result<(), Setback<'a>> {
-        let before = self.program;
-        let after = &Program::of(Project::read(files, None), before.schema.clone());
-        let mut stacks: Vec<_> = before.project.stacks.iter().zip(&after.project.stacks).collect();
-        // A default that every stack overrides still applies to the next one.
-        if trial.proposals.iter().any(|proposal| edits_a_default(proposal)) {
-            stacks.push((&before.project.defaults, &after.project.defaults));
-        }
-        // A binding for a value that is right today must hold for any later value.
-        if self.stage == Stage::Precautions {
-            stacks.push((before.project.any_values(), after.project.any_values()));
-        }
-        let standard = match self.stage {
-            Stage::Slips | Stage::Upkeep => Standard::Runs,
-            Stage::Mends | Stage::Precautions => Standard::for_source(before),
-        };
-        let objections =
-            Proof::new(before, after, &trial.assumptions, standard).objections(&stacks);
-        if !objections.is_empty() {
-            return Err(Setback::Objections(objections));
-        }
-        bystanders::providers(before, &after.project, trial)
-    }
+/// The proposals that another project's objections are to. Only their changes to shared files count.
+fn culprits_for_other_project(
+    own: &Files,
+    other: &Program<'_>,
+    objections: &[Objection<'_>],
+    trial: &Trial<'_, '_>,
+    reason: &str,
+) -> Culprits {
+    let own_program = own.main.as_ref().unwrap_or(&own.project);
+    let shares_program = own_program.source.real_path() == other.project.program.source.real_path();
+    let is_shared = |change: &&Change| {
+        shares_program || matches!(change, Change::Respell(file, ..) if file.stack_name().is_some())
+    };
+    let shared = trial.new.iter().map(|(_, proposal)| Proposal {
+        changes: proposal.changes.iter().filter(is_shared).cloned().collect(),
+        key: proposal.key.clone(),
+        ..Proposal::default()
+    });
+    let shared = Vec::from_iter(shared);
+    let numbered = Vec::from_iter(trial.new.iter().map(|(task, _)| *task).zip(&shared));
+    Blame::new(&Survey::of(other, None), &numbered).culprits(objections, |_| reason.to_owned())
 }
 
 fn edits_a_default(proposal: &Proposal<'_>) -> bool {

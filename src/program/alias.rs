@@ -1,6 +1,8 @@
 //! Aliases: parameters that make the host read a key's text without guessing its type.
 
-use super::{Binding, ExprKind, Item, ParameterId, Program, Reference, TypeChoice, VariableId};
+use super::{
+    Binding, Candidates, ExprKind, Item, ParameterId, Program, Reference, TypeChoice, VariableId,
+};
 use crate::config::{Declaration, Key, Primitive};
 
 #[derive(Clone)]
@@ -10,6 +12,8 @@ pub(crate) struct Alias<'a> {
     pub primitive: Option<Primitive>,
     /// The host sees that a key is secret only when the alias names it without a namespace.
     pub strips_secrecy: bool,
+    /// Whether it is read through a binding that keeps Pulumi's own value if that is a string.
+    pub preserves_text: bool,
     pub declaration: Declaration<'a>,
 }
 
@@ -24,7 +28,12 @@ impl Alias<'_> {
 impl<'a> Program<'a> {
     /// The alias that a reference reads, directly or through a variable that restores its secrecy.
     pub fn alias(&self, reference: &Reference<'_>) -> Option<Alias<'a>> {
-        match (reference.candidates.parameter(), reference.candidates.item()) {
+        self.alias_among(&reference.candidates)
+    }
+
+    /// The alias that a name reads, directly or through its binding's variable.
+    pub(super) fn alias_among(&self, candidates: &Candidates) -> Option<Alias<'a>> {
+        match (candidates.parameter(), candidates.item()) {
             (Some(id), _) => self.parameter_alias(id),
             (None, Some(Item::Variable(id))) => self.variable_alias(id),
             _ => None,
@@ -49,12 +58,35 @@ impl<'a> Program<'a> {
             key,
             primitive: declaration.primitive(),
             strips_secrecy: name.contains(':') && !declaration.is_secret(),
+            preserves_text: false,
             declaration,
         })
     }
 
-    /// A variable that is `fn::select: [0, [ALIAS, WITNESS]]`.
+    /// Notes the alias of each variable that is a text-preserving binding, since `variable_alias` is asked often.
+    pub(super) fn recognise_preserving_bindings(&mut self) {
+        for id in self.variables.all().iter() {
+            let alias =
+                self.preserving_references(&self.variables[id]).and_then(|[stored, guessed]| {
+                    let parameter = stored.candidates.parameter()?;
+                    let alias = self.parameter_alias(parameter)?;
+                    let reads_its_key =
+                        self.is_native(guessed) && guessed.candidates.key() == Some(&alias.key);
+                    let is_whole_text = stored.path.is_empty()
+                        && guessed.path.is_empty()
+                        && alias.primitive == Some(Primitive::String);
+                    (reads_its_key && is_whole_text).then_some(parameter)
+                });
+            self.variables[id].preserved_alias = alias;
+        }
+    }
+
+    /// The alias behind a variable that is a text-preserving binding, or `fn::select: [0, [ALIAS, WITNESS]]`.
     pub fn variable_alias(&self, id: VariableId) -> Option<Alias<'a>> {
+        if let Some(parameter) = self.variables[id].preserved_alias {
+            let alias = self.parameter_alias(parameter)?;
+            return Some(Alias { strips_secrecy: false, preserves_text: true, ..alias });
+        }
         let (chosen, witnessed) = self.witnessed(&self.variables[id].value)?;
         let ExprKind::Reference(chosen) = chosen.kind else { return None };
         let reference =

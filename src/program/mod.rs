@@ -2,15 +2,18 @@
 
 mod alias;
 mod binding;
+mod encrypted;
 mod expr;
 mod function;
 mod names;
 mod parse;
+mod preserved_text;
 mod reach;
 mod read;
 mod receiver;
 mod reference;
 mod resource;
+mod secrets;
 mod slips;
 mod template;
 mod witness;
@@ -20,6 +23,7 @@ pub(crate) use binding::{Binding, RAW, TypeChoice};
 pub(crate) use expr::{Expr, ExprKind, Piece};
 pub(crate) use function::{Function, Gives, Takes, function_name};
 pub(crate) use names::{Candidate, Candidates, Item, Target};
+pub(crate) use preserved_text::{is_guessed_part, preserving_expression};
 pub(crate) use reach::{Cover, Reach, Reached};
 pub(crate) use read::program_block;
 pub(crate) use receiver::{Input, Owner, Receiver, ReceiverPart};
@@ -31,9 +35,10 @@ pub(crate) use template::{OPENER, Part, escape, parts};
 use crate::config::{Declaration, Key, Project, Release};
 use crate::ids::{IdList, Ids, id_kind};
 use crate::schema::{Schema, Token};
+use crate::secrecy::Secrets;
 use crate::text::{Location, Span};
 use crate::yaml::Node;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 id_kind!(Parameters, ParameterId);
 id_kind!(Variables, VariableId);
@@ -69,6 +74,7 @@ pub(crate) struct Program<'a> {
     /// Those in the program and the project file.
     pub slips: Vec<Slip<'a>>,
     scope: names::Scope<'a>,
+    secrets: OnceLock<Secrets>,
 }
 
 pub(crate) struct Parameter<'a> {
@@ -81,6 +87,8 @@ pub(crate) struct Variable<'a> {
 
     pub value: Expr<'a>,
     pub references: Ids<References>,
+    /// For a text-preserving binding, the alias that it reads.
+    preserved_alias: Option<ParameterId>,
 }
 
 pub(crate) struct Mistake {
@@ -108,6 +116,20 @@ impl<'a> Program<'a> {
         !key.is_of(self.project.name)
             && (self.schema.provider(namespace).is_some()
                 || self.tokens.iter().any(|token| token.package() == namespace))
+    }
+
+    /// The same, for the project's own keys too. In a project that has its provider's name, the key
+    /// `zone` is that provider's setting, unless the provider's types say that there is none.
+    pub fn may_configure_provider(&self, key: &Key) -> bool {
+        let is_namesakes_setting = || {
+            self.tokens.iter().any(|token| token.package() == key.namespace())
+                && self.schema.provider(key.namespace()).is_none_or(|provider| {
+                    !provider.inputs().lacks(key.name()) || provider.has_other_setting(key.name())
+                })
+        };
+        self.is_providers_setting(key)
+            || key.namespace() == "pulumi"
+            || key.is_of(self.project.name) && is_namesakes_setting()
     }
 
     /// A program that needs a newer host has never run on an older one.

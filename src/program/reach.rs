@@ -1,35 +1,33 @@
-//! Which references and literals reach an input in clear, and which only inside `fn::secret`.
+//! The static walk from a program's inputs back to the keys and literals that they are made of.
+//!
+//! It holds for every stack, so it follows every target that a name may have, and every item of an
+//! `fn::select` whose index is computed. For `password: {fn::toBase64: "${v.a}"}` with the variable
+//! `v: {a: "${one}", b: "${two}"}`, it finds that `one` is a part of a password, and `two` is not.
 
-use super::{Expr, ExprKind, Function, Item, Program, Receiver, Reference};
-use crate::config::{Address, Step};
-use crate::schema::{Schema, Secrecy};
+use super::encrypted::Encrypted;
+use super::{
+    Candidates, Expr, ExprKind, Function, Item, Owner, Program, Receiver, Receivers, Reference,
+    Target,
+};
+use crate::config::{Address, Key, Step};
+use crate::ids::Ids;
+use crate::schema::Token;
+use crate::secrecy::Sink;
 use crate::text::Span;
-use crate::yaml::MAX_DEPTH;
-use foldhash::HashSet;
+use crate::yaml::{MAX_DEPTH, Value};
+use foldhash::{HashMap, HashSet};
 
-/// What stands between a value and the input that it reaches.
+/// Whether the language host keeps a value secret on its way to an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cover {
-    /// Nothing that makes it secret.
+    /// Nothing makes it secret.
     Clear,
-    /// The same, but `fn::toJSON` writes it out.
+    /// The same, and `fn::toJSON` writes it out.
     Json,
-    /// `fn::secret`, or an input that its provider marks secret.
+    /// It passes through `fn::secret`.
     Secret,
-    /// It is all of such an input, and that takes one value, such as a password.
-    Password,
     /// It reaches no input, or `fn::unsecret` puts it in clear on purpose.
     Irrelevant,
-}
-
-impl Cover {
-    fn of(secrecy: Secrecy<'_>) -> Self {
-        match secrecy {
-            Secrecy::SecretScalar => Self::Password,
-            Secrecy::SecretStructure => Self::Secret,
-            Secrecy::Open | Secrecy::Record(_) | Secrecy::Items(_) => Self::Clear,
-        }
-    }
 }
 
 /// One way in which a reference to a key leads to an input.
@@ -38,165 +36,390 @@ pub(crate) struct Reached<'a> {
     /// With the steps that the readers of its variable take further in.
     pub address: Address,
     pub cover: Cover,
+    pub sink: Sink<'a>,
 }
 
-/// It holds for every stack, so it counts each item of an `fn::select`.
+/// What a walk has found.
 #[derive(Default)]
 pub(crate) struct Reach<'a> {
     pub keys: Vec<Reached<'a>>,
-    /// The scalars of the program that hold text of their own.
-    pub literals: Vec<(Span, Cover)>,
+    /// The scalars that hold text of their own, each with a sink that it reaches. A scalar that is
+    /// written directly at an ordinary input is left out.
+    pub literals: Vec<(&'a Expr<'a>, Sink<'a>)>,
 }
 
-/// An expression, with the path that is still to be taken into its value.
-struct Way<'a> {
+/// An expression that the walk has still to look at.
+#[derive(Clone)]
+struct Visit<'a> {
     expr: &'a Expr<'a>,
+    /// The path into its value that leads to the input.
     rest: Vec<Step>,
     cover: Cover,
+    sink: Sink<'a>,
+    /// Whether it is in a variable or a default, which many inputs may read.
+    is_shared: bool,
+    /// Whether it is written inside an `fn::secret`, with no reference between the two.
+    is_inside_secret: bool,
+}
+
+impl<'a> Visit<'a> {
+    fn of_input(receiver: &'a Receiver<'a>, program: &'a Program<'a>) -> Self {
+        let (expr, sink) = (&receiver.expr, program.sink(receiver));
+        Self {
+            expr,
+            rest: Vec::new(),
+            cover: Cover::Clear,
+            sink,
+            is_shared: false,
+            is_inside_secret: false,
+        }
+    }
+
+    fn of_definition(expr: &'a Expr<'a>, sink: Sink<'a>) -> Self {
+        Self {
+            expr,
+            rest: Vec::new(),
+            cover: Cover::Irrelevant,
+            sink,
+            is_shared: true,
+            is_inside_secret: false,
+        }
+    }
+
+    /// A visit to all of an expression inside this one.
+    fn inner(&self, expr: &'a Expr<'a>, sink: Sink<'a>) -> Self {
+        Self { expr, rest: Vec::new(), sink, ..*self }
+    }
+}
+
+struct Walk<'a> {
+    program: &'a Program<'a>,
+    found: Reach<'a>,
+    /// A chain of variables can be very long, so they wait here and not on the call stack.
+    waiting: Vec<Visit<'a>>,
+    seen: HashSet<(Span, Vec<Step>, Cover, Sink<'a>)>,
+    encrypted: Encrypted<'a>,
+    /// For each key, the defaults that the host computes when an alias finds the key unset.
+    computed_defaults: HashMap<Key, Vec<&'a Expr<'a>>>,
 }
 
 impl<'a> Reach<'a> {
+    /// Walks from every input, and through every variable and default, whether or not it is read.
     pub fn of(program: &'a Program<'a>) -> Self {
-        let inputs =
-            program.receivers.iter().map(|receiver| Way::whole(&receiver.expr, Cover::Clear));
-        Self::with_idle_variables(inputs.collect(), program)
-    }
-
-    /// The same, but what a provider marks secret counts as covered. Only newer hosts encrypt that.
-    pub fn with_secret_inputs(program: &'a Program<'a>) -> Self {
-        let mut inputs = Vec::new();
-        for receiver in &program.receivers {
-            Way::into_input(
-                &receiver.expr,
-                program.secrecy(receiver),
-                &program.schema,
-                &mut inputs,
-            );
+        let mut walk = Walk::new(program);
+        // The arguments of a call are reached through the call.
+        for receiver in program
+            .receivers
+            .iter()
+            .filter(|receiver| !matches!(receiver.owner, Owner::Function(_)))
+        {
+            walk.visit(Visit::of_input(receiver, program));
         }
-        Self::with_idle_variables(inputs, program)
+        for variable in &program.variables {
+            let sink = Sink::of_definition(variable.name.text().unwrap_or_default());
+            walk.enqueue(Visit::of_definition(&variable.value, sink));
+        }
+        for default in program.parameters.iter().filter_map(|parameter| parameter.default.as_ref())
+        {
+            walk.enqueue(Visit::of_definition(default, Sink::default()));
+        }
+        walk.finish()
     }
 
-    /// What leads to one place in what a receiver gets.
+    /// Walks from one place in what a receiver gets.
     pub fn of_input(program: &'a Program<'a>, receiver: &'a Receiver<'a>, path: &[Step]) -> Self {
-        Self::along(
-            vec![Way { expr: &receiver.expr, rest: path.to_vec(), cover: Cover::Clear }],
-            program,
-        )
+        let mut walk = Walk::new(program);
+        walk.visit(Visit {
+            rest: path.to_vec(),
+            is_shared: true,
+            ..Visit::of_input(receiver, program)
+        });
+        walk.finish()
     }
 
-    fn with_idle_variables(mut inputs: Vec<Way<'a>>, program: &'a Program<'a>) -> Self {
-        inputs.extend(
-            program.variables.iter().map(|variable| Way::whole(&variable.value, Cover::Irrelevant)),
-        );
-        Self::along(inputs, program)
-    }
-
-    fn along(mut waiting: Vec<Way<'a>>, program: &'a Program<'a>) -> Self {
-        let (mut reach, mut seen) = (Self::default(), HashSet::default());
-        while let Some(visit) = waiting.pop() {
-            if !seen.insert((visit.expr.node.span, visit.rest.clone(), visit.cover)) {
-                continue;
-            }
-            // A call that fails shows its arguments.
-            if matches!(
-                visit.expr.kind,
-                ExprKind::Literal(_) | ExprKind::Text(_) | ExprKind::Call(..)
-            ) {
-                reach.literals.push((visit.expr.node.span, visit.cover));
-            }
-            for reference in program.references_in(visit.expr) {
-                waiting.extend(reach.follow(program, reference, &visit));
-            }
-            waiting.extend(visit.inner());
-        }
-        reach
-    }
-
-    /// Notes the key that a reference reads, or gives the variable that it leads to.
-    fn follow(
-        &mut self,
+    /// Walks from variables and defaults that are known to reach these sinks.
+    pub(super) fn of_definitions(
         program: &'a Program<'a>,
-        reference: &'a Reference<'a>,
-        from: &Way<'a>,
-    ) -> Option<Way<'a>> {
-        let mut path = reference.path.clone();
-        let mut cover = from.cover;
-        if reference.whole {
-            path.extend(from.rest.iter().cloned());
-        } else if cover == Cover::Json {
-            // What `fn::toJSON` gets is the text, and no longer the value.
-            cover = Cover::Clear;
-        } else if cover == Cover::Password {
-            cover = Cover::Secret;
-        }
-        let key = match (program.alias(reference), reference.candidates.item()) {
-            (Some(alias), _) => alias.key,
-            (None, Some(Item::Variable(id))) => {
-                // Only a cycle of variables makes a path this long.
-                path.truncate(MAX_DEPTH);
-                return Some(Way { expr: &program.variables[id].value, rest: path, cover });
-            }
-            (None, Some(Item::Resource(_))) => return None,
-            (None, None) => reference.candidates.key().cloned()?,
-        };
-        self.keys.push(Reached { reference, address: Address { key, path }, cover });
-        None
+        definitions: Vec<(&'a Expr<'a>, Sink<'a>)>,
+    ) -> Self {
+        let mut walk = Walk::new(program);
+        definitions
+            .into_iter()
+            .for_each(|(expr, sink)| walk.enqueue(Visit::of_definition(expr, sink)));
+        walk.finish()
     }
 }
 
-impl<'a> Way<'a> {
-    fn whole(expr: &'a Expr<'a>, cover: Cover) -> Self {
-        Self { expr, rest: Vec::new(), cover }
+impl<'a> Walk<'a> {
+    fn new(program: &'a Program<'a>) -> Self {
+        let (found, waiting, seen) = Default::default();
+        let mut computed_defaults: HashMap<Key, Vec<&Expr>> = HashMap::default();
+        for parameter in &program.parameters {
+            if let Some(default) = parameter
+                .default
+                .as_ref()
+                .filter(|default| !matches!(default.kind, ExprKind::Literal(_)))
+                && let Some(address) = program.project.address_of(&parameter.declaration)
+            {
+                computed_defaults.entry(address.key).or_default().push(default);
+            }
+        }
+        Self {
+            program,
+            found,
+            waiting,
+            seen,
+            encrypted: Encrypted::new(program),
+            computed_defaults,
+        }
     }
 
-    /// Adds the ways into an expression that stands at a place of a receiver. The keys of a written map are no secret.
-    fn into_input(
-        expr: &'a Expr<'a>,
-        secrecy: Secrecy<'a>,
-        schema: &'a Schema,
-        ways: &mut Vec<Self>,
-    ) {
-        match (&expr.kind, secrecy) {
-            (_, Secrecy::Open) => ways.push(Self::whole(expr, Cover::Clear)),
-            (ExprKind::Map(entries), _) => {
+    fn finish(mut self) -> Reach<'a> {
+        while let Some(visit) = self.waiting.pop() {
+            self.visit(visit);
+        }
+        self.found
+    }
+
+    /// Variables that choose among paths can double the number of paths at each step. Past this
+    /// budget the walk drops the path, and takes all of the value for secret if any part is.
+    fn enqueue(&mut self, mut visit: Visit<'a>) {
+        let budget = 10_000 + 16 * self.program.references.len();
+        if visit.rest.len() > MAX_DEPTH || !visit.rest.is_empty() && self.seen.len() > budget {
+            (visit.rest, visit.sink) = (Vec::new(), visit.sink.not_revealing());
+        }
+        if self.seen.insert((visit.expr.node.span, visit.rest.clone(), visit.cover, visit.sink)) {
+            self.waiting.push(visit);
+        }
+    }
+
+    fn visit(&mut self, visit: Visit<'a>) {
+        let schema = &self.program.schema;
+        match (&visit.expr.kind, visit.rest.split_first()) {
+            (ExprKind::Literal(_), _) => self.literal(&visit),
+            (ExprKind::Reference(id), _) => self.reference(&self.program.references[*id], visit),
+            (ExprKind::Text(_), _) => self.text(visit),
+            (ExprKind::Call(function, arguments), _) => self.call(*function, arguments, visit),
+            (ExprKind::Invoke(receivers), _) => self.invoke(*receivers, &visit),
+            (ExprKind::List(_) | ExprKind::Map(_), Some((step, rest))) => {
+                self.step_into(&visit, step, rest)
+            }
+            (ExprKind::List(items), None) => {
+                items
+                    .iter()
+                    .for_each(|item| self.visit(visit.inner(item, visit.sink.item(schema))));
+            }
+            (ExprKind::Map(entries), None) => {
                 for (key, value) in entries {
-                    let step = Step::Field(key.literal_text().cloned().unwrap_or_default());
-                    Self::into_input(value, secrecy.at(&step, schema), schema, ways);
+                    let name = key.node.text().unwrap_or_default();
+                    self.visit(visit.inner(value, visit.sink.entry(visit.expr.node, name, schema)));
+                    if !matches!(key.kind, ExprKind::Literal(_)) {
+                        self.visit(visit.inner(key, visit.sink.ingredient()));
+                    }
                 }
             }
-            (ExprKind::List(items), _) => items.iter().for_each(|item| {
-                Self::into_input(item, secrecy.at(&Step::Index(0), schema), schema, ways)
-            }),
-            (_, Secrecy::Record(record)) => ways.extend(record.names().map(|name| {
-                let step = Step::Field(name.into());
-                Self { expr, cover: Cover::of(secrecy.at(&step, schema)), rest: vec![step] }
-            })),
-            _ => ways.push(Self::whole(expr, Cover::of(secrecy))),
         }
     }
 
-    /// The expressions directly inside this one that the rest of the path can lead to.
-    fn inner(&self) -> Vec<Self> {
-        if let Some((step, rest)) = self.rest.split_first()
-            && let Some(expr) = self.expr.part(step)
-        {
-            return vec![Self { expr, rest: rest.to_vec(), cover: self.cover }];
+    fn literal(&mut self, visit: &Visit<'a>) {
+        if visit.is_shared || visit.sink.hides_scalar() {
+            self.found.literals.push((visit.expr, visit.sink));
         }
-        let has_no_such_entry = matches!(&self.expr.kind, ExprKind::Map(entries)
-            if !self.rest.is_empty() && entries.iter().all(|(key, _)| key.literal_text().is_some_and(|name| !name.contains('$'))));
-        if has_no_such_entry {
-            return Vec::new();
-        }
-        let cover = match (&self.expr.kind, self.cover) {
-            (_, Cover::Password) => Cover::Secret,
-            (ExprKind::Call(Function::Secret, _), _) => Cover::Secret,
-            (ExprKind::Call(Function::Unsecret, _), Cover::Clear | Cover::Json) => {
-                Cover::Irrelevant
+    }
+
+    fn step_into(&mut self, visit: &Visit<'a>, step: &Step, rest: &[Step]) {
+        let further = |expr| Visit { rest: rest.to_vec(), ..visit.inner(expr, visit.sink) };
+        match (visit.expr.part(step), &visit.expr.kind) {
+            (Some(part), _) => self.visit(further(part)),
+            // Any key that is computed may turn out to be the one that is read.
+            (None, ExprKind::Map(entries)) => {
+                let computed = entries
+                    .iter()
+                    .filter(|(key, _)| key.node.text().is_some_and(|name| name.contains('$')));
+                computed.for_each(|(_, value)| self.visit(further(value)));
             }
-            (ExprKind::Call(Function::ToJson, _), Cover::Clear) => Cover::Json,
+            (None, _) => {}
+        }
+    }
+
+    fn text(&mut self, visit: Visit<'a>) {
+        let program = self.program;
+        // What `fn::toJSON` gets is the text, and no longer the value.
+        let cover = if visit.cover == Cover::Json { Cover::Clear } else { visit.cover };
+        let inner = if visit.sink.hides_scalar() && self.encrypted.is_in(visit.expr) {
+            let sink = visit.sink.beside_secret();
+            self.literal(&visit.inner(visit.expr, sink));
+            sink
+        } else {
+            self.literal(&visit);
+            if program.is_one_value_as_text(visit.expr) {
+                visit.sink
+            } else {
+                visit.sink.ingredient()
+            }
+        };
+        for reference in program.references_in(visit.expr) {
+            self.reference(reference, Visit { cover, ..visit.inner(visit.expr, inner) });
+        }
+    }
+
+    fn reference(&mut self, reference: &'a Reference<'a>, from: Visit<'a>) {
+        let path = [&reference.path[..], &from.rest].concat();
+        let alias = self.program.alias(reference);
+        let keys = alias
+            .iter()
+            .map(|alias| &alias.key)
+            .chain(self.program.key_that_may_win(&reference.candidates, alias.is_some()));
+        for key in keys {
+            let address = Address { key: key.clone(), path: path.clone() };
+            self.found.keys.push(Reached {
+                reference,
+                address,
+                cover: from.cover,
+                sink: from.sink,
+            });
+        }
+        let (definitions, cover) = match &alias {
+            Some(alias) => (
+                self.computed_defaults.get(&alias.key).cloned().unwrap_or_default(),
+                Cover::Irrelevant,
+            ),
+            None => (self.program.definitions(&reference.candidates).collect(), from.cover),
+        };
+        for expr in definitions {
+            self.enqueue(Visit {
+                expr,
+                rest: path.clone(),
+                cover,
+                is_shared: true,
+                is_inside_secret: false,
+                ..from
+            });
+        }
+    }
+
+    fn call(&mut self, function: Function, arguments: &'a [Expr<'a>], visit: Visit<'a>) {
+        let cover = match (function, visit.cover) {
+            (Function::Secret, _) => Cover::Secret,
+            (Function::Unsecret, Cover::Clear | Cover::Json) => Cover::Irrelevant,
+            (Function::ToJson, Cover::Clear) => Cover::Json,
             (_, cover) => cover,
         };
-        self.expr.children().map(|child| Self::whole(child, cover)).collect()
+        let visit = Visit { cover, ..visit };
+        let sink = match (function, arguments) {
+            (Function::Secret, [argument]) => {
+                let sink = visit.sink.inside_fn_secret();
+                return self.visit(Visit { expr: argument, sink, is_inside_secret: true, ..visit });
+            }
+            (Function::Unsecret, [argument]) => {
+                return self.visit(Visit { expr: argument, ..visit });
+            }
+            (Function::Select, [index, choices]) => {
+                return self.select(Some(index), choices, visit);
+            }
+            (Function::SingleOrNone, [choices]) => return self.select(None, choices, visit),
+            (Function::Join, _)
+                if visit.sink.hides_scalar() && self.encrypted.is_in(visit.expr) =>
+            {
+                visit.sink.beside_secret()
+            }
+            (Function::Sha1 | Function::Length, _) => visit.sink.not_revealing(),
+            (Function::Split, _) if !visit.rest.is_empty() => visit.sink.not_revealing(),
+            _ => visit.sink.ingredient(),
+        };
+        arguments.iter().for_each(|argument| self.visit(visit.inner(argument, sink)));
+    }
+
+    /// With no `index`, the first item is chosen.
+    fn select(&mut self, index: Option<&'a Expr<'a>>, choices: &'a Expr<'a>, visit: Visit<'a>) {
+        let chosen = match index.map(|index| (index, &index.kind)) {
+            None => Some(0),
+            Some((_, ExprKind::Literal(Value::Number(number)))) => Some(*number as usize),
+            Some((index, _)) => {
+                self.visit(visit.inner(index, visit.sink.ingredient()));
+                None
+            }
+        };
+        match (&choices.kind, chosen) {
+            (ExprKind::List(items), _) => {
+                for (place, item) in items.iter().enumerate() {
+                    let is_passed_over = chosen.is_some_and(|chosen| chosen != place);
+                    self.visit(if is_passed_over {
+                        visit.inner(item, visit.sink.not_revealing())
+                    } else {
+                        Visit { expr: item, ..visit.clone() }
+                    });
+                }
+            }
+            (_, Some(chosen)) => {
+                self.visit(visit.inner(choices, visit.sink.not_revealing()));
+                let rest = [&[Step::Index(chosen)][..], &visit.rest].concat();
+                self.visit(Visit { expr: choices, rest, ..visit });
+            }
+            // The walk cannot tell which item of which value is read, so no part of the list becomes public.
+            (_, None) if !visit.rest.is_empty() => {
+                self.visit(visit.inner(choices, visit.sink.not_revealing()))
+            }
+            (_, None) => self.visit(visit.inner(choices, visit.sink)),
+        }
+    }
+
+    /// A function such as `std:trimspace` passes its arguments on to its result. One that looks
+    /// something up, such as `getSecretVersion`, is only told where to look.
+    fn invoke(&mut self, receivers: Ids<Receivers>, visit: &Visit<'a>) {
+        let program = self.program;
+        for receiver in &program.receivers[receivers] {
+            let is_lookup = receiver.token.is_some_and(is_a_lookup) && !visit.is_inside_secret;
+            let sink = if is_lookup || !receiver.goes_to_provider() {
+                program.sink(receiver)
+            } else {
+                visit.sink.arguments_of(receiver.token.as_ref(), &program.schema)
+            };
+            self.visit(Visit { cover: Cover::Clear, ..visit.inner(&receiver.expr, sink) });
+        }
+    }
+}
+
+/// Pulumi names every data source `getSomething`.
+fn is_a_lookup(token: Token<'_>) -> bool {
+    let name = token.text.rsplit(':').next().unwrap_or_default();
+    name.strip_prefix("get").is_some_and(|rest| rest.starts_with(char::is_uppercase))
+}
+
+impl<'a> Program<'a> {
+    /// The expressions that a name may stand for: a variable's value, or a default that the host computes.
+    pub(super) fn definitions<'p>(
+        &'p self,
+        candidates: &Candidates,
+    ) -> impl Iterator<Item = &'p Expr<'a>> {
+        self.targets(candidates).filter_map(|target| match target {
+            Target::Item(Item::Variable(id)) => Some(&self.variables[id].value),
+            Target::Parameter(id) => self.parameters[id].default.as_ref(),
+            _ => None,
+        })
+    }
+
+    /// The key that a name reads on some stack, directly or through its declaration.
+    fn key_that_may_win<'c>(
+        &self,
+        candidates: &'c Candidates,
+        is_alias: bool,
+    ) -> Option<&'c crate::config::Key> {
+        let reads_key = |target| {
+            matches!(target, Target::Key(_)) || !is_alias && matches!(target, Target::Parameter(_))
+        };
+        candidates.key().filter(|_| self.targets(candidates).any(reads_key))
+    }
+
+    /// Whether a text is one value with nothing but empty text beside it, as in `${emptyText}${db.pin}`.
+    fn is_one_value_as_text(&self, text: &Expr<'a>) -> bool {
+        let is_empty = |reference: &&Reference<'_>| {
+            self.definitions(&reference.candidates)
+                .any(|expr| expr.literal_text().is_some_and(|text| text.is_empty()))
+        };
+        let length: usize = self.references_in(text).map(|reference| reference.text().len()).sum();
+        text.node.text().is_some_and(|all| all.len() == length)
+            && self.references_in(text).filter(|reference| !is_empty(reference)).count() == 1
     }
 }
 

@@ -12,7 +12,7 @@ use crate::parallel;
 use crate::schema::{Schema, TokenKind};
 use crate::yaml::{Entry, Node, Value};
 use foldhash::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A block that makes a file a program.
 pub(crate) fn program_block(root: &Node) -> Option<&Entry> {
@@ -45,7 +45,12 @@ impl<'a> Program<'a> {
 
     /// The same program with the providers' types, which depend on the releases that it asks for.
     pub fn with_schema(self, schema: Schema) -> Self {
-        Self { schema: Arc::new(schema), ..self }
+        Self { schema: Arc::new(schema), secrets: OnceLock::new(), ..self }
+    }
+
+    /// The program in an edited copy of the same project's files.
+    pub fn with_files<'f>(&self, files: &'f Files) -> Program<'f> {
+        Program::of(Project::read(files, None), self.schema.clone())
     }
 
     /// The program in these files of the same project, as Pulumi reads it.
@@ -67,6 +72,7 @@ impl<'a> Program<'a> {
             malformed: Vec::new(),
             slips: Vec::new(),
             scope: Default::default(),
+            secrets: OnceLock::new(),
         }
     }
 
@@ -98,6 +104,7 @@ impl<'a> Program<'a> {
         }
         let mut program = parser.program;
         program.resolve_references();
+        program.recognise_preserving_bindings();
 
         program
     }
@@ -169,7 +176,12 @@ impl<'a> Parser<'a> {
         self.in_variable = false;
         let references = self.program.references.added_since(earlier);
 
-        self.program.variables.push(Variable { name: &entry.key, value, references });
+        self.program.variables.push(Variable {
+            name: &entry.key,
+            value,
+            references,
+            preserved_alias: None,
+        });
     }
 
     fn output(&mut self, index: usize, entry: &'a Entry) {

@@ -3,7 +3,7 @@
 use super::{Expr, ExprKind, Program, ReceiverId, ResourceId, Slot};
 use crate::config::{Step, path_text};
 use crate::grammar::{Holds, OPTIONS, RESOURCE};
-use crate::schema::{Secrecy, Token, TypedMember, TypedRecord};
+use crate::schema::{Token, TypedMember, TypedRecord};
 use crate::text::{Text, shorten};
 
 /// Owners are counted in the order of the file, which no edit changes.
@@ -105,12 +105,6 @@ impl Program<'_> {
             ReceiverPart::State => self.schema.member(token).map(TypedMember::outputs),
             _ => None,
         }
-    }
-
-    /// Which parts of what a receiver gets its provider marks secret.
-    pub fn secrecy(&self, receiver: &Receiver<'_>) -> Secrecy<'_> {
-        let token = receiver.token.filter(|_| receiver.goes_to_provider());
-        token.map_or(Secrecy::Open, |token| self.schema.secrecy(token.kind, token.text))
     }
 
     /// The types of the provider's function that an expression calls.

@@ -31,7 +31,7 @@ impl<'a> Program<'a> {
         }
     }
 
-    fn is_native(&self, reference: &Reference<'_>) -> bool {
+    pub(super) fn is_native(&self, reference: &Reference<'_>) -> bool {
         reference.candidates.item().is_none()
             && reference.candidates.parameter().and_then(|id| self.parameter_alias(id)).is_none()
     }
@@ -40,7 +40,11 @@ impl<'a> Program<'a> {
     pub fn stripping_references(&self) -> Vec<&Reference<'a>> {
         let mut found = Vec::new();
         if self.aliases().any(|alias| alias.strips_secrecy) {
-            for expr in self.expressions() {
+            // A text-preserving binding reads the key itself too, which keeps it secret.
+            let variables =
+                self.variables.iter().filter(|variable| variable.preserved_alias.is_none());
+            let receivers = self.receivers.iter().map(|receiver| &receiver.expr);
+            for expr in variables.map(|variable| &variable.value).chain(receivers) {
                 self.collect_stripping(expr, &[], &mut found);
             }
         }

@@ -10,6 +10,8 @@ use foldhash::HashSet;
 pub(super) struct Comparison {
     /// Whether an input must receive what is meant, and may not stay as it was.
     must_be_as_meant: bool,
+    /// Whether an input may go on failing. This is for a release on which the stack never ran.
+    may_keep_failing: bool,
     /// The place that is being compared.
     receiver: Option<ReceiverId>,
     path: Vec<Step>,
@@ -24,6 +26,10 @@ pub(super) struct Comparison {
 impl Comparison {
     pub fn new(must_be_as_meant: bool) -> Self {
         Self { must_be_as_meant, ..Self::default() }
+    }
+
+    pub fn allowing_old_failures(self, may_keep_failing: bool) -> Self {
+        Self { may_keep_failing, ..self }
     }
 
     /// `after` is `None` when Pulumi no longer reaches the receiver.
@@ -43,18 +49,28 @@ impl Comparison {
         }
     }
 
+    /// The same for an edit that may change the value, and must keep it as secret as it was.
+    pub fn secrecy_of_receiver(&mut self, id: ReceiverId, before: &Delivery, after: &Delivery) {
+        (self.receiver, self.was_garbled) = (Some(id), before.holds(Marks::GARBLED));
+        self.secrecy(before, after);
+    }
+
     fn note(&mut self, harm: impl FnOnce(Input) -> Harm) {
         let input = self.receiver.map(|receiver| Input { receiver, path: self.path.clone() });
         self.harms.extend(input.map(harm));
     }
 
     fn values(&mut self, before: Option<&Delivery>, wanted: &Delivery, after: &Delivery) {
+        if self.may_keep_failing
+            && after.is(Marks::FAILED)
+            && before.is_some_and(|before| before.is(Marks::FAILED))
+        {
+            return;
+        }
         let is_unchanged = before == Some(after) && !self.must_be_as_meant;
-        // Where Pulumi stops with or without the edits, no value is sent.
-        let stops_anyway = wanted.is(Marks::FAILED)
-            || after.is(Marks::FAILED) && before.is_some_and(|value| value.is(Marks::FAILED));
+
         // `==` takes a large structure by its fingerprint, and here its parts are compared too.
-        if (after == wanted || is_unchanged) && !after.is_large_structure() || stops_anyway {
+        if (after == wanted || is_unchanged) && !after.is_large_structure() {
             return;
         }
         let has_same_parts = after.is_structure()
@@ -103,7 +119,7 @@ impl Comparison {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::deliver::parse_json;
+    use crate::config::parse_json;
 
     fn of(json: &str) -> Delivery {
         Delivery::from(&parse_json(json).unwrap())

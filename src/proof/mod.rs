@@ -1,9 +1,23 @@
-//! The proof of a set of edits: what Pulumi delivers before and after them, compared.
+//! The proof of an edit: what Pulumi delivers before and after it, compared.
+//!
+//! Every edit to a project's own files passes through [`EditProof`]: fixes, typo corrections, upkeep
+//! of bindings, `init` and rename. The edit states what it means to change, as a [`Standard`]. For
+//! example, a binding for `${version}` may turn 1.3 into `"1.30"`, because that is the intended
+//! value, while a rename may change nothing at all.
+//!
+//! [`Proof`] compares two programs, stack by stack. It also proves the output of `render` and the hook.
 
+mod changes;
 mod compare;
+mod counterparts;
+mod edit;
 mod objection;
 mod prove;
+mod repair;
+mod settings;
 mod stops;
 
+pub(crate) use changes::{ValueChange, value_changes};
+pub(crate) use edit::{EditProof, FailuresOf, Rejection};
 pub(crate) use objection::{Harm, Objection};
 pub(crate) use prove::{Baseline, Proof, Standard};

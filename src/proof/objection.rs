@@ -1,6 +1,6 @@
 //! What a proof finds against a set of edits, and how that is told to the user.
 
-use crate::config::{Key, Release, Stack};
+use crate::config::{Address, Key, Release, Stack};
 use crate::deliver::{Delivery, Marks, Stop};
 use crate::program::{Input, Program};
 use crate::text::shorten;
@@ -20,6 +20,14 @@ pub(crate) enum Harm {
     MayBeRefused(Input),
     /// An alias would strip the key's secrecy if it became a secret.
     Strips(Key),
+    /// A provider would get another value for one of its settings. `None` stands for no value.
+    ChangesSetting {
+        address: Address,
+        before: Option<Delivery>,
+        after: Option<Delivery>,
+    },
+    /// A harm that belongs to no input, as a clause.
+    Other(String),
 }
 
 pub(crate) struct Objection<'a> {
@@ -36,7 +44,7 @@ impl Objection<'_> {
             | Harm::LosesSecrecy(input)
             | Harm::Vanishes(input)
             | Harm::MayBeRefused(input) => Some(input),
-            Harm::Strips(_) => None,
+            Harm::Strips(_) | Harm::ChangesSetting { .. } | Harm::Other(_) => None,
         }
     }
 
@@ -61,7 +69,9 @@ impl Objection<'_> {
                 };
                 format!("{input} would change {change}{on}")
             }
-            Harm::Changes { wanted, .. } if wanted.is(Marks::SECRET | Marks::UNKNOWN) => {
+            Harm::Changes { wanted, .. }
+                if wanted.is(Marks::SECRET | Marks::MASKED | Marks::UNKNOWN) =>
+            {
                 format!("{input} would not receive its value as it is written{on}")
             }
             Harm::Changes { wanted, after, .. } => {
@@ -78,6 +88,13 @@ impl Objection<'_> {
                     "Pulumi's type check may then refuse {input}{on}, since it looks at every item of the list"
                 )
             }
+            Harm::ChangesSetting { address, before, after } => {
+                let [before, after] = [before, after]
+                    .map(|value| value.as_ref().map_or("nothing".to_owned(), Delivery::show));
+                let name = shorten(&address.text(program.project.name));
+                format!("the provider's setting `{name}` would change from {before} to {after}{on}")
+            }
+            Harm::Other(what) => format!("{what}{on}"),
             Harm::Strips(key) => {
                 format!(
                     "`{}` would lose its secrecy if it became a secret",

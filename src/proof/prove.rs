@@ -2,21 +2,28 @@
 //! meant or what it did before, and nothing may lose its secrecy.
 
 use super::compare::Comparison;
+use super::counterparts::Counterparts;
+use super::repair::harms_of_repair;
+use super::settings::harmed_settings;
 use super::stops::{new_ambiguities, new_stops, with_causes};
 use super::{Harm, Objection};
 use crate::config::{Key, Release, Stack};
 use crate::deliver::{Cause, Deliveries, Marks, Received, deliver};
-use crate::ids::IdList;
 use crate::infer::{Assumptions, Meant, Needs};
 use crate::parallel;
-use crate::program::{Input, Program, ReceiverId, ReceiverPart, Receivers, Reference};
-use foldhash::{HashMap, HashSet};
+use crate::program::{Input, Program, Reference};
+use foldhash::HashSet;
 
 /// What the edited program is held to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Standard {
     /// Pulumi must not stop for anything new, other than a key that has no value.
     Runs,
+    /// The edit changes values on purpose, as the correction of a typo does. A stack that deploys
+    /// must go on deploying, with all of its resources and secrets.
+    Repaired,
+    /// Nothing that is deployed may change, as after a rename.
+    Identical,
     /// Pulumi reads it as it stands, and no input may be worse off.
     Unharmed,
     /// The same, but `render` or `compile` will first give each input what it needs.
@@ -35,9 +42,6 @@ impl Standard {
         }
     }
 }
-
-/// For each receiver of the edited program, the one that it was before. A guard adds new ones.
-pub(super) type Counterparts = IdList<Receivers, Option<ReceiverId>>;
 
 /// A stack as it was before the edits, and as it is after them.
 pub(crate) type StackPair<'p, 'a> = (&'a Stack<'a>, &'p Stack<'p>);
@@ -77,14 +81,12 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         other_releases.retain(|release| {
             *release != before.project.releases.judged && before.runs_on(*release)
         });
-        let old_ids: HashMap<_, ReceiverId> = before
-            .receivers
-            .with_ids()
-            .filter(|(_, receiver)| !matches!(receiver.part, ReceiverPart::Label(_)))
-            .map(|(id, receiver)| ((receiver.owner, &receiver.part), id))
-            .collect();
-        let counterparts =
-            after.receivers.map(|receiver| old_ids.get(&(receiver.owner, &receiver.part)).copied());
+        let counterparts = match standard {
+            Standard::Repaired => Counterparts::by_name(before, after),
+            _ => Counterparts::by_position(before, after),
+        };
+        // The threads of `objections` would each work these out.
+        parallel::join(before.references.len(), || before.secrets(), || after.secrets());
         Self {
             before,
             after,
@@ -149,7 +151,10 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         let other_releases = if is_alike_everywhere { &[][..] } else { &self.other_releases };
         let others = parallel::map(other_releases, weight, |&release| {
             let after = deliver(self.after, edited, release);
-            if !meant.depends_on_release && self.is_just_as_meant(&after, &meant) {
+            if !meant.depends_on_release
+                && self.aims_at_intended_values()
+                && self.is_just_as_meant(&after, &meant)
+            {
                 return Vec::new();
             }
             let before = deliver(self.before, stack, release);
@@ -165,12 +170,18 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             .collect()
     }
 
-    /// Where that holds, it does not matter what the inputs received before.
+    fn aims_at_intended_values(&self) -> bool {
+        !matches!(self.standard, Standard::Repaired | Standard::Identical)
+    }
+
+    /// True if every input has its intended value, in which case the old program need not be evaluated.
     fn is_just_as_meant(&self, after: &Deliveries<'_>, meant: &Meant) -> bool {
         let comparison = Comparison::new(true);
         after.stops.is_empty()
             && after.ambiguities.is_empty()
-            && self.compare(comparison, &meant.received, meant, &after.received).is_empty()
+            && self
+                .compare(comparison, &meant.received, &meant.received, &after.received)
+                .is_empty()
     }
 
     fn harms(
@@ -180,10 +191,15 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         after: &Deliveries<'p>,
         needs: &Needs<'a>,
     ) -> Vec<Harm> {
-        let mut harms = new_stops(&before.stops, &after.stops, &self.counterparts);
+        let mut harms = if self.standard == Standard::Repaired {
+            harms_of_repair(before, after, &self.counterparts)
+        } else {
+            new_stops(before, after, &self.counterparts)
+        };
         let is_judged = before.config.release == self.before.project.releases.judged;
         let cannot_run = || meant.received.iter().flatten().any(|value| value.holds(Marks::FAILED));
-        let comparison = Comparison::new(self.standard == Standard::Exact && is_judged);
+        let comparison = Comparison::new(self.standard == Standard::Exact && is_judged)
+            .allowing_old_failures(!is_judged);
         match self.standard {
             Standard::Runs => {
                 harms.retain(
@@ -191,16 +207,49 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
                 );
                 return harms;
             }
-            Standard::Exact if !is_judged && cannot_run() => return Vec::new(),
-            Standard::Exact | Standard::Unharmed => {
-                harms.extend(self.compare(comparison, &before.received, meant, &after.received))
+            Standard::Repaired => {
+                harms.extend(self.lost_secrecy(before, after));
+                return harms;
             }
+            Standard::Identical => {
+                harms.extend(self.compare(
+                    comparison,
+                    &before.received,
+                    &before.received,
+                    &after.received,
+                ));
+                let [old, new] = [before.resource_identities(), after.resource_identities()]
+                    .map(|all| Vec::from_iter(all.into_values()));
+                harms
+                    .extend((old != new).then(|| {
+                        Harm::Other("a resource would be replaced or deleted".to_owned())
+                    }));
+                if self.before.project.shape.is_resolved() {
+                    let new = Meant::of(after, &self.edited_needs, self.assumptions).received;
+                    harms.extend(self.compare(
+                        Comparison::new(false),
+                        &meant.received,
+                        &meant.received,
+                        &new,
+                    ));
+                }
+            }
+            Standard::Exact if !is_judged && cannot_run() => return Vec::new(),
+            Standard::Exact | Standard::Unharmed => harms.extend(self.compare(
+                comparison,
+                &before.received,
+                &meant.received,
+                &after.received,
+            )),
             Standard::UnharmedOnceRendered => {
                 let nothing = Assumptions::default();
                 let old = Meant::of(before, needs, &nothing).received;
                 let new = Meant::of(after, &self.edited_needs, &nothing).received;
-                harms.extend(self.compare(comparison, &old, meant, &new));
+                harms.extend(self.compare(comparison, &old, &meant.received, &new));
             }
+        }
+        if self.standard != Standard::Exact && is_judged {
+            harms.extend(harmed_settings(before, after, self.standard, self.assumptions));
         }
         let mut harms = with_causes(harms);
         // The host's check never saw a program with placeholders, so there is nothing to compare with.
@@ -216,30 +265,39 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         &self,
         mut comparison: Comparison,
         old: &Received,
-        meant: &Meant,
+        meant: &Received,
         new: &Received,
     ) -> Vec<Harm> {
-        for (new, counterpart) in new.iter().zip(&self.counterparts) {
-            if let Some(id) = *counterpart
-                && let (Some(old), Some(meant)) = (&old[id], &meant.received[id])
+        for (new_id, counterpart) in self.counterparts.pairs() {
+            if let Some(id) = counterpart
+                && let (Some(old), Some(meant)) = (&old[id], &meant[id])
             {
-                comparison.receiver(id, old, meant, new.as_ref());
+                comparison.receiver(id, old, meant, new[new_id].as_ref());
             }
         }
         comparison.harms
     }
 
-    /// No edit takes a receiver out of a program, so one that is missing is a slip of ours.
+    fn lost_secrecy(&self, before: &Deliveries<'_>, after: &Deliveries<'_>) -> Vec<Harm> {
+        let mut comparison = Comparison::default();
+        for (new_id, counterpart) in self.counterparts.pairs() {
+            if let Some(id) = counterpart
+                && let (Some(old), Some(new)) = (before.of(id), after.of(new_id))
+            {
+                comparison.secrecy_of_receiver(id, old, new);
+            }
+        }
+        comparison.harms
+    }
+
+    /// Only a repair may take a receiver out of the program, as when it moves a block.
     fn lost_receivers(&self) -> Vec<Harm> {
-        let found: HashSet<&ReceiverId> = self.counterparts.iter().flatten().collect();
-        let lost = self.before.receivers.with_ids().filter(|(id, receiver)| {
-            !matches!(receiver.part, ReceiverPart::Label(_)) && !found.contains(id)
-        });
-        let harms: Vec<Harm> = lost
-            .map(|(receiver, _)| Harm::Vanishes(Input { receiver, path: Vec::new() }))
-            .collect();
-        debug_assert!(harms.is_empty(), "an edit has taken a receiver out of the program");
-        harms
+        let lost = self
+            .counterparts
+            .lost(self.before)
+            .into_iter()
+            .filter(|_| self.standard != Standard::Repaired);
+        lost.map(|receiver| Harm::Vanishes(Input { receiver, path: Vec::new() })).collect()
     }
 
     fn newly_stripped(&self) -> Vec<Key> {
@@ -247,7 +305,9 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             let references = program.stripping_references();
             references
                 .into_iter()
-                .filter_map(|reference| Some(program.alias(reference)?.key))
+                .filter_map(|reference| {
+                    Some(program.project.former_key(&program.alias(reference)?.key).clone())
+                })
                 .collect()
         };
         keys(self.after).difference(&keys(self.before)).cloned().collect()
@@ -286,9 +346,8 @@ mod tests {
     }
 
     #[test]
-    #[should_panic = "an edit has taken a receiver out of the program"]
-    fn a_receiver_that_is_not_found_again_fails_the_tests() {
-        harms("{a: 1, b: 2}", "{a: 1}");
+    fn an_input_may_not_be_lost() {
+        assert_eq!(harms("{a: 1, b: 2}", "{a: 1}"), ["other"]);
     }
 
     #[test]

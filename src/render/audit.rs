@@ -1,12 +1,11 @@
 //! The hook's audit: its output, judged with the values that only `PULUMI_CONFIG` shows.
 //!
 //! Those values are put in a stack of their own, the revealed one. No edit is planned from it, and
-//! its findings are worded again without any value, so that nothing of a secret can get out.
+//! its file is marked as all secret, so that every value that a finding takes from it is masked.
 
 use super::hook::Sent;
 use super::output::{Destination, Proven};
-use crate::config::{Address, File, Hidden, Key, Lookup, Project, Role, Stack};
-use crate::deliver::json_node;
+use crate::config::{Address, File, Hidden, Key, Lookup, Project, Role, Stack, json_node};
 use crate::diagnostic::Finding;
 use crate::infer::{Survey, sighting};
 use crate::lint::{self, Context, Lint, unbindable_value};
@@ -15,6 +14,7 @@ use crate::proof::{Objection, Proof, Standard};
 use crate::text::{Source, Span};
 use crate::yaml::quote;
 
+const REVEALING_NAME: &str = "PULUMI_CONFIG.json";
 const WHY_NOT_SHOWN: &str = "no file shows this value, so it is not printed";
 
 /// A stack file with the keys that the stack hides. `None` if they are past the limits of one.
@@ -40,9 +40,9 @@ pub(super) fn revealing_file(
     };
     let entries: Vec<String> = sent.iter().filter(|(key, _)| is_hidden(key)).map(entry).collect();
 
-    let source =
-        Source::new("PULUMI_CONFIG.json", format!("{{\"config\": {{{}}}}}", entries.join(", ")));
-    File::parse(Role::Stack(stack.label().to_owned()), source).ok()
+    let source = Source::new(REVEALING_NAME, format!("{{\"config\": {{{}}}}}", entries.join(", ")));
+    let file = File::parse(Role::Stack(stack.label().to_owned()), source).ok()?;
+    Some(File { is_all_secret: true, ..file })
 }
 
 /// The revealed stack. `stack` learns what a plan may know of each of its values.
@@ -74,7 +74,7 @@ pub(super) fn audit<'a>(
     let standard = if lints.is_empty() { Standard::Exact } else { Standard::Unharmed };
     let faults = lint::silence(&program.project, lints);
     if !faults.is_empty() {
-        return Err(faults.into_iter().map(|lint| without_values(lint.finding)).collect());
+        return Err(faults.into_iter().map(|lint| without_revealed_lines(lint.finding)).collect());
     }
     let files = Destination::Hook.files(&program.project, output.file.clone());
     let after = program.read_natively(&files);
@@ -89,11 +89,9 @@ pub(super) fn audit<'a>(
     }
 }
 
-fn without_values(mut finding: Finding) -> Finding {
-    finding.related.clear();
-    if !finding.is_value_free {
-        lint::leave_values_out(&mut finding, WHY_NOT_SHOWN);
-    }
+/// The file of revealed values exists only in memory, and none of its lines may be printed.
+fn without_revealed_lines(mut finding: Finding) -> Finding {
+    finding.related.retain(|(place, _)| !place.source.path.ends_with(REVEALING_NAME));
     finding
 }
 
@@ -104,8 +102,5 @@ fn wrong_inputs(program: &Program<'_>, objections: &[Objection<'_>]) -> Vec<Find
         format!("{input} would not receive its value as it is written")
     });
     let help = "give the value a key of its own, or store it in the type that the input takes";
-    findings
-        .into_iter()
-        .map(|finding| finding.label(WHY_NOT_SHOWN).help(help).value_free())
-        .collect()
+    findings.into_iter().map(|finding| finding.label(WHY_NOT_SHOWN).help(help)).collect()
 }

@@ -34,9 +34,14 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
     }
 
     pub fn add(&mut self, inlined: &Inlined, binder: &mut Binder<'_>) {
+        // A secret is left out, so of JSON text with a secret inside only the other parts are compared.
         let key = &inlined.address.key;
         match self.config.project.whole_value(self.config.stack, key).written() {
-            Some(whole) if whole.node.scalar().is_some() => self.add_scalar(inlined, whole, binder),
+            Some(whole)
+                if whole.node.scalar().is_some() && !self.config.secrets.hides_part_of(whole) =>
+            {
+                self.add_scalar(inlined, whole, binder)
+            }
             _ => {
                 if let Some(written) = self.config.lookup(&inlined.address).written() {
                     self.add_structure(&inlined.address, written);

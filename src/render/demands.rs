@@ -1,8 +1,7 @@
 //! Which references the output must change, and which it binds against later values.
 
 use crate::bind::Purpose;
-use crate::config::{Hidden, Key, Lookup, Primitive};
-use crate::deliver::Access;
+use crate::config::{Hidden, Key, Lookup};
 use crate::infer::{Arrival, Assumptions, Site, Survey, UseId};
 use crate::lint::is_meant_as_text;
 use crate::plan::{Planner, Standing, Task};
@@ -88,8 +87,9 @@ impl<'s, 'a> Demands<'s, 'a> {
             && site.arrivals().any(|arrival| arrival.lookup.hidden().is_some())
             && may_be_guessed_wrongly(planner, site)
         {
-            let as_text = Access::Alias(Primitive::String);
-            self.assumptions.uses.extend(site.uses.iter().map(|used| (used.id, as_text)));
+            self.assumptions
+                .uses
+                .extend(site.uses.iter().map(|used| (used.id, used.text_access())));
         }
 
         self.tasks.push(Task { proposals, standing });

@@ -93,7 +93,7 @@ fn conceal<'a>(task: &mut Task<'a>, alone: Proposal<'a>) {
 /// Our aliases are as secret as their keys, and a structure that is written out reads each secret by its path.
 fn keeps_secrecy(replacement: &Replacement) -> bool {
     match replacement {
-        Replacement::Bind(_, Access::Alias(_))
+        Replacement::Bind(_, Access::Alias(_) | Access::PreservedText)
         | Replacement::Expression(_)
         | Replacement::Secret(_) => true,
         Replacement::SecretLike(inner) => keeps_secrecy(inner),

@@ -27,7 +27,7 @@ impl<'a> Guard<'_, 'a> {
     /// Makes the changes, each guarded where it needs to be.
     pub fn apply(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
         let program = rewrite.program;
-        let config = Config::judged(&program.project, self.stack);
+        let config = Config::judged(program, self.stack);
         let (beside_secret, plain): (Vec<&Inlined>, Vec<&Inlined>) =
             self.inlined.iter().partition(|inlined| is_beside_a_secret(inlined, &config));
         let mut guarded = Guarded::new(program, changes);
@@ -55,7 +55,7 @@ impl<'a> Guard<'_, 'a> {
 
     /// Makes the changes with no guard, but as secret as the guard would make them.
     pub fn apply_its_secrecy(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
-        let config = Config::judged(&rewrite.program.project, self.stack);
+        let config = Config::judged(rewrite.program, self.stack);
         let mut guarded = Guarded::new(rewrite.program, changes);
         for inlined in self.inlined.iter().filter(|inlined| is_beside_a_secret(inlined, &config)) {
             let read_natively = Text::from(inlined.address.text(config.project.name));

@@ -9,8 +9,10 @@ use super::demands::Demands;
 use super::output::{Output, finish};
 use super::resolve::{Resolved, resolve_audited};
 use crate::bind::{Change, Purpose, Replacement, Rewrite};
-use crate::config::{Address, File, Hidden, Key, Lookup, Placement, Primitive, Project, Stack};
-use crate::deliver::{Config, Content, Delivery, Marks, parse_json};
+use crate::config::{
+    Address, File, Hidden, Key, Lookup, Placement, Primitive, Project, Stack, parse_json,
+};
+use crate::deliver::{Config, Content, Delivery, Marks};
 use crate::diagnostic::Finding;
 use crate::infer::{Arrival, Assumptions, Site, Survey, loses_digits};
 use crate::plan::{Plan, Planner, Proposal, Standing, Task};
@@ -70,7 +72,7 @@ fn any_value_as_literal<'a>(site: Site<'_, 'a>) -> Option<Change<'a>> {
 pub(crate) fn for_run<'a>(program: &'a Program<'a>, hook: &'a Hook) -> Resolved {
     let project = &program.project;
     let sent = sent_config(project, hook);
-    let mut stack = stack_of_run(project, hook, &sent);
+    let mut stack = stack_of_run(program, hook, &sent);
     let Some(file) = revealing_file(project, &stack, &sent) else {
         let place = project.files.project.at(Span::at(0));
         let finding = Finding::cannot_run(place, "PULUMI_CONFIG holds a value that cannot be read");
@@ -94,14 +96,15 @@ fn sent_config<'h>(project: &Project<'_>, hook: &'h Hook) -> Sent<'h> {
 
 /// The stack whose files give the config that Pulumi sent. Each key that no file is sure to show
 /// is hidden in it, and so is bound and not inlined.
-fn stack_of_run<'a>(project: &'a Project<'a>, hook: &'a Hook, sent: &Sent<'_>) -> Stack<'a> {
+fn stack_of_run<'a>(program: &'a Program<'a>, hook: &'a Hook, sent: &Sent<'_>) -> Stack<'a> {
+    let project = &program.project;
     let fileless = Stack { name: hook.stack.as_deref(), ..Stack::default() };
     let named =
         project.stacks.iter().find(|stack| stack.name == fileless.name).unwrap_or(&fileless);
     let others = project.stacks.iter().filter(|stack| stack.name != named.name);
     let sources: Vec<&Stack> = std::iter::once(named)
         .chain(others)
-        .filter(|stack| is_source(project, stack, sent))
+        .filter(|stack| is_source(program, stack, sent))
         .collect();
     let chosen = sources.first().copied().unwrap_or(named);
     let is_shown = |key: &Key, text: &str| match project.whole_value(chosen, key) {
@@ -143,8 +146,8 @@ fn is_alike(one: &Lookup<'_>, other: &Lookup<'_>) -> bool {
 }
 
 /// Whether this stack's files would give exactly the config that Pulumi sent.
-fn is_source(project: &Project<'_>, stack: &Stack<'_>, sent: &Sent<'_>) -> bool {
-    let config = Config::judged(project, stack);
+fn is_source<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>, sent: &Sent<'_>) -> bool {
+    let (project, config) = (&program.project, Config::judged(program, stack));
     let agrees = |(key, text): (&Key, &&str)| {
         let is_scalar = project
             .whole_value(stack, key)
@@ -200,9 +203,9 @@ mod tests {
         let stacks = [("dev", "'1'"), ("prod", "'2'"), ("twin", "2")].map(stack).into();
         let files = Files { stacks, ..Files::sample("", "") };
         let config = sent.iter().map(|(key, text)| ((*key).into(), (*text).into())).collect();
-        let (project, hook) =
-            (Project::read(&files, None), Hook { stack: Some(named.into()), config });
-        let stack = stack_of_run(&project, &hook, &sent_config(&project, &hook));
+        let (program, hook) =
+            (Program::of_files(&files), Hook { stack: Some(named.into()), config });
+        let stack = stack_of_run(&program, &hook, &sent_config(&program.project, &hook));
         (stack.label().into(), stack.hidden.keys().map(|key| key.name().into()).collect())
     }
 

@@ -166,7 +166,7 @@ impl<'a> Resolver<'a> {
                 }))
             }
             (Err(Setback::Unwritable(finding)), _) => Err(vec![*finding]),
-            (Err(Setback::Bystander { reason, .. }), _) => Err(vec![Finding::cannot_run(
+            (Err(Setback::Refused { reason, .. }), _) => Err(vec![Finding::cannot_run(
                 program.place(program.project.program.root().span),
                 reason,
             )]),

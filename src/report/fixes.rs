@@ -1,30 +1,31 @@
 //! What `fix` did to deployed values, and its edits as a diff.
 
 use super::Paths;
-use crate::engine::{Applied, Difference, Fixed, Remedy};
+use crate::diagnostic::Finding;
+use crate::engine::{ChangedValues, Difference, Fixed, Remedy, Transition};
 use crate::text::{Command, count, help, shorten};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub(crate) fn applied(fixes: &[Applied], paths: &Paths) -> String {
+/// The fixes that were applied, and then the deployed values that they change.
+pub(crate) fn applied(fixes: &[Finding], changed: &[ChangedValues], paths: &Paths) -> String {
     let mut out = String::new();
-    for Applied { finding, effects } in fixes {
+    for finding in fixes {
         let key =
             finding.key.as_ref().map(|key| format!(" `{}`", shorten(key))).unwrap_or_default();
         let elsewhere = finding.elsewhere().map(|text| format!(", and {text}")).unwrap_or_default();
-        out.push_str(&format!(
-            "{}: fixed{key} [{}]{elsewhere}\n",
-            paths.place(&finding.place),
-            finding.rule
-        ));
-        for effect in effects {
-            out.push_str(&format!(
-                "    {}: {} -> {}\n",
-                effect.stacks, effect.before, effect.after
-            ));
-        }
-        if effects.is_empty() {
-            out.push_str("    no value changes\n");
+        out +=
+            &format!("{}: fixed{key} [{}]{elsewhere}\n", paths.place(&finding.place), finding.rule);
+    }
+    if !changed.is_empty() {
+        out += "These deployed values change:\n";
+    } else if !fixes.is_empty() {
+        out += "No deployed value changes.\n";
+    }
+    for ChangedValues { subjects, transitions } in changed {
+        out.extend(subjects.iter().map(|subject| format!("  {subject}\n")));
+        for Transition { stacks, before, after } in transitions {
+            out += &format!("    {}: {before} -> {after}\n", stacks.join(", "));
         }
     }
     out
@@ -45,24 +46,24 @@ pub(crate) fn diff(Difference { old, new, has_secrets }: &Difference, paths: &Pa
 #[derive(Default)]
 pub(crate) struct Changes {
     pub applied: usize,
-    /// Those of the projects that were changed.
+    /// The folders of the projects in which a deployed value changes.
     folders: Vec<PathBuf>,
     /// Each with the folder of a project that it is for.
     remedies: BTreeMap<Remedy, PathBuf>,
 }
 
 impl Changes {
-    pub fn add(&mut self, fixed: &Fixed, folder: &Path) {
+    pub fn add(&mut self, fixed: &Fixed, changed: &[ChangedValues], folder: &Path) {
         self.applied += fixed.applied.len();
-        if !fixed.applied.is_empty() {
+        if !changed.is_empty() && !self.folders.iter().any(|known| known == folder) {
             self.folders.push(folder.to_owned());
         }
         self.remedies.extend(fixed.remedies.iter().map(|remedy| (*remedy, folder.to_owned())));
     }
 
-    pub fn of(fixed: &Fixed, folder: &Path) -> Self {
+    pub fn of(fixed: &Fixed, changed: &[ChangedValues], folder: &Path) -> Self {
         let mut changes = Self::default();
-        changes.add(fixed, folder);
+        changes.add(fixed, changed, folder);
         changes
     }
 }
@@ -73,15 +74,17 @@ pub(crate) fn after_fixes(
     paths: &Paths,
 ) -> String {
     let mut out = String::new();
-    if *applied > 0 {
+    let mut sentences =
+        Vec::from_iter((*applied > 0).then(|| format!("Applied {}.", count(*applied, "fix"))));
+    if !folders.is_empty() {
         let preview = match &folders[..] {
             [folder] => paths.advice(help!["run ", Command::PREVIEW], folder),
             _ => "preview each project".into(),
         };
-        out += &format!(
-            "Applied {}. A changed value can replace a resource: {preview} first.\n",
-            count(*applied, "fix")
-        );
+        sentences.push(format!("A changed value can replace a resource: {preview} first."));
+    }
+    if !sentences.is_empty() {
+        out += &(sentences.join(" ") + "\n");
     }
     if !remedies.is_empty() {
         out += "Pulumi will now warn that `configuration:` is deprecated.\n";

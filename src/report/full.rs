@@ -1,10 +1,12 @@
 //! Findings with source snippets.
 
 use super::Paths;
-use crate::diagnostic::{Finding, Safety};
+use crate::diagnostic::{Excerpt, Finding, Safety};
 use crate::parallel;
+use crate::secrecy::without_values;
 use crate::text::{Command, Location, Span, help};
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
+use std::borrow::Cow;
 
 /// How much of a long line is shown on each side of a mark, in bytes.
 const MARGIN: usize = 100;
@@ -20,7 +22,7 @@ pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String 
             .map(|(place, label)| (place, label.as_str(), AnnotationKind::Context));
         let places = std::iter::once(own)
             .chain(related)
-            .flat_map(|pair| snippet(pair, paths, finding.hide_source));
+            .flat_map(|pair| snippet(pair, paths, finding.excerpt));
         let released = (finding.fix == Some(Safety::Unsafe)).then(|| {
             let note =
                 help![Command::pyamlfix("fix --unsafe-fixes"), " ", finding.assumption.describe()];
@@ -42,12 +44,12 @@ pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String 
 fn snippet<'a>(
     (place, label, kind): (&'a Location, &'a str, AnnotationKind),
     paths: &Paths,
-    hidden: bool,
+    excerpt: Excerpt,
 ) -> Vec<Element<'a>> {
     let (source, (number, column)) = (&place.source, place.position());
     let path = paths.show(&source.path);
     let origin = Origin::path(path.clone()).line(number).char_column(column);
-    if hidden {
+    if excerpt == Excerpt::None {
         return vec![origin.into()];
     }
     let line = source.line(number - 1);
@@ -62,7 +64,14 @@ fn snippet<'a>(
     let mark = kind
         .span(start - window.start..end - window.start)
         .label(Some(label).filter(|text| !text.is_empty()));
-    let snippet = Snippet::source(window.of(&source.text)).line_start(number).annotation(mark);
+    let text: Cow<'_, str> = match excerpt {
+        Excerpt::Whole => window.of(&source.text).into(),
+        _ => Span::new(window.start - line.start, window.end - line.start)
+            .of(&without_values(line.of(&source.text)))
+            .to_owned()
+            .into(),
+    };
+    let snippet = Snippet::source(text).line_start(number).annotation(mark);
     if window.start == line.start {
         vec![snippet.path(path).into()]
     } else {

@@ -1,7 +1,7 @@
 //! Findings as SARIF 2.1.0, with all that GitHub's code scanning requires.
 
 use super::{Paths, pretty};
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Excerpt, Finding};
 use crate::engine::Outcome;
 use crate::lint::{self, Rule};
 use crate::text::{self, uri_path};
@@ -200,7 +200,7 @@ fn entry<'a>(
 fn line_hash(finding: &Finding, paths: &Paths) -> String {
     let text::Location { source, span } = &finding.place;
     let line = source.line(source.line_of(span.start)).of(&source.text).trim();
-    let line = if finding.hide_source { "" } else { line };
+    let line = if finding.excerpt == Excerpt::Whole { line } else { "" };
     text::digest(&[finding.rule, &paths.show(&source.path), line].join("\n"), 16)
 }
 

@@ -2,6 +2,7 @@
 
 use super::Paths;
 use crate::engine::{Snapshot, SnapshotState};
+use crate::secrecy::is_credential_name;
 use crate::snapshot::SECRET_HOLE;
 use similar::{ChangeTag, TextDiff};
 
@@ -9,9 +10,12 @@ use similar::{ChangeTag, TextDiff};
 pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String {
     let name = paths.show(&snapshot.path);
     match (snapshot.state, snapshot.old, &snapshot.new) {
-        (SnapshotState::Different, Some(old), Some(new)) => {
-            diff(&name, snapshot.comparable.as_ref().unwrap_or(&old.text), &new.text)
-        }
+        (SnapshotState::Different, Some(old), Some(new)) => diff(
+            &name,
+            snapshot.comparable.as_ref().unwrap_or(&old.text),
+            &new.text,
+            snapshot.has_new_secret,
+        ),
         (SnapshotState::Missing, ..) => format!("{name} is missing\n"),
         (SnapshotState::Left, ..) => format!("{name} is left from a stack that is gone\n"),
         (SnapshotState::NotOurs, ..) => {
@@ -26,28 +30,17 @@ pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String
     }
 }
 
-/// An old snapshot may hold in clear what has become a secret since. So when a line with a secret comes, the
-/// lines that go are not shown, unless they had as many secrets.
-fn diff(name: &str, old: &str, new: &str) -> String {
+/// An old snapshot may hold in clear what has become a secret since. In that case its lines are not shown.
+fn diff(name: &str, old: &str, new: &str, has_new_secret: bool) -> String {
     let [old, new] =
         [old, new].map(|text| text.trim_start_matches('\u{feff}').lines().collect::<Vec<_>>());
     let lines = TextDiff::from_slices(&old, &new);
-    let secrets = |line: &str| line.matches(SECRET_HOLE).count();
-    let added = lines.iter_all_changes().filter(|change| change.tag() == ChangeTag::Insert);
-    let most_secrets = added.map(|change| secrets(change.value())).max().unwrap_or(0);
-    let removed = lines.iter_all_changes().filter(|change| change.tag() == ChangeTag::Delete);
-    let [old_count, new_count] =
-        [&old, &new].map(|lines| lines.iter().map(|line| secrets(line)).sum::<usize>());
-    // Secrets that only stay where they are, or rotate, have hidden nothing new.
-    let are_the_same_secrets = old_count == new_count
-        && removed.map(|change| secrets(change.value())).max().unwrap_or(0) == most_secrets;
     let mut out = format!("--- {name}\n+++ {name}\n");
     for hunk in lines.unified_diff().iter_hunks() {
         out += &format!("{}\n", hunk.header());
         for change in hunk.iter_changes() {
             let is_hidden = change.tag() == ChangeTag::Delete
-                && most_secrets > 0
-                && !(are_the_same_secrets && secrets(change.value()) == most_secrets);
+                && (has_new_secret || shows_a_credential(change.value()));
             let line = if is_hidden {
                 "[not shown, since it may be a secret now]"
             } else {
@@ -57,4 +50,15 @@ fn diff(name: &str, old: &str, new: &str) -> String {
         }
     }
     out
+}
+
+/// Whether a line is an entry such as `password: hunter2`, which an earlier release has left in clear.
+fn shows_a_credential(line: &str) -> bool {
+    line.split_once(": ").is_some_and(|(name, value)| {
+        let name = name.trim_matches([' ', '-', '"']);
+        is_credential_name(name)
+            && !name.starts_with("fn::")
+            && !value.contains(SECRET_HOLE)
+            && !value.starts_with("\"${")
+    })
 }

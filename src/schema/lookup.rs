@@ -4,8 +4,8 @@ use super::built_in::{BuiltIn, PROVIDERS};
 use super::pin::Pins;
 use super::token::STACK_REFERENCE;
 use super::{
-    AtStrings, Authority, FieldType, Fields, Lock, Majors, Member, Saved, Secrecy, Token,
-    TokenKind, TypeSource, Typed, TypedMember, TypedRecord, component, token,
+    AtStrings, Authority, FieldType, Fields, Lock, Majors, Member, Saved, Token, TokenKind,
+    TypeSource, Typed, TypedMember, TypedRecord, component, token,
 };
 use crate::config::{Files, Step};
 use crate::diagnostic::Failure;
@@ -162,18 +162,13 @@ impl Schema {
 
     /// Which inputs of a type are secret. To hide too much does no harm, so any release of a
     /// built-in provider stands in for a source that does not say.
-    pub fn secrecy(&self, kind: TokenKind, spelling: &str) -> Secrecy<'_> {
+    pub fn marked_inputs(&self, kind: TokenKind, spelling: &str) -> Option<TypedRecord<'_>> {
         let own = self.find(kind, spelling, None).filter(|member| member.authority.is_complete);
         let built_in = || {
             let provider = BuiltIn::named(token::package_of(spelling))?;
             built_in_member(kind, spelling, provider.authority(Majors::Either))
         };
-        own.or_else(built_in).map_or(Secrecy::Open, |member| Secrecy::of_record(member.inputs()))
-    }
-
-    /// The same for the settings of a provider.
-    pub fn secrecy_of_settings(&self, package: &str) -> Secrecy<'_> {
-        self.secrecy(TokenKind::Resource, &token::of_provider(package))
+        own.or_else(built_in).map(TypedMember::inputs)
     }
 
     /// `None` unless a source has all the tokens of this one's package, and lacks this one.

@@ -13,7 +13,7 @@ mod majors;
 mod pin;
 mod prune;
 mod saved;
-mod secrecy;
+
 mod spec;
 mod table;
 #[cfg(test)]
@@ -31,6 +31,6 @@ use majors::Majors;
 pub(crate) use pin::major_of;
 pub(crate) use prune::Package;
 pub(crate) use saved::{SAVED_PATH, Saved};
-pub(crate) use secrecy::Secrecy;
+
 pub(crate) use token::{Token, TokenKind, short_spelling, token_parts};
 pub(crate) use typed::{Typed, TypedMember, TypedRecord};

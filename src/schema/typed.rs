@@ -105,8 +105,9 @@ impl<'a> TypedRecord<'a> {
         if self.authority.is_complete { &self.fields.required } else { &[] }
     }
 
-    pub fn has_secrets(self) -> bool {
-        !self.fields.secret.is_empty()
+    /// The fields that the provider marks secret.
+    pub fn secret_names(self) -> impl Iterator<Item = &'a str> {
+        self.fields.secret.iter().map(String::as_str)
     }
 
     pub fn is_secret(self, name: &str) -> bool {

@@ -3,13 +3,12 @@
 //! A variable, a binding and a choice by a known index leave no trace, so a project is described
 //! alike in every shape.
 
-use super::SecretInputs;
 use super::described::{Described, Stretch, sorted};
 use crate::config::{MASK, Step, path_text};
 use crate::deliver::{Content, Deliveries, Delivery, Functions, Marks, Origin, printed};
-use crate::infer::Wrapped;
 use crate::program::{Expr, ExprKind, Function, Owner, Receiver, ReceiverPart};
-use crate::schema::{Secrecy, Token, short_spelling};
+use crate::schema::{Token, short_spelling};
+use crate::secrecy::Sink;
 use crate::text::{OrderedMap, digest};
 use crate::yaml::{EmitStyle, MAX_DEPTH, Value, flow};
 use foldhash::HashMap;
@@ -31,12 +30,12 @@ pub(crate) enum CallLabels {
 
 pub(super) struct Describer<'d, 'a> {
     pub deliveries: &'d Deliveries<'a>,
-    pub secrets: &'d SecretInputs<'a>,
+
     /// Each call that has been described, by its label.
     pub calls: OrderedMap<String, Value>,
     /// The paths of the files that are read, unless into a secret.
     pub files: BTreeSet<String>,
-    pub wrapped: Wrapped,
+
     labelling: CallLabels,
     labels: HashMap<Owner, String>,
     pub functions: Functions,
@@ -45,26 +44,10 @@ pub(super) struct Describer<'d, 'a> {
 }
 
 impl<'d, 'a> Describer<'d, 'a> {
-    pub fn new(
-        deliveries: &'d Deliveries<'a>,
-        secrets: &'d SecretInputs<'a>,
-        labelling: CallLabels,
-    ) -> Self {
-        let (wrapped, functions) =
-            (Wrapped::of(deliveries.program), Functions::new(deliveries.config.release));
+    pub fn new(deliveries: &'d Deliveries<'a>, labelling: CallLabels) -> Self {
+        let functions = Functions::new(deliveries.config.release);
         let (calls, files, labels) = Default::default();
-        Self {
-            deliveries,
-            secrets,
-            calls,
-            files,
-            wrapped,
-            labelling,
-            labels,
-            functions,
-            spent: 0,
-            depth: 0,
-        }
+        Self { deliveries, calls, files, labelling, labels, functions, spent: 0, depth: 0 }
     }
 
     pub fn is_over_budget(&self) -> bool {
@@ -73,18 +56,11 @@ impl<'d, 'a> Describer<'d, 'a> {
 
     /// What a receiver is sent.
     pub fn sent(&mut self, receiver: &Receiver<'_>, sent: &Delivery) -> Value {
-        self.describe(sent, &[], self.deliveries.program.secrecy(receiver))
-            .without_nulls()
-            .value(self.secrets)
+        self.describe(sent, &[], self.deliveries.program.sink(receiver)).without_nulls().value()
     }
 
-    /// The value at the end of a path into `sent`. `secrecy` is that of the place where it ends up.
-    pub(super) fn describe(
-        &mut self,
-        sent: &Delivery,
-        path: &[Step],
-        secrecy: Secrecy<'a>,
-    ) -> Described {
+    /// The value at the end of a path into `sent`. `sink` is that of the place where it ends up.
+    pub(super) fn describe(&mut self, sent: &Delivery, path: &[Step], sink: Sink<'a>) -> Described {
         self.spent += PART_COST;
         if self.is_over_budget() || self.depth > 2 * MAX_DEPTH {
             return Described::hole(Delivery::UNKNOWN_TEXT);
@@ -94,37 +70,36 @@ impl<'d, 'a> Describer<'d, 'a> {
         let described = match (self.deliveries.origin_of(sent), path.split_first()) {
             (Some(Origin::Reference(id)), _) => {
                 let reference = &program.references[*id];
-                self.reference(reference, [&reference.path, path].concat(), secrecy)
+                self.reference(reference, [&reference.path, path].concat(), sink)
             }
-            (Some(Origin::Variable { reference, whole }), _) => self.describe(
-                whole,
-                &[&program.references[*reference].path, path].concat(),
-                secrecy,
-            ),
-            (Some(Origin::Invoke(call)), _) => self.result(call, path, secrecy),
+            (Some(Origin::Variable { reference, whole }), _) => {
+                self.describe(whole, &[&program.references[*reference].path, path].concat(), sink)
+            }
+            (Some(Origin::Invoke(call)), _) => self.result(call, path, sink),
             (Some(Origin::Call(function, arguments)), _) => {
-                self.call(sent, *function, arguments, path, secrecy)
+                self.call(sent, *function, arguments, path, sink)
             }
-            (Some(Origin::Text(pieces)), None) => self.text(pieces.iter(), secrecy),
-            (Some(Origin::Entries(entries)), _) => self.computed_map(entries, path, secrecy),
+            (Some(Origin::Text(pieces)), None) => self.text(pieces.iter(), sink),
+            (Some(Origin::Entries(entries)), _) => self.computed_map(entries, path, sink),
             (_, Some((step, rest))) => match sent.part(step) {
-                Some(part) => self.describe(part, rest, secrecy),
-                None => self.known(&self.functions.part_at(sent, path), secrecy),
+                Some(part) => self.describe(part, rest, sink),
+                None => self.known(&self.functions.part_at(sent, path), sink),
             },
-            (_, None) => self.known(sent, secrecy),
+            (_, None) => self.known(sent, sink),
         };
         self.depth -= 1;
         described
     }
 
     /// A value that has no origin of its own to follow.
-    pub(super) fn known(&mut self, value: &Delivery, secrecy: Secrecy<'a>) -> Described {
+    pub(super) fn known(&mut self, value: &Delivery, sink: Sink<'a>) -> Described {
         let schema = &self.deliveries.program.schema;
         self.spent += PART_COST;
         match value.content() {
+            Content::List(_) | Content::Map(_) if value.is(Marks::MASKED) => Described::hole(MASK),
             Content::List(_) | Content::Map(_) => {
                 let parts = value.steps().map(|(step, part)| {
-                    let described = self.describe(part, &[], secrecy.at(&step, schema));
+                    let described = self.describe(part, &[], sink.at(&step, schema));
                     (step, described)
                 });
                 structure(value, parts.collect())
@@ -132,7 +107,7 @@ impl<'d, 'a> Describer<'d, 'a> {
             _ if value.is(Marks::FAILED) => Described::hole("[error]"),
             Content::Null => Described::Plain(Value::Null),
             Content::String(text) if text.is_empty() => Described::literal(""),
-            _ if secrecy.is_secret() => Described::hole(MASK),
+            _ if value.is(Marks::MASKED) => Described::hole(MASK),
             Content::Bool(flag) => Described::Plain(Value::Bool(*flag)),
             Content::Number(number) => Described::Plain(Value::Number(*number)),
             Content::String(text) => {
@@ -146,13 +121,13 @@ impl<'d, 'a> Describer<'d, 'a> {
     fn text<'p>(
         &mut self,
         pieces: impl Iterator<Item = &'p Delivery>,
-        secrecy: Secrecy<'a>,
+        sink: Sink<'a>,
     ) -> Described {
         let mut stretches = Vec::new();
         for piece in pieces {
-            match self.describe(piece, &[], secrecy.of_ingredients()) {
+            match self.describe(piece, &[], sink.ingredient()) {
                 Described::Text(own) => stretches.extend(own),
-                other if other.has_hole() => stretches.push(other.as_hole(&[], self.secrets)),
+                other if other.has_hole() => stretches.push(other.as_hole(&[])),
                 _ => stretches
                     .push(Stretch::Literal(printed(piece).text().unwrap_or_default().to_owned())),
             }
@@ -164,30 +139,26 @@ impl<'d, 'a> Describer<'d, 'a> {
         &mut self,
         entries: &[(Delivery, Delivery)],
         path: &[Step],
-        secrecy: Secrecy<'a>,
+        sink: Sink<'a>,
     ) -> Described {
         if let Some((Step::Field(name), rest)) = path.split_first()
             && let Some((_, value)) = entries.iter().rfind(|(key, _)| key.text() == Some(name))
         {
-            return self.describe(value, rest, secrecy);
+            return self.describe(value, rest, sink);
         }
         let entries = entries.iter().map(|(key, value)| {
-            let secrecy = secrecy.at(
+            let sink = sink.at(
                 &Step::Field(key.text().unwrap_or_default().into()),
                 &self.deliveries.program.schema,
             );
-            (self.describe(key, &[], Secrecy::Open), self.describe(value, &[], secrecy))
+            (self.describe(key, &[], Sink::ORDINARY), self.describe(value, &[], sink))
         });
         let map = Described::Map(entries.collect());
         self.further_in(map, path)
     }
 
     fn further_in(&self, whole: Described, path: &[Step]) -> Described {
-        if path.is_empty() {
-            whole
-        } else {
-            Described::Text(vec![whole.as_hole(path, self.secrets)])
-        }
+        if path.is_empty() { whole } else { Described::Text(vec![whole.as_hole(path)]) }
     }
 
     fn call(
@@ -196,42 +167,40 @@ impl<'d, 'a> Describer<'d, 'a> {
         function: Function,
         arguments: &[Delivery],
         path: &[Step],
-        secrecy: Secrecy<'a>,
+        sink: Sink<'a>,
     ) -> Described {
         match (function, arguments) {
             _ if result.is(Marks::FAILED) => return Described::hole("[error]"),
             (Function::Secret, [argument]) => {
-                return self.describe(argument, path, Secrecy::SecretStructure).sealed();
+                return self.describe(argument, path, sink.inside_fn_secret()).kept_secret();
             }
             (Function::Select, [index, choices]) => {
                 if let Described::Plain(Value::Number(index)) =
-                    self.describe(index, &[], Secrecy::Open)
+                    self.describe(index, &[], Sink::ORDINARY)
                 {
                     return self.describe(
                         choices,
                         &[&[Step::Index(index as usize)], path].concat(),
-                        secrecy,
+                        sink,
                     );
                 }
             }
             (Function::Join, [delimiter, items])
                 if items.origin().is_none() && delimiter.text().is_some() =>
             {
-                return self.text(
-                    items.items().iter().flat_map(|item| [delimiter, item]).skip(1),
-                    secrecy,
-                );
+                return self
+                    .text(items.items().iter().flat_map(|item| [delimiter, item]).skip(1), sink);
             }
             _ => {}
         }
         let mut described: Vec<Described> = arguments
             .iter()
-            .map(|argument| self.describe(argument, &[], secrecy.of_ingredients()))
+            .map(|argument| self.describe(argument, &[], sink.ingredient()))
             .collect();
         if !result.holds(Marks::UNKNOWN) && !described.iter().any(Described::has_hole) {
-            return self.known(&self.functions.part_at(result, path), secrecy);
+            return self.known(&self.functions.part_at(result, path), sink);
         }
-        if function.reads_a_file() && !secrecy.is_secret() {
+        if function.reads_a_file() && !sink.is_kept_secret() {
             self.files.extend(described.first().and_then(path_of_file));
         }
         let argument =
@@ -239,9 +208,9 @@ impl<'d, 'a> Describer<'d, 'a> {
         self.further_in(Described::Call(function.name(), Box::new(argument)), path)
     }
 
-    fn result(&mut self, call: &'a Expr<'a>, path: &[Step], secrecy: Secrecy<'a>) -> Described {
+    fn result(&mut self, call: &'a Expr<'a>, path: &[Step], sink: Sink<'a>) -> Described {
         let label = Step::Field(self.label_of(call).into());
-        output_hole(label, &call.path_in_outputs(path), secrecy)
+        output_hole(label, &call.path_in_outputs(path), sink)
     }
 
     /// Describes the call, the first time that it is met.
@@ -299,9 +268,9 @@ pub(super) fn structure(value: &Delivery, parts: Vec<(Step, Described)>) -> Desc
 }
 
 /// For what a resource, a call or Pulumi itself gives.
-pub(super) fn output_hole(owner: Step, path: &[Step], secrecy: Secrecy<'_>) -> Described {
+pub(super) fn output_hole(owner: Step, path: &[Step], sink: Sink<'_>) -> Described {
     let reference = format!("${{{}}}", path_text([&owner].into_iter().chain(path)));
-    Described::hole(if secrecy.is_secret() { format!("[secret {reference}]") } else { reference })
+    Described::hole(if sink.is_kept_secret() { format!("[secret {reference}]") } else { reference })
 }
 
 /// `None` unless the path is known, or is known from the program's own folder on.

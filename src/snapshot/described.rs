@@ -1,6 +1,5 @@
 //! A value that is known in part, and how it is written so that no text can be taken for a hole.
 
-use super::SecretInputs;
 use crate::config::{MASK, Step, path_text};
 use crate::yaml::{EmitStyle, Value, flow};
 use std::collections::BTreeSet;
@@ -66,25 +65,40 @@ impl Described {
         }
     }
 
-    /// Pulumi encrypts the names in a secret structure too. So it is one text, with only the holes that it holds.
-    pub fn sealed(self) -> Self {
+    /// Pulumi encrypts the names in a secret structure too. So it is one text, which has only
+    /// its holes and its public values.
+    fn sealed(self) -> Self {
         if !matches!(self, Self::List(_) | Self::Map(_)) {
             return self;
         }
-        let mut holes = BTreeSet::from([MASK]);
+        let mut holes = BTreeSet::from([MASK.to_owned()]);
         self.collect_holes(&mut holes);
-        Self::joined(holes.into_iter().map(|name| Stretch::Hole(name.to_owned())))
+        Self::joined(holes.into_iter().map(Stretch::Hole))
     }
 
-    fn collect_holes<'s>(&'s self, holes: &mut BTreeSet<&'s str>) {
+    /// The value of an `fn::secret`. If no hole shows that it is secret, the call itself does.
+    pub fn kept_secret(self) -> Self {
+        match self.sealed() {
+            Self::Plain(Value::Null) => Self::Plain(Value::Null),
+            sealed if sealed.has_hole() || sealed.value() == Value::string("") => sealed,
+            public => Self::Call("secret", Box::new(public)),
+        }
+    }
+
+    fn collect_holes(&self, holes: &mut BTreeSet<String>) {
         match self {
-            Self::Plain(_) => {}
-            Self::Text(stretches) => {
+            Self::Text(stretches)
+                if stretches.iter().all(
+                    |stretch| !matches!(stretch, Stretch::Literal(text) if !text.is_empty()),
+                ) =>
+            {
                 holes.extend(stretches.iter().filter_map(|stretch| match stretch {
-                    Stretch::Hole(name) => Some(name.as_str()),
+                    Stretch::Hole(name) => Some(name.clone()),
                     Stretch::Literal(_) => None,
                 }))
             }
+            Self::Plain(Value::Null) => {}
+            Self::Plain(_) | Self::Text(_) => _ = holes.insert(self.spelled_as_hole(&[])),
             Self::List(items) => items.iter().for_each(|item| item.collect_holes(holes)),
             Self::Map(entries) => entries.iter().for_each(|(_, value)| value.collect_holes(holes)),
             Self::Call(_, argument) => argument.collect_holes(holes),
@@ -92,27 +106,29 @@ impl Described {
     }
 
     /// A structure or a call, or a path into one, as a hole that can stand inside a text.
-    pub fn as_hole(&self, path: &[Step], secrets: &SecretInputs<'_>) -> Stretch {
-        let path = if path.is_empty() { String::new() } else { format!(" at {}", path_text(path)) };
-        Stretch::Hole(format!("${{{}{path}}}", flow(&sorted(self.value(secrets)), EmitStyle::Yaml)))
+    pub fn as_hole(&self, path: &[Step]) -> Stretch {
+        Stretch::Hole(self.spelled_as_hole(path))
     }
 
-    pub fn value(&self, secrets: &SecretInputs<'_>) -> Value {
+    fn spelled_as_hole(&self, path: &[Step]) -> String {
+        let path = if path.is_empty() { String::new() } else { format!(" at {}", path_text(path)) };
+        format!("${{{}{path}}}", flow(&sorted(self.value()), EmitStyle::Yaml))
+    }
+
+    pub fn value(&self) -> Value {
         match self {
-            Self::Plain(value) => secrets.number_masked(value.clone()),
-            Self::Text(stretches) => Value::string(spelled(stretches, secrets)),
-            Self::List(items) => {
-                Value::List(items.iter().map(|item| item.value(secrets)).collect())
-            }
+            Self::Plain(value) => value.clone(),
+            Self::Text(stretches) => Value::string(spelled(stretches)),
+            Self::List(items) => Value::List(items.iter().map(|item| item.value()).collect()),
             Self::Map(entries) => Value::map(entries.iter().map(|(key, value)| {
                 let name = match key {
-                    Self::Text(stretches) => spelled(stretches, secrets),
-                    other => spelled(&[other.as_hole(&[], secrets)], secrets),
+                    Self::Text(stretches) => spelled(stretches),
+                    other => spelled(&[other.as_hole(&[])]),
                 };
-                (name, value.value(secrets))
+                (name, value.value())
             })),
             Self::Call(function, argument) => {
-                Value::map([(format!("fn::{function}"), argument.value(secrets))])
+                Value::map([(format!("fn::{function}"), argument.value())])
             }
         }
     }
@@ -144,18 +160,16 @@ pub(super) fn sorted(value: Value) -> Value {
     }
 }
 
-fn spelled(stretches: &[Stretch], secrets: &SecretInputs<'_>) -> String {
+fn spelled(stretches: &[Stretch]) -> String {
     let mut text = String::new();
     for (index, stretch) in stretches.iter().enumerate() {
         match stretch {
             Stretch::Hole(name) => text.push_str(name),
             Stretch::Literal(literal) => {
-                let parts = secrets.around_passwords(literal);
-                let escaped_parts = parts.iter().enumerate().map(|(place, part)| {
-                    let is_last = place + 1 == parts.len() && index + 1 == stretches.len();
-                    escaped(part, if is_last { "" } else { "secret" })
-                });
-                text.push_str(&escaped_parts.collect::<Vec<_>>().join(MASK));
+                text.push_str(&escaped(
+                    literal,
+                    if index + 1 == stretches.len() { "" } else { "secret" },
+                ));
             }
         }
     }

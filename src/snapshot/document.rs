@@ -1,12 +1,12 @@
 //! Puts together the snapshot of one stack. A section that has nothing is left out, apart from `resources` and `outputs`.
 
 use super::describe::Describer;
-use super::environment::{self, is_named_like_a_credential};
-use super::{CallLabels, SecretInputs};
-use crate::config::{Address, Key, Primitive, literal};
-use crate::deliver::{Deliveries, parse_json};
+use super::{CallLabels, environment};
+use crate::config::{Address, Key, literal, parse_json};
+use crate::deliver::Deliveries;
 use crate::program::{Expr, ExprKind, Owner, Program, Receiver, ReceiverPart, Resource};
-use crate::schema::{Lock, Secrecy};
+use crate::schema::Lock;
+use crate::secrecy::Sink;
 use crate::text::{OrderedMap, Text};
 use crate::yaml::{Node, Value};
 use std::collections::BTreeMap;
@@ -14,11 +14,11 @@ use std::collections::BTreeMap;
 /// `None` if it would be too large to write.
 pub(crate) fn document<'a>(
     deliveries: &Deliveries<'a>,
-    secrets: &SecretInputs<'a>,
+
     labelling: CallLabels,
 ) -> Option<OrderedMap<Text, Value>> {
     let Deliveries { program, config, .. } = deliveries;
-    let mut describer = Describer::new(deliveries, secrets, labelling);
+    let mut describer = Describer::new(deliveries, labelling);
     let resources = program.resources.iter().filter_map(|resource| {
         let name = resource.name.text().filter(|name| !config.shadows(name))?;
         Some((name, described_resource(&mut describer, resource)))
@@ -33,7 +33,7 @@ pub(crate) fn document<'a>(
     let functions = Value::map(std::mem::take(&mut describer.calls));
 
     let mut sections = vec![("project", Value::string(program.project.name))];
-    sections.extend(environment::fields(&program.project, config.stack));
+    sections.extend(environment::fields(config));
     sections.extend([
         ("packages", packages(program)),
         ("providers", providers),
@@ -126,27 +126,11 @@ fn providers(describer: &mut Describer<'_, '_>) -> Value {
     };
     let mut by_provider: BTreeMap<&str, Vec<(&str, Value)>> = BTreeMap::new();
     for key in program.project.keys.iter().filter(is_setting) {
-        let stored = config.stored(key);
-        let value = if stored.is_structure() {
-            stored
-        } else {
-            config.aliased(key, Primitive::String).unwrap_or(stored)
-        };
-        let secrecy = if is_named_like_a_credential(key.name()) && !is_a_switch(&value) {
-            Secrecy::SecretScalar
-        } else {
-            Secrecy::Open
-        };
         let described =
-            describer.of_key(&value, Address::whole(key), secrecy).value(describer.secrets);
+            describer.of_key(&config.setting(key), Address::whole(key), Sink::ORDINARY).value();
         by_provider.entry(key.namespace()).or_default().push((key.name(), described));
     }
     Value::map(by_provider.into_iter().map(|(provider, settings)| (provider, Value::map(settings))))
-}
-
-/// Such as `aws:skipCredentialsValidation`.
-fn is_a_switch(value: &crate::deliver::Delivery) -> bool {
-    matches!(value.text(), Some("true" | "false"))
 }
 
 /// The releases that the project file and the lock files ask for.

@@ -1,39 +1,26 @@
 //! What a stack file says of ESC: the environments that it imports, and the values that it writes inline.
 
-use crate::config::{Key, MASK, Project, Stack, inline_config, literal};
+use crate::config::{Key, MASK, inline_config, literal};
+use crate::deliver::Config;
 use crate::text::digest;
 use crate::yaml::{Node, Value};
 
-/// The parts of a name that mark a credential, where no schema says which values are secret.
-const CREDENTIAL_WORDS: [&str; 9] = [
-    "secret",
-    "token",
-    "pass",
-    "credential",
-    "apikey",
-    "accesskey",
-    "privatekey",
-    "kubeconfig",
-    "connectionstring",
-];
-
-pub(super) fn is_named_like_a_credential(name: &str) -> bool {
-    let name = name.to_ascii_lowercase().replace(['_', '-'], "");
-    CREDENTIAL_WORDS.iter().any(|word| name.contains(word))
-}
-
 /// The fields `environment` and `environmentValues`, where they have anything.
-pub(super) fn fields(project: &Project<'_>, stack: &Stack<'_>) -> Vec<(&'static str, Value)> {
-    let Some(block) = stack.file.and_then(|file| file.root().get("environment")) else {
+pub(super) fn fields(config: &Config<'_>) -> Vec<(&'static str, Value)> {
+    let stack = config.stack;
+    let Some((file, block)) =
+        stack.file.and_then(|file| Some((file, file.root().get("environment")?)))
+    else {
         return Vec::new();
     };
+    let is_secret = |node: &Node| config.secrets.hides(file, node.span);
     let imports = if block.mapping().is_some() { block.get("imports") } else { Some(block) };
     let mut fields = Vec::from_iter(imports.map(|imports| ("environment", literal(imports))));
     let values = block.get("values").into_iter().flat_map(Node::entries).map(|(name, entry)| {
         let value = if name == "pulumiConfig" {
-            computed_config(project, stack, block)
+            computed_config(config, block, &is_secret)
         } else {
-            masked(name, &entry.value)
+            masked(name, &entry.value, &is_secret)
         };
         (name, value)
     });
@@ -58,7 +45,8 @@ pub(super) fn fields(project: &Project<'_>, stack: &Stack<'_>) -> Vec<(&'static 
 }
 
 /// The inline keys that ESC must compute, or that it merges into one under `config`.
-fn computed_config(project: &Project<'_>, stack: &Stack<'_>, block: &Node) -> Value {
+fn computed_config(config: &Config<'_>, block: &Node, is_secret: &impl Fn(&Node) -> bool) -> Value {
+    let Config { project, stack, .. } = config;
     let entries = inline_config(block).filter_map(|(spelling, entry)| {
         let key = Key::parse(spelling, project.name)?;
         let is_taken_as_written = stack.settings.get(&key).is_some_and(|setting| {
@@ -66,32 +54,23 @@ fn computed_config(project: &Project<'_>, stack: &Stack<'_>, block: &Node) -> Va
                 || setting.entry.value.mapping().is_none()
                 || entry.value.scalar().is_some()
         });
-        let value = if project.is_declared_secret(&key) {
-            Value::string(MASK)
-        } else {
-            masked(spelling, &entry.value)
-        };
-        (!is_taken_as_written).then_some((spelling, value))
+        (!is_taken_as_written).then(|| (spelling, masked(spelling, &entry.value, is_secret)))
     });
     Value::map(entries)
 }
 
-fn masked(name: &str, node: &Node) -> Value {
-    let is_only_a_reference =
-        |text: &str| text.starts_with("${") && text.find('}') == Some(text.len() - 1);
+/// The value of the entry `name`, with its secrets masked.
+fn masked(name: &str, node: &Node, is_secret: &impl Fn(&Node) -> bool) -> Value {
     match node.get("ciphertext").and_then(Node::text) {
         Some(ciphertext) if name == "fn::secret" => {
             Value::string(format!("[secret {}]", digest(ciphertext, 4)))
         }
-        _ if name == "fn::secret" => Value::string(MASK),
-        _ if node.mapping().is_some() => {
-            Value::map(node.entries().map(|(name, entry)| (name, masked(name, &entry.value))))
-        }
+        _ if is_secret(node) => Value::string(MASK),
+        _ if node.mapping().is_some() => Value::map(
+            node.entries().map(|(name, entry)| (name, masked(name, &entry.value, is_secret))),
+        ),
         _ if node.scalar().is_none() => {
-            Value::List(node.items().iter().map(|item| masked(name, item)).collect())
-        }
-        _ if is_named_like_a_credential(name) && !node.text().is_some_and(is_only_a_reference) => {
-            Value::string(MASK)
+            Value::List(node.items().iter().map(|item| masked(name, item, is_secret)).collect())
         }
         _ => literal(node),
     }
@@ -100,16 +79,23 @@ fn masked(name: &str, node: &Node) -> Value {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::yaml::{EmitStyle, flow, load};
+    use crate::config::{File, Files};
+    use crate::program::Program;
+    use crate::yaml::{EmitStyle, flow};
 
     #[test]
     fn inline_secrets_and_credentials_are_masked() {
         let values =
             "{AWS_REGION: north, API_TOKEN: abc, PASSWORD: '${db.pin}', pin: {fn::secret: abc}}";
-        let shown = masked("environmentVariables", &load(values, false).unwrap().root);
+        let stack = format!("environment: {{values: {{environmentVariables: {values}}}}}");
+        let mut files = Files::sample("", "");
+        let file = &files.stacks[0];
+        files.stacks[0] = File::parse(file.role.clone(), file.source.with_text(stack)).unwrap();
+        let program = Program::of_files(&files);
+        let (_, shown) = &fields(&Config::judged(&program, &program.project.stacks[0]))[0];
         assert_eq!(
-            flow(&shown, EmitStyle::Yaml),
-            r#"{AWS_REGION: "north", API_TOKEN: "[secret]", PASSWORD: "${db.pin}", pin: {fn::secret: "[secret]"}}"#
+            flow(shown, EmitStyle::Yaml),
+            r#"{environmentVariables: {AWS_REGION: "north", API_TOKEN: "[secret]", PASSWORD: "${db.pin}", pin: {fn::secret: "[secret]"}}}"#
         );
     }
 }

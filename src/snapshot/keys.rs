@@ -2,10 +2,10 @@
 
 use super::describe::{Describer, output_hole, structure};
 use super::described::Described;
-use crate::config::{Address, Hidden, Step, is_secret, part_or_secret};
+use crate::config::{Address, Hidden, MASK, Step, is_secret, part_or_secret};
 use crate::deliver::{Content, Deliveries, Delivery, Marks, Origin};
 use crate::program::{Function, Item, Reference, Target};
-use crate::schema::Secrecy;
+use crate::secrecy::Sink;
 use crate::text::digest;
 use crate::yaml::{EmitStyle, Node, flow};
 
@@ -14,22 +14,21 @@ impl<'a> Describer<'_, 'a> {
         &mut self,
         reference: &'a Reference<'a>,
         path: Vec<Step>,
-        secrecy: Secrecy<'a>,
+        sink: Sink<'a>,
     ) -> Described {
         let Deliveries { program, config, .. } = self.deliveries;
+        if program.is_part_of_a_secret(reference) {
+            return Described::hole(MASK);
+        }
         let target = config.target(program, reference);
-        let value = self
-            .deliveries
-            .read(target, &path, &mut self.functions)
-            .and_then(Result::ok)
-            .unwrap_or_else(Delivery::failed);
+        let value = self.deliveries.value_of(reference, &path, &mut self.functions);
         let key = match (target, program.alias(reference)) {
             (Some(Target::Key(key)), _) => key.clone(),
             (Some(Target::Item(Item::Resource(_))), _) => {
-                return output_hole(Step::Field(reference.name.clone()), &path, secrecy);
+                return output_hole(Step::Field(reference.name.clone()), &path, sink);
             }
             (Some(Target::Pulumi), _) if value.holds(Marks::UNKNOWN) => {
-                return output_hole(Step::Field("pulumi".into()), &path, secrecy);
+                return output_hole(Step::Field("pulumi".into()), &path, sink);
             }
             (_, Some(alias)) => alias.key,
             // A default that the host computes.
@@ -39,35 +38,31 @@ impl<'a> Describer<'_, 'a> {
                     None | Some(Origin::Literal(_))
                 ) =>
             {
-                return self.describe(&value, &[], secrecy);
+                return self.describe(&value, &[], sink);
             }
             (Some(Target::Parameter(_)), None) => match reference.candidates.key() {
                 Some(key) => key.clone(),
-                None => return self.known(&value, secrecy),
+                None => return self.known(&value, sink),
             },
-            _ => return self.known(&value, secrecy),
+            _ => return self.known(&value, sink),
         };
-        self.of_key(&value, Address { key, path }, secrecy)
+        self.of_key(&value, Address { key, path }, sink)
     }
 
     /// `value` is what the program gets for the address. What is secret only for standing beside a secret is shown.
-    pub fn of_key(
-        &mut self,
-        value: &Delivery,
-        address: Address,
-        secrecy: Secrecy<'a>,
-    ) -> Described {
+    pub fn of_key(&mut self, value: &Delivery, address: Address, sink: Sink<'a>) -> Described {
         let Deliveries { program, config, .. } = self.deliveries;
         let name = || address.text(program.project.name);
         match value.content() {
-            _ if self.is_over_budget() || value.is(Marks::FAILED) => {
-                self.known(&Delivery::failed(), secrecy)
+            _ if self.is_over_budget() || value.is(Marks::FAILED) => Described::hole("[error]"),
+            Content::List(_) | Content::Map(_) if value.is(Marks::MASKED) => {
+                self.secret_hole(&address)
             }
             Content::List(_) | Content::Map(_) => {
                 let parts = value.steps().map(|(step, part)| {
-                    let secrecy = secrecy.at(&step, &program.schema);
+                    let sink = sink.at(&step, &program.schema);
                     let described =
-                        self.of_key(part, address.join(std::slice::from_ref(&step)), secrecy);
+                        self.of_key(part, address.join(std::slice::from_ref(&step)), sink);
                     (step, described)
                 });
                 structure(value, parts.collect())
@@ -75,32 +70,25 @@ impl<'a> Describer<'_, 'a> {
             Content::Unknown(_) => match config.lookup(&address).hidden() {
                 // An alias gives a structure with a secret inside as JSON text.
                 _ if address.path.is_empty() && config.stored(&address.key).is_structure() => {
-                    let stored = self.of_key(
-                        &config.stored(&address.key),
-                        address,
-                        secrecy.of_ingredients(),
-                    );
+                    let stored =
+                        self.of_key(&config.stored(&address.key), address, sink.ingredient());
                     Described::Call(Function::ToJson.name(), Box::new(stored))
                 }
                 Some(Hidden::Secret) => self.secret_hole(&address),
                 Some(Hidden::Environment) => Described::hole(format!("[ESC {}]", name())),
                 _ => Described::hole(format!("[config {}]", name())),
             },
-            Content::Null => self.known(value, secrecy),
-            _ if self.wrapped.covers(&address)
-                || config.project.hides(config.stack, &address.key) =>
-            {
-                self.secret_hole(&address)
-            }
+            Content::Null => self.known(value, sink),
+            _ if value.is(Marks::MASKED) => self.secret_hole(&address),
             _ if value.is(Marks::TENTATIVE) => {
-                let default = self.known(value, secrecy).value(self.secrets);
+                let default = self.known(value, sink).value();
                 Described::hole(format!(
                     "[ESC {}, else {}]",
                     name(),
                     flow(&default, EmitStyle::Yaml)
                 ))
             }
-            _ => self.known(value, secrecy),
+            _ => self.known(value, sink),
         }
     }
 

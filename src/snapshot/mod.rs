@@ -8,11 +8,11 @@ mod described;
 mod document;
 mod environment;
 mod keys;
+mod new_secrets;
 mod place;
-mod secret_inputs;
 
 pub(crate) use describe::CallLabels;
 pub(crate) use described::SECRET_HOLE;
 pub(crate) use document::{document, with_constants};
+pub(crate) use new_secrets::masks_more;
 pub(crate) use place::{call_number, path_of, sent_to};
-pub(crate) use secret_inputs::SecretInputs;

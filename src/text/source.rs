@@ -1,7 +1,7 @@
 //! A file's text, its encoding, and its lines.
 
 use super::Span;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +28,8 @@ pub(crate) struct Source {
     pub path: PathBuf,
     pub text: String,
     pub encoding: Encoding,
+    /// Where `path` leads, if it is a symbolic link.
+    pub link_target: Option<PathBuf>,
     lines: OnceLock<Lines>,
 }
 
@@ -40,7 +42,7 @@ struct Lines {
 impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         let (path, text) = (path.into(), text.into());
-        Self { path, text, encoding: Encoding::Utf8, lines: OnceLock::new() }
+        Self { path, text, encoding: Encoding::Utf8, link_target: None, lines: OnceLock::new() }
     }
 
     /// Reads UTF-8, or UTF-16 with a byte-order mark, which is what Pulumi reads.
@@ -55,7 +57,13 @@ impl Source {
     }
 
     pub fn with_text(&self, text: String) -> Self {
-        Self { encoding: self.encoding, ..Self::new(self.path.clone(), text) }
+        let (encoding, link_target) = (self.encoding, self.link_target.clone());
+        Self { encoding, link_target, ..Self::new(self.path.clone(), text) }
+    }
+
+    /// The canonical path, which is the same for every project that reads this file.
+    pub fn real_path(&self) -> &Path {
+        self.link_target.as_ref().unwrap_or(&self.path)
     }
 
     /// A copy with the same offsets in which the spans are blotted out.

@@ -48,33 +48,45 @@ impl<'a> Neighbourhood<'a> {
         }
     }
 
-    /// Unless the host is told to merge files, the first of these names wins.
-    pub fn main(&self, project: &File) -> Result<Option<File>, Failure> {
+    /// The paths of the project's program and stack files, without reading them.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let stacks = self.stack_paths().into_iter().map(|(_, path)| path);
+        self.program_paths().into_iter().chain(stacks).chain([self.anchor.0.clone()]).collect()
+    }
+
+    fn is_merged(&self) -> bool {
+        self.layout.merges && self.layout.compiler.is_none()
+    }
+
+    fn program_folder(&self) -> PathBuf {
+        subfolder(self.anchor.folder(), self.layout.main)
+    }
+
+    /// The files that hold the program, unless that is the project file alone.
+    fn program_paths(&self) -> Vec<PathBuf> {
         if !self.layout.has_program_file()
             || !super::is_project_name(&self.anchor.0)
             || self.anchor.is_plugin()
         {
-            return Ok(None);
+            return Vec::new();
         }
-        let folder = subfolder(self.anchor.folder(), self.layout.main);
-        if self.layout.merges && self.layout.compiler.is_none() {
-            return self.merged(&folder, project);
+        let folder = self.program_folder();
+        let present = self.names_in(&folder);
+        if self.is_merged() {
+            // The host would merge the stack files of the folder too, which a rule reports.
+            let paths = present.iter().map(|name| folder.join(name));
+            return paths
+                .filter(|path| is_mergeable(path) && !is_stack_name(path) && !path.is_dir())
+                .collect();
         }
         let is_project_file =
             folder == self.anchor.folder() && !self.anchor.0.ends_with("Pulumi.json");
-        let present = self.names_in(&folder);
         let mut names = MAIN_NAMES.into_iter().chain((!is_project_file).then_some("Pulumi.yaml"));
-        let name = names.find(|name| present.contains(*name));
-        name.map(|name| file(Role::Main, &folder.join(name), self.buffers)).transpose()
+        Vec::from_iter(names.find(|name| present.contains(*name)).map(|name| folder.join(name)))
     }
 
-    /// The host would merge the stack files of the folder too, which a slip reports.
-    fn merged(&self, folder: &Path, project: &File) -> Result<Option<File>, Failure> {
-        let paths: Vec<PathBuf> =
-            self.names_in(folder).iter().map(|name| folder.join(name)).collect();
-        let members = paths
-            .iter()
-            .filter(|path| is_mergeable(path) && !is_stack_name(path) && !path.is_dir());
+    /// The program, if it is not the project file alone.
+    pub fn main(&self, project: &File) -> Result<Option<File>, Failure> {
         let read = |path: &PathBuf| {
             if *path == self.anchor.0 {
                 Ok(project.clone())
@@ -82,18 +94,23 @@ impl<'a> Neighbourhood<'a> {
                 file(Role::Main, path, self.buffers)
             }
         };
-        let files = members.map(read).collect::<Result<Vec<File>, Failure>>()?;
-        Ok(files.iter().any(|file| file.role == Role::Main).then(|| File::merged(folder, files)))
+        let mut files =
+            self.program_paths().iter().map(read).collect::<Result<Vec<File>, Failure>>()?;
+        if !self.is_merged() {
+            return Ok(files.pop());
+        }
+        Ok(files
+            .iter()
+            .any(|file| file.role == Role::Main)
+            .then(|| File::merged(&self.program_folder(), files)))
     }
 
-    pub fn stack_folder(&self) -> PathBuf {
+    fn stack_folder(&self) -> PathBuf {
         subfolder(self.anchor.folder(), self.layout.stack_folder)
     }
 
-    /// By name.
-    pub fn stacks(&self) -> Vec<(String, Result<File, Failure>)> {
-        /// Reading a stack file is about as much work as tracing this many references.
-        const WEIGHT: usize = 100;
+    /// Each stack's name and file, sorted by name.
+    fn stack_paths(&self) -> Vec<(String, PathBuf)> {
         if self.anchor.is_plugin() {
             return Vec::new();
         }
@@ -101,19 +118,26 @@ impl<'a> Neighbourhood<'a> {
         let extension = self.anchor.0.extension().and_then(|name| name.to_str());
         let extension = extension.filter(|text| matches!(*text, "yml" | "json")).unwrap_or("yaml");
         let present = self.names_in(&folder);
-        let mut found: Vec<_> = present
+        let found = present
             .iter()
-            .filter_map(|text| Some((stack_name(text, extension)?, folder.join(text))))
-            .collect();
+            .filter_map(|text| Some((stack_name(text, extension)?.to_owned(), folder.join(text))));
+        let mut found = Vec::from_iter(found);
         found.sort();
-        parallel::map(&found, WEIGHT, |(name, path)| {
-            ((*name).to_owned(), file(Role::Stack((*name).to_owned()), path, self.buffers))
+        found
+    }
+
+    /// The stack files, sorted by the stacks' names.
+    pub fn stacks(&self) -> Vec<(String, Result<File, Failure>)> {
+        /// Reading a stack file is about as much work as tracing this many references.
+        const WEIGHT: usize = 100;
+        parallel::map(&self.stack_paths(), WEIGHT, |(name, path)| {
+            (name.clone(), file(Role::Stack(name.clone()), path, self.buffers))
         })
     }
 
     /// The YAML files in the `sdks` beside the program, and in its folders.
     pub fn locks(&self) -> Vec<Arc<Source>> {
-        let folder = subfolder(self.anchor.folder(), self.layout.main);
+        let folder = self.program_folder();
         if !self.names_in(&folder).contains("sdks") {
             return Vec::new();
         }

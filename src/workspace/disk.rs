@@ -36,13 +36,15 @@ impl ReadDisk for RealDisk {
     }
 }
 
-/// The nearest file of rules that speaks of the path decides.
+/// The nearest file of rules that speaks of the path decides, and the user's global file comes last.
 fn is_ignored(path: &Path, root: &Path) -> bool {
     let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
     let mut excluded = GitignoreBuilder::new(root);
     excluded.add(root.join(".git/info/exclude"));
-    let rules =
-        folders.map(|folder| Gitignore::new(folder.join(".gitignore")).0).chain(excluded.build());
+    let rules = folders
+        .map(|folder| Gitignore::new(folder.join(".gitignore")).0)
+        .chain(excluded.build())
+        .chain([GitignoreBuilder::new(root).build_global().0]);
     let verdicts = rules.filter(|rules| !rules.is_empty() && path != rules.path()).map(|rules| {
         let verdict = rules.matched_path_or_any_parents(path, path.is_dir());
         (!verdict.is_none()).then(|| verdict.is_ignore())
@@ -54,7 +56,7 @@ fn is_ignored(path: &Path, root: &Path) -> bool {
 fn files_in(path: &Path, snapshots: &Path) -> Vec<PathBuf> {
     let (mut walk, snapshots) = (ignore::WalkBuilder::new(path), snapshots.to_owned());
     walk.require_git(false)
-        .git_global(false)
+        .git_global(true)
         .ignore(false)
         .hidden(false)
         .sort_by_file_name(Ord::cmp);

@@ -3,11 +3,11 @@
 use super::around::Neighbourhood;
 use super::exclude::Exclusions;
 use super::read::{file, source};
-use super::repository::{Finder, Searches};
+use super::repository::{Finder, Indexes, ReferencedProjects};
 use super::settings::{SettingsFiles, SettingsRead};
 use super::{Anchor, Buffers};
 use crate::config::{Disk, File, Files, RELEASES, Repository, Role, SOURCE_NAME, Settings};
-use crate::diagnostic::{Failure, Finding, INVALID_FILE};
+use crate::diagnostic::{Excerpt, Failure, Finding, INVALID_FILE};
 use crate::schema::SAVED_PATH;
 use crate::text::Span;
 use anyhow::Result;
@@ -70,12 +70,18 @@ impl Loaded {
 
 impl Workspace {
     pub fn batch(&self) -> Batch<'_> {
+        self.batch_with(Arc::default())
+    }
+
+    /// A batch that uses the indexes of repositories which an earlier one has built.
+    pub fn batch_with(&self, indexes: Arc<Indexes>) -> Batch<'_> {
         Batch {
             workspace: self,
             excluded_by_flag: Exclusions::of(&self.flags),
             settings_files: SettingsFiles::new(&self.buffers),
             for_other_projects: Arc::new(self.clone()),
-            searches: Arc::default(),
+            indexes,
+            referenced: Arc::default(),
         }
     }
 
@@ -101,7 +107,8 @@ pub(crate) struct Batch<'a> {
     settings_files: SettingsFiles<'a>,
     /// The same workspace, which a project may still need after the batch.
     for_other_projects: Arc<Workspace>,
-    searches: Arc<Searches>,
+    indexes: Arc<Indexes>,
+    referenced: Arc<ReferencedProjects>,
 }
 
 impl Batch<'_> {
@@ -145,8 +152,10 @@ impl Batch<'_> {
         let generated =
             if anchor.0.ends_with(SOURCE_NAME) { loader.beside("Pulumi.yaml")? } else { None };
         let main = loader.main(&project)?;
-        let paths =
-            main.iter().flat_map(File::real_files).chain(&stacks).map(|file| &file.source.path);
+        let others = || main.iter().flat_map(File::real_files).chain(&stacks);
+        let paths = others().map(|file| &file.source.path);
+        let real_paths =
+            others().chain([&project]).map(|file| file.source.real_path().to_owned()).collect();
         Ok(Files {
             excluded: paths.filter(|path| exclusions.covers(path)).cloned().collect(),
             main,
@@ -158,12 +167,14 @@ impl Batch<'_> {
             plugin_files: loader.plugin_files(),
             repository: Repository::searched_by(Finder {
                 anchor: anchor.clone(),
-                stack_folder: loader.stack_folder(),
+                paths: real_paths,
                 workspace: self.for_other_projects.clone(),
-                searches: self.searches.clone(),
-                found: OnceLock::new(),
+                indexes: self.indexes.clone(),
+                referenced: self.referenced.clone(),
+                other_readers: OnceLock::new(),
             }),
             remote_stack: None,
+            renamed_key: None,
             disk: Disk(Some(&super::disk::RealDisk)),
             releases: RELEASES,
             settings,
@@ -204,5 +215,5 @@ fn refuse_other_files(project: File) -> Result<File, Failure> {
     let message = "this is no Pulumi project or program, so nothing in it was checked";
     let finding = Finding::error(INVALID_FILE, project.at(Span::at(0)), message)
         .help("name a project's folder or one of its files; ESC environments are not read");
-    Err(Box::new(Finding { hide_source: true, ..finding }))
+    Err(Box::new(Finding { excerpt: Excerpt::None, ..finding }))
 }

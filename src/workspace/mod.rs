@@ -18,5 +18,6 @@ use find::is_project_name;
 pub(crate) use find::{Anchor, checkout_around, locate, locate_for_hook};
 pub(crate) use load::{Batch, Loaded, Workspace};
 pub(crate) use read::{Buffers, MAX_FILE, read_all, read_file, read_named};
+pub(crate) use repository::Indexes;
 pub(crate) use select::{bare_name, select_stack};
 pub(crate) use write::{Update, write};

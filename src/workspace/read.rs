@@ -1,7 +1,7 @@
 //! Reads one file, from disk or from an editor's buffer, within a limit of size.
 
 use crate::config::{File, Role};
-use crate::diagnostic::{Failure, Finding, INVALID_FILE};
+use crate::diagnostic::{Excerpt, Failure, Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
 use anyhow::{Context, Result, bail};
 use std::io::{ErrorKind, Read};
@@ -53,15 +53,26 @@ pub(crate) type Buffers = foldhash::HashMap<PathBuf, Arc<Source>>;
 pub(super) fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> Failure {
     let place = Location { source: Arc::new(Source::new(path, "")), span: Span::at(0) };
     let finding = Finding::error(INVALID_FILE, place, format!("cannot read this file: {why:#}"));
-    Box::new(Finding { hide_source: true, ..finding })
+    Box::new(Finding { excerpt: Excerpt::None, ..finding })
 }
 
-/// `None` when there is no such file.
+/// `None` when there is no such file. The folder in `path` must be canonical.
 pub(super) fn source(path: &Path, buffers: &Buffers) -> Result<Option<Source>, Failure> {
-    match buffers.get(path) {
-        Some(buffer) => Ok(Some(buffer.with_text(buffer.text.clone()))),
-        None => read_file(path, MAX_FILE).map_err(|error| unreadable(path, &error)),
+    let link_target = link_target(path);
+    let buffer = buffers.get(path).or_else(|| buffers.get(link_target.as_ref()?));
+    let mut source = match buffer {
+        Some(buffer) => Some(buffer.with_text(buffer.text.clone())),
+        None => read_file(path, MAX_FILE).map_err(|error| unreadable(path, &error))?,
+    };
+    if let Some(source) = &mut source {
+        (source.path, source.link_target) = (path.to_owned(), link_target);
     }
+    Ok(source)
+}
+
+/// Where a path leads, if it is a symbolic link.
+pub(super) fn link_target(path: &Path) -> Option<PathBuf> {
+    path.is_symlink().then(|| path.canonicalize().ok()).flatten()
 }
 
 pub(super) fn file(role: Role, path: &Path, buffers: &Buffers) -> Result<File, Failure> {

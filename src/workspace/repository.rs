@@ -1,125 +1,139 @@
-//! Finds the other projects of a repository: those that share a project's stack files, and those that it refers to.
+//! The index of a repository: which projects read each file, and which have each name.
+//!
+//! Projects share files through `main`, through `stackConfigDir` and through symbolic links. So the
+//! index goes by canonical path. It is built when something first asks, at most once a run.
 
+use super::around::Neighbourhood;
 use super::discover::projects_below;
-use super::find::subfolder;
-use super::{Anchor, MAX_FILE, Workspace, read_file};
-use crate::config::{File, Files, Layout, Role, SearchRepository};
+use super::read::{file, link_target};
+use super::{Anchor, Buffers, Workspace};
+use crate::config::{Files, Layout, Role, SearchRepository};
 use crate::memo::Memo;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-/// The projects that keep their stack files in another folder than their own, by that folder.
-type Borrowers = HashMap<PathBuf, Vec<Anchor>>;
-
-/// What is known of one repository. Each part is worked out when it is first needed.
 #[derive(Default)]
-struct Searched {
-    borrowers: OnceLock<Borrowers>,
-    by_name: OnceLock<HashMap<String, Namesakes>>,
+struct Index {
+    readers: HashMap<PathBuf, Vec<Anchor>>,
+    by_name: HashMap<String, Vec<Anchor>>,
 }
 
-/// The projects that have one name.
-#[derive(Default)]
-struct Namesakes {
-    anchors: Vec<Anchor>,
-    loaded: OnceLock<Option<Arc<Files>>>,
+/// What the index keeps of one project.
+struct IndexedProject {
+    anchor: Anchor,
+    name: String,
+    /// The canonical paths of its project file, program and stack files.
+    paths: Vec<PathBuf>,
 }
 
-/// Each repository is searched once, however many of its projects ask.
-#[derive(Default)]
-pub(super) struct Searches(Memo<PathBuf, Arc<Searched>>);
+impl IndexedProject {
+    /// `None` if its project file does not load, in which case it does not deploy either.
+    fn read(anchor: Anchor, buffers: &Buffers) -> Option<Self> {
+        let project = file(Role::Project, &anchor.0, buffers).ok()?;
+        let paths = Neighbourhood::new(&anchor, &project, buffers).paths();
+        let paths = paths.into_iter().map(|path| link_target(&path).unwrap_or(path)).collect();
+        Some(Self { name: Layout::read(&project).name.to_owned(), paths, anchor })
+    }
+}
 
+impl Index {
+    /// This runs on one thread. A pool's thread that waited here for others could pick up another
+    /// project's work, and then wait for itself.
+    fn of(root: &Path, buffers: &Buffers) -> Self {
+        // The Pulumi.yaml beside a Pulumi-src.yaml is no second project.
+        let is_project = |anchor: &Anchor| {
+            !anchor.is_plugin()
+                && Anchor::within(anchor.folder(), Path::is_file).as_ref() == Some(anchor)
+        };
+        let anchors = projects_below(root).into_iter().filter(is_project);
+        let projects =
+            Vec::from_iter(anchors.filter_map(|anchor| IndexedProject::read(anchor, buffers)));
+
+        // A Pulumi.yaml with no stacks may be only the program of another project.
+        let borrowed: HashSet<&PathBuf> = projects
+            .iter()
+            .flat_map(|project| project.paths.iter().filter(|path| **path != project.anchor.0))
+            .collect();
+        let mut index = Self::default();
+        for IndexedProject { anchor, name, paths } in &projects {
+            if !borrowed.contains(&anchor.0) || paths.len() > 1 {
+                index.by_name.entry(name.clone()).or_default().push(anchor.clone());
+                paths.iter().for_each(|path| {
+                    index.readers.entry(path.clone()).or_default().push(anchor.clone())
+                });
+            }
+        }
+        index
+    }
+}
+
+/// The index of each repository that has been asked about, by its root.
+#[derive(Default)]
+pub(crate) struct Indexes(Memo<PathBuf, Arc<OnceLock<Index>>>);
+
+/// The projects that stack references have led to. Each is loaded once for a batch.
+pub(super) type ReferencedProjects = Memo<Anchor, Option<Arc<Files>>>;
+
+/// Answers one project's questions about its repository.
 pub(super) struct Finder {
     pub anchor: Anchor,
-    pub stack_folder: PathBuf,
+    /// The canonical paths of the project's files.
+    pub paths: Vec<PathBuf>,
     pub workspace: Arc<Workspace>,
-    pub searches: Arc<Searches>,
-    pub found: OnceLock<Vec<Files>>,
+    pub indexes: Arc<Indexes>,
+    pub referenced: Arc<ReferencedProjects>,
+    pub other_readers: OnceLock<Vec<Files>>,
 }
 
 impl SearchRepository for Finder {
-    fn sharers(&self) -> &[Files] {
-        self.found.get_or_init(|| self.load())
+    fn other_readers(&self) -> &[Files] {
+        // Loading may run other work on this thread, so no lock is held meanwhile.
+        self.other_readers.get().unwrap_or_else(|| {
+            let anchors: BTreeSet<Anchor> = self.with_index(|index| {
+                let readers = self.paths.iter().filter_map(|path| index.readers.get(path));
+                readers.flatten().filter(|anchor| **anchor != self.anchor).cloned().collect()
+            });
+            let loaded = Vec::from_iter(anchors.iter().filter_map(|anchor| self.load(anchor)));
+            self.other_readers.get_or_init(|| loaded)
+        })
     }
 
     fn project_named(&self, name: &str) -> Option<Arc<Files>> {
-        let searched = self.searched();
-        let namesakes = searched.by_name.get_or_init(|| projects_by_name(self.root())).get(name)?;
-        let [only] = &namesakes.anchors[..] else { return None };
-        namesakes.loaded.get_or_init(|| self.workspace.load(only).files.map(Arc::new)).clone()
+        let namesakes = self.with_index(|index| index.by_name.get(name).cloned())?;
+        let [only] = &namesakes[..] else { return None };
+        self.referenced.get_or(only, || self.load(only).map(Arc::new))
     }
 }
 
 impl Finder {
-    /// A project that does not load does not deploy either.
-    fn load(&self) -> Vec<Files> {
-        let searched = self.searched();
-        let borrowers =
-            searched.borrowers.get_or_init(|| borrowers_below(self.root())).get(&self.stack_folder);
-        let owner = Anchor::within(&self.stack_folder, Path::is_file);
-        let anchors = borrowers.into_iter().flatten().chain(&owner);
-        anchors
-            .filter(|anchor| **anchor != self.anchor)
-            .filter_map(|anchor| self.workspace.load(anchor).files)
-            .collect()
+    fn load(&self, anchor: &Anchor) -> Option<Files> {
+        self.workspace.batch_with(self.indexes.clone()).load(anchor).files
     }
 
-    fn searched(&self) -> Arc<Searched> {
-        self.searches.0.get_or(&self.root().to_owned(), Arc::default)
+    fn with_index<T>(&self, look: impl FnOnce(&Index) -> T) -> T {
+        let root = self.root();
+        let index = self.indexes.0.get_or(&root.to_owned(), Arc::default);
+        look(index.get_or_init(|| Index::of(root, &self.workspace.buffers)))
     }
 
-    /// The repository. Outside one, the folder that holds the project and its stack files, or the
+    /// The git repository. Outside one, the folder that holds all of the project's files, or the
     /// current folder if that is above it.
     fn root(&self) -> &Path {
-        let mut above = self.anchor.folder().ancestors();
-        let common =
-            above.find(|path| self.stack_folder.starts_with(path)).unwrap_or(&self.stack_folder);
+        let folder = self.anchor.folder();
+        let holds_all = |above: &&Path| self.paths.iter().all(|path| path.starts_with(above));
+        // A link may lead far away, and the root of the file system is too much to search.
+        let common = folder
+            .ancestors()
+            .find(holds_all)
+            .filter(|common| common.parent().is_some())
+            .unwrap_or(folder);
         let here = std::env::current_dir().unwrap_or_default();
         let current = || common.ancestors().find(|folder| *folder == here);
-        super::checkout_around(common).or_else(current).unwrap_or(common)
+        super::checkout_around(common)
+            .or_else(|| super::checkout_around(folder))
+            .or_else(current)
+            .unwrap_or(common)
     }
-}
-
-/// These searches run on one thread. A pool's thread that waited here for others could pick up
-/// another project's work, and then wait for itself.
-fn projects_by_name(root: &Path) -> HashMap<String, Namesakes> {
-    let mut by_name: HashMap<String, Namesakes> = HashMap::default();
-    // The Pulumi.yaml beside a Pulumi-src.yaml is no second project.
-    let anchors = projects_below(root)
-        .into_iter()
-        .filter(|anchor| Anchor::within(anchor.folder(), Path::is_file).as_ref() == Some(anchor));
-    for anchor in
-        anchors.filter(|anchor| !anchor.is_plugin() && anchor.clone().or_owner() == *anchor)
-    {
-        if let Some(project) = read_file(&anchor.0, MAX_FILE)
-            .ok()
-            .flatten()
-            .and_then(|source| File::parse(Role::Project, source).ok())
-        {
-            by_name.entry(Layout::read(&project).name.to_owned()).or_default().anchors.push(anchor);
-        }
-    }
-    by_name
-}
-
-fn borrowers_below(root: &Path) -> Borrowers {
-    let mut borrowers = Borrowers::default();
-    for anchor in projects_below(root) {
-        if let Some(folder) = borrowed_folder(&anchor) {
-            borrowers.entry(folder).or_default().push(anchor);
-        }
-    }
-    borrowers
-}
-
-fn borrowed_folder(anchor: &Anchor) -> Option<PathBuf> {
-    let source = read_file(&anchor.0, MAX_FILE).ok()??;
-    // `config: FOLDER` is the setting's older name.
-    if !source.text.contains("stackConfigDir") && !source.text.contains("config: ") {
-        return None;
-    }
-    let project = File::parse(Role::Project, source).ok()?;
-    let folder = subfolder(anchor.folder(), Layout::read(&project).stack_folder);
-    (folder != anchor.folder()).then_some(folder)
 }

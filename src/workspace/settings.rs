@@ -4,7 +4,7 @@ use super::Buffers;
 use super::exclude::Exclusions;
 use super::read::source;
 use crate::config::{File, Role, SETTINGS_NAME, Settings};
-use crate::diagnostic::{Failure, INVALID_FILE};
+use crate::diagnostic::{Excerpt, Failure, Finding, INVALID_FILE};
 use crate::lint::mistakes_in;
 use crate::memo::Memo;
 use crate::text::Source;
@@ -48,7 +48,10 @@ fn read(source: Source) -> SettingsRead {
     let file = File::parse(Role::Settings, source)?;
     let settings = Settings::read(&file, file.root(), &[]);
     if let Some(mistake) = mistakes_in(&settings).into_iter().next() {
-        return Err(Box::new(mistake.into_finding(INVALID_FILE)));
+        return Err(Box::new(Finding {
+            excerpt: Excerpt::Whole,
+            ..mistake.into_finding(INVALID_FILE)
+        }));
     }
     let exclusions = Exclusions::of(&settings).unwrap_or_default();
     Ok(Arc::new(SettingsFile { settings, exclusions }))

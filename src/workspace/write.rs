@@ -17,7 +17,7 @@ pub(crate) struct Update<'a> {
 
 /// Every file is written out in full before any is put in place, and then in the order given.
 pub(crate) fn write(folder: &Path, updates: &[Update<'_>]) -> Result<()> {
-    // Other runs wait here. Where folders cannot be locked, the comparison below still holds.
+    // Other runs wait here. Windows cannot lock a folder, and has only the comparison below.
     let _lock = std::fs::File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
     let failed = |update: &Update| format!("cannot write {}", update.path.display());
     let mut staged = Vec::new();

@@ -222,6 +222,6 @@ fn bind_all_is_withheld_where_a_later_value_or_stack_would_suffer() {
 fn a_number_beside_a_secret_is_mended_and_stays_secret() {
     let dir = Dir::project(&thing("text: ${db.port}"), "db: {port: 1, pin: {secure: x}}");
     dir.run(&format!("schema --from {}", probe_schema())).ok();
-    dir.run("fix").ok().says("dev: a secret number -> a secret string");
+    dir.run("fix").ok().says("dev: [secret] as a number -> [secret] as a string");
     assert_eq!(dir.values("dev")["resources"]["it"]["text"], "[secret]");
 }

@@ -205,7 +205,13 @@ fn a_secret_stays_hidden_while_the_line_that_makes_it_one_is_typed() {
             Json::Null,
         ));
         let details = Vec::from_iter(found.iter().take(2).map(|item| &item["detail"]));
-        assert_eq!(details, ["dev: [secret]", "dev: gold"], "{typed}");
+        // A line that does not parse could make any key secret.
+        let shown = if typed.contains('\n') {
+            [None, None]
+        } else {
+            [Some("dev: [secret]"), Some("dev: gold")]
+        };
+        assert_eq!(Vec::from_iter(details.iter().map(|detail| detail.as_str())), shown, "{typed}");
     }
 }
 

@@ -111,7 +111,7 @@ fn a_failed_or_killed_write_leaves_every_file_whole() {
     );
     for (script, cause) in [
         ("trap '' XFSZ; ulimit -f 4; pyamlfix fix", "cannot write"),
-        ("ulimit -c 0 -f 4; pyamlfix fix", ""),
+        ("ulimit -c 0 -f 4; pyamlfix fix; code=$?; kill -l $code; exit $code", "XFSZ"),
         ("chmod 444 Pulumi.dev.yaml; pyamlfix fix", "read-only"),
         (&unprivileged, "cannot write"),
     ] {

@@ -62,9 +62,23 @@ fn render_gets_every_input_right_or_names_what_no_file_can_tell() {
         let dir = project.dir();
         dir.edit("Pulumi.yaml", HEAD, HOOKED);
         for (index, stack) in STACKS.iter().enumerate() {
-            let run = dir.run(&format!("render -s {stack}"));
+            let mut run = dir.run(&format!("render -s {stack}"));
+            // A secret is never inlined, so one that Pulumi respells needs its quotes first.
+            let fixed = run
+                .err
+                .contains("a secret, which is never inlined")
+                .then(|| Dir::copy_of(&dir.path("")));
+            if let Some(fixed) = &fixed {
+                fixed.run("fix");
+                run = fixed.run(&format!("render -s {stack}"));
+            }
             if run.code == 0 {
-                shown += assert_that_all_arrive_as_meant(&project, &dir, index, seed);
+                shown += assert_that_all_arrive_as_meant(
+                    &project,
+                    fixed.as_ref().unwrap_or(&dir),
+                    index,
+                    seed,
+                );
             }
             for error in run.err.lines().filter(|line| line.starts_with("error")) {
                 if !names_one_of(error, &project.hazards(index)) {

@@ -12,6 +12,7 @@ fn the_files_of_drift_import_each_other_in_one_direction() {
         "json_text",
         "kind",
         "change",
+        "secrets",
         "tree",
         "terraform",
         "pulumi",

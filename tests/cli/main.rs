@@ -38,7 +38,9 @@ mod render;
 mod repository;
 mod respelling;
 mod schema;
+mod secret_routes;
 mod secrets;
+mod shared_files;
 mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;

@@ -61,7 +61,7 @@ fn a_project_that_shares_the_stack_file_is_a_bystander() {
         dir.write(&file, stack("all:db: {slot: \"1\", tag: 1.10}"));
         dir.shell(&format!("cd {picker_at} && pyamlfix fix"))
             .exits(1)
-            .says("would harm the project `joiner`");
+            .says("could change what the project `joiner` deploys");
         assert_eq!(dir.read(&file), stack("all:db: {slot: \"1\", tag: \"1.10\"}"));
     }
 }

@@ -148,7 +148,7 @@ fn a_key_of_a_shared_stack_file_is_renamed_only_if_the_other_project_cannot_noti
     for (spelling, other, is_renamed) in [
         ("tier", "outputs: {a: '${tier}'}", false),
         ("tier", "resources: {size: {type: 'probe:Thing'}}", false),
-        ("tier", "config: {size: 1}", false),
+        ("tier", "config: {size: 1}\noutputs: {a: '${size}'}", false),
         ("app:tier", "outputs: {a: '${app:tier}'}", false),
         ("tier", "outputs: {a: b}", true),
         ("app:tier", "config: {tier: 1, size: 1}", true),
@@ -159,7 +159,7 @@ fn a_key_of_a_shared_stack_file_is_renamed_only_if_the_other_project_cannot_noti
             format!("name: web\nruntime: yaml\nstackConfigDir: ..\n{other}\n"),
         );
         let answer = rename(&dir, "Pulumi.yaml", "tier", "size");
-        let is_refused = answer.as_str().is_some_and(|said| said.contains("`web` shares"));
+        let is_refused = answer.as_str().is_some_and(|said| said.contains("the project `web`"));
         assert_eq!(
             (answer.is_object(), is_refused),
             (is_renamed, !is_renamed),

@@ -17,7 +17,7 @@ const VALUES: [&str; 14] = [
     "{fn::secret: 'pa${s731}word'}",
     "{fn::secret: 'pa${731'}",
     "{fn::secret: '$<config:k|p731>'}",
-    "{fn::secret: '$<config:p731>'}",
+    "{fn::secret: '$<config:unset>'}",
     "{fn::secret: {731: a}}",
     "${pin}",
     "${hostPin}",

@@ -136,10 +136,10 @@ fn an_unquoted_file_mode_is_octal() {
 
 #[test]
 fn a_providers_settings_are_quoted_in_a_project_of_any_language() {
-    let config = "config:\n  aws:allowedAccountIds: [012345678912]\n  aws:maxRetries: 05\n  gcp:project: 1e3\n";
+    let config = "config:\n  aws:allowedAccountIds: [012345678912]\n  aws:maxRetries: 05\n  gcp:project: 0100\n";
     let dir = Dir::new(&[("Pulumi.yaml", "name: app\nruntime: go\n"), ("Pulumi.dev.yaml", config)]);
     dir.run("fix").ok();
-    let quoted = config.replace("012345678912", "\"012345678912\"").replace("1e3", "\"1e3\"");
+    let quoted = config.replace("012345678912", "\"012345678912\"").replace("0100", "\"0100\"");
     assert_eq!(dir.read("Pulumi.dev.yaml"), quoted);
 }
 

@@ -26,6 +26,7 @@ mod sarif;
 mod secrets;
 mod servers;
 mod shared;
+mod shared_files;
 mod slips;
 mod spellings;
 #[path = "../support/mod.rs"]

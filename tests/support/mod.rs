@@ -6,6 +6,8 @@ pub mod editor;
 pub mod fixtures;
 pub mod programs;
 pub mod released;
+pub mod repositories;
+pub mod routes;
 pub mod strings;
 
 use serde_json::Value as Json;
@@ -42,7 +44,9 @@ impl Run {
         });
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Self {
-            code: output.status.code().unwrap_or(-1),
+            code: output.status.code().unwrap_or_else(|| {
+                panic!("{command:?} was ended by {}:\n{}", output.status, text(&output.stderr))
+            }),
             out: text(&output.stdout),
             err: text(&output.stderr),
             bytes: output.stdout,
@@ -246,4 +250,11 @@ pub fn probe_schema() -> String {
 /// The fenced blocks of a Markdown text: the words after the fence, and the body.
 pub fn blocks(markdown: &str) -> Vec<(&str, &str)> {
     markdown.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
+}
+
+/// The seeds of a property test. `PYAMLFIX_SEEDS=0..300` tries more, and `PYAMLFIX_SEEDS=17..18` one.
+pub fn seeds(usual_count: u64) -> std::ops::Range<u64> {
+    let Ok(range) = std::env::var("PYAMLFIX_SEEDS") else { return 0..usual_count };
+    let (start, end) = range.split_once("..").unwrap();
+    start.parse().unwrap()..end.parse().unwrap()
 }

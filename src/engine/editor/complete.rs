@@ -6,7 +6,6 @@ use super::complete_reference;
 use super::cursor::{Cursor, Descent};
 use super::key_choice::key_choice;
 use crate::config::{File, Files, Key, Role};
-use crate::engine::redact::Redactor;
 use crate::grammar::{self, Field, Holds, ReadBy, Record};
 use crate::program::{Function, Program, function_name};
 use crate::schema::{FieldType, TokenKind, TypedRecord, short_spelling};
@@ -115,11 +114,11 @@ impl Completer<'_> {
             .filter(|reference| !reference.candidates.is_defined_in_program())
             .filter_map(|reference| reference.candidates.key());
         let named: OrderedSet<&Key> = read.chain(&project.keys).collect();
-        let redactor = Redactor::new(self.program);
+
         let mut choices: Vec<Choice> = named
             .iter()
             .filter(|key| is_missing(key))
-            .map(|key| key_choice(project, &redactor, key, key.full()))
+            .map(|key| key_choice(self.program, key, key.full()))
             .collect();
         let typed_package = self.typed.split_once(':').map(|(package, _)| package);
         let packages = tokens.iter().map(|token| token.package()).chain(typed_package);

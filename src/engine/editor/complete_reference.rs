@@ -4,7 +4,6 @@ use super::choice::{Choice, ChoiceKind, Completion};
 use super::key_choice::key_choice;
 use crate::config::{Address, Project, Step, TYPE_NAMES, parse_path, path_text};
 use crate::deliver::{PULUMI_FIELDS, deliver};
-use crate::engine::redact::Redactor;
 use crate::infer::ReferencedStack;
 use crate::program::{Expr, ExprKind, Item, OPENER, Program, Resource, Target};
 use crate::schema::TypedRecord;
@@ -57,8 +56,8 @@ pub(super) fn completions(
 }
 
 fn keys(program: &Program<'_>) -> Vec<Choice> {
-    let (project, redactor) = (&program.project, Redactor::new(program));
-    let choice = |key| key_choice(project, &redactor, key, &Address::whole(key).text(project.name));
+    let project = &program.project;
+    let choice = |key| key_choice(program, key, &Address::whole(key).text(project.name));
     project.keys.iter().map(choice).collect()
 }
 

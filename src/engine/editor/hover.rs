@@ -5,7 +5,6 @@ use super::cursor::Cursor;
 use super::key_at::{KeyAt, key_at};
 use crate::config::{File, Files, Shape, path_text};
 use crate::engine::explain::{Explained, Explainer};
-use crate::engine::redact::Redactor;
 use crate::engine::{read, values};
 use crate::infer::Survey;
 use crate::program::{Program, Receiver, ReceiverPart};
@@ -33,14 +32,15 @@ pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, 
     let survey = Survey::under(&program, program.project.selected(None), program.shown_release());
     if program.project.shape != Shape::Component
         && let Some(KeyAt { address, site, span }) = key_at(&survey, path, offset)
+        && !site.is_some_and(|site| program.is_part_of_a_secret(site.first.origin))
     {
-        let explainer = Explainer::new(&survey, Redactor::new(&program));
+        let explainer = Explainer::new(&survey);
         return Some((span, Hovered::Key(explainer.explain(&address, site.as_slice()))));
     }
     let file = files.find(path)?;
     let cursor = Cursor::find(&file.document.root, offset)?;
     let place = file.at(cursor.node.span);
-    if Redactor::new(&program).is_secret_text(&place, None) && cursor.is_on_a_name {
+    if cursor.is_on_a_name && program.excerpts().is_in_secret(&place) {
         return None;
     }
     let facts =

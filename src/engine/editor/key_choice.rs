@@ -1,20 +1,15 @@
 //! A key among the choices of a completion: its value on each stack, unless that is secret.
 
 use super::choice::{Choice, ChoiceKind, Completion};
-use crate::config::{Address, Files, Key, Lookup, MASK, Project, Shape};
-use crate::engine::redact::Redactor;
+use crate::config::{Address, Files, Key, Lookup, Shape};
 use crate::program::Program;
 
-pub(super) fn key_choice(
-    project: &Project<'_>,
-    redactor: &Redactor<'_>,
-    key: &Key,
-    label: &str,
-) -> Choice {
-    Choice::new(ChoiceKind::Key, label).detail(values(project, redactor, &Address::whole(key)))
+pub(super) fn key_choice(program: &Program<'_>, key: &Key, label: &str) -> Choice {
+    Choice::new(ChoiceKind::Key, label).detail(values(program, &Address::whole(key)))
 }
 
-fn values(project: &Project<'_>, redactor: &Redactor<'_>, address: &Address) -> String {
+fn values(program: &Program<'_>, address: &Address) -> String {
+    let (project, secrets) = (&program.project, program.secrets());
     if project.shape == Shape::Component {
         return "an input of the component".to_owned();
     }
@@ -22,8 +17,8 @@ fn values(project: &Project<'_>, redactor: &Redactor<'_>, address: &Address) -> 
         let value = match project.lookup(stack, address) {
             Lookup::Missing => "(not set)".to_owned(),
             Lookup::Hidden(hidden) => format!("[{}]", hidden.name()),
-            Lookup::Written(_) if redactor.is_wrapped(address) => MASK.to_owned(),
-            Lookup::Written(written) if written.node.scalar().is_some() => written.show(),
+
+            Lookup::Written(written) if written.node.scalar().is_some() => secrets.show(&written),
             Lookup::Written(written) if written.node.mapping().is_some() => "a map".to_owned(),
             Lookup::Written(_) => "a list".to_owned(),
         };
@@ -37,15 +32,23 @@ impl Completion {
         self.choices.iter().any(|choice| choice.kind == ChoiceKind::Key)
     }
 
+    pub fn hide_values(&mut self) {
+        let keys = self.choices.iter_mut().filter(|choice| choice.kind == ChoiceKind::Key);
+        keys.for_each(|choice| choice.detail = None);
+    }
+
     /// The line that makes a key secret may be the one that is half typed, so the saved files have a say too.
     pub fn hide_secrets_of(&mut self, saved: &Files) {
         let program = Program::of_files(saved);
-        let (project, redactor) = (&program.project, Redactor::new(&program));
+        let project = &program.project;
+        let is_secret = |address: &Address| {
+            project.is_declared_secret(&address.key) || project.stacks.iter().any(|stack| matches!(project.lookup(stack, address), Lookup::Written(written) if program.secrets().hides_part_of(&written)))
+        };
         for choice in self.choices.iter_mut().filter(|choice| choice.kind == ChoiceKind::Key) {
             if let Some(address) = project.address(&choice.label)
-                && (redactor.is_wrapped(&address) || project.is_declared_secret(&address.key))
+                && is_secret(&address)
             {
-                choice.detail = Some(values(project, &redactor, &address));
+                choice.detail = Some(values(&program, &address));
             }
         }
     }

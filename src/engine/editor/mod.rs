@@ -14,7 +14,7 @@ mod mention;
 mod navigate;
 mod quick_fix;
 mod rename;
-mod rename_proof;
+
 mod rename_refusal;
 mod suggestion;
 

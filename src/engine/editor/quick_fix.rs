@@ -1,13 +1,16 @@
 //! The fix of a single finding, as an editor offers it.
 
 use super::suggestion::with_suggestion;
-use crate::config::Files;
+use crate::config::{File, Files};
 use crate::diagnostic::{Assumption, Finding, Safety};
 use crate::engine::check::{add_verdict, every_fix, judge_lints, lints};
+use crate::engine::deployed::failures;
+use crate::engine::outcome::redact;
 use crate::engine::read;
-use crate::engine::redact::Redactor;
-use crate::infer::Survey;
+use crate::infer::{Assumptions, Survey};
 use crate::lint::{Lint, Precaution};
+use crate::program::Program;
+use crate::proof::{EditProof, Standard};
 use crate::text::{Source, Span};
 use std::path::Path;
 use std::sync::Arc;
@@ -46,7 +49,7 @@ fn suggested_fix(source: &Source, finding: Finding) -> Option<QuickFix> {
     Some(QuickFix { finding, edited })
 }
 
-/// A proven fix comes before the bare edit that a "did you mean" suggests.
+/// The fix of each finding here. A finding that has none may still have a "did you mean" to apply.
 fn fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
     let (Ok(program), Some(file)) = (read::program(files, None), files.find(path)) else {
         return Vec::new();
@@ -56,16 +59,18 @@ fn fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
     let is_here = |lint: &&Lint| is_within(&lint.finding, path, within);
     let may_have_a_fix =
         |lint: &&Lint| !lint.proposals.is_empty() || lint.finding.suggestion().is_some();
-    let mut redactor = Redactor::new(&program);
+    let mut excerpts = program.excerpts();
     let mut fixes = Vec::new();
     for lint in lints.iter().filter(is_here).filter(may_have_a_fix).take(MOST_FIXES) {
-        if let Some(mut fix) = proven_fix(&survey, lint, &lints) {
-            redactor.finding(&mut fix.finding);
-            fixes.push(fix);
-        } else {
+        if lint.proposals.is_empty() {
             let mut finding = lint.finding.clone();
-            redactor.finding(&mut finding);
-            fixes.extend(suggested_fix(&file.source, finding));
+            redact(&mut excerpts, &mut finding);
+            fixes.extend(
+                suggested_fix(&file.source, finding).filter(|fix| is_harmless(&program, file, fix)),
+            );
+        } else if let Some(mut fix) = proven_fix(&survey, lint, &lints) {
+            redact(&mut excerpts, &mut fix.finding);
+            fixes.push(fix);
         }
     }
     fixes
@@ -91,4 +96,16 @@ fn proven_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Opt
     add_verdict(&mut finding, verdict);
 
     Some(QuickFix { finding, edited: edited.map(|(_, new)| new.source.clone()).collect() })
+}
+
+/// Whether a suggested edit to one file passes the proof for the correction of a typo.
+fn is_harmless(program: &Program<'_>, file: &File, fix: &QuickFix) -> bool {
+    let parsed = fix
+        .edited
+        .iter()
+        .map(|source| File::parse(file.role.clone(), source.with_text(source.text.clone())));
+    let Ok(edited) = parsed.collect() else { return false };
+    let nothing = Assumptions::default();
+    let proof = EditProof::new(Standard::Repaired, &nothing, failures);
+    proof.prove(program, &program.project.files.with_edited(edited), |_, _, _| ()).is_ok()
 }

@@ -1,12 +1,14 @@
 //! Gives a key, a variable or a resource another name, in every file.
 
 use super::mention::{Mention, Mentioned, Symbol, mentions, name_within};
-use super::rename_proof::prove;
 use super::rename_refusal::{is_taken, refuse};
 use crate::bind::{Change, Purpose, Replacement, Rewrite};
-use crate::config::{Files, Key, Shape};
+use crate::config::{Files, Key, Layout, Shape};
+use crate::engine::deployed::failures;
 use crate::engine::read;
+use crate::infer::Assumptions;
 use crate::program::{Binding, Item, Program, Repair, Resource};
+use crate::proof::{EditProof, Standard};
 use crate::text::{Edit, Source, splice};
 use crate::yaml::{Addition, Value};
 use std::path::Path;
@@ -21,8 +23,10 @@ pub(crate) fn rename(
 ) -> Result<Vec<Arc<Source>>, String> {
     let program =
         read::program(files, None).map_err(|_| "the program cannot be read".to_owned())?;
-    if program.project.shape == Shape::Foreign {
-        return Err("not every reader of this name is in a YAML program".to_owned());
+    if program.project.shape == Shape::Foreign || !Layout::read(&files.project).has_program_file() {
+        return Err(
+            "not every reader of this name is in a YAML program that pyamlfix can see".to_owned()
+        );
     }
     let all = mentions(&program);
     let here = all.iter().find(|mention| mention.is_at(path, offset));
@@ -50,8 +54,13 @@ pub(crate) fn rename(
         renamed(mention, mention.symbol.name(&program), name)
     });
     rewrite.apply(&Vec::from_iter(changes));
-    let after = files.with_edited(rewrite.finish().map_err(|failure| failure.message)?);
-    prove(&program, &after, [symbol.name(&program), name])?;
+    let mut after = files.with_edited(rewrite.finish().map_err(|failure| failure.message)?);
+    if let Symbol::Key(old) = &symbol {
+        after.renamed_key = Key::parse(name, old.namespace()).map(|new| [old.clone(), new]);
+    }
+    EditProof::new(Standard::Identical, &Assumptions::default(), failures)
+        .prove(&program, &after, |_, _, _| ())
+        .map_err(|rejection| rejection.explain(&program))?;
     let edited: Vec<Arc<Source>> =
         files.changed_in(&after).map(|(_, new)| new.source.clone()).collect();
     match edited.iter().find(|source| files.excluded.contains(&source.path)) {

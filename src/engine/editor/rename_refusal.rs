@@ -15,9 +15,7 @@ pub(super) fn refuse(
 ) -> Result<(), String> {
     refuse_name(program, all, name)?;
     match symbol {
-        Symbol::Key(key) => {
-            refuse_key(program, all, key).and_then(|()| refuse_for_sharers(program, key, name))
-        }
+        Symbol::Key(key) => refuse_key(program, all, key),
         Symbol::Item(Item::Resource(id)) => refuse_resource(&program.resources[*id]),
         Symbol::Item(Item::Variable(_)) | Symbol::Alias(_) => Ok(()),
     }
@@ -72,7 +70,7 @@ fn refuse_key(program: &Program<'_>, all: &[Mention<'_>], key: &Key) -> Result<(
     let may_be_for_a_plugin = !key.is_of(project.name) || project.has_own_plugins();
     Err(if project.shape == Shape::Component {
         "the programs that use this component set the input by its name".to_owned()
-    } else if program.is_providers_setting(key) || key.namespace() == "pulumi" {
+    } else if program.may_configure_provider(key) {
         format!("`{}` reads this key by its name", shorten(key.namespace()))
     } else if may_be_for_a_plugin && !all.iter().any(reads_it) {
         "the program does not read this key, so a plugin may".to_owned()
@@ -104,38 +102,6 @@ fn esc_may_read(stack: &Stack<'_>, key: &Key) -> bool {
         .file
         .and_then(|file| file.root().get("environment"))
         .is_some_and(|block| block.holds(&names_it))
-}
-
-/// A project that shares a stack file would lose the key under its old name, or find it under the new.
-fn refuse_for_sharers(program: &Program<'_>, key: &Key, name: &str) -> Result<(), String> {
-    let project = &program.project;
-    let mut settings = project.stacks.iter().filter_map(|stack| stack.settings.get(key));
-    let has_no_prefix = settings.any(|setting| setting.entry.key.text() == Some(key.name()));
-    for sharer in project.files.repository.sharers() {
-        let other = Program::of_files(sharer);
-        // A key with no prefix is a key of each project that reads the file.
-        let namespaces =
-            [key.namespace()].into_iter().chain(has_no_prefix.then_some(other.project.name));
-        let mut keys = namespaces
-            .flat_map(|namespace| [key.name(), name].map(|name| Key::parse(name, namespace)))
-            .flatten();
-        if let Some(used) = keys.find(|key| may_use(&other, key)) {
-            let (project, name) = (shorten(other.project.name), shorten(used.name()));
-            return Err(format!(
-                "the project `{project}` shares the stack files, and may use the name `{name}`"
-            ));
-        }
-    }
-    Ok(())
-}
-
-fn may_use(program: &Program<'_>, key: &Key) -> bool {
-    let project = &program.project;
-    key.is_of(project.name)
-        && (project.shape == Shape::Foreign || program.has_item_named(key.name()))
-        || project.declared(key).next().is_some()
-        || program.references.iter().any(|reference| reference.candidates.key() == Some(key))
-        || program.aliases().any(|alias| alias.key == *key)
 }
 
 #[cfg(test)]

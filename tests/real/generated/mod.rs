@@ -8,13 +8,14 @@
 //!
 //! `PYAMLFIX_SEEDS=0..300` tries more projects, and `PYAMLFIX_SEEDS=17..18` one. `-- --nocapture` prints the counts.
 
+mod foreseen;
 mod promise;
 mod recorded;
 mod tally;
 mod trial;
 
 use crate::pulumi::pairs_or;
-use std::ops::Range;
+use crate::support::seeds;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use tally::Tally;
 use trial::{Ciphertexts, Trial};
@@ -22,11 +23,7 @@ use trial::{Ciphertexts, Trial};
 /// One pair from each era of Pulumi.
 const PAIRS: [&str; 3] = ["current", "older", "typed"];
 
-fn seeds() -> Range<u64> {
-    let range = std::env::var("PYAMLFIX_SEEDS").unwrap_or("0..8".to_owned());
-    let (start, end) = range.split_once("..").unwrap();
-    start.parse().unwrap()..end.parse().unwrap()
-}
+const SEED_COUNT: u64 = 8;
 
 fn try_out(seed: u64, pair: &'static str, ciphertexts: &Ciphertexts, tally: &mut Tally) {
     let mut trial = Trial::new(seed, pair, ciphertexts, tally);
@@ -59,7 +56,7 @@ fn try_out(seed: u64, pair: &'static str, ciphertexts: &Ciphertexts, tally: &mut
 
 fn on_pair(pair: &'static str) {
     let (ciphertexts, mut tally, mut failed) = (Ciphertexts::new(pair), Tally::default(), vec![]);
-    for seed in seeds() {
+    for seed in seeds(SEED_COUNT) {
         if catch_unwind(AssertUnwindSafe(|| try_out(seed, pair, &ciphertexts, &mut tally))).is_err()
         {
             failed.push(seed);
@@ -67,7 +64,7 @@ fn on_pair(pair: &'static str) {
     }
     println!("{pair}: {tally:#?}");
     assert!(failed.is_empty(), "on the {pair} pair, these seeds failed: {failed:?}");
-    if seeds().count() >= tally::FEWEST_SEEDS {
+    if seeds(SEED_COUNT).count() >= tally::FEWEST_SEEDS {
         tally.assert_that_enough_was_judged();
         // That release alone refuses most generated projects, for a number in quotes.
         if pair != "typed" {

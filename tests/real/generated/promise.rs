@@ -28,8 +28,10 @@ impl Promise<'_> {
             None
         } else if notes.has_secret_of_unknown_type {
             Some(Excuse::SecretAtUnknownType)
-        } else if notes.has_secret_with_inner_quotes {
-            Some(Excuse::SecretWithInnerQuotes)
+        } else if notes.has_secret_with_inner_quotes
+            && notes.ingredients.contains(&self.project.edits.setting.0)
+        {
+            Some(Excuse::InnerQuotesUnderAnOlderBinding)
         } else if self.later_key.is_some_and(|key| notes.untyped.contains(key)) {
             Some(Excuse::LaterValueAtUnknownType)
         } else if self.later_key.is_some_and(|key| {

@@ -32,8 +32,9 @@ pub enum Excuse {
     UnreadPlaceholder,
     /// Outside the hook, nothing shows that a secret is a number's look-alike, nor that its input takes text.
     SecretAtUnknownType,
-    /// Outside the hook, nothing shows that a secret has inner quotes, so a binding made there delivers them.
-    SecretWithInnerQuotes,
+    /// A key that was bound while it was plain has become a secret with inner quotes, which its binding delivers.
+    InnerQuotesUnderAnOlderBinding,
+
     /// Outside the hook, `--config` gave a value to an input of which nothing says that it takes text.
     LaterValueAtUnknownType,
     /// Outside the hook, it gave a value to a key that has inner quotes in a file, and so has no binding.

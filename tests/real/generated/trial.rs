@@ -1,5 +1,6 @@
 //! One generated project on one pair, and the steps that a user takes with it.
 
+use super::foreseen::is_foreseen;
 use super::promise::{Promise, is_doubt_without_schema};
 use super::recorded::Recorded;
 use super::tally::{Excuse, Shape, Tally};
@@ -169,18 +170,38 @@ impl<'a> Trial<'a> {
     /// Holds `values` to the project as it was written, and keeps what is sent for comparison.
     pub fn deploy_with_pulumi_alone(&mut self) {
         self.start_plain();
-        let predicted = self.pulumi.predicted("dev");
+        let predicted = self.predicted("dev");
         match self.up("dev", "") {
             Ok(sent) => {
                 sent.assert_is_predicted(&predicted);
                 self.alone = Some(sent).filter(|_| !self.project.program().contains("$<"));
             }
-            Err(_) if predicted["stops"] != json!([]) => {}
+            Err(run) if is_foreseen(&run, &predicted["stops"]) => {}
             Err(run) if self.is_failure_on_a_secret(&run) => {
                 self.tally.excuse(Excuse::SecretGuessedByPulumiAlone)
             }
             Err(run) => self.excuse_failure(&run),
         }
+    }
+
+    /// What `values` predicts. It masks a plain key that another stack encrypts, which Pulumi sends
+    /// in clear, so such an input counts as unknown.
+    fn predicted(&self, stack: &str) -> Json {
+        let (mut predicted, configs) = (self.pulumi.predicted(stack), &self.project.configs);
+        let is_encrypted = |key: &String| {
+            configs.iter().any(|config| config.get(key).is_some_and(Value::holds_secret))
+        };
+        for input in &self.project.inputs {
+            let notes = self.project.expectation(input, &configs[index_of(stack)]).notes;
+            if let Some(value) = predicted.pointer_mut(&input.pointer)
+                && !notes.is_secret
+                && notes.ingredients.iter().any(is_encrypted)
+            {
+                *value = serde_json::from_str(&value.to_string().replace("[secret]", "[unknown]"))
+                    .unwrap();
+            }
+        }
+        predicted
     }
 
     fn is_failure_on_a_secret(&self, run: &Run) -> bool {
@@ -251,7 +272,7 @@ impl<'a> Trial<'a> {
                 let shape = if has_bindings { Shape::Plain } else { promise.shape };
                 Promise { shape, ..*promise }.assert_is_kept(&sent, alone, self.tally);
                 if !is_later {
-                    sent.assert_is_predicted(&self.pulumi.predicted(stack));
+                    sent.assert_is_predicted(&self.predicted(stack));
                 }
                 if !self.project.program().contains("fn::unsecret") {
                     assert_holds_no_secret(&self.pulumi.state_file(stack));
@@ -277,15 +298,17 @@ impl<'a> Trial<'a> {
             {
                 self.tally.excuse(Excuse::LaterValueInSharedVariable);
             }
-            Err(_) if self.fails_anyway(stack) => self.tally.excuse(Excuse::PulumiFailsAnyway),
+            Err(run) if self.fails_anyway(stack, &run) => {
+                self.tally.excuse(Excuse::PulumiFailsAnyway)
+            }
             Err(run) => self.excuse_failure(&run),
         }
     }
 
-    fn fails_anyway(&self, stack: &str) -> bool {
+    fn fails_anyway(&self, stack: &str, run: &Run) -> bool {
         (self.shape == Shape::Hooked || !self.project.release.is_current())
             && self.alone.is_none()
-            && self.pulumi.predicted(stack)["stops"] != json!([])
+            && is_foreseen(run, &self.pulumi.predicted(stack)["stops"])
     }
 
     fn is_refused_by_its_binding(&self, promise: &Promise, run: &Run) -> bool {

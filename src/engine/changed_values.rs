@@ -1,0 +1,112 @@
+//! The deployed values that an edit changes, for `fix`, `init` and the default command to list.
+
+use super::deployed::with_deployment;
+use super::{Fixed, read};
+use crate::config::{Files, Stack};
+use crate::deliver::{Deliveries, deliver};
+use crate::infer::{Assumptions, Meant, Needs};
+use crate::parallel;
+use crate::program::Program;
+use crate::proof::{ValueChange, value_changes};
+use crate::text::{OrderedMap, shorten};
+
+/// Inputs that change in the same way, as those do that read one key.
+pub(crate) struct ChangedValues {
+    /// Such as `` `labels.version` of resource `web` ``.
+    pub subjects: Vec<String>,
+    pub transitions: Vec<Transition>,
+}
+
+/// What a value was and what it becomes on some stacks. Neither text holds a secret.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Transition {
+    pub stacks: Vec<String>,
+    pub before: String,
+    pub after: String,
+}
+
+impl Fixed {
+    /// What the next deployment sends differently, in this project and in those that share its files.
+    pub fn changed_values(&self, original: &Files) -> Vec<ChangedValues> {
+        if original.changed_in(&self.files).next().is_none()
+            && original.is_rendered() == self.files.is_rendered()
+        {
+            return Vec::new();
+        }
+        let (old_parts, new_parts) = (original.parts(), self.files.parts());
+        let mut changes = Vec::from_iter(
+            old_parts
+                .iter()
+                .zip(&new_parts)
+                .flat_map(|(old, new)| changes_in(old, new, |_| String::new())),
+        );
+        for old in original.other_readers() {
+            let new = old.with_files_of(&self.files);
+            if old.changed_in(&new).next().is_some() {
+                changes.extend(changes_in(&old, &new, |name| {
+                    format!(" in the project `{}`", shorten(name))
+                }));
+            }
+        }
+        let mut grouped: OrderedMap<Vec<Transition>, Vec<String>> = OrderedMap::default();
+        for (subject, transitions) in changes {
+            grouped.entry(transitions).or_default().push(subject);
+        }
+        grouped
+            .into_iter()
+            .map(|(transitions, subjects)| ChangedValues { subjects, transitions })
+            .collect()
+    }
+}
+
+/// Each input of one program that changes. `suffix` is given the project's name, and says whose input it is.
+fn changes_in(
+    old: &Files,
+    new: &Files,
+    suffix: impl Fn(&str) -> String,
+) -> OrderedMap<String, Vec<Transition>> {
+    let mut by_subject: OrderedMap<String, Vec<Transition>> = OrderedMap::default();
+    let Ok(before) = read::program(old, None) else { return by_subject };
+    let (after, suffix) = (before.with_files(new), suffix(before.project.name));
+    let stacks = Vec::from_iter(before.project.stacks.iter().zip(&after.project.stacks));
+    let by_stack = parallel::map(&stacks, before.references.len(), |(old, new)| {
+        changes_on((&before, old), (&after, new))
+    });
+    for ((stack, _), changes) in stacks.iter().zip(by_stack) {
+        for ValueChange { subject, before, after } in changes {
+            let transitions = by_subject.entry(subject + &suffix).or_default();
+            let name = stack.label().to_owned();
+            match transitions
+                .iter_mut()
+                .find(|known| known.before == before && known.after == after)
+            {
+                Some(known) => known.stacks.push(name),
+                None => transitions.push(Transition { stacks: vec![name], before, after }),
+            }
+        }
+    }
+    by_subject
+}
+
+fn changes_on<'a>(
+    (before, old): (&'a Program<'a>, &'a Stack<'a>),
+    (after, new): (&'a Program<'a>, &'a Stack<'a>),
+) -> Vec<ValueChange> {
+    let release = before.shown_release();
+    let deployed = with_deployment(before, old, release, |old| {
+        with_deployment(after, new, release, |new| value_changes(old, new))
+    });
+    deployed.flatten().unwrap_or_else(|_| {
+        value_changes(&once_unblocked(before, old), &once_unblocked(after, new))
+    })
+}
+
+/// What a stack would be sent if no other error kept `render` or the hook from going on.
+fn once_unblocked<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Deliveries<'a> {
+    let mut deliveries = deliver(program, stack, program.shown_release());
+    if program.project.shape.is_resolved() {
+        let needs = Needs::on(&program.project, [stack]);
+        deliveries.received = Meant::of(&deliveries, &needs, &Assumptions::default()).received;
+    }
+    deliveries
+}

@@ -1,0 +1,61 @@
+//! The program that Pulumi runs on a stack. In a hooked or rendered project, that is not the source.
+
+use super::Outcome;
+use crate::config::{Files, Release, Shape, Stack};
+use crate::deliver::{Cause, Deliveries, deliver};
+use crate::diagnostic::Finding;
+use crate::program::Program;
+use crate::render::{Destination, resolve};
+
+/// The files of a hooked or rendered project as Pulumi reads them on one stack, or the errors for
+/// which `render` or the hook would stop.
+pub(super) fn resolved_files<'a>(
+    source: &'a Program<'a>,
+    stack: &'a Stack<'a>,
+) -> Result<Files, Vec<Finding>> {
+    let destination = Destination::for_inspection(source.project.shape);
+    let resolved = resolve(source, stack, destination);
+    let Some(output) = resolved.output else {
+        let findings = Outcome::new(source, resolved.findings, Vec::new()).findings;
+        return Err(findings.into_iter().filter(Finding::is_error).collect());
+    };
+    Ok(destination.files(&source.project, output))
+}
+
+/// Evaluates the program that Pulumi runs on a stack, and passes the result to `look`.
+pub(super) fn with_deployment<'a, T>(
+    source: &'a Program<'a>,
+    stack: &'a Stack<'a>,
+    release: Release,
+    look: impl FnOnce(&Deliveries<'_>) -> T,
+) -> Result<T, Vec<Finding>> {
+    let resolved;
+    let files = match source.project.shape {
+        Shape::Plain if source.references.iter().any(|reference| reference.is_placeholder()) => {
+            source.project.files
+        }
+        Shape::Plain | Shape::Foreign | Shape::Component => {
+            return Ok(look(&deliver(source, stack, release)));
+        }
+        Shape::Hooked | Shape::Rendered => {
+            resolved = resolved_files(source, stack)?;
+            &resolved
+        }
+    };
+    Ok(look(&deliver(&source.read_natively(files), stack, release)))
+}
+
+/// For each stack, the first reason why it would not deploy. A missing key is none, since it may
+/// yet come from `--config`.
+pub(super) fn failures(program: &Program<'_>) -> Vec<Option<String>> {
+    let first_stop = |deliveries: &Deliveries<'_>| {
+        let stop =
+            deliveries.stops.iter().find(|stop| stop.is_fatal() && stop.cause != Cause::Missing)?;
+        Some(stop.shown_reason(&mut deliveries.program.excerpts()))
+    };
+    let project = &program.project;
+    crate::parallel::map(&project.stacks, program.references.len(), |stack| {
+        with_deployment(program, stack, project.releases.judged, first_stop)
+            .unwrap_or_else(|errors| errors.into_iter().next().map(|error| error.message))
+    })
+}

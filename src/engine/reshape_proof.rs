@@ -1,0 +1,86 @@
+//! The proofs that `init` needs, each of which compares two shapes of one project.
+
+use super::deployed::{failures, resolved_files};
+use crate::bind::{Chooser, Purpose};
+use crate::config::{Files, Primitive};
+use crate::infer::{Assumptions, Survey};
+use crate::program::Program;
+use crate::proof::{EditProof, Harm, Objection, Proof, Standard};
+use crate::text::{on_stacks, shorten};
+
+/// Whether `after`, once it is resolved, gives each input what `before` does, or what it needs.
+pub(super) fn delivers_alike(before: &Program<'_>, after: &Program<'_>) -> bool {
+    let assumptions = Assumptions::binding_unseen_values(&Survey::of(before, None));
+    before.project.stacks.iter().zip(&after.project.stacks).all(|(old, new)| {
+        let Ok(files) = resolved_files(after, new) else { return false };
+        let after = after.read_natively(&files);
+        let proof = Proof::new(before, &after, &assumptions, Standard::Unharmed);
+        proof.objections(&[(old, new)]).is_empty()
+    })
+}
+
+/// Whether `plain` would change a value that `before`, a hooked or rendered project, delivers.
+/// Those shapes bind a hidden value for one stack at a time, so they can do it where a plain project cannot.
+pub(super) fn changes_when_plain(before: &Program<'_>, plain: &Program<'_>) -> bool {
+    let is_change = |objection: &Objection| matches!(objection.harm, Harm::Changes { .. });
+    before.project.stacks.iter().zip(&plain.project.stacks).any(|(old, new)| {
+        let Ok(files) = resolved_files(before, old) else { return false };
+        let (before, nothing) = (before.read_natively(&files), Assumptions::default());
+        let proof =
+            Proof::new(&before, plain, &nothing, Standard::Unharmed).on_the_judged_release_only();
+        proof.objections(&[(old, new)]).iter().any(is_change)
+    })
+}
+
+/// Why the move may not be made for the sake of a project that reads one of the edited files.
+pub(super) fn harm_to_other_readers(before: &Program<'_>, moved: &Files) -> Option<String> {
+    let nothing = Assumptions::default();
+    let proof = EditProof::new(Standard::Unharmed, &nothing, failures);
+    let rejection =
+        proof.prove_for_other_readers(before.project.files, moved, |_, _, _| ()).err()?;
+    Some(rejection.explain(before))
+}
+
+/// Why a stack that deploys today would not deploy after the move.
+pub(super) fn new_failure(before: &Program<'_>, after: &Program<'_>) -> Option<String> {
+    let new = failures(after);
+    new.iter().flatten().next()?;
+    let mut stacks = failures(before).into_iter().zip(new).zip(&after.project.stacks);
+    stacks.find_map(|((old, new), stack)| {
+        let why = new.filter(|_| old.is_none())?;
+        Some(format!("the deployment would stop{}: {why}", on_stacks(&Vec::from_iter(stack.name))))
+    })
+}
+
+/// Why `render` could change a secret that arrives as text today. It binds each hidden value, and
+/// in a few places only an alias will do, which gives a value such as `"4815"` with its quotes.
+pub(super) fn secret_changed_by_render(program: &Program<'_>) -> Option<String> {
+    let (survey, chooser) = (Survey::of(program, None), Chooser::new(program, Purpose::Source));
+    let mut as_text = survey.sites().filter(|site| {
+        let used = site.first;
+        used.address.path.is_empty()
+            && used.need().and_then(|need| used.primitive(need.ty)) == Some(Primitive::String)
+    });
+    as_text.find_map(|site| {
+        let why = chooser.text_access(site).err()?;
+        Some(format!(
+            "`{}` cannot be bound: {why}",
+            shorten(&site.first.address.text(program.project.name))
+        ))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_that_goes_back_to_the_guess_is_a_change_and_a_bound_one_is_not() {
+        let program = |body: &str| Program::sample(body, "pin: {secure: x}");
+        let before = program("outputs: {it: 'pin-$<config:pin>'}");
+        let bound =
+            "configuration: {text: {name: pin, type: String}}\noutputs: {it: 'pin-${text}'}";
+        assert!(changes_when_plain(before, program("outputs: {it: 'pin-${pin}'}")));
+        assert!(!changes_when_plain(before, program(bound)));
+    }
+}

@@ -1,0 +1,87 @@
+//! Finds the texts that hold an encrypted key or a secret output, such as `db://app:${password}@host`.
+
+use super::{Expr, ExprKind, Function, Item, Program, Reference, ResourceId};
+use crate::config::{Key, Step, is_secret, part_or_secret};
+use crate::secrecy::is_secret_output;
+use crate::text::Span;
+use crate::yaml::{MAX_DEPTH, Node};
+use foldhash::HashMap;
+
+pub(super) struct Encrypted<'a> {
+    program: &'a Program<'a>,
+    /// The answer for each variable that has been looked at.
+    known: HashMap<Span, bool>,
+    depth: usize,
+}
+
+impl<'a> Encrypted<'a> {
+    pub fn new(program: &'a Program<'a>) -> Self {
+        Self { program, known: HashMap::default(), depth: 0 }
+    }
+
+    /// Whether a text, or an `fn::join`, has such a value among its parts on some stack.
+    pub fn is_in(&mut self, expr: &'a Expr<'a>) -> bool {
+        let program = self.program;
+        match &expr.kind {
+            ExprKind::Reference(_) | ExprKind::Text(_) => {
+                program.references_in(expr).any(|reference| self.is_read_by(reference))
+            }
+            ExprKind::List(_) | ExprKind::Call(Function::Join | Function::Secret, _) => {
+                expr.children().any(|child| self.is_in(child))
+            }
+            // A binding that is written in place.
+            _ => program.witnessed(expr).is_some_and(|(chosen, _)| self.is_in(chosen)),
+        }
+    }
+
+    fn is_read_by(&mut self, reference: &'a Reference<'a>) -> bool {
+        let (program, candidates) = (self.program, &reference.candidates);
+        if let Some(alias) = program.alias(reference) {
+            return self.is_encrypted(&alias.key, &[]);
+        } else if let Some(Item::Resource(id)) = candidates.item() {
+            return self.is_secret_output(id, &reference.path);
+        }
+        candidates.key().is_some_and(|key| self.is_encrypted(key, &reference.path))
+            || program.definitions(candidates).any(|whole| {
+                let part = reference.path.iter().try_fold(whole, Expr::part);
+                part.is_some_and(|part| self.is_in_definition(part))
+            })
+    }
+
+    fn is_in_definition(&mut self, expr: &'a Expr<'a>) -> bool {
+        if let Some(known) = self.known.get(&expr.node.span) {
+            return *known;
+        } else if self.depth > MAX_DEPTH {
+            return false;
+        }
+        // The first answer ends a cycle of variables.
+        self.known.insert(expr.node.span, false);
+        self.depth += 1;
+        let answer = self.is_in(expr);
+        self.depth -= 1;
+        self.known.insert(expr.node.span, answer);
+        answer
+    }
+
+    fn is_encrypted(&self, key: &Key, path: &[Step]) -> bool {
+        let project = &self.program.project;
+        let mut values = project.stacks.iter().filter_map(|stack| stack.settings.get(key));
+        project.is_declared_secret(key)
+            || values
+                .any(|setting| part_or_secret(&setting.entry.value, path).is_some_and(is_secret))
+    }
+
+    fn is_secret_output(&self, id: ResourceId, path: &[Step]) -> bool {
+        let resource = &self.program.resources[id];
+        let (Some(token), Some(Step::Field(first))) = (resource.token, path.first()) else {
+            return false;
+        };
+        let listed = resource
+            .node
+            .field("options")
+            .and_then(|options| options.field("additionalSecretOutputs"));
+        let types = self.program.schema.member(&token);
+        listed.map_or(&[][..], Node::items).iter().any(|name| name.text() == Some(first))
+            || path.iter().any(|step| matches!(step, Step::Field(name) if is_secret_output(token.text, types, name)))
+    }
+}

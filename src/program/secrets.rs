@@ -1,0 +1,237 @@
+//! Tells `secrecy` where a program's keys and literals go, and keeps its answer.
+
+use super::{Expr, ExprKind, Owner, Part, Program, Reach, Receiver, Reference, parts};
+use crate::config::{Address, Step};
+use crate::grammar::Reaction;
+use crate::schema::{Token, TokenKind};
+use crate::secrecy::{Classifier, Excerpts, Secrets, Sink};
+use crate::yaml::Node;
+
+impl<'a> Program<'a> {
+    /// What the project has written in clear and must not show.
+    pub fn secrets(&self) -> &Secrets {
+        // The search for other readers may run other work on this thread, so no lock is held meanwhile.
+        self.secrets.get().unwrap_or_else(|| {
+            let secrets = with_other_readers(self, classify(self)).finish();
+            self.secrets.get_or_init(|| secrets)
+        })
+    }
+
+    /// The project's files with their secrets blotted out.
+    pub fn excerpts(&self) -> Excerpts<'_> {
+        Excerpts::new(&self.project, self.secrets())
+    }
+
+    /// The kind of input that a receiver is, as far as secrets go.
+    pub fn sink(&self, receiver: &Receiver<'_>) -> Sink<'_> {
+        if let Owner::Output(_) = receiver.owner {
+            return Sink::ORDINARY.at(&Step::Field(receiver.name.into()), &self.schema);
+        }
+        let token = receiver.token.filter(|_| receiver.goes_to_provider());
+        token.map_or(Sink::ORDINARY, |token| Sink::of_inputs(&token, &self.schema))
+    }
+
+    /// Whether a reference stands in a secret text and may be more of the secret, so that its name must not show.
+    pub fn is_part_of_a_secret(&self, reference: &Reference<'_>) -> bool {
+        !reference.whole
+            && !self.is_surely_a_name(reference)
+            && self.secrets().hides(self.project.program, reference.node.span)
+    }
+
+    /// Inside a secret text, `ab${cd}ef` is more likely a part of a password than a reference.
+    fn is_surely_a_name(&self, reference: &Reference<'_>) -> bool {
+        let place = self.place(reference.span);
+        let is_named = reference.is_placeholder()
+            || self.is_defined(&reference.candidates)
+            || self.project.stacks.iter().any(|stack| stack.environment);
+        is_named && place.span.of(&place.source.text) == reference.text()
+    }
+}
+
+fn classify<'a>(program: &'a Program<'a>) -> Classifier<'a> {
+    let mut classifier = Classifier::new(&program.project, &program.schema);
+    note_reach(program, Reach::of(program), &mut classifier);
+    for key in program.project.keys.iter().filter(|key| program.is_providers_setting(key)) {
+        classifier.key(Address::whole(key), Sink::of_setting(key, &program.schema));
+    }
+    note_unread_text(program, &mut classifier);
+    classifier
+}
+
+fn note_reach<'a>(program: &'a Program<'a>, reach: Reach<'a>, classifier: &mut Classifier<'a>) {
+    reach.keys.into_iter().for_each(|reached| classifier.key(reached.address, reached.sink));
+    for (expr, sink) in reach.literals {
+        let is_all_written = matches!(expr.kind, ExprKind::Literal(_));
+        classifier.literal(expr.node, sink, is_all_written);
+    }
+    let in_text = program.references.iter().filter(|reference| !reference.whole);
+    for reference in in_text.filter(|reference| program.is_surely_a_name(reference)) {
+        classifier.name_in_text(program.place(reference.span));
+    }
+}
+
+/// A mistake such as `propertes:` hides where values go. So the keys that such text sends to a
+/// secret input are secret, and in a project that has secret inputs, so is every value in the text.
+fn note_unread_text<'a>(program: &'a Program<'a>, classifier: &mut Classifier<'a>) {
+    let mistakes = program.slips.iter().filter(|slip| slip.reaction != Reaction::Accepts);
+    let lost = Vec::from_iter(
+        mistakes.flat_map(|slip| slip.lost.iter().map(move |entry| (slip.file, *entry))),
+    );
+    let file = program.project.program;
+    let after_the_end = file.source.text.get(file.document.end..).unwrap_or_default();
+    if lost.is_empty() && !after_the_end.contains('$') {
+        return;
+    }
+    let mut search = NameSearch { program, definitions: Vec::new(), has_secret_inputs: false };
+    search.walk(file.root(), Sink::default(), classifier);
+    // A second YAML document is not parsed, so any key that it reads may be a secret.
+    after_the_end.lines().for_each(|line| search.text(line, Sink::SUSPECTED, classifier));
+    note_reach(program, Reach::of_definitions(program, search.definitions), classifier);
+    if search.has_secret_inputs || classifier.has_secret_sinks() {
+        lost.into_iter().for_each(|(file, entry)| classifier.unanalysed(file, &entry.value));
+    }
+}
+
+/// Looks for references at secret inputs by names alone, in a file whose structure cannot be trusted.
+struct NameSearch<'a> {
+    program: &'a Program<'a>,
+    definitions: Vec<(&'a Expr<'a>, Sink<'a>)>,
+    has_secret_inputs: bool,
+}
+
+impl<'a> NameSearch<'a> {
+    fn walk(&mut self, node: &'a Node, sink: Sink<'a>, classifier: &mut Classifier<'a>) {
+        let schema = &self.program.schema;
+        let token = node.field("type").and_then(|ty| Token::new(TokenKind::Resource, ty, None));
+        let inputs = token
+            .map(|token| Sink::of_inputs(&token, schema))
+            .filter(|inputs| inputs.has_marked_fields());
+        self.has_secret_inputs |= inputs.is_some();
+        for (name, entry) in node.entries() {
+            let inner = match inputs {
+                // The properties may stand beside `type`, or under any name.
+                Some(inputs) if entry.value.mapping().is_some() => inputs,
+                Some(inputs) => inputs.entry(node, name, schema),
+                None if name.starts_with("fn::") && sink.hides_scalar() => sink.ingredient(),
+                None => sink.entry(node, name, schema),
+            };
+            self.walk(&entry.value, inner, classifier);
+        }
+        node.items().iter().for_each(|item| self.walk(item, sink.item(schema), classifier));
+        if let Some(text) = node.text().filter(|_| sink.hides_scalar()) {
+            self.text(text, sink.ingredient(), classifier);
+        }
+    }
+
+    /// Notes that all the references and placeholders in a text reach a sink.
+    fn text(&mut self, text: &str, sink: Sink<'a>, classifier: &mut Classifier<'a>) {
+        let program = self.program;
+        for (_, part) in parts(text) {
+            match part {
+                Part::Placeholder { key, .. } => program
+                    .project
+                    .address(key)
+                    .into_iter()
+                    .for_each(|address| classifier.key(address, sink)),
+                Part::Reference(path) => {
+                    let candidates = program.resolve(&path.root);
+                    self.definitions
+                        .extend(program.definitions(&candidates).map(|expr| (expr, sink)));
+                    let aliased = program.alias_among(&candidates).map(|alias| alias.key);
+                    for key in aliased.into_iter().chain(candidates.key().cloned()) {
+                        classifier.key(Address { key, path: path.steps.clone() }, sink);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// A key in a shared stack file may be another project's password. To find such projects takes a
+/// search of the repository, so it is done only where the project does not account for a key.
+fn with_other_readers<'a>(
+    program: &'a Program<'a>,
+    mut classifier: Classifier<'a>,
+) -> Classifier<'a> {
+    let project = &program.project;
+    let mut settings = project.stacks.iter().flat_map(|stack| &stack.settings);
+    if project.files.has_files_elsewhere() || settings.any(|(key, _)| !classifier.is_read(key)) {
+        for other in project.files.other_readers() {
+            classifier.adopt(&classify(&Program::of_files(&other)).finish());
+        }
+    }
+    classifier
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The words of the form `w1` that the project's files have, and that are not secret.
+    fn public_words(body: &str, config: &str) -> Vec<&'static str> {
+        fn collect<'n>(node: &'n Node, found: &mut Vec<&'n Node>) {
+            found.extend(node.text().filter(|text| text.starts_with('w')).map(|_| node));
+            node.children().for_each(|child| collect(child, found));
+        }
+        let program = Program::sample(body, config);
+        let mut words = Vec::new();
+        for file in program.project.files.iter() {
+            let mut scalars = Vec::new();
+            collect(file.root(), &mut scalars);
+            scalars.retain(|node| !program.secrets().hides(file, node.span));
+            words.extend(scalars.into_iter().filter_map(|node| node.text()?.get(..2)));
+        }
+        words
+    }
+
+    const DB: &str = "resources:\n  db:\n    type: aws:rds:Instance\n    properties: ";
+    const PARAMETER: &str = "resources:\n  p:\n    type: aws:ssm:Parameter\n    properties: ";
+
+    #[test]
+    fn a_credential_is_secret_even_where_it_is_also_sent_in_clear() {
+        let body = format!("{DB}{{password: '${{a}}', identifier: '${{a}}', username: '${{b}}'}}");
+        assert_eq!(public_words(&body, "a: w1, b: w2"), ["w2"]);
+    }
+
+    #[test]
+    fn a_value_at_a_general_carrier_is_public_if_it_is_also_sent_in_clear() {
+        let body = format!("{PARAMETER}{{value: '${{a}}${{b}}', name: '${{b}}'}}");
+        assert_eq!(public_words(&body, "a: w1, b: w2"), ["w2"]);
+    }
+
+    #[test]
+    fn text_around_an_encrypted_key_is_public() {
+        let body = format!("{PARAMETER}{{value: 'w1:${{pin}}@${{host}}'}}");
+        assert_eq!(public_words(&body, "pin: {secure: x}, host: w2"), ["w1", "w2"]);
+        assert!(public_words(&body, "pin: w3, host: w2").is_empty());
+    }
+
+    #[test]
+    fn every_target_of_a_name_is_followed() {
+        let body = format!(
+            "variables: {{a: w1}}\nconfiguration: {{b: {{default: '${{a}}'}}}}\n{DB}{{password: '${{b}}'}}"
+        );
+        assert_eq!(public_words(&body, "a: w2, b: w3, c: w4"), ["w4"]);
+    }
+
+    #[test]
+    fn a_lookup_is_only_told_where_to_look() {
+        let call = |name: &str| format!("{DB}{{password: {{fn::{name}: {{input: w1}}}}}}");
+        assert_eq!(public_words(&call("vault:kv:getSecret"), ""), ["w1"]);
+        assert!(public_words(&call("std:trimspace"), "").is_empty());
+    }
+
+    #[test]
+    fn a_part_that_is_sent_in_clear_does_not_make_the_rest_public() {
+        let part = |index: u8| format!("{{fn::select: [{index}, {{fn::split: [':', '${{a}}']}}]}}");
+        let body = format!("{DB}{{username: {}, password: {}}}", part(0), part(1));
+        assert!(public_words(&body, "a: 'w1:w2'").is_empty());
+    }
+
+    #[test]
+    fn a_plain_name_masks_a_nested_field_and_a_key_that_nothing_reads() {
+        let config = "db: {host: w1, auth: [{token: w2}]}, apiToken: w3, passwordFile: w4";
+        assert_eq!(public_words("outputs: {db: '${db}'}", config), ["w1", "w4"]);
+    }
+}

@@ -1,0 +1,153 @@
+//! The deployed values that an edit changes, with what each was and what it becomes.
+
+use super::counterparts::Counterparts;
+use super::settings::settings_of;
+use crate::config::{Address, Step, Type};
+use crate::deliver::{Deliveries, Delivery, Fingerprint, Marks};
+use crate::program::ReceiverPart;
+use crate::text::{OrderedSet, shorten};
+use foldhash::HashSet;
+
+/// One value that differs, in words that hold no secret.
+pub(crate) struct ValueChange {
+    /// Such as `` `labels.version` of resource `web` ``.
+    pub subject: String,
+    pub before: String,
+    pub after: String,
+}
+
+/// A place at which two values differ. A side that has nothing there is `None`.
+pub(super) struct Difference<'d> {
+    pub path: Vec<Step>,
+    pub before: Option<&'d Delivery>,
+    pub after: Option<&'d Delivery>,
+}
+
+/// Finds the innermost places at which values differ.
+#[derive(Default)]
+pub(super) struct Differ {
+    /// A large structure that many inputs share is searched at the first of them.
+    searched: HashSet<[Fingerprint; 2]>,
+}
+
+impl Differ {
+    pub fn differences<'d>(
+        &mut self,
+        before: Option<&'d Delivery>,
+        after: Option<&'d Delivery>,
+    ) -> Vec<Difference<'d>> {
+        let mut found = Vec::new();
+        self.search(&mut Vec::new(), before, after, &mut found);
+        found
+    }
+
+    fn search<'d>(
+        &mut self,
+        path: &mut Vec<Step>,
+        before: Option<&'d Delivery>,
+        after: Option<&'d Delivery>,
+        found: &mut Vec<Difference<'d>>,
+    ) {
+        match (before, after) {
+            _ if before == after => {}
+            (Some(old), Some(new))
+                if old.is_structure()
+                    && old.type_name() == new.type_name()
+                    && self.is_new(old, new) =>
+            {
+                for step in
+                    OrderedSet::from_iter(old.steps().chain(new.steps()).map(|(step, _)| step))
+                {
+                    let (old, new) = (old.part(&step), new.part(&step));
+                    path.push(step);
+                    self.search(path, old, new, found);
+                    path.pop();
+                }
+            }
+            _ => found.push(Difference { path: path.clone(), before, after }),
+        }
+    }
+
+    fn is_new(&mut self, old: &Delivery, new: &Delivery) -> bool {
+        !old.is_large_structure() || self.searched.insert([old.fingerprint(), new.fingerprint()])
+    }
+}
+
+/// What differs on one stack: inputs, providers' settings, and the names and types of resources.
+pub(crate) fn value_changes(before: &Deliveries<'_>, after: &Deliveries<'_>) -> Vec<ValueChange> {
+    let (mut changes, mut differ) = (resource_changes(before, after), Differ::default());
+    let counterparts = Counterparts::by_name(before.program, after.program);
+    let kept = counterparts.pairs().map(|(new, old)| {
+        (&after.program.receivers[new], old.and_then(|old| before.of(old)), after.of(new))
+    });
+    let lost = counterparts
+        .lost(before.program)
+        .into_iter()
+        .map(|old| (&before.program.receivers[old], before.of(old), None));
+    for (receiver, old, new) in
+        kept.chain(lost).filter(|(receiver, ..)| !matches!(receiver.part, ReceiverPart::Label(_)))
+    {
+        for difference in differ.differences(old, new) {
+            changes.push(change(receiver.describe(&difference.path), &difference));
+        }
+    }
+    let (old, new) = (settings_of(before), settings_of(after));
+    for key in OrderedSet::from_iter(old.keys().chain(new.keys())) {
+        for difference in differ.differences(old.get(key), new.get(key)) {
+            let name = Address::whole(key).join(&difference.path).text(after.program.project.name);
+            changes
+                .push(change(format!("the provider's setting `{}`", shorten(&name)), &difference));
+        }
+    }
+    changes
+}
+
+fn resource_changes(before: &Deliveries<'_>, after: &Deliveries<'_>) -> Vec<ValueChange> {
+    let (old, new) = (before.resource_identities(), after.resource_identities());
+    let show = |identity: Option<&(&str, &str)>| {
+        identity.map_or("nothing".to_owned(), |(token, name)| {
+            format!("a `{}` named `{}`", shorten(token), shorten(name))
+        })
+    };
+    let names = OrderedSet::from_iter(old.keys().chain(new.keys()));
+    let changed = names.into_iter().filter(|name| old.get(*name) != new.get(*name));
+    let changes = changed.map(|name| ValueChange {
+        subject: format!("resource `{}`", shorten(name)),
+        before: show(old.get(name)),
+        after: show(new.get(name)),
+    });
+    changes.collect()
+}
+
+fn change(subject: String, difference: &Difference<'_>) -> ValueChange {
+    let sides = [difference.before, difference.after];
+    // A value that the edit makes secret was the same secret before it.
+    let is_secret = sides.iter().flatten().any(|value| value.holds(Marks::MASKED));
+    let [before, after] = sides.map(|value| match value {
+        None => "nothing".to_owned(),
+        Some(value)
+            if value.is(Marks::FAILED)
+                && value.primitive().is_none()
+                && !value.is(Marks::SECRET) =>
+        {
+            "an error".to_owned()
+        }
+        Some(value) => value.clone().masked_if(is_secret && !value.holds(Marks::MASKED)).show(),
+    });
+    if before != after {
+        return ValueChange { subject, before, after };
+    }
+    // Neither value can be shown, so say what is known of them.
+    let [old_type, new_type] = sides.map(|value| match value.and_then(Delivery::primitive) {
+        Some(primitive) => Type::from(primitive).with_article(),
+        None if value.is_some_and(Delivery::is_structure) => "a structure".to_owned(),
+        None => "the type that Pulumi guesses".to_owned(),
+    });
+    let new_type =
+        if old_type == new_type { format!("{new_type} that may differ") } else { new_type };
+    ValueChange {
+        subject,
+        before: format!("{before} as {old_type}"),
+        after: format!("{after} as {new_type}"),
+    }
+}

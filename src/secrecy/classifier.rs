@@ -1,0 +1,348 @@
+//! Collects every use of each written value, and decides which values are secret.
+
+use super::excerpts::collect_scalars;
+use super::secrets::{ClearCredential, Place, SecretScalar, Secrets};
+use super::sink::{Level, Sink};
+use crate::config::{
+    Address, Declaration, File, Key, Project, Stack, Step, esc_references, inline_config,
+    is_secret, json_node, literal,
+};
+use crate::schema::Schema;
+use crate::text::{Location, OrderedMap, OrderedSet, is_typo_of};
+use crate::yaml::{MAX_DEPTH, Node, Value};
+use foldhash::{HashMap, HashSet};
+use std::sync::Arc;
+
+/// A scalar, or one leaf of the JSON that a scalar spells.
+type Leaf = (Place, Vec<Step>);
+
+/// The ways in which a key is read: a path into it, and the sink that this part reaches.
+type Reads<'a> = OrderedSet<(Vec<Step>, Sink<'a>)>;
+
+/// Is told where keys and literals go, and then gives the project's [`Secrets`].
+pub(crate) struct Classifier<'a> {
+    project: &'a Project<'a>,
+    schema: &'a Schema,
+    reads: OrderedMap<Key, Reads<'a>>,
+    levels: HashMap<Leaf, Level>,
+    /// The values in an inline ESC environment that have been followed already, by their address in memory.
+    followed: HashSet<(*const Node, Vec<Step>, Sink<'a>)>,
+    secrets: Secrets,
+}
+
+/// A walk through one value of a config key.
+struct ValueWalk<'a> {
+    file: &'a File,
+    /// The place that the walk has reached. `None` for a value that no key has, inside ESC.
+    address: Option<Address>,
+    /// For a walk inside `environment:`, the `values` that its references lead to.
+    esc_values: Option<&'a Node>,
+    /// Inside JSON text, the path from the start of that text.
+    json_path: Option<Vec<Step>>,
+    depth: usize,
+}
+
+impl<'a> ValueWalk<'a> {
+    fn new(file: &'a File, address: Option<Address>, esc_values: Option<&'a Node>) -> Self {
+        Self { file, address, esc_values, json_path: None, depth: 0 }
+    }
+
+    /// Does some work one step further in.
+    fn inside(&mut self, step: Step, work: impl FnOnce(&mut Self)) {
+        self.paths().for_each(|path| path.push(step.clone()));
+        self.depth += 1;
+        work(self);
+        self.depth -= 1;
+        self.paths().for_each(|path| _ = path.pop());
+    }
+
+    fn paths(&mut self) -> impl Iterator<Item = &mut Vec<Step>> {
+        self.address.iter_mut().map(|address| &mut address.path).chain(&mut self.json_path)
+    }
+}
+
+impl<'a> Classifier<'a> {
+    pub fn new(project: &'a Project<'a>, schema: &'a Schema) -> Self {
+        let (reads, levels, followed, secrets) = Default::default();
+        Self { project, schema, reads, levels, followed, secrets }
+    }
+
+    /// Notes that a config value reaches a sink.
+    pub fn key(&mut self, Address { key, path }: Address, sink: Sink<'a>) {
+        if sink.is_kept_secret() || sink.hides_scalar() {
+            self.secrets.keys_at_secret_inputs.insert(key.clone());
+        }
+        self.reads.entry(key).or_default().insert((path, sink));
+    }
+
+    /// Notes that a scalar of the program reaches a sink. `is_all_written` is false for a text with
+    /// references in it, which is masked like a credential but is no credential in clear.
+    pub fn literal(&mut self, node: &Node, sink: Sink<'a>, is_all_written: bool) {
+        let most = if is_all_written { Level::MarkedCredential } else { Level::NamedCredential };
+        let walk = ValueWalk::new(self.project.program, None, None);
+        self.note(&walk, node, sink.level_of(node).min(most));
+    }
+
+    /// Notes a reference that stays visible if the text around it is secret.
+    pub fn name_in_text(&mut self, place: Location) {
+        self.secrets.names_in_text.push(place);
+    }
+
+    /// Notes text that Pulumi does not read as it is meant.
+    pub fn unanalysed(&mut self, file: &File, value: &Node) {
+        let mut spans = Vec::new();
+        collect_scalars(value, &mut spans);
+        self.secrets.unanalysed.extend(spans.into_iter().map(|span| file.at(span)));
+    }
+
+    /// Whether anything has been found so far that could make a value secret.
+    pub fn has_secret_sinks(&self) -> bool {
+        !self.secrets.keys_at_secret_inputs.is_empty()
+            || self.levels.values().any(|level| level.is_secret())
+    }
+
+    /// Whether some use of the key has been noted.
+    pub fn is_read(&self, key: &Key) -> bool {
+        self.reads.contains_key(key)
+    }
+
+    /// Takes on the secrets that another project has in the files that the two share.
+    pub fn adopt(&mut self, other: &Secrets) {
+        let own_files: HashMap<_, _> =
+            self.project.files.iter().map(|file| (file.source.real_path(), &file.source)).collect();
+        for (Place(place), scalar) in &other.scalars {
+            let Some(source) = own_files.get(place.source.real_path()) else { continue };
+            let place = Place(Location { source: Arc::clone(source), span: place.span });
+            let level =
+                if scalar.is_credential { Level::NamedCredential } else { Level::Suspected };
+            scalar.paths.iter().for_each(|path| self.raise((place.clone(), path.clone()), level));
+        }
+    }
+
+    pub fn finish(mut self) -> Secrets {
+        let project = self.project;
+        let suspected = self.keys_encrypted_somewhere();
+        for key in &project.keys {
+            let sink = if suspected.contains(key) {
+                Sink::SUSPECTED
+            } else {
+                Sink::of_definition(key.name())
+            };
+            self.reads.entry(key.clone()).or_default().insert((Vec::new(), sink));
+        }
+        let reads = std::mem::take(&mut self.reads);
+        project.stacks.iter().for_each(|stack| self.stack(stack, &reads));
+        project.declarations.iter().for_each(|declaration| self.default_of(declaration, &reads));
+
+        let mut secrets = self.secrets;
+        for ((place, path), level) in self.levels.into_iter().filter(|(_, level)| level.is_secret())
+        {
+            let scalar: &mut SecretScalar = secrets.scalars.entry(place).or_default();
+            scalar.paths.push(path);
+            scalar.is_credential |= level.is_credential();
+        }
+        secrets.clear_credentials.sort_by(|a, b| {
+            (a.place.order(), a.address.is_none()).cmp(&(b.place.order(), b.address.is_none()))
+        });
+        secrets.clear_credentials.dedup_by(|a, b| a.place == b.place);
+        secrets
+    }
+
+    fn keys_encrypted_somewhere(&self) -> HashSet<&'a Key> {
+        let settings = self.project.stacks.iter().flat_map(|stack| &stack.settings);
+        settings
+            .filter(|(_, setting)| is_secret(&setting.entry.value))
+            .map(|(key, _)| key)
+            .collect()
+    }
+
+    fn stack(&mut self, stack: &'a Stack<'a>, reads: &OrderedMap<Key, Reads<'a>>) {
+        let Some(file) = stack.file else { return };
+        let environment = file.root().get("environment");
+        let repeats = stack.repeats.iter().map(|(key, setting)| (key, setting));
+        for (key, setting) in stack.settings.iter().chain(repeats) {
+            let mut walk = ValueWalk::new(file, Some(Address::whole(key)), None);
+            // In an inline environment a plain use counts too, since other values may share the scalar.
+            self.value_of_key(
+                &mut walk,
+                &setting.entry.value,
+                reads.get(key),
+                environment.is_some(),
+            );
+        }
+        let Some((environment, values)) =
+            environment.and_then(|block| Some((block, block.get("values")?)))
+        else {
+            return;
+        };
+        self.walk(&mut ValueWalk::new(file, None, Some(values)), values, &[], Sink::default());
+        for (spelling, entry) in inline_config(environment) {
+            let Some(key) = Key::parse(spelling, self.project.name) else { continue };
+            let mut walk = ValueWalk::new(file, Some(Address::whole(&key)), Some(values));
+            self.value_of_key(&mut walk, &entry.value, reads.get(&key), true);
+        }
+    }
+
+    fn default_of(&mut self, declaration: &Declaration<'a>, reads: &OrderedMap<Key, Reads<'a>>) {
+        let (Some(default), Some(address)) =
+            (declaration.default(), self.project.address_of(declaration))
+        else {
+            return;
+        };
+        let is_marked = |(name, entry): (&str, &crate::yaml::Entry)| {
+            is_typo_of(name, "secret") && literal(&entry.value) != Value::Bool(false)
+        };
+        let mut walk = ValueWalk::new(declaration.file, Some(address.clone()), None);
+        if declaration.entry.value.entries().any(is_marked) {
+            self.hide_all(&walk, default);
+        } else if !declaration.has_computed_default()
+            || self.project.is_declared_secret(&address.key)
+        {
+            // A dotted declaration such as `db.password` gives only a part of its key.
+            let inside =
+                |(path, sink): &(Vec<Step>, Sink<'a>)| match address.path.strip_prefix(&path[..]) {
+                    Some(steps) => Some((
+                        Vec::new(),
+                        steps.iter().fold(*sink, |sink, step| sink.at(step, self.schema)),
+                    )),
+                    None => Some((path.strip_prefix(&address.path[..])?.to_vec(), *sink)),
+                };
+            let own: Reads =
+                reads.get(&address.key).into_iter().flatten().filter_map(inside).collect();
+            self.value_of_key(&mut walk, default, Some(&own), true);
+        }
+    }
+
+    /// Follows each read of a key into one of its written values. Most values are public scalars,
+    /// which are passed over unless `notes_plain_uses` is set.
+    fn value_of_key(
+        &mut self,
+        walk: &mut ValueWalk<'a>,
+        value: &Node,
+        reads: Option<&Reads<'a>>,
+        notes_plain_uses: bool,
+    ) {
+        if walk
+            .address
+            .as_ref()
+            .is_some_and(|address| self.project.is_declared_secret(&address.key))
+        {
+            self.hide_all(walk, value);
+            return self.walk(walk, value, &[], Sink::default().inside_fn_secret());
+        }
+        let reads = reads.into_iter().flatten();
+        let is_plain_scalar = value.text().is_some_and(|text| !may_be_json(text));
+        if notes_plain_uses || !is_plain_scalar || reads.clone().any(|(_, sink)| !sink.is_plain()) {
+            reads.for_each(|(path, sink)| self.walk(walk, value, path, *sink));
+        }
+    }
+
+    fn hide_all(&mut self, walk: &ValueWalk<'a>, node: &Node) {
+        if node.scalar().is_some() {
+            self.note(walk, node, Level::NamedCredential);
+        }
+        node.children().for_each(|child| self.hide_all(walk, child));
+    }
+
+    /// Notes that the part of `node` at the path `rest` reaches a sink.
+    fn walk(&mut self, walk: &mut ValueWalk<'a>, node: &Node, rest: &[Step], sink: Sink<'a>) {
+        if is_secret(node) || walk.depth > 2 * MAX_DEPTH {
+            return;
+        } else if let Some(text) = node.text() {
+            return self.scalar(walk, node, text, rest, sink);
+        }
+        let is_esc_call =
+            walk.esc_values.is_some() && node.entries().any(|(name, _)| name.starts_with("fn::"));
+        if let Some((step, rest)) = rest.split_first().filter(|_| !is_esc_call) {
+            if let Some(child) = step.child(node) {
+                walk.inside(step.clone(), |walk| self.walk(walk, child, rest, sink));
+            }
+            return;
+        }
+        for (index, item) in node.items().iter().enumerate() {
+            walk.inside(Step::Index(index), |walk| {
+                self.walk(walk, item, &[], sink.item(self.schema))
+            });
+        }
+        for (name, entry) in node.entries() {
+            let inner = match name {
+                "fn::secret" => sink.inside_fn_secret(),
+                _ if is_esc_call => sink.ingredient(),
+                _ => sink.entry(node, name, self.schema),
+            };
+            walk.inside(Step::Field(name.into()), |walk| self.walk(walk, &entry.value, &[], inner));
+        }
+    }
+
+    fn scalar(
+        &mut self,
+        walk: &mut ValueWalk<'a>,
+        node: &Node,
+        text: &str,
+        rest: &[Step],
+        sink: Sink<'a>,
+    ) {
+        if walk.esc_values.is_some() && text.contains("${") {
+            return self.esc_text(walk, node, text, rest, sink);
+        }
+        let level = sink.level_of(node);
+        let is_whole_credential = rest.is_empty() && level.is_credential();
+        let may_parse = walk.json_path.is_none() && !is_whole_credential && may_be_json(text);
+        match may_parse.then(|| json_node(text, node.span)).flatten() {
+            Some(parsed) => {
+                walk.json_path = Some(Vec::new());
+                self.walk(walk, &parsed, rest, sink);
+                walk.json_path = None;
+            }
+            None => self.note(walk, node, level),
+        }
+    }
+
+    /// Follows the references in a scalar of an inline environment to the values that they read.
+    fn esc_text(
+        &mut self,
+        walk: &mut ValueWalk<'a>,
+        node: &Node,
+        text: &str,
+        rest: &[Step],
+        sink: Sink<'a>,
+    ) {
+        let Some(values) = walk.esc_values else { return };
+        let is_one_reference = text.starts_with("${") && text.find('}') == Some(text.len() - 1);
+        if !is_one_reference {
+            self.note(walk, node, sink.level_of(node).min(Level::NamedCredential));
+        }
+        for mut path in esc_references(text) {
+            let sink = if is_one_reference { sink } else { sink.ingredient() };
+            path.extend(rest.iter().filter(|_| is_one_reference).cloned());
+            if self.followed.insert((values, path.clone(), sink)) {
+                let mut further = ValueWalk {
+                    depth: walk.depth + 1,
+                    ..ValueWalk::new(walk.file, None, Some(values))
+                };
+                self.walk(&mut further, values, &path, sink);
+            }
+        }
+    }
+
+    fn note(&mut self, walk: &ValueWalk<'a>, scalar: &Node, level: Level) {
+        if level == Level::Unused || scalar.is_blank() || scalar.text() == Some("") {
+            return;
+        }
+        let place = walk.file.at(scalar.span);
+        if level == Level::MarkedCredential {
+            let address = walk.address.clone();
+            self.secrets.clear_credentials.push(ClearCredential { place: place.clone(), address });
+        }
+        self.raise((Place(place), walk.json_path.clone().unwrap_or_default()), level);
+    }
+
+    fn raise(&mut self, leaf: Leaf, level: Level) {
+        let known = self.levels.entry(leaf).or_default();
+        *known = level.max(*known);
+    }
+}
+
+fn may_be_json(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '['])
+}

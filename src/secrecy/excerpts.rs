@@ -1,0 +1,212 @@
+//! Source lines for findings and diffs, with the secrets blotted out by their spans.
+
+use super::names::{is_credential_entry, is_credential_name, is_secret_marker};
+use super::secrets::{Place, Secrets};
+use crate::config::{File, Project, is_secret, literal};
+use crate::diagnostic::{Excerpt, Finding};
+use crate::grammar;
+use crate::text::{Location, Source, Span};
+use crate::yaml::{Node, Value};
+use foldhash::HashMap;
+use std::sync::Arc;
+
+/// The secret spans of one file, sorted and with no overlap, and a copy of the file without them.
+struct MaskedFile {
+    spans: Vec<Span>,
+    copy: Arc<Source>,
+}
+
+/// Masks the files of one project. Each file is masked when it is first asked for.
+pub(crate) struct Excerpts<'a> {
+    secrets: &'a Secrets,
+    files: HashMap<*const Source, &'a File>,
+    masked: HashMap<*const Source, MaskedFile>,
+    /// The places of the secret scalars, by their text.
+    scalars: HashMap<*const Source, Vec<Span>>,
+}
+
+impl<'a> Excerpts<'a> {
+    pub fn new(project: &'a Project<'a>, secrets: &'a Secrets) -> Self {
+        let files = project.files.iter().chain(project.program.real_files());
+        let files = files.map(|file| (Arc::as_ptr(&file.source), file)).collect();
+        let mut scalars: HashMap<_, Vec<Span>> = HashMap::default();
+        for Place(place) in secrets.scalars.keys() {
+            scalars.entry(Arc::as_ptr(&place.source)).or_default().push(place.span);
+        }
+        Self { secrets, files, masked: HashMap::default(), scalars }
+    }
+
+    /// `None` for a text that is no file of this project.
+    fn masked_file(&mut self, source: &Arc<Source>) -> Option<&MaskedFile> {
+        let id = Arc::as_ptr(source);
+        let file = self.files.get(&id)?;
+        Some(self.masked.entry(id).or_insert_with(|| {
+            let in_file = |places: &[Location]| -> Vec<Span> {
+                let own = places.iter().filter(|place| Arc::ptr_eq(&place.source, source));
+                own.map(|place| place.span).collect()
+            };
+            let mut spans = self.scalars.remove(&id).unwrap_or_default();
+            spans.extend(in_file(&self.secrets.unanalysed));
+            spans.extend(secret_by_appearance(file));
+            let spans = subtract(merge(spans), &merge(in_file(&self.secrets.names_in_text)));
+            let copy =
+                if spans.is_empty() { source.clone() } else { Arc::new(source.masked(&spans)) };
+            MaskedFile { spans, copy }
+        }))
+    }
+
+    /// The spans of a file that must not be shown.
+    pub fn spans_in(&mut self, source: &Arc<Source>) -> &[Span] {
+        self.masked_file(source).map_or(&[], |masked| &masked.spans)
+    }
+
+    /// The same place, in a copy of its file that has no secrets. `None` outside the project's files.
+    pub fn masked(&mut self, place: &Location) -> Option<Location> {
+        Some(Location { source: self.masked_file(&place.source)?.copy.clone(), span: place.span })
+    }
+
+    /// Whether a place starts inside a secret, so that what is said about it may quote the secret.
+    pub fn is_in_secret(&mut self, place: &Location) -> bool {
+        let spans = self.spans_in(&place.source);
+        let before = spans.partition_point(|secret| secret.start <= place.span.start);
+        let last = before.checked_sub(1).and_then(|index| spans.get(index));
+        last.is_some_and(|span| place.span.start < span.end)
+    }
+
+    /// Makes a finding fit to print. Values in its words have been masked by their own origins, but
+    /// a finding that points into a secret may also quote its text, as an unknown name does. Unless
+    /// its rule has taken care of that, `summary` replaces its message.
+    pub fn redact(&mut self, finding: &mut Finding, summary: &str) {
+        if !finding.is_worded_for_secrets && self.is_in_secret(&finding.place) {
+            finding.message = format!(
+                "{} (inside a secret, whose text is not shown)",
+                summary.trim_end_matches('.')
+            );
+            finding.key = None;
+            finding.help = finding.help.take().filter(|help| !help.may_quote_source());
+        }
+        if finding.excerpt == Excerpt::NamesOnly
+            && let Some(place) = self.masked(&finding.place)
+        {
+            (finding.place, finding.excerpt) = (place, Excerpt::Whole);
+        }
+        for (place, _) in &mut finding.related {
+            *place = self.masked(place).unwrap_or_else(|| place.clone());
+        }
+    }
+}
+
+/// What looks secret without any analysis. This covers the parts of a file that no walk reaches,
+/// such as another component of a plugin, or a second YAML document.
+fn secret_by_appearance(file: &File) -> Vec<Span> {
+    let (root, text) = (&file.document.root, &file.source.text);
+    let mut spans = Vec::new();
+    collect_by_name(root, &mut spans);
+    if file.stack_name().is_some() {
+        // A key that has fallen out of `config:` may be any key.
+        let strays = root.entries().filter(|(name, _)| grammar::STACK_FILE.field(name).is_none());
+        strays.for_each(|(_, entry)| collect_scalars(&entry.value, &mut spans));
+    }
+    let unread = Span::new(file.document.end, text.len());
+    spans.extend(
+        super::unparsed::value_spans(unread.of(text))
+            .into_iter()
+            .map(|span| span.shifted(unread.start)),
+    );
+    spans
+}
+
+fn collect_by_name(node: &Node, spans: &mut Vec<Span>) {
+    let is_declared_secret = node.get("secret").map(literal) == Some(Value::Bool(true));
+    for (name, entry) in node.entries() {
+        let value = &entry.value;
+        let is_value = value.scalar().is_some() && !matches!(literal(value), Value::Bool(_));
+        if is_secret(node)
+            || is_secret_marker(name) && !matches!(literal(value), Value::Bool(_))
+            || is_declared_secret && matches!(name, "default" | "value")
+            || is_value && is_credential_entry(node, name)
+        {
+            collect_scalars(value, spans);
+            if is_secret_marker(name) {
+                collect_names(value, spans);
+            }
+        } else {
+            spans.extend(value_inside_key(&entry.key));
+            collect_by_name(value, spans);
+        }
+    }
+    spans.extend(value_inside_key(node));
+    node.items().iter().for_each(|item| collect_by_name(item, spans));
+}
+
+/// With no space after its colon, `password:hunter2` is one scalar. This gives the part after the colon.
+fn value_inside_key(node: &Node) -> Option<Span> {
+    let text = node.scalar().filter(|scalar| scalar.is_bare())?.text.as_str();
+    let mut colons = text.match_indices(':').map(|(at, _)| text.split_at(at));
+    let (name, rest) = colons.find(|(name, _)| {
+        is_secret_marker(name) || is_credential_name(name) && !name.contains(':')
+    })?;
+    (!rest.starts_with("::")).then(|| Span::new(node.span.start + name.len() + 1, node.span.end))
+}
+
+/// A scalar that is one reference holds only a name.
+pub(super) fn collect_scalars(node: &Node, spans: &mut Vec<Span>) {
+    let is_one_reference = |text: &str| {
+        text.starts_with("${") && text.find('}') == Some(text.len() - 1)
+            || text.starts_with("$<config:") && text.find('>') == Some(text.len() - 1)
+    };
+    spans.extend(node.text().filter(|text| !is_one_reference(text)).map(|_| node.span));
+    node.children().for_each(|child| collect_scalars(child, spans));
+}
+
+/// Sorts spans, and joins those that overlap.
+fn merge(mut spans: Vec<Span>) -> Vec<Span> {
+    spans.retain(|span| span.start < span.end);
+    spans.sort_unstable();
+    spans.dedup_by(|later, earlier| {
+        let overlaps = later.start < earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
+        overlaps
+    });
+    spans
+}
+
+/// The parts of `spans` that lie in none of the `holes`. Both lists are sorted.
+fn subtract(spans: Vec<Span>, holes: &[Span]) -> Vec<Span> {
+    let mut parts = Vec::with_capacity(spans.len());
+    for Span { mut start, end } in spans {
+        let later = holes.iter().skip(holes.partition_point(|hole| hole.end <= start));
+        for hole in later.take_while(|hole| hole.start < end) {
+            parts.push(Span::new(start, hole.start));
+            start = hole.end;
+        }
+        parts.push(Span::new(start, end));
+    }
+    parts.retain(|span| span.start < span.end);
+    parts
+}
+
+/// Pulumi encrypts the names in a secret structure too. Those of a function and its arguments are no data.
+fn collect_names(node: &Node, spans: &mut Vec<Span>) {
+    if !node.entries().any(|(name, _)| name.starts_with("fn::")) {
+        spans.extend(node.entries().map(|(_, entry)| entry.key.span));
+        node.children().for_each(|child| collect_names(child, spans));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holes_are_cut_out_of_merged_spans() {
+        let spans = |pairs: &[(usize, usize)]| {
+            Vec::from_iter(pairs.iter().map(|(start, end)| Span::new(*start, *end)))
+        };
+        let merged = merge(spans(&[(20, 30), (0, 6), (4, 10), (5, 7)]));
+        assert_eq!(merged, spans(&[(0, 10), (20, 30)]));
+        assert_eq!(subtract(merged, &spans(&[(2, 4), (18, 30)])), spans(&[(0, 2), (4, 10)]));
+    }
+}

@@ -1,0 +1,158 @@
+//! What a name says about whether its value is a credential.
+
+use crate::schema::TypedMember;
+use crate::text::is_typo_of;
+use crate::yaml::Node;
+
+/// Endings that mean a credential wherever they appear, even if a provider has not marked the input.
+const CERTAIN_ENDINGS: [&str; 7] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "privatekey",
+    "secretkey",
+    "secretaccesskey",
+    "clientsecret",
+];
+
+/// Endings that usually mean one. They count only where no provider's marks say otherwise, since
+/// the `creationToken` of a file system is an ordinary name.
+const LIKELY_ENDINGS: [&str; 10] = [
+    "token",
+    "secret",
+    "apikey",
+    "accesskey",
+    "accountkey",
+    "credential",
+    "credentials",
+    "connectionstring",
+    "kubeconfig",
+    "privatekeypem",
+];
+
+/// These count only as a word of their own: `rootPass` is a credential, and `bypass` is not.
+const SHORT_WORDS: [&str; 2] = ["pass", "pwd"];
+
+/// Endings of fields that name a secret which is stored elsewhere, as Helm charts have them.
+const REFERENCE_ENDINGS: [&str; 3] = ["existingsecret", "pullsecret", "tlssecret"];
+
+/// The letters of a name in lower case and from the end, without separators.
+fn backwards(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().rev().filter(|byte| !b"_-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+}
+
+fn ends_with_any(name: &str, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| backwards(name).take(ending.len()).eq(ending.bytes().rev()))
+}
+
+fn ends_with_word(name: &str, word: &str) -> bool {
+    let split = name.len().checked_sub(word.len()).and_then(|at| name.split_at_checked(at));
+    split.is_some_and(|(before, last)| {
+        let starts_in_camel_case =
+            last.starts_with(char::is_uppercase) && before.ends_with(char::is_lowercase);
+        last.eq_ignore_ascii_case(word)
+            && (starts_in_camel_case || !before.ends_with(char::is_alphabetic))
+    })
+}
+
+/// Whether the name can hardly mean anything but a credential, as `adminPassword` does.
+pub(super) fn is_certainly_a_credential(name: &str) -> bool {
+    ends_with_any(name, &CERTAIN_ENDINGS)
+}
+
+/// Whether the name is enough to mask a value where no provider says which values are secret.
+/// `DB_PASSWORD` and `token` are, and `passwordFile` and `sharedCredentialsFiles` are not.
+pub(crate) fn is_credential_name(name: &str) -> bool {
+    is_certainly_a_credential(name)
+        || ends_with_any(name, &LIKELY_ENDINGS) && !ends_with_any(name, &REFERENCE_ENDINGS)
+        || SHORT_WORDS.iter().any(|word| ends_with_word(name, word))
+}
+
+/// Whether an entry of a map is a credential by its name, or by the name beside it, as the `value`
+/// in `{name: DB_PASSWORD, value: x}` is.
+pub(super) fn is_credential_entry(map: &Node, name: &str) -> bool {
+    is_credential_field(name, |other| map.get(other).map(|node| node.text().unwrap_or_default()))
+}
+
+/// The same for any kind of map. `neighbour` gives the text of another entry, which is empty for a structure.
+pub(crate) fn is_credential_field<'m>(
+    name: &str,
+    neighbour: impl Fn(&str) -> Option<&'m str>,
+) -> bool {
+    match name {
+        "value" => neighbour("name").or_else(|| neighbour("key")).is_some_and(is_credential_name),
+        // `{secret: db-login, version: latest}` only names a secret.
+        "secret" => {
+            !["version", "versions", "items"].iter().any(|other| neighbour(other).is_some())
+        }
+        _ => is_credential_name(name),
+    }
+}
+
+/// For an input that its provider marks secret: whether the name says what it holds, as `passwordWo`
+/// does. A general carrier such as `value` or `secretString` may hold anything.
+pub(super) fn names_its_content(name: &str) -> bool {
+    let lower = name.to_ascii_lowercase();
+    let words = ["password", "passphrase", "token", "privatekey", "credential", "connectionstring"];
+    is_credential_name(name)
+        || lower.ends_with("key")
+        || words.iter().any(|word| lower.contains(word))
+}
+
+/// Whether a map's key is meant to make its value secret: `fn::secret`, `secure`, or a typo of one.
+pub(super) fn is_secret_marker(name: &str) -> bool {
+    match name.split_at_checked(3) {
+        Some((start, function)) if start.eq_ignore_ascii_case("fn:") => {
+            is_typo_of(function.trim_start_matches(':'), "secret")
+        }
+        Some((start, _)) => start.eq_ignore_ascii_case("sec") && is_typo_of(name, "secure"),
+        None => false,
+    }
+}
+
+/// Whether a resource's output is a secret. The built-in types mark only inputs, so names count too.
+pub(crate) fn is_secret_output(token: &str, types: Option<TypedMember<'_>>, output: &str) -> bool {
+    types.is_some_and(|types| types.outputs().is_secret(output) || types.inputs().is_secret(output))
+        || is_credential_name(output)
+        || output == "result" && is_credential_name(token)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_a_credential_by_its_last_word() {
+        for name in ["password", "DB_PASSWORD", "api-key", "rootPass", "SMTP_PASS", "authToken"] {
+            assert!(is_credential_name(name), "{name}");
+        }
+        for name in ["bypass", "BYPASS", "passwordFile", "tokenUrl", "existingSecret", "key", ""] {
+            assert!(!is_credential_name(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_marked_input_is_a_credential_unless_it_may_carry_anything() {
+        assert!(["passwordWo", "primaryKey", "token"].into_iter().all(names_its_content));
+        assert!(!["value", "secretString", "data", "username"].into_iter().any(names_its_content));
+    }
+
+    #[test]
+    fn an_entry_is_read_with_its_neighbours() {
+        let is_credential = |map: &str, name| {
+            is_credential_entry(&crate::yaml::load(map, false).unwrap().root, name)
+        };
+        assert!(is_credential("{name: DB_PASSWORD, value: x}", "value"));
+        assert!(!is_credential("{name: DB_HOST, value: x}", "value"));
+        assert!(is_credential("{url: x, secret: y}", "secret"));
+        assert!(!is_credential("{secret: db-login, version: latest}", "secret"));
+    }
+
+    #[test]
+    fn a_misspelt_marker_still_marks() {
+        assert!(
+            ["fn::secret", "fn:secret", "Fn::Secrt", "secur"].into_iter().all(is_secret_marker)
+        );
+        assert!(!["fn::select", "second", "secret"].into_iter().any(is_secret_marker));
+    }
+}

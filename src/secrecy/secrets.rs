@@ -1,0 +1,148 @@
+//! The places in a project's files whose values are secret, and values shown without them.
+
+use crate::config::{Address, File, Key, MASK, Step, Written, is_secret};
+use crate::text::{Location, Span, shorten};
+use crate::yaml::{Node, Style, quote};
+use foldhash::{HashMap, HashSet};
+use std::sync::Arc;
+
+/// One place in one loaded text. A compiler's output has the path of its source, so a path is not
+/// enough to tell texts apart.
+#[derive(Clone, Debug)]
+pub(super) struct Place(pub Location);
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.span == other.0.span && Arc::ptr_eq(&self.0.source, &other.0.source)
+    }
+}
+
+impl Eq for Place {}
+
+impl std::hash::Hash for Place {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (Arc::as_ptr(&self.0.source), self.0.span).hash(state);
+    }
+}
+
+/// A scalar that is secret, as a whole or in part.
+#[derive(Default)]
+pub(super) struct SecretScalar {
+    /// The secret parts of the JSON that the scalar spells. An empty path stands for all of it.
+    pub paths: Vec<Vec<Step>>,
+    pub is_credential: bool,
+}
+
+/// A credential that is written in clear, and that a provider marks secret.
+pub(crate) struct ClearCredential {
+    pub place: Location,
+    /// The config value that it is. `None` for a literal in the program.
+    pub address: Option<Address>,
+}
+
+/// What a project has written in clear and must not show.
+#[derive(Default)]
+pub(crate) struct Secrets {
+    pub(super) scalars: HashMap<Place, SecretScalar>,
+    /// References inside secret text that only name a key, a variable or a resource.
+    pub(super) names_in_text: Vec<Location>,
+    /// Text that Pulumi does not read as it is meant, so that nothing shows where its values would go.
+    pub(super) unanalysed: Vec<Location>,
+    /// The keys that reach a secret input, whether or not they are public for another use.
+    pub(super) keys_at_secret_inputs: HashSet<Key>,
+    /// In the order of the files.
+    pub clear_credentials: Vec<ClearCredential>,
+}
+
+impl Secrets {
+    fn scalar(&self, file: &File, span: Span) -> Option<&SecretScalar> {
+        if self.scalars.is_empty() { None } else { self.scalars.get(&Place(file.at(span))) }
+    }
+
+    /// Whether the scalar at this place is secret, or spells JSON with a secret in it.
+    pub fn hides(&self, file: &File, span: Span) -> bool {
+        file.is_all_secret || self.scalar(file, span).is_some()
+    }
+
+    /// Whether a value, or any part of it, is secret.
+    pub fn hides_part_of(&self, written: &Written<'_>) -> bool {
+        (written.file.is_all_secret || !self.scalars.is_empty())
+            && written.node.holds(&|node| self.hides(written.file, node.span))
+    }
+
+    /// Whether a part of a value is a credential, which no generated program may hold.
+    pub fn has_credential_in(&self, written: &Written<'_>) -> bool {
+        let is_credential = |node: &Node| {
+            self.scalar(written.file, node.span).is_some_and(|scalar| scalar.is_credential)
+        };
+        !self.scalars.is_empty() && written.node.holds(&is_credential)
+    }
+
+    /// The paths to the secret parts of a scalar that spells JSON. Any other secret scalar has just
+    /// the empty path, and a public one has none.
+    pub fn hidden_paths(&self, file: &File, span: Span) -> &[Vec<Step>] {
+        const WHOLE: &[Vec<Step>] = &[Vec::new()];
+        if file.is_all_secret {
+            return WHOLE;
+        }
+        self.scalar(file, span).map_or(&[], |scalar| &scalar.paths)
+    }
+
+    pub fn reaches_secret_input(&self, key: &Key) -> bool {
+        self.keys_at_secret_inputs.contains(key)
+    }
+
+    /// A config value as the user wrote it, for messages, with its secrets masked.
+    pub fn show(&self, written: &Written<'_>) -> String {
+        self.show_node(written.file, &written.node)
+    }
+
+    /// The same for any part of a file.
+    pub fn show_node(&self, file: &File, node: &Node) -> String {
+        let mut spelling = String::new();
+        self.spell(file, node, &mut spelling);
+        if spelling.is_empty() { "nothing".to_owned() } else { shorten(&spelling) }
+    }
+
+    /// Stops once there is more than a message would show.
+    fn spell(&self, file: &File, node: &Node, out: &mut String) {
+        const ENOUGH: usize = 400;
+        if is_secret(node) || self.hides(file, node.span) {
+            return out.push_str(MASK);
+        }
+        match node.scalar() {
+            Some(scalar) if scalar.style == Style::Plain => out.push_str(&shorten(&scalar.text)),
+            Some(scalar) => {
+                out.push_str(&quote(&scalar.text.chars().take(ENOUGH).collect::<String>()))
+            }
+            None => {
+                let (open, close) = if node.mapping().is_some() { ('{', '}') } else { ('[', ']') };
+                let mut names = node.entries().map(|(name, _)| name);
+                out.push(open);
+                for (index, child) in node.children().enumerate() {
+                    if out.len() > ENOUGH {
+                        break;
+                    }
+                    out.push_str(if index == 0 { "" } else { ", " });
+                    out.extend(names.next().map(|name| format!("{name}: ")));
+                    self.spell(file, child, out);
+                }
+                out.push(close);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::{Files, Project};
+
+    #[test]
+    fn a_ciphertext_is_masked_inside_a_structure() {
+        let files = Files::sample("", "db: {pin: {secure: x}, port: 1}");
+        let project = Project::read(&files, None);
+        let lookup = project.lookup(&project.stacks[0], &project.address("db").unwrap());
+        assert_eq!(Secrets::default().show(lookup.written().unwrap()), "{pin: [secret], port: 1}");
+    }
+}

@@ -1,0 +1,67 @@
+//! Masks text that could not be parsed, where any value may be a secret.
+
+use crate::text::{Source, Span};
+
+/// A copy of one line in which only names, references and punctuation are left.
+pub(crate) fn without_values(line: &str) -> String {
+    Source::new("", line).masked(&value_spans(line)).text
+}
+
+/// The spans of everything in a text that may be a value.
+pub(super) fn value_spans(text: &str) -> Vec<Span> {
+    let (mut spans, mut at) = (Vec::new(), 0);
+    // A name may start a line, or follow the bracket or comma of a flow collection.
+    let (mut may_be_name, mut open_brackets) = (true, 0_usize);
+    while let Some(letter) = text.get(at..).and_then(|rest| rest.chars().next()) {
+        let rest = text.get(at..).unwrap_or_default();
+        let visible = reference_length(rest).or_else(|| name_length(rest).filter(|_| may_be_name));
+        let length = visible.unwrap_or(letter.len_utf8());
+        match letter {
+            _ if visible.is_some() => may_be_name = false,
+            '\n' | '\r' => (may_be_name, open_brackets) = (true, 0),
+            '{' | '[' => (may_be_name, open_brackets) = (true, open_brackets + 1),
+            '}' | ']' => open_brackets = open_brackets.saturating_sub(1),
+            ',' if open_brackets > 0 => may_be_name = true,
+            '-' if may_be_name => {}
+            ' ' | '\t' | '"' | '\'' => {}
+            _ => {
+                may_be_name = false;
+                spans.push(Span::new(at, at + length));
+            }
+        }
+        at += length;
+    }
+    spans
+}
+
+/// The length of the word that starts a text.
+fn word_length(text: &str) -> usize {
+    let is_in_word = |letter: char| letter.is_alphanumeric() || "_-.:/".contains(letter);
+    text.find(|letter| !is_in_word(letter)).unwrap_or(text.len())
+}
+
+/// The length of `name:` at the start of a text, if a space or the end of the line follows it.
+fn name_length(text: &str) -> Option<usize> {
+    let (word, after) = text.split_at(word_length(text));
+    (word.ends_with(':') && after.chars().next().is_none_or(char::is_whitespace))
+        .then_some(word.len())
+}
+
+/// The length of `${name}` at the start of a text.
+fn reference_length(text: &str) -> Option<usize> {
+    let inside = text.strip_prefix("${")?;
+    let (word, after) = inside.split_at(word_length(inside));
+    after.starts_with('}').then_some(word.len() + "${}".len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_names_references_and_punctuation_are_left() {
+        assert_eq!(without_values("  - password: ab: c#d"), "  - password: *** ***");
+        assert_eq!(without_values("a: {b: ${c}, d: \"é1\""), "a: {b: ${c}, d: \"***\"");
+        assert_eq!(without_values("\tpassword:abc"), "\t************");
+    }
+}
