@@ -31,12 +31,13 @@ fn a_key_with_a_dot_in_its_name_gets_through_the_first_call() {
 }
 
 #[test]
-fn a_key_with_a_dot_in_its_name_is_bound_and_stays_secret() {
+fn a_secret_with_a_dot_in_its_name_is_bound_by_render_and_stays_secret() {
     let dir = || Dir::project(&thing("labels: {a: '${[\"run:db.pin\"]}'}"), "");
     on_each_pair(dir, |pulumi| {
         pulumi.run("config set -s dev --secret run:db.pin 7300.10").ok();
-        pulumi.dir.run("fix").ok().says("Applied 1 fix");
-        pulumi.dir.run("check --strict").ok();
+        // Its only binding would add any inner quotes, so a project that deploys today is left alone.
+        pulumi.dir.run("fix").exits(1).says("may have inner quotes");
+        pulumi.dir.shell("mv Pulumi.yaml Pulumi-src.yaml; pyamlfix render -s dev").ok();
         assert_eq!(pulumi.up("dev")["labels"]["a"], crate::pulumi::secret("7300.10"));
     });
 }

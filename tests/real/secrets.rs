@@ -35,3 +35,42 @@ fn a_declaration_alone_makes_no_secret_of_plain_text_until_it_is_fixed() {
         },
     );
 }
+
+#[test]
+fn a_new_binding_gives_a_secrets_text_and_keeps_one_that_arrives_as_text_today() {
+    // Each text as it is stored, and as it must arrive from a host that takes inner quotes off.
+    const SECRETS: [(&str, &str); 10] = [
+        ("\"48151623\"", "48151623"),
+        (" \"a[b\"", "a[b"),
+        ("\"a\\\"b\"", "a\"b"),
+        ("\"half", "\"half"),
+        ("in\"side", "in\"side"),
+        ("7300.10", "7300.10"),
+        ("{\"x\": 1}", "{\"x\": 1}"),
+        ("[\"x\"]", "[\"x\"]"),
+        ("infinity", "infinity"),
+        ("true", "true"),
+    ];
+    let labels =
+        String::from_iter((0..SECRETS.len()).map(|index| format!("\n  s{index}: ${{s{index}}}")));
+    for command in ["fix", "init --shape rendered", "init --shape hooked"] {
+        on_each_pair(
+            || Dir::project(&thing(&format!("labels:{labels}")), ""),
+            |mut pulumi| {
+                let settings = SECRETS
+                    .iter()
+                    .enumerate()
+                    .map(|(index, (stored, _))| format!(" --secret 's{index}={stored}'"));
+                pulumi.run(&format!("config set-all -s dev{}", String::from_iter(settings))).ok();
+                pulumi.hooked = true;
+                pulumi.dir.write(".pyamlfix.yaml", "pulumi: \"3.125\"\n");
+                pulumi.dir.run(command).ok();
+                let sent = pulumi.up("dev");
+                for (index, (stored, unquoted)) in SECRETS.into_iter().enumerate() {
+                    let wanted = if pulumi.pair == "current" { unquoted } else { stored };
+                    assert_eq!(sent["labels"][format!("s{index}")], secret(wanted), "{command}");
+                }
+            },
+        );
+    }
+}
