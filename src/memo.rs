@@ -22,6 +22,11 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
         self.known().entry(key.clone()).or_insert(answer).clone()
     }
 
+    /// Brings every answer up to date.
+    pub fn revise(&self, revise: impl FnMut(&mut V)) {
+        self.known().values_mut().for_each(revise);
+    }
+
     fn known(&self) -> MutexGuard<'_, HashMap<K, V>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -193,3 +193,18 @@ pub fn plan(folder: &Path, bytes: usize) -> Result<()> {
     std::fs::create_dir_all(folder)?;
     Ok(std::fs::write(folder.join("plan.json"), text + "]}")?)
 }
+
+/// A project with `count` databases, each of which has a password of its own in clear.
+pub fn passwords(folder: &Path, count: usize) -> Result<()> {
+    let database = |index| {
+        format!(
+            "  r{index}: {{type: 'aws:rds:Instance', properties: {{instanceClass: c{index}, password: word-{index}}}}}\n"
+        )
+    };
+    std::fs::create_dir_all(folder)?;
+    let resources = String::from_iter((0..count).map(database));
+    Ok(std::fs::write(
+        folder.join("Pulumi.yaml"),
+        format!("name: app\nruntime: yaml\nresources:\n{resources}"),
+    )?)
+}

@@ -204,6 +204,11 @@ fn growth(root: &Path) -> Result<()> {
         growth_row(what, "check", &folders)?;
         growth_row(what, "fix --diff", &folders)?;
     }
+    let with_passwords = folders("passwords", "values");
+    for (folder, count) in with_passwords.iter().zip([2000, 20_000]) {
+        generate::passwords(folder, count)?;
+    }
+    growth_row("passwords", "values", &with_passwords)?;
     let folders = folders("plan", "drift");
     for (folder, bytes) in folders.iter().zip([10_000_000, 100_000_000]) {
         generate::plan(folder, bytes)?;

@@ -8,7 +8,7 @@ use crate::diagnostic::Safety;
 use crate::engine::{self, ChangedValues, FixOptions, Fixed, Outcome};
 use crate::report::{self, Changes};
 use crate::text::{Source, count};
-use crate::workspace::{self, Anchor, Buffers, Loaded, MAX_FILE, Update, Workspace};
+use crate::workspace::{self, Anchor, Batch, Buffers, Loaded, MAX_FILE, Update, Workspace};
 use anyhow::{Result, bail};
 use foldhash::HashMap;
 use std::io::Read;
@@ -34,7 +34,9 @@ const MAX_TURNS: usize = 4;
 /// A project that cannot be written does not keep the others from being fixed.
 fn fix_in_place(args: &Fix, options: FixOptions<'_>, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
+    let batch = workspace.batch();
     let mut run = Run {
+        batch: &batch,
         options,
         is_dry: args.diff,
         changes: Changes::default(),
@@ -42,7 +44,7 @@ fn fix_in_place(args: &Fix, options: FixOptions<'_>, workspace: &Workspace) -> R
         last_writes: HashMap::default(),
         turns: 0,
     };
-    let batch = workspace.batch();
+
     let mut turn_of =
         |anchor| Some(run.fix_project(anchor, batch.load_for_stack(anchor, None).included()?));
     let mut turns = Vec::from_iter(found.anchors.iter().filter_map(&mut turn_of));
@@ -74,6 +76,7 @@ fn fix_in_place(args: &Fix, options: FixOptions<'_>, workspace: &Workspace) -> R
 
 /// One run of `fix` over many projects.
 struct Run<'o> {
+    batch: &'o Batch<'o>,
     options: FixOptions<'o>,
     is_dry: bool,
     changes: Changes,
@@ -109,7 +112,8 @@ impl Run<'_> {
                 return turn(Vec::new(), engine::check(&files, None));
             }
         }
-        if !self.is_dry {
+        if !self.is_dry && !fixed.applied.is_empty() {
+            self.batch.note_written(&fixed.files);
             self.last_writes
                 .extend(files.changed_in(&fixed.files).map(|(old, _)| (path_of(old), number)));
         }

@@ -106,7 +106,13 @@ impl Files {
 
     /// The other projects that read any of these files, each with the text that this copy has.
     pub fn other_readers(&self) -> impl Iterator<Item = Self> {
-        self.repository.other_readers().iter().map(|other| other.with_files_of(self))
+        self.repository.other_readers().iter().map(|other| other.files.with_files_of(self))
+    }
+
+    /// The same files, for a program that is only compared and never shown. It needs no search for the
+    /// secrets that other projects have in them.
+    pub fn on_its_own(self) -> Self {
+        Self { repository: self.repository.without_other_readers(), ..self }
     }
 
     /// A copy that has another project's text for each file that the two share.

@@ -43,7 +43,7 @@ pub(crate) use path::{PropertyPath, Step, parse_path, path_text};
 pub(crate) use plugin::{PLUGIN_NAME, components, local_providers, package_sources};
 pub(crate) use project::Project;
 pub(crate) use release::{RELEASES, Release, ReleaseTable, Typing};
-pub(crate) use repository::{Repository, SearchRepository};
+pub(crate) use repository::{OtherProject, Repository, SearchRepository, SecretPlace};
 pub(crate) use scalar::{Reading, literal, read};
 pub(crate) use secrets::{MASK, has_secret_inside, is_secret, part_or_secret};
 pub(crate) use settings::{SETTINGS_NAME, SettingMistake, Settings, Stated, check_pattern};

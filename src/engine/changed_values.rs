@@ -7,7 +7,7 @@ use crate::deliver::{Deliveries, deliver};
 use crate::infer::{Assumptions, Meant, Needs};
 use crate::parallel;
 use crate::program::Program;
-use crate::proof::{ValueChange, value_changes};
+use crate::proof::{ValueChange, affected_readers, value_changes};
 use crate::text::{OrderedMap, shorten};
 
 /// Inputs that change in the same way, as those do that read one key.
@@ -40,13 +40,10 @@ impl Fixed {
                 .zip(&new_parts)
                 .flat_map(|(old, new)| changes_in(old, new, |_| String::new())),
         );
-        for old in original.other_readers() {
-            let new = old.with_files_of(&self.files);
-            if old.changed_in(&new).next().is_some() {
-                changes.extend(changes_in(&old, &new, |name| {
-                    format!(" in the project `{}`", shorten(name))
-                }));
-            }
+        for (old, new) in affected_readers(original, &self.files) {
+            changes.extend(changes_in(&old, &new, |name| {
+                format!(" in the project `{}`", shorten(name))
+            }));
         }
         let mut grouped: OrderedMap<Vec<Transition>, Vec<String>> = OrderedMap::default();
         for (subject, transitions) in changes {

@@ -1,7 +1,7 @@
 //! Tells `secrecy` where a program's keys and literals go, and keeps its answer.
 
 use super::{Expr, ExprKind, Owner, Part, Program, Reach, Receiver, Reference, parts};
-use crate::config::{Address, Step};
+use crate::config::{Address, OtherProject, SecretPlace, Step};
 use crate::grammar::Reaction;
 use crate::schema::{Token, TokenKind};
 use crate::secrecy::{Classifier, Excerpts, Secrets, Sink};
@@ -157,11 +157,18 @@ fn with_other_readers<'a>(
     let project = &program.project;
     let mut settings = project.stacks.iter().flat_map(|stack| &stack.settings);
     if project.files.has_files_elsewhere() || settings.any(|(key, _)| !classifier.is_read(key)) {
-        for other in project.files.other_readers() {
-            classifier.adopt(&classify(&Program::of_files(&other)).finish());
-        }
+        let others = project.files.repository.other_readers().iter();
+        classifier.adopt(others.flat_map(|other| secret_places(other)));
     }
     classifier
+}
+
+fn secret_places(other: &OtherProject) -> &[SecretPlace] {
+    // Reading a program may run other work on this thread, so no lock is held meanwhile.
+    other.secrets.get().unwrap_or_else(|| {
+        let places = classify(&Program::of_files(&other.files)).finish().places_in(&other.files);
+        other.secrets.get_or_init(|| places)
+    })
 }
 
 #[cfg(test)]

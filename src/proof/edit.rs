@@ -1,6 +1,6 @@
 //! The one proof for every edit to a project's own files, on all that reads them.
 
-use super::{Objection, Proof, Standard};
+use super::{Objection, Proof, Standard, affected_readers};
 use crate::config::{File, Files, Key, Layout, Project, Shape, literal};
 use crate::deliver::{Config, deliver};
 use crate::infer::{Assumptions, Survey};
@@ -96,11 +96,8 @@ impl<'e> EditProof<'e> {
         edited: &Files,
         detail: impl Fn(&Program<'_>, &[Objection<'_>], &str) -> D,
     ) -> Result<(), Rejection<'a, D>> {
-        for old in original.other_readers() {
-            let new = old.with_files_of(edited);
-            if old.changed_in(&new).next().is_none() {
-                continue;
-            }
+        for (old, new) in affected_readers(original, edited) {
+            let [old, new] = [old, new].map(Files::on_its_own);
             let before = &Program::of_files(&old);
             let assumptions = Assumptions::binding_unseen_values(&Survey::of(before, None));
             let standard = if self.standard == Standard::Identical {

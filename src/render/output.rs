@@ -128,7 +128,8 @@ impl<'a> Output<'a> {
         assumptions: &Assumptions,
         baseline: Option<Baseline<'_, 'a>>,
     ) -> Vec<Objection<'a>> {
-        let files = self.destination.files(&self.program.project, file.clone());
+        // Every key that has been inlined is unread here, which must not start a search of the repository.
+        let files = self.destination.files(&self.program.project, file.clone()).on_its_own();
         let after = self.program.read_natively(&files);
         let stops_when_older = after
             .project

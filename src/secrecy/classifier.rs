@@ -4,14 +4,13 @@ use super::excerpts::collect_scalars;
 use super::secrets::{ClearCredential, Place, SecretScalar, Secrets};
 use super::sink::{Level, Sink};
 use crate::config::{
-    Address, Declaration, File, Key, Project, Stack, Step, esc_references, inline_config,
-    is_secret, json_node, literal,
+    Address, Declaration, File, Key, Project, SecretPlace, Stack, Step, esc_references,
+    inline_config, is_secret, json_node, literal,
 };
 use crate::schema::Schema;
 use crate::text::{Location, OrderedMap, OrderedSet, is_typo_of};
 use crate::yaml::{MAX_DEPTH, Node, Value};
 use foldhash::{HashMap, HashSet};
-use std::sync::Arc;
 
 /// A scalar, or one leaf of the JSON that a scalar spells.
 type Leaf = (Place, Vec<Step>);
@@ -106,16 +105,21 @@ impl<'a> Classifier<'a> {
         self.reads.contains_key(key)
     }
 
-    /// Takes on the secrets that another project has in the files that the two share.
-    pub fn adopt(&mut self, other: &Secrets) {
+    /// Takes on the secrets that other projects have in the files that they share with this one.
+    pub fn adopt<'s>(&mut self, places: impl Iterator<Item = &'s SecretPlace>) {
         let own_files: HashMap<_, _> =
-            self.project.files.iter().map(|file| (file.source.real_path(), &file.source)).collect();
-        for (Place(place), scalar) in &other.scalars {
-            let Some(source) = own_files.get(place.source.real_path()) else { continue };
-            let place = Place(Location { source: Arc::clone(source), span: place.span });
-            let level =
-                if scalar.is_credential { Level::NamedCredential } else { Level::Suspected };
-            scalar.paths.iter().for_each(|path| self.raise((place.clone(), path.clone()), level));
+            self.project.files.iter().map(|file| (file.source.real_path(), file)).collect();
+        for SecretPlace { file, path, parts, is_credential } in places {
+            let Some(file) = own_files.get(file.as_path()) else { continue };
+            let Some(node) =
+                path.iter().try_fold(&file.document.root, |node, step| step.child(node))
+            else {
+                continue;
+            };
+            let level = if *is_credential { Level::NamedCredential } else { Level::Suspected };
+            parts
+                .iter()
+                .for_each(|part| self.raise((Place(file.at(node.span)), part.clone()), level));
         }
     }
 

@@ -36,13 +36,16 @@ const SHORT_WORDS: [&str; 2] = ["pass", "pwd"];
 /// Endings of fields that name a secret which is stored elsewhere, as Helm charts have them.
 const REFERENCE_ENDINGS: [&str; 3] = ["existingsecret", "pullsecret", "tlssecret"];
 
-/// The letters of a name in lower case and from the end, without separators.
-fn backwards(name: &str) -> impl Iterator<Item = u8> {
-    name.bytes().rev().filter(|byte| !b"_-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
-}
-
+/// Case, `_` and `-` do not count. This is asked of every name in a program, so the last letter is tested first.
 fn ends_with_any(name: &str, endings: &[&str]) -> bool {
-    endings.iter().any(|ending| backwards(name).take(ending.len()).eq(ending.bytes().rev()))
+    let backwards = name
+        .bytes()
+        .rev()
+        .filter(|byte| !matches!(byte, b'_' | b'-'))
+        .map(|byte| byte.to_ascii_lowercase());
+    let last = backwards.clone().next();
+    let mut candidates = endings.iter().filter(|ending| ending.bytes().last() == last);
+    candidates.any(|ending| backwards.clone().take(ending.len()).eq(ending.bytes().rev()))
 }
 
 fn ends_with_word(name: &str, word: &str) -> bool {

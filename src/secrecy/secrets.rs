@@ -1,6 +1,6 @@
 //! The places in a project's files whose values are secret, and values shown without them.
 
-use crate::config::{Address, File, Key, MASK, Step, Written, is_secret};
+use crate::config::{Address, File, Files, Key, MASK, SecretPlace, Step, Written, is_secret};
 use crate::text::{Location, Span, shorten};
 use crate::yaml::{Node, Style, quote};
 use foldhash::{HashMap, HashSet};
@@ -88,6 +88,39 @@ impl Secrets {
         self.scalar(file, span).map_or(&[], |scalar| &scalar.paths)
     }
 
+    /// The secret scalars, for the other projects that read these files.
+    pub fn places_in(&self, files: &Files) -> Vec<SecretPlace> {
+        let mut places = Vec::new();
+        for file in files.iter().filter(|_| !self.scalars.is_empty()) {
+            self.collect_places(file, &file.document.root, &mut Vec::new(), &mut places);
+        }
+        places
+    }
+
+    fn collect_places(
+        &self,
+        file: &File,
+        node: &Node,
+        path: &mut Vec<Step>,
+        places: &mut Vec<SecretPlace>,
+    ) {
+        places.extend(self.scalar(file, node.span).filter(|_| node.scalar().is_some()).map(
+            |scalar| SecretPlace {
+                file: file.source.real_path().to_owned(),
+                path: path.clone(),
+                parts: scalar.paths.clone(),
+                is_credential: scalar.is_credential,
+            },
+        ));
+        let entries = node.entries().map(|(name, entry)| (Step::Field(name.into()), &entry.value));
+        let items = node.items().iter().enumerate().map(|(index, item)| (Step::Index(index), item));
+        for (step, child) in entries.chain(items) {
+            path.push(step);
+            self.collect_places(file, child, path, places);
+            path.pop();
+        }
+    }
+
     pub fn reaches_secret_input(&self, key: &Key) -> bool {
         self.keys_at_secret_inputs.contains(key)
     }
@@ -136,7 +169,7 @@ impl Secrets {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::{Files, Project};
+    use crate::config::Project;
 
     #[test]
     fn a_ciphertext_is_masked_inside_a_structure() {

@@ -3,10 +3,12 @@
 use super::around::Neighbourhood;
 use super::exclude::Exclusions;
 use super::read::{file, source};
-use super::repository::{Finder, Indexes, ReferencedProjects};
+use super::repository::{Finder, Indexes, OtherProjects};
 use super::settings::{SettingsFiles, SettingsRead};
 use super::{Anchor, Buffers};
-use crate::config::{Disk, File, Files, RELEASES, Repository, Role, SOURCE_NAME, Settings};
+use crate::config::{
+    Disk, File, Files, OtherProject, RELEASES, Repository, Role, SOURCE_NAME, Settings,
+};
 use crate::diagnostic::{Excerpt, Failure, Finding, INVALID_FILE};
 use crate::schema::SAVED_PATH;
 use crate::text::Span;
@@ -81,7 +83,7 @@ impl Workspace {
             settings_files: SettingsFiles::new(&self.buffers),
             for_other_projects: Arc::new(self.clone()),
             indexes,
-            referenced: Arc::default(),
+            other_projects: Arc::default(),
         }
     }
 
@@ -108,10 +110,20 @@ pub(crate) struct Batch<'a> {
     /// The same workspace, which a project may still need after the batch.
     for_other_projects: Arc<Workspace>,
     indexes: Arc<Indexes>,
-    referenced: Arc<ReferencedProjects>,
+    other_projects: Arc<OtherProjects>,
 }
 
 impl Batch<'_> {
+    /// Tells the batch that a project's files now have this text, since it may have loaded them already.
+    pub fn note_written(&self, written: &Files) {
+        self.other_projects.revise(|other| {
+            if let Some(other) = other {
+                let files = Arc::new(other.files.with_files_of(written));
+                *other = Arc::new(OtherProject { files, secrets: other.secrets.clone() });
+            }
+        });
+    }
+
     pub fn load(&self, anchor: &Anchor) -> Loaded {
         let mut loaded = Loaded {
             files: None,
@@ -170,7 +182,7 @@ impl Batch<'_> {
                 paths: real_paths,
                 workspace: self.for_other_projects.clone(),
                 indexes: self.indexes.clone(),
-                referenced: self.referenced.clone(),
+                other_projects: self.other_projects.clone(),
                 other_readers: OnceLock::new(),
             }),
             remote_stack: None,

@@ -7,7 +7,7 @@ use super::around::Neighbourhood;
 use super::discover::projects_below;
 use super::read::{file, link_target};
 use super::{Anchor, Buffers, Workspace};
-use crate::config::{Files, Layout, Role, SearchRepository};
+use crate::config::{Files, Layout, OtherProject, Role, SearchRepository};
 use crate::memo::Memo;
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeSet;
@@ -73,8 +73,8 @@ impl Index {
 #[derive(Default)]
 pub(crate) struct Indexes(Memo<PathBuf, Arc<OnceLock<Index>>>);
 
-/// The projects that stack references have led to. Each is loaded once for a batch.
-pub(super) type ReferencedProjects = Memo<Anchor, Option<Arc<Files>>>;
+/// The projects that shared files or stack references have led to. Each is loaded once for a batch.
+pub(super) type OtherProjects = Memo<Anchor, Option<Arc<OtherProject>>>;
 
 /// Answers one project's questions about its repository.
 pub(super) struct Finder {
@@ -83,12 +83,12 @@ pub(super) struct Finder {
     pub paths: Vec<PathBuf>,
     pub workspace: Arc<Workspace>,
     pub indexes: Arc<Indexes>,
-    pub referenced: Arc<ReferencedProjects>,
-    pub other_readers: OnceLock<Vec<Files>>,
+    pub other_projects: Arc<OtherProjects>,
+    pub other_readers: OnceLock<Vec<Arc<OtherProject>>>,
 }
 
 impl SearchRepository for Finder {
-    fn other_readers(&self) -> &[Files] {
+    fn other_readers(&self) -> &[Arc<OtherProject>] {
         // Loading may run other work on this thread, so no lock is held meanwhile.
         self.other_readers.get().unwrap_or_else(|| {
             let anchors: BTreeSet<Anchor> = self.with_index(|index| {
@@ -103,13 +103,16 @@ impl SearchRepository for Finder {
     fn project_named(&self, name: &str) -> Option<Arc<Files>> {
         let namesakes = self.with_index(|index| index.by_name.get(name).cloned())?;
         let [only] = &namesakes[..] else { return None };
-        self.referenced.get_or(only, || self.load(only).map(Arc::new))
+        Some(self.load(only)?.files.clone())
     }
 }
 
 impl Finder {
-    fn load(&self, anchor: &Anchor) -> Option<Files> {
-        self.workspace.batch_with(self.indexes.clone()).load(anchor).files
+    fn load(&self, anchor: &Anchor) -> Option<Arc<OtherProject>> {
+        self.other_projects.get_or(anchor, || {
+            let files = self.workspace.batch_with(self.indexes.clone()).load(anchor).files?;
+            Some(Arc::new(OtherProject { files: Arc::new(files), secrets: OnceLock::new() }))
+        })
     }
 
     fn with_index<T>(&self, look: impl FnOnce(&Index) -> T) -> T {

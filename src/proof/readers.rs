@@ -1,0 +1,82 @@
+//! The other projects that an edit may reach.
+
+use crate::config::{File, Files, Layout, literal};
+use crate::yaml::Node;
+
+/// Each other project that reads something which the edit changes, before and after the edit.
+pub(crate) fn affected_readers<'f>(
+    original: &'f Files,
+    edited: &'f Files,
+) -> impl Iterator<Item = (Files, Files)> + 'f {
+    let prefix = format!("{}:", Layout::read(&original.project).name);
+    let changed = Vec::from_iter(
+        original
+            .changed_in(edited)
+            .map(|(old, new)| (old, changes_only_keys_with(&prefix, old, new))),
+    );
+    // Many projects may keep their keys in one stack file, and each would be proven for every other's edit.
+    let may_notice = move |other: &Files| {
+        changed.iter().any(|(file, has_own_keys_changed)| {
+            other.iter().any(|own| own.source.real_path() == file.source.real_path())
+                && (!has_own_keys_changed || may_read_keys_with(&prefix, other))
+        })
+    };
+    let others =
+        original.repository.other_readers().iter().filter(move |other| may_notice(&other.files));
+    others.map(|other| {
+        let old = other.files.with_files_of(original);
+        let new = old.with_files_of(edited);
+        (old, new)
+    })
+}
+
+/// Whether this is a stack file in which only keys such as `shop:size` differ, where `shop:` is the prefix.
+fn changes_only_keys_with(prefix: &str, old: &File, new: &File) -> bool {
+    fn other_keys<'f>(prefix: &str, file: &'f File) -> Vec<(&'f str, &'f str)> {
+        let entries = file.root().get("config").into_iter().flat_map(Node::entries);
+        let others = entries.filter(|(name, _)| !name.starts_with(prefix));
+        others.map(|(name, entry)| (name, entry.value.span.of(&file.source.text))).collect()
+    }
+    let other_fields = |file: &File| {
+        let fields = file.root().entries().filter(|(name, _)| *name != "config");
+        Vec::from_iter(fields.map(|(name, entry)| (name.to_owned(), literal(&entry.value))))
+    };
+    // Through a YAML alias or an inline environment, one key's value can become another's.
+    old.stack_name().is_some()
+        && old.document.first_alias.is_none()
+        && old.root().get("environment").is_none()
+        && other_keys(prefix, old) == other_keys(prefix, new)
+        && other_fields(old) == other_fields(new)
+}
+
+/// A YAML program reads the keys of another namespace only by spelling it, in a reference or a provider's type.
+fn may_read_keys_with(prefix: &str, files: &Files) -> bool {
+    let layout = Layout::read(&files.project);
+    let mut program_files = files.iter().filter(|file| file.stack_name().is_none());
+    !layout.is_yaml
+        || !layout.has_program_file()
+        || prefix.strip_suffix(':') == Some(layout.name)
+        || program_files.any(|file| file.source.text.contains(prefix))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_edit_to_prefixed_keys_stays_within_its_project() {
+        let stack = |config: &str| Files::sample("", config).stacks.remove(0);
+        let old = stack("'app:a': 1.10, b: 1.10");
+        assert!(changes_only_keys_with("app:", &old, &stack("'app:a': '1.10', b: 1.10")));
+        assert!(!changes_only_keys_with("app:", &old, &stack("'app:a': 1.10, b: '1.10'")));
+    }
+
+    #[test]
+    fn another_project_reads_such_keys_only_by_their_prefix() {
+        assert!(may_read_keys_with("shop:", &Files::sample("outputs: {a: '${shop:a}'}", "")));
+        assert!(!may_read_keys_with(
+            "shop:",
+            &Files::sample("outputs: {a: '${a}'}", "'shop:a': 1")
+        ));
+    }
+}
