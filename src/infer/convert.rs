@@ -1,6 +1,6 @@
 //! A written config value in the type that its position needs.
 
-use super::loss::converted_digits;
+use super::loss::converted_config_digits;
 use super::number::{Fault, octal_reading};
 use super::{
     Assumptions, Decimal, Doubt, Evidence, Leaf, Need, Position, ScalarId, Wanted, scalar,
@@ -242,7 +242,7 @@ impl<'c, 'a> Converter<'c, 'a> {
                 mode.map(|mode| Ok(Value::Number(mode.into())))
             }
             _ if read(scalar) == Reading::Null && is_native && !is_assumed => None,
-            _ if is_native && converted_digits(scalar, need).is_some() => None,
+            _ if is_native && converted_config_digits(written, need).is_some() => None,
             Some(ty) if ty.primitive().is_none() => Some(Err((
                 format!("is not {}", ty.with_article()),
                 "write it as YAML or JSON".to_owned(),

@@ -1,9 +1,9 @@
 //! How grave it is that Pulumi makes a number or boolean of a text, where no type is known.
 
 use super::{Decimal, Evidence, Meaning, Need, is_everyday, loses_digits};
-use crate::config::{Reading, Type, read};
+use crate::config::{Placement, Reading, Type, Written, read};
 use crate::schema::AtStrings;
-use crate::yaml::Scalar;
+use crate::yaml::{Scalar, Style, Tag};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Loss {
@@ -78,7 +78,7 @@ pub(crate) fn is_scientific(digits: &str) -> bool {
     is_no_hex && keeps_its_value
 }
 
-/// The digits that a provider makes of an unquoted number in exponent form, at a string input that it
+/// The digits that a provider makes of a number in exponent form, at a string input that it
 /// converts. `2.147483648e+09` arrives there as "2147483648". Either those digits or the text may be
 /// meant, and Pulumi's own converter writes large numbers in this way, so the value is left alone.
 pub(crate) fn converted_digits(scalar: &Scalar, need: Option<Need>) -> Option<String> {
@@ -94,6 +94,22 @@ pub(crate) fn converted_digits(scalar: &Scalar, need: Option<Need>) -> Option<St
     let is_exact =
         number.abs() <= LARGEST_EXACT && Decimal::parse(&scalar.text) == Decimal::of(number);
     (is_converted && is_exact).then(|| number.to_string())
+}
+
+/// The same for a config value. Quotes at the top level say little: `pulumi config set` adds them, and
+/// Pulumi's guess makes the number again. There, only the form that Pulumi itself prints has two readings.
+pub(crate) fn converted_config_digits(written: &Written<'_>, need: Option<Need>) -> Option<String> {
+    let scalar = written.node.scalar()?;
+    if scalar.is_bare() {
+        return converted_digits(scalar, need);
+    }
+    let is_as_printed = written.placement == Placement::Top
+        && scalar.text.contains("e+")
+        && scalar.text.contains('.');
+    converted_digits(
+        &is_as_printed.then(|| Scalar { style: Style::Plain, tag: Tag::None, ..scalar.clone() })?,
+        need,
+    )
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Uses: the ways in which keys and literals reach inputs, and what arrives there on each stack.
 
+use super::loss::converted_config_digits;
 use super::{Need, Position, Problem, declared};
 use crate::config::{
     Address, File, Hidden, Lookup, Primitive, Project, Sighting, Stack, Type, Written,
@@ -190,6 +191,15 @@ impl<'a> Use<'a> {
         }
     }
 
+    /// The digits that the provider makes of a value in exponent form on one stack, which must stay as they are.
+    pub fn converted_digits(&self, arrival: &Arrival<'_>) -> Option<String> {
+        let is_guessed = self.alias.is_none() && !self.origin.is_placeholder();
+        converted_config_digits(
+            arrival.lookup.written().filter(|_| is_guessed)?,
+            self.position.need(),
+        )
+    }
+
     /// Whether the reader takes a path further into the key than the origin does.
     pub fn goes_deeper(&self) -> bool {
         self.address.path.len() > self.origin.path.len()
@@ -241,6 +251,15 @@ impl Arrival<'_> {
 }
 
 impl<'s, 'a> Site<'s, 'a> {
+    /// Whether some stack has a value that may be meant just as Pulumi's guess delivers it, so that no binding may be added.
+    pub fn may_rely_on_its_guess(self) -> bool {
+        self.uses.iter().any(|used| {
+            used.arrivals
+                .iter()
+                .any(|arrival| arrival.has_inner_quotes || used.converted_digits(arrival).is_some())
+        })
+    }
+
     pub fn reference(self) -> &'a Reference<'a> {
         self.first.site
     }

@@ -20,7 +20,11 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let is_native = |site: &Site| !site.is_placeholder() && site.first.alias.is_none();
     let sites = context.survey.sites().filter(is_native);
     sites
-        .filter_map(|site| inner_quotes(context, site).or_else(|| retyped(context, site)))
+        .filter_map(|site| {
+            inner_quotes(context, site)
+                .or_else(|| quoted_exponent(context, site))
+                .or_else(|| retyped(context, site))
+        })
         .collect()
 }
 
@@ -90,6 +94,29 @@ fn inner_quotes<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lin
     ];
     let finding = (context.error(RULE.name, site, message).with_severity(Severity::Warning))
         .label("the quotes may be meant to arrive, so pyamlfix leaves this as it is")
+        .help(help);
+    Some(context.lint(site, with_arrivals(finding, &arrivals).stacks(stacks)))
+}
+
+/// An unquoted one is reported by `unquoted-scalar`.
+fn quoted_exponent<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
+    let arrivals = site.arrivals_where(|arrival| {
+        is_retyped(arrival) && site.first.converted_digits(arrival).is_some()
+    });
+    let (first, stacks) = (arrivals.first()?, stacks_of(&arrivals));
+    let message = format!(
+        "`{}` is written {}{}, and Pulumi would send {}",
+        context.key(site),
+        context.as_written(first),
+        on_stacks(&stacks),
+        first.sent.describe()
+    );
+    let help = format!(
+        "store the digits if they are meant; if the text must arrive, write `{OPENER}{}|string>`",
+        context.key(site)
+    );
+    let finding = (context.error(RULE.name, site, message).with_severity(Severity::Warning))
+        .label("the provider turns this number into its digits, so pyamlfix leaves it as it is")
         .help(help);
     Some(context.lint(site, with_arrivals(finding, &arrivals).stacks(stacks)))
 }

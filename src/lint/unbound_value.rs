@@ -127,7 +127,7 @@ impl<'a> Reasons<'_, '_, 'a> {
             Some(Reason::WrongOnStatedRelease)
         } else if is_hidden && may_need_text {
             Some(Reason::HiddenAtUnknownType)
-        } else if site.arrivals().any(|arrival| arrival.has_inner_quotes) {
+        } else if site.may_rely_on_its_guess() {
             None
         } else if needs_text && site.arrivals().all(Arrival::is_unset) {
             Some(Reason::Unset)

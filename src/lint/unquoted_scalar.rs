@@ -3,7 +3,7 @@
 use super::parts::{QUOTE_THE_SECRET, names};
 use super::{Context, Lint, Rule, rounded_integer, unguarded_number, unquoted_key};
 use crate::bind::Change;
-use crate::config::{Address, Placement, Primitive, Reading, Shape, Type, literal, read};
+use crate::config::{Address, Layout, Placement, Primitive, Reading, Shape, Type, literal, read};
 use crate::deliver::cli;
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::loss::{self, Loss, converted_digits, is_scientific};
@@ -254,8 +254,10 @@ fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&Leaf<'a>]) -> Option<Lint<'a>>
         on_stacks(&respelled.stacks)
     );
     let path = reference.map(|id| &context.program.references[id].path[..]);
-    // In another language, no input is known that quotes would harm.
-    let help = if context.project.shape == Shape::Foreign && !respelled.is_converted_somewhere() {
+    // Where the program is unseen, no input is known that quotes would harm.
+    let is_unseen = context.project.shape == Shape::Foreign
+        || !Layout::read(&context.project.files.project).has_program_file();
+    let help = if is_unseen && !respelled.is_converted_somewhere() {
         respelled.advice()
     } else {
         respelled.help()

@@ -143,8 +143,15 @@ fn change(subject: String, difference: &Difference<'_>) -> ValueChange {
         None if value.is_some_and(Delivery::is_structure) => "a structure".to_owned(),
         None => "the type that Pulumi guesses".to_owned(),
     });
-    let new_type =
-        if old_type == new_type { format!("{new_type} that may differ") } else { new_type };
+    if old_type == new_type {
+        let is_certain = sides.iter().flatten().all(|value| !value.holds(Marks::UNKNOWN));
+        let after = if is_certain {
+            format!("another {after}")
+        } else {
+            format!("{after}, which may differ")
+        };
+        return ValueChange { subject, before, after };
+    }
     ValueChange {
         subject,
         before: format!("{before} as {old_type}"),

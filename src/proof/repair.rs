@@ -7,7 +7,7 @@ use super::Harm;
 use super::changes::Differ;
 use super::counterparts::Counterparts;
 use super::stops::new_stops;
-use crate::deliver::{Deliveries, Delivery, Mismatch, Origin};
+use crate::deliver::{Cause, Deliveries, Delivery, Mismatch, Origin, Stop};
 use crate::grammar::Reaction;
 use crate::program::Input;
 use crate::text::shorten;
@@ -18,7 +18,7 @@ pub(super) fn harms_of_repair(
     after: &Deliveries<'_>,
     counterparts: &Counterparts,
 ) -> Vec<Harm> {
-    if before.fails() {
+    if is_broken_already(before, after) {
         return Vec::new();
     }
     let mut harms = new_stops(before, after, counterparts);
@@ -85,4 +85,16 @@ fn untyped_inputs(
         }));
     }
     reasons
+}
+
+/// A stack that only lacks keys may get them from `--config`. So it counts as one that deploys,
+/// unless the edit is what supplies a missing key.
+fn is_broken_already(before: &Deliveries<'_>, after: &Deliveries<'_>) -> bool {
+    let missing = |stop: &&Stop| stop.cause == Cause::Missing;
+    let still_missing: HashSet<_> =
+        after.stops.iter().filter(missing).map(|stop| &stop.key).collect();
+    before
+        .stops
+        .iter()
+        .any(|stop| stop.is_fatal() && !(missing(&stop) && still_missing.contains(&stop.key)))
 }

@@ -120,7 +120,7 @@ fn may_get_another_text(planner: &Planner<'_, '_>, site: Site<'_, '_>) -> bool {
         && is_a_key(survey, site)
         // A map's key can be no call, so nothing there could pass on the secrecy of a variable.
         && (site.reference().slot != Slot::Key || !site.arrivals().any(|arrival| arrival.passes_secret))
-        && !site.arrivals().any(|arrival| arrival.has_inner_quotes)
+        && !site.may_rely_on_its_guess()
         && (used.origin.candidates.item().is_none() || planner.may_inline)
 }
 
@@ -151,8 +151,7 @@ fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: Site<'_, '_>) -> bool
             .filter(|arrival| !arrival.has_inner_quotes)
             .filter_map(|arrival| arrival.lookup.hidden())
     };
-    let is_for_any_value =
-        !planner.may_inline && !site.arrivals().any(|arrival| arrival.has_inner_quotes);
+    let is_for_any_value = !planner.may_inline && !site.may_rely_on_its_guess();
     let is_unseen = is_for_any_value || hidden().any(|hidden| hidden != Hidden::NoStack);
     let is_exposed = match &used.alias {
         Some(alias) => {

@@ -37,6 +37,7 @@ mod rename;
 mod render;
 mod repository;
 mod respelling;
+mod safe_edits;
 mod schema;
 mod secret_routes;
 mod secrets;

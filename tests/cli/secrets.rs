@@ -91,3 +91,53 @@ proptest! {
         }
     }
 }
+
+const DATABASE: &str = "resources:\n  db:\n    type: aws:rds:Instance\n    properties: {instanceClass: small, password: '${word}', engine: postgres}\n";
+
+#[test]
+fn a_password_that_is_an_ordinary_word_masks_no_other_value() {
+    assert_eq!(
+        Dir::project(DATABASE, "word: postgres").values("dev")["resources"]["db"],
+        serde_json::json!({"instanceClass": "small", "password": "[secret]", "engine": "postgres"})
+    );
+}
+
+#[test]
+fn a_rotation_shows_both_digests_and_a_new_secret_hides_the_old_line() {
+    let dir = Dir::project(
+        &format!("{DATABASE}outputs: {{note: '${{note}}'}}"),
+        "word: {secure: first}\nnote: juniper",
+    );
+    dir.run("test --update").ok();
+    dir.edit("Pulumi.dev.yaml", "first", "second");
+    dir.run("test").exits(1).says("-      password: \"[secret word");
+    dir.edit("Pulumi.dev.yaml", "juniper", "{secure: third}");
+    dir.run("test").exits(1).never_says("juniper");
+}
+
+#[test]
+fn a_file_that_the_users_own_git_settings_ignore_has_no_digest() {
+    let dir = Dir::project("outputs: {a: {fn::readFile: pin.txt}}\n", "");
+    dir.shell("mkdir -p .git ../user/git; echo pin.txt > ../user/git/ignore; echo 4815 > pin.txt")
+        .ok();
+    dir.run("values").ok().says("files:");
+    let settings = dir.aside("user").display().to_string();
+    dir.run_with("values", &[("XDG_CONFIG_HOME", &settings), ("HOME", &settings)], "")
+        .ok()
+        .never_says("files:");
+}
+
+#[test]
+fn drift_masks_what_the_program_sends_as_a_secret_and_the_preview_has_in_clear() {
+    let dir = Dir::project(
+        &format!("{DATABASE}  it: {{type: 'probe:Thing', properties: {{text: '${{word}}'}}}}\n"),
+        "word: juniper",
+    );
+    let urn = "urn:pulumi:dev::app::probe:index:Thing::it";
+    let state = |text: &str| serde_json::json!({"urn": urn, "type": "probe:index:Thing", "inputs": {"text": text}, "outputs": {"text": text}});
+    let preview = serde_json::json!({"steps": [{"op": "update", "urn": urn, "oldState": state("tamarind"), "newState": state("juniper"), "diffReasons": ["text"]}]});
+    dir.run_with("drift", &[], preview.to_string())
+        .says("text")
+        .never_says("juniper")
+        .never_says("tamarind");
+}

@@ -34,11 +34,11 @@ const READERS: [&str; 4] = [
 
 /// Mistakes that Pulumi passes over. The correction of some would stop the deployment.
 const IGNORED_MISTAKES: [&str; 5] = [
-    "  odd: {type: 'probe:Thing', propertes: {count: three}}\n",
-    "  odd: {type: 'probe:Thing', propertes: {count: 3}}\n",
-    "  odd: {type: 'probe:Thing', option: {dependsOn: ['${missing}']}}\n",
-    "late:\n  type: probe:Thing\n  properties: {count: '${zone}'}\n",
-    "",
+    "output:\n  odd: '${missing}'\n",
+    "output:\n  odd: '${replicas}'\n",
+    "odd:\n  type: probe:Thing\n  properties: {count: three}\n",
+    "odd:\n  type: probe:Thing\n  properties: {count: '${zone}'}\n",
+    "odd:\n  type: probe:Thing\n",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -265,11 +265,10 @@ impl<'d> Repository<'d> {
             }
         }
         if let Some(printed) = printed.filter(|_| before.iter().all(Option::is_some)) {
-            assert_eq!(
-                printed.contains("These deployed values change"),
-                before != after,
-                "{story}"
-            );
+            let gains_an_output =
+                new_files.matches("\noutputs:").count() > old_files.matches("\noutputs:").count();
+            let is_changed = before != after || gains_an_output;
+            assert_eq!(printed.contains("These deployed values change"), is_changed, "{story}");
         }
         old_files != new_files
     }
