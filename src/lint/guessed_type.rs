@@ -5,7 +5,7 @@ use super::parts::{stacks_of, with_arrivals};
 use super::unconvertible_value::arrives_as_text;
 use super::{Context, Lint, Rule};
 use crate::config::{Reading, Written, read};
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Finding, Severity};
 use crate::infer::{Arrival, Doubt, Site, Wanted, is_damaged, is_everyday};
 use crate::program::OPENER;
 use crate::text::{Command, help, on_stacks};
@@ -50,23 +50,13 @@ fn retyped<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>
     if site.arrivals().any(is_an_error) {
         return None;
     }
-    let arrivals = site.arrivals_where(is_retyped);
-    let (first, stacks) = (arrivals.first()?, stacks_of(&arrivals));
-    let message = format!(
-        "`{}` is written {}{}, and Pulumi would send {}",
-        context.key(site),
-        context.as_written(first),
-        on_stacks(&stacks),
-        first.sent.describe()
-    );
-    let finding = context.error(RULE.name, site, message).with_severity(Severity::Warning);
+    let finding = retyped_warning(context, site, &site.arrivals_where(is_retyped))?;
     let finding = match position.need() {
         Some(_) => (context.with_evidence(site, finding))
             .label("the provider's type is unknown here, and the program may rely on the guess"),
         None => finding.label("the type needed here is unknown"),
     };
-    let finding = finding.help(how_to_declare(position));
-    let lint = context.lint(site, with_arrivals(finding, &arrivals).stacks(stacks));
+    let lint = context.lint(site, finding.help(how_to_declare(position)));
     // Without the schema, the provider may well take the number that `"3"` has become.
     let looks_like_text = |written: &Written| {
         is_damaged(written) && !is_everyday(written.node.text().unwrap_or_default())
@@ -103,7 +93,22 @@ fn quoted_exponent<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<
     let arrivals = site.arrivals_where(|arrival| {
         is_retyped(arrival) && site.first.converted_digits(arrival).is_some()
     });
-    let (first, stacks) = (arrivals.first()?, stacks_of(&arrivals));
+    let finding = retyped_warning(context, site, &arrivals)?
+        .label("the provider turns this number into its digits, so pyamlfix leaves it as it is");
+    let help = format!(
+        "store the digits if they are meant; if the text must arrive, write `{OPENER}{}|string>`",
+        context.key(site)
+    );
+    Some(context.lint(site, finding.help(help)))
+}
+
+/// Says what is written and what Pulumi would send. `None` if there are no such arrivals.
+fn retyped_warning<'a>(
+    context: &Context<'_, 'a>,
+    site: Site<'_, 'a>,
+    arrivals: &[&Arrival<'a>],
+) -> Option<Finding> {
+    let (first, stacks) = (arrivals.first()?, stacks_of(arrivals));
     let message = format!(
         "`{}` is written {}{}, and Pulumi would send {}",
         context.key(site),
@@ -111,14 +116,8 @@ fn quoted_exponent<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<
         on_stacks(&stacks),
         first.sent.describe()
     );
-    let help = format!(
-        "store the digits if they are meant; if the text must arrive, write `{OPENER}{}|string>`",
-        context.key(site)
-    );
-    let finding = (context.error(RULE.name, site, message).with_severity(Severity::Warning))
-        .label("the provider turns this number into its digits, so pyamlfix leaves it as it is")
-        .help(help);
-    Some(context.lint(site, with_arrivals(finding, &arrivals).stacks(stacks)))
+    let finding = context.error(RULE.name, site, message).with_severity(Severity::Warning);
+    Some(with_arrivals(finding, arrivals).stacks(stacks))
 }
 
 #[cfg(test)]

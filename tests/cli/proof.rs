@@ -24,7 +24,7 @@ fn a_fix_for_one_stack_must_hold_on_the_others_also_under_the_flag() {
 }
 
 #[test]
-fn a_providers_setting_is_a_bystander() {
+fn a_fix_may_not_change_a_providers_setting() {
     let body = "resources:
   web:
     type: aws:ecs:Service
@@ -42,7 +42,7 @@ fn a_providers_setting_is_a_bystander() {
 }
 
 #[test]
-fn a_project_that_shares_the_stack_file_is_a_bystander() {
+fn a_fix_may_not_harm_a_project_that_shares_the_stack_file() {
     let picker = "name: picker\nruntime: yaml\noutputs:\n  it: {fn::select: ['${all:db.slot}', [a, b]]}\n  tag: v${all:db.tag}\n";
     let joiner =
         "name: joiner\nruntime: yaml\noutputs:\n  it: {fn::join: ['-', [a, '${all:db.slot}']]}\n";

@@ -118,7 +118,12 @@ impl<'d> Repository<'d> {
         let sharing = [Program, LinkedProgram, StackFolder, LinkedStackFile, ProgramAndStackFolder]
             [seed as usize % 5];
         // `init` refuses a project with a mistake, so most other edits get none.
-        let has_mistakes = matches!(edit, Edit::Unsafe | Edit::QuickFix(_)) || rng.u8(0..4) == 0;
+        let may_have_mistakes =
+            matches!(edit, Edit::Unsafe | Edit::QuickFix(_)) || rng.u8(0..4) == 0;
+        // Beside a block that Pulumi ignores, no key is reported as unread. So a project gets one or the other.
+        let has_misspelt_key = may_have_mistakes
+            && if let Edit::QuickFix(word) = edit { word == "replica:" } else { rng.bool() };
+        let has_mistakes = may_have_mistakes && !has_misspelt_key;
         let link = |target: &str, name: &str| {
             dir.write(name, "");
             std::fs::remove_file(dir.path(name)).unwrap();
@@ -166,7 +171,7 @@ impl<'d> Repository<'d> {
                 let lines = String::from_iter(
                     values.map(|(key, (written, _))| format!("  {key}: {written}\n")),
                 );
-                let misspelt = if has_mistakes {
+                let misspelt = if has_misspelt_key {
                     ["  replica: three\n", "  replica: 3\n"][seed as usize / 5 % 2]
                 } else {
                     ""
