@@ -48,6 +48,9 @@ impl<'a> Excerpts<'a> {
             let mut spans = self.scalars.remove(&id).unwrap_or_default();
             spans.extend(in_file(&self.secrets.unanalysed));
             spans.extend(secret_by_appearance(file));
+            spans.extend(Vec::from_iter(
+                spans.iter().filter_map(|span| comment_after(&source.text, span.end)),
+            ));
             let spans = subtract(merge(spans), &merge(in_file(&self.secrets.names_in_text)));
             let copy =
                 if spans.is_empty() { source.clone() } else { Arc::new(source.masked(&spans)) };
@@ -196,9 +199,24 @@ fn collect_names(node: &Node, spans: &mut Vec<Span>) {
     }
 }
 
+/// The text of a comment that directly follows a value. In `word: ab #cd`, it is the rest of the password.
+fn comment_after(text: &str, end: usize) -> Option<Span> {
+    let comment = text.get(end..)?.trim_start_matches([' ', '\t']).strip_prefix('#')?;
+    let start = text.len() - comment.len();
+    let length = comment.find(['\r', '\n']).unwrap_or(comment.len());
+    (!comment.trim_start().starts_with("pyamlfix:")).then(|| Span::new(start, start + length))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_comment_after_a_secret_may_be_more_of_it() {
+        let comment = |text: &'static str| comment_after(text, 2).map(|span| span.of(text));
+        assert_eq!(comment("ab #cd\nef"), Some("cd"));
+        assert_eq!([comment("ab\n#cd"), comment("ab # pyamlfix: ignore[a]")], [None, None]);
+    }
 
     #[test]
     fn holes_are_cut_out_of_merged_spans() {
