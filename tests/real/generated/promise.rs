@@ -23,7 +23,7 @@ impl Promise<'_> {
         self.project.inputs.iter().map(move |it| (it, self.project.expectation(it, config)))
     }
 
-    fn excuse(&self, notes: &Notes) -> Option<Excuse> {
+    fn excuse(&self, pointer: &str, notes: &Notes) -> Option<Excuse> {
         if self.shape == Shape::Hooked {
             None
         } else if notes.has_secret_of_unknown_type {
@@ -32,6 +32,11 @@ impl Promise<'_> {
             && notes.ingredients.contains(&self.project.edits.setting.0)
         {
             Some(Excuse::InnerQuotesUnderAnOlderBinding)
+        } else if notes.has_secret_with_inner_quotes
+            && self.shape == Shape::Rendered
+            && pointer.starts_with("/resources/found/")
+        {
+            Some(Excuse::InnerQuotesInRenderedState)
         } else if self.later_key.is_some_and(|key| notes.untyped.contains(key)) {
             Some(Excuse::LaterValueAtUnknownType)
         } else if self.later_key.is_some_and(|key| {
@@ -60,7 +65,7 @@ impl Promise<'_> {
                 tally.secret_inputs += 1;
             }
             if !meant.is_met_by(&value) {
-                let Some(excuse) = self.excuse(&notes) else {
+                let Some(excuse) = self.excuse(pointer, &notes) else {
                     panic!("{pointer} received {value}, and not {meant:?}");
                 };
                 tally.excuse(excuse);
@@ -90,7 +95,7 @@ impl Promise<'_> {
             let value = sent.at(pointer);
             if !meant.is_met_by(&value) {
                 assert!(
-                    is_named || self.excuse(&notes).is_some(),
+                    is_named || self.excuse(pointer, &notes).is_some(),
                     "{pointer} received {value}, and no error names it: {errors:#?}"
                 );
                 is_justified |= is_named;

@@ -34,6 +34,8 @@ pub enum Excuse {
     SecretAtUnknownType,
     /// A key that was bound while it was plain has become a secret with inner quotes, which its binding delivers.
     InnerQuotesUnderAnOlderBinding,
+    /// Under `get.state` no variable can be read, so `render` binds a secret with any inner quotes that it has.
+    InnerQuotesInRenderedState,
 
     /// Outside the hook, `--config` gave a value to an input of which nothing says that it takes text.
     LaterValueAtUnknownType,

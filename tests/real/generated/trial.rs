@@ -9,7 +9,7 @@ use crate::support::programs::{
     Generated, Release, SECRETS, STACKS, Value, generate, names_one_of,
 };
 use crate::support::{Dir, HEAD, HOOKED, Run, yaml};
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 /// A stack file with every secret that the generator knows. All trials share its salt.
 pub struct Ciphertexts(Json);
