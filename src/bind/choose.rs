@@ -124,7 +124,7 @@ impl<'a> Chooser<'a> {
         };
         match self.purpose {
             // When the hook runs it sees the value, and leaves one with inner quotes alone.
-            // A rendered project has always read it through an alias, and `init` makes no such project.
+            // A rendered project must keep deploying, so it gets an alias. `init` refuses to make such a project.
             Purpose::Compiled | Purpose::Generated => Ok(exact),
             Purpose::Source => Err(format!(
                 "its value may have inner quotes, which only a variable can take off, and {obstacle}"
