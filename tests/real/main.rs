@@ -9,6 +9,7 @@ mod cases;
 mod components;
 mod drift;
 mod editor;
+mod edits;
 mod fixtures;
 mod gate;
 mod generated;
@@ -26,7 +27,6 @@ mod sarif;
 mod secrets;
 mod servers;
 mod shared;
-mod shared_files;
 mod slips;
 mod spellings;
 #[path = "../support/mod.rs"]
