@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use std::hash::Hash;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub(crate) struct Memo<K, V>(Mutex<HashMap<K, V>>);
 
@@ -30,6 +30,15 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
     fn known(&self) -> MutexGuard<'_, HashMap<K, V>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Like `OnceLock::get_or_init`, but holds no lock during `work`. A pool's thread that waits inside
+/// `work` may pick up a job that asks for the same cell, and would then wait for itself.
+pub(crate) fn get_or_compute<T>(cell: &OnceLock<T>, work: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let answer = work();
+        cell.get_or_init(|| answer)
+    })
 }
 
 #[cfg(test)]

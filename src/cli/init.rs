@@ -103,10 +103,7 @@ fn generated(files: &Files) -> Result<Option<Arc<Source>>, Outcome> {
         .map_or(Scope::Defaults, Scope::Stack);
     let mut rendered = engine::render(files, &scope, Destination::File);
     let program = rendered.output.take().ok_or(rendered.outcome)?;
-    let mut source = program.with_text(program.text.clone());
-    source.link_target = None;
-    source.path.set_file_name("Pulumi.yaml");
-    Ok(Some(Arc::new(source)))
+    Ok(Some(Arc::new(program.with_file_name("Pulumi.yaml"))))
 }
 
 /// The program is in its new file before its old one is replaced or removed, so a kill loses nothing.

@@ -82,6 +82,11 @@ impl<'a> Layout<'a> {
         self.is_hooked() && own_words.any(|word| word == NO_DEPRECATED)
     }
 
+    /// Whether the program is in another language, or is made by another compiler.
+    pub fn has_unseen_program(&self, files: &Files) -> bool {
+        self.shape(files) == Shape::Foreign || !self.has_program_file()
+    }
+
     /// Whether the program stands in a file that we can read.
     pub fn has_program_file(&self) -> bool {
         let chained =

@@ -2,7 +2,7 @@
 
 use super::fix::{Fixed, fix};
 use super::reshape_proof::{
-    changes_when_plain, delivers_alike, harm_to_other_readers, new_failure,
+    changes_when_plain, delivers_alike, failure_after_move, harm_to_other_readers,
     secret_changed_by_render,
 };
 use super::{FixOptions, Outcome, read};
@@ -41,7 +41,7 @@ pub(crate) fn init(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
 
 fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let shape = Layout::read(&files.project).shape(files);
-    refuse_impossible(files, shape, target)?;
+    refuse_impossible(files, target)?;
     let mut reshaped = reshape(files, shape, target)?;
     refuse_shared_project_file(files, &reshaped)?;
     if target != Shape::Plain
@@ -63,7 +63,7 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let before = read::program(files, None)?;
     let after = before.with_files(&fixed.files);
     let becomes_rendered = target == Shape::Rendered && shape != Shape::Rendered;
-    let harm = new_failure(&before, &after)
+    let harm = failure_after_move(&before, &after)
         .or_else(|| becomes_rendered.then(|| secret_changed_by_render(&after))?)
         .or_else(|| harm_to_other_readers(&before, &fixed.files));
     match harm {
@@ -146,12 +146,12 @@ fn same_line_in(other: &Arc<Source>, Location { source, span }: &Location) -> Op
     Some(Location { source: other.clone(), span: Span::new(start, start + span.end - span.start) })
 }
 
-fn refuse_impossible(files: &Files, shape: Shape, target: Shape) -> Result<(), Failure> {
+fn refuse_impossible(files: &Files, target: Shape) -> Result<(), Failure> {
     let (project, layout) = (&files.project, Layout::read(&files.project));
     let is_one_file = files.main.is_none()
         && project.source.path.extension().is_some_and(|name| name == "yaml")
         && layout.main.is_empty();
-    let (why, mend) = if shape == Shape::Foreign || !layout.has_program_file() {
+    let (why, mend) = if layout.has_unseen_program(files) {
         (
             "this project's program is not in a YAML file that pyamlfix can edit",
             help![Command::CHECK, " still checks its stack files"],
@@ -185,14 +185,8 @@ fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, Failure>
         _ => without_hook(&files.project)?,
     };
     if (shape == Shape::Rendered) != (target == Shape::Rendered) {
-        let mut source = project.source.with_text(project.source.text.clone());
-        source.link_target = None;
-        source.path.set_file_name(if target == Shape::Rendered {
-            SOURCE_NAME
-        } else {
-            "Pulumi.yaml"
-        });
-        project.source = Arc::new(source);
+        let name = if target == Shape::Rendered { SOURCE_NAME } else { "Pulumi.yaml" };
+        project.source = Arc::new(project.source.with_file_name(name));
     }
     Ok(Files { project, ..files.clone() })
 }

@@ -1,7 +1,9 @@
 //! The commands, as pure functions from parsed files to text and findings.
 
 mod causes;
+mod changed_values;
 mod check;
+mod deployed;
 mod deprecation;
 mod difference;
 mod editor;
@@ -12,9 +14,6 @@ mod outcome;
 mod packages;
 mod promotion;
 mod read;
-
-mod changed_values;
-mod deployed;
 mod render;
 mod reshape_proof;
 mod snapshot;

@@ -5,8 +5,9 @@ use crate::bind::{Chooser, Purpose};
 use crate::config::{Files, Primitive};
 use crate::infer::{Assumptions, Survey};
 use crate::program::Program;
-use crate::proof::{EditProof, Harm, Objection, Proof, Standard};
-use crate::text::{on_stacks, shorten};
+use crate::proof::{EditProof, Harm, Objection, Proof, Standard, new_failure};
+use crate::text::shorten;
+use std::cell::LazyCell;
 
 /// Whether `after`, once it is resolved, gives each input what `before` does, or what it needs.
 pub(super) fn delivers_alike(before: &Program<'_>, after: &Program<'_>) -> bool {
@@ -42,14 +43,9 @@ pub(super) fn harm_to_other_readers(before: &Program<'_>, moved: &Files) -> Opti
 }
 
 /// Why a stack that deploys today would not deploy after the move.
-pub(super) fn new_failure(before: &Program<'_>, after: &Program<'_>) -> Option<String> {
-    let new = failures(after);
-    new.iter().flatten().next()?;
-    let mut stacks = failures(before).into_iter().zip(new).zip(&after.project.stacks);
-    stacks.find_map(|((old, new), stack)| {
-        let why = new.filter(|_| old.is_none())?;
-        Some(format!("the deployment would stop{}: {why}", on_stacks(&Vec::from_iter(stack.name))))
-    })
+pub(super) fn failure_after_move(before: &Program<'_>, after: &Program<'_>) -> Option<String> {
+    let old = LazyCell::new(|| failures(before));
+    new_failure(after, failures(after), |index| matches!(old.get(index), Some(None)))
 }
 
 /// Why `render` could change a secret that arrives as text today. It binds each hidden value, and

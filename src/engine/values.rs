@@ -137,11 +137,16 @@ fn collect(deliveries: &Deliveries<'_>, labels: CallLabels) -> Result<StackValue
     }
 
     let described = snapshot::document(deliveries, labels).ok_or_else(too_large)?;
-    let mut excerpts = program.excerpts();
+    let mut excerpts = None;
     let stops = deliveries
         .stops
         .iter()
-        .map(|stop| (stop.place.clone(), stop.shown_reason(&mut excerpts)))
+        .map(|stop| {
+            (
+                stop.place.clone(),
+                stop.shown_reason(excerpts.get_or_insert_with(|| program.excerpts())),
+            )
+        })
         .collect();
     let mut values = StackValues {
         stack: config.stack.name.map(str::to_owned),

@@ -5,7 +5,7 @@ use super::{Need, Position, Problem, declared};
 use crate::config::{
     Address, File, Hidden, Lookup, Primitive, Project, Sighting, Stack, Type, Written,
 };
-use crate::deliver::{Access, Delivery, Fingerprint};
+use crate::deliver::{Access, Delivery, Fingerprint, Marks};
 use crate::program::{Alias, Input, Reference, ReferenceId};
 use crate::text::{OrderedMap, Span};
 use crate::yaml::Node;
@@ -251,6 +251,11 @@ impl Arrival<'_> {
 }
 
 impl<'s, 'a> Site<'s, 'a> {
+    /// Whether the value that should arrive is a secret in clear on some stack.
+    pub fn has_masked_value(self) -> bool {
+        self.arrivals().filter_map(Arrival::value).any(|value| value.is(Marks::MASKED))
+    }
+
     /// Whether some stack has a value that may be meant just as Pulumi's guess delivers it, so that no binding may be added.
     pub fn may_rely_on_its_guess(self) -> bool {
         self.uses.iter().any(|used| {

@@ -33,7 +33,6 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         .help("declare a string input for this place");
     let as_text = Proposal {
         changes: vec![Change::Replace(site.reference(), Replacement::AsText)],
-
         key: Some(used.address.key.clone()),
         serves: site.uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default().advising(help![Command::FIX, " makes text of it where it is read"])

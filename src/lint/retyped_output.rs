@@ -62,7 +62,6 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'
     };
     let proposal = Proposal {
         changes: vec![Change::Replace(site, Replacement::AsJson)],
-
         serves: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default()
     };

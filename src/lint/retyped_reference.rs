@@ -125,10 +125,14 @@ fn with_proposals<'a>(
     proposals.extend(requote(context, site, wrong));
     let help = match (both_readings(context, wrong), why_unbound) {
         (Some(help), _) => {
-            proposals.iter_mut().for_each(|proposal| proposal.advice = None); help.into() }
+            proposals.iter_mut().for_each(|proposal| proposal.advice = None);
+            help.into()
+        }
         _ if site.arrivals().any(|arrival| arrival.has_inner_quotes) => remove_inner_quotes(),
         (None, Some(why)) if proposals.is_empty() => cannot_bind(&why),
-        _ if site.first.origin.in_variable => help!["give this input a variable of its own, then run ", Command::FIX],
+        _ if site.first.origin.in_variable => {
+            help!["give this input a variable of its own, then run ", Command::FIX]
+        }
         _ => "give this input a key of its own, or use a hooked project (`compiler: pyamlfix compile`)".into(),
     };
     context.lint(site, finding.help(help)).proposing(proposals)

@@ -143,7 +143,6 @@ fn with_an_old_default<'a>(context: &Context<'_, 'a>, alias: &Alias<'a>) -> Opti
     let derived = binding.entry(project);
     let proposal = Proposal {
         changes: vec![Change::Respell(project.program, entry.value.clone(), derived)],
-
         ..Proposal::default()
     };
     let mut lint = lint(

@@ -3,9 +3,8 @@
 use super::parts::{names, stacks_of};
 use super::{Context, Lint, Rule};
 use crate::bind::OTHER_SHAPES;
-use crate::deliver::Marks;
 use crate::diagnostic::Finding;
-use crate::infer::{Arrival, Site};
+use crate::infer::Site;
 use crate::program::Program;
 use crate::proof::Objection;
 use crate::text::{Command, Span, help, on_stacks};
@@ -27,7 +26,7 @@ pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, why: &s
     let stacks = stacks_of(&site.arrivals_where(|_| true));
     let message =
         format!("`{}`{} cannot be bound, since {why}", context.key(site), on_stacks(&stacks));
-    let is_secret = site.arrivals().filter_map(Arrival::value).any(|value| value.is(Marks::MASKED));
+    let is_secret = site.has_masked_value();
     let mend = if is_secret {
         help!["put it in quotes if it is text, as ", Command::FIX, " does"]
     } else {

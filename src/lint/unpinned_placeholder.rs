@@ -66,7 +66,6 @@ fn pin<'a>(site: Site<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {
     Some(Proposal {
         changes: vec![Change::Replace(site.reference(), Replacement::Pin(ty))],
         serves: site.uses.iter().map(|used| (used.id, access)).collect(),
-
         ..Proposal::default()
     })
 }

@@ -80,7 +80,6 @@ fn lint<'a>(context: &Context<'_, 'a>, holder: &Holder<'a>, node: &Node) -> Opti
         .stacks(stacks);
     let proposal = Proposal {
         key: Some(holder.key.clone()),
-
         advice: Some(format!("write {}", quoted.show()).into()),
         changes: vec![Change::Respell(holder.file, node.clone(), quoted)],
         ..Proposal::default()

@@ -3,7 +3,7 @@
 use super::parts::{QUOTE_THE_SECRET, names};
 use super::{Context, Lint, Rule, rounded_integer, unguarded_number, unquoted_key};
 use crate::bind::Change;
-use crate::config::{Address, Layout, Placement, Primitive, Reading, Shape, Type, literal, read};
+use crate::config::{Address, Layout, Placement, Primitive, Reading, Type, literal, read};
 use crate::deliver::cli;
 use crate::diagnostic::{Finding, Severity};
 use crate::infer::loss::{self, Loss, converted_digits, is_scientific};
@@ -216,7 +216,6 @@ impl<'l, 'a> Respelled<'l, 'a> {
             changes: vec![Change::Respell(written.file, written.node.clone(), self.quoted())],
             key: Some(address.key.clone()),
             advice: Some(self.advice().into()),
-
             ..Proposal::default()
         }
     }
@@ -255,8 +254,8 @@ fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&Leaf<'a>]) -> Option<Lint<'a>>
     );
     let path = reference.map(|id| &context.program.references[id].path[..]);
     // Where the program is unseen, no input is known that quotes would harm.
-    let is_unseen = context.project.shape == Shape::Foreign
-        || !Layout::read(&context.project.files.project).has_program_file();
+    let files = context.project.files;
+    let is_unseen = Layout::read(&files.project).has_unseen_program(files);
     let help = if is_unseen && !respelled.is_converted_somewhere() {
         respelled.advice()
     } else {

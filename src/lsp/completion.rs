@@ -15,7 +15,7 @@ impl Request<'_> {
         let (typed, cursor) = (self.buffer.source, self.cursor());
         let parsing = Arc::new(engine::made_to_parse(typed, cursor)?);
         let files = self.part_at_cursor(self.files_with(parsing.clone())?);
-        let mut found = engine::completions(&files, self.buffer.source, self.cursor())?;
+        let mut found = engine::completions(&files, typed, cursor)?;
         let (before, after) = typed.text.split_at_checked(cursor)?;
         if !parsing.text.starts_with(before) || !parsing.text.ends_with(after) {
             // The text that had to be left out may be what makes a key secret.

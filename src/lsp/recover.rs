@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 /// Does the work, and gives `None` if it panics. The panic's message goes to stderr, which editors log.
 ///
 /// The server's state cannot be left half changed in a way that matters: it holds only the text of
-/// open files, and every answer is computed from that anew.
+/// open files and an index that is stored once it is whole, and every answer is computed anew.
 pub(super) fn unless_it_panics<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }

@@ -3,7 +3,6 @@
 //! a value may be inlined, and in where the result goes.
 
 mod blame;
-
 mod copy;
 mod inline;
 mod planner;

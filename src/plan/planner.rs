@@ -16,7 +16,6 @@ pub(crate) struct Planner<'s, 'a> {
     /// Whether the result is for one stack, whose values may then stand in it.
     pub may_inline: bool,
     chooser: Chooser<'a>,
-
     usual_types: OnceCell<HashMap<UseId, Type>>,
 }
 
@@ -36,7 +35,7 @@ impl<'s, 'a> Planner<'s, 'a> {
         // A value that is secret or goes to a secret input is bound, if that can be done.
         let is_sensitive =
             self.survey.program.secrets().reaches_secret_input(&site.first.address.key)
-                || site.arrivals().filter_map(Arrival::value).any(|value| value.is(Marks::MASKED));
+                || site.has_masked_value();
         if inlined.is_some() && !is_sensitive {
             return Ok(Vec::from_iter(inlined));
         }

@@ -42,7 +42,6 @@ pub(crate) struct Proposal<'a> {
     pub once_quoted: Vec<Written<'a>>,
     /// Replaces the finding's help once the proposal is proven.
     pub advice: Option<Help>,
-
     /// The config values that it writes into the program.
     pub inlined: Vec<Inlined>,
 }

@@ -84,7 +84,6 @@ pub(crate) struct Parameter<'a> {
 
 pub(crate) struct Variable<'a> {
     pub name: &'a Node,
-
     pub value: Expr<'a>,
     pub references: Ids<References>,
     /// For a text-preserving binding, the alias that it reads.

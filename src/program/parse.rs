@@ -272,7 +272,6 @@ impl<'a> Parser<'a> {
             whole,
             slot,
             in_variable: self.in_variable,
-
             name: path.root,
             path: path.steps,
             bracketed: path.bracketed.into(),

@@ -9,7 +9,6 @@ use crate::yaml::{Node, Value};
 pub(crate) struct Resource<'a> {
     /// The name of its entry, by which the program refers to it.
     pub name: &'a Node,
-
     pub node: &'a Node,
     pub token: Option<Token<'a>>,
     pub references: Ids<References>,

@@ -3,6 +3,7 @@
 use super::{Expr, ExprKind, Owner, Part, Program, Reach, Receiver, Reference, parts};
 use crate::config::{Address, OtherProject, SecretPlace, Step};
 use crate::grammar::Reaction;
+use crate::memo::get_or_compute;
 use crate::schema::{Token, TokenKind};
 use crate::secrecy::{Classifier, Excerpts, Secrets, Sink};
 use crate::yaml::Node;
@@ -10,11 +11,7 @@ use crate::yaml::Node;
 impl<'a> Program<'a> {
     /// What the project has written in clear and must not show.
     pub fn secrets(&self) -> &Secrets {
-        // The search for other readers may run other work on this thread, so no lock is held meanwhile.
-        self.secrets.get().unwrap_or_else(|| {
-            let secrets = with_other_readers(self, classify(self)).finish();
-            self.secrets.get_or_init(|| secrets)
-        })
+        get_or_compute(&self.secrets, || with_other_readers(self, classify(self)).finish())
     }
 
     /// The project's files with their secrets blotted out.
@@ -164,10 +161,8 @@ fn with_other_readers<'a>(
 }
 
 fn secret_places(other: &OtherProject) -> &[SecretPlace] {
-    // Reading a program may run other work on this thread, so no lock is held meanwhile.
-    other.secrets.get().unwrap_or_else(|| {
-        let places = classify(&Program::of_files(&other.files)).finish().places_in(&other.files);
-        other.secrets.get_or_init(|| places)
+    get_or_compute::<Vec<_>>(&other.secrets, || {
+        classify(&Program::of_files(&other.files)).finish().places_in(&other.files)
     })
 }
 

@@ -157,14 +157,8 @@ impl<'e> EditProof<'e> {
             return Err(Rejection::Objections(objections));
         }
 
-        let mut blocked = failures(after).into_iter().zip(&new.stacks).enumerate();
-        blocked.try_for_each(|(index, (failure, stack))| match failure {
-            Some(why) if was_deployed(index) => {
-                let on = on_stacks(&Vec::from_iter(stack.name));
-                Err(Rejection::refused(format!("the deployment would stop{on}: {why}")))
-            }
-            _ => Ok(()),
-        })
+        new_failure(after, failures(after), was_deployed)
+            .map_or(Ok(()), |reason| Err(Rejection::refused(reason)))
     }
 
     /// The correction of a typo such as `bakend` or `enviroment` has effects that no file shows.
@@ -192,6 +186,24 @@ impl<'e> EditProof<'e> {
         deploys
             .then(|| format!("the files do not show what Pulumi would do with the new `{field}`"))
     }
+}
+
+/// Why the first stack that deployed before an edit would stop after it. `failures` are those of
+/// `after`, and `was_deployed` is asked, by a stack's index, only about stacks that fail.
+pub(crate) fn new_failure(
+    after: &Program<'_>,
+    failures: Vec<Option<String>>,
+    was_deployed: impl Fn(usize) -> bool,
+) -> Option<String> {
+    failures.into_iter().zip(&after.project.stacks).enumerate().find_map(
+        |(index, (failure, stack))| {
+            let why = failure.filter(|_| was_deployed(index))?;
+            Some(format!(
+                "the deployment would stop{}: {why}",
+                on_stacks(&Vec::from_iter(stack.name))
+            ))
+        },
+    )
 }
 
 /// A program that we cannot see may read any key in any way. In another language, only the

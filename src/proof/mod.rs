@@ -19,7 +19,7 @@ mod settings;
 mod stops;
 
 pub(crate) use changes::{ValueChange, value_changes};
-pub(crate) use edit::{EditProof, FailuresOf, Rejection};
+pub(crate) use edit::{EditProof, FailuresOf, Rejection, new_failure};
 pub(crate) use objection::{Harm, Objection};
 pub(crate) use prove::{Baseline, Proof, Standard};
 pub(crate) use readers::affected_readers;

@@ -13,7 +13,6 @@ mod majors;
 mod pin;
 mod prune;
 mod saved;
-
 mod spec;
 mod table;
 #[cfg(test)]
@@ -31,6 +30,5 @@ use majors::Majors;
 pub(crate) use pin::major_of;
 pub(crate) use prune::Package;
 pub(crate) use saved::{SAVED_PATH, Saved};
-
 pub(crate) use token::{Token, TokenKind, short_spelling, token_parts};
 pub(crate) use typed::{Typed, TypedMember, TypedRecord};

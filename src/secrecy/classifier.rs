@@ -1,6 +1,7 @@
 //! Collects every use of each written value, and decides which values are secret.
 
 use super::excerpts::collect_scalars;
+use super::names::is_one_reference;
 use super::secrets::{ClearCredential, Place, SecretScalar, Secrets};
 use super::sink::{Level, Sink};
 use crate::config::{
@@ -312,13 +313,13 @@ impl<'a> Classifier<'a> {
         sink: Sink<'a>,
     ) {
         let Some(values) = walk.esc_values else { return };
-        let is_one_reference = text.starts_with("${") && text.find('}') == Some(text.len() - 1);
-        if !is_one_reference {
+        let is_whole = is_one_reference(text);
+        if !is_whole {
             self.note(walk, node, sink.level_of(node).min(Level::NamedCredential));
         }
         for mut path in esc_references(text) {
-            let sink = if is_one_reference { sink } else { sink.ingredient() };
-            path.extend(rest.iter().filter(|_| is_one_reference).cloned());
+            let sink = if is_whole { sink } else { sink.ingredient() };
+            path.extend(rest.iter().filter(|_| is_whole).cloned());
             if self.followed.insert((values, path.clone(), sink)) {
                 let mut further = ValueWalk {
                     depth: walk.depth + 1,

@@ -1,6 +1,6 @@
 //! Source lines for findings and diffs, with the secrets blotted out by their spans.
 
-use super::names::{is_credential_entry, is_credential_name, is_secret_marker};
+use super::names::{is_credential_entry, is_credential_name, is_one_reference, is_secret_marker};
 use super::secrets::{Place, Secrets};
 use crate::config::{File, Project, is_secret, literal};
 use crate::diagnostic::{Excerpt, Finding};
@@ -154,11 +154,11 @@ fn value_inside_key(node: &Node) -> Option<Span> {
 
 /// A scalar that is one reference holds only a name.
 pub(super) fn collect_scalars(node: &Node, spans: &mut Vec<Span>) {
-    let is_one_reference = |text: &str| {
-        text.starts_with("${") && text.find('}') == Some(text.len() - 1)
+    let is_only_a_name = |text: &str| {
+        is_one_reference(text)
             || text.starts_with("$<config:") && text.find('>') == Some(text.len() - 1)
     };
-    spans.extend(node.text().filter(|text| !is_one_reference(text)).map(|_| node.span));
+    spans.extend(node.text().filter(|text| !is_only_a_name(text)).map(|_| node.span));
     node.children().for_each(|child| collect_scalars(child, spans));
 }
 

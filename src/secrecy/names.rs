@@ -120,6 +120,11 @@ pub(crate) fn is_secret_output(token: &str, types: Option<TypedMember<'_>>, outp
         || output == "result" && is_credential_name(token)
 }
 
+/// Whether a text is one `${...}` and nothing else, so that it holds only a name.
+pub(super) fn is_one_reference(text: &str) -> bool {
+    text.starts_with("${") && text.find('}') == Some(text.len() - 1)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

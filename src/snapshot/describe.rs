@@ -30,12 +30,10 @@ pub(crate) enum CallLabels {
 
 pub(super) struct Describer<'d, 'a> {
     pub deliveries: &'d Deliveries<'a>,
-
     /// Each call that has been described, by its label.
     pub calls: OrderedMap<String, Value>,
     /// The paths of the files that are read, unless into a secret.
     pub files: BTreeSet<String>,
-
     labelling: CallLabels,
     labels: HashMap<Owner, String>,
     pub functions: Functions,

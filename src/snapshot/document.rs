@@ -14,7 +14,6 @@ use std::collections::BTreeMap;
 /// `None` if it would be too large to write.
 pub(crate) fn document<'a>(
     deliveries: &Deliveries<'a>,
-
     labelling: CallLabels,
 ) -> Option<OrderedMap<Text, Value>> {
     let Deliveries { program, config, .. } = deliveries;

@@ -61,6 +61,14 @@ impl Source {
         Self { encoding, link_target, ..Self::new(self.path.clone(), text) }
     }
 
+    /// The same text in another file of the same folder. That file is no link, even if this one is.
+    pub fn with_file_name(&self, name: &str) -> Self {
+        Self {
+            encoding: self.encoding,
+            ..Self::new(self.path.with_file_name(name), self.text.clone())
+        }
+    }
+
     /// The canonical path, which is the same for every project that reads this file.
     pub fn real_path(&self) -> &Path {
         self.link_target.as_ref().unwrap_or(&self.path)

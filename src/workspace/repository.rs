@@ -8,7 +8,7 @@ use super::discover::projects_below;
 use super::read::{file, link_target};
 use super::{Anchor, Buffers, Workspace};
 use crate::config::{Files, Layout, OtherProject, Role, SearchRepository};
-use crate::memo::Memo;
+use crate::memo::{Memo, get_or_compute};
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -89,14 +89,12 @@ pub(super) struct Finder {
 
 impl SearchRepository for Finder {
     fn other_readers(&self) -> &[Arc<OtherProject>] {
-        // Loading may run other work on this thread, so no lock is held meanwhile.
-        self.other_readers.get().unwrap_or_else(|| {
+        get_or_compute::<Vec<_>>(&self.other_readers, || {
             let anchors: BTreeSet<Anchor> = self.with_index(|index| {
                 let readers = self.paths.iter().filter_map(|path| index.readers.get(path));
                 readers.flatten().filter(|anchor| **anchor != self.anchor).cloned().collect()
             });
-            let loaded = Vec::from_iter(anchors.iter().filter_map(|anchor| self.load(anchor)));
-            self.other_readers.get_or_init(|| loaded)
+            anchors.iter().filter_map(|anchor| self.load(anchor)).collect()
         })
     }
 

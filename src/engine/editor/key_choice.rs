@@ -17,7 +17,6 @@ fn values(program: &Program<'_>, address: &Address) -> String {
         let value = match project.lookup(stack, address) {
             Lookup::Missing => "(not set)".to_owned(),
             Lookup::Hidden(hidden) => format!("[{}]", hidden.name()),
-
             Lookup::Written(written) if written.node.scalar().is_some() => secrets.show(&written),
             Lookup::Written(written) if written.node.mapping().is_some() => "a map".to_owned(),
             Lookup::Written(_) => "a list".to_owned(),

@@ -14,7 +14,6 @@ mod mention;
 mod navigate;
 mod quick_fix;
 mod rename;
-
 mod rename_refusal;
 mod suggestion;
 

@@ -3,7 +3,7 @@
 use super::mention::{Mention, Mentioned, Symbol, mentions, name_within};
 use super::rename_refusal::{is_taken, refuse};
 use crate::bind::{Change, Purpose, Replacement, Rewrite};
-use crate::config::{Files, Key, Layout, Shape};
+use crate::config::{Files, Key, Layout};
 use crate::engine::deployed::failures;
 use crate::engine::read;
 use crate::infer::Assumptions;
@@ -23,7 +23,7 @@ pub(crate) fn rename(
 ) -> Result<Vec<Arc<Source>>, String> {
     let program =
         read::program(files, None).map_err(|_| "the program cannot be read".to_owned())?;
-    if program.project.shape == Shape::Foreign || !Layout::read(&files.project).has_program_file() {
+    if Layout::read(&files.project).has_unseen_program(files) {
         return Err(
             "not every reader of this name is in a YAML program that pyamlfix can see".to_owned()
         );
