@@ -1,7 +1,7 @@
 //! The public library: rendering from text.
 
 use crate::config::{File, Files, Role, Scope};
-use crate::diagnostic::{Failure, Finding};
+use crate::diagnostic::{FatalError, Finding};
 use crate::engine;
 use crate::render::Destination;
 use crate::report::{self, Paths};
@@ -65,7 +65,7 @@ impl Project {
             .ok_or_else(|| Error::new(&rendered.outcome.findings))
     }
 
-    pub(crate) fn files(&self) -> Result<Files, Failure> {
+    pub(crate) fn files(&self) -> Result<Files, FatalError> {
         let stack = |(name, text): (&String, &String)| {
             File::parse(Role::Stack(name.clone()), Source::new(format!("Pulumi.{name}.yaml"), text))
         };

@@ -86,13 +86,13 @@ pub(crate) struct Finding {
     /// Set by a rule that points at a value, and masks that value in its words if it is secret.
     pub is_worded_for_secrets: bool,
     /// Set where the next deployment is right all the same, so that the gate lets it through.
-    pub is_latent: bool,
+    pub allows_deployment: bool,
     /// The project's folder, in which the commands of `help` work.
     pub folder: Option<PathBuf>,
 }
 
 /// Why a file cannot be read, or a command cannot go on.
-pub(crate) type Failure = Box<Finding>;
+pub(crate) type FatalError = Box<Finding>;
 
 impl Finding {
     pub fn error(rule: &'static str, place: Location, message: impl Into<String>) -> Self {
@@ -112,7 +112,7 @@ impl Finding {
             assumption: Assumption::AsWritten,
             excerpt: Excerpt::NamesOnly,
             is_worded_for_secrets: false,
-            is_latent: false,
+            allows_deployment: false,
             folder: None,
         }
     }
@@ -154,8 +154,8 @@ impl Finding {
         Self { is_worded_for_secrets: true, ..self }
     }
 
-    pub fn latent_if(self, is_latent: bool) -> Self {
-        Self { is_latent, ..self }
+    pub fn allowing_deployment_if(self, allows_deployment: bool) -> Self {
+        Self { allows_deployment: allows_deployment, ..self }
     }
 
     /// `why` completes the sentence that tells the user.

@@ -6,15 +6,15 @@ pub(crate) struct Record {
     pub name: &'static str,
     pub fields: &'static [Field],
     /// What Pulumi does with a field that is not among them.
-    pub unknown: Reaction,
+    pub unknown: PulumiReaction,
     /// The field that holds the user's own names, where an unknown one may belong.
     pub catch_all: Option<&'static str>,
 }
 
 /// What Pulumi does about a slip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reaction {
-    Stops,
+pub(crate) enum PulumiReaction {
+    Fails,
     /// It goes on without what was written.
     Ignores,
     /// It goes on without a resource, and so deletes that from the stack.
@@ -26,7 +26,7 @@ pub(crate) enum Reaction {
 #[derive(Clone, Copy)]
 pub(crate) struct Field {
     pub name: &'static str,
-    pub holds: Holds,
+    pub holds: FieldContent,
     pub read_by: ReadBy,
     pub is_required: bool,
     /// Whether the host evaluates what the field names before it evaluates the field.
@@ -44,7 +44,7 @@ pub(crate) enum ReadBy {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Holds {
+pub(crate) enum FieldContent {
     Anything,
     /// These five must be written out, with no reference in them.
     Text,
@@ -82,20 +82,20 @@ impl Record {
     }
 }
 
-const fn host(name: &'static str, holds: Holds) -> Field {
+const fn host(name: &'static str, holds: FieldContent) -> Field {
     Field { name, holds, read_by: ReadBy::Host, is_required: false, is_waited_for: false }
 }
 
-const fn cli(name: &'static str, holds: Holds) -> Field {
+const fn cli(name: &'static str, holds: FieldContent) -> Field {
     Field { read_by: ReadBy::Cli, ..host(name, holds) }
 }
 
-const fn both(name: &'static str, holds: Holds) -> Field {
+const fn both(name: &'static str, holds: FieldContent) -> Field {
     Field { read_by: ReadBy::Both, ..host(name, holds) }
 }
 
 const fn unread(name: &'static str) -> Field {
-    Field { read_by: ReadBy::Neither, ..host(name, Holds::Anything) }
+    Field { read_by: ReadBy::Neither, ..host(name, FieldContent::Anything) }
 }
 
 const fn required(field: Field) -> Field {
@@ -107,32 +107,32 @@ const fn waited_for(field: Field) -> Field {
 }
 
 const fn ignoring(name: &'static str, fields: &'static [Field]) -> Record {
-    Record { name, fields, unknown: Reaction::Ignores, catch_all: None }
+    Record { name, fields, unknown: PulumiReaction::Ignores, catch_all: None }
 }
 
 /// The top level of a project file, and of a program that has a file of its own.
 pub(crate) static PROJECT: Record = ignoring(
     "a project",
     &[
-        both("name", Holds::Text),
-        cli("runtime", Holds::Record(&RUNTIME)),
-        cli("main", Holds::Anything),
-        cli("stackConfigDir", Holds::Anything),
-        cli("backend", Holds::Anything),
-        cli("packages", Holds::Anything),
-        cli("plugins", Holds::Anything),
-        cli("requiredPulumiVersion", Holds::Anything),
-        cli("pyamlfix", Holds::Anything),
-        both("config", Holds::Declarations),
-        host("configuration", Holds::Declarations),
-        host("variables", Holds::Map),
-        host("resources", Holds::ResourceMap),
-        host("outputs", Holds::Map),
-        host("pulumi", Holds::Record(&PULUMI)),
-        host("description", Holds::Text),
-        host("version", Holds::Text),
-        host("namespace", Holds::OnlyInPlugins),
-        host("components", Holds::OnlyInPlugins),
+        both("name", FieldContent::Text),
+        cli("runtime", FieldContent::Record(&RUNTIME)),
+        cli("main", FieldContent::Anything),
+        cli("stackConfigDir", FieldContent::Anything),
+        cli("backend", FieldContent::Anything),
+        cli("packages", FieldContent::Anything),
+        cli("plugins", FieldContent::Anything),
+        cli("requiredPulumiVersion", FieldContent::Anything),
+        cli("pyamlfix", FieldContent::Anything),
+        both("config", FieldContent::Declarations),
+        host("configuration", FieldContent::Declarations),
+        host("variables", FieldContent::Map),
+        host("resources", FieldContent::ResourceMap),
+        host("outputs", FieldContent::Map),
+        host("pulumi", FieldContent::Record(&PULUMI)),
+        host("description", FieldContent::Text),
+        host("version", FieldContent::Text),
+        host("namespace", FieldContent::OnlyInPlugins),
+        host("components", FieldContent::OnlyInPlugins),
         unread("author"),
         unread("website"),
         unread("license"),
@@ -143,28 +143,30 @@ pub(crate) static PROJECT: Record = ignoring(
 
 pub(crate) static RUNTIME: Record = ignoring(
     "`runtime`",
-    &[cli("name", Holds::Anything), cli("options", Holds::Record(&RUNTIME_OPTIONS))],
+    &[cli("name", FieldContent::Anything), cli("options", FieldContent::Record(&RUNTIME_OPTIONS))],
 );
 
 static RUNTIME_OPTIONS: Record = ignoring(
     "the options of the YAML runtime",
-    &[cli("compiler", Holds::Anything), cli("merge", Holds::Boolean)],
+    &[cli("compiler", FieldContent::Anything), cli("merge", FieldContent::Boolean)],
 );
 
-static PULUMI: Record =
-    ignoring("the `pulumi` block", &[waited_for(host("requiredVersion", Holds::ComputedText))]);
+static PULUMI: Record = ignoring(
+    "the `pulumi` block",
+    &[waited_for(host("requiredVersion", FieldContent::ComputedText))],
+);
 
 /// One component of a plugin.
 pub(crate) static COMPONENT: Record = ignoring(
     "a component",
     &[
-        host("name", Holds::Text),
-        host("description", Holds::Text),
-        host("pulumi", Holds::Record(&PULUMI)),
-        host("inputs", Holds::Declarations),
-        host("variables", Holds::Map),
-        host("resources", Holds::ResourceMap),
-        host("outputs", Holds::Map),
+        host("name", FieldContent::Text),
+        host("description", FieldContent::Text),
+        host("pulumi", FieldContent::Record(&PULUMI)),
+        host("inputs", FieldContent::Declarations),
+        host("variables", FieldContent::Map),
+        host("resources", FieldContent::ResourceMap),
+        host("outputs", FieldContent::Map),
     ],
 );
 
@@ -172,12 +174,12 @@ pub(crate) static COMPONENT: Record = ignoring(
 pub(crate) static DECLARATION: Record = ignoring(
     "a declaration",
     &[
-        host("type", Holds::Text),
-        host("name", Holds::Text),
-        host("secret", Holds::Boolean),
-        host("default", Holds::Anything),
-        host("value", Holds::Anything),
-        host("items", Holds::Record(&DECLARATION)),
+        host("type", FieldContent::Text),
+        host("name", FieldContent::Text),
+        host("secret", FieldContent::Boolean),
+        host("default", FieldContent::Anything),
+        host("value", FieldContent::Anything),
+        host("items", FieldContent::Record(&DECLARATION)),
         unread("description"),
     ],
 );
@@ -185,14 +187,14 @@ pub(crate) static DECLARATION: Record = ignoring(
 pub(crate) static RESOURCE: Record = Record {
     name: "a resource",
     fields: &[
-        required(host("type", Holds::Token)),
-        host("name", Holds::Text),
-        host("defaultProvider", Holds::Boolean),
-        waited_for(host("properties", Holds::Properties)),
-        host("options", Holds::Record(&OPTIONS)),
-        host("get", Holds::Record(&GET)),
+        required(host("type", FieldContent::Token)),
+        host("name", FieldContent::Text),
+        host("defaultProvider", FieldContent::Boolean),
+        waited_for(host("properties", FieldContent::Properties)),
+        host("options", FieldContent::Record(&OPTIONS)),
+        host("get", FieldContent::Record(&GET)),
     ],
-    unknown: Reaction::Stops,
+    unknown: PulumiReaction::Fails,
     catch_all: Some("properties"),
 };
 
@@ -202,61 +204,64 @@ pub(crate) const IGNORED_IN_A_RESOURCE: [&str; 2] = ["condition", "metadata"];
 pub(crate) static OPTIONS: Record = Record {
     name: "a resource's options",
     fields: &[
-        host("additionalSecretOutputs", Holds::Texts),
-        waited_for(host("aliases", Holds::Aliases)),
-        host("customTimeouts", Holds::Record(&TIMEOUTS)),
-        host("deleteBeforeReplace", Holds::Boolean),
-        host("deletedWith", Holds::Resource),
-        waited_for(host("dependsOn", Holds::Resources)),
-        host("envVarMappings", Holds::ComputedTextMap),
-        host("hideDiffs", Holds::Texts),
-        host("ignoreChanges", Holds::Texts),
-        host("import", Holds::Text),
-        waited_for(host("parent", Holds::Resource)),
-        host("pluginDownloadURL", Holds::Text),
-        host("protect", Holds::ComputedBoolean),
-        waited_for(host("provider", Holds::Provider)),
-        waited_for(host("providers", Holds::Providers)),
-        host("replaceOnChanges", Holds::Texts),
-        host("replaceWith", Holds::Resources),
-        host("replacementTrigger", Holds::Anything),
-        host("retainOnDelete", Holds::Boolean),
-        host("version", Holds::Version),
+        host("additionalSecretOutputs", FieldContent::Texts),
+        waited_for(host("aliases", FieldContent::Aliases)),
+        host("customTimeouts", FieldContent::Record(&TIMEOUTS)),
+        host("deleteBeforeReplace", FieldContent::Boolean),
+        host("deletedWith", FieldContent::Resource),
+        waited_for(host("dependsOn", FieldContent::Resources)),
+        host("envVarMappings", FieldContent::ComputedTextMap),
+        host("hideDiffs", FieldContent::Texts),
+        host("ignoreChanges", FieldContent::Texts),
+        host("import", FieldContent::Text),
+        waited_for(host("parent", FieldContent::Resource)),
+        host("pluginDownloadURL", FieldContent::Text),
+        host("protect", FieldContent::ComputedBoolean),
+        waited_for(host("provider", FieldContent::Provider)),
+        waited_for(host("providers", FieldContent::Providers)),
+        host("replaceOnChanges", FieldContent::Texts),
+        host("replaceWith", FieldContent::Resources),
+        host("replacementTrigger", FieldContent::Anything),
+        host("retainOnDelete", FieldContent::Boolean),
+        host("version", FieldContent::Version),
     ],
-    unknown: Reaction::Stops,
+    unknown: PulumiReaction::Fails,
     catch_all: None,
 };
 
 static TIMEOUTS: Record = ignoring(
     "`customTimeouts`",
     &[
-        host("create", Holds::ComputedText),
-        host("update", Holds::ComputedText),
-        host("delete", Holds::ComputedText),
-        host("read", Holds::ComputedText),
+        host("create", FieldContent::ComputedText),
+        host("update", FieldContent::ComputedText),
+        host("delete", FieldContent::ComputedText),
+        host("read", FieldContent::ComputedText),
     ],
 );
 
 /// An item of the option `aliases`.
 pub(crate) static ALIAS: Record = Record {
-    unknown: Reaction::Stops,
+    unknown: PulumiReaction::Fails,
     ..ignoring(
         "an item of `aliases`",
         &[
-            host("name", Holds::ComputedText),
-            host("noParent", Holds::ComputedBoolean),
-            host("parent", Holds::Anything),
-            host("project", Holds::ComputedText),
-            host("stack", Holds::ComputedText),
-            host("type", Holds::ComputedText),
-            host("urn", Holds::ComputedText),
+            host("name", FieldContent::ComputedText),
+            host("noParent", FieldContent::ComputedBoolean),
+            host("parent", FieldContent::Anything),
+            host("project", FieldContent::ComputedText),
+            host("stack", FieldContent::ComputedText),
+            host("type", FieldContent::ComputedText),
+            host("urn", FieldContent::ComputedText),
         ],
     )
 };
 
 static GET: Record = Record {
     catch_all: Some("state"),
-    ..ignoring("`get`", &[waited_for(host("id", Holds::ComputedText)), host("state", Holds::Map)])
+    ..ignoring(
+        "`get`",
+        &[waited_for(host("id", FieldContent::ComputedText)), host("state", FieldContent::Map)],
+    )
 };
 
 pub(crate) static INVOKE: Record = Record {
@@ -264,10 +269,10 @@ pub(crate) static INVOKE: Record = Record {
     ..ignoring(
         "`fn::invoke`",
         &[
-            required(host("function", Holds::Token)),
-            waited_for(host("arguments", Holds::Map)),
-            host("options", Holds::Record(&INVOKE_OPTIONS)),
-            host("return", Holds::Text),
+            required(host("function", FieldContent::Token)),
+            waited_for(host("arguments", FieldContent::Map)),
+            host("options", FieldContent::Record(&INVOKE_OPTIONS)),
+            host("return", FieldContent::Text),
         ],
     )
 };
@@ -275,27 +280,29 @@ pub(crate) static INVOKE: Record = Record {
 pub(crate) static INVOKE_OPTIONS: Record = ignoring(
     "a function's options",
     &[
-        waited_for(host("dependsOn", Holds::Resources)),
-        waited_for(host("parent", Holds::Resource)),
-        waited_for(host("provider", Holds::Provider)),
-        host("version", Holds::Version),
-        host("pluginDownloadURL", Holds::Text),
+        waited_for(host("dependsOn", FieldContent::Resources)),
+        waited_for(host("parent", FieldContent::Resource)),
+        waited_for(host("provider", FieldContent::Provider)),
+        host("version", FieldContent::Version),
+        host("pluginDownloadURL", FieldContent::Text),
     ],
 );
 
 pub(crate) static STACK_FILE: Record = ignoring(
     "a stack file",
     &[
-        cli("config", Holds::Anything),
-        cli("environment", Holds::Record(&ENVIRONMENT)),
-        cli("secretsprovider", Holds::Anything),
-        cli("encryptedkey", Holds::Anything),
-        cli("encryptionsalt", Holds::Anything),
+        cli("config", FieldContent::Anything),
+        cli("environment", FieldContent::Record(&ENVIRONMENT)),
+        cli("secretsprovider", FieldContent::Anything),
+        cli("encryptedkey", FieldContent::Anything),
+        cli("encryptionsalt", FieldContent::Anything),
     ],
 );
 
-static ENVIRONMENT: Record =
-    ignoring("`environment`", &[cli("imports", Holds::Anything), cli("values", Holds::Anything)]);
+static ENVIRONMENT: Record = ignoring(
+    "`environment`",
+    &[cli("imports", FieldContent::Anything), cli("values", FieldContent::Anything)],
+);
 
 #[cfg(test)]
 mod tests {

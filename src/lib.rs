@@ -19,10 +19,10 @@ mod api;
 mod bind;
 mod cli;
 mod config;
-mod deliver;
 mod diagnostic;
 mod drift;
 mod engine;
+mod eval;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;

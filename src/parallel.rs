@@ -64,7 +64,7 @@ pub(crate) fn pipeline<T: Send, I: Iterator<Item = T>, R>(
         return produce().try_for_each(consume).break_value();
     }
     std::thread::scope(|scope| {
-        let (sender, receiver) = std::sync::mpsc::sync_channel::<Vec<T>>(8);
+        let (sender, input_group) = std::sync::mpsc::sync_channel::<Vec<T>>(8);
         let produce = &produce;
         let producer = std::thread::Builder::new().spawn_scoped(scope, move || {
             let mut items = produce();
@@ -79,7 +79,7 @@ pub(crate) fn pipeline<T: Send, I: Iterator<Item = T>, R>(
                 .ok()
         });
         match producer {
-            Ok(_) => receiver.into_iter().flatten().try_for_each(&mut consume).break_value(),
+            Ok(_) => input_group.into_iter().flatten().try_for_each(&mut consume).break_value(),
             Err(_) => produce().try_for_each(&mut consume).break_value(),
         }
     })

@@ -1,10 +1,12 @@
 //! Reuses the bindings that a program has, and collects the entries that new ones need.
 
-use super::expression::{beside_witnesses, text_witness, untyped_witness};
+use super::expression::{
+    beside_secrecy_references, text_secrecy_reference, untyped_secrecy_reference,
+};
 use super::names::Names;
 use super::{Form, Forms, Purpose};
-use crate::config::{Address, Declaration, Key, Primitive, literal};
-use crate::deliver::Access;
+use crate::config::{Declaration, Key, KeyPath, Primitive, literal};
+use crate::eval::Access;
 use crate::program::{Alias, Binding, Program, RAW, TypeChoice, preserving_expression};
 use crate::text::Text;
 use crate::yaml::{Node, Value};
@@ -22,7 +24,7 @@ const NEEDS_NEWER_RELEASE: &str = "-needs-Pulumi-3-198-or-later";
 
 /// Where the witness goes that keeps an alias as secret as its key.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Witness {
+pub(super) enum SecrecyReferenceLocation {
     InVariable,
     /// In the scalar that reads the alias. This needs no variable, and moves no line.
     InPlace,
@@ -33,7 +35,7 @@ pub(super) struct Spelling {
     /// `${...}`
     pub text: String,
     /// Must stand beside it in a `fn::select`, to keep the key's secrecy.
-    pub witness: Option<Value>,
+    pub secrecy_reference: Option<Value>,
 }
 
 /// An entry for one of the program's top-level blocks.
@@ -121,39 +123,51 @@ impl<'a> Binder<'a> {
         (is_alike && !self.freed.contains(name)).then_some(binding)
     }
 
-    pub(super) fn read(&mut self, address: &Address, access: Access, place: Witness) -> Spelling {
-        let native = format!("${{{}}}", address.text(self.program.project.name));
+    pub(super) fn read(
+        &mut self,
+        key_path: &KeyPath,
+        access: Access,
+        place: SecrecyReferenceLocation,
+    ) -> Spelling {
+        let native = format!("${{{}}}", key_path.text(self.program.project.name));
         match access {
-            Access::Native => Spelling { text: native, witness: None },
-            Access::AsText => Spelling { text: self.as_text(&native), witness: None },
+            Access::Native => Spelling { text: native, secrecy_reference: None },
+            Access::AsText => Spelling { text: self.as_text(&native), secrecy_reference: None },
             Access::PreservedText => {
                 // With its prefix, the name cannot be taken for a variable's.
-                let is_shadowing = self.program.resolve(address.key.name()).item().is_some();
+                let is_shadowing = self.program.resolve(key_path.key.name()).item().is_some();
                 let native =
-                    if is_shadowing { format!("${{{}}}", address.key.full()) } else { native };
-                let name =
-                    self.preserving(Binding::by_need(&address.key, Primitive::String), &native);
-                Spelling { text: format!("${{{name}}}"), witness: None }
+                    if is_shadowing { format!("${{{}}}", key_path.key.full()) } else { native };
+                let name = self.preserving(
+                    Binding::by_expected_type(&key_path.key, Primitive::String),
+                    &native,
+                );
+                Spelling { text: format!("${{{name}}}"), secrecy_reference: None }
             }
             Access::Alias(primitive) => {
-                self.bind(&Binding::by_need(&address.key, primitive), place)
+                self.bind(&Binding::by_expected_type(&key_path.key, primitive), place)
             }
         }
     }
 
     /// A reference that gives a key's text, as the CLI keeps it.
     pub fn exact_text(&mut self, key: &Key) -> String {
-        self.read(&Address::whole(key), Access::Alias(Primitive::String), Witness::InVariable).text
+        self.read(
+            &KeyPath::whole(key),
+            Access::Alias(Primitive::String),
+            SecrecyReferenceLocation::InVariable,
+        )
+        .text
     }
 
-    pub(super) fn bind(&mut self, binding: &Binding, place: Witness) -> Spelling {
-        let (name, witness) = match self.witness(binding) {
-            Some(witness) if place == Witness::InVariable => {
-                (self.witnessed(binding, witness), None)
+    pub(super) fn bind(&mut self, binding: &Binding, place: SecrecyReferenceLocation) -> Spelling {
+        let (name, secrecy_reference) = match self.secrecy_reference(binding) {
+            Some(secrecy_reference) if place == SecrecyReferenceLocation::InVariable => {
+                (self.witnessed(binding, secrecy_reference), None)
             }
-            witness => (self.alias(binding, ""), witness),
+            secrecy_reference => (self.alias(binding, ""), secrecy_reference),
         };
-        Spelling { text: format!("${{{name}}}"), witness }
+        Spelling { text: format!("${{{name}}}"), secrecy_reference }
     }
 
     fn form(&self, binding: &Binding) -> Form {
@@ -170,23 +184,23 @@ impl<'a> Binder<'a> {
     }
 
     /// The host sees that a key is secret only when an alias names it without a namespace.
-    fn witness(&self, binding: &Binding) -> Option<Value> {
+    fn secrecy_reference(&self, binding: &Binding) -> Option<Value> {
         let (key, project) = (&binding.key, &self.program.project);
         let strips_secrecy = match self.form(binding) {
             Form::Prefixed => !project.declared(key).any(Declaration::is_secret),
             _ => !key.is_of(project.name) && !binding.is_always_secret(project),
         };
-        let native = format!("${{{}}}", Address::whole(key).text(project.name));
+        let native = format!("${{{}}}", KeyPath::whole(key).text(project.name));
         strips_secrecy.then(|| {
             if binding.primitive == Primitive::String {
-                text_witness(&native)
+                text_secrecy_reference(&native)
             } else {
-                untyped_witness(&native)
+                untyped_secrecy_reference(&native)
             }
         })
     }
 
-    fn witnessed(&mut self, binding: &Binding, witness: Value) -> Text {
+    fn witnessed(&mut self, binding: &Binding, secrecy_reference: Value) -> Text {
         if let Some(name) = self.witnessed.get(binding) {
             return name.clone();
         }
@@ -195,7 +209,7 @@ impl<'a> Binder<'a> {
         self.entries.push(NewEntry {
             block: "variables",
             name: name.clone(),
-            value: beside_witnesses(alias, vec![witness]),
+            value: beside_secrecy_references(alias, vec![secrecy_reference]),
         });
         self.witnessed.insert(binding.clone(), name.clone());
         name

@@ -1,7 +1,7 @@
 //! What can be changed in a project: a reference, or the spelling of a scalar.
 
-use crate::config::{Address, File, Type};
-use crate::deliver::Access;
+use crate::config::{File, KeyPath, Type};
+use crate::eval::Access;
 use crate::infer::ScalarId;
 use crate::program::{Binding, Reference, ReferenceId, Repair};
 use crate::text::{Location, Span, Text};
@@ -31,7 +31,7 @@ pub(crate) enum Replacement {
     Secret(Box<Replacement>),
     /// The same, failing whenever the variable of this name fails.
     Guarded(Box<Replacement>, Text),
-    Bind(Address, Access),
+    Bind(KeyPath, Access),
     /// A binding in the type that a placeholder has asked for, against its need.
     BindAs(Binding),
     /// Other text for the reference alone, in which every `$` is meant as it stands.

@@ -1,16 +1,16 @@
 //! Chooses the way of reading a key that gives a site what it needs on every stack.
 
 use super::{Forms, Purpose};
-use crate::config::{Address, Hidden, Lookup, Primitive, Project, Type};
-use crate::deliver::{Access, Content, Delivery, Marks, delivered_scalar, printed};
-use crate::infer::{Arrival, Site, Use};
+use crate::config::{HiddenReason, KeyPath, Lookup, Primitive, Project, Type};
+use crate::eval::{Access, Content, DeliveredValue, Marks, delivered_scalar, printed};
+use crate::infer::{StackUse, Use, UseSite};
 use crate::program::{Program, Slot};
 use crate::secrecy::Secrets;
 
 pub(crate) const OTHER_SHAPES: &str = "a hooked project (`compiler: pyamlfix compile`) or a \
     rendered one (Pulumi-src.yaml) can inline it when it is plain text in a stack file";
 
-pub(crate) fn type_of(value: &Delivery) -> Option<Type> {
+pub(crate) fn type_of(value: &DeliveredValue) -> Option<Type> {
     match value.content() {
         Content::Number(number) if number.fract() == 0.0 => Some(Type::Integer),
         Content::List(_) => Some(Type::Array),
@@ -22,11 +22,11 @@ pub(crate) fn type_of(value: &Delivery) -> Option<Type> {
 /// The type that an untyped placeholder's values look like, if the stacks agree.
 /// A secret is always a string.
 pub(crate) fn apparent_type<'s, 'a: 's>(
-    arrivals: impl Iterator<Item = &'s Arrival<'a>>,
+    stack_uses: impl Iterator<Item = &'s StackUse<'a>>,
 ) -> Result<Option<Type>, String> {
-    let mut types = arrivals.filter_map(|arrival| match arrival.lookup {
-        Lookup::Hidden(Hidden::Secret) => Some(Type::String),
-        _ => type_of(arrival.value()?),
+    let mut types = stack_uses.filter_map(|stack_use| match stack_use.lookup {
+        Lookup::Hidden(HiddenReason::Secret) => Some(Type::String),
+        _ => type_of(stack_use.value()?),
     });
     types.try_fold(None, |so_far: Option<Type>, ty| match so_far {
         Some(other) if other.primitive() != ty.primitive() => Err(format!(
@@ -54,9 +54,9 @@ impl<'a> Chooser<'a> {
     }
     /// A way of reading the key that is right for every value in sight, or why there is none.
     /// `usual` is the type of an untyped placeholder whose values are all hidden.
-    pub fn choose(self, site: Site<'_, '_>, usual: Type) -> Result<Access, String> {
+    pub fn choose(self, site: UseSite<'_, '_>, usual: Type) -> Result<Access, String> {
         let used = site.first;
-        let key = &used.address.key;
+        let key = &used.key_path.key;
         // An alias needs its own copy of a default that only the host applies, and no fix copies a secret.
         if self.purpose == Purpose::Source
             && self.project.is_declared_secret(key)
@@ -65,12 +65,12 @@ impl<'a> Chooser<'a> {
             return Err("an alias would need a copy of its secret default".to_owned());
         } else if !site.reference().takes_a_binding() {
             return Err("Pulumi takes no reference in this place".to_owned());
-        } else if site.uses.iter().any(|other| other.address != used.address) {
+        } else if site.uses.iter().any(|other| other.key_path != used.key_path) {
             return Err("it reads one key on one stack, and another on the next".to_owned());
         }
-        let ty = match used.need() {
-            Some(need) => Some(need.ty),
-            None if site.is_placeholder() => apparent_type(site.arrivals())?.or(Some(usual)),
+        let ty = match used.expected_type() {
+            Some(expected_type) => Some(expected_type.ty),
+            None if site.is_placeholder() => apparent_type(site.stack_uses())?.or(Some(usual)),
             None => None,
         };
         let primitive = ty.and_then(|ty| used.primitive(ty));
@@ -80,26 +80,27 @@ impl<'a> Chooser<'a> {
                 return Err(format!("no alias can make {}", ty.with_article()));
             }
             (_, Some(primitive))
-                if used.address.path.is_empty() && self.forms.prefers_the_guess(primitive) =>
+                if used.key_path.path.is_empty() && self.forms.prefers_the_guess(primitive) =>
             {
                 &[Access::Native, Access::Alias(primitive)]
             }
-            (_, Some(Primitive::String)) if used.address.path.is_empty() => {
+            (_, Some(Primitive::String)) if used.key_path.path.is_empty() => {
                 &[self.text_access(site)?]
             }
-            (_, Some(primitive)) if used.address.path.is_empty() => &[Access::Alias(primitive)],
-            (_, Some(Primitive::String)) if !used.position.is_in_text() => {
+            (_, Some(primitive)) if used.key_path.path.is_empty() => &[Access::Alias(primitive)],
+            (_, Some(Primitive::String)) if !used.type_context.is_in_text() => {
                 &[Access::Native, Access::AsText]
             }
             _ => &[Access::Native],
         };
         let mut last_fault = String::new();
         for &access in candidates {
-            let mut arrivals = site
+            let mut stack_uses = site
                 .uses
                 .iter()
-                .flat_map(|used| used.arrivals.iter().map(move |arrival| (used, arrival)));
-            match arrivals.find_map(|(used, arrival)| fault(self, access, used, arrival, primitive))
+                .flat_map(|used| used.stack_uses.iter().map(move |stack_use| (used, stack_use)));
+            match stack_uses
+                .find_map(|(used, stack_use)| fault(self, access, used, stack_use, primitive))
             {
                 Some(fault) => last_fault = fault,
                 None => return Ok(access),
@@ -109,7 +110,7 @@ impl<'a> Chooser<'a> {
     }
 
     /// The way to bind the text of the site's key, or why no binding can keep its values as they are.
-    pub fn text_access(self, site: Site<'_, '_>) -> Result<Access, String> {
+    pub fn text_access(self, site: UseSite<'_, '_>) -> Result<Access, String> {
         let exact = Access::Alias(Primitive::String);
         if site.uses.iter().all(|used| used.text_access() == exact) {
             return Ok(exact);
@@ -117,7 +118,8 @@ impl<'a> Chooser<'a> {
         // The binding is a variable, and reads the key inside a text.
         let obstacle = if site.reference().slot == Slot::Untracked {
             "Pulumi does not wait for a variable in this place"
-        } else if Address::whole(&site.first.address.key).text(self.project.name).starts_with('[') {
+        } else if KeyPath::whole(&site.first.key_path.key).text(self.project.name).starts_with('[')
+        {
             "Pulumi cannot read a key with a dot in its name inside a text"
         } else {
             return Ok(Access::PreservedText);
@@ -135,15 +137,15 @@ impl<'a> Chooser<'a> {
 
 /// The CLI's own text for a hidden structure is JSON. `fn::toJSON` will not do: older hosts give
 /// a nested secret in clear through it.
-fn json(site: Site<'_, '_>) -> Result<Access, String> {
-    let is_text = |arrival: &Arrival| {
-        arrival.lookup.written().is_some_and(|written| written.node.scalar().is_some())
+fn json(site: UseSite<'_, '_>) -> Result<Access, String> {
+    let is_text = |stack_use: &StackUse| {
+        stack_use.lookup.written().is_some_and(|written| written.node.scalar().is_some())
     };
-    if site.arrivals().all(|arrival| arrival.lookup.hidden().is_none())
-        || site.arrivals().any(is_text)
+    if site.stack_uses().all(|stack_use| stack_use.lookup.hidden().is_none())
+        || site.stack_uses().any(is_text)
     {
         Err("no alias can make JSON text of plain text".to_owned())
-    } else if !site.first.address.path.is_empty() {
+    } else if !site.first.key_path.path.is_empty() {
         Err("no alias can make JSON text of a part of a key".to_owned())
     } else {
         Ok(Access::Alias(Primitive::String))
@@ -155,21 +157,21 @@ fn fault(
     chooser: Chooser<'_>,
     access: Access,
     used: &Use<'_>,
-    arrival: &Arrival<'_>,
+    stack_use: &StackUse<'_>,
     primitive: Option<Primitive>,
 ) -> Option<String> {
-    if arrival.has_inner_quotes && !matches!(access, Access::Native | Access::PreservedText) {
+    if stack_use.has_inner_quotes && !matches!(access, Access::Native | Access::PreservedText) {
         return Some(format!(
             "its value on {} has inner quotes, which would then arrive too",
-            arrival.stack.label()
+            stack_use.stack.label()
         ));
     }
-    let is_nested_secret =
-        matches!(arrival.lookup, Lookup::Hidden(Hidden::Secret)) && access == Access::Native;
+    let is_nested_secret = matches!(stack_use.lookup, Lookup::Hidden(HiddenReason::Secret))
+        && access == Access::Native;
     if is_nested_secret && primitive.is_some_and(|primitive| primitive != Primitive::String) {
         return Some("a secret inside a structure is always a string".to_owned());
     }
-    let (written, wanted) = (arrival.lookup.written()?, arrival.value()?);
+    let (written, wanted) = (stack_use.lookup.written()?, stack_use.value()?);
     // In the source, a scalar that the CLI respells counts as quoted, as `fix` is about to make it.
     let is_mended =
         chooser.purpose == Purpose::Source && access.alias_type() == Some(Primitive::String);
@@ -177,13 +179,15 @@ fn fault(
     let read = delivered_scalar(
         &if is_mended { written.quoted() } else { written.clone() },
         access,
-        chooser.project.releases.judged.typing,
+        chooser.project.releases.primary.typing,
         chooser.secrets,
     );
     let delivered = match read {
-        Some(value) if used.position.is_in_text() => printed(&value),
+        Some(value) if used.type_context.is_in_text() => printed(&value),
         Some(value) => value,
-        None if access == Access::Native && written.node.scalar().is_none() => arrival.sent.clone(),
+        None if access == Access::Native && written.node.scalar().is_none() => {
+            stack_use.sent.clone()
+        }
         None if written.node.scalar().is_none() => {
             return Some(format!("{} is no single value", shown()));
         }
@@ -226,14 +230,14 @@ mod tests {
                 Err("a secret inside a structure is always a string"),
             ),
         ] {
-            let survey = crate::infer::Survey::sample(
+            let analysis = crate::infer::Analysis::sample(
                 &format!("outputs: {{it: $<config:{placeholder}>}}"),
                 config,
             );
-            let site = survey.sites().next().unwrap();
+            let site = analysis.sites().next().unwrap();
 
             assert_eq!(
-                Chooser::new(survey.program, Purpose::Generated).choose(site, Type::String),
+                Chooser::new(analysis.program, Purpose::Generated).choose(site, Type::String),
                 chosen.map_err(str::to_owned)
             );
         }

@@ -1,7 +1,7 @@
 //! Edits to one file, and the check that they did what was meant and nothing else.
 
 use crate::config::{File, literal};
-use crate::diagnostic::{Failure, Finding};
+use crate::diagnostic::{FatalError, Finding};
 use crate::text::{Edit, Span, splice};
 use crate::yaml::{self, Addition, EmitStyle, Entry, Kind, Landing, Node, Patch, Style, Value};
 use foldhash::{HashMap, HashSet};
@@ -185,7 +185,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Splices, loads the result, and compares it with the original node by node.
-    pub fn finish(mut self) -> Result<File, Failure> {
+    pub fn finish(mut self) -> Result<File, FatalError> {
         let file = self.file;
         let blocks = std::mem::take(&mut self.blocks);
         if !blocks.is_empty() {
@@ -197,8 +197,8 @@ impl<'a> Draft<'a> {
         let first = self.edits.first().map_or(Span::at(0), |edit| edit.span);
         let refuse = |span: Span, why: &str| {
             let message = format!("the edited file would not read back as intended: {why}");
-            let mend = "nothing was written; write this part in plain block style";
-            Box::new(Finding::cannot_run(file.at(span), message).help(mend))
+            let help = "nothing was written; write this part in plain block style";
+            Box::new(Finding::cannot_run(file.at(span), message).help(help))
         };
         let text = splice(&file.source.text, std::mem::take(&mut self.edits));
         let text = text.ok_or_else(|| refuse(first, "two edits overlap"))?;

@@ -1,7 +1,7 @@
 //! Builds the expressions that are written into a program.
 
 use crate::config::{Step, has_secret_inside, path_text};
-use crate::deliver::{Content, Delivery, Marks};
+use crate::eval::{Content, DeliveredValue, Marks};
 use crate::program::{escape, function_name};
 use crate::text::OrderedSet;
 use crate::yaml::{Node, Value};
@@ -18,12 +18,12 @@ pub(crate) fn select(index: u8, choices: Value) -> Value {
 pub(super) const BRACKETED: &str = "${[";
 
 /// The first choice. The host makes it secret when any witness is, and fails when any witness does.
-pub(super) fn beside_witnesses(chosen: Value, witnesses: Vec<Value>) -> Value {
-    select(0, Value::List(std::iter::once(chosen).chain(witnesses).collect()))
+pub(super) fn beside_secrecy_references(chosen: Value, secrecy_references: Vec<Value>) -> Value {
+    select(0, Value::List(std::iter::once(chosen).chain(secrecy_references).collect()))
 }
 
 /// Text that is secret when the reference is.
-pub(super) fn text_witness(reference: &str) -> Value {
+pub(super) fn text_secrecy_reference(reference: &str) -> Value {
     // The host crashes on such a reference inside a longer string.
     if reference.starts_with(BRACKETED) {
         return call("toJSON", Value::string(reference));
@@ -33,12 +33,12 @@ pub(super) fn text_witness(reference: &str) -> Value {
 
 /// A witness that may stand beside any value. The host's type check refuses a string beside a
 /// number or boolean, but gives `fn::toBase64` no type.
-pub(super) fn untyped_witness(reference: &str) -> Value {
-    call("toBase64", text_witness(reference))
+pub(super) fn untyped_secrecy_reference(reference: &str) -> Value {
+    call("toBase64", text_secrecy_reference(reference))
 }
 
 /// A witness that fails when the variable does.
-pub(super) fn guard_witness(variable: &str) -> Value {
+pub(super) fn guard_secrecy_reference(variable: &str) -> Value {
     call("toBase64", Value::string(format!("only if ${{{variable}}}")))
 }
 
@@ -50,7 +50,7 @@ pub(crate) fn unchecked(value: Value) -> Value {
 
 /// The expression, failing whenever the variable does.
 pub(crate) fn guarded(expression: Value, variable: &str) -> Value {
-    beside_witnesses(expression, vec![guard_witness(variable)])
+    beside_secrecy_references(expression, vec![guard_secrecy_reference(variable)])
 }
 
 /// The literal that the host evaluates to this value.
@@ -67,8 +67,8 @@ pub(crate) fn escaped(value: &Value) -> Value {
 
 /// An expression for a value that `path` leads to. What is known is written out, and each part
 /// that is unknown or secret is read through its own path. `None` when a key would turn its map into a call.
-pub(crate) fn assemble(value: &Delivery, path: &mut Vec<Step>) -> Option<Value> {
-    let mut part = |step: Step, part: &Delivery| {
+pub(crate) fn assemble(value: &DeliveredValue, path: &mut Vec<Step>) -> Option<Value> {
+    let mut part = |step: Step, part: &DeliveredValue| {
         path.push(step);
         let assembled = assemble(part, path);
         path.pop();
@@ -131,16 +131,21 @@ mod tests {
     use super::*;
     use crate::text::Table;
 
-    fn assembled(entries: [(&str, Delivery); 2]) -> Option<String> {
-        let map =
-            Delivery::map(Table::from_iter(entries.map(|(name, value)| (name.into(), value))));
+    fn assembled(entries: [(&str, DeliveredValue); 2]) -> Option<String> {
+        let map = DeliveredValue::map(Table::from_iter(
+            entries.map(|(name, value)| (name.into(), value)),
+        ));
         assemble(&map, &mut vec![Step::Field("db".into())]).map(|value| value.show())
     }
 
     #[test]
     fn known_parts_are_written_and_the_others_are_read() {
-        let entries = [("host", Delivery::string("$h")), ("a.b", Delivery::failure("missing"))];
+        let entries =
+            [("host", DeliveredValue::string("$h")), ("a.b", DeliveredValue::failure("missing"))];
         assert_eq!(assembled(entries).unwrap(), r#"{host: "$$h", "a.b": "${db[\"a.b\"]}"}"#);
-        assert_eq!(assembled([("a", Delivery::null()), ("fn::readFile", Delivery::null())]), None);
+        assert_eq!(
+            assembled([("a", DeliveredValue::null()), ("fn::readFile", DeliveredValue::null())]),
+            None
+        );
     }
 }

@@ -23,7 +23,9 @@ pub(crate) use expression::{
 };
 pub(crate) use form::{Form, Forms, Purpose};
 pub(crate) use names::Names;
-pub(crate) use recognise::{Kept, is_witness_of, made_text_by, readers, written_by_us};
+pub(crate) use recognise::{
+    GeneratedEntry, is_secrecy_reference_of, made_text_by, readers, written_by_us,
+};
 pub(crate) use rewrite::Rewrite;
 pub(crate) use runtime::{hook_command, with_hook, without_hook};
 pub(crate) use unbind::unbind;

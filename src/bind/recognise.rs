@@ -2,7 +2,7 @@
 
 use super::Form;
 use super::binder::EMPTY;
-use super::expression::{BRACKETED, text_witness};
+use super::expression::{BRACKETED, text_secrecy_reference};
 use crate::config::{Declaration, File, is_in_our_style};
 use crate::ids::Ids;
 use crate::program::{Alias, Binding, Program, Reference, References, is_guessed_part};
@@ -10,7 +10,7 @@ use crate::yaml::{Entry, Node, Value};
 use foldhash::HashMap;
 
 /// One entry of a binding, exactly as we would have written it.
-pub(crate) struct Kept<'a> {
+pub(crate) struct GeneratedEntry<'a> {
     pub name: &'a str,
     pub entry: &'a Entry,
     /// `None` for the variable that holds empty text.
@@ -20,7 +20,7 @@ pub(crate) struct Kept<'a> {
 }
 
 /// Variables come first, since they read the aliases.
-pub(crate) fn written_by_us<'a>(program: &'a Program<'a>) -> Vec<Kept<'a>> {
+pub(crate) fn written_by_us<'a>(program: &'a Program<'a>) -> Vec<GeneratedEntry<'a>> {
     let entries = program.project.section("variables").into_iter().flat_map(Node::entries);
     let variables =
         entries.zip(program.variables.with_ids()).filter_map(|((name, entry), (id, variable))| {
@@ -28,18 +28,23 @@ pub(crate) fn written_by_us<'a>(program: &'a Program<'a>) -> Vec<Kept<'a>> {
             let is_ours = match &alias {
                 Some(alias) => {
                     is_our_name(name, alias)
-                        && (alias.preserves_text || has_our_witness(&entry.value))
+                        && (alias.preserves_text || has_our_secrecy_reference(&entry.value))
                 }
                 None => {
                     name.trim_end_matches(|letter: char| letter.is_ascii_digit()) == EMPTY
                         && entry.value.text() == Some("")
                 }
             };
-            is_ours.then_some(Kept { name, entry, alias, references: variable.references })
+            is_ours.then_some(GeneratedEntry {
+                name,
+                entry,
+                alias,
+                references: variable.references,
+            })
         });
     let aliases = program.aliases().filter(|alias| is_our_alias(program, alias)).map(|alias| {
         let Declaration { spelling, entry, .. } = alias.declaration;
-        Kept { name: spelling, entry, alias: Some(alias), references: Ids::NONE }
+        GeneratedEntry { name: spelling, entry, alias: Some(alias), references: Ids::NONE }
     });
     let file = program.project.program;
     variables
@@ -73,16 +78,16 @@ fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
 }
 
 /// Whether the reference stands in the text that we write beside an alias, to read the key itself.
-pub(crate) fn is_witness_of(reference: &Reference<'_>) -> bool {
-    reference.node.text().map(Value::string) == Some(text_witness(reference.text()))
+pub(crate) fn is_secrecy_reference_of(reference: &Reference<'_>) -> bool {
+    reference.node.text().map(Value::string) == Some(text_secrecy_reference(reference.text()))
         || is_guessed_part(reference)
 }
 
-pub(super) fn has_our_witness(select: &Node) -> bool {
-    let is_witness = |text: &str| {
+pub(super) fn has_our_secrecy_reference(select: &Node) -> bool {
+    let is_secrecy_reference = |text: &str| {
         text.starts_with("secret if ${") && text.ends_with("} is") || text.starts_with(BRACKETED)
     };
-    select.holds(&|node| node.text().is_some_and(is_witness))
+    select.holds(&|node| node.text().is_some_and(is_secrecy_reference))
 }
 
 /// The reference that shares its scalar with `empty`, a reader of our empty text, and with nothing

@@ -1,13 +1,15 @@
 //! Turns changes into edited files, each of which has been loaded again and compared.
 
-use super::binder::{Binder, Witness};
+use super::binder::{Binder, SecrecyReferenceLocation};
 use super::blocks::BlockEdits;
 use super::draft::Draft;
-use super::expression::{beside_witnesses, call, guard_witness, untyped_witness};
+use super::expression::{
+    beside_secrecy_references, call, guard_secrecy_reference, untyped_secrecy_reference,
+};
 use super::{Change, Purpose, Replacement, escaped};
 use crate::config::{File, Role};
-use crate::deliver::print_scalar;
-use crate::diagnostic::Failure;
+use crate::diagnostic::FatalError;
+use crate::eval::print_scalar;
 use crate::program::{Program, Reference, Repair, Slot, escape};
 use crate::text::{Edit, OrderedMap, Span, splice};
 use crate::yaml::{Addition, Node, Patch, Value};
@@ -29,18 +31,18 @@ pub(crate) struct Rewrite<'a> {
 /// What the replacements of a scalar's references put around it.
 #[derive(Default)]
 struct Wrapping {
-    witnesses: Vec<Value>,
+    secrecy_references: Vec<Value>,
     is_secret: bool,
 }
 
 impl Wrapping {
     fn is_empty(&self) -> bool {
-        self.witnesses.is_empty() && !self.is_secret
+        self.secrecy_references.is_empty() && !self.is_secret
     }
 
     fn around(self, mut value: Value) -> Value {
-        if !self.witnesses.is_empty() {
-            value = beside_witnesses(value, self.witnesses);
+        if !self.secrecy_references.is_empty() {
+            value = beside_secrecy_references(value, self.secrecy_references);
         }
         if self.is_secret { call("secret", value) } else { value }
     }
@@ -153,7 +155,7 @@ impl<'a> Rewrite<'a> {
     }
 
     /// The real files of the program, changed or not, and each other file that changed.
-    pub fn finish(mut self) -> Result<Vec<File>, Failure> {
+    pub fn finish(mut self) -> Result<Vec<File>, FatalError> {
         let project = &self.program.project;
         for (node, value) in std::mem::take(&mut self.binder.respelled) {
             self.replace(project.program, node, value);
@@ -172,10 +174,12 @@ impl<'a> Rewrite<'a> {
         self.drafts.into_values().map(Draft::finish).collect()
     }
 
-    fn witness_place(&self, reference: &Reference<'_>) -> Witness {
+    fn secrecy_reference_place(&self, reference: &Reference<'_>) -> SecrecyReferenceLocation {
         match (reference.slot, self.purpose) {
-            (Slot::Untracked, _) | (Slot::Expression, Purpose::Compiled) => Witness::InPlace,
-            _ => Witness::InVariable,
+            (Slot::Untracked, _) | (Slot::Expression, Purpose::Compiled) => {
+                SecrecyReferenceLocation::InPlace
+            }
+            _ => SecrecyReferenceLocation::InVariable,
         }
     }
 
@@ -217,7 +221,7 @@ impl<'a> Rewrite<'a> {
         replacement: &Replacement,
         wrapping: &mut Wrapping,
     ) -> NewText {
-        let witnesses = &mut wrapping.witnesses;
+        let secrecy_references = &mut wrapping.secrecy_references;
         let is_verbatim = reference.slot.is_verbatim();
         match replacement {
             Replacement::Inline(value) if reference.whole && is_verbatim => {
@@ -228,7 +232,7 @@ impl<'a> Rewrite<'a> {
             Replacement::Inline(value) => NewText::Piece(escape(&print_scalar(value))),
             Replacement::Expression(expression) => NewText::Whole(expression.clone()),
             Replacement::SecretLike(inner) => {
-                witnesses.push(untyped_witness(reference.text()));
+                secrecy_references.push(untyped_secrecy_reference(reference.text()));
                 self.write(reference, inner, wrapping)
             }
             Replacement::Secret(inner) => {
@@ -236,20 +240,21 @@ impl<'a> Rewrite<'a> {
                 self.write(reference, inner, wrapping)
             }
             Replacement::Guarded(inner, guard) => {
-                let witness = guard_witness(guard);
-                if !witnesses.contains(&witness) {
-                    witnesses.push(witness);
+                let secrecy_reference = guard_secrecy_reference(guard);
+                if !secrecy_references.contains(&secrecy_reference) {
+                    secrecy_references.push(secrecy_reference);
                 }
                 self.write(reference, inner, wrapping)
             }
-            Replacement::Bind(address, access) => {
-                let binding = self.binder.read(address, *access, self.witness_place(reference));
-                witnesses.extend(binding.witness);
+            Replacement::Bind(key_path, access) => {
+                let binding =
+                    self.binder.read(key_path, *access, self.secrecy_reference_place(reference));
+                secrecy_references.extend(binding.secrecy_reference);
                 NewText::Piece(binding.text)
             }
             Replacement::BindAs(binding) => {
-                let binding = self.binder.bind(binding, self.witness_place(reference));
-                witnesses.extend(binding.witness);
+                let binding = self.binder.bind(binding, self.secrecy_reference_place(reference));
+                secrecy_references.extend(binding.secrecy_reference);
                 NewText::Piece(binding.text)
             }
             Replacement::Text(text) => NewText::Piece(text.clone()),

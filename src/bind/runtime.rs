@@ -2,7 +2,7 @@
 
 use super::draft::Draft;
 use crate::config::{File, HOOK, NO_DEPRECATED, Project};
-use crate::diagnostic::Failure;
+use crate::diagnostic::FatalError;
 use crate::yaml::{Addition, Value};
 use foldhash::HashSet;
 
@@ -14,7 +14,7 @@ pub(crate) fn hook_command(project: &Project<'_>) -> String {
     }
 }
 
-pub(crate) fn with_hook(project: &File, command: &str) -> Result<File, Failure> {
+pub(crate) fn with_hook(project: &File, command: &str) -> Result<File, FatalError> {
     let (mut draft, compiler) = (Draft::new(project), Value::string(command));
     let runtime = Value::map([
         ("name", Value::string("yaml")),
@@ -30,7 +30,7 @@ pub(crate) fn with_hook(project: &File, command: &str) -> Result<File, Failure> 
     draft.finish()
 }
 
-pub(crate) fn without_hook(project: &File) -> Result<File, Failure> {
+pub(crate) fn without_hook(project: &File) -> Result<File, FatalError> {
     let mut draft = Draft::new(project);
     if let Some(runtime) = project.root().get("runtime")
         && let Some(options) = runtime.field_entry("options")

@@ -1,10 +1,10 @@
 //! Turns the readers of our bindings back into plain references, for a shape that needs no bindings.
 
-use super::recognise::has_our_witness;
+use super::recognise::has_our_secrecy_reference;
 use super::{Change, Replacement, made_text_by, readers, written_by_us};
-use crate::config::{Address, Primitive, Type, is_in_our_style};
-use crate::deliver::Access;
-use crate::infer::{Needs, Position, Survey, Use, has_inner_quotes};
+use crate::config::{KeyPath, Primitive, Type, is_in_our_style};
+use crate::eval::Access;
+use crate::infer::{Analysis, TypeContext, TypeResolver, Use, has_inner_quotes};
 use crate::program::{Alias, Expr, Input, OPENER, Program, Reference, ReferenceId};
 use crate::text::{Edit, OrderedMap, splice};
 use crate::yaml::Value;
@@ -12,12 +12,12 @@ use foldhash::{HashMap, HashSet};
 
 /// A reader whose type nothing else would state becomes a placeholder that states it. The bindings
 /// themselves stay, with no reader left, for `outdated-binding` to remove.
-pub(crate) fn unbind<'a>(survey: &Survey<'a>) -> Vec<Change<'a>> {
-    let program = survey.program;
+pub(crate) fn unbind<'a>(analysis: &Analysis<'a>) -> Vec<Change<'a>> {
+    let program = analysis.program;
     let (kept, readers, needs) =
-        (written_by_us(program), readers(program), Needs::new(&program.project));
+        (written_by_us(program), readers(program), TypeResolver::new(&program.project));
     let mut uses: HashMap<ReferenceId, Vec<&Use>> = HashMap::default();
-    survey.uses.iter().for_each(|used| uses.entry(used.origin.id).or_default().push(used));
+    analysis.uses.iter().for_each(|used| uses.entry(used.origin.id).or_default().push(used));
     let inner: HashSet<ReferenceId> = kept.iter().flat_map(|kept| kept.references.iter()).collect();
     let unbinder = Unbinder { program, needs, uses };
     let mut texts = OrderedMap::default();
@@ -44,7 +44,7 @@ pub(crate) fn unbind<'a>(survey: &Survey<'a>) -> Vec<Change<'a>> {
 
 struct Unbinder<'s, 'a> {
     program: &'a Program<'a>,
-    needs: Needs<'a>,
+    needs: TypeResolver<'a>,
     /// By the reference that names the key.
     uses: HashMap<ReferenceId, Vec<&'s Use<'a>>>,
 }
@@ -55,22 +55,24 @@ impl Unbinder<'_, '_> {
         let uses = self.uses.get(&reference).map_or(&[][..], Vec::as_slice);
         // A plain reference would lose inner quotes, which an alias delivers.
         let is_exact = |used: &Use<'_>| {
-            let mut values = used.arrivals.iter().filter_map(|arrival| arrival.lookup.written());
+            let mut values =
+                used.stack_uses.iter().filter_map(|stack_use| stack_use.lookup.written());
             let may_have_quotes = primitive == Primitive::String && used.has_unseen_value()
                 || values.any(has_inner_quotes);
             !may_have_quotes || used.access() == Access::PreservedText
         };
         uses.iter().all(|used| {
             is_exact(used)
-                && self.needs.unbound(used).is_some_and(|need| {
-                    !need.ty.respells() && used.primitive(need.ty) == Some(primitive)
+                && self.needs.unbound(used).is_some_and(|expected_type| {
+                    !expected_type.ty.respells()
+                        && used.primitive(expected_type.ty) == Some(primitive)
                 })
         })
     }
 
     fn instead_of_alias(&self, reader: &Reference<'_>, alias: &Alias<'_>) -> Option<String> {
         let (key, primitive) =
-            (Address::whole(&alias.key).text(self.program.project.name), alias.primitive?);
+            (KeyPath::whole(&alias.key).text(self.program.project.name), alias.primitive?);
         Some(if self.is_needed_as(reader.id, primitive) {
             format!("${{{key}}}")
         } else {
@@ -90,9 +92,9 @@ impl Unbinder<'_, '_> {
     }
 
     fn takes_string(&self, input: &Input) -> bool {
-        Position::of_input(self.program, input)
-            .and_then(Position::need)
-            .is_some_and(|need| need.ty == Type::String)
+        TypeContext::of_input(self.program, input)
+            .and_then(TypeContext::expected_type)
+            .is_some_and(|expected_type| expected_type.ty == Type::String)
     }
 }
 
@@ -111,7 +113,7 @@ fn collect_changes<'a>(
     };
     if let Some((chosen, keys)) = program.witnessed(expr)
         && is_in_our_style(expr.node)
-        && has_our_witness(expr.node)
+        && has_our_secrecy_reference(expr.node)
         && replaced(chosen)
             .iter()
             .filter(|(reference, _)| {

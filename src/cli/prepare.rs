@@ -6,7 +6,7 @@ use super::{fix, render};
 use crate::config::Scope;
 use crate::diagnostic::Safety;
 use crate::engine::FixOptions;
-use crate::lint::Precaution;
+use crate::lint::BindingPolicy;
 use crate::render::Destination;
 use crate::report::{self, Changes};
 use crate::workspace::Workspace;
@@ -20,8 +20,10 @@ pub(super) fn run(target: &Selection, workspace: &Workspace) -> Result<Status> {
             format!("{} is excluded or empty, so nothing was done.\n", paths().show(&anchor.0));
         return Stream::Err.remark(note).map(|()| Status::Clean);
     };
-    let options =
-        FixOptions { precaution: Precaution::ForDeployment, ..FixOptions::new(Safety::Safe) };
+    let options = FixOptions {
+        binding_policy: BindingPolicy::ForDeployment,
+        ..FixOptions::new(Safety::Safe)
+    };
     let (original, fixed) = match fix::plan(loaded, options) {
         Ok(plan) => plan,
         Err(failures) => return Stream::Err.findings(&failures),
@@ -35,7 +37,7 @@ pub(super) fn run(target: &Selection, workspace: &Workspace) -> Result<Status> {
     let mut files = fixed.files;
     // Whether the old output is stale does not matter, since it is about to be replaced.
     files.generated = None;
-    let mut outcome = engine::gate(&files, stack.as_deref());
+    let mut outcome = engine::pre_deploy_check(&files, stack.as_deref());
     if files.is_rendered() && !outcome.has_errors() {
         let scope = stack.map_or(Scope::Defaults, Scope::Stack);
         let rendered = engine::render(&files, &scope, Destination::File);

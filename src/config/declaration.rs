@@ -1,6 +1,6 @@
 //! The entries under `config:` and `configuration:` in a project file or program.
 
-use super::{File, Primitive, Reading, Type, literal, read};
+use super::{File, Primitive, ResolvedScalar, Type, literal, read};
 use crate::text::Location;
 use crate::yaml::{Entry, Node, Value};
 
@@ -36,7 +36,10 @@ impl<'a> Declaration<'a> {
 
     /// An attribute that is present and not null.
     pub fn attribute(&self, name: &str) -> Option<&'a Node> {
-        self.entry.value.field(name).filter(|node| node.scalar().map(read) != Some(Reading::Null))
+        self.entry
+            .value
+            .field(name)
+            .filter(|node| node.scalar().map(read) != Some(ResolvedScalar::Null))
     }
 
     /// The host takes only `default`. The CLI also takes `value`, and the short form `key: VALUE`.
@@ -55,7 +58,8 @@ impl<'a> Declaration<'a> {
     }
 
     pub fn is_secret(&self) -> bool {
-        self.attribute("secret").and_then(Node::scalar).map(read) == Some(Reading::Bool(true))
+        self.attribute("secret").and_then(Node::scalar).map(read)
+            == Some(ResolvedScalar::Bool(true))
     }
 
     /// The other key that it reads, when it is an alias.

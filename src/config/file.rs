@@ -2,7 +2,7 @@
 
 use super::MergedFile;
 use super::plugin::components;
-use crate::diagnostic::{Excerpt, Failure, Finding, INVALID_FILE};
+use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
 use crate::yaml::{self, Document, Node};
 use std::sync::Arc;
@@ -33,27 +33,27 @@ pub(crate) struct File {
 }
 
 impl File {
-    pub fn parse(role: Role, source: Source) -> Result<Self, Failure> {
+    pub fn parse(role: Role, source: Source) -> Result<Self, FatalError> {
         let json = role != Role::Main && source.path.extension().is_some_and(|name| name == "json");
         let source = Arc::new(source);
-        let refuse = |offset: usize, cause: &str, mend: &str| {
+        let refuse = |offset: usize, cause: &str, help: &str| {
             let place = Location { source: source.clone(), span: Span::at(offset) };
             let excerpt = match role {
                 Role::Stack(_) => Excerpt::None,
                 Role::Settings => Excerpt::Whole,
                 _ => Excerpt::NamesOnly,
             };
-            let mend = pasting_mend(&source, offset).unwrap_or_else(|| mend.to_owned());
-            Box::new(Finding { excerpt, ..Finding::error(INVALID_FILE, place, cause).help(mend) })
+            let help = pasting_help(&source, offset).unwrap_or_else(|| help.to_owned());
+            Box::new(Finding { excerpt, ..Finding::error(INVALID_FILE, place, cause).help(help) })
         };
         let document = yaml::load(&source.text, json)
-            .map_err(|error| refuse(error.offset, &error.cause, error.mend))?;
+            .map_err(|error| refuse(error.offset, &error.cause, error.help))?;
         let root = &document.root;
         let config = if matches!(role, Role::Stack(_)) { root.get("config") } else { None };
         for node in std::iter::once(root).chain(config) {
             if node.mapping().is_none() && super::literal(node) != yaml::Value::Null {
-                let mend = "write `key: value` lines, with a space after each colon";
-                return Err(refuse(node.span.start, "Pulumi needs a mapping here", mend));
+                let help = "write `key: value` lines, with a space after each colon";
+                return Err(refuse(node.span.start, "Pulumi needs a mapping here", help));
             }
         }
         if role == Role::Project {
@@ -67,8 +67,8 @@ impl File {
             } else if let Some(node) =
                 runtime(root).filter(|node| !node.text().unwrap_or_default().chars().all(is_name))
             {
-                let mend = "write `yaml` or another language, in ASCII letters with no punctuation";
-                return Err(refuse(node.span.start, "no runtime has such a name", mend));
+                let help = "write `yaml` or another language, in ASCII letters with no punctuation";
+                return Err(refuse(node.span.start, "no runtime has such a name", help));
             }
         }
         Ok(Self { role, source, document, json, members: Arc::default(), is_all_secret: false })
@@ -122,7 +122,7 @@ pub(super) fn runtime(root: &Node) -> Option<&Node> {
 }
 
 /// Text copied from a page brings marks that the parser trips over, on their line or the next.
-fn pasting_mend(source: &Source, offset: usize) -> Option<String> {
+fn pasting_help(source: &Source, offset: usize) -> Option<String> {
     let last = source.line_of(offset);
     (last.saturating_sub(1)..=last).find_map(|line| {
         let text = source.line(line).of(&source.text).trim_start_matches([' ', '-']);

@@ -8,7 +8,7 @@ pub(crate) struct ReleasesInUse {
     /// The oldest one, if the project says.
     pub stated: Option<Release>,
     /// The one that findings describe: the current one, or the last in use that guesses.
-    pub judged: Release,
+    pub primary: Release,
     /// The oldest one on which edits are proven.
     pub oldest: Release,
 }
@@ -22,20 +22,20 @@ impl ReleasesInUse {
         Self {
             table,
             stated: stated.map(release),
-            judged: guessing.unwrap_or(release(last)),
+            primary: guessing.unwrap_or(release(last)),
             oldest: release(stated.unwrap_or_default().max(Release::OLDER.minor)),
         }
     }
 
     /// The oldest release, if the project states it and it behaves otherwise than the judged one.
     pub fn stated_and_different(self) -> Option<Release> {
-        (self.stated.is_some() && !self.oldest.behaves_like(self.judged)).then_some(self.oldest)
+        (self.stated.is_some() && !self.oldest.behaves_like(self.primary)).then_some(self.oldest)
     }
 
     /// No edit may do harm on any of these: the judged one, the oldest, and one for each other way
     /// of typing the config that came after it.
     pub fn proven(self) -> Vec<Release> {
-        let mut releases = vec![self.judged, self.oldest];
+        let mut releases = vec![self.primary, self.oldest];
         releases.dedup();
         for row in self.table.iter().filter(|row| row.minor > self.oldest.minor) {
             if releases.iter().all(|known| known.typing != row.typing) {
@@ -49,7 +49,7 @@ impl ReleasesInUse {
     pub fn shown(self, needed: u32) -> Release {
         match self.stated {
             Some(stated) => Release::in_table(self.table, stated.minor.max(needed)),
-            None => self.judged,
+            None => self.primary,
         }
     }
 }

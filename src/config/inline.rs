@@ -2,7 +2,7 @@
 //!
 //! ESC evaluates that block, and the CLI puts each of its keys below the one under `config:`.
 
-use super::{Reading, Step, is_secret, parse_path, read};
+use super::{ResolvedScalar, Step, is_secret, parse_path, read};
 use crate::yaml::{Entry, Node};
 
 /// A chain of references may be a circle.
@@ -20,9 +20,9 @@ pub(crate) fn inline_config(environment: &Node) -> impl Iterator<Item = (&str, &
 /// Whether the block can give keys that `inline_config` does not list.
 pub(super) fn may_give_other_keys(environment: &Node) -> bool {
     if environment.mapping().is_none() {
-        return environment
-            .scalar()
-            .map_or(!environment.items().is_empty(), |scalar| read(scalar) != Reading::Null);
+        return environment.scalar().map_or(!environment.items().is_empty(), |scalar| {
+            read(scalar) != ResolvedScalar::Null
+        });
     }
     let config = environment.get("values").and_then(|values| values.get("pulumiConfig"));
     let is_computed =
@@ -67,14 +67,17 @@ fn is_a_call(node: &Node) -> bool {
 
 fn is_computed(node: &Node) -> bool {
     match node.scalar().map(|scalar| (read(scalar), scalar.text.as_str())) {
-        Some((Reading::Text, text)) => {
+        Some((ResolvedScalar::Text, text)) => {
             text.contains("${") || text.contains("$$") || text.starts_with('\n')
         }
-        Some((Reading::Int(number), _)) => i64::try_from(number).is_err(),
-        Some((Reading::Float(number), _)) => !number.is_finite(),
-        Some((Reading::Bool(_), _)) => false,
+        Some((ResolvedScalar::Int(number), _)) => i64::try_from(number).is_err(),
+        Some((ResolvedScalar::Float(number), _)) => !number.is_finite(),
+        Some((ResolvedScalar::Bool(_), _)) => false,
         Some((
-            Reading::Null | Reading::Timestamp(_) | Reading::Binary(_) | Reading::Invalid,
+            ResolvedScalar::Null
+            | ResolvedScalar::Timestamp(_)
+            | ResolvedScalar::Binary(_)
+            | ResolvedScalar::Invalid,
             _,
         )) => true,
         None => is_a_call(node) || is_secret(node),

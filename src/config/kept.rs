@@ -9,7 +9,7 @@ pub(crate) const BINDINGS_COMMENT: [&str; 2] = [
 pub(crate) const VARIABLES_COMMENT: [&str; 1] =
     ["# pyamlfix keeps these too. They are the other half of its bindings."];
 
-use super::{File, Reading, read};
+use super::{File, ResolvedScalar, read};
 use crate::text::Span;
 use crate::yaml::{Entry, Node, Style};
 
@@ -29,8 +29,9 @@ impl File {
 /// We write a binding in flow style, with every string in double quotes.
 pub(crate) fn is_in_our_style(node: &Node) -> bool {
     let is_foreign = |node: &Node| {
-        node.scalar()
-            .is_some_and(|scalar| scalar.style != Style::Double && read(scalar) == Reading::Text)
+        node.scalar().is_some_and(|scalar| {
+            scalar.style != Style::Double && read(scalar) == ResolvedScalar::Text
+        })
     };
     (node.flow || node.scalar().is_some()) && !node.holds(&is_foreign)
 }

@@ -49,12 +49,12 @@ impl Key {
 
 /// A key, or a place inside its value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Address {
+pub(crate) struct KeyPath {
     pub key: Key,
     pub path: Vec<Step>,
 }
 
-impl Address {
+impl KeyPath {
     pub fn whole(key: &Key) -> Self {
         Self { key: key.clone(), path: Vec::new() }
     }
@@ -82,7 +82,7 @@ pub(crate) enum Storage {
     Encrypted,
 }
 
-impl Address {
+impl KeyPath {
     /// The command that gives it a value, with `VALUE` for the user to fill in.
     pub fn set_command(&self, project: &str, stack: Option<&str>, storage: Storage) -> Command {
         let mut arguments = if self.path.is_empty() {
@@ -125,10 +125,10 @@ mod tests {
     #[test]
     fn an_address_is_written_as_it_is_read() {
         for text in ["db.hosts[0].port", r#"tags["a.b"]"#, r#"aws:tags["say \"hi\"."]"#] {
-            assert_eq!(Address::parse(text, "app").unwrap().text("app"), text);
+            assert_eq!(KeyPath::parse(text, "app").unwrap().text("app"), text);
         }
         for text in ["[0]", "a[", "a[x]", r#"a["b]"#, "a}"] {
-            assert_eq!(Address::parse(text, "app"), None, "{text}");
+            assert_eq!(KeyPath::parse(text, "app"), None, "{text}");
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Finds where the value of a key is written for a stack.
 
-use super::{Address, File, Hidden, Key, Project, Reading, Stack, Step, is_secret, read};
+use super::{
+    File, HiddenReason, Key, KeyPath, Project, ResolvedScalar, Stack, Step, is_secret, read,
+};
 use crate::text::Location;
 use crate::yaml::{Kind, Node, Style};
 
@@ -21,30 +23,30 @@ pub(crate) enum Placement {
 
 /// A config value as it stands in a file.
 #[derive(Clone)]
-pub(crate) struct Written<'a> {
+pub(crate) struct WrittenValue<'a> {
     pub file: &'a File,
     pub node: Node,
     pub placement: Placement,
     /// Set when the value holds a secret, or may be overridden in part or whole.
-    pub hidden: Option<Hidden>,
+    pub hidden: Option<HiddenReason>,
 }
 
 #[derive(Clone)]
 pub(crate) enum Lookup<'a> {
     Missing,
-    Hidden(Hidden),
-    Written(Written<'a>),
+    Hidden(HiddenReason),
+    Written(WrittenValue<'a>),
 }
 
 impl<'a> Lookup<'a> {
-    pub fn written(&self) -> Option<&Written<'a>> {
+    pub fn written(&self) -> Option<&WrittenValue<'a>> {
         match self {
             Self::Written(written) => Some(written),
             _ => None,
         }
     }
 
-    pub fn hidden(&self) -> Option<Hidden> {
+    pub fn hidden(&self) -> Option<HiddenReason> {
         match self {
             Self::Missing => None,
             Self::Hidden(hidden) => Some(*hidden),
@@ -74,7 +76,7 @@ impl<'a> Project<'a> {
                 Some((declaration, _))
                     if declaration.has_computed_default() && !self.hides(stack, key) =>
                 {
-                    return Lookup::Hidden(Hidden::Computed);
+                    return Lookup::Hidden(HiddenReason::Computed);
                 }
                 Some((declaration, node)) if declaration.is_read_by_cli() => {
                     (declaration.file, node, Placement::Top)
@@ -83,52 +85,58 @@ impl<'a> Project<'a> {
             },
         };
         if is_secret(node) || self.hides(stack, key) {
-            return Lookup::Hidden(Hidden::Secret);
+            return Lookup::Hidden(HiddenReason::Secret);
         }
-        Lookup::Written(Written { file, node: node.clone(), placement, hidden: None })
+        Lookup::Written(WrittenValue { file, node: node.clone(), placement, hidden: None })
     }
 
     /// The stack file wins over an environment, and that over a default. This takes time in
-    /// proportion to the value's size, so `deliver::Config` remembers its answers.
-    pub fn lookup(&self, stack: &Stack<'a>, address: &Address) -> Lookup<'a> {
-        let own = match self.whole_value(stack, &address.key) {
+    /// proportion to the value's size, so `eval::Config` remembers its answers.
+    pub fn lookup(&self, stack: &Stack<'a>, key_path: &KeyPath) -> Lookup<'a> {
+        let own = match self.whole_value(stack, &key_path.key) {
             Lookup::Hidden(hidden) => return Lookup::Hidden(hidden),
             Lookup::Missing => None,
-            Lookup::Written(whole) => address.path.iter().try_fold(whole, Written::step),
+            Lookup::Written(whole) => key_path.path.iter().try_fold(whole, WrittenValue::step),
         };
-        let is_assembled = self.dotted(&address.key).next().is_some();
-        let Some(written) = own.or_else(|| self.dotted_default(address)) else {
-            let holds_default = |(inner, _): (&Address, _)| inner.path.starts_with(&address.path);
-            let computed = self.dotted(&address.key).any(holds_default).then_some(Hidden::Computed);
+        let is_assembled = self.dotted(&key_path.key).next().is_some();
+        let Some(written) = own.or_else(|| self.dotted_default(key_path)) else {
+            let holds_default = |(inner, _): (&KeyPath, _)| inner.path.starts_with(&key_path.path);
+            let computed =
+                self.dotted(&key_path.key).any(holds_default).then_some(HiddenReason::Computed);
             let is_set = stack.name.is_none()
-                && self.declared(&address.key).any(|declaration| declaration.default().is_some());
+                && self.declared(&key_path.key).any(|declaration| declaration.default().is_some());
             let elsewhere = if !is_set { stack.may_set_more() } else { None };
             return computed.or(elsewhere).map_or(Lookup::Missing, Lookup::Hidden);
         };
         let can_merge = || written.node.holds(&|node| node.mapping().is_some());
-        let hidden = if is_secret(&written.node) || self.hides(stack, &address.key) {
-            return Lookup::Hidden(Hidden::Secret);
+        let hidden = if is_secret(&written.node) || self.hides(stack, &key_path.key) {
+            return Lookup::Hidden(HiddenReason::Secret);
         } else if is_assembled && can_merge() {
-            return Lookup::Hidden(Hidden::Computed);
+            return Lookup::Hidden(HiddenReason::Computed);
         } else if stack.environment && (written.is_default() || can_merge()) {
-            Some(Hidden::Environment)
+            Some(HiddenReason::Environment)
         } else {
-            written.node.holds(&is_secret).then_some(Hidden::Secret)
+            written.node.holds(&is_secret).then_some(HiddenReason::Secret)
         };
-        Lookup::Written(Written { hidden, ..written })
+        Lookup::Written(WrittenValue { hidden, ..written })
     }
 
-    fn dotted_default(&self, address: &Address) -> Option<Written<'a>> {
-        if address.path.is_empty() {
+    fn dotted_default(&self, key_path: &KeyPath) -> Option<WrittenValue<'a>> {
+        if key_path.path.is_empty() {
             return None;
         }
-        let declaration = self.declared_at(address).next()?;
+        let declaration = self.declared_at(key_path).next()?;
         let node = declaration.default()?.clone();
-        Some(Written { file: declaration.file, node, placement: Placement::Dotted, hidden: None })
+        Some(WrittenValue {
+            file: declaration.file,
+            node,
+            placement: Placement::Dotted,
+            hidden: None,
+        })
     }
 }
 
-impl Written<'_> {
+impl WrittenValue<'_> {
     /// One step further in. It stays at a secret, whose text may hold the rest of a path.
     pub fn step(self, step: &Step) -> Option<Self> {
         if is_secret(&self.node) { Some(self) } else { Some(self.part(step.child(&self.node)?)) }
@@ -156,7 +164,7 @@ impl Written<'_> {
         let mut quoted = self.clone();
         if let Kind::Scalar(scalar) = &mut quoted.node.kind
             && scalar.is_bare()
-            && read(scalar) != Reading::Null
+            && read(scalar) != ResolvedScalar::Null
         {
             scalar.style = Style::Double;
         }
@@ -170,10 +178,10 @@ mod tests {
     use crate::config::Files;
 
     /// What is written for the address, or why nothing is.
-    fn found(declarations: &str, config: &str, address: &str) -> String {
+    fn found(declarations: &str, config: &str, key_path: &str) -> String {
         let files = Files::sample(&format!("config: {{{declarations}}}"), config);
         let project = Project::read(&files, None);
-        match project.lookup(&project.stacks[0], &Address::parse(address, "app").unwrap()) {
+        match project.lookup(&project.stacks[0], &KeyPath::parse(key_path, "app").unwrap()) {
             Lookup::Written(written) => written.node.text().unwrap_or("a structure").to_owned(),
             Lookup::Hidden(hidden) => hidden.name().to_owned(),
             Lookup::Missing => "missing".to_owned(),

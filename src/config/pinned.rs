@@ -1,6 +1,6 @@
 //! The `pyamlfix:` block, in which a project pins the types of its keys.
 
-use super::{Address, File, Project, Type};
+use super::{File, KeyPath, Project, Type};
 use crate::text::{Location, OrderedMap, shorten};
 use crate::yaml::Node;
 
@@ -13,7 +13,7 @@ pub(crate) struct PinnedType<'a> {
 
 #[derive(Default)]
 pub(crate) struct Pinned<'a> {
-    pub types: OrderedMap<Address, PinnedType<'a>>,
+    pub types: OrderedMap<KeyPath, PinnedType<'a>>,
     /// Parts of the block that make no sense, and why.
     pub mistakes: Vec<(Location, String)>,
 }
@@ -37,9 +37,9 @@ impl<'a> Pinned<'a> {
         }
         for (spelling, entry) in types.into_iter().flat_map(Node::entries) {
             let node = &entry.value;
-            match (project.address(spelling), Type::parse(node.text().unwrap_or_default())) {
-                (Some(address), Ok(ty)) => {
-                    _ = self.types.insert(address, PinnedType { ty, file, node })
+            match (project.key_path(spelling), Type::parse(node.text().unwrap_or_default())) {
+                (Some(key_path), Ok(ty)) => {
+                    _ = self.types.insert(key_path, PinnedType { ty, file, node })
                 }
                 (None, _) => note(&entry.key, format!("`{}` is no config key", shorten(spelling))),
                 (_, Err(why)) => note(node, why),

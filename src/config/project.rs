@@ -3,8 +3,8 @@
 use super::in_use::oldest_minor;
 use super::pinned::Pinned;
 use super::{
-    Address, Block, Declaration, File, Files, Hidden, Key, Layout, ReleasesInUse, Settings, Shape,
-    Stack, has_secret_inside, is_in_our_style,
+    Block, Declaration, File, Files, HiddenReason, Key, KeyPath, Layout, ReleasesInUse, Settings,
+    Shape, Stack, has_secret_inside, is_in_our_style,
 };
 use crate::text::{OrderedMap, OrderedSet};
 use crate::yaml::Node;
@@ -31,7 +31,7 @@ pub(crate) struct Project<'a> {
     /// Leaves out aliases and dotted defaults.
     by_key: OrderedMap<Key, Vec<Declaration<'a>>>,
     /// Declarations such as `db.port: 5432`, which the CLI sets inside another key.
-    dotted: OrderedMap<Key, OrderedMap<Address, Declaration<'a>>>,
+    dotted: OrderedMap<Key, OrderedMap<KeyPath, Declaration<'a>>>,
     /// Keys that a declaration or an alias marks `secret: true`.
     secret_keys: OrderedSet<Key>,
 }
@@ -101,38 +101,38 @@ impl<'a> Project<'a> {
 
     fn declare(&mut self, declaration: Declaration<'a>) {
         self.declarations.push(declaration);
-        let Some(address) = self.address_of(&declaration) else { return };
+        let Some(key_path) = self.key_path_of(&declaration) else { return };
         // An alias of a structure is marked for the secrets inside it, which says nothing of the rest.
         if declaration.is_secret()
-            && !(declaration.alias_of().is_some() && self.is_set_with_secret_inside(&address.key))
+            && !(declaration.alias_of().is_some() && self.is_set_with_secret_inside(&key_path.key))
         {
-            self.secret_keys.insert(address.key.clone());
+            self.secret_keys.insert(key_path.key.clone());
         }
         if declaration.alias_of().is_some() {
             return;
         }
-        self.keys.insert(address.key.clone());
-        if address.path.is_empty() {
-            self.by_key.entry(address.key).or_default().push(declaration);
+        self.keys.insert(key_path.key.clone());
+        if key_path.path.is_empty() {
+            self.by_key.entry(key_path.key).or_default().push(declaration);
         } else {
-            self.dotted.entry(address.key.clone()).or_default().insert(address, declaration);
+            self.dotted.entry(key_path.key.clone()).or_default().insert(key_path, declaration);
         }
     }
 
     /// What a declaration is about. Only the CLI takes a dot for a path.
-    pub fn address_of(&self, declaration: &Declaration<'_>) -> Option<Address> {
+    pub fn key_path_of(&self, declaration: &Declaration<'_>) -> Option<KeyPath> {
         let spelling = declaration.alias_of().unwrap_or(declaration.spelling);
-        let with_path = declaration.is_read_by_cli().then(|| Address::parse(spelling, self.name));
-        with_path.flatten().or_else(|| Some(Address::whole(&Key::parse(spelling, self.name)?)))
+        let with_path = declaration.is_read_by_cli().then(|| KeyPath::parse(spelling, self.name));
+        with_path.flatten().or_else(|| Some(KeyPath::whole(&Key::parse(spelling, self.name)?)))
     }
 
     /// Reads a key with an optional path, as a placeholder spells it. A key that has a dot in its
     /// name wins over a path.
-    pub fn address(&self, spelling: &str) -> Option<Address> {
+    pub fn key_path(&self, spelling: &str) -> Option<KeyPath> {
         let dotted = || Key::parse(spelling, self.name).filter(|key| self.keys.contains(key));
-        match Address::parse(spelling, self.name) {
-            Some(address) if address.path.is_empty() => Some(address),
-            parsed => dotted().map(|key| Address::whole(&key)).or(parsed),
+        match KeyPath::parse(spelling, self.name) {
+            Some(key_path) if key_path.path.is_empty() => Some(key_path),
+            parsed => dotted().map(|key| KeyPath::whole(&key)).or(parsed),
         }
     }
 
@@ -147,7 +147,7 @@ impl<'a> Project<'a> {
 
     /// A stack that sets every key to a value that we do not know. What holds there holds for any values.
     pub fn any_values(&self) -> &Stack<'a> {
-        let hidden = || self.keys.iter().map(|key| (key.clone(), Hidden::Computed)).collect();
+        let hidden = || self.keys.iter().map(|key| (key.clone(), HiddenReason::Computed)).collect();
         self.any_values.get_or_init(|| Stack { hidden: hidden(), ..Stack::default() })
     }
 
@@ -169,14 +169,14 @@ impl<'a> Project<'a> {
     }
 
     /// The declarations of exactly this key or path.
-    pub fn declared_at(&self, address: &Address) -> impl Iterator<Item = &Declaration<'a>> {
-        let whole = if address.path.is_empty() { self.by_key.get(&address.key) } else { None };
-        let dotted = self.dotted.get(&address.key).and_then(|inner| inner.get(address));
+    pub fn declared_at(&self, key_path: &KeyPath) -> impl Iterator<Item = &Declaration<'a>> {
+        let whole = if key_path.path.is_empty() { self.by_key.get(&key_path.key) } else { None };
+        let dotted = self.dotted.get(&key_path.key).and_then(|inner| inner.get(key_path));
         whole.into_iter().flatten().chain(dotted)
     }
 
     /// The declarations of paths inside a key.
-    pub fn dotted(&self, key: &Key) -> impl Iterator<Item = (&Address, &Declaration<'a>)> {
+    pub fn dotted(&self, key: &Key) -> impl Iterator<Item = (&KeyPath, &Declaration<'a>)> {
         self.dotted.get(key).into_iter().flatten()
     }
 

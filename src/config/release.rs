@@ -2,7 +2,7 @@
 
 /// Who finds the type of a top-level config value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Typing {
+pub(crate) enum TypeGuessing {
     /// The CLI, which sees only booleans and integers, and never looks at a secret.
     ByCli,
     /// Nobody: the value keeps the type that it has in the stack file.
@@ -18,7 +18,7 @@ pub(crate) enum Typing {
 pub(crate) struct Release {
     /// The CLI's version is 3.`minor`.
     pub minor: u32,
-    pub typing: Typing,
+    pub typing: TypeGuessing,
     /// Differences that are known only from the two ends: the oldest and the newest tested host.
     /// Between them the model assumes the newer behaviour, so that it reports no false stop.
     pub has_early_host: bool,
@@ -38,7 +38,7 @@ pub(crate) struct Release {
 
 const V92: Release = Release {
     minor: 92,
-    typing: Typing::ByCli,
+    typing: TypeGuessing::ByCli,
     has_early_host: true,
     loses_nested_secrets: true,
     reads_unsigned_integers: false,
@@ -50,9 +50,9 @@ const V92: Release = Release {
 };
 const V141: Release = Release { minor: 141, has_early_host: false, ..V92 };
 const V151: Release = Release { minor: 151, reads_unsigned_integers: true, ..V141 };
-const V170: Release = Release { minor: 170, typing: Typing::AsInYaml, ..V151 };
+const V170: Release = Release { minor: 170, typing: TypeGuessing::AsInYaml, ..V151 };
 const V174: Release =
-    Release { minor: 174, typing: Typing::ByHost, loses_nested_secrets: false, ..V170 };
+    Release { minor: 174, typing: TypeGuessing::ByHost, loses_nested_secrets: false, ..V170 };
 const V187: Release = Release { minor: 187, has_object_type: true, ..V174 };
 const V198: Release = Release { minor: 198, host_reads_config_block: true, ..V187 };
 /// These two are read from the source of hosts 1.39 and 1.40, which the tests do not run.
@@ -87,7 +87,7 @@ impl Release {
 
     /// Whether its host finds a value's type from the text.
     pub fn guesses(self) -> bool {
-        self.typing == Typing::ByHost
+        self.typing == TypeGuessing::ByHost
     }
 
     /// Whether the two differ in nothing but their version.

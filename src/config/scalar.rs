@@ -6,7 +6,7 @@ use crate::yaml::{Kind, Node, Scalar, Style, Tag, Value};
 use base64::Engine;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Reading {
+pub(crate) enum ResolvedScalar {
     Null,
     Bool(bool),
     Int(i128),
@@ -20,50 +20,54 @@ pub(crate) enum Reading {
     Invalid,
 }
 
-pub(crate) fn read(scalar: &Scalar) -> Reading {
+pub(crate) fn read(scalar: &Scalar) -> ResolvedScalar {
     let text = scalar.text.as_str();
     match scalar.tag {
         Tag::None if scalar.style == Style::Plain => plain(text),
-        Tag::None | Tag::Str | Tag::Json => Reading::Text,
+        Tag::None | Tag::Str | Tag::Json => ResolvedScalar::Text,
         Tag::Binary => base64::engine::general_purpose::STANDARD
             .decode(text.replace(['\n', '\r'], ""))
-            .map_or(Reading::Invalid, |bytes| {
-                Reading::Binary(String::from_utf8_lossy(&bytes).into())
+            .map_or(ResolvedScalar::Invalid, |bytes| {
+                ResolvedScalar::Binary(String::from_utf8_lossy(&bytes).into())
             }),
         tag => match (tag, plain(text)) {
-            (Tag::Float, Reading::Int(number)) => Reading::Float(number as f64),
-            (Tag::Int, reading @ Reading::Int(_))
-            | (Tag::Float, reading @ Reading::Float(_))
-            | (Tag::Bool, reading @ Reading::Bool(_))
-            | (Tag::Null, reading @ Reading::Null)
-            | (Tag::Timestamp, reading @ Reading::Timestamp(_)) => reading,
-            _ => Reading::Invalid,
+            (Tag::Float, ResolvedScalar::Int(number)) => ResolvedScalar::Float(number as f64),
+            (Tag::Int, reading @ ResolvedScalar::Int(_))
+            | (Tag::Float, reading @ ResolvedScalar::Float(_))
+            | (Tag::Bool, reading @ ResolvedScalar::Bool(_))
+            | (Tag::Null, reading @ ResolvedScalar::Null)
+            | (Tag::Timestamp, reading @ ResolvedScalar::Timestamp(_)) => reading,
+            _ => ResolvedScalar::Invalid,
         },
     }
 }
 
-fn plain(text: &str) -> Reading {
+fn plain(text: &str) -> ResolvedScalar {
     match text {
-        "" | "~" | "null" | "Null" | "NULL" => Reading::Null,
-        "true" | "True" | "TRUE" => Reading::Bool(true),
-        "false" | "False" | "FALSE" => Reading::Bool(false),
-        ".nan" | ".NaN" | ".NAN" => Reading::Float(f64::NAN),
-        ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Reading::Float(f64::INFINITY),
-        "-.inf" | "-.Inf" | "-.INF" => Reading::Float(f64::NEG_INFINITY),
-        _ if text.starts_with('.') => go::parse_float(text).map_or(Reading::Text, Reading::Float),
+        "" | "~" | "null" | "Null" | "NULL" => ResolvedScalar::Null,
+        "true" | "True" | "TRUE" => ResolvedScalar::Bool(true),
+        "false" | "False" | "FALSE" => ResolvedScalar::Bool(false),
+        ".nan" | ".NaN" | ".NAN" => ResolvedScalar::Float(f64::NAN),
+        ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => {
+            ResolvedScalar::Float(f64::INFINITY)
+        }
+        "-.inf" | "-.Inf" | "-.INF" => ResolvedScalar::Float(f64::NEG_INFINITY),
+        _ if text.starts_with('.') => {
+            go::parse_float(text).map_or(ResolvedScalar::Text, ResolvedScalar::Float)
+        }
         _ if text.starts_with(|letter: char| {
             letter.is_ascii_digit() || letter == '+' || letter == '-'
         }) =>
         {
-            numeric(text).unwrap_or(Reading::Text)
+            numeric(text).unwrap_or(ResolvedScalar::Text)
         }
-        _ => Reading::Text,
+        _ => ResolvedScalar::Text,
     }
 }
 
-fn numeric(text: &str) -> Option<Reading> {
+fn numeric(text: &str) -> Option<ResolvedScalar> {
     if let Some(printed) = timestamp::normalise(text) {
-        return Some(Reading::Timestamp(printed));
+        return Some(ResolvedScalar::Timestamp(printed));
     }
     let digits = text.replace('_', "");
     let signed_after = |prefix: &str, radix: u32| {
@@ -72,7 +76,7 @@ fn numeric(text: &str) -> Option<Reading> {
     let integer = go::parse_any_base(&digits);
     let integer = integer.or_else(|| signed_after("0b", 2)).or_else(|| signed_after("0o", 8));
     let float = || digits.parse::<f64>().ok().filter(|number| number.is_finite());
-    integer.map(Reading::Int).or_else(|| float().map(Reading::Float))
+    integer.map(ResolvedScalar::Int).or_else(|| float().map(ResolvedScalar::Float))
 }
 
 /// A literal in a program, as the host reads it before it looks inside strings.
@@ -83,11 +87,11 @@ pub(crate) fn literal(node: &Node) -> Value {
             Value::map(node.entries().map(|(key, entry)| (key, literal(&entry.value))))
         }
         Kind::Scalar(scalar) => match read(scalar) {
-            Reading::Null => Value::Null,
-            Reading::Bool(flag) => Value::Bool(flag),
-            Reading::Int(number) => Value::Number(number as f64),
-            Reading::Float(number) => Value::Number(number),
-            Reading::Binary(text) => Value::String(text),
+            ResolvedScalar::Null => Value::Null,
+            ResolvedScalar::Bool(flag) => Value::Bool(flag),
+            ResolvedScalar::Int(number) => Value::Number(number as f64),
+            ResolvedScalar::Float(number) => Value::Number(number),
+            ResolvedScalar::Binary(text) => Value::String(text),
             _ => Value::String(scalar.text.clone()),
         },
     }
@@ -97,21 +101,21 @@ pub(crate) fn literal(node: &Node) -> Value {
 mod tests {
     use super::*;
 
-    fn reading(yaml: &str) -> Reading {
+    fn reading(yaml: &str) -> ResolvedScalar {
         read(crate::yaml::load(yaml, false).unwrap().root.scalar().unwrap())
     }
 
     #[test]
     fn only_an_unquoted_scalar_is_typed_by_its_spelling() {
         for (yaml, expected) in [
-            ("~", Reading::Null),
-            ("True", Reading::Bool(true)),
-            ("yes", Reading::Text),
-            ("0644", Reading::Int(420)),
-            ("089", Reading::Float(89.0)),
-            ("1_000", Reading::Int(1000)),
-            ("1.2.3", Reading::Text),
-            ("'1.10'", Reading::Text),
+            ("~", ResolvedScalar::Null),
+            ("True", ResolvedScalar::Bool(true)),
+            ("yes", ResolvedScalar::Text),
+            ("0644", ResolvedScalar::Int(420)),
+            ("089", ResolvedScalar::Float(89.0)),
+            ("1_000", ResolvedScalar::Int(1000)),
+            ("1.2.3", ResolvedScalar::Text),
+            ("'1.10'", ResolvedScalar::Text),
         ] {
             assert_eq!(reading(yaml), expected, "{yaml}");
         }
@@ -120,11 +124,11 @@ mod tests {
     #[test]
     fn a_tag_must_fit_its_text() {
         for (yaml, expected) in [
-            ("!!str 1", Reading::Text),
-            ("!!float 1", Reading::Float(1.0)),
-            ("!!int '7'", Reading::Int(7)),
-            ("!!int 1.5", Reading::Invalid),
-            ("!!binary aGk=", Reading::Binary("hi".into())),
+            ("!!str 1", ResolvedScalar::Text),
+            ("!!float 1", ResolvedScalar::Float(1.0)),
+            ("!!int '7'", ResolvedScalar::Int(7)),
+            ("!!int 1.5", ResolvedScalar::Invalid),
+            ("!!binary aGk=", ResolvedScalar::Binary("hi".into())),
         ] {
             assert_eq!(reading(yaml), expected, "{yaml}");
         }

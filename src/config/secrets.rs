@@ -1,6 +1,6 @@
 //! Encrypted config values, as `pulumi config set --secret` writes them.
 
-use super::{Reading, Step, read};
+use super::{ResolvedScalar, Step, read};
 use crate::yaml::{Node, Tag};
 
 /// Stands for a secret wherever a value is shown, as it does in Pulumi's own output.
@@ -11,7 +11,7 @@ pub(crate) const MASK: &str = "[secret]";
 pub(crate) fn is_secret(node: &Node) -> bool {
     node.only_entry().is_some_and(|(key, entry)| {
         key == "secure"
-            && entry.value.scalar().map(read) == Some(Reading::Text)
+            && entry.value.scalar().map(read) == Some(ResolvedScalar::Text)
             && entry.key.scalar().is_some_and(|scalar| scalar.tag != Tag::Json)
     })
 }

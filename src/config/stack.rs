@@ -6,7 +6,7 @@ use crate::yaml::{Entry, Node};
 
 /// Why the files do not show all of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Hidden {
+pub(crate) enum HiddenReason {
     Secret,
     /// An ESC environment may supply or change it.
     Environment,
@@ -16,7 +16,7 @@ pub(crate) enum Hidden {
     NoStack,
 }
 
-impl Hidden {
+impl HiddenReason {
     pub fn name(self) -> &'static str {
         match self {
             Self::Secret => "secret",
@@ -29,7 +29,7 @@ impl Hidden {
 
 /// What the hook has seen of a hidden value in `PULUMI_CONFIG`. It says nothing of the text itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sighting {
+pub(crate) enum HiddenValueHint {
     /// A scalar whose spelling survives Pulumi's guess.
     Intact,
     /// A scalar whose spelling the guess would lose.
@@ -66,8 +66,8 @@ pub(crate) struct Stack<'a> {
     /// Whether it was told by its config alone, so that its name may be another's.
     pub is_inferred: bool,
     /// Keys that are set, to values that no file is known to show.
-    pub hidden: OrderedMap<Key, Hidden>,
-    pub sightings: OrderedMap<Key, Sighting>,
+    pub hidden: OrderedMap<Key, HiddenReason>,
+    pub sightings: OrderedMap<Key, HiddenValueHint>,
     /// Keys whose settings are taken from `PULUMI_CONFIG`, secrets among them. Nothing that is
     /// computed from such a stack may be shown or written.
     pub revealed: OrderedSet<Key>,
@@ -107,10 +107,10 @@ impl<'a> Stack<'a> {
     }
 
     /// Why a key that no file sets may have a value all the same.
-    pub fn may_set_more(&self) -> Option<Hidden> {
+    pub fn may_set_more(&self) -> Option<HiddenReason> {
         match self.name {
-            None => Some(Hidden::NoStack),
-            Some(_) => self.environment.then_some(Hidden::Environment),
+            None => Some(HiddenReason::NoStack),
+            Some(_) => self.environment.then_some(HiddenReason::Environment),
         }
     }
 

@@ -6,7 +6,7 @@ use super::kind::DriftKind;
 use super::likeness::Likeness;
 use super::locate::{Locator, Provenance};
 use crate::config::{Primitive, Type, path_text};
-use crate::infer::{Decimal, Survey};
+use crate::infer::{Analysis, Decimal};
 use crate::program::{Program, escape};
 use crate::text::shorten;
 use serde_json::Value as Json;
@@ -29,8 +29,8 @@ pub(crate) fn advise<'a>(
     tool: Tool,
     changes: Vec<Drift>,
 ) -> Vec<Advised> {
-    let survey = program.map(|program| Survey::of(program, None));
-    let locator = survey.as_ref().map(Locator::new);
+    let analysis = program.map(|program| Analysis::of(program, None));
+    let locator = analysis.as_ref().map(Locator::new);
     let advise_one = |change: Drift| {
         let provenance =
             locator.as_ref().and_then(|locator| locator.provenance(&change.resource, &change.path));
@@ -41,8 +41,11 @@ pub(crate) fn advise<'a>(
 }
 
 fn advised(mut change: Drift, provenance: Option<Provenance>, tool: Tool) -> Advised {
-    let need = provenance.as_ref().and_then(|provenance| provenance.need?.primitive());
-    if change.cause == Culprit::Unknown && need.is_some_and(|need| is_mended(&change, need)) {
+    let expected_type =
+        provenance.as_ref().and_then(|provenance| provenance.expected_type?.primitive());
+    if change.cause == Culprit::Unknown
+        && expected_type.is_some_and(|expected_type| is_mended(&change, expected_type))
+    {
         change.cause = Culprit::Edit;
     }
     let is_in_stack_file =
@@ -67,8 +70,8 @@ fn advised(mut change: Drift, provenance: Option<Provenance>, tool: Tool) -> Adv
 
 /// A provider reads a value back in the type that it takes. So a value that had another type was
 /// sent like that, before a fix.
-fn is_mended(change: &Drift, need: Primitive) -> bool {
-    let has_the_type = |value: &Json| match need {
+fn is_mended(change: &Drift, expected_type: Primitive) -> bool {
+    let has_the_type = |value: &Json| match expected_type {
         Primitive::String => value.is_string(),
         Primitive::Number => value.is_number(),
         Primitive::Boolean => value.is_boolean(),
@@ -133,9 +136,9 @@ impl Advised {
             Tool::Pulumi => "deploy, and run `pulumi preview --refresh`",
             Tool::Terraform => "apply, and plan again",
         };
-        let mend = self.writing(&literal);
+        let help = self.writing(&literal);
         self.advice = Some(format!(
-            "to find out, {again}; if it comes back, the provider takes them for equal, so {mend}"
+            "to find out, {again}; if it comes back, the provider takes them for equal, so {help}"
         ));
         self.write = Some(literal);
     }
@@ -180,7 +183,7 @@ impl Advised {
 }
 
 fn set_key(key: &str, provenance: &Provenance, value: &Json, settling: Option<Type>) -> String {
-    let declare = match (provenance.need, value) {
+    let declare = match (provenance.expected_type, value) {
         (Some(_), _) | (_, Json::Array(_) | Json::Object(_)) => "",
         (None, Json::Number(_)) => ", declare it `number`",
         (None, Json::Bool(_)) => ", declare it `boolean`",

@@ -1,9 +1,11 @@
 //! Traces an input of a deployed resource back to the program and the stack file.
 
-use crate::config::{Address, Shape, Step, Type};
-use crate::deliver::{Deliveries, Marks, deliver};
-use crate::infer::{Position, Survey, Use};
-use crate::program::{Expr, ExprKind, Input, Item, Program, ReceiverId, ReceiverPart, Resource};
+use crate::config::{KeyPath, Shape, Step, Type};
+use crate::eval::{Evaluation, Marks, evaluate};
+use crate::infer::{Analysis, TypeContext, Use};
+use crate::program::{
+    Expr, ExprKind, Input, InputGroupId, InputGroupPart, Item, Program, Resource,
+};
 use crate::text::Location;
 use crate::yaml::MAX_DEPTH;
 use foldhash::HashMap;
@@ -19,7 +21,7 @@ pub(crate) struct Provenance {
     pub(super) is_whole: bool,
     /// Whether a placeholder for the key could stand at the place.
     pub(super) takes_placeholder: bool,
-    pub(super) need: Option<Type>,
+    pub(super) expected_type: Option<Type>,
     /// Whether the program sends a secret there that is written in clear, on any stack.
     pub(super) is_secret: bool,
 }
@@ -30,25 +32,25 @@ pub(super) struct Locator<'s, 'a> {
     /// By the offset of the scalar that their origin stands in.
     uses: HashMap<usize, &'s Use<'a>>,
     /// What each stack sends.
-    deliveries: Vec<Deliveries<'a>>,
+    evaluation: Vec<Evaluation<'a>>,
 }
 
 impl<'s, 'a> Locator<'s, 'a> {
-    pub fn new(survey: &'s Survey<'a>) -> Self {
+    pub fn new(analysis: &'s Analysis<'a>) -> Self {
         let mut resources: HashMap<_, Vec<_>> = HashMap::default();
-        for resource in &survey.program.resources {
+        for resource in &analysis.program.resources {
             resources
                 .entry(resource.urn_name().text().unwrap_or_default())
                 .or_default()
                 .push(resource);
         }
-        let uses = survey.uses.iter().rev().map(|used| (used.origin.node.span.start, used));
-        let deliveries = survey
+        let uses = analysis.uses.iter().rev().map(|used| (used.origin.node.span.start, used));
+        let evaluation = analysis
             .stacks
             .iter()
-            .map(|stack| deliver(survey.program, stack, survey.release))
+            .map(|stack| evaluate(analysis.program, stack, analysis.release))
             .collect();
-        Self { program: survey.program, resources, uses: uses.collect(), deliveries }
+        Self { program: analysis.program, resources, uses: uses.collect(), evaluation }
     }
 
     /// `urn` is `urn:pulumi:STACK::PROJECT::TYPE::NAME`.
@@ -67,23 +69,25 @@ impl<'s, 'a> Locator<'s, 'a> {
             source: None,
             is_whole: false,
             takes_placeholder: false,
-            need: None,
+            expected_type: None,
             is_secret: false,
         };
-        let mut receivers = resource.receivers.iter().map(|id| (id, &self.program.receivers[id]));
-        let Some((receiver, properties)) =
-            receivers.find(|(_, receiver)| receiver.part == ReceiverPart::Value)
+        let mut input_groups =
+            resource.input_groups.iter().map(|id| (id, &self.program.input_groups[id]));
+        let Some((input_group, properties)) =
+            input_groups.find(|(_, input_group)| input_group.part == InputGroupPart::Value)
         else {
             return Some(provenance);
         };
-        let need = Position::at(self.program, &Input { receiver, path: path.to_vec() })
-            .need()
-            .map(|need| need.ty);
+        let expected_type =
+            TypeContext::at(self.program, &Input { input_group, path: path.to_vec() })
+                .expected_type()
+                .map(|expected_type| expected_type.ty);
         let (expr, rest) = self.follow(&properties.expr, path);
         let provenance = Provenance {
             place: self.program.place(expr.node.span),
-            need,
-            is_secret: self.is_secret(receiver, path),
+            expected_type,
+            is_secret: self.is_secret(input_group, path),
             ..provenance
         };
         Some(match self.uses.get(&expr.node.span.start) {
@@ -98,16 +102,18 @@ impl<'s, 'a> Locator<'s, 'a> {
     }
 
     /// A path that leads on into a secret, as into JSON text, is secret too.
-    fn is_secret(&self, receiver: ReceiverId, path: &[Step]) -> bool {
-        self.deliveries.iter().filter_map(|deliveries| deliveries.of(receiver)).any(|mut sent| {
-            for step in path {
-                match sent.part(step) {
-                    Some(part) if !sent.is(Marks::MASKED) => sent = part,
-                    _ => return sent.is(Marks::MASKED),
+    fn is_secret(&self, input_group: InputGroupId, path: &[Step]) -> bool {
+        self.evaluation.iter().filter_map(|evaluation| evaluation.of(input_group)).any(
+            |mut sent| {
+                for step in path {
+                    match sent.part(step) {
+                        Some(part) if !sent.is(Marks::MASKED) => sent = part,
+                        _ => return sent.is(Marks::MASKED),
+                    }
                 }
-            }
-            sent.holds(Marks::MASKED)
-        })
+                sent.holds(Marks::MASKED)
+            },
+        )
     }
 
     fn resource(&self, token: &str, name: &str) -> Option<&'a Resource<'a>> {
@@ -124,16 +130,19 @@ impl<'s, 'a> Locator<'s, 'a> {
         stack: &str,
     ) -> Provenance {
         let project = &self.program.project;
-        let address = Address::whole(&used.address.key).join(&used.origin.path).join(rest);
+        let key_path = KeyPath::whole(&used.key_path.key).join(&used.origin.path).join(rest);
         let stack = project.selected(Some(stack)).pop().unwrap_or(&project.defaults);
         Provenance {
-            key: Some(address.text(project.name)),
-            source: project.lookup(stack, &address).written().map(|written| written.place()),
+            key: Some(key_path.text(project.name)),
+            source: project.lookup(stack, &key_path).written().map(|written| written.place()),
             is_whole: used.origin.whole,
             takes_placeholder: used.origin.whole
                 && rest.is_empty()
                 && project.shape != Shape::Plain,
-            need: provenance.need.or(used.need().filter(|_| rest.is_empty()).map(|need| need.ty)),
+            expected_type: provenance.expected_type.or(used
+                .expected_type()
+                .filter(|_| rest.is_empty())
+                .map(|expected_type| expected_type.ty)),
             ..provenance
         }
     }

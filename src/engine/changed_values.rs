@@ -3,8 +3,8 @@
 use super::deployed::with_deployment;
 use super::{Fixed, read};
 use crate::config::{Files, Stack};
-use crate::deliver::{Deliveries, deliver};
-use crate::infer::{Assumptions, Meant, Needs};
+use crate::eval::{Evaluation, evaluate};
+use crate::infer::{Assumptions, IntendedInputs, TypeResolver};
 use crate::parallel;
 use crate::program::Program;
 use crate::proof::{ValueChange, affected_readers, value_changes};
@@ -99,11 +99,12 @@ fn changes_on<'a>(
 }
 
 /// What a stack would be sent if no other error kept `render` or the hook from going on.
-fn once_unblocked<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Deliveries<'a> {
-    let mut deliveries = deliver(program, stack, program.shown_release());
+fn once_unblocked<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Evaluation<'a> {
+    let mut evaluation = evaluate(program, stack, program.shown_release());
     if program.project.shape.is_resolved() {
-        let needs = Needs::on(&program.project, [stack]);
-        deliveries.received = Meant::of(&deliveries, &needs, &Assumptions::default()).received;
+        let needs = TypeResolver::on(&program.project, [stack]);
+        evaluation.received =
+            IntendedInputs::of(&evaluation, &needs, &Assumptions::default()).received;
     }
-    deliveries
+    evaluation
 }

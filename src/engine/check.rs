@@ -4,56 +4,59 @@ use super::deployed::failures;
 use super::{Outcome, read};
 use crate::config::{Files, Shape};
 use crate::diagnostic::{Finding, Safety, Severity};
-use crate::infer::Survey;
-use crate::lint::{self, Context, Keys, Lint, Precaution};
-use crate::plan::{Judgement, Policy, Proposal, Stage, Verdict, judge};
+use crate::infer::Analysis;
+use crate::lint::{self, BindingPolicy, Context, Keys, Lint};
+use crate::plan::{FixSelection, FixStatus, Policy, Proposal, Stage, select_fixes};
 use crate::program::Program;
 use crate::render;
 use foldhash::{HashMap, HashSet};
 
 pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
-    check_with(files, stack, Precaution::Hidden)
+    check_with(files, stack, BindingPolicy::Hidden)
 }
 
 /// What the bare command has against a deployment, to one stack or to any. An error that leaves
 /// the run right is told as a warning.
-pub(crate) fn gate(files: &Files, stack: Option<&str>) -> Outcome {
-    let mut outcome = check_with(files, stack, Precaution::ForDeployment);
-    for finding in outcome.findings.iter_mut().filter(|finding| finding.is_latent) {
+pub(crate) fn pre_deploy_check(files: &Files, stack: Option<&str>) -> Outcome {
+    let mut outcome = check_with(files, stack, BindingPolicy::ForDeployment);
+    for finding in outcome.findings.iter_mut().filter(|finding| finding.allows_deployment) {
         finding.severity = Severity::Warning;
     }
     outcome
 }
 
-fn check_with(files: &Files, stack: Option<&str>, precaution: Precaution) -> Outcome {
+fn check_with(files: &Files, stack: Option<&str>, binding_policy: BindingPolicy) -> Outcome {
     let mut outcome = Outcome::default();
-    files.parts().iter().for_each(|part| outcome.absorb(check_program(part, stack, precaution)));
+    files
+        .parts()
+        .iter()
+        .for_each(|part| outcome.absorb(check_program(part, stack, binding_policy)));
     outcome
 }
 
-fn check_program(files: &Files, stack: Option<&str>, precaution: Precaution) -> Outcome {
+fn check_program(files: &Files, stack: Option<&str>, binding_policy: BindingPolicy) -> Outcome {
     let program = match read::program(files, stack) {
         Ok(program) => program,
         Err(failure) => return failure.into(),
     };
-    let survey = Survey::of(&program, stack);
-    let (context, lints) = (Context::new(&survey), lints(&survey, precaution));
+    let analysis = Analysis::of(&program, stack);
+    let (context, lints) = (Context::new(&analysis), lints(&analysis, binding_policy));
     let findings = if lints.iter().all(|lint| lint.proposals.is_empty()) {
         lints.into_iter().map(|lint| lint.finding).collect()
     } else if context.is_partial() {
-        judged_on_every_stack(&program, lints, precaution)
+        with_fix_status_on_every_stack(&program, lints, binding_policy)
     } else {
-        judged(&survey, &lints)
+        with_fix_status(&analysis, &lints)
     };
     Outcome::new(&program, findings, lint::not_checked(&context, Keys::All))
 }
 
 /// The lints of every rule, less those that comments silence.
-pub(super) fn lints<'a>(survey: &Survey<'a>, precaution: Precaution) -> Vec<Lint<'a>> {
-    let context = Context::new(survey).with_at_least(precaution);
+pub(super) fn lints<'a>(analysis: &Analysis<'a>, binding_policy: BindingPolicy) -> Vec<Lint<'a>> {
+    let context = Context::new(analysis).with_at_least(binding_policy);
     let mut lints = lint::check(&context);
-    lints.extend(stops_on_the_stated_release(survey, &lints));
-    lints.extend(render::findings(survey).into_iter().map(Lint::from));
+    lints.extend(failures_on_the_stated_release(analysis, &lints));
+    lints.extend(render::findings(analysis).into_iter().map(Lint::from));
     // A comment that is idle here may be needed on another stack.
     if context.is_partial() {
         lint::silence(context.project, lints)
@@ -63,18 +66,21 @@ pub(super) fn lints<'a>(survey: &Survey<'a>, precaution: Precaution) -> Vec<Lint
 }
 
 /// Those at places where nothing is reported already. In the other shapes, Pulumi reads another program.
-fn stops_on_the_stated_release<'a>(survey: &Survey<'a>, known: &[Lint<'a>]) -> Vec<Lint<'a>> {
-    let project = &survey.program.project;
+fn failures_on_the_stated_release<'a>(
+    analysis: &Analysis<'a>,
+    known: &[Lint<'a>],
+) -> Vec<Lint<'a>> {
+    let project = &analysis.program.project;
     if project.releases.stated_and_different().is_none() || project.shape != Shape::Plain {
         return Vec::new();
     }
-    let older = survey.under_the_oldest_release();
+    let older = analysis.under_the_oldest_release();
     let reported: HashSet<_> = known
         .iter()
         .filter(|lint| lint.finding.is_error())
         .map(|lint| lint.finding.place.order())
         .collect();
-    let mut lints = lint::check_stops(&Context::new(older));
+    let mut lints = lint::check_failures(&Context::new(older));
     lints.retain(|lint| !reported.contains(&lint.finding.place.order()));
     for lint in &mut lints {
         lint.finding.message += &format!(", under Pulumi {}", older.release);
@@ -82,13 +88,13 @@ fn stops_on_the_stated_release<'a>(survey: &Survey<'a>, known: &[Lint<'a>]) -> V
     lints
 }
 
-pub(super) fn judge_lints<'l, 'a>(
-    survey: &Survey<'a>,
+pub(super) fn select_lint_fixes<'l, 'a>(
+    analysis: &Analysis<'a>,
     lints: &'l [Lint<'a>],
     policy: Policy<'_>,
-) -> Judgement<'l, 'a> {
+) -> FixSelection<'l, 'a> {
     let fixes: Vec<&[Proposal]> = lints.iter().map(|lint| &lint.proposals[..]).collect();
-    judge(survey, &fixes, policy)
+    select_fixes(analysis, &fixes, policy)
 }
 
 pub(super) fn every_fix(stage: Stage) -> Policy<'static> {
@@ -96,27 +102,33 @@ pub(super) fn every_fix(stage: Stage) -> Policy<'static> {
 }
 
 /// Each finding with what the proof says of its fix.
-pub(super) fn judged<'a>(survey: &Survey<'a>, lints: &[Lint<'a>]) -> Vec<Finding> {
+pub(super) fn with_fix_status<'a>(analysis: &Analysis<'a>, lints: &[Lint<'a>]) -> Vec<Finding> {
     let mut findings: Vec<Finding> = lints.iter().map(|lint| lint.finding.clone()).collect();
     for stage in Stage::ALL {
-        add_verdicts(&mut findings, judge_lints(survey, lints, every_fix(stage)).verdicts);
+        add_fix_statuses(
+            &mut findings,
+            select_lint_fixes(analysis, lints, every_fix(stage)).statuses,
+        );
     }
     findings
 }
 
 /// A lint is judged in one stage, and has an empty verdict in the others.
-pub(super) fn add_verdicts(findings: &mut [Finding], verdicts: Vec<Verdict<'_, '_>>) {
-    findings.iter_mut().zip(verdicts).for_each(|(finding, verdict)| add_verdict(finding, verdict));
+pub(super) fn add_fix_statuses(findings: &mut [Finding], verdicts: Vec<FixStatus<'_, '_>>) {
+    findings
+        .iter_mut()
+        .zip(verdicts)
+        .for_each(|(finding, verdict)| add_fix_status(finding, verdict));
 }
 
 /// A fix must hold on every stack, also when only one is checked.
-fn judged_on_every_stack<'a>(
+fn with_fix_status_on_every_stack<'a>(
     program: &'a Program<'a>,
     partial: Vec<Lint<'a>>,
-    precaution: Precaution,
+    binding_policy: BindingPolicy,
 ) -> Vec<Finding> {
-    let survey = Survey::of(program, None);
-    let all = judged(&survey, &lints(&survey, precaution));
+    let analysis = Analysis::of(program, None);
+    let all = with_fix_status(&analysis, &lints(&analysis, binding_policy));
     let all: HashMap<_, &Finding> =
         all.iter().map(|finding| ((finding.rule, finding.place.order()), finding)).collect();
     let findings = partial.into_iter().map(|Lint { finding, proposals, .. }| {
@@ -134,9 +146,12 @@ fn judged_on_every_stack<'a>(
 }
 
 /// Advice to make an edit is given only when nothing speaks against the edit.
-pub(super) fn add_verdict(finding: &mut Finding, Verdict { kept, objection }: Verdict<'_, '_>) {
+pub(super) fn add_fix_status(
+    finding: &mut Finding,
+    FixStatus { kept, violation }: FixStatus<'_, '_>,
+) {
     finding.fix = finding.fix.or(kept.map(|(_, safety)| safety));
-    if let Some(why) = objection
+    if let Some(why) = violation
         && finding.fix != Some(Safety::Safe)
     {
         finding.withhold_fix(&why);
@@ -151,7 +166,7 @@ pub(super) fn add_verdict(finding: &mut Finding, Verdict { kept, objection }: Ve
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::config::{RELEASES, Release, Typing};
+    use crate::config::{RELEASES, Release, TypeGuessing};
 
     /// The rules that report on a quoted version at a label, once one more row is in the table of releases.
     fn rules_with(row: Release, stated: &str) -> Vec<&'static str> {
@@ -167,7 +182,7 @@ mod tests {
 
     #[test]
     fn a_release_that_stops_guessing_is_one_row_and_the_earlier_ones_are_still_checked() {
-        let made_up = Release { minor: 999, typing: Typing::AsText, ..Release::CURRENT };
+        let made_up = Release { minor: 999, typing: TypeGuessing::AsText, ..Release::CURRENT };
         assert_eq!(rules_with(made_up, "3.277"), ["retyped-reference", "unbound-value"]);
         assert_eq!(rules_with(made_up, "3.999"), [""; 0]);
         let before_the_current_one = Release { minor: 250, ..made_up };

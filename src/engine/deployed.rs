@@ -2,8 +2,8 @@
 
 use super::Outcome;
 use crate::config::{Files, Release, Shape, Stack};
-use crate::deliver::{Cause, Deliveries, deliver};
 use crate::diagnostic::Finding;
+use crate::eval::{Evaluation, FailureCause, evaluate};
 use crate::program::Program;
 use crate::render::{Destination, resolve};
 
@@ -27,7 +27,7 @@ pub(super) fn with_deployment<'a, T>(
     source: &'a Program<'a>,
     stack: &'a Stack<'a>,
     release: Release,
-    look: impl FnOnce(&Deliveries<'_>) -> T,
+    look: impl FnOnce(&Evaluation<'_>) -> T,
 ) -> Result<T, Vec<Finding>> {
     let resolved;
     let files = match source.project.shape {
@@ -35,27 +35,29 @@ pub(super) fn with_deployment<'a, T>(
             source.project.files
         }
         Shape::Plain | Shape::Foreign | Shape::Component => {
-            return Ok(look(&deliver(source, stack, release)));
+            return Ok(look(&evaluate(source, stack, release)));
         }
         Shape::Hooked | Shape::Rendered => {
             resolved = resolved_files(source, stack)?;
             &resolved
         }
     };
-    Ok(look(&deliver(&source.read_natively(files), stack, release)))
+    Ok(look(&evaluate(&source.read_natively(files), stack, release)))
 }
 
 /// For each stack, the first reason why it would not deploy. A missing key is none, since it may
 /// yet come from `--config`.
 pub(super) fn failures(program: &Program<'_>) -> Vec<Option<String>> {
-    let first_stop = |deliveries: &Deliveries<'_>| {
-        let stop =
-            deliveries.stops.iter().find(|stop| stop.is_fatal() && stop.cause != Cause::Missing)?;
-        Some(stop.shown_reason(&mut deliveries.program.excerpts()))
+    let first_failure = |evaluation: &Evaluation<'_>| {
+        let failure = evaluation
+            .failures
+            .iter()
+            .find(|failure| failure.is_fatal() && failure.cause != FailureCause::Missing)?;
+        Some(failure.shown_reason(&mut evaluation.program.excerpts()))
     };
     let project = &program.project;
     crate::parallel::map(&project.stacks, program.references.len(), |stack| {
-        with_deployment(program, stack, project.releases.judged, first_stop)
+        with_deployment(program, stack, project.releases.primary, first_failure)
             .unwrap_or_else(|errors| errors.into_iter().next().map(|error| error.message))
     })
 }

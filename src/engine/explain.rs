@@ -2,11 +2,12 @@
 
 use super::read;
 use crate::config::{
-    Address, Files, Hidden, Layout, Lookup, Placement, Primitive, Shape, Stack, Type, Written,
+    Files, HiddenReason, KeyPath, Layout, Lookup, Placement, Primitive, Shape, Stack, Type,
+    WrittenValue,
 };
-use crate::deliver::{Config, Delivery, Marks, printed};
-use crate::diagnostic::Failure;
-use crate::infer::{Need, Site, Survey, declared};
+use crate::diagnostic::FatalError;
+use crate::eval::{Config, DeliveredValue, Marks, printed};
+use crate::infer::{Analysis, ExpectedType, UseSite, declared};
 use crate::text::{Location, OrderedMap};
 use crate::yaml::Value;
 
@@ -15,7 +16,7 @@ use crate::yaml::Value;
 pub(crate) enum Cell {
     Value(Value),
     Missing,
-    Hidden(Hidden),
+    Hidden(HiddenReason),
     Error,
 }
 
@@ -31,7 +32,7 @@ pub(crate) struct Row {
 /// A key in one type. A key that is needed in two types is explained twice.
 pub(crate) struct Explained {
     pub key: String,
-    pub need: Option<Need>,
+    pub expected_type: Option<ExpectedType>,
     pub uses: Vec<Location>,
     pub rows: Vec<Row>,
 }
@@ -39,7 +40,7 @@ pub(crate) struct Explained {
 /// Sites are explained together when they agree in all of this.
 #[derive(PartialEq, Eq, Hash)]
 struct Topic {
-    address: Address,
+    key_path: KeyPath,
     ty: Option<Type>,
     is_in_text: bool,
 }
@@ -49,97 +50,98 @@ pub(crate) fn explain(
     files: &Files,
     key: Option<&str>,
     stack: Option<&str>,
-) -> Result<Vec<Explained>, Failure> {
+) -> Result<Vec<Explained>, FatalError> {
     let program = read::program(files, stack)?;
     let project = &program.project;
-    let survey = Survey::under(&program, project.selected(stack), program.shown_release());
-    let mut topics: OrderedMap<Topic, Vec<Site>> = OrderedMap::default();
+    let analysis = Analysis::under(&program, project.selected(stack), program.shown_release());
+    let mut topics: OrderedMap<Topic, Vec<UseSite>> = OrderedMap::default();
 
-    for site in survey.sites() {
+    for site in analysis.sites() {
         if program.is_part_of_a_secret(site.first.origin) {
             continue;
         }
-        let (address, position) = (site.first.address.clone(), site.first.position);
+        let (key_path, position) = (site.first.key_path.clone(), site.first.type_context);
         let topic = Topic {
-            address,
-            ty: position.need().map(|need| need.ty),
+            key_path,
+            ty: position.expected_type().map(|expected_type| expected_type.ty),
             is_in_text: position.is_in_text(),
         };
         topics.entry(topic).or_default().push(site);
     }
-    let unused = |address: Address| (Topic { address, ty: None, is_in_text: false }, Vec::new());
-    let used: foldhash::HashSet<_> = survey.uses.iter().map(|used| &used.address.key).collect();
+    let unused = |key_path: KeyPath| (Topic { key_path, ty: None, is_in_text: false }, Vec::new());
+    let used: foldhash::HashSet<_> = analysis.uses.iter().map(|used| &used.key_path.key).collect();
     topics.extend(
-        project.keys.iter().filter(|key| !used.contains(key)).map(Address::whole).map(unused),
+        project.keys.iter().filter(|key| !used.contains(key)).map(KeyPath::whole).map(unused),
     );
-    if let Some(asked) = key.map(|key| project.address(key)) {
-        let is_below = |address: &Address| {
+    if let Some(asked) = key.map(|key| project.key_path(key)) {
+        let is_below = |key_path: &KeyPath| {
             asked.as_ref().is_some_and(|asked| {
-                address.key == asked.key && address.path.starts_with(&asked.path)
+                key_path.key == asked.key && key_path.path.starts_with(&asked.path)
             })
         };
-        topics.retain(|topic, _| is_below(&topic.address));
+        topics.retain(|topic, _| is_below(&topic.key_path));
         topics.extend(
             asked
-                .filter(|address| topics.is_empty() && project.keys.contains(&address.key))
+                .filter(|key_path| topics.is_empty() && project.keys.contains(&key_path.key))
                 .map(unused),
         );
     }
-    let explainer = Explainer::new(&survey);
-    Ok(topics.iter().map(|(topic, sites)| explainer.explain(&topic.address, sites)).collect())
+    let explainer = Explainer::new(&analysis);
+    Ok(topics.iter().map(|(topic, sites)| explainer.explain(&topic.key_path, sites)).collect())
 }
 
 pub(super) struct Explainer<'s, 'a> {
-    survey: &'s Survey<'a>,
+    analysis: &'s Analysis<'a>,
     configs: Vec<Config<'a>>,
 }
 
 impl<'s, 'a> Explainer<'s, 'a> {
-    pub fn new(survey: &'s Survey<'a>) -> Self {
-        let config = |stack: &&'a Stack<'a>| Config::new(survey.program, stack, survey.release);
-        Self { survey, configs: survey.stacks.iter().map(config).collect() }
+    pub fn new(analysis: &'s Analysis<'a>) -> Self {
+        let config = |stack: &&'a Stack<'a>| Config::new(analysis.program, stack, analysis.release);
+        Self { analysis, configs: analysis.stacks.iter().map(config).collect() }
     }
 
-    pub fn explain(&self, address: &Address, sites: &[Site<'_, 'a>]) -> Explained {
-        let program = self.survey.program;
+    pub fn explain(&self, key_path: &KeyPath, sites: &[UseSite<'_, 'a>]) -> Explained {
+        let program = self.analysis.program;
         let first = sites.first().copied();
-        let of_declaration = || Some(declared(&program.project, address)?.need);
+        let of_declaration = || Some(declared(&program.project, key_path)?.expected_type);
         Explained {
-            key: address.text(program.project.name),
-            need: first.map_or_else(of_declaration, |site| site.first.position.need()),
+            key: key_path.text(program.project.name),
+            expected_type: first
+                .map_or_else(of_declaration, |site| site.first.type_context.expected_type()),
             uses: sites.iter().map(|site| program.place(site.reference().span)).collect(),
-            rows: self.configs.iter().map(|config| row(config, address, first)).collect(),
+            rows: self.configs.iter().map(|config| row(config, key_path, first)).collect(),
         }
     }
 }
 
-fn row(config: &Config<'_>, address: &Address, site: Option<Site<'_, '_>>) -> Row {
+fn row(config: &Config<'_>, key_path: &KeyPath, site: Option<UseSite<'_, '_>>) -> Row {
     let stack = config.stack.name.map(str::to_owned);
     let absent = |cell: Cell| {
-        let from = config.stack.settings.get(&address.key).map(|setting| setting.place_of_key());
+        let from = config.stack.settings.get(&key_path.key).map(|setting| setting.place_of_key());
         Row { stack: stack.clone(), written: None, from, pulumi: cell.clone(), pyamlfix: cell }
     };
-    let written = match config.lookup(address) {
-        Lookup::Missing | Lookup::Hidden(Hidden::NoStack) => return absent(Cell::Missing),
+    let written = match config.lookup(key_path) {
+        Lookup::Missing | Lookup::Hidden(HiddenReason::NoStack) => return absent(Cell::Missing),
         Lookup::Hidden(hidden) => return absent(Cell::Hidden(hidden)),
-        Lookup::Written(written) if config.masks(&written, address) => {
-            return absent(Cell::Hidden(Hidden::Secret));
+        Lookup::Written(written) if config.masks(&written, key_path) => {
+            return absent(Cell::Hidden(HiddenReason::Secret));
         }
         Lookup::Written(written) => written,
     };
-    let arrival = site.and_then(|site| site.first.arrival_on(config.stack));
+    let stack_use = site.and_then(|site| site.first.stack_use_on(config.stack));
     let is_bound = site.is_some_and(|site| site.first.alias.is_some());
-    let mut alone = match arrival {
-        Some(arrival) if is_bound => arrival.sent.clone(),
-        _ => unbound(config, address, &written),
+    let mut alone = match stack_use {
+        Some(stack_use) if is_bound => stack_use.sent.clone(),
+        _ => unbound(config, key_path, &written),
     };
-    if site.is_some_and(|site| site.first.position.is_in_text()) {
+    if site.is_some_and(|site| site.first.type_context.is_in_text()) {
         alone = printed(&alone);
     }
-    let pyamlfix = match arrival {
-        Some(arrival) if arrival.problem().is_some() => Cell::Error,
+    let pyamlfix = match stack_use {
+        Some(stack_use) if stack_use.problem().is_some() => Cell::Error,
         _ if alone.is(Marks::TENTATIVE) => cell(&alone),
-        arrival => cell(arrival.and_then(|arrival| arrival.value()).unwrap_or(&alone)),
+        stack_use => cell(stack_use.and_then(|stack_use| stack_use.value()).unwrap_or(&alone)),
     };
     Row {
         stack,
@@ -151,23 +153,23 @@ fn row(config: &Config<'_>, address: &Address, site: Option<Site<'_, '_>>) -> Ro
 }
 
 /// Only the YAML host guesses. A program in another language is given a key's text.
-fn unbound(config: &Config<'_>, address: &Address, written: &Written<'_>) -> Delivery {
+fn unbound(config: &Config<'_>, key_path: &KeyPath, written: &WrittenValue<'_>) -> DeliveredValue {
     let is_text = config.project.shape == Shape::Foreign
         && !Layout::read(&config.project.files.project).is_yaml
         && written.placement == Placement::Top
         && written.node.scalar().is_some();
-    if is_text && let Some(text) = config.aliased(&address.key, Primitive::String) {
+    if is_text && let Some(text) = config.aliased(&key_path.key, Primitive::String) {
         return text;
     }
-    config.convert(written, &mut address.clone())
+    config.convert(written, &mut key_path.clone())
 }
 
-fn cell(delivery: &Delivery) -> Cell {
-    if delivery.holds(Marks::FAILED) {
+fn cell(delivered: &DeliveredValue) -> Cell {
+    if delivered.holds(Marks::FAILED) {
         Cell::Error
-    } else if delivery.is(Marks::TENTATIVE) {
-        Cell::Hidden(Hidden::Environment)
+    } else if delivered.is(Marks::TENTATIVE) {
+        Cell::Hidden(HiddenReason::Environment)
     } else {
-        Cell::Value(delivery.shown(&mut { usize::MAX }))
+        Cell::Value(delivered.shown(&mut { usize::MAX }))
     }
 }

@@ -2,15 +2,15 @@
 //! share it.
 
 use super::causes::merge_by_cause;
-use super::check::{add_verdicts, check, judge_lints, judged, lints};
+use super::check::{add_fix_statuses, check, lints, select_lint_fixes, with_fix_status};
 use super::deployed::failures;
 use super::outcome::redact;
 use super::{Outcome, Remedy, deprecation, read};
 use crate::config::{Files, Role};
-use crate::diagnostic::{Failure, Finding, Safety};
-use crate::infer::Survey;
-use crate::lint::{self, Context, Keys, Precaution};
-use crate::plan::{Judgement, Policy, Stage, Verdict};
+use crate::diagnostic::{FatalError, Finding, Safety};
+use crate::infer::Analysis;
+use crate::lint::{self, BindingPolicy, Context, Keys};
+use crate::plan::{FixSelection, FixStatus, Policy, Stage};
 use crate::program::Program;
 use crate::text::{Command, Source, Span, help};
 use std::collections::BTreeSet;
@@ -25,12 +25,12 @@ pub(crate) struct FixOptions<'a> {
     pub allow: Safety,
     /// Leaves out fixes that touch any other file.
     pub only: Option<&'a Path>,
-    pub precaution: Precaution,
+    pub binding_policy: BindingPolicy,
 }
 
 impl FixOptions<'_> {
     pub fn new(allow: Safety) -> Self {
-        Self { allow, only: None, precaution: Precaution::Hidden }
+        Self { allow, only: None, binding_policy: BindingPolicy::Hidden }
     }
 }
 
@@ -47,7 +47,7 @@ enum Round {
     Settled(Outcome),
 }
 
-pub(crate) fn fix(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failure> {
+pub(crate) fn fix(original: &Files, options: FixOptions<'_>) -> Result<Fixed, FatalError> {
     match original.component_count() {
         0 => fix_program(original, options),
         count => fix_components(original, count, options),
@@ -60,7 +60,7 @@ fn fix_components(
     original: &Files,
     count: usize,
     options: FixOptions<'_>,
-) -> Result<Fixed, Failure> {
+) -> Result<Fixed, FatalError> {
     let (mut files, mut applied) = (original.clone(), Vec::new());
     for index in 0..count {
         let fixed = fix_program(&files.component(index), options)?;
@@ -70,7 +70,7 @@ fn fix_components(
     Ok(Fixed { outcome: check(&files, None), files, applied, remedies: BTreeSet::new() })
 }
 
-fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failure> {
+fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, FatalError> {
     let (mut files, mut applied) = (original.clone(), Vec::new());
     for _ in 0..MAX_ROUNDS {
         match round(&files, options)? {
@@ -97,35 +97,36 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Failu
 }
 
 /// Applies the fixes of the first stage that has any.
-fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, Failure> {
+fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, FatalError> {
     let program = read::program(files, None)?;
-    let survey = Survey::of(&program, None);
-    let lints = lints(&survey, options.precaution);
+    let analysis = Analysis::of(&program, None);
+    let lints = lints(&analysis, options.binding_policy);
     let mut findings: Vec<Finding> = lints.iter().map(|lint| lint.finding.clone()).collect();
     for stage in Stage::ALL {
         let policy = Policy { up_to: options.allow, only: options.only, stage, failures };
-        let Judgement { verdicts, edited } = judge_lints(&survey, &lints, policy);
+        let FixSelection { statuses: verdicts, edited } =
+            select_lint_fixes(&analysis, &lints, policy);
         match edited {
             Some(edited) => {
                 return Ok(Round::Edited(Box::new(edited), applied(&program, findings, verdicts)));
             }
-            None => add_verdicts(&mut findings, verdicts),
+            None => add_fix_statuses(&mut findings, verdicts),
         }
     }
     // What is left is judged once more, to say which fixes `--unsafe-fixes` would release.
     let has_guesses =
         lints.iter().flat_map(|lint| &lint.proposals).any(|proposal| proposal.is_guess);
     if options.allow == Safety::Safe && has_guesses && options.only.is_none() {
-        findings = judged(&survey, &lints);
+        findings = with_fix_status(&analysis, &lints);
     }
-    let not_checked = lint::not_checked(&Context::new(&survey), Keys::All);
+    let not_checked = lint::not_checked(&Context::new(&analysis), Keys::All);
     Ok(Round::Settled(Outcome::new(&program, findings, not_checked)))
 }
 
 fn applied<'a>(
     program: &'a Program<'a>,
     findings: Vec<Finding>,
-    verdicts: Vec<Verdict<'_, '_>>,
+    verdicts: Vec<FixStatus<'_, '_>>,
 ) -> Vec<Finding> {
     let mut excerpts = program.excerpts();
     let kept = findings.into_iter().zip(verdicts).filter(|(_, verdict)| verdict.kept.is_some());

@@ -8,9 +8,9 @@ use super::reshape_proof::{
 use super::{FixOptions, Outcome, read};
 use crate::bind::{Purpose, Rewrite, hook_command, unbind, with_hook, without_hook};
 use crate::config::{File, Files, Layout, Project, Role, SOURCE_NAME, Shape, Stamp, same_text};
-use crate::diagnostic::{Failure, Finding, Safety, Severity};
-use crate::infer::Survey;
-use crate::lint::{Precaution, UNBOUND_VALUE};
+use crate::diagnostic::{FatalError, Finding, Safety, Severity};
+use crate::infer::Analysis;
+use crate::lint::{BindingPolicy, UNBOUND_VALUE};
 use crate::program::Program;
 use crate::text::{Command, Location, Source, Span, help, shorten};
 use std::sync::Arc;
@@ -50,8 +50,9 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
         reshaped = unbound;
     }
     let becomes_plain = target == Shape::Plain && shape != Shape::Plain;
-    let precaution = if becomes_plain { Precaution::ForDeployment } else { Precaution::Hidden };
-    let fixed = fix(&reshaped, FixOptions { precaution, ..FixOptions::new(Safety::Safe) })?;
+    let binding_policy =
+        if becomes_plain { BindingPolicy::ForDeployment } else { BindingPolicy::Hidden };
+    let fixed = fix(&reshaped, FixOptions { binding_policy, ..FixOptions::new(Safety::Safe) })?;
     let mut errors: Vec<Finding> =
         fixed.outcome.findings.iter().filter(|finding| finding.is_error()).cloned().collect();
     if becomes_plain {
@@ -75,14 +76,14 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
 }
 
 /// A finding at the project's `runtime`, which says why it cannot be moved.
-fn refusal(files: &Files, why: impl Into<String>) -> Failure {
+fn refusal(files: &Files, why: impl Into<String>) -> FatalError {
     let project = &files.project;
     let span = project.root().field_entry("runtime").map_or(Span::at(0), |entry| entry.key.span);
     Box::new(Finding::cannot_run(project.at(span), why))
 }
 
 /// The shape is written in the project file, so a move would take its other readers along.
-fn refuse_shared_project_file(files: &Files, reshaped: &Files) -> Result<(), Failure> {
+fn refuse_shared_project_file(files: &Files, reshaped: &Files) -> Result<(), FatalError> {
     let (old, new) = (&files.project.source, &reshaped.project.source);
     if old.path == new.path && old.text == new.text {
         return Ok(());
@@ -101,7 +102,7 @@ fn refuse_shared_project_file(files: &Files, reshaped: &Files) -> Result<(), Fai
 }
 
 /// A value that is left to Pulumi's guess is only a warning, unless it was exact before the move.
-fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, Failure> {
+fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, FatalError> {
     let unbound = plain
         .outcome
         .findings
@@ -146,12 +147,12 @@ fn same_line_in(other: &Arc<Source>, Location { source, span }: &Location) -> Op
     Some(Location { source: other.clone(), span: Span::new(start, start + span.end - span.start) })
 }
 
-fn refuse_impossible(files: &Files, target: Shape) -> Result<(), Failure> {
+fn refuse_impossible(files: &Files, target: Shape) -> Result<(), FatalError> {
     let (project, layout) = (&files.project, Layout::read(&files.project));
     let is_one_file = files.main.is_none()
         && project.source.path.extension().is_some_and(|name| name == "yaml")
         && layout.main.is_empty();
-    let (why, mend) = if layout.has_unseen_program(files) {
+    let (why, help) = if layout.has_unseen_program(files) {
         (
             "this project's program is not in a YAML file that pyamlfix can edit",
             help![Command::CHECK, " still checks its stack files"],
@@ -173,11 +174,11 @@ fn refuse_impossible(files: &Files, target: Shape) -> Result<(), Failure> {
     } else {
         return Ok(());
     };
-    Err(Box::new(refusal(files, why).help(mend)))
+    Err(Box::new(refusal(files, why).help(help)))
 }
 
 /// Changes the project file's name and runtime, and nothing in the program.
-fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, Failure> {
+fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, FatalError> {
     let has_hook = Layout::read(&files.project).compiler.is_some();
     let mut project = match target {
         Shape::Hooked if has_hook => files.project.clone(),
@@ -194,7 +195,7 @@ fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, Failure>
 /// `None` when there are no bindings of ours, or when they cannot be shown to be unneeded.
 fn without_bindings(original: &Files, reshaped: &Files) -> Option<Files> {
     let program = read::program(reshaped, None).ok()?;
-    let changes = unbind(&Survey::of(&program, None));
+    let changes = unbind(&Analysis::of(&program, None));
     changes.first()?;
     let mut rewrite = Rewrite::new(&program, Purpose::Source);
     rewrite.apply(&changes);

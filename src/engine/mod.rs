@@ -20,7 +20,7 @@ mod snapshot;
 mod values;
 
 pub(crate) use changed_values::{ChangedValues, Transition};
-pub(crate) use check::{check, gate};
+pub(crate) use check::{check, pre_deploy_check};
 pub(crate) use deprecation::Remedy;
 pub(crate) use difference::Difference;
 pub(crate) use editor::{
@@ -32,7 +32,7 @@ pub(crate) use fix::{FixOptions, Fixed, fix, fix_one};
 pub(crate) use init::init;
 pub(crate) use outcome::Outcome;
 pub(crate) use packages::{PackageSource, UsedPackage, packages};
-pub(crate) use promotion::{KeyBehind, KeySource, Promotion, StackDifference, promotion};
+pub(crate) use promotion::{KeyBehind, KeySource, StackDiff, StackDifference, promotion};
 pub(crate) use read::program;
 pub(crate) use render::{Call, compile, render};
 pub(crate) use snapshot::{Snapshot, SnapshotState, snapshots};

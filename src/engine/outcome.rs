@@ -1,6 +1,6 @@
 //! What every command does last: make its findings fit to show.
 
-use crate::diagnostic::{CANNOT_RUN, Failure, Finding, INVALID_FILE};
+use crate::diagnostic::{CANNOT_RUN, FatalError, Finding, INVALID_FILE};
 use crate::lint;
 use crate::lint::NotChecked;
 use crate::program::Program;
@@ -58,8 +58,8 @@ impl From<Vec<Finding>> for Outcome {
     }
 }
 
-impl From<Failure> for Outcome {
-    fn from(failure: Failure) -> Self {
+impl From<FatalError> for Outcome {
+    fn from(failure: FatalError) -> Self {
         vec![*failure].into()
     }
 }
@@ -72,5 +72,8 @@ pub(super) fn redact(excerpts: &mut Excerpts<'_>, finding: &mut Finding) {
 
 /// The name of a key that the project has is never secret.
 fn is_a_key(program: &Program<'_>, name: &str) -> bool {
-    program.project.address(name).is_some_and(|address| program.project.keys.contains(&address.key))
+    program
+        .project
+        .key_path(name)
+        .is_some_and(|key_path| program.project.keys.contains(&key_path.key))
 }

@@ -2,16 +2,16 @@
 
 use super::read;
 use super::values::{StackValues, values_for_comparison};
-use crate::config::{Address, Files, Hidden, Lookup, Stack, Step, is_secret};
-use crate::deliver::Config;
-use crate::diagnostic::Failure;
-use crate::program::{Program, Reach, Receiver};
+use crate::config::{Files, HiddenReason, KeyPath, Lookup, Stack, Step, is_secret};
+use crate::diagnostic::FatalError;
+use crate::eval::Config;
+use crate::program::{InputGroup, Program, Reach};
 use crate::snapshot::{SECRET_HOLE, call_number, path_of};
 use crate::text::{Location, OrderedSet};
 use crate::yaml::{Node, Value};
 use foldhash::HashMap;
 
-pub(crate) struct Promotion {
+pub(crate) struct StackDiff {
     pub stacks: [String; 2],
     pub differences: Vec<StackDifference>,
 }
@@ -51,9 +51,9 @@ impl KeyBehind {
     }
 }
 
-pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<Promotion, Failure> {
+pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<StackDiff, FatalError> {
     read::refuse_plugin(files)?;
-    let [first, second] = names.map(|name| -> Result<Value, Failure> {
+    let [first, second] = names.map(|name| -> Result<Value, FatalError> {
         let values = values_for_comparison(files, Some(name), None)?;
         Ok(values.first().map_or(Value::Null, StackValues::placeless_snapshot))
     });
@@ -76,7 +76,7 @@ pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<Promotion, Fa
             keys,
         })
     });
-    Ok(Promotion { stacks: names.map(str::to_owned), differences: differences.collect() })
+    Ok(StackDiff { stacks: names.map(str::to_owned), differences: differences.collect() })
 }
 
 type BothStacks = [Option<Value>; 2];
@@ -122,7 +122,7 @@ struct Tracer<'a> {
     program: &'a Program<'a>,
     configs: [Config<'a>; 2],
     /// By the path at which a snapshot shows each.
-    receivers: HashMap<Vec<Step>, &'a Receiver<'a>>,
+    input_groups: HashMap<Vec<Step>, &'a InputGroup<'a>>,
 }
 
 impl<'a> Tracer<'a> {
@@ -131,29 +131,29 @@ impl<'a> Tracer<'a> {
         Self {
             program,
             configs,
-            receivers: program
-                .receivers
+            input_groups: program
+                .input_groups
                 .iter()
-                .map(|receiver| (path_of(receiver), receiver))
+                .map(|input_group| (path_of(input_group), input_group))
                 .collect(),
         }
     }
 
     fn keys_behind(&self, path: &[Step]) -> Vec<KeyBehind> {
-        self.addresses_behind(path)
+        self.key_paths_behind(path)
             .iter()
-            .filter_map(|address| self.if_differing(address))
+            .filter_map(|key_path| self.if_differing(key_path))
             .collect()
     }
 
-    fn addresses_behind(&self, path: &[Step]) -> OrderedSet<Address> {
+    fn key_paths_behind(&self, path: &[Step]) -> OrderedSet<KeyPath> {
         let mut path = path.to_vec();
         match &mut path[..] {
             [Step::Field(section), Step::Field(provider), Step::Field(name), rest @ ..]
                 if section == "providers" =>
             {
-                let address = self.program.project.address(&format!("{provider}:{name}"));
-                return address.map(|address| address.join(rest)).into_iter().collect();
+                let key_path = self.program.project.key_path(&format!("{provider}:{name}"));
+                return key_path.map(|key_path| key_path.join(rest)).into_iter().collect();
             }
             [Step::Field(section), Step::Field(label), ..] if section == "functions" => {
                 *label = call_number(label).into();
@@ -161,20 +161,20 @@ impl<'a> Tracer<'a> {
             _ => {}
         }
         let mut splits = (1..=path.len().min(4)).map(|length| path.split_at(length));
-        let found = splits.find_map(|(start, rest)| Some((self.receivers.get(start)?, rest)));
+        let found = splits.find_map(|(start, rest)| Some((self.input_groups.get(start)?, rest)));
         let reached =
-            found.map(|(receiver, rest)| Reach::of_input(self.program, receiver, rest).keys);
-        reached.into_iter().flatten().map(|reached| reached.address).collect()
+            found.map(|(input_group, rest)| Reach::of_input(self.program, input_group, rest).keys);
+        reached.into_iter().flatten().map(|reached| reached.key_path).collect()
     }
 
     /// Each stack encrypts with its own key, so two ciphertexts count as different values.
-    fn if_differing(&self, address: &Address) -> Option<KeyBehind> {
-        let [one, other] = self.configs.each_ref().map(|config| written_for(config, address));
+    fn if_differing(&self, key_path: &KeyPath) -> Option<KeyBehind> {
+        let [one, other] = self.configs.each_ref().map(|config| written_for(config, key_path));
         let value = |config: &Config<'_>| {
-            address
+            key_path
                 .path
                 .iter()
-                .try_fold(config.stored(&address.key), |value, step| value.part(step).cloned())
+                .try_fold(config.stored(&key_path.key), |value, step| value.part(step).cloned())
         };
         let values = self.configs.each_ref().map(value);
         let is_same_text = match (&one, &other) {
@@ -190,33 +190,33 @@ impl<'a> Tracer<'a> {
         let types = values.each_ref().map(|value| {
             value.as_ref().map(|value| value.type_name()).filter(|name| *name != "unknown")
         });
-        let sources = self.configs.each_ref().map(|config| source_of(config, address));
+        let sources = self.configs.each_ref().map(|config| source_of(config, key_path));
         let differs_in_type = matches!(types, [Some(one), Some(other)] if one != other);
-        Some(KeyBehind { key: address.text(self.program.project.name), sources, differs_in_type })
+        Some(KeyBehind { key: key_path.text(self.program.project.name), sources, differs_in_type })
     }
 }
 
 /// What the stack's own file has for an address, even if that is secret. A path ends at a scalar or a ciphertext.
-fn written_for<'a>(config: &Config<'a>, address: &Address) -> Option<(Location, &'a Node)> {
-    let setting = config.stack.settings.get(&address.key)?;
+fn written_for<'a>(config: &Config<'a>, key_path: &KeyPath) -> Option<(Location, &'a Node)> {
+    let setting = config.stack.settings.get(&key_path.key)?;
     let step_in = |node: &'a Node, step: &Step| {
         if is_secret(node) || node.scalar().is_some() { Some(node) } else { step.child(node) }
     };
-    let node = address.path.iter().try_fold(&setting.entry.value, step_in)?;
+    let node = key_path.path.iter().try_fold(&setting.entry.value, step_in)?;
     Some((setting.file.at(node.span), node))
 }
 
-fn source_of(config: &Config<'_>, address: &Address) -> KeySource {
-    match (written_for(config, address), config.lookup(address)) {
+fn source_of(config: &Config<'_>, key_path: &KeyPath) -> KeySource {
+    match (written_for(config, key_path), config.lookup(key_path)) {
         (Some((place, node)), _) if is_secret(node) => KeySource::Secret(place),
         (Some((place, _)), _) => KeySource::Set(place),
         (None, Lookup::Written(written)) => KeySource::Default(written.place()),
-        (None, Lookup::Hidden(Hidden::Environment)) => KeySource::Environment,
-        (None, Lookup::Missing | Lookup::Hidden(Hidden::NoStack)) => KeySource::Missing,
-        (None, Lookup::Hidden(Hidden::Secret | Hidden::Computed)) => {
+        (None, Lookup::Hidden(HiddenReason::Environment)) => KeySource::Environment,
+        (None, Lookup::Missing | Lookup::Hidden(HiddenReason::NoStack)) => KeySource::Missing,
+        (None, Lookup::Hidden(HiddenReason::Secret | HiddenReason::Computed)) => {
             let declared = config
                 .project
-                .declared(&address.key)
+                .declared(&key_path.key)
                 .find_map(|declaration| Some(declaration.file.at(declaration.default()?.span)));
             declared.map_or(KeySource::Missing, KeySource::Default)
         }

@@ -1,7 +1,7 @@
 //! What every command does first: read the program out of a project's files.
 
 use crate::config::{Files, Project, Shape};
-use crate::diagnostic::{Excerpt, Failure, Finding, INVALID_FILE};
+use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::program::{Dialect, Program, program_block};
 use crate::schema::Schema;
 use crate::text::{Command, Span, help};
@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub(crate) fn program<'a>(
     files: &'a Files,
     stack: Option<&'a str>,
-) -> Result<Program<'a>, Failure> {
+) -> Result<Program<'a>, FatalError> {
     let project = Project::read(files, stack);
     if project.shape != Shape::Foreign {
         refuse_aliases(&project)?;
@@ -23,7 +23,7 @@ pub(crate) fn program<'a>(
 pub(super) fn any_program<'a>(
     files: &'a Files,
     stack: Option<&'a str>,
-) -> Result<Program<'a>, Failure> {
+) -> Result<Program<'a>, FatalError> {
     refuse_plugin(files)?;
     let project = Project::read(files, stack);
     refuse_aliases(&project)?;
@@ -31,12 +31,12 @@ pub(super) fn any_program<'a>(
 }
 
 /// Which types apply depends on the releases that the program asks for.
-fn with_schema(program: Program<'_>) -> Result<Program<'_>, Failure> {
+fn with_schema(program: Program<'_>) -> Result<Program<'_>, FatalError> {
     let schema = Schema::read(program.project.files, &program.tokens)?;
     Ok(program.with_schema(schema))
 }
 
-fn refuse_aliases(project: &Project<'_>) -> Result<(), Failure> {
+fn refuse_aliases(project: &Project<'_>) -> Result<(), FatalError> {
     let file = project.program;
     let (Some(alias), Some(_)) = (file.document.first_alias, program_block(file.root())) else {
         return Ok(());
@@ -48,7 +48,7 @@ fn refuse_aliases(project: &Project<'_>) -> Result<(), Failure> {
 }
 
 /// For the commands that are about what a stack is sent.
-pub(super) fn refuse_plugin(files: &Files) -> Result<(), Failure> {
+pub(super) fn refuse_plugin(files: &Files) -> Result<(), FatalError> {
     if !files.is_plugin() {
         return Ok(());
     }

@@ -2,7 +2,7 @@
 
 use super::{Outcome, read};
 use crate::config::{Files, Scope};
-use crate::diagnostic::{Failure, Finding};
+use crate::diagnostic::{FatalError, Finding};
 use crate::parallel;
 use crate::render::{Destination, Hook, first_call, for_run, for_scope};
 use crate::text::{Command, Source, Span, help};
@@ -14,8 +14,8 @@ pub(crate) struct Rendered {
     pub outcome: Outcome,
 }
 
-impl From<Failure> for Rendered {
-    fn from(failure: Failure) -> Self {
+impl From<FatalError> for Rendered {
+    fn from(failure: FatalError) -> Self {
         Self { output: None, outcome: failure.into() }
     }
 }

@@ -3,40 +3,40 @@
 use super::deployed::{failures, resolved_files};
 use crate::bind::{Chooser, Purpose};
 use crate::config::{Files, Primitive};
-use crate::infer::{Assumptions, Survey};
+use crate::infer::{Analysis, Assumptions};
 use crate::program::Program;
-use crate::proof::{EditProof, Harm, Objection, Proof, Standard, new_failure};
+use crate::proof::{EditProof, Proof, ProofGoal, Violation, ViolationKind, new_failure};
 use crate::text::shorten;
 use std::cell::LazyCell;
 
 /// Whether `after`, once it is resolved, gives each input what `before` does, or what it needs.
 pub(super) fn delivers_alike(before: &Program<'_>, after: &Program<'_>) -> bool {
-    let assumptions = Assumptions::binding_unseen_values(&Survey::of(before, None));
+    let assumptions = Assumptions::binding_unseen_values(&Analysis::of(before, None));
     before.project.stacks.iter().zip(&after.project.stacks).all(|(old, new)| {
         let Ok(files) = resolved_files(after, new) else { return false };
         let after = after.read_natively(&files);
-        let proof = Proof::new(before, &after, &assumptions, Standard::Unharmed);
-        proof.objections(&[(old, new)]).is_empty()
+        let proof = Proof::new(before, &after, &assumptions, ProofGoal::Unharmed);
+        proof.violations(&[(old, new)]).is_empty()
     })
 }
 
 /// Whether `plain` would change a value that `before`, a hooked or rendered project, delivers.
 /// Those shapes bind a hidden value for one stack at a time, so they can do it where a plain project cannot.
 pub(super) fn changes_when_plain(before: &Program<'_>, plain: &Program<'_>) -> bool {
-    let is_change = |objection: &Objection| matches!(objection.harm, Harm::Changes { .. });
+    let is_change = |violation: &Violation| matches!(violation.kind, ViolationKind::Changes { .. });
     before.project.stacks.iter().zip(&plain.project.stacks).any(|(old, new)| {
         let Ok(files) = resolved_files(before, old) else { return false };
         let (before, nothing) = (before.read_natively(&files), Assumptions::default());
         let proof =
-            Proof::new(&before, plain, &nothing, Standard::Unharmed).on_the_judged_release_only();
-        proof.objections(&[(old, new)]).iter().any(is_change)
+            Proof::new(&before, plain, &nothing, ProofGoal::Unharmed).on_the_primary_release_only();
+        proof.violations(&[(old, new)]).iter().any(is_change)
     })
 }
 
 /// Why the move may not be made for the sake of a project that reads one of the edited files.
 pub(super) fn harm_to_other_readers(before: &Program<'_>, moved: &Files) -> Option<String> {
     let nothing = Assumptions::default();
-    let proof = EditProof::new(Standard::Unharmed, &nothing, failures);
+    let proof = EditProof::new(ProofGoal::Unharmed, &nothing, failures);
     let rejection =
         proof.prove_for_other_readers(before.project.files, moved, |_, _, _| ()).err()?;
     Some(rejection.explain(before))
@@ -51,17 +51,18 @@ pub(super) fn failure_after_move(before: &Program<'_>, after: &Program<'_>) -> O
 /// Why `render` could change a secret that arrives as text today. It binds each hidden value, and
 /// in a few places only an alias will do, which gives a value such as `"4815"` with its quotes.
 pub(super) fn secret_changed_by_render(program: &Program<'_>) -> Option<String> {
-    let (survey, chooser) = (Survey::of(program, None), Chooser::new(program, Purpose::Source));
-    let mut as_text = survey.sites().filter(|site| {
+    let (analysis, chooser) = (Analysis::of(program, None), Chooser::new(program, Purpose::Source));
+    let mut as_text = analysis.sites().filter(|site| {
         let used = site.first;
-        used.address.path.is_empty()
-            && used.need().and_then(|need| used.primitive(need.ty)) == Some(Primitive::String)
+        used.key_path.path.is_empty()
+            && used.expected_type().and_then(|expected_type| used.primitive(expected_type.ty))
+                == Some(Primitive::String)
     });
     as_text.find_map(|site| {
         let why = chooser.text_access(site).err()?;
         Some(format!(
             "`{}` cannot be bound: {why}",
-            shorten(&site.first.address.text(program.project.name))
+            shorten(&site.first.key_path.text(program.project.name))
         ))
     })
 }

@@ -2,7 +2,7 @@
 
 use super::values;
 use crate::config::{Files, Layout, Shape, literal};
-use crate::diagnostic::Failure;
+use crate::diagnostic::FatalError;
 use crate::snapshot::masks_more;
 use crate::text::Source;
 use crate::yaml::{Value, block, load};
@@ -44,7 +44,7 @@ pub(crate) fn snapshots<'s>(
     files: &Files,
     folder: &Path,
     present: &'s [Source],
-) -> Result<Vec<Snapshot<'s>>, Failure> {
+) -> Result<Vec<Snapshot<'s>>, FatalError> {
     if Layout::read(&files.project).shape(files) == Shape::Foreign {
         return Ok(Vec::new());
     }

@@ -3,9 +3,9 @@
 use super::deployed::with_deployment;
 use super::read;
 use crate::config::{Files, MASK, Release, Stack, Step};
-use crate::deliver::{Content, Deliveries, Delivery, Marks, deliver};
-use crate::diagnostic::{Failure, Finding};
-use crate::program::{Owner, Program, ReceiverPart};
+use crate::diagnostic::{FatalError, Finding};
+use crate::eval::{Content, DeliveredValue, Evaluation, Marks, evaluate};
+use crate::program::{InputGroupPart, Owner, Program};
 use crate::secrecy::Sink;
 use crate::snapshot::{self, CallLabels, with_constants};
 use crate::text::{Location, OrderedMap, Span, Text};
@@ -27,7 +27,7 @@ pub(crate) struct StackValues {
     /// All that decides the deployment, with each hole named. The fields above show a hole only as unknown.
     described: OrderedMap<Text, Value>,
     /// Why Pulumi would fail.
-    pub stops: Vec<(Location, String)>,
+    pub failures: Vec<(Location, String)>,
 }
 
 impl StackValues {
@@ -36,19 +36,22 @@ impl StackValues {
         self.stack.as_deref().unwrap_or("(defaults)")
     }
 
-    pub fn snapshot(&self, stops: Vec<Value>) -> Value {
-        Value::map(self.described.clone().into_iter().chain([("stops".into(), Value::List(stops))]))
+    pub fn snapshot(&self, failures: Vec<Value>) -> Value {
+        Value::map(
+            self.described.clone().into_iter().chain([("stops".into(), Value::List(failures))]),
+        )
     }
 
     /// A stop has no place here, so that moving a line changes nothing.
     pub(super) fn placeless_snapshot(&self) -> Value {
-        let mut reasons: Vec<&str> = self.stops.iter().map(|(_, reason)| reason.as_str()).collect();
+        let mut reasons: Vec<&str> =
+            self.failures.iter().map(|(_, reason)| reason.as_str()).collect();
         reasons.sort_unstable();
         self.snapshot(reasons.into_iter().map(Value::string).collect())
     }
 
     /// `options` and `functions` are there only when the program has some.
-    pub fn json_document(&self, stops: Vec<Value>) -> Value {
+    pub fn json_document(&self, failures: Vec<Value>) -> Value {
         let map = |entries: &OrderedMap<Text, Value>| Value::Map(Box::new(entries.clone()));
         let mut fields = vec![("resources", map(&self.resources))];
         if !self.options.is_empty() {
@@ -66,7 +69,7 @@ impl StackValues {
         }
         fields.extend([
             ("outputs", map(&self.outputs)),
-            ("stops", Value::List(stops)),
+            ("stops", Value::List(failures)),
             ("snapshot", map(&self.described)),
         ]);
         Value::map(fields)
@@ -78,7 +81,7 @@ pub(crate) fn values(
     files: &Files,
     stack: Option<&str>,
     release: Option<Release>,
-) -> Result<Vec<StackValues>, Failure> {
+) -> Result<Vec<StackValues>, FatalError> {
     read::refuse_plugin(files)?;
     labelled_values(files, stack, release, CallLabels::ByArguments)
 }
@@ -88,7 +91,7 @@ pub(super) fn values_for_comparison(
     files: &Files,
     stack: Option<&str>,
     release: Option<Release>,
-) -> Result<Vec<StackValues>, Failure> {
+) -> Result<Vec<StackValues>, FatalError> {
     labelled_values(files, stack, release, CallLabels::ByOrder)
 }
 
@@ -97,7 +100,7 @@ fn labelled_values(
     stack: Option<&str>,
     release: Option<Release>,
     labels: CallLabels,
-) -> Result<Vec<StackValues>, Failure> {
+) -> Result<Vec<StackValues>, FatalError> {
     let source = read::program(files, stack)?;
     let release = release.unwrap_or(source.shown_release());
     let stacks = source.project.selected(stack).into_iter();
@@ -109,21 +112,21 @@ fn values_on<'a>(
     stack: &'a Stack<'a>,
     release: Release,
     labels: CallLabels,
-) -> Result<StackValues, Failure> {
-    with_deployment(source, stack, release, |deliveries| collect(deliveries, labels))
+) -> Result<StackValues, FatalError> {
+    with_deployment(source, stack, release, |evaluation| collect(evaluation, labels))
         .unwrap_or_else(|errors| {
-            let stops =
+            let failures =
                 errors.into_iter().map(|finding| (finding.place, finding.message)).collect();
             // Nothing is sent, but a reviewer must still see what changes meanwhile.
             let StackValues { stack, described, .. } =
-                collect(&deliver(source, stack, release), labels)?;
-            Ok(StackValues { stack, described, stops, ..StackValues::default() })
+                collect(&evaluate(source, stack, release), labels)?;
+            Ok(StackValues { stack, described, failures, ..StackValues::default() })
         })
 }
 
-fn collect(deliveries: &Deliveries<'_>, labels: CallLabels) -> Result<StackValues, Failure> {
-    let Deliveries { program, config, .. } = deliveries;
-    let size = deliveries
+fn collect(evaluation: &Evaluation<'_>, labels: CallLabels) -> Result<StackValues, FatalError> {
+    let Evaluation { program, config, .. } = evaluation;
+    let size = evaluation
         .received
         .iter()
         .flatten()
@@ -136,22 +139,22 @@ fn collect(deliveries: &Deliveries<'_>, labels: CallLabels) -> Result<StackValue
         return Err(too_large());
     }
 
-    let described = snapshot::document(deliveries, labels).ok_or_else(too_large)?;
+    let described = snapshot::document(evaluation, labels).ok_or_else(too_large)?;
     let mut excerpts = None;
-    let stops = deliveries
-        .stops
+    let failures = evaluation
+        .failures
         .iter()
-        .map(|stop| {
+        .map(|failure| {
             (
-                stop.place.clone(),
-                stop.shown_reason(excerpts.get_or_insert_with(|| program.excerpts())),
+                failure.place.clone(),
+                failure.shown_reason(excerpts.get_or_insert_with(|| program.excerpts())),
             )
         })
         .collect();
     let mut values = StackValues {
         stack: config.stack.name.map(str::to_owned),
         described,
-        stops,
+        failures,
         ..StackValues::default()
     };
     for name in program
@@ -162,22 +165,23 @@ fn collect(deliveries: &Deliveries<'_>, labels: CallLabels) -> Result<StackValue
     {
         values.resources.insert(name.into(), Value::map::<Text>([]));
     }
-    for (receiver, delivery) in program.receivers.iter().zip(&deliveries.received) {
-        let Some(delivery) = delivery.as_ref().filter(|value| !is_null(value)) else { continue };
-        let value = as_sent(delivery, program.sink(receiver), deliveries);
-        let (name, value) = (Text::new(receiver.name), with_constants(value, program, receiver));
-        match (receiver.owner, &receiver.part) {
-            (owner, ReceiverPart::State) if !program.is_read(owner) => {}
-            (Owner::Resource(_), ReceiverPart::Value | ReceiverPart::State) => {
+    for (input_group, delivered) in program.input_groups.iter().zip(&evaluation.received) {
+        let Some(delivered) = delivered.as_ref().filter(|value| !is_null(value)) else { continue };
+        let value = as_sent(delivered, program.sink(input_group), evaluation);
+        let (name, value) =
+            (Text::new(input_group.name), with_constants(value, program, input_group));
+        match (input_group.owner, &input_group.part) {
+            (owner, InputGroupPart::State) if !program.is_read(owner) => {}
+            (Owner::Resource(_), InputGroupPart::Value | InputGroupPart::State) => {
                 _ = values.resources.insert(name, value)
             }
-            (Owner::Resource(_), ReceiverPart::Id) => {
+            (Owner::Resource(_), InputGroupPart::Id) => {
                 _ = values.options.entry(name).or_default().insert("id".into(), value)
             }
-            (Owner::Resource(_), ReceiverPart::Option(option)) => {
+            (Owner::Resource(_), InputGroupPart::Option(option)) => {
                 values.options.entry(name).or_default().insert(option.clone(), value);
             }
-            (Owner::Function(_), ReceiverPart::Value) => values.functions.push((name, value)),
+            (Owner::Function(_), InputGroupPart::Value) => values.functions.push((name, value)),
             (Owner::Output(_), _) => _ = values.outputs.insert(name, value),
             _ => {}
         }
@@ -185,36 +189,36 @@ fn collect(deliveries: &Deliveries<'_>, labels: CallLabels) -> Result<StackValue
     Ok(values)
 }
 
-fn is_null(delivery: &Delivery) -> bool {
-    matches!(delivery.content(), Content::Null) && !delivery.is(Marks::TENTATIVE)
+fn is_null(delivered: &DeliveredValue) -> bool {
+    matches!(delivered.content(), Content::Null) && !delivered.is(Marks::TENTATIVE)
 }
 
 /// Pulumi leaves out an entry that is null. Older hosts leave out such an item too.
 /// A null is never sent as a secret.
-fn as_sent<'a>(delivery: &Delivery, sink: Sink<'a>, deliveries: &Deliveries<'a>) -> Value {
-    let schema = &deliveries.program.schema;
-    match delivery.content() {
-        _ if is_null(delivery) => Value::Null,
+fn as_sent<'a>(delivered: &DeliveredValue, sink: Sink<'a>, evaluation: &Evaluation<'a>) -> Value {
+    let schema = &evaluation.program.schema;
+    match delivered.content() {
+        _ if is_null(delivered) => Value::Null,
         // What is only declared secret is unknown to us, so nothing of it shows here.
-        _ if delivery.is_exposed() => as_sent(&delivery.without_own_secrecy(), sink, deliveries),
-        _ if delivery.is(Marks::SECRET | Marks::MASKED) => Value::string(MASK),
+        _ if delivered.is_exposed() => as_sent(&delivered.without_own_secrecy(), sink, evaluation),
+        _ if delivered.is(Marks::SECRET | Marks::MASKED) => Value::string(MASK),
         Content::Unknown(_) if sink.is_kept_secret() => Value::string(MASK),
-        _ if delivery.is(Marks::TENTATIVE) => Value::string(Delivery::UNKNOWN_TEXT),
+        _ if delivered.is(Marks::TENTATIVE) => Value::string(DeliveredValue::UNKNOWN_TEXT),
         Content::List(items) => {
             let items = items
                 .iter()
-                .filter(|item| !deliveries.config.release.has_early_host || !is_null(item));
-            Value::List(items.map(|item| as_sent(item, sink.item(schema), deliveries)).collect())
+                .filter(|item| !evaluation.config.release.has_early_host || !is_null(item));
+            Value::List(items.map(|item| as_sent(item, sink.item(schema), evaluation)).collect())
         }
         Content::Map(entries) => {
             let entries = entries.iter().filter(|(_, value)| !is_null(value));
             Value::map(entries.map(|(name, value)| {
                 (
                     name.clone(),
-                    as_sent(value, sink.at(&Step::Field(name.clone()), schema), deliveries),
+                    as_sent(value, sink.at(&Step::Field(name.clone()), schema), evaluation),
                 )
             }))
         }
-        _ => delivery.shown(&mut 1),
+        _ => delivered.shown(&mut 1),
     }
 }

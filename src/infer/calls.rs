@@ -1,15 +1,15 @@
 //! The walk over origins, through the built-in functions. Some compute their result, and others
 //! pass an argument on, so that the input's position applies to it.
 
-use super::Position;
+use super::TypeContext;
 use super::found::Noting;
 use super::origins::{OriginWalk, Route};
 use crate::config::Step;
-use crate::deliver::{Content, Delivery, Origin, failed_call};
+use crate::eval::{Content, DeliveredValue, Origin, failed_call};
 use crate::program::{Function, ReferenceId, Takes};
 
 impl<'w, 'a> OriginWalk<'w, 'a> {
-    pub(super) fn note_call(&mut self, result: &Delivery) {
+    pub(super) fn note_call(&mut self, result: &DeliveredValue) {
         if self.noting == Noting::Everything {
             self.walked_calls.extend(result.origin());
         }
@@ -18,12 +18,12 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
     pub(super) fn computing_call(
         &mut self,
         function: Function,
-        arguments: &[Delivery],
-        position: Position<'a>,
-    ) -> Delivery {
-        let meant: Vec<Delivery> = match arguments {
+        arguments: &[DeliveredValue],
+        position: TypeContext<'a>,
+    ) -> DeliveredValue {
+        let intended: Vec<DeliveredValue> = match arguments {
             // One placeholder may stand for both arguments.
-            [both] if function.takes_pair() => vec![self.whole(both, Position::default())],
+            [both] if function.takes_pair() => vec![self.whole(both, TypeContext::default())],
             [index, choices] if function == Function::Select => {
                 let list = position.argument(function, 1).selecting(self.literal_index(index));
                 vec![self.whole(index, position.argument(function, 0)), self.whole(choices, list)]
@@ -34,19 +34,19 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
                 .map(|(index, argument)| self.whole(argument, position.argument(function, index)))
                 .collect(),
         };
-        let result = self.deliveries.call(function, &meant, &mut self.functions);
-        result.unwrap_or_else(|_| failed_call(function, &meant))
+        let result = self.evaluation.call(function, &intended, &mut self.functions);
+        result.unwrap_or_else(|_| failed_call(function, &intended))
     }
 
     /// The index of an `fn::select`, where no key can change it.
-    fn literal_index(&self, index: &Delivery) -> Option<u16> {
-        let Origin::Literal(node) = self.deliveries.origin_of(index)? else { return None };
+    fn literal_index(&self, index: &DeliveredValue) -> Option<u16> {
+        let Origin::Literal(node) = self.evaluation.origin_of(index)? else { return None };
         node.text()?.parse().ok()
     }
 
     /// Whether the result is an argument, or an item of a list that is written in the program.
-    pub(super) fn passes_on(&self, function: Function, arguments: &[Delivery]) -> bool {
-        function.is_in(self.deliveries.config.release)
+    pub(super) fn passes_on(&self, function: Function, arguments: &[DeliveredValue]) -> bool {
+        function.is_in(self.evaluation.config.release)
             && match (function.signature().takes, arguments) {
                 ([Takes::Result], [_]) => true,
                 ([Takes::Results], [list]) => is_written_list(list) && list.items().len() == 1,
@@ -58,21 +58,24 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
     }
 
     /// For a reference to a variable that is a written list.
-    fn list_in_variable(&self, choices: &Delivery) -> Option<(ReferenceId, &'w Delivery)> {
-        let Origin::Variable { reference, whole } = self.deliveries.origin_of(choices)? else {
+    fn list_in_variable(
+        &self,
+        choices: &DeliveredValue,
+    ) -> Option<(ReferenceId, &'w DeliveredValue)> {
+        let Origin::Variable { reference, whole } = self.evaluation.origin_of(choices)? else {
             return None;
         };
-        let is_whole = self.deliveries.program.references[*reference].path.is_empty();
+        let is_whole = self.evaluation.program.references[*reference].path.is_empty();
         (is_whole && is_written_list(whole)).then_some((*reference, whole))
     }
 
     pub(super) fn passing_call(
         &mut self,
         function: Function,
-        arguments: &[Delivery],
-        position: Position<'a>,
+        arguments: &[DeliveredValue],
+        position: TypeContext<'a>,
         mut route: Route<'a>,
-    ) -> Delivery {
+    ) -> DeliveredValue {
         match arguments {
             [index, choices] => self.select(index, choices, position, route),
             [list] if function.signature().takes == [Takes::Results] => {
@@ -81,8 +84,8 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             }
             [argument] => {
                 route.passes_secret = function == Function::Secret;
-                let meant = self.walk(argument, position, route);
-                self.functions.result(function, &[meant])
+                let intended = self.walk(argument, position, route);
+                self.functions.result(function, &[intended])
             }
             _ => failed_call(function, arguments),
         }
@@ -91,16 +94,16 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
     /// Only the item that is chosen reaches the input. The placeholders in the others get its position too.
     fn select(
         &mut self,
-        index: &Delivery,
-        choices: &Delivery,
-        position: Position<'a>,
+        index: &DeliveredValue,
+        choices: &DeliveredValue,
+        position: TypeContext<'a>,
         mut route: Route<'a>,
-    ) -> Delivery {
+    ) -> DeliveredValue {
         if let Some(reader) = &mut route.reader {
             reader.is_chosen_by_value |= self.literal_index(index).is_none();
         }
-        let index = self.whole(index, Position::default().argument(Function::Select, 0));
-        let all = if route.rest.is_empty() { position.listed() } else { Position::default() };
+        let index = self.whole(index, TypeContext::default().argument(Function::Select, 0));
+        let all = if route.rest.is_empty() { position.listed() } else { TypeContext::default() };
         let Some(place) = place_in(choices, &index) else {
             let choices = self.whole(choices, all);
             let chosen = self.functions.result(Function::Select, &[index, choices]);
@@ -112,8 +115,8 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             // This reference gives the list, and so is no reader of the item.
             Some((reference, list)) => {
                 let chosen = self.enter_variable(list, position, route);
-                if gives_it_whole && self.is_computing_a_receiver() {
-                    self.meant
+                if gives_it_whole && self.is_computing_an_input_group() {
+                    self.intended
                         .through_variables
                         .insert(reference, with_item(choices, place, &chosen));
                 }
@@ -130,22 +133,22 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
     }
 }
 
-pub(super) fn is_written_list(delivery: &Delivery) -> bool {
-    delivery.origin().is_none() && matches!(delivery.content(), Content::List(_))
+pub(super) fn is_written_list(delivered: &DeliveredValue) -> bool {
+    delivered.origin().is_none() && matches!(delivered.content(), Content::List(_))
 }
 
-fn with_item(list: &Delivery, place: usize, item: &Delivery) -> Delivery {
+fn with_item(list: &DeliveredValue, place: usize, item: &DeliveredValue) -> DeliveredValue {
     if list.items().get(place).is_none_or(|sent| sent == item) {
         return list.clone();
     }
     let items = list.items().iter().enumerate();
-    Delivery::list(
+    DeliveredValue::list(
         items.map(|(index, sent)| if index == place { item } else { sent }).cloned().collect(),
     )
 }
 
 /// The place that an index chooses in a list. `None` if it is unknown, or `fn::select` fails on it.
-fn place_in(list: &Delivery, index: &Delivery) -> Option<usize> {
+fn place_in(list: &DeliveredValue, index: &DeliveredValue) -> Option<usize> {
     let Content::Number(number) = *index.content() else { return None };
     Some(number as usize).filter(|place| *place as f64 == number && *place < list.items().len())
 }

@@ -1,9 +1,9 @@
 //! The names and values in the config that a provider's types do not have. The host checks none of them.
 
-use super::{Position, Survey};
-use crate::config::{Address, File, is_secret};
-use crate::deliver::{Mismatch, MismatchKind, UnknownProperty};
-use crate::grammar::Reaction;
+use super::{Analysis, TypeContext};
+use crate::config::{File, KeyPath, is_secret};
+use crate::eval::{Mismatch, MismatchKind, UnknownProperty};
+use crate::grammar::PulumiReaction;
 use crate::schema::{Schema, TypedRecord};
 use crate::yaml::Node;
 use foldhash::HashSet;
@@ -11,58 +11,59 @@ use foldhash::HashSet;
 /// A mismatch inside the value of a key.
 pub(crate) struct ConfigMismatch<'a> {
     pub mismatch: Mismatch<'a>,
-    pub address: Address,
+    pub key_path: KeyPath,
     pub stack: Option<&'a str>,
 }
 
 /// In the values that references take to a provider, and in the settings that providers read themselves.
-pub(crate) fn config_mismatches<'a>(survey: &Survey<'a>) -> Vec<ConfigMismatch<'a>> {
-    let (program, mut found, mut seen) = (survey.program, Vec::new(), HashSet::default());
+pub(crate) fn config_mismatches<'a>(analysis: &Analysis<'a>) -> Vec<ConfigMismatch<'a>> {
+    let (program, mut found, mut seen) = (analysis.program, Vec::new(), HashSet::default());
     let mut search = |file: &'a File,
                       node: &'a Node,
-                      position: Position<'a>,
-                      address: &Address,
+                      position: TypeContext<'a>,
+                      key_path: &KeyPath,
                       stack: Option<&'a str>| {
         if seen.insert((&file.source.path, node.span, position)) {
             let mut search = Search { schema: &program.schema, file, found: Vec::new() };
             search.value(node, position, None);
             found.extend(search.found.into_iter().map(|mismatch| ConfigMismatch {
                 mismatch,
-                address: address.clone(),
+                key_path: key_path.clone(),
                 stack,
             }));
         }
     };
-    for used in survey.uses.iter().filter(|used| used.position.may_have_names()) {
+    for used in analysis.uses.iter().filter(|used| used.type_context.may_have_names()) {
         for stack in used
-            .arrivals
+            .stack_uses
             .iter()
-            .filter(|arrival| arrival.lookup.hidden().is_none())
-            .map(|arrival| arrival.stack)
+            .filter(|stack_use| stack_use.lookup.hidden().is_none())
+            .map(|stack_use| stack_use.stack)
         {
-            let (file, whole) = match stack.settings.get(&used.address.key) {
+            let (file, whole) = match stack.settings.get(&used.key_path.key) {
                 Some(setting) => (setting.file, Some(&setting.entry.value)),
-                None => match program.project.declared(&used.address.key).next() {
+                None => match program.project.declared(&used.key_path.key).next() {
                     Some(declaration) => (declaration.file, declaration.default()),
                     None => continue,
                 },
             };
-            if let Some(node) = used.address.path.iter().fold(whole, |node, step| step.child(node?))
+            if let Some(node) =
+                used.key_path.path.iter().fold(whole, |node, step| step.child(node?))
             {
-                search(file, node, used.position, &used.address, stack.name);
+                search(file, node, used.type_context, &used.key_path, stack.name);
             }
         }
     }
-    for &stack in &survey.stacks {
+    for &stack in &analysis.stacks {
         for (key, setting) in
             stack.settings.iter().filter(|(_, setting)| setting.entry.value.scalar().is_none())
         {
-            let address = Address::whole(key);
+            let key_path = KeyPath::whole(key);
             search(
                 setting.file,
                 &setting.entry.value,
-                Position::of_setting(program, &address),
-                &address,
+                TypeContext::of_setting(program, &key_path),
+                &key_path,
                 stack.name,
             );
         }
@@ -77,12 +78,12 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn value(&mut self, node: &'a Node, position: Position<'a>, outer: Option<TypedRecord<'a>>) {
+    fn value(&mut self, node: &'a Node, position: TypeContext<'a>, outer: Option<TypedRecord<'a>>) {
         if !position.may_have_names() || is_secret(node) {
             return;
         }
-        if let Some((choices, authority)) = position.choices_without(node) {
-            self.note(MismatchKind::Choice { node, choices, authority }, node);
+        if let Some((choices, schema_source)) = position.choices_without(node) {
+            self.note(MismatchKind::Choice { node, choices, schema_source }, node);
         }
         for (_, item) in
             node.items().iter().enumerate().filter(|(index, _)| !position.passes_over(*index))
@@ -111,7 +112,7 @@ impl<'a> Search<'a> {
             kind,
             file: self.file,
             span: node.span,
-            reaction: Reaction::Ignores,
+            reaction: PulumiReaction::Ignores,
             input: None,
         });
     }

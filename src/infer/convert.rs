@@ -3,12 +3,14 @@
 use super::loss::converted_config_digits;
 use super::number::{Fault, octal_reading};
 use super::{
-    Assumptions, Decimal, Doubt, Evidence, Leaf, Need, Position, ScalarId, Wanted, scalar,
+    Assumptions, ConfigLeaf, Decimal, Evidence, ExpectedType, IntendedValue, ScalarId, TypeContext,
+    Uncertainty, scalar,
 };
 use crate::config::{
-    Address, Placement, Primitive, Reading, Step, Type, Typing, Written, is_secret, read,
+    KeyPath, Placement, Primitive, ResolvedScalar, Step, Type, TypeGuessing, WrittenValue,
+    is_secret, read,
 };
-use crate::deliver::{Access, Config, Content, Delivery, Marks, guess, printed, read_scalar};
+use crate::eval::{Access, Config, Content, DeliveredValue, Marks, guess, printed, read_scalar};
 use crate::program::{Reference, ReferenceId, Syntax};
 use crate::schema::Schema;
 use crate::text::{Help, Span, Text};
@@ -20,7 +22,7 @@ pub(crate) struct Problem {
     /// The part of the value that is at fault.
     pub span: Span,
     pub message: String,
-    pub mend: Help,
+    pub help: Help,
 }
 
 pub(super) struct Converter<'c, 'a> {
@@ -31,10 +33,10 @@ pub(super) struct Converter<'c, 'a> {
     syntax: Syntax,
     reference: Option<ReferenceId>,
     /// The place that is being converted.
-    address: Address,
-    leaves: &'c mut Vec<Leaf<'a>>,
+    key_path: KeyPath,
+    leaves: &'c mut Vec<ConfigLeaf<'a>>,
     problem: Option<Problem>,
-    doubt: Option<Doubt>,
+    doubt: Option<Uncertainty>,
 }
 
 impl<'c, 'a> Converter<'c, 'a> {
@@ -43,18 +45,18 @@ impl<'c, 'a> Converter<'c, 'a> {
         config: &'c Config<'a>,
         schema: &'a Schema,
         assumptions: &'c Assumptions,
-        address: Address,
-        leaves: &'c mut Vec<Leaf<'a>>,
+        key_path: KeyPath,
+        leaves: &'c mut Vec<ConfigLeaf<'a>>,
     ) -> Self {
         let (syntax, reference, problem, doubt) = (Syntax::Native, None, None, None);
-        Self { config, schema, assumptions, syntax, reference, address, leaves, problem, doubt }
+        Self { config, schema, assumptions, syntax, reference, key_path, leaves, problem, doubt }
     }
 
     pub fn read_by(self, reference: &Reference<'_>) -> Self {
         Self { syntax: reference.syntax, reference: Some(reference.id), ..self }
     }
 
-    pub fn run(mut self, written: &Written<'a>, position: Position<'a>) -> Wanted {
+    pub fn run(mut self, written: &WrittenValue<'a>, position: TypeContext<'a>) -> IntendedValue {
         let is_left_alone = written.node.scalar().is_none()
             && self.syntax == Syntax::Native
             && position.is_in_text();
@@ -64,21 +66,25 @@ impl<'c, 'a> Converter<'c, 'a> {
             other => other,
         };
         match (self.problem, value, self.doubt) {
-            (Some(problem), ..) => Wanted::Impossible(Box::new(problem)),
-            (None, None, _) => Wanted::AsSent,
-            (None, Some(value), None) => Wanted::Value(value),
-            (None, Some(value), Some(doubt)) => Wanted::Doubtful(value, doubt),
+            (Some(problem), ..) => IntendedValue::Impossible(Box::new(problem)),
+            (None, None, _) => IntendedValue::AsSent,
+            (None, Some(value), None) => IntendedValue::Value(value),
+            (None, Some(value), Some(doubt)) => IntendedValue::Doubtful(value, doubt),
         }
     }
 
     /// A converted value as it should read inside a longer string: a number has no exponent there.
-    fn in_text(&mut self, value: Delivery, written: &Written<'_>) -> Option<Delivery> {
+    fn in_text(
+        &mut self,
+        value: DeliveredValue,
+        written: &WrittenValue<'_>,
+    ) -> Option<DeliveredValue> {
         match value.content() {
             Content::Number(number) => {
-                Some(Delivery::string(number.to_string()).masked_if(value.is(Marks::MASKED)))
+                Some(DeliveredValue::string(number.to_string()).masked_if(value.is(Marks::MASKED)))
             }
             Content::Bool(flag) => {
-                Some(Delivery::string(flag.to_string()).masked_if(value.is(Marks::MASKED)))
+                Some(DeliveredValue::string(flag.to_string()).masked_if(value.is(Marks::MASKED)))
             }
             Content::List(_) | Content::Map(_) => {
                 let fault = "is a structure, and cannot stand inside text".to_owned();
@@ -94,17 +100,24 @@ impl<'c, 'a> Converter<'c, 'a> {
     }
 
     /// `None` when nothing is needed but what Pulumi sends.
-    fn value(&mut self, written: &Written<'a>, position: Position<'a>) -> Option<Delivery> {
-        let need = position.need();
+    fn value(
+        &mut self,
+        written: &WrittenValue<'a>,
+        position: TypeContext<'a>,
+    ) -> Option<DeliveredValue> {
+        let expected_type = position.expected_type();
         match written.node.scalar() {
             _ if is_secret(&written.node) => None,
             Some(_)
-                if need.is_some_and(|need| need.ty.primitive().is_none())
+                if expected_type
+                    .is_some_and(|expected_type| expected_type.ty.primitive().is_none())
                     && !is_null(&written.node) =>
             {
-                match self.config.json_text(&self.address, written) {
+                match self.config.json_text(&self.key_path, written) {
                     Some(parsed) => self.structure(&parsed, position),
-                    None => self.refuse(written, need?, "is not", "write it as YAML or JSON"),
+                    None => {
+                        self.refuse(written, expected_type?, "is not", "write it as YAML or JSON")
+                    }
                 }
             }
             Some(scalar) => match self.structure_in_text(written, position) {
@@ -118,13 +131,13 @@ impl<'c, 'a> Converter<'c, 'a> {
     /// Pulumi parses the JSON text of a key, and a name such as `labels` says what its parts need.
     fn structure_in_text(
         &self,
-        written: &Written<'a>,
-        position: Position<'a>,
-    ) -> Option<Written<'a>> {
+        written: &WrittenValue<'a>,
+        position: TypeContext<'a>,
+    ) -> Option<WrittenValue<'a>> {
         let is_parsed = self.syntax == Syntax::Native && written.placement == Placement::Top;
-        let takes_structure = position.need().is_none() && position.is_known();
+        let takes_structure = position.expected_type().is_none() && position.is_known();
         if is_parsed && takes_structure {
-            self.config.json_text(&self.address, written)
+            self.config.json_text(&self.key_path, written)
         } else {
             None
         }
@@ -132,57 +145,78 @@ impl<'c, 'a> Converter<'c, 'a> {
 
     fn refuse(
         &mut self,
-        written: &Written<'_>,
-        need: Need,
+        written: &WrittenValue<'_>,
+        expected_type: ExpectedType,
         is: &str,
-        mend: &str,
-    ) -> Option<Delivery> {
+        help: &str,
+    ) -> Option<DeliveredValue> {
         self.note(
-            (format!("{is} {}", need.ty.with_article()), mend.to_owned()),
+            (format!("{is} {}", expected_type.ty.with_article()), help.to_owned()),
             written,
-            Some(need),
+            Some(expected_type),
         );
         None
     }
 
-    fn note(&mut self, (fault, mend): Fault, written: &Written<'_>, need: Option<Need>) {
-        if need.is_none_or(|need| need.evidence != Evidence::DeclaredOnly) {
+    fn note(
+        &mut self,
+        (fault, help): Fault,
+        written: &WrittenValue<'_>,
+        expected_type: Option<ExpectedType>,
+    ) {
+        if expected_type
+            .is_none_or(|expected_type| expected_type.evidence != Evidence::DeclaredOnly)
+        {
             let shown = self.config.secrets.show(written);
             // The details of a fault, such as the number that Pulumi would hold, repeat the value.
-            let (message, mend) = match need {
- _ if !self.config.secrets.hides(written.file, written.node.span) => (format!("{shown} {fault}"), mend.into()),
- Some(need) => (format!("{shown} cannot be read as {}", need.ty.with_article()), "write it plainly in that type, with no separator, extra digit or zero in front".into()),
+            let (message, help) = match expected_type {
+ _ if !self.config.secrets.hides(written.file, written.node.span) => (format!("{shown} {fault}"), help.into()),
+ Some(expected_type) => (format!("{shown} cannot be read as {}", expected_type.ty.with_article()), "write it plainly in that type, with no separator, extra digit or zero in front".into()),
  None => (format!("{shown} may be text or a number"), "quote it, or give the placeholder a type such as `|string`".into()),
  };
-            self.problem.get_or_insert(Problem { span: written.node.span, message, mend });
+            self.problem.get_or_insert(Problem { span: written.node.span, message, help });
         }
     }
 
-    fn structure(&mut self, written: &Written<'a>, position: Position<'a>) -> Option<Delivery> {
+    fn structure(
+        &mut self,
+        written: &WrittenValue<'a>,
+        position: TypeContext<'a>,
+    ) -> Option<DeliveredValue> {
         let own = if written.node.mapping().is_some() { Type::Object } else { Type::Array };
-        match position.need().filter(|need| need.ty != own && !need.is_only_for_scalars()) {
+        match position
+            .expected_type()
+            .filter(|expected_type| expected_type.ty != own && !expected_type.is_only_for_scalars())
+        {
             None => Some(self.parts(written, position)),
-            Some(need) if need.ty == Type::Json => Some(self.json(written)),
-            Some(need) => {
-                let mend = "name one value in it, or use the type `json` for its JSON text";
-                self.refuse(written, need, &format!("is {}, not", own.with_article()), mend)
+            Some(expected_type) if expected_type.ty == Type::Json => Some(self.json(written)),
+            Some(expected_type) => {
+                let help = "name one value in it, or use the type `json` for its JSON text";
+                self.refuse(
+                    written,
+                    expected_type,
+                    &format!("is {}, not", own.with_article()),
+                    help,
+                )
             }
         }
     }
 
-    fn json(&mut self, written: &Written<'a>) -> Delivery {
+    fn json(&mut self, written: &WrittenValue<'a>) -> DeliveredValue {
         let syntax = std::mem::replace(&mut self.syntax, Syntax::Placeholder(None));
-        let structure = self.parts(written, Position::default());
+        let structure = self.parts(written, TypeContext::default());
         self.syntax = syntax;
         let text = flow(&structure.unmasked(), EmitStyle::Compact);
-        Delivery::string(text).with_secrecy_of(&structure).masked_if(structure.holds(Marks::MASKED))
+        DeliveredValue::string(text)
+            .with_secrecy_of(&structure)
+            .masked_if(structure.holds(Marks::MASKED))
     }
 
-    fn parts(&mut self, written: &Written<'a>, position: Position<'a>) -> Delivery {
+    fn parts(&mut self, written: &WrittenValue<'a>, position: TypeContext<'a>) -> DeliveredValue {
         let node = &written.node;
         if node.mapping().is_none() {
             let items = node.items().iter().enumerate();
-            return Delivery::list(
+            return DeliveredValue::list(
                 items.map(|(index, item)| self.item(written.part(item), index, position)).collect(),
             );
         }
@@ -192,57 +226,69 @@ impl<'c, 'a> Converter<'c, 'a> {
             let value = self.part(written.part(&entry.value), Step::Field(name.into()), position);
             (Text::new(name), value)
         });
-        Delivery::map(entries.collect())
+        DeliveredValue::map(entries.collect())
     }
 
-    fn item(&mut self, written: Written<'a>, index: usize, list: Position<'a>) -> Delivery {
+    fn item(
+        &mut self,
+        written: WrittenValue<'a>,
+        index: usize,
+        list: TypeContext<'a>,
+    ) -> DeliveredValue {
         let step = Step::Index(index);
         if self.syntax == Syntax::Native && list.passes_over(index) {
-            return self.config.convert(&written, &mut self.address.clone().join(&[step]));
+            return self.config.convert(&written, &mut self.key_path.clone().join(&[step]));
         }
         if self.syntax != Syntax::Native || !list.item().is_in_text() {
             return self.part(written, step, list.item());
         }
-        let mut address = self.address.clone().join(std::slice::from_ref(&step));
+        let mut key_path = self.key_path.clone().join(std::slice::from_ref(&step));
         let wanted = self.part(written.clone(), step, list.item());
         // An item that is printed into text is right in any type that prints alike.
-        let sent = self.config.convert(&written, &mut address);
+        let sent = self.config.convert(&written, &mut key_path);
         if printed(&sent) == wanted { sent } else { wanted }
     }
 
-    fn part(&mut self, written: Written<'a>, step: Step, position: Position<'a>) -> Delivery {
-        self.address.path.push(step);
-        let pin = self.config.project.pinned.types.get(&self.address);
+    fn part(
+        &mut self,
+        written: WrittenValue<'a>,
+        step: Step,
+        position: TypeContext<'a>,
+    ) -> DeliveredValue {
+        self.key_path.path.push(step);
+        let pin = self.config.project.pinned.types.get(&self.key_path);
         let position = match pin {
-            Some(pin) if position.need().is_none() => {
-                position.stating(Need { ty: pin.ty, evidence: Evidence::Pinned })
+            Some(pin) if position.expected_type().is_none() => {
+                position.stating(ExpectedType { ty: pin.ty, evidence: Evidence::Pinned })
             }
             _ => position,
         };
         let value = if is_null(&written.node) { None } else { self.value(&written, position) };
-        let value = value.unwrap_or_else(|| self.config.convert(&written, &mut self.address));
-        self.address.path.pop();
+        let value = value.unwrap_or_else(|| self.config.convert(&written, &mut self.key_path));
+        self.key_path.path.pop();
         value
     }
 
     fn leaf(
         &mut self,
-        written: &Written<'a>,
+        written: &WrittenValue<'a>,
         scalar: &Scalar,
-        position: Position<'a>,
-    ) -> Option<Delivery> {
+        position: TypeContext<'a>,
+    ) -> Option<DeliveredValue> {
         let is_native = self.syntax == Syntax::Native;
         let quoted = &self.assumptions.quoted;
         let is_assumed = !quoted.is_empty() && quoted.contains(&ScalarId::of(written));
-        let need = position.need();
-        let ty = need.map(|need| need.ty).or(is_assumed.then_some(Type::String));
+        let expected_type = position.expected_type();
+        let ty = expected_type
+            .map(|expected_type| expected_type.ty)
+            .or(is_assumed.then_some(Type::String));
         let mode = if scalar.is_bare() { position.meaning().octal(&scalar.text) } else { None };
         let converted = match ty {
             None | Some(Type::Integer | Type::Number) if mode.is_some() => {
                 mode.map(|mode| Ok(Value::Number(mode.into())))
             }
-            _ if read(scalar) == Reading::Null && is_native && !is_assumed => None,
-            _ if is_native && converted_config_digits(written, need).is_some() => None,
+            _ if read(scalar) == ResolvedScalar::Null && is_native && !is_assumed => None,
+            _ if is_native && converted_config_digits(written, expected_type).is_some() => None,
             Some(ty) if ty.primitive().is_none() => Some(Err((
                 format!("is not {}", ty.with_article()),
                 "write it as YAML or JSON".to_owned(),
@@ -254,21 +300,22 @@ impl<'c, 'a> Converter<'c, 'a> {
             None if is_native => None,
             None => Some(scalar::as_written(scalar)),
         };
-        let wanted = converted
-            .and_then(|result| result.map_err(|fault| self.note(fault, written, need)).ok());
-        if let (Some(need), Some(wanted), None) = (need, &wanted, mode) {
-            self.doubt = self.doubt.or(doubt(need, scalar, wanted));
+        let wanted = converted.and_then(|result| {
+            result.map_err(|fault| self.note(fault, written, expected_type)).ok()
+        });
+        if let (Some(expected_type), Some(wanted), None) = (expected_type, &wanted, mode) {
+            self.doubt = self.doubt.or(doubt(expected_type, scalar, wanted));
         }
-        let is_secret = self.config.masks(written, &self.address);
-        let wanted = wanted.map(|value| Delivery::from(&value).masked_if(is_secret));
+        let is_secret = self.config.masks(written, &self.key_path);
+        let wanted = wanted.map(|value| DeliveredValue::from(&value).masked_if(is_secret));
         if may_be_edited(written, scalar) {
-            let (written, address) = (written.clone(), self.address.clone());
+            let (written, key_path) = (written.clone(), self.key_path.clone());
             let (stack, reference) = (self.config.stack, self.reference);
-            self.leaves.push(Leaf {
+            self.leaves.push(ConfigLeaf {
                 written,
-                address,
+                key_path,
                 stack,
-                position,
+                type_context: position,
                 wanted: wanted.clone(),
                 reference,
             });
@@ -278,11 +325,11 @@ impl<'c, 'a> Converter<'c, 'a> {
     }
 
     /// `0x1F` or `t` is no spelling of ours, but a native reference to it arrives in the right type.
-    fn tolerate(&self, written: &Written<'_>, ty: Type) -> Option<Value> {
+    fn tolerate(&self, written: &WrittenValue<'_>, ty: Type) -> Option<Value> {
         let is_foreign_spelling = self.syntax == Syntax::Native
             && !ty.respells()
             && Decimal::parse(written.node.text()?).is_none();
-        let guessed = read_scalar(written, Access::Native, Typing::ByHost)?;
+        let guessed = read_scalar(written, Access::Native, TypeGuessing::ByHost)?;
         let is_finite = !matches!(guessed, Value::Number(number) if !number.is_finite());
         (is_foreign_spelling && is_finite && Primitive::of(&guessed) == ty.primitive())
             .then_some(guessed)
@@ -290,38 +337,42 @@ impl<'c, 'a> Converter<'c, 'a> {
 }
 
 fn is_null(node: &Node) -> bool {
-    node.scalar().map(read) == Some(Reading::Null)
+    node.scalar().map(read) == Some(ResolvedScalar::Null)
 }
 
-fn doubt(need: Need, scalar: &Scalar, wanted: &Value) -> Option<Doubt> {
+fn doubt(expected_type: ExpectedType, scalar: &Scalar, wanted: &Value) -> Option<Uncertainty> {
     match wanted {
-        _ if need.evidence == Evidence::DeclaredOnly => Some(Doubt::DeclaredOnly),
-        Value::Number(_) => octal_reading(&scalar.text).map(|octal| Doubt::TwoReadings { octal }),
+        _ if expected_type.evidence == Evidence::DeclaredOnly => Some(Uncertainty::DeclaredOnly),
+        Value::Number(_) => {
+            octal_reading(&scalar.text).map(|octal| Uncertainty::TwoReadings { octal })
+        }
         _ => None,
     }
 }
 
 /// Whether a fix could add or remove quotes here. At the top, quotes matter only to the spelling.
-fn may_be_edited(written: &Written<'_>, scalar: &Scalar) -> bool {
+fn may_be_edited(written: &WrittenValue<'_>, scalar: &Scalar) -> bool {
     let looks_typed = || {
         let text = scalar.text.trim().to_ascii_lowercase();
-        Decimal::parse(&text).is_some() || matches!(guess(&text, Typing::ByCli), Value::Bool(_))
+        Decimal::parse(&text).is_some()
+            || matches!(guess(&text, TypeGuessing::ByCli), Value::Bool(_))
     };
     scalar::is_respelled(written) || written.placement != Placement::Top && looks_typed()
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::infer::{Survey, Wanted};
+    use crate::infer::{Analysis, IntendedValue};
 
     /// What should arrive for `k`, with this value, at this output.
     fn wanted(output: &str, value: &str) -> String {
-        let survey = Survey::sample(&format!("outputs: {{it: {output}}}"), &format!("k: {value}"));
-        match &survey.uses[0].arrivals[0].wanted {
-            Wanted::AsSent => "as sent".to_owned(),
-            Wanted::Value(value) => value.show(),
-            Wanted::Doubtful(value, _) => format!("perhaps {}", value.show()),
-            Wanted::Impossible(problem) => problem.message.clone(),
+        let analysis =
+            Analysis::sample(&format!("outputs: {{it: {output}}}"), &format!("k: {value}"));
+        match &analysis.uses[0].stack_uses[0].intended {
+            IntendedValue::AsSent => "as sent".to_owned(),
+            IntendedValue::Value(value) => value.show(),
+            IntendedValue::Doubtful(value, _) => format!("perhaps {}", value.show()),
+            IntendedValue::Impossible(problem) => problem.message.clone(),
         }
     }
 

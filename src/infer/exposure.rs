@@ -1,8 +1,8 @@
 //! Secrets that Pulumi would lose or put in the state in clear.
 
-use super::{Arrival, Survey};
+use super::{Analysis, StackUse};
 use crate::config::{Key, Lookup, Stack, Step, has_secret_inside, is_secret};
-use crate::deliver::{Marks, deliver};
+use crate::eval::{Marks, evaluate};
 use crate::program::{Cover, Function, Program, Reach, Reached, Reference, ReferenceId};
 use crate::text::{OrderedMap, Span};
 use foldhash::{HashMap, HashSet};
@@ -24,12 +24,12 @@ pub(crate) struct Exposed<'a> {
 }
 
 /// In the order of the file.
-pub(crate) fn exposed<'a>(survey: &Survey<'a>) -> Vec<Exposed<'a>> {
-    let program = survey.program;
+pub(crate) fn exposed<'a>(analysis: &Analysis<'a>) -> Vec<Exposed<'a>> {
+    let program = analysis.program;
     let mut not_encrypted: HashMap<ReferenceId, Vec<&Stack>> = HashMap::default();
-    for used in &survey.uses {
-        for arrival in used.arrivals.iter().filter(|arrival| is_not_encrypted(arrival)) {
-            not_encrypted.entry(used.origin.id).or_default().push(arrival.stack);
+    for used in &analysis.uses {
+        for stack_use in used.stack_uses.iter().filter(|stack_use| is_not_encrypted(stack_use)) {
+            not_encrypted.entry(used.origin.id).or_default().push(stack_use.stack);
         }
     }
     let may_use_json =
@@ -43,15 +43,16 @@ pub(crate) fn exposed<'a>(survey: &Survey<'a>) -> Vec<Exposed<'a>> {
         {
             (Cover::Clear | Cover::Json, Some(stacks)) => (Exposure::NotEncrypted, stacks.clone()),
             (Cover::Json, None) if may_use_json => {
-                (Exposure::ThroughJson, written_out_on(survey, &reached))
+                (Exposure::ThroughJson, written_out_on(analysis, &reached))
             }
             _ => continue,
         };
         stacks.sort_by_key(|stack| stack.name);
         stacks.dedup_by_key(|stack| stack.name);
         if !stacks.is_empty() {
-            let Reached { reference, address, .. } = reached;
-            found.insert(reference.span, Exposed { reference, key: address.key, exposure, stacks });
+            let Reached { reference, key_path, .. } = reached;
+            found
+                .insert(reference.span, Exposed { reference, key: key_path.key, exposure, stacks });
         }
     }
     found.sort_unstable_keys();
@@ -66,34 +67,34 @@ pub(crate) struct Garbled<'a> {
 }
 
 /// In the order of the file.
-pub(crate) fn garbled<'a>(survey: &Survey<'a>) -> Vec<Garbled<'a>> {
-    let program = survey.program;
+pub(crate) fn garbled<'a>(analysis: &Analysis<'a>) -> Vec<Garbled<'a>> {
+    let program = analysis.program;
     if program.project.releases.stated.is_none() || !runs_on_an_older_host(program) {
         return Vec::new();
     }
     let loses_a_secret = |stack: &&&Stack<'a>| {
-        let deliveries = deliver(program, stack, program.project.releases.oldest);
-        deliveries.received.iter().flatten().any(|value| value.holds(Marks::GARBLED))
+        let evaluation = evaluate(program, stack, program.project.releases.oldest);
+        evaluation.received.iter().flatten().any(|value| value.holds(Marks::GARBLED))
     };
     let losing: HashSet<Option<&str>> =
-        survey.stacks.iter().filter(loses_a_secret).map(|stack| stack.name).collect();
+        analysis.stacks.iter().filter(loses_a_secret).map(|stack| stack.name).collect();
     let mut found: OrderedMap<Span, Garbled> = OrderedMap::default();
     for reached in
         Reach::of(program).keys.into_iter().filter(|reached| reached.cover != Cover::Irrelevant)
     {
-        let mut stacks = written_out_on(survey, &reached);
+        let mut stacks = written_out_on(analysis, &reached);
         stacks.retain(|stack| losing.contains(&stack.name));
         if !stacks.is_empty() {
-            let Reached { reference, address, .. } = reached;
-            found.insert(reference.span, Garbled { reference, key: address.key, stacks });
+            let Reached { reference, key_path, .. } = reached;
+            found.insert(reference.span, Garbled { reference, key: key_path.key, stacks });
         }
     }
     found.sort_unstable_keys();
     found.into_values().collect()
 }
 
-fn is_not_encrypted(arrival: &Arrival<'_>) -> bool {
-    matches!(arrival.lookup, Lookup::Hidden(_)) && arrival.sent.is_exposed()
+fn is_not_encrypted(stack_use: &StackUse<'_>) -> bool {
+    matches!(stack_use.lookup, Lookup::Hidden(_)) && stack_use.sent.is_exposed()
 }
 
 fn runs_on_an_older_host(program: &Program<'_>) -> bool {
@@ -102,21 +103,21 @@ fn runs_on_an_older_host(program: &Program<'_>) -> bool {
 }
 
 /// The stacks on which the reference gives a structure with a secret inside, and that secret is read.
-fn written_out_on<'a>(survey: &Survey<'a>, reached: &Reached<'a>) -> Vec<&'a Stack<'a>> {
+fn written_out_on<'a>(analysis: &Analysis<'a>, reached: &Reached<'a>) -> Vec<&'a Stack<'a>> {
     let reference = reached.reference;
-    if survey.program.alias(reference).is_some() {
+    if analysis.program.alias(reference).is_some() {
         return Vec::new();
     }
     let writes_it_out = |stack: &&Stack<'a>| {
-        let Some(setting) = stack.settings.get(&reached.address.key) else { return false };
+        let Some(setting) = stack.settings.get(&reached.key_path.key) else { return false };
         let at = |path: &[Step]| {
             path.iter().try_fold(&setting.entry.value, |node, step| step.child(node))
         };
         at(&reference.path).is_some_and(has_secret_inside)
-            && at(&reached.address.path).is_some_and(|node| node.holds(&is_secret))
+            && at(&reached.key_path.path).is_some_and(|node| node.holds(&is_secret))
     };
 
-    survey.stacks.iter().copied().filter(writes_it_out).collect()
+    analysis.stacks.iter().copied().filter(writes_it_out).collect()
 }
 
 #[cfg(test)]
@@ -124,7 +125,7 @@ mod tests {
     use super::*;
 
     fn exposures(body: &str, config: &str) -> Vec<Exposure> {
-        exposed(&Survey::sample(body, config)).iter().map(|exposed| exposed.exposure).collect()
+        exposed(&Analysis::sample(body, config)).iter().map(|exposed| exposed.exposure).collect()
     }
 
     #[test]

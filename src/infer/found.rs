@@ -3,11 +3,13 @@
 use super::convert::Converter;
 use super::origins::{OriginWalk, Route};
 use super::{
-    Arrival, Evidence, Leaf, LiteralUse, Need, OutputUse, Position, Use, UseId, Wanted,
-    has_inner_quotes, loses_its_spelling,
+    ConfigLeaf, Evidence, ExpectedType, IntendedValue, LiteralUse, OutputUse, StackUse,
+    TypeContext, Use, UseId, has_inner_quotes, loses_its_spelling,
 };
-use crate::config::{Address, Lookup, Sighting, Type};
-use crate::deliver::{Access, Deliveries, Delivery, Fingerprint, Marks, Mismatch, OriginId, Stop};
+use crate::config::{HiddenValueHint, KeyPath, Lookup, Type};
+use crate::eval::{
+    Access, DeliveredValue, Evaluation, Failure, Fingerprint, Marks, Mismatch, OriginId,
+};
 use crate::program::{Item, Reference, ReferenceId, Syntax, Target};
 use crate::yaml::Node;
 use foldhash::HashSet;
@@ -31,8 +33,8 @@ pub(super) struct Found<'a> {
     pub outputs: Vec<OutputUse<'a>>,
     pub stack_outputs: Vec<super::StackOutputUse<'a>>,
     pub mismatches: Vec<Mismatch<'a>>,
-    pub stops: Vec<Stop>,
-    pub leaves: Vec<Leaf<'a>>,
+    pub failures: Vec<Failure>,
+    pub leaves: Vec<ConfigLeaf<'a>>,
     /// The references inside text whose value is null.
     pub nulls: Vec<ReferenceId>,
     /// The deliveries that hold a use whose value is not what it needs.
@@ -61,12 +63,12 @@ impl<'a> OriginWalk<'_, 'a> {
     pub(super) fn end(
         &mut self,
         origin: &'a Reference<'a>,
-        position: Position<'a>,
+        position: TypeContext<'a>,
         route: Route<'a>,
-    ) -> Delivery {
-        let Deliveries { program, config, .. } = self.deliveries;
+    ) -> DeliveredValue {
+        let Evaluation { program, config, .. } = self.evaluation;
         let target = config.target(program, origin);
-        let sent = self.deliveries.value_of(origin, &route.rest, &mut self.functions);
+        let sent = self.evaluation.value_of(origin, &route.rest, &mut self.functions);
         if let Some(Target::Item(Item::Resource(resource))) = target {
             return self.resource_output(resource, origin, sent, position, &route);
         }
@@ -90,65 +92,72 @@ impl<'a> OriginWalk<'_, 'a> {
             position,
         )));
         self.found.may_fail |= is_pinned_against_its_place(origin, position);
-        let (address, input) = (Address { key, path: rest }, None);
+        let (key_path, input) = (KeyPath { key, path: rest }, None);
         let mut used = Use {
             id,
             origin,
             reader,
             site: origin,
-            address,
+            key_path,
             alias,
-            position,
+            type_context: position,
             input,
-            arrivals: Vec::new(),
+            stack_uses: Vec::new(),
         };
-        used.position = self.stated_position(&used);
-        let arrival = self.arrival(&used, sent, passes_secret);
-        let meant = self.meant_for(&used, &arrival);
-        self.note(used, arrival);
-        meant
+        used.type_context = self.stated_position(&used);
+        let stack_use = self.stack_use(&used, sent, passes_secret);
+        let intended = self.intended_for(&used, &stack_use);
+        self.note(used, stack_use);
+        intended
     }
 
     /// The position with what is declared or assumed of the key.
-    fn stated_position(&self, used: &Use<'a>) -> Position<'a> {
+    fn stated_position(&self, used: &Use<'a>) -> TypeContext<'a> {
         let position = self.needs.position_for(
-            &used.address,
+            &used.key_path,
             used.origin.syntax,
             used.alias.as_deref(),
-            used.position,
+            used.type_context,
         );
         match (
             self.assumptions.uses.get(&used.id).and_then(|access| access.alias_type()),
-            position.need(),
+            position.expected_type(),
         ) {
             (Some(primitive), None) => {
-                position.stating(Need { ty: primitive.into(), evidence: Evidence::Alias })
+                position.stating(ExpectedType { ty: primitive.into(), evidence: Evidence::Alias })
             }
             _ => position,
         }
     }
 
-    fn arrival(&mut self, used: &Use<'a>, sent: Delivery, passes_secret: bool) -> Arrival<'a> {
-        let (Use { origin, address, position, .. }, config) = (used, &self.deliveries.config);
-        let (lookup, first_leaf) = (config.lookup(address), self.found.leaves.len());
+    fn stack_use(
+        &mut self,
+        used: &Use<'a>,
+        sent: DeliveredValue,
+        passes_secret: bool,
+    ) -> StackUse<'a> {
+        let (Use { origin, key_path, type_context: position, .. }, config) =
+            (used, &self.evaluation.config);
+        let (lookup, first_leaf) = (config.lookup(key_path), self.found.leaves.len());
         let is_repeat = !self.converted.is_empty()
-            && self.converted.contains_key(&(address.clone(), *position, origin.syntax));
+            && self.converted.contains_key(&(key_path.clone(), *position, origin.syntax));
         let has_inner_quotes = self.takes_off_inner_quotes(used, &lookup);
-        let wanted = if has_inner_quotes { Wanted::AsSent } else { self.convert(used, &lookup) };
+        let wanted =
+            if has_inner_quotes { IntendedValue::AsSent } else { self.convert(used, &lookup) };
         let sent = match lookup.written() {
             // Only a parameter has a default that the CLI does not see, and a placeholder names none.
-            Some(written) if origin.is_placeholder() && !config.has(&address.key) => {
-                config.convert(written, &mut address.clone())
+            Some(written) if origin.is_placeholder() && !config.has(&key_path.key) => {
+                config.convert(written, &mut key_path.clone())
             }
             _ => sent,
         };
         let sent = if position.is_in_text() { self.functions.text(&[sent]) } else { sent };
         let leaves = (!is_repeat).then_some(first_leaf..self.found.leaves.len());
-        Arrival {
+        StackUse {
             stack: config.stack,
             lookup,
             sent,
-            wanted,
+            intended: wanted,
             has_inner_quotes,
             passes_secret,
             leaves,
@@ -159,88 +168,101 @@ impl<'a> OriginWalk<'_, 'a> {
     fn takes_off_inner_quotes(&self, used: &Use<'a>, lookup: &Lookup<'_>) -> bool {
         let is_guessed = used.alias.as_ref().is_none_or(|alias| alias.preserves_text)
             && !used.origin.is_placeholder();
-        let takes_text = used.position.need().is_none_or(|need| need.ty == Type::String);
+        let takes_text = used
+            .type_context
+            .expected_type()
+            .is_none_or(|expected_type| expected_type.ty == Type::String);
         is_guessed
             && takes_text
-            && match self.deliveries.config.stack.sightings.get(&used.address.key) {
-                Some(sighting) => *sighting == Sighting::InnerQuotes,
+            && match self.evaluation.config.stack.sightings.get(&used.key_path.key) {
+                Some(sighting) => *sighting == HiddenValueHint::InnerQuotes,
                 None => lookup.written().is_some_and(has_inner_quotes),
             }
     }
 
-    fn convert(&mut self, used: &Use<'a>, lookup: &Lookup<'a>) -> Wanted {
-        let Some(written) = lookup.written() else { return Wanted::AsSent };
+    fn convert(&mut self, used: &Use<'a>, lookup: &Lookup<'a>) -> IntendedValue {
+        let Some(written) = lookup.written() else { return IntendedValue::AsSent };
         let is_large = written.node.text().is_none_or(|text| text.len() > 64);
-        let key = is_large.then(|| (used.address.clone(), used.position, used.origin.syntax));
+        let key = is_large.then(|| (used.key_path.clone(), used.type_context, used.origin.syntax));
         if let Some(known) = key.as_ref().and_then(|key| self.converted.get(key)) {
             return known.clone();
         }
-        let Deliveries { program, config, .. } = self.deliveries;
+        let Evaluation { program, config, .. } = self.evaluation;
         let converter = Converter::new(
             config,
             &program.schema,
             self.assumptions,
-            used.address.clone(),
+            used.key_path.clone(),
             &mut self.found.leaves,
         );
-        let wanted = converter.read_by(used.origin).run(written, used.position);
+        let wanted = converter.read_by(used.origin).run(written, used.type_context);
         self.converted.extend(key.map(|key| (key, wanted.clone())));
         wanted
     }
 
     /// A doubtful or hidden value stays as it is sent, unless a proposal assumes otherwise.
-    fn meant_for(&mut self, used: &Use<'a>, arrival: &Arrival<'a>) -> Delivery {
-        let (need, is_placeholder) = (used.position.need(), used.origin.is_placeholder());
+    fn intended_for(&mut self, used: &Use<'a>, stack_use: &StackUse<'a>) -> DeliveredValue {
+        let (expected_type, is_placeholder) =
+            (used.type_context.expected_type(), used.origin.is_placeholder());
         let is_left = self.assumptions.left.contains(&used.id);
-        let is_hidden = arrival.lookup.written().is_none()
-            || arrival.lookup.hidden().is_some() && need.is_some_and(|need| need.ty == Type::Json);
-        let is_settled = matches!(&arrival.wanted, Wanted::Value(value) if !value.is_structure())
-            && arrival.lookup.hidden().is_none()
+        let is_hidden = stack_use.lookup.written().is_none()
+            || stack_use.lookup.hidden().is_some()
+                && expected_type.is_some_and(|expected_type| expected_type.ty == Type::Json);
+        let is_settled = matches!(&stack_use.intended, IntendedValue::Value(value) if !value.is_structure())
+            && stack_use.lookup.hidden().is_none()
             && !is_left;
-        self.meant.depends_on_release |= !is_settled;
-        let value = match (&arrival.wanted, self.assumptions.uses.get(&used.id)) {
-            _ if is_left => arrival.sent.clone(),
-            (_, Some(&access)) if is_hidden => self.read_as(&used.address, access),
-            (Wanted::Value(value), _) | (Wanted::Doubtful(value, _), Some(_)) => value.clone(),
-            (Wanted::Doubtful(value, _), None) if is_placeholder => value.clone(),
-            _ => arrival.sent.clone(),
+        self.intended.depends_on_release |= !is_settled;
+        let value = match (&stack_use.intended, self.assumptions.uses.get(&used.id)) {
+            _ if is_left => stack_use.sent.clone(),
+            (_, Some(&access)) if is_hidden => self.read_as(&used.key_path, access),
+            (IntendedValue::Value(value), _) | (IntendedValue::Doubtful(value, _), Some(_)) => {
+                value.clone()
+            }
+            (IntendedValue::Doubtful(value, _), None) if is_placeholder => value.clone(),
+            _ => stack_use.sent.clone(),
         };
-        if is_placeholder { value } else { value.with_secrecy_of(&arrival.sent) }
+        if is_placeholder { value } else { value.with_secrecy_of(&stack_use.sent) }
     }
 
-    fn read_as(&mut self, address: &Address, access: Access) -> Delivery {
-        let config = &self.deliveries.config;
+    fn read_as(&mut self, key_path: &KeyPath, access: Access) -> DeliveredValue {
+        let config = &self.evaluation.config;
         let value = match access {
-            Access::Alias(primitive) => config.aliased(&address.key, primitive),
-            Access::PreservedText => config.preserved_text(&address.key),
+            Access::Alias(primitive) => config.aliased(&key_path.key, primitive),
+            Access::PreservedText => config.preserved_text(&key_path.key),
             Access::Native | Access::AsText => {
-                config.native(&address.key, &address.path, &mut self.functions).ok()
+                config.native(&key_path.key, &key_path.path, &mut self.functions).ok()
             }
         };
-        let value = value.unwrap_or_else(|| Delivery::failure((address, access)));
+        let value = value.unwrap_or_else(|| DeliveredValue::failure((key_path, access)));
         if access == Access::AsText { self.functions.text(&[value]) } else { value }
     }
 
-    fn note(&mut self, used: Use<'a>, arrival: Arrival<'a>) {
+    fn note(&mut self, used: Use<'a>, stack_use: StackUse<'a>) {
         if self.noting == Noting::Nothing {
             return;
         }
-        self.found.wrong_count += usize::from(arrival.is_wrong() || arrival.problem().is_some());
+        self.found.wrong_count +=
+            usize::from(stack_use.is_wrong() || stack_use.problem().is_some());
         if used.origin.in_variable && !used.goes_deeper() {
             self.found.read_whole.insert(used.origin.id);
         }
-        self.found.uses.push(Use { input: self.input.clone(), arrivals: vec![arrival], ..used });
+        self.found.uses.push(Use {
+            input: self.input.clone(),
+            stack_uses: vec![stack_use],
+            ..used
+        });
     }
 
     /// What is meant for a number or boolean that is written with no quotes.
     pub(super) fn literal(
         &mut self,
         node: &Node,
-        sent: &Delivery,
-        position: Position<'a>,
+        sent: &DeliveredValue,
+        position: TypeContext<'a>,
         route: &Route<'a>,
-    ) -> Delivery {
-        let needs_string = position.need().is_some_and(|need| need.ty == Type::String);
+    ) -> DeliveredValue {
+        let needs_string =
+            position.expected_type().is_some_and(|expected_type| expected_type.ty == Type::String);
         if !needs_string && !self.is_in_variable && !loses_its_spelling(node) {
             return sent.clone();
         }
@@ -260,12 +282,13 @@ impl<'a> OriginWalk<'_, 'a> {
                 node,
                 reader,
                 is_in_variable,
-                position,
+                type_context: position,
                 input,
             });
         }
         if self.assumptions.uses.contains_key(&id) {
-            Delivery::string(node.text().unwrap_or_default()).masked_if(sent.is(Marks::MASKED))
+            DeliveredValue::string(node.text().unwrap_or_default())
+                .masked_if(sent.is(Marks::MASKED))
         } else {
             sent.clone()
         }
@@ -273,8 +296,8 @@ impl<'a> OriginWalk<'_, 'a> {
 }
 
 /// A placeholder such as `$<config:n|string>` at a number, which Pulumi's type check may refuse.
-fn is_pinned_against_its_place(origin: &Reference<'_>, position: Position<'_>) -> bool {
-    match (origin.syntax, position.own_need()) {
+fn is_pinned_against_its_place(origin: &Reference<'_>, position: TypeContext<'_>) -> bool {
+    match (origin.syntax, position.own_expected_type()) {
         (Syntax::Placeholder(Some(pinned)), Some(own)) => {
             !position.is_in_text() && pinned.primitive() != own.ty.primitive()
         }

@@ -1,18 +1,18 @@
 //! The walk over origins, for what no input reads. That can still stop Pulumi, or hold a placeholder.
 
-use super::Position;
+use super::TypeContext;
 use super::calls::is_written_list;
 use super::found::Noting;
 use super::origins::{OriginWalk, Route};
-use crate::deliver::{Delivery, Origin};
+use crate::eval::{DeliveredValue, Origin};
 use crate::program::{ReferenceId, Takes};
 use foldhash::HashSet;
 
 impl<'a> OriginWalk<'_, 'a> {
     /// A call fails when a secret, a placeholder or a later value gives it another type than it takes.
     pub(super) fn idle_calls(&mut self) {
-        let deliveries = self.deliveries;
-        for (id, origin) in deliveries.origins.with_ids() {
+        let evaluation = self.evaluation;
+        for (id, origin) in evaluation.origins.with_ids() {
             let Origin::Call(function, arguments) = origin else { continue };
             if self.walked_calls.contains(&id) {
                 continue;
@@ -21,7 +21,7 @@ impl<'a> OriginWalk<'_, 'a> {
             for (index, (argument, takes)) in
                 arguments.iter().zip(function.signature().takes).enumerate()
             {
-                let position = Position::default().argument(*function, index);
+                let position = TypeContext::default().argument(*function, index);
                 match takes {
                     Takes::Texts if is_written_list(argument) => {
                         argument
@@ -40,8 +40,8 @@ impl<'a> OriginWalk<'_, 'a> {
     }
 
     /// Text is a string whatever it holds, and a call that computes its result has its own turn.
-    fn idle_argument(&mut self, argument: &Delivery, position: Position<'a>) {
-        match self.deliveries.origin_of(argument) {
+    fn idle_argument(&mut self, argument: &DeliveredValue, position: TypeContext<'a>) {
+        match self.evaluation.origin_of(argument) {
             Some(Origin::Text(_)) => {}
             Some(Origin::Call(function, arguments)) if !self.passes_on(*function, arguments) => {}
             _ => _ = self.whole(argument, position),
@@ -49,22 +49,23 @@ impl<'a> OriginWalk<'_, 'a> {
     }
 
     pub(super) fn idle_placeholders(&mut self) {
-        let deliveries = self.deliveries;
+        let evaluation = self.evaluation;
         self.noting = Noting::LeftoverPlaceholders;
-        for (id, variable) in deliveries.program.variables.with_ids() {
-            let mut references = deliveries.program.references[variable.references].iter();
-            if let Some(value) = &deliveries.variables[id]
+        for (id, variable) in evaluation.program.variables.with_ids() {
+            let mut references = evaluation.program.references[variable.references].iter();
+            if let Some(value) = &evaluation.variables[id]
                 && references.any(|reference| self.found.is_leftover(reference))
             {
-                self.whole(value, Position::default());
+                self.whole(value, TypeContext::default());
             }
         }
         // These stand where Pulumi never looks, such as in a resource whose name a key has taken.
         let used: HashSet<ReferenceId> =
             self.found.uses.iter().map(|used| used.origin.id).collect();
-        for reference in &deliveries.program.references {
+        for reference in &evaluation.program.references {
             if reference.is_placeholder() && !used.contains(&reference.id) {
-                let position = if reference.whole { Position::default() } else { Position::TEXT };
+                let position =
+                    if reference.whole { TypeContext::default() } else { TypeContext::TEXT };
                 self.end(
                     reference,
                     position,

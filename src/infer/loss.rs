@@ -1,7 +1,7 @@
 //! How grave it is that Pulumi makes a number or boolean of a text, where no type is known.
 
-use super::{Decimal, Evidence, Meaning, Need, is_everyday, loses_digits};
-use crate::config::{Placement, Reading, Type, Written, read};
+use super::{Decimal, Evidence, ExpectedType, Meaning, is_everyday, loses_digits};
+use crate::config::{Placement, ResolvedScalar, Type, WrittenValue, read};
 use crate::schema::AtStrings;
 use crate::yaml::{Scalar, Style, Tag};
 
@@ -81,14 +81,19 @@ pub(crate) fn is_scientific(digits: &str) -> bool {
 /// The digits that a provider makes of a number in exponent form, at a string input that it
 /// converts. `2.147483648e+09` arrives there as "2147483648". Either those digits or the text may be
 /// meant, and Pulumi's own converter writes large numbers in this way, so the value is left alone.
-pub(crate) fn converted_digits(scalar: &Scalar, need: Option<Need>) -> Option<String> {
+pub(crate) fn converted_digits(
+    scalar: &Scalar,
+    expected_type: Option<ExpectedType>,
+) -> Option<String> {
     /// A larger number, such as the commit id `8812e47`, does not arrive as exact digits.
     const LARGEST_EXACT: f64 = (1_u64 << 53) as f64;
-    let Some(Need { ty: Type::String, evidence: Evidence::Schema(authority) }) = need else {
+    let Some(ExpectedType { ty: Type::String, evidence: Evidence::Schema(schema_source) }) =
+        expected_type
+    else {
         return None;
     };
-    let Reading::Float(number) = read(scalar) else { return None };
-    let is_converted = authority.at_strings == AtStrings::Converts
+    let ResolvedScalar::Float(number) = read(scalar) else { return None };
+    let is_converted = schema_source.at_strings == AtStrings::Converts
         && scalar.is_bare()
         && scalar.text.contains(['e', 'E']);
     let is_exact =
@@ -98,17 +103,20 @@ pub(crate) fn converted_digits(scalar: &Scalar, need: Option<Need>) -> Option<St
 
 /// The same for a config value. Quotes at the top level say little: `pulumi config set` adds them, and
 /// Pulumi's guess makes the number again. There, only the form that Pulumi itself prints has two readings.
-pub(crate) fn converted_config_digits(written: &Written<'_>, need: Option<Need>) -> Option<String> {
+pub(crate) fn converted_config_digits(
+    written: &WrittenValue<'_>,
+    expected_type: Option<ExpectedType>,
+) -> Option<String> {
     let scalar = written.node.scalar()?;
     if scalar.is_bare() {
-        return converted_digits(scalar, need);
+        return converted_digits(scalar, expected_type);
     }
     let is_as_printed = written.placement == Placement::Top
         && scalar.text.contains("e+")
         && scalar.text.contains('.');
     converted_digits(
         &is_as_printed.then(|| Scalar { style: Style::Plain, tag: Tag::None, ..scalar.clone() })?,
-        need,
+        expected_type,
     )
 }
 

@@ -5,45 +5,46 @@
 //! those in the needed type, and `survey` gathers the uses over the stacks. `calls`, `idle` and `found`
 //! are parts of that walk.
 
+mod analysis;
 mod calls;
 mod config_names;
 mod convert;
 mod decimal;
+mod expected_type;
 mod exposure;
 mod found;
 mod idle;
+mod intended;
 pub(crate) mod loss;
-mod meant;
 mod names;
-mod need;
 mod number;
 mod origins;
 mod outputs;
-mod position;
 mod scalar;
 mod sites;
 mod stack_outputs;
-mod survey;
+mod type_context;
 mod unread;
 mod uses;
 
+pub(crate) use analysis::Analysis;
 pub(crate) use config_names::{ConfigMismatch, config_mismatches};
 pub(crate) use convert::Problem;
 pub(crate) use decimal::Decimal;
+pub(crate) use expected_type::{Evidence, ExpectedType, TypeResolver, declared};
 pub(crate) use exposure::{Exposed, Exposure, Garbled, exposed, garbled};
-pub(crate) use meant::{Assumptions, Meant};
+pub(crate) use intended::{Assumptions, IntendedInputs};
 pub(crate) use names::Meaning;
-pub(crate) use need::{Evidence, Need, Needs, declared};
 pub(crate) use number::{loses_digits, octal_reading};
 pub(crate) use outputs::OutputUse;
-pub(crate) use position::Position;
 pub(crate) use scalar::{
     has_inner_quotes, is_damaged, is_everyday, is_respelled, loses_its_spelling, respelled_keys,
     sighting,
 };
 pub(crate) use stack_outputs::{Exports, ReferencedStack, StackOutputUse};
-pub(crate) use survey::Survey;
+pub(crate) use type_context::TypeContext;
 pub(crate) use unread::{holds_respelled, wanted_setting};
 pub(crate) use uses::{
-    Arrival, Doubt, Leaf, LiteralUse, NullInText, Reader, ScalarId, Site, Use, UseId, Wanted,
+    ConfigLeaf, IntendedValue, LiteralUse, NullInText, ScalarId, StackUse, Uncertainty, Use, UseId,
+    UseSite, VariableRead,
 };

@@ -1,6 +1,6 @@
 //! What the name of a field says about its value, where no schema says more.
 
-use crate::config::{Address, Step};
+use crate::config::{KeyPath, Step};
 
 /// Maps and lists that hold strings in every cloud.
 const STRING_COLLECTIONS: [&str; 4] = ["tags", "labels", "matchLabels", "annotations"];
@@ -78,10 +78,10 @@ impl Meaning {
     }
 
     /// The same, with what the name of the key that is read here says, if the place says nothing.
-    pub fn or_of(self, address: &Address) -> Self {
-        let name = match address.path.last() {
+    pub fn or_of(self, key_path: &KeyPath) -> Self {
+        let name = match key_path.path.last() {
             Some(Step::Field(name)) => name,
-            _ => address.key.name(),
+            _ => key_path.key.name(),
         };
         if self == Self::Unknown { Self::of(name) } else { self }
     }

@@ -1,7 +1,7 @@
 //! Turns a scalar's text into a number, or says why it is none.
 
 use super::Decimal;
-use crate::config::{Reading, Type, read};
+use crate::config::{ResolvedScalar, Type, read};
 use crate::yaml::{Scalar, Value, number_text};
 
 /// What is wrong with a value, as the end of a sentence about it, and the mend.
@@ -11,7 +11,7 @@ pub(super) type Fault = (String, String);
 pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
     let text = scalar.text.trim();
     let exact = Decimal::parse(text).ok_or_else(|| not_decimal(text, ty))?;
-    if let Reading::Int(octal) = read(scalar)
+    if let ResolvedScalar::Int(octal) = read(scalar)
         && Decimal::parse(&octal.to_string()).as_ref() != Some(&exact)
     {
         let decimal = exact.fixed(0).unwrap_or_default();
@@ -25,8 +25,8 @@ pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
             if exact.places() <= i64::from(places) {
                 return too_large(ty);
             }
-            let mend = "write a value that fits; no spelling of this one does";
-            (format!("cannot be {} without rounding", ty.with_article()), mend.to_owned())
+            let help = "write a value that fits; no spelling of this one does";
+            (format!("cannot be {} without rounding", ty.with_article()), help.to_owned())
         }),
         Type::Float32 => match float as f32 {
             single if single.is_finite() && (single != 0.0 || exact == Decimal::default()) => {
@@ -78,7 +78,7 @@ fn not_decimal(text: &str, ty: Type) -> Fault {
     let after_comma =
         text.split_once(',').filter(|(_, text)| text.bytes().all(|byte| byte.is_ascii_digit()));
     let pointed = text.replace('.', "").replace(',', ".").replace(GROUPERS, "");
-    let (cause, mend) = match after_comma {
+    let (cause, help) = match after_comma {
         _ if text.is_empty() => ("it is empty", "give it a value".to_owned()),
         _ if Decimal::parse(&grouped).or(Decimal::parse(&pointed)).is_none() || text.len() > 60 => {
             let example = if ty == Type::Integer { "42" } else { "42 or 0.5" };
@@ -100,7 +100,7 @@ fn not_decimal(text: &str, ty: Type) -> Fault {
             ("it has a thousands separator", format!("write {plain}"))
         }
     };
-    (format!("{head}: {cause}"), mend)
+    (format!("{head}: {cause}"), help)
 }
 
 #[cfg(test)]

@@ -2,10 +2,11 @@
 //! carries the input's position along, and puts together what is meant on the way out.
 
 use super::found::{Found, Noting};
-use super::{Assumptions, Meant, Needs, Position, Reader, Wanted};
-use crate::config::{Address, Step};
-use crate::deliver::{
-    Content, Deliveries, Delivery, Functions, Identity, Marks, Origin, OriginId, with_computed_keys,
+use super::{Assumptions, IntendedInputs, IntendedValue, TypeContext, TypeResolver, VariableRead};
+use crate::config::{KeyPath, Step};
+use crate::eval::{
+    Content, DeliveredValue, Evaluation, Functions, Identity, Marks, Origin, OriginId,
+    with_computed_keys,
 };
 use crate::program::{Input, ReferenceId, Syntax};
 use crate::text::Text;
@@ -15,7 +16,7 @@ use foldhash::{HashMap, HashSet};
 /// The way from an input to the delivery at hand, since the last structure or text.
 #[derive(Clone, Default)]
 pub(super) struct Route<'a> {
-    pub reader: Option<Reader<'a>>,
+    pub reader: Option<VariableRead<'a>>,
     /// The path that is still to be taken into the delivery.
     pub rest: Vec<Step>,
     pub passes_secret: bool,
@@ -38,25 +39,25 @@ enum Composite {
 /// What was learned of a composite inside a variable, at one position.
 #[derive(Clone)]
 struct Walked {
-    meant: Delivery,
+    intended: DeliveredValue,
     is_wrong: bool,
 }
 
 pub(super) struct OriginWalk<'w, 'a> {
-    pub deliveries: &'w Deliveries<'a>,
-    pub needs: &'w Needs<'a>,
+    pub evaluation: &'w Evaluation<'a>,
+    pub needs: &'w TypeResolver<'a>,
     pub assumptions: &'w Assumptions,
     pub functions: Functions,
     pub noting: Noting,
     pub found: Found<'a>,
-    pub meant: Meant,
+    pub intended: IntendedInputs,
     /// `None` in a variable that no input reads.
     pub input: Option<Input>,
     pub is_in_variable: bool,
     /// Each large config value is converted once for each position.
-    pub converted: HashMap<(Address, Position<'a>, Syntax), Wanted>,
+    pub converted: HashMap<(KeyPath, TypeContext<'a>, Syntax), IntendedValue>,
     /// What a variable holds is walked once for each position, however often it is read.
-    walked: HashMap<(Composite, Position<'a>, Noting), Walked>,
+    walked: HashMap<(Composite, TypeContext<'a>, Noting), Walked>,
     pub walked_calls: HashSet<OriginId>,
     pub has_placeholders: bool,
     depth: usize,
@@ -64,19 +65,19 @@ pub(super) struct OriginWalk<'w, 'a> {
 
 impl<'w, 'a> OriginWalk<'w, 'a> {
     pub fn new(
-        deliveries: &'w Deliveries<'a>,
-        needs: &'w Needs<'a>,
+        evaluation: &'w Evaluation<'a>,
+        needs: &'w TypeResolver<'a>,
         assumptions: &'w Assumptions,
     ) -> Self {
-        let received = deliveries.received.map(|_| None);
+        let received = evaluation.received.map(|_| None);
         Self {
-            deliveries,
+            evaluation,
             needs,
             assumptions,
-            functions: Functions::new(deliveries.config.release),
+            functions: Functions::new(evaluation.config.release),
             noting: Noting::Nothing,
             found: Found::default(),
-            meant: Meant {
+            intended: IntendedInputs {
                 received,
                 through_variables: HashMap::default(),
                 depends_on_release: false,
@@ -91,18 +92,18 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
     }
 
-    pub fn meant(mut self) -> Meant {
-        self.receivers();
-        self.meant
+    pub fn intended(mut self) -> IntendedInputs {
+        self.input_groups();
+        self.intended
     }
 
     /// The uses on this stack.
     pub fn uses(mut self) -> Found<'a> {
-        let references = &self.deliveries.program.references;
+        let references = &self.evaluation.program.references;
         self.has_placeholders = references.iter().any(|reference| reference.is_placeholder());
         self.found.uses.reserve(references.len());
         self.noting = Noting::Everything;
-        self.receivers();
+        self.input_groups();
         (self.input, self.is_in_variable) = (None, true);
         self.idle_calls();
         if self.has_placeholders {
@@ -111,43 +112,47 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         self.found
     }
 
-    fn receivers(&mut self) {
-        let program = self.deliveries.program;
-        for (id, receiver) in program.receivers.with_ids() {
-            let Some(sent) = self.deliveries.of(id) else { continue };
-            self.input = Some(Input { receiver: id, path: Vec::new() });
-            let meant = self.whole(sent, Position::of_receiver(program, receiver));
-            self.found.may_fail |= meant.holds(Marks::FAILED);
+    fn input_groups(&mut self) {
+        let program = self.evaluation.program;
+        for (id, input_group) in program.input_groups.with_ids() {
+            let Some(sent) = self.evaluation.of(id) else { continue };
+            self.input = Some(Input { input_group: id, path: Vec::new() });
+            let intended = self.whole(sent, TypeContext::of_input_group(program, input_group));
+            self.found.may_fail |= intended.holds(Marks::FAILED);
             if self.noting == Noting::Nothing {
-                self.meant.received[id] = Some(meant);
+                self.intended.received[id] = Some(intended);
             }
         }
     }
 
-    pub(super) fn whole(&mut self, sent: &Delivery, position: Position<'a>) -> Delivery {
+    pub(super) fn whole(
+        &mut self,
+        sent: &DeliveredValue,
+        position: TypeContext<'a>,
+    ) -> DeliveredValue {
         self.walk(sent, position, Route::default())
     }
 
     /// What is meant at the end of the route's path into `sent`, which stands at `position` there.
     pub(super) fn walk(
         &mut self,
-        sent: &Delivery,
-        position: Position<'a>,
+        sent: &DeliveredValue,
+        position: TypeContext<'a>,
         mut route: Route<'a>,
-    ) -> Delivery {
+    ) -> DeliveredValue {
         // Variables can nest without end, so what lies past this depth is left as it is.
         if !sent.holds(Marks::TRACED) || self.depth > 2 * MAX_DEPTH {
-            self.meant.depends_on_release |= sent.holds(Marks::TRACED);
+            self.intended.depends_on_release |= sent.holds(Marks::TRACED);
             return self.functions.part_at(sent, &route.rest);
         }
-        let (deliveries, wrong_before) = (self.deliveries, self.found.wrong_count);
+        let (evaluation, wrong_before) = (self.evaluation, self.found.wrong_count);
         self.depth += 1;
-        let meant = match deliveries.origin_of(sent) {
+        let intended = match evaluation.origin_of(sent) {
             Some(Origin::Literal(node)) if route.rest.is_empty() => {
                 self.literal(node, sent, position, &route)
             }
             Some(Origin::Reference(id)) => {
-                let reference = &deliveries.program.references[*id];
+                let reference = &evaluation.program.references[*id];
                 route.rest.splice(..0, reference.path.iter().cloned());
                 self.end(reference, position, route)
             }
@@ -169,56 +174,56 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         if let Some(origin) = sent.origin() {
             self.found.note_if_wrong(origin, wrong_before);
         }
-        meant
+        intended
     }
 
     fn read_variable(
         &mut self,
         id: ReferenceId,
-        whole: &Delivery,
-        position: Position<'a>,
+        whole: &DeliveredValue,
+        position: TypeContext<'a>,
         mut route: Route<'a>,
-    ) -> Delivery {
-        let reference = &self.deliveries.program.references[id];
+    ) -> DeliveredValue {
+        let reference = &self.evaluation.program.references[id];
         let gives_it_whole = route.rest.is_empty();
         route.rest.splice(..0, reference.path.iter().cloned());
-        route.reader.get_or_insert(Reader {
+        route.reader.get_or_insert(VariableRead {
             reference,
             is_direct: true,
             is_chosen_by_value: false,
         });
-        let meant = self.enter_variable(whole, position, route);
-        if gives_it_whole && self.is_computing_a_receiver() {
-            self.meant.through_variables.insert(id, meant.clone());
+        let intended = self.enter_variable(whole, position, route);
+        if gives_it_whole && self.is_computing_an_input_group() {
+            self.intended.through_variables.insert(id, intended.clone());
         }
-        meant
+        intended
     }
 
-    pub(super) fn is_computing_a_receiver(&self) -> bool {
+    pub(super) fn is_computing_an_input_group(&self) -> bool {
         !self.is_in_variable && self.noting == Noting::Nothing
     }
 
     pub(super) fn enter_variable(
         &mut self,
-        whole: &Delivery,
-        position: Position<'a>,
+        whole: &DeliveredValue,
+        position: TypeContext<'a>,
         mut route: Route<'a>,
-    ) -> Delivery {
+    ) -> DeliveredValue {
         route.passes_secret |= whole.holds(Marks::SECRET);
         let was_in_variable = std::mem::replace(&mut self.is_in_variable, true);
-        let meant = self.walk(whole, position, route);
+        let intended = self.walk(whole, position, route);
         self.is_in_variable = was_in_variable;
-        meant.with_secrecy_of(whole)
+        intended.with_secrecy_of(whole)
     }
 
     /// Takes the next step of a path into a structure that is written in the program.
     fn step_into(
         &mut self,
-        sent: &Delivery,
-        position: Position<'a>,
+        sent: &DeliveredValue,
+        position: TypeContext<'a>,
         mut route: Route<'a>,
-    ) -> Delivery {
-        let part = match (self.deliveries.origin_of(sent), route.rest.first()) {
+    ) -> DeliveredValue {
+        let part = match (self.evaluation.origin_of(sent), route.rest.first()) {
             (None, Some(step)) => sent.part(step),
             (Some(Origin::Entries(entries)), Some(Step::Field(name))) => {
                 entries.iter().rfind(|(key, _)| key.text() == Some(name)).map(|(_, value)| value)
@@ -226,36 +231,41 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             _ => None,
         };
         let Some(part) = part else {
-            let whole = self.whole(sent, Position::default());
+            let whole = self.whole(sent, TypeContext::default());
             return self.functions.part_at(&whole, &route.rest);
         };
         route.rest.remove(0);
         self.walk(part, position, route)
     }
 
-    fn composite_once(&mut self, sent: &Delivery, position: Position<'a>) -> Delivery {
+    fn composite_once(
+        &mut self,
+        sent: &DeliveredValue,
+        position: TypeContext<'a>,
+    ) -> DeliveredValue {
         if !self.is_in_variable {
             return self.composite(sent, position);
         }
         let composite =
             sent.origin().map_or(Composite::Written(sent.identity()), Composite::Computed);
         let key = (composite, position, self.noting);
-        if let Some(Walked { meant, is_wrong }) = self.walked.get(&key).cloned() {
+        if let Some(Walked { intended, is_wrong }) = self.walked.get(&key).cloned() {
             self.found.wrong_count += usize::from(is_wrong);
-            return meant;
+            return intended;
         }
         let wrong_before = self.found.wrong_count;
-        let meant = self.composite(sent, position);
+        let intended = self.composite(sent, position);
         let is_wrong = self.found.wrong_count > wrong_before;
-        self.walked.insert(key, Walked { meant: meant.clone(), is_wrong });
-        meant
+        self.walked.insert(key, Walked { intended: intended.clone(), is_wrong });
+        intended
     }
 
     /// Text, a structure or a function's result, as a whole.
-    fn composite(&mut self, sent: &Delivery, position: Position<'a>) -> Delivery {
-        match (self.deliveries.origin_of(sent), sent.content()) {
+    fn composite(&mut self, sent: &DeliveredValue, position: TypeContext<'a>) -> DeliveredValue {
+        match (self.evaluation.origin_of(sent), sent.content()) {
             (Some(Origin::Text(pieces)), _) => {
-                let pieces: Vec<Delivery> = pieces.iter().map(|piece| self.piece(piece)).collect();
+                let pieces: Vec<DeliveredValue> =
+                    pieces.iter().map(|piece| self.piece(piece)).collect();
                 self.functions.text(&pieces)
             }
             (Some(Origin::Entries(entries)), _) => self.computed_map(entries, position),
@@ -265,7 +275,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             }
             (_, Content::List(items)) => {
                 let items = items.iter().enumerate();
-                Delivery::list(
+                DeliveredValue::list(
                     items
                         .map(|(index, item)| self.part(Step::Index(index), item, position.item()))
                         .collect(),
@@ -273,7 +283,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             }
             (_, Content::Map(entries)) => {
                 let position = position.of_map_with(|name| entries.get(name).is_some());
-                Delivery::map(
+                DeliveredValue::map(
                     entries
                         .iter()
                         .map(|(name, value)| (name.clone(), self.entry(name, value, position)))
@@ -286,52 +296,62 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
 
     fn computed_map(
         &mut self,
-        entries: &[(Delivery, Delivery)],
-        position: Position<'a>,
-    ) -> Delivery {
+        entries: &[(DeliveredValue, DeliveredValue)],
+        position: TypeContext<'a>,
+    ) -> DeliveredValue {
         let position =
             position.of_map_with(|name| entries.iter().any(|(key, _)| key.text() == Some(name)));
-        let mut meant = Vec::with_capacity(entries.len());
+        let mut intended = Vec::with_capacity(entries.len());
         for (key, value) in entries {
-            let key = self.whole(key, Position::STRING);
+            let key = self.whole(key, TypeContext::STRING);
             let value = self.entry(&key.text().unwrap_or_default().into(), value, position);
-            meant.push((key, value));
+            intended.push((key, value));
         }
-        with_computed_keys(&meant)
+        with_computed_keys(&intended)
     }
 
-    fn entry(&mut self, name: &Text, value: &Delivery, map: Position<'a>) -> Delivery {
+    fn entry(
+        &mut self,
+        name: &Text,
+        value: &DeliveredValue,
+        map: TypeContext<'a>,
+    ) -> DeliveredValue {
         if !value.holds(Marks::TRACED) {
             return value.clone();
         }
-        let position = map.field(name, &self.deliveries.program.schema);
+        let position = map.field(name, &self.evaluation.program.schema);
         self.part(Step::Field(name.clone()), value, position)
     }
 
-    fn part(&mut self, step: Step, sent: &Delivery, position: Position<'a>) -> Delivery {
+    fn part(
+        &mut self,
+        step: Step,
+        sent: &DeliveredValue,
+        position: TypeContext<'a>,
+    ) -> DeliveredValue {
         if let Some(input) = &mut self.input {
             input.path.push(step);
         }
-        let meant = self.whole(sent, position);
+        let intended = self.whole(sent, position);
         if let Some(input) = &mut self.input {
             input.path.pop();
         }
-        meant
+        intended
     }
 
     /// What is meant tells a null from the text `null`, which Pulumi takes for one and a binding mends.
-    fn piece(&mut self, sent: &Delivery) -> Delivery {
-        let meant = self.whole(sent, Position::TEXT);
-        let is_null = |value: &Delivery| matches!(value.content(), Content::Null);
+    fn piece(&mut self, sent: &DeliveredValue) -> DeliveredValue {
+        let intended = self.whole(sent, TypeContext::TEXT);
+        let is_null = |value: &DeliveredValue| matches!(value.content(), Content::Null);
         if let Some(Origin::Reference(id) | Origin::Variable { reference: id, .. }) =
-            self.deliveries.origin_of(sent)
+            self.evaluation.origin_of(sent)
             && self.noting == Noting::Everything
             && is_null(sent)
             && !sent.is(Marks::TENTATIVE)
-            && (is_null(&meant) || meant.text() == Some("<nil>"))
+            && (is_null(&intended) || intended.text() == Some("<nil>"))
         {
             self.found.nulls.push(*id);
         }
-        meant
+        intended
     }
 }

@@ -3,9 +3,9 @@
 
 use super::found::Noting;
 use super::origins::{OriginWalk, Route};
-use super::{Need, Position, UseId};
+use super::{ExpectedType, TypeContext, UseId};
 use crate::config::{Primitive, Step, Type};
-use crate::deliver::{Delivery, Fingerprint};
+use crate::eval::{DeliveredValue, Fingerprint};
 use crate::program::{Expr, Function, Input, Reference, ResourceId};
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
 use crate::text::Span;
@@ -18,7 +18,7 @@ pub(crate) struct OutputUse<'a> {
     pub site: Option<&'a Reference<'a>>,
     pub output: ProviderOutput<'a>,
     pub primitive: Primitive,
-    pub need: Need,
+    pub expected_type: ExpectedType,
     pub input: Option<Input>,
 }
 
@@ -72,17 +72,19 @@ impl<'a> ProviderOutput<'a> {
 /// The number or boolean that a type is or holds, where its place needs a string.
 fn retyped<'a>(
     ty: &FieldType,
-    position: Position<'a>,
+    position: TypeContext<'a>,
     schema: &'a Schema,
-) -> Option<(Primitive, Need)> {
+) -> Option<(Primitive, ExpectedType)> {
     match ty {
         FieldType::Array(item) => retyped(item, position.item(), schema),
         FieldType::Map(value) => retyped(value, position.field("", schema), schema),
         _ => {
             let primitive =
                 ty.ty()?.primitive().filter(|primitive| *primitive != Primitive::String)?;
-            let need = position.own_need().filter(|need| need.ty == Type::String)?;
-            Some((primitive, need))
+            let expected_type = position
+                .own_expected_type()
+                .filter(|expected_type| expected_type.ty == Type::String)?;
+            Some((primitive, expected_type))
         }
     }
 }
@@ -93,11 +95,11 @@ impl<'a> OriginWalk<'_, 'a> {
         &mut self,
         resource: ResourceId,
         origin: &'a Reference<'a>,
-        sent: Delivery,
-        position: Position<'a>,
+        sent: DeliveredValue,
+        position: TypeContext<'a>,
         route: &Route<'a>,
-    ) -> Delivery {
-        let program = self.deliveries.program;
+    ) -> DeliveredValue {
+        let program = self.evaluation.program;
         self.note_stack_output(resource, origin, position, route);
         let token = program.resources[resource].token.filter(|_| may_need_text(position));
         let output = token.and_then(|token| {
@@ -115,11 +117,11 @@ impl<'a> OriginWalk<'_, 'a> {
     pub(super) fn result(
         &mut self,
         call: &'a Expr<'a>,
-        sent: Delivery,
-        position: Position<'a>,
+        sent: DeliveredValue,
+        position: TypeContext<'a>,
         route: &Route<'a>,
-    ) -> Delivery {
-        let program = self.deliveries.program;
+    ) -> DeliveredValue {
+        let program = self.evaluation.program;
         let function = if may_need_text(position) { program.called(call) } else { None };
         let path = call.path_in_outputs(&route.rest);
         let output = function.and_then(|function| match function.returns() {
@@ -134,14 +136,14 @@ impl<'a> OriginWalk<'_, 'a> {
     fn note_output(
         &mut self,
         output: Option<ProviderOutput<'a>>,
-        sent: Delivery,
+        sent: DeliveredValue,
         span: Span,
         site: Option<&'a Reference<'a>>,
-        position: Position<'a>,
-    ) -> Delivery {
+        position: TypeContext<'a>,
+    ) -> DeliveredValue {
         let Some(output) = output else { return sent };
-        let Some((primitive, need)) =
-            retyped(output.typed.ty, position, &self.deliveries.program.schema)
+        let Some((primitive, expected_type)) =
+            retyped(output.typed.ty, position, &self.evaluation.program.schema)
         else {
             return sent;
         };
@@ -153,7 +155,7 @@ impl<'a> OriginWalk<'_, 'a> {
                 site,
                 output,
                 primitive,
-                need,
+                expected_type,
                 input: self.input.clone(),
             });
         }
@@ -166,13 +168,13 @@ impl<'a> OriginWalk<'_, 'a> {
 }
 
 /// Inside text a value is printed, whatever its type.
-fn may_need_text(position: Position<'_>) -> bool {
+fn may_need_text(position: TypeContext<'_>) -> bool {
     position.is_known() && !position.is_in_text()
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::infer::Survey;
+    use crate::infer::Analysis;
 
     #[test]
     fn an_output_is_used_at_the_reference_that_gives_just_its_value() {
@@ -185,9 +187,9 @@ mod tests {
             let body = format!(
                 "resources: {{db: {{type: 'aws:rds:Instance'}}}}\nvariables: {{ports: {{main: '${{db.port}}'}}}}\noutputs: {{labels: {{a: {value}}}}}"
             );
-            let survey = Survey::sample(&body, "");
+            let analysis = Analysis::sample(&body, "");
             assert_eq!(
-                Vec::from_iter(survey.outputs.iter().map(|used| used.site.unwrap().text())),
+                Vec::from_iter(analysis.outputs.iter().map(|used| used.site.unwrap().text())),
                 sites
             );
         }

@@ -4,17 +4,17 @@ use super::loss::{self, Loss};
 use super::number::{self, Fault};
 use super::{Decimal, Meaning};
 use crate::config::{
-    File, Placement, Reading, Sighting, Type, Typing, Written, is_secret, json_node, literal,
-    parse_json, read,
+    File, HiddenValueHint, Placement, ResolvedScalar, Type, TypeGuessing, WrittenValue, is_secret,
+    json_node, literal, parse_json, read,
 };
-use crate::deliver::{Access, cli, read_scalar};
+use crate::eval::{Access, cli, read_scalar};
 use crate::text::{Span, shorten};
 use crate::yaml::{EmitStyle, Node, Scalar, Tag, Value, flow, number_text, quote};
 
 pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
     match ty {
         Type::String => Ok(match (scalar.tag, read(scalar)) {
-            (Tag::Binary, Reading::Binary(text)) => Value::String(text),
+            (Tag::Binary, ResolvedScalar::Binary(text)) => Value::String(text),
             _ => Value::String(scalar.text.clone()),
         }),
         Type::Boolean => match scalar.text.trim().to_ascii_lowercase().parse() {
@@ -35,15 +35,15 @@ pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
 pub(super) fn as_written(scalar: &Scalar) -> Result<Value, Fault> {
     let two_readings = |other: String| {
         let text = shorten(&quote(&scalar.text));
-        let mend = "quote it, or give the placeholder a type such as `|string` or `|number`";
-        Err((format!("has two readings: the string {text} and {other}"), mend.to_owned()))
+        let help = "quote it, or give the placeholder a type such as `|string` or `|number`";
+        Err((format!("has two readings: the string {text} and {other}"), help.to_owned()))
     };
     let number = match read(scalar) {
-        Reading::Bool(flag) => return Ok(Value::Bool(flag)),
-        Reading::Null if scalar.text.is_empty() => return Ok(Value::string("")),
-        Reading::Null => return two_readings("no value".to_owned()),
-        Reading::Int(number) => number as f64,
-        Reading::Float(number) => number,
+        ResolvedScalar::Bool(flag) => return Ok(Value::Bool(flag)),
+        ResolvedScalar::Null if scalar.text.is_empty() => return Ok(Value::string("")),
+        ResolvedScalar::Null => return two_readings("no value".to_owned()),
+        ResolvedScalar::Int(number) => number as f64,
+        ResolvedScalar::Float(number) => number,
         _ => return convert(scalar, Type::String),
     };
     match number::convert(scalar, Type::Number) {
@@ -62,7 +62,7 @@ fn is_canonical(text: &str) -> bool {
 }
 
 /// Whether it is an unquoted scalar that the CLI spells in another way.
-pub(crate) fn is_respelled(written: &Written<'_>) -> bool {
+pub(crate) fn is_respelled(written: &WrittenValue<'_>) -> bool {
     is_respelled_in(written.file, &written.node)
 }
 
@@ -79,7 +79,7 @@ pub(crate) fn respelled_keys<'n>(file: &File, node: &'n Node) -> Vec<&'n Node> {
 
 /// Whether the text stands in double quotes of its own, as in `'"0.01"'`. Pulumi's guess takes
 /// them off, so they are either a guard against the guess or a part of the value.
-pub(crate) fn has_inner_quotes(written: &Written<'_>) -> bool {
+pub(crate) fn has_inner_quotes(written: &WrittenValue<'_>) -> bool {
     let text = written.node.text().unwrap_or_default();
     written.placement == Placement::Top
         && text.trim_start().starts_with('"')
@@ -87,15 +87,15 @@ pub(crate) fn has_inner_quotes(written: &Written<'_>) -> bool {
 }
 
 /// What a plan may know of a value that it must not see.
-pub(crate) fn sighting(written: &Written<'_>) -> Sighting {
+pub(crate) fn sighting(written: &WrittenValue<'_>) -> HiddenValueHint {
     if written.node.text().is_none_or(|text| json_node(text, Span::default()).is_some()) {
-        Sighting::Structure
+        HiddenValueHint::Structure
     } else if has_inner_quotes(written) {
-        Sighting::InnerQuotes
+        HiddenValueHint::InnerQuotes
     } else if is_damaged(written) {
-        Sighting::Damaged
+        HiddenValueHint::Damaged
     } else {
-        Sighting::Intact
+        HiddenValueHint::Intact
     }
 }
 
@@ -113,7 +113,7 @@ pub(crate) fn loses_its_spelling(node: &Node) -> bool {
 
 /// Whether a native reference loses the spelling of the value, or of a part of it, as when
 /// `"1.30"` arrives as `1.3`. A change of type alone is no damage, nor is `True` for true.
-pub(crate) fn is_damaged(written: &Written<'_>) -> bool {
+pub(crate) fn is_damaged(written: &WrittenValue<'_>) -> bool {
     let Some(scalar) = written.node.scalar() else {
         let mut parts = written.node.children();
         return !is_secret(&written.node) && parts.any(|node| is_damaged(&written.part(node)));
@@ -122,8 +122,8 @@ pub(crate) fn is_damaged(written: &Written<'_>) -> bool {
     if scalar.text.trim_start().starts_with(['{', '[']) || has_inner_quotes(written) {
         return false;
     }
-    match read_scalar(written, Access::Native, Typing::ByHost) {
-        _ if read(scalar) == Reading::Null => false,
+    match read_scalar(written, Access::Native, TypeGuessing::ByHost) {
+        _ if read(scalar) == ResolvedScalar::Null => false,
         Some(Value::String(text)) => text != scalar.text,
         Some(Value::Bool(flag)) => !scalar.text.eq_ignore_ascii_case(&flag.to_string()),
         Some(value) => !value.is_structure() && flow(&value, EmitStyle::Compact) != scalar.text,

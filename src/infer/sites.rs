@@ -13,7 +13,12 @@ pub(super) fn choose_sites(uses: &mut [Use<'_>]) {
         return;
     }
     uses.sort_by_cached_key(|used| {
-        (used.site.span, used.need().is_none(), used.class(), used.position.is_in_text())
+        (
+            used.site.span,
+            used.expected_type().is_none(),
+            used.class(),
+            used.type_context.is_in_text(),
+        )
     });
 }
 
@@ -23,15 +28,16 @@ fn choose_sites_of_origin(uses: &mut [Use<'_>]) {
     // The class that the origin serves. A placeholder must have one, since it has to be resolved.
     let served = if whole().all(|used| used.class() == first.class()) {
         Some(first)
-    } else if let Some(enclosed) =
-        whole().filter(|used| used.reader.is_none()).max_by_key(|used| used.need().is_some())
+    } else if let Some(enclosed) = whole()
+        .filter(|used| used.reader.is_none())
+        .max_by_key(|used| used.expected_type().is_some())
     {
         Some(enclosed)
     } else {
         first
             .origin
             .is_placeholder()
-            .then(|| whole().find(|used| used.need().is_none()).unwrap_or(first))
+            .then(|| whole().find(|used| used.expected_type().is_none()).unwrap_or(first))
     };
     let served = served.map(Use::class);
     // An edit in the variable would change a reader that needs something else and cannot be sent to
@@ -52,7 +58,7 @@ fn choose_sites_of_origin(uses: &mut [Use<'_>]) {
 
 #[cfg(test)]
 mod tests {
-    use crate::infer::Survey;
+    use crate::infer::Analysis;
 
     #[test]
     fn a_variable_is_the_site_unless_its_readers_need_different_things() {
@@ -61,12 +67,12 @@ mod tests {
             ("{a: '${v}', b: '${v}'}", vec!["${k}"]),
             ("{tags: {a: '${v}'}, count: '${v}'}", vec!["${v}", "${v}"]),
         ] {
-            let survey = Survey::sample(
+            let analysis = Analysis::sample(
                 &format!("variables: {{v: '${{k}}'}}\noutputs: {outputs}"),
                 "k: '3'",
             );
             assert_eq!(
-                survey.sites().map(|site| site.reference().text()).collect::<Vec<_>>(),
+                analysis.sites().map(|site| site.reference().text()).collect::<Vec<_>>(),
                 sites,
                 "{outputs}"
             );

@@ -3,9 +3,9 @@
 use super::found::Noting;
 use super::origins::{OriginWalk, Route};
 use super::outputs::ProviderOutput;
-use super::{Assumptions, Meant, Need, Needs, Position};
+use super::{Assumptions, ExpectedType, IntendedInputs, TypeContext, TypeResolver};
 use crate::config::{Primitive, Release, Stack, Step};
-use crate::deliver::{Content, Deliveries, Delivery, Marks, Origin, deliver};
+use crate::eval::{Content, DeliveredValue, Evaluation, Marks, Origin, evaluate};
 use crate::program::{Item, Owner, Program, Reference, Resource, ResourceId};
 use crate::text::Text;
 use crate::yaml::MAX_DEPTH;
@@ -22,7 +22,7 @@ pub(crate) struct StackOutputUse<'a> {
     /// The path into the output.
     pub path: Vec<Step>,
     /// What the place needs, unless it is inside text.
-    pub need: Option<Need>,
+    pub expected_type: Option<ExpectedType>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,16 +34,16 @@ pub(crate) struct ReferencedStack {
 
 impl ReferencedStack {
     /// The one that a resource refers to. `None` if it is no stack reference, or its project is not known.
-    pub fn of(deliveries: &Deliveries<'_>, resource: &Resource<'_>) -> Option<Self> {
+    pub fn of(evaluation: &Evaluation<'_>, resource: &Resource<'_>) -> Option<Self> {
         if !resource.is_a_stack_reference() {
             return None;
         }
-        let program = deliveries.program;
+        let program = evaluation.program;
         let properties =
-            resource.receivers.iter().find(|id| program.receivers[*id].is_properties());
-        let properties = properties.and_then(|id| deliveries.of(id));
+            resource.input_groups.iter().find(|id| program.input_groups[*id].is_properties());
+        let properties = properties.and_then(|id| evaluation.of(id));
         let name = match properties.and_then(|map| map.part(&Step::Field("name".into()))) {
-            Some(name) => known_parts(deliveries, name, 0),
+            Some(name) => known_parts(evaluation, name, 0),
             None if properties.is_some_and(|properties| !properties.is_structure()) => return None,
             // The host takes the name of the entry here, and never the field `name`.
             None => resource.name.text()?.to_owned(),
@@ -71,53 +71,53 @@ impl<'a> OriginWalk<'_, 'a> {
         &mut self,
         resource: ResourceId,
         origin: &'a Reference<'a>,
-        position: Position<'a>,
+        position: TypeContext<'a>,
         route: &Route<'a>,
     ) {
-        let resource = &self.deliveries.program.resources[resource];
+        let resource = &self.evaluation.program.resources[resource];
         if let [Step::Field(outputs), Step::Field(output), path @ ..] = &route.rest[..]
             && outputs == "outputs"
             && self.noting == Noting::Everything
-            && let Some(target) = ReferencedStack::of(self.deliveries, resource)
+            && let Some(target) = ReferencedStack::of(self.evaluation, resource)
         {
-            let (site, need) = (
+            let (site, expected_type) = (
                 route.reader.map_or(origin, |reader| reader.reference),
-                position.own_need().filter(|_| !position.is_in_text()),
+                position.own_expected_type().filter(|_| !position.is_in_text()),
             );
             self.found.stack_outputs.push(StackOutputUse {
                 site,
                 target,
                 output: output.clone(),
                 path: path.to_vec(),
-                need,
+                expected_type,
             });
         }
     }
 }
 
 /// A text with `HOLE` for each part that is not known, or that ESC may override.
-fn known_parts(deliveries: &Deliveries<'_>, text: &Delivery, depth: usize) -> String {
+fn known_parts(evaluation: &Evaluation<'_>, text: &DeliveredValue, depth: usize) -> String {
     /// A stack's name has few parts, and each level of variables can double them.
     const MOST_LEVELS: usize = 4;
-    match (deliveries.origin_of(text), text.text()) {
+    match (evaluation.origin_of(text), text.text()) {
         (_, Some(known)) if !text.is(Marks::TENTATIVE | Marks::SECRET | Marks::MASKED) => {
             known.to_owned()
         }
         (Some(Origin::Text(pieces)), _) if depth < MOST_LEVELS => {
-            pieces.iter().map(|piece| known_parts(deliveries, piece, depth + 1)).collect()
+            pieces.iter().map(|piece| known_parts(evaluation, piece, depth + 1)).collect()
         }
         (Some(Origin::Variable { whole, .. }), _) if depth < MOST_LEVELS && whole == text => {
-            known_parts(deliveries, whole, depth + 1)
+            known_parts(evaluation, whole, depth + 1)
         }
-        (Some(Origin::Reference(id)), _) if deliveries.program.references[*id].is_placeholder() => {
-            let key = deliveries.program.references[*id]
+        (Some(Origin::Reference(id)), _) if evaluation.program.references[*id].is_placeholder() => {
+            let key = evaluation.program.references[*id]
                 .candidates
                 .key()
-                .filter(|_| deliveries.program.references[*id].path.is_empty());
+                .filter(|_| evaluation.program.references[*id].path.is_empty());
             let value = key
-                .map(|key| deliveries.config.stored(key))
+                .map(|key| evaluation.config.stored(key))
                 .filter(|value| !value.is(Marks::TENTATIVE));
-            value.as_ref().and_then(Delivery::text).unwrap_or(HOLE).to_owned()
+            value.as_ref().and_then(DeliveredValue::text).unwrap_or(HOLE).to_owned()
         }
         _ => HOLE.to_owned(),
     }
@@ -125,30 +125,35 @@ fn known_parts(deliveries: &Deliveries<'_>, text: &Delivery, depth: usize) -> St
 
 /// The outputs of one stack of a project. Its own stack references are not followed, so no search can go in a circle.
 pub(crate) struct Exports<'a> {
-    deliveries: Deliveries<'a>,
+    evaluation: Evaluation<'a>,
     /// Only for a project whose values `render` or the hook gives their types.
-    meant: Option<Meant>,
+    intended: Option<IntendedInputs>,
 }
 
 impl<'a> Exports<'a> {
     pub fn of(program: &'a Program<'a>, stack: &'a Stack<'a>, release: Release) -> Self {
-        let deliveries = deliver(program, stack, release);
-        let meant = program.project.shape.is_resolved().then(|| {
-            Meant::of(&deliveries, &Needs::new(&program.project), &Assumptions::default())
+        let evaluation = evaluate(program, stack, release);
+        let intended = program.project.shape.is_resolved().then(|| {
+            IntendedInputs::of(
+                &evaluation,
+                &TypeResolver::new(&program.project),
+                &Assumptions::default(),
+            )
         });
-        Self { deliveries, meant }
+        Self { evaluation, intended }
     }
 
     /// The kind of scalar at a path into an output, where that is known.
     pub fn primitive(&self, output: &str, path: &[Step]) -> Option<Primitive> {
-        let program = self.deliveries.program;
-        let (id, _) = program.receivers.with_ids().find(|(_, receiver)| {
-            matches!(receiver.owner, Owner::Output(_)) && receiver.name == output
+        let program = self.evaluation.program;
+        let (id, _) = program.input_groups.with_ids().find(|(_, input_group)| {
+            matches!(input_group.owner, Owner::Output(_)) && input_group.name == output
         })?;
-        let at_path = |whole: &'_ Delivery| path.iter().try_fold(whole, Delivery::part).cloned();
-        let sent = at_path(self.deliveries.of(id)?)?;
-        let value = match &self.meant {
-            Some(meant) => at_path(meant.received[id].as_ref()?)?,
+        let at_path =
+            |whole: &'_ DeliveredValue| path.iter().try_fold(whole, DeliveredValue::part).cloned();
+        let sent = at_path(self.evaluation.of(id)?)?;
+        let value = match &self.intended {
+            Some(intended) => at_path(intended.received[id].as_ref()?)?,
             None => sent.clone(),
         };
         match value.content() {
@@ -159,10 +164,10 @@ impl<'a> Exports<'a> {
     }
 
     /// For a value that is a resource's own output, perhaps through variables that only pass it on.
-    fn of_a_resource(&self, sent: &Delivery) -> Option<Primitive> {
-        let (program, mut value) = (self.deliveries.program, sent);
+    fn of_a_resource(&self, sent: &DeliveredValue) -> Option<Primitive> {
+        let (program, mut value) = (self.evaluation.program, sent);
         for _ in 0..MAX_DEPTH {
-            match self.deliveries.origin_of(value)? {
+            match self.evaluation.origin_of(value)? {
                 Origin::Variable { whole, .. } if whole == value => value = whole,
                 Origin::Reference(id) => {
                     let reference = &program.references[*id];

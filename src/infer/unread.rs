@@ -1,19 +1,19 @@
 //! What declarations and providers need of config values that no reference reads.
 
 use super::convert::Converter;
-use super::{Assumptions, Leaf, Needs, Position, Survey, Wanted};
-use crate::config::{Address, File, Key};
-use crate::deliver::{Config, Delivery};
+use super::{Analysis, Assumptions, ConfigLeaf, IntendedValue, TypeContext, TypeResolver};
+use crate::config::{File, Key, KeyPath};
+use crate::eval::{Config, DeliveredValue};
 use crate::program::{Program, Syntax};
 use crate::yaml::Node;
 
-impl<'a> Survey<'a> {
+impl<'a> Analysis<'a> {
     /// The respelled scalars of the config, as a program that reads none of them would have them.
     /// Only declarations, and the types of providers' settings, speak of those that no use reaches.
-    pub fn declared_leaves(&self) -> Vec<Leaf<'a>> {
+    pub fn declared_leaves(&self) -> Vec<ConfigLeaf<'a>> {
         let project = &self.program.project;
         let (needs, assumptions, mut leaves) =
-            (Needs::new(project), Assumptions::default(), Vec::new());
+            (TypeResolver::new(project), Assumptions::default(), Vec::new());
         for &stack in &self.stacks {
             let config = Config::new(self.program, stack, self.release);
             let settings = stack
@@ -23,9 +23,9 @@ impl<'a> Survey<'a> {
             let declared = project.declarations.iter().filter(|declaration| {
                 declaration.default().is_some_and(|node| holds_respelled(declaration.file, node))
             });
-            let declared = declared.filter_map(|declaration| project.address_of(declaration));
-            for address in settings.map(|(key, _)| Address::whole(key)).chain(declared) {
-                convert_unread(self.program, &config, address, &needs, &assumptions, &mut leaves);
+            let declared = declared.filter_map(|declaration| project.key_path_of(declaration));
+            for key_path in settings.map(|(key, _)| KeyPath::whole(key)).chain(declared) {
+                convert_unread(self.program, &config, key_path, &needs, &assumptions, &mut leaves);
             }
         }
         leaves
@@ -38,12 +38,12 @@ pub(crate) fn wanted_setting<'a>(
     config: &Config<'a>,
     key: &Key,
     assumptions: &Assumptions,
-) -> Option<Delivery> {
-    let needs = Needs::new(&program.project);
-    match convert_unread(program, config, Address::whole(key), &needs, assumptions, &mut Vec::new())
+) -> Option<DeliveredValue> {
+    let needs = TypeResolver::new(&program.project);
+    match convert_unread(program, config, KeyPath::whole(key), &needs, assumptions, &mut Vec::new())
     {
-        Wanted::Value(value) | Wanted::Doubtful(value, _) => Some(value),
-        Wanted::AsSent | Wanted::Impossible(_) => None,
+        IntendedValue::Value(value) | IntendedValue::Doubtful(value, _) => Some(value),
+        IntendedValue::AsSent | IntendedValue::Impossible(_) => None,
     }
 }
 
@@ -51,15 +51,17 @@ pub(crate) fn wanted_setting<'a>(
 fn convert_unread<'a>(
     program: &'a Program<'a>,
     config: &Config<'a>,
-    address: Address,
-    needs: &Needs<'a>,
+    key_path: KeyPath,
+    needs: &TypeResolver<'a>,
     assumptions: &Assumptions,
-    leaves: &mut Vec<Leaf<'a>>,
-) -> Wanted {
-    let Some(written) = config.lookup(&address).written().cloned() else { return Wanted::AsSent };
-    let position = Position::of_setting(program, &address);
-    let position = needs.position_for(&address, Syntax::Native, None, position);
-    Converter::new(config, &program.schema, assumptions, address, leaves).run(&written, position)
+    leaves: &mut Vec<ConfigLeaf<'a>>,
+) -> IntendedValue {
+    let Some(written) = config.lookup(&key_path).written().cloned() else {
+        return IntendedValue::AsSent;
+    };
+    let position = TypeContext::of_setting(program, &key_path);
+    let position = needs.position_for(&key_path, Syntax::Native, None, position);
+    Converter::new(config, &program.schema, assumptions, key_path, leaves).run(&written, position)
 }
 
 pub(crate) fn holds_respelled(file: &File, node: &Node) -> bool {

@@ -1,11 +1,12 @@
 //! Uses: the ways in which keys and literals reach inputs, and what arrives there on each stack.
 
 use super::loss::converted_config_digits;
-use super::{Need, Position, Problem, declared};
+use super::{ExpectedType, Problem, TypeContext, declared};
 use crate::config::{
-    Address, File, Hidden, Lookup, Primitive, Project, Sighting, Stack, Type, Written,
+    File, HiddenReason, HiddenValueHint, KeyPath, Lookup, Primitive, Project, Stack, Type,
+    WrittenValue,
 };
-use crate::deliver::{Access, Delivery, Fingerprint, Marks};
+use crate::eval::{Access, DeliveredValue, Fingerprint, Marks};
 use crate::program::{Alias, Input, Reference, ReferenceId};
 use crate::text::{OrderedMap, Span};
 use crate::yaml::Node;
@@ -24,14 +25,14 @@ impl ScalarId {
         Self(Fingerprint::of((&file.role, span)))
     }
 
-    pub fn of(written: &Written<'_>) -> Self {
+    pub fn of(written: &WrittenValue<'_>) -> Self {
         Self::new(written.file, written.node.span)
     }
 }
 
 /// A reference to a variable that gives just the value in question, and no structure around it.
 #[derive(Clone, Copy)]
-pub(crate) struct Reader<'a> {
+pub(crate) struct VariableRead<'a> {
     pub reference: &'a Reference<'a>,
     /// Whether only references and paths lie between, and no function such as `fn::select`.
     pub is_direct: bool,
@@ -45,47 +46,47 @@ pub(crate) struct Use<'a> {
     /// The reference or placeholder that names the key.
     pub origin: &'a Reference<'a>,
     /// Set when the origin stands in a variable.
-    pub reader: Option<Reader<'a>>,
+    pub reader: Option<VariableRead<'a>>,
     /// Where a finding is shown and an edit is made: the origin, or else the reader.
     pub site: &'a Reference<'a>,
-    pub address: Address,
+    pub key_path: KeyPath,
     /// The alias that the origin reads, if any.
     pub alias: Option<Box<Alias<'a>>>,
-    pub position: Position<'a>,
+    pub type_context: TypeContext<'a>,
     /// The first input that it reaches. `None` in a variable that no input reads.
     pub input: Option<Input>,
-    pub arrivals: Vec<Arrival<'a>>,
+    pub stack_uses: Vec<StackUse<'a>>,
 }
 
 /// A use on one stack.
-pub(crate) struct Arrival<'a> {
+pub(crate) struct StackUse<'a> {
     pub stack: &'a Stack<'a>,
     pub lookup: Lookup<'a>,
     /// What Pulumi delivers. For a placeholder, what it would deliver for `${key}` there.
-    pub sent: Delivery,
-    pub wanted: Wanted,
+    pub sent: DeliveredValue,
+    pub intended: IntendedValue,
     /// Whether Pulumi's guess takes inner quotes off the value. Nobody can tell whether they were
     /// meant to arrive, so it must stay as it is sent.
     pub has_inner_quotes: bool,
     /// Whether a variable on the way makes the value secret.
     pub passes_secret: bool,
-    /// Indexes into `Survey::leaves`. `None` when an earlier use reads the same structure in the
+    /// Indexes into `Analysis::leaves`. `None` when an earlier use reads the same structure in the
     /// same position, and speaks for this one.
     pub leaves: Option<Range<usize>>,
 }
 
 #[derive(Clone)]
-pub(crate) enum Wanted {
+pub(crate) enum IntendedValue {
     /// Nothing is needed here, or the value is missing or hidden.
     AsSent,
-    Value(Delivery),
+    Value(DeliveredValue),
     /// The likeliest value, on evidence that is not enough for a safe fix.
-    Doubtful(Delivery, Doubt),
+    Doubtful(DeliveredValue, Uncertainty),
     Impossible(Box<Problem>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Doubt {
+pub(crate) enum Uncertainty {
     DeclaredOnly,
     /// A number with a leading zero, which may be meant as octal.
     TwoReadings {
@@ -94,12 +95,12 @@ pub(crate) enum Doubt {
 }
 
 /// A scalar of the config whose quotes matter, with one position that it reaches.
-pub(crate) struct Leaf<'a> {
-    pub written: Written<'a>,
-    pub address: Address,
+pub(crate) struct ConfigLeaf<'a> {
+    pub written: WrittenValue<'a>,
+    pub key_path: KeyPath,
     pub stack: &'a Stack<'a>,
-    pub position: Position<'a>,
-    pub wanted: Option<Delivery>,
+    pub type_context: TypeContext<'a>,
+    pub wanted: Option<DeliveredValue>,
     /// The reference that reads it. `None` when only a declaration speaks of it.
     pub reference: Option<ReferenceId>,
 }
@@ -108,9 +109,9 @@ pub(crate) struct Leaf<'a> {
 pub(crate) struct LiteralUse<'a> {
     pub id: UseId,
     pub node: Node,
-    pub reader: Option<Reader<'a>>,
+    pub reader: Option<VariableRead<'a>>,
     pub is_in_variable: bool,
-    pub position: Position<'a>,
+    pub type_context: TypeContext<'a>,
     pub input: Option<Input>,
 }
 
@@ -133,36 +134,39 @@ pub(crate) struct NullInText<'a> {
 
 /// The uses that one edit serves: they have one site, and need the same.
 #[derive(Clone, Copy)]
-pub(crate) struct Site<'s, 'a> {
+pub(crate) struct UseSite<'s, 'a> {
     /// Speaks for the others.
     pub first: &'s Use<'a>,
     pub uses: &'s [Use<'a>],
 }
 
-impl Leaf<'_> {
-    pub fn need(&self) -> Option<Need> {
-        self.position.firm_need()
+impl ConfigLeaf<'_> {
+    pub fn expected_type(&self) -> Option<ExpectedType> {
+        self.type_context.firm_need()
     }
 }
 
 impl<'a> Use<'a> {
-    pub fn arrival_on(&self, stack: &Stack<'_>) -> Option<&Arrival<'a>> {
-        let index = self.arrivals.binary_search_by_key(&stack.name, |arrival| arrival.stack.name);
-        self.arrivals.get(index.ok()?)
+    pub fn stack_use_on(&self, stack: &Stack<'_>) -> Option<&StackUse<'a>> {
+        let index =
+            self.stack_uses.binary_search_by_key(&stack.name, |stack_use| stack_use.stack.name);
+        self.stack_uses.get(index.ok()?)
     }
 
-    pub fn need(&self) -> Option<Need> {
-        self.position.firm_need()
+    pub fn expected_type(&self) -> Option<ExpectedType> {
+        self.type_context.firm_need()
     }
 
     /// The kind of scalar that must arrive. Inside text, that is always a string.
     pub fn primitive(&self, ty: Type) -> Option<Primitive> {
-        ty.primitive().map(|own| if self.position.is_in_text() { Primitive::String } else { own })
+        ty.primitive()
+            .map(|own| if self.type_context.is_in_text() { Primitive::String } else { own })
     }
 
     /// Whether a string must arrive.
     pub fn needs_text(&self) -> bool {
-        self.need().and_then(|need| self.primitive(need.ty)) == Some(Primitive::String)
+        self.expected_type().and_then(|expected_type| self.primitive(expected_type.ty))
+            == Some(Primitive::String)
     }
 
     /// The way in which its origin reads the key now.
@@ -172,10 +176,10 @@ impl<'a> Use<'a> {
 
     /// Whether a stack may give the key a value that neither a file nor the hook has shown.
     pub fn has_unseen_value(&self) -> bool {
-        self.arrivals.iter().any(|arrival| {
-            let is_unseen = arrival.lookup.written().is_none()
-                || arrival.lookup.hidden() == Some(Hidden::Environment);
-            is_unseen && !arrival.stack.sightings.contains_key(&self.address.key)
+        self.stack_uses.iter().any(|stack_use| {
+            let is_unseen = stack_use.lookup.written().is_none()
+                || stack_use.lookup.hidden() == Some(HiddenReason::Environment);
+            is_unseen && !stack_use.stack.sightings.contains_key(&self.key_path.key)
         })
     }
 
@@ -192,41 +196,43 @@ impl<'a> Use<'a> {
     }
 
     /// The digits that the provider makes of a value in exponent form on one stack, which must stay as they are.
-    pub fn converted_digits(&self, arrival: &Arrival<'_>) -> Option<String> {
+    pub fn converted_digits(&self, stack_use: &StackUse<'_>) -> Option<String> {
         let is_guessed = self.alias.is_none() && !self.origin.is_placeholder();
         converted_config_digits(
-            arrival.lookup.written().filter(|_| is_guessed)?,
-            self.position.need(),
+            stack_use.lookup.written().filter(|_| is_guessed)?,
+            self.type_context.expected_type(),
         )
     }
 
     /// Whether the reader takes a path further into the key than the origin does.
     pub fn goes_deeper(&self) -> bool {
-        self.address.path.len() > self.origin.path.len()
+        self.key_path.path.len() > self.origin.path.len()
     }
 
     /// Equal for uses that one value at the origin would satisfy.
     pub(super) fn class(&self) -> Fingerprint {
-        let position = self.position;
-        match self.need().and_then(|need| Some((need.ty, self.primitive(need.ty)?))) {
+        let position = self.type_context;
+        match self
+            .expected_type()
+            .and_then(|expected_type| Some((expected_type.ty, self.primitive(expected_type.ty)?)))
+        {
             Some((ty, primitive)) => {
                 Fingerprint::of(("scalar", primitive, ty.respells().then_some(ty)))
             }
             None if position.is_known() || position.is_untouched() => {
                 Fingerprint::of(("position", position))
             }
-            None => Fingerprint::of(("open", position.need())),
+            None => Fingerprint::of(("open", position.expected_type())),
         }
     }
 }
 
-impl Arrival<'_> {
+impl StackUse<'_> {
     /// The value that should arrive, doubtful for its two readings or not.
-    pub fn value(&self) -> Option<&Delivery> {
-        match &self.wanted {
-            Wanted::Value(value) | Wanted::Doubtful(value, Doubt::TwoReadings { .. }) => {
-                Some(value)
-            }
+    pub fn value(&self) -> Option<&DeliveredValue> {
+        match &self.intended {
+            IntendedValue::Value(value)
+            | IntendedValue::Doubtful(value, Uncertainty::TwoReadings { .. }) => Some(value),
             _ => None,
         }
     }
@@ -237,31 +243,32 @@ impl Arrival<'_> {
 
     /// Whether no file sets the key, and no secret or environment stands in for a value.
     pub fn is_unset(&self) -> bool {
-        matches!(self.lookup, Lookup::Missing | Lookup::Hidden(Hidden::NoStack))
+        matches!(self.lookup, Lookup::Missing | Lookup::Hidden(HiddenReason::NoStack))
     }
 
     /// Whether it is a number with a leading zero, which Pulumi does not send as the decimal.
     pub fn has_two_readings(&self) -> bool {
-        matches!(self.wanted, Wanted::Doubtful(_, Doubt::TwoReadings { .. })) && self.is_wrong()
+        matches!(self.intended, IntendedValue::Doubtful(_, Uncertainty::TwoReadings { .. }))
+            && self.is_wrong()
     }
 
     pub fn problem(&self) -> Option<&Problem> {
-        if let Wanted::Impossible(problem) = &self.wanted { Some(problem) } else { None }
+        if let IntendedValue::Impossible(problem) = &self.intended { Some(problem) } else { None }
     }
 }
 
-impl<'s, 'a> Site<'s, 'a> {
+impl<'s, 'a> UseSite<'s, 'a> {
     /// Whether the value that should arrive is a secret in clear on some stack.
     pub fn has_masked_value(self) -> bool {
-        self.arrivals().filter_map(Arrival::value).any(|value| value.is(Marks::MASKED))
+        self.stack_uses().filter_map(StackUse::value).any(|value| value.is(Marks::MASKED))
     }
 
     /// Whether some stack has a value that may be meant just as Pulumi's guess delivers it, so that no binding may be added.
     pub fn may_rely_on_its_guess(self) -> bool {
         self.uses.iter().any(|used| {
-            used.arrivals
-                .iter()
-                .any(|arrival| arrival.has_inner_quotes || used.converted_digits(arrival).is_some())
+            used.stack_uses.iter().any(|stack_use| {
+                stack_use.has_inner_quotes || used.converted_digits(stack_use).is_some()
+            })
         })
     }
 
@@ -278,29 +285,31 @@ impl<'s, 'a> Site<'s, 'a> {
         self.first.site.id == self.first.origin.id
     }
 
-    pub fn arrivals(self) -> impl Iterator<Item = &'s Arrival<'a>> + Clone {
-        self.uses.iter().flat_map(|used| &used.arrivals)
+    pub fn stack_uses(self) -> impl Iterator<Item = &'s StackUse<'a>> + Clone {
+        self.uses.iter().flat_map(|used| &used.stack_uses)
     }
 
     /// Whether a hidden value may be a list or a map here, which a binding would turn into text.
     /// It may not if the key is declared, or is seen to be a scalar.
     pub fn may_read_a_structure(self, project: &Project<'_>) -> bool {
-        let address = &self.first.address;
-        let is_scalar = |arrival: &Arrival| match arrival.stack.sightings.get(&address.key) {
-            Some(sighting) => *sighting != Sighting::Structure,
-            None => arrival.lookup.written().is_some_and(|written| written.node.scalar().is_some()),
+        let key_path = &self.first.key_path;
+        let is_scalar = |stack_use: &StackUse| match stack_use.stack.sightings.get(&key_path.key) {
+            Some(sighting) => *sighting != HiddenValueHint::Structure,
+            None => {
+                stack_use.lookup.written().is_some_and(|written| written.node.scalar().is_some())
+            }
         };
-        self.uses.iter().any(|used| used.position.takes_structures_too())
-            && declared(project, address)
-                .is_none_or(|declared| declared.need.ty.primitive().is_none())
-            && !self.arrivals().any(is_scalar)
+        self.uses.iter().any(|used| used.type_context.takes_structures_too())
+            && declared(project, key_path)
+                .is_none_or(|declared| declared.expected_type.ty.primitive().is_none())
+            && !self.stack_uses().any(is_scalar)
     }
 
     /// The arrivals that pass a test, one for each stack.
-    pub fn arrivals_where(self, test: impl Fn(&Arrival<'a>) -> bool) -> Vec<&'s Arrival<'a>> {
-        let mut found: Vec<_> = self.arrivals().filter(|arrival| test(arrival)).collect();
-        found.sort_by_key(|arrival| arrival.stack.name);
-        found.dedup_by_key(|arrival| arrival.stack.name);
+    pub fn stack_uses_where(self, test: impl Fn(&StackUse<'a>) -> bool) -> Vec<&'s StackUse<'a>> {
+        let mut found: Vec<_> = self.stack_uses().filter(|stack_use| test(stack_use)).collect();
+        found.sort_by_key(|stack_use| stack_use.stack.name);
+        found.dedup_by_key(|stack_use| stack_use.stack.name);
         found
     }
 }

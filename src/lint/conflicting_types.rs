@@ -2,7 +2,7 @@
 
 use super::{Context, Lint, Rule};
 use crate::config::Shape;
-use crate::infer::Site;
+use crate::infer::UseSite;
 
 pub(super) const RULE: Rule = Rule {
     name: "conflicting-types",
@@ -15,18 +15,22 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if context.project.shape != Shape::Plain {
         return Vec::new();
     }
-    let sites: Vec<Site> =
-        context.survey.sites().filter(|site| site.first.need().is_some()).collect();
+    let sites: Vec<UseSite> =
+        context.analysis.sites().filter(|site| site.first.expected_type().is_some()).collect();
     let shared = sites.chunk_by(|a, b| a.reference().id == b.reference().id);
     shared.filter_map(|sites| conflict(context, sites)).collect()
 }
 
-fn conflict<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a>> {
+fn conflict<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
     let (&site, others) = sites.split_first()?;
-    let kind = |site: &Site| site.first.need().map(|need| site.first.primitive(need.ty));
+    let kind = |site: &UseSite| {
+        site.first.expected_type().map(|expected_type| site.first.primitive(expected_type.ty))
+    };
     let other = others.iter().find(|other| kind(other) != kind(&site))?;
-    let (one, other) =
-        (site.first.need()?.ty.with_article(), other.first.need()?.ty.with_article());
+    let (one, other) = (
+        site.first.expected_type()?.ty.with_article(),
+        other.first.expected_type()?.ty.with_article(),
+    );
     let message = format!(
         "`{}` must be {one} for one use of this variable and {other} for another",
         context.key(site)

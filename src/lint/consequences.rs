@@ -1,13 +1,13 @@
 //! One slip makes one finding. This leaves out the findings that only follow from another.
 
 use super::{
-    Context, Lint, missing_value, slip, stale_binding, unknown_key, unknown_name, unread_key,
-    unused_variable,
+    Context, Lint, missing_value, stale_binding, structure_error, unknown_key, unknown_name,
+    unread_key, unused_variable,
 };
 use crate::config::Key;
 use crate::diagnostic::{Finding, Severity};
-use crate::grammar::Reaction;
-use crate::program::SlipKind;
+use crate::grammar::PulumiReaction;
+use crate::program::StructureErrorKind;
 use crate::text::{Location, Span};
 use foldhash::HashSet;
 use std::collections::BTreeMap;
@@ -52,9 +52,14 @@ fn leave_out_unread_names_in_error(lints: &mut Vec<Lint<'_>>) {
 
 /// What stands in the place of such a resource has none of its outputs.
 fn cover_readers_of_lost_resources(context: &Context<'_, '_>, covered: &mut Covered) {
-    let deleting = context.slips().iter().filter(|(slip, _)| slip.reaction == Reaction::Deletes);
-    let lost: HashSet<&str> =
-        deleting.flat_map(|(slip, _)| &slip.lost).filter_map(|entry| entry.key.text()).collect();
+    let deleting = context
+        .structure_errors()
+        .iter()
+        .filter(|(structure_error, _)| structure_error.reaction == PulumiReaction::Deletes);
+    let lost: HashSet<&str> = deleting
+        .flat_map(|(structure_error, _)| &structure_error.lost)
+        .filter_map(|entry| entry.key.text())
+        .collect();
     if lost.is_empty() {
         return;
     }
@@ -72,11 +77,17 @@ pub(crate) fn leave_out_placeholders_in_lost_text(
     findings: &mut Vec<Finding>,
 ) {
     let errors = places_of_errors(findings.iter());
-    let reported =
-        context.slips().iter().map(|(slip, _)| slip).filter(|slip| errors.contains(&slip.place()));
+    let reported = context
+        .structure_errors()
+        .iter()
+        .map(|(structure_error, _)| structure_error)
+        .filter(|structure_error| errors.contains(&structure_error.place()));
     let mut covered = Covered::default();
-    for slip in reported {
-        slip.lost.iter().for_each(|entry| covered.add(&slip.file.at(entry.value.span)));
+    for structure_error in reported {
+        structure_error
+            .lost
+            .iter()
+            .for_each(|entry| covered.add(&structure_error.file.at(entry.value.span)));
     }
     if covered.0.is_empty() {
         return;
@@ -98,11 +109,21 @@ pub(super) fn left_out<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> V
     leave_out_unread_names_in_error(&mut lints);
     let (mut covered, mut lost_names) = (Covered::default(), HashSet::<String>::default());
     let mut causes: HashSet<(Location, &str)> = HashSet::default();
-    for (slip, _) in context.slips().iter().filter(|(slip, _)| slip.reaction != Reaction::Accepts) {
-        causes.insert((slip.place(), slip::rule(slip.kind).name));
-        slip.owner.into_iter().chain([slip.span]).for_each(|span| covered.add(&slip.file.at(span)));
-        for entry in &slip.lost {
-            covered.add(&slip.file.at(Span::new(entry.key.span.start, entry.value.span.end)));
+    for (structure_error, _) in context
+        .structure_errors()
+        .iter()
+        .filter(|(structure_error, _)| structure_error.reaction != PulumiReaction::Accepts)
+    {
+        causes.insert((structure_error.place(), structure_error::rule(structure_error.kind).name));
+        structure_error
+            .owner
+            .into_iter()
+            .chain([structure_error.span])
+            .for_each(|span| covered.add(&structure_error.file.at(span)));
+        for entry in &structure_error.lost {
+            covered.add(
+                &structure_error.file.at(Span::new(entry.key.span.start, entry.value.span.end)),
+            );
             let names =
                 entry.key.text().into_iter().chain(entry.value.entries().map(|(name, _)| name));
             lost_names.extend(names.filter_map(|name| {
@@ -111,7 +132,7 @@ pub(super) fn left_out<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> V
         }
     }
     cover_readers_of_lost_resources(context, &mut covered);
-    let not_a_resource = slip::rule(SlipKind::NotAResource).name;
+    let not_a_resource = structure_error::rule(StructureErrorKind::NotAResource).name;
     let is_about_a_name =
         |finding: &Finding| [unknown_name::RULE.name, not_a_resource].contains(&finding.rule);
     let misnamed: HashSet<_> = lints

@@ -1,19 +1,19 @@
 //! What a rule is given.
 
-use super::slip;
+use super::structure_error;
 use super::unknown_key::MAX_SUGGESTIONS;
 use super::unknown_name::{inner_name, is_renamed_from, unknown_references};
 use crate::bind::Purpose;
-use crate::config::{Hidden, Key, Lookup, Project, Shape, Typing};
-use crate::grammar::Reaction;
-use crate::infer::{Arrival, ConfigMismatch, Survey, config_mismatches};
+use crate::config::{HiddenReason, Key, Lookup, Project, Shape, TypeGuessing};
+use crate::grammar::PulumiReaction;
+use crate::infer::{Analysis, ConfigMismatch, StackUse, config_mismatches};
 use crate::plan::Planner;
-use crate::program::{Candidates, Program, Slip, program_block};
+use crate::program::{Candidates, Program, StructureError, program_block};
 use std::cell::OnceCell;
 
 /// Which references of a plain project must be bound although nothing shows them to be wrong.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Precaution {
+pub(crate) enum BindingPolicy {
     /// Those that take a value which no file shows to where text is needed.
     Hidden,
     /// All that `render` would bind, so that no later value can break the program.
@@ -23,39 +23,39 @@ pub(crate) enum Precaution {
 }
 
 pub(crate) struct Context<'s, 'a> {
-    pub survey: &'s Survey<'a>,
+    pub analysis: &'s Analysis<'a>,
     pub program: &'a Program<'a>,
     pub project: &'a Project<'a>,
     /// Proposes fixes for the files that people keep.
     pub planner: Planner<'s, 'a>,
-    pub precaution: Precaution,
+    pub binding_policy: BindingPolicy,
     /// Whether `render` or the hook is at work on the program now.
     pub is_resolving: bool,
     /// Whether findings are also about the stacks that are still to be created, which may set any key.
     covers_future_stacks: bool,
-    slips: OnceCell<Vec<(Slip<'a>, Vec<String>)>>,
+    structure_errors: OnceCell<Vec<(StructureError<'a>, Vec<String>)>>,
     unknown_names: OnceCell<Vec<&'a str>>,
     config_mismatches: OnceCell<Vec<ConfigMismatch<'a>>>,
 }
 
 impl<'s, 'a> Context<'s, 'a> {
-    pub fn new(survey: &'s Survey<'a>) -> Self {
-        let (program, project) = (survey.program, &survey.program.project);
-        let planner = Planner::new(survey, Purpose::Source);
-        let precaution = if project.settings.bind_all == Some(true) {
-            Precaution::All
+    pub fn new(analysis: &'s Analysis<'a>) -> Self {
+        let (program, project) = (analysis.program, &analysis.program.project);
+        let planner = Planner::new(analysis, Purpose::Source);
+        let binding_policy = if project.settings.bind_all == Some(true) {
+            BindingPolicy::All
         } else {
-            Precaution::Hidden
+            BindingPolicy::Hidden
         };
         Self {
-            survey,
+            analysis,
             program,
             project,
             planner,
-            precaution,
+            binding_policy: binding_policy,
             is_resolving: false,
             covers_future_stacks: false,
-            slips: OnceCell::new(),
+            structure_errors: OnceCell::new(),
             unknown_names: OnceCell::new(),
             config_mismatches: OnceCell::new(),
         }
@@ -70,12 +70,12 @@ impl<'s, 'a> Context<'s, 'a> {
     }
 
     /// Who finds the type of a config value, on the release that findings describe.
-    pub(super) fn typing(&self) -> Typing {
-        self.survey.release.typing
+    pub(super) fn typing(&self) -> TypeGuessing {
+        self.analysis.release.typing
     }
 
-    pub fn with_at_least(self, precaution: Precaution) -> Self {
-        Self { precaution: precaution.max(self.precaution), ..self }
+    pub fn with_at_least(self, binding_policy: BindingPolicy) -> Self {
+        Self { binding_policy: binding_policy.max(self.binding_policy), ..self }
     }
 
     /// Whether `render` or the hook stands between the program and Pulumi.
@@ -84,18 +84,22 @@ impl<'s, 'a> Context<'s, 'a> {
     }
 
     /// The slips in the program and in the surveyed stacks' files, each with the stacks that it is on.
-    pub(super) fn slips(&self) -> &[(Slip<'a>, Vec<String>)] {
-        self.slips.get_or_init(|| slip::written(self))
+    pub(super) fn structure_errors(&self) -> &[(StructureError<'a>, Vec<String>)] {
+        self.structure_errors.get_or_init(|| structure_error::written(self))
     }
 
     pub(super) fn config_mismatches(&self) -> &[ConfigMismatch<'a>] {
-        self.config_mismatches.get_or_init(|| config_mismatches(self.survey))
+        self.config_mismatches.get_or_init(|| config_mismatches(self.analysis))
     }
 
     /// Whether a slip may hide a reference from us.
     pub(super) fn has_lost_text(&self) -> bool {
         !self.program.malformed.is_empty()
-            || self.program.slips.iter().any(|slip| slip.reaction != Reaction::Accepts)
+            || self
+                .program
+                .structure_errors
+                .iter()
+                .any(|structure_error| structure_error.reaction != PulumiReaction::Accepts)
     }
 
     /// Whether we see every reference that Pulumi will evaluate. A component has no config.
@@ -121,14 +125,14 @@ impl<'s, 'a> Context<'s, 'a> {
 
     /// Whether some stacks are left out.
     pub fn is_partial(&self) -> bool {
-        self.survey.stacks.len() < self.project.stacks.len()
+        self.analysis.stacks.len() < self.project.stacks.len()
     }
 
     /// Whether a placeholder has nothing to be replaced with.
-    pub(super) fn is_missing(&self, arrival: &Arrival<'_>) -> bool {
-        match arrival.lookup {
+    pub(super) fn is_missing(&self, stack_use: &StackUse<'_>) -> bool {
+        match stack_use.lookup {
             Lookup::Missing => true,
-            Lookup::Hidden(Hidden::NoStack) => !self.covers_future_stacks,
+            Lookup::Hidden(HiddenReason::NoStack) => !self.covers_future_stacks,
             _ => false,
         }
     }
@@ -136,7 +140,7 @@ impl<'s, 'a> Context<'s, 'a> {
     /// Whether a file has the key, or a surveyed stack has a value for it that no file shows.
     pub fn is_known_key(&self, key: &Key) -> bool {
         self.project.keys.contains(key)
-            || self.survey.stacks.iter().any(|stack| stack.hidden.contains_key(key))
+            || self.analysis.stacks.iter().any(|stack| stack.hidden.contains_key(key))
     }
 
     /// Whether the program defines a name, or the name spells a key that `is_known_key`.

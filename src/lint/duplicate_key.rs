@@ -13,7 +13,7 @@ pub(super) const RULE: Rule = Rule {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = Vec::new();
-    for &stack in &context.survey.stacks {
+    for &stack in &context.analysis.stacks {
         for (key, second) in &stack.repeats {
             let Some(first) = stack.settings.get(key) else { continue };
             let short = key.short(context.project.name);

@@ -2,8 +2,8 @@
 
 use super::parts::names;
 use super::{Context, Lint, Rule};
-use crate::deliver::Cause;
 use crate::diagnostic::Finding;
+use crate::eval::FailureCause;
 use crate::text::{on_stacks, shorten};
 
 pub(super) const RULE: Rule = Rule {
@@ -13,11 +13,11 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let refused = context.stops(&[Cause::Value]);
+    let refused = context.failures(&[FailureCause::Value]);
     let refused: foldhash::HashSet<_> =
-        refused.iter().map(|stopped| stopped.stop.place.order()).collect();
+        refused.iter().map(|reported| reported.failure.place.order()).collect();
     let mut lints = Vec::new();
-    for &stack in &context.survey.stacks {
+    for &stack in &context.analysis.stacks {
         for (key, setting) in &stack.settings {
             let (value, file) = (&setting.entry.value, setting.file);
             let is_empty =

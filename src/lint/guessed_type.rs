@@ -1,12 +1,12 @@
 //! A native reference with no known need, to a value that Pulumi retypes.
 
 use super::lost_digits::{as_string, how_to_declare, loses_digits_at};
-use super::parts::{stacks_of, with_arrivals};
+use super::parts::{stacks_of, with_stack_uses};
 use super::unconvertible_value::arrives_as_text;
 use super::{Context, Lint, Rule};
-use crate::config::{Reading, Written, read};
+use crate::config::{ResolvedScalar, WrittenValue, read};
 use crate::diagnostic::{Finding, Severity};
-use crate::infer::{Arrival, Doubt, Site, Wanted, is_damaged, is_everyday};
+use crate::infer::{IntendedValue, StackUse, Uncertainty, UseSite, is_damaged, is_everyday};
 use crate::program::OPENER;
 use crate::text::{Command, help, on_stacks};
 
@@ -17,8 +17,8 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let is_native = |site: &Site| !site.is_placeholder() && site.first.alias.is_none();
-    let sites = context.survey.sites().filter(is_native);
+    let is_native = |site: &UseSite| !site.is_placeholder() && site.first.alias.is_none();
+    let sites = context.analysis.sites().filter(is_native);
     sites
         .filter_map(|site| {
             inner_quotes(context, site)
@@ -28,49 +28,55 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .collect()
 }
 
-fn is_retyped(arrival: &Arrival<'_>) -> bool {
-    let scalar = arrival.lookup.written().and_then(|written| written.node.scalar());
-    match (&arrival.wanted, scalar) {
-        (Wanted::Doubtful(declared, Doubt::DeclaredOnly), _) => *declared != arrival.sent,
-        (Wanted::AsSent, Some(scalar)) => {
-            read(scalar) == Reading::Text && arrival.sent.text() != Some(&scalar.text)
+fn is_retyped(stack_use: &StackUse<'_>) -> bool {
+    let scalar = stack_use.lookup.written().and_then(|written| written.node.scalar());
+    match (&stack_use.intended, scalar) {
+        (IntendedValue::Doubtful(declared, Uncertainty::DeclaredOnly), _) => {
+            *declared != stack_use.sent
+        }
+        (IntendedValue::AsSent, Some(scalar)) => {
+            read(scalar) == ResolvedScalar::Text && stack_use.sent.text() != Some(&scalar.text)
         }
         _ => false,
     }
 }
 
-fn retyped<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let position = site.first.position;
-    if position.is_untouched() || site.first.need().is_some() {
+fn retyped<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let position = site.first.type_context;
+    if position.is_untouched() || site.first.expected_type().is_some() {
         return None;
     }
-    let is_an_error = |arrival: &Arrival<'a>| {
-        arrives_as_text(site, arrival) || loses_digits_at(context, site, arrival)
+    let is_an_error = |stack_use: &StackUse<'a>| {
+        arrives_as_text(site, stack_use) || loses_digits_at(context, site, stack_use)
     };
-    if site.arrivals().any(is_an_error) {
+    if site.stack_uses().any(is_an_error) {
         return None;
     }
-    let finding = retyped_warning(context, site, &site.arrivals_where(is_retyped))?;
-    let finding = match position.need() {
+    let finding = retyped_warning(context, site, &site.stack_uses_where(is_retyped))?;
+    let finding = match position.expected_type() {
         Some(_) => (context.with_evidence(site, finding))
             .label("the provider's type is unknown here, and the program may rely on the guess"),
         None => finding.label("the type needed here is unknown"),
     };
     let lint = context.lint(site, finding.help(how_to_declare(position)));
     // Without the schema, the provider may well take the number that `"3"` has become.
-    let looks_like_text = |written: &Written| {
+    let looks_like_text = |written: &WrittenValue| {
         is_damaged(written) && !is_everyday(written.node.text().unwrap_or_default())
     };
-    let may_be_meant = position.may_rely_on_the_guess()
-        && !site.arrivals().filter_map(|arrival| arrival.lookup.written()).any(looks_like_text);
-    Some(if may_be_meant { lint } else { lint.proposing(as_string(context, site)) })
+    let may_be_intended = position.may_rely_on_the_guess()
+        && !site
+            .stack_uses()
+            .filter_map(|stack_use| stack_use.lookup.written())
+            .any(looks_like_text);
+    Some(if may_be_intended { lint } else { lint.proposing(as_string(context, site)) })
 }
 
 /// The value is left as Pulumi sends it, so this is all that can be done about it.
-fn inner_quotes<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let arrivals = site
-        .arrivals_where(|arrival| arrival.has_inner_quotes && arrival.lookup.written().is_some());
-    let (first, stacks) = (arrivals.first()?, stacks_of(&arrivals));
+fn inner_quotes<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let stack_uses = site.stack_uses_where(|stack_use| {
+        stack_use.has_inner_quotes && stack_use.lookup.written().is_some()
+    });
+    let (first, stacks) = (stack_uses.first()?, stacks_of(&stack_uses));
     let message = format!(
         "`{}` has inner quotes{}, and Pulumi would send {}",
         context.key(site),
@@ -85,15 +91,15 @@ fn inner_quotes<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lin
     let finding = (context.error(RULE.name, site, message).with_severity(Severity::Warning))
         .label("the quotes may be meant to arrive, so pyamlfix leaves this as it is")
         .help(help);
-    Some(context.lint(site, with_arrivals(finding, &arrivals).stacks(stacks)))
+    Some(context.lint(site, with_stack_uses(finding, &stack_uses).stacks(stacks)))
 }
 
 /// An unquoted one is reported by `unquoted-scalar`.
-fn quoted_exponent<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let arrivals = site.arrivals_where(|arrival| {
-        is_retyped(arrival) && site.first.converted_digits(arrival).is_some()
+fn quoted_exponent<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let stack_uses = site.stack_uses_where(|stack_use| {
+        is_retyped(stack_use) && site.first.converted_digits(stack_use).is_some()
     });
-    let finding = retyped_warning(context, site, &arrivals)?
+    let finding = retyped_warning(context, site, &stack_uses)?
         .label("the provider turns this number into its digits, so pyamlfix leaves it as it is");
     let help = format!(
         "store the digits if they are meant; if the text must arrive, write `{OPENER}{}|string>`",
@@ -105,10 +111,10 @@ fn quoted_exponent<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<
 /// Says what is written and what Pulumi would send. `None` if there are no such arrivals.
 fn retyped_warning<'a>(
     context: &Context<'_, 'a>,
-    site: Site<'_, 'a>,
-    arrivals: &[&Arrival<'a>],
+    site: UseSite<'_, 'a>,
+    stack_uses: &[&StackUse<'a>],
 ) -> Option<Finding> {
-    let (first, stacks) = (arrivals.first()?, stacks_of(arrivals));
+    let (first, stacks) = (stack_uses.first()?, stacks_of(stack_uses));
     let message = format!(
         "`{}` is written {}{}, and Pulumi would send {}",
         context.key(site),
@@ -117,7 +123,7 @@ fn retyped_warning<'a>(
         first.sent.describe()
     );
     let finding = context.error(RULE.name, site, message).with_severity(Severity::Warning);
-    Some(with_arrivals(finding, arrivals).stacks(stacks))
+    Some(with_stack_uses(finding, stack_uses).stacks(stacks))
 }
 
 #[cfg(test)]

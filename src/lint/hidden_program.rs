@@ -3,8 +3,8 @@
 
 use super::{Context, Lint, Rule};
 use crate::config::Layout;
-use crate::deliver::Cause;
 use crate::diagnostic::Finding;
+use crate::eval::FailureCause;
 use crate::program::program_block;
 
 pub(super) const RULE: Rule = Rule {
@@ -19,10 +19,12 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let main =
         if Layout::read(&files.project).has_program_file() { files.other_program() } else { None };
     let (Some(main), Some(hidden)) = (main, program_block(files.project.root())) else {
-        let stops = context.stops(&[Cause::NoProgram]).into_iter();
-        return stops
-            .map(|stopped| {
-                stopped.finding(RULE.name, stopped.stop.reason.clone(), context.project).into()
+        let failures = context.failures(&[FailureCause::NoProgram]).into_iter();
+        return failures
+            .map(|reported| {
+                reported
+                    .finding(RULE.name, reported.failure.message.clone(), context.project)
+                    .into()
             })
             .collect();
     };

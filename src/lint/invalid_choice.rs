@@ -1,12 +1,12 @@
 //! A value that is not among those which the provider allows for a property.
 
 use super::provider_name::{MOST_FINDINGS, near_name};
-use super::{Context, Lint, Rule, slip};
+use super::{Context, Lint, Rule, structure_error};
 use crate::bind::Change;
-use crate::deliver::{Mismatch, MismatchKind};
 use crate::diagnostic::{Finding, Severity};
-use crate::grammar::Reaction;
-use crate::program::{Receiver, Repair};
+use crate::eval::{Mismatch, MismatchKind};
+use crate::grammar::PulumiReaction;
+use crate::program::{InputGroup, Repair};
 use crate::schema::FieldType;
 use crate::secrecy::Secrets;
 use crate::text::{Help, list, shorten};
@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let in_program = context.survey.mismatches.iter().take(MOST_FINDINGS);
+    let in_program = context.analysis.mismatches.iter().take(MOST_FINDINGS);
     let mut lints: Vec<Lint> = in_program
         .filter_map(|mismatch| {
             lint(
@@ -30,7 +30,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         })
         .collect();
     for found in context.config_mismatches().iter().take(MOST_FINDINGS) {
-        let key = found.address.text(context.project.name);
+        let key = found.key_path.text(context.project.name);
         if let Some(mut lint) = lint(
             &found.mismatch,
             &format!("the input that reads `{}`", shorten(&key)),
@@ -44,9 +44,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints.extend(
         context
             .program
-            .receivers
+            .input_groups
             .iter()
-            .flat_map(|receiver| replaced_constants(context, receiver))
+            .flat_map(|input_group| replaced_constants(context, input_group))
             .map(Lint::from),
     );
     lints
@@ -54,27 +54,28 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 
 /// Where Pulumi does not compare the value, the provider may take it, as some do in any letter case.
 fn lint<'a>(mismatch: &Mismatch<'a>, subject: &str, secrets: &Secrets) -> Option<Lint<'a>> {
-    let MismatchKind::Choice { node, choices, authority } = mismatch.kind else { return None };
-    let is_refused = mismatch.reaction == Reaction::Stops;
+    let MismatchKind::Choice { node, choices, schema_source } = mismatch.kind else { return None };
+    let is_refused = mismatch.reaction == PulumiReaction::Fails;
     let values = choices.values.iter().map(String::as_str);
     let near = near_name(node.text()?, values).filter(|_| choices.base == FieldType::String);
     let outcome = if is_refused { "Pulumi stops here" } else { "Pulumi sends it all the same" };
     let finding = Finding::error(RULE.name, mismatch.place(), mismatch.message(subject, secrets))
         .with_severity(if is_refused { Severity::Error } else { Severity::Warning })
-        .label(format!("{} {}; {outcome}", authority.takes(), list(&choices.values)))
+        .label(format!("{} {}; {outcome}", schema_source.takes(), list(&choices.values)))
         .help(near.map_or("write one of those".into(), Help::did_you_mean))
-        .latent_if(authority.is_built_in());
+        .allowing_deployment_if(schema_source.is_built_in());
     let repair =
         near.map(|near| Change::Repair(mismatch.file, Repair::Replace(node, Value::string(near))));
-    Some(Lint::from(finding).proposing(repair.map(slip::proposal)))
+    Some(Lint::from(finding).proposing(repair.map(structure_error::proposal)))
 }
 
-fn replaced_constants(context: &Context<'_, '_>, receiver: &Receiver<'_>) -> Vec<Finding> {
-    let Some(inputs) = context.program.fields(receiver).filter(|_| receiver.is_properties()) else {
+fn replaced_constants(context: &Context<'_, '_>, input_group: &InputGroup<'_>) -> Vec<Finding> {
+    let Some(inputs) = context.program.fields(input_group).filter(|_| input_group.is_properties())
+    else {
         return Vec::new();
     };
     let findings = inputs.constants().filter_map(|(name, constant)| {
-        let (node, constant) = (receiver.expr.node.get(name)?, constant.as_str()?);
+        let (node, constant) = (input_group.expr.node.get(name)?, constant.as_str()?);
         let written = node
             .text()
             .filter(|text| *text != constant && !text.contains('$') && !node.is_blank())?;

@@ -12,7 +12,7 @@ const POLICY_PREFIXES: [&str; 12] = [
 const SHELL_OPERATORS: [&str; 9] = [":-", ":=", ":?", ":+", "%", "#", "^", "!", "@"];
 
 /// Whether a reference to a name that no file has is, by its look, literal text.
-pub(crate) fn is_meant_as_text(program: &Program<'_>, reference: &Reference<'_>) -> bool {
+pub(crate) fn is_intended_as_text(program: &Program<'_>, reference: &Reference<'_>) -> bool {
     let inside = reference.text().trim_start_matches("${").trim_end_matches('}');
     let is_known = reference.candidates.key().is_some_and(|key| {
         let is_setting = || {
@@ -74,7 +74,7 @@ mod tests {
         ] {
             let program = Program::sample(&format!("outputs: {{it: '{text}'}}"), "");
             assert_eq!(
-                is_meant_as_text(program, program.references.iter().next().unwrap()),
+                is_intended_as_text(program, program.references.iter().next().unwrap()),
                 is_text,
                 "{text}"
             );

@@ -3,10 +3,12 @@
 use super::parts::{names, with_values};
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
-use crate::config::{Placement, Reading, Written, json_node, read};
-use crate::deliver::{Access, read_scalar};
+use crate::config::{Placement, ResolvedScalar, WrittenValue, json_node, read};
+use crate::eval::{Access, read_scalar};
 use crate::infer::loss::{self, Loss};
-use crate::infer::{Arrival, Position, ScalarId, Site, is_everyday, is_respelled, loses_digits};
+use crate::infer::{
+    ScalarId, StackUse, TypeContext, UseSite, is_everyday, is_respelled, loses_digits,
+};
 use crate::plan::Proposal;
 use crate::program::OPENER;
 use crate::text::{Command, Help, help, on_stacks, shorten};
@@ -19,58 +21,62 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let is_native = |site: &Site| !site.is_placeholder() && site.first.alias.is_none();
-    context.survey.sites().filter(is_native).filter_map(|site| lint(context, site)).collect()
+    let is_native = |site: &UseSite| !site.is_placeholder() && site.first.alias.is_none();
+    context.analysis.sites().filter(is_native).filter_map(|site| lint(context, site)).collect()
 }
 
 pub(super) fn loses_digits_at<'a>(
     context: &Context<'_, 'a>,
-    site: Site<'_, 'a>,
-    arrival: &Arrival<'a>,
+    site: UseSite<'_, 'a>,
+    stack_use: &StackUse<'a>,
 ) -> bool {
-    lost(context, site, arrival).is_some()
+    lost(context, site, stack_use).is_some()
 }
 
 /// The first scalar of the value that does not arrive whole.
 fn lost<'a>(
     context: &Context<'_, 'a>,
-    site: Site<'_, 'a>,
-    arrival: &Arrival<'a>,
-) -> Option<Written<'a>> {
-    let written = arrival.lookup.written()?;
-    if arrival.sent.is_structure() && arrival.value().is_some() {
-        let mut open =
-            context.survey.leaves_of(arrival).iter().filter(|leaf| leaf.need().is_none());
+    site: UseSite<'_, 'a>,
+    stack_use: &StackUse<'a>,
+) -> Option<WrittenValue<'a>> {
+    let written = stack_use.lookup.written()?;
+    if stack_use.sent.is_structure() && stack_use.value().is_some() {
+        let mut open = context
+            .analysis
+            .leaves_of(stack_use)
+            .iter()
+            .filter(|leaf| leaf.expected_type().is_none());
         return open.find(|leaf| is_too_long(&leaf.written)).map(|leaf| leaf.written.clone());
-    } else if site.first.need().is_some() || arrival.sent.is_structure() && arrival.leaves.is_none()
+    } else if site.first.expected_type().is_some()
+        || stack_use.sent.is_structure() && stack_use.leaves.is_none()
     {
         return None;
-    } else if arrival.sent.is_structure() {
+    } else if stack_use.sent.is_structure() {
         let parsed = json_node(written.node.text()?, written.node.span)?;
         let node = too_long_in(&parsed)?.clone();
-        return Some(Written { node, placement: Placement::JsonText, ..written.clone() });
+        return Some(WrittenValue { node, placement: Placement::JsonText, ..written.clone() });
     }
     is_lost(context, site, written).then(|| written.clone())
 }
 
 /// A whole number that float64 cannot hold. One that the CLI respells is `unquoted-scalar`.
-fn is_too_long(written: &Written<'_>) -> bool {
+fn is_too_long(written: &WrittenValue<'_>) -> bool {
     too_long_in(&written.node).is_some() && !is_respelled(written)
 }
 
 fn too_long_in(node: &Node) -> Option<&Node> {
     match node.scalar() {
         Some(scalar) => {
-            (read(scalar) != Reading::Text && loses_digits(&scalar.text)).then_some(node)
+            (read(scalar) != ResolvedScalar::Text && loses_digits(&scalar.text)).then_some(node)
         }
         None => node.children().find_map(too_long_in),
     }
 }
 
-fn is_lost(context: &Context<'_, '_>, site: Site<'_, '_>, written: &Written<'_>) -> bool {
+fn is_lost(context: &Context<'_, '_>, site: UseSite<'_, '_>, written: &WrittenValue<'_>) -> bool {
     let Some(scalar) = written.node.scalar() else { return false };
-    let (text, position) = (scalar.text.trim(), site.first.position);
-    let is_quoted = read(scalar) == Reading::Text;
+    let (text, position) = (scalar.text.trim(), site.first.type_context);
+    let is_quoted = read(scalar) == ResolvedScalar::Text;
     match read_scalar(written, Access::Native, context.typing()) {
         // The result of `fn::toJSON` is text, in which even a ratio's last zero counts.
         Some(Value::Number(sent))
@@ -79,7 +85,7 @@ fn is_lost(context: &Context<'_, '_>, site: Site<'_, '_>, written: &Written<'_>)
             number_text(sent) != text || loses_digits(text)
         }
         Some(Value::Number(sent)) if is_quoted => {
-            let meaning = position.meaning().or_of(&site.first.address);
+            let meaning = position.meaning().or_of(&site.first.key_path);
             loss::of_quoted_number(text, sent, meaning) == Loss::Digits
         }
         Some(Value::Bool(sent)) if is_quoted => !text.eq_ignore_ascii_case(&sent.to_string()),
@@ -87,15 +93,16 @@ fn is_lost(context: &Context<'_, '_>, site: Site<'_, '_>, written: &Written<'_>)
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let arrivals = site.arrivals_where(|arrival| loses_digits_at(context, site, arrival));
-    let scalars: Vec<Written> =
-        arrivals.iter().filter_map(|arrival| lost(context, site, arrival)).collect();
-    let sent = |written: &Written| {
+fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let stack_uses = site.stack_uses_where(|stack_use| loses_digits_at(context, site, stack_use));
+    let scalars: Vec<WrittenValue> =
+        stack_uses.iter().filter_map(|stack_use| lost(context, site, stack_use)).collect();
+    let sent = |written: &WrittenValue| {
         context.guessed(written).map(|value| value.describe()).unwrap_or_default()
     };
-    let (first, stacks) = (scalars.first()?, names(arrivals.iter().map(|arrival| arrival.stack)));
-    let verb = if arrivals.first()?.sent.is_structure() { "holds" } else { "is written" };
+    let (first, stacks) =
+        (scalars.first()?, names(stack_uses.iter().map(|stack_use| stack_use.stack)));
+    let verb = if stack_uses.first()?.sent.is_structure() { "holds" } else { "is written" };
     let message = format!(
         "`{}` {verb} {}{}, but Pulumi would send {}",
         context.key(site),
@@ -103,7 +110,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         on_stacks(&stacks),
         sent(first)
     );
-    let position = site.first.position;
+    let position = site.first.type_context;
     let (label, help) = if first.placement != Placement::Top {
         ("a number in Pulumi has too few digits for it", "put the value in quotes".into())
     } else if position.is_untouched() {
@@ -128,8 +135,8 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
 }
 
 /// The help for an input whose type is unknown.
-pub(super) fn how_to_declare(position: Position<'_>) -> Help {
-    match (position.need(), position.is_lacking()) {
+pub(super) fn how_to_declare(position: TypeContext<'_>) -> Help {
+    match (position.expected_type(), position.is_lacking()) {
         (Some(_), true) => {
             help!["run ", Command::SCHEMA, " to learn which type the provider takes"]
         }
@@ -141,22 +148,25 @@ pub(super) fn how_to_declare(position: Position<'_>) -> Help {
 }
 
 /// The unsafe fix, which takes the value for text: a binding, or a placeholder where those work.
-pub(super) fn as_string<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Proposal<'a>> {
-    let (access, address) = (context.planner.text_access(site).ok()?, &site.first.address);
+pub(super) fn as_string<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+) -> Option<Proposal<'a>> {
+    let (access, key_path) = (context.planner.text_access(site).ok()?, &site.first.key_path);
     let are_scalars = site
-        .arrivals()
-        .filter_map(|arrival| arrival.lookup.written())
+        .stack_uses()
+        .filter_map(|stack_use| stack_use.lookup.written())
         .all(|written| written.node.scalar().is_some());
     if !are_scalars
-        || !address.path.is_empty()
-        || site.arrivals().any(|arrival| arrival.has_inner_quotes)
+        || !key_path.path.is_empty()
+        || site.stack_uses().any(|stack_use| stack_use.has_inner_quotes)
     {
         return None;
     }
     let mut proposal = context.planner.at_site(site, access)?.guessing();
     // A placeholder gives the stored text, with any inner quotes that an unseen value has.
     if context.is_resolved() && access != Access::PreservedText {
-        let placeholder = format!("{OPENER}{}|string>", address.text(context.project.name));
+        let placeholder = format!("{OPENER}{}|string>", key_path.text(context.project.name));
         proposal.changes = vec![Change::Replace(site.reference(), Replacement::Text(placeholder))];
         proposal.once_quoted.clear();
     }
@@ -164,12 +174,12 @@ pub(super) fn as_string<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Op
     Some(proposal)
 }
 
-fn quotes<'a>(site: Site<'_, 'a>, written: &Written<'a>) -> Option<Proposal<'a>> {
+fn quotes<'a>(site: UseSite<'_, 'a>, written: &WrittenValue<'a>) -> Option<Proposal<'a>> {
     let quoted = Value::string(written.node.text()?);
 
     Some(Proposal {
         changes: vec![Change::Respell(written.file, written.node.clone(), quoted)],
-        key: Some(site.first.address.key.clone()),
+        key: Some(site.first.key_path.key.clone()),
         takes_for_text: Some(ScalarId::of(written)),
         ..Proposal::default().guessing()
     })

@@ -1,12 +1,12 @@
 //! A property, or a field of one, that the provider requires and the program leaves out.
 
 use super::provider_name::MOST_FINDINGS;
-use super::unknown_property::{MeantProperty, meant_property};
+use super::unknown_property::{IntendedProperty, intended_property};
 use super::{Context, Lint, Rule};
-use crate::deliver::{Mismatch, MismatchKind};
 use crate::diagnostic::{Finding, Severity};
-use crate::grammar::Reaction;
-use crate::program::{Input, ReceiverId, Resource};
+use crate::eval::{Mismatch, MismatchKind};
+use crate::grammar::PulumiReaction;
+use crate::program::{Input, InputGroupId, Resource};
 use foldhash::HashSet;
 
 pub(super) const RULE: Rule = Rule {
@@ -21,22 +21,23 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         return Vec::new();
     }
     let explained = explained_names(context);
-    let mismatches = context.survey.mismatches.iter().take(MOST_FINDINGS).filter_map(|mismatch| {
-        let (MismatchKind::Missing { names, record }, Some(input)) =
-            (&mismatch.kind, &mismatch.input)
-        else {
-            return None;
-        };
-        let names: Vec<&str> = names
-            .iter()
-            .copied()
-            .filter(|name| !explained.contains(&(input.receiver, *name)))
-            .collect();
-        (!names.is_empty()).then(|| Mismatch {
-            kind: MismatchKind::Missing { names, record: *record },
-            ..mismatch.clone()
-        })
-    });
+    let mismatches =
+        context.analysis.mismatches.iter().take(MOST_FINDINGS).filter_map(|mismatch| {
+            let (MismatchKind::Missing { names, record }, Some(input)) =
+                (&mismatch.kind, &mismatch.input)
+            else {
+                return None;
+            };
+            let names: Vec<&str> = names
+                .iter()
+                .copied()
+                .filter(|name| !explained.contains(&(input.input_group, *name)))
+                .collect();
+            (!names.is_empty()).then(|| Mismatch {
+                kind: MismatchKind::Missing { names, record: *record },
+                ..mismatch.clone()
+            })
+        });
     let with_properties = mismatches.filter_map(|mismatch| {
         Some(finding(context, &mismatch, &context.program.describe(mismatch.input.as_ref()?)))
     });
@@ -49,29 +50,29 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 }
 
 /// The names that `unknown-property` speaks for: those that are meant, and those that are misplaced.
-fn explained_names<'a>(context: &Context<'_, 'a>) -> HashSet<(ReceiverId, &'a str)> {
+fn explained_names<'a>(context: &Context<'_, 'a>) -> HashSet<(InputGroupId, &'a str)> {
     let mut names = HashSet::default();
-    for mismatch in context.survey.mismatches.iter().take(MOST_FINDINGS) {
-        let (MismatchKind::Property(unknown), Some(Input { receiver, .. })) =
+    for mismatch in context.analysis.mismatches.iter().take(MOST_FINDINGS) {
+        let (MismatchKind::Property(unknown), Some(Input { input_group, .. })) =
             (&mismatch.kind, &mismatch.input)
         else {
             continue;
         };
-        let involved = match meant_property(unknown, &context.program.schema) {
-            Some(MeantProperty::Named(name)) => vec![Some(name)],
-            Some(MeantProperty::Under(field)) => vec![Some(field), unknown.key.text()],
-            Some(MeantProperty::Outside) => vec![unknown.key.text()],
+        let involved = match intended_property(unknown, &context.program.schema) {
+            Some(IntendedProperty::Named(name)) => vec![Some(name)],
+            Some(IntendedProperty::Under(field)) => vec![Some(field), unknown.key.text()],
+            Some(IntendedProperty::Outside) => vec![unknown.key.text()],
             None => Vec::new(),
         };
-        names.extend(involved.into_iter().flatten().map(|name| (*receiver, name)));
+        names.extend(involved.into_iter().flatten().map(|name| (*input_group, name)));
     }
     names
 }
 
 fn finding(context: &Context<'_, '_>, mismatch: &Mismatch<'_>, subject: &str) -> Finding {
-    let authority = mismatch.authority();
+    let schema_source = mismatch.schema_source();
     let (label, severity) = match mismatch.reaction {
-        Reaction::Stops => ("so Pulumi stops here", Severity::Error),
+        PulumiReaction::Fails => ("so Pulumi stops here", Severity::Error),
         _ => ("and Pulumi leaves it to the provider to say so", Severity::Warning),
     };
     Finding::error(
@@ -80,9 +81,9 @@ fn finding(context: &Context<'_, '_>, mismatch: &Mismatch<'_>, subject: &str) ->
         mismatch.message(subject, context.program.secrets()),
     )
     .with_severity(severity)
-    .label(format!("{} requires that, {label}", authority.name()))
+    .label(format!("{} requires that, {label}", schema_source.name()))
     .help("add what is missing")
-    .latent_if(authority.is_built_in())
+    .allowing_deployment_if(schema_source.is_built_in())
 }
 
 /// The host checks nothing then, and the provider may have defaults.
@@ -100,8 +101,13 @@ fn with_no_properties(context: &Context<'_, '_>, resource: &Resource<'_>) -> Opt
         return None;
     }
     let (kind, file) = (MismatchKind::Missing { names, record }, context.project.program);
-    let mismatch =
-        Mismatch { kind, file, span: resource.name.span, reaction: Reaction::Ignores, input: None };
+    let mismatch = Mismatch {
+        kind,
+        file,
+        span: resource.name.span,
+        reaction: PulumiReaction::Ignores,
+        input: None,
+    };
     Some(finding(
         context,
         &mismatch,

@@ -3,10 +3,10 @@
 use super::parts::{stacks_of, with_values};
 use super::set_command::{is_secret_anywhere, set_command};
 use super::{Context, Lint, Rule};
-use crate::config::{Address, Key, Stack, Step};
-use crate::deliver::Config;
+use crate::config::{Key, KeyPath, Stack, Step};
 use crate::diagnostic::Finding;
-use crate::infer::Site;
+use crate::eval::Config;
+use crate::infer::UseSite;
 use crate::text::{Help, help, list, on_stacks};
 use foldhash::HashMap;
 use std::cell::LazyCell;
@@ -19,23 +19,24 @@ pub(super) const RULE: Rule = Rule {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let project = context.project;
-    let placeholders = context.survey.sites().filter(|site| site.is_placeholder());
-    let placeholders = placeholders.filter(|site| project.keys.contains(&site.first.address.key));
+    let placeholders = context.analysis.sites().filter(|site| site.is_placeholder());
+    let placeholders = placeholders.filter(|site| project.keys.contains(&site.first.key_path.key));
     let mut lints: Vec<Lint> =
         placeholders.filter_map(|site| of_placeholder(context, site)).collect();
-    let reported: foldhash::HashSet<String> =
+    let covered: foldhash::HashSet<String> =
         lints.iter().filter_map(|lint| lint.finding.key.clone()).collect();
     let read_parts = LazyCell::new(|| first_part_read_of_each_key(context));
-    for stopped in context.missing_keys() {
-        let Some(key) = stopped.stop.key.as_ref().filter(|key| project.keys.contains(*key)) else {
+    for reported in context.missing_keys() {
+        let Some(key) = reported.failure.key.as_ref().filter(|key| project.keys.contains(*key))
+        else {
             continue;
         };
-        if !reported.contains(key.short(project.name)) {
-            let message = format!("{}{}", stopped.stop.reason, on_stacks(&stopped.stacks));
-            let finding = stopped.finding(RULE.name, message, project).label("Pulumi stops here");
-            let address =
-                read_parts.get(key).map_or(Address::whole(key), |address| (*address).clone());
-            let help = set_it(context, &address, &stopped.stacks);
+        if !covered.contains(key.short(project.name)) {
+            let message = format!("{}{}", reported.failure.message, on_stacks(&reported.stacks));
+            let finding = reported.finding(RULE.name, message, project).label("Pulumi stops here");
+            let key_path =
+                read_parts.get(key).map_or(KeyPath::whole(key), |key_path| (*key_path).clone());
+            let help = set_it(context, &key_path, &reported.stacks);
             lints.push(with_settings(context, key, finding.help(help)).into());
         }
     }
@@ -43,35 +44,35 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 }
 
 /// A key that is read by a path must be set by that path.
-fn first_part_read_of_each_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key, &'s Address> {
-    let addresses = context.survey.uses.iter().rev().map(|used| &used.address);
-    addresses
-        .filter(|address| !address.path.is_empty())
-        .map(|address| (&address.key, address))
+fn first_part_read_of_each_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key, &'s KeyPath> {
+    let key_paths = context.analysis.uses.iter().rev().map(|used| &used.key_path);
+    key_paths
+        .filter(|key_path| !key_path.path.is_empty())
+        .map(|key_path| (&key_path.key, key_path))
         .collect()
 }
 
-fn of_placeholder<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let (address, missing) =
-        (&site.first.address, site.arrivals_where(|arrival| context.is_missing(arrival)));
+fn of_placeholder<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let (key_path, missing) =
+        (&site.first.key_path, site.stack_uses_where(|stack_use| context.is_missing(stack_use)));
     let stacks = stacks_of(&missing);
-    let mend = siblings(context, missing.first()?.stack, address)
-        .map_or_else(|| set_it(context, address, &stacks), Help::from);
+    let help = siblings(context, missing.first()?.stack, key_path)
+        .map_or_else(|| set_it(context, key_path, &stacks), Help::from);
     let message = format!("`{}` has no value{}", context.key(site), on_stacks(&stacks));
-    let finding = context.error(RULE.name, site, message).help(mend).stacks(stacks);
-    Some(context.lint(site, with_settings(context, &address.key, finding)))
+    let finding = context.error(RULE.name, site, message).help(help).stacks(stacks);
+    Some(context.lint(site, with_settings(context, &key_path.key, finding)))
 }
 
 /// Pulumi refuses a `default` on another namespace's key, and takes a `value` in its place.
-fn set_it(context: &Context<'_, '_>, address: &Address, stacks: &[String]) -> Help {
-    let or = if is_secret_anywhere(context.project, address) {
+fn set_it(context: &Context<'_, '_>, key_path: &KeyPath, stacks: &[String]) -> Help {
+    let or = if is_secret_anywhere(context.project, key_path) {
         ""
-    } else if address.key.is_of(context.project.name) {
+    } else if key_path.key.is_of(context.project.name) {
         ", or give it a default"
     } else {
         ", or give it a `value` under `config:`"
     };
-    help![set_command(context.program, address, stacks), or]
+    help![set_command(context.program, key_path, stacks), or]
 }
 
 /// Points at where the key is declared, and where other stacks set it.
@@ -91,11 +92,11 @@ fn with_settings(context: &Context<'_, '_>, key: &Key, finding: Finding) -> Find
 fn siblings<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,
-    address: &Address,
+    key_path: &KeyPath,
 ) -> Option<String> {
-    let (last, path) = address.path.split_last()?;
-    let parent = Address { key: address.key.clone(), path: path.to_vec() };
-    let config = Config::judged(context.program, stack);
+    let (last, path) = key_path.path.split_last()?;
+    let parent = KeyPath { key: key_path.key.clone(), path: path.to_vec() };
+    let config = Config::on_primary_release(context.program, stack);
     let written = config.lookup(&parent).written()?.clone();
     let node = config.json_text(&parent, &written).unwrap_or(written).node;
     let parent = parent.text(context.project.name);

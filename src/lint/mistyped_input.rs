@@ -4,8 +4,8 @@
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Shape, Type};
-use crate::deliver::Access;
-use crate::infer::{Site, declared};
+use crate::eval::Access;
+use crate::infer::{UseSite, declared};
 use crate::plan::Proposal;
 use crate::text::{Command, help};
 
@@ -19,21 +19,24 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if context.project.shape != Shape::Component {
         return Vec::new();
     }
-    context.survey.sites().filter_map(|site| lint(context, site)).collect()
+    context.analysis.sites().filter_map(|site| lint(context, site)).collect()
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
+fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let used = site.first;
-    used.need().filter(|need| need.ty == Type::String && !used.position.is_in_text())?;
-    let input = declared(context.project, &used.address)?;
-    let ty = Some(input.need.ty).filter(|ty| matches!(ty, Type::Integer | Type::Boolean))?;
+    used.expected_type().filter(|expected_type| {
+        expected_type.ty == Type::String && !used.type_context.is_in_text()
+    })?;
+    let input = declared(context.project, &used.key_path)?;
+    let ty =
+        Some(input.expected_type.ty).filter(|ty| matches!(ty, Type::Integer | Type::Boolean))?;
     let message = format!("the input `{}` is sent as {}", context.key(site), ty.with_article());
     let finding = (context.with_evidence(site, context.error(RULE.name, site, message)))
         .related(input.file.at(input.node.span), "declared here")
         .help("declare a string input for this place");
     let as_text = Proposal {
         changes: vec![Change::Replace(site.reference(), Replacement::AsText)],
-        key: Some(used.address.key.clone()),
+        key: Some(used.key_path.key.clone()),
         serves: site.uses.iter().map(|used| (used.id, Access::AsText)).collect(),
         ..Proposal::default().advising(help![Command::FIX, " makes text of it where it is read"])
     };

@@ -32,6 +32,7 @@ mod provider_name;
 mod reference_cycle;
 mod refused_declaration;
 mod refused_value;
+mod reported;
 mod respelled_literal;
 mod retyped_output;
 mod retyped_reference;
@@ -41,13 +42,12 @@ mod set_command;
 mod shadowed_resource;
 mod shadowed_variable;
 mod silence;
-mod slip;
 mod stack_output;
 mod stale_binding;
 pub(crate) mod stale_output;
 mod stale_schema;
-mod stopped;
 mod stripped_secret;
+mod structure_error;
 pub(crate) mod unbindable_value;
 mod unbound_value;
 mod unconvertible_value;
@@ -71,15 +71,15 @@ mod unused_ignore;
 mod unused_variable;
 
 pub(crate) use consequences::leave_out_placeholders_in_lost_text;
-pub(crate) use context::{Context, Precaution};
+pub(crate) use context::{BindingPolicy, Context};
 pub(crate) use invalid_declaration::mistakes_in;
-pub(crate) use literal_text::is_meant_as_text;
+pub(crate) use literal_text::is_intended_as_text;
 pub(crate) use manual::manual;
 pub(crate) use not_checked::{Keys, NotChecked, not_checked};
 pub(crate) use silence::{silence, silence_and_report};
 
 use crate::diagnostic::{Assumption, Finding};
-use crate::grammar::Reaction;
+use crate::grammar::PulumiReaction;
 use crate::plan::{Proposal, Stage};
 use crate::program::Reference;
 use crate::text::{Help, nearest, shorten};
@@ -132,14 +132,15 @@ impl<'a> Lint<'a> {
     }
 
     /// The run is then right, wherever `render` or the hook is at work.
-    fn mended_in_output(self, context: &Context<'_, 'a>, in_output: Option<Proposal<'a>>) -> Self {
-        let finding = self.finding.latent_if(context.is_resolved() && in_output.is_some());
+    fn fixed_in_output(self, context: &Context<'_, 'a>, in_output: Option<Proposal<'a>>) -> Self {
+        let finding =
+            self.finding.allowing_deployment_if(context.is_resolved() && in_output.is_some());
         Self { finding, in_output, ..self }
     }
 
     fn proposing(self, proposals: impl IntoIterator<Item = Proposal<'a>>) -> Self {
         let mut lint = Self { proposals: proposals.into_iter().collect(), ..self };
-        if lint.proposals.iter().any(|proposal| proposal.stage == Stage::Slips) {
+        if lint.proposals.iter().any(|proposal| proposal.stage == Stage::Typos) {
             lint.finding.assumption = Assumption::AsSuggested;
         }
         lint
@@ -185,7 +186,7 @@ const OF_THE_RUN: [Rule; 20] = [
 ];
 
 /// What Pulumi refuses by itself.
-const OF_STOPS: [Rule; 3] =
+const OF_FAILURES: [Rule; 3] =
     [refused_declaration::RULE, refused_value::RULE, failing_expression::RULE];
 
 const ONLY_IN_CHECK: [Rule; 25] = [
@@ -220,9 +221,9 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
     OF_VALUES
         .iter()
         .chain(&OF_THE_RUN)
-        .chain(&OF_STOPS)
+        .chain(&OF_FAILURES)
         .chain(&ONLY_IN_CHECK)
-        .chain(slip::KINDS.map(slip::rule))
+        .chain(structure_error::KINDS.map(structure_error::rule))
 }
 
 /// Looks a rule up. The error is a message for the user, with its help.
@@ -237,37 +238,50 @@ pub(crate) fn named(name: &str) -> Result<&'static Rule, (String, Help)> {
 /// `reactions` chooses among the slips, by what Pulumi does about them.
 fn run<'a>(
     rules: impl Iterator<Item = &'static Rule>,
-    reactions: &[Reaction],
+    reactions: &[PulumiReaction],
     context: &Context<'_, 'a>,
 ) -> Vec<Lint<'a>> {
-    let mut lints = slip::lints(context, reactions);
+    let mut lints = structure_error::lints(context, reactions);
     lints.extend(rules.filter_map(|rule| rule.check).flat_map(|check| check(context)));
     consequences::left_out(context, lints)
 }
 
 pub(crate) fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    run(all(), &[Reaction::Stops, Reaction::Ignores, Reaction::Deletes, Reaction::Accepts], context)
+    run(
+        all(),
+        &[
+            PulumiReaction::Fails,
+            PulumiReaction::Ignores,
+            PulumiReaction::Deletes,
+            PulumiReaction::Accepts,
+        ],
+        context,
+    )
 }
 
 /// What Pulumi would let through.
 pub(crate) fn check_for_output<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    run(OF_VALUES.iter().chain(&OF_THE_RUN), &[Reaction::Ignores, Reaction::Deletes], context)
+    run(
+        OF_VALUES.iter().chain(&OF_THE_RUN),
+        &[PulumiReaction::Ignores, PulumiReaction::Deletes],
+        context,
+    )
 }
 
 pub(crate) fn check_values<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     run(OF_VALUES.iter(), &[], context)
 }
 
-pub(crate) fn check_stops<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    run(OF_STOPS.iter(), &[Reaction::Stops], context)
+pub(crate) fn check_failures<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    run(OF_FAILURES.iter(), &[PulumiReaction::Fails], context)
 }
 
 #[cfg(test)]
 impl Rule {
-    /// `severity: message` for each of its findings in `Survey::sample`.
+    /// `severity: message` for each of its findings in `Analysis::sample`.
     fn sample(&'static self, body: &str, config: &str) -> Vec<String> {
-        let survey = crate::infer::Survey::sample(body, config);
-        let lints = run([self].into_iter(), &[], &Context::new(&survey));
+        let analysis = crate::infer::Analysis::sample(body, config);
+        let lints = run([self].into_iter(), &[], &Context::new(&analysis));
         let line = |finding: &Finding| format!("{}: {}", finding.severity.name(), finding.message);
         lints.iter().map(|lint| line(&lint.finding)).collect()
     }

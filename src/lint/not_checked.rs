@@ -1,7 +1,7 @@
 //! Hidden values. They are no finding, and never count as clean.
 
 use super::Context;
-use crate::config::{Address, Hidden, Key, Project, Shape, Stack};
+use crate::config::{HiddenReason, Key, KeyPath, Project, Shape, Stack};
 use crate::text::{Location, OrderedMap, Span};
 use std::path::PathBuf;
 
@@ -9,7 +9,7 @@ use std::path::PathBuf;
 pub(crate) struct NotChecked {
     pub key: String,
     pub stack: Option<String>,
-    pub hidden: Hidden,
+    pub hidden: HiddenReason,
     /// Where the stack sets the key, or else where the program reads it.
     pub place: Location,
     /// The project file.
@@ -30,16 +30,16 @@ pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotCheck
         return Vec::new();
     }
     let mut list = List { project: context.project, entries: OrderedMap::default() };
-    for used in &context.survey.uses {
-        for arrival in used
-            .arrivals
+    for used in &context.analysis.uses {
+        for stack_use in used
+            .stack_uses
             .iter()
-            .filter(|arrival| !used.origin.is_placeholder() || !context.is_missing(arrival))
+            .filter(|stack_use| !used.origin.is_placeholder() || !context.is_missing(stack_use))
         {
-            if let Some(hidden) = arrival.lookup.hidden() {
+            if let Some(hidden) = stack_use.lookup.hidden() {
                 list.add(
-                    Some(&used.address.key),
-                    arrival.stack,
+                    Some(&used.key_path.key),
+                    stack_use.stack,
                     hidden,
                     context.program.place(used.origin.span),
                 );
@@ -47,7 +47,7 @@ pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotCheck
         }
     }
     if keys == Keys::All {
-        context.survey.stacks.iter().for_each(|stack| list.add_unused(stack));
+        context.analysis.stacks.iter().for_each(|stack| list.add_unused(stack));
     }
     list.entries.into_values().collect()
 }
@@ -59,7 +59,13 @@ struct List<'l, 'a> {
 }
 
 impl<'l, 'a: 'l> List<'l, 'a> {
-    fn add(&mut self, key: Option<&'l Key>, stack: &Stack<'a>, hidden: Hidden, read_at: Location) {
+    fn add(
+        &mut self,
+        key: Option<&'l Key>,
+        stack: &Stack<'a>,
+        hidden: HiddenReason,
+        read_at: Location,
+    ) {
         let setting = key.and_then(|key| stack.settings.get(key));
         self.entries.entry((key, stack.name)).or_insert_with(|| NotChecked {
             key: key.map_or("environment", |key| key.short(self.project.name)).to_owned(),
@@ -75,18 +81,19 @@ impl<'l, 'a: 'l> List<'l, 'a> {
         for (key, setting) in &stack.settings {
             let is_plain =
                 setting.entry.value.scalar().is_some() && !project.is_declared_secret(key);
-            if !is_plain && let Some(hidden) = project.lookup(stack, &Address::whole(key)).hidden()
+            if !is_plain && let Some(hidden) = project.lookup(stack, &KeyPath::whole(key)).hidden()
             {
                 self.add(Some(key), stack, hidden, file.at(setting.entry.key.span));
             }
         }
         let is_listed = |unchecked: &NotChecked| {
-            unchecked.hidden == Hidden::Environment && unchecked.stack.as_deref() == stack.name
+            unchecked.hidden == HiddenReason::Environment
+                && unchecked.stack.as_deref() == stack.name
         };
         if stack.environment && !self.entries.values().any(is_listed) {
             let span =
                 file.root().field_entry("environment").map_or(Span::at(0), |entry| entry.key.span);
-            self.add(None, stack, Hidden::Environment, file.at(span));
+            self.add(None, stack, HiddenReason::Environment, file.at(span));
         }
     }
 }

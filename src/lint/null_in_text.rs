@@ -2,9 +2,9 @@
 
 use super::parts::names;
 use super::{Context, Lint, Rule};
-use crate::config::Address;
-use crate::deliver::PULUMI_FIELDS;
+use crate::config::KeyPath;
 use crate::diagnostic::Finding;
+use crate::eval::PULUMI_FIELDS;
 use crate::infer::NullInText;
 use crate::text::{OrderedMap, Span, list, on_stacks, shorten};
 
@@ -16,7 +16,7 @@ pub(super) const RULE: Rule = Rule {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut by_place: OrderedMap<Span, Vec<&NullInText>> = OrderedMap::default();
-    for null in &context.survey.nulls {
+    for null in &context.analysis.nulls {
         by_place.entry(null.reference.span).or_default().push(null);
     }
     by_place.values().filter_map(|nulls| lint(context, nulls)).collect()
@@ -38,7 +38,7 @@ fn lint<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint
     if reference.name == "pulumi" {
         finding = finding.help(format!("the fields of `pulumi` are {}", list(&PULUMI_FIELDS)));
     } else if let (Some(key), None) = (reference.candidates.key(), reference.candidates.item()) {
-        finding = finding.key(Address::whole(key).join(&reference.path).text(context.project.name));
+        finding = finding.key(KeyPath::whole(key).join(&reference.path).text(context.project.name));
     }
     Some(Lint::at(reference, finding))
 }

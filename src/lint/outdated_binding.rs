@@ -3,12 +3,12 @@
 
 use super::{Context, Lint, Rule, stale_binding};
 use crate::bind::{
-    Change, Form, Forms, Kept, Purpose, Replacement, made_text_by, readers, written_by_us,
+    Change, Form, Forms, GeneratedEntry, Purpose, Replacement, made_text_by, readers, written_by_us,
 };
-use crate::config::Address;
-use crate::deliver::{Access, Marks};
+use crate::config::KeyPath;
 use crate::diagnostic::Finding;
-use crate::infer::{Arrival, UseId};
+use crate::eval::{Access, Marks};
+use crate::infer::{StackUse, UseId};
 use crate::plan::Proposal;
 use crate::program::{Reference, ReferenceId};
 use crate::text::{Command, OrderedMap, help, shorten};
@@ -23,7 +23,7 @@ pub(super) const RULE: Rule = Rule {
 
 /// The entries that make up one binding: an alias, and the variable that adds its witness.
 struct KeptBinding<'k, 'a> {
-    entries: Vec<&'k Kept<'a>>,
+    entries: Vec<&'k GeneratedEntry<'a>>,
     /// The references to them from outside the binding.
     readers: Vec<&'a Reference<'a>>,
 }
@@ -43,7 +43,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-fn improvements<'a>(context: &Context<'_, 'a>, kept: &[Kept<'a>]) -> Vec<Lint<'a>> {
+fn improvements<'a>(context: &Context<'_, 'a>, kept: &[GeneratedEntry<'a>]) -> Vec<Lint<'a>> {
     let (readers, mut bindings) =
         (readers(context.program), OrderedMap::<&str, KeptBinding>::default());
     for entry in kept {
@@ -65,7 +65,7 @@ fn improvements<'a>(context: &Context<'_, 'a>, kept: &[Kept<'a>]) -> Vec<Lint<'a
     }
     let mut served: HashMap<ReferenceId, Vec<UseId>> = HashMap::default();
     context
-        .survey
+        .analysis
         .uses
         .iter()
         .for_each(|used| served.entry(used.origin.id).or_default().push(used.id));
@@ -143,8 +143,9 @@ fn reordered<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Op
 
 /// The names of keys and variables that give a secret on some stack.
 fn secret_names<'a>(context: &Context<'_, 'a>) -> HashSet<&'a str> {
-    let is_secret = |arrival: &Arrival<'_>| arrival.passes_secret || arrival.sent.is(Marks::SECRET);
-    let uses = context.survey.uses.iter().filter(|used| used.arrivals.iter().any(is_secret));
+    let is_secret =
+        |stack_use: &StackUse<'_>| stack_use.passes_secret || stack_use.sent.is(Marks::SECRET);
+    let uses = context.analysis.uses.iter().filter(|used| used.stack_uses.iter().any(is_secret));
     let references =
         uses.flat_map(|used| [Some(used.origin), used.reader.map(|reader| reader.reference)]);
     references.flatten().map(|reference| reference.name.as_str()).collect()
@@ -170,7 +171,7 @@ fn renewed<'a>(
         context.program.alias(reader).as_ref().map_or(Access::Alias(primitive), Access::of_alias)
     };
     let rebind = |reader: &&'a Reference<'a>| {
-        Change::Replace(reader, Replacement::Bind(Address::whole(&alias.key), access(reader)))
+        Change::Replace(reader, Replacement::Bind(KeyPath::whole(&alias.key), access(reader)))
     };
     let uses = binding.readers.iter().flat_map(|reader| {
         served.get(&reader.id).into_iter().flatten().map(|id| (*id, access(reader)))

@@ -3,8 +3,8 @@
 use super::parts::names;
 use super::{Context, Lint, Rule};
 use crate::config::{Key, Shape, Stack};
-use crate::deliver::Config;
 use crate::diagnostic::Finding;
+use crate::eval::Config;
 use crate::program::Program;
 use crate::text::{Command, Span, help, on_stacks};
 
@@ -21,7 +21,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if context.project.shape != Shape::Hooked {
         return Vec::new();
     }
-    context.survey.stacks.iter().filter_map(|stack| lint(context.program, stack)).collect()
+    context.analysis.stacks.iter().filter_map(|stack| lint(context.program, stack)).collect()
 }
 
 fn lint<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> {
@@ -37,7 +37,7 @@ fn lint<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> 
     if written * 8 < LIMIT && file.document.first_alias.is_none() {
         return None;
     }
-    let config = Config::judged(program, stack);
+    let config = Config::on_primary_release(program, stack);
     let sizes: Vec<(usize, &Key)> = project
         .keys
         .iter()

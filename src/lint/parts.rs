@@ -2,22 +2,22 @@
 
 use super::{Context, Lint};
 use crate::bind::OTHER_SHAPES;
-use crate::config::{Stack, Written};
-use crate::deliver::{Access, Delivery, delivered_scalar};
+use crate::config::{Stack, WrittenValue};
 use crate::diagnostic::Finding;
-use crate::infer::{Arrival, Evidence, Site, declared};
+use crate::eval::{Access, DeliveredValue, delivered_scalar};
+use crate::infer::{Evidence, StackUse, UseSite, declared};
 use crate::text::{Command, Help, Location, help, shorten};
 use crate::yaml::{Node, Value};
 
 impl<'a> Context<'_, 'a> {
     /// The key of a site, as a message spells it.
-    pub(super) fn key(&self, site: Site<'_, 'a>) -> String {
-        shorten(&site.first.address.text(self.project.name))
+    pub(super) fn key(&self, site: UseSite<'_, 'a>) -> String {
+        shorten(&site.first.key_path.text(self.project.name))
     }
 
     /// The value of an arrival as it stands in its file, with its secrets masked.
-    pub(super) fn as_written(&self, arrival: &Arrival<'_>) -> String {
-        arrival
+    pub(super) fn as_written(&self, stack_use: &StackUse<'_>) -> String {
+        stack_use
             .lookup
             .written()
             .map(|written| self.program.secrets().show(written))
@@ -25,7 +25,7 @@ impl<'a> Context<'_, 'a> {
     }
 
     /// What Pulumi's guess makes of a scalar. It is masked if the scalar is secret.
-    pub(super) fn guessed(&self, written: &Written<'_>) -> Option<Delivery> {
+    pub(super) fn guessed(&self, written: &WrittenValue<'_>) -> Option<DeliveredValue> {
         delivered_scalar(written, Access::Native, self.typing(), self.program.secrets())
     }
 
@@ -36,7 +36,7 @@ impl<'a> Context<'_, 'a> {
 
     /// The message for a literal that is not sent as it is written.
     pub(super) fn unquoted_literal_message(&self, node: &Node, sent: &Value) -> String {
-        let sent = Delivery::from(sent).masked_if(self.hides_literal(node));
+        let sent = DeliveredValue::from(sent).masked_if(self.hides_literal(node));
         format!(
             "unquoted {} is sent as {}",
             self.program.secrets().show_node(self.project.program, node),
@@ -44,23 +44,30 @@ impl<'a> Context<'_, 'a> {
         )
     }
 
-    pub(super) fn error(&self, rule: &'static str, site: Site<'_, 'a>, message: String) -> Finding {
+    pub(super) fn error(
+        &self,
+        rule: &'static str,
+        site: UseSite<'_, 'a>,
+        message: String,
+    ) -> Finding {
         let place = self.program.place(site.reference().span);
-        Finding::error(rule, place, message).key(site.first.address.text(self.project.name))
+        Finding::error(rule, place, message).key(site.first.key_path.text(self.project.name))
     }
 
-    pub(super) fn lint(&self, site: Site<'_, 'a>, finding: Finding) -> Lint<'a> {
+    pub(super) fn lint(&self, site: UseSite<'_, 'a>, finding: Finding) -> Lint<'a> {
         let blocks_output = site.is_placeholder() && finding.is_error();
         Lint { blocks_output, ..Lint::at(site.reference(), finding) }
     }
 
     /// Says why a site needs its type, and points at the declaration if that is why.
-    pub(super) fn with_evidence(&self, site: Site<'_, 'a>, finding: Finding) -> Finding {
-        let Some(need) = site.first.position.need() else { return finding };
-        let finding = finding.label(need.explain());
-        let is_declared =
-            matches!(need.evidence, Evidence::Declared | Evidence::DeclaredOnly | Evidence::Pinned);
-        match declared(self.project, &site.first.address) {
+    pub(super) fn with_evidence(&self, site: UseSite<'_, 'a>, finding: Finding) -> Finding {
+        let Some(expected_type) = site.first.type_context.expected_type() else { return finding };
+        let finding = finding.label(expected_type.explain());
+        let is_declared = matches!(
+            expected_type.evidence,
+            Evidence::Declared | Evidence::DeclaredOnly | Evidence::Pinned
+        );
+        match declared(self.project, &site.first.key_path) {
             Some(declared) if is_declared => {
                 finding.related(declared.file.at(declared.node.span), "declared here")
             }
@@ -73,8 +80,8 @@ pub(super) fn names<'s, 'a: 's>(stacks: impl IntoIterator<Item = &'s Stack<'a>>)
     stacks.into_iter().filter_map(|stack| stack.name).map(str::to_owned).collect()
 }
 
-pub(super) fn stacks_of(arrivals: &[&Arrival<'_>]) -> Vec<String> {
-    names(arrivals.iter().map(|arrival| arrival.stack))
+pub(super) fn stacks_of(stack_uses: &[&StackUse<'_>]) -> Vec<String> {
+    names(stack_uses.iter().map(|stack_use| stack_use.stack))
 }
 
 /// Points at a few of the values that a finding is about, each once.
@@ -89,9 +96,12 @@ pub(super) fn with_values(
 }
 
 /// Points at the values, each with what Pulumi alone makes of it.
-pub(super) fn with_arrivals(finding: Finding, arrivals: &[&Arrival<'_>]) -> Finding {
-    let values = arrivals.iter().filter_map(|arrival| {
-        Some((arrival.lookup.written()?.place(), format!("arrives as {}", arrival.sent.describe())))
+pub(super) fn with_stack_uses(finding: Finding, stack_uses: &[&StackUse<'_>]) -> Finding {
+    let values = stack_uses.iter().filter_map(|stack_use| {
+        Some((
+            stack_use.lookup.written()?.place(),
+            format!("arrives as {}", stack_use.sent.describe()),
+        ))
     });
     with_values(finding, values)
 }

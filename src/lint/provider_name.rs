@@ -2,7 +2,7 @@
 
 use super::Lint;
 use crate::diagnostic::{Finding, Severity};
-use crate::schema::{Authority, TypeSource};
+use crate::schema::{SchemaSource, SchemaSourceKind};
 use crate::text::{Command, Help, help, typos_between};
 
 /// Each search reads every name of a record, so one rule makes only this many findings.
@@ -29,24 +29,26 @@ pub(super) enum Lack {
 
 /// Gives a finding its severity and its help. A built-in table may be older than the plugin, so a
 /// name that it merely lacks is a warning, and none of its names holds a deployment back.
-pub(super) fn judged<'a>(finding: Finding, authority: Authority, lack: Lack) -> Lint<'a> {
-    let finding = finding.latent_if(authority.is_built_in());
-    let finding = match (lack, authority.release()) {
+pub(super) fn judged<'a>(finding: Finding, schema_source: SchemaSource, lack: Lack) -> Lint<'a> {
+    let finding = finding.allowing_deployment_if(schema_source.is_built_in());
+    let finding = match (lack, schema_source.release()) {
         (Lack::Explained(advice), _) => finding.help(advice),
         (Lack::InOtherMajor, _) => finding.help(format!(
             "{} has it, but the project asks for {}",
-            authority.other_major().name(),
-            authority.name()
+            schema_source.other_major().name(),
+            schema_source.name()
         )),
         (Lack::Unexplained, Some(release)) => finding.with_severity(Severity::Warning).help(help![
             format!("{release} is built in; if your release has the name, run "),
             Command::SCHEMA
         ]),
-        (Lack::Unexplained, None) if authority.source == TypeSource::Saved => finding.help(help![
-            "correct the name, or run ",
-            Command::SCHEMA,
-            " if the provider has gained it"
-        ]),
+        (Lack::Unexplained, None) if schema_source.kind == SchemaSourceKind::Saved => {
+            finding.help(help![
+                "correct the name, or run ",
+                Command::SCHEMA,
+                " if the provider has gained it"
+            ])
+        }
         (Lack::Unexplained, None) => finding.help("correct the name"),
     };
     finding.into()

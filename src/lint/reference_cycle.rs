@@ -1,7 +1,7 @@
 //! Variables or resources that are defined by each other.
 
 use super::{Context, Lint, Rule};
-use crate::deliver::Cause;
+use crate::eval::FailureCause;
 
 pub(super) const RULE: Rule = Rule {
     name: "reference-cycle",
@@ -10,10 +10,10 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let stops = context.stops(&[Cause::Cycle]).into_iter();
-    stops
-        .map(|stopped| {
-            stopped.finding(RULE.name, stopped.stop.reason.clone(), context.project).into()
+    let failures = context.failures(&[FailureCause::Cycle]).into_iter();
+    failures
+        .map(|reported| {
+            reported.finding(RULE.name, reported.failure.message.clone(), context.project).into()
         })
         .collect()
 }

@@ -2,8 +2,8 @@
 
 use super::{Context, Lint, Rule};
 use crate::bind::Change;
-use crate::config::{Declaration, Reading, Type, read};
-use crate::deliver::Cause;
+use crate::config::{Declaration, ResolvedScalar, Type, read};
+use crate::eval::FailureCause;
 use crate::plan::Proposal;
 use crate::yaml::Value;
 
@@ -14,8 +14,9 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let lints = context.stops(&[Cause::Declaration]).into_iter().map(|stopped| {
-        let finding = stopped.finding(RULE.name, stopped.stop.reason.clone(), context.project);
+    let lints = context.failures(&[FailureCause::Declaration]).into_iter().map(|reported| {
+        let finding =
+            reported.finding(RULE.name, reported.failure.message.clone(), context.project);
         let mut declarations = context.project.declarations.iter();
         let declaration = declarations
             .find(|declaration| declaration.place_of_key().order() == finding.place.order());
@@ -28,8 +29,9 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn quote_default<'a>(declaration: &Declaration<'a>) -> Option<Proposal<'a>> {
     let is_string = !declaration.is_read_by_cli() && declaration.ty() == Some(Type::String);
     let default = declaration.default().filter(|_| is_string && !declaration.is_secret())?;
-    let scalar =
-        default.scalar().filter(|scalar| scalar.is_bare() && read(scalar) != Reading::Text)?;
+    let scalar = default
+        .scalar()
+        .filter(|scalar| scalar.is_bare() && read(scalar) != ResolvedScalar::Text)?;
     let quoted = Value::String(scalar.text.clone());
     let proposal = Proposal::default().advising("put the default in quotes");
     Some(Proposal {

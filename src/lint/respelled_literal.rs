@@ -3,10 +3,10 @@
 use super::{Context, Lint, Rule};
 use crate::bind::Change;
 use crate::config::{Primitive, Type, literal};
-use crate::deliver::Access;
 use crate::diagnostic::{Finding, Severity};
+use crate::eval::Access;
 use crate::infer::loss::{self, Loss};
-use crate::infer::{LiteralUse, Need, loses_digits, loses_its_spelling, octal_reading};
+use crate::infer::{ExpectedType, LiteralUse, loses_digits, loses_its_spelling, octal_reading};
 use crate::plan::Proposal;
 use crate::text::{Command, help};
 use crate::yaml::Value;
@@ -18,21 +18,24 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let respelled = context.survey.literals.iter().filter(|used| loses_its_spelling(&used.node));
+    let respelled = context.analysis.literals.iter().filter(|used| loses_its_spelling(&used.node));
     let by_literal = LiteralUse::by_literal(respelled);
     by_literal.values().filter_map(|uses| lint(context, uses)).collect()
 }
 
 fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
-    let needs = || uses.iter().filter_map(|used| used.position.need());
-    if needs().any(|need| need.ty == Type::String) {
+    let needs = || uses.iter().filter_map(|used| used.type_context.expected_type());
+    if needs().any(|expected_type| expected_type.ty == Type::String) {
         // `unquoted-literal` speaks for it. But `render` and the hook mend only the readers that need text.
-        let others: Vec<_> =
-            uses.iter().copied().filter(|used| used.position.need().is_none()).collect();
+        let others: Vec<_> = uses
+            .iter()
+            .copied()
+            .filter(|used| used.type_context.expected_type().is_none())
+            .collect();
         return if context.is_resolved() { at_unknown_type(context, &others) } else { None };
     }
     match needs().next() {
-        Some(need) => another_number(context, uses, need),
+        Some(expected_type) => another_number(context, uses, expected_type),
         None => at_unknown_type(context, uses),
     }
 }
@@ -41,13 +44,13 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
 fn another_number<'a>(
     context: &Context<'_, 'a>,
     uses: &[&LiteralUse<'a>],
-    need: Need,
+    expected_type: ExpectedType,
 ) -> Option<Lint<'a>> {
     let node = &uses.first()?.node;
     let (text, sent) = (node.text()?, literal(node));
-    let is_file_mode = uses.iter().any(|used| used.position.meaning().octal(text).is_some());
+    let is_file_mode = uses.iter().any(|used| used.type_context.meaning().octal(text).is_some());
     let help = match octal_reading(text) {
-        _ if need.ty.primitive() != Some(Primitive::Number) => return None,
+        _ if expected_type.ty.primitive() != Some(Primitive::Number) => return None,
         Some(_) if !is_file_mode && context.hides_literal(node) => {
             "YAML reads the zero in front as octal, so leave it out".to_owned()
         }
@@ -63,14 +66,14 @@ fn another_number<'a>(
     };
     let message = context.unquoted_literal_message(node, &sent);
     let finding = Finding::error(RULE.name, context.program.place(node.span), message);
-    Some(finding.label(need.explain()).help(help).worded_for_secrets().into())
+    Some(finding.label(expected_type.explain()).help(help).worded_for_secrets().into())
 }
 
 fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
     let node = &uses.first()?.node;
     let (text, sent) = (node.text()?, literal(node));
     let Value::Number(number) = sent else { return None };
-    let losses = uses.iter().map(|used| loss::of_number(text, number, used.position.meaning()));
+    let losses = uses.iter().map(|used| loss::of_number(text, number, used.type_context.meaning()));
     let severity = match losses.min()? {
         Loss::Nothing | Loss::Form => return None,
         Loss::Unclear => Severity::Warning,
@@ -88,7 +91,7 @@ fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> O
         format!("write {} if it is text, or else {}", quoted.show(), sent.show())
     };
     // Quotes at a property that takes a number would make Pulumi stop.
-    if uses.iter().any(|used| used.position.is_lacking()) {
+    if uses.iter().any(|used| used.type_context.is_lacking()) {
         return Some(
             finding
                 .help(help![format!("{either}; "), Command::SCHEMA, " learns which it is"])

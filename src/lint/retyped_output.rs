@@ -3,8 +3,8 @@
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::Type;
-use crate::deliver::Access;
 use crate::diagnostic::{Finding, Severity};
+use crate::eval::Access;
 use crate::infer::{Evidence, OutputUse};
 use crate::plan::Proposal;
 use crate::schema::AtStrings;
@@ -18,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut by_place: OrderedMap<Span, Vec<&OutputUse>> = OrderedMap::default();
-    for used in &context.survey.outputs {
+    for used in &context.analysis.outputs {
         by_place.entry(used.span).or_default().push(used);
     }
     by_place.values().filter_map(|uses| lint(context, uses)).collect()
@@ -26,8 +26,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 
 /// An output has no spelling to lose, so it is nothing where the provider makes text of it.
 fn severity(used: &OutputUse<'_>) -> Option<Severity> {
-    match used.need.evidence {
-        Evidence::Schema(authority) => match authority.at_strings {
+    match used.expected_type.evidence {
+        Evidence::Schema(schema_source) => match schema_source.at_strings {
             AtStrings::Converts => None,
             AtStrings::PassesOn => Some(Severity::Warning),
             AtStrings::Refuses => Some(Severity::Error),
@@ -52,9 +52,9 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'
     // An output that is left out sends nothing, and then nothing is wrong.
     let finding = Finding::error(RULE.name, context.program.place(used.span), message)
         .with_severity(severity)
-        .label(used.need.explain())
+        .label(used.expected_type.explain())
         .help(help)
-        .latent_if(used.output.is_optional);
+        .allowing_deployment_if(used.output.is_optional);
     let Some(site) =
         used.site.filter(|site| used.output.is_scalar() && site.whole && site.slot.is_evaluated())
     else {
@@ -74,6 +74,6 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'
     Some(
         Lint::at(site, finding)
             .proposing([proposal.clone()])
-            .mended_in_output(context, Some(proposal)),
+            .fixed_in_output(context, Some(proposal)),
     )
 }

@@ -1,13 +1,13 @@
 //! A reference that Pulumi delivers in another type or spelling than its input needs.
 
-use super::parts::{cannot_bind, remove_inner_quotes, stacks_of, with_arrivals};
+use super::parts::{cannot_bind, remove_inner_quotes, stacks_of, with_stack_uses};
 use super::unconvertible_value::both_readings;
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Placement, Shape};
-use crate::deliver::{Access, Delivery, Marks, printed, read_scalar};
 use crate::diagnostic::Finding;
-use crate::infer::{Arrival, Leaf, Site, Wanted, is_respelled, respelled_keys};
+use crate::eval::{Access, DeliveredValue, Marks, printed, read_scalar};
+use crate::infer::{ConfigLeaf, IntendedValue, StackUse, UseSite, is_respelled, respelled_keys};
 use crate::plan::Proposal;
 use crate::text::{Command, help, on_stacks};
 use crate::yaml::Tag;
@@ -23,19 +23,20 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if context.project.shape != Shape::Plain {
         return Vec::new();
     }
-    let sites = context.survey.sites().filter(|site| !site.is_placeholder());
+    let sites = context.analysis.sites().filter(|site| !site.is_placeholder());
     sites.filter_map(|site| lint(context, site)).collect()
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let wrong = site
-        .arrivals_where(|arrival| arrival.is_wrong() && !is_left_to_others(context, site, arrival));
+fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let wrong = site.stack_uses_where(|stack_use| {
+        stack_use.is_wrong() && !is_left_to_others(context, site, stack_use)
+    });
     let first = *wrong.first()?;
-    let text = |arrival: &Arrival<'a>| {
-        arrival.lookup.written().map(|written| written.node.scalar().cloned())
+    let text = |stack_use: &StackUse<'a>| {
+        stack_use.lookup.written().map(|written| written.node.scalar().cloned())
     };
-    let alike: Vec<&Arrival> =
-        wrong.iter().copied().filter(|arrival| text(arrival) == text(first)).collect();
+    let alike: Vec<&StackUse> =
+        wrong.iter().copied().filter(|stack_use| text(stack_use) == text(first)).collect();
     let (key, written, stacks) =
         (context.key(site), context.as_written(first), on_stacks(&stacks_of(&alike)));
     let message = match first
@@ -57,37 +58,44 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         Some(wanted) => finding.label(format!("this needs {}", wanted.show())),
         None => context.with_evidence(site, finding),
     };
-    Some(with_proposals(context, site, with_arrivals(finding, &wrong), &wrong))
+    Some(with_proposals(context, site, with_stack_uses(finding, &wrong), &wrong))
 }
 
 /// Damage that quotes alone would mend is left to `unquoted-scalar`, and a structure that is
 /// read in many places is reported at the first.
-fn is_left_to_others(context: &Context<'_, '_>, site: Site<'_, '_>, arrival: &Arrival<'_>) -> bool {
+fn is_left_to_others(
+    context: &Context<'_, '_>,
+    site: UseSite<'_, '_>,
+    stack_use: &StackUse<'_>,
+) -> bool {
     // The finding on its declaration speaks for a reference that fails with it.
-    if arrival.sent.is(Marks::FAILED) && site.first.origin.candidates.parameter().is_some() {
+    if stack_use.sent.is(Marks::FAILED) && site.first.origin.candidates.parameter().is_some() {
         return true;
     }
-    let Some(written) = arrival.lookup.written() else { return false };
+    let Some(written) = stack_use.lookup.written() else { return false };
     if written.node.scalar().is_none() {
         let mut leaves = context
-            .survey
-            .leaves_of(arrival)
+            .analysis
+            .leaves_of(stack_use)
             .iter()
             .filter(|leaf| sent_wrongly(context, leaf).is_some())
             .peekable();
-        let wants_quotes = |leaf: &Leaf| {
+        let wants_quotes = |leaf: &ConfigLeaf| {
             is_respelled(&leaf.written)
                 && leaf.wanted.as_ref().is_some_and(|value| value.text().is_some())
         };
         let is_respelled =
             leaves.peek().is_some() || !respelled_keys(written.file, &written.node).is_empty();
-        return arrival.leaves.is_none() || is_respelled && leaves.all(wants_quotes);
+        return stack_use.leaves.is_none() || is_respelled && leaves.all(wants_quotes);
     }
     let is_right_once_quoted = || {
-        let sent =
-            Delivery::from(&read_scalar(&written.quoted(), site.first.access(), context.typing())?);
-        let sent = if site.first.position.is_in_text() { printed(&sent) } else { sent };
-        Some(Some(&sent) == arrival.value())
+        let sent = DeliveredValue::from(&read_scalar(
+            &written.quoted(),
+            site.first.access(),
+            context.typing(),
+        )?);
+        let sent = if site.first.type_context.is_in_text() { printed(&sent) } else { sent };
+        Some(Some(&sent) == stack_use.value())
     };
     written.placement != Placement::Host
         && is_respelled(written)
@@ -95,21 +103,27 @@ fn is_left_to_others(context: &Context<'_, '_>, site: Site<'_, '_>, arrival: &Ar
 }
 
 /// What is sent for a leaf, where that is not what it needs.
-fn sent_wrongly(context: &Context<'_, '_>, leaf: &Leaf<'_>) -> Option<Delivery> {
+fn sent_wrongly(context: &Context<'_, '_>, leaf: &ConfigLeaf<'_>) -> Option<DeliveredValue> {
     let sent = context.guessed(&leaf.written)?;
-    leaf.wanted.as_ref().filter(|wanted| leaf.need().is_some() && **wanted != sent).map(|_| sent)
+    leaf.wanted
+        .as_ref()
+        .filter(|wanted| leaf.expected_type().is_some() && **wanted != sent)
+        .map(|_| sent)
 }
 
 fn with_proposals<'a>(
     context: &Context<'_, 'a>,
-    site: Site<'_, 'a>,
+    site: UseSite<'_, 'a>,
     finding: Finding,
-    wrong: &[&Arrival<'a>],
+    wrong: &[&StackUse<'a>],
 ) -> Lint<'a> {
-    if site.arrivals().any(|arrival| arrival.problem().is_some()) {
+    if site.stack_uses().any(|stack_use| stack_use.problem().is_some()) {
         return context.lint(site, finding.help("mend this reference's other error first"));
     }
-    let ty = site.first.need().map_or("its type".to_owned(), |need| need.ty.with_article());
+    let ty = site
+        .first
+        .expected_type()
+        .map_or("its type".to_owned(), |expected_type| expected_type.ty.with_article());
     let (mut proposals, why_unbound) = match context.planner.mends(site) {
         Ok(proposals) => (proposals, None),
         Err(why) => (Vec::new(), context.planner.access(site).is_err().then_some(why)),
@@ -128,7 +142,7 @@ fn with_proposals<'a>(
             proposals.iter_mut().for_each(|proposal| proposal.advice = None);
             help.into()
         }
-        _ if site.arrivals().any(|arrival| arrival.has_inner_quotes) => remove_inner_quotes(),
+        _ if site.stack_uses().any(|stack_use| stack_use.has_inner_quotes) => remove_inner_quotes(),
         (None, Some(why)) if proposals.is_empty() => cannot_bind(&why),
         _ if site.first.origin.in_variable => {
             help!["give this input a variable of its own, then run ", Command::FIX]
@@ -141,18 +155,18 @@ fn with_proposals<'a>(
 /// Inside a structure no alias reaches, and quotes decide the type.
 fn requote<'a>(
     context: &Context<'_, 'a>,
-    site: Site<'_, 'a>,
-    wrong: &[&Arrival<'a>],
+    site: UseSite<'_, 'a>,
+    wrong: &[&StackUse<'a>],
 ) -> Option<Proposal<'a>> {
     let mut proposal =
-        Proposal { key: Some(site.first.address.key.clone()), ..Proposal::default() };
-    for arrival in wrong {
-        proposal.is_guess |= matches!(arrival.wanted, Wanted::Doubtful(..));
-        for leaf in context.survey.leaves_of(arrival) {
+        Proposal { key: Some(site.first.key_path.key.clone()), ..Proposal::default() };
+    for stack_use in wrong {
+        proposal.is_guess |= matches!(stack_use.intended, IntendedValue::Doubtful(..));
+        for leaf in context.analysis.leaves_of(stack_use) {
             let written = &leaf.written;
             let is_editable = matches!(written.placement, Placement::Nested | Placement::Host)
                 && written.node.scalar().is_some_and(|scalar| scalar.tag == Tag::None)
-                && leaf.need().is_some_and(|need| !need.ty.respells());
+                && leaf.expected_type().is_some_and(|expected_type| !expected_type.ty.respells());
             if let (true, Some(_), Some(wanted)) =
                 (is_editable, sent_wrongly(context, leaf), &leaf.wanted)
             {

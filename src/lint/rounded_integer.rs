@@ -4,23 +4,29 @@
 use super::parts::{QUOTE_THE_SECRET, names};
 use super::{Context, Lint};
 use crate::bind::Change;
-use crate::config::{Placement, Shape, Typing};
+use crate::config::{Placement, Shape, TypeGuessing};
 use crate::diagnostic::Finding;
-use crate::infer::{Arrival, ScalarId, Use, is_respelled, loses_digits};
+use crate::infer::{ScalarId, StackUse, Use, is_respelled, loses_digits};
 use crate::plan::Proposal;
 use crate::text::{on_stacks, shorten};
 use crate::yaml::Value;
 use foldhash::HashSet;
 
 pub(super) fn lints<'a>(context: &Context<'_, 'a>, rule: &'static str) -> Vec<Lint<'a>> {
-    if context.project.releases.stated.is_none_or(|release| release.typing != Typing::AsInYaml) {
+    if context
+        .project
+        .releases
+        .stated
+        .is_none_or(|release| release.typing != TypeGuessing::AsInYaml)
+    {
         return Vec::new();
     }
     let (mut lints, mut seen) = (Vec::new(), HashSet::default());
-    for used in context.survey.uses.iter().filter(|used| used.needs_text()) {
-        for arrival in &used.arrivals {
-            if arrival.lookup.written().is_some_and(|written| seen.insert(ScalarId::of(written))) {
-                lints.extend(lint(context, rule, used, arrival));
+    for used in context.analysis.uses.iter().filter(|used| used.needs_text()) {
+        for stack_use in &used.stack_uses {
+            if stack_use.lookup.written().is_some_and(|written| seen.insert(ScalarId::of(written)))
+            {
+                lints.extend(lint(context, rule, used, stack_use));
             }
         }
     }
@@ -31,15 +37,15 @@ fn lint<'a>(
     context: &Context<'_, 'a>,
     rule: &'static str,
     used: &Use<'a>,
-    arrival: &Arrival<'a>,
+    stack_use: &StackUse<'a>,
 ) -> Option<Lint<'a>> {
-    let written = arrival
+    let written = stack_use
         .lookup
         .written()
         .filter(|written| written.placement == Placement::Top && !is_respelled(written))?;
     let scalar =
         written.node.scalar().filter(|scalar| scalar.is_bare() && loses_digits(&scalar.text))?;
-    let (key, stacks) = (used.address.text(context.project.name), names([arrival.stack]));
+    let (key, stacks) = (used.key_path.text(context.project.name), names([stack_use.stack]));
     let message = format!(
         "unquoted {} in `{}` is rounded{} by Pulumi 3.170 to 3.173",
         context.program.secrets().show(written),
@@ -56,10 +62,11 @@ fn lint<'a>(
         .help(help)
         .worded_for_secrets()
         // The hook inlines the digits that the file has.
-        .latent_if(context.project.shape == Shape::Hooked)
+        .allowing_deployment_if(context.project.shape == Shape::Hooked)
         .key(key)
         .stacks(stacks);
     let changes = vec![Change::Respell(written.file, written.node.clone(), quoted)];
-    let proposal = Proposal { changes, key: Some(used.address.key.clone()), ..Proposal::default() };
+    let proposal =
+        Proposal { changes, key: Some(used.key_path.key.clone()), ..Proposal::default() };
     Some(Lint::from(finding).proposing([proposal]))
 }

@@ -1,32 +1,32 @@
 //! The advice to give a key a value, which must be right when it is pasted into a shell.
 
-use crate::config::{Address, Hidden, Lookup, Project, Storage};
+use crate::config::{HiddenReason, KeyPath, Lookup, Project, Storage};
 use crate::program::Program;
 use crate::text::{Help, help};
 
 /// Whether the value is declared secret, or is or holds a secret on any stack.
-pub(super) fn is_secret_anywhere(project: &Project<'_>, address: &Address) -> bool {
+pub(super) fn is_secret_anywhere(project: &Project<'_>, key_path: &KeyPath) -> bool {
     let is_secret =
-        |stack| matches!(project.lookup(stack, address), Lookup::Hidden(Hidden::Secret));
-    project.is_declared_secret(&address.key)
-        || address.path.is_empty() && project.is_set_with_secret_inside(&address.key)
+        |stack| matches!(project.lookup(stack, key_path), Lookup::Hidden(HiddenReason::Secret));
+    project.is_declared_secret(&key_path.key)
+        || key_path.path.is_empty() && project.is_set_with_secret_inside(&key_path.key)
         || project.stacks.iter().any(is_secret)
 }
 
 /// It names the stack, since Pulumi would else write to whichever is selected.
-pub(super) fn set_command(program: &Program<'_>, address: &Address, stacks: &[String]) -> Help {
+pub(super) fn set_command(program: &Program<'_>, key_path: &KeyPath, stacks: &[String]) -> Help {
     let project = &program.project;
     let is_masked = |stack| {
-        project.lookup(stack, address).written().is_some_and(|written| {
+        project.lookup(stack, key_path).written().is_some_and(|written| {
             program.secrets().has_credential_in(written) && written.node.scalar().is_some()
         })
     };
-    let storage = if is_secret_anywhere(project, address) || project.stacks.iter().any(is_masked) {
+    let storage = if is_secret_anywhere(project, key_path) || project.stacks.iter().any(is_masked) {
         Storage::Encrypted
     } else {
         Storage::Plain
     };
-    let command = address.set_command(project.name, stacks.first().map(String::as_str), storage);
+    let command = key_path.set_command(project.name, stacks.first().map(String::as_str), storage);
     let others = if stacks.len() > 1 { " and likewise on the other stacks" } else { "" };
     help!["set it with ", command, others]
 }
@@ -39,7 +39,7 @@ mod tests {
     fn a_secret_stays_one_and_a_path_is_quoted() {
         let program = Program::sample("", "db: {pins: [{secure: x}], host: h}");
         let advice = |spelling| {
-            set_command(program, &program.project.address(spelling).unwrap(), &["qa".to_owned()])
+            set_command(program, &program.project.key_path(spelling).unwrap(), &["qa".to_owned()])
                 .to_string()
         };
         assert_eq!(

@@ -3,8 +3,8 @@
 use super::parts::{names, with_values};
 use super::{Context, Lint, Rule};
 use crate::config::Key;
-use crate::deliver::Config;
 use crate::diagnostic::Finding;
+use crate::eval::Config;
 use crate::text::{on_stacks, shorten};
 use crate::yaml::Node;
 
@@ -24,8 +24,8 @@ fn lint<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
     if !context.is_known_key(&key) {
         return None;
     }
-    let mut stacks = context.survey.stacks.clone();
-    stacks.retain(|stack| Config::judged(context.program, stack).shadows(name));
+    let mut stacks = context.analysis.stacks.clone();
+    stacks.retain(|stack| Config::on_primary_release(context.program, stack).shadows(name));
     stacks.first()?;
     let settings = stacks.iter().filter_map(|stack| stack.settings.get(&key));
     let settings = settings.map(|setting| (setting.place_of_key(), "the key".to_owned()));

@@ -5,8 +5,8 @@ use super::provider_name::{MOST_FINDINGS, near_name};
 use super::{Context, Lint, Rule};
 use crate::config::{Primitive, Shape, Type};
 use crate::diagnostic::{Finding, Severity};
-use crate::grammar::Reaction;
-use crate::infer::{Evidence, Exports, Need, StackOutputUse};
+use crate::grammar::PulumiReaction;
+use crate::infer::{Evidence, ExpectedType, Exports, StackOutputUse};
 use crate::program::Program;
 use crate::schema::AtStrings;
 use crate::text::{Help, Location, OrderedMap, Span, list, shorten};
@@ -23,7 +23,7 @@ pub(super) const RULE: Rule = Rule {
 /// The deployed stack may be older or newer than its files, so none of this holds a deployment back.
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut by_project: OrderedMap<&str, Vec<&StackOutputUse>> = OrderedMap::default();
-    for used in &context.survey.stack_outputs {
+    for used in &context.analysis.stack_outputs {
         by_project.entry(&used.target.project).or_default().push(used);
     }
     let (mut lints, mut reported) = (Vec::new(), HashSet::default());
@@ -31,7 +31,10 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         let Some(files) = context.project.files.repository.project_named(name) else { continue };
         let exporter = Program::of_files(&files);
         if exporter.project.shape == Shape::Foreign
-            || exporter.slips.iter().any(|slip| slip.reaction != Reaction::Accepts)
+            || exporter
+                .structure_errors
+                .iter()
+                .any(|structure_error| structure_error.reaction != PulumiReaction::Accepts)
         {
             continue;
         }
@@ -53,14 +56,18 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             {
                 None => Some(not_exported(context, used, &exporter)),
                 Some(entry) => used
-                    .need
-                    .and_then(|need| mistyped(context, used, need, exported_type(used, &exports)?))
+                    .expected_type
+                    .and_then(|expected_type| {
+                        mistyped(context, used, expected_type, exported_type(used, &exports)?)
+                    })
                     .map(|finding| {
                         finding.related(shown_place(&exporter, entry.key.span), "exported here")
                     }),
             };
             reported.extend(finding.as_ref().map(|_| used.site.span));
-            lints.extend(finding.map(|finding| Lint::at(used.site, finding.latent_if(true))));
+            lints.extend(
+                finding.map(|finding| Lint::at(used.site, finding.allowing_deployment_if(true))),
+            );
         }
     }
     lints
@@ -112,17 +119,18 @@ fn exported_type(
 fn mistyped(
     context: &Context<'_, '_>,
     used: &StackOutputUse<'_>,
-    need: Need,
+    expected_type: ExpectedType,
     exported: Primitive,
 ) -> Option<Finding> {
-    need.ty.primitive().filter(|needed| *needed != exported)?;
-    let severity = match need.evidence {
-        Evidence::Schema(authority)
-            if authority.at_strings == AtStrings::Converts && need.ty == Type::String =>
+    expected_type.ty.primitive().filter(|needed| *needed != exported)?;
+    let severity = match expected_type.evidence {
+        Evidence::Schema(schema_source)
+            if schema_source.at_strings == AtStrings::Converts
+                && expected_type.ty == Type::String =>
         {
             return None;
         }
-        Evidence::Schema(authority) if authority.at_strings != AtStrings::Refuses => {
+        Evidence::Schema(schema_source) if schema_source.at_strings != AtStrings::Refuses => {
             Severity::Warning
         }
         Evidence::Name(_) => Severity::Warning,
@@ -133,7 +141,7 @@ fn mistyped(
         "the project `{project}` exports `{output}` as {}",
         Type::from(exported).with_article()
     );
-    let help = match need.ty {
+    let help = match expected_type.ty {
         Type::String => {
             "put this reference inside `fn::toJSON`, or export the value as text".to_owned()
         }
@@ -142,7 +150,7 @@ fn mistyped(
     Some(
         Finding::error(RULE.name, context.program.place(used.site.span), message)
             .with_severity(severity)
-            .label(need.explain())
+            .label(expected_type.explain())
             .help(help),
     )
 }

@@ -1,8 +1,10 @@
 //! A binding of ours that an edit elsewhere has made wrong. It is a part of `outdated-binding`.
 
 use super::{Context, Lint};
-use crate::bind::{Change, Form, Kept, Names, Replacement, is_witness_of, readers};
-use crate::config::{Address, Declaration, Key, Primitive};
+use crate::bind::{
+    Change, Form, GeneratedEntry, Names, Replacement, is_secrecy_reference_of, readers,
+};
+use crate::config::{Declaration, Key, KeyPath, Primitive};
 use crate::diagnostic::{Assumption, Excerpt, Finding};
 use crate::infer::declared;
 use crate::plan::{Proposal, Stage};
@@ -16,7 +18,10 @@ pub(super) const NAME: &str = "outdated-binding";
 
 type Readers<'a> = HashMap<&'a str, Vec<&'a Reference<'a>>>;
 
-pub(super) fn lints<'a>(context: &Context<'_, 'a>, all_kept: &[Kept<'a>]) -> Vec<Lint<'a>> {
+pub(super) fn lints<'a>(
+    context: &Context<'_, 'a>,
+    all_kept: &[GeneratedEntry<'a>],
+) -> Vec<Lint<'a>> {
     let readers = LazyCell::new(|| readers(context.program));
     let mut names = None;
     let mut lints = Vec::new();
@@ -69,7 +74,7 @@ pub(super) fn without_consequences<'a>(
 }
 
 /// Config wins over an alias or a variable of the same name.
-fn is_taken_by_a_key(context: &Context<'_, '_>, kept: &Kept<'_>) -> bool {
+fn is_taken_by_a_key(context: &Context<'_, '_>, kept: &GeneratedEntry<'_>) -> bool {
     let is_prefixed = kept.alias.as_ref().is_some_and(|alias| {
         alias.declaration.spelling == kept.name && Form::of_alias(alias) == Form::Prefixed
     });
@@ -80,7 +85,11 @@ fn is_taken_by_a_key(context: &Context<'_, '_>, kept: &Kept<'_>) -> bool {
 /// Whether the references to a taken name are surely the binding's. A binding is written for one
 /// reference at least, so that holds for a single one in a place that needs the binding's type. Of
 /// several, any may have been added together with the key.
-fn has_one_reading(context: &Context<'_, '_>, kept: &Kept<'_>, readers: &Readers<'_>) -> bool {
+fn has_one_reading(
+    context: &Context<'_, '_>,
+    kept: &GeneratedEntry<'_>,
+    readers: &Readers<'_>,
+) -> bool {
     let own = readers.get(kept.name).into_iter().flatten().filter(|reader| reader.path.is_empty());
     let reader = match Vec::from_iter(own)[..] {
         [] => return true,
@@ -88,20 +97,23 @@ fn has_one_reading(context: &Context<'_, '_>, kept: &Kept<'_>, readers: &Readers
         _ => return false,
     };
     let needed = kept.alias.as_ref().map_or(Some(Primitive::String), |alias| alias.primitive);
-    let mut uses = context.survey.uses.iter().filter(|used| used.origin.id == reader.id);
+    let mut uses = context.analysis.uses.iter().filter(|used| used.origin.id == reader.id);
     uses.all(|used| {
-        used.position
-            .own_need()
+        used.type_context
+            .own_expected_type()
             .or_else(|| {
-                Some(declared(context.project, &Address::whole(&kept.alias.as_ref()?.key))?.need)
+                Some(
+                    declared(context.project, &KeyPath::whole(&kept.alias.as_ref()?.key))?
+                        .expected_type,
+                )
             })
-            .is_some_and(|need| used.primitive(need.ty) == needed)
+            .is_some_and(|expected_type| used.primitive(expected_type.ty) == needed)
     })
 }
 
 fn with_a_taken_name<'a>(
     context: &Context<'_, 'a>,
-    kept: &Kept<'a>,
+    kept: &GeneratedEntry<'a>,
     new_name: &str,
     readers: &Readers<'a>,
 ) -> Lint<'a> {
@@ -152,9 +164,12 @@ fn with_an_old_default<'a>(context: &Context<'_, 'a>, alias: &Alias<'a>) -> Opti
         proposal.advising(help![Command::FIX, " rewrites the binding"]),
     );
     let is_set_everywhere =
-        context.survey.stacks.iter().all(|stack| stack.settings.contains_key(&alias.key));
+        context.analysis.stacks.iter().all(|stack| stack.settings.contains_key(&alias.key));
     // The old default may be what has since become a secret.
-    lint.finding = Finding { excerpt: Excerpt::None, ..lint.finding.latent_if(is_set_everywhere) };
+    lint.finding = Finding {
+        excerpt: Excerpt::None,
+        ..lint.finding.allowing_deployment_if(is_set_everywhere)
+    };
     Some(lint)
 }
 
@@ -170,10 +185,11 @@ fn key_under_an_old_prefix<'a>(
     // The CLI refuses these on another namespace's key, so nobody has written them there on purpose.
     declaration.attribute("type").or(declaration.attribute("default"))?;
     let key = Key::parse(old.name(), project.name)?;
-    let has_witness =
-        || readers.get(old.name()).into_iter().flatten().any(|reader| is_witness_of(reader));
-    let is_ours =
-        declaration.is_kept || readers.contains_key(declaration.spelling) && has_witness();
+    let has_secrecy_reference = || {
+        readers.get(old.name()).into_iter().flatten().any(|reader| is_secrecy_reference_of(reader))
+    };
+    let is_ours = declaration.is_kept
+        || readers.contains_key(declaration.spelling) && has_secrecy_reference();
     (is_ours && project.declared(&key).next().is_none()).then_some(key)
 }
 

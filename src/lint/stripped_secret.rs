@@ -4,10 +4,10 @@ use super::parts::{names, stacks_of};
 use super::set_command::set_command;
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
-use crate::config::{Address, Hidden};
-use crate::deliver::Access;
+use crate::config::{HiddenReason, KeyPath};
 use crate::diagnostic::{Finding, Severity};
-use crate::infer::{Exposed, Exposure, Site, Use, exposed};
+use crate::eval::Access;
+use crate::infer::{Exposed, Exposure, Use, UseSite, exposed};
 use crate::plan::Proposal;
 use crate::program::Reference;
 use crate::text::{Command, help, on_stacks, shorten};
@@ -23,14 +23,14 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let references = context.program.stripping_references();
     let mut uses: HashMap<_, Vec<&Use>> =
         references.iter().map(|reference| (reference.id, Vec::new())).collect();
-    for used in context.survey.uses.iter().filter(|used| used.alias.is_some()) {
+    for used in context.analysis.uses.iter().filter(|used| used.alias.is_some()) {
         uses.entry(used.origin.id).and_modify(|all| all.push(used));
     }
     let aliases = references
         .into_iter()
         .filter_map(|reference| of_alias(context, reference, uses.get(&reference.id)?));
     aliases
-        .chain(exposed(context.survey).iter().filter_map(|exposed| of_exposed(context, exposed)))
+        .chain(exposed(context.analysis).iter().filter_map(|exposed| of_exposed(context, exposed)))
         .collect()
 }
 
@@ -52,7 +52,7 @@ fn of_exposed<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Li
                 "`{name}` is declared secret, but is plain text{on}, so Pulumi puts it in the state in clear"
             ),
             "`secret: true` does not make this secret",
-            set_command(context.program, &Address::whole(key), &stacks),
+            set_command(context.program, &KeyPath::whole(key), &stacks),
         ),
         Exposure::ThroughJson => (
             format!(
@@ -68,7 +68,7 @@ fn of_exposed<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Li
     // A placeholder of a plain project is bound first.
     let in_source = if !reference.is_placeholder() { proposal.clone() } else { None };
     let lint = Lint::at(reference, finding);
-    Some(lint.proposing(in_source).mended_in_output(context, proposal))
+    Some(lint.proposing(in_source).fixed_in_output(context, proposal))
 }
 
 /// An alias that names its key with a namespace, so that Pulumi forgets that the key is secret.
@@ -79,11 +79,12 @@ fn of_alias<'a>(
 ) -> Option<Lint<'a>> {
     let (project, first) = (context.project, *uses.first()?);
     let alias = first.alias.as_ref()?;
-    let site = Site { first, uses: std::slice::from_ref(first) };
-    let secret = site.arrivals_where(|arrival| arrival.lookup.hidden() == Some(Hidden::Secret));
-    let unseen = site.arrivals_where(|arrival| {
-        arrival.lookup.hidden() == Some(Hidden::Environment)
-            || arrival.stack.hidden.contains_key(&alias.key)
+    let site = UseSite { first, uses: std::slice::from_ref(first) };
+    let secret =
+        site.stack_uses_where(|stack_use| stack_use.lookup.hidden() == Some(HiddenReason::Secret));
+    let unseen = site.stack_uses_where(|stack_use| {
+        stack_use.lookup.hidden() == Some(HiddenReason::Environment)
+            || stack_use.stack.hidden.contains_key(&alias.key)
     });
     let key = alias.key.short(project.name);
     let (name, stacks) =
@@ -114,7 +115,7 @@ fn of_alias<'a>(
         Proposal {
             changes: vec![Change::Replace(
                 reference,
-                Replacement::Bind(Address::whole(&alias.key), access),
+                Replacement::Bind(KeyPath::whole(&alias.key), access),
             )],
             key: Some(alias.key.clone()),
             serves: uses.iter().map(|used| (used.id, access)).collect(),
@@ -127,7 +128,7 @@ fn of_alias<'a>(
     let lint = Lint::at(reference, finding);
     Some(
         lint.proposing(binding.into_iter().chain(concealed.clone()))
-            .mended_in_output(context, concealed),
+            .fixed_in_output(context, concealed),
     )
 }
 

@@ -4,9 +4,9 @@ use super::parts::{names, stacks_of};
 use super::{Context, Lint, Rule};
 use crate::bind::OTHER_SHAPES;
 use crate::diagnostic::Finding;
-use crate::infer::Site;
+use crate::infer::UseSite;
 use crate::program::Program;
-use crate::proof::Objection;
+use crate::proof::Violation;
 use crate::text::{Command, Span, help, on_stacks};
 use foldhash::HashSet;
 
@@ -16,41 +16,41 @@ pub(crate) const RULE: Rule = Rule {
     check: None,
 };
 
-pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, why: &str) -> Lint<'a> {
-    let label = match site.arrivals().find_map(|arrival| arrival.lookup.hidden()) {
+pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, why: &str) -> Lint<'a> {
+    let label = match site.stack_uses().find_map(|stack_use| stack_use.lookup.hidden()) {
         Some(hidden) => {
             format!("a value that is not in plain sight ({}) is never inlined", hidden.name())
         }
         None => "this value is not inlined".to_owned(),
     };
-    let stacks = stacks_of(&site.arrivals_where(|_| true));
+    let stacks = stacks_of(&site.stack_uses_where(|_| true));
     let message =
         format!("`{}`{} cannot be bound, since {why}", context.key(site), on_stacks(&stacks));
     let is_secret = site.has_masked_value();
-    let mend = if is_secret {
+    let help = if is_secret {
         help!["put it in quotes if it is text, as ", Command::FIX, " does"]
     } else {
         format!("store the value as it must arrive, in quotes if it is text, and give it a plain type; {OTHER_SHAPES}").into()
     };
     context
-        .lint(site, context.error(RULE.name, site, message).label(label).help(mend).stacks(stacks))
+        .lint(site, context.error(RULE.name, site, message).label(label).help(help).stacks(stacks))
 }
 
 /// For output that the proof objects to: one finding for each place. `why` says what would happen there.
-pub(crate) fn for_objections<'a>(
+pub(crate) fn for_violations<'a>(
     program: &Program<'_>,
-    objections: &[Objection<'a>],
-    why: impl Fn(&Objection<'a>) -> String,
+    violations: &[Violation<'a>],
+    why: impl Fn(&Violation<'a>) -> String,
 ) -> Vec<Finding> {
     let (mut findings, mut places) = (Vec::new(), HashSet::default());
-    for objection in objections {
-        let place = place_of(program, objection);
+    for violation in violations {
+        let place = place_of(program, violation);
         if places.insert(place) {
-            let message = format!("the program cannot be resolved, since {}", why(objection));
+            let message = format!("the program cannot be resolved, since {}", why(violation));
             findings.push(
                 Finding::error(RULE.name, program.place(place), message)
                     .help("read the key directly at this input, in the type that the input takes")
-                    .stacks(names([objection.stack])),
+                    .stacks(names([violation.stack])),
             );
         }
     }
@@ -58,11 +58,11 @@ pub(crate) fn for_objections<'a>(
 }
 
 /// The deepest part of the program on the way to the input that would suffer.
-fn place_of(program: &Program<'_>, objection: &Objection<'_>) -> Span {
-    let Some(input) = objection.input() else {
+fn place_of(program: &Program<'_>, violation: &Violation<'_>) -> Span {
+    let Some(input) = violation.input() else {
         return Span::at(program.project.program.root().span.start);
     };
-    let mut node = program.receivers[input.receiver].expr.node;
+    let mut node = program.input_groups[input.input_group].expr.node;
     for step in &input.path {
         let Some(child) = step.child(node) else { break };
         node = child;

@@ -3,11 +3,11 @@
 
 use super::parts::{cannot_bind, names, remove_inner_quotes, stacks_of};
 use super::unknown_key::{MAX_SUGGESTIONS, suggestion};
-use super::{Context, Lint, Precaution, Rule, is_meant_as_text};
-use crate::config::{Hidden, Lookup, Primitive, Shape, Type, Typing};
-use crate::deliver::Access;
+use super::{BindingPolicy, Context, Lint, Rule, is_intended_as_text};
+use crate::config::{HiddenReason, Lookup, Primitive, Shape, Type, TypeGuessing};
 use crate::diagnostic::{Finding, Severity};
-use crate::infer::{Arrival, Garbled, Site, UseId, garbled};
+use crate::eval::Access;
+use crate::infer::{Garbled, StackUse, UseId, UseSite, garbled};
 use crate::plan::{Proposal, Stage};
 use crate::text::{Command, help, on_stacks, shorten};
 use foldhash::HashSet;
@@ -43,25 +43,25 @@ struct Reasons<'c, 's, 'a> {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     // In the other shapes, `compile` or `render` binds what it cannot see.
-    if context.project.shape != Shape::Plain || context.typing() == Typing::AsText {
+    if context.project.shape != Shape::Plain || context.typing() == TypeGuessing::AsText {
         return Vec::new();
     }
     let releases = context.project.releases;
     let states_an_older_release =
         releases.stated.is_some() && releases.oldest.typing != context.typing();
-    let is_of_interest = context.precaution > Precaution::Hidden || states_an_older_release;
+    let is_of_interest = context.binding_policy > BindingPolicy::Hidden || states_an_older_release;
     let wrong_on_oldest = if is_of_interest {
-        context.survey.wrong_on_the_oldest_release()
+        context.analysis.wrong_on_the_oldest_release()
     } else {
         HashSet::default()
     };
     let mut check = Reasons { context, states_an_older_release, wrong_on_oldest, compared: 0 };
-    let sites = context.survey.sites().filter(|site| {
+    let sites = context.analysis.sites().filter(|site| {
         is_guessed(*site) && !context.program.is_part_of_a_secret(site.first.origin)
     });
     let unbound = sites.filter_map(|site| lint(context, site, check.reason(site)?));
     unbound
-        .chain(garbled(context.survey).iter().map(|garbled| of_garbled(context, garbled)))
+        .chain(garbled(context.analysis).iter().map(|garbled| of_garbled(context, garbled)))
         .collect()
 }
 
@@ -88,38 +88,43 @@ fn of_garbled<'a>(context: &Context<'_, 'a>, garbled: &Garbled<'a>) -> Lint<'a> 
 }
 
 /// A reference that is wrong on some stack is left to the rule that says so.
-fn is_guessed(site: Site<'_, '_>) -> bool {
+fn is_guessed(site: UseSite<'_, '_>) -> bool {
     !site.is_placeholder()
         && site.first.alias.is_none()
-        && site.first.position.need().is_some()
-        && !site.arrivals().any(|arrival| arrival.is_wrong() || arrival.problem().is_some())
+        && site.first.type_context.expected_type().is_some()
+        && !site.stack_uses().any(|stack_use| stack_use.is_wrong() || stack_use.problem().is_some())
 }
 
-fn is_hidden_scalar(arrival: &Arrival<'_>) -> bool {
-    matches!(arrival.lookup.hidden(), Some(Hidden::Secret | Hidden::Environment))
-        && arrival.lookup.written().is_none_or(|written| written.node.scalar().is_some())
+fn is_hidden_scalar(stack_use: &StackUse<'_>) -> bool {
+    matches!(stack_use.lookup.hidden(), Some(HiddenReason::Secret | HiddenReason::Environment))
+        && stack_use.lookup.written().is_none_or(|written| written.node.scalar().is_some())
 }
 
 impl<'a> Reasons<'_, '_, 'a> {
-    fn reason(&mut self, site: Site<'_, 'a>) -> Option<Reason> {
+    fn reason(&mut self, site: UseSite<'_, 'a>) -> Option<Reason> {
         let (used, project) = (site.first, self.context.project);
-        if !project.keys.contains(&used.address.key) && !self.may_be_a_key(site) {
+        if !project.keys.contains(&used.key_path.key) && !self.may_be_a_key(site) {
             return None;
         }
-        let is_whole_key = used.address.path.is_empty();
-        let is_hidden = is_whole_key && site.arrivals().any(is_hidden_scalar);
+        let is_whole_key = used.key_path.path.is_empty();
+        let is_hidden = is_whole_key && site.stack_uses().any(is_hidden_scalar);
         let needs_text = is_whole_key && used.needs_text() && !site.may_read_a_structure(project);
-        let may_need_text = used.position.need().is_some_and(|need| need.ty == Type::String);
+        let may_need_text = used
+            .type_context
+            .expected_type()
+            .is_some_and(|expected_type| expected_type.ty == Type::String);
         let is_wrong_on_oldest =
             site.uses.iter().any(|used| self.wrong_on_oldest.contains(&used.id))
-                && !site.arrivals().any(|arrival| arrival.sent.is_structure());
+                && !site.stack_uses().any(|stack_use| stack_use.sent.is_structure());
         // An older host sends every secret as text.
         let is_typed_secret =
-            is_hidden && used.need().is_some() && !may_need_text && !used.needs_text();
-        let is_wanted = match self.context.precaution {
-            Precaution::Hidden => false,
-            Precaution::ForDeployment => needs_text || is_wrong_on_oldest || is_typed_secret,
-            Precaution::All => used.need().is_some() && !site.may_read_a_structure(project),
+            is_hidden && used.expected_type().is_some() && !may_need_text && !used.needs_text();
+        let is_wanted = match self.context.binding_policy {
+            BindingPolicy::Hidden => false,
+            BindingPolicy::ForDeployment => needs_text || is_wrong_on_oldest || is_typed_secret,
+            BindingPolicy::All => {
+                used.expected_type().is_some() && !site.may_read_a_structure(project)
+            }
         };
         if is_hidden && needs_text {
             Some(Reason::Hidden)
@@ -129,7 +134,7 @@ impl<'a> Reasons<'_, '_, 'a> {
             Some(Reason::HiddenAtUnknownType)
         } else if site.may_rely_on_its_guess() {
             None
-        } else if needs_text && site.arrivals().all(Arrival::is_unset) {
+        } else if needs_text && site.stack_uses().all(StackUse::is_unset) {
             Some(Reason::Unset)
         } else {
             is_wanted.then_some(Reason::RightToday)
@@ -137,27 +142,27 @@ impl<'a> Reasons<'_, '_, 'a> {
     }
 
     /// For a name that no file has. A binding would bury a typo, or a variable of a script.
-    fn may_be_a_key(&mut self, site: Site<'_, 'a>) -> bool {
-        if site.arrivals().any(is_hidden_scalar) {
+    fn may_be_a_key(&mut self, site: UseSite<'_, 'a>) -> bool {
+        if site.stack_uses().any(is_hidden_scalar) {
             return true;
-        } else if is_meant_as_text(self.context.program, site.first.origin) {
+        } else if is_intended_as_text(self.context.program, site.first.origin) {
             return false;
-        } else if !site.arrivals().all(|arrival| matches!(arrival.lookup, Lookup::Missing)) {
+        } else if !site.stack_uses().all(|stack_use| matches!(stack_use.lookup, Lookup::Missing)) {
             return true;
         }
         self.compared += 1;
-        self.context.precaution > Precaution::Hidden
+        self.context.binding_policy > BindingPolicy::Hidden
             && self.compared <= MAX_SUGGESTIONS
-            && suggestion(self.context, &site.first.address.key, true).is_none()
+            && suggestion(self.context, &site.first.key_path.key, true).is_none()
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) -> Option<Lint<'a>> {
+fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) -> Option<Lint<'a>> {
     let finding = finding(context, site, reason);
     let must_be_told = matches!(reason, Reason::Hidden | Reason::WrongOnStatedRelease);
     let access = match (access(context, site, reason), must_be_told) {
         (Ok(access), _) => access,
-        (Err(_), true) if site.arrivals().any(|arrival| arrival.has_inner_quotes) => {
+        (Err(_), true) if site.stack_uses().any(|stack_use| stack_use.has_inner_quotes) => {
             return Some(context.lint(site, finding.help(remove_inner_quotes())));
         }
         (Err(why), true) => return Some(context.lint(site, finding.help(cannot_bind(&why)))),
@@ -188,7 +193,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) -> Op
 /// How a binding would read the key, or why none would help.
 fn access<'a>(
     context: &Context<'_, 'a>,
-    site: Site<'_, 'a>,
+    site: UseSite<'_, 'a>,
     reason: Reason,
 ) -> Result<Access, String> {
     let used = site.first;
@@ -196,12 +201,12 @@ fn access<'a>(
         return context.planner.text_access(site);
     }
     // Inside a structure a string is right today, and a number that is set later would not be.
-    let is_nested_string = !used.address.path.is_empty()
-        && !used.position.is_in_text()
-        && used.need().is_some_and(|need| need.ty == Type::String)
+    let is_nested_string = !used.key_path.path.is_empty()
+        && !used.type_context.is_in_text()
+        && used.expected_type().is_some_and(|expected_type| expected_type.ty == Type::String)
         && reason == Reason::RightToday
-        && context.precaution == Precaution::All
-        && site.arrivals().all(|arrival| arrival.sent.primitive() == Some(Primitive::String));
+        && context.binding_policy == BindingPolicy::All
+        && site.stack_uses().all(|stack_use| stack_use.sent.primitive() == Some(Primitive::String));
     match context.planner.access(site)? {
         Access::Native if is_nested_string => Ok(Access::AsText),
         Access::Native => Err("no alias reaches into a structure".to_owned()),
@@ -209,16 +214,16 @@ fn access<'a>(
     }
 }
 
-fn finding<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) -> Finding {
-    let hidden = site.arrivals_where(is_hidden_scalar);
+fn finding<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) -> Finding {
+    let hidden = site.stack_uses_where(is_hidden_scalar);
     let (key, stacks) = (context.key(site), stacks_of(&hidden));
-    let source = match hidden.first().and_then(|arrival| arrival.lookup.hidden()) {
-        Some(Hidden::Secret) => "is a secret",
+    let source = match hidden.first().and_then(|stack_use| stack_use.lookup.hidden()) {
+        Some(HiddenReason::Secret) => "is a secret",
         _ => "may come from an ESC environment",
     };
     let guessed =
         format!("`{key}` {source}{}, and Pulumi would guess its type", on_stacks(&stacks));
-    let is_required = context.precaution == Precaution::All;
+    let is_required = context.binding_policy == BindingPolicy::All;
     let mild = if is_required { Severity::Error } else { Severity::Warning };
     let (message, severity) = match reason {
         Reason::Hidden => (guessed, Severity::Error),
@@ -243,8 +248,8 @@ fn finding<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>, reason: Reason) ->
         }
         _ => finding.help("give this input a variable of its own, or read the key directly"),
     };
-    let is_latent = matches!(reason, Reason::Unset | Reason::RightToday);
-    finding.with_severity(severity).latent_if(is_latent).stacks(stacks)
+    let allows_deployment = matches!(reason, Reason::Unset | Reason::RightToday);
+    finding.with_severity(severity).allowing_deployment_if(allows_deployment).stacks(stacks)
 }
 
 #[cfg(test)]

@@ -1,10 +1,10 @@
 //! A value that cannot have the type that its input needs.
 
-use super::parts::{stacks_of, with_arrivals};
+use super::parts::{stacks_of, with_stack_uses};
 use super::{Context, Lint, Rule};
 use crate::config::Primitive;
-use crate::deliver::Marks;
-use crate::infer::{Arrival, Doubt, Evidence, Need, Site, Wanted};
+use crate::eval::Marks;
+use crate::infer::{Evidence, ExpectedType, IntendedValue, StackUse, Uncertainty, UseSite};
 use crate::program::Syntax;
 use crate::text::{OrderedMap, on_stacks};
 
@@ -16,35 +16,35 @@ pub(super) const RULE: Rule = Rule {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = Vec::new();
-    for site in context.survey.sites() {
-        let mut by_message: OrderedMap<_, Vec<&Arrival>> = OrderedMap::default();
-        for arrival in site.arrivals_where(|arrival| arrival.problem().is_some()) {
+    for site in context.analysis.sites() {
+        let mut by_message: OrderedMap<_, Vec<&StackUse>> = OrderedMap::default();
+        for stack_use in site.stack_uses_where(|stack_use| stack_use.problem().is_some()) {
             by_message
-                .entry(arrival.problem().map(|problem| &problem.message))
+                .entry(stack_use.problem().map(|problem| &problem.message))
                 .or_default()
-                .push(arrival);
+                .push(stack_use);
         }
-        lints.extend(by_message.values().filter_map(|arrivals| lint(context, site, arrivals)));
+        lints.extend(by_message.values().filter_map(|stack_uses| lint(context, site, stack_uses)));
         lints.extend(declared_but_text(context, site).or_else(|| two_readings(context, site)));
     }
     lints
 }
 
 /// Whether a key that is declared a number or boolean would arrive as text.
-pub(super) fn arrives_as_text(site: Site<'_, '_>, arrival: &Arrival<'_>) -> bool {
-    let is_declared = |need: Need| {
-        need.evidence == Evidence::DeclaredOnly
-            && need.ty.primitive().is_some_and(|primitive| primitive != Primitive::String)
+pub(super) fn arrives_as_text(site: UseSite<'_, '_>, stack_use: &StackUse<'_>) -> bool {
+    let is_declared = |expected_type: ExpectedType| {
+        expected_type.evidence == Evidence::DeclaredOnly
+            && expected_type.ty.primitive().is_some_and(|primitive| primitive != Primitive::String)
     };
-    site.first.position.need().is_some_and(is_declared)
-        && arrival.sent.text().is_some_and(|text| !text.is_empty())
+    site.first.type_context.expected_type().is_some_and(is_declared)
+        && stack_use.sent.text().is_some_and(|text| !text.is_empty())
 }
 
 /// Either the declaration or the value is wrong, and only the author knows which.
-fn declared_but_text<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let arrivals = site.arrivals_where(|arrival| arrives_as_text(site, arrival));
-    let (first, stacks) = (arrivals.first()?, stacks_of(&arrivals));
-    if context.is_refused(&site.first.address.key) {
+fn declared_but_text<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let stack_uses = site.stack_uses_where(|stack_use| arrives_as_text(site, stack_use));
+    let (first, stacks) = (stack_uses.first()?, stacks_of(&stack_uses));
+    if context.is_refused(&site.first.key_path.key) {
         return None;
     }
     let message = format!(
@@ -54,43 +54,43 @@ fn declared_but_text<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Optio
         on_stacks(&stacks)
     );
     let finding = context.with_evidence(site, context.error(RULE.name, site, message));
-    let ty = site.first.position.need()?.ty.with_article();
+    let ty = site.first.type_context.expected_type()?.ty.with_article();
     let help =
         format!("write it as {ty} is written, with no zero in front, or else declare a string");
-    Some(context.lint(site, with_arrivals(finding, &arrivals).help(help).stacks(stacks)))
+    Some(context.lint(site, with_stack_uses(finding, &stack_uses).help(help).stacks(stacks)))
 }
 
 /// In a plain project, `retyped-reference` says this. A placeholder's own type settles the reading.
-fn two_readings<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
+fn two_readings<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let is_pinned = matches!(site.first.origin.syntax, Syntax::Placeholder(Some(_)));
     if !context.is_resolved() || is_pinned {
         return None;
     }
-    let arrivals = site.arrivals_where(|arrival| arrival.has_two_readings());
-    let (help, stacks) = (both_readings(context, &arrivals)?, stacks_of(&arrivals));
+    let stack_uses = site.stack_uses_where(|stack_use| stack_use.has_two_readings());
+    let (help, stacks) = (both_readings(context, &stack_uses)?, stacks_of(&stack_uses));
     let message = format!(
         "`{}`{} has a zero in front, so it may be meant as octal",
         context.key(site),
         on_stacks(&stacks)
     );
     let finding = context.with_evidence(site, context.error(RULE.name, site, message));
-    Some(context.lint(site, with_arrivals(finding, &arrivals).help(help).stacks(stacks)))
+    Some(context.lint(site, with_stack_uses(finding, &stack_uses).help(help).stacks(stacks)))
 }
 
 /// The advice for a number with a zero in front.
 pub(super) fn both_readings(
     context: &Context<'_, '_>,
-    arrivals: &[&Arrival<'_>],
+    stack_uses: &[&StackUse<'_>],
 ) -> Option<String> {
-    arrivals.iter().find_map(|arrival| match &arrival.wanted {
-        Wanted::Doubtful(decimal, Doubt::TwoReadings { .. })
+    stack_uses.iter().find_map(|stack_use| match &stack_use.intended {
+        IntendedValue::Doubtful(decimal, Uncertainty::TwoReadings { .. })
             if decimal.is_structure() || decimal.is(Marks::MASKED) =>
         {
             Some("write each number in it in decimal, with no zero in front".to_owned())
         }
-        Wanted::Doubtful(decimal, Doubt::TwoReadings { octal }) => Some(format!(
+        IntendedValue::Doubtful(decimal, Uncertainty::TwoReadings { octal }) => Some(format!(
             "{} has two readings: write {octal} if it is octal, as a file mode is, or else {}",
-            context.as_written(arrival),
+            context.as_written(stack_use),
             decimal.show()
         )),
         _ => None,
@@ -99,14 +99,14 @@ pub(super) fn both_readings(
 
 fn lint<'a>(
     context: &Context<'_, 'a>,
-    site: Site<'_, 'a>,
-    arrivals: &[&Arrival<'a>],
+    site: UseSite<'_, 'a>,
+    stack_uses: &[&StackUse<'a>],
 ) -> Option<Lint<'a>> {
-    let (first, stacks) = (arrivals.first()?, stacks_of(arrivals));
+    let (first, stacks) = (stack_uses.first()?, stacks_of(stack_uses));
     let (problem, file) = (first.problem()?, first.lookup.written()?.file);
     let message = format!("`{}`{}: {}", context.key(site), on_stacks(&stacks), problem.message);
     let finding = context.with_evidence(site, context.error(RULE.name, site, message));
-    let finding = finding.related(file.at(problem.span), "written here").help(problem.mend.clone());
+    let finding = finding.related(file.at(problem.span), "written here").help(problem.help.clone());
     Some(context.lint(site, finding.stacks(stacks)))
 }
 

@@ -5,26 +5,26 @@
 
 use super::parts::names;
 use super::unquoted_scalar::RULE;
-use super::{Context, Lint, Precaution};
+use super::{BindingPolicy, Context, Lint};
 use crate::bind::Change;
-use crate::config::{Placement, Shape, Written, literal};
+use crate::config::{Placement, Shape, WrittenValue, literal};
 use crate::diagnostic::Finding;
-use crate::infer::{Arrival, ScalarId, Use, is_respelled};
+use crate::infer::{ScalarId, StackUse, Use, is_respelled};
 use crate::plan::Proposal;
 use crate::text::{Command, help, on_stacks, shorten};
 use crate::yaml::Value;
 use foldhash::HashSet;
 
 pub(super) fn lints<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    if context.project.shape != Shape::Rendered || context.precaution == Precaution::Hidden {
+    if context.project.shape != Shape::Rendered || context.binding_policy == BindingPolicy::Hidden {
         return Vec::new();
     }
     let (mut lints, mut seen) = (Vec::new(), HashSet::default());
-    for used in &context.survey.uses {
-        for arrival in &used.arrivals {
-            for written in read_as_text(context, used, arrival) {
+    for used in &context.analysis.uses {
+        for stack_use in &used.stack_uses {
+            for written in read_as_text(context, used, stack_use) {
                 if is_unguarded(written) && seen.insert(ScalarId::of(written)) {
-                    lints.extend(lint(context, used, arrival, written));
+                    lints.extend(lint(context, used, stack_use, written));
                 }
             }
         }
@@ -36,20 +36,20 @@ pub(super) fn lints<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn read_as_text<'s, 'a>(
     context: &Context<'s, 'a>,
     used: &Use<'a>,
-    arrival: &'s Arrival<'a>,
-) -> Vec<&'s Written<'a>> {
-    let leaves = context.survey.leaves_of(arrival).iter();
+    stack_use: &'s StackUse<'a>,
+) -> Vec<&'s WrittenValue<'a>> {
+    let leaves = context.analysis.leaves_of(stack_use).iter();
     let texts =
         leaves.filter(|leaf| leaf.wanted.as_ref().is_some_and(|value| value.text().is_some()));
-    let own = if used.needs_text() { arrival.lookup.written() } else { None };
+    let own = if used.needs_text() { stack_use.lookup.written() } else { None };
     // A provider reads the types inside its own settings.
-    let is_ours = |written: &&Written| {
-        written.placement == Placement::Top || !context.is_read_elsewhere(&used.address.key)
+    let is_ours = |written: &&WrittenValue| {
+        written.placement == Placement::Top || !context.is_read_elsewhere(&used.key_path.key)
     };
     own.into_iter().chain(texts.map(|leaf| &leaf.written)).filter(is_ours).collect()
 }
 
-fn is_unguarded(written: &Written<'_>) -> bool {
+fn is_unguarded(written: &WrittenValue<'_>) -> bool {
     !written.is_default()
         && written.placement != Placement::JsonText
         && written.node.scalar().is_some_and(|scalar| scalar.is_bare())
@@ -60,10 +60,10 @@ fn is_unguarded(written: &Written<'_>) -> bool {
 fn lint<'a>(
     context: &Context<'_, 'a>,
     used: &Use<'a>,
-    arrival: &Arrival<'a>,
-    written: &Written<'a>,
+    stack_use: &StackUse<'a>,
+    written: &WrittenValue<'a>,
 ) -> Option<Lint<'a>> {
-    let (key, stacks) = (used.address.text(context.project.name), names([arrival.stack]));
+    let (key, stacks) = (used.key_path.text(context.project.name), names([stack_use.stack]));
     let message = format!(
         "a rendered file cannot see a zero that is added to the unquoted number in `{}`{}",
         shorten(&key),
@@ -77,7 +77,7 @@ fn lint<'a>(
     let quoted = Value::string(written.node.text()?);
     Some(Lint::from(finding).proposing([Proposal {
         changes: vec![Change::Respell(written.file, written.node.clone(), quoted)],
-        key: Some(used.address.key.clone()),
+        key: Some(used.key_path.key.clone()),
         ..Proposal::default()
     }]))
 }

@@ -1,10 +1,10 @@
 //! A reference or placeholder for a key that no file names.
 
-use super::literal_text::{escape_it, is_meant_as_text};
+use super::literal_text::{escape_it, is_intended_as_text};
 use super::parts::names;
 use super::set_command::set_command;
 use super::{Context, Lint, Rule};
-use crate::config::{Address, Key};
+use crate::config::{Key, KeyPath};
 use crate::program::Reference;
 use crate::text::{Help, Location, help, nearest, shorten};
 use foldhash::HashMap;
@@ -24,22 +24,28 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         format!("no stack file or default has the key `{}`", shorten(key.short(project.name)))
     };
     let mut lints: Vec<(&Key, Lint)> = Vec::new();
-    for site in context.survey.sites().filter(|site| site.is_placeholder() && site.is_at_origin()) {
-        let key = &site.first.address.key;
-        if !project.keys.contains(key) && site.arrivals().any(|arrival| context.is_missing(arrival))
+    for site in context.analysis.sites().filter(|site| site.is_placeholder() && site.is_at_origin())
+    {
+        let key = &site.first.key_path.key;
+        if !project.keys.contains(key)
+            && site.stack_uses().any(|stack_use| context.is_missing(stack_use))
         {
             let finding = context.error(RULE.name, site, message(key));
             lints.push((
                 key,
-                context.lint(site, finding.stacks(names(context.survey.stacks.iter().copied()))),
+                context.lint(site, finding.stacks(names(context.analysis.stacks.iter().copied()))),
             ));
         }
     }
-    for stopped in context.missing_keys() {
-        if let Some(key) = stopped.stop.key.as_ref().filter(|key| !project.keys.contains(*key)) {
+    for reported in context.missing_keys() {
+        if let Some(key) = reported.failure.key.as_ref().filter(|key| !project.keys.contains(*key))
+        {
             lints.push((
                 key,
-                stopped.finding(RULE.name, message(key), project).label("Pulumi stops here").into(),
+                reported
+                    .finding(RULE.name, message(key), project)
+                    .label("Pulumi stops here")
+                    .into(),
             ));
         }
     }
@@ -75,9 +81,9 @@ fn help(
     near: Option<&str>,
     stacks: &[String],
 ) -> Help {
-    let set = || set_command(context.program, &Address::whole(key), stacks);
+    let set = || set_command(context.program, &KeyPath::whole(key), stacks);
     match (reference, near) {
-        (Some(reference), _) if is_meant_as_text(context.program, reference) => {
+        (Some(reference), _) if is_intended_as_text(context.program, reference) => {
             escape_it(reference).into()
         }
         (_, Some(near)) => Help::did_you_mean(near),

@@ -2,7 +2,7 @@
 //! also where ESC, or a stack that is still to be made, could set any key.
 
 use super::unknown_key::MAX_SUGGESTIONS;
-use super::{Context, Lint, Rule, slip, unused_variable};
+use super::{Context, Lint, Rule, structure_error, unused_variable};
 use crate::bind::{Change, Replacement};
 use crate::config::Step;
 use crate::diagnostic::{Finding, Severity};
@@ -18,7 +18,7 @@ pub(super) const RULE: Rule = Rule {
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let native = unknown_references(context).filter(|reference| !reference.is_placeholder());
     // On any other stack Pulumi stops at a near name, and `unknown-key` says so.
-    let may_be_a_key = context.survey.stacks.iter().all(|stack| stack.may_set_more().is_some());
+    let may_be_a_key = context.analysis.stacks.iter().all(|stack| stack.may_set_more().is_some());
     let unused = unused_variable::unused(context.program);
     let lint = |reference: &'a Reference<'a>| {
         let near = || may_be_a_key.then(|| with_a_near_name(context, reference, &unused)).flatten();
@@ -49,14 +49,14 @@ fn with_more_than_the_name<'a>(
         return None;
     }
     let path = reference.text().strip_prefix("${")?.strip_suffix('}')?.trim();
-    let meant =
+    let intended =
         format!("${{{}}}", path.strip_prefix(&format!("{}.", reference.name)).unwrap_or(path));
     let message = format!("nothing in the project is named `{}`", shorten(&reference.name));
     let finding = Finding::error(RULE.name, context.program.place(reference.span), message)
         .label("a reference starts with the name itself, with no section or space before it")
-        .help(Help::did_you_mean(&meant));
-    let change = Change::Replace(reference, Replacement::Text(meant));
-    Some(Lint::at(reference, finding).proposing([slip::proposal(change)]))
+        .help(Help::did_you_mean(&intended));
+    let change = Change::Replace(reference, Replacement::Text(intended));
+    Some(Lint::at(reference, finding).proposing([structure_error::proposal(change)]))
 }
 
 pub(super) fn unknown_references<'a>(
@@ -94,7 +94,7 @@ fn with_a_near_name<'a>(
     let renamed = Replacement::Text(reference.text().replacen(reference.name.as_str(), near, 1));
     Some(
         Lint::at(reference, finding)
-            .proposing([slip::proposal(Change::Replace(reference, renamed))]),
+            .proposing([structure_error::proposal(Change::Replace(reference, renamed))]),
     )
 }
 

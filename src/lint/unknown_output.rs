@@ -1,12 +1,12 @@
 //! A name that is read from a resource or from a function's result, and is none of its outputs.
 
 use super::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
-use super::{Context, Lint, Rule, slip};
+use super::{Context, Lint, Rule, structure_error};
 use crate::bind::{Change, Replacement};
 use crate::config::{Step, path_text};
-use crate::deliver::{Mismatch, MismatchKind, OutputReader, UnknownOutput};
 use crate::diagnostic::Finding;
-use crate::grammar::Reaction;
+use crate::eval::{Mismatch, MismatchKind, OutputReader, UnknownOutput};
+use crate::grammar::PulumiReaction;
 use crate::program::Repair;
 use crate::text::Help;
 use crate::yaml::Value;
@@ -19,9 +19,11 @@ pub(super) const RULE: Rule = Rule {
 
 /// `render` and the hook leave to Pulumi what it stops for itself.
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mismatches = context.survey.mismatches.iter().take(MOST_FINDINGS);
+    let mismatches = context.analysis.mismatches.iter().take(MOST_FINDINGS);
     let lints = mismatches.filter_map(|mismatch| match &mismatch.kind {
-        MismatchKind::Output(_) if context.is_resolving && mismatch.reaction == Reaction::Stops => {
+        MismatchKind::Output(_)
+            if context.is_resolving && mismatch.reaction == PulumiReaction::Fails =>
+        {
             None
         }
         MismatchKind::Output(unknown) => Some(lint(context, mismatch, unknown)),
@@ -35,9 +37,9 @@ fn lint<'a>(
     mismatch: &Mismatch<'a>,
     unknown: &UnknownOutput<'a>,
 ) -> Lint<'a> {
-    let authority = unknown.outputs.authority;
+    let schema_source = unknown.outputs.schema_source;
     let outcome = match (mismatch.reaction, unknown.reader) {
-        (Reaction::Stops, _) => "Pulumi stops here",
+        (PulumiReaction::Fails, _) => "Pulumi stops here",
         (_, OutputReader::Reference(reference, _)) if !reference.whole => {
             "Pulumi would send `<nil>` in its place"
         }
@@ -48,13 +50,13 @@ fn lint<'a>(
         mismatch.place(),
         mismatch.message("", context.program.secrets()),
     );
-    let finding = finding.label(format!("{} lacks it, so {outcome}", authority.name()));
+    let finding = finding.label(format!("{} lacks it, so {outcome}", schema_source.name()));
     let is_an_input =
         unknown.resource.is_some_and(|resource| resource.inputs().field(unknown.name).is_some());
     let is_in_other_major = unknown.outputs.is_in_one_major(unknown.name);
-    let meant = meant_output(unknown).filter(|_| !is_an_input && !is_in_other_major);
-    let lack = match meant {
-        Some(meant) => Lack::Explained(Help::did_you_mean(meant)),
+    let intended = intended_output(unknown).filter(|_| !is_an_input && !is_in_other_major);
+    let lack = match intended {
+        Some(intended) => Lack::Explained(Help::did_you_mean(intended)),
         None if is_in_other_major => Lack::InOtherMajor,
         None if is_an_input => Lack::Explained(
             "it is an input, and no output; read the value that is sent there".into(),
@@ -64,16 +66,19 @@ fn lint<'a>(
         }
         None => Lack::Unexplained,
     };
-    let lint = judged(finding, authority, lack);
+    let lint = judged(finding, schema_source, lack);
     let lint = match unknown.reader {
         OutputReader::Reference(reference, _) => Lint::at(reference, lint.finding),
         OutputReader::Return(_) => lint,
     };
-    lint.proposing(meant.map(|meant| slip::proposal(renaming(context, unknown.reader, meant))))
+    lint.proposing(
+        intended
+            .map(|intended| structure_error::proposal(renaming(context, unknown.reader, intended))),
+    )
 }
 
 /// People also put a resource's kind before its output, as in `vpcId` for the `id` of a `Vpc`.
-fn meant_output<'a>(unknown: &UnknownOutput<'a>) -> Option<&'a str> {
+fn intended_output<'a>(unknown: &UnknownOutput<'a>) -> Option<&'a str> {
     let of_any_resource = match unknown.resource {
         Some(resource) if resource.is_component() => &["urn"][..],
         Some(_) => &["id", "urn"],
@@ -93,17 +98,17 @@ fn meant_output<'a>(unknown: &UnknownOutput<'a>) -> Option<&'a str> {
     near_name(unknown.name, names.clone()).or_else(without_kind)
 }
 
-fn renaming<'a>(context: &Context<'_, 'a>, reader: OutputReader<'a>, meant: &str) -> Change<'a> {
+fn renaming<'a>(context: &Context<'_, 'a>, reader: OutputReader<'a>, intended: &str) -> Change<'a> {
     match reader {
         OutputReader::Return(node) => {
-            Change::Repair(context.project.program, Repair::Replace(node, Value::string(meant)))
+            Change::Repair(context.project.program, Repair::Replace(node, Value::string(intended)))
         }
         OutputReader::Reference(reference, wrong) => {
             let steps = reference.path.iter().enumerate();
             let steps =
                 steps.map(
                     |(index, step)| {
-                        if index == wrong { Step::Field(meant.into()) } else { step.clone() }
+                        if index == wrong { Step::Field(intended.into()) } else { step.clone() }
                     },
                 );
             let path: Vec<Step> =

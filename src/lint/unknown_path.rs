@@ -1,7 +1,7 @@
 //! A path under `ignoreChanges`, or an option like it, that names no property. Pulumi says nothing of it.
 
 use super::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
-use super::{Context, Lint, Rule, slip};
+use super::{Context, Lint, Rule, structure_error};
 use crate::bind::Change;
 use crate::config::{Step, parse_path, path_text};
 use crate::diagnostic::Finding;
@@ -51,23 +51,23 @@ fn lint<'a>(
     outcome: &str,
 ) -> Option<Lint<'a>> {
     let text = node.text().filter(|text| !text.contains('$'))?;
-    let (lack, meant) = match follow(member, &steps_of(text)?, &context.program.schema) {
+    let (lack, intended) = match follow(member, &steps_of(text)?, &context.program.schema) {
         Followed::Found => return None,
         Followed::Corrected(steps) => {
-            let meant = path_text(&steps).replace(".*", "[*]");
-            (Lack::Explained(Help::did_you_mean(&meant)), Some(meant))
+            let intended = path_text(&steps).replace(".*", "[*]");
+            (Lack::Explained(Help::did_you_mean(&intended)), Some(intended))
         }
         Followed::Lost(lack) => (lack, None),
     };
     let message = format!("`{}` names no property of this resource", shorten(text));
     let finding = Finding::error(RULE.name, context.program.place(node.span), message)
-        .label(format!("{} lacks it, so {outcome}", member.authority.name()));
-    let mut lint = judged(finding, member.authority, lack);
-    lint.finding.is_latent = true;
-    let repair = meant.map(|meant| {
-        Change::Repair(context.project.program, Repair::Replace(node, Value::string(meant)))
+        .label(format!("{} lacks it, so {outcome}", member.schema_source.name()));
+    let mut lint = judged(finding, member.schema_source, lack);
+    lint.finding.allows_deployment = true;
+    let repair = intended.map(|intended| {
+        Change::Repair(context.project.program, Repair::Replace(node, Value::string(intended)))
     });
-    Some(lint.proposing(repair.map(slip::proposal)))
+    Some(lint.proposing(repair.map(structure_error::proposal)))
 }
 
 /// A wildcard, `*` or `[*]`, becomes a field of that name.
@@ -98,13 +98,13 @@ fn follow<'a>(member: TypedMember<'a>, steps: &[Step], schema: &'a Schema) -> Fo
         Some(Step::Field(name)) if is_near_an_output(name) => member.outputs(),
         _ => member.inputs(),
     };
-    let (mut record, mut typed, mut meant): (Option<TypedRecord>, Option<Typed>, _) =
+    let (mut record, mut typed, mut intended): (Option<TypedRecord>, Option<Typed>, _) =
         (Some(start), None, Vec::new());
     for step in steps {
         let mut step = step.clone();
         typed = match (record, typed.map(|typed| typed.ty), &step) {
             // Terraform writes a single block as a list of one.
-            (Some(record), _, Step::Index(_)) if record.authority.is_complete => continue,
+            (Some(record), _, Step::Index(_)) if record.schema_source.is_complete => continue,
             (Some(record), _, Step::Field(name)) if name != "*" && record.lacks(name) => {
                 match near_name(name, record.names()) {
                     _ if record.is_in_one_major(name) => return Followed::Lost(Lack::InOtherMajor),
@@ -122,9 +122,9 @@ fn follow<'a>(member: TypedMember<'a>, steps: &[Step], schema: &'a Schema) -> Fo
             _ => None,
         };
         record = typed.and_then(|typed| schema.object(typed));
-        meant.push(step);
+        intended.push(step);
     }
-    if meant == steps { Followed::Found } else { Followed::Corrected(meant) }
+    if intended == steps { Followed::Found } else { Followed::Corrected(intended) }
 }
 
 #[cfg(test)]

@@ -2,11 +2,11 @@
 //! the program, or in a config value on its way to the provider.
 
 use super::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
-use super::{Context, Lint, Rule, slip};
+use super::{Context, Lint, Rule, structure_error};
 use crate::bind::Change;
-use crate::deliver::{Mismatch, MismatchKind, UnknownProperty};
 use crate::diagnostic::{Finding, Severity};
-use crate::grammar::Reaction;
+use crate::eval::{Mismatch, MismatchKind, UnknownProperty};
+use crate::grammar::PulumiReaction;
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, TypedRecord};
 use crate::text::{Help, shorten};
@@ -19,7 +19,7 @@ pub(super) const RULE: Rule = Rule {
 
 /// What an unknown property is likely to be.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum MeantProperty<'a> {
+pub(super) enum IntendedProperty<'a> {
     Named(&'a str),
     /// It lacks an indent, and belongs under this field.
     Under(&'a str),
@@ -29,21 +29,21 @@ pub(super) enum MeantProperty<'a> {
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = super::unknown_setting::lints(context);
-    for mismatch in context.survey.mismatches.iter().take(MOST_FINDINGS) {
+    for mismatch in context.analysis.mismatches.iter().take(MOST_FINDINGS) {
         if let (MismatchKind::Property(unknown), Some(input)) = (&mismatch.kind, &mismatch.input) {
             lints.push(lint(context, mismatch, unknown, &context.program.describe(input)));
         }
     }
     for found in context.config_mismatches().iter().take(MOST_FINDINGS) {
         if let MismatchKind::Property(unknown) = &found.mismatch.kind {
-            let key = found.address.text(context.project.name);
+            let key = found.key_path.text(context.project.name);
             let mut lint = lint(
                 context,
                 &found.mismatch,
                 unknown,
                 &format!("this map in `{}`", shorten(&key)),
             );
-            if meant_property(unknown, &context.program.schema).is_none() {
+            if intended_property(unknown, &context.program.schema).is_none() {
                 lint.finding.severity = Severity::Warning;
             }
             lint.finding =
@@ -60,10 +60,11 @@ fn lint<'a>(
     unknown: &UnknownProperty<'a>,
     subject: &str,
 ) -> Lint<'a> {
-    let (authority, name) = (unknown.record.authority, unknown.key.text().unwrap_or_default());
+    let (schema_source, name) =
+        (unknown.record.schema_source, unknown.key.text().unwrap_or_default());
     let label = match mismatch.reaction {
-        Reaction::Stops => format!("{} lacks it, so Pulumi stops here", authority.name()),
-        _ => format!("{} lacks it, and Pulumi sends it all the same", authority.name()),
+        PulumiReaction::Fails => format!("{} lacks it, so Pulumi stops here", schema_source.name()),
+        _ => format!("{} lacks it, and Pulumi sends it all the same", schema_source.name()),
     };
     let finding = Finding::error(
         RULE.name,
@@ -71,31 +72,35 @@ fn lint<'a>(
         mismatch.message(subject, context.program.secrets()),
     )
     .label(label);
-    let meant = meant_property(unknown, &context.program.schema);
-    let lack = match meant {
+    let intended = intended_property(unknown, &context.program.schema);
+    let lack = match intended {
         _ if unknown.record.is_in_one_major(name) => Lack::InOtherMajor,
-        Some(MeantProperty::Named(near)) => Lack::Explained(Help::did_you_mean(near)),
-        Some(MeantProperty::Under(field)) => {
+        Some(IntendedProperty::Named(near)) => Lack::Explained(Help::did_you_mean(near)),
+        Some(IntendedProperty::Under(field)) => {
             Lack::Explained(format!("it belongs under `{}`", shorten(field)).into())
         }
-        Some(MeantProperty::Outside) => Lack::Explained("it belongs one level further out".into()),
+        Some(IntendedProperty::Outside) => {
+            Lack::Explained("it belongs one level further out".into())
+        }
         None => Lack::Unexplained,
     };
-    let rename = match (&lack, meant) {
-        (Lack::Explained(_), Some(MeantProperty::Named(near))) => {
+    let rename = match (&lack, intended) {
+        (Lack::Explained(_), Some(IntendedProperty::Named(near))) => {
             Some(Repair::Rename(unknown.key, near.to_owned()))
         }
         _ => None,
     };
-    let mut lint = judged(finding, authority, lack);
-    lint.finding.is_latent |= mismatch.reaction != Reaction::Stops;
-    lint.proposing(rename.map(|rename| slip::proposal(Change::Repair(mismatch.file, rename))))
+    let mut lint = judged(finding, schema_source, lack);
+    lint.finding.allows_deployment |= mismatch.reaction != PulumiReaction::Fails;
+    lint.proposing(
+        rename.map(|rename| structure_error::proposal(Change::Repair(mismatch.file, rename))),
+    )
 }
 
-pub(super) fn meant_property<'a>(
+pub(super) fn intended_property<'a>(
     unknown: &UnknownProperty<'a>,
     schema: &'a Schema,
-) -> Option<MeantProperty<'a>> {
+) -> Option<IntendedProperty<'a>> {
     let UnknownProperty { key, map, record, outer } = *unknown;
     let name = key.text()?;
     let has_it = |record: TypedRecord<'_>| record.field(name).is_some();
@@ -110,33 +115,37 @@ pub(super) fn meant_property<'a>(
     // Of the fields that could hold it, one that is written is the likeliest.
     let holder = || record.names().filter(holds_it).min_by_key(|field| map.get(field).is_none());
     let near = near_name(name, record.names().filter(|field| map.get(field).is_none()));
-    (near.map(MeantProperty::Named))
-        .or_else(|| outer.is_some_and(has_it).then_some(MeantProperty::Outside))
-        .or_else(|| holder().map(MeantProperty::Under))
+    (near.map(IntendedProperty::Named))
+        .or_else(|| outer.is_some_and(has_it).then_some(IntendedProperty::Outside))
+        .or_else(|| holder().map(IntendedProperty::Under))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::infer::Survey;
+    use crate::infer::Analysis;
 
     #[test]
     fn a_property_is_misspelt_or_at_the_wrong_depth() {
-        for (properties, meant) in [
-            ("{metadta: {}}", Some(MeantProperty::Named("metadata"))),
-            ("{metadata: {}, labels: {}}", Some(MeantProperty::Under("metadata"))),
-            ("{metadata: {data: {}}}", Some(MeantProperty::Outside)),
+        for (properties, intended) in [
+            ("{metadta: {}}", Some(IntendedProperty::Named("metadata"))),
+            ("{metadata: {}, labels: {}}", Some(IntendedProperty::Under("metadata"))),
+            ("{metadata: {data: {}}}", Some(IntendedProperty::Outside)),
             ("{colour: red}", None),
         ] {
             let body = format!(
                 "resources: {{it: {{type: 'kubernetes:core/v1:ConfigMap', properties: {properties}}}}}"
             );
-            let survey = Survey::sample(&body, "");
-            let [Mismatch { kind: MismatchKind::Property(unknown), .. }] = &survey.mismatches[..]
+            let analysis = Analysis::sample(&body, "");
+            let [Mismatch { kind: MismatchKind::Property(unknown), .. }] = &analysis.mismatches[..]
             else {
                 unreachable!()
             };
-            assert_eq!(meant_property(unknown, &survey.program.schema), meant, "{properties}");
+            assert_eq!(
+                intended_property(unknown, &analysis.program.schema),
+                intended,
+                "{properties}"
+            );
         }
     }
 }

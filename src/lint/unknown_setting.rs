@@ -2,7 +2,7 @@
 
 use super::parts::names;
 use super::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
-use super::{Context, Lint, slip, unknown_property};
+use super::{Context, Lint, structure_error, unknown_property};
 use crate::bind::Change;
 use crate::config::{Key, Setting, Stack};
 use crate::diagnostic::{Finding, Severity};
@@ -17,7 +17,7 @@ const OF_THE_ENGINE: [&str; 2] = ["version", "pluginDownloadURL"];
 pub(super) fn lints<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let (program, mut lints) = (context.program, Vec::new());
     let read = LazyCell::new(|| program.keys_read());
-    for &stack in &context.survey.stacks {
+    for &stack in &context.analysis.stacks {
         for (key, setting) in
             stack.settings.iter().filter(|(key, _)| !key.is_of(context.project.name))
         {
@@ -46,27 +46,28 @@ fn lint<'a>(
     let is_unset = |name: &&str| {
         Key::parse(name, key.namespace()).is_none_or(|other| !stack.settings.contains_key(&other))
     };
-    let meant = near_name(key.name(), provider.inputs().names().filter(is_unset))
+    let intended = near_name(key.name(), provider.inputs().names().filter(is_unset))
         .map(|near| format!("{}:{near}", key.namespace()));
     let is_in_use = context.program.tokens.iter().any(|token| token.package() == key.namespace());
-    if meant.is_none() && !(is_in_use && context.sees_all_readers()) {
+    if intended.is_none() && !(is_in_use && context.sees_all_readers()) {
         return None;
     }
-    let message = format!("{} has no setting `{}`", provider.authority.name(), shorten(key.name()));
+    let message =
+        format!("{} has no setting `{}`", provider.schema_source.name(), shorten(key.name()));
     let finding = Finding::error(unknown_property::RULE.name, setting.place_of_key(), message)
         .label("Pulumi sends it to the provider all the same")
         .key(key.full())
         .stacks(names([stack]));
     let mut lint = judged(
         finding,
-        provider.authority,
-        meant.as_deref().map(Help::did_you_mean).map_or(Lack::Unexplained, Lack::Explained),
+        provider.schema_source,
+        intended.as_deref().map(Help::did_you_mean).map_or(Lack::Unexplained, Lack::Explained),
     );
-    lint.finding.is_latent = true;
-    if meant.is_none() || !context.sees_all_readers() {
+    lint.finding.allows_deployment = true;
+    if intended.is_none() || !context.sees_all_readers() {
         lint.finding.severity = Severity::Warning;
     }
-    let rename =
-        meant.map(|meant| Change::Repair(setting.file, Repair::Rename(&setting.entry.key, meant)));
-    Some(lint.proposing(rename.map(slip::proposal)))
+    let rename = intended
+        .map(|intended| Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended)));
+    Some(lint.proposing(rename.map(structure_error::proposal)))
 }

@@ -2,7 +2,7 @@
 
 use super::provider_name::{Lack, judged, near_name};
 use super::unknown_key::MAX_SUGGESTIONS;
-use super::{Context, Lint, Rule, slip};
+use super::{Context, Lint, Rule, structure_error};
 use crate::bind::Change;
 use crate::diagnostic::Finding;
 use crate::program::Repair;
@@ -21,10 +21,10 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let program = context.program;
     let of_resources = program.resources.iter().filter_map(|resource| resource.token);
     let of_calls = program
-        .receivers
+        .input_groups
         .iter()
-        .filter(|receiver| receiver.goes_to_provider())
-        .filter_map(|receiver| receiver.token);
+        .filter(|input_group| input_group.goes_to_provider())
+        .filter_map(|input_group| input_group.token);
     let tokens = of_resources.chain(of_calls.filter(|token| token.kind == TokenKind::Function));
     let (mut lints, mut suggestions) = (Vec::new(), HashMap::default());
     for token in
@@ -32,10 +32,10 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     {
         if let Some(catalogue) = program.schema.catalogue_without(&token) {
             let may_search = suggestions.len() < MAX_SUGGESTIONS;
-            let meant = suggestions.entry(token.text).or_insert_with(|| {
-                may_search.then(|| meant_type(token.text, &catalogue.tokens())).flatten()
+            let intended = suggestions.entry(token.text).or_insert_with(|| {
+                may_search.then(|| intended_type(token.text, &catalogue.tokens())).flatten()
             });
-            lints.push(lint(context, &token, &catalogue, meant.as_deref()));
+            lints.push(lint(context, &token, &catalogue, intended.as_deref()));
         }
     }
     lints
@@ -45,33 +45,35 @@ fn lint<'a>(
     context: &Context<'_, 'a>,
     token: &Token<'a>,
     catalogue: &Catalogue<'_>,
-    meant: Option<&str>,
+    intended: Option<&str>,
 ) -> Lint<'a> {
     let finding =
         Finding::error(RULE.name, context.program.place(token.node.span), catalogue.lack_of(token))
             .label("Pulumi stops here");
-    let meant = meant.filter(|_| !catalogue.is_in_other_major);
-    let lack = match meant {
-        Some(meant) => Lack::Explained(Help::did_you_mean(meant)),
+    let intended = intended.filter(|_| !catalogue.is_in_other_major);
+    let lack = match intended {
+        Some(intended) => Lack::Explained(Help::did_you_mean(intended)),
         None if catalogue.is_in_other_major => Lack::InOtherMajor,
         None => Lack::Unexplained,
     };
     let is_short_call = token.node.text().is_some_and(|text| text != token.text);
-    let repair = meant.map(|meant| {
+    let repair = intended.map(|intended| {
         if is_short_call {
-            Repair::Rename(token.node, format!("fn::{meant}"))
+            Repair::Rename(token.node, format!("fn::{intended}"))
         } else {
-            Repair::Replace(token.node, Value::string(meant))
+            Repair::Replace(token.node, Value::string(intended))
         }
     });
-    judged(finding, catalogue.authority, lack).proposing(
-        repair.map(|repair| slip::proposal(Change::Repair(context.project.program, repair))),
+    judged(finding, catalogue.schema_source, lack).proposing(
+        repair.map(|repair| {
+            structure_error::proposal(Change::Repair(context.project.program, repair))
+        }),
     )
 }
 
 /// One whose module or name is near, or the only one of that name if the module exists. A module
 /// that is unknown may be new, and have a type whose name another has too.
-fn meant_type(spelling: &str, tokens: &[&str]) -> Option<String> {
+fn intended_type(spelling: &str, tokens: &[&str]) -> Option<String> {
     let short: Vec<String> = tokens.iter().map(|token| short_spelling(token)).collect();
     let all: Vec<[&str; 3]> = short.iter().filter_map(|token| token_parts(token)).collect();
     let [package, module, name] = token_parts(spelling)?;
@@ -113,7 +115,7 @@ mod tests {
             "p:index/key:Key",
             "p:apps/v1:Deployment",
         ];
-        for (spelling, meant) in [
+        for (spelling, intended) in [
             ("p:s3:Bukcet", Some("p:s3:Bucket")),
             ("p:s3/bucket:Buckte", Some("p:s3:Bucket")),
             ("p:computes:Disk", Some("p:compute:Disk")),
@@ -124,7 +126,7 @@ mod tests {
             ("p:s3:BucketV2", None),
             ("p:quantum:Disk", None),
         ] {
-            assert_eq!(meant_type(spelling, &tokens).as_deref(), meant, "{spelling}");
+            assert_eq!(intended_type(spelling, &tokens).as_deref(), intended, "{spelling}");
         }
     }
 }

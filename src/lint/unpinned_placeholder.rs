@@ -4,8 +4,8 @@ use super::parts::{stacks_of, with_values};
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement, apparent_type, type_of};
 use crate::config::{Placement, Shape, Type};
-use crate::deliver::Access;
-use crate::infer::{Arrival, Site};
+use crate::eval::Access;
+use crate::infer::{StackUse, UseSite};
 use crate::plan::Proposal;
 use crate::program::Syntax;
 use crate::text::on_stacks;
@@ -17,24 +17,24 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let is_untyped = |site: &Site| {
-        site.reference().syntax == Syntax::Placeholder(None) && site.first.need().is_none()
+    let is_untyped = |site: &UseSite| {
+        site.reference().syntax == Syntax::Placeholder(None) && site.first.expected_type().is_none()
     };
-    context.survey.sites().filter(is_untyped).filter_map(|site| lint(context, site)).collect()
+    context.analysis.sites().filter(is_untyped).filter_map(|site| lint(context, site)).collect()
 }
 
 /// The type of an unquoted number or boolean at the top of a key.
-fn bare_type(arrival: &Arrival<'_>) -> Option<Type> {
-    arrival.lookup.written().filter(|written| written.placement == Placement::Top)?;
-    type_of(arrival.value()?).filter(|ty| *ty != Type::String && ty.primitive().is_some())
+fn bare_type(stack_use: &StackUse<'_>) -> Option<Type> {
+    stack_use.lookup.written().filter(|written| written.placement == Placement::Top)?;
+    type_of(stack_use.value()?).filter(|ty| *ty != Type::String && ty.primitive().is_some())
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
-    let bare = site.arrivals_where(|arrival| bare_type(arrival).is_some());
+fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let bare = site.stack_uses_where(|stack_use| bare_type(stack_use).is_some());
     let (first, agreed) =
-        (bare_type(bare.first()?)?, apparent_type(site.arrivals()).ok().flatten());
+        (bare_type(bare.first()?)?, apparent_type(site.stack_uses()).ok().flatten());
     let fraction =
-        bare.iter().filter_map(|arrival| bare_type(arrival)).find(|ty| *ty == Type::Number);
+        bare.iter().filter_map(|stack_use| bare_type(stack_use)).find(|ty| *ty == Type::Number);
     let (ty, stacks) = (agreed.or(fraction).unwrap_or(first), stacks_of(&bare));
     let message = format!(
         "`{}` is {}{} only because it has no quotes",
@@ -42,13 +42,13 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
         ty.with_article(),
         on_stacks(&stacks)
     );
-    let finding = (context.error(RULE.name, site, message).latent_if(true))
+    let finding = (context.error(RULE.name, site, message).allowing_deployment_if(true))
         .label("`pulumi config set` adds quotes, which would make this a string")
         .help(format!("pin the type with `|{ty}`"))
         .stacks(stacks);
-    let places = bare
-        .iter()
-        .filter_map(|arrival| Some((arrival.lookup.written()?.place(), "written here".to_owned())));
+    let places = bare.iter().filter_map(|stack_use| {
+        Some((stack_use.lookup.written()?.place(), "written here".to_owned()))
+    });
     let lint = context.lint(site, with_values(finding, places));
     // In a plain project, binding the placeholder fixes its type too.
     let is_bound_instead = context.project.shape == Shape::Plain && agreed.is_some();
@@ -60,7 +60,7 @@ fn lint<'a>(context: &Context<'_, 'a>, site: Site<'_, 'a>) -> Option<Lint<'a>> {
     )
 }
 
-fn pin<'a>(site: Site<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {
+fn pin<'a>(site: UseSite<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {
     let access = Access::Alias(ty.primitive()?);
 
     Some(Proposal {

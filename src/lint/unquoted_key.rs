@@ -5,8 +5,8 @@ use super::unquoted_scalar::RULE;
 use super::{Context, Lint};
 use crate::bind::Change;
 use crate::config::{File, Key, Stack};
-use crate::deliver::cli;
 use crate::diagnostic::Finding;
+use crate::eval::cli;
 use crate::infer::respelled_keys;
 use crate::plan::Proposal;
 use crate::text::{on_stacks, shorten};
@@ -30,7 +30,7 @@ pub(super) fn lints<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 }
 
 fn holders<'a>(context: &Context<'_, 'a>) -> Vec<Holder<'a>> {
-    let (project, stacks) = (context.project, &context.survey.stacks);
+    let (project, stacks) = (context.project, &context.analysis.stacks);
     let mut holders = Vec::new();
     for &stack in stacks {
         for (key, setting) in
@@ -44,11 +44,11 @@ fn holders<'a>(context: &Context<'_, 'a>) -> Vec<Holder<'a>> {
         project.declarations.iter().filter(|declaration| declaration.is_read_by_cli())
     {
         if let Some(value) = declaration.default().filter(|node| node.scalar().is_none())
-            && let Some(address) = project.address_of(declaration)
+            && let Some(key_path) = project.key_path_of(declaration)
         {
             let mut stacks = stacks.clone();
-            stacks.retain(|stack| !stack.settings.contains_key(&address.key));
-            holders.push(Holder { key: address.key, file: declaration.file, value, stacks });
+            stacks.retain(|stack| !stack.settings.contains_key(&key_path.key));
+            holders.push(Holder { key: key_path.key, file: declaration.file, value, stacks });
         }
     }
     holders
@@ -75,7 +75,7 @@ fn lint<'a>(context: &Context<'_, 'a>, holder: &Holder<'a>, node: &Node) -> Opti
             kept.show(),
             quoted.show()
         ))
-        .latent_if(!is_sent(context, holder))
+        .allowing_deployment_if(!is_sent(context, holder))
         .key(short)
         .stacks(stacks);
     let proposal = Proposal {
@@ -89,10 +89,10 @@ fn lint<'a>(context: &Context<'_, 'a>, holder: &Holder<'a>, node: &Node) -> Opti
 
 /// Whether this run sends a respelled key of it to anyone. An inlined map has its keys as written.
 fn is_sent(context: &Context<'_, '_>, holder: &Holder<'_>) -> bool {
-    let uses = context.survey.uses.iter().filter(|used| used.address.key == holder.key);
-    let is_read = uses.flat_map(|used| &used.arrivals).any(|arrival| {
-        let is_inlined = context.is_resolved() && arrival.value().is_some();
-        let written = arrival.lookup.written();
+    let uses = context.analysis.uses.iter().filter(|used| used.key_path.key == holder.key);
+    let is_read = uses.flat_map(|used| &used.stack_uses).any(|stack_use| {
+        let is_inlined = context.is_resolved() && stack_use.value().is_some();
+        let written = stack_use.lookup.written();
         !is_inlined
             && written
                 .is_some_and(|written| !respelled_keys(written.file, &written.node).is_empty())

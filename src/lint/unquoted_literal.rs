@@ -4,10 +4,10 @@ use super::parts::QUOTE_THE_SECRET;
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Type, literal};
-use crate::deliver::{Access, print_scalar};
 use crate::diagnostic::{Finding, Severity};
+use crate::eval::{Access, print_scalar};
 use crate::infer::loss::{converted_digits, is_scientific};
-use crate::infer::{Evidence, LiteralUse, Need, is_everyday};
+use crate::infer::{Evidence, ExpectedType, LiteralUse, is_everyday};
 use crate::plan::Proposal;
 use crate::schema::AtStrings;
 use crate::text::{Command, Help, help};
@@ -20,26 +20,28 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let by_literal = LiteralUse::by_literal(context.survey.literals.iter());
+    let by_literal = LiteralUse::by_literal(context.analysis.literals.iter());
     by_literal.values().filter_map(|uses| lint(context, uses)).collect()
 }
 
-fn string_need(used: &LiteralUse<'_>) -> Option<Need> {
-    used.position.need().filter(|need| need.ty == Type::String)
+fn string_need(used: &LiteralUse<'_>) -> Option<ExpectedType> {
+    used.type_context.expected_type().filter(|expected_type| expected_type.ty == Type::String)
 }
 
 /// It is a warning when the spelling survives and only a name says that a string is needed. It is
 /// nothing where the provider then makes text of the number itself.
-fn severity(node: &Node, need: Need) -> Option<Severity> {
+fn severity(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
     let (text, value) = (node.text()?, literal(node));
-    match need.evidence {
-        _ if is_scientific(text) && converted_digits(node.scalar()?, Some(need)).is_some() => {
+    match expected_type.evidence {
+        _ if is_scientific(text)
+            && converted_digits(node.scalar()?, Some(expected_type)).is_some() =>
+        {
             Some(Severity::Warning)
         }
         Evidence::Text => (print_scalar(&value) != text).then_some(Severity::Error),
         Evidence::Name(_) if flow(&value, EmitStyle::Compact) == text => Some(Severity::Warning),
-        Evidence::Schema(authority) if flow(&value, EmitStyle::Compact) == text => {
-            match authority.at_strings {
+        Evidence::Schema(schema_source) if flow(&value, EmitStyle::Compact) == text => {
+            match schema_source.at_strings {
                 AtStrings::Converts => None,
                 // A fraction is most often a version, whose next one may end in a zero.
                 AtStrings::PassesOn if !text.contains('.') => Some(Severity::Warning),
@@ -55,16 +57,20 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
     let faults = uses
         .iter()
         .filter_map(|used| string_need(used))
-        .filter_map(|need| Some((severity(node, need)?, need)));
-    let (severity, need) = faults.min_by_key(|(severity, _)| *severity != Severity::Error)?;
+        .filter_map(|expected_type| Some((severity(node, expected_type)?, expected_type)));
+    let (severity, expected_type) =
+        faults.min_by_key(|(severity, _)| *severity != Severity::Error)?;
     let (text, value) = (node.text()?, literal(node));
-    let sent =
-        if need.evidence == Evidence::Text { Value::string(print_scalar(&value)) } else { value };
+    let sent = if expected_type.evidence == Evidence::Text {
+        Value::string(print_scalar(&value))
+    } else {
+        value
+    };
 
     let message = context.unquoted_literal_message(node, &sent);
     let finding = Finding::error(RULE.name, context.program.place(node.span), message)
         .with_severity(severity)
-        .label(need.explain())
+        .label(expected_type.explain())
         .help("give the input that needs a string a literal of its own, in quotes")
         .worded_for_secrets();
     let (quoted, is_secret) = (Value::string(text).show(), context.hides_literal(node));
@@ -84,7 +90,7 @@ fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<
     let advice = if is_secret { QUOTE_THE_SECRET.into() } else { format!("write {quoted}").into() };
     let proposals = proposals(context, node, uses, advice);
     let in_output = proposals.first().cloned();
-    Some(Lint::from(finding).proposing(proposals).mended_in_output(context, in_output))
+    Some(Lint::from(finding).proposing(proposals).fixed_in_output(context, in_output))
 }
 
 fn proposals<'a>(
@@ -115,7 +121,8 @@ fn proposals<'a>(
 fn may_be_text(used: &LiteralUse<'_>) -> bool {
     let text = used.node.text().unwrap_or_default();
     let is_ordinary = is_everyday(text) || flow(&literal(&used.node), EmitStyle::Compact) == text;
-    used.position.need().is_none() && !(used.position.may_rely_on_the_guess() && is_ordinary)
+    used.type_context.expected_type().is_none()
+        && !(used.type_context.may_rely_on_the_guess() && is_ordinary)
 }
 
 /// Leaves the literal to its other readers, where Pulumi prints it as it is written.
@@ -126,10 +133,9 @@ fn text_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposal<'a>> {
         .filter(|node| node.text() == Some(&print_scalar(&literal(node))))?;
     let mut proposal =
         Proposal::default().advising(help![Command::FIX, " makes text of it where it is read"]);
-    for used in uses
-        .iter()
-        .filter(|used| string_need(used).is_some_and(|need| severity(node, need).is_some()))
-    {
+    for used in uses.iter().filter(|used| {
+        string_need(used).is_some_and(|expected_type| severity(node, expected_type).is_some())
+    }) {
         proposal.changes.push(Change::Replace(used.reader?.reference, Replacement::AsText));
         proposal.serves.push((used.id, Access::AsText));
     }

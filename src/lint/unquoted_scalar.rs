@@ -3,11 +3,13 @@
 use super::parts::{QUOTE_THE_SECRET, names};
 use super::{Context, Lint, Rule, rounded_integer, unguarded_number, unquoted_key};
 use crate::bind::Change;
-use crate::config::{Address, Layout, Placement, Primitive, Reading, Type, literal, read};
-use crate::deliver::cli;
+use crate::config::{KeyPath, Layout, Placement, Primitive, ResolvedScalar, Type, literal, read};
 use crate::diagnostic::{Finding, Severity};
+use crate::eval::cli;
 use crate::infer::loss::{self, Loss, converted_digits, is_scientific};
-use crate::infer::{Leaf, Need, ScalarId, Survey, holds_respelled, is_everyday, is_respelled};
+use crate::infer::{
+    Analysis, ConfigLeaf, ExpectedType, ScalarId, holds_respelled, is_everyday, is_respelled,
+};
 use crate::plan::Proposal;
 use crate::secrecy::Secrets;
 use crate::text::{OrderedMap, Text, on_stacks, shorten};
@@ -28,12 +30,12 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .filter_map(|declaration| Some((declaration.file, declaration.default()?)));
     let has_default =
         !context.is_partial() && defaults.any(|(file, node)| holds_respelled(file, node));
-    let next = has_default.then(|| Survey::on(context.program, vec![&project.defaults]));
-    let surveys = || std::iter::once(context.survey).chain(&next);
-    let declared: Vec<Leaf> = surveys().flat_map(Survey::declared_leaves).collect();
-    let mut by_scalar: OrderedMap<ScalarId, Vec<&Leaf>> = OrderedMap::default();
+    let next = has_default.then(|| Analysis::on(context.program, vec![&project.defaults]));
+    let surveys = || std::iter::once(context.analysis).chain(&next);
+    let declared: Vec<ConfigLeaf> = surveys().flat_map(Analysis::declared_leaves).collect();
+    let mut by_scalar: OrderedMap<ScalarId, Vec<&ConfigLeaf>> = OrderedMap::default();
     for leaf in surveys()
-        .flat_map(|survey| &survey.leaves)
+        .flat_map(|analysis| &analysis.leaves)
         .chain(&declared)
         .filter(|leaf| is_respelled(&leaf.written))
     {
@@ -53,37 +55,43 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 }
 
 /// `decimal(N)` reads a number, however it spells the result.
-fn primitive(need: Need) -> Option<Primitive> {
-    if matches!(need.ty, Type::Decimal(_)) { Some(Primitive::Number) } else { need.ty.primitive() }
+fn primitive(expected_type: ExpectedType) -> Option<Primitive> {
+    if matches!(expected_type.ty, Type::Decimal(_)) {
+        Some(Primitive::Number)
+    } else {
+        expected_type.ty.primitive()
+    }
 }
 
-fn needs_string(leaf: &Leaf<'_>) -> bool {
-    leaf.need().and_then(primitive) == Some(Primitive::String)
+fn needs_string(leaf: &ConfigLeaf<'_>) -> bool {
+    leaf.expected_type().and_then(primitive) == Some(Primitive::String)
 }
 
-fn is_file_mode(leaf: &Leaf<'_>) -> bool {
+fn is_file_mode(leaf: &ConfigLeaf<'_>) -> bool {
     let text = leaf.written.node.text().unwrap_or_default();
-    leaf.need().is_none() && leaf.position.meaning().octal(text).is_some()
+    leaf.expected_type().is_none() && leaf.type_context.meaning().octal(text).is_some()
 }
 
 /// Whether the new spelling is the same value to every reader.
-fn is_harmless(leaves: &[&Leaf<'_>], reading: &Reading, placement: Placement) -> bool {
-    let is_typed = |leaf: &&Leaf| {
-        leaf.need().and_then(primitive).is_some_and(|primitive| primitive != Primitive::String)
+fn is_harmless(leaves: &[&ConfigLeaf<'_>], reading: &ResolvedScalar, placement: Placement) -> bool {
+    let is_typed = |leaf: &&ConfigLeaf| {
+        leaf.expected_type()
+            .and_then(primitive)
+            .is_some_and(|primitive| primitive != Primitive::String)
     };
     match reading {
-        Reading::Null => placement != Placement::Top,
-        Reading::Timestamp(_) => placement == Placement::Host,
-        Reading::Text => true,
-        Reading::Float(number) if !number.is_finite() => false,
+        ResolvedScalar::Null => placement != Placement::Top,
+        ResolvedScalar::Timestamp(_) => placement == Placement::Host,
+        ResolvedScalar::Text => true,
+        ResolvedScalar::Float(number) if !number.is_finite() => false,
         _ => leaves.iter().all(|leaf| is_typed(leaf) || is_file_mode(leaf)),
     }
 }
 
 /// One respelled scalar, with every position that it reaches.
 struct Respelled<'l, 'a> {
-    first: &'l Leaf<'a>,
-    leaves: &'l [&'l Leaf<'a>],
+    first: &'l ConfigLeaf<'a>,
+    leaves: &'l [&'l ConfigLeaf<'a>],
     scalar: &'l Scalar,
     /// The text that the CLI keeps. `None` when it refuses the value.
     kept: Option<Text>,
@@ -92,7 +100,7 @@ struct Respelled<'l, 'a> {
 }
 
 impl<'l, 'a> Respelled<'l, 'a> {
-    fn new(leaves: &'l [&'l Leaf<'a>], secrets: &Secrets) -> Option<Self> {
+    fn new(leaves: &'l [&'l ConfigLeaf<'a>], secrets: &Secrets) -> Option<Self> {
         let first = *leaves.first()?;
         let scalar = first.written.node.scalar()?;
         let mut stacks = names(leaves.iter().map(|leaf| leaf.stack));
@@ -109,17 +117,17 @@ impl<'l, 'a> Respelled<'l, 'a> {
     }
 
     fn is_null(&self) -> bool {
-        read(self.scalar) == Reading::Null
+        read(self.scalar) == ResolvedScalar::Null
     }
 
     /// The first position that needs it as a string.
-    fn string_reader(&self) -> Option<&'l Leaf<'a>> {
+    fn string_reader(&self) -> Option<&'l ConfigLeaf<'a>> {
         self.leaves.iter().copied().find(|leaf| needs_string(leaf) && !self.is_null())
     }
 
     /// Whether a provider turns it into plain digits, so that quotes would change what it gets.
     fn is_converted_somewhere(&self) -> bool {
-        self.leaves.iter().any(|leaf| converted_digits(self.scalar, leaf.need()).is_some())
+        self.leaves.iter().any(|leaf| converted_digits(self.scalar, leaf.expected_type()).is_some())
     }
 
     fn becomes(&self) -> String {
@@ -144,11 +152,11 @@ impl<'l, 'a> Respelled<'l, 'a> {
     }
 
     /// Whether people write a number or boolean in this way, for a place of that name.
-    fn is_ordinary_at(&self, leaf: &Leaf<'_>) -> bool {
-        let meaning = leaf.position.meaning().or_of(&leaf.address);
+    fn is_ordinary_at(&self, leaf: &ConfigLeaf<'_>) -> bool {
+        let meaning = leaf.type_context.meaning().or_of(&leaf.key_path);
         match literal(&leaf.written.node) {
             Value::Number(number) => {
-                leaf.need().is_some()
+                leaf.expected_type().is_some()
                     || loss::of_number(&self.scalar.text, number, meaning) <= Loss::Form
             }
             _ => is_everyday(&self.scalar.text),
@@ -156,9 +164,9 @@ impl<'l, 'a> Respelled<'l, 'a> {
     }
 
     /// Whether this run sends the respelled value to nobody who minds: it is not read, or it is inlined.
-    fn is_latent(&self, context: &Context<'_, '_>) -> bool {
+    fn allows_deployment(&self, context: &Context<'_, '_>) -> bool {
         let has_string_reader = self.string_reader().is_some();
-        let is_sent = |leaf: &&Leaf| {
+        let is_sent = |leaf: &&ConfigLeaf| {
             let is_in_the_run = !std::ptr::eq(leaf.stack, &context.project.defaults);
             let reference = leaf.reference.map(|id| &context.program.references[id]);
             let is_converted = leaf.wanted.is_some()
@@ -167,7 +175,7 @@ impl<'l, 'a> Respelled<'l, 'a> {
             let is_indifferent =
                 has_string_reader && !needs_string(leaf) && self.is_ordinary_at(leaf);
             let is_read = leaf.reference.is_some() && !is_inlined && !is_indifferent;
-            is_in_the_run && (is_read || context.is_read_elsewhere(&leaf.address.key))
+            is_in_the_run && (is_read || context.is_read_elsewhere(&leaf.key_path.key))
         };
         self.kept.is_some() && !self.leaves.iter().any(is_sent)
     }
@@ -210,11 +218,11 @@ impl<'l, 'a> Respelled<'l, 'a> {
     }
 
     fn quotes(&self) -> Proposal<'a> {
-        let Leaf { written, address, .. } = self.first;
+        let ConfigLeaf { written, key_path, .. } = self.first;
 
         Proposal {
             changes: vec![Change::Respell(written.file, written.node.clone(), self.quoted())],
-            key: Some(address.key.clone()),
+            key: Some(key_path.key.clone()),
             advice: Some(self.advice().into()),
             ..Proposal::default()
         }
@@ -226,12 +234,11 @@ impl<'l, 'a> Respelled<'l, 'a> {
         }
         let mut proposals = Vec::from_iter(self.string_reader().map(|_| self.quotes()));
         // Without the schema, the provider may well take the ratio or boolean that this looks like.
-        let may_be_meant = is_everyday(&self.scalar.text)
-            && self
-                .leaves
-                .iter()
-                .any(|leaf| leaf.need().is_none() && leaf.position.may_rely_on_the_guess());
-        if !may_be_meant {
+        let may_be_intended = is_everyday(&self.scalar.text)
+            && self.leaves.iter().any(|leaf| {
+                leaf.expected_type().is_none() && leaf.type_context.may_rely_on_the_guess()
+            });
+        if !may_be_intended {
             let takes_for_text = Some(ScalarId::of(&self.first.written));
             proposals.push(Proposal { takes_for_text, ..self.quotes().guessing() });
         }
@@ -239,16 +246,16 @@ impl<'l, 'a> Respelled<'l, 'a> {
     }
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&Leaf<'a>]) -> Option<Lint<'a>> {
+fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Option<Lint<'a>> {
     let respelled = Respelled::new(leaves, context.program.secrets())?;
-    let Leaf { written, address, reference, .. } = respelled.first;
+    let ConfigLeaf { written, key_path, reference, .. } = respelled.first;
     if is_harmless(leaves, &read(respelled.scalar), written.placement) {
         return None;
     }
     let message = format!(
         "unquoted {} in `{}` becomes {}{}",
         context.program.secrets().show(written),
-        shorten(&address.text(context.project.name)),
+        shorten(&key_path.text(context.project.name)),
         respelled.becomes(),
         on_stacks(&respelled.stacks)
     );
@@ -263,23 +270,30 @@ fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&Leaf<'a>]) -> Option<Lint<'a>>
     };
     let finding = Finding::error(RULE.name, written.place(), message)
         .with_severity(respelled.severity())
-        .latent_if(respelled.is_latent(context))
+        .allowing_deployment_if(respelled.allows_deployment(context))
         .help(help)
         .worded_for_secrets()
-        .key(Address::whole(&address.key).join(path.unwrap_or_default()).text(context.project.name))
+        .key(
+            KeyPath::whole(&key_path.key).join(path.unwrap_or_default()).text(context.project.name),
+        )
         .stacks(respelled.stacks.clone());
     Some(
-        Lint::from(with_need(context, finding, respelled.string_reader()))
+        Lint::from(with_expected_type(context, finding, respelled.string_reader()))
             .proposing(respelled.proposals()),
     )
 }
 
 /// Says why a string is needed, at the reference that needs it.
-fn with_need(context: &Context<'_, '_>, finding: Finding, leaf: Option<&Leaf<'_>>) -> Finding {
-    let Some((leaf, need)) = leaf.and_then(|leaf| Some((leaf, leaf.need()?))) else {
+fn with_expected_type(
+    context: &Context<'_, '_>,
+    finding: Finding,
+    leaf: Option<&ConfigLeaf<'_>>,
+) -> Finding {
+    let Some((leaf, expected_type)) = leaf.and_then(|leaf| Some((leaf, leaf.expected_type()?)))
+    else {
         return finding;
     };
-    let why = Need { ty: Type::String, ..need }.explain();
+    let why = ExpectedType { ty: Type::String, ..expected_type }.explain();
     match leaf.reference.map(|id| &context.program.references[id]) {
         Some(reference) => finding.related(context.program.place(reference.span), why),
         None => finding.label(why),

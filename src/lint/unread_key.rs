@@ -1,7 +1,7 @@
 //! A config key that nothing reads, so that its value reaches no provider.
 
 use super::parts::names;
-use super::{Context, Lint, Rule, slip, unread_field};
+use super::{Context, Lint, Rule, structure_error, unread_field};
 use crate::bind::Change;
 use crate::config::{Declaration, Key, Project, Setting, Shape, Stack};
 use crate::diagnostic::{Finding, Severity};
@@ -30,7 +30,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         !read.contains(key) && !program.is_providers_setting(key) && !is_an_item(program, key)
     };
     let mut lints = unread_field::lints(context);
-    for &stack in &context.survey.stacks {
+    for &stack in &context.analysis.stacks {
         let unread =
             stack.settings.iter().filter(|(key, _)| is_unread(key) && !is_declared(project, key));
         let unread = unread.filter(|(key, _)| {
@@ -154,13 +154,14 @@ fn of_setting<'a>(
         (false, true) => format!("`{}` gets its default instead", shorten(near.name())),
         (false, false) => format!("`{}` has no value, so Pulumi stops", shorten(near.name())),
     };
-    let meant = if spelling.contains(':') { near.full() } else { near.name() };
+    let intended = if spelling.contains(':') { near.full() } else { near.name() };
     let severity = if stack.environment { Severity::Warning } else { Severity::Error };
-    let finding = finding.with_severity(severity).label(label).help(Help::did_you_mean(meant));
-    let rename = Change::Repair(setting.file, Repair::Rename(&setting.entry.key, meant.to_owned()));
+    let finding = finding.with_severity(severity).label(label).help(Help::did_you_mean(intended));
+    let rename =
+        Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended.to_owned()));
     Some(
         Lint { explains: Some(near.name().to_owned()), ..finding.into() }
-            .proposing([slip::proposal(rename)]),
+            .proposing([structure_error::proposal(rename)]),
     )
 }
 
@@ -180,7 +181,7 @@ fn of_declaration<'a>(
     read: &HashSet<Key>,
 ) -> Option<Lint<'a>> {
     let project = context.project;
-    let key = project.address_of(declaration)?.key;
+    let key = project.key_path_of(declaration)?.key;
     if read.contains(&key)
         || !key.is_of(project.name)
         || declaration.alias_of().is_some()

@@ -2,7 +2,7 @@
 
 use super::parts::names;
 use super::{Context, Lint, Rule};
-use crate::config::{Address, File, Key, Stack, Storage, is_secret};
+use crate::config::{File, Key, KeyPath, Stack, Storage, is_secret};
 use crate::diagnostic::{Excerpt, Finding};
 use crate::text::{help, shorten};
 use crate::yaml::Node;
@@ -32,16 +32,17 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             });
         }
     }
-    let is_surveyed =
-        |text: &Ciphertext| context.survey.stacks.iter().any(|stack| stack.name == text.stack.name);
+    let is_analysed = |text: &Ciphertext| {
+        context.analysis.stacks.iter().any(|stack| stack.name == text.stack.name)
+    };
     let (mut first_of, mut lints) = (HashMap::default(), Vec::new());
     for text in &all {
         let first = *first_of.entry(text.node.text()).or_insert(text);
-        if !text.is_marked && is_surveyed(text) {
+        if !text.is_marked && is_analysed(text) {
             lints.push(unmarked(context, text).into());
         } else if text.is_marked
             && have_other_keys(first.file, text.file)
-            && (is_surveyed(first) || is_surveyed(text))
+            && (is_analysed(first) || is_analysed(text))
         {
             lints.push(copied(context, first, text).into());
         }
@@ -103,7 +104,7 @@ fn copied(context: &Context<'_, '_>, first: &Ciphertext<'_>, second: &Ciphertext
         first.stack.label(),
         second.stack.label()
     );
-    let command = Address::whole(second.key).set_command(
+    let command = KeyPath::whole(second.key).set_command(
         context.project.name,
         Some("STACK"),
         Storage::Encrypted,
@@ -115,7 +116,7 @@ fn copied(context: &Context<'_, '_>, first: &Ciphertext<'_>, second: &Ciphertext
         .key(key)
         .worded_for_secrets()
         .stacks(names([first.stack, second.stack]))
-        .latent_if(true)
+        .allowing_deployment_if(true)
 }
 
 #[cfg(test)]

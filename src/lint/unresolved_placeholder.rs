@@ -4,9 +4,9 @@ use super::parts::{cannot_bind, names};
 use super::{Context, Lint, Rule};
 use crate::bind::{Change, Replacement};
 use crate::config::{Declaration, Primitive, Shape};
-use crate::deliver::Access;
 use crate::diagnostic::Finding;
-use crate::infer::{Needs, Site, Use};
+use crate::eval::Access;
+use crate::infer::{TypeResolver, Use, UseSite};
 use crate::plan::Proposal;
 use crate::program::{Binding, Part, Slot, TypeChoice, parts};
 use crate::text::{Command, OrderedMap, help, shorten};
@@ -19,14 +19,14 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let is_unresolved = |site: &Site| match context.project.shape {
+    let is_unresolved = |site: &UseSite| match context.project.shape {
         Shape::Plain | Shape::Component => site.is_placeholder() && !context.is_resolved(),
         Shape::Hooked => site.is_placeholder() && site.reference().slot == Slot::Setting,
         Shape::Rendered | Shape::Foreign => false,
     };
     // A placeholder and the references that read it through its variable are bound together.
-    let mut by_placeholder: OrderedMap<_, Vec<Site>> = OrderedMap::default();
-    for site in context.survey.sites().filter(is_unresolved) {
+    let mut by_placeholder: OrderedMap<_, Vec<UseSite>> = OrderedMap::default();
+    for site in context.analysis.sites().filter(is_unresolved) {
         by_placeholder.entry(site.first.origin.id).or_default().push(site);
     }
     let mut lints: Vec<Lint> =
@@ -55,22 +55,22 @@ fn with_placeholder(node: &Node) -> Option<&Node> {
 /// Pulumi reads a default before any placeholder is filled in, in every shape.
 fn in_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -> Option<Lint<'a>> {
     let node = with_placeholder(declaration.default()?)?;
-    let key = context.project.address_of(declaration)?.key;
-    let mut stacks = context.survey.stacks.clone();
+    let key = context.project.key_path_of(declaration)?.key;
+    let mut stacks = context.analysis.stacks.clone();
     stacks.retain(|stack| !stack.settings.contains_key(&key) && !stack.hidden.contains_key(&key));
     let is_read = context.is_read_elsewhere(&key)
-        || context.survey.uses.iter().any(|used| used.address.key == key);
+        || context.analysis.uses.iter().any(|used| used.key_path.key == key);
     let short = key.short(context.project.name);
     let message =
         format!("nothing will resolve the placeholder in the default of `{}`", shorten(short));
     let finding = Finding::error(RULE.name, declaration.file.at(node.span), message)
         .label("Pulumi would send this text as it stands")
         .help("write the value here, or put the text under `variables:` and read that")
-        .latent_if(stacks.is_empty() || !is_read);
+        .allowing_deployment_if(stacks.is_empty() || !is_read);
     Some(finding.worded_for_secrets().key(short).stacks(names(stacks)).into())
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a>> {
+fn lint<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
     let site = *sites.iter().find(|site| site.is_at_origin())?;
     let label = match context.project.shape {
         Shape::Plain | Shape::Component => "Pulumi would send this text as it stands",
@@ -80,11 +80,11 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a
     let finding = context
         .error(RULE.name, site, message)
         .label(label)
-        .stacks(names(context.survey.stacks.iter().copied()));
+        .stacks(names(context.analysis.stacks.iter().copied()));
     let is_broken = sites
         .iter()
-        .flat_map(|site| site.arrivals())
-        .any(|arrival| arrival.problem().is_some() || context.is_missing(arrival));
+        .flat_map(|site| site.stack_uses())
+        .any(|stack_use| stack_use.problem().is_some() || context.is_missing(stack_use));
     let (help, proposal) = match binding(context, site, sites) {
         _ if context.project.shape == Shape::Component => {
             ("a component has no config; declare an input, and write `${name}`".into(), None)
@@ -102,8 +102,8 @@ fn lint<'a>(context: &Context<'_, 'a>, sites: &[Site<'_, 'a>]) -> Option<Lint<'a
 
 fn binding<'a>(
     context: &Context<'_, 'a>,
-    origin: Site<'_, 'a>,
-    sites: &[Site<'_, 'a>],
+    origin: UseSite<'_, 'a>,
+    sites: &[UseSite<'_, 'a>],
 ) -> Result<Option<Proposal<'a>>, String> {
     let Some(mut proposal) = context.planner.at_site(origin, context.planner.access(origin)?)
     else {
@@ -112,12 +112,12 @@ fn binding<'a>(
     // Each reader gets a binding of its own below.
     proposal.upkeep.clear();
     if let Some(Change::Replace(_, replacement)) = proposal.changes.first_mut()
-        && let Replacement::Bind(address, Access::Alias(primitive)) = replacement
+        && let Replacement::Bind(key_path, Access::Alias(primitive)) = replacement
         && is_against_its_need(context, origin, *primitive)
     {
         *replacement = Replacement::BindAs(Binding {
             choice: TypeChoice::Asked,
-            ..Binding::by_need(&address.key, *primitive)
+            ..Binding::by_expected_type(&key_path.key, *primitive)
         });
     }
     for &reader in sites.iter().filter(|site| !site.is_at_origin()) {
@@ -139,12 +139,14 @@ fn binding<'a>(
 /// A binding like any other would later be rewritten to meet that need.
 fn is_against_its_need<'a>(
     context: &Context<'_, 'a>,
-    site: Site<'_, 'a>,
+    site: UseSite<'_, 'a>,
     primitive: Primitive,
 ) -> bool {
-    let needs = Needs::new(context.project);
+    let needs = TypeResolver::new(context.project);
     let differs = |used: &Use<'a>| {
-        needs.unbound(used).is_some_and(|need| used.primitive(need.ty) != Some(primitive))
+        needs
+            .unbound(used)
+            .is_some_and(|expected_type| used.primitive(expected_type.ty) != Some(primitive))
     };
     site.uses.iter().any(differs)
 }

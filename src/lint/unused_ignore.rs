@@ -9,12 +9,12 @@ pub(super) const RULE: Rule =
     Rule { name: "unused-ignore", summary: "An ignore comment silences nothing.", check: None };
 
 pub(super) fn finding(rule: &str, comment: Location) -> Finding {
-    let (message, mend) = if super::all().any(|known| known.name == rule) {
+    let (message, help) = if super::all().any(|known| known.name == rule) {
         (format!("no `{rule}` finding is here to ignore"), "delete the comment")
     } else if rule.is_empty() {
         ("this comment names no rule".to_owned(), "write `# pyamlfix: ignore[rule]`")
     } else {
         (format!("there is no rule `{}`", shorten(rule)), "use the name in the finding's brackets")
     };
-    Finding::warning(RULE.name, comment, message).help(mend)
+    Finding::warning(RULE.name, comment, message).help(help)
 }

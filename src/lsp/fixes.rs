@@ -81,7 +81,7 @@ impl Request<'_> {
         let caution = if is_safe { String::new() } else { format!(", unsafe: {guess}") };
         CodeAction {
             title: match finding.suggestion() {
-                Some(meant) => format!("Write `{meant}` ({}{caution})", finding.rule),
+                Some(intended) => format!("Write `{intended}` ({}{caution})", finding.rule),
                 None => format!("Fix {subject} ({}{caution})", finding.rule),
             },
             kind: Some(CodeActionKind::QUICKFIX),

@@ -3,10 +3,10 @@
 use super::Proposal;
 use crate::bind::{Change, Spot};
 use crate::config::{Key, Stack};
-use crate::deliver::{Cause, Config, Stop};
-use crate::infer::{LiteralUse, OutputUse, Reader, ScalarId, Survey, Use, UseId};
+use crate::eval::{Config, Failure, FailureCause};
+use crate::infer::{Analysis, LiteralUse, OutputUse, ScalarId, Use, UseId, VariableRead};
 use crate::program::Input;
-use crate::proof::{Harm, Objection};
+use crate::proof::{Violation, ViolationKind};
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
 
@@ -31,7 +31,7 @@ struct Suspects {
 }
 
 pub(super) struct Blame<'b, 'a> {
-    survey: &'b Survey<'a>,
+    analysis: &'b Analysis<'a>,
     ingredients: BTreeMap<&'b Input, Vec<Ingredient<'b, 'a>>>,
     by_spot: HashMap<Spot, Vec<usize>>,
     by_key: HashMap<&'b Key, Vec<(usize, &'b Change<'a>)>>,
@@ -41,12 +41,13 @@ pub(super) struct Blame<'b, 'a> {
 }
 
 impl<'b, 'a> Blame<'b, 'a> {
-    pub fn new(survey: &'b Survey<'a>, trial: &[(usize, &'b Proposal<'a>)]) -> Self {
+    pub fn new(analysis: &'b Analysis<'a>, trial: &[(usize, &'b Proposal<'a>)]) -> Self {
         let (ingredients, by_spot, by_key, served, searched) = Default::default();
-        let mut blame = Self { survey, ingredients, by_spot, by_key, served, searched };
-        let uses = survey.uses.iter().map(|used| (&used.input, Ingredient::Use(used)));
-        let literals = survey.literals.iter().map(|used| (&used.input, Ingredient::Literal(used)));
-        let outputs = survey.outputs.iter().map(|used| (&used.input, Ingredient::Output(used)));
+        let mut blame = Self { analysis, ingredients, by_spot, by_key, served, searched };
+        let uses = analysis.uses.iter().map(|used| (&used.input, Ingredient::Use(used)));
+        let literals =
+            analysis.literals.iter().map(|used| (&used.input, Ingredient::Literal(used)));
+        let outputs = analysis.outputs.iter().map(|used| (&used.input, Ingredient::Output(used)));
         for (input, ingredient) in uses.chain(literals).chain(outputs) {
             if let Some(input) = input {
                 blame.ingredients.entry(input).or_default().push(ingredient);
@@ -67,31 +68,31 @@ impl<'b, 'a> Blame<'b, 'a> {
 
     pub fn culprits(
         mut self,
-        objections: &[Objection<'a>],
-        reason: impl Fn(&Objection<'a>) -> String,
+        violations: &[Violation<'a>],
+        reason: impl Fn(&Violation<'a>) -> String,
     ) -> Culprits {
         let mut culprits = Culprits::new();
-        for objection in objections {
-            for task in self.suspects(objection) {
-                culprits.entry(task).or_insert_with(|| reason(objection));
+        for violation in violations {
+            for task in self.suspects(violation) {
+                culprits.entry(task).or_insert_with(|| reason(violation));
             }
         }
         culprits
     }
 
-    fn suspects(&mut self, objection: &Objection<'a>) -> Vec<usize> {
-        match (&objection.harm, objection.input()) {
-            (_, Some(input)) => self.of_input(input, objection.stack),
-            (Harm::Stops(stop), None) => self.of_stop(stop),
-            (Harm::ChangesSetting { address, .. }, None) => {
-                let config = Config::judged(self.survey.program, objection.stack);
+    fn suspects(&mut self, violation: &Violation<'a>) -> Vec<usize> {
+        match (&violation.kind, violation.input()) {
+            (_, Some(input)) => self.of_input(input, violation.stack),
+            (ViolationKind::Stops(failure), None) => self.of_failure(failure),
+            (ViolationKind::ChangesSetting { key_path, .. }, None) => {
+                let config = Config::on_primary_release(self.analysis.program, violation.stack);
                 let spot = config
-                    .lookup(address)
+                    .lookup(key_path)
                     .written()
                     .map(|written| Spot::Scalar(ScalarId::of(written)));
                 spot.and_then(|spot| self.by_spot.get(&spot)).cloned().unwrap_or_default()
             }
-            (Harm::Strips(key), None) => {
+            (ViolationKind::Strips(key), None) => {
                 self.by_key.remove(key).into_iter().flatten().map(|(task, _)| task).collect()
             }
             _ => Vec::new(),
@@ -99,16 +100,18 @@ impl<'b, 'a> Blame<'b, 'a> {
     }
 
     /// The CLI refuses what is respelled in the file that it names, and the host what is bound.
-    fn of_stop(&self, stop: &Stop) -> Vec<usize> {
-        let is_by_cli = matches!(stop.cause, Cause::Value | Cause::Declaration);
-        let changes = stop.key.as_ref().and_then(|key| self.by_key.get(key)).into_iter().flatten();
+    fn of_failure(&self, failure: &Failure) -> Vec<usize> {
+        let is_by_cli = matches!(failure.cause, FailureCause::Value | FailureCause::Declaration);
+        let changes =
+            failure.key.as_ref().and_then(|key| self.by_key.get(key)).into_iter().flatten();
         let at_fault = changes.filter(|(_, change)| match change {
             Change::Respell(file, ..) => {
-                is_by_cli && file.offset_of(&stop.place.source.path, 0).is_some()
+                is_by_cli && file.offset_of(&failure.place.source.path, 0).is_some()
             }
             Change::Replace(..) => {
                 !is_by_cli
-                    || stop.place.source.path == self.survey.program.project.program.source.path
+                    || failure.place.source.path
+                        == self.analysis.program.project.program.source.path
             }
             Change::Remove(_) | Change::Repair(..) => false,
         });
@@ -117,16 +120,18 @@ impl<'b, 'a> Blame<'b, 'a> {
 
     fn of_input(&mut self, input: &Input, stack: &Stack<'a>) -> Vec<usize> {
         let around = (0..input.path.len()).filter_map(|length| {
-            self.ingredients
-                .get(&Input { receiver: input.receiver, path: input.path.get(..length)?.to_vec() })
+            self.ingredients.get(&Input {
+                input_group: input.input_group,
+                path: input.path.get(..length)?.to_vec(),
+            })
         });
         let inside = self.ingredients.range::<&Input, _>(input..);
         let inside = inside.take_while(|(other, _)| {
-            other.receiver == input.receiver && other.path.starts_with(&input.path)
+            other.input_group == input.input_group && other.path.starts_with(&input.path)
         });
         let ingredients: Vec<Ingredient> =
             around.chain(inside.map(|(_, all)| all)).flatten().copied().collect();
-        let (survey, mut suspects) = (self.survey, Suspects::default());
+        let (analysis, mut suspects) = (self.analysis, Suspects::default());
         for ingredient in ingredients {
             match ingredient {
                 Ingredient::Use(used) => self.of_use(used, stack, &mut suspects),
@@ -135,7 +140,7 @@ impl<'b, 'a> Blame<'b, 'a> {
                 }),
                 Ingredient::Literal(literal) => {
                     let spot = Spot::Scalar(ScalarId::new(
-                        survey.program.project.program,
+                        analysis.program.project.program,
                         literal.node.span,
                     ));
                     self.of_spots(spot, literal.reader, literal.id, &mut suspects);
@@ -154,11 +159,12 @@ impl<'b, 'a> Blame<'b, 'a> {
             return;
         }
         self.of_spots(Spot::Reference(used.origin.id), used.reader, used.id, suspects);
-        for leaf in used.arrival_on(stack).map_or(&[][..], |arrival| self.survey.leaves_of(arrival))
+        for leaf in
+            used.stack_use_on(stack).map_or(&[][..], |stack_use| self.analysis.leaves_of(stack_use))
         {
             let tasks =
                 self.by_spot.get(&Spot::Scalar(ScalarId::of(&leaf.written))).into_iter().flatten();
-            let rank = if leaf.need().is_none() {
+            let rank = if leaf.expected_type().is_none() {
                 &mut suspects.careless
             } else {
                 &mut suspects.spellings
@@ -170,7 +176,7 @@ impl<'b, 'a> Blame<'b, 'a> {
     fn of_spots(
         &self,
         origin: Spot,
-        reader: Option<Reader<'_>>,
+        reader: Option<VariableRead<'_>>,
         id: UseId,
         suspects: &mut Suspects,
     ) {

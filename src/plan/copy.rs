@@ -3,11 +3,11 @@
 use super::inline::secret_if;
 use super::{Inlined, Proposal};
 use crate::bind::{Change, Replacement, assemble};
-use crate::config::{Hidden, Step};
-use crate::deliver::{Content, Deliveries, Delivery, Marks, Origin, OriginId, deliver};
-use crate::infer::{Assumptions, Meant, Needs, Survey, Use};
+use crate::config::{HiddenReason, Step};
+use crate::eval::{Content, DeliveredValue, Evaluation, Marks, Origin, OriginId, evaluate};
+use crate::infer::{Analysis, Assumptions, IntendedInputs, TypeResolver, Use};
 use crate::program::{Input, Reference, ReferenceId};
-use crate::proof::{Harm, Objection};
+use crate::proof::{Violation, ViolationKind};
 use crate::text::OrderedMap;
 use crate::yaml::Value;
 use foldhash::HashSet;
@@ -24,13 +24,13 @@ enum Extent {
 }
 
 pub(super) struct Copies<'s, 'a> {
-    survey: &'s Survey<'a>,
+    analysis: &'s Analysis<'a>,
     made: OrderedMap<ReferenceId, (Extent, Replacement)>,
 }
 
 impl<'s, 'a> Copies<'s, 'a> {
-    pub fn new(survey: &'s Survey<'a>) -> Self {
-        Self { survey, made: OrderedMap::default() }
+    pub fn new(analysis: &'s Analysis<'a>) -> Self {
+        Self { analysis, made: OrderedMap::default() }
     }
 
     pub fn clear(&mut self) {
@@ -40,31 +40,35 @@ impl<'s, 'a> Copies<'s, 'a> {
     /// All the copies so far, with those that answer these objections. `None` if that adds nothing.
     pub fn extended_for(
         &mut self,
-        objections: &[Objection<'_>],
+        violations: &[Violation<'_>],
         assumptions: &Assumptions,
     ) -> Option<Proposal<'a>> {
-        let (program, stack) = (self.survey.program, *self.survey.stacks.first()?);
-        let deliveries = deliver(program, stack, self.survey.release);
-        let meant = Meant::of(&deliveries, &Needs::on(&program.project, [stack]), assumptions);
+        let (program, stack) = (self.analysis.program, *self.analysis.stacks.first()?);
+        let evaluation = evaluate(program, stack, self.analysis.release);
+        let intended = IntendedInputs::of(
+            &evaluation,
+            &TypeResolver::on(&program.project, [stack]),
+            assumptions,
+        );
         let (mut seen, mut has_grown) = (HashSet::default(), false);
-        for objection in objections {
-            let extent = match &objection.harm {
-                Harm::Changes { before: Some(before), after, .. } if before == after => {
+        for violation in violations {
+            let extent = match &violation.kind {
+                ViolationKind::Changes { before: Some(before), after, .. } if before == after => {
                     Extent::Changes
                 }
                 _ => Extent::Whole,
             };
             let mut waiting = Vec::from_iter(
-                objection.input().and_then(|input| computed_part(&deliveries, input)),
+                violation.input().and_then(|input| computed_part(&evaluation, input)),
             );
             while let Some(sent) = waiting.pop() {
                 let is_new = |origin: OriginId| seen.insert((origin, extent));
-                match deliveries.origin_of(sent) {
+                match evaluation.origin_of(sent) {
                     _ if !sent.origin().is_none_or(is_new) => {}
                     Some(Origin::Variable { reference, .. }) => {
-                        let meant = meant.through_variables.get(reference);
-                        has_grown |= meant.is_some_and(|meant| {
-                            self.add(&program.references[*reference], sent, meant, extent)
+                        let intended = intended.through_variables.get(reference);
+                        has_grown |= intended.is_some_and(|intended| {
+                            self.add(&program.references[*reference], sent, intended, extent)
                         });
                     }
                     Some(origin) => waiting.extend(origin.ingredients()),
@@ -79,25 +83,25 @@ impl<'s, 'a> Copies<'s, 'a> {
     fn add(
         &mut self,
         reference: &Reference<'_>,
-        sent: &Delivery,
-        meant: &Delivery,
+        sent: &DeliveredValue,
+        intended: &DeliveredValue,
         extent: Extent,
     ) -> bool {
         let is_made = self.made.get(&reference.id).is_some_and(|(made, _)| *made >= extent);
-        if is_made || meant.size() > MAX_COPY || extent == Extent::Changes && meant == sent {
+        if is_made || intended.size() > MAX_COPY || extent == Extent::Changes && intended == sent {
             return false;
         }
         let value =
-            if extent == Extent::Changes { only_changes(meant, sent) } else { meant.clone() };
+            if extent == Extent::Changes { only_changes(intended, sent) } else { intended.clone() };
         let Some(copy) = copy(reference, &value) else { return false };
-        let was_secret = meant.holds(Marks::SECRET) || sent.holds(Marks::SECRET);
+        let was_secret = intended.holds(Marks::SECRET) || sent.holds(Marks::SECRET);
         self.made.insert(reference.id, (extent, secret_if(was_secret, reference, copy)));
         true
     }
 
     /// A copy may hold any key that a variable reads, so the guard watches them all at the first copy.
     fn proposal(&self) -> Proposal<'a> {
-        let references = &self.survey.program.references;
+        let references = &self.analysis.program.references;
         let changes = self
             .made
             .iter()
@@ -106,14 +110,14 @@ impl<'s, 'a> Copies<'s, 'a> {
         let is_visible = |used: &&Use| {
             used.origin.in_variable
                 && used
-                    .arrivals
+                    .stack_uses
                     .iter()
-                    .all(|arrival| arrival.lookup.hidden() != Some(Hidden::Environment))
+                    .all(|stack_use| stack_use.lookup.hidden() != Some(HiddenReason::Environment))
         };
         let mut inlined = Vec::new();
         if let Some((&first, _)) = self.made.first() {
             inlined.extend(
-                self.survey
+                self.analysis
                     .uses
                     .iter()
                     .filter(is_visible)
@@ -125,38 +129,38 @@ impl<'s, 'a> Copies<'s, 'a> {
 }
 
 /// The way to an input leads through what is written in the program, up to this.
-fn computed_part<'d>(deliveries: &'d Deliveries<'_>, input: &Input) -> Option<&'d Delivery> {
-    let mut delivery = deliveries.of(input.receiver)?;
+fn computed_part<'d>(evaluation: &'d Evaluation<'_>, input: &Input) -> Option<&'d DeliveredValue> {
+    let mut delivered = evaluation.of(input.input_group)?;
     for step in &input.path {
-        match delivery.part(step) {
-            Some(part) if delivery.origin().is_none() => delivery = part,
+        match delivered.part(step) {
+            Some(part) if delivered.origin().is_none() => delivered = part,
             _ => break,
         }
     }
-    Some(delivery)
+    Some(delivered)
 }
 
 /// Marks the parts that are right already, so that they are still read from the variable.
-fn only_changes(wanted: &Delivery, sent: &Delivery) -> Delivery {
-    let part = |step: Step, part: &Delivery| {
+fn only_changes(wanted: &DeliveredValue, sent: &DeliveredValue) -> DeliveredValue {
+    let part = |step: Step, part: &DeliveredValue| {
         sent.part(&step).map_or_else(|| part.clone(), |sent| only_changes(part, sent))
     };
     match wanted.content() {
         _ if wanted == sent => wanted.clone().marked(Marks::TENTATIVE),
         Content::List(_) => {
-            Delivery::list(wanted.steps().map(|(step, value)| part(step, value)).collect())
+            DeliveredValue::list(wanted.steps().map(|(step, value)| part(step, value)).collect())
         }
         Content::Map(entries) => {
             let entries = entries
                 .iter()
                 .map(|(name, value)| (name.clone(), part(Step::Field(name.clone()), value)));
-            Delivery::map(entries.collect())
+            DeliveredValue::map(entries.collect())
         }
         _ => wanted.clone(),
     }
 }
 
-fn copy(reference: &Reference<'_>, value: &Delivery) -> Option<Replacement> {
+fn copy(reference: &Reference<'_>, value: &DeliveredValue) -> Option<Replacement> {
     if reference.whole {
         let root = Step::Field(reference.name.clone());
         let mut path = std::iter::once(root).chain(reference.path.iter().cloned()).collect();
@@ -176,9 +180,9 @@ mod tests {
     #[test]
     fn only_the_parts_that_differ_are_copied() {
         let [wanted, sent] = [r#"{"a": "1", "b": [2, "3"]}"#, r#"{"a": "1", "b": [2, 3]}"#]
-            .map(|json| Delivery::from(&parse_json(json).unwrap()));
+            .map(|json| DeliveredValue::from(&parse_json(json).unwrap()));
         let copy = only_changes(&wanted, &sent);
-        let is_still_read = |whole: &Delivery| {
+        let is_still_read = |whole: &DeliveredValue| {
             whole.parts().map(|value| value.is(Marks::TENTATIVE)).collect::<Vec<_>>()
         };
         assert_eq!(copy, wanted);

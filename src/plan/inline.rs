@@ -1,9 +1,9 @@
 //! What may be written in the place of a reference, in output that is generated.
 
 use crate::bind::{Purpose, Replacement, assemble, outline, unchecked};
-use crate::config::{Address, Hidden, Step};
-use crate::deliver::Marks;
-use crate::infer::{Arrival, Site, Use};
+use crate::config::{HiddenReason, KeyPath, Step};
+use crate::eval::Marks;
+use crate::infer::{StackUse, Use, UseSite};
 use crate::program::{Owner, Program, Reference, ReferenceId, Slot, function_name, parts};
 use crate::secrecy::Secrets;
 use crate::yaml::{Node, Value};
@@ -12,7 +12,7 @@ use crate::yaml::{Node, Value};
 #[derive(Clone)]
 pub(crate) struct Inlined {
     pub reference: ReferenceId,
-    pub address: Address,
+    pub key_path: KeyPath,
     /// Whether its spelling matters, and not only the number or boolean that it spells.
     pub is_text: bool,
 }
@@ -20,23 +20,23 @@ pub(crate) struct Inlined {
 impl Inlined {
     pub(super) fn of(used: &Use<'_>, reference: ReferenceId) -> Self {
         let is_text =
-            used.arrivals.iter().filter_map(Arrival::value).any(|value| value.text().is_some());
-        Self { reference, address: used.address.clone(), is_text }
+            used.stack_uses.iter().filter_map(StackUse::value).any(|value| value.text().is_some());
+        Self { reference, key_path: used.key_path.clone(), is_text }
     }
 }
 
 /// The host's type check does not look inside a structure from the config, and would in a literal.
 pub(super) fn as_unchecked_as_config<'a>(
     program: &'a Program<'a>,
-    site: Site<'_, 'a>,
+    site: UseSite<'_, 'a>,
     replacement: Replacement,
 ) -> Replacement {
     let may_be_refused = |used: &Use<'a>| {
-        let mut values = used.arrivals.iter().filter_map(|arrival| arrival.lookup.written());
+        let mut values = used.stack_uses.iter().filter_map(|stack_use| stack_use.lookup.written());
         used.input.as_ref().is_some_and(|input| {
-            matches!(program.receivers[input.receiver].owner, Owner::Resource(_))
+            matches!(program.input_groups[input.input_group].owner, Owner::Resource(_))
         }) && values
-            .any(|written| used.position.may_refuse_as_literal(&written.node, &program.schema))
+            .any(|written| used.type_context.may_refuse_as_literal(&written.node, &program.schema))
     };
     match replacement {
         Replacement::Expression(value)
@@ -52,9 +52,10 @@ pub(super) fn as_unchecked_as_config<'a>(
 }
 
 /// A resource's `properties` can be a reference or a map, but no call.
-fn is_all_properties(program: &Program<'_>, site: Site<'_, '_>) -> bool {
-    let receiver = site.first.input.as_ref().map(|input| &program.receivers[input.receiver]);
-    receiver.is_some_and(|receiver| receiver.expr.node.span == site.reference().node.span)
+fn is_all_properties(program: &Program<'_>, site: UseSite<'_, '_>) -> bool {
+    let input_group =
+        site.first.input.as_ref().map(|input| &program.input_groups[input.input_group]);
+    input_group.is_some_and(|input_group| input_group.expr.node.span == site.reference().node.span)
 }
 
 pub(super) fn secret_if(
@@ -75,35 +76,36 @@ pub(super) fn secret_if(
 pub(super) fn may_hold_secret(
     secrets: &Secrets,
     purpose: Purpose,
-    site: Site<'_, '_>,
-    arrival: &Arrival<'_>,
+    site: UseSite<'_, '_>,
+    stack_use: &StackUse<'_>,
 ) -> bool {
-    let asks_for_spelling = site.first.need().is_some_and(|need| need.ty.respells());
-    let only_looks_secret = !secrets.reaches_secret_input(&site.first.address.key);
+    let asks_for_spelling =
+        site.first.expected_type().is_some_and(|expected_type| expected_type.ty.respells());
+    let only_looks_secret = !secrets.reaches_secret_input(&site.first.key_path.key);
     (purpose == Purpose::Compiled || asks_for_spelling || only_looks_secret)
-        && !arrival.lookup.written().is_some_and(|written| secrets.has_credential_in(written))
+        && !stack_use.lookup.written().is_some_and(|written| secrets.has_credential_in(written))
 }
 
 /// Only what the project's own files show in plain text is inlined. Inside a structure, a secret is
 /// read by its own path. `may_hold_secret` allows a secret scalar to be written out.
 pub(super) fn inline(
-    site: Site<'_, '_>,
-    arrival: &Arrival<'_>,
+    site: UseSite<'_, '_>,
+    stack_use: &StackUse<'_>,
     may_hold_secret: bool,
 ) -> Option<Replacement> {
-    let (value, reference) = (arrival.value()?, site.reference());
+    let (value, reference) = (stack_use.value()?, site.reference());
     let is_written_out = !value.is_structure() || reference.slot.is_verbatim();
     if is_written_out && value.holds(Marks::MASKED) && !may_hold_secret {
         return None;
     }
-    match arrival.lookup.hidden() {
+    match stack_use.lookup.hidden() {
         None if !value.is_structure() => {
             let value = value.unmasked();
             can_stand(reference, &value).then_some(Replacement::Inline(value))
         }
         None if reference.slot.is_verbatim() => Some(Replacement::Inline(value.unmasked())),
         // Older hosts send `{}` for a secret inside a structure, and the exact text for its own path.
-        None | Some(Hidden::Secret) if value.is_structure() => {
+        None | Some(HiddenReason::Secret) if value.is_structure() => {
             let has_evaluated_parts =
                 reference.slot.is_evaluated() || reference.slot == Slot::Structure;
             let is_allowed = has_evaluated_parts || !value.holds(Marks::SECRET);
@@ -118,16 +120,17 @@ pub(super) fn inline(
 }
 
 /// The path of a site's key, as a reference spells it.
-fn path_of(site: Site<'_, '_>) -> Vec<Step> {
-    let (address, origin) = (&site.first.address, site.first.origin);
-    std::iter::once(Step::Field(origin.name.clone())).chain(address.path.iter().cloned()).collect()
+fn path_of(site: UseSite<'_, '_>) -> Vec<Step> {
+    let (key_path, origin) = (&site.first.key_path, site.first.origin);
+    std::iter::once(Step::Field(origin.name.clone())).chain(key_path.path.iter().cloned()).collect()
 }
 
 /// A structure that holds a secret, as a reference to each of its parts. It holds no value.
-pub(super) fn by_paths(site: Site<'_, '_>) -> Option<Value> {
-    let written: Vec<_> = site.arrivals().filter_map(|arrival| arrival.lookup.written()).collect();
-    let is_open = written.iter().any(|written| written.hidden == Some(Hidden::Environment));
-    if is_open || site.first.position.is_in_text() {
+pub(super) fn by_paths(site: UseSite<'_, '_>) -> Option<Value> {
+    let written: Vec<_> =
+        site.stack_uses().filter_map(|stack_use| stack_use.lookup.written()).collect();
+    let is_open = written.iter().any(|written| written.hidden == Some(HiddenReason::Environment));
+    if is_open || site.first.type_context.is_in_text() {
         return None;
     }
     let nodes: Vec<&Node> = written.iter().map(|written| &written.node).collect();

@@ -13,5 +13,5 @@ mod source;
 pub(crate) use inline::Inlined;
 pub(crate) use planner::Planner;
 pub(crate) use proposal::{Proposal, Stage};
-pub(crate) use settle::{Outlet, Plan, Setback, Standing, Task, Trial};
-pub(crate) use source::{Judgement, Policy, Verdict, judge};
+pub(crate) use settle::{EditTarget, Plan, Priority, Rejection, Task, Trial};
+pub(crate) use source::{FixSelection, FixStatus, Policy, select_fixes};

@@ -3,14 +3,16 @@
 use super::inline::{as_unchecked_as_config, by_paths, inline, may_hold_secret, secret_if};
 use super::{Inlined, Proposal};
 use crate::bind::{Change, Chooser, Purpose, Replacement, apparent_type};
-use crate::config::{Placement, Primitive, Type, Written};
-use crate::deliver::{Access, Marks, printed};
-use crate::infer::{Arrival, Doubt, Site, Survey, Use, UseId, Wanted, is_respelled};
+use crate::config::{Placement, Primitive, Type, WrittenValue};
+use crate::eval::{Access, Marks, printed};
+use crate::infer::{
+    Analysis, IntendedValue, StackUse, Uncertainty, Use, UseId, UseSite, is_respelled,
+};
 use foldhash::HashMap;
 use std::cell::OnceCell;
 
 pub(crate) struct Planner<'s, 'a> {
-    pub survey: &'s Survey<'a>,
+    pub analysis: &'s Analysis<'a>,
     /// Where the result goes.
     pub purpose: Purpose,
     /// Whether the result is for one stack, whose values may then stand in it.
@@ -20,9 +22,9 @@ pub(crate) struct Planner<'s, 'a> {
 }
 
 impl<'s, 'a> Planner<'s, 'a> {
-    pub fn new(survey: &'s Survey<'a>, purpose: Purpose) -> Self {
-        let chooser = Chooser::new(survey.program, purpose);
-        Self { survey, purpose, may_inline: false, chooser, usual_types: OnceCell::new() }
+    pub fn new(analysis: &'s Analysis<'a>, purpose: Purpose) -> Self {
+        let chooser = Chooser::new(analysis.program, purpose);
+        Self { analysis, purpose, may_inline: false, chooser, usual_types: OnceCell::new() }
     }
 
     pub fn inlining(self) -> Self {
@@ -30,11 +32,11 @@ impl<'s, 'a> Planner<'s, 'a> {
     }
 
     /// For a site that is wrong, or is a placeholder. The error says why there is no way.
-    pub fn mends(&self, site: Site<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
+    pub fn mends(&self, site: UseSite<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
         let inlined = self.inlined(site);
         // A value that is secret or goes to a secret input is bound, if that can be done.
         let is_sensitive =
-            self.survey.program.secrets().reaches_secret_input(&site.first.address.key)
+            self.analysis.program.secrets().reaches_secret_input(&site.first.key_path.key)
                 || site.has_masked_value();
         if inlined.is_some() && !is_sensitive {
             return Ok(Vec::from_iter(inlined));
@@ -58,7 +60,7 @@ impl<'s, 'a> Planner<'s, 'a> {
     }
 
     /// For a site that is right today, and must stay so with any later value.
-    pub fn precautions(&self, site: Site<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
+    pub fn precautions(&self, site: UseSite<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
         let bindings = self.access(site).and_then(|access| self.bindings(site, access));
         bindings.or_else(|why| self.inlined(site).map(|inlined| vec![inlined]).ok_or(why))
     }
@@ -66,7 +68,7 @@ impl<'s, 'a> Planner<'s, 'a> {
     /// The ways to read the key as `access` says, which leave the other readers of a variable alone.
     pub fn bindings(
         &self,
-        site: Site<'_, 'a>,
+        site: UseSite<'_, 'a>,
         access: Access,
     ) -> Result<Vec<Proposal<'a>>, String> {
         let mut proposals: Vec<Proposal> = self
@@ -81,26 +83,26 @@ impl<'s, 'a> Planner<'s, 'a> {
     }
 
     /// A way of reading the site's key that is right for every value in sight, or why there is none.
-    pub fn access(&self, site: Site<'_, 'a>) -> Result<Access, String> {
-        let is_unseen = site.first.need().is_none()
-            && site.arrivals().all(|arrival| arrival.lookup.written().is_none());
+    pub fn access(&self, site: UseSite<'_, 'a>) -> Result<Access, String> {
+        let is_unseen = site.first.expected_type().is_none()
+            && site.stack_uses().all(|stack_use| stack_use.lookup.written().is_none());
         let usual =
             if is_unseen && self.purpose != Purpose::Source { self.usual_type(site) } else { None };
         self.chooser.choose(site, usual.unwrap_or(Type::String))
     }
 
     /// The way to bind the text of the site's key, whatever its input needs.
-    pub fn text_access(&self, site: Site<'_, 'a>) -> Result<Access, String> {
+    pub fn text_access(&self, site: UseSite<'_, 'a>) -> Result<Access, String> {
         self.chooser.text_access(site)
     }
 
     /// The type of an untyped placeholder on the project's other stacks, if they agree.
-    fn usual_type(&self, site: Site<'_, 'a>) -> Option<Type> {
+    fn usual_type(&self, site: UseSite<'_, 'a>) -> Option<Type> {
         let types = self.usual_types.get_or_init(|| {
-            let all = Survey::of(self.survey.program, None);
+            let all = Analysis::of(self.analysis.program, None);
             all.uses
                 .iter()
-                .filter_map(|used| Some((used.id, apparent_type(used.arrivals.iter()).ok()??)))
+                .filter_map(|used| Some((used.id, apparent_type(used.stack_uses.iter()).ok()??)))
                 .collect()
         });
         types.get(&site.first.id).copied()
@@ -108,7 +110,7 @@ impl<'s, 'a> Planner<'s, 'a> {
 
     /// Whether the site can read its key past the variables between them. People go on to edit the
     /// source, so there it skips no function. Output skips all but a choice by a computed index.
-    fn can_read_the_key(&self, site: Site<'_, '_>) -> bool {
+    fn can_read_the_key(&self, site: UseSite<'_, '_>) -> bool {
         let can_skip = |used: &Use<'_>| {
             used.reader.is_some_and(|reader| match self.purpose {
                 Purpose::Source => reader.is_direct,
@@ -129,14 +131,19 @@ impl<'s, 'a> Planner<'s, 'a> {
         }
     }
 
-    fn inlined(&self, site: Site<'_, 'a>) -> Option<Proposal<'a>> {
-        let (true, [arrival]) = (self.may_inline, &site.first.arrivals[..]) else { return None };
-        let program = self.survey.program;
-        let inlined =
-            inline(site, arrival, may_hold_secret(program.secrets(), self.purpose, site, arrival))?;
+    fn inlined(&self, site: UseSite<'_, 'a>) -> Option<Proposal<'a>> {
+        let (true, [stack_use]) = (self.may_inline, &site.first.stack_uses[..]) else {
+            return None;
+        };
+        let program = self.analysis.program;
+        let inlined = inline(
+            site,
+            stack_use,
+            may_hold_secret(program.secrets(), self.purpose, site, stack_use),
+        )?;
         let replacement = as_unchecked_as_config(program, site, inlined);
-        let was_secret = arrival.sent.is(Marks::SECRET) && !site.is_placeholder()
-            || arrival.passes_secret && !site.is_at_origin();
+        let was_secret = stack_use.sent.is(Marks::SECRET) && !site.is_placeholder()
+            || stack_use.passes_secret && !site.is_at_origin();
         Some(self.replacing(
             site,
             Access::Native,
@@ -145,7 +152,7 @@ impl<'s, 'a> Planner<'s, 'a> {
     }
 
     /// Binds the key at the site. That is its origin, or a reader that can read the key itself.
-    pub fn at_site(&self, site: Site<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
+    pub fn at_site(&self, site: UseSite<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
         if !self.can_read_the_key(site) {
             return None;
         }
@@ -154,50 +161,52 @@ impl<'s, 'a> Planner<'s, 'a> {
         let was_secret = outline.is_some() && !site.is_placeholder()
             || is_output
                 && !site.is_at_origin()
-                && site.arrivals().any(|arrival| arrival.passes_secret);
+                && site.stack_uses().any(|stack_use| stack_use.passes_secret);
         let replacement = match outline {
-            Some(outline) => {
-                as_unchecked_as_config(self.survey.program, site, Replacement::Expression(outline))
-            }
-            None => Replacement::Bind(site.first.address.clone(), access),
+            Some(outline) => as_unchecked_as_config(
+                self.analysis.program,
+                site,
+                Replacement::Expression(outline),
+            ),
+            None => Replacement::Bind(site.first.key_path.clone(), access),
         };
         Some(self.replacing(site, access, secret_if(was_secret, site.reference(), replacement)))
     }
 
     /// The same, for a reader in the source whose variable is secret for another of its entries.
-    fn beside_variable(&self, site: Site<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
+    fn beside_variable(&self, site: UseSite<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
         let is_needed =
             self.purpose == Purpose::Source && !site.is_at_origin() && self.can_read_the_key(site);
-        let binding = || Box::new(Replacement::Bind(site.first.address.clone(), access));
+        let binding = || Box::new(Replacement::Bind(site.first.key_path.clone(), access));
         is_needed.then(|| self.replacing(site, access, Replacement::SecretLike(binding())))
     }
 
     /// Binds the key in the variable that the site reads, which other readers will notice.
-    fn in_variable(&self, site: Site<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
+    fn in_variable(&self, site: UseSite<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
         let used = site.first;
         let is_possible =
             self.purpose == Purpose::Source && !site.is_at_origin() && !used.goes_deeper();
         let change =
-            || Change::Replace(used.origin, Replacement::Bind(used.address.clone(), access));
+            || Change::Replace(used.origin, Replacement::Bind(used.key_path.clone(), access));
         is_possible.then(|| self.serving(site, access, vec![change()]))
     }
 
     /// Makes text of the value at each reader. Pulumi prints what it has guessed, so this serves
     /// only a value that is in sight and prints as it is written, or that lies inside a structure.
-    pub fn text_at_readers(&self, site: Site<'_, 'a>) -> Option<Proposal<'a>> {
+    pub fn text_at_readers(&self, site: UseSite<'_, 'a>) -> Option<Proposal<'a>> {
         let mut changes = Vec::new();
         for used in site.uses {
-            let prints_right = |arrival: &Arrival<'_>| match arrival.value() {
-                Some(value) => *value == printed(&arrival.sent),
+            let prints_right = |stack_use: &StackUse<'_>| match stack_use.value() {
+                Some(value) => *value == printed(&stack_use.sent),
                 // In the source, `unbound-value` goes on to report a hidden value.
                 None => {
-                    arrival.lookup.written().is_some()
-                        || !used.address.path.is_empty()
+                    stack_use.lookup.written().is_some()
+                        || !used.key_path.path.is_empty()
                         || self.purpose == Purpose::Source
                 }
             };
             let reader = used.reader?.reference;
-            if !used.needs_text() || !used.arrivals.iter().all(prints_right) {
+            if !used.needs_text() || !used.stack_uses.iter().all(prints_right) {
                 return None;
             } else if reader.whole {
                 changes.push(Change::Replace(reader, Replacement::AsText));
@@ -209,7 +218,7 @@ impl<'s, 'a> Planner<'s, 'a> {
     /// The other readers of the site's variable are sent to the key itself, and so stay as they are.
     fn replacing(
         &self,
-        site: Site<'_, 'a>,
+        site: UseSite<'_, 'a>,
         access: Access,
         replacement: Replacement,
     ) -> Proposal<'a> {
@@ -218,11 +227,11 @@ impl<'s, 'a> Planner<'s, 'a> {
         let mut proposal =
             self.serving(site, access, vec![Change::Replace(reference, replacement)]);
         proposal.inlined.extend(holds_value.then(|| Inlined::of(site.first, reference.id)));
-        for other in self.survey.readers_of(reference) {
+        for other in self.analysis.readers_of(reference) {
             if other.reader.is_some_and(|reader| reader.is_direct) {
                 proposal.upkeep.push(Change::Replace(
                     other.site,
-                    Replacement::Bind(other.address.clone(), other.access()),
+                    Replacement::Bind(other.key_path.clone(), other.access()),
                 ));
             }
         }
@@ -231,34 +240,37 @@ impl<'s, 'a> Planner<'s, 'a> {
 
     fn serving(
         &self,
-        site: Site<'_, 'a>,
+        site: UseSite<'_, 'a>,
         access: Access,
         changes: Vec<Change<'a>>,
     ) -> Proposal<'a> {
         let serves = site.uses.iter().map(|used| (used.id, access)).collect();
         let proposal = Proposal {
             changes,
-            key: Some(site.first.address.key.clone()),
+            key: Some(site.first.key_path.key.clone()),
             serves,
             ..Proposal::default()
         };
         if self.purpose != Purpose::Source {
             return proposal;
         }
-        let is_guess = site.arrivals().any(|arrival| {
-            matches!(arrival.wanted, Wanted::Doubtful(_, Doubt::TwoReadings { .. }))
+        let is_guess = site.stack_uses().any(|stack_use| {
+            matches!(
+                stack_use.intended,
+                IntendedValue::Doubtful(_, Uncertainty::TwoReadings { .. })
+            )
         });
         Proposal { is_guess, once_quoted: respelled(site, access), ..proposal }
     }
 }
 
 /// An alias gives the text that the CLI has, so the file must keep the CLI from respelling it.
-fn respelled<'a>(site: Site<'_, 'a>, access: Access) -> Vec<Written<'a>> {
+fn respelled<'a>(site: UseSite<'_, 'a>, access: Access) -> Vec<WrittenValue<'a>> {
     if access.alias_type() != Some(Primitive::String) {
         return Vec::new();
     }
-    let arrivals = site.arrivals_where(|arrival| arrival.value().is_some());
-    let values = arrivals.into_iter().filter_map(|arrival| arrival.lookup.written());
+    let stack_uses = site.stack_uses_where(|stack_use| stack_use.value().is_some());
+    let values = stack_uses.into_iter().filter_map(|stack_use| stack_use.lookup.written());
     values
         .filter(|written| is_respelled(written) && written.placement != Placement::Host)
         .cloned()

@@ -2,8 +2,8 @@
 
 use super::Inlined;
 use crate::bind::{Change, Replacement};
-use crate::config::{Key, Written};
-use crate::deliver::Access;
+use crate::config::{Key, WrittenValue};
+use crate::eval::Access;
 use crate::infer::{ScalarId, UseId};
 use crate::program::Reference;
 use crate::text::{Command, Help, help};
@@ -12,7 +12,7 @@ use crate::text::{Command, Help, help};
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Stage {
     /// It corrects a typo or moves a block. That changes what is deployed, as it should, so it is never safe.
-    Slips,
+    Typos,
     /// It brings a binding back in line with its key. What the binding gave before says nothing.
     Upkeep,
     #[default]
@@ -22,7 +22,7 @@ pub(crate) enum Stage {
 }
 
 impl Stage {
-    pub const ALL: [Self; 4] = [Self::Slips, Self::Upkeep, Self::Mends, Self::Precautions];
+    pub const ALL: [Self; 4] = [Self::Typos, Self::Upkeep, Self::Mends, Self::Precautions];
 }
 
 #[derive(Clone, Default)]
@@ -39,7 +39,7 @@ pub(crate) struct Proposal<'a> {
     pub is_guess: bool,
     pub stage: Stage,
     /// Scalars that other proposals must quote for this one to be right.
-    pub once_quoted: Vec<Written<'a>>,
+    pub once_quoted: Vec<WrittenValue<'a>>,
     /// Replaces the finding's help once the proposal is proven.
     pub advice: Option<Help>,
     /// The config values that it writes into the program.

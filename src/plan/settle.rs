@@ -5,19 +5,19 @@ use super::Proposal;
 use super::blame::{Blame, Culprits};
 use super::copy::Copies;
 use crate::bind::{Change, Spot};
-use crate::diagnostic::Failure;
-use crate::infer::{Assumptions, ScalarId, Survey};
-use crate::proof::Objection;
+use crate::diagnostic::FatalError;
+use crate::infer::{Analysis, Assumptions, ScalarId};
+use crate::proof::Violation;
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
 
 /// How readily a task is given up, from the readiest down.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Standing {
+pub(crate) enum Priority {
     /// A fix, which stands or falls by itself.
     Independent,
     /// The run is right without it.
-    Precaution,
+    BindingPolicy,
     /// An edit in a variable, whose readers can get copies instead.
     Replaceable,
     Required,
@@ -27,13 +27,13 @@ pub(crate) enum Standing {
 pub(crate) struct Task<'a> {
     /// In order of preference. At most one is kept.
     pub proposals: Vec<Proposal<'a>>,
-    pub standing: Standing,
+    pub standing: Priority,
 }
 
 /// What is still to be tried for a task. The first proposal is the one on trial.
 pub(super) struct Open<'p, 'a> {
     pub proposals: Vec<&'p Proposal<'a>>,
-    pub standing: Standing,
+    pub standing: Priority,
 }
 
 /// By the number of each task.
@@ -42,7 +42,7 @@ pub(super) type Queue<'p, 'a> = BTreeMap<usize, Open<'p, 'a>>;
 /// One set of edits that is to be written and proven.
 pub(crate) struct Trial<'p, 'a> {
     /// Of the program before the edits.
-    pub survey: &'p Survey<'a>,
+    pub analysis: &'p Analysis<'a>,
     /// All of them. Where two change one spot, the first wins.
     pub proposals: Vec<&'p Proposal<'a>>,
     /// Those that are new in this trial, each with the number of its task.
@@ -58,10 +58,10 @@ impl<'p, 'a> Trial<'p, 'a> {
 }
 
 /// Why a trial has failed.
-pub(crate) enum Setback<'a> {
-    Unwritable(Failure),
+pub(crate) enum Rejection<'a> {
+    Unwritable(FatalError),
     /// Never empty.
-    Objections(Vec<Objection<'a>>),
+    Violations(Vec<Violation<'a>>),
     /// It would harm another project, or cannot be proven at all.
     Refused {
         reason: String,
@@ -70,14 +70,14 @@ pub(crate) enum Setback<'a> {
 }
 
 /// Where the result goes. It writes the edits of a trial, and has them proven.
-pub(crate) trait Outlet<'a> {
+pub(crate) trait EditTarget<'a> {
     type Written;
 
-    fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Self::Written, Setback<'a>>;
+    fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Self::Written, Rejection<'a>>;
 }
 
-pub(crate) struct Plan<'p, 'a, O: Outlet<'a>> {
-    survey: &'p Survey<'a>,
+pub(crate) struct Plan<'p, 'a, O: EditTarget<'a>> {
+    analysis: &'p Analysis<'a>,
     outlet: &'p O,
     /// What holds whichever proposals are kept.
     demands: Assumptions,
@@ -85,31 +85,31 @@ pub(crate) struct Plan<'p, 'a, O: Outlet<'a>> {
     copies: Option<Copies<'p, 'a>>,
     /// The proposal that has passed for each task, and the first objection to any of a task's proposals.
     pub(super) kept: BTreeMap<usize, &'p Proposal<'a>>,
-    pub(super) objections: Culprits,
+    pub(super) violations: Culprits,
     /// The result of the last trial that passed.
     pub(super) written: Option<O::Written>,
 }
 
-impl<'p, 'a, O: Outlet<'a>> Plan<'p, 'a, O> {
-    pub fn new(survey: &'p Survey<'a>, outlet: &'p O, demands: Assumptions) -> Self {
+impl<'p, 'a, O: EditTarget<'a>> Plan<'p, 'a, O> {
+    pub fn new(analysis: &'p Analysis<'a>, outlet: &'p O, demands: Assumptions) -> Self {
         Self {
-            survey,
+            analysis,
             outlet,
             demands,
             copies: None,
             kept: BTreeMap::new(),
-            objections: Culprits::new(),
+            violations: Culprits::new(),
             written: None,
         }
     }
 
     /// For a survey of one stack.
     pub fn with_copies(self) -> Self {
-        Self { copies: Some(Copies::new(self.survey)), ..self }
+        Self { copies: Some(Copies::new(self.analysis)), ..self }
     }
 
     /// The result, once it has passed with every task that is required.
-    pub fn carry_out(mut self, tasks: &'p [Task<'a>]) -> Result<O::Written, Setback<'a>> {
+    pub fn carry_out(mut self, tasks: &'p [Task<'a>]) -> Result<O::Written, Rejection<'a>> {
         let open = tasks.iter().map(|task| Open {
             proposals: task.proposals.iter().collect(),
             standing: task.standing,
@@ -146,23 +146,23 @@ impl<'p, 'a, O: Outlet<'a>> Plan<'p, 'a, O> {
     }
 
     /// Where the proof objects, readers of variables first get copies, if they may.
-    fn try_out(&mut self, queue: &Queue<'p, 'a>) -> Result<O::Written, Setback<'a>> {
+    fn try_out(&mut self, queue: &Queue<'p, 'a>) -> Result<O::Written, Rejection<'a>> {
         let new = on_trial(queue);
         let chosen: Vec<&Proposal> =
             self.kept.values().copied().chain(new.iter().map(|(_, proposal)| *proposal)).collect();
         let mut assumptions = self.demands.clone();
         assumptions.uses.extend(chosen.iter().flat_map(|proposal| proposal.serves.iter().copied()));
         assumptions.quoted.extend(chosen.iter().filter_map(|proposal| proposal.takes_for_text));
-        let mut trial = Trial { survey: self.survey, proposals: chosen, new, assumptions };
+        let mut trial = Trial { analysis: self.analysis, proposals: chosen, new, assumptions };
         let Some(copies) = &mut self.copies else { return self.outlet.try_out(&trial) };
         copies.clear();
         let mut result = self.outlet.try_out(&trial);
-        while let Err(Setback::Objections(objections)) = &result
-            && let Some(copy) = copies.extended_for(objections, &trial.assumptions)
+        while let Err(Rejection::Violations(violations)) = &result
+            && let Some(copy) = copies.extended_for(violations, &trial.assumptions)
         {
             let proposals = std::iter::once(&copy).chain(trial.proposals.iter().copied()).collect();
             let with_copy = Trial {
-                survey: self.survey,
+                analysis: self.analysis,
                 proposals,
                 new: Vec::new(),
                 assumptions: trial.assumptions,
@@ -177,35 +177,35 @@ impl<'p, 'a, O: Outlet<'a>> Plan<'p, 'a, O> {
     fn give_way(
         &mut self,
         queue: &mut Queue<'p, 'a>,
-        setback: Setback<'a>,
-    ) -> Result<(), Setback<'a>> {
-        let program = self.survey.program;
+        setback: Rejection<'a>,
+    ) -> Result<(), Rejection<'a>> {
+        let program = self.analysis.program;
         let (reason, mut culprits) = match &setback {
-            Setback::Unwritable(finding) => (finding.message.clone(), Culprits::new()),
-            Setback::Refused { reason, culprits } => (reason.clone(), culprits.clone()),
-            Setback::Objections(objections) => (
-                objections.iter().take(1).map(|objection| objection.explain(program)).collect(),
-                Blame::new(self.survey, &on_trial(queue))
-                    .culprits(objections, |objection| objection.explain(program)),
+            Rejection::Unwritable(finding) => (finding.message.clone(), Culprits::new()),
+            Rejection::Refused { reason, culprits } => (reason.clone(), culprits.clone()),
+            Rejection::Violations(violations) => (
+                violations.iter().take(1).map(|violation| violation.explain(program)).collect(),
+                Blame::new(self.analysis, &on_trial(queue))
+                    .culprits(violations, |violation| violation.explain(program)),
             ),
         };
-        let readiness = |task: &usize| queue.get(task).map_or(Standing::Required, Open::readiness);
-        culprits.retain(|task, _| readiness(task) < Standing::Required);
+        let readiness = |task: &usize| queue.get(task).map_or(Priority::Required, Open::readiness);
+        culprits.retain(|task, _| readiness(task) < Priority::Required);
         if culprits.is_empty() {
             // Uses show only the first input that a variable reaches, so an edit in one is the likeliest cause.
-            let has_replaceable = queue.values().any(|open| open.standing == Standing::Replaceable);
+            let has_replaceable = queue.values().any(|open| open.standing == Priority::Replaceable);
             let suspects = queue
                 .iter()
-                .filter(|(_, open)| !has_replaceable || open.standing == Standing::Replaceable);
+                .filter(|(_, open)| !has_replaceable || open.standing == Priority::Replaceable);
             culprits = suspects.map(|(task, _)| (*task, reason.clone())).collect();
             if culprits.len() > 1
-                && culprits.keys().all(|task| readiness(task) == Standing::Independent)
+                && culprits.keys().all(|task| readiness(task) == Priority::Independent)
             {
                 return Err(setback);
             }
         }
         let Some(readiest) =
-            culprits.keys().map(readiness).min().filter(|standing| *standing < Standing::Required)
+            culprits.keys().map(readiness).min().filter(|standing| *standing < Priority::Required)
         else {
             return Err(setback);
         };
@@ -215,7 +215,7 @@ impl<'p, 'a, O: Outlet<'a>> Plan<'p, 'a, O> {
     }
 
     fn reject(&mut self, queue: &mut Queue<'p, 'a>, task: usize, reason: String) {
-        self.objections.entry(task).or_insert(reason);
+        self.violations.entry(task).or_insert(reason);
         if let Some(mut open) = queue.remove(&task)
             && open.proposals.len() > 1
         {
@@ -270,7 +270,7 @@ impl<'p, 'a, O: Outlet<'a>> Plan<'p, 'a, O> {
                 .iter()
                 .find(|written| !made.contains(&Spot::Scalar(ScalarId::of(written))))?;
             let (value, file) =
-                (self.survey.program.secrets().show(written), written.file.source.name());
+                (self.analysis.program.secrets().show(written), written.file.source.name());
             Some((*task, format!("it needs quotes around {value} in {file}, which are withheld")))
         });
         lacking.collect()
@@ -279,9 +279,9 @@ impl<'p, 'a, O: Outlet<'a>> Plan<'p, 'a, O> {
 
 impl Open<'_, '_> {
     /// A task that is required can still move on to its next proposal.
-    fn readiness(&self) -> Standing {
+    fn readiness(&self) -> Priority {
         if self.proposals.len() > 1 {
-            self.standing.min(Standing::Replaceable)
+            self.standing.min(Priority::Replaceable)
         } else {
             self.standing
         }

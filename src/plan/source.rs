@@ -2,13 +2,13 @@
 
 use super::blame::{Blame, Culprits};
 use super::settle::{Open, Queue};
-use super::{Outlet, Plan, Proposal, Setback, Stage, Standing, Trial};
+use super::{EditTarget, Plan, Priority, Proposal, Rejection, Stage, Trial};
 use crate::bind::{Change, Purpose, Rewrite};
 use crate::config::{Files, Project};
 use crate::diagnostic::Safety;
-use crate::infer::{Assumptions, Survey};
+use crate::infer::{Analysis, Assumptions};
 use crate::program::Program;
-use crate::proof::{EditProof, FailuresOf, Objection, Rejection, Standard};
+use crate::proof::{EditProof, EditRejection, FailuresOf, ProofGoal, Violation};
 use std::path::Path;
 
 #[derive(Clone, Copy)]
@@ -23,34 +23,34 @@ pub(crate) struct Policy<'p> {
 
 /// What has become of the proposals for one finding.
 #[derive(Clone, Default)]
-pub(crate) struct Verdict<'p, 'a> {
+pub(crate) struct FixStatus<'p, 'a> {
     pub kept: Option<(&'p Proposal<'a>, Safety)>,
     /// The first objection to a proposal.
-    pub objection: Option<String>,
+    pub violation: Option<String>,
 }
 
-pub(crate) struct Judgement<'p, 'a> {
+pub(crate) struct FixSelection<'p, 'a> {
     /// One for each finding.
-    pub verdicts: Vec<Verdict<'p, 'a>>,
+    pub statuses: Vec<FixStatus<'p, 'a>>,
     /// The project with every kept proposal applied. `None` when none is kept.
     pub edited: Option<Files>,
 }
 
 /// `fixes` has the proposals for each finding. The survey must be of every stack.
-pub(crate) fn judge<'p, 'a>(
-    survey: &Survey<'a>,
+pub(crate) fn select_fixes<'p, 'a>(
+    analysis: &Analysis<'a>,
     fixes: &[&'p [Proposal<'a>]],
     policy: Policy<'_>,
-) -> Judgement<'p, 'a> {
+) -> FixSelection<'p, 'a> {
     let source =
-        SourceFiles { program: survey.program, stage: policy.stage, failures: policy.failures };
-    let mut plan = Plan::new(survey, &source, Assumptions::default());
-    let mut verdicts = vec![Verdict::default(); fixes.len()];
+        SourceFiles { program: analysis.program, stage: policy.stage, failures: policy.failures };
+    let mut plan = Plan::new(analysis, &source, Assumptions::default());
+    let mut verdicts = vec![FixStatus::default(); fixes.len()];
     for safety in
         [Safety::Safe, Safety::Unsafe].into_iter().filter(|safety| *safety <= policy.up_to)
     {
         // A proposal that failed as a safe one may pass beside a guess, so it is tried again.
-        let mut queue = queue(&survey.program.project, fixes, Policy { up_to: safety, ..policy });
+        let mut queue = queue(&analysis.program.project, fixes, Policy { up_to: safety, ..policy });
         queue.retain(|task, _| !plan.kept.contains_key(task));
         if safety == Safety::Safe
             || queue.values().flat_map(|open| &open.proposals).any(|proposal| proposal.is_guess)
@@ -63,10 +63,10 @@ pub(crate) fn judge<'p, 'a>(
                 .get(&task)
                 .and_then(|kept| proposals.iter().find(|proposal| std::ptr::eq(*proposal, *kept)));
             verdict.kept = verdict.kept.or(kept.map(|proposal| (proposal, safety)));
-            verdict.objection = plan.objections.get(&task).cloned();
+            verdict.violation = plan.violations.get(&task).cloned();
         }
     }
-    Judgement { verdicts, edited: plan.written }
+    FixSelection { statuses: verdicts, edited: plan.written }
 }
 
 fn queue<'p, 'a>(
@@ -90,7 +90,7 @@ fn queue<'p, 'a>(
     };
     let open = fixes.iter().map(|proposals| Open {
         proposals: proposals.iter().filter(is_allowed).collect(),
-        standing: Standing::Independent,
+        standing: Priority::Independent,
     });
     open.enumerate().filter(|(_, open)| !open.proposals.is_empty()).collect()
 }
@@ -101,32 +101,32 @@ struct SourceFiles<'a> {
     failures: FailuresOf,
 }
 
-impl<'a> Outlet<'a> for SourceFiles<'a> {
+impl<'a> EditTarget<'a> for SourceFiles<'a> {
     type Written = Files;
 
-    fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Files, Setback<'a>> {
+    fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Files, Rejection<'a>> {
         let mut rewrite = Rewrite::new(self.program, Purpose::Source);
         rewrite.apply(trial.changes());
         let original = self.program.project.files;
-        let files = original.with_edited(rewrite.finish().map_err(Setback::Unwritable)?);
+        let files = original.with_edited(rewrite.finish().map_err(Rejection::Unwritable)?);
         let edit = EditProof {
             standard: match self.stage {
-                Stage::Slips | Stage::Upkeep => Standard::Repaired,
-                Stage::Mends | Stage::Precautions => Standard::for_source(self.program),
+                Stage::Typos | Stage::Upkeep => ProofGoal::Repaired,
+                Stage::Mends | Stage::Precautions => ProofGoal::for_source(self.program),
             },
             assumptions: &trial.assumptions,
             changes_a_default: trial.proposals.iter().any(|proposal| edits_a_default(proposal)),
             holds_for_any_values: self.stage == Stage::Precautions,
             failures: self.failures,
         };
-        let blame = |other: &Program<'_>, objections: &[Objection<'_>], reason: &str| {
-            culprits_for_other_project(original, other, objections, trial, reason)
+        let blame = |other: &Program<'_>, violations: &[Violation<'_>], reason: &str| {
+            culprits_for_other_project(original, other, violations, trial, reason)
         };
         match edit.prove(self.program, &files, blame) {
             Ok(()) => Ok(files),
-            Err(Rejection::Objections(objections)) => Err(Setback::Objections(objections)),
-            Err(Rejection::Refused { reason, details }) => {
-                Err(Setback::Refused { reason, culprits: details })
+            Err(EditRejection::Violations(violations)) => Err(Rejection::Violations(violations)),
+            Err(EditRejection::Refused { reason, details }) => {
+                Err(Rejection::Refused { reason, culprits: details })
             }
         }
     }
@@ -136,7 +136,7 @@ impl<'a> Outlet<'a> for SourceFiles<'a> {
 fn culprits_for_other_project(
     own: &Files,
     other: &Program<'_>,
-    objections: &[Objection<'_>],
+    violations: &[Violation<'_>],
     trial: &Trial<'_, '_>,
     reason: &str,
 ) -> Culprits {
@@ -152,7 +152,7 @@ fn culprits_for_other_project(
     });
     let shared = Vec::from_iter(shared);
     let numbered = Vec::from_iter(trial.new.iter().map(|(task, _)| *task).zip(&shared));
-    Blame::new(&Survey::of(other, None), &numbered).culprits(objections, |_| reason.to_owned())
+    Blame::new(&Analysis::of(other, None), &numbered).culprits(violations, |_| reason.to_owned())
 }
 
 fn edits_a_default(proposal: &Proposal<'_>) -> bool {

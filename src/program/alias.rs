@@ -21,7 +21,7 @@ impl Alias<'_> {
     /// Whether we chose its type for a need, and so choose again when the need changes.
     pub fn follows_need(&self) -> bool {
         self.declaration.is_kept
-            && Binding::of(self).is_none_or(|binding| binding.choice == TypeChoice::ByNeed)
+            && Binding::of(self).is_none_or(|binding| binding.choice == TypeChoice::ByExpectedType)
     }
 }
 
@@ -81,7 +81,7 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// The alias behind a variable that is a text-preserving binding, or `fn::select: [0, [ALIAS, WITNESS]]`.
+    /// The alias behind a variable that is a text-preserving binding, or `fn::select: [0, [ALIAS, SECRECY_REFERENCE]]`.
     pub fn variable_alias(&self, id: VariableId) -> Option<Alias<'a>> {
         if let Some(parameter) = self.variables[id].preserved_alias {
             let alias = self.parameter_alias(parameter)?;

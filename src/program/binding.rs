@@ -9,7 +9,7 @@ use crate::yaml::Value;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TypeChoice {
     /// pyamlfix, for a need. It chooses again when the need changes.
-    ByNeed,
+    ByExpectedType,
     /// A placeholder, against the need of its input.
     Asked,
 }
@@ -26,8 +26,8 @@ pub(crate) struct Binding {
 }
 
 impl Binding {
-    pub fn by_need(key: &Key, primitive: Primitive) -> Self {
-        Self { key: key.clone(), primitive, choice: TypeChoice::ByNeed }
+    pub fn by_expected_type(key: &Key, primitive: Primitive) -> Self {
+        Self { key: key.clone(), primitive, choice: TypeChoice::ByExpectedType }
     }
 
     /// `None` for an alias of a type that no binding has.
@@ -37,7 +37,7 @@ impl Binding {
         } else {
             None
         };
-        named.or_else(|| Some(Self::by_need(&alias.key, alias.primitive?)))
+        named.or_else(|| Some(Self::by_expected_type(&alias.key, alias.primitive?)))
     }
 
     /// `None` unless pyamlfix would give this name to a binding of the alias's key and type.
@@ -48,7 +48,7 @@ impl Binding {
     fn parse_name(name: &str, key: &Key, primitive: Primitive) -> Option<Self> {
         let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
         let name = name.strip_suffix(RAW).unwrap_or(name);
-        let bindings = [TypeChoice::ByNeed, TypeChoice::Asked].map(|choice| Self {
+        let bindings = [TypeChoice::ByExpectedType, TypeChoice::Asked].map(|choice| Self {
             key: key.clone(),
             primitive,
             choice,
@@ -134,10 +134,10 @@ mod tests {
     #[test]
     fn only_what_follows_the_key_says_who_chose_the_type() {
         for (name, key, choice) in [
-            ("portNumber", "port", Some(TypeChoice::ByNeed)),
+            ("portNumber", "port", Some(TypeChoice::ByExpectedType)),
             ("portAsNumberRaw2", "port", Some(TypeChoice::Asked)),
-            ("peerAsNumberNumber", "peerAsNumber", Some(TypeChoice::ByNeed)),
-            ("peerAsNumber", "peerAs", Some(TypeChoice::ByNeed)),
+            ("peerAsNumberNumber", "peerAsNumber", Some(TypeChoice::ByExpectedType)),
+            ("peerAsNumber", "peerAs", Some(TypeChoice::ByExpectedType)),
             ("myPortAsNumber", "port", None),
         ] {
             let key = Key::parse(key, "app").unwrap();

@@ -1,6 +1,6 @@
 //! Expressions.
 
-use super::{Function, Receivers, ReferenceId};
+use super::{Function, InputGroups, ReferenceId};
 use crate::config::Step;
 use crate::ids::Ids;
 use crate::text::Text;
@@ -23,7 +23,7 @@ pub(crate) enum ExprKind<'a> {
     Map(Box<[(Expr<'a>, Expr<'a>)]>),
     Call(Function, Box<[Expr<'a>]>),
     /// A call of a provider's function. Its arguments and options are receivers of their own.
-    Invoke(Ids<Receivers>),
+    Invoke(Ids<InputGroups>),
 }
 
 pub(crate) enum Piece {

@@ -5,31 +5,33 @@ mod binding;
 mod encrypted;
 mod expr;
 mod function;
+mod input_group;
 mod names;
 mod parse;
 mod preserved_text;
 mod reach;
 mod read;
-mod receiver;
 mod reference;
 mod resource;
+mod secrecy_reference;
 mod secrets;
-mod slips;
+mod structure;
 mod template;
-mod witness;
 
 pub(crate) use alias::Alias;
 pub(crate) use binding::{Binding, RAW, TypeChoice};
 pub(crate) use expr::{Expr, ExprKind, Piece};
 pub(crate) use function::{Function, Gives, Takes, function_name};
+pub(crate) use input_group::{Input, InputGroup, InputGroupPart, Owner};
 pub(crate) use names::{Candidate, Candidates, Item, Target};
 pub(crate) use preserved_text::{is_guessed_part, preserving_expression};
 pub(crate) use reach::{Cover, Reach, Reached};
 pub(crate) use read::program_block;
-pub(crate) use receiver::{Input, Owner, Receiver, ReceiverPart};
 pub(crate) use reference::{Reference, Slot, Syntax};
 pub(crate) use resource::Resource;
-pub(crate) use slips::{Repair, Slip, SlipKind, in_stack_file as slips_in_stack_file};
+pub(crate) use structure::{
+    Repair, StructureError, StructureErrorKind, in_stack_file as structure_errors_in_stack_file,
+};
 pub(crate) use template::{OPENER, Part, escape, parts};
 
 use crate::config::{Declaration, Key, Project, Release};
@@ -43,7 +45,7 @@ use std::sync::{Arc, OnceLock};
 id_kind!(Parameters, ParameterId);
 id_kind!(Variables, VariableId);
 id_kind!(Resources, ResourceId);
-id_kind!(Receivers, ReceiverId);
+id_kind!(InputGroups, InputGroupId);
 id_kind!(References, ReferenceId);
 
 /// How `$<config:KEY>` is read.
@@ -62,7 +64,7 @@ pub(crate) struct Program<'a> {
     pub parameters: IdList<Parameters, Parameter<'a>>,
     pub variables: IdList<Variables, Variable<'a>>,
     pub resources: IdList<Resources, Resource<'a>>,
-    pub receivers: IdList<Receivers, Receiver<'a>>,
+    pub input_groups: IdList<InputGroups, InputGroup<'a>>,
     /// Every reference and placeholder.
     pub references: IdList<References, Reference<'a>>,
     /// Every provider type in use. Pulumi's own, and those with placeholders, are left out.
@@ -72,7 +74,7 @@ pub(crate) struct Program<'a> {
     /// Placeholders that do not parse.
     pub malformed: Vec<Mistake>,
     /// Those in the program and the project file.
-    pub slips: Vec<Slip<'a>>,
+    pub structure_errors: Vec<StructureError<'a>>,
     scope: names::Scope<'a>,
     secrets: OnceLock<Secrets>,
 }
@@ -150,6 +152,6 @@ impl<'a> Program<'a> {
     /// The value of each variable and receiver.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr<'a>> {
         let variables = self.variables.iter().map(|variable| &variable.value);
-        variables.chain(self.receivers.iter().map(|receiver| &receiver.expr))
+        variables.chain(self.input_groups.iter().map(|input_group| &input_group.expr))
     }
 }

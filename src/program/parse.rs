@@ -1,12 +1,12 @@
 //! Turns YAML nodes into expressions, as the language host does.
 
 use super::{
-    Candidates, Dialect, Expr, ExprKind, Function, Mistake, Owner, Part, Piece, Program, Receiver,
-    ReceiverPart, Reference, ReferenceId, Repair, Slip, SlipKind, Slot, Syntax, function_name,
-    parts, slips,
+    Candidates, Dialect, Expr, ExprKind, Function, InputGroup, InputGroupPart, Mistake, Owner,
+    Part, Piece, Program, Reference, ReferenceId, Repair, Slot, StructureError, StructureErrorKind,
+    Syntax, function_name, parts, structure,
 };
 use crate::config::{PropertyPath, literal};
-use crate::grammar::{Holds, INVOKE_OPTIONS, Record};
+use crate::grammar::{FieldContent, INVOKE_OPTIONS, Record};
 use crate::schema::{Token, TokenKind};
 use crate::text::{Span, Text};
 use crate::yaml::{Entry, Kind, Node, Offsets, Tag, Value};
@@ -28,7 +28,9 @@ impl<'a> Parser<'a> {
             }
             Kind::Mapping(_) => self.call(node, slot).unwrap_or_else(|| {
                 if slot != Slot::Setting {
-                    self.program.slips.extend(slips::in_map(self.program.project.program, node));
+                    self.program
+                        .structure_errors
+                        .extend(structure::in_map(self.program.project.program, node));
                 }
                 let keys = if slot == Slot::Setting { Slot::Setting } else { Slot::Key };
                 self.map(node, keys, slot)
@@ -41,7 +43,9 @@ impl<'a> Parser<'a> {
     pub fn properties(&mut self, node: &'a Node, slot: Slot) -> Expr<'a> {
         match node.mapping() {
             Some(_) => {
-                self.program.slips.extend(slips::in_properties(self.program.project.program, node));
+                self.program
+                    .structure_errors
+                    .extend(structure::in_properties(self.program.project.program, node));
                 Expr { node, kind: self.map(node, Slot::Name, slot) }
             }
             None => self.expr(node, slot),
@@ -55,16 +59,16 @@ impl<'a> Parser<'a> {
             if matches!(&key.kind, ExprKind::Literal(value) if !matches!(value, Value::String(_))) {
                 let (file, name) =
                     (self.program.project.program, entry.key.text().unwrap_or_default());
-                let slip = Slip::new(
-                    SlipKind::MalformedField,
+                let structure_error = StructureError::new(
+                    StructureErrorKind::MalformedField,
                     file,
                     entry.key.span,
                     "the keys of a map must be text",
                     "put this one in quotes",
                 );
-                self.program
-                    .slips
-                    .push(slip.repaired_by(Repair::Replace(&entry.key, Value::string(name))));
+                self.program.structure_errors.push(
+                    structure_error.repaired_by(Repair::Replace(&entry.key, Value::string(name))),
+                );
             }
             entries.push((key, self.expr(&entry.value, values)));
         }
@@ -77,11 +81,16 @@ impl<'a> Parser<'a> {
         }
         let (key, entry) = node.only_entry()?;
         let (name, argument) = (function_name(key)?, &entry.value);
-        if !slips::is_callable(name) {
+        if !structure::is_callable(name) {
             return None;
         }
         let function = Function::named(name);
-        slips::in_call(self.program.project.program, function, entry, &mut self.program.slips);
+        structure::in_call(
+            self.program.project.program,
+            function,
+            entry,
+            &mut self.program.structure_errors,
+        );
         let Some(function) = function else { return Some(self.invoke(name, entry, slot)) };
         if !self.program.functions.contains(&function) {
             self.program.functions.push(function);
@@ -121,14 +130,14 @@ impl<'a> Parser<'a> {
         let arguments = arguments.map_or_else(no_arguments, |node| {
             self.expr(node, if node.scalar().is_some() { Slot::Structure } else { slot })
         });
-        let mut parts = vec![(ReceiverPart::Value, arguments)];
+        let mut parts = vec![(InputGroupPart::Value, arguments)];
         parts.extend(self.options(&INVOKE_OPTIONS, options, slot));
         self.in_variable = in_variable;
-        let earlier = self.program.receivers.all();
+        let earlier = self.program.input_groups.all();
         for (part, expr) in parts {
-            self.program.receivers.push(Receiver { owner, part, name, token, expr });
+            self.program.input_groups.push(InputGroup { owner, part, name, token, expr });
         }
-        ExprKind::Invoke(self.program.receivers.added_since(earlier))
+        ExprKind::Invoke(self.program.input_groups.added_since(earlier))
     }
 
     /// `tracked` is the slot of the options whose references the host waits for.
@@ -137,7 +146,7 @@ impl<'a> Parser<'a> {
         record: &Record,
         options: Option<&'a Node>,
         tracked: Slot,
-    ) -> Vec<(ReceiverPart, Expr<'a>)> {
+    ) -> Vec<(InputGroupPart, Expr<'a>)> {
         let mut parts = Vec::new();
         for (name, entry) in options.into_iter().flat_map(Node::entries) {
             let Some(field) = record.field(name) else {
@@ -146,10 +155,13 @@ impl<'a> Parser<'a> {
             };
             let slot = match field.holds {
                 _ if field.is_waited_for => tracked,
-                Holds::Text | Holds::Boolean | Holds::Texts | Holds::Version => Slot::Literal,
+                FieldContent::Text
+                | FieldContent::Boolean
+                | FieldContent::Texts
+                | FieldContent::Version => Slot::Literal,
                 _ => Slot::Untracked,
             };
-            parts.push((ReceiverPart::Option(name.into()), self.expr(&entry.value, slot)));
+            parts.push((InputGroupPart::Option(name.into()), self.expr(&entry.value, slot)));
         }
         parts
     }
@@ -184,9 +196,9 @@ impl<'a> Parser<'a> {
         let before = self.program.references.len();
         let expr = self.expr(node, slot);
         if is_no_text || self.program.references.len() > before {
-            let (owner, part) = (Owner::Project, ReceiverPart::Label(slot));
+            let (owner, part) = (Owner::Project, InputGroupPart::Label(slot));
             let name = node.text().unwrap_or_default();
-            self.program.receivers.push(Receiver { owner, part, name, token: None, expr });
+            self.program.input_groups.push(InputGroup { owner, part, name, token: None, expr });
         }
     }
 
@@ -237,9 +249,16 @@ impl<'a> Parser<'a> {
                     "this `${` starts no reference",
                     "close it with `}`, or write `$${` for a `${` that is to stay as it is",
                 );
-                let slip =
-                    Slip::new(SlipKind::MalformedReference, project.program, span, message, help);
-                self.program.slips.push(Slip { owner: Some(node.span), ..slip });
+                let structure_error = StructureError::new(
+                    StructureErrorKind::MalformedReference,
+                    project.program,
+                    span,
+                    message,
+                    help,
+                );
+                self.program
+                    .structure_errors
+                    .push(StructureError { owner: Some(node.span), ..structure_error });
                 return None;
             }
             Part::Malformed(why) => {
@@ -249,13 +268,13 @@ impl<'a> Parser<'a> {
             // A native reference is resolved once the whole program has been read.
             Part::Reference(path) => (Syntax::Native, path, Candidates::default()),
             Part::Placeholder { key, ty } => {
-                let Some(address) = project.address(key) else {
+                let Some(key_path) = project.key_path(key) else {
                     self.program.malformed.push(mistake(NO_KEY));
                     return None;
                 };
-                let root = address.key.short(project.name).into();
-                let path = PropertyPath { root, steps: address.path, bracketed: Vec::new() };
-                (Syntax::Placeholder(ty), path, Candidates::of_placeholder(address.key))
+                let root = key_path.key.short(project.name).into();
+                let path = PropertyPath { root, steps: key_path.path, bracketed: Vec::new() };
+                (Syntax::Placeholder(ty), path, Candidates::of_placeholder(key_path.key))
             }
         };
         let is_native = syntax == Syntax::Native;

@@ -6,10 +6,10 @@
 
 use super::encrypted::Encrypted;
 use super::{
-    Candidates, Expr, ExprKind, Function, Item, Owner, Program, Receiver, Receivers, Reference,
+    Candidates, Expr, ExprKind, Function, InputGroup, InputGroups, Item, Owner, Program, Reference,
     Target,
 };
-use crate::config::{Address, Key, Step};
+use crate::config::{Key, KeyPath, Step};
 use crate::ids::Ids;
 use crate::schema::Token;
 use crate::secrecy::Sink;
@@ -34,7 +34,7 @@ pub(crate) enum Cover {
 pub(crate) struct Reached<'a> {
     pub reference: &'a Reference<'a>,
     /// With the steps that the readers of its variable take further in.
-    pub address: Address,
+    pub key_path: KeyPath,
     pub cover: Cover,
     pub sink: Sink<'a>,
 }
@@ -63,8 +63,8 @@ struct Visit<'a> {
 }
 
 impl<'a> Visit<'a> {
-    fn of_input(receiver: &'a Receiver<'a>, program: &'a Program<'a>) -> Self {
-        let (expr, sink) = (&receiver.expr, program.sink(receiver));
+    fn of_input(input_group: &'a InputGroup<'a>, program: &'a Program<'a>) -> Self {
+        let (expr, sink) = (&input_group.expr, program.sink(input_group));
         Self {
             expr,
             rest: Vec::new(),
@@ -108,12 +108,12 @@ impl<'a> Reach<'a> {
     pub fn of(program: &'a Program<'a>) -> Self {
         let mut walk = Walk::new(program);
         // The arguments of a call are reached through the call.
-        for receiver in program
-            .receivers
+        for input_group in program
+            .input_groups
             .iter()
-            .filter(|receiver| !matches!(receiver.owner, Owner::Function(_)))
+            .filter(|input_group| !matches!(input_group.owner, Owner::Function(_)))
         {
-            walk.visit(Visit::of_input(receiver, program));
+            walk.visit(Visit::of_input(input_group, program));
         }
         for variable in &program.variables {
             let sink = Sink::of_definition(variable.name.text().unwrap_or_default());
@@ -127,12 +127,16 @@ impl<'a> Reach<'a> {
     }
 
     /// Walks from one place in what a receiver gets.
-    pub fn of_input(program: &'a Program<'a>, receiver: &'a Receiver<'a>, path: &[Step]) -> Self {
+    pub fn of_input(
+        program: &'a Program<'a>,
+        input_group: &'a InputGroup<'a>,
+        path: &[Step],
+    ) -> Self {
         let mut walk = Walk::new(program);
         walk.visit(Visit {
             rest: path.to_vec(),
             is_shared: true,
-            ..Visit::of_input(receiver, program)
+            ..Visit::of_input(input_group, program)
         });
         walk.finish()
     }
@@ -159,9 +163,9 @@ impl<'a> Walk<'a> {
                 .default
                 .as_ref()
                 .filter(|default| !matches!(default.kind, ExprKind::Literal(_)))
-                && let Some(address) = program.project.address_of(&parameter.declaration)
+                && let Some(key_path) = program.project.key_path_of(&parameter.declaration)
             {
-                computed_defaults.entry(address.key).or_default().push(default);
+                computed_defaults.entry(key_path.key).or_default().push(default);
             }
         }
         Self {
@@ -200,7 +204,7 @@ impl<'a> Walk<'a> {
             (ExprKind::Reference(id), _) => self.reference(&self.program.references[*id], visit),
             (ExprKind::Text(_), _) => self.text(visit),
             (ExprKind::Call(function, arguments), _) => self.call(*function, arguments, visit),
-            (ExprKind::Invoke(receivers), _) => self.invoke(*receivers, &visit),
+            (ExprKind::Invoke(input_groups), _) => self.invoke(*input_groups, &visit),
             (ExprKind::List(_) | ExprKind::Map(_), Some((step, rest))) => {
                 self.step_into(&visit, step, rest)
             }
@@ -271,10 +275,10 @@ impl<'a> Walk<'a> {
             .map(|alias| &alias.key)
             .chain(self.program.key_that_may_win(&reference.candidates, alias.is_some()));
         for key in keys {
-            let address = Address { key: key.clone(), path: path.clone() };
+            let key_path = KeyPath { key: key.clone(), path: path.clone() };
             self.found.keys.push(Reached {
                 reference,
-                address,
+                key_path,
                 cover: from.cover,
                 sink: from.sink,
             });
@@ -366,16 +370,16 @@ impl<'a> Walk<'a> {
 
     /// A function such as `std:trimspace` passes its arguments on to its result. One that looks
     /// something up, such as `getSecretVersion`, is only told where to look.
-    fn invoke(&mut self, receivers: Ids<Receivers>, visit: &Visit<'a>) {
+    fn invoke(&mut self, input_groups: Ids<InputGroups>, visit: &Visit<'a>) {
         let program = self.program;
-        for receiver in &program.receivers[receivers] {
-            let is_lookup = receiver.token.is_some_and(is_a_lookup) && !visit.is_inside_secret;
-            let sink = if is_lookup || !receiver.goes_to_provider() {
-                program.sink(receiver)
+        for input_group in &program.input_groups[input_groups] {
+            let is_lookup = input_group.token.is_some_and(is_a_lookup) && !visit.is_inside_secret;
+            let sink = if is_lookup || !input_group.goes_to_provider() {
+                program.sink(input_group)
             } else {
-                visit.sink.arguments_of(receiver.token.as_ref(), &program.schema)
+                visit.sink.arguments_of(input_group.token.as_ref(), &program.schema)
             };
-            self.visit(Visit { cover: Cover::Clear, ..visit.inner(&receiver.expr, sink) });
+            self.visit(Visit { cover: Cover::Clear, ..visit.inner(&input_group.expr, sink) });
         }
     }
 }
@@ -431,7 +435,7 @@ mod tests {
         let keys = Reach::of(Program::sample(body, "")).keys.into_iter();
         let relevant = keys.filter(|reached| reached.cover != Cover::Irrelevant);
         let mut lines: Vec<String> = relevant
-            .map(|reached| format!("{} {:?}", reached.address.text("app"), reached.cover))
+            .map(|reached| format!("{} {:?}", reached.key_path.text("app"), reached.cover))
             .collect();
         lines.sort();
         lines

@@ -2,8 +2,8 @@
 
 use super::parse::Parser;
 use super::{
-    Dialect, Owner, Parameter, Program, Receiver, ReceiverPart, Resource, Slip, Slot, Variable,
-    slips,
+    Dialect, InputGroup, InputGroupPart, Owner, Parameter, Program, Resource, Slot, StructureError,
+    Variable, structure,
 };
 use crate::config::{Block, Files, Project, Shape, literal};
 use crate::grammar::OPTIONS;
@@ -27,8 +27,13 @@ impl<'a> Program<'a> {
             Shape::Foreign => {
                 let mut program = Self::empty(project, schema);
                 if !program.project.files.is_plugin() {
-                    slips::in_project_file(&program.project.files.project, &mut program.slips);
-                    program.slips.extend(slips::around_the_program(&program.project));
+                    structure::in_project_file(
+                        &program.project.files.project,
+                        &mut program.structure_errors,
+                    );
+                    program
+                        .structure_errors
+                        .extend(structure::around_the_program(&program.project));
                 }
                 program
             }
@@ -65,12 +70,12 @@ impl<'a> Program<'a> {
             parameters: IdList::default(),
             variables: IdList::default(),
             resources: IdList::default(),
-            receivers: IdList::default(),
+            input_groups: IdList::default(),
             references: IdList::default(),
             tokens: Vec::new(),
             functions: Vec::new(),
             malformed: Vec::new(),
-            slips: Vec::new(),
+            structure_errors: Vec::new(),
             scope: Default::default(),
             secrets: OnceLock::new(),
         }
@@ -83,9 +88,13 @@ impl<'a> Program<'a> {
         let (mut program, inside_sections) = parallel::join(
             weight,
             || Self::parse(project, schema, dialect),
-            || file.real_files().flat_map(|file| slips::inside_sections(file, weight)).collect(),
+            || {
+                file.real_files()
+                    .flat_map(|file| structure::inside_sections(file, weight))
+                    .collect()
+            },
         );
-        program.find_slips(inside_sections);
+        program.find_structure_errors(inside_sections);
         program
     }
 
@@ -110,16 +119,16 @@ impl<'a> Program<'a> {
     }
 
     /// The parser has found those inside expressions.
-    fn find_slips(&mut self, mut inside_sections: Vec<Slip<'a>>) {
-        let mut found = slips::between_resources(self);
+    fn find_structure_errors(&mut self, mut inside_sections: Vec<StructureError<'a>>) {
+        let mut found = structure::between_resources(self);
         let (file, project_file) = (self.project.program, &self.project.files.project);
-        file.real_files().for_each(|file| slips::among_sections(self, file, &mut found));
+        file.real_files().for_each(|file| structure::among_sections(self, file, &mut found));
         found.append(&mut inside_sections);
         if file.offset_of(&project_file.source.path, 0).is_none() {
-            slips::in_project_file(project_file, &mut found);
+            structure::in_project_file(project_file, &mut found);
         }
-        found.extend(slips::around_the_program(&self.project));
-        self.slips.append(&mut found);
+        found.extend(structure::around_the_program(&self.project));
+        self.structure_errors.append(&mut found);
     }
 }
 
@@ -186,10 +195,10 @@ impl<'a> Parser<'a> {
 
     fn output(&mut self, index: usize, entry: &'a Entry) {
         self.label(&entry.key, Slot::Name);
-        let (owner, part) = (Owner::Output(index), ReceiverPart::Value);
+        let (owner, part) = (Owner::Output(index), InputGroupPart::Value);
         let expr = self.expr(&entry.value, Slot::Expression);
         let name = entry.key.text().unwrap_or_default();
-        self.program.receivers.push(Receiver { owner, part, name, token: None, expr });
+        self.program.input_groups.push(InputGroup { owner, part, name, token: None, expr });
     }
 
     fn resource(&mut self, entry: &'a Entry) {
@@ -202,18 +211,18 @@ impl<'a> Parser<'a> {
         for (name, field) in node.entries() {
             let (value, is) = (&field.value, |other: &str| name.eq_ignore_ascii_case(other));
             if is("properties") {
-                parts.push((ReceiverPart::Value, self.properties(value, Slot::Expression)));
+                parts.push((InputGroupPart::Value, self.properties(value, Slot::Expression)));
             } else if is("options") {
                 parts.extend(self.options(&OPTIONS, options, Slot::Expression));
             } else if is("get") {
                 if let Some(id) = value.field("id") {
-                    parts.push((ReceiverPart::Id, self.expr(id, Slot::Expression)));
+                    parts.push((InputGroupPart::Id, self.expr(id, Slot::Expression)));
                 }
                 if let Some(state) = value.field("state") {
-                    parts.push((ReceiverPart::State, self.properties(state, Slot::Untracked)));
+                    parts.push((InputGroupPart::State, self.properties(state, Slot::Untracked)));
                 }
             } else if is("defaultProvider") {
-                parts.push((ReceiverPart::Option(name.into()), self.expr(value, Slot::Literal)));
+                parts.push((InputGroupPart::Option(name.into()), self.expr(value, Slot::Literal)));
             } else if is("name") || is("type") {
                 self.label(value, Slot::Literal);
             } else {
@@ -221,19 +230,19 @@ impl<'a> Parser<'a> {
             }
         }
 
-        let Program { resources, receivers, references, .. } = &mut self.program;
+        let Program { resources, input_groups, references, .. } = &mut self.program;
         resources.push_with_id(|id| {
             let (owner, name) = (Owner::Resource(id), entry.key.text().unwrap_or_default());
-            let earlier_receivers = receivers.all();
+            let earlier_input_groups = input_groups.all();
             for (part, expr) in parts {
-                receivers.push(Receiver { owner, part, name, token, expr });
+                input_groups.push(InputGroup { owner, part, name, token, expr });
             }
             Resource {
                 name: &entry.key,
                 node,
                 token,
                 references: references.added_since(earlier_references),
-                receivers: receivers.added_since(earlier_receivers),
+                input_groups: input_groups.added_since(earlier_input_groups),
             }
         });
     }

@@ -1,6 +1,6 @@
 //! A resource of the program, and what its own fields say of it.
 
-use super::{Receivers, References};
+use super::{InputGroups, References};
 use crate::config::literal;
 use crate::ids::Ids;
 use crate::schema::Token;
@@ -12,7 +12,7 @@ pub(crate) struct Resource<'a> {
     pub node: &'a Node,
     pub token: Option<Token<'a>>,
     pub references: Ids<References>,
-    pub receivers: Ids<Receivers>,
+    pub input_groups: Ids<InputGroups>,
 }
 
 impl<'a> Resource<'a> {

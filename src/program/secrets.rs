@@ -1,8 +1,8 @@
 //! Tells `secrecy` where a program's keys and literals go, and keeps its answer.
 
-use super::{Expr, ExprKind, Owner, Part, Program, Reach, Receiver, Reference, parts};
-use crate::config::{Address, OtherProject, SecretPlace, Step};
-use crate::grammar::Reaction;
+use super::{Expr, ExprKind, InputGroup, Owner, Part, Program, Reach, Reference, parts};
+use crate::config::{KeyPath, OtherProject, SecretPlace, Step};
+use crate::grammar::PulumiReaction;
 use crate::memo::get_or_compute;
 use crate::schema::{Token, TokenKind};
 use crate::secrecy::{Classifier, Excerpts, Secrets, Sink};
@@ -20,11 +20,11 @@ impl<'a> Program<'a> {
     }
 
     /// The kind of input that a receiver is, as far as secrets go.
-    pub fn sink(&self, receiver: &Receiver<'_>) -> Sink<'_> {
-        if let Owner::Output(_) = receiver.owner {
-            return Sink::ORDINARY.at(&Step::Field(receiver.name.into()), &self.schema);
+    pub fn sink(&self, input_group: &InputGroup<'_>) -> Sink<'_> {
+        if let Owner::Output(_) = input_group.owner {
+            return Sink::ORDINARY.at(&Step::Field(input_group.name.into()), &self.schema);
         }
-        let token = receiver.token.filter(|_| receiver.goes_to_provider());
+        let token = input_group.token.filter(|_| input_group.goes_to_provider());
         token.map_or(Sink::ORDINARY, |token| Sink::of_inputs(&token, &self.schema))
     }
 
@@ -49,14 +49,14 @@ fn classify<'a>(program: &'a Program<'a>) -> Classifier<'a> {
     let mut classifier = Classifier::new(&program.project, &program.schema);
     note_reach(program, Reach::of(program), &mut classifier);
     for key in program.project.keys.iter().filter(|key| program.is_providers_setting(key)) {
-        classifier.key(Address::whole(key), Sink::of_setting(key, &program.schema));
+        classifier.key(KeyPath::whole(key), Sink::of_setting(key, &program.schema));
     }
     note_unread_text(program, &mut classifier);
     classifier
 }
 
 fn note_reach<'a>(program: &'a Program<'a>, reach: Reach<'a>, classifier: &mut Classifier<'a>) {
-    reach.keys.into_iter().for_each(|reached| classifier.key(reached.address, reached.sink));
+    reach.keys.into_iter().for_each(|reached| classifier.key(reached.key_path, reached.sink));
     for (expr, sink) in reach.literals {
         let is_all_written = matches!(expr.kind, ExprKind::Literal(_));
         classifier.literal(expr.node, sink, is_all_written);
@@ -70,10 +70,13 @@ fn note_reach<'a>(program: &'a Program<'a>, reach: Reach<'a>, classifier: &mut C
 /// A mistake such as `propertes:` hides where values go. So the keys that such text sends to a
 /// secret input are secret, and in a project that has secret inputs, so is every value in the text.
 fn note_unread_text<'a>(program: &'a Program<'a>, classifier: &mut Classifier<'a>) {
-    let mistakes = program.slips.iter().filter(|slip| slip.reaction != Reaction::Accepts);
-    let lost = Vec::from_iter(
-        mistakes.flat_map(|slip| slip.lost.iter().map(move |entry| (slip.file, *entry))),
-    );
+    let mistakes = program
+        .structure_errors
+        .iter()
+        .filter(|structure_error| structure_error.reaction != PulumiReaction::Accepts);
+    let lost = Vec::from_iter(mistakes.flat_map(|structure_error| {
+        structure_error.lost.iter().map(move |entry| (structure_error.file, *entry))
+    }));
     let file = program.project.program;
     let after_the_end = file.source.text.get(file.document.end..).unwrap_or_default();
     if lost.is_empty() && !after_the_end.contains('$') {
@@ -127,16 +130,16 @@ impl<'a> NameSearch<'a> {
             match part {
                 Part::Placeholder { key, .. } => program
                     .project
-                    .address(key)
+                    .key_path(key)
                     .into_iter()
-                    .for_each(|address| classifier.key(address, sink)),
+                    .for_each(|key_path| classifier.key(key_path, sink)),
                 Part::Reference(path) => {
                     let candidates = program.resolve(&path.root);
                     self.definitions
                         .extend(program.definitions(&candidates).map(|expr| (expr, sink)));
                     let aliased = program.alias_among(&candidates).map(|alias| alias.key);
                     for key in aliased.into_iter().chain(candidates.key().cloned()) {
-                        classifier.key(Address { key, path: path.steps.clone() }, sink);
+                        classifier.key(KeyPath { key, path: path.steps.clone() }, sink);
                     }
                 }
                 _ => {}

@@ -2,9 +2,9 @@
 
 use super::counterparts::Counterparts;
 use super::settings::settings_of;
-use crate::config::{Address, Step, Type};
-use crate::deliver::{Deliveries, Delivery, Fingerprint, Marks};
-use crate::program::ReceiverPart;
+use crate::config::{KeyPath, Step, Type};
+use crate::eval::{DeliveredValue, Evaluation, Fingerprint, Marks};
+use crate::program::InputGroupPart;
 use crate::text::{OrderedSet, shorten};
 use foldhash::HashSet;
 
@@ -19,8 +19,8 @@ pub(crate) struct ValueChange {
 /// A place at which two values differ. A side that has nothing there is `None`.
 pub(super) struct Difference<'d> {
     pub path: Vec<Step>,
-    pub before: Option<&'d Delivery>,
-    pub after: Option<&'d Delivery>,
+    pub before: Option<&'d DeliveredValue>,
+    pub after: Option<&'d DeliveredValue>,
 }
 
 /// Finds the innermost places at which values differ.
@@ -33,8 +33,8 @@ pub(super) struct Differ {
 impl Differ {
     pub fn differences<'d>(
         &mut self,
-        before: Option<&'d Delivery>,
-        after: Option<&'d Delivery>,
+        before: Option<&'d DeliveredValue>,
+        after: Option<&'d DeliveredValue>,
     ) -> Vec<Difference<'d>> {
         let mut found = Vec::new();
         self.search(&mut Vec::new(), before, after, &mut found);
@@ -44,8 +44,8 @@ impl Differ {
     fn search<'d>(
         &mut self,
         path: &mut Vec<Step>,
-        before: Option<&'d Delivery>,
-        after: Option<&'d Delivery>,
+        before: Option<&'d DeliveredValue>,
+        after: Option<&'d DeliveredValue>,
         found: &mut Vec<Difference<'d>>,
     ) {
         match (before, after) {
@@ -68,33 +68,34 @@ impl Differ {
         }
     }
 
-    fn is_new(&mut self, old: &Delivery, new: &Delivery) -> bool {
+    fn is_new(&mut self, old: &DeliveredValue, new: &DeliveredValue) -> bool {
         !old.is_large_structure() || self.searched.insert([old.fingerprint(), new.fingerprint()])
     }
 }
 
 /// What differs on one stack: inputs, providers' settings, and the names and types of resources.
-pub(crate) fn value_changes(before: &Deliveries<'_>, after: &Deliveries<'_>) -> Vec<ValueChange> {
+pub(crate) fn value_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<ValueChange> {
     let (mut changes, mut differ) = (resource_changes(before, after), Differ::default());
     let counterparts = Counterparts::by_name(before.program, after.program);
     let kept = counterparts.pairs().map(|(new, old)| {
-        (&after.program.receivers[new], old.and_then(|old| before.of(old)), after.of(new))
+        (&after.program.input_groups[new], old.and_then(|old| before.of(old)), after.of(new))
     });
     let lost = counterparts
         .lost(before.program)
         .into_iter()
-        .map(|old| (&before.program.receivers[old], before.of(old), None));
-    for (receiver, old, new) in
-        kept.chain(lost).filter(|(receiver, ..)| !matches!(receiver.part, ReceiverPart::Label(_)))
+        .map(|old| (&before.program.input_groups[old], before.of(old), None));
+    for (input_group, old, new) in kept
+        .chain(lost)
+        .filter(|(input_group, ..)| !matches!(input_group.part, InputGroupPart::Label(_)))
     {
         for difference in differ.differences(old, new) {
-            changes.push(change(receiver.describe(&difference.path), &difference));
+            changes.push(change(input_group.describe(&difference.path), &difference));
         }
     }
     let (old, new) = (settings_of(before), settings_of(after));
     for key in OrderedSet::from_iter(old.keys().chain(new.keys())) {
         for difference in differ.differences(old.get(key), new.get(key)) {
-            let name = Address::whole(key).join(&difference.path).text(after.program.project.name);
+            let name = KeyPath::whole(key).join(&difference.path).text(after.program.project.name);
             changes
                 .push(change(format!("the provider's setting `{}`", shorten(&name)), &difference));
         }
@@ -102,7 +103,7 @@ pub(crate) fn value_changes(before: &Deliveries<'_>, after: &Deliveries<'_>) -> 
     changes
 }
 
-fn resource_changes(before: &Deliveries<'_>, after: &Deliveries<'_>) -> Vec<ValueChange> {
+fn resource_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<ValueChange> {
     let (old, new) = (before.resource_identities(), after.resource_identities());
     let show = |identity: Option<&(&str, &str)>| {
         identity.map_or("nothing".to_owned(), |(token, name)| {
@@ -138,9 +139,9 @@ fn change(subject: String, difference: &Difference<'_>) -> ValueChange {
         return ValueChange { subject, before, after };
     }
     // Neither value can be shown, so say what is known of them.
-    let [old_type, new_type] = sides.map(|value| match value.and_then(Delivery::primitive) {
+    let [old_type, new_type] = sides.map(|value| match value.and_then(DeliveredValue::primitive) {
         Some(primitive) => Type::from(primitive).with_article(),
-        None if value.is_some_and(Delivery::is_structure) => "a structure".to_owned(),
+        None if value.is_some_and(DeliveredValue::is_structure) => "a structure".to_owned(),
         None => "the type that Pulumi guesses".to_owned(),
     });
     if old_type == new_type {

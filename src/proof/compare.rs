@@ -1,31 +1,31 @@
 //! Compares what one input receives before and after a set of edits.
 
-use super::Harm;
+use super::ViolationKind;
 use crate::config::Step;
-use crate::deliver::{Delivery, Fingerprint, Identity, Marks};
-use crate::program::{Input, ReceiverId};
+use crate::eval::{DeliveredValue, Fingerprint, Identity, Marks};
+use crate::program::{Input, InputGroupId};
 use foldhash::HashSet;
 
 #[derive(Default)]
 pub(super) struct Comparison {
     /// Whether an input must receive what is meant, and may not stay as it was.
-    must_be_as_meant: bool,
+    must_be_as_intended: bool,
     /// Whether an input may go on failing. This is for a release on which the stack never ran.
     may_keep_failing: bool,
     /// The place that is being compared.
-    receiver: Option<ReceiverId>,
+    input_group: Option<InputGroupId>,
     path: Vec<Step>,
     /// Whether an older host lost a secret of this receiver before the edits too.
     was_garbled: bool,
     /// A structure that many inputs share is compared once. One that is only equal to another is
     /// compared again, since other edits have made it.
     seen: HashSet<(Option<Fingerprint>, Fingerprint, Identity)>,
-    pub harms: Vec<Harm>,
+    pub harms: Vec<ViolationKind>,
 }
 
 impl Comparison {
-    pub fn new(must_be_as_meant: bool) -> Self {
-        Self { must_be_as_meant, ..Self::default() }
+    pub fn new(must_be_as_intended: bool) -> Self {
+        Self { must_be_as_intended, ..Self::default() }
     }
 
     pub fn allowing_old_failures(self, may_keep_failing: bool) -> Self {
@@ -33,41 +33,52 @@ impl Comparison {
     }
 
     /// `after` is `None` when Pulumi no longer reaches the receiver.
-    pub fn receiver(
+    pub fn input_group(
         &mut self,
-        id: ReceiverId,
-        before: &Delivery,
-        meant: &Delivery,
-        after: Option<&Delivery>,
+        id: InputGroupId,
+        before: &DeliveredValue,
+        intended: &DeliveredValue,
+        after: Option<&DeliveredValue>,
     ) {
-        (self.receiver, self.was_garbled) = (Some(id), before.holds(Marks::GARBLED));
-        let Some(after) = after else { return self.note(Harm::Vanishes) };
-        self.values(Some(before), meant, after);
+        (self.input_group, self.was_garbled) = (Some(id), before.holds(Marks::GARBLED));
+        let Some(after) = after else { return self.note(ViolationKind::Vanishes) };
+        self.values(Some(before), intended, after);
         self.secrecy(before, after);
         if before != after {
-            self.secrecy(meant, after);
+            self.secrecy(intended, after);
         }
     }
 
     /// The same for an edit that may change the value, and must keep it as secret as it was.
-    pub fn secrecy_of_receiver(&mut self, id: ReceiverId, before: &Delivery, after: &Delivery) {
-        (self.receiver, self.was_garbled) = (Some(id), before.holds(Marks::GARBLED));
+    pub fn secrecy_of_input_group(
+        &mut self,
+        id: InputGroupId,
+        before: &DeliveredValue,
+        after: &DeliveredValue,
+    ) {
+        (self.input_group, self.was_garbled) = (Some(id), before.holds(Marks::GARBLED));
         self.secrecy(before, after);
     }
 
-    fn note(&mut self, harm: impl FnOnce(Input) -> Harm) {
-        let input = self.receiver.map(|receiver| Input { receiver, path: self.path.clone() });
+    fn note(&mut self, harm: impl FnOnce(Input) -> ViolationKind) {
+        let input =
+            self.input_group.map(|input_group| Input { input_group, path: self.path.clone() });
         self.harms.extend(input.map(harm));
     }
 
-    fn values(&mut self, before: Option<&Delivery>, wanted: &Delivery, after: &Delivery) {
+    fn values(
+        &mut self,
+        before: Option<&DeliveredValue>,
+        wanted: &DeliveredValue,
+        after: &DeliveredValue,
+    ) {
         if self.may_keep_failing
             && after.is(Marks::FAILED)
             && before.is_some_and(|before| before.is(Marks::FAILED))
         {
             return;
         }
-        let is_unchanged = before == Some(after) && !self.must_be_as_meant;
+        let is_unchanged = before == Some(after) && !self.must_be_as_intended;
 
         // `==` takes a large structure by its fingerprint, and here its parts are compared too.
         if (after == wanted || is_unchanged) && !after.is_large_structure() {
@@ -80,10 +91,10 @@ impl Comparison {
         if !has_same_parts {
             if !is_unchanged && after != wanted {
                 let (before, wanted, after) = (before.cloned(), wanted.clone(), after.clone());
-                self.note(|input| Harm::Changes { input, before, wanted, after });
+                self.note(|input| ViolationKind::Changes { input, before, wanted, after });
             }
         } else if self.seen.insert((
-            before.map(Delivery::fingerprint),
+            before.map(DeliveredValue::fingerprint),
             wanted.fingerprint(),
             after.identity(),
         )) {
@@ -97,7 +108,7 @@ impl Comparison {
         }
     }
 
-    fn secrecy(&mut self, before: &Delivery, after: &Delivery) {
+    fn secrecy(&mut self, before: &DeliveredValue, after: &DeliveredValue) {
         if !before.holds(Marks::SECRET)
             || after.is(Marks::SECRET | Marks::FAILED)
             || before.is(Marks::FAILED)
@@ -105,7 +116,7 @@ impl Comparison {
         {
             return;
         } else if before.is(Marks::SECRET) || !after.is_structure() {
-            return self.note(Harm::LosesSecrecy);
+            return self.note(ViolationKind::LosesSecrecy);
         }
         for (step, before) in before.steps().filter(|(_, part)| part.holds(Marks::SECRET)) {
             let after = after.part(&step);
@@ -121,14 +132,14 @@ mod tests {
     use super::*;
     use crate::config::parse_json;
 
-    fn of(json: &str) -> Delivery {
-        Delivery::from(&parse_json(json).unwrap())
+    fn of(json: &str) -> DeliveredValue {
+        DeliveredValue::from(&parse_json(json).unwrap())
     }
 
     fn comparison() -> Comparison {
-        let receiver =
-            crate::program::Program::sample("outputs: {a: 1}", "").receivers.all().first();
-        Comparison { receiver, ..Comparison::default() }
+        let input_group =
+            crate::program::Program::sample("outputs: {a: 1}", "").input_groups.all().first();
+        Comparison { input_group, ..Comparison::default() }
     }
 
     #[test]
@@ -149,7 +160,7 @@ mod tests {
 
     #[test]
     fn secrecy_may_spread_and_never_shrink() {
-        let part = Delivery::list([of("1").marked(Marks::SECRET), of("2")].into());
+        let part = DeliveredValue::list([of("1").marked(Marks::SECRET), of("2")].into());
         let (whole, none) = (of("[1, 2]").marked(Marks::SECRET), of("[1, 2]"));
         for (before, after, harmed) in
             [(&part, &whole, 0), (&none, &part, 0), (&whole, &part, 1), (&part, &none, 1)]

@@ -1,17 +1,17 @@
 //! Matches the receivers of an edited program with those that it had before.
 
 use crate::ids::IdList;
-use crate::program::{Input, Owner, Program, ReceiverId, ReceiverPart, Receivers};
+use crate::program::{Input, InputGroupId, InputGroupPart, InputGroups, Owner, Program};
 use foldhash::{HashMap, HashSet};
 use std::hash::Hash;
 
 /// For each receiver of the edited program, the one that it was before. `None` for a new one.
-pub(super) struct Counterparts(IdList<Receivers, Option<ReceiverId>>);
+pub(super) struct Counterparts(IdList<InputGroups, Option<InputGroupId>>);
 
 impl Counterparts {
     /// For an edit that keeps the order of resources, calls and outputs, and may change their names.
     pub fn by_position(before: &Program<'_>, after: &Program<'_>) -> Self {
-        Self::by(before, after, |program| program.receivers.map(|receiver| receiver.owner))
+        Self::by(before, after, |program| program.input_groups.map(|input_group| input_group.owner))
     }
 
     /// For an edit that keeps their names, and may add or move some.
@@ -19,14 +19,14 @@ impl Counterparts {
         Self::by(before, after, |program| {
             // Calls of one function are told apart by their order.
             let mut calls: HashMap<&str, HashSet<Owner>> = HashMap::default();
-            program.receivers.map(|receiver| {
+            program.input_groups.map(|input_group| {
                 let mut number = 0;
-                if let Owner::Function(_) = receiver.owner {
-                    let earlier = calls.entry(receiver.name).or_default();
-                    earlier.insert(receiver.owner);
+                if let Owner::Function(_) = input_group.owner {
+                    let earlier = calls.entry(input_group.name).or_default();
+                    earlier.insert(input_group.owner);
                     number = earlier.len();
                 }
-                (std::mem::discriminant(&receiver.owner), receiver.name.to_owned(), number)
+                (std::mem::discriminant(&input_group.owner), input_group.name.to_owned(), number)
             })
         })
     }
@@ -34,38 +34,38 @@ impl Counterparts {
     fn by<K: Eq + Hash>(
         before: &Program<'_>,
         after: &Program<'_>,
-        owners: impl Fn(&Program<'_>) -> IdList<Receivers, K>,
+        owners: impl Fn(&Program<'_>) -> IdList<InputGroups, K>,
     ) -> Self {
         let (old_owners, new_owners) = (owners(before), owners(after));
         let old = before
-            .receivers
+            .input_groups
             .with_ids()
-            .filter(|(_, receiver)| !matches!(receiver.part, ReceiverPart::Label(_)));
-        let old: HashMap<_, ReceiverId> =
-            old.map(|(id, receiver)| ((&old_owners[id], &receiver.part), id)).collect();
-        let mut counterparts = after.receivers.map(|_| None);
-        for (id, receiver) in after.receivers.with_ids() {
-            counterparts[id] = old.get(&(&new_owners[id], &receiver.part)).copied();
+            .filter(|(_, input_group)| !matches!(input_group.part, InputGroupPart::Label(_)));
+        let old: HashMap<_, InputGroupId> =
+            old.map(|(id, input_group)| ((&old_owners[id], &input_group.part), id)).collect();
+        let mut counterparts = after.input_groups.map(|_| None);
+        for (id, input_group) in after.input_groups.with_ids() {
+            counterparts[id] = old.get(&(&new_owners[id], &input_group.part)).copied();
         }
         Self(counterparts)
     }
 
     /// Each receiver of the edited program, with the one that it was.
-    pub fn pairs(&self) -> impl Iterator<Item = (ReceiverId, Option<ReceiverId>)> {
+    pub fn pairs(&self) -> impl Iterator<Item = (InputGroupId, Option<InputGroupId>)> {
         self.0.with_ids().map(|(new, old)| (new, *old))
     }
 
     /// The input that an input of the edited program was.
     pub fn old_input(&self, input: &Input) -> Option<Input> {
-        Some(Input { receiver: self.0[input.receiver]?, path: input.path.clone() })
+        Some(Input { input_group: self.0[input.input_group]?, path: input.path.clone() })
     }
 
     /// The receivers of the old program that the edited one lacks.
-    pub fn lost(&self, before: &Program<'_>) -> Vec<ReceiverId> {
-        let kept: HashSet<&ReceiverId> = self.0.iter().flatten().collect();
-        let receivers = before.receivers.with_ids();
-        let lost = receivers.filter(|(id, receiver)| {
-            !matches!(receiver.part, ReceiverPart::Label(_)) && !kept.contains(id)
+    pub fn lost(&self, before: &Program<'_>) -> Vec<InputGroupId> {
+        let kept: HashSet<&InputGroupId> = self.0.iter().flatten().collect();
+        let input_groups = before.input_groups.with_ids();
+        let lost = input_groups.filter(|(id, input_group)| {
+            !matches!(input_group.part, InputGroupPart::Label(_)) && !kept.contains(id)
         });
         lost.map(|(id, _)| id).collect()
     }

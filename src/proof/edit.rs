@@ -1,9 +1,9 @@
 //! The one proof for every edit to a project's own files, on all that reads them.
 
-use super::{Objection, Proof, Standard, affected_readers};
+use super::{Proof, ProofGoal, Violation, affected_readers};
 use crate::config::{File, Files, Key, Layout, Project, Shape, literal};
-use crate::deliver::{Config, deliver};
-use crate::infer::{Assumptions, Survey};
+use crate::eval::{Config, evaluate};
+use crate::infer::{Analysis, Assumptions};
 use crate::program::Program;
 use crate::text::{on_stacks, shorten};
 
@@ -28,7 +28,7 @@ const STACK_SETUP: [&str; 4] = ["environment", "secretsprovider", "encryptedkey"
 
 /// What an edit means to change.
 pub(crate) struct EditProof<'e> {
-    pub standard: Standard,
+    pub standard: ProofGoal,
     pub assumptions: &'e Assumptions,
     /// A default that every stack overrides still applies to the next stack.
     pub changes_a_default: bool,
@@ -38,9 +38,9 @@ pub(crate) struct EditProof<'e> {
 }
 
 /// Why an edit may not be made.
-pub(crate) enum Rejection<'a, D> {
+pub(crate) enum EditRejection<'a, D> {
     /// What it would do to the project's own stacks. This is never empty.
-    Objections(Vec<Objection<'a>>),
+    Violations(Vec<Violation<'a>>),
     /// It would harm another project, or there is no way to tell what it would do.
     Refused {
         /// Completes "the fix is withheld, since".
@@ -49,7 +49,7 @@ pub(crate) enum Rejection<'a, D> {
     },
 }
 
-impl<'a, D: Default> Rejection<'a, D> {
+impl<'a, D: Default> EditRejection<'a, D> {
     fn refused(reason: String) -> Self {
         Self::Refused { reason, details: D::default() }
     }
@@ -57,8 +57,8 @@ impl<'a, D: Default> Rejection<'a, D> {
     /// The first reason, as a clause.
     pub fn explain(self, program: &Program<'_>) -> String {
         match self {
-            Self::Objections(objections) => {
-                objections.iter().take(1).map(|objection| objection.explain(program)).collect()
+            Self::Violations(violations) => {
+                violations.iter().take(1).map(|violation| violation.explain(program)).collect()
             }
             Self::Refused { reason, .. } => reason,
         }
@@ -67,7 +67,7 @@ impl<'a, D: Default> Rejection<'a, D> {
 
 impl<'e> EditProof<'e> {
     /// The proof of an edit that no fix has planned.
-    pub fn new(standard: Standard, assumptions: &'e Assumptions, failures: FailuresOf) -> Self {
+    pub fn new(standard: ProofGoal, assumptions: &'e Assumptions, failures: FailuresOf) -> Self {
         Self {
             standard,
             assumptions,
@@ -83,8 +83,8 @@ impl<'e> EditProof<'e> {
         &self,
         before: &'a Program<'a>,
         edited: &Files,
-        detail: impl Fn(&Program<'_>, &[Objection<'_>], &str) -> D,
-    ) -> Result<(), Rejection<'a, D>> {
+        detail: impl Fn(&Program<'_>, &[Violation<'_>], &str) -> D,
+    ) -> Result<(), EditRejection<'a, D>> {
         self.prove_for_project(before, &before.with_files(edited))?;
         self.prove_for_other_readers(before.project.files, edited, detail)
     }
@@ -94,16 +94,16 @@ impl<'e> EditProof<'e> {
         &self,
         original: &Files,
         edited: &Files,
-        detail: impl Fn(&Program<'_>, &[Objection<'_>], &str) -> D,
-    ) -> Result<(), Rejection<'a, D>> {
+        detail: impl Fn(&Program<'_>, &[Violation<'_>], &str) -> D,
+    ) -> Result<(), EditRejection<'a, D>> {
         for (old, new) in affected_readers(original, edited) {
             let [old, new] = [old, new].map(Files::on_its_own);
             let before = &Program::of_files(&old);
-            let assumptions = Assumptions::binding_unseen_values(&Survey::of(before, None));
-            let standard = if self.standard == Standard::Identical {
+            let assumptions = Assumptions::binding_unseen_values(&Analysis::of(before, None));
+            let standard = if self.standard == ProofGoal::Identical {
                 self.standard
             } else {
-                Standard::for_source(before)
+                ProofGoal::for_source(before)
             };
             let proof = EditProof::new(standard, &assumptions, self.failures);
             let Err(rejection) = proof.prove_for_project::<()>(before, &before.with_files(&new))
@@ -116,10 +116,10 @@ impl<'e> EditProof<'e> {
                 shorten(before.project.name)
             );
             let details = match rejection {
-                Rejection::Objections(objections) => detail(before, &objections, &reason),
-                Rejection::Refused { .. } => D::default(),
+                EditRejection::Violations(violations) => detail(before, &violations, &reason),
+                EditRejection::Refused { .. } => D::default(),
             };
-            return Err(Rejection::Refused { reason, details });
+            return Err(EditRejection::Refused { reason, details });
         }
         Ok(())
     }
@@ -128,11 +128,11 @@ impl<'e> EditProof<'e> {
         &self,
         before: &'a Program<'a>,
         after: &Program<'_>,
-    ) -> Result<(), Rejection<'a, D>> {
+    ) -> Result<(), EditRejection<'a, D>> {
         if let Some(reason) =
             unseen_reader(before, after).or_else(|| self.changed_setup(before, after))
         {
-            return Err(Rejection::refused(reason));
+            return Err(EditRejection::refused(reason));
         }
         let (old, new) = (&before.project, &after.project);
         let failures = |program: &Program<'_>| {
@@ -143,7 +143,7 @@ impl<'e> EditProof<'e> {
 
         let pairs = old.stacks.iter().zip(&new.stacks).enumerate();
         let pairs =
-            pairs.filter(|(index, _)| self.standard != Standard::Repaired || was_deployed(*index));
+            pairs.filter(|(index, _)| self.standard != ProofGoal::Repaired || was_deployed(*index));
         let mut stacks = Vec::from_iter(pairs.map(|(_, pair)| pair));
         if self.changes_a_default {
             stacks.push((&old.defaults, &new.defaults));
@@ -151,19 +151,19 @@ impl<'e> EditProof<'e> {
         if self.holds_for_any_values {
             stacks.push((old.any_values(), new.any_values()));
         }
-        let objections =
-            Proof::new(before, after, self.assumptions, self.standard).objections(&stacks);
-        if !objections.is_empty() {
-            return Err(Rejection::Objections(objections));
+        let violations =
+            Proof::new(before, after, self.assumptions, self.standard).violations(&stacks);
+        if !violations.is_empty() {
+            return Err(EditRejection::Violations(violations));
         }
 
         new_failure(after, failures(after), was_deployed)
-            .map_or(Ok(()), |reason| Err(Rejection::refused(reason)))
+            .map_or(Ok(()), |reason| Err(EditRejection::refused(reason)))
     }
 
     /// The correction of a typo such as `bakend` or `enviroment` has effects that no file shows.
     fn changed_setup(&self, before: &Program<'_>, after: &Program<'_>) -> Option<String> {
-        if self.standard != Standard::Repaired {
+        if self.standard != ProofGoal::Repaired {
             return None;
         }
         let (old, new) = (before.project.files, after.project.files);
@@ -182,7 +182,7 @@ impl<'e> EditProof<'e> {
         let deploys = project
             .stacks
             .iter()
-            .any(|stack| !deliver(before, stack, project.releases.judged).fails());
+            .any(|stack| !evaluate(before, stack, project.releases.primary).fails());
         deploys
             .then(|| format!("the files do not show what Pulumi would do with the new `{field}`"))
     }
@@ -223,7 +223,8 @@ fn unseen_reader(before: &Program<'_>, after: &Program<'_>) -> Option<String> {
     let defaults = (&old.defaults, &new.defaults);
     let changed: &Key =
         old.stacks.iter().zip(&new.stacks).chain([defaults]).find_map(|(old, new)| {
-            let (old, new) = (Config::judged(before, old), Config::judged(after, new));
+            let (old, new) =
+                (Config::on_primary_release(before, old), Config::on_primary_release(after, new));
             keys.iter().find(|key| old.setting(key) != new.setting(key))
         })?;
     Some(format!(

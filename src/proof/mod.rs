@@ -1,7 +1,7 @@
 //! The proof of an edit: what Pulumi delivers before and after it, compared.
 //!
 //! Every edit to a project's own files passes through [`EditProof`]: fixes, typo corrections, upkeep
-//! of bindings, `init` and rename. The edit states what it means to change, as a [`Standard`]. For
+//! of bindings, `init` and rename. The edit states what it means to change, as a [`ProofGoal`]. For
 //! example, a binding for `${version}` may turn 1.3 into `"1.30"`, because that is the intended
 //! value, while a rename may change nothing at all.
 //!
@@ -11,15 +11,15 @@ mod changes;
 mod compare;
 mod counterparts;
 mod edit;
-mod objection;
+mod failures;
 mod prove;
 mod readers;
 mod repair;
 mod settings;
-mod stops;
+mod violation;
 
 pub(crate) use changes::{ValueChange, value_changes};
-pub(crate) use edit::{EditProof, FailuresOf, Rejection, new_failure};
-pub(crate) use objection::{Harm, Objection};
-pub(crate) use prove::{Baseline, Proof, Standard};
+pub(crate) use edit::{EditProof, EditRejection, FailuresOf, new_failure};
+pub(crate) use prove::{Baseline, Proof, ProofGoal};
 pub(crate) use readers::affected_readers;
+pub(crate) use violation::{Violation, ViolationKind};

@@ -3,20 +3,20 @@
 
 use super::compare::Comparison;
 use super::counterparts::Counterparts;
+use super::failures::{new_ambiguities, new_failures, with_causes};
 use super::repair::harms_of_repair;
 use super::settings::harmed_settings;
-use super::stops::{new_ambiguities, new_stops, with_causes};
-use super::{Harm, Objection};
+use super::{Violation, ViolationKind};
 use crate::config::{Key, Release, Stack};
-use crate::deliver::{Cause, Deliveries, Marks, Received, deliver};
-use crate::infer::{Assumptions, Meant, Needs};
+use crate::eval::{Evaluation, FailureCause, Marks, Received, evaluate};
+use crate::infer::{Assumptions, IntendedInputs, TypeResolver};
 use crate::parallel;
 use crate::program::{Input, Program, Reference};
 use foldhash::HashSet;
 
 /// What the edited program is held to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Standard {
+pub(crate) enum ProofGoal {
     /// Pulumi must not stop for anything new, other than a key that has no value.
     Runs,
     /// The edit changes values on purpose, as the correction of a typo does. A stack that deploys
@@ -32,7 +32,7 @@ pub(crate) enum Standard {
     Exact,
 }
 
-impl Standard {
+impl ProofGoal {
     /// For edits to the files that people keep.
     pub fn for_source(program: &Program<'_>) -> Self {
         if program.project.shape.is_resolved() {
@@ -48,14 +48,18 @@ pub(crate) type StackPair<'p, 'a> = (&'a Stack<'a>, &'p Stack<'p>);
 
 /// The side of a proof that no edit changes, for one stack on the judged release.
 pub(crate) struct Baseline<'n, 'a> {
-    needs: &'n Needs<'a>,
-    before: &'n Deliveries<'a>,
-    meant: Meant,
+    needs: &'n TypeResolver<'a>,
+    before: &'n Evaluation<'a>,
+    intended: IntendedInputs,
 }
 
 impl<'n, 'a> Baseline<'n, 'a> {
-    pub fn of(before: &'n Deliveries<'a>, needs: &'n Needs<'a>, assumptions: &Assumptions) -> Self {
-        Self { needs, before, meant: Meant::of(before, needs, assumptions) }
+    pub fn of(
+        before: &'n Evaluation<'a>,
+        needs: &'n TypeResolver<'a>,
+        assumptions: &Assumptions,
+    ) -> Self {
+        Self { needs, before, intended: IntendedInputs::of(before, needs, assumptions) }
     }
 }
 
@@ -63,11 +67,11 @@ pub(crate) struct Proof<'p, 'a> {
     before: &'a Program<'a>,
     after: &'p Program<'p>,
     assumptions: &'p Assumptions,
-    standard: Standard,
+    standard: ProofGoal,
     /// Those besides the judged one.
     other_releases: Vec<Release>,
     counterparts: Counterparts,
-    edited_needs: Needs<'p>,
+    edited_needs: TypeResolver<'p>,
 }
 
 impl<'p, 'a: 'p> Proof<'p, 'a> {
@@ -75,14 +79,14 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         before: &'a Program<'a>,
         after: &'p Program<'p>,
         assumptions: &'p Assumptions,
-        standard: Standard,
+        standard: ProofGoal,
     ) -> Self {
         let mut other_releases = before.project.releases.proven();
         other_releases.retain(|release| {
-            *release != before.project.releases.judged && before.runs_on(*release)
+            *release != before.project.releases.primary && before.runs_on(*release)
         });
         let counterparts = match standard {
-            Standard::Repaired => Counterparts::by_name(before, after),
+            ProofGoal::Repaired => Counterparts::by_name(before, after),
             _ => Counterparts::by_position(before, after),
         };
         // The threads of `objections` would each work these out.
@@ -94,20 +98,21 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             standard,
             other_releases,
             counterparts,
-            edited_needs: Needs::new(&after.project),
+            edited_needs: TypeResolver::new(&after.project),
         }
     }
 
-    pub fn on_the_judged_release_only(self) -> Self {
+    pub fn on_the_primary_release_only(self) -> Self {
         Self { other_releases: Vec::new(), ..self }
     }
 
     /// Those on the judged release come first.
-    pub fn objections(&self, stacks: &[StackPair<'p, 'a>]) -> Vec<Objection<'a>> {
-        let needs = Needs::on(&self.before.project, stacks.iter().map(|(before, _)| *before));
+    pub fn violations(&self, stacks: &[StackPair<'p, 'a>]) -> Vec<Violation<'a>> {
+        let needs =
+            TypeResolver::on(&self.before.project, stacks.iter().map(|(before, _)| *before));
         let by_stack = parallel::map(stacks, self.before.references.len(), |&(stack, edited)| {
-            let before = deliver(self.before, stack, self.before.project.releases.judged);
-            self.objections_on(Baseline::of(&before, &needs, self.assumptions), edited)
+            let before = evaluate(self.before, stack, self.before.project.releases.primary);
+            self.violations_on(Baseline::of(&before, &needs, self.assumptions), edited)
         });
         self.completed(
             by_stack.into_iter().flatten().collect(),
@@ -116,102 +121,111 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
     }
 
     /// The same for one stack whose file is not edited, and whose baseline was computed meanwhile.
-    pub fn objections_against(&self, baseline: Baseline<'_, 'a>) -> Vec<Objection<'a>> {
+    pub fn violations_against(&self, baseline: Baseline<'_, 'a>) -> Vec<Violation<'a>> {
         let stack = baseline.before.config.stack;
-        self.completed(self.objections_on(baseline, stack), Some(stack))
+        self.completed(self.violations_on(baseline, stack), Some(stack))
     }
 
     /// Adds the objections that hold on any stack.
     fn completed(
         &self,
-        mut objections: Vec<Objection<'a>>,
+        mut violations: Vec<Violation<'a>>,
         first: Option<&'a Stack<'a>>,
-    ) -> Vec<Objection<'a>> {
-        let judged = self.before.project.releases.judged;
-        objections.sort_by_key(|objection| objection.release != judged);
+    ) -> Vec<Violation<'a>> {
+        let judged = self.before.project.releases.primary;
+        violations.sort_by_key(|violation| violation.release != judged);
         if let Some(stack) = first {
-            let harms =
-                self.newly_stripped().into_iter().map(Harm::Strips).chain(self.lost_receivers());
-            objections.extend(harms.map(|harm| Objection { stack, release: judged, harm }));
+            let harms = self
+                .newly_stripped()
+                .into_iter()
+                .map(ViolationKind::Strips)
+                .chain(self.lost_input_groups());
+            violations.extend(harms.map(|harm| Violation { stack, release: judged, kind: harm }));
         }
-        objections
+        violations
     }
 
-    fn objections_on(
+    fn violations_on(
         &self,
-        Baseline { needs, before, meant }: Baseline<'_, 'a>,
+        Baseline { needs, before, intended }: Baseline<'_, 'a>,
         edited: &'p Stack<'p>,
-    ) -> Vec<Objection<'a>> {
-        let (stack, judged) = (before.config.stack, self.before.project.releases.judged);
-        let (weight, after) = (self.before.references.len(), deliver(self.after, edited, judged));
-        let first = self.harms(before, &meant, &after, needs);
+    ) -> Vec<Violation<'a>> {
+        let (stack, judged) = (before.config.stack, self.before.project.releases.primary);
+        let (weight, after) = (self.before.references.len(), evaluate(self.after, edited, judged));
+        let first = self.harms(before, &intended, &after, needs);
         parallel::discard(weight, after.received);
         let is_alike_everywhere =
-            first.is_empty() && !meant.depends_on_release && self.after.is_constant();
+            first.is_empty() && !intended.depends_on_release && self.after.is_constant();
         let other_releases = if is_alike_everywhere { &[][..] } else { &self.other_releases };
         let others = parallel::map(other_releases, weight, |&release| {
-            let after = deliver(self.after, edited, release);
-            if !meant.depends_on_release
+            let after = evaluate(self.after, edited, release);
+            if !intended.depends_on_release
                 && self.aims_at_intended_values()
-                && self.is_just_as_meant(&after, &meant)
+                && self.is_just_as_intended(&after, &intended)
             {
                 return Vec::new();
             }
-            let before = deliver(self.before, stack, release);
-            self.harms(&before, &Meant::of(&before, needs, self.assumptions), &after, needs)
+            let before = evaluate(self.before, stack, release);
+            self.harms(
+                &before,
+                &IntendedInputs::of(&before, needs, self.assumptions),
+                &after,
+                needs,
+            )
         });
-        parallel::discard(weight, meant);
+        parallel::discard(weight, intended);
         let by_release =
             std::iter::once((judged, first)).chain(other_releases.iter().copied().zip(others));
         by_release
             .flat_map(|(release, harms)| {
-                harms.into_iter().map(move |harm| Objection { stack, release, harm })
+                harms.into_iter().map(move |harm| Violation { stack, release, kind: harm })
             })
             .collect()
     }
 
     fn aims_at_intended_values(&self) -> bool {
-        !matches!(self.standard, Standard::Repaired | Standard::Identical)
+        !matches!(self.standard, ProofGoal::Repaired | ProofGoal::Identical)
     }
 
     /// True if every input has its intended value, in which case the old program need not be evaluated.
-    fn is_just_as_meant(&self, after: &Deliveries<'_>, meant: &Meant) -> bool {
+    fn is_just_as_intended(&self, after: &Evaluation<'_>, intended: &IntendedInputs) -> bool {
         let comparison = Comparison::new(true);
-        after.stops.is_empty()
+        after.failures.is_empty()
             && after.ambiguities.is_empty()
             && self
-                .compare(comparison, &meant.received, &meant.received, &after.received)
+                .compare(comparison, &intended.received, &intended.received, &after.received)
                 .is_empty()
     }
 
     fn harms(
         &self,
-        before: &Deliveries<'a>,
-        meant: &Meant,
-        after: &Deliveries<'p>,
-        needs: &Needs<'a>,
-    ) -> Vec<Harm> {
-        let mut harms = if self.standard == Standard::Repaired {
+        before: &Evaluation<'a>,
+        intended: &IntendedInputs,
+        after: &Evaluation<'p>,
+        needs: &TypeResolver<'a>,
+    ) -> Vec<ViolationKind> {
+        let mut harms = if self.standard == ProofGoal::Repaired {
             harms_of_repair(before, after, &self.counterparts)
         } else {
-            new_stops(before, after, &self.counterparts)
+            new_failures(before, after, &self.counterparts)
         };
-        let is_judged = before.config.release == self.before.project.releases.judged;
-        let cannot_run = || meant.received.iter().flatten().any(|value| value.holds(Marks::FAILED));
-        let comparison = Comparison::new(self.standard == Standard::Exact && is_judged)
-            .allowing_old_failures(!is_judged);
+        let is_primary = before.config.release == self.before.project.releases.primary;
+        let cannot_run =
+            || intended.received.iter().flatten().any(|value| value.holds(Marks::FAILED));
+        let comparison = Comparison::new(self.standard == ProofGoal::Exact && is_primary)
+            .allowing_old_failures(!is_primary);
         match self.standard {
-            Standard::Runs => {
+            ProofGoal::Runs => {
                 harms.retain(
-                    |harm| !matches!(harm, Harm::Stops(stop) if stop.cause == Cause::Missing),
+                    |harm| !matches!(harm, ViolationKind::Stops(failure) if failure.cause == FailureCause::Missing),
                 );
                 return harms;
             }
-            Standard::Repaired => {
+            ProofGoal::Repaired => {
                 harms.extend(self.lost_secrecy(before, after));
                 return harms;
             }
-            Standard::Identical => {
+            ProofGoal::Identical => {
                 harms.extend(self.compare(
                     comparison,
                     &before.received,
@@ -220,40 +234,40 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
                 ));
                 let [old, new] = [before.resource_identities(), after.resource_identities()]
                     .map(|all| Vec::from_iter(all.into_values()));
-                harms
-                    .extend((old != new).then(|| {
-                        Harm::Other("a resource would be replaced or deleted".to_owned())
-                    }));
+                harms.extend((old != new).then(|| {
+                    ViolationKind::Other("a resource would be replaced or deleted".to_owned())
+                }));
                 if self.before.project.shape.is_resolved() {
-                    let new = Meant::of(after, &self.edited_needs, self.assumptions).received;
+                    let new =
+                        IntendedInputs::of(after, &self.edited_needs, self.assumptions).received;
                     harms.extend(self.compare(
                         Comparison::new(false),
-                        &meant.received,
-                        &meant.received,
+                        &intended.received,
+                        &intended.received,
                         &new,
                     ));
                 }
             }
-            Standard::Exact if !is_judged && cannot_run() => return Vec::new(),
-            Standard::Exact | Standard::Unharmed => harms.extend(self.compare(
+            ProofGoal::Exact if !is_primary && cannot_run() => return Vec::new(),
+            ProofGoal::Exact | ProofGoal::Unharmed => harms.extend(self.compare(
                 comparison,
                 &before.received,
-                &meant.received,
+                &intended.received,
                 &after.received,
             )),
-            Standard::UnharmedOnceRendered => {
+            ProofGoal::UnharmedOnceRendered => {
                 let nothing = Assumptions::default();
-                let old = Meant::of(before, needs, &nothing).received;
-                let new = Meant::of(after, &self.edited_needs, &nothing).received;
-                harms.extend(self.compare(comparison, &old, &meant.received, &new));
+                let old = IntendedInputs::of(before, needs, &nothing).received;
+                let new = IntendedInputs::of(after, &self.edited_needs, &nothing).received;
+                harms.extend(self.compare(comparison, &old, &intended.received, &new));
             }
         }
-        if self.standard != Standard::Exact && is_judged {
+        if self.standard != ProofGoal::Exact && is_primary {
             harms.extend(harmed_settings(before, after, self.standard, self.assumptions));
         }
         let mut harms = with_causes(harms);
         // The host's check never saw a program with placeholders, so there is nothing to compare with.
-        if self.standard != Standard::Exact
+        if self.standard != ProofGoal::Exact
             || !self.before.references.iter().any(Reference::is_placeholder)
         {
             harms.extend(new_ambiguities(before, after, &self.counterparts));
@@ -265,39 +279,40 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         &self,
         mut comparison: Comparison,
         old: &Received,
-        meant: &Received,
+        intended: &Received,
         new: &Received,
-    ) -> Vec<Harm> {
+    ) -> Vec<ViolationKind> {
         for (new_id, counterpart) in self.counterparts.pairs() {
             if let Some(id) = counterpart
-                && let (Some(old), Some(meant)) = (&old[id], &meant[id])
+                && let (Some(old), Some(intended)) = (&old[id], &intended[id])
             {
-                comparison.receiver(id, old, meant, new[new_id].as_ref());
+                comparison.input_group(id, old, intended, new[new_id].as_ref());
             }
         }
         comparison.harms
     }
 
-    fn lost_secrecy(&self, before: &Deliveries<'_>, after: &Deliveries<'_>) -> Vec<Harm> {
+    fn lost_secrecy(&self, before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<ViolationKind> {
         let mut comparison = Comparison::default();
         for (new_id, counterpart) in self.counterparts.pairs() {
             if let Some(id) = counterpart
                 && let (Some(old), Some(new)) = (before.of(id), after.of(new_id))
             {
-                comparison.secrecy_of_receiver(id, old, new);
+                comparison.secrecy_of_input_group(id, old, new);
             }
         }
         comparison.harms
     }
 
     /// Only a repair may take a receiver out of the program, as when it moves a block.
-    fn lost_receivers(&self) -> Vec<Harm> {
+    fn lost_input_groups(&self) -> Vec<ViolationKind> {
         let lost = self
             .counterparts
             .lost(self.before)
             .into_iter()
-            .filter(|_| self.standard != Standard::Repaired);
-        lost.map(|receiver| Harm::Vanishes(Input { receiver, path: Vec::new() })).collect()
+            .filter(|_| self.standard != ProofGoal::Repaired);
+        lost.map(|input_group| ViolationKind::Vanishes(Input { input_group, path: Vec::new() }))
+            .collect()
     }
 
     fn newly_stripped(&self) -> Vec<Key> {
@@ -324,13 +339,13 @@ mod tests {
         let [before, after] = [before, after]
             .map(|outputs| Program::sample(&format!("{head}\noutputs: {outputs}"), "k: '1.10'"));
         let assumptions = &Assumptions::default();
-        let proof = Proof::new(before, after, assumptions, Standard::Unharmed);
-        let objections = proof.objections(&[(&before.project.stacks[0], &after.project.stacks[0])]);
-        let current = objections.iter().filter(|objection| objection.release == Release::CURRENT);
+        let proof = Proof::new(before, after, assumptions, ProofGoal::Unharmed);
+        let violations = proof.violations(&[(&before.project.stacks[0], &after.project.stacks[0])]);
+        let current = violations.iter().filter(|violation| violation.release == Release::CURRENT);
         let mut kinds: Vec<_> = current
-            .map(|objection| match objection.harm {
-                Harm::Stops(_) => "stops",
-                Harm::Changes { .. } => "changes",
+            .map(|violation| match violation.kind {
+                ViolationKind::Stops(_) => "stops",
+                ViolationKind::Changes { .. } => "changes",
                 _ => "other",
             })
             .collect();
@@ -351,7 +366,7 @@ mod tests {
     }
 
     #[test]
-    fn pulumi_must_not_newly_stop() {
+    fn pulumi_must_not_newly_failure() {
         assert_eq!(harms("{free: '${k}'}", "{free: '${gone}'}"), ["stops"]);
         assert_eq!(harms("{free: '${gone}'}", "{free: '${gone}'}"), [""; 0]);
     }

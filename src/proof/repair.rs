@@ -3,25 +3,25 @@
 //! Such an edit has no intended values to compare with. But a stack that deploys today must go on
 //! deploying, with all of its resources.
 
-use super::Harm;
+use super::ViolationKind;
 use super::changes::Differ;
 use super::counterparts::Counterparts;
-use super::stops::new_stops;
-use crate::deliver::{Cause, Deliveries, Delivery, Mismatch, Origin, Stop};
-use crate::grammar::Reaction;
+use super::failures::new_failures;
+use crate::eval::{DeliveredValue, Evaluation, Failure, FailureCause, Mismatch, Origin};
+use crate::grammar::PulumiReaction;
 use crate::program::Input;
 use crate::text::shorten;
 use foldhash::HashSet;
 
 pub(super) fn harms_of_repair(
-    before: &Deliveries<'_>,
-    after: &Deliveries<'_>,
+    before: &Evaluation<'_>,
+    after: &Evaluation<'_>,
     counterparts: &Counterparts,
-) -> Vec<Harm> {
+) -> Vec<ViolationKind> {
     if is_broken_already(before, after) {
         return Vec::new();
     }
-    let mut harms = new_stops(before, after, counterparts);
+    let mut harms = new_failures(before, after, counterparts);
     let kept = after.resource_identities();
     let dropped = before.resource_identities().into_keys().filter(|name| !kept.contains_key(name));
     let dropped = dropped.map(|name| format!("the resource `{}` would be deleted", shorten(name)));
@@ -30,16 +30,19 @@ pub(super) fn harms_of_repair(
     let failures = likely_failures(after).filter(|reason| !known.contains(reason));
     let failures = failures.map(|reason| format!("Pulumi would stop, as {reason}"));
     harms.extend(
-        dropped.chain(failures).chain(untyped_inputs(before, after, counterparts)).map(Harm::Other),
+        dropped
+            .chain(failures)
+            .chain(untyped_inputs(before, after, counterparts))
+            .map(ViolationKind::Other),
     );
     harms
 }
 
 /// What stops Pulumi unless the plugin is newer than its built-in types, or a build step makes a file.
-fn likely_failures(deliveries: &Deliveries<'_>) -> impl Iterator<Item = String> {
-    let program = deliveries.program;
+fn likely_failures(evaluation: &Evaluation<'_>) -> impl Iterator<Item = String> {
+    let program = evaluation.program;
     let refused =
-        deliveries.mismatches.iter().filter(|mismatch| mismatch.reaction == Reaction::Stops);
+        evaluation.mismatches.iter().filter(|mismatch| mismatch.reaction == PulumiReaction::Fails);
     let refused = refused.map(|mismatch: &Mismatch<'_>| {
         let subject = mismatch.input.as_ref().map(|input| program.describe(input));
         mismatch.message(&subject.unwrap_or_default(), program.secrets())
@@ -48,7 +51,7 @@ fn likely_failures(deliveries: &Deliveries<'_>) -> impl Iterator<Item = String> 
         .tokens
         .iter()
         .filter_map(|token| Some(program.schema.catalogue_without(token)?.lack_of(token)));
-    let missing_files = deliveries.origins.iter().filter_map(|origin| {
+    let missing_files = evaluation.origins.iter().filter_map(|origin| {
         let Origin::Call(function, arguments) = origin else { return None };
         let path = arguments.first().filter(|_| function.reads_a_file())?;
         let folder = program.project.program.source.path.parent()?;
@@ -60,14 +63,14 @@ fn likely_failures(deliveries: &Deliveries<'_>) -> impl Iterator<Item = String> 
 
 /// Without a provider's types, nothing shows that Pulumi accepts a new input, or an old one in a new type.
 fn untyped_inputs(
-    before: &Deliveries<'_>,
-    after: &Deliveries<'_>,
+    before: &Evaluation<'_>,
+    after: &Evaluation<'_>,
     counterparts: &Counterparts,
 ) -> Vec<String> {
     let (program, mut differ, mut reasons) = (after.program, Differ::default(), Vec::new());
     for (id, old) in counterparts.pairs() {
-        let receiver = &program.receivers[id];
-        if !receiver.goes_to_provider() || program.fields(receiver).is_some() {
+        let input_group = &program.input_groups[id];
+        if !input_group.goes_to_provider() || program.fields(input_group).is_some() {
             continue;
         }
         let differences = differ.differences(old.and_then(|old| before.of(old)), after.of(id));
@@ -76,11 +79,11 @@ fn untyped_inputs(
                 !after.is_structure()
                     || !difference.path.is_empty()
                     || after.parts().next().is_some()
-            }) && difference.before.map(Delivery::type_name)
-                != difference.after.map(Delivery::type_name)
+            }) && difference.before.map(DeliveredValue::type_name)
+                != difference.after.map(DeliveredValue::type_name)
         });
         reasons.extend(retyped.map(|difference| {
-            let input = program.describe(&Input { receiver: id, path: difference.path });
+            let input = program.describe(&Input { input_group: id, path: difference.path });
             format!("without the types that `pyamlfix schema` saves, nothing shows that Pulumi accepts {input}")
         }));
     }
@@ -89,12 +92,11 @@ fn untyped_inputs(
 
 /// A stack that only lacks keys may get them from `--config`. So it counts as one that deploys,
 /// unless the edit is what supplies a missing key.
-fn is_broken_already(before: &Deliveries<'_>, after: &Deliveries<'_>) -> bool {
-    let missing = |stop: &&Stop| stop.cause == Cause::Missing;
+fn is_broken_already(before: &Evaluation<'_>, after: &Evaluation<'_>) -> bool {
+    let missing = |failure: &&Failure| failure.cause == FailureCause::Missing;
     let still_missing: HashSet<_> =
-        after.stops.iter().filter(missing).map(|stop| &stop.key).collect();
-    before
-        .stops
-        .iter()
-        .any(|stop| stop.is_fatal() && !(missing(&stop) && still_missing.contains(&stop.key)))
+        after.failures.iter().filter(missing).map(|failure| &failure.key).collect();
+    before.failures.iter().any(|failure| {
+        failure.is_fatal() && !(missing(&failure) && still_missing.contains(&failure.key))
+    })
 }

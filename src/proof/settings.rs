@@ -1,15 +1,15 @@
 //! Providers read their settings from the config, with no reference in the program.
 
 use super::changes::Differ;
-use super::{Harm, Standard};
-use crate::config::{Address, Key, Primitive};
-use crate::deliver::{Deliveries, Delivery};
+use super::{ProofGoal, ViolationKind};
+use crate::config::{Key, KeyPath, Primitive};
+use crate::eval::{DeliveredValue, Evaluation};
 use crate::infer::{Assumptions, wanted_setting};
 use crate::text::{OrderedMap, OrderedSet};
 
 /// Each setting that a provider or the engine gets on a stack. A scalar reaches them as text.
-pub(super) fn settings_of<'a>(deliveries: &Deliveries<'a>) -> OrderedMap<&'a Key, Delivery> {
-    let Deliveries { program, config, .. } = deliveries;
+pub(super) fn settings_of<'a>(evaluation: &Evaluation<'a>) -> OrderedMap<&'a Key, DeliveredValue> {
+    let Evaluation { program, config, .. } = evaluation;
     let keys = program
         .project
         .keys
@@ -20,11 +20,11 @@ pub(super) fn settings_of<'a>(deliveries: &Deliveries<'a>) -> OrderedMap<&'a Key
 
 /// The settings that would neither stay as they are, nor become what their provider needs.
 pub(super) fn harmed_settings(
-    before: &Deliveries<'_>,
-    after: &Deliveries<'_>,
-    standard: Standard,
+    before: &Evaluation<'_>,
+    after: &Evaluation<'_>,
+    standard: ProofGoal,
     assumptions: &Assumptions,
-) -> Vec<Harm> {
+) -> Vec<ViolationKind> {
     let (old, new) = (settings_of(before), settings_of(after));
     let mut harms = Vec::new();
     for key in OrderedSet::from_iter(old.keys().chain(new.keys())) {
@@ -32,9 +32,9 @@ pub(super) fn harmed_settings(
         if old == new {
             continue;
         }
-        let is_correction = standard != Standard::Identical && old.is_some() && new.is_some();
+        let is_correction = standard != ProofGoal::Identical && old.is_some() && new.is_some();
         // Quotes around a setting that is one scalar only keep it as it is written.
-        if is_correction && old.and_then(Delivery::primitive) == Some(Primitive::String) {
+        if is_correction && old.and_then(DeliveredValue::primitive) == Some(Primitive::String) {
             continue;
         }
         let wanted = is_correction
@@ -43,14 +43,14 @@ pub(super) fn harmed_settings(
         for difference in Differ::default().differences(old, new) {
             let wanted = wanted
                 .as_ref()
-                .and_then(|whole| difference.path.iter().try_fold(whole, Delivery::part));
+                .and_then(|whole| difference.path.iter().try_fold(whole, DeliveredValue::part));
             // A part that is only on one side has a key whose spelling was corrected.
             let is_respelt_key =
                 is_correction && (difference.before.is_none() || difference.after.is_none());
             if !is_respelt_key && (wanted.is_none() || wanted != difference.after) {
-                let address = Address::whole(key).join(&difference.path);
-                harms.push(Harm::ChangesSetting {
-                    address,
+                let key_path = KeyPath::whole(key).join(&difference.path);
+                harms.push(ViolationKind::ChangesSetting {
+                    key_path,
                     before: difference.before.cloned(),
                     after: difference.after.cloned(),
                 });

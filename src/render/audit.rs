@@ -5,12 +5,12 @@
 
 use super::hook::Sent;
 use super::output::{Destination, Proven};
-use crate::config::{Address, File, Hidden, Key, Lookup, Project, Role, Stack, json_node};
+use crate::config::{File, HiddenReason, Key, KeyPath, Lookup, Project, Role, Stack, json_node};
 use crate::diagnostic::Finding;
-use crate::infer::{Survey, sighting};
+use crate::infer::{Analysis, sighting};
 use crate::lint::{self, Context, Lint, unbindable_value};
 use crate::program::Program;
-use crate::proof::{Objection, Proof, Standard};
+use crate::proof::{Proof, ProofGoal, Violation};
 use crate::text::{Source, Span};
 use crate::yaml::quote;
 
@@ -23,9 +23,11 @@ pub(super) fn revealing_file(
     stack: &Stack<'_>,
     sent: &Sent<'_>,
 ) -> Option<File> {
-    let is_hidden = |key: &Key| match project.lookup(stack, &Address::whole(key)) {
+    let is_hidden = |key: &Key| match project.lookup(stack, &KeyPath::whole(key)) {
         // A secret inside a structure is always text, and only the file has the spelling of the rest.
-        Lookup::Written(written) if written.hidden == Some(Hidden::Secret) => stack.environment,
+        Lookup::Written(written) if written.hidden == Some(HiddenReason::Secret) => {
+            stack.environment
+        }
         other => other.hidden().is_some(),
     };
     let entry = |(key, text): (&Key, &&str)| {
@@ -68,10 +70,10 @@ pub(super) fn audit<'a>(
     output: Proven,
     revealed: &'a Stack<'a>,
 ) -> Result<File, Vec<Finding>> {
-    let survey = Survey::on(program, vec![revealed]);
-    let lints = lint::check_values(&Context::new(&survey).resolving());
+    let analysis = Analysis::on(program, vec![revealed]);
+    let lints = lint::check_values(&Context::new(&analysis).resolving());
     // The output need not be exact where the user has silenced an error.
-    let standard = if lints.is_empty() { Standard::Exact } else { Standard::Unharmed };
+    let standard = if lints.is_empty() { ProofGoal::Exact } else { ProofGoal::Unharmed };
     let faults = lint::silence(&program.project, lints);
     if !faults.is_empty() {
         return Err(faults.into_iter().map(|lint| without_revealed_lines(lint.finding)).collect());
@@ -79,8 +81,8 @@ pub(super) fn audit<'a>(
     let files = Destination::Hook.files(&program.project, output.file.clone());
     let after = program.read_natively(&files);
     let proof =
-        Proof::new(program, &after, &output.assumptions, standard).on_the_judged_release_only();
-    let wrong = wrong_inputs(program, &proof.objections(&[(revealed, revealed)]));
+        Proof::new(program, &after, &output.assumptions, standard).on_the_primary_release_only();
+    let wrong = wrong_inputs(program, &proof.violations(&[(revealed, revealed)]));
     let wrong = lint::silence(&program.project, wrong.into_iter().map(Lint::from).collect());
     if wrong.is_empty() {
         Ok(output.file)
@@ -95,10 +97,10 @@ fn without_revealed_lines(mut finding: Finding) -> Finding {
     finding
 }
 
-fn wrong_inputs(program: &Program<'_>, objections: &[Objection<'_>]) -> Vec<Finding> {
-    let findings = unbindable_value::for_objections(program, objections, |objection| {
+fn wrong_inputs(program: &Program<'_>, violations: &[Violation<'_>]) -> Vec<Finding> {
+    let findings = unbindable_value::for_violations(program, violations, |violation| {
         let input =
-            objection.input().map_or("an input".to_owned(), |input| program.describe(input));
+            violation.input().map_or("an input".to_owned(), |input| program.describe(input));
         format!("{input} would not receive its value as it is written")
     });
     let help = "give the value a key of its own, or store it in the type that the input takes";

@@ -5,8 +5,8 @@
 //! is why the names are sentences.
 
 use crate::bind::{Binder, assemble, call, reference_to, select};
-use crate::config::{Address, Primitive, RELEASES, Step, Written, is_secret};
-use crate::deliver::{Access, Config, Marks, print_scalar, read_scalar};
+use crate::config::{KeyPath, Primitive, RELEASES, Step, WrittenValue, is_secret};
+use crate::eval::{Access, Config, Marks, print_scalar, read_scalar};
 use crate::plan::Inlined;
 use crate::program::escape;
 use crate::text::OrderedMap;
@@ -35,7 +35,7 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
 
     pub fn add(&mut self, inlined: &Inlined, binder: &mut Binder<'_>) {
         // A secret is left out, so of JSON text with a secret inside only the other parts are compared.
-        let key = &inlined.address.key;
+        let key = &inlined.key_path.key;
         match self.config.project.whole_value(self.config.stack, key).written() {
             Some(whole)
                 if whole.node.scalar().is_some() && !self.config.secrets.hides_part_of(whole) =>
@@ -43,17 +43,22 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
                 self.add_scalar(inlined, whole, binder)
             }
             _ => {
-                if let Some(written) = self.config.lookup(&inlined.address).written() {
-                    self.add_structure(&inlined.address, written);
+                if let Some(written) = self.config.lookup(&inlined.key_path).written() {
+                    self.add_structure(&inlined.key_path, written);
                 }
             }
         }
     }
 
     /// An alias is used only where Pulumi's guess could hide a change, as from `1.10` to `1.1`.
-    fn add_scalar(&mut self, inlined: &Inlined, written: &Written<'_>, binder: &mut Binder<'_>) {
-        let key = &inlined.address.key;
-        let name = Address::whole(key).text(self.config.project.name);
+    fn add_scalar(
+        &mut self,
+        inlined: &Inlined,
+        written: &WrittenValue<'_>,
+        binder: &mut Binder<'_>,
+    ) {
+        let key = &inlined.key_path.key;
+        let name = KeyPath::whole(key).text(self.config.project.name);
         let exact =
             read_scalar(written, Access::Alias(Primitive::String), self.config.release.typing);
         let Some(Value::String(text)) = exact else { return };
@@ -67,21 +72,21 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
     }
 
     /// Inside a structure Pulumi guesses nothing. The secrets in it are left out.
-    fn add_structure(&mut self, address: &Address, written: &Written<'a>) {
+    fn add_structure(&mut self, key_path: &KeyPath, written: &WrittenValue<'a>) {
         let project = self.config.project.name;
-        let mut path = vec![Step::Field(address.key.short(project).into())];
-        path.extend(address.path.iter().cloned());
-        let value = self.config.convert(written, &mut address.clone());
+        let mut path = vec![Step::Field(key_path.key.short(project).into())];
+        path.extend(key_path.path.iter().cloned());
+        let value = self.config.convert(written, &mut key_path.clone());
         if !value.holds(Marks::SECRET) {
-            self.actual.insert(address.text(project), reference_to(&path));
+            self.actual.insert(key_path.text(project), reference_to(&path));
             self.expected.insert(
-                address.text(project),
+                key_path.text(project),
                 assemble(&value, &mut path).unwrap_or_else(|| reference_to(&path)),
             );
         } else if !is_secret(&written.node) {
             for (step, _) in value.steps() {
                 if let Some(part) = written.clone().step(&step) {
-                    self.add_structure(&address.join(&[step]), &part);
+                    self.add_structure(&key_path.join(&[step]), &part);
                 }
             }
         }
@@ -97,7 +102,7 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
     }
 }
 
-fn guess_can_hide_a_change(written: &Written<'_>, text: &str, inlined: &Inlined) -> bool {
+fn guess_can_hide_a_change(written: &WrittenValue<'_>, text: &str, inlined: &Inlined) -> bool {
     RELEASES.iter().any(|release| match read_scalar(written, Access::Native, release.typing) {
         Some(Value::String(guessed)) => guessed != text,
         Some(guessed) => {
@@ -124,9 +129,9 @@ mod tests {
                 crate::program::Program::sample("outputs: {it: '${k}'}", &format!("k: {value}"));
             let (project, reference) =
                 (&program.project, program.references.all().first().unwrap());
-            let address = project.address("k").unwrap();
-            let written = project.lookup(&project.stacks[0], &address).written().cloned().unwrap();
-            let inlined = Inlined { reference, address, is_text };
+            let key_path = project.key_path("k").unwrap();
+            let written = project.lookup(&project.stacks[0], &key_path).written().cloned().unwrap();
+            let inlined = Inlined { reference, key_path, is_text };
             assert_eq!(
                 guess_can_hide_a_change(&written, value.trim_matches('\''), &inlined),
                 needs_alias,

@@ -1,10 +1,10 @@
 //! Which references the output must change, and which it binds against later values.
 
 use crate::bind::Purpose;
-use crate::config::{Hidden, Key, Lookup};
-use crate::infer::{Arrival, Assumptions, Site, Survey, UseId};
-use crate::lint::is_meant_as_text;
-use crate::plan::{Planner, Standing, Task};
+use crate::config::{HiddenReason, Key, Lookup};
+use crate::infer::{Analysis, Assumptions, StackUse, UseId, UseSite};
+use crate::lint::is_intended_as_text;
+use crate::plan::{Planner, Priority, Task};
 use crate::program::{ReferenceId, Slot};
 use foldhash::HashSet;
 use std::cell::LazyCell;
@@ -15,38 +15,38 @@ pub(super) struct Demands<'s, 'a> {
     /// What the output is held to, whichever proposals are kept.
     pub assumptions: Assumptions,
     /// Sites that can be neither inlined nor bound, and why.
-    pub stuck: Vec<(Site<'s, 'a>, String)>,
+    pub stuck: Vec<(UseSite<'s, 'a>, String)>,
 }
 
 impl<'s, 'a> Demands<'s, 'a> {
     /// Missing and unconvertible values are left as they are, since the rules report them.
     pub fn of(planner: &Planner<'s, 'a>) -> Self {
-        let survey = planner.survey;
-        let wrong_on_oldest = LazyCell::new(|| survey.wrong_on_the_oldest_release());
+        let analysis = planner.analysis;
+        let wrong_on_oldest = LazyCell::new(|| analysis.wrong_on_the_oldest_release());
         let is_wrong_on_oldest = |id: &UseId| wrong_on_oldest.contains(id);
-        let not_only_for_text = LazyCell::new(|| not_only_for_text(survey));
+        let not_only_for_text = LazyCell::new(|| not_only_for_text(analysis));
         // A binding that all of a variable's readers need, and that changes no value in sight, harms none.
-        let may_harm_readers = |site: Site<'_, '_>| {
+        let may_harm_readers = |site: UseSite<'_, '_>| {
             site.reference().in_variable
                 && !site.is_placeholder()
                 && (not_only_for_text.contains(&site.reference().id)
-                    || site.arrivals().any(Arrival::is_wrong))
+                    || site.stack_uses().any(StackUse::is_wrong))
         };
         let (mut demands, mut changed) = (Self::default(), HashSet::default());
-        for site in survey.sites() {
-            let standing = |usual: Standing| {
-                if may_harm_readers(site) { Standing::Replaceable } else { usual }
+        for site in analysis.sites() {
+            let standing = |usual: Priority| {
+                if may_harm_readers(site) { Priority::Replaceable } else { usual }
             };
             if is_broken(site) {
                 demands.leave(site);
             } else if changed.contains(&site.reference().id) {
                 continue;
             } else if site.is_placeholder()
-                || site.arrivals().any(Arrival::is_wrong)
+                || site.stack_uses().any(StackUse::is_wrong)
                 || may_be_guessed_wrongly(planner, site)
                 || site.uses.iter().any(|used| is_wrong_on_oldest(&used.id))
             {
-                if demands.require(planner, site, standing(Standing::Required)) {
+                if demands.require(planner, site, standing(Priority::Required)) {
                     changed.insert(site.reference().id);
                 }
             // The hook runs again with any later value.
@@ -54,14 +54,14 @@ impl<'s, 'a> Demands<'s, 'a> {
                 && may_get_another_text(planner, site)
                 && let Ok(proposals) = planner.precautions(site)
             {
-                demands.tasks.push(Task { proposals, standing: standing(Standing::Precaution) });
+                demands.tasks.push(Task { proposals, standing: standing(Priority::BindingPolicy) });
                 changed.insert(site.reference().id);
             }
         }
         demands
     }
 
-    pub fn leave(&mut self, site: Site<'_, '_>) {
+    pub fn leave(&mut self, site: UseSite<'_, '_>) {
         self.assumptions.left.extend(site.uses.iter().map(|used| used.id));
     }
 
@@ -69,8 +69,8 @@ impl<'s, 'a> Demands<'s, 'a> {
     fn require(
         &mut self,
         planner: &Planner<'s, 'a>,
-        site: Site<'s, 'a>,
-        standing: Standing,
+        site: UseSite<'s, 'a>,
+        standing: Priority,
     ) -> bool {
         let proposals = match planner.mends(site) {
             Ok(proposals) => proposals,
@@ -81,10 +81,10 @@ impl<'s, 'a> Demands<'s, 'a> {
         };
 
         // The proof must not pass with a hidden text left to the guess. The hook's audit sees the value.
-        if standing == Standing::Replaceable
+        if standing == Priority::Replaceable
             && planner.purpose != Purpose::Compiled
             && site.first.needs_text()
-            && site.arrivals().any(|arrival| arrival.lookup.hidden().is_some())
+            && site.stack_uses().any(|stack_use| stack_use.lookup.hidden().is_some())
             && may_be_guessed_wrongly(planner, site)
         {
             self.assumptions
@@ -98,89 +98,92 @@ impl<'s, 'a> Demands<'s, 'a> {
 }
 
 /// The references that lead to some input which does not need text.
-fn not_only_for_text(survey: &Survey<'_>) -> HashSet<ReferenceId> {
-    let others = survey.uses.iter().filter(|used| !used.needs_text());
+fn not_only_for_text(analysis: &Analysis<'_>) -> HashSet<ReferenceId> {
+    let others = analysis.uses.iter().filter(|used| !used.needs_text());
     others.flat_map(|used| [used.origin.id, used.site.id]).collect()
 }
 
-fn is_broken(site: Site<'_, '_>) -> bool {
-    let is_missing = |arrival: &Arrival| matches!(arrival.lookup, Lookup::Missing);
-    let is_unsettled = |arrival: &Arrival| {
-        if site.is_placeholder() { is_missing(arrival) } else { arrival.has_two_readings() }
+fn is_broken(site: UseSite<'_, '_>) -> bool {
+    let is_missing = |stack_use: &StackUse| matches!(stack_use.lookup, Lookup::Missing);
+    let is_unsettled = |stack_use: &StackUse| {
+        if site.is_placeholder() { is_missing(stack_use) } else { stack_use.has_two_readings() }
     };
-    site.arrivals().any(|arrival| arrival.problem().is_some() || is_unsettled(arrival))
+    site.stack_uses().any(|stack_use| stack_use.problem().is_some() || is_unsettled(stack_use))
 }
 
 /// Whether a reference that needs text is right only as long as its key keeps its value.
-fn may_get_another_text(planner: &Planner<'_, '_>, site: Site<'_, '_>) -> bool {
-    let (survey, used) = (planner.survey, site.first);
-    survey.release.guesses() && used.needs_text()
+fn may_get_another_text(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> bool {
+    let (analysis, used) = (planner.analysis, site.first);
+    analysis.release.guesses() && used.needs_text()
         && used.alias.is_none()
-        && is_one_scalar(survey, site)
-        && is_a_key(survey, site)
+        && is_one_scalar(analysis, site)
+        && is_a_key(analysis, site)
         // A map's key can be no call, so nothing there could pass on the secrecy of a variable.
-        && (site.reference().slot != Slot::Key || !site.arrivals().any(|arrival| arrival.passes_secret))
+        && (site.reference().slot != Slot::Key || !site.stack_uses().any(|stack_use| stack_use.passes_secret))
         && !site.may_rely_on_its_guess()
         && (used.origin.candidates.item().is_none() || planner.may_inline)
 }
 
 /// Whether an alias could stand for the reference.
-fn is_one_scalar(survey: &Survey<'_>, site: Site<'_, '_>) -> bool {
-    let is_scalar = |arrival: &Arrival| {
-        arrival.lookup.written().is_none_or(|written| written.node.scalar().is_some())
+fn is_one_scalar(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
+    let is_scalar = |stack_use: &StackUse| {
+        stack_use.lookup.written().is_none_or(|written| written.node.scalar().is_some())
     };
-    site.first.address.path.is_empty()
-        && site.arrivals().all(is_scalar)
+    site.first.key_path.path.is_empty()
+        && site.stack_uses().all(is_scalar)
         && site.reference().takes_a_binding()
-        && !site.may_read_a_structure(&survey.program.project)
+        && !site.may_read_a_structure(&analysis.program.project)
 }
 
 /// A name that nothing sets may be a variable of a script, which a binding would bury.
-fn is_a_key(survey: &Survey<'_>, site: Site<'_, '_>) -> bool {
-    !site.arrivals().all(Arrival::is_unset) || !is_meant_as_text(survey.program, site.first.origin)
+fn is_a_key(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
+    !site.stack_uses().all(StackUse::is_unset)
+        || !is_intended_as_text(analysis.program, site.first.origin)
 }
 
 /// Whether a value that we cannot see would reach a typed input through the guess, or lose its secrecy.
-fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: Site<'_, '_>) -> bool {
-    let (survey, used) = (planner.survey, site.first);
-    let Some(primitive) = used.need().and_then(|need| used.primitive(need.ty)) else {
+fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> bool {
+    let (analysis, used) = (planner.analysis, site.first);
+    let Some(primitive) =
+        used.expected_type().and_then(|expected_type| used.primitive(expected_type.ty))
+    else {
         return false;
     };
     let hidden = || {
-        site.arrivals()
-            .filter(|arrival| !arrival.has_inner_quotes)
-            .filter_map(|arrival| arrival.lookup.hidden())
+        site.stack_uses()
+            .filter(|stack_use| !stack_use.has_inner_quotes)
+            .filter_map(|stack_use| stack_use.lookup.hidden())
     };
     let is_for_any_value = !planner.may_inline && !site.may_rely_on_its_guess();
-    let is_unseen = is_for_any_value || hidden().any(|hidden| hidden != Hidden::NoStack);
+    let is_unseen = is_for_any_value || hidden().any(|hidden| hidden != HiddenReason::NoStack);
     let is_exposed = match &used.alias {
         Some(alias) => {
             // A binding has no default, so it serves only where the key is sure to have a value.
-            let may_be_secret = |hidden: Hidden| match hidden {
-                Hidden::Secret | Hidden::Computed => true,
-                Hidden::Environment => alias.declaration.default().is_none(),
-                Hidden::NoStack => false,
+            let may_be_secret = |hidden: HiddenReason| match hidden {
+                HiddenReason::Secret | HiddenReason::Computed => true,
+                HiddenReason::Environment => alias.declaration.default().is_none(),
+                HiddenReason::NoStack => false,
             };
             alias.primitive.is_some_and(|own| {
                 own != primitive && is_unseen
                     || alias.strips_secrecy
                         && hidden().any(may_be_secret)
-                        && is_stripped(survey, &alias.key)
+                        && is_stripped(analysis, &alias.key)
             })
         }
         None => {
             is_unseen
                 // A stack that lacks the key would read the variable of its name.
                 && (used.origin.candidates.item().is_none() || hidden().next().is_some())
-                && is_a_key(survey, site)
-                && !site.arrivals().all(|arrival| matches!(arrival.lookup, Lookup::Missing))
+                && is_a_key(analysis, site)
+                && !site.stack_uses().all(|stack_use| matches!(stack_use.lookup, Lookup::Missing))
         }
     };
-    is_exposed && is_one_scalar(survey, site)
+    is_exposed && is_one_scalar(analysis, site)
 }
 
-fn is_stripped(survey: &Survey<'_>, key: &Key) -> bool {
-    let program = survey.program;
+fn is_stripped(analysis: &Analysis<'_>, key: &Key) -> bool {
+    let program = analysis.program;
     program
         .stripping_references()
         .into_iter()
@@ -212,8 +215,9 @@ mod tests {
             ("$<config:k|decimal(1)>", "k: 1", "inlined", "stuck"),
             ("$<config:k|decimal(1)>", "k: {secure: x}", "stuck", "stuck"),
         ] {
-            let survey = Survey::sample(&format!("outputs: {{tags: {{a: '{output}'}}}}"), config);
-            let planner = || Planner::new(&survey, Purpose::Generated);
+            let analysis =
+                Analysis::sample(&format!("outputs: {{tags: {{a: '{output}'}}}}"), config);
+            let planner = || Planner::new(&analysis, Purpose::Generated);
             assert_eq!(
                 [planned(&planner().inlining()), planned(&planner())],
                 [for_one, for_all],

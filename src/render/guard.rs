@@ -7,9 +7,9 @@
 use super::checks::{self, ConfigCheck};
 use crate::bind::{Binder, Change, Replacement, Rewrite, guarded, reference_to, select};
 use crate::config::{Stack, Step, literal};
-use crate::deliver::{Config, Marks};
+use crate::eval::{Config, Marks};
 use crate::plan::Inlined;
-use crate::program::{Expr, ExprKind, OPENER, Owner, Program, ReceiverPart, ReferenceId, Slot};
+use crate::program::{Expr, ExprKind, InputGroupPart, OPENER, Owner, Program, ReferenceId, Slot};
 use crate::text::Text;
 use crate::yaml::{Addition, Value};
 use foldhash::HashMap;
@@ -27,7 +27,7 @@ impl<'a> Guard<'_, 'a> {
     /// Makes the changes, each guarded where it needs to be.
     pub fn apply(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
         let program = rewrite.program;
-        let config = Config::judged(program, self.stack);
+        let config = Config::on_primary_release(program, self.stack);
         let (beside_secret, plain): (Vec<&Inlined>, Vec<&Inlined>) =
             self.inlined.iter().partition(|inlined| is_beside_a_secret(inlined, &config));
         let mut guarded = Guarded::new(program, changes);
@@ -55,10 +55,10 @@ impl<'a> Guard<'_, 'a> {
 
     /// Makes the changes with no guard, but as secret as the guard would make them.
     pub fn apply_its_secrecy(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
-        let config = Config::judged(rewrite.program, self.stack);
+        let config = Config::on_primary_release(rewrite.program, self.stack);
         let mut guarded = Guarded::new(rewrite.program, changes);
         for inlined in self.inlined.iter().filter(|inlined| is_beside_a_secret(inlined, &config)) {
-            let read_natively = Text::from(inlined.address.text(config.project.name));
+            let read_natively = Text::from(inlined.key_path.text(config.project.name));
             guarded.guard_reference(inlined.reference, &read_natively);
         }
         rewrite.apply(&guarded.changes);
@@ -97,7 +97,7 @@ impl<'a> Guard<'_, 'a> {
 /// Whatever is read from a key that holds a secret is secret, and no option may be. So such a
 /// value has a guard of its own.
 fn is_beside_a_secret(inlined: &Inlined, config: &Config<'_>) -> bool {
-    let (key, stored) = (&inlined.address.key, config.stored(&inlined.address.key));
+    let (key, stored) = (&inlined.key_path.key, config.stored(&inlined.key_path.key));
     // The guard reads JSON text through an alias, which is secret if any stack has a secret inside.
     let is_text = config
         .project
@@ -179,8 +179,8 @@ impl<'a> Guarded<'a> {
     fn guard_expr(&mut self, expr: &Expr<'a>, guard: &Text) {
         let first = match &expr.kind {
             ExprKind::Map(entries) => entries.first().map(|(_, value)| value),
-            ExprKind::Invoke(receivers) => {
-                receivers.first().map(|arguments| &self.program.receivers[arguments].expr)
+            ExprKind::Invoke(input_groups) => {
+                input_groups.first().map(|arguments| &self.program.input_groups[arguments].expr)
             }
             _ => expr.children().next(),
         };
@@ -204,8 +204,8 @@ impl<'a> Guarded<'a> {
             program.resources.iter().filter(|resource| resource.node.mapping().is_some())
         {
             let option = |name: &str| {
-                let mut receivers = program.receivers[resource.receivers].iter();
-                receivers.find(|receiver| matches!(&receiver.part, ReceiverPart::Option(own) if own.eq_ignore_ascii_case(name)))
+                let mut input_groups = program.input_groups[resource.input_groups].iter();
+                input_groups.find(|input_group| matches!(&input_group.part, InputGroupPart::Option(own) if own.eq_ignore_ascii_case(name)))
             };
             match ["dependsOn", "providers"].into_iter().find(|name| option(name).is_none()) {
                 Some(free) => rewrite.draft().add_under(
@@ -215,7 +215,7 @@ impl<'a> Guarded<'a> {
                 ),
                 None => option("dependsOn")
                     .into_iter()
-                    .for_each(|receiver| self.guard_expr(&receiver.expr, guard)),
+                    .for_each(|input_group| self.guard_expr(&input_group.expr, guard)),
             }
         }
     }
@@ -223,13 +223,13 @@ impl<'a> Guarded<'a> {
     fn guard_the_rest(&mut self, guard: &Text) {
         let program = self.program;
         program.variables.iter().for_each(|variable| self.guard_values_in(&variable.value, guard));
-        for receiver in &program.receivers {
-            match receiver.owner {
-                Owner::Output(_) if receiver.name.contains(OPENER) => {
-                    self.guard_expr(&receiver.expr, guard)
+        for input_group in &program.input_groups {
+            match input_group.owner {
+                Owner::Output(_) if input_group.name.contains(OPENER) => {
+                    self.guard_expr(&input_group.expr, guard)
                 }
                 Owner::Output(_) | Owner::Function(_) => {
-                    self.guard_values_in(&receiver.expr, guard)
+                    self.guard_values_in(&input_group.expr, guard)
                 }
                 Owner::Resource(_) | Owner::Project => {}
             }

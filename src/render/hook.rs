@@ -10,14 +10,14 @@ use super::output::{Output, finish};
 use super::resolve::{Resolved, resolve_audited};
 use crate::bind::{Change, Purpose, Replacement, Rewrite};
 use crate::config::{
-    Address, File, Hidden, Key, Lookup, Placement, Primitive, Project, Stack, parse_json,
+    File, HiddenReason, Key, KeyPath, Lookup, Placement, Primitive, Project, Stack, parse_json,
 };
-use crate::deliver::{Config, Content, Delivery, Marks};
 use crate::diagnostic::Finding;
-use crate::infer::{Arrival, Assumptions, Site, Survey, loses_digits};
-use crate::plan::{Plan, Planner, Proposal, Standing, Task};
+use crate::eval::{Config, Content, DeliveredValue, Marks};
+use crate::infer::{Analysis, Assumptions, StackUse, UseSite, loses_digits};
+use crate::plan::{Plan, Planner, Priority, Proposal, Task};
 use crate::program::Program;
-use crate::proof::Standard;
+use crate::proof::ProofGoal;
 use crate::text::Span;
 use crate::yaml::Node;
 use foldhash::HashMap;
@@ -33,21 +33,21 @@ pub(super) type Sent<'h> = HashMap<Key, &'h str>;
 /// Pulumi's first call only looks for plugins, and must succeed. This binds what it can, unless
 /// the host would then stop. Where no reference may stand, any stack's value keeps the program readable.
 pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
-    let survey = Survey::of(program, None);
-    let mut tasks = Demands::of(&Planner::new(&survey, Purpose::Compiled)).tasks;
-    tasks.iter_mut().for_each(|task| task.standing = Standing::Precaution);
-    let literals: Vec<Change> = survey.sites().filter_map(any_value_as_literal).collect();
+    let analysis = Analysis::of(program, None);
+    let mut tasks = Demands::of(&Planner::new(&analysis, Purpose::Compiled)).tasks;
+    tasks.iter_mut().for_each(|task| task.standing = Priority::BindingPolicy);
+    let literals: Vec<Change> = analysis.sites().filter_map(any_value_as_literal).collect();
     let proposal = Proposal { changes: literals.clone(), ..Proposal::default() };
-    tasks.push(Task { proposals: vec![proposal], standing: Standing::Required });
+    tasks.push(Task { proposals: vec![proposal], standing: Priority::Required });
     let stacks = vec![program.project.any_values()];
     let output = Output {
         program,
         destination: Destination::Hook,
-        standard: Standard::Runs,
+        standard: ProofGoal::Runs,
         stacks,
         inlined_stack: None,
     };
-    if let Ok(proven) = Plan::new(&survey, &output, Assumptions::default()).carry_out(&tasks) {
+    if let Ok(proven) = Plan::new(&analysis, &output, Assumptions::default()).carry_out(&tasks) {
         return proven.file;
     }
     // Pulumi will stop whatever is written, and should do so with its own message.
@@ -56,14 +56,14 @@ pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
     finish(rewrite).unwrap_or_else(|_| program.project.program.clone())
 }
 
-fn any_value_as_literal<'a>(site: Site<'_, 'a>) -> Option<Change<'a>> {
+fn any_value_as_literal<'a>(site: UseSite<'_, 'a>) -> Option<Change<'a>> {
     if !site.is_placeholder() || site.reference().slot.is_evaluated() {
         return None;
     }
     let value = site
-        .arrivals()
-        .filter(|arrival| arrival.lookup.hidden().is_none())
-        .find_map(Arrival::value)?;
+        .stack_uses()
+        .filter(|stack_use| stack_use.lookup.hidden().is_none())
+        .find_map(StackUse::value)?;
     Some(Change::Replace(site.reference(), Replacement::Inline(value.shown(&mut { usize::MAX }))))
 }
 
@@ -115,7 +115,7 @@ fn stack_of_run<'a>(program: &'a Program<'a>, hook: &'a Hook, sent: &Sent<'_>) -
         }
         Lookup::Written(written) => {
             let is_secret_there = |other| {
-                project.lookup(other, &Address::whole(key)).hidden() == Some(Hidden::Secret)
+                project.lookup(other, &KeyPath::whole(key)).hidden() == Some(HiddenReason::Secret)
             };
             written.placement == Placement::Top
                 && written.node.text() == Some(text)
@@ -126,7 +126,7 @@ fn stack_of_run<'a>(program: &'a Program<'a>, hook: &'a Hook, sent: &Sent<'_>) -
     let hidden = sent
         .iter()
         .filter(|(key, text)| !is_shown(key, text))
-        .map(|(key, _)| (key.clone(), Hidden::Computed));
+        .map(|(key, _)| (key.clone(), HiddenReason::Computed));
     let mut stack = Stack { hidden: hidden.collect(), is_inferred: true, ..chosen.clone() };
     stack.settings.retain(|key, _| sent.contains_key(key));
     stack
@@ -147,7 +147,7 @@ fn is_alike(one: &Lookup<'_>, other: &Lookup<'_>) -> bool {
 
 /// Whether this stack's files would give exactly the config that Pulumi sent.
 fn is_source<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>, sent: &Sent<'_>) -> bool {
-    let (project, config) = (&program.project, Config::judged(program, stack));
+    let (project, config) = (&program.project, Config::on_primary_release(program, stack));
     let agrees = |(key, text): (&Key, &&str)| {
         let is_scalar = project
             .whole_value(stack, key)
@@ -156,11 +156,13 @@ fn is_source<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>, sent: &Sent<'_>
         match config.stored(key) {
             _ if !config.has(key) => stack.environment,
             _ if is_scalar => config.aliased(key, Primitive::String).is_some_and(|value| {
-                matches(&value, &Delivery::string(*text)) || is_rounded(&value, text)
+                matches(&value, &DeliveredValue::string(*text)) || is_rounded(&value, text)
             }),
             stored => matches(
                 &stored,
-                &parse_json(text).as_ref().map_or(Delivery::string(*text), Delivery::from),
+                &parse_json(text)
+                    .as_ref()
+                    .map_or(DeliveredValue::string(*text), DeliveredValue::from),
             ),
         }
     };
@@ -168,13 +170,13 @@ fn is_source<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>, sent: &Sent<'_>
 }
 
 /// Pulumi 3.170 to 3.173 pass a long integer on as the nearest float.
-fn is_rounded(ours: &Delivery, sent: &str) -> bool {
+fn is_rounded(ours: &DeliveredValue, sent: &str) -> bool {
     let long = ours.text().filter(|text| loses_digits(text));
     long.and_then(|text| text.parse::<f64>().ok()).is_some_and(|number| number.to_string() == sent)
 }
 
 /// What is hidden matches anything, and an environment may have merged more entries in.
-fn matches(ours: &Delivery, sent: &Delivery) -> bool {
+fn matches(ours: &DeliveredValue, sent: &DeliveredValue) -> bool {
     match ours.content() {
         Content::Unknown(_) => !ours.is(Marks::FAILED),
         Content::List(_) | Content::Map(_) => {

@@ -5,10 +5,10 @@ mod audit;
 mod checks;
 mod demands;
 mod findings;
-mod gate;
 mod guard;
 mod hook;
 mod output;
+mod pre_deploy;
 mod resolve;
 
 pub(crate) use findings::findings;

@@ -3,12 +3,12 @@
 use super::guard::Guard;
 use crate::bind::{Change, Purpose, RELEASE_CHECK, Rewrite};
 use crate::config::{File, Files, Project, Shape, Stack};
-use crate::diagnostic::Failure;
-use crate::infer::{Assumptions, Needs};
+use crate::diagnostic::FatalError;
+use crate::infer::{Assumptions, TypeResolver};
 use crate::parallel;
-use crate::plan::{Inlined, Outlet, Setback, Trial};
+use crate::plan::{EditTarget, Inlined, Rejection, Trial};
 use crate::program::Program;
-use crate::proof::{Baseline, Objection, Proof, Standard};
+use crate::proof::{Baseline, Proof, ProofGoal, Violation};
 
 /// What the output is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,7 +44,7 @@ impl Destination {
 pub(super) struct Output<'a> {
     pub program: &'a Program<'a>,
     pub destination: Destination,
-    pub standard: Standard,
+    pub standard: ProofGoal,
     /// The stacks that it is proven on.
     pub stacks: Vec<&'a Stack<'a>>,
     /// The stack whose values may stand in it. It is then the only one.
@@ -57,41 +57,41 @@ pub(super) struct Proven {
     pub assumptions: Assumptions,
 }
 
-impl<'a> Outlet<'a> for Output<'a> {
+impl<'a> EditTarget<'a> for Output<'a> {
     type Written = Proven;
 
     /// A hook that may stop on an older release does so where only that release would go wrong.
-    fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Proven, Setback<'a>> {
-        let needs = Needs::on(&self.program.project, self.stacks.iter().copied());
+    fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Proven, Rejection<'a>> {
+        let needs = TypeResolver::on(&self.program.project, self.stacks.iter().copied());
         let (file, baseline) = parallel::join(
             self.program.references.len(),
             || finish(self.rewrite(trial)),
             || {
-                let deliveries = self.inlined_stack.and(trial.survey.deliveries.as_ref())?;
-                Some(Baseline::of(deliveries, &needs, &trial.assumptions))
+                let evaluation = self.inlined_stack.and(trial.analysis.evaluation.as_ref())?;
+                Some(Baseline::of(evaluation, &needs, &trial.assumptions))
             },
         );
-        let mut file = file.map_err(Setback::Unwritable)?;
-        let mut objections = self.objections(&file, &trial.assumptions, baseline);
-        let judged = self.program.project.releases.judged;
-        if self.may_stop_older_releases()
-            && !objections.is_empty()
-            && objections.iter().all(|objection| objection.release != judged)
+        let mut file = file.map_err(Rejection::Unwritable)?;
+        let mut violations = self.violations(&file, &trial.assumptions, baseline);
+        let judged = self.program.project.releases.primary;
+        if self.may_fail_on_older_releases()
+            && !violations.is_empty()
+            && violations.iter().all(|violation| violation.release != judged)
         {
             let mut rewrite = self.rewrite(trial);
             rewrite.binder.add_release_check();
-            file = finish(rewrite).map_err(Setback::Unwritable)?;
-            objections = self.objections(&file, &trial.assumptions, None);
+            file = finish(rewrite).map_err(Rejection::Unwritable)?;
+            violations = self.violations(&file, &trial.assumptions, None);
         }
-        if !objections.is_empty() {
-            return Err(Setback::Objections(objections));
+        if !violations.is_empty() {
+            return Err(Rejection::Violations(violations));
         }
         Ok(Proven { file, assumptions: trial.assumptions.clone() })
     }
 }
 
 impl<'a> Output<'a> {
-    fn may_stop_older_releases(&self) -> bool {
+    fn may_fail_on_older_releases(&self) -> bool {
         self.destination == Destination::Hook && self.program.project.settings.no_deprecated
     }
 
@@ -116,39 +116,39 @@ impl<'a> Output<'a> {
             _ => rewrite.apply(trial.changes()),
         }
         // An older host cannot read a binding under `config:`.
-        if self.may_stop_older_releases() && rewrite.binder.uses_config_block() {
+        if self.may_fail_on_older_releases() && rewrite.binder.uses_config_block() {
             rewrite.binder.add_release_check();
         }
         rewrite
     }
 
-    fn objections(
+    fn violations(
         &self,
         file: &File,
         assumptions: &Assumptions,
         baseline: Option<Baseline<'_, 'a>>,
-    ) -> Vec<Objection<'a>> {
+    ) -> Vec<Violation<'a>> {
         // Every key that has been inlined is unread here, which must not start a search of the repository.
         let files = self.destination.files(&self.program.project, file.clone()).on_its_own();
         let after = self.program.read_natively(&files);
-        let stops_when_older = after
+        let fails_when_older = after
             .project
             .section("variables")
             .is_some_and(|block| block.get(RELEASE_CHECK).is_some());
         let mut proof = Proof::new(self.program, &after, assumptions, self.standard);
-        if stops_when_older || self.standard == Standard::Runs {
-            proof = proof.on_the_judged_release_only();
+        if fails_when_older || self.standard == ProofGoal::Runs {
+            proof = proof.on_the_primary_release_only();
         }
         match baseline {
-            Some(baseline) => proof.objections_against(baseline),
+            Some(baseline) => proof.violations_against(baseline),
             None => {
-                proof.objections(&Vec::from_iter(self.stacks.iter().map(|stack| (*stack, *stack))))
+                proof.violations(&Vec::from_iter(self.stacks.iter().map(|stack| (*stack, *stack))))
             }
         }
     }
 }
 
-pub(super) fn finish(rewrite: Rewrite<'_>) -> Result<File, Failure> {
+pub(super) fn finish(rewrite: Rewrite<'_>) -> Result<File, FatalError> {
     let project = &rewrite.program.project;
     let files = project.files.with_edited(rewrite.finish()?);
     Ok(match files.main {

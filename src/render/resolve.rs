@@ -2,16 +2,16 @@
 
 use super::audit;
 use super::demands::Demands;
-use super::gate::Gate;
 use super::output::{Destination, Output};
+use super::pre_deploy::PreDeployCheck;
 use crate::config::{File, Scope, Stack, stamped};
-use crate::deliver::{Cause, deliver};
 use crate::diagnostic::Finding;
-use crate::infer::{Arrival, Survey};
+use crate::eval::{FailureCause, evaluate};
+use crate::infer::{Analysis, StackUse};
 use crate::lint::{self, Context, Keys, Lint, NotChecked, unbindable_value};
-use crate::plan::{Plan, Planner, Setback};
-use crate::program::{Program, SlipKind};
-use crate::proof::Standard;
+use crate::plan::{Plan, Planner, Rejection};
+use crate::program::{Program, StructureErrorKind};
+use crate::proof::ProofGoal;
 use crate::text::Source;
 use std::sync::Arc;
 
@@ -41,7 +41,7 @@ pub(crate) fn for_scope<'a>(
 ) -> Resolved {
     let stacks = program.project.selected(scope.stack());
     let inlined_stack = if *scope == Scope::Portable { None } else { stacks.first().copied() };
-    let output = Output { program, destination, standard: Standard::Exact, stacks, inlined_stack };
+    let output = Output { program, destination, standard: ProofGoal::Exact, stacks, inlined_stack };
     Resolver { output, revealed: None }.run()
 }
 
@@ -63,7 +63,7 @@ pub(super) fn resolve_audited<'a>(
     let output = Output {
         program,
         destination,
-        standard: Standard::Exact,
+        standard: ProofGoal::Exact,
         stacks: vec![stack],
         inlined_stack: Some(stack),
     };
@@ -78,23 +78,30 @@ struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     /// Reports all that stands in the way, or else writes the output.
     fn run(&self) -> Resolved {
-        let mut survey = Survey::on(self.output.program, self.output.stacks.clone());
-        let stops = self.stops_in_source(&survey);
+        let mut analysis = Analysis::on(self.output.program, self.output.stacks.clone());
+        let failures = self.failures_in_source(&analysis);
         // A key may yet come from `--config`.
-        survey.stops.retain(|(_, stop)| {
-            matches!(stop.cause, Cause::Cycle | Cause::Slip(SlipKind::DroppedResource))
+        analysis.failures.retain(|(_, failure)| {
+            matches!(
+                failure.cause,
+                FailureCause::Cycle
+                    | FailureCause::StructureError(StructureErrorKind::DroppedResource)
+            )
         });
-        let context = self.context(&survey);
-        let mut planner = Planner::new(&survey, self.output.destination.purpose());
+        let context = self.context(&analysis);
+        let mut planner = Planner::new(&analysis, self.output.destination.purpose());
         if self.output.inlined_stack.is_some() {
             planner = planner.inlining();
         }
         let mut demands = Demands::of(&planner);
-        let mut gate = Gate::new(&context, self.report_stuck(&context, &mut demands));
+        let mut gate = PreDeployCheck::new(&context, self.report_stuck(&context, &mut demands));
         gate.add_mends(&planner, &mut demands);
         let mut output = None;
         if gate.is_open() {
-            match self.proven(&survey, demands).and_then(|file| self.unless_refused(file, stops)) {
+            match self
+                .proven(&analysis, demands)
+                .and_then(|file| self.unless_refused(file, failures))
+            {
                 Ok(file) => output = Some(file),
                 Err(findings) => gate.findings.extend(findings),
             }
@@ -106,8 +113,8 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn context<'s>(&self, survey: &'s Survey<'a>) -> Context<'s, 'a> {
-        let context = Context::new(survey).resolving();
+    fn context<'s>(&self, analysis: &'s Analysis<'a>) -> Context<'s, 'a> {
+        let context = Context::new(analysis).resolving();
         if self.output.inlined_stack.is_none() { context.for_future_stacks_too() } else { context }
     }
 
@@ -121,7 +128,7 @@ impl<'a> Resolver<'a> {
         for (site, why) in std::mem::take(&mut demands.stuck) {
             if self.revealed.is_none()
                 || site.is_placeholder()
-                || site.arrivals().any(Arrival::is_wrong)
+                || site.stack_uses().any(StackUse::is_wrong)
             {
                 lints.push(unbindable_value::at_site(context, site, &why));
                 demands.leave(site);
@@ -132,41 +139,49 @@ impl<'a> Resolver<'a> {
 
     /// What Pulumi would refuse on the stack. The hook leaves that to Pulumi, which runs next, and
     /// portable output must exist before `pulumi config set` can mend a value.
-    fn stops_in_source(&self, survey: &Survey<'a>) -> Vec<Finding> {
+    fn failures_in_source(&self, analysis: &Analysis<'a>) -> Vec<Finding> {
         if self.output.destination == Destination::Hook || self.output.inlined_stack.is_none() {
             return Vec::new();
         }
         let lints =
-            lint::silence(&survey.program.project, lint::check_stops(&self.context(survey)));
+            lint::silence(&analysis.program.project, lint::check_failures(&self.context(analysis)));
         lints.into_iter().map(|lint| lint.finding).collect()
     }
 
     /// The edits may have mended what Pulumi would refuse in the source.
-    fn unless_refused(&self, file: File, stops: Vec<Finding>) -> Result<File, Vec<Finding>> {
+    fn unless_refused(&self, file: File, failures: Vec<Finding>) -> Result<File, Vec<Finding>> {
         let Output { program, destination, inlined_stack, .. } = self.output;
-        let (Some(stack), false) = (inlined_stack, stops.is_empty()) else { return Ok(file) };
+        let (Some(stack), false) = (inlined_stack, failures.is_empty()) else { return Ok(file) };
         let files = destination.files(&program.project, file.clone());
         let after = program.read_natively(&files);
-        let left = deliver(&after, stack, program.project.releases.judged).stops;
-        if left.iter().all(|stop| stop.cause == Cause::Missing) { Ok(file) } else { Err(stops) }
+        let left = evaluate(&after, stack, program.project.releases.primary).failures;
+        if left.iter().all(|failure| failure.cause == FailureCause::Missing) {
+            Ok(file)
+        } else {
+            Err(failures)
+        }
     }
 
-    fn proven(&self, survey: &Survey<'a>, demands: Demands<'_, 'a>) -> Result<File, Vec<Finding>> {
-        let program = survey.program;
-        let mut plan = Plan::new(survey, &self.output, demands.assumptions);
+    fn proven(
+        &self,
+        analysis: &Analysis<'a>,
+        demands: Demands<'_, 'a>,
+    ) -> Result<File, Vec<Finding>> {
+        let program = analysis.program;
+        let mut plan = Plan::new(analysis, &self.output, demands.assumptions);
         if self.output.inlined_stack.is_some() {
             plan = plan.with_copies();
         }
         match (plan.carry_out(&demands.tasks), self.revealed) {
             (Ok(proven), Some(revealed)) => audit::audit(program, proven, revealed),
             (Ok(proven), None) => Ok(proven.file),
-            (Err(Setback::Objections(objections)), _) => {
-                Err(unbindable_value::for_objections(program, &objections, |objection| {
-                    objection.explain(program)
+            (Err(Rejection::Violations(violations)), _) => {
+                Err(unbindable_value::for_violations(program, &violations, |violation| {
+                    violation.explain(program)
                 }))
             }
-            (Err(Setback::Unwritable(finding)), _) => Err(vec![*finding]),
-            (Err(Setback::Refused { reason, .. }), _) => Err(vec![Finding::cannot_run(
+            (Err(Rejection::Unwritable(finding)), _) => Err(vec![*finding]),
+            (Err(Rejection::Refused { reason, .. }), _) => Err(vec![Finding::cannot_run(
                 program.place(program.project.program.root().span),
                 reason,
             )]),

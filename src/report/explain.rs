@@ -40,9 +40,9 @@ pub(super) fn cells(explained: &Explained) -> Vec<[String; 5]> {
 }
 
 pub(super) fn why(explained: &Explained) -> String {
-    explained
-        .need
-        .map_or("no type is stated".to_owned(), |need| format!("{}: {}", need.ty, need.explain()))
+    explained.expected_type.map_or("no type is stated".to_owned(), |expected_type| {
+        format!("{}: {}", expected_type.ty, expected_type.explain())
+    })
 }
 
 /// Cut or padded to a width on screen.
@@ -147,7 +147,7 @@ fn key_entry<'a>(explained: &'a Explained, paths: &Paths) -> KeyEntry<'a> {
     });
     KeyEntry {
         key: &explained.key,
-        r#type: explained.need.map(|need| need.ty.to_string()),
+        r#type: explained.expected_type.map(|expected_type| expected_type.ty.to_string()),
         uses: explained.uses.iter().map(|place| Place::new(place, paths)).collect(),
         stacks: stacks.collect(),
     }

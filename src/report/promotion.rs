@@ -3,13 +3,13 @@
 use super::Paths;
 use super::json::{Place, VERSION};
 use crate::config::path_text;
-use crate::engine::{KeyBehind, KeySource, Promotion, StackDifference};
+use crate::engine::{KeyBehind, KeySource, StackDiff, StackDifference};
 use crate::text::{Location, count};
 use crate::yaml::{EmitStyle, flow};
 use serde_json::{Value as Json, json};
 
-pub(crate) fn promotion_text(promotion: &Promotion, paths: &Paths) -> String {
-    let Promotion { stacks, differences } = promotion;
+pub(crate) fn promotion_text(promotion: &StackDiff, paths: &Paths) -> String {
+    let StackDiff { stacks, differences } = promotion;
     let mut out: String =
         differences.iter().map(|difference| difference_text(difference, stacks, paths)).collect();
     let found = if differences.is_empty() {
@@ -67,7 +67,7 @@ fn remarks(key: &KeyBehind) -> Vec<&'static str> {
     all.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)).collect()
 }
 
-pub(crate) fn promotion_json(promotion: &Promotion, paths: &Paths) -> Json {
+pub(crate) fn promotion_json(promotion: &StackDiff, paths: &Paths) -> Json {
     let source = |source: &KeySource| {
         let (kind, place) = match source {
             KeySource::Set(place) => ("set", Some(place)),

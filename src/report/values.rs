@@ -21,7 +21,7 @@ pub(crate) fn values_yaml_of_many(
 
 pub(crate) fn values_json(stacks: &[StackValues], paths: &Paths) -> serde_json::Value {
     let stacks =
-        stacks.iter().map(|values| (values.name(), values.json_document(stops(values, paths))));
+        stacks.iter().map(|values| (values.name(), values.json_document(failures(values, paths))));
     serde_json::json!(versioned("stacks", Value::map(stacks)))
 }
 
@@ -30,12 +30,14 @@ fn versioned(name: &str, content: Value) -> Value {
 }
 
 fn snapshots(stacks: &[StackValues], paths: &Paths) -> Value {
-    Value::map(stacks.iter().map(|values| (values.name(), values.snapshot(stops(values, paths)))))
+    Value::map(
+        stacks.iter().map(|values| (values.name(), values.snapshot(failures(values, paths)))),
+    )
 }
 
-fn stops(values: &StackValues, paths: &Paths) -> Vec<Value> {
+fn failures(values: &StackValues, paths: &Paths) -> Vec<Value> {
     values
-        .stops
+        .failures
         .iter()
         .map(|(place, reason)| Value::string(format!("{}: {reason}", paths.place(place))))
         .collect()

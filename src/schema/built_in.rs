@@ -2,7 +2,7 @@
 //! is kept until the process ends, for all projects to share.
 
 use super::table::{ProviderTable, TableRow};
-use super::{AtStrings, Authority, Fields, Majors, Member, TokenKind, TypeSource, token};
+use super::{AtStrings, Fields, Majors, Member, SchemaSource, SchemaSourceKind, TokenKind, token};
 use foldhash::HashMap;
 use smol_str::SmolStr;
 use std::hash::{Hash, Hasher};
@@ -65,9 +65,9 @@ impl BuiltIn {
         PROVIDERS.iter().find(|provider| provider.name == name)
     }
 
-    pub(super) fn authority(&'static self, majors: Majors) -> Authority {
-        Authority {
-            source: TypeSource::BuiltIn(self, majors),
+    pub(super) fn schema_source(&'static self, majors: Majors) -> SchemaSource {
+        SchemaSource {
+            kind: SchemaSourceKind::BuiltIn(self, majors),
             is_complete: true,
             at_strings: self.at_strings,
         }

@@ -4,11 +4,11 @@ use super::built_in::{BuiltIn, PROVIDERS};
 use super::pin::Pins;
 use super::token::STACK_REFERENCE;
 use super::{
-    AtStrings, Authority, FieldType, Fields, Lock, Majors, Member, Saved, Token, TokenKind,
-    TypeSource, Typed, TypedMember, TypedRecord, component, token,
+    AtStrings, FieldType, Fields, Lock, Majors, Member, Saved, SchemaSource, SchemaSourceKind,
+    Token, TokenKind, Typed, TypedMember, TypedRecord, component, token,
 };
 use crate::config::{Files, Step};
-use crate::diagnostic::Failure;
+use crate::diagnostic::FatalError;
 use crate::text::shorten;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -18,8 +18,11 @@ static STACK_REFERENCE_MEMBER: LazyLock<Member> = LazyLock::new(|| {
     Member { inputs: Fields { types, ..Fields::default() }, ..Member::default() }
 });
 
-const OF_A_COMPONENT: Authority =
-    Authority { source: TypeSource::Component, is_complete: true, at_strings: AtStrings::Refuses };
+const OF_A_COMPONENT: SchemaSource = SchemaSource {
+    kind: SchemaSourceKind::Component,
+    is_complete: true,
+    at_strings: AtStrings::Refuses,
+};
 
 #[derive(Debug, Default)]
 pub(crate) struct Schema {
@@ -30,7 +33,7 @@ pub(crate) struct Schema {
 
 /// All the resource types of a package, or all its functions.
 pub(crate) struct Catalogue<'a> {
-    pub authority: Authority,
+    pub schema_source: SchemaSource,
     kind: TokenKind,
     package: &'a str,
     schema: &'a Schema,
@@ -42,7 +45,7 @@ impl<'a> Catalogue<'a> {
     /// A sentence that says that it lacks the token.
     pub fn lack_of(&self, token: &Token<'_>) -> String {
         let noun = if self.kind == TokenKind::Resource { "resource type" } else { "function" };
-        format!("{} has no {noun} `{}`", self.authority.name(), shorten(token.text))
+        format!("{} has no {noun} `{}`", self.schema_source.name(), shorten(token.text))
     }
 
     pub fn tokens(&self) -> Vec<&'a str> {
@@ -52,7 +55,7 @@ impl<'a> Catalogue<'a> {
 
 impl Schema {
     /// `tokens` are those of the project's program, which may pin releases.
-    pub fn read(files: &Files, tokens: &[Token<'_>]) -> Result<Self, Failure> {
+    pub fn read(files: &Files, tokens: &[Token<'_>]) -> Result<Self, FatalError> {
         let saved = files.schema.as_ref().map(Saved::read).transpose()?.unwrap_or_default();
         let pins = Pins::read(&files.project.document.root, tokens, &Lock::read_all(files), &saved);
         let plugins = files.plugins.iter().chain(files.is_plugin().then_some(&files.project));
@@ -142,20 +145,20 @@ impl Schema {
     }
 
     /// The fields of an object type.
-    pub fn object(&self, Typed { ty, authority }: Typed<'_>) -> Option<TypedRecord<'_>> {
+    pub fn object(&self, Typed { ty, schema_source }: Typed<'_>) -> Option<TypedRecord<'_>> {
         let FieldType::Ref(name) = ty else { return None };
-        let fields = match authority.source {
-            TypeSource::BuiltIn(provider, majors) => provider.object(name, majors),
+        let fields = match schema_source.kind {
+            SchemaSourceKind::BuiltIn(provider, majors) => provider.object(name, majors),
             _ => self.saved.types.get(name),
         };
-        Some(TypedRecord { fields: fields?, authority })
+        Some(TypedRecord { fields: fields?, schema_source })
     }
 
     /// The values that a provider lists for a field that takes any other too.
     pub fn usual_values(&self, record: TypedRecord<'_>, field: &str) -> Option<Vec<String>> {
         let name = record.fields.open_enums.get(field)?;
-        match record.authority.source {
-            TypeSource::BuiltIn(provider, _) => provider.open_enum(name),
+        match record.schema_source.kind {
+            SchemaSourceKind::BuiltIn(provider, _) => provider.open_enum(name),
             _ => self.saved.enums.get(name).cloned(),
         }
     }
@@ -163,10 +166,10 @@ impl Schema {
     /// Which inputs of a type are secret. To hide too much does no harm, so any release of a
     /// built-in provider stands in for a source that does not say.
     pub fn marked_inputs(&self, kind: TokenKind, spelling: &str) -> Option<TypedRecord<'_>> {
-        let own = self.find(kind, spelling, None).filter(|member| member.authority.is_complete);
+        let own = self.find(kind, spelling, None).filter(|member| member.schema_source.is_complete);
         let built_in = || {
             let provider = BuiltIn::named(token::package_of(spelling))?;
-            built_in_member(kind, spelling, provider.authority(Majors::Either))
+            built_in_member(kind, spelling, provider.schema_source(Majors::Either))
         };
         own.or_else(built_in).map(TypedMember::inputs)
     }
@@ -180,8 +183,8 @@ impl Schema {
         {
             return None;
         }
-        let catalogue = |authority| Catalogue {
-            authority,
+        let catalogue = |schema_source| Catalogue {
+            schema_source,
             kind,
             package,
             schema: self,
@@ -189,17 +192,17 @@ impl Schema {
         };
         if self.saved.packages.contains_key(package) {
             let is_lacking = self.saved.catalogues.get(package)?.find(kind, token.text).is_none();
-            return is_lacking.then(|| catalogue(self.saved.authority(package)));
+            return is_lacking.then(|| catalogue(self.saved.schema_source(package)));
         } else if self.components.keys().any(|own| token::package_of(own) == package) {
             return Some(catalogue(OF_A_COMPONENT));
         }
         let provider = BuiltIn::named(package)?;
-        let authority = self
+        let schema_source = self
             .pins
-            .authority(provider, token.version)
-            .filter(|authority| authority.is_complete)?;
+            .schema_source(provider, token.version)
+            .filter(|schema_source| schema_source.is_complete)?;
         let is_in_other_major = provider.member(kind, token.text, Majors::Either).is_some();
-        Some(Catalogue { is_in_other_major, ..catalogue(authority) })
+        Some(Catalogue { is_in_other_major, ..catalogue(schema_source) })
     }
 
     fn find(
@@ -209,21 +212,22 @@ impl Schema {
         version: Option<&str>,
     ) -> Option<TypedMember<'_>> {
         if spelling == STACK_REFERENCE {
-            let authority = Authority { source: TypeSource::Pulumi, ..Authority::default() };
+            let schema_source =
+                SchemaSource { kind: SchemaSourceKind::Pulumi, ..SchemaSource::default() };
             return Some(TypedMember {
                 token: STACK_REFERENCE,
                 member: &STACK_REFERENCE_MEMBER,
-                authority,
+                schema_source,
             });
         }
         let component = || {
             let (token, member) =
                 token::find(&self.components, spelling).filter(|_| kind == TokenKind::Resource)?;
-            Some(TypedMember { token, member, authority: OF_A_COMPONENT })
+            Some(TypedMember { token, member, schema_source: OF_A_COMPONENT })
         };
         let built_in = || {
             let provider = BuiltIn::named(token::package_of(spelling))?;
-            built_in_member(kind, spelling, self.pins.authority(provider, version)?)
+            built_in_member(kind, spelling, self.pins.schema_source(provider, version)?)
         };
         self.saved.member(kind, spelling).or_else(component).or_else(built_in)
     }
@@ -232,21 +236,22 @@ impl Schema {
 fn built_in_member(
     kind: TokenKind,
     spelling: &str,
-    authority: Authority,
+    schema_source: SchemaSource,
 ) -> Option<TypedMember<'static>> {
-    let TypeSource::BuiltIn(provider, majors) = authority.source else { return None };
+    let SchemaSourceKind::BuiltIn(provider, majors) = schema_source.kind else { return None };
     let Some(decoded) = provider.member(kind, spelling, majors) else {
         let twin = token::undated(spelling).filter(|_| kind == TokenKind::Resource)?;
         let decoded = provider.member(kind, &twin, Majors::Dated)?;
-        let authority = Authority { is_complete: false, ..authority.narrowed_to(Majors::Dated) };
-        return Some(TypedMember { token: decoded.token, member: &decoded.member, authority });
+        let schema_source =
+            SchemaSource { is_complete: false, ..schema_source.narrowed_to(Majors::Dated) };
+        return Some(TypedMember { token: decoded.token, member: &decoded.member, schema_source });
     };
-    let authority = match decoded.only_in {
+    let schema_source = match decoded.only_in {
         Some(only) if majors == Majors::Either && only == Majors::Previous => {
-            authority.narrowed_to(only)
+            schema_source.narrowed_to(only)
         }
         Some(only) if majors != Majors::Either && only != majors => return None,
-        _ => authority,
+        _ => schema_source,
     };
-    Some(TypedMember { token: decoded.token, member: &decoded.member, authority })
+    Some(TypedMember { token: decoded.token, member: &decoded.member, schema_source })
 }

@@ -1,7 +1,6 @@
 //! The types of providers: built in, pruned from their schemas and saved, or declared by local
 //! components. `Schema` looks them up, whichever source they come from.
 
-mod authority;
 mod built_in;
 mod component;
 mod field_type;
@@ -13,6 +12,7 @@ mod majors;
 mod pin;
 mod prune;
 mod saved;
+mod schema_source;
 mod spec;
 mod table;
 #[cfg(test)]
@@ -20,7 +20,6 @@ mod tests;
 mod token;
 mod typed;
 
-pub(crate) use authority::{AtStrings, Authority, TypeSource};
 pub(crate) use component::component_paths;
 pub(crate) use field_type::{Choices, FieldType};
 use fields::{Fields, Member};
@@ -30,5 +29,6 @@ use majors::Majors;
 pub(crate) use pin::major_of;
 pub(crate) use prune::Package;
 pub(crate) use saved::{SAVED_PATH, Saved};
+pub(crate) use schema_source::{AtStrings, SchemaSource, SchemaSourceKind};
 pub(crate) use token::{Token, TokenKind, short_spelling, token_parts};
 pub(crate) use typed::{Typed, TypedMember, TypedRecord};

@@ -1,7 +1,7 @@
 //! Which release of a built-in provider a project asks for.
 
 use super::built_in::BuiltIn;
-use super::{Authority, Lock, Majors, Saved, Token};
+use super::{Lock, Majors, Saved, SchemaSource, Token};
 use crate::config::local_providers;
 use crate::yaml::Node;
 
@@ -68,11 +68,11 @@ impl Pins {
     }
 
     /// For a resource or call with this `version` option. `None` if the project asks for a release that we lack.
-    pub fn authority(
+    pub fn schema_source(
         &self,
         provider: &'static BuiltIn,
         version: Option<&str>,
-    ) -> Option<Authority> {
+    ) -> Option<SchemaSource> {
         let majors_of = |major| {
             [Majors::Current, Majors::Previous]
                 .into_iter()
@@ -96,7 +96,7 @@ impl Pins {
         }
         let majors =
             version.and_then(major_of).and_then(majors_of).or(pinned).unwrap_or(Majors::Either);
-        Some(Authority { is_complete, ..provider.authority(majors) })
+        Some(SchemaSource { is_complete, ..provider.schema_source(majors) })
     }
 }
 
@@ -131,12 +131,12 @@ fn declared_pin(name: &str, package: &Node) -> Option<Pin> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::schema::TypeSource;
+    use crate::schema::SchemaSourceKind;
 
-    fn authority(project_file: &str, version: Option<&str>) -> Option<Authority> {
+    fn schema_source(project_file: &str, version: Option<&str>) -> Option<SchemaSource> {
         let project_file = &crate::yaml::load(project_file, false).unwrap().root;
         Pins::read(project_file, &[], &[], &Saved::default())
-            .authority(BuiltIn::named("aws").unwrap(), version)
+            .schema_source(BuiltIn::named("aws").unwrap(), version)
     }
 
     #[test]
@@ -156,10 +156,10 @@ mod tests {
             ("packages: {aws: {source: terraform-provider, parameters: [aws]}}", None, None),
             ("plugins: {providers: [{name: aws, path: bin, version: 8.0.0}]}", None, None),
         ] {
-            let expected =
-                majors.map(|majors| TypeSource::BuiltIn(BuiltIn::named("aws").unwrap(), majors));
+            let expected = majors
+                .map(|majors| SchemaSourceKind::BuiltIn(BuiltIn::named("aws").unwrap(), majors));
             assert_eq!(
-                authority(text, version).map(|authority| authority.source),
+                schema_source(text, version).map(|schema_source| schema_source.kind),
                 expected,
                 "{text}"
             );
@@ -169,7 +169,9 @@ mod tests {
     #[test]
     fn a_local_build_has_the_types_and_may_have_other_names() {
         assert!(
-            !authority("plugins: {providers: [{name: aws, path: bin}]}", None).unwrap().is_complete
+            !schema_source("plugins: {providers: [{name: aws, path: bin}]}", None)
+                .unwrap()
+                .is_complete
         );
     }
 }

@@ -17,8 +17,8 @@
 use super::built_in::BuiltIn;
 use super::format_1::FirstFormat;
 use super::token::{self, package_of};
-use super::{AtStrings, Authority, Fields, Member, TokenKind, TypeSource, TypedMember};
-use crate::diagnostic::{Failure, Finding, INVALID_FILE};
+use super::{AtStrings, Fields, Member, SchemaSource, SchemaSourceKind, TokenKind, TypedMember};
+use crate::diagnostic::{FatalError, Finding, INVALID_FILE};
 use crate::text::{Command, Help, Location, Source, Span, help, shorten};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -75,14 +75,14 @@ struct Versioned {
 }
 
 impl Saved {
-    pub fn read(source: &Arc<Source>) -> Result<Self, Failure> {
+    pub fn read(source: &Arc<Source>) -> Result<Self, FatalError> {
         let text = source.text.get(source.start()..).unwrap_or_default();
-        let failure = |line: usize, cause: String, mend: Help| {
+        let failure = |line: usize, cause: String, help: Help| {
             let place = Location {
                 source: source.clone(),
                 span: Span::at(source.line(line.saturating_sub(1)).start),
             };
-            Box::new(Finding::error(INVALID_FILE, place, cause).help(mend))
+            Box::new(Finding::error(INVALID_FILE, place, cause).help(help))
         };
         let read = match serde_json::from_str(text) {
             Ok(Versioned { version: ..VERSION }) => {
@@ -134,10 +134,10 @@ impl Saved {
             members.get_key_value(token::find_by_module(members.keys(), spelling, format)?)
         };
         let (token, member) = token::find(members, spelling).or_else(by_module)?;
-        Some(TypedMember { token, member, authority: self.authority(package) })
+        Some(TypedMember { token, member, schema_source: self.schema_source(package) })
     }
 
-    pub(super) fn authority(&self, package: &str) -> Authority {
+    pub(super) fn schema_source(&self, package: &str) -> SchemaSource {
         let catalogue = self.catalogues.get(package);
         let at_strings = match BuiltIn::named(package) {
             _ if catalogue.is_some_and(|catalogue| catalogue.wraps_terraform) => {
@@ -146,7 +146,7 @@ impl Saved {
             Some(provider) => provider.at_strings,
             None => AtStrings::Refuses,
         };
-        Authority { source: TypeSource::Saved, is_complete: catalogue.is_some(), at_strings }
+        SchemaSource { kind: SchemaSourceKind::Saved, is_complete: catalogue.is_some(), at_strings }
     }
 
     /// Takes over what `old` knew of packages that this one has not read.

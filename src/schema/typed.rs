@@ -1,12 +1,12 @@
 //! Types together with who gives them. The layers above see a provider's types only through these.
 
-use super::{Authority, FieldType, Fields, Majors, Member, TypeSource};
+use super::{FieldType, Fields, Majors, Member, SchemaSource, SchemaSourceKind};
 use std::hash::{Hash, Hasher};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Typed<'a> {
     pub ty: &'a FieldType,
-    pub authority: Authority,
+    pub schema_source: SchemaSource,
 }
 
 impl<'a> Typed<'a> {
@@ -22,21 +22,21 @@ pub(crate) struct TypedMember<'a> {
     /// As the provider spells it.
     pub token: &'a str,
     pub(super) member: &'a Member,
-    pub authority: Authority,
+    pub schema_source: SchemaSource,
 }
 
 impl<'a> TypedMember<'a> {
     pub fn inputs(self) -> TypedRecord<'a> {
-        TypedRecord { fields: &self.member.inputs, authority: self.authority }
+        TypedRecord { fields: &self.member.inputs, schema_source: self.schema_source }
     }
 
     pub fn outputs(self) -> TypedRecord<'a> {
-        TypedRecord { fields: &self.member.outputs, authority: self.authority }
+        TypedRecord { fields: &self.member.outputs, schema_source: self.schema_source }
     }
 
     /// Whether these are the types of another token, its undated twin.
     pub fn is_dated(self) -> bool {
-        matches!(self.authority.source, TypeSource::BuiltIn(_, Majors::Dated))
+        matches!(self.schema_source.kind, SchemaSourceKind::BuiltIn(_, Majors::Dated))
     }
 
     pub fn is_component(self) -> bool {
@@ -45,7 +45,7 @@ impl<'a> TypedMember<'a> {
 
     /// The result of a function that gives one value, and has no outputs.
     pub fn returns(self) -> Option<Typed<'a>> {
-        Some(Typed { ty: self.member.returns.as_ref()?, authority: self.authority })
+        Some(Typed { ty: self.member.returns.as_ref()?, schema_source: self.schema_source })
     }
 
     /// Whether a provider reads a key of this name that is none of its inputs.
@@ -58,7 +58,7 @@ impl<'a> TypedMember<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TypedRecord<'a> {
     pub(super) fields: &'a Fields,
-    pub authority: Authority,
+    pub schema_source: SchemaSource,
 }
 
 /// A schema holds each record once, so its address names it.
@@ -79,11 +79,11 @@ impl Hash for TypedRecord<'_> {
 impl<'a> TypedRecord<'a> {
     pub fn field(self, name: &str) -> Option<Typed<'a>> {
         let ty = self.fields.types.get(name)?;
-        let authority = match self.fields.only_in.get(name) {
-            Some(Majors::Previous) => self.authority.narrowed_to(Majors::Previous),
-            _ => self.authority,
+        let schema_source = match self.fields.only_in.get(name) {
+            Some(Majors::Previous) => self.schema_source.narrowed_to(Majors::Previous),
+            _ => self.schema_source,
         };
-        Some(Typed { ty, authority })
+        Some(Typed { ty, schema_source })
     }
 
     pub fn names(self) -> impl Iterator<Item = &'a str> + Clone {
@@ -92,7 +92,7 @@ impl<'a> TypedRecord<'a> {
 
     /// Whether it has every name, and not this one.
     pub fn lacks(self, name: &str) -> bool {
-        self.authority.is_complete && !self.fields.types.contains_key(name)
+        self.schema_source.is_complete && !self.fields.types.contains_key(name)
     }
 
     /// Whether just one of a built-in provider's two major releases has the name.
@@ -102,7 +102,7 @@ impl<'a> TypedRecord<'a> {
 
     /// For outputs, those that always have a value.
     pub fn required(self) -> &'a [String] {
-        if self.authority.is_complete { &self.fields.required } else { &[] }
+        if self.schema_source.is_complete { &self.fields.required } else { &[] }
     }
 
     /// The fields that the provider marks secret.
@@ -116,7 +116,8 @@ impl<'a> TypedRecord<'a> {
 
     /// The values that the host sends for these inputs, whatever is written.
     pub fn constants(self) -> impl Iterator<Item = (&'a str, &'a serde_json::Value)> {
-        let constants = self.fields.constants.iter().filter(move |_| self.authority.is_complete);
+        let constants =
+            self.fields.constants.iter().filter(move |_| self.schema_source.is_complete);
         constants.map(|(name, value)| (name.as_str(), value))
     }
 }

@@ -5,7 +5,7 @@ use super::names::is_one_reference;
 use super::secrets::{ClearCredential, Place, SecretScalar, Secrets};
 use super::sink::{Level, Sink};
 use crate::config::{
-    Address, Declaration, File, Key, Project, SecretPlace, Stack, Step, esc_references,
+    Declaration, File, Key, KeyPath, Project, SecretPlace, Stack, Step, esc_references,
     inline_config, is_secret, json_node, literal,
 };
 use crate::schema::Schema;
@@ -34,7 +34,7 @@ pub(crate) struct Classifier<'a> {
 struct ValueWalk<'a> {
     file: &'a File,
     /// The place that the walk has reached. `None` for a value that no key has, inside ESC.
-    address: Option<Address>,
+    key_path: Option<KeyPath>,
     /// For a walk inside `environment:`, the `values` that its references lead to.
     esc_values: Option<&'a Node>,
     /// Inside JSON text, the path from the start of that text.
@@ -43,8 +43,8 @@ struct ValueWalk<'a> {
 }
 
 impl<'a> ValueWalk<'a> {
-    fn new(file: &'a File, address: Option<Address>, esc_values: Option<&'a Node>) -> Self {
-        Self { file, address, esc_values, json_path: None, depth: 0 }
+    fn new(file: &'a File, key_path: Option<KeyPath>, esc_values: Option<&'a Node>) -> Self {
+        Self { file, key_path, esc_values, json_path: None, depth: 0 }
     }
 
     /// Does some work one step further in.
@@ -57,7 +57,7 @@ impl<'a> ValueWalk<'a> {
     }
 
     fn paths(&mut self) -> impl Iterator<Item = &mut Vec<Step>> {
-        self.address.iter_mut().map(|address| &mut address.path).chain(&mut self.json_path)
+        self.key_path.iter_mut().map(|key_path| &mut key_path.path).chain(&mut self.json_path)
     }
 }
 
@@ -68,7 +68,7 @@ impl<'a> Classifier<'a> {
     }
 
     /// Notes that a config value reaches a sink.
-    pub fn key(&mut self, Address { key, path }: Address, sink: Sink<'a>) {
+    pub fn key(&mut self, KeyPath { key, path }: KeyPath, sink: Sink<'a>) {
         if sink.is_kept_secret() || sink.hides_scalar() {
             self.secrets.keys_at_secret_inputs.insert(key.clone());
         }
@@ -147,7 +147,7 @@ impl<'a> Classifier<'a> {
             scalar.is_credential |= level.is_credential();
         }
         secrets.clear_credentials.sort_by(|a, b| {
-            (a.place.order(), a.address.is_none()).cmp(&(b.place.order(), b.address.is_none()))
+            (a.place.order(), a.key_path.is_none()).cmp(&(b.place.order(), b.key_path.is_none()))
         });
         secrets.clear_credentials.dedup_by(|a, b| a.place == b.place);
         secrets
@@ -166,7 +166,7 @@ impl<'a> Classifier<'a> {
         let environment = file.root().get("environment");
         let repeats = stack.repeats.iter().map(|(key, setting)| (key, setting));
         for (key, setting) in stack.settings.iter().chain(repeats) {
-            let mut walk = ValueWalk::new(file, Some(Address::whole(key)), None);
+            let mut walk = ValueWalk::new(file, Some(KeyPath::whole(key)), None);
             // In an inline environment a plain use counts too, since other values may share the scalar.
             self.value_of_key(
                 &mut walk,
@@ -183,37 +183,39 @@ impl<'a> Classifier<'a> {
         self.walk(&mut ValueWalk::new(file, None, Some(values)), values, &[], Sink::default());
         for (spelling, entry) in inline_config(environment) {
             let Some(key) = Key::parse(spelling, self.project.name) else { continue };
-            let mut walk = ValueWalk::new(file, Some(Address::whole(&key)), Some(values));
+            let mut walk = ValueWalk::new(file, Some(KeyPath::whole(&key)), Some(values));
             self.value_of_key(&mut walk, &entry.value, reads.get(&key), true);
         }
     }
 
     fn default_of(&mut self, declaration: &Declaration<'a>, reads: &OrderedMap<Key, Reads<'a>>) {
-        let (Some(default), Some(address)) =
-            (declaration.default(), self.project.address_of(declaration))
+        let (Some(default), Some(key_path)) =
+            (declaration.default(), self.project.key_path_of(declaration))
         else {
             return;
         };
         let is_marked = |(name, entry): (&str, &crate::yaml::Entry)| {
             is_typo_of(name, "secret") && literal(&entry.value) != Value::Bool(false)
         };
-        let mut walk = ValueWalk::new(declaration.file, Some(address.clone()), None);
+        let mut walk = ValueWalk::new(declaration.file, Some(key_path.clone()), None);
         if declaration.entry.value.entries().any(is_marked) {
             self.hide_all(&walk, default);
         } else if !declaration.has_computed_default()
-            || self.project.is_declared_secret(&address.key)
+            || self.project.is_declared_secret(&key_path.key)
         {
             // A dotted declaration such as `db.password` gives only a part of its key.
-            let inside =
-                |(path, sink): &(Vec<Step>, Sink<'a>)| match address.path.strip_prefix(&path[..]) {
-                    Some(steps) => Some((
-                        Vec::new(),
-                        steps.iter().fold(*sink, |sink, step| sink.at(step, self.schema)),
-                    )),
-                    None => Some((path.strip_prefix(&address.path[..])?.to_vec(), *sink)),
-                };
+            let inside = |(path, sink): &(Vec<Step>, Sink<'a>)| match key_path
+                .path
+                .strip_prefix(&path[..])
+            {
+                Some(steps) => Some((
+                    Vec::new(),
+                    steps.iter().fold(*sink, |sink, step| sink.at(step, self.schema)),
+                )),
+                None => Some((path.strip_prefix(&key_path.path[..])?.to_vec(), *sink)),
+            };
             let own: Reads =
-                reads.get(&address.key).into_iter().flatten().filter_map(inside).collect();
+                reads.get(&key_path.key).into_iter().flatten().filter_map(inside).collect();
             self.value_of_key(&mut walk, default, Some(&own), true);
         }
     }
@@ -228,9 +230,9 @@ impl<'a> Classifier<'a> {
         notes_plain_uses: bool,
     ) {
         if walk
-            .address
+            .key_path
             .as_ref()
-            .is_some_and(|address| self.project.is_declared_secret(&address.key))
+            .is_some_and(|key_path| self.project.is_declared_secret(&key_path.key))
         {
             self.hide_all(walk, value);
             return self.walk(walk, value, &[], Sink::default().inside_fn_secret());
@@ -336,8 +338,8 @@ impl<'a> Classifier<'a> {
         }
         let place = walk.file.at(scalar.span);
         if level == Level::MarkedCredential {
-            let address = walk.address.clone();
-            self.secrets.clear_credentials.push(ClearCredential { place: place.clone(), address });
+            let key_path = walk.key_path.clone();
+            self.secrets.clear_credentials.push(ClearCredential { place: place.clone(), key_path });
         }
         self.raise((Place(place), walk.json_path.clone().unwrap_or_default()), level);
     }

@@ -1,6 +1,6 @@
 //! The places in a project's files whose values are secret, and values shown without them.
 
-use crate::config::{Address, File, Files, Key, MASK, SecretPlace, Step, Written, is_secret};
+use crate::config::{File, Files, Key, KeyPath, MASK, SecretPlace, Step, WrittenValue, is_secret};
 use crate::text::{Location, Span, shorten};
 use crate::yaml::{Node, Style, quote};
 use foldhash::{HashMap, HashSet};
@@ -37,7 +37,7 @@ pub(super) struct SecretScalar {
 pub(crate) struct ClearCredential {
     pub place: Location,
     /// The config value that it is. `None` for a literal in the program.
-    pub address: Option<Address>,
+    pub key_path: Option<KeyPath>,
 }
 
 /// What a project has written in clear and must not show.
@@ -65,13 +65,13 @@ impl Secrets {
     }
 
     /// Whether a value, or any part of it, is secret.
-    pub fn hides_part_of(&self, written: &Written<'_>) -> bool {
+    pub fn hides_part_of(&self, written: &WrittenValue<'_>) -> bool {
         (written.file.is_all_secret || !self.scalars.is_empty())
             && written.node.holds(&|node| self.hides(written.file, node.span))
     }
 
     /// Whether a part of a value is a credential, which no generated program may hold.
-    pub fn has_credential_in(&self, written: &Written<'_>) -> bool {
+    pub fn has_credential_in(&self, written: &WrittenValue<'_>) -> bool {
         let is_credential = |node: &Node| {
             self.scalar(written.file, node.span).is_some_and(|scalar| scalar.is_credential)
         };
@@ -126,7 +126,7 @@ impl Secrets {
     }
 
     /// A config value as the user wrote it, for messages, with its secrets masked.
-    pub fn show(&self, written: &Written<'_>) -> String {
+    pub fn show(&self, written: &WrittenValue<'_>) -> String {
         self.show_node(written.file, &written.node)
     }
 
@@ -175,7 +175,7 @@ mod tests {
     fn a_ciphertext_is_masked_inside_a_structure() {
         let files = Files::sample("", "db: {pin: {secure: x}, port: 1}");
         let project = Project::read(&files, None);
-        let lookup = project.lookup(&project.stacks[0], &project.address("db").unwrap());
+        let lookup = project.lookup(&project.stacks[0], &project.key_path("db").unwrap());
         assert_eq!(Secrets::default().show(lookup.written().unwrap()), "{pin: [secret], port: 1}");
     }
 }

@@ -55,7 +55,7 @@ impl<'a> Types<'a> {
     /// The SDKs, and so the built-in tables, mark only the top level of a resource.
     fn of(typed: Typed<'a>, schema: &'a Schema) -> Self {
         match typed.ty {
-            _ if typed.authority.is_built_in() => Self::Unmarked,
+            _ if typed.schema_source.is_built_in() => Self::Unmarked,
             FieldType::Array(item) | FieldType::Map(item) => Self::Items(typed.inner(item)),
             _ => schema.fields_of(typed).map_or(Self::Unmarked, Self::Record),
         }

@@ -5,8 +5,8 @@
 
 use super::described::{Described, Stretch, sorted};
 use crate::config::{MASK, Step, path_text};
-use crate::deliver::{Content, Deliveries, Delivery, Functions, Marks, Origin, printed};
-use crate::program::{Expr, ExprKind, Function, Owner, Receiver, ReceiverPart};
+use crate::eval::{Content, DeliveredValue, Evaluation, Functions, Marks, Origin, printed};
+use crate::program::{Expr, ExprKind, Function, InputGroup, InputGroupPart, Owner};
 use crate::schema::{Token, short_spelling};
 use crate::secrecy::Sink;
 use crate::text::{OrderedMap, digest};
@@ -29,7 +29,7 @@ pub(crate) enum CallLabels {
 }
 
 pub(super) struct Describer<'d, 'a> {
-    pub deliveries: &'d Deliveries<'a>,
+    pub evaluation: &'d Evaluation<'a>,
     /// Each call that has been described, by its label.
     pub calls: OrderedMap<String, Value>,
     /// The paths of the files that are read, unless into a secret.
@@ -42,10 +42,10 @@ pub(super) struct Describer<'d, 'a> {
 }
 
 impl<'d, 'a> Describer<'d, 'a> {
-    pub fn new(deliveries: &'d Deliveries<'a>, labelling: CallLabels) -> Self {
-        let functions = Functions::new(deliveries.config.release);
+    pub fn new(evaluation: &'d Evaluation<'a>, labelling: CallLabels) -> Self {
+        let functions = Functions::new(evaluation.config.release);
         let (calls, files, labels) = Default::default();
-        Self { deliveries, calls, files, labelling, labels, functions, spent: 0, depth: 0 }
+        Self { evaluation, calls, files, labelling, labels, functions, spent: 0, depth: 0 }
     }
 
     pub fn is_over_budget(&self) -> bool {
@@ -53,19 +53,24 @@ impl<'d, 'a> Describer<'d, 'a> {
     }
 
     /// What a receiver is sent.
-    pub fn sent(&mut self, receiver: &Receiver<'_>, sent: &Delivery) -> Value {
-        self.describe(sent, &[], self.deliveries.program.sink(receiver)).without_nulls().value()
+    pub fn sent(&mut self, input_group: &InputGroup<'_>, sent: &DeliveredValue) -> Value {
+        self.describe(sent, &[], self.evaluation.program.sink(input_group)).without_nulls().value()
     }
 
     /// The value at the end of a path into `sent`. `sink` is that of the place where it ends up.
-    pub(super) fn describe(&mut self, sent: &Delivery, path: &[Step], sink: Sink<'a>) -> Described {
+    pub(super) fn describe(
+        &mut self,
+        sent: &DeliveredValue,
+        path: &[Step],
+        sink: Sink<'a>,
+    ) -> Described {
         self.spent += PART_COST;
         if self.is_over_budget() || self.depth > 2 * MAX_DEPTH {
-            return Described::hole(Delivery::UNKNOWN_TEXT);
+            return Described::hole(DeliveredValue::UNKNOWN_TEXT);
         }
-        let program = self.deliveries.program;
+        let program = self.evaluation.program;
         self.depth += 1;
-        let described = match (self.deliveries.origin_of(sent), path.split_first()) {
+        let described = match (self.evaluation.origin_of(sent), path.split_first()) {
             (Some(Origin::Reference(id)), _) => {
                 let reference = &program.references[*id];
                 self.reference(reference, [&reference.path, path].concat(), sink)
@@ -90,8 +95,8 @@ impl<'d, 'a> Describer<'d, 'a> {
     }
 
     /// A value that has no origin of its own to follow.
-    pub(super) fn known(&mut self, value: &Delivery, sink: Sink<'a>) -> Described {
-        let schema = &self.deliveries.program.schema;
+    pub(super) fn known(&mut self, value: &DeliveredValue, sink: Sink<'a>) -> Described {
+        let schema = &self.evaluation.program.schema;
         self.spent += PART_COST;
         match value.content() {
             Content::List(_) | Content::Map(_) if value.is(Marks::MASKED) => Described::hole(MASK),
@@ -112,13 +117,15 @@ impl<'d, 'a> Describer<'d, 'a> {
                 self.spent += text.len() as u64;
                 Described::literal(text.as_str())
             }
-            Content::Resource(_) | Content::Unknown(_) => Described::hole(Delivery::UNKNOWN_TEXT),
+            Content::Resource(_) | Content::Unknown(_) => {
+                Described::hole(DeliveredValue::UNKNOWN_TEXT)
+            }
         }
     }
 
     fn text<'p>(
         &mut self,
-        pieces: impl Iterator<Item = &'p Delivery>,
+        pieces: impl Iterator<Item = &'p DeliveredValue>,
         sink: Sink<'a>,
     ) -> Described {
         let mut stretches = Vec::new();
@@ -135,7 +142,7 @@ impl<'d, 'a> Describer<'d, 'a> {
 
     fn computed_map(
         &mut self,
-        entries: &[(Delivery, Delivery)],
+        entries: &[(DeliveredValue, DeliveredValue)],
         path: &[Step],
         sink: Sink<'a>,
     ) -> Described {
@@ -147,7 +154,7 @@ impl<'d, 'a> Describer<'d, 'a> {
         let entries = entries.iter().map(|(key, value)| {
             let sink = sink.at(
                 &Step::Field(key.text().unwrap_or_default().into()),
-                &self.deliveries.program.schema,
+                &self.evaluation.program.schema,
             );
             (self.describe(key, &[], Sink::ORDINARY), self.describe(value, &[], sink))
         });
@@ -161,9 +168,9 @@ impl<'d, 'a> Describer<'d, 'a> {
 
     fn call(
         &mut self,
-        result: &Delivery,
+        result: &DeliveredValue,
         function: Function,
-        arguments: &[Delivery],
+        arguments: &[DeliveredValue],
         path: &[Step],
         sink: Sink<'a>,
     ) -> Described {
@@ -213,21 +220,21 @@ impl<'d, 'a> Describer<'d, 'a> {
 
     /// Describes the call, the first time that it is met.
     pub fn label_of(&mut self, call: &Expr<'a>) -> String {
-        let program = self.deliveries.program;
-        let ExprKind::Invoke(receivers) = call.kind else { return String::new() };
-        let Some(first) = receivers.first().map(|id| &program.receivers[id]) else {
+        let program = self.evaluation.program;
+        let ExprKind::Invoke(input_groups) = call.kind else { return String::new() };
+        let Some(first) = input_groups.first().map(|id| &program.input_groups[id]) else {
             return String::new();
         };
         if let Some(label) = self.labels.get(&first.owner) {
             return label.clone();
         }
         let (mut arguments, mut options) = (Value::Null, Vec::new());
-        for (receiver, sent) in receivers
+        for (input_group, sent) in input_groups
             .iter()
-            .filter_map(|id| Some((&program.receivers[id], self.deliveries.of(id)?)))
+            .filter_map(|id| Some((&program.input_groups[id], self.evaluation.of(id)?)))
         {
-            match (&receiver.part, self.sent(receiver, sent)) {
-                (ReceiverPart::Option(name), value) => options.push((name.clone(), value)),
+            match (&input_group.part, self.sent(input_group, sent)) {
+                (InputGroupPart::Option(name), value) => options.push((name.clone(), value)),
                 (_, value) => arguments = value,
             }
         }
@@ -249,12 +256,12 @@ impl<'d, 'a> Describer<'d, 'a> {
     /// The same for every spelling that the host takes.
     pub fn spelling_of(&self, token: &Token<'_>) -> String {
         let member =
-            self.deliveries.program.schema.member(token).filter(|member| !member.is_dated());
+            self.evaluation.program.schema.member(token).filter(|member| !member.is_dated());
         short_spelling(member.map_or(token.text, |member| member.token))
     }
 }
 
-pub(super) fn structure(value: &Delivery, parts: Vec<(Step, Described)>) -> Described {
+pub(super) fn structure(value: &DeliveredValue, parts: Vec<(Step, Described)>) -> Described {
     if matches!(value.content(), Content::List(_)) {
         return Described::List(parts.into_iter().map(|(_, item)| item).collect());
     }

@@ -2,9 +2,9 @@
 
 use super::describe::Describer;
 use super::{CallLabels, environment};
-use crate::config::{Address, Key, literal, parse_json};
-use crate::deliver::Deliveries;
-use crate::program::{Expr, ExprKind, Owner, Program, Receiver, ReceiverPart, Resource};
+use crate::config::{Key, KeyPath, literal, parse_json};
+use crate::eval::Evaluation;
+use crate::program::{Expr, ExprKind, InputGroup, InputGroupPart, Owner, Program, Resource};
 use crate::schema::Lock;
 use crate::secrecy::Sink;
 use crate::text::{OrderedMap, Text};
@@ -13,11 +13,11 @@ use std::collections::BTreeMap;
 
 /// `None` if it would be too large to write.
 pub(crate) fn document<'a>(
-    deliveries: &Deliveries<'a>,
+    evaluation: &Evaluation<'a>,
     labelling: CallLabels,
 ) -> Option<OrderedMap<Text, Value>> {
-    let Deliveries { program, config, .. } = deliveries;
-    let mut describer = Describer::new(deliveries, labelling);
+    let Evaluation { program, config, .. } = evaluation;
+    let mut describer = Describer::new(evaluation, labelling);
     let resources = program.resources.iter().filter_map(|resource| {
         let name = resource.name.text().filter(|name| !config.shadows(name))?;
         Some((name, described_resource(&mut describer, resource)))
@@ -46,29 +46,29 @@ pub(crate) fn document<'a>(
 }
 
 fn described_resource<'a>(describer: &mut Describer<'_, 'a>, resource: &Resource<'a>) -> Value {
-    let (deliveries, program) = (describer.deliveries, describer.deliveries.program);
+    let (evaluation, program) = (describer.evaluation, describer.evaluation.program);
     let mut fields = Vec::from_iter(
         resource.token.map(|token| ("type", Value::string(describer.spelling_of(&token)))),
     );
     let name = resource.urn_name().text().filter(|name| Some(*name) != resource.name.text());
     fields.extend(name.map(|name| ("name", Value::string(name))));
     let (mut get, mut options) = (Vec::new(), Vec::new());
-    for (receiver, sent) in resource
-        .receivers
+    for (input_group, sent) in resource
+        .input_groups
         .iter()
-        .filter_map(|id| Some((&program.receivers[id], deliveries.of(id)?)))
+        .filter_map(|id| Some((&program.input_groups[id], evaluation.of(id)?)))
     {
-        match (&receiver.part, describer.sent(receiver, sent)) {
-            (_, Value::Null) | (ReceiverPart::Label(_), _) => {}
-            (ReceiverPart::Value, Value::Map(entries)) if entries.is_empty() => {}
-            (ReceiverPart::Value, value) => {
-                fields.push(("properties", with_constants(value, program, receiver)))
+        match (&input_group.part, describer.sent(input_group, sent)) {
+            (_, Value::Null) | (InputGroupPart::Label(_), _) => {}
+            (InputGroupPart::Value, Value::Map(entries)) if entries.is_empty() => {}
+            (InputGroupPart::Value, value) => {
+                fields.push(("properties", with_constants(value, program, input_group)))
             }
-            (ReceiverPart::State, value) => {
-                get.extend(program.is_read(receiver.owner).then_some(("state", value)))
+            (InputGroupPart::State, value) => {
+                get.extend(program.is_read(input_group.owner).then_some(("state", value)))
             }
-            (ReceiverPart::Id, value) => get.push(("id", value)),
-            (ReceiverPart::Option(name), value) => options.push((name.clone(), value)),
+            (InputGroupPart::Id, value) => get.push(("id", value)),
+            (InputGroupPart::Option(name), value) => options.push((name.clone(), value)),
         }
     }
     fields.sort_by_key(|(name, _)| *name == "properties");
@@ -81,10 +81,10 @@ fn described_resource<'a>(describer: &mut Describer<'_, 'a>, resource: &Resource
 pub(crate) fn with_constants(
     mut value: Value,
     program: &Program<'_>,
-    receiver: &Receiver<'_>,
+    input_group: &InputGroup<'_>,
 ) -> Value {
     if let (Value::Map(entries), Some(inputs)) =
-        (&mut value, program.fields(receiver).filter(|_| receiver.is_properties()))
+        (&mut value, program.fields(input_group).filter(|_| input_group.is_properties()))
     {
         for (name, constant) in inputs.constants() {
             if let (Some(written), Some(constant)) =
@@ -98,14 +98,14 @@ pub(crate) fn with_constants(
 }
 
 fn outputs(describer: &mut Describer<'_, '_>) -> Value {
-    let deliveries = describer.deliveries;
-    let receivers = deliveries
+    let evaluation = describer.evaluation;
+    let input_groups = evaluation
         .program
-        .receivers
+        .input_groups
         .with_ids()
-        .filter(|(_, receiver)| matches!(receiver.owner, Owner::Output(_)));
-    let outputs = receivers.filter_map(|(id, receiver)| {
-        Some((receiver.name, describer.sent(receiver, deliveries.of(id)?)))
+        .filter(|(_, input_group)| matches!(input_group.owner, Owner::Output(_)));
+    let outputs = input_groups.filter_map(|(id, input_group)| {
+        Some((input_group.name, describer.sent(input_group, evaluation.of(id)?)))
     });
     Value::map(outputs.filter(|(_, value)| *value != Value::Null))
 }
@@ -119,14 +119,14 @@ fn label_calls<'a>(describer: &mut Describer<'_, 'a>, expr: &Expr<'a>) {
 
 /// The keys that a provider or the engine reads. A scalar reaches them as text.
 fn providers(describer: &mut Describer<'_, '_>) -> Value {
-    let Deliveries { program, config, .. } = describer.deliveries;
+    let Evaluation { program, config, .. } = describer.evaluation;
     let is_setting = |key: &&Key| {
         (program.is_providers_setting(key) || key.namespace() == "pulumi") && config.has(key)
     };
     let mut by_provider: BTreeMap<&str, Vec<(&str, Value)>> = BTreeMap::new();
     for key in program.project.keys.iter().filter(is_setting) {
         let described =
-            describer.of_key(&config.setting(key), Address::whole(key), Sink::ORDINARY).value();
+            describer.of_key(&config.setting(key), KeyPath::whole(key), Sink::ORDINARY).value();
         by_provider.entry(key.namespace()).or_default().push((key.name(), described));
     }
     Value::map(by_provider.into_iter().map(|(provider, settings)| (provider, Value::map(settings))))

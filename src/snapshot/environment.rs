@@ -1,7 +1,7 @@
 //! What a stack file says of ESC: the environments that it imports, and the values that it writes inline.
 
 use crate::config::{Key, MASK, inline_config, literal};
-use crate::deliver::Config;
+use crate::eval::Config;
 use crate::text::digest;
 use crate::yaml::{Node, Value};
 
@@ -92,7 +92,8 @@ mod tests {
         let file = &files.stacks[0];
         files.stacks[0] = File::parse(file.role.clone(), file.source.with_text(stack)).unwrap();
         let program = Program::of_files(&files);
-        let (_, shown) = &fields(&Config::judged(&program, &program.project.stacks[0]))[0];
+        let (_, shown) =
+            &fields(&Config::on_primary_release(&program, &program.project.stacks[0]))[0];
         assert_eq!(
             flow(shown, EmitStyle::Yaml),
             r#"{environmentVariables: {AWS_REGION: "north", API_TOKEN: "[secret]", PASSWORD: "${db.pin}", pin: {fn::secret: "[secret]"}}}"#

@@ -2,8 +2,8 @@
 
 use super::describe::{Describer, output_hole, structure};
 use super::described::Described;
-use crate::config::{Address, Hidden, MASK, Step, is_secret, part_or_secret};
-use crate::deliver::{Content, Deliveries, Delivery, Marks, Origin};
+use crate::config::{HiddenReason, KeyPath, MASK, Step, is_secret, part_or_secret};
+use crate::eval::{Content, DeliveredValue, Evaluation, Marks, Origin};
 use crate::program::{Function, Item, Reference, Target};
 use crate::secrecy::Sink;
 use crate::text::digest;
@@ -16,12 +16,12 @@ impl<'a> Describer<'_, 'a> {
         path: Vec<Step>,
         sink: Sink<'a>,
     ) -> Described {
-        let Deliveries { program, config, .. } = self.deliveries;
+        let Evaluation { program, config, .. } = self.evaluation;
         if program.is_part_of_a_secret(reference) {
             return Described::hole(MASK);
         }
         let target = config.target(program, reference);
-        let value = self.deliveries.value_of(reference, &path, &mut self.functions);
+        let value = self.evaluation.value_of(reference, &path, &mut self.functions);
         let key = match (target, program.alias(reference)) {
             (Some(Target::Key(key)), _) => key.clone(),
             (Some(Target::Item(Item::Resource(_))), _) => {
@@ -34,7 +34,7 @@ impl<'a> Describer<'_, 'a> {
             // A default that the host computes.
             (Some(Target::Parameter(_)), None)
                 if !matches!(
-                    self.deliveries.origin_of(&value),
+                    self.evaluation.origin_of(&value),
                     None | Some(Origin::Literal(_))
                 ) =>
             {
@@ -46,40 +46,45 @@ impl<'a> Describer<'_, 'a> {
             },
             _ => return self.known(&value, sink),
         };
-        self.of_key(&value, Address { key, path }, sink)
+        self.of_key(&value, KeyPath { key, path }, sink)
     }
 
     /// `value` is what the program gets for the address. What is secret only for standing beside a secret is shown.
-    pub fn of_key(&mut self, value: &Delivery, address: Address, sink: Sink<'a>) -> Described {
-        let Deliveries { program, config, .. } = self.deliveries;
-        let name = || address.text(program.project.name);
+    pub fn of_key(
+        &mut self,
+        value: &DeliveredValue,
+        key_path: KeyPath,
+        sink: Sink<'a>,
+    ) -> Described {
+        let Evaluation { program, config, .. } = self.evaluation;
+        let name = || key_path.text(program.project.name);
         match value.content() {
             _ if self.is_over_budget() || value.is(Marks::FAILED) => Described::hole("[error]"),
             Content::List(_) | Content::Map(_) if value.is(Marks::MASKED) => {
-                self.secret_hole(&address)
+                self.secret_hole(&key_path)
             }
             Content::List(_) | Content::Map(_) => {
                 let parts = value.steps().map(|(step, part)| {
                     let sink = sink.at(&step, &program.schema);
                     let described =
-                        self.of_key(part, address.join(std::slice::from_ref(&step)), sink);
+                        self.of_key(part, key_path.join(std::slice::from_ref(&step)), sink);
                     (step, described)
                 });
                 structure(value, parts.collect())
             }
-            Content::Unknown(_) => match config.lookup(&address).hidden() {
+            Content::Unknown(_) => match config.lookup(&key_path).hidden() {
                 // An alias gives a structure with a secret inside as JSON text.
-                _ if address.path.is_empty() && config.stored(&address.key).is_structure() => {
+                _ if key_path.path.is_empty() && config.stored(&key_path.key).is_structure() => {
                     let stored =
-                        self.of_key(&config.stored(&address.key), address, sink.ingredient());
+                        self.of_key(&config.stored(&key_path.key), key_path, sink.ingredient());
                     Described::Call(Function::ToJson.name(), Box::new(stored))
                 }
-                Some(Hidden::Secret) => self.secret_hole(&address),
-                Some(Hidden::Environment) => Described::hole(format!("[ESC {}]", name())),
+                Some(HiddenReason::Secret) => self.secret_hole(&key_path),
+                Some(HiddenReason::Environment) => Described::hole(format!("[ESC {}]", name())),
                 _ => Described::hole(format!("[config {}]", name())),
             },
             Content::Null => self.known(value, sink),
-            _ if value.is(Marks::MASKED) => self.secret_hole(&address),
+            _ if value.is(Marks::MASKED) => self.secret_hole(&key_path),
             _ if value.is(Marks::TENTATIVE) => {
                 let default = self.known(value, sink).value();
                 Described::hole(format!(
@@ -93,15 +98,15 @@ impl<'a> Describer<'_, 'a> {
     }
 
     /// With a digest of the ciphertext, if there is one, so that a rotation shows.
-    fn secret_hole(&self, address: &Address) -> Described {
-        let config = &self.deliveries.config;
-        let setting = config.stack.settings.get(&address.key);
-        let node = setting.and_then(|setting| part_or_secret(&setting.entry.value, &address.path));
+    fn secret_hole(&self, key_path: &KeyPath) -> Described {
+        let config = &self.evaluation.config;
+        let setting = config.stack.settings.get(&key_path.key);
+        let node = setting.and_then(|setting| part_or_secret(&setting.entry.value, &key_path.path));
         let mut sealed = String::new();
         node.inspect(|node| add_ciphertexts(node, &mut sealed));
         let mark =
             if sealed.is_empty() { String::new() } else { format!(" {}", digest(&sealed, 4)) };
-        Described::hole(format!("[secret {}{mark}]", address.text(config.project.name)))
+        Described::hole(format!("[secret {}{mark}]", key_path.text(config.project.name)))
     }
 }
 

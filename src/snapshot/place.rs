@@ -1,24 +1,24 @@
 //! Where a snapshot shows each receiver, if its calls are labelled by their order.
 
 use crate::config::Step;
-use crate::program::{Owner, Receiver, ReceiverPart};
+use crate::program::{InputGroup, InputGroupPart, Owner};
 use crate::yaml::Value;
 
 /// In this path a call stands under its number alone, as `call_number` gives that for its label.
-pub(crate) fn path_of(receiver: &Receiver<'_>) -> Vec<Step> {
-    let (section, name) = match receiver.owner {
-        Owner::Resource(_) => ("resources", receiver.name.to_owned()),
+pub(crate) fn path_of(input_group: &InputGroup<'_>) -> Vec<Step> {
+    let (section, name) = match input_group.owner {
+        Owner::Resource(_) => ("resources", input_group.name.to_owned()),
         Owner::Function(number) => ("functions", (number + 1).to_string()),
-        Owner::Output(_) => ("outputs", receiver.name.to_owned()),
+        Owner::Output(_) => ("outputs", input_group.name.to_owned()),
         Owner::Project => ("", String::new()),
     };
-    let inside = match (&receiver.part, receiver.owner) {
-        (ReceiverPart::Value, Owner::Resource(_)) => vec!["properties"],
-        (ReceiverPart::Value, Owner::Function(_)) => vec!["arguments"],
-        (ReceiverPart::Value | ReceiverPart::Label(_), _) => vec![],
-        (ReceiverPart::State, _) => vec!["get", "state"],
-        (ReceiverPart::Id, _) => vec!["get", "id"],
-        (ReceiverPart::Option(option), _) => vec!["options", option],
+    let inside = match (&input_group.part, input_group.owner) {
+        (InputGroupPart::Value, Owner::Resource(_)) => vec!["properties"],
+        (InputGroupPart::Value, Owner::Function(_)) => vec!["arguments"],
+        (InputGroupPart::Value | InputGroupPart::Label(_), _) => vec![],
+        (InputGroupPart::State, _) => vec!["get", "state"],
+        (InputGroupPart::Id, _) => vec!["get", "id"],
+        (InputGroupPart::Option(option), _) => vec!["options", option],
     };
     [section, &name].into_iter().chain(inside).map(|name| Step::Field(name.into())).collect()
 }
@@ -30,12 +30,12 @@ pub(crate) fn call_number(label: &str) -> &str {
 
 /// What a snapshot has at a path into a receiver. A hole stands for all that is inside it.
 pub(crate) fn sent_to<'v>(
-    receiver: &Receiver<'_>,
+    input_group: &InputGroup<'_>,
     path: &[Step],
     snapshot: &'v Value,
 ) -> Option<&'v Value> {
-    let [section, Step::Field(name), inside @ ..] = &path_of(receiver)[..] else { return None };
-    let owner = match (receiver.owner, section.part(snapshot)?) {
+    let [section, Step::Field(name), inside @ ..] = &path_of(input_group)[..] else { return None };
+    let owner = match (input_group.owner, section.part(snapshot)?) {
         (Owner::Function(_), Value::Map(calls)) => {
             calls.iter().find(|(label, _)| call_number(label) == name)?.1
         }

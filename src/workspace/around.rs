@@ -4,7 +4,7 @@ use super::find::{is_mergeable, is_stack_name, stack_name, subfolder};
 use super::read::{file, source};
 use super::{Anchor, Buffers, MAX_FILE, read_file};
 use crate::config::{File, Layout, MAIN_NAMES, PLUGIN_NAME, Role};
-use crate::diagnostic::Failure;
+use crate::diagnostic::FatalError;
 use crate::parallel;
 use crate::schema::component_paths;
 use crate::text::Source;
@@ -86,7 +86,7 @@ impl<'a> Neighbourhood<'a> {
     }
 
     /// The program, if it is not the project file alone.
-    pub fn main(&self, project: &File) -> Result<Option<File>, Failure> {
+    pub fn main(&self, project: &File) -> Result<Option<File>, FatalError> {
         let read = |path: &PathBuf| {
             if *path == self.anchor.0 {
                 Ok(project.clone())
@@ -95,7 +95,7 @@ impl<'a> Neighbourhood<'a> {
             }
         };
         let mut files =
-            self.program_paths().iter().map(read).collect::<Result<Vec<File>, Failure>>()?;
+            self.program_paths().iter().map(read).collect::<Result<Vec<File>, FatalError>>()?;
         if !self.is_merged() {
             return Ok(files.pop());
         }
@@ -127,7 +127,7 @@ impl<'a> Neighbourhood<'a> {
     }
 
     /// The stack files, sorted by the stacks' names.
-    pub fn stacks(&self) -> Vec<(String, Result<File, Failure>)> {
+    pub fn stacks(&self) -> Vec<(String, Result<File, FatalError>)> {
         /// Reading a stack file is about as much work as tracing this many references.
         const WEIGHT: usize = 100;
         parallel::map(&self.stack_paths(), WEIGHT, |(name, path)| {
@@ -173,7 +173,7 @@ impl<'a> Neighbourhood<'a> {
     }
 
     /// A file at a path from the project's folder.
-    pub fn beside(&self, relative: &str) -> Result<Option<Arc<Source>>, Failure> {
+    pub fn beside(&self, relative: &str) -> Result<Option<Arc<Source>>, FatalError> {
         if relative.split('/').next().is_none_or(|first| !self.names.contains(first)) {
             return Ok(None);
         }

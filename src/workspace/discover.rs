@@ -115,11 +115,11 @@ fn walk(folder: &Path) -> Vec<Result<ignore::DirEntry, ignore::Error>> {
     if folder.join("Pulumi.yaml").exists() {
         return walk.build().collect();
     }
-    let (sender, receiver) = std::sync::mpsc::channel();
+    let (sender, input_group) = std::sync::mpsc::channel();
     walk.build_parallel().run(|| {
         Box::new(|entry| {
             sender.send(entry).map_or(ignore::WalkState::Quit, |()| ignore::WalkState::Continue)
         })
     });
-    receiver.try_iter().collect()
+    input_group.try_iter().collect()
 }

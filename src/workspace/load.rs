@@ -9,7 +9,7 @@ use super::{Anchor, Buffers};
 use crate::config::{
     Disk, File, Files, OtherProject, RELEASES, Repository, Role, SOURCE_NAME, Settings,
 };
-use crate::diagnostic::{Excerpt, Failure, Finding, INVALID_FILE};
+use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::schema::SAVED_PATH;
 use crate::text::Span;
 use anyhow::Result;
@@ -44,7 +44,7 @@ impl Loaded {
     /// Notes the stack files that are at fault, unless they are excluded.
     fn keep_readable(
         &mut self,
-        stacks: Vec<(String, Result<File, Failure>)>,
+        stacks: Vec<(String, Result<File, FatalError>)>,
         exclusions: &Exclusions,
     ) -> Vec<File> {
         let mut readable = Vec::new();
@@ -149,7 +149,7 @@ impl Batch<'_> {
     }
 
     /// A broken stack file is noted in `loaded`, and does not keep the project from loading.
-    fn gather(&self, anchor: &Anchor, loaded: &mut Loaded) -> Result<Files, Failure> {
+    fn gather(&self, anchor: &Anchor, loaded: &mut Loaded) -> Result<Files, FatalError> {
         let Workspace { flags, buffers } = self.workspace;
         let settings_files = self.settings_files.above(anchor.folder());
         let project = file(Role::Project, &anchor.0, buffers);
@@ -217,7 +217,7 @@ fn is_marker(anchor: &Anchor, buffers: &Buffers) -> bool {
 }
 
 /// A file of any name may be given as a project file, but it must look like one.
-fn refuse_other_files(project: File) -> Result<File, Failure> {
+fn refuse_other_files(project: File) -> Result<File, FatalError> {
     let has = |name: &str| project.root().field(name).is_some();
     if super::is_project_name(&project.source.path)
         || ["runtime", "resources", "variables", "outputs"].into_iter().any(has)

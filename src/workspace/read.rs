@@ -1,7 +1,7 @@
 //! Reads one file, from disk or from an editor's buffer, within a limit of size.
 
 use crate::config::{File, Role};
-use crate::diagnostic::{Excerpt, Failure, Finding, INVALID_FILE};
+use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
 use anyhow::{Context, Result, bail};
 use std::io::{ErrorKind, Read};
@@ -50,14 +50,14 @@ pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Option<Source>> {
 /// Unsaved text by absolute path. It wins over the file on disk.
 pub(crate) type Buffers = foldhash::HashMap<PathBuf, Arc<Source>>;
 
-pub(super) fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> Failure {
+pub(super) fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> FatalError {
     let place = Location { source: Arc::new(Source::new(path, "")), span: Span::at(0) };
     let finding = Finding::error(INVALID_FILE, place, format!("cannot read this file: {why:#}"));
     Box::new(Finding { excerpt: Excerpt::None, ..finding })
 }
 
 /// `None` when there is no such file. The folder in `path` must be canonical.
-pub(super) fn source(path: &Path, buffers: &Buffers) -> Result<Option<Source>, Failure> {
+pub(super) fn source(path: &Path, buffers: &Buffers) -> Result<Option<Source>, FatalError> {
     let link_target = link_target(path);
     let buffer = buffers.get(path).or_else(|| buffers.get(link_target.as_ref()?));
     let mut source = match buffer {
@@ -75,7 +75,7 @@ pub(super) fn link_target(path: &Path) -> Option<PathBuf> {
     path.is_symlink().then(|| path.canonicalize().ok()).flatten()
 }
 
-pub(super) fn file(role: Role, path: &Path, buffers: &Buffers) -> Result<File, Failure> {
+pub(super) fn file(role: Role, path: &Path, buffers: &Buffers) -> Result<File, FatalError> {
     let gone = || unreadable(path, &"it is gone, or is a link to nothing");
     File::parse(role, source(path, buffers)?.ok_or_else(gone)?)
 }

@@ -4,7 +4,7 @@ use super::Buffers;
 use super::exclude::Exclusions;
 use super::read::source;
 use crate::config::{File, Role, SETTINGS_NAME, Settings};
-use crate::diagnostic::{Excerpt, Failure, Finding, INVALID_FILE};
+use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::lint::mistakes_in;
 use crate::memo::Memo;
 use crate::text::Source;
@@ -18,7 +18,7 @@ pub(super) struct SettingsFile {
 }
 
 /// What a settings file says, or why it cannot be used.
-pub(super) type SettingsRead = Result<Arc<SettingsFile>, Failure>;
+pub(super) type SettingsRead = Result<Arc<SettingsFile>, FatalError>;
 
 /// Many projects lie under the same files, so the answer for each folder is remembered.
 pub(super) struct SettingsFiles<'a> {

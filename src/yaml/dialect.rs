@@ -1,13 +1,13 @@
 //! Forms that our parser accepts but go-yaml, which Pulumi uses, refuses or reads another way.
 
-use super::error::{QUOTE_MEND, TAB_MEND};
+use super::error::{QUOTE_HELP, TAB_HELP};
 use super::{Node, Style, SyntaxError};
 use crate::text::Span;
 
 type Acceptance = Result<(), SyntaxError>;
 
-fn refuse(offset: usize, cause: &str, mend: &'static str) -> Acceptance {
-    Err(SyntaxError::new(offset, cause, mend))
+fn refuse(offset: usize, cause: &str, help: &'static str) -> Acceptance {
+    Err(SyntaxError::new(offset, cause, help))
 }
 
 /// go-yaml refuses control characters, and takes three others for line ends.
@@ -55,7 +55,7 @@ pub(super) fn tabs(text: &str, gap: Span, flow: bool) -> Acceptance {
     }
     let between = gap.of(text).split(['#', '|', '>']).next().unwrap_or_default();
     match between.find("\n\t").or_else(|| between.find("-\t").filter(|_| !between.contains("--"))) {
-        Some(at) => refuse(gap.start + at + 1, "a tab is used as indentation", TAB_MEND),
+        Some(at) => refuse(gap.start + at + 1, "a tab is used as indentation", TAB_HELP),
         None => Ok(()),
     }
 }
@@ -67,10 +67,10 @@ pub(super) fn scalar(text: &str, node: &Node, json: bool) -> Acceptance {
         Some(Style::Plain) if node.flow && !written.is_empty() => {
             let after = text.get(node.span.end..).unwrap_or_default().as_bytes();
             if written.contains('?') || written.starts_with(':') {
-                refuse(start, "inside [ ] or { }, Pulumi takes `?` and `:` for syntax", QUOTE_MEND)
+                refuse(start, "inside [ ] or { }, Pulumi takes `?` and `:` for syntax", QUOTE_HELP)
             } else if matches!(after, [b':', b',' | b']' | b'}', ..]) {
-                let mend = "put a space after the `:`, or quote the value";
-                refuse(node.span.end, "Pulumi takes this `:` for part of the value", mend)
+                let help = "put a space after the `:`, or quote the value";
+                refuse(node.span.end, "Pulumi takes this `:` for part of the value", help)
             } else {
                 Ok(())
             }
@@ -81,7 +81,7 @@ pub(super) fn scalar(text: &str, node: &Node, json: bool) -> Acceptance {
             let indented =
                 header.split('#').next().is_some_and(|text| text.contains(char::is_numeric));
             if !indented && body.trim_start_matches([' ', '\r', '\n']).starts_with('\t') {
-                return refuse(start, "the block's first line starts with a tab", TAB_MEND);
+                return refuse(start, "the block's first line starts with a tab", TAB_HELP);
             }
             Ok(())
         }

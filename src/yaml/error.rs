@@ -7,21 +7,21 @@ use granit_parser::ScanError;
 pub(crate) struct SyntaxError {
     pub offset: usize,
     pub cause: String,
-    pub mend: &'static str,
+    pub help: &'static str,
 }
 
-pub(super) const TAB_MEND: &str = "use spaces instead of the tab";
-pub(super) const QUOTE_MEND: &str = "put the value in double quotes";
-pub(super) const DEPTH_MEND: &str = "flatten the structure, or store it as JSON text";
+pub(super) const TAB_HELP: &str = "use spaces instead of the tab";
+pub(super) const QUOTE_HELP: &str = "put the value in double quotes";
+pub(super) const DEPTH_HELP: &str = "flatten the structure, or store it as JSON text";
 
 impl SyntaxError {
-    pub(super) fn new(offset: usize, cause: impl Into<String>, mend: &'static str) -> Self {
-        Self { offset, cause: cause.into(), mend }
+    pub(super) fn new(offset: usize, cause: impl Into<String>, help: &'static str) -> Self {
+        Self { offset, cause: cause.into(), help }
     }
 
     pub(super) fn too_deep(offset: usize) -> Self {
         let cause = format!("nesting is deeper than the limit of {}", super::MAX_DEPTH);
-        Self::new(offset, cause, DEPTH_MEND)
+        Self::new(offset, cause, DEPTH_HELP)
     }
 
     pub(super) fn from_parser(error: &ScanError, text: &str) -> Self {
@@ -33,10 +33,10 @@ impl SyntaxError {
         }
         let before = Span::new(0, offset).of(text).rsplit('\n').next().unwrap_or_default();
         let word = before.rsplit([' ', ',']).next().unwrap_or_default();
-        let mend = if word.ends_with('$') || word.contains("$<config:") {
+        let help = if word.ends_with('$') || word.contains("$<config:") {
             "inside [ ] or { }, put quotes around a `${...}`, or a placeholder with an index"
         } else if says("tab") || before.starts_with('\t') {
-            TAB_MEND
+            TAB_HELP
         } else if says("comment") || text.get(offset..).is_some_and(|text| text.starts_with('#')) {
             "put a space before the `#`"
         } else if says("escape") {
@@ -50,6 +50,6 @@ impl SyntaxError {
         } else {
             "check the indentation, and quote a value that holds `: `, `-`, brackets or quotes"
         };
-        Self::new(offset, cause, mend)
+        Self::new(offset, cause, help)
     }
 }

@@ -289,8 +289,8 @@ fn build_mapping(
     while let (Some(key), Some(value)) = (nodes.next(), nodes.next()) {
         let at = key.span.start;
         let Some(scalar) = key.scalar() else {
-            let mend = "quote it; `{{` starts a map inside a map";
-            return Err(SyntaxError::new(at, "a key must be text", mend));
+            let help = "quote it; `{{` starts a map inside a map";
+            return Err(SyntaxError::new(at, "a key must be text", help));
         };
         if key.flow {
             dialect::flow_key(text, &key, json)?;

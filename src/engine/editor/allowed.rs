@@ -2,7 +2,7 @@
 
 use super::cursor::Descent;
 use crate::config::{File, Key, Role, Step};
-use crate::grammar::{self, Holds, Record};
+use crate::grammar::{self, FieldContent, Record};
 use crate::program::{Function, Program, function_name};
 use crate::schema::{FieldType, Schema, Token, TokenKind, Typed, TypedMember, TypedRecord};
 use crate::yaml::Node;
@@ -14,7 +14,7 @@ pub(super) enum Allowed<'a> {
     /// A map or a list of such records.
     Each(&'static Record),
     /// The value of a record's field, where the grammar has no more to say.
-    Field(Holds),
+    Field(FieldContent),
     Token(TokenKind),
     /// The `type` of a declaration.
     DeclaredType,
@@ -68,9 +68,11 @@ impl<'a> Allowed<'a> {
             }
             (Self::Each(record), _) => Self::Record(record, None),
             (Self::NamesIn(record), Step::Index(_)) => Self::NameIn(record),
-            (Self::Field(Holds::Resources), _) => Self::Field(Holds::Resource),
-            (Self::Field(Holds::Providers), _) => Self::Field(Holds::Provider),
-            (Self::Field(Holds::Map | Holds::Properties) | Self::Expression, _) => Self::Expression,
+            (Self::Field(FieldContent::Resources), _) => Self::Field(FieldContent::Resource),
+            (Self::Field(FieldContent::Providers), _) => Self::Field(FieldContent::Provider),
+            (Self::Field(FieldContent::Map | FieldContent::Properties) | Self::Expression, _) => {
+                Self::Expression
+            }
             (Self::Inputs(record), Step::Field(name)) => of_type(record.field(name)),
             (Self::Typed(typed), step) => of_type(schema.part_of(typed, step)),
             (Self::Config, Step::Field(name)) => provider_of_setting(program, name)
@@ -97,26 +99,26 @@ fn token_kind(record: &Record) -> TokenKind {
 
 /// The resource type or function that a written record names.
 fn named_by<'a>(record: &Record, node: &Node, schema: &'a Schema) -> Option<TypedMember<'a>> {
-    let field = record.fields.iter().find(|field| matches!(field.holds, Holds::Token))?;
+    let field = record.fields.iter().find(|field| matches!(field.holds, FieldContent::Token))?;
     schema.member(&Token::new(token_kind(record), node.field(field.name)?, node.field("options"))?)
 }
 
 fn field_of<'a>(record: &Record, name: &str, member: Option<TypedMember<'a>>) -> Allowed<'a> {
     let Some(field) = record.field(name) else { return Allowed::Unknown };
     match (field.holds, field.name, member) {
-        (Holds::Record(inner), ..) => Allowed::Record(inner, member),
-        (Holds::ResourceMap, ..) => Allowed::Each(&grammar::RESOURCE),
-        (Holds::Declarations, ..) => Allowed::Each(&grammar::DECLARATION),
-        (Holds::OnlyInPlugins, "components", _) => Allowed::Each(&grammar::COMPONENT),
-        (Holds::Aliases, ..) => Allowed::Each(&grammar::ALIAS),
-        (Holds::Token, ..) => Allowed::Token(token_kind(record)),
+        (FieldContent::Record(inner), ..) => Allowed::Record(inner, member),
+        (FieldContent::ResourceMap, ..) => Allowed::Each(&grammar::RESOURCE),
+        (FieldContent::Declarations, ..) => Allowed::Each(&grammar::DECLARATION),
+        (FieldContent::OnlyInPlugins, "components", _) => Allowed::Each(&grammar::COMPONENT),
+        (FieldContent::Aliases, ..) => Allowed::Each(&grammar::ALIAS),
+        (FieldContent::Token, ..) => Allowed::Token(token_kind(record)),
         (_, "properties" | "arguments", Some(member)) => Allowed::Inputs(member.inputs()),
         (_, "state", Some(member)) => Allowed::Inputs(member.outputs()),
         (_, "return", Some(member)) => Allowed::NameIn(member.outputs()),
         (_, "additionalSecretOutputs", Some(member)) => Allowed::NamesIn(member.outputs()),
-        (Holds::Texts, _, Some(member)) => Allowed::NamesIn(member.inputs()),
+        (FieldContent::Texts, _, Some(member)) => Allowed::NamesIn(member.inputs()),
         (_, "config", _) => Allowed::Config,
-        (Holds::Text, "type", _) => Allowed::DeclaredType,
+        (FieldContent::Text, "type", _) => Allowed::DeclaredType,
         (holds, ..) => Allowed::Field(holds),
     }
 }

@@ -6,7 +6,7 @@ use super::complete_reference;
 use super::cursor::{Cursor, Descent};
 use super::key_choice::key_choice;
 use crate::config::{File, Files, Key, Role};
-use crate::grammar::{self, Field, Holds, ReadBy, Record};
+use crate::grammar::{self, Field, FieldContent, ReadBy, Record};
 use crate::program::{Function, Program, function_name};
 use crate::schema::{FieldType, TokenKind, TypedRecord, short_spelling};
 use crate::text::{OrderedSet, Source, Span};
@@ -88,10 +88,14 @@ impl Completer<'_> {
         let is_plugin = self.program.project.files.is_plugin();
         let is_top_of_plugin = is_plugin && std::ptr::eq(record, &grammar::PROJECT);
         let is_read_here = |field: &&Field| match field.holds {
-            Holds::OnlyInPlugins => is_plugin,
+            FieldContent::OnlyInPlugins => is_plugin,
             // It makes an alias, which the CLI refuses and only `fix` should write.
             _ if field.name == "name" && std::ptr::eq(record, &grammar::DECLARATION) => false,
-            Holds::Declarations | Holds::Map | Holds::ResourceMap if is_top_of_plugin => false,
+            FieldContent::Declarations | FieldContent::Map | FieldContent::ResourceMap
+                if is_top_of_plugin =>
+            {
+                false
+            }
             _ => field.read_by != ReadBy::Cli || self.file.role != Role::Main,
         };
         let missing = record.fields.iter().filter(|field| map.field(field.name).is_none());
@@ -156,8 +160,10 @@ impl Completer<'_> {
         match Allowed::at(self.program, self.file, trail) {
             Allowed::Token(kind) => self.tokens(kind, self.typed),
             Allowed::DeclaredType => words(&DECLARED_TYPES),
-            Allowed::Field(Holds::Boolean | Holds::ComputedBoolean) => words(&["true", "false"]),
-            Allowed::Field(holds @ (Holds::Resource | Holds::Provider)) => {
+            Allowed::Field(FieldContent::Boolean | FieldContent::ComputedBoolean) => {
+                words(&["true", "false"])
+            }
+            Allowed::Field(holds @ (FieldContent::Resource | FieldContent::Provider)) => {
                 self.resources(holds, is_bare && node.flow)
             }
             Allowed::NameIn(record) => {
@@ -179,9 +185,9 @@ impl Completer<'_> {
         }
     }
 
-    fn resources(&self, holds: Holds, needs_quotes: bool) -> Vec<Choice> {
+    fn resources(&self, holds: FieldContent, needs_quotes: bool) -> Vec<Choice> {
         let fitting = self.program.resources.iter().filter(|resource| {
-            matches!(holds, Holds::Resource)
+            matches!(holds, FieldContent::Resource)
                 || resource.token.is_some_and(|token| token.is_a_provider())
         });
         let choice = |name: &str| {

@@ -2,8 +2,8 @@
 
 use super::choice::{Choice, ChoiceKind, Completion};
 use super::key_choice::key_choice;
-use crate::config::{Address, Project, Step, TYPE_NAMES, parse_path, path_text};
-use crate::deliver::{PULUMI_FIELDS, deliver};
+use crate::config::{KeyPath, Project, Step, TYPE_NAMES, parse_path, path_text};
+use crate::eval::{PULUMI_FIELDS, evaluate};
 use crate::infer::ReferencedStack;
 use crate::program::{Expr, ExprKind, Item, OPENER, Program, Resource, Target};
 use crate::schema::TypedRecord;
@@ -49,7 +49,7 @@ pub(super) fn completions(
             Some((_, word)) => {
                 (word, TYPE_NAMES.map(|name| Choice::new(ChoiceKind::Type, name)).into())
             }
-            None => (typed, addresses(program, typed)),
+            None => (typed, key_paths(program, typed)),
         },
     };
     Some(Completion { replace: Span::new(offset - word.len(), offset), choices, is_partial: false })
@@ -57,17 +57,17 @@ pub(super) fn completions(
 
 fn keys(program: &Program<'_>) -> Vec<Choice> {
     let project = &program.project;
-    let choice = |key| key_choice(program, key, &Address::whole(key).text(project.name));
+    let choice = |key| key_choice(program, key, &KeyPath::whole(key).text(project.name));
     project.keys.iter().map(choice).collect()
 }
 
 /// All keys, and the fields of the structure whose path has been typed.
-fn addresses(program: &Program<'_>, typed: &str) -> Vec<Choice> {
+fn key_paths(program: &Program<'_>, typed: &str) -> Vec<Choice> {
     let mut choices = keys(program);
     if let Some((parent, _)) = typed.rsplit_once('.')
-        && let Some(address) = program.project.address(parent)
+        && let Some(key_path) = program.project.key_path(parent)
     {
-        let fields = fields_in_config(&program.project, &address).into_iter();
+        let fields = fields_in_config(&program.project, &key_path).into_iter();
         choices.extend(
             fields.map(|field| Choice { label: format!("{parent}.{}", field.label), ..field }),
         );
@@ -119,7 +119,7 @@ fn fields_of_name(
     may_follow: usize,
 ) -> Vec<Choice> {
     let candidates = program.resolve(name);
-    let in_config = |key| fields_in_config(&program.project, &Address::whole(key).join(path));
+    let in_config = |key| fields_in_config(&program.project, &KeyPath::whole(key).join(path));
     match program.targets(&candidates).next() {
         Some(Target::Key(_) | Target::Parameter(_)) => {
             candidates.key().map(in_config).unwrap_or_default()
@@ -160,7 +160,7 @@ fn fields_of_resource<'a>(
 fn exported_names<'a>(program: &'a Program<'a>, resource: &Resource<'_>) -> Option<Vec<Choice>> {
     let project = &program.project;
     let referenced = project.stacks.iter().find_map(|stack| {
-        ReferencedStack::of(&deliver(program, stack, project.releases.judged), resource)
+        ReferencedStack::of(&evaluate(program, stack, project.releases.primary), resource)
     })?;
     let files = project.files.repository.project_named(&referenced.project)?;
     let outputs = Project::read(&files, None).section("outputs")?;
@@ -222,10 +222,10 @@ fn fields_in_outputs(
 }
 
 /// Those that any stack has.
-fn fields_in_config(project: &Project<'_>, address: &Address) -> Vec<Choice> {
+fn fields_in_config(project: &Project<'_>, key_path: &KeyPath) -> Vec<Choice> {
     let mut names = OrderedSet::default();
     for stack in &project.stacks {
-        if let Some(written) = project.lookup(stack, address).written() {
+        if let Some(written) = project.lookup(stack, key_path).written() {
             names.extend(written.node.entries().map(|(name, _)| name.to_owned()));
         }
     }

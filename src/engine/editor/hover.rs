@@ -6,8 +6,8 @@ use super::key_at::{KeyAt, key_at};
 use crate::config::{File, Files, Shape, path_text};
 use crate::engine::explain::{Explained, Explainer};
 use crate::engine::{read, values};
-use crate::infer::Survey;
-use crate::program::{Program, Receiver, ReceiverPart};
+use crate::infer::Analysis;
+use crate::program::{InputGroup, InputGroupPart, Program};
 use crate::schema::{FieldType, Typed};
 use crate::snapshot::sent_to;
 use crate::text::{Span, list};
@@ -29,13 +29,14 @@ pub(crate) struct InputFacts {
 
 pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, Hovered)> {
     let program = read::program(files, None).ok()?;
-    let survey = Survey::under(&program, program.project.selected(None), program.shown_release());
+    let analysis =
+        Analysis::under(&program, program.project.selected(None), program.shown_release());
     if program.project.shape != Shape::Component
-        && let Some(KeyAt { address, site, span }) = key_at(&survey, path, offset)
+        && let Some(KeyAt { key_path, site, span }) = key_at(&analysis, path, offset)
         && !site.is_some_and(|site| program.is_part_of_a_secret(site.first.origin))
     {
-        let explainer = Explainer::new(&survey);
-        return Some((span, Hovered::Key(explainer.explain(&address, site.as_slice()))));
+        let explainer = Explainer::new(&analysis);
+        return Some((span, Hovered::Key(explainer.explain(&key_path, site.as_slice()))));
     }
     let file = files.find(path)?;
     let cursor = Cursor::find(&file.document.root, offset)?;
@@ -55,15 +56,15 @@ fn input_facts(
     cursor: &Cursor<'_>,
     offset: usize,
 ) -> Option<InputFacts> {
-    let receiver = innermost_receiver(program, offset)?;
-    let start = program.place(receiver.expr.node.span).span;
+    let input_group = innermost_input_group(program, offset)?;
+    let start = program.place(input_group.expr.node.span).span;
     let outside = cursor
         .trail
         .iter()
         .position(|descent| descent.from.span == start)
         .unwrap_or(cursor.trail.len());
     // What a call is given is no input, but its result is.
-    let (mut expr, mut path) = (&receiver.expr, Vec::new());
+    let (mut expr, mut path) = (&input_group.expr, Vec::new());
     for descent in cursor.trail.iter().skip(outside) {
         let Some(part) = expr.part(&descent.step) else { break };
         expr = part;
@@ -80,30 +81,33 @@ fn input_facts(
     };
     let received = stacks.iter().map(|stack| {
         let snapshot = stack.placeless_snapshot();
-        (stack.name().to_owned(), sent_to(receiver, &path, &snapshot).cloned())
+        (stack.name().to_owned(), sent_to(input_group, &path, &snapshot).cloned())
     });
     let name =
-        if path.is_empty() { receiver.describe(&[]).replace('`', "") } else { path_text(&path) };
+        if path.is_empty() { input_group.describe(&[]).replace('`', "") } else { path_text(&path) };
     Some(InputFacts { name, ty, received: received.collect() })
 }
 
 /// A cursor on the name of an output or an option is on that receiver too.
-fn innermost_receiver<'p, 'a>(program: &'p Program<'a>, offset: usize) -> Option<&'p Receiver<'a>> {
+fn innermost_input_group<'p, 'a>(
+    program: &'p Program<'a>,
+    offset: usize,
+) -> Option<&'p InputGroup<'a>> {
     let cursor = Cursor::find(program.project.program.root(), offset)?;
     let value = cursor.trail.last().and_then(|last| last.step.child(last.from))?.span;
-    let receivers = program
-        .receivers
+    let input_groups = program
+        .input_groups
         .iter()
-        .filter(|receiver| !matches!(receiver.part, ReceiverPart::Label(_)));
-    receivers
-        .filter(|receiver| {
-            [value.start, value.end].iter().all(|end| receiver.expr.node.span.touches(*end))
+        .filter(|input_group| !matches!(input_group.part, InputGroupPart::Label(_)));
+    input_groups
+        .filter(|input_group| {
+            [value.start, value.end].iter().all(|end| input_group.expr.node.span.touches(*end))
         })
-        .max_by_key(|receiver| receiver.expr.node.span.start)
+        .max_by_key(|input_group| input_group.expr.node.span.start)
 }
 
 fn type_sentence(typed: Typed<'_>) -> String {
-    let sentence = format!("{} {}", typed.authority.takes(), typed.ty.describe());
+    let sentence = format!("{} {}", typed.schema_source.takes(), typed.ty.describe());
     match typed.ty {
         FieldType::Enum(_) => {
             format!("{sentence}, one of {}", list(&listed_values(typed.ty)))

@@ -1,31 +1,31 @@
 //! The key under a cursor: at a site in the program, or as an entry of a stack file.
 
-use crate::config::{Address, File};
-use crate::infer::{Site, Survey};
+use crate::config::{File, KeyPath};
+use crate::infer::{Analysis, UseSite};
 use crate::text::Span;
 use crate::yaml::Entry;
 use std::path::Path;
 
 pub(super) struct KeyAt<'s, 'a> {
-    pub address: Address,
-    pub site: Option<Site<'s, 'a>>,
+    pub key_path: KeyPath,
+    pub site: Option<UseSite<'s, 'a>>,
     pub span: Span,
 }
 
 pub(super) fn key_at<'s, 'a>(
-    survey: &'s Survey<'a>,
+    analysis: &'s Analysis<'a>,
     path: &Path,
     offset: usize,
 ) -> Option<KeyAt<'s, 'a>> {
-    let project = &survey.program.project;
+    let project = &analysis.program.project;
     if let Some(offset) = project.program.offset_of(path, offset) {
-        for site in survey.sites() {
+        for site in analysis.sites() {
             if let Some(span) = [site.reference().span, site.first.origin.span]
                 .into_iter()
                 .find(|span| span.touches(offset))
             {
                 return Some(KeyAt {
-                    address: site.first.address.clone(),
+                    key_path: site.first.key_path.clone(),
                     site: Some(site),
                     span: project.program.at(span).span,
                 });
@@ -34,16 +34,16 @@ pub(super) fn key_at<'s, 'a>(
     }
     let settings = project.stacks.iter().flat_map(|stack| &stack.settings);
     let settings =
-        settings.map(|(key, setting)| (Address::whole(key), setting.file, setting.entry));
+        settings.map(|(key, setting)| (KeyPath::whole(key), setting.file, setting.entry));
     let declared = project.declarations.iter().filter_map(|declaration| {
-        Some((project.address_of(declaration)?, declaration.file, declaration.entry))
+        Some((project.key_path_of(declaration)?, declaration.file, declaration.entry))
     });
-    let is_under_cursor = |(_, file, entry): &(Address, &File, &Entry)| {
+    let is_under_cursor = |(_, file, entry): &(KeyPath, &File, &Entry)| {
         file.offset_of(path, offset).is_some_and(|offset| {
             entry.key.span.touches(offset) || entry.value.span.touches(offset)
         })
     };
-    let (address, file, entry) = settings.chain(declared).find(is_under_cursor)?;
-    let site = survey.sites().find(|site| site.first.address == address);
-    Some(KeyAt { address, site, span: file.at(entry.key.span).span })
+    let (key_path, file, entry) = settings.chain(declared).find(is_under_cursor)?;
+    let site = analysis.sites().find(|site| site.first.key_path == key_path);
+    Some(KeyAt { key_path, site, span: file.at(entry.key.span).span })
 }

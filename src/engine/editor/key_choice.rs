@@ -1,20 +1,20 @@
 //! A key among the choices of a completion: its value on each stack, unless that is secret.
 
 use super::choice::{Choice, ChoiceKind, Completion};
-use crate::config::{Address, Files, Key, Lookup, Shape};
+use crate::config::{Files, Key, KeyPath, Lookup, Shape};
 use crate::program::Program;
 
 pub(super) fn key_choice(program: &Program<'_>, key: &Key, label: &str) -> Choice {
-    Choice::new(ChoiceKind::Key, label).detail(values(program, &Address::whole(key)))
+    Choice::new(ChoiceKind::Key, label).detail(values(program, &KeyPath::whole(key)))
 }
 
-fn values(program: &Program<'_>, address: &Address) -> String {
+fn values(program: &Program<'_>, key_path: &KeyPath) -> String {
     let (project, secrets) = (&program.project, program.secrets());
     if project.shape == Shape::Component {
         return "an input of the component".to_owned();
     }
     let on_stacks = project.stacks.iter().map(|stack| {
-        let value = match project.lookup(stack, address) {
+        let value = match project.lookup(stack, key_path) {
             Lookup::Missing => "(not set)".to_owned(),
             Lookup::Hidden(hidden) => format!("[{}]", hidden.name()),
             Lookup::Written(written) if written.node.scalar().is_some() => secrets.show(&written),
@@ -40,14 +40,14 @@ impl Completion {
     pub fn hide_secrets_of(&mut self, saved: &Files) {
         let program = Program::of_files(saved);
         let project = &program.project;
-        let is_secret = |address: &Address| {
-            project.is_declared_secret(&address.key) || project.stacks.iter().any(|stack| matches!(project.lookup(stack, address), Lookup::Written(written) if program.secrets().hides_part_of(&written)))
+        let is_secret = |key_path: &KeyPath| {
+            project.is_declared_secret(&key_path.key) || project.stacks.iter().any(|stack| matches!(project.lookup(stack, key_path), Lookup::Written(written) if program.secrets().hides_part_of(&written)))
         };
         for choice in self.choices.iter_mut().filter(|choice| choice.kind == ChoiceKind::Key) {
-            if let Some(address) = project.address(&choice.label)
-                && is_secret(&address)
+            if let Some(key_path) = project.key_path(&choice.label)
+                && is_secret(&key_path)
             {
-                choice.detail = Some(values(&program, &address));
+                choice.detail = Some(values(&program, &key_path));
             }
         }
     }

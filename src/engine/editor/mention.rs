@@ -155,13 +155,13 @@ fn in_stack_file<'a>(project: &Project<'_>, file: &'a File) -> Vec<Mention<'a>> 
 
 /// A declaration that is no alias may still repeat its key's name as its `name`.
 fn of_declared_key<'a>(project: &Project<'_>, declaration: &Declaration<'a>) -> Vec<Mention<'a>> {
-    let Some(address) = project.address_of(declaration) else { return Vec::new() };
+    let Some(key_path) = project.key_path_of(declaration) else { return Vec::new() };
     let definition =
         declaration.alias_of().is_none().then_some(Mentioned::Definition(&declaration.entry.key));
     let target = declaration.attribute("name").filter(|_| !declaration.is_read_by_cli());
     let spellings = definition.into_iter().chain(target.map(Mentioned::AliasTarget));
     let mention = |spelling| Mention {
-        symbol: Symbol::Key(address.key.clone()),
+        symbol: Symbol::Key(key_path.key.clone()),
         file: declaration.file,
         spelling,
     };
@@ -177,7 +177,7 @@ fn in_settings<'a>(project: &Project<'a>) -> Vec<Mention<'a>> {
     let mut found = Vec::new();
     for (file, map) in pinned.chain(asked) {
         found.extend(map.into_iter().flat_map(Node::entries).filter_map(|(spelling, entry)| {
-            let symbol = Symbol::Key(project.address(spelling)?.key);
+            let symbol = Symbol::Key(project.key_path(spelling)?.key);
             Some(Mention { symbol, file, spelling: Mentioned::EntryName(&entry.key) })
         }));
     }

@@ -1,7 +1,7 @@
 //! Definitions, references and the outline.
 
 use super::mention::{Mention, Mentioned, Symbol, mentions};
-use crate::config::{Address, Files};
+use crate::config::{Files, KeyPath};
 use crate::engine::read;
 use crate::program::{Item, Program};
 use crate::text::Location;
@@ -36,7 +36,7 @@ fn place_inside(
     reference.path.first()?;
     let (project, name) = (&program.project, definition.file.stack_name()?);
     let stack = project.stacks.iter().find(|stack| stack.name == Some(name))?;
-    Some(project.lookup(stack, &Address::whole(key).join(&reference.path)).written()?.place())
+    Some(project.lookup(stack, &KeyPath::whole(key).join(&reference.path)).written()?.place())
 }
 
 /// A place that names a key, a variable or a resource.

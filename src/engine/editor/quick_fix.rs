@@ -3,14 +3,14 @@
 use super::suggestion::with_suggestion;
 use crate::config::{File, Files};
 use crate::diagnostic::{Assumption, Finding, Safety};
-use crate::engine::check::{add_verdict, every_fix, judge_lints, lints};
+use crate::engine::check::{add_fix_status, every_fix, lints, select_lint_fixes};
 use crate::engine::deployed::failures;
 use crate::engine::outcome::redact;
 use crate::engine::read;
-use crate::infer::{Assumptions, Survey};
-use crate::lint::{Lint, Precaution};
+use crate::infer::{Analysis, Assumptions};
+use crate::lint::{BindingPolicy, Lint};
 use crate::program::Program;
-use crate::proof::{EditProof, Standard};
+use crate::proof::{EditProof, ProofGoal};
 use crate::text::{Source, Span};
 use std::path::Path;
 use std::sync::Arc;
@@ -54,8 +54,8 @@ fn fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
     let (Ok(program), Some(file)) = (read::program(files, None), files.find(path)) else {
         return Vec::new();
     };
-    let survey = Survey::of(&program, None);
-    let lints = lints(&survey, Precaution::Hidden);
+    let analysis = Analysis::of(&program, None);
+    let lints = lints(&analysis, BindingPolicy::Hidden);
     let is_here = |lint: &&Lint| is_within(&lint.finding, path, within);
     let may_have_a_fix =
         |lint: &&Lint| !lint.proposals.is_empty() || lint.finding.suggestion().is_some();
@@ -68,7 +68,7 @@ fn fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
             fixes.extend(
                 suggested_fix(&file.source, finding).filter(|fix| is_harmless(&program, file, fix)),
             );
-        } else if let Some(mut fix) = proven_fix(&survey, lint, &lints) {
+        } else if let Some(mut fix) = proven_fix(&analysis, lint, &lints) {
             redact(&mut excerpts, &mut fix.finding);
             fixes.push(fix);
         }
@@ -77,7 +77,7 @@ fn fixes_in_program(files: &Files, path: &Path, within: Span) -> Vec<QuickFix> {
 }
 
 /// A binding brings the quotes that it needs with it.
-fn proven_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Option<QuickFix> {
+fn proven_fix<'a>(analysis: &Analysis<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Option<QuickFix> {
     let quotes: Vec<_> = lint
         .proposals
         .iter()
@@ -88,12 +88,13 @@ fn proven_fix<'a>(survey: &Survey<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Opt
         |other: &&Lint| quotes.iter().any(|place| place.order() == other.finding.place.order());
     let together: Vec<Lint> =
         std::iter::once(lint).chain(all.iter().filter(is_needed)).cloned().collect();
-    let judgement = judge_lints(survey, &together, every_fix(lint.proposals.first()?.stage));
-    let verdict = judgement.verdicts.into_iter().next().filter(|verdict| verdict.kept.is_some())?;
-    let (before, after) = (survey.program.project.files, judgement.edited?);
+    let judgement =
+        select_lint_fixes(analysis, &together, every_fix(lint.proposals.first()?.stage));
+    let verdict = judgement.statuses.into_iter().next().filter(|verdict| verdict.kept.is_some())?;
+    let (before, after) = (analysis.program.project.files, judgement.edited?);
     let edited = before.changed_in(&after);
     let mut finding = lint.finding.clone();
-    add_verdict(&mut finding, verdict);
+    add_fix_status(&mut finding, verdict);
 
     Some(QuickFix { finding, edited: edited.map(|(_, new)| new.source.clone()).collect() })
 }
@@ -106,6 +107,6 @@ fn is_harmless(program: &Program<'_>, file: &File, fix: &QuickFix) -> bool {
         .map(|source| File::parse(file.role.clone(), source.with_text(source.text.clone())));
     let Ok(edited) = parsed.collect() else { return false };
     let nothing = Assumptions::default();
-    let proof = EditProof::new(Standard::Repaired, &nothing, failures);
+    let proof = EditProof::new(ProofGoal::Repaired, &nothing, failures);
     proof.prove(program, &program.project.files.with_edited(edited), |_, _, _| ()).is_ok()
 }

@@ -8,7 +8,7 @@ use crate::engine::deployed::failures;
 use crate::engine::read;
 use crate::infer::Assumptions;
 use crate::program::{Binding, Item, Program, Repair, Resource};
-use crate::proof::{EditProof, Standard};
+use crate::proof::{EditProof, ProofGoal};
 use crate::text::{Edit, Source, splice};
 use crate::yaml::{Addition, Value};
 use std::path::Path;
@@ -58,7 +58,7 @@ pub(crate) fn rename(
     if let Symbol::Key(old) = &symbol {
         after.renamed_key = Key::parse(name, old.namespace()).map(|new| [old.clone(), new]);
     }
-    EditProof::new(Standard::Identical, &Assumptions::default(), failures)
+    EditProof::new(ProofGoal::Identical, &Assumptions::default(), failures)
         .prove(&program, &after, |_, _, _| ())
         .map_err(|rejection| rejection.explain(&program))?;
     let edited: Vec<Arc<Source>> =

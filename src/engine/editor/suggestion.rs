@@ -13,15 +13,16 @@ pub(super) fn with_suggestion(source: &Source, finding: &Finding) -> Option<Sour
 }
 
 /// Replaces the word that is nearest to what is meant.
-fn edit_towards(written: &str, meant: &str) -> Option<Edit> {
-    let meant = match meant.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
+fn edit_towards(written: &str, intended: &str) -> Option<Edit> {
+    let intended = match intended.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
         Some(_) if !written.contains("${") => {
-            return Some(Edit::new(Span::new(0, written.len()), quote(meant)));
+            return Some(Edit::new(Span::new(0, written.len()), quote(intended)));
         }
-        name => name.unwrap_or(meant),
+        name => name.unwrap_or(intended),
     };
-    let is_in_word =
-        |letter: char| letter.is_alphanumeric() || "_-".contains(letter) || meant.contains(letter);
+    let is_in_word = |letter: char| {
+        letter.is_alphanumeric() || "_-".contains(letter) || intended.contains(letter)
+    };
     let (mut words, mut start) = (Vec::new(), 0);
     for piece in written.split_inclusive(|letter| !is_in_word(letter)) {
         words.push(Span::new(
@@ -30,10 +31,11 @@ fn edit_towards(written: &str, meant: &str) -> Option<Edit> {
         ));
         start += piece.len();
     }
-    words.retain(|word| word.start < word.end && word.of(written) != meant);
-    let distance =
-        |word: &Span| strsim::osa_distance(&word.of(written).to_lowercase(), &meant.to_lowercase());
-    Some(Edit::new(words.into_iter().min_by_key(distance)?, meant))
+    words.retain(|word| word.start < word.end && word.of(written) != intended);
+    let distance = |word: &Span| {
+        strsim::osa_distance(&word.of(written).to_lowercase(), &intended.to_lowercase())
+    };
+    Some(Edit::new(words.into_iter().min_by_key(distance)?, intended))
 }
 
 #[cfg(test)]
@@ -42,7 +44,7 @@ mod tests {
 
     #[test]
     fn the_nearest_word_is_replaced() {
-        for (written, meant, edited) in [
+        for (written, intended, edited) in [
             ("${net.outputs[\"vpcID\"]}", "vpcId", "${net.outputs[\"vpcId\"]}"),
             ("$<config:regoin|string>", "region", "$<config:region|string>"),
             ("${aws:regoin}", "aws:region", "${aws:region}"),
@@ -50,7 +52,7 @@ mod tests {
             ("web", "${web}", "\"${web}\""),
         ] {
             assert_eq!(
-                splice(written, vec![edit_towards(written, meant).unwrap()]).unwrap(),
+                splice(written, vec![edit_towards(written, intended).unwrap()]).unwrap(),
                 edited
             );
         }

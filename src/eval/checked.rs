@@ -1,0 +1,288 @@
+//! Types as the host's type check sees them.
+
+use super::Fingerprint;
+use crate::config::{Primitive, Step, Type};
+use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
+use crate::text::{Help, Table, Text, nearest, shorten};
+use crate::yaml::{MAX_DEPTH, Node};
+use std::sync::Arc;
+
+#[derive(Clone)]
+pub(super) enum StaticTypeKind<'a> {
+    /// Fits everywhere.
+    Any,
+    Scalar(Primitive),
+    Asset,
+    Archive,
+    List(Arc<StaticType<'a>>),
+    /// A map that is written in the program.
+    Object(&'a Node, Arc<Table<(Text, StaticType<'a>)>>),
+    /// A map with any keys, such as an object from the config.
+    Map(Arc<StaticType<'a>>),
+    /// A function's result, or an object among a provider's outputs.
+    Record(TypedRecord<'a>),
+    /// With its types, where we know them.
+    Resource(Option<TypedMember<'a>>),
+    Either(Arc<[StaticType<'a>]>),
+}
+
+/// A type as the check sees it.
+#[derive(Clone)]
+pub(super) struct StaticType<'a> {
+    pub form: StaticTypeKind<'a>,
+    pub fingerprint: Fingerprint,
+    depth: usize,
+    /// Whether it, or a field of it, is one of several types.
+    pub is_mixed: bool,
+}
+
+/// Why the check refuses a step of a path.
+pub(super) enum BadStep<'a> {
+    /// These outputs, of this resource if it is one, lack the name.
+    NoOutput(TypedRecord<'a>, Option<TypedMember<'a>>),
+    /// The reason, and the field that may have been meant.
+    Other(String, Option<Help>),
+}
+
+impl<'a> StaticType<'a> {
+    pub fn new(form: StaticTypeKind<'a>) -> Self {
+        let (label, parts): (_, Vec<(&str, &Self)>) = match &form {
+            StaticTypeKind::Any => (Fingerprint::of("any"), vec![]),
+            StaticTypeKind::Scalar(primitive) => (Fingerprint::of(primitive), vec![]),
+            StaticTypeKind::Asset => (Fingerprint::of("asset"), vec![]),
+            StaticTypeKind::Archive => (Fingerprint::of("archive"), vec![]),
+            StaticTypeKind::Record(record) => (Fingerprint::of(("record", record)), vec![]),
+            StaticTypeKind::Resource(member) => {
+                (Fingerprint::of(("resource", member.map(|member| member.token))), vec![])
+            }
+            StaticTypeKind::List(item) => (Fingerprint::of("list"), vec![("", item)]),
+            StaticTypeKind::Map(value) => (Fingerprint::of("map"), vec![("", value)]),
+            StaticTypeKind::Object(_, fields) => (
+                Fingerprint::of("object"),
+                fields.iter().map(|(name, checked)| (name.as_str(), checked)).collect(),
+            ),
+            StaticTypeKind::Either(types) => {
+                (Fingerprint::of("either"), types.iter().map(|checked| ("", checked)).collect())
+            }
+        };
+        let fingerprint = parts
+            .iter()
+            .fold(label, |all, (name, part)| all.beside(Fingerprint::of((name, part.fingerprint))));
+        let depth = parts.iter().map(|(_, part)| part.depth + 1).max().unwrap_or(0);
+        let is_mixed = match form {
+            StaticTypeKind::Either(_) => true,
+            StaticTypeKind::Object(..) => parts.iter().any(|(_, part)| part.is_mixed),
+            _ => false,
+        };
+        if depth > MAX_DEPTH { Self::any() } else { Self { form, fingerprint, depth, is_mixed } }
+    }
+
+    pub fn any() -> Self {
+        Self::new(StaticTypeKind::Any)
+    }
+
+    pub fn scalar(primitive: Option<Primitive>) -> Self {
+        Self::new(primitive.map_or(StaticTypeKind::Any, StaticTypeKind::Scalar))
+    }
+
+    pub fn string() -> Self {
+        Self::scalar(Some(Primitive::String))
+    }
+
+    pub fn list(item: Self) -> Self {
+        Self::new(StaticTypeKind::List(Arc::new(item)))
+    }
+
+    pub fn map(value: Self) -> Self {
+        Self::new(StaticTypeKind::Map(Arc::new(value)))
+    }
+
+    pub fn either(types: impl IntoIterator<Item = Self>) -> Self {
+        let mut seen = foldhash::HashSet::default();
+        let flat = types.into_iter().flat_map(|checked| checked.choices().to_vec());
+        let mut distinct: Vec<Self> = flat
+            .filter(|checked| {
+                !matches!(checked.form, StaticTypeKind::Any) && seen.insert(checked.fingerprint)
+            })
+            .collect();
+        match distinct.len() {
+            0 | 1 => distinct.pop().unwrap_or_else(Self::any),
+            _ => Self::new(StaticTypeKind::Either(distinct.into())),
+        }
+    }
+
+    /// The type of an output or a result.
+    pub fn provided(typed: Typed<'a>, schema: &'a Schema) -> Self {
+        let inner = |ty| Self::provided(typed.inner(ty), schema);
+        match typed.ty {
+            FieldType::Array(item) => Self::list(inner(item)),
+            FieldType::Map(value) => Self::map(inner(value)),
+            FieldType::Ref(_) => {
+                Self::new(schema.object(typed).map_or(StaticTypeKind::Any, StaticTypeKind::Record))
+            }
+            FieldType::Resource(token) => {
+                Self::new(StaticTypeKind::Resource(schema.resource(token)))
+            }
+            FieldType::Archive => Self::new(StaticTypeKind::Archive),
+            FieldType::Asset => Self::new(StaticTypeKind::Asset),
+            FieldType::Union(members) if !typed.schema_source.is_built_in() => {
+                Self::either(members.iter().map(inner))
+            }
+            other => Self::scalar(other.ty().and_then(Type::primitive)),
+        }
+    }
+
+    pub fn choices(&self) -> &[Self] {
+        if let StaticTypeKind::Either(types) = &self.form {
+            types
+        } else {
+            std::slice::from_ref(self)
+        }
+    }
+
+    pub fn describe(&self) -> String {
+        match self.form {
+            StaticTypeKind::Scalar(primitive) => Type::from(primitive).with_article(),
+            StaticTypeKind::Asset => "an asset".to_owned(),
+            StaticTypeKind::Archive => "an archive".to_owned(),
+            StaticTypeKind::List(_) => "an array".to_owned(),
+            StaticTypeKind::Resource(Some(member)) => {
+                format!("a resource of the type `{}`", shorten(member.token))
+            }
+            StaticTypeKind::Resource(None) => "a resource".to_owned(),
+            _ => "an object".to_owned(),
+        }
+    }
+
+    /// The type at one step inside. `is_bracketed` says that a name is written `["name"]`.
+    pub fn step(
+        &self,
+        step: &Step,
+        is_bracketed: bool,
+        schema: &'a Schema,
+    ) -> Result<Self, BadStep<'a>> {
+        let refused = |why: String| Err(BadStep::Other(why, None));
+        match (&self.form, step) {
+            (StaticTypeKind::Any, _) => Ok(Self::any()),
+            (StaticTypeKind::Either(types), _) => {
+                let parts: Result<Vec<Self>, _> =
+                    types.iter().map(|checked| checked.step(step, is_bracketed, schema)).collect();
+                parts.map(Self::either).map_err(|bad| match bad {
+                    BadStep::Other(why, help) => {
+                        BadStep::Other(format!("for another item of the list, {why}"), help)
+                    }
+                    no_output => no_output,
+                })
+            }
+            (StaticTypeKind::List(inner), Step::Index(_))
+            | (StaticTypeKind::Map(inner), Step::Field(_)) => Ok(Self::clone(inner)),
+            (StaticTypeKind::Object(..), Step::Field(_)) if is_bracketed => {
+                refused("a map that is written in the program takes no `[\"name\"]`".to_owned())
+            }
+            (StaticTypeKind::Record(_) | StaticTypeKind::Resource(_), Step::Field(name))
+                if is_bracketed =>
+            {
+                refused(format!(
+                    "{} takes `.{}`, and no `[\"name\"]`",
+                    self.describe(),
+                    shorten(name)
+                ))
+            }
+            (StaticTypeKind::Object(_, fields), Step::Field(name)) => written_field(fields, name),
+            (StaticTypeKind::Record(outputs), Step::Field(name)) => {
+                Self::output(*outputs, None, name, schema)
+            }
+            (StaticTypeKind::Resource(member), Step::Field(name)) => match member {
+                _ if name == "urn"
+                    || name == "id" && !member.is_some_and(TypedMember::is_component) =>
+                {
+                    Ok(Self::string())
+                }
+                Some(member) => Self::output(member.outputs(), Some(*member), name, schema),
+                None => Ok(Self::any()),
+            },
+            (_, Step::Field(name)) => {
+                refused(format!("{} has no field `{}`", self.describe(), shorten(name)))
+            }
+            (_, Step::Index(index)) => refused(format!("{} has no item {index}", self.describe())),
+        }
+    }
+
+    fn output(
+        outputs: TypedRecord<'a>,
+        resource: Option<TypedMember<'a>>,
+        name: &str,
+        schema: &'a Schema,
+    ) -> Result<Self, BadStep<'a>> {
+        match outputs.field(name) {
+            Some(typed) => Ok(Self::provided(typed, schema)),
+            None if outputs.lacks(name) => Err(BadStep::NoOutput(outputs, resource)),
+            None => Ok(Self::any()),
+        }
+    }
+}
+
+fn written_field<'a>(
+    fields: &Table<(Text, StaticType<'a>)>,
+    name: &str,
+) -> Result<StaticType<'a>, BadStep<'a>> {
+    fields.get(name).map(|(_, checked)| checked.clone()).ok_or_else(|| {
+        let near = nearest(name, fields.iter().map(|(field, _)| (field.as_str(), field)));
+        BadStep::Other(
+            format!("the map has no field `{}`", shorten(name)),
+            near.map(|near| Help::did_you_mean(near)),
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn number() -> StaticType<'static> {
+        StaticType::scalar(Some(Primitive::Number))
+    }
+
+    fn outcome(checked: &StaticType<'static>, step: Step) -> String {
+        match checked.step(&step, false, Box::leak(Box::default())) {
+            Ok(part) => part.describe(),
+            Err(BadStep::Other(why, None)) => why,
+            Err(BadStep::Other(why, Some(help))) => format!("{why}; {help}"),
+            Err(BadStep::NoOutput(..)) => "no output".to_owned(),
+        }
+    }
+
+    #[test]
+    fn a_list_is_mixed_only_when_its_known_types_differ() {
+        assert!(
+            !StaticType::either([StaticType::string(), StaticType::any(), StaticType::string()])
+                .is_mixed
+        );
+        assert!(StaticType::either([StaticType::string(), number()]).is_mixed);
+    }
+
+    #[test]
+    fn a_step_must_fit_every_choice() {
+        let list = StaticType::list(StaticType::string());
+        assert_eq!(outcome(&list, Step::Index(9)), "a string");
+        assert_eq!(
+            outcome(&StaticType::either([list, number()]), Step::Index(0)),
+            "for another item of the list, a number has no item 0"
+        );
+    }
+
+    #[test]
+    fn a_resource_has_its_outputs_and_an_id_unless_it_is_a_component() {
+        let schema: &Schema = Box::leak(Box::default());
+        for (token, name, expected) in [
+            ("aws:rds:Instance", "port", "a number"),
+            ("aws:rds:Instance", "id", "a string"),
+            ("aws:rds:Instance", "prot", "no output"),
+            ("eks:Cluster", "id", "no output"),
+            ("other:Thing", "id", "a string"),
+        ] {
+            let resource = StaticType::new(StaticTypeKind::Resource(schema.resource(token)));
+            assert_eq!(outcome(&resource, Step::Field(name.into())), expected, "{token} {name}");
+        }
+    }
+}

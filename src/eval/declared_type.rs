@@ -1,0 +1,136 @@
+//! The CLI's check of a value against the type that its key is declared with.
+
+use super::{Failure, FailureCause, cli};
+use crate::config::{
+    Declaration, File, KeyPath, Release, ResolvedScalar, Stack, Storage, is_secret, part_or_secret,
+    read,
+};
+use crate::program::Program;
+use crate::text::{help, shorten};
+use crate::yaml::{Node, quote};
+
+pub(super) fn refused_value(
+    program: &Program<'_>,
+    stack: &Stack<'_>,
+    declaration: &Declaration<'_>,
+    key_path: &KeyPath,
+    release: Release,
+) -> Option<Failure> {
+    let (project, key, declared) = (&program.project, &key_path.key, &declaration.entry.value);
+    let short = shorten(declaration.spelling);
+    let set = stack.settings.get(key).and_then(|setting| {
+        Some((setting.file, part_or_secret(&setting.entry.value, &key_path.path)?))
+    });
+    let (file, value) = match (set, declaration.default()) {
+        _ if stack.hidden.contains_key(key) => return None,
+        (Some(set), _) => set,
+        (None, _) if stack.may_set_more().is_some() => return None,
+        (None, Some(_)) if release.has_early_host => return None,
+        (None, Some(default)) => (declaration.file, default),
+        (None, None) => {
+            let place = declaration.place_of_key();
+            return Some(
+                Failure::new(FailureCause::Missing, place, format!("`{short}` has no value"))
+                    .about(key),
+            );
+        }
+    };
+    let ty = declared.get("type")?.text()?;
+    let failure =
+        |reason: String| Failure::new(FailureCause::Value, file.at(value.span), reason).about(key);
+    if declaration.is_secret() && !value.holds(&is_secret) {
+        let failure = failure(format!(
+            "`{short}` is declared secret, and Pulumi refuses a value that is not encrypted"
+        ));
+        let command = key_path.set_command(project.name, stack.name, Storage::Encrypted);
+        return Some(failure.help(help!["set it with ", command]));
+    }
+    let is_text = key_path.path.is_empty() && set.is_some()
+        || !matches!(value.scalar().map(read), Some(ResolvedScalar::Float(_)));
+    if fits(declared, value, file, if is_text { SeenAs::Text } else { SeenAs::Yaml }) {
+        return None;
+    }
+    let written = match value.text() {
+        _ if program.secrets().hides(file, value.span) => "its value".to_owned(),
+        Some("") => "an empty value".to_owned(),
+        Some(text) => shorten(&quote(text)),
+        None => "this value".to_owned(),
+    };
+    Some(
+        failure(format!("`{short}` is declared `{ty}`, and Pulumi refuses {written}"))
+            .help(value_help(ty, value)),
+    )
+}
+
+/// How the CLI sees a scalar when it checks its type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SeenAs {
+    /// A top-level value of a stack: text, whatever it was in the file.
+    Text,
+    /// A default, or a value inside a structure.
+    Yaml,
+}
+
+/// Whether a value has the `type` and `items` of a declaration.
+pub(super) fn fits(declared: &Node, value: &Node, file: &File, typing: SeenAs) -> bool {
+    let Some(ty) = declared.get("type").and_then(Node::text) else { return true };
+    let Some(scalar) = value.scalar() else {
+        let item_fits =
+            |item| declared.get("items").is_some_and(|node| fits(node, item, file, SeenAs::Yaml));
+        return match ty {
+            _ if is_secret(value) => true,
+            "object" => value.mapping().is_some(),
+            "array" => value.mapping().is_none() && value.items().iter().all(item_fits),
+            _ => false,
+        };
+    };
+    let text = cli::text(scalar, file).unwrap_or_default();
+    match (ty, read(scalar)) {
+        ("string", ResolvedScalar::Timestamp(_)) => file.stack_name().is_some(),
+        ("string", reading) => {
+            typing == SeenAs::Text
+                || matches!(reading, ResolvedScalar::Text | ResolvedScalar::Binary(_))
+        }
+        ("integer", ResolvedScalar::Float(number)) if typing == SeenAs::Yaml => {
+            number.fract() == 0.0
+        }
+        ("integer", _) => text.parse::<i64>().is_ok(),
+        ("boolean", _) => text == "true" || text == "false",
+        _ => false,
+    }
+}
+
+pub(super) fn value_help(ty: &str, value: &Node) -> String {
+    match (ty, value.text()) {
+        ("string", Some(_)) => "put it in quotes".to_owned(),
+        ("boolean", _) => "write true or false, in lower case".to_owned(),
+        ("integer", _) => "write a whole number, in digits alone".to_owned(),
+        _ => "correct the value, or the declared `type`".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::config::Release;
+    use crate::eval::Evaluation;
+
+    #[test]
+    fn a_value_is_checked_as_the_text_that_the_cli_keeps() {
+        for (ty, value, is_refused) in [
+            ("boolean", "True", false),
+            ("boolean", "'True'", true),
+            ("integer", "10_000", false),
+            ("integer", "'10_000'", true),
+            ("integer", "'007'", false),
+            ("integer", "", true),
+            ("string", "1.10", false),
+            ("string", "[a]", true),
+            ("array, items: {type: string}", "[1]", true),
+            ("array, items: {type: integer}", "[1]", false),
+        ] {
+            let (body, config) = (format!("config: {{k: {{type: {ty}}}}}"), format!("k: {value}"));
+            let failures = Evaluation::sample(&body, &config, Release::CURRENT).failures;
+            assert_eq!(!failures.is_empty(), is_refused, "{value} as {ty}");
+        }
+    }
+}

@@ -1,0 +1,366 @@
+//! The evaluator. It takes the language host's steps: parameters, then items in order, then outputs.
+//! Each delivery that it computes remembers its origin.
+
+use super::{
+    Content, DeliveredValue, Evaluation, Failure, FailureCause, Functions, Marks, Origin, OriginId,
+    Unknown, failed_call, parameter, with_computed_keys,
+};
+use crate::config::{Primitive, literal};
+use crate::ids::{IdList, Ids};
+use crate::program::{
+    Expr, ExprKind, Function, InputGroupId, InputGroups, Item, Owner, Parameter, ParameterId,
+    Piece, Reference, ReferenceId, Resources, Slot, StructureErrorKind, Target, VariableId,
+};
+use crate::text::{Span, Table, shorten};
+use crate::yaml::{Scalar, Value};
+
+struct Host<'d, 'a> {
+    evaluation: &'d mut Evaluation<'a>,
+    functions: Functions,
+    registered: IdList<Resources, bool>,
+}
+
+pub(super) fn run(evaluation: &mut Evaluation<'_>, order: &[Item]) {
+    let program = evaluation.program;
+    let functions = Functions::new(evaluation.config.release);
+    let mut host = Host { evaluation, functions, registered: program.resources.map(|_| false) };
+    program.parameters.all().iter().for_each(|id| host.parameter(id));
+    order.iter().for_each(|item| host.item(*item));
+    for (id, input_group) in program.input_groups.with_ids() {
+        if matches!(input_group.owner, Owner::Output(_) | Owner::Project) {
+            host.input_group(id);
+        }
+    }
+}
+
+impl<'a> Host<'_, 'a> {
+    fn parameter(&mut self, id: ParameterId) {
+        let program = self.evaluation.program;
+        if !self.evaluation.config.evaluates(program, id) {
+            return;
+        }
+        let Parameter { declaration, default } = &program.parameters[id];
+        let default = default.as_ref().map(|expr| self.expr(expr));
+        let value = parameter::evaluate(&self.evaluation.config, declaration, default);
+        self.evaluation.parameters[id] = Some(value.unwrap_or_else(|failure| {
+            let failed = self.failed_parameter(id, &failure);
+            self.record_failure(*failure);
+            failed
+        }));
+    }
+
+    /// A key with no value may yet come from `--config`, so its failure says how it would be read.
+    fn failed_parameter(&self, id: ParameterId, failure: &Failure) -> DeliveredValue {
+        let Evaluation { program, config, .. } = &*self.evaluation;
+        let declaration = &program.parameters[id].declaration;
+        let missing = failure.key.as_ref().filter(|_| failure.cause == FailureCause::Missing);
+        let as_read = missing.and_then(|key| match program.parameter_alias(id) {
+            Some(alias) => config.aliased(key, alias.primitive?),
+            None => Some(config.stored(key)),
+        });
+        as_read.filter(|value| value.is(Marks::FAILED)).unwrap_or_else(|| {
+            let key = failure
+                .key
+                .as_ref()
+                .map(|key| (program.project.former_key(key), config.stored(key).fingerprint()));
+            DeliveredValue::failure((failure.cause, key, declaration.ty()))
+        })
+    }
+
+    fn item(&mut self, item: Item) {
+        let program = self.evaluation.program;
+        match item {
+            Item::Variable(id) => {
+                self.evaluation.variables[id] = Some(self.variable(id));
+            }
+            Item::Resource(id) => {
+                program.resources[id]
+                    .input_groups
+                    .iter()
+                    .for_each(|input_group| self.input_group(input_group));
+                self.registered[id] = true;
+            }
+        }
+    }
+
+    /// A text-preserving binding of a hidden value is known by its key, and not by its many calls.
+    fn variable(&mut self, id: VariableId) -> DeliveredValue {
+        let program = self.evaluation.program;
+        let value = self.expr(&program.variables[id].value);
+        let binding = program
+            .variable_alias(id)
+            .filter(|alias| alias.preserves_text && value.text().is_none());
+        match binding.and_then(|alias| self.evaluation.config.preserved_text(&alias.key)) {
+            Some(text) => text.computed_from(&[value]),
+            None => value,
+        }
+    }
+
+    fn input_group(&mut self, id: InputGroupId) {
+        let input_group = &self.evaluation.program.input_groups[id];
+        let mut value = self.expr(&input_group.expr);
+        if matches!(input_group.owner, Owner::Output(_)) && value.holds(Marks::ENCRYPTED) {
+            value = value.marked(Marks::SECRECY);
+        }
+        self.evaluation.failures.extend(self.evaluation.refusal(id, &value));
+        self.evaluation.received[id] = Some(value);
+    }
+
+    fn record_failure(&mut self, failure: Failure) {
+        self.evaluation.failures.push(failure);
+    }
+
+    fn fail(&mut self, span: Span, origin: Option<OriginId>, reason: String) {
+        let place = self.evaluation.program.place(span);
+        self.record_failure(Failure {
+            origin,
+            ..Failure::new(FailureCause::Expression, place, reason)
+        });
+    }
+
+    fn with_origin(&mut self, value: DeliveredValue, origin: Origin<'a>) -> DeliveredValue {
+        value.coming_from(self.evaluation.origins.push(origin))
+    }
+
+    fn expr(&mut self, expr: &'a Expr<'a>) -> DeliveredValue {
+        match &expr.kind {
+            ExprKind::Literal(value @ (Value::Number(_) | Value::Bool(_)))
+                if expr.node.scalar().is_some_and(Scalar::is_bare) =>
+            {
+                self.with_origin(
+                    DeliveredValue::from(value).masked_if(self.is_secret(expr)),
+                    Origin::Literal(expr.node.clone()),
+                )
+            }
+            ExprKind::Literal(value) => DeliveredValue::from(value).masked_if(self.is_secret(expr)),
+            ExprKind::Reference(id) => self.reference(*id),
+            ExprKind::Text(pieces) => {
+                let is_secret = self.is_secret(expr);
+                let pieces: Box<[DeliveredValue]> =
+                    pieces.iter().map(|piece| self.piece(piece, is_secret)).collect();
+                let text = self.functions.text(&pieces);
+                self.with_origin(text, Origin::Text(pieces))
+            }
+            ExprKind::List(items) => {
+                DeliveredValue::list(items.iter().map(|item| self.expr(item)).collect())
+            }
+            ExprKind::Map(entries) => self.map(entries),
+            ExprKind::Call(function, arguments) => self.call(expr, *function, arguments),
+            ExprKind::Invoke(input_groups) => {
+                let answer = self.invoke(*input_groups);
+                self.with_origin(answer, Origin::Invoke(expr))
+            }
+        }
+    }
+
+    /// A provider's answer is unknown, and is secret when its arguments are.
+    fn invoke(&mut self, input_groups: Ids<InputGroups>) -> DeliveredValue {
+        input_groups.iter().for_each(|id| self.input_group(id));
+        let arguments = input_groups.first();
+        let owner = arguments.map(|id| self.evaluation.program.input_groups[id].owner);
+        let answer = DeliveredValue::unknown(Unknown::Invoke(owner), None);
+        match arguments.and_then(|id| self.evaluation.of(id)) {
+            Some(arguments) => answer.with_secrecy_of(arguments),
+            None => answer,
+        }
+    }
+
+    /// Whether the text that a scalar holds of its own is secret.
+    fn is_secret(&self, scalar: &Expr<'_>) -> bool {
+        let config = &self.evaluation.config;
+        config.secrets.hides(config.project.program, scalar.node.span)
+    }
+
+    fn piece(&mut self, piece: &Piece, is_secret: bool) -> DeliveredValue {
+        match piece {
+            Piece::Text(text) => {
+                DeliveredValue::string(text.clone()).masked_if(is_secret && !text.is_empty())
+            }
+            Piece::Reference(id) => self.reference(*id),
+        }
+    }
+
+    fn map(&mut self, entries: &'a [(Expr<'a>, Expr<'a>)]) -> DeliveredValue {
+        if entries.iter().all(|(key, _)| key.literal_text().is_some()) {
+            let mut table = Table::with_capacity(entries.len());
+            for (key, value) in entries {
+                let value = self.expr(value);
+                key.literal_text().and_then(|name| table.insert((name.clone(), value)));
+            }
+            return DeliveredValue::map(table);
+        }
+        let entries: Box<[_]> =
+            entries.iter().map(|(key, value)| (self.key(key), self.expr(value))).collect();
+        self.with_origin(with_computed_keys(&entries), Origin::Entries(entries))
+    }
+
+    fn key(&mut self, key: &'a Expr<'a>) -> DeliveredValue {
+        let name = self.expr(key);
+        match name.content() {
+            Content::String(_) | Content::Unknown(None | Some(Primitive::String)) => name,
+            _ if name.holds(Marks::TENTATIVE) => name,
+            _ => {
+                let reason = format!("a map's key must be a string, not {}", name.describe());
+                self.fail(key.node.span, name.origin(), reason);
+                let failed = DeliveredValue::failure(("key", name.fingerprint()));
+                name.origin().into_iter().fold(failed, DeliveredValue::coming_from)
+            }
+        }
+    }
+
+    fn call(
+        &mut self,
+        call: &Expr<'_>,
+        function: Function,
+        arguments: &'a [Expr<'a>],
+    ) -> DeliveredValue {
+        let values: Box<[DeliveredValue]> =
+            arguments.iter().map(|argument| self.expr(argument)).collect();
+        let result = self.evaluation.call(function, &values, &mut self.functions);
+        let result = result.map_err(|reason| (reason, failed_call(function, &values)));
+        let origin = self.evaluation.origins.push(Origin::Call(function, values));
+        let value = result.unwrap_or_else(|(reason, failure)| {
+            self.fail(call.node.span, Some(origin), reason);
+            failure
+        });
+        value.coming_from(origin)
+    }
+
+    fn reference(&mut self, id: ReferenceId) -> DeliveredValue {
+        let program = self.evaluation.program;
+        let reference = &program.references[id];
+        if reference.is_placeholder() {
+            let unresolved = Unknown::Placeholder(
+                reference.candidates.key().map(|key| program.project.former_key(key)),
+                &reference.path,
+            );
+            return self
+                .with_origin(DeliveredValue::unknown(unresolved, None), Origin::Reference(id));
+        }
+        let target = self.evaluation.config.target(program, reference);
+        let origin = match self.variable_behind(target) {
+            Some(whole) => Origin::Variable { reference: id, whole },
+            None => Origin::Reference(id),
+        };
+        let origin = self.evaluation.origins.push(origin);
+        if let Some(reason) = self.misplaced(reference) {
+            let failure = Failure::new(
+                FailureCause::StructureError(StructureErrorKind::MalformedField),
+                program.place(reference.span),
+                reason,
+            );
+            self.record_failure(Failure {
+                origin: Some(origin),
+                ..failure.help("write the value here")
+            });
+        }
+        let is_ready = match target {
+            Some(Target::Item(Item::Resource(resource))) => self.registered[resource],
+            _ => true,
+        };
+        match self.evaluation.read(target, &reference.path, &mut self.functions) {
+            Some(Ok(value)) if is_ready => return value.coming_from(origin),
+            Some(Err(reason)) => self.fail(reference.span, Some(origin), reason),
+            _ => self.not_found(reference, target),
+        }
+        self.evaluation
+            .failed_read(reference, &reference.path, &mut self.functions)
+            .coming_from(origin)
+    }
+
+    /// The value of a variable that is no binding. A variable that only renames another is passed
+    /// over, so that a long chain of them is one step.
+    fn variable_behind(&self, target: Option<Target<'_>>) -> Option<DeliveredValue> {
+        let (program, Target::Item(Item::Variable(id))) = (self.evaluation.program, target?) else {
+            return None;
+        };
+        let value = self.evaluation.variables[id].as_ref()?;
+        match self.evaluation.origin_of(value) {
+            Some(Origin::Variable { reference, whole })
+                if program.references[*reference].path.is_empty() =>
+            {
+                Some(whole.clone())
+            }
+            _ => program.variable_alias(id).is_none().then(|| value.clone()),
+        }
+    }
+
+    fn misplaced(&self, reference: &Reference<'_>) -> Option<&'static str> {
+        match reference.slot {
+            Slot::Literal => Some("Pulumi takes only a literal here, and no reference"),
+
+            Slot::Key if self.evaluation.config.release.has_early_host => {
+                Some("the language host crashes on a reference in a map's key")
+            }
+
+            _ => None,
+        }
+    }
+
+    fn not_found(&mut self, reference: &Reference<'_>, target: Option<Target<'_>>) {
+        let (name, place) =
+            (shorten(&reference.name), self.evaluation.program.place(reference.span));
+        match (target, reference.candidates.key()) {
+            (None, Some(key)) => self.record_failure(
+                Failure::new(FailureCause::Missing, place, format!("`{name}` has no value"))
+                    .about(key),
+            ),
+            (None, None) => {
+                let failure = Failure::new(
+                    FailureCause::Expression,
+                    place,
+                    format!("nothing is named `{name}`"),
+                );
+                self.record_failure(
+                    failure
+                        .help("correct the name, or write `$${` if this is to arrive as it stands"),
+                )
+            }
+            _ if reference.slot == Slot::Untracked => {
+                let reason =
+                    format!("`{name}` is not ready here, since the host does not wait for it");
+                let help = "write its value here, or use it in a resource that stands earlier";
+                self.record_failure(
+                    Failure::new(FailureCause::Expression, place, reason).help(help),
+                )
+            }
+            // It is part of a cycle, or stands where no reference may. Both have their stop.
+            _ => {}
+        }
+    }
+}
+
+impl Evaluation<'_> {
+    /// A built-in function's result. The two that ask about a resource need the program.
+    pub fn call(
+        &self,
+        function: Function,
+        arguments: &[DeliveredValue],
+        functions: &mut Functions,
+    ) -> Result<DeliveredValue, String> {
+        let is_about_resource = matches!(function, Function::ResourceName | Function::ResourceType);
+        let resource = match arguments.first().map(DeliveredValue::content) {
+            _ if !is_about_resource || !function.is_in(self.config.release) => None,
+            Some(Content::Resource(id)) => Some(&self.program.resources[*id]),
+            Some(Content::Unknown(_)) => None,
+            _ => return Err(format!("`fn::{}` takes a resource", function.name())),
+        };
+        let known = resource.and_then(|resource| match function {
+            Function::ResourceName => {
+                let name = resource.urn_name();
+                Some(DeliveredValue::from(&literal(name)))
+                    .filter(|_| name.text().is_some_and(|text| !text.contains('$')))
+            }
+            _ => {
+                let token = resource.token?;
+                let is_full = token.text.contains('/') || token.package() == "pulumi";
+                let known = self.program.schema.member(&token).filter(|member| !member.is_dated());
+                known
+                    .map(|member| member.token)
+                    .or(is_full.then_some(token.text))
+                    .map(DeliveredValue::string)
+            }
+        });
+        known.map_or_else(|| functions.call(function, arguments), Ok)
+    }
+}

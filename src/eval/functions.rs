@@ -1,0 +1,436 @@
+//! What the host computes: paths, text with references in it, and the built-in functions.
+
+use super::{Content, DeliveredValue, Fingerprint, Marks, Unknown, print};
+use crate::config::{Primitive, Release, Step};
+use crate::program::Function;
+use crate::text::{Table, shorten};
+use base64::Engine;
+use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use foldhash::HashMap;
+use unicode_segmentation::UnicodeSegmentation;
+
+/// Text of up to this many bytes is always computed.
+const SHORT: u64 = 1024;
+/// Longer text is computed until this much has been, and is unknown from then on. A chain of
+/// variables can double a text at each link.
+const TEXT_BUDGET: u64 = 16 << 20;
+
+/// Go's decoder does not mind stray bits in the last letter.
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
+);
+
+/// The error of a function is the reason why the host stops.
+type Computed = Result<DeliveredValue, String>;
+
+pub(crate) struct Functions {
+    release: Release,
+    budget: u64,
+    /// Work on a large value is done once. `None` stands for printing it into text.
+    results: HashMap<(Option<Function>, Fingerprint), Computed>,
+    without_secrets: HashMap<Fingerprint, DeliveredValue>,
+}
+
+impl Functions {
+    pub fn new(release: Release) -> Self {
+        let (results, without_secrets) = Default::default();
+        Self { release, budget: TEXT_BUDGET, results, without_secrets }
+    }
+
+    fn can_afford(&mut self, size: u64) -> bool {
+        size <= SHORT || self.budget.checked_sub(size).map(|left| self.budget = left).is_some()
+    }
+
+    /// The value at a path. A field that a map lacks is null.
+    pub fn follow(&self, value: &DeliveredValue, path: &[Step]) -> Computed {
+        path.iter().try_fold(value.clone(), |value, step| self.step(&value, step))
+    }
+
+    /// The same where the stop has been noted already, so that only the failure matters.
+    pub fn part_at(&self, whole: &DeliveredValue, path: &[Step]) -> DeliveredValue {
+        self.follow(whole, path)
+            .unwrap_or_else(|_| DeliveredValue::failure((whole.fingerprint(), path)))
+    }
+
+    /// A function's result, where only the fact of a failure matters and not its reason.
+    pub fn result(&mut self, function: Function, arguments: &[DeliveredValue]) -> DeliveredValue {
+        self.call(function, arguments).unwrap_or_else(|_| failed_call(function, arguments))
+    }
+
+    fn step(&self, value: &DeliveredValue, step: &Step) -> Computed {
+        let is_open = value.is(Marks::TENTATIVE)
+            || matches!(value.content(), Content::Unknown(_) | Content::Resource(_));
+        let part = match (value.part(step), value.content(), step) {
+            (Some(part), ..) => part.clone(),
+            _ if is_open => {
+                let unknown =
+                    DeliveredValue::unknown(Unknown::Part(value.fingerprint(), step), None);
+                return Ok(unknown.computed_from(std::slice::from_ref(value)));
+            }
+            (None, Content::Map(_), Step::Field(_)) => DeliveredValue::null(),
+            (None, Content::List(items), Step::Index(index)) => {
+                return Err(format!("there is no item {index} in a list of {}", items.len()));
+            }
+            (None, _, Step::Index(index)) => {
+                return Err(format!("{} has no item {index}", value.describe()));
+            }
+            (None, _, Step::Field(name)) => {
+                return Err(format!("{} has no field `{}`", value.describe(), shorten(name)));
+            }
+        };
+        Ok(part.inside_of(value))
+    }
+
+    /// Older hosts send `{}` for a secret inside a config structure.
+    pub(super) fn with_secrets_lost(&mut self, value: DeliveredValue) -> DeliveredValue {
+        fn lose(part: &DeliveredValue) -> DeliveredValue {
+            if part.is(Marks::SECRET) {
+                DeliveredValue::map(Table::with_capacity(0)).marked(Marks::UNKNOWN | Marks::GARBLED)
+            } else {
+                part.map_parts(lose)
+            }
+        }
+        if value.is(Marks::SECRET) || !value.holds(Marks::SECRET) {
+            return value;
+        }
+        self.without_secrets.entry(value.fingerprint()).or_insert_with(|| lose(&value)).clone()
+    }
+
+    /// A string with these values printed into it, one after another.
+    pub fn text(&mut self, values: &[DeliveredValue]) -> DeliveredValue {
+        let pieces: Vec<DeliveredValue> = values.iter().map(|value| self.piece(value)).collect();
+        let size = pieces.iter().fold(0, |sum: u64, piece| sum.saturating_add(piece.size()));
+        let known = pieces.iter().all(|piece| piece.text().is_some()) && self.can_afford(size);
+        let text = known.then(|| pieces.iter().filter_map(DeliveredValue::text).collect());
+        DeliveredValue::joined(&pieces, text).computed_from(values)
+    }
+
+    fn piece(&mut self, value: &DeliveredValue) -> DeliveredValue {
+        if value.primitive() == Some(Primitive::String) {
+            return value.clone();
+        }
+        let printed = self.once(None, std::slice::from_ref(value), || {
+            let mut text = String::new();
+            print::print(value, &mut text);
+            Ok(DeliveredValue::string(text))
+        });
+        printed.unwrap_or_else(|_| DeliveredValue::failure(value.fingerprint()))
+    }
+
+    /// Does work that needs all of its arguments to be known, and takes time for large ones.
+    fn once(
+        &mut self,
+        function: Option<Function>,
+        arguments: &[DeliveredValue],
+        work: impl FnOnce() -> Computed,
+    ) -> Computed {
+        let identity = (function, identity(arguments));
+        let size = arguments.iter().fold(0, |sum: u64, value| sum.saturating_add(value.size()));
+        if let Some(result) = self.results.get(&identity) {
+            return result.clone();
+        } else if arguments.iter().any(|value| value.holds(Marks::UNKNOWN))
+            || !self.can_afford(size)
+        {
+            let gives_text = !matches!(function, Some(Function::Split | Function::Length));
+            return Ok(DeliveredValue::unknown(
+                Unknown::Result(function, identity.1),
+                gives_text.then_some(Primitive::String),
+            ));
+        }
+        let result = work();
+        if size > SHORT {
+            self.results.insert(identity, result.clone());
+        }
+        result
+    }
+
+    pub fn call(&mut self, function: Function, arguments: &[DeliveredValue]) -> Computed {
+        let result = match arguments {
+            [argument] if !function.is_in(self.release) => return Ok(as_map(function, argument)),
+            // One placeholder has stood for both arguments.
+            [pair] if function.takes_pair() && pair.items().len() == 2 => {
+                return self.call(function, pair.items());
+            }
+            [_] if function.takes_pair() => Ok(unknown_result(function, arguments, None)),
+            _ => self.compute(function, arguments),
+        };
+        match result {
+            Ok(value) if matches!(function, Function::Secret | Function::Unsecret) => Ok(value),
+            Ok(value) => Ok(arguments.iter().fold(value, DeliveredValue::with_secrecy_of)),
+            Err(_)
+                if arguments.iter().any(|value| value.holds(Marks::TENTATIVE | Marks::FAILED)) =>
+            {
+                Ok(unknown_result(function, arguments, None))
+            }
+            Err(why) => Err(format!("`fn::{}` fails: {why}", function.name())),
+        }
+    }
+
+    fn select(&self, index: &DeliveredValue, choices: &DeliveredValue) -> Computed {
+        match index.content() {
+            Content::Unknown(_) => {
+                Ok(unknown_result(Function::Select, &[index.clone(), choices.clone()], None))
+            }
+            Content::Number(_) if index.is(Marks::GO_TYPED) => {
+                Err("its index must not come from an alias of type Integer".to_owned())
+            }
+            Content::Number(number) if *number >= 0.0 && number.fract() == 0.0 => {
+                let chosen = self.step(choices, &Step::Index(*number as usize));
+                let chosen = chosen.map_err(|why| {
+                    if index.is(Marks::SECRET | Marks::MASKED) {
+                        "its secret index is not in the list".to_owned()
+                    } else {
+                        why
+                    }
+                });
+                Ok(chosen?.computed_from(std::slice::from_ref(index)))
+            }
+            _ => Err(format!("its index must be a whole number, not {}", index.describe())),
+        }
+    }
+
+    fn single_or_none(&self, list: &DeliveredValue) -> Computed {
+        match list.content() {
+            Content::List(items) if items.is_empty() && is_list(list) => Ok(DeliveredValue::null()),
+            Content::List(items) if items.len() > 1 => {
+                Err(format!("the list has {} items", items.len()))
+            }
+            _ if is_list(list) => self.step(list, &Step::Index(0)),
+            _ => Err(not_a_list(list)),
+        }
+    }
+
+    fn join(&mut self, delimiter: &DeliveredValue, items: &DeliveredValue) -> Computed {
+        let empty = DeliveredValue::string("");
+        let delimiter =
+            if matches!(delimiter.content(), Content::Null) { &empty } else { delimiter };
+        let identity = (Some(Function::Join), identity(&[delimiter.clone(), items.clone()]));
+        let joined = match self.results.get(&identity) {
+            Some(known) => known.clone(),
+            None if !is_list(items) => Err(not_a_list(items)),
+            None if !items.is_structure() => Ok(unknown_result(
+                Function::Join,
+                &[delimiter.clone(), items.clone()],
+                Some(Primitive::String),
+            )),
+            None => {
+                let pieces = items.items().iter().flat_map(|item| [delimiter, item]);
+                let pieces: Vec<DeliveredValue> = pieces.skip(1).cloned().collect();
+                let checked = pieces.iter().chain([delimiter]).try_for_each(require_string);
+                checked.map(|()| self.text(&pieces).without_secrecy())
+            }
+        };
+        if items.size() > SHORT {
+            self.results.insert(identity, joined.clone());
+        }
+        joined
+    }
+
+    /// One arm for each function. One that passes an argument on leaves it the marks that it has.
+    fn compute(&mut self, function: Function, arguments: &[DeliveredValue]) -> Computed {
+        let (Some(first), Some(last)) = (arguments.first(), arguments.last()) else {
+            return Err("it has no argument".to_owned());
+        };
+        let release = self.release;
+        let computed = match function {
+            Function::Secret => return Ok(made_secret(first)),
+            Function::Unsecret => return Ok(first.without_secrecy()),
+            Function::Select => return self.select(first, last),
+            Function::SingleOrNone => return self.single_or_none(first),
+            Function::Join => self.join(first, last),
+            Function::Split => {
+                arguments.iter().try_for_each(require_string)?;
+                self.once(Some(function), arguments, || Ok(split(first, last, release)))
+            }
+            Function::ToJson => self.once(Some(function), arguments, || to_json(first)),
+            Function::ToBase64 => self.of_text(function, first, to_base64),
+            Function::FromBase64 => self.of_text(function, first, from_base64),
+            Function::Sha1 => self.of_text(function, first, sha1),
+            Function::Length if first.is_structure() => count_parts(first),
+            Function::Length => self.of_text(function, first, count_letters),
+            Function::AssetArchive => Ok(as_map(function, first).marked(Marks::UNKNOWN)),
+            Function::StringAsset
+            | Function::FileAsset
+            | Function::RemoteAsset
+            | Function::FileArchive
+            | Function::RemoteArchive => {
+                require_string(first).map(|()| as_map(function, first).marked(Marks::UNKNOWN))
+            }
+            Function::ReadFile | Function::FileBase64 | Function::FileBase64Sha256 => {
+                require_string(first)
+                    .map(|()| unknown_result(function, arguments, Some(Primitive::String)))
+            }
+            Function::ResourceName | Function::ResourceType | Function::StackReference => {
+                Ok(unknown_result(function, arguments, None))
+            }
+        };
+        Ok(computed?.computed_from(arguments))
+    }
+
+    fn of_text(
+        &mut self,
+        function: Function,
+        value: &DeliveredValue,
+        work: fn(&str) -> Computed,
+    ) -> Computed {
+        require_string(value)?;
+        let text = value.text().unwrap_or_default();
+        self.once(Some(function), std::slice::from_ref(value), || work(text))
+    }
+}
+
+/// A value as the host prints it into a longer string.
+pub(crate) fn printed(value: &DeliveredValue) -> DeliveredValue {
+    Functions::new(Release::CURRENT).text(std::slice::from_ref(value))
+}
+
+/// What stands for the result of a call that fails.
+pub(crate) fn failed_call(function: Function, arguments: &[DeliveredValue]) -> DeliveredValue {
+    DeliveredValue::failure((function, identity(arguments)))
+}
+
+/// The host leaves a null in clear. It is still meant to be secret, as any later value will be.
+fn made_secret(value: &DeliveredValue) -> DeliveredValue {
+    match value.content() {
+        Content::Null => value.clone().marked(Marks::SECRET),
+        _ => value.clone().marked(Marks::SECRECY),
+    }
+}
+
+fn identity(arguments: &[DeliveredValue]) -> Fingerprint {
+    arguments
+        .iter()
+        .fold(Fingerprint::default(), |all, next| Fingerprint::of((all, next.fingerprint())))
+}
+
+fn unknown_result(
+    function: Function,
+    arguments: &[DeliveredValue],
+    ty: Option<Primitive>,
+) -> DeliveredValue {
+    DeliveredValue::unknown(Unknown::Result(Some(function), identity(arguments)), ty)
+        .computed_from(arguments)
+}
+
+/// The call itself, as data.
+fn as_map(function: Function, argument: &DeliveredValue) -> DeliveredValue {
+    let key = format!("fn::{}", function.name());
+    DeliveredValue::map(Table::from_iter([(key.into(), argument.clone())]))
+}
+
+/// An unknown value may be a list, and may be a string.
+fn is_list(value: &DeliveredValue) -> bool {
+    matches!(value.content(), Content::List(_) | Content::Unknown(None))
+        && !value.is(Marks::GO_TYPED)
+}
+
+fn not_a_list(value: &DeliveredValue) -> String {
+    match value.content() {
+        Content::List(_) => "the host holds this list in a form that it cannot use here".to_owned(),
+        _ => format!("it takes a list, not {}", value.describe()),
+    }
+}
+
+fn require_string(value: &DeliveredValue) -> Result<(), String> {
+    match value.content() {
+        Content::String(_) | Content::Unknown(None | Some(Primitive::String)) => Ok(()),
+        _ => Err(format!("it takes a string, not {}", value.describe())),
+    }
+}
+
+fn count_parts(structure: &DeliveredValue) -> Computed {
+    if structure.is(Marks::GO_TYPED) {
+        return Err(not_a_list(structure));
+    }
+    Ok(DeliveredValue::number(structure.parts().count() as f64))
+}
+
+fn count_letters(text: &str) -> Computed {
+    Ok(DeliveredValue::number(text.graphemes(true).count() as f64))
+}
+
+fn sha1(text: &str) -> Computed {
+    Ok(DeliveredValue::string(sha1_smol::Sha1::from(text).digest().to_string()))
+}
+
+fn to_base64(text: &str) -> Computed {
+    Ok(DeliveredValue::string(BASE64.encode(text)))
+}
+
+fn to_json(value: &DeliveredValue) -> Computed {
+    let mut text = String::new();
+    print::json(value, &mut text).ok_or("JSON has no NaN or infinity")?;
+    Ok(DeliveredValue::string(text))
+}
+
+fn from_base64(text: &str) -> Computed {
+    let bytes = BASE64.decode(text.replace(['\n', '\r'], "")).or(Err("the text is not Base64"))?;
+    Ok(DeliveredValue::string(String::from_utf8(bytes).or(Err("the result is not UTF-8"))?))
+}
+
+fn split(delimiter: &DeliveredValue, text: &DeliveredValue, release: Release) -> DeliveredValue {
+    let text = text.text().unwrap_or_default();
+    let list = DeliveredValue::list(match delimiter.text().unwrap_or_default() {
+        "" => text.split_inclusive(|_| true).map(DeliveredValue::string).collect(),
+        delimiter => text.split(delimiter).map(DeliveredValue::string).collect(),
+    });
+    if release.has_early_host { list.marked(Marks::GO_TYPED) } else { list }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::parse_json;
+
+    fn call(function: Function, arguments: &str) -> String {
+        let arguments = DeliveredValue::from(&parse_json(arguments).unwrap());
+        let result = Functions::new(Release::CURRENT).call(function, arguments.items());
+        result.map_or_else(|why| why, |value| value.show())
+    }
+
+    #[test]
+    fn functions_compute_what_the_host_does() {
+        for (function, arguments, result) in [
+            (Function::Join, r#"["-", ["a", "b"]]"#, r#""a-b""#),
+            (Function::Join, r#"[null, ["a", "b"]]"#, r#""ab""#),
+            (
+                Function::Join,
+                r#"["", ["a", 1]]"#,
+                "`fn::join` fails: it takes a string, not the number 1",
+            ),
+            (Function::Split, r#"["", "aé"]"#, r#"["a", "é"]"#),
+            (Function::Split, r#"[",", ""]"#, r#"[""]"#),
+            (Function::Select, "[1, [true, false]]", "false"),
+            (
+                Function::Select,
+                "[2, [1, 2]]",
+                "`fn::select` fails: there is no item 2 in a list of 2",
+            ),
+            (Function::ToBase64, r#"["hi"]"#, r#""aGk=""#),
+            (Function::FromBase64, r#"["aGk=\n"]"#, r#""hi""#),
+            (
+                Function::FromBase64,
+                r#"["/w=="]"#,
+                "`fn::fromBase64` fails: the result is not UTF-8",
+            ),
+            (Function::Sha1, r#"[""]"#, r#""da39a3ee5e6b4b0d3255bfef95601890afd80709""#),
+            (Function::Length, r#"["e\u0301"]"#, "1"),
+            (Function::SingleOrNone, "[[]]", "null"),
+            (Function::Secret, "[1]", "[secret]"),
+            (Function::ReadFile, r#"["a"]"#, r#""[unknown]""#),
+        ] {
+            assert_eq!(call(function, arguments), result);
+        }
+    }
+
+    #[test]
+    fn text_with_an_unknown_piece_is_the_same_however_its_known_pieces_are_cut() {
+        let mut functions = Functions::new(Release::CURRENT);
+        let (pin, text) =
+            (DeliveredValue::unknown(Unknown::Builtin("cwd"), None), DeliveredValue::string);
+        let cut = functions.text(&[text("v"), DeliveredValue::number(1.5), text("-"), pin.clone()]);
+        assert_eq!(cut, functions.text(&[text("v1.5-"), pin.clone()]));
+        assert_ne!(cut, functions.text(&[text("v1.50-"), pin]));
+    }
+}

@@ -1,0 +1,98 @@
+//! How a type is found for the text of a config value: guessed, or parsed for an alias.
+
+use super::{Access, DeliveredValue, cli, print_scalar};
+use crate::config::{
+    Placement, Primitive, ResolvedScalar, TypeGuessing, WrittenValue, go, literal, parse_json, read,
+};
+use crate::secrecy::Secrets;
+use crate::yaml::Value;
+
+/// The value of `${key}` for the text of a top-level config value.
+pub(crate) fn guess(text: &str, typing: TypeGuessing) -> Value {
+    let zero_led = text.len() > 1 && text.starts_with('0');
+    let integer = || text.parse::<i64>().ok().map(|number| Value::Number(number as f64));
+    let guessed = match typing {
+        TypeGuessing::AsText => None,
+        TypeGuessing::ByCli | TypeGuessing::AsInYaml if zero_led => None,
+        TypeGuessing::ByCli | TypeGuessing::AsInYaml => {
+            text.parse().ok().map(Value::Bool).or_else(integer)
+        }
+        TypeGuessing::ByHost if zero_led && !text.starts_with("0.") => None,
+        TypeGuessing::ByHost => integer()
+            .or_else(|| go::parse_bool(text).map(Value::Bool))
+            .or_else(|| go::parse_float(text).map(Value::Number))
+            .or_else(|| parse_json(text)),
+    };
+    guessed.unwrap_or_else(|| Value::string(text))
+}
+
+/// What a program receives for a scalar that it reads in this way. `None` when Pulumi fails.
+pub(crate) fn read_scalar(
+    written: &WrittenValue<'_>,
+    access: Access,
+    typing: TypeGuessing,
+) -> Option<Value> {
+    let (scalar, file) = (written.node.scalar()?, written.file);
+    let is_typed_default = || {
+        written.is_default()
+            && matches!(read(scalar), ResolvedScalar::Float(_) | ResolvedScalar::Timestamp(_))
+    };
+    match (access, written.placement) {
+        (Access::AsText, _) => {
+            Some(Value::string(print_scalar(&read_scalar(written, Access::Native, typing)?)))
+        }
+        (Access::PreservedText, _) => read_scalar(written, Access::Native, typing)
+            .filter(|guessed| matches!(guessed, Value::String(_)))
+            .or_else(|| read_scalar(written, Access::Alias(Primitive::String), typing)),
+        (Access::Alias(primitive), Placement::Host) => primitive.parse(&scalar.text),
+        (Access::Alias(Primitive::String), _) => cli::text(scalar, file).map(Value::String),
+        (Access::Alias(primitive), _) => primitive.parse(&cli::text(scalar, file)?),
+        (Access::Native, Placement::Host | Placement::JsonText) => Some(literal(&written.node)),
+        (Access::Native, Placement::Nested) => cli::nested(scalar, file),
+        (Access::Native, _) if is_typed_default() => cli::nested(scalar, file),
+        (Access::Native, Placement::Top)
+            if typing == TypeGuessing::AsInYaml && !written.is_default() =>
+        {
+            cli::nested(scalar, file)
+                .map(|value| if value == Value::Null { Value::string("") } else { value })
+        }
+        (Access::Native, Placement::Top) => Some(guess(&cli::text(scalar, file)?, typing)),
+        (Access::Native, Placement::Dotted) => {
+            Some(guess(&cli::text(scalar, file)?, TypeGuessing::ByCli))
+        }
+    }
+}
+
+/// The same as a delivery, in which what `secrets` hides is masked.
+pub(crate) fn delivered_scalar(
+    written: &WrittenValue<'_>,
+    access: Access,
+    typing: TypeGuessing,
+    secrets: &Secrets,
+) -> Option<DeliveredValue> {
+    let value = DeliveredValue::from(&read_scalar(written, access, typing)?);
+    let paths = secrets.hidden_paths(written.file, written.node.span);
+    Some(paths.iter().fold(value, |value, path| value.masked_at(path)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_current_host_guesses_more_than_the_older_one() {
+        for (text, current, older) in [
+            ("42", "42", "42"),
+            ("1.30", "1.3", r#""1.30""#),
+            ("007", r#""007""#, r#""007""#),
+            ("T", "true", r#""T""#),
+            ("false", "false", "false"),
+            ("[1]", "[1]", r#""[1]""#),
+            ("v1.30", r#""v1.30""#, r#""v1.30""#),
+        ] {
+            let guesses = [TypeGuessing::ByHost, TypeGuessing::ByCli]
+                .map(|typing| guess(text, typing).show());
+            assert_eq!(guesses, [current, older], "{text}");
+        }
+    }
+}

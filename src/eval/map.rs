@@ -1,0 +1,42 @@
+//! Maps whose keys are computed.
+
+use super::{Content, DeliveredValue, Unknown};
+use crate::text::Table;
+
+/// The map of these keys and values. With an unknown key, the whole map is unknown.
+pub(crate) fn with_computed_keys(entries: &[(DeliveredValue, DeliveredValue)]) -> DeliveredValue {
+    let (mut known, mut unknown) = (Table::with_capacity(entries.len()), Vec::new());
+    for (key, value) in entries {
+        match key.content() {
+            Content::String(name) => _ = known.insert((name.clone(), value.clone())),
+            _ => unknown.extend([key.clone(), value.clone()]),
+        }
+    }
+    let keys: Vec<DeliveredValue> = entries.iter().map(|(key, _)| key.clone()).collect();
+    let known = DeliveredValue::map(known).computed_from(&keys);
+    if unknown.is_empty() {
+        return known;
+    }
+    unknown.push(known);
+    let all = DeliveredValue::list(unknown.into());
+    DeliveredValue::unknown(Unknown::Structure(all.fingerprint()), None).computed_from(&[all])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::eval::Marks;
+
+    fn with_key(key: DeliveredValue) -> DeliveredValue {
+        with_computed_keys(&[(key, DeliveredValue::number(1.0))])
+    }
+
+    #[test]
+    fn a_key_makes_the_whole_map_secret_or_unknown() {
+        assert_eq!(with_key(DeliveredValue::string("a")).show(), "{a: 1}");
+        assert!(with_key(DeliveredValue::string("a").marked(Marks::SECRET)).is(Marks::SECRET));
+        assert!(
+            with_key(DeliveredValue::unknown(Unknown::Builtin("cwd"), None)).is(Marks::UNKNOWN)
+        );
+    }
+}

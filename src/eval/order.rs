@@ -1,0 +1,199 @@
+//! The order in which the host evaluates variables and resources.
+//!
+//! It takes the resources and then the variables as they are written, each after what it names.
+//! It does not look everywhere for such names: see `Slot::Untracked`.
+
+use super::{Evaluation, Failure, FailureCause};
+use crate::ids::IdList;
+use crate::program::{
+    Item, Program, Reference, Resource, Resources, Slot, StructureErrorKind, Target, Variables,
+};
+use foldhash::HashMap;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    Waiting,
+    Open,
+    Done,
+}
+
+/// How far the sort has come with each item.
+struct Progresses {
+    resources: IdList<Resources, Progress>,
+    variables: IdList<Variables, Progress>,
+}
+
+impl Progresses {
+    fn of(&mut self, item: Item) -> &mut Progress {
+        match item {
+            Item::Resource(id) => &mut self.resources[id],
+            Item::Variable(id) => &mut self.variables[id],
+        }
+    }
+}
+
+/// An item whose dependencies are being visited.
+struct Visit<'a> {
+    item: Item,
+    references: std::slice::Iter<'a, Reference<'a>>,
+    default_provider: Option<Item>,
+}
+
+/// Leaves out the items whose names the stack's config has taken.
+pub(super) fn sort(evaluation: &mut Evaluation<'_>) -> Vec<Item> {
+    let program = evaluation.program;
+    let resources =
+        program.resources.with_ids().map(|(id, resource)| (resource.name, Item::Resource(id)));
+    let variables =
+        program.variables.with_ids().map(|(id, variable)| (variable.name, Item::Variable(id)));
+    let mut progress = Progresses {
+        resources: program.resources.map(|_| Progress::Waiting),
+        variables: program.variables.map(|_| Progress::Waiting),
+    };
+    let (mut order, mut trail) = (Vec::new(), Vec::<Visit>::new());
+    let providers = default_providers(program);
+    for (name, root) in resources.chain(variables) {
+        if name.text().is_some_and(|name| evaluation.config.shadows(name)) {
+            continue;
+        }
+        let mut next = Some(root);
+        loop {
+            if let Some(item) = next.take()
+                && *progress.of(item) == Progress::Waiting
+            {
+                *progress.of(item) = Progress::Open;
+                trail.push(visit(program, item, &providers));
+            }
+            let Some(current) = trail.last_mut() else { break };
+            if let Some(reference) = current.references.next() {
+                evaluation.failures.extend(crash_in_text(program, reference));
+                next = dependency(evaluation, reference);
+                if next.is_some_and(|item| *progress.of(item) == Progress::Open) {
+                    evaluation.failures.push(cycle(program, reference));
+                }
+            } else if let Some(provider) = current.default_provider.take() {
+                if *progress.of(provider) == Progress::Open {
+                    evaluation.failures.extend(cycle_through_provider(program, current.item));
+                }
+                next = Some(provider);
+            } else {
+                *progress.of(current.item) = Progress::Done;
+                order.push(current.item);
+                trail.pop();
+            }
+        }
+    }
+    order
+}
+
+fn visit<'a>(program: &'a Program<'a>, item: Item, providers: &HashMap<&str, Item>) -> Visit<'a> {
+    let (references, token) = match item {
+        Item::Variable(id) => (program.variables[id].references, None),
+        Item::Resource(id) => {
+            let resource = &program.resources[id];
+            let waits = !providers.is_empty() && waits_for_default_provider(resource);
+            (resource.references, if waits { resource.token } else { None })
+        }
+    };
+    let default_provider = token.and_then(|token| providers.get(token.package()).copied());
+    Visit { item, references: program.references[references].iter(), default_provider }
+}
+
+fn waits_for_default_provider(resource: &Resource<'_>) -> bool {
+    let is_provider = resource.token.is_some_and(|token| token.is_a_provider());
+    let own_provider = resource.node.field("options").and_then(|options| options.field("provider"));
+    !is_provider && own_provider.is_none()
+}
+
+/// Whether the host's sort looks at the reference.
+fn is_followed(reference: &Reference<'_>) -> bool {
+    matches!(reference.slot, Slot::Expression | Slot::Key)
+}
+
+fn dependency(evaluation: &Evaluation<'_>, reference: &Reference<'_>) -> Option<Item> {
+    if reference.candidates.item().is_none() || !is_followed(reference) {
+        return None;
+    }
+    match evaluation.config.target(evaluation.program, reference)? {
+        Target::Item(item) => Some(item),
+        _ => None,
+    }
+}
+
+/// The resources marked `defaultProvider: true`, by package.
+fn default_providers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Item> {
+    let resources = program.resources.with_ids();
+    resources
+        .filter_map(|(id, resource)| Some((resource.default_provider_of()?, Item::Resource(id))))
+        .collect()
+}
+
+fn cycle(program: &Program<'_>, reference: &Reference<'_>) -> Failure {
+    let of = if matches!(reference.candidates.item(), Some(Item::Variable(_))) {
+        "variables"
+    } else {
+        "resources"
+    };
+    let reason = format!("this reference closes a cycle of {of}");
+    Failure::new(FailureCause::Cycle, program.place(reference.span), reason)
+        .help("define one of them without the others")
+}
+
+fn cycle_through_provider(program: &Program<'_>, item: Item) -> Option<Failure> {
+    let Item::Resource(id) = item else { return None };
+    let reason = "this resource waits for its default provider, which waits for it";
+    let failure =
+        Failure::new(FailureCause::Cycle, program.place(program.resources[id].name.span), reason);
+    Some(failure.help("give it another provider, under `options.provider`"))
+}
+
+/// The host's sort takes a name in brackets only where the reference is the whole value.
+fn crash_in_text(program: &Program<'_>, reference: &Reference<'_>) -> Option<Failure> {
+    let starts_with_a_bracket = reference.bracketed.first() == Some(&0);
+    (is_followed(reference) && !reference.whole && starts_with_a_bracket).then(|| {
+        let reason = "the language host crashes on `${[\"...\"]}` inside a longer text";
+        Failure::new(
+            FailureCause::StructureError(StructureErrorKind::MalformedReference),
+            program.place(reference.span),
+            reason,
+        )
+        .help("read it whole into a variable with a plain name, and use that here")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::config::Release;
+    use crate::eval::Evaluation;
+
+    #[test]
+    fn only_a_resource_with_no_provider_of_its_own_waits_for_the_default_one() {
+        for (options, has_cycle) in [("{provider: '${own}'}", false), ("{}", true)] {
+            let body = format!(
+                "resources:
+  own: {{type: 'pulumi:providers:a'}}
+  role: {{type: 'a:B', options: {options}}}
+  main: {{type: 'pulumi:providers:a', defaultProvider: true, properties: {{a: '${{role.id}}'}}}}"
+            );
+            let outcome = Evaluation::sample(&body, "", Release::CURRENT).outcome();
+            assert_eq!(outcome.contains("cycle"), has_cycle, "{options}");
+        }
+    }
+
+    #[test]
+    fn an_item_waits_for_what_it_names_where_the_host_looks() {
+        let variable = "variables: {v: '${w}', w: true}";
+        for (resource, outcome) in [
+            ("properties: {a: '${v}'}", "{a: true}"),
+            (
+                "get: {id: a, state: {a: '${v}'}}",
+                "`v` is not ready here, since the host does not wait for it",
+            ),
+            ("properties: {a: '${v}'}, options: {protect: '${v}'}", "true"),
+            ("properties: {a: '${it.id}'}", "this reference closes a cycle of resources"),
+        ] {
+            let body = format!("{variable}\nresources: {{it: {{type: 'a:B', {resource}}}}}");
+            assert_eq!(Evaluation::sample(&body, "", Release::CURRENT).outcome(), outcome);
+        }
+    }
+}

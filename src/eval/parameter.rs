@@ -1,0 +1,191 @@
+//! What the host makes of a declaration that it evaluates itself, such as an alias.
+
+use super::config::Raw;
+use super::{Config, Content, DeliveredValue, Failure, FailureCause, Marks, Unknown};
+use crate::config::{Declaration, Key, Primitive, Type, go, parse_json};
+use crate::text::shorten;
+use crate::yaml::Node;
+
+/// `default` is the declaration's own default, evaluated.
+pub(super) fn evaluate(
+    config: &Config<'_>,
+    declaration: &Declaration<'_>,
+    default: Option<DeliveredValue>,
+) -> Result<DeliveredValue, Box<Failure>> {
+    let place = || declaration.place_of_key();
+    let ty = type_of(declaration, default.as_ref()).map_err(|(reason, help)| {
+        Failure::new(FailureCause::Declaration, place(), reason).help(help)
+    })?;
+    let name = declaration.alias_of().unwrap_or(declaration.spelling);
+    let Some(key) = Key::parse(name, config.project.name) else {
+        let reason = format!("`{}` is no config key", shorten(name));
+        return default
+            .ok_or_else(|| Failure::new(FailureCause::Declaration, place(), reason).into());
+    };
+    if declaration.attribute("secret").is_some()
+        && !declaration.is_secret()
+        && !name.contains(':')
+        && config.stored(&key).holds(Marks::ENCRYPTED)
+    {
+        let failure = Failure::new(
+            FailureCause::Declaration,
+            place(),
+            "this declaration says `secret: false` of a secret",
+        );
+        return Err(failure.about(&key).help("delete `secret`, or write `secret: true`").into());
+    }
+    let short = shorten(key.short(config.project.name));
+    let value = match default {
+        Some(default) if !config.has(&key) && !config.project.hides(config.stack, &key) => {
+            default.marked(if config.stack.environment { Marks::TENTATIVE } else { Marks::empty() })
+        }
+        None if !config.has(&key) && config.stack.may_set_more().is_none() => {
+            let reason = format!("`{short}` has no value");
+            return Err(Failure::new(FailureCause::Missing, place(), reason).about(&key).into());
+        }
+        _ if declaration.item_type() == Some(Type::Integer) && ty == Type::Array => {
+            let failure = Failure::new(
+                FailureCause::Declaration,
+                place(),
+                "the language host crashes on a list of integers",
+            );
+            return Err(failure.about(&key).help("write `List<Number>`").into());
+        }
+        _ => parse(config, &key, ty)
+            .filter(|value| has_items_of(value, declaration.item_type()))
+            .ok_or_else(|| {
+            let items =
+                declaration.item_type().map(|items| format!(" of {items}s")).unwrap_or_default();
+            let reason = format!("the value of `{short}` is not {}{items}", ty.with_article());
+            Failure::new(FailureCause::Unparsable, place(), reason)
+                .about(&key)
+                .help("correct the value, or this declaration's `type`")
+        })?,
+    };
+    // The host looks for `PROJECT:NAME` among the secret keys, even when NAME has a namespace.
+    let value = if name.contains(':') { value.without_secrecy() } else { value };
+    Ok(if declaration.is_secret() { value.marked(Marks::SECRECY) } else { value })
+}
+
+/// The error is a reason and a mend.
+fn type_of(
+    declaration: &Declaration<'_>,
+    default: Option<&DeliveredValue>,
+) -> Result<Type, (String, &'static str)> {
+    if let Some(why) = unusable_default(declaration, default) {
+        return Err((
+            why.to_owned(),
+            "correct the default, or delete it and set the key in each stack",
+        ));
+    }
+    let written = declaration.attribute("type").and_then(|node| node.text());
+    let declared = if written != Some("array") { declaration.ty() } else { None };
+    let of_default = default.and_then(|default| match default.content() {
+        Content::List(_) => Some(Type::Array),
+        Content::Map(_) => Some(Type::Object),
+        _ => default.primitive().map(Type::from),
+    });
+    match (written, declared, of_default) {
+        (Some(written), None, _) => Err((
+            format!("the language host knows no type `{}`", shorten(written)),
+            "write String, Number, Integer, Boolean, Object or List<String>",
+        )),
+        (_, Some(Type::Integer), Some(Type::Number)) => Ok(Type::Integer),
+        (_, Some(declared), Some(other)) if declared != other => Err((
+            format!("the default is {}, not {}", other.with_article(), declared.with_article()),
+            "correct the default, or the `type`",
+        )),
+        (_, Some(ty), _) | (_, None, Some(ty)) => Ok(ty),
+        (None, None, None) if default.is_some() || declaration.attribute("default").is_some() => {
+            Ok(Type::String)
+        }
+        (None, None, None) => Err((
+            "the language host needs a `type` or a `default` in this declaration".to_owned(),
+            "write it as `{default: VALUE}`",
+        )),
+    }
+}
+
+/// The host must find one type in a default.
+fn unusable_default(
+    declaration: &Declaration<'_>,
+    default: Option<&DeliveredValue>,
+) -> Option<&'static str> {
+    if declaration.entry.value.field("default").is_some_and(Node::is_blank) {
+        return Some("the language host refuses a default that is null");
+    }
+    let Content::List(items) = default?.content() else { return None };
+    if declaration.item_type() == Some(Type::Integer) {
+        return Some("the language host refuses every default for a list of integers");
+    }
+    let is_alike = |item: &DeliveredValue| {
+        item.is(Marks::UNKNOWN)
+            || items.first().is_some_and(|first| first.type_name() == item.type_name())
+    };
+    if items.is_empty() {
+        Some("the language host refuses a default that is an empty list")
+    } else if !items.iter().all(is_alike) {
+        Some("the language host refuses a default whose items differ in type")
+    } else {
+        None
+    }
+}
+
+/// Go leaves an item that is null at its zero value.
+fn has_items_of(list: &DeliveredValue, ty: Option<Type>) -> bool {
+    let fits = |item: &DeliveredValue| {
+        matches!(item.content(), Content::Null)
+            || ty.is_none_or(|ty| item.primitive() == ty.primitive())
+    };
+    list.items().iter().all(fits)
+}
+
+fn parse(config: &Config<'_>, key: &Key, ty: Type) -> Option<DeliveredValue> {
+    if let Some(primitive) = ty.primitive()
+        && ty != Type::Integer
+    {
+        return config.aliased(key, primitive);
+    }
+    let value = match config.raw(key) {
+        Raw::Text(text) if ty == Type::Integer => {
+            DeliveredValue::number(go::parse_any_base(&text)? as f64).marked(Marks::GO_TYPED)
+        }
+        Raw::Text(text) => {
+            let value = DeliveredValue::from(&parse_json(&text)?);
+            match (value.content(), ty) {
+                (Content::List(_), Type::Array) => value.marked(Marks::GO_TYPED),
+                (Content::Map(_), Type::Object) => value,
+                _ => return None,
+            }
+        }
+        Raw::Hidden | Raw::Unset => DeliveredValue::unknown(
+            Unknown::Alias(config.project.former_key(key), ty),
+            (ty == Type::Integer).then_some(Primitive::Number),
+        ),
+    };
+    Some(value.computed_from(&[config.stored(key)]))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::config::Release;
+    use crate::eval::Evaluation;
+
+    #[test]
+    fn an_alias_parses_the_text_of_its_key() {
+        for (declaration, config, outcome) in [
+            ("name: k, type: Number", "k: '010'", "10"),
+            ("name: k, type: Boolean", "k: t", "true"),
+            ("name: k, type: Number", "k: ten", "the value of `k` is not a number"),
+            ("name: k, default: none", "", "\"none\""),
+            ("name: k, type: String", "", "`k` has no value"),
+            ("name: k, type: String", "k: {secure: x}", "[secret]"),
+            ("name: 'app:k', type: String", "k: {secure: x}", "\"[unknown]\""),
+            ("name: k, type: Text", "k: a", "the language host knows no type `Text`"),
+        ] {
+            let body =
+                format!("configuration: {{a: {{{declaration}}}}}\noutputs: {{it: '${{a}}'}}");
+            assert_eq!(Evaluation::sample(&body, config, Release::CURRENT).outcome(), outcome);
+        }
+    }
+}

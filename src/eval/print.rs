@@ -1,0 +1,113 @@
+//! The two ways in which the host turns a value into text: Go's `%v`, and Go's JSON.
+
+use super::{Content, DeliveredValue, Marks};
+use crate::config::go;
+use crate::text::Text;
+use crate::yaml::{Value, number_text};
+use std::fmt::Write;
+
+/// A scalar inside a longer string.
+pub(crate) fn print_scalar(value: &Value) -> String {
+    let mut text = String::new();
+    print(&DeliveredValue::from(value), &mut text);
+    text
+}
+
+fn sorted(delivered: &DeliveredValue) -> Vec<&(Text, DeliveredValue)> {
+    let mut entries: Vec<_> = delivered.entries().collect();
+    entries.sort_by_key(|(name, _)| name);
+    entries
+}
+
+/// Go's `%v`, for a value with no unknown part.
+pub(super) fn print(delivered: &DeliveredValue, out: &mut String) {
+    match delivered.content() {
+        Content::Null => out.push_str("<nil>"),
+        Content::Bool(flag) => out.push_str(&flag.to_string()),
+        Content::Number(integer) if delivered.is(Marks::GO_TYPED) => _ = write!(out, "{integer}"),
+        Content::Number(number) => out.push_str(&go::print_float(*number)),
+        Content::String(text) => out.push_str(text),
+        Content::List(items) => {
+            out.push('[');
+            for (index, item) in items.iter().enumerate() {
+                out.push_str(if index == 0 { "" } else { " " });
+                print(item, out);
+            }
+            out.push(']');
+        }
+        Content::Map(_) => {
+            out.push_str("map[");
+            for (index, (name, value)) in sorted(delivered).into_iter().enumerate() {
+                out.extend([if index == 0 { "" } else { " " }, name, ":"]);
+                print(value, out);
+            }
+            out.push(']');
+        }
+        Content::Resource(_) | Content::Unknown(_) => {}
+    }
+}
+
+/// Go's `json.Marshal`, for a value with no unknown part. `None` for a number that JSON lacks.
+pub(super) fn json(delivered: &DeliveredValue, out: &mut String) -> Option<()> {
+    match delivered.content() {
+        Content::Null | Content::Resource(_) | Content::Unknown(_) => out.push_str("null"),
+        Content::Bool(flag) => out.push_str(&flag.to_string()),
+        Content::Number(number) => out.push_str(&number.is_finite().then(|| number_text(*number))?),
+        Content::String(text) => json_string(text, out),
+        Content::List(items) => {
+            out.push('[');
+            for (index, item) in items.iter().enumerate() {
+                out.push_str(if index == 0 { "" } else { "," });
+                json(item, out)?;
+            }
+            out.push(']');
+        }
+        Content::Map(_) => {
+            out.push('{');
+            for (index, (name, value)) in sorted(delivered).into_iter().enumerate() {
+                out.push_str(if index == 0 { "" } else { "," });
+                json_string(name, out);
+                out.push(':');
+                json(value, out)?;
+            }
+            out.push('}');
+        }
+    }
+    Some(())
+}
+
+/// Go also escapes what would be unsafe in HTML.
+fn json_string(text: &str, out: &mut String) {
+    for letter in serde_json::Value::from(text).to_string().chars() {
+        match letter {
+            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
+                _ = write!(out, "\\u{:04x}", u32::from(letter));
+            }
+            _ => out.push(letter),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::parse_json;
+
+    #[test]
+    fn values_print_as_in_go() {
+        for (value, printed, marshalled) in [
+            ("1000000", "1e+06", "1000000"),
+            ("1e21", "1e+21", "1e+21"),
+            (
+                r#"{"b": null, "a": [1, "<"]}"#,
+                "map[a:[1 <] b:<nil>]",
+                r#"{"a":[1,"\u003c"],"b":null}"#,
+            ),
+        ] {
+            let value = parse_json(value).unwrap();
+            let mut text = String::new();
+            json(&DeliveredValue::from(&value), &mut text).unwrap();
+            assert_eq!((print_scalar(&value).as_str(), text.as_str()), (printed, marshalled));
+        }
+    }
+}

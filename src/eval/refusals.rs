@@ -1,0 +1,217 @@
+//! What the CLI refuses before it starts the language host, and the host before it evaluates.
+
+use super::declared_type::refused_value;
+use super::{Config, Failure, FailureCause, declarations};
+use crate::config::{File, Key, Project, Release, ResolvedScalar, Shape, Stack, read};
+use crate::grammar::PulumiReaction;
+use crate::program::{Program, Reference, Slot, StructureErrorKind, program_block};
+use crate::schema::Token;
+use crate::text::shorten;
+use crate::yaml::Node;
+
+pub(super) fn by_cli(program: &Program<'_>, stack: &Stack<'_>, release: Release) -> Vec<Failure> {
+    let (project, mut failures) = (&program.project, Vec::new());
+    if let Some(file) = stack.file {
+        unreadable_settings(project, file, release, &mut failures);
+    }
+    for declaration in
+        project.declarations.iter().filter(|declaration| declaration.is_read_by_cli())
+    {
+        let Some(key_path) = project.key_path_of(declaration) else {
+            let place = declaration.place_of_key();
+            failures.push(
+                Failure::new(FailureCause::Declaration, place, "this is no config key")
+                    .help(KEY_HELP),
+            );
+            continue;
+        };
+        let refused = declarations::refused(project, declaration, &key_path.key, release);
+        failures.extend(
+            refused.or_else(|| refused_value(program, stack, declaration, &key_path, release)),
+        );
+    }
+    failures
+}
+
+const KEY_HELP: &str = "write `name` or `namespace:name`";
+
+fn unreadable_settings(
+    project: &Project<'_>,
+    file: &File,
+    release: Release,
+    failures: &mut Vec<Failure>,
+) {
+    for (spelling, entry) in file.root().get("config").into_iter().flat_map(Node::entries) {
+        let key = || Key::parse(spelling, project.name);
+        if spelling.matches(':').count() > 1 && key().is_none() {
+            let reason = format!("`{}` is no config key", shorten(spelling));
+            failures.push(
+                Failure::new(FailureCause::Declaration, file.at(entry.key.span), reason)
+                    .help(KEY_HELP),
+            );
+        }
+        if let Some(node) = unreadable(&entry.value, release)
+            && let Some(key) = key()
+        {
+            let reason =
+                format!("the Pulumi CLI cannot read this value of `{}`", shorten(spelling));
+            let failure = Failure::new(FailureCause::Value, file.at(node.span), reason).about(&key);
+            failures.push(failure.help("put it in quotes, with no tag"));
+        }
+    }
+}
+
+fn unreadable(node: &Node, release: Release) -> Option<&Node> {
+    let is_unreadable = match node.scalar().map(read) {
+        None => return node.children().find_map(|child| unreadable(child, release)),
+        Some(ResolvedScalar::Int(number)) => {
+            i64::try_from(number).is_err() && !release.reads_unsigned_integers
+        }
+        Some(ResolvedScalar::Float(number)) => !number.is_finite(),
+        Some(reading) => reading == ResolvedScalar::Invalid,
+    };
+    is_unreadable.then_some(node)
+}
+
+pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Failure> {
+    let fatal = program.structure_errors.iter().filter(|structure_error| {
+        matches!(structure_error.reaction, PulumiReaction::Fails | PulumiReaction::Deletes)
+    });
+    let mut failures: Vec<Failure> = fatal
+        .map(|structure_error| {
+            let cause = if structure_error.reaction == PulumiReaction::Fails {
+                FailureCause::Form
+            } else {
+                FailureCause::Dropped
+            };
+            Failure::new(cause, structure_error.place(), structure_error.message.as_str())
+        })
+        .collect();
+    failures.extend(no_program(&program.project, config.release));
+    failures.extend(program.tokens.iter().filter_map(|token| unknown_type(program, token)));
+    failures.extend(key_named_pulumi(config));
+    failures.extend(prefix_with_no_name(program));
+    failures.extend(nameless_program(program, config.release));
+    let parameters = program.parameters.with_ids();
+    let parameters: foldhash::HashSet<&str> = parameters
+        .filter(|(id, _)| config.evaluates(program, *id))
+        .map(|(_, parameter)| parameter.declaration.spelling)
+        .collect();
+    let resources = program.project.section("resources");
+    let variables = program.variables.iter().map(|variable| (variable.name, resources));
+    for (node, others) in
+        variables.chain(program.resources.iter().map(|resource| (resource.name, None)))
+    {
+        let name = node.text().unwrap_or_default();
+        let is_resource = others.is_some_and(|node| node.get(name).is_some());
+        if name == "pulumi" || parameters.contains(name) || is_resource {
+            let reason = format!("the name `{}` is taken", shorten(name));
+            failures.push(
+                Failure::new(
+                    FailureCause::StructureError(StructureErrorKind::DuplicateName),
+                    program.place(node.span),
+                    reason,
+                )
+                .help("rename this one"),
+            );
+        }
+    }
+    failures
+}
+
+/// A built-in table cannot tell what the plugin that Pulumi runs has.
+fn unknown_type(program: &Program<'_>, token: &Token<'_>) -> Option<Failure> {
+    let catalogue = program
+        .schema
+        .catalogue_without(token)
+        .filter(|catalogue| !catalogue.schema_source.is_built_in())?;
+    Some(Failure::new(
+        FailureCause::Mismatch,
+        program.place(token.node.span),
+        catalogue.lack_of(token),
+    ))
+}
+
+fn key_named_pulumi(config: &Config<'_>) -> Option<Failure> {
+    let key = Key::parse("pulumi", config.project.name)?;
+    let set = config.stack.settings.get(&key).map(|setting| setting.place_of_key());
+    let declared =
+        || config.project.declared(&key).next().map(|declaration| declaration.place_of_key());
+    let failure = Failure::new(
+        FailureCause::StructureError(StructureErrorKind::DuplicateName),
+        set.or_else(declared)?,
+        "the name `pulumi` is taken by the language",
+    );
+    (config.project.shape != Shape::Foreign).then(|| failure.help("rename the key"))
+}
+
+/// The references that the host follows when it sorts the program.
+fn followed<'p, 'a>(program: &'p Program<'a>) -> impl Iterator<Item = &'p Reference<'a>> {
+    let of_variables = program.variables.iter().map(|variable| variable.references);
+    let of_resources = program.resources.iter().map(|resource| resource.references);
+    let references = of_resources.chain(of_variables).flat_map(|ids| &program.references[ids]);
+    references.filter(|reference| {
+        reference.slot == Slot::Expression
+            && !reference.is_placeholder()
+            && !reference.candidates.is_defined_in_program()
+    })
+}
+
+/// The host learns the project's prefix from the program's own `name`. The hook adds that.
+fn prefix_with_no_name(program: &Program<'_>) -> Option<Failure> {
+    let project = &program.project;
+    if project.shape != Shape::Plain || project.section("name").is_some() {
+        return None;
+    }
+    let has_the_prefix = |reference: &&Reference| {
+        reference
+            .candidates
+            .key()
+            .is_some_and(|key| key.is_of(project.name) && key.full() == reference.name)
+    };
+    let reference = followed(program).find(has_the_prefix)?;
+    let reason = format!(
+        "the language host finds `{}` only in a program that has the project's `name`",
+        shorten(&reference.name)
+    );
+    let failure = Failure::new(
+        FailureCause::StructureError(StructureErrorKind::MalformedReference),
+        program.place(reference.span),
+        reason,
+    );
+    Some(failure.help("leave the prefix out, or give this file the project's `name`"))
+}
+
+/// While it looks for plugins, an early host has no config, and needs the program's `name` to
+/// look further for what a variable or a resource reads.
+fn nameless_program(program: &Program<'_>, release: Release) -> Option<Failure> {
+    if !release.has_early_host || program.project.section("name").is_some() {
+        return None;
+    }
+    let place = program.place(followed(program).next()?.span);
+    let reason = "the language host crashes on an undeclared key in a program with no `name`";
+    Some(
+        Failure::new(FailureCause::Expression, place, reason)
+            .help("give this file the project's `name`"),
+    )
+}
+
+/// Without a compiler, the host reads only `Main.json`, `Main.yaml` or `Pulumi.yaml`, and of late `Pulumi.yml`.
+fn no_program(project: &Project<'_>, release: Release) -> Option<Failure> {
+    let (file, name) = (&project.files.project, project.files.project.source.name());
+    let is_unread = project.shape == Shape::Plain
+        && project.files.main.is_none()
+        && (name == "Pulumi.json" || name == "Pulumi.yml" && !release.reads_pulumi_yml);
+    if !is_unread {
+        return None;
+    }
+    let place = file.at(program_block(file.root())?.key.span);
+    let failure = Failure::new(
+        FailureCause::NoProgram,
+        place,
+        format!("the language host reads no program from {name}"),
+    );
+    Some(failure.help(
+        "move the program to Main.yaml, or give the project and stack files the extension .yaml",
+    ))
+}

@@ -1,0 +1,152 @@
+//! What a reference names on one stack, and what the host has for it.
+
+use super::{Config, DeliveredValue, Evaluation, Functions, Marks, Unknown};
+use crate::config::{Block, Key, Primitive, Step};
+use crate::program::{Candidate, Item, ParameterId, Program, Reference, Target};
+
+/// The fields of `${pulumi}`.
+pub(crate) const PULUMI_FIELDS: [&str; 5] =
+    ["project", "stack", "cwd", "organization", "rootDirectory"];
+
+impl Config<'_> {
+    /// What a reference reads on this stack: the first of its candidates that the stack has.
+    /// A placeholder always reads its key, even one that has no value.
+    pub fn target<'r>(
+        &self,
+        program: &Program<'_>,
+        reference: &'r Reference<'_>,
+    ) -> Option<Target<'r>> {
+        reference.candidates.iter().find_map(|candidate| match candidate {
+            Candidate::Defined(Target::Key(key)) => self.has(key).then_some(Target::Key(key)),
+            Candidate::Defined(Target::Parameter(id)) => {
+                self.evaluates(program, id).then_some(Target::Parameter(id))
+            }
+            Candidate::Defined(target) => Some(target),
+            Candidate::FallbackKey(key) => {
+                let may_have_value = self.has(key) || self.stack.may_set_more().is_some();
+                (may_have_value || reference.is_placeholder()).then_some(Target::Key(key))
+            }
+        })
+    }
+
+    /// Whether the stack's config has a value under exactly this name.
+    pub fn shadows(&self, name: &str) -> bool {
+        Key::with_short_name(name, self.project.name).is_some_and(|key| self.has(&key))
+    }
+
+    /// The host passes over a parameter when the config has a value of its name.
+    pub(super) fn evaluates(&self, program: &Program<'_>, id: ParameterId) -> bool {
+        let parameter = &program.parameters[id];
+        let declaration = &parameter.declaration;
+        let is_read =
+            declaration.block == Block::Configuration || self.release.host_reads_config_block;
+        let waits_for_value = self.stack.may_set_more().is_some()
+            && parameter.default.is_none()
+            && program.parameter_alias(id).is_none();
+        is_read && !self.shadows(declaration.spelling) && !waits_for_value
+    }
+
+    /// The value of `${key.path}`.
+    pub fn native(
+        &self,
+        key: &Key,
+        path: &[Step],
+        functions: &mut Functions,
+    ) -> Result<DeliveredValue, String> {
+        let stored = self.stored(key);
+        let value = functions.follow(&stored, path)?;
+        Ok(if self.release.loses_nested_secrets {
+            functions.with_secrets_lost(value)
+        } else {
+            value.with_secrecy_of(&stored)
+        })
+    }
+}
+
+impl Evaluation<'_> {
+    /// What a target has at a path. `None` for one that has not been evaluated.
+    pub fn read(
+        &self,
+        target: Option<Target<'_>>,
+        path: &[Step],
+        functions: &mut Functions,
+    ) -> Option<Result<DeliveredValue, String>> {
+        let root = match target? {
+            Target::Key(key) => return Some(self.config.native(key, path, functions)),
+            Target::Parameter(id) => self.parameters[id].clone()?,
+            Target::Item(Item::Variable(id)) => self.variables[id].clone()?,
+            Target::Item(Item::Resource(id)) => DeliveredValue::resource(id),
+            Target::Pulumi => self.builtin_variable(),
+        };
+        Some(functions.follow(&root, path).map(|value| value.with_secrecy_of(&root)))
+    }
+
+    /// What a reference gives at a path, or else the failure that stands for that.
+    pub fn value_of(
+        &self,
+        reference: &Reference<'_>,
+        path: &[Step],
+        functions: &mut Functions,
+    ) -> DeliveredValue {
+        let read = self.read(self.config.target(self.program, reference), path, functions);
+        read.and_then(Result::ok).unwrap_or_else(|| self.failed_read(reference, path, functions))
+    }
+
+    /// What stands for a value that a reference cannot read. It is made from what there is to read,
+    /// so that an edit which changes that does not pass for one that changes nothing.
+    pub(super) fn failed_read(
+        &self,
+        reference: &Reference<'_>,
+        path: &[Step],
+        functions: &mut Functions,
+    ) -> DeliveredValue {
+        let target = self.config.target(self.program, reference);
+        let whole = match (target, reference.candidates.key()) {
+            (None, Some(key)) => Some(self.config.stored(key)),
+            _ => self.read(target, &[], functions).and_then(Result::ok),
+        };
+        let part = whole.map(|whole| functions.part_at(&whole, path));
+        match part {
+            Some(part) if part.is(Marks::FAILED) => part,
+            _ => {
+                DeliveredValue::failure((reference.candidates.item().ok_or(&reference.name), path))
+            }
+        }
+    }
+
+    fn builtin_variable(&self) -> DeliveredValue {
+        let stack = self.config.stack;
+        let entry = |name: &str| {
+            let value = match (name, stack.name) {
+                ("project", _) => DeliveredValue::string(self.config.project.name),
+                ("stack", Some(name)) if !stack.is_inferred => DeliveredValue::string(name),
+                _ => DeliveredValue::unknown(Unknown::Builtin(name), Some(Primitive::String)),
+            };
+            (name.into(), value)
+        };
+        DeliveredValue::map(PULUMI_FIELDS.into_iter().map(entry).collect()).marked(Marks::UNKNOWN)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::config::Release;
+    use crate::eval::Evaluation;
+
+    #[test]
+    fn config_wins_over_everything_else_of_its_name() {
+        for (head, name, current, older) in [
+            ("variables: {k: own}", "k", "1.5", "\"1.50\""),
+            ("configuration: {k: {type: String}}", "k", "1.5", "\"1.50\""),
+            ("configuration: {text: {name: k, type: String}}", "text", "\"1.50\"", "\"1.50\""),
+            ("config: {'app:k': {type: string}}", "app:k", "\"1.50\"", "\"1.50\""),
+            ("", "app:k", "1.5", "\"1.50\""),
+            ("", "pulumi.stack", "\"dev\"", "\"dev\""),
+            ("", "other", "`other` has no value", "`other` has no value"),
+        ] {
+            let body = format!("{head}\noutputs: {{it: '${{{name}}}'}}");
+            let outcome = |release| Evaluation::sample(&body, "k: '1.50'", release).outcome();
+            assert_eq!([Release::CURRENT, Release::OLDER].map(outcome), [current, older], "{body}");
+        }
+    }
+}

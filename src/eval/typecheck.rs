@@ -1,0 +1,378 @@
+//! The host's type check, which runs before anything is deployed.
+//!
+//! It looks at expressions and not at values. So for an item of a list, or a choice of
+//! `fn::select`, it asks that every other item would fit too. `typer` gives each expression its
+//! type, and `fit` holds that against a provider's.
+
+use super::checked::StaticTypeKind;
+use super::fit::{Expected, Fitter, Misfits, MissingFields};
+use super::typer::Typer;
+use super::{
+    DeliveredValue, Evaluation, Failure, FailureCause, Fingerprint, Mismatch, MismatchKind,
+};
+use crate::config::{Primitive, Step};
+use crate::grammar::PulumiReaction;
+use crate::parallel;
+use crate::program::{Expr, ExprKind, Input, InputGroupId, Item, Owner};
+use crate::schema::{FieldType, TokenKind, Typed, TypedRecord};
+use crate::text::Span;
+use crate::yaml::Value;
+
+/// A property with no known schema, at which the check sees several types. Whether Pulumi
+/// accepts them we cannot tell, so an edit must not change them.
+#[derive(Clone, Debug)]
+pub(crate) struct Ambiguity {
+    pub input: Input,
+    pub types: Fingerprint,
+}
+
+struct Checker<'d, 'a> {
+    evaluation: &'d Evaluation<'a>,
+    typer: Typer<'d, 'a>,
+    fitter: Fitter<'a>,
+    /// Whether only the places with a known type are worth a look.
+    needs_types: bool,
+    path: Vec<Step>,
+    ambiguities: Vec<Ambiguity>,
+}
+
+/// A place in what is written for one receiver.
+#[derive(Clone, Copy)]
+struct Standpoint<'a> {
+    input_group: InputGroupId,
+    expected: Expected<'a>,
+    /// The nearest record around it.
+    outer: Option<TypedRecord<'a>>,
+    /// The name that it stands under.
+    name: Span,
+    /// The host checks a resource's properties, and nothing that fails a function's arguments.
+    reaction: PulumiReaction,
+    /// It compares a literal with an enum's values only where no list and no map lies on the way.
+    is_compared: bool,
+}
+
+/// What the check finds in a part of the program.
+struct Faults<'a> {
+    failures: Vec<Failure>,
+    mismatches: Vec<Mismatch<'a>>,
+    ambiguities: Vec<Ambiguity>,
+}
+
+pub(super) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
+    let program = evaluation.program;
+    // Where no type is known, the check can fault only a path, or see several types behind a function.
+    let needs_types = program.functions.is_empty()
+        && program.tokens.iter().all(|token| token.kind == TokenKind::Resource)
+        && program.references.iter().all(|reference| reference.path.is_empty());
+    if needs_types && program.tokens.iter().all(|token| program.schema.member(token).is_none()) {
+        return;
+    }
+    let (early, late) = parallel::halves(order);
+    let (mut faults, mut late_faults) = parallel::join(
+        order.len(),
+        || Checker::after(&[], evaluation, needs_types).items(early).faults(),
+        || Checker::after(early, evaluation, needs_types).items(late).other_input_groups().faults(),
+    );
+    faults.failures.append(&mut late_faults.failures);
+    faults.mismatches.append(&mut late_faults.mismatches);
+    faults.ambiguities.append(&mut late_faults.ambiguities);
+    let Faults { mut failures, mismatches, ambiguities } = faults;
+    // Evaluation has found most faults of a path too.
+    let known: foldhash::HashSet<Span> =
+        evaluation.failures.iter().map(|failure| failure.place.span).collect();
+    failures.retain(|failure| !known.contains(&failure.place.span));
+    failures.extend(mismatches.iter().filter_map(|mismatch| sure_failure(evaluation, mismatch)));
+    evaluation.failures.extend(failures);
+    (evaluation.ambiguities, evaluation.mismatches) = (ambiguities, mismatches);
+}
+
+/// A built-in table cannot tell what the plugin that Pulumi runs would say.
+fn sure_failure(evaluation: &Evaluation<'_>, mismatch: &Mismatch<'_>) -> Option<Failure> {
+    if mismatch.reaction != PulumiReaction::Fails || mismatch.schema_source().is_built_in() {
+        return None;
+    }
+    let subject = mismatch.input.as_ref().map(|input| evaluation.program.describe(input));
+    let failure = Failure::new(
+        FailureCause::Mismatch,
+        mismatch.place(),
+        mismatch.message(&subject.unwrap_or_default(), evaluation.config.secrets),
+    );
+    Some(Failure { input: mismatch.input.clone(), ..failure })
+}
+
+impl<'d, 'a> Checker<'d, 'a> {
+    /// It knows the types of the variables among the `earlier` items, whose faults another reports.
+    fn after(earlier: &[Item], evaluation: &'d Evaluation<'a>, needs_types: bool) -> Self {
+        let mut typer = Typer::new(evaluation);
+        for item in earlier {
+            if let Item::Variable(id) = *item {
+                typer.variable(id);
+            }
+        }
+        typer.failures.clear();
+        typer.mismatches.clear();
+        let fitter = Fitter::new(&evaluation.program.schema);
+        Self { evaluation, typer, fitter, needs_types, path: Vec::new(), ambiguities: Vec::new() }
+    }
+
+    fn items(mut self, items: &[Item]) -> Self {
+        let resources = &self.evaluation.program.resources;
+        for item in items {
+            match *item {
+                Item::Variable(id) => self.typer.variable(id),
+                Item::Resource(id) => {
+                    resources[id].input_groups.iter().for_each(|id| self.input_group(id))
+                }
+            }
+        }
+        self
+    }
+
+    /// Those of functions, outputs and the project, which may read any item.
+    fn other_input_groups(mut self) -> Self {
+        for (id, input_group) in self.evaluation.program.input_groups.with_ids() {
+            if !matches!(input_group.owner, Owner::Resource(_)) {
+                self.input_group(id);
+            }
+        }
+        self
+    }
+
+    fn faults(self) -> Faults<'a> {
+        let Typer { failures, mismatches, .. } = self.typer;
+        Faults { failures, mismatches, ambiguities: self.ambiguities }
+    }
+    fn input_group(&mut self, id: InputGroupId) {
+        let program = self.evaluation.program;
+        if self.evaluation.of(id).is_none() {
+            return;
+        }
+        let input_group = &program.input_groups[id];
+        let (name, reaction) = match input_group.owner {
+            Owner::Resource(resource) => {
+                (program.resources[resource].name.span, PulumiReaction::Fails)
+            }
+            _ => (input_group.expr.node.span, PulumiReaction::Ignores),
+        };
+        let expected = match program.fields(input_group) {
+            Some(record) => Expected::Record(record),
+            None if input_group.goes_to_provider() && reaction == PulumiReaction::Fails => {
+                Expected::Unknown
+            }
+            None => Expected::Anything,
+        };
+        self.check(
+            &input_group.expr,
+            Standpoint {
+                input_group: id,
+                expected,
+                outer: None,
+                name,
+                reaction,
+                is_compared: true,
+            },
+        );
+    }
+
+    /// Goes down what is written, so that a fault is reported at its own place.
+    fn check(&mut self, expr: &'a Expr<'a>, here: Standpoint<'a>) {
+        let is_open = !here.expected.is_known();
+        match (&expr.kind, here.expected.field_type()) {
+            _ if self.needs_types && is_open => {}
+            (ExprKind::List(items), ty) if is_open || matches!(ty, Some(FieldType::Array(_))) => {
+                for (index, item) in items.iter().enumerate() {
+                    let name = item.children().next().unwrap_or(item).node.span;
+                    self.check_part(
+                        item,
+                        Step::Index(index),
+                        Standpoint { name, is_compared: false, ..here },
+                    );
+                }
+            }
+            (ExprKind::Map(entries), None | Some(FieldType::Map(_))) => {
+                self.check_map(expr, entries, here)
+            }
+            (ExprKind::Text(_), ty) if is_open || ty == Some(&FieldType::String) => {
+                self.typer.paths_in_text(expr)
+            }
+            (ExprKind::Literal(_), ty) if is_open || ty == Some(&FieldType::String) => {}
+            _ => self.check_leaf(expr, here),
+        }
+    }
+
+    fn check_map(
+        &mut self,
+        map: &'a Expr<'a>,
+        entries: &'a [(Expr<'a>, Expr<'a>)],
+        mut here: Standpoint<'a>,
+    ) {
+        // The check gives up on a map with a computed key.
+        if !entries.iter().all(|(key, _)| matches!(key.kind, ExprKind::Literal(_))) {
+            here.expected = Expected::Anything;
+        }
+        if let Expected::Record(record) = here.expected {
+            self.note_names(Misfits::of_names(map.node, record, here.outer), map, here);
+            here.outer = Some(record);
+        } else {
+            here.is_compared = false;
+        }
+        for (key, item) in entries {
+            let name = key.literal_text().or_else(|| Some(&key.node.scalar()?.text));
+            let step = Step::Field(name.cloned().unwrap_or_default());
+            self.check_part(item, step, Standpoint { name: key.node.span, ..here });
+        }
+    }
+
+    /// `here` still has the type of the whole.
+    fn check_part(&mut self, expr: &'a Expr<'a>, step: Step, here: Standpoint<'a>) {
+        let expected = here.expected.at(&step, &self.evaluation.program.schema);
+        self.path.push(step);
+        self.check(expr, Standpoint { expected, ..here });
+        self.path.pop();
+    }
+
+    fn check_leaf(&mut self, expr: &'a Expr<'a>, here: Standpoint<'a>) {
+        let (program, checked) = (self.evaluation.program, self.typer.type_of(expr));
+        // Other rules speak of `properties` that are no map.
+        let is_a_map =
+            matches!(checked.form, StaticTypeKind::Object(..) | StaticTypeKind::Record(_));
+        let mut misfits = if self.path.is_empty() && !is_a_map {
+            Misfits::default()
+        } else {
+            self.fitter.fit(&checked, here.expected)
+        };
+        let is_unsure = matches!(
+            here.expected,
+            Expected::Unknown | Expected::Type(Typed { ty: FieldType::Disputed(_), .. })
+        );
+        match misfits.refusal.take() {
+            _ if here.reaction != PulumiReaction::Fails => self.check_choice(expr, here),
+            Some(why) => {
+                let input = self.input(here);
+                let reason =
+                    format!("Pulumi's type check refuses {}: {why}", program.describe(&input));
+                let failure =
+                    Failure::new(FailureCause::Expression, program.place(expr.node.span), reason);
+                let origin = self.evaluation.at(&input).and_then(DeliveredValue::origin);
+                self.typer.failures.push(Failure { input: Some(input), origin, ..failure });
+            }
+            None if is_unsure && checked.is_mixed => {
+                let input = self.input(here);
+                // A place that takes a string takes any scalar.
+                if self.evaluation.at(&input).and_then(DeliveredValue::primitive)
+                    != Some(Primitive::String)
+                {
+                    self.ambiguities.push(Ambiguity { input, types: checked.fingerprint });
+                }
+            }
+            None => self.check_choice(expr, here),
+        }
+        self.note_names(misfits, expr, here);
+    }
+
+    /// The host lets any whole number through, and a number where the values are strings.
+    fn check_choice(&mut self, expr: &'a Expr<'a>, here: Standpoint<'a>) {
+        let Expected::Type(Typed { ty: FieldType::Enum(choices), schema_source }) = here.expected
+        else {
+            return;
+        };
+        let (value, is_of_its_type) = match &expr.kind {
+            ExprKind::Literal(Value::String(text)) => {
+                (text.to_string(), choices.base == FieldType::String)
+            }
+            ExprKind::Literal(Value::Number(_)) if choices.base == FieldType::String => {
+                (expr.node.text().unwrap_or_default().to_owned(), false)
+            }
+            ExprKind::Literal(Value::Number(number)) => {
+                (number.to_string(), choices.base == FieldType::Number)
+            }
+            _ => return,
+        };
+        if schema_source.is_complete && !choices.allows(&value) {
+            let reaction = if here.is_compared && is_of_its_type {
+                here.reaction
+            } else {
+                PulumiReaction::Ignores
+            };
+            let kind = MismatchKind::Choice { node: expr.node, choices, schema_source };
+            self.note(kind, expr.node.span, Standpoint { reaction, ..here });
+        }
+    }
+
+    /// Only a resource's properties must be complete, and not a function's arguments or the state that `get` takes.
+    fn note_names(&mut self, misfits: Misfits<'a>, expr: &Expr<'_>, here: Standpoint<'a>) {
+        for unknown in misfits.unknown {
+            let span = unknown.key.span;
+            self.note(MismatchKind::Property(unknown), span, here);
+        }
+        let input_group = &self.evaluation.program.input_groups[here.input_group];
+        for MissingFields { map, names, record } in
+            misfits.missing.into_iter().filter(|_| input_group.is_properties())
+        {
+            let first_key = map.entries().next().filter(|_| map.span != expr.node.span);
+            let span = first_key.map_or(here.name, |(_, entry)| entry.key.span);
+            self.note(MismatchKind::Missing { names, record }, span, here);
+        }
+    }
+
+    fn note(&mut self, kind: MismatchKind<'a>, span: Span, here: Standpoint<'a>) {
+        let (file, input) = (self.evaluation.program.project.program, Some(self.input(here)));
+        self.typer.mismatches.push(Mismatch { kind, file, span, reaction: here.reaction, input });
+    }
+
+    fn input(&self, here: Standpoint<'a>) -> Input {
+        Input { input_group: here.input_group, path: self.path.clone() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::config::Release;
+    use crate::eval::Evaluation;
+
+    #[test]
+    fn a_path_must_fit_every_item_of_a_list() {
+        let body = "variables: {v: [{a: 1}, {b: 2}]}\noutputs: {it: '${v[0].a}'}";
+        let outcome = Evaluation::sample(body, "", Release::CURRENT).outcome();
+        assert!(
+            outcome.ends_with("for another item of the list, the map has no field `a`"),
+            "{outcome}"
+        );
+    }
+
+    #[test]
+    fn several_types_at_a_property_with_no_schema_are_ambiguous_unless_a_string_is_sent() {
+        for (choices, ambiguities) in [("[1, a]", 1), ("[a, 1]", 0), ("[1, 2]", 0)] {
+            let body = format!(
+                "resources: {{it: {{type: 'a:B', properties: {{a: {{fn::select: [0, {choices}]}}}}}}}}"
+            );
+            assert_eq!(
+                Evaluation::sample(&body, "", Release::CURRENT).ambiguities.len(),
+                ambiguities,
+                "{choices}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_program_that_is_checked_in_halves_has_each_fault_once_and_in_order() {
+        let faults = |fillers: usize| {
+            let fillers: String =
+                (0..fillers).map(|number| format!("  r{number}: {{type: 'a:B'}}\n")).collect();
+            let body = format!(
+                "variables: {{list: [a], lost: '${{pet.nmae}}'}}
+resources:
+  pet: {{type: 'random:RandomPet', properties: {{prefx: a}}}}
+  early: {{type: 'a:B', properties: {{x: '${{list}}', y: '${{lost}}'}}}}
+{fillers}  late: {{type: 'random:RandomPet', properties: {{length: '${{list}}', sep: a}}}}"
+            );
+            let evaluation = Evaluation::sample(&body, "", Release::CURRENT);
+            let text = &evaluation.program.project.program.source.text;
+            let spans = evaluation.mismatches.iter().map(|mismatch| mismatch.span);
+            let spans = spans.chain(evaluation.failures.iter().map(|failure| failure.place.span));
+            Vec::from_iter(spans.map(|span| span.of(text)))
+        };
+        assert_eq!(faults(0), ["prefx", "${pet.nmae}", "sep", "'${list}'"]);
+        assert_eq!(faults(3000), faults(0));
+    }
+}

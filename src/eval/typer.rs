@@ -1,0 +1,269 @@
+//! The type that the host's check sees in each expression, and the paths that it refuses on the way.
+
+use super::checked::{BadStep, StaticType, StaticTypeKind};
+use super::{
+    Content, Evaluation, Failure, FailureCause, Marks, Mismatch, MismatchKind, OutputReader,
+    PULUMI_FIELDS, UnknownOutput,
+};
+use crate::config::{Block, Primitive, Step, Type};
+use crate::grammar::PulumiReaction;
+use crate::ids::IdList;
+use crate::program::{
+    Expr, ExprKind, Function, Gives, Item, Parameter, Reference, Target, VariableId, Variables,
+};
+use crate::text::{Help, Span, Table, Text, shorten};
+use crate::yaml::Value;
+use std::sync::Arc;
+
+pub(super) struct Typer<'d, 'a> {
+    evaluation: &'d Evaluation<'a>,
+    variables: IdList<Variables, Option<StaticType<'a>>>,
+    pub failures: Vec<Failure>,
+    pub mismatches: Vec<Mismatch<'a>>,
+}
+
+impl<'d, 'a> Typer<'d, 'a> {
+    pub fn new(evaluation: &'d Evaluation<'a>) -> Self {
+        let variables = evaluation.program.variables.map(|_| None);
+        Self { evaluation, variables, failures: Vec::new(), mismatches: Vec::new() }
+    }
+
+    /// Each variable must have its turn before those that read it.
+    pub fn variable(&mut self, id: VariableId) {
+        self.variables[id] = Some(self.type_of(&self.evaluation.program.variables[id].value));
+    }
+
+    pub fn type_of(&mut self, expr: &'a Expr<'a>) -> StaticType<'a> {
+        let program = self.evaluation.program;
+        match &expr.kind {
+            ExprKind::Literal(value) => StaticType::scalar(Primitive::of(value)),
+            ExprKind::Text(_) => {
+                self.paths_in_text(expr);
+                StaticType::string()
+            }
+            ExprKind::Invoke(_) => self.result(expr),
+            ExprKind::Reference(id) => self.reference(&program.references[*id]),
+            ExprKind::List(items) => {
+                let items: Vec<StaticType> = items.iter().map(|item| self.type_of(item)).collect();
+                StaticType::list(StaticType::either(items))
+            }
+            ExprKind::Map(entries) => {
+                let fields = entries.iter().map(|(key, value)| {
+                    let checked = self.type_of(value);
+                    let ExprKind::Literal(Value::String(name)) = &key.kind else { return None };
+                    Some((name.clone(), checked))
+                });
+                let fields: Option<Table<(Text, StaticType)>> = fields.collect();
+                fields.map_or_else(StaticType::any, |table| {
+                    StaticType::new(StaticTypeKind::Object(expr.node, Arc::new(table)))
+                })
+            }
+            ExprKind::Call(function, arguments) => {
+                let last =
+                    arguments.iter().map(|argument| self.type_of(argument)).reduce(|_, next| next);
+                self.call(*function, last.unwrap_or_else(StaticType::any))
+            }
+        }
+    }
+
+    fn call(&self, function: Function, last_argument: StaticType<'a>) -> StaticType<'a> {
+        if !function.is_in(self.evaluation.config.release) {
+            return StaticType::map(StaticType::any());
+        }
+        match (function.signature().gives, &last_argument.form) {
+            (Gives::Text, _) => StaticType::string(),
+            (Gives::Texts, _) => StaticType::list(StaticType::string()),
+            (Gives::Argument, _) => last_argument,
+            (Gives::Item, StaticTypeKind::List(item)) => StaticType::clone(item),
+            (Gives::Asset, _) => StaticType::new(StaticTypeKind::Asset),
+            (Gives::Archive, _) => StaticType::new(StaticTypeKind::Archive),
+            (Gives::Item | Gives::Unchecked, _) => StaticType::any(),
+        }
+    }
+
+    /// The check takes `return` in any letter case, and the evaluation after it only in the right one.
+    fn result(&mut self, call: &'a Expr<'a>) -> StaticType<'a> {
+        let program = self.evaluation.program;
+        let Some(function) = program.called(call) else { return StaticType::any() };
+        let outputs = function.outputs();
+        match (function.returns(), call.returned().and_then(|node| Some((node, node.text()?)))) {
+            (Some(result), None) => StaticType::provided(result, &program.schema),
+            (None, None) => StaticType::new(StaticTypeKind::Record(outputs)),
+            (_, Some((node, name))) => match outputs.field(name) {
+                Some(output) => StaticType::provided(output, &program.schema),
+                None => {
+                    let is_open = function
+                        .returns()
+                        .is_some_and(|result| result.ty.ty().is_none_or(|ty| ty == Type::Object));
+                    if outputs.lacks(name) && !is_open && !name.contains('$') {
+                        let output = UnknownOutput {
+                            name,
+                            outputs,
+                            resource: None,
+                            reader: OutputReader::Return(node),
+                        };
+                        self.note(output, node.span, PulumiReaction::Fails);
+                    }
+                    StaticType::any()
+                }
+            },
+        }
+    }
+
+    fn note(&mut self, output: UnknownOutput<'a>, span: Span, reaction: PulumiReaction) {
+        let file = self.evaluation.program.project.program;
+        self.mismatches.push(Mismatch {
+            kind: MismatchKind::Output(output),
+            file,
+            span,
+            reaction,
+            input: None,
+        });
+    }
+
+    fn reference(&mut self, reference: &'a Reference<'a>) -> StaticType<'a> {
+        let program = self.evaluation.program;
+        let mut checked = self.root(reference);
+        for (index, step) in reference.path.iter().enumerate() {
+            let is_bracketed = reference.bracketed.contains(&(index + 1));
+            // After `.name` on a map, the check does not look at the rest of the path.
+            if matches!(checked.form, StaticTypeKind::Map(_))
+                && !is_bracketed
+                && index + 1 < reference.path.len()
+            {
+                self.unchecked_path(reference, checked, index);
+                return StaticType::any();
+            }
+            match (checked.step(step, is_bracketed, &program.schema), step) {
+                (Ok(part), _) => checked = part,
+                (Err(BadStep::NoOutput(outputs, resource)), Step::Field(name)) => {
+                    let reader = OutputReader::Reference(reference, index);
+                    self.note(
+                        UnknownOutput { name, outputs, resource, reader },
+                        reference.span,
+                        PulumiReaction::Fails,
+                    );
+                    return StaticType::any();
+                }
+                (Err(BadStep::NoOutput(..)), Step::Index(_)) => return StaticType::any(),
+                (Err(BadStep::Other(why, help)), _) => {
+                    self.refuse(
+                        reference,
+                        help,
+                        format!(
+                            "Pulumi's type check refuses `{}`: {why}",
+                            shorten(reference.text())
+                        ),
+                    );
+                    return StaticType::any();
+                }
+            }
+        }
+        checked
+    }
+
+    fn refuse(&mut self, reference: &Reference<'_>, help: Option<Help>, reason: String) {
+        let place = self.evaluation.program.place(reference.span);
+        self.failures
+            .push(Failure { help: help, ..Failure::new(FailureCause::Expression, place, reason) });
+    }
+
+    /// The check does not look at these.
+    pub fn paths_in_text(&mut self, text: &Expr<'a>) {
+        let references = self.evaluation.program.references_in(text);
+        for reference in references
+            .filter(|reference| reference.candidates.item().is_some() && !reference.path.is_empty())
+        {
+            self.unchecked_path(reference, self.root(reference), 0);
+        }
+    }
+
+    /// Finds what evaluation will meet in a provider's outputs, from the step at `start` on. A name
+    /// that is no output gives null, unless it is an input, which many providers hand back.
+    fn unchecked_path(
+        &mut self,
+        reference: &'a Reference<'a>,
+        mut checked: StaticType<'a>,
+        start: usize,
+    ) {
+        let mut is_in_outputs = false;
+        for (index, step) in reference.path.iter().enumerate().skip(start) {
+            is_in_outputs |=
+                matches!(checked.form, StaticTypeKind::Record(_) | StaticTypeKind::Resource(_));
+            if checked.choices().len() > 1 {
+                return;
+            }
+            match (checked.step(step, false, &self.evaluation.program.schema), step) {
+                (Ok(part), _) => checked = part,
+                (Err(BadStep::NoOutput(outputs, resource)), Step::Field(name))
+                    if resource.is_none_or(|resource| resource.inputs().field(name).is_none()) =>
+                {
+                    let reader = OutputReader::Reference(reference, index);
+                    return self.note(
+                        UnknownOutput { name, outputs, resource, reader },
+                        reference.span,
+                        PulumiReaction::Ignores,
+                    );
+                }
+                (Err(BadStep::Other(why, help)), _) if is_in_outputs => {
+                    return self.refuse(
+                        reference,
+                        help,
+                        format!("Pulumi cannot read `{}`: {why}", shorten(reference.text())),
+                    );
+                }
+                (Err(_), _) => return,
+            }
+        }
+    }
+
+    fn root(&self, reference: &'a Reference<'a>) -> StaticType<'a> {
+        let Evaluation { program, config, .. } = self.evaluation;
+        let target = config.target(program, reference).filter(|_| !reference.is_placeholder());
+        let Some(target) = target else { return StaticType::any() };
+        let parameter = reference.candidates.parameter().map(|id| &program.parameters[id]);
+        let is_still_checked =
+            |block| block == Block::Configuration && config.release.has_early_host;
+        match (target, parameter) {
+            (Target::Parameter(_), Some(parameter)) => declared(parameter),
+            (Target::Key(_), Some(parameter)) if is_still_checked(parameter.declaration.block) => {
+                declared(parameter)
+            }
+            (Target::Key(key), _) if key.short(config.project.name) == reference.name => {
+                let value = config.stored(key);
+                match value.content() {
+                    _ if value.holds(Marks::SECRET | Marks::TENTATIVE) => StaticType::any(),
+                    Content::Map(_) if config.release.has_object_type => {
+                        StaticType::map(StaticType::any())
+                    }
+                    _ => StaticType::scalar(value.primitive()),
+                }
+            }
+            (Target::Pulumi, _) => {
+                let fields = PULUMI_FIELDS.map(|name| (name.into(), StaticType::string()));
+                StaticType::new(StaticTypeKind::Object(
+                    reference.node,
+                    Arc::new(fields.into_iter().collect()),
+                ))
+            }
+            (Target::Item(Item::Variable(id)), _) => {
+                self.variables[id].clone().unwrap_or_else(StaticType::any)
+            }
+            (Target::Item(Item::Resource(id)), _) => {
+                let token = program.resources[id].token;
+                StaticType::new(StaticTypeKind::Resource(
+                    token.and_then(|token| program.schema.member(&token)),
+                ))
+            }
+            _ => StaticType::any(),
+        }
+    }
+}
+
+fn declared(parameter: &Parameter<'_>) -> StaticType<'static> {
+    let of_default = parameter.default.as_ref().and_then(|expr| match &expr.kind {
+        ExprKind::Literal(value) => Primitive::of(value),
+        _ => None,
+    });
+    StaticType::scalar(of_default.or(parameter.declaration.ty().and_then(Type::primitive)))
+}

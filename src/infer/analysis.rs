@@ -1,0 +1,227 @@
+//! A survey: every use in a program, with what arrives there on each of a set of stacks.
+
+use super::found::Found;
+use super::origins::OriginWalk;
+use super::sites::choose_sites;
+use super::{
+    Assumptions, ConfigLeaf, LiteralUse, NullInText, OutputUse, StackUse, TypeResolver, Use, UseId,
+    UseSite,
+};
+use crate::config::{HiddenReason, Release, Stack};
+use crate::eval::{Evaluation, Failure, Mismatch, evaluate};
+use crate::parallel;
+use crate::program::{Program, Reference, ReferenceId};
+use foldhash::{HashMap, HashSet};
+use std::mem::discriminant;
+use std::sync::OnceLock;
+
+pub(crate) struct Analysis<'a> {
+    pub program: &'a Program<'a>,
+    pub stacks: Vec<&'a Stack<'a>>,
+    pub release: Release,
+    /// In the order of their sites.
+    pub uses: Vec<Use<'a>>,
+    pub literals: Vec<LiteralUse<'a>>,
+    pub leaves: Vec<ConfigLeaf<'a>>,
+    pub nulls: Vec<NullInText<'a>>,
+    pub outputs: Vec<OutputUse<'a>>,
+    /// Each once for each stack, since the stack that it refers to may differ.
+    pub stack_outputs: Vec<super::StackOutputUse<'a>>,
+    /// Those in the program, each once.
+    pub mismatches: Vec<Mismatch<'a>>,
+
+    /// Leaves out an expression that fails on a use that is wrong, since that use is the cause.
+    pub failures: Vec<(&'a Stack<'a>, Failure)>,
+    /// Whether Pulumi might stop even if every use had the value that it asks for.
+    pub may_fail: bool,
+    /// Kept where there is just one stack, so that a proof need not compute them again.
+    pub evaluation: Option<Evaluation<'a>>,
+    /// The uses whose sites are at readers, by the reference in the variable.
+    readers: HashMap<ReferenceId, Vec<usize>>,
+    oldest: OnceLock<Box<Analysis<'a>>>,
+}
+
+/// What is found in the deliveries of one stack.
+fn analyse_stack<'a>(evaluation: &Evaluation<'a>, needs: &TypeResolver<'a>) -> Found<'a> {
+    let mut found = OriginWalk::new(evaluation, needs, &Assumptions::default()).uses();
+    let is_own_cause =
+        |failure: &&Failure| failure.origin.is_none_or(|origin| !found.wrong.contains(&origin));
+    found.failures = evaluation.failures.iter().filter(is_own_cause).cloned().collect();
+    found.mismatches.clone_from(&evaluation.mismatches);
+    found
+}
+
+impl<'a> Analysis<'a> {
+    /// Of one stack by name, or of all.
+    pub fn of(program: &'a Program<'a>, stack: Option<&str>) -> Self {
+        Self::on(program, program.project.selected(stack))
+    }
+
+    pub fn on(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>) -> Self {
+        Self::under(program, stacks, program.project.releases.primary)
+    }
+
+    pub fn under(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>, release: Release) -> Self {
+        const STACKS_AT_ONCE: usize = 64;
+        let (
+            uses,
+            literals,
+            leaves,
+            nulls,
+            outputs,
+            mismatches,
+            failures,
+            may_fail,
+            readers,
+            oldest,
+        ) = Default::default();
+        let mut analysis = Self {
+            program,
+            stacks: stacks.clone(),
+            release,
+            uses,
+            literals,
+            leaves,
+            nulls,
+            outputs,
+            stack_outputs: Vec::new(),
+            mismatches,
+            failures,
+            may_fail,
+            evaluation: None,
+            readers,
+            oldest,
+        };
+        // The threads below would each work this out.
+        program.secrets();
+        let needs = TypeResolver::on(&program.project, stacks.iter().copied());
+        let mut indexes = HashMap::default();
+        for some in stacks.chunks(STACKS_AT_ONCE) {
+            let analysed = parallel::map(some, program.references.len(), |stack| {
+                let evaluation = evaluate(program, stack, release);
+                (analyse_stack(&evaluation, &needs), (stacks.len() == 1).then_some(evaluation))
+            });
+            for (&stack, (found, evaluation)) in some.iter().zip(analysed) {
+                analysis.evaluation = evaluation;
+                analysis.absorb(stack, found, &mut indexes);
+            }
+        }
+        let (mut ids, mut places) = (HashSet::default(), HashSet::default());
+        analysis.literals.retain(|literal| ids.insert(literal.id));
+        analysis.outputs.retain(|output| ids.insert(output.id));
+        analysis
+            .mismatches
+            .retain(|mismatch| places.insert((mismatch.span, discriminant(&mismatch.kind))));
+        choose_sites(&mut analysis.uses);
+        for (index, used) in analysis.uses.iter().enumerate() {
+            if used.site.id != used.origin.id {
+                analysis.readers.entry(used.origin.id).or_default().push(index);
+            }
+        }
+        analysis
+    }
+
+    /// `indexes` has the place of each use in `uses`.
+    fn absorb(
+        &mut self,
+        stack: &'a Stack<'a>,
+        found: Found<'a>,
+        indexes: &mut HashMap<UseId, usize>,
+    ) {
+        let Found {
+            mut uses,
+            literals,
+            outputs,
+            stack_outputs,
+            mismatches,
+            failures,
+            nulls,
+            leaves,
+            may_fail,
+            ..
+        } = found;
+        let first_leaf = self.leaves.len();
+        for leaves in uses
+            .iter_mut()
+            .flat_map(|used| &mut used.stack_uses)
+            .filter_map(|stack_use| stack_use.leaves.as_mut())
+        {
+            *leaves = leaves.start + first_leaf..leaves.end + first_leaf;
+        }
+        let known = &mut self.uses;
+        let mut count = known.len();
+        uses.retain_mut(|used| {
+            let index = *indexes.entry(used.id).or_insert(count);
+            if let Some(known) = known.get_mut(index).filter(|used| {
+                used.stack_uses.last().is_some_and(|stack_use| stack_use.stack.name != stack.name)
+            }) {
+                known.stack_uses.append(&mut used.stack_uses);
+            }
+            let is_new = index == count;
+            count += usize::from(is_new);
+            is_new
+        });
+        if known.is_empty() {
+            *known = uses
+        } else {
+            known.append(&mut uses)
+        }
+        self.literals.extend(literals);
+        self.outputs.extend(outputs);
+        self.stack_outputs.extend(stack_outputs);
+        self.mismatches.extend(mismatches);
+        self.failures.extend(failures.into_iter().map(|failure| (stack, failure)));
+        let references = &self.program.references;
+        self.nulls
+            .extend(nulls.into_iter().map(|id| NullInText { reference: &references[id], stack }));
+        self.leaves.extend(leaves);
+        self.may_fail |= may_fail;
+    }
+
+    /// The uses of a reference in a variable whose sites are at their readers.
+    pub fn readers_of(&self, origin: &Reference<'_>) -> impl Iterator<Item = &Use<'a>> {
+        self.readers.get(&origin.id).into_iter().flatten().map(|index| &self.uses[*index])
+    }
+
+    /// The same stacks under the oldest release in use.
+    pub fn under_the_oldest_release(&self) -> &Self {
+        let oldest = self.program.project.releases.oldest;
+        if oldest.behaves_like(self.release) && self.program.runs_on(oldest) {
+            return self;
+        }
+        self.oldest.get_or_init(|| Box::new(Self::under(self.program, self.stacks.clone(), oldest)))
+    }
+
+    pub fn wrong_on_the_oldest_release(&self) -> HashSet<UseId> {
+        let oldest = self.under_the_oldest_release();
+        let is_wrong = |used: &&Use| {
+            // An older host loses a secret when a variable holds the structure around it.
+            let loses_secrets = oldest.release.loses_nested_secrets && used.goes_deeper();
+            let is_lost = |stack_use: &StackUse| {
+                loses_secrets && stack_use.lookup.hidden() == Some(HiddenReason::Secret)
+            };
+            used.stack_uses.iter().any(|stack_use| stack_use.is_wrong() || is_lost(stack_use))
+        };
+
+        oldest.uses.iter().filter(is_wrong).map(|used| used.id).collect()
+    }
+
+    pub fn leaves_of(&self, stack_use: &StackUse<'_>) -> &[ConfigLeaf<'a>] {
+        stack_use.leaves.clone().map_or(&[], |range| &self.leaves[range])
+    }
+
+    /// The sites of one reference stand together, and those with a need come first.
+    pub fn sites(&self) -> impl Iterator<Item = UseSite<'_, 'a>> {
+        let is_same = |a: &Use<'a>, b: &Use<'a>| a.site.id == b.site.id && a.class() == b.class();
+        self.uses.chunk_by(is_same).filter_map(|uses| Some(UseSite { first: uses.first()?, uses }))
+    }
+}
+
+#[cfg(test)]
+impl Analysis<'static> {
+    /// The survey of `Program::sample`.
+    pub fn sample(body: &str, config: &str) -> Self {
+        let program = Program::sample(body, config);
+        Self::of(program, None)
+    }
+}

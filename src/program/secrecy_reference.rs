@@ -1,0 +1,96 @@
+//! Witnesses: native references that stand beside an alias, so that the host keeps the key's secrecy.
+
+use super::{Expr, ExprKind, Function, Program, Reference};
+use crate::config::Key;
+use crate::yaml::Value;
+
+impl<'a> Program<'a> {
+    /// For `fn::select: [0, [CHOSEN, SECRECY_REFERENCE...]]`: what is chosen, and the keys that the
+    /// witnesses read natively. The host makes the result secret when one of those is.
+    pub fn witnessed<'e>(&self, expr: &'e Expr<'a>) -> Option<(&'e Expr<'a>, Vec<&Key>)> {
+        let ExprKind::Call(Function::Select, arguments) = &expr.kind else { return None };
+        let [index, Expr { kind: ExprKind::List(choices), .. }] = &arguments[..] else {
+            return None;
+        };
+        let (chosen, secrecy_references) = choices.split_first()?;
+        let is_first =
+            matches!(&index.kind, ExprKind::Literal(value) if *value == Value::Number(0.0));
+        is_first.then(|| {
+            (chosen, secrecy_references.iter().flat_map(|expr| self.keys_in(expr)).collect())
+        })
+    }
+
+    fn keys_in(&self, secrecy_reference: &Expr<'a>) -> Vec<&Key> {
+        match &secrecy_reference.kind {
+            ExprKind::Call(Function::ToBase64 | Function::ToJson, arguments) => {
+                arguments.iter().flat_map(|expr| self.keys_in(expr)).collect()
+            }
+            _ => self
+                .references_in(secrecy_reference)
+                .filter(|reference| self.is_native(reference))
+                .filter_map(|reference| reference.candidates.key())
+                .collect(),
+        }
+    }
+
+    pub(super) fn is_native(&self, reference: &Reference<'_>) -> bool {
+        reference.candidates.item().is_none()
+            && reference.candidates.parameter().and_then(|id| self.parameter_alias(id)).is_none()
+    }
+
+    /// The references to aliases that strip secrecy, where no witness restores it.
+    pub fn stripping_references(&self) -> Vec<&Reference<'a>> {
+        let mut found = Vec::new();
+        if self.aliases().any(|alias| alias.strips_secrecy) {
+            // A text-preserving binding reads the key itself too, which keeps it secret.
+            let variables =
+                self.variables.iter().filter(|variable| variable.preserved_alias.is_none());
+            let input_groups = self.input_groups.iter().map(|input_group| &input_group.expr);
+            for expr in variables.map(|variable| &variable.value).chain(input_groups) {
+                self.collect_stripping(expr, &[], &mut found);
+            }
+        }
+        found
+    }
+
+    fn collect_stripping<'p>(
+        &'p self,
+        expr: &Expr<'a>,
+        witnessed: &[&Key],
+        found: &mut Vec<&'p Reference<'a>>,
+    ) {
+        if let Some((chosen, more)) = self.witnessed(expr).filter(|(_, keys)| !keys.is_empty()) {
+            return self.collect_stripping(chosen, &[witnessed, &more].concat(), found);
+        } else if matches!(expr.kind, ExprKind::Call(Function::Secret, _)) {
+            return;
+        }
+        for reference in self.references_in(expr) {
+            let alias = reference.candidates.parameter().and_then(|id| self.parameter_alias(id));
+            if alias.is_some_and(|alias| alias.strips_secrecy && !witnessed.contains(&&alias.key)) {
+                found.push(reference);
+            }
+        }
+        expr.children().for_each(|child| self.collect_stripping(child, witnessed, found));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_namespaced_alias_strips_secrecy_unless_something_restores_it() {
+        let aliases =
+            "configuration: {own: {name: k, type: String}, far: {name: 'x:k', type: String}}";
+        for (output, stripping) in [
+            ("'${own}'", 0),
+            ("'${far}'", 1),
+            ("{fn::secret: '${far}'}", 0),
+            ("{fn::select: [0, ['${far}', '${x:k}']]}", 0),
+            ("{fn::select: [0, ['${far}', '${k}']]}", 1),
+        ] {
+            let program = Program::sample(&format!("{aliases}\noutputs: {{it: {output}}}"), "");
+            assert_eq!(program.stripping_references().len(), stripping, "{output}");
+        }
+    }
+}

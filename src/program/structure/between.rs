@@ -1,0 +1,135 @@
+//! Slips that show only when resources are set beside each other, or beside the releases that they pin.
+
+use super::{StructureError, StructureErrorKind};
+use crate::config::File;
+use crate::program::{ExprKind, Program, Resource};
+use crate::schema::major_of;
+use crate::text::shorten;
+use foldhash::HashMap;
+
+/// What the host and the engine refuse when they look at all the resources together.
+pub(crate) fn between_resources<'a>(program: &Program<'a>) -> Vec<StructureError<'a>> {
+    let (file, mut structure_errors) = (program.project.program, Vec::new());
+    for resource in &program.resources {
+        let (Some(token), Some(field)) =
+            (resource.token, resource.node.field_entry("defaultProvider"))
+        else {
+            continue;
+        };
+        if !token.is_a_provider() {
+            let message = "only a provider takes `defaultProvider`";
+            structure_errors.push(StructureError::of_entry(
+                StructureErrorKind::ConflictingFields,
+                file,
+                field,
+                message,
+                "delete it, or move it to a resource of the type `pulumi:providers:NAME`",
+            ));
+        }
+    }
+    let default_providers: HashMap<&str, &Resource> = program
+        .resources
+        .iter()
+        .filter_map(|resource| Some((resource.default_provider_of()?, resource)))
+        .collect();
+    if !default_providers.is_empty() {
+        structure_errors.extend(against_default_providers(program, &default_providers));
+    }
+    structure_errors.extend(twins(program));
+    structure_errors
+        .extend(program.resources.iter().filter_map(|resource| old_docker_image(file, resource)));
+    structure_errors
+}
+
+/// A resource may repeat the version of its default provider. A variable that calls a function may not state one.
+fn against_default_providers<'a>(
+    program: &Program<'a>,
+    providers: &HashMap<&str, &Resource<'a>>,
+) -> Vec<StructureError<'a>> {
+    let resources = program.resources.iter().filter_map(|resource| {
+        Some((resource.token.filter(|token| !token.is_a_provider())?, resource.node, true))
+    });
+    let calls = program.variables.iter().filter_map(|variable| {
+        let ExprKind::Invoke(input_groups) = variable.value.kind else { return None };
+        Some((
+            program.input_groups[input_groups.first()?].token?,
+            variable.value.node.field("fn::invoke")?,
+            false,
+        ))
+    });
+    let mut structure_errors = Vec::new();
+    for (token, node, may_repeat) in resources.chain(calls) {
+        let (Some(provider), Some(options)) =
+            (providers.get(token.package()), node.field("options"))
+        else {
+            continue;
+        };
+        for entry in
+            ["version", "pluginDownloadURL"].iter().filter_map(|name| options.field_entry(name))
+        {
+            let name = entry.key.text().unwrap_or_default();
+            let stated =
+                provider.node.field("options").and_then(|options| options.field(name)?.text());
+            if options.field("provider").is_none() && !(may_repeat && stated == entry.value.text())
+            {
+                let message = format!(
+                    "`{name}` conflicts with the default provider `{}`",
+                    shorten(provider.name.text().unwrap_or_default())
+                );
+                structure_errors.push(StructureError::of_entry(
+                    StructureErrorKind::ConflictingFields,
+                    program.project.program,
+                    entry,
+                    message,
+                    "set it on that provider instead",
+                ));
+            }
+        }
+    }
+    structure_errors
+}
+
+fn old_docker_image<'a>(file: &'a File, resource: &Resource<'a>) -> Option<StructureError<'a>> {
+    resource.token.filter(|token| ["docker:Image", "docker:image:Image"].contains(&token.text))?;
+    let version = resource.node.field("options")?.field("version")?;
+    let major = major_of(version.text()?)?;
+    let message = "Pulumi YAML cannot use `docker:Image` before version 4 of the provider";
+    (major < 4).then(|| {
+        StructureError::new(
+            StructureErrorKind::InvalidType,
+            file,
+            version.span,
+            message,
+            "ask for a later version",
+        )
+    })
+}
+
+/// Resources that would have one URN. Only a `name` can make two alike.
+fn twins<'a>(program: &Program<'a>) -> Vec<StructureError<'a>> {
+    if program.resources.iter().all(|resource| resource.node.field("name").is_none()) {
+        return Vec::new();
+    }
+    let (mut first_of, mut structure_errors) = (HashMap::default(), Vec::new());
+    for resource in &program.resources {
+        let name = resource.urn_name();
+        let (Some(token), Some(text)) = (resource.token, name.text()) else { continue };
+        let parent =
+            resource.node.field("options").and_then(|options| options.field("parent")?.text());
+        let first = *first_of.entry((token.text, parent, text)).or_insert(resource.name);
+        if first.span != resource.name.span {
+            let message = format!(
+                "the resource `{}` has this type and name too",
+                shorten(first.text().unwrap_or_default())
+            );
+            structure_errors.push(StructureError::new(
+                StructureErrorKind::DuplicateName,
+                program.project.program,
+                name.span,
+                message,
+                "give one of the two another `name`",
+            ));
+        }
+    }
+    structure_errors
+}

@@ -1,0 +1,265 @@
+//! Slips in calls of functions, and in maps that are meant as calls.
+
+use super::fields::has_reference;
+use super::records::RecordCheck;
+use super::{Repair, StructureError, StructureErrorKind};
+use crate::config::{File, literal};
+use crate::grammar::{INVOKE, INVOKE_OPTIONS, PulumiReaction};
+use crate::program::{Function, OPENER, function_name};
+use crate::text::{Help, is_typo_of, nearest, shorten};
+use crate::yaml::{Entry, Landing, Node, Value};
+
+/// These stay data on purpose, in a CloudFormation template that a program passes on.
+const OF_CLOUDFORMATION: [&str; 16] = [
+    "And",
+    "Base64",
+    "Cidr",
+    "Equals",
+    "FindInMap",
+    "ForEach",
+    "GetAZs",
+    "GetAtt",
+    "If",
+    "ImportValue",
+    "Not",
+    "Or",
+    "Sub",
+    "ToJsonString",
+    "Transform",
+    "Contains",
+];
+
+/// For a map that the host takes for a call. `function` is `None` for a provider's.
+pub(crate) fn in_call<'a>(
+    file: &'a File,
+    function: Option<Function>,
+    call: &'a Entry,
+    structure_errors: &mut Vec<StructureError<'a>>,
+) {
+    let (key, argument) = (call.key.text().unwrap_or_default(), &call.value);
+    let is_invoke = key.eq_ignore_ascii_case("fn::invoke");
+    let name = function.map(Function::name).or(is_invoke.then_some("invoke"));
+    if let Some(name) = name
+        && key.strip_prefix("fn::") != Some(name)
+    {
+        let structure_error = StructureError::new(
+            StructureErrorKind::LetterCase,
+            file,
+            call.key.span,
+            format!("`{key}` is spelled `fn::{name}`"),
+            format!("write `fn::{name}`"),
+        );
+        structure_errors.push(
+            structure_error
+                .with(PulumiReaction::Accepts)
+                .repaired_by(Repair::Rename(&call.key, format!("fn::{name}"))),
+        );
+    }
+    if argument.text().is_some_and(|text| text.starts_with(OPENER)) {
+        return;
+    }
+    let malformed = |what: &str, help: &'static str| {
+        StructureError::of_entry(
+            StructureErrorKind::MalformedField,
+            file,
+            call,
+            format!("`{}` takes {what}", shorten(key)),
+            help,
+        )
+    };
+    match function {
+        Some(function) if function.takes_pair() && argument.items().len() != 2 => structure_errors
+            .push(malformed("a list of two items", "write both out, as `[first, second]`")),
+        Some(Function::StackReference)
+            if argument.items().first().is_some_and(|stack| {
+                has_reference(stack) || !matches!(literal(stack), Value::String(_))
+            }) =>
+        {
+            structure_errors.push(malformed(
+                "the stack's name as plain text",
+                "use a resource of the type `pulumi:pulumi:StackReference`",
+            ));
+        }
+        Some(Function::AssetArchive)
+            if argument.mapping().is_none()
+                || !argument.entries().all(|(_, entry)| is_a_written_asset(entry)) =>
+        {
+            structure_errors.push(malformed(
+                "a map of plain names to assets that are written out",
+                "write each as `name: {fn::fileAsset: PATH}`, or with another asset or archive",
+            ));
+        }
+        Some(_) => {}
+        None if is_invoke => {
+            let mut check = RecordCheck::new(file, structure_errors);
+            check.record(&INVOKE, call);
+            check.options_too_deep(argument, "arguments", &INVOKE_OPTIONS);
+            structure_errors.extend(
+                argument
+                    .field("arguments")
+                    .and_then(|arguments| computed_argument(file, arguments)),
+            );
+        }
+        None if argument.mapping().is_none() && !argument.is_blank() => {
+            structure_errors.push(
+                malformed(
+                    "a map of arguments, and Pulumi calls it with none",
+                    "write `name: value` lines under it",
+                )
+                .with(PulumiReaction::Ignores),
+            );
+        }
+        None => structure_errors.extend(computed_argument(file, argument)),
+    }
+}
+
+fn is_a_written_asset(entry: &Entry) -> bool {
+    let function =
+        entry.value.only_entry().and_then(|(key, _)| Function::named(function_name(key)?));
+    !has_reference(&entry.key) && function.is_some_and(Function::makes_an_asset)
+}
+
+fn computed_argument<'a>(file: &'a File, arguments: &'a Node) -> Option<StructureError<'a>> {
+    let (key, entry) = arguments.entries().find(|(key, entry)| {
+        has_reference(&entry.key)
+            || arguments.only_entry().is_some() && function_name(key).is_some()
+    })?;
+    let message = if function_name(key).is_some() {
+        "a function's arguments cannot be computed as a whole"
+    } else {
+        "the name of an argument cannot hold a reference"
+    };
+    Some(StructureError::of_entry(
+        StructureErrorKind::MalformedField,
+        file,
+        entry,
+        message,
+        "write each argument's name out",
+    ))
+}
+
+/// For a map that the host takes for data.
+pub(crate) fn in_map<'a>(file: &'a File, map: &'a Node) -> Option<StructureError<'a>> {
+    let (key, entry) = map.entries().find(|(key, _)| {
+        key.contains(':') && !is_intended_as_data(key) && looks_like_a_call(key)
+    })?;
+    let (shown, name) = (shorten(key), function_name(key));
+    if name.is_some_and(is_callable) {
+        return Some(beside_other_keys(file, map, entry));
+    }
+    let bare = key.split_once(':').map_or(key, |(_, rest)| rest.trim_start_matches(':'));
+    let names = Function::ALL.map(Function::name).into_iter().chain(["invoke"]);
+    let intended = nearest(bare, names.map(|name| (name, name)))
+        .or(Some(bare).filter(|bare| is_callable(bare)));
+    let message = format!("`{shown}` is no function, so Pulumi sends this map as it stands");
+    let structure_error = StructureError::of_entry(
+        StructureErrorKind::UnknownFunction,
+        file,
+        entry,
+        message,
+        "write a built-in function, or `fn::package:module:function` for a provider's",
+    )
+    .with(PulumiReaction::Ignores);
+    // `fn::fromJSON` is near `fn::toJSON` in its letters, and far from it in what it does.
+    Some(
+        match intended.filter(|intended| bare.starts_with("from") == intended.starts_with("from")) {
+            Some(intended) => StructureError {
+                help: Help::did_you_mean(&format!("fn::{intended}")),
+                ..structure_error
+            }
+            .repaired_by(Repair::Rename(&entry.key, format!("fn::{intended}"))),
+            None => structure_error,
+        },
+    )
+}
+
+/// The host takes a map of properties for no call, and no resource has a property of a function's name.
+pub(crate) fn in_properties<'a>(
+    file: &'a File,
+    properties: &'a Node,
+) -> Option<StructureError<'a>> {
+    let (key, entry) = properties.entries().find(|(key, _)| function_name(key).is_some())?;
+    let message = format!("Pulumi takes `{}` for the name of a property here", shorten(key));
+    let help = "indent it under a property, or make it a variable and write `properties: ${NAME}`";
+    Some(StructureError::of_entry(StructureErrorKind::MisplacedField, file, entry, message, help))
+}
+
+/// For what follows `fn::`.
+pub(crate) fn is_callable(name: &str) -> bool {
+    let is_token =
+        (2..=3).contains(&name.split(':').count()) && name.split(':').all(|part| !part.is_empty());
+    is_token || name.eq_ignore_ascii_case("invoke") || Function::named(name).is_some()
+}
+
+fn is_intended_as_data(key: &str) -> bool {
+    let of_cloudformation = key
+        .strip_prefix("Fn::")
+        .is_some_and(|rest| OF_CLOUDFORMATION.iter().any(|name| rest.starts_with(name)));
+    // These two are ESC's, in the definition of an environment.
+    of_cloudformation || key.starts_with("fn::open") || key.starts_with("fn::rotate")
+}
+
+fn looks_like_a_call(key: &str) -> bool {
+    let Some((prefix, rest)) = key.split_once(':') else { return false };
+    let is_built_in = |name: &str| name == "invoke" || Function::named(name).is_some();
+    function_name(key).is_some()
+        || prefix == "fn" && is_callable(rest)
+        || rest.strip_prefix(':').is_some_and(is_built_in)
+            && is_typo_of(&format!("{prefix}::"), "fn::")
+}
+
+fn beside_other_keys<'a>(file: &'a File, map: &'a Node, call: &'a Entry) -> StructureError<'a> {
+    let key = call.key.text().unwrap_or_default();
+    let others: Vec<&Entry> = map
+        .entries()
+        .map(|(_, entry)| entry)
+        .filter(|entry| entry.key.span != call.key.span)
+        .collect();
+    let is_asset = function_name(key)
+        .and_then(Function::named)
+        .is_some_and(|function| function.makes_an_asset() && function != Function::AssetArchive);
+    let message = format!("`{}` is a call only where it is the one key of its map", shorten(key));
+    let structure_error = StructureError::of_entry(
+        StructureErrorKind::MisplacedField,
+        file,
+        call,
+        message,
+        "give it a map of its own, or indent the other keys under it",
+    );
+    let structure_error =
+        StructureError { lost: map.entries().map(|(_, entry)| entry).collect(), ..structure_error }
+            .with(if is_asset { PulumiReaction::Fails } else { PulumiReaction::Ignores });
+    let are_its_fields = key == "fn::invoke"
+        && others
+            .iter()
+            .all(|entry| entry.key.text().is_some_and(|name| INVOKE.field(name).is_some()));
+    if are_its_fields {
+        structure_error.repaired_by(Repair::Move {
+            from: map,
+            entries: others,
+            to: Landing::under(map, "fn::invoke"),
+        })
+    } else {
+        structure_error
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_is_taken_for_a_call_only_by_its_prefix() {
+        for (key, is_one) in [
+            ("fn::anything", true),
+            ("fn:join", true),
+            ("fn:aws:ec2:getAmi", true),
+            ("fm::join", true),
+            ("aws:SourceArn", false),
+            ("fn:name", false),
+            ("std::join", false),
+        ] {
+            assert_eq!(looks_like_a_call(key), is_one, "{key}");
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Slips of indentation that leave valid YAML with another meaning, in a file of any kind.
+
+use super::{StructureError, StructureErrorKind};
+use crate::config::File;
+use crate::grammar::{PulumiReaction, Record};
+use crate::text::Span;
+use crate::yaml::{Node, Style};
+
+/// The record is that of the file's top level.
+pub(super) fn in_file<'a>(
+    file: &'a File,
+    record: &Record,
+    structure_errors: &mut Vec<StructureError<'a>>,
+) {
+    structure_errors.extend(section_past_the_end(file, record));
+    joined_items(file, file.root(), structure_errors);
+}
+
+/// The first document ends at a marker such as `---`, or at a line with less indent than the first.
+fn section_past_the_end<'a>(file: &'a File, record: &Record) -> Option<StructureError<'a>> {
+    let source = &file.source;
+    let (mut start, rest) = (file.document.end, source.text.get(file.document.end..)?);
+    let mut sections = Vec::new();
+    for line in rest.split_inclusive('\n') {
+        if let Some((name, _)) = line.split_once(':')
+            && record.field(name).is_some()
+            && file.root().field(name).is_none()
+        {
+            sections.push((name, Span::new(start, start + name.len())));
+        }
+        start += line.len();
+    }
+    let &(name, span) = sections.first()?;
+    let has_resources = sections.iter().any(|(name, _)| *name == "resources");
+    let message =
+        format!("Pulumi reads no further than the first YAML document, which ends before `{name}`");
+    let help = "take away the `---` or `...` above it, or the indent of the file's first line";
+    let structure_error =
+        StructureError::new(StructureErrorKind::MisplacedField, file, span, message, help);
+    Some(structure_error.with(if has_resources {
+        PulumiReaction::Deletes
+    } else {
+        PulumiReaction::Ignores
+    }))
+}
+
+fn joined_items<'a>(
+    file: &'a File,
+    node: &'a Node,
+    structure_errors: &mut Vec<StructureError<'a>>,
+) {
+    for item in node.items() {
+        let is_plain = item.scalar().is_some_and(|scalar| scalar.style == Style::Plain);
+        if is_plain && goes_on_with_a_dash(item.span.of(&file.source.text)) {
+            let message = "the next item is indented under this one, so the two are one text";
+            let help = "give both dashes the same indent, or put the text in quotes";
+            structure_errors.push(
+                StructureError::new(
+                    StructureErrorKind::MisplacedField,
+                    file,
+                    item.span,
+                    message,
+                    help,
+                )
+                .with(PulumiReaction::Ignores),
+            );
+        }
+    }
+    node.children().for_each(|child| joined_items(file, child, structure_errors));
+}
+
+fn goes_on_with_a_dash(spelling: &str) -> bool {
+    spelling.lines().skip(1).any(|line| line.trim_start().starts_with("- "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_dash_that_starts_a_later_line_is_an_item() {
+        for (spelling, is_joined) in
+            [("a\n  - b", true), ("a - b", false), ("run\n  --force", false)]
+        {
+            assert_eq!(goes_on_with_a_dash(spelling), is_joined, "{spelling}");
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Slips between the files of a plugin, which the host merges into one.
+
+use super::{StructureError, StructureErrorKind};
+use crate::config::{File, components};
+use crate::text::{Span, shorten};
+use crate::yaml::Node;
+use foldhash::HashSet;
+
+const SECTIONS_OF_A_PROGRAM: [&str; 5] =
+    ["configuration", "config", "variables", "resources", "outputs"];
+
+/// The files are in the host's order.
+pub(super) fn between_plugin_files<'a>(
+    plugin: &'a File,
+    files: &'a [File],
+) -> Vec<StructureError<'a>> {
+    let mut structure_errors = Vec::new();
+    if !files.is_empty() && files.iter().all(|file| file.root().field("name").is_none()) {
+        let start = Span::at(plugin.source.start());
+        structure_errors.push(StructureError::new(
+            StructureErrorKind::MalformedField,
+            plugin,
+            start,
+            "the plugin has no `name`",
+            "add one at the top level",
+        ));
+    }
+    structure_errors.extend(files.iter().skip(1).flat_map(program_sections));
+    structure_errors.extend(repeated_components(files));
+    structure_errors
+}
+
+/// The host overlooks them in the first file.
+fn program_sections(file: &File) -> impl Iterator<Item = StructureError<'_>> {
+    let sections = SECTIONS_OF_A_PROGRAM.iter().filter_map(|name| file.root().field_entry(name));
+    sections.filter(|section| section.value.entries().next().is_some()).map(move |section| {
+        let message = format!(
+            "a plugin takes no `{}` at the top level of a file",
+            section.key.text().unwrap_or_default()
+        );
+        let help = "move it into a component, or move this file out of the plugin's folder";
+        StructureError::of_entry(StructureErrorKind::MisplacedField, file, section, message, help)
+    })
+}
+
+fn repeated_components(files: &[File]) -> Vec<StructureError<'_>> {
+    let (mut names, mut structure_errors) = (HashSet::default(), Vec::new());
+    for file in files {
+        for name in components(file.root()).map(|component| &component.key) {
+            let text = Node::text(name).unwrap_or_default();
+            if !names.insert(text) {
+                let message = format!("the plugin has another component named `{}`", shorten(text));
+                structure_errors.push(StructureError::new(
+                    StructureErrorKind::DuplicateName,
+                    file,
+                    name.span,
+                    message,
+                    "rename one of the two",
+                ));
+            }
+        }
+    }
+    structure_errors
+}

@@ -1,0 +1,172 @@
+//! Slips between the files of a project: in what is merged, and in the releases that are asked for.
+
+use super::plugin::between_plugin_files;
+use super::records::RecordCheck;
+use super::{StructureError, StructureErrorKind};
+use crate::config::{File, JOINED_SECTIONS, Layout, Project, Release, Role, required_minor};
+use crate::grammar::PulumiReaction;
+use crate::text::{Command, Help, Span, help, is_typo_of, shorten};
+use crate::yaml::{Entry, Node};
+use foldhash::{HashMap, HashSet};
+
+pub(crate) fn around_the_program<'a>(project: &Project<'a>) -> Vec<StructureError<'a>> {
+    let file = &project.files.project;
+    let mut structure_errors = Vec::from_iter(outside_the_range(project));
+    match file.role {
+        Role::Project if !project.files.is_plugin() => structure_errors.extend(missing_field(file)),
+        Role::Component(0) => {
+            structure_errors.extend(between_plugin_files(file, &project.files.plugin_files))
+        }
+        _ => {}
+    }
+    if stated_setting(project).is_some_and(|release| release.parses_descriptions) {
+        structure_errors.extend(references_in_descriptions(project));
+    }
+    let option =
+        file.root().get("runtime").and_then(|runtime| runtime.get("options")?.field_entry("merge"));
+    let Some(option) = option.filter(|_| Layout::read(file).merges) else {
+        return structure_errors;
+    };
+    let conflict = |message: String, help: Help| {
+        StructureError::new(
+            StructureErrorKind::ConflictingFields,
+            file,
+            option.key.span,
+            message,
+            help,
+        )
+    };
+    if Layout::read(file).compiler.is_some() {
+        structure_errors.push(conflict(
+            "Pulumi refuses `merge` beside `compiler`".to_owned(),
+            help!["delete `compiler`, and run ", Command::DEFAULT, " before each deployment"],
+        ));
+    } else if let Some(stated) = stated_setting(project).filter(|release| !release.merges_files) {
+        structure_errors.push(conflict(
+            format!("the project states Pulumi {stated}, which cannot merge files"),
+            "raise the `pulumi` setting, or put the program in one file".into(),
+        ));
+    } else if let Some(stack) = merged_stack_file(project) {
+        let message = format!(
+            "Pulumi would merge {} into the program, and refuse its keys there",
+            stack.source.name()
+        );
+        structure_errors.push(conflict(
+            message,
+            "put the program in a folder of its own, and name that with `main`".into(),
+        ));
+    }
+    structure_errors.extend(between_members(project.program));
+    structure_errors
+}
+
+/// A misspelt field has a slip of its own, and a program in a file of another name is no project.
+fn missing_field(file: &File) -> Option<StructureError<'_>> {
+    let has = |name: &str| file.root().entries().any(|(field, _)| is_typo_of(field, name));
+    let missing = |field: &str, help| {
+        let (start, message) =
+            (Span::at(file.source.start()), format!("the project has no `{field}`"));
+        StructureError::new(StructureErrorKind::MalformedField, file, start, message, help)
+    };
+    match (has("name"), has("runtime")) {
+        (false, true) => Some(missing("name", "add one at the top level")),
+        (true, false) if has("resources") && file.source.name().starts_with("Pulumi") => {
+            Some(missing("runtime", "add `runtime: yaml`").with(PulumiReaction::Deletes))
+        }
+        _ => None,
+    }
+}
+
+fn references_in_descriptions<'a>(project: &Project<'a>) -> Vec<StructureError<'a>> {
+    let mut structure_errors = Vec::new();
+    for declaration in &project.declarations {
+        if let Some(description) = declaration.entry.value.field_entry("description") {
+            RecordCheck::new(declaration.file, &mut structure_errors).literal_text(description);
+        }
+    }
+    structure_errors
+}
+
+fn stated_setting(project: &Project<'_>) -> Option<Release> {
+    Release::parse(&project.settings.pulumi.as_ref()?.text).ok()
+}
+
+fn outside_the_range<'a>(project: &Project<'a>) -> Option<StructureError<'a>> {
+    let range = project.section("pulumi")?.field("requiredVersion")?;
+    let (stated, required) = (stated_setting(project)?, required_minor(project)?);
+    let message =
+        format!("the `pulumi` setting says that {stated} is in use, which is older than this");
+    (stated.minor < required).then(|| {
+        StructureError::new(
+            StructureErrorKind::ConflictingFields,
+            project.program,
+            range.span,
+            message,
+            "raise the setting, or lower the range",
+        )
+    })
+}
+
+/// Its keys become declarations. The host refuses one with a prefix, and one that two files have.
+fn merged_stack_file<'a>(project: &Project<'a>) -> Option<&'a File> {
+    let (folder, mut names) = (project.program.source.path.parent(), HashSet::default());
+    let mut beside =
+        project.files.stacks.iter().filter(|stack| stack.source.path.parent() == folder);
+    beside.find(|stack| {
+        stack
+            .root()
+            .get("config")
+            .into_iter()
+            .flat_map(Node::entries)
+            .any(|(name, _)| name.contains(':') || !names.insert(name))
+    })
+}
+
+fn between_members(program: &File) -> Vec<StructureError<'_>> {
+    let (mut first_file, mut structure_errors) =
+        (HashMap::<(String, &str), &File>::default(), Vec::new());
+    for (index, file) in program.members.iter().map(|member| &member.file).enumerate() {
+        for (section, block) in file.root().entries() {
+            let section = section.to_ascii_lowercase();
+            let entries: Vec<(&str, &Entry)> = match section.as_str() {
+                "name" | "description" => vec![("", block)],
+                "configuration" | "pulumi" if index > 0 => {
+                    structure_errors.push(dropped_section(file, block));
+                    continue;
+                }
+                name if JOINED_SECTIONS.contains(&name) => block.value.entries().collect(),
+                _ => continue,
+            };
+            for (name, entry) in entries {
+                let first = *first_file.entry((section.clone(), name)).or_insert(file);
+                if !first.is(file) {
+                    let message = format!(
+                        "`{}` stands in {} too",
+                        shorten(entry.key.text().unwrap_or_default()),
+                        first.source.name()
+                    );
+                    structure_errors.push(StructureError::new(
+                        StructureErrorKind::DuplicateName,
+                        file,
+                        entry.key.span,
+                        message,
+                        "keep it in one of the two files",
+                    ));
+                }
+            }
+        }
+    }
+    structure_errors
+}
+
+fn dropped_section<'a>(file: &'a File, block: &'a Entry) -> StructureError<'a> {
+    let name = block.key.text().unwrap_or_default();
+    let message = format!("Pulumi reads `{name}` only in the first of the files that it merges");
+    let help = if name == "configuration" && file.role == Role::Main {
+        "write `config` in its place"
+    } else {
+        "move it to the file whose name sorts first"
+    };
+    StructureError::of_entry(StructureErrorKind::MisplacedField, file, block, message, help)
+        .with(PulumiReaction::Ignores)
+}

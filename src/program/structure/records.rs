@@ -1,0 +1,353 @@
+//! Checks the names in a record against the grammar, and finds where an unknown one belongs.
+
+use super::{Repair, StructureError, StructureErrorKind};
+use crate::config::File;
+use crate::grammar::{
+    Field, FieldContent, IGNORED_IN_A_RESOURCE, PulumiReaction, RESOURCE, ReadBy, Record,
+};
+use crate::text::{Help, OrderedMap, list, nearest, shorten};
+use crate::yaml::{Entry, Landing, Node};
+
+/// What people write for the field that holds their own names.
+const OTHER_WORDS_FOR_VALUES: [&str; 8] =
+    ["properties", "arguments", "args", "props", "inputs", "input", "parameters", "params"];
+
+pub(crate) struct RecordCheck<'s, 'a> {
+    pub file: &'a File,
+    pub structure_errors: &'s mut Vec<StructureError<'a>>,
+    /// The records around the one at hand, from the outermost in.
+    pub(super) around: Vec<(&'static Record, &'a Node)>,
+}
+
+impl<'s, 'a> RecordCheck<'s, 'a> {
+    pub fn new(file: &'a File, structure_errors: &'s mut Vec<StructureError<'a>>) -> Self {
+        Self { file, structure_errors, around: Vec::new() }
+    }
+
+    /// `owner` is the entry whose value is the record.
+    pub fn record(&mut self, record: &'static Record, owner: &'a Entry) {
+        let node = &owner.value;
+        if node.mapping().is_none() {
+            return self.must_be_a_map(owner);
+        }
+        let first = self.structure_errors.len();
+        let filled = self.unknown_fields(record, node);
+        self.known_fields(record, node, &filled, |_| true);
+        for field in record.fields.iter().filter(|field| field.is_required) {
+            // The field may stand inside another, or under a name that is too far from its own.
+            if node.field(field.name).is_none() && self.structure_errors.len() == first {
+                let (name, field) = (shorten(owner.key.text().unwrap_or_default()), field.name);
+                let (message, help) = (
+                    format!("`{name}` has no `{field}`"),
+                    format!("add `{field}`, which {} must have", record.name),
+                );
+                self.structure_errors.push(StructureError::new(
+                    StructureErrorKind::MalformedField,
+                    self.file,
+                    owner.key.span,
+                    message,
+                    help,
+                ));
+            }
+        }
+        for structure_error in self.structure_errors.iter_mut().skip(first) {
+            structure_error.owner.get_or_insert(owner.key.span);
+        }
+    }
+
+    /// `filled` are the fields that other entries are meant to stand under, so that they may be empty.
+    pub(super) fn known_fields(
+        &mut self,
+        record: &'static Record,
+        node: &'a Node,
+        filled: &[&str],
+        is_read: impl Fn(&Field) -> bool,
+    ) {
+        self.around.push((record, node));
+        for (name, entry) in node.entries() {
+            let Some(field) = record.field(name).filter(|field| is_read(field)) else { continue };
+            if name != field.name && field.read_by != ReadBy::Neither {
+                self.other_letter_case(field, entry);
+            }
+            if !(filled.contains(&field.name) && entry.value.is_blank()) {
+                self.field(field, entry);
+            }
+        }
+        self.around.pop();
+    }
+
+    fn other_letter_case(&mut self, field: &Field, entry: &'a Entry) {
+        let written = shorten(entry.key.text().unwrap_or_default());
+        let structure_error = if field.read_by == ReadBy::Host
+            || self.file.is_read_by_the_host_alone()
+        {
+            let message = format!("`{written}` is spelled `{}`", field.name);
+            StructureError::new(
+                StructureErrorKind::LetterCase,
+                self.file,
+                entry.key.span,
+                message,
+                format!("write `{}`", field.name),
+            )
+            .with(PulumiReaction::Accepts)
+        } else {
+            let message = format!("the Pulumi CLI does not read `{written}` in this letter case");
+            StructureError::of_entry(
+                StructureErrorKind::UnknownField,
+                self.file,
+                entry,
+                message,
+                format!("write `{}`", field.name),
+            )
+            .with(PulumiReaction::Ignores)
+        };
+        self.structure_errors
+            .push(structure_error.repaired_by(Repair::Rename(&entry.key, field.name.to_owned())));
+    }
+
+    /// Gives the fields that the unknown ones are meant to stand under.
+    pub(super) fn unknown_fields(
+        &mut self,
+        record: &'static Record,
+        node: &'a Node,
+    ) -> Vec<&'static str> {
+        let mut to_move: OrderedMap<&'static str, Vec<&'a Entry>> = OrderedMap::default();
+        let mut last_known: Option<(&'static Field, &Entry)> = None;
+        for (name, entry) in node.entries() {
+            if let Some(field) = record.field(name) {
+                last_known = Some((field, entry));
+                continue;
+            }
+            let after_an_empty_one = last_known
+                .filter(|(field, entry)| entry.value.is_blank() && takes(field, name))
+                .map(|(field, _)| field.name);
+            let Some(under) =
+                after_an_empty_one.or_else(|| self.place_or_report(record, node, entry))
+            else {
+                continue;
+            };
+            to_move.entry(under).or_default().push(entry);
+        }
+        let filled = to_move.keys().copied().collect();
+        for (under, entries) in to_move {
+            self.belongs_under(record, node, entries, under);
+        }
+        filled
+    }
+
+    /// The field that an unknown entry belongs under. With none, the entry is reported here.
+    fn place_or_report(
+        &mut self,
+        record: &'static Record,
+        node: &'a Node,
+        entry: &'a Entry,
+    ) -> Option<&'static str> {
+        let name = entry.key.text().unwrap_or_default();
+        let is_inner = |field: &&Field| matches!(field.holds, FieldContent::Record(inner) if !std::ptr::eq(inner, record) && inner.field(name).is_some());
+        // `id` and `state` are ordinary names of properties too.
+        if let Some(field) = record.fields.iter().find(is_inner)
+            && (field.name != "get" || node.field("get").is_some())
+        {
+            return Some(field.name);
+        }
+        let structure_error = self
+            .belongs_further_out(record, node, entry)
+            .or_else(|| self.misspelt(record, node, entry));
+        if structure_error.is_none() && record.catch_all.is_some() && name != "condition" {
+            return record.catch_all;
+        }
+        let names: Vec<&str> = record.fields.iter().map(|field| field.name).collect();
+        let help = if names.len() > 8 {
+            "correct the name, or delete it".to_owned()
+        } else {
+            format!("its fields are {}", list(&names))
+        };
+        self.structure_errors
+            .push(structure_error.unwrap_or_else(|| self.unknown(record, entry, help)));
+        None
+    }
+
+    pub(super) fn unknown(
+        &self,
+        record: &Record,
+        entry: &'a Entry,
+        help: impl Into<Help>,
+    ) -> StructureError<'a> {
+        let message = format!(
+            "`{}` is no field of {}",
+            shorten(entry.key.text().unwrap_or_default()),
+            record.name
+        );
+        StructureError::of_entry(StructureErrorKind::UnknownField, self.file, entry, message, help)
+            .with(reaction_to(record, entry))
+    }
+
+    pub(super) fn renamed(
+        &self,
+        record: &Record,
+        node: &Node,
+        entry: &'a Entry,
+        intended: &'static str,
+    ) -> StructureError<'a> {
+        if node.field(intended).is_some() {
+            return self.unknown(
+                record,
+                entry,
+                format!("it may be meant for `{intended}`, which is here already; join the two"),
+            );
+        }
+        self.unknown(record, entry, Help::did_you_mean(intended))
+            .repaired_by(Repair::Rename(&entry.key, intended.to_owned()))
+    }
+
+    fn misspelt(
+        &self,
+        record: &'static Record,
+        node: &Node,
+        entry: &'a Entry,
+    ) -> Option<StructureError<'a>> {
+        let name = entry.key.text()?;
+        let near = nearest(
+            &name.replace(['_', '-'], ""),
+            record.fields.iter().map(|field| (field.name, field.name)),
+        );
+        let is_another_word =
+            OTHER_WORDS_FOR_VALUES.contains(&name) && entry.value.mapping().is_some();
+        let other_word =
+            record.catch_all.filter(|field| is_another_word && node.field(field).is_none());
+        let by_content = record.fields.iter().find(|field| {
+            node.field(field.name).is_none() && has_the_fields_of(field, &entry.value)
+        });
+        Some(self.renamed(
+            record,
+            node,
+            entry,
+            near.or(other_word).or(by_content.map(|field| field.name))?,
+        ))
+    }
+
+    /// For a field of a record around this one, or a resource inside another.
+    fn belongs_further_out(
+        &self,
+        record: &Record,
+        node: &'a Node,
+        entry: &'a Entry,
+    ) -> Option<StructureError<'a>> {
+        let name = entry.key.text()?;
+        let is_its_field = |(outer, _): &&(&Record, &Node)| {
+            outer.field(name).is_some_and(|field| {
+                !matches!(field.holds, FieldContent::Text) || std::ptr::eq(*outer, &RESOURCE)
+            })
+        };
+        let (place, to) = if is_a_resource(&entry.value) {
+            (
+                "under `resources:`, with less indent".to_owned(),
+                self.file.root().field("resources")?,
+            )
+        } else {
+            let (outer, to) = self.around.iter().rfind(is_its_field).filter(|(outer, _)| {
+                outer.field(name).is_some_and(|field| field.read_by != ReadBy::Neither)
+            })?;
+            (format!("to {}, with less indent", outer.name), *to)
+        };
+        let message = format!("`{}` stands too deep, in {}", shorten(name), record.name);
+        let structure_error = StructureError::of_entry(
+            StructureErrorKind::MisplacedField,
+            self.file,
+            entry,
+            message,
+            format!("it belongs {place}"),
+        )
+        .with(reaction_to(record, entry));
+        Some(structure_error.repaired_by(Repair::Move {
+            from: node,
+            entries: vec![entry],
+            to: Landing::In(to),
+        }))
+    }
+
+    /// One slip for all the entries, since a lost line or indent has put them here together.
+    pub(super) fn belongs_under(
+        &mut self,
+        record: &Record,
+        node: &'a Node,
+        entries: Vec<&'a Entry>,
+        under: &'static str,
+    ) {
+        let Some(first) = entries.first() else { return };
+        let names: Vec<String> = entries
+            .iter()
+            .map(|entry| format!("`{}`", shorten(entry.key.text().unwrap_or_default())))
+            .collect();
+        let (is, them) =
+            if entries.len() == 1 { ("is no field", "it") } else { ("are no fields", "them") };
+        let message = format!("{} {is} of {}", list(&names), record.name);
+        let failures =
+            entries.iter().any(|entry| reaction_to(record, entry) == PulumiReaction::Fails);
+        let reaction = if failures {
+            PulumiReaction::Fails
+        } else if under == "resources" {
+            PulumiReaction::Deletes
+        } else {
+            PulumiReaction::Ignores
+        };
+        let structure_error = StructureError::new(
+            StructureErrorKind::MisplacedField,
+            self.file,
+            first.key.span,
+            message,
+            format!("put {them} under `{under}:`"),
+        );
+        let repair =
+            Repair::Move { from: node, entries: entries.clone(), to: Landing::under(node, under) };
+        self.structure_errors.push(
+            StructureError { lost: entries, ..structure_error }.with(reaction).repaired_by(repair),
+        );
+    }
+}
+
+fn reaction_to(record: &Record, entry: &Entry) -> PulumiReaction {
+    let is_let_through = std::ptr::eq(record, &RESOURCE)
+        && entry.key.text().is_some_and(|name| IGNORED_IN_A_RESOURCE.contains(&name));
+    if is_let_through { PulumiReaction::Ignores } else { record.unknown }
+}
+
+/// Whether an entry of this name may stand under the field.
+fn takes(field: &Field, name: &str) -> bool {
+    match field.holds {
+        FieldContent::Record(inner) => inner.field(name).is_some(),
+        holds => matches!(holds, FieldContent::Map | FieldContent::Properties),
+    }
+}
+
+/// Whether a node could only be the value of this field, as that of `opts:` is for `options`.
+fn has_the_fields_of(field: &Field, node: &Node) -> bool {
+    let FieldContent::Record(inner) = field.holds else { return false };
+    field.name == "options"
+        && node.entries().next().is_some()
+        && node.entries().all(|(name, _)| inner.field(name).is_some())
+}
+
+/// A stricter test, for a place where any data may stand: the type is a provider or ends in a capitalised name,
+/// and either its package is one that the program uses, or the node has more than a type and a name.
+pub(super) fn is_surely_a_resource(node: &Node, uses_package: impl Fn(&str) -> bool) -> bool {
+    let parts: Vec<&str> =
+        node.get("type").and_then(Node::text).unwrap_or_default().split(':').collect();
+    let ([package, name] | [package, _, name]) = parts[..] else { return false };
+    let has_more = ["properties", "options", "get"].iter().any(|field| node.get(field).is_some());
+    let is_named_as_one =
+        name.starts_with(char::is_uppercase) || parts.starts_with(&["pulumi", "providers"]);
+    is_a_resource(node) && is_named_as_one && (has_more || uses_package(package))
+}
+
+/// Whether a node has a provider's type, and nothing that a resource lacks. One that has lost its
+/// indent holds the resources that followed it, too.
+pub(super) fn is_a_resource(node: &Node) -> bool {
+    let is_token = |text: &str| {
+        text.contains(':') && !text.contains(char::is_whitespace) && !text.contains("//")
+    };
+    node.get("type").and_then(Node::text).is_some_and(is_token)
+        && node
+            .entries()
+            .all(|(name, entry)| RESOURCE.field(name).is_some() || is_a_resource(&entry.value))
+}

@@ -1,0 +1,315 @@
+//! Slips at the top level of a program. Other tools keep their own keys there, so an unknown one counts
+//! only if its name or its content shows that it is meant for Pulumi.
+
+use super::fields::is_call;
+use super::records::{RecordCheck, is_a_resource, is_surely_a_resource};
+use super::{Repair, StructureError, StructureErrorKind, indents};
+use crate::config::{File, Role, Type};
+use crate::grammar::{
+    COMPONENT, DECLARATION, Field, FieldContent, PROJECT, PulumiReaction, ReadBy, Record,
+};
+use crate::parallel;
+use crate::program::{Part, Program, parts};
+use crate::text::{OrderedMap, is_typo_of, shorten};
+use crate::yaml::{Entry, Landing, Node};
+use foldhash::HashSet;
+use std::cell::LazyCell;
+
+/// What other languages call a section.
+const OTHER_WORDS_FOR_SECTIONS: [&str; 7] =
+    ["vars", "var", "locals", "parameters", "params", "inputs", "constants"];
+
+/// For a file that holds the program: the slips in the sections that have content. They show
+/// in the file alone, so they can be sought while the program is read.
+pub(crate) fn inside_sections(file: &File, weight: usize) -> Vec<StructureError<'_>> {
+    let (record, root, mut structure_errors) = (record_of(file), file.root(), Vec::new());
+    let (mut check, mut of_indents) = (RecordCheck::new(file, &mut structure_errors), Vec::new());
+    let has_content = |field: &Field| is_read_in(file, field) && !is_empty(root, field);
+    parallel::join(
+        weight,
+        || check.known_fields(record, root, &[], has_content),
+        || indents::in_file(file, record, &mut of_indents),
+    );
+    structure_errors.append(&mut of_indents);
+    structure_errors
+}
+
+fn record_of(file: &File) -> &'static Record {
+    if matches!(file.role, Role::Component(_)) { &COMPONENT } else { &PROJECT }
+}
+
+fn is_read_in(file: &File, field: &Field) -> bool {
+    !file.is_read_by_the_host_alone() || field.read_by != ReadBy::Cli
+}
+
+fn is_empty(root: &Node, section: &Field) -> bool {
+    root.field(section.name).is_some_and(Node::is_blank)
+}
+
+/// For the same file: the entries that are no section, or stand in the wrong one, and the sections
+/// that they leave empty.
+pub(crate) fn among_sections<'a>(
+    program: &Program<'a>,
+    file: &'a File,
+    structure_errors: &mut Vec<StructureError<'a>>,
+) {
+    let (record, root, mut check) =
+        (record_of(file), file.root(), RecordCheck::new(file, structure_errors));
+    let is_component = matches!(file.role, Role::Component(_));
+    let is_read = |field: &Field| is_read_in(file, field);
+    let unresolved = LazyCell::new(|| unresolved_names(program));
+    let mut to_move: OrderedMap<&'static str, Vec<&Entry>> = OrderedMap::default();
+    let mut last_section = None;
+    for (name, entry) in root.entries() {
+        // A resource may have the name of a field, such as `website` or `backend`.
+        if is_a_resource(&entry.value)
+            && record.field(name).is_some_and(|field| matches!(field.holds, FieldContent::Anything))
+        {
+            check.belongs_under(record, root, vec![entry], "resources");
+        } else if let Some(field) = record.field(name) {
+            last_section = Some(field.name);
+        } else if let Some(under) =
+            section_for(program, name, &entry.value, last_section, &unresolved)
+                .filter(|_| near_field(record, name, is_read).is_none())
+        {
+            let under = if is_component && under == "config" { "inputs" } else { under };
+            to_move.entry(under).or_default().push(entry);
+        } else {
+            let is_read_from = entry.value.entries().any(|(name, _)| unresolved.contains(name));
+            check.unknown_section(
+                record,
+                entry,
+                is_read,
+                is_read_from.then(|| section_by_content(&entry.value)),
+            );
+        }
+    }
+    let filled: Vec<&str> = to_move.keys().copied().collect();
+    to_move
+        .into_iter()
+        .for_each(|(under, entries)| check.belongs_under(record, root, entries, under));
+    check.known_fields(record, root, &filled, |field| is_read(field) && is_empty(root, field));
+    ["name", "description", "version"]
+        .iter()
+        .filter_map(|name| root.field_entry(name))
+        .filter(|entry| !is_filled_in_by_pulumi_new(root, entry))
+        .for_each(|entry| check.literal_text(entry));
+    ["variables", "outputs", "config", "packages", "plugins", "backend", "template"]
+        .iter()
+        .filter_map(|name| root.field_entry(name))
+        .for_each(|block| check.resources_inside(program, block));
+    if is_component {
+        check.untyped_inputs();
+    }
+}
+
+/// A template has `${PROJECT}` and `${DESCRIPTION}` where a project made from it has its own words.
+fn is_filled_in_by_pulumi_new(root: &Node, entry: &Entry) -> bool {
+    let has_a_marker = |node: &Node| {
+        node.text()
+            .is_some_and(|text| text.contains("${PROJECT}") || text.contains("${DESCRIPTION}"))
+    };
+    has_a_marker(&entry.value)
+        && (root.get("template").is_some() || root.get("name").is_some_and(has_a_marker))
+}
+
+/// A field that changes what is deployed, for which the name is a slip of the hand.
+pub(super) fn near_field(
+    record: &Record,
+    name: &str,
+    is_read: impl Fn(&Field) -> bool,
+) -> Option<&'static Field> {
+    let matters = |field: &&Field| {
+        field.read_by != ReadBy::Neither
+            && !matches!(
+                (field.read_by, field.holds),
+                (ReadBy::Host, FieldContent::Text | FieldContent::OnlyInPlugins)
+            )
+    };
+    // One letter makes another word of a short name, such as `mail` of `main`.
+    let is_near = |field: &&Field| {
+        is_typo_of(name, field.name)
+            && (field.name.len() > 4 || name.len() != field.name.len() || field.name == "name")
+    };
+    record.fields.iter().filter(matters).filter(|field| is_read(field)).find(is_near)
+}
+
+/// The names that references read, and that no variable, resource or key has.
+fn unresolved_names<'p>(program: &'p Program<'_>) -> HashSet<&'p str> {
+    let unresolved =
+        program.references.iter().filter(|reference| !program.is_defined(&reference.candidates));
+    unresolved.map(|reference| reference.name.as_str()).collect()
+}
+
+/// The section that an entry has fallen out of.
+fn section_for<'p>(
+    program: &Program<'_>,
+    name: &str,
+    value: &Node,
+    last_section: Option<&'static str>,
+    unresolved: &LazyCell<HashSet<&'p str>, impl FnOnce() -> HashSet<&'p str>>,
+) -> Option<&'static str> {
+    let follows_an_empty_one = last_section
+        .and_then(|section| program.project.section(section))
+        .is_some_and(Node::is_blank);
+    let is_computed = || value.holds(&|node| is_call(node) || reads_the_program(program, node));
+    match last_section {
+        _ if is_a_resource(value) => Some("resources"),
+        Some(section @ ("config" | "configuration" | "inputs"))
+            if is_a_declaration(value) || unresolved.contains(name) =>
+        {
+            Some(section)
+        }
+        Some(section @ ("variables" | "outputs")) if follows_an_empty_one => Some(section),
+        _ if is_a_declaration(value)
+            && program.references.iter().any(|reference| reference.name == name) =>
+        {
+            Some("config")
+        }
+        _ if unresolved.contains(name) && !value.children().any(is_a_resource) => Some("variables"),
+        Some(section @ ("variables" | "outputs")) if is_computed() => Some(section),
+        _ => None,
+    }
+}
+
+/// For a section of another name, such as `vars`, whose entries the program reads.
+fn section_by_content(section: &Node) -> &'static str {
+    if section.children().all(is_a_resource) {
+        "resources"
+    } else if section.children().all(is_a_declaration) {
+        "config"
+    } else {
+        "variables"
+    }
+}
+
+fn is_a_declaration(node: &Node) -> bool {
+    let has_a_type = node.get("type").and_then(Node::text).and_then(Type::of_pulumi).is_some();
+    (has_a_type || node.get("default").is_some())
+        && node.entries().all(|(name, _)| DECLARATION.field(name).is_some())
+}
+
+fn reads_the_program(program: &Program<'_>, node: &Node) -> bool {
+    let is_known = |name: &str| program.is_defined(&program.resolve(name));
+    parts(node.text().unwrap_or_default())
+        .any(|(_, part)| matches!(part, Part::Reference(path) if is_known(&path.root)))
+}
+
+impl<'a> RecordCheck<'_, 'a> {
+    fn unknown_section(
+        &mut self,
+        record: &'static Record,
+        entry: &'a Entry,
+        is_read: impl Fn(&Field) -> bool,
+        read_as: Option<&'static str>,
+    ) {
+        let (root, name, value) =
+            (self.file.root(), entry.key.text().unwrap_or_default(), &entry.value);
+        let holds_resources =
+            value.children().any(|child| is_a_resource(child) && child.get("properties").is_some());
+        let by_content =
+            (holds_resources && root.field("resources").is_none()).then_some("resources");
+        let by_content =
+            by_content.or(read_as.filter(|_| OTHER_WORDS_FOR_SECTIONS.contains(&name)));
+        if let Some(intended) =
+            near_field(record, name, is_read).map(|field| field.name).or(by_content)
+        {
+            let reaction = if intended == "resources" {
+                PulumiReaction::Deletes
+            } else {
+                PulumiReaction::Ignores
+            };
+            self.structure_errors.push(self.renamed(record, root, entry, intended).with(reaction));
+        } else if name == "properties" && root.field("resources").is_some() {
+            let structure_error = StructureError::of_entry(
+                StructureErrorKind::MisplacedField,
+                self.file,
+                entry,
+                "`properties` stands at the top level",
+                "indent it, so that it stands under its resource",
+            );
+            self.structure_errors.push(structure_error.with(PulumiReaction::Ignores));
+        } else if matches!(self.file.role, Role::Component(_)) {
+            self.structure_errors.push(self.unknown(
+                record,
+                entry,
+                "correct the name, or delete it".to_owned(),
+            ));
+        }
+    }
+
+    /// The section `resources`, or one of its resources, that has slid into the section above it.
+    fn resources_inside(&mut self, program: &Program<'_>, block: &'a Entry) {
+        let (root, section) = (self.file.root(), block.key.text().unwrap_or_default());
+        let uses_package =
+            |package: &str| program.tokens.iter().any(|token| token.package() == package);
+        let read_names = LazyCell::new(|| {
+            program
+                .references
+                .iter()
+                .map(|reference| reference.name.as_str())
+                .collect::<HashSet<_>>()
+        });
+        let is_stray = |(name, entry): &(&str, &Entry)| {
+            // A variable that the program reads is data, unless the program has lost the line `resources:`.
+            let is_data = || {
+                section == "variables"
+                    && root.field("resources").is_some()
+                    && read_names.contains(name)
+            };
+            is_surely_a_resource(&entry.value, uses_package) && !is_data()
+        };
+        let inner_section = block
+            .value
+            .field_entry("resources")
+            .filter(|entry| entry.value.children().any(is_a_resource));
+        let strays: Vec<&Entry> =
+            block.value.entries().filter(is_stray).map(|(_, entry)| entry).collect();
+        let (entries, help, to) = match inner_section {
+            Some(entry) => {
+                (vec![entry], "it belongs at the top level, with no indent", Landing::In(root))
+            }
+            None => (strays, "it belongs under `resources:`", Landing::under(root, "resources")),
+        };
+        let Some(first) = entries.first() else { return };
+        let message = format!(
+            "`{}` stands under `{section}`, so Pulumi deploys nothing for it",
+            shorten(first.key.text().unwrap_or_default())
+        );
+        let structure_error = StructureError::new(
+            StructureErrorKind::MisplacedField,
+            self.file,
+            first.key.span,
+            message,
+            help,
+        );
+        let repair = Repair::Move { from: &block.value, entries: entries.clone(), to };
+        // Only these two take any data.
+        let takes_it = ["variables", "outputs"].contains(&section.to_ascii_lowercase().as_str());
+        let reaction = if takes_it { PulumiReaction::Deletes } else { PulumiReaction::Fails };
+        self.structure_errors.push(
+            StructureError { lost: entries, ..structure_error }.with(reaction).repaired_by(repair),
+        );
+    }
+
+    /// The host makes the component's schema of its inputs.
+    fn untyped_inputs(&mut self) {
+        fn has_a_type(node: &Node) -> bool {
+            match node.field("type").and_then(Node::text) {
+                Some("array") => node.field("items").is_some_and(has_a_type),
+                other => matches!(other, Some("string" | "integer" | "boolean")),
+            }
+        }
+        let inputs = self.file.root().field("inputs").into_iter().flat_map(Node::entries);
+        for (name, entry) in inputs.filter(|(_, entry)| !has_a_type(&entry.value)) {
+            let help = "write `type: string`, `integer` or `boolean`, or `array` with `items`";
+            self.structure_errors.push(StructureError::of_entry(
+                StructureErrorKind::MalformedField,
+                self.file,
+                entry,
+                format!("the input `{}` has no type that a component takes", shorten(name)),
+                help,
+            ));
+        }
+    }
+}
