@@ -21,6 +21,7 @@ mod cli;
 mod config;
 mod diagnostic;
 mod drift;
+mod editor;
 mod engine;
 mod eval;
 #[cfg(fuzzing)]

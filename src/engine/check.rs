@@ -52,7 +52,7 @@ fn check_program(files: &Files, stack: Option<&str>, binding_policy: BindingPoli
 }
 
 /// The lints of every rule, less those that comments silence.
-pub(super) fn lints<'a>(analysis: &Analysis<'a>, binding_policy: BindingPolicy) -> Vec<Lint<'a>> {
+pub(crate) fn lints<'a>(analysis: &Analysis<'a>, binding_policy: BindingPolicy) -> Vec<Lint<'a>> {
     let context = Context::new(analysis).with_at_least(binding_policy);
     let mut lints = lint::check(&context);
     lints.extend(failures_on_the_stated_release(analysis, &lints));
@@ -88,7 +88,7 @@ fn failures_on_the_stated_release<'a>(
     lints
 }
 
-pub(super) fn select_lint_fixes<'l, 'a>(
+pub(crate) fn select_lint_fixes<'l, 'a>(
     analysis: &Analysis<'a>,
     lints: &'l [Lint<'a>],
     policy: Policy<'_>,
@@ -97,7 +97,7 @@ pub(super) fn select_lint_fixes<'l, 'a>(
     select_fixes(analysis, &fixes, policy)
 }
 
-pub(super) fn every_fix(stage: Stage) -> Policy<'static> {
+pub(crate) fn every_fix(stage: Stage) -> Policy<'static> {
     Policy { up_to: Safety::Unsafe, only: None, stage, failures }
 }
 
@@ -146,7 +146,7 @@ fn with_fix_status_on_every_stack<'a>(
 }
 
 /// Advice to make an edit is given only when nothing speaks against the edit.
-pub(super) fn add_fix_status(
+pub(crate) fn add_fix_status(
     finding: &mut Finding,
     FixStatus { kept, violation }: FixStatus<'_, '_>,
 ) {

@@ -47,7 +47,7 @@ pub(super) fn with_deployment<'a, T>(
 
 /// For each stack, the first reason why it would not deploy. A missing key is none, since it may
 /// yet come from `--config`.
-pub(super) fn failures(program: &Program<'_>) -> Vec<Option<String>> {
+pub(crate) fn failures(program: &Program<'_>) -> Vec<Option<String>> {
     let first_failure = |evaluation: &Evaluation<'_>| {
         let failure = evaluation
             .failures

@@ -90,7 +90,7 @@ pub(crate) fn explain(
     Ok(topics.iter().map(|(topic, sites)| explainer.explain(&topic.key_path, sites)).collect())
 }
 
-pub(super) struct Explainer<'s, 'a> {
+pub(crate) struct Explainer<'s, 'a> {
     analysis: &'s Analysis<'a>,
     configs: Vec<Config<'a>>,
 }

@@ -65,7 +65,7 @@ impl From<FatalError> for Outcome {
 }
 
 /// Takes the secrets out of a finding.
-pub(super) fn redact(excerpts: &mut Excerpts<'_>, finding: &mut Finding) {
+pub(crate) fn redact(excerpts: &mut Excerpts<'_>, finding: &mut Finding) {
     let summary = lint::named(finding.rule).map_or("there is a mistake", |rule| rule.summary);
     excerpts.redact(finding, summary);
 }

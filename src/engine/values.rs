@@ -43,7 +43,7 @@ impl StackValues {
     }
 
     /// A stop has no place here, so that moving a line changes nothing.
-    pub(super) fn placeless_snapshot(&self) -> Value {
+    pub(crate) fn placeless_snapshot(&self) -> Value {
         let mut reasons: Vec<&str> =
             self.failures.iter().map(|(_, reason)| reason.as_str()).collect();
         reasons.sort_unstable();
@@ -87,7 +87,7 @@ pub(crate) fn values(
 }
 
 /// In these, each call is labelled by its place among the calls. A component has them too.
-pub(super) fn values_for_comparison(
+pub(crate) fn values_for_comparison(
     files: &Files,
     stack: Option<&str>,
     release: Option<Release>,

@@ -6,7 +6,6 @@
 
 use crate::text::OrderedMap;
 
-mod checked;
 pub(crate) mod cli;
 mod config;
 mod declarations;
@@ -15,11 +14,9 @@ mod delivered;
 mod evaluator;
 mod failure;
 mod fingerprint;
-mod fit;
 mod functions;
 mod guess;
 mod map;
-mod mismatch;
 mod order;
 mod origin;
 mod parameter;
@@ -30,7 +27,6 @@ mod target;
 #[cfg(test)]
 mod tests;
 mod typecheck;
-mod typer;
 
 pub(crate) use config::{Access, Config};
 use delivered::Unknown;
@@ -40,11 +36,10 @@ pub(crate) use fingerprint::Fingerprint;
 pub(crate) use functions::{Functions, failed_call, printed};
 pub(crate) use guess::{delivered_scalar, guess, read_scalar};
 pub(crate) use map::with_computed_keys;
-pub(crate) use mismatch::{Mismatch, MismatchKind, OutputReader, UnknownOutput, UnknownProperty};
+pub(crate) use typecheck::{Ambiguity, Mismatch, MismatchKind, OutputReader, UnknownOutput, UnknownProperty};
 pub(crate) use origin::{Origin, OriginId, Origins};
 pub(crate) use print::print_scalar;
 pub(crate) use target::PULUMI_FIELDS;
-pub(crate) use typecheck::Ambiguity;
 
 use crate::config::{Release, Stack};
 use crate::ids::IdList;

@@ -2,7 +2,7 @@
 
 use super::request::Request;
 use crate::config::Files;
-use crate::engine::{self, Choice, ChoiceKind};
+use crate::editor::{self, Choice, ChoiceKind};
 use crate::text::Source;
 use crate::workspace::Workspace;
 use lsp_types::{
@@ -13,9 +13,9 @@ use std::sync::Arc;
 impl Request<'_> {
     pub fn completions(&self) -> Option<CompletionResponse> {
         let (typed, cursor) = (self.buffer.source, self.cursor());
-        let parsing = Arc::new(engine::made_to_parse(typed, cursor)?);
+        let parsing = Arc::new(editor::made_to_parse(typed, cursor)?);
         let files = self.part_at_cursor(self.files_with(parsing.clone())?);
-        let mut found = engine::completions(&files, typed, cursor)?;
+        let mut found = editor::completions(&files, typed, cursor)?;
         let (before, after) = typed.text.split_at_checked(cursor)?;
         if !parsing.text.starts_with(before) || !parsing.text.ends_with(after) {
             // The text that had to be left out may be what makes a key secret.

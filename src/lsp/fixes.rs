@@ -1,5 +1,6 @@
 //! Formatting and code actions.
 
+use crate::editor;
 use super::convert;
 use super::request::Request;
 use crate::config::Files;
@@ -46,7 +47,7 @@ impl Request<'_> {
     }
 
     fn quick_fixes(&self, files: &Files, span: Span) -> Vec<CodeAction> {
-        let fixes = engine::quick_fixes(files, &self.open.path, span);
+        let fixes = editor::quick_fixes(files, &self.open.path, span);
         fixes
             .iter()
             .map(|fix| self.quick_fix(&fix.finding, self.edit(files, &fix.edited)))
@@ -55,7 +56,7 @@ impl Request<'_> {
 
     fn quick_fixes_for_unloaded(&self, failures: &[Finding], span: Span) -> Vec<CodeAction> {
         let fixes = failures.iter().filter_map(|failure| {
-            engine::quick_fix_for_unloaded(failure.clone(), self.buffer.source, span)
+            editor::quick_fix_for_unloaded(failure.clone(), self.buffer.source, span)
         });
         fixes
             .filter_map(|fix| {

@@ -2,7 +2,7 @@
 
 use super::documents::Documents;
 use super::request::Request;
-use crate::engine::{self, Listed, ListedKind};
+use crate::editor::{self, Listed, ListedKind};
 use crate::report::{self, Markup};
 use lsp_types::{
     Hover, HoverContents, Location, MarkupContent, MarkupKind, PrepareRenameResponse, SymbolKind,
@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 impl Request<'_> {
     pub fn hover(&self) -> Option<Hover> {
         let (span, hovered) =
-            engine::hover(&self.files_at_cursor()?, &self.open.path, self.cursor())?;
+            editor::hover(&self.files_at_cursor()?, &self.open.path, self.cursor())?;
         let markup = self.documents.client.markup;
         let kind = match markup {
             Markup::Markdown => MarkupKind::Markdown,
@@ -28,13 +28,13 @@ impl Request<'_> {
     }
 
     pub fn definitions(&self) -> Option<Vec<Location>> {
-        let places = engine::definitions(&self.files_at_cursor()?, &self.open.path, self.cursor());
+        let places = editor::definitions(&self.files_at_cursor()?, &self.open.path, self.cursor());
         Some(places.iter().flatten().filter_map(|place| self.documents.location(place)).collect())
     }
 
     pub fn references(&self) -> Option<Vec<Location>> {
         let mut found =
-            engine::references(&self.files_at_cursor()?, &self.open.path, self.cursor())?;
+            editor::references(&self.files_at_cursor()?, &self.open.path, self.cursor())?;
         if self.params.context.include_declaration == Some(false) {
             found.retain(|occurrence| !occurrence.is_definition);
         }
@@ -47,7 +47,7 @@ impl Request<'_> {
     }
 
     pub fn symbols(&self) -> Option<Vec<Json>> {
-        let outline = engine::outline(&self.load().files?);
+        let outline = editor::outline(&self.load().files?);
         let own = outline.iter().filter(|listed| listed.place.source.path == self.open.path);
         let symbol =
             if self.documents.client.nests_symbols { document_symbol } else { located_symbol };
@@ -56,7 +56,7 @@ impl Request<'_> {
 
     pub fn prepare_rename(&self) -> Option<PrepareRenameResponse> {
         let (place, placeholder) =
-            engine::name_at(&self.files_at_cursor()?, &self.open.path, self.cursor())?;
+            editor::name_at(&self.files_at_cursor()?, &self.open.path, self.cursor())?;
         Some(PrepareRenameResponse::RangeWithPlaceholder {
             range: self.documents.range(&place),
             placeholder,
@@ -69,7 +69,7 @@ impl Request<'_> {
             .whole()
             .or(Err("Nothing is renamed while a file of the project does not parse."))?;
         let files = self.part_at_cursor(files);
-        let edited = engine::rename(&files, &self.open.path, self.cursor(), &self.params.new_name)
+        let edited = editor::rename(&files, &self.open.path, self.cursor(), &self.params.new_name)
             .map_err(|why| format!("Nothing was renamed: {why}."))?;
         Ok(self.edit(&files, &edited))
     }
@@ -78,7 +78,7 @@ impl Request<'_> {
 pub(super) fn symbols_of_open_projects(documents: &Documents, query: &str) -> Vec<Json> {
     let anchors: BTreeSet<_> = documents.open.values().map(|open| &open.anchor).collect();
     let projects = anchors.into_iter().filter_map(|anchor| documents.workspace.load(anchor).files);
-    let all = projects.flat_map(|files| engine::outline(&files));
+    let all = projects.flat_map(|files| editor::outline(&files));
     let query = query.to_lowercase();
     all.filter(|listed| listed.name.to_lowercase().contains(&query))
         .map(|listed| located_symbol(&listed, documents))

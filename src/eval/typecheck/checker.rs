@@ -4,10 +4,10 @@
 //! `fn::select`, it asks that every other item would fit too. `typer` gives each expression its
 //! type, and `fit` holds that against a provider's.
 
-use super::checked::StaticTypeKind;
-use super::fit::{Expected, Fitter, Misfits, MissingFields};
-use super::typer::Typer;
-use super::{
+use super::static_type::StaticTypeKind;
+use super::assignability::{Expected, Fitter, Misfits, MissingFields};
+use super::expression_type::Typer;
+use crate::eval::{
     DeliveredValue, Evaluation, Failure, FailureCause, Fingerprint, Mismatch, MismatchKind,
 };
 use crate::config::{Primitive, Step};
@@ -58,7 +58,7 @@ struct Faults<'a> {
     ambiguities: Vec<Ambiguity>,
 }
 
-pub(super) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
+pub(crate) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
     let program = evaluation.program;
     // Where no type is known, the check can fault only a path, or see several types behind a function.
     let needs_types = program.functions.is_empty()

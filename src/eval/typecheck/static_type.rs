@@ -1,6 +1,6 @@
 //! Types as the host's type check sees them.
 
-use super::Fingerprint;
+use crate::eval::Fingerprint;
 use crate::config::{Primitive, Step, Type};
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
 use crate::text::{Help, Table, Text, nearest, shorten};

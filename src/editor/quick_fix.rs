@@ -3,9 +3,9 @@
 use super::suggestion::with_suggestion;
 use crate::config::{File, Files};
 use crate::diagnostic::{Assumption, Finding, Safety};
-use crate::engine::check::{add_fix_status, every_fix, lints, select_lint_fixes};
-use crate::engine::deployed::failures;
-use crate::engine::outcome::redact;
+use crate::engine::{add_fix_status, every_fix, lints, select_lint_fixes};
+use crate::engine::failures;
+use crate::engine::redact;
 use crate::engine::read;
 use crate::infer::{Analysis, Assumptions};
 use crate::lint::{BindingPolicy, Lint};

@@ -1,7 +1,7 @@
 //! The type that the host's check sees in each expression, and the paths that it refuses on the way.
 
-use super::checked::{BadStep, StaticType, StaticTypeKind};
-use super::{
+use super::static_type::{BadStep, StaticType, StaticTypeKind};
+use crate::eval::{
     Content, Evaluation, Failure, FailureCause, Marks, Mismatch, MismatchKind, OutputReader,
     PULUMI_FIELDS, UnknownOutput,
 };

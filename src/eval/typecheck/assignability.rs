@@ -1,7 +1,7 @@
 //! Whether a type that the host's check sees fits the place that it is sent to.
 
-use super::checked::{StaticType, StaticTypeKind};
-use super::{Fingerprint, UnknownProperty};
+use super::static_type::{StaticType, StaticTypeKind};
+use crate::eval::{Fingerprint, UnknownProperty};
 use crate::config::{Primitive, Step};
 use crate::schema::{FieldType, Schema, Typed, TypedRecord};
 use crate::text::shorten;

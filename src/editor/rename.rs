@@ -4,7 +4,7 @@ use super::mention::{Mention, Mentioned, Symbol, mentions, name_within};
 use super::rename_refusal::{is_taken, refuse};
 use crate::bind::{Change, Purpose, Replacement, Rewrite};
 use crate::config::{Files, Key, Layout};
-use crate::engine::deployed::failures;
+use crate::engine::failures;
 use crate::engine::read;
 use crate::infer::Assumptions;
 use crate::program::{Binding, Item, Program, Repair, Resource};

@@ -4,7 +4,7 @@ use super::allowed::{Allowed, listed_values};
 use super::cursor::Cursor;
 use super::key_at::{KeyAt, key_at};
 use crate::config::{File, Files, Shape, path_text};
-use crate::engine::explain::{Explained, Explainer};
+use crate::engine::{Explained, Explainer};
 use crate::engine::{read, values};
 use crate::infer::Analysis;
 use crate::program::{InputGroup, InputGroupPart, Program};
