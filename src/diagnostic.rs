@@ -155,7 +155,7 @@ impl Finding {
     }
 
     pub fn allowing_deployment_if(self, allows_deployment: bool) -> Self {
-        Self { allows_deployment: allows_deployment, ..self }
+        Self { allows_deployment, ..self }
     }
 
     /// `why` completes the sentence that tells the user.

@@ -3,10 +3,10 @@
 use super::suggestion::with_suggestion;
 use crate::config::{File, Files};
 use crate::diagnostic::{Assumption, Finding, Safety};
-use crate::engine::{add_fix_status, every_fix, lints, select_lint_fixes};
 use crate::engine::failures;
-use crate::engine::redact;
 use crate::engine::read;
+use crate::engine::redact;
+use crate::engine::{add_fix_status, every_fix, lints, select_lint_fixes};
 use crate::infer::{Analysis, Assumptions};
 use crate::lint::{BindingPolicy, Lint};
 use crate::program::Program;

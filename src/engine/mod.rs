@@ -20,10 +20,13 @@ mod snapshot;
 pub(crate) mod values;
 
 pub(crate) use changed_values::{ChangedValues, Transition};
-pub(crate) use check::{add_fix_status, check, every_fix, lints, pre_deploy_check, select_lint_fixes};
+pub(crate) use check::{
+    add_fix_status, check, every_fix, lints, pre_deploy_check, select_lint_fixes,
+};
 pub(crate) use deprecation::Remedy;
 pub(crate) use difference::Difference;
 
+pub(crate) use deployed::failures;
 pub(crate) use explain::{Cell, Explained, Explainer, explain};
 pub(crate) use fix::{FixOptions, Fixed, fix, fix_one};
 pub(crate) use init::init;
@@ -34,4 +37,3 @@ pub(crate) use read::program;
 pub(crate) use render::{Call, compile, render};
 pub(crate) use snapshot::{Snapshot, SnapshotState, snapshots};
 pub(crate) use values::{StackValues, values};
-pub(crate) use deployed::failures;

@@ -36,10 +36,12 @@ pub(crate) use fingerprint::Fingerprint;
 pub(crate) use functions::{Functions, failed_call, printed};
 pub(crate) use guess::{delivered_scalar, guess, read_scalar};
 pub(crate) use map::with_computed_keys;
-pub(crate) use typecheck::{Ambiguity, Mismatch, MismatchKind, OutputReader, UnknownOutput, UnknownProperty};
 pub(crate) use origin::{Origin, OriginId, Origins};
 pub(crate) use print::print_scalar;
 pub(crate) use target::PULUMI_FIELDS;
+pub(crate) use typecheck::{
+    Ambiguity, Mismatch, MismatchKind, OutputReader, UnknownOutput, UnknownProperty,
+};
 
 use crate::config::{Release, Stack};
 use crate::ids::IdList;

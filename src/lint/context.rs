@@ -52,7 +52,7 @@ impl<'s, 'a> Context<'s, 'a> {
             program,
             project,
             planner,
-            binding_policy: binding_policy,
+            binding_policy,
             is_resolving: false,
             covers_future_stacks: false,
             structure_errors: OnceCell::new(),

@@ -1,10 +1,10 @@
 //! Formatting and code actions.
 
-use crate::editor;
 use super::convert;
 use super::request::Request;
 use crate::config::Files;
 use crate::diagnostic::{Assumption, Finding, Safety};
+use crate::editor;
 use crate::engine::{self, FixOptions};
 use crate::text::{Span, shorten};
 use lsp_types::{CodeAction, CodeActionKind, TextEdit, WorkspaceEdit};

@@ -1,7 +1,8 @@
 //! The text of an editor's hover.
 
 use super::explain::{cells, why};
-use crate::engine::Explained; use crate::editor::{Hovered, InputFacts};
+use crate::editor::{Hovered, InputFacts};
+use crate::engine::Explained;
 use crate::text::shorten;
 use crate::yaml::{EmitStyle, flow};
 

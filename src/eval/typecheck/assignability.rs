@@ -1,8 +1,8 @@
 //! Whether a type that the host's check sees fits the place that it is sent to.
 
 use super::static_type::{StaticType, StaticTypeKind};
-use crate::eval::{Fingerprint, UnknownProperty};
 use crate::config::{Primitive, Step};
+use crate::eval::{Fingerprint, UnknownProperty};
 use crate::schema::{FieldType, Schema, Typed, TypedRecord};
 use crate::text::shorten;
 use crate::yaml::{MAX_DEPTH, Node};

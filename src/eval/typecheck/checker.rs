@@ -4,13 +4,13 @@
 //! `fn::select`, it asks that every other item would fit too. `typer` gives each expression its
 //! type, and `fit` holds that against a provider's.
 
-use super::static_type::StaticTypeKind;
 use super::assignability::{Expected, Fitter, Misfits, MissingFields};
 use super::expression_type::Typer;
+use super::static_type::StaticTypeKind;
+use crate::config::{Primitive, Step};
 use crate::eval::{
     DeliveredValue, Evaluation, Failure, FailureCause, Fingerprint, Mismatch, MismatchKind,
 };
-use crate::config::{Primitive, Step};
 use crate::grammar::PulumiReaction;
 use crate::parallel;
 use crate::program::{Expr, ExprKind, Input, InputGroupId, Item, Owner};

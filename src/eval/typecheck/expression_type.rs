@@ -1,11 +1,11 @@
 //! The type that the host's check sees in each expression, and the paths that it refuses on the way.
 
 use super::static_type::{BadStep, StaticType, StaticTypeKind};
+use crate::config::{Block, Primitive, Step, Type};
 use crate::eval::{
     Content, Evaluation, Failure, FailureCause, Marks, Mismatch, MismatchKind, OutputReader,
     PULUMI_FIELDS, UnknownOutput,
 };
-use crate::config::{Block, Primitive, Step, Type};
 use crate::grammar::PulumiReaction;
 use crate::ids::IdList;
 use crate::program::{
@@ -165,7 +165,7 @@ impl<'d, 'a> Typer<'d, 'a> {
     fn refuse(&mut self, reference: &Reference<'_>, help: Option<Help>, reason: String) {
         let place = self.evaluation.program.place(reference.span);
         self.failures
-            .push(Failure { help: help, ..Failure::new(FailureCause::Expression, place, reason) });
+            .push(Failure { help, ..Failure::new(FailureCause::Expression, place, reason) });
     }
 
     /// The check does not look at these.

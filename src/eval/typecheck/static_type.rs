@@ -1,7 +1,7 @@
 //! Types as the host's type check sees them.
 
-use crate::eval::Fingerprint;
 use crate::config::{Primitive, Step, Type};
+use crate::eval::Fingerprint;
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
 use crate::text::{Help, Table, Text, nearest, shorten};
 use crate::yaml::{MAX_DEPTH, Node};
