@@ -5,6 +5,7 @@ use super::json::is_too_wide;
 use super::likeness::Likeness;
 use super::reading::is_same_number;
 use crate::config::Step;
+use crate::eval::{Comparison, Sides, find_differences};
 use serde_json::Value as Json;
 use std::borrow::Cow;
 
@@ -48,52 +49,37 @@ fn names_in_text(text: &str) -> usize {
 
 /// Empty when the two are equal as JSON.
 pub(super) fn differences(old: &Json, new: &Json) -> Vec<Inner> {
-    let mut found = Vec::new();
-    compare(Some(old), Some(new), &mut Vec::new(), &mut found);
-    found
+    find_differences([Some(old), Some(new)], compare)
 }
 
-fn compare(old: Option<&Json>, new: Option<&Json>, path: &mut Vec<Step>, found: &mut Vec<Inner>) {
-    let mut differ = |likeness| {
-        found.push(Inner { path: path.clone(), old: old.cloned(), new: new.cloned(), likeness });
-    };
-    let steps: Vec<Step> = match (old, new) {
-        _ if old == new => return,
+fn compare(path: &[Step], [old, new]: Sides<'_, Json>) -> Comparison<Inner> {
+    let likeness = match (old, new) {
+        _ if old == new => return Comparison::Same,
         (Some(Json::Number(a)), Some(Json::Number(b)))
             if is_same_number(a.as_str(), b.as_str()) =>
         {
-            return;
+            return Comparison::Same;
         }
         (Some(a @ Json::Array(_)), Some(b @ Json::Array(_))) if alike::is_reordered(a, b) => {
-            return differ(Likeness::Order);
+            Likeness::Order
         }
-        (Some(Json::Array(a)), Some(Json::Array(b))) => {
-            (0..a.len().max(b.len())).map(Step::Index).collect()
-        }
-        (Some(Json::Object(a)), Some(Json::Object(b))) => {
-            let added = b.keys().filter(|name| !a.contains_key(*name));
-            a.keys().chain(added).map(|name| Step::Field(name.into())).collect()
-        }
-        (None, Some(Json::Null)) | (Some(Json::Null), None) => return differ(Likeness::Empty),
+        (Some(Json::Array(_)), Some(Json::Array(_)))
+        | (Some(Json::Object(_)), Some(Json::Object(_))) => return Comparison::CompareChildren,
+        (None, Some(Json::Null)) | (Some(Json::Null), None) => Likeness::Empty,
         _ => {
             let is_added = new.is_none() && matches!(path.last(), Some(Step::Field(_)));
-            return differ(
-                match alike::likeness(old.unwrap_or(&Json::Null), new.unwrap_or(&Json::Null)) {
-                    Likeness::None if is_added => Likeness::Added,
-                    other => other,
-                },
-            );
+            match alike::likeness(old.unwrap_or(&Json::Null), new.unwrap_or(&Json::Null)) {
+                Likeness::None if is_added => Likeness::Added,
+                other => other,
+            }
         }
     };
-    for step in steps {
-        let [old, new] = [old, new].map(|value| match &step {
-            Step::Index(index) => value?.get(index),
-            Step::Field(name) => value?.get(name.as_str()),
-        });
-        path.push(step);
-        compare(old, new, path, found);
-        path.pop();
-    }
+    Comparison::Differs(Inner {
+        path: path.to_vec(),
+        old: old.cloned(),
+        new: new.cloned(),
+        likeness,
+    })
 }
 
 /// Two texts are perhaps equal only if each of their differences is.

@@ -5,7 +5,8 @@ use super::kind::Ruling;
 use super::likeness::Likeness;
 use super::{alike, kind};
 use crate::config::{MASK, Step};
-use crate::text::{OrderedMap, OrderedSet};
+use crate::eval::{Comparison, Nested, find_differences};
+use crate::text::OrderedMap;
 use serde_json::Value as Json;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,22 +27,8 @@ impl Default for Tree {
     }
 }
 
-impl Tree {
-    fn child(&self, step: &Step) -> &Self {
-        match (self, step) {
-            (Self::Unknown | Self::Secret(_), _) => Some(self),
-            (Self::List(items), Step::Index(index)) => items.get(*index),
-            (Self::Map(entries), Step::Field(name)) => entries.get(name.as_str()),
-            _ => None,
-        }
-        .unwrap_or(&ABSENT)
-    }
-
-    pub fn at(&self, path: &[Step]) -> &Self {
-        path.iter().fold(self, Self::child)
-    }
-
-    fn steps(&self) -> Vec<Step> {
+impl Nested for Tree {
+    fn child_steps(&self) -> Vec<Step> {
         match self {
             Self::List(items) => (0..items.len()).map(Step::Index).collect(),
             Self::Map(entries) => entries.keys().map(|name| Step::Field(name.into())).collect(),
@@ -49,12 +36,28 @@ impl Tree {
         }
     }
 
+    /// Every part of a secret or unknown value is itself secret or unknown.
+    fn child(&self, step: &Step) -> Option<&Self> {
+        match (self, step) {
+            (Self::Unknown | Self::Secret(_), _) => Some(self),
+            (Self::List(items), Step::Index(index)) => items.get(*index),
+            (Self::Map(entries), Step::Field(name)) => entries.get(name.as_str()),
+            _ => None,
+        }
+    }
+}
+
+impl Tree {
+    pub fn at(&self, path: &[Step]) -> &Self {
+        path.iter().try_fold(self, Self::child).unwrap_or(&ABSENT)
+    }
+
     pub fn leaf_paths(&self) -> Vec<Vec<Step>> {
         let below = |step: Step| {
-            let paths = self.child(&step).leaf_paths().into_iter();
+            let paths = self.child(&step).unwrap_or(&ABSENT).leaf_paths().into_iter();
             paths.map(move |path| [vec![step.clone()], path].concat())
         };
-        match self.steps() {
+        match self.child_steps() {
             steps if steps.is_empty() => vec![Vec::new()],
             steps => steps.into_iter().flat_map(below).collect(),
         }
@@ -109,68 +112,54 @@ impl Drift {
 
 /// A change for each place where the trees differ. They stand at `path` in the resource.
 pub(super) fn diff(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Vec<Drift> {
-    let mut differ = Differ { resource, path: path.to_vec(), changes: Vec::new() };
-    differ.compare(old, new);
-    differ.changes
+    find_differences([Some(old), Some(new)], |inner_path, sides| {
+        let [old, new] = sides.map(|side| side.unwrap_or(&ABSENT));
+        compare(resource, &[path, inner_path].concat(), old, new)
+    })
 }
 
-struct Differ<'a> {
-    resource: &'a str,
-    path: Vec<Step>,
-    changes: Vec<Drift>,
-}
-
-impl Differ<'_> {
-    fn compare(&mut self, old: &Tree, new: &Tree) {
-        match (old, new) {
-            _ if old == new => {}
-            (_, Tree::Unknown) | (Tree::Unknown, _) => {}
-            (Tree::Secret(a) | Tree::Leaf(a), Tree::Secret(b) | Tree::Leaf(b)) if a == b => {}
-            (Tree::List(a), Tree::List(b))
-                if a.len() > 1 && a.len() == b.len() && is_reordered(old, new) =>
-            {
-                self.add(old.shown(), new.shown(), Ruling::real(Likeness::Order));
-            }
-            (Tree::List(_), Tree::List(_)) | (Tree::Map(_), Tree::Map(_)) => self.parts(old, new),
-            _ if old.has_secret() || new.has_secret() => {
-                self.changes.push(Drift::secret(self.resource, &self.path));
-            }
-            _ => {
-                let (old, new) = (old.shown(), new.shown());
-                match kind::classify(&old, &new) {
-                    Some(ruling)
-                        if ruling.likeness == Likeness::None
-                            && new.is_null()
-                            && self.is_field_in_a_list() =>
-                    {
-                        self.add(old, new, Ruling::real(Likeness::Added))
-                    }
-                    Some(ruling) => self.add(old, new, ruling),
-                    None => {}
+fn compare(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Comparison<Drift> {
+    let differs =
+        |old, new, ruling| Comparison::Differs(Drift::new(resource, path, old, new, ruling));
+    match (old, new) {
+        _ if old == new => Comparison::Same,
+        (_, Tree::Unknown) | (Tree::Unknown, _) => Comparison::Same,
+        (Tree::Secret(a) | Tree::Leaf(a), Tree::Secret(b) | Tree::Leaf(b)) if a == b => {
+            Comparison::Same
+        }
+        (Tree::List(a), Tree::List(b))
+            if a.len() > 1 && a.len() == b.len() && is_reordered(old, new) =>
+        {
+            differs(old.shown(), new.shown(), Ruling::real(Likeness::Order))
+        }
+        (Tree::List(_), Tree::List(_)) | (Tree::Map(_), Tree::Map(_)) => {
+            Comparison::CompareChildren
+        }
+        _ if old.has_secret() || new.has_secret() => {
+            Comparison::Differs(Drift::secret(resource, path))
+        }
+        _ => {
+            let (old, new) = (old.shown(), new.shown());
+            match kind::classify(&old, &new) {
+                Some(ruling)
+                    if ruling.likeness == Likeness::None
+                        && new.is_null()
+                        && is_field_in_a_list(path) =>
+                {
+                    differs(old, new, Ruling::real(Likeness::Added))
                 }
+                Some(ruling) => differs(old, new, ruling),
+                None => Comparison::Same,
             }
         }
     }
+}
 
-    fn parts(&mut self, old: &Tree, new: &Tree) {
-        let steps: OrderedSet<Step> = old.steps().into_iter().chain(new.steps()).collect();
-        for step in steps {
-            let (old, new) = (old.child(&step), new.child(&step));
-            self.path.push(step);
-            self.compare(old, new);
-            self.path.pop();
-        }
-    }
-
-    /// Providers fill in defaults there, and then compare whole items.
-    fn is_field_in_a_list(&self) -> bool {
-        matches!(self.path.last(), Some(Step::Field(_)))
-            && self.path.iter().any(|step| matches!(step, Step::Index(_)))
-    }
-
-    fn add(&mut self, old: Json, new: Json, ruling: Ruling) {
-        self.changes.push(Drift::new(self.resource, &self.path, old, new, ruling));
-    }
+/// True for a path such as `ingress[0].description`. Providers fill in defaults for the fields of a
+/// list's items, and then compare whole items.
+fn is_field_in_a_list(path: &[Step]) -> bool {
+    matches!(path.last(), Some(Step::Field(_)))
+        && path.iter().any(|step| matches!(step, Step::Index(_)))
 }
 
 /// Whether two lists have the same items, in another order.

@@ -4,7 +4,7 @@ use super::read;
 use super::values::{StackValues, values_for_comparison};
 use crate::config::{Files, HiddenReason, KeyPath, Lookup, Stack, Step, is_secret};
 use crate::diagnostic::FatalError;
-use crate::eval::Config;
+use crate::eval::{Comparison, Config, Nested, Sides, find_differences};
 use crate::program::{InputGroup, Program, Reach};
 use crate::snapshot::{SECRET_HOLE, call_number, path_of};
 use crate::text::{Location, OrderedSet};
@@ -57,8 +57,8 @@ pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<StackDiff, Fa
         let values = values_for_comparison(files, Some(name), None)?;
         Ok(values.first().map_or(Value::Null, StackValues::placeless_snapshot))
     });
-    let (mut differing, program) = (Vec::new(), read::program(files, None)?);
-    compare([Some(&first?), Some(&second?)], &mut Vec::new(), &mut differing);
+    let program = read::program(files, None)?;
+    let differing = find_differences([Some(&first?), Some(&second?)], compare_leaves);
     let stack_named = |name| {
         program
             .project
@@ -81,39 +81,18 @@ pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<StackDiff, Fa
 
 type BothStacks = [Option<Value>; 2];
 
-/// Finds the leaves that differ, and those that look alike only because they are masked.
-fn compare(
-    sides: [Option<&Value>; 2],
-    path: &mut Vec<Step>,
-    found: &mut Vec<(Vec<Step>, BothStacks)>,
-) {
-    let steps: OrderedSet<Step> =
-        sides.iter().flatten().flat_map(|value| steps_in(value)).collect();
-    let are_alike = match sides {
-        [Some(one), Some(other)] => one.type_name() == other.type_name(),
-        _ => true,
-    };
-    if steps.is_empty() || !are_alike {
-        let is_masked = matches!(sides[0], Some(Value::String(text)) if text.contains(SECRET_HOLE));
-        found.extend(
-            (sides[0] != sides[1] || is_masked)
-                .then(|| (path.clone(), sides.map(Option::<&Value>::cloned))),
-        );
-        return;
-    }
-    for step in steps {
-        let parts = sides.map(|side| step.part(side?));
-        path.push(step);
-        compare(parts, path, found);
-        path.pop();
-    }
-}
-
-fn steps_in(value: &Value) -> Vec<Step> {
-    match value {
-        Value::List(items) => (0..items.len()).map(Step::Index).collect(),
-        Value::Map(entries) => entries.keys().cloned().map(Step::Field).collect(),
-        _ => Vec::new(),
+/// Reports the leaves that differ, and those that look the same only because both are masked.
+fn compare_leaves(path: &[Step], sides: Sides<'_, Value>) -> Comparison<(Vec<Step>, BothStacks)> {
+    let has_children = sides.iter().flatten().any(|value| !value.child_steps().is_empty());
+    let differ_in_type =
+        matches!(sides, [Some(one), Some(other)] if one.type_name() != other.type_name());
+    let is_masked = matches!(sides[0], Some(Value::String(text)) if text.contains(SECRET_HOLE));
+    if has_children && !differ_in_type {
+        Comparison::CompareChildren
+    } else if sides[0] != sides[1] || is_masked {
+        Comparison::Differs((path.to_vec(), sides.map(Option::<&Value>::cloned)))
+    } else {
+        Comparison::Same
     }
 }
 

@@ -3,7 +3,7 @@
 use super::counterparts::Counterparts;
 use super::settings::settings_of;
 use crate::config::{KeyPath, Step, Type};
-use crate::eval::{DeliveredValue, Evaluation, Fingerprint, Marks};
+use crate::eval::{Comparison, DeliveredValue, Evaluation, Fingerprint, Marks, find_differences};
 use crate::program::InputGroupPart;
 use crate::text::{OrderedSet, shorten};
 use foldhash::HashSet;
@@ -36,36 +36,17 @@ impl Differ {
         before: Option<&'d DeliveredValue>,
         after: Option<&'d DeliveredValue>,
     ) -> Vec<Difference<'d>> {
-        let mut found = Vec::new();
-        self.search(&mut Vec::new(), before, after, &mut found);
-        found
-    }
-
-    fn search<'d>(
-        &mut self,
-        path: &mut Vec<Step>,
-        before: Option<&'d DeliveredValue>,
-        after: Option<&'d DeliveredValue>,
-        found: &mut Vec<Difference<'d>>,
-    ) {
-        match (before, after) {
-            _ if before == after => {}
+        find_differences([before, after], |path, [before, after]| match (before, after) {
+            _ if before == after => Comparison::Same,
             (Some(old), Some(new))
                 if old.is_structure()
                     && old.type_name() == new.type_name()
                     && self.is_new(old, new) =>
             {
-                for step in
-                    OrderedSet::from_iter(old.steps().chain(new.steps()).map(|(step, _)| step))
-                {
-                    let (old, new) = (old.part(&step), new.part(&step));
-                    path.push(step);
-                    self.search(path, old, new, found);
-                    path.pop();
-                }
+                Comparison::CompareChildren
             }
-            _ => found.push(Difference { path: path.clone(), before, after }),
-        }
+            _ => Comparison::Differs(Difference { path: path.to_vec(), before, after }),
+        })
     }
 
     fn is_new(&mut self, old: &DeliveredValue, new: &DeliveredValue) -> bool {
