@@ -10,7 +10,7 @@ use crate::bind::{Purpose, Rewrite, hook_command, unbind, with_hook, without_hoo
 use crate::config::{File, Files, Layout, Project, Role, SOURCE_NAME, Shape, Stamp, same_text};
 use crate::diagnostic::{FatalError, Finding, Safety, Severity};
 use crate::infer::Analysis;
-use crate::lint::{BindingPolicy, UNBOUND_VALUE};
+use crate::lint::{BindingPolicy, unbound_value};
 use crate::program::Program;
 use crate::text::{Command, Location, Source, Span, help, shorten};
 use std::sync::Arc;
@@ -107,7 +107,7 @@ fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, FatalE
         .outcome
         .findings
         .iter()
-        .filter(|finding| finding.rule == UNBOUND_VALUE && !finding.is_error());
+        .filter(|finding| finding.rule == unbound_value::RULE.name && !finding.is_error());
     let errors: Vec<Finding> = unbound
         .map(|finding| {
             finding.clone().with_severity(Severity::Error).label("a plain project cannot bind it")

@@ -1,9 +1,11 @@
 //! One slip makes one finding. This leaves out the findings that only follow from another.
 
-use super::{
-    Context, Lint, missing_value, stale_binding, structure_error, unknown_key, unknown_name,
-    unread_key, unused_variable,
+use super::rules::bindings::outdated_binding;
+use super::rules::failures::not_a_resource;
+use super::rules::missing_values::{
+    missing_value, unknown_key, unknown_name, unread_key, unused_variable,
 };
+use super::{Context, Lint};
 use crate::config::Key;
 use crate::diagnostic::{Finding, Severity};
 use crate::grammar::PulumiReaction;
@@ -105,16 +107,16 @@ pub(crate) fn leave_out_placeholders_in_lost_text(
 }
 
 pub(super) fn left_out<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
-    let mut lints = stale_binding::without_consequences(context, lints);
+    let mut lints = outdated_binding::without_consequences(context, lints);
     leave_out_unread_names_in_error(&mut lints);
     let (mut covered, mut lost_names) = (Covered::default(), HashSet::<String>::default());
-    let mut causes: HashSet<(Location, &str)> = HashSet::default();
+    let mut causes: HashSet<(Location, StructureErrorKind)> = HashSet::default();
     for (structure_error, _) in context
         .structure_errors()
         .iter()
         .filter(|(structure_error, _)| structure_error.reaction != PulumiReaction::Accepts)
     {
-        causes.insert((structure_error.place(), structure_error::rule(structure_error.kind).name));
+        causes.insert((structure_error.place(), structure_error.kind));
         structure_error
             .owner
             .into_iter()
@@ -132,9 +134,9 @@ pub(super) fn left_out<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> V
         }
     }
     cover_readers_of_lost_resources(context, &mut covered);
-    let not_a_resource = structure_error::rule(StructureErrorKind::NotAResource).name;
-    let is_about_a_name =
-        |finding: &Finding| [unknown_name::RULE.name, not_a_resource].contains(&finding.rule);
+    let is_about_a_name = |finding: &Finding| {
+        [unknown_name::RULE.name, not_a_resource::RULE.name].contains(&finding.rule)
+    };
     let misnamed: HashSet<_> = lints
         .iter()
         .filter(|lint| is_about_a_name(&lint.finding))
@@ -145,14 +147,16 @@ pub(super) fn left_out<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> V
         .filter(|lint| lint.finding.rule == unread_key::RULE.name)
         .filter_map(|lint| Some((lint.explains.clone()?, lint.finding.stacks.clone())))
         .collect();
-    let is_consequence = |finding: &Finding| {
+    let is_consequence = |Lint { finding, structure_error, .. }: &Lint<'_>| {
+        let is_cause = structure_error
+            .is_some_and(|(kind, _)| causes.contains(&(finding.place.clone(), kind)));
         let place = &finding.place;
         let lacks_a_name = [unknown_key::RULE.name, missing_value::RULE.name]
             .contains(&finding.rule)
             || is_about_a_name(finding);
         let name =
             finding.key.as_deref().and_then(|key| key.split(['.', '[']).next()).unwrap_or_default();
-        !causes.contains(&(place.clone(), finding.rule)) && covered.holds(place)
+        !is_cause && covered.holds(place)
             || lacks_a_name && lost_names.contains(name)
             || finding.rule == missing_value::RULE.name
                 && misspelt.contains(&(name.to_owned(), finding.stacks.clone()))
@@ -160,7 +164,7 @@ pub(super) fn left_out<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> V
     };
     if !causes.is_empty() || !misnamed.is_empty() || !misspelt.is_empty() {
         // What keeps a placeholder from being resolved must still be said.
-        lints.retain(|lint| lint.blocks_output || !is_consequence(&lint.finding));
+        lints.retain(|lint| lint.blocks_output || !is_consequence(lint));
     }
     lints
 }

@@ -1,14 +1,14 @@
 //! What a rule is given.
 
-use super::structure_error;
-use super::unknown_key::MAX_SUGGESTIONS;
-use super::unknown_name::{inner_name, is_renamed_from, unknown_references};
+use super::similar_names::{MAX_SUGGESTIONS, inner_name, is_renamed_from};
 use crate::bind::Purpose;
 use crate::config::{HiddenReason, Key, Lookup, Project, Shape, TypeGuessing};
 use crate::grammar::PulumiReaction;
 use crate::infer::{Analysis, ConfigMismatch, StackUse, config_mismatches};
 use crate::plan::Planner;
-use crate::program::{Candidates, Program, StructureError, program_block};
+use crate::program::{
+    Candidates, Program, Reference, StructureError, program_block, structure_errors_in_stack_file,
+};
 use std::cell::OnceCell;
 
 /// Which references of a plain project must be bound although nothing shows them to be wrong.
@@ -85,7 +85,22 @@ impl<'s, 'a> Context<'s, 'a> {
 
     /// The slips in the program and in the surveyed stacks' files, each with the stacks that it is on.
     pub(super) fn structure_errors(&self) -> &[(StructureError<'a>, Vec<String>)] {
-        self.structure_errors.get_or_init(|| structure_error::written(self))
+        self.structure_errors.get_or_init(|| {
+            let in_program = self.program.structure_errors.iter().cloned();
+            let mut errors: Vec<_> = in_program.map(|error| (error, Vec::new())).collect();
+            for &stack in &self.analysis.stacks {
+                let in_file =
+                    stack.file.map(|file| structure_errors_in_stack_file(self.project, file));
+                let stacks = Vec::from_iter(stack.name.map(str::to_owned));
+                errors.extend(in_file.into_iter().flatten().map(|error| (error, stacks.clone())));
+            }
+            errors
+        })
+    }
+
+    /// The references whose name is neither defined in the program nor a known config key.
+    pub(super) fn unknown_references(&self) -> impl Iterator<Item = &'a Reference<'a>> {
+        self.program.references.iter().filter(|reference| !self.is_defined(&reference.candidates))
     }
 
     pub(super) fn config_mismatches(&self) -> &[ConfigMismatch<'a>] {
@@ -115,7 +130,7 @@ impl<'s, 'a> Context<'s, 'a> {
     /// Whether a reference to a name that nothing has is meant for this one.
     pub(super) fn is_misread(&self, name: &str) -> bool {
         let unknown = self.unknown_names.get_or_init(|| {
-            unknown_references(self)
+            self.unknown_references()
                 .take(MAX_SUGGESTIONS)
                 .map(|reference| inner_name(reference).unwrap_or(&reference.name))
                 .collect()

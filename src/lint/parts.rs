@@ -1,6 +1,6 @@
 //! The parts of a finding that rules share.
 
-use super::{Context, Lint};
+use super::{Context, Lint, Rule};
 use crate::bind::OTHER_SHAPES;
 use crate::config::{Stack, WrittenValue};
 use crate::diagnostic::Finding;
@@ -44,14 +44,15 @@ impl<'a> Context<'_, 'a> {
         )
     }
 
-    pub(super) fn error(
+    /// Starts a finding of `rule` at the reference of a use site.
+    pub(super) fn finding_at(
         &self,
-        rule: &'static str,
+        rule: &Rule,
         site: UseSite<'_, 'a>,
         message: String,
     ) -> Finding {
         let place = self.program.place(site.reference().span);
-        Finding::error(rule, place, message).key(site.first.key_path.text(self.project.name))
+        rule.finding(place, message).key(site.first.key_path.text(self.project.name))
     }
 
     pub(super) fn lint(&self, site: UseSite<'_, 'a>, finding: Finding) -> Lint<'a> {

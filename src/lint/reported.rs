@@ -1,7 +1,7 @@
 //! The stops of a survey, each once with its stacks, for the rules that report them.
 
-use super::Context;
 use super::parts::names;
+use super::{Context, Rule};
 use crate::bind::written_by_us;
 use crate::config::{Key, Project};
 use crate::diagnostic::Finding;
@@ -72,8 +72,8 @@ pub(super) struct ReportedFailure<'s> {
 }
 
 impl ReportedFailure<'_> {
-    pub fn finding(&self, rule: &'static str, message: String, project: &Project<'_>) -> Finding {
-        let finding = Finding::error(rule, self.place.clone(), message).stacks(self.stacks.clone());
+    pub fn finding(&self, rule: &Rule, message: String, project: &Project<'_>) -> Finding {
+        let finding = rule.finding(self.place.clone(), message).stacks(self.stacks.clone());
         let key = self.failure.key.as_ref().map(|key| key.short(project.name).to_owned());
         Finding { key, help: self.failure.help.clone(), ..finding }
     }

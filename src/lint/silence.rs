@@ -1,77 +1,16 @@
 //! Silences findings: by `# pyamlfix: ignore[rule]`, and by the settings.
 
-use super::{Lint, unused_ignore};
-use crate::config::{File, Project};
+use super::ignore_comments::{drop_silenced, ignores};
+use super::registry::{RULES, rule_names};
+use super::rules::bindings::invalid_declaration;
+use super::{Check, Lint};
+use crate::config::Project;
 use crate::diagnostic::Finding;
-use crate::text::{OrderedMap, Span};
-use std::path::Path;
-
-struct Ignore<'a> {
-    file: &'a File,
-    comment: Span,
-    is_used: bool,
-}
-
-/// The rules that a comment names. A comment with no list names the empty rule.
-fn named(comment: &str) -> Option<impl Iterator<Item = &str>> {
-    let rest = comment.split_once("pyamlfix:")?.1.trim_start().strip_prefix("ignore")?;
-    let list = rest
-        .trim_start()
-        .strip_prefix('[')
-        .and_then(|text| text.split_once(']'))
-        .unwrap_or_default()
-        .0;
-    Some(list.split(',').map(str::trim))
-}
-
-/// A comment covers its own line or, when it stands alone, the next line that is no comment.
-fn covered_line(file: &File, comment: Span) -> usize {
-    let source = &file.source;
-    let line = source.line_of(comment.start);
-    let is_comment =
-        |line: &usize| source.line(*line).of(&source.text).trim_start().starts_with('#');
-    (line..line + 100).find(|line| !is_comment(line)).unwrap_or(line)
-}
-
-/// By file, line and rule.
-type Ignores<'a> = OrderedMap<(&'a Path, usize, &'a str), Ignore<'a>>;
-
-fn ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
-    let mut ignores = Ignores::default();
-    for file in project.files.iter() {
-        let extent = file.extent();
-        let is_own = |comment: &&Span| (extent.start..extent.end).contains(&comment.start);
-        for &comment in file.document.comments.iter().filter(is_own) {
-            for rule in named(comment.of(&file.source.text)).into_iter().flatten() {
-                let slot = (file.source.path.as_path(), covered_line(file, comment), rule);
-                ignores.insert(slot, Ignore { file, comment, is_used: false });
-            }
-        }
-    }
-    ignores
-}
-
-fn drop_silenced(ignores: &mut Ignores<'_>, lints: &mut Vec<Lint<'_>>) {
-    if ignores.is_empty() {
-        return;
-    }
-    lints.retain(|lint| {
-        let source = &lint.finding.place.source;
-        let index = [lint.finding.place.span.start, lint.scalar].into_iter().find_map(|offset| {
-            ignores.get_index_of(&(
-                source.path.as_path(),
-                source.line_of(offset),
-                lint.finding.rule,
-            ))
-        });
-        let ignore = index.and_then(|index| ignores.get_index_mut(index));
-        ignore.map(|(_, ignore)| ignore.is_used = true).is_none()
-    });
-}
 
 fn is_wanted(project: &Project<'_>, lint: &Lint<'_>) -> bool {
     let Finding { rule, place, .. } = &lint.finding;
-    lint.is_about_settings()
+    // The settings cannot turn off the findings about their own mistakes.
+    *rule == invalid_declaration::RULE.name
         || project.settings.enables(rule) && !project.files.excluded.contains(&place.source.path)
 }
 
@@ -91,31 +30,11 @@ pub(crate) fn silence_and_report<'a>(
 ) -> Vec<Lint<'a>> {
     let mut ignores = ignores(project);
     drop_silenced(&mut ignores, &mut lints);
-    for ((.., rule), ignore) in ignores.iter().filter(|(_, ignore)| !ignore.is_used) {
-        lints.push(unused_ignore::finding(rule, ignore.file.at(ignore.comment)).into());
+    for rule in RULES {
+        if let Check::IgnoreComments(check) = rule.check {
+            lints.extend(check(&ignores, &rule_names()).into_iter().map(Lint::from));
+        }
     }
     lints.retain(|lint| is_wanted(project, lint));
     lints
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::config::Files;
-
-    #[test]
-    fn a_comment_names_its_rules_in_brackets() {
-        let rules = |comment| named(comment).map(Iterator::collect::<Vec<_>>);
-        assert_eq!(rules("# why; pyamlfix: ignore[a, b] since"), Some(vec!["a", "b"]));
-        assert_eq!(rules("# pyamlfix: ignore"), Some(vec![""]));
-        assert_eq!(rules("# pyamlfix keeps these"), None);
-    }
-
-    #[test]
-    fn a_comment_covers_its_own_line_or_the_next_with_a_value() {
-        let files = Files::sample("a: 1 # here\n# below\n# more\nb: 2", "");
-        let file = &files.project;
-        let covered = file.document.comments.iter().map(|span| covered_line(file, *span));
-        assert_eq!(covered.collect::<Vec<_>>(), [2, 5, 5]);
-    }
 }

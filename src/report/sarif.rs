@@ -139,7 +139,7 @@ pub(crate) fn sarif(outcome: &Outcome, paths: &Paths) -> String {
     let driver = Driver {
         name: "pyamlfix",
         version: env!("CARGO_PKG_VERSION"),
-        rules: lint::all().map(descriptor).collect(),
+        rules: lint::RULES.iter().map(descriptor).collect(),
     };
     let properties = RunProperties { not_checked: outcome.not_checked.len() };
     pretty(&Log {
@@ -155,7 +155,7 @@ pub(crate) fn sarif(outcome: &Outcome, paths: &Paths) -> String {
 }
 
 fn descriptor(rule: &Rule) -> Descriptor {
-    let manual = lint::manual(rule.name).unwrap_or(rule.summary);
+    let manual = &rule.manual();
     let first_paragraph = manual.lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>();
     Descriptor {
         id: rule.name,

@@ -1,0 +1,94 @@
+//! What a rule consists of: its name, default severity, check and explanation.
+
+use super::ignore_comments::Ignores;
+use super::{Context, Lint};
+use crate::config::{Scope, Stack};
+use crate::diagnostic::{Finding, Severity};
+use crate::infer::Analysis;
+use crate::program::Program;
+use crate::text::{Help, Location, Source, nearest, shorten};
+use std::sync::Arc;
+
+pub(crate) struct Rule {
+    /// The name that users write in settings and ignore comments, such as `lost-digits`.
+    pub name: &'static str,
+    /// The severity of a finding, unless the rule's check changes it for a particular case.
+    pub severity: Severity,
+    pub pass: Pass,
+    pub check: Check,
+    /// One sentence for the list that `pyamlfix rule` prints.
+    pub summary: &'static str,
+    /// Markdown with an example, for `pyamlfix rule NAME`, SARIF and `docs/rules.md`.
+    pub explanation: &'static str,
+}
+
+impl Rule {
+    /// Starts a finding of this rule, with the default severity.
+    pub fn finding(&self, place: Location, message: impl Into<String>) -> Finding {
+        Finding::error(self.name, place, message).with_severity(self.severity)
+    }
+
+    /// The rule's section of the manual, without its heading: the severity and the explanation.
+    pub fn manual(&self) -> String {
+        let severity = match self.severity {
+            Severity::Error => "Error",
+            Severity::Warning => "Warning",
+        };
+        format!("{severity}. {}", self.explanation.trim())
+    }
+}
+
+/// When a rule runs, besides in `pyamlfix check`, which runs every rule.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pass {
+    /// Before `render` or the hook produces output, and again on that output. These rules are
+    /// about a config value on its way to an input.
+    Values,
+    /// Before `render` or the hook produces output. These rules report what Pulumi would deploy
+    /// without complaint.
+    Output,
+    /// When we ask whether Pulumi itself would fail on a program.
+    Failures,
+    /// Like `Failures` for a structure error on which Pulumi fails, and like `Output` for one that
+    /// makes Pulumi ignore or delete something.
+    ByReaction,
+    CheckOnly,
+}
+
+/// The function that makes a rule's findings, by what it needs to be given.
+#[derive(Clone, Copy)]
+pub(crate) enum Check {
+    /// The usual kind, which looks at the analysis of a project.
+    Analysis(for<'a> fn(&Context<'_, 'a>) -> Vec<Lint<'a>>),
+    /// Also needs the names of all rules.
+    WithRuleNames(for<'a> fn(&Context<'_, 'a>, &[&str]) -> Vec<Lint<'a>>),
+    /// Needs to know what `render` or the hook would produce.
+    ByRendering(fn(&Analysis<'_>, &dyn Renderer) -> Vec<Finding>),
+    /// Runs last, on the ignore comments and the names of all rules.
+    IgnoreComments(fn(&Ignores<'_>, &[&str]) -> Vec<Finding>),
+    /// The rule only names and explains the `FatalError` that ends a command before any check runs.
+    FatalError,
+}
+
+/// Lets a rule render a program. `render` implements it, since that module depends on this one.
+pub(crate) trait Renderer {
+    /// The findings that keep the program from being rendered for a stack.
+    fn findings_on<'a>(&self, program: &'a Program<'a>, stack: &'a Stack<'a>) -> Vec<Finding>;
+
+    /// The `Pulumi.yaml` that `render` would write now, or `None` if it would fail.
+    fn file_for<'a>(&self, program: &'a Program<'a>, scope: &Scope) -> Option<Arc<Source>>;
+
+    /// Like `file_for`, for a stack that has no file and so has only the project's defaults.
+    fn file_for_new_stack<'a>(
+        &self,
+        program: &'a Program<'a>,
+        scope: &Scope,
+    ) -> Option<Arc<Source>>;
+}
+
+/// The message and help for a rule name that does not exist.
+pub(super) fn no_such_rule(name: &str, rule_names: &[&str]) -> (String, Help) {
+    let near = nearest(name, rule_names.iter().map(|&other| (other, other)));
+    let help = near.map_or("`pyamlfix rule` lists them".into(), Help::did_you_mean);
+    (format!("there is no rule `{}`", shorten(name)), help)
+}

@@ -1,0 +1,61 @@
+//! A mistake in the `pyamlfix:` block.
+
+use crate::config::{Release, SettingMistake, Settings, Stated, check_pattern};
+use crate::diagnostic::Severity;
+use crate::lint::rule::no_such_rule;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::text::Location;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "invalid-declaration",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::WithRuleNames(check),
+    summary: "The `pyamlfix` block has a mistake.",
+    explanation: r#"
+The `pyamlfix:` block has a mistake.
+
+```yaml Pulumi.yaml
+pyamlfix:
+  types:
+    ratio: float
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>, rule_names: &[&str]) -> Vec<Lint<'a>> {
+    let project = context.project;
+    let finding = |(place, why): (Location, String)| RULE.finding(place, why);
+    let of_types = project.pinned.mistakes.iter().cloned().map(finding);
+    let of_types = of_types
+        .map(|finding| finding.help("write `KEY: TYPE` lines under `pyamlfix:` and `types:`"));
+    of_types
+        .chain(
+            mistakes_in(&project.settings, rule_names)
+                .into_iter()
+                .map(|mistake| mistake.into_finding(RULE.name)),
+        )
+        .map(Lint::from)
+        .collect()
+}
+
+/// Those of form, and the names of rules and releases that do not exist.
+pub(crate) fn mistakes_in(settings: &Settings, rule_names: &[&str]) -> Vec<SettingMistake> {
+    let rules = settings.rule_names().filter_map(|stated| {
+        if rule_names.contains(&stated.text.as_str()) {
+            return None;
+        }
+        let (message, help) = no_such_rule(&stated.text, rule_names);
+        Some(SettingMistake { place: stated.place.clone()?, message, help: Some(help) })
+    });
+    let mistake = |stated: &Stated, message: Option<String>| {
+        Some(SettingMistake::new(stated.place.clone()?, message?))
+    };
+    let release = settings
+        .pulumi
+        .iter()
+        .filter_map(|stated| mistake(stated, Release::parse(&stated.text).err()));
+    let patterns = settings.exclude.iter().flatten();
+    let patterns = patterns.filter_map(|stated| mistake(stated, check_pattern(&stated.text).err()));
+    settings.mistakes.iter().cloned().chain(rules).chain(release).chain(patterns).collect()
+}

@@ -1,0 +1,213 @@
+//! A binding of ours that nothing reads, or whose form no longer suits the project's release.
+//! `stale_binding` finds those that have become wrong.
+
+mod stale_binding;
+
+pub(crate) use stale_binding::without_consequences;
+
+use crate::bind::{
+    Change, Form, Forms, GeneratedEntry, Purpose, Replacement, made_text_by, readers, written_by_us,
+};
+use crate::config::KeyPath;
+use crate::diagnostic::{Finding, Severity};
+use crate::eval::{Access, Marks};
+use crate::infer::{StackUse, UseId};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::plan::Proposal;
+use crate::program::{Reference, ReferenceId};
+use crate::text::{Command, OrderedMap, help, shorten};
+use foldhash::{HashMap, HashSet};
+use std::cell::LazyCell;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "outdated-binding",
+    severity: Severity::Warning,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "A binding that pyamlfix wrote is out of date or unused, or has a better form.",
+    explanation: r#"
+A binding that pyamlfix wrote no longer fits. It is an error if its key's default or secrecy has changed, if a new key has taken
+its name, or if the project was renamed. It is a warning if nothing reads it, as here, or if its form no longer suits the `pulumi` setting.
+The safe fix rewrites or removes it. References to a name that a key has taken go on reading the binding, so read the new key only after the fix.
+
+```yaml Pulumi.yaml
+configuration:
+  # pyamlfix keeps these bindings, which stop Pulumi from guessing a key's type.
+  # To read more, run `pyamlfix rule retyped-reference`.
+  versionText: {name: "version", type: "String"}
+outputs:
+  version: ${version}
+```
+```yaml Pulumi.dev.yaml
+config:
+  version: latest
+```
+"#,
+};
+
+/// The entries that make up one binding: an alias, and the variable that adds its witness.
+struct KeptBinding<'k, 'a> {
+    entries: Vec<&'k GeneratedEntry<'a>>,
+    /// The references to them from outside the binding.
+    readers: Vec<&'a Reference<'a>>,
+}
+
+impl KeptBinding<'_, '_> {
+    fn is_empty_text(&self) -> bool {
+        self.entries.iter().all(|entry| entry.alias.is_none())
+    }
+}
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let kept = written_by_us(context.program);
+    let mut lints = stale_binding::lints(context, &RULE, &kept);
+    if !context.is_resolving && !kept.is_empty() {
+        lints.extend(improvements(context, &kept));
+    }
+    lints
+}
+
+fn improvements<'a>(context: &Context<'_, 'a>, kept: &[GeneratedEntry<'a>]) -> Vec<Lint<'a>> {
+    let (readers, mut bindings) =
+        (readers(context.program), OrderedMap::<&str, KeptBinding>::default());
+    for entry in kept {
+        let name = entry.alias.as_ref().map_or(entry.name, |alias| alias.declaration.spelling);
+        let binding = bindings
+            .entry(name)
+            .or_insert(KeptBinding { entries: Vec::new(), readers: Vec::new() });
+        let is_own = |reference: &&&Reference| {
+            binding.entries.iter().any(|entry| entry.references.contains(reference.id))
+        };
+        let outside: Vec<_> = readers
+            .get(entry.name)
+            .into_iter()
+            .flatten()
+            .filter(|reference| !is_own(reference))
+            .collect();
+        binding.readers.extend(outside);
+        binding.entries.push(entry);
+    }
+    let mut served: HashMap<ReferenceId, Vec<UseId>> = HashMap::default();
+    context
+        .analysis
+        .uses
+        .iter()
+        .for_each(|used| served.entry(used.origin.id).or_default().push(used.id));
+    let lint = |binding: &KeptBinding<'_, 'a>| {
+        if binding.readers.is_empty() {
+            unused(context, binding)
+        } else if binding.is_empty_text() {
+            reordered(context, binding)
+        } else {
+            renewed(context, binding, &served)
+        }
+    };
+    bindings.values().filter_map(lint).collect()
+}
+
+fn finding_of(
+    context: &Context<'_, '_>,
+    binding: &KeptBinding<'_, '_>,
+    fault: &str,
+) -> Option<Finding> {
+    let first = binding.entries.first()?;
+    let message = format!("the binding `{}` {fault}", shorten(first.name));
+    Some(RULE.finding(context.program.place(first.entry.key.span), message))
+}
+
+/// A lint whose fix removes the binding, besides what `proposal` changes.
+fn removing<'a>(
+    context: &Context<'_, 'a>,
+    binding: &KeptBinding<'_, 'a>,
+    fault: &str,
+    proposal: Proposal<'a>,
+) -> Option<Lint<'a>> {
+    let (first, finding) = (binding.entries.first()?, finding_of(context, binding, fault)?);
+    let key = first.alias.as_ref().map(|alias| alias.key.clone());
+    let finding = Finding {
+        key: key.as_ref().map(|key| key.short(context.project.name).to_owned()),
+        ..finding
+    };
+    let removals = binding.entries.iter().map(|kept| Change::Remove(kept.entry));
+    Some(Lint::from(finding).proposing([Proposal {
+        changes: removals.chain(proposal.changes).collect(),
+        key,
+        ..proposal
+    }]))
+}
+
+fn unused<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Option<Lint<'a>> {
+    removing(
+        context,
+        binding,
+        "has no reader left",
+        Proposal::default().advising(help![Command::FIX, " removes it"]),
+    )
+}
+
+/// Earlier releases put the empty text last. That does harm only after a secret.
+fn reordered<'a>(context: &Context<'_, 'a>, binding: &KeptBinding<'_, 'a>) -> Option<Lint<'a>> {
+    let secrets = LazyCell::new(|| secret_names(context));
+    let mut changes = Vec::new();
+    for &empty in &binding.readers {
+        let before =
+            made_text_by(context.program, empty).filter(|reference| reference.id < empty.id);
+        if let Some(secret) = before.filter(|reference| secrets.contains(&*reference.name)) {
+            changes.push(Change::Replace(secret, Replacement::Text(empty.text().to_owned())));
+            changes.push(Change::Replace(empty, Replacement::Text(secret.text().to_owned())));
+        }
+    }
+    if changes.is_empty() {
+        return None;
+    }
+    let finding = finding_of(context, binding, "follows a secret, on which Pulumi can crash")?;
+    let proposal = Proposal { changes, ..Proposal::default() };
+    Some(Lint::from(finding).proposing([proposal.advising(help![Command::FIX, " puts it first"])]))
+}
+
+/// The names of keys and variables that give a secret on some stack.
+fn secret_names<'a>(context: &Context<'_, 'a>) -> HashSet<&'a str> {
+    let is_secret =
+        |stack_use: &StackUse<'_>| stack_use.passes_secret || stack_use.sent.is(Marks::SECRET);
+    let uses = context.analysis.uses.iter().filter(|used| used.stack_uses.iter().any(is_secret));
+    let references =
+        uses.flat_map(|used| [Some(used.origin), used.reader.map(|reader| reader.reference)]);
+    references.flatten().map(|reference| reference.name.as_str()).collect()
+}
+
+fn renewed<'a>(
+    context: &Context<'_, 'a>,
+    binding: &KeptBinding<'_, 'a>,
+
+    served: &HashMap<ReferenceId, Vec<UseId>>,
+) -> Option<Lint<'a>> {
+    let alias =
+        binding.entries.first()?.alias.as_ref().filter(|alias| alias.declaration.is_kept)?;
+    let primitive = alias.primitive?;
+    let form = Forms::new(context.project, Purpose::Source).of(&alias.key, primitive);
+    if form == Form::of_alias(alias)
+        || !alias.follows_need()
+        || binding.readers.iter().any(|reference| !reference.path.is_empty())
+    {
+        return None;
+    }
+    let access = |reader: &Reference<'a>| {
+        context.program.alias(reader).as_ref().map_or(Access::Alias(primitive), Access::of_alias)
+    };
+    let rebind = |reader: &&'a Reference<'a>| {
+        Change::Replace(reader, Replacement::Bind(KeyPath::whole(&alias.key), access(reader)))
+    };
+    let uses = binding.readers.iter().flat_map(|reader| {
+        served.get(&reader.id).into_iter().flatten().map(|id| (*id, access(reader)))
+    });
+    let proposal = Proposal {
+        changes: binding.readers.iter().map(rebind).collect(),
+        serves: uses.collect(),
+        ..Proposal::default().advising(help![Command::FIX, " rewrites it"])
+    };
+    let fault = match form {
+        Form::Deprecated => "is not in the form that is right on every supported release",
+        Form::Named | Form::Prefixed => "has a form for which Pulumi prints no deprecation warning",
+    };
+    removing(context, binding, fault, proposal)
+}

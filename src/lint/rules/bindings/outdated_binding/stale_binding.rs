@@ -1,0 +1,247 @@
+//! A binding of ours that an edit elsewhere has made wrong. It is a part of `outdated-binding`.
+
+use crate::bind::{
+    Change, Form, GeneratedEntry, Names, Replacement, is_secrecy_reference_of, readers,
+};
+use crate::config::{Declaration, Key, KeyPath, Primitive};
+use crate::diagnostic::{Assumption, Excerpt, Finding};
+use crate::infer::declared;
+use crate::lint::{Context, Lint, Rule};
+use crate::plan::{Proposal, Stage};
+use crate::program::{Alias, Binding, Reference};
+use crate::text::{Command, Location, help, shorten};
+use crate::yaml::{Entry, Value};
+use foldhash::{HashMap, HashSet};
+use std::cell::LazyCell;
+
+type Readers<'a> = HashMap<&'a str, Vec<&'a Reference<'a>>>;
+
+pub(super) fn lints<'a>(
+    context: &Context<'_, 'a>,
+    rule: &Rule,
+    all_kept: &[GeneratedEntry<'a>],
+) -> Vec<Lint<'a>> {
+    let readers = LazyCell::new(|| readers(context.program));
+    let mut names = None;
+    let mut lints = Vec::new();
+    for kept in all_kept {
+        if is_taken_by_a_key(context, kept) {
+            let names =
+                names.get_or_insert_with(|| Names::of(context.program, &HashSet::default()));
+            let new_name =
+                names.claim(kept.name.trim_end_matches(|letter: char| letter.is_ascii_digit()));
+            lints.push(with_a_taken_name(context, rule, kept, &new_name, &readers));
+        } else if let Some(alias) =
+            kept.alias.as_ref().filter(|alias| alias.declaration.spelling == kept.name)
+        {
+            lints.extend(with_an_old_default(context, rule, alias));
+        }
+    }
+    for declaration in
+        context.project.declarations.iter().filter(|declaration| declaration.is_read_by_cli())
+    {
+        if let Some(key) = key_under_an_old_prefix(context, declaration, &readers) {
+            lints.push(with_an_old_prefix(context, rule, declaration, &key, &readers));
+        }
+    }
+    lints
+}
+
+/// Leaves out what other rules find in a stale binding or where it is read, since it has one cause.
+pub(crate) fn without_consequences<'a>(
+    context: &Context<'_, 'a>,
+    mut lints: Vec<Lint<'a>>,
+) -> Vec<Lint<'a>> {
+    let is_stale =
+        |lint: &Lint| lint.proposals.iter().any(|proposal| proposal.stage == Stage::Upkeep);
+    let entries: HashSet<Location> =
+        lints.iter().filter(|lint| is_stale(lint)).map(|lint| lint.finding.place.clone()).collect();
+    if entries.is_empty() {
+        return lints;
+    }
+    let (program, mut places) = (context.program, entries.clone());
+    for reference in &program.references {
+        if program
+            .alias(reference)
+            .is_some_and(|alias| entries.contains(&program.place(alias.declaration.entry.key.span)))
+        {
+            places.insert(program.place(reference.span));
+        }
+    }
+    lints.retain(|lint| is_stale(lint) || !places.contains(&lint.finding.place));
+    lints
+}
+
+/// Config wins over an alias or a variable of the same name.
+fn is_taken_by_a_key(context: &Context<'_, '_>, kept: &GeneratedEntry<'_>) -> bool {
+    let is_prefixed = kept.alias.as_ref().is_some_and(|alias| {
+        alias.declaration.spelling == kept.name && Form::of_alias(alias) == Form::Prefixed
+    });
+    !is_prefixed
+        && Key::parse(kept.name, context.project.name).is_some_and(|key| context.is_known_key(&key))
+}
+
+/// Whether the references to a taken name are surely the binding's. A binding is written for one
+/// reference at least, so that holds for a single one in a place that needs the binding's type. Of
+/// several, any may have been added together with the key.
+fn has_one_reading(
+    context: &Context<'_, '_>,
+    kept: &GeneratedEntry<'_>,
+    readers: &Readers<'_>,
+) -> bool {
+    let own = readers.get(kept.name).into_iter().flatten().filter(|reader| reader.path.is_empty());
+    let reader = match Vec::from_iter(own)[..] {
+        [] => return true,
+        [only] => only,
+        _ => return false,
+    };
+    let needed = kept.alias.as_ref().map_or(Some(Primitive::String), |alias| alias.primitive);
+    let mut uses = context.analysis.uses.iter().filter(|used| used.origin.id == reader.id);
+    uses.all(|used| {
+        used.type_context
+            .own_expected_type()
+            .or_else(|| {
+                Some(
+                    declared(context.project, &KeyPath::whole(&kept.alias.as_ref()?.key))?
+                        .expected_type,
+                )
+            })
+            .is_some_and(|expected_type| used.primitive(expected_type.ty) == needed)
+    })
+}
+
+fn with_a_taken_name<'a>(
+    context: &Context<'_, 'a>,
+    rule: &Rule,
+    kept: &GeneratedEntry<'a>,
+    new_name: &str,
+    readers: &Readers<'a>,
+) -> Lint<'a> {
+    let name = shorten(kept.name);
+    let message = format!(
+        "the binding `{name}` has the name of a config key, whose value Pulumi would send instead"
+    );
+    let proposal = renaming(context, kept.entry, new_name, readers);
+    if has_one_reading(context, kept, readers) {
+        return lint(
+            context,
+            rule,
+            kept.entry,
+            message,
+            proposal.advising(help![Command::FIX, " renames the binding"]),
+        );
+    }
+    let mut lint = lint(context, rule, kept.entry, message, proposal.guessing());
+    lint.finding = lint
+        .finding
+        .label("some references to this name may be meant for the key")
+        .help("rename the binding, together with those references that are meant for it");
+    lint.finding.assumption = Assumption::AllReadTheBinding;
+    lint
+}
+
+fn with_an_old_default<'a>(
+    context: &Context<'_, 'a>,
+    rule: &Rule,
+    alias: &Alias<'a>,
+) -> Option<Lint<'a>> {
+    let (project, Declaration { entry, spelling, .. }) = (context.project, alias.declaration);
+    let binding = Binding::of(alias)?;
+    if Form::of_alias(alias) == Form::Prefixed
+        || binding.has_its_default_in(&alias.declaration, project)
+    {
+        return None;
+    }
+    let key = shorten(alias.key.short(project.name));
+    let message = format!(
+        "the binding `{}` no longer has the default that `{key}` is declared with",
+        shorten(spelling)
+    );
+    let derived = binding.entry(project);
+    let proposal = Proposal {
+        changes: vec![Change::Respell(project.program, entry.value.clone(), derived)],
+        ..Proposal::default()
+    };
+    let mut lint = lint(
+        context,
+        rule,
+        entry,
+        message,
+        proposal.advising(help![Command::FIX, " rewrites the binding"]),
+    );
+    let is_set_everywhere =
+        context.analysis.stacks.iter().all(|stack| stack.settings.contains_key(&alias.key));
+    // The old default may be what has since become a secret.
+    lint.finding = Finding {
+        excerpt: Excerpt::None,
+        ..lint.finding.allowing_deployment_if(is_set_everywhere)
+    };
+    Some(lint)
+}
+
+/// For a declaration that we gave the project's prefix, when the project had another name.
+fn key_under_an_old_prefix<'a>(
+    context: &Context<'_, 'a>,
+    declaration: &Declaration<'a>,
+    readers: &LazyCell<Readers<'a>, impl FnOnce() -> Readers<'a>>,
+) -> Option<Key> {
+    let project = context.project;
+    let old =
+        Key::parse(declaration.spelling, project.name).filter(|key| !key.is_of(project.name))?;
+    // The CLI refuses these on another namespace's key, so nobody has written them there on purpose.
+    declaration.attribute("type").or(declaration.attribute("default"))?;
+    let key = Key::parse(old.name(), project.name)?;
+    let has_secrecy_reference = || {
+        readers.get(old.name()).into_iter().flatten().any(|reader| is_secrecy_reference_of(reader))
+    };
+    let is_ours = declaration.is_kept
+        || readers.contains_key(declaration.spelling) && has_secrecy_reference();
+    (is_ours && project.declared(&key).next().is_none()).then_some(key)
+}
+
+fn with_an_old_prefix<'a>(
+    context: &Context<'_, 'a>,
+    rule: &Rule,
+    declaration: &Declaration<'a>,
+    key: &Key,
+    readers: &Readers<'a>,
+) -> Lint<'a> {
+    let old = shorten(declaration.spelling);
+    let message = format!("the binding `{old}` still has the project's old name");
+    let proposal = renaming(context, declaration.entry, key.full(), readers);
+    lint(
+        context,
+        rule,
+        declaration.entry,
+        message,
+        proposal.advising(help![Command::FIX, " gives it the new one"]),
+    )
+}
+
+fn renaming<'a>(
+    context: &Context<'_, 'a>,
+    entry: &'a Entry,
+    new_name: &str,
+    readers: &Readers<'a>,
+) -> Proposal<'a> {
+    let mut changes =
+        vec![Change::Respell(context.project.program, entry.key.clone(), Value::string(new_name))];
+    let readers = entry.key.text().and_then(|name| readers.get(name)).into_iter().flatten();
+    // A binding gives a scalar, so a reference with a path is meant for the key.
+    for reader in readers.filter(|reader| reader.path.is_empty()) {
+        changes.push(Change::Replace(reader, Replacement::Text(format!("${{{new_name}}}"))));
+    }
+    Proposal { changes, ..Proposal::default() }
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    rule: &Rule,
+    entry: &Entry,
+    message: String,
+    proposal: Proposal<'a>,
+) -> Lint<'a> {
+    let finding = Finding::error(rule.name, context.program.place(entry.key.span), message)
+        .help(help!["delete the binding, read the key itself, and run ", Command::FIX]);
+    Lint::from(finding).proposing([Proposal { stage: Stage::Upkeep, ..proposal }])
+}

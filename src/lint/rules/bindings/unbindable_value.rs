@@ -1,0 +1,121 @@
+//! A value that `render` or `compile` may not inline and cannot bind.
+
+use crate::bind::OTHER_SHAPES;
+use crate::diagnostic::{Finding, Severity};
+use crate::eval::Marks;
+use crate::infer::{Analysis, StackUse, UseSite};
+use crate::lint::parts::{names, stacks_of};
+use crate::lint::{Check, Context, Lint, Pass, Renderer, Rule};
+use crate::program::{Program, Slot};
+use crate::proof::Violation;
+use crate::text::{Command, OrderedMap, Span, help, on_stacks};
+use foldhash::HashSet;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unbindable-value",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::ByRendering(check),
+    summary: "A value can be neither inlined nor bound.",
+    explanation: r#"
+A value may not be inlined, because it is secret or ESC may override it, and no
+[binding](how-it-works.md#inline-or-bind) can give its type.
+
+```yaml Pulumi-src.yaml
+outputs:
+  ratio: $<config:ratio|decimal(1)>
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  ratio: {secure: v1:c2FtcGxl}
+```
+"#,
+};
+
+/// Renders the program for each stack, unless every reference is sure to be inlined.
+fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
+    let has_shared_literal = analysis.literals.iter().any(|used| used.is_in_variable);
+    if !analysis.may_fail && !has_shared_literal && analysis.sites().all(is_straightforward) {
+        return Vec::new();
+    }
+    let mut by_place: OrderedMap<_, Finding> = OrderedMap::default();
+    for &stack in &analysis.stacks {
+        let findings = renderer.findings_on(analysis.program, stack).into_iter();
+        for finding in findings.filter(|finding| finding.rule == RULE.name) {
+            match by_place.get_mut(&finding.place.span) {
+                Some(known) => known.stacks.extend(finding.stacks),
+                None => _ = by_place.insert(finding.place.span, finding),
+            }
+        }
+    }
+    by_place.into_values().collect()
+}
+
+/// A plain scalar that an input reads directly can always be inlined, so nothing need be tried.
+fn is_straightforward(site: UseSite<'_, '_>) -> bool {
+    let reference = site.first.origin;
+    let is_plain = |stack_use: &StackUse| {
+        stack_use.lookup.hidden().is_none()
+            && !stack_use.sent.is_structure()
+            && !stack_use.sent.holds(Marks::SECRET)
+            && stack_use
+                .value()
+                .is_none_or(|value| !value.is_structure() && (reference.whole || value.size() > 0))
+    };
+    !reference.in_variable && reference.slot != Slot::Key && site.stack_uses().all(is_plain)
+}
+
+pub(crate) fn at_site<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, why: &str) -> Lint<'a> {
+    let label = match site.stack_uses().find_map(|stack_use| stack_use.lookup.hidden()) {
+        Some(hidden) => {
+            format!("a value that is not in plain sight ({}) is never inlined", hidden.name())
+        }
+        None => "this value is not inlined".to_owned(),
+    };
+    let stacks = stacks_of(&site.stack_uses_where(|_| true));
+    let message =
+        format!("`{}`{} cannot be bound, since {why}", context.key(site), on_stacks(&stacks));
+    let is_secret = site.has_masked_value();
+    let help = if is_secret {
+        help!["put it in quotes if it is text, as ", Command::FIX, " does"]
+    } else {
+        format!("store the value as it must arrive, in quotes if it is text, and give it a plain type; {OTHER_SHAPES}").into()
+    };
+    context
+        .lint(site, context.finding_at(&RULE, site, message).label(label).help(help).stacks(stacks))
+}
+
+/// For output that the proof objects to: one finding for each place. `why` says what would happen there.
+pub(crate) fn for_violations<'a>(
+    program: &Program<'_>,
+    violations: &[Violation<'a>],
+    why: impl Fn(&Violation<'a>) -> String,
+) -> Vec<Finding> {
+    let (mut findings, mut places) = (Vec::new(), HashSet::default());
+    for violation in violations {
+        let place = place_of(program, violation);
+        if places.insert(place) {
+            let message = format!("the program cannot be resolved, since {}", why(violation));
+            findings.push(
+                RULE.finding(program.place(place), message)
+                    .help("read the key directly at this input, in the type that the input takes")
+                    .stacks(names([violation.stack])),
+            );
+        }
+    }
+    findings
+}
+
+/// The deepest part of the program on the way to the input that would suffer.
+fn place_of(program: &Program<'_>, violation: &Violation<'_>) -> Span {
+    let Some(input) = violation.input() else {
+        return Span::at(program.project.program.root().span.start);
+    };
+    let mut node = program.input_groups[input.input_group].expr.node;
+    for step in &input.path {
+        let Some(child) = step.child(node) else { break };
+        node = child;
+    }
+    node.span
+}

@@ -1,0 +1,89 @@
+//! A placeholder that is a number or boolean only because its value has no quotes.
+
+use crate::bind::{Change, Replacement, apparent_type, type_of};
+use crate::config::{Placement, Shape, Type};
+use crate::diagnostic::Severity;
+use crate::eval::Access;
+use crate::infer::{StackUse, UseSite};
+use crate::lint::parts::{stacks_of, with_values};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::plan::Proposal;
+use crate::program::Syntax;
+use crate::text::on_stacks;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unpinned-placeholder",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "Only the lack of quotes gives a placeholder its type.",
+    explanation: r#"
+A placeholder is a number or boolean only because its value has no quotes, and
+`pulumi config set` adds quotes to every top-level value. The fix pins the type, and is safe when
+all stacks agree on it.
+
+```yaml Pulumi-src.yaml
+outputs:
+  replicas: $<config:replicas>
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  replicas: 3
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let is_untyped = |site: &UseSite| {
+        site.reference().syntax == Syntax::Placeholder(None) && site.first.expected_type().is_none()
+    };
+    context.analysis.sites().filter(is_untyped).filter_map(|site| lint(context, site)).collect()
+}
+
+/// The type of an unquoted number or boolean at the top of a key.
+fn bare_type(stack_use: &StackUse<'_>) -> Option<Type> {
+    stack_use.lookup.written().filter(|written| written.placement == Placement::Top)?;
+    type_of(stack_use.value()?).filter(|ty| *ty != Type::String && ty.primitive().is_some())
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let bare = site.stack_uses_where(|stack_use| bare_type(stack_use).is_some());
+    let (first, agreed) =
+        (bare_type(bare.first()?)?, apparent_type(site.stack_uses()).ok().flatten());
+    let fraction =
+        bare.iter().filter_map(|stack_use| bare_type(stack_use)).find(|ty| *ty == Type::Number);
+    let (ty, stacks) = (agreed.or(fraction).unwrap_or(first), stacks_of(&bare));
+    let message = format!(
+        "`{}` is {}{} only because it has no quotes",
+        context.key(site),
+        ty.with_article(),
+        on_stacks(&stacks)
+    );
+    let finding = (context.finding_at(&RULE, site, message).allowing_deployment_if(true))
+        .label("`pulumi config set` adds quotes, which would make this a string")
+        .help(format!("pin the type with `|{ty}`"))
+        .stacks(stacks);
+    let places = bare.iter().filter_map(|stack_use| {
+        Some((stack_use.lookup.written()?.place(), "written here".to_owned()))
+    });
+    let lint = context.lint(site, with_values(finding, places));
+    // In a plain project, binding the placeholder fixes its type too.
+    let is_bound_instead = context.project.shape == Shape::Plain && agreed.is_some();
+    let proposal = if !is_bound_instead { pin(site, ty) } else { None };
+    Some(
+        lint.proposing(
+            proposal.map(|proposal| Proposal { is_guess: agreed.is_none(), ..proposal }),
+        ),
+    )
+}
+
+fn pin<'a>(site: UseSite<'_, 'a>, ty: Type) -> Option<Proposal<'a>> {
+    let access = Access::Alias(ty.primitive()?);
+
+    Some(Proposal {
+        changes: vec![Change::Replace(site.reference(), Replacement::Pin(ty))],
+        serves: site.uses.iter().map(|used| (used.id, access)).collect(),
+        ..Proposal::default()
+    })
+}

@@ -1,0 +1,169 @@
+//! A placeholder that would reach Pulumi as literal text.
+
+use crate::bind::{Change, Replacement};
+use crate::config::{Declaration, Primitive, Shape};
+use crate::diagnostic::Severity;
+use crate::eval::Access;
+use crate::infer::{TypeResolver, Use, UseSite};
+use crate::lint::parts::{cannot_bind, names};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::plan::Proposal;
+use crate::program::{Binding, Part, Slot, TypeChoice, parts};
+use crate::text::{Command, OrderedMap, help, shorten};
+use crate::yaml::Node;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unresolved-placeholder",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "Nothing will resolve a placeholder.",
+    explanation: r#"
+A placeholder stands in a plain project, in a key's default, or in a setting that Pulumi reads before the
+hook runs. In a plain project the safe fix turns it into a binding.
+
+```yaml Pulumi.yaml
+outputs:
+  rate: $<config:run:rate|string>
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  run:rate: "0.01"
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let is_unresolved = |site: &UseSite| match context.project.shape {
+        Shape::Plain | Shape::Component => site.is_placeholder() && !context.is_resolved(),
+        Shape::Hooked => site.is_placeholder() && site.reference().slot == Slot::Setting,
+        Shape::Rendered | Shape::Foreign => false,
+    };
+    // A placeholder and the references that read it through its variable are bound together.
+    let mut by_placeholder: OrderedMap<_, Vec<UseSite>> = OrderedMap::default();
+    for site in context.analysis.sites().filter(is_unresolved) {
+        by_placeholder.entry(site.first.origin.id).or_default().push(site);
+    }
+    let mut lints: Vec<Lint> =
+        by_placeholder.values().filter_map(|sites| lint(context, sites)).collect();
+    if context.project.shape != Shape::Foreign {
+        lints.extend(
+            context
+                .project
+                .declarations
+                .iter()
+                .filter_map(|declaration| in_default(context, declaration)),
+        );
+    }
+    lints
+}
+
+fn with_placeholder(node: &Node) -> Option<&Node> {
+    match node.text() {
+        Some(text) => {
+            parts(text).any(|(_, part)| matches!(part, Part::Placeholder { .. })).then_some(node)
+        }
+        None => node.children().find_map(with_placeholder),
+    }
+}
+
+/// Pulumi reads a default before any placeholder is filled in, in every shape.
+fn in_default<'a>(context: &Context<'_, 'a>, declaration: &Declaration<'a>) -> Option<Lint<'a>> {
+    let node = with_placeholder(declaration.default()?)?;
+    let key = context.project.key_path_of(declaration)?.key;
+    let mut stacks = context.analysis.stacks.clone();
+    stacks.retain(|stack| !stack.settings.contains_key(&key) && !stack.hidden.contains_key(&key));
+    let is_read = context.is_read_elsewhere(&key)
+        || context.analysis.uses.iter().any(|used| used.key_path.key == key);
+    let short = key.short(context.project.name);
+    let message =
+        format!("nothing will resolve the placeholder in the default of `{}`", shorten(short));
+    let finding = RULE
+        .finding(declaration.file.at(node.span), message)
+        .label("Pulumi would send this text as it stands")
+        .help("write the value here, or put the text under `variables:` and read that")
+        .allowing_deployment_if(stacks.is_empty() || !is_read);
+    Some(finding.worded_for_secrets().key(short).stacks(names(stacks)).into())
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
+    let site = *sites.iter().find(|site| site.is_at_origin())?;
+    let label = match context.project.shape {
+        Shape::Plain | Shape::Component => "Pulumi would send this text as it stands",
+        _ => "Pulumi reads this setting before the hook runs",
+    };
+    let message = format!("nothing will resolve the placeholder for `{}`", context.key(site));
+    let finding = context
+        .finding_at(&RULE, site, message)
+        .label(label)
+        .stacks(names(context.analysis.stacks.iter().copied()));
+    let is_broken = sites
+        .iter()
+        .flat_map(|site| site.stack_uses())
+        .any(|stack_use| stack_use.problem().is_some() || context.is_missing(stack_use));
+    let (help, proposal) = match binding(context, site, sites) {
+        _ if context.project.shape == Shape::Component => {
+            ("a component has no config; declare an input, and write `${name}`".into(), None)
+        }
+        _ if site.reference().slot == Slot::Setting => {
+            ("write the value here, or render the project from Pulumi-src.yaml".into(), None)
+        }
+        _ if is_broken => (help!["mend its other error, then run ", Command::FIX], None),
+
+        Ok(proposal) => ("use a hooked project (`compiler: pyamlfix compile`)".into(), proposal),
+        Err(why) => (cannot_bind(&why), None),
+    };
+    Some(context.lint(site, finding.help(help)).proposing(proposal))
+}
+
+fn binding<'a>(
+    context: &Context<'_, 'a>,
+    origin: UseSite<'_, 'a>,
+    sites: &[UseSite<'_, 'a>],
+) -> Result<Option<Proposal<'a>>, String> {
+    let Some(mut proposal) = context.planner.at_site(origin, context.planner.access(origin)?)
+    else {
+        return Ok(None);
+    };
+    // Each reader gets a binding of its own below.
+    proposal.upkeep.clear();
+    if let Some(Change::Replace(_, replacement)) = proposal.changes.first_mut()
+        && let Replacement::Bind(key_path, Access::Alias(primitive)) = replacement
+        && is_against_its_need(context, origin, *primitive)
+    {
+        *replacement = Replacement::BindAs(Binding {
+            choice: TypeChoice::Asked,
+            ..Binding::by_expected_type(&key_path.key, *primitive)
+        });
+    }
+    for &reader in sites.iter().filter(|site| !site.is_at_origin()) {
+        let access = context.planner.access(reader)?;
+        if let Some(more) = context
+            .planner
+            .at_site(reader, access)
+            .or_else(|| context.planner.text_at_readers(reader))
+        {
+            proposal.changes.extend(more.changes);
+            proposal.serves.extend(more.serves);
+            proposal.once_quoted.extend(more.once_quoted);
+            proposal.is_guess |= more.is_guess;
+        }
+    }
+    Ok(Some(proposal.advising(help![Command::FIX, " turns it into a native binding"])))
+}
+
+/// A binding like any other would later be rewritten to meet that need.
+fn is_against_its_need<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+    primitive: Primitive,
+) -> bool {
+    let needs = TypeResolver::new(context.project);
+    let differs = |used: &Use<'a>| {
+        needs
+            .unbound(used)
+            .is_some_and(|expected_type| used.primitive(expected_type.ty) != Some(primitive))
+    };
+    site.uses.iter().any(differs)
+}

@@ -1,0 +1,61 @@
+//! A structure in a variable whose part must have two types at once.
+
+use crate::config::Shape;
+use crate::diagnostic::Severity;
+use crate::infer::UseSite;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "conflicting-types",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "One place in a variable must have two types.",
+    explanation: r#"
+In a plain project, a structure in a variable is passed whole to places that need different types for one part.
+
+```yaml Pulumi.yaml
+variables:
+  sizes: ["${size}"]
+outputs:
+  joined: {fn::join: [",", "${sizes}"]}
+  picked: {fn::select: [{fn::select: [0, "${sizes}"]}, [small, large]]}
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  size: "1"
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    // In the other shapes, each reader gets a copy in its own types.
+    if context.project.shape != Shape::Plain {
+        return Vec::new();
+    }
+    let sites: Vec<UseSite> =
+        context.analysis.sites().filter(|site| site.first.expected_type().is_some()).collect();
+    let shared = sites.chunk_by(|a, b| a.reference().id == b.reference().id);
+    shared.filter_map(|sites| conflict(context, sites)).collect()
+}
+
+fn conflict<'a>(context: &Context<'_, 'a>, sites: &[UseSite<'_, 'a>]) -> Option<Lint<'a>> {
+    let (&site, others) = sites.split_first()?;
+    let kind = |site: &UseSite| {
+        site.first.expected_type().map(|expected_type| site.first.primitive(expected_type.ty))
+    };
+    let other = others.iter().find(|other| kind(other) != kind(&site))?;
+    let (one, other) = (
+        site.first.expected_type()?.ty.with_article(),
+        other.first.expected_type()?.ty.with_article(),
+    );
+    let message = format!(
+        "`{}` must be {one} for one use of this variable and {other} for another",
+        context.key(site)
+    );
+    Some(context.lint(
+        site,
+        context.finding_at(&RULE, site, message).help("give each use a variable of its own"),
+    ))
+}

@@ -1,0 +1,53 @@
+//! A key in a stack file with no value at all.
+
+use crate::diagnostic::Severity;
+use crate::eval::FailureCause;
+use crate::lint::parts::names;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::text::{on_stacks, shorten};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "empty-value",
+    severity: Severity::Warning,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "A key in a stack file has no value at all.",
+    explanation: r#"
+A key in a stack file has no value at all. Pulumi sends empty text for it today, and says that a
+later release will send null. Write `""` if you mean empty text.
+
+```yaml Pulumi.yaml
+outputs:
+  note: ${note}
+```
+```yaml Pulumi.dev.yaml
+config:
+  note:
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let refused = context.failures(&[FailureCause::Value]);
+    let refused: foldhash::HashSet<_> =
+        refused.iter().map(|reported| reported.failure.place.order()).collect();
+    let mut lints = Vec::new();
+    for &stack in &context.analysis.stacks {
+        for (key, setting) in &stack.settings {
+            let (value, file) = (&setting.entry.value, setting.file);
+            let is_empty =
+                value.scalar().is_some_and(|scalar| scalar.is_bare() && scalar.text.is_empty());
+            if !is_empty || refused.contains(&file.at(value.span).order()) {
+                continue;
+            }
+            let (short, stacks) = (key.short(context.project.name), names([stack]));
+            let message = format!("`{}` has no value{}", shorten(short), on_stacks(&stacks));
+            let finding = RULE
+                .finding(setting.place_of_key(), message)
+                .label("Pulumi sends empty text today, and says that it will send null")
+                .help("give it a value, or write \"\" for empty text");
+            lints.push(finding.key(short).stacks(stacks).into());
+        }
+    }
+    lints
+}

@@ -1,0 +1,164 @@
+//! A native reference with no known need, to a value that Pulumi retypes.
+
+use super::lost_digits::{as_string, how_to_declare, loses_digits_at};
+use super::unconvertible_value::arrives_as_text;
+use crate::config::{ResolvedScalar, WrittenValue, read};
+use crate::diagnostic::{Finding, Severity};
+use crate::infer::{IntendedValue, StackUse, Uncertainty, UseSite, is_damaged, is_everyday};
+use crate::lint::parts::{stacks_of, with_stack_uses};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::program::OPENER;
+use crate::text::{Command, help, on_stacks};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "guessed-type",
+    severity: Severity::Warning,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "Pulumi retypes a quoted value, and its type is unknown.",
+    explanation: r#"
+Pulumi retypes a quoted value, nothing is lost, and nothing says which type is needed. That is often
+intended, as in `replicas: "3"` or `ratio: "0.50"`. Declare the type to silence it. The unsafe fix binds it as a string.
+The rule also points out a value with [inner quotes](types.md#inner-quotes), and a quoted `"1.2e+11"` at a provider that makes digits of it.
+
+```yaml Pulumi.yaml
+outputs:
+  replicas: ${replicas}
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  replicas: "3"
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let is_native = |site: &UseSite| !site.is_placeholder() && site.first.alias.is_none();
+    let sites = context.analysis.sites().filter(is_native);
+    sites
+        .filter_map(|site| {
+            inner_quotes(context, site)
+                .or_else(|| quoted_exponent(context, site))
+                .or_else(|| retyped(context, site))
+        })
+        .collect()
+}
+
+fn is_retyped(stack_use: &StackUse<'_>) -> bool {
+    let scalar = stack_use.lookup.written().and_then(|written| written.node.scalar());
+    match (&stack_use.intended, scalar) {
+        (IntendedValue::Doubtful(declared, Uncertainty::DeclaredOnly), _) => {
+            *declared != stack_use.sent
+        }
+        (IntendedValue::AsSent, Some(scalar)) => {
+            read(scalar) == ResolvedScalar::Text && stack_use.sent.text() != Some(&scalar.text)
+        }
+        _ => false,
+    }
+}
+
+fn retyped<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let position = site.first.type_context;
+    if position.is_untouched() || site.first.expected_type().is_some() {
+        return None;
+    }
+    let is_an_error = |stack_use: &StackUse<'a>| {
+        arrives_as_text(site, stack_use) || loses_digits_at(context, site, stack_use)
+    };
+    if site.stack_uses().any(is_an_error) {
+        return None;
+    }
+    let finding = retyped_warning(context, site, &site.stack_uses_where(is_retyped))?;
+    let finding = match position.expected_type() {
+        Some(_) => (context.with_evidence(site, finding))
+            .label("the provider's type is unknown here, and the program may rely on the guess"),
+        None => finding.label("the type needed here is unknown"),
+    };
+    let lint = context.lint(site, finding.help(how_to_declare(position)));
+    // Without the schema, the provider may well take the number that `"3"` has become.
+    let looks_like_text = |written: &WrittenValue| {
+        is_damaged(written) && !is_everyday(written.node.text().unwrap_or_default())
+    };
+    let may_be_intended = position.may_rely_on_the_guess()
+        && !site
+            .stack_uses()
+            .filter_map(|stack_use| stack_use.lookup.written())
+            .any(looks_like_text);
+    Some(if may_be_intended { lint } else { lint.proposing(as_string(context, site)) })
+}
+
+/// The value is left as Pulumi sends it, so this is all that can be done about it.
+fn inner_quotes<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let stack_uses = site.stack_uses_where(|stack_use| {
+        stack_use.has_inner_quotes && stack_use.lookup.written().is_some()
+    });
+    let (first, stacks) = (stack_uses.first()?, stacks_of(&stack_uses));
+    let message = format!(
+        "`{}` has inner quotes{}, and Pulumi would send {}",
+        context.key(site),
+        on_stacks(&stacks),
+        first.sent.describe()
+    );
+    let help = help![
+        "if they only stop the guess, take them off and run ",
+        Command::FIX,
+        format!("; if they must arrive, write `{OPENER}{}|string>`", context.key(site))
+    ];
+    let finding = (context.finding_at(&RULE, site, message).with_severity(Severity::Warning))
+        .label("the quotes may be meant to arrive, so pyamlfix leaves this as it is")
+        .help(help);
+    Some(context.lint(site, with_stack_uses(finding, &stack_uses).stacks(stacks)))
+}
+
+/// An unquoted one is reported by `unquoted-scalar`.
+fn quoted_exponent<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let stack_uses = site.stack_uses_where(|stack_use| {
+        is_retyped(stack_use) && site.first.converted_digits(stack_use).is_some()
+    });
+    let finding = retyped_warning(context, site, &stack_uses)?
+        .label("the provider turns this number into its digits, so pyamlfix leaves it as it is");
+    let help = format!(
+        "store the digits if they are meant; if the text must arrive, write `{OPENER}{}|string>`",
+        context.key(site)
+    );
+    Some(context.lint(site, finding.help(help)))
+}
+
+/// Says what is written and what Pulumi would send. `None` if there are no such arrivals.
+fn retyped_warning<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+    stack_uses: &[&StackUse<'a>],
+) -> Option<Finding> {
+    let (first, stacks) = (stack_uses.first()?, stacks_of(stack_uses));
+    let message = format!(
+        "`{}` is written {}{}, and Pulumi would send {}",
+        context.key(site),
+        context.as_written(first),
+        on_stacks(&stacks),
+        first.sent.describe()
+    );
+    let finding = context.finding_at(&RULE, site, message).with_severity(Severity::Warning);
+    Some(with_stack_uses(finding, stack_uses).stacks(stacks))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_quoted_value_that_is_retyped_is_reported_only_where_no_need_is_known() {
+        for (body, config, finding) in [
+            (
+                "outputs: {it: '${k}'}",
+                "k: '3'",
+                Some(r#"warning: `k` is written "3" on dev, and Pulumi would send the number 3"#),
+            ),
+            ("outputs: {it: '${k}'}", "k: 3", None),
+            ("outputs: {tags: {a: '${k}'}}", "k: '3'", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

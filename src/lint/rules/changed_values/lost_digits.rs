@@ -1,0 +1,239 @@
+//! A native reference with no known need, whose value Pulumi turns into one that reads otherwise.
+
+use crate::bind::{Change, Replacement};
+use crate::config::{Placement, ResolvedScalar, WrittenValue, json_node, read};
+use crate::diagnostic::Severity;
+use crate::eval::{Access, read_scalar};
+use crate::infer::loss::{self, Loss};
+use crate::infer::{
+    ScalarId, StackUse, TypeContext, UseSite, is_everyday, is_respelled, loses_digits,
+};
+use crate::lint::parts::{names, with_values};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::plan::Proposal;
+use crate::program::OPENER;
+use crate::text::{Command, Help, help, on_stacks, shorten};
+use crate::yaml::{Node, Value, number_text};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "lost-digits",
+    severity: Severity::Error,
+    pass: Pass::Values,
+    check: Check::Analysis(check),
+    summary: "Pulumi's guess loses a part of a value, at an input whose type is unknown.",
+    explanation: r#"
+Nothing says which type an input needs, and Pulumi's guess loses a part of the value. Here the three would arrive
+as `1.3`, `8.812e+50` and `1234567890123456800`. It is an error under `fn::toJSON` too, which runs after the guess.
+
+The unsafe fix takes the value for text. To make that fix safe, declare the key a string under
+[`pyamlfix.types`](types.md#declaring-a-keys-type), or save the provider's types with `pyamlfix schema`.
+
+```yaml Pulumi.yaml
+outputs:
+  release: [ "${version}", "${commit}", "${channel}" ]
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  version: "1.30"
+  commit: "8812e47"
+  channel: "1234567890123456789"
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let is_native = |site: &UseSite| !site.is_placeholder() && site.first.alias.is_none();
+    context.analysis.sites().filter(is_native).filter_map(|site| lint(context, site)).collect()
+}
+
+pub(crate) fn loses_digits_at<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+    stack_use: &StackUse<'a>,
+) -> bool {
+    lost(context, site, stack_use).is_some()
+}
+
+/// The first scalar of the value that does not arrive whole.
+fn lost<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+    stack_use: &StackUse<'a>,
+) -> Option<WrittenValue<'a>> {
+    let written = stack_use.lookup.written()?;
+    if stack_use.sent.is_structure() && stack_use.value().is_some() {
+        let mut open = context
+            .analysis
+            .leaves_of(stack_use)
+            .iter()
+            .filter(|leaf| leaf.expected_type().is_none());
+        return open.find(|leaf| is_too_long(&leaf.written)).map(|leaf| leaf.written.clone());
+    } else if site.first.expected_type().is_some()
+        || stack_use.sent.is_structure() && stack_use.leaves.is_none()
+    {
+        return None;
+    } else if stack_use.sent.is_structure() {
+        let parsed = json_node(written.node.text()?, written.node.span)?;
+        let node = too_long_in(&parsed)?.clone();
+        return Some(WrittenValue { node, placement: Placement::JsonText, ..written.clone() });
+    }
+    is_lost(context, site, written).then(|| written.clone())
+}
+
+/// A whole number that float64 cannot hold. One that the CLI respells is `unquoted-scalar`.
+fn is_too_long(written: &WrittenValue<'_>) -> bool {
+    too_long_in(&written.node).is_some() && !is_respelled(written)
+}
+
+fn too_long_in(node: &Node) -> Option<&Node> {
+    match node.scalar() {
+        Some(scalar) => {
+            (read(scalar) != ResolvedScalar::Text && loses_digits(&scalar.text)).then_some(node)
+        }
+        None => node.children().find_map(too_long_in),
+    }
+}
+
+fn is_lost(context: &Context<'_, '_>, site: UseSite<'_, '_>, written: &WrittenValue<'_>) -> bool {
+    let Some(scalar) = written.node.scalar() else { return false };
+    let (text, position) = (scalar.text.trim(), site.first.type_context);
+    let is_quoted = read(scalar) == ResolvedScalar::Text;
+    match read_scalar(written, Access::Native, context.typing()) {
+        // The result of `fn::toJSON` is text, in which even a ratio's last zero counts.
+        Some(Value::Number(sent))
+            if position.is_untouched() && (is_quoted || is_everyday(text)) =>
+        {
+            number_text(sent) != text || loses_digits(text)
+        }
+        Some(Value::Number(sent)) if is_quoted => {
+            let meaning = position.meaning().or_of(&site.first.key_path);
+            loss::of_quoted_number(text, sent, meaning) == Loss::Digits
+        }
+        Some(Value::Bool(sent)) if is_quoted => !text.eq_ignore_ascii_case(&sent.to_string()),
+        _ => is_too_long(written),
+    }
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let stack_uses = site.stack_uses_where(|stack_use| loses_digits_at(context, site, stack_use));
+    let scalars: Vec<WrittenValue> =
+        stack_uses.iter().filter_map(|stack_use| lost(context, site, stack_use)).collect();
+    let sent = |written: &WrittenValue| {
+        context.guessed(written).map(|value| value.describe()).unwrap_or_default()
+    };
+    let (first, stacks) =
+        (scalars.first()?, names(stack_uses.iter().map(|stack_use| stack_use.stack)));
+    let verb = if stack_uses.first()?.sent.is_structure() { "holds" } else { "is written" };
+    let message = format!(
+        "`{}` {verb} {}{}, but Pulumi would send {}",
+        context.key(site),
+        context.program.secrets().show(first),
+        on_stacks(&stacks),
+        sent(first)
+    );
+    let position = site.first.type_context;
+    let (label, help) = if first.placement != Placement::Top {
+        ("a number in Pulumi has too few digits for it", "put the value in quotes".into())
+    } else if position.is_untouched() {
+        let help = format!(
+            "write `{}` with no `fn::toJSON`, and declare the key a string under `pyamlfix:` and `types:`",
+            shorten(site.reference().text())
+        );
+        ("`fn::toJSON` comes after Pulumi's guess", help.into())
+    } else {
+        ("the type needed here is unknown", how_to_declare(position))
+    };
+    let finding = context.finding_at(&RULE, site, message).label(label).help(help).stacks(stacks);
+    let values =
+        scalars.iter().map(|written| (written.place(), format!("arrives as {}", sent(written))));
+    let proposal = match first.placement {
+        Placement::Top if position.is_untouched() => None,
+        Placement::Top => as_string(context, site),
+        Placement::Nested => quotes(site, first),
+        Placement::Dotted | Placement::Host | Placement::JsonText => None,
+    };
+    Some(context.lint(site, with_values(finding, values)).proposing(proposal))
+}
+
+/// The help for an input whose type is unknown.
+pub(crate) fn how_to_declare(position: TypeContext<'_>) -> Help {
+    match (position.expected_type(), position.is_lacking()) {
+        (Some(_), true) => {
+            help!["run ", Command::SCHEMA, " to learn which type the provider takes"]
+        }
+        (None, true) => {
+            help!["declare the key's type under `pyamlfix:` and `types:`, or run ", Command::SCHEMA]
+        }
+        (_, false) => "declare the key's type under `pyamlfix:` and `types:`".into(),
+    }
+}
+
+/// The unsafe fix, which takes the value for text: a binding, or a placeholder where those work.
+pub(crate) fn as_string<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+) -> Option<Proposal<'a>> {
+    let (access, key_path) = (context.planner.text_access(site).ok()?, &site.first.key_path);
+    let are_scalars = site
+        .stack_uses()
+        .filter_map(|stack_use| stack_use.lookup.written())
+        .all(|written| written.node.scalar().is_some());
+    if !are_scalars
+        || !key_path.path.is_empty()
+        || site.stack_uses().any(|stack_use| stack_use.has_inner_quotes)
+    {
+        return None;
+    }
+    let mut proposal = context.planner.at_site(site, access)?.guessing();
+    // A placeholder gives the stored text, with any inner quotes that an unseen value has.
+    if context.is_resolved() && access != Access::PreservedText {
+        let placeholder = format!("{OPENER}{}|string>", key_path.text(context.project.name));
+        proposal.changes = vec![Change::Replace(site.reference(), Replacement::Text(placeholder))];
+        proposal.once_quoted.clear();
+    }
+
+    Some(proposal)
+}
+
+fn quotes<'a>(site: UseSite<'_, 'a>, written: &WrittenValue<'a>) -> Option<Proposal<'a>> {
+    let quoted = Value::string(written.node.text()?);
+
+    Some(Proposal {
+        changes: vec![Change::Respell(written.file, written.node.clone(), quoted)],
+        key: Some(site.first.key_path.key.clone()),
+        takes_for_text: Some(ScalarId::of(written)),
+        ..Proposal::default().guessing()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_value_is_reported_only_when_what_was_written_is_gone() {
+        for (output, value, is_lost) in [
+            ("'${k}'", "'1.30'", true),
+            ("'${k}'", "'8812e47'", true),
+            ("'${k}'", "1234567890123456789", true),
+            ("'${k}'", "[1234567890123456789]", true),
+            ("'${k}'", "'{\"id\": 1234567890123456789}'", true),
+            ("'${k}'", "'t'", true),
+            ("{version: '${k}'}", "'1.0'", true),
+            ("{fn::toJSON: '${k}'}", "'0.50'", true),
+            ("{fn::toJSON: {a: '${k}'}}", "'1.30'", true),
+            ("{fn::toJSON: {a: '${k}'}}", "'0.50'", false),
+            ("{fn::toJSON: '${k}'}", "'80'", false),
+            ("'${k}'", "'3'", false),
+            ("'${k}'", "'0.50'", false),
+            ("'${k}'", "'True'", false),
+            ("'${k}'", "'\"1.30\"'", false),
+            ("'${k}'", "['1234567890123456789']", false),
+            ("{tags: {a: '${k}'}}", "'1.30'", false),
+        ] {
+            let found = RULE.sample(&format!("outputs: {{it: {output}}}"), &format!("k: {value}"));
+            assert_eq!(found.len(), usize::from(is_lost), "{output} {value}");
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! An input of a YAML component that is declared as a number or boolean, and is sent where a string
+//! is needed. The host passes it on unconverted.
+
+use crate::bind::{Change, Replacement};
+use crate::config::{Shape, Type};
+use crate::diagnostic::Severity;
+use crate::eval::Access;
+use crate::infer::{UseSite, declared};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::plan::Proposal;
+use crate::text::{Command, help};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "mistyped-input",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "A component sends an integer or boolean input where a string is needed.",
+    explanation: r#"
+A component written in YAML sends an integer or boolean input where a string is needed. The fix makes
+text of it where it is read.
+
+```yaml PulumiPlugin.yaml
+name: web
+runtime: yaml
+components:
+  Site:
+    inputs:
+      port: {type: integer}
+    outputs:
+      labels:
+        port: ${port}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    if context.project.shape != Shape::Component {
+        return Vec::new();
+    }
+    context.analysis.sites().filter_map(|site| lint(context, site)).collect()
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let used = site.first;
+    used.expected_type().filter(|expected_type| {
+        expected_type.ty == Type::String && !used.type_context.is_in_text()
+    })?;
+    let input = declared(context.project, &used.key_path)?;
+    let ty =
+        Some(input.expected_type.ty).filter(|ty| matches!(ty, Type::Integer | Type::Boolean))?;
+    let message = format!("the input `{}` is sent as {}", context.key(site), ty.with_article());
+    let finding = (context.with_evidence(site, context.finding_at(&RULE, site, message)))
+        .related(input.file.at(input.node.span), "declared here")
+        .help("declare a string input for this place");
+    let as_text = Proposal {
+        changes: vec![Change::Replace(site.reference(), Replacement::AsText)],
+        key: Some(used.key_path.key.clone()),
+        serves: site.uses.iter().map(|used| (used.id, Access::AsText)).collect(),
+        ..Proposal::default().advising(help![Command::FIX, " makes text of it where it is read"])
+    };
+    Some(context.lint(site, finding).proposing([as_text]))
+}

@@ -1,0 +1,15 @@
+//! Rules about a value that reaches an input in another type or spelling than it was written in.
+
+pub(crate) mod conflicting_types;
+pub(crate) mod empty_value;
+pub(crate) mod guessed_type;
+pub(crate) mod lost_digits;
+pub(crate) mod mistyped_input;
+pub(crate) mod null_in_text;
+pub(crate) mod respelled_literal;
+pub(crate) mod retyped_output;
+pub(crate) mod retyped_reference;
+pub(crate) mod unbound_value;
+pub(crate) mod unconvertible_value;
+pub(crate) mod unquoted_literal;
+pub(crate) mod unquoted_scalar;

@@ -1,0 +1,83 @@
+//! A null inside a longer string, which Pulumi prints as `<nil>`.
+
+use crate::config::KeyPath;
+use crate::diagnostic::Severity;
+use crate::eval::PULUMI_FIELDS;
+use crate::infer::NullInText;
+use crate::lint::parts::names;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::text::{OrderedMap, Span, list, on_stacks, shorten};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "null-in-text",
+    severity: Severity::Error,
+    pass: Pass::Values,
+    check: Check::Analysis(check),
+    summary: "Pulumi prints a null inside text as `<nil>`.",
+    explanation: r#"
+A reference inside a longer text is null, so Pulumi would send `web<nil>`. A field that a structure lacks is
+null too. Write `""` if you mean empty text.
+
+```yaml Pulumi.yaml
+outputs:
+  name: web${site.suffix}
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  site:
+    suffix:
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut by_place: OrderedMap<Span, Vec<&NullInText>> = OrderedMap::default();
+    for null in &context.analysis.nulls {
+        by_place.entry(null.reference.span).or_default().push(null);
+    }
+    by_place.values().filter_map(|nulls| lint(context, nulls)).collect()
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, nulls: &[&NullInText<'a>]) -> Option<Lint<'a>> {
+    let reference = nulls.first()?.reference;
+    let mut stacks = names(nulls.iter().map(|null| null.stack));
+    stacks.dedup();
+    let message = format!(
+        "`{}` is null{}, and Pulumi would send `<nil>` in its place",
+        shorten(reference.text()),
+        on_stacks(&stacks)
+    );
+    let mut finding = RULE
+        .finding(context.program.place(reference.span), message)
+        .label("a field that is empty or missing is null")
+        .help("give it a value, or write \"\" for empty text")
+        .stacks(stacks);
+    if reference.name == "pulumi" {
+        finding = finding.help(format!("the fields of `pulumi` are {}", list(&PULUMI_FIELDS)));
+    } else if let (Some(key), None) = (reference.candidates.key(), reference.candidates.item()) {
+        finding = finding.key(KeyPath::whole(key).join(&reference.path).text(context.project.name));
+    }
+    Some(Lint::at(reference, finding))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_null_is_reported_where_it_is_printed_and_reaches_an_input() {
+        for (body, config, count) in [
+            ("outputs: {it: 'web${site.suffix}'}", "site: {suffix: }", 1),
+            ("outputs: {it: 'web${site.sufix}'}", "site: {suffix: a}", 1),
+            ("variables: {v: null}\noutputs: {it: 'web${v}'}", "", 1),
+            ("variables: {v: {fn::secret: null}}\noutputs: {it: 'web${v}'}", "", 1),
+            ("outputs: {it: '${site.suffix}'}", "site: {suffix: }", 0),
+            ("outputs: {it: 'web${k}'}", "k: 'null'", 0),
+            ("outputs: {it: 'web${k}'}", "k: '<nil>'", 0),
+            ("variables: {v: 'web${site.suffix}'}", "site: {suffix: }", 0),
+        ] {
+            assert_eq!(RULE.sample(body, config).len(), count, "{body} {config}");
+        }
+    }
+}

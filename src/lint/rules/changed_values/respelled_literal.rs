@@ -1,0 +1,147 @@
+//! A number in the program that is not sent as it is written, where no string is known to be needed.
+
+use crate::bind::Change;
+use crate::config::{Primitive, Type, literal};
+use crate::diagnostic::Severity;
+use crate::eval::Access;
+use crate::infer::loss::{self, Loss};
+use crate::infer::{ExpectedType, LiteralUse, loses_digits, loses_its_spelling, octal_reading};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::plan::Proposal;
+use crate::text::{Command, help};
+use crate::yaml::Value;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "respelled-literal",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "A number in the program is not sent as it is written.",
+    explanation: r#"
+A number in the program loses digits, and nothing says that its input takes a string. Here the account would
+arrive without its zero. A spelling that may well be a number, such as `0x1F` or `1e3`, is a warning. Ratios such as
+`0.50` and file modes such as `0644` are not reported. The unsafe fix quotes it.
+
+```yaml Pulumi.yaml
+outputs:
+  policy:
+    fn::toJSON: {Principal: {AWS: 012345678912}}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let respelled = context.analysis.literals.iter().filter(|used| loses_its_spelling(&used.node));
+    let by_literal = LiteralUse::by_literal(respelled);
+    by_literal.values().filter_map(|uses| lint(context, uses)).collect()
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
+    let needs = || uses.iter().filter_map(|used| used.type_context.expected_type());
+    if needs().any(|expected_type| expected_type.ty == Type::String) {
+        // `unquoted-literal` speaks for it. But `render` and the hook mend only the readers that need text.
+        let others: Vec<_> = uses
+            .iter()
+            .copied()
+            .filter(|used| used.type_context.expected_type().is_none())
+            .collect();
+        return if context.is_resolved() { at_unknown_type(context, &others) } else { None };
+    }
+    match needs().next() {
+        Some(expected_type) => another_number(context, uses, expected_type),
+        None => at_unknown_type(context, uses),
+    }
+}
+
+/// Where a number is needed, only a spelling that gives another number is a fault.
+fn another_number<'a>(
+    context: &Context<'_, 'a>,
+    uses: &[&LiteralUse<'a>],
+    expected_type: ExpectedType,
+) -> Option<Lint<'a>> {
+    let node = &uses.first()?.node;
+    let (text, sent) = (node.text()?, literal(node));
+    let is_file_mode = uses.iter().any(|used| used.type_context.meaning().octal(text).is_some());
+    let help = match octal_reading(text) {
+        _ if expected_type.ty.primitive() != Some(Primitive::Number) => return None,
+        Some(_) if !is_file_mode && context.hides_literal(node) => {
+            "YAML reads the zero in front as octal, so leave it out".to_owned()
+        }
+        Some(octal) if !is_file_mode => {
+            format!(
+                "YAML reads the zero in front as octal: write {octal} if you mean that, or else leave the zero out"
+            )
+        }
+        _ if loses_digits(text) => {
+            "a number in Pulumi has too few digits for it; write fewer".to_owned()
+        }
+        _ => return None,
+    };
+    let message = context.unquoted_literal_message(node, &sent);
+    let finding = RULE.finding(context.program.place(node.span), message);
+    Some(finding.label(expected_type.explain()).help(help).worded_for_secrets().into())
+}
+
+fn at_unknown_type<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
+    let node = &uses.first()?.node;
+    let (text, sent) = (node.text()?, literal(node));
+    let Value::Number(number) = sent else { return None };
+    let losses = uses.iter().map(|used| loss::of_number(text, number, used.type_context.meaning()));
+    let severity = match losses.min()? {
+        Loss::Nothing | Loss::Form => return None,
+        Loss::Unclear => Severity::Warning,
+        Loss::Digits => Severity::Error,
+    };
+    let quoted = Value::string(text);
+    let message = context.unquoted_literal_message(node, &sent);
+    let finding = RULE
+        .finding(context.program.place(node.span), message)
+        .with_severity(severity)
+        .label("the type needed here is unknown")
+        .worded_for_secrets();
+    let either = if context.hides_literal(node) {
+        "put it in quotes if it is text, or else write it as a plain number".to_owned()
+    } else {
+        format!("write {} if it is text, or else {}", quoted.show(), sent.show())
+    };
+    // Quotes at a property that takes a number would make Pulumi stop.
+    if uses.iter().any(|used| used.type_context.is_lacking()) {
+        return Some(
+            finding
+                .help(help![format!("{either}; "), Command::SCHEMA, " learns which it is"])
+                .into(),
+        );
+    }
+
+    let quotes = Proposal {
+        changes: vec![Change::Respell(context.project.program, node.clone(), quoted)],
+        serves: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
+        ..Proposal::default()
+    };
+    Some(Lint::from(finding.help(either)).proposing([quotes.guessing()]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn lost_digits_are_errors_and_ordinary_numbers_are_nothing() {
+        for (output, severity) in [
+            ("{a: 0.50}", None),
+            ("{a: 1_000}", None),
+            ("{a: 1e-7}", None),
+            ("{mode: 0644}", None),
+            ("{fn::select: [001, [a, b]]}", None),
+            ("{a: 1e3}", Some("warning")),
+            ("{a: 0644}", Some("error")),
+            ("{mode: 0999}", Some("error")),
+            ("{version: 1.0}", Some("error")),
+            ("{a: 2026.10}", Some("error")),
+            ("{fn::select: [010, [a, b]]}", Some("error")),
+        ] {
+            let found = RULE.sample(&format!("outputs: {{it: {output}}}"), "");
+            assert_eq!(found.first().and_then(|text| text.split(':').next()), severity, "{output}");
+        }
+    }
+}

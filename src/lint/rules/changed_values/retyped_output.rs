@@ -1,0 +1,96 @@
+//! A number or boolean from a resource or a function, where a string is needed. Pulumi sends it unconverted.
+
+use crate::bind::{Change, Replacement};
+use crate::config::Type;
+use crate::diagnostic::Severity;
+use crate::eval::Access;
+use crate::infer::{Evidence, OutputUse};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::plan::Proposal;
+use crate::schema::AtStrings;
+use crate::text::{Command, OrderedMap, Span, help, shorten};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "retyped-output",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "An output that is a number or boolean goes where a string is needed.",
+    explanation: r#"
+An output such as `${db.port}` is a number or boolean, and goes where a string is needed. The fix puts it
+inside `fn::toJSON`, since in text Pulumi would print a million as `1e+06`. That is unsafe for an optional output, whose null would become `"null"`.
+
+```yaml Pulumi.yaml
+resources:
+  db: {type: "aws:rds:Instance", properties: {instanceClass: db.t4g.micro}}
+  settings:
+    type: kubernetes:core/v1:ConfigMap
+    properties:
+      data:
+        DB_PORT: ${db.port}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut by_place: OrderedMap<Span, Vec<&OutputUse>> = OrderedMap::default();
+    for used in &context.analysis.outputs {
+        by_place.entry(used.span).or_default().push(used);
+    }
+    by_place.values().filter_map(|uses| lint(context, uses)).collect()
+}
+
+/// An output has no spelling to lose, so it is nothing where the provider makes text of it.
+fn severity(used: &OutputUse<'_>) -> Option<Severity> {
+    match used.expected_type.evidence {
+        Evidence::Schema(schema_source) => match schema_source.at_strings {
+            AtStrings::Converts => None,
+            AtStrings::PassesOn => Some(Severity::Warning),
+            AtStrings::Refuses => Some(Severity::Error),
+        },
+        Evidence::Name(_) => Some(Severity::Warning),
+        _ => Some(Severity::Error),
+    }
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, uses: &[&OutputUse<'a>]) -> Option<Lint<'a>> {
+    let faults = uses.iter().filter_map(|used| Some((severity(used)?, *used)));
+    let (severity, used) = faults.min_by_key(|(severity, _)| *severity != Severity::Error)?;
+    let ty = Type::from(used.primitive).with_article();
+    let subject =
+        used.site.map_or("this call".to_owned(), |site| format!("`{}`", shorten(site.text())));
+    let (verb, help) = match used.site {
+        _ if !used.output.is_scalar() => ("holds", "write the items out, each inside `fn::toJSON`"),
+        Some(_) => ("gives", "put it inside `fn::toJSON` where a string is needed"),
+        None => ("gives", "put the call inside `fn::toJSON`"),
+    };
+    let message = format!("{subject} {verb} {ty}, and Pulumi does not make text of it");
+    // An output that is left out sends nothing, and then nothing is wrong.
+    let finding = RULE
+        .finding(context.program.place(used.span), message)
+        .with_severity(severity)
+        .label(used.expected_type.explain())
+        .help(help)
+        .allowing_deployment_if(used.output.is_optional);
+    let Some(site) =
+        used.site.filter(|site| used.output.is_scalar() && site.whole && site.slot.is_evaluated())
+    else {
+        return Some(finding.into());
+    };
+    let proposal = Proposal {
+        changes: vec![Change::Replace(site, Replacement::AsJson)],
+        serves: uses.iter().map(|used| (used.id, Access::AsText)).collect(),
+        ..Proposal::default()
+    };
+    if used.output.is_optional {
+        let advice = "put it inside `fn::toJSON`, if it always has a value; a null would become the text \"null\"";
+        return Some(Lint::at(site, finding).proposing([proposal.advising(advice).guessing()]));
+    }
+    let proposal = proposal
+        .advising(help![Command::FIX, " puts it inside `fn::toJSON`, which gives its text"]);
+    Some(
+        Lint::at(site, finding)
+            .proposing([proposal.clone()])
+            .fixed_in_output(context, Some(proposal)),
+    )
+}

@@ -1,0 +1,233 @@
+//! A reference that Pulumi delivers in another type or spelling than its input needs.
+
+use super::unconvertible_value::both_readings;
+use crate::bind::{Change, Replacement};
+use crate::config::{Placement, Shape};
+use crate::diagnostic::{Finding, Severity};
+use crate::eval::{Access, DeliveredValue, Marks, printed, read_scalar};
+use crate::infer::{ConfigLeaf, IntendedValue, StackUse, UseSite, is_respelled, respelled_keys};
+use crate::lint::parts::{cannot_bind, remove_inner_quotes, stacks_of, with_stack_uses};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::plan::Proposal;
+use crate::text::{Command, help, on_stacks};
+use crate::yaml::Tag;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "retyped-reference",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "Pulumi retypes or respells a referenced value.",
+    explanation: r#"
+In a plain project, Pulumi would deliver a `${key}` in another type or spelling than its
+[target type](types.md#the-target-type). Here `"1.30"` would arrive as the number 1.3.
+
+The safe fix adds a binding: a declaration that makes Pulumi read the key's text in one type, without guessing.
+A binding holds no value, so it suits every stack. Where it would hide from Pulumi that a key is secret, a
+variable beside it passes the secrecy on. pyamlfix removes a binding when nothing reads it any more.
+Inside a structure Pulumi does not guess, so there the fix adds or removes quotes.
+
+```yaml Pulumi.yaml
+outputs:
+  name: sg${suffix}
+  labels:
+    version: ${version}
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  suffix: "1048576"
+  version: "1.30"
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    // In the other shapes, `compile` or `render` delivers the value.
+    if context.project.shape != Shape::Plain {
+        return Vec::new();
+    }
+    let sites = context.analysis.sites().filter(|site| !site.is_placeholder());
+    sites.filter_map(|site| lint(context, site)).collect()
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let wrong = site.stack_uses_where(|stack_use| {
+        stack_use.is_wrong() && !is_left_to_others(context, site, stack_use)
+    });
+    let first = *wrong.first()?;
+    let text = |stack_use: &StackUse<'a>| {
+        stack_use.lookup.written().map(|written| written.node.scalar().cloned())
+    };
+    let alike: Vec<&StackUse> =
+        wrong.iter().copied().filter(|stack_use| text(stack_use) == text(first)).collect();
+    let (key, written, stacks) =
+        (context.key(site), context.as_written(first), on_stacks(&stacks_of(&alike)));
+    let message = match first
+        .value()
+        .filter(|_| written == first.sent.show() && !first.sent.is(Marks::MASKED))
+    {
+        Some(wanted) => format!(
+            "`{key}` would arrive as {}{stacks}, where it must be {}",
+            first.sent.describe(),
+            wanted.describe()
+        ),
+        None => format!(
+            "`{key}` is written {written}{stacks}, but Pulumi would send {}",
+            first.sent.describe()
+        ),
+    };
+    let finding = context.finding_at(&RULE, site, message).stacks(stacks_of(&wrong));
+    let finding = match first.value().filter(|wanted| wanted.is_structure()) {
+        Some(wanted) => finding.label(format!("this needs {}", wanted.show())),
+        None => context.with_evidence(site, finding),
+    };
+    Some(with_proposals(context, site, with_stack_uses(finding, &wrong), &wrong))
+}
+
+/// Damage that quotes alone would mend is left to `unquoted-scalar`, and a structure that is
+/// read in many places is reported at the first.
+fn is_left_to_others(
+    context: &Context<'_, '_>,
+    site: UseSite<'_, '_>,
+    stack_use: &StackUse<'_>,
+) -> bool {
+    // The finding on its declaration speaks for a reference that fails with it.
+    if stack_use.sent.is(Marks::FAILED) && site.first.origin.candidates.parameter().is_some() {
+        return true;
+    }
+    let Some(written) = stack_use.lookup.written() else { return false };
+    if written.node.scalar().is_none() {
+        let mut leaves = context
+            .analysis
+            .leaves_of(stack_use)
+            .iter()
+            .filter(|leaf| sent_wrongly(context, leaf).is_some())
+            .peekable();
+        let wants_quotes = |leaf: &ConfigLeaf| {
+            is_respelled(&leaf.written)
+                && leaf.wanted.as_ref().is_some_and(|value| value.text().is_some())
+        };
+        let is_respelled =
+            leaves.peek().is_some() || !respelled_keys(written.file, &written.node).is_empty();
+        return stack_use.leaves.is_none() || is_respelled && leaves.all(wants_quotes);
+    }
+    let is_right_once_quoted = || {
+        let sent = DeliveredValue::from(&read_scalar(
+            &written.quoted(),
+            site.first.access(),
+            context.typing(),
+        )?);
+        let sent = if site.first.type_context.is_in_text() { printed(&sent) } else { sent };
+        Some(Some(&sent) == stack_use.value())
+    };
+    written.placement != Placement::Host
+        && is_respelled(written)
+        && is_right_once_quoted() == Some(true)
+}
+
+/// What is sent for a leaf, where that is not what it needs.
+fn sent_wrongly(context: &Context<'_, '_>, leaf: &ConfigLeaf<'_>) -> Option<DeliveredValue> {
+    let sent = context.guessed(&leaf.written)?;
+    leaf.wanted
+        .as_ref()
+        .filter(|wanted| leaf.expected_type().is_some() && **wanted != sent)
+        .map(|_| sent)
+}
+
+fn with_proposals<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+    finding: Finding,
+    wrong: &[&StackUse<'a>],
+) -> Lint<'a> {
+    if site.stack_uses().any(|stack_use| stack_use.problem().is_some()) {
+        return context.lint(site, finding.help("mend this reference's other error first"));
+    }
+    let ty = site
+        .first
+        .expected_type()
+        .map_or("its type".to_owned(), |expected_type| expected_type.ty.with_article());
+    let (mut proposals, why_unbound) = match context.planner.mends(site) {
+        Ok(proposals) => (proposals, None),
+        Err(why) => (Vec::new(), context.planner.access(site).is_err().then_some(why)),
+    };
+    for proposal in &mut proposals {
+        proposal.advice = Some(match proposal.changes.first() {
+            Some(Change::Replace(_, Replacement::AsText)) => {
+                help![Command::FIX, " makes text of it where it is read"]
+            }
+            _ => help![Command::FIX, format!(" binds it as {ty}")],
+        });
+    }
+    proposals.extend(requote(context, site, wrong));
+    let help = match (both_readings(context, wrong), why_unbound) {
+        (Some(help), _) => {
+            proposals.iter_mut().for_each(|proposal| proposal.advice = None);
+            help.into()
+        }
+        _ if site.stack_uses().any(|stack_use| stack_use.has_inner_quotes) => remove_inner_quotes(),
+        (None, Some(why)) if proposals.is_empty() => cannot_bind(&why),
+        _ if site.first.origin.in_variable => {
+            help!["give this input a variable of its own, then run ", Command::FIX]
+        }
+        _ => "give this input a key of its own, or use a hooked project (`compiler: pyamlfix compile`)".into(),
+    };
+    context.lint(site, finding.help(help)).proposing(proposals)
+}
+
+/// Inside a structure no alias reaches, and quotes decide the type.
+fn requote<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+    wrong: &[&StackUse<'a>],
+) -> Option<Proposal<'a>> {
+    let mut proposal =
+        Proposal { key: Some(site.first.key_path.key.clone()), ..Proposal::default() };
+    for stack_use in wrong {
+        proposal.is_guess |= matches!(stack_use.intended, IntendedValue::Doubtful(..));
+        for leaf in context.analysis.leaves_of(stack_use) {
+            let written = &leaf.written;
+            let is_editable = matches!(written.placement, Placement::Nested | Placement::Host)
+                && written.node.scalar().is_some_and(|scalar| scalar.tag == Tag::None)
+                && leaf.expected_type().is_some_and(|expected_type| !expected_type.ty.respells());
+            if let (true, Some(_), Some(wanted)) =
+                (is_editable, sent_wrongly(context, leaf), &leaf.wanted)
+            {
+                proposal.changes.push(Change::Respell(
+                    written.file,
+                    written.node.clone(),
+                    wanted.unmasked(),
+                ));
+            }
+        }
+    }
+    if proposal.is_guess {
+        proposal.serves = site.uses.iter().map(|used| (used.id, Access::Native)).collect();
+    }
+    let advice = "inside a structure, quotes decide the type: add or remove them";
+    (!proposal.changes.is_empty()).then(|| proposal.advising(advice))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_reference_is_wrong_only_against_a_need_that_quotes_would_not_meet() {
+        for (body, config, finding) in [
+            (
+                "outputs: {tags: {a: '${k}'}}",
+                "k: '1.10'",
+                Some(
+                    r#"error: `k` is written "1.10" on dev, but Pulumi would send the number 1.1"#,
+                ),
+            ),
+            ("outputs: {it: '${k}'}", "k: '1.10'", None),
+            ("outputs: {tags: {a: '${k}'}}", "k: v1.10", None),
+            ("outputs: {tags: {a: '${k}'}}", "k: 007", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

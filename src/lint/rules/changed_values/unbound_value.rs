@@ -1,0 +1,319 @@
+//! A reference of a plain project that nothing shows to be wrong, and that still goes through
+//! Pulumi's guess.
+
+use crate::config::{HiddenReason, Lookup, Primitive, Shape, Type, TypeGuessing};
+use crate::diagnostic::{Finding, Severity};
+use crate::eval::Access;
+use crate::infer::{Garbled, StackUse, UseId, UseSite, garbled};
+use crate::lint::parts::{cannot_bind, names, remove_inner_quotes, stacks_of};
+use crate::lint::rules::missing_values::unknown_key::suggestion;
+use crate::lint::similar_names::MAX_SUGGESTIONS;
+use crate::lint::{BindingPolicy, Check, Context, Lint, Pass, Rule, is_intended_as_text};
+use crate::plan::{Proposal, Stage};
+use crate::text::{Command, help, on_stacks, shorten};
+use foldhash::HashSet;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unbound-value",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "A value that no file shows reaches a string through Pulumi's guess.",
+    explanation: r#"
+In a plain project, a secret or a value from an ESC environment reaches an input that needs a string.
+We cannot see the value, and Pulumi will guess its type, so a password of digits would arrive as `4.8151623e+07`.
+The safe fix binds it.
+
+It is a warning for a key that no file sets, and for a declared string at an input of unknown type, where the fix is unsafe.
+It is also the error for each reference that [`bind-all`](commands.md#settings) wants bound, and for one that only the release
+which the project states would send wrongly, such as `"3"` at an integer on 3.171.
+
+```yaml Pulumi.yaml
+outputs:
+  url: db://app:${password}@host
+```
+```yaml Pulumi.dev.yaml
+config:
+  password: {secure: v1:c2FtcGxl}
+```
+"#,
+};
+
+/// Why a reference should be bound, from the gravest reason down.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reason {
+    /// It is a secret or from ESC, and text is needed.
+    Hidden,
+    /// The project states an older release, which sends it wrongly.
+    WrongOnStatedRelease,
+    /// It is a secret or from ESC, and the input may take something other than text.
+    HiddenAtUnknownType,
+    /// No file sets it, and text is needed.
+    Unset,
+    /// It may get another value.
+    RightToday,
+}
+
+struct Reasons<'c, 's, 'a> {
+    context: &'c Context<'s, 'a>,
+    states_an_older_release: bool,
+    wrong_on_oldest: HashSet<UseId>,
+    /// How many names that no file has have been compared with every key.
+    compared: usize,
+}
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    // In the other shapes, `compile` or `render` binds what it cannot see.
+    if context.project.shape != Shape::Plain || context.typing() == TypeGuessing::AsText {
+        return Vec::new();
+    }
+    let releases = context.project.releases;
+    let states_an_older_release =
+        releases.stated.is_some() && releases.oldest.typing != context.typing();
+    let is_of_interest = context.binding_policy > BindingPolicy::Hidden || states_an_older_release;
+    let wrong_on_oldest = if is_of_interest {
+        context.analysis.wrong_on_the_oldest_release()
+    } else {
+        HashSet::default()
+    };
+    let mut check = Reasons { context, states_an_older_release, wrong_on_oldest, compared: 0 };
+    let sites = context.analysis.sites().filter(|site| {
+        is_guessed(*site) && !context.program.is_part_of_a_secret(site.first.origin)
+    });
+    let unbound = sites.filter_map(|site| lint(context, site, check.reason(site)?));
+    unbound
+        .chain(garbled(context.analysis).iter().map(|garbled| of_garbled(context, garbled)))
+        .collect()
+}
+
+/// No binding reaches into a structure, so there is no fix.
+fn of_garbled<'a>(context: &Context<'_, 'a>, garbled: &Garbled<'a>) -> Lint<'a> {
+    let (key, stacks) =
+        (garbled.key.short(context.project.name), names(garbled.stacks.iter().copied()));
+    let message = format!(
+        "`{}` holds a secret{}, which Pulumi {} does not send as a part of a structure",
+        shorten(key),
+        on_stacks(&stacks),
+        context.project.releases.oldest
+    );
+    let finding = RULE
+        .finding(context.program.place(garbled.reference.span), message)
+        .label("an empty map arrives in place of the secret")
+        .help(help![
+            "read the secret by its own path, or run ",
+            Command::INIT,
+            ", whose hook does that"
+        ])
+        .key(key)
+        .stacks(stacks);
+    Lint::at(garbled.reference, finding)
+}
+
+/// A reference that is wrong on some stack is left to the rule that says so.
+fn is_guessed(site: UseSite<'_, '_>) -> bool {
+    !site.is_placeholder()
+        && site.first.alias.is_none()
+        && site.first.type_context.expected_type().is_some()
+        && !site.stack_uses().any(|stack_use| stack_use.is_wrong() || stack_use.problem().is_some())
+}
+
+fn is_hidden_scalar(stack_use: &StackUse<'_>) -> bool {
+    matches!(stack_use.lookup.hidden(), Some(HiddenReason::Secret | HiddenReason::Environment))
+        && stack_use.lookup.written().is_none_or(|written| written.node.scalar().is_some())
+}
+
+impl<'a> Reasons<'_, '_, 'a> {
+    fn reason(&mut self, site: UseSite<'_, 'a>) -> Option<Reason> {
+        let (used, project) = (site.first, self.context.project);
+        if !project.keys.contains(&used.key_path.key) && !self.may_be_a_key(site) {
+            return None;
+        }
+        let is_whole_key = used.key_path.path.is_empty();
+        let is_hidden = is_whole_key && site.stack_uses().any(is_hidden_scalar);
+        let needs_text = is_whole_key && used.needs_text() && !site.may_read_a_structure(project);
+        let may_need_text = used
+            .type_context
+            .expected_type()
+            .is_some_and(|expected_type| expected_type.ty == Type::String);
+        let is_wrong_on_oldest =
+            site.uses.iter().any(|used| self.wrong_on_oldest.contains(&used.id))
+                && !site.stack_uses().any(|stack_use| stack_use.sent.is_structure());
+        // An older host sends every secret as text.
+        let is_typed_secret =
+            is_hidden && used.expected_type().is_some() && !may_need_text && !used.needs_text();
+        let is_wanted = match self.context.binding_policy {
+            BindingPolicy::Hidden => false,
+            BindingPolicy::ForDeployment => needs_text || is_wrong_on_oldest || is_typed_secret,
+            BindingPolicy::All => {
+                used.expected_type().is_some() && !site.may_read_a_structure(project)
+            }
+        };
+        if is_hidden && needs_text {
+            Some(Reason::Hidden)
+        } else if self.states_an_older_release && (is_wrong_on_oldest || is_typed_secret) {
+            Some(Reason::WrongOnStatedRelease)
+        } else if is_hidden && may_need_text {
+            Some(Reason::HiddenAtUnknownType)
+        } else if site.may_rely_on_its_guess() {
+            None
+        } else if needs_text && site.stack_uses().all(StackUse::is_unset) {
+            Some(Reason::Unset)
+        } else {
+            is_wanted.then_some(Reason::RightToday)
+        }
+    }
+
+    /// For a name that no file has. A binding would bury a typo, or a variable of a script.
+    fn may_be_a_key(&mut self, site: UseSite<'_, 'a>) -> bool {
+        if site.stack_uses().any(is_hidden_scalar) {
+            return true;
+        } else if is_intended_as_text(self.context.program, site.first.origin) {
+            return false;
+        } else if !site.stack_uses().all(|stack_use| matches!(stack_use.lookup, Lookup::Missing)) {
+            return true;
+        }
+        self.compared += 1;
+        self.context.binding_policy > BindingPolicy::Hidden
+            && self.compared <= MAX_SUGGESTIONS
+            && suggestion(self.context, &site.first.key_path.key, true).is_none()
+    }
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) -> Option<Lint<'a>> {
+    let finding = finding(context, site, reason);
+    let must_be_told = matches!(reason, Reason::Hidden | Reason::WrongOnStatedRelease);
+    let access = match (access(context, site, reason), must_be_told) {
+        (Ok(access), _) => access,
+        (Err(_), true) if site.stack_uses().any(|stack_use| stack_use.has_inner_quotes) => {
+            return Some(context.lint(site, finding.help(remove_inner_quotes())));
+        }
+        (Err(why), true) => return Some(context.lint(site, finding.help(cannot_bind(&why)))),
+        (Err(_), false) => return None,
+    };
+    if site.first.origin.candidates.item().is_some() {
+        let why =
+            "a stack that does not set the key reads the variable of that name, and would stop";
+        return Some(context.lint(site, finding.help("rename the variable").withheld_since(why)));
+    }
+    let proposals = match context.planner.bindings(site, access) {
+        Ok(proposals) => proposals,
+        Err(why) => return Some(context.lint(site, finding.withheld_since(&why))),
+    };
+    let is_asked_by_flag =
+        reason == Reason::RightToday && context.project.files.flags.bind_all == Some(true);
+    let flag = if is_asked_by_flag { " --bind-all" } else { "" };
+    let proposals = proposals.into_iter().map(|proposal| {
+        let proposal = Proposal { stage: Stage::Precautions, ..proposal };
+        match reason {
+            Reason::HiddenAtUnknownType => proposal.guessing(),
+            _ => proposal.advising(help![Command::pyamlfix(format!("fix{flag}")), " binds it"]),
+        }
+    });
+    Some(context.lint(site, finding).proposing(proposals))
+}
+
+/// How a binding would read the key, or why none would help.
+fn access<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+    reason: Reason,
+) -> Result<Access, String> {
+    let used = site.first;
+    if reason == Reason::HiddenAtUnknownType {
+        return context.planner.text_access(site);
+    }
+    // Inside a structure a string is right today, and a number that is set later would not be.
+    let is_nested_string = !used.key_path.path.is_empty()
+        && !used.type_context.is_in_text()
+        && used.expected_type().is_some_and(|expected_type| expected_type.ty == Type::String)
+        && reason == Reason::RightToday
+        && context.binding_policy == BindingPolicy::All
+        && site.stack_uses().all(|stack_use| stack_use.sent.primitive() == Some(Primitive::String));
+    match context.planner.access(site)? {
+        Access::Native if is_nested_string => Ok(Access::AsText),
+        Access::Native => Err("no alias reaches into a structure".to_owned()),
+        access => Ok(access),
+    }
+}
+
+fn finding<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>, reason: Reason) -> Finding {
+    let hidden = site.stack_uses_where(is_hidden_scalar);
+    let (key, stacks) = (context.key(site), stacks_of(&hidden));
+    let source = match hidden.first().and_then(|stack_use| stack_use.lookup.hidden()) {
+        Some(HiddenReason::Secret) => "is a secret",
+        _ => "may come from an ESC environment",
+    };
+    let guessed =
+        format!("`{key}` {source}{}, and Pulumi would guess its type", on_stacks(&stacks));
+    let is_required = context.binding_policy == BindingPolicy::All;
+    let mild = if is_required { Severity::Error } else { Severity::Warning };
+    let (message, severity) = match reason {
+        Reason::Hidden => (guessed, Severity::Error),
+        Reason::HiddenAtUnknownType => (guessed, Severity::Warning),
+        Reason::WrongOnStatedRelease => {
+            let release = context.project.releases.oldest;
+            (format!("Pulumi {release} would not send `{key}` as it is written"), Severity::Error)
+        }
+        Reason::Unset => {
+            (format!("no file sets `{key}`, and Pulumi would guess the type of its value"), mild)
+        }
+        Reason::RightToday => (format!("`{key}` is still read through Pulumi's guess"), mild),
+    };
+    let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
+    let finding = match reason {
+        Reason::HiddenAtUnknownType => {
+            finding.label("the input may take something other than text").help(help![
+                "declare the key a string under `pyamlfix:` and `types:`, or run ",
+                Command::INIT,
+                ", whose hook sees the value"
+            ])
+        }
+        _ => finding.help("give this input a variable of its own, or read the key directly"),
+    };
+    let allows_deployment = matches!(reason, Reason::Unset | Reason::RightToday);
+    finding.with_severity(severity).allowing_deployment_if(allows_deployment).stacks(stacks)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_hidden_value_is_an_error_only_where_text_is_surely_needed() {
+        let thing = "resources: {it: {type: 'x:Thing', properties: {a: '${k}'}}}";
+        for (body, config, severity) in [
+            ("outputs: {it: 'v${k}'}", "k: {secure: x}", Some("error")),
+            ("outputs: {it: '${k}'}", "k: {secure: x}", None),
+            ("outputs: {it: {fn::length: '${k}'}}", "k: {secure: x}", Some("warning")),
+            ("outputs: {env: ['${k}']}", "k: {secure: x}", Some("warning")),
+            (
+                &format!("config: {{k: {{type: string}}}}\n{thing}"),
+                "k: {secure: x}",
+                Some("warning"),
+            ),
+            ("config: {k: {type: string}}\noutputs: {it: 'v${k}'}", "", Some("warning")),
+            ("outputs: {it: 'v${k}'}", "", None),
+            ("outputs: {it: 'v${k}'}", "k: a", None),
+            ("outputs: {it: '${k}'}", "k: [a, {secure: x}]", None),
+            (
+                "pyamlfix: {pulumi: '3.125'}\noutputs: {it: '${k}'}",
+                "k: [a, {secure: x}]",
+                Some("error"),
+            ),
+            ("pyamlfix: {pulumi: '3.125'}\noutputs: {it: '${k[1]}'}", "k: [a, {secure: x}]", None),
+            (
+                "pyamlfix: {pulumi: '3.125'}\noutputs: {it: {fn::select: [0, '${k}']}}",
+                "k: [a, {secure: x}]",
+                None,
+            ),
+            ("pyamlfix: {bind-all: true}\noutputs: {it: 'v${k}'}", "k: a", Some("error")),
+        ] {
+            let found = RULE.sample(body, config);
+            assert_eq!(
+                found.first().and_then(|text| text.split(':').next()),
+                severity,
+                "{body} {config}"
+            );
+        }
+    }
+}

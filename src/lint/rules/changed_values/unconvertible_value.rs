@@ -1,0 +1,150 @@
+//! A value that cannot have the type that its input needs.
+
+use crate::config::Primitive;
+use crate::diagnostic::Severity;
+use crate::eval::Marks;
+use crate::infer::{Evidence, ExpectedType, IntendedValue, StackUse, Uncertainty, UseSite};
+use crate::lint::parts::{stacks_of, with_stack_uses};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::program::Syntax;
+use crate::text::{OrderedMap, on_stacks};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unconvertible-value",
+    severity: Severity::Error,
+    pass: Pass::Values,
+    check: Check::Analysis(check),
+    summary: "A value cannot have the type that it needs.",
+    explanation: r#"
+A value cannot have the type that it needs, or has two readings and no type. One example is `"010"` for a key
+that is declared an integer, which Pulumi sends as text.
+
+```yaml Pulumi-src.yaml
+pyamlfix:
+  types:
+    ratio: number
+outputs:
+  ratio: ${ratio}
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  ratio: 0,5
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut lints = Vec::new();
+    for site in context.analysis.sites() {
+        let mut by_message: OrderedMap<_, Vec<&StackUse>> = OrderedMap::default();
+        for stack_use in site.stack_uses_where(|stack_use| stack_use.problem().is_some()) {
+            by_message
+                .entry(stack_use.problem().map(|problem| &problem.message))
+                .or_default()
+                .push(stack_use);
+        }
+        lints.extend(by_message.values().filter_map(|stack_uses| lint(context, site, stack_uses)));
+        lints.extend(declared_but_text(context, site).or_else(|| two_readings(context, site)));
+    }
+    lints
+}
+
+/// Whether a key that is declared a number or boolean would arrive as text.
+pub(crate) fn arrives_as_text(site: UseSite<'_, '_>, stack_use: &StackUse<'_>) -> bool {
+    let is_declared = |expected_type: ExpectedType| {
+        expected_type.evidence == Evidence::DeclaredOnly
+            && expected_type.ty.primitive().is_some_and(|primitive| primitive != Primitive::String)
+    };
+    site.first.type_context.expected_type().is_some_and(is_declared)
+        && stack_use.sent.text().is_some_and(|text| !text.is_empty())
+}
+
+/// Either the declaration or the value is wrong, and only the author knows which.
+fn declared_but_text<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let stack_uses = site.stack_uses_where(|stack_use| arrives_as_text(site, stack_use));
+    let (first, stacks) = (stack_uses.first()?, stacks_of(&stack_uses));
+    if context.is_refused(&site.first.key_path.key) {
+        return None;
+    }
+    let message = format!(
+        "`{}` is written {}{}, and Pulumi would send it as text",
+        context.key(site),
+        context.as_written(first),
+        on_stacks(&stacks)
+    );
+    let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
+    let ty = site.first.type_context.expected_type()?.ty.with_article();
+    let help =
+        format!("write it as {ty} is written, with no zero in front, or else declare a string");
+    Some(context.lint(site, with_stack_uses(finding, &stack_uses).help(help).stacks(stacks)))
+}
+
+/// In a plain project, `retyped-reference` says this. A placeholder's own type settles the reading.
+fn two_readings<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let is_pinned = matches!(site.first.origin.syntax, Syntax::Placeholder(Some(_)));
+    if !context.is_resolved() || is_pinned {
+        return None;
+    }
+    let stack_uses = site.stack_uses_where(|stack_use| stack_use.has_two_readings());
+    let (help, stacks) = (both_readings(context, &stack_uses)?, stacks_of(&stack_uses));
+    let message = format!(
+        "`{}`{} has a zero in front, so it may be meant as octal",
+        context.key(site),
+        on_stacks(&stacks)
+    );
+    let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
+    Some(context.lint(site, with_stack_uses(finding, &stack_uses).help(help).stacks(stacks)))
+}
+
+/// The advice for a number with a zero in front.
+pub(crate) fn both_readings(
+    context: &Context<'_, '_>,
+    stack_uses: &[&StackUse<'_>],
+) -> Option<String> {
+    stack_uses.iter().find_map(|stack_use| match &stack_use.intended {
+        IntendedValue::Doubtful(decimal, Uncertainty::TwoReadings { .. })
+            if decimal.is_structure() || decimal.is(Marks::MASKED) =>
+        {
+            Some("write each number in it in decimal, with no zero in front".to_owned())
+        }
+        IntendedValue::Doubtful(decimal, Uncertainty::TwoReadings { octal }) => Some(format!(
+            "{} has two readings: write {octal} if it is octal, as a file mode is, or else {}",
+            context.as_written(stack_use),
+            decimal.show()
+        )),
+        _ => None,
+    })
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    site: UseSite<'_, 'a>,
+    stack_uses: &[&StackUse<'a>],
+) -> Option<Lint<'a>> {
+    let (first, stacks) = (stack_uses.first()?, stacks_of(stack_uses));
+    let (problem, file) = (first.problem()?, first.lookup.written()?.file);
+    let message = format!("`{}`{}: {}", context.key(site), on_stacks(&stacks), problem.message);
+    let finding = context.with_evidence(site, context.finding_at(&RULE, site, message));
+    let finding = finding.related(file.at(problem.span), "written here").help(problem.help.clone());
+    Some(context.lint(site, finding.stacks(stacks)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_value_must_fit_the_type_that_is_asked_for() {
+        for (body, config, finding) in [
+            (
+                "outputs: {it: '$<config:k|integer>'}",
+                "k: '1.5'",
+                Some(r#"error: `k` on dev: "1.5" is not an integer"#),
+            ),
+            ("outputs: {it: '$<config:k|integer>'}", "k: '15'", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! A number or boolean in the program where a string is needed. Pulumi sends it unconverted.
+
+use crate::bind::{Change, Replacement};
+use crate::config::{Type, literal};
+use crate::diagnostic::Severity;
+use crate::eval::{Access, print_scalar};
+use crate::infer::loss::{converted_digits, is_scientific};
+use crate::infer::{Evidence, ExpectedType, LiteralUse, is_everyday};
+use crate::lint::parts::QUOTE_THE_SECRET;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::plan::Proposal;
+use crate::schema::AtStrings;
+use crate::text::{Command, Help, help};
+use crate::yaml::{EmitStyle, Node, Value, flow};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unquoted-literal",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "A number or boolean literal stands where a string is needed.",
+    explanation: r#"
+A number or boolean in the program stands where a string is needed, and the provider [does not convert it](schemas.md#numbers-at-string-inputs).
+`tier: 1` is only a warning here, since it keeps its spelling and only the name `tags` asks for a string. The fix adds quotes.
+
+```yaml Pulumi.yaml
+outputs:
+  tags:
+    version: 1.10
+    tier: 1
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let by_literal = LiteralUse::by_literal(context.analysis.literals.iter());
+    by_literal.values().filter_map(|uses| lint(context, uses)).collect()
+}
+
+fn string_need(used: &LiteralUse<'_>) -> Option<ExpectedType> {
+    used.type_context.expected_type().filter(|expected_type| expected_type.ty == Type::String)
+}
+
+/// It is a warning when the spelling survives and only a name says that a string is needed. It is
+/// nothing where the provider then makes text of the number itself.
+fn severity(node: &Node, expected_type: ExpectedType) -> Option<Severity> {
+    let (text, value) = (node.text()?, literal(node));
+    match expected_type.evidence {
+        _ if is_scientific(text)
+            && converted_digits(node.scalar()?, Some(expected_type)).is_some() =>
+        {
+            Some(Severity::Warning)
+        }
+        Evidence::Text => (print_scalar(&value) != text).then_some(Severity::Error),
+        Evidence::Name(_) if flow(&value, EmitStyle::Compact) == text => Some(Severity::Warning),
+        Evidence::Schema(schema_source) if flow(&value, EmitStyle::Compact) == text => {
+            match schema_source.at_strings {
+                AtStrings::Converts => None,
+                // A fraction is most often a version, whose next one may end in a zero.
+                AtStrings::PassesOn if !text.contains('.') => Some(Severity::Warning),
+                AtStrings::PassesOn | AtStrings::Refuses => Some(Severity::Error),
+            }
+        }
+        _ => Some(Severity::Error),
+    }
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, uses: &[&LiteralUse<'a>]) -> Option<Lint<'a>> {
+    let node = &uses.first()?.node;
+    let faults = uses
+        .iter()
+        .filter_map(|used| string_need(used))
+        .filter_map(|expected_type| Some((severity(node, expected_type)?, expected_type)));
+    let (severity, expected_type) =
+        faults.min_by_key(|(severity, _)| *severity != Severity::Error)?;
+    let (text, value) = (node.text()?, literal(node));
+    let sent = if expected_type.evidence == Evidence::Text {
+        Value::string(print_scalar(&value))
+    } else {
+        value
+    };
+
+    let message = context.unquoted_literal_message(node, &sent);
+    let finding = RULE
+        .finding(context.program.place(node.span), message)
+        .with_severity(severity)
+        .label(expected_type.explain())
+        .help("give the input that needs a string a literal of its own, in quotes")
+        .worded_for_secrets();
+    let (quoted, is_secret) = (Value::string(text).show(), context.hides_literal(node));
+    // Quotes would change what the provider gets, and nothing says which of the two is meant.
+    if let Some(digits) =
+        uses.iter().find_map(|used| converted_digits(node.scalar()?, string_need(used)))
+    {
+        let help = if is_secret {
+            "put the digits or the text that you mean in quotes".to_owned()
+        } else {
+            format!("write \"{digits}\" if these digits are meant, or else {quoted}")
+        };
+        return Some(
+            finding.label("the provider turns this number into its digits").help(help).into(),
+        );
+    }
+    let advice = if is_secret { QUOTE_THE_SECRET.into() } else { format!("write {quoted}").into() };
+    let proposals = proposals(context, node, uses, advice);
+    let in_output = proposals.first().cloned();
+    Some(Lint::from(finding).proposing(proposals).fixed_in_output(context, in_output))
+}
+
+fn proposals<'a>(
+    context: &Context<'_, 'a>,
+    node: &Node,
+    uses: &[&LiteralUse<'a>],
+    advice: Help,
+) -> Vec<Proposal<'a>> {
+    let (strings, others): (Vec<&LiteralUse>, Vec<&LiteralUse>) =
+        uses.iter().partition(|used| string_need(used).is_some());
+    let text = Value::string(node.text().unwrap_or_default());
+    let quotes = Proposal {
+        changes: vec![Change::Respell(context.project.program, node.clone(), text)],
+        serves: strings.iter().map(|used| (used.id, Access::AsText)).collect(),
+        ..Proposal::default().advising(advice)
+    };
+    if others.is_empty() {
+        return vec![quotes];
+    }
+    let mut guess = quotes.clone().guessing();
+    guess.serves.extend(
+        others.iter().filter(|used| may_be_text(used)).map(|used| (used.id, Access::AsText)),
+    );
+    text_at_readers(uses).into_iter().chain([quotes, guess]).collect()
+}
+
+/// Without the schema, the provider may well take a number whose spelling is ordinary.
+fn may_be_text(used: &LiteralUse<'_>) -> bool {
+    let text = used.node.text().unwrap_or_default();
+    let is_ordinary = is_everyday(text) || flow(&literal(&used.node), EmitStyle::Compact) == text;
+    used.type_context.expected_type().is_none()
+        && !(used.type_context.may_rely_on_the_guess() && is_ordinary)
+}
+
+/// Leaves the literal to its other readers, where Pulumi prints it as it is written.
+fn text_at_readers<'a>(uses: &[&LiteralUse<'a>]) -> Option<Proposal<'a>> {
+    let node = uses
+        .first()
+        .map(|used| &used.node)
+        .filter(|node| node.text() == Some(&print_scalar(&literal(node))))?;
+    let mut proposal =
+        Proposal::default().advising(help![Command::FIX, " makes text of it where it is read"]);
+    for used in uses.iter().filter(|used| {
+        string_need(used).is_some_and(|expected_type| severity(node, expected_type).is_some())
+    }) {
+        proposal.changes.push(Change::Replace(used.reader?.reference, Replacement::AsText));
+        proposal.serves.push((used.id, Access::AsText));
+    }
+    Some(proposal)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_literal_is_reported_where_a_string_is_needed() {
+        for (body, config, finding) in [
+            (
+                "outputs: {tags: {a: 1.10}}",
+                "",
+                Some("error: unquoted 1.10 is sent as the number 1.1"),
+            ),
+            ("outputs: {tags: {a: '1.10'}}", "", None),
+            ("outputs: {it: 3}", "", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

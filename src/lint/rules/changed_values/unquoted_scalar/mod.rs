@@ -1,0 +1,353 @@
+//! An unquoted config value that the Pulumi CLI respells, in a project of any language.
+
+mod rounded_integer;
+mod unguarded_number;
+mod unquoted_key;
+
+use crate::bind::Change;
+use crate::config::{KeyPath, Layout, Placement, Primitive, ResolvedScalar, Type, literal, read};
+use crate::diagnostic::{Finding, Severity};
+use crate::eval::cli;
+use crate::infer::loss::{self, Loss, converted_digits, is_scientific};
+use crate::infer::{
+    Analysis, ConfigLeaf, ExpectedType, ScalarId, holds_respelled, is_everyday, is_respelled,
+};
+use crate::lint::parts::{QUOTE_THE_SECRET, names};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::plan::Proposal;
+use crate::secrecy::Secrets;
+use crate::text::{OrderedMap, Text, on_stacks, shorten};
+use crate::yaml::{Scalar, Value};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unquoted-scalar",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "The Pulumi CLI respells an unquoted value.",
+    explanation: r#"
+The Pulumi CLI respells an unquoted value in a stack file or a default, in a project of any language, and a map's keys too.
+Here `1.10` would become `1.1`, and `007` would become `7`. The fix adds quotes, and is safe for a map's key and where a string is needed.
+In another language than YAML the program is unseen, so only a provider's setting is fixed. Exponent form, as in `1.2e+11`, has no fix at a provider that makes digits of it.
+A null is a warning, and so are `True` and `0.50` when their type is unknown. So that no digit is lost on Pulumi 3.170 to 3.173, a project
+that states such a release also needs quotes around an integer of more than 15 digits.
+
+```yaml Pulumi.yaml
+config:
+  version: {type: string}
+outputs:
+  release: ["${version}", "${build}", "${owners}"]
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  version: 1.10
+  aws:allowedAccountIds: [012345678912]
+  build: 007
+  owners: {012345670123: billing}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let project = context.project;
+    // A default that every stack overrides still applies to the next stack.
+    let mut defaults = project
+        .declarations
+        .iter()
+        .filter_map(|declaration| Some((declaration.file, declaration.default()?)));
+    let has_default =
+        !context.is_partial() && defaults.any(|(file, node)| holds_respelled(file, node));
+    let next = has_default.then(|| Analysis::on(context.program, vec![&project.defaults]));
+    let surveys = || std::iter::once(context.analysis).chain(&next);
+    let declared: Vec<ConfigLeaf> = surveys().flat_map(Analysis::declared_leaves).collect();
+    let mut by_scalar: OrderedMap<ScalarId, Vec<&ConfigLeaf>> = OrderedMap::default();
+    for leaf in surveys()
+        .flat_map(|analysis| &analysis.leaves)
+        .chain(&declared)
+        .filter(|leaf| is_respelled(&leaf.written))
+    {
+        let leaves = by_scalar.entry(ScalarId::of(&leaf.written)).or_default();
+        // Uses speak first. A declaration speaks for a scalar that no use reaches.
+        if leaves.first().is_none_or(|first| first.reference.is_some() == leaf.reference.is_some())
+        {
+            leaves.push(leaf);
+        }
+    }
+    let respelled = by_scalar.values().filter_map(|leaves| lint(context, leaves));
+    respelled
+        .chain(unquoted_key::lints(context, &RULE))
+        .chain(unguarded_number::lints(context, &RULE))
+        .chain(rounded_integer::lints(context, &RULE))
+        .collect()
+}
+
+/// `decimal(N)` reads a number, however it spells the result.
+fn primitive(expected_type: ExpectedType) -> Option<Primitive> {
+    if matches!(expected_type.ty, Type::Decimal(_)) {
+        Some(Primitive::Number)
+    } else {
+        expected_type.ty.primitive()
+    }
+}
+
+fn needs_string(leaf: &ConfigLeaf<'_>) -> bool {
+    leaf.expected_type().and_then(primitive) == Some(Primitive::String)
+}
+
+fn is_file_mode(leaf: &ConfigLeaf<'_>) -> bool {
+    let text = leaf.written.node.text().unwrap_or_default();
+    leaf.expected_type().is_none() && leaf.type_context.meaning().octal(text).is_some()
+}
+
+/// Whether the new spelling is the same value to every reader.
+fn is_harmless(leaves: &[&ConfigLeaf<'_>], reading: &ResolvedScalar, placement: Placement) -> bool {
+    let is_typed = |leaf: &&ConfigLeaf| {
+        leaf.expected_type()
+            .and_then(primitive)
+            .is_some_and(|primitive| primitive != Primitive::String)
+    };
+    match reading {
+        ResolvedScalar::Null => placement != Placement::Top,
+        ResolvedScalar::Timestamp(_) => placement == Placement::Host,
+        ResolvedScalar::Text => true,
+        ResolvedScalar::Float(number) if !number.is_finite() => false,
+        _ => leaves.iter().all(|leaf| is_typed(leaf) || is_file_mode(leaf)),
+    }
+}
+
+/// One respelled scalar, with every position that it reaches.
+struct Respelled<'l, 'a> {
+    first: &'l ConfigLeaf<'a>,
+    leaves: &'l [&'l ConfigLeaf<'a>],
+    scalar: &'l Scalar,
+    /// The text that the CLI keeps. `None` when it refuses the value.
+    kept: Option<Text>,
+    is_secret: bool,
+    stacks: Vec<String>,
+}
+
+impl<'l, 'a> Respelled<'l, 'a> {
+    fn new(leaves: &'l [&'l ConfigLeaf<'a>], secrets: &Secrets) -> Option<Self> {
+        let first = *leaves.first()?;
+        let scalar = first.written.node.scalar()?;
+        let mut stacks = names(leaves.iter().map(|leaf| leaf.stack));
+        stacks.sort();
+        stacks.dedup();
+        Some(Self {
+            first,
+            leaves,
+            scalar,
+            kept: cli::text(scalar, first.written.file),
+            is_secret: secrets.hides_part_of(&first.written),
+            stacks,
+        })
+    }
+
+    fn is_null(&self) -> bool {
+        read(self.scalar) == ResolvedScalar::Null
+    }
+
+    /// The first position that needs it as a string.
+    fn string_reader(&self) -> Option<&'l ConfigLeaf<'a>> {
+        self.leaves.iter().copied().find(|leaf| needs_string(leaf) && !self.is_null())
+    }
+
+    /// Whether a provider turns it into plain digits, so that quotes would change what it gets.
+    fn is_converted_somewhere(&self) -> bool {
+        self.leaves.iter().any(|leaf| converted_digits(self.scalar, leaf.expected_type()).is_some())
+    }
+
+    fn becomes(&self) -> String {
+        match self.kept.as_deref() {
+            None => "an error".to_owned(),
+            Some("") => "empty text".to_owned(),
+            Some(_) if self.is_secret => "another text".to_owned(),
+            Some(text) => shorten(text),
+        }
+    }
+
+    fn quoted(&self) -> Value {
+        Value::String(self.scalar.text.clone())
+    }
+
+    fn severity(&self) -> Severity {
+        let is_mild = self.is_null()
+            || self.is_converted_somewhere() && is_scientific(&self.scalar.text)
+            || self.string_reader().is_none()
+                && self.leaves.iter().all(|leaf| self.is_ordinary_at(leaf));
+        if is_mild { Severity::Warning } else { Severity::Error }
+    }
+
+    /// Whether people write a number or boolean in this way, for a place of that name.
+    fn is_ordinary_at(&self, leaf: &ConfigLeaf<'_>) -> bool {
+        let meaning = leaf.type_context.meaning().or_of(&leaf.key_path);
+        match literal(&leaf.written.node) {
+            Value::Number(number) => {
+                leaf.expected_type().is_some()
+                    || loss::of_number(&self.scalar.text, number, meaning) <= Loss::Form
+            }
+            _ => is_everyday(&self.scalar.text),
+        }
+    }
+
+    /// Whether this run sends the respelled value to nobody who minds: it is not read, or it is inlined.
+    fn allows_deployment(&self, context: &Context<'_, '_>) -> bool {
+        let has_string_reader = self.string_reader().is_some();
+        let is_sent = |leaf: &&ConfigLeaf| {
+            let is_in_the_run = !std::ptr::eq(leaf.stack, &context.project.defaults);
+            let reference = leaf.reference.map(|id| &context.program.references[id]);
+            let is_converted = leaf.wanted.is_some()
+                || reference.is_some_and(|reference| reference.is_placeholder());
+            let is_inlined = context.is_resolved() && is_converted;
+            let is_indifferent =
+                has_string_reader && !needs_string(leaf) && self.is_ordinary_at(leaf);
+            let is_read = leaf.reference.is_some() && !is_inlined && !is_indifferent;
+            is_in_the_run && (is_read || context.is_read_elsewhere(&leaf.key_path.key))
+        };
+        self.kept.is_some() && !self.leaves.iter().any(is_sent)
+    }
+
+    /// What to do when quotes would harm some input.
+    fn help(&self) -> String {
+        let becomes = self.becomes();
+        match self.string_reader() {
+            _ if self.is_null() => "write \"\" for empty text".to_owned(),
+            _ if self.is_secret => {
+                "put it in quotes if it is text, or else write it as a plain number".to_owned()
+            }
+            _ if self.kept.is_none() => format!("write {}", self.quoted().show()),
+            Some(_) if self.is_converted_somewhere() => format!(
+                "write {becomes} if these digits are meant, or else {}",
+                self.quoted().show()
+            ),
+            Some(_) => {
+                format!("write {becomes} if that will do, or give the text a key of its own")
+            }
+            None => format!(
+                "write {becomes}; if it is text, declare that under `pyamlfix:` and `types:`"
+            ),
+        }
+    }
+
+    /// What to do when they would not.
+    fn advice(&self) -> String {
+        let quoted = self.quoted().show();
+        match self.string_reader() {
+            _ if self.is_secret => QUOTE_THE_SECRET.to_owned(),
+            _ if self.is_null() => {
+                format!("write \"\" for empty text, or {quoted} for these letters")
+            }
+            None if self.kept.is_some() => {
+                format!("write {quoted} if it is text, or else {}", self.becomes())
+            }
+            _ => format!("write {quoted}"),
+        }
+    }
+
+    fn quotes(&self) -> Proposal<'a> {
+        let ConfigLeaf { written, key_path, .. } = self.first;
+
+        Proposal {
+            changes: vec![Change::Respell(written.file, written.node.clone(), self.quoted())],
+            key: Some(key_path.key.clone()),
+            advice: Some(self.advice().into()),
+            ..Proposal::default()
+        }
+    }
+
+    fn proposals(&self) -> Vec<Proposal<'a>> {
+        if self.is_converted_somewhere() {
+            return Vec::new();
+        }
+        let mut proposals = Vec::from_iter(self.string_reader().map(|_| self.quotes()));
+        // Without the schema, the provider may well take the ratio or boolean that this looks like.
+        let may_be_intended = is_everyday(&self.scalar.text)
+            && self.leaves.iter().any(|leaf| {
+                leaf.expected_type().is_none() && leaf.type_context.may_rely_on_the_guess()
+            });
+        if !may_be_intended {
+            let takes_for_text = Some(ScalarId::of(&self.first.written));
+            proposals.push(Proposal { takes_for_text, ..self.quotes().guessing() });
+        }
+        proposals
+    }
+}
+
+fn lint<'a>(context: &Context<'_, 'a>, leaves: &[&ConfigLeaf<'a>]) -> Option<Lint<'a>> {
+    let respelled = Respelled::new(leaves, context.program.secrets())?;
+    let ConfigLeaf { written, key_path, reference, .. } = respelled.first;
+    if is_harmless(leaves, &read(respelled.scalar), written.placement) {
+        return None;
+    }
+    let message = format!(
+        "unquoted {} in `{}` becomes {}{}",
+        context.program.secrets().show(written),
+        shorten(&key_path.text(context.project.name)),
+        respelled.becomes(),
+        on_stacks(&respelled.stacks)
+    );
+    let path = reference.map(|id| &context.program.references[id].path[..]);
+    // Where the program is unseen, no input is known that quotes would harm.
+    let files = context.project.files;
+    let is_unseen = Layout::read(&files.project).has_unseen_program(files);
+    let help = if is_unseen && !respelled.is_converted_somewhere() {
+        respelled.advice()
+    } else {
+        respelled.help()
+    };
+    let finding = RULE
+        .finding(written.place(), message)
+        .with_severity(respelled.severity())
+        .allowing_deployment_if(respelled.allows_deployment(context))
+        .help(help)
+        .worded_for_secrets()
+        .key(
+            KeyPath::whole(&key_path.key).join(path.unwrap_or_default()).text(context.project.name),
+        )
+        .stacks(respelled.stacks.clone());
+    Some(
+        Lint::from(with_expected_type(context, finding, respelled.string_reader()))
+            .proposing(respelled.proposals()),
+    )
+}
+
+/// Says why a string is needed, at the reference that needs it.
+fn with_expected_type(
+    context: &Context<'_, '_>,
+    finding: Finding,
+    leaf: Option<&ConfigLeaf<'_>>,
+) -> Finding {
+    let Some((leaf, expected_type)) = leaf.and_then(|leaf| Some((leaf, leaf.expected_type()?)))
+    else {
+        return finding;
+    };
+    let why = ExpectedType { ty: Type::String, ..expected_type }.explain();
+    match leaf.reference.map(|id| &context.program.references[id]) {
+        Some(reference) => finding.related(context.program.place(reference.span), why),
+        None => finding.label(why),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_new_spelling_is_an_error_unless_it_is_everyday_or_harmless() {
+        for (body, config, finding) in [
+            ("", "k: 1.10", Some("error: unquoted 1.10 in `k` becomes 1.1 on dev")),
+            ("", "k: 0.50", Some("warning: unquoted 0.50 in `k` becomes 0.5 on dev")),
+            (
+                "outputs: {tags: {a: '${k}'}}",
+                "k: 0.50",
+                Some("error: unquoted 0.50 in `k` becomes 0.5 on dev"),
+            ),
+            ("pyamlfix: {types: {k: number}}", "k: 1.10", None),
+            ("", "k: {mode: 0644}", None),
+            ("", "k: '1.10'", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! A long integer with no quotes, which Pulumi 3.170 to 3.173 round before any binding or guard
+//! reads it. It is a part of `unquoted-scalar`, for projects that state such a release.
+
+use crate::bind::Change;
+use crate::config::{Placement, Shape, TypeGuessing};
+use crate::infer::{ScalarId, StackUse, Use, is_respelled, loses_digits};
+use crate::lint::parts::{QUOTE_THE_SECRET, names};
+use crate::lint::{Context, Lint, Rule};
+use crate::plan::Proposal;
+use crate::text::{on_stacks, shorten};
+use crate::yaml::Value;
+use foldhash::HashSet;
+
+pub(super) fn lints<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>> {
+    if context
+        .project
+        .releases
+        .stated
+        .is_none_or(|release| release.typing != TypeGuessing::AsInYaml)
+    {
+        return Vec::new();
+    }
+    let (mut lints, mut seen) = (Vec::new(), HashSet::default());
+    for used in context.analysis.uses.iter().filter(|used| used.needs_text()) {
+        for stack_use in &used.stack_uses {
+            if stack_use.lookup.written().is_some_and(|written| seen.insert(ScalarId::of(written)))
+            {
+                lints.extend(lint(context, rule, used, stack_use));
+            }
+        }
+    }
+    lints
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    rule: &Rule,
+    used: &Use<'a>,
+    stack_use: &StackUse<'a>,
+) -> Option<Lint<'a>> {
+    let written = stack_use
+        .lookup
+        .written()
+        .filter(|written| written.placement == Placement::Top && !is_respelled(written))?;
+    let scalar =
+        written.node.scalar().filter(|scalar| scalar.is_bare() && loses_digits(&scalar.text))?;
+    let (key, stacks) = (used.key_path.text(context.project.name), names([stack_use.stack]));
+    let message = format!(
+        "unquoted {} in `{}` is rounded{} by Pulumi 3.170 to 3.173",
+        context.program.secrets().show(written),
+        shorten(&key),
+        on_stacks(&stacks)
+    );
+    let quoted = Value::String(scalar.text.clone());
+    let help = if context.program.secrets().hides_part_of(written) {
+        QUOTE_THE_SECRET.to_owned()
+    } else {
+        format!("write {}", quoted.show())
+    };
+    let finding = rule
+        .finding(written.place(), message)
+        .help(help)
+        .worded_for_secrets()
+        // The hook inlines the digits that the file has.
+        .allowing_deployment_if(context.project.shape == Shape::Hooked)
+        .key(key)
+        .stacks(stacks);
+    let changes = vec![Change::Respell(written.file, written.node.clone(), quoted)];
+    let proposal =
+        Proposal { changes, key: Some(used.key_path.key.clone()), ..Proposal::default() };
+    Some(Lint::from(finding).proposing([proposal]))
+}

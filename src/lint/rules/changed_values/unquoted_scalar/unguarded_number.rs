@@ -1,0 +1,83 @@
+//! `unquoted-scalar`, for a number that is right today and is inlined as text in a rendered file.
+//!
+//! The guard compares what the CLI hands over. If an unquoted `1.1` became `1.10`, that would still
+//! be `1.1`, and the old value would deploy. With quotes the guard sees every change.
+
+use crate::bind::Change;
+use crate::config::{Placement, Shape, WrittenValue, literal};
+use crate::diagnostic::Finding;
+use crate::infer::{ScalarId, StackUse, Use, is_respelled};
+use crate::lint::parts::names;
+use crate::lint::{BindingPolicy, Context, Lint, Rule};
+use crate::plan::Proposal;
+use crate::text::{Command, help, on_stacks, shorten};
+use crate::yaml::Value;
+use foldhash::HashSet;
+
+pub(super) fn lints<'a>(context: &Context<'_, 'a>, rule: &Rule) -> Vec<Lint<'a>> {
+    if context.project.shape != Shape::Rendered || context.binding_policy == BindingPolicy::Hidden {
+        return Vec::new();
+    }
+    let (mut lints, mut seen) = (Vec::new(), HashSet::default());
+    for used in &context.analysis.uses {
+        for stack_use in &used.stack_uses {
+            for written in read_as_text(context, used, stack_use) {
+                if is_unguarded(written) && seen.insert(ScalarId::of(written)) {
+                    lints.extend(lint(context, rule, used, stack_use, written));
+                }
+            }
+        }
+    }
+    lints
+}
+
+/// The key's own value, or else its leaves.
+fn read_as_text<'s, 'a>(
+    context: &Context<'s, 'a>,
+    used: &Use<'a>,
+    stack_use: &'s StackUse<'a>,
+) -> Vec<&'s WrittenValue<'a>> {
+    let leaves = context.analysis.leaves_of(stack_use).iter();
+    let texts =
+        leaves.filter(|leaf| leaf.wanted.as_ref().is_some_and(|value| value.text().is_some()));
+    let own = if used.needs_text() { stack_use.lookup.written() } else { None };
+    // A provider reads the types inside its own settings.
+    let is_ours = |written: &&WrittenValue| {
+        written.placement == Placement::Top || !context.is_read_elsewhere(&used.key_path.key)
+    };
+    own.into_iter().chain(texts.map(|leaf| &leaf.written)).filter(is_ours).collect()
+}
+
+fn is_unguarded(written: &WrittenValue<'_>) -> bool {
+    !written.is_default()
+        && written.placement != Placement::JsonText
+        && written.node.scalar().is_some_and(|scalar| scalar.is_bare())
+        && matches!(literal(&written.node), Value::Number(_))
+        && !is_respelled(written)
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    rule: &Rule,
+    used: &Use<'a>,
+    stack_use: &StackUse<'a>,
+    written: &WrittenValue<'a>,
+) -> Option<Lint<'a>> {
+    let (key, stacks) = (used.key_path.text(context.project.name), names([stack_use.stack]));
+    let message = format!(
+        "a rendered file cannot see a zero that is added to the unquoted number in `{}`{}",
+        shorten(&key),
+        on_stacks(&stacks)
+    );
+    let finding = Finding::warning(rule.name, written.place(), message)
+        .help(help!["run ", Command::DEFAULT, " again after each edit of it"])
+        .key(key)
+        .worded_for_secrets()
+        .stacks(stacks);
+    let quoted = Value::string(written.node.text()?);
+    Some(Lint::from(finding).proposing([Proposal {
+        changes: vec![Change::Respell(written.file, written.node.clone(), quoted)],
+        key: Some(used.key_path.key.clone()),
+        ..Proposal::default()
+    }]))
+}

@@ -1,0 +1,27 @@
+//! Two things have one name.
+
+use crate::diagnostic::Severity;
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::StructureErrorKind;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "duplicate-name",
+    severity: Severity::Error,
+    pass: Pass::ByReaction,
+    check: Check::Analysis(check),
+    summary: "Two things have one name.",
+    explanation: r#"
+Two things have one name: a resource and a variable, two resources of one type and `name`, or two entries in the
+files that Pulumi merges.
+
+```yaml Pulumi.yaml
+resources:
+  blue: {type: "random:RandomPet", name: site}
+  green: {type: "random:RandomPet", name: site}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    structure_error::lints(context, &RULE, StructureErrorKind::DuplicateName)
+}

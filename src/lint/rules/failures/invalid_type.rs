@@ -1,0 +1,25 @@
+//! No provider's type or function can have this name.
+
+use crate::diagnostic::Severity;
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::StructureErrorKind;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "invalid-type",
+    severity: Severity::Error,
+    pass: Pass::ByReaction,
+    check: Check::Analysis(check),
+    summary: "No provider's type or function can have this name.",
+    explanation: r#"
+No provider's type or function can have this name, or Pulumi YAML bars the type, as it does Helm's v3 `Chart`.
+
+```yaml Pulumi.yaml
+resources:
+  site: {type: "aws::s3::Bucket"}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    structure_error::lints(context, &RULE, StructureErrorKind::InvalidType)
+}

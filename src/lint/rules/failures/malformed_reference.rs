@@ -1,0 +1,25 @@
+//! Pulumi cannot read a reference as it is written.
+
+use crate::diagnostic::Severity;
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::StructureErrorKind;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "malformed-reference",
+    severity: Severity::Error,
+    pass: Pass::ByReaction,
+    check: Check::Analysis(check),
+    summary: "Pulumi cannot read a reference as it is written.",
+    explanation: r#"
+A `${` starts no reference that Pulumi can read. The language host also reads the defaults in the project file.
+
+```yaml Pulumi.yaml
+outputs:
+  home: "${HOME"
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    structure_error::lints(context, &RULE, StructureErrorKind::MalformedReference)
+}

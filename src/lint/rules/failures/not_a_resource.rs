@@ -1,0 +1,29 @@
+//! An option takes a resource, and gets something else.
+
+use crate::diagnostic::Severity;
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::StructureErrorKind;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "not-a-resource",
+    severity: Severity::Error,
+    pass: Pass::ByReaction,
+    check: Check::Analysis(check),
+    summary: "An option takes a resource, and gets something else.",
+    explanation: r#"
+An option such as `dependsOn`, `parent` or `provider` takes a resource, and gets text, a config key or an output.
+
+```yaml Pulumi.yaml
+resources:
+  db: {type: "random:RandomPet"}
+  site:
+    type: random:RandomPet
+    options:
+      dependsOn: [db]
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    structure_error::lints(context, &RULE, StructureErrorKind::NotAResource)
+}

@@ -1,0 +1,31 @@
+//! Variables or resources that are defined by each other.
+
+use crate::diagnostic::Severity;
+use crate::eval::FailureCause;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "reference-cycle",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "Variables or resources are defined by each other.",
+    explanation: r#"
+Variables or resources are defined by each other.
+
+```yaml Pulumi.yaml
+variables:
+  a: ${b}
+  b: ${a}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let failures = context.failures(&[FailureCause::Cycle]).into_iter();
+    failures
+        .map(|reported| {
+            reported.finding(&RULE, reported.failure.message.clone(), context.project).into()
+        })
+        .collect()
+}

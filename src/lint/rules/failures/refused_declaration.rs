@@ -1,0 +1,55 @@
+//! A declaration that the Pulumi CLI or the language host refuses.
+
+use crate::bind::Change;
+use crate::config::{Declaration, ResolvedScalar, Type, read};
+use crate::diagnostic::Severity;
+use crate::eval::FailureCause;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::plan::Proposal;
+use crate::yaml::Value;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "refused-declaration",
+    severity: Severity::Error,
+    pass: Pass::Failures,
+    check: Check::Analysis(check),
+    summary: "Pulumi refuses a declaration under `config` or `configuration`.",
+    explanation: r#"
+Pulumi stops at a declaration. Among other things it refuses `type: number`, `type: String`, an
+array with no `items`, an object that is not under `value`, a fraction in the short form, and a type or
+default on another namespace's key. Under `configuration:`, the fix quotes the default of `{type: String, default: 3}`.
+
+```yaml Pulumi.yaml
+config:
+  ratio: {type: number}
+outputs:
+  ratio: ${ratio}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let lints = context.failures(&[FailureCause::Declaration]).into_iter().map(|reported| {
+        let finding = reported.finding(&RULE, reported.failure.message.clone(), context.project);
+        let mut declarations = context.project.declarations.iter();
+        let declaration = declarations
+            .find(|declaration| declaration.place_of_key().order() == finding.place.order());
+        Lint::from(finding.worded_for_secrets()).proposing(declaration.and_then(quote_default))
+    });
+    lints.collect()
+}
+
+/// The host refuses a number or boolean as the default of a string.
+fn quote_default<'a>(declaration: &Declaration<'a>) -> Option<Proposal<'a>> {
+    let is_string = !declaration.is_read_by_cli() && declaration.ty() == Some(Type::String);
+    let default = declaration.default().filter(|_| is_string && !declaration.is_secret())?;
+    let scalar = default
+        .scalar()
+        .filter(|scalar| scalar.is_bare() && read(scalar) != ResolvedScalar::Text)?;
+    let quoted = Value::String(scalar.text.clone());
+    let proposal = Proposal::default().advising("put the default in quotes");
+    Some(Proposal {
+        changes: vec![Change::Respell(declaration.file, default.clone(), quoted)],
+        ..proposal
+    })
+}

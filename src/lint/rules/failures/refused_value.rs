@@ -1,0 +1,51 @@
+//! A config value that Pulumi cannot read, or refuses for its declared type.
+
+use crate::diagnostic::Severity;
+use crate::eval::FailureCause;
+use crate::lint::parts::with_values;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::text::on_stacks;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "refused-value",
+    severity: Severity::Error,
+    pass: Pass::Failures,
+    check: Check::Analysis(check),
+    summary: "Pulumi refuses a value for its declared type.",
+    explanation: r#"
+Pulumi stops because a value does not fit the type that its key is declared with. The CLI checks
+the text of a quoted value, so `"True"` is no boolean although `True` is one.
+
+```yaml Pulumi.yaml
+config:
+  debug: {type: boolean}
+outputs:
+  debug: ${debug}
+```
+```yaml Pulumi.dev.yaml
+config:
+  debug: "True"
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let project = context.project;
+    let lints = context.failures(&[FailureCause::Value, FailureCause::Unparsable]).into_iter().map(
+        |reported| {
+            let finding = reported.finding(&RULE, reported.failure.message.clone(), project);
+            let finding = finding
+                .label(format!("Pulumi stops here{}", on_stacks(&reported.stacks)))
+                .worded_for_secrets();
+            let declarations = reported.failure.key.iter().flat_map(|key| project.declared(key));
+            let types = declarations.filter_map(|declaration| {
+                Some((
+                    declaration.file.at(declaration.attribute("type")?.span),
+                    "declared here".to_owned(),
+                ))
+            });
+            with_values(finding, types).into()
+        },
+    );
+    lints.collect()
+}

@@ -1,0 +1,49 @@
+//! A program in the project file that Pulumi never runs: another file comes first, or the
+//! language host does not read a file of that name.
+
+use crate::config::Layout;
+use crate::diagnostic::Severity;
+use crate::eval::FailureCause;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::program::program_block;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "hidden-program",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "Pulumi never runs the program in the project file.",
+    explanation: r#"
+Pulumi never runs the program in the project file. Either `Main.yaml` or `Main.json` comes first, or
+the project file is named `Pulumi.json`, from which the language host reads no program. The same goes for `Pulumi.yml` in a
+project that [states](commands.md#settings) a release before 3.278.
+
+```yaml Pulumi.yaml
+outputs:
+  where: project
+```
+
+```yaml Main.yaml
+outputs:
+  where: main
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let files = context.project.files;
+    // Another compiler may well read the project file.
+    let main =
+        if Layout::read(&files.project).has_program_file() { files.other_program() } else { None };
+    let (Some(main), Some(hidden)) = (main, program_block(files.project.root())) else {
+        let failures = context.failures(&[FailureCause::NoProgram]).into_iter();
+        return failures
+            .map(|reported| {
+                reported.finding(&RULE, reported.failure.message.clone(), context.project).into()
+            })
+            .collect();
+    };
+    let (name, place) = (main.source.name(), files.project.at(hidden.key.span));
+    let finding = RULE.finding(place, format!("Pulumi runs {name}, and never this program"));
+    vec![finding.help(format!("move this part into {name}, or delete {name}")).into()]
+}

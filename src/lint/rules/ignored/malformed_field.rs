@@ -1,0 +1,29 @@
+//! A field is missing, or holds what Pulumi does not take there.
+
+use crate::diagnostic::Severity;
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::StructureErrorKind;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "malformed-field",
+    severity: Severity::Error,
+    pass: Pass::ByReaction,
+    check: Check::Analysis(check),
+    summary: "A field is missing, or holds what Pulumi does not take there.",
+    explanation: r#"
+A field is missing or empty, or holds what Pulumi does not take there, such as one value for a list, or a reference
+where the text must be written out. Where one spelling is clearly meant, the unsafe fix writes it.
+
+```yaml Pulumi.yaml
+resources:
+  site:
+    type: random:RandomPet
+    options:
+      ignoreChanges: prefix
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    structure_error::lints(context, &RULE, StructureErrorKind::MalformedField)
+}

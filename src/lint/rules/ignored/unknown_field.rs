@@ -1,0 +1,27 @@
+//! The language has no such section, field or option.
+
+use crate::diagnostic::Severity;
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::StructureErrorKind;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unknown-field",
+    severity: Severity::Error,
+    pass: Pass::ByReaction,
+    check: Check::Analysis(check),
+    summary: "The language has no such section, field or option.",
+    explanation: r#"
+The language has no such section, field or option. Pulumi stops at some of these, and ignores the others. Here it
+would find no resources, and delete all that the stack has. The unsafe fix takes the nearest name. A key at the top level
+that is near no section may belong to another tool, and is not reported.
+
+```yaml Pulumi.yaml
+resource:
+  site: {type: "random:RandomPet"}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    structure_error::lints(context, &RULE, StructureErrorKind::UnknownField)
+}

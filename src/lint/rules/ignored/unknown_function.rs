@@ -1,0 +1,26 @@
+//! A map is meant as a call, and names no function.
+
+use crate::diagnostic::Severity;
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::StructureErrorKind;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unknown-function",
+    severity: Severity::Error,
+    pass: Pass::ByReaction,
+    check: Check::Analysis(check),
+    summary: "A map is meant as a call, and names no function.",
+    explanation: r#"
+A key starts with `fn::` and names no function, so Pulumi sends the map as data.
+CloudFormation's own functions, such as `Fn::Sub`, are left alone.
+
+```yaml Pulumi.yaml
+outputs:
+  policy: {fn::toJson5: {open: false}}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    structure_error::lints(context, &RULE, StructureErrorKind::UnknownFunction)
+}

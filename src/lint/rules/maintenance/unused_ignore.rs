@@ -1,0 +1,41 @@
+//! An ignore comment that silences nothing.
+
+use crate::diagnostic::{Finding, Severity};
+use crate::lint::ignore_comments::Ignores;
+use crate::lint::{Check, Pass, Rule};
+use crate::text::{Location, shorten};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unused-ignore",
+    severity: Severity::Warning,
+    pass: Pass::CheckOnly,
+    check: Check::IgnoreComments(check),
+    summary: "An ignore comment silences nothing.",
+    explanation: r#"
+An ignore comment silences nothing. It is not reported under `-s`, since another stack may
+need it.
+
+```yaml Pulumi.yaml
+outputs:
+  region: north # pyamlfix: ignore[unquoted-literal]
+```
+"#,
+};
+
+fn check(ignores: &Ignores<'_>, rule_names: &[&str]) -> Vec<Finding> {
+    let unused = ignores.iter().filter(|(_, ignore)| !ignore.is_used);
+    unused
+        .map(|((.., rule), ignore)| finding(rule, ignore.file.at(ignore.comment), rule_names))
+        .collect()
+}
+
+fn finding(rule: &str, comment: Location, rule_names: &[&str]) -> Finding {
+    let (message, help) = if rule_names.contains(&rule) {
+        (format!("no `{rule}` finding is here to ignore"), "delete the comment")
+    } else if rule.is_empty() {
+        ("this comment names no rule".to_owned(), "write `# pyamlfix: ignore[rule]`")
+    } else {
+        (format!("there is no rule `{}`", shorten(rule)), "use the name in the finding's brackets")
+    };
+    RULE.finding(comment, message).help(help)
+}

@@ -1,0 +1,54 @@
+//! A file that a built-in function reads, and that is not there.
+
+use crate::diagnostic::Severity;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::program::{Expr, ExprKind, Function};
+use crate::text::shorten;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "missing-file",
+    severity: Severity::Warning,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "A function reads a file that is not there.",
+    explanation: r#"
+A function such as `fn::readFile` names a file that is not there. Pulumi stops, unless a build step makes the file first.
+
+```yaml Pulumi.yaml
+outputs:
+  readme: {fn::readFile: ./README.md}
+```
+"#,
+};
+
+const READERS: [Function; 3] =
+    [Function::ReadFile, Function::FileBase64, Function::FileBase64Sha256];
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut lints = Vec::new();
+    if context.program.functions.iter().any(|function| READERS.contains(function)) {
+        context.program.expressions().for_each(|expr| collect(context, expr, &mut lints));
+    }
+    lints
+}
+
+/// It is only a warning, since a build step may make the file before Pulumi runs.
+fn collect<'a>(context: &Context<'_, 'a>, expr: &Expr<'a>, lints: &mut Vec<Lint<'a>>) {
+    if let ExprKind::Call(function, arguments) = &expr.kind
+        && READERS.contains(function)
+        && let [argument] = &arguments[..]
+        && let Some(path) = argument.literal_text()
+        && let place = context.program.place(argument.node.span)
+        && let Some(folder) = place.source.path.parent()
+        && !context.project.files.disk.has(&folder.join(path.as_str()))
+    {
+        let finding = RULE.finding(place, format!("there is no file `{}`", shorten(path)));
+        lints.push(
+            finding
+                .label("Pulumi stops here, unless the file is made first")
+                .help("the path starts from the program's folder")
+                .into(),
+        );
+    }
+    expr.children().for_each(|child| collect(context, child, lints));
+}

@@ -1,0 +1,151 @@
+//! A key, or a path in one, that some file names and some stack lacks.
+
+use crate::config::{Key, KeyPath, Stack, Step};
+use crate::diagnostic::{Finding, Severity};
+use crate::eval::Config;
+use crate::infer::UseSite;
+use crate::lint::parts::{stacks_of, with_values};
+use crate::lint::set_command::{is_secret_anywhere, set_command};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::text::{Help, help, list, on_stacks};
+use foldhash::HashMap;
+use std::cell::LazyCell;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "missing-value",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "A key has no value on some stack.",
+    explanation: r#"
+A key that the program reads or declares has no value on some stack, and no ESC environment could give it one.
+The finding has the `pulumi config set` command.
+
+```yaml Pulumi-src.yaml
+outputs:
+  region: $<config:region>
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  region: north
+```
+
+```yaml Pulumi.prod.yaml
+config: {}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let project = context.project;
+    let placeholders = context.analysis.sites().filter(|site| site.is_placeholder());
+    let placeholders = placeholders.filter(|site| project.keys.contains(&site.first.key_path.key));
+    let mut lints: Vec<Lint> =
+        placeholders.filter_map(|site| of_placeholder(context, site)).collect();
+    let covered: foldhash::HashSet<String> =
+        lints.iter().filter_map(|lint| lint.finding.key.clone()).collect();
+    let read_parts = LazyCell::new(|| first_part_read_of_each_key(context));
+    for reported in context.missing_keys() {
+        let Some(key) = reported.failure.key.as_ref().filter(|key| project.keys.contains(*key))
+        else {
+            continue;
+        };
+        if !covered.contains(key.short(project.name)) {
+            let message = format!("{}{}", reported.failure.message, on_stacks(&reported.stacks));
+            let finding = reported.finding(&RULE, message, project).label("Pulumi stops here");
+            let key_path =
+                read_parts.get(key).map_or(KeyPath::whole(key), |key_path| (*key_path).clone());
+            let help = set_it(context, &key_path, &reported.stacks);
+            lints.push(with_settings(context, key, finding.help(help)).into());
+        }
+    }
+    lints
+}
+
+/// A key that is read by a path must be set by that path.
+fn first_part_read_of_each_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key, &'s KeyPath> {
+    let key_paths = context.analysis.uses.iter().rev().map(|used| &used.key_path);
+    key_paths
+        .filter(|key_path| !key_path.path.is_empty())
+        .map(|key_path| (&key_path.key, key_path))
+        .collect()
+}
+
+fn of_placeholder<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+    let (key_path, missing) =
+        (&site.first.key_path, site.stack_uses_where(|stack_use| context.is_missing(stack_use)));
+    let stacks = stacks_of(&missing);
+    let help = siblings(context, missing.first()?.stack, key_path)
+        .map_or_else(|| set_it(context, key_path, &stacks), Help::from);
+    let message = format!("`{}` has no value{}", context.key(site), on_stacks(&stacks));
+    let finding = context.finding_at(&RULE, site, message).help(help).stacks(stacks);
+    Some(context.lint(site, with_settings(context, &key_path.key, finding)))
+}
+
+/// Pulumi refuses a `default` on another namespace's key, and takes a `value` in its place.
+fn set_it(context: &Context<'_, '_>, key_path: &KeyPath, stacks: &[String]) -> Help {
+    let or = if is_secret_anywhere(context.project, key_path) {
+        ""
+    } else if key_path.key.is_of(context.project.name) {
+        ", or give it a default"
+    } else {
+        ", or give it a `value` under `config:`"
+    };
+    help![set_command(context.program, key_path, stacks), or]
+}
+
+/// Points at where the key is declared, and where other stacks set it.
+fn with_settings(context: &Context<'_, '_>, key: &Key, finding: Finding) -> Finding {
+    let (project, own) = (context.project, finding.place.clone());
+    let declared = project
+        .declared(key)
+        .map(|declaration| (declaration.place_of_key(), "declared here".to_owned()));
+    let set = project.stacks.iter().filter_map(|stack| {
+        let setting = stack.settings.get(key)?;
+        Some((setting.place_of_key(), format!("set on {}", stack.label())))
+    });
+    with_values(finding, declared.filter(|(place, _)| place.order() != own.order()).chain(set))
+}
+
+/// What the structure has instead of the last step of the path.
+fn siblings<'a>(
+    context: &Context<'_, 'a>,
+    stack: &'a Stack<'a>,
+    key_path: &KeyPath,
+) -> Option<String> {
+    let (last, path) = key_path.path.split_last()?;
+    let parent = KeyPath { key: key_path.key.clone(), path: path.to_vec() };
+    let config = Config::on_primary_release(context.program, stack);
+    let written = config.lookup(&parent).written()?.clone();
+    let node = config.json_text(&parent, &written).unwrap_or(written).node;
+    let parent = parent.text(context.project.name);
+    let names: Vec<&str> = node.entries().take(100).map(|(name, _)| name).collect();
+    Some(match last {
+        _ if node.scalar().is_some() => format!("`{parent}` is no structure"),
+        Step::Index(_) if names.is_empty() => {
+            format!("`{parent}` has {} items", node.items().len())
+        }
+        _ => format!("`{parent}` has: {}", list(&names)),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_key_that_is_read_needs_a_value_or_a_default() {
+        for (body, config, finding) in [
+            (
+                "config: {k: {type: string}}\noutputs: {it: '${k}'}",
+                "",
+                Some("error: `k` has no value on dev"),
+            ),
+            ("config: {k: {default: a}}\noutputs: {it: '${k}'}", "", None),
+            ("outputs: {it: '${k}'}", "k: a", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

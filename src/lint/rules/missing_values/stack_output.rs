@@ -1,0 +1,182 @@
+//! An output that is read through a stack reference, and that the project in this repository does
+//! not export, or exports in another type than its reader needs.
+
+use crate::config::{Primitive, Shape, Type};
+use crate::diagnostic::{Finding, Severity};
+use crate::grammar::PulumiReaction;
+use crate::infer::{Evidence, ExpectedType, Exports, StackOutputUse};
+use crate::lint::provider_name::{MOST_FINDINGS, near_name};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::program::Program;
+use crate::schema::AtStrings;
+use crate::text::{Help, Location, OrderedMap, Span, list, shorten};
+use crate::yaml::Node;
+use foldhash::HashSet;
+use std::cell::LazyCell;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "stack-output",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "A referenced project does not export an output, or not in the type that is needed.",
+    explanation: r#"
+A stack reference names a project of the same repository, and reads an output that the project does not export, or exports
+in another type than is needed. A project that is not here, is in another language or shares its name with another is not checked.
+
+```yaml Pulumi.yaml
+resources:
+  net: {type: "pulumi:pulumi:StackReference", properties: {name: acme/net/prod}}
+outputs:
+  network: ${net.outputs["vpcID"]}
+```
+
+```yaml net/Pulumi.yaml
+name: net
+runtime: yaml
+outputs:
+  vpcId: vpc-1
+```
+"#,
+};
+
+/// The deployed stack may be older or newer than its files, so none of this holds a deployment back.
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut by_project: OrderedMap<&str, Vec<&StackOutputUse>> = OrderedMap::default();
+    for used in &context.analysis.stack_outputs {
+        by_project.entry(&used.target.project).or_default().push(used);
+    }
+    let (mut lints, mut reported) = (Vec::new(), HashSet::default());
+    for (name, uses) in by_project {
+        let Some(files) = context.project.files.repository.project_named(name) else { continue };
+        let exporter = Program::of_files(&files);
+        if exporter.project.shape == Shape::Foreign
+            || exporter
+                .structure_errors
+                .iter()
+                .any(|structure_error| structure_error.reaction != PulumiReaction::Accepts)
+        {
+            continue;
+        }
+        let exports =
+            LazyCell::new(|| {
+                let stacks = exporter.project.stacks.iter();
+                Vec::from_iter(stacks.map(|stack| {
+                    (stack.name, Exports::of(&exporter, stack, exporter.shown_release()))
+                }))
+            });
+        for used in uses {
+            if reported.contains(&used.site.span) || lints.len() >= MOST_FINDINGS {
+                continue;
+            }
+            let finding = match exporter
+                .project
+                .section("outputs")
+                .and_then(|outputs| outputs.mapping()?.get(&used.output))
+            {
+                None => Some(not_exported(context, used, &exporter)),
+                Some(entry) => used
+                    .expected_type
+                    .and_then(|expected_type| {
+                        mistyped(context, used, expected_type, exported_type(used, &exports)?)
+                    })
+                    .map(|finding| {
+                        finding.related(shown_place(&exporter, entry.key.span), "exported here")
+                    }),
+            };
+            reported.extend(finding.as_ref().map(|_| used.site.span));
+            lints.extend(
+                finding.map(|finding| Lint::at(used.site, finding.allowing_deployment_if(true))),
+            );
+        }
+    }
+    lints
+}
+
+fn not_exported(
+    context: &Context<'_, '_>,
+    used: &StackOutputUse<'_>,
+    exporter: &Program<'_>,
+) -> Finding {
+    let block = exporter.project.program.root().field_entry("outputs");
+    let outputs = || block.into_iter().flat_map(|block| block.value.entries());
+    let near = near_name(&used.output, outputs().map(|(name, _)| name));
+    let near_entry = outputs().find(|(name, _)| Some(*name) == near).map(|(_, entry)| entry);
+    let key: Option<&Node> = near_entry.or(block).map(|entry| &entry.key);
+    let help = match (near, Vec::from_iter(outputs().map(|(name, _)| name))) {
+        (Some(near), _) => Help::did_you_mean(near),
+        (None, names) if names.is_empty() => "add it under `outputs` there".into(),
+        (None, names) => format!("its outputs are {}", list(&names)).into(),
+    };
+    let message = format!(
+        "the project `{}` exports no `{}`",
+        shorten(&used.target.project),
+        shorten(&used.output)
+    );
+    RULE.finding(context.program.place(used.site.span), message)
+        .label("Pulumi would send null, or `<nil>` inside text")
+        .related(
+            shown_place(exporter, key.map_or(Span::at(0), |key| key.span)),
+            "that project is here",
+        )
+        .help(help)
+}
+
+/// That of the named stack. If its file is not here, all of the project's stacks must agree.
+fn exported_type(
+    used: &StackOutputUse<'_>,
+    exports: &[(Option<&str>, Exports<'_>)],
+) -> Option<Primitive> {
+    let is_named = |name: &Option<&str>| *name == used.target.stack.as_deref();
+    let has_named = exports.iter().any(|(name, _)| is_named(name));
+    let stacks = exports.iter().filter(|(name, _)| !has_named || is_named(name));
+    let mut types = stacks.map(|(_, exports)| exports.primitive(&used.output, &used.path));
+    let first = types.next()??;
+    types.all(|other| other == Some(first)).then_some(first)
+}
+
+/// A provider that wraps Terraform's converts between text and the other scalars.
+fn mistyped(
+    context: &Context<'_, '_>,
+    used: &StackOutputUse<'_>,
+    expected_type: ExpectedType,
+    exported: Primitive,
+) -> Option<Finding> {
+    expected_type.ty.primitive().filter(|needed| *needed != exported)?;
+    let severity = match expected_type.evidence {
+        Evidence::Schema(schema_source)
+            if schema_source.at_strings == AtStrings::Converts
+                && expected_type.ty == Type::String =>
+        {
+            return None;
+        }
+        Evidence::Schema(schema_source) if schema_source.at_strings != AtStrings::Refuses => {
+            Severity::Warning
+        }
+        Evidence::Name(_) => Severity::Warning,
+        _ => Severity::Error,
+    };
+    let (project, output) = (shorten(&used.target.project), shorten(&used.output));
+    let message = format!(
+        "the project `{project}` exports `{output}` as {}",
+        Type::from(exported).with_article()
+    );
+    let help = match expected_type.ty {
+        Type::String => {
+            "put this reference inside `fn::toJSON`, or export the value as text".to_owned()
+        }
+        other => format!("export the value as {}", other.with_article()),
+    };
+    Some(
+        RULE.finding(context.program.place(used.site.span), message)
+            .with_severity(severity)
+            .label(expected_type.explain())
+            .help(help),
+    )
+}
+
+/// A place in the other project, with that project's secrets masked.
+fn shown_place(exporter: &Program<'_>, span: Span) -> Location {
+    let place = exporter.place(span);
+    exporter.excerpts().masked(&place).unwrap_or(place)
+}

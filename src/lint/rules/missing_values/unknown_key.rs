@@ -1,0 +1,143 @@
+//! A reference or placeholder for a key that no file names.
+
+use crate::config::{Key, KeyPath};
+use crate::diagnostic::Severity;
+use crate::lint::literal_text::{escape_it, is_intended_as_text};
+use crate::lint::parts::names;
+use crate::lint::set_command::set_command;
+use crate::lint::similar_names::MAX_SUGGESTIONS;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::program::Reference;
+use crate::text::{Help, Location, help, nearest, shorten};
+use foldhash::HashMap;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unknown-key",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "A reference or placeholder names a key that no file has.",
+    explanation: r#"
+A reference or placeholder names a key that no file has. The finding suggests the nearest name. For
+a variable of a policy or a script, such as `${aws:username}`, it suggests `$${`, which Pulumi sends as `${`.
+
+```yaml Pulumi-src.yaml
+outputs:
+  region: $<config:regoin>
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  region: north
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let project = context.project;
+    let message = |key: &Key| {
+        format!("no stack file or default has the key `{}`", shorten(key.short(project.name)))
+    };
+    let mut lints: Vec<(&Key, Lint)> = Vec::new();
+    for site in context.analysis.sites().filter(|site| site.is_placeholder() && site.is_at_origin())
+    {
+        let key = &site.first.key_path.key;
+        if !project.keys.contains(key)
+            && site.stack_uses().any(|stack_use| context.is_missing(stack_use))
+        {
+            let finding = context.finding_at(&RULE, site, message(key));
+            lints.push((
+                key,
+                context.lint(site, finding.stacks(names(context.analysis.stacks.iter().copied()))),
+            ));
+        }
+    }
+    for reported in context.missing_keys() {
+        if let Some(key) = reported.failure.key.as_ref().filter(|key| !project.keys.contains(*key))
+        {
+            lints.push((
+                key,
+                reported.finding(&RULE, message(key), project).label("Pulumi stops here").into(),
+            ));
+        }
+    }
+    let references: HashMap<Location, &Reference> = if lints.is_empty() {
+        HashMap::default()
+    } else {
+        context
+            .program
+            .references
+            .iter()
+            .map(|reference| (context.program.place(reference.span), reference))
+            .collect()
+    };
+    let with_help = lints.into_iter().enumerate().map(|(index, (key, lint))| {
+        let reference =
+            references.get(&lint.finding.place).filter(|reference| !reference.is_placeholder());
+        let near = if index < MAX_SUGGESTIONS {
+            suggestion(context, key, reference.is_some())
+        } else {
+            None
+        };
+        let help = help(context, key, reference.copied(), near, &lint.finding.stacks);
+        Lint { finding: lint.finding.help(help), ..lint }
+    });
+    with_help.collect()
+}
+
+/// `reference` is the native reference that reads the key, if one does.
+fn help(
+    context: &Context<'_, '_>,
+    key: &Key,
+    reference: Option<&Reference<'_>>,
+    near: Option<&str>,
+    stacks: &[String],
+) -> Help {
+    let set = || set_command(context.program, &KeyPath::whole(key), stacks);
+    match (reference, near) {
+        (Some(reference), _) if is_intended_as_text(context.program, reference) => {
+            escape_it(reference).into()
+        }
+        (_, Some(near)) => Help::did_you_mean(near),
+        (Some(reference), None) if !reference.whole => {
+            help![set(), "; if it is no config key, ", escape_it(reference)]
+        }
+        _ => set(),
+    }
+}
+
+/// The nearest key in any namespace. A native reference may also mean a variable or a resource.
+pub(crate) fn suggestion<'a>(
+    context: &Context<'_, 'a>,
+    key: &Key,
+    is_native: bool,
+) -> Option<&'a str> {
+    let (project, program) = (context.project, context.program);
+    let keys = project.keys.iter().map(|other| (other.name(), other.short(project.name)));
+    let items = program
+        .variables
+        .iter()
+        .map(|variable| variable.name)
+        .chain(program.resources.iter().map(|resource| resource.name));
+    let items = items.filter(|_| is_native).filter_map(|name| name.text()).map(|name| (name, name));
+    nearest(key.name(), keys.chain(items))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn a_name_that_no_file_knows_is_reported() {
+        for (body, config, finding) in [
+            (
+                "outputs: {it: '$<config:regoin>'}",
+                "region: a",
+                Some("error: no stack file or default has the key `regoin`"),
+            ),
+            ("outputs: {it: '$<config:region>'}", "region: a", None),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

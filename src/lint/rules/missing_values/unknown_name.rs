@@ -1,0 +1,111 @@
+//! A reference to a name that no file has, where the name shows what it is meant for. That holds
+//! also where ESC, or a stack that is still to be made, could set any key.
+
+use super::unused_variable;
+use crate::bind::{Change, Replacement};
+use crate::diagnostic::Severity;
+use crate::lint::similar_names::{MAX_SUGGESTIONS, inner_name, is_renamed_from};
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::{Program, Reference, Variable};
+use crate::text::{Help, help, is_typo_of, shorten};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unknown-name",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "A reference is meant for something of another name.",
+    explanation: r#"
+A reference is clearly meant for something of another name, as `${config.size}` is for `${size}`.
+A name that is only near that of an unused variable is a warning.
+
+```yaml Pulumi.yaml
+resources:
+  bucket: {type: "random:RandomPet"}
+outputs:
+  id: ${bucekt.id}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let native = context.unknown_references().filter(|reference| !reference.is_placeholder());
+    // On any other stack Pulumi stops at a near name, and `unknown-key` says so.
+    let may_be_a_key = context.analysis.stacks.iter().all(|stack| stack.may_set_more().is_some());
+    let unused = unused_variable::unused(context.program);
+    let lint = |reference: &'a Reference<'a>| {
+        let near = || may_be_a_key.then(|| with_a_near_name(context, reference, &unused)).flatten();
+        with_more_than_the_name(context, reference).or_else(near)
+    };
+    native.take(MAX_SUGGESTIONS * 10).filter_map(lint).collect()
+}
+
+fn with_more_than_the_name<'a>(
+    context: &Context<'_, 'a>,
+    reference: &'a Reference<'a>,
+) -> Option<Lint<'a>> {
+    if !context.is_defined(&context.program.resolve(inner_name(reference)?)) {
+        return None;
+    }
+    let path = reference.text().strip_prefix("${")?.strip_suffix('}')?.trim();
+    let intended =
+        format!("${{{}}}", path.strip_prefix(&format!("{}.", reference.name)).unwrap_or(path));
+    let message = format!("nothing in the project is named `{}`", shorten(&reference.name));
+    let finding = RULE
+        .finding(context.program.place(reference.span), message)
+        .label("a reference starts with the name itself, with no section or space before it")
+        .help(Help::did_you_mean(&intended));
+    let change = Change::Replace(reference, Replacement::Text(intended));
+    Some(Lint::at(reference, finding).proposing([structure_error::proposal(change)]))
+}
+
+fn with_a_near_name<'a>(
+    context: &Context<'_, 'a>,
+    reference: &'a Reference<'a>,
+    unused: &[&Variable<'a>],
+) -> Option<Lint<'a>> {
+    if reference.name.contains(':') {
+        return None;
+    }
+    let (near, what, severity) = match near_resource(context.program, reference) {
+        Some(near) => (near, "resource", Severity::Error),
+        None => (
+            near_variable(unused, &reference.name)?,
+            "variable, which nothing reads,",
+            Severity::Warning,
+        ),
+    };
+    let message = format!(
+        "nothing in the project is named `{}`, and the {what} `{}` is near",
+        shorten(&reference.name),
+        shorten(near)
+    );
+    let finding = RULE
+        .finding(context.program.place(reference.span), message)
+        .with_severity(severity)
+        .label("Pulumi stops here, unless the config has a key of this name")
+        .help(help![Help::did_you_mean(near), " If it is a key, declare it under `config:`"])
+        .key(reference.name.as_str());
+    let renamed = Replacement::Text(reference.text().replacen(reference.name.as_str(), near, 1));
+    Some(
+        Lint::at(reference, finding)
+            .proposing([structure_error::proposal(Change::Replace(reference, renamed))]),
+    )
+}
+
+/// A bare name could as well be a key.
+fn near_resource<'a>(program: &Program<'a>, reference: &Reference<'_>) -> Option<&'a str> {
+    reference.path.first()?;
+    program
+        .resources
+        .iter()
+        .filter_map(|resource| resource.name.text())
+        .find(|name| is_typo_of(&reference.name, name))
+}
+
+fn near_variable<'a>(variables: &[&Variable<'a>], name: &str) -> Option<&'a str> {
+    variables
+        .iter()
+        .filter_map(|variable| variable.name.text())
+        .find(|other| is_renamed_from(other, name))
+}

@@ -1,0 +1,269 @@
+//! A config key that nothing reads, so that its value reaches no provider.
+
+use crate::bind::Change;
+use crate::config::{Declaration, Key, KeyPath, Lookup, Project, Setting, Shape, Stack, Step};
+use crate::diagnostic::{Finding, Severity};
+use crate::eval::Content;
+use crate::infer::{StackUse, Use};
+use crate::lint::parts::names;
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::{Program, Repair};
+use crate::text::{Help, count, is_typo_of, on_stacks, shorten};
+use crate::yaml::Node;
+use foldhash::HashSet;
+use std::cell::LazyCell;
+use std::sync::Arc;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unread-key",
+    severity: Severity::Warning,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "Nothing reads a config key.",
+    explanation: r#"
+Nothing reads a key. It is an error when the program reads a near name that the stack lacks, so here production
+would get the default. The unsafe fix renames the key. A field of a structure counts too, and so does a key that is left from the project's former name.
+A provider's setting and a program in another language are not judged.
+
+```yaml Pulumi.yaml
+config:
+  multiAz: {type: boolean, default: false}
+outputs:
+  multiAz: ${multiAz}
+```
+```yaml Pulumi.prod.yaml
+config:
+  multiAZ: true
+```
+"#,
+};
+
+/// Past this many in one stack, the rest are counted in one finding, and compared with no other key.
+const MOST_LISTED: usize = 20;
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    if !context.sees_all_readers() {
+        return Vec::new();
+    }
+    let (project, read) = (context.project, context.program.keys_read());
+    let read_by_sharers = LazyCell::new(|| keys_read_by_sharers(project));
+    let program = context.program;
+    // The rules on shadowed names speak for a key that has the name of an item.
+    let is_unread = |key: &Key| {
+        !read.contains(key) && !program.is_providers_setting(key) && !is_an_item(program, key)
+    };
+    let mut lints = unread_fields(context);
+    for &stack in &context.analysis.stacks {
+        let unread =
+            stack.settings.iter().filter(|(key, _)| is_unread(key) && !is_declared(project, key));
+        let unread = unread.filter(|(key, _)| {
+            key.is_of(project.name) || is_under_an_old_name(context, stack, key, &read)
+        });
+        let mut unread = unread
+            .filter(|(key, _)| read_by_sharers.as_ref().is_some_and(|keys| !keys.contains(*key)));
+        lints.extend(
+            unread
+                .by_ref()
+                .take(MOST_LISTED)
+                .filter_map(|(key, setting)| of_setting(context, stack, key, setting, &read)),
+        );
+        if let Some((_, setting)) = unread.next()
+            && !context.is_resolving
+        {
+            let message = format!(
+                "nothing reads this key, or {} after it",
+                count(unread.count(), "more key")
+            );
+            lints.push(
+                RULE.finding(setting.place_of_key(), message)
+                    .help("delete them")
+                    .stacks(names([stack]))
+                    .into(),
+            );
+        }
+    }
+    if !context.is_resolving && !project.has_own_plugins() {
+        let declared = project.declarations.iter().filter(|declaration| !declaration.is_kept);
+        lints
+            .extend(declared.filter_map(|declaration| of_declaration(context, declaration, &read)));
+    }
+    lints
+}
+
+/// `None` if a project that shares the stack files has a program that we cannot see.
+fn keys_read_by_sharers(project: &Project<'_>) -> Option<HashSet<Key>> {
+    let mut keys = HashSet::default();
+    for files in
+        project.files.other_readers().filter(|other| other.shares_a_stack_file_with(project.files))
+    {
+        let program = Program::of(Project::read(&files, None), Arc::default());
+        if program.project.shape == Shape::Foreign {
+            return None;
+        }
+        // A key with no prefix is a key of each project that reads the file.
+        let as_ours = |key: &Key| Key::parse(key.short(program.project.name), project.name);
+        let read = program.keys_read();
+        keys.extend(read.iter().filter_map(as_ours).chain(read.iter().cloned()));
+    }
+    Some(keys)
+}
+
+fn is_declared(project: &Project<'_>, key: &Key) -> bool {
+    project.declared(key).next().is_some() || project.dotted(key).next().is_some()
+}
+
+/// Whether a key of another namespace has the name of one that the program reads and the stack lacks.
+fn is_under_an_old_name(
+    context: &Context<'_, '_>,
+    stack: &Stack<'_>,
+    key: &Key,
+    read: &HashSet<Key>,
+) -> bool {
+    let project = context.project;
+    let is_a_package = project
+        .files
+        .project
+        .root()
+        .get("packages")
+        .is_some_and(|packages| packages.get(key.namespace()).is_some());
+    let is_read = read.iter().any(|other| other.namespace() == key.namespace());
+    let own = Key::parse(key.name(), project.name);
+    key.namespace() != "pulumi"
+        && !is_a_package
+        && own.is_some_and(|own| read.contains(&own) && !stack.settings.contains_key(&own))
+        && !is_read
+}
+
+fn of_setting<'a>(
+    context: &Context<'_, 'a>,
+    stack: &'a Stack<'a>,
+    key: &Key,
+    setting: &Setting<'a>,
+    read: &HashSet<Key>,
+) -> Option<Lint<'a>> {
+    let project = context.project;
+    let lacking = read.iter().filter(|other| {
+        other.is_of(project.name)
+            && !stack.settings.contains_key(*other)
+            && !is_an_item(context.program, other)
+    });
+    let near = lacking.filter(|other| is_typo_of(key.name(), other.name())).min();
+    let (spelling, stacks) = (setting.entry.key.text()?, names([stack]));
+    let message = format!("nothing reads `{}`{}", shorten(spelling), on_stacks(&stacks));
+    let finding =
+        RULE.finding(setting.place_of_key(), message).key(key.short(project.name)).stacks(stacks);
+    if is_an_environment(key, &setting.entry.value) {
+        let finding = finding
+            .with_severity(Severity::Error)
+            .label("under `config` this is a key, and imports nothing");
+        return Some(finding.help("it belongs at the top level, with no indent").into());
+    }
+    let Some(near) = near else {
+        let is_told =
+            !context.is_resolving && !project.has_own_plugins() && !context.is_misread(key.name());
+        return is_told.then(|| finding.help("delete it, or read it in the program").into());
+    };
+    // With no file that has the other name, `unknown-key` speaks for both.
+    if key.is_of(project.name) && !project.keys.contains(near) && !stack.environment {
+        return None;
+    }
+    let has_default = project.declared(near).any(|declaration| declaration.default().is_some());
+    let label = match (stack.environment, has_default) {
+        (true, _) => format!(
+            "`{}` has no value here, unless an ESC environment gives it one",
+            shorten(near.name())
+        ),
+        (false, true) => format!("`{}` gets its default instead", shorten(near.name())),
+        (false, false) => format!("`{}` has no value, so Pulumi stops", shorten(near.name())),
+    };
+    let intended = if spelling.contains(':') { near.full() } else { near.name() };
+    let severity = if stack.environment { Severity::Warning } else { Severity::Error };
+    let finding = finding.with_severity(severity).label(label).help(Help::did_you_mean(intended));
+    let rename =
+        Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended.to_owned()));
+    Some(
+        Lint { explains: Some(near.name().to_owned()), ..finding.into() }
+            .proposing([structure_error::proposal(rename)]),
+    )
+}
+
+/// A word, as in `environment: prod`, is an ordinary key.
+fn is_an_environment(key: &Key, value: &Node) -> bool {
+    let names_imports = !value.items().is_empty() || value.get("imports").is_some();
+    key.name() == "environment" && names_imports
+}
+
+fn is_an_item(program: &Program<'_>, key: &Key) -> bool {
+    key.is_of(program.project.name) && program.has_item_named(key.name())
+}
+
+fn of_declaration<'a>(
+    context: &Context<'_, 'a>,
+    declaration: &Declaration<'a>,
+    read: &HashSet<Key>,
+) -> Option<Lint<'a>> {
+    let project = context.project;
+    let key = project.key_path_of(declaration)?.key;
+    if read.contains(&key)
+        || !key.is_of(project.name)
+        || declaration.alias_of().is_some()
+        || context.is_misread(key.name())
+    {
+        return None;
+    }
+    let message = format!("`{}` is declared, and nothing reads it", shorten(declaration.spelling));
+    let finding = RULE.finding(declaration.place_of_key(), message);
+    Some(
+        finding
+            .label("a value for it reaches no provider")
+            .help("read it in the program, or delete it")
+            .key(key.name())
+            .into(),
+    )
+}
+
+/// Each is compared with every field of its map.
+const MOST_SEARCHED: usize = 100;
+
+fn unread_fields<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let uses = &context.analysis.uses;
+    let read = LazyCell::new(|| uses.iter().map(|used| &used.key_path).collect::<HashSet<_>>());
+    // Inside a text, `null-in-text` speaks.
+    let with_a_path = uses
+        .iter()
+        .filter(|used| !used.key_path.path.is_empty() && !used.type_context.is_in_text());
+    let stack_uses =
+        with_a_path.flat_map(|used| used.stack_uses.iter().map(move |stack_use| (used, stack_use)));
+    let nulls = stack_uses.filter(|(_, stack_use)| {
+        stack_use.lookup.written().is_none() && matches!(stack_use.sent.content(), Content::Null)
+    });
+    let mut places = HashSet::default();
+    let findings = nulls
+        .take(MOST_SEARCHED)
+        .filter_map(|(used, stack_use)| near_field(context, used, stack_use, &read));
+    findings.filter(|finding| places.insert(finding.place.clone())).map(Lint::from).collect()
+}
+
+fn near_field(
+    context: &Context<'_, '_>,
+    used: &Use<'_>,
+    stack_use: &StackUse<'_>,
+    read: &HashSet<&KeyPath>,
+) -> Option<Finding> {
+    let (Step::Field(missing), path) = used.key_path.path.split_last()? else { return None };
+    let map = KeyPath { key: used.key_path.key.clone(), path: path.to_vec() };
+    let Lookup::Written(written) = context.project.lookup(stack_use.stack, &map) else {
+        return None;
+    };
+    let is_read = |name: &str| {
+        read.contains(&map) || read.contains(&map.clone().join(&[Step::Field(name.into())]))
+    };
+    let (name, entry) =
+        written.node.entries().find(|(name, _)| is_typo_of(name, missing) && !is_read(name))?;
+    let stacks = names([stack_use.stack]);
+    let message = format!("nothing reads the field `{}`{}", shorten(name), on_stacks(&stacks));
+    let finding = Finding::error(RULE.name, written.file.at(entry.key.span), message)
+        .label(format!("`{}` is null instead", shorten(used.origin.text())))
+        .help(Help::did_you_mean(missing));
+    Some(finding.key(map.text(context.project.name)).stacks(stacks))
+}

@@ -1,0 +1,60 @@
+//! A variable that nothing reads.
+
+use crate::bind::written_by_us;
+use crate::diagnostic::Severity;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::program::{Item, Program, Variable};
+use crate::text::shorten;
+use foldhash::HashSet;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unused-variable",
+    severity: Severity::Warning,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "Nothing reads a variable.",
+    explanation: r#"
+Nothing reads a variable.
+
+```yaml Pulumi.yaml
+variables:
+  region: north
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let unused = unused(context.program);
+    if unused.is_empty() || context.has_lost_text() {
+        return Vec::new();
+    }
+    // `outdated-binding` speaks for those.
+    let ours: HashSet<&str> = written_by_us(context.program).iter().map(|kept| kept.name).collect();
+    let lints = unused.into_iter().filter_map(|variable| {
+        let name = variable
+            .name
+            .text()
+            .filter(|name| !ours.contains(name) && !context.is_misread(name))?;
+        let finding = RULE.finding(
+            context.program.place(variable.name.span),
+            format!("nothing reads the variable `{}`", shorten(name)),
+        );
+        Some(finding.help("read it, or delete it").into())
+    });
+    lints.collect()
+}
+
+pub(crate) fn unused<'p, 'a>(program: &'p Program<'a>) -> Vec<&'p Variable<'a>> {
+    let mut is_read = program.variables.map(|_| false);
+    for reference in &program.references {
+        if let Some(Item::Variable(id)) = reference.candidates.item() {
+            is_read[id] = true;
+        }
+    }
+    program
+        .variables
+        .with_ids()
+        .filter(|(id, _)| !is_read[*id])
+        .map(|(_, variable)| variable)
+        .collect()
+}

@@ -1,0 +1,104 @@
+//! A value that is not among those which the provider allows for a property.
+
+use crate::bind::Change;
+use crate::diagnostic::{Finding, Severity};
+use crate::eval::{Mismatch, MismatchKind};
+use crate::grammar::PulumiReaction;
+use crate::lint::provider_name::{MOST_FINDINGS, near_name};
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::{InputGroup, Repair};
+use crate::schema::FieldType;
+use crate::secrecy::Secrets;
+use crate::text::{Help, list, shorten};
+use crate::yaml::Value;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "invalid-choice",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "A value is not among those that the provider allows.",
+    explanation: r#"
+A literal is not among the values that the provider allows. It is a warning where Pulumi does not compare it, as
+inside a list or in the config, and for a constant that Pulumi overwrites, such as the `kind` of a Kubernetes resource.
+
+```yaml Pulumi.yaml
+resources:
+  net: {type: "awsx:ec2:Vpc", properties: {natGateways: {strategy: single}}}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let in_program = context.analysis.mismatches.iter().take(MOST_FINDINGS);
+    let mut lints: Vec<Lint> = in_program
+        .filter_map(|mismatch| {
+            lint(
+                mismatch,
+                &context.program.describe(mismatch.input.as_ref()?),
+                context.program.secrets(),
+            )
+        })
+        .collect();
+    for found in context.config_mismatches().iter().take(MOST_FINDINGS) {
+        let key = found.key_path.text(context.project.name);
+        if let Some(mut lint) = lint(
+            &found.mismatch,
+            &format!("the input that reads `{}`", shorten(&key)),
+            context.program.secrets(),
+        ) {
+            lint.finding =
+                lint.finding.key(key).stacks(Vec::from_iter(found.stack.map(str::to_owned)));
+            lints.push(lint);
+        }
+    }
+    lints.extend(
+        context
+            .program
+            .input_groups
+            .iter()
+            .flat_map(|input_group| replaced_constants(context, input_group))
+            .map(Lint::from),
+    );
+    lints
+}
+
+/// Where Pulumi does not compare the value, the provider may take it, as some do in any letter case.
+fn lint<'a>(mismatch: &Mismatch<'a>, subject: &str, secrets: &Secrets) -> Option<Lint<'a>> {
+    let MismatchKind::Choice { node, choices, schema_source } = mismatch.kind else { return None };
+    let is_refused = mismatch.reaction == PulumiReaction::Fails;
+    let values = choices.values.iter().map(String::as_str);
+    let near = near_name(node.text()?, values).filter(|_| choices.base == FieldType::String);
+    let outcome = if is_refused { "Pulumi stops here" } else { "Pulumi sends it all the same" };
+    let finding = RULE
+        .finding(mismatch.place(), mismatch.message(subject, secrets))
+        .with_severity(if is_refused { Severity::Error } else { Severity::Warning })
+        .label(format!("{} {}; {outcome}", schema_source.takes(), list(&choices.values)))
+        .help(near.map_or("write one of those".into(), Help::did_you_mean))
+        .allowing_deployment_if(schema_source.is_built_in());
+    let repair =
+        near.map(|near| Change::Repair(mismatch.file, Repair::Replace(node, Value::string(near))));
+    Some(Lint::from(finding).proposing(repair.map(structure_error::proposal)))
+}
+
+fn replaced_constants(context: &Context<'_, '_>, input_group: &InputGroup<'_>) -> Vec<Finding> {
+    let Some(inputs) = context.program.fields(input_group).filter(|_| input_group.is_properties())
+    else {
+        return Vec::new();
+    };
+    let findings = inputs.constants().filter_map(|(name, constant)| {
+        let (node, constant) = (input_group.expr.node.get(name)?, constant.as_str()?);
+        let written = node
+            .text()
+            .filter(|text| *text != constant && !text.contains('$') && !node.is_blank())?;
+        let message =
+            format!("Pulumi sends `{}` in place of `{}`", shorten(constant), shorten(written));
+        let finding = Finding::warning(RULE.name, context.program.place(node.span), message);
+        Some(
+            finding
+                .label(format!("`{}` is a constant of this resource type", shorten(name)))
+                .help("delete it, or change the resource's `type`"),
+        )
+    });
+    findings.collect()
+}

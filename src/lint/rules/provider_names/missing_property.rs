@@ -1,0 +1,123 @@
+//! A property, or a field of one, that the provider requires and the program leaves out.
+
+use super::unknown_property::{IntendedProperty, intended_property};
+use crate::diagnostic::{Finding, Severity};
+use crate::eval::{Mismatch, MismatchKind};
+use crate::grammar::PulumiReaction;
+use crate::lint::provider_name::MOST_FINDINGS;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::program::{Input, InputGroupId, Resource};
+use foldhash::HashSet;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "missing-property",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "A property that the provider requires is left out.",
+    explanation: r#"
+A property that the provider requires is left out. For a resource with no `properties` at all it is a warning,
+since Pulumi then leaves the check to the provider.
+
+```yaml Pulumi.yaml
+resources:
+  page: {type: "aws:s3:BucketObject", properties: {content: hello}}
+```
+"#,
+};
+
+/// Where a slip has put text out of Pulumi's sight, the property may be in that text.
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    if context.has_lost_text() {
+        return Vec::new();
+    }
+    let explained = explained_names(context);
+    let mismatches =
+        context.analysis.mismatches.iter().take(MOST_FINDINGS).filter_map(|mismatch| {
+            let (MismatchKind::Missing { names, record }, Some(input)) =
+                (&mismatch.kind, &mismatch.input)
+            else {
+                return None;
+            };
+            let names: Vec<&str> = names
+                .iter()
+                .copied()
+                .filter(|name| !explained.contains(&(input.input_group, *name)))
+                .collect();
+            (!names.is_empty()).then(|| Mismatch {
+                kind: MismatchKind::Missing { names, record: *record },
+                ..mismatch.clone()
+            })
+        });
+    let with_properties = mismatches.filter_map(|mismatch| {
+        Some(finding(context, &mismatch, &context.program.describe(mismatch.input.as_ref()?)))
+    });
+    let without = context
+        .program
+        .resources
+        .iter()
+        .filter_map(|resource| with_no_properties(context, resource));
+    with_properties.chain(without).map(Lint::from).collect()
+}
+
+/// The names that `unknown-property` speaks for: those that are meant, and those that are misplaced.
+fn explained_names<'a>(context: &Context<'_, 'a>) -> HashSet<(InputGroupId, &'a str)> {
+    let mut names = HashSet::default();
+    for mismatch in context.analysis.mismatches.iter().take(MOST_FINDINGS) {
+        let (MismatchKind::Property(unknown), Some(Input { input_group, .. })) =
+            (&mismatch.kind, &mismatch.input)
+        else {
+            continue;
+        };
+        let involved = match intended_property(unknown, &context.program.schema) {
+            Some(IntendedProperty::Named(name)) => vec![Some(name)],
+            Some(IntendedProperty::Under(field)) => vec![Some(field), unknown.key.text()],
+            Some(IntendedProperty::Outside) => vec![unknown.key.text()],
+            None => Vec::new(),
+        };
+        names.extend(involved.into_iter().flatten().map(|name| (*input_group, name)));
+    }
+    names
+}
+
+fn finding(context: &Context<'_, '_>, mismatch: &Mismatch<'_>, subject: &str) -> Finding {
+    let schema_source = mismatch.schema_source();
+    let (label, severity) = match mismatch.reaction {
+        PulumiReaction::Fails => ("so Pulumi stops here", Severity::Error),
+        _ => ("and Pulumi leaves it to the provider to say so", Severity::Warning),
+    };
+    RULE.finding(mismatch.place(), mismatch.message(subject, context.program.secrets()))
+        .with_severity(severity)
+        .label(format!("{} requires that, {label}", schema_source.name()))
+        .help("add what is missing")
+        .allowing_deployment_if(schema_source.is_built_in())
+}
+
+/// The host checks nothing then, and the provider may have defaults.
+fn with_no_properties(context: &Context<'_, '_>, resource: &Resource<'_>) -> Option<Finding> {
+    let node = resource.node;
+    let is_imported =
+        || node.field("options").is_some_and(|options| options.field("import").is_some());
+    if node.field("properties").is_some() || node.field("get").is_some() || is_imported() {
+        return None;
+    }
+    let token = resource.token.filter(|token| !token.is_a_provider())?;
+    let record = context.program.schema.member(&token)?.inputs();
+    let names: Vec<&str> = record.required().iter().map(String::as_str).collect();
+    if names.is_empty() {
+        return None;
+    }
+    let (kind, file) = (MismatchKind::Missing { names, record }, context.project.program);
+    let mismatch = Mismatch {
+        kind,
+        file,
+        span: resource.name.span,
+        reaction: PulumiReaction::Ignores,
+        input: None,
+    };
+    Some(finding(
+        context,
+        &mismatch,
+        &format!("resource `{}`", crate::text::shorten(resource.name.text()?)),
+    ))
+}

@@ -1,0 +1,128 @@
+//! A name that is read from a resource or from a function's result, and is none of its outputs.
+
+use crate::bind::{Change, Replacement};
+use crate::config::{Step, path_text};
+use crate::diagnostic::Severity;
+use crate::eval::{Mismatch, MismatchKind, OutputReader, UnknownOutput};
+use crate::grammar::PulumiReaction;
+use crate::lint::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::Repair;
+use crate::text::Help;
+use crate::yaml::Value;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unknown-output",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "A resource or a function has no such output.",
+    explanation: r#"
+A reference or a `return` names an output that the resource or function lacks. Pulumi stops, unless the reference stands
+inside a longer text. There it sends `<nil>`.
+
+```yaml Pulumi.yaml
+resources:
+  net: {type: "aws:ec2:Vpc"}
+outputs:
+  network: ${net.vpcId}
+```
+"#,
+};
+
+/// `render` and the hook leave to Pulumi what it stops for itself.
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mismatches = context.analysis.mismatches.iter().take(MOST_FINDINGS);
+    let lints = mismatches.filter_map(|mismatch| match &mismatch.kind {
+        MismatchKind::Output(_)
+            if context.is_resolving && mismatch.reaction == PulumiReaction::Fails =>
+        {
+            None
+        }
+        MismatchKind::Output(unknown) => Some(lint(context, mismatch, unknown)),
+        _ => None,
+    });
+    lints.collect()
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    mismatch: &Mismatch<'a>,
+    unknown: &UnknownOutput<'a>,
+) -> Lint<'a> {
+    let schema_source = unknown.outputs.schema_source;
+    let outcome = match (mismatch.reaction, unknown.reader) {
+        (PulumiReaction::Fails, _) => "Pulumi stops here",
+        (_, OutputReader::Reference(reference, _)) if !reference.whole => {
+            "Pulumi would send `<nil>` in its place"
+        }
+        _ => "it is null",
+    };
+    let finding = RULE.finding(mismatch.place(), mismatch.message("", context.program.secrets()));
+    let finding = finding.label(format!("{} lacks it, so {outcome}", schema_source.name()));
+    let is_an_input =
+        unknown.resource.is_some_and(|resource| resource.inputs().field(unknown.name).is_some());
+    let is_in_other_major = unknown.outputs.is_in_one_major(unknown.name);
+    let intended = intended_output(unknown).filter(|_| !is_an_input && !is_in_other_major);
+    let lack = match intended {
+        Some(intended) => Lack::Explained(Help::did_you_mean(intended)),
+        None if is_in_other_major => Lack::InOtherMajor,
+        None if is_an_input => Lack::Explained(
+            "it is an input, and no output; read the value that is sent there".into(),
+        ),
+        None if unknown.name == "id" && unknown.resource.is_some() => {
+            Lack::Explained("a component has no `id`; read one of its outputs".into())
+        }
+        None => Lack::Unexplained,
+    };
+    let lint = judged(finding, schema_source, lack);
+    let lint = match unknown.reader {
+        OutputReader::Reference(reference, _) => Lint::at(reference, lint.finding),
+        OutputReader::Return(_) => lint,
+    };
+    lint.proposing(
+        intended
+            .map(|intended| structure_error::proposal(renaming(context, unknown.reader, intended))),
+    )
+}
+
+/// People also put a resource's kind before its output, as in `vpcId` for the `id` of a `Vpc`.
+fn intended_output<'a>(unknown: &UnknownOutput<'a>) -> Option<&'a str> {
+    let of_any_resource = match unknown.resource {
+        Some(resource) if resource.is_component() => &["urn"][..],
+        Some(_) => &["id", "urn"],
+        None => &[],
+    };
+    let names = unknown.outputs.names().chain(of_any_resource.iter().copied());
+    let without_kind = || {
+        let (kind, name) = (
+            unknown.resource?.token.rsplit(':').next()?.to_lowercase(),
+            unknown.name.to_lowercase(),
+        );
+        names.clone().find(|output| {
+            name.strip_suffix(&output.to_lowercase())
+                .is_some_and(|start| start.len() > 1 && kind.contains(start))
+        })
+    };
+    near_name(unknown.name, names.clone()).or_else(without_kind)
+}
+
+fn renaming<'a>(context: &Context<'_, 'a>, reader: OutputReader<'a>, intended: &str) -> Change<'a> {
+    match reader {
+        OutputReader::Return(node) => {
+            Change::Repair(context.project.program, Repair::Replace(node, Value::string(intended)))
+        }
+        OutputReader::Reference(reference, wrong) => {
+            let steps = reference.path.iter().enumerate();
+            let steps =
+                steps.map(
+                    |(index, step)| {
+                        if index == wrong { Step::Field(intended.into()) } else { step.clone() }
+                    },
+                );
+            let path: Vec<Step> =
+                [Step::Field(reference.name.clone())].into_iter().chain(steps).collect();
+            Change::Replace(reference, Replacement::Text(format!("${{{}}}", path_text(&path))))
+        }
+    }
+}

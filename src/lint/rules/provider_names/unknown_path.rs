@@ -1,0 +1,170 @@
+//! A path under `ignoreChanges`, or an option like it, that names no property. Pulumi says nothing of it.
+
+use crate::bind::Change;
+use crate::config::{Step, parse_path, path_text};
+use crate::diagnostic::Severity;
+use crate::lint::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::Repair;
+use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
+use crate::text::{Help, shorten};
+use crate::yaml::{Node, Value};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unknown-path",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "A path in a resource's options names no property.",
+    explanation: r#"
+A path under `ignoreChanges`, `replaceOnChanges`, `hideDiffs` or `additionalSecretOutputs` names no property, so the
+option does nothing.
+
+```yaml Pulumi.yaml
+resources:
+  files:
+    type: aws:s3:Bucket
+    options: {ignoreChanges: [force_destroy]}
+```
+"#,
+};
+
+/// The options that hold paths, each with what follows when one names nothing.
+const OPTIONS: [(&str, &str); 4] = [
+    ("ignoreChanges", "no change is ignored"),
+    ("replaceOnChanges", "no change makes Pulumi replace the resource"),
+    ("hideDiffs", "no diff is hidden"),
+    ("additionalSecretOutputs", "no output is made secret"),
+];
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut lints = Vec::new();
+    for resource in &context.program.resources {
+        let Some(options) = resource.node.field("options") else { continue };
+        let Some(member) = resource.token.and_then(|token| context.program.schema.member(&token))
+        else {
+            continue;
+        };
+        for (option, outcome) in OPTIONS {
+            let paths = options
+                .field(option)
+                .map_or(&[][..], Node::items)
+                .iter()
+                .take(MOST_FINDINGS.saturating_sub(lints.len()));
+            lints.extend(paths.filter_map(|path| lint(context, member, path, outcome)));
+        }
+    }
+    lints
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    member: TypedMember<'a>,
+    node: &'a Node,
+    outcome: &str,
+) -> Option<Lint<'a>> {
+    let text = node.text().filter(|text| !text.contains('$'))?;
+    let (lack, intended) = match follow(member, &steps_of(text)?, &context.program.schema) {
+        Followed::Found => return None,
+        Followed::Corrected(steps) => {
+            let intended = path_text(&steps).replace(".*", "[*]");
+            (Lack::Explained(Help::did_you_mean(&intended)), Some(intended))
+        }
+        Followed::Lost(lack) => (lack, None),
+    };
+    let message = format!("`{}` names no property of this resource", shorten(text));
+    let finding = RULE
+        .finding(context.program.place(node.span), message)
+        .label(format!("{} lacks it, so {outcome}", member.schema_source.name()));
+    let mut lint = judged(finding, member.schema_source, lack);
+    lint.finding.allows_deployment = true;
+    let repair = intended.map(|intended| {
+        Change::Repair(context.project.program, Repair::Replace(node, Value::string(intended)))
+    });
+    Some(lint.proposing(repair.map(structure_error::proposal)))
+}
+
+/// A wildcard, `*` or `[*]`, becomes a field of that name.
+fn steps_of(text: &str) -> Option<Vec<Step>> {
+    let (path, _) = parse_path(&text.replace("[*]", ".*")).filter(|(_, rest)| rest.is_empty())?;
+    Some(path.into_steps())
+}
+
+enum Followed {
+    /// It names a property, or leads to where the types say no more.
+    Found,
+    Corrected(Vec<Step>),
+    Lost(Lack),
+}
+
+/// A path may start at an output too, which does no harm.
+fn follow<'a>(member: TypedMember<'a>, steps: &[Step], schema: &'a Schema) -> Followed {
+    let is_output = |name: &str| {
+        member.inputs().field(name).is_none()
+            && (member.outputs().field(name).is_some() || ["id", "urn"].contains(&name))
+    };
+    let is_near_an_output = |name: &str| {
+        near_name(name, member.inputs().names()).is_none()
+            && near_name(name, member.outputs().names()).is_some()
+    };
+    let start = match steps.first() {
+        Some(Step::Field(name)) if is_output(name) => return Followed::Found,
+        Some(Step::Field(name)) if is_near_an_output(name) => member.outputs(),
+        _ => member.inputs(),
+    };
+    let (mut record, mut typed, mut intended): (Option<TypedRecord>, Option<Typed>, _) =
+        (Some(start), None, Vec::new());
+    for step in steps {
+        let mut step = step.clone();
+        typed = match (record, typed.map(|typed| typed.ty), &step) {
+            // Terraform writes a single block as a list of one.
+            (Some(record), _, Step::Index(_)) if record.schema_source.is_complete => continue,
+            (Some(record), _, Step::Field(name)) if name != "*" && record.lacks(name) => {
+                match near_name(name, record.names()) {
+                    _ if record.is_in_one_major(name) => return Followed::Lost(Lack::InOtherMajor),
+                    Some(near) => {
+                        step = Step::Field(near.into());
+                        record.field(near)
+                    }
+                    None => return Followed::Lost(Lack::Unexplained),
+                }
+            }
+            (Some(record), _, Step::Field(name)) => record.field(name),
+            (None, Some(FieldType::Array(inner) | FieldType::Map(inner)), _) => {
+                typed.map(|typed| typed.inner(inner))
+            }
+            _ => None,
+        };
+        record = typed.and_then(|typed| schema.object(typed));
+        intended.push(step);
+    }
+    if intended == steps { Followed::Found } else { Followed::Corrected(intended) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_followed_through_records_lists_and_maps() {
+        let schema = Schema::default();
+        let group = schema.resource("aws:eks:NodeGroup").unwrap();
+        for (path, outcome) in [
+            ("scalingConfig.desiredSize", "found"),
+            ("tags[\"a.b\"]", "found"),
+            ("taints[*].key", "found"),
+            ("*", "found"),
+            ("tagsAll", "found"),
+            ("scaling_config[0].desired_size", "scalingConfig.desiredSize"),
+            ("taints[1].efect", "taints[1].effect"),
+            ("colour", "lost"),
+        ] {
+            let followed = match follow(group, &steps_of(path).unwrap(), &schema) {
+                Followed::Found => "found".to_owned(),
+                Followed::Corrected(steps) => path_text(&steps),
+                Followed::Lost(_) => "lost".to_owned(),
+            };
+            assert_eq!(followed, outcome, "{path}");
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! A property, an argument or a field of either that the provider does not have. It is written in
+//! the program, or in a config value on its way to the provider.
+
+use crate::bind::Change;
+use crate::config::{Key, Setting, Stack};
+use crate::diagnostic::Severity;
+use crate::eval::{Mismatch, MismatchKind, UnknownProperty};
+use crate::grammar::PulumiReaction;
+use crate::lint::parts::names;
+use crate::lint::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::Repair;
+use crate::schema::{FieldType, Schema, TypedMember, TypedRecord};
+use crate::text::{Help, shorten};
+use std::cell::LazyCell;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unknown-property",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "The provider has no such property, argument or setting.",
+    explanation: r#"
+The provider has no such property, at any depth. Pulumi stops at one that is written in a resource. It sends on an
+unknown argument of a function, a field inside a config value, and a provider's setting such as `aws:regoin`.
+
+```yaml Pulumi.yaml
+resources:
+  db:
+    type: aws:rds:Instance
+    properties:
+      instanceClass: db.t4g.micro
+      deletionProtecton: true
+```
+"#,
+};
+
+/// What an unknown property is likely to be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum IntendedProperty<'a> {
+    Named(&'a str),
+    /// It lacks an indent, and belongs under this field.
+    Under(&'a str),
+    /// It has an indent too many.
+    Outside,
+}
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut lints = unknown_settings(context);
+    for mismatch in context.analysis.mismatches.iter().take(MOST_FINDINGS) {
+        if let (MismatchKind::Property(unknown), Some(input)) = (&mismatch.kind, &mismatch.input) {
+            lints.push(lint(context, mismatch, unknown, &context.program.describe(input)));
+        }
+    }
+    for found in context.config_mismatches().iter().take(MOST_FINDINGS) {
+        if let MismatchKind::Property(unknown) = &found.mismatch.kind {
+            let key = found.key_path.text(context.project.name);
+            let mut lint = lint(
+                context,
+                &found.mismatch,
+                unknown,
+                &format!("this map in `{}`", shorten(&key)),
+            );
+            if intended_property(unknown, &context.program.schema).is_none() {
+                lint.finding.severity = Severity::Warning;
+            }
+            lint.finding =
+                lint.finding.key(key).stacks(Vec::from_iter(found.stack.map(str::to_owned)));
+            lints.push(lint);
+        }
+    }
+    lints
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    mismatch: &Mismatch<'a>,
+    unknown: &UnknownProperty<'a>,
+    subject: &str,
+) -> Lint<'a> {
+    let (schema_source, name) =
+        (unknown.record.schema_source, unknown.key.text().unwrap_or_default());
+    let label = match mismatch.reaction {
+        PulumiReaction::Fails => format!("{} lacks it, so Pulumi stops here", schema_source.name()),
+        _ => format!("{} lacks it, and Pulumi sends it all the same", schema_source.name()),
+    };
+    let finding = RULE
+        .finding(mismatch.place(), mismatch.message(subject, context.program.secrets()))
+        .label(label);
+    let intended = intended_property(unknown, &context.program.schema);
+    let lack = match intended {
+        _ if unknown.record.is_in_one_major(name) => Lack::InOtherMajor,
+        Some(IntendedProperty::Named(near)) => Lack::Explained(Help::did_you_mean(near)),
+        Some(IntendedProperty::Under(field)) => {
+            Lack::Explained(format!("it belongs under `{}`", shorten(field)).into())
+        }
+        Some(IntendedProperty::Outside) => {
+            Lack::Explained("it belongs one level further out".into())
+        }
+        None => Lack::Unexplained,
+    };
+    let rename = match (&lack, intended) {
+        (Lack::Explained(_), Some(IntendedProperty::Named(near))) => {
+            Some(Repair::Rename(unknown.key, near.to_owned()))
+        }
+        _ => None,
+    };
+    let mut lint = judged(finding, schema_source, lack);
+    lint.finding.allows_deployment |= mismatch.reaction != PulumiReaction::Fails;
+    lint.proposing(
+        rename.map(|rename| structure_error::proposal(Change::Repair(mismatch.file, rename))),
+    )
+}
+
+pub(crate) fn intended_property<'a>(
+    unknown: &UnknownProperty<'a>,
+    schema: &'a Schema,
+) -> Option<IntendedProperty<'a>> {
+    let UnknownProperty { key, map, record, outer } = *unknown;
+    let name = key.text()?;
+    let has_it = |record: TypedRecord<'_>| record.field(name).is_some();
+    let holds_it = |field: &&str| {
+        record.field(field).is_some_and(|typed| match typed.ty {
+            FieldType::Array(item) => schema.object(typed.inner(item)).is_some_and(has_it),
+            // A record that only wraps a map has no other place for a name.
+            FieldType::Map(_) => record.names().nth(1).is_none(),
+            _ => schema.object(typed).is_some_and(has_it),
+        })
+    };
+    // Of the fields that could hold it, one that is written is the likeliest.
+    let holder = || record.names().filter(holds_it).min_by_key(|field| map.get(field).is_none());
+    let near = near_name(name, record.names().filter(|field| map.get(field).is_none()));
+    (near.map(IntendedProperty::Named))
+        .or_else(|| outer.is_some_and(has_it).then_some(IntendedProperty::Outside))
+        .or_else(|| holder().map(IntendedProperty::Under))
+}
+
+/// The engine reads these for any provider.
+const OF_THE_ENGINE: [&str; 2] = ["version", "pluginDownloadURL"];
+
+fn unknown_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let (program, mut lints) = (context.program, Vec::new());
+    let read = LazyCell::new(|| program.keys_read());
+    for &stack in &context.analysis.stacks {
+        for (key, setting) in
+            stack.settings.iter().filter(|(key, _)| !key.is_of(context.project.name))
+        {
+            if let Some(provider) = program.schema.provider(key.namespace())
+                && provider.inputs().lacks(key.name())
+                && !provider.has_other_setting(key.name())
+                && !OF_THE_ENGINE.contains(&key.name())
+                && !read.contains(key)
+                && lints.len() < MOST_FINDINGS
+            {
+                lints.extend(setting_lint(context, stack, key, setting, provider));
+            }
+        }
+    }
+    lints
+}
+
+/// A program that we cannot see may read any key, so there only a near name tells.
+fn setting_lint<'a>(
+    context: &Context<'_, 'a>,
+    stack: &'a Stack<'a>,
+    key: &Key,
+    setting: &Setting<'a>,
+    provider: TypedMember<'a>,
+) -> Option<Lint<'a>> {
+    let is_unset = |name: &&str| {
+        Key::parse(name, key.namespace()).is_none_or(|other| !stack.settings.contains_key(&other))
+    };
+    let intended = near_name(key.name(), provider.inputs().names().filter(is_unset))
+        .map(|near| format!("{}:{near}", key.namespace()));
+    let is_in_use = context.program.tokens.iter().any(|token| token.package() == key.namespace());
+    if intended.is_none() && !(is_in_use && context.sees_all_readers()) {
+        return None;
+    }
+    let message =
+        format!("{} has no setting `{}`", provider.schema_source.name(), shorten(key.name()));
+    let finding = RULE
+        .finding(setting.place_of_key(), message)
+        .label("Pulumi sends it to the provider all the same")
+        .key(key.full())
+        .stacks(names([stack]));
+    let mut lint = judged(
+        finding,
+        provider.schema_source,
+        intended.as_deref().map(Help::did_you_mean).map_or(Lack::Unexplained, Lack::Explained),
+    );
+    lint.finding.allows_deployment = true;
+    if intended.is_none() || !context.sees_all_readers() {
+        lint.finding.severity = Severity::Warning;
+    }
+    let rename = intended
+        .map(|intended| Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended)));
+    Some(lint.proposing(rename.map(structure_error::proposal)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::infer::Analysis;
+
+    #[test]
+    fn a_property_is_misspelt_or_at_the_wrong_depth() {
+        for (properties, intended) in [
+            ("{metadta: {}}", Some(IntendedProperty::Named("metadata"))),
+            ("{metadata: {}, labels: {}}", Some(IntendedProperty::Under("metadata"))),
+            ("{metadata: {data: {}}}", Some(IntendedProperty::Outside)),
+            ("{colour: red}", None),
+        ] {
+            let body = format!(
+                "resources: {{it: {{type: 'kubernetes:core/v1:ConfigMap', properties: {properties}}}}}"
+            );
+            let analysis = Analysis::sample(&body, "");
+            let [Mismatch { kind: MismatchKind::Property(unknown), .. }] = &analysis.mismatches[..]
+            else {
+                unreachable!()
+            };
+            assert_eq!(
+                intended_property(unknown, &analysis.program.schema),
+                intended,
+                "{properties}"
+            );
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! A resource type or a function that its provider does not have.
+
+use crate::bind::Change;
+use crate::diagnostic::Severity;
+use crate::lint::provider_name::{Lack, judged, near_name};
+use crate::lint::similar_names::MAX_SUGGESTIONS;
+use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
+use crate::program::Repair;
+use crate::schema::{Catalogue, Token, TokenKind, short_spelling, token_parts};
+use crate::text::Help;
+use crate::yaml::Value;
+use foldhash::HashMap;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unknown-type",
+    severity: Severity::Error,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "The provider has no such resource type or function.",
+    explanation: r#"
+The provider has no resource type or function of this name. [Names](schemas.md#names) says when this rule and the
+next three give an error, and when a warning. Their unsafe fix writes the name that is suggested.
+
+```yaml Pulumi.yaml
+resources:
+  robot: {type: "gcp:serviceaccounts:Account", properties: {accountId: robot}}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let program = context.program;
+    let of_resources = program.resources.iter().filter_map(|resource| resource.token);
+    let of_calls = program
+        .input_groups
+        .iter()
+        .filter(|input_group| input_group.goes_to_provider())
+        .filter_map(|input_group| input_group.token);
+    let tokens = of_resources.chain(of_calls.filter(|token| token.kind == TokenKind::Function));
+    let (mut lints, mut suggestions) = (Vec::new(), HashMap::default());
+    for token in
+        tokens.filter(|token| !token.text.contains('$') && token_parts(token.text).is_some())
+    {
+        if let Some(catalogue) = program.schema.catalogue_without(&token) {
+            let may_search = suggestions.len() < MAX_SUGGESTIONS;
+            let intended = suggestions.entry(token.text).or_insert_with(|| {
+                may_search.then(|| intended_type(token.text, &catalogue.tokens())).flatten()
+            });
+            lints.push(lint(context, &token, &catalogue, intended.as_deref()));
+        }
+    }
+    lints
+}
+
+fn lint<'a>(
+    context: &Context<'_, 'a>,
+    token: &Token<'a>,
+    catalogue: &Catalogue<'_>,
+    intended: Option<&str>,
+) -> Lint<'a> {
+    let finding = RULE
+        .finding(context.program.place(token.node.span), catalogue.lack_of(token))
+        .label("Pulumi stops here");
+    let intended = intended.filter(|_| !catalogue.is_in_other_major);
+    let lack = match intended {
+        Some(intended) => Lack::Explained(Help::did_you_mean(intended)),
+        None if catalogue.is_in_other_major => Lack::InOtherMajor,
+        None => Lack::Unexplained,
+    };
+    let is_short_call = token.node.text().is_some_and(|text| text != token.text);
+    let repair = intended.map(|intended| {
+        if is_short_call {
+            Repair::Rename(token.node, format!("fn::{intended}"))
+        } else {
+            Repair::Replace(token.node, Value::string(intended))
+        }
+    });
+    judged(finding, catalogue.schema_source, lack).proposing(
+        repair.map(|repair| {
+            structure_error::proposal(Change::Repair(context.project.program, repair))
+        }),
+    )
+}
+
+/// One whose module or name is near, or the only one of that name if the module exists. A module
+/// that is unknown may be new, and have a type whose name another has too.
+fn intended_type(spelling: &str, tokens: &[&str]) -> Option<String> {
+    let short: Vec<String> = tokens.iter().map(|token| short_spelling(token)).collect();
+    let all: Vec<[&str; 3]> = short.iter().filter_map(|token| token_parts(token)).collect();
+    let [package, module, name] = token_parts(spelling)?;
+    let has_module = |wanted: &str| all.iter().any(|[_, own, _]| own.eq_ignore_ascii_case(wanted));
+    let module = match module.rsplit_once('/') {
+        Some((start, _)) if has_module(start) => start,
+        _ => module,
+    };
+    let names_in_module = all.iter().filter(|[_, own, _]| own.eq_ignore_ascii_case(module));
+    let namesakes: Vec<&[&str; 3]> =
+        all.iter().filter(|[.., own]| own.eq_ignore_ascii_case(name)).collect();
+    let by_name = || {
+        let near = near_name(name, names_in_module.clone().map(|[.., own]| *own))?;
+        names_in_module.clone().find(|[.., own]| *own == near)
+    };
+    let by_module = || {
+        let modules = namesakes.iter().map(|[_, own, _]| *own);
+        let near = near_name(module, modules.clone())
+            .or_else(|| near_name(module.rsplit_once('/')?.0, modules))?;
+        namesakes.iter().copied().find(|[_, own, _]| *own == near)
+    };
+    let only_namesake = || match namesakes[..] {
+        [only] if module == "index" || has_module(module) => Some(only),
+        _ => None,
+    };
+    let [_, module, name] = by_name().or_else(by_module).or_else(only_namesake)?;
+    Some(short_spelling(&format!("{package}:{module}:{name}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_type_is_meant_for_one_with_a_near_name_or_module() {
+        let tokens = [
+            "p:s3/bucket:Bucket",
+            "p:compute/disk:Disk",
+            "p:index/key:Key",
+            "p:apps/v1:Deployment",
+        ];
+        for (spelling, intended) in [
+            ("p:s3:Bukcet", Some("p:s3:Bucket")),
+            ("p:s3/bucket:Buckte", Some("p:s3:Bucket")),
+            ("p:computes:Disk", Some("p:compute:Disk")),
+            ("p:computes/disk:Disk", Some("p:compute:Disk")),
+            ("p:Bucket", Some("p:s3:Bucket")),
+            ("p:Kye", Some("p:Key")),
+            ("p:app/v1:Deployment", Some("p:apps/v1:Deployment")),
+            ("p:s3:BucketV2", None),
+            ("p:quantum:Disk", None),
+        ] {
+            assert_eq!(intended_type(spelling, &tokens).as_deref(), intended, "{spelling}");
+        }
+    }
+}

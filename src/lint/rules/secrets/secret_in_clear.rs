@@ -1,0 +1,68 @@
+//! A password, or another credential, that is written in a file without encryption.
+
+use crate::config::{Key, KeyPath, Storage};
+use crate::diagnostic::{Finding, Severity};
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::secrecy::ClearCredential;
+use crate::text::{help, on_stacks, shorten};
+
+pub(crate) const RULE: Rule = Rule {
+    name: "secret-in-clear",
+    severity: Severity::Warning,
+    pass: Pass::CheckOnly,
+    check: Check::Analysis(check),
+    summary: "A credential is written in a file without encryption.",
+    explanation: r#"
+A credential is written in a stack file or the program without encryption, and goes to an input that its provider marks secret.
+Anyone who reads the file has the value. The finding gives the `pulumi config set --secret` command that encrypts it. There is no fix, since only Pulumi can encrypt.
+
+```yaml Pulumi.yaml
+resources:
+  db:
+    type: aws:rds:Instance
+    properties: {instanceClass: db.t4g.micro, password: "${word}"}
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  word: written-in-clear
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let credentials = context.program.secrets().clear_credentials.iter();
+    credentials.filter_map(|credential| finding(context, credential)).map(Lint::from).collect()
+}
+
+/// `None` for a value of a stack that is not being checked.
+fn finding(context: &Context<'_, '_>, credential: &ClearCredential) -> Option<Finding> {
+    let (project, place) = (context.project, &credential.place);
+    let stack = project.files.find(&place.source.path).and_then(|file| file.stack_name());
+    if stack.is_some() && context.analysis.stacks.iter().all(|checked| checked.name != stack) {
+        return None;
+    }
+    let encrypt =
+        |key_path: &KeyPath| key_path.set_command(project.name, stack, Storage::Encrypted);
+    let warning = |message: String| {
+        let finding = RULE.finding(place.clone(), message).worded_for_secrets();
+        finding.label(
+            "the provider marks the input secret, but anyone who reads this file has the value",
+        )
+    };
+    let Some(key_path) = &credential.key_path else {
+        let command = encrypt(&KeyPath::whole(&Key::parse("NAME", project.name)?));
+        let help =
+            help!["write `${NAME}` in its place, and give that key the value with ", command];
+        return Some(warning("a credential is written in clear".to_owned()).help(help));
+    };
+    let (key, stacks) = (key_path.text(project.name), Vec::from_iter(stack.map(str::to_owned)));
+    let message =
+        format!("the credential `{}` is written in clear{}", shorten(&key), on_stacks(&stacks));
+    let first = if stack.is_some() {
+        "encrypt it with "
+    } else {
+        "delete this default, and set it on each stack with "
+    };
+    Some(warning(message).help(help![first, encrypt(key_path)]).key(key).stacks(stacks))
+}

@@ -1,0 +1,181 @@
+//! A secret that Pulumi would put in the state in clear.
+
+use crate::bind::{Change, Replacement};
+use crate::config::{HiddenReason, KeyPath};
+use crate::diagnostic::Severity;
+use crate::eval::Access;
+use crate::infer::{Exposed, Exposure, Use, UseSite, exposed};
+use crate::lint::parts::{names, stacks_of};
+use crate::lint::set_command::set_command;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::plan::Proposal;
+use crate::program::Reference;
+use crate::text::{Command, help, on_stacks, shorten};
+use foldhash::HashMap;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "stripped-secret",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "A secret would be put in the state in clear.",
+    explanation: r#"
+Pulumi would put a secret in the state in clear. Each of the three ways has a safe fix.
+
+- An alias has a namespace in its `name`, so Pulumi forgets that the key is secret. The fix uses a binding that keeps
+  secrecy. It is only a warning while no stack has the key as a secret or has an ESC environment.
+- A structure with a secret in it goes through `fn::toJSON`, which drops the secrecy before Pulumi 3.174. The fix wraps
+  the structure in `fn::secret`. A project that [states](commands.md#settings) a later release is not reported.
+- A key is declared `secret: true` with no `type`, and a stack has it in plain text. The fix wraps each reference in `fn::secret`.
+
+```yaml Pulumi.yaml
+configuration:
+  pin: {name: "db:pin", type: String}
+outputs:
+  pin: ${pin}
+```
+
+```yaml Pulumi.dev.yaml
+config:
+  db:pin: {secure: v1:c2FtcGxl}
+```
+"#,
+};
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let references = context.program.stripping_references();
+    let mut uses: HashMap<_, Vec<&Use>> =
+        references.iter().map(|reference| (reference.id, Vec::new())).collect();
+    for used in context.analysis.uses.iter().filter(|used| used.alias.is_some()) {
+        uses.entry(used.origin.id).and_modify(|all| all.push(used));
+    }
+    let aliases = references
+        .into_iter()
+        .filter_map(|reference| of_alias(context, reference, uses.get(&reference.id)?));
+    aliases
+        .chain(exposed(context.analysis).iter().filter_map(|exposed| of_exposed(context, exposed)))
+        .collect()
+}
+
+fn of_exposed<'a>(context: &Context<'_, 'a>, exposed: &Exposed<'a>) -> Option<Lint<'a>> {
+    let Exposed { reference, key, exposure, .. } = exposed;
+    let proposal = Proposal::conceal(reference, key);
+    let is_mended_later = context.is_resolved() && !context.is_resolving && proposal.is_some();
+    // The hook cannot tell whether a value that no file shows is encrypted.
+    let is_only_possible =
+        proposal.is_none() && exposed.stacks.iter().all(|stack| stack.hidden.contains_key(key));
+    if is_mended_later || is_only_possible || context.is_refused(key) {
+        return None;
+    }
+    let (short, stacks) = (key.short(context.project.name), names(exposed.stacks.iter().copied()));
+    let (name, on) = (shorten(short), on_stacks(&stacks));
+    let (message, label, help) = match exposure {
+        Exposure::NotEncrypted => (
+            format!(
+                "`{name}` is declared secret, but is plain text{on}, so Pulumi puts it in the state in clear"
+            ),
+            "`secret: true` does not make this secret",
+            set_command(context.program, &KeyPath::whole(key), &stacks),
+        ),
+        Exposure::ThroughJson => (
+            format!(
+                "`{name}` holds a secret{on}, which Pulumi before 3.174 puts in the state in clear"
+            ),
+            "there `fn::toJSON` writes out a secret inside a structure",
+            "read each field by its own path, or state a newer release with the `pulumi` setting"
+                .into(),
+        ),
+    };
+    let finding = RULE.finding(context.program.place(reference.span), message);
+    let finding = finding.label(label).help(help).key(short).stacks(stacks);
+    // A placeholder of a plain project is bound first.
+    let in_source = if !reference.is_placeholder() { proposal.clone() } else { None };
+    let lint = Lint::at(reference, finding);
+    Some(lint.proposing(in_source).fixed_in_output(context, proposal))
+}
+
+/// An alias that names its key with a namespace, so that Pulumi forgets that the key is secret.
+fn of_alias<'a>(
+    context: &Context<'_, 'a>,
+    reference: &'a Reference<'a>,
+    uses: &[&Use<'a>],
+) -> Option<Lint<'a>> {
+    let (project, first) = (context.project, *uses.first()?);
+    let alias = first.alias.as_ref()?;
+    let site = UseSite { first, uses: std::slice::from_ref(first) };
+    let secret =
+        site.stack_uses_where(|stack_use| stack_use.lookup.hidden() == Some(HiddenReason::Secret));
+    let unseen = site.stack_uses_where(|stack_use| {
+        stack_use.lookup.hidden() == Some(HiddenReason::Environment)
+            || stack_use.stack.hidden.contains_key(&alias.key)
+    });
+    let key = alias.key.short(project.name);
+    let (name, stacks) =
+        (shorten(key), stacks_of(if secret.is_empty() { &unseen } else { &secret }));
+    let (on, harm) = (on_stacks(&stacks), "in the state in clear");
+    let (message, severity) = if !secret.is_empty() {
+        (format!("`{name}` is a secret{on}, and this alias puts it {harm}"), Severity::Error)
+    } else if !unseen.is_empty() {
+        (
+            format!("`{name}` may be a secret from ESC{on}, which this alias would put {harm}"),
+            Severity::Error,
+        )
+    } else {
+        (format!("if `{name}` becomes a secret, this alias will put it {harm}"), Severity::Warning)
+    };
+    let label = match alias.declaration.alias_of() {
+        Some(_) => "an alias with a namespace in its `name` loses secrecy",
+        None => "a key that is declared and read with the project's prefix loses secrecy",
+    };
+    let finding = (RULE.finding(context.program.place(reference.span), message))
+        .with_severity(severity)
+        .label(label)
+        .help("pass it through `fn::select` beside the key itself, as a binding does")
+        .key(key)
+        .stacks(stacks);
+    let binding = alias.primitive.filter(|_| reference.slot.is_evaluated()).map(|primitive| {
+        let access = Access::Alias(primitive);
+        Proposal {
+            changes: vec![Change::Replace(
+                reference,
+                Replacement::Bind(KeyPath::whole(&alias.key), access),
+            )],
+            key: Some(alias.key.clone()),
+            serves: uses.iter().map(|used| (used.id, access)).collect(),
+            ..Proposal::default()
+        }
+        .advising(help![Command::FIX, " uses a binding that keeps secrecy"])
+    });
+    let concealed =
+        if severity == Severity::Error { Proposal::conceal(reference, &alias.key) } else { None };
+    let lint = Lint::at(reference, finding);
+    Some(
+        lint.proposing(binding.into_iter().chain(concealed.clone()))
+            .fixed_in_output(context, concealed),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::RULE;
+
+    #[test]
+    fn an_alias_that_loses_secrecy_is_reported_when_its_key_is_secret() {
+        for (body, config, finding) in [
+            (
+                "configuration: {far: {name: 'x:k', type: String}}\noutputs: {it: '${far}'}",
+                "'x:k': {secure: abc}",
+                Some(
+                    "error: `x:k` is a secret on dev, and this alias puts it in the state in clear",
+                ),
+            ),
+            (
+                "configuration: {own: {name: k, type: String}}\noutputs: {it: '${own}'}",
+                "k: {secure: abc}",
+                None,
+            ),
+        ] {
+            assert_eq!(RULE.sample(body, config), Vec::from_iter(finding), "{body} {config}");
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! A ciphertext that Pulumi cannot decrypt, or does not take for one.
+
+use crate::config::{File, Key, KeyPath, Stack, Storage, is_secret};
+use crate::diagnostic::{Excerpt, Finding, Severity};
+use crate::lint::parts::names;
+use crate::lint::{Check, Context, Lint, Pass, Rule};
+use crate::text::{help, shorten};
+use crate::yaml::Node;
+use foldhash::HashMap;
+
+pub(crate) const RULE: Rule = Rule {
+    name: "unreadable-secret",
+    severity: Severity::Error,
+    pass: Pass::Output,
+    check: Check::Analysis(check),
+    summary: "Pulumi cannot decrypt a secret, or does not take it for one.",
+    explanation: r#"
+A ciphertext was copied between stacks that have different salts or keys, so one of them cannot decrypt it. The rule
+also reports a ciphertext that has lost its `secure:`, which Pulumi would send as it stands. Neither needs a decryption.
+
+```yaml Pulumi.yaml
+outputs:
+  password: ${password}
+```
+```yaml Pulumi.dev.yaml
+encryptionsalt: v1:ZGV2:v1:ZGV2:ZGV2
+config:
+  password: {secure: v1:c2FtcGxl}
+```
+```yaml Pulumi.prod.yaml
+encryptionsalt: v1:cHJvZA==:v1:cHJvZA==:cHJvZA==
+config:
+  password: {secure: v1:c2FtcGxl}
+```
+"#,
+};
+
+struct Ciphertext<'a> {
+    stack: &'a Stack<'a>,
+    key: &'a Key,
+    file: &'a File,
+    node: &'a Node,
+    /// Whether it stands alone under `secure:`.
+    is_marked: bool,
+}
+
+fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let mut all = Vec::new();
+    for stack in &context.project.stacks {
+        for (key, setting) in &stack.settings {
+            collect(&setting.entry.value, &mut |node, is_marked| {
+                all.push(Ciphertext { stack, key, file: setting.file, node, is_marked })
+            });
+        }
+    }
+    let is_analysed = |text: &Ciphertext| {
+        context.analysis.stacks.iter().any(|stack| stack.name == text.stack.name)
+    };
+    let (mut first_of, mut lints) = (HashMap::default(), Vec::new());
+    for text in &all {
+        let first = *first_of.entry(text.node.text()).or_insert(text);
+        if !text.is_marked && is_analysed(text) {
+            lints.push(unmarked(context, text).into());
+        } else if text.is_marked
+            && have_other_keys(first.file, text.file)
+            && (is_analysed(first) || is_analysed(text))
+        {
+            lints.push(copied(context, first, text).into());
+        }
+    }
+    lints
+}
+
+fn collect<'a>(node: &'a Node, found: &mut impl FnMut(&'a Node, bool)) {
+    if is_secret(node) {
+        node.children().for_each(|text| found(text, true));
+    } else if node.text().is_some_and(is_ciphertext) {
+        found(node, false);
+    } else {
+        node.children().for_each(|child| collect(child, found));
+    }
+}
+
+/// As a passphrase or a cloud key encrypts it: `v1:`, a nonce of 12 bytes, and the text, both in Base64.
+/// With no ordinary space after it, `secure:` is a part of the scalar.
+fn is_ciphertext(text: &str) -> bool {
+    let text = text.strip_prefix("secure:").map_or(text, str::trim_start);
+    let is_base64 = |text: &str| {
+        text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+    };
+    let parts = text.strip_prefix("v1:").and_then(|rest| rest.split_once(':'));
+    parts.is_some_and(|(nonce, rest)| {
+        nonce.len() == 16 && rest.len() >= 24 && is_base64(nonce) && is_base64(rest)
+    })
+}
+
+/// A file that names no salt or key leaves that to its backend, of which we know nothing.
+fn have_other_keys(one: &File, other: &File) -> bool {
+    let key_of = |file: &File| {
+        ["encryptionsalt", "encryptedkey"]
+            .iter()
+            .find_map(|name| Some(file.root().get(name)?.scalar()?.text.clone()))
+    };
+    matches!((key_of(one), key_of(other)), (Some(one), Some(other)) if one != other)
+}
+
+fn unmarked(context: &Context<'_, '_>, text: &Ciphertext<'_>) -> Finding {
+    let key = text.key.short(context.project.name);
+    let message = format!("`{}` holds a ciphertext that Pulumi takes for plain text", shorten(key));
+    let finding = RULE
+        .finding(text.file.at(text.node.span), message)
+        .label("the provider would get the ciphertext itself")
+        .help("put it alone under `secure:`, with an ordinary space after the colon")
+        .key(key)
+        .worded_for_secrets()
+        .stacks(names([text.stack]));
+    Finding { excerpt: Excerpt::None, ..finding }
+}
+
+/// The files do not tell which of the two is the copy, and on that stack Pulumi stops by itself.
+fn copied(context: &Context<'_, '_>, first: &Ciphertext<'_>, second: &Ciphertext<'_>) -> Finding {
+    let key = second.key.short(context.project.name);
+    let message = format!(
+        "`{}` has the same ciphertext on {} and {}, which have different keys",
+        shorten(key),
+        first.stack.label(),
+        second.stack.label()
+    );
+    let command = KeyPath::whole(second.key).set_command(
+        context.project.name,
+        Some("STACK"),
+        Storage::Encrypted,
+    );
+    RULE.finding(second.file.at(second.node.span), message)
+        .label("only one of the two can decrypt it")
+        .related(first.file.at(first.node.span), "the same ciphertext")
+        .help(help!["on the stack that it was copied to, set it again with ", command])
+        .key(key)
+        .worded_for_secrets()
+        .stacks(names([first.stack, second.stack]))
+        .allowing_deployment_if(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ciphertext_is_told_by_its_form() {
+        let text = "v1:AAAAAAAAAAAAAAAA:BBBBBBBBBBBBBBBBBBBBBBBB";
+        assert!(is_ciphertext(text) && is_ciphertext(&format!("secure:\u{a0}{text}")));
+        assert!(!is_ciphertext("v1:Deployment:web"));
+    }
+}

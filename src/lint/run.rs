@@ -1,0 +1,83 @@
+//! Runs the rules: all of them for `check`, or those of one pass.
+
+use super::registry::{RULES, rule_names};
+use super::rules::bindings::invalid_declaration;
+use super::{Check, Context, Lint, Pass, Renderer, Rule, consequences};
+use crate::config::{SettingMistake, Settings};
+use crate::diagnostic::Finding;
+use crate::grammar::PulumiReaction;
+use crate::infer::Analysis;
+
+/// Runs every rule that needs only an analysis.
+pub(crate) fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    consequences::left_out(context, RULES.iter().flat_map(|rule| rule.run(context)).collect())
+}
+
+/// Finds the mistakes that Pulumi would deploy without complaint, for the pre-deploy check.
+pub(crate) fn check_for_output<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    let reactions = [PulumiReaction::Ignores, PulumiReaction::Deletes];
+    run_passes(&[Pass::Values, Pass::Output, Pass::ByReaction], &reactions, context)
+}
+
+/// Finds the config values that would not reach their inputs intact.
+pub(crate) fn check_values<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    run_passes(&[Pass::Values], &[], context)
+}
+
+/// Finds the reasons why Pulumi itself would fail.
+pub(crate) fn check_failures<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    run_passes(&[Pass::Failures, Pass::ByReaction], &[PulumiReaction::Fails], context)
+}
+
+/// Runs the rules that need to know what `render` or the hook would produce.
+pub(crate) fn check_by_rendering(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
+    let run = |rule: &Rule| match rule.check {
+        Check::ByRendering(check) => check(analysis, renderer),
+        _ => Vec::new(),
+    };
+    RULES.iter().flat_map(run).collect()
+}
+
+/// Checks settings that come from `.pyamlfix.yaml` or the command line, outside any project.
+pub(crate) fn mistakes_in(settings: &Settings) -> Vec<SettingMistake> {
+    invalid_declaration::mistakes_in(settings, &rule_names())
+}
+
+/// Runs the rules of these passes. A structure error is kept only if Pulumi reacts to it in one of
+/// the given ways.
+fn run_passes<'a>(
+    passes: &[Pass],
+    reactions: &[PulumiReaction],
+    context: &Context<'_, 'a>,
+) -> Vec<Lint<'a>> {
+    let lints = RULES
+        .iter()
+        .filter(|rule| passes.contains(&rule.pass))
+        .flat_map(|rule| rule.run(context))
+        .filter(|lint| {
+            lint.structure_error.is_none_or(|(_, reaction)| reactions.contains(&reaction))
+        });
+    consequences::left_out(context, lints.collect())
+}
+
+impl Rule {
+    fn run<'a>(&self, context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+        match self.check {
+            Check::Analysis(check) => check(context),
+            Check::WithRuleNames(check) => check(context, &rule_names()),
+            Check::ByRendering(_) | Check::IgnoreComments(_) | Check::FatalError => Vec::new(),
+        }
+    }
+}
+
+#[cfg(test)]
+impl Rule {
+    /// Runs the rule on `Analysis::sample`, and returns `severity: message` for each finding.
+    pub(super) fn sample(&self, body: &str, config: &str) -> Vec<String> {
+        let analysis = Analysis::sample(body, config);
+        let context = Context::new(&analysis);
+        let lints = consequences::left_out(&context, self.run(&context));
+        let line = |finding: &Finding| format!("{}: {}", finding.severity.name(), finding.message);
+        lints.iter().map(|lint| line(&lint.finding)).collect()
+    }
+}

@@ -1,0 +1,63 @@
+//! Guesses which name a misspelt or outdated reference was intended for.
+
+use crate::config::Step;
+use crate::program::Reference;
+use crate::text::nearest;
+
+/// Each suggestion compares every key, so only the first findings get one.
+pub(super) const MAX_SUGGESTIONS: usize = 20;
+
+/// What other languages write before a name, as in `${var.size}`.
+const PREFIXES: [&str; 8] =
+    ["config", "configuration", "variables", "resources", "var", "vars", "local", "inputs"];
+
+/// The name in `${config.size}` and in `${ size }`.
+pub(super) fn inner_name<'r>(reference: &'r Reference<'_>) -> Option<&'r str> {
+    match reference.path.first() {
+        Some(Step::Field(name)) if PREFIXES.contains(&reference.name.as_str()) => {
+            Some(name.trim_end())
+        }
+        _ => Some(reference.name.trim()).filter(|name| *name != reference.name),
+    }
+}
+
+/// Whether one name is the other with a typo, or with a word more or less.
+pub(super) fn is_renamed_from(one: &str, other: &str) -> bool {
+    let (mut shorter, mut longer) = (words(one), words(other));
+    if shorter.len() > longer.len() {
+        std::mem::swap(&mut shorter, &mut longer);
+    }
+    let mut rest = longer.iter();
+    let has_one_word_more = shorter.len() >= 2
+        && longer.len() == shorter.len() + 1
+        && shorter.iter().all(|word| rest.any(|other| other == word));
+    has_one_word_more || one.len() > 3 && nearest(one, [(other, ())]).is_some()
+}
+
+fn words(name: &str) -> Vec<String> {
+    let spaced: String = name
+        .chars()
+        .flat_map(|letter| {
+            letter.is_uppercase().then_some('-').into_iter().chain(letter.to_lowercase())
+        })
+        .collect();
+    spaced.split(['-', '_']).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_renamed_variable_keeps_most_of_its_name() {
+        for (one, other, is_renamed) in [
+            ("digest-shop-web", "digest-web", true),
+            ("siteUrl", "siteBaseUrl", true),
+            ("regoin", "region", true),
+            ("url", "siteUrl", false),
+            ("a", "b", false),
+        ] {
+            assert_eq!(is_renamed_from(one, other), is_renamed, "{one}");
+        }
+    }
+}
