@@ -1,42 +1,124 @@
-//! Imports point one way, as the design says.
+//! The layout of `src`: imports point one way, and no folder is too large to take in.
 
 use crate::support::repo;
+use std::collections::{BTreeMap, BTreeSet};
+use syn::visit::{self, Visit};
 
-#[test]
-fn the_files_of_drift_import_each_other_in_one_direction() {
-    let order = [
-        "likeness",
-        "json",
-        "reading",
-        "alike",
-        "json_text",
-        "kind",
-        "change",
-        "secrets",
-        "tree",
-        "terraform",
-        "pulumi",
-        "input",
-        "locate",
-        "advise",
-    ];
-    for entry in ignore::Walk::new(repo("src/drift")) {
+/// A path of names, such as `["config", "file"]` for the module in `src/config/file.rs`.
+type Names = Vec<String>;
+
+/// The paths that one file mentions outside its tests.
+#[derive(Default)]
+struct Imports {
+    used: Vec<Names>,
+    /// A `pub use` makes no dependency of its own. Whoever uses the name depends on its source.
+    reexported: Vec<Names>,
+}
+
+fn flatten(tree: &syn::UseTree, prefix: &[String], paths: &mut Vec<Names>) {
+    let with = |name: &syn::Ident| [prefix, &[name.to_string()]].concat();
+    match tree {
+        syn::UseTree::Path(path) => flatten(&path.tree, &with(&path.ident), paths),
+        syn::UseTree::Name(name) => paths.push(with(&name.ident)),
+        syn::UseTree::Rename(rename) => paths.push(with(&rename.ident)),
+        syn::UseTree::Glob(_) => paths.push(prefix.to_vec()),
+        syn::UseTree::Group(group) => group.items.iter().for_each(|it| flatten(it, prefix, paths)),
+    }
+}
+
+fn is_conditional(attributes: &[syn::Attribute]) -> bool {
+    attributes.iter().any(|attribute| attribute.path().is_ident("cfg"))
+}
+
+impl Visit<'_> for Imports {
+    fn visit_item(&mut self, item: &syn::Item) {
+        match item {
+            syn::Item::Mod(module) if is_conditional(&module.attrs) => {}
+            syn::Item::Impl(block) if is_conditional(&block.attrs) => {}
+            syn::Item::Use(import) if matches!(import.vis, syn::Visibility::Inherited) => {
+                flatten(&import.tree, &[], &mut self.used)
+            }
+            syn::Item::Use(import) => flatten(&import.tree, &[], &mut self.reexported),
+            _ => visit::visit_item(self, item),
+        }
+    }
+
+    fn visit_visibility(&mut self, _: &syn::Visibility) {}
+
+    fn visit_path(&mut self, path: &syn::Path) {
+        if path.segments.len() > 1 {
+            self.used.push(path.segments.iter().map(|part| part.ident.to_string()).collect());
+        }
+        visit::visit_path(self, path);
+    }
+}
+
+fn modules() -> BTreeMap<Names, Imports> {
+    let mut modules = BTreeMap::new();
+    for entry in ignore::Walk::new(repo("src")) {
         let path = entry.unwrap().into_path();
-        let inside = path.strip_prefix(repo("src/drift")).unwrap().to_str().unwrap();
-        if path.is_dir() || inside == "mod.rs" {
+        if path.is_dir() || path.ends_with("tests.rs") || path.ends_with("main.rs") {
             continue;
         }
-        let own = order
-            .iter()
-            .position(|name| inside.split(['/', '.']).next() == Some(name))
-            .expect(inside);
-        let text = std::fs::read_to_string(&path).unwrap();
-        let imports = text
-            .lines()
-            .filter(|line| line.starts_with("use super") || line.starts_with("use crate::drift"));
-        for word in imports.flat_map(|line| line.split([':', '{', '}', ',', ' ', ';'])) {
-            assert!(!order[own + 1..].contains(&word), "{inside} imports {word}");
+        let inside = path.strip_prefix(repo("src")).unwrap().with_extension("");
+        let names = inside.iter().map(|name| name.to_str().unwrap().to_owned());
+        let mut imports = Imports::default();
+        imports.visit_file(&syn::parse_file(&std::fs::read_to_string(&path).unwrap()).unwrap());
+        modules.insert(names.filter(|name| name != "mod" && name != "lib").collect(), imports);
+    }
+    modules
+}
+
+/// The module that defines what `path` names in the module `from`, or `None` if it is not ours.
+fn resolve(modules: &BTreeMap<Names, Imports>, from: &Names, path: &[String]) -> Option<Names> {
+    let mut module = from.clone();
+    for (index, name) in path.iter().enumerate() {
+        let child = [&module[..], std::slice::from_ref(name)].concat();
+        match name.as_str() {
+            "crate" => module.clear(),
+            "super" => _ = module.pop(),
+            "self" => {}
+            _ if modules.contains_key(&child) => module = child,
+            _ if index == 0 => return None,
+            _ => {
+                let source = modules[&module].reexported.iter().find(|it| it.last() == Some(name));
+                return source.map_or(Some(module.clone()), |it| resolve(modules, &module, it));
+            }
         }
+    }
+    Some(module)
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let modules = modules();
+    let mut graph: BTreeMap<&Names, BTreeSet<Names>> = BTreeMap::new();
+    for (module, imports) in &modules {
+        let targets = imports.used.iter().filter_map(|path| resolve(&modules, module, path));
+        graph.insert(module, targets.filter(|target| target != module).collect());
+    }
+    assert!(graph.values().map(BTreeSet::len).sum::<usize>() > modules.len());
+    // A file that imports nothing, or that nothing imports, is in no circle.
+    loop {
+        let before = graph.clone();
+        graph.retain(|module, targets| {
+            targets.iter().any(|target| before.contains_key(target))
+                && before.values().any(|others| others.contains(*module))
+        });
+        if graph.len() == before.len() {
+            break;
+        }
+    }
+    assert_eq!(Vec::from_iter(graph.keys().map(|module| module.join("::"))), [""; 0]);
+}
+
+#[test]
+fn no_folder_has_more_than_25_files() {
+    for entry in ignore::Walk::new(repo("src")) {
+        let folder = entry.unwrap().into_path();
+        let entries = std::fs::read_dir(&folder).into_iter().flatten();
+        let files = entries.filter(|entry| entry.as_ref().unwrap().path().is_file()).count();
+        assert!(files <= 25, "{} has {files} files", folder.display());
     }
 }
 
