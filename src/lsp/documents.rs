@@ -1,6 +1,7 @@
 //! The open Pulumi files, and the diagnostics of their projects.
 
-use super::convert::{self, Positions};
+use super::client::Client;
+use super::positions::Positions;
 use super::recover::unless_it_panics;
 use crate::diagnostic::Finding;
 use crate::engine;
@@ -12,8 +13,8 @@ use lsp_types::notification::{
     DidSaveTextDocument, Notification as _,
 };
 use lsp_types::{
-    Diagnostic, DidCloseTextDocumentParams, PublishDiagnosticsParams, Range,
-    TextDocumentContentChangeEvent,
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DidCloseTextDocumentParams,
+    NumberOrString, PublishDiagnosticsParams, Range, TextDocumentContentChangeEvent,
 };
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -48,7 +49,7 @@ pub(super) struct Documents {
     /// By the client's own spelling of the URI, which it expects to get back.
     pub open: BTreeMap<Url, OpenFile>,
     pub workspace: Workspace,
-    pub client: super::client::Client,
+    pub client: Client,
     /// Diagnostics reuse these from one keystroke to the next. A request that edits files never does.
     indexes: Arc<Indexes>,
     stale: BTreeSet<Anchor>,
@@ -140,6 +141,28 @@ impl Documents {
         Some(lsp_types::Location::new(self.uri(&place.source.path)?, self.range(place)))
     }
 
+    pub fn to_diagnostic(&self, finding: &Finding) -> Diagnostic {
+        let related = finding.related.iter().filter_map(|(place, label)| {
+            Some(DiagnosticRelatedInformation {
+                location: self.location(place)?,
+                message: label.clone(),
+            })
+        });
+        Diagnostic {
+            range: self.range(&finding.place),
+            severity: Some(if finding.is_error() {
+                DiagnosticSeverity::ERROR
+            } else {
+                DiagnosticSeverity::WARNING
+            }),
+            code: Some(NumberOrString::String(finding.rule.to_owned())),
+            source: Some("pyamlfix".to_owned()),
+            message: finding.sentence(),
+            related_information: (!self.client.lacks_related_places).then(|| related.collect()),
+            ..Diagnostic::default()
+        }
+    }
+
     /// The notifications that bring every changed project's diagnostics up to date.
     pub fn diagnostics(&mut self) -> Vec<PublishDiagnosticsParams> {
         let mut notifications = Vec::new();
@@ -186,7 +209,7 @@ impl Documents {
         unless_it_panics(|| {
             for finding in self.findings(anchor) {
                 if let Some(uri) = self.uri(&finding.place.source.path) {
-                    by_file.entry(uri).or_default().push(convert::diagnostic(&finding, self));
+                    by_file.entry(uri).or_default().push(self.to_diagnostic(&finding));
                 }
             }
         });

@@ -1,6 +1,5 @@
 //! Formatting and code actions.
 
-use super::convert;
 use super::request::Request;
 use crate::config::Files;
 use crate::diagnostic::{Assumption, Finding, Safety};
@@ -87,7 +86,7 @@ impl Request<'_> {
             },
             kind: Some(CodeActionKind::QUICKFIX),
             is_preferred: Some(is_safe),
-            diagnostics: Some(vec![convert::diagnostic(finding, self.documents)]),
+            diagnostics: Some(vec![self.documents.to_diagnostic(finding)]),
             edit: Some(edit),
             ..CodeAction::default()
         }

@@ -2,10 +2,10 @@
 
 mod client;
 mod completion;
-mod convert;
 mod documents;
 mod fixes;
 mod navigation;
+mod positions;
 mod recover;
 mod request;
 mod route;

@@ -1,7 +1,7 @@
 //! A request about an open file.
 
-use super::convert::Positions;
 use super::documents::{Documents, OpenFile};
+use super::positions::Positions;
 use crate::config::Files;
 use crate::text::Source;
 use crate::workspace::Loaded;

@@ -1,11 +1,7 @@
 //! Between our offsets and findings and the protocol's.
 
-use crate::diagnostic::Finding;
 use crate::text::{Edit, Source, Span};
-use lsp_types::{
-    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Position, Range,
-    TextEdit,
-};
+use lsp_types::{Position, Range, TextEdit};
 use similar::{DiffTag, TextDiff};
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -105,28 +101,6 @@ fn changed_words(old: &str, new: &str) -> Vec<Edit> {
         start = end;
     }
     edits
-}
-
-pub(super) fn diagnostic(finding: &Finding, documents: &super::Documents) -> Diagnostic {
-    let related = finding.related.iter().filter_map(|(place, label)| {
-        Some(DiagnosticRelatedInformation {
-            location: documents.location(place)?,
-            message: label.clone(),
-        })
-    });
-    Diagnostic {
-        range: documents.range(&finding.place),
-        severity: Some(if finding.is_error() {
-            DiagnosticSeverity::ERROR
-        } else {
-            DiagnosticSeverity::WARNING
-        }),
-        code: Some(NumberOrString::String(finding.rule.to_owned())),
-        source: Some("pyamlfix".to_owned()),
-        message: finding.sentence(),
-        related_information: (!documents.client.lacks_related_places).then(|| related.collect()),
-        ..Diagnostic::default()
-    }
 }
 
 #[cfg(test)]
