@@ -1,7 +1,7 @@
 //! Reuses the bindings that a program has, and collects the entries that new ones need.
 
 use super::expression::{
-    beside_secrecy_references, text_secrecy_reference, untyped_secrecy_reference,
+    text_secrecy_reference, untyped_secrecy_reference, with_secrecy_references,
 };
 use super::names::Names;
 use super::{Form, Forms, Purpose};
@@ -13,14 +13,14 @@ use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
 
 /// The name of the variable that holds empty text.
-pub(crate) const EMPTY: &str = "emptyText";
+pub(crate) const EMPTY_TEXT_VARIABLE: &str = "emptyText";
 
 /// The name of the variable that fails on a host which does not read `config:`.
 pub(crate) const RELEASE_CHECK: &str =
     "pyamlfix compile --no-deprecated needs Pulumi 3.198 or later, so upgrade or remove that flag";
 
 /// Such a host names only the first thing that it cannot find, which may be an alias. A dot would start a path.
-const NEEDS_NEWER_RELEASE: &str = "-needs-Pulumi-3-198-or-later";
+const NEEDS_NEWER_RELEASE_SUFFIX: &str = "-needs-Pulumi-3-198-or-later";
 
 /// Where the witness goes that keeps an alias as secret as its key.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub(super) enum SecrecyReferenceLocation {
 }
 
 /// What is written where a key is read.
-pub(super) struct Spelling {
+pub(super) struct BoundReference {
     /// `${...}`
     pub text: String,
     /// Must stand beside it in a `fn::select`, to keep the key's secrecy.
@@ -48,44 +48,49 @@ pub(super) struct NewEntry {
 pub(crate) struct Binder<'a> {
     program: &'a Program<'a>,
     forms: Forms<'a>,
-    freed: HashSet<&'a str>,
+    freed_names: HashSet<&'a str>,
     names: Option<Names>,
     /// The parameters that are aliases, and the variables that add a witness to one.
     aliases: HashMap<Binding, Text>,
-    witnessed: HashMap<Binding, Text>,
+    secrecy_variables: HashMap<Binding, Text>,
     /// The variables that are text-preserving bindings.
-    preserving: HashMap<Binding, Text>,
-    empty: Option<Text>,
+    preserving_variables: HashMap<Binding, Text>,
+    empty_text_variable: Option<Text>,
     pub(super) entries: Vec<NewEntry>,
     /// Scalars of declarations that were there, and now serve as aliases.
-    pub(super) respelled: Vec<(&'a Node, Value)>,
+    pub(super) declaration_edits: Vec<(&'a Node, Value)>,
 }
 
 impl<'a> Binder<'a> {
     /// `freed` are the names of bindings that are being removed, which cannot be reused.
-    pub(super) fn new(program: &'a Program<'a>, purpose: Purpose, freed: HashSet<&'a str>) -> Self {
-        let (aliases, witnessed, preserving, entries, respelled) = Default::default();
+    pub(super) fn new(
+        program: &'a Program<'a>,
+        purpose: Purpose,
+        freed_names: HashSet<&'a str>,
+    ) -> Self {
+        let (aliases, secrecy_variables, preserving_variables, entries, declaration_edits) =
+            Default::default();
         let forms = Forms::new(&program.project, purpose);
         let mut binder = Self {
             program,
             forms,
-            freed,
+            freed_names,
             names: None,
             aliases,
-            witnessed,
-            preserving,
-            empty: None,
+            secrecy_variables,
+            preserving_variables,
+            empty_text_variable: None,
             entries,
-            respelled,
+            declaration_edits,
         };
         for alias in program.aliases() {
             let name = alias.declaration.spelling;
-            let is_usual = alias
+            let has_usual_spelling = alias
                 .declaration
                 .alias_of()
                 .is_none_or(|text| text == alias.key.short(program.project.name));
-            if let Some(binding) = binder.reusable(name, &alias)
-                && is_usual
+            if let Some(binding) = binder.reusable_binding(name, &alias)
+                && has_usual_spelling
             {
                 binder.aliases.entry(binding).or_insert(name.into());
             }
@@ -93,12 +98,12 @@ impl<'a> Binder<'a> {
         for (index, variable) in program.variables.with_ids() {
             let name = variable.name.text().unwrap_or_default();
             if let Some(alias) = program.variable_alias(index)
-                && let Some(binding) = binder.reusable(name, &alias)
+                && let Some(binding) = binder.reusable_binding(name, &alias)
             {
                 let variables = if alias.preserves_text {
-                    &mut binder.preserving
+                    &mut binder.preserving_variables
                 } else {
-                    &mut binder.witnessed
+                    &mut binder.secrecy_variables
                 };
                 variables.entry(binding).or_insert(name.into());
             }
@@ -107,11 +112,11 @@ impl<'a> Binder<'a> {
     }
 
     /// An alias serves another reader only if it is one that we would write.
-    fn reusable(&self, name: &str, alias: &Alias<'_>) -> Option<Binding> {
+    fn reusable_binding(&self, name: &str, alias: &Alias<'_>) -> Option<Binding> {
         let (declaration, binding) = (&alias.declaration, Binding::of(alias)?);
         let best_form = self.forms.of(&binding.key, binding.primitive);
         let project = &self.program.project;
-        let is_alike = match Form::of_alias(alias) {
+        let is_equivalent = match Form::of_alias(alias) {
             Form::Prefixed => best_form == Form::Prefixed,
             form => {
                 (form == Form::Deprecated || best_form == form)
@@ -120,39 +125,42 @@ impl<'a> Binder<'a> {
                     && binding.has_its_default_in(declaration, project)
             }
         };
-        (is_alike && !self.freed.contains(name)).then_some(binding)
+        (is_equivalent && !self.freed_names.contains(name)).then_some(binding)
     }
 
-    pub(super) fn read(
+    pub(super) fn reference_for_key(
         &mut self,
         key_path: &KeyPath,
         access: Access,
-        place: SecrecyReferenceLocation,
-    ) -> Spelling {
+        location: SecrecyReferenceLocation,
+    ) -> BoundReference {
         let native = format!("${{{}}}", key_path.text(self.program.project.name));
         match access {
-            Access::Native => Spelling { text: native, secrecy_reference: None },
-            Access::AsText => Spelling { text: self.as_text(&native), secrecy_reference: None },
+            Access::Native => BoundReference { text: native, secrecy_reference: None },
+            Access::AsText => {
+                BoundReference { text: self.prepend_empty_text(&native), secrecy_reference: None }
+            }
             Access::PreservedText => {
                 // With its prefix, the name cannot be taken for a variable's.
                 let is_shadowing = self.program.resolve(key_path.key.name()).item().is_some();
                 let native =
                     if is_shadowing { format!("${{{}}}", key_path.key.full()) } else { native };
-                let name = self.preserving(
+                let name = self.ensure_preserving_variable(
                     Binding::by_expected_type(&key_path.key, Primitive::String),
                     &native,
                 );
-                Spelling { text: format!("${{{name}}}"), secrecy_reference: None }
+                BoundReference { text: format!("${{{name}}}"), secrecy_reference: None }
             }
-            Access::Alias(primitive) => {
-                self.bind(&Binding::by_expected_type(&key_path.key, primitive), place)
-            }
+            Access::Alias(primitive) => self.reference_for_binding(
+                &Binding::by_expected_type(&key_path.key, primitive),
+                location,
+            ),
         }
     }
 
     /// A reference that gives a key's text, as the CLI keeps it.
     pub fn exact_text(&mut self, key: &Key) -> String {
-        self.read(
+        self.reference_for_key(
             &KeyPath::whole(key),
             Access::Alias(Primitive::String),
             SecrecyReferenceLocation::InVariable,
@@ -160,17 +168,21 @@ impl<'a> Binder<'a> {
         .text
     }
 
-    pub(super) fn bind(&mut self, binding: &Binding, place: SecrecyReferenceLocation) -> Spelling {
-        let (name, secrecy_reference) = match self.secrecy_reference(binding) {
-            Some(secrecy_reference) if place == SecrecyReferenceLocation::InVariable => {
-                (self.witnessed(binding, secrecy_reference), None)
+    pub(super) fn reference_for_binding(
+        &mut self,
+        binding: &Binding,
+        location: SecrecyReferenceLocation,
+    ) -> BoundReference {
+        let (name, secrecy_reference) = match self.secrecy_reference_for(binding) {
+            Some(secrecy_reference) if location == SecrecyReferenceLocation::InVariable => {
+                (self.ensure_secrecy_variable(binding, secrecy_reference), None)
             }
-            secrecy_reference => (self.alias(binding, ""), secrecy_reference),
+            secrecy_reference => (self.ensure_alias(binding, ""), secrecy_reference),
         };
-        Spelling { text: format!("${{{name}}}"), secrecy_reference }
+        BoundReference { text: format!("${{{name}}}"), secrecy_reference }
     }
 
-    fn form(&self, binding: &Binding) -> Form {
+    fn form_for(&self, binding: &Binding) -> Form {
         match self.forms.of(&binding.key, binding.primitive) {
             // This form has no name that could say who chose its type.
             Form::Prefixed
@@ -184,9 +196,9 @@ impl<'a> Binder<'a> {
     }
 
     /// The host sees that a key is secret only when an alias names it without a namespace.
-    fn secrecy_reference(&self, binding: &Binding) -> Option<Value> {
+    fn secrecy_reference_for(&self, binding: &Binding) -> Option<Value> {
         let (key, project) = (&binding.key, &self.program.project);
-        let strips_secrecy = match self.form(binding) {
+        let strips_secrecy = match self.form_for(binding) {
             Form::Prefixed => !project.declared(key).any(Declaration::is_secret),
             _ => !key.is_of(project.name) && !binding.is_always_secret(project),
         };
@@ -200,46 +212,47 @@ impl<'a> Binder<'a> {
         })
     }
 
-    fn witnessed(&mut self, binding: &Binding, secrecy_reference: Value) -> Text {
-        if let Some(name) = self.witnessed.get(binding) {
+    fn ensure_secrecy_variable(&mut self, binding: &Binding, secrecy_reference: Value) -> Text {
+        if let Some(name) = self.secrecy_variables.get(binding) {
             return name.clone();
         }
-        let name = self.name_for(binding, "");
-        let alias = Value::string(format!("${{{}}}", self.alias(binding, RAW)));
+        let name = self.claim_name(binding, "");
+        let alias = Value::string(format!("${{{}}}", self.ensure_alias(binding, RAW)));
         self.entries.push(NewEntry {
             block: "variables",
             name: name.clone(),
-            value: beside_secrecy_references(alias, vec![secrecy_reference]),
+            value: with_secrecy_references(alias, vec![secrecy_reference]),
         });
-        self.witnessed.insert(binding.clone(), name.clone());
+        self.secrecy_variables.insert(binding.clone(), name.clone());
         name
     }
 
     /// The name of the variable that is the key's text-preserving binding. `native` is a reference to the key.
-    fn preserving(&mut self, binding: Binding, native: &str) -> Text {
-        if let Some(name) = self.preserving.get(&binding) {
+    fn ensure_preserving_variable(&mut self, binding: Binding, native: &str) -> Text {
+        if let Some(name) = self.preserving_variables.get(&binding) {
             return name.clone();
         }
-        let name = self.name_for(&binding, "");
-        let value = preserving_expression(&format!("${{{}}}", self.alias(&binding, RAW)), native);
+        let name = self.claim_name(&binding, "");
+        let value =
+            preserving_expression(&format!("${{{}}}", self.ensure_alias(&binding, RAW)), native);
         self.entries.push(NewEntry { block: "variables", name: name.clone(), value });
-        self.preserving.insert(binding, name.clone());
+        self.preserving_variables.insert(binding, name.clone());
         name
     }
 
-    fn alias(&mut self, binding: &Binding, ending: &str) -> Text {
+    fn ensure_alias(&mut self, binding: &Binding, suffix: &str) -> Text {
         if let Some(name) = self.aliases.get(binding) {
             return name.clone();
         }
-        let name = match self.form(binding) {
+        let name = match self.form_for(binding) {
             Form::Prefixed => self.declare_prefixed(&binding.key),
             form => {
                 let may_be_unread =
                     form == Form::Named && self.program.project.settings.no_deprecated;
-                let ending =
-                    [ending, if may_be_unread { NEEDS_NEWER_RELEASE } else { "" }].concat();
+                let suffix =
+                    [suffix, if may_be_unread { NEEDS_NEWER_RELEASE_SUFFIX } else { "" }].concat();
                 let (name, value) =
-                    (self.name_for(binding, &ending), binding.entry(&self.program.project));
+                    (self.claim_name(binding, &suffix), binding.entry(&self.program.project));
                 self.entries.push(NewEntry { block: form.block(), name: name.clone(), value });
                 name
             }
@@ -254,17 +267,17 @@ impl<'a> Binder<'a> {
             .program
             .project
             .declared(key)
-            .find(|declaration| !self.freed.contains(declaration.spelling))
+            .find(|declaration| !self.freed_names.contains(declaration.spelling))
         {
             None => {
                 let value = Value::map([("type", Value::string("string"))]);
                 self.entries.push(NewEntry { block: "config", name: name.clone(), value });
             }
             Some(Declaration { entry, spelling, .. }) => {
-                self.respelled
+                self.declaration_edits
                     .extend((*spelling != name).then(|| (&entry.key, Value::String(name.clone()))));
                 // The host takes no short form, and finds the type from the default.
-                self.respelled.extend(
+                self.declaration_edits.extend(
                     entry
                         .value
                         .scalar()
@@ -279,19 +292,21 @@ impl<'a> Binder<'a> {
     ///
     /// The empty text must come first. The host looks up whatever follows a secret in a text on
     /// another thread, without a lock, and now and then crashes on that.
-    pub(super) fn as_text(&mut self, reference: &str) -> String {
+    pub(super) fn prepend_empty_text(&mut self, reference: &str) -> String {
         let existing = || {
             let mut variables = self.program.project.section("variables")?.entries();
             let is_empty = |name: &str, node: &Node| {
-                name.starts_with(EMPTY) && literal(node) == Value::string("")
+                name.starts_with(EMPTY_TEXT_VARIABLE) && literal(node) == Value::string("")
             };
             variables
-                .find(|(name, entry)| is_empty(name, &entry.value) && !self.freed.contains(name))
+                .find(|(name, entry)| {
+                    is_empty(name, &entry.value) && !self.freed_names.contains(name)
+                })
                 .map(|(name, _)| Text::new(name))
         };
-        let known = self.empty.clone().or_else(existing);
-        let name = known.unwrap_or_else(|| self.variable(EMPTY, Value::string("")));
-        format!("${{{}}}{reference}", self.empty.insert(name))
+        let known = self.empty_text_variable.clone().or_else(existing);
+        let name = known.unwrap_or_else(|| self.variable(EMPTY_TEXT_VARIABLE, Value::string("")));
+        format!("${{{}}}{reference}", self.empty_text_variable.insert(name))
     }
 
     /// Whether a new alias stands under `config:`, which an older host does not read.
@@ -312,22 +327,22 @@ impl<'a> Binder<'a> {
     }
 
     /// Adds a variable, and gives the name that it got.
-    pub fn variable(&mut self, wish: &str, value: Value) -> Text {
-        let name = self.names().claim(wish);
+    pub fn variable(&mut self, preferred: &str, value: Value) -> Text {
+        let name = self.names().claim(preferred);
         self.entries.push(NewEntry { block: "variables", name: name.clone(), value });
         name
     }
 
     /// Shows the key and the type. The key's namespace is added where the name would else be taken.
-    fn name_for(&mut self, binding: &Binding, ending: &str) -> Text {
-        let short = binding.name(binding.key.name()) + ending;
-        let long = binding.name(binding.key.short(self.program.project.name)) + ending;
+    fn claim_name(&mut self, binding: &Binding, suffix: &str) -> Text {
+        let short = binding.name(binding.key.name()) + suffix;
+        let long = binding.name(binding.key.short(self.program.project.name)) + suffix;
         let names = self.names();
         names.claim(if names.is_taken(&short) { &long } else { &short })
     }
 
     fn names(&mut self) -> &mut Names {
-        self.names.get_or_insert_with(|| Names::of(self.program, &self.freed))
+        self.names.get_or_insert_with(|| Names::of(self.program, &self.freed_names))
     }
 }
 
@@ -336,7 +351,7 @@ mod tests {
     use super::*;
 
     /// What is written to read the key as text twice, and the entries that this adds.
-    fn bound(body: &str, key: &str) -> (String, Vec<String>) {
+    fn bind_twice(body: &str, key: &str) -> (String, Vec<String>) {
         let program = Program::sample(body, "k: '1', 'aws:k': '1'");
         let (mut binder, key) = (
             Binder::new(program, Purpose::Compiled, HashSet::default()),
@@ -352,16 +367,16 @@ mod tests {
 
     #[test]
     fn a_key_gets_one_alias_unless_it_has_one() {
-        assert_eq!(bound("", "k"), ("${kText}".into(), vec!["configuration.kText".into()]));
+        assert_eq!(bind_twice("", "k"), ("${kText}".into(), vec!["configuration.kText".into()]));
         assert_eq!(
-            bound("configuration: {mine: {name: k, type: String}}", "k"),
+            bind_twice("configuration: {mine: {name: k, type: String}}", "k"),
             ("${mine}".into(), vec![])
         );
     }
 
     #[test]
-    fn a_key_of_another_namespace_is_read_through_a_witness() {
-        let (text, entries) = bound("", "aws:k");
+    fn a_key_of_another_namespace_gets_a_secrecy_variable() {
+        let (text, entries) = bind_twice("", "aws:k");
         assert_eq!(text, "${kText}");
         assert_eq!(entries, ["configuration.kTextRaw", "variables.kText"]);
     }

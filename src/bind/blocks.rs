@@ -26,12 +26,12 @@ impl BlockEdits<'_> {
             };
             has_comment |= self.edit_block(draft, name, comment);
         }
-        self.edit_name(draft, project);
+        self.edit_project_name(draft, project);
     }
 
     /// A compiler's output must have a `name`. So must a program whose variables read keys, as
     /// ours do, or else an early host crashes. There we write it last, and take it out with them.
-    fn edit_name(&self, draft: &mut Draft<'_>, project: &Project<'_>) {
+    fn edit_project_name(&self, draft: &mut Draft<'_>, project: &Project<'_>) {
         let root = draft.file.root();
         let Some(name) = root.field_entry("name") else {
             let may_crash = project.shape != Shape::Component
@@ -78,24 +78,24 @@ impl BlockEdits<'_> {
         {
             first.comment = comment;
         }
-        let is_added_to = !added.is_empty();
+        let has_additions = !added.is_empty();
         draft.add_under(root, name, added);
         let is_removed = |entry: &Entry| self.removed.contains(&entry.key.span);
         let Some(block) =
-            block.filter(|other| other.value.entries().any(|(_, entry)| is_removed(entry)))
+            block.filter(|block| block.value.entries().any(|(_, entry)| is_removed(entry)))
         else {
-            return is_added_to || !comments.is_empty();
+            return has_additions || !comments.is_empty();
         };
         let is_under_comment =
             |entry: &Entry| comments.first().is_some_and(|span| span.start < entry.key.span.start);
-        let mut staying =
+        let mut remaining =
             block.value.entries().map(|(_, entry)| entry).filter(|entry| !is_removed(entry));
-        let is_needed = is_added_to
-            || staying.any(|entry| is_under_comment(entry) && is_in_our_style(&entry.value));
+        let keeps_comment = has_additions
+            || remaining.any(|entry| is_under_comment(entry) && is_in_our_style(&entry.value));
         draft.remove_under(root, block, &self.removed);
-        if !is_needed {
+        if !keeps_comment {
             comments.iter().for_each(|comment| draft.remove_comment(*comment));
         }
-        is_needed
+        keeps_comment
     }
 }

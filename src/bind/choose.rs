@@ -52,9 +52,10 @@ impl<'a> Chooser<'a> {
         let project = &program.project;
         Self { project, secrets: program.secrets(), purpose, forms: Forms::new(project, purpose) }
     }
+
     /// A way of reading the key that is right for every value in sight, or why there is none.
     /// `usual` is the type of an untyped placeholder whose values are all hidden.
-    pub fn choose(self, site: UseSite<'_, '_>, usual: Type) -> Result<Access, String> {
+    pub fn choose(self, site: UseSite<'_, '_>, fallback: Type) -> Result<Access, String> {
         let used = site.first;
         let key = &used.key_path.key;
         // An alias needs its own copy of a default that only the host applies, and no fix copies a secret.
@@ -70,17 +71,18 @@ impl<'a> Chooser<'a> {
         }
         let ty = match used.expected_type() {
             Some(expected_type) => Some(expected_type.ty),
-            None if site.is_placeholder() => apparent_type(site.stack_uses())?.or(Some(usual)),
+            None if site.is_placeholder() => apparent_type(site.stack_uses())?.or(Some(fallback)),
             None => None,
         };
         let primitive = ty.and_then(|ty| used.primitive(ty));
         let candidates: &[Access] = match (ty, primitive) {
-            (Some(Type::Json), _) => return json(site),
+            (Some(Type::Json), _) => return json_access(site),
             (Some(ty), _) if ty.respells() => {
                 return Err(format!("no alias can make {}", ty.with_article()));
             }
             (_, Some(primitive))
-                if used.key_path.path.is_empty() && self.forms.prefers_the_guess(primitive) =>
+                if used.key_path.path.is_empty()
+                    && self.forms.prefers_plain_reference(primitive) =>
             {
                 &[Access::Native, Access::Alias(primitive)]
             }
@@ -93,20 +95,20 @@ impl<'a> Chooser<'a> {
             }
             _ => &[Access::Native],
         };
-        let mut last_fault = String::new();
+        let mut last_problem = String::new();
         for &access in candidates {
             let mut stack_uses = site
                 .uses
                 .iter()
                 .flat_map(|used| used.stack_uses.iter().map(move |stack_use| (used, stack_use)));
-            match stack_uses
-                .find_map(|(used, stack_use)| fault(self, access, used, stack_use, primitive))
-            {
-                Some(fault) => last_fault = fault,
+            match stack_uses.find_map(|(used, stack_use)| {
+                find_problem(self, access, used, stack_use, primitive)
+            }) {
+                Some(problem) => last_problem = problem,
                 None => return Ok(access),
             }
         }
-        Err(last_fault)
+        Err(last_problem)
     }
 
     /// The way to bind the text of the site's key, or why no binding can keep its values as they are.
@@ -137,7 +139,7 @@ impl<'a> Chooser<'a> {
 
 /// The CLI's own text for a hidden structure is JSON. `fn::toJSON` will not do: older hosts give
 /// a nested secret in clear through it.
-fn json(site: UseSite<'_, '_>) -> Result<Access, String> {
+fn json_access(site: UseSite<'_, '_>) -> Result<Access, String> {
     let is_text = |stack_use: &StackUse| {
         stack_use.lookup.written().is_some_and(|written| written.node.scalar().is_some())
     };
@@ -153,7 +155,7 @@ fn json(site: UseSite<'_, '_>) -> Result<Access, String> {
 }
 
 /// What would go wrong with one value.
-fn fault(
+fn find_problem(
     chooser: Chooser<'_>,
     access: Access,
     used: &Use<'_>,
@@ -171,13 +173,13 @@ fn fault(
     if is_nested_secret && primitive.is_some_and(|primitive| primitive != Primitive::String) {
         return Some("a secret inside a structure is always a string".to_owned());
     }
-    let (written, wanted) = (stack_use.lookup.written()?, stack_use.value()?);
+    let (written, intended) = (stack_use.lookup.written()?, stack_use.value()?);
     // In the source, a scalar that the CLI respells counts as quoted, as `fix` is about to make it.
-    let is_mended =
+    let will_be_quoted =
         chooser.purpose == Purpose::Source && access.alias_type() == Some(Primitive::String);
-    let shown = || chooser.secrets.show(written);
+    let show_value = || chooser.secrets.show(written);
     let read = delivered_scalar(
-        &if is_mended { written.quoted() } else { written.clone() },
+        &if will_be_quoted { written.quoted() } else { written.clone() },
         access,
         chooser.project.releases.primary.typing,
         chooser.secrets,
@@ -189,21 +191,21 @@ fn fault(
             stack_use.sent.clone()
         }
         None if written.node.scalar().is_none() => {
-            return Some(format!("{} is no single value", shown()));
+            return Some(format!("{} is no single value", show_value()));
         }
-        None => return Some(format!("Pulumi cannot read {}", shown())),
+        None => return Some(format!("Pulumi cannot read {}", show_value())),
     };
     let is_bare = written.node.scalar().is_some_and(|scalar| scalar.is_bare())
         && primitive == Some(Primitive::String);
-    if is_bare && delivered != *wanted && wanted.is(Marks::MASKED) {
+    if is_bare && delivered != *intended && intended.is(Marks::MASKED) {
         return Some(
             "it is a secret, which is never inlined, and Pulumi respells it until it is quoted"
                 .to_owned(),
         );
     }
     let until = if is_bare { ", until it is quoted" } else { "" };
-    (delivered != *wanted)
-        .then(|| format!("{} would arrive as {}{until}", shown(), delivered.describe()))
+    (delivered != *intended)
+        .then(|| format!("{} would arrive as {}{until}", show_value(), delivered.describe()))
 }
 
 #[cfg(test)]
@@ -211,7 +213,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_way_of_reading_a_key_suits_its_value() {
+    fn the_chosen_access_suits_the_value() {
         let string = Ok(Access::Alias(Primitive::String));
         for (placeholder, config, chosen) in [
             ("k|string", "k: '1.30'", string),

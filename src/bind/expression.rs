@@ -15,17 +15,17 @@ pub(crate) fn select(index: u8, choices: Value) -> Value {
 }
 
 /// How a reference starts whose key has a dot in its name.
-pub(super) const BRACKETED: &str = "${[";
+pub(super) const BRACKETED_PREFIX: &str = "${[";
 
 /// The first choice. The host makes it secret when any witness is, and fails when any witness does.
-pub(super) fn beside_secrecy_references(chosen: Value, secrecy_references: Vec<Value>) -> Value {
+pub(super) fn with_secrecy_references(chosen: Value, secrecy_references: Vec<Value>) -> Value {
     select(0, Value::List(std::iter::once(chosen).chain(secrecy_references).collect()))
 }
 
 /// Text that is secret when the reference is.
 pub(super) fn text_secrecy_reference(reference: &str) -> Value {
     // The host crashes on such a reference inside a longer string.
-    if reference.starts_with(BRACKETED) {
+    if reference.starts_with(BRACKETED_PREFIX) {
         return call("toJSON", Value::string(reference));
     }
     Value::string(format!("secret if {reference} is"))
@@ -38,7 +38,7 @@ pub(super) fn untyped_secrecy_reference(reference: &str) -> Value {
 }
 
 /// A witness that fails when the variable does.
-pub(super) fn guard_secrecy_reference(variable: &str) -> Value {
+pub(super) fn guard_dependency(variable: &str) -> Value {
     call("toBase64", Value::string(format!("only if ${{{variable}}}")))
 }
 
@@ -50,7 +50,7 @@ pub(crate) fn unchecked(value: Value) -> Value {
 
 /// The expression, failing whenever the variable does.
 pub(crate) fn guarded(expression: Value, variable: &str) -> Value {
-    beside_secrecy_references(expression, vec![guard_secrecy_reference(variable)])
+    with_secrecy_references(expression, vec![guard_dependency(variable)])
 }
 
 /// The literal that the host evaluates to this value.
@@ -97,18 +97,18 @@ pub(crate) fn assemble(value: &DeliveredValue, path: &mut Vec<Step>) -> Option<V
 /// An expression for what `path` leads to, which is one of the `nodes` on each stack. A structure
 /// with a secret inside is written out, and everything else is read through its own path.
 pub(crate) fn outline(nodes: &[&Node], path: &mut Vec<Step>) -> Option<Value> {
-    let Some(holder) = nodes.iter().find(|node| has_secret_inside(node)) else {
+    let Some(with_secret) = nodes.iter().find(|node| has_secret_inside(node)) else {
         return Some(reference_to(path));
     };
     let mut part = |step: Step| {
         let parts: Vec<&Node> = nodes.iter().filter_map(|node| step.child(node)).collect();
         path.push(step);
-        let outlined = outline(&parts, path);
+        let expanded = outline(&parts, path);
         path.pop();
-        outlined
+        expanded
     };
-    if holder.mapping().is_none() {
-        return (0..holder.items().len())
+    if with_secret.mapping().is_none() {
+        return (0..with_secret.items().len())
             .map(Step::Index)
             .map(part)
             .collect::<Option<_>>()

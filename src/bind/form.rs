@@ -51,17 +51,17 @@ impl<'a> Forms<'a> {
     }
 
     pub fn of(self, key: &Key, primitive: Primitive) -> Form {
-        let has_block = self
+        let can_add_to_config = self
             .project
             .section("config")
             .is_none_or(|node| node.mapping().is_some() || literal(node) == Value::Null);
-        if !self.host_reads_config || !has_block {
+        if !self.host_reads_config || !can_add_to_config {
             Form::Deprecated
         } else if !self.is_read_by_cli {
             Form::Named
         } else if primitive == Primitive::String
             && key.is_of(self.project.name)
-            && self.can_prefix(key)
+            && self.can_use_prefixed_form(key)
         {
             Form::Prefixed
         } else {
@@ -71,12 +71,12 @@ impl<'a> Forms<'a> {
 
     /// The guess of these releases gives any ordinary number or boolean. Where an alias for one would
     /// bring the warning, a plain reference is the better binding if it is right.
-    pub fn prefers_the_guess(self, primitive: Primitive) -> bool {
+    pub fn prefers_plain_reference(self, primitive: Primitive) -> bool {
         self.host_reads_config && self.is_read_by_cli && primitive != Primitive::String
     }
 
     /// A key has one declaration for the CLI, so one that is there must serve, under its new name.
-    fn can_prefix(self, key: &Key) -> bool {
+    fn can_use_prefixed_form(self, key: &Key) -> bool {
         let is_text = |declaration: &Declaration| match declaration.entry.value.mapping() {
             Some(_) => declaration.primitive() == Some(Primitive::String),
             None => matches!(literal(&declaration.entry.value), Value::String(_)),

@@ -1,8 +1,8 @@
 //! Tells the bindings that pyamlfix wrote, in any release, from what people wrote or edited.
 
 use super::Form;
-use super::binder::EMPTY;
-use super::expression::{BRACKETED, text_secrecy_reference};
+use super::binder::EMPTY_TEXT_VARIABLE;
+use super::expression::{BRACKETED_PREFIX, text_secrecy_reference};
 use crate::config::{Declaration, File, is_in_our_style};
 use crate::ids::Ids;
 use crate::program::{Alias, Binding, Program, Reference, References, is_guessed_part};
@@ -31,7 +31,7 @@ pub(crate) fn written_by_us<'a>(program: &'a Program<'a>) -> Vec<GeneratedEntry<
                         && (alias.preserves_text || has_our_secrecy_reference(&entry.value))
                 }
                 None => {
-                    name.trim_end_matches(|letter: char| letter.is_ascii_digit()) == EMPTY
+                    name.trim_end_matches(|ch: char| ch.is_ascii_digit()) == EMPTY_TEXT_VARIABLE
                         && entry.value.text() == Some("")
                 }
             };
@@ -49,7 +49,9 @@ pub(crate) fn written_by_us<'a>(program: &'a Program<'a>) -> Vec<GeneratedEntry<
     let file = program.project.program;
     variables
         .chain(aliases)
-        .filter(|kept| is_in_our_style(&kept.entry.value) && !has_comment(file, kept.entry))
+        .filter(|generated| {
+            is_in_our_style(&generated.entry.value) && !has_comment(file, generated.entry)
+        })
         .collect()
 }
 
@@ -64,14 +66,14 @@ fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
         Form::Prefixed => declaration.is_kept && attributes.eq(["type"]),
         Form::Deprecated | Form::Named => {
             // The key may have lost the default that the alias has a copy of.
-            let has_host_default = program
+            let has_host_declaration = program
                 .project
                 .declared(&alias.key)
                 .any(|declaration| !declaration.is_read_by_cli());
             is_our_name(declaration.spelling, alias)
                 && attributes.all(|name| {
                     matches!(name, "name" | "type" | "secret")
-                        || name == "default" && has_host_default
+                        || name == "default" && has_host_declaration
                 })
         }
     }
@@ -84,10 +86,11 @@ pub(crate) fn is_secrecy_reference_of(reference: &Reference<'_>) -> bool {
 }
 
 pub(super) fn has_our_secrecy_reference(select: &Node) -> bool {
-    let is_secrecy_reference = |text: &str| {
-        text.starts_with("secret if ${") && text.ends_with("} is") || text.starts_with(BRACKETED)
+    let is_our_text = |text: &str| {
+        text.starts_with("secret if ${") && text.ends_with("} is")
+            || text.starts_with(BRACKETED_PREFIX)
     };
-    select.holds(&|node| node.text().is_some_and(is_secrecy_reference))
+    select.holds(&|node| node.text().is_some_and(is_our_text))
 }
 
 /// The reference that shares its scalar with `empty`, a reader of our empty text, and with nothing
@@ -112,11 +115,11 @@ fn has_comment(file: &File, entry: &Entry) -> bool {
 
 /// Each name that the program reads, with the references that read it.
 pub(crate) fn readers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Vec<&'a Reference<'a>>> {
-    let mut readers: HashMap<_, Vec<_>> = HashMap::default();
+    let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
     for reference in program.references.iter().filter(|reference| !reference.is_placeholder()) {
-        readers.entry(reference.name.as_str()).or_default().push(reference);
+        by_name.entry(reference.name.as_str()).or_default().push(reference);
     }
-    readers
+    by_name
 }
 
 #[cfg(test)]
@@ -138,7 +141,7 @@ mod tests {
     }
 
     #[test]
-    fn empty_text_makes_text_of_the_one_reference_beside_it() {
+    fn finds_the_only_reference_beside_the_empty_text() {
         for (text, made_text) in [
             ("${emptyText}${k.a}", Some("${k.a}")),
             ("${k.a}${emptyText}", Some("${k.a}")),

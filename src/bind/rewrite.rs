@@ -4,7 +4,7 @@ use super::binder::{Binder, SecrecyReferenceLocation};
 use super::blocks::BlockEdits;
 use super::draft::Draft;
 use super::expression::{
-    beside_secrecy_references, call, guard_secrecy_reference, untyped_secrecy_reference,
+    call, guard_dependency, untyped_secrecy_reference, with_secrecy_references,
 };
 use super::{Change, Purpose, Replacement, escaped};
 use crate::config::{File, Role};
@@ -25,7 +25,7 @@ pub(crate) struct Rewrite<'a> {
     /// The keys of the entries that are removed.
     removed: Vec<Span>,
     /// The real file that new bindings go to.
-    home: &'a File,
+    bindings_file: &'a File,
 }
 
 /// What the replacements of a scalar's references put around it.
@@ -40,9 +40,9 @@ impl Wrapping {
         self.secrecy_references.is_empty() && !self.is_secret
     }
 
-    fn around(self, mut value: Value) -> Value {
+    fn wrap(self, mut value: Value) -> Value {
         if !self.secrecy_references.is_empty() {
-            value = beside_secrecy_references(value, self.secrecy_references);
+            value = with_secrecy_references(value, self.secrecy_references);
         }
         if self.is_secret { call("secret", value) } else { value }
     }
@@ -56,11 +56,11 @@ enum NewText {
     Whole(Value),
 }
 
-fn find_map(node: &Node, span: Span) -> Option<&Node> {
+fn find_node(node: &Node, span: Span) -> Option<&Node> {
     if node.span == span {
         Some(node)
     } else {
-        node.children().find_map(|child| find_map(child, span))
+        node.children().find_map(|child| find_node(child, span))
     }
 }
 
@@ -68,13 +68,21 @@ impl<'a> Rewrite<'a> {
     pub fn new(program: &'a Program<'a>, purpose: Purpose) -> Self {
         let (binder, file) =
             (Binder::new(program, purpose, HashSet::default()), program.project.program);
-        let home = file.real_files().find(|file| file.role != Role::Project).unwrap_or(file);
-        Self { program, binder, drafts: OrderedMap::default(), purpose, removed: Vec::new(), home }
+        let bindings_file =
+            file.real_files().find(|file| file.role != Role::Project).unwrap_or(file);
+        Self {
+            program,
+            binder,
+            drafts: OrderedMap::default(),
+            purpose,
+            removed: Vec::new(),
+            bindings_file,
+        }
     }
 
     /// The draft of the file that bindings go to.
     pub fn draft(&mut self) -> &mut Draft<'a> {
-        self.draft_of(self.home)
+        self.draft_for_file(self.bindings_file)
     }
 
     /// Of two changes to one spot, the first is made.
@@ -82,29 +90,29 @@ impl<'a> Rewrite<'a> {
     where
         'a: 'c,
     {
-        let (mut replaced, mut freed) = (Vec::new(), HashSet::default());
+        let (mut replaced, mut freed_names) = (Vec::new(), HashSet::default());
         for change in changes {
             match change {
                 Change::Remove(entry) => {
                     self.removed.push(entry.key.span);
-                    freed.extend(entry.key.text());
+                    freed_names.extend(entry.key.text());
                 }
                 Change::Repair(file, Repair::Rename(key, name)) => {
-                    let (draft, key) = self.draft_at(file, key);
+                    let (draft, key) = self.draft_for_node(file, key);
                     draft.rename(&key, name);
                 }
                 Change::Repair(file, Repair::Replace(node, value)) => {
                     self.replace(file, node, value.clone())
                 }
                 Change::Repair(file, Repair::Move { from, entries, to }) => {
-                    self.draft_of(file).relocate(from, entries, *to)
+                    self.draft_for_file(file).relocate(from, entries, *to)
                 }
                 Change::Replace(reference, replacement) => replaced.push((*reference, replacement)),
                 Change::Respell(file, node, value) => self.replace(file, node, value.clone()),
             }
         }
-        if !freed.is_empty() {
-            self.binder = Binder::new(self.program, self.purpose, freed);
+        if !freed_names.is_empty() {
+            self.binder = Binder::new(self.program, self.purpose, freed_names);
         }
         replaced.sort_by_key(|(reference, _)| reference.span);
         replaced.dedup_by_key(|(reference, _)| reference.span);
@@ -112,52 +120,53 @@ impl<'a> Rewrite<'a> {
         let members = replaced.iter().filter_map(|(reference, _)| {
             self.program.project.program.member_at(reference.span.start)
         });
-        self.home = members
+        self.bindings_file = members
             .map(|member| &member.file)
             .find(|file| file.role != Role::Project)
-            .unwrap_or(self.home);
+            .unwrap_or(self.bindings_file);
         for scalar in replaced.chunk_by(|(a, _), (b, _)| a.node.span == b.node.span) {
-            self.scalar(scalar);
+            self.rewrite_scalar(scalar);
         }
     }
 
     /// Adds an entry to a map of the program.
-    pub fn add_to(&mut self, map: &Node, entry: Addition) {
+    pub fn add_entry(&mut self, map: &Node, entry: Addition) {
         let program = self.program.project.program;
         match program.member_at(map.span.start) {
             Some(member) => {
-                let own = find_map(member.file.root(), member.own_span(map.span));
-                own.into_iter()
-                    .for_each(|map| self.draft_of(&member.file).add(map, vec![entry.clone()]));
+                let in_member = find_node(member.file.root(), member.own_span(map.span));
+                in_member.into_iter().for_each(|map| {
+                    self.draft_for_file(&member.file).add(map, vec![entry.clone()])
+                });
             }
-            None => self.draft_of(program).add(map, vec![entry]),
+            None => self.draft_for_file(program).add(map, vec![entry]),
         }
     }
 
-    fn draft_of(&mut self, file: &'a File) -> &mut Draft<'a> {
+    fn draft_for_file(&mut self, file: &'a File) -> &mut Draft<'a> {
         self.drafts.entry(&file.source.path).or_insert_with(|| Draft::new(file))
     }
 
     /// The draft of the real file that holds a node, and the node with its place there.
-    fn draft_at(&mut self, file: &'a File, node: &Node) -> (&mut Draft<'a>, Node) {
+    fn draft_for_node(&mut self, file: &'a File, node: &Node) -> (&mut Draft<'a>, Node) {
         match file.member_at(node.span.start) {
             Some(member) => (
-                self.draft_of(&member.file),
+                self.draft_for_file(&member.file),
                 Node { span: member.own_span(node.span), ..node.clone() },
             ),
-            None => (self.draft_of(file), node.clone()),
+            None => (self.draft_for_file(file), node.clone()),
         }
     }
 
     fn replace(&mut self, file: &'a File, node: &Node, value: Value) {
-        let (draft, node) = self.draft_at(file, node);
+        let (draft, node) = self.draft_for_node(file, node);
         draft.replace(&node, value);
     }
 
     /// The real files of the program, changed or not, and each other file that changed.
     pub fn finish(mut self) -> Result<Vec<File>, FatalError> {
         let project = &self.program.project;
-        for (node, value) in std::mem::take(&mut self.binder.respelled) {
+        for (node, value) in std::mem::take(&mut self.binder.declaration_edits) {
             self.replace(project.program, node, value);
         }
         let entries = std::mem::take(&mut self.binder.entries);
@@ -167,14 +176,14 @@ impl<'a> Rewrite<'a> {
                 .filter(|place| place.source.path == file.source.path)
                 .map(|place| place.span)
                 .collect();
-            let added = if file.is(self.home) { &entries[..] } else { &[] };
+            let added = if file.is(self.bindings_file) { &entries[..] } else { &[] };
             BlockEdits { added, removed, purpose: self.purpose }
-                .apply(self.draft_of(file), project);
+                .apply(self.draft_for_file(file), project);
         }
         self.drafts.into_values().map(Draft::finish).collect()
     }
 
-    fn secrecy_reference_place(&self, reference: &Reference<'_>) -> SecrecyReferenceLocation {
+    fn secrecy_reference_location(&self, reference: &Reference<'_>) -> SecrecyReferenceLocation {
         match (reference.slot, self.purpose) {
             (Slot::Untracked, _) | (Slot::Expression, Purpose::Compiled) => {
                 SecrecyReferenceLocation::InPlace
@@ -184,11 +193,11 @@ impl<'a> Rewrite<'a> {
     }
 
     /// Rewrites the references of one scalar.
-    fn scalar(&mut self, replaced: &[(&Reference<'a>, &Replacement)]) {
+    fn rewrite_scalar(&mut self, replaced: &[(&Reference<'a>, &Replacement)]) {
         let Some(node) = replaced.first().map(|(reference, _)| reference.node) else { return };
         let (mut pieces, mut wrapping, mut whole) = (Vec::new(), Wrapping::default(), None);
         for (reference, replacement) in replaced {
-            match self.write(reference, replacement, &mut wrapping) {
+            match self.expand_replacement(reference, replacement, &mut wrapping) {
                 NewText::Whole(value) => whole = Some(value),
                 NewText::Piece(text) => pieces.push(Patch {
                     decoded: reference.decoded,
@@ -206,16 +215,16 @@ impl<'a> Rewrite<'a> {
                     .collect();
                 let Some(text) = splice(node.text().unwrap_or_default(), edits) else { return };
                 if wrapping.is_empty() {
-                    let (draft, node) = self.draft_at(self.program.project.program, node);
+                    let (draft, node) = self.draft_for_node(self.program.project.program, node);
                     return draft.replace_pieces(&node, &pieces, text);
                 }
                 Value::string(text)
             }
         };
-        self.replace(self.program.project.program, node, wrapping.around(value));
+        self.replace(self.program.project.program, node, wrapping.wrap(value));
     }
 
-    fn write(
+    fn expand_replacement(
         &mut self,
         reference: &Reference<'a>,
         replacement: &Replacement,
@@ -233,32 +242,37 @@ impl<'a> Rewrite<'a> {
             Replacement::Expression(expression) => NewText::Whole(expression.clone()),
             Replacement::SecretLike(inner) => {
                 secrecy_references.push(untyped_secrecy_reference(reference.text()));
-                self.write(reference, inner, wrapping)
+                self.expand_replacement(reference, inner, wrapping)
             }
             Replacement::Secret(inner) => {
                 wrapping.is_secret = true;
-                self.write(reference, inner, wrapping)
+                self.expand_replacement(reference, inner, wrapping)
             }
             Replacement::Guarded(inner, guard) => {
-                let secrecy_reference = guard_secrecy_reference(guard);
+                let secrecy_reference = guard_dependency(guard);
                 if !secrecy_references.contains(&secrecy_reference) {
                     secrecy_references.push(secrecy_reference);
                 }
-                self.write(reference, inner, wrapping)
+                self.expand_replacement(reference, inner, wrapping)
             }
             Replacement::Bind(key_path, access) => {
-                let binding =
-                    self.binder.read(key_path, *access, self.secrecy_reference_place(reference));
+                let binding = self.binder.reference_for_key(
+                    key_path,
+                    *access,
+                    self.secrecy_reference_location(reference),
+                );
                 secrecy_references.extend(binding.secrecy_reference);
                 NewText::Piece(binding.text)
             }
             Replacement::BindAs(binding) => {
-                let binding = self.binder.bind(binding, self.secrecy_reference_place(reference));
+                let binding = self
+                    .binder
+                    .reference_for_binding(binding, self.secrecy_reference_location(reference));
                 secrecy_references.extend(binding.secrecy_reference);
                 NewText::Piece(binding.text)
             }
             Replacement::Text(text) => NewText::Piece(text.clone()),
-            Replacement::AsText => NewText::Piece(self.binder.as_text(reference.text())),
+            Replacement::AsText => NewText::Piece(self.binder.prepend_empty_text(reference.text())),
             Replacement::AsJson => NewText::Whole(call("toJSON", Value::string(reference.text()))),
             Replacement::Pin(ty) => {
                 NewText::Piece(format!("{}|{ty}>", reference.text().trim_end_matches('>')))

@@ -55,7 +55,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_hook_comes_and_goes_and_leaves_the_file_as_it_was() {
+    fn adding_then_removing_the_hook_restores_the_file() {
         for text in [
             "name: a\nruntime: yaml # why\n",
             "runtime:\n  name: yaml\n# note\nname: a\n",

@@ -14,47 +14,45 @@ use foldhash::{HashMap, HashSet};
 /// themselves stay, with no reader left, for `outdated-binding` to remove.
 pub(crate) fn unbind<'a>(analysis: &Analysis<'a>) -> Vec<Change<'a>> {
     let program = analysis.program;
-    let (kept, readers, needs) =
+    let (generated, readers, resolver) =
         (written_by_us(program), readers(program), TypeResolver::new(&program.project));
     let mut uses: HashMap<ReferenceId, Vec<&Use>> = HashMap::default();
     analysis.uses.iter().for_each(|used| uses.entry(used.origin.id).or_default().push(used));
-    let inner: HashSet<ReferenceId> = kept.iter().flat_map(|kept| kept.references.iter()).collect();
-    let unbinder = Unbinder { program, needs, uses };
-    let mut texts = OrderedMap::default();
-    for entry in &kept {
-        for reader in readers
-            .get(entry.name)
-            .into_iter()
-            .flatten()
-            .filter(|reference| !inner.contains(&reference.id) && reference.path.is_empty())
-        {
+    let inside_bindings: HashSet<ReferenceId> =
+        generated.iter().flat_map(|entry| entry.references.iter()).collect();
+    let unbinder = Unbinder { program, resolver, uses };
+    let mut new_texts = OrderedMap::default();
+    for entry in &generated {
+        for reader in readers.get(entry.name).into_iter().flatten().filter(|reference| {
+            !inside_bindings.contains(&reference.id) && reference.path.is_empty()
+        }) {
             let text = match &entry.alias {
-                Some(alias) => unbinder.instead_of_alias(reader, alias),
-                None => unbinder.is_idle_empty_text(reader).then(String::new),
+                Some(alias) => unbinder.replacement_for_alias(reader, alias),
+                None => unbinder.is_redundant_empty_text(reader).then(String::new),
             };
-            texts.extend(text.map(|text| (reader.id, text)));
+            new_texts.extend(text.map(|text| (reader.id, text)));
         }
     }
     let mut changes = Vec::new();
     for expr in program.expressions() {
-        collect_changes(program, expr, &texts, &mut changes);
+        collect_changes(program, expr, &new_texts, &mut changes);
     }
     changes
 }
 
 struct Unbinder<'s, 'a> {
     program: &'a Program<'a>,
-    needs: TypeResolver<'a>,
+    resolver: TypeResolver<'a>,
     /// By the reference that names the key.
     uses: HashMap<ReferenceId, Vec<&'s Use<'a>>>,
 }
 
 impl Unbinder<'_, '_> {
     /// Whether each input that the reference reaches needs this type, with no binding to say so.
-    fn is_needed_as(&self, reference: ReferenceId, primitive: Primitive) -> bool {
+    fn is_expected_without_binding(&self, reference: ReferenceId, primitive: Primitive) -> bool {
         let uses = self.uses.get(&reference).map_or(&[][..], Vec::as_slice);
         // A plain reference would lose inner quotes, which an alias delivers.
-        let is_exact = |used: &Use<'_>| {
+        let keeps_value = |used: &Use<'_>| {
             let mut values =
                 used.stack_uses.iter().filter_map(|stack_use| stack_use.lookup.written());
             let may_have_quotes = primitive == Primitive::String && used.has_unseen_value()
@@ -62,18 +60,18 @@ impl Unbinder<'_, '_> {
             !may_have_quotes || used.access() == Access::PreservedText
         };
         uses.iter().all(|used| {
-            is_exact(used)
-                && self.needs.unbound(used).is_some_and(|expected_type| {
+            keeps_value(used)
+                && self.resolver.unbound(used).is_some_and(|expected_type| {
                     !expected_type.ty.respells()
                         && used.primitive(expected_type.ty) == Some(primitive)
                 })
         })
     }
 
-    fn instead_of_alias(&self, reader: &Reference<'_>, alias: &Alias<'_>) -> Option<String> {
+    fn replacement_for_alias(&self, reader: &Reference<'_>, alias: &Alias<'_>) -> Option<String> {
         let (key, primitive) =
             (KeyPath::whole(&alias.key).text(self.program.project.name), alias.primitive?);
-        Some(if self.is_needed_as(reader.id, primitive) {
+        Some(if self.is_expected_without_binding(reader.id, primitive) {
             format!("${{{key}}}")
         } else {
             format!("{OPENER}{key}|{}>", Type::from(primitive))
@@ -81,17 +79,17 @@ impl Unbinder<'_, '_> {
     }
 
     /// In `${emptyText}${db.port}` the empty text can go, if the place needs a string by itself.
-    fn is_idle_empty_text(&self, reader: &Reference<'_>) -> bool {
+    fn is_redundant_empty_text(&self, reader: &Reference<'_>) -> bool {
         let uses = made_text_by(self.program, reader)
             .filter(|reference| reference.candidates.item().is_none())
             .and_then(|reference| self.uses.get(&reference.id));
         uses.is_some_and(|uses| {
             uses.iter()
-                .all(|used| used.input.as_ref().is_some_and(|input| self.takes_string(input)))
+                .all(|used| used.input.as_ref().is_some_and(|input| self.expects_string(input)))
         })
     }
 
-    fn takes_string(&self, input: &Input) -> bool {
+    fn expects_string(&self, input: &Input) -> bool {
         TypeContext::of_input(self.program, input)
             .and_then(TypeContext::expected_type)
             .is_some_and(|expected_type| expected_type.ty == Type::String)
@@ -102,13 +100,13 @@ impl Unbinder<'_, '_> {
 fn collect_changes<'a>(
     program: &'a Program<'a>,
     expr: &Expr<'a>,
-    texts: &OrderedMap<ReferenceId, String>,
+    new_texts: &OrderedMap<ReferenceId, String>,
     changes: &mut Vec<Change<'a>>,
 ) {
     let replaced = |expr: &Expr<'a>| -> Vec<(&'a Reference<'a>, String)> {
         let references = program.references_in(expr);
         references
-            .filter_map(|reference| Some((reference, texts.get(&reference.id)?.clone())))
+            .filter_map(|reference| Some((reference, new_texts.get(&reference.id)?.clone())))
             .collect()
     };
     if let Some((chosen, keys)) = program.witnessed(expr)
@@ -136,5 +134,5 @@ fn collect_changes<'a>(
             .into_iter()
             .map(|(reference, text)| Change::Replace(reference, Replacement::Text(text))),
     );
-    expr.children().for_each(|child| collect_changes(program, child, texts, changes));
+    expr.children().for_each(|child| collect_changes(program, child, new_texts, changes));
 }

@@ -1,6 +1,6 @@
 //! What belongs at a place in a file, by the grammar and the providers' types.
 
-use super::cursor::Descent;
+use super::cursor::Ancestor;
 use crate::config::{File, Key, Role, Step};
 use crate::grammar::{self, FieldContent, Record};
 use crate::program::{Function, Program, function_name};
@@ -12,16 +12,16 @@ pub(super) enum Allowed<'a> {
     /// With the resource type or function that it is part of.
     Record(&'static Record, Option<TypedMember<'a>>),
     /// A map or a list of such records.
-    Each(&'static Record),
+    Records(&'static Record),
     /// The value of a record's field, where the grammar has no more to say.
     Field(FieldContent),
     Token(TokenKind),
     /// The `type` of a declaration.
     DeclaredType,
     /// The name of one of these inputs or outputs.
-    NameIn(TypedRecord<'a>),
+    PropertyName(TypedRecord<'a>),
     /// A list of such names, as `ignoreChanges` takes.
-    NamesIn(TypedRecord<'a>),
+    PropertyNames(TypedRecord<'a>),
     /// A resource's properties or a function's arguments.
     Inputs(TypedRecord<'a>),
     Typed(Typed<'a>),
@@ -33,12 +33,14 @@ pub(super) enum Allowed<'a> {
 }
 
 impl<'a> Allowed<'a> {
-    pub fn at(program: &'a Program<'_>, file: &File, trail: &[Descent<'_>]) -> Self {
+    pub fn at(program: &'a Program<'_>, file: &File, ancestors: &[Ancestor<'_>]) -> Self {
         let root = match file.role {
             Role::Stack(_) => &grammar::STACK_FILE,
             _ => &grammar::PROJECT,
         };
-        trail.iter().fold(Self::Record(root, None), |outer, descent| outer.inside(program, descent))
+        ancestors
+            .iter()
+            .fold(Self::Record(root, None), |outer, ancestor| outer.descend(program, ancestor))
     }
 
     pub fn is_expression(self) -> bool {
@@ -54,35 +56,36 @@ impl<'a> Allowed<'a> {
         }
     }
 
-    fn inside(self, program: &'a Program<'_>, Descent { from, step }: &Descent<'_>) -> Self {
+    fn descend(self, program: &'a Program<'_>, Ancestor { node, step }: &Ancestor<'_>) -> Self {
         let schema = &program.schema;
         if let Step::Field(name) = step
             && let Some(function) = function_name(name).filter(|_| self.is_expression())
         {
-            return self.inside_call(schema, function);
+            return self.descend_into_call(schema, function);
         }
-        let of_type = |typed: Option<Typed<'a>>| typed.map_or(Self::Expression, Self::Typed);
+        let typed_or_expression =
+            |typed: Option<Typed<'a>>| typed.map_or(Self::Expression, Self::Typed);
         match (self, step) {
             (Self::Record(record, outer), Step::Field(name)) => {
-                field_of(record, name, named_by(record, from, schema).or(outer))
+                allowed_in_field(record, name, schema_member(record, node, schema).or(outer))
             }
-            (Self::Each(record), _) => Self::Record(record, None),
-            (Self::NamesIn(record), Step::Index(_)) => Self::NameIn(record),
+            (Self::Records(record), _) => Self::Record(record, None),
+            (Self::PropertyNames(record), Step::Index(_)) => Self::PropertyName(record),
             (Self::Field(FieldContent::Resources), _) => Self::Field(FieldContent::Resource),
             (Self::Field(FieldContent::Providers), _) => Self::Field(FieldContent::Provider),
             (Self::Field(FieldContent::Map | FieldContent::Properties) | Self::Expression, _) => {
                 Self::Expression
             }
-            (Self::Inputs(record), Step::Field(name)) => of_type(record.field(name)),
-            (Self::Typed(typed), step) => of_type(schema.part_of(typed, step)),
-            (Self::Config, Step::Field(name)) => provider_of_setting(program, name)
+            (Self::Inputs(record), Step::Field(name)) => typed_or_expression(record.field(name)),
+            (Self::Typed(typed), step) => typed_or_expression(schema.part_of(typed, step)),
+            (Self::Config, Step::Field(name)) => provider_settings(program, name)
                 .and_then(|(settings, key)| settings.field(key.name()))
                 .map_or(Self::Unknown, Self::Typed),
             _ => Self::Unknown,
         }
     }
 
-    fn inside_call(self, schema: &'a Schema, function: &str) -> Self {
+    fn descend_into_call(self, schema: &'a Schema, function: &str) -> Self {
         match Function::named(function) {
             Some(Function::Secret | Function::Unsecret) => self,
             None if function.eq_ignore_ascii_case("invoke") => Self::Record(&grammar::INVOKE, None),
@@ -98,52 +101,56 @@ fn token_kind(record: &Record) -> TokenKind {
 }
 
 /// The resource type or function that a written record names.
-fn named_by<'a>(record: &Record, node: &Node, schema: &'a Schema) -> Option<TypedMember<'a>> {
+fn schema_member<'a>(record: &Record, node: &Node, schema: &'a Schema) -> Option<TypedMember<'a>> {
     let field = record.fields.iter().find(|field| matches!(field.holds, FieldContent::Token))?;
     schema.member(&Token::new(token_kind(record), node.field(field.name)?, node.field("options"))?)
 }
 
-fn field_of<'a>(record: &Record, name: &str, member: Option<TypedMember<'a>>) -> Allowed<'a> {
+fn allowed_in_field<'a>(
+    record: &Record,
+    name: &str,
+    member: Option<TypedMember<'a>>,
+) -> Allowed<'a> {
     let Some(field) = record.field(name) else { return Allowed::Unknown };
     match (field.holds, field.name, member) {
         (FieldContent::Record(inner), ..) => Allowed::Record(inner, member),
-        (FieldContent::ResourceMap, ..) => Allowed::Each(&grammar::RESOURCE),
-        (FieldContent::Declarations, ..) => Allowed::Each(&grammar::DECLARATION),
-        (FieldContent::OnlyInPlugins, "components", _) => Allowed::Each(&grammar::COMPONENT),
-        (FieldContent::Aliases, ..) => Allowed::Each(&grammar::ALIAS),
+        (FieldContent::ResourceMap, ..) => Allowed::Records(&grammar::RESOURCE),
+        (FieldContent::Declarations, ..) => Allowed::Records(&grammar::DECLARATION),
+        (FieldContent::OnlyInPlugins, "components", _) => Allowed::Records(&grammar::COMPONENT),
+        (FieldContent::Aliases, ..) => Allowed::Records(&grammar::ALIAS),
         (FieldContent::Token, ..) => Allowed::Token(token_kind(record)),
         (_, "properties" | "arguments", Some(member)) => Allowed::Inputs(member.inputs()),
         (_, "state", Some(member)) => Allowed::Inputs(member.outputs()),
-        (_, "return", Some(member)) => Allowed::NameIn(member.outputs()),
-        (_, "additionalSecretOutputs", Some(member)) => Allowed::NamesIn(member.outputs()),
-        (FieldContent::Texts, _, Some(member)) => Allowed::NamesIn(member.inputs()),
+        (_, "return", Some(member)) => Allowed::PropertyName(member.outputs()),
+        (_, "additionalSecretOutputs", Some(member)) => Allowed::PropertyNames(member.outputs()),
+        (FieldContent::Texts, _, Some(member)) => Allowed::PropertyNames(member.inputs()),
         (_, "config", _) => Allowed::Config,
         (FieldContent::Text, "type", _) => Allowed::DeclaredType,
-        (holds, ..) => Allowed::Field(holds),
+        (content, ..) => Allowed::Field(content),
     }
 }
 
 /// The values of the open enum of the innermost field on the trail, which may hold them in a list.
-pub(super) fn usual_values(
+pub(super) fn suggested_values(
     program: &Program<'_>,
     file: &File,
-    trail: &[Descent<'_>],
+    ancestors: &[Ancestor<'_>],
 ) -> Option<Vec<String>> {
-    let (last, outer) = trail.split_last()?;
-    let (schema, around) = (&program.schema, Allowed::at(program, file, outer));
-    match (around, around.fields(schema), &last.step) {
+    let (last, outer) = ancestors.split_last()?;
+    let (schema, parent) = (&program.schema, Allowed::at(program, file, outer));
+    match (parent, parent.fields(schema), &last.step) {
         (_, Some(record), Step::Field(name)) => schema.usual_values(record, name),
         (Allowed::Config, _, Step::Field(name)) => {
-            let (settings, key) = provider_of_setting(program, name)?;
+            let (settings, key) = provider_settings(program, name)?;
             schema.usual_values(settings, key.name())
         }
-        (Allowed::Typed(_), ..) => usual_values(program, file, outer),
+        (Allowed::Typed(_), ..) => suggested_values(program, file, outer),
         _ => None,
     }
 }
 
 /// All the settings of the provider that reads a key, and that key.
-fn provider_of_setting<'a>(
+fn provider_settings<'a>(
     program: &'a Program<'_>,
     spelling: &str,
 ) -> Option<(TypedRecord<'a>, Key)> {

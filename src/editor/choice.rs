@@ -20,21 +20,21 @@ pub(crate) struct Choice {
     pub kind: ChoiceKind,
     pub label: String,
     /// What is written, where that is not the label.
-    pub text: Option<String>,
+    pub insert_text: Option<String>,
     pub detail: Option<String>,
 }
 
 impl Choice {
     pub(super) fn new(kind: ChoiceKind, label: impl Into<String>) -> Self {
-        Self { kind, label: label.into(), text: None, detail: None }
+        Self { kind, label: label.into(), insert_text: None, detail: None }
     }
 
-    pub(super) fn detail(self, detail: impl Into<String>) -> Self {
+    pub(super) fn with_detail(self, detail: impl Into<String>) -> Self {
         Self { detail: Some(detail.into()), ..self }
     }
 
     /// One of a provider's names, with its type.
-    pub(super) fn field_of(record: TypedRecord<'_>, name: &str) -> Self {
+    pub(super) fn provider_field(record: TypedRecord<'_>, name: &str) -> Self {
         let detail = record.field(name).map(|typed| typed.ty.describe());
         Self { detail, ..Self::new(ChoiceKind::Field, name) }
     }
@@ -46,5 +46,5 @@ pub(crate) struct Completion {
     /// In the order in which they are to be shown.
     pub choices: Vec<Choice>,
     /// Whether typing on may bring choices that are not among these.
-    pub is_partial: bool,
+    pub is_incomplete: bool,
 }

@@ -1,9 +1,9 @@
 //! Completion of what the grammar and the providers' types name.
 
-use super::allowed::{Allowed, listed_values, usual_values};
+use super::allowed::{Allowed, listed_values, suggested_values};
 use super::choice::{Choice, ChoiceKind, Completion};
 use super::complete_reference;
-use super::cursor::{Cursor, Descent};
+use super::cursor::{Ancestor, Cursor};
 use super::key_choice::key_choice;
 use crate::config::{File, Files, Key, Role};
 use crate::grammar::{self, Field, FieldContent, ReadBy, Record};
@@ -30,64 +30,65 @@ pub(crate) fn completions(files: &Files, buffer: &Source, offset: usize) -> Opti
         Style::Block => return None,
     };
     let replace = Span::new(start.min(offset), offset);
-    let completer = Completer { program: &program, file, typed: replace.of(&buffer.text) };
-    let after = Span::new(offset, buffer.line(buffer.line_of(offset)).end).of(&buffer.text);
-    let choices = match cursor.trail.split_last() {
-        Some((last, outer)) if cursor.is_on_a_name => {
-            let mut names = completer.names(Allowed::at(&program, file, outer), last.from);
-            if start == cursor.node.span.start && !after.contains(':') {
+    let completer = Completer { program: &program, file, prefix: replace.of(&buffer.text) };
+    let rest_of_line = Span::new(offset, buffer.line(buffer.line_of(offset)).end).of(&buffer.text);
+    let choices = match cursor.ancestors.split_last() {
+        Some((last, outer)) if cursor.is_on_map_key => {
+            let mut names =
+                completer.map_key_choices(Allowed::at(&program, file, outer), last.node);
+            if start == cursor.node.span.start && !rest_of_line.contains(':') {
                 names.iter_mut().for_each(add_colon);
             }
             // A lone word may as well be the value, as in `- Enabled`.
-            if last.from.only_entry().is_some() {
-                names.extend(completer.values(outer, cursor.node));
+            if last.node.only_entry().is_some() {
+                names.extend(completer.value_choices(outer, cursor.node));
             }
             names
         }
-        _ => completer.values(&cursor.trail, cursor.node),
+        _ => completer.value_choices(&cursor.ancestors, cursor.node),
     };
-    let is_partial = choices
+    let is_incomplete = choices
         .iter()
         .any(|choice| matches!(choice.kind, ChoiceKind::Package | ChoiceKind::Function));
-    Some(Completion { replace, choices, is_partial })
+    Some(Completion { replace, choices, is_incomplete })
 }
 
 fn add_colon(name: &mut Choice) {
     if name.kind != ChoiceKind::Package {
-        name.text = Some(format!("{}: ", name.label));
+        name.insert_text = Some(format!("{}: ", name.label));
     }
 }
 
 struct Completer<'a> {
     program: &'a Program<'a>,
     file: &'a File,
-    typed: &'a str,
+    prefix: &'a str,
 }
 
 impl Completer<'_> {
     /// The names that a map does not have yet.
-    fn names(&self, allowed: Allowed<'_>, map: &Node) -> Vec<Choice> {
+    fn map_key_choices(&self, allowed: Allowed<'_>, map: &Node) -> Vec<Choice> {
         let mut names = match (allowed, allowed.fields(&self.program.schema)) {
-            (_, Some(record)) => properties(record, map),
-            (Allowed::Record(record, _), _) => self.fields(record, map),
-            (Allowed::Config, _) => self.keys(),
+            (_, Some(record)) => property_choices(record, map),
+            (Allowed::Record(record, _), _) => self.field_choices(record, map),
+            (Allowed::Config, _) => self.config_key_choices(),
             _ => Vec::new(),
         };
         let may_be_a_call = allowed.is_expression() && map.only_entry().is_some();
         if may_be_a_call && self.file.stack_name().is_none() {
-            names.extend(self.calls());
+            names.extend(self.function_choices());
         }
         // Editors ask at every colon, and the one that ends a name must bring no list.
-        if self.typed.contains(':') {
-            names.retain(|name| has_letters_of(&name.label, self.typed));
+        if self.prefix.contains(':') {
+            names.retain(|name| fuzzy_matches(&name.label, self.prefix));
         }
         names
     }
 
-    fn fields(&self, record: &Record, map: &Node) -> Vec<Choice> {
+    fn field_choices(&self, record: &Record, map: &Node) -> Vec<Choice> {
         let is_plugin = self.program.project.files.is_plugin();
         let is_top_of_plugin = is_plugin && std::ptr::eq(record, &grammar::PROJECT);
-        let is_read_here = |field: &&Field| match field.holds {
+        let is_offered = |field: &&Field| match field.holds {
             FieldContent::OnlyInPlugins => is_plugin,
             // It makes an alias, which the CLI refuses and only `fix` should write.
             _ if field.name == "name" && std::ptr::eq(record, &grammar::DECLARATION) => false,
@@ -99,32 +100,29 @@ impl Completer<'_> {
             _ => field.read_by != ReadBy::Cli || self.file.role != Role::Main,
         };
         let missing = record.fields.iter().filter(|field| map.field(field.name).is_none());
-        missing
-            .filter(is_read_here)
-            .map(|field| Choice::new(ChoiceKind::Field, field.name))
-            .collect()
+        missing.filter(is_offered).map(|field| Choice::new(ChoiceKind::Field, field.name)).collect()
     }
 
     /// The keys that the project names and this stack does not set, and then the providers' settings.
-    fn keys(&self) -> Vec<Choice> {
+    fn config_key_choices(&self) -> Vec<Choice> {
         let Program { project, schema, tokens, references, .. } = self.program;
         let name = self.file.stack_name();
         let Some(stack) = project.stacks.iter().find(|stack| stack.name == name) else {
             return Vec::new();
         };
         let is_missing = |key: &Key| !stack.settings.contains_key(key);
-        let read = references
+        let referenced = references
             .iter()
             .filter(|reference| !reference.candidates.is_defined_in_program())
             .filter_map(|reference| reference.candidates.key());
-        let named: OrderedSet<&Key> = read.chain(&project.keys).collect();
+        let known: OrderedSet<&Key> = referenced.chain(&project.keys).collect();
 
-        let mut choices: Vec<Choice> = named
+        let mut choices: Vec<Choice> = known
             .iter()
             .filter(|key| is_missing(key))
             .map(|key| key_choice(self.program, key, key.full()))
             .collect();
-        let typed_package = self.typed.split_once(':').map(|(package, _)| package);
+        let typed_package = self.prefix.split_once(':').map(|(package, _)| package);
         let packages = tokens.iter().map(|token| token.package()).chain(typed_package);
         for package in OrderedSet::from_iter(packages) {
             let Some(inputs) = schema.provider(package).map(|provider| provider.inputs()) else {
@@ -133,75 +131,76 @@ impl Completer<'_> {
             for name in inputs.names() {
                 let label = format!("{package}:{name}");
                 if Key::parse(&label, project.name)
-                    .is_some_and(|key| is_missing(&key) && !named.contains(&key))
+                    .is_some_and(|key| is_missing(&key) && !known.contains(&key))
                 {
-                    choices.push(Choice { label, ..Choice::field_of(inputs, name) });
+                    choices.push(Choice { label, ..Choice::provider_field(inputs, name) });
                 }
             }
         }
         choices
     }
 
-    fn calls(&self) -> Vec<Choice> {
+    fn function_choices(&self) -> Vec<Choice> {
         let built_in = Function::ALL.map(Function::name).into_iter().chain(["invoke"]);
         let built_in = built_in.map(|name| Choice::new(ChoiceKind::Function, name));
-        let of_providers =
-            function_name(self.typed).map(|typed| self.tokens(TokenKind::Function, typed));
-        let all = built_in.chain(of_providers.into_iter().flatten());
+        let provider_functions =
+            function_name(self.prefix).map(|typed| self.token_choices(TokenKind::Function, typed));
+        let all = built_in.chain(provider_functions.into_iter().flatten());
         all.map(|choice| Choice { label: format!("fn::{}", choice.label), ..choice }).collect()
     }
 
     /// `node` is the scalar that is being typed.
-    fn values(&self, trail: &[Descent<'_>], node: &Node) -> Vec<Choice> {
+    fn value_choices(&self, ancestors: &[Ancestor<'_>], node: &Node) -> Vec<Choice> {
         let words = |words: &[&str]| {
             Vec::from_iter(words.iter().map(|word| Choice::new(ChoiceKind::Value, *word)))
         };
         let is_bare = node.scalar().is_some_and(|scalar| scalar.is_bare());
-        match Allowed::at(self.program, self.file, trail) {
-            Allowed::Token(kind) => self.tokens(kind, self.typed),
+        match Allowed::at(self.program, self.file, ancestors) {
+            Allowed::Token(kind) => self.token_choices(kind, self.prefix),
             Allowed::DeclaredType => words(&DECLARED_TYPES),
             Allowed::Field(FieldContent::Boolean | FieldContent::ComputedBoolean) => {
                 words(&["true", "false"])
             }
-            Allowed::Field(holds @ (FieldContent::Resource | FieldContent::Provider)) => {
-                self.resources(holds, is_bare && node.flow)
+            Allowed::Field(content @ (FieldContent::Resource | FieldContent::Provider)) => {
+                self.resource_choices(content, is_bare && node.flow)
             }
-            Allowed::NameIn(record) => {
-                record.names().map(|name| Choice::field_of(record, name)).collect()
+            Allowed::PropertyName(record) => {
+                record.names().map(|name| Choice::provider_field(record, name)).collect()
             }
             Allowed::Typed(typed) => {
                 let is_text = is_bare && *typed.ty.base() == FieldType::String;
                 let choice = |value: &str| Choice {
-                    text: (is_text && needs_quotes(value)).then(|| quote(value)),
+                    insert_text: (is_text && needs_quotes(value)).then(|| quote(value)),
                     ..Choice::new(ChoiceKind::Value, value)
                 };
                 let is_collection = matches!(typed.ty, FieldType::Array(_) | FieldType::Map(_));
-                let usual = usual_values(self.program, self.file, trail).filter(|_| !is_collection);
+                let suggested =
+                    suggested_values(self.program, self.file, ancestors).filter(|_| !is_collection);
                 let mut values = OrderedSet::from_iter(listed_values(typed.ty));
-                values.extend(usual.iter().flatten().map(String::as_str));
+                values.extend(suggested.iter().flatten().map(String::as_str));
                 values.into_iter().map(choice).collect()
             }
             _ => Vec::new(),
         }
     }
 
-    fn resources(&self, holds: FieldContent, needs_quotes: bool) -> Vec<Choice> {
-        let fitting = self.program.resources.iter().filter(|resource| {
-            matches!(holds, FieldContent::Resource)
+    fn resource_choices(&self, content: FieldContent, needs_quotes: bool) -> Vec<Choice> {
+        let candidates = self.program.resources.iter().filter(|resource| {
+            matches!(content, FieldContent::Resource)
                 || resource.token.is_some_and(|token| token.is_a_provider())
         });
         let choice = |name: &str| {
             let label = format!("${{{name}}}");
             Choice {
-                text: needs_quotes.then(|| quote(&label)),
+                insert_text: needs_quotes.then(|| quote(&label)),
                 ..Choice::new(ChoiceKind::Resource, label)
             }
         };
-        fitting.filter_map(|resource| resource.name.text()).map(choice).collect()
+        candidates.filter_map(|resource| resource.name.text()).map(choice).collect()
     }
 
     /// The packages until one has been typed, and then its tokens.
-    fn tokens(&self, kind: TokenKind, typed: &str) -> Vec<Choice> {
+    fn token_choices(&self, kind: TokenKind, typed: &str) -> Vec<Choice> {
         let schema = &self.program.schema;
         let Some((package, _)) = typed.split_once(':') else {
             let packages = schema.packages().into_iter();
@@ -219,7 +218,7 @@ impl Completer<'_> {
         };
         let spellings: OrderedSet<String> =
             schema.tokens(kind, package).iter().map(spelling).collect();
-        let matching = spellings.into_iter().filter(|token| has_letters_of(token, typed));
+        let matching = spellings.into_iter().filter(|token| fuzzy_matches(token, typed));
         let kind =
             if kind == TokenKind::Resource { ChoiceKind::Type } else { ChoiceKind::Function };
         matching.map(|token| Choice::new(kind, token)).collect()
@@ -227,15 +226,15 @@ impl Completer<'_> {
 }
 
 /// Those that are required come first.
-fn properties(record: TypedRecord<'_>, map: &Node) -> Vec<Choice> {
-    let is_required = |name: &&str| record.required().iter().any(|own| own == name);
+fn property_choices(record: TypedRecord<'_>, map: &Node) -> Vec<Choice> {
+    let is_required = |name: &&str| record.required().iter().any(|required| required == name);
     let missing = record.names().filter(|name| map.get(name).is_none());
     let (required, optional): (Vec<&str>, Vec<&str>) = missing.partition(is_required);
     let required = required.into_iter().map(|name| {
-        let choice = Choice::field_of(record, name);
+        let choice = Choice::provider_field(record, name);
         Choice { detail: choice.detail.map(|ty| format!("{ty}, required")), ..choice }
     });
-    required.chain(optional.into_iter().map(|name| Choice::field_of(record, name))).collect()
+    required.chain(optional.into_iter().map(|name| Choice::provider_field(record, name))).collect()
 }
 
 /// Whether YAML would read the bare word as something else than that text.
@@ -246,9 +245,9 @@ fn needs_quotes(word: &str) -> bool {
 }
 
 /// In their order and in any letter case, as editors match.
-fn has_letters_of(word: &str, typed: &str) -> bool {
-    let mut letters = word.chars();
-    typed.chars().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
+fn fuzzy_matches(word: &str, typed: &str) -> bool {
+    let mut chars = word.chars();
+    typed.chars().all(|typed_char| chars.any(|ch| ch.eq_ignore_ascii_case(&typed_char)))
 }
 
 #[cfg(test)]
@@ -264,8 +263,8 @@ mod tests {
     }
 
     #[test]
-    fn a_token_is_found_by_some_of_its_letters() {
-        assert!(has_letters_of("aws:s3:Bucket", "aws:bucket"));
-        assert!(!has_letters_of("aws:s3:Bucket", "aws:ec2"));
+    fn a_token_matches_a_subsequence_of_its_letters() {
+        assert!(fuzzy_matches("aws:s3:Bucket", "aws:bucket"));
+        assert!(!fuzzy_matches("aws:s3:Bucket", "aws:ec2"));
     }
 }

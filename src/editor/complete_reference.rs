@@ -10,23 +10,23 @@ use crate::schema::TypedRecord;
 use crate::text::{OrderedSet, Source, Span};
 
 /// Variables may refer to each other in a circle.
-const MOST_FOLLOWED: usize = 16;
+const MAX_REFERENCE_DEPTH: usize = 16;
 
 #[derive(Debug, PartialEq)]
-enum Opened<'a> {
+enum Unclosed<'a> {
     /// What has been typed after `${`.
     Reference(&'a str),
     Placeholder(&'a str),
 }
 
 /// The reference or placeholder that a line has opened and not closed.
-fn opened(line: &str) -> Option<Opened<'_>> {
+fn find_unclosed(line: &str) -> Option<Unclosed<'_>> {
     let (before, rest) = line.split_at(line.rfind('$')?);
     let is_escaped = (before.len() - before.trim_end_matches('$').len()) % 2 == 1;
     match (rest.strip_prefix("${"), rest.strip_prefix(OPENER)) {
         _ if is_escaped => None,
-        (Some(typed), _) if !typed.contains('}') => Some(Opened::Reference(typed)),
-        (_, Some(typed)) if !typed.contains('>') => Some(Opened::Placeholder(typed)),
+        (Some(typed), _) if !typed.contains('}') => Some(Unclosed::Reference(typed)),
+        (_, Some(typed)) if !typed.contains('>') => Some(Unclosed::Placeholder(typed)),
         _ => None,
     }
 }
@@ -37,33 +37,37 @@ pub(super) fn completions(
     buffer: &Source,
     offset: usize,
 ) -> Option<Completion> {
-    let (word, choices) = match opened(buffer.before(offset))? {
-        Opened::Reference(typed) => match (typed.rsplit_once("[\""), typed.rsplit_once('.')) {
+    let (word, choices) = match find_unclosed(buffer.before(offset))? {
+        Unclosed::Reference(typed) => match (typed.rsplit_once("[\""), typed.rsplit_once('.')) {
             (Some((parent, word)), _) if !word.contains('"') => {
                 (word, fields_in_brackets(program, parent))
             }
             (_, Some((parent, word))) => (word, fields_after_a_dot(program, parent)),
-            (_, None) => (typed, names(program)),
+            (_, None) => (typed, root_name_choices(program)),
         },
-        Opened::Placeholder(typed) => match typed.split_once('|') {
+        Unclosed::Placeholder(typed) => match typed.split_once('|') {
             Some((_, word)) => {
                 (word, TYPE_NAMES.map(|name| Choice::new(ChoiceKind::Type, name)).into())
             }
-            None => (typed, key_paths(program, typed)),
+            None => (typed, key_path_choices(program, typed)),
         },
     };
-    Some(Completion { replace: Span::new(offset - word.len(), offset), choices, is_partial: false })
+    Some(Completion {
+        replace: Span::new(offset - word.len(), offset),
+        choices,
+        is_incomplete: false,
+    })
 }
 
-fn keys(program: &Program<'_>) -> Vec<Choice> {
+fn key_choices(program: &Program<'_>) -> Vec<Choice> {
     let project = &program.project;
     let choice = |key| key_choice(program, key, &KeyPath::whole(key).text(project.name));
     project.keys.iter().map(choice).collect()
 }
 
 /// All keys, and the fields of the structure whose path has been typed.
-fn key_paths(program: &Program<'_>, typed: &str) -> Vec<Choice> {
-    let mut choices = keys(program);
+fn key_path_choices(program: &Program<'_>, typed: &str) -> Vec<Choice> {
+    let mut choices = key_choices(program);
     if let Some((parent, _)) = typed.rsplit_once('.')
         && let Some(key_path) = program.project.key_path(parent)
     {
@@ -76,7 +80,7 @@ fn key_paths(program: &Program<'_>, typed: &str) -> Vec<Choice> {
 }
 
 /// What a reference can start with. Bindings are left out, since `fix` writes those.
-fn names(program: &Program<'_>) -> Vec<Choice> {
+fn root_name_choices(program: &Program<'_>) -> Vec<Choice> {
     let named = |kind, name: &str| Choice::new(kind, path_text([&Step::Field(name.into())]));
     let variables =
         program.variables.with_ids().filter(|(id, _)| program.variable_alias(*id).is_none());
@@ -91,14 +95,14 @@ fn names(program: &Program<'_>) -> Vec<Choice> {
     });
     let variables =
         variables.chain(aliases).chain(["pulumi"]).map(|name| named(ChoiceKind::Variable, name));
-    keys(program).into_iter().chain(variables).chain(resources).collect()
+    key_choices(program).into_iter().chain(variables).chain(resources).collect()
 }
 
 /// Pulumi takes `["name"]` on a key and on a stack's outputs, and refuses it on a resource.
 fn fields_in_brackets(program: &Program<'_>, parent: &str) -> Vec<Choice> {
     match parse_path(parent) {
         Some((path, _)) if !program.has_item_named(&path.root) || parent.ends_with(".outputs") => {
-            fields_of_name(program, &path.root, &path.steps, MOST_FOLLOWED)
+            fields_of_name(program, &path.root, &path.steps, MAX_REFERENCE_DEPTH)
         }
         _ => Vec::new(),
     }
@@ -106,7 +110,7 @@ fn fields_in_brackets(program: &Program<'_>, parent: &str) -> Vec<Choice> {
 
 fn fields_after_a_dot(program: &Program<'_>, parent: &str) -> Vec<Choice> {
     let Some((path, _)) = parse_path(parent) else { return Vec::new() };
-    let mut fields = fields_of_name(program, &path.root, &path.steps, MOST_FOLLOWED);
+    let mut fields = fields_of_name(program, &path.root, &path.steps, MAX_REFERENCE_DEPTH);
     // No dot can reach such a name.
     fields.retain(|field| !field.label.contains(['.', '[', '}']));
     fields
@@ -116,7 +120,7 @@ fn fields_of_name(
     program: &Program<'_>,
     name: &str,
     path: &[Step],
-    may_follow: usize,
+    depth_left: usize,
 ) -> Vec<Choice> {
     let candidates = program.resolve(name);
     let in_config = |key| fields_in_config(&program.project, &KeyPath::whole(key).join(path));
@@ -128,9 +132,9 @@ fn fields_of_name(
             fields_of_resource(program, &program.resources[id], path)
         }
         Some(Target::Item(Item::Variable(id))) => {
-            fields_of_expression(program, &program.variables[id].value, path, may_follow)
+            fields_of_expression(program, &program.variables[id].value, path, depth_left)
         }
-        Some(Target::Pulumi) if path.is_empty() => untyped(PULUMI_FIELDS),
+        Some(Target::Pulumi) if path.is_empty() => untyped_fields(PULUMI_FIELDS),
         Some(Target::Pulumi) | None => Vec::new(),
     }
 }
@@ -141,46 +145,49 @@ fn fields_of_resource<'a>(
     path: &[Step],
 ) -> Vec<Choice> {
     if resource.is_a_stack_reference() && path == [Step::Field("outputs".into())] {
-        return exported_names(program, resource).unwrap_or_default();
+        return stack_output_choices(program, resource).unwrap_or_default();
     }
     let member = resource.token.and_then(|token| program.schema.member(&token));
     let mut fields =
         member.map(|member| fields_in_outputs(program, member.outputs(), path)).unwrap_or_default();
-    let own: &[&str] = match member {
+    let built_in: &[&str] = match member {
         _ if !path.is_empty() => &[],
         Some(member) if member.is_component() => &["urn"],
         _ if resource.is_a_stack_reference() => &["outputs", "id", "urn"],
         _ => &["id", "urn"],
     };
-    fields.retain(|field| !own.contains(&field.label.as_str()));
-    untyped(own.iter().copied()).into_iter().chain(fields).collect()
+    fields.retain(|field| !built_in.contains(&field.label.as_str()));
+    untyped_fields(built_in.iter().copied()).into_iter().chain(fields).collect()
 }
 
 /// The outputs of the project that a stack reference names, if that is in this repository.
-fn exported_names<'a>(program: &'a Program<'a>, resource: &Resource<'_>) -> Option<Vec<Choice>> {
+fn stack_output_choices<'a>(
+    program: &'a Program<'a>,
+    resource: &Resource<'_>,
+) -> Option<Vec<Choice>> {
     let project = &program.project;
     let referenced = project.stacks.iter().find_map(|stack| {
         ReferencedStack::of(&evaluate(program, stack, project.releases.primary), resource)
     })?;
     let files = project.files.repository.project_named(&referenced.project)?;
     let outputs = Project::read(&files, None).section("outputs")?;
-    Some(untyped(outputs.entries().map(|(name, _)| name)))
+    Some(untyped_fields(outputs.entries().map(|(name, _)| name)))
 }
 
 fn fields_of_expression(
     program: &Program<'_>,
     expr: &Expr<'_>,
     path: &[Step],
-    may_follow: usize,
+    depth_left: usize,
 ) -> Vec<Choice> {
     match (&expr.kind, path.split_first()) {
-        (ExprKind::Reference(id), _) if may_follow > 0 => {
+        (ExprKind::Reference(id), _) if depth_left > 0 => {
             let reference = &program.references[*id];
             fields_of_name(
                 program,
                 &reference.name,
                 &[&reference.path, path].concat(),
-                may_follow - 1,
+                depth_left - 1,
             )
         }
         (ExprKind::Invoke(_), _) => {
@@ -190,10 +197,10 @@ fn fields_of_expression(
                 .map(|member| fields_in_outputs(program, member.outputs(), &path))
                 .unwrap_or_default()
         }
-        (ExprKind::Map(_), None) => untyped(expr.node.entries().map(|(name, _)| name)),
+        (ExprKind::Map(_), None) => untyped_fields(expr.node.entries().map(|(name, _)| name)),
         (_, Some((step, rest))) => expr
             .part(step)
-            .map(|part| fields_of_expression(program, part, rest, may_follow))
+            .map(|part| fields_of_expression(program, part, rest, depth_left))
             .unwrap_or_default(),
         _ => Vec::new(),
     }
@@ -217,7 +224,7 @@ fn fields_in_outputs(
     };
     record
         .into_iter()
-        .flat_map(|record| record.names().map(move |name| Choice::field_of(record, name)))
+        .flat_map(|record| record.names().map(move |name| Choice::provider_field(record, name)))
         .collect()
 }
 
@@ -229,10 +236,10 @@ fn fields_in_config(project: &Project<'_>, key_path: &KeyPath) -> Vec<Choice> {
             names.extend(written.node.entries().map(|(name, _)| name.to_owned()));
         }
     }
-    untyped(names.iter().map(String::as_str))
+    untyped_fields(names.iter().map(String::as_str))
 }
 
-fn untyped<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Choice> {
+fn untyped_fields<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Choice> {
     names.into_iter().map(|name| Choice::new(ChoiceKind::Field, name)).collect()
 }
 
@@ -242,9 +249,12 @@ mod tests {
 
     #[test]
     fn only_an_open_reference_is_completed() {
-        assert_eq!(opened("a: ${x}-${db.po"), Some(Opened::Reference("db.po")));
-        assert_eq!(opened("a: $$${"), Some(Opened::Reference("")));
-        assert_eq!(opened("a: $<config:k|"), Some(Opened::Placeholder("k|")));
-        assert_eq!(["a: $${HO", "a: ${x} ", "a: $<config:k> "].map(opened), [None, None, None]);
+        assert_eq!(find_unclosed("a: ${x}-${db.po"), Some(Unclosed::Reference("db.po")));
+        assert_eq!(find_unclosed("a: $$${"), Some(Unclosed::Reference("")));
+        assert_eq!(find_unclosed("a: $<config:k|"), Some(Unclosed::Placeholder("k|")));
+        assert_eq!(
+            ["a: $${HO", "a: ${x} ", "a: $<config:k> "].map(find_unclosed),
+            [None, None, None]
+        );
     }
 }

@@ -41,37 +41,37 @@ pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, 
     let file = files.find(path)?;
     let cursor = Cursor::find(&file.document.root, offset)?;
     let place = file.at(cursor.node.span);
-    if cursor.is_on_a_name && program.excerpts().is_in_secret(&place) {
+    if cursor.is_on_map_key && program.excerpts().is_in_secret(&place) {
         return None;
     }
-    let facts =
-        input_facts(&program, file, &cursor, program.project.program.offset_of(path, offset)?)?;
-    Some((place.span, Hovered::Input(facts)))
+    let info =
+        input_info(&program, file, &cursor, program.project.program.offset_of(path, offset)?)?;
+    Some((place.span, Hovered::Input(info)))
 }
 
 /// `offset` is the cursor's in the whole program.
-fn input_facts(
+fn input_info(
     program: &Program<'_>,
     file: &File,
     cursor: &Cursor<'_>,
     offset: usize,
 ) -> Option<InputFacts> {
     let input_group = innermost_input_group(program, offset)?;
-    let start = program.place(input_group.expr.node.span).span;
-    let outside = cursor
-        .trail
+    let group_span = program.place(input_group.expr.node.span).span;
+    let group_depth = cursor
+        .ancestors
         .iter()
-        .position(|descent| descent.from.span == start)
-        .unwrap_or(cursor.trail.len());
+        .position(|ancestor| ancestor.node.span == group_span)
+        .unwrap_or(cursor.ancestors.len());
     // What a call is given is no input, but its result is.
     let (mut expr, mut path) = (&input_group.expr, Vec::new());
-    for descent in cursor.trail.iter().skip(outside) {
-        let Some(part) = expr.part(&descent.step) else { break };
+    for ancestor in cursor.ancestors.iter().skip(group_depth) {
+        let Some(part) = expr.part(&ancestor.step) else { break };
         expr = part;
-        path.push(descent.step.clone());
+        path.push(ancestor.step.clone());
     }
-    let ty = match Allowed::at(program, file, cursor.trail.get(..outside + path.len())?) {
-        Allowed::Typed(typed) => Some(type_sentence(typed)),
+    let ty = match Allowed::at(program, file, cursor.ancestors.get(..group_depth + path.len())?) {
+        Allowed::Typed(typed) => Some(describe_type(typed)),
         _ => None,
     };
     // A component has no stacks, and its callers give it its values.
@@ -94,7 +94,7 @@ fn innermost_input_group<'p, 'a>(
     offset: usize,
 ) -> Option<&'p InputGroup<'a>> {
     let cursor = Cursor::find(program.project.program.root(), offset)?;
-    let value = cursor.trail.last().and_then(|last| last.step.child(last.from))?.span;
+    let value = cursor.ancestors.last().and_then(|last| last.step.child(last.node))?.span;
     let input_groups = program
         .input_groups
         .iter()
@@ -106,7 +106,7 @@ fn innermost_input_group<'p, 'a>(
         .max_by_key(|input_group| input_group.expr.node.span.start)
 }
 
-fn type_sentence(typed: Typed<'_>) -> String {
+fn describe_type(typed: Typed<'_>) -> String {
     let sentence = format!("{} {}", typed.schema_source.takes(), typed.ty.describe());
     match typed.ty {
         FieldType::Enum(_) => {

@@ -5,15 +5,15 @@ use crate::config::{Files, Key, KeyPath, Lookup, Shape};
 use crate::program::Program;
 
 pub(super) fn key_choice(program: &Program<'_>, key: &Key, label: &str) -> Choice {
-    Choice::new(ChoiceKind::Key, label).detail(values(program, &KeyPath::whole(key)))
+    Choice::new(ChoiceKind::Key, label).with_detail(describe_values(program, &KeyPath::whole(key)))
 }
 
-fn values(program: &Program<'_>, key_path: &KeyPath) -> String {
+fn describe_values(program: &Program<'_>, key_path: &KeyPath) -> String {
     let (project, secrets) = (&program.project, program.secrets());
     if project.shape == Shape::Component {
         return "an input of the component".to_owned();
     }
-    let on_stacks = project.stacks.iter().map(|stack| {
+    let per_stack = project.stacks.iter().map(|stack| {
         let value = match project.lookup(stack, key_path) {
             Lookup::Missing => "(not set)".to_owned(),
             Lookup::Hidden(hidden) => format!("[{}]", hidden.name()),
@@ -23,7 +23,7 @@ fn values(program: &Program<'_>, key_path: &KeyPath) -> String {
         };
         format!("{}: {value}", stack.label())
     });
-    Vec::from_iter(on_stacks).join(", ")
+    Vec::from_iter(per_stack).join(", ")
 }
 
 impl Completion {
@@ -37,7 +37,7 @@ impl Completion {
     }
 
     /// The line that makes a key secret may be the one that is half typed, so the saved files have a say too.
-    pub fn hide_secrets_of(&mut self, saved: &Files) {
+    pub fn hide_saved_secrets(&mut self, saved: &Files) {
         let program = Program::of_files(saved);
         let project = &program.project;
         let is_secret = |key_path: &KeyPath| {
@@ -47,7 +47,7 @@ impl Completion {
             if let Some(key_path) = project.key_path(&choice.label)
                 && is_secret(&key_path)
             {
-                choice.detail = Some(values(&program, &key_path));
+                choice.detail = Some(describe_values(&program, &key_path));
             }
         }
     }

@@ -39,14 +39,14 @@ impl Symbol {
     }
 
     /// To the user, a binding is only a way to spell its key.
-    pub fn through_binding(&self, program: &Program<'_>) -> Self {
+    pub fn resolve_binding(&self, program: &Program<'_>) -> Self {
         self.binding_alias(program).map_or(self.clone(), |alias| Self::Key(alias.key))
     }
 }
 
 /// How a symbol is written.
 #[derive(Clone, Copy)]
-pub(super) enum Mentioned<'a> {
+pub(super) enum MentionKind<'a> {
     /// As the name of the entry that declares or sets it.
     Definition(&'a Node),
     /// As the name of another entry, such as one under `pyamlfix.types`.
@@ -59,28 +59,27 @@ pub(super) enum Mentioned<'a> {
 pub(super) struct Mention<'a> {
     pub symbol: Symbol,
     pub file: &'a File,
-    pub spelling: Mentioned<'a>,
+    pub kind: MentionKind<'a>,
 }
 
 impl Mention<'_> {
     pub fn is_definition(&self) -> bool {
-        matches!(self.spelling, Mentioned::Definition(_))
+        matches!(self.kind, MentionKind::Definition(_))
     }
 
     /// That of the whole scalar or reference.
     pub fn place(&self) -> Location {
-        self.file.at(match self.spelling {
-            Mentioned::Definition(node)
-            | Mentioned::EntryName(node)
-            | Mentioned::AliasTarget(node) => node.span,
-            Mentioned::Reference(reference) => reference.span,
+        self.file.at(match self.kind {
+            MentionKind::Definition(node)
+            | MentionKind::EntryName(node)
+            | MentionKind::AliasTarget(node) => node.span,
+            MentionKind::Reference(reference) => reference.span,
         })
     }
 
-    pub fn place_of_name(&self, program: &Program<'_>) -> Location {
+    pub fn name_location(&self, program: &Program<'_>) -> Location {
         let mut place = self.place();
-        if let Some(span) =
-            name_within(place.span.of(&place.source.text), self.symbol.name(program))
+        if let Some(span) = find_name(place.span.of(&place.source.text), self.symbol.name(program))
         {
             place.span = span.shifted(place.span.start);
         }
@@ -94,7 +93,7 @@ impl Mention<'_> {
 }
 
 /// Where a name stands in a spelling such as `shop:name` or `${name.field}`.
-pub(super) fn name_within(spelling: &str, name: &str) -> Option<Span> {
+pub(super) fn find_name(spelling: &str, name: &str) -> Option<Span> {
     let skipped = if spelling.starts_with(OPENER) { OPENER.len() } else { 0 };
     let mut spans =
         spelling.match_indices(name).map(|(start, _)| Span::new(start, start + name.len()));
@@ -102,20 +101,27 @@ pub(super) fn name_within(spelling: &str, name: &str) -> Option<Span> {
         let before = Span::new(0, span.start).of(spelling).chars().next_back();
         let after = Span::new(span.end, spelling.len()).of(spelling).chars().next();
         span.start >= skipped
-            && before.is_none_or(|letter| "{:\"' ".contains(letter))
-            && after.is_none_or(|letter| "}.[|>\"' ".contains(letter))
+            && before.is_none_or(|ch| "{:\"' ".contains(ch))
+            && after.is_none_or(|ch| "}.[|>\"' ".contains(ch))
     })
 }
 
 /// Stack files come first.
 pub(super) fn mentions<'a>(program: &'a Program<'a>) -> Vec<Mention<'a>> {
     let (project, file) = (&program.project, program.project.program);
-    let mut all: Vec<Mention> =
-        project.files.stacks.iter().flat_map(|file| in_stack_file(project, file)).collect();
+    let mut all: Vec<Mention> = project
+        .files
+        .stacks
+        .iter()
+        .flat_map(|file| mentions_in_stack_file(project, file))
+        .collect();
     all.extend(
-        project.declarations.iter().flat_map(|declaration| of_declared_key(project, declaration)),
+        project
+            .declarations
+            .iter()
+            .flat_map(|declaration| mentions_in_declaration(project, declaration)),
     );
-    all.extend(in_settings(project));
+    all.extend(mentions_in_types_and_template(project));
     let aliases = program
         .parameters
         .with_ids()
@@ -131,61 +137,61 @@ pub(super) fn mentions<'a>(program: &'a Program<'a>) -> Vec<Mention<'a>> {
         .with_ids()
         .map(|(id, resource)| (Symbol::Item(Item::Resource(id)), resource.name));
     for (symbol, name) in aliases.chain(variables).chain(resources) {
-        all.push(Mention { symbol, file, spelling: Mentioned::Definition(name) });
+        all.push(Mention { symbol, file, kind: MentionKind::Definition(name) });
     }
     all.extend(program.references.iter().filter_map(|reference| {
         Some(Mention {
-            symbol: named_by(program, reference)?,
+            symbol: referenced_symbol(program, reference)?,
             file,
-            spelling: Mentioned::Reference(reference),
+            kind: MentionKind::Reference(reference),
         })
     }));
     all
 }
 
-fn in_stack_file<'a>(project: &Project<'_>, file: &'a File) -> Vec<Mention<'a>> {
+fn mentions_in_stack_file<'a>(project: &Project<'_>, file: &'a File) -> Vec<Mention<'a>> {
     let own = file.root().get("config").into_iter().flat_map(Node::entries);
     let inline = file.root().get("environment").into_iter().flat_map(inline_config);
     let mentions = own.chain(inline).filter_map(|(spelling, entry)| {
         let symbol = Symbol::Key(Key::parse(spelling, project.name)?);
-        Some(Mention { symbol, file, spelling: Mentioned::Definition(&entry.key) })
+        Some(Mention { symbol, file, kind: MentionKind::Definition(&entry.key) })
     });
     mentions.collect()
 }
 
 /// A declaration that is no alias may still repeat its key's name as its `name`.
-fn of_declared_key<'a>(project: &Project<'_>, declaration: &Declaration<'a>) -> Vec<Mention<'a>> {
+fn mentions_in_declaration<'a>(
+    project: &Project<'_>,
+    declaration: &Declaration<'a>,
+) -> Vec<Mention<'a>> {
     let Some(key_path) = project.key_path_of(declaration) else { return Vec::new() };
     let definition =
-        declaration.alias_of().is_none().then_some(Mentioned::Definition(&declaration.entry.key));
+        declaration.alias_of().is_none().then_some(MentionKind::Definition(&declaration.entry.key));
     let target = declaration.attribute("name").filter(|_| !declaration.is_read_by_cli());
-    let spellings = definition.into_iter().chain(target.map(Mentioned::AliasTarget));
-    let mention = |spelling| Mention {
-        symbol: Symbol::Key(key_path.key.clone()),
-        file: declaration.file,
-        spelling,
-    };
-    spellings.map(mention).collect()
+    let kinds = definition.into_iter().chain(target.map(MentionKind::AliasTarget));
+    let mention =
+        |kind| Mention { symbol: Symbol::Key(key_path.key.clone()), file: declaration.file, kind };
+    kinds.map(mention).collect()
 }
 
 /// Pinned types, and the questions that `pulumi new` asks.
-fn in_settings<'a>(project: &Project<'a>) -> Vec<Mention<'a>> {
+fn mentions_in_types_and_template<'a>(project: &Project<'a>) -> Vec<Mention<'a>> {
     let project_file = &project.files.project;
     let pinned = project.own_blocks().map(|(file, block)| (file, block.get("types")));
-    let asked =
+    let template =
         project_file.root().get("template").map(|block| (project_file, block.get("config")));
     let mut found = Vec::new();
-    for (file, map) in pinned.chain(asked) {
+    for (file, map) in pinned.chain(template) {
         found.extend(map.into_iter().flat_map(Node::entries).filter_map(|(spelling, entry)| {
             let symbol = Symbol::Key(project.key_path(spelling)?.key);
-            Some(Mention { symbol, file, spelling: Mentioned::EntryName(&entry.key) })
+            Some(Mention { symbol, file, kind: MentionKind::EntryName(&entry.key) })
         }));
     }
     found
 }
 
 /// The symbol that a reference names on a stack that sets every key.
-fn named_by(program: &Program<'_>, reference: &Reference<'_>) -> Option<Symbol> {
+fn referenced_symbol(program: &Program<'_>, reference: &Reference<'_>) -> Option<Symbol> {
     match program.targets(&reference.candidates).next()? {
         Target::Key(key) => Some(Symbol::Key(key.clone())),
         Target::Parameter(id) if program.parameters[id].declaration.alias_of().is_some() => {
@@ -210,11 +216,7 @@ mod tests {
             ("$<config:config|string>", "config", 9),
             ("${[\"mydb:db\"]}", "db", 9),
         ] {
-            assert_eq!(
-                name_within(spelling, name).map(|span| span.start),
-                Some(start),
-                "{spelling}"
-            );
+            assert_eq!(find_name(spelling, name).map(|span| span.start), Some(start), "{spelling}");
         }
     }
 }

@@ -14,13 +14,13 @@ mod mention;
 mod navigate;
 mod quick_fix;
 mod rename;
-mod rename_refusal;
+mod rename_checks;
 mod suggestion;
 
 pub(crate) use choice::{Choice, ChoiceKind};
 pub(crate) use complete::completions;
-pub(crate) use half_typed::made_to_parse;
+pub(crate) use half_typed::make_parseable;
 pub(crate) use hover::{Hovered, InputFacts, hover};
-pub(crate) use navigate::{Listed, ListedKind, definitions, name_at, outline, references};
-pub(crate) use quick_fix::{quick_fix_for_unloaded, quick_fixes};
+pub(crate) use navigate::{OutlineItem, OutlineKind, definitions, name_at, outline, references};
+pub(crate) use quick_fix::{quick_fix_for_load_error, quick_fixes};
 pub(crate) use rename::rename;

@@ -1,6 +1,6 @@
 //! Definitions, references and the outline.
 
-use super::mention::{Mention, Mentioned, Symbol, mentions};
+use super::mention::{Mention, MentionKind, Symbol, mentions};
 use crate::config::{Files, KeyPath};
 use crate::engine::read;
 use crate::program::{Item, Program};
@@ -10,26 +10,27 @@ use std::path::Path;
 /// Every place that sets or declares what is under the cursor.
 pub(crate) fn definitions(files: &Files, path: &Path, offset: usize) -> Option<Vec<Location>> {
     let program = read::program(files, None).ok()?;
-    let all = mentions(&program);
-    let here = all.iter().find(|mention| mention.is_at(path, offset))?;
-    let symbol = here.symbol.through_binding(&program);
-    let defining = all.iter().filter(|mention| mention.is_definition() && mention.symbol == symbol);
+    let all_mentions = mentions(&program);
+    let at_cursor = all_mentions.iter().find(|mention| mention.is_at(path, offset))?;
+    let symbol = at_cursor.symbol.resolve_binding(&program);
+    let definitions =
+        all_mentions.iter().filter(|mention| mention.is_definition() && mention.symbol == symbol);
     Some(
-        defining
+        definitions
             .map(|definition| {
-                place_inside(&program, definition, here).unwrap_or(definition.place())
+                nested_field_location(&program, definition, at_cursor).unwrap_or(definition.place())
             })
             .collect(),
     )
 }
 
 /// For `${db.port}`, the field in a stack file.
-fn place_inside(
+fn nested_field_location(
     program: &Program<'_>,
     definition: &Mention<'_>,
     reader: &Mention<'_>,
 ) -> Option<Location> {
-    let (Symbol::Key(key), Mentioned::Reference(reference)) = (&reader.symbol, reader.spelling)
+    let (Symbol::Key(key), MentionKind::Reference(reference)) = (&reader.symbol, reader.kind)
     else {
         return None;
     };
@@ -48,32 +49,35 @@ pub(crate) struct Occurrence {
 /// A key is also named by each reader of its bindings.
 pub(crate) fn references(files: &Files, path: &Path, offset: usize) -> Option<Vec<Occurrence>> {
     let program = read::program(files, None).ok()?;
-    let all = mentions(&program);
-    let symbol =
-        all.iter().find(|mention| mention.is_at(path, offset))?.symbol.through_binding(&program);
-    let naming = all.iter().filter(|mention| {
+    let all_mentions = mentions(&program);
+    let symbol = all_mentions
+        .iter()
+        .find(|mention| mention.is_at(path, offset))?
+        .symbol
+        .resolve_binding(&program);
+    let matching = all_mentions.iter().filter(|mention| {
         mention.symbol == symbol
-            || !mention.is_definition() && mention.symbol.through_binding(&program) == symbol
+            || !mention.is_definition() && mention.symbol.resolve_binding(&program) == symbol
     });
     let occurrence = |mention: &Mention| Occurrence {
-        place: mention.place_of_name(&program),
+        place: mention.name_location(&program),
         is_definition: mention.is_definition(),
     };
-    Some(naming.map(occurrence).collect())
+    Some(matching.map(occurrence).collect())
 }
 
 /// The place of the name under the cursor, and the name that a rename there would change.
 pub(crate) fn name_at(files: &Files, path: &Path, offset: usize) -> Option<(Location, String)> {
     let program = read::program(files, None).ok()?;
-    let here = mentions(&program).into_iter().find(|mention| mention.is_at(path, offset))?;
+    let at_cursor = mentions(&program).into_iter().find(|mention| mention.is_at(path, offset))?;
     Some((
-        here.place_of_name(&program),
-        here.symbol.through_binding(&program).name(&program).to_owned(),
+        at_cursor.name_location(&program),
+        at_cursor.symbol.resolve_binding(&program).name(&program).to_owned(),
     ))
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum ListedKind {
+pub(crate) enum OutlineKind {
     Key,
     Variable,
     Resource,
@@ -81,8 +85,8 @@ pub(crate) enum ListedKind {
 }
 
 /// One line of an outline.
-pub(crate) struct Listed {
-    pub kind: ListedKind,
+pub(crate) struct OutlineItem {
+    pub kind: OutlineKind,
     pub name: String,
     pub place: Location,
     /// A resource's type.
@@ -90,39 +94,40 @@ pub(crate) struct Listed {
 }
 
 /// What the files of a project define, apart from bindings, in the order of each file.
-pub(crate) fn outline(files: &Files) -> Vec<Listed> {
+pub(crate) fn outline(files: &Files) -> Vec<OutlineItem> {
     files.parts().iter().flat_map(|part| outline_of_program(part)).collect()
 }
 
-fn outline_of_program(files: &Files) -> Vec<Listed> {
+fn outline_of_program(files: &Files) -> Vec<OutlineItem> {
     let Ok(program) = read::program(files, None) else { return Vec::new() };
-    let defining = mentions(&program).into_iter().filter(|mention| {
-        mention.is_definition() && mention.symbol.through_binding(&program) == mention.symbol
+    let definitions = mentions(&program).into_iter().filter(|mention| {
+        mention.is_definition() && mention.symbol.resolve_binding(&program) == mention.symbol
     });
-    let mut listed: Vec<Listed> = defining.map(|mention| listed(&program, &mention)).collect();
+    let mut items: Vec<OutlineItem> =
+        definitions.map(|mention| outline_item(&program, &mention)).collect();
     let outputs = program.project.section("outputs").into_iter().flat_map(|block| block.entries());
-    listed.extend(outputs.map(|(name, entry)| Listed {
-        kind: ListedKind::Output,
+    items.extend(outputs.map(|(name, entry)| OutlineItem {
+        kind: OutlineKind::Output,
         name: name.to_owned(),
         place: program.place(entry.key.span),
         detail: None,
     }));
-    listed.retain(|line| !line.name.trim().is_empty());
-    listed.sort_by(|one, other| one.place.order().cmp(&other.place.order()));
-    listed
+    items.retain(|item| !item.name.trim().is_empty());
+    items.sort_by(|one, other| one.place.order().cmp(&other.place.order()));
+    items
 }
 
-fn listed(program: &Program<'_>, definition: &Mention<'_>) -> Listed {
+fn outline_item(program: &Program<'_>, definition: &Mention<'_>) -> OutlineItem {
     let (kind, token) = match definition.symbol {
-        Symbol::Key(_) | Symbol::Alias(_) => (ListedKind::Key, None),
-        Symbol::Item(Item::Variable(_)) => (ListedKind::Variable, None),
-        Symbol::Item(Item::Resource(id)) => (ListedKind::Resource, program.resources[id].token),
+        Symbol::Key(_) | Symbol::Alias(_) => (OutlineKind::Key, None),
+        Symbol::Item(Item::Variable(_)) => (OutlineKind::Variable, None),
+        Symbol::Item(Item::Resource(id)) => (OutlineKind::Resource, program.resources[id].token),
     };
     let name = match &definition.symbol {
         Symbol::Key(key) => key.short(program.project.name),
         other => other.name(program),
     };
-    Listed {
+    OutlineItem {
         kind,
         name: name.to_owned(),
         place: definition.place(),

@@ -1,7 +1,7 @@
 //! Gives a key, a variable or a resource another name, in every file.
 
-use super::mention::{Mention, Mentioned, Symbol, mentions, name_within};
-use super::rename_refusal::{is_taken, refuse};
+use super::mention::{Mention, MentionKind, Symbol, find_name, mentions};
+use super::rename_checks::{check_rename, is_name_taken};
 use crate::bind::{Change, Purpose, Replacement, Rewrite};
 use crate::config::{Files, Key, Layout};
 use crate::engine::failures;
@@ -19,7 +19,7 @@ pub(crate) fn rename(
     files: &Files,
     path: &Path,
     offset: usize,
-    wanted: &str,
+    requested: &str,
 ) -> Result<Vec<Arc<Source>>, String> {
     let program =
         read::program(files, None).map_err(|_| "the program cannot be read".to_owned())?;
@@ -28,33 +28,35 @@ pub(crate) fn rename(
             "not every reader of this name is in a YAML program that pyamlfix can see".to_owned()
         );
     }
-    let all = mentions(&program);
-    let here = all.iter().find(|mention| mention.is_at(path, offset));
-    let symbol = here
+    let all_mentions = mentions(&program);
+    let at_cursor = all_mentions.iter().find(|mention| mention.is_at(path, offset));
+    let symbol = at_cursor
         .ok_or("only a key, a variable or a resource can be renamed")?
         .symbol
-        .through_binding(&program);
+        .resolve_binding(&program);
     let name = match &symbol {
-        Symbol::Key(key) => wanted.strip_prefix(&format!("{}:", key.namespace())).unwrap_or(wanted),
-        _ => wanted,
+        Symbol::Key(key) => {
+            requested.strip_prefix(&format!("{}:", key.namespace())).unwrap_or(requested)
+        }
+        _ => requested,
     };
     if name == symbol.name(&program) {
         return Ok(Vec::new());
     }
-    refuse(&program, &all, &symbol, name)?;
+    check_rename(&program, &all_mentions, &symbol, name)?;
     let mut rewrite = Rewrite::new(&program, Purpose::Source);
     let mut new_names = vec![(symbol.clone(), name.to_owned())];
     match &symbol {
-        Symbol::Key(key) => new_names.extend(binding_names(&program, &all, key, name)),
-        Symbol::Item(Item::Resource(id)) => keep_identity(&mut rewrite, &program.resources[*id]),
+        Symbol::Key(key) => new_names.extend(new_binding_names(&program, &all_mentions, key, name)),
+        Symbol::Item(Item::Resource(id)) => preserve_urn(&mut rewrite, &program.resources[*id]),
         Symbol::Item(Item::Variable(_)) | Symbol::Alias(_) => {}
     }
-    let changes = all.iter().filter_map(|mention| {
+    let changes = all_mentions.iter().filter_map(|mention| {
         let (_, name) = new_names.iter().find(|(symbol, _)| *symbol == mention.symbol)?;
-        renamed(mention, mention.symbol.name(&program), name)
+        rename_mention(mention, mention.symbol.name(&program), name)
     });
     rewrite.apply(&Vec::from_iter(changes));
-    let mut after = files.with_edited(rewrite.finish().map_err(|failure| failure.message)?);
+    let mut after = files.with_edited(rewrite.finish().map_err(|error| error.message)?);
     if let Symbol::Key(old) = &symbol {
         after.renamed_key = Key::parse(name, old.namespace()).map(|new| [old.clone(), new]);
     }
@@ -72,9 +74,9 @@ pub(crate) fn rename(
 }
 
 /// A binding is named after its key, as `portTextRaw` is.
-fn binding_names(
+fn new_binding_names(
     program: &Program<'_>,
-    all: &[Mention<'_>],
+    all_mentions: &[Mention<'_>],
     key: &Key,
     name: &str,
 ) -> Vec<(Symbol, String)> {
@@ -82,26 +84,26 @@ fn binding_names(
         let alias = symbol.binding_alias(program).filter(|alias| alias.key == *key)?;
         let old = symbol.name(program);
         let binding = Binding::named(old, &alias)?;
-        let ending = [key.name(), key.full()]
+        let suffix = [key.name(), key.full()]
             .iter()
             .find_map(|spelling| old.strip_prefix(&binding.name(spelling)))?;
-        let first_choice = binding.name(name) + ending;
+        let first_choice = binding.name(name) + suffix;
         let numbered = (2..).map(|number| format!("{first_choice}{number}"));
         std::iter::once(first_choice.clone())
             .chain(numbered)
-            .find(|new| !is_taken(program, all, new))
+            .find(|new| !is_name_taken(program, all_mentions, new))
     };
-    let defined = all.iter().filter(|mention| mention.is_definition());
+    let defined = all_mentions.iter().filter(|mention| mention.is_definition());
     defined
         .filter_map(|mention| Some((mention.symbol.clone(), new_name(&mention.symbol)?)))
         .collect()
 }
 
 /// Gives a resource its old name as its `name`, unless Pulumi knows it by another already.
-fn keep_identity<'a>(rewrite: &mut Rewrite<'a>, resource: &Resource<'a>) {
+fn preserve_urn<'a>(rewrite: &mut Rewrite<'a>, resource: &Resource<'a>) {
     let name = Value::string(resource.name.text().unwrap_or_default());
     match resource.node.field("name") {
-        None => rewrite.add_to(resource.node, Addition::new("name", name)),
+        None => rewrite.add_entry(resource.node, Addition::new("name", name)),
         Some(empty) if empty.text() == Some("") => {
             rewrite.apply(&[Change::Respell(rewrite.program.project.program, empty.clone(), name)]);
         }
@@ -109,15 +111,17 @@ fn keep_identity<'a>(rewrite: &mut Rewrite<'a>, resource: &Resource<'a>) {
     }
 }
 
-fn renamed<'a>(mention: &Mention<'a>, old: &str, new: &str) -> Option<Change<'a>> {
-    let respelled =
-        |spelling: &str| splice(spelling, vec![Edit::new(name_within(spelling, old)?, new)]);
-    Some(match mention.spelling {
-        Mentioned::Reference(reference) => {
-            Change::Replace(reference, Replacement::Text(respelled(reference.text())?))
+fn rename_mention<'a>(mention: &Mention<'a>, old: &str, new: &str) -> Option<Change<'a>> {
+    let replace_name =
+        |spelling: &str| splice(spelling, vec![Edit::new(find_name(spelling, old)?, new)]);
+    Some(match mention.kind {
+        MentionKind::Reference(reference) => {
+            Change::Replace(reference, Replacement::Text(replace_name(reference.text())?))
         }
-        Mentioned::Definition(node) | Mentioned::EntryName(node) | Mentioned::AliasTarget(node) => {
-            Change::Repair(mention.file, Repair::Rename(node, respelled(node.text()?)?))
+        MentionKind::Definition(node)
+        | MentionKind::EntryName(node)
+        | MentionKind::AliasTarget(node) => {
+            Change::Repair(mention.file, Repair::Rename(node, replace_name(node.text()?)?))
         }
     })
 }

@@ -5,30 +5,26 @@ use crate::text::{Edit, Source, Span, splice};
 use crate::yaml::{load, quote};
 
 /// The file of the finding, with the suggested name in place of the one that is written.
-pub(super) fn with_suggestion(source: &Source, finding: &Finding) -> Option<Source> {
+pub(super) fn apply_suggestion(source: &Source, finding: &Finding) -> Option<Source> {
     let span = finding.place.span;
-    let Edit { span: inner, text } = edit_towards(span.of(&source.text), finding.suggestion()?)?;
+    let Edit { span: inner, text } =
+        replace_closest_word(span.of(&source.text), finding.suggestion()?)?;
     let edited = splice(&source.text, vec![Edit::new(inner.shifted(span.start), text)])?;
     load(&edited, false).is_ok().then(|| source.with_text(edited))
 }
 
 /// Replaces the word that is nearest to what is meant.
-fn edit_towards(written: &str, intended: &str) -> Option<Edit> {
+fn replace_closest_word(written: &str, intended: &str) -> Option<Edit> {
     let intended = match intended.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
         Some(_) if !written.contains("${") => {
             return Some(Edit::new(Span::new(0, written.len()), quote(intended)));
         }
         name => name.unwrap_or(intended),
     };
-    let is_in_word = |letter: char| {
-        letter.is_alphanumeric() || "_-".contains(letter) || intended.contains(letter)
-    };
+    let is_in_word = |ch: char| ch.is_alphanumeric() || "_-".contains(ch) || intended.contains(ch);
     let (mut words, mut start) = (Vec::new(), 0);
-    for piece in written.split_inclusive(|letter| !is_in_word(letter)) {
-        words.push(Span::new(
-            start,
-            start + piece.trim_end_matches(|letter| !is_in_word(letter)).len(),
-        ));
+    for piece in written.split_inclusive(|ch| !is_in_word(ch)) {
+        words.push(Span::new(start, start + piece.trim_end_matches(|ch| !is_in_word(ch)).len()));
         start += piece.len();
     }
     words.retain(|word| word.start < word.end && word.of(written) != intended);
@@ -52,7 +48,7 @@ mod tests {
             ("web", "${web}", "\"${web}\""),
         ] {
             assert_eq!(
-                splice(written, vec![edit_towards(written, intended).unwrap()]).unwrap(),
+                splice(written, vec![replace_closest_word(written, intended).unwrap()]).unwrap(),
                 edited
             );
         }

@@ -12,27 +12,27 @@ use std::sync::Arc;
 
 impl Request<'_> {
     pub fn completions(&self) -> Option<CompletionResponse> {
-        let (typed, cursor) = (self.buffer.source, self.cursor());
-        let parsing = Arc::new(editor::made_to_parse(typed, cursor)?);
-        let files = self.part_at_cursor(self.files_with(parsing.clone())?);
-        let mut found = editor::completions(&files, typed, cursor)?;
-        let (before, after) = typed.text.split_at_checked(cursor)?;
-        if !parsing.text.starts_with(before) || !parsing.text.ends_with(after) {
+        let (buffer, cursor) = (self.buffer.source, self.cursor());
+        let parseable = Arc::new(editor::make_parseable(buffer, cursor)?);
+        let files = self.part_at_cursor(self.load_with_buffer(parseable.clone())?);
+        let mut completion = editor::completions(&files, buffer, cursor)?;
+        let (before, after) = buffer.text.split_at_checked(cursor)?;
+        if !parseable.text.starts_with(before) || !parseable.text.ends_with(after) {
             // The text that had to be left out may be what makes a key secret.
-            found.hide_values();
-        } else if found.shows_values()
+            completion.hide_values();
+        } else if completion.shows_values()
             && let Some(saved) = Workspace::default().load(&self.open.anchor).files
         {
-            found.hide_secrets_of(&saved);
+            completion.hide_saved_secrets(&saved);
         }
-        let range = self.buffer.range(found.replace);
-        let items = found
+        let range = self.buffer.range(completion.replace);
+        let items = completion
             .choices
             .into_iter()
             .enumerate()
-            .map(|(rank, choice)| item(choice, rank, range))
+            .map(|(rank, choice)| to_completion_item(choice, rank, range))
             .collect();
-        Some(if found.is_partial {
+        Some(if completion.is_incomplete {
             CompletionResponse::List(CompletionList { is_incomplete: true, items })
         } else {
             CompletionResponse::Array(items)
@@ -40,9 +40,9 @@ impl Request<'_> {
     }
 
     /// The project with this text for the open file. Where another buffer is broken too, its saved file stands in.
-    fn files_with(&self, parsing: Arc<Source>) -> Option<Files> {
+    fn load_with_buffer(&self, parseable: Arc<Source>) -> Option<Files> {
         let mut workspace = self.documents.workspace.clone();
-        workspace.buffers.insert(self.open.path.clone(), parsing);
+        workspace.buffers.insert(self.open.path.clone(), parseable);
         workspace.load(&self.open.anchor).files.or_else(|| {
             workspace.buffers.retain(|path, _| *path == self.open.path);
             workspace.load(&self.open.anchor).files
@@ -50,7 +50,11 @@ impl Request<'_> {
     }
 }
 
-fn item(Choice { kind, label, text, detail }: Choice, rank: usize, range: Range) -> CompletionItem {
+fn to_completion_item(
+    Choice { kind, label, insert_text, detail }: Choice,
+    rank: usize,
+    range: Range,
+) -> CompletionItem {
     // Only the kinds of the protocol's first version, which every client takes.
     let kind = match kind {
         ChoiceKind::Field => CompletionItemKind::FIELD,
@@ -63,7 +67,7 @@ fn item(Choice { kind, label, text, detail }: Choice, rank: usize, range: Range)
         ChoiceKind::Value => CompletionItemKind::VALUE,
     };
     CompletionItem {
-        text_edit: Some(TextEdit::new(range, text.unwrap_or_else(|| label.clone())).into()),
+        text_edit: Some(TextEdit::new(range, insert_text.unwrap_or_else(|| label.clone())).into()),
         sort_text: Some(format!("{rank:05}")),
         kind: Some(kind),
         label,

@@ -2,7 +2,7 @@
 
 use super::client::Client;
 use super::positions::Positions;
-use super::recover::unless_it_panics;
+use super::recover::catch_panic;
 use crate::diagnostic::Finding;
 use crate::engine;
 use crate::text::{Location, Source};
@@ -25,14 +25,14 @@ use url::Url;
 /// What we read of `didOpen` and `didChange`. Some clients leave out the other fields.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Publication {
-    text_document: Buffer,
+struct OpenOrChangeParams {
+    text_document: TextDocument,
     #[serde(default)]
     content_changes: Vec<TextDocumentContentChangeEvent>,
 }
 
 #[derive(Deserialize)]
-struct Buffer {
+struct TextDocument {
     uri: Url,
     version: Option<i32>,
     text: Option<String>,
@@ -54,7 +54,7 @@ pub(super) struct Documents {
     indexes: Arc<Indexes>,
     stale: BTreeSet<Anchor>,
     /// The files of each project that show diagnostics now.
-    marked: BTreeMap<Anchor, BTreeSet<Url>>,
+    published: BTreeMap<Anchor, BTreeSet<Url>>,
 }
 
 impl Documents {
@@ -63,40 +63,43 @@ impl Documents {
     }
 
     /// `None` for a notification that is not about a Pulumi file.
-    pub fn notice(&mut self, Notification { method, params }: Notification) -> Option<()> {
+    pub fn handle_notification(
+        &mut self,
+        Notification { method, params }: Notification,
+    ) -> Option<()> {
         match method.as_str() {
             DidOpenTextDocument::METHOD | DidChangeTextDocument::METHOD => {
-                self.store(serde_json::from_value(params).ok()?)?
+                self.store_buffer(serde_json::from_value(params).ok()?)?
             }
             DidCloseTextDocument::METHOD => {
                 let params: DidCloseTextDocumentParams = serde_json::from_value(params).ok()?;
                 self.close(params.text_document.uri)?;
             }
-            DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => self.make_all_stale(),
+            DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => self.mark_all_stale(),
             _ => {}
         }
         Some(())
     }
 
-    fn make_all_stale(&mut self) {
+    fn mark_all_stale(&mut self) {
         self.indexes = Arc::default();
         self.stale.extend(self.open.values().map(|open| open.anchor.clone()));
     }
 
     /// A settings file may apply to any project.
-    fn make_stale(&mut self, anchor: Anchor) {
+    fn mark_stale(&mut self, anchor: Anchor) {
         if anchor.is_settings() {
-            self.make_all_stale();
+            self.mark_all_stale();
         }
         self.stale.insert(anchor);
     }
 
     /// Other YAML files are never stored, so every request about them gets an empty answer.
-    fn store(
+    fn store_buffer(
         &mut self,
-        Publication { text_document, mut content_changes }: Publication,
+        OpenOrChangeParams { text_document, mut content_changes }: OpenOrChangeParams,
     ) -> Option<()> {
-        let Buffer { uri, version, text } = text_document;
+        let TextDocument { uri, version, text } = text_document;
         let text = content_changes.pop().map(|change| change.text).or(text)?;
         if uri.scheme() != "file" {
             return None;
@@ -105,7 +108,7 @@ impl Documents {
         let (path, anchor) =
             Anchor::of_buffer(&path, |path| self.workspace.buffers.contains_key(path))?;
         self.workspace.buffers.insert(path.clone(), Arc::new(Source::new(&path, text)));
-        self.make_stale(anchor.clone());
+        self.mark_stale(anchor.clone());
         let previous = self.open.insert(uri, OpenFile { path, anchor, version });
         match previous {
             Some(file) => _ = self.stale.insert(file.anchor),
@@ -117,8 +120,8 @@ impl Documents {
     fn close(&mut self, uri: Url) -> Option<()> {
         let closed = self.open.remove(&uri)?;
         self.workspace.buffers.remove(&closed.path);
-        self.marked.entry(closed.anchor.clone()).or_default().insert(uri);
-        self.make_stale(closed.anchor);
+        self.published.entry(closed.anchor.clone()).or_default().insert(uri);
+        self.mark_stale(closed.anchor);
         Some(())
     }
 
@@ -158,19 +161,20 @@ impl Documents {
             code: Some(NumberOrString::String(finding.rule.to_owned())),
             source: Some("pyamlfix".to_owned()),
             message: finding.sentence(),
-            related_information: (!self.client.lacks_related_places).then(|| related.collect()),
+            related_information: (!self.client.lacks_related_information)
+                .then(|| related.collect()),
             ..Diagnostic::default()
         }
     }
 
     /// The notifications that bring every changed project's diagnostics up to date.
-    pub fn diagnostics(&mut self) -> Vec<PublishDiagnosticsParams> {
+    pub fn refresh_diagnostics(&mut self) -> Vec<PublishDiagnosticsParams> {
         let mut notifications = Vec::new();
         for anchor in std::mem::take(&mut self.stale) {
-            let mut by_file = self.diagnostics_of(&anchor);
-            let marked =
+            let mut by_file = self.diagnostics_by_file(&anchor);
+            let published =
                 by_file.iter().filter(|(_, found)| !found.is_empty()).map(|(uri, _)| uri.clone());
-            for uri in self.marked.insert(anchor, marked.collect()).unwrap_or_default() {
+            for uri in self.published.insert(anchor, published.collect()).unwrap_or_default() {
                 by_file.entry(uri).or_default();
             }
             for (uri, diagnostics) in by_file {
@@ -199,14 +203,14 @@ impl Documents {
     }
 
     /// A project with no open file has none.
-    fn diagnostics_of(&self, anchor: &Anchor) -> BTreeMap<Url, Vec<Diagnostic>> {
+    fn diagnostics_by_file(&self, anchor: &Anchor) -> BTreeMap<Url, Vec<Diagnostic>> {
         let open = self.open.iter().filter(|(_, open)| open.anchor == *anchor);
         let mut by_file: BTreeMap<_, Vec<_>> =
             open.map(|(uri, _)| (uri.clone(), Vec::new())).collect();
         if by_file.is_empty() {
             return by_file;
         }
-        unless_it_panics(|| {
+        catch_panic(|| {
             for finding in self.findings(anchor) {
                 if let Some(uri) = self.uri(&finding.place.source.path) {
                     by_file.entry(uri).or_default().push(self.to_diagnostic(&finding));

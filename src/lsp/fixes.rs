@@ -16,7 +16,7 @@ impl Request<'_> {
     }
 
     fn safe_edits(&self, files: &Files) -> Option<Vec<TextEdit>> {
-        Some(self.buffer.edits(&*engine::fix_one(
+        Some(self.buffer.edits_to(&*engine::fix_one(
             files,
             &self.open.path,
             FixOptions::new(Safety::Safe),
@@ -31,13 +31,13 @@ impl Request<'_> {
         let span = Span::new(self.buffer.offset(range.start), self.buffer.offset(range.end));
         let loaded = self.load().included()?.whole();
         let mut actions = Vec::new();
-        if context.cover(&CodeActionKind::QUICKFIX) {
+        if context.accepts(&CodeActionKind::QUICKFIX) {
             actions.extend(match &loaded {
                 Ok(files) => self.quick_fixes(files, span),
-                Err(failures) => self.quick_fixes_for_unloaded(failures, span),
+                Err(errors) => self.quick_fixes_for_load_errors(errors, span),
             });
         }
-        if context.cover(&FIX_ALL)
+        if context.accepts(&FIX_ALL)
             && let Ok(files) = &loaded
         {
             actions.extend(self.fix_all(files));
@@ -49,36 +49,38 @@ impl Request<'_> {
         let fixes = editor::quick_fixes(files, &self.open.path, span);
         fixes
             .iter()
-            .map(|fix| self.quick_fix(&fix.finding, self.edit(files, &fix.edited)))
+            .map(|fix| self.quick_fix_action(&fix.finding, self.workspace_edit(files, &fix.edited)))
             .collect()
     }
 
-    fn quick_fixes_for_unloaded(&self, failures: &[Finding], span: Span) -> Vec<CodeAction> {
-        let fixes = failures.iter().filter_map(|failure| {
-            editor::quick_fix_for_unloaded(failure.clone(), self.buffer.source, span)
+    fn quick_fixes_for_load_errors(&self, errors: &[Finding], span: Span) -> Vec<CodeAction> {
+        let fixes = errors.iter().filter_map(|error| {
+            editor::quick_fix_for_load_error(error.clone(), self.buffer.source, span)
         });
         fixes
             .filter_map(|fix| {
-                let edits = self.buffer.edits(fix.edited.first()?);
-                Some(self.quick_fix(&fix.finding, self.edit_of_buffer(edits)))
+                let edits = self.buffer.edits_to(fix.edited.first()?);
+                Some(self.quick_fix_action(&fix.finding, self.buffer_edit(edits)))
             })
             .collect()
     }
 
-    fn edit_of_buffer(&self, edits: Vec<TextEdit>) -> WorkspaceEdit {
+    fn buffer_edit(&self, edits: Vec<TextEdit>) -> WorkspaceEdit {
         WorkspaceEdit::new([(self.params.text_document.uri.clone(), edits)].into())
     }
 
-    fn quick_fix(&self, finding: &Finding, edit: WorkspaceEdit) -> CodeAction {
+    fn quick_fix_action(&self, finding: &Finding, edit: WorkspaceEdit) -> CodeAction {
         let is_safe = finding.fix == Some(Safety::Safe);
-        let (unnamed, guess) = match finding.assumption {
+        let (default_subject, risk) = match finding.assumption {
             Assumption::AsWritten => ("this value", "treats it as written"),
             Assumption::AsSuggested => ("this slip", "changes what is deployed"),
             Assumption::AllReadTheBinding => ("this binding", "takes every reference for it"),
         };
-        let subject =
-            finding.key.as_deref().map_or(unnamed.to_owned(), |key| format!("`{}`", shorten(key)));
-        let caution = if is_safe { String::new() } else { format!(", unsafe: {guess}") };
+        let subject = finding
+            .key
+            .as_deref()
+            .map_or(default_subject.to_owned(), |key| format!("`{}`", shorten(key)));
+        let caution = if is_safe { String::new() } else { format!(", unsafe: {risk}") };
         CodeAction {
             title: match finding.suggestion() {
                 Some(intended) => format!("Write `{intended}` ({}{caution})", finding.rule),
@@ -97,7 +99,7 @@ impl Request<'_> {
         Some(CodeAction {
             title: "Apply pyamlfix's safe fixes".to_owned(),
             kind: Some(FIX_ALL),
-            edit: Some(self.edit_of_buffer(edits)),
+            edit: Some(self.buffer_edit(edits)),
             ..CodeAction::default()
         })
     }

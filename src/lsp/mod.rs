@@ -25,8 +25,8 @@ use lsp_types::{
     PositionEncodingKind, RenameOptions, ServerCapabilities, ServerInfo, TextDocumentSyncKind,
     TextDocumentSyncOptions,
 };
-use recover::unless_it_panics;
-use route::Unanswered;
+use recover::catch_panic;
+use route::RequestError;
 use serde_json::json;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,24 +43,28 @@ pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
     let (mut phase, mut documents) = (Phase::Starting, Documents::new(workspace));
     loop {
         // While edits are queued, diagnostics would be stale before they were sent.
-        let waiting = incoming.try_recv().ok();
-        if phase == Phase::Serving && !matches!(waiting, Some(Ok(Message::Notification(_)))) {
-            publish(&mut documents)?;
+        let queued = incoming.try_recv().ok();
+        if phase == Phase::Serving && !matches!(queued, Some(Ok(Message::Notification(_)))) {
+            publish_diagnostics(&mut documents)?;
         }
-        match waiting.or_else(|| incoming.recv().ok()) {
+        match queued.or_else(|| incoming.recv().ok()) {
             None => return Ok(phase),
-            Some(Err(code)) => transport::refuse(code)?,
+            Some(Err(code)) => transport::send_error_without_id(code)?,
             Some(Ok(Message::Request(request))) => respond(&mut phase, &mut documents, request)?,
-            Some(Ok(Message::Notification(note))) if note.method == Exit::METHOD => {
+            Some(Ok(Message::Notification(notification)))
+                if notification.method == Exit::METHOD =>
+            {
                 return Ok(phase);
             }
-            Some(Ok(Message::Notification(note))) if note.method == Initialized::METHOD => {
-                if documents.client.watches_files {
+            Some(Ok(Message::Notification(notification)))
+                if notification.method == Initialized::METHOD =>
+            {
+                if documents.client.supports_file_watching {
                     transport::send(request_to_watch_files())?;
                 }
             }
-            Some(Ok(Message::Notification(note))) if phase == Phase::Serving => {
-                _ = unless_it_panics(|| documents.notice(note))
+            Some(Ok(Message::Notification(notification))) if phase == Phase::Serving => {
+                _ = catch_panic(|| documents.handle_notification(notification))
             }
             Some(Ok(_)) => {}
         }
@@ -69,37 +73,37 @@ pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
 
 fn respond(phase: &mut Phase, documents: &mut Documents, request: Request) -> std::io::Result<()> {
     let Request { id, method, params } = request;
-    let answer = match (*phase, method.as_str()) {
+    let result = match (*phase, method.as_str()) {
         (Phase::Starting, Initialize::METHOD) => {
             *phase = Phase::Serving;
             let capabilities = params.get("capabilities").cloned().unwrap_or_default();
             documents.client =
                 Client::new(serde_json::from_value(capabilities).unwrap_or_default());
-            Ok(route::written(introduction(documents.client)))
+            Ok(route::to_json(initialize_result(documents.client)))
         }
-        (Phase::Starting, _) => Err(Unanswered::Protocol(ErrorCode::ServerNotInitialized)),
+        (Phase::Starting, _) => Err(RequestError::Protocol(ErrorCode::ServerNotInitialized)),
         (Phase::Serving, Shutdown::METHOD) => {
             *phase = Phase::ShutDown;
-            Ok(route::written(()))
+            Ok(route::to_json(()))
         }
         (Phase::ShutDown, _) | (_, Initialize::METHOD) => {
-            Err(Unanswered::Protocol(ErrorCode::InvalidRequest))
+            Err(RequestError::Protocol(ErrorCode::InvalidRequest))
         }
-        (Phase::Serving, method) => unless_it_panics(|| route::answer(documents, method, params))
-            .unwrap_or(Err(Unanswered::Protocol(ErrorCode::InternalError))),
+        (Phase::Serving, method) => catch_panic(|| route::dispatch(documents, method, params))
+            .unwrap_or(Err(RequestError::Protocol(ErrorCode::InternalError))),
     };
-    match answer {
+    match result {
         Ok(result) => transport::send_result(&id, &result),
-        Err(Unanswered::Protocol(code)) => {
+        Err(RequestError::Protocol(code)) => {
             transport::send(Response::new_err(id, code as i32, method))
         }
-        Err(Unanswered::Explained(why)) => {
+        Err(RequestError::Message(why)) => {
             transport::send(Response::new_err(id, ErrorCode::RequestFailed as i32, why))
         }
     }
 }
 
-fn introduction(client: Client) -> InitializeResult {
+fn initialize_result(client: Client) -> InitializeResult {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::FULL),
@@ -112,7 +116,7 @@ fn introduction(client: Client) -> InitializeResult {
     } else {
         CodeActionOptions { code_action_kinds, ..Default::default() }.into()
     };
-    let rename = if client.prepares_renames {
+    let rename = if client.supports_prepare_rename {
         OneOf::Right(RenameOptions {
             prepare_provider: Some(true),
             work_done_progress_options: Default::default(),
@@ -154,8 +158,8 @@ fn request_to_watch_files() -> Request {
     )
 }
 
-fn publish(documents: &mut Documents) -> Result<()> {
-    for params in documents.diagnostics() {
+fn publish_diagnostics(documents: &mut Documents) -> Result<()> {
+    for params in documents.refresh_diagnostics() {
         transport::send(Notification::new(PublishDiagnostics::METHOD.to_owned(), params))?;
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use super::documents::Documents;
 use super::request::Request;
-use crate::editor::{self, Listed, ListedKind};
+use crate::editor::{self, OutlineItem, OutlineKind};
 use crate::report::{self, Markup};
 use lsp_types::{
     Hover, HoverContents, Location, MarkupContent, MarkupKind, PrepareRenameResponse, SymbolKind,
@@ -48,10 +48,13 @@ impl Request<'_> {
 
     pub fn symbols(&self) -> Option<Vec<Json>> {
         let outline = editor::outline(&self.load().files?);
-        let own = outline.iter().filter(|listed| listed.place.source.path == self.open.path);
-        let symbol =
-            if self.documents.client.nests_symbols { document_symbol } else { located_symbol };
-        Some(own.map(|listed| symbol(listed, self.documents)).collect())
+        let in_this_file = outline.iter().filter(|item| item.place.source.path == self.open.path);
+        let symbol = if self.documents.client.supports_nested_symbols {
+            document_symbol
+        } else {
+            flat_symbol
+        };
+        Some(in_this_file.map(|item| symbol(item, self.documents)).collect())
     }
 
     pub fn prepare_rename(&self) -> Option<PrepareRenameResponse> {
@@ -71,7 +74,7 @@ impl Request<'_> {
         let files = self.part_at_cursor(files);
         let edited = editor::rename(&files, &self.open.path, self.cursor(), &self.params.new_name)
             .map_err(|why| format!("Nothing was renamed: {why}."))?;
-        Ok(self.edit(&files, &edited))
+        Ok(self.workspace_edit(&files, &edited))
     }
 }
 
@@ -80,27 +83,27 @@ pub(super) fn symbols_of_open_projects(documents: &Documents, query: &str) -> Ve
     let projects = anchors.into_iter().filter_map(|anchor| documents.workspace.load(anchor).files);
     let all = projects.flat_map(|files| editor::outline(&files));
     let query = query.to_lowercase();
-    all.filter(|listed| listed.name.to_lowercase().contains(&query))
-        .map(|listed| located_symbol(&listed, documents))
+    all.filter(|item| item.name.to_lowercase().contains(&query))
+        .map(|item| flat_symbol(&item, documents))
         .collect()
 }
 
 /// Only the kinds of the protocol's first version, which every client takes.
-fn kind_of(listed: &Listed) -> SymbolKind {
-    match listed.kind {
-        ListedKind::Key => SymbolKind::CONSTANT,
-        ListedKind::Variable => SymbolKind::VARIABLE,
-        ListedKind::Resource => SymbolKind::CLASS,
-        ListedKind::Output => SymbolKind::PROPERTY,
+fn symbol_kind(item: &OutlineItem) -> SymbolKind {
+    match item.kind {
+        OutlineKind::Key => SymbolKind::CONSTANT,
+        OutlineKind::Variable => SymbolKind::VARIABLE,
+        OutlineKind::Resource => SymbolKind::CLASS,
+        OutlineKind::Output => SymbolKind::PROPERTY,
     }
 }
 
-fn document_symbol(listed: &Listed, documents: &Documents) -> Json {
+fn document_symbol(item: &OutlineItem, documents: &Documents) -> Json {
     let (range, detail) =
-        (documents.range(&listed.place), listed.detail.as_deref().unwrap_or_default());
-    json!({"name": listed.name, "kind": kind_of(listed), "detail": detail, "range": range, "selectionRange": range})
+        (documents.range(&item.place), item.detail.as_deref().unwrap_or_default());
+    json!({"name": item.name, "kind": symbol_kind(item), "detail": detail, "range": range, "selectionRange": range})
 }
 
-fn located_symbol(listed: &Listed, documents: &Documents) -> Json {
-    json!({"name": listed.name, "kind": kind_of(listed), "location": documents.location(&listed.place)})
+fn flat_symbol(item: &OutlineItem, documents: &Documents) -> Json {
+    json!({"name": item.name, "kind": symbol_kind(item), "location": documents.location(&item.place)})
 }

@@ -6,7 +6,7 @@ use similar::{DiffTag, TextDiff};
 use unicode_segmentation::UnicodeSegmentation;
 
 /// Changed lines are compared word by word up to this many bytes.
-const MOST_REFINED: usize = 20_000;
+const MAX_WORD_DIFF_BYTES: usize = 20_000;
 
 /// Editors keep a byte-order mark out of their buffers. Where one sends it, it is a character.
 pub(super) struct Positions<'a> {
@@ -15,13 +15,13 @@ pub(super) struct Positions<'a> {
 }
 
 impl Positions<'_> {
-    fn mark(&self, line: usize) -> usize {
+    fn bom_units(&self, line: usize) -> usize {
         usize::from(self.is_buffer && line == 0 && self.source.start() > 0)
     }
 
     fn position(&self, offset: usize) -> Position {
         let line = self.source.line_of(offset);
-        let character = self.source.before(offset).encode_utf16().count() + self.mark(line);
+        let character = self.source.before(offset).encode_utf16().count() + self.bom_units(line);
         let [line, character] =
             [line, character].map(|index| u32::try_from(index).unwrap_or(u32::MAX));
         Position { line, character }
@@ -34,19 +34,19 @@ impl Positions<'_> {
     /// A position past the end of its line is that end.
     pub fn offset(&self, position: Position) -> usize {
         let line = self.source.line(position.line as usize);
-        let mut units = self.mark(position.line as usize);
-        for (at, letter) in line.of(&self.source.text).char_indices() {
+        let mut units = self.bom_units(position.line as usize);
+        for (at, ch) in line.of(&self.source.text).char_indices() {
             if units >= position.character as usize {
                 return line.start + at;
             }
-            units += letter.len_utf16();
+            units += ch.len_utf16();
         }
         line.end
     }
 
     /// The smallest edits that turn the text into `new`. So the cursor and marks stay put, and no
     /// message repeats a secret that stands on an edited line.
-    pub fn edits(&self, new: &Source) -> Vec<TextEdit> {
+    pub fn edits_to(&self, new: &Source) -> Vec<TextEdit> {
         let lines = |source: &Source, lines: std::ops::Range<usize>| {
             Span::new(source.line(lines.start).start, source.line(lines.end).start)
         };
@@ -58,7 +58,7 @@ impl Positions<'_> {
         {
             let span = lines(self.source, op.old_range());
             let changes =
-                changed_words(span.of(&self.source.text), lines(new, op.new_range()).of(&new.text));
+                diff_words(span.of(&self.source.text), lines(new, op.new_range()).of(&new.text));
             edits.extend(changes.into_iter().map(|Edit { span: inner, text }| {
                 TextEdit::new(
                     self.range(Span::new(span.start + inner.start, span.start + inner.end)),
@@ -71,10 +71,9 @@ impl Positions<'_> {
 }
 
 /// A name is one word, and so is any other grapheme. That keeps a CRLF together, inside which no position can stand.
-fn words(text: &str) -> Vec<&str> {
-    let is_in_a_name = |grapheme: &str| {
-        grapheme.starts_with(|letter: char| letter.is_alphanumeric() || "_-".contains(letter))
-    };
+fn split_words(text: &str) -> Vec<&str> {
+    let is_in_a_name =
+        |grapheme: &str| grapheme.starts_with(|ch: char| ch.is_alphanumeric() || "_-".contains(ch));
     let graphemes: Vec<(usize, &str)> = text.grapheme_indices(true).collect();
     let words = graphemes.chunk_by(|(_, one), (_, next)| is_in_a_name(one) && is_in_a_name(next));
     let word = |graphemes: &[(usize, &str)]| {
@@ -84,11 +83,11 @@ fn words(text: &str) -> Vec<&str> {
     words.filter_map(word).collect()
 }
 
-fn changed_words(old: &str, new: &str) -> Vec<Edit> {
-    if old.len() + new.len() > MOST_REFINED {
+fn diff_words(old: &str, new: &str) -> Vec<Edit> {
+    if old.len() + new.len() > MAX_WORD_DIFF_BYTES {
         return vec![Edit::new(Span::new(0, old.len()), new)];
     }
-    let (old_words, new_words) = (words(old), words(new));
+    let (old_words, new_words) = (split_words(old), split_words(new));
     let (mut edits, mut start) = (Vec::new(), 0);
     for op in similar::capture_diff_slices(similar::Algorithm::Myers, &old_words, &new_words) {
         let end = start + old_words.get(op.old_range()).unwrap_or_default().concat().len();
@@ -120,11 +119,11 @@ mod tests {
     }
 
     #[test]
-    fn an_edit_holds_only_the_words_that_change() {
-        let edits = changed_words("pin: 0042\r\n", "pin: \"0042\"\r\n");
+    fn an_edit_covers_only_the_words_that_change() {
+        let edits = diff_words("pin: 0042\r\n", "pin: \"0042\"\r\n");
         assert_eq!(edits, [Edit::new(Span::at(5), "\""), Edit::new(Span::at(9), "\"")]);
         assert_eq!(
-            changed_words("${level}", "${verbosity}"),
+            diff_words("${level}", "${verbosity}"),
             [Edit::new(Span::new(2, 7), "verbosity")]
         );
     }

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 ///
 /// The server's state cannot be left half changed in a way that matters: it holds only the text of
 /// open files and an index that is stored once it is whole, and every answer is computed anew.
-pub(super) fn unless_it_panics<T>(work: impl FnOnce() -> T) -> Option<T> {
+pub(super) fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
@@ -15,12 +15,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_panic_ends_only_its_own_work_even_on_another_thread() {
+    fn catches_a_panic_even_from_a_worker_thread() {
         let numbers = Vec::from_iter(0..64);
         let divided = |by: i32| {
-            unless_it_panics(|| {
-                crate::parallel::map(&numbers, usize::MAX / 64, |number| number / by)
-            })
+            catch_panic(|| crate::parallel::map(&numbers, usize::MAX / 64, |number| number / by))
         };
         assert_eq!(divided(0), None);
         assert_eq!(divided(1).as_ref(), Some(&numbers));

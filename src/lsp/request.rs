@@ -19,24 +19,24 @@ pub(super) struct Params {
     #[serde(default)]
     pub range: Range,
     #[serde(default)]
-    pub context: Wishes,
+    pub context: Context,
     #[serde(default)]
     pub new_name: String,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Wishes {
+pub(super) struct Context {
     only: Option<Vec<CodeActionKind>>,
     pub include_declaration: Option<bool>,
 }
 
-impl Wishes {
+impl Context {
     /// `source` covers `source.fixAll`.
-    pub fn cover(&self, kind: &CodeActionKind) -> bool {
-        let covers = |wish: &CodeActionKind| {
+    pub fn accepts(&self, kind: &CodeActionKind) -> bool {
+        let covers = |requested: &CodeActionKind| {
             kind.as_str()
-                .strip_prefix(wish.as_str())
+                .strip_prefix(requested.as_str())
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         self.only.as_ref().is_none_or(|only| only.iter().any(covers))
@@ -77,10 +77,10 @@ impl<'a> Request<'a> {
     }
 
     /// The edits that turn some of a project's files into these.
-    pub fn edit(&self, files: &Files, edited: &[Arc<Source>]) -> WorkspaceEdit {
+    pub fn workspace_edit(&self, files: &Files, edited: &[Arc<Source>]) -> WorkspaceEdit {
         let changes = edited.iter().filter_map(|new| {
             let old = self.documents.positions(&files.find(&new.path)?.source);
-            Some((self.documents.uri(&new.path)?, old.edits(new)))
+            Some((self.documents.uri(&new.path)?, old.edits_to(new)))
         });
         WorkspaceEdit::new(changes.collect())
     }

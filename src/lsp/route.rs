@@ -13,40 +13,40 @@ use serde_json::Value as Json;
 use serde_json::value::{RawValue, to_raw_value};
 
 /// Why a request has no result.
-pub(super) enum Unanswered {
+pub(super) enum RequestError {
     Protocol(ErrorCode),
     /// A sentence that the editor shows.
-    Explained(String),
+    Message(String),
 }
 
 /// A result goes straight to text, since a tree of JSON is slow to build for a provider's thousands of types.
-pub(super) fn written(result: impl Serialize) -> Box<RawValue> {
+pub(super) fn to_json(result: impl Serialize) -> Box<RawValue> {
     to_raw_value(&result).unwrap_or_default()
 }
 
-pub(super) fn answer(
+pub(super) fn dispatch(
     documents: &Documents,
     method: &str,
     params: Json,
-) -> Result<Box<RawValue>, Unanswered> {
+) -> Result<Box<RawValue>, RequestError> {
     let handler: fn(&Request) -> Result<Box<RawValue>, String> = match method {
-        Formatting::METHOD => |request| Ok(written(request.formatting())),
-        CodeActionRequest::METHOD => |request| Ok(written(request.code_actions())),
-        HoverRequest::METHOD => |request| Ok(written(request.hover())),
-        Completion::METHOD => |request| Ok(written(request.completions())),
-        GotoDefinition::METHOD => |request| Ok(written(request.definitions())),
-        References::METHOD => |request| Ok(written(request.references())),
-        DocumentSymbolRequest::METHOD => |request| Ok(written(request.symbols())),
-        PrepareRenameRequest::METHOD => |request| Ok(written(request.prepare_rename())),
-        Rename::METHOD => |request| Ok(written(request.rename()?)),
+        Formatting::METHOD => |request| Ok(to_json(request.formatting())),
+        CodeActionRequest::METHOD => |request| Ok(to_json(request.code_actions())),
+        HoverRequest::METHOD => |request| Ok(to_json(request.hover())),
+        Completion::METHOD => |request| Ok(to_json(request.completions())),
+        GotoDefinition::METHOD => |request| Ok(to_json(request.definitions())),
+        References::METHOD => |request| Ok(to_json(request.references())),
+        DocumentSymbolRequest::METHOD => |request| Ok(to_json(request.symbols())),
+        PrepareRenameRequest::METHOD => |request| Ok(to_json(request.prepare_rename())),
+        Rename::METHOD => |request| Ok(to_json(request.rename()?)),
         WorkspaceSymbolRequest::METHOD => {
             let query = params.get("query").and_then(Json::as_str).unwrap_or_default();
-            return Ok(written(navigation::symbols_of_open_projects(documents, query)));
+            return Ok(to_json(navigation::symbols_of_open_projects(documents, query)));
         }
-        _ => return Err(Unanswered::Protocol(ErrorCode::MethodNotFound)),
+        _ => return Err(RequestError::Protocol(ErrorCode::MethodNotFound)),
     };
     let params: Params =
-        serde_json::from_value(params).or(Err(Unanswered::Protocol(ErrorCode::InvalidParams)))?;
+        serde_json::from_value(params).or(Err(RequestError::Protocol(ErrorCode::InvalidParams)))?;
     Request::new(documents, params)
-        .map_or(Ok(written(())), |request| handler(&request).map_err(Unanswered::Explained))
+        .map_or(Ok(to_json(())), |request| handler(&request).map_err(RequestError::Message))
 }

@@ -60,7 +60,7 @@ pub(super) fn send(message: impl Into<Message>) -> io::Result<()> {
 }
 
 /// The answer to a message whose id could not be read, which `lsp-server` has no type for.
-pub(super) fn refuse(code: ErrorCode) -> io::Result<()> {
+pub(super) fn send_error_without_id(code: ErrorCode) -> io::Result<()> {
     let error = json!({"code": code as i32, "message": "this is no JSON-RPC message"});
     write_body(&json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string())
 }
@@ -80,7 +80,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn reading_goes_on_after_a_broken_message() {
+    fn reading_continues_after_a_malformed_message() {
         let exit = "Content-Length: 17\r\n\r\n{\"method\":\"exit\"}";
         for (broken, code) in [
             ("Content-Length: 2\r\n\r\n{x", -32700),

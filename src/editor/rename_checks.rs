@@ -1,58 +1,66 @@
 //! The renames that no edit of the project's files can make safe. Each error is a sentence for the user.
 
-use super::mention::{Mention, Mentioned, Symbol};
+use super::mention::{Mention, MentionKind, Symbol};
 use crate::config::{Key, Shape, Stack, is_secret};
 use crate::program::{Item, Program, Resource};
 use crate::text::shorten;
 use crate::yaml::Node;
 
 /// `all` are the mentions of the program, and `name` is the new one.
-pub(super) fn refuse(
+pub(super) fn check_rename(
     program: &Program<'_>,
-    all: &[Mention<'_>],
+    all_mentions: &[Mention<'_>],
     symbol: &Symbol,
     name: &str,
 ) -> Result<(), String> {
-    refuse_name(program, all, name)?;
+    check_new_name(program, all_mentions, name)?;
     match symbol {
-        Symbol::Key(key) => refuse_key(program, all, key),
-        Symbol::Item(Item::Resource(id)) => refuse_resource(&program.resources[*id]),
+        Symbol::Key(key) => check_key(program, all_mentions, key),
+        Symbol::Item(Item::Resource(id)) => check_resource(&program.resources[*id]),
         Symbol::Item(Item::Variable(_)) | Symbol::Alias(_) => Ok(()),
     }
 }
 
-pub(super) fn is_taken(program: &Program<'_>, all: &[Mention<'_>], name: &str) -> bool {
-    let has_it = |mention: &Mention| match &mention.symbol {
+pub(super) fn is_name_taken(
+    program: &Program<'_>,
+    all_mentions: &[Mention<'_>],
+    name: &str,
+) -> bool {
+    let has_name = |mention: &Mention| match &mention.symbol {
         Symbol::Key(key) if program.is_providers_setting(key) => false,
         symbol => symbol.name(program) == name,
     };
-    name == "pulumi" || all.iter().any(has_it)
+    name == "pulumi" || all_mentions.iter().any(has_name)
 }
 
-fn is_a_name(name: &str) -> bool {
-    name.starts_with(|letter: char| letter.is_alphabetic() || letter == '_')
-        && name.chars().all(|letter| letter.is_alphanumeric() || "_-".contains(letter))
+fn is_valid_name(name: &str) -> bool {
+    name.starts_with(|ch: char| ch.is_alphabetic() || ch == '_')
+        && name.chars().all(|ch| ch.is_alphanumeric() || "_-".contains(ch))
 }
 
-fn refuse_name(program: &Program<'_>, all: &[Mention<'_>], name: &str) -> Result<(), String> {
-    if !is_a_name(name) {
+fn check_new_name(
+    program: &Program<'_>,
+    all_mentions: &[Mention<'_>],
+    name: &str,
+) -> Result<(), String> {
+    if !is_valid_name(name) {
         Err("a name starts with a letter, and has only letters, digits, `-` and `_`".to_owned())
     } else if ["true", "false", "null"].iter().any(|word| word.eq_ignore_ascii_case(name)) {
         Err(format!("YAML keeps the word `{name}` for a value"))
-    } else if is_taken(program, all, name) {
+    } else if is_name_taken(program, all_mentions, name) {
         Err(format!("the project already uses the name `{}`", shorten(name)))
     } else {
         Ok(())
     }
 }
 
-fn refuse_resource(resource: &Resource<'_>) -> Result<(), String> {
+fn check_resource(resource: &Resource<'_>) -> Result<(), String> {
     let stack_name =
         resource.node.field("properties").and_then(|properties| properties.get("name"));
-    let is_known_by_this_name = resource.urn_name().span == resource.name.span;
+    let is_name_in_urn = resource.urn_name().span == resource.name.span;
     if resource.is_a_stack_reference() && stack_name.is_none() {
         Err("this name says which stack is read; put that under `properties.name` first".to_owned())
-    } else if is_known_by_this_name && resource.name.text().is_some_and(|name| name.contains('$')) {
+    } else if is_name_in_urn && resource.name.text().is_some_and(|name| name.contains('$')) {
         Err("the field `name` would read this name's `$` in another way; write that field first"
             .to_owned())
     } else {
@@ -61,18 +69,18 @@ fn refuse_resource(resource: &Resource<'_>) -> Result<(), String> {
 }
 
 /// Refuses a key that something outside the program reads or sets.
-fn refuse_key(program: &Program<'_>, all: &[Mention<'_>], key: &Key) -> Result<(), String> {
+fn check_key(program: &Program<'_>, all_mentions: &[Mention<'_>], key: &Key) -> Result<(), String> {
     let project = &program.project;
-    let reads_it = |mention: &Mention| {
-        matches!(mention.spelling, Mentioned::Reference(_))
-            && mention.symbol.through_binding(program) == Symbol::Key(key.clone())
+    let reads_key = |mention: &Mention| {
+        matches!(mention.kind, MentionKind::Reference(_))
+            && mention.symbol.resolve_binding(program) == Symbol::Key(key.clone())
     };
     let may_be_for_a_plugin = !key.is_of(project.name) || project.has_own_plugins();
     Err(if project.shape == Shape::Component {
         "the programs that use this component set the input by its name".to_owned()
     } else if program.may_configure_provider(key) {
         format!("`{}` reads this key by its name", shorten(key.namespace()))
-    } else if may_be_for_a_plugin && !all.iter().any(reads_it) {
+    } else if may_be_for_a_plugin && !all_mentions.iter().any(reads_key) {
         "the program does not read this key, so a plugin may".to_owned()
     } else if let Some(stack) = project.stacks.iter().find(|stack| esc_may_set(stack, key)) {
         format!(
@@ -94,14 +102,14 @@ fn esc_may_set(stack: &Stack<'_>, key: &Key) -> bool {
 
 /// As `${pulumiConfig.port}` does.
 fn esc_may_read(stack: &Stack<'_>, key: &Key) -> bool {
-    let names_it = |node: &Node| {
+    let refers_to_key = |node: &Node| {
         let after = node.text().and_then(|text| text.split_once("${pulumiConfig"));
         after.is_some_and(|(_, rest)| rest.starts_with('}') || rest.contains(key.name()))
     };
     stack
         .file
         .and_then(|file| file.root().get("environment"))
-        .is_some_and(|block| block.holds(&names_it))
+        .is_some_and(|block| block.holds(&refers_to_key))
 }
 
 #[cfg(test)]
@@ -109,9 +117,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_name_needs_no_quotes_and_no_brackets() {
+    fn a_valid_name_needs_no_quotes_or_brackets() {
         assert_eq!(
-            ["log-level_2", "", "1st", "a.b", "a:b", "a b"].map(is_a_name),
+            ["log-level_2", "", "1st", "a.b", "a:b", "a b"].map(is_valid_name),
             [true, false, false, false, false, false]
         );
     }
