@@ -1,4 +1,5 @@
-//! Reuses the bindings that a program has, and collects the entries that new ones need.
+//! Creates bindings. Reuses those that the program already has, and collects the declarations and
+//! variables that new ones need.
 
 use super::expression::{
     text_secrecy_reference, untyped_secrecy_reference, with_secrecy_references,
@@ -12,57 +13,62 @@ use crate::text::Text;
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
 
-/// The name of the variable that holds empty text.
+/// The name of the variable whose value is `""`, as in `${emptyText}${db.port}`.
 pub(crate) const EMPTY_TEXT_VARIABLE: &str = "emptyText";
 
-/// The name of the variable that fails on a host which does not read `config:`.
+/// The name of the variable that fails on a language host too old to read `config:`. Pulumi prints
+/// the name of a failing variable, so the name is the error message.
 pub(crate) const RELEASE_CHECK: &str =
     "pyamlfix compile --no-deprecated needs Pulumi 3.198 or later, so upgrade or remove that flag";
 
-/// Such a host names only the first thing that it cannot find, which may be an alias. A dot would start a path.
+/// Appended to the names of aliases under `config:`. An old host reports only the first name that
+/// it cannot find, which may be an alias. The version has no dots, since a dot starts a path.
 const NEEDS_NEWER_RELEASE_SUFFIX: &str = "-needs-Pulumi-3-198-or-later";
 
-/// Where the witness goes that keeps an alias as secret as its key.
+/// Where to write the secrecy reference that keeps an alias as secret as its key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum SecrecyReferenceLocation {
+    /// In a new variable, which the program reads instead of the alias.
     InVariable,
-    /// In the scalar that reads the alias. This needs no variable, and moves no line.
+    /// Around the scalar that reads the alias. This needs no variable, and moves no line.
     InPlace,
 }
 
-/// What is written where a key is read.
+/// The text to write where the program reads a key.
 pub(super) struct BoundReference {
-    /// `${...}`
+    /// A reference such as `${portText}`.
     pub text: String,
-    /// Must stand beside it in a `fn::select`, to keep the key's secrecy.
+    /// If set, the caller must put this beside `text` in a `fn::select`, to keep the key secret.
     pub secrecy_reference: Option<Value>,
 }
 
-/// An entry for one of the program's top-level blocks.
+/// An entry to add under `config:`, `configuration:` or `variables:`.
 pub(super) struct NewEntry {
     pub block: &'static str,
     pub name: Text,
     pub value: Value,
 }
 
+/// Hands out references to bindings, and records the entries that must be added to define them.
 pub(crate) struct Binder<'a> {
     program: &'a Program<'a>,
     forms: Forms<'a>,
     freed_names: HashSet<&'a str>,
     names: Option<Names>,
-    /// The parameters that are aliases, and the variables that add a witness to one.
+    /// The name of each binding's alias.
     aliases: HashMap<Binding, Text>,
+    /// The names of the variables that combine an alias with a secrecy reference.
     secrecy_variables: HashMap<Binding, Text>,
-    /// The variables that are text-preserving bindings.
+    /// The names of the variables that are text-preserving bindings.
     preserving_variables: HashMap<Binding, Text>,
     empty_text_variable: Option<Text>,
     pub(super) entries: Vec<NewEntry>,
-    /// Scalars of declarations that were there, and now serve as aliases.
+    /// Nodes to replace in existing declarations, to turn those declarations into aliases.
     pub(super) declaration_edits: Vec<(&'a Node, Value)>,
 }
 
 impl<'a> Binder<'a> {
-    /// `freed` are the names of bindings that are being removed, which cannot be reused.
+    /// Indexes the program's reusable bindings, except `freed_names`, which are being removed.
     pub(super) fn new(
         program: &'a Program<'a>,
         purpose: Purpose,
@@ -111,7 +117,8 @@ impl<'a> Binder<'a> {
         binder
     }
 
-    /// An alias serves another reader only if it is one that we would write.
+    /// Returns the binding that an existing alias implements, if the alias is equivalent to one
+    /// that we would generate and is not being removed.
     fn reusable_binding(&self, name: &str, alias: &Alias<'_>) -> Option<Binding> {
         let (declaration, binding) = (&alias.declaration, Binding::of(alias)?);
         let best_form = self.forms.of(&binding.key, binding.primitive);
@@ -128,6 +135,7 @@ impl<'a> Binder<'a> {
         (is_equivalent && !self.freed_names.contains(name)).then_some(binding)
     }
 
+    /// Returns a reference that reads `key_path` by the given access, creating a binding if needed.
     pub(super) fn reference_for_key(
         &mut self,
         key_path: &KeyPath,
@@ -141,7 +149,7 @@ impl<'a> Binder<'a> {
                 BoundReference { text: self.prepend_empty_text(&native), secrecy_reference: None }
             }
             Access::PreservedText => {
-                // With its prefix, the name cannot be taken for a variable's.
+                // If a variable or resource has the same name, the namespace disambiguates the key.
                 let is_shadowing = self.program.resolve(key_path.key.name()).item().is_some();
                 let native =
                     if is_shadowing { format!("${{{}}}", key_path.key.full()) } else { native };
@@ -158,7 +166,7 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// A reference that gives a key's text, as the CLI keeps it.
+    /// Returns a reference to the key's exact text as the CLI stores it, with no type guessing.
     pub fn exact_text(&mut self, key: &Key) -> String {
         self.reference_for_key(
             &KeyPath::whole(key),
@@ -168,6 +176,7 @@ impl<'a> Binder<'a> {
         .text
     }
 
+    /// Returns a reference to `binding`, creating its alias and variable if needed.
     pub(super) fn reference_for_binding(
         &mut self,
         binding: &Binding,
@@ -182,9 +191,11 @@ impl<'a> Binder<'a> {
         BoundReference { text: format!("${{{name}}}"), secrecy_reference }
     }
 
+    /// Returns the form in which the binding's alias is, or will be, declared.
     fn form_for(&self, binding: &Binding) -> Form {
         match self.forms.of(&binding.key, binding.primitive) {
-            // This form has no name that could say who chose its type.
+            // A prefixed alias must be named after its key, so its name cannot record that a
+            // placeholder chose the type (as `portAsText` does).
             Form::Prefixed
                 if binding.choice == TypeChoice::Asked
                     || self.aliases.get(binding).is_some_and(|text| text != binding.key.full()) =>
@@ -195,7 +206,8 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// The host sees that a key is secret only when an alias names it without a namespace.
+    /// Returns the secrecy reference that the binding needs, if any. The host sees that a key is
+    /// secret only when an alias names it without a namespace.
     fn secrecy_reference_for(&self, binding: &Binding) -> Option<Value> {
         let (key, project) = (&binding.key, &self.program.project);
         let strips_secrecy = match self.form_for(binding) {
@@ -212,6 +224,7 @@ impl<'a> Binder<'a> {
         })
     }
 
+    /// Returns the name of the variable that restores the alias's secrecy, adding it if needed.
     fn ensure_secrecy_variable(&mut self, binding: &Binding, secrecy_reference: Value) -> Text {
         if let Some(name) = self.secrecy_variables.get(binding) {
             return name.clone();
@@ -227,7 +240,8 @@ impl<'a> Binder<'a> {
         name
     }
 
-    /// The name of the variable that is the key's text-preserving binding. `native` is a reference to the key.
+    /// Returns the name of the key's text-preserving variable, adding it if needed. `native` is a
+    /// plain reference to the key.
     fn ensure_preserving_variable(&mut self, binding: Binding, native: &str) -> Text {
         if let Some(name) = self.preserving_variables.get(&binding) {
             return name.clone();
@@ -240,6 +254,7 @@ impl<'a> Binder<'a> {
         name
     }
 
+    /// Returns the name of the binding's alias, adding it if needed. A new name ends in `suffix`.
     fn ensure_alias(&mut self, binding: &Binding, suffix: &str) -> Text {
         if let Some(name) = self.aliases.get(binding) {
             return name.clone();
@@ -261,6 +276,8 @@ impl<'a> Binder<'a> {
         name
     }
 
+    /// Declares `PROJECT:KEY` under `config:`, or converts the key's existing declaration to that
+    /// form. Returns the declared name.
     fn declare_prefixed(&mut self, key: &Key) -> Text {
         let name = Text::new(key.full());
         match self
@@ -276,7 +293,7 @@ impl<'a> Binder<'a> {
             Some(Declaration { entry, spelling, .. }) => {
                 self.declaration_edits
                     .extend((*spelling != name).then(|| (&entry.key, Value::String(name.clone()))));
-                // The host takes no short form, and finds the type from the default.
+                // The host rejects the shorthand `key: value`. It infers the type from `default`.
                 self.declaration_edits.extend(
                     entry
                         .value
@@ -288,10 +305,11 @@ impl<'a> Binder<'a> {
         name
     }
 
-    /// A reference with empty text before it, which the host prints into a string.
+    /// Returns `${emptyText}` followed by `reference`, which makes the host convert the value to a
+    /// string. Adds the `emptyText` variable if needed.
     ///
-    /// The empty text must come first. The host looks up whatever follows a secret in a text on
-    /// another thread, without a lock, and now and then crashes on that.
+    /// The empty text must come first. The host resolves anything that follows a secret in a string
+    /// on another thread, without a lock, and sometimes crashes as a result.
     pub(super) fn prepend_empty_text(&mut self, reference: &str) -> String {
         let existing = || {
             let mut variables = self.program.project.section("variables")?.entries();
@@ -309,13 +327,13 @@ impl<'a> Binder<'a> {
         format!("${{{}}}{reference}", self.empty_text_variable.insert(name))
     }
 
-    /// Whether a new alias stands under `config:`, which an older host does not read.
+    /// True if a new alias is declared under `config:`, which older hosts do not read.
     pub fn uses_config_block(&self) -> bool {
         self.entries.iter().any(|entry| entry.block == Form::Named.block())
     }
 
-    /// Makes an older host stop before it sends anything, with a line that says why. The variable
-    /// reads an entry of `config:`, which such a host cannot find.
+    /// Makes an older host fail with an explanation before it deploys anything. Adds a variable
+    /// that reads an entry of `config:`, which an older host cannot find.
     pub fn add_release_check(&mut self) {
         if self.entries.iter().any(|entry| entry.name == RELEASE_CHECK) {
             return;
@@ -326,14 +344,15 @@ impl<'a> Binder<'a> {
         self.entries.push(NewEntry { block: Form::Named.block(), name, value });
     }
 
-    /// Adds a variable, and gives the name that it got.
+    /// Adds a variable and returns its name: `preferred`, with a number appended if that is taken.
     pub fn variable(&mut self, preferred: &str, value: Value) -> Text {
         let name = self.names().claim(preferred);
         self.entries.push(NewEntry { block: "variables", name: name.clone(), value });
         name
     }
 
-    /// Shows the key and the type. The key's namespace is added where the name would else be taken.
+    /// Reserves a name built from the key and type, such as `portText`. Includes the key's
+    /// namespace if the shorter name is taken.
     fn claim_name(&mut self, binding: &Binding, suffix: &str) -> Text {
         let short = binding.name(binding.key.name()) + suffix;
         let long = binding.name(binding.key.short(self.program.project.name)) + suffix;
@@ -350,7 +369,7 @@ impl<'a> Binder<'a> {
 mod tests {
     use super::*;
 
-    /// What is written to read the key as text twice, and the entries that this adds.
+    /// Binds the key as text twice, and returns the reference and the entries that were added.
     fn bind_twice(body: &str, key: &str) -> (String, Vec<String>) {
         let program = Program::sample(body, "k: '1', 'aws:k': '1'");
         let (mut binder, key) = (

@@ -1,4 +1,5 @@
-//! Adds bindings to the top-level blocks of one file and takes them out, with the comment above them.
+//! Adds and removes bindings in the top-level blocks of one file, along with the comment that
+//! introduces them.
 
 use super::Purpose;
 use super::binder::NewEntry;
@@ -8,9 +9,10 @@ use crate::text::Span;
 use crate::yaml::{Addition, Entry, Value};
 use foldhash::HashSet;
 
+/// The entries to add to and remove from one file's `config`, `configuration` and `variables`.
 pub(super) struct BlockEdits<'e> {
     pub added: &'e [NewEntry],
-    /// The keys of the entries that are removed.
+    /// The spans of the map keys of the entries to remove.
     pub removed: HashSet<Span>,
     pub purpose: Purpose,
 }
@@ -29,8 +31,11 @@ impl BlockEdits<'_> {
         self.edit_project_name(draft, project);
     }
 
-    /// A compiler's output must have a `name`. So must a program whose variables read keys, as
-    /// ours do, or else an early host crashes. There we write it last, and take it out with them.
+    /// Adds a top-level `name` if one is required, or removes a `name` that we added earlier.
+    ///
+    /// A compiler's output must have a `name`. Early hosts also crash without one if a variable
+    /// reads a config key, as ours do. We write it last, and remove it with the last of our
+    /// variables.
     fn edit_project_name(&self, draft: &mut Draft<'_>, project: &Project<'_>) {
         let root = draft.file.root();
         let Some(name) = root.field_entry("name") else {
@@ -58,8 +63,8 @@ impl BlockEdits<'_> {
         }
     }
 
-    /// Adds and removes a block's bindings, and its comment with the first and last of them.
-    /// Says whether the block has our comment afterwards.
+    /// Adds and removes the bindings in the block `name`. Adds `comment` with the first binding and
+    /// removes it with the last. Returns true if the block has our comment afterwards.
     fn edit_block(
         &self,
         draft: &mut Draft<'_>,

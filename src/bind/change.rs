@@ -1,4 +1,4 @@
-//! What can be changed in a project: a reference, or the spelling of a scalar.
+//! Descriptions of edits to a project's files. `Rewrite` turns them into text.
 
 use crate::config::{File, KeyPath, Type};
 use crate::eval::Access;
@@ -9,47 +9,49 @@ use crate::yaml::{Entry, Node, Value};
 
 #[derive(Clone)]
 pub(crate) enum Change<'a> {
+    /// Replaces a reference or placeholder.
     Replace(&'a Reference<'a>, Replacement),
-    /// Writes a scalar of any file again, as this value.
+    /// Replaces a node in any file with this value, as in `1.10` to `"1.10"`.
     Respell(&'a File, Node, Value),
-    /// Takes an entry of a binding out of the program.
+    /// Removes a binding's alias or variable from the program.
     Remove(&'a Entry),
-    /// Undoes a slip.
+    /// Corrects a typo or structure error, by renaming, replacing or moving nodes.
     Repair(&'a File, Repair<'a>),
 }
 
-/// What takes the place of a reference or placeholder.
+/// The new content for a reference or placeholder.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Replacement {
-    /// The value itself.
+    /// A literal config value. Any `$` in it is escaped where needed.
     Inline(Value),
-    /// An expression in which every `$` is meant as it stands.
+    /// An expression that replaces the whole scalar. Its `$` signs are not escaped.
     Expression(Value),
-    /// The same, kept secret whenever the reference that it replaces would be.
+    /// The inner replacement, kept secret whenever the original reference would be.
     SecretLike(Box<Replacement>),
-    /// The same, with all of its scalar inside `fn::secret`.
+    /// The inner replacement, with the whole scalar wrapped in `fn::secret`.
     Secret(Box<Replacement>),
-    /// The same, failing whenever the variable of this name fails.
+    /// The inner replacement, made to fail whenever the named guard variable fails.
     Guarded(Box<Replacement>, Text),
+    /// A reference that reads the key by the given access, through a binding if needed.
     Bind(KeyPath, Access),
-    /// A binding in the type that a placeholder has asked for, against its need.
+    /// A binding of the type that a placeholder asks for, where that is not the expected type.
     BindAs(Binding),
-    /// Other text for the reference alone, in which every `$` is meant as it stands.
+    /// New text for the reference, leaving the rest of the scalar. Its `$` signs are not escaped.
     Text(String),
-    /// The reference itself, with empty text before it.
+    /// The original reference after `${emptyText}`, which converts it to a string.
     AsText,
-    /// The reference itself, inside `fn::toJSON`. Unlike text, that gives a large number no exponent.
+    /// The original reference in `fn::toJSON`, which prints a large number without an exponent.
     AsJson,
-    /// The placeholder itself, with `|TYPE` added.
+    /// The original placeholder with `|TYPE` added.
     Pin(Type),
 }
 
-/// What a change edits. Two changes of one spot cannot both be made.
+/// Identifies what a change edits, to detect conflicts: only one change per target can be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Spot {
     Reference(ReferenceId),
     Scalar(ScalarId),
-    /// By the place of its key.
+    /// A map entry, identified by the span of its key.
     Entry(Span),
 }
 
@@ -63,7 +65,7 @@ impl Change<'_> {
         }
     }
 
-    /// Where it edits. `program` is the file of the program.
+    /// Returns the location that the change edits. `program` is the program's file.
     pub fn place(&self, program: &File) -> Location {
         match self {
             Self::Respell(file, node, _) => file.at(node.span),
@@ -73,7 +75,7 @@ impl Change<'_> {
         }
     }
 
-    /// For two changes of one spot.
+    /// True if two changes with the same target make the same edit, and so do not conflict.
     pub fn agrees_with(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Replace(_, one), Self::Replace(_, other)) => one == other,
@@ -85,7 +87,7 @@ impl Change<'_> {
 }
 
 impl Replacement {
-    /// Whether it puts some of a stack's config into the program.
+    /// True if this replacement copies a stack's config value into the program.
     pub fn holds_value(&self) -> bool {
         match self {
             Self::Inline(_) | Self::Expression(_) => true,

@@ -1,4 +1,5 @@
-//! Chooses the way of reading a key that gives a site what it needs on every stack.
+//! Chooses how a reference should read its key (plainly, through an alias, or as text), so that the
+//! input receives the intended value on every stack.
 
 use super::{Forms, Purpose};
 use crate::config::{HiddenReason, KeyPath, Lookup, Primitive, Project, Type};
@@ -7,9 +8,11 @@ use crate::infer::{StackUse, Use, UseSite};
 use crate::program::{Program, Slot};
 use crate::secrecy::Secrets;
 
+/// Help text for a value that cannot be bound.
 pub(crate) const OTHER_SHAPES: &str = "a hooked project (`compiler: pyamlfix compile`) or a \
     rendered one (Pulumi-src.yaml) can inline it when it is plain text in a stack file";
 
+/// Returns the placeholder type that describes a value. A whole number is an `integer`.
 pub(crate) fn type_of(value: &DeliveredValue) -> Option<Type> {
     match value.content() {
         Content::Number(number) if number.fract() == 0.0 => Some(Type::Integer),
@@ -19,8 +22,8 @@ pub(crate) fn type_of(value: &DeliveredValue) -> Option<Type> {
     }
 }
 
-/// The type that an untyped placeholder's values look like, if the stacks agree.
-/// A secret is always a string.
+/// Infers the type of an untyped placeholder from its values, or fails if the stacks disagree. A
+/// secret always counts as a string.
 pub(crate) fn apparent_type<'s, 'a: 's>(
     stack_uses: impl Iterator<Item = &'s StackUse<'a>>,
 ) -> Result<Option<Type>, String> {
@@ -39,6 +42,7 @@ pub(crate) fn apparent_type<'s, 'a: 's>(
     })
 }
 
+/// Chooses the [`Access`] for the use sites of one program.
 #[derive(Clone, Copy)]
 pub(crate) struct Chooser<'a> {
     project: &'a Project<'a>,
@@ -53,12 +57,13 @@ impl<'a> Chooser<'a> {
         Self { project, secrets: program.secrets(), purpose, forms: Forms::new(project, purpose) }
     }
 
-    /// A way of reading the key that is right for every value in sight, or why there is none.
-    /// `usual` is the type of an untyped placeholder whose values are all hidden.
+    /// Returns an access that delivers every visible value correctly, or the reason why none does.
+    /// `fallback` is the type for an untyped placeholder whose values are all hidden.
     pub fn choose(self, site: UseSite<'_, '_>, fallback: Type) -> Result<Access, String> {
         let used = site.first;
         let key = &used.key_path.key;
-        // An alias needs its own copy of a default that only the host applies, and no fix copies a secret.
+        // An alias needs its own copy of a default that only the host applies, and a fix must never
+        // copy a secret.
         if self.purpose == Purpose::Source
             && self.project.is_declared_secret(key)
             && self.project.has_host_default(key)
@@ -111,13 +116,14 @@ impl<'a> Chooser<'a> {
         Err(last_problem)
     }
 
-    /// The way to bind the text of the site's key, or why no binding can keep its values as they are.
+    /// Returns the access that reads the site's key as a string: an alias, or a text-preserving
+    /// binding if a value may have inner quotes. Fails if no binding can keep the values unchanged.
     pub fn text_access(self, site: UseSite<'_, '_>) -> Result<Access, String> {
         let exact = Access::Alias(Primitive::String);
         if site.uses.iter().all(|used| used.text_access() == exact) {
             return Ok(exact);
         }
-        // The binding is a variable, and reads the key inside a text.
+        // A text-preserving binding is a variable that interpolates the key into a string.
         let obstacle = if site.reference().slot == Slot::Untracked {
             "Pulumi does not wait for a variable in this place"
         } else if KeyPath::whole(&site.first.key_path.key).text(self.project.name).starts_with('[')
@@ -127,8 +133,9 @@ impl<'a> Chooser<'a> {
             return Ok(Access::PreservedText);
         };
         match self.purpose {
-            // When the hook runs it sees the value, and leaves one with inner quotes alone.
-            // A rendered project must keep deploying, so it gets an alias. `init` refuses to make such a project.
+            // The hook sees the real value when it runs, and skips one with inner quotes. A
+            // rendered project must keep deploying, so it gets an alias; `init` refuses to create a
+            // project in this situation.
             Purpose::Compiled | Purpose::Generated => Ok(exact),
             Purpose::Source => Err(format!(
                 "its value may have inner quotes, which only a variable can take off, and {obstacle}"
@@ -137,8 +144,9 @@ impl<'a> Chooser<'a> {
     }
 }
 
-/// The CLI's own text for a hidden structure is JSON. `fn::toJSON` will not do: older hosts give
-/// a nested secret in clear through it.
+/// Returns the access for a `json` placeholder. The CLI stores a hidden list or map as JSON text,
+/// so a string alias delivers it. `fn::toJSON` is unsafe: older hosts leak nested secrets through
+/// it.
 fn json_access(site: UseSite<'_, '_>) -> Result<Access, String> {
     let is_text = |stack_use: &StackUse| {
         stack_use.lookup.written().is_some_and(|written| written.node.scalar().is_some())
@@ -154,7 +162,7 @@ fn json_access(site: UseSite<'_, '_>) -> Result<Access, String> {
     }
 }
 
-/// What would go wrong with one value.
+/// Explains why `access` would deliver the wrong value on one stack, or returns `None` if it works.
 fn find_problem(
     chooser: Chooser<'_>,
     access: Access,
@@ -174,7 +182,7 @@ fn find_problem(
         return Some("a secret inside a structure is always a string".to_owned());
     }
     let (written, intended) = (stack_use.lookup.written()?, stack_use.value()?);
-    // In the source, a scalar that the CLI respells counts as quoted, as `fix` is about to make it.
+    // In source files, treat a scalar such as `1.10` as quoted, since `fix` is about to quote it.
     let will_be_quoted =
         chooser.purpose == Purpose::Source && access.alias_type() == Some(Primitive::String);
     let show_value = || chooser.secrets.show(written);

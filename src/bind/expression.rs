@@ -1,4 +1,4 @@
-//! Builds the expressions that are written into a program.
+//! Builds the Pulumi YAML expressions that pyamlfix writes into programs.
 
 use crate::config::{Step, has_secret_inside, path_text};
 use crate::eval::{Content, DeliveredValue, Marks};
@@ -6,54 +6,57 @@ use crate::program::{escape, function_name};
 use crate::text::OrderedSet;
 use crate::yaml::{Node, Value};
 
+/// Builds `{fn::<function>: argument}`.
 pub(crate) fn call(function: &str, argument: Value) -> Value {
     Value::map([(format!("fn::{function}"), argument)])
 }
 
+/// Builds `{fn::select: [index, choices]}`.
 pub(crate) fn select(index: u8, choices: Value) -> Value {
     call("select", Value::List(vec![Value::Number(index.into()), choices]))
 }
 
-/// How a reference starts whose key has a dot in its name.
+/// The start of a reference to a key with a dot in its name, as in `${["a.b"]}`.
 pub(super) const BRACKETED_PREFIX: &str = "${[";
 
-/// The first choice. The host makes it secret when any witness is, and fails when any witness does.
+/// Builds `fn::select: [0, [chosen, ...secrecy_references]]`. It evaluates to `chosen`, but the
+/// host makes it secret if any other item is secret, and fails if any other item fails.
 pub(super) fn with_secrecy_references(chosen: Value, secrecy_references: Vec<Value>) -> Value {
     select(0, Value::List(std::iter::once(chosen).chain(secrecy_references).collect()))
 }
 
-/// Text that is secret when the reference is.
+/// Builds a string expression that is secret whenever `reference` is.
 pub(super) fn text_secrecy_reference(reference: &str) -> Value {
-    // The host crashes on such a reference inside a longer string.
+    // The host crashes on a bracketed reference inside a longer string.
     if reference.starts_with(BRACKETED_PREFIX) {
         return call("toJSON", Value::string(reference));
     }
     Value::string(format!("secret if {reference} is"))
 }
 
-/// A witness that may stand beside any value. The host's type check refuses a string beside a
-/// number or boolean, but gives `fn::toBase64` no type.
+/// Builds a secrecy reference that can share a list with a value of any type. The host's type check
+/// rejects a string beside a number or boolean, but treats `fn::toBase64` as untyped.
 pub(super) fn untyped_secrecy_reference(reference: &str) -> Value {
     call("toBase64", text_secrecy_reference(reference))
 }
 
-/// A witness that fails when the variable does.
+/// Builds an item for [`with_secrecy_references`] that fails whenever the guard `variable` fails.
 pub(super) fn guard_dependency(variable: &str) -> Value {
     call("toBase64", Value::string(format!("only if ${{{variable}}}")))
 }
 
-/// The same value, whose type the host's type check cannot see. The inner list has items of two
-/// types, and the check gives up on selecting from a choice of types.
+/// Wraps `value` so that the host's type check cannot see its type. The inner list has items of two
+/// types, and the check gives up when it selects from a union.
 pub(crate) fn unchecked(value: Value) -> Value {
     select(0, select(0, Value::List(vec![Value::List(vec![value]), Value::List(Vec::new())])))
 }
 
-/// The expression, failing whenever the variable does.
+/// Wraps `expression` so that it fails whenever the guard `variable` fails.
 pub(crate) fn guarded(expression: Value, variable: &str) -> Value {
     with_secrecy_references(expression, vec![guard_dependency(variable)])
 }
 
-/// The literal that the host evaluates to this value.
+/// Escapes every `$` in a value, so that the host reads it as a literal.
 pub(crate) fn escaped(value: &Value) -> Value {
     match value {
         Value::String(text) if text.contains('$') => Value::string(escape(text)),
@@ -65,8 +68,9 @@ pub(crate) fn escaped(value: &Value) -> Value {
     }
 }
 
-/// An expression for a value that `path` leads to. What is known is written out, and each part
-/// that is unknown or secret is read through its own path. `None` when a key would turn its map into a call.
+/// Builds an expression for `value`, which the program can read at `path`. Known parts become
+/// literals, and unknown or secret parts become references: `{host: "db1", pin: "${db.pin}"}`.
+/// Returns `None` if a map key starts with `fn::`, since Pulumi would treat that map as a call.
 pub(crate) fn assemble(value: &DeliveredValue, path: &mut Vec<Step>) -> Option<Value> {
     let mut part = |step: Step, part: &DeliveredValue| {
         path.push(step);
@@ -94,8 +98,9 @@ pub(crate) fn assemble(value: &DeliveredValue, path: &mut Vec<Step>) -> Option<V
     })
 }
 
-/// An expression for what `path` leads to, which is one of the `nodes` on each stack. A structure
-/// with a secret inside is written out, and everything else is read through its own path.
+/// Builds an expression for the config value at `path`, given its node on each stack. A list or map
+/// that contains a secret is expanded into its parts, and all else is a reference, as in
+/// `{host: "${db.host}", pin: "${db.pin}"}`. Returns `None` if a map key starts with `fn::`.
 pub(crate) fn outline(nodes: &[&Node], path: &mut Vec<Step>) -> Option<Value> {
     let Some(with_secret) = nodes.iter().find(|node| has_secret_inside(node)) else {
         return Some(reference_to(path));
@@ -122,6 +127,7 @@ pub(crate) fn outline(nodes: &[&Node], path: &mut Vec<Step>) -> Option<Value> {
     entries.collect::<Option<Vec<_>>>().map(Value::map)
 }
 
+/// Builds the reference `${path}`.
 pub(crate) fn reference_to(path: &[Step]) -> Value {
     Value::string(format!("${{{}}}", path_text(path)))
 }

@@ -1,32 +1,34 @@
-//! The places where an alias can be declared, and which of them a project can use.
+//! The three ways to declare an alias, and the choice between them.
 
 use crate::config::{Block, Declaration, Key, Primitive, Project, literal};
 use crate::program::Alias;
 use crate::yaml::Value;
 
-/// What the edited program is for.
+/// What the edited program will be used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
-    /// People read and keep it.
+    /// A source file that people read and maintain, as `fix` writes it.
     Source,
+    /// The output of `render`.
     Generated,
-    /// A compiler's output, which the CLI never sees. Pulumi's messages name its lines, so they
-    /// stay where they are in the source.
+    /// The hook's output, which the CLI never sees. Pulumi's errors cite its line numbers, so lines
+    /// must stay where they are in the source.
     Compiled,
 }
 
+/// A way to declare an alias.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Form {
-    /// `configuration: {NAME: {name: KEY, type: T}}` is right on every release, and makes Pulumi
-    /// print a deprecation warning.
+    /// `configuration: {NAME: {name: KEY, type: T}}`. Works on every release, but Pulumi prints a
+    /// deprecation warning.
     Deprecated,
-    /// The same under `config:`, which the CLI refuses in a file that it reads.
+    /// `config: {NAME: {name: KEY, type: T}}`. The CLI rejects this in any file that it reads.
     Named,
-    /// `config: {PROJECT:KEY: {type: string}}`, for the text of the project's own keys.
+    /// `config: {PROJECT:KEY: {type: string}}`. Works only for the project's own keys, as strings.
     Prefixed,
 }
 
-/// The best form for each alias of one program.
+/// Chooses the form for each alias of one program.
 #[derive(Clone, Copy)]
 pub(crate) struct Forms<'a> {
     project: &'a Project<'a>,
@@ -45,11 +47,12 @@ impl<'a> Forms<'a> {
         }
     }
 
-    /// As they would be with the `pulumi` setting at 3.198 or later.
+    /// Returns a selector that assumes the `pulumi` setting is 3.198 or later.
     pub fn on_a_newer_release(self) -> Self {
         Self { host_reads_config: true, ..self }
     }
 
+    /// Returns the best form for an alias of `key`, avoiding the deprecation warning if possible.
     pub fn of(self, key: &Key, primitive: Primitive) -> Form {
         let can_add_to_config = self
             .project
@@ -69,13 +72,14 @@ impl<'a> Forms<'a> {
         }
     }
 
-    /// The guess of these releases gives any ordinary number or boolean. Where an alias for one would
-    /// bring the warning, a plain reference is the better binding if it is right.
+    /// True if a plain `${key}` should be tried before an alias of this type. Newer releases guess
+    /// ordinary numbers and booleans correctly, and here an alias would cause the warning.
     pub fn prefers_plain_reference(self, primitive: Primitive) -> bool {
         self.host_reads_config && self.is_read_by_cli && primitive != Primitive::String
     }
 
-    /// A key has one declaration for the CLI, so one that is there must serve, under its new name.
+    /// True if `key` can be declared as `PROJECT:KEY`. The CLI allows one declaration per key, so
+    /// an existing declaration must be a string that can be renamed to serve as the alias.
     fn can_use_prefixed_form(self, key: &Key) -> bool {
         let is_text = |declaration: &Declaration| match declaration.entry.value.mapping() {
             Some(_) => declaration.primitive() == Some(Primitive::String),
@@ -92,6 +96,7 @@ impl<'a> Forms<'a> {
 }
 
 impl Form {
+    /// Returns the form in which an existing alias is declared.
     pub fn of_alias(alias: &Alias<'_>) -> Self {
         match (alias.declaration.block, alias.declaration.alias_of()) {
             (Block::Configuration, _) => Self::Deprecated,
@@ -100,7 +105,7 @@ impl Form {
         }
     }
 
-    /// The top-level block that it stands in.
+    /// Returns the name of the top-level block that this form is declared in.
     pub fn block(self) -> &'static str {
         if self == Self::Deprecated { "configuration" } else { "config" }
     }

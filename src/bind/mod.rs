@@ -1,6 +1,39 @@
-//! Bindings, and the other changes that `fix` and `render` make to a project's files.
+//! Bindings, and the code that applies all changes to a project's files.
 //!
-//! A binding is a native reference that delivers a key in the needed type without holding its value.
+//! Pulumi guesses the type of a config value from its text. If a stack sets `version: "1.30"`, this
+//! program outputs the number 1.3:
+//!
+//! ```yaml
+//! outputs:
+//!   version: ${version}
+//! ```
+//!
+//! A *binding* is plain Pulumi YAML that reads the key in a fixed type. It contains no config
+//! value, so it works on every stack. After `fix`, the program outputs the string `1.30`:
+//!
+//! ```yaml
+//! outputs:
+//!   version: ${versionText}
+//! configuration:
+//!   versionText: {name: "version", type: "String"}
+//! ```
+//!
+//! The new declaration is an *alias*. If an alias names its key with a namespace, Pulumi forgets
+//! that the key is secret. The binding then includes a variable that puts the alias in one list
+//! with a *secrecy reference* to the key, so that the result is secret whenever the key is:
+//!
+//! ```yaml
+//! configuration:
+//!   pinTextRaw: {name: "db:pin", type: "String"}
+//! variables:
+//!   pinText: {fn::select: [0, ["${pinTextRaw}", "secret if ${db:pin} is"]]}
+//! ```
+//!
+//! An alias cannot read part of a map, so `${db.port}` is bound as `${emptyText}${db.port}`. A key
+//! with a hidden value gets the *text-preserving* binding of `program::preserving_expression`.
+//!
+//! `choose` decides how a key should be read. Callers describe their edits as [`Change`]s, and
+//! [`Rewrite`] applies them, using [`Binder`] to create or reuse bindings.
 
 mod binder;
 mod blocks;

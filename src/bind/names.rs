@@ -1,4 +1,4 @@
-//! Names for bindings, which never collide with a name that the project has.
+//! Allocates names for bindings that do not collide with any name in the project.
 
 use crate::program::Program;
 use crate::text::Text;
@@ -7,12 +7,12 @@ use foldhash::{HashMap, HashSet};
 
 pub(crate) struct Names {
     taken: HashSet<Text>,
-    /// The last number tried after each wish.
+    /// The last numeric suffix tried for each preferred name.
     last_numbers: HashMap<Text, usize>,
 }
 
 impl Names {
-    /// `freed` are the names of entries that are being removed.
+    /// Collects the names in use. `freed_names` belong to entries being removed, and can be reused.
     pub fn of(program: &Program<'_>, freed_names: &HashSet<&str>) -> Self {
         let project = &program.project;
         let sections = ["resources", "variables", "config", "configuration"];
@@ -29,7 +29,7 @@ impl Names {
         self.taken.contains(name)
     }
 
-    /// The wish, or the wish with a number after it.
+    /// Reserves and returns `preferred`, or `preferred2`, `preferred3` and so on if it is taken.
     pub fn claim(&mut self, preferred: &str) -> Text {
         let mut name = Text::new(preferred);
         while !self.taken.insert(name.clone()) {

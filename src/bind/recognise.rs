@@ -1,4 +1,5 @@
-//! Tells the bindings that pyamlfix wrote, in any release, from what people wrote or edited.
+//! Distinguishes bindings that any version of pyamlfix generated from those that people wrote or
+//! edited.
 
 use super::Form;
 use super::binder::EMPTY_TEXT_VARIABLE;
@@ -9,17 +10,17 @@ use crate::program::{Alias, Binding, Program, Reference, References, is_guessed_
 use crate::yaml::{Entry, Node, Value};
 use foldhash::HashMap;
 
-/// One entry of a binding, exactly as we would have written it.
+/// An alias or variable of a binding that is still exactly as pyamlfix writes it.
 pub(crate) struct GeneratedEntry<'a> {
     pub name: &'a str,
     pub entry: &'a Entry,
-    /// `None` for the variable that holds empty text.
+    /// `None` for the `emptyText` variable.
     pub alias: Option<Alias<'a>>,
     /// The references in the entry itself.
     pub references: Ids<References>,
 }
 
-/// Variables come first, since they read the aliases.
+/// Returns the program's generated binding entries. Variables come first, since they read aliases.
 pub(crate) fn written_by_us<'a>(program: &'a Program<'a>) -> Vec<GeneratedEntry<'a>> {
     let entries = program.project.section("variables").into_iter().flat_map(Node::entries);
     let variables =
@@ -59,13 +60,14 @@ fn is_our_name(name: &str, alias: &Alias<'_>) -> bool {
     Binding::named(name, alias).is_some()
 }
 
+/// True if the alias has only the name and fields that pyamlfix would give it.
 fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
     let declaration = &alias.declaration;
     let mut attributes = declaration.entry.value.entries().map(|(name, _)| name);
     match Form::of_alias(alias) {
         Form::Prefixed => declaration.is_kept && attributes.eq(["type"]),
         Form::Deprecated | Form::Named => {
-            // The key may have lost the default that the alias has a copy of.
+            // Accept a copied `default` even if the key's own declaration no longer has one.
             let has_host_declaration = program
                 .project
                 .declared(&alias.key)
@@ -79,12 +81,14 @@ fn is_our_alias(program: &Program<'_>, alias: &Alias<'_>) -> bool {
     }
 }
 
-/// Whether the reference stands in the text that we write beside an alias, to read the key itself.
+/// True if `reference` is a binding's own read of its key: the `${k}` in `secret if ${k} is`, or
+/// its counterpart in a text-preserving binding.
 pub(crate) fn is_secrecy_reference_of(reference: &Reference<'_>) -> bool {
     reference.node.text().map(Value::string) == Some(text_secrecy_reference(reference.text()))
         || is_guessed_part(reference)
 }
 
+/// True if a `fn::select` node contains a secrecy reference in the form that pyamlfix writes.
 pub(super) fn has_our_secrecy_reference(select: &Node) -> bool {
     let is_our_text = |text: &str| {
         text.starts_with("secret if ${") && text.ends_with("} is")
@@ -93,8 +97,8 @@ pub(super) fn has_our_secrecy_reference(select: &Node) -> bool {
     select.holds(&|node| node.text().is_some_and(is_our_text))
 }
 
-/// The reference that shares its scalar with `empty`, a reader of our empty text, and with nothing
-/// else. It comes second, but earlier releases wrote it first.
+/// Given the `${emptyText}` in `${emptyText}${db.port}`, returns the other reference. Returns
+/// `None` if the scalar contains anything more. Older versions of pyamlfix wrote the reverse order.
 pub(crate) fn made_text_by<'a>(
     program: &'a Program<'a>,
     empty: &Reference<'_>,
@@ -106,14 +110,14 @@ pub(crate) fn made_text_by<'a>(
     })
 }
 
-/// A comment on an entry's own lines is someone's note about it.
+/// True if there is a comment on the entry's own lines, which means that a person has annotated it.
 fn has_comment(file: &File, entry: &Entry) -> bool {
     let (comments, source) = (&file.document.comments, &file.source);
     let next = comments.get(comments.partition_point(|span| span.start < entry.key.span.start));
     next.is_some_and(|span| source.line_of(span.start) <= source.line_of(entry.value.span.end))
 }
 
-/// Each name that the program reads, with the references that read it.
+/// Groups the program's references by the name that they read. Placeholders are left out.
 pub(crate) fn readers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Vec<&'a Reference<'a>>> {
     let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
     for reference in program.references.iter().filter(|reference| !reference.is_placeholder()) {

@@ -1,4 +1,8 @@
-//! Turns changes into edited files, each of which has been loaded again and compared.
+//! Applies [`Change`]s to a project's files. Each edited file is parsed again, to check that only
+//! the intended nodes changed.
+//!
+//! A program may be merged from several files. Edits are made in those *real files*, so spans in
+//! the merged program are translated first.
 
 use super::binder::{Binder, SecrecyReferenceLocation};
 use super::blocks::BlockEdits;
@@ -16,19 +20,20 @@ use crate::yaml::{Addition, Node, Patch, Value};
 use foldhash::HashSet;
 use std::path::Path;
 
+/// A set of pending edits to a project. Add to it with `apply`, then call `finish`.
 pub(crate) struct Rewrite<'a> {
     pub program: &'a Program<'a>,
     pub binder: Binder<'a>,
-    /// By the path of each real file.
+    /// The pending edits of each real file, by its path.
     drafts: OrderedMap<&'a Path, Draft<'a>>,
     purpose: Purpose,
-    /// The keys of the entries that are removed.
+    /// The spans of the map keys of the entries to remove.
     removed: Vec<Span>,
-    /// The real file that new bindings go to.
+    /// The real file that new bindings are added to.
     bindings_file: &'a File,
 }
 
-/// What the replacements of a scalar's references put around it.
+/// The `fn::select` and `fn::secret` calls that must be wrapped around a rewritten scalar.
 #[derive(Default)]
 struct Wrapping {
     secrecy_references: Vec<Value>,
@@ -48,11 +53,11 @@ impl Wrapping {
     }
 }
 
-/// What one reference becomes.
+/// The result of replacing one reference.
 enum NewText {
-    /// New text for its part of the scalar.
+    /// New text for the reference's part of the scalar.
     Piece(String),
-    /// A new value for all of the scalar.
+    /// A new value for the whole scalar.
     Whole(Value),
 }
 
@@ -80,12 +85,12 @@ impl<'a> Rewrite<'a> {
         }
     }
 
-    /// The draft of the file that bindings go to.
+    /// Returns the draft of the file that new bindings are added to.
     pub fn draft(&mut self) -> &mut Draft<'a> {
         self.draft_for_file(self.bindings_file)
     }
 
-    /// Of two changes to one spot, the first is made.
+    /// Records `changes` in the drafts. If two replace the same reference or node, the first wins.
     pub fn apply<'c>(&mut self, changes: impl IntoIterator<Item = &'c Change<'a>>)
     where
         'a: 'c,
@@ -116,7 +121,8 @@ impl<'a> Rewrite<'a> {
         }
         replaced.sort_by_key(|(reference, _)| reference.span);
         replaced.dedup_by_key(|(reference, _)| reference.span);
-        // In a merged program, bindings stand beside their first reader. The CLI would refuse them in the project file.
+        // In a merged program, put bindings in the file of the first reference that is replaced,
+        // but not in the project file, where the CLI would reject them.
         let members = replaced.iter().filter_map(|(reference, _)| {
             self.program.project.program.member_at(reference.span.start)
         });
@@ -129,7 +135,7 @@ impl<'a> Rewrite<'a> {
         }
     }
 
-    /// Adds an entry to a map of the program.
+    /// Adds an entry to a map in the program.
     pub fn add_entry(&mut self, map: &Node, entry: Addition) {
         let program = self.program.project.program;
         match program.member_at(map.span.start) {
@@ -147,7 +153,8 @@ impl<'a> Rewrite<'a> {
         self.drafts.entry(&file.source.path).or_insert_with(|| Draft::new(file))
     }
 
-    /// The draft of the real file that holds a node, and the node with its place there.
+    /// Returns the draft of the real file that contains `node`, and the node with its span in that
+    /// file.
     fn draft_for_node(&mut self, file: &'a File, node: &Node) -> (&mut Draft<'a>, Node) {
         match file.member_at(node.span.start) {
             Some(member) => (
@@ -163,7 +170,8 @@ impl<'a> Rewrite<'a> {
         draft.replace(&node, value);
     }
 
-    /// The real files of the program, changed or not, and each other file that changed.
+    /// Adds the new bindings and applies all edits. Returns every real file of the program, changed
+    /// or not, and any other file that changed.
     pub fn finish(mut self) -> Result<Vec<File>, FatalError> {
         let project = &self.program.project;
         for (node, value) in std::mem::take(&mut self.binder.declaration_edits) {
@@ -183,6 +191,8 @@ impl<'a> Rewrite<'a> {
         self.drafts.into_values().map(Draft::finish).collect()
     }
 
+    /// Avoids a variable where the host would not wait for one, and in the hook's output, where
+    /// lines must not move.
     fn secrecy_reference_location(&self, reference: &Reference<'_>) -> SecrecyReferenceLocation {
         match (reference.slot, self.purpose) {
             (Slot::Untracked, _) | (Slot::Expression, Purpose::Compiled) => {
@@ -192,7 +202,7 @@ impl<'a> Rewrite<'a> {
         }
     }
 
-    /// Rewrites the references of one scalar.
+    /// Applies the replacements for the references in one scalar.
     fn rewrite_scalar(&mut self, replaced: &[(&Reference<'a>, &Replacement)]) {
         let Some(node) = replaced.first().map(|(reference, _)| reference.node) else { return };
         let (mut pieces, mut wrapping, mut whole) = (Vec::new(), Wrapping::default(), None);
@@ -224,6 +234,7 @@ impl<'a> Rewrite<'a> {
         self.replace(self.program.project.program, node, wrapping.wrap(value));
     }
 
+    /// Returns the new text for `reference`, and adds any calls that it needs to `wrapping`.
     fn expand_replacement(
         &mut self,
         reference: &Reference<'a>,

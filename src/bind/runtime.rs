@@ -1,4 +1,4 @@
-//! Adds the compiler hook to a project file, and takes it out again.
+//! Adds and removes the compiler hook (`runtime.options.compiler`) in a project file.
 
 use super::draft::Draft;
 use crate::config::{File, HOOK, NO_DEPRECATED, Project};
@@ -6,7 +6,8 @@ use crate::diagnostic::FatalError;
 use crate::yaml::{Addition, Value};
 use foldhash::HashSet;
 
-/// A project that states its release has said already which bindings it can use.
+/// Returns the hook's command line. It omits `--no-deprecated` if the project sets its oldest
+/// Pulumi version, since that version already decides which alias forms can be used.
 pub(crate) fn hook_command(project: &Project<'_>) -> String {
     match project.releases.stated {
         Some(_) => HOOK.to_owned(),
@@ -14,6 +15,7 @@ pub(crate) fn hook_command(project: &Project<'_>) -> String {
     }
 }
 
+/// Returns the project file with `command` as its compiler.
 pub(crate) fn with_hook(project: &File, command: &str) -> Result<File, FatalError> {
     let (mut draft, compiler) = (Draft::new(project), Value::string(command));
     let runtime = Value::map([
@@ -30,6 +32,8 @@ pub(crate) fn with_hook(project: &File, command: &str) -> Result<File, FatalErro
     draft.finish()
 }
 
+/// Returns the project file without its compiler. A flow-style `runtime` that had no other options
+/// or comments becomes `runtime: yaml` again.
 pub(crate) fn without_hook(project: &File) -> Result<File, FatalError> {
     let mut draft = Draft::new(project);
     if let Some(runtime) = project.root().get("runtime")

@@ -1,4 +1,5 @@
-//! Turns the readers of our bindings back into plain references, for a shape that needs no bindings.
+//! Turns references to generated bindings back into plain references. `init` uses this when it
+//! moves a project to a shape that needs no bindings.
 
 use super::recognise::has_our_secrecy_reference;
 use super::{Change, Replacement, made_text_by, readers, written_by_us};
@@ -10,8 +11,8 @@ use crate::text::{Edit, OrderedMap, splice};
 use crate::yaml::Value;
 use foldhash::{HashMap, HashSet};
 
-/// A reader whose type nothing else would state becomes a placeholder that states it. The bindings
-/// themselves stay, with no reader left, for `outdated-binding` to remove.
+/// Returns the changes that replace `${portText}` with `${port}`, or with `$<config:port|string>`
+/// if nothing else implies the type. The unused bindings are left for `outdated-binding` to remove.
 pub(crate) fn unbind<'a>(analysis: &Analysis<'a>) -> Vec<Change<'a>> {
     let program = analysis.program;
     let (generated, readers, resolver) =
@@ -43,12 +44,13 @@ pub(crate) fn unbind<'a>(analysis: &Analysis<'a>) -> Vec<Change<'a>> {
 struct Unbinder<'s, 'a> {
     program: &'a Program<'a>,
     resolver: TypeResolver<'a>,
-    /// By the reference that names the key.
+    /// The uses of config keys, grouped by the reference that names the key.
     uses: HashMap<ReferenceId, Vec<&'s Use<'a>>>,
 }
 
 impl Unbinder<'_, '_> {
-    /// Whether each input that the reference reaches needs this type, with no binding to say so.
+    /// True if every input that the reference reaches would expect `primitive` even without the
+    /// binding, and no value would lose its inner quotes.
     fn is_expected_without_binding(&self, reference: ReferenceId, primitive: Primitive) -> bool {
         let uses = self.uses.get(&reference).map_or(&[][..], Vec::as_slice);
         // A plain reference would lose inner quotes, which an alias delivers.
@@ -68,6 +70,7 @@ impl Unbinder<'_, '_> {
         })
     }
 
+    /// Returns the plain reference or typed placeholder that replaces a reference to `alias`.
     fn replacement_for_alias(&self, reader: &Reference<'_>, alias: &Alias<'_>) -> Option<String> {
         let (key, primitive) =
             (KeyPath::whole(&alias.key).text(self.program.project.name), alias.primitive?);
@@ -78,7 +81,8 @@ impl Unbinder<'_, '_> {
         })
     }
 
-    /// In `${emptyText}${db.port}` the empty text can go, if the place needs a string by itself.
+    /// True if the `${emptyText}` in `${emptyText}${db.port}` can be dropped, because the input
+    /// expects a string anyway.
     fn is_redundant_empty_text(&self, reader: &Reference<'_>) -> bool {
         let uses = made_text_by(self.program, reader)
             .filter(|reference| reference.candidates.item().is_none())
@@ -96,7 +100,8 @@ impl Unbinder<'_, '_> {
     }
 }
 
-/// A witness that stands in place goes with the alias that it was for.
+/// Adds a change for each reference under `expr` that is in `new_texts`. Also removes an in-place
+/// `fn::select` wrapper if every alias that needed its secrecy references is being replaced.
 fn collect_changes<'a>(
     program: &'a Program<'a>,
     expr: &Expr<'a>,

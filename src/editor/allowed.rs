@@ -1,4 +1,13 @@
-//! What belongs at a place in a file, by the grammar and the providers' types.
+//! Works out what may be written at a position, by walking from the root of the file through the
+//! language's grammar and the provider schemas.
+//!
+//! ```yaml
+//! resources:              # Records(RESOURCE)
+//!   site:                 # Record(RESOURCE)
+//!     type: aws:s3:Bucket # Token(Resource)
+//!     properties:         # Inputs(the bucket's inputs)
+//!       bucket: logs      # Typed(string)
+//! ```
 
 use super::cursor::Ancestor;
 use crate::config::{File, Key, Role, Step};
@@ -7,32 +16,37 @@ use crate::program::{Function, Program, function_name};
 use crate::schema::{FieldType, Schema, Token, TokenKind, Typed, TypedMember, TypedRecord};
 use crate::yaml::Node;
 
+/// The kind of content that is allowed at a position.
 #[derive(Clone, Copy)]
 pub(super) enum Allowed<'a> {
-    /// With the resource type or function that it is part of.
+    /// A map with fixed field names, and the schema of the enclosing resource or function, if
+    /// known.
     Record(&'static Record, Option<TypedMember<'a>>),
-    /// A map or a list of such records.
+    /// A map or list whose elements are all records of this kind.
     Records(&'static Record),
-    /// The value of a record's field, where the grammar has no more to say.
+    /// The value of a record's field, described only by the grammar.
     Field(FieldContent),
+    /// The name of a resource type or function, such as `aws:s3:Bucket`.
     Token(TokenKind),
-    /// The `type` of a declaration.
+    /// The `type` of a config declaration.
     DeclaredType,
     /// The name of one of these inputs or outputs.
     PropertyName(TypedRecord<'a>),
-    /// A list of such names, as `ignoreChanges` takes.
+    /// A list of input or output names, as in `ignoreChanges`.
     PropertyNames(TypedRecord<'a>),
     /// A resource's properties or a function's arguments.
     Inputs(TypedRecord<'a>),
+    /// A value whose type a provider schema gives.
     Typed(Typed<'a>),
-    /// Any value or call.
+    /// Any value or function call.
     Expression,
-    /// The keys of a stack file.
+    /// The `config` map of a stack file.
     Config,
     Unknown,
 }
 
 impl<'a> Allowed<'a> {
+    /// Returns what is allowed at the node that `ancestors` lead to.
     pub fn at(program: &'a Program<'_>, file: &File, ancestors: &[Ancestor<'_>]) -> Self {
         let root = match file.role {
             Role::Stack(_) => &grammar::STACK_FILE,
@@ -43,11 +57,12 @@ impl<'a> Allowed<'a> {
             .fold(Self::Record(root, None), |outer, ancestor| outer.descend(program, ancestor))
     }
 
+    /// True if a function call or a reference may be written here.
     pub fn is_expression(self) -> bool {
         matches!(self, Self::Typed(_) | Self::Expression)
     }
 
-    /// The names that a provider takes here.
+    /// Returns the properties that the provider accepts here, if this position is an object.
     pub fn fields(self, schema: &'a Schema) -> Option<TypedRecord<'a>> {
         match self {
             Self::Inputs(record) => Some(record),
@@ -56,6 +71,7 @@ impl<'a> Allowed<'a> {
         }
     }
 
+    /// Returns what is allowed one step further down, in a child of `node`.
     fn descend(self, program: &'a Program<'_>, Ancestor { node, step }: &Ancestor<'_>) -> Self {
         let schema = &program.schema;
         if let Step::Field(name) = step
@@ -85,6 +101,7 @@ impl<'a> Allowed<'a> {
         }
     }
 
+    /// Returns what is allowed in the argument of `fn::<function>`.
     fn descend_into_call(self, schema: &'a Schema, function: &str) -> Self {
         match Function::named(function) {
             Some(Function::Secret | Function::Unsecret) => self,
@@ -100,12 +117,14 @@ fn token_kind(record: &Record) -> TokenKind {
     if std::ptr::eq(record, &grammar::INVOKE) { TokenKind::Function } else { TokenKind::Resource }
 }
 
-/// The resource type or function that a written record names.
+/// Looks up the schema for the `type` of a resource, or for the `function` of an invoke.
 fn schema_member<'a>(record: &Record, node: &Node, schema: &'a Schema) -> Option<TypedMember<'a>> {
     let field = record.fields.iter().find(|field| matches!(field.holds, FieldContent::Token))?;
     schema.member(&Token::new(token_kind(record), node.field(field.name)?, node.field("options"))?)
 }
 
+/// Returns what is allowed in the field `name` of a record. `member` is the schema of the enclosing
+/// resource or function.
 fn allowed_in_field<'a>(
     record: &Record,
     name: &str,
@@ -130,7 +149,8 @@ fn allowed_in_field<'a>(
     }
 }
 
-/// The values of the open enum of the innermost field on the trail, which may hold them in a list.
+/// Returns the values of an open enum (one that also accepts other values) for the property at the
+/// cursor. For an item of a list, the property is the list.
 pub(super) fn suggested_values(
     program: &Program<'_>,
     file: &File,
@@ -149,7 +169,7 @@ pub(super) fn suggested_values(
     }
 }
 
-/// All the settings of the provider that reads a key, and that key.
+/// Parses a key such as `aws:region`, and returns it with all the settings of its provider.
 fn provider_settings<'a>(
     program: &'a Program<'_>,
     spelling: &str,
@@ -159,7 +179,7 @@ fn provider_settings<'a>(
     Some((program.schema.provider(key.namespace())?.inputs(), key))
 }
 
-/// The values that a type names one by one.
+/// Returns the values that a type enumerates: the members of an enum, or `true` and `false`.
 pub(super) fn listed_values(ty: &FieldType) -> Vec<&str> {
     match ty {
         FieldType::Boolean => vec!["true", "false"],

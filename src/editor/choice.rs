@@ -1,12 +1,13 @@
-//! What completion offers.
+//! The result of a completion request.
 
 use crate::schema::TypedRecord;
 use crate::text::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ChoiceKind {
-    /// Of a record or of a provider's type.
+    /// A field of the language, or a property in a provider schema.
     Field,
+    /// A config key.
     Key,
     Variable,
     Resource,
@@ -16,10 +17,11 @@ pub(crate) enum ChoiceKind {
     Value,
 }
 
+/// One item in a completion list.
 pub(crate) struct Choice {
     pub kind: ChoiceKind,
     pub label: String,
-    /// What is written, where that is not the label.
+    /// The text to insert, if it differs from the label.
     pub insert_text: Option<String>,
     pub detail: Option<String>,
 }
@@ -33,7 +35,7 @@ impl Choice {
         Self { detail: Some(detail.into()), ..self }
     }
 
-    /// One of a provider's names, with its type.
+    /// Creates the choice for a property of `record`, with the property's type as its detail.
     pub(super) fn provider_field(record: TypedRecord<'_>, name: &str) -> Self {
         let detail = record.field(name).map(|typed| typed.ty.describe());
         Self { detail, ..Self::new(ChoiceKind::Field, name) }
@@ -41,10 +43,10 @@ impl Choice {
 }
 
 pub(crate) struct Completion {
-    /// What has been typed so far.
+    /// The text typed so far, which the selected choice replaces.
     pub replace: Span,
-    /// In the order in which they are to be shown.
+    /// In display order.
     pub choices: Vec<Choice>,
-    /// Whether typing on may bring choices that are not among these.
+    /// True if further typing may add choices, so the editor must ask again.
     pub is_incomplete: bool,
 }

@@ -1,4 +1,5 @@
-//! Completion of what the grammar and the providers' types name.
+//! Completes field names, properties, resource types, functions, enum values and config keys.
+//! Completion inside `${...}` is in `complete_reference`.
 
 use super::allowed::{Allowed, listed_values, suggested_values};
 use super::choice::{Choice, ChoiceKind, Completion};
@@ -14,7 +15,8 @@ use crate::yaml::{Node, Style, Value, quote};
 
 const DECLARED_TYPES: [&str; 5] = ["string", "integer", "boolean", "array", "object"];
 
-/// `buffer` is the file as it is being typed. In `files` it has been made to parse.
+/// Returns the completions at `offset`. `buffer` is the text in the editor, which may not parse.
+/// `files` contains the copy of that text that `make_parseable` repaired.
 pub(crate) fn completions(files: &Files, buffer: &Source, offset: usize) -> Option<Completion> {
     let program = Program::of_files(files);
     let file = files.find(&buffer.path)?;
@@ -39,7 +41,7 @@ pub(crate) fn completions(files: &Files, buffer: &Source, offset: usize) -> Opti
             if start == cursor.node.span.start && !rest_of_line.contains(':') {
                 names.iter_mut().for_each(add_colon);
             }
-            // A lone word may as well be the value, as in `- Enabled`.
+            // A lone word was parsed as a map key, but may be a value, as in `- Enabled`.
             if last.node.only_entry().is_some() {
                 names.extend(completer.value_choices(outer, cursor.node));
             }
@@ -53,6 +55,7 @@ pub(crate) fn completions(files: &Files, buffer: &Source, offset: usize) -> Opti
     Some(Completion { replace, choices, is_incomplete })
 }
 
+/// Makes a choice insert `name: `. A package name is only the start of a key, and is left alone.
 fn add_colon(name: &mut Choice) {
     if name.kind != ChoiceKind::Package {
         name.insert_text = Some(format!("{}: ", name.label));
@@ -62,11 +65,12 @@ fn add_colon(name: &mut Choice) {
 struct Completer<'a> {
     program: &'a Program<'a>,
     file: &'a File,
+    /// The part of the current word that is before the cursor.
     prefix: &'a str,
 }
 
 impl Completer<'_> {
-    /// The names that a map does not have yet.
+    /// Returns the keys that can be added to `map`.
     fn map_key_choices(&self, allowed: Allowed<'_>, map: &Node) -> Vec<Choice> {
         let mut names = match (allowed, allowed.fields(&self.program.schema)) {
             (_, Some(record)) => property_choices(record, map),
@@ -78,19 +82,21 @@ impl Completer<'_> {
         if may_be_a_call && self.file.stack_name().is_none() {
             names.extend(self.function_choices());
         }
-        // Editors ask at every colon, and the one that ends a name must bring no list.
+        // `:` triggers completion. Filter here, so that the colon after a finished key does not
+        // open a list.
         if self.prefix.contains(':') {
             names.retain(|name| fuzzy_matches(&name.label, self.prefix));
         }
         names
     }
 
+    /// Returns the fields of `record` that `map` lacks and that are valid in this kind of file.
     fn field_choices(&self, record: &Record, map: &Node) -> Vec<Choice> {
         let is_plugin = self.program.project.files.is_plugin();
         let is_top_of_plugin = is_plugin && std::ptr::eq(record, &grammar::PROJECT);
         let is_offered = |field: &&Field| match field.holds {
             FieldContent::OnlyInPlugins => is_plugin,
-            // It makes an alias, which the CLI refuses and only `fix` should write.
+            // `name` declares an alias, which the CLI rejects and only `fix` should write.
             _ if field.name == "name" && std::ptr::eq(record, &grammar::DECLARATION) => false,
             FieldContent::Declarations | FieldContent::Map | FieldContent::ResourceMap
                 if is_top_of_plugin =>
@@ -103,7 +109,8 @@ impl Completer<'_> {
         missing.filter(is_offered).map(|field| Choice::new(ChoiceKind::Field, field.name)).collect()
     }
 
-    /// The keys that the project names and this stack does not set, and then the providers' settings.
+    /// Returns the config keys that this stack does not set: first the keys that the project uses,
+    /// then the providers' settings.
     fn config_key_choices(&self) -> Vec<Choice> {
         let Program { project, schema, tokens, references, .. } = self.program;
         let name = self.file.stack_name();
@@ -140,6 +147,7 @@ impl Completer<'_> {
         choices
     }
 
+    /// Returns the built-in functions and, once `fn::` is typed, the providers' functions.
     fn function_choices(&self) -> Vec<Choice> {
         let built_in = Function::ALL.map(Function::name).into_iter().chain(["invoke"]);
         let built_in = built_in.map(|name| Choice::new(ChoiceKind::Function, name));
@@ -149,7 +157,7 @@ impl Completer<'_> {
         all.map(|choice| Choice { label: format!("fn::{}", choice.label), ..choice }).collect()
     }
 
-    /// `node` is the scalar that is being typed.
+    /// Returns the possible values for `node`, the scalar that is being typed.
     fn value_choices(&self, ancestors: &[Ancestor<'_>], node: &Node) -> Vec<Choice> {
         let words = |words: &[&str]| {
             Vec::from_iter(words.iter().map(|word| Choice::new(ChoiceKind::Value, *word)))
@@ -184,6 +192,7 @@ impl Completer<'_> {
         }
     }
 
+    /// Returns a `${name}` for each resource, or only for providers if `content` requires one.
     fn resource_choices(&self, content: FieldContent, needs_quotes: bool) -> Vec<Choice> {
         let candidates = self.program.resources.iter().filter(|resource| {
             matches!(content, FieldContent::Resource)
@@ -199,7 +208,8 @@ impl Completer<'_> {
         candidates.filter_map(|resource| resource.name.text()).map(choice).collect()
     }
 
-    /// The packages until one has been typed, and then its tokens.
+    /// Returns package names until `typed` contains one (`aws:`), and then that package's resource
+    /// types or functions.
     fn token_choices(&self, kind: TokenKind, typed: &str) -> Vec<Choice> {
         let schema = &self.program.schema;
         let Some((package, _)) = typed.split_once(':') else {
@@ -225,7 +235,7 @@ impl Completer<'_> {
     }
 }
 
-/// Those that are required come first.
+/// Returns the properties of `record` that `map` lacks, with the required ones first.
 fn property_choices(record: TypedRecord<'_>, map: &Node) -> Vec<Choice> {
     let is_required = |name: &&str| record.required().iter().any(|required| required == name);
     let missing = record.names().filter(|name| map.get(name).is_none());
@@ -237,14 +247,14 @@ fn property_choices(record: TypedRecord<'_>, map: &Node) -> Vec<Choice> {
     required.chain(optional.into_iter().map(|name| Choice::provider_field(record, name))).collect()
 }
 
-/// Whether YAML would read the bare word as something else than that text.
+/// True if YAML would not read the unquoted word as that same string, as with `1.10` or `true`.
 fn needs_quotes(word: &str) -> bool {
     let read = crate::yaml::load(&format!("[{word}]"), false)
         .map(|document| crate::config::literal(&document.root));
     read.ok() != Some(Value::List(vec![Value::string(word)]))
 }
 
-/// In their order and in any letter case, as editors match.
+/// True if `word` contains the characters of `typed` in order, ignoring case, as editors match.
 fn fuzzy_matches(word: &str, typed: &str) -> bool {
     let mut chars = word.chars();
     typed.chars().all(|typed_char| chars.any(|ch| ch.eq_ignore_ascii_case(&typed_char)))

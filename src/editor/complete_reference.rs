@@ -1,4 +1,4 @@
-//! Completion inside `${` and `$<config:`.
+//! Completes names and paths inside a reference (`${`) or a placeholder (`$<config:`).
 
 use super::choice::{Choice, ChoiceKind, Completion};
 use super::key_choice::key_choice;
@@ -9,17 +9,17 @@ use crate::program::{Expr, ExprKind, Item, OPENER, Program, Resource, Target};
 use crate::schema::TypedRecord;
 use crate::text::{OrderedSet, Source, Span};
 
-/// Variables may refer to each other in a circle.
+/// Limits how many variable references are followed, since variables may form a cycle.
 const MAX_REFERENCE_DEPTH: usize = 16;
 
+/// An unclosed reference or placeholder, with the text typed after its opening delimiter.
 #[derive(Debug, PartialEq)]
 enum Unclosed<'a> {
-    /// What has been typed after `${`.
     Reference(&'a str),
     Placeholder(&'a str),
 }
 
-/// The reference or placeholder that a line has opened and not closed.
+/// Returns the reference or placeholder that is still open at the end of `line`.
 fn find_unclosed(line: &str) -> Option<Unclosed<'_>> {
     let (before, rest) = line.split_at(line.rfind('$')?);
     let is_escaped = (before.len() - before.trim_end_matches('$').len()) % 2 == 1;
@@ -31,7 +31,7 @@ fn find_unclosed(line: &str) -> Option<Unclosed<'_>> {
     }
 }
 
-/// `None` unless the cursor is inside a reference or a placeholder.
+/// Returns the completions at `offset`, or `None` outside a reference or placeholder.
 pub(super) fn completions(
     program: &Program<'_>,
     buffer: &Source,
@@ -65,7 +65,8 @@ fn key_choices(program: &Program<'_>) -> Vec<Choice> {
     project.keys.iter().map(choice).collect()
 }
 
-/// All keys, and the fields of the structure whose path has been typed.
+/// Returns all config keys. If `typed` has a dot, as in `db.`, adds the fields of that config
+/// value.
 fn key_path_choices(program: &Program<'_>, typed: &str) -> Vec<Choice> {
     let mut choices = key_choices(program);
     if let Some((parent, _)) = typed.rsplit_once('.')
@@ -79,7 +80,7 @@ fn key_path_choices(program: &Program<'_>, typed: &str) -> Vec<Choice> {
     choices
 }
 
-/// What a reference can start with. Bindings are left out, since `fix` writes those.
+/// Returns the names that a reference can start with. Omits bindings, which only `fix` writes.
 fn root_name_choices(program: &Program<'_>) -> Vec<Choice> {
     let named = |kind, name: &str| Choice::new(kind, path_text([&Step::Field(name.into())]));
     let variables =
@@ -98,7 +99,8 @@ fn root_name_choices(program: &Program<'_>) -> Vec<Choice> {
     key_choices(program).into_iter().chain(variables).chain(resources).collect()
 }
 
-/// Pulumi takes `["name"]` on a key and on a stack's outputs, and refuses it on a resource.
+/// Returns the fields to offer after `parent["`. Pulumi accepts that syntax on a config key and on
+/// a stack reference's outputs, but rejects it on a resource.
 fn fields_in_brackets(program: &Program<'_>, parent: &str) -> Vec<Choice> {
     match parse_path(parent) {
         Some((path, _)) if !program.has_item_named(&path.root) || parent.ends_with(".outputs") => {
@@ -111,11 +113,12 @@ fn fields_in_brackets(program: &Program<'_>, parent: &str) -> Vec<Choice> {
 fn fields_after_a_dot(program: &Program<'_>, parent: &str) -> Vec<Choice> {
     let Some((path, _)) = parse_path(parent) else { return Vec::new() };
     let mut fields = fields_of_name(program, &path.root, &path.steps, MAX_REFERENCE_DEPTH);
-    // No dot can reach such a name.
+    // Dot syntax cannot express a name with these characters.
     fields.retain(|field| !field.label.contains(['.', '[', '}']));
     fields
 }
 
+/// Returns the fields of `${name.path}`, whether `name` is a config key, resource or variable.
 fn fields_of_name(
     program: &Program<'_>,
     name: &str,
@@ -139,6 +142,7 @@ fn fields_of_name(
     }
 }
 
+/// Returns the fields at `path` in a resource's outputs. At the top, these include `id` and `urn`.
 fn fields_of_resource<'a>(
     program: &'a Program<'a>,
     resource: &Resource<'_>,
@@ -160,7 +164,7 @@ fn fields_of_resource<'a>(
     untyped_fields(built_in.iter().copied()).into_iter().chain(fields).collect()
 }
 
-/// The outputs of the project that a stack reference names, if that is in this repository.
+/// Returns the outputs of the project that a stack reference reads, if it is in this repository.
 fn stack_output_choices<'a>(
     program: &'a Program<'a>,
     resource: &Resource<'_>,
@@ -174,6 +178,7 @@ fn stack_output_choices<'a>(
     Some(untyped_fields(outputs.entries().map(|(name, _)| name)))
 }
 
+/// Returns the fields at `path` in an expression's value, following up to `depth_left` references.
 fn fields_of_expression(
     program: &Program<'_>,
     expr: &Expr<'_>,
@@ -206,6 +211,7 @@ fn fields_of_expression(
     }
 }
 
+/// Returns the fields that the schema defines at `path` in a resource's or function's outputs.
 fn fields_in_outputs(
     program: &Program<'_>,
     outputs: TypedRecord<'_>,
@@ -228,7 +234,7 @@ fn fields_in_outputs(
         .collect()
 }
 
-/// Those that any stack has.
+/// Returns every field that the config value at `key_path` has on at least one stack.
 fn fields_in_config(project: &Project<'_>, key_path: &KeyPath) -> Vec<Choice> {
     let mut names = OrderedSet::default();
     for stack in &project.stacks {

@@ -1,23 +1,23 @@
-//! Where a cursor stands in a file's tree.
+//! Finds the scalar under the cursor in a YAML tree, and the path to it.
 
 use crate::config::Step;
 use crate::yaml::Node;
 
-/// One step down from a list or a map.
+/// A list or map that contains the cursor, and the step from it towards the cursor.
 pub(super) struct Ancestor<'a> {
     pub node: &'a Node,
     pub step: Step,
 }
 
 pub(super) struct Cursor<'a> {
-    /// From the root to the value under the cursor, or to the value of the name under it.
+    /// Ordered from the root down. On a map key, the last step leads to that key's value.
     pub ancestors: Vec<Ancestor<'a>>,
     pub node: &'a Node,
     pub is_on_map_key: bool,
 }
 
 impl<'a> Cursor<'a> {
-    /// `None` where there is no scalar, as in a comment.
+    /// Returns the cursor at `offset`, or `None` if no scalar is there, as in a comment.
     pub fn find(root: &'a Node, offset: usize) -> Option<Self> {
         let (mut ancestors, mut node) = (Vec::new(), root);
         while node.scalar().is_none() {

@@ -1,15 +1,22 @@
-//! Turns a buffer that is being typed into YAML that parses, and that has a word at the cursor.
+//! Repairs half-typed YAML so that it parses and has a scalar at the cursor, as completion needs.
+//!
+//! ```text
+//! ty|           becomes    tyzz0zz:         (`|` is the cursor)
+//! a: ["x|       becomes    a: ["xzz0zz"]
+//! a: ${pin|     becomes    a: ${pin}
+//! ```
 
 use crate::text::{Edit, OrderedSet, Source, Span, splice};
 use crate::yaml;
 
-/// Stands for what the user is about to type.
+/// Inserted at the cursor in place of the text that the user is about to type.
 const DUMMY_WORD: &str = "zz0zz";
-/// How many other lines may be broken too.
+/// How many broken lines, apart from the cursor's, may be blanked out.
 const MAX_BLANKED_LINES: usize = 8;
 
-/// Every offset up to the cursor stays what it was. The cursor's own line is the last to be dropped.
-/// `None` if too much is broken.
+/// Returns a copy of `buffer` that parses, or `None` if too much is broken. Offsets up to the
+/// cursor do not move. It tries to finish the cursor's line first, and blanks that line only if
+/// that fails.
 pub(crate) fn make_parseable(buffer: &Source, offset: usize) -> Option<Source> {
     let rest_of_line = Span::new(offset, buffer.line(buffer.line_of(offset)).end.max(offset));
     let attempts: Vec<Source> =
@@ -24,13 +31,13 @@ pub(crate) fn make_parseable(buffer: &Source, offset: usize) -> Option<Source> {
     })
 }
 
-/// What may follow the cursor on its line, the likeliest first.
+/// Returns possible replacements for `after`, the rest of the cursor's line, most likely first.
 fn candidate_endings(before: &str, after: &str) -> OrderedSet<String> {
     let unchanged = format!("{DUMMY_WORD}{after}");
     let closers = closing_delimiters(before);
     let closed = format!("{DUMMY_WORD}{closers}");
     if before.rsplit_once("${").is_some_and(|(_, typed)| !typed.contains('}')) {
-        // A whole reference stays whole, so that a key which it makes secret stays secret.
+        // Leave a closed reference intact: it may be the use that marks a key as secret.
         let is_closed = after.split("${").next().is_some_and(|rest| rest.contains('}'));
         let brace = if is_closed { "" } else { "}" };
         return OrderedSet::from_iter([
@@ -47,7 +54,7 @@ fn candidate_endings(before: &str, after: &str) -> OrderedSet<String> {
     as_map_key.into_iter().chain(likeliest).collect()
 }
 
-/// The quotes and brackets that close those which a line has opened.
+/// Returns the quotes and brackets needed to close everything that `line` leaves open.
 fn closing_delimiters(line: &str) -> String {
     let (mut open, mut previous) = (Vec::new(), ' ');
     for ch in line.chars() {
@@ -66,7 +73,8 @@ fn closing_delimiters(line: &str) -> String {
     open.into_iter().rev().collect()
 }
 
-/// A parser may notice a broken line only at the next one, so the line before it is tried as well.
+/// Blanks up to `max_blanked` lines, never the cursor's, until the text parses. The parser may
+/// report an error one line late, so the previous line is tried too.
 fn blank_broken_lines(source: &Source, cursor: usize, max_blanked: usize) -> Option<Source> {
     let mut source = source.with_text(source.text.clone());
     for _ in 0..=max_blanked {
@@ -85,6 +93,7 @@ fn first_error_offset(source: &Source) -> Option<usize> {
     yaml::load(&source.text, false).err().map(|error| error.offset)
 }
 
+/// Overwrites a line with spaces, which keeps all offsets.
 fn blank_line(source: &Source, line: usize) -> Option<Source> {
     let span = source.line(line);
     let spaces = " ".repeat(span.end - span.start);

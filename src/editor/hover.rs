@@ -1,4 +1,4 @@
-//! What a hover says: a key's value on each stack, or an input's type and what it receives.
+//! Computes hovers: a config key's value on each stack, or an input's type and delivered values.
 
 use super::allowed::{Allowed, listed_values};
 use super::cursor::Cursor;
@@ -19,14 +19,16 @@ pub(crate) enum Hovered {
     Input(InputFacts),
 }
 
+/// What a hover shows for an input, such as a resource property.
 pub(crate) struct InputFacts {
     pub name: String,
-    /// Such as `aws 7 takes a string`.
+    /// A sentence about the input's type, such as `aws 7 takes a string`.
     pub ty: Option<String>,
-    /// What each stack's snapshot has there. It is `None` where nothing is sent.
+    /// Each stack's name, with the value in its snapshot, or `None` if nothing is sent.
     pub received: Vec<(String, Option<Value>)>,
 }
 
+/// Returns the hover for `offset` in the file at `path`, with the span that it describes.
 pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, Hovered)> {
     let program = read::program(files, None).ok()?;
     let analysis =
@@ -49,7 +51,8 @@ pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, 
     Some((place.span, Hovered::Input(info)))
 }
 
-/// `offset` is the cursor's in the whole program.
+/// Describes the input under the cursor. `offset` is relative to the whole program, which may be
+/// merged from several files.
 fn input_info(
     program: &Program<'_>,
     file: &File,
@@ -63,7 +66,7 @@ fn input_info(
         .iter()
         .position(|ancestor| ancestor.node.span == group_span)
         .unwrap_or(cursor.ancestors.len());
-    // What a call is given is no input, but its result is.
+    // Stop at a function call: its result is the input, and its arguments are not.
     let (mut expr, mut path) = (&input_group.expr, Vec::new());
     for ancestor in cursor.ancestors.iter().skip(group_depth) {
         let Some(part) = expr.part(&ancestor.step) else { break };
@@ -74,7 +77,7 @@ fn input_info(
         Allowed::Typed(typed) => Some(describe_type(typed)),
         _ => None,
     };
-    // A component has no stacks, and its callers give it its values.
+    // A component has no stacks. Its values come from its callers.
     let stacks = match program.project.shape {
         Shape::Component => Vec::new(),
         _ => values::values_for_comparison(program.project.files, None, None).unwrap_or_default(),
@@ -88,7 +91,8 @@ fn input_info(
     Some(InputFacts { name, ty, received: received.collect() })
 }
 
-/// A cursor on the name of an output or an option is on that receiver too.
+/// Returns the innermost input group at `offset`. A cursor on a map key, such as the name of an
+/// output or option, counts as being on that key's value.
 fn innermost_input_group<'p, 'a>(
     program: &'p Program<'a>,
     offset: usize,

@@ -1,4 +1,4 @@
-//! The key under a cursor: at a site in the program, or as an entry of a stack file.
+//! Finds the config key under the cursor: in a reference, a stack file or a declaration.
 
 use crate::config::{File, KeyPath};
 use crate::infer::{Analysis, UseSite};
@@ -6,8 +6,10 @@ use crate::text::Span;
 use crate::yaml::Entry;
 use std::path::Path;
 
+/// The config key that the cursor is on.
 pub(super) struct KeyAt<'s, 'a> {
     pub key_path: KeyPath,
+    /// The use under the cursor, or else the key's first use, if it has any.
     pub site: Option<UseSite<'s, 'a>>,
     pub span: Span,
 }

@@ -1,4 +1,5 @@
-//! A key among the choices of a completion: its value on each stack, unless that is secret.
+//! Completion items for config keys. Each shows the key's value on every stack, with secrets
+//! masked.
 
 use super::choice::{Choice, ChoiceKind, Completion};
 use crate::config::{Files, Key, KeyPath, Lookup, Shape};
@@ -8,6 +9,7 @@ pub(super) fn key_choice(program: &Program<'_>, key: &Key, label: &str) -> Choic
     Choice::new(ChoiceKind::Key, label).with_detail(describe_values(program, &KeyPath::whole(key)))
 }
 
+/// Returns a summary such as `dev: 8080, prod: (not set)`.
 fn describe_values(program: &Program<'_>, key_path: &KeyPath) -> String {
     let (project, secrets) = (&program.project, program.secrets());
     if project.shape == Shape::Component {
@@ -27,6 +29,7 @@ fn describe_values(program: &Program<'_>, key_path: &KeyPath) -> String {
 }
 
 impl Completion {
+    /// True if any choice is a config key, whose detail shows its values.
     pub fn shows_values(&self) -> bool {
         self.choices.iter().any(|choice| choice.kind == ChoiceKind::Key)
     }
@@ -36,7 +39,8 @@ impl Completion {
         keys.for_each(|choice| choice.detail = None);
     }
 
-    /// The line that makes a key secret may be the one that is half typed, so the saved files have a say too.
+    /// Masks the values of keys that are secret in the saved files. The buffer alone is not enough,
+    /// since the half-typed line may be the one that marks a key as secret.
     pub fn hide_saved_secrets(&mut self, saved: &Files) {
         let program = Program::of_files(saved);
         let project = &program.project;

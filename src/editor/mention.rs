@@ -1,4 +1,4 @@
-//! The things that a project names, and every place in its files that names one.
+//! Lists every place where a project's files name a symbol. Navigation and rename use this list.
 
 use crate::config::{Declaration, File, Key, Project, inline_config};
 use crate::program::{Alias, Item, OPENER, ParameterId, Program, Reference, Target};
@@ -6,6 +6,7 @@ use crate::text::{Location, Span};
 use crate::yaml::Node;
 use std::path::Path;
 
+/// Something with a name: a config key, an alias, or an item (a variable or a resource).
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Symbol {
     Key(Key),
@@ -14,7 +15,7 @@ pub(super) enum Symbol {
 }
 
 impl Symbol {
-    /// A key's is without its namespace.
+    /// Returns the symbol's name, without the namespace in the case of a key.
     pub fn name<'s>(&'s self, program: &'s Program<'_>) -> &'s str {
         match self {
             Self::Key(key) => key.name(),
@@ -28,7 +29,7 @@ impl Symbol {
         }
     }
 
-    /// The alias behind it, if it is one of our bindings or a part of one.
+    /// Returns the binding's alias, if this symbol is the alias or variable of a generated binding.
     pub fn binding_alias<'a>(&self, program: &Program<'a>) -> Option<Alias<'a>> {
         let alias = match self {
             Self::Alias(id) => program.parameter_alias(*id),
@@ -38,24 +39,26 @@ impl Symbol {
         alias.filter(|alias| alias.declaration.is_kept)
     }
 
-    /// To the user, a binding is only a way to spell its key.
+    /// Maps a generated binding to its key (`portText` to `port`), since users think of the two as
+    /// one. Returns any other symbol unchanged.
     pub fn resolve_binding(&self, program: &Program<'_>) -> Self {
         self.binding_alias(program).map_or(self.clone(), |alias| Self::Key(alias.key))
     }
 }
 
-/// How a symbol is written.
+/// The syntactic role of a mention, with the node or reference that contains the name.
 #[derive(Clone, Copy)]
 pub(super) enum MentionKind<'a> {
-    /// As the name of the entry that declares or sets it.
+    /// The map key of the entry that declares or sets the symbol.
     Definition(&'a Node),
-    /// As the name of another entry, such as one under `pyamlfix.types`.
+    /// The map key of any other entry, such as one under `pyamlfix.types`.
     EntryName(&'a Node),
-    /// As the `name` of an alias.
+    /// The value of an alias's `name` field.
     AliasTarget(&'a Node),
     Reference(&'a Reference<'a>),
 }
 
+/// One occurrence of a symbol's name in a file.
 pub(super) struct Mention<'a> {
     pub symbol: Symbol,
     pub file: &'a File,
@@ -67,7 +70,7 @@ impl Mention<'_> {
         matches!(self.kind, MentionKind::Definition(_))
     }
 
-    /// That of the whole scalar or reference.
+    /// Returns the location of the whole scalar or reference.
     pub fn place(&self) -> Location {
         self.file.at(match self.kind {
             MentionKind::Definition(node)
@@ -77,6 +80,7 @@ impl Mention<'_> {
         })
     }
 
+    /// Returns the location of the name alone, such as the `db` in `${db.port}`.
     pub fn name_location(&self, program: &Program<'_>) -> Location {
         let mut place = self.place();
         if let Some(span) = find_name(place.span.of(&place.source.text), self.symbol.name(program))
@@ -92,7 +96,7 @@ impl Mention<'_> {
     }
 }
 
-/// Where a name stands in a spelling such as `shop:name` or `${name.field}`.
+/// Returns the span of `name` in text such as `shop:name` or `${name.field}`.
 pub(super) fn find_name(spelling: &str, name: &str) -> Option<Span> {
     let skipped = if spelling.starts_with(OPENER) { OPENER.len() } else { 0 };
     let mut spans =
@@ -106,7 +110,7 @@ pub(super) fn find_name(spelling: &str, name: &str) -> Option<Span> {
     })
 }
 
-/// Stack files come first.
+/// Returns every mention of every symbol in the project, starting with the stack files.
 pub(super) fn mentions<'a>(program: &'a Program<'a>) -> Vec<Mention<'a>> {
     let (project, file) = (&program.project, program.project.program);
     let mut all: Vec<Mention> = project
@@ -159,7 +163,8 @@ fn mentions_in_stack_file<'a>(project: &Project<'_>, file: &'a File) -> Vec<Ment
     mentions.collect()
 }
 
-/// A declaration that is no alias may still repeat its key's name as its `name`.
+/// Returns the mentions of a config key in a declaration: its map key (unless it declares an alias)
+/// and its `name` field. A declaration that is not an alias may have a `name` too.
 fn mentions_in_declaration<'a>(
     project: &Project<'_>,
     declaration: &Declaration<'a>,
@@ -174,7 +179,7 @@ fn mentions_in_declaration<'a>(
     kinds.map(mention).collect()
 }
 
-/// Pinned types, and the questions that `pulumi new` asks.
+/// Returns the keys under `pyamlfix.types`, and under `template.config` (`pulumi new`'s prompts).
 fn mentions_in_types_and_template<'a>(project: &Project<'a>) -> Vec<Mention<'a>> {
     let project_file = &project.files.project;
     let pinned = project.own_blocks().map(|(file, block)| (file, block.get("types")));
@@ -190,7 +195,7 @@ fn mentions_in_types_and_template<'a>(project: &Project<'a>) -> Vec<Mention<'a>>
     found
 }
 
-/// The symbol that a reference names on a stack that sets every key.
+/// Returns the symbol that a reference resolves to, assuming that the stack sets every key.
 fn referenced_symbol(program: &Program<'_>, reference: &Reference<'_>) -> Option<Symbol> {
     match program.targets(&reference.candidates).next()? {
         Target::Key(key) => Some(Symbol::Key(key.clone())),

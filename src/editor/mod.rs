@@ -1,5 +1,7 @@
-//! What an editor asks about a place in a file. Each answer is read off the grammar, the providers'
-//! types and the deliveries that `check` reads.
+//! Editor features: completion, hover, navigation, rename and quick fixes.
+//!
+//! Each feature is a pure function of a project's files and a cursor, and uses the same grammar,
+//! provider schemas and evaluation as `check`. The protocol is in `lsp`.
 
 mod allowed;
 mod choice;

@@ -1,4 +1,4 @@
-//! Definitions, references and the outline.
+//! Go to definition, find references, and the document outline.
 
 use super::mention::{Mention, MentionKind, Symbol, mentions};
 use crate::config::{Files, KeyPath};
@@ -7,7 +7,7 @@ use crate::program::{Item, Program};
 use crate::text::Location;
 use std::path::Path;
 
-/// Every place that sets or declares what is under the cursor.
+/// Returns every location that sets or declares the symbol under the cursor.
 pub(crate) fn definitions(files: &Files, path: &Path, offset: usize) -> Option<Vec<Location>> {
     let program = read::program(files, None).ok()?;
     let all_mentions = mentions(&program);
@@ -24,7 +24,8 @@ pub(crate) fn definitions(files: &Files, path: &Path, offset: usize) -> Option<V
     )
 }
 
-/// For `${db.port}`, the field in a stack file.
+/// For a reference with a path, such as `${db.port}`, returns the location of that field in the
+/// stack file that contains `definition`.
 fn nested_field_location(
     program: &Program<'_>,
     definition: &Mention<'_>,
@@ -46,7 +47,8 @@ pub(crate) struct Occurrence {
     pub is_definition: bool,
 }
 
-/// A key is also named by each reader of its bindings.
+/// Returns every occurrence of the symbol under the cursor. A reference to a binding counts as an
+/// occurrence of the binding's key.
 pub(crate) fn references(files: &Files, path: &Path, offset: usize) -> Option<Vec<Occurrence>> {
     let program = read::program(files, None).ok()?;
     let all_mentions = mentions(&program);
@@ -66,7 +68,8 @@ pub(crate) fn references(files: &Files, path: &Path, offset: usize) -> Option<Ve
     Some(matching.map(occurrence).collect())
 }
 
-/// The place of the name under the cursor, and the name that a rename there would change.
+/// Returns the location of the name under the cursor, and the name that a rename would change. On a
+/// binding, the name to change is its key's.
 pub(crate) fn name_at(files: &Files, path: &Path, offset: usize) -> Option<(Location, String)> {
     let program = read::program(files, None).ok()?;
     let at_cursor = mentions(&program).into_iter().find(|mention| mention.is_at(path, offset))?;
@@ -84,7 +87,6 @@ pub(crate) enum OutlineKind {
     Output,
 }
 
-/// One line of an outline.
 pub(crate) struct OutlineItem {
     pub kind: OutlineKind,
     pub name: String,
@@ -93,7 +95,7 @@ pub(crate) struct OutlineItem {
     pub detail: Option<String>,
 }
 
-/// What the files of a project define, apart from bindings, in the order of each file.
+/// Lists the project's keys, variables, resources and outputs in file order, omitting bindings.
 pub(crate) fn outline(files: &Files) -> Vec<OutlineItem> {
     files.parts().iter().flat_map(|part| outline_of_program(part)).collect()
 }

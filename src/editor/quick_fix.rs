@@ -1,4 +1,4 @@
-//! The fix of a single finding, as an editor offers it.
+//! Quick fixes: the fix for one finding at a time, as an editor offers it.
 
 use super::suggestion::apply_suggestion;
 use crate::config::{File, Files};
@@ -17,13 +17,13 @@ use std::sync::Arc;
 
 const MAX_FIXES: usize = 16;
 
-/// One finding's fix, and the files as it would leave them.
+/// A finding, with the new text of each file that its fix changes.
 pub(crate) struct QuickFix {
     pub finding: Finding,
     pub edited: Vec<Arc<Source>>,
 }
 
-/// The fixes of the findings on a part of a file.
+/// Returns the fixes for the findings that overlap `selection` in the file at `path`.
 pub(crate) fn quick_fixes(files: &Files, path: &Path, selection: Span) -> Vec<QuickFix> {
     files.parts().iter().flat_map(|part| fixes_in_program(part, path, selection)).collect()
 }
@@ -34,7 +34,7 @@ fn overlaps(Finding { place, .. }: &Finding, path: &Path, selection: Span) -> bo
         && selection.start <= place.span.end
 }
 
-/// The fix of a finding that keeps a file from being loaded, as a misspelt setting does.
+/// Returns the fix for an error that prevents a file from loading, such as a misspelt setting.
 pub(crate) fn quick_fix_for_load_error(
     error: Finding,
     source: &Source,
@@ -43,7 +43,7 @@ pub(crate) fn quick_fix_for_load_error(
     if overlaps(&error, &source.path, selection) { suggested_fix(source, error) } else { None }
 }
 
-/// `source` is the file of the finding, with no secret masked.
+/// Turns a finding's "did you mean" into an unsafe fix. `source` is the finding's file, unmasked.
 fn suggested_fix(source: &Source, finding: Finding) -> Option<QuickFix> {
     let edited = vec![Arc::new(apply_suggestion(source, &finding)?)];
     let finding =
@@ -51,7 +51,8 @@ fn suggested_fix(source: &Source, finding: Finding) -> Option<QuickFix> {
     Some(QuickFix { finding, edited })
 }
 
-/// The fix of each finding here. A finding that has none may still have a "did you mean" to apply.
+/// Returns the quick fixes in one program. A finding with no proposal may still offer its "did you
+/// mean".
 fn fixes_in_program(files: &Files, path: &Path, selection: Span) -> Vec<QuickFix> {
     let (Ok(program), Some(file)) = (read::program(files, None), files.find(path)) else {
         return Vec::new();
@@ -79,7 +80,8 @@ fn fixes_in_program(files: &Files, path: &Path, selection: Span) -> Vec<QuickFix
     fixes
 }
 
-/// A binding brings the quotes that it needs with it.
+/// Returns the fix for `lint` if it passes the proof. If a binding needs a stack value to be
+/// quoted, the fix that adds the quotes is taken from `all` and included.
 fn proven_fix<'a>(analysis: &Analysis<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) -> Option<QuickFix> {
     let to_quote: Vec<_> = lint
         .proposals
@@ -101,7 +103,7 @@ fn proven_fix<'a>(analysis: &Analysis<'a>, lint: &Lint<'a>, all: &[Lint<'a>]) ->
     Some(QuickFix { finding, edited: edited.map(|(_, new)| new.source.clone()).collect() })
 }
 
-/// Whether a suggested edit to one file passes the proof for the correction of a typo.
+/// True if a "did you mean" edit to `file` passes the proof that typo corrections must pass.
 fn passes_proof(program: &Program<'_>, file: &File, fix: &QuickFix) -> bool {
     let parsed = fix
         .edited

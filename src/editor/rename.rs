@@ -1,4 +1,4 @@
-//! Gives a key, a variable or a resource another name, in every file.
+//! Renames a config key, variable or resource in every file, and proves that no deployment changes.
 
 use super::mention::{Mention, MentionKind, Symbol, find_name, mentions};
 use super::rename_checks::{check_rename, is_name_taken};
@@ -14,7 +14,8 @@ use crate::yaml::{Addition, Value};
 use std::path::Path;
 use std::sync::Arc;
 
-/// The files that change. The error is a sentence that says why the rename is refused.
+/// Renames the symbol under the cursor to `requested`, and returns the changed files. An error
+/// tells the user why the rename was refused.
 pub(crate) fn rename(
     files: &Files,
     path: &Path,
@@ -73,7 +74,8 @@ pub(crate) fn rename(
     }
 }
 
-/// A binding is named after its key, as `portTextRaw` is.
+/// Returns new names for the bindings of `key`, which are named after it. Renaming `port` to
+/// `listen` turns `portTextRaw` into `listenTextRaw`.
 fn new_binding_names(
     program: &Program<'_>,
     all_mentions: &[Mention<'_>],
@@ -99,7 +101,8 @@ fn new_binding_names(
         .collect()
 }
 
-/// Gives a resource its old name as its `name`, unless Pulumi knows it by another already.
+/// Sets a resource's `name` field to its old name, so that Pulumi does not replace the resource.
+/// Does nothing if the field already has a value.
 fn preserve_urn<'a>(rewrite: &mut Rewrite<'a>, resource: &Resource<'a>) {
     let name = Value::string(resource.name.text().unwrap_or_default());
     match resource.node.field("name") {
@@ -111,6 +114,7 @@ fn preserve_urn<'a>(rewrite: &mut Rewrite<'a>, resource: &Resource<'a>) {
     }
 }
 
+/// Returns the change that replaces `old` with `new` in one mention.
 fn rename_mention<'a>(mention: &Mention<'a>, old: &str, new: &str) -> Option<Change<'a>> {
     let replace_name =
         |spelling: &str| splice(spelling, vec![Edit::new(find_name(spelling, old)?, new)]);

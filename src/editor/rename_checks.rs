@@ -1,4 +1,5 @@
-//! The renames that no edit of the project's files can make safe. Each error is a sentence for the user.
+//! Rejects invalid names, and renames that no edit of the project's files can make safe. Each error
+//! is a message for the user.
 
 use super::mention::{Mention, MentionKind, Symbol};
 use crate::config::{Key, Shape, Stack, is_secret};
@@ -6,7 +7,7 @@ use crate::program::{Item, Program, Resource};
 use crate::text::shorten;
 use crate::yaml::Node;
 
-/// `all` are the mentions of the program, and `name` is the new one.
+/// Checks that `symbol` can be renamed to `name`.
 pub(super) fn check_rename(
     program: &Program<'_>,
     all_mentions: &[Mention<'_>],
@@ -21,6 +22,8 @@ pub(super) fn check_rename(
     }
 }
 
+/// True if `name` is `pulumi` or belongs to a symbol. Provider settings (`aws:region`) do not
+/// count.
 pub(super) fn is_name_taken(
     program: &Program<'_>,
     all_mentions: &[Mention<'_>],
@@ -54,6 +57,7 @@ fn check_new_name(
     }
 }
 
+/// Rejects a resource whose old name could not simply be moved to its `name` field.
 fn check_resource(resource: &Resource<'_>) -> Result<(), String> {
     let stack_name =
         resource.node.field("properties").and_then(|properties| properties.get("name"));
@@ -68,7 +72,7 @@ fn check_resource(resource: &Resource<'_>) -> Result<(), String> {
     }
 }
 
-/// Refuses a key that something outside the program reads or sets.
+/// Rejects a key that something outside the program may read or set.
 fn check_key(program: &Program<'_>, all_mentions: &[Mention<'_>], key: &Key) -> Result<(), String> {
     let project = &program.project;
     let reads_key = |mention: &Mention| {
@@ -94,13 +98,14 @@ fn check_key(program: &Program<'_>, all_mentions: &[Mention<'_>], key: &Key) -> 
     })
 }
 
-/// The stack's own value wins, unless it is a map, into which an environment's is merged.
+/// True if an ESC environment may supply some of the key's value. The stack's own value overrides
+/// the environment's, unless it is a map, in which case the two are merged.
 fn esc_may_set(stack: &Stack<'_>, key: &Key) -> bool {
     let own = stack.settings.get(key).map(|setting| &setting.entry.value);
     stack.environment && own.is_none_or(|value| value.mapping().is_some() && !is_secret(value))
 }
 
-/// As `${pulumiConfig.port}` does.
+/// True if the stack's `environment` block may read the key, as `${pulumiConfig.port}` does.
 fn esc_may_read(stack: &Stack<'_>, key: &Key) -> bool {
     let refers_to_key = |node: &Node| {
         let after = node.text().and_then(|text| text.split_once("${pulumiConfig"));

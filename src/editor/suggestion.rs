@@ -1,10 +1,11 @@
-//! The edit for a "did you mean" that has no proven fix. Only a person can accept it, so `fix` never does.
+//! Applies a "did you mean" that has no proven fix. It needs a person's approval, so only the
+//! editor offers it, and `fix` never applies it.
 
 use crate::diagnostic::Finding;
 use crate::text::{Edit, Source, Span, splice};
 use crate::yaml::{load, quote};
 
-/// The file of the finding, with the suggested name in place of the one that is written.
+/// Returns `source` with the finding's suggestion applied, or `None` if the result does not parse.
 pub(super) fn apply_suggestion(source: &Source, finding: &Finding) -> Option<Source> {
     let span = finding.place.span;
     let Edit { span: inner, text } =
@@ -13,7 +14,8 @@ pub(super) fn apply_suggestion(source: &Source, finding: &Finding) -> Option<Sou
     load(&edited, false).is_ok().then(|| source.with_text(edited))
 }
 
-/// Replaces the word that is nearest to what is meant.
+/// Returns the edit that replaces the word in `written` that is most similar to `intended`. If
+/// `intended` is a reference and `written` has none, all of `written` is replaced.
 fn replace_closest_word(written: &str, intended: &str) -> Option<Edit> {
     let intended = match intended.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) {
         Some(_) if !written.contains("${") => {

@@ -1,4 +1,7 @@
-//! What the client says that it understands. One that says nothing of a feature gets its usual form.
+//! The client capabilities that affect our responses.
+//!
+//! A client that does not mention a feature gets the feature's usual form. That is why some flags
+//! are negative: `false` is always the default.
 
 use crate::report::Markup;
 use lsp_types::{ClientCapabilities, MarkupKind};
@@ -7,11 +10,11 @@ use lsp_types::{ClientCapabilities, MarkupKind};
 pub(super) struct Client {
     pub markup: Markup,
     pub lacks_related_information: bool,
-    /// It takes only commands for code actions, and we have none.
+    /// The client accepts only commands as code actions, and this server has no commands.
     pub lacks_edits_in_actions: bool,
     pub supports_nested_symbols: bool,
     pub supports_prepare_rename: bool,
-    /// It tells us of changes on disk, once we have said to which files.
+    /// The client can report changes on disk, once the server registers the files to watch.
     pub supports_file_watching: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Completion.
+//! Handles completion requests.
 
 use super::request::Request;
 use crate::config::Files;
@@ -18,7 +18,7 @@ impl Request<'_> {
         let mut completion = editor::completions(&files, buffer, cursor)?;
         let (before, after) = buffer.text.split_at_checked(cursor)?;
         if !parseable.text.starts_with(before) || !parseable.text.ends_with(after) {
-            // The text that had to be left out may be what makes a key secret.
+            // The repair dropped some text, which may be what marks a key as secret.
             completion.hide_values();
         } else if completion.shows_values()
             && let Some(saved) = Workspace::default().load(&self.open.anchor).files
@@ -39,7 +39,8 @@ impl Request<'_> {
         })
     }
 
-    /// The project with this text for the open file. Where another buffer is broken too, its saved file stands in.
+    /// Loads the project with `parseable` as the text of the open file. If that fails because
+    /// another buffer is broken too, retries with the saved version of every other file.
     fn load_with_buffer(&self, parseable: Arc<Source>) -> Option<Files> {
         let mut workspace = self.documents.workspace.clone();
         workspace.buffers.insert(self.open.path.clone(), parseable);
@@ -55,7 +56,7 @@ fn to_completion_item(
     rank: usize,
     range: Range,
 ) -> CompletionItem {
-    // Only the kinds of the protocol's first version, which every client takes.
+    // Use only kinds from the first version of the protocol, which every client supports.
     let kind = match kind {
         ChoiceKind::Field => CompletionItemKind::FIELD,
         ChoiceKind::Key => CompletionItemKind::PROPERTY,

@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use url::Url;
 
-/// What we read of `didOpen` and `didChange`. Some clients leave out the other fields.
+/// The fields of `didOpen` and `didChange` that we use. Some clients omit the others.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct OpenOrChangeParams {
@@ -40,20 +40,23 @@ struct TextDocument {
 
 pub(super) struct OpenFile {
     pub path: PathBuf,
+    /// Identifies the project that the file belongs to.
     pub anchor: Anchor,
     version: Option<i32>,
 }
 
 #[derive(Default)]
 pub(super) struct Documents {
-    /// By the client's own spelling of the URI, which it expects to get back.
+    /// Keyed by the URI as the client spelled it, since the client expects that spelling back.
     pub open: BTreeMap<Url, OpenFile>,
     pub workspace: Workspace,
     pub client: Client,
-    /// Diagnostics reuse these from one keystroke to the next. A request that edits files never does.
+    /// Repository indexes, cached between keystrokes for diagnostics only. A request that edits
+    /// files always builds fresh ones.
     indexes: Arc<Indexes>,
+    /// The projects whose diagnostics must be recomputed.
     stale: BTreeSet<Anchor>,
-    /// The files of each project that show diagnostics now.
+    /// For each project, the files that show diagnostics now and may need them cleared.
     published: BTreeMap<Anchor, BTreeSet<Url>>,
 }
 
@@ -62,7 +65,8 @@ impl Documents {
         Self { workspace, ..Self::default() }
     }
 
-    /// `None` for a notification that is not about a Pulumi file.
+    /// Updates the state for a notification. Returns `None` if it is malformed or is about a file
+    /// that is not a Pulumi file.
     pub fn handle_notification(
         &mut self,
         Notification { method, params }: Notification,
@@ -86,7 +90,7 @@ impl Documents {
         self.stale.extend(self.open.values().map(|open| open.anchor.clone()));
     }
 
-    /// A settings file may apply to any project.
+    /// Schedules new diagnostics for a project, or for all projects if `anchor` is a settings file.
     fn mark_stale(&mut self, anchor: Anchor) {
         if anchor.is_settings() {
             self.mark_all_stale();
@@ -94,7 +98,8 @@ impl Documents {
         self.stale.insert(anchor);
     }
 
-    /// Other YAML files are never stored, so every request about them gets an empty answer.
+    /// Stores the text of an opened or changed Pulumi file. Other YAML files are not stored, so
+    /// every request about them gets an empty response.
     fn store_buffer(
         &mut self,
         OpenOrChangeParams { text_document, mut content_changes }: OpenOrChangeParams,
@@ -134,7 +139,8 @@ impl Documents {
         Positions { source, is_buffer: self.workspace.buffers.contains_key(&source.path) }
     }
 
-    /// A masked copy has the offsets of its buffer, but not the same count of UTF-16 units.
+    /// Converts a location to a range, using the open buffer if there is one. The location's own
+    /// source may have secrets masked, which keeps byte offsets but can change UTF-16 columns.
     pub fn range(&self, place: &Location) -> Range {
         self.positions(self.workspace.buffers.get(&place.source.path).unwrap_or(&place.source))
             .range(place.span)
@@ -167,7 +173,7 @@ impl Documents {
         }
     }
 
-    /// The notifications that bring every changed project's diagnostics up to date.
+    /// Recomputes the diagnostics of every stale project, and returns the notifications to send.
     pub fn refresh_diagnostics(&mut self) -> Vec<PublishDiagnosticsParams> {
         let mut notifications = Vec::new();
         for anchor in std::mem::take(&mut self.stale) {
@@ -202,7 +208,7 @@ impl Documents {
         }
     }
 
-    /// A project with no open file has none.
+    /// Returns a project's diagnostics, grouped by file. A project with no open file has none.
     fn diagnostics_by_file(&self, anchor: &Anchor) -> BTreeMap<Url, Vec<Diagnostic>> {
         let open = self.open.iter().filter(|(_, open)| open.anchor == *anchor);
         let mut by_file: BTreeMap<_, Vec<_>> =

@@ -1,4 +1,4 @@
-//! Formatting and code actions.
+//! Handles formatting and code action requests. Formatting applies the safe fixes.
 
 use super::request::Request;
 use crate::config::Files;
@@ -15,6 +15,7 @@ impl Request<'_> {
         self.safe_edits(&self.load().included()?.whole().ok()?)
     }
 
+    /// Returns the edits that apply all safe fixes to the open file alone.
     fn safe_edits(&self, files: &Files) -> Option<Vec<TextEdit>> {
         Some(self.buffer.edits_to(&*engine::fix_one(
             files,
@@ -65,10 +66,12 @@ impl Request<'_> {
             .collect()
     }
 
+    /// Wraps edits to the open file in a workspace edit.
     fn buffer_edit(&self, edits: Vec<TextEdit>) -> WorkspaceEdit {
         WorkspaceEdit::new([(self.params.text_document.uri.clone(), edits)].into())
     }
 
+    /// Builds the code action for one fix. The title of an unsafe fix states the risk.
     fn quick_fix_action(&self, finding: &Finding, edit: WorkspaceEdit) -> CodeAction {
         let is_safe = finding.fix == Some(Safety::Safe);
         let (default_subject, risk) = match finding.assumption {

@@ -1,4 +1,7 @@
-//! The language server: the protocol's loop.
+//! The language server: its message loop, lifecycle and capabilities.
+//!
+//! `documents` tracks open files and their diagnostics, and `route` dispatches requests. The
+//! features themselves are in `crate::editor`; this module converts to and from the protocol.
 
 mod client;
 mod completion;
@@ -29,6 +32,7 @@ use recover::catch_panic;
 use route::RequestError;
 use serde_json::json;
 
+/// The server's lifecycle state, advanced by the `initialize` and `shutdown` requests.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Phase {
     Starting,
@@ -37,12 +41,12 @@ pub(crate) enum Phase {
     ShutDown,
 }
 
-/// Returns the phase that the server was in when it was told to exit, or its input ended.
+/// Serves on stdin and stdout until `exit` or the end of the input, and returns the final phase.
 pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
     let incoming = transport::listen()?;
     let (mut phase, mut documents) = (Phase::Starting, Documents::new(workspace));
     loop {
-        // While edits are queued, diagnostics would be stale before they were sent.
+        // Skip diagnostics while more edits are queued, since they would be stale at once.
         let queued = incoming.try_recv().ok();
         if phase == Phase::Serving && !matches!(queued, Some(Ok(Message::Notification(_)))) {
             publish_diagnostics(&mut documents)?;
@@ -71,6 +75,7 @@ pub(crate) fn serve(workspace: Workspace) -> Result<Phase> {
     }
 }
 
+/// Sends the response to one request, and advances `phase` on `initialize` and `shutdown`.
 fn respond(phase: &mut Phase, documents: &mut Documents, request: Request) -> std::io::Result<()> {
     let Request { id, method, params } = request;
     let result = match (*phase, method.as_str()) {
@@ -146,7 +151,8 @@ fn initialize_result(client: Client) -> InitializeResult {
     }
 }
 
-/// `pulumi config set` and `pyamlfix schema` change files that may not be open.
+/// Asks the client to report changes on disk, since `pulumi config set` and `pyamlfix schema`
+/// change files that may not be open.
 fn request_to_watch_files() -> Request {
     let patterns = ["**/{Pulumi*,Main,.pyamlfix}.{yaml,yml,json}", "**/.pyamlfix/schema.json"];
     let watchers = patterns.map(|pattern| json!({"globPattern": pattern}));

@@ -1,4 +1,4 @@
-//! Hover, definition, references, symbols and rename.
+//! Handles hover, definition, references, symbol and rename requests.
 
 use super::documents::Documents;
 use super::request::Request;
@@ -78,6 +78,7 @@ impl Request<'_> {
     }
 }
 
+/// Returns the symbols whose names contain `query`, from every project that has an open file.
 pub(super) fn symbols_of_open_projects(documents: &Documents, query: &str) -> Vec<Json> {
     let anchors: BTreeSet<_> = documents.open.values().map(|open| &open.anchor).collect();
     let projects = anchors.into_iter().filter_map(|anchor| documents.workspace.load(anchor).files);
@@ -88,7 +89,7 @@ pub(super) fn symbols_of_open_projects(documents: &Documents, query: &str) -> Ve
         .collect()
 }
 
-/// Only the kinds of the protocol's first version, which every client takes.
+/// Uses only kinds from the first version of the protocol, which every client supports.
 fn symbol_kind(item: &OutlineItem) -> SymbolKind {
     match item.kind {
         OutlineKind::Key => SymbolKind::CONSTANT,
@@ -104,6 +105,7 @@ fn document_symbol(item: &OutlineItem, documents: &Documents) -> Json {
     json!({"name": item.name, "kind": symbol_kind(item), "detail": detail, "range": range, "selectionRange": range})
 }
 
+/// Builds a `SymbolInformation`, for workspace symbols and for clients without nested symbols.
 fn flat_symbol(item: &OutlineItem, documents: &Documents) -> Json {
     json!({"name": item.name, "kind": symbol_kind(item), "location": documents.location(&item.place)})
 }

@@ -1,20 +1,24 @@
-//! Between our offsets and findings and the protocol's.
+//! Converts byte offsets to and from the protocol's positions (line and UTF-16 column), and file
+//! changes to the protocol's text edits.
 
 use crate::text::{Edit, Source, Span};
 use lsp_types::{Position, Range, TextEdit};
 use similar::{DiffTag, TextDiff};
 use unicode_segmentation::UnicodeSegmentation;
 
-/// Changed lines are compared word by word up to this many bytes.
+/// A run of changed lines that is larger than this is replaced whole, without a word diff.
 const MAX_WORD_DIFF_BYTES: usize = 20_000;
 
-/// Editors keep a byte-order mark out of their buffers. Where one sends it, it is a character.
+/// Converts positions in one file.
 pub(super) struct Positions<'a> {
     pub source: &'a Source,
+    /// True if the editor sent this text. Editors normally strip a byte-order mark, so the mark
+    /// counts as a column only if it came from the editor, and not if it came from disk.
     pub is_buffer: bool,
 }
 
 impl Positions<'_> {
+    /// Returns the number of UTF-16 units that a byte-order mark occupies on `line`: 0 or 1.
     fn bom_units(&self, line: usize) -> usize {
         usize::from(self.is_buffer && line == 0 && self.source.start() > 0)
     }
@@ -31,7 +35,7 @@ impl Positions<'_> {
         Range::new(self.position(span.start), self.position(span.end))
     }
 
-    /// A position past the end of its line is that end.
+    /// Returns the byte offset of `position`, clamped to the end of its line.
     pub fn offset(&self, position: Position) -> usize {
         let line = self.source.line(position.line as usize);
         let mut units = self.bom_units(position.line as usize);
@@ -44,8 +48,8 @@ impl Positions<'_> {
         line.end
     }
 
-    /// The smallest edits that turn the text into `new`. So the cursor and marks stay put, and no
-    /// message repeats a secret that stands on an edited line.
+    /// Returns word-level edits that turn this text into `new`. Small edits keep the editor's
+    /// cursor and marks in place, and do not repeat a secret that is on an edited line.
     pub fn edits_to(&self, new: &Source) -> Vec<TextEdit> {
         let lines = |source: &Source, lines: std::ops::Range<usize>| {
             Span::new(source.line(lines.start).start, source.line(lines.end).start)
@@ -70,7 +74,8 @@ impl Positions<'_> {
     }
 }
 
-/// A name is one word, and so is any other grapheme. That keeps a CRLF together, inside which no position can stand.
+/// Splits text into identifiers and single graphemes. CRLF is one grapheme, which matters because
+/// the protocol has no position between the two characters.
 fn split_words(text: &str) -> Vec<&str> {
     let is_in_a_name =
         |grapheme: &str| grapheme.starts_with(|ch: char| ch.is_alphanumeric() || "_-".contains(ch));

@@ -1,11 +1,12 @@
-//! Keeps the server alive through a bug in one piece of work.
+//! Keeps the server running when a handler panics.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// Does the work, and gives `None` if it panics. The panic's message goes to stderr, which editors log.
+/// Runs `work`, and returns `None` if it panics. The panic message goes to stderr, which editors
+/// log.
 ///
-/// The server's state cannot be left half changed in a way that matters: it holds only the text of
-/// open files and an index that is stored once it is whole, and every answer is computed anew.
+/// A panic cannot corrupt the server's state. That state is only the text of the open files and an
+/// index that is stored once complete, and every response is computed from scratch.
 pub(super) fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }

@@ -1,4 +1,4 @@
-//! A request about an open file.
+//! The parameters and context shared by all requests about an open file.
 
 use super::documents::{Documents, OpenFile};
 use super::positions::Positions;
@@ -9,7 +9,7 @@ use lsp_types::{CodeActionKind, Position, Range, TextDocumentIdentifier, Workspa
 use serde::Deserialize;
 use std::sync::Arc;
 
-/// What we read of any request. Some clients leave out the other fields.
+/// The parameters that we use, across all request types. Some clients omit the others.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Params {
@@ -24,6 +24,7 @@ pub(super) struct Params {
     pub new_name: String,
 }
 
+/// The `context` parameter of a code action request or a references request.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Context {
@@ -32,7 +33,8 @@ pub(super) struct Context {
 }
 
 impl Context {
-    /// `source` covers `source.fixAll`.
+    /// True if the client wants code actions of this kind. Asking for `source` includes
+    /// `source.fixAll`.
     pub fn accepts(&self, kind: &CodeActionKind) -> bool {
         let covers = |requested: &CodeActionKind| {
             kind.as_str()
@@ -51,32 +53,35 @@ pub(super) struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    /// `None` for a file that is not an open Pulumi file.
+    /// Returns `None` unless the request is about an open Pulumi file.
     pub fn new(documents: &'a Documents, params: Params) -> Option<Self> {
         let open = documents.open.get(&params.text_document.uri)?;
         let buffer = documents.positions(documents.workspace.buffers.get(&open.path)?);
         Some(Self { documents, open, buffer, params })
     }
 
+    /// Loads the open file's project, including unsaved changes.
     pub fn load(&self) -> Loaded {
         self.documents.workspace.load(&self.open.anchor)
     }
 
-    /// The project. In a plugin, that is the component under the cursor.
+    /// Narrows a plugin's files to the component under the cursor. Other projects are unchanged.
     pub fn part_at_cursor(&self, files: Files) -> Files {
         files.part_at(&self.open.path, self.cursor())
     }
 
-    /// The same, from the files that can be loaded.
+    /// Loads the project, skipping broken stack files, and narrows it with `part_at_cursor`.
     pub fn files_at_cursor(&self) -> Option<Files> {
         Some(self.part_at_cursor(self.load().files?))
     }
 
+    /// Returns the byte offset of the cursor.
     pub fn cursor(&self) -> usize {
         self.buffer.offset(self.params.position)
     }
 
-    /// The edits that turn some of a project's files into these.
+    /// Returns the edit that changes each file in `edited` from its text in `files` to its new
+    /// text.
     pub fn workspace_edit(&self, files: &Files, edited: &[Arc<Source>]) -> WorkspaceEdit {
         let changes = edited.iter().filter_map(|new| {
             let old = self.documents.positions(&files.find(&new.path)?.source);

@@ -1,4 +1,4 @@
-//! Which code answers which request.
+//! Dispatches each request to its handler.
 
 use super::documents::Documents;
 use super::navigation;
@@ -15,15 +15,17 @@ use serde_json::value::{RawValue, to_raw_value};
 /// Why a request has no result.
 pub(super) enum RequestError {
     Protocol(ErrorCode),
-    /// A sentence that the editor shows.
+    /// A message for the editor to show to the user.
     Message(String),
 }
 
-/// A result goes straight to text, since a tree of JSON is slow to build for a provider's thousands of types.
+/// Serialises a result directly to text. Building a JSON tree first is slow for a completion list
+/// with thousands of resource types.
 pub(super) fn to_json(result: impl Serialize) -> Box<RawValue> {
     to_raw_value(&result).unwrap_or_default()
 }
 
+/// Runs the handler for `method`. The result is `null` for a file that is not an open Pulumi file.
 pub(super) fn dispatch(
     documents: &Documents,
     method: &str,

@@ -1,4 +1,7 @@
-//! Messages in and out. `lsp-server`'s own reader ends at the first broken message, and quotes it.
+//! Reads and writes JSON-RPC messages on stdin and stdout.
+//!
+//! `lsp-server`'s reader is not used, because it gives up at the first malformed message and quotes
+//! that message in its error.
 
 use crate::workspace::MAX_FILE;
 use lsp_server::{ErrorCode, Message, RequestId};
@@ -7,10 +10,10 @@ use serde_json::value::RawValue;
 use std::io::{self, BufRead, Read, Write};
 use std::sync::mpsc::{Receiver, channel};
 
-/// A message, or the code of the error that answers it.
+/// A parsed message, or the error code to send back for a malformed one.
 pub(super) type Incoming = Result<Message, ErrorCode>;
 
-/// Reads on a thread of its own, so that the server can tell when more messages are waiting.
+/// Starts a thread that reads messages, so that the server can see whether more are queued.
 pub(super) fn listen() -> io::Result<Receiver<Incoming>> {
     let (sender, receiver) = channel();
     std::thread::Builder::new().spawn(move || {
@@ -22,7 +25,8 @@ pub(super) fn listen() -> io::Result<Receiver<Incoming>> {
     Ok(receiver)
 }
 
-/// `None` at the end of the input. A message with no length, or past the limit, has an empty body.
+/// Reads the body of the next message, or returns `None` at the end of the input. The body is empty
+/// if the length is missing or too large.
 fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     let mut length = 0;
     loop {
@@ -30,7 +34,7 @@ fn read_body(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
         if input.take(MAX_FILE).read_until(b'\n', &mut line)? == 0 {
             return Ok(None);
         }
-        // After a body of the wrong length, what is left of it stands before the next header.
+        // If the previous length was too short, the rest of that body precedes this header.
         match String::from_utf8_lossy(&line).to_ascii_lowercase().trim() {
             "" => break,
             line => {
@@ -59,7 +63,7 @@ pub(super) fn send(message: impl Into<Message>) -> io::Result<()> {
     message.into().write(&mut io::stdout().lock())
 }
 
-/// The answer to a message whose id could not be read, which `lsp-server` has no type for.
+/// Responds to a message whose id could not be read. `lsp-server` has no type for a null id.
 pub(super) fn send_error_without_id(code: ErrorCode) -> io::Result<()> {
     let error = json!({"code": code as i32, "message": "this is no JSON-RPC message"});
     write_body(&json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string())
