@@ -38,7 +38,7 @@ impl<'a> Cursor<'a> {
                 node = item;
             }
         }
-        Some(Self { ancestors, node: node, is_on_map_key: false })
+        Some(Self { ancestors, node, is_on_map_key: false })
     }
 }
 
