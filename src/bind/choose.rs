@@ -68,11 +68,11 @@ impl<'a> Chooser<'a> {
             && self.project.is_declared_secret(key)
             && self.project.has_host_default(key)
         {
-            return Err("an alias would need a copy of its secret default".to_owned());
+            return Err("a binding would need a copy of the key's secret default".to_owned());
         } else if !site.reference().takes_a_binding() {
-            return Err("Pulumi takes no reference in this place".to_owned());
+            return Err("Pulumi does not allow a reference here".to_owned());
         } else if site.uses.iter().any(|other| other.key_path != used.key_path) {
-            return Err("it reads one key on one stack, and another on the next".to_owned());
+            return Err("the reference reads different keys on different stacks".to_owned());
         }
         let ty = match used.expected_type() {
             Some(expected_type) => Some(expected_type.ty),
@@ -83,7 +83,7 @@ impl<'a> Chooser<'a> {
         let candidates: &[Access] = match (ty, primitive) {
             (Some(Type::Json), _) => return json_access(site),
             (Some(ty), _) if ty.respells() => {
-                return Err(format!("no alias can make {}", ty.with_article()));
+                return Err(format!("a binding cannot produce {}", ty.with_article()));
             }
             (_, Some(primitive))
                 if used.key_path.path.is_empty()
@@ -125,10 +125,10 @@ impl<'a> Chooser<'a> {
         }
         // A text-preserving binding is a variable that interpolates the key into a string.
         let obstacle = if site.reference().slot == Slot::Untracked {
-            "Pulumi does not wait for a variable in this place"
+            "Pulumi does not wait for variables to be ready here"
         } else if KeyPath::whole(&site.first.key_path.key).text(self.project.name).starts_with('[')
         {
-            "Pulumi cannot read a key with a dot in its name inside a text"
+            "Pulumi cannot read a key with a dot in its name inside a string"
         } else {
             return Ok(Access::PreservedText);
         };
@@ -138,7 +138,7 @@ impl<'a> Chooser<'a> {
             // project in this situation.
             Purpose::Compiled | Purpose::Generated => Ok(exact),
             Purpose::Source => Err(format!(
-                "its value may have inner quotes, which only a variable can take off, and {obstacle}"
+                "its value may have inner quotes, which a binding can remove only through a variable, but {obstacle}"
             )),
         }
     }
@@ -154,9 +154,9 @@ fn json_access(site: UseSite<'_, '_>) -> Result<Access, String> {
     if site.stack_uses().all(|stack_use| stack_use.lookup.hidden().is_none())
         || site.stack_uses().any(is_text)
     {
-        Err("no alias can make JSON text of plain text".to_owned())
+        Err("a binding cannot convert a plain value to JSON".to_owned())
     } else if !site.first.key_path.path.is_empty() {
-        Err("no alias can make JSON text of a part of a key".to_owned())
+        Err("a binding cannot convert part of a key's value to JSON".to_owned())
     } else {
         Ok(Access::Alias(Primitive::String))
     }
@@ -172,7 +172,7 @@ fn find_problem(
 ) -> Option<String> {
     if stack_use.has_inner_quotes && !matches!(access, Access::Native | Access::PreservedText) {
         return Some(format!(
-            "its value on {} has inner quotes, which would then arrive too",
+            "its value on {} has inner quotes, which a binding would send as part of the value",
             stack_use.stack.label()
         ));
     }
@@ -199,7 +199,7 @@ fn find_problem(
             stack_use.sent.clone()
         }
         None if written.node.scalar().is_none() => {
-            return Some(format!("{} is no single value", show_value()));
+            return Some(format!("{} is a list or map, not a single value", show_value()));
         }
         None => return Some(format!("Pulumi cannot read {}", show_value())),
     };
@@ -207,7 +207,7 @@ fn find_problem(
         && primitive == Some(Primitive::String);
     if is_bare && delivered != *intended && intended.is(Marks::MASKED) {
         return Some(
-            "it is a secret, which is never inlined, and Pulumi respells it until it is quoted"
+            "it is a secret, which is never inlined, and Pulumi changes its spelling unless it is quoted"
                 .to_owned(),
         );
     }
@@ -233,7 +233,7 @@ mod tests {
                 "k: 1.30",
                 Err("1.30 would arrive as the string \"1.3\", until it is quoted"),
             ),
-            ("k|decimal(1)", "k: 1", Err("no alias can make a decimal(1)")),
+            ("k|decimal(1)", "k: 1", Err("a binding cannot produce a decimal(1)")),
             (
                 "k.a|integer",
                 "k: {a: {secure: x}}",

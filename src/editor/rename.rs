@@ -26,7 +26,7 @@ pub(crate) fn rename(
         read::program(files, None).map_err(|_| "the program cannot be read".to_owned())?;
     if Layout::read(&files.project).has_unseen_program(files) {
         return Err(
-            "not every reader of this name is in a YAML program that pyamlfix can see".to_owned()
+            "the program is in another language or comes from another compiler, so pyamlfix cannot find every use of this name".to_owned()
         );
     }
     let all_mentions = mentions(&program);
@@ -67,9 +67,10 @@ pub(crate) fn rename(
     let edited: Vec<Arc<Source>> =
         files.changed_in(&after).map(|(_, new)| new.source.clone()).collect();
     match edited.iter().find(|source| files.excluded.contains(&source.path)) {
-        Some(source) => {
-            Err(format!("{} has the name too, and the settings exclude it", source.name()))
-        }
+        Some(source) => Err(format!(
+            "{} also uses this name, but pyamlfix's settings exclude that file",
+            source.name()
+        )),
         None => Ok(edited),
     }
 }

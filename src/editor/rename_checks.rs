@@ -47,9 +47,10 @@ fn check_new_name(
     name: &str,
 ) -> Result<(), String> {
     if !is_valid_name(name) {
-        Err("a name starts with a letter, and has only letters, digits, `-` and `_`".to_owned())
+        Err("a name must start with a letter, and contain only letters, digits, `-` and `_`"
+            .to_owned())
     } else if ["true", "false", "null"].iter().any(|word| word.eq_ignore_ascii_case(name)) {
-        Err(format!("YAML keeps the word `{name}` for a value"))
+        Err(format!("YAML reserves the word `{name}`"))
     } else if is_name_taken(program, all_mentions, name) {
         Err(format!("the project already uses the name `{}`", shorten(name)))
     } else {
@@ -63,9 +64,10 @@ fn check_resource(resource: &Resource<'_>) -> Result<(), String> {
         resource.node.field("properties").and_then(|properties| properties.get("name"));
     let is_name_in_urn = resource.urn_name().span == resource.name.span;
     if resource.is_a_stack_reference() && stack_name.is_none() {
-        Err("this name says which stack is read; put that under `properties.name` first".to_owned())
+        Err("this resource's name says which stack is read; copy it to `properties.name` first"
+            .to_owned())
     } else if is_name_in_urn && resource.name.text().is_some_and(|name| name.contains('$')) {
-        Err("the field `name` would read this name's `$` in another way; write that field first"
+        Err("this name contains `$`, which has another meaning in the resource's `name` field; write that field first"
             .to_owned())
     } else {
         Ok(())
@@ -85,7 +87,7 @@ fn check_key(program: &Program<'_>, all_mentions: &[Mention<'_>], key: &Key) -> 
     } else if program.may_configure_provider(key) {
         format!("`{}` reads this key by its name", shorten(key.namespace()))
     } else if may_be_for_a_plugin && !all_mentions.iter().any(reads_key) {
-        "the program does not read this key, so a plugin may".to_owned()
+        "the program does not read this key, so a plugin may be using it".to_owned()
     } else if let Some(stack) = project.stacks.iter().find(|stack| esc_may_set(stack, key)) {
         format!(
             "an ESC environment may set this key on {}, under its present name",

@@ -76,8 +76,10 @@ impl Request<'_> {
         let is_safe = finding.fix == Some(Safety::Safe);
         let (default_subject, risk) = match finding.assumption {
             Assumption::AsWritten => ("this value", "treats it as written"),
-            Assumption::AsSuggested => ("this slip", "changes what is deployed"),
-            Assumption::AllReadTheBinding => ("this binding", "takes every reference for it"),
+            Assumption::AsSuggested => ("this mistake", "changes what is deployed"),
+            Assumption::AllReadTheBinding => {
+                ("this binding", "assumes that every reference means the binding")
+            }
         };
         let subject = finding
             .key

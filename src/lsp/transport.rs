@@ -65,7 +65,7 @@ pub(super) fn send(message: impl Into<Message>) -> io::Result<()> {
 
 /// Responds to a message whose id could not be read. `lsp-server` has no type for a null id.
 pub(super) fn send_error_without_id(code: ErrorCode) -> io::Result<()> {
-    let error = json!({"code": code as i32, "message": "this is no JSON-RPC message"});
+    let error = json!({"code": code as i32, "message": "this is not a valid JSON-RPC message"});
     write_body(&json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string())
 }
 
