@@ -1,7 +1,8 @@
-//! Reuses the bindings that a program has, and collects the entries that new ones need.
+//! Creates bindings. Reuses those that the program already has, and collects the declarations and
+//! variables that new ones need.
 
 use super::expression::{
-    beside_secrecy_references, text_secrecy_reference, untyped_secrecy_reference,
+    text_secrecy_reference, untyped_secrecy_reference, with_secrecy_references,
 };
 use super::names::Names;
 use super::{Form, Forms, Purpose};
@@ -12,80 +13,90 @@ use crate::text::Text;
 use crate::yaml::{Node, Value};
 use foldhash::{HashMap, HashSet};
 
-/// The name of the variable that holds empty text.
-pub(crate) const EMPTY: &str = "emptyText";
+/// The name of the variable whose value is `""`, as in `${emptyText}${db.port}`.
+pub(crate) const EMPTY_TEXT_VARIABLE: &str = "emptyText";
 
-/// The name of the variable that fails on a host which does not read `config:`.
+/// The name of the variable that fails on a language host too old to read `config:`. Pulumi prints
+/// the name of a failing variable, so the name is the error message.
 pub(crate) const RELEASE_CHECK: &str =
     "pyamlfix compile --no-deprecated needs Pulumi 3.198 or later, so upgrade or remove that flag";
 
-/// Such a host names only the first thing that it cannot find, which may be an alias. A dot would start a path.
-const NEEDS_NEWER_RELEASE: &str = "-needs-Pulumi-3-198-or-later";
+/// Appended to the names of aliases under `config:`. An old host reports only the first name that
+/// it cannot find, which may be an alias. The version has no dots, since a dot starts a path.
+const NEEDS_NEWER_RELEASE_SUFFIX: &str = "-needs-Pulumi-3-198-or-later";
 
-/// Where the witness goes that keeps an alias as secret as its key.
+/// Where to write the secrecy reference that keeps an alias as secret as its key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum SecrecyReferenceLocation {
+    /// In a new variable, which the program reads instead of the alias.
     InVariable,
-    /// In the scalar that reads the alias. This needs no variable, and moves no line.
+    /// Around the scalar that reads the alias. This needs no variable, and moves no line.
     InPlace,
 }
 
-/// What is written where a key is read.
-pub(super) struct Spelling {
-    /// `${...}`
+/// The text to write where the program reads a key.
+pub(super) struct BoundReference {
+    /// A reference such as `${portText}`.
     pub text: String,
-    /// Must stand beside it in a `fn::select`, to keep the key's secrecy.
+    /// If set, the caller must put this beside `text` in a `fn::select`, to keep the key secret.
     pub secrecy_reference: Option<Value>,
 }
 
-/// An entry for one of the program's top-level blocks.
+/// An entry to add under `config:`, `configuration:` or `variables:`.
 pub(super) struct NewEntry {
     pub block: &'static str,
     pub name: Text,
     pub value: Value,
 }
 
+/// Hands out references to bindings, and records the entries that must be added to define them.
 pub(crate) struct Binder<'a> {
     program: &'a Program<'a>,
     forms: Forms<'a>,
-    freed: HashSet<&'a str>,
+    freed_names: HashSet<&'a str>,
     names: Option<Names>,
-    /// The parameters that are aliases, and the variables that add a witness to one.
+    /// The name of each binding's alias.
     aliases: HashMap<Binding, Text>,
-    witnessed: HashMap<Binding, Text>,
-    /// The variables that are text-preserving bindings.
-    preserving: HashMap<Binding, Text>,
-    empty: Option<Text>,
+    /// The names of the variables that combine an alias with a secrecy reference.
+    secrecy_variables: HashMap<Binding, Text>,
+    /// The names of the variables that are text-preserving bindings.
+    preserving_variables: HashMap<Binding, Text>,
+    empty_text_variable: Option<Text>,
     pub(super) entries: Vec<NewEntry>,
-    /// Scalars of declarations that were there, and now serve as aliases.
-    pub(super) respelled: Vec<(&'a Node, Value)>,
+    /// Nodes to replace in existing declarations, to turn those declarations into aliases.
+    pub(super) declaration_edits: Vec<(&'a Node, Value)>,
 }
 
 impl<'a> Binder<'a> {
-    /// `freed` are the names of bindings that are being removed, which cannot be reused.
-    pub(super) fn new(program: &'a Program<'a>, purpose: Purpose, freed: HashSet<&'a str>) -> Self {
-        let (aliases, witnessed, preserving, entries, respelled) = Default::default();
+    /// Indexes the program's reusable bindings, except `freed_names`, which are being removed.
+    pub(super) fn new(
+        program: &'a Program<'a>,
+        purpose: Purpose,
+        freed_names: HashSet<&'a str>,
+    ) -> Self {
+        let (aliases, secrecy_variables, preserving_variables, entries, declaration_edits) =
+            Default::default();
         let forms = Forms::new(&program.project, purpose);
         let mut binder = Self {
             program,
             forms,
-            freed,
+            freed_names,
             names: None,
             aliases,
-            witnessed,
-            preserving,
-            empty: None,
+            secrecy_variables,
+            preserving_variables,
+            empty_text_variable: None,
             entries,
-            respelled,
+            declaration_edits,
         };
         for alias in program.aliases() {
             let name = alias.declaration.spelling;
-            let is_usual = alias
+            let has_usual_spelling = alias
                 .declaration
                 .alias_of()
                 .is_none_or(|text| text == alias.key.short(program.project.name));
-            if let Some(binding) = binder.reusable(name, &alias)
-                && is_usual
+            if let Some(binding) = binder.reusable_binding(name, &alias)
+                && has_usual_spelling
             {
                 binder.aliases.entry(binding).or_insert(name.into());
             }
@@ -93,12 +104,12 @@ impl<'a> Binder<'a> {
         for (index, variable) in program.variables.with_ids() {
             let name = variable.name.text().unwrap_or_default();
             if let Some(alias) = program.variable_alias(index)
-                && let Some(binding) = binder.reusable(name, &alias)
+                && let Some(binding) = binder.reusable_binding(name, &alias)
             {
                 let variables = if alias.preserves_text {
-                    &mut binder.preserving
+                    &mut binder.preserving_variables
                 } else {
-                    &mut binder.witnessed
+                    &mut binder.secrecy_variables
                 };
                 variables.entry(binding).or_insert(name.into());
             }
@@ -106,12 +117,13 @@ impl<'a> Binder<'a> {
         binder
     }
 
-    /// An alias serves another reader only if it is one that we would write.
-    fn reusable(&self, name: &str, alias: &Alias<'_>) -> Option<Binding> {
+    /// Returns the binding that an existing alias implements, if the alias is equivalent to one
+    /// that we would generate and is not being removed.
+    fn reusable_binding(&self, name: &str, alias: &Alias<'_>) -> Option<Binding> {
         let (declaration, binding) = (&alias.declaration, Binding::of(alias)?);
         let best_form = self.forms.of(&binding.key, binding.primitive);
         let project = &self.program.project;
-        let is_alike = match Form::of_alias(alias) {
+        let is_equivalent = match Form::of_alias(alias) {
             Form::Prefixed => best_form == Form::Prefixed,
             form => {
                 (form == Form::Deprecated || best_form == form)
@@ -120,39 +132,43 @@ impl<'a> Binder<'a> {
                     && binding.has_its_default_in(declaration, project)
             }
         };
-        (is_alike && !self.freed.contains(name)).then_some(binding)
+        (is_equivalent && !self.freed_names.contains(name)).then_some(binding)
     }
 
-    pub(super) fn read(
+    /// Returns a reference that reads `key_path` by the given access, creating a binding if needed.
+    pub(super) fn reference_for_key(
         &mut self,
         key_path: &KeyPath,
         access: Access,
-        place: SecrecyReferenceLocation,
-    ) -> Spelling {
+        location: SecrecyReferenceLocation,
+    ) -> BoundReference {
         let native = format!("${{{}}}", key_path.text(self.program.project.name));
         match access {
-            Access::Native => Spelling { text: native, secrecy_reference: None },
-            Access::AsText => Spelling { text: self.as_text(&native), secrecy_reference: None },
+            Access::Native => BoundReference { text: native, secrecy_reference: None },
+            Access::AsText => {
+                BoundReference { text: self.prepend_empty_text(&native), secrecy_reference: None }
+            }
             Access::PreservedText => {
-                // With its prefix, the name cannot be taken for a variable's.
+                // If a variable or resource has the same name, the namespace disambiguates the key.
                 let is_shadowing = self.program.resolve(key_path.key.name()).item().is_some();
                 let native =
                     if is_shadowing { format!("${{{}}}", key_path.key.full()) } else { native };
-                let name = self.preserving(
+                let name = self.ensure_preserving_variable(
                     Binding::by_expected_type(&key_path.key, Primitive::String),
                     &native,
                 );
-                Spelling { text: format!("${{{name}}}"), secrecy_reference: None }
+                BoundReference { text: format!("${{{name}}}"), secrecy_reference: None }
             }
-            Access::Alias(primitive) => {
-                self.bind(&Binding::by_expected_type(&key_path.key, primitive), place)
-            }
+            Access::Alias(primitive) => self.reference_for_binding(
+                &Binding::by_expected_type(&key_path.key, primitive),
+                location,
+            ),
         }
     }
 
-    /// A reference that gives a key's text, as the CLI keeps it.
+    /// Returns a reference to the key's exact text as the CLI stores it, with no type guessing.
     pub fn exact_text(&mut self, key: &Key) -> String {
-        self.read(
+        self.reference_for_key(
             &KeyPath::whole(key),
             Access::Alias(Primitive::String),
             SecrecyReferenceLocation::InVariable,
@@ -160,19 +176,26 @@ impl<'a> Binder<'a> {
         .text
     }
 
-    pub(super) fn bind(&mut self, binding: &Binding, place: SecrecyReferenceLocation) -> Spelling {
-        let (name, secrecy_reference) = match self.secrecy_reference(binding) {
-            Some(secrecy_reference) if place == SecrecyReferenceLocation::InVariable => {
-                (self.witnessed(binding, secrecy_reference), None)
+    /// Returns a reference to `binding`, creating its alias and variable if needed.
+    pub(super) fn reference_for_binding(
+        &mut self,
+        binding: &Binding,
+        location: SecrecyReferenceLocation,
+    ) -> BoundReference {
+        let (name, secrecy_reference) = match self.secrecy_reference_for(binding) {
+            Some(secrecy_reference) if location == SecrecyReferenceLocation::InVariable => {
+                (self.ensure_secrecy_variable(binding, secrecy_reference), None)
             }
-            secrecy_reference => (self.alias(binding, ""), secrecy_reference),
+            secrecy_reference => (self.ensure_alias(binding, ""), secrecy_reference),
         };
-        Spelling { text: format!("${{{name}}}"), secrecy_reference }
+        BoundReference { text: format!("${{{name}}}"), secrecy_reference }
     }
 
-    fn form(&self, binding: &Binding) -> Form {
+    /// Returns the form in which the binding's alias is, or will be, declared.
+    fn form_for(&self, binding: &Binding) -> Form {
         match self.forms.of(&binding.key, binding.primitive) {
-            // This form has no name that could say who chose its type.
+            // A prefixed alias must be named after its key, so its name cannot record that a
+            // placeholder chose the type (as `portAsText` does).
             Form::Prefixed
                 if binding.choice == TypeChoice::Asked
                     || self.aliases.get(binding).is_some_and(|text| text != binding.key.full()) =>
@@ -183,10 +206,11 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// The host sees that a key is secret only when an alias names it without a namespace.
-    fn secrecy_reference(&self, binding: &Binding) -> Option<Value> {
+    /// Returns the secrecy reference that the binding needs, if any. The host sees that a key is
+    /// secret only when an alias names it without a namespace.
+    fn secrecy_reference_for(&self, binding: &Binding) -> Option<Value> {
         let (key, project) = (&binding.key, &self.program.project);
-        let strips_secrecy = match self.form(binding) {
+        let strips_secrecy = match self.form_for(binding) {
             Form::Prefixed => !project.declared(key).any(Declaration::is_secret),
             _ => !key.is_of(project.name) && !binding.is_always_secret(project),
         };
@@ -200,46 +224,50 @@ impl<'a> Binder<'a> {
         })
     }
 
-    fn witnessed(&mut self, binding: &Binding, secrecy_reference: Value) -> Text {
-        if let Some(name) = self.witnessed.get(binding) {
+    /// Returns the name of the variable that restores the alias's secrecy, adding it if needed.
+    fn ensure_secrecy_variable(&mut self, binding: &Binding, secrecy_reference: Value) -> Text {
+        if let Some(name) = self.secrecy_variables.get(binding) {
             return name.clone();
         }
-        let name = self.name_for(binding, "");
-        let alias = Value::string(format!("${{{}}}", self.alias(binding, RAW)));
+        let name = self.claim_name(binding, "");
+        let alias = Value::string(format!("${{{}}}", self.ensure_alias(binding, RAW)));
         self.entries.push(NewEntry {
             block: "variables",
             name: name.clone(),
-            value: beside_secrecy_references(alias, vec![secrecy_reference]),
+            value: with_secrecy_references(alias, vec![secrecy_reference]),
         });
-        self.witnessed.insert(binding.clone(), name.clone());
+        self.secrecy_variables.insert(binding.clone(), name.clone());
         name
     }
 
-    /// The name of the variable that is the key's text-preserving binding. `native` is a reference to the key.
-    fn preserving(&mut self, binding: Binding, native: &str) -> Text {
-        if let Some(name) = self.preserving.get(&binding) {
+    /// Returns the name of the key's text-preserving variable, adding it if needed. `native` is a
+    /// plain reference to the key.
+    fn ensure_preserving_variable(&mut self, binding: Binding, native: &str) -> Text {
+        if let Some(name) = self.preserving_variables.get(&binding) {
             return name.clone();
         }
-        let name = self.name_for(&binding, "");
-        let value = preserving_expression(&format!("${{{}}}", self.alias(&binding, RAW)), native);
+        let name = self.claim_name(&binding, "");
+        let value =
+            preserving_expression(&format!("${{{}}}", self.ensure_alias(&binding, RAW)), native);
         self.entries.push(NewEntry { block: "variables", name: name.clone(), value });
-        self.preserving.insert(binding, name.clone());
+        self.preserving_variables.insert(binding, name.clone());
         name
     }
 
-    fn alias(&mut self, binding: &Binding, ending: &str) -> Text {
+    /// Returns the name of the binding's alias, adding it if needed. A new name ends in `suffix`.
+    fn ensure_alias(&mut self, binding: &Binding, suffix: &str) -> Text {
         if let Some(name) = self.aliases.get(binding) {
             return name.clone();
         }
-        let name = match self.form(binding) {
+        let name = match self.form_for(binding) {
             Form::Prefixed => self.declare_prefixed(&binding.key),
             form => {
                 let may_be_unread =
                     form == Form::Named && self.program.project.settings.no_deprecated;
-                let ending =
-                    [ending, if may_be_unread { NEEDS_NEWER_RELEASE } else { "" }].concat();
+                let suffix =
+                    [suffix, if may_be_unread { NEEDS_NEWER_RELEASE_SUFFIX } else { "" }].concat();
                 let (name, value) =
-                    (self.name_for(binding, &ending), binding.entry(&self.program.project));
+                    (self.claim_name(binding, &suffix), binding.entry(&self.program.project));
                 self.entries.push(NewEntry { block: form.block(), name: name.clone(), value });
                 name
             }
@@ -248,23 +276,25 @@ impl<'a> Binder<'a> {
         name
     }
 
+    /// Declares `PROJECT:KEY` under `config:`, or converts the key's existing declaration to that
+    /// form. Returns the declared name.
     fn declare_prefixed(&mut self, key: &Key) -> Text {
         let name = Text::new(key.full());
         match self
             .program
             .project
             .declared(key)
-            .find(|declaration| !self.freed.contains(declaration.spelling))
+            .find(|declaration| !self.freed_names.contains(declaration.spelling))
         {
             None => {
                 let value = Value::map([("type", Value::string("string"))]);
                 self.entries.push(NewEntry { block: "config", name: name.clone(), value });
             }
             Some(Declaration { entry, spelling, .. }) => {
-                self.respelled
+                self.declaration_edits
                     .extend((*spelling != name).then(|| (&entry.key, Value::String(name.clone()))));
-                // The host takes no short form, and finds the type from the default.
-                self.respelled.extend(
+                // The host rejects the shorthand `key: value`. It infers the type from `default`.
+                self.declaration_edits.extend(
                     entry
                         .value
                         .scalar()
@@ -275,32 +305,35 @@ impl<'a> Binder<'a> {
         name
     }
 
-    /// A reference with empty text before it, which the host prints into a string.
+    /// Returns `${emptyText}` followed by `reference`, which makes the host convert the value to a
+    /// string. Adds the `emptyText` variable if needed.
     ///
-    /// The empty text must come first. The host looks up whatever follows a secret in a text on
-    /// another thread, without a lock, and now and then crashes on that.
-    pub(super) fn as_text(&mut self, reference: &str) -> String {
+    /// The empty text must come first. The host resolves anything that follows a secret in a string
+    /// on another thread, without a lock, and sometimes crashes as a result.
+    pub(super) fn prepend_empty_text(&mut self, reference: &str) -> String {
         let existing = || {
             let mut variables = self.program.project.section("variables")?.entries();
             let is_empty = |name: &str, node: &Node| {
-                name.starts_with(EMPTY) && literal(node) == Value::string("")
+                name.starts_with(EMPTY_TEXT_VARIABLE) && literal(node) == Value::string("")
             };
             variables
-                .find(|(name, entry)| is_empty(name, &entry.value) && !self.freed.contains(name))
+                .find(|(name, entry)| {
+                    is_empty(name, &entry.value) && !self.freed_names.contains(name)
+                })
                 .map(|(name, _)| Text::new(name))
         };
-        let known = self.empty.clone().or_else(existing);
-        let name = known.unwrap_or_else(|| self.variable(EMPTY, Value::string("")));
-        format!("${{{}}}{reference}", self.empty.insert(name))
+        let known = self.empty_text_variable.clone().or_else(existing);
+        let name = known.unwrap_or_else(|| self.variable(EMPTY_TEXT_VARIABLE, Value::string("")));
+        format!("${{{}}}{reference}", self.empty_text_variable.insert(name))
     }
 
-    /// Whether a new alias stands under `config:`, which an older host does not read.
+    /// True if a new alias is declared under `config:`, which older hosts do not read.
     pub fn uses_config_block(&self) -> bool {
         self.entries.iter().any(|entry| entry.block == Form::Named.block())
     }
 
-    /// Makes an older host stop before it sends anything, with a line that says why. The variable
-    /// reads an entry of `config:`, which such a host cannot find.
+    /// Makes an older host fail with an explanation before it deploys anything. Adds a variable
+    /// that reads an entry of `config:`, which an older host cannot find.
     pub fn add_release_check(&mut self) {
         if self.entries.iter().any(|entry| entry.name == RELEASE_CHECK) {
             return;
@@ -311,23 +344,24 @@ impl<'a> Binder<'a> {
         self.entries.push(NewEntry { block: Form::Named.block(), name, value });
     }
 
-    /// Adds a variable, and gives the name that it got.
-    pub fn variable(&mut self, wish: &str, value: Value) -> Text {
-        let name = self.names().claim(wish);
+    /// Adds a variable and returns its name: `preferred`, with a number appended if that is taken.
+    pub fn variable(&mut self, preferred: &str, value: Value) -> Text {
+        let name = self.names().claim(preferred);
         self.entries.push(NewEntry { block: "variables", name: name.clone(), value });
         name
     }
 
-    /// Shows the key and the type. The key's namespace is added where the name would else be taken.
-    fn name_for(&mut self, binding: &Binding, ending: &str) -> Text {
-        let short = binding.name(binding.key.name()) + ending;
-        let long = binding.name(binding.key.short(self.program.project.name)) + ending;
+    /// Reserves a name built from the key and type, such as `portText`. Includes the key's
+    /// namespace if the shorter name is taken.
+    fn claim_name(&mut self, binding: &Binding, suffix: &str) -> Text {
+        let short = binding.name(binding.key.name()) + suffix;
+        let long = binding.name(binding.key.short(self.program.project.name)) + suffix;
         let names = self.names();
         names.claim(if names.is_taken(&short) { &long } else { &short })
     }
 
     fn names(&mut self) -> &mut Names {
-        self.names.get_or_insert_with(|| Names::of(self.program, &self.freed))
+        self.names.get_or_insert_with(|| Names::of(self.program, &self.freed_names))
     }
 }
 
@@ -335,8 +369,8 @@ impl<'a> Binder<'a> {
 mod tests {
     use super::*;
 
-    /// What is written to read the key as text twice, and the entries that this adds.
-    fn bound(body: &str, key: &str) -> (String, Vec<String>) {
+    /// Binds the key as text twice, and returns the reference and the entries that were added.
+    fn bind_twice(body: &str, key: &str) -> (String, Vec<String>) {
         let program = Program::sample(body, "k: '1', 'aws:k': '1'");
         let (mut binder, key) = (
             Binder::new(program, Purpose::Compiled, HashSet::default()),
@@ -352,16 +386,16 @@ mod tests {
 
     #[test]
     fn a_key_gets_one_alias_unless_it_has_one() {
-        assert_eq!(bound("", "k"), ("${kText}".into(), vec!["configuration.kText".into()]));
+        assert_eq!(bind_twice("", "k"), ("${kText}".into(), vec!["configuration.kText".into()]));
         assert_eq!(
-            bound("configuration: {mine: {name: k, type: String}}", "k"),
+            bind_twice("configuration: {mine: {name: k, type: String}}", "k"),
             ("${mine}".into(), vec![])
         );
     }
 
     #[test]
-    fn a_key_of_another_namespace_is_read_through_a_witness() {
-        let (text, entries) = bound("", "aws:k");
+    fn a_key_of_another_namespace_gets_a_secrecy_variable() {
+        let (text, entries) = bind_twice("", "aws:k");
         assert_eq!(text, "${kText}");
         assert_eq!(entries, ["configuration.kTextRaw", "variables.kText"]);
     }

@@ -1,4 +1,5 @@
-//! Adds bindings to the top-level blocks of one file and takes them out, with the comment above them.
+//! Adds and removes bindings in the top-level blocks of one file, along with the comment that
+//! introduces them.
 
 use super::Purpose;
 use super::binder::NewEntry;
@@ -8,9 +9,10 @@ use crate::text::Span;
 use crate::yaml::{Addition, Entry, Value};
 use foldhash::HashSet;
 
+/// The entries to add to and remove from one file's `config`, `configuration` and `variables`.
 pub(super) struct BlockEdits<'e> {
     pub added: &'e [NewEntry],
-    /// The keys of the entries that are removed.
+    /// The spans of the map keys of the entries to remove.
     pub removed: HashSet<Span>,
     pub purpose: Purpose,
 }
@@ -26,12 +28,15 @@ impl BlockEdits<'_> {
             };
             has_comment |= self.edit_block(draft, name, comment);
         }
-        self.edit_name(draft, project);
+        self.edit_project_name(draft, project);
     }
 
-    /// A compiler's output must have a `name`. So must a program whose variables read keys, as
-    /// ours do, or else an early host crashes. There we write it last, and take it out with them.
-    fn edit_name(&self, draft: &mut Draft<'_>, project: &Project<'_>) {
+    /// Adds a top-level `name` if one is required, or removes a `name` that we added earlier.
+    ///
+    /// A compiler's output must have a `name`. Early hosts also crash without one if a variable
+    /// reads a config key, as ours do. We write it last, and remove it with the last of our
+    /// variables.
+    fn edit_project_name(&self, draft: &mut Draft<'_>, project: &Project<'_>) {
         let root = draft.file.root();
         let Some(name) = root.field_entry("name") else {
             let may_crash = project.shape != Shape::Component
@@ -58,8 +63,8 @@ impl BlockEdits<'_> {
         }
     }
 
-    /// Adds and removes a block's bindings, and its comment with the first and last of them.
-    /// Says whether the block has our comment afterwards.
+    /// Adds and removes the bindings in the block `name`. Adds `comment` with the first binding and
+    /// removes it with the last. Returns true if the block has our comment afterwards.
     fn edit_block(
         &self,
         draft: &mut Draft<'_>,
@@ -78,24 +83,24 @@ impl BlockEdits<'_> {
         {
             first.comment = comment;
         }
-        let is_added_to = !added.is_empty();
+        let has_additions = !added.is_empty();
         draft.add_under(root, name, added);
         let is_removed = |entry: &Entry| self.removed.contains(&entry.key.span);
         let Some(block) =
-            block.filter(|other| other.value.entries().any(|(_, entry)| is_removed(entry)))
+            block.filter(|block| block.value.entries().any(|(_, entry)| is_removed(entry)))
         else {
-            return is_added_to || !comments.is_empty();
+            return has_additions || !comments.is_empty();
         };
         let is_under_comment =
             |entry: &Entry| comments.first().is_some_and(|span| span.start < entry.key.span.start);
-        let mut staying =
+        let mut remaining =
             block.value.entries().map(|(_, entry)| entry).filter(|entry| !is_removed(entry));
-        let is_needed = is_added_to
-            || staying.any(|entry| is_under_comment(entry) && is_in_our_style(&entry.value));
+        let keeps_comment = has_additions
+            || remaining.any(|entry| is_under_comment(entry) && is_in_our_style(&entry.value));
         draft.remove_under(root, block, &self.removed);
-        if !is_needed {
+        if !keeps_comment {
             comments.iter().for_each(|comment| draft.remove_comment(*comment));
         }
-        is_needed
+        keeps_comment
     }
 }

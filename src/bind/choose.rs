@@ -1,4 +1,5 @@
-//! Chooses the way of reading a key that gives a site what it needs on every stack.
+//! Chooses how a reference should read its key (plainly, through an alias, or as text), so that the
+//! input receives the intended value on every stack.
 
 use super::{Forms, Purpose};
 use crate::config::{HiddenReason, KeyPath, Lookup, Primitive, Project, Type};
@@ -7,9 +8,11 @@ use crate::infer::{StackUse, Use, UseSite};
 use crate::program::{Program, Slot};
 use crate::secrecy::Secrets;
 
+/// Help text for a value that cannot be bound.
 pub(crate) const OTHER_SHAPES: &str = "a hooked project (`compiler: pyamlfix compile`) or a \
     rendered one (Pulumi-src.yaml) can inline it when it is plain text in a stack file";
 
+/// Returns the placeholder type that describes a value. A whole number is an `integer`.
 pub(crate) fn type_of(value: &DeliveredValue) -> Option<Type> {
     match value.content() {
         Content::Number(number) if number.fract() == 0.0 => Some(Type::Integer),
@@ -19,8 +22,8 @@ pub(crate) fn type_of(value: &DeliveredValue) -> Option<Type> {
     }
 }
 
-/// The type that an untyped placeholder's values look like, if the stacks agree.
-/// A secret is always a string.
+/// Infers the type of an untyped placeholder from its values, or fails if the stacks disagree. A
+/// secret always counts as a string.
 pub(crate) fn apparent_type<'s, 'a: 's>(
     stack_uses: impl Iterator<Item = &'s StackUse<'a>>,
 ) -> Result<Option<Type>, String> {
@@ -39,6 +42,7 @@ pub(crate) fn apparent_type<'s, 'a: 's>(
     })
 }
 
+/// Chooses the [`Access`] for the use sites of one program.
 #[derive(Clone, Copy)]
 pub(crate) struct Chooser<'a> {
     project: &'a Project<'a>,
@@ -52,35 +56,38 @@ impl<'a> Chooser<'a> {
         let project = &program.project;
         Self { project, secrets: program.secrets(), purpose, forms: Forms::new(project, purpose) }
     }
-    /// A way of reading the key that is right for every value in sight, or why there is none.
-    /// `usual` is the type of an untyped placeholder whose values are all hidden.
-    pub fn choose(self, site: UseSite<'_, '_>, usual: Type) -> Result<Access, String> {
+
+    /// Returns an access that delivers every visible value correctly, or the reason why none does.
+    /// `fallback` is the type for an untyped placeholder whose values are all hidden.
+    pub fn choose(self, site: UseSite<'_, '_>, fallback: Type) -> Result<Access, String> {
         let used = site.first;
         let key = &used.key_path.key;
-        // An alias needs its own copy of a default that only the host applies, and no fix copies a secret.
+        // An alias needs its own copy of a default that only the host applies, and a fix must never
+        // copy a secret.
         if self.purpose == Purpose::Source
             && self.project.is_declared_secret(key)
             && self.project.has_host_default(key)
         {
-            return Err("an alias would need a copy of its secret default".to_owned());
+            return Err("a binding would need a copy of the key's secret default".to_owned());
         } else if !site.reference().takes_a_binding() {
-            return Err("Pulumi takes no reference in this place".to_owned());
+            return Err("Pulumi does not allow a reference here".to_owned());
         } else if site.uses.iter().any(|other| other.key_path != used.key_path) {
-            return Err("it reads one key on one stack, and another on the next".to_owned());
+            return Err("the reference reads different keys on different stacks".to_owned());
         }
         let ty = match used.expected_type() {
             Some(expected_type) => Some(expected_type.ty),
-            None if site.is_placeholder() => apparent_type(site.stack_uses())?.or(Some(usual)),
+            None if site.is_placeholder() => apparent_type(site.stack_uses())?.or(Some(fallback)),
             None => None,
         };
         let primitive = ty.and_then(|ty| used.primitive(ty));
         let candidates: &[Access] = match (ty, primitive) {
-            (Some(Type::Json), _) => return json(site),
+            (Some(Type::Json), _) => return json_access(site),
             (Some(ty), _) if ty.respells() => {
-                return Err(format!("no alias can make {}", ty.with_article()));
+                return Err(format!("a binding cannot produce {}", ty.with_article()));
             }
             (_, Some(primitive))
-                if used.key_path.path.is_empty() && self.forms.prefers_the_guess(primitive) =>
+                if used.key_path.path.is_empty()
+                    && self.forms.prefers_plain_reference(primitive) =>
             {
                 &[Access::Native, Access::Alias(primitive)]
             }
@@ -93,67 +100,70 @@ impl<'a> Chooser<'a> {
             }
             _ => &[Access::Native],
         };
-        let mut last_fault = String::new();
+        let mut last_problem = String::new();
         for &access in candidates {
             let mut stack_uses = site
                 .uses
                 .iter()
                 .flat_map(|used| used.stack_uses.iter().map(move |stack_use| (used, stack_use)));
-            match stack_uses
-                .find_map(|(used, stack_use)| fault(self, access, used, stack_use, primitive))
-            {
-                Some(fault) => last_fault = fault,
+            match stack_uses.find_map(|(used, stack_use)| {
+                find_problem(self, access, used, stack_use, primitive)
+            }) {
+                Some(problem) => last_problem = problem,
                 None => return Ok(access),
             }
         }
-        Err(last_fault)
+        Err(last_problem)
     }
 
-    /// The way to bind the text of the site's key, or why no binding can keep its values as they are.
+    /// Returns the access that reads the site's key as a string: an alias, or a text-preserving
+    /// binding if a value may have inner quotes. Fails if no binding can keep the values unchanged.
     pub fn text_access(self, site: UseSite<'_, '_>) -> Result<Access, String> {
         let exact = Access::Alias(Primitive::String);
         if site.uses.iter().all(|used| used.text_access() == exact) {
             return Ok(exact);
         }
-        // The binding is a variable, and reads the key inside a text.
+        // A text-preserving binding is a variable that interpolates the key into a string.
         let obstacle = if site.reference().slot == Slot::Untracked {
-            "Pulumi does not wait for a variable in this place"
+            "Pulumi does not wait for variables to be ready here"
         } else if KeyPath::whole(&site.first.key_path.key).text(self.project.name).starts_with('[')
         {
-            "Pulumi cannot read a key with a dot in its name inside a text"
+            "Pulumi cannot read a key with a dot in its name inside a string"
         } else {
             return Ok(Access::PreservedText);
         };
         match self.purpose {
-            // When the hook runs it sees the value, and leaves one with inner quotes alone.
-            // A rendered project must keep deploying, so it gets an alias. `init` refuses to make such a project.
+            // The hook sees the real value when it runs, and skips one with inner quotes. A
+            // rendered project must keep deploying, so it gets an alias; `init` refuses to create a
+            // project in this situation.
             Purpose::Compiled | Purpose::Generated => Ok(exact),
             Purpose::Source => Err(format!(
-                "its value may have inner quotes, which only a variable can take off, and {obstacle}"
+                "its value may have inner quotes, which a binding can remove only through a variable, but {obstacle}"
             )),
         }
     }
 }
 
-/// The CLI's own text for a hidden structure is JSON. `fn::toJSON` will not do: older hosts give
-/// a nested secret in clear through it.
-fn json(site: UseSite<'_, '_>) -> Result<Access, String> {
+/// Returns the access for a `json` placeholder. The CLI stores a hidden list or map as JSON text,
+/// so a string alias delivers it. `fn::toJSON` is unsafe: older hosts leak nested secrets through
+/// it.
+fn json_access(site: UseSite<'_, '_>) -> Result<Access, String> {
     let is_text = |stack_use: &StackUse| {
         stack_use.lookup.written().is_some_and(|written| written.node.scalar().is_some())
     };
     if site.stack_uses().all(|stack_use| stack_use.lookup.hidden().is_none())
         || site.stack_uses().any(is_text)
     {
-        Err("no alias can make JSON text of plain text".to_owned())
+        Err("a binding cannot convert a plain value to JSON".to_owned())
     } else if !site.first.key_path.path.is_empty() {
-        Err("no alias can make JSON text of a part of a key".to_owned())
+        Err("a binding cannot convert part of a key's value to JSON".to_owned())
     } else {
         Ok(Access::Alias(Primitive::String))
     }
 }
 
-/// What would go wrong with one value.
-fn fault(
+/// Explains why `access` would deliver the wrong value on one stack, or returns `None` if it works.
+fn find_problem(
     chooser: Chooser<'_>,
     access: Access,
     used: &Use<'_>,
@@ -162,7 +172,7 @@ fn fault(
 ) -> Option<String> {
     if stack_use.has_inner_quotes && !matches!(access, Access::Native | Access::PreservedText) {
         return Some(format!(
-            "its value on {} has inner quotes, which would then arrive too",
+            "its value on {} has inner quotes, which a binding would send as part of the value",
             stack_use.stack.label()
         ));
     }
@@ -171,13 +181,13 @@ fn fault(
     if is_nested_secret && primitive.is_some_and(|primitive| primitive != Primitive::String) {
         return Some("a secret inside a structure is always a string".to_owned());
     }
-    let (written, wanted) = (stack_use.lookup.written()?, stack_use.value()?);
-    // In the source, a scalar that the CLI respells counts as quoted, as `fix` is about to make it.
-    let is_mended =
+    let (written, intended) = (stack_use.lookup.written()?, stack_use.value()?);
+    // In source files, treat a scalar such as `1.10` as quoted, since `fix` is about to quote it.
+    let will_be_quoted =
         chooser.purpose == Purpose::Source && access.alias_type() == Some(Primitive::String);
-    let shown = || chooser.secrets.show(written);
+    let show_value = || chooser.secrets.show(written);
     let read = delivered_scalar(
-        &if is_mended { written.quoted() } else { written.clone() },
+        &if will_be_quoted { written.quoted() } else { written.clone() },
         access,
         chooser.project.releases.primary.typing,
         chooser.secrets,
@@ -189,21 +199,21 @@ fn fault(
             stack_use.sent.clone()
         }
         None if written.node.scalar().is_none() => {
-            return Some(format!("{} is no single value", shown()));
+            return Some(format!("{} is a list or map, not a single value", show_value()));
         }
-        None => return Some(format!("Pulumi cannot read {}", shown())),
+        None => return Some(format!("Pulumi cannot read {}", show_value())),
     };
     let is_bare = written.node.scalar().is_some_and(|scalar| scalar.is_bare())
         && primitive == Some(Primitive::String);
-    if is_bare && delivered != *wanted && wanted.is(Marks::MASKED) {
+    if is_bare && delivered != *intended && intended.is(Marks::MASKED) {
         return Some(
-            "it is a secret, which is never inlined, and Pulumi respells it until it is quoted"
+            "it is a secret, which is never inlined, and Pulumi changes its spelling unless it is quoted"
                 .to_owned(),
         );
     }
     let until = if is_bare { ", until it is quoted" } else { "" };
-    (delivered != *wanted)
-        .then(|| format!("{} would arrive as {}{until}", shown(), delivered.describe()))
+    (delivered != *intended)
+        .then(|| format!("{} would arrive as {}{until}", show_value(), delivered.describe()))
 }
 
 #[cfg(test)]
@@ -211,7 +221,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_way_of_reading_a_key_suits_its_value() {
+    fn the_chosen_access_suits_the_value() {
         let string = Ok(Access::Alias(Primitive::String));
         for (placeholder, config, chosen) in [
             ("k|string", "k: '1.30'", string),
@@ -223,7 +233,7 @@ mod tests {
                 "k: 1.30",
                 Err("1.30 would arrive as the string \"1.3\", until it is quoted"),
             ),
-            ("k|decimal(1)", "k: 1", Err("no alias can make a decimal(1)")),
+            ("k|decimal(1)", "k: 1", Err("a binding cannot produce a decimal(1)")),
             (
                 "k.a|integer",
                 "k: {a: {secure: x}}",

@@ -1,51 +1,68 @@
-//! What belongs at a place in a file, by the grammar and the providers' types.
+//! Works out what may be written at a position, by walking from the root of the file through the
+//! language's grammar and the provider schemas.
+//!
+//! ```yaml
+//! resources:              # Records(RESOURCE)
+//!   site:                 # Record(RESOURCE)
+//!     type: aws:s3:Bucket # Token(Resource)
+//!     properties:         # Inputs(the bucket's inputs)
+//!       bucket: logs      # Typed(string)
+//! ```
 
-use super::cursor::Descent;
+use super::cursor::Ancestor;
 use crate::config::{File, Key, Role, Step};
 use crate::grammar::{self, FieldContent, Record};
 use crate::program::{Function, Program, function_name};
 use crate::schema::{FieldType, Schema, Token, TokenKind, Typed, TypedMember, TypedRecord};
 use crate::yaml::Node;
 
+/// The kind of content that is allowed at a position.
 #[derive(Clone, Copy)]
 pub(super) enum Allowed<'a> {
-    /// With the resource type or function that it is part of.
+    /// A map with fixed field names, and the schema of the enclosing resource or function, if
+    /// known.
     Record(&'static Record, Option<TypedMember<'a>>),
-    /// A map or a list of such records.
-    Each(&'static Record),
-    /// The value of a record's field, where the grammar has no more to say.
+    /// A map or list whose elements are all records of this kind.
+    Records(&'static Record),
+    /// The value of a record's field, described only by the grammar.
     Field(FieldContent),
+    /// The name of a resource type or function, such as `aws:s3:Bucket`.
     Token(TokenKind),
-    /// The `type` of a declaration.
+    /// The `type` of a config declaration.
     DeclaredType,
     /// The name of one of these inputs or outputs.
-    NameIn(TypedRecord<'a>),
-    /// A list of such names, as `ignoreChanges` takes.
-    NamesIn(TypedRecord<'a>),
+    PropertyName(TypedRecord<'a>),
+    /// A list of input or output names, as in `ignoreChanges`.
+    PropertyNames(TypedRecord<'a>),
     /// A resource's properties or a function's arguments.
     Inputs(TypedRecord<'a>),
+    /// A value whose type a provider schema gives.
     Typed(Typed<'a>),
-    /// Any value or call.
+    /// Any value or function call.
     Expression,
-    /// The keys of a stack file.
+    /// The `config` map of a stack file.
     Config,
     Unknown,
 }
 
 impl<'a> Allowed<'a> {
-    pub fn at(program: &'a Program<'_>, file: &File, trail: &[Descent<'_>]) -> Self {
+    /// Returns what is allowed at the node that `ancestors` lead to.
+    pub fn at(program: &'a Program<'_>, file: &File, ancestors: &[Ancestor<'_>]) -> Self {
         let root = match file.role {
             Role::Stack(_) => &grammar::STACK_FILE,
             _ => &grammar::PROJECT,
         };
-        trail.iter().fold(Self::Record(root, None), |outer, descent| outer.inside(program, descent))
+        ancestors
+            .iter()
+            .fold(Self::Record(root, None), |outer, ancestor| outer.descend(program, ancestor))
     }
 
+    /// True if a function call or a reference may be written here.
     pub fn is_expression(self) -> bool {
         matches!(self, Self::Typed(_) | Self::Expression)
     }
 
-    /// The names that a provider takes here.
+    /// Returns the properties that the provider accepts here, if this position is an object.
     pub fn fields(self, schema: &'a Schema) -> Option<TypedRecord<'a>> {
         match self {
             Self::Inputs(record) => Some(record),
@@ -54,35 +71,38 @@ impl<'a> Allowed<'a> {
         }
     }
 
-    fn inside(self, program: &'a Program<'_>, Descent { from, step }: &Descent<'_>) -> Self {
+    /// Returns what is allowed one step further down, in a child of `node`.
+    fn descend(self, program: &'a Program<'_>, Ancestor { node, step }: &Ancestor<'_>) -> Self {
         let schema = &program.schema;
         if let Step::Field(name) = step
             && let Some(function) = function_name(name).filter(|_| self.is_expression())
         {
-            return self.inside_call(schema, function);
+            return self.descend_into_call(schema, function);
         }
-        let of_type = |typed: Option<Typed<'a>>| typed.map_or(Self::Expression, Self::Typed);
+        let typed_or_expression =
+            |typed: Option<Typed<'a>>| typed.map_or(Self::Expression, Self::Typed);
         match (self, step) {
             (Self::Record(record, outer), Step::Field(name)) => {
-                field_of(record, name, named_by(record, from, schema).or(outer))
+                allowed_in_field(record, name, schema_member(record, node, schema).or(outer))
             }
-            (Self::Each(record), _) => Self::Record(record, None),
-            (Self::NamesIn(record), Step::Index(_)) => Self::NameIn(record),
+            (Self::Records(record), _) => Self::Record(record, None),
+            (Self::PropertyNames(record), Step::Index(_)) => Self::PropertyName(record),
             (Self::Field(FieldContent::Resources), _) => Self::Field(FieldContent::Resource),
             (Self::Field(FieldContent::Providers), _) => Self::Field(FieldContent::Provider),
             (Self::Field(FieldContent::Map | FieldContent::Properties) | Self::Expression, _) => {
                 Self::Expression
             }
-            (Self::Inputs(record), Step::Field(name)) => of_type(record.field(name)),
-            (Self::Typed(typed), step) => of_type(schema.part_of(typed, step)),
-            (Self::Config, Step::Field(name)) => provider_of_setting(program, name)
+            (Self::Inputs(record), Step::Field(name)) => typed_or_expression(record.field(name)),
+            (Self::Typed(typed), step) => typed_or_expression(schema.part_of(typed, step)),
+            (Self::Config, Step::Field(name)) => provider_settings(program, name)
                 .and_then(|(settings, key)| settings.field(key.name()))
                 .map_or(Self::Unknown, Self::Typed),
             _ => Self::Unknown,
         }
     }
 
-    fn inside_call(self, schema: &'a Schema, function: &str) -> Self {
+    /// Returns what is allowed in the argument of `fn::<function>`.
+    fn descend_into_call(self, schema: &'a Schema, function: &str) -> Self {
         match Function::named(function) {
             Some(Function::Secret | Function::Unsecret) => self,
             None if function.eq_ignore_ascii_case("invoke") => Self::Record(&grammar::INVOKE, None),
@@ -97,53 +117,60 @@ fn token_kind(record: &Record) -> TokenKind {
     if std::ptr::eq(record, &grammar::INVOKE) { TokenKind::Function } else { TokenKind::Resource }
 }
 
-/// The resource type or function that a written record names.
-fn named_by<'a>(record: &Record, node: &Node, schema: &'a Schema) -> Option<TypedMember<'a>> {
+/// Looks up the schema for the `type` of a resource, or for the `function` of an invoke.
+fn schema_member<'a>(record: &Record, node: &Node, schema: &'a Schema) -> Option<TypedMember<'a>> {
     let field = record.fields.iter().find(|field| matches!(field.holds, FieldContent::Token))?;
     schema.member(&Token::new(token_kind(record), node.field(field.name)?, node.field("options"))?)
 }
 
-fn field_of<'a>(record: &Record, name: &str, member: Option<TypedMember<'a>>) -> Allowed<'a> {
+/// Returns what is allowed in the field `name` of a record. `member` is the schema of the enclosing
+/// resource or function.
+fn allowed_in_field<'a>(
+    record: &Record,
+    name: &str,
+    member: Option<TypedMember<'a>>,
+) -> Allowed<'a> {
     let Some(field) = record.field(name) else { return Allowed::Unknown };
     match (field.holds, field.name, member) {
         (FieldContent::Record(inner), ..) => Allowed::Record(inner, member),
-        (FieldContent::ResourceMap, ..) => Allowed::Each(&grammar::RESOURCE),
-        (FieldContent::Declarations, ..) => Allowed::Each(&grammar::DECLARATION),
-        (FieldContent::OnlyInPlugins, "components", _) => Allowed::Each(&grammar::COMPONENT),
-        (FieldContent::Aliases, ..) => Allowed::Each(&grammar::ALIAS),
+        (FieldContent::ResourceMap, ..) => Allowed::Records(&grammar::RESOURCE),
+        (FieldContent::Declarations, ..) => Allowed::Records(&grammar::DECLARATION),
+        (FieldContent::OnlyInPlugins, "components", _) => Allowed::Records(&grammar::COMPONENT),
+        (FieldContent::Aliases, ..) => Allowed::Records(&grammar::ALIAS),
         (FieldContent::Token, ..) => Allowed::Token(token_kind(record)),
         (_, "properties" | "arguments", Some(member)) => Allowed::Inputs(member.inputs()),
         (_, "state", Some(member)) => Allowed::Inputs(member.outputs()),
-        (_, "return", Some(member)) => Allowed::NameIn(member.outputs()),
-        (_, "additionalSecretOutputs", Some(member)) => Allowed::NamesIn(member.outputs()),
-        (FieldContent::Texts, _, Some(member)) => Allowed::NamesIn(member.inputs()),
+        (_, "return", Some(member)) => Allowed::PropertyName(member.outputs()),
+        (_, "additionalSecretOutputs", Some(member)) => Allowed::PropertyNames(member.outputs()),
+        (FieldContent::Texts, _, Some(member)) => Allowed::PropertyNames(member.inputs()),
         (_, "config", _) => Allowed::Config,
         (FieldContent::Text, "type", _) => Allowed::DeclaredType,
-        (holds, ..) => Allowed::Field(holds),
+        (content, ..) => Allowed::Field(content),
     }
 }
 
-/// The values of the open enum of the innermost field on the trail, which may hold them in a list.
-pub(super) fn usual_values(
+/// Returns the values of an open enum (one that also accepts other values) for the property at the
+/// cursor. For an item of a list, the property is the list.
+pub(super) fn suggested_values(
     program: &Program<'_>,
     file: &File,
-    trail: &[Descent<'_>],
+    ancestors: &[Ancestor<'_>],
 ) -> Option<Vec<String>> {
-    let (last, outer) = trail.split_last()?;
-    let (schema, around) = (&program.schema, Allowed::at(program, file, outer));
-    match (around, around.fields(schema), &last.step) {
+    let (last, outer) = ancestors.split_last()?;
+    let (schema, parent) = (&program.schema, Allowed::at(program, file, outer));
+    match (parent, parent.fields(schema), &last.step) {
         (_, Some(record), Step::Field(name)) => schema.usual_values(record, name),
         (Allowed::Config, _, Step::Field(name)) => {
-            let (settings, key) = provider_of_setting(program, name)?;
+            let (settings, key) = provider_settings(program, name)?;
             schema.usual_values(settings, key.name())
         }
-        (Allowed::Typed(_), ..) => usual_values(program, file, outer),
+        (Allowed::Typed(_), ..) => suggested_values(program, file, outer),
         _ => None,
     }
 }
 
-/// All the settings of the provider that reads a key, and that key.
-fn provider_of_setting<'a>(
+/// Parses a key such as `aws:region`, and returns it with all the settings of its provider.
+fn provider_settings<'a>(
     program: &'a Program<'_>,
     spelling: &str,
 ) -> Option<(TypedRecord<'a>, Key)> {
@@ -152,7 +179,7 @@ fn provider_of_setting<'a>(
     Some((program.schema.provider(key.namespace())?.inputs(), key))
 }
 
-/// The values that a type names one by one.
+/// Returns the values that a type enumerates: the members of an enum, or `true` and `false`.
 pub(super) fn listed_values(ty: &FieldType) -> Vec<&str> {
     match ty {
         FieldType::Boolean => vec!["true", "false"],

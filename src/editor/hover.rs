@@ -1,4 +1,4 @@
-//! What a hover says: a key's value on each stack, or an input's type and what it receives.
+//! Computes hovers: a config key's value on each stack, or an input's type and delivered values.
 
 use super::allowed::{Allowed, listed_values};
 use super::cursor::Cursor;
@@ -19,14 +19,16 @@ pub(crate) enum Hovered {
     Input(InputFacts),
 }
 
+/// What a hover shows for an input, such as a resource property.
 pub(crate) struct InputFacts {
     pub name: String,
-    /// Such as `aws 7 takes a string`.
+    /// A sentence about the input's type, such as `aws 7 takes a string`.
     pub ty: Option<String>,
-    /// What each stack's snapshot has there. It is `None` where nothing is sent.
+    /// Each stack's name, with the value in its snapshot, or `None` if nothing is sent.
     pub received: Vec<(String, Option<Value>)>,
 }
 
+/// Returns the hover for `offset` in the file at `path`, with the span that it describes.
 pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, Hovered)> {
     let program = read::program(files, None).ok()?;
     let analysis =
@@ -41,40 +43,41 @@ pub(crate) fn hover(files: &Files, path: &Path, offset: usize) -> Option<(Span, 
     let file = files.find(path)?;
     let cursor = Cursor::find(&file.document.root, offset)?;
     let place = file.at(cursor.node.span);
-    if cursor.is_on_a_name && program.excerpts().is_in_secret(&place) {
+    if cursor.is_on_map_key && program.excerpts().is_in_secret(&place) {
         return None;
     }
-    let facts =
-        input_facts(&program, file, &cursor, program.project.program.offset_of(path, offset)?)?;
-    Some((place.span, Hovered::Input(facts)))
+    let info =
+        input_info(&program, file, &cursor, program.project.program.offset_of(path, offset)?)?;
+    Some((place.span, Hovered::Input(info)))
 }
 
-/// `offset` is the cursor's in the whole program.
-fn input_facts(
+/// Describes the input under the cursor. `offset` is relative to the whole program, which may be
+/// merged from several files.
+fn input_info(
     program: &Program<'_>,
     file: &File,
     cursor: &Cursor<'_>,
     offset: usize,
 ) -> Option<InputFacts> {
     let input_group = innermost_input_group(program, offset)?;
-    let start = program.place(input_group.expr.node.span).span;
-    let outside = cursor
-        .trail
+    let group_span = program.place(input_group.expr.node.span).span;
+    let group_depth = cursor
+        .ancestors
         .iter()
-        .position(|descent| descent.from.span == start)
-        .unwrap_or(cursor.trail.len());
-    // What a call is given is no input, but its result is.
+        .position(|ancestor| ancestor.node.span == group_span)
+        .unwrap_or(cursor.ancestors.len());
+    // Stop at a function call: its result is the input, and its arguments are not.
     let (mut expr, mut path) = (&input_group.expr, Vec::new());
-    for descent in cursor.trail.iter().skip(outside) {
-        let Some(part) = expr.part(&descent.step) else { break };
+    for ancestor in cursor.ancestors.iter().skip(group_depth) {
+        let Some(part) = expr.part(&ancestor.step) else { break };
         expr = part;
-        path.push(descent.step.clone());
+        path.push(ancestor.step.clone());
     }
-    let ty = match Allowed::at(program, file, cursor.trail.get(..outside + path.len())?) {
-        Allowed::Typed(typed) => Some(type_sentence(typed)),
+    let ty = match Allowed::at(program, file, cursor.ancestors.get(..group_depth + path.len())?) {
+        Allowed::Typed(typed) => Some(describe_type(typed)),
         _ => None,
     };
-    // A component has no stacks, and its callers give it its values.
+    // A component has no stacks. Its values come from its callers.
     let stacks = match program.project.shape {
         Shape::Component => Vec::new(),
         _ => values::values_for_comparison(program.project.files, None, None).unwrap_or_default(),
@@ -88,13 +91,14 @@ fn input_facts(
     Some(InputFacts { name, ty, received: received.collect() })
 }
 
-/// A cursor on the name of an output or an option is on that receiver too.
+/// Returns the innermost input group at `offset`. A cursor on a map key, such as the name of an
+/// output or option, counts as being on that key's value.
 fn innermost_input_group<'p, 'a>(
     program: &'p Program<'a>,
     offset: usize,
 ) -> Option<&'p InputGroup<'a>> {
     let cursor = Cursor::find(program.project.program.root(), offset)?;
-    let value = cursor.trail.last().and_then(|last| last.step.child(last.from))?.span;
+    let value = cursor.ancestors.last().and_then(|last| last.step.child(last.node))?.span;
     let input_groups = program
         .input_groups
         .iter()
@@ -106,7 +110,7 @@ fn innermost_input_group<'p, 'a>(
         .max_by_key(|input_group| input_group.expr.node.span.start)
 }
 
-fn type_sentence(typed: Typed<'_>) -> String {
+fn describe_type(typed: Typed<'_>) -> String {
     let sentence = format!("{} {}", typed.schema_source.takes(), typed.ty.describe());
     match typed.ty {
         FieldType::Enum(_) => {

@@ -1,19 +1,21 @@
-//! A key among the choices of a completion: its value on each stack, unless that is secret.
+//! Completion items for config keys. Each shows the key's value on every stack, with secrets
+//! masked.
 
 use super::choice::{Choice, ChoiceKind, Completion};
 use crate::config::{Files, Key, KeyPath, Lookup, Shape};
 use crate::program::Program;
 
 pub(super) fn key_choice(program: &Program<'_>, key: &Key, label: &str) -> Choice {
-    Choice::new(ChoiceKind::Key, label).detail(values(program, &KeyPath::whole(key)))
+    Choice::new(ChoiceKind::Key, label).with_detail(describe_values(program, &KeyPath::whole(key)))
 }
 
-fn values(program: &Program<'_>, key_path: &KeyPath) -> String {
+/// Returns a summary such as `dev: 8080, prod: (not set)`.
+fn describe_values(program: &Program<'_>, key_path: &KeyPath) -> String {
     let (project, secrets) = (&program.project, program.secrets());
     if project.shape == Shape::Component {
         return "an input of the component".to_owned();
     }
-    let on_stacks = project.stacks.iter().map(|stack| {
+    let per_stack = project.stacks.iter().map(|stack| {
         let value = match project.lookup(stack, key_path) {
             Lookup::Missing => "(not set)".to_owned(),
             Lookup::Hidden(hidden) => format!("[{}]", hidden.name()),
@@ -23,10 +25,11 @@ fn values(program: &Program<'_>, key_path: &KeyPath) -> String {
         };
         format!("{}: {value}", stack.label())
     });
-    Vec::from_iter(on_stacks).join(", ")
+    Vec::from_iter(per_stack).join(", ")
 }
 
 impl Completion {
+    /// True if any choice is a config key, whose detail shows its values.
     pub fn shows_values(&self) -> bool {
         self.choices.iter().any(|choice| choice.kind == ChoiceKind::Key)
     }
@@ -36,8 +39,9 @@ impl Completion {
         keys.for_each(|choice| choice.detail = None);
     }
 
-    /// The line that makes a key secret may be the one that is half typed, so the saved files have a say too.
-    pub fn hide_secrets_of(&mut self, saved: &Files) {
+    /// Masks the values of keys that are secret in the saved files. The buffer alone is not enough,
+    /// since the half-typed line may be the one that marks a key as secret.
+    pub fn hide_saved_secrets(&mut self, saved: &Files) {
         let program = Program::of_files(saved);
         let project = &program.project;
         let is_secret = |key_path: &KeyPath| {
@@ -47,7 +51,7 @@ impl Completion {
             if let Some(key_path) = project.key_path(&choice.label)
                 && is_secret(&key_path)
             {
-                choice.detail = Some(values(&program, &key_path));
+                choice.detail = Some(describe_values(&program, &key_path));
             }
         }
     }

@@ -1,5 +1,7 @@
-//! What an editor asks about a place in a file. Each answer is read off the grammar, the providers'
-//! types and the deliveries that `check` reads.
+//! Editor features: completion, hover, navigation, rename and quick fixes.
+//!
+//! Each feature is a pure function of a project's files and a cursor, and uses the same grammar,
+//! provider schemas and evaluation as `check`. The protocol is in `lsp`.
 
 mod allowed;
 mod choice;
@@ -14,13 +16,13 @@ mod mention;
 mod navigate;
 mod quick_fix;
 mod rename;
-mod rename_refusal;
+mod rename_checks;
 mod suggestion;
 
 pub(crate) use choice::{Choice, ChoiceKind};
 pub(crate) use complete::completions;
-pub(crate) use half_typed::made_to_parse;
+pub(crate) use half_typed::make_parseable;
 pub(crate) use hover::{Hovered, InputFacts, hover};
-pub(crate) use navigate::{Listed, ListedKind, definitions, name_at, outline, references};
-pub(crate) use quick_fix::{quick_fix_for_unloaded, quick_fixes};
+pub(crate) use navigate::{OutlineItem, OutlineKind, definitions, name_at, outline, references};
+pub(crate) use quick_fix::{quick_fix_for_load_error, quick_fixes};
 pub(crate) use rename::rename;

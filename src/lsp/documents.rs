@@ -1,7 +1,8 @@
 //! The open Pulumi files, and the diagnostics of their projects.
 
-use super::convert::{self, Positions};
-use super::recover::unless_it_panics;
+use super::client::Client;
+use super::positions::Positions;
+use super::recover::catch_panic;
 use crate::diagnostic::Finding;
 use crate::engine;
 use crate::text::{Location, Source};
@@ -12,8 +13,8 @@ use lsp_types::notification::{
     DidSaveTextDocument, Notification as _,
 };
 use lsp_types::{
-    Diagnostic, DidCloseTextDocumentParams, PublishDiagnosticsParams, Range,
-    TextDocumentContentChangeEvent,
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DidCloseTextDocumentParams,
+    NumberOrString, PublishDiagnosticsParams, Range, TextDocumentContentChangeEvent,
 };
 use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,17 +22,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use url::Url;
 
-/// What we read of `didOpen` and `didChange`. Some clients leave out the other fields.
+/// The fields of `didOpen` and `didChange` that we use. Some clients omit the others.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Publication {
-    text_document: Buffer,
+struct OpenOrChangeParams {
+    text_document: TextDocument,
     #[serde(default)]
     content_changes: Vec<TextDocumentContentChangeEvent>,
 }
 
 #[derive(Deserialize)]
-struct Buffer {
+struct TextDocument {
     uri: Url,
     version: Option<i32>,
     text: Option<String>,
@@ -39,21 +40,24 @@ struct Buffer {
 
 pub(super) struct OpenFile {
     pub path: PathBuf,
+    /// Identifies the project that the file belongs to.
     pub anchor: Anchor,
     version: Option<i32>,
 }
 
 #[derive(Default)]
 pub(super) struct Documents {
-    /// By the client's own spelling of the URI, which it expects to get back.
+    /// Keyed by the URI as the client spelled it, since the client expects that spelling back.
     pub open: BTreeMap<Url, OpenFile>,
     pub workspace: Workspace,
-    pub client: super::client::Client,
-    /// Diagnostics reuse these from one keystroke to the next. A request that edits files never does.
+    pub client: Client,
+    /// Repository indexes, cached between keystrokes for diagnostics only. A request that edits
+    /// files always builds fresh ones.
     indexes: Arc<Indexes>,
+    /// The projects whose diagnostics must be recomputed.
     stale: BTreeSet<Anchor>,
-    /// The files of each project that show diagnostics now.
-    marked: BTreeMap<Anchor, BTreeSet<Url>>,
+    /// For each project, the files that show diagnostics now and may need them cleared.
+    published: BTreeMap<Anchor, BTreeSet<Url>>,
 }
 
 impl Documents {
@@ -61,41 +65,46 @@ impl Documents {
         Self { workspace, ..Self::default() }
     }
 
-    /// `None` for a notification that is not about a Pulumi file.
-    pub fn notice(&mut self, Notification { method, params }: Notification) -> Option<()> {
+    /// Updates the state for a notification. Returns `None` if it is malformed or is about a file
+    /// that is not a Pulumi file.
+    pub fn handle_notification(
+        &mut self,
+        Notification { method, params }: Notification,
+    ) -> Option<()> {
         match method.as_str() {
             DidOpenTextDocument::METHOD | DidChangeTextDocument::METHOD => {
-                self.store(serde_json::from_value(params).ok()?)?
+                self.store_buffer(serde_json::from_value(params).ok()?)?
             }
             DidCloseTextDocument::METHOD => {
                 let params: DidCloseTextDocumentParams = serde_json::from_value(params).ok()?;
                 self.close(params.text_document.uri)?;
             }
-            DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => self.make_all_stale(),
+            DidSaveTextDocument::METHOD | DidChangeWatchedFiles::METHOD => self.mark_all_stale(),
             _ => {}
         }
         Some(())
     }
 
-    fn make_all_stale(&mut self) {
+    fn mark_all_stale(&mut self) {
         self.indexes = Arc::default();
         self.stale.extend(self.open.values().map(|open| open.anchor.clone()));
     }
 
-    /// A settings file may apply to any project.
-    fn make_stale(&mut self, anchor: Anchor) {
+    /// Schedules new diagnostics for a project, or for all projects if `anchor` is a settings file.
+    fn mark_stale(&mut self, anchor: Anchor) {
         if anchor.is_settings() {
-            self.make_all_stale();
+            self.mark_all_stale();
         }
         self.stale.insert(anchor);
     }
 
-    /// Other YAML files are never stored, so every request about them gets an empty answer.
-    fn store(
+    /// Stores the text of an opened or changed Pulumi file. Other YAML files are not stored, so
+    /// every request about them gets an empty response.
+    fn store_buffer(
         &mut self,
-        Publication { text_document, mut content_changes }: Publication,
+        OpenOrChangeParams { text_document, mut content_changes }: OpenOrChangeParams,
     ) -> Option<()> {
-        let Buffer { uri, version, text } = text_document;
+        let TextDocument { uri, version, text } = text_document;
         let text = content_changes.pop().map(|change| change.text).or(text)?;
         if uri.scheme() != "file" {
             return None;
@@ -104,7 +113,7 @@ impl Documents {
         let (path, anchor) =
             Anchor::of_buffer(&path, |path| self.workspace.buffers.contains_key(path))?;
         self.workspace.buffers.insert(path.clone(), Arc::new(Source::new(&path, text)));
-        self.make_stale(anchor.clone());
+        self.mark_stale(anchor.clone());
         let previous = self.open.insert(uri, OpenFile { path, anchor, version });
         match previous {
             Some(file) => _ = self.stale.insert(file.anchor),
@@ -116,8 +125,8 @@ impl Documents {
     fn close(&mut self, uri: Url) -> Option<()> {
         let closed = self.open.remove(&uri)?;
         self.workspace.buffers.remove(&closed.path);
-        self.marked.entry(closed.anchor.clone()).or_default().insert(uri);
-        self.make_stale(closed.anchor);
+        self.published.entry(closed.anchor.clone()).or_default().insert(uri);
+        self.mark_stale(closed.anchor);
         Some(())
     }
 
@@ -130,7 +139,8 @@ impl Documents {
         Positions { source, is_buffer: self.workspace.buffers.contains_key(&source.path) }
     }
 
-    /// A masked copy has the offsets of its buffer, but not the same count of UTF-16 units.
+    /// Converts a location to a range, using the open buffer if there is one. The location's own
+    /// source may have secrets masked, which keeps byte offsets but can change UTF-16 columns.
     pub fn range(&self, place: &Location) -> Range {
         self.positions(self.workspace.buffers.get(&place.source.path).unwrap_or(&place.source))
             .range(place.span)
@@ -140,14 +150,37 @@ impl Documents {
         Some(lsp_types::Location::new(self.uri(&place.source.path)?, self.range(place)))
     }
 
-    /// The notifications that bring every changed project's diagnostics up to date.
-    pub fn diagnostics(&mut self) -> Vec<PublishDiagnosticsParams> {
+    pub fn to_diagnostic(&self, finding: &Finding) -> Diagnostic {
+        let related = finding.related.iter().filter_map(|(place, label)| {
+            Some(DiagnosticRelatedInformation {
+                location: self.location(place)?,
+                message: label.clone(),
+            })
+        });
+        Diagnostic {
+            range: self.range(&finding.place),
+            severity: Some(if finding.is_error() {
+                DiagnosticSeverity::ERROR
+            } else {
+                DiagnosticSeverity::WARNING
+            }),
+            code: Some(NumberOrString::String(finding.rule.to_owned())),
+            source: Some("pyamlfix".to_owned()),
+            message: finding.sentence(),
+            related_information: (!self.client.lacks_related_information)
+                .then(|| related.collect()),
+            ..Diagnostic::default()
+        }
+    }
+
+    /// Recomputes the diagnostics of every stale project, and returns the notifications to send.
+    pub fn refresh_diagnostics(&mut self) -> Vec<PublishDiagnosticsParams> {
         let mut notifications = Vec::new();
         for anchor in std::mem::take(&mut self.stale) {
-            let mut by_file = self.diagnostics_of(&anchor);
-            let marked =
+            let mut by_file = self.diagnostics_by_file(&anchor);
+            let published =
                 by_file.iter().filter(|(_, found)| !found.is_empty()).map(|(uri, _)| uri.clone());
-            for uri in self.marked.insert(anchor, marked.collect()).unwrap_or_default() {
+            for uri in self.published.insert(anchor, published.collect()).unwrap_or_default() {
                 by_file.entry(uri).or_default();
             }
             for (uri, diagnostics) in by_file {
@@ -175,18 +208,18 @@ impl Documents {
         }
     }
 
-    /// A project with no open file has none.
-    fn diagnostics_of(&self, anchor: &Anchor) -> BTreeMap<Url, Vec<Diagnostic>> {
+    /// Returns a project's diagnostics, grouped by file. A project with no open file has none.
+    fn diagnostics_by_file(&self, anchor: &Anchor) -> BTreeMap<Url, Vec<Diagnostic>> {
         let open = self.open.iter().filter(|(_, open)| open.anchor == *anchor);
         let mut by_file: BTreeMap<_, Vec<_>> =
             open.map(|(uri, _)| (uri.clone(), Vec::new())).collect();
         if by_file.is_empty() {
             return by_file;
         }
-        unless_it_panics(|| {
+        catch_panic(|| {
             for finding in self.findings(anchor) {
                 if let Some(uri) = self.uri(&finding.place.source.path) {
-                    by_file.entry(uri).or_default().push(convert::diagnostic(&finding, self));
+                    by_file.entry(uri).or_default().push(self.to_diagnostic(&finding));
                 }
             }
         });
