@@ -1,8 +1,6 @@
 //! Aliases: parameters that make the host read a key's text without guessing its type.
 
-use super::{
-    Binding, Candidates, ExprKind, Item, ParameterId, Program, Reference, TypeChoice, VariableId,
-};
+use super::{Candidates, ExprKind, Item, ParameterId, Program, Reference, VariableId};
 use crate::config::{Declaration, Key, Primitive};
 
 #[derive(Clone)]
@@ -15,14 +13,6 @@ pub(crate) struct Alias<'a> {
     /// Whether it is read through a binding that keeps Pulumi's own value if that is a string.
     pub preserves_text: bool,
     pub declaration: Declaration<'a>,
-}
-
-impl Alias<'_> {
-    /// Whether we chose its type for a need, and so choose again when the need changes.
-    pub fn follows_need(&self) -> bool {
-        self.declaration.is_kept
-            && Binding::of(self).is_none_or(|binding| binding.choice == TypeChoice::ByExpectedType)
-    }
 }
 
 impl<'a> Program<'a> {

@@ -111,6 +111,14 @@ impl Binding {
     }
 }
 
+impl Alias<'_> {
+    /// Whether we chose its type for a need, and so choose again when the need changes.
+    pub fn follows_need(&self) -> bool {
+        self.declaration.is_kept
+            && Binding::of(self).is_none_or(|binding| binding.choice == TypeChoice::ByExpectedType)
+    }
+}
+
 /// A key's name in camel case.
 fn stem(name: &str) -> String {
     let mut stem = String::new();

@@ -5,6 +5,7 @@ mod binding;
 mod encrypted;
 mod expr;
 mod function;
+mod ids;
 mod input_group;
 mod names;
 mod parse;
@@ -13,6 +14,7 @@ mod reach;
 mod read;
 mod reference;
 mod resource;
+mod scope;
 mod secrecy_reference;
 mod secrets;
 mod structure;
@@ -22,31 +24,30 @@ pub(crate) use alias::Alias;
 pub(crate) use binding::{Binding, RAW, TypeChoice};
 pub(crate) use expr::{Expr, ExprKind, Piece};
 pub(crate) use function::{Function, Gives, Takes, function_name};
+pub(crate) use ids::{
+    InputGroupId, InputGroups, ParameterId, Parameters, ReferenceId, References, ResourceId,
+    Resources, VariableId, Variables,
+};
 pub(crate) use input_group::{Input, InputGroup, InputGroupPart, Owner};
-pub(crate) use names::{Candidate, Candidates, Item, Target};
+pub(crate) use names::{Candidate, Candidates, Target};
 pub(crate) use preserved_text::{is_guessed_part, preserving_expression};
 pub(crate) use reach::{Cover, Reach, Reached};
 pub(crate) use read::program_block;
 pub(crate) use reference::{Reference, Slot, Syntax};
 pub(crate) use resource::Resource;
+pub(crate) use scope::Item;
 pub(crate) use structure::{
     Repair, StructureError, StructureErrorKind, in_stack_file as structure_errors_in_stack_file,
 };
 pub(crate) use template::{OPENER, Part, escape, parts};
 
 use crate::config::{Declaration, Key, Project, Release};
-use crate::ids::{IdList, Ids, id_kind};
+use crate::ids::{IdList, Ids};
 use crate::schema::{Schema, Token};
 use crate::secrecy::Secrets;
 use crate::text::{Location, Span};
 use crate::yaml::Node;
 use std::sync::{Arc, OnceLock};
-
-id_kind!(Parameters, ParameterId);
-id_kind!(Variables, VariableId);
-id_kind!(Resources, ResourceId);
-id_kind!(InputGroups, InputGroupId);
-id_kind!(References, ReferenceId);
 
 /// How `$<config:KEY>` is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +76,7 @@ pub(crate) struct Program<'a> {
     pub malformed: Vec<Mistake>,
     /// Those in the program and the project file.
     pub structure_errors: Vec<StructureError<'a>>,
-    scope: names::Scope<'a>,
+    scope: scope::Scope<'a>,
     secrets: OnceLock<Secrets>,
 }
 

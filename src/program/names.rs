@@ -5,17 +5,10 @@
 //! two [`Candidates`], the key and the variable. The evaluator takes the first one that its stack
 //! has. A static analysis, which must hold for every stack, follows both: see [`Program::targets`].
 
-use super::{ParameterId, Program, ResourceId, VariableId};
+use super::scope::{Item, Scope};
+use super::{ParameterId, Program};
 use crate::config::Key;
 use crate::yaml::Node;
-use foldhash::HashMap;
-
-/// A variable or a resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Item {
-    Variable(VariableId),
-    Resource(ResourceId),
-}
 
 /// Something that a reference can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,13 +83,6 @@ impl Candidates {
     pub fn is_defined_in_program(&self) -> bool {
         self.parameter.is_some() || self.item.is_some() || self.is_pulumi
     }
-}
-
-/// The names that a program defines.
-#[derive(Default)]
-pub(super) struct Scope<'a> {
-    parameters: HashMap<&'a str, ParameterId>,
-    items: HashMap<&'a str, Item>,
 }
 
 impl<'a> Program<'a> {

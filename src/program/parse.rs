@@ -1,5 +1,6 @@
 //! Turns YAML nodes into expressions, as the language host does.
 
+use super::template::starts_with_placeholder;
 use super::{
     Candidates, Dialect, Expr, ExprKind, Function, InputGroup, InputGroupPart, Mistake, Owner,
     Part, Piece, Program, Reference, ReferenceId, Repair, Slot, StructureError, StructureErrorKind,
@@ -95,12 +96,11 @@ impl<'a> Parser<'a> {
         if !self.program.functions.contains(&function) {
             self.program.functions.push(function);
         }
-        let is_pending = argument.text().is_some_and(|text| text.starts_with(super::OPENER));
         let arguments: Box<[Expr]> = match argument.items() {
             pair @ [_, _] if function.takes_pair() => {
                 pair.iter().map(|item| self.expr(item, slot)).collect()
             }
-            _ if function.takes_pair() && is_pending => {
+            _ if function.takes_pair() && starts_with_placeholder(argument) => {
                 Box::new([self.expr(argument, Slot::Structure)])
             }
             _ => Box::new([self.expr(argument, slot)]),

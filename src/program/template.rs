@@ -2,6 +2,7 @@
 
 use crate::config::{PropertyPath, Type, parse_path};
 use crate::text::Span;
+use crate::yaml::Node;
 
 pub(crate) const OPENER: &str = "$<config:";
 
@@ -21,6 +22,11 @@ pub(crate) enum Part<'a> {
 /// Makes text arrive unchanged through the host, which turns `$$` into `$`.
 pub(crate) fn escape(text: &str) -> String {
     text.replace('$', "$$")
+}
+
+/// True if the node is a string that starts with a placeholder, and so may become any value.
+pub(super) fn starts_with_placeholder(node: &Node) -> bool {
+    node.text().is_some_and(|text| text.starts_with(OPENER))
 }
 
 /// Each part, with its place in the text. What follows `$$` is text.

@@ -5,7 +5,8 @@ use super::records::RecordCheck;
 use super::{Repair, StructureError, StructureErrorKind};
 use crate::config::{File, literal};
 use crate::grammar::{INVOKE, INVOKE_OPTIONS, PulumiReaction};
-use crate::program::{Function, OPENER, function_name};
+use crate::program::template::starts_with_placeholder;
+use crate::program::{Function, function_name};
 use crate::text::{Help, is_typo_of, nearest, shorten};
 use crate::yaml::{Entry, Landing, Node, Value};
 
@@ -55,7 +56,7 @@ pub(crate) fn in_call<'a>(
                 .repaired_by(Repair::Rename(&call.key, format!("fn::{name}"))),
         );
     }
-    if argument.text().is_some_and(|text| text.starts_with(OPENER)) {
+    if starts_with_placeholder(argument) {
         return;
     }
     let malformed = |what: &str, help: &'static str| {

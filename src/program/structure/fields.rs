@@ -4,7 +4,7 @@ use super::records::RecordCheck;
 use super::{Repair, StructureError, StructureErrorKind};
 use crate::config::{Role, literal};
 use crate::grammar::{ALIAS, DECLARATION, Field, FieldContent, PulumiReaction, ReadBy};
-use crate::program::{OPENER, Part, parts};
+use crate::program::template::{Part, parts, starts_with_placeholder};
 use crate::text::{Help, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
@@ -22,7 +22,7 @@ impl<'a> RecordCheck<'_, 'a> {
     /// A reference, and a scalar of another type, are left to the evaluator, since an edit may mend them.
     pub(super) fn field(&mut self, field: &'static Field, entry: &'a Entry) {
         let node = &entry.value;
-        if is_pending(node) {
+        if starts_with_placeholder(node) {
             return;
         }
         match field.holds {
@@ -324,11 +324,6 @@ impl<'a> RecordCheck<'_, 'a> {
         }
         node.children().for_each(|child| self.unclosed_references(child));
     }
-}
-
-/// A placeholder can become any value.
-fn is_pending(node: &Node) -> bool {
-    node.text().is_some_and(|text| text.starts_with(OPENER))
 }
 
 pub(super) fn has_reference(node: &Node) -> bool {
