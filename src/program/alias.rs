@@ -18,11 +18,11 @@ pub(crate) struct Alias<'a> {
 impl<'a> Program<'a> {
     /// The alias that a reference reads, directly or through a variable that restores its secrecy.
     pub fn alias(&self, reference: &Reference<'_>) -> Option<Alias<'a>> {
-        self.alias_among(&reference.candidates)
+        self.alias_for_candidates(&reference.candidates)
     }
 
     /// The alias that a name reads, directly or through its binding's variable.
-    pub(super) fn alias_among(&self, candidates: &Candidates) -> Option<Alias<'a>> {
+    pub(super) fn alias_for_candidates(&self, candidates: &Candidates) -> Option<Alias<'a>> {
         match (candidates.parameter(), candidates.item()) {
             (Some(id), _) => self.parameter_alias(id),
             (None, Some(Item::Variable(id))) => self.variable_alias(id),
@@ -54,10 +54,10 @@ impl<'a> Program<'a> {
     }
 
     /// Notes the alias of each variable that is a text-preserving binding, since `variable_alias` is asked often.
-    pub(super) fn recognise_preserving_bindings(&mut self) {
+    pub(super) fn find_preserving_bindings(&mut self) {
         for id in self.variables.all().iter() {
             let alias =
-                self.preserving_references(&self.variables[id]).and_then(|[stored, guessed]| {
+                self.match_preserving_binding(&self.variables[id]).and_then(|[stored, guessed]| {
                     let parameter = stored.candidates.parameter()?;
                     let alias = self.parameter_alias(parameter)?;
                     let reads_its_key =
@@ -77,11 +77,11 @@ impl<'a> Program<'a> {
             let alias = self.parameter_alias(parameter)?;
             return Some(Alias { strips_secrecy: false, preserves_text: true, ..alias });
         }
-        let (chosen, witnessed) = self.witnessed(&self.variables[id].value)?;
+        let (chosen, secrecy_keys) = self.witnessed(&self.variables[id].value)?;
         let ExprKind::Reference(chosen) = chosen.kind else { return None };
         let reference =
             Some(&self.references[chosen]).filter(|reference| reference.path.is_empty())?;
         let alias = self.parameter_alias(reference.candidates.parameter()?)?;
-        witnessed.contains(&&alias.key).then_some(Alias { strips_secrecy: false, ..alias })
+        secrecy_keys.contains(&&alias.key).then_some(Alias { strips_secrecy: false, ..alias })
     }
 }

@@ -60,13 +60,13 @@ impl Binding {
 
     /// Such as `portText` or `portAsNumber`, for this spelling of the key.
     pub fn name(&self, spelling: &str) -> String {
-        let asked = if self.choice == TypeChoice::Asked { "As" } else { "" };
+        let marker = if self.choice == TypeChoice::Asked { "As" } else { "" };
         let ty = match self.primitive {
             Primitive::String => "Text",
             Primitive::Number => "Number",
             Primitive::Boolean => "Boolean",
         };
-        format!("{}{asked}{ty}", stem(spelling))
+        format!("{}{marker}{ty}", camel_case(spelling))
     }
 
     /// The entry of its alias.
@@ -78,7 +78,7 @@ impl Binding {
         };
         let name = escape(self.key.short(project.name));
         let mut fields = vec![("name", Value::string(name)), ("type", Value::string(ty))];
-        fields.extend(self.default(project).map(|default| ("default", default)));
+        fields.extend(self.copied_default(project).map(|default| ("default", default)));
         if self.is_always_secret(project) {
             fields.push(("secret", Value::Bool(true)));
         }
@@ -87,7 +87,7 @@ impl Binding {
 
     /// Whether a written entry gives what the key's declaration does, on a stack that does not set the key.
     pub fn has_its_default_in(&self, entry: &Declaration<'_>, project: &Project<'_>) -> bool {
-        let default = self.default(project);
+        let default = self.copied_default(project);
         let strips_secrecy =
             default.is_some() && project.is_declared_secret(&self.key) && !entry.is_secret();
         entry.default().map(literal) == default && !strips_secrecy
@@ -99,7 +99,7 @@ impl Binding {
     }
 
     /// A default that only the host applies does not reach an alias, which needs its own copy.
-    fn default(&self, project: &Project<'_>) -> Option<Value> {
+    fn copied_default(&self, project: &Project<'_>) -> Option<Value> {
         let declaration =
             project.declared(&self.key).find(|declaration| declaration.default().is_some())?;
         if declaration.is_read_by_cli() {
@@ -120,7 +120,7 @@ impl Alias<'_> {
 }
 
 /// A key's name in camel case.
-fn stem(name: &str) -> String {
+fn camel_case(name: &str) -> String {
     let mut stem = String::new();
     for word in name.split(|letter: char| !letter.is_alphanumeric()) {
         let word =
@@ -140,7 +140,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_what_follows_the_key_says_who_chose_the_type() {
+    fn only_the_suffix_after_the_key_shows_who_chose_the_type() {
         for (name, key, choice) in [
             ("portNumber", "port", Some(TypeChoice::ByExpectedType)),
             ("portAsNumberRaw2", "port", Some(TypeChoice::Asked)),
@@ -182,14 +182,14 @@ mod tests {
     }
 
     #[test]
-    fn stems_are_names_that_a_reference_can_spell() {
+    fn camel_case_names_are_valid_in_a_reference() {
         for (key, expected) in [
             ("run:APP_USE_PPROF", "runAppUsePprof"),
             ("db.port", "dbPort"),
             ("2fa", "key2fa"),
             ("maxConn", "maxConn"),
         ] {
-            assert_eq!(stem(key), expected);
+            assert_eq!(camel_case(key), expected);
         }
     }
 }

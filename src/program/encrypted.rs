@@ -7,34 +7,34 @@ use crate::text::Span;
 use crate::yaml::{MAX_DEPTH, Node};
 use foldhash::HashMap;
 
-pub(super) struct Encrypted<'a> {
+pub(super) struct SecretFinder<'a> {
     program: &'a Program<'a>,
     /// The answer for each variable that has been looked at.
-    known: HashMap<Span, bool>,
+    cache: HashMap<Span, bool>,
     depth: usize,
 }
 
-impl<'a> Encrypted<'a> {
+impl<'a> SecretFinder<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
-        Self { program, known: HashMap::default(), depth: 0 }
+        Self { program, cache: HashMap::default(), depth: 0 }
     }
 
     /// Whether a text, or an `fn::join`, has such a value among its parts on some stack.
-    pub fn is_in(&mut self, expr: &'a Expr<'a>) -> bool {
+    pub fn contains_secret(&mut self, expr: &'a Expr<'a>) -> bool {
         let program = self.program;
         match &expr.kind {
             ExprKind::Reference(_) | ExprKind::Text(_) => {
-                program.references_in(expr).any(|reference| self.is_read_by(reference))
+                program.references_in(expr).any(|reference| self.reads_secret(reference))
             }
             ExprKind::List(_) | ExprKind::Call(Function::Join | Function::Secret, _) => {
-                expr.children().any(|child| self.is_in(child))
+                expr.children().any(|child| self.contains_secret(child))
             }
             // A binding that is written in place.
-            _ => program.witnessed(expr).is_some_and(|(chosen, _)| self.is_in(chosen)),
+            _ => program.witnessed(expr).is_some_and(|(chosen, _)| self.contains_secret(chosen)),
         }
     }
 
-    fn is_read_by(&mut self, reference: &'a Reference<'a>) -> bool {
+    fn reads_secret(&mut self, reference: &'a Reference<'a>) -> bool {
         let (program, candidates) = (self.program, &reference.candidates);
         if let Some(alias) = program.alias(reference) {
             return self.is_encrypted(&alias.key, &[]);
@@ -44,22 +44,22 @@ impl<'a> Encrypted<'a> {
         candidates.key().is_some_and(|key| self.is_encrypted(key, &reference.path))
             || program.definitions(candidates).any(|whole| {
                 let part = reference.path.iter().try_fold(whole, Expr::part);
-                part.is_some_and(|part| self.is_in_definition(part))
+                part.is_some_and(|part| self.definition_contains_secret(part))
             })
     }
 
-    fn is_in_definition(&mut self, expr: &'a Expr<'a>) -> bool {
-        if let Some(known) = self.known.get(&expr.node.span) {
-            return *known;
+    fn definition_contains_secret(&mut self, expr: &'a Expr<'a>) -> bool {
+        if let Some(cached) = self.cache.get(&expr.node.span) {
+            return *cached;
         } else if self.depth > MAX_DEPTH {
             return false;
         }
         // The first answer ends a cycle of variables.
-        self.known.insert(expr.node.span, false);
+        self.cache.insert(expr.node.span, false);
         self.depth += 1;
-        let answer = self.is_in(expr);
+        let answer = self.contains_secret(expr);
         self.depth -= 1;
-        self.known.insert(expr.node.span, answer);
+        self.cache.insert(expr.node.span, answer);
         answer
     }
 

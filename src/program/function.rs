@@ -65,7 +65,7 @@ pub(crate) struct Signature {
     /// What follows `fn::`.
     pub name: &'static str,
     /// The minor version of the first release that has it. An older host takes its call for a map.
-    pub since: u32,
+    pub since_minor: u32,
     /// With two, they are written as a list.
     pub takes: &'static [Takes],
     pub gives: Gives,
@@ -73,8 +73,13 @@ pub(crate) struct Signature {
 
 const ALWAYS: u32 = 0;
 
-const fn row(name: &'static str, since: u32, takes: &'static [Takes], gives: Gives) -> Signature {
-    Signature { name, since, takes, gives }
+const fn row(
+    name: &'static str,
+    since_minor: u32,
+    takes: &'static [Takes],
+    gives: Gives,
+) -> Signature {
+    Signature { name, since_minor, takes, gives }
 }
 
 impl Function {
@@ -141,7 +146,7 @@ impl Function {
 
     /// A host that lacks a function takes its call for an ordinary map.
     pub fn is_in(self, release: Release) -> bool {
-        release.minor >= self.signature().since
+        release.minor >= self.signature().since_minor
     }
 
     pub fn name(self) -> &'static str {
@@ -159,7 +164,7 @@ impl Function {
         )
     }
 
-    pub fn makes_an_asset(self) -> bool {
+    pub fn returns_asset(self) -> bool {
         matches!(self.signature().gives, Gives::Asset | Gives::Archive)
     }
 
@@ -180,7 +185,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_name_leads_to_its_own_row_in_any_letter_case() {
+    fn every_function_is_found_by_name_in_any_letter_case() {
         for function in Function::ALL {
             assert_eq!(Function::named(&function.name().to_uppercase()), Some(function));
         }

@@ -64,13 +64,13 @@ impl InputGroup<'_> {
 
     /// Names an input for a message, such as `` `spec.replicas` of resource `web` ``.
     pub fn describe(&self, path: &[Step]) -> String {
-        let first = match &self.part {
+        let prefix = match &self.part {
             InputGroupPart::Value | InputGroupPart::Label(_) => vec![],
             InputGroupPart::State => vec!["get", "state"],
             InputGroupPart::Id => vec!["get", "id"],
             InputGroupPart::Option(name) => vec!["options", name],
         };
-        let first: Vec<Step> = first.into_iter().map(|name| Step::Field(name.into())).collect();
+        let prefix: Vec<Step> = prefix.into_iter().map(|name| Step::Field(name.into())).collect();
         let kind = match self.owner {
             Owner::Resource(_) => "resource",
             Owner::Function(_) => "function",
@@ -78,7 +78,7 @@ impl InputGroup<'_> {
             Owner::Project => "setting",
         };
         let owner = format!("{kind} `{}`", shorten(self.name));
-        match path_text(first.iter().chain(path)).as_str() {
+        match path_text(prefix.iter().chain(path)).as_str() {
             "" => owner,
             path => format!("`{}` of {owner}", shorten(path)),
         }

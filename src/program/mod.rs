@@ -2,6 +2,7 @@
 
 mod alias;
 mod binding;
+mod data_flow;
 mod encrypted;
 mod expr;
 mod function;
@@ -10,7 +11,6 @@ mod input_group;
 mod names;
 mod parse;
 mod preserved_text;
-mod reach;
 mod read;
 mod reference;
 mod resource;
@@ -22,6 +22,7 @@ mod template;
 
 pub(crate) use alias::Alias;
 pub(crate) use binding::{Binding, RAW, TypeChoice};
+pub(crate) use data_flow::{Cover, Reach, Reached};
 pub(crate) use expr::{Expr, ExprKind, Piece};
 pub(crate) use function::{Function, Gives, Takes, function_name};
 pub(crate) use ids::{
@@ -31,13 +32,12 @@ pub(crate) use ids::{
 pub(crate) use input_group::{Input, InputGroup, InputGroupPart, Owner};
 pub(crate) use names::{Candidate, Candidates, Target};
 pub(crate) use preserved_text::{is_guessed_part, preserving_expression};
-pub(crate) use reach::{Cover, Reach, Reached};
 pub(crate) use read::program_block;
 pub(crate) use reference::{Reference, Slot, Syntax};
 pub(crate) use resource::Resource;
 pub(crate) use scope::Item;
 pub(crate) use structure::{
-    Repair, StructureError, StructureErrorKind, in_stack_file as structure_errors_in_stack_file,
+    Repair, StructureError, StructureErrorKind, check_stack_file as structure_errors_in_stack_file,
 };
 pub(crate) use template::{OPENER, Part, escape, parts};
 
@@ -73,7 +73,7 @@ pub(crate) struct Program<'a> {
     /// The built-in functions in use, each once.
     pub functions: Vec<Function>,
     /// Placeholders that do not parse.
-    pub malformed: Vec<Mistake>,
+    pub malformed: Vec<MalformedPlaceholder>,
     /// Those in the program and the project file.
     pub structure_errors: Vec<StructureError<'a>>,
     scope: scope::Scope<'a>,
@@ -93,7 +93,7 @@ pub(crate) struct Variable<'a> {
     preserved_alias: Option<ParameterId>,
 }
 
-pub(crate) struct Mistake {
+pub(crate) struct MalformedPlaceholder {
     pub span: Span,
     /// The start of the scalar that holds it.
     pub scalar: usize,
@@ -123,7 +123,7 @@ impl<'a> Program<'a> {
     /// The same, for the project's own keys too. In a project that has its provider's name, the key
     /// `zone` is that provider's setting, unless the provider's types say that there is none.
     pub fn may_configure_provider(&self, key: &Key) -> bool {
-        let is_namesakes_setting = || {
+        let is_setting_of_same_named_provider = || {
             self.tokens.iter().any(|token| token.package() == key.namespace())
                 && self.schema.provider(key.namespace()).is_none_or(|provider| {
                     !provider.inputs().lacks(key.name()) || provider.has_other_setting(key.name())
@@ -131,7 +131,7 @@ impl<'a> Program<'a> {
         };
         self.is_providers_setting(key)
             || key.namespace() == "pulumi"
-            || key.is_of(self.project.name) && is_namesakes_setting()
+            || key.is_of(self.project.name) && is_setting_of_same_named_provider()
     }
 
     /// A program that needs a newer host has never run on an older one.
@@ -141,7 +141,7 @@ impl<'a> Program<'a> {
 
     /// The release whose values `values`, `explain` and snapshots show.
     pub fn shown_release(&self) -> Release {
-        let needed = self.functions.iter().map(|function| function.signature().since).max();
+        let needed = self.functions.iter().map(|function| function.signature().since_minor).max();
         self.project.releases.shown(needed.unwrap_or_default())
     }
 

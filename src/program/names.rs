@@ -178,7 +178,7 @@ mod tests {
     }
 
     #[test]
-    fn a_key_that_some_stack_sets_comes_before_a_variable_of_its_name() {
+    fn a_key_set_on_any_stack_comes_before_a_variable_of_the_same_name() {
         assert_eq!(targets("variables: {size: small}", "size: large", "size"), ["key", "variable"]);
         assert_eq!(targets("variables: {size: small}", "", "size"), ["variable"]);
     }

@@ -2,9 +2,9 @@
 
 use super::template::starts_with_placeholder;
 use super::{
-    Candidates, Dialect, Expr, ExprKind, Function, InputGroup, InputGroupPart, Mistake, Owner,
-    Part, Piece, Program, Reference, ReferenceId, Repair, Slot, StructureError, StructureErrorKind,
-    Syntax, function_name, parts, structure,
+    Candidates, Dialect, Expr, ExprKind, Function, InputGroup, InputGroupPart,
+    MalformedPlaceholder, Owner, Part, Piece, Program, Reference, ReferenceId, Repair, Slot,
+    StructureError, StructureErrorKind, Syntax, function_name, parts, structure,
 };
 use crate::config::{PropertyPath, literal};
 use crate::grammar::{FieldContent, INVOKE_OPTIONS, Record};
@@ -15,68 +15,67 @@ use crate::yaml::{Entry, Kind, Node, Offsets, Tag, Value};
 pub(super) struct Parser<'a> {
     pub program: Program<'a>,
     pub dialect: Dialect,
-
     pub in_variable: bool,
     pub function_calls: usize,
 }
 
 impl<'a> Parser<'a> {
-    pub fn expr(&mut self, node: &'a Node, slot: Slot) -> Expr<'a> {
+    pub fn parse_expr(&mut self, node: &'a Node, slot: Slot) -> Expr<'a> {
         let kind = match &node.kind {
-            Kind::Scalar(_) => self.scalar(node, slot),
+            Kind::Scalar(_) => self.parse_scalar(node, slot),
             Kind::Sequence(items) => {
-                ExprKind::List(items.iter().map(|item| self.expr(item, slot)).collect())
+                ExprKind::List(items.iter().map(|item| self.parse_expr(item, slot)).collect())
             }
-            Kind::Mapping(_) => self.call(node, slot).unwrap_or_else(|| {
+            Kind::Mapping(_) => self.parse_call(node, slot).unwrap_or_else(|| {
                 if slot != Slot::Setting {
                     self.program
                         .structure_errors
-                        .extend(structure::in_map(self.program.project.program, node));
+                        .extend(structure::check_data_map(self.program.project.program, node));
                 }
                 let keys = if slot == Slot::Setting { Slot::Setting } else { Slot::Key };
-                self.map(node, keys, slot)
+                self.parse_map(node, keys, slot)
             }),
         };
         Expr { node, kind }
     }
 
     /// A block such as `properties:`, whose keys are names and which is never a call.
-    pub fn properties(&mut self, node: &'a Node, slot: Slot) -> Expr<'a> {
+    pub fn parse_properties(&mut self, node: &'a Node, slot: Slot) -> Expr<'a> {
         match node.mapping() {
             Some(_) => {
                 self.program
                     .structure_errors
-                    .extend(structure::in_properties(self.program.project.program, node));
-                Expr { node, kind: self.map(node, Slot::Name, slot) }
+                    .extend(structure::check_property_names(self.program.project.program, node));
+                Expr { node, kind: self.parse_map(node, Slot::Name, slot) }
             }
-            None => self.expr(node, slot),
+            None => self.parse_expr(node, slot),
         }
     }
 
-    fn map(&mut self, node: &'a Node, keys: Slot, values: Slot) -> ExprKind<'a> {
+    fn parse_map(&mut self, node: &'a Node, keys: Slot, values: Slot) -> ExprKind<'a> {
         let mut entries = Vec::with_capacity(node.mapping().map_or(0, |table| table.len()));
         for (_, entry) in node.entries() {
-            let key = self.expr(&entry.key, keys);
+            let key = self.parse_expr(&entry.key, keys);
             if matches!(&key.kind, ExprKind::Literal(value) if !matches!(value, Value::String(_))) {
                 let (file, name) =
                     (self.program.project.program, entry.key.text().unwrap_or_default());
-                let structure_error = StructureError::new(
+                let error = StructureError::new(
                     StructureErrorKind::MalformedField,
                     file,
                     entry.key.span,
                     "the keys of a map must be text",
                     "put this one in quotes",
                 );
-                self.program.structure_errors.push(
-                    structure_error.repaired_by(Repair::Replace(&entry.key, Value::string(name))),
-                );
+                self.program
+                    .structure_errors
+                    .push(error.with_repair(Repair::Replace(&entry.key, Value::string(name))));
             }
-            entries.push((key, self.expr(&entry.value, values)));
+            entries.push((key, self.parse_expr(&entry.value, values)));
         }
         ExprKind::Map(entries.into())
     }
 
-    fn call(&mut self, node: &'a Node, slot: Slot) -> Option<ExprKind<'a>> {
+    fn parse_call(&mut self, node: &'a Node, slot: Slot) -> Option<ExprKind<'a>> {
         if slot == Slot::Setting {
             return None;
         }
@@ -86,41 +85,44 @@ impl<'a> Parser<'a> {
             return None;
         }
         let function = Function::named(name);
-        structure::in_call(
+        structure::check_call(
             self.program.project.program,
             function,
             entry,
             &mut self.program.structure_errors,
         );
-        let Some(function) = function else { return Some(self.invoke(name, entry, slot)) };
+        let Some(function) = function else { return Some(self.parse_invoke(name, entry, slot)) };
         if !self.program.functions.contains(&function) {
             self.program.functions.push(function);
         }
         let arguments: Box<[Expr]> = match argument.items() {
             pair @ [_, _] if function.takes_pair() => {
-                pair.iter().map(|item| self.expr(item, slot)).collect()
+                pair.iter().map(|item| self.parse_expr(item, slot)).collect()
             }
             _ if function.takes_pair() && starts_with_placeholder(argument) => {
-                Box::new([self.expr(argument, Slot::Structure)])
+                Box::new([self.parse_expr(argument, Slot::Structure)])
             }
-            _ => Box::new([self.expr(argument, slot)]),
+            _ => Box::new([self.parse_expr(argument, slot)]),
         };
 
         Some(ExprKind::Call(function, arguments))
     }
 
     /// `fn::invoke`, or the short form `fn::package:module:function`.
-    fn invoke(&mut self, name: &str, entry: &'a Entry, slot: Slot) -> ExprKind<'a> {
+    fn parse_invoke(&mut self, name: &str, entry: &'a Entry, slot: Slot) -> ExprKind<'a> {
         let argument = &entry.value;
         let (function, arguments, options) = if name.contains(':') {
             (Some(&entry.key), Some(argument).filter(|node| node.mapping().is_some()), None)
         } else {
             for label in ["function", "return"] {
-                argument.field(label).into_iter().for_each(|node| self.label(node, Slot::Literal));
+                argument
+                    .field(label)
+                    .into_iter()
+                    .for_each(|node| self.parse_label(node, Slot::Literal));
             }
             (argument.field("function"), argument.field("arguments"), argument.field("options"))
         };
-        let token = function.and_then(|node| self.token(TokenKind::Function, node, options));
+        let token = function.and_then(|node| self.parse_token(TokenKind::Function, node, options));
         let (owner, name) =
             (Owner::Function(self.function_calls), token.map_or("", |token| token.text));
         self.function_calls += 1;
@@ -128,10 +130,10 @@ impl<'a> Parser<'a> {
         // The arguments are inputs of their own, which no reader of the variable sees.
         let in_variable = std::mem::take(&mut self.in_variable);
         let arguments = arguments.map_or_else(no_arguments, |node| {
-            self.expr(node, if node.scalar().is_some() { Slot::Structure } else { slot })
+            self.parse_expr(node, if node.scalar().is_some() { Slot::Structure } else { slot })
         });
         let mut parts = vec![(InputGroupPart::Value, arguments)];
-        parts.extend(self.options(&INVOKE_OPTIONS, options, slot));
+        parts.extend(self.parse_options(&INVOKE_OPTIONS, options, slot));
         self.in_variable = in_variable;
         let earlier = self.program.input_groups.all();
         for (part, expr) in parts {
@@ -141,32 +143,32 @@ impl<'a> Parser<'a> {
     }
 
     /// `tracked` is the slot of the options whose references the host waits for.
-    pub fn options(
+    pub fn parse_options(
         &mut self,
         record: &Record,
         options: Option<&'a Node>,
-        tracked: Slot,
+        tracked_slot: Slot,
     ) -> Vec<(InputGroupPart, Expr<'a>)> {
         let mut parts = Vec::new();
         for (name, entry) in options.into_iter().flat_map(Node::entries) {
             let Some(field) = record.field(name) else {
-                self.label(&entry.value, Slot::Setting);
+                self.parse_label(&entry.value, Slot::Setting);
                 continue;
             };
             let slot = match field.holds {
-                _ if field.is_waited_for => tracked,
+                _ if field.is_waited_for => tracked_slot,
                 FieldContent::Text
                 | FieldContent::Boolean
                 | FieldContent::Texts
                 | FieldContent::Version => Slot::Literal,
                 _ => Slot::Untracked,
             };
-            parts.push((InputGroupPart::Option(name.into()), self.expr(&entry.value, slot)));
+            parts.push((InputGroupPart::Option(name.into()), self.parse_expr(&entry.value, slot)));
         }
         parts
     }
 
-    pub fn token(
+    pub fn parse_token(
         &mut self,
         kind: TokenKind,
         node: &'a Node,
@@ -186,50 +188,53 @@ impl<'a> Parser<'a> {
     }
 
     /// A name, type or setting matters here only when something in it is to be filled in, or it must be text and is not.
-    pub fn label(&mut self, node: &'a Node, slot: Slot) {
-        let is_no_text = !slot.is_verbatim()
+    pub fn parse_label(&mut self, node: &'a Node, slot: Slot) {
+        let is_not_a_string = !slot.is_verbatim()
             && node.scalar().is_some()
             && matches!(literal(node), Value::Number(_) | Value::Bool(_));
-        if !is_no_text && node.text().is_some_and(|text| !text.as_bytes().contains(&b'$')) {
+        if !is_not_a_string && node.text().is_some_and(|text| !text.as_bytes().contains(&b'$')) {
             return;
         }
         let before = self.program.references.len();
-        let expr = self.expr(node, slot);
-        if is_no_text || self.program.references.len() > before {
+        let expr = self.parse_expr(node, slot);
+        if is_not_a_string || self.program.references.len() > before {
             let (owner, part) = (Owner::Project, InputGroupPart::Label(slot));
             let name = node.text().unwrap_or_default();
             self.program.input_groups.push(InputGroup { owner, part, name, token: None, expr });
         }
     }
 
-    fn scalar(&mut self, node: &'a Node, slot: Slot) -> ExprKind<'a> {
+    fn parse_scalar(&mut self, node: &'a Node, slot: Slot) -> ExprKind<'a> {
         let Some(text) = node.text().filter(|text| text.as_bytes().contains(&b'$')) else {
             return ExprKind::Literal(literal(node));
         };
-        let plain = |from: usize, to: usize| -> Text {
+        let literal_piece = |from: usize, to: usize| -> Text {
             let piece = Span::new(from, to).of(text);
             if slot.is_verbatim() { piece.into() } else { piece.replace("$$", "$").into() }
         };
         let mut offsets = Offsets::new(&self.program.project.program.source.text, node);
-        let (mut pieces, mut done) = (Vec::new(), 0);
+        let (mut pieces, mut consumed) = (Vec::new(), 0);
         for (decoded, part) in parts(text) {
             let span = offsets.locate(decoded);
-            let Some(id) = self.reference(node, part, decoded, span, slot) else { continue };
+            let Some(id) = self.parse_reference(node, part, decoded, span, slot) else { continue };
             if self.program.references[id].whole {
                 return ExprKind::Reference(id);
             }
-            pieces.extend([Piece::Text(plain(done, decoded.start)), Piece::Reference(id)]);
-            done = decoded.end;
+            pieces.extend([
+                Piece::Text(literal_piece(consumed, decoded.start)),
+                Piece::Reference(id),
+            ]);
+            consumed = decoded.end;
         }
         if pieces.is_empty() {
-            return ExprKind::Literal(Value::String(plain(0, text.len())));
+            return ExprKind::Literal(Value::String(literal_piece(0, text.len())));
         }
-        pieces.push(Piece::Text(plain(done, text.len())));
+        pieces.push(Piece::Text(literal_piece(consumed, text.len())));
         ExprKind::Text(pieces.into())
     }
 
     /// `None` for a part that stays text.
-    fn reference(
+    fn parse_reference(
         &mut self,
         node: &'a Node,
         part: Part<'_>,
@@ -238,7 +243,8 @@ impl<'a> Parser<'a> {
         slot: Slot,
     ) -> Option<ReferenceId> {
         let project = &self.program.project;
-        let mistake = |why: &str| Mistake { span, scalar: node.span.start, why: why.to_owned() };
+        let malformed =
+            |why: &str| MalformedPlaceholder { span, scalar: node.span.start, why: why.to_owned() };
         let (syntax, path, candidates) = match part {
             Part::Reference(_) | Part::Unclosed if slot.is_verbatim() => return None,
             Part::Placeholder { .. } | Part::Malformed(_) if self.dialect == Dialect::Native => {
@@ -249,7 +255,7 @@ impl<'a> Parser<'a> {
                     "this `${` starts no reference",
                     "close it with `}`, or write `$${` for a `${` that is to stay as it is",
                 );
-                let structure_error = StructureError::new(
+                let error = StructureError::new(
                     StructureErrorKind::MalformedReference,
                     project.program,
                     span,
@@ -258,18 +264,18 @@ impl<'a> Parser<'a> {
                 );
                 self.program
                     .structure_errors
-                    .push(StructureError { owner: Some(node.span), ..structure_error });
+                    .push(StructureError { owner: Some(node.span), ..error });
                 return None;
             }
             Part::Malformed(why) => {
-                self.program.malformed.push(mistake(&why));
+                self.program.malformed.push(malformed(&why));
                 return None;
             }
             // A native reference is resolved once the whole program has been read.
             Part::Reference(path) => (Syntax::Native, path, Candidates::default()),
             Part::Placeholder { key, ty } => {
                 let Some(key_path) = project.key_path(key) else {
-                    self.program.malformed.push(mistake(NO_KEY));
+                    self.program.malformed.push(malformed(KEY_SYNTAX));
                     return None;
                 };
                 let root = key_path.key.short(project.name).into();
@@ -299,5 +305,5 @@ impl<'a> Parser<'a> {
     }
 }
 
-const NO_KEY: &str =
+const KEY_SYNTAX: &str =
     "a key is `name` or `namespace:name`, with an optional path such as `.port` or `[0]`";

@@ -52,13 +52,13 @@ pub(crate) fn is_guessed_part(reference: &Reference<'_>) -> bool {
 
 impl<'a> Program<'a> {
     /// For a variable that is such a binding: its references to the alias and to the key.
-    pub(super) fn preserving_references(
+    pub(super) fn match_preserving_binding(
         &self,
         variable: &Variable<'a>,
     ) -> Option<[&Reference<'a>; 2]> {
         let [_, stored, guessed] = &self.references[variable.references] else { return None };
-        let is_ours = is_guessed_part(guessed)
+        let is_generated = is_guessed_part(guessed)
             && literal(variable.value.node) == preserving_expression(stored.text(), guessed.text());
-        is_ours.then_some([stored, guessed])
+        is_generated.then_some([stored, guessed])
     }
 }

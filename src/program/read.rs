@@ -27,13 +27,11 @@ impl<'a> Program<'a> {
             Shape::Foreign => {
                 let mut program = Self::empty(project, schema);
                 if !program.project.files.is_plugin() {
-                    structure::in_project_file(
+                    structure::check_project_file(
                         &program.project.files.project,
                         &mut program.structure_errors,
                     );
-                    program
-                        .structure_errors
-                        .extend(structure::around_the_program(&program.project));
+                    program.structure_errors.extend(structure::check_project(&program.project));
                 }
                 program
             }
@@ -85,16 +83,16 @@ impl<'a> Program<'a> {
         let file = project.program;
         let resources = project.section("resources").and_then(Node::mapping);
         let weight = resources.map_or(0, |resources| resources.len());
-        let (mut program, inside_sections) = parallel::join(
+        let (mut program, section_errors) = parallel::join(
             weight,
             || Self::parse(project, schema, dialect),
             || {
                 file.real_files()
-                    .flat_map(|file| structure::inside_sections(file, weight))
+                    .flat_map(|file| structure::check_section_contents(file, weight))
                     .collect()
             },
         );
-        program.find_structure_errors(inside_sections);
+        program.find_structure_errors(section_errors);
         program
     }
 
@@ -103,38 +101,36 @@ impl<'a> Program<'a> {
         let mut parser = Parser {
             program: Self::empty(project, schema),
             dialect,
-
             in_variable: false,
             function_calls: 0,
         };
-        parser.parameters();
+        parser.parse_parameters();
         for (name, entry) in root.entries() {
-            parser.block(&name.to_ascii_lowercase(), entry);
+            parser.parse_section(&name.to_ascii_lowercase(), entry);
         }
         let mut program = parser.program;
         program.resolve_references();
-        program.recognise_preserving_bindings();
-
+        program.find_preserving_bindings();
         program
     }
 
     /// The parser has found those inside expressions.
-    fn find_structure_errors(&mut self, mut inside_sections: Vec<StructureError<'a>>) {
-        let mut found = structure::between_resources(self);
+    fn find_structure_errors(&mut self, mut section_errors: Vec<StructureError<'a>>) {
+        let mut errors = structure::check_across_resources(self);
         let (file, project_file) = (self.project.program, &self.project.files.project);
-        file.real_files().for_each(|file| structure::among_sections(self, file, &mut found));
-        found.append(&mut inside_sections);
+        file.real_files().for_each(|file| structure::check_top_level(self, file, &mut errors));
+        errors.append(&mut section_errors);
         if file.offset_of(&project_file.source.path, 0).is_none() {
-            structure::in_project_file(project_file, &mut found);
+            structure::check_project_file(project_file, &mut errors);
         }
-        found.extend(structure::around_the_program(&self.project));
-        self.structure_errors.append(&mut found);
+        errors.extend(structure::check_project(&self.project));
+        self.structure_errors.append(&mut errors);
     }
 }
 
 impl<'a> Parser<'a> {
     /// An entry of `config:` wins over one of the same name in `configuration:`.
-    fn parameters(&mut self) {
+    fn parse_parameters(&mut self) {
         let project = &self.program.project;
         let mut declarations = project.declarations.clone();
         let mut names = HashSet::default();
@@ -149,39 +145,40 @@ impl<'a> Parser<'a> {
                 declaration.block != Block::ProjectConfig || !node.holds(&has_dollar)
             };
             let default =
-                default.filter(is_expression).map(|node| self.expr(node, Slot::Untracked));
+                default.filter(is_expression).map(|node| self.parse_expr(node, Slot::Untracked));
             self.dialect = dialect;
             self.program.parameters.push(Parameter { declaration, default });
         }
     }
 
-    fn block(&mut self, name: &str, block: &'a Entry) {
+    fn parse_section(&mut self, name: &str, block: &'a Entry) {
         let node = &block.value;
-
         let entries = node.entries().map(|(_, entry)| entry);
         match name {
-            "variables" => entries.for_each(|entry| self.variable(entry)),
-            "resources" => entries.for_each(|entry| self.resource(entry)),
-            "outputs" => entries.enumerate().for_each(|(index, entry)| self.output(index, entry)),
+            "variables" => entries.for_each(|entry| self.parse_variable(entry)),
+            "resources" => entries.for_each(|entry| self.parse_resource(entry)),
+            "outputs" => {
+                entries.enumerate().for_each(|(index, entry)| self.parse_output(index, entry))
+            }
             "config" | "configuration" | "inputs" | "pyamlfix" | "template" => {}
             "pulumi" => node
                 .field("requiredVersion")
                 .into_iter()
-                .for_each(|range| self.label(range, Slot::Expression)),
+                .for_each(|range| self.parse_label(range, Slot::Expression)),
             "description" | "version"
                 if matches!(literal(node), Value::Number(_) | Value::Bool(_)) =>
             {
-                self.label(node, Slot::Literal)
+                self.parse_label(node, Slot::Literal)
             }
-            _ => self.label(node, Slot::Setting),
+            _ => self.parse_label(node, Slot::Setting),
         }
     }
 
-    fn variable(&mut self, entry: &'a Entry) {
-        self.label(&entry.key, Slot::Name);
+    fn parse_variable(&mut self, entry: &'a Entry) {
+        self.parse_label(&entry.key, Slot::Name);
         let earlier = self.program.references.all();
         self.in_variable = true;
-        let value = self.expr(&entry.value, Slot::Expression);
+        let value = self.parse_expr(&entry.value, Slot::Expression);
         self.in_variable = false;
         let references = self.program.references.added_since(earlier);
 
@@ -193,40 +190,47 @@ impl<'a> Parser<'a> {
         });
     }
 
-    fn output(&mut self, index: usize, entry: &'a Entry) {
-        self.label(&entry.key, Slot::Name);
+    fn parse_output(&mut self, index: usize, entry: &'a Entry) {
+        self.parse_label(&entry.key, Slot::Name);
         let (owner, part) = (Owner::Output(index), InputGroupPart::Value);
-        let expr = self.expr(&entry.value, Slot::Expression);
+        let expr = self.parse_expr(&entry.value, Slot::Expression);
         let name = entry.key.text().unwrap_or_default();
         self.program.input_groups.push(InputGroup { owner, part, name, token: None, expr });
     }
 
-    fn resource(&mut self, entry: &'a Entry) {
+    fn parse_resource(&mut self, entry: &'a Entry) {
         let (node, earlier_references) = (&entry.value, self.program.references.all());
-        self.label(&entry.key, Slot::Name);
+        self.parse_label(&entry.key, Slot::Name);
         let options = node.field("options");
-        let token =
-            node.field("type").and_then(|node| self.token(TokenKind::Resource, node, options));
+        let token = node
+            .field("type")
+            .and_then(|node| self.parse_token(TokenKind::Resource, node, options));
         let mut parts = Vec::with_capacity(1);
         for (name, field) in node.entries() {
             let (value, is) = (&field.value, |other: &str| name.eq_ignore_ascii_case(other));
             if is("properties") {
-                parts.push((InputGroupPart::Value, self.properties(value, Slot::Expression)));
+                parts.push((InputGroupPart::Value, self.parse_properties(value, Slot::Expression)));
             } else if is("options") {
-                parts.extend(self.options(&OPTIONS, options, Slot::Expression));
+                parts.extend(self.parse_options(&OPTIONS, options, Slot::Expression));
             } else if is("get") {
                 if let Some(id) = value.field("id") {
-                    parts.push((InputGroupPart::Id, self.expr(id, Slot::Expression)));
+                    parts.push((InputGroupPart::Id, self.parse_expr(id, Slot::Expression)));
                 }
                 if let Some(state) = value.field("state") {
-                    parts.push((InputGroupPart::State, self.properties(state, Slot::Untracked)));
+                    parts.push((
+                        InputGroupPart::State,
+                        self.parse_properties(state, Slot::Untracked),
+                    ));
                 }
             } else if is("defaultProvider") {
-                parts.push((InputGroupPart::Option(name.into()), self.expr(value, Slot::Literal)));
+                parts.push((
+                    InputGroupPart::Option(name.into()),
+                    self.parse_expr(value, Slot::Literal),
+                ));
             } else if is("name") || is("type") {
-                self.label(value, Slot::Literal);
+                self.parse_label(value, Slot::Literal);
             } else {
-                self.label(value, Slot::Setting);
+                self.parse_label(value, Slot::Setting);
             }
         }
 

@@ -37,7 +37,7 @@ mod tests {
     use crate::program::Program;
 
     #[test]
-    fn an_empty_name_leaves_that_of_the_entry() {
+    fn an_empty_name_field_falls_back_to_the_entry_name() {
         let program = Program::sample("resources: {a: {name: own}, b: {name: ''}, c: {}}", "");
         let names = program.resources.iter().map(|resource| resource.urn_name().text());
         assert_eq!(Vec::from_iter(names.flatten()), ["own", "b", "c"]);

@@ -16,14 +16,14 @@ impl<'a> Program<'a> {
         let is_first =
             matches!(&index.kind, ExprKind::Literal(value) if *value == Value::Number(0.0));
         is_first.then(|| {
-            (chosen, secrecy_references.iter().flat_map(|expr| self.keys_in(expr)).collect())
+            (chosen, secrecy_references.iter().flat_map(|expr| self.native_keys_in(expr)).collect())
         })
     }
 
-    fn keys_in(&self, secrecy_reference: &Expr<'a>) -> Vec<&Key> {
+    fn native_keys_in(&self, secrecy_reference: &Expr<'a>) -> Vec<&Key> {
         match &secrecy_reference.kind {
             ExprKind::Call(Function::ToBase64 | Function::ToJson, arguments) => {
-                arguments.iter().flat_map(|expr| self.keys_in(expr)).collect()
+                arguments.iter().flat_map(|expr| self.native_keys_in(expr)).collect()
             }
             _ => self
                 .references_in(secrecy_reference)
@@ -56,21 +56,23 @@ impl<'a> Program<'a> {
     fn collect_stripping<'p>(
         &'p self,
         expr: &Expr<'a>,
-        witnessed: &[&Key],
+        protected_keys: &[&Key],
         found: &mut Vec<&'p Reference<'a>>,
     ) {
         if let Some((chosen, more)) = self.witnessed(expr).filter(|(_, keys)| !keys.is_empty()) {
-            return self.collect_stripping(chosen, &[witnessed, &more].concat(), found);
+            return self.collect_stripping(chosen, &[protected_keys, &more].concat(), found);
         } else if matches!(expr.kind, ExprKind::Call(Function::Secret, _)) {
             return;
         }
         for reference in self.references_in(expr) {
             let alias = reference.candidates.parameter().and_then(|id| self.parameter_alias(id));
-            if alias.is_some_and(|alias| alias.strips_secrecy && !witnessed.contains(&&alias.key)) {
+            if alias
+                .is_some_and(|alias| alias.strips_secrecy && !protected_keys.contains(&&alias.key))
+            {
                 found.push(reference);
             }
         }
-        expr.children().for_each(|child| self.collect_stripping(child, witnessed, found));
+        expr.children().for_each(|child| self.collect_stripping(child, protected_keys, found));
     }
 }
 

@@ -11,7 +11,9 @@ use crate::yaml::Node;
 impl<'a> Program<'a> {
     /// What the project has written in clear and must not show.
     pub fn secrets(&self) -> &Secrets {
-        get_or_compute(&self.secrets, || with_other_readers(self, classify(self)).finish())
+        get_or_compute(&self.secrets, || {
+            add_secrets_of_other_projects(self, classify(self)).finish()
+        })
     }
 
     /// The project's files with their secrets blotted out.
@@ -31,12 +33,12 @@ impl<'a> Program<'a> {
     /// Whether a reference stands in a secret text and may be more of the secret, so that its name must not show.
     pub fn is_part_of_a_secret(&self, reference: &Reference<'_>) -> bool {
         !reference.whole
-            && !self.is_surely_a_name(reference)
+            && !self.is_certainly_a_reference(reference)
             && self.secrets().hides(self.project.program, reference.node.span)
     }
 
     /// Inside a secret text, `ab${cd}ef` is more likely a part of a password than a reference.
-    fn is_surely_a_name(&self, reference: &Reference<'_>) -> bool {
+    fn is_certainly_a_reference(&self, reference: &Reference<'_>) -> bool {
         let place = self.place(reference.span);
         let is_named = reference.is_placeholder()
             || self.is_defined(&reference.candidates)
@@ -47,48 +49,52 @@ impl<'a> Program<'a> {
 
 fn classify<'a>(program: &'a Program<'a>) -> Classifier<'a> {
     let mut classifier = Classifier::new(&program.project, &program.schema);
-    note_reach(program, Reach::of(program), &mut classifier);
+    record_data_flow(program, Reach::of(program), &mut classifier);
     for key in program.project.keys.iter().filter(|key| program.is_providers_setting(key)) {
         classifier.key(KeyPath::whole(key), Sink::of_setting(key, &program.schema));
     }
-    note_unread_text(program, &mut classifier);
+    record_misread_text(program, &mut classifier);
     classifier
 }
 
-fn note_reach<'a>(program: &'a Program<'a>, reach: Reach<'a>, classifier: &mut Classifier<'a>) {
-    reach.keys.into_iter().for_each(|reached| classifier.key(reached.key_path, reached.sink));
-    for (expr, sink) in reach.literals {
-        let is_all_written = matches!(expr.kind, ExprKind::Literal(_));
-        classifier.literal(expr.node, sink, is_all_written);
+fn record_data_flow<'a>(
+    program: &'a Program<'a>,
+    flow: Reach<'a>,
+    classifier: &mut Classifier<'a>,
+) {
+    flow.keys.into_iter().for_each(|key_flow| classifier.key(key_flow.key_path, key_flow.sink));
+    for (expr, sink) in flow.literals {
+        let is_pure_literal = matches!(expr.kind, ExprKind::Literal(_));
+        classifier.literal(expr.node, sink, is_pure_literal);
     }
     let in_text = program.references.iter().filter(|reference| !reference.whole);
-    for reference in in_text.filter(|reference| program.is_surely_a_name(reference)) {
+    for reference in in_text.filter(|reference| program.is_certainly_a_reference(reference)) {
         classifier.name_in_text(program.place(reference.span));
     }
 }
 
 /// A mistake such as `propertes:` hides where values go. So the keys that such text sends to a
 /// secret input are secret, and in a project that has secret inputs, so is every value in the text.
-fn note_unread_text<'a>(program: &'a Program<'a>, classifier: &mut Classifier<'a>) {
-    let mistakes = program
-        .structure_errors
-        .iter()
-        .filter(|structure_error| structure_error.reaction != PulumiReaction::Accepts);
-    let lost = Vec::from_iter(mistakes.flat_map(|structure_error| {
-        structure_error.lost.iter().map(move |entry| (structure_error.file, *entry))
-    }));
+fn record_misread_text<'a>(program: &'a Program<'a>, classifier: &mut Classifier<'a>) {
+    let errors =
+        program.structure_errors.iter().filter(|error| error.reaction != PulumiReaction::Accepts);
+    let misread = Vec::from_iter(
+        errors.flat_map(|error| error.lost.iter().map(move |entry| (error.file, *entry))),
+    );
     let file = program.project.program;
-    let after_the_end = file.source.text.get(file.document.end..).unwrap_or_default();
-    if lost.is_empty() && !after_the_end.contains('$') {
+    let later_documents = file.source.text.get(file.document.end..).unwrap_or_default();
+    if misread.is_empty() && !later_documents.contains('$') {
         return;
     }
     let mut search = NameSearch { program, definitions: Vec::new(), has_secret_inputs: false };
     search.walk(file.root(), Sink::default(), classifier);
     // A second YAML document is not parsed, so any key that it reads may be a secret.
-    after_the_end.lines().for_each(|line| search.text(line, Sink::SUSPECTED, classifier));
-    note_reach(program, Reach::of_definitions(program, search.definitions), classifier);
+    later_documents
+        .lines()
+        .for_each(|line| search.record_references(line, Sink::SUSPECTED, classifier));
+    record_data_flow(program, Reach::trace_definitions(program, search.definitions), classifier);
     if search.has_secret_inputs || classifier.has_secret_sinks() {
-        lost.into_iter().for_each(|(file, entry)| classifier.unanalysed(file, &entry.value));
+        misread.into_iter().for_each(|(file, entry)| classifier.unanalysed(file, &entry.value));
     }
 }
 
@@ -119,12 +125,12 @@ impl<'a> NameSearch<'a> {
         }
         node.items().iter().for_each(|item| self.walk(item, sink.item(schema), classifier));
         if let Some(text) = node.text().filter(|_| sink.hides_scalar()) {
-            self.text(text, sink.ingredient(), classifier);
+            self.record_references(text, sink.ingredient(), classifier);
         }
     }
 
     /// Notes that all the references and placeholders in a text reach a sink.
-    fn text(&mut self, text: &str, sink: Sink<'a>, classifier: &mut Classifier<'a>) {
+    fn record_references(&mut self, text: &str, sink: Sink<'a>, classifier: &mut Classifier<'a>) {
         let program = self.program;
         for (_, part) in parts(text) {
             match part {
@@ -137,7 +143,7 @@ impl<'a> NameSearch<'a> {
                     let candidates = program.resolve(&path.root);
                     self.definitions
                         .extend(program.definitions(&candidates).map(|expr| (expr, sink)));
-                    let aliased = program.alias_among(&candidates).map(|alias| alias.key);
+                    let aliased = program.alias_for_candidates(&candidates).map(|alias| alias.key);
                     for key in aliased.into_iter().chain(candidates.key().cloned()) {
                         classifier.key(KeyPath { key, path: path.steps.clone() }, sink);
                     }
@@ -150,7 +156,7 @@ impl<'a> NameSearch<'a> {
 
 /// A key in a shared stack file may be another project's password. To find such projects takes a
 /// search of the repository, so it is done only where the project does not account for a key.
-fn with_other_readers<'a>(
+fn add_secrets_of_other_projects<'a>(
     program: &'a Program<'a>,
     mut classifier: Classifier<'a>,
 ) -> Classifier<'a> {
@@ -200,7 +206,7 @@ mod tests {
     }
 
     #[test]
-    fn a_value_at_a_general_carrier_is_public_if_it_is_also_sent_in_clear() {
+    fn a_value_at_a_generic_secret_input_is_public_if_also_sent_in_clear() {
         let body = format!("{PARAMETER}{{value: '${{a}}${{b}}', name: '${{b}}'}}");
         assert_eq!(public_words(&body, "a: w1, b: w2"), ["w2"]);
     }
@@ -221,7 +227,7 @@ mod tests {
     }
 
     #[test]
-    fn a_lookup_is_only_told_where_to_look() {
+    fn arguments_of_a_data_source_do_not_inherit_the_secrecy_of_its_result() {
         let call = |name: &str| format!("{DB}{{password: {{fn::{name}: {{input: w1}}}}}}");
         assert_eq!(public_words(&call("vault:kv:getSecret"), ""), ["w1"]);
         assert!(public_words(&call("std:trimspace"), "").is_empty());
@@ -235,7 +241,7 @@ mod tests {
     }
 
     #[test]
-    fn a_plain_name_masks_a_nested_field_and_a_key_that_nothing_reads() {
+    fn a_credential_name_alone_masks_a_nested_field_and_an_unread_key() {
         let config = "db: {host: w1, auth: [{token: w2}]}, apiToken: w3, passwordFile: w4";
         assert_eq!(public_words("outputs: {db: '${db}'}", config), ["w1", "w4"]);
     }

@@ -38,8 +38,8 @@ pub(crate) fn parts(text: &str) -> impl Iterator<Item = (Span, Part<'_>)> {
             let rest = text.get(start..)?;
             let (length, part) = match rest.as_bytes().get(1) {
                 Some(b'$') => (2, None),
-                Some(b'{') => reference(rest),
-                Some(b'<') => placeholder(rest),
+                Some(b'{') => parse_reference(rest),
+                Some(b'<') => parse_placeholder(rest),
                 _ => (1, None),
             };
             at = start + length;
@@ -51,13 +51,13 @@ pub(crate) fn parts(text: &str) -> impl Iterator<Item = (Span, Part<'_>)> {
 }
 
 /// No key is this long, so an unclosed part is not searched for to the end of a large text.
-fn reach(text: &str) -> &str {
+fn search_window(text: &str) -> &str {
     let mut ends = (0..=text.len().min(1024)).rev();
     ends.find_map(|end| text.get(..end)).unwrap_or_default()
 }
 
-fn reference(text: &str) -> (usize, Option<Part<'_>>) {
-    let text = reach(text);
+fn parse_reference(text: &str) -> (usize, Option<Part<'_>>) {
+    let text = search_window(text);
     match text.get(2..).and_then(parse_path) {
         Some((path, rest)) if rest.starts_with('}') => {
             (text.len() - rest.len() + 1, Some(Part::Reference(path)))
@@ -66,9 +66,9 @@ fn reference(text: &str) -> (usize, Option<Part<'_>>) {
     }
 }
 
-fn placeholder(text: &str) -> (usize, Option<Part<'_>>) {
-    let text = reach(text);
-    let malformed = |length, why: &str| (length, Some(Part::Malformed(why.to_owned())));
+fn parse_placeholder(text: &str) -> (usize, Option<Part<'_>>) {
+    let text = search_window(text);
+    let malformed = |length, reason: &str| (length, Some(Part::Malformed(reason.to_owned())));
     let close = text.get(2..).and_then(|text| text.find(['>', '\n', '$'])).map(|at| at + 2);
     let close = close.filter(|&at| text.as_bytes().get(at) == Some(&b'>'));
     let Some(body) = text.strip_prefix(OPENER) else {
@@ -76,7 +76,7 @@ fn placeholder(text: &str) -> (usize, Option<Part<'_>>) {
         let inside = close.and_then(|close| text.get(2..close));
         let word = inside.map(|text| text.split([':', '.', '|']).next().unwrap_or_default().trim());
         return match (close, word) {
-            (Some(close), Some(word)) if !word.starts_with("CONFIG") && is_near_config(word) => {
+            (Some(close), Some(word)) if !word.starts_with("CONFIG") && is_typo_of_config(word) => {
                 malformed(close + 1, "a placeholder starts with exactly `$<config:`")
             }
             _ => (2, None),
@@ -89,11 +89,11 @@ fn placeholder(text: &str) -> (usize, Option<Part<'_>>) {
     match ty.map(Type::parse).transpose() {
         _ if key.trim().is_empty() => malformed(close + 1, "it names no key"),
         Ok(ty) => (close + 1, Some(Part::Placeholder { key: key.trim(), ty })),
-        Err(why) => malformed(close + 1, &why),
+        Err(reason) => malformed(close + 1, &reason),
     }
 }
 
-fn is_near_config(word: &str) -> bool {
+fn is_typo_of_config(word: &str) -> bool {
     word.len() < 9 && strsim::damerau_levenshtein(&word.to_lowercase(), "config") <= 1
 }
 

@@ -1,7 +1,7 @@
 //! Slips in calls of functions, and in maps that are meant as calls.
 
 use super::fields::has_reference;
-use super::records::RecordCheck;
+use super::records::RecordChecker;
 use super::{Repair, StructureError, StructureErrorKind};
 use crate::config::{File, literal};
 use crate::grammar::{INVOKE, INVOKE_OPTIONS, PulumiReaction};
@@ -11,7 +11,7 @@ use crate::text::{Help, is_typo_of, nearest, shorten};
 use crate::yaml::{Entry, Landing, Node, Value};
 
 /// These stay data on purpose, in a CloudFormation template that a program passes on.
-const OF_CLOUDFORMATION: [&str; 16] = [
+const CLOUDFORMATION_FUNCTIONS: [&str; 16] = [
     "And",
     "Base64",
     "Cidr",
@@ -31,11 +31,11 @@ const OF_CLOUDFORMATION: [&str; 16] = [
 ];
 
 /// For a map that the host takes for a call. `function` is `None` for a provider's.
-pub(crate) fn in_call<'a>(
+pub(crate) fn check_call<'a>(
     file: &'a File,
     function: Option<Function>,
     call: &'a Entry,
-    structure_errors: &mut Vec<StructureError<'a>>,
+    errors: &mut Vec<StructureError<'a>>,
 ) {
     let (key, argument) = (call.key.text().unwrap_or_default(), &call.value);
     let is_invoke = key.eq_ignore_ascii_case("fn::invoke");
@@ -43,24 +43,24 @@ pub(crate) fn in_call<'a>(
     if let Some(name) = name
         && key.strip_prefix("fn::") != Some(name)
     {
-        let structure_error = StructureError::new(
+        let error = StructureError::new(
             StructureErrorKind::LetterCase,
             file,
             call.key.span,
             format!("`{key}` is spelled `fn::{name}`"),
             format!("write `fn::{name}`"),
         );
-        structure_errors.push(
-            structure_error
-                .with(PulumiReaction::Accepts)
-                .repaired_by(Repair::Rename(&call.key, format!("fn::{name}"))),
+        errors.push(
+            error
+                .with_reaction(PulumiReaction::Accepts)
+                .with_repair(Repair::Rename(&call.key, format!("fn::{name}"))),
         );
     }
     if starts_with_placeholder(argument) {
         return;
     }
     let malformed = |what: &str, help: &'static str| {
-        StructureError::of_entry(
+        StructureError::at_entry(
             StructureErrorKind::MalformedField,
             file,
             call,
@@ -69,58 +69,59 @@ pub(crate) fn in_call<'a>(
         )
     };
     match function {
-        Some(function) if function.takes_pair() && argument.items().len() != 2 => structure_errors
-            .push(malformed("a list of two items", "write both out, as `[first, second]`")),
+        Some(function) if function.takes_pair() && argument.items().len() != 2 => {
+            errors.push(malformed("a list of two items", "write both out, as `[first, second]`"))
+        }
         Some(Function::StackReference)
             if argument.items().first().is_some_and(|stack| {
                 has_reference(stack) || !matches!(literal(stack), Value::String(_))
             }) =>
         {
-            structure_errors.push(malformed(
+            errors.push(malformed(
                 "the stack's name as plain text",
                 "use a resource of the type `pulumi:pulumi:StackReference`",
             ));
         }
         Some(Function::AssetArchive)
             if argument.mapping().is_none()
-                || !argument.entries().all(|(_, entry)| is_a_written_asset(entry)) =>
+                || !argument.entries().all(|(_, entry)| is_literal_asset(entry)) =>
         {
-            structure_errors.push(malformed(
+            errors.push(malformed(
                 "a map of plain names to assets that are written out",
                 "write each as `name: {fn::fileAsset: PATH}`, or with another asset or archive",
             ));
         }
         Some(_) => {}
         None if is_invoke => {
-            let mut check = RecordCheck::new(file, structure_errors);
-            check.record(&INVOKE, call);
-            check.options_too_deep(argument, "arguments", &INVOKE_OPTIONS);
-            structure_errors.extend(
+            let mut checker = RecordChecker::new(file, errors);
+            checker.check_record(&INVOKE, call);
+            checker.check_options_among_inputs(argument, "arguments", &INVOKE_OPTIONS);
+            errors.extend(
                 argument
                     .field("arguments")
-                    .and_then(|arguments| computed_argument(file, arguments)),
+                    .and_then(|arguments| check_argument_names(file, arguments)),
             );
         }
         None if argument.mapping().is_none() && !argument.is_blank() => {
-            structure_errors.push(
+            errors.push(
                 malformed(
                     "a map of arguments, and Pulumi calls it with none",
                     "write `name: value` lines under it",
                 )
-                .with(PulumiReaction::Ignores),
+                .with_reaction(PulumiReaction::Ignores),
             );
         }
-        None => structure_errors.extend(computed_argument(file, argument)),
+        None => errors.extend(check_argument_names(file, argument)),
     }
 }
 
-fn is_a_written_asset(entry: &Entry) -> bool {
+fn is_literal_asset(entry: &Entry) -> bool {
     let function =
         entry.value.only_entry().and_then(|(key, _)| Function::named(function_name(key)?));
-    !has_reference(&entry.key) && function.is_some_and(Function::makes_an_asset)
+    !has_reference(&entry.key) && function.is_some_and(Function::returns_asset)
 }
 
-fn computed_argument<'a>(file: &'a File, arguments: &'a Node) -> Option<StructureError<'a>> {
+fn check_argument_names<'a>(file: &'a File, arguments: &'a Node) -> Option<StructureError<'a>> {
     let (key, entry) = arguments.entries().find(|(key, entry)| {
         has_reference(&entry.key)
             || arguments.only_entry().is_some() && function_name(key).is_some()
@@ -130,7 +131,7 @@ fn computed_argument<'a>(file: &'a File, arguments: &'a Node) -> Option<Structur
     } else {
         "the name of an argument cannot hold a reference"
     };
-    Some(StructureError::of_entry(
+    Some(StructureError::at_entry(
         StructureErrorKind::MalformedField,
         file,
         entry,
@@ -140,49 +141,48 @@ fn computed_argument<'a>(file: &'a File, arguments: &'a Node) -> Option<Structur
 }
 
 /// For a map that the host takes for data.
-pub(crate) fn in_map<'a>(file: &'a File, map: &'a Node) -> Option<StructureError<'a>> {
+pub(crate) fn check_data_map<'a>(file: &'a File, map: &'a Node) -> Option<StructureError<'a>> {
     let (key, entry) = map.entries().find(|(key, _)| {
         key.contains(':') && !is_intended_as_data(key) && looks_like_a_call(key)
     })?;
-    let (shown, name) = (shorten(key), function_name(key));
+    let (short_key, name) = (shorten(key), function_name(key));
     if name.is_some_and(is_callable) {
-        return Some(beside_other_keys(file, map, entry));
+        return Some(call_with_siblings_error(file, map, entry));
     }
     let bare = key.split_once(':').map_or(key, |(_, rest)| rest.trim_start_matches(':'));
     let names = Function::ALL.map(Function::name).into_iter().chain(["invoke"]);
     let intended = nearest(bare, names.map(|name| (name, name)))
         .or(Some(bare).filter(|bare| is_callable(bare)));
-    let message = format!("`{shown}` is no function, so Pulumi sends this map as it stands");
-    let structure_error = StructureError::of_entry(
+    let message = format!("`{short_key}` is no function, so Pulumi sends this map as it stands");
+    let error = StructureError::at_entry(
         StructureErrorKind::UnknownFunction,
         file,
         entry,
         message,
         "write a built-in function, or `fn::package:module:function` for a provider's",
     )
-    .with(PulumiReaction::Ignores);
+    .with_reaction(PulumiReaction::Ignores);
     // `fn::fromJSON` is near `fn::toJSON` in its letters, and far from it in what it does.
     Some(
         match intended.filter(|intended| bare.starts_with("from") == intended.starts_with("from")) {
-            Some(intended) => StructureError {
-                help: Help::did_you_mean(&format!("fn::{intended}")),
-                ..structure_error
+            Some(intended) => {
+                StructureError { help: Help::did_you_mean(&format!("fn::{intended}")), ..error }
+                    .with_repair(Repair::Rename(&entry.key, format!("fn::{intended}")))
             }
-            .repaired_by(Repair::Rename(&entry.key, format!("fn::{intended}"))),
-            None => structure_error,
+            None => error,
         },
     )
 }
 
 /// The host takes a map of properties for no call, and no resource has a property of a function's name.
-pub(crate) fn in_properties<'a>(
+pub(crate) fn check_property_names<'a>(
     file: &'a File,
     properties: &'a Node,
 ) -> Option<StructureError<'a>> {
     let (key, entry) = properties.entries().find(|(key, _)| function_name(key).is_some())?;
     let message = format!("Pulumi takes `{}` for the name of a property here", shorten(key));
     let help = "indent it under a property, or make it a variable and write `properties: ${NAME}`";
-    Some(StructureError::of_entry(StructureErrorKind::MisplacedField, file, entry, message, help))
+    Some(StructureError::at_entry(StructureErrorKind::MisplacedField, file, entry, message, help))
 }
 
 /// For what follows `fn::`.
@@ -193,11 +193,11 @@ pub(crate) fn is_callable(name: &str) -> bool {
 }
 
 fn is_intended_as_data(key: &str) -> bool {
-    let of_cloudformation = key
+    let is_cloudformation = key
         .strip_prefix("Fn::")
-        .is_some_and(|rest| OF_CLOUDFORMATION.iter().any(|name| rest.starts_with(name)));
+        .is_some_and(|rest| CLOUDFORMATION_FUNCTIONS.iter().any(|name| rest.starts_with(name)));
     // These two are ESC's, in the definition of an environment.
-    of_cloudformation || key.starts_with("fn::open") || key.starts_with("fn::rotate")
+    is_cloudformation || key.starts_with("fn::open") || key.starts_with("fn::rotate")
 }
 
 fn looks_like_a_call(key: &str) -> bool {
@@ -209,7 +209,11 @@ fn looks_like_a_call(key: &str) -> bool {
             && is_typo_of(&format!("{prefix}::"), "fn::")
 }
 
-fn beside_other_keys<'a>(file: &'a File, map: &'a Node, call: &'a Entry) -> StructureError<'a> {
+fn call_with_siblings_error<'a>(
+    file: &'a File,
+    map: &'a Node,
+    call: &'a Entry,
+) -> StructureError<'a> {
     let key = call.key.text().unwrap_or_default();
     let others: Vec<&Entry> = map
         .entries()
@@ -218,30 +222,29 @@ fn beside_other_keys<'a>(file: &'a File, map: &'a Node, call: &'a Entry) -> Stru
         .collect();
     let is_asset = function_name(key)
         .and_then(Function::named)
-        .is_some_and(|function| function.makes_an_asset() && function != Function::AssetArchive);
+        .is_some_and(|function| function.returns_asset() && function != Function::AssetArchive);
     let message = format!("`{}` is a call only where it is the one key of its map", shorten(key));
-    let structure_error = StructureError::of_entry(
+    let error = StructureError::at_entry(
         StructureErrorKind::MisplacedField,
         file,
         call,
         message,
         "give it a map of its own, or indent the other keys under it",
     );
-    let structure_error =
-        StructureError { lost: map.entries().map(|(_, entry)| entry).collect(), ..structure_error }
-            .with(if is_asset { PulumiReaction::Fails } else { PulumiReaction::Ignores });
-    let are_its_fields = key == "fn::invoke"
+    let error = StructureError { lost: map.entries().map(|(_, entry)| entry).collect(), ..error }
+        .with_reaction(if is_asset { PulumiReaction::Fails } else { PulumiReaction::Ignores });
+    let are_invoke_fields = key == "fn::invoke"
         && others
             .iter()
             .all(|entry| entry.key.text().is_some_and(|name| INVOKE.field(name).is_some()));
-    if are_its_fields {
-        structure_error.repaired_by(Repair::Move {
+    if are_invoke_fields {
+        error.with_repair(Repair::Move {
             from: map,
             entries: others,
             to: Landing::under(map, "fn::invoke"),
         })
     } else {
-        structure_error
+        error
     }
 }
 
@@ -250,8 +253,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_key_is_taken_for_a_call_only_by_its_prefix() {
-        for (key, is_one) in [
+    fn only_its_prefix_makes_a_key_look_like_a_call() {
+        for (key, expected) in [
             ("fn::anything", true),
             ("fn:join", true),
             ("fn:aws:ec2:getAmi", true),
@@ -260,7 +263,7 @@ mod tests {
             ("fn:name", false),
             ("std::join", false),
         ] {
-            assert_eq!(looks_like_a_call(key), is_one, "{key}");
+            assert_eq!(looks_like_a_call(key), expected, "{key}");
         }
     }
 }

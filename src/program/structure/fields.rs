@@ -1,6 +1,6 @@
 //! Checks that a field holds what the grammar says.
 
-use super::records::RecordCheck;
+use super::records::RecordChecker;
 use super::{Repair, StructureError, StructureErrorKind};
 use crate::config::{Role, literal};
 use crate::grammar::{ALIAS, DECLARATION, Field, FieldContent, PulumiReaction, ReadBy};
@@ -9,7 +9,7 @@ use crate::text::{Help, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
 /// The host does not run these types, whatever the provider says.
-const BARRED_TYPES: [(&str, &str); 6] = [
+const UNSUPPORTED_TYPES: [(&str, &str); 6] = [
     ("kubernetes:apiextensions.k8s.io:CustomResource", "kubernetes:yaml/v2:ConfigGroup"),
     ("kubernetes:kustomize:Directory", "kubernetes:kustomize/v2:Directory"),
     ("kubernetes:yaml:ConfigFile", "kubernetes:yaml/v2:ConfigFile"),
@@ -18,9 +18,9 @@ const BARRED_TYPES: [(&str, &str); 6] = [
     ("kubernetes:helm.sh/v3:Chart", "kubernetes:helm.sh/v4:Chart"),
 ];
 
-impl<'a> RecordCheck<'_, 'a> {
+impl<'a> RecordChecker<'_, 'a> {
     /// A reference, and a scalar of another type, are left to the evaluator, since an edit may mend them.
-    pub(super) fn field(&mut self, field: &'static Field, entry: &'a Entry) {
+    pub(super) fn check_field(&mut self, field: &'static Field, entry: &'a Entry) {
         let node = &entry.value;
         if starts_with_placeholder(node) {
             return;
@@ -31,34 +31,36 @@ impl<'a> RecordCheck<'_, 'a> {
             | FieldContent::Resources
             | FieldContent::Provider
             | FieldContent::Providers => {}
-            FieldContent::Text => self.scalar(entry, "text"),
-            FieldContent::Boolean => self.boolean(entry),
-            FieldContent::Version => self.version(entry),
-            FieldContent::Token => self.token(field, entry),
-            FieldContent::Texts => self.texts(entry),
-            FieldContent::ComputedText if !is_call(node) => self.scalar(entry, "text"),
-            FieldContent::ComputedBoolean if !is_call(node) => self.scalar(entry, "true or false"),
+            FieldContent::Text => self.check_scalar(entry, "text"),
+            FieldContent::Boolean => self.check_boolean(entry),
+            FieldContent::Version => self.check_version(entry),
+            FieldContent::Token => self.check_token(field, entry),
+            FieldContent::Texts => self.check_text_list(entry),
+            FieldContent::ComputedText if !is_call(node) => self.check_scalar(entry, "text"),
+            FieldContent::ComputedBoolean if !is_call(node) => {
+                self.check_scalar(entry, "true or false")
+            }
             FieldContent::ComputedText | FieldContent::ComputedBoolean => {}
-            FieldContent::Aliases => self.aliases(entry),
-            FieldContent::Properties if node.is_blank() => self.empty_properties(entry),
+            FieldContent::Aliases => self.check_aliases(entry),
+            FieldContent::Properties if node.is_blank() => self.report_empty_properties(entry),
             FieldContent::Properties | FieldContent::ComputedTextMap if is_reference(node) => {}
             FieldContent::Map | FieldContent::Properties | FieldContent::ComputedTextMap
                 if node.mapping().is_none() =>
             {
-                self.must_be_a_map(entry)
+                self.report_not_a_map(entry)
             }
             FieldContent::Map | FieldContent::Properties | FieldContent::ComputedTextMap => {}
             // The CLI also takes a word for `runtime`, and a list for `environment`.
             FieldContent::Record(_) if field.read_by == ReadBy::Cli && node.mapping().is_none() => {
             }
-            FieldContent::Record(record) => self.record(record, entry),
-            FieldContent::ResourceMap => self.resources(entry),
-            FieldContent::Declarations => self.declarations(entry),
+            FieldContent::Record(record) => self.check_record(record, entry),
+            FieldContent::ResourceMap => self.check_resources(entry),
+            FieldContent::Declarations => self.check_declarations(entry),
             FieldContent::OnlyInPlugins
                 if node.mapping().is_some_and(|entries| entries.len() == 0) => {}
             FieldContent::OnlyInPlugins => {
                 let message = format!("Pulumi takes `{}` only in a plugin", field.name);
-                self.structure_errors.push(StructureError::of_entry(
+                self.errors.push(StructureError::at_entry(
                     StructureErrorKind::MisplacedField,
                     self.file,
                     entry,
@@ -69,9 +71,14 @@ impl<'a> RecordCheck<'_, 'a> {
         }
     }
 
-    fn malformed(&self, entry: &'a Entry, what: &str, help: impl Into<Help>) -> StructureError<'a> {
+    fn malformed_error(
+        &self,
+        entry: &'a Entry,
+        what: &str,
+        help: impl Into<Help>,
+    ) -> StructureError<'a> {
         let message = format!("`{}` must be {what}", shorten(entry.key.text().unwrap_or_default()));
-        StructureError::of_entry(
+        StructureError::at_entry(
             StructureErrorKind::MalformedField,
             self.file,
             entry,
@@ -80,7 +87,7 @@ impl<'a> RecordCheck<'_, 'a> {
         )
     }
 
-    pub(super) fn must_be_a_map(&mut self, entry: &'a Entry) {
+    pub(super) fn report_not_a_map(&mut self, entry: &'a Entry) {
         let help = match &entry.value.kind {
             _ if entry.value.is_blank() => "fill it in, or delete it",
             Kind::Sequence(_) => "write `name: value` lines under it, with no dashes",
@@ -89,18 +96,14 @@ impl<'a> RecordCheck<'_, 'a> {
             }
             _ => "write `name: value` lines under it, with a space after each colon",
         };
-        self.structure_errors.push(self.malformed(entry, "a map", help));
+        self.errors.push(self.malformed_error(entry, "a map", help));
     }
 
-    fn scalar(&mut self, entry: &'a Entry, what: &str) {
+    fn check_scalar(&mut self, entry: &'a Entry, what: &str) {
         if entry.value.is_blank() {
-            self.structure_errors.push(self.malformed(
-                entry,
-                what,
-                "give it a value, or delete it",
-            ));
+            self.errors.push(self.malformed_error(entry, what, "give it a value, or delete it"));
         } else if entry.value.scalar().is_none() {
-            self.structure_errors.push(self.malformed(
+            self.errors.push(self.malformed_error(
                 entry,
                 what,
                 "write one value, and no list or map",
@@ -108,57 +111,54 @@ impl<'a> RecordCheck<'_, 'a> {
         }
     }
 
-    fn boolean(&mut self, entry: &'a Entry) {
+    fn check_boolean(&mut self, entry: &'a Entry) {
         let value = literal(&entry.value);
-        if matches!(value, Value::Bool(_)) || has_reference(&entry.value) && self.is_in_a_resource()
-        {
+        if matches!(value, Value::Bool(_)) || has_reference(&entry.value) && self.is_in_resource() {
             return;
         }
-        let structure_error =
-            self.malformed(entry, "true or false", "write one of the two, with no quotes");
-        self.structure_errors.push(
-            match entry.value.text().map(str::to_ascii_lowercase).as_deref() {
-                Some("true" | "yes" | "on") => {
-                    structure_error.repaired_by(Repair::Replace(&entry.value, Value::Bool(true)))
-                }
-                Some("false" | "no" | "off") => {
-                    structure_error.repaired_by(Repair::Replace(&entry.value, Value::Bool(false)))
-                }
-                _ => structure_error,
-            },
-        );
+        let error =
+            self.malformed_error(entry, "true or false", "write one of the two, with no quotes");
+        self.errors.push(match entry.value.text().map(str::to_ascii_lowercase).as_deref() {
+            Some("true" | "yes" | "on") => {
+                error.with_repair(Repair::Replace(&entry.value, Value::Bool(true)))
+            }
+            Some("false" | "no" | "off") => {
+                error.with_repair(Repair::Replace(&entry.value, Value::Bool(false)))
+            }
+            _ => error,
+        });
     }
 
-    fn is_in_a_resource(&self) -> bool {
-        self.around.iter().any(|(record, _)| record.field("properties").is_some())
+    fn is_in_resource(&self) -> bool {
+        self.enclosing.iter().any(|(record, _)| record.field("properties").is_some())
     }
 
-    fn version(&mut self, entry: &'a Entry) {
+    fn check_version(&mut self, entry: &'a Entry) {
         match entry.value.text() {
             Some(text) if !entry.value.is_blank() && !text.contains('$') && !is_version(text) => {
-                self.structure_errors.push(self.malformed(
+                self.errors.push(self.malformed_error(
                     entry,
                     "one exact version",
                     "write it as `6.50.0`, with no range",
                 ));
             }
-            _ => self.scalar(entry, "a version"),
+            _ => self.check_scalar(entry, "a version"),
         }
     }
 
-    fn texts(&mut self, entry: &'a Entry) {
+    fn check_text_list(&mut self, entry: &'a Entry) {
         let node = &entry.value;
         match &node.kind {
             Kind::Sequence(items)
                 if items.iter().all(|item| item.scalar().is_some() && !item.is_blank()) => {}
             Kind::Scalar(scalar) if !node.is_blank() && !has_reference(node) => {
                 let list = Value::List(vec![Value::String(scalar.text.clone())]);
-                self.structure_errors.push(
-                    self.malformed(entry, "a list", format!("write {}", list.show()))
-                        .repaired_by(Repair::Replace(node, list)),
+                self.errors.push(
+                    self.malformed_error(entry, "a list", format!("write {}", list.show()))
+                        .with_repair(Repair::Replace(node, list)),
                 );
             }
-            _ => self.structure_errors.push(self.malformed(
+            _ => self.errors.push(self.malformed_error(
                 entry,
                 "a list of names that is written out",
                 "write it as `[first, second]`, or delete it",
@@ -166,16 +166,16 @@ impl<'a> RecordCheck<'_, 'a> {
         }
     }
 
-    fn token(&mut self, field: &Field, entry: &'a Entry) {
+    fn check_token(&mut self, field: &Field, entry: &'a Entry) {
         let node = &entry.value;
         let Some(text) = node.text().filter(|_| !node.is_blank()) else {
-            return self.scalar(entry, "text");
+            return self.check_scalar(entry, "text");
         };
         let (name, count) = (shorten(text), text.split(':').count());
-        let barred = BARRED_TYPES.iter().find(|(token, _)| *token == text);
-        let structure_error = if text.contains('$') {
+        let unsupported = UNSUPPORTED_TYPES.iter().find(|(token, _)| *token == text);
+        let error = if text.contains('$') {
             return;
-        } else if let Some((_, instead)) = barred {
+        } else if let Some((_, instead)) = unsupported {
             StructureError::new(
                 StructureErrorKind::InvalidType,
                 self.file,
@@ -199,7 +199,7 @@ impl<'a> RecordCheck<'_, 'a> {
                 message,
                 "write it as `package:module:Type`",
             )
-            .with(PulumiReaction::Deletes)
+            .with_reaction(PulumiReaction::Deletes)
         } else {
             let message = format!("`{name}` is not the name of a provider's {}", field.name);
             StructureError::new(
@@ -210,51 +210,54 @@ impl<'a> RecordCheck<'_, 'a> {
                 "write it in two or three parts, such as `aws:s3:Bucket`",
             )
         };
-        self.structure_errors.push(match with_colons(text) {
-            Some(intended) if barred.is_none() => {
-                StructureError { help: Help::did_you_mean(&intended), ..structure_error }
-                    .repaired_by(Repair::Replace(node, Value::string(intended)))
+        self.errors.push(match respell_with_colons(text) {
+            Some(intended) if unsupported.is_none() => {
+                StructureError { help: Help::did_you_mean(&intended), ..error }
+                    .with_repair(Repair::Replace(node, Value::string(intended)))
             }
-            _ => structure_error,
+            _ => error,
         });
     }
 
-    fn empty_properties(&mut self, entry: &'a Entry) {
+    fn report_empty_properties(&mut self, entry: &'a Entry) {
         let message = "`properties` is empty, so Pulumi leaves this resource out";
-        let structure_error = StructureError::of_entry(
+        let error = StructureError::at_entry(
             StructureErrorKind::DroppedResource,
             self.file,
             entry,
             message,
             "fill it in, write `properties: {}`, or delete the line",
         );
-        self.structure_errors.push(
-            structure_error
-                .with(PulumiReaction::Deletes)
-                .repaired_by(Repair::Replace(&entry.value, Value::map::<&str>([]))),
+        self.errors.push(
+            error
+                .with_reaction(PulumiReaction::Deletes)
+                .with_repair(Repair::Replace(&entry.value, Value::map::<&str>([]))),
         );
     }
 
-    fn aliases(&mut self, entry: &'a Entry) {
+    fn check_aliases(&mut self, entry: &'a Entry) {
         if !matches!(entry.value.kind, Kind::Sequence(_)) {
             // The host's type check lets a computed list through, and then reads none of it.
             let is_computed = is_reference(&entry.value) || is_call(&entry.value);
-            let structure_error =
-                self.malformed(entry, "a list that is written out", "write it as `[{name: OLD}]`");
-            return self.structure_errors.push(structure_error.with(if is_computed {
+            let error = self.malformed_error(
+                entry,
+                "a list that is written out",
+                "write it as `[{name: OLD}]`",
+            );
+            return self.errors.push(error.with_reaction(if is_computed {
                 PulumiReaction::Ignores
             } else {
                 PulumiReaction::Fails
             }));
         }
         for item in entry.value.items().iter().filter(|item| !is_call(item)) {
-            let filled = self.unknown_fields(&ALIAS, item);
-            self.known_fields(&ALIAS, item, &filled, |_| true);
+            let move_targets = self.check_unknown_fields(&ALIAS, item);
+            self.check_known_fields(&ALIAS, item, &move_targets, |_| true);
             for urn in [Some(item), item.get("urn"), item.get("parent")].into_iter().flatten() {
                 if urn.text().is_some_and(|text| !text.contains('$') && !is_urn(text)) {
                     let help =
                         "write a whole URN, or `{name: OLD}` for a resource that had another name";
-                    self.structure_errors.push(StructureError::new(
+                    self.errors.push(StructureError::new(
                         StructureErrorKind::MalformedField,
                         self.file,
                         urn.span,
@@ -267,20 +270,20 @@ impl<'a> RecordCheck<'_, 'a> {
     }
 
     /// The CLI has its own rules for the declarations that it reads, and the host parses their text too.
-    fn declarations(&mut self, block: &'a Entry) {
+    fn check_declarations(&mut self, block: &'a Entry) {
         if block.value.mapping().is_none() {
-            return self.must_be_a_map(block);
+            return self.report_not_a_map(block);
         }
         let is_read_by_cli = self.file.role == Role::Project && block.key.text() == Some("config");
         for (_, entry) in block.value.entries() {
             let node = &entry.value;
             let is_record = node.entries().any(|(name, _)| DECLARATION.field(name).is_some());
             if is_record && !is_read_by_cli {
-                self.record(&DECLARATION, entry);
+                self.check_record(&DECLARATION, entry);
                 ["type", "name"]
                     .iter()
                     .filter_map(|name| node.field_entry(name))
-                    .for_each(|field| self.literal_text(field));
+                    .for_each(|field| self.check_literal_text(field));
             }
             // The parser meets the other defaults as expressions.
             let default = if is_read_by_cli { node.field("default") } else { None };
@@ -289,32 +292,32 @@ impl<'a> RecordCheck<'_, 'a> {
                 .into_iter()
                 .chain(node.field("value"))
                 .chain(short_form)
-                .for_each(|value| self.unclosed_references(value));
+                .for_each(|value| self.check_unclosed_references(value));
         }
     }
 
     /// For a field that the parser does not take for an expression.
-    pub(super) fn literal_text(&mut self, entry: &'a Entry) {
+    pub(super) fn check_literal_text(&mut self, entry: &'a Entry) {
         let node = &entry.value;
         if has_reference(node) {
-            let structure_error = self.malformed(
+            let error = self.malformed_error(
                 entry,
                 "plain text, with no reference in it",
                 "write `$${` for a `${` that is to stay as it is",
             );
-            self.structure_errors.push(structure_error);
+            self.errors.push(error);
         } else if let Value::Number(_) | Value::Bool(_) = literal(node)
-            && !self.around.is_empty()
+            && !self.enclosing.is_empty()
         {
-            self.structure_errors.push(self.malformed(entry, "text", "put it in quotes"));
+            self.errors.push(self.malformed_error(entry, "text", "put it in quotes"));
         }
-        self.unclosed_references(node);
+        self.check_unclosed_references(node);
     }
 
-    fn unclosed_references(&mut self, node: &'a Node) {
+    fn check_unclosed_references(&mut self, node: &'a Node) {
         if node.text().is_some_and(|text| parts(text).any(|(_, part)| part == Part::Unclosed)) {
             let help = "the language host reads this text too, so give the key its value in the stack files, or write `$${`";
-            self.structure_errors.push(StructureError::new(
+            self.errors.push(StructureError::new(
                 StructureErrorKind::MalformedReference,
                 self.file,
                 node.span,
@@ -322,7 +325,7 @@ impl<'a> RecordCheck<'_, 'a> {
                 help,
             ));
         }
-        node.children().for_each(|child| self.unclosed_references(child));
+        node.children().for_each(|child| self.check_unclosed_references(child));
     }
 }
 
@@ -353,7 +356,7 @@ fn is_urn(text: &str) -> bool {
 }
 
 /// `aws.s3.Bucket` and `aws::s3::Bucket`, as other languages write them.
-fn with_colons(token: &str) -> Option<String> {
+fn respell_with_colons(token: &str) -> Option<String> {
     let separators: &[char] = if token.contains(':') { &[':'] } else { &['.', '/', ' '] };
     let words: Vec<&str> = token.split(separators).filter(|word| !word.is_empty()).collect();
     (2..=3).contains(&words.len()).then(|| words.join(":"))
@@ -365,7 +368,7 @@ mod tests {
 
     #[test]
     fn a_version_may_be_short_and_may_not_be_a_range() {
-        for (text, is_one) in [
+        for (text, expected) in [
             ("6.50.0", true),
             ("v6", true),
             ("6.50.0-alpha.1+x", true),
@@ -374,19 +377,19 @@ mod tests {
             ("latest", false),
             ("1.2.3.4", false),
         ] {
-            assert_eq!(is_version(text), is_one, "{text}");
+            assert_eq!(is_version(text), expected, "{text}");
         }
     }
 
     #[test]
-    fn a_type_of_another_language_gets_its_colons() {
+    fn a_type_spelled_as_in_another_language_is_respelled_with_colons() {
         for (token, intended) in [
             ("aws.s3.Bucket", Some("aws:s3:Bucket")),
             ("aws::s3::Bucket", Some("aws:s3:Bucket")),
             ("Bucket", None),
             ("a:b:c:d", None),
         ] {
-            assert_eq!(with_colons(token).as_deref(), intended);
+            assert_eq!(respell_with_colons(token).as_deref(), intended);
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Slips: mistakes in the form of a program or a stack file, which show without any value or schema.
 
-mod between;
 mod calls;
+mod cross_resource;
 mod fields;
-mod indents;
+mod indentation;
 mod other_files;
 mod plugin;
 mod project;
@@ -11,13 +11,13 @@ mod records;
 mod resources;
 mod top_level;
 
-pub(super) use calls::{in_call, in_map, in_properties, is_callable};
+pub(super) use calls::{check_call, check_data_map, check_property_names, is_callable};
 
-pub(super) use between::between_resources;
-pub(super) use other_files::in_project_file;
-pub(crate) use other_files::in_stack_file;
-pub(super) use project::around_the_program;
-pub(super) use top_level::{among_sections, inside_sections};
+pub(super) use cross_resource::check_across_resources;
+pub(super) use other_files::check_project_file;
+pub(crate) use other_files::check_stack_file;
+pub(super) use project::check_project;
+pub(super) use top_level::{check_section_contents, check_top_level};
 
 use crate::config::File;
 use crate::grammar::PulumiReaction;
@@ -105,7 +105,7 @@ impl<'a> StructureError<'a> {
     }
 
     /// The same, at the name of an entry that is lost.
-    pub(crate) fn of_entry(
+    pub(crate) fn at_entry(
         kind: StructureErrorKind,
         file: &'a File,
         entry: &'a Entry,
@@ -115,11 +115,11 @@ impl<'a> StructureError<'a> {
         Self { lost: vec![entry], ..Self::new(kind, file, entry.key.span, message, help) }
     }
 
-    pub(crate) fn with(self, reaction: PulumiReaction) -> Self {
+    pub(crate) fn with_reaction(self, reaction: PulumiReaction) -> Self {
         Self { reaction, ..self }
     }
 
-    pub(crate) fn repaired_by(self, repair: Repair<'a>) -> Self {
+    pub(crate) fn with_repair(self, repair: Repair<'a>) -> Self {
         Self { repair: Some(repair), ..self }
     }
 

@@ -6,18 +6,18 @@ use crate::text::{Span, shorten};
 use crate::yaml::Node;
 use foldhash::HashSet;
 
-const SECTIONS_OF_A_PROGRAM: [&str; 5] =
+const PROGRAM_SECTIONS: [&str; 5] =
     ["configuration", "config", "variables", "resources", "outputs"];
 
 /// The files are in the host's order.
-pub(super) fn between_plugin_files<'a>(
+pub(super) fn check_plugin_files<'a>(
     plugin: &'a File,
     files: &'a [File],
 ) -> Vec<StructureError<'a>> {
-    let mut structure_errors = Vec::new();
+    let mut errors = Vec::new();
     if !files.is_empty() && files.iter().all(|file| file.root().field("name").is_none()) {
         let start = Span::at(plugin.source.start());
-        structure_errors.push(StructureError::new(
+        errors.push(StructureError::new(
             StructureErrorKind::MalformedField,
             plugin,
             start,
@@ -25,32 +25,32 @@ pub(super) fn between_plugin_files<'a>(
             "add one at the top level",
         ));
     }
-    structure_errors.extend(files.iter().skip(1).flat_map(program_sections));
-    structure_errors.extend(repeated_components(files));
-    structure_errors
+    errors.extend(files.iter().skip(1).flat_map(check_program_sections));
+    errors.extend(check_duplicate_components(files));
+    errors
 }
 
 /// The host overlooks them in the first file.
-fn program_sections(file: &File) -> impl Iterator<Item = StructureError<'_>> {
-    let sections = SECTIONS_OF_A_PROGRAM.iter().filter_map(|name| file.root().field_entry(name));
+fn check_program_sections(file: &File) -> impl Iterator<Item = StructureError<'_>> {
+    let sections = PROGRAM_SECTIONS.iter().filter_map(|name| file.root().field_entry(name));
     sections.filter(|section| section.value.entries().next().is_some()).map(move |section| {
         let message = format!(
             "a plugin takes no `{}` at the top level of a file",
             section.key.text().unwrap_or_default()
         );
         let help = "move it into a component, or move this file out of the plugin's folder";
-        StructureError::of_entry(StructureErrorKind::MisplacedField, file, section, message, help)
+        StructureError::at_entry(StructureErrorKind::MisplacedField, file, section, message, help)
     })
 }
 
-fn repeated_components(files: &[File]) -> Vec<StructureError<'_>> {
-    let (mut names, mut structure_errors) = (HashSet::default(), Vec::new());
+fn check_duplicate_components(files: &[File]) -> Vec<StructureError<'_>> {
+    let (mut names, mut errors) = (HashSet::default(), Vec::new());
     for file in files {
         for name in components(file.root()).map(|component| &component.key) {
             let text = Node::text(name).unwrap_or_default();
             if !names.insert(text) {
                 let message = format!("the plugin has another component named `{}`", shorten(text));
-                structure_errors.push(StructureError::new(
+                errors.push(StructureError::new(
                     StructureErrorKind::DuplicateName,
                     file,
                     name.span,
@@ -60,5 +60,5 @@ fn repeated_components(files: &[File]) -> Vec<StructureError<'_>> {
             }
         }
     }
-    structure_errors
+    errors
 }

@@ -1,7 +1,7 @@
 //! Slips between the files of a project: in what is merged, and in the releases that are asked for.
 
-use super::plugin::between_plugin_files;
-use super::records::RecordCheck;
+use super::plugin::check_plugin_files;
+use super::records::RecordChecker;
 use super::{StructureError, StructureErrorKind};
 use crate::config::{File, JOINED_SECTIONS, Layout, Project, Release, Role, required_minor};
 use crate::grammar::PulumiReaction;
@@ -9,23 +9,21 @@ use crate::text::{Command, Help, Span, help, is_typo_of, shorten};
 use crate::yaml::{Entry, Node};
 use foldhash::{HashMap, HashSet};
 
-pub(crate) fn around_the_program<'a>(project: &Project<'a>) -> Vec<StructureError<'a>> {
+pub(crate) fn check_project<'a>(project: &Project<'a>) -> Vec<StructureError<'a>> {
     let file = &project.files.project;
-    let mut structure_errors = Vec::from_iter(outside_the_range(project));
+    let mut errors = Vec::from_iter(check_required_version(project));
     match file.role {
-        Role::Project if !project.files.is_plugin() => structure_errors.extend(missing_field(file)),
-        Role::Component(0) => {
-            structure_errors.extend(between_plugin_files(file, &project.files.plugin_files))
-        }
+        Role::Project if !project.files.is_plugin() => errors.extend(check_required_fields(file)),
+        Role::Component(0) => errors.extend(check_plugin_files(file, &project.files.plugin_files)),
         _ => {}
     }
-    if stated_setting(project).is_some_and(|release| release.parses_descriptions) {
-        structure_errors.extend(references_in_descriptions(project));
+    if configured_release(project).is_some_and(|release| release.parses_descriptions) {
+        errors.extend(check_descriptions(project));
     }
     let option =
         file.root().get("runtime").and_then(|runtime| runtime.get("options")?.field_entry("merge"));
     let Some(option) = option.filter(|_| Layout::read(file).merges) else {
-        return structure_errors;
+        return errors;
     };
     let conflict = |message: String, help: Help| {
         StructureError::new(
@@ -37,31 +35,32 @@ pub(crate) fn around_the_program<'a>(project: &Project<'a>) -> Vec<StructureErro
         )
     };
     if Layout::read(file).compiler.is_some() {
-        structure_errors.push(conflict(
+        errors.push(conflict(
             "Pulumi refuses `merge` beside `compiler`".to_owned(),
             help!["delete `compiler`, and run ", Command::DEFAULT, " before each deployment"],
         ));
-    } else if let Some(stated) = stated_setting(project).filter(|release| !release.merges_files) {
-        structure_errors.push(conflict(
-            format!("the project states Pulumi {stated}, which cannot merge files"),
+    } else if let Some(oldest) = configured_release(project).filter(|release| !release.merges_files)
+    {
+        errors.push(conflict(
+            format!("the project states Pulumi {oldest}, which cannot merge files"),
             "raise the `pulumi` setting, or put the program in one file".into(),
         ));
-    } else if let Some(stack) = merged_stack_file(project) {
+    } else if let Some(stack) = find_conflicting_stack_file(project) {
         let message = format!(
             "Pulumi would merge {} into the program, and refuse its keys there",
             stack.source.name()
         );
-        structure_errors.push(conflict(
+        errors.push(conflict(
             message,
             "put the program in a folder of its own, and name that with `main`".into(),
         ));
     }
-    structure_errors.extend(between_members(project.program));
-    structure_errors
+    errors.extend(check_merged_files(project.program));
+    errors
 }
 
 /// A misspelt field has a slip of its own, and a program in a file of another name is no project.
-fn missing_field(file: &File) -> Option<StructureError<'_>> {
+fn check_required_fields(file: &File) -> Option<StructureError<'_>> {
     let has = |name: &str| file.root().entries().any(|(field, _)| is_typo_of(field, name));
     let missing = |field: &str, help| {
         let (start, message) =
@@ -71,32 +70,32 @@ fn missing_field(file: &File) -> Option<StructureError<'_>> {
     match (has("name"), has("runtime")) {
         (false, true) => Some(missing("name", "add one at the top level")),
         (true, false) if has("resources") && file.source.name().starts_with("Pulumi") => {
-            Some(missing("runtime", "add `runtime: yaml`").with(PulumiReaction::Deletes))
+            Some(missing("runtime", "add `runtime: yaml`").with_reaction(PulumiReaction::Deletes))
         }
         _ => None,
     }
 }
 
-fn references_in_descriptions<'a>(project: &Project<'a>) -> Vec<StructureError<'a>> {
-    let mut structure_errors = Vec::new();
+fn check_descriptions<'a>(project: &Project<'a>) -> Vec<StructureError<'a>> {
+    let mut errors = Vec::new();
     for declaration in &project.declarations {
         if let Some(description) = declaration.entry.value.field_entry("description") {
-            RecordCheck::new(declaration.file, &mut structure_errors).literal_text(description);
+            RecordChecker::new(declaration.file, &mut errors).check_literal_text(description);
         }
     }
-    structure_errors
+    errors
 }
 
-fn stated_setting(project: &Project<'_>) -> Option<Release> {
+fn configured_release(project: &Project<'_>) -> Option<Release> {
     Release::parse(&project.settings.pulumi.as_ref()?.text).ok()
 }
 
-fn outside_the_range<'a>(project: &Project<'a>) -> Option<StructureError<'a>> {
+fn check_required_version<'a>(project: &Project<'a>) -> Option<StructureError<'a>> {
     let range = project.section("pulumi")?.field("requiredVersion")?;
-    let (stated, required) = (stated_setting(project)?, required_minor(project)?);
+    let (oldest, required) = (configured_release(project)?, required_minor(project)?);
     let message =
-        format!("the `pulumi` setting says that {stated} is in use, which is older than this");
-    (stated.minor < required).then(|| {
+        format!("the `pulumi` setting says that {oldest} is in use, which is older than this");
+    (oldest.minor < required).then(|| {
         StructureError::new(
             StructureErrorKind::ConflictingFields,
             project.program,
@@ -108,7 +107,7 @@ fn outside_the_range<'a>(project: &Project<'a>) -> Option<StructureError<'a>> {
 }
 
 /// Its keys become declarations. The host refuses one with a prefix, and one that two files have.
-fn merged_stack_file<'a>(project: &Project<'a>) -> Option<&'a File> {
+fn find_conflicting_stack_file<'a>(project: &Project<'a>) -> Option<&'a File> {
     let (folder, mut names) = (project.program.source.path.parent(), HashSet::default());
     let mut beside =
         project.files.stacks.iter().filter(|stack| stack.source.path.parent() == folder);
@@ -122,16 +121,15 @@ fn merged_stack_file<'a>(project: &Project<'a>) -> Option<&'a File> {
     })
 }
 
-fn between_members(program: &File) -> Vec<StructureError<'_>> {
-    let (mut first_file, mut structure_errors) =
-        (HashMap::<(String, &str), &File>::default(), Vec::new());
+fn check_merged_files(program: &File) -> Vec<StructureError<'_>> {
+    let (mut first_file, mut errors) = (HashMap::<(String, &str), &File>::default(), Vec::new());
     for (index, file) in program.members.iter().map(|member| &member.file).enumerate() {
         for (section, block) in file.root().entries() {
             let section = section.to_ascii_lowercase();
             let entries: Vec<(&str, &Entry)> = match section.as_str() {
                 "name" | "description" => vec![("", block)],
                 "configuration" | "pulumi" if index > 0 => {
-                    structure_errors.push(dropped_section(file, block));
+                    errors.push(ignored_section_error(file, block));
                     continue;
                 }
                 name if JOINED_SECTIONS.contains(&name) => block.value.entries().collect(),
@@ -145,7 +143,7 @@ fn between_members(program: &File) -> Vec<StructureError<'_>> {
                         shorten(entry.key.text().unwrap_or_default()),
                         first.source.name()
                     );
-                    structure_errors.push(StructureError::new(
+                    errors.push(StructureError::new(
                         StructureErrorKind::DuplicateName,
                         file,
                         entry.key.span,
@@ -156,10 +154,10 @@ fn between_members(program: &File) -> Vec<StructureError<'_>> {
             }
         }
     }
-    structure_errors
+    errors
 }
 
-fn dropped_section<'a>(file: &'a File, block: &'a Entry) -> StructureError<'a> {
+fn ignored_section_error<'a>(file: &'a File, block: &'a Entry) -> StructureError<'a> {
     let name = block.key.text().unwrap_or_default();
     let message = format!("Pulumi reads `{name}` only in the first of the files that it merges");
     let help = if name == "configuration" && file.role == Role::Main {
@@ -167,6 +165,6 @@ fn dropped_section<'a>(file: &'a File, block: &'a Entry) -> StructureError<'a> {
     } else {
         "move it to the file whose name sorts first"
     };
-    StructureError::of_entry(StructureErrorKind::MisplacedField, file, block, message, help)
-        .with(PulumiReaction::Ignores)
+    StructureError::at_entry(StructureErrorKind::MisplacedField, file, block, message, help)
+        .with_reaction(PulumiReaction::Ignores)
 }

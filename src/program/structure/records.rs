@@ -9,39 +9,39 @@ use crate::text::{Help, OrderedMap, list, nearest, shorten};
 use crate::yaml::{Entry, Landing, Node};
 
 /// What people write for the field that holds their own names.
-const OTHER_WORDS_FOR_VALUES: [&str; 8] =
+const SYNONYMS_OF_PROPERTIES: [&str; 8] =
     ["properties", "arguments", "args", "props", "inputs", "input", "parameters", "params"];
 
-pub(crate) struct RecordCheck<'s, 'a> {
+pub(crate) struct RecordChecker<'s, 'a> {
     pub file: &'a File,
-    pub structure_errors: &'s mut Vec<StructureError<'a>>,
+    pub errors: &'s mut Vec<StructureError<'a>>,
     /// The records around the one at hand, from the outermost in.
-    pub(super) around: Vec<(&'static Record, &'a Node)>,
+    pub(super) enclosing: Vec<(&'static Record, &'a Node)>,
 }
 
-impl<'s, 'a> RecordCheck<'s, 'a> {
-    pub fn new(file: &'a File, structure_errors: &'s mut Vec<StructureError<'a>>) -> Self {
-        Self { file, structure_errors, around: Vec::new() }
+impl<'s, 'a> RecordChecker<'s, 'a> {
+    pub fn new(file: &'a File, errors: &'s mut Vec<StructureError<'a>>) -> Self {
+        Self { file, errors, enclosing: Vec::new() }
     }
 
     /// `owner` is the entry whose value is the record.
-    pub fn record(&mut self, record: &'static Record, owner: &'a Entry) {
+    pub fn check_record(&mut self, record: &'static Record, owner: &'a Entry) {
         let node = &owner.value;
         if node.mapping().is_none() {
-            return self.must_be_a_map(owner);
+            return self.report_not_a_map(owner);
         }
-        let first = self.structure_errors.len();
-        let filled = self.unknown_fields(record, node);
-        self.known_fields(record, node, &filled, |_| true);
+        let first = self.errors.len();
+        let move_targets = self.check_unknown_fields(record, node);
+        self.check_known_fields(record, node, &move_targets, |_| true);
         for field in record.fields.iter().filter(|field| field.is_required) {
             // The field may stand inside another, or under a name that is too far from its own.
-            if node.field(field.name).is_none() && self.structure_errors.len() == first {
+            if node.field(field.name).is_none() && self.errors.len() == first {
                 let (name, field) = (shorten(owner.key.text().unwrap_or_default()), field.name);
                 let (message, help) = (
                     format!("`{name}` has no `{field}`"),
                     format!("add `{field}`, which {} must have", record.name),
                 );
-                self.structure_errors.push(StructureError::new(
+                self.errors.push(StructureError::new(
                     StructureErrorKind::MalformedField,
                     self.file,
                     owner.key.span,
@@ -50,37 +50,35 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
                 ));
             }
         }
-        for structure_error in self.structure_errors.iter_mut().skip(first) {
-            structure_error.owner.get_or_insert(owner.key.span);
+        for error in self.errors.iter_mut().skip(first) {
+            error.owner.get_or_insert(owner.key.span);
         }
     }
 
     /// `filled` are the fields that other entries are meant to stand under, so that they may be empty.
-    pub(super) fn known_fields(
+    pub(super) fn check_known_fields(
         &mut self,
         record: &'static Record,
         node: &'a Node,
-        filled: &[&str],
+        move_targets: &[&str],
         is_read: impl Fn(&Field) -> bool,
     ) {
-        self.around.push((record, node));
+        self.enclosing.push((record, node));
         for (name, entry) in node.entries() {
             let Some(field) = record.field(name).filter(|field| is_read(field)) else { continue };
             if name != field.name && field.read_by != ReadBy::Neither {
-                self.other_letter_case(field, entry);
+                self.report_letter_case(field, entry);
             }
-            if !(filled.contains(&field.name) && entry.value.is_blank()) {
-                self.field(field, entry);
+            if !(move_targets.contains(&field.name) && entry.value.is_blank()) {
+                self.check_field(field, entry);
             }
         }
-        self.around.pop();
+        self.enclosing.pop();
     }
 
-    fn other_letter_case(&mut self, field: &Field, entry: &'a Entry) {
+    fn report_letter_case(&mut self, field: &Field, entry: &'a Entry) {
         let written = shorten(entry.key.text().unwrap_or_default());
-        let structure_error = if field.read_by == ReadBy::Host
-            || self.file.is_read_by_the_host_alone()
-        {
+        let error = if field.read_by == ReadBy::Host || self.file.is_read_by_the_host_alone() {
             let message = format!("`{written}` is spelled `{}`", field.name);
             StructureError::new(
                 StructureErrorKind::LetterCase,
@@ -89,24 +87,23 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
                 message,
                 format!("write `{}`", field.name),
             )
-            .with(PulumiReaction::Accepts)
+            .with_reaction(PulumiReaction::Accepts)
         } else {
             let message = format!("the Pulumi CLI does not read `{written}` in this letter case");
-            StructureError::of_entry(
+            StructureError::at_entry(
                 StructureErrorKind::UnknownField,
                 self.file,
                 entry,
                 message,
                 format!("write `{}`", field.name),
             )
-            .with(PulumiReaction::Ignores)
+            .with_reaction(PulumiReaction::Ignores)
         };
-        self.structure_errors
-            .push(structure_error.repaired_by(Repair::Rename(&entry.key, field.name.to_owned())));
+        self.errors.push(error.with_repair(Repair::Rename(&entry.key, field.name.to_owned())));
     }
 
     /// Gives the fields that the unknown ones are meant to stand under.
-    pub(super) fn unknown_fields(
+    pub(super) fn check_unknown_fields(
         &mut self,
         record: &'static Record,
         node: &'a Node,
@@ -118,25 +115,25 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
                 last_known = Some((field, entry));
                 continue;
             }
-            let after_an_empty_one = last_known
-                .filter(|(field, entry)| entry.value.is_blank() && takes(field, name))
+            let preceding_empty_field = last_known
+                .filter(|(field, entry)| entry.value.is_blank() && accepts_entry(field, name))
                 .map(|(field, _)| field.name);
             let Some(under) =
-                after_an_empty_one.or_else(|| self.place_or_report(record, node, entry))
+                preceding_empty_field.or_else(|| self.find_parent_or_report(record, node, entry))
             else {
                 continue;
             };
             to_move.entry(under).or_default().push(entry);
         }
-        let filled = to_move.keys().copied().collect();
+        let move_targets = to_move.keys().copied().collect();
         for (under, entries) in to_move {
-            self.belongs_under(record, node, entries, under);
+            self.report_under_indented(record, node, entries, under);
         }
-        filled
+        move_targets
     }
 
     /// The field that an unknown entry belongs under. With none, the entry is reported here.
-    fn place_or_report(
+    fn find_parent_or_report(
         &mut self,
         record: &'static Record,
         node: &'a Node,
@@ -150,10 +147,10 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
         {
             return Some(field.name);
         }
-        let structure_error = self
-            .belongs_further_out(record, node, entry)
-            .or_else(|| self.misspelt(record, node, entry));
-        if structure_error.is_none() && record.catch_all.is_some() && name != "condition" {
+        let error = self
+            .detect_over_indented(record, node, entry)
+            .or_else(|| self.detect_typo(record, node, entry));
+        if error.is_none() && record.catch_all.is_some() && name != "condition" {
             return record.catch_all;
         }
         let names: Vec<&str> = record.fields.iter().map(|field| field.name).collect();
@@ -162,12 +159,11 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
         } else {
             format!("its fields are {}", list(&names))
         };
-        self.structure_errors
-            .push(structure_error.unwrap_or_else(|| self.unknown(record, entry, help)));
+        self.errors.push(error.unwrap_or_else(|| self.unknown_field_error(record, entry, help)));
         None
     }
 
-    pub(super) fn unknown(
+    pub(super) fn unknown_field_error(
         &self,
         record: &Record,
         entry: &'a Entry,
@@ -178,11 +174,11 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
             shorten(entry.key.text().unwrap_or_default()),
             record.name
         );
-        StructureError::of_entry(StructureErrorKind::UnknownField, self.file, entry, message, help)
-            .with(reaction_to(record, entry))
+        StructureError::at_entry(StructureErrorKind::UnknownField, self.file, entry, message, help)
+            .with_reaction(reaction_to_unknown_field(record, entry))
     }
 
-    pub(super) fn renamed(
+    pub(super) fn typo_error(
         &self,
         record: &Record,
         node: &Node,
@@ -190,17 +186,17 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
         intended: &'static str,
     ) -> StructureError<'a> {
         if node.field(intended).is_some() {
-            return self.unknown(
+            return self.unknown_field_error(
                 record,
                 entry,
                 format!("it may be meant for `{intended}`, which is here already; join the two"),
             );
         }
-        self.unknown(record, entry, Help::did_you_mean(intended))
-            .repaired_by(Repair::Rename(&entry.key, intended.to_owned()))
+        self.unknown_field_error(record, entry, Help::did_you_mean(intended))
+            .with_repair(Repair::Rename(&entry.key, intended.to_owned()))
     }
 
-    fn misspelt(
+    fn detect_typo(
         &self,
         record: &'static Record,
         node: &Node,
@@ -211,55 +207,53 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
             &name.replace(['_', '-'], ""),
             record.fields.iter().map(|field| (field.name, field.name)),
         );
-        let is_another_word =
-            OTHER_WORDS_FOR_VALUES.contains(&name) && entry.value.mapping().is_some();
-        let other_word =
-            record.catch_all.filter(|field| is_another_word && node.field(field).is_none());
+        let is_synonym = SYNONYMS_OF_PROPERTIES.contains(&name) && entry.value.mapping().is_some();
+        let synonym = record.catch_all.filter(|field| is_synonym && node.field(field).is_none());
         let by_content = record.fields.iter().find(|field| {
-            node.field(field.name).is_none() && has_the_fields_of(field, &entry.value)
+            node.field(field.name).is_none() && looks_like_options(field, &entry.value)
         });
-        Some(self.renamed(
+        Some(self.typo_error(
             record,
             node,
             entry,
-            near.or(other_word).or(by_content.map(|field| field.name))?,
+            near.or(synonym).or(by_content.map(|field| field.name))?,
         ))
     }
 
     /// For a field of a record around this one, or a resource inside another.
-    fn belongs_further_out(
+    fn detect_over_indented(
         &self,
         record: &Record,
         node: &'a Node,
         entry: &'a Entry,
     ) -> Option<StructureError<'a>> {
         let name = entry.key.text()?;
-        let is_its_field = |(outer, _): &&(&Record, &Node)| {
+        let has_field = |(outer, _): &&(&Record, &Node)| {
             outer.field(name).is_some_and(|field| {
                 !matches!(field.holds, FieldContent::Text) || std::ptr::eq(*outer, &RESOURCE)
             })
         };
-        let (place, to) = if is_a_resource(&entry.value) {
+        let (place, to) = if looks_like_resource(&entry.value) {
             (
                 "under `resources:`, with less indent".to_owned(),
                 self.file.root().field("resources")?,
             )
         } else {
-            let (outer, to) = self.around.iter().rfind(is_its_field).filter(|(outer, _)| {
+            let (outer, to) = self.enclosing.iter().rfind(has_field).filter(|(outer, _)| {
                 outer.field(name).is_some_and(|field| field.read_by != ReadBy::Neither)
             })?;
             (format!("to {}, with less indent", outer.name), *to)
         };
         let message = format!("`{}` stands too deep, in {}", shorten(name), record.name);
-        let structure_error = StructureError::of_entry(
+        let error = StructureError::at_entry(
             StructureErrorKind::MisplacedField,
             self.file,
             entry,
             message,
             format!("it belongs {place}"),
         )
-        .with(reaction_to(record, entry));
-        Some(structure_error.repaired_by(Repair::Move {
+        .with_reaction(reaction_to_unknown_field(record, entry));
+        Some(error.with_repair(Repair::Move {
             from: node,
             entries: vec![entry],
             to: Landing::In(to),
@@ -267,7 +261,7 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
     }
 
     /// One slip for all the entries, since a lost line or indent has put them here together.
-    pub(super) fn belongs_under(
+    pub(super) fn report_under_indented(
         &mut self,
         record: &Record,
         node: &'a Node,
@@ -282,16 +276,17 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
         let (is, them) =
             if entries.len() == 1 { ("is no field", "it") } else { ("are no fields", "them") };
         let message = format!("{} {is} of {}", list(&names), record.name);
-        let failures =
-            entries.iter().any(|entry| reaction_to(record, entry) == PulumiReaction::Fails);
-        let reaction = if failures {
+        let any_fails = entries
+            .iter()
+            .any(|entry| reaction_to_unknown_field(record, entry) == PulumiReaction::Fails);
+        let reaction = if any_fails {
             PulumiReaction::Fails
         } else if under == "resources" {
             PulumiReaction::Deletes
         } else {
             PulumiReaction::Ignores
         };
-        let structure_error = StructureError::new(
+        let error = StructureError::new(
             StructureErrorKind::MisplacedField,
             self.file,
             first.key.span,
@@ -300,20 +295,20 @@ impl<'s, 'a> RecordCheck<'s, 'a> {
         );
         let repair =
             Repair::Move { from: node, entries: entries.clone(), to: Landing::under(node, under) };
-        self.structure_errors.push(
-            StructureError { lost: entries, ..structure_error }.with(reaction).repaired_by(repair),
+        self.errors.push(
+            StructureError { lost: entries, ..error }.with_reaction(reaction).with_repair(repair),
         );
     }
 }
 
-fn reaction_to(record: &Record, entry: &Entry) -> PulumiReaction {
-    let is_let_through = std::ptr::eq(record, &RESOURCE)
+fn reaction_to_unknown_field(record: &Record, entry: &Entry) -> PulumiReaction {
+    let is_ignored = std::ptr::eq(record, &RESOURCE)
         && entry.key.text().is_some_and(|name| IGNORED_IN_A_RESOURCE.contains(&name));
-    if is_let_through { PulumiReaction::Ignores } else { record.unknown }
+    if is_ignored { PulumiReaction::Ignores } else { record.unknown }
 }
 
 /// Whether an entry of this name may stand under the field.
-fn takes(field: &Field, name: &str) -> bool {
+fn accepts_entry(field: &Field, name: &str) -> bool {
     match field.holds {
         FieldContent::Record(inner) => inner.field(name).is_some(),
         holds => matches!(holds, FieldContent::Map | FieldContent::Properties),
@@ -321,7 +316,7 @@ fn takes(field: &Field, name: &str) -> bool {
 }
 
 /// Whether a node could only be the value of this field, as that of `opts:` is for `options`.
-fn has_the_fields_of(field: &Field, node: &Node) -> bool {
+fn looks_like_options(field: &Field, node: &Node) -> bool {
     let FieldContent::Record(inner) = field.holds else { return false };
     field.name == "options"
         && node.entries().next().is_some()
@@ -330,24 +325,24 @@ fn has_the_fields_of(field: &Field, node: &Node) -> bool {
 
 /// A stricter test, for a place where any data may stand: the type is a provider or ends in a capitalised name,
 /// and either its package is one that the program uses, or the node has more than a type and a name.
-pub(super) fn is_surely_a_resource(node: &Node, uses_package: impl Fn(&str) -> bool) -> bool {
+pub(super) fn is_certainly_a_resource(node: &Node, uses_package: impl Fn(&str) -> bool) -> bool {
     let parts: Vec<&str> =
         node.get("type").and_then(Node::text).unwrap_or_default().split(':').collect();
     let ([package, name] | [package, _, name]) = parts[..] else { return false };
     let has_more = ["properties", "options", "get"].iter().any(|field| node.get(field).is_some());
-    let is_named_as_one =
+    let is_resource_type =
         name.starts_with(char::is_uppercase) || parts.starts_with(&["pulumi", "providers"]);
-    is_a_resource(node) && is_named_as_one && (has_more || uses_package(package))
+    looks_like_resource(node) && is_resource_type && (has_more || uses_package(package))
 }
 
 /// Whether a node has a provider's type, and nothing that a resource lacks. One that has lost its
 /// indent holds the resources that followed it, too.
-pub(super) fn is_a_resource(node: &Node) -> bool {
+pub(super) fn looks_like_resource(node: &Node) -> bool {
     let is_token = |text: &str| {
         text.contains(':') && !text.contains(char::is_whitespace) && !text.contains("//")
     };
     node.get("type").and_then(Node::text).is_some_and(is_token)
-        && node
-            .entries()
-            .all(|(name, entry)| RESOURCE.field(name).is_some() || is_a_resource(&entry.value))
+        && node.entries().all(|(name, entry)| {
+            RESOURCE.field(name).is_some() || looks_like_resource(&entry.value)
+        })
 }

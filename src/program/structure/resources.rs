@@ -1,14 +1,14 @@
 //! Slips in the map of resources, and between the fields of one resource.
 
 use super::fields::{has_reference, is_reference};
-use super::records::{RecordCheck, is_a_resource, is_surely_a_resource};
+use super::records::{RecordChecker, is_certainly_a_resource, looks_like_resource};
 use super::{Repair, StructureError, StructureErrorKind};
 use crate::grammar::{FieldContent, OPTIONS, PROJECT, PulumiReaction, RESOURCE, Record};
 use crate::text::shorten;
 use crate::yaml::{Entry, Landing, Node};
 
 /// No provider has properties of these names under one called `options`.
-const TELLING_OPTIONS: [&str; 7] = [
+const DISTINCTIVE_OPTIONS: [&str; 7] = [
     "dependsOn",
     "protect",
     "ignoreChanges",
@@ -18,34 +18,34 @@ const TELLING_OPTIONS: [&str; 7] = [
     "replaceOnChanges",
 ];
 
-impl<'a> RecordCheck<'_, 'a> {
-    pub(super) fn resources(&mut self, block: &'a Entry) {
-        let Some(entries) = block.value.mapping() else { return self.must_be_a_map(block) };
+impl<'a> RecordChecker<'_, 'a> {
+    pub(super) fn check_resources(&mut self, block: &'a Entry) {
+        let Some(entries) = block.value.mapping() else { return self.report_not_a_map(block) };
         let mut entries: Vec<&Entry> = entries.iter().collect();
-        let outputs = entries.iter().rev().take_while(|entry| is_an_output(entry)).count();
+        let outputs = entries.iter().rev().take_while(|entry| looks_like_output(entry)).count();
         if self.file.root().field("outputs").is_none() && outputs > 0 {
             let outputs = entries.split_off(entries.len() - outputs);
-            self.outputs_among_resources(&block.value, outputs);
+            self.report_outputs_among_resources(&block.value, outputs);
         }
         // Each resource comes with the fields that have lost their indent after it.
-        for group in entries.chunk_by(|_, next| is_a_stray_field(next)) {
+        for group in entries.chunk_by(|_, next| is_stray_field(next)) {
             match group {
-                [only] if !is_a_stray_field(only) => self.resource(&block.value, only),
-                [named, strays @ ..] if !is_a_stray_field(named) => {
-                    self.stray_fields(&block.value, Some(named), strays)
+                [only] if !is_stray_field(only) => self.check_resource(&block.value, only),
+                [named, strays @ ..] if !is_stray_field(named) => {
+                    self.report_stray_fields(&block.value, Some(named), strays)
                 }
-                strays => self.stray_fields(&block.value, None, strays),
+                strays => self.report_stray_fields(&block.value, None, strays),
             }
         }
     }
 
-    fn outputs_among_resources(&mut self, resources: &'a Node, outputs: Vec<&'a Entry>) {
+    fn report_outputs_among_resources(&mut self, resources: &'a Node, outputs: Vec<&'a Entry>) {
         let Some(first) = outputs.first() else { return };
         let message = format!(
             "`{}` stands under `resources`, and is no resource",
             shorten(first.key.text().unwrap_or_default())
         );
-        let structure_error = StructureError::new(
+        let error = StructureError::new(
             StructureErrorKind::MisplacedField,
             self.file,
             first.key.span,
@@ -57,11 +57,10 @@ impl<'a> RecordCheck<'_, 'a> {
             entries: outputs.clone(),
             to: Landing::under(self.file.root(), "outputs"),
         };
-        self.structure_errors
-            .push(StructureError { lost: outputs, ..structure_error }.repaired_by(repair));
+        self.errors.push(StructureError { lost: outputs, ..error }.with_repair(repair));
     }
 
-    fn resource(&mut self, resources: &'a Node, entry: &'a Entry) {
+    fn check_resource(&mut self, resources: &'a Node, entry: &'a Entry) {
         let node = &entry.value;
         let section = PROJECT.field(entry.key.text().unwrap_or_default()).filter(|field| {
             matches!(
@@ -76,7 +75,7 @@ impl<'a> RecordCheck<'_, 'a> {
                 "`{}` stands under `resources`, so Pulumi takes it for a resource",
                 section.name
             );
-            let structure_error = StructureError::of_entry(
+            let error = StructureError::at_entry(
                 StructureErrorKind::MisplacedField,
                 self.file,
                 entry,
@@ -88,15 +87,15 @@ impl<'a> RecordCheck<'_, 'a> {
                 entries: vec![entry],
                 to: Landing::In(self.file.root()),
             };
-            return self.structure_errors.push(structure_error.repaired_by(repair));
+            return self.errors.push(error.with_repair(repair));
         }
-        self.record(&RESOURCE, entry);
-        self.options_too_deep(node, "properties", &OPTIONS);
-        self.resources_among_properties(resources, node);
-        self.get_beside_properties(node);
+        self.check_record(&RESOURCE, entry);
+        self.check_options_among_inputs(node, "properties", &OPTIONS);
+        self.check_resources_among_properties(resources, node);
+        self.check_get(node);
     }
 
-    fn stray_fields(
+    fn report_stray_fields(
         &mut self,
         resources: &'a Node,
         named: Option<&'a Entry>,
@@ -105,7 +104,7 @@ impl<'a> RecordCheck<'_, 'a> {
         let Some(first) = strays.first() else { return };
         let field = shorten(first.key.text().unwrap_or_default());
         let owner = named.filter(|named| named.value.field(&field).is_none());
-        let structure_error = match owner {
+        let error = match owner {
             Some(owner) => {
                 let message = format!(
                     "`{field}` stands beside the resource `{}`, so Pulumi takes it for another",
@@ -116,21 +115,17 @@ impl<'a> RecordCheck<'_, 'a> {
                 } else {
                     Landing::In(&owner.value)
                 };
-                let structure_error = StructureError::new(
+                let error = StructureError::new(
                     StructureErrorKind::MisplacedField,
                     self.file,
                     first.key.span,
                     message,
                     "indent it, so that it stands under that resource",
                 );
-                structure_error.repaired_by(Repair::Move {
-                    from: resources,
-                    entries: strays.to_vec(),
-                    to,
-                })
+                error.with_repair(Repair::Move { from: resources, entries: strays.to_vec(), to })
             }
             None => {
-                named.into_iter().for_each(|named| self.resource(resources, named));
+                named.into_iter().for_each(|named| self.check_resource(resources, named));
                 let help = "add a line with the resource's name above it, and indent its fields";
                 StructureError::new(
                     StructureErrorKind::MisplacedField,
@@ -141,11 +136,11 @@ impl<'a> RecordCheck<'_, 'a> {
                 )
             }
         };
-        self.structure_errors.push(StructureError { lost: strays.to_vec(), ..structure_error });
+        self.errors.push(StructureError { lost: strays.to_vec(), ..error });
     }
 
     /// The options of a resource or a call that have slid in among its inputs.
-    pub(super) fn options_too_deep(
+    pub(super) fn check_options_among_inputs(
         &mut self,
         owner: &'a Node,
         inputs_field: &str,
@@ -153,16 +148,16 @@ impl<'a> RecordCheck<'_, 'a> {
     ) {
         let Some(inputs) = owner.field(inputs_field) else { return };
         let Some(entry) = inputs.field_entry("options") else { return };
-        let is_telling = |(name, option): (&str, &Entry)| {
-            TELLING_OPTIONS.contains(&name)
-                || ["provider", "parent"].contains(&name) && is_a_bare_reference(&option.value)
+        let is_distinctive = |(name, option): (&str, &Entry)| {
+            DISTINCTIVE_OPTIONS.contains(&name)
+                || ["provider", "parent"].contains(&name) && is_bare_reference(&option.value)
         };
         if entry.value.entries().all(|(name, _)| options.field(name).is_some())
-            && entry.value.entries().any(is_telling)
+            && entry.value.entries().any(is_distinctive)
         {
             let message = format!("`options` stands too deep, among the {inputs_field}");
             let help = format!("it belongs beside `{inputs_field}`, with less indent");
-            let structure_error = StructureError::of_entry(
+            let error = StructureError::at_entry(
                 StructureErrorKind::MisplacedField,
                 self.file,
                 entry,
@@ -177,15 +172,15 @@ impl<'a> RecordCheck<'_, 'a> {
             };
             let repair =
                 Repair::Move { from: inputs, entries: vec![entry], to: Landing::In(owner) };
-            self.structure_errors.push(structure_error.with(reaction).repaired_by(repair));
+            self.errors.push(error.with_reaction(reaction).with_repair(repair));
         }
     }
 
-    fn resources_among_properties(&mut self, resources: &'a Node, resource: &'a Node) {
+    fn check_resources_among_properties(&mut self, resources: &'a Node, resource: &'a Node) {
         let Some(properties) = resource.field("properties") else { return };
         for (name, entry) in properties.entries() {
             if entry.value.get("properties").is_some()
-                && is_surely_a_resource(&entry.value, |_| false)
+                && is_certainly_a_resource(&entry.value, |_| false)
             {
                 let message = format!(
                     "the resource `{}` stands among the properties of another",
@@ -197,21 +192,21 @@ impl<'a> RecordCheck<'_, 'a> {
                     entries: vec![entry],
                     to: Landing::In(resources),
                 };
-                self.structure_errors.push(
-                    StructureError::of_entry(
+                self.errors.push(
+                    StructureError::at_entry(
                         StructureErrorKind::MisplacedField,
                         self.file,
                         entry,
                         message,
                         help,
                     )
-                    .repaired_by(repair),
+                    .with_repair(repair),
                 );
             }
         }
     }
 
-    fn get_beside_properties(&mut self, resource: &'a Node) {
+    fn check_get(&mut self, resource: &'a Node) {
         let Some(get) = resource.field_entry("get") else { return };
         let has_entries =
             |node: Option<&Node>| node.is_some_and(|node| node.entries().next().is_some());
@@ -227,34 +222,34 @@ impl<'a> RecordCheck<'_, 'a> {
             )
         };
         if has_entries(resource.field("properties")) && (has_id || has_state) {
-            self.structure_errors.push(conflict(
+            self.errors.push(conflict(
                 "a resource has either `get` or `properties`",
                 "delete `get` to create it, or move the properties under `state:` to read it",
             ));
         } else if has_state && get.value.entries().count() == 1 {
-            let structure_error = conflict(
+            let error = conflict(
                 "`get` has no `id`, so Pulumi creates this resource with no inputs",
                 "add the `id` of the resource to read, or write `properties` to create one",
             );
-            self.structure_errors.push(structure_error.with(PulumiReaction::Ignores));
+            self.errors.push(error.with_reaction(PulumiReaction::Ignores));
         }
     }
 }
 
-fn is_an_output(entry: &Entry) -> bool {
-    has_reference(&entry.value) && !is_a_stray_field(entry)
+fn looks_like_output(entry: &Entry) -> bool {
+    has_reference(&entry.value) && !is_stray_field(entry)
 }
 
 /// Such as `${east}`, with no path.
-fn is_a_bare_reference(node: &Node) -> bool {
+fn is_bare_reference(node: &Node) -> bool {
     is_reference(node) && node.text().is_some_and(|text| !text.contains(['.', '[']))
 }
 
 /// Whether an entry of `resources` is a field of a resource, and no resource of that name.
-fn is_a_stray_field(entry: &Entry) -> bool {
+fn is_stray_field(entry: &Entry) -> bool {
     let has_a_type =
         entry.value.field("type").and_then(Node::text).is_some_and(|ty| ty.contains(':'));
     entry.key.text().is_some_and(|name| RESOURCE.field(name).is_some())
         && !has_a_type
-        && !is_a_resource(&entry.value)
+        && !looks_like_resource(&entry.value)
 }

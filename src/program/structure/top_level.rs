@@ -2,8 +2,8 @@
 //! only if its name or its content shows that it is meant for Pulumi.
 
 use super::fields::is_call;
-use super::records::{RecordCheck, is_a_resource, is_surely_a_resource};
-use super::{Repair, StructureError, StructureErrorKind, indents};
+use super::records::{RecordChecker, is_certainly_a_resource, looks_like_resource};
+use super::{Repair, StructureError, StructureErrorKind, indentation};
 use crate::config::{File, Role, Type};
 use crate::grammar::{
     COMPONENT, DECLARATION, Field, FieldContent, PROJECT, PulumiReaction, ReadBy, Record,
@@ -16,25 +16,25 @@ use foldhash::HashSet;
 use std::cell::LazyCell;
 
 /// What other languages call a section.
-const OTHER_WORDS_FOR_SECTIONS: [&str; 7] =
+const SYNONYMS_OF_SECTIONS: [&str; 7] =
     ["vars", "var", "locals", "parameters", "params", "inputs", "constants"];
 
 /// For a file that holds the program: the slips in the sections that have content. They show
 /// in the file alone, so they can be sought while the program is read.
-pub(crate) fn inside_sections(file: &File, weight: usize) -> Vec<StructureError<'_>> {
-    let (record, root, mut structure_errors) = (record_of(file), file.root(), Vec::new());
-    let (mut check, mut of_indents) = (RecordCheck::new(file, &mut structure_errors), Vec::new());
+pub(crate) fn check_section_contents(file: &File, weight: usize) -> Vec<StructureError<'_>> {
+    let (record, root, mut errors) = (top_level_record(file), file.root(), Vec::new());
+    let (mut checker, mut indentation_errors) = (RecordChecker::new(file, &mut errors), Vec::new());
     let has_content = |field: &Field| is_read_in(file, field) && !is_empty(root, field);
     parallel::join(
         weight,
-        || check.known_fields(record, root, &[], has_content),
-        || indents::in_file(file, record, &mut of_indents),
+        || checker.check_known_fields(record, root, &[], has_content),
+        || indentation::check_indentation(file, record, &mut indentation_errors),
     );
-    structure_errors.append(&mut of_indents);
-    structure_errors
+    errors.append(&mut indentation_errors);
+    errors
 }
 
-fn record_of(file: &File) -> &'static Record {
+fn top_level_record(file: &File) -> &'static Record {
     if matches!(file.role, Role::Component(_)) { &COMPONENT } else { &PROJECT }
 }
 
@@ -48,13 +48,13 @@ fn is_empty(root: &Node, section: &Field) -> bool {
 
 /// For the same file: the entries that are no section, or stand in the wrong one, and the sections
 /// that they leave empty.
-pub(crate) fn among_sections<'a>(
+pub(crate) fn check_top_level<'a>(
     program: &Program<'a>,
     file: &'a File,
-    structure_errors: &mut Vec<StructureError<'a>>,
+    errors: &mut Vec<StructureError<'a>>,
 ) {
-    let (record, root, mut check) =
-        (record_of(file), file.root(), RecordCheck::new(file, structure_errors));
+    let (record, root, mut checker) =
+        (top_level_record(file), file.root(), RecordChecker::new(file, errors));
     let is_component = matches!(file.role, Role::Component(_));
     let is_read = |field: &Field| is_read_in(file, field);
     let unresolved = LazyCell::new(|| unresolved_names(program));
@@ -62,44 +62,47 @@ pub(crate) fn among_sections<'a>(
     let mut last_section = None;
     for (name, entry) in root.entries() {
         // A resource may have the name of a field, such as `website` or `backend`.
-        if is_a_resource(&entry.value)
+        if looks_like_resource(&entry.value)
             && record.field(name).is_some_and(|field| matches!(field.holds, FieldContent::Anything))
         {
-            check.belongs_under(record, root, vec![entry], "resources");
+            checker.report_under_indented(record, root, vec![entry], "resources");
         } else if let Some(field) = record.field(name) {
             last_section = Some(field.name);
         } else if let Some(under) =
-            section_for(program, name, &entry.value, last_section, &unresolved)
-                .filter(|_| near_field(record, name, is_read).is_none())
+            intended_section(program, name, &entry.value, last_section, &unresolved)
+                .filter(|_| find_misspelt_field(record, name, is_read).is_none())
         {
             let under = if is_component && under == "config" { "inputs" } else { under };
             to_move.entry(under).or_default().push(entry);
         } else {
-            let is_read_from = entry.value.entries().any(|(name, _)| unresolved.contains(name));
-            check.unknown_section(
+            let has_referenced_entries =
+                entry.value.entries().any(|(name, _)| unresolved.contains(name));
+            checker.check_unknown_section(
                 record,
                 entry,
                 is_read,
-                is_read_from.then(|| section_by_content(&entry.value)),
+                has_referenced_entries.then(|| section_by_content(&entry.value)),
             );
         }
     }
-    let filled: Vec<&str> = to_move.keys().copied().collect();
+    let move_targets: Vec<&str> = to_move.keys().copied().collect();
     to_move
         .into_iter()
-        .for_each(|(under, entries)| check.belongs_under(record, root, entries, under));
-    check.known_fields(record, root, &filled, |field| is_read(field) && is_empty(root, field));
+        .for_each(|(under, entries)| checker.report_under_indented(record, root, entries, under));
+    checker.check_known_fields(record, root, &move_targets, |field| {
+        is_read(field) && is_empty(root, field)
+    });
     ["name", "description", "version"]
         .iter()
         .filter_map(|name| root.field_entry(name))
         .filter(|entry| !is_filled_in_by_pulumi_new(root, entry))
-        .for_each(|entry| check.literal_text(entry));
+        .for_each(|entry| checker.check_literal_text(entry));
     ["variables", "outputs", "config", "packages", "plugins", "backend", "template"]
         .iter()
         .filter_map(|name| root.field_entry(name))
-        .for_each(|block| check.resources_inside(program, block));
+        .for_each(|block| checker.check_nested_resources(program, block));
     if is_component {
-        check.untyped_inputs();
+        checker.check_input_types();
     }
 }
 
@@ -114,7 +117,7 @@ fn is_filled_in_by_pulumi_new(root: &Node, entry: &Entry) -> bool {
 }
 
 /// A field that changes what is deployed, for which the name is a slip of the hand.
-pub(super) fn near_field(
+pub(super) fn find_misspelt_field(
     record: &Record,
     name: &str,
     is_read: impl Fn(&Field) -> bool,
@@ -142,31 +145,34 @@ fn unresolved_names<'p>(program: &'p Program<'_>) -> HashSet<&'p str> {
 }
 
 /// The section that an entry has fallen out of.
-fn section_for<'p>(
+fn intended_section<'p>(
     program: &Program<'_>,
     name: &str,
     value: &Node,
     last_section: Option<&'static str>,
     unresolved: &LazyCell<HashSet<&'p str>, impl FnOnce() -> HashSet<&'p str>>,
 ) -> Option<&'static str> {
-    let follows_an_empty_one = last_section
+    let follows_empty_section = last_section
         .and_then(|section| program.project.section(section))
         .is_some_and(Node::is_blank);
-    let is_computed = || value.holds(&|node| is_call(node) || reads_the_program(program, node));
+    let is_computed =
+        || value.holds(&|node| is_call(node) || references_defined_name(program, node));
     match last_section {
-        _ if is_a_resource(value) => Some("resources"),
+        _ if looks_like_resource(value) => Some("resources"),
         Some(section @ ("config" | "configuration" | "inputs"))
-            if is_a_declaration(value) || unresolved.contains(name) =>
+            if looks_like_declaration(value) || unresolved.contains(name) =>
         {
             Some(section)
         }
-        Some(section @ ("variables" | "outputs")) if follows_an_empty_one => Some(section),
-        _ if is_a_declaration(value)
+        Some(section @ ("variables" | "outputs")) if follows_empty_section => Some(section),
+        _ if looks_like_declaration(value)
             && program.references.iter().any(|reference| reference.name == name) =>
         {
             Some("config")
         }
-        _ if unresolved.contains(name) && !value.children().any(is_a_resource) => Some("variables"),
+        _ if unresolved.contains(name) && !value.children().any(looks_like_resource) => {
+            Some("variables")
+        }
         Some(section @ ("variables" | "outputs")) if is_computed() => Some(section),
         _ => None,
     }
@@ -174,29 +180,29 @@ fn section_for<'p>(
 
 /// For a section of another name, such as `vars`, whose entries the program reads.
 fn section_by_content(section: &Node) -> &'static str {
-    if section.children().all(is_a_resource) {
+    if section.children().all(looks_like_resource) {
         "resources"
-    } else if section.children().all(is_a_declaration) {
+    } else if section.children().all(looks_like_declaration) {
         "config"
     } else {
         "variables"
     }
 }
 
-fn is_a_declaration(node: &Node) -> bool {
+fn looks_like_declaration(node: &Node) -> bool {
     let has_a_type = node.get("type").and_then(Node::text).and_then(Type::of_pulumi).is_some();
     (has_a_type || node.get("default").is_some())
         && node.entries().all(|(name, _)| DECLARATION.field(name).is_some())
 }
 
-fn reads_the_program(program: &Program<'_>, node: &Node) -> bool {
+fn references_defined_name(program: &Program<'_>, node: &Node) -> bool {
     let is_known = |name: &str| program.is_defined(&program.resolve(name));
     parts(node.text().unwrap_or_default())
         .any(|(_, part)| matches!(part, Part::Reference(path) if is_known(&path.root)))
 }
 
-impl<'a> RecordCheck<'_, 'a> {
-    fn unknown_section(
+impl<'a> RecordChecker<'_, 'a> {
+    fn check_unknown_section(
         &mut self,
         record: &'static Record,
         entry: &'a Entry,
@@ -205,32 +211,33 @@ impl<'a> RecordCheck<'_, 'a> {
     ) {
         let (root, name, value) =
             (self.file.root(), entry.key.text().unwrap_or_default(), &entry.value);
-        let holds_resources =
-            value.children().any(|child| is_a_resource(child) && child.get("properties").is_some());
+        let holds_resources = value
+            .children()
+            .any(|child| looks_like_resource(child) && child.get("properties").is_some());
         let by_content =
             (holds_resources && root.field("resources").is_none()).then_some("resources");
-        let by_content =
-            by_content.or(read_as.filter(|_| OTHER_WORDS_FOR_SECTIONS.contains(&name)));
+        let by_content = by_content.or(read_as.filter(|_| SYNONYMS_OF_SECTIONS.contains(&name)));
         if let Some(intended) =
-            near_field(record, name, is_read).map(|field| field.name).or(by_content)
+            find_misspelt_field(record, name, is_read).map(|field| field.name).or(by_content)
         {
             let reaction = if intended == "resources" {
                 PulumiReaction::Deletes
             } else {
                 PulumiReaction::Ignores
             };
-            self.structure_errors.push(self.renamed(record, root, entry, intended).with(reaction));
+            self.errors
+                .push(self.typo_error(record, root, entry, intended).with_reaction(reaction));
         } else if name == "properties" && root.field("resources").is_some() {
-            let structure_error = StructureError::of_entry(
+            let error = StructureError::at_entry(
                 StructureErrorKind::MisplacedField,
                 self.file,
                 entry,
                 "`properties` stands at the top level",
                 "indent it, so that it stands under its resource",
             );
-            self.structure_errors.push(structure_error.with(PulumiReaction::Ignores));
+            self.errors.push(error.with_reaction(PulumiReaction::Ignores));
         } else if matches!(self.file.role, Role::Component(_)) {
-            self.structure_errors.push(self.unknown(
+            self.errors.push(self.unknown_field_error(
                 record,
                 entry,
                 "correct the name, or delete it".to_owned(),
@@ -239,7 +246,7 @@ impl<'a> RecordCheck<'_, 'a> {
     }
 
     /// The section `resources`, or one of its resources, that has slid into the section above it.
-    fn resources_inside(&mut self, program: &Program<'_>, block: &'a Entry) {
+    fn check_nested_resources(&mut self, program: &Program<'_>, block: &'a Entry) {
         let (root, section) = (self.file.root(), block.key.text().unwrap_or_default());
         let uses_package =
             |package: &str| program.tokens.iter().any(|token| token.package() == package);
@@ -257,12 +264,12 @@ impl<'a> RecordCheck<'_, 'a> {
                     && root.field("resources").is_some()
                     && read_names.contains(name)
             };
-            is_surely_a_resource(&entry.value, uses_package) && !is_data()
+            is_certainly_a_resource(&entry.value, uses_package) && !is_data()
         };
         let inner_section = block
             .value
             .field_entry("resources")
-            .filter(|entry| entry.value.children().any(is_a_resource));
+            .filter(|entry| entry.value.children().any(looks_like_resource));
         let strays: Vec<&Entry> =
             block.value.entries().filter(is_stray).map(|(_, entry)| entry).collect();
         let (entries, help, to) = match inner_section {
@@ -276,7 +283,7 @@ impl<'a> RecordCheck<'_, 'a> {
             "`{}` stands under `{section}`, so Pulumi deploys nothing for it",
             shorten(first.key.text().unwrap_or_default())
         );
-        let structure_error = StructureError::new(
+        let error = StructureError::new(
             StructureErrorKind::MisplacedField,
             self.file,
             first.key.span,
@@ -285,15 +292,17 @@ impl<'a> RecordCheck<'_, 'a> {
         );
         let repair = Repair::Move { from: &block.value, entries: entries.clone(), to };
         // Only these two take any data.
-        let takes_it = ["variables", "outputs"].contains(&section.to_ascii_lowercase().as_str());
-        let reaction = if takes_it { PulumiReaction::Deletes } else { PulumiReaction::Fails };
-        self.structure_errors.push(
-            StructureError { lost: entries, ..structure_error }.with(reaction).repaired_by(repair),
+        let accepts_any_data =
+            ["variables", "outputs"].contains(&section.to_ascii_lowercase().as_str());
+        let reaction =
+            if accepts_any_data { PulumiReaction::Deletes } else { PulumiReaction::Fails };
+        self.errors.push(
+            StructureError { lost: entries, ..error }.with_reaction(reaction).with_repair(repair),
         );
     }
 
     /// The host makes the component's schema of its inputs.
-    fn untyped_inputs(&mut self) {
+    fn check_input_types(&mut self) {
         fn has_a_type(node: &Node) -> bool {
             match node.field("type").and_then(Node::text) {
                 Some("array") => node.field("items").is_some_and(has_a_type),
@@ -303,7 +312,7 @@ impl<'a> RecordCheck<'_, 'a> {
         let inputs = self.file.root().field("inputs").into_iter().flat_map(Node::entries);
         for (name, entry) in inputs.filter(|(_, entry)| !has_a_type(&entry.value)) {
             let help = "write `type: string`, `integer` or `boolean`, or `array` with `items`";
-            self.structure_errors.push(StructureError::of_entry(
+            self.errors.push(StructureError::at_entry(
                 StructureErrorKind::MalformedField,
                 self.file,
                 entry,

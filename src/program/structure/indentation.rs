@@ -7,17 +7,17 @@ use crate::text::Span;
 use crate::yaml::{Node, Style};
 
 /// The record is that of the file's top level.
-pub(super) fn in_file<'a>(
+pub(super) fn check_indentation<'a>(
     file: &'a File,
     record: &Record,
-    structure_errors: &mut Vec<StructureError<'a>>,
+    errors: &mut Vec<StructureError<'a>>,
 ) {
-    structure_errors.extend(section_past_the_end(file, record));
-    joined_items(file, file.root(), structure_errors);
+    errors.extend(check_later_documents(file, record));
+    check_joined_items(file, file.root(), errors);
 }
 
 /// The first document ends at a marker such as `---`, or at a line with less indent than the first.
-fn section_past_the_end<'a>(file: &'a File, record: &Record) -> Option<StructureError<'a>> {
+fn check_later_documents<'a>(file: &'a File, record: &Record) -> Option<StructureError<'a>> {
     let source = &file.source;
     let (mut start, rest) = (file.document.end, source.text.get(file.document.end..)?);
     let mut sections = Vec::new();
@@ -35,26 +35,21 @@ fn section_past_the_end<'a>(file: &'a File, record: &Record) -> Option<Structure
     let message =
         format!("Pulumi reads no further than the first YAML document, which ends before `{name}`");
     let help = "take away the `---` or `...` above it, or the indent of the file's first line";
-    let structure_error =
-        StructureError::new(StructureErrorKind::MisplacedField, file, span, message, help);
-    Some(structure_error.with(if has_resources {
+    let error = StructureError::new(StructureErrorKind::MisplacedField, file, span, message, help);
+    Some(error.with_reaction(if has_resources {
         PulumiReaction::Deletes
     } else {
         PulumiReaction::Ignores
     }))
 }
 
-fn joined_items<'a>(
-    file: &'a File,
-    node: &'a Node,
-    structure_errors: &mut Vec<StructureError<'a>>,
-) {
+fn check_joined_items<'a>(file: &'a File, node: &'a Node, errors: &mut Vec<StructureError<'a>>) {
     for item in node.items() {
         let is_plain = item.scalar().is_some_and(|scalar| scalar.style == Style::Plain);
-        if is_plain && goes_on_with_a_dash(item.span.of(&file.source.text)) {
+        if is_plain && continues_with_dash(item.span.of(&file.source.text)) {
             let message = "the next item is indented under this one, so the two are one text";
             let help = "give both dashes the same indent, or put the text in quotes";
-            structure_errors.push(
+            errors.push(
                 StructureError::new(
                     StructureErrorKind::MisplacedField,
                     file,
@@ -62,14 +57,14 @@ fn joined_items<'a>(
                     message,
                     help,
                 )
-                .with(PulumiReaction::Ignores),
+                .with_reaction(PulumiReaction::Ignores),
             );
         }
     }
-    node.children().for_each(|child| joined_items(file, child, structure_errors));
+    node.children().for_each(|child| check_joined_items(file, child, errors));
 }
 
-fn goes_on_with_a_dash(spelling: &str) -> bool {
+fn continues_with_dash(spelling: &str) -> bool {
     spelling.lines().skip(1).any(|line| line.trim_start().starts_with("- "))
 }
 
@@ -82,7 +77,7 @@ mod tests {
         for (spelling, is_joined) in
             [("a\n  - b", true), ("a - b", false), ("run\n  --force", false)]
         {
-            assert_eq!(goes_on_with_a_dash(spelling), is_joined, "{spelling}");
+            assert_eq!(continues_with_dash(spelling), is_joined, "{spelling}");
         }
     }
 }

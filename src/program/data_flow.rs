@@ -4,7 +4,7 @@
 //! `fn::select` whose index is computed. For `password: {fn::toBase64: "${v.a}"}` with the variable
 //! `v: {a: "${one}", b: "${two}"}`, it finds that `one` is a part of a password, and `two` is not.
 
-use super::encrypted::Encrypted;
+use super::encrypted::SecretFinder;
 use super::{
     Candidates, Expr, ExprKind, Function, InputGroup, InputGroups, Item, Owner, Program, Reference,
     Target,
@@ -53,7 +53,7 @@ pub(crate) struct Reach<'a> {
 struct Visit<'a> {
     expr: &'a Expr<'a>,
     /// The path into its value that leads to the input.
-    rest: Vec<Step>,
+    remaining_path: Vec<Step>,
     cover: Cover,
     sink: Sink<'a>,
     /// Whether it is in a variable or a default, which many inputs may read.
@@ -63,11 +63,11 @@ struct Visit<'a> {
 }
 
 impl<'a> Visit<'a> {
-    fn of_input(input_group: &'a InputGroup<'a>, program: &'a Program<'a>) -> Self {
+    fn for_input(input_group: &'a InputGroup<'a>, program: &'a Program<'a>) -> Self {
         let (expr, sink) = (&input_group.expr, program.sink(input_group));
         Self {
             expr,
-            rest: Vec::new(),
+            remaining_path: Vec::new(),
             cover: Cover::Clear,
             sink,
             is_shared: false,
@@ -75,10 +75,10 @@ impl<'a> Visit<'a> {
         }
     }
 
-    fn of_definition(expr: &'a Expr<'a>, sink: Sink<'a>) -> Self {
+    fn for_definition(expr: &'a Expr<'a>, sink: Sink<'a>) -> Self {
         Self {
             expr,
-            rest: Vec::new(),
+            remaining_path: Vec::new(),
             cover: Cover::Irrelevant,
             sink,
             is_shared: true,
@@ -88,7 +88,7 @@ impl<'a> Visit<'a> {
 
     /// A visit to all of an expression inside this one.
     fn inner(&self, expr: &'a Expr<'a>, sink: Sink<'a>) -> Self {
-        Self { expr, rest: Vec::new(), sink, ..*self }
+        Self { expr, remaining_path: Vec::new(), sink, ..*self }
     }
 }
 
@@ -96,9 +96,9 @@ struct Walk<'a> {
     program: &'a Program<'a>,
     found: Reach<'a>,
     /// A chain of variables can be very long, so they wait here and not on the call stack.
-    waiting: Vec<Visit<'a>>,
+    queue: Vec<Visit<'a>>,
     seen: HashSet<(Span, Vec<Step>, Cover, Sink<'a>)>,
-    encrypted: Encrypted<'a>,
+    secret_finder: SecretFinder<'a>,
     /// For each key, the defaults that the host computes when an alias finds the key unset.
     computed_defaults: HashMap<Key, Vec<&'a Expr<'a>>>,
 }
@@ -113,15 +113,15 @@ impl<'a> Reach<'a> {
             .iter()
             .filter(|input_group| !matches!(input_group.owner, Owner::Function(_)))
         {
-            walk.visit(Visit::of_input(input_group, program));
+            walk.visit(Visit::for_input(input_group, program));
         }
         for variable in &program.variables {
             let sink = Sink::of_definition(variable.name.text().unwrap_or_default());
-            walk.enqueue(Visit::of_definition(&variable.value, sink));
+            walk.enqueue(Visit::for_definition(&variable.value, sink));
         }
         for default in program.parameters.iter().filter_map(|parameter| parameter.default.as_ref())
         {
-            walk.enqueue(Visit::of_definition(default, Sink::default()));
+            walk.enqueue(Visit::for_definition(default, Sink::default()));
         }
         walk.finish()
     }
@@ -134,29 +134,29 @@ impl<'a> Reach<'a> {
     ) -> Self {
         let mut walk = Walk::new(program);
         walk.visit(Visit {
-            rest: path.to_vec(),
+            remaining_path: path.to_vec(),
             is_shared: true,
-            ..Visit::of_input(input_group, program)
+            ..Visit::for_input(input_group, program)
         });
         walk.finish()
     }
 
     /// Walks from variables and defaults that are known to reach these sinks.
-    pub(super) fn of_definitions(
+    pub(super) fn trace_definitions(
         program: &'a Program<'a>,
         definitions: Vec<(&'a Expr<'a>, Sink<'a>)>,
     ) -> Self {
         let mut walk = Walk::new(program);
         definitions
             .into_iter()
-            .for_each(|(expr, sink)| walk.enqueue(Visit::of_definition(expr, sink)));
+            .for_each(|(expr, sink)| walk.enqueue(Visit::for_definition(expr, sink)));
         walk.finish()
     }
 }
 
 impl<'a> Walk<'a> {
     fn new(program: &'a Program<'a>) -> Self {
-        let (found, waiting, seen) = Default::default();
+        let (found, queue, seen) = Default::default();
         let mut computed_defaults: HashMap<Key, Vec<&Expr>> = HashMap::default();
         for parameter in &program.parameters {
             if let Some(default) = parameter
@@ -171,15 +171,15 @@ impl<'a> Walk<'a> {
         Self {
             program,
             found,
-            waiting,
+            queue,
             seen,
-            encrypted: Encrypted::new(program),
+            secret_finder: SecretFinder::new(program),
             computed_defaults,
         }
     }
 
     fn finish(mut self) -> Reach<'a> {
-        while let Some(visit) = self.waiting.pop() {
+        while let Some(visit) = self.queue.pop() {
             self.visit(visit);
         }
         self.found
@@ -189,24 +189,35 @@ impl<'a> Walk<'a> {
     /// budget the walk drops the path, and takes all of the value for secret if any part is.
     fn enqueue(&mut self, mut visit: Visit<'a>) {
         let budget = 10_000 + 16 * self.program.references.len();
-        if visit.rest.len() > MAX_DEPTH || !visit.rest.is_empty() && self.seen.len() > budget {
-            (visit.rest, visit.sink) = (Vec::new(), visit.sink.not_revealing());
+        if visit.remaining_path.len() > MAX_DEPTH
+            || !visit.remaining_path.is_empty() && self.seen.len() > budget
+        {
+            (visit.remaining_path, visit.sink) = (Vec::new(), visit.sink.not_revealing());
         }
-        if self.seen.insert((visit.expr.node.span, visit.rest.clone(), visit.cover, visit.sink)) {
-            self.waiting.push(visit);
+        if self.seen.insert((
+            visit.expr.node.span,
+            visit.remaining_path.clone(),
+            visit.cover,
+            visit.sink,
+        )) {
+            self.queue.push(visit);
         }
     }
 
     fn visit(&mut self, visit: Visit<'a>) {
         let schema = &self.program.schema;
-        match (&visit.expr.kind, visit.rest.split_first()) {
-            (ExprKind::Literal(_), _) => self.literal(&visit),
-            (ExprKind::Reference(id), _) => self.reference(&self.program.references[*id], visit),
-            (ExprKind::Text(_), _) => self.text(visit),
-            (ExprKind::Call(function, arguments), _) => self.call(*function, arguments, visit),
-            (ExprKind::Invoke(input_groups), _) => self.invoke(*input_groups, &visit),
-            (ExprKind::List(_) | ExprKind::Map(_), Some((step, rest))) => {
-                self.step_into(&visit, step, rest)
+        match (&visit.expr.kind, visit.remaining_path.split_first()) {
+            (ExprKind::Literal(_), _) => self.visit_literal(&visit),
+            (ExprKind::Reference(id), _) => {
+                self.visit_reference(&self.program.references[*id], visit)
+            }
+            (ExprKind::Text(_), _) => self.visit_text(visit),
+            (ExprKind::Call(function, arguments), _) => {
+                self.visit_call(*function, arguments, visit)
+            }
+            (ExprKind::Invoke(input_groups), _) => self.visit_invoke(*input_groups, &visit),
+            (ExprKind::List(_) | ExprKind::Map(_), Some((step, remaining_path))) => {
+                self.step_into(&visit, step, remaining_path)
             }
             (ExprKind::List(items), None) => {
                 items
@@ -225,14 +236,17 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn literal(&mut self, visit: &Visit<'a>) {
+    fn visit_literal(&mut self, visit: &Visit<'a>) {
         if visit.is_shared || visit.sink.hides_scalar() {
             self.found.literals.push((visit.expr, visit.sink));
         }
     }
 
-    fn step_into(&mut self, visit: &Visit<'a>, step: &Step, rest: &[Step]) {
-        let further = |expr| Visit { rest: rest.to_vec(), ..visit.inner(expr, visit.sink) };
+    fn step_into(&mut self, visit: &Visit<'a>, step: &Step, remaining_path: &[Step]) {
+        let further = |expr| Visit {
+            remaining_path: remaining_path.to_vec(),
+            ..visit.inner(expr, visit.sink)
+        };
         match (visit.expr.part(step), &visit.expr.kind) {
             (Some(part), _) => self.visit(further(part)),
             // Any key that is computed may turn out to be the one that is read.
@@ -246,34 +260,34 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn text(&mut self, visit: Visit<'a>) {
+    fn visit_text(&mut self, visit: Visit<'a>) {
         let program = self.program;
         // What `fn::toJSON` gets is the text, and no longer the value.
         let cover = if visit.cover == Cover::Json { Cover::Clear } else { visit.cover };
-        let inner = if visit.sink.hides_scalar() && self.encrypted.is_in(visit.expr) {
+        let inner = if visit.sink.hides_scalar() && self.secret_finder.contains_secret(visit.expr) {
             let sink = visit.sink.beside_secret();
-            self.literal(&visit.inner(visit.expr, sink));
+            self.visit_literal(&visit.inner(visit.expr, sink));
             sink
         } else {
-            self.literal(&visit);
-            if program.is_one_value_as_text(visit.expr) {
+            self.visit_literal(&visit);
+            if program.is_single_value_as_text(visit.expr) {
                 visit.sink
             } else {
                 visit.sink.ingredient()
             }
         };
         for reference in program.references_in(visit.expr) {
-            self.reference(reference, Visit { cover, ..visit.inner(visit.expr, inner) });
+            self.visit_reference(reference, Visit { cover, ..visit.inner(visit.expr, inner) });
         }
     }
 
-    fn reference(&mut self, reference: &'a Reference<'a>, from: Visit<'a>) {
-        let path = [&reference.path[..], &from.rest].concat();
+    fn visit_reference(&mut self, reference: &'a Reference<'a>, from: Visit<'a>) {
+        let path = [&reference.path[..], &from.remaining_path].concat();
         let alias = self.program.alias(reference);
         let keys = alias
             .iter()
             .map(|alias| &alias.key)
-            .chain(self.program.key_that_may_win(&reference.candidates, alias.is_some()));
+            .chain(self.program.key_read_by(&reference.candidates, alias.is_some()));
         for key in keys {
             let key_path = KeyPath { key: key.clone(), path: path.clone() };
             self.found.keys.push(Reached {
@@ -293,7 +307,7 @@ impl<'a> Walk<'a> {
         for expr in definitions {
             self.enqueue(Visit {
                 expr,
-                rest: path.clone(),
+                remaining_path: path.clone(),
                 cover,
                 is_shared: true,
                 is_inside_secret: false,
@@ -302,7 +316,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn call(&mut self, function: Function, arguments: &'a [Expr<'a>], visit: Visit<'a>) {
+    fn visit_call(&mut self, function: Function, arguments: &'a [Expr<'a>], visit: Visit<'a>) {
         let cover = match (function, visit.cover) {
             (Function::Secret, _) => Cover::Secret,
             (Function::Unsecret, Cover::Clear | Cover::Json) => Cover::Irrelevant,
@@ -319,23 +333,28 @@ impl<'a> Walk<'a> {
                 return self.visit(Visit { expr: argument, ..visit });
             }
             (Function::Select, [index, choices]) => {
-                return self.select(Some(index), choices, visit);
+                return self.visit_select(Some(index), choices, visit);
             }
-            (Function::SingleOrNone, [choices]) => return self.select(None, choices, visit),
+            (Function::SingleOrNone, [choices]) => return self.visit_select(None, choices, visit),
             (Function::Join, _)
-                if visit.sink.hides_scalar() && self.encrypted.is_in(visit.expr) =>
+                if visit.sink.hides_scalar() && self.secret_finder.contains_secret(visit.expr) =>
             {
                 visit.sink.beside_secret()
             }
             (Function::Sha1 | Function::Length, _) => visit.sink.not_revealing(),
-            (Function::Split, _) if !visit.rest.is_empty() => visit.sink.not_revealing(),
+            (Function::Split, _) if !visit.remaining_path.is_empty() => visit.sink.not_revealing(),
             _ => visit.sink.ingredient(),
         };
         arguments.iter().for_each(|argument| self.visit(visit.inner(argument, sink)));
     }
 
     /// With no `index`, the first item is chosen.
-    fn select(&mut self, index: Option<&'a Expr<'a>>, choices: &'a Expr<'a>, visit: Visit<'a>) {
+    fn visit_select(
+        &mut self,
+        index: Option<&'a Expr<'a>>,
+        choices: &'a Expr<'a>,
+        visit: Visit<'a>,
+    ) {
         let chosen = match index.map(|index| (index, &index.kind)) {
             None => Some(0),
             Some((_, ExprKind::Literal(Value::Number(number)))) => Some(*number as usize),
@@ -346,9 +365,9 @@ impl<'a> Walk<'a> {
         };
         match (&choices.kind, chosen) {
             (ExprKind::List(items), _) => {
-                for (place, item) in items.iter().enumerate() {
-                    let is_passed_over = chosen.is_some_and(|chosen| chosen != place);
-                    self.visit(if is_passed_over {
+                for (position, item) in items.iter().enumerate() {
+                    let is_skipped = chosen.is_some_and(|chosen| chosen != position);
+                    self.visit(if is_skipped {
                         visit.inner(item, visit.sink.not_revealing())
                     } else {
                         Visit { expr: item, ..visit.clone() }
@@ -357,11 +376,11 @@ impl<'a> Walk<'a> {
             }
             (_, Some(chosen)) => {
                 self.visit(visit.inner(choices, visit.sink.not_revealing()));
-                let rest = [&[Step::Index(chosen)][..], &visit.rest].concat();
-                self.visit(Visit { expr: choices, rest, ..visit });
+                let remaining_path = [&[Step::Index(chosen)][..], &visit.remaining_path].concat();
+                self.visit(Visit { expr: choices, remaining_path, ..visit });
             }
             // The walk cannot tell which item of which value is read, so no part of the list becomes public.
-            (_, None) if !visit.rest.is_empty() => {
+            (_, None) if !visit.remaining_path.is_empty() => {
                 self.visit(visit.inner(choices, visit.sink.not_revealing()))
             }
             (_, None) => self.visit(visit.inner(choices, visit.sink)),
@@ -370,10 +389,11 @@ impl<'a> Walk<'a> {
 
     /// A function such as `std:trimspace` passes its arguments on to its result. One that looks
     /// something up, such as `getSecretVersion`, is only told where to look.
-    fn invoke(&mut self, input_groups: Ids<InputGroups>, visit: &Visit<'a>) {
+    fn visit_invoke(&mut self, input_groups: Ids<InputGroups>, visit: &Visit<'a>) {
         let program = self.program;
         for input_group in &program.input_groups[input_groups] {
-            let is_lookup = input_group.token.is_some_and(is_a_lookup) && !visit.is_inside_secret;
+            let is_lookup =
+                input_group.token.is_some_and(is_data_source) && !visit.is_inside_secret;
             let sink = if is_lookup || !input_group.goes_to_provider() {
                 program.sink(input_group)
             } else {
@@ -385,7 +405,7 @@ impl<'a> Walk<'a> {
 }
 
 /// Pulumi names every data source `getSomething`.
-fn is_a_lookup(token: Token<'_>) -> bool {
+fn is_data_source(token: Token<'_>) -> bool {
     let name = token.text.rsplit(':').next().unwrap_or_default();
     name.strip_prefix("get").is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
@@ -404,11 +424,7 @@ impl<'a> Program<'a> {
     }
 
     /// The key that a name reads on some stack, directly or through its declaration.
-    fn key_that_may_win<'c>(
-        &self,
-        candidates: &'c Candidates,
-        is_alias: bool,
-    ) -> Option<&'c crate::config::Key> {
+    fn key_read_by<'c>(&self, candidates: &'c Candidates, is_alias: bool) -> Option<&'c Key> {
         let reads_key = |target| {
             matches!(target, Target::Key(_)) || !is_alias && matches!(target, Target::Parameter(_))
         };
@@ -416,7 +432,7 @@ impl<'a> Program<'a> {
     }
 
     /// Whether a text is one value with nothing but empty text beside it, as in `${emptyText}${db.pin}`.
-    fn is_one_value_as_text(&self, text: &Expr<'a>) -> bool {
+    fn is_single_value_as_text(&self, text: &Expr<'a>) -> bool {
         let is_empty = |reference: &&Reference<'_>| {
             self.definitions(&reference.candidates)
                 .any(|expr| expr.literal_text().is_some_and(|text| text.is_empty()))
@@ -431,7 +447,7 @@ impl<'a> Program<'a> {
 mod tests {
     use super::*;
 
-    fn covers(body: &str) -> Vec<String> {
+    fn protections(body: &str) -> Vec<String> {
         let keys = Reach::of(Program::sample(body, "")).keys.into_iter();
         let relevant = keys.filter(|reached| reached.cover != Cover::Irrelevant);
         let mut lines: Vec<String> = relevant
@@ -445,16 +461,16 @@ mod tests {
     fn a_path_into_a_variable_reaches_only_that_part() {
         let body = "variables: {v: {a: '${one}', b: '${two}'}}
 outputs: {x: {fn::secret: '${v.a.id}'}, y: {fn::toJSON: '${v.b}'}}";
-        assert_eq!(covers(body), ["one.id Secret", "two Json"]);
+        assert_eq!(protections(body), ["one.id Secret", "two Json"]);
     }
 
     #[test]
     fn text_inside_json_is_no_longer_the_value() {
-        assert_eq!(covers("outputs: {x: {fn::toJSON: ['v${k}']}}"), ["k Clear"]);
+        assert_eq!(protections("outputs: {x: {fn::toJSON: ['v${k}']}}"), ["k Clear"]);
     }
 
     #[test]
-    fn a_cycle_ends() {
-        assert_eq!(covers("variables: {a: '${a.x}'}\noutputs: {x: '${a}'}"), [""; 0]);
+    fn a_cycle_of_variables_terminates() {
+        assert_eq!(protections("variables: {a: '${a.x}'}\noutputs: {x: '${a}'}"), [""; 0]);
     }
 }

@@ -8,8 +8,8 @@ use crate::text::shorten;
 use foldhash::HashMap;
 
 /// What the host and the engine refuse when they look at all the resources together.
-pub(crate) fn between_resources<'a>(program: &Program<'a>) -> Vec<StructureError<'a>> {
-    let (file, mut structure_errors) = (program.project.program, Vec::new());
+pub(crate) fn check_across_resources<'a>(program: &Program<'a>) -> Vec<StructureError<'a>> {
+    let (file, mut errors) = (program.project.program, Vec::new());
     for resource in &program.resources {
         let (Some(token), Some(field)) =
             (resource.token, resource.node.field_entry("defaultProvider"))
@@ -18,7 +18,7 @@ pub(crate) fn between_resources<'a>(program: &Program<'a>) -> Vec<StructureError
         };
         if !token.is_a_provider() {
             let message = "only a provider takes `defaultProvider`";
-            structure_errors.push(StructureError::of_entry(
+            errors.push(StructureError::at_entry(
                 StructureErrorKind::ConflictingFields,
                 file,
                 field,
@@ -33,16 +33,17 @@ pub(crate) fn between_resources<'a>(program: &Program<'a>) -> Vec<StructureError
         .filter_map(|resource| Some((resource.default_provider_of()?, resource)))
         .collect();
     if !default_providers.is_empty() {
-        structure_errors.extend(against_default_providers(program, &default_providers));
+        errors.extend(check_default_provider_conflicts(program, &default_providers));
     }
-    structure_errors.extend(twins(program));
-    structure_errors
-        .extend(program.resources.iter().filter_map(|resource| old_docker_image(file, resource)));
-    structure_errors
+    errors.extend(check_duplicate_urns(program));
+    errors.extend(
+        program.resources.iter().filter_map(|resource| check_docker_image_version(file, resource)),
+    );
+    errors
 }
 
 /// A resource may repeat the version of its default provider. A variable that calls a function may not state one.
-fn against_default_providers<'a>(
+fn check_default_provider_conflicts<'a>(
     program: &Program<'a>,
     providers: &HashMap<&str, &Resource<'a>>,
 ) -> Vec<StructureError<'a>> {
@@ -57,7 +58,7 @@ fn against_default_providers<'a>(
             false,
         ))
     });
-    let mut structure_errors = Vec::new();
+    let mut errors = Vec::new();
     for (token, node, may_repeat) in resources.chain(calls) {
         let (Some(provider), Some(options)) =
             (providers.get(token.package()), node.field("options"))
@@ -68,15 +69,16 @@ fn against_default_providers<'a>(
             ["version", "pluginDownloadURL"].iter().filter_map(|name| options.field_entry(name))
         {
             let name = entry.key.text().unwrap_or_default();
-            let stated =
+            let provider_value =
                 provider.node.field("options").and_then(|options| options.field(name)?.text());
-            if options.field("provider").is_none() && !(may_repeat && stated == entry.value.text())
+            if options.field("provider").is_none()
+                && !(may_repeat && provider_value == entry.value.text())
             {
                 let message = format!(
                     "`{name}` conflicts with the default provider `{}`",
                     shorten(provider.name.text().unwrap_or_default())
                 );
-                structure_errors.push(StructureError::of_entry(
+                errors.push(StructureError::at_entry(
                     StructureErrorKind::ConflictingFields,
                     program.project.program,
                     entry,
@@ -86,10 +88,13 @@ fn against_default_providers<'a>(
             }
         }
     }
-    structure_errors
+    errors
 }
 
-fn old_docker_image<'a>(file: &'a File, resource: &Resource<'a>) -> Option<StructureError<'a>> {
+fn check_docker_image_version<'a>(
+    file: &'a File,
+    resource: &Resource<'a>,
+) -> Option<StructureError<'a>> {
     resource.token.filter(|token| ["docker:Image", "docker:image:Image"].contains(&token.text))?;
     let version = resource.node.field("options")?.field("version")?;
     let major = major_of(version.text()?)?;
@@ -106,23 +111,23 @@ fn old_docker_image<'a>(file: &'a File, resource: &Resource<'a>) -> Option<Struc
 }
 
 /// Resources that would have one URN. Only a `name` can make two alike.
-fn twins<'a>(program: &Program<'a>) -> Vec<StructureError<'a>> {
+fn check_duplicate_urns<'a>(program: &Program<'a>) -> Vec<StructureError<'a>> {
     if program.resources.iter().all(|resource| resource.node.field("name").is_none()) {
         return Vec::new();
     }
-    let (mut first_of, mut structure_errors) = (HashMap::default(), Vec::new());
+    let (mut first_by_urn, mut errors) = (HashMap::default(), Vec::new());
     for resource in &program.resources {
         let name = resource.urn_name();
         let (Some(token), Some(text)) = (resource.token, name.text()) else { continue };
         let parent =
             resource.node.field("options").and_then(|options| options.field("parent")?.text());
-        let first = *first_of.entry((token.text, parent, text)).or_insert(resource.name);
+        let first = *first_by_urn.entry((token.text, parent, text)).or_insert(resource.name);
         if first.span != resource.name.span {
             let message = format!(
                 "the resource `{}` has this type and name too",
                 shorten(first.text().unwrap_or_default())
             );
-            structure_errors.push(StructureError::new(
+            errors.push(StructureError::new(
                 StructureErrorKind::DuplicateName,
                 program.project.program,
                 name.span,
@@ -131,5 +136,5 @@ fn twins<'a>(program: &Program<'a>) -> Vec<StructureError<'a>> {
             ));
         }
     }
-    structure_errors
+    errors
 }
