@@ -1,27 +1,34 @@
-//! Aliases: parameters that make the host read a key's text without guessing its type.
+//! Aliases: declarations that make the host read a config key in a stated type, without guessing.
+//!
+//! ```yaml
+//! configuration:
+//!   versionText: {name: version, type: String}  # `${versionText}` is "1.30", not 1.3
+//! ```
 
 use super::{Candidates, ExprKind, Item, ParameterId, Program, Reference, VariableId};
 use crate::config::{Declaration, Key, Primitive};
 
 #[derive(Clone)]
 pub(crate) struct Alias<'a> {
+    /// The config key that the alias reads.
     pub key: Key,
-    /// `None` for the types that no binding has.
+    /// The declared type, or `None` if it is not one that a binding can have.
     pub primitive: Option<Primitive>,
-    /// The host sees that a key is secret only when the alias names it without a namespace.
+    /// True if a secret read through this alias would lose its secrecy. The host sees that a key is
+    /// secret only when the alias names it without a namespace.
     pub strips_secrecy: bool,
-    /// Whether it is read through a binding that keeps Pulumi's own value if that is a string.
+    /// True if the alias is read through a text-preserving binding (see `preserved_text`).
     pub preserves_text: bool,
     pub declaration: Declaration<'a>,
 }
 
 impl<'a> Program<'a> {
-    /// The alias that a reference reads, directly or through a variable that restores its secrecy.
+    /// Returns the alias that a reference reads, directly or through a binding's variable.
     pub fn alias(&self, reference: &Reference<'_>) -> Option<Alias<'a>> {
         self.alias_for_candidates(&reference.candidates)
     }
 
-    /// The alias that a name reads, directly or through its binding's variable.
+    /// Like `alias`, for a name that has been resolved to `candidates`.
     pub(super) fn alias_for_candidates(&self, candidates: &Candidates) -> Option<Alias<'a>> {
         match (candidates.parameter(), candidates.item()) {
             (Some(id), _) => self.parameter_alias(id),
@@ -30,12 +37,12 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// The parameters that are aliases.
     pub fn aliases(&self) -> impl Iterator<Item = Alias<'a>> {
         self.parameters.all().iter().filter_map(|id| self.parameter_alias(id))
     }
 
-    /// A parameter with a `name`, or one that is declared with the project's own prefix.
+    /// Returns the parameter as an alias, if it is one: either it has a `name` field, or it is
+    /// declared with the project's own prefix, as `shop:size` is in the project `shop`.
     pub fn parameter_alias(&self, id: ParameterId) -> Option<Alias<'a>> {
         let declaration = self.parameters[id].declaration;
         let name = declaration.alias_of().unwrap_or(declaration.spelling);
@@ -53,7 +60,8 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Notes the alias of each variable that is a text-preserving binding, since `variable_alias` is asked often.
+    /// Sets `preserved_alias` on each variable that is a text-preserving binding. This is done
+    /// once, because `variable_alias` is called often.
     pub(super) fn find_preserving_bindings(&mut self) {
         for id in self.variables.all().iter() {
             let alias =
@@ -71,7 +79,8 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// The alias behind a variable that is a text-preserving binding, or `fn::select: [0, [ALIAS, SECRECY_REFERENCE]]`.
+    /// Returns the alias that a variable wraps, if the variable is a text-preserving binding or has
+    /// the form `fn::select: [0, [ALIAS, SECRECY_REFERENCE]]`.
     pub fn variable_alias(&self, id: VariableId) -> Option<Alias<'a>> {
         if let Some(parameter) = self.variables[id].preserved_alias {
             let alias = self.parameter_alias(parameter)?;

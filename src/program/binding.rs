@@ -1,23 +1,27 @@
-//! A binding: its name and its entry, both read and written here. It holds nothing of its key's
-//! declaration, and asks that again each time, so it cannot go stale.
+//! Bindings: how pyamlfix names and writes the alias that reads a key in a given type, and how it
+//! recognises one later. For example, `port` read as a string is named `portText`.
+//!
+//! A [`Binding`] stores nothing from its key's declaration. It looks up the default and the secrecy
+//! on each use, so it cannot go stale.
 
 use super::{Alias, escape};
 use crate::config::{Declaration, Key, Primitive, Project, literal};
 use crate::yaml::Value;
 
-/// Who chose the type of a binding.
+/// Who chose the type of a binding. The binding's name records this: `portNumber` or
+/// `portAsNumber`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TypeChoice {
-    /// pyamlfix, for a need. It chooses again when the need changes.
+    /// pyamlfix chose the input's expected type, and chooses again if the expected type changes.
     ByExpectedType,
-    /// A placeholder, against the need of its input.
+    /// The user named the type in a placeholder, overriding the input's expected type.
     Asked,
 }
 
-/// The name of an alias that a variable reads ends in this.
+/// The suffix of an alias that is read through a variable, as in `portTextRaw`.
 pub(crate) const RAW: &str = "Raw";
 
-/// One key, read in one type.
+/// A config key together with the type in which an alias reads it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Binding {
     pub key: Key,
@@ -30,7 +34,8 @@ impl Binding {
         Self { key: key.clone(), primitive, choice: TypeChoice::ByExpectedType }
     }
 
-    /// `None` for an alias of a type that no binding has.
+    /// Returns the binding that an alias implements, or `None` if no binding can have the alias's
+    /// type.
     pub fn of(alias: &Alias<'_>) -> Option<Self> {
         let named = if alias.declaration.is_kept {
             Self::named(alias.declaration.spelling, alias)
@@ -40,7 +45,8 @@ impl Binding {
         named.or_else(|| Some(Self::by_expected_type(&alias.key, alias.primitive?)))
     }
 
-    /// `None` unless pyamlfix would give this name to a binding of the alias's key and type.
+    /// Returns the binding of the alias's key and type for which pyamlfix would generate `name`, if
+    /// any.
     pub fn named(name: &str, alias: &Alias<'_>) -> Option<Self> {
         Self::parse_name(name, &alias.key, alias.primitive?)
     }
@@ -58,7 +64,8 @@ impl Binding {
             .find(|binding| binding.name(key.name()) == name || binding.name(key.full()) == name)
     }
 
-    /// Such as `portText` or `portAsNumber`, for this spelling of the key.
+    /// Returns the binding's name, such as `portText` or `portAsNumber` for the key spelling
+    /// `port`.
     pub fn name(&self, spelling: &str) -> String {
         let marker = if self.choice == TypeChoice::Asked { "As" } else { "" };
         let ty = match self.primitive {
@@ -69,7 +76,7 @@ impl Binding {
         format!("{}{marker}{ty}", camel_case(spelling))
     }
 
-    /// The entry of its alias.
+    /// Returns the alias declaration to write, such as `{name: port, type: String}`.
     pub fn entry(&self, project: &Project<'_>) -> Value {
         let ty = match self.primitive {
             Primitive::String => "String",
@@ -85,7 +92,9 @@ impl Binding {
         Value::map(fields)
     }
 
-    /// Whether a written entry gives what the key's declaration does, on a stack that does not set the key.
+    /// True if the existing alias `entry` behaves like the key's own declaration on a stack that
+    /// does not set the key: it has the same default, and keeps that default secret if the key is
+    /// secret.
     pub fn has_its_default_in(&self, entry: &Declaration<'_>, project: &Project<'_>) -> bool {
         let default = self.copied_default(project);
         let strips_secrecy =
@@ -93,12 +102,14 @@ impl Binding {
         entry.default().map(literal) == default && !strips_secrecy
     }
 
-    /// Some hosts do not see that a structure with a secret inside is secret.
+    /// True if the alias needs `secret: true`. That is so for a key declared secret, and for a
+    /// structure with a secret inside, which some hosts do not recognise as secret.
     pub fn is_always_secret(&self, project: &Project<'_>) -> bool {
         project.is_declared_secret(&self.key) || project.is_set_with_secret_inside(&self.key)
     }
 
-    /// A default that only the host applies does not reach an alias, which needs its own copy.
+    /// Returns the default that the alias must repeat. A default that only the host applies, and
+    /// not the CLI, does not reach an alias.
     fn copied_default(&self, project: &Project<'_>) -> Option<Value> {
         let declaration =
             project.declared(&self.key).find(|declaration| declaration.default().is_some())?;
@@ -112,14 +123,15 @@ impl Binding {
 }
 
 impl Alias<'_> {
-    /// Whether we chose its type for a need, and so choose again when the need changes.
+    /// True if pyamlfix generated this alias with an input's expected type, and so may change the
+    /// alias when the expected type changes.
     pub fn follows_need(&self) -> bool {
         self.declaration.is_kept
             && Binding::of(self).is_none_or(|binding| binding.choice == TypeChoice::ByExpectedType)
     }
 }
 
-/// A key's name in camel case.
+/// Converts a key's name to a camel-case identifier: `db.port` to `dbPort`, `2fa` to `key2fa`.
 fn camel_case(name: &str) -> String {
     let mut stem = String::new();
     for word in name.split(|letter: char| !letter.is_alphanumeric()) {

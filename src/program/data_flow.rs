@@ -1,8 +1,16 @@
-//! The static walk from a program's inputs back to the keys and literals that they are made of.
+//! Static data-flow analysis: traces each input back to the config keys and literals that its value
+//! is made from. The results decide which values are secret, and whether Pulumi keeps them secret.
 //!
-//! It holds for every stack, so it follows every target that a name may have, and every item of an
-//! `fn::select` whose index is computed. For `password: {fn::toBase64: "${v.a}"}` with the variable
-//! `v: {a: "${one}", b: "${two}"}`, it finds that `one` is a part of a password, and `two` is not.
+//! ```yaml
+//! variables:
+//!   v: {a: "${one}", b: "${two}"}
+//! outputs:
+//!   password: {fn::toBase64: "${v.a}"}  # `one` flows into a password, and `two` does not
+//! ```
+//!
+//! The result must hold for every stack, so the walk follows every target that a name may have, and
+//! every item of an `fn::select` whose index is computed. It carries a [`Sink`], which describes
+//! the kind of input that the current expression flows into.
 
 use super::encrypted::SecretFinder;
 use super::{
@@ -20,45 +28,45 @@ use foldhash::{HashMap, HashSet};
 /// Whether the language host keeps a value secret on its way to an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cover {
-    /// Nothing makes it secret.
+    /// Nothing on the way makes the value secret.
     Clear,
-    /// The same, and `fn::toJSON` writes it out.
+    /// Like `Clear`, and `fn::toJSON` serialises the value.
     Json,
-    /// It passes through `fn::secret`.
+    /// The value passes through `fn::secret`.
     Secret,
-    /// It reaches no input, or `fn::unsecret` puts it in clear on purpose.
+    /// The value reaches no input, or `fn::unsecret` reveals it on purpose.
     Irrelevant,
 }
 
-/// One way in which a reference to a key leads to an input.
+/// One route by which a config key flows through a reference into an input.
 pub(crate) struct Reached<'a> {
     pub reference: &'a Reference<'a>,
-    /// With the steps that the readers of its variable take further in.
+    /// The part of the key that is read. With the variable `v: ${db}`, `${v.port}` reads `db.port`.
     pub key_path: KeyPath,
     pub cover: Cover,
     pub sink: Sink<'a>,
 }
 
-/// What a walk has found.
+/// The config keys and literals that flow into the traced inputs.
 #[derive(Default)]
 pub(crate) struct Reach<'a> {
     pub keys: Vec<Reached<'a>>,
-    /// The scalars that hold text of their own, each with a sink that it reaches. A scalar that is
-    /// written directly at an ordinary input is left out.
+    /// The scalars that contain literal text, each with a sink that it reaches. A scalar written
+    /// directly at a non-secret input is omitted.
     pub literals: Vec<(&'a Expr<'a>, Sink<'a>)>,
 }
 
-/// An expression that the walk has still to look at.
+/// An expression to visit, with the state of the walk on the route from the input.
 #[derive(Clone)]
 struct Visit<'a> {
     expr: &'a Expr<'a>,
-    /// The path into its value that leads to the input.
+    /// The part of the expression's value that flows into the input. Empty for the whole value.
     remaining_path: Vec<Step>,
     cover: Cover,
     sink: Sink<'a>,
-    /// Whether it is in a variable or a default, which many inputs may read.
+    /// True inside a variable or a default, which many inputs may read.
     is_shared: bool,
-    /// Whether it is written inside an `fn::secret`, with no reference between the two.
+    /// True if the expression is nested in an `fn::secret` directly, and not through a reference.
     is_inside_secret: bool,
 }
 
@@ -75,6 +83,7 @@ impl<'a> Visit<'a> {
         }
     }
 
+    /// Starts at a variable's value or a parameter's default, and not at an input.
     fn for_definition(expr: &'a Expr<'a>, sink: Sink<'a>) -> Self {
         Self {
             expr,
@@ -86,7 +95,7 @@ impl<'a> Visit<'a> {
         }
     }
 
-    /// A visit to all of an expression inside this one.
+    /// Returns a visit to the whole value of the subexpression `expr`.
     fn inner(&self, expr: &'a Expr<'a>, sink: Sink<'a>) -> Self {
         Self { expr, remaining_path: Vec::new(), sink, ..*self }
     }
@@ -95,16 +104,18 @@ impl<'a> Visit<'a> {
 struct Walk<'a> {
     program: &'a Program<'a>,
     found: Reach<'a>,
-    /// A chain of variables can be very long, so they wait here and not on the call stack.
+    /// The variables and defaults still to visit. A long chain of variables would overflow the
+    /// stack if they were visited recursively.
     queue: Vec<Visit<'a>>,
     seen: HashSet<(Span, Vec<Step>, Cover, Sink<'a>)>,
     secret_finder: SecretFinder<'a>,
-    /// For each key, the defaults that the host computes when an alias finds the key unset.
+    /// For each key, the default expressions that the host evaluates if an alias finds the key
+    /// unset.
     computed_defaults: HashMap<Key, Vec<&'a Expr<'a>>>,
 }
 
 impl<'a> Reach<'a> {
-    /// Walks from every input, and through every variable and default, whether or not it is read.
+    /// Traces every input, and also every variable and default, even those that nothing reads.
     pub fn of(program: &'a Program<'a>) -> Self {
         let mut walk = Walk::new(program);
         // The arguments of a call are reached through the call.
@@ -126,7 +137,7 @@ impl<'a> Reach<'a> {
         walk.finish()
     }
 
-    /// Walks from one place in what a receiver gets.
+    /// Traces the one input, or structure of inputs, at `path` in an input group.
     pub fn of_input(
         program: &'a Program<'a>,
         input_group: &'a InputGroup<'a>,
@@ -141,7 +152,7 @@ impl<'a> Reach<'a> {
         walk.finish()
     }
 
-    /// Walks from variables and defaults that are known to reach these sinks.
+    /// Traces the given variable values and defaults, each of which is known to reach its sink.
     pub(super) fn trace_definitions(
         program: &'a Program<'a>,
         definitions: Vec<(&'a Expr<'a>, Sink<'a>)>,
@@ -185,8 +196,9 @@ impl<'a> Walk<'a> {
         self.found
     }
 
-    /// Variables that choose among paths can double the number of paths at each step. Past this
-    /// budget the walk drops the path, and takes all of the value for secret if any part is.
+    /// Queues a visit unless an identical one was queued before. Variables that choose among paths
+    /// can double the number of paths at each step, so past a budget the path is dropped, and the
+    /// whole value counts as secret if any part of it does.
     fn enqueue(&mut self, mut visit: Visit<'a>) {
         let budget = 10_000 + 16 * self.program.references.len();
         if visit.remaining_path.len() > MAX_DEPTH
@@ -242,6 +254,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Visits only the item or entry of a list or map literal that `step` selects.
     fn step_into(&mut self, visit: &Visit<'a>, step: &Step, remaining_path: &[Step]) {
         let further = |expr| Visit {
             remaining_path: remaining_path.to_vec(),
@@ -249,7 +262,7 @@ impl<'a> Walk<'a> {
         };
         match (visit.expr.part(step), &visit.expr.kind) {
             (Some(part), _) => self.visit(further(part)),
-            // Any key that is computed may turn out to be the one that is read.
+            // Any computed map key may turn out to be the one that `step` selects.
             (None, ExprKind::Map(entries)) => {
                 let computed = entries
                     .iter()
@@ -260,9 +273,10 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Visits an interpolated string: its literal text, and then each reference in it.
     fn visit_text(&mut self, visit: Visit<'a>) {
         let program = self.program;
-        // What `fn::toJSON` gets is the text, and no longer the value.
+        // An enclosing `fn::toJSON` receives the finished string, and not the referenced value.
         let cover = if visit.cover == Cover::Json { Cover::Clear } else { visit.cover };
         let inner = if visit.sink.hides_scalar() && self.secret_finder.contains_secret(visit.expr) {
             let sink = visit.sink.beside_secret();
@@ -281,6 +295,8 @@ impl<'a> Walk<'a> {
         }
     }
 
+    /// Records the keys that a reference may read, and queues the definitions that it may resolve
+    /// to.
     fn visit_reference(&mut self, reference: &'a Reference<'a>, from: Visit<'a>) {
         let path = [&reference.path[..], &from.remaining_path].concat();
         let alias = self.program.alias(reference);
@@ -348,7 +364,8 @@ impl<'a> Walk<'a> {
         arguments.iter().for_each(|argument| self.visit(visit.inner(argument, sink)));
     }
 
-    /// With no `index`, the first item is chosen.
+    /// Visits an `fn::select`, or an `fn::singleOrNone`, which has no `index` and picks the first
+    /// item.
     fn visit_select(
         &mut self,
         index: Option<&'a Expr<'a>>,
@@ -379,7 +396,7 @@ impl<'a> Walk<'a> {
                 let remaining_path = [&[Step::Index(chosen)][..], &visit.remaining_path].concat();
                 self.visit(Visit { expr: choices, remaining_path, ..visit });
             }
-            // The walk cannot tell which item of which value is read, so no part of the list becomes public.
+            // It is unknown which item is read, so no part of the list may be marked public.
             (_, None) if !visit.remaining_path.is_empty() => {
                 self.visit(visit.inner(choices, visit.sink.not_revealing()))
             }
@@ -387,8 +404,9 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// A function such as `std:trimspace` passes its arguments on to its result. One that looks
-    /// something up, such as `getSecretVersion`, is only told where to look.
+    /// Visits the arguments and options of a provider function. A function such as `std:trimspace`
+    /// passes its arguments on to its result, so they inherit the result's sink. The arguments of a
+    /// data source such as `getSecretVersion` only say what to look up, so they do not.
     fn visit_invoke(&mut self, input_groups: Ids<InputGroups>, visit: &Visit<'a>) {
         let program = self.program;
         for input_group in &program.input_groups[input_groups] {
@@ -404,14 +422,15 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// Pulumi names every data source `getSomething`.
+/// True if the function is named `getSomething`, as Pulumi names every data source.
 fn is_data_source(token: Token<'_>) -> bool {
     let name = token.text.rsplit(':').next().unwrap_or_default();
     name.strip_prefix("get").is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 
 impl<'a> Program<'a> {
-    /// The expressions that a name may stand for: a variable's value, or a default that the host computes.
+    /// Returns the expressions that a name may resolve to: a variable's value or a parameter's
+    /// default.
     pub(super) fn definitions<'p>(
         &'p self,
         candidates: &Candidates,
@@ -423,7 +442,8 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// The key that a name reads on some stack, directly or through its declaration.
+    /// Returns the key that a name reads on some stack, directly or through the key's declaration.
+    /// An alias does not count as such a declaration, because the caller handles the aliased key.
     fn key_read_by<'c>(&self, candidates: &'c Candidates, is_alias: bool) -> Option<&'c Key> {
         let reads_key = |target| {
             matches!(target, Target::Key(_)) || !is_alias && matches!(target, Target::Parameter(_))
@@ -431,7 +451,8 @@ impl<'a> Program<'a> {
         candidates.key().filter(|_| self.targets(candidates).any(reads_key))
     }
 
-    /// Whether a text is one value with nothing but empty text beside it, as in `${emptyText}${db.pin}`.
+    /// True if an interpolated string only converts one value to text, because everything else in
+    /// it is empty, as in `${emptyText}${db.pin}`.
     fn is_single_value_as_text(&self, text: &Expr<'a>) -> bool {
         let is_empty = |reference: &&Reference<'_>| {
             self.definitions(&reference.candidates)

@@ -1,4 +1,5 @@
-//! Finds the texts that hold an encrypted key or a secret output, such as `db://app:${password}@host`.
+//! Detects strings that are built from an encrypted key or a secret output, such as
+//! `db://app:${password}@host`. In such a string only that value is secret, and not the rest.
 
 use super::{Expr, ExprKind, Function, Item, Program, Reference, ResourceId};
 use crate::config::{Key, Step, is_secret, part_or_secret};
@@ -9,7 +10,7 @@ use foldhash::HashMap;
 
 pub(super) struct SecretFinder<'a> {
     program: &'a Program<'a>,
-    /// The answer for each variable that has been looked at.
+    /// The result for each variable or default that has been visited.
     cache: HashMap<Span, bool>,
     depth: usize,
 }
@@ -19,7 +20,7 @@ impl<'a> SecretFinder<'a> {
         Self { program, cache: HashMap::default(), depth: 0 }
     }
 
-    /// Whether a text, or an `fn::join`, has such a value among its parts on some stack.
+    /// True if a string or `fn::join` includes an encrypted key or a secret output on some stack.
     pub fn contains_secret(&mut self, expr: &'a Expr<'a>) -> bool {
         let program = self.program;
         match &expr.kind {
@@ -29,7 +30,7 @@ impl<'a> SecretFinder<'a> {
             ExprKind::List(_) | ExprKind::Call(Function::Join | Function::Secret, _) => {
                 expr.children().any(|child| self.contains_secret(child))
             }
-            // A binding that is written in place.
+            // An inline binding with a secrecy reference.
             _ => program.witnessed(expr).is_some_and(|(chosen, _)| self.contains_secret(chosen)),
         }
     }
@@ -48,13 +49,14 @@ impl<'a> SecretFinder<'a> {
             })
     }
 
+    /// Like `contains_secret` for a variable's value or a default, with caching and a depth limit.
     fn definition_contains_secret(&mut self, expr: &'a Expr<'a>) -> bool {
         if let Some(cached) = self.cache.get(&expr.node.span) {
             return *cached;
         } else if self.depth > MAX_DEPTH {
             return false;
         }
-        // The first answer ends a cycle of variables.
+        // This provisional result stops the recursion if variables form a cycle.
         self.cache.insert(expr.node.span, false);
         self.depth += 1;
         let answer = self.contains_secret(expr);
@@ -63,6 +65,7 @@ impl<'a> SecretFinder<'a> {
         answer
     }
 
+    /// True if the key is declared secret, or any stack encrypts its value at `path`.
     fn is_encrypted(&self, key: &Key, path: &[Step]) -> bool {
         let project = &self.program.project;
         let mut values = project.stacks.iter().filter_map(|stack| stack.settings.get(key));
@@ -71,6 +74,8 @@ impl<'a> SecretFinder<'a> {
                 .any(|setting| part_or_secret(&setting.entry.value, path).is_some_and(is_secret))
     }
 
+    /// True if the resource's output at `path` is secret, by its type or by
+    /// `additionalSecretOutputs`.
     fn is_secret_output(&self, id: ResourceId, path: &[Step]) -> bool {
         let resource = &self.program.resources[id];
         let (Some(token), Some(Step::Field(first))) = (resource.token, path.first()) else {

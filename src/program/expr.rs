@@ -1,4 +1,4 @@
-//! Expressions.
+//! The expression tree into which every value of a program is parsed.
 
 use super::{Function, InputGroups, ReferenceId};
 use crate::config::Step;
@@ -6,6 +6,7 @@ use crate::ids::Ids;
 use crate::text::Text;
 use crate::yaml::{Node, Value};
 
+/// An expression, with the YAML node that it was parsed from.
 pub(crate) struct Expr<'a> {
     pub node: &'a Node,
     pub kind: ExprKind<'a>,
@@ -16,23 +17,25 @@ pub(crate) enum ExprKind<'a> {
     Literal(Value),
     /// A scalar that is one reference or placeholder, and nothing else.
     Reference(ReferenceId),
-    /// A string with references in it.
+    /// An interpolated string, such as `v${version}`.
     Text(Box<[Piece]>),
     List(Box<[Expr<'a>]>),
     /// Keys with their values.
     Map(Box<[(Expr<'a>, Expr<'a>)]>),
+    /// A call of a built-in function, with its arguments.
     Call(Function, Box<[Expr<'a>]>),
-    /// A call of a provider's function. Its arguments and options are receivers of their own.
+    /// A call of a provider's function. Its arguments and options are separate input groups.
     Invoke(Ids<InputGroups>),
 }
 
+/// One segment of an interpolated string.
 pub(crate) enum Piece {
     Text(Text),
     Reference(ReferenceId),
 }
 
 impl<'a> Expr<'a> {
-    /// The expressions directly inside this one.
+    /// Returns the direct subexpressions, including the keys of a map.
     pub fn children(&self) -> impl Iterator<Item = &Expr<'a>> {
         let (items, entries): (&[Expr], &[(Expr, Expr)]) = match &self.kind {
             ExprKind::List(items) | ExprKind::Call(_, items) => (items, &[]),
@@ -42,24 +45,26 @@ impl<'a> Expr<'a> {
         items.iter().chain(entries.iter().flat_map(|(key, value)| [key, value]))
     }
 
-    /// The string that it is, if nothing in it is computed.
+    /// Returns the string, if this is a string literal with no references.
     pub fn literal_text(&self) -> Option<&Text> {
         if let ExprKind::Literal(Value::String(text)) = &self.kind { Some(text) } else { None }
     }
 
-    /// The `return` of an `fn::invoke`. In the short form of a call, that would be an argument.
+    /// Returns the `return` field of an `fn::invoke`. The short form of a call has none, because a
+    /// `return` there is an ordinary argument.
     pub fn returned(&self) -> Option<&'a Node> {
         let (name, call) = self.node.only_entry()?;
         call.value.field("return").filter(|_| name.eq_ignore_ascii_case("fn::invoke"))
     }
 
-    /// A path into what an `fn::invoke` gives, as a path into all the outputs of its function.
+    /// Converts a path into an `fn::invoke`'s result to a path into the function's outputs. With
+    /// `return: ids`, the path `[0]` becomes `ids[0]`.
     pub fn path_in_outputs(&self, path: &[Step]) -> Vec<Step> {
         let returned = self.returned().and_then(Node::text).map(|name| Step::Field(name.into()));
         returned.into_iter().chain(path.iter().cloned()).collect()
     }
 
-    /// The part of a list or map that is written out.
+    /// Returns the item or entry that `step` selects, if this is a list or map literal.
     pub fn part(&self, step: &Step) -> Option<&Expr<'a>> {
         match (&self.kind, step) {
             (ExprKind::List(items), Step::Index(index)) => items.get(*index),
@@ -70,7 +75,7 @@ impl<'a> Expr<'a> {
         }
     }
 
-    /// The references in this scalar.
+    /// Returns the references in this scalar. A list, map or call has none of its own.
     pub fn own_references(&self) -> impl Iterator<Item = ReferenceId> {
         let (whole, pieces): (_, &[Piece]) = match &self.kind {
             ExprKind::Reference(id) => (Some(*id), &[]),

@@ -1,4 +1,4 @@
-//! The built-in functions, and one table of what each takes and gives.
+//! The built-in `fn::` functions, and the table of their signatures.
 
 use crate::config::Release;
 
@@ -29,15 +29,16 @@ pub(crate) enum Function {
     FileBase64Sha256,
 }
 
-/// What an argument needs.
+/// The expected type of an argument of a built-in function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Takes {
     Text,
+    /// A list of strings.
     Texts,
     Integer,
-    /// What the result needs.
+    /// The type expected of the call's result, because the argument is passed through.
     Result,
-    /// A list of that.
+    /// A list whose items have the type expected of the call's result.
     Results,
     /// Any value, which becomes JSON text.
     Data,
@@ -46,31 +47,32 @@ pub(crate) enum Takes {
     Anything,
 }
 
-/// The type that the host's type check sees in the result.
+/// The type that the host's type check assigns to the result of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Gives {
     Text,
     Texts,
-    /// That of the last argument.
+    /// The type of the last argument.
     Argument,
-    /// That of an item of the last argument.
+    /// The item type of the last argument.
     Item,
     Asset,
     Archive,
-    /// None, so that it fits everywhere.
+    /// No static type, so the result is accepted anywhere.
     Unchecked,
 }
 
 pub(crate) struct Signature {
-    /// What follows `fn::`.
+    /// The name without its `fn::` prefix.
     pub name: &'static str,
-    /// The minor version of the first release that has it. An older host takes its call for a map.
+    /// The minor version of the first release that has the function.
     pub since_minor: u32,
-    /// With two, they are written as a list.
+    /// The argument types. Two arguments are written as a list, as in `fn::split: [",", "a,b"]`.
     pub takes: &'static [Takes],
     pub gives: Gives,
 }
 
+/// The `since_minor` of a function that every supported release has.
 const ALWAYS: u32 = 0;
 
 const fn row(
@@ -83,7 +85,8 @@ const fn row(
 }
 
 impl Function {
-    /// A variant that is left out here is never constructed, which the compiler reports.
+    /// Every function. If a variant is missing here, the compiler warns that it is never
+    /// constructed.
     pub const ALL: [Self; 23] = [
         Self::Join,
         Self::Split,
@@ -139,12 +142,12 @@ impl Function {
         }
     }
 
-    /// The host matches names in any letter case.
+    /// Looks up a function by its name without `fn::`, ignoring letter case as the host does.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|function| function.name().eq_ignore_ascii_case(name))
     }
 
-    /// A host that lacks a function takes its call for an ordinary map.
+    /// True if the release has this function. An older host treats the call as an ordinary map.
     pub fn is_in(self, release: Release) -> bool {
         release.minor >= self.signature().since_minor
     }
@@ -168,13 +171,13 @@ impl Function {
         matches!(self.signature().gives, Gives::Asset | Gives::Archive)
     }
 
-    /// Whether its argument is a list of two.
+    /// True if the function has two arguments, which are written as a list.
     pub fn takes_pair(self) -> bool {
         self.signature().takes.len() == 2
     }
 }
 
-/// What follows `fn::`, in a key that the host may take for a call.
+/// Strips the prefix `fn::`, in any letter case, from a map key. `None` if there is no such prefix.
 pub(crate) fn function_name(key: &str) -> Option<&str> {
     let (prefix, name) = key.split_at_checked(4)?;
     prefix.eq_ignore_ascii_case("fn::").then_some(name)

@@ -1,4 +1,5 @@
-//! The places where values leave a program. Each leaf of a receiver's value is an input.
+//! Input groups: the places where values leave a program, such as a resource's properties, one of
+//! its options, or a stack output. Each leaf of a group's value is an input.
 
 use super::{Expr, ExprKind, InputGroupId, Program, ResourceId, Slot};
 use crate::config::{Step, path_text};
@@ -6,16 +7,18 @@ use crate::grammar::{FieldContent, OPTIONS, RESOURCE};
 use crate::schema::{Token, TypedMember, TypedRecord};
 use crate::text::{Text, shorten};
 
-/// Owners are counted in the order of the file, which no edit changes.
+/// The resource, function call or output that an input group belongs to. Owners are numbered in
+/// file order, which no edit changes, so an `Owner` means the same before and after an edit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Owner {
     Resource(ResourceId),
     Function(usize),
     Output(usize),
-    /// The project's settings, and the names of things.
+    /// Project settings, and labels such as a resource's name or type.
     Project,
 }
 
+/// Which field of its owner an input group is.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum InputGroupPart {
     /// A resource's properties, a function's arguments, or an output's value.
@@ -25,11 +28,12 @@ pub(crate) enum InputGroupPart {
     /// `get.id`
     Id,
     Option(Text),
-    /// A name, a type or a project setting. It is a receiver only when it holds a reference, or is no text.
+    /// A name, type or project setting. It is an input group only if it contains a reference, or is
+    /// a number or boolean where a string is required.
     Label(Slot),
 }
 
-/// A leaf that leaves the program, or a structure of such leaves.
+/// One input, or a structure of inputs, identified by its group and its path in the group's value.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Input {
     pub input_group: InputGroupId,
@@ -46,7 +50,7 @@ pub(crate) struct InputGroup<'a> {
 }
 
 impl InputGroup<'_> {
-    /// What the grammar says of an option.
+    /// Returns the kind of content that the grammar allows, if this group is an option.
     pub fn holds(&self) -> Option<FieldContent> {
         let InputGroupPart::Option(name) = &self.part else { return None };
         Some(OPTIONS.field(name).or(RESOURCE.field(name))?.holds)
@@ -56,7 +60,7 @@ impl InputGroup<'_> {
         self.part == InputGroupPart::Value && matches!(self.owner, Owner::Resource(_))
     }
 
-    /// Whether its value goes to a provider, whose schema gives the types.
+    /// True if the value is sent to a provider, so that the provider's schema defines its types.
     pub fn goes_to_provider(&self) -> bool {
         matches!(self.part, InputGroupPart::Value | InputGroupPart::State)
             && matches!(self.owner, Owner::Resource(_) | Owner::Function(_))
@@ -90,14 +94,15 @@ impl Program<'_> {
         self.input_groups[input.input_group].describe(&input.path)
     }
 
-    /// Whether the host reads a resource that exists. With no `get.id` it creates one, and sends none of `get.state`.
+    /// True if the owner is a resource with `get.id`, which Pulumi reads instead of creating.
+    /// Without `get.id`, Pulumi creates the resource and sends none of `get.state`.
     pub fn is_read(&self, owner: Owner) -> bool {
         let Owner::Resource(id) = owner else { return false };
         let get = self.resources[id].node.field("get");
         get.is_some_and(|get| get.field("id").is_some())
     }
 
-    /// The fields that a receiver takes, where the schema has them.
+    /// Returns the fields that the provider's schema defines for an input group, if they are known.
     pub fn fields(&self, input_group: &InputGroup<'_>) -> Option<TypedRecord<'_>> {
         let token = input_group.token.as_ref()?;
         match input_group.part {
@@ -107,7 +112,7 @@ impl Program<'_> {
         }
     }
 
-    /// The types of the provider's function that an expression calls.
+    /// Returns the schema of the provider function that `call` invokes, if it is known.
     pub fn called(&self, call: &Expr<'_>) -> Option<TypedMember<'_>> {
         let ExprKind::Invoke(input_groups) = call.kind else { return None };
         self.schema.member(self.input_groups[input_groups.first()?].token.as_ref()?)

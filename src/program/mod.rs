@@ -1,4 +1,8 @@
-//! A Pulumi YAML program as a typed tree of expressions.
+//! A Pulumi YAML program as a typed tree of expressions, the same for every stack and release.
+//!
+//! `read` and `parse` build the [`Program`], `names` resolves its references, and `structure`
+//! checks it against the grammar. "The host" is Pulumi's YAML language host, which runs the
+//! program.
 
 mod alias;
 mod binding;
@@ -49,37 +53,38 @@ use crate::text::{Location, Span};
 use crate::yaml::Node;
 use std::sync::{Arc, OnceLock};
 
-/// How `$<config:KEY>` is read.
+/// Whether `$<config:KEY>` is parsed as a placeholder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
-    /// As Pulumi reads it: plain text.
+    /// It is plain text, as it is for Pulumi.
     Native,
-    /// As a placeholder, whose value is still to be filled in.
+    /// It is a placeholder, which pyamlfix has yet to replace with a value.
     WithPlaceholders,
 }
 
 pub(crate) struct Program<'a> {
     pub project: Project<'a>,
     pub schema: Arc<Schema>,
-    /// The declarations that stand in the program's file, where the host can see them.
+    /// The config declarations in the program's own file, which are the ones that the host sees.
     pub parameters: IdList<Parameters, Parameter<'a>>,
     pub variables: IdList<Variables, Variable<'a>>,
     pub resources: IdList<Resources, Resource<'a>>,
     pub input_groups: IdList<InputGroups, InputGroup<'a>>,
     /// Every reference and placeholder.
     pub references: IdList<References, Reference<'a>>,
-    /// Every provider type in use. Pulumi's own, and those with placeholders, are left out.
+    /// The provider types in use, except Pulumi's own and any that contain a placeholder.
     pub tokens: Vec<Token<'a>>,
     /// The built-in functions in use, each once.
     pub functions: Vec<Function>,
     /// Placeholders that do not parse.
     pub malformed: Vec<MalformedPlaceholder>,
-    /// Those in the program and the project file.
+    /// The structure errors in the program and the project file, but not in stack files.
     pub structure_errors: Vec<StructureError<'a>>,
     scope: scope::Scope<'a>,
     secrets: OnceLock<Secrets>,
 }
 
+/// A declaration under `config:` or `configuration:`, with its default parsed as an expression.
 pub(crate) struct Parameter<'a> {
     pub declaration: Declaration<'a>,
     pub default: Option<Expr<'a>>,
@@ -89,30 +94,34 @@ pub(crate) struct Variable<'a> {
     pub name: &'a Node,
     pub value: Expr<'a>,
     pub references: Ids<References>,
-    /// For a text-preserving binding, the alias that it reads.
+    /// The alias that the variable reads, if it is a text-preserving binding (see
+    /// `preserved_text`).
     preserved_alias: Option<ParameterId>,
 }
 
+/// Text that was intended as a placeholder but does not parse, such as `$<confg:port>`.
 pub(crate) struct MalformedPlaceholder {
     pub span: Span,
-    /// The start of the scalar that holds it.
+    /// The offset of the YAML scalar that contains the placeholder.
     pub scalar: usize,
     pub why: String,
 }
 
 impl<'a> Program<'a> {
+    /// Converts a span in the program's text to a location in a file.
     pub fn place(&self, span: Span) -> Location {
         self.project.program.at(span)
     }
 
-    /// Whether it reads, computes and declares nothing, so that every release delivers it alike.
+    /// True if the program has no references, built-in functions or declarations, so that every
+    /// release delivers the same values.
     pub fn is_constant(&self) -> bool {
         self.references.iter().next().is_none()
             && self.functions.is_empty()
             && self.project.declarations.is_empty()
     }
 
-    /// Whether a provider reads the key, as it does `aws:region`.
+    /// True if the key is in a provider's namespace and not the project's, as `aws:region` is.
     pub fn is_providers_setting(&self, key: &Key) -> bool {
         let namespace = key.namespace();
         !key.is_of(self.project.name)
@@ -120,8 +129,9 @@ impl<'a> Program<'a> {
                 || self.tokens.iter().any(|token| token.package() == namespace))
     }
 
-    /// The same, for the project's own keys too. In a project that has its provider's name, the key
-    /// `zone` is that provider's setting, unless the provider's types say that there is none.
+    /// True if a provider or Pulumi itself may read the key. This includes the project's own keys
+    /// when it is named after a provider that it uses: in a project `gcp`, `zone` means `gcp:zone`
+    /// and so configures the provider, unless the provider's schema has no such setting.
     pub fn may_configure_provider(&self, key: &Key) -> bool {
         let is_setting_of_same_named_provider = || {
             self.tokens.iter().any(|token| token.package() == key.namespace())
@@ -134,23 +144,25 @@ impl<'a> Program<'a> {
             || key.is_of(self.project.name) && is_setting_of_same_named_provider()
     }
 
-    /// A program that needs a newer host has never run on an older one.
+    /// True if the release has every built-in function that the program calls. A program that needs
+    /// a newer host cannot have been deployed with an older one.
     pub fn runs_on(&self, release: Release) -> bool {
         self.functions.iter().all(|function| function.is_in(release))
     }
 
-    /// The release whose values `values`, `explain` and snapshots show.
+    /// Returns the release whose values appear in `values`, `explain` and snapshots.
     pub fn shown_release(&self) -> Release {
         let needed = self.functions.iter().map(|function| function.signature().since_minor).max();
         self.project.releases.shown(needed.unwrap_or_default())
     }
 
-    /// The references in one scalar.
+    /// Returns the references in a scalar expression. It does not descend into lists, maps or
+    /// calls.
     pub fn references_in<'p>(&'p self, expr: &Expr<'_>) -> impl Iterator<Item = &'p Reference<'a>> {
         expr.own_references().map(|id| &self.references[id])
     }
 
-    /// The value of each variable and receiver.
+    /// Returns the root expression of every variable and input group.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr<'a>> {
         let variables = self.variables.iter().map(|variable| &variable.value);
         variables.chain(self.input_groups.iter().map(|input_group| &input_group.expr))

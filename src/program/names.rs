@@ -1,9 +1,21 @@
 //! Name resolution: what the `name` in `${name}` refers to.
 //!
-//! The answer can differ between stacks, because a config key wins over a variable of the same
-//! name. Take `variables: {size: small}`, where only `prod` sets the key `size`. Then `${size}` has
-//! two [`Candidates`], the key and the variable. The evaluator takes the first one that its stack
-//! has. A static analysis, which must hold for every stack, follows both: see [`Program::targets`].
+//! The answer can differ between stacks, because a config key takes precedence over a variable of
+//! the same name. Suppose that only the stack `prod` sets the key `size`:
+//!
+//! ```yaml
+//! variables:
+//!   size: small
+//! outputs:
+//!   chosen: ${size}
+//! ```
+//!
+//! 1. [`Program::resolve`] looks up `size` without regard to any stack. [`Candidates::iter`] lists
+//!    the results in Pulumi's order: the key `size`, the variable, and the key again as a fallback.
+//! 2. The evaluator takes the first candidate that exists on its stack: the key on `prod`, and the
+//!    variable everywhere else.
+//! 3. A static analysis must hold for every stack, so [`Program::targets`] returns both the key and
+//!    the variable. If no stack set `size`, it would return only the variable.
 
 use super::scope::{Item, Scope};
 use super::{ParameterId, Program};
@@ -14,7 +26,8 @@ use crate::yaml::Node;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Target<'a> {
     Key(&'a Key),
-    /// A declaration that the language host evaluates: an alias, or a default that the CLI does not see.
+    /// A declaration that the host evaluates: an alias, or one with a default that the CLI does not
+    /// see.
     Parameter(ParameterId),
     Item(Item),
     /// The built-in variable, as in `${pulumi.stack}`.
@@ -24,10 +37,10 @@ pub(crate) enum Target<'a> {
 /// One step of Pulumi's search for a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Candidate<'a> {
-    /// A target that is taken if the stack has it.
+    /// A target that is used if it exists on the stack.
     Defined(Target<'a>),
-    /// The key that is read when nothing else has the name. No file needs to set it, because ESC
-    /// or a stack that has no file yet may do so.
+    /// The key that is read when nothing else has the name. It need not be in any file, because ESC
+    /// or a stack that has no file yet may set it.
     FallbackKey(&'a Key),
 }
 
@@ -35,7 +48,7 @@ pub(crate) enum Candidate<'a> {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Candidates {
     key: Option<Key>,
-    /// Whether the name starts with the project's own prefix, as in `${shop:size}`.
+    /// True if the name starts with the project's own prefix, as in `${shop:size}`.
     has_project_prefix: bool,
     parameter: Option<ParameterId>,
     item: Option<Item>,
@@ -45,12 +58,12 @@ pub(crate) struct Candidates {
 }
 
 impl Candidates {
-    /// The candidates of a placeholder, which can only read its key.
+    /// Returns the candidates of a placeholder, which can only read its key.
     pub(super) fn of_placeholder(key: Key) -> Self {
         Self { key: Some(key), ..Self::default() }
     }
 
-    /// The candidates in the order in which Pulumi tries them.
+    /// Returns the candidates in the order in which Pulumi tries them.
     pub fn iter(&self) -> impl Iterator<Item = Candidate<'_>> {
         let exact_key = self.key().filter(|_| !self.has_project_prefix);
         let defined = [
@@ -64,29 +77,29 @@ impl Candidates {
         defined.chain(self.key().map(Candidate::FallbackKey)).chain(last)
     }
 
-    /// The config key that the name spells, whether or not any file has it.
+    /// Returns the name as a config key, whether or not any file sets or declares that key.
     pub fn key(&self) -> Option<&Key> {
         self.key.as_ref()
     }
 
-    /// The declaration in the program that has exactly this name.
+    /// Returns the declaration in the program that has exactly this name.
     pub fn parameter(&self) -> Option<ParameterId> {
         self.parameter
     }
 
-    /// The variable or resource that has this name. A resource wins over a variable.
+    /// Returns the variable or resource of this name. A resource takes precedence over a variable.
     pub fn item(&self) -> Option<Item> {
         self.item
     }
 
-    /// Whether a parameter, a variable, a resource or the built-in `pulumi` has the name.
+    /// True if the name is that of a parameter, variable or resource, or is the built-in `pulumi`.
     pub fn is_defined_in_program(&self) -> bool {
         self.parameter.is_some() || self.item.is_some() || self.is_pulumi
     }
 }
 
 impl<'a> Program<'a> {
-    /// Builds the scope, and gives each reference its candidates.
+    /// Builds the scope, then sets the candidates of every native reference.
     pub(super) fn resolve_references(&mut self) {
         let name = |node: &'a Node| node.text().unwrap_or_default();
         let variables = self.variables.with_ids();
@@ -105,7 +118,7 @@ impl<'a> Program<'a> {
         self.references = references;
     }
 
-    /// What `${name}` could refer to in this program.
+    /// Returns everything that `${name}` could refer to in this program.
     pub fn resolve(&self, name: &str) -> Candidates {
         let project = self.project.name;
         // The language host does not know the old spelling `namespace:config:name`.
@@ -122,8 +135,8 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Every target that some stack may take for a name, in Pulumi's order. The first is the one
-    /// that a stack takes if it sets every key of the project.
+    /// Returns every target that the name may resolve to on some stack, in Pulumi's order. The
+    /// first is the one used by a stack that sets every key of the project.
     pub fn targets<'c>(&self, candidates: &'c Candidates) -> impl Iterator<Item = Target<'c>> {
         let is_known_key = candidates.key().is_some_and(|key| self.project.keys.contains(key));
         let has_exact_key = is_known_key && !candidates.has_project_prefix;
@@ -139,18 +152,18 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Whether any file of the project defines the name, as a key or in the program.
+    /// True if the name is defined in the program, or is a key in any file of the project.
     pub fn is_defined(&self, candidates: &Candidates) -> bool {
         candidates.is_defined_in_program()
             || candidates.key().is_some_and(|key| self.project.keys.contains(key))
     }
 
-    /// Whether a variable or a resource has this name.
+    /// True if a variable or a resource has this name.
     pub fn has_item_named(&self, name: &str) -> bool {
         self.scope.items.contains_key(name)
     }
 
-    /// Every config key that a reference may read, directly or through an alias.
+    /// Returns every config key that some reference may read, directly or through an alias.
     pub fn keys_read(&self) -> foldhash::HashSet<Key> {
         let keys = self.references.iter().flat_map(|reference| {
             let aliased = self.alias(reference).map(|alias| alias.key);

@@ -12,10 +12,14 @@ use crate::schema::{Token, TokenKind};
 use crate::text::{Span, Text};
 use crate::yaml::{Entry, Kind, Node, Offsets, Tag, Value};
 
+/// Fills in a `Program`. Parsing an expression also records the references, input groups, provider
+/// types and structure errors in it.
 pub(super) struct Parser<'a> {
     pub program: Program<'a>,
     pub dialect: Dialect,
+    /// True while the value of a variable is being parsed.
     pub in_variable: bool,
+    /// The number of provider function calls so far, which numbers each `Owner::Function`.
     pub function_calls: usize,
 }
 
@@ -39,7 +43,8 @@ impl<'a> Parser<'a> {
         Expr { node, kind }
     }
 
-    /// A block such as `properties:`, whose keys are names and which is never a call.
+    /// Parses a block such as `properties:`, whose keys are verbatim names and which is never a
+    /// call.
     pub fn parse_properties(&mut self, node: &'a Node, slot: Slot) -> Expr<'a> {
         match node.mapping() {
             Some(_) => {
@@ -75,6 +80,7 @@ impl<'a> Parser<'a> {
         ExprKind::Map(entries.into())
     }
 
+    /// Parses a map whose only key is `fn::NAME`. Returns `None` if the map is plain data.
     fn parse_call(&mut self, node: &'a Node, slot: Slot) -> Option<ExprKind<'a>> {
         if slot == Slot::Setting {
             return None;
@@ -108,7 +114,7 @@ impl<'a> Parser<'a> {
         Some(ExprKind::Call(function, arguments))
     }
 
-    /// `fn::invoke`, or the short form `fn::package:module:function`.
+    /// Parses `fn::invoke`, or the short form `fn::package:module:function`.
     fn parse_invoke(&mut self, name: &str, entry: &'a Entry, slot: Slot) -> ExprKind<'a> {
         let argument = &entry.value;
         let (function, arguments, options) = if name.contains(':') {
@@ -127,7 +133,8 @@ impl<'a> Parser<'a> {
             (Owner::Function(self.function_calls), token.map_or("", |token| token.text));
         self.function_calls += 1;
         let no_arguments = || Expr { node: &entry.key, kind: ExprKind::Map(Box::new([])) };
-        // The arguments are inputs of their own, which no reader of the variable sees.
+        // The arguments are separate inputs, and are not part of the value of an enclosing
+        // variable.
         let in_variable = std::mem::take(&mut self.in_variable);
         let arguments = arguments.map_or_else(no_arguments, |node| {
             self.parse_expr(node, if node.scalar().is_some() { Slot::Structure } else { slot })
@@ -142,7 +149,8 @@ impl<'a> Parser<'a> {
         ExprKind::Invoke(self.program.input_groups.added_since(earlier))
     }
 
-    /// `tracked` is the slot of the options whose references the host waits for.
+    /// Parses each option of a resource or call into the content of an input group. `tracked_slot`
+    /// is used for the options whose references the host evaluates first, such as `dependsOn`.
     pub fn parse_options(
         &mut self,
         record: &Record,
@@ -168,6 +176,7 @@ impl<'a> Parser<'a> {
         parts
     }
 
+    /// Parses the name of a provider's type or function, and records it in `Program::tokens`.
     pub fn parse_token(
         &mut self,
         kind: TokenKind,
@@ -187,7 +196,8 @@ impl<'a> Parser<'a> {
         Some(token)
     }
 
-    /// A name, type or setting matters here only when something in it is to be filled in, or it must be text and is not.
+    /// Parses a name, type or setting. It becomes an input group only if it contains a reference or
+    /// placeholder, or is a number or boolean where a string is required.
     pub fn parse_label(&mut self, node: &'a Node, slot: Slot) {
         let is_not_a_string = !slot.is_verbatim()
             && node.scalar().is_some()
@@ -233,7 +243,8 @@ impl<'a> Parser<'a> {
         ExprKind::Text(pieces.into())
     }
 
-    /// `None` for a part that stays text.
+    /// Records one reference or placeholder, or the error in a malformed one. Returns `None` if the
+    /// part remains literal text.
     fn parse_reference(
         &mut self,
         node: &'a Node,
@@ -284,7 +295,7 @@ impl<'a> Parser<'a> {
             }
         };
         let is_native = syntax == Syntax::Native;
-        // A tag makes text of a placeholder, and a key or a name is always text.
+        // A placeholder is always stringified in a tagged scalar, a map key or a name.
         let is_tagged = node.scalar().is_some_and(|scalar| scalar.tag != Tag::None);
         let is_text = !is_native && (is_tagged || matches!(slot, Slot::Key | Slot::Name));
         let whole = decoded == Span::new(0, node.text()?.len()) && !is_text;

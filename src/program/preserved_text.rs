@@ -1,31 +1,33 @@
-//! The text-preserving binding, for a key whose value no file shows.
+//! The text-preserving binding, which is used for a hidden value such as a secret.
 //!
-//! An alias gives a key's text as it is stored. That would change a secret such as `"4815"`, whose
-//! inner quotes Pulumi's guess takes off today. So this binding gives Pulumi's own value if that is
-//! a string, and the stored text otherwise.
+//! An alias returns a key's text exactly as stored. That would change a secret stored as `"4815"`,
+//! with the quotes, because Pulumi's type guessing removes them. So this binding returns Pulumi's
+//! guessed value if that is a string, and the stored text otherwise.
 //!
-//! Pulumi YAML has no conditional, so the choice is made by splitting text. The guess changes a string
-//! only if the stored text is a JSON string, in which a `"` comes before any `[` or `{`. With `|` for the
-//! separator, the expression builds `TEST|STORED|GUESSED` and takes the third piece. `TEST` is the stored
-//! text up to its first bracket, plus `|`, cut at its first `"`. So it keeps that `|` unless a quote came first:
+//! Pulumi YAML has no conditional, so the choice is made by splitting text. Guessing changes a
+//! string only if the stored text is a JSON string, in which a `"` comes before any `[` or `{`.
+//! Writing `|` for the separator, the expression builds `TEST|STORED|GUESSED` and takes the third
+//! piece. `TEST` is the stored text up to its first bracket, plus `|`, cut off at its first `"`. So
+//! `TEST` keeps its extra `|` unless a quote came first:
 //!
 //! | Stored | Text that is split | Third piece |
 //! |---|---|---|
 //! | `7300.10` | `=7300.10\|\|7300.10\|7300.1` | `7300.10` |
 //! | `"4815"` | `=\|"4815"\|4815` | `4815` |
 //!
-//! A test with `fn::toJSON` would be shorter, but that function fails on a secret such as `infinity`.
+//! A test with `fn::toJSON` would be shorter, but that function fails on a secret such as
+//! `infinity`.
 
 use super::{Program, Reference, Variable};
 use crate::config::literal;
 use crate::yaml::Value;
 
-/// It must not occur in the key's value.
+/// Separates the pieces, so it must not occur in the key's value.
 const SEPARATOR: &str = "<pyamlfix>";
 
-/// The binding's expression. `stored` is a reference to an alias of the key, and `guessed` is one to the key.
-///
-/// Each reference has a text of its own, since the host can crash on a reference that follows a secret.
+/// Builds the binding's expression. `stored` is a reference to an alias of the key, and `guessed`
+/// is a reference to the key itself. Each goes in a separate string, because the host can crash on
+/// a reference that follows a secret in the same string.
 pub(crate) fn preserving_expression(stored: &str, guessed: &str) -> Value {
     let call = |name: &str, first: Value, second: Value| {
         Value::map([(name, Value::List(vec![first, second]))])
@@ -45,13 +47,14 @@ pub(crate) fn preserving_expression(stored: &str, guessed: &str) -> Value {
     piece(2, SEPARATOR, join(vec![test, after_separator(stored), after_separator(guessed)]))
 }
 
-/// Whether a reference is written as the binding writes the one that reads the key itself.
+/// True if the reference has the form of `guessed` in `preserving_expression`: `<pyamlfix>${key}`.
 pub(crate) fn is_guessed_part(reference: &Reference<'_>) -> bool {
     reference.node.text().and_then(|text| text.strip_prefix(SEPARATOR)) == Some(reference.text())
 }
 
 impl<'a> Program<'a> {
-    /// For a variable that is such a binding: its references to the alias and to the key.
+    /// If the variable is a text-preserving binding, returns its references to the alias and to the
+    /// key.
     pub(super) fn match_preserving_binding(
         &self,
         variable: &Variable<'a>,

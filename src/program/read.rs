@@ -1,4 +1,4 @@
-//! Reads the blocks of a program: parameters, variables, resources and outputs.
+//! Builds a [`Program`] from the sections of a file: config, variables, resources and outputs.
 
 use super::parse::Parser;
 use super::{
@@ -14,14 +14,14 @@ use crate::yaml::{Entry, Node, Value};
 use foldhash::HashSet;
 use std::sync::{Arc, OnceLock};
 
-/// A block that makes a file a program.
+/// Returns the `resources`, `variables` or `outputs` entry, any of which makes a file a program.
 pub(crate) fn program_block(root: &Node) -> Option<&Entry> {
     ["resources", "variables", "outputs"].iter().find_map(|name| root.field_entry(name))
 }
 
 impl<'a> Program<'a> {
-    /// The program as its author sees it. It is empty where we cannot see it, as in a project
-    /// of another language.
+    /// Parses the project's source program, including placeholders. The result is empty if pyamlfix
+    /// cannot see the program, as in a project written in another language.
     pub fn of(project: Project<'a>, schema: Arc<Schema>) -> Self {
         match project.shape {
             Shape::Foreign => {
@@ -39,24 +39,26 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// With the types that can be read. A saved schema that cannot is reported elsewhere.
+    /// Parses the program and loads its providers' schemas. An unreadable saved schema is not an
+    /// error here, because it is reported elsewhere.
     pub fn of_files(files: &'a Files) -> Self {
         let untyped = Self::of(Project::read(files, None), Arc::default());
         let schema = Schema::read(files, &untyped.tokens).unwrap_or_default();
         untyped.with_schema(schema)
     }
 
-    /// The same program with the providers' types, which depend on the releases that it asks for.
+    /// Attaches the providers' schemas. They can be loaded only after parsing, because they depend
+    /// on the provider versions that the program asks for.
     pub fn with_schema(self, schema: Schema) -> Self {
         Self { schema: Arc::new(schema), secrets: OnceLock::new(), ..self }
     }
 
-    /// The program in an edited copy of the same project's files.
+    /// Parses an edited copy of this project's files, reusing the schemas.
     pub fn with_files<'f>(&self, files: &'f Files) -> Program<'f> {
         Program::of(Project::read(files, None), self.schema.clone())
     }
 
-    /// The program in these files of the same project, as Pulumi reads it.
+    /// Like `with_files`, but parses as Pulumi does, so placeholders are plain text.
     pub fn read_natively<'f>(&self, files: &'f Files) -> Program<'f> {
         Program::read(Project::read(files, None), self.schema.clone(), Dialect::Native)
     }
@@ -79,6 +81,7 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Parses the program and finds its structure errors, in parallel if the program is large.
     pub fn read(project: Project<'a>, schema: Arc<Schema>, dialect: Dialect) -> Self {
         let file = project.program;
         let resources = project.section("resources").and_then(Node::mapping);
@@ -114,7 +117,8 @@ impl<'a> Program<'a> {
         program
     }
 
-    /// The parser has found those inside expressions.
+    /// Runs the checks that need the parsed program, and appends their errors and `section_errors`
+    /// to those that the parser found inside expressions.
     fn find_structure_errors(&mut self, mut section_errors: Vec<StructureError<'a>>) {
         let mut errors = structure::check_across_resources(self);
         let (file, project_file) = (self.project.program, &self.project.files.project);
@@ -129,7 +133,8 @@ impl<'a> Program<'a> {
 }
 
 impl<'a> Parser<'a> {
-    /// An entry of `config:` wins over one of the same name in `configuration:`.
+    /// Adds a parameter for each declaration in the program's file. An entry of `config:` takes
+    /// precedence over one of the same name in `configuration:`.
     fn parse_parameters(&mut self) {
         let project = &self.program.project;
         let mut declarations = project.declarations.clone();
@@ -151,6 +156,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Parses one top-level entry. `name` is its key in lower case.
     fn parse_section(&mut self, name: &str, block: &'a Entry) {
         let node = &block.value;
         let entries = node.entries().map(|(_, entry)| entry);
@@ -252,14 +258,15 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// The CLI passes a default on as it stands, so a `${` in it is no reference.
+/// True for a string that contains `$`. The CLI passes a default on verbatim, so such a default
+/// must not be parsed as an expression.
 fn has_dollar(node: &Node) -> bool {
     node.text().is_some_and(|text| text.contains('$'))
 }
 
 #[cfg(test)]
 impl Program<'static> {
-    /// The program of `Files::sample`. It is leaked, so that a test needs no owner for its files.
+    /// Parses `Files::sample`. Both are leaked, so that a test need not keep the files alive.
     pub fn sample(body: &str, config: &str) -> &'static Self {
         let files = Box::leak(Box::new(Files::sample(body, config)));
         let schema = Arc::new(Schema::read(files, &[]).unwrap());

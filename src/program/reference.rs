@@ -5,39 +5,42 @@ use crate::config::{Step, Type};
 use crate::text::{Span, Text};
 use crate::yaml::Node;
 
+/// Whether a reference uses Pulumi's syntax or pyamlfix's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Syntax {
+    /// `${name}`
     Native,
-    /// With the type after its `|`, if it has one.
+    /// `$<config:KEY>`, or `$<config:KEY|TYPE>` with a type.
     Placeholder(Option<Type>),
 }
 
-/// What the host does with a string in this place.
+/// The kind of position that a string is in, which decides how the host treats references there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Slot {
-    /// It is evaluated, after the variables and resources that it names.
+    /// Evaluated after the variables and resources that it refers to.
     Expression,
-    /// It is evaluated, but the host does not wait for what it names, as in `get.state`.
+    /// Evaluated without waiting for the variables and resources that it refers to, as in
+    /// `get.state`.
     Untracked,
-    /// A key inside a value. Older hosts crash when it holds a reference.
+    /// A map key inside a value. Older hosts crash if it contains a reference.
     Key,
-    /// It must be a map or list that is written out, such as a function's `arguments`.
+    /// Must be a map or list literal, such as a function's `arguments`.
     Structure,
-    /// It must be a literal, such as a resource's `type`.
+    /// Must be a literal, such as a resource's `type`.
     Literal,
-    /// A name that is taken as it stands: `$$` stays `$$`.
+    /// A name, which is used verbatim: `$$` stays `$$`.
     Name,
     /// A project setting, which the CLI reads before any compiler runs.
     Setting,
 }
 
 impl Slot {
-    /// Whether a binding may stand here.
+    /// True if the host evaluates references here, so that a binding can be used.
     pub fn is_evaluated(self) -> bool {
         matches!(self, Self::Expression | Self::Untracked)
     }
 
-    /// Whether `${` and `$$` mean nothing here.
+    /// True if `${` and `$$` have no special meaning here.
     pub fn is_verbatim(self) -> bool {
         matches!(self, Self::Name | Self::Setting)
     }
@@ -47,26 +50,32 @@ impl Slot {
 pub(crate) struct Reference<'a> {
     pub id: ReferenceId,
     pub syntax: Syntax,
-    /// The scalar that holds it.
+    /// The YAML scalar that contains the reference.
     pub node: &'a Node,
-    /// Its place in the file.
+    /// The span in the file.
     pub span: Span,
-    /// Its place in the scalar's decoded text.
+    /// The span in the scalar's text, after YAML's quotes and escapes are decoded.
     pub decoded: Span,
-    /// Whether it is all of the scalar, so that its value keeps its type.
+    /// True if the reference is the entire scalar, so its value keeps its type and is not
+    /// stringified.
     pub whole: bool,
     pub slot: Slot,
+    /// True in the value of a variable, except in the arguments and options of an `fn::invoke`.
     pub in_variable: bool,
+    /// The first segment: `db` in `${db.port}`.
     pub name: Text,
+    /// The steps after the name: `.port` in `${db.port}`.
     pub path: Vec<Step>,
-    /// The names that are written `["name"]`. The root is 0, and the first step 1.
+    /// The indices of the segments that are written as `["name"]`. The name is 0, the first step 1.
     pub bracketed: Box<[usize]>,
-    /// What the name could refer to. The stack decides among them.
+    /// Everything that the name could refer to. Which one applies depends on the stack.
     pub candidates: Candidates,
 }
 
 impl Reference<'_> {
-    /// Older hosts crash on any reference in a map's key, so one may stand there only in place of another.
+    /// True if this reference can be replaced with a reference to a binding. Older hosts crash on
+    /// any `${...}` in a map key, so there a binding may replace a native reference but not a
+    /// placeholder.
     pub fn takes_a_binding(&self) -> bool {
         self.slot.is_evaluated() || self.slot == Slot::Key && !self.is_placeholder()
     }
@@ -75,7 +84,7 @@ impl Reference<'_> {
         self.syntax != Syntax::Native
     }
 
-    /// As the user wrote it, such as `${db.port}`.
+    /// Returns the reference as the user wrote it, such as `${db.port}`.
     pub fn text(&self) -> &str {
         self.decoded.of(self.node.text().unwrap_or_default())
     }

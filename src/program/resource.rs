@@ -1,4 +1,4 @@
-//! A resource of the program, and what its own fields say of it.
+//! One entry under `resources:`.
 
 use super::{InputGroups, References};
 use crate::config::literal;
@@ -7,21 +7,23 @@ use crate::schema::Token;
 use crate::yaml::{Node, Value};
 
 pub(crate) struct Resource<'a> {
-    /// The name of its entry, by which the program refers to it.
+    /// The key under `resources:`, which is the name that references use.
     pub name: &'a Node,
     pub node: &'a Node,
+    /// The resource's `type`, such as `aws:s3:Bucket`.
     pub token: Option<Token<'a>>,
     pub references: Ids<References>,
     pub input_groups: Ids<InputGroups>,
 }
 
 impl<'a> Resource<'a> {
-    /// The name by which Pulumi knows it: its `name` field, unless that is missing or empty.
+    /// Returns the name in the resource's URN: its `name` field, or its key if that is missing or
+    /// empty.
     pub fn urn_name(&self) -> &'a Node {
         self.node.field("name").filter(|name| name.text() != Some("")).unwrap_or(self.name)
     }
 
-    /// The package whose default provider it is.
+    /// Returns the provider's package, if this is a provider with `defaultProvider: true`.
     pub fn default_provider_of(&self) -> Option<&'a str> {
         let token = self.token.filter(|token| token.is_a_provider())?;
         (literal(self.node.field("defaultProvider")?) == Value::Bool(true)).then(|| token.package())

@@ -1,12 +1,19 @@
-//! Witnesses: native references that stand beside an alias, so that the host keeps the key's secrecy.
+//! Secrecy references: native references placed next to an alias only to keep its value secret.
+//!
+//! An alias of a namespaced key loses the key's secrecy. The host makes the result of `fn::select`
+//! secret if any item is, so an unselected reference to the key restores it:
+//!
+//! ```yaml
+//! fn::select: [0, ["${pinTextRaw}", "${db:pin}"]]
+//! ```
 
 use super::{Expr, ExprKind, Function, Program, Reference};
 use crate::config::Key;
 use crate::yaml::Value;
 
 impl<'a> Program<'a> {
-    /// For `fn::select: [0, [CHOSEN, SECRECY_REFERENCE...]]`: what is chosen, and the keys that the
-    /// witnesses read natively. The host makes the result secret when one of those is.
+    /// Matches `fn::select: [0, [CHOSEN, SECRECY_REFERENCE...]]`. Returns `CHOSEN`, and the keys
+    /// that the secrecy references read. The result of the call is secret if any of those keys is.
     pub fn witnessed<'e>(&self, expr: &'e Expr<'a>) -> Option<(&'e Expr<'a>, Vec<&Key>)> {
         let ExprKind::Call(Function::Select, arguments) = &expr.kind else { return None };
         let [index, Expr { kind: ExprKind::List(choices), .. }] = &arguments[..] else {
@@ -20,6 +27,8 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// Returns the keys that one secrecy reference reads, looking through `fn::toBase64` and
+    /// `fn::toJSON`.
     fn native_keys_in(&self, secrecy_reference: &Expr<'a>) -> Vec<&Key> {
         match &secrecy_reference.kind {
             ExprKind::Call(Function::ToBase64 | Function::ToJson, arguments) => {
@@ -33,12 +42,14 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// True if the reference reads its key directly, and not an alias, a variable or a resource.
     pub(super) fn is_native(&self, reference: &Reference<'_>) -> bool {
         reference.candidates.item().is_none()
             && reference.candidates.parameter().and_then(|id| self.parameter_alias(id)).is_none()
     }
 
-    /// The references to aliases that strip secrecy, where no witness restores it.
+    /// Returns the references that would expose a secret: each reads an alias that strips secrecy,
+    /// with no secrecy reference or `fn::secret` to restore it.
     pub fn stripping_references(&self) -> Vec<&Reference<'a>> {
         let mut found = Vec::new();
         if self.aliases().any(|alias| alias.strips_secrecy) {
@@ -53,6 +64,8 @@ impl<'a> Program<'a> {
         found
     }
 
+    /// Adds the secrecy-stripping references in `expr` to `found`. `protected_keys` are the keys
+    /// whose secrecy an enclosing `fn::select` restores.
     fn collect_stripping<'p>(
         &'p self,
         expr: &Expr<'a>,

@@ -1,4 +1,4 @@
-//! Tells `secrecy` where a program's keys and literals go, and keeps its answer.
+//! Finds a program's secrets, by passing its data flow to `secrecy::Classifier`.
 
 use super::{Expr, ExprKind, InputGroup, Owner, Part, Program, Reach, Reference, parts};
 use crate::config::{KeyPath, OtherProject, SecretPlace, Step};
@@ -9,19 +9,19 @@ use crate::secrecy::{Classifier, Excerpts, Secrets, Sink};
 use crate::yaml::Node;
 
 impl<'a> Program<'a> {
-    /// What the project has written in clear and must not show.
+    /// Returns the plain-text values in the project's files that must never be printed. Cached.
     pub fn secrets(&self) -> &Secrets {
         get_or_compute(&self.secrets, || {
             add_secrets_of_other_projects(self, classify(self)).finish()
         })
     }
 
-    /// The project's files with their secrets blotted out.
+    /// Returns a view of the project's files with the secrets masked, for quoting in output.
     pub fn excerpts(&self) -> Excerpts<'_> {
         Excerpts::new(&self.project, self.secrets())
     }
 
-    /// The kind of input that a receiver is, as far as secrets go.
+    /// Returns the sink at the root of an input group, which says which of its inputs are secret.
     pub fn sink(&self, input_group: &InputGroup<'_>) -> Sink<'_> {
         if let Owner::Output(_) = input_group.owner {
             return Sink::ORDINARY.at(&Step::Field(input_group.name.into()), &self.schema);
@@ -30,14 +30,17 @@ impl<'a> Program<'a> {
         token.map_or(Sink::ORDINARY, |token| Sink::of_inputs(&token, &self.schema))
     }
 
-    /// Whether a reference stands in a secret text and may be more of the secret, so that its name must not show.
+    /// True if the reference is inside a secret string and may really be part of the secret, like
+    /// the `${cd}` in the password `ab${cd}ef`. Its name must then not be printed.
     pub fn is_part_of_a_secret(&self, reference: &Reference<'_>) -> bool {
         !reference.whole
             && !self.is_certainly_a_reference(reference)
             && self.secrets().hides(self.project.program, reference.node.span)
     }
 
-    /// Inside a secret text, `ab${cd}ef` is more likely a part of a password than a reference.
+    /// True if the reference is a placeholder, is defined or may come from ESC, and is spelled in
+    /// the file exactly as it is decoded. Any other `${...}` in a secret is probably part of the
+    /// secret.
     fn is_certainly_a_reference(&self, reference: &Reference<'_>) -> bool {
         let place = self.place(reference.span);
         let is_named = reference.is_placeholder()
@@ -47,6 +50,7 @@ impl<'a> Program<'a> {
     }
 }
 
+/// Records every use of a key or literal in this project, leaving out other projects.
 fn classify<'a>(program: &'a Program<'a>) -> Classifier<'a> {
     let mut classifier = Classifier::new(&program.project, &program.schema);
     record_data_flow(program, Reach::of(program), &mut classifier);
@@ -73,8 +77,9 @@ fn record_data_flow<'a>(
     }
 }
 
-/// A mistake such as `propertes:` hides where values go. So the keys that such text sends to a
-/// secret input are secret, and in a project that has secret inputs, so is every value in the text.
+/// Handles text that a structure error such as `propertes:` hides from the data-flow analysis. Keys
+/// that this text seems to send to a secret input become secret. If the project has any secret
+/// inputs, every value in the text becomes secret too.
 fn record_misread_text<'a>(program: &'a Program<'a>, classifier: &mut Classifier<'a>) {
     let errors =
         program.structure_errors.iter().filter(|error| error.reaction != PulumiReaction::Accepts);
@@ -98,7 +103,7 @@ fn record_misread_text<'a>(program: &'a Program<'a>, classifier: &mut Classifier
     }
 }
 
-/// Looks for references at secret inputs by names alone, in a file whose structure cannot be trusted.
+/// Finds references at secret inputs from field names alone, in a file whose structure is broken.
 struct NameSearch<'a> {
     program: &'a Program<'a>,
     definitions: Vec<(&'a Expr<'a>, Sink<'a>)>,
@@ -115,7 +120,7 @@ impl<'a> NameSearch<'a> {
         self.has_secret_inputs |= inputs.is_some();
         for (name, entry) in node.entries() {
             let inner = match inputs {
-                // The properties may stand beside `type`, or under any name.
+                // The properties may be next to `type`, or under a field of any name.
                 Some(inputs) if entry.value.mapping().is_some() => inputs,
                 Some(inputs) => inputs.entry(node, name, schema),
                 None if name.starts_with("fn::") && sink.hides_scalar() => sink.ingredient(),
@@ -129,7 +134,7 @@ impl<'a> NameSearch<'a> {
         }
     }
 
-    /// Notes that all the references and placeholders in a text reach a sink.
+    /// Records that every reference and placeholder in `text` reaches `sink`.
     fn record_references(&mut self, text: &str, sink: Sink<'a>, classifier: &mut Classifier<'a>) {
         let program = self.program;
         for (_, part) in parts(text) {
@@ -154,8 +159,9 @@ impl<'a> NameSearch<'a> {
     }
 }
 
-/// A key in a shared stack file may be another project's password. To find such projects takes a
-/// search of the repository, so it is done only where the project does not account for a key.
+/// Adds the secrets that other projects have in shared files, since a key in a shared stack file
+/// may be another project's password. Finding those projects means searching the repository, so it
+/// is done only if this project has a linked or outside file, or a key that it does not read.
 fn add_secrets_of_other_projects<'a>(
     program: &'a Program<'a>,
     mut classifier: Classifier<'a>,
@@ -169,6 +175,7 @@ fn add_secrets_of_other_projects<'a>(
     classifier
 }
 
+/// Returns the locations of the secrets in another project's files. Cached.
 fn secret_places(other: &OtherProject) -> &[SecretPlace] {
     get_or_compute::<Vec<_>>(&other.secrets, || {
         classify(&Program::of_files(&other.files)).finish().places_in(&other.files)
@@ -179,7 +186,7 @@ fn secret_places(other: &OtherProject) -> &[SecretPlace] {
 mod tests {
     use super::*;
 
-    /// The words of the form `w1` that the project's files have, and that are not secret.
+    /// Returns the marker words (`w1`, `w2`, ...) in the project's files that are not masked.
     fn public_words(body: &str, config: &str) -> Vec<&'static str> {
         fn collect<'n>(node: &'n Node, found: &mut Vec<&'n Node>) {
             found.extend(node.text().filter(|text| text.starts_with('w')).map(|_| node));

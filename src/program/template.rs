@@ -4,8 +4,10 @@ use crate::config::{PropertyPath, Type, parse_path};
 use crate::text::Span;
 use crate::yaml::Node;
 
+/// The text with which every placeholder starts.
 pub(crate) const OPENER: &str = "$<config:";
 
+/// A reference or placeholder in a string, or a failed attempt at one.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Part<'a> {
     Placeholder {
@@ -13,13 +15,13 @@ pub(crate) enum Part<'a> {
         ty: Option<Type>,
     },
     Reference(PropertyPath),
-    /// A `${` that the host cannot read.
+    /// A `${` that does not start a valid reference.
     Unclosed,
-    /// Meant as a placeholder. Holds what is wrong with it.
+    /// Text that looks like a placeholder but does not parse, with the reason.
     Malformed(String),
 }
 
-/// Makes text arrive unchanged through the host, which turns `$$` into `$`.
+/// Doubles every `$`, so that the text arrives unchanged after the host turns `$$` into `$`.
 pub(crate) fn escape(text: &str) -> String {
     text.replace('$', "$$")
 }
@@ -29,7 +31,7 @@ pub(super) fn starts_with_placeholder(node: &Node) -> bool {
     node.text().is_some_and(|text| text.starts_with(OPENER))
 }
 
-/// Each part, with its place in the text. What follows `$$` is text.
+/// Returns each reference and placeholder in `text`, with its span. `$$` escapes a dollar sign.
 pub(crate) fn parts(text: &str) -> impl Iterator<Item = (Span, Part<'_>)> {
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -50,12 +52,14 @@ pub(crate) fn parts(text: &str) -> impl Iterator<Item = (Span, Part<'_>)> {
     })
 }
 
-/// No key is this long, so an unclosed part is not searched for to the end of a large text.
+/// Returns at most the first 1,024 bytes. No key is that long, and the limit avoids scanning the
+/// rest of a large string for each unclosed `${`.
 fn search_window(text: &str) -> &str {
     let mut ends = (0..=text.len().min(1024)).rev();
     ends.find_map(|end| text.get(..end)).unwrap_or_default()
 }
 
+/// Parses the `${...}` at the start of `text`. Returns the number of bytes consumed, and the part.
 fn parse_reference(text: &str) -> (usize, Option<Part<'_>>) {
     let text = search_window(text);
     match text.get(2..).and_then(parse_path) {
@@ -66,6 +70,8 @@ fn parse_reference(text: &str) -> (usize, Option<Part<'_>>) {
     }
 }
 
+/// Parses the `$<...>` at the start of `text`. Returns the number of bytes consumed, and no part if
+/// this is ordinary text.
 fn parse_placeholder(text: &str) -> (usize, Option<Part<'_>>) {
     let text = search_window(text);
     let malformed = |length, reason: &str| (length, Some(Part::Malformed(reason.to_owned())));

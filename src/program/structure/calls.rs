@@ -1,4 +1,4 @@
-//! Slips in calls of functions, and in maps that are meant as calls.
+//! Checks function calls, and maps that were intended as calls but that the host treats as data.
 
 use super::fields::has_reference;
 use super::records::RecordChecker;
@@ -10,7 +10,7 @@ use crate::program::{Function, function_name};
 use crate::text::{Help, is_typo_of, nearest, shorten};
 use crate::yaml::{Entry, Landing, Node, Value};
 
-/// These stay data on purpose, in a CloudFormation template that a program passes on.
+/// These `Fn::` names are data on purpose, in a CloudFormation template that a program passes on.
 const CLOUDFORMATION_FUNCTIONS: [&str; 16] = [
     "And",
     "Base64",
@@ -30,7 +30,7 @@ const CLOUDFORMATION_FUNCTIONS: [&str; 16] = [
     "Contains",
 ];
 
-/// For a map that the host takes for a call. `function` is `None` for a provider's.
+/// Checks the spelling and the argument of a call. `function` is `None` for a provider's function.
 pub(crate) fn check_call<'a>(
     file: &'a File,
     function: Option<Function>,
@@ -115,12 +115,15 @@ pub(crate) fn check_call<'a>(
     }
 }
 
+/// True if an entry of `fn::assetArchive` has a literal name, and directly calls an asset function.
 fn is_literal_asset(entry: &Entry) -> bool {
     let function =
         entry.value.only_entry().and_then(|(key, _)| Function::named(function_name(key)?));
     !has_reference(&entry.key) && function.is_some_and(Function::returns_asset)
 }
 
+/// Reports a provider function's arguments if one has a computed name, or if the whole map is a
+/// call.
 fn check_argument_names<'a>(file: &'a File, arguments: &'a Node) -> Option<StructureError<'a>> {
     let (key, entry) = arguments.entries().find(|(key, entry)| {
         has_reference(&entry.key)
@@ -140,7 +143,8 @@ fn check_argument_names<'a>(file: &'a File, arguments: &'a Node) -> Option<Struc
     ))
 }
 
-/// For a map that the host takes for data.
+/// Reports a map that looks like a call but is sent as data, because the function's name is unknown
+/// or the map has other keys.
 pub(crate) fn check_data_map<'a>(file: &'a File, map: &'a Node) -> Option<StructureError<'a>> {
     let (key, entry) = map.entries().find(|(key, _)| {
         key.contains(':') && !is_intended_as_data(key) && looks_like_a_call(key)
@@ -162,7 +166,7 @@ pub(crate) fn check_data_map<'a>(file: &'a File, map: &'a Node) -> Option<Struct
         "write a built-in function, or `fn::package:module:function` for a provider's",
     )
     .with_reaction(PulumiReaction::Ignores);
-    // `fn::fromJSON` is near `fn::toJSON` in its letters, and far from it in what it does.
+    // Do not suggest the opposite function, such as `fn::toJSON` for `fn::fromJSON`.
     Some(
         match intended.filter(|intended| bare.starts_with("from") == intended.starts_with("from")) {
             Some(intended) => {
@@ -174,7 +178,8 @@ pub(crate) fn check_data_map<'a>(file: &'a File, map: &'a Node) -> Option<Struct
     )
 }
 
-/// The host takes a map of properties for no call, and no resource has a property of a function's name.
+/// Reports an `fn::` key directly under `properties:`. The host never treats that map as a call,
+/// and no resource has a property with such a name.
 pub(crate) fn check_property_names<'a>(
     file: &'a File,
     properties: &'a Node,
@@ -185,7 +190,8 @@ pub(crate) fn check_property_names<'a>(
     Some(StructureError::at_entry(StructureErrorKind::MisplacedField, file, entry, message, help))
 }
 
-/// For what follows `fn::`.
+/// True if the host treats `fn::NAME` as a call: of a built-in, of `invoke` or of a provider
+/// function.
 pub(crate) fn is_callable(name: &str) -> bool {
     let is_token =
         (2..=3).contains(&name.split(':').count()) && name.split(':').all(|part| !part.is_empty());
@@ -196,10 +202,11 @@ fn is_intended_as_data(key: &str) -> bool {
     let is_cloudformation = key
         .strip_prefix("Fn::")
         .is_some_and(|rest| CLOUDFORMATION_FUNCTIONS.iter().any(|name| rest.starts_with(name)));
-    // These two are ESC's, in the definition of an environment.
+    // `fn::open` and `fn::rotate` are ESC functions, used in the definition of an environment.
     is_cloudformation || key.starts_with("fn::open") || key.starts_with("fn::rotate")
 }
 
+/// True if the key starts with `fn::` or with a typo of it, as in `fn:join` and `fm::join`.
 fn looks_like_a_call(key: &str) -> bool {
     let Some((prefix, rest)) = key.split_once(':') else { return false };
     let is_built_in = |name: &str| name == "invoke" || Function::named(name).is_some();
@@ -209,6 +216,7 @@ fn looks_like_a_call(key: &str) -> bool {
             && is_typo_of(&format!("{prefix}::"), "fn::")
 }
 
+/// Builds the error for a call that is not the only key of its map.
 fn call_with_siblings_error<'a>(
     file: &'a File,
     map: &'a Node,

@@ -1,4 +1,4 @@
-//! Slips that show only when resources are set beside each other, or beside the releases that they pin.
+//! Checks that compare a resource with other resources, or with the provider version that it pins.
 
 use super::{StructureError, StructureErrorKind};
 use crate::config::File;
@@ -7,7 +7,7 @@ use crate::schema::major_of;
 use crate::text::shorten;
 use foldhash::HashMap;
 
-/// What the host and the engine refuse when they look at all the resources together.
+/// Reports misuse of `defaultProvider`, duplicate URNs and an unsupported `docker:Image`.
 pub(crate) fn check_across_resources<'a>(program: &Program<'a>) -> Vec<StructureError<'a>> {
     let (file, mut errors) = (program.project.program, Vec::new());
     for resource in &program.resources {
@@ -42,7 +42,8 @@ pub(crate) fn check_across_resources<'a>(program: &Program<'a>) -> Vec<Structure
     errors
 }
 
-/// A resource may repeat the version of its default provider. A variable that calls a function may not state one.
+/// Reports a `version` or `pluginDownloadURL` option that conflicts with a default provider. A
+/// resource may repeat the provider's value, but an `fn::invoke` in a variable may not set either.
 fn check_default_provider_conflicts<'a>(
     program: &Program<'a>,
     providers: &HashMap<&str, &Resource<'a>>,
@@ -110,7 +111,8 @@ fn check_docker_image_version<'a>(
     })
 }
 
-/// Resources that would have one URN. Only a `name` can make two alike.
+/// Reports resources with the same type, parent and name, which would get the same URN. Keys under
+/// `resources:` are unique, so this can happen only through a `name` field.
 fn check_duplicate_urns<'a>(program: &Program<'a>) -> Vec<StructureError<'a>> {
     if program.resources.iter().all(|resource| resource.node.field("name").is_none()) {
         return Vec::new();

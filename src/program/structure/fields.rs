@@ -1,4 +1,4 @@
-//! Checks that a field holds what the grammar says.
+//! Checks that the value of each known field has the form that the grammar requires.
 
 use super::records::RecordChecker;
 use super::{Repair, StructureError, StructureErrorKind};
@@ -8,7 +8,7 @@ use crate::program::template::{Part, parts, starts_with_placeholder};
 use crate::text::{Help, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
-/// The host does not run these types, whatever the provider says.
+/// Types that the host refuses even though the provider has them, each with its replacement.
 const UNSUPPORTED_TYPES: [(&str, &str); 6] = [
     ("kubernetes:apiextensions.k8s.io:CustomResource", "kubernetes:yaml/v2:ConfigGroup"),
     ("kubernetes:kustomize:Directory", "kubernetes:kustomize/v2:Directory"),
@@ -19,7 +19,8 @@ const UNSUPPORTED_TYPES: [(&str, &str); 6] = [
 ];
 
 impl<'a> RecordChecker<'_, 'a> {
-    /// A reference, and a scalar of another type, are left to the evaluator, since an edit may mend them.
+    /// Checks the value of one field. References and scalars of the wrong type are left to the
+    /// evaluator, because an edit may fix them.
     pub(super) fn check_field(&mut self, field: &'static Field, entry: &'a Entry) {
         let node = &entry.value;
         if starts_with_placeholder(node) {
@@ -50,7 +51,7 @@ impl<'a> RecordChecker<'_, 'a> {
                 self.report_not_a_map(entry)
             }
             FieldContent::Map | FieldContent::Properties | FieldContent::ComputedTextMap => {}
-            // The CLI also takes a word for `runtime`, and a list for `environment`.
+            // The CLI also accepts a string for `runtime`, and a list for `environment`.
             FieldContent::Record(_) if field.read_by == ReadBy::Cli && node.mapping().is_none() => {
             }
             FieldContent::Record(record) => self.check_record(record, entry),
@@ -71,6 +72,7 @@ impl<'a> RecordChecker<'_, 'a> {
         }
     }
 
+    /// Builds the error "`FIELD` must be `what`".
     fn malformed_error(
         &self,
         entry: &'a Entry,
@@ -99,6 +101,7 @@ impl<'a> RecordChecker<'_, 'a> {
         self.errors.push(self.malformed_error(entry, "a map", help));
     }
 
+    /// Reports a value that is empty, a list or a map. `what` describes the value that is expected.
     fn check_scalar(&mut self, entry: &'a Entry, what: &str) {
         if entry.value.is_blank() {
             self.errors.push(self.malformed_error(entry, what, "give it a value, or delete it"));
@@ -166,6 +169,7 @@ impl<'a> RecordChecker<'_, 'a> {
         }
     }
 
+    /// Checks the name of a resource type or provider function, such as `aws:s3:Bucket`.
     fn check_token(&mut self, field: &Field, entry: &'a Entry) {
         let node = &entry.value;
         let Some(text) = node.text().filter(|_| !node.is_blank()) else {
@@ -235,9 +239,10 @@ impl<'a> RecordChecker<'_, 'a> {
         );
     }
 
+    /// Checks the resource option `aliases`, which is a list of URNs or records.
     fn check_aliases(&mut self, entry: &'a Entry) {
         if !matches!(entry.value.kind, Kind::Sequence(_)) {
-            // The host's type check lets a computed list through, and then reads none of it.
+            // The host's type check accepts a computed list, but the host then ignores it.
             let is_computed = is_reference(&entry.value) || is_call(&entry.value);
             let error = self.malformed_error(
                 entry,
@@ -269,7 +274,8 @@ impl<'a> RecordChecker<'_, 'a> {
         }
     }
 
-    /// The CLI has its own rules for the declarations that it reads, and the host parses their text too.
+    /// Checks a section of config declarations. The CLI has its own rules for those that it reads,
+    /// but the host parses their strings too, so an unclosed `${` is an error in all of them.
     fn check_declarations(&mut self, block: &'a Entry) {
         if block.value.mapping().is_none() {
             return self.report_not_a_map(block);
@@ -285,7 +291,7 @@ impl<'a> RecordChecker<'_, 'a> {
                     .filter_map(|name| node.field_entry(name))
                     .for_each(|field| self.check_literal_text(field));
             }
-            // The parser meets the other defaults as expressions.
+            // The other defaults are checked when they are parsed as expressions.
             let default = if is_read_by_cli { node.field("default") } else { None };
             let short_form = Some(node).filter(|node| node.mapping().is_none());
             default
@@ -296,7 +302,7 @@ impl<'a> RecordChecker<'_, 'a> {
         }
     }
 
-    /// For a field that the parser does not take for an expression.
+    /// Checks a field that must be a plain string, and that is not parsed as an expression.
     pub(super) fn check_literal_text(&mut self, entry: &'a Entry) {
         let node = &entry.value;
         if has_reference(node) {
@@ -329,20 +335,24 @@ impl<'a> RecordChecker<'_, 'a> {
     }
 }
 
+/// True if the node is a string that contains a `${...}`.
 pub(super) fn has_reference(node: &Node) -> bool {
     node.text().is_some_and(|text| parts(text).any(|(_, part)| matches!(part, Part::Reference(_))))
 }
 
+/// True if the node is a string that is exactly one `${...}`.
 pub(super) fn is_reference(node: &Node) -> bool {
     let text = node.text().unwrap_or_default();
     matches!(parts(text).next(), Some((span, Part::Reference(_))) if span.of(text) == text)
 }
 
+/// True if the node is a map whose only key starts with `fn::`.
 pub(super) fn is_call(node: &Node) -> bool {
     node.only_entry().is_some_and(|(name, _)| crate::program::function_name(name).is_some())
 }
 
-/// As Go's tolerant parser reads one: `v6`, `6.50` and `6.50.0-alpha.1` all pass.
+/// True if Go's tolerant version parser accepts the text, as it does `v6`, `6.50` and
+/// `6.50.0-alpha.1`.
 fn is_version(text: &str) -> bool {
     let text = text.trim().trim_start_matches('v');
     let numbers = text.split(['-', '+']).next().unwrap_or_default();
@@ -355,7 +365,7 @@ fn is_urn(text: &str) -> bool {
     text.starts_with("urn:pulumi:") && text.split("::").count() >= 4
 }
 
-/// `aws.s3.Bucket` and `aws::s3::Bucket`, as other languages write them.
+/// Converts a type in another language's spelling (`aws.s3.Bucket`, `aws::s3::Bucket`) to Pulumi's.
 fn respell_with_colons(token: &str) -> Option<String> {
     let separators: &[char] = if token.contains(':') { &[':'] } else { &['.', '/', ' '] };
     let words: Vec<&str> = token.split(separators).filter(|word| !word.is_empty()).collect();

@@ -1,4 +1,5 @@
-//! Slips of indentation that leave valid YAML with another meaning, in a file of any kind.
+//! Finds indentation mistakes that leave the YAML valid but change its meaning, in any kind of
+//! file.
 
 use super::{StructureError, StructureErrorKind};
 use crate::config::File;
@@ -6,7 +7,7 @@ use crate::grammar::{PulumiReaction, Record};
 use crate::text::Span;
 use crate::yaml::{Node, Style};
 
-/// The record is that of the file's top level.
+/// Reports unread sections and joined list items. `record` is the grammar of the file's top level.
 pub(super) fn check_indentation<'a>(
     file: &'a File,
     record: &Record,
@@ -16,7 +17,8 @@ pub(super) fn check_indentation<'a>(
     check_joined_items(file, file.root(), errors);
 }
 
-/// The first document ends at a marker such as `---`, or at a line with less indent than the first.
+/// Reports a section after the end of the first YAML document, where Pulumi stops reading. The
+/// document ends at a marker such as `---`, or at a line with less indent than the first line.
 fn check_later_documents<'a>(file: &'a File, record: &Record) -> Option<StructureError<'a>> {
     let source = &file.source;
     let (mut start, rest) = (file.document.end, source.text.get(file.document.end..)?);
@@ -43,6 +45,8 @@ fn check_later_documents<'a>(file: &'a File, record: &Record) -> Option<Structur
     }))
 }
 
+/// Reports a list item that has absorbed the next one. If `- b` is indented further than the `- a`
+/// above it, YAML reads the single string `a - b`.
 fn check_joined_items<'a>(file: &'a File, node: &'a Node, errors: &mut Vec<StructureError<'a>>) {
     for item in node.items() {
         let is_plain = item.scalar().is_some_and(|scalar| scalar.style == Style::Plain);

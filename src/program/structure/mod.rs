@@ -1,4 +1,8 @@
-//! Slips: mistakes in the form of a program or a stack file, which show without any value or schema.
+//! Finds structure errors: mistakes in the form of a program or stack file, such as a misspelt or
+//! wrongly indented field. They are found without any config value or provider schema.
+//!
+//! An error's `message` can be stored in snapshots, under `stops`, unless Pulumi's reaction is
+//! `Accepts`. Rewording it would fail users' snapshot tests. The `help` is never stored.
 
 mod calls;
 mod cross_resource;
@@ -24,7 +28,7 @@ use crate::grammar::PulumiReaction;
 use crate::text::{Help, Location, Span};
 use crate::yaml::{Entry, Landing, Node, Value};
 
-/// Each is a rule of its own.
+/// Each kind is reported as a separate lint rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum StructureErrorKind {
     UnknownField,
@@ -40,21 +44,19 @@ pub(crate) enum StructureErrorKind {
     NotAResource,
 }
 
-/// An edit that would undo a slip, if it is the slip that it looks like.
+/// An edit that fixes a structure error, provided that the guess at the user's intent is right.
 #[derive(Clone)]
 pub(crate) enum Repair<'a> {
-    /// Gives a map's key another name.
+    /// Renames a map key.
     Rename(&'a Node, String),
+    /// Replaces a node with a value.
     Replace(&'a Node, Value),
-    Move {
-        from: &'a Node,
-        entries: Vec<&'a Entry>,
-        to: Landing<'a>,
-    },
+    /// Moves entries out of the map `from`.
+    Move { from: &'a Node, entries: Vec<&'a Entry>, to: Landing<'a> },
 }
 
 impl Repair<'_> {
-    /// Where it starts to edit.
+    /// Returns the span of the first node that the repair edits.
     pub fn span(&self) -> Span {
         match self {
             Self::Rename(node, _) | Self::Replace(node, _) => node.span,
@@ -74,15 +76,16 @@ pub(crate) struct StructureError<'a> {
     pub message: String,
     pub help: Help,
     pub repair: Option<Repair<'a>>,
-    /// The entries that Pulumi does not read as they are meant. Whatever else is found in them, or
-    /// for lack of the names in them, follows from this slip.
+    /// The entries that Pulumi does not read as intended. Findings inside them, or about names that
+    /// they should have defined, are only consequences of this error.
     pub lost: Vec<&'a Entry>,
-    /// The name of the thing that it is in.
+    /// The span of the key whose value contains the error, such as a resource's name. For a
+    /// malformed reference, the span of its scalar.
     pub owner: Option<Span>,
 }
 
 impl<'a> StructureError<'a> {
-    /// One at which Pulumi stops.
+    /// Creates an error that makes Pulumi fail. Use `with_reaction` for any other reaction.
     pub(crate) fn new(
         kind: StructureErrorKind,
         file: &'a File,
@@ -104,7 +107,7 @@ impl<'a> StructureError<'a> {
         }
     }
 
-    /// The same, at the name of an entry that is lost.
+    /// Like `new`, but points at the entry's key and marks the entry as misread.
     pub(crate) fn at_entry(
         kind: StructureErrorKind,
         file: &'a File,

@@ -1,4 +1,4 @@
-//! Slips at the top level of the files that hold no program, and that the CLI alone reads.
+//! Checks the top level of the files that contain no program, and that only the CLI reads.
 
 use super::records::RecordChecker;
 use super::top_level::find_misspelt_field;
@@ -7,7 +7,7 @@ use crate::config::{File, Key, Layout, Project};
 use crate::grammar::{Field, PROJECT, ReadBy, STACK_FILE};
 use crate::yaml::Node;
 
-/// For a project file whose program is elsewhere, or in another language.
+/// Checks a project file whose program is in another file, or in another language.
 pub(crate) fn check_project_file<'a>(file: &'a File, errors: &mut Vec<StructureError<'a>>) {
     let (root, mut checker) = (file.root(), RecordChecker::new(file, errors));
     let is_read = |field: &Field| matches!(field.read_by, ReadBy::Cli | ReadBy::Both);
@@ -26,6 +26,7 @@ pub(crate) fn check_project_file<'a>(file: &'a File, errors: &mut Vec<StructureE
     indentation::check_indentation(file, &PROJECT, errors);
 }
 
+/// Checks a stack file for misspelt fields, and for config keys that are not under `config:`.
 pub(crate) fn check_stack_file<'a>(
     project: &Project<'a>,
     file: &'a File,

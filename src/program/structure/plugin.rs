@@ -1,4 +1,4 @@
-//! Slips between the files of a plugin, which the host merges into one.
+//! Checks the files of a plugin, which the host merges into one.
 
 use super::{StructureError, StructureErrorKind};
 use crate::config::{File, components};
@@ -9,7 +9,8 @@ use foldhash::HashSet;
 const PROGRAM_SECTIONS: [&str; 5] =
     ["configuration", "config", "variables", "resources", "outputs"];
 
-/// The files are in the host's order.
+/// Reports a missing `name`, misplaced sections and duplicate components. `files` must be in the
+/// order in which the host reads them.
 pub(super) fn check_plugin_files<'a>(
     plugin: &'a File,
     files: &'a [File],
@@ -30,7 +31,8 @@ pub(super) fn check_plugin_files<'a>(
     errors
 }
 
-/// The host overlooks them in the first file.
+/// Reports program sections at the top level of a plugin file. The host tolerates them only in the
+/// first file, so the caller skips that file.
 fn check_program_sections(file: &File) -> impl Iterator<Item = StructureError<'_>> {
     let sections = PROGRAM_SECTIONS.iter().filter_map(|name| file.root().field_entry(name));
     sections.filter(|section| section.value.entries().next().is_some()).map(move |section| {

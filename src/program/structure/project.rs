@@ -1,4 +1,5 @@
-//! Slips between the files of a project: in what is merged, and in the releases that are asked for.
+//! Project-wide checks: required fields, the Pulumi version, and programs merged from several
+//! files.
 
 use super::plugin::check_plugin_files;
 use super::records::RecordChecker;
@@ -59,7 +60,8 @@ pub(crate) fn check_project<'a>(project: &Project<'a>) -> Vec<StructureError<'a>
     errors
 }
 
-/// A misspelt field has a slip of its own, and a program in a file of another name is no project.
+/// Reports a project file without `name` or `runtime`. A misspelt field counts as present, since it
+/// is reported separately. A file not named `Pulumi*` needs no `runtime`, as it is not a project.
 fn check_required_fields(file: &File) -> Option<StructureError<'_>> {
     let has = |name: &str| file.root().entries().any(|(field, _)| is_typo_of(field, name));
     let missing = |field: &str, help| {
@@ -86,10 +88,12 @@ fn check_descriptions<'a>(project: &Project<'a>) -> Vec<StructureError<'a>> {
     errors
 }
 
+/// Returns the oldest Pulumi version in use, from the `pulumi:` setting.
 fn configured_release(project: &Project<'_>) -> Option<Release> {
     Release::parse(&project.settings.pulumi.as_ref()?.text).ok()
 }
 
+/// Reports a `requiredVersion` that excludes the version in the `pulumi:` setting.
 fn check_required_version<'a>(project: &Project<'a>) -> Option<StructureError<'a>> {
     let range = project.section("pulumi")?.field("requiredVersion")?;
     let (oldest, required) = (configured_release(project)?, required_minor(project)?);
@@ -106,7 +110,8 @@ fn check_required_version<'a>(project: &Project<'a>) -> Option<StructureError<'a
     })
 }
 
-/// Its keys become declarations. The host refuses one with a prefix, and one that two files have.
+/// Returns a stack file next to the program that `merge` would fail on. Merging turns its keys into
+/// declarations, and the host refuses a key that has a namespace or is in two files.
 fn find_conflicting_stack_file<'a>(project: &Project<'a>) -> Option<&'a File> {
     let (folder, mut names) = (project.program.source.path.parent(), HashSet::default());
     let mut beside =
@@ -121,6 +126,8 @@ fn find_conflicting_stack_file<'a>(project: &Project<'a>) -> Option<&'a File> {
     })
 }
 
+/// Reports names defined in two of the merged files, and sections that Pulumi reads only in the
+/// first.
 fn check_merged_files(program: &File) -> Vec<StructureError<'_>> {
     let (mut first_file, mut errors) = (HashMap::<(String, &str), &File>::default(), Vec::new());
     for (index, file) in program.members.iter().map(|member| &member.file).enumerate() {

@@ -1,4 +1,12 @@
-//! Checks the names in a record against the grammar, and finds where an unknown one belongs.
+//! Checks the field names of a record against the grammar. A record is a map whose names the
+//! language fixes, such as a resource. For an unknown name, the checker guesses what was intended:
+//!
+//! ```yaml
+//! bucket:
+//!   type: aws:s3:Bucket
+//!   propertes: {}     # a typo of `properties`
+//!   protect: true     # belongs under `options:`
+//! ```
 
 use super::{Repair, StructureError, StructureErrorKind};
 use crate::config::File;
@@ -8,14 +16,15 @@ use crate::grammar::{
 use crate::text::{Help, OrderedMap, list, nearest, shorten};
 use crate::yaml::{Entry, Landing, Node};
 
-/// What people write for the field that holds their own names.
+/// Names that people write by mistake for a record's catch-all field, such as `properties`.
 const SYNONYMS_OF_PROPERTIES: [&str; 8] =
     ["properties", "arguments", "args", "props", "inputs", "input", "parameters", "params"];
 
+/// Walks the records of one file and collects their structure errors.
 pub(crate) struct RecordChecker<'s, 'a> {
     pub file: &'a File,
     pub errors: &'s mut Vec<StructureError<'a>>,
-    /// The records around the one at hand, from the outermost in.
+    /// The records that enclose the value being checked, outermost first.
     pub(super) enclosing: Vec<(&'static Record, &'a Node)>,
 }
 
@@ -24,7 +33,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         Self { file, errors, enclosing: Vec::new() }
     }
 
-    /// `owner` is the entry whose value is the record.
+    /// Checks the value of `owner` for unknown, malformed and missing fields.
     pub fn check_record(&mut self, record: &'static Record, owner: &'a Entry) {
         let node = &owner.value;
         if node.mapping().is_none() {
@@ -34,7 +43,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         let move_targets = self.check_unknown_fields(record, node);
         self.check_known_fields(record, node, &move_targets, |_| true);
         for field in record.fields.iter().filter(|field| field.is_required) {
-            // The field may stand inside another, or under a name that is too far from its own.
+            // After any other error, the field may only be misplaced or badly misspelt.
             if node.field(field.name).is_none() && self.errors.len() == first {
                 let (name, field) = (shorten(owner.key.text().unwrap_or_default()), field.name);
                 let (message, help) = (
@@ -55,7 +64,8 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         }
     }
 
-    /// `filled` are the fields that other entries are meant to stand under, so that they may be empty.
+    /// Checks the letter case and value of each known field that `is_read` selects. The fields in
+    /// `move_targets` may be empty, because misplaced entries that belong under them were reported.
     pub(super) fn check_known_fields(
         &mut self,
         record: &'static Record,
@@ -76,6 +86,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         self.enclosing.pop();
     }
 
+    /// Reports a field in the wrong letter case, which the host accepts but the CLI ignores.
     fn report_letter_case(&mut self, field: &Field, entry: &'a Entry) {
         let written = shorten(entry.key.text().unwrap_or_default());
         let error = if field.read_by == ReadBy::Host || self.file.is_read_by_the_host_alone() {
@@ -102,7 +113,8 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         self.errors.push(error.with_repair(Repair::Rename(&entry.key, field.name.to_owned())));
     }
 
-    /// Gives the fields that the unknown ones are meant to stand under.
+    /// Reports each unknown field, and returns the known fields that misplaced entries belong
+    /// under.
     pub(super) fn check_unknown_fields(
         &mut self,
         record: &'static Record,
@@ -132,7 +144,8 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         move_targets
     }
 
-    /// The field that an unknown entry belongs under. With none, the entry is reported here.
+    /// Returns the field that an unknown entry belongs under, such as `options` for `protect`. If
+    /// there is none, reports the entry and returns `None`.
     fn find_parent_or_report(
         &mut self,
         record: &'static Record,
@@ -178,6 +191,8 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
             .with_reaction(reaction_to_unknown_field(record, entry))
     }
 
+    /// Builds the error for an unknown field that should be named `intended`. It offers the rename
+    /// unless `node` already has that field.
     pub(super) fn typo_error(
         &self,
         record: &Record,
@@ -196,6 +211,8 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
             .with_repair(Repair::Rename(&entry.key, intended.to_owned()))
     }
 
+    /// Returns an error if an unknown entry resembles a known field in spelling, meaning or
+    /// content.
     fn detect_typo(
         &self,
         record: &'static Record,
@@ -220,7 +237,8 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         ))
     }
 
-    /// For a field of a record around this one, or a resource inside another.
+    /// Returns an error if the entry is a field of an enclosing record, or a resource nested in a
+    /// record.
     fn detect_over_indented(
         &self,
         record: &Record,
@@ -260,7 +278,8 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         }))
     }
 
-    /// One slip for all the entries, since a lost line or indent has put them here together.
+    /// Reports that `entries` belong under the field `under`. They share one error, because a
+    /// single missing line or indent misplaced them all.
     pub(super) fn report_under_indented(
         &mut self,
         record: &Record,
@@ -307,7 +326,7 @@ fn reaction_to_unknown_field(record: &Record, entry: &Entry) -> PulumiReaction {
     if is_ignored { PulumiReaction::Ignores } else { record.unknown }
 }
 
-/// Whether an entry of this name may stand under the field.
+/// True if an entry called `name` is valid under the field.
 fn accepts_entry(field: &Field, name: &str) -> bool {
     match field.holds {
         FieldContent::Record(inner) => inner.field(name).is_some(),
@@ -315,7 +334,7 @@ fn accepts_entry(field: &Field, name: &str) -> bool {
     }
 }
 
-/// Whether a node could only be the value of this field, as that of `opts:` is for `options`.
+/// True if `field` is `options` and `node` contains only options, as the value of `opts:` might.
 fn looks_like_options(field: &Field, node: &Node) -> bool {
     let FieldContent::Record(inner) = field.holds else { return false };
     field.name == "options"
@@ -323,8 +342,9 @@ fn looks_like_options(field: &Field, node: &Node) -> bool {
         && node.entries().all(|(name, _)| inner.field(name).is_some())
 }
 
-/// A stricter test, for a place where any data may stand: the type is a provider or ends in a capitalised name,
-/// and either its package is one that the program uses, or the node has more than a type and a name.
+/// A stricter `looks_like_resource`, for places that accept arbitrary data. The type must be a
+/// provider or end in a capitalised name. Also, either the program uses the type's package, or the
+/// node has `properties`, `options` or `get`.
 pub(super) fn is_certainly_a_resource(node: &Node, uses_package: impl Fn(&str) -> bool) -> bool {
     let parts: Vec<&str> =
         node.get("type").and_then(Node::text).unwrap_or_default().split(':').collect();
@@ -335,8 +355,9 @@ pub(super) fn is_certainly_a_resource(node: &Node, uses_package: impl Fn(&str) -
     looks_like_resource(node) && is_resource_type && (has_more || uses_package(package))
 }
 
-/// Whether a node has a provider's type, and nothing that a resource lacks. One that has lost its
-/// indent holds the resources that followed it, too.
+/// True if the node has a `type` such as `aws:s3:Bucket` and only the fields of a resource. Nested
+/// resources are allowed too, because a resource that lost its indent contains those that follow
+/// it.
 pub(super) fn looks_like_resource(node: &Node) -> bool {
     let is_token = |text: &str| {
         text.contains(':') && !text.contains(char::is_whitespace) && !text.contains("//")

@@ -1,4 +1,5 @@
-//! Slips in the map of resources, and between the fields of one resource.
+//! Checks the `resources:` section, mostly for lines with the wrong indent, and for fields of one
+//! resource that conflict.
 
 use super::fields::{has_reference, is_reference};
 use super::records::{RecordChecker, is_certainly_a_resource, looks_like_resource};
@@ -7,7 +8,7 @@ use crate::grammar::{FieldContent, OPTIONS, PROJECT, PulumiReaction, RESOURCE, R
 use crate::text::shorten;
 use crate::yaml::{Entry, Landing, Node};
 
-/// No provider has properties of these names under one called `options`.
+/// Option names that no provider uses inside a property called `options`.
 const DISTINCTIVE_OPTIONS: [&str; 7] = [
     "dependsOn",
     "protect",
@@ -27,7 +28,7 @@ impl<'a> RecordChecker<'_, 'a> {
             let outputs = entries.split_off(entries.len() - outputs);
             self.report_outputs_among_resources(&block.value, outputs);
         }
-        // Each resource comes with the fields that have lost their indent after it.
+        // Group each resource with the following entries that are really its unindented fields.
         for group in entries.chunk_by(|_, next| is_stray_field(next)) {
             match group {
                 [only] if !is_stray_field(only) => self.check_resource(&block.value, only),
@@ -60,6 +61,8 @@ impl<'a> RecordChecker<'_, 'a> {
         self.errors.push(StructureError { lost: outputs, ..error }.with_repair(repair));
     }
 
+    /// Checks one entry of `resources:`, which may turn out to be a section that is indented by
+    /// mistake.
     fn check_resource(&mut self, resources: &'a Node, entry: &'a Entry) {
         let node = &entry.value;
         let section = PROJECT.field(entry.key.text().unwrap_or_default()).filter(|field| {
@@ -95,6 +98,8 @@ impl<'a> RecordChecker<'_, 'a> {
         self.check_get(node);
     }
 
+    /// Reports resource fields, such as `type`, that are directly under `resources:`. Either they
+    /// belong to the preceding resource `named`, or the line with their resource's name is missing.
     fn report_stray_fields(
         &mut self,
         resources: &'a Node,
@@ -139,7 +144,8 @@ impl<'a> RecordChecker<'_, 'a> {
         self.errors.push(StructureError { lost: strays.to_vec(), ..error });
     }
 
-    /// The options of a resource or a call that have slid in among its inputs.
+    /// Reports an `options:` block that is indented into `inputs_field` (`properties` or
+    /// `arguments`).
     pub(super) fn check_options_among_inputs(
         &mut self,
         owner: &'a Node,
@@ -206,6 +212,7 @@ impl<'a> RecordChecker<'_, 'a> {
         }
     }
 
+    /// Reports a `get` that is combined with `properties`, or that has `state` but no `id`.
     fn check_get(&mut self, resource: &'a Node) {
         let Some(get) = resource.field_entry("get") else { return };
         let has_entries =
@@ -240,12 +247,12 @@ fn looks_like_output(entry: &Entry) -> bool {
     has_reference(&entry.value) && !is_stray_field(entry)
 }
 
-/// Such as `${east}`, with no path.
+/// True for a reference with no path, such as `${east}`.
 fn is_bare_reference(node: &Node) -> bool {
     is_reference(node) && node.text().is_some_and(|text| !text.contains(['.', '[']))
 }
 
-/// Whether an entry of `resources` is a field of a resource, and no resource of that name.
+/// True if an entry of `resources:` is a resource's field, and not a resource named like a field.
 fn is_stray_field(entry: &Entry) -> bool {
     let has_a_type =
         entry.value.field("type").and_then(Node::text).is_some_and(|ty| ty.contains(':'));

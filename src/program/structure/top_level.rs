@@ -1,5 +1,5 @@
-//! Slips at the top level of a program. Other tools keep their own keys there, so an unknown one counts
-//! only if its name or its content shows that it is meant for Pulumi.
+//! Checks the top level of a program. Other tools keep their own keys there, so an unknown key is
+//! an error only if its name or content shows that it was intended for Pulumi.
 
 use super::fields::is_call;
 use super::records::{RecordChecker, is_certainly_a_resource, looks_like_resource};
@@ -15,12 +15,12 @@ use crate::yaml::{Entry, Landing, Node};
 use foldhash::HashSet;
 use std::cell::LazyCell;
 
-/// What other languages call a section.
+/// The names that other languages use for Pulumi's sections.
 const SYNONYMS_OF_SECTIONS: [&str; 7] =
     ["vars", "var", "locals", "parameters", "params", "inputs", "constants"];
 
-/// For a file that holds the program: the slips in the sections that have content. They show
-/// in the file alone, so they can be sought while the program is read.
+/// Checks the non-empty sections and the indentation of a program file. This needs only the file,
+/// so it can run while the program is parsed. `weight` is the size estimate for `parallel::join`.
 pub(crate) fn check_section_contents(file: &File, weight: usize) -> Vec<StructureError<'_>> {
     let (record, root, mut errors) = (top_level_record(file), file.root(), Vec::new());
     let (mut checker, mut indentation_errors) = (RecordChecker::new(file, &mut errors), Vec::new());
@@ -38,6 +38,8 @@ fn top_level_record(file: &File) -> &'static Record {
     if matches!(file.role, Role::Component(_)) { &COMPONENT } else { &PROJECT }
 }
 
+/// True if Pulumi reads the field in this file. CLI-only fields do not count in a file that only
+/// the host reads.
 fn is_read_in(file: &File, field: &Field) -> bool {
     !file.is_read_by_the_host_alone() || field.read_by != ReadBy::Cli
 }
@@ -46,8 +48,8 @@ fn is_empty(root: &Node, section: &Field) -> bool {
     root.field(section.name).is_some_and(Node::is_blank)
 }
 
-/// For the same file: the entries that are no section, or stand in the wrong one, and the sections
-/// that they leave empty.
+/// Reports top-level entries that are not sections, resources that are in the wrong section, and
+/// sections that are empty.
 pub(crate) fn check_top_level<'a>(
     program: &Program<'a>,
     file: &'a File,
@@ -106,7 +108,8 @@ pub(crate) fn check_top_level<'a>(
     }
 }
 
-/// A template has `${PROJECT}` and `${DESCRIPTION}` where a project made from it has its own words.
+/// True if the entry contains a template's `${PROJECT}` or `${DESCRIPTION}`, which `pulumi new`
+/// replaces.
 fn is_filled_in_by_pulumi_new(root: &Node, entry: &Entry) -> bool {
     let has_a_marker = |node: &Node| {
         node.text()
@@ -116,7 +119,8 @@ fn is_filled_in_by_pulumi_new(root: &Node, entry: &Entry) -> bool {
         && (root.get("template").is_some() || root.get("name").is_some_and(has_a_marker))
 }
 
-/// A field that changes what is deployed, for which the name is a slip of the hand.
+/// Returns the field that `name` is a typo of. Only fields that affect the deployment are
+/// considered.
 pub(super) fn find_misspelt_field(
     record: &Record,
     name: &str,
@@ -129,7 +133,7 @@ pub(super) fn find_misspelt_field(
                 (ReadBy::Host, FieldContent::Text | FieldContent::OnlyInPlugins)
             )
     };
-    // One letter makes another word of a short name, such as `mail` of `main`.
+    // Changing one letter of a short name often gives a real word, such as `mail` for `main`.
     let is_near = |field: &&Field| {
         is_typo_of(name, field.name)
             && (field.name.len() > 4 || name.len() != field.name.len() || field.name == "name")
@@ -137,14 +141,15 @@ pub(super) fn find_misspelt_field(
     record.fields.iter().filter(matters).filter(|field| is_read(field)).find(is_near)
 }
 
-/// The names that references read, and that no variable, resource or key has.
+/// Returns the names that are referenced but not defined anywhere.
 fn unresolved_names<'p>(program: &'p Program<'_>) -> HashSet<&'p str> {
     let unresolved =
         program.references.iter().filter(|reference| !program.is_defined(&reference.candidates));
     unresolved.map(|reference| reference.name.as_str()).collect()
 }
 
-/// The section that an entry has fallen out of.
+/// Guesses which section an unknown top-level entry belongs in, from its value, the references to
+/// its name, and `last_section`, the nearest section above it.
 fn intended_section<'p>(
     program: &Program<'_>,
     name: &str,
@@ -178,7 +183,7 @@ fn intended_section<'p>(
     }
 }
 
-/// For a section of another name, such as `vars`, whose entries the program reads.
+/// Guesses the real name of an unknown section, such as `vars`, from its entries.
 fn section_by_content(section: &Node) -> &'static str {
     if section.children().all(looks_like_resource) {
         "resources"
@@ -195,6 +200,7 @@ fn looks_like_declaration(node: &Node) -> bool {
         && node.entries().all(|(name, _)| DECLARATION.field(name).is_some())
 }
 
+/// True if the node is a string with a reference to a name that the project defines.
 fn references_defined_name(program: &Program<'_>, node: &Node) -> bool {
     let is_known = |name: &str| program.is_defined(&program.resolve(name));
     parts(node.text().unwrap_or_default())
@@ -202,6 +208,8 @@ fn references_defined_name(program: &Program<'_>, node: &Node) -> bool {
 }
 
 impl<'a> RecordChecker<'_, 'a> {
+    /// Reports an unknown top-level entry if it seems intended for Pulumi. `read_as` is the section
+    /// that its content suggests, and is set only if the program refers to names inside it.
     fn check_unknown_section(
         &mut self,
         record: &'static Record,
@@ -245,7 +253,7 @@ impl<'a> RecordChecker<'_, 'a> {
         }
     }
 
-    /// The section `resources`, or one of its resources, that has slid into the section above it.
+    /// Reports the `resources` section, or single resources, indented into the section `block`.
     fn check_nested_resources(&mut self, program: &Program<'_>, block: &'a Entry) {
         let (root, section) = (self.file.root(), block.key.text().unwrap_or_default());
         let uses_package =
@@ -258,7 +266,7 @@ impl<'a> RecordChecker<'_, 'a> {
                 .collect::<HashSet<_>>()
         });
         let is_stray = |(name, entry): &(&str, &Entry)| {
-            // A variable that the program reads is data, unless the program has lost the line `resources:`.
+            // A variable that the program reads is data, unless the line `resources:` is missing.
             let is_data = || {
                 section == "variables"
                     && root.field("resources").is_some()
@@ -291,7 +299,7 @@ impl<'a> RecordChecker<'_, 'a> {
             help,
         );
         let repair = Repair::Move { from: &block.value, entries: entries.clone(), to };
-        // Only these two take any data.
+        // Only these two sections accept arbitrary data, so Pulumi fails in any other.
         let accepts_any_data =
             ["variables", "outputs"].contains(&section.to_ascii_lowercase().as_str());
         let reaction =
@@ -301,7 +309,8 @@ impl<'a> RecordChecker<'_, 'a> {
         );
     }
 
-    /// The host makes the component's schema of its inputs.
+    /// Reports each input of a component that has no supported type. The host needs the types to
+    /// build the component's schema.
     fn check_input_types(&mut self) {
         fn has_a_type(node: &Node) -> bool {
             match node.field("type").and_then(Node::text) {
