@@ -69,7 +69,7 @@ impl<'a> Parser<'a> {
                     file,
                     entry.key.span,
                     "the keys of a map must be text",
-                    "put this one in quotes",
+                    "put this key in quotes",
                 );
                 self.program
                     .structure_errors
@@ -264,7 +264,7 @@ impl<'a> Parser<'a> {
             Part::Unclosed => {
                 let (message, help) = (
                     "this `${` starts no reference",
-                    "close it with `}`, or write `$${` for a `${` that is to stay as it is",
+                    "close it with `}`, or write `$${` for a literal `${`",
                 );
                 let error = StructureError::new(
                     StructureErrorKind::MalformedReference,

@@ -47,7 +47,7 @@ pub(crate) fn check_call<'a>(
             StructureErrorKind::LetterCase,
             file,
             call.key.span,
-            format!("`{key}` is spelled `fn::{name}`"),
+            format!("`{key}` should be spelled `fn::{name}`"),
             format!("write `fn::{name}`"),
         );
         errors.push(
@@ -70,7 +70,7 @@ pub(crate) fn check_call<'a>(
     };
     match function {
         Some(function) if function.takes_pair() && argument.items().len() != 2 => {
-            errors.push(malformed("a list of two items", "write both out, as `[first, second]`"))
+            errors.push(malformed("a list of two items", "write both items, as `[first, second]`"))
         }
         Some(Function::StackReference)
             if argument.items().first().is_some_and(|stack| {
@@ -139,7 +139,7 @@ fn check_argument_names<'a>(file: &'a File, arguments: &'a Node) -> Option<Struc
         file,
         entry,
         message,
-        "write each argument's name out",
+        "write each argument as `name: value`, with a literal name",
     ))
 }
 
@@ -163,7 +163,7 @@ pub(crate) fn check_data_map<'a>(file: &'a File, map: &'a Node) -> Option<Struct
         file,
         entry,
         message,
-        "write a built-in function, or `fn::package:module:function` for a provider's",
+        "use a built-in function, or call a provider's function as `fn::package:module:function`",
     )
     .with_reaction(PulumiReaction::Ignores);
     // Do not suggest the opposite function, such as `fn::toJSON` for `fn::fromJSON`.

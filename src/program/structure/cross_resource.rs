@@ -106,7 +106,7 @@ fn check_docker_image_version<'a>(
             file,
             version.span,
             message,
-            "ask for a later version",
+            "set `version` to 4.0.0 or later",
         )
     })
 }

@@ -94,7 +94,7 @@ impl<'a> RecordChecker<'_, 'a> {
             _ if entry.value.is_blank() => "fill it in, or delete it",
             Kind::Sequence(_) => "write `name: value` lines under it, with no dashes",
             _ if is_reference(&entry.value) => {
-                "Pulumi takes no reference here, so write each entry out"
+                "Pulumi does not accept a reference here, so write out each entry"
             }
             _ => "write `name: value` lines under it, with a space after each colon",
         };
@@ -109,7 +109,7 @@ impl<'a> RecordChecker<'_, 'a> {
             self.errors.push(self.malformed_error(
                 entry,
                 what,
-                "write one value, and no list or map",
+                "write a single value, not a list or map",
             ));
         }
     }
@@ -120,7 +120,7 @@ impl<'a> RecordChecker<'_, 'a> {
             return;
         }
         let error =
-            self.malformed_error(entry, "true or false", "write one of the two, with no quotes");
+            self.malformed_error(entry, "true or false", "write `true` or `false`, without quotes");
         self.errors.push(match entry.value.text().map(str::to_ascii_lowercase).as_deref() {
             Some("true" | "yes" | "on") => {
                 error.with_repair(Repair::Replace(&entry.value, Value::Bool(true)))
@@ -260,8 +260,7 @@ impl<'a> RecordChecker<'_, 'a> {
             self.check_known_fields(&ALIAS, item, &move_targets, |_| true);
             for urn in [Some(item), item.get("urn"), item.get("parent")].into_iter().flatten() {
                 if urn.text().is_some_and(|text| !text.contains('$') && !is_urn(text)) {
-                    let help =
-                        "write a whole URN, or `{name: OLD}` for a resource that had another name";
+                    let help = "write a full URN, or `{name: OLD}` for a resource that was renamed";
                     self.errors.push(StructureError::new(
                         StructureErrorKind::MalformedField,
                         self.file,
@@ -309,7 +308,7 @@ impl<'a> RecordChecker<'_, 'a> {
             let error = self.malformed_error(
                 entry,
                 "plain text, with no reference in it",
-                "write `$${` for a `${` that is to stay as it is",
+                "write `$${` for a literal `${`",
             );
             self.errors.push(error);
         } else if let Value::Number(_) | Value::Bool(_) = literal(node)
@@ -322,7 +321,7 @@ impl<'a> RecordChecker<'_, 'a> {
 
     fn check_unclosed_references(&mut self, node: &'a Node) {
         if node.text().is_some_and(|text| parts(text).any(|(_, part)| part == Part::Unclosed)) {
-            let help = "the language host reads this text too, so give the key its value in the stack files, or write `$${`";
+            let help = "Pulumi looks for references in this text too, so set the value in the stack files instead, or write `$${`";
             self.errors.push(StructureError::new(
                 StructureErrorKind::MalformedReference,
                 self.file,

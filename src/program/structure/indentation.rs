@@ -36,7 +36,7 @@ fn check_later_documents<'a>(file: &'a File, record: &Record) -> Option<Structur
     let has_resources = sections.iter().any(|(name, _)| *name == "resources");
     let message =
         format!("Pulumi reads no further than the first YAML document, which ends before `{name}`");
-    let help = "take away the `---` or `...` above it, or the indent of the file's first line";
+    let help = "remove the `---` or `...` above it, or unindent the file's first line";
     let error = StructureError::new(StructureErrorKind::MisplacedField, file, span, message, help);
     Some(error.with_reaction(if has_resources {
         PulumiReaction::Deletes

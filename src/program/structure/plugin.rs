@@ -23,7 +23,7 @@ pub(super) fn check_plugin_files<'a>(
             plugin,
             start,
             "the plugin has no `name`",
-            "add one at the top level",
+            "add `name: NAME` at the top level",
         ));
     }
     errors.extend(files.iter().skip(1).flat_map(check_program_sections));

@@ -53,7 +53,7 @@ pub(crate) fn check_project<'a>(project: &Project<'a>) -> Vec<StructureError<'a>
         );
         errors.push(conflict(
             message,
-            "put the program in a folder of its own, and name that with `main`".into(),
+            "move the program to its own folder, and add `main: FOLDER` to the project file".into(),
         ));
     }
     errors.extend(check_merged_files(project.program));
@@ -70,7 +70,7 @@ fn check_required_fields(file: &File) -> Option<StructureError<'_>> {
         StructureError::new(StructureErrorKind::MalformedField, file, start, message, help)
     };
     match (has("name"), has("runtime")) {
-        (false, true) => Some(missing("name", "add one at the top level")),
+        (false, true) => Some(missing("name", "add `name: NAME` at the top level")),
         (true, false) if has("resources") && file.source.name().starts_with("Pulumi") => {
             Some(missing("runtime", "add `runtime: yaml`").with_reaction(PulumiReaction::Deletes))
         }
@@ -105,7 +105,7 @@ fn check_required_version<'a>(project: &Project<'a>) -> Option<StructureError<'a
             project.program,
             range.span,
             message,
-            "raise the setting, or lower the range",
+            "raise the `pulumi` setting, or lower `requiredVersion`",
         )
     })
 }
@@ -168,7 +168,7 @@ fn ignored_section_error<'a>(file: &'a File, block: &'a Entry) -> StructureError
     let name = block.key.text().unwrap_or_default();
     let message = format!("Pulumi reads `{name}` only in the first of the files that it merges");
     let help = if name == "configuration" && file.role == Role::Main {
-        "write `config` in its place"
+        "rename it to `config`"
     } else {
         "move it to the file whose name sorts first"
     };

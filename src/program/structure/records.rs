@@ -90,7 +90,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
     fn report_letter_case(&mut self, field: &Field, entry: &'a Entry) {
         let written = shorten(entry.key.text().unwrap_or_default());
         let error = if field.read_by == ReadBy::Host || self.file.is_read_by_the_host_alone() {
-            let message = format!("`{written}` is spelled `{}`", field.name);
+            let message = format!("`{written}` should be spelled `{}`", field.name);
             StructureError::new(
                 StructureErrorKind::LetterCase,
                 self.file,
@@ -204,7 +204,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
             return self.unknown_field_error(
                 record,
                 entry,
-                format!("it may be meant for `{intended}`, which is here already; join the two"),
+                format!("this may be a typo of `{intended}`, which is already here; merge the two"),
             );
         }
         self.unknown_field_error(record, entry, Help::did_you_mean(intended))
@@ -260,7 +260,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
             let (outer, to) = self.enclosing.iter().rfind(has_field).filter(|(outer, _)| {
                 outer.field(name).is_some_and(|field| field.read_by != ReadBy::Neither)
             })?;
-            (format!("to {}, with less indent", outer.name), *to)
+            (format!("directly in {}, with less indent", outer.name), *to)
         };
         let message = format!("`{}` stands too deep, in {}", shorten(name), record.name);
         let error = StructureError::at_entry(

@@ -125,7 +125,7 @@ impl<'a> RecordChecker<'_, 'a> {
                     self.file,
                     first.key.span,
                     message,
-                    "indent it, so that it stands under that resource",
+                    "indent it under that resource",
                 );
                 error.with_repair(Repair::Move { from: resources, entries: strays.to_vec(), to })
             }

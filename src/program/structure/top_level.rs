@@ -241,7 +241,7 @@ impl<'a> RecordChecker<'_, 'a> {
                 self.file,
                 entry,
                 "`properties` stands at the top level",
-                "indent it, so that it stands under its resource",
+                "indent it under its resource",
             );
             self.errors.push(error.with_reaction(PulumiReaction::Ignores));
         } else if matches!(self.file.role, Role::Component(_)) {
