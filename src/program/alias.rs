@@ -1,38 +1,35 @@
-//! Aliases: parameters that make the host read a key's text without guessing its type.
+//! Aliases: declarations that make the host read a config key in a stated type, without guessing.
+//!
+//! ```yaml
+//! configuration:
+//!   versionText: {name: version, type: String}  # `${versionText}` is "1.30", not 1.3
+//! ```
 
-use super::{
-    Binding, Candidates, ExprKind, Item, ParameterId, Program, Reference, TypeChoice, VariableId,
-};
+use super::{Candidates, ExprKind, Item, ParameterId, Program, Reference, VariableId};
 use crate::config::{Declaration, Key, Primitive};
 
 #[derive(Clone)]
 pub(crate) struct Alias<'a> {
+    /// The config key that the alias reads.
     pub key: Key,
-    /// `None` for the types that no binding has.
+    /// The declared type, or `None` if it is not one that a binding can have.
     pub primitive: Option<Primitive>,
-    /// The host sees that a key is secret only when the alias names it without a namespace.
+    /// True if a secret read through this alias would lose its secrecy. The host sees that a key is
+    /// secret only when the alias names it without a namespace.
     pub strips_secrecy: bool,
-    /// Whether it is read through a binding that keeps Pulumi's own value if that is a string.
+    /// True if the alias is read through a text-preserving binding (see `preserved_text`).
     pub preserves_text: bool,
     pub declaration: Declaration<'a>,
 }
 
-impl Alias<'_> {
-    /// Whether we chose its type for a need, and so choose again when the need changes.
-    pub fn follows_need(&self) -> bool {
-        self.declaration.is_kept
-            && Binding::of(self).is_none_or(|binding| binding.choice == TypeChoice::ByExpectedType)
-    }
-}
-
 impl<'a> Program<'a> {
-    /// The alias that a reference reads, directly or through a variable that restores its secrecy.
+    /// Returns the alias that a reference reads, directly or through a binding's variable.
     pub fn alias(&self, reference: &Reference<'_>) -> Option<Alias<'a>> {
-        self.alias_among(&reference.candidates)
+        self.alias_for_candidates(&reference.candidates)
     }
 
-    /// The alias that a name reads, directly or through its binding's variable.
-    pub(super) fn alias_among(&self, candidates: &Candidates) -> Option<Alias<'a>> {
+    /// Like `alias`, for a name that has been resolved to `candidates`.
+    pub(super) fn alias_for_candidates(&self, candidates: &Candidates) -> Option<Alias<'a>> {
         match (candidates.parameter(), candidates.item()) {
             (Some(id), _) => self.parameter_alias(id),
             (None, Some(Item::Variable(id))) => self.variable_alias(id),
@@ -40,12 +37,12 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// The parameters that are aliases.
     pub fn aliases(&self) -> impl Iterator<Item = Alias<'a>> {
         self.parameters.all().iter().filter_map(|id| self.parameter_alias(id))
     }
 
-    /// A parameter with a `name`, or one that is declared with the project's own prefix.
+    /// Returns the parameter as an alias, if it is one: either it has a `name` field, or it is
+    /// declared with the project's own prefix, as `shop:size` is in the project `shop`.
     pub fn parameter_alias(&self, id: ParameterId) -> Option<Alias<'a>> {
         let declaration = self.parameters[id].declaration;
         let name = declaration.alias_of().unwrap_or(declaration.spelling);
@@ -63,11 +60,12 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// Notes the alias of each variable that is a text-preserving binding, since `variable_alias` is asked often.
-    pub(super) fn recognise_preserving_bindings(&mut self) {
+    /// Sets `preserved_alias` on each variable that is a text-preserving binding. This is done
+    /// once, because `variable_alias` is called often.
+    pub(super) fn find_preserving_bindings(&mut self) {
         for id in self.variables.all().iter() {
             let alias =
-                self.preserving_references(&self.variables[id]).and_then(|[stored, guessed]| {
+                self.match_preserving_binding(&self.variables[id]).and_then(|[stored, guessed]| {
                     let parameter = stored.candidates.parameter()?;
                     let alias = self.parameter_alias(parameter)?;
                     let reads_its_key =
@@ -81,17 +79,18 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// The alias behind a variable that is a text-preserving binding, or `fn::select: [0, [ALIAS, SECRECY_REFERENCE]]`.
+    /// Returns the alias that a variable wraps, if the variable is a text-preserving binding or has
+    /// the form `fn::select: [0, [ALIAS, SECRECY_REFERENCE]]`.
     pub fn variable_alias(&self, id: VariableId) -> Option<Alias<'a>> {
         if let Some(parameter) = self.variables[id].preserved_alias {
             let alias = self.parameter_alias(parameter)?;
             return Some(Alias { strips_secrecy: false, preserves_text: true, ..alias });
         }
-        let (chosen, witnessed) = self.witnessed(&self.variables[id].value)?;
+        let (chosen, secrecy_keys) = self.witnessed(&self.variables[id].value)?;
         let ExprKind::Reference(chosen) = chosen.kind else { return None };
         let reference =
             Some(&self.references[chosen]).filter(|reference| reference.path.is_empty())?;
         let alias = self.parameter_alias(reference.candidates.parameter()?)?;
-        witnessed.contains(&&alias.key).then_some(Alias { strips_secrecy: false, ..alias })
+        secrecy_keys.contains(&&alias.key).then_some(Alias { strips_secrecy: false, ..alias })
     }
 }

@@ -1,4 +1,5 @@
-//! Finds the texts that hold an encrypted key or a secret output, such as `db://app:${password}@host`.
+//! Detects strings that are built from an encrypted key or a secret output, such as
+//! `db://app:${password}@host`. In such a string only that value is secret, and not the rest.
 
 use super::{Expr, ExprKind, Function, Item, Program, Reference, ResourceId};
 use crate::config::{Key, Step, is_secret, part_or_secret};
@@ -7,34 +8,34 @@ use crate::text::Span;
 use crate::yaml::{MAX_DEPTH, Node};
 use foldhash::HashMap;
 
-pub(super) struct Encrypted<'a> {
+pub(super) struct SecretFinder<'a> {
     program: &'a Program<'a>,
-    /// The answer for each variable that has been looked at.
-    known: HashMap<Span, bool>,
+    /// The result for each variable or default that has been visited.
+    cache: HashMap<Span, bool>,
     depth: usize,
 }
 
-impl<'a> Encrypted<'a> {
+impl<'a> SecretFinder<'a> {
     pub fn new(program: &'a Program<'a>) -> Self {
-        Self { program, known: HashMap::default(), depth: 0 }
+        Self { program, cache: HashMap::default(), depth: 0 }
     }
 
-    /// Whether a text, or an `fn::join`, has such a value among its parts on some stack.
-    pub fn is_in(&mut self, expr: &'a Expr<'a>) -> bool {
+    /// True if a string or `fn::join` includes an encrypted key or a secret output on some stack.
+    pub fn contains_secret(&mut self, expr: &'a Expr<'a>) -> bool {
         let program = self.program;
         match &expr.kind {
             ExprKind::Reference(_) | ExprKind::Text(_) => {
-                program.references_in(expr).any(|reference| self.is_read_by(reference))
+                program.references_in(expr).any(|reference| self.reads_secret(reference))
             }
             ExprKind::List(_) | ExprKind::Call(Function::Join | Function::Secret, _) => {
-                expr.children().any(|child| self.is_in(child))
+                expr.children().any(|child| self.contains_secret(child))
             }
-            // A binding that is written in place.
-            _ => program.witnessed(expr).is_some_and(|(chosen, _)| self.is_in(chosen)),
+            // An inline binding with a secrecy reference.
+            _ => program.witnessed(expr).is_some_and(|(chosen, _)| self.contains_secret(chosen)),
         }
     }
 
-    fn is_read_by(&mut self, reference: &'a Reference<'a>) -> bool {
+    fn reads_secret(&mut self, reference: &'a Reference<'a>) -> bool {
         let (program, candidates) = (self.program, &reference.candidates);
         if let Some(alias) = program.alias(reference) {
             return self.is_encrypted(&alias.key, &[]);
@@ -44,25 +45,27 @@ impl<'a> Encrypted<'a> {
         candidates.key().is_some_and(|key| self.is_encrypted(key, &reference.path))
             || program.definitions(candidates).any(|whole| {
                 let part = reference.path.iter().try_fold(whole, Expr::part);
-                part.is_some_and(|part| self.is_in_definition(part))
+                part.is_some_and(|part| self.definition_contains_secret(part))
             })
     }
 
-    fn is_in_definition(&mut self, expr: &'a Expr<'a>) -> bool {
-        if let Some(known) = self.known.get(&expr.node.span) {
-            return *known;
+    /// Like `contains_secret` for a variable's value or a default, with caching and a depth limit.
+    fn definition_contains_secret(&mut self, expr: &'a Expr<'a>) -> bool {
+        if let Some(cached) = self.cache.get(&expr.node.span) {
+            return *cached;
         } else if self.depth > MAX_DEPTH {
             return false;
         }
-        // The first answer ends a cycle of variables.
-        self.known.insert(expr.node.span, false);
+        // This provisional result stops the recursion if variables form a cycle.
+        self.cache.insert(expr.node.span, false);
         self.depth += 1;
-        let answer = self.is_in(expr);
+        let answer = self.contains_secret(expr);
         self.depth -= 1;
-        self.known.insert(expr.node.span, answer);
+        self.cache.insert(expr.node.span, answer);
         answer
     }
 
+    /// True if the key is declared secret, or any stack encrypts its value at `path`.
     fn is_encrypted(&self, key: &Key, path: &[Step]) -> bool {
         let project = &self.program.project;
         let mut values = project.stacks.iter().filter_map(|stack| stack.settings.get(key));
@@ -71,6 +74,8 @@ impl<'a> Encrypted<'a> {
                 .any(|setting| part_or_secret(&setting.entry.value, path).is_some_and(is_secret))
     }
 
+    /// True if the resource's output at `path` is secret, by its type or by
+    /// `additionalSecretOutputs`.
     fn is_secret_output(&self, id: ResourceId, path: &[Step]) -> bool {
         let resource = &self.program.resources[id];
         let (Some(token), Some(Step::Field(first))) = (resource.token, path.first()) else {

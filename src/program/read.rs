@@ -1,4 +1,4 @@
-//! Reads the blocks of a program: parameters, variables, resources and outputs.
+//! Builds a [`Program`] from the sections of a file: config, variables, resources and outputs.
 
 use super::parse::Parser;
 use super::{
@@ -14,26 +14,24 @@ use crate::yaml::{Entry, Node, Value};
 use foldhash::HashSet;
 use std::sync::{Arc, OnceLock};
 
-/// A block that makes a file a program.
+/// Returns the `resources`, `variables` or `outputs` entry, any of which makes a file a program.
 pub(crate) fn program_block(root: &Node) -> Option<&Entry> {
     ["resources", "variables", "outputs"].iter().find_map(|name| root.field_entry(name))
 }
 
 impl<'a> Program<'a> {
-    /// The program as its author sees it. It is empty where we cannot see it, as in a project
-    /// of another language.
+    /// Parses the project's source program, including placeholders. The result is empty if pyamlfix
+    /// cannot see the program, as in a project written in another language.
     pub fn of(project: Project<'a>, schema: Arc<Schema>) -> Self {
         match project.shape {
             Shape::Foreign => {
                 let mut program = Self::empty(project, schema);
                 if !program.project.files.is_plugin() {
-                    structure::in_project_file(
+                    structure::check_project_file(
                         &program.project.files.project,
                         &mut program.structure_errors,
                     );
-                    program
-                        .structure_errors
-                        .extend(structure::around_the_program(&program.project));
+                    program.structure_errors.extend(structure::check_project(&program.project));
                 }
                 program
             }
@@ -41,24 +39,26 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// With the types that can be read. A saved schema that cannot is reported elsewhere.
+    /// Parses the program and loads its providers' schemas. An unreadable saved schema is not an
+    /// error here, because it is reported elsewhere.
     pub fn of_files(files: &'a Files) -> Self {
         let untyped = Self::of(Project::read(files, None), Arc::default());
         let schema = Schema::read(files, &untyped.tokens).unwrap_or_default();
         untyped.with_schema(schema)
     }
 
-    /// The same program with the providers' types, which depend on the releases that it asks for.
+    /// Attaches the providers' schemas. They can be loaded only after parsing, because they depend
+    /// on the provider versions that the program asks for.
     pub fn with_schema(self, schema: Schema) -> Self {
         Self { schema: Arc::new(schema), secrets: OnceLock::new(), ..self }
     }
 
-    /// The program in an edited copy of the same project's files.
+    /// Parses an edited copy of this project's files, reusing the schemas.
     pub fn with_files<'f>(&self, files: &'f Files) -> Program<'f> {
         Program::of(Project::read(files, None), self.schema.clone())
     }
 
-    /// The program in these files of the same project, as Pulumi reads it.
+    /// Like `with_files`, but parses as Pulumi does, so placeholders are plain text.
     pub fn read_natively<'f>(&self, files: &'f Files) -> Program<'f> {
         Program::read(Project::read(files, None), self.schema.clone(), Dialect::Native)
     }
@@ -81,20 +81,21 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Parses the program and finds its structure errors, in parallel if the program is large.
     pub fn read(project: Project<'a>, schema: Arc<Schema>, dialect: Dialect) -> Self {
         let file = project.program;
         let resources = project.section("resources").and_then(Node::mapping);
         let weight = resources.map_or(0, |resources| resources.len());
-        let (mut program, inside_sections) = parallel::join(
+        let (mut program, section_errors) = parallel::join(
             weight,
             || Self::parse(project, schema, dialect),
             || {
                 file.real_files()
-                    .flat_map(|file| structure::inside_sections(file, weight))
+                    .flat_map(|file| structure::check_section_contents(file, weight))
                     .collect()
             },
         );
-        program.find_structure_errors(inside_sections);
+        program.find_structure_errors(section_errors);
         program
     }
 
@@ -103,38 +104,38 @@ impl<'a> Program<'a> {
         let mut parser = Parser {
             program: Self::empty(project, schema),
             dialect,
-
             in_variable: false,
             function_calls: 0,
         };
-        parser.parameters();
+        parser.parse_parameters();
         for (name, entry) in root.entries() {
-            parser.block(&name.to_ascii_lowercase(), entry);
+            parser.parse_section(&name.to_ascii_lowercase(), entry);
         }
         let mut program = parser.program;
         program.resolve_references();
-        program.recognise_preserving_bindings();
-
+        program.find_preserving_bindings();
         program
     }
 
-    /// The parser has found those inside expressions.
-    fn find_structure_errors(&mut self, mut inside_sections: Vec<StructureError<'a>>) {
-        let mut found = structure::between_resources(self);
+    /// Runs the checks that need the parsed program, and appends their errors and `section_errors`
+    /// to those that the parser found inside expressions.
+    fn find_structure_errors(&mut self, mut section_errors: Vec<StructureError<'a>>) {
+        let mut errors = structure::check_across_resources(self);
         let (file, project_file) = (self.project.program, &self.project.files.project);
-        file.real_files().for_each(|file| structure::among_sections(self, file, &mut found));
-        found.append(&mut inside_sections);
+        file.real_files().for_each(|file| structure::check_top_level(self, file, &mut errors));
+        errors.append(&mut section_errors);
         if file.offset_of(&project_file.source.path, 0).is_none() {
-            structure::in_project_file(project_file, &mut found);
+            structure::check_project_file(project_file, &mut errors);
         }
-        found.extend(structure::around_the_program(&self.project));
-        self.structure_errors.append(&mut found);
+        errors.extend(structure::check_project(&self.project));
+        self.structure_errors.append(&mut errors);
     }
 }
 
 impl<'a> Parser<'a> {
-    /// An entry of `config:` wins over one of the same name in `configuration:`.
-    fn parameters(&mut self) {
+    /// Adds a parameter for each declaration in the program's file. An entry of `config:` takes
+    /// precedence over one of the same name in `configuration:`.
+    fn parse_parameters(&mut self) {
         let project = &self.program.project;
         let mut declarations = project.declarations.clone();
         let mut names = HashSet::default();
@@ -149,39 +150,41 @@ impl<'a> Parser<'a> {
                 declaration.block != Block::ProjectConfig || !node.holds(&has_dollar)
             };
             let default =
-                default.filter(is_expression).map(|node| self.expr(node, Slot::Untracked));
+                default.filter(is_expression).map(|node| self.parse_expr(node, Slot::Untracked));
             self.dialect = dialect;
             self.program.parameters.push(Parameter { declaration, default });
         }
     }
 
-    fn block(&mut self, name: &str, block: &'a Entry) {
+    /// Parses one top-level entry. `name` is its key in lower case.
+    fn parse_section(&mut self, name: &str, block: &'a Entry) {
         let node = &block.value;
-
         let entries = node.entries().map(|(_, entry)| entry);
         match name {
-            "variables" => entries.for_each(|entry| self.variable(entry)),
-            "resources" => entries.for_each(|entry| self.resource(entry)),
-            "outputs" => entries.enumerate().for_each(|(index, entry)| self.output(index, entry)),
+            "variables" => entries.for_each(|entry| self.parse_variable(entry)),
+            "resources" => entries.for_each(|entry| self.parse_resource(entry)),
+            "outputs" => {
+                entries.enumerate().for_each(|(index, entry)| self.parse_output(index, entry))
+            }
             "config" | "configuration" | "inputs" | "pyamlfix" | "template" => {}
             "pulumi" => node
                 .field("requiredVersion")
                 .into_iter()
-                .for_each(|range| self.label(range, Slot::Expression)),
+                .for_each(|range| self.parse_label(range, Slot::Expression)),
             "description" | "version"
                 if matches!(literal(node), Value::Number(_) | Value::Bool(_)) =>
             {
-                self.label(node, Slot::Literal)
+                self.parse_label(node, Slot::Literal)
             }
-            _ => self.label(node, Slot::Setting),
+            _ => self.parse_label(node, Slot::Setting),
         }
     }
 
-    fn variable(&mut self, entry: &'a Entry) {
-        self.label(&entry.key, Slot::Name);
+    fn parse_variable(&mut self, entry: &'a Entry) {
+        self.parse_label(&entry.key, Slot::Name);
         let earlier = self.program.references.all();
         self.in_variable = true;
-        let value = self.expr(&entry.value, Slot::Expression);
+        let value = self.parse_expr(&entry.value, Slot::Expression);
         self.in_variable = false;
         let references = self.program.references.added_since(earlier);
 
@@ -193,40 +196,47 @@ impl<'a> Parser<'a> {
         });
     }
 
-    fn output(&mut self, index: usize, entry: &'a Entry) {
-        self.label(&entry.key, Slot::Name);
+    fn parse_output(&mut self, index: usize, entry: &'a Entry) {
+        self.parse_label(&entry.key, Slot::Name);
         let (owner, part) = (Owner::Output(index), InputGroupPart::Value);
-        let expr = self.expr(&entry.value, Slot::Expression);
+        let expr = self.parse_expr(&entry.value, Slot::Expression);
         let name = entry.key.text().unwrap_or_default();
         self.program.input_groups.push(InputGroup { owner, part, name, token: None, expr });
     }
 
-    fn resource(&mut self, entry: &'a Entry) {
+    fn parse_resource(&mut self, entry: &'a Entry) {
         let (node, earlier_references) = (&entry.value, self.program.references.all());
-        self.label(&entry.key, Slot::Name);
+        self.parse_label(&entry.key, Slot::Name);
         let options = node.field("options");
-        let token =
-            node.field("type").and_then(|node| self.token(TokenKind::Resource, node, options));
+        let token = node
+            .field("type")
+            .and_then(|node| self.parse_token(TokenKind::Resource, node, options));
         let mut parts = Vec::with_capacity(1);
         for (name, field) in node.entries() {
             let (value, is) = (&field.value, |other: &str| name.eq_ignore_ascii_case(other));
             if is("properties") {
-                parts.push((InputGroupPart::Value, self.properties(value, Slot::Expression)));
+                parts.push((InputGroupPart::Value, self.parse_properties(value, Slot::Expression)));
             } else if is("options") {
-                parts.extend(self.options(&OPTIONS, options, Slot::Expression));
+                parts.extend(self.parse_options(&OPTIONS, options, Slot::Expression));
             } else if is("get") {
                 if let Some(id) = value.field("id") {
-                    parts.push((InputGroupPart::Id, self.expr(id, Slot::Expression)));
+                    parts.push((InputGroupPart::Id, self.parse_expr(id, Slot::Expression)));
                 }
                 if let Some(state) = value.field("state") {
-                    parts.push((InputGroupPart::State, self.properties(state, Slot::Untracked)));
+                    parts.push((
+                        InputGroupPart::State,
+                        self.parse_properties(state, Slot::Untracked),
+                    ));
                 }
             } else if is("defaultProvider") {
-                parts.push((InputGroupPart::Option(name.into()), self.expr(value, Slot::Literal)));
+                parts.push((
+                    InputGroupPart::Option(name.into()),
+                    self.parse_expr(value, Slot::Literal),
+                ));
             } else if is("name") || is("type") {
-                self.label(value, Slot::Literal);
+                self.parse_label(value, Slot::Literal);
             } else {
-                self.label(value, Slot::Setting);
+                self.parse_label(value, Slot::Setting);
             }
         }
 
@@ -248,14 +258,15 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// The CLI passes a default on as it stands, so a `${` in it is no reference.
+/// True for a string that contains `$`. The CLI passes a default on verbatim, so such a default
+/// must not be parsed as an expression.
 fn has_dollar(node: &Node) -> bool {
     node.text().is_some_and(|text| text.contains('$'))
 }
 
 #[cfg(test)]
 impl Program<'static> {
-    /// The program of `Files::sample`. It is leaked, so that a test needs no owner for its files.
+    /// Parses `Files::sample`. Both are leaked, so that a test need not keep the files alive.
     pub fn sample(body: &str, config: &str) -> &'static Self {
         let files = Box::leak(Box::new(Files::sample(body, config)));
         let schema = Arc::new(Schema::read(files, &[]).unwrap());

@@ -2,9 +2,12 @@
 
 use crate::config::{PropertyPath, Type, parse_path};
 use crate::text::Span;
+use crate::yaml::Node;
 
+/// The text with which every placeholder starts.
 pub(crate) const OPENER: &str = "$<config:";
 
+/// A reference or placeholder in a string, or a failed attempt at one.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Part<'a> {
     Placeholder {
@@ -12,18 +15,23 @@ pub(crate) enum Part<'a> {
         ty: Option<Type>,
     },
     Reference(PropertyPath),
-    /// A `${` that the host cannot read.
+    /// A `${` that does not start a valid reference.
     Unclosed,
-    /// Meant as a placeholder. Holds what is wrong with it.
+    /// Text that looks like a placeholder but does not parse, with the reason.
     Malformed(String),
 }
 
-/// Makes text arrive unchanged through the host, which turns `$$` into `$`.
+/// Doubles every `$`, so that the text arrives unchanged after the host turns `$$` into `$`.
 pub(crate) fn escape(text: &str) -> String {
     text.replace('$', "$$")
 }
 
-/// Each part, with its place in the text. What follows `$$` is text.
+/// True if the node is a string that starts with a placeholder, and so may become any value.
+pub(super) fn starts_with_placeholder(node: &Node) -> bool {
+    node.text().is_some_and(|text| text.starts_with(OPENER))
+}
+
+/// Returns each reference and placeholder in `text`, with its span. `$$` escapes a dollar sign.
 pub(crate) fn parts(text: &str) -> impl Iterator<Item = (Span, Part<'_>)> {
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -32,8 +40,8 @@ pub(crate) fn parts(text: &str) -> impl Iterator<Item = (Span, Part<'_>)> {
             let rest = text.get(start..)?;
             let (length, part) = match rest.as_bytes().get(1) {
                 Some(b'$') => (2, None),
-                Some(b'{') => reference(rest),
-                Some(b'<') => placeholder(rest),
+                Some(b'{') => parse_reference(rest),
+                Some(b'<') => parse_placeholder(rest),
                 _ => (1, None),
             };
             at = start + length;
@@ -44,14 +52,16 @@ pub(crate) fn parts(text: &str) -> impl Iterator<Item = (Span, Part<'_>)> {
     })
 }
 
-/// No key is this long, so an unclosed part is not searched for to the end of a large text.
-fn reach(text: &str) -> &str {
+/// Returns at most the first 1,024 bytes. No key is that long, and the limit avoids scanning the
+/// rest of a large string for each unclosed `${`.
+fn search_window(text: &str) -> &str {
     let mut ends = (0..=text.len().min(1024)).rev();
     ends.find_map(|end| text.get(..end)).unwrap_or_default()
 }
 
-fn reference(text: &str) -> (usize, Option<Part<'_>>) {
-    let text = reach(text);
+/// Parses the `${...}` at the start of `text`. Returns the number of bytes consumed, and the part.
+fn parse_reference(text: &str) -> (usize, Option<Part<'_>>) {
+    let text = search_window(text);
     match text.get(2..).and_then(parse_path) {
         Some((path, rest)) if rest.starts_with('}') => {
             (text.len() - rest.len() + 1, Some(Part::Reference(path)))
@@ -60,9 +70,11 @@ fn reference(text: &str) -> (usize, Option<Part<'_>>) {
     }
 }
 
-fn placeholder(text: &str) -> (usize, Option<Part<'_>>) {
-    let text = reach(text);
-    let malformed = |length, why: &str| (length, Some(Part::Malformed(why.to_owned())));
+/// Parses the `$<...>` at the start of `text`. Returns the number of bytes consumed, and no part if
+/// this is ordinary text.
+fn parse_placeholder(text: &str) -> (usize, Option<Part<'_>>) {
+    let text = search_window(text);
+    let malformed = |length, reason: &str| (length, Some(Part::Malformed(reason.to_owned())));
     let close = text.get(2..).and_then(|text| text.find(['>', '\n', '$'])).map(|at| at + 2);
     let close = close.filter(|&at| text.as_bytes().get(at) == Some(&b'>'));
     let Some(body) = text.strip_prefix(OPENER) else {
@@ -70,7 +82,7 @@ fn placeholder(text: &str) -> (usize, Option<Part<'_>>) {
         let inside = close.and_then(|close| text.get(2..close));
         let word = inside.map(|text| text.split([':', '.', '|']).next().unwrap_or_default().trim());
         return match (close, word) {
-            (Some(close), Some(word)) if !word.starts_with("CONFIG") && is_near_config(word) => {
+            (Some(close), Some(word)) if !word.starts_with("CONFIG") && is_typo_of_config(word) => {
                 malformed(close + 1, "a placeholder starts with exactly `$<config:`")
             }
             _ => (2, None),
@@ -83,11 +95,11 @@ fn placeholder(text: &str) -> (usize, Option<Part<'_>>) {
     match ty.map(Type::parse).transpose() {
         _ if key.trim().is_empty() => malformed(close + 1, "it names no key"),
         Ok(ty) => (close + 1, Some(Part::Placeholder { key: key.trim(), ty })),
-        Err(why) => malformed(close + 1, &why),
+        Err(reason) => malformed(close + 1, &reason),
     }
 }
 
-fn is_near_config(word: &str) -> bool {
+fn is_typo_of_config(word: &str) -> bool {
     word.len() < 9 && strsim::damerau_levenshtein(&word.to_lowercase(), "config") <= 1
 }
 

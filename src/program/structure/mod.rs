@@ -1,9 +1,13 @@
-//! Slips: mistakes in the form of a program or a stack file, which show without any value or schema.
+//! Finds structure errors: mistakes in the form of a program or stack file, such as a misspelt or
+//! wrongly indented field. They are found without any config value or provider schema.
+//!
+//! An error's `message` can be stored in snapshots, under `stops`, unless Pulumi's reaction is
+//! `Accepts`. Rewording it would fail users' snapshot tests. The `help` is never stored.
 
-mod between;
 mod calls;
+mod cross_resource;
 mod fields;
-mod indents;
+mod indentation;
 mod other_files;
 mod plugin;
 mod project;
@@ -11,20 +15,20 @@ mod records;
 mod resources;
 mod top_level;
 
-pub(super) use calls::{in_call, in_map, in_properties, is_callable};
+pub(super) use calls::{check_call, check_data_map, check_property_names, is_callable};
 
-pub(super) use between::between_resources;
-pub(super) use other_files::in_project_file;
-pub(crate) use other_files::in_stack_file;
-pub(super) use project::around_the_program;
-pub(super) use top_level::{among_sections, inside_sections};
+pub(super) use cross_resource::check_across_resources;
+pub(super) use other_files::check_project_file;
+pub(crate) use other_files::check_stack_file;
+pub(super) use project::check_project;
+pub(super) use top_level::{check_section_contents, check_top_level};
 
 use crate::config::File;
 use crate::grammar::PulumiReaction;
 use crate::text::{Help, Location, Span};
 use crate::yaml::{Entry, Landing, Node, Value};
 
-/// Each is a rule of its own.
+/// Each kind is reported as a separate lint rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum StructureErrorKind {
     UnknownField,
@@ -40,21 +44,19 @@ pub(crate) enum StructureErrorKind {
     NotAResource,
 }
 
-/// An edit that would undo a slip, if it is the slip that it looks like.
+/// An edit that fixes a structure error, provided that the guess at the user's intent is right.
 #[derive(Clone)]
 pub(crate) enum Repair<'a> {
-    /// Gives a map's key another name.
+    /// Renames a map key.
     Rename(&'a Node, String),
+    /// Replaces a node with a value.
     Replace(&'a Node, Value),
-    Move {
-        from: &'a Node,
-        entries: Vec<&'a Entry>,
-        to: Landing<'a>,
-    },
+    /// Moves entries out of the map `from`.
+    Move { from: &'a Node, entries: Vec<&'a Entry>, to: Landing<'a> },
 }
 
 impl Repair<'_> {
-    /// Where it starts to edit.
+    /// Returns the span of the first node that the repair edits.
     pub fn span(&self) -> Span {
         match self {
             Self::Rename(node, _) | Self::Replace(node, _) => node.span,
@@ -74,15 +76,16 @@ pub(crate) struct StructureError<'a> {
     pub message: String,
     pub help: Help,
     pub repair: Option<Repair<'a>>,
-    /// The entries that Pulumi does not read as they are meant. Whatever else is found in them, or
-    /// for lack of the names in them, follows from this slip.
+    /// The entries that Pulumi does not read as intended. Findings inside them, or about names that
+    /// they should have defined, are only consequences of this error.
     pub lost: Vec<&'a Entry>,
-    /// The name of the thing that it is in.
+    /// The span of the key whose value contains the error, such as a resource's name. For a
+    /// malformed reference, the span of its scalar.
     pub owner: Option<Span>,
 }
 
 impl<'a> StructureError<'a> {
-    /// One at which Pulumi stops.
+    /// Creates an error that makes Pulumi fail. Use `with_reaction` for any other reaction.
     pub(crate) fn new(
         kind: StructureErrorKind,
         file: &'a File,
@@ -104,8 +107,8 @@ impl<'a> StructureError<'a> {
         }
     }
 
-    /// The same, at the name of an entry that is lost.
-    pub(crate) fn of_entry(
+    /// Like `new`, but points at the entry's key and marks the entry as misread.
+    pub(crate) fn at_entry(
         kind: StructureErrorKind,
         file: &'a File,
         entry: &'a Entry,
@@ -115,11 +118,11 @@ impl<'a> StructureError<'a> {
         Self { lost: vec![entry], ..Self::new(kind, file, entry.key.span, message, help) }
     }
 
-    pub(crate) fn with(self, reaction: PulumiReaction) -> Self {
+    pub(crate) fn with_reaction(self, reaction: PulumiReaction) -> Self {
         Self { reaction, ..self }
     }
 
-    pub(crate) fn repaired_by(self, repair: Repair<'a>) -> Self {
+    pub(crate) fn with_repair(self, repair: Repair<'a>) -> Self {
         Self { repair: Some(repair), ..self }
     }
 

@@ -1,10 +1,18 @@
-//! The static walk from a program's inputs back to the keys and literals that they are made of.
+//! Static data-flow analysis: traces each input back to the config keys and literals that its value
+//! is made from. The results decide which values are secret, and whether Pulumi keeps them secret.
 //!
-//! It holds for every stack, so it follows every target that a name may have, and every item of an
-//! `fn::select` whose index is computed. For `password: {fn::toBase64: "${v.a}"}` with the variable
-//! `v: {a: "${one}", b: "${two}"}`, it finds that `one` is a part of a password, and `two` is not.
+//! ```yaml
+//! variables:
+//!   v: {a: "${one}", b: "${two}"}
+//! outputs:
+//!   password: {fn::toBase64: "${v.a}"}  # `one` flows into a password, and `two` does not
+//! ```
+//!
+//! The result must hold for every stack, so the walk follows every target that a name may have, and
+//! every item of an `fn::select` whose index is computed. It carries a [`Sink`], which describes
+//! the kind of input that the current expression flows into.
 
-use super::encrypted::Encrypted;
+use super::encrypted::SecretFinder;
 use super::{
     Candidates, Expr, ExprKind, Function, InputGroup, InputGroups, Item, Owner, Program, Reference,
     Target,
@@ -20,54 +28,54 @@ use foldhash::{HashMap, HashSet};
 /// Whether the language host keeps a value secret on its way to an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cover {
-    /// Nothing makes it secret.
+    /// Nothing on the way makes the value secret.
     Clear,
-    /// The same, and `fn::toJSON` writes it out.
+    /// Like `Clear`, and `fn::toJSON` serialises the value.
     Json,
-    /// It passes through `fn::secret`.
+    /// The value passes through `fn::secret`.
     Secret,
-    /// It reaches no input, or `fn::unsecret` puts it in clear on purpose.
+    /// The value reaches no input, or `fn::unsecret` reveals it on purpose.
     Irrelevant,
 }
 
-/// One way in which a reference to a key leads to an input.
+/// One route by which a config key flows through a reference into an input.
 pub(crate) struct Reached<'a> {
     pub reference: &'a Reference<'a>,
-    /// With the steps that the readers of its variable take further in.
+    /// The part of the key that is read. With the variable `v: ${db}`, `${v.port}` reads `db.port`.
     pub key_path: KeyPath,
     pub cover: Cover,
     pub sink: Sink<'a>,
 }
 
-/// What a walk has found.
+/// The config keys and literals that flow into the traced inputs.
 #[derive(Default)]
 pub(crate) struct Reach<'a> {
     pub keys: Vec<Reached<'a>>,
-    /// The scalars that hold text of their own, each with a sink that it reaches. A scalar that is
-    /// written directly at an ordinary input is left out.
+    /// The scalars that contain literal text, each with a sink that it reaches. A scalar written
+    /// directly at a non-secret input is omitted.
     pub literals: Vec<(&'a Expr<'a>, Sink<'a>)>,
 }
 
-/// An expression that the walk has still to look at.
+/// An expression to visit, with the state of the walk on the route from the input.
 #[derive(Clone)]
 struct Visit<'a> {
     expr: &'a Expr<'a>,
-    /// The path into its value that leads to the input.
-    rest: Vec<Step>,
+    /// The part of the expression's value that flows into the input. Empty for the whole value.
+    remaining_path: Vec<Step>,
     cover: Cover,
     sink: Sink<'a>,
-    /// Whether it is in a variable or a default, which many inputs may read.
+    /// True inside a variable or a default, which many inputs may read.
     is_shared: bool,
-    /// Whether it is written inside an `fn::secret`, with no reference between the two.
+    /// True if the expression is nested in an `fn::secret` directly, and not through a reference.
     is_inside_secret: bool,
 }
 
 impl<'a> Visit<'a> {
-    fn of_input(input_group: &'a InputGroup<'a>, program: &'a Program<'a>) -> Self {
+    fn for_input(input_group: &'a InputGroup<'a>, program: &'a Program<'a>) -> Self {
         let (expr, sink) = (&input_group.expr, program.sink(input_group));
         Self {
             expr,
-            rest: Vec::new(),
+            remaining_path: Vec::new(),
             cover: Cover::Clear,
             sink,
             is_shared: false,
@@ -75,10 +83,11 @@ impl<'a> Visit<'a> {
         }
     }
 
-    fn of_definition(expr: &'a Expr<'a>, sink: Sink<'a>) -> Self {
+    /// Starts at a variable's value or a parameter's default, and not at an input.
+    fn for_definition(expr: &'a Expr<'a>, sink: Sink<'a>) -> Self {
         Self {
             expr,
-            rest: Vec::new(),
+            remaining_path: Vec::new(),
             cover: Cover::Irrelevant,
             sink,
             is_shared: true,
@@ -86,25 +95,27 @@ impl<'a> Visit<'a> {
         }
     }
 
-    /// A visit to all of an expression inside this one.
+    /// Returns a visit to the whole value of the subexpression `expr`.
     fn inner(&self, expr: &'a Expr<'a>, sink: Sink<'a>) -> Self {
-        Self { expr, rest: Vec::new(), sink, ..*self }
+        Self { expr, remaining_path: Vec::new(), sink, ..*self }
     }
 }
 
 struct Walk<'a> {
     program: &'a Program<'a>,
     found: Reach<'a>,
-    /// A chain of variables can be very long, so they wait here and not on the call stack.
-    waiting: Vec<Visit<'a>>,
+    /// The variables and defaults still to visit. A long chain of variables would overflow the
+    /// stack if they were visited recursively.
+    queue: Vec<Visit<'a>>,
     seen: HashSet<(Span, Vec<Step>, Cover, Sink<'a>)>,
-    encrypted: Encrypted<'a>,
-    /// For each key, the defaults that the host computes when an alias finds the key unset.
+    secret_finder: SecretFinder<'a>,
+    /// For each key, the default expressions that the host evaluates if an alias finds the key
+    /// unset.
     computed_defaults: HashMap<Key, Vec<&'a Expr<'a>>>,
 }
 
 impl<'a> Reach<'a> {
-    /// Walks from every input, and through every variable and default, whether or not it is read.
+    /// Traces every input, and also every variable and default, even those that nothing reads.
     pub fn of(program: &'a Program<'a>) -> Self {
         let mut walk = Walk::new(program);
         // The arguments of a call are reached through the call.
@@ -113,20 +124,20 @@ impl<'a> Reach<'a> {
             .iter()
             .filter(|input_group| !matches!(input_group.owner, Owner::Function(_)))
         {
-            walk.visit(Visit::of_input(input_group, program));
+            walk.visit(Visit::for_input(input_group, program));
         }
         for variable in &program.variables {
             let sink = Sink::of_definition(variable.name.text().unwrap_or_default());
-            walk.enqueue(Visit::of_definition(&variable.value, sink));
+            walk.enqueue(Visit::for_definition(&variable.value, sink));
         }
         for default in program.parameters.iter().filter_map(|parameter| parameter.default.as_ref())
         {
-            walk.enqueue(Visit::of_definition(default, Sink::default()));
+            walk.enqueue(Visit::for_definition(default, Sink::default()));
         }
         walk.finish()
     }
 
-    /// Walks from one place in what a receiver gets.
+    /// Traces the one input, or structure of inputs, at `path` in an input group.
     pub fn of_input(
         program: &'a Program<'a>,
         input_group: &'a InputGroup<'a>,
@@ -134,29 +145,29 @@ impl<'a> Reach<'a> {
     ) -> Self {
         let mut walk = Walk::new(program);
         walk.visit(Visit {
-            rest: path.to_vec(),
+            remaining_path: path.to_vec(),
             is_shared: true,
-            ..Visit::of_input(input_group, program)
+            ..Visit::for_input(input_group, program)
         });
         walk.finish()
     }
 
-    /// Walks from variables and defaults that are known to reach these sinks.
-    pub(super) fn of_definitions(
+    /// Traces the given variable values and defaults, each of which is known to reach its sink.
+    pub(super) fn trace_definitions(
         program: &'a Program<'a>,
         definitions: Vec<(&'a Expr<'a>, Sink<'a>)>,
     ) -> Self {
         let mut walk = Walk::new(program);
         definitions
             .into_iter()
-            .for_each(|(expr, sink)| walk.enqueue(Visit::of_definition(expr, sink)));
+            .for_each(|(expr, sink)| walk.enqueue(Visit::for_definition(expr, sink)));
         walk.finish()
     }
 }
 
 impl<'a> Walk<'a> {
     fn new(program: &'a Program<'a>) -> Self {
-        let (found, waiting, seen) = Default::default();
+        let (found, queue, seen) = Default::default();
         let mut computed_defaults: HashMap<Key, Vec<&Expr>> = HashMap::default();
         for parameter in &program.parameters {
             if let Some(default) = parameter
@@ -171,42 +182,54 @@ impl<'a> Walk<'a> {
         Self {
             program,
             found,
-            waiting,
+            queue,
             seen,
-            encrypted: Encrypted::new(program),
+            secret_finder: SecretFinder::new(program),
             computed_defaults,
         }
     }
 
     fn finish(mut self) -> Reach<'a> {
-        while let Some(visit) = self.waiting.pop() {
+        while let Some(visit) = self.queue.pop() {
             self.visit(visit);
         }
         self.found
     }
 
-    /// Variables that choose among paths can double the number of paths at each step. Past this
-    /// budget the walk drops the path, and takes all of the value for secret if any part is.
+    /// Queues a visit unless an identical one was queued before. Variables that choose among paths
+    /// can double the number of paths at each step, so past a budget the path is dropped, and the
+    /// whole value counts as secret if any part of it does.
     fn enqueue(&mut self, mut visit: Visit<'a>) {
         let budget = 10_000 + 16 * self.program.references.len();
-        if visit.rest.len() > MAX_DEPTH || !visit.rest.is_empty() && self.seen.len() > budget {
-            (visit.rest, visit.sink) = (Vec::new(), visit.sink.not_revealing());
+        if visit.remaining_path.len() > MAX_DEPTH
+            || !visit.remaining_path.is_empty() && self.seen.len() > budget
+        {
+            (visit.remaining_path, visit.sink) = (Vec::new(), visit.sink.not_revealing());
         }
-        if self.seen.insert((visit.expr.node.span, visit.rest.clone(), visit.cover, visit.sink)) {
-            self.waiting.push(visit);
+        if self.seen.insert((
+            visit.expr.node.span,
+            visit.remaining_path.clone(),
+            visit.cover,
+            visit.sink,
+        )) {
+            self.queue.push(visit);
         }
     }
 
     fn visit(&mut self, visit: Visit<'a>) {
         let schema = &self.program.schema;
-        match (&visit.expr.kind, visit.rest.split_first()) {
-            (ExprKind::Literal(_), _) => self.literal(&visit),
-            (ExprKind::Reference(id), _) => self.reference(&self.program.references[*id], visit),
-            (ExprKind::Text(_), _) => self.text(visit),
-            (ExprKind::Call(function, arguments), _) => self.call(*function, arguments, visit),
-            (ExprKind::Invoke(input_groups), _) => self.invoke(*input_groups, &visit),
-            (ExprKind::List(_) | ExprKind::Map(_), Some((step, rest))) => {
-                self.step_into(&visit, step, rest)
+        match (&visit.expr.kind, visit.remaining_path.split_first()) {
+            (ExprKind::Literal(_), _) => self.visit_literal(&visit),
+            (ExprKind::Reference(id), _) => {
+                self.visit_reference(&self.program.references[*id], visit)
+            }
+            (ExprKind::Text(_), _) => self.visit_text(visit),
+            (ExprKind::Call(function, arguments), _) => {
+                self.visit_call(*function, arguments, visit)
+            }
+            (ExprKind::Invoke(input_groups), _) => self.visit_invoke(*input_groups, &visit),
+            (ExprKind::List(_) | ExprKind::Map(_), Some((step, remaining_path))) => {
+                self.step_into(&visit, step, remaining_path)
             }
             (ExprKind::List(items), None) => {
                 items
@@ -225,17 +248,21 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn literal(&mut self, visit: &Visit<'a>) {
+    fn visit_literal(&mut self, visit: &Visit<'a>) {
         if visit.is_shared || visit.sink.hides_scalar() {
             self.found.literals.push((visit.expr, visit.sink));
         }
     }
 
-    fn step_into(&mut self, visit: &Visit<'a>, step: &Step, rest: &[Step]) {
-        let further = |expr| Visit { rest: rest.to_vec(), ..visit.inner(expr, visit.sink) };
+    /// Visits only the item or entry of a list or map literal that `step` selects.
+    fn step_into(&mut self, visit: &Visit<'a>, step: &Step, remaining_path: &[Step]) {
+        let further = |expr| Visit {
+            remaining_path: remaining_path.to_vec(),
+            ..visit.inner(expr, visit.sink)
+        };
         match (visit.expr.part(step), &visit.expr.kind) {
             (Some(part), _) => self.visit(further(part)),
-            // Any key that is computed may turn out to be the one that is read.
+            // Any computed map key may turn out to be the one that `step` selects.
             (None, ExprKind::Map(entries)) => {
                 let computed = entries
                     .iter()
@@ -246,34 +273,37 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn text(&mut self, visit: Visit<'a>) {
+    /// Visits an interpolated string: its literal text, and then each reference in it.
+    fn visit_text(&mut self, visit: Visit<'a>) {
         let program = self.program;
-        // What `fn::toJSON` gets is the text, and no longer the value.
+        // An enclosing `fn::toJSON` receives the finished string, and not the referenced value.
         let cover = if visit.cover == Cover::Json { Cover::Clear } else { visit.cover };
-        let inner = if visit.sink.hides_scalar() && self.encrypted.is_in(visit.expr) {
+        let inner = if visit.sink.hides_scalar() && self.secret_finder.contains_secret(visit.expr) {
             let sink = visit.sink.beside_secret();
-            self.literal(&visit.inner(visit.expr, sink));
+            self.visit_literal(&visit.inner(visit.expr, sink));
             sink
         } else {
-            self.literal(&visit);
-            if program.is_one_value_as_text(visit.expr) {
+            self.visit_literal(&visit);
+            if program.is_single_value_as_text(visit.expr) {
                 visit.sink
             } else {
                 visit.sink.ingredient()
             }
         };
         for reference in program.references_in(visit.expr) {
-            self.reference(reference, Visit { cover, ..visit.inner(visit.expr, inner) });
+            self.visit_reference(reference, Visit { cover, ..visit.inner(visit.expr, inner) });
         }
     }
 
-    fn reference(&mut self, reference: &'a Reference<'a>, from: Visit<'a>) {
-        let path = [&reference.path[..], &from.rest].concat();
+    /// Records the keys that a reference may read, and queues the definitions that it may resolve
+    /// to.
+    fn visit_reference(&mut self, reference: &'a Reference<'a>, from: Visit<'a>) {
+        let path = [&reference.path[..], &from.remaining_path].concat();
         let alias = self.program.alias(reference);
         let keys = alias
             .iter()
             .map(|alias| &alias.key)
-            .chain(self.program.key_that_may_win(&reference.candidates, alias.is_some()));
+            .chain(self.program.key_read_by(&reference.candidates, alias.is_some()));
         for key in keys {
             let key_path = KeyPath { key: key.clone(), path: path.clone() };
             self.found.keys.push(Reached {
@@ -293,7 +323,7 @@ impl<'a> Walk<'a> {
         for expr in definitions {
             self.enqueue(Visit {
                 expr,
-                rest: path.clone(),
+                remaining_path: path.clone(),
                 cover,
                 is_shared: true,
                 is_inside_secret: false,
@@ -302,7 +332,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn call(&mut self, function: Function, arguments: &'a [Expr<'a>], visit: Visit<'a>) {
+    fn visit_call(&mut self, function: Function, arguments: &'a [Expr<'a>], visit: Visit<'a>) {
         let cover = match (function, visit.cover) {
             (Function::Secret, _) => Cover::Secret,
             (Function::Unsecret, Cover::Clear | Cover::Json) => Cover::Irrelevant,
@@ -319,23 +349,29 @@ impl<'a> Walk<'a> {
                 return self.visit(Visit { expr: argument, ..visit });
             }
             (Function::Select, [index, choices]) => {
-                return self.select(Some(index), choices, visit);
+                return self.visit_select(Some(index), choices, visit);
             }
-            (Function::SingleOrNone, [choices]) => return self.select(None, choices, visit),
+            (Function::SingleOrNone, [choices]) => return self.visit_select(None, choices, visit),
             (Function::Join, _)
-                if visit.sink.hides_scalar() && self.encrypted.is_in(visit.expr) =>
+                if visit.sink.hides_scalar() && self.secret_finder.contains_secret(visit.expr) =>
             {
                 visit.sink.beside_secret()
             }
             (Function::Sha1 | Function::Length, _) => visit.sink.not_revealing(),
-            (Function::Split, _) if !visit.rest.is_empty() => visit.sink.not_revealing(),
+            (Function::Split, _) if !visit.remaining_path.is_empty() => visit.sink.not_revealing(),
             _ => visit.sink.ingredient(),
         };
         arguments.iter().for_each(|argument| self.visit(visit.inner(argument, sink)));
     }
 
-    /// With no `index`, the first item is chosen.
-    fn select(&mut self, index: Option<&'a Expr<'a>>, choices: &'a Expr<'a>, visit: Visit<'a>) {
+    /// Visits an `fn::select`, or an `fn::singleOrNone`, which has no `index` and picks the first
+    /// item.
+    fn visit_select(
+        &mut self,
+        index: Option<&'a Expr<'a>>,
+        choices: &'a Expr<'a>,
+        visit: Visit<'a>,
+    ) {
         let chosen = match index.map(|index| (index, &index.kind)) {
             None => Some(0),
             Some((_, ExprKind::Literal(Value::Number(number)))) => Some(*number as usize),
@@ -346,9 +382,9 @@ impl<'a> Walk<'a> {
         };
         match (&choices.kind, chosen) {
             (ExprKind::List(items), _) => {
-                for (place, item) in items.iter().enumerate() {
-                    let is_passed_over = chosen.is_some_and(|chosen| chosen != place);
-                    self.visit(if is_passed_over {
+                for (position, item) in items.iter().enumerate() {
+                    let is_skipped = chosen.is_some_and(|chosen| chosen != position);
+                    self.visit(if is_skipped {
                         visit.inner(item, visit.sink.not_revealing())
                     } else {
                         Visit { expr: item, ..visit.clone() }
@@ -357,23 +393,25 @@ impl<'a> Walk<'a> {
             }
             (_, Some(chosen)) => {
                 self.visit(visit.inner(choices, visit.sink.not_revealing()));
-                let rest = [&[Step::Index(chosen)][..], &visit.rest].concat();
-                self.visit(Visit { expr: choices, rest, ..visit });
+                let remaining_path = [&[Step::Index(chosen)][..], &visit.remaining_path].concat();
+                self.visit(Visit { expr: choices, remaining_path, ..visit });
             }
-            // The walk cannot tell which item of which value is read, so no part of the list becomes public.
-            (_, None) if !visit.rest.is_empty() => {
+            // It is unknown which item is read, so no part of the list may be marked public.
+            (_, None) if !visit.remaining_path.is_empty() => {
                 self.visit(visit.inner(choices, visit.sink.not_revealing()))
             }
             (_, None) => self.visit(visit.inner(choices, visit.sink)),
         }
     }
 
-    /// A function such as `std:trimspace` passes its arguments on to its result. One that looks
-    /// something up, such as `getSecretVersion`, is only told where to look.
-    fn invoke(&mut self, input_groups: Ids<InputGroups>, visit: &Visit<'a>) {
+    /// Visits the arguments and options of a provider function. A function such as `std:trimspace`
+    /// passes its arguments on to its result, so they inherit the result's sink. The arguments of a
+    /// data source such as `getSecretVersion` only say what to look up, so they do not.
+    fn visit_invoke(&mut self, input_groups: Ids<InputGroups>, visit: &Visit<'a>) {
         let program = self.program;
         for input_group in &program.input_groups[input_groups] {
-            let is_lookup = input_group.token.is_some_and(is_a_lookup) && !visit.is_inside_secret;
+            let is_lookup =
+                input_group.token.is_some_and(is_data_source) && !visit.is_inside_secret;
             let sink = if is_lookup || !input_group.goes_to_provider() {
                 program.sink(input_group)
             } else {
@@ -384,14 +422,15 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// Pulumi names every data source `getSomething`.
-fn is_a_lookup(token: Token<'_>) -> bool {
+/// True if the function is named `getSomething`, as Pulumi names every data source.
+fn is_data_source(token: Token<'_>) -> bool {
     let name = token.text.rsplit(':').next().unwrap_or_default();
     name.strip_prefix("get").is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 
 impl<'a> Program<'a> {
-    /// The expressions that a name may stand for: a variable's value, or a default that the host computes.
+    /// Returns the expressions that a name may resolve to: a variable's value or a parameter's
+    /// default.
     pub(super) fn definitions<'p>(
         &'p self,
         candidates: &Candidates,
@@ -403,20 +442,18 @@ impl<'a> Program<'a> {
         })
     }
 
-    /// The key that a name reads on some stack, directly or through its declaration.
-    fn key_that_may_win<'c>(
-        &self,
-        candidates: &'c Candidates,
-        is_alias: bool,
-    ) -> Option<&'c crate::config::Key> {
+    /// Returns the key that a name reads on some stack, directly or through the key's declaration.
+    /// An alias does not count as such a declaration, because the caller handles the aliased key.
+    fn key_read_by<'c>(&self, candidates: &'c Candidates, is_alias: bool) -> Option<&'c Key> {
         let reads_key = |target| {
             matches!(target, Target::Key(_)) || !is_alias && matches!(target, Target::Parameter(_))
         };
         candidates.key().filter(|_| self.targets(candidates).any(reads_key))
     }
 
-    /// Whether a text is one value with nothing but empty text beside it, as in `${emptyText}${db.pin}`.
-    fn is_one_value_as_text(&self, text: &Expr<'a>) -> bool {
+    /// True if an interpolated string only converts one value to text, because everything else in
+    /// it is empty, as in `${emptyText}${db.pin}`.
+    fn is_single_value_as_text(&self, text: &Expr<'a>) -> bool {
         let is_empty = |reference: &&Reference<'_>| {
             self.definitions(&reference.candidates)
                 .any(|expr| expr.literal_text().is_some_and(|text| text.is_empty()))
@@ -431,7 +468,7 @@ impl<'a> Program<'a> {
 mod tests {
     use super::*;
 
-    fn covers(body: &str) -> Vec<String> {
+    fn protections(body: &str) -> Vec<String> {
         let keys = Reach::of(Program::sample(body, "")).keys.into_iter();
         let relevant = keys.filter(|reached| reached.cover != Cover::Irrelevant);
         let mut lines: Vec<String> = relevant
@@ -445,16 +482,16 @@ mod tests {
     fn a_path_into_a_variable_reaches_only_that_part() {
         let body = "variables: {v: {a: '${one}', b: '${two}'}}
 outputs: {x: {fn::secret: '${v.a.id}'}, y: {fn::toJSON: '${v.b}'}}";
-        assert_eq!(covers(body), ["one.id Secret", "two Json"]);
+        assert_eq!(protections(body), ["one.id Secret", "two Json"]);
     }
 
     #[test]
     fn text_inside_json_is_no_longer_the_value() {
-        assert_eq!(covers("outputs: {x: {fn::toJSON: ['v${k}']}}"), ["k Clear"]);
+        assert_eq!(protections("outputs: {x: {fn::toJSON: ['v${k}']}}"), ["k Clear"]);
     }
 
     #[test]
-    fn a_cycle_ends() {
-        assert_eq!(covers("variables: {a: '${a.x}'}\noutputs: {x: '${a}'}"), [""; 0]);
+    fn a_cycle_of_variables_terminates() {
+        assert_eq!(protections("variables: {a: '${a.x}'}\noutputs: {x: '${a}'}"), [""; 0]);
     }
 }
