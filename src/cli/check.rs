@@ -1,7 +1,7 @@
 //! `pyamlfix check`
 
-use super::PROJECT_WEIGHT;
 use super::args::{CheckArgs, FindingFormat};
+use super::projects::PROJECT_WEIGHT;
 use super::terminal::{Status, Stream, command_for, for_reader, paths, repository_paths};
 use crate::engine::{self, Outcome};
 use crate::text::shorten;

@@ -1,8 +1,7 @@
 //! `pyamlfix fix`
 
 use super::args::Fix;
-use super::report_error;
-use super::terminal::{Status, Stream, command_for, for_reader, paths};
+use super::terminal::{Status, Stream, command_for, for_reader, paths, report_error};
 use crate::config::{File, Files};
 use crate::diagnostic::Safety;
 use crate::engine::{self, ChangedValues, FixOptions, Fixed, Outcome};

@@ -1,8 +1,8 @@
 //! `pyamlfix init`
 
 use super::args::Init;
-use super::terminal::{Status, Stream, paths};
-use super::{fix, projects, report_error};
+use super::terminal::{Status, Stream, paths, report_error};
+use super::{fix, projects};
 use crate::config::{Files, Layout, Role, Scope, Shape};
 use crate::engine::{Fixed, Outcome};
 use crate::render::Destination;

@@ -27,20 +27,12 @@ use args::{Cli, Command};
 use clap::{CommandFactory, Parser};
 use std::path::Path;
 use std::process::ExitCode;
-use terminal::{Status, Stream};
-
-/// Reading a small project is about as much work as tracing this many references.
-const PROJECT_WEIGHT: usize = 120;
+use terminal::{Status, Stream, report_error};
 
 /// Runs the command that this process was given.
 pub fn run() -> ExitCode {
     let status = parse().and_then(dispatch).unwrap_or_else(|error| report_error(&error));
     ExitCode::from(status as u8)
-}
-
-fn report_error(error: &anyhow::Error) -> Status {
-    _ = Stream::Err.write(format!("error: {error:#}\n"));
-    Status::CouldNotRun
 }
 
 /// The first word may be a path, so clap cannot tell that it is a mistyped command.

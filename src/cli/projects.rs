@@ -1,7 +1,6 @@
 //! Runs a command that is about one project on a folder of many.
 
-use super::terminal::{Status, Stream, for_reader, paths};
-use super::{PROJECT_WEIGHT, report_error};
+use super::terminal::{Status, Stream, for_reader, paths, report_error};
 use crate::config::Files;
 use crate::engine::Outcome;
 use crate::parallel;
@@ -9,6 +8,9 @@ use crate::text::shorten;
 use crate::workspace::{self, Anchor, Extent, Workspace};
 use anyhow::{Result, bail};
 use std::path::Path;
+
+/// Reading a small project is about as much work as tracing this many references.
+pub(super) const PROJECT_WEIGHT: usize = 120;
 
 /// What a command gave for each project.
 pub(super) struct Results<T> {

@@ -60,6 +60,11 @@ impl Status {
     }
 }
 
+pub(super) fn report_error(error: &anyhow::Error) -> Status {
+    _ = Stream::Err.write(format!("error: {error:#}\n"));
+    Status::CouldNotRun
+}
+
 pub(super) fn paths() -> Paths {
     Paths(std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default())
 }

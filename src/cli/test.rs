@@ -1,8 +1,8 @@
 //! `pyamlfix test`
 
 use super::args::Test;
-use super::terminal::{Status, Stream, command_for, paths};
-use super::{PROJECT_WEIGHT, report_error};
+use super::projects::PROJECT_WEIGHT;
+use super::terminal::{Status, Stream, command_for, paths, report_error};
 use crate::engine::{self, Outcome, Snapshot, SnapshotState};
 use crate::text::count;
 use crate::workspace::{self, Anchor, Batch, Update, Workspace};

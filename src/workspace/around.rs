@@ -1,6 +1,6 @@
 //! Reads the files that lie around a project file: its program, stacks and packages.
 
-use super::find::{is_mergeable, is_stack_name, stack_name, subfolder};
+use super::find::{is_mergeable, is_project_name, is_stack_name, stack_name, subfolder};
 use super::read::{file, source};
 use super::{Anchor, Buffers, MAX_FILE, read_file};
 use crate::config::{File, Layout, MAIN_NAMES, PLUGIN_NAME, Role};
@@ -65,7 +65,7 @@ impl<'a> Neighbourhood<'a> {
     /// The files that hold the program, unless that is the project file alone.
     fn program_paths(&self) -> Vec<PathBuf> {
         if !self.layout.has_program_file()
-            || !super::is_project_name(&self.anchor.0)
+            || !is_project_name(&self.anchor.0)
             || self.anchor.is_plugin()
         {
             return Vec::new();

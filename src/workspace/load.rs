@@ -2,18 +2,22 @@
 
 use super::around::Neighbourhood;
 use super::exclude::Exclusions;
+use super::find::is_project_name;
 use super::read::{file, source};
-use super::repository::{Finder, Indexes, OtherProjects};
+use super::repository::{Index, Indexes, search_root};
 use super::settings::{SettingsFiles, SettingsRead};
 use super::{Anchor, Buffers};
 use crate::config::{
-    Disk, File, Files, OtherProject, RELEASES, Repository, Role, SOURCE_NAME, Settings,
+    Disk, File, Files, OtherProject, RELEASES, Repository, Role, SOURCE_NAME, SearchRepository,
+    Settings,
 };
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
+use crate::memo::{Memo, get_or_compute};
 use crate::schema::SAVED_PATH;
 use crate::text::Span;
 use anyhow::Result;
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 /// What holds for every project that a command loads.
@@ -219,7 +223,7 @@ fn is_marker(anchor: &Anchor, buffers: &Buffers) -> bool {
 /// A file of any name may be given as a project file, but it must look like one.
 fn refuse_other_files(project: File) -> Result<File, FatalError> {
     let has = |name: &str| project.root().field(name).is_some();
-    if super::is_project_name(&project.source.path)
+    if is_project_name(&project.source.path)
         || ["runtime", "resources", "variables", "outputs"].into_iter().any(has)
     {
         return Ok(project);
@@ -228,4 +232,50 @@ fn refuse_other_files(project: File) -> Result<File, FatalError> {
     let finding = Finding::error(INVALID_FILE, project.at(Span::at(0)), message)
         .help("name a project's folder or one of its files; ESC environments are not read");
     Err(Box::new(Finding { excerpt: Excerpt::None, ..finding }))
+}
+
+/// The projects that shared files or stack references have led to. Each is loaded once for a batch.
+type OtherProjects = Memo<Anchor, Option<Arc<OtherProject>>>;
+
+/// Answers one project's questions about its repository.
+struct Finder {
+    anchor: Anchor,
+    /// The canonical paths of the project's files.
+    paths: Vec<PathBuf>,
+    workspace: Arc<Workspace>,
+    indexes: Arc<Indexes>,
+    other_projects: Arc<OtherProjects>,
+    other_readers: OnceLock<Vec<Arc<OtherProject>>>,
+}
+
+impl SearchRepository for Finder {
+    fn other_readers(&self) -> &[Arc<OtherProject>] {
+        get_or_compute::<Vec<_>>(&self.other_readers, || {
+            let anchors: BTreeSet<Anchor> = self.with_index(|index| {
+                let readers = self.paths.iter().filter_map(|path| index.readers.get(path));
+                readers.flatten().filter(|anchor| **anchor != self.anchor).cloned().collect()
+            });
+            anchors.iter().filter_map(|anchor| self.load(anchor)).collect()
+        })
+    }
+
+    fn project_named(&self, name: &str) -> Option<Arc<Files>> {
+        let namesakes = self.with_index(|index| index.by_name.get(name).cloned())?;
+        let [only] = &namesakes[..] else { return None };
+        Some(self.load(only)?.files.clone())
+    }
+}
+
+impl Finder {
+    fn load(&self, anchor: &Anchor) -> Option<Arc<OtherProject>> {
+        self.other_projects.get_or(anchor, || {
+            let files = self.workspace.batch_with(self.indexes.clone()).load(anchor).files?;
+            Some(Arc::new(OtherProject { files: Arc::new(files), secrets: OnceLock::new() }))
+        })
+    }
+
+    fn with_index<T>(&self, query: impl FnOnce(&Index) -> T) -> T {
+        let root = search_root(&self.anchor, &self.paths);
+        self.indexes.with_index(root, &self.workspace.buffers, query)
+    }
 }

@@ -14,7 +14,6 @@ mod snapshots;
 mod write;
 
 pub(crate) use discover::{Extent, discover, extent};
-use find::is_project_name;
 pub(crate) use find::{Anchor, checkout_around, locate, locate_for_hook};
 pub(crate) use load::{Batch, Loaded, Workspace};
 pub(crate) use read::{Buffers, MAX_FILE, read_all, read_file, read_named};

@@ -6,18 +6,17 @@
 use super::around::Neighbourhood;
 use super::discover::projects_below;
 use super::read::{file, link_target};
-use super::{Anchor, Buffers, Workspace};
-use crate::config::{Files, Layout, OtherProject, Role, SearchRepository};
-use crate::memo::{Memo, get_or_compute};
+use super::{Anchor, Buffers};
+use crate::config::{Layout, Role};
+use crate::memo::Memo;
 use foldhash::{HashMap, HashSet};
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Default)]
-struct Index {
-    readers: HashMap<PathBuf, Vec<Anchor>>,
-    by_name: HashMap<String, Vec<Anchor>>,
+pub(super) struct Index {
+    pub readers: HashMap<PathBuf, Vec<Anchor>>,
+    pub by_name: HashMap<String, Vec<Anchor>>,
 }
 
 /// What the index keeps of one project.
@@ -73,68 +72,33 @@ impl Index {
 #[derive(Default)]
 pub(crate) struct Indexes(Memo<PathBuf, Arc<OnceLock<Index>>>);
 
-/// The projects that shared files or stack references have led to. Each is loaded once for a batch.
-pub(super) type OtherProjects = Memo<Anchor, Option<Arc<OtherProject>>>;
-
-/// Answers one project's questions about its repository.
-pub(super) struct Finder {
-    pub anchor: Anchor,
-    /// The canonical paths of the project's files.
-    pub paths: Vec<PathBuf>,
-    pub workspace: Arc<Workspace>,
-    pub indexes: Arc<Indexes>,
-    pub other_projects: Arc<OtherProjects>,
-    pub other_readers: OnceLock<Vec<Arc<OtherProject>>>,
-}
-
-impl SearchRepository for Finder {
-    fn other_readers(&self) -> &[Arc<OtherProject>] {
-        get_or_compute::<Vec<_>>(&self.other_readers, || {
-            let anchors: BTreeSet<Anchor> = self.with_index(|index| {
-                let readers = self.paths.iter().filter_map(|path| index.readers.get(path));
-                readers.flatten().filter(|anchor| **anchor != self.anchor).cloned().collect()
-            });
-            anchors.iter().filter_map(|anchor| self.load(anchor)).collect()
-        })
-    }
-
-    fn project_named(&self, name: &str) -> Option<Arc<Files>> {
-        let namesakes = self.with_index(|index| index.by_name.get(name).cloned())?;
-        let [only] = &namesakes[..] else { return None };
-        Some(self.load(only)?.files.clone())
+impl Indexes {
+    pub(super) fn with_index<T>(
+        &self,
+        root: &Path,
+        buffers: &Buffers,
+        query: impl FnOnce(&Index) -> T,
+    ) -> T {
+        let index = self.0.get_or(&root.to_owned(), Arc::default);
+        query(index.get_or_init(|| Index::of(root, buffers)))
     }
 }
 
-impl Finder {
-    fn load(&self, anchor: &Anchor) -> Option<Arc<OtherProject>> {
-        self.other_projects.get_or(anchor, || {
-            let files = self.workspace.batch_with(self.indexes.clone()).load(anchor).files?;
-            Some(Arc::new(OtherProject { files: Arc::new(files), secrets: OnceLock::new() }))
-        })
-    }
-
-    fn with_index<T>(&self, look: impl FnOnce(&Index) -> T) -> T {
-        let root = self.root();
-        let index = self.indexes.0.get_or(&root.to_owned(), Arc::default);
-        look(index.get_or_init(|| Index::of(root, &self.workspace.buffers)))
-    }
-
-    /// The git repository. Outside one, the folder that holds all of the project's files, or the
-    /// current folder if that is above it.
-    fn root(&self) -> &Path {
-        let folder = self.anchor.folder();
-        let holds_all = |above: &&Path| self.paths.iter().all(|path| path.starts_with(above));
-        // A link may lead far away, and the root of the file system is too much to search.
-        let common = folder
-            .ancestors()
-            .find(holds_all)
-            .filter(|common| common.parent().is_some())
-            .unwrap_or(folder);
-        let here = std::env::current_dir().unwrap_or_default();
-        let current = || common.ancestors().find(|folder| *folder == here);
-        super::checkout_around(common)
-            .or_else(|| super::checkout_around(folder))
-            .or_else(current)
-            .unwrap_or(common)
-    }
+/// The git repository. Outside one, the folder that holds all of the project's files, or the
+/// current folder if that is above it.
+pub(super) fn search_root<'a>(anchor: &'a Anchor, paths: &[PathBuf]) -> &'a Path {
+    let folder = anchor.folder();
+    let holds_all = |above: &&Path| paths.iter().all(|path| path.starts_with(above));
+    // A link may lead far away, and the root of the file system is too much to search.
+    let common = folder
+        .ancestors()
+        .find(holds_all)
+        .filter(|common| common.parent().is_some())
+        .unwrap_or(folder);
+    let here = std::env::current_dir().unwrap_or_default();
+    let current = || common.ancestors().find(|folder| *folder == here);
+    super::checkout_around(common)
+        .or_else(|| super::checkout_around(folder))
+        .or_else(current)
+        .unwrap_or(common)
 }
