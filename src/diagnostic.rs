@@ -159,12 +159,12 @@ impl Finding {
     }
 
     /// `why` completes the sentence that tells the user.
-    pub fn withhold_fix(&mut self, why: &str) {
-        self.withheld = Some(format!("the fix is withheld, since {why}"));
+    pub fn withhold_fix(&mut self, reason: &str) {
+        self.withheld = Some(format!("the fix is withheld, since {reason}"));
     }
 
-    pub fn withheld_since(mut self, why: &str) -> Self {
-        self.withhold_fix(why);
+    pub fn withheld_since(mut self, reason: &str) -> Self {
+        self.withhold_fix(reason);
         self
     }
 

@@ -12,8 +12,10 @@ pub fn load(text: &str) {
         assert!(text.get(node.span.start..node.span.end).is_some());
         let mut offsets = Offsets::new(text, node);
         for (decoded, part) in parts(node.text().unwrap_or_default()) {
-            let written = offsets.locate(decoded).of(text);
-            assert!(!matches!(part, Part::Placeholder { .. }) || written.starts_with(['$', '\\']));
+            let source_text = offsets.locate(decoded).of(text);
+            assert!(
+                !matches!(part, Part::Placeholder { .. }) || source_text.starts_with(['$', '\\'])
+            );
         }
         node.children().for_each(|child| visit(text, child));
     }
@@ -24,10 +26,10 @@ pub fn load(text: &str) {
 
 /// Parts come in order, and escaped text has none.
 pub fn placeholders(text: &str) {
-    let mut done = 0;
+    let mut previous_end = 0;
     for (span, _) in parts(text) {
-        assert!(done <= span.start && span.of(text).starts_with('$'));
-        done = span.end;
+        assert!(previous_end <= span.start && span.of(text).starts_with('$'));
+        previous_end = span.end;
     }
     assert_eq!(parts(&escape(text)).count(), 0);
 }

@@ -94,7 +94,7 @@ const fn both(name: &'static str, holds: FieldContent) -> Field {
     Field { read_by: ReadBy::Both, ..host(name, holds) }
 }
 
-const fn unread(name: &'static str) -> Field {
+const fn informational(name: &'static str) -> Field {
     Field { read_by: ReadBy::Neither, ..host(name, FieldContent::Anything) }
 }
 
@@ -106,12 +106,12 @@ const fn waited_for(field: Field) -> Field {
     Field { is_waited_for: true, ..field }
 }
 
-const fn ignoring(name: &'static str, fields: &'static [Field]) -> Record {
+const fn lenient_record(name: &'static str, fields: &'static [Field]) -> Record {
     Record { name, fields, unknown: PulumiReaction::Ignores, catch_all: None }
 }
 
 /// The top level of a project file, and of a program that has a file of its own.
-pub(crate) static PROJECT: Record = ignoring(
+pub(crate) static PROJECT: Record = lenient_record(
     "a project",
     &[
         both("name", FieldContent::Text),
@@ -133,31 +133,31 @@ pub(crate) static PROJECT: Record = ignoring(
         host("version", FieldContent::Text),
         host("namespace", FieldContent::OnlyInPlugins),
         host("components", FieldContent::OnlyInPlugins),
-        unread("author"),
-        unread("website"),
-        unread("license"),
-        unread("template"),
-        unread("options"),
+        informational("author"),
+        informational("website"),
+        informational("license"),
+        informational("template"),
+        informational("options"),
     ],
 );
 
-pub(crate) static RUNTIME: Record = ignoring(
+pub(crate) static RUNTIME: Record = lenient_record(
     "`runtime`",
     &[cli("name", FieldContent::Anything), cli("options", FieldContent::Record(&RUNTIME_OPTIONS))],
 );
 
-static RUNTIME_OPTIONS: Record = ignoring(
+static RUNTIME_OPTIONS: Record = lenient_record(
     "the options of the YAML runtime",
     &[cli("compiler", FieldContent::Anything), cli("merge", FieldContent::Boolean)],
 );
 
-static PULUMI: Record = ignoring(
+static PULUMI: Record = lenient_record(
     "the `pulumi` block",
     &[waited_for(host("requiredVersion", FieldContent::ComputedText))],
 );
 
 /// One component of a plugin.
-pub(crate) static COMPONENT: Record = ignoring(
+pub(crate) static COMPONENT: Record = lenient_record(
     "a component",
     &[
         host("name", FieldContent::Text),
@@ -171,7 +171,7 @@ pub(crate) static COMPONENT: Record = ignoring(
 );
 
 /// As the host reads it. The CLI has rules of its own for those in the project file.
-pub(crate) static DECLARATION: Record = ignoring(
+pub(crate) static DECLARATION: Record = lenient_record(
     "a declaration",
     &[
         host("type", FieldContent::Text),
@@ -180,7 +180,7 @@ pub(crate) static DECLARATION: Record = ignoring(
         host("default", FieldContent::Anything),
         host("value", FieldContent::Anything),
         host("items", FieldContent::Record(&DECLARATION)),
-        unread("description"),
+        informational("description"),
     ],
 );
 
@@ -229,7 +229,7 @@ pub(crate) static OPTIONS: Record = Record {
     catch_all: None,
 };
 
-static TIMEOUTS: Record = ignoring(
+static TIMEOUTS: Record = lenient_record(
     "`customTimeouts`",
     &[
         host("create", FieldContent::ComputedText),
@@ -242,7 +242,7 @@ static TIMEOUTS: Record = ignoring(
 /// An item of the option `aliases`.
 pub(crate) static ALIAS: Record = Record {
     unknown: PulumiReaction::Fails,
-    ..ignoring(
+    ..lenient_record(
         "an item of `aliases`",
         &[
             host("name", FieldContent::ComputedText),
@@ -258,7 +258,7 @@ pub(crate) static ALIAS: Record = Record {
 
 static GET: Record = Record {
     catch_all: Some("state"),
-    ..ignoring(
+    ..lenient_record(
         "`get`",
         &[waited_for(host("id", FieldContent::ComputedText)), host("state", FieldContent::Map)],
     )
@@ -266,7 +266,7 @@ static GET: Record = Record {
 
 pub(crate) static INVOKE: Record = Record {
     catch_all: Some("arguments"),
-    ..ignoring(
+    ..lenient_record(
         "`fn::invoke`",
         &[
             required(host("function", FieldContent::Token)),
@@ -277,7 +277,7 @@ pub(crate) static INVOKE: Record = Record {
     )
 };
 
-pub(crate) static INVOKE_OPTIONS: Record = ignoring(
+pub(crate) static INVOKE_OPTIONS: Record = lenient_record(
     "a function's options",
     &[
         waited_for(host("dependsOn", FieldContent::Resources)),
@@ -288,7 +288,7 @@ pub(crate) static INVOKE_OPTIONS: Record = ignoring(
     ],
 );
 
-pub(crate) static STACK_FILE: Record = ignoring(
+pub(crate) static STACK_FILE: Record = lenient_record(
     "a stack file",
     &[
         cli("config", FieldContent::Anything),
@@ -299,7 +299,7 @@ pub(crate) static STACK_FILE: Record = ignoring(
     ],
 );
 
-static ENVIRONMENT: Record = ignoring(
+static ENVIRONMENT: Record = lenient_record(
     "`environment`",
     &[cli("imports", FieldContent::Anything), cli("values", FieldContent::Anything)],
 );

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use std::ops::ControlFlow;
 
 /// About what one core does while threads start, in references or files.
-const WORTH_THREADS: usize = 2000;
+const MIN_PARALLEL_WEIGHT: usize = 2000;
 
 /// Results keep the order of the items. `weight` is the work for one item.
 pub(crate) fn map<T: Sync, R: Send>(
@@ -12,7 +12,8 @@ pub(crate) fn map<T: Sync, R: Send>(
     weight: usize,
     work: impl Fn(&T) -> R + Sync + Send,
 ) -> Vec<R> {
-    if items.len() > 1 && items.len().saturating_mul(weight) >= WORTH_THREADS && has_threads() {
+    if items.len() > 1 && items.len().saturating_mul(weight) >= MIN_PARALLEL_WEIGHT && has_threads()
+    {
         items.par_iter().map(work).collect()
     } else {
         items.iter().map(work).collect()
@@ -25,7 +26,7 @@ pub(crate) fn join<A: Send, B: Send>(
     one: impl FnOnce() -> A + Send,
     other: impl FnOnce() -> B + Send,
 ) -> (A, B) {
-    if weight >= WORTH_THREADS && has_threads() {
+    if weight >= MIN_PARALLEL_WEIGHT && has_threads() {
         rayon::join(one, other)
     } else {
         (one(), other())
@@ -34,12 +35,12 @@ pub(crate) fn join<A: Send, B: Send>(
 
 /// A share of the items for each side of a `join`. With too few for threads, the second has them all.
 pub(crate) fn halves<T>(items: &[T]) -> (&[T], &[T]) {
-    items.split_at(if items.len() >= WORTH_THREADS { items.len() / 2 } else { 0 })
+    items.split_at(if items.len() >= MIN_PARALLEL_WEIGHT { items.len() / 2 } else { 0 })
 }
 
 /// Frees a value, on another core if `weight`, the work that went into it, is enough.
 pub(crate) fn discard(weight: usize, value: impl Send + 'static) {
-    if weight >= WORTH_THREADS && has_threads() {
+    if weight >= MIN_PARALLEL_WEIGHT && has_threads() {
         rayon::spawn(move || drop(value));
     }
 }
@@ -59,18 +60,18 @@ pub(crate) fn pipeline<T: Send, I: Iterator<Item = T>, R>(
     weight: usize,
     mut consume: impl FnMut(T) -> ControlFlow<R>,
 ) -> Option<R> {
-    const BATCH: usize = 1024;
-    if weight < WORTH_THREADS {
+    const BATCH_SIZE: usize = 1024;
+    if weight < MIN_PARALLEL_WEIGHT {
         return produce().try_for_each(consume).break_value();
     }
     std::thread::scope(|scope| {
-        let (sender, input_group) = std::sync::mpsc::sync_channel::<Vec<T>>(8);
+        let (sender, receiver) = std::sync::mpsc::sync_channel::<Vec<T>>(8);
         let produce = &produce;
         let producer = std::thread::Builder::new().spawn_scoped(scope, move || {
             let mut items = produce();
             let batches = std::iter::repeat_with(|| {
-                let mut batch = Vec::with_capacity(BATCH);
-                batch.extend(items.by_ref().take(BATCH));
+                let mut batch = Vec::with_capacity(BATCH_SIZE);
+                batch.extend(items.by_ref().take(BATCH_SIZE));
                 batch
             });
             batches
@@ -79,7 +80,7 @@ pub(crate) fn pipeline<T: Send, I: Iterator<Item = T>, R>(
                 .ok()
         });
         match producer {
-            Ok(_) => input_group.into_iter().flatten().try_for_each(&mut consume).break_value(),
+            Ok(_) => receiver.into_iter().flatten().try_for_each(&mut consume).break_value(),
             Err(_) => produce().try_for_each(&mut consume).break_value(),
         }
     })
@@ -92,7 +93,7 @@ mod tests {
     #[test]
     fn results_keep_their_order_with_threads_or_without() {
         let items: Vec<usize> = (0..5000).collect();
-        for weight in [0, WORTH_THREADS] {
+        for weight in [0, MIN_PARALLEL_WEIGHT] {
             assert_eq!(map(&items, weight, |item| *item), items);
             let mut seen = Vec::new();
             let last = pipeline(

@@ -19,17 +19,17 @@ const FROM_CARGO: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/bin/pyamlfix");
 /// Naming the path is faster than visiting every string.
 const ENVSUBST: &str = ".resources[].properties.environment.variables[] |= envsubst";
 
-fn row(work: &str, peer: &str, ours: Measured, theirs: Measured) {
+fn print_row(work: &str, peer: &str, ours: Measured, theirs: Measured) {
     let ratio = ours.seconds / theirs.seconds;
-    let verdict = if ratio < 1.0 {
+    let comparison = if ratio < 1.0 {
         format!("{:.1} times faster", 1.0 / ratio)
     } else {
         format!("{ratio:.2} times its time")
     };
-    println!("| {work} | {ours} | {peer} | {theirs} | {verdict} |");
+    println!("| {work} | {ours} | {peer} | {theirs} | {comparison} |");
 }
 
-fn render(root: &Path, work: &str, values: usize, rounds: usize) -> Result<()> {
+fn bench_render(root: &Path, work: &str, values: usize, rounds: usize) -> Result<()> {
     let folder = root.join(format!("render-{values}"));
     let variables = generate::project(
         &folder,
@@ -47,7 +47,7 @@ fn render(root: &Path, work: &str, values: usize, rounds: usize) -> Result<()> {
     )?;
     [("cat", cat), ("envsubst", envsubst), ("yq", yq)]
         .into_iter()
-        .for_each(|(name, peer)| row(work, name, ours, peer));
+        .for_each(|(name, peer)| print_row(work, name, ours, peer));
     if values > 1000 {
         let texts = [
             std::fs::read_to_string(folder.join("Pulumi.yaml"))?,
@@ -60,12 +60,17 @@ fn render(root: &Path, work: &str, values: usize, rounds: usize) -> Result<()> {
             );
             start.elapsed().as_secs_f64()
         };
-        row(work, "a bare parse", ours, Measured::median((0..rounds).map(parse).collect(), None));
+        print_row(
+            work,
+            "a bare parse",
+            ours,
+            Measured::median((0..rounds).map(parse).collect(), None),
+        );
     }
     Ok(())
 }
 
-fn check(root: &Path) -> Result<()> {
+fn bench_check(root: &Path) -> Result<()> {
     let folder = root.join("many");
     for index in 0..1000 {
         generate::project(
@@ -82,34 +87,39 @@ fn check(root: &Path) -> Result<()> {
         ],
         5,
     )?;
-    row("`check`, 1,000 projects of 3 stacks", "yamllint", ours, yamllint);
-    row("The same, from `cargo install`", "yamllint", from_cargo, yamllint);
+    print_row("`check`, 1,000 projects of 3 stacks", "yamllint", ours, yamllint);
+    print_row("The same, from `cargo install`", "yamllint", from_cargo, yamllint);
     Ok(())
 }
 
-fn values(root: &Path) -> Result<()> {
+fn bench_values(root: &Path) -> Result<()> {
     let folder = root.join("values");
     generate::things(&folder, 50)?;
     let job = |command| Job::new(&folder, &[PYAMLFIX, command]);
     let [values, check, preview] =
         compare([job("values"), job("check"), pulumi::preview(&folder)?], 9)?;
-    row("`values`, 50 resources", "`pulumi preview --json`", values, preview);
-    row("`check`, 50 resources", "`pulumi preview --json`", check, preview);
+    print_row("`values`, 50 resources", "`pulumi preview --json`", values, preview);
+    print_row("`check`, 50 resources", "`pulumi preview --json`", check, preview);
     Ok(())
 }
 
-fn server(root: &Path) -> Result<()> {
+fn bench_server(root: &Path) -> Result<()> {
     let folder = root.join("server");
     generate::project(&folder, Size { values: 100, keys: 100, stacks: 3, hooked: true })?;
     let [process] = compare([Job::new(&folder, &[PYAMLFIX, "check"])], 200)?;
     let mut server = Server::start(PYAMLFIX, &folder.join("Pulumi.yaml"))?;
-    row("Server, edit to diagnostics, 20 KB", "one `check`", server.diagnostics(200)?, process);
+    print_row(
+        "Server, edit to diagnostics, 20 KB",
+        "one `check`",
+        server.diagnostics(200)?,
+        process,
+    );
     for (what, typed) in [
         ("a property", "  new:\n    type: aws:lambda:Function\n    properties:\n      "),
         ("a reference", "outputs:\n  it: ${"),
         ("a type of aws", "  new:\n    type: aws:"),
     ] {
-        row(
+        print_row(
             &format!("Server, completion of {what}"),
             "one `check`",
             server.completion(typed, 200)?,
@@ -119,7 +129,7 @@ fn server(root: &Path) -> Result<()> {
     server.stop()
 }
 
-fn schema(root: &Path) -> Result<()> {
+fn bench_schema(root: &Path) -> Result<()> {
     let folder = root.join("schema");
     generate::schema(&folder, 60_000_000)?;
     let jobs = [
@@ -127,11 +137,11 @@ fn schema(root: &Path) -> Result<()> {
         Job::new(&folder, &["yq", ".name", "big.json"]),
     ];
     let [ours, yq] = compare(jobs, 3)?;
-    row("`schema`, 60 MB", "yq, one field", ours, yq);
+    print_row("`schema`, 60 MB", "yq, one field", ours, yq);
     Ok(())
 }
 
-fn drift(root: &Path) -> Result<()> {
+fn bench_drift(root: &Path) -> Result<()> {
     const CHANGED: &str =
         r#".resource_changes[] | select(.change.actions != ["no-op"]) | .address"#;
     let folder = root.join("plan");
@@ -141,12 +151,12 @@ fn drift(root: &Path) -> Result<()> {
         Job::new(&folder, &["jq", CHANGED, "plan.json"]),
     ];
     let [ours, jq] = compare(jobs, 3)?;
-    row("`drift`, 100 MB", "jq, changed addresses", ours, jq);
+    print_row("`drift`, 100 MB", "jq, changed addresses", ours, jq);
     Ok(())
 }
 
 /// One row: the command in a folder, and in another that holds ten times as much.
-fn growth_row(what: &str, command: &str, folders: &[PathBuf; 2]) -> Result<()> {
+fn print_growth_row(what: &str, command: &str, folders: &[PathBuf; 2]) -> Result<()> {
     let words: Vec<&str> = [PYAMLFIX].into_iter().chain(command.split(' ')).collect();
     let [small, large] = compare(folders.each_ref().map(|folder| Job::new(folder, &words)), 9)?;
     let memory =
@@ -156,14 +166,14 @@ fn growth_row(what: &str, command: &str, folders: &[PathBuf; 2]) -> Result<()> {
     Ok(())
 }
 
-fn growth(root: &Path) -> Result<()> {
+fn bench_growth(root: &Path) -> Result<()> {
     println!(
         "\n| Ten times the | Command | Before | After | Time | Memory |\n|---|---|---|---|---|---|"
     );
     let base = Size { values: 10_000, keys: 100, stacks: 1, hooked: true };
     let keys = Size { values: 100, keys: 10_000, ..base };
     let stacks = Size { values: 200, keys: 200, stacks: 50, ..base };
-    let unmended = Size { hooked: false, ..stacks };
+    let unfixed = Size { hooked: false, ..stacks };
     let findings = Size { values: 2000, keys: 2000, hooked: false, ..base };
     let more_findings = Size { values: 20_000, keys: 20_000, ..findings };
     let folders = |what: &str, command: &str| {
@@ -173,7 +183,7 @@ fn growth(root: &Path) -> Result<()> {
         ("file", "render", [base, Size { values: 100_000, ..base }]),
         ("keys", "check", [keys, Size { keys: 100_000, ..keys }]),
         ("stacks", "check", [stacks, Size { stacks: 500, ..stacks }]),
-        ("stacks", "fix --diff", [unmended, Size { stacks: 500, ..unmended }]),
+        ("stacks", "fix --diff", [unfixed, Size { stacks: 500, ..unfixed }]),
         ("findings", "check", [findings, more_findings]),
         ("findings", "fix --diff", [findings, more_findings]),
     ] {
@@ -181,7 +191,7 @@ fn growth(root: &Path) -> Result<()> {
         for (folder, size) in folders.iter().zip(sizes) {
             generate::project(folder, size)?;
         }
-        growth_row(what, command, &folders)?;
+        print_growth_row(what, command, &folders)?;
     }
     for (what, large) in
         [("shared structure", Large::Structure), ("shared JSON text", Large::JsonText)]
@@ -190,7 +200,7 @@ fn growth(root: &Path) -> Result<()> {
         for (folder, entries) in folders.iter().zip([4000, 40_000]) {
             generate::shared(folder, large, entries)?;
         }
-        growth_row(what, "check", &folders)?;
+        print_growth_row(what, "check", &folders)?;
     }
     for (what, conflict) in [
         ("withheld fixes, a structure read by leaf and whole", Conflict::LeafAndWhole),
@@ -201,19 +211,19 @@ fn growth(root: &Path) -> Result<()> {
         for (folder, count) in folders.iter().zip([200, 2000]) {
             generate::withheld(folder, conflict, count)?;
         }
-        growth_row(what, "check", &folders)?;
-        growth_row(what, "fix --diff", &folders)?;
+        print_growth_row(what, "check", &folders)?;
+        print_growth_row(what, "fix --diff", &folders)?;
     }
     let with_passwords = folders("passwords", "values");
     for (folder, count) in with_passwords.iter().zip([2000, 20_000]) {
         generate::passwords(folder, count)?;
     }
-    growth_row("passwords", "values", &with_passwords)?;
+    print_growth_row("passwords", "values", &with_passwords)?;
     let folders = folders("plan", "drift");
     for (folder, bytes) in folders.iter().zip([10_000_000, 100_000_000]) {
         generate::plan(folder, bytes)?;
     }
-    growth_row("plan", "drift plan.json", &folders)
+    print_growth_row("plan", "drift plan.json", &folders)
 }
 
 /// Cargo's own build for a benchmark is not the one that users get: it has the test libraries' features.
@@ -243,12 +253,12 @@ fn main() -> Result<()> {
     install_tuned()?;
     let root = tempfile::tempdir()?;
     println!("| Work | pyamlfix | Peer | Peer's cost | pyamlfix is |\n|---|---|---|---|---|");
-    render(root.path(), "`render`, 2 KB, 10 values", 10, 500)?;
-    render(root.path(), "`render`, 2 MB, 100 keys in 10,000 places", 10_000, 9)?;
-    check(root.path())?;
-    values(root.path())?;
-    server(root.path())?;
-    schema(root.path())?;
-    drift(root.path())?;
-    growth(root.path())
+    bench_render(root.path(), "`render`, 2 KB, 10 values", 10, 500)?;
+    bench_render(root.path(), "`render`, 2 MB, 100 keys in 10,000 places", 10_000, 9)?;
+    bench_check(root.path())?;
+    bench_values(root.path())?;
+    bench_server(root.path())?;
+    bench_schema(root.path())?;
+    bench_drift(root.path())?;
+    bench_growth(root.path())
 }

@@ -26,7 +26,7 @@ impl std::fmt::Display for Measured {
 }
 
 /// The program that `.ci/tools` installs if there is one, and else the one on the PATH.
-fn find(name: &str) -> Result<PathBuf> {
+fn find_program(name: &str) -> Result<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/tools/bin");
     let folders = [tools].into_iter().chain(std::env::split_paths(&path));
@@ -63,7 +63,7 @@ impl Job {
 
     /// Seconds from start to exit, with `wrapper` in front of the command.
     pub fn run(&self, wrapper: &[PathBuf]) -> Result<f64> {
-        let program = find(&self.words[0])?;
+        let program = find_program(&self.words[0])?;
         let mut words = wrapper.iter().chain([&program]);
         let mut command = Command::new(words.next().context("no program")?);
         command
@@ -82,11 +82,11 @@ impl Job {
         );
         let start = Instant::now();
         let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
-        let reports = ["check", "fix", "drift"]
+        let may_exit_with_findings = ["check", "fix", "drift"]
             .iter()
             .any(|it| self.words.get(1).is_some_and(|word| word == it));
         ensure!(
-            status.success() || reports && status.code() == Some(1),
+            status.success() || may_exit_with_findings && status.code() == Some(1),
             "{:?} failed: {status}",
             self.words
         );
@@ -96,7 +96,7 @@ impl Job {
     fn peak_megabytes(&self) -> Result<f64> {
         let report = tempfile::NamedTempFile::new()?;
         self.run(&[
-            find("time")?,
+            find_program("time")?,
             "--quiet".into(),
             "--format=%M".into(),
             "--output".into(),

@@ -47,9 +47,9 @@ impl Server {
         for _ in 0..rounds {
             let request =
                 Request::new(2.into(), "textDocument/completion".to_owned(), params.clone());
-            let (taken, answer) = self.exchange(request.into())?;
+            let (elapsed, answer) = self.exchange(request.into())?;
             ensure!(answer.to_string().contains("\"label\""), "no choices after {added:?}");
-            seconds.push(taken);
+            seconds.push(elapsed);
         }
         Ok(Measured::median(seconds, None))
     }
@@ -62,10 +62,10 @@ impl Server {
 
     fn change(&mut self, added: &str) -> Result<f64> {
         let params = json!({"textDocument": {"uri": self.uri}, "contentChanges": [{"text": format!("{}{added}", self.text)}]});
-        let (taken, answer) =
+        let (elapsed, answer) =
             self.exchange(Notification::new("textDocument/didChange".to_owned(), params).into())?;
         ensure!(answer["params"]["diagnostics"].is_array(), "no diagnostics");
-        Ok(taken)
+        Ok(elapsed)
     }
 
     /// The server writes an answer only when it is whole, so the clock stops at its first byte.
@@ -73,7 +73,7 @@ impl Server {
         let start = Instant::now();
         message.write(&mut self.to)?;
         self.from.fill_buf()?;
-        let taken = start.elapsed().as_secs_f64();
-        Ok((taken, serde_json::to_value(Message::read(&mut self.from)?)?))
+        let elapsed = start.elapsed().as_secs_f64();
+        Ok((elapsed, serde_json::to_value(Message::read(&mut self.from)?)?))
     }
 }

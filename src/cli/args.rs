@@ -19,22 +19,22 @@ pub(super) struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub target: Selection,
+    pub target: TargetArgs,
     #[command(flatten)]
-    pub common: Common,
+    pub global: GlobalOptions,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
-pub(super) struct Common {
+pub(super) struct GlobalOptions {
     /// Leave out these paths, written as in .gitignore
-    #[arg(long, global = true, value_name = "GLOB", value_delimiter = ',', value_parser = pattern)]
+    #[arg(long, global = true, value_name = "GLOB", value_delimiter = ',', value_parser = parse_pattern)]
     exclude: Option<Vec<Stated>>,
     /// Turn these rules off
-    #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = rule)]
+    #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = parse_rule)]
     ignore: Option<Vec<Stated>>,
     /// Run only these rules
-    #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = rule)]
+    #[arg(long, global = true, value_name = "RULE", value_delimiter = ',', value_parser = parse_rule)]
     select: Option<Vec<Stated>>,
     /// Print findings and results, but no summary or progress
     #[arg(short, long, global = true)]
@@ -44,18 +44,18 @@ pub(super) struct Common {
     pub color: ColorChoice,
 }
 
-fn pattern(text: &str) -> Result<Stated, String> {
+fn parse_pattern(text: &str) -> Result<Stated, String> {
     check_pattern(text).map(|()| Stated { text: text.into(), place: None })
 }
 
-fn rule(name: &str) -> Result<Stated, String> {
+fn parse_rule(name: &str) -> Result<Stated, String> {
     let rule = lint::named(name).map_err(|(message, help)| format!("{message}; {help}"))?;
     Ok(Stated { text: rule.name.into(), place: None })
 }
 
-impl Common {
+impl GlobalOptions {
     /// With those that are flags of one command.
-    pub fn settings(self, command: Option<&Command>) -> Settings {
+    pub fn into_settings(self, command: Option<&Command>) -> Settings {
         let binds_all = match command {
             Some(Command::Check(args)) => args.bind_all,
             Some(Command::Fix(args)) => args.bind_all,
@@ -73,7 +73,7 @@ impl Common {
 }
 
 #[derive(Args)]
-pub(super) struct Selection {
+pub(super) struct TargetArgs {
     /// A project's folder, or a file in it [default: the project at or above this folder]
     pub path: Option<PathBuf>,
     /// The stack [default: the one that Pulumi would choose, or else the only stack file]
@@ -86,7 +86,7 @@ pub(super) struct Selection {
 pub(super) enum Command {
     /// Resolve the program for one stack
     #[command(after_help = "Example:\n  pyamlfix render -s dev")]
-    Render(Render),
+    Render(RenderArgs),
     /// Run as Pulumi's compiler hook
     #[command(
         after_help = "Example, in Pulumi.yaml:\n  runtime:\n    name: yaml\n    options:\n      compiler: pyamlfix compile"
@@ -106,16 +106,16 @@ pub(super) enum Command {
     #[command(
         after_help = "Examples:\n  pyamlfix fix --diff\n  pyamlfix fix - --stdin-filename Pulumi.dev.yaml < Pulumi.dev.yaml"
     )]
-    Fix(Fix),
+    Fix(FixArgs),
     /// Set a project up in a shape, or move it to another
     #[command(after_help = "Example:\n  pyamlfix init --shape hooked --diff")]
-    Init(Init),
+    Init(InitArgs),
     /// Print what every resource, function and output will receive, on each stack
     #[command(after_help = "Example:\n  pyamlfix values -s dev")]
     Values(ValuesArgs),
     /// Compare what each stack delivers with its snapshot, in snapshots/STACK.yaml
     #[command(after_help = "Example:\n  pyamlfix test --update && git add snapshots")]
-    Test(Test),
+    Test(TestArgs),
     /// Show each key on each stack: as written, as Pulumi delivers it, and as pyamlfix does
     #[command(after_help = "Example:\n  pyamlfix explain cloud_run:APP_USE_PPROF")]
     Explain(ExplainArgs),
@@ -139,7 +139,7 @@ pub(super) enum Command {
         /// The JSON [default: standard input]
         file: Option<PathBuf>,
         #[command(flatten)]
-        format: Format,
+        format: FormatArgs,
     },
     /// List the rules, or explain one with its example
     #[command(after_help = "Example:\n  pyamlfix rule retyped-reference")]
@@ -165,9 +165,9 @@ pub(super) enum Command {
 }
 
 #[derive(Args)]
-pub(super) struct Render {
+pub(super) struct RenderArgs {
     #[command(flatten)]
-    pub target: Selection,
+    pub target: TargetArgs,
     /// Where to write; `-` prints [default: Pulumi.yaml for a Pulumi-src.yaml, else `-`]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -202,7 +202,7 @@ pub(super) struct CheckArgs {
 }
 
 #[derive(Args)]
-pub(super) struct Fix {
+pub(super) struct FixArgs {
     /// Folders to search, files of projects, or `-` for standard input [default: this folder]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
@@ -221,7 +221,7 @@ pub(super) struct Fix {
 }
 
 #[derive(Args)]
-pub(super) struct Test {
+pub(super) struct TestArgs {
     /// Folders to search, or files of projects [default: this folder]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
@@ -240,7 +240,7 @@ pub(super) struct ExplainArgs {
     #[arg(short, long)]
     pub stack: Option<String>,
     #[command(flatten)]
-    pub format: Format,
+    pub format: FormatArgs,
 }
 
 #[derive(Args)]
@@ -254,11 +254,11 @@ pub(super) struct DiffArgs {
     /// A project, or a folder of projects [default: this folder]
     pub path: Option<PathBuf>,
     #[command(flatten)]
-    pub format: Format,
+    pub format: FormatArgs,
 }
 
 #[derive(Args)]
-pub(super) struct Init {
+pub(super) struct InitArgs {
     /// A project, or a folder of projects [default: this folder]
     pub path: Option<PathBuf>,
     /// The shape to give it
@@ -320,13 +320,13 @@ pub(super) enum FindingFormat {
 }
 
 #[derive(Args)]
-pub(super) struct Format {
+pub(super) struct FormatArgs {
     /// How to print the result
     #[arg(long, default_value = "text", value_parser = ["text", "json"], value_name = "FORMAT")]
     output_format: String,
 }
 
-impl Format {
+impl FormatArgs {
     pub fn is_json(&self) -> bool {
         self.output_format == "json"
     }

@@ -2,7 +2,9 @@
 
 use super::args::{CheckArgs, FindingFormat};
 use super::projects::PROJECT_WEIGHT;
-use super::terminal::{Status, Stream, command_for, for_reader, paths, repository_paths};
+use super::terminal::{
+    Status, Stream, command_with_paths, cwd_paths, prepare_for_display, repository_paths,
+};
 use crate::engine::{self, Outcome};
 use crate::text::shorten;
 use crate::workspace::{self, Anchor, Loaded, Workspace};
@@ -11,62 +13,64 @@ use anyhow::{Result, bail};
 
 pub(super) fn run(args: &CheckArgs, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
-    let stack = args.stack.as_deref().map(workspace::bare_name);
+    let stack = args.stack.as_deref().map(workspace::short_stack_name);
     let batch = workspace.batch();
-    let loaded = |anchor: &Anchor| batch.load_for_stack(anchor, stack).included();
-    let checked =
-        parallel::map(&found.anchors, PROJECT_WEIGHT, |anchor| Some(check(loaded(anchor)?, stack)));
+    let load = |project_path: &Anchor| batch.load_for_stack(project_path, stack).included();
+    let checked = parallel::map(&found.project_paths, PROJECT_WEIGHT, |project_path| {
+        Some(check_project(load(project_path)?, stack))
+    });
     let included = checked.iter().flatten().count();
     let outcomes: Vec<Outcome> = checked.into_iter().flatten().flatten().collect();
-    let projects = outcomes.len();
+    let project_count = outcomes.len();
     if let Some(stack) = stack
-        && projects == 0
+        && project_count == 0
         && included > 0
     {
         bail!("no project has a stack file for `{}`", shorten(stack));
     }
     let mut outcome = Outcome::from(found.failures);
     outcomes.into_iter().for_each(|other| outcome.absorb(other));
-    let mut outcome = for_reader(outcome);
+    let mut outcome = prepare_for_display(outcome);
     if !matches!(args.output_format, Some(FindingFormat::Json | FindingFormat::Sarif)) {
         outcome.findings.sort_by_key(|finding| !finding.is_error());
     }
-    print(&outcome, args, projects)?;
+    print_report(&outcome, args, project_count)?;
     let fails_strictly = outcome.fails_strictly || args.strict && !outcome.findings.is_empty();
-    Ok(Status::of(&outcome).max(Status::failing_if(fails_strictly)))
+    Ok(Status::from_outcome(&outcome).max(Status::failing_if(fails_strictly)))
 }
 
-fn print(outcome: &Outcome, args: &CheckArgs, projects: usize) -> Result<()> {
+fn print_report(outcome: &Outcome, args: &CheckArgs, project_count: usize) -> Result<()> {
     match args.output_format {
         None => {
             let (first, others) =
                 outcome.findings.split_at(outcome.findings.len().min(report::MOST_IN_FULL));
-            Stream::Out.findings(&first.to_vec().into())?;
-            Stream::Out.write(report::concise(others, &paths()))
+            Stream::Out.print_findings(&first.to_vec().into())?;
+            Stream::Out.write(report::concise(others, &cwd_paths()))
         }
-        Some(FindingFormat::Full) => Stream::Out.findings(outcome).map(drop),
+        Some(FindingFormat::Full) => Stream::Out.print_findings(outcome).map(drop),
         Some(FindingFormat::Concise) => {
-            Stream::Out.write(report::concise(&outcome.findings, &paths()))
+            Stream::Out.write(report::concise(&outcome.findings, &cwd_paths()))
         }
         Some(FindingFormat::Github) => {
             Stream::Out.write(report::github(&outcome.findings, &repository_paths()))
         }
-        Some(FindingFormat::Json) => return Stream::Out.write(report::json(outcome, &paths())),
+        Some(FindingFormat::Json) => return Stream::Out.write(report::json(outcome, &cwd_paths())),
         Some(FindingFormat::Sarif) => {
             return Stream::Out.write(report::sarif(outcome, &repository_paths()));
         }
     }?;
-    let fix = command_for(if args.bind_all { "fix --bind-all" } else { "fix" }, &args.paths);
-    Stream::Out.remark(report::summary(outcome, projects, &fix, &paths()))
+    let fix = command_with_paths(if args.bind_all { "fix --bind-all" } else { "fix" }, &args.paths);
+    Stream::Out.write_unless_quiet(report::summary(outcome, project_count, &fix, &cwd_paths()))
 }
 
 /// `None` for a project that has stacks, but not the one asked for.
-fn check(loaded: Loaded, stack: Option<&str>) -> Option<Outcome> {
+fn check_project(loaded: Loaded, stack: Option<&str>) -> Option<Outcome> {
     let files = match loaded.whole() {
         Ok(files) => files,
         Err(failures) => return Some(failures.into()),
     };
-    let has_any_stack = files.stacks.is_empty() || files.remote_stack.is_some();
-    let has_stack = has_any_stack || stack.is_none_or(|text| files.stack_names().contains(&text));
+    let accepts_any_stack = files.stacks.is_empty() || files.remote_stack.is_some();
+    let has_stack =
+        accepts_any_stack || stack.is_none_or(|name| files.stack_names().contains(&name));
     has_stack.then(|| engine::check(&files, stack))
 }

@@ -1,7 +1,7 @@
 //! `pyamlfix compile`
 
 use super::terminal::{Status, Stream};
-use super::{caller, child};
+use super::{hook_environment, subprocess};
 use crate::config::{File, Role};
 use crate::engine;
 use crate::engine::Call;
@@ -13,21 +13,21 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 
-const INHERITED: &str = "PULUMI_CONFIG was set before Pulumi started, so pyamlfix cannot tell which \
+const INHERITED_CONFIG_NOTE: &str = "PULUMI_CONFIG was set before Pulumi started, so pyamlfix cannot tell which \
     stack this run is for, and inlines no value. Unset PULUMI_CONFIG when you run `pulumi`.\n\n";
 
 pub(super) fn run(command: &[OsString], workspace: &Workspace) -> Result<Status> {
-    let call = caller::call()?;
-    let inherited = env::var_os("PULUMI_ROOT_DIRECTORY").map(PathBuf::from);
-    let anchor = workspace::locate_for_hook(inherited.as_deref())?;
-    let loaded = workspace.load(&anchor);
+    let call = hook_environment::detect_call()?;
+    let root = env::var_os("PULUMI_ROOT_DIRECTORY").map(PathBuf::from);
+    let project_path = workspace::locate_for_hook(root.as_deref())?;
+    let loaded = workspace.load(&project_path);
     let Some(mut files) = loaded.files else {
-        return Stream::Err.findings(&loaded.failures.into());
+        return Stream::Err.print_findings(&loaded.failures.into());
     };
     if let Some((program, arguments)) = command.split_first() {
-        match File::parse(Role::Main, output_of(program, arguments)?) {
+        match File::parse(Role::Main, run_compiler(program, arguments)?) {
             Ok(main) => files.main = Some(main),
-            Err(finding) => return Stream::Err.findings(&finding.into()),
+            Err(finding) => return Stream::Err.print_findings(&finding.into()),
         }
     }
     // The host panics on empty output.
@@ -42,16 +42,17 @@ pub(super) fn run(command: &[OsString], workspace: &Workspace) -> Result<Status>
         None => {
             compiled.outcome.findings.extend(loaded.failures);
             if matches!(call, Call::Unknown) {
-                Stream::Err.write(INHERITED)?;
+                Stream::Err.write(INHERITED_CONFIG_NOTE)?;
             }
-            Stream::Err.findings(&compiled.outcome)
+            Stream::Err.print_findings(&compiled.outcome)
         }
     }
 }
 
-fn output_of(program: &OsString, arguments: &[OsString]) -> Result<Source> {
+fn run_compiler(program: &OsString, arguments: &[OsString]) -> Result<Source> {
     let name = program.to_string_lossy();
-    let (status, output) = child::output(Command::new(program).args(arguments), MAX_FILE)?;
+    let (status, output) =
+        subprocess::capture_output(Command::new(program).args(arguments), MAX_FILE)?;
     let output = output.with_context(|| format!("cannot read the output of `{name}`"))?;
     if !status.success() {
         bail!("`{name}` failed ({status})");

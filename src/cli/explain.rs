@@ -1,8 +1,8 @@
 //! `pyamlfix explain`
 
 use super::args::ExplainArgs;
-use super::projects::{self, Results};
-use super::terminal::{Status, Stream, paths};
+use super::projects::{self, ProjectResults};
+use super::terminal::{Status, Stream, cwd_paths};
 use crate::engine::{self, Explained, Outcome};
 use crate::report;
 use crate::text::{OrderedSet, list, shorten};
@@ -18,11 +18,11 @@ pub(super) fn run(args: &ExplainArgs, workspace: &Workspace) -> Result<Status> {
     }) {
         (key, path) = (None, Some(Path::new(word)));
     }
-    let mut results = explained(key, path, args, workspace)?;
+    let mut results = explain_projects(key, path, args, workspace)?;
     if let Some(key) = key {
         results.by_project.retain(|(_, keys)| !keys.is_empty());
         if results.by_project.is_empty() && results.status == Status::Clean {
-            let all = explained(None, path, args, workspace)?.by_project;
+            let all = explain_projects(None, path, args, workspace)?.by_project;
             let known: OrderedSet<&String> =
                 all.iter().flat_map(|(_, keys)| keys).map(|explained| &explained.key).collect();
             bail!(
@@ -33,9 +33,9 @@ pub(super) fn run(args: &ExplainArgs, workspace: &Workspace) -> Result<Status> {
         }
     }
     Stream::Out.write(if args.format.is_json() {
-        results.json(|keys| report::explain_json(keys, &paths()))
+        results.format_json(|keys| report::explain_json(keys, &cwd_paths()))
     } else {
-        results.text(|keys| {
+        results.format_text(|keys| {
             if keys.is_empty() {
                 "This project has no config.\n".to_owned()
             } else {
@@ -46,12 +46,12 @@ pub(super) fn run(args: &ExplainArgs, workspace: &Workspace) -> Result<Status> {
     Ok(results.status)
 }
 
-fn explained(
+fn explain_projects(
     key: Option<&str>,
     path: Option<&Path>,
     args: &ExplainArgs,
     workspace: &Workspace,
-) -> Result<Results<Vec<Explained>>> {
+) -> Result<ProjectResults<Vec<Explained>>> {
     projects::for_each(
         path,
         &Vec::from_iter(args.stack.as_deref()),

@@ -1,7 +1,7 @@
 //! `pyamlfix init`
 
-use super::args::Init;
-use super::terminal::{Status, Stream, paths, report_error};
+use super::args::InitArgs;
+use super::terminal::{Status, Stream, cwd_paths, report_error};
 use super::{fix, projects};
 use crate::config::{Files, Layout, Role, Scope, Shape};
 use crate::engine::{Fixed, Outcome};
@@ -15,49 +15,56 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// One project, before and after its move.
-struct Move {
-    anchor: Anchor,
+struct Conversion {
+    project_path: Anchor,
     files: Files,
-    moved: Fixed,
+    converted: Fixed,
     generated: Option<Arc<Source>>,
 }
 
-pub(super) fn run(args: &Init, workspace: &Workspace) -> Result<Status> {
+pub(super) fn run(args: &InitArgs, workspace: &Workspace) -> Result<Status> {
     let target = Shape::from(args.shape);
-    let is_one = matches!(workspace::extent(args.path.as_deref())?, workspace::Extent::One(_));
-    let results = projects::for_each(args.path.as_deref(), &[], workspace, |anchor, files, _| {
-        // Among many, a project in another language is none of this command's business.
-        if !is_one && Layout::read(&files.project).shape(files) == Shape::Foreign {
-            return Ok(Ok(None));
-        }
-        let moved =
-            engine::init(files, target).and_then(|moved| Ok((generated(&moved.files)?, moved)));
-        Ok(moved.map(|(generated, moved)| {
-            Some(Move { anchor: anchor.clone(), files: files.clone(), moved, generated })
-        }))
-    })?;
-    let moves: Vec<&Move> =
-        results.by_project.iter().filter_map(|(_, planned)| planned.as_ref()).collect();
+    let is_single =
+        matches!(workspace::resolve_target(args.path.as_deref())?, workspace::Target::One(_));
+    let results =
+        projects::for_each(args.path.as_deref(), &[], workspace, |project_path, files, _| {
+            // Among many, a project in another language is none of this command's business.
+            if !is_single && Layout::read(&files.project).shape(files) == Shape::Foreign {
+                return Ok(Ok(None));
+            }
+            let converted = engine::init(files, target)
+                .and_then(|converted| Ok((render_first_output(&converted.files)?, converted)));
+            Ok(converted.map(|(generated, converted)| {
+                Some(Conversion {
+                    project_path: project_path.clone(),
+                    files: files.clone(),
+                    converted,
+                    generated,
+                })
+            }))
+        })?;
+    let conversions: Vec<&Conversion> =
+        results.by_project.iter().filter_map(|(_, conversion)| conversion.as_ref()).collect();
     let mut status = results.status;
-    for planned in &moves {
-        let done = if args.diff { planned.show() } else { planned.write() };
-        status = status.max(done.unwrap_or_else(|error| report_error(&error)));
+    for conversion in &conversions {
+        let result = if args.diff { conversion.print_diff() } else { conversion.write() };
+        status = status.max(result.unwrap_or_else(|error| report_error(&error)));
     }
-    if let Some(last) = moves.last().filter(|_| !args.diff) {
+    if let Some(last) = conversions.last().filter(|_| !args.diff) {
         let next = report::next_steps(
             target,
-            Layout::read(&last.moved.files.project).has_no_deprecated_flag(),
+            Layout::read(&last.converted.files.project).has_no_deprecated_flag(),
         );
-        let many = if is_one {
+        let heading = if is_single {
             String::new()
         } else {
-            format!("{} moved. This holds for each:\n", count(moves.len(), "project"))
+            format!("{} moved. This holds for each:\n", count(conversions.len(), "project"))
         };
-        let folder = if is_one { last.anchor.folder().to_owned() } else { paths().0 };
-        Stream::Out.remark(many + &paths().advice(next, &folder).to_string())?;
+        let folder = if is_single { last.project_path.folder().to_owned() } else { cwd_paths().0 };
+        Stream::Out.write_unless_quiet(heading + &cwd_paths().advice(next, &folder).to_string())?;
     }
     if results.status != Status::Clean {
-        Stream::Err.write(if is_one {
+        Stream::Err.write(if is_single {
             "The project cannot take this shape as it is, so nothing was written.\n"
         } else {
             "The projects with these errors cannot take this shape as they are, so nothing was written to them.\n"
@@ -66,34 +73,39 @@ pub(super) fn run(args: &Init, workspace: &Workspace) -> Result<Status> {
     Ok(status)
 }
 
-impl Move {
-    fn show(&self) -> Result<Status> {
-        fix::show(&self.files, &self.moved)?;
-        Ok(Status::failing_if(self.files.changed_in(&self.moved.files).next().is_some()))
+impl Conversion {
+    fn print_diff(&self) -> Result<Status> {
+        fix::print_diff(&self.files, &self.converted)?;
+        Ok(Status::failing_if(self.files.changed_in(&self.converted.files).next().is_some()))
     }
 
     fn write(&self) -> Result<Status> {
-        let (updates, folder) =
-            (updates(&self.files, &self.moved, self.generated.as_deref()), self.anchor.folder());
-        let changed = self.moved.changed_values(&self.files);
+        let (updates, folder) = (
+            ordered_updates(&self.files, &self.converted, self.generated.as_deref()),
+            self.project_path.folder(),
+        );
+        let changed = self.converted.changed_values(&self.files);
         workspace::write(folder, &updates)?;
-        let mut out = report::applied(&self.moved.applied, &changed, &paths());
+        let mut out = report::applied(&self.converted.applied, &changed, &cwd_paths());
         for update in &updates {
             out += &format!(
                 "{} {}\n",
                 if update.new.is_some() { "Wrote" } else { "Removed" },
-                paths().show(update.path)
+                cwd_paths().show(update.path)
             );
         }
-        Stream::Out.remark(
-            out + &report::after_fixes(&Changes::of(&self.moved, &changed, folder), &paths()),
+        Stream::Out.write_unless_quiet(
+            out + &report::after_fixes(
+                &Changes::of(&self.converted, &changed, folder),
+                &cwd_paths(),
+            ),
         )?;
         Ok(Status::Clean)
     }
 }
 
 /// The `Pulumi.yaml` of a rendered project: for the chosen stack, or else for the first.
-fn generated(files: &Files) -> Result<Option<Arc<Source>>, Outcome> {
+fn render_first_output(files: &Files) -> Result<Option<Arc<Source>>, Outcome> {
     if !files.is_rendered() {
         return Ok(None);
     }
@@ -107,12 +119,12 @@ fn generated(files: &Files) -> Result<Option<Arc<Source>>, Outcome> {
 }
 
 /// The program is in its new file before its old one is replaced or removed, so a kill loses nothing.
-fn updates<'a>(
+fn ordered_updates<'a>(
     files: &'a Files,
-    moved: &'a Fixed,
+    converted: &'a Fixed,
     generated: Option<&'a Source>,
 ) -> Vec<Update<'a>> {
-    let (old, new) = (&*files.project.source, &*moved.files.project.source);
+    let (old, new) = (&*files.project.source, &*converted.files.project.source);
     let on_disk = |path: &Path| {
         files
             .iter()
@@ -125,13 +137,13 @@ fn updates<'a>(
         |new: &'a Source| Update { path: &new.path, old: on_disk(&new.path), new: Some(new) };
     let mut updates = vec![write(new)];
     updates.extend(generated.map(write));
-    if files.is_rendered() && !moved.files.is_rendered() {
+    if files.is_rendered() && !converted.files.is_rendered() {
         updates.push(Update { path: &old.path, old: Some(old), new: None });
     }
-    let others = files.changed_in(&moved.files).filter(|(_, new)| new.role != Role::Project);
+    let others = files.changed_in(&converted.files).filter(|(_, new)| new.role != Role::Project);
     updates.extend(others.map(|(_, new)| write(&new.source)));
     // Taking the hook out must wait for the bindings of a separate program, and adding it must not.
-    if files.main.is_some() && Layout::read(&moved.files.project).compiler.is_none() {
+    if files.main.is_some() && Layout::read(&converted.files.project).compiler.is_none() {
         updates.rotate_left(1);
     }
     updates.retain(|update| update.old.map(|old| &old.text) != update.new.map(|new| &new.text));

@@ -1,20 +1,20 @@
 //! The command line: arguments in, text and an exit code out.
 
 mod args;
-mod caller;
 mod check;
-mod child;
 mod compile;
+mod default_command;
 mod diff;
 mod drift;
 mod explain;
 mod fix;
+mod hook_environment;
 mod init;
-mod prepare;
 mod projects;
 mod render;
 mod rule;
 mod schema;
+mod subprocess;
 mod terminal;
 mod test;
 mod values;
@@ -31,25 +31,27 @@ use terminal::{Status, Stream, report_error};
 
 /// Runs the command that this process was given.
 pub fn run() -> ExitCode {
-    let status = parse().and_then(dispatch).unwrap_or_else(|error| report_error(&error));
+    let status = parse_args().and_then(dispatch).unwrap_or_else(|error| report_error(&error));
     ExitCode::from(status as u8)
 }
 
 /// The first word may be a path, so clap cannot tell that it is a mistyped command.
-fn parse() -> Result<Cli> {
+fn parse_args() -> Result<Cli> {
     let parsed = Cli::try_parse();
     let has_command = parsed.as_ref().is_ok_and(|cli| cli.command.is_some());
     let word = std::env::args_os().nth(1).filter(|word| !has_command && !Path::new(word).exists());
     if let Some(word) =
         word.as_ref().and_then(|word| word.to_str()).filter(|text| !text.starts_with('-'))
     {
-        let grammar = Cli::command();
-        let near = nearest(
+        let definition = Cli::command();
+        let suggestion = nearest(
             word,
-            grammar.get_subcommands().map(|command| (command.get_name(), command.get_name())),
+            definition.get_subcommands().map(|command| (command.get_name(), command.get_name())),
         );
-        if let Some(near) = near.filter(|near| *near != word && word != "help") {
-            bail!("there is no command or path `{}`; did you mean `{near}`?", shorten(word));
+        if let Some(suggestion) =
+            suggestion.filter(|suggestion| *suggestion != word && word != "help")
+        {
+            bail!("there is no command or path `{}`; did you mean `{suggestion}`?", shorten(word));
         }
     }
     let cli = parsed.unwrap_or_else(|error| error.exit());
@@ -60,11 +62,13 @@ fn parse() -> Result<Cli> {
 }
 
 fn dispatch(cli: Cli) -> Result<Status> {
-    terminal::configure(&cli.common);
-    let workspace =
-        &Workspace { flags: cli.common.settings(cli.command.as_ref()), ..Workspace::default() };
+    terminal::configure(&cli.global);
+    let workspace = &Workspace {
+        flags: cli.global.into_settings(cli.command.as_ref()),
+        ..Workspace::default()
+    };
     match cli.command {
-        None => prepare::run(&cli.target, workspace),
+        None => default_command::run(&cli.target, workspace),
         Some(Command::Render(args)) => render::run(&args, workspace),
         Some(Command::Compile { command, .. }) => compile::run(&command, workspace),
         Some(Command::Check(args)) => check::run(&args, workspace),

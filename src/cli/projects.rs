@@ -1,11 +1,11 @@
 //! Runs a command that is about one project on a folder of many.
 
-use super::terminal::{Status, Stream, for_reader, paths, report_error};
+use super::terminal::{Status, Stream, cwd_paths, prepare_for_display, report_error};
 use crate::config::Files;
 use crate::engine::Outcome;
 use crate::parallel;
 use crate::text::shorten;
-use crate::workspace::{self, Anchor, Extent, Workspace};
+use crate::workspace::{self, Anchor, Target, Workspace};
 use anyhow::{Result, bail};
 use std::path::Path;
 
@@ -13,7 +13,7 @@ use std::path::Path;
 pub(super) const PROJECT_WEIGHT: usize = 120;
 
 /// What a command gave for each project.
-pub(super) struct Results<T> {
+pub(super) struct ProjectResults<T> {
     /// Each with its project's folder, as the user sees that.
     pub by_project: Vec<(String, T)>,
     /// Whether the path is a folder of projects, and not a project itself.
@@ -29,15 +29,19 @@ pub(super) fn for_each<T: Send>(
     stacks: &[&str],
     workspace: &Workspace,
     work: impl Fn(&Anchor, &Files, &[&str]) -> Result<Result<T, Outcome>> + Sync,
-) -> Result<Results<T>> {
-    let (anchors, is_many, mut status) = match workspace::extent(path)? {
-        Extent::One(anchor) => (vec![anchor], false, Status::Clean),
-        Extent::Many(found) => (found.anchors, true, Stream::Err.findings(&found.failures.into())?),
+) -> Result<ProjectResults<T>> {
+    let (project_paths, is_many, mut status) = match workspace::resolve_target(path)? {
+        Target::One(project_path) => (vec![project_path], false, Status::Clean),
+        Target::Many(found) => {
+            (found.project_paths, true, Stream::Err.print_findings(&found.failures.into())?)
+        }
     };
-    let (batch, names) =
-        (workspace.batch(), Vec::from_iter(stacks.iter().map(|name| workspace::bare_name(name))));
-    let run = |anchor: &Anchor| -> Option<Result<Result<T, Outcome>>> {
-        let loaded = batch.load_for_stack(anchor, stacks.first().copied());
+    let (batch, names) = (
+        workspace.batch(),
+        Vec::from_iter(stacks.iter().map(|name| workspace::short_stack_name(name))),
+    );
+    let run = |project_path: &Anchor| -> Option<Result<Result<T, Outcome>>> {
+        let loaded = batch.load_for_stack(project_path, stacks.first().copied());
         let files = match if is_many { loaded.included()? } else { loaded }.whole() {
             Ok(files) => files,
             Err(failures) => return Some(Ok(Err(failures.into()))),
@@ -47,43 +51,46 @@ pub(super) fn for_each<T: Send>(
         {
             return None;
         }
-        let chosen = stacks
+        let validated = stacks
             .iter()
             .try_for_each(|name| workspace::select_stack(&files, &[], Some(name)).map(drop));
-        Some(chosen.and_then(|()| work(anchor, &files, &names)))
+        Some(validated.and_then(|()| work(project_path, &files, &names)))
     };
-    let (results, mut by_project) = (parallel::map(&anchors, PROJECT_WEIGHT, run), Vec::new());
+    let (results, mut by_project) =
+        (parallel::map(&project_paths, PROJECT_WEIGHT, run), Vec::new());
     if !names.is_empty() && results.iter().all(Option::is_none) {
         bail!("no project has a stack file for `{}`", shorten(&names.join("` and `")));
     }
-    for (anchor, result) in anchors.iter().zip(results) {
+    for (project_path, result) in project_paths.iter().zip(results) {
         match result {
             None => {}
-            Some(Ok(Ok(done))) => by_project.push((paths().show(anchor.folder()), done)),
+            Some(Ok(Ok(result))) => {
+                by_project.push((cwd_paths().show(project_path.folder()), result))
+            }
             Some(Ok(Err(outcome))) => {
-                status = status.max(Stream::Err.findings(&for_reader(outcome))?)
+                status = status.max(Stream::Err.print_findings(&prepare_for_display(outcome))?)
             }
             Some(Err(error)) if is_many => status = report_error(&error),
             Some(Err(error)) => return Err(error),
         }
     }
-    Ok(Results { by_project, is_many, status })
+    Ok(ProjectResults { by_project, is_many, status })
 }
 
-impl<T> Results<T> {
+impl<T> ProjectResults<T> {
     /// Each project's text, under its folder if there are many.
-    pub fn text(&self, text_of: impl Fn(&T) -> String) -> String {
+    pub fn format_text(&self, to_text: impl Fn(&T) -> String) -> String {
         let heading =
             |folder: &str| if self.is_many { format!("==> {folder} <==\n") } else { String::new() };
         let texts =
-            self.by_project.iter().map(|(folder, result)| heading(folder) + &text_of(result));
+            self.by_project.iter().map(|(folder, result)| heading(folder) + &to_text(result));
         texts.collect::<Vec<_>>().join("\n")
     }
 
     /// One project's document, or for many a map of them under `projects`.
-    pub fn json(&self, json_of: impl Fn(&T) -> serde_json::Value) -> String {
+    pub fn format_json(&self, to_json: impl Fn(&T) -> serde_json::Value) -> String {
         let mut documents =
-            self.by_project.iter().map(|(folder, result)| (folder.clone(), json_of(result)));
+            self.by_project.iter().map(|(folder, result)| (folder.clone(), to_json(result)));
         if self.is_many {
             return crate::report::projects_json(documents);
         }

@@ -1,6 +1,6 @@
 //! Standard streams, colour and exit codes.
 
-use super::args::Common;
+use super::args::GlobalOptions;
 use crate::engine::Outcome;
 use crate::report::{self, Paths};
 use crate::text::{Source, shell_word};
@@ -15,10 +15,10 @@ use std::time::Duration;
 static IS_QUIET: AtomicBool = AtomicBool::new(false);
 
 /// `--color` wins over `FORCE_COLOR`, and that over `NO_COLOR`.
-pub(super) fn configure(common: &Common) {
-    IS_QUIET.store(common.quiet, Ordering::Relaxed);
-    let is_forced = std::env::var_os("FORCE_COLOR").is_some_and(|string| !string.is_empty());
-    ColorChoice::write_global(match common.color {
+pub(super) fn configure(global: &GlobalOptions) {
+    IS_QUIET.store(global.quiet, Ordering::Relaxed);
+    let is_forced = std::env::var_os("FORCE_COLOR").is_some_and(|value| !value.is_empty());
+    ColorChoice::write_global(match global.color {
         clap::ColorChoice::Never => ColorChoice::Never,
         clap::ColorChoice::Auto if !is_forced => ColorChoice::Auto,
         _ => ColorChoice::Always,
@@ -51,7 +51,7 @@ impl Status {
         if failed { Self::Errors } else { Self::Clean }
     }
 
-    pub fn of(outcome: &Outcome) -> Self {
+    pub fn from_outcome(outcome: &Outcome) -> Self {
         if outcome.could_not_run() {
             Self::CouldNotRun
         } else {
@@ -65,23 +65,23 @@ pub(super) fn report_error(error: &anyhow::Error) -> Status {
     Status::CouldNotRun
 }
 
-pub(super) fn paths() -> Paths {
+pub(super) fn cwd_paths() -> Paths {
     Paths(std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default())
 }
 
 /// The outcome as a person at the terminal reads it: one finding a cause, with commands that work here.
-pub(super) fn for_reader(outcome: Outcome) -> Outcome {
-    let (mut outcome, paths) = (outcome.by_cause(), paths());
+pub(super) fn prepare_for_display(outcome: Outcome) -> Outcome {
+    let (mut outcome, paths) = (outcome.by_cause(), cwd_paths());
     outcome.findings.iter_mut().for_each(|finding| paths.localise(finding));
     outcome
 }
 
 /// A command of ours for the paths that the user gave.
-pub(super) fn command_for<'p>(
+pub(super) fn command_with_paths<'p>(
     command: &str,
-    given: impl IntoIterator<Item = &'p PathBuf>,
+    paths: impl IntoIterator<Item = &'p PathBuf>,
 ) -> String {
-    let words = given.into_iter().map(|path| format!(" {}", shell_word(&path.to_string_lossy())));
+    let words = paths.into_iter().map(|path| format!(" {}", shell_word(&path.to_string_lossy())));
     format!("pyamlfix {command}{}", words.collect::<String>())
 }
 
@@ -94,20 +94,20 @@ pub(super) enum Stream {
 impl Stream {
     /// A reader that has gone away, as `head` does, is no error.
     pub fn write(self, bytes: impl AsRef<[u8]>) -> Result<()> {
-        let all =
+        let write_and_flush =
             |stream: &mut dyn Write| stream.write_all(bytes.as_ref()).and_then(|()| stream.flush());
-        let written = match self {
-            Self::Out => all(&mut io::stdout().lock()),
-            Self::Err => all(&mut io::stderr().lock()),
+        let result = match self {
+            Self::Out => write_and_flush(&mut io::stdout().lock()),
+            Self::Err => write_and_flush(&mut io::stderr().lock()),
         };
-        match written {
+        match result {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             other => other.context("cannot write the output"),
         }
     }
 
     /// For what `--quiet` leaves out.
-    pub fn remark(self, text: impl AsRef<[u8]>) -> Result<()> {
+    pub fn write_unless_quiet(self, text: impl AsRef<[u8]>) -> Result<()> {
         if IS_QUIET.load(Ordering::Relaxed) { Ok(()) } else { self.write(text) }
     }
 
@@ -117,23 +117,27 @@ impl Stream {
     }
 
     /// Shows findings with their source, in colour where the terminal and `NO_COLOR` allow.
-    pub fn findings(self, outcome: &Outcome) -> Result<Status> {
+    pub fn print_findings(self, outcome: &Outcome) -> Result<Status> {
         if !outcome.findings.is_empty() {
             let choice = match self {
                 Self::Out => AutoStream::auto(io::stdout()).current_choice(),
                 Self::Err => AutoStream::auto(io::stderr()).current_choice(),
             };
-            self.write(report::full(&outcome.findings, &paths(), choice != ColorChoice::Never))?;
+            self.write(report::full(
+                &outcome.findings,
+                &cwd_paths(),
+                choice != ColorChoice::Never,
+            ))?;
         }
-        Ok(Status::of(outcome))
+        Ok(Status::from_outcome(outcome))
     }
 }
 
 /// GitHub resolves the paths of annotations and of SARIF from the root of the repository.
 pub(super) fn repository_paths() -> Paths {
-    let Paths(here) = paths();
-    let workspace = std::env::var_os("GITHUB_WORKSPACE")
-        .and_then(|string| Path::new(&string).canonicalize().ok());
-    let checkout = crate::workspace::checkout_around(&here).map(Path::to_owned);
+    let Paths(here) = cwd_paths();
+    let workspace =
+        std::env::var_os("GITHUB_WORKSPACE").and_then(|path| Path::new(&path).canonicalize().ok());
+    let checkout = crate::workspace::git_root(&here).map(Path::to_owned);
     Paths(checkout.or(workspace).unwrap_or(here))
 }

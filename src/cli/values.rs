@@ -2,7 +2,7 @@
 
 use super::args::{ValuesArgs, ValuesFormat};
 use super::projects;
-use super::terminal::{Status, Stream, paths};
+use super::terminal::{Status, Stream, cwd_paths};
 use crate::engine::{self, Outcome};
 use crate::report;
 use crate::workspace::Workspace;
@@ -14,13 +14,17 @@ pub(super) fn run(args: &ValuesArgs, workspace: &Workspace) -> Result<Status> {
         projects::for_each(args.path.as_deref(), &stack, workspace, |_, files, stack| {
             Ok(engine::values(files, stack.first().copied(), args.pulumi).map_err(Outcome::from))
         })?;
-    let paths = paths();
+    let paths = cwd_paths();
     Stream::Out.write(match (args.output_format, &results.by_project[..]) {
-        (ValuesFormat::Json, _) => results.json(|stacks| report::values_json(stacks, &paths)),
+        (ValuesFormat::Json, _) => {
+            results.format_json(|stacks| report::values_json(stacks, &paths))
+        }
         (ValuesFormat::Yaml, projects) if results.is_many => {
             report::values_yaml_of_many(projects, &paths)
         }
-        (ValuesFormat::Yaml, _) => results.text(|stacks| report::values_yaml(stacks, &paths)),
+        (ValuesFormat::Yaml, _) => {
+            results.format_text(|stacks| report::values_yaml(stacks, &paths))
+        }
     })?;
     Ok(results.status)
 }

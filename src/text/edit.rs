@@ -11,6 +11,7 @@ impl Span {
     pub fn shifted(self, by: usize) -> Self {
         Self::new(self.start + by, self.end + by)
     }
+
     pub fn new(start: usize, end: usize) -> Self {
         Self { start, end }
     }
@@ -47,13 +48,13 @@ pub(crate) fn splice(text: &str, mut edits: Vec<Edit>) -> Option<String> {
     edits.sort_by_key(|edit| edit.span);
     let added: usize = edits.iter().map(|edit| edit.text.len()).sum();
     let mut out = String::with_capacity(text.len() + added);
-    let mut done = 0;
+    let mut copied_to = 0;
     for edit in edits {
-        out.push_str(text.get(done..edit.span.start)?);
+        out.push_str(text.get(copied_to..edit.span.start)?);
         out.push_str(&edit.text);
-        done = edit.span.end;
+        copied_to = edit.span.end;
     }
-    out.push_str(text.get(done..)?);
+    out.push_str(text.get(copied_to..)?);
     Some(out)
 }
 
@@ -72,7 +73,7 @@ mod tests {
     }
 
     #[test]
-    fn edits_that_overlap_or_split_a_letter_are_refused() {
+    fn edits_that_overlap_or_split_a_character_are_rejected() {
         let overlapping = vec![Edit::new(Span::new(0, 2), ""), Edit::new(Span::new(1, 3), "")];
         assert_eq!(splice("abc", overlapping), None);
         assert_eq!(splice("é", vec![Edit::new(Span::at(1), "x")]), None);

@@ -62,7 +62,7 @@ impl fmt::Display for Command {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Part {
     /// Our own words, which cannot quote a user's file.
-    Fixed(&'static str),
+    Static(&'static str),
     Computed(String),
     Command(Command),
     /// The name that a misspelt one was probably meant to be.
@@ -117,7 +117,7 @@ impl Help {
 
 impl From<&'static str> for Help {
     fn from(text: &'static str) -> Self {
-        Self(vec![Part::Fixed(text)])
+        Self(vec![Part::Static(text)])
     }
 }
 
@@ -136,7 +136,7 @@ impl From<Command> for Help {
 impl fmt::Display for Help {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|part| match part {
-            Part::Fixed(text) => out.write_str(text),
+            Part::Static(text) => out.write_str(text),
             Part::Computed(text) => out.write_str(text),
             Part::Command(command) => write!(out, "`{command}`"),
             Part::Suggestion(name) => write!(out, "did you mean `{}`?", shorten(name)),

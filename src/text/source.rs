@@ -36,7 +36,7 @@ pub(crate) struct Source {
 #[derive(Debug)]
 struct Lines {
     starts: Vec<usize>,
-    ascii: bool,
+    is_ascii: bool,
 }
 
 impl Source {
@@ -114,7 +114,7 @@ impl Source {
             let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
                 .filter(|&at| bytes.get(at..at + 2) != Some(b"\r\n"));
             let starts = std::iter::once(self.start()).chain(ends.map(|at| at + 1)).collect();
-            Lines { starts, ascii: bytes.is_ascii() }
+            Lines { starts, is_ascii: bytes.is_ascii() }
         })
     }
 
@@ -139,7 +139,7 @@ impl Source {
     /// The characters on an offset's line that stand before it.
     pub fn column(&self, offset: usize) -> usize {
         let before = self.before(offset);
-        if self.lines().ascii { before.len() } else { before.chars().count() }
+        if self.lines().is_ascii { before.len() } else { before.chars().count() }
     }
 
     /// Line and column in characters, both counted from 1.
@@ -185,7 +185,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn positions_count_letters_after_any_kind_of_line_end() {
+    fn positions_count_characters_after_any_kind_of_line_ending() {
         let source = Source::new("f", "\u{feff}a\r\néb\rc\nd");
         let position = |letter| source.position(source.text.find(letter).unwrap());
         assert_eq!(['a', 'b', 'c', 'd'].map(position), [(1, 1), (2, 2), (3, 1), (4, 1)]);
@@ -193,7 +193,7 @@ mod tests {
     }
 
     #[test]
-    fn what_is_decoded_is_encoded_to_the_same_bytes() {
+    fn decoding_then_encoding_restores_the_bytes() {
         for bytes in [&b"\xEF\xBB\xBFa"[..], b"\xFF\xFEa\0", b"\xFE\xFF\0a"] {
             let source = Source::decode("f", bytes).unwrap();
             assert_eq!(source.text, "\u{feff}a");

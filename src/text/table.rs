@@ -5,7 +5,7 @@
 
 use super::{OrderedSet, Text};
 
-const MOST_UNINDEXED: usize = 12;
+const MAX_UNINDEXED: usize = 12;
 
 /// An entry that holds its own name.
 pub(crate) trait Named {
@@ -49,7 +49,7 @@ impl<E: Named> Table<E> {
         if let Some(old) = self.position(entry.name()).and_then(|at| self.entries.get_mut(at)) {
             return Some(std::mem::replace(old, entry));
         }
-        if self.entries.len() >= MOST_UNINDEXED {
+        if self.entries.len() >= MAX_UNINDEXED {
             let (entries, capacity) = (&self.entries, self.entries.capacity());
             let index = self.index.get_or_insert_with(|| {
                 let mut index = OrderedSet::with_capacity_and_hasher(capacity, Default::default());
@@ -82,7 +82,7 @@ mod tests {
 
     #[test]
     fn small_and_large_tables_keep_order_and_replace_in_place() {
-        for size in [3, MOST_UNINDEXED, MOST_UNINDEXED + 1, 100] {
+        for size in [3, MAX_UNINDEXED, MAX_UNINDEXED + 1, 100] {
             let entry = |number: usize| (Text::from(number.to_string()), number);
             let mut table: Table<_> = (0..size).map(entry).collect();
             assert_eq!(table.insert(entry(1)), Some(entry(1)));

@@ -12,9 +12,10 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 
 /// Names joined by commas, cut short when there are many.
 pub(crate) fn list<T: AsRef<str>>(names: &[T]) -> String {
-    const MOST: usize = 8;
-    let shown: Vec<String> = names.iter().take(MOST).map(|item| shorten(item.as_ref())).collect();
-    match names.len().saturating_sub(MOST) {
+    const MAX_NAMES: usize = 8;
+    let shown: Vec<String> =
+        names.iter().take(MAX_NAMES).map(|item| shorten(item.as_ref())).collect();
+    match names.len().saturating_sub(MAX_NAMES) {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
@@ -22,16 +23,16 @@ pub(crate) fn list<T: AsRef<str>>(names: &[T]) -> String {
 
 /// Users' text made fit for one line of a message.
 pub(crate) fn shorten(text: &str) -> String {
-    const MOST: usize = 72;
+    const MAX_CHARS: usize = 72;
     let mut out = String::new();
-    for (index, letter) in text.chars().enumerate() {
-        if index == MOST {
+    for (index, character) in text.chars().enumerate() {
+        if index == MAX_CHARS {
             out.push('…');
             break;
-        } else if letter.is_control() {
-            out.extend(letter.escape_debug());
+        } else if character.is_control() {
+            out.extend(character.escape_debug());
         } else {
-            out.push(letter);
+            out.push(character);
         }
     }
     out
@@ -47,7 +48,7 @@ pub(crate) fn uri_path(path: &str) -> String {
 
 /// One argument of a command that the user is told to run, in quotes where a shell needs them.
 pub(crate) fn shell_word(word: &str) -> String {
-    let is_plain = |letter: char| letter.is_alphanumeric() || "_-./:@=+,".contains(letter);
+    let is_plain = |character: char| character.is_alphanumeric() || "_-./:@=+,".contains(character);
     if !word.is_empty() && word.chars().all(is_plain) {
         word.to_owned()
     } else {
@@ -67,22 +68,23 @@ pub(crate) fn nearest<'a, T>(
 ) -> Option<T> {
     let name = name.to_lowercase();
     // Any two names of one letter are one letter apart.
-    let most = (name.len() / 3).max(usize::from(name.len() > 1));
-    let alike = choices.into_iter().filter(|(other, _)| other.len().abs_diff(name.len()) <= most);
-    let scored =
-        alike.map(|(other, item)| (strsim::osa_distance(&other.to_lowercase(), &name), item));
-    let near = scored.filter(|(distance, _)| *distance <= most);
+    let max_typos = (name.len() / 3).max(usize::from(name.len() > 1));
+    let similar_length =
+        choices.into_iter().filter(|(other, _)| other.len().abs_diff(name.len()) <= max_typos);
+    let scored = similar_length
+        .map(|(other, item)| (strsim::osa_distance(&other.to_lowercase(), &name), item));
+    let near = scored.filter(|(distance, _)| *distance <= max_typos);
     near.min_by_key(|(distance, _)| *distance).map(|(_, choice)| choice)
 }
 
 /// Whether one name is surely a slip of the hand for the other, where both could be meant.
 pub(crate) fn is_typo_of(name: &str, other: &str) -> bool {
-    let most_for = |lengths: [usize; 2]| match lengths[0].max(lengths[1]) {
+    let max_typos_for = |lengths: [usize; 2]| match lengths[0].max(lengths[1]) {
         0..4 => 0,
         4..12 => 1,
         _ => 2,
     };
-    typos_between(name, other, most_for).is_some()
+    typos_between(name, other, max_typos_for).is_some()
 }
 
 /// How many typos part two names, leaving aside letter case, `_` and `-`. `None` past the number that
@@ -91,21 +93,21 @@ pub(crate) fn is_typo_of(name: &str, other: &str) -> bool {
 pub(crate) fn typos_between(
     name: &str,
     other: &str,
-    most_for: impl Fn([usize; 2]) -> usize,
+    max_typos_for: impl Fn([usize; 2]) -> usize,
 ) -> Option<usize> {
-    let plain = |name: &str| name.replace(['-', '_'], "").to_lowercase();
+    let normalise = |name: &str| name.replace(['-', '_'], "").to_lowercase();
     let digits = |name: &str| name.matches(char::is_numeric).collect::<String>();
-    let (name, other) = (plain(name), plain(other));
-    let most = most_for([name.len(), other.len()]);
+    let (name, other) = (normalise(name), normalise(other));
+    let max_typos = max_typos_for([name.len(), other.len()]);
     if name == other {
         return Some(0);
-    } else if name.len().abs_diff(other.len()) > most
+    } else if name.len().abs_diff(other.len()) > max_typos
         || name.replace("min", "max") == other.replace("min", "max")
         || digits(&name) != digits(&other)
     {
         return None;
     }
-    Some(strsim::osa_distance(&name, &other)).filter(|typos| *typos <= most)
+    Some(strsim::osa_distance(&name, &other)).filter(|typos| *typos <= max_typos)
 }
 
 /// The first hex digits of a text's SHA-1.
@@ -118,7 +120,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_typo_is_a_case_or_a_letter_and_no_other_word() {
+    fn a_change_of_case_or_one_letter_is_a_typo_but_another_word_is_not() {
         for (name, other, is_typo) in [
             ("multiAZ", "multiAz", true),
             ("db_name", "dbName", true),

@@ -1,7 +1,7 @@
 //! Finds every project under some paths, as `check`, `fix` and `test` do.
 
-use super::find::{Anchor, is_project_name, is_stack_name, locate};
-use super::read::unreadable;
+use super::project_path::{Anchor, is_project_file, is_stack_file, locate};
+use super::read::unreadable_error;
 use crate::diagnostic::Finding;
 use crate::parallel;
 use anyhow::{Context, Result};
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 #[derive(Default)]
 pub(crate) struct Discovered {
     /// Sorted by path.
-    pub anchors: Vec<Anchor>,
+    pub project_paths: Vec<Anchor>,
     /// The folders that could not be searched.
     pub failures: Vec<Finding>,
 }
@@ -20,7 +20,7 @@ pub(crate) struct Discovered {
 pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
     let (here, mut found) = ([PathBuf::from(".")], Discovered::default());
     for path in if paths.is_empty() { &here } else { paths } {
-        let known = found.anchors.len();
+        let count_before = found.project_paths.len();
         // A settings file stands for the projects that it applies to.
         let folder = path.parent().filter(|_| path.ends_with(crate::config::SETTINGS_NAME));
         let path = &folder.map_or(path.clone(), |folder| Path::new(".").join(folder));
@@ -28,38 +28,42 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
             let folder = path.canonicalize();
             found.search(&folder.with_context(|| format!("cannot search {}", path.display()))?);
         }
-        if found.anchors.len() == known {
-            found.anchors.push(locate(Some(path))?);
+        if found.project_paths.len() == count_before {
+            found.project_paths.push(locate(Some(path))?);
         }
     }
-    found.anchors.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
-    found.anchors.dedup();
+    found.project_paths.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
+    found.project_paths.dedup();
     Ok(found)
 }
 
 /// What a command that is about one project is given.
-pub(crate) enum Extent {
+pub(crate) enum Target {
     One(Anchor),
     /// A folder that is no project itself, and has some below it.
     Many(Discovered),
 }
 
-pub(crate) fn extent(path: Option<&Path>) -> Result<Extent> {
+pub(crate) fn resolve_target(path: Option<&Path>) -> Result<Target> {
     let (given, mut found) = (path.unwrap_or(Path::new(".")), Discovered::default());
-    if given.is_dir() && Anchor::within(given, Path::is_file).is_none() {
+    if given.is_dir() && Anchor::in_folder(given, Path::is_file).is_none() {
         found.search(
             &given.canonicalize().with_context(|| format!("cannot search {}", given.display()))?,
         );
-        found.anchors.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
-        found.anchors.dedup();
+        found.project_paths.sort_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
+        found.project_paths.dedup();
     }
-    Ok(if found.anchors.is_empty() { Extent::One(locate(path)?) } else { Extent::Many(found) })
+    Ok(if found.project_paths.is_empty() {
+        Target::One(locate(path)?)
+    } else {
+        Target::Many(found)
+    })
 }
 
 /// Passes over what cannot be searched.
 pub(super) fn projects_below(folder: &Path) -> Vec<Anchor> {
     let files = walk(folder).into_iter().flatten().map(ignore::DirEntry::into_path);
-    files.filter(|path| is_project_name(path)).map(Anchor).collect()
+    files.filter(|path| is_project_file(path)).map(Anchor).collect()
 }
 
 impl Discovered {
@@ -69,35 +73,43 @@ impl Discovered {
             match entry {
                 Ok(entry) => files.push(entry.into_path()),
                 Err(ignore::Error::WithPath { path, err }) => {
-                    self.failures.push(*unreadable(&path, &err))
+                    self.failures.push(*unreadable_error(&path, &err))
                 }
-                Err(error) => self.failures.push(*unreadable(folder, &error)),
+                Err(error) => self.failures.push(*unreadable_error(folder, &error)),
             }
         }
-        let with_stacks: HashSet<&Path> = files
+        let folders_with_stacks: HashSet<&Path> = files
             .iter()
-            .filter(|path| is_stack_name(path))
+            .filter(|path| is_stack_file(path))
             .filter_map(|path| path.parent())
             .collect();
-        let projects: Vec<&PathBuf> = files.iter().filter(|path| is_project_name(path)).collect();
-        let anchors = parallel::map(&projects, 4, |file| Anchor::of_file(file, Path::is_file));
-        let mut anchors: Vec<Anchor> = anchors.into_iter().flatten().collect();
+        let projects: Vec<&PathBuf> = files.iter().filter(|path| is_project_file(path)).collect();
+        let project_paths =
+            parallel::map(&projects, 4, |file| Anchor::for_file(file, Path::is_file));
+        let mut project_paths: Vec<Anchor> = project_paths.into_iter().flatten().collect();
         // A `Pulumi.yaml` with no stacks may be only the program of another project.
-        if anchors.len() > 1 && anchors.iter().any(|anchor| !with_stacks.contains(anchor.folder()))
+        if project_paths.len() > 1
+            && project_paths
+                .iter()
+                .any(|project_path| !folders_with_stacks.contains(project_path.folder()))
         {
-            let programs: HashSet<PathBuf> = parallel::map(&anchors, 10, Anchor::program_elsewhere)
-                .into_iter()
-                .flatten()
-                .collect();
-            anchors.retain(|anchor| {
-                with_stacks.contains(anchor.folder()) || !programs.contains(&anchor.0)
+            let programs: HashSet<PathBuf> =
+                parallel::map(&project_paths, 10, Anchor::external_program)
+                    .into_iter()
+                    .flatten()
+                    .collect();
+            project_paths.retain(|project_path| {
+                folders_with_stacks.contains(project_path.folder())
+                    || !programs.contains(&project_path.0)
             });
         }
-        self.anchors.extend(
-            anchors
-                .into_iter()
-                .map(|anchor| if anchor.folder() == folder { anchor.or_owner() } else { anchor }),
-        );
+        self.project_paths.extend(project_paths.into_iter().map(|project_path| {
+            if project_path.folder() == folder {
+                project_path.or_owning_project()
+            } else {
+                project_path
+            }
+        }));
     }
 }
 
@@ -108,18 +120,18 @@ fn walk(folder: &Path) -> Vec<Result<ignore::DirEntry, ignore::Error>> {
         if entry.file_type().is_some_and(|file_type| file_type.is_dir()) {
             entry.file_name() != ".git" && entry.file_name() != "node_modules"
         } else {
-            is_project_name(entry.path()) || is_stack_name(entry.path())
+            is_project_file(entry.path()) || is_stack_file(entry.path())
         }
     });
     // Threads cost more than they save in the folder of a single project.
     if folder.join("Pulumi.yaml").exists() {
         return walk.build().collect();
     }
-    let (sender, input_group) = std::sync::mpsc::channel();
+    let (sender, receiver) = std::sync::mpsc::channel();
     walk.build_parallel().run(|| {
         Box::new(|entry| {
             sender.send(entry).map_or(ignore::WalkState::Quit, |()| ignore::WalkState::Continue)
         })
     });
-    input_group.try_iter().collect()
+    receiver.try_iter().collect()
 }

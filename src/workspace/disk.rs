@@ -6,7 +6,7 @@ use sha1_smol::Sha1;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-const DIGITS: usize = 12;
+const DIGEST_DIGITS: usize = 12;
 
 #[derive(Debug)]
 pub(super) struct RealDisk;
@@ -16,15 +16,17 @@ impl ReadDisk for RealDisk {
         path.exists()
     }
 
-    fn digest(&self, path: &Path, home: &Path) -> Option<String> {
+    fn digest(&self, path: &Path, project_folder: &Path) -> Option<String> {
         let path = path.canonicalize().ok()?;
         // Outside a repository, only the project's neighbours count.
-        let root = super::checkout_around(home).or(home.parent())?;
+        let root = super::git_root(project_folder).or(project_folder.parent())?;
         if !path.starts_with(root) || is_ignored(&path, root) {
             return None;
         }
         let mut hash = Sha1::new();
-        for file in files_in(&path, &home.join(super::find::SNAPSHOT_FOLDER)) {
+        for file in
+            files_to_digest(&path, &project_folder.join(super::project_path::SNAPSHOT_FOLDER))
+        {
             let name = file
                 .strip_prefix(&path)
                 .ok()?
@@ -32,7 +34,7 @@ impl ReadDisk for RealDisk {
                 .replace(std::path::MAIN_SEPARATOR, "/");
             hash.update(format!("{name}\0{}\0", content_digest(&file).ok()?).as_bytes());
         }
-        Some(hash.digest().to_string().chars().take(DIGITS).collect())
+        Some(hash.digest().to_string().chars().take(DIGEST_DIGITS).collect())
     }
 }
 
@@ -45,15 +47,15 @@ fn is_ignored(path: &Path, root: &Path) -> bool {
         .map(|folder| Gitignore::new(folder.join(".gitignore")).0)
         .chain(excluded.build())
         .chain([GitignoreBuilder::new(root).build_global().0]);
-    let verdicts = rules.filter(|rules| !rules.is_empty() && path != rules.path()).map(|rules| {
-        let verdict = rules.matched_path_or_any_parents(path, path.is_dir());
-        (!verdict.is_none()).then(|| verdict.is_ignore())
+    let matches = rules.filter(|rules| !rules.is_empty() && path != rules.path()).map(|rules| {
+        let matched = rules.matched_path_or_any_parents(path, path.is_dir());
+        (!matched.is_none()).then(|| matched.is_ignore())
     });
-    verdicts.flatten().next().unwrap_or(false)
+    matches.flatten().next().unwrap_or(false)
 }
 
 /// A file stands for itself. A folder that holds the snapshots would change with each of them.
-fn files_in(path: &Path, snapshots: &Path) -> Vec<PathBuf> {
+fn files_to_digest(path: &Path, snapshots: &Path) -> Vec<PathBuf> {
     let (mut walk, snapshots) = (ignore::WalkBuilder::new(path), snapshots.to_owned());
     walk.require_git(false)
         .git_global(true)

@@ -11,7 +11,7 @@ pub(super) struct Exclusions(Vec<Arc<Gitignore>>);
 
 impl Exclusions {
     /// `None` when the settings, which are those of one place, have no `exclude`.
-    pub fn of(settings: &Settings) -> Option<Self> {
+    pub fn from_settings(settings: &Settings) -> Option<Self> {
         let list = compile(settings.exclude.as_deref()?);
         Some(Self(list.into_iter().map(Arc::new).collect()))
     }
@@ -20,23 +20,23 @@ impl Exclusions {
         Self(all.flat_map(|exclusions| &exclusions.0).cloned().collect())
     }
 
-    pub fn covers(&self, file: &Path) -> bool {
-        let mut above = self.0.iter().filter(|gitignore| file.starts_with(gitignore.path()));
-        above.any(|gitignore| gitignore.matched_path_or_any_parents(file, false).is_ignore())
+    pub fn excludes(&self, file: &Path) -> bool {
+        let mut applicable = self.0.iter().filter(|gitignore| file.starts_with(gitignore.path()));
+        applicable.any(|gitignore| gitignore.matched_path_or_any_parents(file, false).is_ignore())
     }
 }
 
 /// A pattern that does not parse has been reported as a mistake in the settings.
 fn compile(patterns: &[Stated]) -> Option<Gitignore> {
-    let mut builder = GitignoreBuilder::new(folder_of(patterns.first()?)?);
+    let mut builder = GitignoreBuilder::new(base_folder(patterns.first()?)?);
     for pattern in patterns {
-        _ = builder.add_line(None, &anchored(&pattern.text));
+        _ = builder.add_line(None, &normalise_dot_prefix(&pattern.text));
     }
     builder.build().ok()
 }
 
 /// A pattern that a flag gave counts from the working directory.
-fn folder_of(pattern: &Stated) -> Option<PathBuf> {
+fn base_folder(pattern: &Stated) -> Option<PathBuf> {
     match &pattern.place {
         Some(place) => place.source.path.parent().map(Path::to_owned),
         None => Path::new(".").canonicalize().ok(),
@@ -44,7 +44,7 @@ fn folder_of(pattern: &Stated) -> Option<PathBuf> {
 }
 
 /// A shell completes a folder as `./vendor/`, which `.gitignore` would write as `/vendor/`.
-fn anchored(pattern: &str) -> String {
+fn normalise_dot_prefix(pattern: &str) -> String {
     pattern.strip_prefix("./").map_or(pattern.to_owned(), |rest| format!("/{rest}"))
 }
 
@@ -54,14 +54,14 @@ mod tests {
     use crate::text::{Location, Source, Span};
 
     #[test]
-    fn patterns_count_from_their_own_file() {
+    fn patterns_are_relative_to_their_settings_file() {
         let source = std::sync::Arc::new(Source::new("/repo/.pyamlfix.yaml", ""));
         let place = Some(Location { source, span: Span::at(0) });
         let patterns = ["vendor", "./old/", "*.prod.yaml", "!app/Pulumi.prod.yaml"]
             .map(|text| Stated { text: text.into(), place: place.clone() });
         let settings = Settings { exclude: Some(patterns.into()), ..Settings::default() };
-        let exclusions = Exclusions::of(&settings).unwrap();
-        for (file, is_covered) in [
+        let exclusions = Exclusions::from_settings(&settings).unwrap();
+        for (file, is_excluded) in [
             ("/repo/a/vendor/b/Pulumi.yaml", true),
             ("/repo/old/Pulumi.yaml", true),
             ("/repo/a/old/Pulumi.yaml", false),
@@ -69,7 +69,7 @@ mod tests {
             ("/repo/app/Pulumi.prod.yaml", false),
             ("/vendor/Pulumi.yaml", false),
         ] {
-            assert_eq!(exclusions.covers(Path::new(file)), is_covered, "{file}");
+            assert_eq!(exclusions.excludes(Path::new(file)), is_excluded, "{file}");
         }
     }
 }

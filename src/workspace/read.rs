@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub(crate) const MAX_FILE: u64 = 64 << 20;
 
 /// Reads at most `limit` bytes of text. `size` is the length, where it is known.
-pub(crate) fn read_all(path: &Path, input: impl Read, size: u64, limit: u64) -> Result<Source> {
+pub(crate) fn read_limited(path: &Path, input: impl Read, size: u64, limit: u64) -> Result<Source> {
     let mut bytes = Vec::new();
     if size <= limit {
         bytes.reserve(usize::try_from(size)? + 1);
@@ -29,8 +29,8 @@ pub(crate) fn read_all(path: &Path, input: impl Read, size: u64, limit: u64) -> 
 }
 
 /// Reads a path that the user named, which may be a pipe.
-pub(crate) fn read_named(path: &Path, limit: u64) -> Result<Source> {
-    read_all(path, std::fs::File::open(path)?, path.metadata()?.len(), limit)
+pub(crate) fn read_user_path(path: &Path, limit: u64) -> Result<Source> {
+    read_limited(path, std::fs::File::open(path)?, path.metadata()?.len(), limit)
 }
 
 /// `None` when there is no such file.
@@ -44,25 +44,25 @@ pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Option<Source>> {
     if !metadata.is_file() {
         bail!("it is not a regular file");
     }
-    read_all(path, std::fs::File::open(path)?, metadata.len(), limit).map(Some)
+    read_limited(path, std::fs::File::open(path)?, metadata.len(), limit).map(Some)
 }
 
 /// Unsaved text by absolute path. It wins over the file on disk.
 pub(crate) type Buffers = foldhash::HashMap<PathBuf, Arc<Source>>;
 
-pub(super) fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> FatalError {
+pub(super) fn unreadable_error(path: &Path, reason: &dyn std::fmt::Display) -> FatalError {
     let place = Location { source: Arc::new(Source::new(path, "")), span: Span::at(0) };
-    let finding = Finding::error(INVALID_FILE, place, format!("cannot read this file: {why:#}"));
+    let finding = Finding::error(INVALID_FILE, place, format!("cannot read this file: {reason:#}"));
     Box::new(Finding { excerpt: Excerpt::None, ..finding })
 }
 
 /// `None` when there is no such file. The folder in `path` must be canonical.
-pub(super) fn source(path: &Path, buffers: &Buffers) -> Result<Option<Source>, FatalError> {
+pub(super) fn read_source(path: &Path, buffers: &Buffers) -> Result<Option<Source>, FatalError> {
     let link_target = link_target(path);
     let buffer = buffers.get(path).or_else(|| buffers.get(link_target.as_ref()?));
     let mut source = match buffer {
         Some(buffer) => Some(buffer.with_text(buffer.text.clone())),
-        None => read_file(path, MAX_FILE).map_err(|error| unreadable(path, &error))?,
+        None => read_file(path, MAX_FILE).map_err(|error| unreadable_error(path, &error))?,
     };
     if let Some(source) = &mut source {
         (source.path, source.link_target) = (path.to_owned(), link_target);
@@ -75,7 +75,7 @@ pub(super) fn link_target(path: &Path) -> Option<PathBuf> {
     path.is_symlink().then(|| path.canonicalize().ok()).flatten()
 }
 
-pub(super) fn file(role: Role, path: &Path, buffers: &Buffers) -> Result<File, FatalError> {
-    let gone = || unreadable(path, &"it is gone, or is a link to nothing");
-    File::parse(role, source(path, buffers)?.ok_or_else(gone)?)
+pub(super) fn load_yaml(role: Role, path: &Path, buffers: &Buffers) -> Result<File, FatalError> {
+    let missing = || unreadable_error(path, &"it is gone, or is a link to nothing");
+    File::parse(role, read_source(path, buffers)?.ok_or_else(missing)?)
 }

@@ -3,9 +3,9 @@
 //! Projects share files through `main`, through `stackConfigDir` and through symbolic links. So the
 //! index goes by canonical path. It is built when something first asks, at most once a run.
 
-use super::around::Neighbourhood;
 use super::discover::projects_below;
-use super::read::{file, link_target};
+use super::project_reader::ProjectReader;
+use super::read::{link_target, load_yaml};
 use super::{Anchor, Buffers};
 use crate::config::{Layout, Role};
 use crate::memo::Memo;
@@ -21,7 +21,7 @@ pub(super) struct Index {
 
 /// What the index keeps of one project.
 struct IndexedProject {
-    anchor: Anchor,
+    project_path: Anchor,
     name: String,
     /// The canonical paths of its project file, program and stack files.
     paths: Vec<PathBuf>,
@@ -29,38 +29,42 @@ struct IndexedProject {
 
 impl IndexedProject {
     /// `None` if its project file does not load, in which case it does not deploy either.
-    fn read(anchor: Anchor, buffers: &Buffers) -> Option<Self> {
-        let project = file(Role::Project, &anchor.0, buffers).ok()?;
-        let paths = Neighbourhood::new(&anchor, &project, buffers).paths();
+    fn read(project_path: Anchor, buffers: &Buffers) -> Option<Self> {
+        let project = load_yaml(Role::Project, &project_path.0, buffers).ok()?;
+        let paths = ProjectReader::new(&project_path, &project, buffers).paths();
         let paths = paths.into_iter().map(|path| link_target(&path).unwrap_or(path)).collect();
-        Some(Self { name: Layout::read(&project).name.to_owned(), paths, anchor })
+        Some(Self { name: Layout::read(&project).name.to_owned(), paths, project_path })
     }
 }
 
 impl Index {
     /// This runs on one thread. A pool's thread that waited here for others could pick up another
     /// project's work, and then wait for itself.
-    fn of(root: &Path, buffers: &Buffers) -> Self {
+    fn build(root: &Path, buffers: &Buffers) -> Self {
         // The Pulumi.yaml beside a Pulumi-src.yaml is no second project.
-        let is_project = |anchor: &Anchor| {
-            !anchor.is_plugin()
-                && Anchor::within(anchor.folder(), Path::is_file).as_ref() == Some(anchor)
+        let is_project = |project_path: &Anchor| {
+            !project_path.is_plugin()
+                && Anchor::in_folder(project_path.folder(), Path::is_file).as_ref()
+                    == Some(project_path)
         };
-        let anchors = projects_below(root).into_iter().filter(is_project);
-        let projects =
-            Vec::from_iter(anchors.filter_map(|anchor| IndexedProject::read(anchor, buffers)));
+        let project_paths = projects_below(root).into_iter().filter(is_project);
+        let projects = Vec::from_iter(
+            project_paths.filter_map(|project_path| IndexedProject::read(project_path, buffers)),
+        );
 
         // A Pulumi.yaml with no stacks may be only the program of another project.
-        let borrowed: HashSet<&PathBuf> = projects
+        let used_by_others: HashSet<&PathBuf> = projects
             .iter()
-            .flat_map(|project| project.paths.iter().filter(|path| **path != project.anchor.0))
+            .flat_map(|project| {
+                project.paths.iter().filter(|path| **path != project.project_path.0)
+            })
             .collect();
         let mut index = Self::default();
-        for IndexedProject { anchor, name, paths } in &projects {
-            if !borrowed.contains(&anchor.0) || paths.len() > 1 {
-                index.by_name.entry(name.clone()).or_default().push(anchor.clone());
+        for IndexedProject { project_path, name, paths } in &projects {
+            if !used_by_others.contains(&project_path.0) || paths.len() > 1 {
+                index.by_name.entry(name.clone()).or_default().push(project_path.clone());
                 paths.iter().for_each(|path| {
-                    index.readers.entry(path.clone()).or_default().push(anchor.clone())
+                    index.readers.entry(path.clone()).or_default().push(project_path.clone())
                 });
             }
         }
@@ -80,25 +84,22 @@ impl Indexes {
         query: impl FnOnce(&Index) -> T,
     ) -> T {
         let index = self.0.get_or(&root.to_owned(), Arc::default);
-        query(index.get_or_init(|| Index::of(root, buffers)))
+        query(index.get_or_init(|| Index::build(root, buffers)))
     }
 }
 
 /// The git repository. Outside one, the folder that holds all of the project's files, or the
 /// current folder if that is above it.
-pub(super) fn search_root<'a>(anchor: &'a Anchor, paths: &[PathBuf]) -> &'a Path {
-    let folder = anchor.folder();
-    let holds_all = |above: &&Path| paths.iter().all(|path| path.starts_with(above));
+pub(super) fn search_root<'a>(project_path: &'a Anchor, paths: &[PathBuf]) -> &'a Path {
+    let folder = project_path.folder();
+    let contains_all = |above: &&Path| paths.iter().all(|path| path.starts_with(above));
     // A link may lead far away, and the root of the file system is too much to search.
     let common = folder
         .ancestors()
-        .find(holds_all)
+        .find(contains_all)
         .filter(|common| common.parent().is_some())
         .unwrap_or(folder);
     let here = std::env::current_dir().unwrap_or_default();
     let current = || common.ancestors().find(|folder| *folder == here);
-    super::checkout_around(common)
-        .or_else(|| super::checkout_around(folder))
-        .or_else(current)
-        .unwrap_or(common)
+    super::git_root(common).or_else(|| super::git_root(folder)).or_else(current).unwrap_or(common)
 }

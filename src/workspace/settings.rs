@@ -2,7 +2,7 @@
 
 use super::Buffers;
 use super::exclude::Exclusions;
-use super::read::source;
+use super::read::read_source;
 use crate::config::{File, Role, SETTINGS_NAME, Settings};
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::lint::mistakes_in;
@@ -18,33 +18,36 @@ pub(super) struct SettingsFile {
 }
 
 /// What a settings file says, or why it cannot be used.
-pub(super) type SettingsRead = Result<Arc<SettingsFile>, FatalError>;
+pub(super) type SettingsResult = Result<Arc<SettingsFile>, FatalError>;
 
 /// Many projects lie under the same files, so the answer for each folder is remembered.
-pub(super) struct SettingsFiles<'a> {
+pub(super) struct SettingsCache<'a> {
     buffers: &'a Buffers,
-    by_folder: Memo<OsString, Vec<SettingsRead>>,
+    by_folder: Memo<OsString, Vec<SettingsResult>>,
 }
 
-impl<'a> SettingsFiles<'a> {
+impl<'a> SettingsCache<'a> {
     pub fn new(buffers: &'a Buffers) -> Self {
         Self { buffers, by_folder: Memo::default() }
     }
 
     /// Each file at or above a folder, the nearest first.
-    pub fn above(&self, folder: &Path) -> Vec<SettingsRead> {
-        let own = source(&folder.join(SETTINGS_NAME), self.buffers).transpose();
-        let farther = folder.parent().map(|parent| self.remembered_above(parent));
-        own.map(|source| read(source?)).into_iter().chain(farther.unwrap_or_default()).collect()
+    pub fn at_or_above(&self, folder: &Path) -> Vec<SettingsResult> {
+        let own = read_source(&folder.join(SETTINGS_NAME), self.buffers).transpose();
+        let inherited = folder.parent().map(|parent| self.cached_at_or_above(parent));
+        own.map(|source| parse_settings(source?))
+            .into_iter()
+            .chain(inherited.unwrap_or_default())
+            .collect()
     }
 
-    fn remembered_above(&self, folder: &Path) -> Vec<SettingsRead> {
-        self.by_folder.get_or(&folder.as_os_str().to_owned(), || self.above(folder))
+    fn cached_at_or_above(&self, folder: &Path) -> Vec<SettingsResult> {
+        self.by_folder.get_or(&folder.as_os_str().to_owned(), || self.at_or_above(folder))
     }
 }
 
 /// With a mistake in the settings, no result could be trusted.
-fn read(source: Source) -> SettingsRead {
+fn parse_settings(source: Source) -> SettingsResult {
     let file = File::parse(Role::Settings, source)?;
     let settings = Settings::read(&file, file.root(), &[]);
     if let Some(mistake) = mistakes_in(&settings).into_iter().next() {
@@ -53,6 +56,6 @@ fn read(source: Source) -> SettingsRead {
             ..mistake.into_finding(INVALID_FILE)
         }));
     }
-    let exclusions = Exclusions::of(&settings).unwrap_or_default();
+    let exclusions = Exclusions::from_settings(&settings).unwrap_or_default();
     Ok(Arc::new(SettingsFile { settings, exclusions }))
 }

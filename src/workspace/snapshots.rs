@@ -7,11 +7,11 @@ use std::path::PathBuf;
 
 impl Anchor {
     pub fn snapshot_folder(&self) -> PathBuf {
-        self.folder().join(super::find::SNAPSHOT_FOLDER)
+        self.folder().join(super::project_path::SNAPSHOT_FOLDER)
     }
 
     /// Every YAML file there, whoever wrote it, sorted by name.
-    pub fn snapshots(&self) -> Result<Vec<Source>> {
+    pub fn read_snapshots(&self) -> Result<Vec<Source>> {
         let entries = std::fs::read_dir(self.snapshot_folder()).into_iter().flatten().flatten();
         let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
         paths.retain(|path| path.extension().is_some_and(|name| name == "yaml") && path.is_file());

@@ -19,7 +19,7 @@ pub(crate) struct Update<'a> {
 pub(crate) fn write(folder: &Path, updates: &[Update<'_>]) -> Result<()> {
     // Other runs wait here. Windows cannot lock a folder, and has only the comparison below.
     let _lock = std::fs::File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
-    let failed = |update: &Update| format!("cannot write {}", update.path.display());
+    let failure_message = |update: &Update| format!("cannot write {}", update.path.display());
     let mut staged = Vec::new();
     for update in updates {
         staged.push(
@@ -27,14 +27,14 @@ pub(crate) fn write(folder: &Path, updates: &[Update<'_>]) -> Result<()> {
                 .new
                 .map(|new| stage(update.path, new))
                 .transpose()
-                .with_context(|| failed(update))?,
+                .with_context(|| failure_message(update))?,
         );
     }
     for update in updates {
-        let now = read_file(update.path, MAX_FILE).with_context(|| failed(update))?;
-        let now = now.as_ref().map(|now| now.text.as_str());
-        if now != update.old.map(|old| old.text.as_str())
-            && now != update.new.map(|new| new.text.as_str())
+        let current = read_file(update.path, MAX_FILE).with_context(|| failure_message(update))?;
+        let current = current.as_ref().map(|current| current.text.as_str());
+        if current != update.old.map(|old| old.text.as_str())
+            && current != update.new.map(|new| new.text.as_str())
         {
             bail!(
                 "{} changed while pyamlfix was running, so nothing was written; run it again",
@@ -42,11 +42,11 @@ pub(crate) fn write(folder: &Path, updates: &[Update<'_>]) -> Result<()> {
             );
         }
     }
-    for (done, (update, file)) in updates.iter().zip(staged).enumerate() {
+    for (committed, (update, file)) in updates.iter().zip(staged).enumerate() {
         let result = file.map_or_else(|| Ok(std::fs::remove_file(update.path)?), Staged::commit);
         if let Err(error) = result {
-            updates.iter().take(done).rev().for_each(|update| _ = undo(update));
-            return Err(error.context(failed(update)));
+            updates.iter().take(committed).rev().for_each(|update| _ = undo(update));
+            return Err(error.context(failure_message(update)));
         }
     }
     Ok(())
@@ -59,7 +59,7 @@ struct Staged {
 }
 
 fn stage(path: &Path, source: &Source) -> Result<Staged> {
-    let target = target(path)?;
+    let target = resolve_link(path)?;
     let old = target.metadata().ok();
     if old.as_ref().is_some_and(|metadata| metadata.permissions().readonly()) {
         bail!("it is read-only");
@@ -102,7 +102,7 @@ fn undo(update: &Update<'_>) -> Result<()> {
 }
 
 /// Where a symbolic link leads, even to a file that does not exist yet.
-fn target(path: &Path) -> Result<PathBuf> {
+fn resolve_link(path: &Path) -> Result<PathBuf> {
     match (path.canonicalize(), path.read_link()) {
         (Ok(real), _) => Ok(real),
         (Err(_), Ok(link)) => Ok(path.parent().unwrap_or(path).join(link)),

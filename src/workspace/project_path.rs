@@ -1,6 +1,6 @@
 //! Finds the project that a path belongs to, searching upwards as Pulumi does.
 
-use super::read::file;
+use super::read::load_yaml;
 use super::{Buffers, MAX_FILE, read_file};
 use crate::config::{File, Layout, MAIN_NAMES, PLUGIN_NAME, Role, SETTINGS_NAME, SOURCE_NAME};
 use crate::schema::SAVED_PATH;
@@ -32,64 +32,65 @@ impl Anchor {
     }
 
     /// The project that a Pulumi file belongs to. A plugin may share its folder with another.
-    pub(super) fn of_file(path: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
+    pub(super) fn for_file(path: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
         Some(Self(path.to_owned()))
             .filter(Self::is_plugin)
-            .or_else(|| Self::above(path.parent()?, exists))
+            .or_else(|| Self::at_or_above(path.parent()?, exists))
     }
 
     /// `exists` lets unsaved files count.
-    pub(super) fn within(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
+    pub(super) fn in_folder(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
         PROJECT_NAMES.iter().map(|name| folder.join(name)).find(|path| exists(path)).map(Self)
     }
 
     /// The nearest project at or above a folder.
-    fn above(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
-        folder.ancestors().find_map(|folder| Self::within(folder, &exists))
+    fn at_or_above(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
+        folder.ancestors().find_map(|folder| Self::in_folder(folder, &exists))
     }
 
     /// The folder in which Pulumi runs the project's compiler, if it has one.
-    fn compiled_folder(&self) -> Option<PathBuf> {
-        let project = file(Role::Project, &self.0, &Buffers::default()).ok()?;
+    fn compiler_folder(&self) -> Option<PathBuf> {
+        let project = load_yaml(Role::Project, &self.0, &Buffers::default()).ok()?;
         let layout = Layout::read(&project);
-        layout.compiler.map(|_| subfolder(self.folder(), layout.main))
+        layout.compiler.map(|_| resolve_folder(self.folder(), layout.main))
     }
 
     /// The `Pulumi.yaml` in the folder that the project's `main` names.
-    pub(super) fn program_elsewhere(&self) -> Option<PathBuf> {
+    pub(super) fn external_program(&self) -> Option<PathBuf> {
         let source = read_file(&self.0, MAX_FILE).ok()??;
         let may_have_main = source.text.contains("main:") || source.text.contains("\"main\"");
         let project = may_have_main.then(|| File::parse(Role::Project, source))?.ok()?;
         let layout = Layout::read(&project);
-        let folder = subfolder(self.folder(), layout.main);
+        let folder = resolve_folder(self.folder(), layout.main);
         (layout.is_yaml && folder != self.folder()).then(|| folder.join("Pulumi.yaml"))
     }
 
     pub(super) fn has_stack_files(&self) -> bool {
         let mut entries = std::fs::read_dir(self.folder()).into_iter().flatten().flatten();
-        entries.any(|entry| is_stack_name(&entry.path()))
+        entries.any(|entry| is_stack_file(&entry.path()))
     }
 
     /// The project that has this file among those that it merges.
-    fn merging(path: &Path) -> Option<Self> {
+    fn for_merged_file(path: &Path) -> Option<Self> {
         let folder = path.parent()?;
-        let anchor = if is_mergeable(path) {
-            Self::above(folder, Path::is_file)?.or_owner()
+        let project_path = if has_yaml_extension(path) {
+            Self::at_or_above(folder, Path::is_file)?.or_owning_project()
         } else {
             return None;
         };
-        let project = file(Role::Project, &anchor.0, &Buffers::default()).ok()?;
+        let project = load_yaml(Role::Project, &project_path.0, &Buffers::default()).ok()?;
         let layout = Layout::read(&project);
-        (layout.merges && subfolder(anchor.folder(), layout.main) == folder).then_some(anchor)
+        (layout.merges && resolve_folder(project_path.folder(), layout.main) == folder)
+            .then_some(project_path)
     }
 
     /// A `Pulumi.yaml` with no stacks may be only the program of the project above it.
-    pub(super) fn or_owner(self) -> Self {
-        let above =
-            (!self.has_stack_files()).then(|| Self::above(self.folder().parent()?, Path::is_file));
+    pub(super) fn or_owning_project(self) -> Self {
+        let above = (!self.has_stack_files())
+            .then(|| Self::at_or_above(self.folder().parent()?, Path::is_file));
         above
             .flatten()
-            .filter(|anchor| anchor.program_elsewhere().as_ref() == Some(&self.0))
+            .filter(|project_path| project_path.external_program().as_ref() == Some(&self.0))
             .unwrap_or(self)
     }
 
@@ -100,40 +101,41 @@ impl Anchor {
         let path = folder.join(path.file_name()?);
         if path.ends_with(SETTINGS_NAME) {
             return Some((path.clone(), Self(path)));
-        } else if !is_pulumi_name(&path) {
-            return Self::merging(&path).map(|anchor| (path, anchor));
+        } else if !is_pulumi_file(&path) {
+            return Self::for_merged_file(&path).map(|project_path| (path, project_path));
         }
-        let anchor =
-            Self::of_file(&path, |other| other == path || is_open(other) || other.is_file())?;
-        Some((path, anchor.or_owner()))
+        let project_path =
+            Self::for_file(&path, |other| other == path || is_open(other) || other.is_file())?;
+        Some((path, project_path.or_owning_project()))
     }
 }
 
-pub(super) fn is_project_name(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| PROJECT_NAMES.iter().any(|text| name == *text))
+pub(super) fn is_project_file(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| PROJECT_NAMES.iter().any(|known| name == *known))
 }
 
-pub(super) fn is_mergeable(path: &Path) -> bool {
+pub(super) fn has_yaml_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml")
 }
 
-pub(super) fn is_stack_name(path: &Path) -> bool {
+pub(super) fn is_stack_file(path: &Path) -> bool {
     let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     ["yaml", "yml", "json"].iter().any(|extension| stack_name(name, extension).is_some())
 }
 
 /// Whether a file's name is that of a project file, a stack file, a program or a saved schema.
-fn is_pulumi_name(path: &Path) -> bool {
+fn is_pulumi_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let data = [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending));
-    data && name.starts_with("Pulumi.")
+    let has_known_extension =
+        [".yaml", ".yml", ".json"].iter().any(|ending| name.ends_with(ending));
+    has_known_extension && name.starts_with("Pulumi.")
         || matches!(&*name, SOURCE_NAME | PLUGIN_NAME)
         || MAIN_NAMES.contains(&&*name)
         || path.ends_with(SAVED_PATH)
 }
 
 /// The root of the git repository that holds a folder.
-pub(crate) fn checkout_around(folder: &Path) -> Option<&Path> {
+pub(crate) fn git_root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| folder.join(".git").exists())
 }
 
@@ -147,15 +149,15 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
         .filter(|path| !path.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
         .canonicalize()?;
-    let of_snapshot =
-        folder.parent().filter(|_| folder.ends_with(SNAPSHOT_FOLDER) && !is_project_name(given));
-    match Anchor::above(&folder, Path::is_file) {
-        Some(anchor) if Some(anchor.folder()) == of_snapshot => Ok(anchor),
-        _ if !is_folder && (!is_pulumi_name(given) || given.ends_with(PLUGIN_NAME)) => {
+    let snapshot_owner =
+        folder.parent().filter(|_| folder.ends_with(SNAPSHOT_FOLDER) && !is_project_file(given));
+    match Anchor::at_or_above(&folder, Path::is_file) {
+        Some(project_path) if Some(project_path.folder()) == snapshot_owner => Ok(project_path),
+        _ if !is_folder && (!is_pulumi_file(given) || given.ends_with(PLUGIN_NAME)) => {
             let path = folder.join(given.file_name().unwrap_or_default());
-            Ok(Anchor::merging(&path).unwrap_or(Anchor(path)))
+            Ok(Anchor::for_merged_file(&path).unwrap_or(Anchor(path)))
         }
-        Some(anchor) => Ok(anchor.or_owner()),
+        Some(project_path) => Ok(project_path.or_owning_project()),
         None => bail!("no Pulumi.yaml is in {} or above it", folder.display()),
     }
 }
@@ -166,26 +168,28 @@ pub(crate) fn locate_for_hook(root: Option<&Path>) -> Result<Anchor> {
     let here = Path::new(".").canonicalize()?;
     let root = root.and_then(|path| path.canonicalize().ok());
     let folders = here.ancestors().chain(root.as_deref());
-    let mut candidates = folders.filter_map(|folder| Anchor::within(folder, Path::is_file));
-    if let Some(anchor) = candidates.find(|anchor| anchor.compiled_folder().as_ref() == Some(&here))
+    let mut candidates = folders.filter_map(|folder| Anchor::in_folder(folder, Path::is_file));
+    if let Some(project_path) =
+        candidates.find(|project_path| project_path.compiler_folder().as_ref() == Some(&here))
     {
-        return Ok(anchor);
+        return Ok(project_path);
     }
     // On the first call, a program folder outside its project has nothing to lead back to it.
-    let alone = MAIN_NAMES.map(|name| here.join(name)).into_iter().find(|path| path.is_file());
-    match Anchor::within(&here, Path::is_file).or(alone.map(Anchor)) {
-        Some(anchor) => Ok(anchor),
+    let lone_program =
+        MAIN_NAMES.map(|name| here.join(name)).into_iter().find(|path| path.is_file());
+    match Anchor::in_folder(&here, Path::is_file).or(lone_program.map(Anchor)) {
+        Some(project_path) => Ok(project_path),
         None => locate(None),
     }
 }
 
-pub(super) fn subfolder(home: &Path, relative: &str) -> PathBuf {
+pub(super) fn resolve_folder(base: &Path, relative: &str) -> PathBuf {
     if relative.is_empty() {
-        return home.to_owned();
+        return base.to_owned();
     }
-    let path = home.join(relative);
+    let path = base.join(relative);
     let path = path.canonicalize().unwrap_or(path);
-    if path.is_file() { path.parent().unwrap_or(home).to_owned() } else { path }
+    if path.is_file() { path.parent().unwrap_or(base).to_owned() } else { path }
 }
 
 /// Stack files have the project file's extension. `Pulumi.dev.deploy.yaml` holds deployment settings.
@@ -199,7 +203,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_stack_file_has_the_projects_extension_and_is_no_deployment_file() {
+    fn stack_files_need_the_project_extension_and_exclude_deployment_settings() {
         let name = |file| stack_name(file, "yaml");
         assert_eq!(
             ["Pulumi.dev.yaml", "Pulumi.eu.prod.yaml"].map(name),
@@ -212,15 +216,15 @@ mod tests {
     }
 
     #[test]
-    fn a_file_belongs_to_the_nearest_project_and_a_source_wins_over_its_output() {
+    fn a_file_belongs_to_the_nearest_project_and_the_source_file_takes_precedence() {
         let present = ["/r/Pulumi.yaml", "/r/a/Pulumi.yaml", "/r/a/Pulumi-src.yaml"].map(Path::new);
         for (file, project) in [
             ("/r/a/Pulumi.yaml", "/r/a/Pulumi-src.yaml"),
             ("/r/stacks/Pulumi.dev.yaml", "/r/Pulumi.yaml"),
             ("/r/a/PulumiPlugin.yaml", "/r/a/PulumiPlugin.yaml"),
         ] {
-            let anchor = Anchor::of_file(Path::new(file), |path| present.contains(&path));
-            assert_eq!(anchor, Some(Anchor(project.into())));
+            let project_path = Anchor::for_file(Path::new(file), |path| present.contains(&path));
+            assert_eq!(project_path, Some(Anchor(project.into())));
         }
     }
 }
