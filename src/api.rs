@@ -1,4 +1,4 @@
-//! The public library: rendering from text.
+//! The public library, which renders a project that is given as text.
 
 use crate::config::{File, Files, Role, Scope};
 use crate::diagnostic::{FatalError, Finding};
@@ -37,21 +37,21 @@ impl Project {
         Self { schema: Some(text.into()), ..self }
     }
 
-    /// The program for one stack, as `pyamlfix render -o -` prints it. For a stack that was not
-    /// added, only the project's defaults apply.
+    /// Returns the program for one stack, as `pyamlfix render -o -` prints it. For a stack that was
+    /// not added, only the project's defaults apply.
     ///
     /// # Errors
     ///
-    /// When a text does not parse, or a value is missing or cannot have its type.
+    /// Fails if a file does not parse, or a value is missing or cannot be given its expected type.
     pub fn render(&self, stack: &str) -> Result<String, Error> {
         self.render_for(&Scope::Stack(stack.to_owned()))
     }
 
-    /// The program for every stack, with no value inlined, as `--portable` gives it.
+    /// Returns a program that works on every stack and inlines no value, as `--portable` does.
     ///
     /// # Errors
     ///
-    /// As for [`render`](Self::render), on any stack, and when a value cannot be bound.
+    /// Fails if [`render`](Self::render) would fail on any stack, or if a value cannot be bound.
     pub fn render_portable(&self) -> Result<String, Error> {
         self.render_for(&Scope::Portable)
     }
@@ -65,6 +65,7 @@ impl Project {
             .ok_or_else(|| Error::new(&rendered.outcome.findings))
     }
 
+    /// Parses the texts into the form that the engine works on.
     pub(crate) fn files(&self) -> Result<Files, FatalError> {
         let stack = |(name, text): (&String, &String)| {
             File::parse(Role::Stack(name.clone()), Source::new(format!("Pulumi.{name}.yaml"), text))
@@ -78,7 +79,7 @@ impl Project {
     }
 }
 
-/// Everything that stood in the way. It displays as the command line shows it, without colour.
+/// The findings that prevented rendering, displayed as on the command line but without colour.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error(String);
 

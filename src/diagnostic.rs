@@ -1,4 +1,4 @@
-//! Findings: what is wrong, where, and how to mend it.
+//! Findings: what is wrong, where it is, and how to fix it.
 
 use crate::text::{Help, Location, list};
 use std::path::PathBuf;
@@ -18,19 +18,19 @@ impl Severity {
     }
 }
 
-/// What an unsafe fix assumes.
+/// The guess about the user's intent that makes a fix unsafe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Assumption {
-    /// A value is meant in the type and spelling that it is written in.
+    /// The value is intended to have the type and spelling that it is written with.
     AsWritten,
-    /// The name or the place that the help suggests is the one that was meant.
+    /// The name or location that the help suggests is the intended one.
     AsSuggested,
-    /// Every reference to a name that a binding and a key share is meant for the binding.
+    /// Every reference to a name shared by a binding and a config key is intended for the binding.
     AllReadTheBinding,
 }
 
 impl Assumption {
-    /// It follows the name of the fix.
+    /// Returns the words that complete the note "`pyamlfix fix --unsafe-fixes` ...".
     pub fn describe(self) -> &'static str {
         match self {
             Self::AsWritten => "treats it as written",
@@ -40,58 +40,62 @@ impl Assumption {
     }
 }
 
-/// A fix is safe when it is proven, and unsafe when its proof rests on a guess about a need.
+/// A fix is safe if it is proven, and unsafe if its proof relies on an [`Assumption`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Safety {
     Safe,
     Unsafe,
 }
 
-/// The rule of a finding that says a file could not be read at all.
+/// The rule name for a file that cannot be read or parsed.
 pub(crate) const INVALID_FILE: &str = "invalid-file";
 
-/// The rule of a finding that says why a command cannot do its work on files that it can read.
+/// The rule name for a command that cannot do its work although the files are readable.
 pub(crate) const CANNOT_RUN: &str = "cannot-run";
 
-/// How much of its source line a finding may print.
+/// How much of the source line may be printed with a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Excerpt {
-    /// All of it, because its file has no secrets or is a copy in which they are masked.
+    /// The whole line, because the file has no secrets or they have been masked.
     Whole,
-    /// Names and punctuation. Every finding starts with this, since any value may be a secret
-    /// until `secrecy` has masked the file.
+    /// Only names and punctuation. This is the default, since any value may be a secret until
+    /// `secrecy` has masked the file.
     NamesOnly,
     None,
 }
 
+/// One error or warning, with its location and advice.
 #[derive(Clone, Debug)]
 pub(crate) struct Finding {
     pub rule: &'static str,
     pub severity: Severity,
     pub message: String,
     pub place: Location,
-    /// Said beside `place`.
+    /// A short note printed under the source at `place`.
     pub label: String,
+    /// Other locations that explain the finding, each with its label.
     pub related: Vec<(Location, String)>,
-    /// The other places that have the same finding, once those of one cause are merged.
+    /// The locations of duplicate findings with the same cause, which were merged into this one.
     pub also: Vec<Location>,
     pub help: Option<Help>,
+    /// The config key that the finding is about.
     pub key: Option<String>,
     pub stacks: Vec<String>,
+    /// The safety of the available fix, or `None` if there is no fix.
     pub fix: Option<Safety>,
-    /// Why a fix that was proposed is not safe.
+    /// A note that explains why a proposed fix was rejected.
     pub withheld: Option<String>,
     pub assumption: Assumption,
     pub excerpt: Excerpt,
-    /// Set by a rule that points at a value, and masks that value in its words if it is secret.
+    /// True if the rule itself masks the value at `place` in its message when that is a secret.
     pub is_worded_for_secrets: bool,
-    /// Set where the next deployment is right all the same, so that the gate lets it through.
+    /// True if the next deployment is correct despite this finding, so the pre-deploy check passes.
     pub allows_deployment: bool,
-    /// The project's folder, in which the commands of `help` work.
+    /// The project's folder, where the commands in `help` must be run.
     pub folder: Option<PathBuf>,
 }
 
-/// Why a file cannot be read, or a command cannot go on.
+/// A finding that keeps a file from loading or a command from continuing.
 pub(crate) type FatalError = Box<Finding>;
 
 impl Finding {
@@ -158,7 +162,7 @@ impl Finding {
         Self { allows_deployment, ..self }
     }
 
-    /// `why` completes the sentence that tells the user.
+    /// Records that the fix was rejected. `reason` completes "the fix is withheld, since ...".
     pub fn withhold_fix(&mut self, reason: &str) {
         self.withheld = Some(format!("the fix is withheld, since {reason}"));
     }
@@ -168,7 +172,7 @@ impl Finding {
         self
     }
 
-    /// The name in its "did you mean".
+    /// Returns the name offered by the help's "did you mean", if any.
     pub fn suggestion(&self) -> Option<&str> {
         self.help.as_ref()?.suggestion()
     }
@@ -177,7 +181,7 @@ impl Finding {
         self.severity == Severity::Error
     }
 
-    /// Such as `the same at lines 7, 12`.
+    /// Describes where the merged duplicates are, such as `the same at lines 7, 12`.
     pub fn elsewhere(&self) -> Option<String> {
         let mut lines: Vec<String> =
             self.also.iter().map(|place| place.position().0.to_string()).collect();
@@ -186,7 +190,7 @@ impl Finding {
         (!lines.is_empty()).then(|| format!("the same at {noun} {}", list(&lines)))
     }
 
-    /// The message with its reason and mend, for formats that show no source.
+    /// Joins the message, label, notes and help into one line, for formats that show no source.
     pub fn sentence(&self) -> String {
         let mut text = self.message.clone();
         let (label, elsewhere) =

@@ -1,4 +1,4 @@
-//! Entry points for the fuzz targets, which check their own invariants.
+//! Entry points for the fuzz targets. Each panics if an invariant is broken.
 
 use crate::diagnostic::Safety;
 use crate::engine::{self, FixOptions};
@@ -6,7 +6,8 @@ use crate::program::{Part, escape, parts};
 use crate::report::{self, Paths};
 use crate::yaml::{Node, Offsets};
 
-/// Every part of every scalar that loads must map back to a `$` in the source.
+/// Loads `text` as YAML. Asserts that every span is valid, and that every placeholder in a decoded
+/// scalar maps back to its `$`, or to an escape sequence, in the source.
 pub fn load(text: &str) {
     fn visit(text: &str, node: &Node) {
         assert!(text.get(node.span.start..node.span.end).is_some());
@@ -24,7 +25,7 @@ pub fn load(text: &str) {
     }
 }
 
-/// Parts come in order, and escaped text has none.
+/// Asserts that the `$` parts of a string are found in order, and that escaping removes them all.
 pub fn placeholders(text: &str) {
     let mut previous_end = 0;
     for (span, _) in parts(text) {
@@ -34,7 +35,7 @@ pub fn placeholders(text: &str) {
     assert_eq!(parts(&escape(text)).count(), 0);
 }
 
-/// Checking and rendering never panic, and a second `fix` changes nothing.
+/// Asserts that checking and rendering do not panic, and that a second `fix` changes nothing.
 pub fn fix(program: &str, stack: &str) {
     let project = crate::api::Project::new(program).stack("dev", stack);
     _ = (project.render("dev"), project.render_portable());

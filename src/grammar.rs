@@ -1,25 +1,27 @@
-//! The records of Pulumi YAML, as one table of fields. A record is a map whose names the language
-//! fixes, such as a resource or its options.
+//! The structure of Pulumi YAML files, as tables of fields.
+//!
+//! A record is a map whose keys the language defines, such as a resource or its `options`. Two
+//! programs read these files: Pulumi's CLI, and the YAML language host ("the host").
 
 pub(crate) struct Record {
-    /// For messages, such as `a resource`.
+    /// How messages refer to the record, such as `a resource`.
     pub name: &'static str,
     pub fields: &'static [Field],
-    /// What Pulumi does with a field that is not among them.
+    /// What Pulumi does with a field that is not in `fields`.
     pub unknown: PulumiReaction,
-    /// The field that holds the user's own names, where an unknown one may belong.
+    /// The field under which an unknown field probably belongs, such as a resource's `properties`.
     pub catch_all: Option<&'static str>,
 }
 
-/// What Pulumi does about a slip.
+/// What Pulumi does about a structure error, such as a misspelt field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum PulumiReaction {
     Fails,
-    /// It goes on without what was written.
+    /// Pulumi continues as if the entry were absent.
     Ignores,
-    /// It goes on without a resource, and so deletes that from the stack.
+    /// Pulumi continues without the resource, and so deletes it from the stack.
     Deletes,
-    /// It warns, and does what was meant.
+    /// Pulumi warns, but does what the user intended.
     Accepts,
 }
 
@@ -29,31 +31,32 @@ pub(crate) struct Field {
     pub holds: FieldContent,
     pub read_by: ReadBy,
     pub is_required: bool,
-    /// Whether the host evaluates what the field names before it evaluates the field.
+    /// True if the host evaluates this field only after the variables and resources it refers to.
     pub is_waited_for: bool,
 }
 
-/// The host matches a name in any letter case, and the CLI only as it is spelled here.
+/// Which program reads a field. The host ignores the case of field names, but the CLI does not.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ReadBy {
     Host,
     Cli,
     Both,
-    /// Nothing that is deployed depends on it.
+    /// The field does not affect the deployment.
     Neither,
 }
 
+/// The kind of value that a field accepts. `Text`, `Boolean`, `TextList`, `Version` and `Token`
+/// must be literals, with no `${...}`. The `Computed` kinds, and those that name resources, may be
+/// expressions.
 #[derive(Clone, Copy)]
 pub(crate) enum FieldContent {
     Anything,
-    /// These five must be written out, with no reference in them.
     Text,
     Boolean,
     Texts,
     Version,
-    /// The name of a provider's resource type or function.
+    /// The name of a resource type or function, such as `aws:s3:Bucket`.
     Token,
-    /// These may be computed.
     ComputedText,
     ComputedBoolean,
     ComputedTextMap,
@@ -62,26 +65,27 @@ pub(crate) enum FieldContent {
     Provider,
     Providers,
     Aliases,
-    /// A map of the user's own names that is written out.
+    /// A literal map with keys that the user chooses.
     Map,
-    /// The same, or a reference to a map.
+    /// Like `Map`, but a reference to a map is accepted too.
     Properties,
     Record(&'static Record),
     /// A map of names to resources.
     ResourceMap,
-    /// A map of keys to declarations.
+    /// A map of config keys to declarations.
     Declarations,
-    /// It belongs in a plugin, and the host refuses it in a program.
+    /// A field that is valid only in a plugin. The host rejects it in a program.
     OnlyInPlugins,
 }
 
 impl Record {
-    /// In any letter case.
+    /// Looks up a field by name, ignoring case.
     pub fn field(&self, name: &str) -> Option<&'static Field> {
         self.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name))
     }
 }
 
+/// Defines an optional field that only the host reads.
 const fn host(name: &'static str, holds: FieldContent) -> Field {
     Field { name, holds, read_by: ReadBy::Host, is_required: false, is_waited_for: false }
 }
@@ -94,6 +98,7 @@ const fn both(name: &'static str, holds: FieldContent) -> Field {
     Field { read_by: ReadBy::Both, ..host(name, holds) }
 }
 
+/// Defines a field that does not affect the deployment, such as `author`.
 const fn informational(name: &'static str) -> Field {
     Field { read_by: ReadBy::Neither, ..host(name, FieldContent::Anything) }
 }
@@ -106,6 +111,7 @@ const fn waited_for(field: Field) -> Field {
     Field { is_waited_for: true, ..field }
 }
 
+/// Defines a record in which Pulumi ignores unknown fields.
 const fn lenient_record(name: &'static str, fields: &'static [Field]) -> Record {
     Record { name, fields, unknown: PulumiReaction::Ignores, catch_all: None }
 }
@@ -170,7 +176,8 @@ pub(crate) static COMPONENT: Record = lenient_record(
     ],
 );
 
-/// As the host reads it. The CLI has rules of its own for those in the project file.
+/// A config declaration as the host reads it. The CLI has its own rules for declarations in the
+/// project file.
 pub(crate) static DECLARATION: Record = lenient_record(
     "a declaration",
     &[
@@ -198,7 +205,7 @@ pub(crate) static RESOURCE: Record = Record {
     catch_all: Some("properties"),
 };
 
-/// The host's type check lets these two through in a resource, and nothing reads them.
+/// Resource fields that the host's type check accepts although nothing reads them.
 pub(crate) const IGNORED_IN_A_RESOURCE: [&str; 2] = ["condition", "metadata"];
 
 pub(crate) static OPTIONS: Record = Record {

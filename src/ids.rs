@@ -1,16 +1,16 @@
-//! Typed ids, and the lists that give them out.
+//! Typed indices, and the append-only lists that issue them.
 //!
-//! An id is made only by adding to its list, and a list never shrinks. So an id always finds its
-//! item, there and in any table that was made from the list.
+//! An id is created only by pushing to its list, and a list never shrinks. So an id is always a
+//! valid index into that list, and into any table derived from it with `map`.
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
-/// The place of an item in a list of the kind `K`.
+/// An index into an `IdList<K, _>`. The marker type `K` keeps ids of different lists apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Id<K>(usize, PhantomData<K>);
 
-/// The ids of items that were added one after another.
+/// A range of consecutive ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Ids<K> {
     start: usize,
@@ -48,7 +48,7 @@ impl<K, T> IdList<K, T> {
         self.push_with_id(|_| item)
     }
 
-    /// For an item that holds its own id.
+    /// Pushes an item that needs to know its own id.
     pub fn push_with_id(&mut self, make: impl FnOnce(Id<K>) -> T) -> Id<K> {
         let index = self.0.len();
         self.0.push(make(Id(index, PhantomData)));
@@ -63,7 +63,7 @@ impl<K, T> IdList<K, T> {
         Ids { end: self.len(), ..Ids::NONE }
     }
 
-    /// The ids that are new since `all` gave `earlier`.
+    /// Returns the ids pushed since `all` returned `earlier`.
     pub fn added_since(&self, earlier: Ids<K>) -> Ids<K> {
         Ids { start: earlier.end, ..self.all() }
     }
@@ -80,12 +80,12 @@ impl<K, T> IdList<K, T> {
         self.all().iter().zip(&self.0)
     }
 
-    /// The items before and after one.
+    /// Returns the items just before and just after `id`.
     pub fn neighbours(&self, id: Id<K>) -> [Option<&T>; 2] {
         [id.0.checked_sub(1).and_then(|index| self.0.get(index)), self.0.get(id.0 + 1)]
     }
 
-    /// A table with one entry for each item.
+    /// Builds a table with one entry per item, indexed by the same ids.
     pub fn map<'l, U>(&'l self, entry: impl FnMut(&'l T) -> U) -> IdList<K, U> {
         IdList(self.0.iter().map(entry).collect(), PhantomData)
     }
@@ -122,7 +122,7 @@ impl<K, T> Index<Ids<K>> for IdList<K, T> {
     }
 }
 
-/// Declares a kind of list, and the name of its ids.
+/// Declares a marker type for a list, and an alias for its ids: `id_kind!(Words, WordId)`.
 macro_rules! id_kind {
     ($kind:ident, $id:ident) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -1,4 +1,4 @@
-//! Remembers what has been worked out, for any thread that asks again.
+//! Thread-safe caches that hold no lock while a value is computed.
 
 use foldhash::HashMap;
 use std::hash::Hash;
@@ -13,7 +13,8 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
-    /// `work` may ask for other keys. If two threads work out the same one, both get the first answer.
+    /// Returns the cached value for `key`, computing it if needed. `compute` may query other keys.
+    /// If two threads compute the same key, both get the value that was stored first.
     pub fn get_or(&self, key: &K, compute: impl FnOnce() -> V) -> V {
         if let Some(cached) = self.entries().get(key) {
             return cached.clone();
@@ -22,7 +23,7 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
         self.entries().entry(key.clone()).or_insert(value).clone()
     }
 
-    /// Brings every answer up to date.
+    /// Applies `update` to every cached value.
     pub fn update_all(&self, update: impl FnMut(&mut V)) {
         self.entries().values_mut().for_each(update);
     }
@@ -32,8 +33,8 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
     }
 }
 
-/// Like `OnceLock::get_or_init`, but holds no lock during `work`. A pool's thread that waits inside
-/// `work` may pick up a job that asks for the same cell, and would then wait for itself.
+/// Like `OnceLock::get_or_init`, but holds no lock during `compute`. A pool thread that waits
+/// inside `compute` may pick up a job that needs the same cell, which would otherwise deadlock.
 pub(crate) fn get_or_compute<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let value = compute();

@@ -1,12 +1,14 @@
-//! Spreads work over the cores, where there is enough of it to pay for the threads.
+//! Runs work in parallel, but only when there is enough of it to pay for starting threads.
+//!
+//! Callers estimate the work as a `weight`. One unit is about the cost of tracing one reference.
 
 use rayon::prelude::*;
 use std::ops::ControlFlow;
 
-/// About what one core does while threads start, in references or files.
+/// Roughly the work that one core does in the time that threads take to start.
 const MIN_PARALLEL_WEIGHT: usize = 2000;
 
-/// Results keep the order of the items. `weight` is the work for one item.
+/// Maps `work` over the items, keeping their order. `weight` is the cost of one item.
 pub(crate) fn map<T: Sync, R: Send>(
     items: &[T],
     weight: usize,
@@ -20,7 +22,7 @@ pub(crate) fn map<T: Sync, R: Send>(
     }
 }
 
-/// Runs both, side by side if `weight`, the work for each, is enough.
+/// Runs both closures, in parallel if `weight`, the cost of each, is large enough.
 pub(crate) fn join<A: Send, B: Send>(
     weight: usize,
     one: impl FnOnce() -> A + Send,
@@ -33,19 +35,21 @@ pub(crate) fn join<A: Send, B: Send>(
     }
 }
 
-/// A share of the items for each side of a `join`. With too few for threads, the second has them all.
+/// Splits the items between the two sides of a `join`. If there are too few to be worth a thread,
+/// the first part is empty.
 pub(crate) fn halves<T>(items: &[T]) -> (&[T], &[T]) {
     items.split_at(if items.len() >= MIN_PARALLEL_WEIGHT { items.len() / 2 } else { 0 })
 }
 
-/// Frees a value, on another core if `weight`, the work that went into it, is enough.
+/// Drops a value, on another thread if `weight`, the cost of building it, is large enough.
 pub(crate) fn discard(weight: usize, value: impl Send + 'static) {
     if weight >= MIN_PARALLEL_WEIGHT && has_threads() {
         rayon::spawn(move || drop(value));
     }
 }
 
-/// Under a tight limit on processes or memory, no thread may start.
+/// Starts the thread pool on first use. Returns false if that fails, as it can under a tight limit
+/// on processes or memory.
 fn has_threads() -> bool {
     static STARTED: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| {
         rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build_global().is_ok()
@@ -53,8 +57,8 @@ fn has_threads() -> bool {
     *STARTED || rayon::current_thread_index().is_some()
 }
 
-/// Hands the items to `consume` in order, until that breaks. With enough `weight`, they are
-/// produced on another thread meanwhile.
+/// Passes the items from `produce` to `consume` in order, until `consume` breaks, and returns the
+/// break value. If `weight` is large enough, the items are produced on another thread.
 pub(crate) fn pipeline<T: Send, I: Iterator<Item = T>, R>(
     produce: impl Fn() -> I + Sync,
     weight: usize,

@@ -7,7 +7,7 @@ use std::path::Path;
 
 #[derive(Clone, Copy)]
 pub struct Size {
-    /// About 200 bytes of program each.
+    /// The number of config references. Each adds about 200 bytes to the program.
     pub values: usize,
     pub keys: usize,
     pub stacks: usize,
@@ -15,11 +15,13 @@ pub struct Size {
     pub hooked: bool,
 }
 
+/// Returns a config value that Pulumi would retype: a decimal, a boolean or an integer.
 fn value(key: usize) -> String {
     [format!("1.{key}0"), "false".to_owned(), format!("{}", 1_000_000 + key)][key % 3].clone()
 }
 
-/// Also writes `peer.yaml`, the same program in the peers' syntax, and returns its variables.
+/// Writes a project, and `peer.yaml`: the same program in the syntax of envsubst and yq. Returns
+/// the environment variables that those tools need.
 pub fn project(folder: &Path, size: Size) -> Result<Vec<(String, String)>> {
     std::fs::create_dir_all(folder)?;
     let program = |placeholders: bool| -> Result<String> {
@@ -54,7 +56,7 @@ pub fn project(folder: &Path, size: Size) -> Result<Vec<(String, String)>> {
     Ok(variables)
 }
 
-/// A plain project of the test provider's resources, each of which reads a key of its own.
+/// Writes a plain project with `count` resources of the test provider, each reading its own key.
 pub fn things(folder: &Path, count: usize) -> Result<()> {
     std::fs::create_dir_all(folder)?;
     let (mut program, mut stack) =
@@ -68,7 +70,8 @@ pub fn things(folder: &Path, count: usize) -> Result<()> {
     Ok(std::fs::write(folder.join("Pulumi.s0.yaml"), stack)?)
 }
 
-/// `big.json`, with short descriptions so that it is dense in types, and a program that uses it.
+/// Writes a schema of about `bytes` bytes to `big.json`, and a program that uses it. Descriptions
+/// are short, so that the schema is dense in types.
 pub fn schema(folder: &Path, bytes: usize) -> Result<()> {
     let properties = |next: usize| {
         let property = |index: usize| match index % 4 {
@@ -121,7 +124,7 @@ pub enum Large {
     JsonText,
 }
 
-/// A value with `entries` entries, which 1,000 outputs read.
+/// Writes a project in which 1,000 outputs read one config value with `entries` entries.
 pub fn shared(folder: &Path, large: Large, entries: usize) -> Result<()> {
     std::fs::create_dir_all(folder)?;
     let outputs: String =
@@ -139,15 +142,18 @@ pub fn shared(folder: &Path, large: Large, entries: usize) -> Result<()> {
     )?)
 }
 
-/// Why a fix for one input would harm another.
+/// The reason why a fix for one input would wrongly change another.
 #[derive(Clone, Copy)]
 pub enum Conflict {
+    /// One input reads a field of a structured value, and another reads the whole value.
     LeafAndWhole,
+    /// Two inputs read the value through the same variable.
     TwoReaders,
+    /// The structured value also contains a secret.
     BesideASecret,
 }
 
-/// A project with `count` resources, each of which has a fix that is withheld.
+/// Writes a project with `count` resources, each with a fix that the proof rejects.
 pub fn withheld(folder: &Path, conflict: Conflict, count: usize) -> Result<()> {
     let (labels, anything, value) = match conflict {
         Conflict::LeafAndWhole => ("{v: '${k#.v}'}", "'${k#}'", "{v: 1.10}"),
@@ -170,7 +176,8 @@ pub fn withheld(folder: &Path, conflict: Conflict, count: usize) -> Result<()> {
     Ok(std::fs::write(folder.join("Pulumi.s0.yaml"), format!("config:\n{config}"))?)
 }
 
-/// `plan.json`, in which every tenth resource changes in the spelling of a duration and of a policy.
+/// Writes a Terraform plan to `plan.json`. Every tenth resource changes only in the formatting of a
+/// duration and of a policy.
 pub fn plan(folder: &Path, bytes: usize) -> Result<()> {
     let side = |ttl: &str, indent: &str| {
         let tags: serde_json::Value =
@@ -194,7 +201,7 @@ pub fn plan(folder: &Path, bytes: usize) -> Result<()> {
     Ok(std::fs::write(folder.join("plan.json"), text + "]}")?)
 }
 
-/// A project with `count` databases, each of which has a password of its own in clear.
+/// Writes a project with `count` databases, each with a different plaintext password.
 pub fn passwords(folder: &Path, count: usize) -> Result<()> {
     let database = |index| {
         format!(

@@ -1,5 +1,5 @@
-//! Runs pyamlfix beside its peers on generated projects, and prints ratios and peak memory.
-//! `docs/performance.md` has the method.
+//! Benchmarks pyamlfix against similar tools on generated projects, and prints time ratios and peak
+//! memory. `docs/performance.md` describes the method.
 
 mod generate;
 mod measure;
@@ -16,7 +16,7 @@ use std::time::Instant;
 
 const PYAMLFIX: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/pyamlfix");
 const FROM_CARGO: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/bin/pyamlfix");
-/// Naming the path is faster than visiting every string.
+/// The yq expression. It names the exact path, which is faster than visiting every string.
 const ENVSUBST: &str = ".resources[].properties.environment.variables[] |= envsubst";
 
 fn print_row(work: &str, peer: &str, ours: Measured, theirs: Measured) {
@@ -155,7 +155,7 @@ fn bench_drift(root: &Path) -> Result<()> {
     Ok(())
 }
 
-/// One row: the command in a folder, and in another that holds ten times as much.
+/// Runs `command` in two folders, the second with ten times the input, and prints the ratios.
 fn print_growth_row(what: &str, command: &str, folders: &[PathBuf; 2]) -> Result<()> {
     let words: Vec<&str> = [PYAMLFIX].into_iter().chain(command.split(' ')).collect();
     let [small, large] = compare(folders.each_ref().map(|folder| Job::new(folder, &words)), 9)?;
@@ -226,7 +226,8 @@ fn bench_growth(root: &Path) -> Result<()> {
     print_growth_row("plan", "drift plan.json", &folders)
 }
 
-/// Cargo's own build for a benchmark is not the one that users get: it has the test libraries' features.
+/// Builds the binary as `cargo install` does. The binary that `cargo bench` builds differs, because
+/// it has the features that the dev-dependencies enable.
 fn install_with_cargo() -> Result<()> {
     let status = Command::new(env!("CARGO"))
         .args(["install", "--quiet", "--locked", "--path", env!("CARGO_MANIFEST_DIR")])

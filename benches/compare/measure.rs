@@ -25,7 +25,7 @@ impl std::fmt::Display for Measured {
     }
 }
 
-/// The program that `.ci/tools` installs if there is one, and else the one on the PATH.
+/// Finds a program among those that `.ci/tools` installs, or else on the `PATH`.
 fn find_program(name: &str) -> Result<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/tools/bin");
@@ -61,7 +61,7 @@ impl Job {
         Self { variables: variables.to_vec(), ..self }
     }
 
-    /// Seconds from start to exit, with `wrapper` in front of the command.
+    /// Runs the command, prefixed by `wrapper`, and returns its wall time in seconds.
     pub fn run(&self, wrapper: &[PathBuf]) -> Result<f64> {
         let program = find_program(&self.words[0])?;
         let mut words = wrapper.iter().chain([&program]);
@@ -106,7 +106,8 @@ impl Job {
     }
 }
 
-/// Medians. The jobs take turns, so that a busy moment slows them alike.
+/// Returns each job's median time and peak memory. The jobs are interleaved, so that background
+/// load affects them equally.
 pub fn compare<const N: usize>(jobs: [Job; N], rounds: usize) -> Result<[Measured; N]> {
     let peaks = jobs.iter().map(Job::peak_megabytes).collect::<Result<Vec<_>>>()?;
     let mut seconds = [(); N].map(|()| Vec::new());

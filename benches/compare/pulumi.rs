@@ -1,10 +1,10 @@
-//! A project on real Pulumi, with a file backend and the test provider.
+//! Sets up a project for real Pulumi, with a file backend and the test provider.
 
 use crate::measure::Job;
 use anyhow::{Result, ensure};
 use std::path::Path;
 
-/// Makes a stack `s0` for the project in the folder, and gives the job that previews it.
+/// Creates the stack `s0` for the project in `folder`, and returns a job that previews it.
 pub fn preview(folder: &Path) -> Result<Job> {
     let installed = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/pulumi");
     let (provider, pulumi) = ("pulumi-resource-probe", installed.join("current/pulumi"));

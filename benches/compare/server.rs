@@ -1,4 +1,4 @@
-//! How long the language server takes to answer.
+//! Measures the language server's response times.
 
 use crate::measure::Measured;
 use anyhow::{Context, Result, ensure};
@@ -32,13 +32,13 @@ impl Server {
         Ok(Self { child, to, from, uri, text })
     }
 
-    /// From sending a changed buffer to receiving its diagnostics.
+    /// Measures the time from sending a changed buffer to receiving its diagnostics.
     pub fn diagnostics(&mut self, rounds: usize) -> Result<Measured> {
         let seconds = (0..rounds).map(|round| self.change(&format!("# {round}\n")));
         Ok(Measured::median(seconds.collect::<Result<_>>()?, None))
     }
 
-    /// From asking at the end of the text that is added to receiving the choices.
+    /// Appends `added` to the buffer, and measures a completion request at its end.
     pub fn completion(&mut self, added: &str, rounds: usize) -> Result<Measured> {
         self.change(added)?;
         let position = json!({"line": self.text.lines().count() + added.matches('\n').count(), "character": 999});
@@ -68,7 +68,8 @@ impl Server {
         Ok(elapsed)
     }
 
-    /// The server writes an answer only when it is whole, so the clock stops at its first byte.
+    /// Sends a message, and returns the seconds until the reply, and the reply. The clock stops at
+    /// the first byte, since the server writes a reply only once it is complete.
     fn exchange(&mut self, message: Message) -> Result<(f64, Json)> {
         let start = Instant::now();
         message.write(&mut self.to)?;

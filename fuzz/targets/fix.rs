@@ -1,4 +1,4 @@
-//! A program and a stack file, with `===` between them, into `render`, `check` and `fix`.
+//! Fuzzes `render`, `check` and `fix`. The input is a program and a stack file, separated by `===`.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -1,4 +1,4 @@
-//! Any text, into the placeholder parser.
+//! Fuzzes the placeholder parser.
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| pyamlfix::fuzzing::placeholders(text));

@@ -1,4 +1,4 @@
-//! The command line's grammar and help.
+//! The commands and flags. Clap prints the doc comments on them as `--help`.
 
 use crate::config::{Release, Settings, Shape, Stated, check_pattern};
 use crate::lint;
@@ -54,7 +54,7 @@ fn parse_rule(name: &str) -> Result<Stated, String> {
 }
 
 impl GlobalOptions {
-    /// With those that are flags of one command.
+    /// Returns the settings given by the global flags and by `command`'s own flags.
     pub fn into_settings(self, command: Option<&Command>) -> Settings {
         let binds_all = match command {
             Some(Command::Check(args)) => args.bind_all,

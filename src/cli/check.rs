@@ -1,4 +1,4 @@
-//! `pyamlfix check`
+//! `pyamlfix check`: reports the findings of every project under the given paths.
 
 use super::args::{CheckArgs, FindingFormat};
 use super::projects::PROJECT_WEIGHT;
@@ -39,6 +39,7 @@ pub(super) fn run(args: &CheckArgs, workspace: &Workspace) -> Result<Status> {
     Ok(Status::from_outcome(&outcome).max(Status::failing_if(fails_strictly)))
 }
 
+/// Prints the findings in the chosen format, and then a summary unless that is JSON or SARIF.
 fn print_report(outcome: &Outcome, args: &CheckArgs, project_count: usize) -> Result<()> {
     match args.output_format {
         None => {
@@ -63,7 +64,7 @@ fn print_report(outcome: &Outcome, args: &CheckArgs, project_count: usize) -> Re
     Stream::Out.write_unless_quiet(report::summary(outcome, project_count, &fix, &cwd_paths()))
 }
 
-/// `None` for a project that has stacks, but not the one asked for.
+/// Checks one project. Returns `None` if the project has stacks but `stack` is not one of them.
 fn check_project(loaded: Loaded, stack: Option<&str>) -> Option<Outcome> {
     let files = match loaded.whole() {
         Ok(files) => files,

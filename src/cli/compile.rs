@@ -1,4 +1,4 @@
-//! `pyamlfix compile`
+//! `pyamlfix compile`: the compiler hook. Pulumi runs it and deploys the program that it prints.
 
 use super::terminal::{Status, Stream};
 use super::{hook_environment, subprocess};
@@ -30,7 +30,7 @@ pub(super) fn run(command: &[OsString], workspace: &Workspace) -> Result<Status>
             Err(finding) => return Stream::Err.print_findings(&finding.into()),
         }
     }
-    // The host panics on empty output.
+    // Pulumi's language host panics if the compiler prints an empty program.
     if files.main.as_ref().is_some_and(|main| main.root().mapping().is_none()) {
         bail!("the program is empty");
     }
@@ -49,6 +49,7 @@ pub(super) fn run(command: &[OsString], workspace: &Workspace) -> Result<Status>
     }
 }
 
+/// Runs the user's own compiler (`pyamlfix compile -- PROGRAM ...`) and returns its output.
 fn run_compiler(program: &OsString, arguments: &[OsString]) -> Result<Source> {
     let name = program.to_string_lossy();
     let (status, output) =

@@ -1,4 +1,5 @@
-//! `pyamlfix` with no command: gets a project ready for `pulumi up`.
+//! `pyamlfix` with no command: gets a project ready for `pulumi up`. It applies the safe fixes,
+//! runs the pre-deploy check, and renders `Pulumi-src.yaml` if there is one.
 
 use super::args::TargetArgs;
 use super::terminal::{Status, Stream, command_with_paths, cwd_paths, prepare_for_display};
@@ -31,7 +32,8 @@ pub(super) fn run(target: &TargetArgs, workspace: &Workspace) -> Result<Status> 
         Ok(plan) => plan,
         Err(failures) => return Stream::Err.print_findings(&failures),
     };
-    // Unless a file is rendered for one stack, `pulumi up` may go to any.
+    // Only rendering needs a single stack. Otherwise `pulumi up` may deploy any stack, so all are
+    // checked unless `--stack` names one.
     let stack_flag = target.stack.as_deref();
     let needs_stack = stack_flag.is_some() || original.is_rendered();
     let stack =
@@ -39,7 +41,7 @@ pub(super) fn run(target: &TargetArgs, workspace: &Workspace) -> Result<Status> 
     let changed = fix::write_fixes(&project_path, &original, &fixed)?;
     let changes = Changes::of(&fixed, &changed, project_path.folder());
     let mut files = fixed.files;
-    // Whether the old output is stale does not matter, since it is about to be replaced.
+    // The generated file is about to be replaced, so do not report it as stale.
     files.generated = None;
     let mut outcome = engine::pre_deploy_check(&files, stack.as_deref());
     if files.is_rendered() && !outcome.has_errors() {

@@ -1,4 +1,4 @@
-//! `pyamlfix diff`
+//! `pyamlfix diff`: lists the inputs that differ between two stacks.
 
 use super::args::DiffArgs;
 use super::projects;

@@ -1,4 +1,4 @@
-//! `pyamlfix drift`
+//! `pyamlfix drift`: separates formatting changes from real ones in a preview or a plan.
 
 use super::terminal::{Status, Stream, cwd_paths};
 use crate::drift::{self, Tool};

@@ -1,4 +1,4 @@
-//! `pyamlfix explain`
+//! `pyamlfix explain`: shows each config key's written and delivered value on each stack.
 
 use super::args::ExplainArgs;
 use super::projects::{self, ProjectResults};
@@ -12,7 +12,8 @@ use std::path::Path;
 
 pub(super) fn run(args: &ExplainArgs, workspace: &Workspace) -> Result<Status> {
     let (mut key, mut path) = (args.key.as_deref(), args.path.as_deref());
-    // No key is written as `.` or with a slash.
+    // In `pyamlfix explain ./app` the argument is a path: no key starts with a dot or contains a
+    // slash.
     if let Some(word) = key.filter(|word| {
         path.is_none() && (word.contains('/') || word.starts_with('.')) && Path::new(word).exists()
     }) {

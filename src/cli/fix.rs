@@ -1,4 +1,4 @@
-//! `pyamlfix fix`
+//! `pyamlfix fix`: applies fixes to files in place, or to standard input for an editor.
 
 use super::args::FixArgs;
 use super::terminal::{
@@ -29,10 +29,12 @@ pub(super) fn run(args: &FixArgs, workspace: &Workspace) -> Result<Status> {
     fix_in_place(args, options, workspace)
 }
 
-/// How often a project is fixed again because another project's fix has changed a file that they share.
+/// The most times that one project is fixed in a run. A project is fixed again when another
+/// project's fix changes a file that both read.
 const MAX_ROUNDS: usize = 4;
 
-/// A project that cannot be written does not keep the others from being fixed.
+/// Fixes every project under the paths, or with `--diff` prints the edits. A failure to write one
+/// project does not stop the others.
 fn fix_in_place(args: &FixArgs, options: FixOptions<'_>, workspace: &Workspace) -> Result<Status> {
     let found = workspace::discover(&args.paths)?;
     let batch = workspace.batch();
@@ -78,28 +80,31 @@ fn fix_in_place(args: &FixArgs, options: FixOptions<'_>, workspace: &Workspace) 
     Ok(status.max(Status::failing_if(has_diff)))
 }
 
-/// One run of `fix` over many projects.
+/// The state of one `fix` command across all of its projects.
 struct FixRun<'o> {
     batch: &'o Batch<'o>,
     options: FixOptions<'o>,
     is_dry_run: bool,
     changes: Changes,
     status: Status,
-    /// For each file that has been written, by its canonical path, the number of the turn that did so last.
+    /// Maps the canonical path of each written file to the number of the last pass that wrote it.
     last_writes: HashMap<PathBuf, usize>,
     pass_count: usize,
 }
 
-/// What is left in one project after it has been fixed.
+/// The result of fixing one project once.
 struct Pass<'a> {
     project_path: &'a Anchor,
+    /// The position of this pass in the run, counted from 1.
     number: usize,
     /// The canonical paths of the project's files.
     paths: Vec<PathBuf>,
+    /// The findings that remain after the fixes.
     outcome: Outcome,
 }
 
 impl FixRun<'_> {
+    /// Fixes one project, and records which files were written.
     fn fix_project<'a>(&mut self, project_path: &'a Anchor, loaded: Loaded) -> Pass<'a> {
         self.pass_count += 1;
         let number = self.pass_count;
@@ -128,7 +133,7 @@ impl FixRun<'_> {
         pass(files.iter().map(path_of).collect(), fixed.outcome)
     }
 
-    /// Whether a later turn has written a file of this project.
+    /// True if a later pass wrote one of the project's files, so that it must be fixed again.
     fn is_outdated(&self, pass: &Pass<'_>) -> bool {
         pass.paths
             .iter()
@@ -137,7 +142,8 @@ impl FixRun<'_> {
     }
 }
 
-/// A fix must hold for every stack, so every file must load.
+/// Returns a project's original files and its fixes, without writing anything. Fails if any file
+/// did not load, because a fix must be proven on every stack.
 pub(super) fn compute_fixes(
     loaded: Loaded,
     options: FixOptions<'_>,
@@ -147,7 +153,7 @@ pub(super) fn compute_fixes(
     Ok((files, fixed))
 }
 
-/// Writes the fixed files, and lists the deployed values that change.
+/// Writes the fixed files, prints the applied fixes, and returns the deployed values that change.
 pub(super) fn write_fixes(
     project_path: &Anchor,
     files: &Files,
@@ -171,7 +177,7 @@ pub(super) fn write_fixes(
     Ok(changed)
 }
 
-/// Prints what `save` would write and list.
+/// The dry run of `write_fixes`: prints the edits as a diff instead of writing them.
 pub(super) fn print_diff(files: &Files, fixed: &Fixed) -> Result<Vec<ChangedValues>> {
     let paths = cwd_paths();
     for difference in fixed.differences(files) {
@@ -182,7 +188,9 @@ pub(super) fn print_diff(files: &Files, fixed: &Fixed) -> Result<Vec<ChangedValu
     Ok(changed)
 }
 
-/// Editors discard the output of a formatter that fails, so what cannot be fixed passes through.
+/// Fixes standard input as if it were the file at `path`, and prints the result. Input that cannot
+/// be fixed is printed unchanged with exit code 0, because editors discard the output of a
+/// formatter that fails.
 fn fix_stdin(path: &Path, options: FixOptions<'_>, workspace: &Workspace) -> Result<Status> {
     let (mut input, mut bytes) = (std::io::stdin().lock(), Vec::new());
     input.by_ref().take(MAX_FILE + 1).read_to_end(&mut bytes)?;
@@ -197,6 +205,8 @@ fn fix_stdin(path: &Path, options: FixOptions<'_>, workspace: &Workspace) -> Res
     Ok(Status::Clean)
 }
 
+/// Fixes one unsaved file in the context of its project. Returns `None` if it cannot be fixed, for
+/// example because it is not a Pulumi file, or its project is excluded or does not load.
 fn fix_buffer(
     mut buffer: Source,
     options: FixOptions<'_>,

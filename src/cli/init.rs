@@ -1,4 +1,4 @@
-//! `pyamlfix init`
+//! `pyamlfix init`: converts projects to the plain, hooked or rendered shape.
 
 use super::args::InitArgs;
 use super::terminal::{Status, Stream, cwd_paths, report_error};
@@ -14,11 +14,12 @@ use anyhow::Result;
 use std::path::Path;
 use std::sync::Arc;
 
-/// One project, before and after its move.
+/// One project's files before and after its change of shape.
 struct Conversion {
     project_path: Anchor,
     files: Files,
     converted: Fixed,
+    /// The `Pulumi.yaml` to generate, if the new shape is rendered.
     generated: Option<Arc<Source>>,
 }
 
@@ -28,7 +29,7 @@ pub(super) fn run(args: &InitArgs, workspace: &Workspace) -> Result<Status> {
         matches!(workspace::resolve_target(args.path.as_deref())?, workspace::Target::One(_));
     let results =
         projects::for_each(args.path.as_deref(), &[], workspace, |project_path, files, _| {
-            // Among many, a project in another language is none of this command's business.
+            // In a folder of projects, silently skip those that are written in another language.
             if !is_single && Layout::read(&files.project).shape(files) == Shape::Foreign {
                 return Ok(Ok(None));
             }
@@ -104,7 +105,8 @@ impl Conversion {
     }
 }
 
-/// The `Pulumi.yaml` of a rendered project: for the chosen stack, or else for the first.
+/// Renders the `Pulumi.yaml` of a rendered project for the selected stack, or else for the first
+/// stack. Returns `None` for the other shapes.
 fn render_first_output(files: &Files) -> Result<Option<Arc<Source>>, Outcome> {
     if !files.is_rendered() {
         return Ok(None);
@@ -118,7 +120,8 @@ fn render_first_output(files: &Files) -> Result<Option<Arc<Source>>, Outcome> {
     Ok(Some(Arc::new(program.with_file_name("Pulumi.yaml"))))
 }
 
-/// The program is in its new file before its old one is replaced or removed, so a kill loses nothing.
+/// Lists the writes and deletions for a conversion in a crash-safe order: the program is written to
+/// its new file before the old file is replaced or removed.
 fn ordered_updates<'a>(
     files: &'a Files,
     converted: &'a Fixed,
@@ -142,7 +145,8 @@ fn ordered_updates<'a>(
     }
     let others = files.changed_in(&converted.files).filter(|(_, new)| new.role != Role::Project);
     updates.extend(others.map(|(_, new)| write(&new.source)));
-    // Taking the hook out must wait for the bindings of a separate program, and adding it must not.
+    // When the program has its own file, the project file is written first to add the hook, but
+    // last to remove it, so that the hook stays until the program has its bindings.
     if files.main.is_some() && Layout::read(&converted.files.project).compiler.is_none() {
         updates.rotate_left(1);
     }

@@ -1,4 +1,4 @@
-//! The command line: arguments in, text and an exit code out.
+//! The command line: parses the arguments, runs one command and returns its exit code.
 
 mod args;
 mod check;
@@ -29,13 +29,14 @@ use std::path::Path;
 use std::process::ExitCode;
 use terminal::{Status, Stream, report_error};
 
-/// Runs the command that this process was given.
+/// Runs the command in this process's arguments.
 pub fn run() -> ExitCode {
     let status = parse_args().and_then(dispatch).unwrap_or_else(|error| report_error(&error));
     ExitCode::from(status as u8)
 }
 
-/// The first word may be a path, so clap cannot tell that it is a mistyped command.
+/// Parses the arguments, and suggests a command for a typo such as `pyamlfix chekc`. Clap cannot do
+/// that, because the first argument may also be a path.
 fn parse_args() -> Result<Cli> {
     let parsed = Cli::try_parse();
     let has_command = parsed.as_ref().is_ok_and(|cli| cli.command.is_some());

@@ -1,4 +1,4 @@
-//! Runs a command that is about one project on a folder of many.
+//! Runs a per-project command, such as `values`, on one project or on a folder of projects.
 
 use super::terminal::{Status, Stream, cwd_paths, prepare_for_display, report_error};
 use crate::config::Files;
@@ -9,21 +9,24 @@ use crate::workspace::{self, Anchor, Target, Workspace};
 use anyhow::{Result, bail};
 use std::path::Path;
 
-/// Reading a small project is about as much work as tracing this many references.
+/// The cost of loading a small project, in the units of `parallel`.
 pub(super) const PROJECT_WEIGHT: usize = 120;
 
-/// What a command gave for each project.
+/// A command's result for each project on which it succeeded.
 pub(super) struct ProjectResults<T> {
-    /// Each with its project's folder, as the user sees that.
+    /// Each result with its project's folder, formatted for display.
     pub by_project: Vec<(String, T)>,
-    /// Whether the path is a folder of projects, and not a project itself.
+    /// True if the user named a folder of projects rather than one project.
     pub is_many: bool,
-    /// That of the projects which gave no result. Their findings have been printed.
+    /// The worst status among the projects that failed. Their errors are already printed.
     pub status: Status,
 }
 
-/// Of many projects, those that are excluded or lack one of the `stacks` are passed over, and one that
-/// fails holds back no other. `work` is given the stacks by their bare names.
+/// Loads each project at `path` and calls `work` with its files and the short names of `stacks`.
+/// `work` may fail with an error (outer) or with findings (inner).
+///
+/// In a folder of projects, this skips plugins, excluded projects and projects that lack one of
+/// `stacks`, and one project's failure does not stop the others.
 pub(super) fn for_each<T: Send>(
     path: Option<&Path>,
     stacks: &[&str],
@@ -78,7 +81,7 @@ pub(super) fn for_each<T: Send>(
 }
 
 impl<T> ProjectResults<T> {
-    /// Each project's text, under its folder if there are many.
+    /// Joins the results as text, with a heading for each project if there are many.
     pub fn format_text(&self, to_text: impl Fn(&T) -> String) -> String {
         let heading =
             |folder: &str| if self.is_many { format!("==> {folder} <==\n") } else { String::new() };
@@ -87,7 +90,7 @@ impl<T> ProjectResults<T> {
         texts.collect::<Vec<_>>().join("\n")
     }
 
-    /// One project's document, or for many a map of them under `projects`.
+    /// Returns one project's JSON document, or for many projects a map of them under `projects`.
     pub fn format_json(&self, to_json: impl Fn(&T) -> serde_json::Value) -> String {
         let mut documents =
             self.by_project.iter().map(|(folder, result)| (folder.clone(), to_json(result)));

@@ -1,4 +1,4 @@
-//! `pyamlfix rule`
+//! `pyamlfix rule`: lists the rules, or prints one rule's documentation.
 
 use super::terminal::{Status, Stream};
 use crate::{lint, report};

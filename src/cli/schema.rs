@@ -1,4 +1,5 @@
-//! `pyamlfix schema`, the only command that runs Pulumi.
+//! `pyamlfix schema`: saves the provider types that a project uses to `.pyamlfix/schema.json`. This
+//! is the only command that runs Pulumi.
 
 use super::subprocess;
 use super::terminal::{Status, Stream, cwd_paths, with_progress};
@@ -90,6 +91,7 @@ fn read_schema(path: &Path) -> Result<Package> {
     parse_schema(&workspace::read_user_path(path, limit)?, is_yaml)
 }
 
+/// Gets a package's schema by running `pulumi package get-schema` in `folder`.
 fn fetch_schema(folder: &Path, used: &UsedPackage<'_>) -> Result<Package> {
     let PackageSource { plugin, parameters, download_url } =
         used.source.as_ref().map_err(|reason| anyhow!("{reason}"))?;

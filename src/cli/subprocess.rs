@@ -1,4 +1,4 @@
-//! Runs another program and reads what it prints.
+//! Runs another program and captures its standard output.
 
 use crate::text::Source;
 use crate::workspace;
@@ -6,7 +6,9 @@ use anyhow::{Context, Result};
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 
-/// The exit status, and the output unless it is no text or is past the limit.
+/// Runs `command`, and returns its exit status and standard output. The outer error means that the
+/// command could not run. The inner error means that the output is not text or exceeds `limit`
+/// bytes.
 pub(super) fn capture_output(
     command: &mut Command,
     limit: u64,

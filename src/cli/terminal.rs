@@ -1,4 +1,4 @@
-//! Standard streams, colour and exit codes.
+//! Output to the standard streams, colour, progress and exit codes.
 
 use super::args::GlobalOptions;
 use crate::engine::Outcome;
@@ -14,7 +14,8 @@ use std::time::Duration;
 
 static IS_QUIET: AtomicBool = AtomicBool::new(false);
 
-/// `--color` wins over `FORCE_COLOR`, and that over `NO_COLOR`.
+/// Applies `--quiet` and `--color` to the whole process. `--color` overrides `FORCE_COLOR`, which
+/// overrides `NO_COLOR`.
 pub(super) fn configure(global: &GlobalOptions) {
     IS_QUIET.store(global.quiet, Ordering::Relaxed);
     let is_forced = std::env::var_os("FORCE_COLOR").is_some_and(|value| !value.is_empty());
@@ -25,7 +26,7 @@ pub(super) fn configure(global: &GlobalOptions) {
     });
 }
 
-/// Shows the message and the time so far while the work runs, if standard error is a terminal.
+/// Shows a spinner with `message` while `work` runs, if standard error is a terminal.
 pub(super) fn with_progress<T>(message: String, work: impl FnOnce() -> T) -> T {
     if IS_QUIET.load(Ordering::Relaxed) {
         return work();
@@ -39,6 +40,7 @@ pub(super) fn with_progress<T>(message: String, work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// The exit code. Variants are ordered by severity, so `max` combines two of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Status {
     Clean = 0,
@@ -60,23 +62,26 @@ impl Status {
     }
 }
 
+/// Prints an error that kept a command from running, and returns the exit code for it.
 pub(super) fn report_error(error: &anyhow::Error) -> Status {
     _ = Stream::Err.write(format!("error: {error:#}\n"));
     Status::CouldNotRun
 }
 
+/// Returns a formatter that shows paths relative to the current folder.
 pub(super) fn cwd_paths() -> Paths {
     Paths(std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default())
 }
 
-/// The outcome as a person at the terminal reads it: one finding a cause, with commands that work here.
+/// Merges findings that have the same cause, and rewrites the commands in their help so that they
+/// work from the current folder.
 pub(super) fn prepare_for_display(outcome: Outcome) -> Outcome {
     let (mut outcome, paths) = (outcome.by_cause(), cwd_paths());
     outcome.findings.iter_mut().for_each(|finding| paths.localise(finding));
     outcome
 }
 
-/// A command of ours for the paths that the user gave.
+/// Formats a command for the user to run next, such as `pyamlfix fix 'my app'`.
 pub(super) fn command_with_paths<'p>(
     command: &str,
     paths: impl IntoIterator<Item = &'p PathBuf>,
@@ -92,7 +97,7 @@ pub(super) enum Stream {
 }
 
 impl Stream {
-    /// A reader that has gone away, as `head` does, is no error.
+    /// Writes and flushes. A broken pipe, as in `pyamlfix check | head`, is not an error.
     pub fn write(self, bytes: impl AsRef<[u8]>) -> Result<()> {
         let write_and_flush =
             |stream: &mut dyn Write| stream.write_all(bytes.as_ref()).and_then(|()| stream.flush());
@@ -106,17 +111,17 @@ impl Stream {
         }
     }
 
-    /// For what `--quiet` leaves out.
+    /// Writes a summary or a progress note, which `--quiet` suppresses.
     pub fn write_unless_quiet(self, text: impl AsRef<[u8]>) -> Result<()> {
         if IS_QUIET.load(Ordering::Relaxed) { Ok(()) } else { self.write(text) }
     }
 
-    /// In the encoding that it was read in.
+    /// Writes a file's text in its original encoding.
     pub fn write_source(self, source: &Source) -> Result<()> {
         self.write(source.encoding.encode(&source.text))
     }
 
-    /// Shows findings with their source, in colour where the terminal and `NO_COLOR` allow.
+    /// Prints findings with source excerpts, in colour if enabled, and returns their exit code.
     pub fn print_findings(self, outcome: &Outcome) -> Result<Status> {
         if !outcome.findings.is_empty() {
             let choice = match self {
@@ -133,7 +138,8 @@ impl Stream {
     }
 }
 
-/// GitHub resolves the paths of annotations and of SARIF from the root of the repository.
+/// Returns a formatter that shows paths relative to the repository's root, which is how GitHub
+/// resolves the paths in annotations and SARIF.
 pub(super) fn repository_paths() -> Paths {
     let Paths(here) = cwd_paths();
     let workspace =

@@ -1,4 +1,4 @@
-//! `pyamlfix test`
+//! `pyamlfix test`: compares each stack's delivered values with its snapshot.
 
 use super::args::TestArgs;
 use super::projects::PROJECT_WEIGHT;
@@ -9,17 +9,17 @@ use crate::workspace::{self, Anchor, Batch, Update, Workspace};
 use crate::{parallel, report};
 use anyhow::{Context, Result};
 
-/// What testing one project, or several, came to.
+/// The report and the snapshot counts for one or more projects.
 #[derive(Default)]
 struct TestSummary {
     text: String,
     failures: Outcome,
     unchanged: usize,
-    /// Those that `--update` would write or delete, or has.
+    /// Snapshots that `--update` writes or deletes, or would if it were given.
     outdated: usize,
-    /// Those among them that are in an earlier format.
+    /// The outdated snapshots that use an earlier format.
     old_format: usize,
-    /// Those that it must leave alone.
+    /// Files that `--update` must not touch, because another tool or a newer pyamlfix wrote them.
     refused: usize,
 }
 
@@ -78,6 +78,7 @@ impl TestSummary {
     }
 }
 
+/// Compares one project with its snapshots. With `--update`, also rewrites the outdated ones.
 fn test_project(project_path: &Anchor, args: &TestArgs, batch: &Batch<'_>) -> Result<TestSummary> {
     let failed = |failures: Outcome| Ok(TestSummary { failures, ..TestSummary::default() });
     let files = match batch.load(project_path).included().map(workspace::Loaded::whole) {

@@ -1,4 +1,4 @@
-//! `pyamlfix values`
+//! `pyamlfix values`: prints the value that each input receives on each stack.
 
 use super::args::{ValuesArgs, ValuesFormat};
 use super::projects;

@@ -16,21 +16,23 @@ impl Span {
         Self { start, end }
     }
 
+    /// Returns the empty span at `offset`, as used for an insertion.
     pub fn at(offset: usize) -> Self {
         Self::new(offset, offset)
     }
 
-    /// Whether a cursor at `offset` touches the span.
+    /// True if `offset` is inside the span or at either end of it.
     pub fn touches(self, offset: usize) -> bool {
         (self.start..=self.end).contains(&offset)
     }
 
-    /// The covered text, or nothing when the span does not fit.
+    /// Returns the text that the span covers, or `""` if the span is not a valid range of `text`.
     pub fn of(self, text: &str) -> &str {
         text.get(self.start..self.end).unwrap_or_default()
     }
 }
 
+/// Replaces the bytes in `span` with `text`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Edit {
     pub span: Span,
@@ -43,7 +45,7 @@ impl Edit {
     }
 }
 
-/// Applies the edits, or gives `None` when two overlap. Insertions at one place keep their order.
+/// Applies the edits, or returns `None` if two overlap. Insertions at one offset keep their order.
 pub(crate) fn splice(text: &str, mut edits: Vec<Edit>) -> Option<String> {
     edits.sort_by_key(|edit| edit.span);
     let added: usize = edits.iter().map(|edit| edit.text.len()).sum();

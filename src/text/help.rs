@@ -1,7 +1,7 @@
-//! Advice for the user, in which commands and suggested names stay data until they are printed.
+//! The help text of a finding, in which commands and suggested names stay structured until printed.
 //!
-//! A report needs the commands, to make them work from the folder that the user is in. An editor
-//! needs the suggested name, to offer it as a quick fix.
+//! Reports rewrite the commands to work from the user's current folder. Editors offer the suggested
+//! name as a quick fix.
 
 use super::shorten;
 use std::borrow::Cow;
@@ -38,7 +38,7 @@ impl Command {
         Self::Pulumi(arguments.into())
     }
 
-    /// The same command for a project in another folder. `folder` is quoted for a shell already.
+    /// Returns this command for a project in `folder`, which must already be shell-quoted.
     fn in_folder(&self, folder: &str) -> Self {
         match self {
             Self::Pyamlfix(arguments) => {
@@ -61,15 +61,16 @@ impl fmt::Display for Command {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Part {
-    /// Our own words, which cannot quote a user's file.
+    /// A string literal, which therefore cannot quote a user's file.
     Static(&'static str),
+    /// Text built at run time, which may quote a user's file.
     Computed(String),
     Command(Command),
-    /// The name that a misspelt one was probably meant to be.
+    /// The likely correct spelling of a name, printed as "did you mean ...?".
     Suggestion(String),
 }
 
-/// What the user can do about a problem.
+/// Advice on how to resolve a problem.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Help(Vec<Part>);
 
@@ -83,7 +84,7 @@ impl Help {
         self
     }
 
-    /// The name in its "did you mean".
+    /// Returns the name offered by "did you mean", if any.
     pub fn suggestion(&self) -> Option<&str> {
         self.0.iter().find_map(|part| match part {
             Part::Suggestion(name) => Some(name.as_str()),
@@ -91,7 +92,7 @@ impl Help {
         })
     }
 
-    /// The first command that it tells the user to run.
+    /// Returns the first command that the user is advised to run.
     pub fn command(&self) -> Option<&Command> {
         self.0.iter().find_map(|part| match part {
             Part::Command(command) => Some(command),
@@ -99,12 +100,12 @@ impl Help {
         })
     }
 
-    /// Whether a part of it was computed, and so may repeat text from a user's file.
+    /// True if any part was built at run time, and so may repeat text from a user's file.
     pub fn may_quote_source(&self) -> bool {
         self.0.iter().any(|part| matches!(part, Part::Computed(_) | Part::Suggestion(_)))
     }
 
-    /// The same advice, with each command pointed at a project in another folder.
+    /// Returns this help with each command rewritten for a project in `folder`.
     pub fn in_folder(&self, folder: &str) -> Self {
         let folder = super::shell_word(folder);
         let parts = self.0.iter().map(|part| match part {

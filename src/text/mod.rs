@@ -1,4 +1,4 @@
-//! Source text, places in it, and edits. Nothing here knows YAML or Pulumi.
+//! Source text, locations, edits and helpers for messages. Nothing here depends on YAML or Pulumi.
 
 mod edit;
 mod help;
@@ -15,7 +15,7 @@ pub(crate) use wording::{
     uri_path,
 };
 
-/// A string whose copies share their bytes.
+/// An immutable string that is cheap to clone.
 pub(crate) type Text = smol_str::SmolStr;
 pub(crate) type OrderedMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 pub(crate) type OrderedSet<K> = indexmap::IndexSet<K, foldhash::fast::RandomState>;

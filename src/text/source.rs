@@ -22,13 +22,13 @@ impl Encoding {
     }
 }
 
-/// A byte-order mark stays in `text`, so that encoding gives back the bytes that were read.
+/// A decoded file. A byte-order mark stays in `text`, so that encoding restores the original bytes.
 #[derive(Debug)]
 pub(crate) struct Source {
     pub path: PathBuf,
     pub text: String,
     pub encoding: Encoding,
-    /// Where `path` leads, if it is a symbolic link.
+    /// The canonical target of `path`, if it is a symbolic link.
     pub link_target: Option<PathBuf>,
     lines: OnceLock<Lines>,
 }
@@ -45,7 +45,7 @@ impl Source {
         Self { path, text, encoding: Encoding::Utf8, link_target: None, lines: OnceLock::new() }
     }
 
-    /// Reads UTF-8, or UTF-16 with a byte-order mark, which is what Pulumi reads.
+    /// Decodes UTF-8, or UTF-16 with a byte-order mark: the encodings that Pulumi accepts.
     pub fn decode(path: impl Into<PathBuf>, bytes: &[u8]) -> Option<Self> {
         let (codec, encoding) = match bytes {
             [0xFF, 0xFE, ..] => (encoding_rs::UTF_16LE, Encoding::Utf16Le),
@@ -61,7 +61,7 @@ impl Source {
         Self { encoding, link_target, ..Self::new(self.path.clone(), text) }
     }
 
-    /// The same text in another file of the same folder. That file is no link, even if this one is.
+    /// Returns a copy under another name in the same folder. The copy has no `link_target`.
     pub fn with_file_name(&self, name: &str) -> Self {
         Self {
             encoding: self.encoding,
@@ -69,12 +69,12 @@ impl Source {
         }
     }
 
-    /// The canonical path, which is the same for every project that reads this file.
+    /// Returns the canonical path, which is the same for every project that reads this file.
     pub fn real_path(&self) -> &Path {
         self.link_target.as_ref().unwrap_or(&self.path)
     }
 
-    /// A copy with the same offsets in which the spans are blotted out.
+    /// Returns a copy with each byte in `spans` replaced by `*`. Offsets and lines are preserved.
     pub fn masked(&self, spans: &[Span]) -> Self {
         let mut bytes = self.text.clone().into_bytes();
         for span in spans {
@@ -91,12 +91,12 @@ impl Source {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// Where the text starts, after any byte-order mark.
+    /// Returns the offset after any byte-order mark.
     pub fn start(&self) -> usize {
         if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 }
     }
 
-    /// The line end in use at an offset.
+    /// Returns the line ending of the line at `offset`, or of the previous line if it has none.
     pub fn newline_at(&self, offset: usize) -> &'static str {
         let line = self.line_of(offset);
         let ending = |line| self.text.get(self.line(line).end..).unwrap_or_default();
@@ -118,12 +118,12 @@ impl Source {
         })
     }
 
-    /// The line that holds an offset, counted from 0.
+    /// Returns the zero-based number of the line that contains `offset`.
     pub fn line_of(&self, offset: usize) -> usize {
         self.lines().starts.partition_point(|&start| start <= offset).saturating_sub(1)
     }
 
-    /// A line without its ending. Past the last line it is the end of the text.
+    /// Returns the span of a line without its ending. Past the last line, the span is empty.
     pub fn line(&self, line: usize) -> Span {
         let start_of = |line| self.lines().starts.get(line).copied().unwrap_or(self.text.len());
         let whole = Span::new(start_of(line), start_of(line.saturating_add(1)));
@@ -131,30 +131,31 @@ impl Source {
         Span::new(whole.start, whole.start + length)
     }
 
-    /// The text of an offset's line, up to the offset.
+    /// Returns the text from the start of the line up to `offset`.
     pub fn before(&self, offset: usize) -> &str {
         Span::new(self.line(self.line_of(offset)).start, offset).of(&self.text)
     }
 
-    /// The characters on an offset's line that stand before it.
+    /// Returns the zero-based column of `offset`, in characters.
     pub fn column(&self, offset: usize) -> usize {
         let before = self.before(offset);
         if self.lines().is_ascii { before.len() } else { before.chars().count() }
     }
 
-    /// Line and column in characters, both counted from 1.
+    /// Returns the one-based line and column of `offset`, with the column in characters.
     pub fn position(&self, offset: usize) -> (usize, usize) {
         (self.line_of(offset) + 1, self.column(offset) + 1)
     }
 }
 
+/// A span in a particular file.
 #[derive(Clone, Debug)]
 pub(crate) struct Location {
     pub source: Arc<Source>,
     pub span: Span,
 }
 
-/// Two places are the same if they are at one span of one path.
+/// Locations are equal if they have the same path and span, even if the texts differ.
 impl PartialEq for Location {
     fn eq(&self, other: &Self) -> bool {
         self.span == other.span && self.source.path == other.source.path
@@ -170,7 +171,7 @@ impl std::hash::Hash for Location {
 }
 
 impl Location {
-    /// Sorts by file, then by place.
+    /// Returns a key that sorts by file, then by position.
     pub fn order(&self) -> (&std::ffi::OsStr, Span) {
         (self.source.path.as_os_str(), self.span)
     }

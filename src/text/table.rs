@@ -1,13 +1,13 @@
-//! A map from names to values that keeps their order.
+//! An insertion-ordered map from names to entries, optimised for small sizes.
 //!
-//! Nearly every map in a program has a handful of entries. A general ordered map spends most of
-//! its time and memory on a hash table for each, so this one indexes only the large ones.
+//! Nearly every map in a program has a handful of entries. A general ordered map spends most of its
+//! time and memory on a hash table for each, so this one builds an index only when it is large.
 
 use super::{OrderedSet, Text};
 
 const MAX_UNINDEXED: usize = 12;
 
-/// An entry that holds its own name.
+/// An entry that contains its own key.
 pub(crate) trait Named {
     fn name(&self) -> &Text;
 }
@@ -44,7 +44,7 @@ impl<E: Named> Table<E> {
         self.entries.get(self.position(name)?)
     }
 
-    /// Returns the entry that had the name before.
+    /// Adds an entry. If one with the same name exists, replaces it in place and returns it.
     pub fn insert(&mut self, entry: E) -> Option<E> {
         if let Some(old) = self.position(entry.name()).and_then(|at| self.entries.get_mut(at)) {
             return Some(std::mem::replace(old, entry));

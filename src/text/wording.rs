@@ -1,6 +1,6 @@
-//! Small helpers for messages.
+//! Helpers for messages: plurals, lists, quoting and spelling suggestions.
 
-/// `1 error`, `2 errors`.
+/// Formats a number with its noun: `1 error`, `2 errors`, `2 fixes`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     let ending = match number {
         1 => "",
@@ -10,7 +10,7 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{ending}")
 }
 
-/// Names joined by commas, cut short when there are many.
+/// Joins names with commas. A long list ends in `and 2 more`.
 pub(crate) fn list<T: AsRef<str>>(names: &[T]) -> String {
     const MAX_NAMES: usize = 8;
     let shown: Vec<String> =
@@ -21,7 +21,7 @@ pub(crate) fn list<T: AsRef<str>>(names: &[T]) -> String {
     }
 }
 
-/// Users' text made fit for one line of a message.
+/// Makes a user's text fit on one line, by truncating it and escaping control characters.
 pub(crate) fn shorten(text: &str) -> String {
     const MAX_CHARS: usize = 72;
     let mut out = String::new();
@@ -38,7 +38,7 @@ pub(crate) fn shorten(text: &str) -> String {
     out
 }
 
-/// A path with forward slashes, escaped for a URI.
+/// Percent-encodes a path with forward slashes for use in a URI.
 pub(crate) fn uri_path(path: &str) -> String {
     use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
     const ESCAPED: &AsciiSet =
@@ -46,7 +46,7 @@ pub(crate) fn uri_path(path: &str) -> String {
     utf8_percent_encode(path, ESCAPED).to_string()
 }
 
-/// One argument of a command that the user is told to run, in quotes where a shell needs them.
+/// Quotes one argument of a suggested command, if a shell would need the quotes.
 pub(crate) fn shell_word(word: &str) -> String {
     let is_plain = |character: char| character.is_alphanumeric() || "_-./:@=+,".contains(character);
     if !word.is_empty() && word.chars().all(is_plain) {
@@ -56,18 +56,19 @@ pub(crate) fn shell_word(word: &str) -> String {
     }
 }
 
-/// ` on dev, prod`, or nothing for a project with no stack.
+/// Returns ` on dev, prod`, or an empty string if there are no stacks.
 pub(crate) fn on_stacks<T: AsRef<str>>(stacks: &[T]) -> String {
     if stacks.is_empty() { String::new() } else { format!(" on {}", list(stacks)) }
 }
 
-/// The choice whose name is the given one in another letter case, or a few typos away.
+/// Returns the choice whose name is closest to `name`, for a "did you mean". Ignores case, and
+/// allows about one typo per three characters.
 pub(crate) fn nearest<'a, T>(
     name: &str,
     choices: impl IntoIterator<Item = (&'a str, T)>,
 ) -> Option<T> {
     let name = name.to_lowercase();
-    // Any two names of one letter are one letter apart.
+    // Allow no typo in a one-letter name, or it would match every other one-letter name.
     let max_typos = (name.len() / 3).max(usize::from(name.len() > 1));
     let similar_length =
         choices.into_iter().filter(|(other, _)| other.len().abs_diff(name.len()) <= max_typos);
@@ -77,7 +78,8 @@ pub(crate) fn nearest<'a, T>(
     near.min_by_key(|(distance, _)| *distance).map(|(_, choice)| choice)
 }
 
-/// Whether one name is surely a slip of the hand for the other, where both could be meant.
+/// True if `name` is almost certainly a typo of `other`. This is stricter than the match for a "did
+/// you mean", and is for cases where both names could be intentional.
 pub(crate) fn is_typo_of(name: &str, other: &str) -> bool {
     let max_typos_for = |lengths: [usize; 2]| match lengths[0].max(lengths[1]) {
         0..4 => 0,
@@ -87,9 +89,9 @@ pub(crate) fn is_typo_of(name: &str, other: &str) -> bool {
     typos_between(name, other, max_typos_for).is_some()
 }
 
-/// How many typos part two names, leaving aside letter case, `_` and `-`. `None` past the number that
-/// `most_for` allows for their lengths. Names that differ in a digit, as `subnet1` and `subnet2` do, or
-/// in `min` and `max`, are two names.
+/// Returns the edit distance between two names, ignoring case, `_` and `-`. Returns `None` if it
+/// exceeds `max_typos_for(lengths)`, or if the difference looks deliberate, as in `subnet1` and
+/// `subnet2`, or `minSize` and `maxSize`.
 pub(crate) fn typos_between(
     name: &str,
     other: &str,
@@ -110,7 +112,7 @@ pub(crate) fn typos_between(
     Some(strsim::osa_distance(&name, &other)).filter(|typos| *typos <= max_typos)
 }
 
-/// The first hex digits of a text's SHA-1.
+/// Returns the first `digits` hex digits of the text's SHA-1.
 pub(crate) fn digest(text: &str, digits: usize) -> String {
     sha1_smol::Sha1::from(text).digest().to_string().chars().take(digits).collect()
 }

@@ -1,4 +1,4 @@
-//! Finds every project under some paths, as `check`, `fix` and `test` do.
+//! Searches folders recursively for projects.
 
 use super::project_path::{Anchor, is_project_file, is_stack_file, locate};
 use super::read::unreadable_error;
@@ -10,18 +10,19 @@ use std::path::{Path, PathBuf};
 
 #[derive(Default)]
 pub(crate) struct Discovered {
-    /// Sorted by path.
+    /// The projects that were found, sorted by path.
     pub project_paths: Vec<Anchor>,
-    /// The folders that could not be searched.
+    /// One finding for each folder that could not be searched.
     pub failures: Vec<Finding>,
 }
 
-/// Leaves out what `.gitignore` does. A path with no project below it stands for the one above it.
+/// Finds every project under `paths`, honouring `.gitignore`. A path with no project below it
+/// selects the project that it belongs to.
 pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
     let (here, mut found) = ([PathBuf::from(".")], Discovered::default());
     for path in if paths.is_empty() { &here } else { paths } {
         let count_before = found.project_paths.len();
-        // A settings file stands for the projects that it applies to.
+        // Naming a settings file selects the projects under its folder.
         let folder = path.parent().filter(|_| path.ends_with(crate::config::SETTINGS_NAME));
         let path = &folder.map_or(path.clone(), |folder| Path::new(".").join(folder));
         if path.is_dir() {
@@ -37,13 +38,14 @@ pub(crate) fn discover(paths: &[PathBuf]) -> Result<Discovered> {
     Ok(found)
 }
 
-/// What a command that is about one project is given.
+/// The projects that the path argument of a per-project command refers to.
 pub(crate) enum Target {
     One(Anchor),
-    /// A folder that is no project itself, and has some below it.
+    /// A folder that is not a project itself, but has projects below it.
     Many(Discovered),
 }
 
+/// Decides whether `path`, by default the current folder, names one project or a folder of them.
 pub(crate) fn resolve_target(path: Option<&Path>) -> Result<Target> {
     let (given, mut found) = (path.unwrap_or(Path::new(".")), Discovered::default());
     if given.is_dir() && Anchor::in_folder(given, Path::is_file).is_none() {
@@ -60,13 +62,14 @@ pub(crate) fn resolve_target(path: Option<&Path>) -> Result<Target> {
     })
 }
 
-/// Passes over what cannot be searched.
+/// Returns every file under `folder` that is named like a project file, ignoring search errors.
 pub(super) fn projects_below(folder: &Path) -> Vec<Anchor> {
     let files = walk(folder).into_iter().flatten().map(ignore::DirEntry::into_path);
     files.filter(|path| is_project_file(path)).map(Anchor).collect()
 }
 
 impl Discovered {
+    /// Adds the projects under `folder`.
     fn search(&mut self, folder: &Path) {
         let mut files = Vec::new();
         for entry in walk(folder) {
@@ -87,7 +90,8 @@ impl Discovered {
         let project_paths =
             parallel::map(&projects, 4, |file| Anchor::for_file(file, Path::is_file));
         let mut project_paths: Vec<Anchor> = project_paths.into_iter().flatten().collect();
-        // A `Pulumi.yaml` with no stacks may be only the program of another project.
+        // A `Pulumi.yaml` without stack files is not a project if another project's `main` points
+        // to it.
         if project_paths.len() > 1
             && project_paths
                 .iter()
@@ -113,6 +117,8 @@ impl Discovered {
     }
 }
 
+/// Lists the folders, project files and stack files under `folder`, apart from `.git`,
+/// `node_modules` and paths in `.gitignore`.
 fn walk(folder: &Path) -> Vec<Result<ignore::DirEntry, ignore::Error>> {
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.require_git(false).git_global(false).ignore(false).hidden(false);
@@ -123,7 +129,7 @@ fn walk(folder: &Path) -> Vec<Result<ignore::DirEntry, ignore::Error>> {
             is_project_file(entry.path()) || is_stack_file(entry.path())
         }
     });
-    // Threads cost more than they save in the folder of a single project.
+    // For a single project's folder, starting threads costs more than it saves.
     if folder.join("Pulumi.yaml").exists() {
         return walk.build().collect();
     }

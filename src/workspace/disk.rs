@@ -1,4 +1,4 @@
-//! Digests of the files that a program reads.
+//! Hashes the files and folders that a program reads, so that a snapshot changes when they do.
 
 use crate::config::ReadDisk;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -18,7 +18,7 @@ impl ReadDisk for RealDisk {
 
     fn digest(&self, path: &Path, project_folder: &Path) -> Option<String> {
         let path = path.canonicalize().ok()?;
-        // Outside a repository, only the project's neighbours count.
+        // Without a git repository, only paths under the project's parent folder are hashed.
         let root = super::git_root(project_folder).or(project_folder.parent())?;
         if !path.starts_with(root) || is_ignored(&path, root) {
             return None;
@@ -38,7 +38,8 @@ impl ReadDisk for RealDisk {
     }
 }
 
-/// The nearest file of rules that speaks of the path decides, and the user's global file comes last.
+/// True if git ignores `path`. The first ignore file with a matching rule decides: each
+/// `.gitignore` from the nearest up to `root`, then `.git/info/exclude`, then the global file.
 fn is_ignored(path: &Path, root: &Path) -> bool {
     let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
     let mut excluded = GitignoreBuilder::new(root);
@@ -54,7 +55,8 @@ fn is_ignored(path: &Path, root: &Path) -> bool {
     matches.flatten().next().unwrap_or(false)
 }
 
-/// A file stands for itself. A folder that holds the snapshots would change with each of them.
+/// Returns `path` if it is a file, or else the files under it that git does not ignore. Skips the
+/// `snapshots` folder, since writing a snapshot would otherwise change the digest stored in it.
 fn files_to_digest(path: &Path, snapshots: &Path) -> Vec<PathBuf> {
     let (mut walk, snapshots) = (ignore::WalkBuilder::new(path), snapshots.to_owned());
     walk.require_git(false)
@@ -66,7 +68,7 @@ fn files_to_digest(path: &Path, snapshots: &Path) -> Vec<PathBuf> {
     walk.build().flatten().map(ignore::DirEntry::into_path).filter(|path| path.is_file()).collect()
 }
 
-/// Git may check a file out with either kind of line end, so that does not count.
+/// Hashes a file with CRLF read as LF, because git may check it out with either line ending.
 fn content_digest(file: &Path) -> std::io::Result<String> {
     let (mut reader, mut hash, mut line) =
         (BufReader::new(std::fs::File::open(file)?), Sha1::new(), Vec::new());

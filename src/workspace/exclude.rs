@@ -1,16 +1,16 @@
-//! The `exclude` setting: patterns as in `.gitignore`, from the folder of the file that holds them.
+//! The `exclude` setting: `.gitignore` patterns, relative to the file that contains them.
 
 use crate::config::{Settings, Stated};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// One list of patterns for each place that states some.
+/// Compiled `exclude` patterns, with one matcher for each file or flag that sets some.
 #[derive(Clone, Default)]
 pub(super) struct Exclusions(Vec<Arc<Gitignore>>);
 
 impl Exclusions {
-    /// `None` when the settings, which are those of one place, have no `exclude`.
+    /// Compiles the patterns of one settings file, block or flag. `None` if `exclude` is not set.
     pub fn from_settings(settings: &Settings) -> Option<Self> {
         let list = compile(settings.exclude.as_deref()?);
         Some(Self(list.into_iter().map(Arc::new).collect()))
@@ -26,7 +26,7 @@ impl Exclusions {
     }
 }
 
-/// A pattern that does not parse has been reported as a mistake in the settings.
+/// Builds a matcher. Invalid patterns are skipped, since the settings check reports them.
 fn compile(patterns: &[Stated]) -> Option<Gitignore> {
     let mut builder = GitignoreBuilder::new(base_folder(patterns.first()?)?);
     for pattern in patterns {
@@ -35,7 +35,7 @@ fn compile(patterns: &[Stated]) -> Option<Gitignore> {
     builder.build().ok()
 }
 
-/// A pattern that a flag gave counts from the working directory.
+/// Returns the folder that a pattern is relative to: its file's, or for a flag the current one.
 fn base_folder(pattern: &Stated) -> Option<PathBuf> {
     match &pattern.place {
         Some(place) => place.source.path.parent().map(Path::to_owned),
@@ -43,7 +43,7 @@ fn base_folder(pattern: &Stated) -> Option<PathBuf> {
     }
 }
 
-/// A shell completes a folder as `./vendor/`, which `.gitignore` would write as `/vendor/`.
+/// Turns `./vendor/`, as a shell completes it, into the `.gitignore` form `/vendor/`.
 fn normalise_dot_prefix(pattern: &str) -> String {
     pattern.strip_prefix("./").map_or(pattern.to_owned(), |rest| format!("/{rest}"))
 }

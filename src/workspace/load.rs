@@ -1,4 +1,6 @@
-//! Reads a project's files from disk, or from an editor's buffers.
+//! Loads a project's files from disk, or from an editor's unsaved buffers.
+//!
+//! A loaded project can load related projects on demand, through `RepositorySearch`.
 
 use super::exclude::Exclusions;
 use super::project_path::is_project_file;
@@ -20,32 +22,32 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-/// What holds for every project that a command loads.
+/// The flags and unsaved buffers that apply to every project that a command loads.
 #[derive(Clone, Default)]
 pub(crate) struct Workspace {
-    /// The settings that the command line gives.
+    /// The settings from the command line.
     pub flags: Settings,
     pub buffers: Buffers,
 }
 
-/// A project, and the files that had to be left out of it.
+/// The result of loading a project: its files, and the errors for those that did not load.
 pub(crate) struct Loaded {
-    /// `None` when anything but a stack file is at fault.
+    /// `None` if a file other than a stack file failed to load.
     pub files: Option<Files>,
     pub failures: Vec<Finding>,
-    /// The stacks whose files are at fault.
+    /// The names of the stacks whose files failed to load.
     pub broken_stacks: Vec<String>,
-    /// Whether the settings exclude it, or its file is only a marker.
+    /// True if the settings exclude the project, or its project file is an empty marker.
     is_skipped: bool,
 }
 
 impl Loaded {
-    /// `None` for a project that is not to be checked, fixed or tested.
+    /// Returns `None` for an excluded or empty project, which is not checked, fixed or tested.
     pub fn included(self) -> Option<Self> {
         (!self.is_skipped).then_some(self)
     }
 
-    /// Notes the stack files that are at fault, unless they are excluded.
+    /// Returns the stack files that loaded, and records the others as errors unless excluded.
     fn keep_readable(
         &mut self,
         stacks: Vec<(String, Result<File, FatalError>)>,
@@ -65,7 +67,7 @@ impl Loaded {
         readable
     }
 
-    /// The project, only if every file could be read.
+    /// Returns the files if all of them loaded, and otherwise the errors.
     pub fn whole(self) -> Result<Files, Vec<Finding>> {
         match self.files {
             Some(files) if self.failures.is_empty() => Ok(files),
@@ -79,7 +81,7 @@ impl Workspace {
         self.batch_with(Arc::default())
     }
 
-    /// A batch that uses the indexes of repositories which an earlier one has built.
+    /// Starts a batch that reuses the repository indexes of an earlier batch.
     pub fn batch_with(&self, indexes: Arc<Indexes>) -> Batch<'_> {
         Batch {
             workspace: self,
@@ -95,30 +97,32 @@ impl Workspace {
         self.batch().load(project_path)
     }
 
-    /// Why the settings file that applies in a folder cannot be used.
+    /// Returns the error in the nearest settings file at or above `folder`, if it has one.
     pub fn mistake_in_settings(&self, folder: &Path) -> Option<Finding> {
         let nearest = SettingsCache::new(&self.buffers).at_or_above(folder).into_iter().next()?;
         nearest.err().map(|failure| *failure)
     }
 
+    /// Like `load`, but also records the selected stack if its config may be stored in the backend
+    /// instead of a file. `stack_flag` is the value of `--stack`.
     pub fn load_for_stack(&self, project_path: &Anchor, stack_flag: Option<&str>) -> Loaded {
         self.batch().load_for_stack(project_path, stack_flag)
     }
 }
 
-/// Loads many projects, and reads the settings that they share only once.
+/// Loads many projects, caching the settings files and repository indexes that they share.
 pub(crate) struct Batch<'a> {
     workspace: &'a Workspace,
     excluded_by_flag: Option<Exclusions>,
     settings_files: SettingsCache<'a>,
-    /// The same workspace, which a project may still need after the batch.
+    /// An owned copy of `workspace`, since a project may load others after the batch is dropped.
     shared_workspace: Arc<Workspace>,
     indexes: Arc<Indexes>,
     other_projects: Arc<OtherProjectCache>,
 }
 
 impl Batch<'_> {
-    /// Tells the batch that a project's files now have this text, since it may have loaded them already.
+    /// Updates the cached projects after `written` was saved, since they may share its files.
     pub fn record_writes(&self, written: &Files) {
         self.other_projects.update_all(|other| {
             if let Some(other) = other {
@@ -142,7 +146,7 @@ impl Batch<'_> {
         loaded
     }
 
-    /// The same, for a command that knows of Pulumi's choice of stack. `flag` is its `--stack`.
+    /// Like `load`, but also sets `Files::remote_stack` from the selected stack.
     pub fn load_for_stack(&self, project_path: &Anchor, stack_flag: Option<&str>) -> Loaded {
         let mut loaded = self.load(project_path);
         if let Some(files) = &mut loaded.files {
@@ -152,7 +156,8 @@ impl Batch<'_> {
         loaded
     }
 
-    /// A broken stack file is noted in `loaded`, and does not keep the project from loading.
+    /// Reads all of a project's files. A broken stack file is recorded in `loaded`, and does not
+    /// fail the load.
     fn read_files(&self, project_path: &Anchor, loaded: &mut Loaded) -> Result<Files, FatalError> {
         let Workspace { flags, buffers } = self.workspace;
         let settings_files = self.settings_files.at_or_above(project_path.folder());
@@ -202,7 +207,9 @@ impl Batch<'_> {
         })
     }
 
-    /// A folder that one settings file excludes cannot come back through a file of its own.
+    /// Returns the `exclude` patterns for a project: those of the flag, or else of its `pyamlfix:`
+    /// block, or else of all settings files above it. Those are combined, so that a nested settings
+    /// file cannot re-include a folder that an outer one excludes.
     fn exclusions(&self, project: Option<&File>, settings_files: &[SettingsResult]) -> Exclusions {
         let from_project_block = || {
             let file = project?;
@@ -218,7 +225,8 @@ impl Batch<'_> {
     }
 }
 
-/// Some repositories keep an empty project file, only to mark a folder for other tools.
+/// True if the project has no stack files and its file has only blank lines and comments. Some
+/// repositories keep an empty project file to mark a folder for other tools.
 fn is_empty_marker(project_path: &Anchor, buffers: &Buffers) -> bool {
     let is_blank =
         |line: &str| matches!(line.trim().chars().next(), None | Some('#')) || line.trim() == "---";
@@ -227,7 +235,8 @@ fn is_empty_marker(project_path: &Anchor, buffers: &Buffers) -> bool {
         && !project_path.has_stack_files()
 }
 
-/// A file of any name may be given as a project file, but it must look like one.
+/// Rejects a file that has neither a project file's name nor a project's top-level keys. Users may
+/// pass a file of any name as the project.
 fn ensure_is_project(project: File) -> Result<File, FatalError> {
     let has = |name: &str| project.root().field(name).is_some();
     if is_project_file(&project.source.path)
@@ -241,10 +250,11 @@ fn ensure_is_project(project: File) -> Result<File, FatalError> {
     Err(Box::new(Finding { excerpt: Excerpt::None, ..finding }))
 }
 
-/// The projects that shared files or stack references have led to. Each is loaded once for a batch.
+/// Projects reached through shared files or stack references. Each is loaded once per batch.
 type OtherProjectCache = Memo<Anchor, Option<Arc<OtherProject>>>;
 
-/// Answers one project's questions about its repository.
+/// Finds and loads the projects related to one project: those that read one of its files, and those
+/// that it refers to by name.
 struct RepositorySearch {
     project_path: Anchor,
     /// The canonical paths of the project's files.

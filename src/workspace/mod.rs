@@ -1,4 +1,4 @@
-//! Finding, reading and writing a project's files.
+//! Finds, reads and writes the files of Pulumi projects.
 
 mod discover;
 mod disk;

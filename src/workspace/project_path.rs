@@ -1,4 +1,10 @@
 //! Finds the project that a path belongs to, searching upwards as Pulumi does.
+//!
+//! ```text
+//! app/Pulumi.yaml              the project file, with `main: src`
+//! app/src/Pulumi.yaml          only the program, so it belongs to app/Pulumi.yaml
+//! app/stacks/Pulumi.dev.yaml   belongs to the nearest project above it
+//! ```
 
 use super::read::load_yaml;
 use super::{Buffers, MAX_FILE, read_file};
@@ -7,13 +13,13 @@ use crate::schema::SAVED_PATH;
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
 
-/// In order of precedence.
+/// The names that a project file can have, in order of precedence.
 const PROJECT_NAMES: [&str; 5] =
     [SOURCE_NAME, "Pulumi.json", "Pulumi.yaml", "Pulumi.yml", PLUGIN_NAME];
 
 pub(super) const SNAPSHOT_FOLDER: &str = "snapshots";
 
-/// The absolute path of a project's file.
+/// The absolute path of a project file, which identifies the project.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Anchor(pub PathBuf);
 
@@ -26,36 +32,38 @@ impl Anchor {
         self.0.ends_with(PLUGIN_NAME)
     }
 
-    /// A settings file may apply to many projects, so in an editor it stands for itself.
+    /// True for a `.pyamlfix.yaml`. It may apply to many projects, so the language server treats it
+    /// as a project of its own.
     pub fn is_settings(&self) -> bool {
         self.0.ends_with(SETTINGS_NAME)
     }
 
-    /// The project that a Pulumi file belongs to. A plugin may share its folder with another.
+    /// Returns the project that a Pulumi file belongs to. A `PulumiPlugin.yaml` is always its own
+    /// project, even if its folder contains another.
     pub(super) fn for_file(path: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
         Some(Self(path.to_owned()))
             .filter(Self::is_plugin)
             .or_else(|| Self::at_or_above(path.parent()?, exists))
     }
 
-    /// `exists` lets unsaved files count.
+    /// Returns the project file directly in `folder`. `exists` lets callers count unsaved files.
     pub(super) fn in_folder(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
         PROJECT_NAMES.iter().map(|name| folder.join(name)).find(|path| exists(path)).map(Self)
     }
 
-    /// The nearest project at or above a folder.
+    /// Returns the nearest project in `folder` or one of its ancestors.
     fn at_or_above(folder: &Path, exists: impl Fn(&Path) -> bool) -> Option<Self> {
         folder.ancestors().find_map(|folder| Self::in_folder(folder, &exists))
     }
 
-    /// The folder in which Pulumi runs the project's compiler, if it has one.
+    /// Returns the folder in which Pulumi runs the project's compiler, if it has one.
     fn compiler_folder(&self) -> Option<PathBuf> {
         let project = load_yaml(Role::Project, &self.0, &Buffers::default()).ok()?;
         let layout = Layout::read(&project);
         layout.compiler.map(|_| resolve_folder(self.folder(), layout.main))
     }
 
-    /// The `Pulumi.yaml` in the folder that the project's `main` names.
+    /// Returns the path of `Pulumi.yaml` in the project's `main` folder, if that is another folder.
     pub(super) fn external_program(&self) -> Option<PathBuf> {
         let source = read_file(&self.0, MAX_FILE).ok()??;
         let may_have_main = source.text.contains("main:") || source.text.contains("\"main\"");
@@ -70,7 +78,7 @@ impl Anchor {
         entries.any(|entry| is_stack_file(&entry.path()))
     }
 
-    /// The project that has this file among those that it merges.
+    /// Returns the project that merges the YAML file at `path` into its program, if any.
     fn for_merged_file(path: &Path) -> Option<Self> {
         let folder = path.parent()?;
         let project_path = if has_yaml_extension(path) {
@@ -84,7 +92,8 @@ impl Anchor {
             .then_some(project_path)
     }
 
-    /// A `Pulumi.yaml` with no stacks may be only the program of the project above it.
+    /// Returns the project above if this file has no stack files and is only that project's
+    /// program, through `main`. Otherwise returns `self`.
     pub(super) fn or_owning_project(self) -> Self {
         let above = (!self.has_stack_files())
             .then(|| Self::at_or_above(self.folder().parent()?, Path::is_file));
@@ -94,8 +103,9 @@ impl Anchor {
             .unwrap_or(self)
     }
 
-    /// For a file that an editor holds: its path as `load` spells it, and its project.
-    /// `None` for anything that is no Pulumi file.
+    /// Returns the path of an editor's file, with its folder made canonical as the loader expects,
+    /// and the file's project. `None` if it is not a Pulumi file. `is_open` identifies other open
+    /// files, which may not be on disk yet.
     pub fn of_buffer(path: &Path, is_open: impl Fn(&Path) -> bool) -> Option<(PathBuf, Self)> {
         let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
         let path = folder.join(path.file_name()?);
@@ -123,7 +133,7 @@ pub(super) fn is_stack_file(path: &Path) -> bool {
     ["yaml", "yml", "json"].iter().any(|extension| stack_name(name, extension).is_some())
 }
 
-/// Whether a file's name is that of a project file, a stack file, a program or a saved schema.
+/// True if `path` is named like a project file, a stack file, a program or a saved schema.
 fn is_pulumi_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let has_known_extension =
@@ -134,12 +144,13 @@ fn is_pulumi_file(path: &Path) -> bool {
         || path.ends_with(SAVED_PATH)
 }
 
-/// The root of the git repository that holds a folder.
+/// Returns the root of the git repository that contains `folder`.
 pub(crate) fn git_root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| folder.join(".git").exists())
 }
 
-/// The project that a path belongs to. A file of any other name is taken for a project file.
+/// Returns the project that `path`, by default the current folder, belongs to. A file that is not
+/// part of any project by name, such as `demo.yaml`, is treated as a project file itself.
 pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
     let given = path.unwrap_or(Path::new("."));
     let is_folder =
@@ -162,8 +173,11 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
     }
 }
 
-/// The project whose program stands in the working directory, which is the one thing that Pulumi
-/// always sets for its hook. `root` may be inherited, so it counts only if its program is here too.
+/// Returns the project for which Pulumi has run the compiler hook.
+///
+/// The working directory, which is the program's folder, is the only clue that Pulumi always
+/// provides. `root` (`PULUMI_ROOT_DIRECTORY`) may be inherited from another run, so it is used only
+/// if that project's program is in the working directory too.
 pub(crate) fn locate_for_hook(root: Option<&Path>) -> Result<Anchor> {
     let here = Path::new(".").canonicalize()?;
     let root = root.and_then(|path| path.canonicalize().ok());
@@ -174,7 +188,8 @@ pub(crate) fn locate_for_hook(root: Option<&Path>) -> Result<Anchor> {
     {
         return Ok(project_path);
     }
-    // On the first call, a program folder outside its project has nothing to lead back to it.
+    // On Pulumi's first call, nothing links a program folder outside its project back to that
+    // project, so use the program file alone.
     let lone_program =
         MAIN_NAMES.map(|name| here.join(name)).into_iter().find(|path| path.is_file());
     match Anchor::in_folder(&here, Path::is_file).or(lone_program.map(Anchor)) {
@@ -183,6 +198,7 @@ pub(crate) fn locate_for_hook(root: Option<&Path>) -> Result<Anchor> {
     }
 }
 
+/// Resolves a setting such as `main` against `base`. If it names a file, returns the file's folder.
 pub(super) fn resolve_folder(base: &Path, relative: &str) -> PathBuf {
     if relative.is_empty() {
         return base.to_owned();
@@ -192,7 +208,8 @@ pub(super) fn resolve_folder(base: &Path, relative: &str) -> PathBuf {
     if path.is_file() { path.parent().unwrap_or(base).to_owned() } else { path }
 }
 
-/// Stack files have the project file's extension. `Pulumi.dev.deploy.yaml` holds deployment settings.
+/// Returns `dev` for `Pulumi.dev.yaml`. `extension` is the project file's, which stack files must
+/// share. `Pulumi.dev.deploy.yaml` contains deployment settings, and is not a stack file.
 pub(super) fn stack_name<'a>(file_name: &'a str, extension: &str) -> Option<&'a str> {
     let name = file_name.strip_prefix("Pulumi.")?.strip_suffix(extension)?.strip_suffix('.')?;
     Some(name).filter(|name| !name.is_empty() && !name.ends_with(".deploy"))

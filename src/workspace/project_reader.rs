@@ -1,4 +1,5 @@
-//! Reads the files that lie around a project file: its program, stacks and packages.
+//! Given a project file, finds and reads the project's other files: its program, stack files,
+//! package locks and component plugins.
 
 use super::project_path::{
     has_yaml_extension, is_project_file, is_stack_file, resolve_folder, stack_name,
@@ -15,7 +16,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// The names in a folder, with those of unsaved buffers.
+/// Returns the names of the entries in a folder, including unsaved editor buffers.
 fn list_folder(folder: &Path, buffers: &Buffers) -> BTreeSet<String> {
     let on_disk =
         std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
@@ -24,11 +25,12 @@ fn list_folder(folder: &Path, buffers: &Buffers) -> BTreeSet<String> {
     on_disk.chain(unsaved).filter_map(|name| name.into_string().ok()).collect()
 }
 
+/// Reads the files of one project from the locations that its project file specifies.
 pub(super) struct ProjectReader<'a> {
     project_path: &'a Anchor,
     layout: Layout<'a>,
     buffers: &'a Buffers,
-    /// The names in the project's own folder.
+    /// The cached listing of the project's own folder.
     names: BTreeSet<String>,
 }
 
@@ -50,7 +52,7 @@ impl<'a> ProjectReader<'a> {
         }
     }
 
-    /// The paths of the project's program and stack files, without reading them.
+    /// Returns the paths of the program, stack and project files, without reading them.
     pub fn paths(&self) -> Vec<PathBuf> {
         let stacks = self.stack_paths().into_iter().map(|(_, path)| path);
         self.program_paths()
@@ -60,6 +62,7 @@ impl<'a> ProjectReader<'a> {
             .collect()
     }
 
+    /// True if the language host merges the YAML files of the program's folder into one program.
     fn is_merged(&self) -> bool {
         self.layout.merges && self.layout.compiler.is_none()
     }
@@ -68,7 +71,7 @@ impl<'a> ProjectReader<'a> {
         resolve_folder(self.project_path.folder(), self.layout.main)
     }
 
-    /// The files that hold the program, unless that is the project file alone.
+    /// Returns the files that contain the program. Empty if the project file alone contains it.
     fn program_paths(&self) -> Vec<PathBuf> {
         if !self.layout.has_program_file()
             || !is_project_file(&self.project_path.0)
@@ -79,7 +82,7 @@ impl<'a> ProjectReader<'a> {
         let folder = self.program_folder();
         let names = self.list_folder(&folder);
         if self.is_merged() {
-            // The host would merge the stack files of the folder too, which a rule reports.
+            // The host would merge stack files in this folder too. A lint rule reports that.
             let paths = names.iter().map(|name| folder.join(name));
             return paths
                 .filter(|path| has_yaml_extension(path) && !is_stack_file(path) && !path.is_dir())
@@ -92,7 +95,7 @@ impl<'a> ProjectReader<'a> {
         Vec::from_iter(candidates.find(|name| names.contains(*name)).map(|name| folder.join(name)))
     }
 
-    /// The program, if it is not the project file alone.
+    /// Reads the program, merging files if needed. `None` if the project file alone contains it.
     pub fn read_program(&self, project: &File) -> Result<Option<File>, FatalError> {
         let read = |path: &PathBuf| {
             if *path == self.project_path.0 {
@@ -116,7 +119,7 @@ impl<'a> ProjectReader<'a> {
         resolve_folder(self.project_path.folder(), self.layout.stack_folder)
     }
 
-    /// Each stack's name and file, sorted by name.
+    /// Returns each stack's name and path, sorted by name.
     fn stack_paths(&self) -> Vec<(String, PathBuf)> {
         if self.project_path.is_plugin() {
             return Vec::new();
@@ -134,16 +137,16 @@ impl<'a> ProjectReader<'a> {
         found
     }
 
-    /// The stack files, sorted by the stacks' names.
+    /// Reads each stack's file, sorted by stack name.
     pub fn read_stacks(&self) -> Vec<(String, Result<File, FatalError>)> {
-        /// Reading a stack file is about as much work as tracing this many references.
+        /// The cost of reading a stack file, in the units of `parallel`.
         const WEIGHT: usize = 100;
         parallel::map(&self.stack_paths(), WEIGHT, |(name, path)| {
             (name.clone(), load_yaml(Role::Stack(name.clone()), path, self.buffers))
         })
     }
 
-    /// The YAML files in the `sdks` beside the program, and in its folders.
+    /// Reads the package lock files: `sdks/*.yaml` and `sdks/*/*.yaml` beside the program.
     pub fn read_locks(&self) -> Vec<Arc<Source>> {
         let folder = self.program_folder();
         if !self.list_folder(&folder).contains("sdks") {
@@ -158,7 +161,7 @@ impl<'a> ProjectReader<'a> {
         paths.filter_map(|path| read_file(path, MAX_FILE).ok()?).map(Arc::new).collect()
     }
 
-    /// For a plugin, the `.yaml` files in its folder that can be read.
+    /// If this project is a plugin, reads the `.yaml` files in its folder, skipping broken ones.
     pub fn read_own_plugin_files(&self) -> Vec<File> {
         if !self.project_path.0.ends_with(PLUGIN_NAME) {
             return Vec::new();
@@ -171,7 +174,8 @@ impl<'a> ProjectReader<'a> {
         names.into_iter().filter_map(read).collect()
     }
 
-    /// A plugin whose file is broken gives no types. Its own check says what is wrong with it.
+    /// Reads the `PulumiPlugin.yaml` of each local component package that the project uses. A
+    /// broken one is skipped here, and is reported when that plugin itself is checked.
     pub fn read_component_plugins(&self, project: &File) -> Vec<File> {
         let folders = component_paths(project.root())
             .map(|path| resolve_folder(self.project_path.folder(), path));
@@ -180,7 +184,7 @@ impl<'a> ProjectReader<'a> {
             .collect()
     }
 
-    /// A file at a path from the project's folder.
+    /// Reads a file by its path relative to the project's folder. `None` if it does not exist.
     pub fn read_relative(&self, relative: &str) -> Result<Option<Arc<Source>>, FatalError> {
         if relative.split('/').next().is_none_or(|first| !self.names.contains(first)) {
             return Ok(None);

@@ -1,4 +1,4 @@
-//! Reads one file, from disk or from an editor's buffer, within a limit of size.
+//! Reads one file from disk or from an editor's buffer, with a size limit.
 
 use crate::config::{File, Role};
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
@@ -10,7 +10,8 @@ use std::sync::Arc;
 
 pub(crate) const MAX_FILE: u64 = 64 << 20;
 
-/// Reads at most `limit` bytes of text. `size` is the length, where it is known.
+/// Reads and decodes `input`, failing if it exceeds `limit` bytes. `size` is its length, or 0 if
+/// that is unknown.
 pub(crate) fn read_limited(path: &Path, input: impl Read, size: u64, limit: u64) -> Result<Source> {
     let mut bytes = Vec::new();
     if size <= limit {
@@ -28,12 +29,12 @@ pub(crate) fn read_limited(path: &Path, input: impl Read, size: u64, limit: u64)
     })
 }
 
-/// Reads a path that the user named, which may be a pipe.
+/// Reads a path from the command line. Unlike `read_file`, this accepts a pipe.
 pub(crate) fn read_user_path(path: &Path, limit: u64) -> Result<Source> {
     read_limited(path, std::fs::File::open(path)?, path.metadata()?.len(), limit)
 }
 
-/// `None` when there is no such file.
+/// Reads a regular file. Returns `None` if it does not exist.
 pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Option<Source>> {
     let metadata = match path.metadata() {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -47,7 +48,7 @@ pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Option<Source>> {
     read_limited(path, std::fs::File::open(path)?, metadata.len(), limit).map(Some)
 }
 
-/// Unsaved text by absolute path. It wins over the file on disk.
+/// An editor's unsaved files by absolute path. They take precedence over the files on disk.
 pub(crate) type Buffers = foldhash::HashMap<PathBuf, Arc<Source>>;
 
 pub(super) fn unreadable_error(path: &Path, reason: &dyn std::fmt::Display) -> FatalError {
@@ -56,7 +57,8 @@ pub(super) fn unreadable_error(path: &Path, reason: &dyn std::fmt::Display) -> F
     Box::new(Finding { excerpt: Excerpt::None, ..finding })
 }
 
-/// `None` when there is no such file. The folder in `path` must be canonical.
+/// Returns the unsaved buffer for `path`, or else the file on disk, or else `None`. The folder part
+/// of `path` must be canonical.
 pub(super) fn read_source(path: &Path, buffers: &Buffers) -> Result<Option<Source>, FatalError> {
     let link_target = link_target(path);
     let buffer = buffers.get(path).or_else(|| buffers.get(link_target.as_ref()?));
@@ -70,11 +72,12 @@ pub(super) fn read_source(path: &Path, buffers: &Buffers) -> Result<Option<Sourc
     Ok(source)
 }
 
-/// Where a path leads, if it is a symbolic link.
+/// Returns the canonical target of `path`, if it is a symbolic link.
 pub(super) fn link_target(path: &Path) -> Option<PathBuf> {
     path.is_symlink().then(|| path.canonicalize().ok()).flatten()
 }
 
+/// Reads and parses a file that must exist.
 pub(super) fn load_yaml(role: Role, path: &Path, buffers: &Buffers) -> Result<File, FatalError> {
     let missing = || unreadable_error(path, &"it is gone, or is a link to nothing");
     File::parse(role, read_source(path, buffers)?.ok_or_else(missing)?)

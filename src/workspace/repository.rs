@@ -1,7 +1,7 @@
-//! The index of a repository: which projects read each file, and which have each name.
+//! An index of the projects in a repository, by the files that they read and by name.
 //!
-//! Projects share files through `main`, through `stackConfigDir` and through symbolic links. So the
-//! index goes by canonical path. It is built when something first asks, at most once a run.
+//! Projects share files through `main`, `stackConfigDir` and symbolic links, so files are keyed by
+//! canonical path. The index is built on first use, at most once per run.
 
 use super::discover::projects_below;
 use super::project_reader::ProjectReader;
@@ -15,11 +15,12 @@ use std::sync::{Arc, OnceLock};
 
 #[derive(Default)]
 pub(super) struct Index {
+    /// The projects that read each file.
     pub readers: HashMap<PathBuf, Vec<Anchor>>,
     pub by_name: HashMap<String, Vec<Anchor>>,
 }
 
-/// What the index keeps of one project.
+/// The name and files of one project.
 struct IndexedProject {
     project_path: Anchor,
     name: String,
@@ -28,7 +29,7 @@ struct IndexedProject {
 }
 
 impl IndexedProject {
-    /// `None` if its project file does not load, in which case it does not deploy either.
+    /// Returns `None` if the project file does not load. Pulumi cannot deploy that project either.
     fn read(project_path: Anchor, buffers: &Buffers) -> Option<Self> {
         let project = load_yaml(Role::Project, &project_path.0, buffers).ok()?;
         let paths = ProjectReader::new(&project_path, &project, buffers).paths();
@@ -38,10 +39,10 @@ impl IndexedProject {
 }
 
 impl Index {
-    /// This runs on one thread. A pool's thread that waited here for others could pick up another
-    /// project's work, and then wait for itself.
+    /// Indexes every project under `root`. This must stay single-threaded: a pool thread that
+    /// waited here could pick up another project's job, which would then deadlock on this index.
     fn build(root: &Path, buffers: &Buffers) -> Self {
-        // The Pulumi.yaml beside a Pulumi-src.yaml is no second project.
+        // The `Pulumi.yaml` generated from a `Pulumi-src.yaml` is not a second project.
         let is_project = |project_path: &Anchor| {
             !project_path.is_plugin()
                 && Anchor::in_folder(project_path.folder(), Path::is_file).as_ref()
@@ -52,7 +53,7 @@ impl Index {
             project_paths.filter_map(|project_path| IndexedProject::read(project_path, buffers)),
         );
 
-        // A Pulumi.yaml with no stacks may be only the program of another project.
+        // Skip a `Pulumi.yaml` that has no stack files and is only another project's program.
         let used_by_others: HashSet<&PathBuf> = projects
             .iter()
             .flat_map(|project| {
@@ -72,11 +73,12 @@ impl Index {
     }
 }
 
-/// The index of each repository that has been asked about, by its root.
+/// A cache of indexes, by repository root.
 #[derive(Default)]
 pub(crate) struct Indexes(Memo<PathBuf, Arc<OnceLock<Index>>>);
 
 impl Indexes {
+    /// Runs `query` on the index of `root`, building the index if needed.
     pub(super) fn with_index<T>(
         &self,
         root: &Path,
@@ -88,12 +90,13 @@ impl Indexes {
     }
 }
 
-/// The git repository. Outside one, the folder that holds all of the project's files, or the
-/// current folder if that is above it.
+/// Returns the folder to index for a project whose files are `paths`: its git repository. Without
+/// one, it is the nearest folder that contains all of `paths`, or the current folder if that is an
+/// ancestor.
 pub(super) fn search_root<'a>(project_path: &'a Anchor, paths: &[PathBuf]) -> &'a Path {
     let folder = project_path.folder();
     let contains_all = |above: &&Path| paths.iter().all(|path| path.starts_with(above));
-    // A link may lead far away, and the root of the file system is too much to search.
+    // A symbolic link may point anywhere, and the file system's root is too large to search.
     let common = folder
         .ancestors()
         .find(contains_all)

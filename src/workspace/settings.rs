@@ -17,10 +17,10 @@ pub(super) struct SettingsFile {
     pub exclusions: Exclusions,
 }
 
-/// What a settings file says, or why it cannot be used.
+/// A parsed settings file, or the error that makes it unusable.
 pub(super) type SettingsResult = Result<Arc<SettingsFile>, FatalError>;
 
-/// Many projects lie under the same files, so the answer for each folder is remembered.
+/// Caches the settings files by folder, since many projects share the same ancestors.
 pub(super) struct SettingsCache<'a> {
     buffers: &'a Buffers,
     by_folder: Memo<OsString, Vec<SettingsResult>>,
@@ -31,7 +31,7 @@ impl<'a> SettingsCache<'a> {
         Self { buffers, by_folder: Memo::default() }
     }
 
-    /// Each file at or above a folder, the nearest first.
+    /// Returns the settings files in `folder` and its ancestors, nearest first.
     pub fn at_or_above(&self, folder: &Path) -> Vec<SettingsResult> {
         let own = read_source(&folder.join(SETTINGS_NAME), self.buffers).transpose();
         let inherited = folder.parent().map(|parent| self.cached_at_or_above(parent));
@@ -46,7 +46,7 @@ impl<'a> SettingsCache<'a> {
     }
 }
 
-/// With a mistake in the settings, no result could be trusted.
+/// Parses a settings file. Any mistake in it is fatal, since no result could then be trusted.
 fn parse_settings(source: Source) -> SettingsResult {
     let file = File::parse(Role::Settings, source)?;
     let settings = Settings::read(&file, file.root(), &[]);

@@ -10,7 +10,7 @@ impl Anchor {
         self.folder().join(super::project_path::SNAPSHOT_FOLDER)
     }
 
-    /// Every YAML file there, whoever wrote it, sorted by name.
+    /// Reads every `.yaml` file in the folder, sorted by name, even if pyamlfix did not write it.
     pub fn read_snapshots(&self) -> Result<Vec<Source>> {
         let entries = std::fs::read_dir(self.snapshot_folder()).into_iter().flatten().flatten();
         let mut paths: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();

@@ -1,4 +1,5 @@
-//! Chooses the stack as Pulumi does: by flag, by environment, or by what `pulumi stack select` saved.
+//! Selects the stack as Pulumi does: by flag, then by environment variable, then by the choice that
+//! `pulumi stack select` saved.
 
 use crate::config::{Files, Layout};
 use crate::text::{list, shorten};
@@ -9,19 +10,22 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-/// `org/project/dev` is the stack `dev`.
+/// Returns `dev` for `org/project/dev`.
 pub(crate) fn short_stack_name(stack: &str) -> &str {
     stack.rsplit('/').next().unwrap_or(stack)
 }
 
-/// `PULUMI_OPTION_STACK` stands for Pulumi's own `--stack`, so it wins over `PULUMI_STACK`.
+/// Returns the stack that the environment names. `PULUMI_OPTION_STACK` is equivalent to Pulumi's
+/// own `--stack`, so it overrides `PULUMI_STACK`.
 fn stack_from_environment() -> Option<String> {
     ["PULUMI_OPTION_STACK", "PULUMI_STACK"]
         .iter()
         .find_map(|name| env::var(name).ok().filter(|value| !value.is_empty()))
 }
 
-/// `None` when the project has no stack, so that only its defaults apply.
+/// Returns the stack to work on: the selected one, or else the only one. `None` if the project has
+/// no stacks, so that only its defaults apply. Fails if the named stack does not exist or the
+/// choice is ambiguous. `broken` names the stacks whose files failed to load.
 pub(crate) fn select_stack(
     files: &Files,
     broken: &[String],
@@ -53,7 +57,8 @@ pub(crate) fn select_stack(
     }
 }
 
-/// The chosen stack, if it has no file and the backend is one that can hold a stack's config.
+/// Returns the selected stack if it has no file and the backend is an HTTP one, which can store a
+/// stack's config remotely.
 pub(super) fn remote_stack(files: &Files, flag: Option<&str>) -> Option<String> {
     backend_url(files).filter(|url| url.starts_with("http"))?;
     let chosen = flag
@@ -70,13 +75,13 @@ fn pulumi_home() -> Option<PathBuf> {
     named.map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".pulumi")))
 }
 
-/// Of Pulumi's credentials we read only which backend is logged in to.
+/// The only field that is read from Pulumi's `credentials.json`: the current backend's URL.
 #[derive(Deserialize)]
 struct Login {
     current: String,
 }
 
-/// A command asks for this once for each project.
+/// The backend of `pulumi login`. It is cached because every project needs it.
 static LOGGED_IN_BACKEND: LazyLock<Option<String>> = LazyLock::new(|| {
     let folder = env::var_os("PULUMI_CREDENTIALS_PATH").map(PathBuf::from).or_else(pulumi_home)?;
     let login: Login =
@@ -84,6 +89,7 @@ static LOGGED_IN_BACKEND: LazyLock<Option<String>> = LazyLock::new(|| {
     Some(login.current)
 });
 
+/// Returns the backend from the environment, or else the project file, or else the login.
 fn backend_url(files: &Files) -> Option<String> {
     let in_project = || Some(files.project.root().get("backend")?.get("url")?.text()?.to_owned());
     env::var("PULUMI_BACKEND_URL")
@@ -93,7 +99,8 @@ fn backend_url(files: &Files) -> Option<String> {
         .or_else(|| LOGGED_IN_BACKEND.clone())
 }
 
-/// What `pulumi stack select` saves. Newer CLIs keep one selection for each backend.
+/// The file that `pulumi stack select` writes. Older CLIs set `stack`. Newer ones set `stacks`,
+/// with one selection per backend URL.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Selections {
@@ -102,7 +109,8 @@ struct Selections {
 }
 
 impl Selections {
-    /// With no known backend, the selections count only if they agree.
+    /// Returns the stack selected for `backend`. If the backend is unknown, all saved selections
+    /// must agree.
     fn for_backend(&self, backend: Option<&str>) -> Option<&str> {
         let mut all = self.stacks.values().map(|name| short_stack_name(name));
         let name = match backend {
@@ -115,6 +123,8 @@ impl Selections {
     }
 }
 
+/// Returns the stack that `pulumi stack select` saved for this project. Pulumi names that file
+/// after the project's name and a hash of the project file's path.
 fn saved_selection(files: &Files) -> Option<String> {
     let (home, project) = (pulumi_home()?, &files.project.source.path);
     let project =
@@ -130,7 +140,8 @@ fn saved_selection(files: &Files) -> Option<String> {
     selections.for_backend(backend_url(files).as_deref()).map(str::to_owned)
 }
 
-/// Pulumi hashes the path as the shell spells it, which may pass through a symbolic link.
+/// Rewrites a canonical path in terms of `$PWD`, which may pass through symbolic links. Pulumi
+/// hashes that form of the path.
 fn logical_path(path: &Path) -> Option<PathBuf> {
     let shell = PathBuf::from(env::var_os("PWD")?);
     shell

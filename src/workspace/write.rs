@@ -1,4 +1,4 @@
-//! Replaces files atomically, and only if they still hold what was read.
+//! Replaces files atomically, and only if they have not changed since they were read.
 
 use super::{MAX_FILE, read_file};
 use crate::text::Source;
@@ -7,17 +7,21 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use tempfile::TempPath;
 
+/// One file to create, replace or delete.
 pub(crate) struct Update<'a> {
     pub path: &'a Path,
-    /// What the file held when it was read, or `None` if it did not exist.
+    /// The file's content when it was read, or `None` if it did not exist.
     pub old: Option<&'a Source>,
     /// `None` deletes the file.
     pub new: Option<&'a Source>,
 }
 
-/// Every file is written out in full before any is put in place, and then in the order given.
+/// Applies the updates while holding a lock on `folder`. All new content goes to temporary files
+/// first, which then replace their targets in order. If one update fails, the earlier ones are
+/// undone.
 pub(crate) fn write(folder: &Path, updates: &[Update<'_>]) -> Result<()> {
-    // Other runs wait here. Windows cannot lock a folder, and has only the comparison below.
+    // The lock makes concurrent runs wait. Windows cannot lock a folder, so there only the content
+    // comparison below protects the files.
     let _lock = std::fs::File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
     let failure_message = |update: &Update| format!("cannot write {}", update.path.display());
     let mut staged = Vec::new();
@@ -52,12 +56,13 @@ pub(crate) fn write(folder: &Path, updates: &[Update<'_>]) -> Result<()> {
     Ok(())
 }
 
-/// A file that is written out in full, and closed, beside the one that it will replace.
+/// A complete, closed temporary file beside the file that it will replace.
 struct Staged {
     temporary: TempPath,
     target: PathBuf,
 }
 
+/// Writes `source` to a temporary file with the permissions and owner of `path`.
 fn stage(path: &Path, source: &Source) -> Result<Staged> {
     let target = resolve_link(path)?;
     let old = target.metadata().ok();
@@ -77,7 +82,7 @@ fn stage(path: &Path, source: &Source) -> Result<Staged> {
     Ok(Staged { temporary: file.into_temp_path(), target })
 }
 
-/// Only a privileged user may give a file away, so a failure is no error.
+/// Copies the old file's owner. A failure is ignored, since only a privileged user may do this.
 #[cfg(unix)]
 fn keep_owner(file: &std::fs::File, old: &std::fs::Metadata) {
     use std::os::unix::fs::{MetadataExt, fchown};
@@ -93,7 +98,7 @@ impl Staged {
     }
 }
 
-/// Puts back what an update replaced.
+/// Restores the file to its state before the update.
 fn undo(update: &Update<'_>) -> Result<()> {
     match update.old {
         Some(old) => stage(update.path, old)?.commit(),
@@ -101,7 +106,7 @@ fn undo(update: &Update<'_>) -> Result<()> {
     }
 }
 
-/// Where a symbolic link leads, even to a file that does not exist yet.
+/// Returns the file that a write to `path` must replace, following even a dangling symbolic link.
 fn resolve_link(path: &Path) -> Result<PathBuf> {
     match (path.canonicalize(), path.read_link()) {
         (Ok(real), _) => Ok(real),
