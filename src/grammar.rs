@@ -107,7 +107,7 @@ const fn required(field: Field) -> Field {
     Field { is_required: true, ..field }
 }
 
-const fn waited_for(field: Field) -> Field {
+const fn tracked(field: Field) -> Field {
     Field { is_waited_for: true, ..field }
 }
 
@@ -159,7 +159,7 @@ static RUNTIME_OPTIONS: Record = lenient_record(
 
 static PULUMI: Record = lenient_record(
     "the `pulumi` block",
-    &[waited_for(host("requiredVersion", FieldContent::ComputedText))],
+    &[tracked(host("requiredVersion", FieldContent::ComputedText))],
 );
 
 /// One component of a plugin.
@@ -197,7 +197,7 @@ pub(crate) static RESOURCE: Record = Record {
         required(host("type", FieldContent::Token)),
         host("name", FieldContent::Text),
         host("defaultProvider", FieldContent::Boolean),
-        waited_for(host("properties", FieldContent::Properties)),
+        tracked(host("properties", FieldContent::Properties)),
         host("options", FieldContent::Record(&OPTIONS)),
         host("get", FieldContent::Record(&GET)),
     ],
@@ -212,20 +212,20 @@ pub(crate) static OPTIONS: Record = Record {
     name: "a resource's options",
     fields: &[
         host("additionalSecretOutputs", FieldContent::Texts),
-        waited_for(host("aliases", FieldContent::Aliases)),
+        tracked(host("aliases", FieldContent::Aliases)),
         host("customTimeouts", FieldContent::Record(&TIMEOUTS)),
         host("deleteBeforeReplace", FieldContent::Boolean),
         host("deletedWith", FieldContent::Resource),
-        waited_for(host("dependsOn", FieldContent::Resources)),
+        tracked(host("dependsOn", FieldContent::Resources)),
         host("envVarMappings", FieldContent::ComputedTextMap),
         host("hideDiffs", FieldContent::Texts),
         host("ignoreChanges", FieldContent::Texts),
         host("import", FieldContent::Text),
-        waited_for(host("parent", FieldContent::Resource)),
+        tracked(host("parent", FieldContent::Resource)),
         host("pluginDownloadURL", FieldContent::Text),
         host("protect", FieldContent::ComputedBoolean),
-        waited_for(host("provider", FieldContent::Provider)),
-        waited_for(host("providers", FieldContent::Providers)),
+        tracked(host("provider", FieldContent::Provider)),
+        tracked(host("providers", FieldContent::Providers)),
         host("replaceOnChanges", FieldContent::Texts),
         host("replaceWith", FieldContent::Resources),
         host("replacementTrigger", FieldContent::Anything),
@@ -267,7 +267,7 @@ static GET: Record = Record {
     catch_all: Some("state"),
     ..lenient_record(
         "`get`",
-        &[waited_for(host("id", FieldContent::ComputedText)), host("state", FieldContent::Map)],
+        &[tracked(host("id", FieldContent::ComputedText)), host("state", FieldContent::Map)],
     )
 };
 
@@ -277,7 +277,7 @@ pub(crate) static INVOKE: Record = Record {
         "`fn::invoke`",
         &[
             required(host("function", FieldContent::Token)),
-            waited_for(host("arguments", FieldContent::Map)),
+            tracked(host("arguments", FieldContent::Map)),
             host("options", FieldContent::Record(&INVOKE_OPTIONS)),
             host("return", FieldContent::Text),
         ],
@@ -287,9 +287,9 @@ pub(crate) static INVOKE: Record = Record {
 pub(crate) static INVOKE_OPTIONS: Record = lenient_record(
     "a function's options",
     &[
-        waited_for(host("dependsOn", FieldContent::Resources)),
-        waited_for(host("parent", FieldContent::Resource)),
-        waited_for(host("provider", FieldContent::Provider)),
+        tracked(host("dependsOn", FieldContent::Resources)),
+        tracked(host("parent", FieldContent::Resource)),
+        tracked(host("provider", FieldContent::Provider)),
         host("version", FieldContent::Version),
         host("pluginDownloadURL", FieldContent::Text),
     ],
