@@ -35,7 +35,7 @@ impl Assumption {
         match self {
             Self::AsWritten => "treats it as written",
             Self::AsSuggested => "makes that change",
-            Self::AllReadTheBinding => "points all of them at the renamed binding",
+            Self::AllReadTheBinding => "renames the binding and every reference to that name",
         }
     }
 }

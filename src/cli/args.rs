@@ -6,10 +6,10 @@ use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-/// Makes Pulumi YAML deliver the config value you wrote, in the type the provider needs.
+/// Makes Pulumi YAML send the config value you wrote, in the type the provider needs.
 ///
 /// With no command, it gets a project ready for `pulumi up`: it applies the safe fixes, renders
-/// Pulumi-src.yaml if there is one, and fails if the deployment would go wrong.
+/// Pulumi-src.yaml if there is one, and fails if the deployment would fail or send a wrong value.
 #[derive(Parser)]
 #[command(name = "pyamlfix", version)]
 #[command(
@@ -25,9 +25,9 @@ pub(super) struct Cli {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Options of every command")]
+#[command(next_help_heading = "Global options")]
 pub(super) struct GlobalOptions {
-    /// Leave out these paths, written as in .gitignore
+    /// Skip paths that match these patterns, in .gitignore syntax
     #[arg(long, global = true, value_name = "GLOB", value_delimiter = ',', value_parser = parse_pattern)]
     exclude: Option<Vec<Stated>>,
     /// Turn these rules off
@@ -76,7 +76,7 @@ impl GlobalOptions {
 pub(super) struct TargetArgs {
     /// A project's folder, or a file in it [default: the project at or above this folder]
     pub path: Option<PathBuf>,
-    /// The stack [default: the one that Pulumi would choose, or else the only stack file]
+    /// The stack [default: the one selected in Pulumi, or else the only stack file]
     #[arg(short, long)]
     pub stack: Option<String>,
 }
@@ -84,42 +84,42 @@ pub(super) struct TargetArgs {
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub(super) enum Command {
-    /// Resolve the program for one stack
+    /// Print or write the program with one stack's config values filled in
     #[command(after_help = "Example:\n  pyamlfix render -s dev")]
     Render(RenderArgs),
-    /// Run as Pulumi's compiler hook
+    /// Print the program for the current Pulumi run (called by Pulumi, in a hooked project)
     #[command(
         after_help = "Example, in Pulumi.yaml:\n  runtime:\n    name: yaml\n    options:\n      compiler: pyamlfix compile"
     )]
     Compile {
-        /// Bind values without Pulumi's deprecated `configuration:` block, which needs Pulumi 3.198
+        /// Avoid Pulumi's deprecated `configuration:` block. Requires Pulumi 3.198 or later
         #[arg(long)]
         no_deprecated: bool,
-        /// Another compiler, whose output is the program
+        /// Another compiler to run first. Its output is used as the program
         #[arg(last = true)]
         command: Vec<OsString>,
     },
-    /// Report on every project under the paths, for all stacks
+    /// Report problems in every project and stack under the given paths
     #[command(after_help = "Example:\n  pyamlfix check --strict --output-format github")]
     Check(CheckArgs),
-    /// Apply fixes in place, or as a filter
+    /// Apply the safe fixes to files, or to standard input
     #[command(
         after_help = "Examples:\n  pyamlfix fix --diff\n  pyamlfix fix - --stdin-filename Pulumi.dev.yaml < Pulumi.dev.yaml"
     )]
     Fix(FixArgs),
-    /// Set a project up in a shape, or move it to another
+    /// Set up a project as hooked, plain or rendered, or switch between those shapes
     #[command(after_help = "Example:\n  pyamlfix init --shape hooked --diff")]
     Init(InitArgs),
     /// Print what every resource, function and output will receive, on each stack
     #[command(after_help = "Example:\n  pyamlfix values -s dev")]
     Values(ValuesArgs),
-    /// Compare what each stack delivers with its snapshot, in snapshots/STACK.yaml
+    /// Compare the values that each stack sends with its snapshot in snapshots/STACK.yaml
     #[command(after_help = "Example:\n  pyamlfix test --update && git add snapshots")]
     Test(TestArgs),
-    /// Show each key on each stack: as written, as Pulumi delivers it, and as pyamlfix does
+    /// Show each config value as written, as Pulumi sends it, and as it is sent with pyamlfix
     #[command(after_help = "Example:\n  pyamlfix explain cloud_run:APP_USE_PPROF")]
     Explain(ExplainArgs),
-    /// Show the inputs that differ between two stacks, with the keys behind them
+    /// Show the inputs that differ between two stacks, and the config keys they come from
     #[command(after_help = "Example:\n  pyamlfix diff staging prod")]
     Diff(DiffArgs),
     /// Save the providers' property types to .pyamlfix/schema.json
@@ -131,12 +131,12 @@ pub(super) enum Command {
         #[arg(long, num_args = 1.., value_name = "FILE")]
         from: Vec<PathBuf>,
     },
-    /// Tell changes of spelling from real ones, in a Pulumi preview or a Terraform plan
+    /// Separate formatting-only changes from real ones in a Pulumi preview or a Terraform plan
     #[command(
         after_help = "Examples:\n  pulumi preview --json | pyamlfix drift\n  tofu show -json plan.out | pyamlfix drift"
     )]
     Drift {
-        /// The JSON [default: standard input]
+        /// The preview or plan, as JSON [default: standard input]
         file: Option<PathBuf>,
         #[command(flatten)]
         format: FormatArgs,
@@ -144,7 +144,7 @@ pub(super) enum Command {
     /// List the rules, or explain one with its example
     #[command(after_help = "Example:\n  pyamlfix rule retyped-reference")]
     Rule {
-        /// The name in a finding's brackets [default: list them all]
+        /// The rule's name, as shown in brackets in a finding [default: list all rules]
         name: Option<String>,
     },
     /// Run the language server on standard input and output
@@ -152,7 +152,7 @@ pub(super) enum Command {
         after_help = "Example, in Neovim:\n  vim.lsp.config('pyamlfix', { cmd = { 'pyamlfix', 'lsp' }, filetypes = { 'yaml' } })"
     )]
     Lsp {
-        /// Accepted because many clients add it
+        /// Ignored. Many editors pass this flag
         #[arg(long, hide = true)]
         stdio: bool,
     },
@@ -168,13 +168,13 @@ pub(super) enum Command {
 pub(super) struct RenderArgs {
     #[command(flatten)]
     pub target: TargetArgs,
-    /// Where to write; `-` prints [default: Pulumi.yaml for a Pulumi-src.yaml, else `-`]
+    /// The output file, or `-` for standard output [default: Pulumi.yaml if the project has a Pulumi-src.yaml, else `-`]
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// Write nothing, and exit 1 if the output file is stale
+    /// Write nothing, and exit 1 if the output file is out of date
     #[arg(long)]
     pub check: bool,
-    /// Inline nothing, so that the output suits every stack
+    /// Keep config values as references, so that the output works on every stack
     #[arg(long)]
     pub portable: bool,
     /// Replace an output file that was written or edited by hand
@@ -184,7 +184,7 @@ pub(super) struct RenderArgs {
 
 #[derive(Args)]
 pub(super) struct CheckArgs {
-    /// Folders to search, or files of projects [default: this folder]
+    /// Folders to search, or files that belong to a project [default: this folder]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Check only this stack
@@ -193,7 +193,7 @@ pub(super) struct CheckArgs {
     /// Exit 1 on warnings too
     #[arg(long)]
     pub strict: bool,
-    /// Also report every reference that has a target type and no binding
+    /// Also report references that are correct today but have no binding to keep their expected type
     #[arg(long)]
     pub bind_all: bool,
     /// How to print findings [default: the first ten in full, and the others on one line each]
@@ -203,36 +203,36 @@ pub(super) struct CheckArgs {
 
 #[derive(Args)]
 pub(super) struct FixArgs {
-    /// Folders to search, files of projects, or `-` for standard input [default: this folder]
+    /// Folders to search, files that belong to a project, or `-` for standard input [default: this folder]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Write nothing, print the edits, and exit 1 if there are any or an error remains
     #[arg(long, conflicts_with = "stdin_filename")]
     pub diff: bool,
-    /// Also fix values whose needed type is unknown, treating them as written
+    /// Also apply fixes that guess your intent, such as keeping a value as written when its expected type is unknown
     #[arg(long)]
     pub unsafe_fixes: bool,
-    /// Also bind the references whose values are right today
+    /// Also add bindings for references that are correct today, so that later values keep their type
     #[arg(long)]
     pub bind_all: bool,
-    /// The file that standard input stands for
+    /// The path of the file on standard input, used to find its project
     #[arg(long, value_name = "FILE")]
     pub stdin_filename: Option<PathBuf>,
 }
 
 #[derive(Args)]
 pub(super) struct TestArgs {
-    /// Folders to search, or files of projects [default: this folder]
+    /// Folders to search, or files that belong to a project [default: this folder]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// Write the snapshots, and delete those of stacks that are gone
+    /// Write the snapshots, and delete those of stacks that no longer exist
     #[arg(long)]
     pub update: bool,
 }
 
 #[derive(Args)]
 pub(super) struct ExplainArgs {
-    /// One key, with an optional path [default: all keys]
+    /// A config key, or a path into one such as `db.port` [default: all keys]
     pub key: Option<String>,
     /// A project, or a folder of projects [default: this folder]
     pub path: Option<PathBuf>,
@@ -245,7 +245,7 @@ pub(super) struct ExplainArgs {
 
 #[derive(Args)]
 pub(super) struct DiffArgs {
-    /// One stack
+    /// The first stack
     #[arg(value_name = "STACK")]
     pub first: String,
     /// The stack to compare it with
@@ -261,7 +261,7 @@ pub(super) struct DiffArgs {
 pub(super) struct InitArgs {
     /// A project, or a folder of projects [default: this folder]
     pub path: Option<PathBuf>,
-    /// The shape to give it
+    /// How the project should use pyamlfix
     #[arg(long, value_enum, default_value = "hooked")]
     pub shape: ShapeArg,
     /// Write nothing, print the edits, and exit 1 if there are any
@@ -271,7 +271,7 @@ pub(super) struct InitArgs {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum ShapeArg {
-    /// Native Pulumi YAML with bindings, which deploys without pyamlfix
+    /// pyamlfix adds native declarations (bindings), and deploying does not need pyamlfix
     Plain,
     /// Pulumi calls pyamlfix on every run
     Hooked,
@@ -296,7 +296,7 @@ pub(super) struct ValuesArgs {
     /// Show only this stack
     #[arg(short, long)]
     pub stack: Option<String>,
-    /// Show what this release of Pulumi sends [default: the one that the project states, or else the current one]
+    /// Show what this release of Pulumi sends [default: the project's `pulumi:` setting, or else the current release]
     #[arg(long, value_name = "VERSION", value_parser = Release::parse)]
     pub pulumi: Option<Release>,
     /// How to print the values

@@ -22,7 +22,7 @@ pub(super) fn run(args: &FixArgs, workspace: &Workspace) -> Result<Status> {
     let dashes = args.paths.iter().filter(|path| *path == Path::new("-")).count();
     match &args.stdin_filename {
         Some(path) if dashes == args.paths.len() => return fix_stdin(path, options, workspace),
-        Some(_) => bail!("`--stdin-filename` takes `-` and no other path"),
+        Some(_) => bail!("with `--stdin-filename`, the only path allowed is `-`"),
         None if dashes > 0 => bail!("`fix -` needs `--stdin-filename FILE`, to find the project"),
         None => {}
     }

@@ -59,16 +59,16 @@ pub(super) fn run(args: &InitArgs, workspace: &Workspace) -> Result<Status> {
         let heading = if is_single {
             String::new()
         } else {
-            format!("{} moved. This holds for each:\n", count(conversions.len(), "project"))
+            format!("{} converted. In each of them:\n", count(conversions.len(), "project"))
         };
         let folder = if is_single { last.project_path.folder().to_owned() } else { cwd_paths().0 };
         Stream::Out.write_unless_quiet(heading + &cwd_paths().advice(next, &folder).to_string())?;
     }
     if results.status != Status::Clean {
         Stream::Err.write(if is_single {
-            "The project cannot take this shape as it is, so nothing was written.\n"
+            "These errors prevent converting the project to this shape, so nothing was written.\n"
         } else {
-            "The projects with these errors cannot take this shape as they are, so nothing was written to them.\n"
+            "The projects with these errors cannot be converted to this shape, so they were left unchanged.\n"
         })?;
     }
     Ok(status)

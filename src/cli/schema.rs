@@ -75,14 +75,16 @@ pub(super) fn run(
     unknown.sort();
     unknown.dedup();
     if !unknown.is_empty() {
-        Stream::Err.write(format!("warning: no schema that was read has {}\n", list(&unknown)))?;
+        Stream::Err
+            .write(format!("warning: not found in any of the schemas: {}\n", list(&unknown)))?;
     }
     Ok(Status::Clean)
 }
 
 fn parse_schema(source: &Source, is_yaml: bool) -> Result<Package> {
-    Package::read(source, is_yaml)
-        .map_err(|reason| anyhow::anyhow!("it is no Pulumi package schema: {}", shorten(&reason)))
+    Package::read(source, is_yaml).map_err(|reason| {
+        anyhow::anyhow!("it is not a Pulumi package schema: {}", shorten(&reason))
+    })
 }
 
 fn read_schema(path: &Path) -> Result<Package> {

@@ -244,9 +244,9 @@ fn ensure_is_project(project: File) -> Result<File, FatalError> {
     {
         return Ok(project);
     }
-    let message = "this is no Pulumi project or program, so nothing in it was checked";
+    let message = "this is not a Pulumi project or program, so nothing in it was checked";
     let finding = Finding::error(INVALID_FILE, project.at(Span::at(0)), message)
-        .help("name a project's folder or one of its files; ESC environments are not read");
+        .help("pass a project's folder or one of its files; ESC environments are not read");
     Err(Box::new(Finding { excerpt: Excerpt::None, ..finding }))
 }
 

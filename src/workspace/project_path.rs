@@ -169,7 +169,7 @@ pub(crate) fn locate(path: Option<&Path>) -> Result<Anchor> {
             Ok(Anchor::for_merged_file(&path).unwrap_or(Anchor(path)))
         }
         Some(project_path) => Ok(project_path.or_owning_project()),
-        None => bail!("no Pulumi.yaml is in {} or above it", folder.display()),
+        None => bail!("found no Pulumi.yaml in {} or any folder above it", folder.display()),
     }
 }
 

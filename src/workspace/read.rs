@@ -79,6 +79,6 @@ pub(super) fn link_target(path: &Path) -> Option<PathBuf> {
 
 /// Reads and parses a file that must exist.
 pub(super) fn load_yaml(role: Role, path: &Path, buffers: &Buffers) -> Result<File, FatalError> {
-    let missing = || unreadable_error(path, &"it is gone, or is a link to nothing");
+    let missing = || unreadable_error(path, &"it does not exist, or is a broken symbolic link");
     File::parse(role, read_source(path, buffers)?.ok_or_else(missing)?)
 }
