@@ -1,4 +1,4 @@
-//! Remembers what has been worked out, for any thread that asks again.
+//! Thread-safe caches that hold no lock while a value is computed.
 
 use foldhash::HashMap;
 use std::hash::Hash;
@@ -13,31 +13,32 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
-    /// `work` may ask for other keys. If two threads work out the same one, both get the first answer.
-    pub fn get_or(&self, key: &K, work: impl FnOnce() -> V) -> V {
-        if let Some(known) = self.known().get(key) {
-            return known.clone();
+    /// Returns the cached value for `key`, computing it if needed. `compute` may query other keys.
+    /// If two threads compute the same key, both get the value that was stored first.
+    pub fn get_or(&self, key: &K, compute: impl FnOnce() -> V) -> V {
+        if let Some(cached) = self.entries().get(key) {
+            return cached.clone();
         }
-        let answer = work();
-        self.known().entry(key.clone()).or_insert(answer).clone()
+        let value = compute();
+        self.entries().entry(key.clone()).or_insert(value).clone()
     }
 
-    /// Brings every answer up to date.
-    pub fn revise(&self, revise: impl FnMut(&mut V)) {
-        self.known().values_mut().for_each(revise);
+    /// Applies `update` to every cached value.
+    pub fn update_all(&self, update: impl FnMut(&mut V)) {
+        self.entries().values_mut().for_each(update);
     }
 
-    fn known(&self) -> MutexGuard<'_, HashMap<K, V>> {
+    fn entries(&self) -> MutexGuard<'_, HashMap<K, V>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// Like `OnceLock::get_or_init`, but holds no lock during `work`. A pool's thread that waits inside
-/// `work` may pick up a job that asks for the same cell, and would then wait for itself.
-pub(crate) fn get_or_compute<T>(cell: &OnceLock<T>, work: impl FnOnce() -> T) -> &T {
+/// Like `OnceLock::get_or_init`, but holds no lock during `compute`. A pool thread that waits
+/// inside `compute` may pick up a job that needs the same cell, which would otherwise deadlock.
+pub(crate) fn get_or_compute<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
-        let answer = work();
-        cell.get_or_init(|| answer)
+        let value = compute();
+        cell.get_or_init(|| value)
     })
 }
 
@@ -46,7 +47,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_first_answer_stays_and_work_may_ask_for_another_key() {
+    fn the_first_value_is_cached_and_computing_it_may_query_another_key() {
         let memo = Memo::default();
         assert_eq!(memo.get_or(&"outer", || memo.get_or(&"inner", || 1) + 1), 2);
         assert_eq!([memo.get_or(&"inner", || 0), memo.get_or(&"outer", || 0)], [1, 2]);

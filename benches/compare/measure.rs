@@ -25,8 +25,8 @@ impl std::fmt::Display for Measured {
     }
 }
 
-/// The program that `.ci/tools` installs if there is one, and else the one on the PATH.
-fn find(name: &str) -> Result<PathBuf> {
+/// Finds a program among those that `.ci/tools` installs, or else on the `PATH`.
+fn find_program(name: &str) -> Result<PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/tools/bin");
     let folders = [tools].into_iter().chain(std::env::split_paths(&path));
@@ -61,9 +61,9 @@ impl Job {
         Self { variables: variables.to_vec(), ..self }
     }
 
-    /// Seconds from start to exit, with `wrapper` in front of the command.
+    /// Runs the command, prefixed by `wrapper`, and returns its wall time in seconds.
     pub fn run(&self, wrapper: &[PathBuf]) -> Result<f64> {
-        let program = find(&self.words[0])?;
+        let program = find_program(&self.words[0])?;
         let mut words = wrapper.iter().chain([&program]);
         let mut command = Command::new(words.next().context("no program")?);
         command
@@ -82,11 +82,11 @@ impl Job {
         );
         let start = Instant::now();
         let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status()?;
-        let reports = ["check", "fix", "drift"]
+        let may_exit_with_findings = ["check", "fix", "drift"]
             .iter()
             .any(|it| self.words.get(1).is_some_and(|word| word == it));
         ensure!(
-            status.success() || reports && status.code() == Some(1),
+            status.success() || may_exit_with_findings && status.code() == Some(1),
             "{:?} failed: {status}",
             self.words
         );
@@ -96,7 +96,7 @@ impl Job {
     fn peak_megabytes(&self) -> Result<f64> {
         let report = tempfile::NamedTempFile::new()?;
         self.run(&[
-            find("time")?,
+            find_program("time")?,
             "--quiet".into(),
             "--format=%M".into(),
             "--output".into(),
@@ -106,7 +106,8 @@ impl Job {
     }
 }
 
-/// Medians. The jobs take turns, so that a busy moment slows them alike.
+/// Returns each job's median time and peak memory. The jobs are interleaved, so that background
+/// load affects them equally.
 pub fn compare<const N: usize>(jobs: [Job; N], rounds: usize) -> Result<[Measured; N]> {
     let peaks = jobs.iter().map(Job::peak_megabytes).collect::<Result<Vec<_>>>()?;
     let mut seconds = [(); N].map(|()| Vec::new());

@@ -1,4 +1,4 @@
-//! How long the language server takes to answer.
+//! Measures the language server's response times.
 
 use crate::measure::Measured;
 use anyhow::{Context, Result, ensure};
@@ -32,13 +32,13 @@ impl Server {
         Ok(Self { child, to, from, uri, text })
     }
 
-    /// From sending a changed buffer to receiving its diagnostics.
+    /// Measures the time from sending a changed buffer to receiving its diagnostics.
     pub fn diagnostics(&mut self, rounds: usize) -> Result<Measured> {
         let seconds = (0..rounds).map(|round| self.change(&format!("# {round}\n")));
         Ok(Measured::median(seconds.collect::<Result<_>>()?, None))
     }
 
-    /// From asking at the end of the text that is added to receiving the choices.
+    /// Appends `added` to the buffer, and measures a completion request at its end.
     pub fn completion(&mut self, added: &str, rounds: usize) -> Result<Measured> {
         self.change(added)?;
         let position = json!({"line": self.text.lines().count() + added.matches('\n').count(), "character": 999});
@@ -47,9 +47,9 @@ impl Server {
         for _ in 0..rounds {
             let request =
                 Request::new(2.into(), "textDocument/completion".to_owned(), params.clone());
-            let (taken, answer) = self.exchange(request.into())?;
+            let (elapsed, answer) = self.exchange(request.into())?;
             ensure!(answer.to_string().contains("\"label\""), "no choices after {added:?}");
-            seconds.push(taken);
+            seconds.push(elapsed);
         }
         Ok(Measured::median(seconds, None))
     }
@@ -62,18 +62,19 @@ impl Server {
 
     fn change(&mut self, added: &str) -> Result<f64> {
         let params = json!({"textDocument": {"uri": self.uri}, "contentChanges": [{"text": format!("{}{added}", self.text)}]});
-        let (taken, answer) =
+        let (elapsed, answer) =
             self.exchange(Notification::new("textDocument/didChange".to_owned(), params).into())?;
         ensure!(answer["params"]["diagnostics"].is_array(), "no diagnostics");
-        Ok(taken)
+        Ok(elapsed)
     }
 
-    /// The server writes an answer only when it is whole, so the clock stops at its first byte.
+    /// Sends a message, and returns the seconds until the reply, and the reply. The clock stops at
+    /// the first byte, since the server writes a reply only once it is complete.
     fn exchange(&mut self, message: Message) -> Result<(f64, Json)> {
         let start = Instant::now();
         message.write(&mut self.to)?;
         self.from.fill_buf()?;
-        let taken = start.elapsed().as_secs_f64();
-        Ok((taken, serde_json::to_value(Message::read(&mut self.from)?)?))
+        let elapsed = start.elapsed().as_secs_f64();
+        Ok((elapsed, serde_json::to_value(Message::read(&mut self.from)?)?))
     }
 }

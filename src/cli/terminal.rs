@@ -1,6 +1,6 @@
-//! Standard streams, colour and exit codes.
+//! Output to the standard streams, colour, progress and exit codes.
 
-use super::args::Common;
+use super::args::GlobalOptions;
 use crate::engine::Outcome;
 use crate::report::{self, Paths};
 use crate::text::{Source, shell_word};
@@ -14,18 +14,19 @@ use std::time::Duration;
 
 static IS_QUIET: AtomicBool = AtomicBool::new(false);
 
-/// `--color` wins over `FORCE_COLOR`, and that over `NO_COLOR`.
-pub(super) fn configure(common: &Common) {
-    IS_QUIET.store(common.quiet, Ordering::Relaxed);
-    let is_forced = std::env::var_os("FORCE_COLOR").is_some_and(|string| !string.is_empty());
-    ColorChoice::write_global(match common.color {
+/// Applies `--quiet` and `--color` to the whole process. `--color` overrides `FORCE_COLOR`, which
+/// overrides `NO_COLOR`.
+pub(super) fn configure(global: &GlobalOptions) {
+    IS_QUIET.store(global.quiet, Ordering::Relaxed);
+    let is_forced = std::env::var_os("FORCE_COLOR").is_some_and(|value| !value.is_empty());
+    ColorChoice::write_global(match global.color {
         clap::ColorChoice::Never => ColorChoice::Never,
         clap::ColorChoice::Auto if !is_forced => ColorChoice::Auto,
         _ => ColorChoice::Always,
     });
 }
 
-/// Shows the message and the time so far while the work runs, if standard error is a terminal.
+/// Shows a spinner with `message` while `work` runs, if standard error is a terminal.
 pub(super) fn with_progress<T>(message: String, work: impl FnOnce() -> T) -> T {
     if IS_QUIET.load(Ordering::Relaxed) {
         return work();
@@ -39,6 +40,7 @@ pub(super) fn with_progress<T>(message: String, work: impl FnOnce() -> T) -> T {
     result
 }
 
+/// The exit code. Variants are ordered by severity, so `max` combines two of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Status {
     Clean = 0,
@@ -51,7 +53,7 @@ impl Status {
         if failed { Self::Errors } else { Self::Clean }
     }
 
-    pub fn of(outcome: &Outcome) -> Self {
+    pub fn from_outcome(outcome: &Outcome) -> Self {
         if outcome.could_not_run() {
             Self::CouldNotRun
         } else {
@@ -60,23 +62,31 @@ impl Status {
     }
 }
 
-pub(super) fn paths() -> Paths {
+/// Prints an error that kept a command from running, and returns the exit code for it.
+pub(super) fn report_error(error: &anyhow::Error) -> Status {
+    _ = Stream::Err.write(format!("error: {error:#}\n"));
+    Status::CouldNotRun
+}
+
+/// Returns a formatter that shows paths relative to the current folder.
+pub(super) fn cwd_paths() -> Paths {
     Paths(std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default())
 }
 
-/// The outcome as a person at the terminal reads it: one finding a cause, with commands that work here.
-pub(super) fn for_reader(outcome: Outcome) -> Outcome {
-    let (mut outcome, paths) = (outcome.by_cause(), paths());
+/// Merges findings that have the same cause, and rewrites the commands in their help so that they
+/// work from the current folder.
+pub(super) fn prepare_for_display(outcome: Outcome) -> Outcome {
+    let (mut outcome, paths) = (outcome.by_cause(), cwd_paths());
     outcome.findings.iter_mut().for_each(|finding| paths.localise(finding));
     outcome
 }
 
-/// A command of ours for the paths that the user gave.
-pub(super) fn command_for<'p>(
+/// Formats a command for the user to run next, such as `pyamlfix fix 'my app'`.
+pub(super) fn command_with_paths<'p>(
     command: &str,
-    given: impl IntoIterator<Item = &'p PathBuf>,
+    paths: impl IntoIterator<Item = &'p PathBuf>,
 ) -> String {
-    let words = given.into_iter().map(|path| format!(" {}", shell_word(&path.to_string_lossy())));
+    let words = paths.into_iter().map(|path| format!(" {}", shell_word(&path.to_string_lossy())));
     format!("pyamlfix {command}{}", words.collect::<String>())
 }
 
@@ -87,48 +97,53 @@ pub(super) enum Stream {
 }
 
 impl Stream {
-    /// A reader that has gone away, as `head` does, is no error.
+    /// Writes and flushes. A broken pipe, as in `pyamlfix check | head`, is not an error.
     pub fn write(self, bytes: impl AsRef<[u8]>) -> Result<()> {
-        let all =
+        let write_and_flush =
             |stream: &mut dyn Write| stream.write_all(bytes.as_ref()).and_then(|()| stream.flush());
-        let written = match self {
-            Self::Out => all(&mut io::stdout().lock()),
-            Self::Err => all(&mut io::stderr().lock()),
+        let result = match self {
+            Self::Out => write_and_flush(&mut io::stdout().lock()),
+            Self::Err => write_and_flush(&mut io::stderr().lock()),
         };
-        match written {
+        match result {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             other => other.context("cannot write the output"),
         }
     }
 
-    /// For what `--quiet` leaves out.
-    pub fn remark(self, text: impl AsRef<[u8]>) -> Result<()> {
+    /// Writes a summary or a progress note, which `--quiet` suppresses.
+    pub fn write_unless_quiet(self, text: impl AsRef<[u8]>) -> Result<()> {
         if IS_QUIET.load(Ordering::Relaxed) { Ok(()) } else { self.write(text) }
     }
 
-    /// In the encoding that it was read in.
+    /// Writes a file's text in its original encoding.
     pub fn write_source(self, source: &Source) -> Result<()> {
         self.write(source.encoding.encode(&source.text))
     }
 
-    /// Shows findings with their source, in colour where the terminal and `NO_COLOR` allow.
-    pub fn findings(self, outcome: &Outcome) -> Result<Status> {
+    /// Prints findings with source excerpts, in colour if enabled, and returns their exit code.
+    pub fn print_findings(self, outcome: &Outcome) -> Result<Status> {
         if !outcome.findings.is_empty() {
             let choice = match self {
                 Self::Out => AutoStream::auto(io::stdout()).current_choice(),
                 Self::Err => AutoStream::auto(io::stderr()).current_choice(),
             };
-            self.write(report::full(&outcome.findings, &paths(), choice != ColorChoice::Never))?;
+            self.write(report::full(
+                &outcome.findings,
+                &cwd_paths(),
+                choice != ColorChoice::Never,
+            ))?;
         }
-        Ok(Status::of(outcome))
+        Ok(Status::from_outcome(outcome))
     }
 }
 
-/// GitHub resolves the paths of annotations and of SARIF from the root of the repository.
+/// Returns a formatter that shows paths relative to the repository's root, which is how GitHub
+/// resolves the paths in annotations and SARIF.
 pub(super) fn repository_paths() -> Paths {
-    let Paths(here) = paths();
-    let workspace = std::env::var_os("GITHUB_WORKSPACE")
-        .and_then(|string| Path::new(&string).canonicalize().ok());
-    let checkout = crate::workspace::checkout_around(&here).map(Path::to_owned);
+    let Paths(here) = cwd_paths();
+    let workspace =
+        std::env::var_os("GITHUB_WORKSPACE").and_then(|path| Path::new(&path).canonicalize().ok());
+    let checkout = crate::workspace::git_root(&here).map(Path::to_owned);
     Paths(checkout.or(workspace).unwrap_or(here))
 }

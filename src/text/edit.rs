@@ -11,25 +11,28 @@ impl Span {
     pub fn shifted(self, by: usize) -> Self {
         Self::new(self.start + by, self.end + by)
     }
+
     pub fn new(start: usize, end: usize) -> Self {
         Self { start, end }
     }
 
+    /// Returns the empty span at `offset`, as used for an insertion.
     pub fn at(offset: usize) -> Self {
         Self::new(offset, offset)
     }
 
-    /// Whether a cursor at `offset` touches the span.
+    /// True if `offset` is inside the span or at either end of it.
     pub fn touches(self, offset: usize) -> bool {
         (self.start..=self.end).contains(&offset)
     }
 
-    /// The covered text, or nothing when the span does not fit.
+    /// Returns the text that the span covers, or `""` if the span is not a valid range of `text`.
     pub fn of(self, text: &str) -> &str {
         text.get(self.start..self.end).unwrap_or_default()
     }
 }
 
+/// Replaces the bytes in `span` with `text`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Edit {
     pub span: Span,
@@ -42,18 +45,18 @@ impl Edit {
     }
 }
 
-/// Applies the edits, or gives `None` when two overlap. Insertions at one place keep their order.
+/// Applies the edits, or returns `None` if two overlap. Insertions at one offset keep their order.
 pub(crate) fn splice(text: &str, mut edits: Vec<Edit>) -> Option<String> {
     edits.sort_by_key(|edit| edit.span);
     let added: usize = edits.iter().map(|edit| edit.text.len()).sum();
     let mut out = String::with_capacity(text.len() + added);
-    let mut done = 0;
+    let mut copied_to = 0;
     for edit in edits {
-        out.push_str(text.get(done..edit.span.start)?);
+        out.push_str(text.get(copied_to..edit.span.start)?);
         out.push_str(&edit.text);
-        done = edit.span.end;
+        copied_to = edit.span.end;
     }
-    out.push_str(text.get(done..)?);
+    out.push_str(text.get(copied_to..)?);
     Some(out)
 }
 
@@ -72,7 +75,7 @@ mod tests {
     }
 
     #[test]
-    fn edits_that_overlap_or_split_a_letter_are_refused() {
+    fn edits_that_overlap_or_split_a_character_are_rejected() {
         let overlapping = vec![Edit::new(Span::new(0, 2), ""), Edit::new(Span::new(1, 3), "")];
         assert_eq!(splice("abc", overlapping), None);
         assert_eq!(splice("é", vec![Edit::new(Span::at(1), "x")]), None);

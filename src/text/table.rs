@@ -1,13 +1,13 @@
-//! A map from names to values that keeps their order.
+//! An insertion-ordered map from names to entries, optimised for small sizes.
 //!
-//! Nearly every map in a program has a handful of entries. A general ordered map spends most of
-//! its time and memory on a hash table for each, so this one indexes only the large ones.
+//! Nearly every map in a program has a handful of entries. A general ordered map spends most of its
+//! time and memory on a hash table for each, so this one builds an index only when it is large.
 
 use super::{OrderedSet, Text};
 
-const MOST_UNINDEXED: usize = 12;
+const MAX_UNINDEXED: usize = 12;
 
-/// An entry that holds its own name.
+/// An entry that contains its own key.
 pub(crate) trait Named {
     fn name(&self) -> &Text;
 }
@@ -44,12 +44,12 @@ impl<E: Named> Table<E> {
         self.entries.get(self.position(name)?)
     }
 
-    /// Returns the entry that had the name before.
+    /// Adds an entry. If one with the same name exists, replaces it in place and returns it.
     pub fn insert(&mut self, entry: E) -> Option<E> {
         if let Some(old) = self.position(entry.name()).and_then(|at| self.entries.get_mut(at)) {
             return Some(std::mem::replace(old, entry));
         }
-        if self.entries.len() >= MOST_UNINDEXED {
+        if self.entries.len() >= MAX_UNINDEXED {
             let (entries, capacity) = (&self.entries, self.entries.capacity());
             let index = self.index.get_or_insert_with(|| {
                 let mut index = OrderedSet::with_capacity_and_hasher(capacity, Default::default());
@@ -82,7 +82,7 @@ mod tests {
 
     #[test]
     fn small_and_large_tables_keep_order_and_replace_in_place() {
-        for size in [3, MOST_UNINDEXED, MOST_UNINDEXED + 1, 100] {
+        for size in [3, MAX_UNINDEXED, MAX_UNINDEXED + 1, 100] {
             let entry = |number: usize| (Text::from(number.to_string()), number);
             let mut table: Table<_> = (0..size).map(entry).collect();
             assert_eq!(table.insert(entry(1)), Some(entry(1)));

@@ -1,4 +1,4 @@
-//! Reads one file, from disk or from an editor's buffer, within a limit of size.
+//! Reads one file from disk or from an editor's buffer, with a size limit.
 
 use crate::config::{File, Role};
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
@@ -10,8 +10,9 @@ use std::sync::Arc;
 
 pub(crate) const MAX_FILE: u64 = 64 << 20;
 
-/// Reads at most `limit` bytes of text. `size` is the length, where it is known.
-pub(crate) fn read_all(path: &Path, input: impl Read, size: u64, limit: u64) -> Result<Source> {
+/// Reads and decodes `input`, failing if it exceeds `limit` bytes. `size` is its length, or 0 if
+/// that is unknown.
+pub(crate) fn read_limited(path: &Path, input: impl Read, size: u64, limit: u64) -> Result<Source> {
     let mut bytes = Vec::new();
     if size <= limit {
         bytes.reserve(usize::try_from(size)? + 1);
@@ -28,12 +29,12 @@ pub(crate) fn read_all(path: &Path, input: impl Read, size: u64, limit: u64) -> 
     })
 }
 
-/// Reads a path that the user named, which may be a pipe.
-pub(crate) fn read_named(path: &Path, limit: u64) -> Result<Source> {
-    read_all(path, std::fs::File::open(path)?, path.metadata()?.len(), limit)
+/// Reads a path from the command line. Unlike `read_file`, this accepts a pipe.
+pub(crate) fn read_user_path(path: &Path, limit: u64) -> Result<Source> {
+    read_limited(path, std::fs::File::open(path)?, path.metadata()?.len(), limit)
 }
 
-/// `None` when there is no such file.
+/// Reads a regular file. Returns `None` if it does not exist.
 pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Option<Source>> {
     let metadata = match path.metadata() {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -44,25 +45,26 @@ pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Option<Source>> {
     if !metadata.is_file() {
         bail!("it is not a regular file");
     }
-    read_all(path, std::fs::File::open(path)?, metadata.len(), limit).map(Some)
+    read_limited(path, std::fs::File::open(path)?, metadata.len(), limit).map(Some)
 }
 
-/// Unsaved text by absolute path. It wins over the file on disk.
+/// An editor's unsaved files by absolute path. They take precedence over the files on disk.
 pub(crate) type Buffers = foldhash::HashMap<PathBuf, Arc<Source>>;
 
-pub(super) fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> FatalError {
+pub(super) fn unreadable_error(path: &Path, reason: &dyn std::fmt::Display) -> FatalError {
     let place = Location { source: Arc::new(Source::new(path, "")), span: Span::at(0) };
-    let finding = Finding::error(INVALID_FILE, place, format!("cannot read this file: {why:#}"));
+    let finding = Finding::error(INVALID_FILE, place, format!("cannot read this file: {reason:#}"));
     Box::new(Finding { excerpt: Excerpt::None, ..finding })
 }
 
-/// `None` when there is no such file. The folder in `path` must be canonical.
-pub(super) fn source(path: &Path, buffers: &Buffers) -> Result<Option<Source>, FatalError> {
+/// Returns the unsaved buffer for `path`, or else the file on disk, or else `None`. The folder part
+/// of `path` must be canonical.
+pub(super) fn read_source(path: &Path, buffers: &Buffers) -> Result<Option<Source>, FatalError> {
     let link_target = link_target(path);
     let buffer = buffers.get(path).or_else(|| buffers.get(link_target.as_ref()?));
     let mut source = match buffer {
         Some(buffer) => Some(buffer.with_text(buffer.text.clone())),
-        None => read_file(path, MAX_FILE).map_err(|error| unreadable(path, &error))?,
+        None => read_file(path, MAX_FILE).map_err(|error| unreadable_error(path, &error))?,
     };
     if let Some(source) = &mut source {
         (source.path, source.link_target) = (path.to_owned(), link_target);
@@ -70,12 +72,13 @@ pub(super) fn source(path: &Path, buffers: &Buffers) -> Result<Option<Source>, F
     Ok(source)
 }
 
-/// Where a path leads, if it is a symbolic link.
+/// Returns the canonical target of `path`, if it is a symbolic link.
 pub(super) fn link_target(path: &Path) -> Option<PathBuf> {
     path.is_symlink().then(|| path.canonicalize().ok()).flatten()
 }
 
-pub(super) fn file(role: Role, path: &Path, buffers: &Buffers) -> Result<File, FatalError> {
-    let gone = || unreadable(path, &"it is gone, or is a link to nothing");
-    File::parse(role, source(path, buffers)?.ok_or_else(gone)?)
+/// Reads and parses a file that must exist.
+pub(super) fn load_yaml(role: Role, path: &Path, buffers: &Buffers) -> Result<File, FatalError> {
+    let missing = || unreadable_error(path, &"it does not exist, or is a broken symbolic link");
+    File::parse(role, read_source(path, buffers)?.ok_or_else(missing)?)
 }

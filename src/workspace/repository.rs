@@ -1,67 +1,71 @@
-//! The index of a repository: which projects read each file, and which have each name.
+//! An index of the projects in a repository, by the files that they read and by name.
 //!
-//! Projects share files through `main`, through `stackConfigDir` and through symbolic links. So the
-//! index goes by canonical path. It is built when something first asks, at most once a run.
+//! Projects share files through `main`, `stackConfigDir` and symbolic links, so files are keyed by
+//! canonical path. The index is built on first use, at most once per run.
 
-use super::around::Neighbourhood;
 use super::discover::projects_below;
-use super::read::{file, link_target};
-use super::{Anchor, Buffers, Workspace};
-use crate::config::{Files, Layout, OtherProject, Role, SearchRepository};
-use crate::memo::{Memo, get_or_compute};
+use super::project_reader::ProjectReader;
+use super::read::{link_target, load_yaml};
+use super::{Anchor, Buffers};
+use crate::config::{Layout, Role};
+use crate::memo::Memo;
 use foldhash::{HashMap, HashSet};
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 #[derive(Default)]
-struct Index {
-    readers: HashMap<PathBuf, Vec<Anchor>>,
-    by_name: HashMap<String, Vec<Anchor>>,
+pub(super) struct Index {
+    /// The projects that read each file.
+    pub readers: HashMap<PathBuf, Vec<Anchor>>,
+    pub by_name: HashMap<String, Vec<Anchor>>,
 }
 
-/// What the index keeps of one project.
+/// The name and files of one project.
 struct IndexedProject {
-    anchor: Anchor,
+    project_path: Anchor,
     name: String,
     /// The canonical paths of its project file, program and stack files.
     paths: Vec<PathBuf>,
 }
 
 impl IndexedProject {
-    /// `None` if its project file does not load, in which case it does not deploy either.
-    fn read(anchor: Anchor, buffers: &Buffers) -> Option<Self> {
-        let project = file(Role::Project, &anchor.0, buffers).ok()?;
-        let paths = Neighbourhood::new(&anchor, &project, buffers).paths();
+    /// Returns `None` if the project file does not load. Pulumi cannot deploy that project either.
+    fn read(project_path: Anchor, buffers: &Buffers) -> Option<Self> {
+        let project = load_yaml(Role::Project, &project_path.0, buffers).ok()?;
+        let paths = ProjectReader::new(&project_path, &project, buffers).paths();
         let paths = paths.into_iter().map(|path| link_target(&path).unwrap_or(path)).collect();
-        Some(Self { name: Layout::read(&project).name.to_owned(), paths, anchor })
+        Some(Self { name: Layout::read(&project).name.to_owned(), paths, project_path })
     }
 }
 
 impl Index {
-    /// This runs on one thread. A pool's thread that waited here for others could pick up another
-    /// project's work, and then wait for itself.
-    fn of(root: &Path, buffers: &Buffers) -> Self {
-        // The Pulumi.yaml beside a Pulumi-src.yaml is no second project.
-        let is_project = |anchor: &Anchor| {
-            !anchor.is_plugin()
-                && Anchor::within(anchor.folder(), Path::is_file).as_ref() == Some(anchor)
+    /// Indexes every project under `root`. This must stay single-threaded: a pool thread that
+    /// waited here could pick up another project's job, which would then deadlock on this index.
+    fn build(root: &Path, buffers: &Buffers) -> Self {
+        // The `Pulumi.yaml` generated from a `Pulumi-src.yaml` is not a second project.
+        let is_project = |project_path: &Anchor| {
+            !project_path.is_plugin()
+                && Anchor::in_folder(project_path.folder(), Path::is_file).as_ref()
+                    == Some(project_path)
         };
-        let anchors = projects_below(root).into_iter().filter(is_project);
-        let projects =
-            Vec::from_iter(anchors.filter_map(|anchor| IndexedProject::read(anchor, buffers)));
+        let project_paths = projects_below(root).into_iter().filter(is_project);
+        let projects = Vec::from_iter(
+            project_paths.filter_map(|project_path| IndexedProject::read(project_path, buffers)),
+        );
 
-        // A Pulumi.yaml with no stacks may be only the program of another project.
-        let borrowed: HashSet<&PathBuf> = projects
+        // Skip a `Pulumi.yaml` that has no stack files and is only another project's program.
+        let used_by_others: HashSet<&PathBuf> = projects
             .iter()
-            .flat_map(|project| project.paths.iter().filter(|path| **path != project.anchor.0))
+            .flat_map(|project| {
+                project.paths.iter().filter(|path| **path != project.project_path.0)
+            })
             .collect();
         let mut index = Self::default();
-        for IndexedProject { anchor, name, paths } in &projects {
-            if !borrowed.contains(&anchor.0) || paths.len() > 1 {
-                index.by_name.entry(name.clone()).or_default().push(anchor.clone());
+        for IndexedProject { project_path, name, paths } in &projects {
+            if !used_by_others.contains(&project_path.0) || paths.len() > 1 {
+                index.by_name.entry(name.clone()).or_default().push(project_path.clone());
                 paths.iter().for_each(|path| {
-                    index.readers.entry(path.clone()).or_default().push(anchor.clone())
+                    index.readers.entry(path.clone()).or_default().push(project_path.clone())
                 });
             }
         }
@@ -69,72 +73,36 @@ impl Index {
     }
 }
 
-/// The index of each repository that has been asked about, by its root.
+/// A cache of indexes, by repository root.
 #[derive(Default)]
 pub(crate) struct Indexes(Memo<PathBuf, Arc<OnceLock<Index>>>);
 
-/// The projects that shared files or stack references have led to. Each is loaded once for a batch.
-pub(super) type OtherProjects = Memo<Anchor, Option<Arc<OtherProject>>>;
-
-/// Answers one project's questions about its repository.
-pub(super) struct Finder {
-    pub anchor: Anchor,
-    /// The canonical paths of the project's files.
-    pub paths: Vec<PathBuf>,
-    pub workspace: Arc<Workspace>,
-    pub indexes: Arc<Indexes>,
-    pub other_projects: Arc<OtherProjects>,
-    pub other_readers: OnceLock<Vec<Arc<OtherProject>>>,
-}
-
-impl SearchRepository for Finder {
-    fn other_readers(&self) -> &[Arc<OtherProject>] {
-        get_or_compute::<Vec<_>>(&self.other_readers, || {
-            let anchors: BTreeSet<Anchor> = self.with_index(|index| {
-                let readers = self.paths.iter().filter_map(|path| index.readers.get(path));
-                readers.flatten().filter(|anchor| **anchor != self.anchor).cloned().collect()
-            });
-            anchors.iter().filter_map(|anchor| self.load(anchor)).collect()
-        })
-    }
-
-    fn project_named(&self, name: &str) -> Option<Arc<Files>> {
-        let namesakes = self.with_index(|index| index.by_name.get(name).cloned())?;
-        let [only] = &namesakes[..] else { return None };
-        Some(self.load(only)?.files.clone())
+impl Indexes {
+    /// Runs `query` on the index of `root`, building the index if needed.
+    pub(super) fn with_index<T>(
+        &self,
+        root: &Path,
+        buffers: &Buffers,
+        query: impl FnOnce(&Index) -> T,
+    ) -> T {
+        let index = self.0.get_or(&root.to_owned(), Arc::default);
+        query(index.get_or_init(|| Index::build(root, buffers)))
     }
 }
 
-impl Finder {
-    fn load(&self, anchor: &Anchor) -> Option<Arc<OtherProject>> {
-        self.other_projects.get_or(anchor, || {
-            let files = self.workspace.batch_with(self.indexes.clone()).load(anchor).files?;
-            Some(Arc::new(OtherProject { files: Arc::new(files), secrets: OnceLock::new() }))
-        })
-    }
-
-    fn with_index<T>(&self, look: impl FnOnce(&Index) -> T) -> T {
-        let root = self.root();
-        let index = self.indexes.0.get_or(&root.to_owned(), Arc::default);
-        look(index.get_or_init(|| Index::of(root, &self.workspace.buffers)))
-    }
-
-    /// The git repository. Outside one, the folder that holds all of the project's files, or the
-    /// current folder if that is above it.
-    fn root(&self) -> &Path {
-        let folder = self.anchor.folder();
-        let holds_all = |above: &&Path| self.paths.iter().all(|path| path.starts_with(above));
-        // A link may lead far away, and the root of the file system is too much to search.
-        let common = folder
-            .ancestors()
-            .find(holds_all)
-            .filter(|common| common.parent().is_some())
-            .unwrap_or(folder);
-        let here = std::env::current_dir().unwrap_or_default();
-        let current = || common.ancestors().find(|folder| *folder == here);
-        super::checkout_around(common)
-            .or_else(|| super::checkout_around(folder))
-            .or_else(current)
-            .unwrap_or(common)
-    }
+/// Returns the folder to index for a project whose files are `paths`: its git repository. Without
+/// one, it is the nearest folder that contains all of `paths`, or the current folder if that is an
+/// ancestor.
+pub(super) fn search_root<'a>(project_path: &'a Anchor, paths: &[PathBuf]) -> &'a Path {
+    let folder = project_path.folder();
+    let contains_all = |above: &&Path| paths.iter().all(|path| path.starts_with(above));
+    // A symbolic link may point anywhere, and the file system's root is too large to search.
+    let common = folder
+        .ancestors()
+        .find(contains_all)
+        .filter(|common| common.parent().is_some())
+        .unwrap_or(folder);
+    let here = std::env::current_dir().unwrap_or_default();
+    let current = || common.ancestors().find(|folder| *folder == here);
+    super::git_root(common).or_else(|| super::git_root(folder)).or_else(current).unwrap_or(common)
 }

@@ -1,0 +1,194 @@
+//! Given a project file, finds and reads the project's other files: its program, stack files,
+//! package locks and component plugins.
+
+use super::project_path::{
+    has_yaml_extension, is_project_file, is_stack_file, resolve_folder, stack_name,
+};
+use super::read::{load_yaml, read_source};
+use super::{Anchor, Buffers, MAX_FILE, read_file};
+use crate::config::{File, Layout, MAIN_NAMES, PLUGIN_NAME, Role};
+use crate::diagnostic::FatalError;
+use crate::parallel;
+use crate::schema::component_paths;
+use crate::text::Source;
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// Returns the names of the entries in a folder, including unsaved editor buffers.
+fn list_folder(folder: &Path, buffers: &Buffers) -> BTreeSet<String> {
+    let on_disk =
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let unsaved = buffers.keys().filter(|path| path.parent() == Some(folder));
+    let unsaved = unsaved.filter_map(|path| Some(path.file_name()?.to_owned()));
+    on_disk.chain(unsaved).filter_map(|name| name.into_string().ok()).collect()
+}
+
+/// Reads the files of one project from the locations that its project file specifies.
+pub(super) struct ProjectReader<'a> {
+    project_path: &'a Anchor,
+    layout: Layout<'a>,
+    buffers: &'a Buffers,
+    /// The cached listing of the project's own folder.
+    names: BTreeSet<String>,
+}
+
+impl<'a> ProjectReader<'a> {
+    pub fn new(project_path: &'a Anchor, project: &'a File, buffers: &'a Buffers) -> Self {
+        Self {
+            project_path,
+            layout: Layout::read(project),
+            buffers,
+            names: list_folder(project_path.folder(), buffers),
+        }
+    }
+
+    fn list_folder(&self, folder: &Path) -> Cow<'_, BTreeSet<String>> {
+        if folder == self.project_path.folder() {
+            Cow::Borrowed(&self.names)
+        } else {
+            Cow::Owned(list_folder(folder, self.buffers))
+        }
+    }
+
+    /// Returns the paths of the program, stack and project files, without reading them.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let stacks = self.stack_paths().into_iter().map(|(_, path)| path);
+        self.program_paths()
+            .into_iter()
+            .chain(stacks)
+            .chain([self.project_path.0.clone()])
+            .collect()
+    }
+
+    /// True if the language host merges the YAML files of the program's folder into one program.
+    fn is_merged(&self) -> bool {
+        self.layout.merges && self.layout.compiler.is_none()
+    }
+
+    fn program_folder(&self) -> PathBuf {
+        resolve_folder(self.project_path.folder(), self.layout.main)
+    }
+
+    /// Returns the files that contain the program. Empty if the project file alone contains it.
+    fn program_paths(&self) -> Vec<PathBuf> {
+        if !self.layout.has_program_file()
+            || !is_project_file(&self.project_path.0)
+            || self.project_path.is_plugin()
+        {
+            return Vec::new();
+        }
+        let folder = self.program_folder();
+        let names = self.list_folder(&folder);
+        if self.is_merged() {
+            // The host would merge stack files in this folder too. A lint rule reports that.
+            let paths = names.iter().map(|name| folder.join(name));
+            return paths
+                .filter(|path| has_yaml_extension(path) && !is_stack_file(path) && !path.is_dir())
+                .collect();
+        }
+        let yaml_is_project_file =
+            folder == self.project_path.folder() && !self.project_path.0.ends_with("Pulumi.json");
+        let mut candidates =
+            MAIN_NAMES.into_iter().chain((!yaml_is_project_file).then_some("Pulumi.yaml"));
+        Vec::from_iter(candidates.find(|name| names.contains(*name)).map(|name| folder.join(name)))
+    }
+
+    /// Reads the program, merging files if needed. `None` if the project file alone contains it.
+    pub fn read_program(&self, project: &File) -> Result<Option<File>, FatalError> {
+        let read = |path: &PathBuf| {
+            if *path == self.project_path.0 {
+                Ok(project.clone())
+            } else {
+                load_yaml(Role::Main, path, self.buffers)
+            }
+        };
+        let mut files =
+            self.program_paths().iter().map(read).collect::<Result<Vec<File>, FatalError>>()?;
+        if !self.is_merged() {
+            return Ok(files.pop());
+        }
+        Ok(files
+            .iter()
+            .any(|file| file.role == Role::Main)
+            .then(|| File::merged(&self.program_folder(), files)))
+    }
+
+    fn stack_folder(&self) -> PathBuf {
+        resolve_folder(self.project_path.folder(), self.layout.stack_folder)
+    }
+
+    /// Returns each stack's name and path, sorted by name.
+    fn stack_paths(&self) -> Vec<(String, PathBuf)> {
+        if self.project_path.is_plugin() {
+            return Vec::new();
+        }
+        let folder = self.stack_folder();
+        let extension = self.project_path.0.extension().and_then(|name| name.to_str());
+        let extension =
+            extension.filter(|extension| matches!(*extension, "yml" | "json")).unwrap_or("yaml");
+        let names = self.list_folder(&folder);
+        let found = names
+            .iter()
+            .filter_map(|name| Some((stack_name(name, extension)?.to_owned(), folder.join(name))));
+        let mut found = Vec::from_iter(found);
+        found.sort();
+        found
+    }
+
+    /// Reads each stack's file, sorted by stack name.
+    pub fn read_stacks(&self) -> Vec<(String, Result<File, FatalError>)> {
+        /// The cost of reading a stack file, in the units of `parallel`.
+        const WEIGHT: usize = 100;
+        parallel::map(&self.stack_paths(), WEIGHT, |(name, path)| {
+            (name.clone(), load_yaml(Role::Stack(name.clone()), path, self.buffers))
+        })
+    }
+
+    /// Reads the package lock files: `sdks/*.yaml` and `sdks/*/*.yaml` beside the program.
+    pub fn read_locks(&self) -> Vec<Arc<Source>> {
+        let folder = self.program_folder();
+        if !self.list_folder(&folder).contains("sdks") {
+            return Vec::new();
+        }
+        let entries = |folder: &Path| {
+            std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+        };
+        let paths: BTreeSet<PathBuf> =
+            entries(&folder.join("sdks")).flat_map(|path| entries(&path).chain([path])).collect();
+        let paths = paths.iter().filter(|path| path.extension().is_some_and(|name| name == "yaml"));
+        paths.filter_map(|path| read_file(path, MAX_FILE).ok()?).map(Arc::new).collect()
+    }
+
+    /// If this project is a plugin, reads the `.yaml` files in its folder, skipping broken ones.
+    pub fn read_own_plugin_files(&self) -> Vec<File> {
+        if !self.project_path.0.ends_with(PLUGIN_NAME) {
+            return Vec::new();
+        }
+        let folder = self.project_path.folder();
+        let names = self.list_folder(folder);
+        let names: BTreeSet<&String> =
+            names.iter().filter(|name| name.ends_with(".yaml")).collect();
+        let read = |name: &String| load_yaml(Role::Main, &folder.join(name), self.buffers).ok();
+        names.into_iter().filter_map(read).collect()
+    }
+
+    /// Reads the `PulumiPlugin.yaml` of each local component package that the project uses. A
+    /// broken one is skipped here, and is reported when that plugin itself is checked.
+    pub fn read_component_plugins(&self, project: &File) -> Vec<File> {
+        let folders = component_paths(project.root())
+            .map(|path| resolve_folder(self.project_path.folder(), path));
+        folders
+            .filter_map(|path| load_yaml(Role::Project, &path.join(PLUGIN_NAME), self.buffers).ok())
+            .collect()
+    }
+
+    /// Reads a file by its path relative to the project's folder. `None` if it does not exist.
+    pub fn read_relative(&self, relative: &str) -> Result<Option<Arc<Source>>, FatalError> {
+        if relative.split('/').next().is_none_or(|first| !self.names.contains(first)) {
+            return Ok(None);
+        }
+        Ok(read_source(&self.project_path.folder().join(relative), self.buffers)?.map(Arc::new))
+    }
+}
