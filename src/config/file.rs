@@ -1,10 +1,8 @@
 //! One file of a project, parsed, with the role that it has there.
 
-use super::MergedFile;
-use super::plugin::components;
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
-use crate::yaml::{self, Document, Node};
+use crate::yaml::{self, Document, Entry, Node};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -30,6 +28,23 @@ pub(crate) struct File {
     pub members: Arc<[MergedFile]>,
     /// Set for the config that Pulumi hands the hook, in which secrets are decrypted and unmarked.
     pub is_all_secret: bool,
+}
+
+/// One real file of a merged program.
+#[derive(Clone, Debug)]
+pub(crate) struct MergedFile {
+    /// Where its text starts in the merged one.
+    pub start: usize,
+    pub file: File,
+}
+
+impl MergedFile {
+    /// A span of the merged program, as a span of this file.
+    pub fn own_span(&self, span: Span) -> Span {
+        let own =
+            |offset: usize| offset.saturating_sub(self.start).min(self.file.source.text.len());
+        Span::new(own(span.start), own(span.end))
+    }
 }
 
 impl File {
@@ -110,9 +125,20 @@ impl File {
         }
     }
 
+    /// The member that holds an offset. `None` for a file that is not merged.
+    pub fn member_at(&self, offset: usize) -> Option<&MergedFile> {
+        let after = self.members.partition_point(|member| member.start <= offset);
+        self.members.get(after.saturating_sub(1))
+    }
+
     pub fn is(&self, other: &File) -> bool {
         Arc::ptr_eq(&self.source, &other.source)
     }
+}
+
+/// The components under the root of a plugin's file. Any other file has none.
+pub(crate) fn components(root: &Node) -> impl Iterator<Item = &Entry> {
+    root.field("components").into_iter().flat_map(Node::entries).map(|(_, entry)| entry)
 }
 
 /// The scalar that names a project's language.

@@ -1,13 +1,14 @@
 //! The files of one project, parsed.
 
-use super::{File, Key, Role, Settings};
+use super::{File, Key, Role, SecretPlace, Settings};
 use crate::text::Source;
 use foldhash::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The project file of a rendered project.
 pub(crate) const SOURCE_NAME: &str = "Pulumi-src.yaml";
+pub(crate) const PLUGIN_NAME: &str = "PulumiPlugin.yaml";
 /// The names of a program that has a file of its own, in order of precedence.
 pub(crate) const MAIN_NAMES: [&str; 2] = ["Main.json", "Main.yaml"];
 
@@ -35,7 +36,7 @@ pub(crate) struct Files {
     /// Those of its files that the settings exclude. They are never reported on or edited, but a fix
     /// must still be right for their stacks.
     pub excluded: Vec<PathBuf>,
-    pub repository: super::Repository,
+    pub repository: Repository,
     pub disk: super::Disk,
     /// In a copy in which a key has been renamed: its old name and its new one.
     pub renamed_key: Option<[Key; 2]>,
@@ -59,7 +60,7 @@ impl Files {
             settings: Settings::default(),
             flags: Settings::default(),
             excluded: Vec::new(),
-            repository: super::Repository::default(),
+            repository: Repository::default(),
             disk: super::Disk::default(),
             renamed_key: None,
             releases: super::RELEASES,
@@ -162,12 +163,66 @@ impl Files {
         self.iter().find(|file| file.source.path == path)
     }
 
+    pub fn is_plugin(&self) -> bool {
+        self.project.source.path.ends_with(PLUGIN_NAME)
+    }
+
     pub fn is_rendered(&self) -> bool {
         self.project.source.path.ends_with(SOURCE_NAME)
     }
 
     pub fn stack_names(&self) -> Vec<&str> {
         self.stacks.iter().filter_map(File::stack_name).collect()
+    }
+}
+
+/// Another project of the repository. It is loaded once, however many projects ask for it.
+pub(crate) struct OtherProject {
+    pub files: Arc<Files>,
+    /// Filled in by the first project that needs it.
+    pub secrets: OnceLock<Vec<SecretPlace>>,
+}
+
+/// Each of these takes a search of the repository, so it is done only once it is asked for.
+pub(crate) trait SearchRepository: Send + Sync {
+    /// The other projects that read any of this one's files, as they were on disk when first asked for.
+    fn other_readers(&self) -> &[Arc<OtherProject>];
+
+    /// `None` unless exactly one project has this name, and it loads.
+    fn project_named(&self, name: &str) -> Option<Arc<Files>>;
+}
+
+/// The default has no other project.
+#[derive(Clone, Default)]
+pub(crate) struct Repository {
+    finder: Option<Arc<dyn SearchRepository>>,
+    has_no_other_readers: bool,
+}
+
+impl Repository {
+    pub fn searched_by(finder: impl SearchRepository + 'static) -> Self {
+        Self { finder: Some(Arc::new(finder)), has_no_other_readers: false }
+    }
+
+    fn without_other_readers(self) -> Self {
+        Self { has_no_other_readers: true, ..self }
+    }
+
+    pub fn other_readers(&self) -> &[Arc<OtherProject>] {
+        self.finder
+            .as_ref()
+            .filter(|_| !self.has_no_other_readers)
+            .map_or(&[], |finder| finder.other_readers())
+    }
+
+    pub fn project_named(&self, name: &str) -> Option<Arc<Files>> {
+        self.finder.as_ref()?.project_named(name)
+    }
+}
+
+impl std::fmt::Debug for Repository {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("Repository")
     }
 }
 

@@ -4,6 +4,7 @@
 //! Their texts stand one after another in a file that exists only in memory, so that a span names
 //! one place in the whole program. `File::at` leads back to the real file.
 
+use super::file::MergedFile;
 use super::{File, Role};
 use crate::text::{OrderedMap, Source, Span};
 use crate::yaml::{Document, Entry, Kind, Mapping, Node};
@@ -12,23 +13,6 @@ use std::sync::Arc;
 
 /// The sections whose entries the host joins. Of the others it keeps what the first file has.
 pub(crate) const JOINED_SECTIONS: [&str; 4] = ["config", "variables", "resources", "outputs"];
-
-/// One real file of a merged program.
-#[derive(Clone, Debug)]
-pub(crate) struct MergedFile {
-    /// Where its text starts in the merged one.
-    pub start: usize,
-    pub file: File,
-}
-
-impl MergedFile {
-    /// A span of the merged program, as a span of this file.
-    pub fn own_span(&self, span: Span) -> Span {
-        let own =
-            |offset: usize| offset.saturating_sub(self.start).min(self.file.source.text.len());
-        Span::new(own(span.start), own(span.end))
-    }
-}
 
 impl File {
     /// `files` are in the order of their names. One of them may be the project file.
@@ -62,12 +46,6 @@ impl File {
 
     pub fn is_merged(&self) -> bool {
         !self.members.is_empty()
-    }
-
-    /// The member that holds an offset. `None` for a file that is not merged.
-    pub fn member_at(&self, offset: usize) -> Option<&MergedFile> {
-        let after = self.members.partition_point(|member| member.start <= offset);
-        self.members.get(after.saturating_sub(1))
     }
 
     /// Its members, or else the file itself.

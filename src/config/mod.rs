@@ -1,14 +1,11 @@
 //! A project's files, stacks and declarations: what is written, before Pulumi changes any of it.
 
+mod binding_marker;
 mod declaration;
 mod disk;
 mod file;
 mod files;
-pub(crate) mod go;
-mod in_use;
 mod inline;
-mod json_text;
-mod kept;
 mod key;
 mod layout;
 mod lookup;
@@ -18,35 +15,33 @@ mod pinned;
 mod plugin;
 mod project;
 mod release;
-mod repository;
-mod scalar;
-mod secrets;
 mod settings;
 mod stack;
 mod stamp;
-mod timestamp;
-mod types;
+mod supported_releases;
+mod value;
 
+pub(crate) use binding_marker::{BINDINGS_COMMENT, VARIABLES_COMMENT, is_in_our_style};
 pub(crate) use declaration::{Block, Declaration};
 pub(crate) use disk::{Disk, ReadDisk};
-pub(crate) use file::{File, Role};
-pub(crate) use files::{Files, MAIN_NAMES, SOURCE_NAME};
-pub(crate) use in_use::{ReleasesInUse, required_minor};
+pub(crate) use file::{File, Role, components};
+pub(crate) use files::{
+    Files, MAIN_NAMES, OtherProject, PLUGIN_NAME, Repository, SOURCE_NAME, SearchRepository,
+};
 pub(crate) use inline::{esc_references, inline_config};
-pub(crate) use json_text::{json_node, parse_json};
-pub(crate) use kept::{BINDINGS_COMMENT, VARIABLES_COMMENT, is_in_our_style};
 pub(crate) use key::{Key, KeyPath, Storage};
 pub(crate) use layout::{HOOK, Layout, NO_DEPRECATED, Shape};
 pub(crate) use lookup::{Lookup, Placement, WrittenValue};
-pub(crate) use merged::{JOINED_SECTIONS, MergedFile};
+pub(crate) use merged::JOINED_SECTIONS;
 pub(crate) use path::{PropertyPath, Step, parse_path, path_text};
-pub(crate) use plugin::{PLUGIN_NAME, components, local_providers, package_sources};
-pub(crate) use project::Project;
+pub(crate) use plugin::{local_providers, package_sources};
+pub(crate) use project::{Project, required_minor};
 pub(crate) use release::{RELEASES, Release, ReleaseTable, TypeGuessing};
-pub(crate) use repository::{OtherProject, Repository, SearchRepository, SecretPlace};
-pub(crate) use scalar::{ResolvedScalar, literal, read};
-pub(crate) use secrets::{MASK, has_secret_inside, is_secret, part_or_secret};
 pub(crate) use settings::{SETTINGS_NAME, SettingMistake, Settings, Stated, check_pattern};
 pub(crate) use stack::{HiddenReason, HiddenValueHint, Setting, Stack};
 pub(crate) use stamp::{Scope, Stamp, same_text, stamped};
-pub(crate) use types::{Primitive, TYPE_NAMES, Type};
+pub(crate) use supported_releases::ReleasesInUse;
+pub(crate) use value::{
+    MASK, Primitive, ResolvedScalar, SecretPlace, TYPE_NAMES, Type, go, has_secret_inside,
+    is_secret, json_node, literal, parse_json, part_or_secret, read,
+};

@@ -1,6 +1,6 @@
 //! The `pyamlfix:` block, in which a project pins the types of its keys.
 
-use super::{File, KeyPath, Project, Type};
+use super::{File, KeyPath, Type};
 use crate::text::{Location, OrderedMap, shorten};
 use crate::yaml::Node;
 
@@ -19,15 +19,23 @@ pub(crate) struct Pinned<'a> {
 }
 
 impl<'a> Pinned<'a> {
-    pub(super) fn read(project: &Project<'a>) -> Self {
+    pub(super) fn read(
+        blocks: impl Iterator<Item = (&'a File, &'a Node)>,
+        parse_key: impl Fn(&str) -> Option<KeyPath>,
+    ) -> Self {
         let mut pinned = Self::default();
-        for (file, block) in project.own_blocks() {
-            pinned.read_block(project, file, block);
+        for (file, block) in blocks {
+            pinned.read_block(file, block, &parse_key);
         }
         pinned
     }
 
-    fn read_block(&mut self, project: &Project<'a>, file: &'a File, block: &'a Node) {
+    fn read_block(
+        &mut self,
+        file: &'a File,
+        block: &'a Node,
+        parse_key: impl Fn(&str) -> Option<KeyPath>,
+    ) {
         let mut note = |node: &Node, why: String| self.mistakes.push((file.at(node.span), why));
         let types = block.get("types");
         for node in types.into_iter().chain([block]) {
@@ -37,7 +45,7 @@ impl<'a> Pinned<'a> {
         }
         for (spelling, entry) in types.into_iter().flat_map(Node::entries) {
             let node = &entry.value;
-            match (project.key_path(spelling), Type::parse(node.text().unwrap_or_default())) {
+            match (parse_key(spelling), Type::parse(node.text().unwrap_or_default())) {
                 (Some(key_path), Ok(ty)) => {
                     _ = self.types.insert(key_path, PinnedType { ty, file, node })
                 }

@@ -1,17 +1,10 @@
 //! `PulumiPlugin.yaml`, in which each component is a program of its own.
 
-use super::{File, Files, Layout, Role};
+use super::{File, Files, Layout, Role, components};
 use crate::text::Span;
-use crate::yaml::{Entry, Node};
+use crate::yaml::Node;
 use std::borrow::Cow;
 use std::path::Path;
-
-pub(crate) const PLUGIN_NAME: &str = "PulumiPlugin.yaml";
-
-/// The components under the root of a plugin's file. Any other file has none.
-pub(crate) fn components(root: &Node) -> impl Iterator<Item = &Entry> {
-    root.field("components").into_iter().flat_map(Node::entries).map(|(_, entry)| entry)
-}
 
 /// The entries of `plugins.providers` in a project file, each of which names a plugin on disk.
 pub(crate) fn local_providers(root: &Node) -> &[Node] {
@@ -43,10 +36,6 @@ impl File {
 }
 
 impl Files {
-    pub fn is_plugin(&self) -> bool {
-        self.project.source.path.ends_with(PLUGIN_NAME)
-    }
-
     /// How many components there are to be read one by one. A program or a component has none.
     pub fn component_count(&self) -> usize {
         let is_whole = self.is_plugin() && self.project.role == Role::Project;

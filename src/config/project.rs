@@ -1,10 +1,10 @@
 //! A project as Pulumi sees it: its name, shape, declarations and stacks.
 
-use super::in_use::oldest_minor;
 use super::pinned::Pinned;
+use super::supported_releases::lower_bound;
 use super::{
-    Block, Declaration, File, Files, HiddenReason, Key, KeyPath, Layout, ReleasesInUse, Settings,
-    Shape, Stack, has_secret_inside, is_in_our_style,
+    Block, Declaration, File, Files, HiddenReason, Key, KeyPath, Layout, Release, ReleasesInUse,
+    Settings, Shape, Stack, has_secret_inside, is_in_our_style,
 };
 use crate::text::{OrderedMap, OrderedSet};
 use crate::yaml::Node;
@@ -78,7 +78,7 @@ impl<'a> Project<'a> {
             // The host evaluates an input that the caller leaves out as it does that block.
             project.declare_all(project.program, "inputs", Block::Configuration);
         }
-        project.pinned = Pinned::read(&project);
+        project.pinned = Pinned::read(project.own_blocks(), |spelling| project.key_path(spelling));
         let stated =
             project.own_blocks().map(|(file, block)| Settings::read(file, block, &["types"]));
         project.settings = stated
@@ -209,4 +209,30 @@ impl<'a> Project<'a> {
     pub fn section(&self, name: &str) -> Option<&'a Node> {
         self.program.root().field(name)
     }
+}
+
+/// The minor version of the oldest release that is in use. A project that merges its files has no
+/// program on one that cannot.
+fn oldest_minor(project: &Project<'_>) -> Option<u32> {
+    let merging = project
+        .files
+        .releases
+        .iter()
+        .find(|release| release.merges_files && project.files.is_merged());
+    stated_minor(project).max(merging.map(|release| release.minor))
+}
+
+/// The one that the project itself names.
+fn stated_minor(project: &Project<'_>) -> Option<u32> {
+    if let Some(setting) = &project.settings.pulumi {
+        return Some(Release::parse(&setting.text).ok()?.minor);
+    }
+    required_minor(project)
+}
+
+/// The oldest that the ranges in the project's files allow.
+pub(crate) fn required_minor(project: &Project<'_>) -> Option<u32> {
+    let in_program = project.section("pulumi").and_then(|block| block.field("requiredVersion"));
+    let in_project = project.files.project.root().get("requiredPulumiVersion");
+    in_project.into_iter().chain(in_program).filter_map(|range| lower_bound(range.text()?)).max()
 }

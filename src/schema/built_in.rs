@@ -1,8 +1,10 @@
 //! The providers whose types are in the binary. A type is decoded when a program first uses it, and
 //! is kept until the process ends, for all projects to share.
 
+use super::fields::{Fields, Member};
+use super::majors::Majors;
 use super::table::{ProviderTable, TableRow};
-use super::{AtStrings, Fields, Majors, Member, SchemaSource, SchemaSourceKind, TokenKind, token};
+use super::{AtStrings, TokenKind, token};
 use foldhash::HashMap;
 use smol_str::SmolStr;
 use std::hash::{Hash, Hasher};
@@ -63,14 +65,6 @@ impl BuiltIn {
 
     pub(super) fn named(name: &str) -> Option<&'static Self> {
         PROVIDERS.iter().find(|provider| provider.name == name)
-    }
-
-    pub(super) fn schema_source(&'static self, majors: Majors) -> SchemaSource {
-        SchemaSource {
-            kind: SchemaSourceKind::BuiltIn(self, majors),
-            is_complete: true,
-            at_strings: self.at_strings,
-        }
     }
 
     pub(super) fn major(&self, majors: Majors) -> u16 {

@@ -1,6 +1,7 @@
 //! The types that components written in YAML declare for their inputs.
 
-use super::{FieldType, Fields, Member};
+use super::FieldType;
+use super::fields::{Fields, Member};
 use crate::config::{components, literal, local_providers, package_sources};
 use crate::text::Named;
 use crate::yaml::{Node, Value};

@@ -1,7 +1,8 @@
 //! What a provider says of a resource type, a function or an object type. Saved schemas and the
 //! built-in tables hold these as JSON.
 
-use super::{FieldType, Majors};
+use super::FieldType;
+use super::majors::Majors;
 use crate::text::OrderedMap;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

@@ -1,11 +1,13 @@
 //! One project's view of every source of types. A saved schema wins over the built-in types.
 
 use super::built_in::{BuiltIn, PROVIDERS};
+use super::fields::{Fields, Member};
+use super::majors::Majors;
 use super::pin::Pins;
 use super::token::STACK_REFERENCE;
 use super::{
-    AtStrings, FieldType, Fields, Lock, Majors, Member, Saved, SchemaSource, SchemaSourceKind,
-    Token, TokenKind, Typed, TypedMember, TypedRecord, component, token,
+    AtStrings, FieldType, Lock, Saved, SchemaSource, SchemaSourceKind, Token, TokenKind, Typed,
+    TypedMember, TypedRecord, component, token,
 };
 use crate::config::{Files, Step};
 use crate::diagnostic::FatalError;
@@ -169,7 +171,7 @@ impl Schema {
         let own = self.find(kind, spelling, None).filter(|member| member.schema_source.is_complete);
         let built_in = || {
             let provider = BuiltIn::named(token::package_of(spelling))?;
-            built_in_member(kind, spelling, provider.schema_source(Majors::Either))
+            built_in_member(kind, spelling, SchemaSource::built_in(provider, Majors::Either))
         };
         own.or_else(built_in).map(TypedMember::inputs)
     }

@@ -2,15 +2,17 @@
 //! components. `Schema` looks them up, whichever source they come from.
 
 mod built_in;
+mod coercion;
 mod component;
 mod field_type;
 mod fields;
-mod format_1;
 mod lock;
 mod lookup;
 mod majors;
+mod merge;
 mod pin;
 mod prune;
+mod read_saved;
 mod saved;
 mod schema_source;
 mod spec;
@@ -20,15 +22,14 @@ mod tests;
 mod token;
 mod typed;
 
+pub(crate) use coercion::AtStrings;
 pub(crate) use component::component_paths;
 pub(crate) use field_type::{Choices, FieldType};
-use fields::{Fields, Member};
 pub(crate) use lock::Lock;
 pub(crate) use lookup::{Catalogue, Schema};
-use majors::Majors;
 pub(crate) use pin::major_of;
 pub(crate) use prune::Package;
 pub(crate) use saved::{SAVED_PATH, Saved};
-pub(crate) use schema_source::{AtStrings, SchemaSource, SchemaSourceKind};
+pub(crate) use schema_source::{SchemaSource, SchemaSourceKind};
 pub(crate) use token::{Token, TokenKind, short_spelling, token_parts};
 pub(crate) use typed::{Typed, TypedMember, TypedRecord};

@@ -1,7 +1,8 @@
 //! Which release of a built-in provider a project asks for.
 
 use super::built_in::BuiltIn;
-use super::{Lock, Majors, Saved, SchemaSource, Token};
+use super::majors::Majors;
+use super::{Lock, Saved, SchemaSource, Token};
 use crate::config::local_providers;
 use crate::yaml::Node;
 
@@ -96,7 +97,7 @@ impl Pins {
         }
         let majors =
             version.and_then(major_of).and_then(majors_of).or(pinned).unwrap_or(Majors::Either);
-        Some(SchemaSource { is_complete, ..provider.schema_source(majors) })
+        Some(SchemaSource { is_complete, ..SchemaSource::built_in(provider, majors) })
     }
 }
 

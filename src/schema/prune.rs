@@ -1,8 +1,9 @@
 //! Copies out of a provider's schema the types that a program can reach.
 
+use super::fields::{Fields, Member};
 use super::saved::SavedCatalogue;
 use super::spec::{FunctionSpec, ObjectSpec, PackageSpec, Properties, ResourceSpec, TypeSpec};
-use super::{Choices, FieldType, Fields, Member, Saved, Token, TokenKind, token};
+use super::{Choices, FieldType, Saved, Token, TokenKind, token};
 use crate::text::Source;
 use crate::yaml::load;
 

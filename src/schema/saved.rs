@@ -15,17 +15,14 @@
 //! `{"union": [TYPE]}` or `{"enum": {"type": TYPE, "values": [TEXT]}}`.
 
 use super::built_in::BuiltIn;
-use super::format_1::FirstFormat;
+use super::fields::{Fields, Member};
 use super::token::{self, package_of};
-use super::{AtStrings, Fields, Member, SchemaSource, SchemaSourceKind, TokenKind, TypedMember};
-use crate::diagnostic::{FatalError, Finding, INVALID_FILE};
-use crate::text::{Command, Help, Location, Source, Span, help, shorten};
+use super::{AtStrings, SchemaSource, SchemaSourceKind, TokenKind, TypedMember};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 pub(crate) const SAVED_PATH: &str = ".pyamlfix/schema.json";
-const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 2;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -69,44 +66,7 @@ impl SavedCatalogue {
     }
 }
 
-#[derive(Deserialize)]
-struct Versioned {
-    version: u32,
-}
-
 impl Saved {
-    pub fn read(source: &Arc<Source>) -> Result<Self, FatalError> {
-        let text = source.text.get(source.start()..).unwrap_or_default();
-        let failure = |line: usize, cause: String, help: Help| {
-            let place = Location {
-                source: source.clone(),
-                span: Span::at(source.line(line.saturating_sub(1)).start),
-            };
-            Box::new(Finding::error(INVALID_FILE, place, cause).help(help))
-        };
-        let read = match serde_json::from_str(text) {
-            Ok(Versioned { version: ..VERSION }) => {
-                serde_json::from_str(text).map(FirstFormat::migrated)
-            }
-            Ok(Versioned { version: VERSION }) => serde_json::from_str(text),
-            Ok(_) => {
-                return Err(failure(
-                    1,
-                    "a newer pyamlfix saved this file".to_owned(),
-                    "upgrade pyamlfix".into(),
-                ));
-            }
-            Err(error) => Err(error),
-        };
-        read.map_err(|error| {
-            failure(
-                error.line(),
-                format!("not a saved schema: {}", shorten(&error.to_string())),
-                help!["run ", Command::SCHEMA],
-            )
-        })
-    }
-
     pub fn into_text(self) -> serde_json::Result<String> {
         serde_json::to_string_pretty(&Self { version: VERSION, ..self }).map(|text| text + "\n")
     }

@@ -1,7 +1,8 @@
 //! Who says that a field has a type, and how far that can be relied on.
 
-use super::Majors;
+use super::AtStrings;
 use super::built_in::BuiltIn;
+use super::majors::Majors;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct SchemaSource {
@@ -21,21 +22,19 @@ pub(crate) enum SchemaSourceKind {
     Pulumi,
 }
 
-/// What a provider does with a number or a boolean at an input that takes a string.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum AtStrings {
-    /// It wraps a Terraform provider, and Pulumi's bridge makes text of the value, with no exponent.
-    Converts,
-    /// It hands the value to another provider or to a service, which may convert it.
-    PassesOn,
-    #[default]
-    Refuses,
-}
-
 impl SchemaSource {
     /// For a place that no provider's types speak of.
     pub const NONE: Self =
         Self { kind: SchemaSourceKind::Saved, is_complete: false, at_strings: AtStrings::Refuses };
+
+    pub(super) fn built_in(provider: &'static BuiltIn, majors: Majors) -> Self {
+        Self {
+            kind: SchemaSourceKind::BuiltIn(provider, majors),
+            is_complete: true,
+            at_strings: provider.at_strings,
+        }
+    }
+
     /// Such as `aws 7`, or `the provider's schema`.
     pub fn name(self) -> String {
         match self.kind {

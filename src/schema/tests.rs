@@ -1,7 +1,9 @@
 //! The built-in tables: that they are whole, and that they agree with the providers' own schemas.
 
 use super::built_in::{BuiltIn, PROVIDERS};
-use super::{FieldType, Fields, Majors, Member, Package, Saved, Token, TokenKind};
+use super::fields::{Fields, Member};
+use super::majors::Majors;
+use super::{FieldType, Package, Saved, Token, TokenKind};
 use crate::text::Source;
 use std::collections::BTreeSet;
 

@@ -1,6 +1,8 @@
 //! Types together with who gives them. The layers above see a provider's types only through these.
 
-use super::{FieldType, Fields, Majors, Member, SchemaSource, SchemaSourceKind};
+use super::fields::{Fields, Member};
+use super::majors::Majors;
+use super::{FieldType, SchemaSource, SchemaSourceKind};
 use std::hash::{Hash, Hasher};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

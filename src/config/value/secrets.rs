@@ -1,10 +1,23 @@
 //! Encrypted config values, as `pulumi config set --secret` writes them.
 
-use super::{ResolvedScalar, Step, read};
+use super::{ResolvedScalar, read};
+use crate::config::Step;
 use crate::yaml::{Node, Tag};
+use std::path::PathBuf;
 
 /// Stands for a secret wherever a value is shown, as it does in Pulumi's own output.
 pub(crate) const MASK: &str = "[secret]";
+
+/// A scalar in a file that is secret to some project. It is known by its path, which an edit does not move.
+#[derive(Clone)]
+pub(crate) struct SecretPlace {
+    /// The file's canonical path.
+    pub file: PathBuf,
+    pub path: Vec<Step>,
+    /// The paths to the secret parts of the JSON that it spells. An empty one stands for all of it.
+    pub parts: Vec<Vec<Step>>,
+    pub is_credential: bool,
+}
 
 /// `{secure: CIPHERTEXT}`, at any depth. With anything but a string, and inside JSON text, it is
 /// ordinary data.

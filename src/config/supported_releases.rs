@@ -1,6 +1,6 @@
 //! The releases that a project is used with: from the one that it states on.
 
-use super::{Project, Release, ReleaseTable};
+use super::{Release, ReleaseTable};
 
 #[derive(Clone, Copy)]
 pub(crate) struct ReleasesInUse {
@@ -54,34 +54,8 @@ impl ReleasesInUse {
     }
 }
 
-/// The minor version of the oldest release that is in use. A project that merges its files has no
-/// program on one that cannot.
-pub(super) fn oldest_minor(project: &Project<'_>) -> Option<u32> {
-    let merging = project
-        .files
-        .releases
-        .iter()
-        .find(|release| release.merges_files && project.files.is_merged());
-    stated_minor(project).max(merging.map(|release| release.minor))
-}
-
-/// The one that the project itself names.
-fn stated_minor(project: &Project<'_>) -> Option<u32> {
-    if let Some(setting) = &project.settings.pulumi {
-        return Some(Release::parse(&setting.text).ok()?.minor);
-    }
-    required_minor(project)
-}
-
-/// The oldest that the ranges in the project's files allow.
-pub(crate) fn required_minor(project: &Project<'_>) -> Option<u32> {
-    let in_program = project.section("pulumi").and_then(|block| block.field("requiredVersion"));
-    let in_project = project.files.project.root().get("requiredPulumiVersion");
-    in_project.into_iter().chain(in_program).filter_map(|range| lower_bound(range.text()?)).max()
-}
-
 /// Of a range such as `>=3.198.0 <4.0.0 || 3.190.x`.
-fn lower_bound(range: &str) -> Option<u32> {
+pub(super) fn lower_bound(range: &str) -> Option<u32> {
     range.split("||").map(lower_bound_of_alternative).min().flatten()
 }
 

@@ -1,5 +1,9 @@
 //! The comments that open the bindings which pyamlfix has written, and keeps in step.
 
+use super::{File, ResolvedScalar, read};
+use crate::text::Span;
+use crate::yaml::{Entry, Node, Style};
+
 pub(crate) const BINDINGS_COMMENT: [&str; 2] = [
     "# pyamlfix keeps these bindings, which stop Pulumi from guessing a key's type.",
     "# To read more, run `pyamlfix rule retyped-reference`.",
@@ -8,10 +12,6 @@ pub(crate) const BINDINGS_COMMENT: [&str; 2] = [
 /// For the variables of a program that has the other comment already.
 pub(crate) const VARIABLES_COMMENT: [&str; 1] =
     ["# pyamlfix keeps these too. They are the other half of its bindings."];
-
-use super::{File, ResolvedScalar, read};
-use crate::text::Span;
-use crate::yaml::{Entry, Node, Style};
 
 impl File {
     /// The lines of those comments that stand in a top-level block.

@@ -1,0 +1,14 @@
+//! How Pulumi reads a single written value: YAML scalars, Go numbers and dates, JSON text,
+//! encrypted secrets, and the types that a value can be declared to have.
+
+pub(crate) mod go;
+mod json_text;
+mod scalar;
+mod secrets;
+mod timestamp;
+mod types;
+
+pub(crate) use json_text::{json_node, parse_json};
+pub(crate) use scalar::{ResolvedScalar, literal, read};
+pub(crate) use secrets::{MASK, SecretPlace, has_secret_inside, is_secret, part_or_secret};
+pub(crate) use types::{Primitive, TYPE_NAMES, Type};

@@ -1,0 +1,90 @@
+//! Reads version 1 of a saved schema. It has types, and no catalogue, so it says nothing of names.
+
+use super::fields::{Fields, Member};
+use super::saved::VERSION;
+use super::{FieldType, Saved};
+use crate::diagnostic::{FatalError, Finding, INVALID_FILE};
+use crate::text::{Command, Help, Location, OrderedMap, Source, Span, help, shorten};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
+impl Saved {
+    pub fn read(source: &Arc<Source>) -> Result<Self, FatalError> {
+        let text = source.text.get(source.start()..).unwrap_or_default();
+        let failure = |line: usize, cause: String, help: Help| {
+            let place = Location {
+                source: source.clone(),
+                span: Span::at(source.line(line.saturating_sub(1)).start),
+            };
+            Box::new(Finding::error(INVALID_FILE, place, cause).help(help))
+        };
+        let read = match serde_json::from_str(text) {
+            Ok(Versioned { version: ..VERSION }) => {
+                serde_json::from_str(text).map(FirstFormat::migrated)
+            }
+            Ok(Versioned { version: VERSION }) => serde_json::from_str(text),
+            Ok(_) => {
+                return Err(failure(
+                    1,
+                    "a newer pyamlfix saved this file".to_owned(),
+                    "upgrade pyamlfix".into(),
+                ));
+            }
+            Err(error) => Err(error),
+        };
+        read.map_err(|error| {
+            failure(
+                error.line(),
+                format!("not a saved schema: {}", shorten(&error.to_string())),
+                help!["run ", Command::SCHEMA],
+            )
+        })
+    }
+}
+
+type Types = OrderedMap<String, FieldType>;
+
+#[derive(Deserialize)]
+struct FirstResource {
+    inputs: Types,
+    /// What `get` takes, which the host checks against the outputs.
+    #[serde(default)]
+    state: Types,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct FirstFormat {
+    packages: BTreeMap<String, Option<String>>,
+    resources: BTreeMap<String, FirstResource>,
+    functions: BTreeMap<String, Types>,
+    types: BTreeMap<String, Types>,
+}
+
+fn fields(types: Types) -> Fields {
+    Fields { types, ..Fields::default() }
+}
+
+fn member(inputs: Types, outputs: Types) -> Member {
+    Member { inputs: fields(inputs), outputs: fields(outputs), ..Member::default() }
+}
+
+impl FirstFormat {
+    fn migrated(self) -> Saved {
+        let (resources, functions) = (self.resources.into_iter(), self.functions.into_iter());
+        let mut saved = Saved::default();
+        saved.packages = self.packages;
+        saved.resources =
+            resources.map(|(token, old)| (token, member(old.inputs, old.state))).collect();
+        saved.functions =
+            functions.map(|(token, inputs)| (token, member(inputs, Types::default()))).collect();
+        saved.types = self.types.into_iter().map(|(token, types)| (token, fields(types))).collect();
+        saved
+    }
+}
