@@ -19,19 +19,19 @@ impl File {
         let comments = &self.document.comments;
         let after =
             comments.iter().skip(comments.partition_point(|span| span.start < block.key.span.end));
-        let is_ours =
+        let is_marker =
             |text: &str| BINDINGS_COMMENT.contains(&text) || VARIABLES_COMMENT.contains(&text);
         let inside = after.take_while(|span| span.start < block.value.span.end);
-        inside.filter(|span| is_ours(span.of(&self.source.text).trim_end())).copied().collect()
+        inside.filter(|span| is_marker(span.of(&self.source.text).trim_end())).copied().collect()
     }
 }
 
 /// We write a binding in flow style, with every string in double quotes.
 pub(crate) fn is_in_our_style(node: &Node) -> bool {
-    let is_foreign = |node: &Node| {
+    let lacks_double_quotes = |node: &Node| {
         node.scalar().is_some_and(|scalar| {
             scalar.style != Style::Double && read(scalar) == ResolvedScalar::Text
         })
     };
-    (node.flow || node.scalar().is_some()) && !node.holds(&is_foreign)
+    (node.flow || node.scalar().is_some()) && !node.holds(&lacks_double_quotes)
 }

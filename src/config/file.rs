@@ -41,9 +41,9 @@ pub(crate) struct MergedFile {
 impl MergedFile {
     /// A span of the merged program, as a span of this file.
     pub fn own_span(&self, span: Span) -> Span {
-        let own =
+        let local =
             |offset: usize| offset.saturating_sub(self.start).min(self.file.source.text.len());
-        Span::new(own(span.start), own(span.end))
+        Span::new(local(span.start), local(span.end))
     }
 }
 
@@ -51,39 +51,40 @@ impl File {
     pub fn parse(role: Role, source: Source) -> Result<Self, FatalError> {
         let json = role != Role::Main && source.path.extension().is_some_and(|name| name == "json");
         let source = Arc::new(source);
-        let refuse = |offset: usize, cause: &str, help: &str| {
+        let error_at = |offset: usize, cause: &str, help: &str| {
             let place = Location { source: source.clone(), span: Span::at(offset) };
             let excerpt = match role {
                 Role::Stack(_) => Excerpt::None,
                 Role::Settings => Excerpt::Whole,
                 _ => Excerpt::NamesOnly,
             };
-            let help = pasting_help(&source, offset).unwrap_or_else(|| help.to_owned());
+            let help = paste_artifact_help(&source, offset).unwrap_or_else(|| help.to_owned());
             Box::new(Finding { excerpt, ..Finding::error(INVALID_FILE, place, cause).help(help) })
         };
         let document = yaml::load(&source.text, json)
-            .map_err(|error| refuse(error.offset, &error.cause, error.help))?;
+            .map_err(|error| error_at(error.offset, &error.cause, error.help))?;
         let root = &document.root;
         let config = if matches!(role, Role::Stack(_)) { root.get("config") } else { None };
         for node in std::iter::once(root).chain(config) {
             if node.mapping().is_none() && super::literal(node) != yaml::Value::Null {
                 let help = "write `key: value` lines, with a space after each colon";
-                return Err(refuse(node.span.start, "Pulumi needs a mapping here", help));
+                return Err(error_at(node.span.start, "Pulumi needs a mapping here", help));
             }
         }
         if role == Role::Project {
-            let is_name = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
+            let is_name_char =
+                |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
             if root.mapping().is_none() {
-                return Err(refuse(
+                return Err(error_at(
                     0,
                     "the project file is empty",
                     "give it a `name` and a `runtime`",
                 ));
-            } else if let Some(node) =
-                runtime(root).filter(|node| !node.text().unwrap_or_default().chars().all(is_name))
+            } else if let Some(node) = runtime(root)
+                .filter(|node| !node.text().unwrap_or_default().chars().all(is_name_char))
             {
                 let help = "write `yaml` or another language, in ASCII letters with no punctuation";
-                return Err(refuse(node.span.start, "no runtime has such a name", help));
+                return Err(error_at(node.span.start, "no runtime has such a name", help));
             }
         }
         Ok(Self { role, source, document, json, members: Arc::default(), is_all_secret: false })
@@ -148,7 +149,7 @@ pub(super) fn runtime(root: &Node) -> Option<&Node> {
 }
 
 /// Text copied from a page brings marks that the parser trips over, on their line or the next.
-fn pasting_help(source: &Source, offset: usize) -> Option<String> {
+fn paste_artifact_help(source: &Source, offset: usize) -> Option<String> {
     let last = source.line_of(offset);
     (last.saturating_sub(1)..=last).find_map(|line| {
         let text = source.line(line).of(&source.text).trim_start_matches([' ', '-']);

@@ -84,23 +84,23 @@ impl Files {
             .flat_map(File::real_files)
             .map(|file| (file.source.real_path(), file))
             .collect();
-        let newest = |file: &File| match edited.get(file.source.real_path()) {
-            Some(newer) if newer.source.path == file.source.path && newer.role == file.role => {
-                File::clone(newer)
+        let apply_edit = |file: &File| match edited.get(file.source.real_path()) {
+            Some(update) if update.source.path == file.source.path && update.role == file.role => {
+                File::clone(update)
             }
-            Some(newer) if newer.source.text != file.source.text => file.with_content_of(newer),
+            Some(update) if update.source.text != file.source.text => file.with_content_of(update),
             _ => file.clone(),
         };
         let main = self.main.as_ref().map(|main| match main.source.path.parent() {
             Some(folder) if main.is_merged() => {
-                File::merged(folder, main.real_files().map(newest).collect())
+                File::merged(folder, main.real_files().map(apply_edit).collect())
             }
-            _ => newest(main),
+            _ => apply_edit(main),
         });
         Self {
             main,
-            project: newest(&self.project),
-            stacks: self.stacks.iter().map(newest).collect(),
+            project: apply_edit(&self.project),
+            stacks: self.stacks.iter().map(apply_edit).collect(),
             ..self.clone()
         }
     }
@@ -196,22 +196,22 @@ pub(crate) trait SearchRepository: Send + Sync {
 #[derive(Clone, Default)]
 pub(crate) struct Repository {
     finder: Option<Arc<dyn SearchRepository>>,
-    has_no_other_readers: bool,
+    skips_other_readers: bool,
 }
 
 impl Repository {
     pub fn searched_by(finder: impl SearchRepository + 'static) -> Self {
-        Self { finder: Some(Arc::new(finder)), has_no_other_readers: false }
+        Self { finder: Some(Arc::new(finder)), skips_other_readers: false }
     }
 
     fn without_other_readers(self) -> Self {
-        Self { has_no_other_readers: true, ..self }
+        Self { skips_other_readers: true, ..self }
     }
 
     pub fn other_readers(&self) -> &[Arc<OtherProject>] {
         self.finder
             .as_ref()
-            .filter(|_| !self.has_no_other_readers)
+            .filter(|_| !self.skips_other_readers)
             .map_or(&[], |finder| finder.other_readers())
     }
 

@@ -6,7 +6,7 @@ use super::{ResolvedScalar, Step, is_secret, parse_path, read};
 use crate::yaml::{Entry, Node};
 
 /// A chain of references may be a circle.
-const MOST_HOPS: usize = 16;
+const MAX_HOPS: usize = 16;
 
 /// The entries as they are written. `environment` is the block of that name.
 pub(crate) fn inline_config(environment: &Node) -> impl Iterator<Item = (&str, &Entry)> {
@@ -18,28 +18,28 @@ pub(crate) fn inline_config(environment: &Node) -> impl Iterator<Item = (&str, &
 }
 
 /// Whether the block can give keys that `inline_config` does not list.
-pub(super) fn may_give_other_keys(environment: &Node) -> bool {
+pub(super) fn may_set_other_keys(environment: &Node) -> bool {
     if environment.mapping().is_none() {
         return environment.scalar().map_or(!environment.items().is_empty(), |scalar| {
             read(scalar) != ResolvedScalar::Null
         });
     }
     let config = environment.get("values").and_then(|values| values.get("pulumiConfig"));
-    let is_computed =
-        |config: &Node| config.mapping().is_none() && !config.is_blank() || is_a_call(config);
+    let is_dynamic =
+        |config: &Node| config.mapping().is_none() && !config.is_blank() || is_call(config);
     let is_known_field = |name: &str, entry: &Entry| {
         name == "values" || name == "imports" && entry.value.children().next().is_none()
     };
-    config.is_some_and(is_computed)
+    config.is_some_and(is_dynamic)
         || environment.entries().any(|(name, entry)| !is_known_field(name, entry))
 }
 
 /// The entry that holds an inline key's value as ESC gives it: its own, or the one that it only
 /// refers to. `None` for a value that ESC computes, or reads otherwise than the CLI reads `config:`.
-pub(super) fn as_written<'a>(environment: &'a Node, mut entry: &'a Entry) -> Option<&'a Entry> {
-    for _ in 0..MOST_HOPS {
+pub(super) fn literal_entry<'a>(environment: &'a Node, mut entry: &'a Entry) -> Option<&'a Entry> {
+    for _ in 0..MAX_HOPS {
         match entry.value.text().and_then(|text| text.strip_prefix("${")) {
-            Some(reference) => entry = referred_to(environment.get("values")?, reference)?,
+            Some(reference) => entry = resolve_reference(environment.get("values")?, reference)?,
             None => return (!entry.value.holds(&is_computed)).then_some(entry),
         }
     }
@@ -51,17 +51,17 @@ pub(crate) fn esc_references(text: &str) -> impl Iterator<Item = Vec<Step>> {
     text.split("${").skip(1).filter_map(|reference| Some(parse_path(reference)?.0.into_steps()))
 }
 
-fn referred_to<'a>(values: &'a Node, reference: &str) -> Option<&'a Entry> {
+fn resolve_reference<'a>(values: &'a Node, reference: &str) -> Option<&'a Entry> {
     let (path, "}") = parse_path(reference)? else { return None };
     let steps = path.into_steps();
     let (Step::Field(name), outer) = steps.split_last()? else { return None };
     let map = outer
         .iter()
-        .try_fold(values, |node, step| step.child(node).filter(|inner| !is_a_call(inner)))?;
+        .try_fold(values, |node, step| step.child(node).filter(|inner| !is_call(inner)))?;
     map.mapping()?.get(name)
 }
 
-fn is_a_call(node: &Node) -> bool {
+fn is_call(node: &Node) -> bool {
     node.entries().any(|(name, _)| name.starts_with("fn::"))
 }
 
@@ -80,7 +80,7 @@ fn is_computed(node: &Node) -> bool {
             | ResolvedScalar::Invalid,
             _,
         )) => true,
-        None => is_a_call(node) || is_secret(node),
+        None => is_call(node) || is_secret(node),
     }
 }
 
@@ -90,17 +90,17 @@ mod tests {
     use crate::yaml::load;
 
     #[test]
-    fn a_value_is_known_if_it_is_written_out_or_only_refers_to_one_that_is() {
+    fn only_literals_and_plain_references_to_literals_are_known() {
         let block = "values: {db: {port: 5432}, pin: {fn::secret: x}, loop: '${loop}', pulumiConfig: \
             {a: 1.10, b: '${db.port}', c: 'port ${db.port}', d: '${pin}', e: '${loop}', f: '${imported}'}}";
         let environment = load(block, false).unwrap().root;
         let texts = inline_config(&environment)
-            .map(|(_, entry)| as_written(&environment, entry)?.value.text());
+            .map(|(_, entry)| literal_entry(&environment, entry)?.value.text());
         assert_eq!(Vec::from_iter(texts), [Some("1.10"), Some("5432"), None, None, None, None]);
     }
 
     #[test]
-    fn only_imports_and_a_computed_block_can_give_other_keys() {
+    fn only_imports_and_a_computed_block_can_set_other_keys() {
         for (block, may) in [
             ("[a/b]", true),
             ("[]", false),
@@ -108,7 +108,7 @@ mod tests {
             ("values: {pulumiConfig: {a: b}}", false),
             ("values: {pulumiConfig: '${all}'}", true),
         ] {
-            assert_eq!(may_give_other_keys(&load(block, false).unwrap().root), may, "{block}");
+            assert_eq!(may_set_other_keys(&load(block, false).unwrap().root), may, "{block}");
         }
     }
 }

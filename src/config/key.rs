@@ -34,15 +34,15 @@ impl Key {
     }
 
     pub fn is_of(&self, project: &str) -> bool {
-        self.name_in(project).is_some()
+        self.strip_project(project).is_some()
     }
 
     /// The spelling that a program uses: the project's own prefix is dropped.
     pub fn short(&self, project: &str) -> &str {
-        self.name_in(project).unwrap_or(self.full())
+        self.strip_project(project).unwrap_or(self.full())
     }
 
-    fn name_in(&self, project: &str) -> Option<&str> {
+    fn strip_project(&self, project: &str) -> Option<&str> {
         self.0.strip_prefix(project)?.strip_prefix(':')
     }
 }
@@ -105,7 +105,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_spelling_of_a_key_gives_its_full_name() {
+    fn every_spelling_of_a_key_parses_to_its_full_name() {
         let full = |spelling| Key::parse(spelling, "app").map(|key| key.full().to_owned());
         for spelling in ["size", "app:size", "app:config:size"] {
             assert_eq!(full(spelling).as_deref(), Some("app:size"));
@@ -123,7 +123,7 @@ mod tests {
     }
 
     #[test]
-    fn an_address_is_written_as_it_is_read() {
+    fn a_key_path_round_trips_through_its_text() {
         for text in ["db.hosts[0].port", r#"tags["a.b"]"#, r#"aws:tags["say \"hi\"."]"#] {
             assert_eq!(KeyPath::parse(text, "app").unwrap().text("app"), text);
         }

@@ -72,14 +72,14 @@ impl<'a> Layout<'a> {
     }
 
     fn is_hooked(&self) -> bool {
-        let is_ours =
+        let is_pyamlfix =
             |word: &&str| Path::new(word).file_stem().is_some_and(|name| name == "pyamlfix");
-        self.compiler_words().skip_while(|word| !is_ours(word)).any(|word| word == "compile")
+        self.compiler_words().skip_while(|word| !is_pyamlfix(word)).any(|word| word == "compile")
     }
 
     pub fn has_no_deprecated_flag(&self) -> bool {
-        let mut own_words = self.compiler_words().take_while(|word| *word != "--");
-        self.is_hooked() && own_words.any(|word| word == NO_DEPRECATED)
+        let mut hook_words = self.compiler_words().take_while(|word| *word != "--");
+        self.is_hooked() && hook_words.any(|word| word == NO_DEPRECATED)
     }
 
     /// Whether the program is in another language, or is made by another compiler.

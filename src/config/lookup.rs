@@ -93,25 +93,26 @@ impl<'a> Project<'a> {
     /// The stack file wins over an environment, and that over a default. This takes time in
     /// proportion to the value's size, so `eval::Config` remembers its answers.
     pub fn lookup(&self, stack: &Stack<'a>, key_path: &KeyPath) -> Lookup<'a> {
-        let own = match self.whole_value(stack, &key_path.key) {
+        let found = match self.whole_value(stack, &key_path.key) {
             Lookup::Hidden(hidden) => return Lookup::Hidden(hidden),
             Lookup::Missing => None,
             Lookup::Written(whole) => key_path.path.iter().try_fold(whole, WrittenValue::step),
         };
-        let is_assembled = self.dotted(&key_path.key).next().is_some();
-        let Some(written) = own.or_else(|| self.dotted_default(key_path)) else {
-            let holds_default = |(inner, _): (&KeyPath, _)| inner.path.starts_with(&key_path.path);
+        let has_dotted_defaults = self.dotted(&key_path.key).next().is_some();
+        let Some(written) = found.or_else(|| self.dotted_default(key_path)) else {
+            let contains_default =
+                |(inner, _): (&KeyPath, _)| inner.path.starts_with(&key_path.path);
             let computed =
-                self.dotted(&key_path.key).any(holds_default).then_some(HiddenReason::Computed);
-            let is_set = stack.name.is_none()
+                self.dotted(&key_path.key).any(contains_default).then_some(HiddenReason::Computed);
+            let uses_default = stack.name.is_none()
                 && self.declared(&key_path.key).any(|declaration| declaration.default().is_some());
-            let elsewhere = if !is_set { stack.may_set_more() } else { None };
+            let elsewhere = if !uses_default { stack.may_set_more() } else { None };
             return computed.or(elsewhere).map_or(Lookup::Missing, Lookup::Hidden);
         };
         let can_merge = || written.node.holds(&|node| node.mapping().is_some());
         let hidden = if is_secret(&written.node) || self.hides(stack, &key_path.key) {
             return Lookup::Hidden(HiddenReason::Secret);
-        } else if is_assembled && can_merge() {
+        } else if has_dotted_defaults && can_merge() {
             return Lookup::Hidden(HiddenReason::Computed);
         } else if stack.environment && (written.is_default() || can_merge()) {
             Some(HiddenReason::Environment)
@@ -178,7 +179,7 @@ mod tests {
     use crate::config::Files;
 
     /// What is written for the address, or why nothing is.
-    fn found(declarations: &str, config: &str, key_path: &str) -> String {
+    fn describe_lookup(declarations: &str, config: &str, key_path: &str) -> String {
         let files = Files::sample(&format!("config: {{{declarations}}}"), config);
         let project = Project::read(&files, None);
         match project.lookup(&project.stacks[0], &KeyPath::parse(key_path, "app").unwrap()) {
@@ -190,22 +191,22 @@ mod tests {
 
     #[test]
     fn the_stack_wins_over_a_default() {
-        assert_eq!(found("k: {default: a}", "k: b", "k"), "b");
-        assert_eq!(found("k: {default: a}", "", "k"), "a");
-        assert_eq!(found("k: {type: string}", "", "k"), "missing");
+        assert_eq!(describe_lookup("k: {default: a}", "k: b", "k"), "b");
+        assert_eq!(describe_lookup("k: {default: a}", "", "k"), "a");
+        assert_eq!(describe_lookup("k: {type: string}", "", "k"), "missing");
     }
 
     #[test]
     fn a_dotted_default_fills_a_gap_in_a_map() {
-        assert_eq!(found("db.port: 1", "db: {host: h}", "db.port"), "1");
-        assert_eq!(found("db.port: 1", "db: {port: 2}", "db.port"), "2");
-        assert_eq!(found("db.port: 1", "db: {host: h}", "db"), "computed");
+        assert_eq!(describe_lookup("db.port: 1", "db: {host: h}", "db.port"), "1");
+        assert_eq!(describe_lookup("db.port: 1", "db: {port: 2}", "db.port"), "2");
+        assert_eq!(describe_lookup("db.port: 1", "db: {host: h}", "db"), "computed");
     }
 
     #[test]
     fn a_secret_is_hidden_and_the_structure_around_it_is_not() {
-        assert_eq!(found("k: {secret: true}", "k: plain", "k"), "secret");
-        assert_eq!(found("", "db: {pin: {secure: x}}", "db.pin.deeper"), "secret");
-        assert_eq!(found("", "db: {pin: {secure: x}, port: 1}", "db"), "a structure");
+        assert_eq!(describe_lookup("k: {secret: true}", "k: plain", "k"), "secret");
+        assert_eq!(describe_lookup("", "db: {pin: {secure: x}}", "db.pin.deeper"), "secret");
+        assert_eq!(describe_lookup("", "db: {pin: {secure: x}, port: 1}", "db"), "a structure");
     }
 }

@@ -31,7 +31,7 @@ impl File {
         let first_alias = members
             .iter()
             .find_map(|member| Some(member.file.document.first_alias?.shifted(member.start)));
-        let root = map_node(Span::new(0, text.len()), top_level(&members));
+        let root = map_node(Span::new(0, text.len()), merge_top_level(&members));
         let document = Document { root, comments, first_alias, end: text.len() };
         let source = Arc::new(Source::new(folder.join("*.yaml"), text));
         Self {
@@ -66,7 +66,7 @@ fn map_node(span: Span, entries: Mapping) -> Node {
 }
 
 /// Where a name comes twice, the first one stays. The host refuses that, and a slip says so.
-fn top_level(members: &[MergedFile]) -> Mapping {
+fn merge_top_level(members: &[MergedFile]) -> Mapping {
     let mut sections: OrderedMap<String, Vec<Entry>> = OrderedMap::default();
     for (index, MergedFile { start, file }) in members.iter().enumerate() {
         for (name, entry) in file.root().entries() {
@@ -84,7 +84,7 @@ fn top_level(members: &[MergedFile]) -> Mapping {
         .iter()
         .filter_map(|(name, blocks)| {
             if JOINED_SECTIONS.contains(&name.as_str()) {
-                joined(blocks)
+                merge_section(blocks)
             } else {
                 blocks.first().cloned()
             }
@@ -92,7 +92,7 @@ fn top_level(members: &[MergedFile]) -> Mapping {
         .collect()
 }
 
-fn joined(blocks: &[Entry]) -> Option<Entry> {
+fn merge_section(blocks: &[Entry]) -> Option<Entry> {
     let (first, last) = (blocks.first()?, blocks.last()?);
     let mut entries = Mapping::with_capacity(0);
     for (name, entry) in blocks.iter().flat_map(|block| block.value.entries()) {
@@ -111,7 +111,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn sections_are_joined_and_each_place_leads_back_to_its_file() {
+    fn sections_are_merged_and_each_span_maps_back_to_its_file() {
         let file = |(name, text)| File::parse(Role::Main, Source::new(name, text)).unwrap();
         let files = [("a.yaml", "variables: {a: 1}"), ("b.yaml", "# note\nvariables:\n  b: 2\n")];
         let merged = File::merged(Path::new(""), files.map(file).into());

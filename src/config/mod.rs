@@ -40,7 +40,7 @@ pub(crate) use release::{RELEASES, Release, ReleaseTable, TypeGuessing};
 pub(crate) use settings::{SETTINGS_NAME, SettingMistake, Settings, Stated, check_pattern};
 pub(crate) use stack::{HiddenReason, HiddenValueHint, Setting, Stack};
 pub(crate) use stamp::{Scope, Stamp, same_text, stamped};
-pub(crate) use supported_releases::ReleasesInUse;
+pub(crate) use supported_releases::SupportedReleases;
 pub(crate) use value::{
     MASK, Primitive, ResolvedScalar, SecretPlace, TYPE_NAMES, Type, go, has_secret_inside,
     is_secret, json_node, literal, parse_json, part_or_secret, read,

@@ -70,10 +70,10 @@ pub(crate) fn parse_path(mut text: &str) -> Option<(PropertyPath, &str)> {
         let step;
         (step, text) = if let Some(quoted) = text.strip_prefix("[\"") {
             bracketed.push(usize::from(root.is_some()) + steps.len());
-            let closes = |&(at, _): &(usize, &str)| {
+            let is_unescaped = |&(at, _): &(usize, &str)| {
                 quoted.get(..at).is_some_and(|text| !text.ends_with('\\'))
             };
-            let (name, rest) = quoted.split_at(quoted.match_indices('"').find(closes)?.0);
+            let (name, rest) = quoted.split_at(quoted.match_indices('"').find(is_unescaped)?.0);
             (Step::Field(name.replace("\\\"", "\"").into()), rest.strip_prefix("\"]")?)
         } else if let Some(index) = text.strip_prefix('[') {
             let (digits, rest) = index.split_once(']')?;

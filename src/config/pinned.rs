@@ -12,13 +12,13 @@ pub(crate) struct PinnedType<'a> {
 }
 
 #[derive(Default)]
-pub(crate) struct Pinned<'a> {
+pub(crate) struct PinnedTypes<'a> {
     pub types: OrderedMap<KeyPath, PinnedType<'a>>,
     /// Parts of the block that make no sense, and why.
     pub mistakes: Vec<(Location, String)>,
 }
 
-impl<'a> Pinned<'a> {
+impl<'a> PinnedTypes<'a> {
     pub(super) fn read(
         blocks: impl Iterator<Item = (&'a File, &'a Node)>,
         parse_key: impl Fn(&str) -> Option<KeyPath>,
@@ -36,11 +36,12 @@ impl<'a> Pinned<'a> {
         block: &'a Node,
         parse_key: impl Fn(&str) -> Option<KeyPath>,
     ) {
-        let mut note = |node: &Node, why: String| self.mistakes.push((file.at(node.span), why));
+        let mut report =
+            |node: &Node, message: String| self.mistakes.push((file.at(node.span), message));
         let types = block.get("types");
         for node in types.into_iter().chain([block]) {
             if node.mapping().is_none() && node.text() != Some("") {
-                note(node, "`pyamlfix.types` must map keys to types".to_owned());
+                report(node, "`pyamlfix.types` must map keys to types".to_owned());
             }
         }
         for (spelling, entry) in types.into_iter().flat_map(Node::entries) {
@@ -49,8 +50,10 @@ impl<'a> Pinned<'a> {
                 (Some(key_path), Ok(ty)) => {
                     _ = self.types.insert(key_path, PinnedType { ty, file, node })
                 }
-                (None, _) => note(&entry.key, format!("`{}` is no config key", shorten(spelling))),
-                (_, Err(why)) => note(node, why),
+                (None, _) => {
+                    report(&entry.key, format!("`{}` is no config key", shorten(spelling)))
+                }
+                (_, Err(message)) => report(node, message),
             }
         }
     }

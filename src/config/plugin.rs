@@ -59,10 +59,10 @@ impl Files {
         if self.component_count() == 0 || self.project.source.path != path {
             return self;
         }
-        let holder = components(self.project.root()).position(|entry| {
+        let enclosing = components(self.project.root()).position(|entry| {
             Span::new(entry.key.span.start, entry.value.span.end).touches(offset)
         });
-        match holder {
+        match enclosing {
             Some(index) => self.component(index),
             None => self,
         }

@@ -1,10 +1,10 @@
 //! A project as Pulumi sees it: its name, shape, declarations and stacks.
 
-use super::pinned::Pinned;
+use super::pinned::PinnedTypes;
 use super::supported_releases::lower_bound;
 use super::{
-    Block, Declaration, File, Files, HiddenReason, Key, KeyPath, Layout, Release, ReleasesInUse,
-    Settings, Shape, Stack, has_secret_inside, is_in_our_style,
+    Block, Declaration, File, Files, HiddenReason, Key, KeyPath, Layout, Release, Settings, Shape,
+    Stack, SupportedReleases, has_secret_inside, is_in_our_style,
 };
 use crate::text::{OrderedMap, OrderedSet};
 use crate::yaml::Node;
@@ -22,16 +22,16 @@ pub(crate) struct Project<'a> {
     pub defaults: Stack<'a>,
     /// Every declaration, in the order of the files.
     pub declarations: Vec<Declaration<'a>>,
-    pub pinned: Pinned<'a>,
+    pub pinned: PinnedTypes<'a>,
     pub settings: Settings,
-    pub releases: ReleasesInUse,
+    pub releases: SupportedReleases,
     /// Every key that some file names.
     pub keys: OrderedSet<Key>,
     any_values: OnceLock<Stack<'static>>,
     /// Leaves out aliases and dotted defaults.
     by_key: OrderedMap<Key, Vec<Declaration<'a>>>,
     /// Declarations such as `db.port: 5432`, which the CLI sets inside another key.
-    dotted: OrderedMap<Key, OrderedMap<KeyPath, Declaration<'a>>>,
+    dotted_by_key: OrderedMap<Key, OrderedMap<KeyPath, Declaration<'a>>>,
     /// Keys that a declaration or an alias marks `secret: true`.
     secret_keys: OrderedSet<Key>,
 }
@@ -61,12 +61,12 @@ impl<'a> Project<'a> {
             stacks,
             defaults: Stack::default(),
             declarations: Vec::new(),
-            pinned: Pinned::default(),
+            pinned: PinnedTypes::default(),
             settings: Settings::default(),
-            releases: ReleasesInUse::new(files.releases, None),
+            releases: SupportedReleases::new(files.releases, None),
             any_values: OnceLock::new(),
             by_key: OrderedMap::default(),
-            dotted: OrderedMap::default(),
+            dotted_by_key: OrderedMap::default(),
             secret_keys: OrderedSet::default(),
         };
         project.declare_all(&files.project, "config", Block::ProjectConfig);
@@ -78,14 +78,15 @@ impl<'a> Project<'a> {
             // The host evaluates an input that the caller leaves out as it does that block.
             project.declare_all(project.program, "inputs", Block::Configuration);
         }
-        project.pinned = Pinned::read(project.own_blocks(), |spelling| project.key_path(spelling));
-        let stated =
+        project.pinned =
+            PinnedTypes::read(project.own_blocks(), |spelling| project.key_path(spelling));
+        let block_settings =
             project.own_blocks().map(|(file, block)| Settings::read(file, block, &["types"]));
-        project.settings = stated
+        project.settings = block_settings
             .fold(files.settings.clone(), Settings::overridden_by)
             .overridden_by(files.flags.clone());
         project.settings.no_deprecated |= layout.has_no_deprecated_flag();
-        project.releases = ReleasesInUse::new(files.releases, oldest_minor(&project));
+        project.releases = SupportedReleases::new(files.releases, oldest_minor(&project));
         project
     }
 
@@ -115,7 +116,10 @@ impl<'a> Project<'a> {
         if key_path.path.is_empty() {
             self.by_key.entry(key_path.key).or_default().push(declaration);
         } else {
-            self.dotted.entry(key_path.key.clone()).or_default().insert(key_path, declaration);
+            self.dotted_by_key
+                .entry(key_path.key.clone())
+                .or_default()
+                .insert(key_path, declaration);
         }
     }
 
@@ -129,10 +133,10 @@ impl<'a> Project<'a> {
     /// Reads a key with an optional path, as a placeholder spells it. A key that has a dot in its
     /// name wins over a path.
     pub fn key_path(&self, spelling: &str) -> Option<KeyPath> {
-        let dotted = || Key::parse(spelling, self.name).filter(|key| self.keys.contains(key));
+        let known_key = || Key::parse(spelling, self.name).filter(|key| self.keys.contains(key));
         match KeyPath::parse(spelling, self.name) {
             Some(key_path) if key_path.path.is_empty() => Some(key_path),
-            parsed => dotted().map(|key| KeyPath::whole(&key)).or(parsed),
+            parsed => known_key().map(|key| KeyPath::whole(&key)).or(parsed),
         }
     }
 
@@ -171,13 +175,13 @@ impl<'a> Project<'a> {
     /// The declarations of exactly this key or path.
     pub fn declared_at(&self, key_path: &KeyPath) -> impl Iterator<Item = &Declaration<'a>> {
         let whole = if key_path.path.is_empty() { self.by_key.get(&key_path.key) } else { None };
-        let dotted = self.dotted.get(&key_path.key).and_then(|inner| inner.get(key_path));
+        let dotted = self.dotted_by_key.get(&key_path.key).and_then(|inner| inner.get(key_path));
         whole.into_iter().flatten().chain(dotted)
     }
 
     /// The declarations of paths inside a key.
     pub fn dotted(&self, key: &Key) -> impl Iterator<Item = (&KeyPath, &Declaration<'a>)> {
-        self.dotted.get(key).into_iter().flatten()
+        self.dotted_by_key.get(key).into_iter().flatten()
     }
 
     pub fn is_declared_secret(&self, key: &Key) -> bool {
@@ -214,16 +218,16 @@ impl<'a> Project<'a> {
 /// The minor version of the oldest release that is in use. A project that merges its files has no
 /// program on one that cannot.
 fn oldest_minor(project: &Project<'_>) -> Option<u32> {
-    let merging = project
+    let first_merging = project
         .files
         .releases
         .iter()
         .find(|release| release.merges_files && project.files.is_merged());
-    stated_minor(project).max(merging.map(|release| release.minor))
+    configured_minor(project).max(first_merging.map(|release| release.minor))
 }
 
 /// The one that the project itself names.
-fn stated_minor(project: &Project<'_>) -> Option<u32> {
+fn configured_minor(project: &Project<'_>) -> Option<u32> {
     if let Some(setting) = &project.settings.pulumi {
         return Some(Release::parse(&setting.text).ok()?.minor);
     }

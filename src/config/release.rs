@@ -70,7 +70,7 @@ impl Release {
     pub const CURRENT: Self = Self { minor: 277, ..V198 };
     pub const OLDER: Self = Self { minor: 125, ..V92 };
 
-    pub fn in_table(table: ReleaseTable, minor: u32) -> Self {
+    pub fn from_table(table: ReleaseTable, minor: u32) -> Self {
         let row = table.iter().filter(|row| row.minor <= minor).max().unwrap_or(&V92);
         Self { minor, ..*row }
     }
@@ -79,7 +79,7 @@ impl Release {
     pub fn parse(version: &str) -> Result<Self, String> {
         let minor = version.trim().trim_start_matches('v').strip_prefix("3.");
         match minor.and_then(|rest| rest.split('.').next()?.parse().ok()) {
-            Some(minor) if minor >= V92.minor => Ok(Self::in_table(RELEASES, minor)),
+            Some(minor) if minor >= V92.minor => Ok(Self::from_table(RELEASES, minor)),
             Some(_) => Err(format!("the oldest Pulumi that pyamlfix knows is {V92}")),
             None => Err("write a version of the Pulumi CLI, such as 3.198".to_owned()),
         }

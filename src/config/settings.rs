@@ -6,7 +6,7 @@ use crate::text::{Help, Location, Text, list, nearest, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
 pub(crate) const SETTINGS_NAME: &str = ".pyamlfix.yaml";
-const NAMES: [&str; 6] = ["pulumi", "exclude", "ignore", "select", "bind-all", "strict"];
+const SETTING_NAMES: [&str; 6] = ["pulumi", "exclude", "ignore", "select", "bind-all", "strict"];
 
 /// A text, and its place unless a flag gave it.
 #[derive(Clone, Debug)]
@@ -53,34 +53,35 @@ pub(crate) struct Settings {
 
 impl Settings {
     /// `others` are names that may stand in the same map, and are read elsewhere.
-    pub fn read(file: &File, map: &Node, others: &[&'static str]) -> Self {
+    pub fn read(file: &File, map: &Node, other_keys: &[&'static str]) -> Self {
         let mut settings = Self::default();
-        let stated = |node: &Node| {
+        let read_value = |node: &Node| {
             Some(Stated { text: node.scalar()?.text.clone(), place: Some(file.at(node.span)) })
         };
-        for (name, Entry { key, value }) in map.entries().filter(|(name, _)| !others.contains(name))
+        for (name, Entry { key, value }) in
+            map.entries().filter(|(name, _)| !other_keys.contains(name))
         {
-            let list = || {
+            let read_list = || {
                 value
                     .items()
                     .iter()
-                    .map(stated)
+                    .map(read_value)
                     .collect::<Option<Vec<_>>>()
                     .filter(|_| matches!(value.kind, Kind::Sequence(_)))
             };
-            let is_read = match name {
-                "pulumi" => stated(value).map(|stated| settings.pulumi = Some(stated)),
-                "exclude" => list().map(|all| settings.exclude = Some(all)),
-                "ignore" => list().map(|all| settings.ignore = Some(all)),
-                "select" => list().map(|all| settings.select = Some(all)),
-                "bind-all" => switch(value).map(|flag| settings.bind_all = Some(flag)),
-                "strict" => switch(value).map(|flag| settings.strict = Some(flag)),
+            let parsed = match name {
+                "pulumi" => read_value(value).map(|version| settings.pulumi = Some(version)),
+                "exclude" => read_list().map(|all| settings.exclude = Some(all)),
+                "ignore" => read_list().map(|all| settings.ignore = Some(all)),
+                "select" => read_list().map(|all| settings.select = Some(all)),
+                "bind-all" => read_bool(value).map(|flag| settings.bind_all = Some(flag)),
+                "strict" => read_bool(value).map(|flag| settings.strict = Some(flag)),
                 _ => {
-                    settings.mistakes.push(unknown(file.at(key.span), name, others));
+                    settings.mistakes.push(unknown_setting(file.at(key.span), name, other_keys));
                     continue;
                 }
             };
-            if is_read.is_none() {
+            if parsed.is_none() {
                 let example = match name {
                     "pulumi" => "a version, such as \"3.198\"",
                     "bind-all" | "strict" => "true or false",
@@ -112,8 +113,8 @@ impl Settings {
     }
 
     pub fn enables(&self, rule: &str) -> bool {
-        let names = |list: &Vec<Stated>| list.iter().any(|stated| stated.text == rule);
-        self.select.as_ref().is_none_or(names) && !self.ignore.as_ref().is_some_and(names)
+        let has_rule = |list: &Vec<Stated>| list.iter().any(|name| name.text == rule);
+        self.select.as_ref().is_none_or(has_rule) && !self.ignore.as_ref().is_some_and(has_rule)
     }
 
     pub fn rule_names(&self) -> impl Iterator<Item = &Stated> {
@@ -121,7 +122,7 @@ impl Settings {
     }
 }
 
-fn switch(node: &Node) -> Option<bool> {
+fn read_bool(node: &Node) -> Option<bool> {
     match literal(node) {
         Value::Bool(is_on) => Some(is_on),
         _ => None,
@@ -137,8 +138,8 @@ pub(crate) fn check_pattern(pattern: &str) -> Result<(), String> {
     }
 }
 
-fn unknown(place: Location, name: &str, others: &[&'static str]) -> SettingMistake {
-    let known = [&NAMES, others].concat();
+fn unknown_setting(place: Location, name: &str, other_keys: &[&'static str]) -> SettingMistake {
+    let known = [&SETTING_NAMES, other_keys].concat();
     let help = match nearest(name, known.iter().map(|text| (*text, text))) {
         Some(near) => Help::did_you_mean(near),
         None => format!("the settings are {}", list(&known)).into(),
@@ -177,7 +178,7 @@ mod tests {
     }
 
     #[test]
-    fn a_mistake_says_what_is_meant() {
+    fn an_error_says_what_to_write() {
         assert_eq!(read("{ignroe: []}").mistakes[0].help, Some(Help::did_you_mean("ignore")));
         assert!(read("{ignore: a}").mistakes[0].message.contains("takes a list"));
     }

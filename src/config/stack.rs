@@ -92,13 +92,13 @@ impl<'a> Stack<'a> {
 
     /// A key under `config:` wins over one that is written inline, but two maps are merged.
     fn add_inline(&mut self, file: &'a File, environment: &'a Node, project: &str) {
-        self.environment = inline::may_give_other_keys(environment);
+        self.environment = inline::may_set_other_keys(environment);
         for (spelling, entry) in inline::inline_config(environment) {
             let Some(key) = Key::parse(spelling, project) else { continue };
-            match (self.settings.get(&key), inline::as_written(environment, entry)) {
-                (Some(own), _) => {
-                    self.environment |=
-                        own.entry.value.mapping().is_some() && !is_secret(&own.entry.value)
+            match (self.settings.get(&key), inline::literal_entry(environment, entry)) {
+                (Some(explicit), _) => {
+                    self.environment |= explicit.entry.value.mapping().is_some()
+                        && !is_secret(&explicit.entry.value)
                 }
                 (None, Some(entry)) => _ = self.settings.insert(key, Setting { file, entry }),
                 (None, None) => self.environment = true,

@@ -3,7 +3,7 @@
 use super::{Release, ReleaseTable};
 
 #[derive(Clone, Copy)]
-pub(crate) struct ReleasesInUse {
+pub(crate) struct SupportedReleases {
     table: ReleaseTable,
     /// The oldest one, if the project says.
     pub stated: Option<Release>,
@@ -13,17 +13,17 @@ pub(crate) struct ReleasesInUse {
     pub oldest: Release,
 }
 
-impl ReleasesInUse {
-    pub(super) fn new(table: ReleaseTable, stated: Option<u32>) -> Self {
-        let release = |minor: u32| Release::in_table(table, minor);
-        let first = stated.unwrap_or(Release::CURRENT.minor);
+impl SupportedReleases {
+    pub(super) fn new(table: ReleaseTable, oldest_minor: Option<u32>) -> Self {
+        let release = |minor: u32| Release::from_table(table, minor);
+        let first = oldest_minor.unwrap_or(Release::CURRENT.minor);
         let last = first.max(Release::CURRENT.minor);
         let guessing = (first..=last).rev().map(release).find(|release| release.guesses());
         Self {
             table,
-            stated: stated.map(release),
+            stated: oldest_minor.map(release),
             primary: guessing.unwrap_or(release(last)),
-            oldest: release(stated.unwrap_or_default().max(Release::OLDER.minor)),
+            oldest: release(oldest_minor.unwrap_or_default().max(Release::OLDER.minor)),
         }
     }
 
@@ -46,9 +46,9 @@ impl ReleasesInUse {
     }
 
     /// The release whose values are shown, for a program that needs at least this minor version.
-    pub fn shown(self, needed: u32) -> Release {
+    pub fn shown(self, required_minor: u32) -> Release {
         match self.stated {
-            Some(stated) => Release::in_table(self.table, stated.minor.max(needed)),
+            Some(stated) => Release::from_table(self.table, stated.minor.max(required_minor)),
             None => self.primary,
         }
     }
@@ -90,14 +90,14 @@ mod tests {
     }
 
     #[test]
-    fn edits_are_proven_on_each_way_of_typing_from_the_oldest_release_on() {
+    fn edits_are_proven_under_each_kind_of_type_guessing_since_the_oldest_release() {
         for (stated, proven) in [
             (None, vec![277, 125, 170]),
             (Some(171), vec![277, 171]),
             (Some(198), vec![277, 198]),
             (Some(277), vec![277]),
         ] {
-            let releases = ReleasesInUse::new(RELEASES, stated).proven();
+            let releases = SupportedReleases::new(RELEASES, stated).proven();
             assert_eq!(releases.iter().map(|release| release.minor).collect::<Vec<_>>(), proven);
         }
     }

@@ -33,18 +33,24 @@ pub(super) struct DecodedMember {
 }
 
 /// Values by a name, and by the way in which they were asked for.
-struct Cache<Way, T: 'static>(RwLock<HashMap<Way, HashMap<SmolStr, &'static T>>>);
+struct Cache<Variant, T: 'static>(RwLock<HashMap<Variant, HashMap<SmolStr, &'static T>>>);
 
-impl<Way: Eq + Hash, T> Cache<Way, T> {
-    fn get(&self, way: Way, name: &str, decode: impl FnOnce() -> Option<T>) -> Option<&'static T> {
-        if let Some(known) = self.0.read().ok()?.get(&way).and_then(|by_name| by_name.get(name)) {
+impl<Variant: Eq + Hash, T> Cache<Variant, T> {
+    fn get_or_decode(
+        &self,
+        variant: Variant,
+        name: &str,
+        decode: impl FnOnce() -> Option<T>,
+    ) -> Option<&'static T> {
+        if let Some(known) = self.0.read().ok()?.get(&variant).and_then(|by_name| by_name.get(name))
+        {
             return Some(known);
         }
         let decoded = decode()?;
         let mut cache = self.0.write().ok()?;
         Some(
             cache
-                .entry(way)
+                .entry(variant)
                 .or_default()
                 .entry(name.into())
                 .or_insert_with(|| Box::leak(Box::new(decoded))),
@@ -89,8 +95,8 @@ impl BuiltIn {
         spelling: &str,
         majors: Majors,
     ) -> Option<&'static DecodedMember> {
-        self.members.get((kind, majors), spelling, || {
-            let row = self.row_of(kind, spelling)?;
+        self.members.get_or_decode((kind, majors), spelling, || {
+            let row = self.find_row(kind, spelling)?;
             let by_release: Vec<Option<Member>> = serde_json::from_str(row.text).ok()?;
             let (current, previous, only_in) = match (by_release.first()?, by_release.last()?) {
                 (Some(current), Some(previous)) => (current, previous, None),
@@ -101,25 +107,25 @@ impl BuiltIn {
             };
             Some(DecodedMember {
                 token: row.key.get(2..)?,
-                member: majors.member(current, previous),
+                member: majors.merge_member(current, previous),
                 only_in,
             })
         })
     }
 
-    fn row_of(&self, kind: TokenKind, spelling: &str) -> Option<TableRow<'_>> {
+    fn find_row(&self, kind: TokenKind, spelling: &str) -> Option<TableRow<'_>> {
         let table = self.table()?;
-        let keys = token::forms(spelling)?.map(|form| format!("{} {form}", letter(kind)));
-        let by_other_spelling = || table.find(table.find(&format!("a {}", keys.first()?))?.text);
-        keys.iter().find_map(|key| table.find(key)).or_else(by_other_spelling)
+        let keys = token::candidates(spelling)?.map(|form| format!("{} {form}", row_prefix(kind)));
+        let by_alias = || table.find(table.find(&format!("a {}", keys.first()?))?.text);
+        keys.iter().find_map(|key| table.find(key)).or_else(by_alias)
     }
 
     /// The fields of an object type, by the number in a `FieldType::Ref`.
     pub(super) fn object(&self, number: &str, majors: Majors) -> Option<&'static Fields> {
-        self.objects.get(majors, number, || {
+        self.objects.get_or_decode(majors, number, || {
             let row = self.table()?.find(&format!("t {number}"))?;
             let by_release: Vec<Fields> = serde_json::from_str(row.text).ok()?;
-            Some(majors.fields(by_release.first()?, by_release.last()?))
+            Some(majors.merge_fields(by_release.first()?, by_release.last()?))
         })
     }
 
@@ -130,12 +136,12 @@ impl BuiltIn {
 
     /// Those of both releases.
     pub(super) fn tokens(&self, kind: TokenKind) -> Vec<&str> {
-        let row = self.table().and_then(|table| table.find(&format!("i {}", letter(kind))));
+        let row = self.table().and_then(|table| table.find(&format!("i {}", row_prefix(kind))));
         row.map(|row| row.text.split_whitespace().collect()).unwrap_or_default()
     }
 }
 
-fn letter(kind: TokenKind) -> char {
+fn row_prefix(kind: TokenKind) -> char {
     match kind {
         TokenKind::Resource => 'r',
         TokenKind::Function => 'f',

@@ -16,16 +16,16 @@ pub(crate) fn component_paths(project_file: &Node) -> impl Iterator<Item = &str>
 pub(super) fn resources(plugin: &Node) -> impl Iterator<Item = (String, Member)> {
     let package = plugin.field("name").and_then(Node::text).unwrap_or_default();
     components(plugin).map(move |component| {
-        (format!("{package}:index:{}", component.name()), member(&component.value))
+        (format!("{package}:index:{}", component.name()), read_component(&component.value))
     })
 }
 
 /// The host requires each input that has no default, and gives an output no type.
-fn member(component: &Node) -> Member {
+fn read_component(component: &Node) -> Member {
     let entries = |block| component.field(block).into_iter().flat_map(Node::entries);
     let mut inputs = Fields::default();
     for (name, input) in entries("inputs") {
-        inputs.types.insert(name.to_owned(), shape(&input.value));
+        inputs.types.insert(name.to_owned(), input_type(&input.value));
         if input.value.field("default").is_none() {
             inputs.required.push(name.to_owned());
         }
@@ -43,12 +43,12 @@ fn member(component: &Node) -> Member {
 }
 
 /// These are all the types that the language host takes for an input.
-fn shape(input: &Node) -> FieldType {
+fn input_type(input: &Node) -> FieldType {
     match (input.field("type").and_then(Node::text), input.field("items")) {
         (Some("string"), _) => FieldType::String,
         (Some("integer"), _) => FieldType::Integer,
         (Some("boolean"), _) => FieldType::Boolean,
-        (Some("array"), Some(items)) => FieldType::Array(Box::new(shape(items))),
+        (Some("array"), Some(items)) => FieldType::Array(Box::new(input_type(items))),
         _ => FieldType::Unknown,
     }
 }
@@ -66,7 +66,7 @@ mod tests {
     }
 
     #[test]
-    fn inputs_have_their_declared_shapes() {
+    fn inputs_have_their_declared_types() {
         let text =
             "name: web\ncomponents: {Site: {inputs: {a: {type: array, items: {type: string}}}}}";
         let (token, site) = resources(&load(text, false).unwrap().root).next().unwrap();

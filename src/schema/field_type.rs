@@ -84,11 +84,11 @@ impl FieldType {
 
 impl Choices {
     pub fn allows(&self, value: &str) -> bool {
-        let is_that_number =
-            |own: &String| own.parse::<f64>().is_ok_and(|own| value.parse() == Ok(own));
-        self.values
-            .iter()
-            .any(|own| own == value || self.base != FieldType::String && is_that_number(own))
+        let is_same_number =
+            |choice: &String| choice.parse::<f64>().is_ok_and(|choice| value.parse() == Ok(choice));
+        self.values.iter().any(|choice| {
+            choice == value || self.base != FieldType::String && is_same_number(choice)
+        })
     }
 }
 
@@ -97,7 +97,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_numbers_spelling_does_not_matter() {
+    fn numbers_are_compared_by_value_and_strings_by_text() {
         let choices = |base| Choices { base, values: vec!["1.0".to_owned()] };
         assert!(choices(FieldType::Number).allows("1"));
         assert!(!choices(FieldType::String).allows("1"));

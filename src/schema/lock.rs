@@ -25,7 +25,7 @@ struct Parameterization {
 
 /// The form that the `terraform-provider` plugin gives that value.
 #[derive(Deserialize)]
-struct Bridged {
+struct TerraformParameters {
     remote: Remote,
 }
 
@@ -76,7 +76,7 @@ impl Lock {
         let Some(parameterization) = &self.parameterization else { return Some(Vec::new()) };
         let value =
             base64::engine::general_purpose::STANDARD.decode(&parameterization.value).ok()?;
-        let Bridged { remote } = serde_json::from_slice(&value).ok()?;
+        let TerraformParameters { remote } = serde_json::from_slice(&value).ok()?;
         Some(vec![remote.url, remote.version])
     }
 }

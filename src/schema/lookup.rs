@@ -20,7 +20,7 @@ static STACK_REFERENCE_MEMBER: LazyLock<Member> = LazyLock::new(|| {
     Member { inputs: Fields { types, ..Fields::default() }, ..Member::default() }
 });
 
-const OF_A_COMPONENT: SchemaSource = SchemaSource {
+const COMPONENT_SOURCE: SchemaSource = SchemaSource {
     kind: SchemaSourceKind::Component,
     is_complete: true,
     at_strings: AtStrings::Refuses,
@@ -82,9 +82,9 @@ impl Schema {
     /// Every package that some source has, and Pulumi's own.
     pub fn packages(&self) -> BTreeSet<&str> {
         let saved = self.saved.packages.keys().map(String::as_str);
-        let of_components = self.components.keys().map(|own| token::package_of(own));
+        let component_packages = self.components.keys().map(|name| token::package_of(name));
         saved
-            .chain(of_components)
+            .chain(component_packages)
             .chain(PROVIDERS.iter().map(|provider| provider.name))
             .chain(["pulumi"])
             .collect()
@@ -97,7 +97,7 @@ impl Schema {
                 .packages()
                 .into_iter()
                 .filter(|name| *name != "pulumi")
-                .map(token::of_provider);
+                .map(token::provider_token);
             return providers.chain([STACK_REFERENCE.to_owned()]).collect();
         }
         self.tokens_of_package(kind, package).into_iter().map(str::to_owned).collect()
@@ -109,7 +109,7 @@ impl Schema {
         }
         let components = self.components.keys().map(String::as_str);
         let components: Vec<&str> =
-            components.filter(|own| token::package_of(own) == package).collect();
+            components.filter(|name| token::package_of(name) == package).collect();
         match BuiltIn::named(package) {
             Some(provider) if components.is_empty() => provider.tokens(kind),
             _ if kind == TokenKind::Resource => components,
@@ -143,7 +143,7 @@ impl Schema {
 
     /// Its inputs are also its settings, which it takes from the stack's config in its own namespace.
     pub fn provider(&self, package: &str) -> Option<TypedMember<'_>> {
-        self.resource(&token::of_provider(package))
+        self.resource(&token::provider_token(package))
     }
 
     /// The fields of an object type.
@@ -168,12 +168,13 @@ impl Schema {
     /// Which inputs of a type are secret. To hide too much does no harm, so any release of a
     /// built-in provider stands in for a source that does not say.
     pub fn marked_inputs(&self, kind: TokenKind, spelling: &str) -> Option<TypedRecord<'_>> {
-        let own = self.find(kind, spelling, None).filter(|member| member.schema_source.is_complete);
+        let complete =
+            self.find(kind, spelling, None).filter(|member| member.schema_source.is_complete);
         let built_in = || {
             let provider = BuiltIn::named(token::package_of(spelling))?;
             built_in_member(kind, spelling, SchemaSource::built_in(provider, Majors::Either))
         };
-        own.or_else(built_in).map(TypedMember::inputs)
+        complete.or_else(built_in).map(TypedMember::inputs)
     }
 
     /// `None` unless a source has all the tokens of this one's package, and lacks this one.
@@ -181,7 +182,7 @@ impl Schema {
         let (kind, package) = (token.kind, token.package());
         if self.member(token).is_some()
             || token.is_a_provider()
-            || token::undated(token.text).is_some()
+            || token::undated_token(token.text).is_some()
         {
             return None;
         }
@@ -195,8 +196,8 @@ impl Schema {
         if self.saved.packages.contains_key(package) {
             let is_lacking = self.saved.catalogues.get(package)?.find(kind, token.text).is_none();
             return is_lacking.then(|| catalogue(self.saved.schema_source(package)));
-        } else if self.components.keys().any(|own| token::package_of(own) == package) {
-            return Some(catalogue(OF_A_COMPONENT));
+        } else if self.components.keys().any(|name| token::package_of(name) == package) {
+            return Some(catalogue(COMPONENT_SOURCE));
         }
         let provider = BuiltIn::named(package)?;
         let schema_source = self
@@ -225,7 +226,7 @@ impl Schema {
         let component = || {
             let (token, member) =
                 token::find(&self.components, spelling).filter(|_| kind == TokenKind::Resource)?;
-            Some(TypedMember { token, member, schema_source: OF_A_COMPONENT })
+            Some(TypedMember { token, member, schema_source: COMPONENT_SOURCE })
         };
         let built_in = || {
             let provider = BuiltIn::named(token::package_of(spelling))?;
@@ -242,8 +243,8 @@ fn built_in_member(
 ) -> Option<TypedMember<'static>> {
     let SchemaSourceKind::BuiltIn(provider, majors) = schema_source.kind else { return None };
     let Some(decoded) = provider.member(kind, spelling, majors) else {
-        let twin = token::undated(spelling).filter(|_| kind == TokenKind::Resource)?;
-        let decoded = provider.member(kind, &twin, Majors::Dated)?;
+        let undated = token::undated_token(spelling).filter(|_| kind == TokenKind::Resource)?;
+        let decoded = provider.member(kind, &undated, Majors::Dated)?;
         let schema_source =
             SchemaSource { is_complete: false, ..schema_source.narrowed_to(Majors::Dated) };
         return Some(TypedMember { token: decoded.token, member: &decoded.member, schema_source });

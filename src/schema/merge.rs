@@ -5,36 +5,36 @@ use super::majors::Majors;
 use super::{Choices, FieldType};
 
 impl Majors {
-    pub(super) fn member(self, current: &Member, previous: &Member) -> Member {
-        let own = if self == Self::Previous { previous } else { current };
+    pub(super) fn merge_member(self, current: &Member, previous: &Member) -> Member {
+        let selected = if self == Self::Previous { previous } else { current };
         let outputs = match self {
             Self::Dated => Fields::default(),
-            _ => self.fields(&current.outputs, &previous.outputs),
+            _ => self.merge_fields(&current.outputs, &previous.outputs),
         };
         let returns = match (self, &current.returns, &previous.returns) {
             (Self::Either, current, previous) if current != previous => Some(FieldType::Unknown),
-            _ => own.returns.clone(),
+            _ => selected.returns.clone(),
         };
         Member {
-            inputs: self.fields(&current.inputs, &previous.inputs),
+            inputs: self.merge_fields(&current.inputs, &previous.inputs),
             outputs,
-            is_component: own.is_component && (self != Self::Either || previous.is_component),
+            is_component: selected.is_component && (self != Self::Either || previous.is_component),
             returns,
             other_settings: [&current.other_settings[..], &previous.other_settings].concat(),
         }
     }
 
-    pub(super) fn fields(self, current: &Fields, previous: &Fields) -> Fields {
+    pub(super) fn merge_fields(self, current: &Fields, previous: &Fields) -> Fields {
         let mut fields = match self {
             Self::Current => current.clone(),
             Self::Previous => previous.clone(),
-            Self::Either | Self::Dated => either(current, previous),
+            Self::Either | Self::Dated => union_of_fields(current, previous),
         };
         for (own, other, majors) in
             [(current, previous, Self::Current), (previous, current, Self::Previous)]
         {
-            let alone = own.types.keys().filter(|name| !other.types.contains_key(*name));
-            fields.only_in.extend(alone.map(|name| (name.clone(), majors)));
+            let exclusive = own.types.keys().filter(|name| !other.types.contains_key(*name));
+            fields.only_in.extend(exclusive.map(|name| (name.clone(), majors)));
         }
         // What one release marks secret is worth hiding under the other too.
         fields.secret = [&current.secret[..], &previous.secret].concat();
@@ -52,12 +52,12 @@ impl Majors {
     }
 }
 
-fn either(current: &Fields, previous: &Fields) -> Fields {
+fn union_of_fields(current: &Fields, previous: &Fields) -> Fields {
     let mut fields = current.clone();
     for (name, old) in &previous.types {
         match fields.types.get_mut(name) {
             Some(new) if new == old => {}
-            Some(new) => *new = either_type(new, old),
+            Some(new) => *new = union_of_types(new, old),
             None => _ = fields.types.insert(name.clone(), old.clone()),
         }
     }
@@ -69,7 +69,7 @@ fn either(current: &Fields, previous: &Fields) -> Fields {
     fields
 }
 
-fn either_type(new: &FieldType, old: &FieldType) -> FieldType {
+fn union_of_types(new: &FieldType, old: &FieldType) -> FieldType {
     match (new, old) {
         _ if new == old => new.clone(),
         (FieldType::Enum(new), FieldType::Enum(old)) if new.base == old.base => {
@@ -79,7 +79,7 @@ fn either_type(new: &FieldType, old: &FieldType) -> FieldType {
         }
         _ if new.base() == old.base() => new.base().clone(),
         (FieldType::Array(new), FieldType::Array(old)) => {
-            FieldType::Array(Box::new(either_type(new, old)))
+            FieldType::Array(Box::new(union_of_types(new, old)))
         }
         _ => FieldType::Disputed(vec![new.clone(), old.clone()]),
     }
@@ -90,7 +90,7 @@ mod tests {
     use super::*;
     use serde_json::json;
 
-    fn under(majors: Majors) -> Fields {
+    fn merged_for(majors: Majors) -> Fields {
         let [current, previous] = [
             json!({"fields": {"port": "string", "new": "string", "size": {"enum": {"type": "string", "values": ["S"]}}},
                 "required": ["port", "size"], "undatedOnly": ["new"]}),
@@ -98,12 +98,12 @@ mod tests {
                 "required": ["size"]}),
         ]
         .map(|fields| serde_json::from_value(fields).unwrap());
-        majors.fields(&current, &previous)
+        majors.merge_fields(&current, &previous)
     }
 
     #[test]
-    fn with_no_pin_whatever_one_release_takes_is_taken() {
-        let fields = under(Majors::Either);
+    fn with_no_pin_what_either_version_accepts_is_accepted() {
+        let fields = merged_for(Majors::Either);
         assert_eq!(fields.types["port"].describe(), "a string or an integer");
         assert!(
             matches!(&fields.types["size"], FieldType::Enum(choices) if choices.values == ["S", "M"])
@@ -112,14 +112,14 @@ mod tests {
     }
 
     #[test]
-    fn a_pin_has_its_own_types_and_knows_of_the_others_names() {
-        let fields = under(Majors::Previous);
+    fn a_pinned_version_has_its_own_types_and_records_the_other_versions_names() {
+        let fields = merged_for(Majors::Previous);
         assert_eq!((&fields.types["port"], fields.types.get("new")), (&FieldType::Integer, None));
         assert_eq!(fields.only_in["new"], Majors::Current);
     }
 
     #[test]
     fn a_dated_type_lacks_the_fields_that_vary() {
-        assert_eq!(Vec::from_iter(under(Majors::Dated).types.keys()), ["port", "size", "old"]);
+        assert_eq!(Vec::from_iter(merged_for(Majors::Dated).types.keys()), ["port", "size", "old"]);
     }
 }

@@ -14,11 +14,11 @@ pub(super) struct Pins(Vec<(&'static BuiltIn, Pin)>);
 enum Pin {
     Major(u16),
     /// The `version` option of one resource or call, which does not bind the others.
-    OfOneUse(u16),
+    SingleUse(u16),
     /// A build from a local path or another server, which may have names of its own.
-    OwnBuild,
+    CustomBuild,
     /// Another package under the same name, or a version that we cannot read.
-    Other,
+    Unsupported,
 }
 
 pub(crate) fn major_of(version: &str) -> Option<u16> {
@@ -26,8 +26,8 @@ pub(crate) fn major_of(version: &str) -> Option<u16> {
 }
 
 impl Pin {
-    fn of_version(version: &str) -> Self {
-        major_of(version).map_or(Self::Other, Self::Major)
+    fn from_version(version: &str) -> Self {
+        major_of(version).map_or(Self::Unsupported, Self::Major)
     }
 }
 
@@ -35,20 +35,20 @@ impl Pins {
     pub fn read(project_file: &Node, tokens: &[Token<'_>], locks: &[Lock], saved: &Saved) -> Self {
         let mut pins = Self::default();
         for token in tokens {
-            let of_one_use = |version| major_of(version).map_or(Pin::Other, Pin::OfOneUse);
-            pins.add(token.package(), token.version.map(of_one_use));
+            let single_use = |version| major_of(version).map_or(Pin::Unsupported, Pin::SingleUse);
+            pins.add(token.package(), token.version.map(single_use));
             pins.add(
                 token.package(),
-                token.download_url.filter(|url| !is_pulumis_server(url)).map(|_| Pin::OwnBuild),
+                token.download_url.filter(|url| !is_official_server(url)).map(|_| Pin::CustomBuild),
             );
         }
         for plugin in local_providers(project_file) {
             let name = plugin.get("name").and_then(Node::text).unwrap_or_default();
-            pins.add(name, Some(Pin::OwnBuild));
-            pins.add(name, plugin.get("version").and_then(Node::text).map(Pin::of_version));
+            pins.add(name, Some(Pin::CustomBuild));
+            pins.add(name, plugin.get("version").and_then(Node::text).map(Pin::from_version));
         }
         for (name, version) in &saved.packages {
-            pins.add(name, version.as_deref().map(Pin::of_version));
+            pins.add(name, version.as_deref().map(Pin::from_version));
         }
         for lock in locks {
             pins.add(lock.package(), locked_pin(lock));
@@ -74,34 +74,34 @@ impl Pins {
         provider: &'static BuiltIn,
         version: Option<&str>,
     ) -> Option<SchemaSource> {
-        let majors_of = |major| {
+        let select_major = |major| {
             [Majors::Current, Majors::Previous]
                 .into_iter()
                 .find(|majors| provider.major(*majors) == major)
         };
         let (mut pinned, mut is_complete) = (None, true);
-        for (_, pin) in self.0.iter().filter(|(own, _)| *own == provider) {
+        for (_, pin) in self.0.iter().filter(|(pinned_provider, _)| *pinned_provider == provider) {
             match *pin {
                 Pin::Major(major) => {
-                    let majors = majors_of(major)?;
+                    let majors = select_major(major)?;
                     pinned = Some(if pinned.is_none_or(|other| other == majors) {
                         majors
                     } else {
                         Majors::Either
                     });
                 }
-                Pin::OfOneUse(major) => _ = majors_of(major)?,
-                Pin::OwnBuild => is_complete = false,
-                Pin::Other => return None,
+                Pin::SingleUse(major) => _ = select_major(major)?,
+                Pin::CustomBuild => is_complete = false,
+                Pin::Unsupported => return None,
             }
         }
         let majors =
-            version.and_then(major_of).and_then(majors_of).or(pinned).unwrap_or(Majors::Either);
+            version.and_then(major_of).and_then(select_major).or(pinned).unwrap_or(Majors::Either);
         Some(SchemaSource { is_complete, ..SchemaSource::built_in(provider, majors) })
     }
 }
 
-fn is_pulumis_server(url: &str) -> bool {
+fn is_official_server(url: &str) -> bool {
     url.contains("github.com/pulumi/")
         || url.ends_with("github.com/pulumi")
         || url.contains("get.pulumi.com")
@@ -109,9 +109,9 @@ fn is_pulumis_server(url: &str) -> bool {
 
 fn locked_pin(lock: &Lock) -> Option<Pin> {
     if lock.name == lock.package() {
-        lock.version.as_deref().map(Pin::of_version)
+        lock.version.as_deref().map(Pin::from_version)
     } else {
-        Some(Pin::Other)
+        Some(Pin::Unsupported)
     }
 }
 
@@ -121,11 +121,11 @@ fn declared_pin(name: &str, package: &Node) -> Option<Pin> {
     let source = package.text().or(field("source")).unwrap_or(name);
     let (source, version) =
         source.split_once('@').map_or((source, field("version")), |(text, at)| (text, Some(at)));
-    let is_pulumis = source.trim_start_matches("pulumi/") == name;
-    if is_pulumis && package.get("parameters").is_none() {
-        version.filter(|text| *text != "latest").map(Pin::of_version)
+    let is_official = source.trim_start_matches("pulumi/") == name;
+    if is_official && package.get("parameters").is_none() {
+        version.filter(|text| *text != "latest").map(Pin::from_version)
     } else {
-        Some(Pin::Other)
+        Some(Pin::Unsupported)
     }
 }
 

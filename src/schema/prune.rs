@@ -26,7 +26,7 @@ impl Package {
             serde_json::from_str(text).map_err(|error| error.to_string())?
         };
         let provider = spec.provider.take().unwrap_or_default();
-        spec.resources.insert(token::of_provider(&spec.name), provider);
+        spec.resources.insert(token::provider_token(&spec.name), provider);
         let catalogue = SavedCatalogue {
             wraps_terraform: spec
                 .attribution
@@ -45,15 +45,15 @@ impl Package {
 
     /// Copies the provider itself, these resource types and functions, and all that they name.
     /// Gives the tokens that the schema lacks.
-    pub fn copy_to<'t>(&self, saved: &mut Saved, wanted: &[Token<'t>]) -> Vec<&'t str> {
+    pub fn copy_to<'t>(&self, saved: &mut Saved, tokens: &[Token<'t>]) -> Vec<&'t str> {
         saved.packages.insert(self.spec.name.clone(), self.spec.version.clone());
         saved.catalogues.insert(self.spec.name.clone(), self.catalogue.clone());
         let mut pruner = Pruner {
             spec: &self.spec,
-            pending: vec![SchemaItem::Resource(token::of_provider(self.name()))],
+            pending: vec![SchemaItem::Resource(token::provider_token(self.name()))],
         };
-        let mut lacking = Vec::new();
-        for token in wanted {
+        let mut missing = Vec::new();
+        for token in tokens {
             match (self.catalogue.find(token.kind, token.text), token.kind) {
                 (Some(found), TokenKind::Resource) => {
                     pruner.pending.push(SchemaItem::Resource(found.to_owned()))
@@ -61,11 +61,11 @@ impl Package {
                 (Some(found), TokenKind::Function) => {
                     pruner.pending.push(SchemaItem::Function(found.to_owned()))
                 }
-                (None, _) => lacking.push(token.text),
+                (None, _) => missing.push(token.text),
             }
         }
         pruner.run(saved);
-        lacking
+        missing
     }
 }
 
@@ -86,11 +86,11 @@ struct Pruner<'s> {
 impl Pruner<'_> {
     fn run(&mut self, saved: &mut Saved) {
         let (spec, mut seen) = (self.spec, foldhash::HashSet::default());
-        while let Some(named) = self.pending.pop() {
-            if !seen.insert(named.clone()) {
+        while let Some(item) = self.pending.pop() {
+            if !seen.insert(item.clone()) {
                 continue;
             }
-            match named {
+            match item {
                 SchemaItem::Resource(token) => {
                     let member =
                         spec.resources.get(&token).map(|resource| self.resource(&token, resource));
@@ -116,15 +116,19 @@ impl Pruner<'_> {
     /// provider's setting of its name is.
     fn resource(&mut self, token: &str, resource: &ResourceSpec) -> Member {
         let mut inputs = self.fields(&resource.input_properties, &resource.required_inputs);
-        let is_provider = token == token::of_provider(&self.spec.name);
+        let is_provider = token == token::provider_token(&self.spec.name);
         let settings = self.spec.config.variables.iter().filter(|_| is_provider);
-        for (name, namesake) in resource.properties.iter().chain(settings.clone()) {
+        for (name, same_named) in resource.properties.iter().chain(settings.clone()) {
             let name = name.to_string();
-            if namesake.secret && inputs.types.contains_key(&name) && !inputs.secret.contains(&name)
+            if same_named.secret
+                && inputs.types.contains_key(&name)
+                && !inputs.secret.contains(&name)
             {
                 inputs.secret.push(name.clone());
             }
-            inputs.constants.extend(namesake.r#const.as_deref().map(|value| (name, value.clone())));
+            inputs
+                .constants
+                .extend(same_named.r#const.as_deref().map(|value| (name, value.clone())));
         }
         let other_settings = settings.map(|(name, _)| name.to_string());
         Member {
@@ -142,16 +146,16 @@ impl Pruner<'_> {
         let mut member = Member { inputs: self.object(&function.inputs), ..Member::default() };
         match &function.outputs {
             Some(outputs) if outputs.properties.is_some() => member.outputs = self.object(outputs),
-            Some(result) => member.returns = Some(self.single_result(result)),
+            Some(result) => member.returns = Some(self.return_type(result)),
             None => member.returns = Some(FieldType::Unknown),
         }
         member
     }
 
-    fn single_result(&mut self, result: &ObjectSpec) -> FieldType {
+    fn return_type(&mut self, result: &ObjectSpec) -> FieldType {
         match (&result.reference, &result.items, &result.additional_properties) {
             _ if result.one_of.is_some() => FieldType::Unknown,
-            (Some(reference), ..) => self.referenced(reference, result.r#type.as_deref()),
+            (Some(reference), ..) => self.resolve_reference(reference, result.r#type.as_deref()),
             (_, Some(item), _) => FieldType::Array(Box::new(self.field_type(item))),
             (.., Some(value)) => FieldType::Map(Box::new(self.field_type(value))),
             _ => primitive(result.r#type.as_deref()),
@@ -192,8 +196,10 @@ impl Pruner<'_> {
             spec.one_of.iter().flatten().filter_map(|member| member.reference.as_ref());
         let token = references
             .filter_map(|reference| reference.strip_prefix("#/types/"))
-            .map(decoded)
-            .find(|token| self.spec.types.get(token).is_some_and(|named| named.r#enum.is_some()))?;
+            .map(percent_decode)
+            .find(|token| {
+                self.spec.types.get(token).is_some_and(|definition| definition.r#enum.is_some())
+            })?;
         self.pending.push(SchemaItem::OpenEnum(token.clone()));
         Some(token)
     }
@@ -201,9 +207,9 @@ impl Pruner<'_> {
     fn field_type(&mut self, spec: &TypeSpec) -> FieldType {
         match (&spec.one_of, &spec.reference, spec.r#type.as_deref()) {
             (Some(members), ..) => {
-                one_of(members.iter().map(|member| self.field_type(member)).collect())
+                simplify_union(members.iter().map(|member| self.field_type(member)).collect())
             }
-            (_, Some(reference), name) => self.referenced(reference, name),
+            (_, Some(reference), name) => self.resolve_reference(reference, name),
             (.., Some("array")) => FieldType::Array(Box::new(
                 spec.items.as_ref().map_or(FieldType::Unknown, |item| self.field_type(item)),
             )),
@@ -218,8 +224,8 @@ impl Pruner<'_> {
     }
 
     /// `beside` is the `type` that stands beside the `$ref`. It counts where the schema has no such type.
-    fn referenced(&mut self, reference: &str, beside: Option<&str>) -> FieldType {
-        let reference = decoded(reference);
+    fn resolve_reference(&mut self, reference: &str, fallback_type: Option<&str>) -> FieldType {
+        let reference = percent_decode(reference);
         match reference.split_once("#/").unwrap_or_default() {
             ("pulumi.json", "Asset") => FieldType::Asset,
             ("pulumi.json", "Archive") => FieldType::Archive,
@@ -230,16 +236,16 @@ impl Pruner<'_> {
                         .extend(file.is_empty().then(|| SchemaItem::Resource(token.to_owned())));
                     FieldType::Resource(token.to_owned())
                 }
-                ("types", token) if file.is_empty() => self.named_type(token, beside),
+                ("types", token) if file.is_empty() => self.named_type(token, fallback_type),
                 _ => FieldType::Unknown,
             },
         }
     }
 
-    fn named_type(&mut self, token: &str, beside: Option<&str>) -> FieldType {
-        let Some(named) = self.spec.types.get(token) else { return primitive(beside) };
-        if let Some(values) = enum_values(named) {
-            let base = primitive(named.r#type.as_deref());
+    fn named_type(&mut self, token: &str, fallback_type: Option<&str>) -> FieldType {
+        let Some(definition) = self.spec.types.get(token) else { return primitive(fallback_type) };
+        if let Some(values) = enum_values(definition) {
+            let base = primitive(definition.r#type.as_deref());
             return FieldType::Enum(Box::new(Choices { base, values }));
         }
         self.pending.push(SchemaItem::Object(token.to_owned()));
@@ -248,14 +254,14 @@ impl Pruner<'_> {
 }
 
 /// A `$ref` is a URI.
-fn decoded(reference: &str) -> String {
+fn percent_decode(reference: &str) -> String {
     percent_encoding::percent_decode_str(reference).decode_utf8_lossy().into_owned()
 }
 
-fn enum_values(named: &ObjectSpec) -> Option<Vec<String>> {
+fn enum_values(definition: &ObjectSpec) -> Option<Vec<String>> {
     let text =
         |value: &serde_json::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    Some(named.r#enum.as_ref()?.iter().map(|choice| text(&choice.value)).collect())
+    Some(definition.r#enum.as_ref()?.iter().map(|choice| text(&choice.value)).collect())
 }
 
 fn primitive(name: Option<&str>) -> FieldType {
@@ -269,7 +275,7 @@ fn primitive(name: Option<&str>) -> FieldType {
 }
 
 /// Providers write an enum that is open to new values as a union of it and its base type.
-fn one_of(all: Vec<FieldType>) -> FieldType {
+fn simplify_union(all: Vec<FieldType>) -> FieldType {
     let mut members: Vec<FieldType> = Vec::new();
     for member in &all {
         let member = if all.contains(member.base()) { member.base() } else { member };

@@ -17,20 +17,20 @@ struct Versioned {
 impl Saved {
     pub fn read(source: &Arc<Source>) -> Result<Self, FatalError> {
         let text = source.text.get(source.start()..).unwrap_or_default();
-        let failure = |line: usize, cause: String, help: Help| {
+        let error_at = |line: usize, cause: String, help: Help| {
             let place = Location {
                 source: source.clone(),
                 span: Span::at(source.line(line.saturating_sub(1)).start),
             };
             Box::new(Finding::error(INVALID_FILE, place, cause).help(help))
         };
-        let read = match serde_json::from_str(text) {
+        let parsed = match serde_json::from_str(text) {
             Ok(Versioned { version: ..VERSION }) => {
-                serde_json::from_str(text).map(FirstFormat::migrated)
+                serde_json::from_str(text).map(SavedV1::migrate)
             }
             Ok(Versioned { version: VERSION }) => serde_json::from_str(text),
             Ok(_) => {
-                return Err(failure(
+                return Err(error_at(
                     1,
                     "a newer pyamlfix saved this file".to_owned(),
                     "upgrade pyamlfix".into(),
@@ -38,8 +38,8 @@ impl Saved {
             }
             Err(error) => Err(error),
         };
-        read.map_err(|error| {
-            failure(
+        parsed.map_err(|error| {
+            error_at(
                 error.line(),
                 format!("not a saved schema: {}", shorten(&error.to_string())),
                 help!["run ", Command::SCHEMA],
@@ -51,7 +51,7 @@ impl Saved {
 type Types = OrderedMap<String, FieldType>;
 
 #[derive(Deserialize)]
-struct FirstResource {
+struct ResourceV1 {
     inputs: Types,
     /// What `get` takes, which the host checks against the outputs.
     #[serde(default)]
@@ -60,31 +60,33 @@ struct FirstResource {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct FirstFormat {
+struct SavedV1 {
     packages: BTreeMap<String, Option<String>>,
-    resources: BTreeMap<String, FirstResource>,
+    resources: BTreeMap<String, ResourceV1>,
     functions: BTreeMap<String, Types>,
     types: BTreeMap<String, Types>,
 }
 
-fn fields(types: Types) -> Fields {
+fn migrate_fields(types: Types) -> Fields {
     Fields { types, ..Fields::default() }
 }
 
-fn member(inputs: Types, outputs: Types) -> Member {
-    Member { inputs: fields(inputs), outputs: fields(outputs), ..Member::default() }
+fn migrate_member(inputs: Types, outputs: Types) -> Member {
+    Member { inputs: migrate_fields(inputs), outputs: migrate_fields(outputs), ..Member::default() }
 }
 
-impl FirstFormat {
-    fn migrated(self) -> Saved {
+impl SavedV1 {
+    fn migrate(self) -> Saved {
         let (resources, functions) = (self.resources.into_iter(), self.functions.into_iter());
         let mut saved = Saved::default();
         saved.packages = self.packages;
         saved.resources =
-            resources.map(|(token, old)| (token, member(old.inputs, old.state))).collect();
-        saved.functions =
-            functions.map(|(token, inputs)| (token, member(inputs, Types::default()))).collect();
-        saved.types = self.types.into_iter().map(|(token, types)| (token, fields(types))).collect();
+            resources.map(|(token, old)| (token, migrate_member(old.inputs, old.state))).collect();
+        saved.functions = functions
+            .map(|(token, inputs)| (token, migrate_member(inputs, Types::default())))
+            .collect();
+        saved.types =
+            self.types.into_iter().map(|(token, types)| (token, migrate_fields(types))).collect();
         saved
     }
 }

@@ -75,7 +75,7 @@ impl Saved {
     pub fn count(&self, kind: TokenKind) -> usize {
         self.members(kind)
             .keys()
-            .filter(|own| **own != token::of_provider(token::package_of(own)))
+            .filter(|name| **name != token::provider_token(token::package_of(name)))
             .count()
     }
 
@@ -110,14 +110,14 @@ impl Saved {
     }
 
     /// Takes over what `old` knew of packages that this one has not read.
-    pub fn keep_others(&mut self, mut old: Self, in_use: impl Fn(&str) -> bool) {
-        old.packages.retain(|name, _| in_use(name) && !self.packages.contains_key(name));
-        let kept = |token: &String| old.packages.contains_key(package_of(token));
-        self.resources.extend(old.resources.into_iter().filter(|(token, _)| kept(token)));
-        self.functions.extend(old.functions.into_iter().filter(|(token, _)| kept(token)));
-        self.types.extend(old.types.into_iter().filter(|(token, _)| kept(token)));
-        self.enums.extend(old.enums.into_iter().filter(|(token, _)| kept(token)));
-        self.catalogues.extend(old.catalogues.into_iter().filter(|(name, _)| kept(name)));
+    pub fn keep_others(&mut self, mut old: Self, is_used: impl Fn(&str) -> bool) {
+        old.packages.retain(|name, _| is_used(name) && !self.packages.contains_key(name));
+        let is_retained = |token: &String| old.packages.contains_key(package_of(token));
+        self.resources.extend(old.resources.into_iter().filter(|(token, _)| is_retained(token)));
+        self.functions.extend(old.functions.into_iter().filter(|(token, _)| is_retained(token)));
+        self.types.extend(old.types.into_iter().filter(|(token, _)| is_retained(token)));
+        self.enums.extend(old.enums.into_iter().filter(|(token, _)| is_retained(token)));
+        self.catalogues.extend(old.catalogues.into_iter().filter(|(name, _)| is_retained(name)));
         self.packages.append(&mut old.packages);
     }
 }

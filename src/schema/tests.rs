@@ -18,7 +18,7 @@ fn objects_in(ty: &FieldType) -> Vec<&str> {
 
 #[test]
 #[ignore = "decodes every table, which is slow in a debug build; .ci/run runs it"]
-fn every_row_of_every_table_is_read_and_so_is_each_type_that_it_names() {
+fn every_row_of_every_table_decodes_and_its_references_resolve() {
     for provider in PROVIDERS.iter() {
         let table = provider.table().unwrap();
         let keys: BTreeSet<&str> = table.rows().map(|row| row.key).collect();
@@ -78,7 +78,7 @@ fn no_name_is_lost_where_releases_differ_or_an_input_is_called_args() {
     }
 }
 
-struct Agreement<'s> {
+struct Comparison<'s> {
     provider: &'static BuiltIn,
 
     saved: &'s Saved,
@@ -87,45 +87,49 @@ struct Agreement<'s> {
     disagreed: Vec<String>,
 }
 
-impl Agreement<'_> {
+impl Comparison<'_> {
     /// The schemas are of earlier releases than the tables, so a table may have more names and values.
-    fn fields(&mut self, place: &str, table: &Fields, schema: &Fields) {
+    fn compare_fields(&mut self, place: &str, table: &Fields, schema: &Fields) {
         for (name, real) in &schema.types {
             match table.types.get(name) {
-                Some(own) => self.field_type(&format!("{place}.{name}"), own, real),
+                Some(built_in) => self.compare_types(&format!("{place}.{name}"), built_in, real),
                 None => self.disagreed.push(format!("{place}.{name} is missing")),
             }
         }
     }
 
-    fn inputs(&mut self, place: &str, table: &Fields, schema: &Fields) {
-        self.fields(place, table, schema);
+    fn compare_inputs(&mut self, place: &str, table: &Fields, schema: &Fields) {
+        self.compare_fields(place, table, schema);
         let stricter = table.required.iter().filter(|name| !schema.required.contains(name));
         self.disagreed.extend(stricter.map(|name| format!("{place}.{name} is not required")));
         let exposed = schema.secret.iter().filter(|name| !table.secret.contains(name));
         self.disagreed.extend(exposed.map(|name| format!("{place}.{name} is secret")));
     }
 
-    fn field_type(&mut self, place: &str, table: &FieldType, schema: &FieldType) {
+    fn compare_types(&mut self, place: &str, table: &FieldType, schema: &FieldType) {
         match (table, schema) {
             (FieldType::Unknown, _) | (_, FieldType::Unknown) => {}
-            (FieldType::Array(own), FieldType::Array(real))
-            | (FieldType::Map(own), FieldType::Map(real)) => self.field_type(place, own, real),
-            (FieldType::Ref(own), FieldType::Ref(real)) => {
-                if self.seen.insert((own.clone(), real.clone())) {
-                    self.fields(
+            (FieldType::Array(built_in), FieldType::Array(real))
+            | (FieldType::Map(built_in), FieldType::Map(real)) => {
+                self.compare_types(place, built_in, real)
+            }
+            (FieldType::Ref(built_in), FieldType::Ref(real)) => {
+                if self.seen.insert((built_in.clone(), real.clone())) {
+                    self.compare_fields(
                         real,
-                        self.provider.object(own, Majors::Current).unwrap(),
+                        self.provider.object(built_in, Majors::Current).unwrap(),
                         &self.saved.types[real],
                     );
                 }
             }
-            (FieldType::Enum(own), FieldType::Enum(real))
-                if real.values.iter().all(|value| own.allows(value)) =>
+            (FieldType::Enum(built_in), FieldType::Enum(real))
+                if real.values.iter().all(|value| built_in.allows(value)) =>
             {
                 self.agreed += 1
             }
-            (FieldType::Union(own), FieldType::Union(real)) if own.len() == real.len() => {
+            (FieldType::Union(built_in), FieldType::Union(real))
+                if built_in.len() == real.len() =>
+            {
                 self.agreed += 1
             }
             _ if table == schema => self.agreed += 1,
@@ -135,7 +139,7 @@ impl Agreement<'_> {
 }
 
 /// Gives the number of types that agree, and what does not.
-fn compared_with(path: &str) -> (usize, Vec<String>) {
+fn compare_with_schema(path: &str) -> (usize, Vec<String>) {
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
     let package =
         Package::read(&Source::new(&path, std::fs::read_to_string(&path).unwrap()), false).unwrap();
@@ -151,7 +155,7 @@ fn compared_with(path: &str) -> (usize, Vec<String>) {
     let tokens: Vec<Token> =
         tokens.filter(|token| !token.text.rsplit(':').next().unwrap().contains('/')).collect();
     assert_eq!(package.copy_to(&mut saved, &tokens), [""; 0]);
-    let mut agreement = Agreement {
+    let mut comparison = Comparison {
         provider,
         saved: &saved,
         seen: BTreeSet::new(),
@@ -160,21 +164,21 @@ fn compared_with(path: &str) -> (usize, Vec<String>) {
     };
     for token in tokens {
         let real = saved.member(token.kind, token.text).unwrap().member;
-        let Some(own) = provider.member(token.kind, token.text, Majors::Current) else {
-            agreement.disagreed.push(format!("{} is missing", token.text));
+        let Some(built_in) = provider.member(token.kind, token.text, Majors::Current) else {
+            comparison.disagreed.push(format!("{} is missing", token.text));
             continue;
         };
-        agreement.inputs(token.text, &own.member.inputs, &real.inputs);
-        agreement.fields(token.text, &own.member.outputs, &real.outputs);
+        comparison.compare_inputs(token.text, &built_in.member.inputs, &real.inputs);
+        comparison.compare_fields(token.text, &built_in.member.outputs, &real.outputs);
         assert_eq!(
-            (own.member.is_component, &own.member.inputs.constants),
+            (built_in.member.is_component, &built_in.member.inputs.constants),
             (real.is_component, &real.inputs.constants),
             "{}",
             token.text
         );
     }
-    println!("{}: {} types agree", provider.name, agreement.agreed);
-    (agreement.agreed, agreement.disagreed)
+    println!("{}: {} types agree", provider.name, comparison.agreed);
+    (comparison.agreed, comparison.disagreed)
 }
 
 /// The provider that the tests build is some releases older than the table.
@@ -200,7 +204,7 @@ fn is_a_known_difference(difference: &str) -> bool {
 #[test]
 #[ignore = "needs tests/pulumi/install; .ci/run runs it"]
 fn the_kubernetes_table_agrees_with_the_providers_schema() {
-    let (agreed, mut disagreed) = compared_with("target/pulumi/kubernetes/schema.json");
+    let (agreed, mut disagreed) = compare_with_schema("target/pulumi/kubernetes/schema.json");
     let count = disagreed.len();
     disagreed.retain(|difference| !is_a_known_difference(difference));
     assert_eq!((disagreed, count), (Vec::new(), 51));
@@ -210,9 +214,9 @@ fn the_kubernetes_table_agrees_with_the_providers_schema() {
 #[test]
 #[ignore = "needs ../shared; .ci/run runs it where that is present"]
 fn the_tables_agree_with_the_shared_schemas() {
-    for (name, least) in [("docker", 300), ("random", 50)] {
-        let (agreed, disagreed) = compared_with(&format!("../shared/schemas/{name}.json"));
+    for (name, min_agreed) in [("docker", 300), ("random", 50)] {
+        let (agreed, disagreed) = compare_with_schema(&format!("../shared/schemas/{name}.json"));
         assert_eq!(disagreed, [""; 0]);
-        assert!(agreed > least);
+        assert!(agreed > min_agreed);
     }
 }

@@ -50,7 +50,7 @@ impl<'a> Token<'a> {
     }
 }
 
-pub(super) fn of_provider(package: &str) -> String {
+pub(super) fn provider_token(package: &str) -> String {
     format!("pulumi:providers:{package}")
 }
 
@@ -68,7 +68,7 @@ pub(crate) fn short_spelling(token: &str) -> String {
 }
 
 /// For a type of one of Azure's dated API versions, such as `azure-native:web/v20240101:WebApp`, its undated twin.
-pub(super) fn undated(spelling: &str) -> Option<String> {
+pub(super) fn undated_token(spelling: &str) -> Option<String> {
     let [package, module, name] = token_parts(spelling)?;
     let (module, date) = module.split_once("/v20")?;
     date.starts_with(|letter: char| letter.is_ascii_digit())
@@ -82,7 +82,7 @@ pub(super) fn package_of(token: &str) -> &str {
 
 /// The tokens that the host looks for, in any letter case: `aws:s3:Bucket` finds
 /// `aws:s3/bucket:Bucket`, and `docker:Image` finds `docker:index/image:Image`.
-pub(super) fn forms(spelling: &str) -> Option<[String; 2]> {
+pub(super) fn candidates(spelling: &str) -> Option<[String; 2]> {
     let [package, module, name] = token_parts(spelling)?;
     Some([format!("{package}:{module}:{name}"), format!("{package}:{module}/{name}:{name}")])
 }
@@ -94,7 +94,7 @@ pub(super) fn find<'a, T>(
     if table.is_empty() {
         return None;
     }
-    forms(spelling)?.iter().find_map(|form| {
+    candidates(spelling)?.iter().find_map(|form| {
         let any_case = || table.iter().find(|(token, _)| token.eq_ignore_ascii_case(form));
         table.get_key_value(form).or_else(any_case)
     })
@@ -106,7 +106,7 @@ pub(super) fn find_among<'a>(
     spelling: &str,
     module_format: Option<&str>,
 ) -> Option<&'a str> {
-    let by_form = forms(spelling)?.iter().find_map(|form| {
+    let by_form = candidates(spelling)?.iter().find_map(|form| {
         tokens
             .iter()
             .filter(|token| token.eq_ignore_ascii_case(form))
@@ -122,17 +122,19 @@ pub(super) fn find_by_module<'a>(
     format: &str,
 ) -> Option<&'a str> {
     let [package, module, name] = token_parts(spelling)?;
-    let namesakes = tokens.filter_map(|token| match token_parts(token)? {
-        [own_package, own_module, own_name] if (own_package, own_name) == (package, name) => {
-            Some((token, own_module))
+    let same_named = tokens.filter_map(|token| match token_parts(token)? {
+        [token_package, token_module, token_name]
+            if (token_package, token_name) == (package, name) =>
+        {
+            Some((token, token_module))
         }
         _ => None,
     });
     let format = LazyCell::new(|| regex_lite::Regex::new(format).ok());
     let shortened =
-        |own_module: &'a str| Some(format.as_ref()?.captures(own_module)?.get(1)?.as_str());
-    namesakes
-        .filter(|(_, own_module)| shortened(own_module) == Some(module))
+        |token_module: &'a str| Some(format.as_ref()?.captures(token_module)?.get(1)?.as_str());
+    same_named
+        .filter(|(_, token_module)| shortened(token_module) == Some(module))
         .map(|(token, _)| token.as_str())
         .next()
 }
@@ -156,7 +158,7 @@ mod tests {
     }
 
     #[test]
-    fn a_token_is_shortened_only_where_the_host_finds_it_again() {
+    fn a_shortened_token_still_resolves_in_the_host() {
         let tokens = ["aws:s3/bucket:Bucket", "tls:index/key:Key", "kubernetes:core/v1:Pod"];
         assert_eq!(
             tokens.map(short_spelling),
@@ -166,8 +168,8 @@ mod tests {
 
     #[test]
     fn only_a_date_makes_a_dated_type() {
-        assert_eq!(undated("a:web/v20240101preview:App").as_deref(), Some("a:web:App"));
-        assert_eq!(undated("kubernetes:autoscaling/v2:Scale"), None);
+        assert_eq!(undated_token("a:web/v20240101preview:App").as_deref(), Some("a:web:App"));
+        assert_eq!(undated_token("kubernetes:autoscaling/v2:Scale"), None);
     }
 
     #[test]

@@ -52,7 +52,7 @@ impl<'a> TypedMember<'a> {
 
     /// Whether a provider reads a key of this name that is none of its inputs.
     pub fn has_other_setting(self, name: &str) -> bool {
-        self.member.other_settings.iter().any(|own| own == name)
+        self.member.other_settings.iter().any(|other| other == name)
     }
 }
 
@@ -113,7 +113,7 @@ impl<'a> TypedRecord<'a> {
     }
 
     pub fn is_secret(self, name: &str) -> bool {
-        self.fields.secret.iter().any(|own| own == name)
+        self.fields.secret.iter().any(|other| other == name)
     }
 
     /// The values that the host sends for these inputs, whatever is written.

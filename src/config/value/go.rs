@@ -25,8 +25,8 @@ pub(crate) fn parse_any_base(text: &str) -> Option<i128> {
         _ => (10, 0),
     };
     let body = digits.get(skip..).filter(|body| !body.starts_with('+'))?;
-    let size = i128::from(u64::from_str_radix(body, radix).ok()?);
-    let number = if negative { -size } else { size };
+    let magnitude = i128::from(u64::from_str_radix(body, radix).ok()?);
+    let number = if negative { -magnitude } else { magnitude };
     (digits.len() == text.len() || i64::try_from(number).is_ok()).then_some(number)
 }
 
@@ -39,17 +39,17 @@ pub(crate) fn parse_float(text: &str) -> Option<f64> {
     }
     let hex = matches!(body.as_bytes(), [b'0', b'x' | b'X', ..]);
     let is_digit = |letter: char| letter.is_digit(if hex { 16 } else { 10 });
-    let separates = |(at, _): (usize, &str)| {
+    let is_between_digits = |(at, _): (usize, &str)| {
         (hex && at == 2 || body.get(..at).is_some_and(|before| before.ends_with(is_digit)))
             && body.get(at + 1..).is_some_and(|after| after.starts_with(is_digit))
     };
-    if !body.match_indices('_').all(separates) {
+    if !body.match_indices('_').all(is_between_digits) {
         return None;
     }
     let body: Cow<str> =
         if body.contains('_') { body.replace('_', "").into() } else { body.into() };
-    let size = if hex { parse_hex_float(body.get(2..)?)? } else { body.parse().ok()? };
-    size.is_finite().then_some(if negative { -size } else { size })
+    let magnitude = if hex { parse_hex_float(body.get(2..)?)? } else { body.parse().ok()? };
+    magnitude.is_finite().then_some(if negative { -magnitude } else { magnitude })
 }
 
 fn parse_hex_float(text: &str) -> Option<f64> {
@@ -57,10 +57,10 @@ fn parse_hex_float(text: &str) -> Option<f64> {
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let mut digits = whole.chars().chain(fraction.chars()).peekable();
     digits.peek()?;
-    let size =
+    let magnitude =
         digits.try_fold(0.0, |sum, letter| Some(sum * 16.0 + f64::from(letter.to_digit(16)?)))?;
     let shift = i32::try_from(fraction.len()).ok()?.checked_mul(4)?;
-    Some(size * 2f64.powi(exponent.parse::<i32>().ok()?.checked_sub(shift)?))
+    Some(magnitude * 2f64.powi(exponent.parse::<i32>().ok()?.checked_sub(shift)?))
 }
 
 /// A float64 under `%v`, which turns to an exponent at a million.

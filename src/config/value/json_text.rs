@@ -6,8 +6,9 @@ use serde_json::Value as Json;
 
 /// Most text is no JSON, and its first character says so.
 fn read_json(text: &str) -> Option<Json> {
-    let may_start = |first: char| first.is_ascii_digit() || "{[\"-tfn".contains(first);
-    serde_json::from_str(Some(text).filter(|text| text.trim_start().starts_with(may_start))?).ok()
+    let can_start_json = |first: char| first.is_ascii_digit() || "{[\"-tfn".contains(first);
+    serde_json::from_str(Some(text).filter(|text| text.trim_start().starts_with(can_start_json))?)
+        .ok()
 }
 
 pub(crate) fn parse_json(text: &str) -> Option<Value> {
@@ -32,7 +33,7 @@ pub(crate) fn parse_json(text: &str) -> Option<Value> {
 /// JSON text that holds an object or array, as a tree in which numbers keep their spelling.
 /// Every node has the given span.
 pub(crate) fn json_node(text: &str, span: Span) -> Option<Node> {
-    fn node(json: &Json, span: Span) -> Node {
+    fn to_node(json: &Json, span: Span) -> Node {
         let scalar =
             |text: &str, style, tag| Kind::Scalar(Scalar { text: text.into(), style, tag });
         let kind = match json {
@@ -40,7 +41,7 @@ pub(crate) fn json_node(text: &str, span: Span) -> Option<Node> {
             Json::Number(number) => scalar(number.as_str(), Style::Plain, Tag::Float),
             Json::Null | Json::Bool(_) => scalar(&json.to_string(), Style::Plain, Tag::None),
             Json::Array(items) => {
-                Kind::Sequence(items.iter().map(|value| node(value, span)).collect())
+                Kind::Sequence(items.iter().map(|value| to_node(value, span)).collect())
             }
             Json::Object(entries) => {
                 // The key's tag tells `is_secret` that `{"secure": "..."}` is data here.
@@ -48,13 +49,13 @@ pub(crate) fn json_node(text: &str, span: Span) -> Option<Node> {
                     |name| Node { span, kind: scalar(name, Style::Double, Tag::Json), flow: true };
                 let entries = entries
                     .iter()
-                    .map(|(name, value)| Entry { key: key(name), value: node(value, span) });
+                    .map(|(name, value)| Entry { key: key(name), value: to_node(value, span) });
                 Kind::Mapping(std::sync::Arc::new(entries.collect()))
             }
         };
         Node { span, kind, flow: true }
     }
-    Some(node(&read_json(text)?, span)).filter(|node| node.scalar().is_none())
+    Some(to_node(&read_json(text)?, span)).filter(|node| node.scalar().is_none())
 }
 
 #[cfg(test)]
@@ -62,7 +63,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn json_text_keeps_the_spelling_of_its_numbers_and_holds_no_secret() {
+    fn json_text_keeps_number_spellings_and_is_never_a_secret() {
         let node = json_node(r#"{"a": 1.10, "b": {"secure": "x"}}"#, Span::default()).unwrap();
         assert_eq!(node.get("a").and_then(Node::text), Some("1.10"));
         assert!(!node.holds(&crate::config::is_secret));

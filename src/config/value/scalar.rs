@@ -23,26 +23,26 @@ pub(crate) enum ResolvedScalar {
 pub(crate) fn read(scalar: &Scalar) -> ResolvedScalar {
     let text = scalar.text.as_str();
     match scalar.tag {
-        Tag::None if scalar.style == Style::Plain => plain(text),
+        Tag::None if scalar.style == Style::Plain => resolve_plain(text),
         Tag::None | Tag::Str | Tag::Json => ResolvedScalar::Text,
         Tag::Binary => base64::engine::general_purpose::STANDARD
             .decode(text.replace(['\n', '\r'], ""))
             .map_or(ResolvedScalar::Invalid, |bytes| {
                 ResolvedScalar::Binary(String::from_utf8_lossy(&bytes).into())
             }),
-        tag => match (tag, plain(text)) {
+        tag => match (tag, resolve_plain(text)) {
             (Tag::Float, ResolvedScalar::Int(number)) => ResolvedScalar::Float(number as f64),
-            (Tag::Int, reading @ ResolvedScalar::Int(_))
-            | (Tag::Float, reading @ ResolvedScalar::Float(_))
-            | (Tag::Bool, reading @ ResolvedScalar::Bool(_))
-            | (Tag::Null, reading @ ResolvedScalar::Null)
-            | (Tag::Timestamp, reading @ ResolvedScalar::Timestamp(_)) => reading,
+            (Tag::Int, resolved @ ResolvedScalar::Int(_))
+            | (Tag::Float, resolved @ ResolvedScalar::Float(_))
+            | (Tag::Bool, resolved @ ResolvedScalar::Bool(_))
+            | (Tag::Null, resolved @ ResolvedScalar::Null)
+            | (Tag::Timestamp, resolved @ ResolvedScalar::Timestamp(_)) => resolved,
             _ => ResolvedScalar::Invalid,
         },
     }
 }
 
-fn plain(text: &str) -> ResolvedScalar {
+fn resolve_plain(text: &str) -> ResolvedScalar {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => ResolvedScalar::Null,
         "true" | "True" | "TRUE" => ResolvedScalar::Bool(true),
@@ -59,14 +59,14 @@ fn plain(text: &str) -> ResolvedScalar {
             letter.is_ascii_digit() || letter == '+' || letter == '-'
         }) =>
         {
-            numeric(text).unwrap_or(ResolvedScalar::Text)
+            resolve_numeric(text).unwrap_or(ResolvedScalar::Text)
         }
         _ => ResolvedScalar::Text,
     }
 }
 
-fn numeric(text: &str) -> Option<ResolvedScalar> {
-    if let Some(printed) = timestamp::normalise(text) {
+fn resolve_numeric(text: &str) -> Option<ResolvedScalar> {
+    if let Some(printed) = timestamp::normalise_timestamp(text) {
         return Some(ResolvedScalar::Timestamp(printed));
     }
     let digits = text.replace('_', "");
@@ -101,7 +101,7 @@ pub(crate) fn literal(node: &Node) -> Value {
 mod tests {
     use super::*;
 
-    fn reading(yaml: &str) -> ResolvedScalar {
+    fn resolve(yaml: &str) -> ResolvedScalar {
         read(crate::yaml::load(yaml, false).unwrap().root.scalar().unwrap())
     }
 
@@ -117,7 +117,7 @@ mod tests {
             ("1.2.3", ResolvedScalar::Text),
             ("'1.10'", ResolvedScalar::Text),
         ] {
-            assert_eq!(reading(yaml), expected, "{yaml}");
+            assert_eq!(resolve(yaml), expected, "{yaml}");
         }
     }
 
@@ -130,7 +130,7 @@ mod tests {
             ("!!int 1.5", ResolvedScalar::Invalid),
             ("!!binary aGk=", ResolvedScalar::Binary("hi".into())),
         ] {
-            assert_eq!(reading(yaml), expected, "{yaml}");
+            assert_eq!(resolve(yaml), expected, "{yaml}");
         }
     }
 }

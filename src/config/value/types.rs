@@ -57,8 +57,8 @@ impl Type {
             let digits = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
             let places =
                 digits.and_then(|text| text.parse().ok()).filter(|&places| places <= MAX_DECIMALS);
-            let wrong = || format!("`decimal(N)` needs a whole N from 0 to {MAX_DECIMALS}");
-            return places.map(Self::Decimal).ok_or_else(wrong);
+            let error = || format!("`decimal(N)` needs a whole N from 0 to {MAX_DECIMALS}");
+            return places.map(Self::Decimal).ok_or_else(error);
         }
         Ok(match name {
             "string" => Self::String,
