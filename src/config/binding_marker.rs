@@ -1,20 +1,21 @@
-//! The comments that open the bindings which pyamlfix has written, and keeps in step.
+//! Recognises the bindings that pyamlfix generated, by their marker comments and their style.
 
 use super::{File, ResolvedScalar, read};
 use crate::text::Span;
 use crate::yaml::{Entry, Node, Style};
 
+/// The marker comment that is written above generated bindings.
 pub(crate) const BINDINGS_COMMENT: [&str; 2] = [
     "# pyamlfix keeps these bindings, which stop Pulumi from guessing a key's type.",
     "# To read more, run `pyamlfix rule retyped-reference`.",
 ];
 
-/// For the variables of a program that has the other comment already.
+/// The marker above generated variables, in a program that already has `BINDINGS_COMMENT`.
 pub(crate) const VARIABLES_COMMENT: [&str; 1] =
     ["# pyamlfix keeps these too. They are the other half of its bindings."];
 
 impl File {
-    /// The lines of those comments that stand in a top-level block.
+    /// Returns the span of each marker comment line inside a top-level block.
     pub fn kept_comments(&self, block: &Entry) -> Vec<Span> {
         let comments = &self.document.comments;
         let after =
@@ -26,7 +27,7 @@ impl File {
     }
 }
 
-/// We write a binding in flow style, with every string in double quotes.
+/// True if the node is written like a generated binding: flow style, with double-quoted strings.
 pub(crate) fn is_in_our_style(node: &Node) -> bool {
     let lacks_double_quotes = |node: &Node| {
         node.scalar().is_some_and(|scalar| {

@@ -4,7 +4,7 @@ use super::{File, Primitive, ResolvedScalar, Type, literal, read};
 use crate::text::Location;
 use crate::yaml::{Entry, Node, Value};
 
-/// Where a declaration stands, which decides who reads it.
+/// The block that contains a declaration, which determines whether the CLI or the host reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Block {
     /// `config:` in the project file. The CLI reads it.
@@ -15,13 +15,15 @@ pub(crate) enum Block {
     Configuration,
 }
 
+/// One declared config key, such as `size: {type: integer, default: 2}`.
 #[derive(Clone, Copy)]
 pub(crate) struct Declaration<'a> {
     pub file: &'a File,
     pub block: Block,
+    /// The entry's name as written.
     pub spelling: &'a str,
     pub entry: &'a Entry,
-    /// Whether it stands under our comment, in our style.
+    /// True if pyamlfix generated the entry: it follows the marker comment and has the same style.
     pub is_kept: bool,
 }
 
@@ -34,7 +36,7 @@ impl<'a> Declaration<'a> {
         self.block == Block::ProjectConfig
     }
 
-    /// An attribute that is present and not null.
+    /// Returns an attribute such as `type` or `secret`, unless it is missing or null.
     pub fn attribute(&self, name: &str) -> Option<&'a Node> {
         self.entry
             .value
@@ -42,7 +44,8 @@ impl<'a> Declaration<'a> {
             .filter(|node| node.scalar().map(read) != Some(ResolvedScalar::Null))
     }
 
-    /// The host takes only `default`. The CLI also takes `value`, and the short form `key: VALUE`.
+    /// Returns the default value. The host accepts only `default`. The CLI also accepts `value`,
+    /// and the short form `key: VALUE`.
     pub fn default(&self) -> Option<&'a Node> {
         let value = &self.entry.value;
         match (self.is_read_by_cli(), value.mapping()) {
@@ -52,7 +55,7 @@ impl<'a> Declaration<'a> {
         }
     }
 
-    /// Whether the host would evaluate something inside its default.
+    /// True if the default contains an expression that the language host evaluates.
     pub fn has_computed_default(&self) -> bool {
         !self.is_read_by_cli() && self.default().is_some_and(|node| node.holds(&is_expression))
     }
@@ -62,17 +65,20 @@ impl<'a> Declaration<'a> {
             == Some(ResolvedScalar::Bool(true))
     }
 
-    /// The other key that it reads, when it is an alias.
+    /// Returns the key that this declaration reads, if it is an alias. For example,
+    /// `sizeText: {name: size}` is an alias of `size`.
     pub fn alias_of(&self) -> Option<&'a str> {
         let name = self.attribute("name").and_then(Node::text);
         name.filter(|name| !self.is_read_by_cli() && *name != self.spelling)
     }
 
+    /// Returns the declared `type`.
     pub fn ty(&self) -> Option<Type> {
         Type::of_pulumi(self.attribute("type")?.text()?)
     }
 
-    /// What the host parses the key's text as, where that is a string, number or boolean.
+    /// Returns the scalar type that the host parses the key's text as, based on `type` or else on
+    /// the default. Returns `None` unless that is string, number or boolean.
     pub fn primitive(&self) -> Option<Primitive> {
         match self.attribute("type") {
             Some(_) => self.ty().filter(|ty| *ty != Type::Integer).and_then(Type::primitive),
@@ -80,7 +86,7 @@ impl<'a> Declaration<'a> {
         }
     }
 
-    /// From `List<String>`, or from `items`.
+    /// Returns a list's item type, from `type: List<String>` or from `items`.
     pub fn item_type(&self) -> Option<Type> {
         let name = self.attribute("type")?.text()?.to_ascii_lowercase();
         match name.strip_prefix("list<").and_then(|rest| rest.strip_suffix('>')) {
@@ -90,6 +96,7 @@ impl<'a> Declaration<'a> {
     }
 }
 
+/// True if the node is a `fn::` call, or a string with a reference or a `$$` escape.
 fn is_expression(node: &Node) -> bool {
     let is_call = |(key, _): (&str, &Entry)| key.to_ascii_lowercase().starts_with("fn::");
     node.only_entry().is_some_and(is_call)

@@ -1,16 +1,18 @@
-//! The files beside a program, as far as a check or a snapshot needs to know of them.
+//! Read-only access to the files that a program refers to, for checks and snapshots.
 
 use std::path::Path;
 
+/// File system queries. The trait keeps I/O out of this layer.
 pub(crate) trait ReadDisk: Send + Sync + std::fmt::Debug {
     fn exists(&self, path: &Path) -> bool;
 
-    /// Of a file or a folder that the project in `home` reads. `None` for one that is not there, that
-    /// git ignores, or that lies outside the repository, since other checkouts would not have it.
+    /// Returns a hash of a file or folder that is read by the project in the folder `home`. Returns
+    /// `None` if the path is missing, ignored by git or outside the repository, because other
+    /// checkouts would not have it.
     fn digest(&self, path: &Path, home: &Path) -> Option<String>;
 }
 
-/// The default knows of no disk, and takes every file to be there.
+/// An optional file system. The default has none, and assumes that every file exists.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Disk(pub Option<&'static dyn ReadDisk>);
 

@@ -1,17 +1,20 @@
-//! One file of a project, parsed, with the role that it has there.
+//! One parsed file of a project, and its role in that project.
 
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
 use crate::text::{Location, Source, Span};
 use crate::yaml::{self, Document, Entry, Node};
 use std::sync::Arc;
 
+/// What a file is used for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
+    /// The project file, such as `Pulumi.yaml`.
     Project,
     /// A program that has a file of its own, such as `Main.yaml`.
     Main,
+    /// The config file of the named stack.
     Stack(String),
-    /// One component of a `PulumiPlugin.yaml`, by its place in that file.
+    /// One component of a `PulumiPlugin.yaml`, by its index in that file.
     Component(usize),
     /// `.pyamlfix.yaml`
     Settings,
@@ -22,24 +25,25 @@ pub(crate) struct File {
     pub role: Role,
     pub source: Arc<Source>,
     pub document: Document,
-    /// Whether Pulumi reads it with a JSON parser. `Main.json` is read as YAML.
+    /// True if Pulumi reads the file with a JSON parser. `Main.json` is read as YAML.
     pub json: bool,
-    /// The real files of a merged program. Any other file has none.
+    /// The files that a merged program is made of. Empty for any other file.
     pub members: Arc<[MergedFile]>,
-    /// Set for the config that Pulumi hands the hook, in which secrets are decrypted and unmarked.
+    /// True for the config that Pulumi passes to the hook. Its secrets are decrypted and unmarked,
+    /// so every value must be treated as secret.
     pub is_all_secret: bool,
 }
 
-/// One real file of a merged program.
+/// One of the files on disk that make up a merged program.
 #[derive(Clone, Debug)]
 pub(crate) struct MergedFile {
-    /// Where its text starts in the merged one.
+    /// The offset of this file's text in the merged text.
     pub start: usize,
     pub file: File,
 }
 
 impl MergedFile {
-    /// A span of the merged program, as a span of this file.
+    /// Converts a span in the merged text to a span in this file.
     pub fn own_span(&self, span: Span) -> Span {
         let local =
             |offset: usize| offset.saturating_sub(self.start).min(self.file.source.text.len());
@@ -48,6 +52,7 @@ impl MergedFile {
 }
 
 impl File {
+    /// Parses a file. Fails on invalid YAML, or on a top-level structure that Pulumi cannot load.
     pub fn parse(role: Role, source: Source) -> Result<Self, FatalError> {
         let json = role != Role::Main && source.path.extension().is_some_and(|name| name == "json");
         let source = Arc::new(source);
@@ -90,12 +95,13 @@ impl File {
         Ok(Self { role, source, document, json, members: Arc::default(), is_all_secret: false })
     }
 
-    /// The same file in the same role, with the text of another.
+    /// Returns a copy that has the content of `other`, but keeps its own path and role.
     pub(super) fn with_content_of(&self, other: &File) -> Self {
         let source = Arc::new(self.source.with_text(other.source.text.clone()));
         Self { source, document: other.document.clone(), ..self.clone() }
     }
 
+    /// True if only the language host reads the file, and the CLI never does.
     pub fn is_read_by_the_host_alone(&self) -> bool {
         matches!(self.role, Role::Main | Role::Component(_))
     }
@@ -107,7 +113,7 @@ impl File {
         }
     }
 
-    /// The root of the part that the file's role is about.
+    /// Returns the document's root or, for a component, that component's node.
     pub fn root(&self) -> &Node {
         let whole = &self.document.root;
         match self.role {
@@ -118,7 +124,7 @@ impl File {
         }
     }
 
-    /// The place of a span, in the real file that holds it.
+    /// Returns the location of a span. In a merged program, the location is in the member file.
     pub fn at(&self, span: Span) -> Location {
         match self.member_at(span.start) {
             Some(member) => member.file.at(member.own_span(span)),
@@ -126,29 +132,31 @@ impl File {
         }
     }
 
-    /// The member that holds an offset. `None` for a file that is not merged.
+    /// Returns the member file that contains an offset, or `None` if this file is not merged.
     pub fn member_at(&self, offset: usize) -> Option<&MergedFile> {
         let after = self.members.partition_point(|member| member.start <= offset);
         self.members.get(after.saturating_sub(1))
     }
 
+    /// True if both files share the same loaded source. Does not compare their text.
     pub fn is(&self, other: &File) -> bool {
         Arc::ptr_eq(&self.source, &other.source)
     }
 }
 
-/// The components under the root of a plugin's file. Any other file has none.
+/// Returns the entries under `components:`, which only a plugin's file has.
 pub(crate) fn components(root: &Node) -> impl Iterator<Item = &Entry> {
     root.field("components").into_iter().flat_map(Node::entries).map(|(_, entry)| entry)
 }
 
-/// The scalar that names a project's language.
+/// Returns the scalar that names the project's language: `runtime` or `runtime.name`.
 pub(super) fn runtime(root: &Node) -> Option<&Node> {
     let runtime = root.get("runtime")?;
     runtime.get("name").or(Some(runtime)).filter(|node| node.scalar().is_some())
 }
 
-/// Text copied from a page brings marks that the parser trips over, on their line or the next.
+/// Returns advice if a parse error may come from text pasted from a web page: a Markdown fence or a
+/// no-break space, on the error's line or the line before.
 fn paste_artifact_help(source: &Source, offset: usize) -> Option<String> {
     let last = source.line_of(offset);
     (last.saturating_sub(1)..=last).find_map(|line| {

@@ -1,4 +1,4 @@
-//! The files of one project, parsed.
+//! The parsed files of one project, and access to the other projects in its repository.
 
 use super::{File, Key, Role, SecretPlace, Settings};
 use crate::text::Source;
@@ -12,11 +12,13 @@ pub(crate) const PLUGIN_NAME: &str = "PulumiPlugin.yaml";
 /// The names of a program that has a file of its own, in order of precedence.
 pub(crate) const MAIN_NAMES: [&str; 2] = ["Main.json", "Main.yaml"];
 
+/// Everything that is loaded from disk for one project. Edits are tried on copies of it.
 #[derive(Clone, Debug)]
 pub(crate) struct Files {
     pub project: File,
+    /// The program, if it is in a separate file or merged from several.
     pub main: Option<File>,
-    /// Sorted by name.
+    /// The stack files, sorted by name.
     pub stacks: Vec<File>,
     /// The `Pulumi.yaml` beside a `Pulumi-src.yaml`.
     pub generated: Option<Arc<Source>>,
@@ -26,26 +28,27 @@ pub(crate) struct Files {
     pub locks: Vec<Arc<Source>>,
     /// The `PulumiPlugin.yaml` of each local plugin that the project uses.
     pub plugins: Vec<File>,
-    /// For a plugin, each `.yaml` file in its folder, in the order in which the host merges them.
+    /// For a plugin, every `.yaml` file in its folder, in the order that the host merges them.
     pub plugin_files: Vec<File>,
     /// A stack that has no file, and whose config Pulumi Cloud may hold.
     pub remote_stack: Option<String>,
-    /// From the nearest settings file, and from the command line.
+    /// The settings from the nearest `.pyamlfix.yaml`.
     pub settings: Settings,
+    /// The settings from the command line.
     pub flags: Settings,
-    /// Those of its files that the settings exclude. They are never reported on or edited, but a fix
-    /// must still be right for their stacks.
+    /// Files that the `exclude` setting matches. They are never reported on or edited, but a fix
+    /// must still be correct for their stacks.
     pub excluded: Vec<PathBuf>,
     pub repository: Repository,
     pub disk: super::Disk,
-    /// In a copy in which a key has been renamed: its old name and its new one.
+    /// The old and the new name of a key, in a copy that tries out a rename.
     pub renamed_key: Option<[Key; 2]>,
-    /// What each release of Pulumi does.
+    /// The behaviour of each Pulumi release.
     pub releases: super::ReleaseTable,
 }
 
 impl Files {
-    /// A project with no other file.
+    /// Creates a project that has only a project file.
     pub fn new(project: File) -> Self {
         Self {
             project,
@@ -67,15 +70,16 @@ impl Files {
         }
     }
 
-    /// Programs come first: their fixes hold whether or not those of stack files follow.
+    /// Iterates over the program, project and stack files, in the order to write them. Programs
+    /// come first, because their fixes are valid even if the stack files are not written.
     pub fn iter(&self) -> impl Iterator<Item = &File> {
         let program =
             self.main.iter().flat_map(File::real_files).filter(|file| file.role != Role::Project);
         program.chain([&self.project]).chain(&self.stacks)
     }
 
-    /// A copy in which these files stand for those that have the same canonical path. They may be
-    /// files of another project, and two files of this project may be links to one of them.
+    /// Returns a copy in which each file is replaced by the edited file with the same canonical
+    /// path. The edited files may come from another project, and one may replace two links.
     pub fn with_edited(&self, edited: Vec<File>) -> Self {
         // Of two edits to one file, the first is kept.
         let edited: HashMap<&Path, &File> = edited
@@ -105,18 +109,18 @@ impl Files {
         }
     }
 
-    /// The other projects that read any of these files, each with the text that this copy has.
+    /// Returns the other projects that read any of these files, with this copy's edits applied.
     pub fn other_readers(&self) -> impl Iterator<Item = Self> {
         self.repository.other_readers().iter().map(|other| other.files.with_files_of(self))
     }
 
-    /// The same files, for a program that is only compared and never shown. It needs no search for the
-    /// secrets that other projects have in them.
+    /// Drops the link to other projects that read these files, which avoids searching them for
+    /// secrets. Use only for a program that is compared and never printed.
     pub fn on_its_own(self) -> Self {
         Self { repository: self.repository.without_other_readers(), ..self }
     }
 
-    /// A copy that has another project's text for each file that the two share.
+    /// Returns a copy in which each file shared with `other` has the text that it has in `other`.
     pub fn with_files_of(&self, other: &Self) -> Self {
         self.with_edited(other.iter().cloned().collect())
     }
@@ -126,13 +130,13 @@ impl Files {
         other.stacks.iter().any(|file| own.contains(file.source.real_path()))
     }
 
-    /// Whether any of its files lies outside the project's folder, or is a link.
+    /// True if any file is outside the project's folder, or is a link to a file outside it.
     pub fn has_files_elsewhere(&self) -> bool {
         let folder = self.project.source.path.parent();
         self.iter().any(|file| file.source.real_path().parent() != folder)
     }
 
-    /// Each file that an edited copy has changed, before and after, in the order in which they must be written.
+    /// Returns the old and new version of each file that `edited` changes, in writing order.
     pub fn changed_in<'a>(
         &'a self,
         edited: &'a Self,
@@ -145,7 +149,7 @@ impl Files {
         changed.filter(move |(old, _)| seen.insert(old.source.real_path()))
     }
 
-    /// The file that Pulumi runs in place of a program in the project file.
+    /// Returns the separate program file that Pulumi runs instead of a program in the project file.
     pub fn other_program(&self) -> Option<&File> {
         self.main.as_ref().filter(|main| main.real_files().all(|file| file.role != Role::Project))
     }
@@ -154,7 +158,7 @@ impl Files {
         self.main.as_ref().is_some_and(File::is_merged)
     }
 
-    /// A copy in which a compiler's output is the program. The CLI never sees that.
+    /// Returns a copy whose program is a compiler's output, which only the language host sees.
     pub fn with_compiled(&self, output: File) -> Self {
         Self { main: Some(File { role: Role::Main, ..output }), ..self.clone() }
     }
@@ -176,23 +180,24 @@ impl Files {
     }
 }
 
-/// Another project of the repository. It is loaded once, however many projects ask for it.
+/// Another project in the repository. It is loaded once and shared by all projects that need it.
 pub(crate) struct OtherProject {
     pub files: Arc<Files>,
-    /// Filled in by the first project that needs it.
+    /// The project's secrets, computed on first use.
     pub secrets: OnceLock<Vec<SecretPlace>>,
 }
 
-/// Each of these takes a search of the repository, so it is done only once it is asked for.
+/// Finds other projects. Each query searches the repository, so it runs only on demand.
 pub(crate) trait SearchRepository: Send + Sync {
-    /// The other projects that read any of this one's files, as they were on disk when first asked for.
+    /// Returns the other projects that read any of this project's files, as they were on disk at
+    /// the first call.
     fn other_readers(&self) -> &[Arc<OtherProject>];
 
-    /// `None` unless exactly one project has this name, and it loads.
+    /// Returns the project with this name, if there is exactly one and it loads.
     fn project_named(&self, name: &str) -> Option<Arc<Files>>;
 }
 
-/// The default has no other project.
+/// A handle for finding other projects. The default finds none.
 #[derive(Clone, Default)]
 pub(crate) struct Repository {
     finder: Option<Arc<dyn SearchRepository>>,
@@ -228,7 +233,7 @@ impl std::fmt::Debug for Repository {
 
 #[cfg(test)]
 impl Files {
-    /// A project named `app` with this body, and a `dev` stack with these entries under `config:`.
+    /// Builds a project `app` with this body, and a stack `dev` with these `config:` entries.
     pub fn sample(body: &str, config: &str) -> Self {
         let project = Source::new("Pulumi.yaml", format!("name: app\nruntime: yaml\n{body}\n"));
         let stack = Source::new("Pulumi.dev.yaml", format!("config: {{{config}}}\n"));

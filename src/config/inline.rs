@@ -1,14 +1,22 @@
-//! The config that a stack file writes inline, under `environment.values.pulumiConfig`.
+//! Config that a stack file sets in an inline ESC environment.
 //!
-//! ESC evaluates that block, and the CLI puts each of its keys below the one under `config:`.
+//! ```yaml
+//! environment:
+//!   values:
+//!     db: {port: 5432}
+//!     pulumiConfig:
+//!       port: ${db.port}  # resolved to 5432
+//! ```
+//!
+//! ESC evaluates the block. For a key that is also under `config:`, the CLI prefers `config:`.
 
 use super::{ResolvedScalar, Step, is_secret, parse_path, read};
 use crate::yaml::{Entry, Node};
 
-/// A chain of references may be a circle.
+/// Limits a chain of references, which may be cyclic.
 const MAX_HOPS: usize = 16;
 
-/// The entries as they are written. `environment` is the block of that name.
+/// Returns the unevaluated entries of `values.pulumiConfig` in an `environment:` block.
 pub(crate) fn inline_config(environment: &Node) -> impl Iterator<Item = (&str, &Entry)> {
     environment
         .get("values")
@@ -17,7 +25,7 @@ pub(crate) fn inline_config(environment: &Node) -> impl Iterator<Item = (&str, &
         .flat_map(Node::entries)
 }
 
-/// Whether the block can give keys that `inline_config` does not list.
+/// True if the block may set keys that `inline_config` does not list, for example by an import.
 pub(super) fn may_set_other_keys(environment: &Node) -> bool {
     if environment.mapping().is_none() {
         return environment.scalar().map_or(!environment.items().is_empty(), |scalar| {
@@ -34,8 +42,9 @@ pub(super) fn may_set_other_keys(environment: &Node) -> bool {
         || environment.entries().any(|(name, entry)| !is_known_field(name, entry))
 }
 
-/// The entry that holds an inline key's value as ESC gives it: its own, or the one that it only
-/// refers to. `None` for a value that ESC computes, or reads otherwise than the CLI reads `config:`.
+/// Returns the entry that contains an inline key's literal value, following plain references such
+/// as `${db.port}`. Returns `None` if ESC computes the value, or reads it differently from how the
+/// CLI reads `config:`.
 pub(super) fn literal_entry<'a>(environment: &'a Node, mut entry: &'a Entry) -> Option<&'a Entry> {
     for _ in 0..MAX_HOPS {
         match entry.value.text().and_then(|text| text.strip_prefix("${")) {
@@ -46,11 +55,12 @@ pub(super) fn literal_entry<'a>(environment: &'a Node, mut entry: &'a Entry) -> 
     None
 }
 
-/// The path of each `${...}` in a text of the environment.
+/// Returns the path of each `${...}` in a string of an ESC environment.
 pub(crate) fn esc_references(text: &str) -> impl Iterator<Item = Vec<Step>> {
     text.split("${").skip(1).filter_map(|reference| Some(parse_path(reference)?.0.into_steps()))
 }
 
+/// Returns the entry under `values` that a reference names. `reference` is the text after `${`.
 fn resolve_reference<'a>(values: &'a Node, reference: &str) -> Option<&'a Entry> {
     let (path, "}") = parse_path(reference)? else { return None };
     let steps = path.into_steps();
@@ -65,6 +75,7 @@ fn is_call(node: &Node) -> bool {
     node.entries().any(|(name, _)| name.starts_with("fn::"))
 }
 
+/// True if ESC evaluates this node, or reads it differently from the same text under `config:`.
 fn is_computed(node: &Node) -> bool {
     match node.scalar().map(|scalar| (read(scalar), scalar.text.as_str())) {
         Some((ResolvedScalar::Text, text)) => {

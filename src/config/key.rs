@@ -1,14 +1,14 @@
-//! Config keys with their spellings, and addresses inside their values.
+//! Config keys (`aws:region`), and key paths that point inside a key's value (`db.hosts[0]`).
 
 use super::{Step, parse_path, path_text};
 use crate::text::{Command, Text, shell_word};
 
-/// A key in its full spelling, `namespace:name`.
+/// A config key, stored under its full name `namespace:name`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Key(Text);
 
 impl Key {
-    /// Reads `name`, `namespace:name` or the old `namespace:config:name`.
+    /// Parses `name`, `namespace:name` or the legacy `namespace:config:name`.
     pub fn parse(spelling: &str, project: &str) -> Option<Self> {
         let (namespace, name) = spelling.split_once(':').unwrap_or((project, spelling));
         let name = name.strip_prefix("config:").unwrap_or(name);
@@ -16,7 +16,8 @@ impl Key {
         (!name.is_empty() && !name.contains(':')).then_some(Self(full))
     }
 
-    /// The key that the host knows by exactly this name.
+    /// Parses `name` only if it is the key's short name, by which the language host knows the key.
+    /// In project `app`, `size` is accepted and `app:size` is not.
     pub fn with_short_name(name: &str, project: &str) -> Option<Self> {
         Self::parse(name, project).filter(|key| key.short(project) == name)
     }
@@ -33,11 +34,12 @@ impl Key {
         self.0.rsplit(':').next().unwrap_or_default()
     }
 
+    /// True if the key is in the project's own namespace.
     pub fn is_of(&self, project: &str) -> bool {
         self.strip_project(project).is_some()
     }
 
-    /// The spelling that a program uses: the project's own prefix is dropped.
+    /// Returns the name that a program uses: the key without the project's own namespace.
     pub fn short(&self, project: &str) -> &str {
         self.strip_project(project).unwrap_or(self.full())
     }
@@ -47,7 +49,7 @@ impl Key {
     }
 }
 
-/// A key, or a place inside its value.
+/// A config key with an optional path into its value, such as `db.hosts[0]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct KeyPath {
     pub key: Key,
@@ -55,6 +57,7 @@ pub(crate) struct KeyPath {
 }
 
 impl KeyPath {
+    /// Returns the key path of a key's whole value.
     pub fn whole(key: &Key) -> Self {
         Self { key: key.clone(), path: Vec::new() }
     }
@@ -64,18 +67,18 @@ impl KeyPath {
         rest.is_empty().then_some(Self { key: Key::parse(&path.root, project)?, path: path.steps })
     }
 
-    /// A place further inside.
+    /// Returns this key path extended by `steps`.
     pub fn join(&self, steps: &[Step]) -> Self {
         Self { key: self.key.clone(), path: [&self.path, steps].concat() }
     }
 
-    /// As it is written inside `${...}`.
+    /// Formats the key path as it is written inside `${...}`.
     pub fn text(&self, project: &str) -> String {
         path_text(std::iter::once(&Step::Field(self.key.short(project).into())).chain(&self.path))
     }
 }
 
-/// How `pulumi config set` is to store a value.
+/// Whether `pulumi config set` should encrypt a value.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Storage {
     Plain,
@@ -83,7 +86,8 @@ pub(crate) enum Storage {
 }
 
 impl KeyPath {
-    /// The command that gives it a value, with `VALUE` for the user to fill in.
+    /// Returns the `pulumi config set` command for this key path, with `VALUE` for the user to fill
+    /// in.
     pub fn set_command(&self, project: &str, stack: Option<&str>, storage: Storage) -> Command {
         let mut arguments = if self.path.is_empty() {
             format!("config set {} VALUE", shell_word(self.key.short(project)))

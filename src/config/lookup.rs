@@ -6,34 +6,36 @@ use super::{
 use crate::text::Location;
 use crate::yaml::{Kind, Node, Style};
 
-/// The kind of place that a value is written in, which decides what Pulumi does to it.
+/// Where a value is written, which determines how Pulumi converts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Placement {
     /// The whole value of a key, which passes through the CLI.
     Top,
     /// A value inside a structure.
     Nested,
-    /// A default with a dotted key.
+    /// A default with a dotted key, such as `db.port: 5432`.
     Dotted,
     /// A default that only the language host applies.
     Host,
-    /// A value inside JSON text. Its span is that of the whole text.
+    /// A value inside JSON text. Its span covers the whole JSON string.
     JsonText,
 }
 
-/// A config value as it stands in a file.
+/// A config value as it is written in a file.
 #[derive(Clone)]
 pub(crate) struct WrittenValue<'a> {
     pub file: &'a File,
     pub node: Node,
     pub placement: Placement,
-    /// Set when the value holds a secret, or may be overridden in part or whole.
+    /// Set if the value contains a secret, or may be partly or wholly overridden.
     pub hidden: Option<HiddenReason>,
 }
 
+/// The result of looking up a config value on a stack.
 #[derive(Clone)]
 pub(crate) enum Lookup<'a> {
     Missing,
+    /// The key has or may have a value, but no file shows it.
     Hidden(HiddenReason),
     Written(WrittenValue<'a>),
 }
@@ -46,6 +48,7 @@ impl<'a> Lookup<'a> {
         }
     }
 
+    /// Returns why all or part of the value is hidden, if it is.
     pub fn hidden(&self) -> Option<HiddenReason> {
         match self {
             Self::Missing => None,
@@ -56,12 +59,13 @@ impl<'a> Lookup<'a> {
 }
 
 impl<'a> Project<'a> {
-    /// Whether a key's value is kept out of sight because the key is declared secret.
+    /// True if the key is declared secret, and the hook has not revealed its value on this stack.
     pub fn hides(&self, stack: &Stack<'_>, key: &Key) -> bool {
         self.is_declared_secret(key) && !stack.revealed.contains(key)
     }
 
-    /// The stack file's value for a key, or else its default. Dotted defaults are left out.
+    /// Returns the stack file's value for a key, or else the key's default. Ignores dotted
+    /// defaults.
     pub fn whole_value(&self, stack: &Stack<'a>, key: &Key) -> Lookup<'a> {
         if let Some(hidden) = stack.hidden.get(key) {
             return Lookup::Hidden(*hidden);
@@ -90,8 +94,8 @@ impl<'a> Project<'a> {
         Lookup::Written(WrittenValue { file, node: node.clone(), placement, hidden: None })
     }
 
-    /// The stack file wins over an environment, and that over a default. This takes time in
-    /// proportion to the value's size, so `eval::Config` remembers its answers.
+    /// Looks up the value at a key path. The stack file overrides an ESC environment, which
+    /// overrides a default. The cost grows with the value's size, so `eval::Config` caches results.
     pub fn lookup(&self, stack: &Stack<'a>, key_path: &KeyPath) -> Lookup<'a> {
         let found = match self.whole_value(stack, &key_path.key) {
             Lookup::Hidden(hidden) => return Lookup::Hidden(hidden),
@@ -122,6 +126,7 @@ impl<'a> Project<'a> {
         Lookup::Written(WrittenValue { hidden, ..written })
     }
 
+    /// Returns the default that is declared for exactly this path, as in `db.port: 5432`.
     fn dotted_default(&self, key_path: &KeyPath) -> Option<WrittenValue<'a>> {
         if key_path.path.is_empty() {
             return None;
@@ -138,12 +143,13 @@ impl<'a> Project<'a> {
 }
 
 impl WrittenValue<'_> {
-    /// One step further in. It stays at a secret, whose text may hold the rest of a path.
+    /// Returns the field or item that `step` selects. A secret is returned unchanged, because the
+    /// rest of the path may be inside the encrypted text.
     pub fn step(self, step: &Step) -> Option<Self> {
         if is_secret(&self.node) { Some(self) } else { Some(self.part(step.child(&self.node)?)) }
     }
 
-    /// A value inside this one.
+    /// Wraps a node nested in this value, keeping the file and the hidden reason.
     pub fn part(&self, node: &Node) -> Self {
         let placement = match self.placement {
             Placement::Host | Placement::JsonText => self.placement,
@@ -152,6 +158,7 @@ impl WrittenValue<'_> {
         Self { file: self.file, node: node.clone(), placement, hidden: self.hidden }
     }
 
+    /// True if the value comes from a declaration rather than a stack file.
     pub fn is_default(&self) -> bool {
         self.file.stack_name().is_none()
     }
@@ -160,7 +167,7 @@ impl WrittenValue<'_> {
         self.file.at(self.node.span)
     }
 
-    /// The value as it would be once `fix` has quoted it.
+    /// Returns the value as it would be after `fix` has quoted it.
     pub fn quoted(&self) -> Self {
         let mut quoted = self.clone();
         if let Kind::Scalar(scalar) = &mut quoted.node.kind
@@ -178,7 +185,7 @@ mod tests {
     use super::*;
     use crate::config::Files;
 
-    /// What is written for the address, or why nothing is.
+    /// Returns the text written for a key path, or the reason why there is none.
     fn describe_lookup(declarations: &str, config: &str, key_path: &str) -> String {
         let files = Files::sample(&format!("config: {{{declarations}}}"), config);
         let project = Project::read(&files, None);

@@ -1,8 +1,8 @@
-//! A program in several files, which the runtime option `merge` makes one.
-//! It is modelled from the source of language host 1.40, and has not run on real Pulumi.
+//! A program that the runtime option `merge` combines from several files. This is modelled from the
+//! source of language host 1.40, and has not been tested on real Pulumi.
 //!
-//! Their texts stand one after another in a file that exists only in memory, so that a span names
-//! one place in the whole program. `File::at` leads back to the real file.
+//! The files' texts are concatenated into one in-memory file, so that a span identifies a single
+//! position in the whole program. `File::locate` maps a span back to the file on disk.
 
 use super::file::MergedFile;
 use super::{File, Role};
@@ -11,11 +11,11 @@ use crate::yaml::{Document, Entry, Kind, Mapping, Node};
 use std::path::Path;
 use std::sync::Arc;
 
-/// The sections whose entries the host joins. Of the others it keeps what the first file has.
+/// The sections whose entries the host merges. For any other section, the first file wins.
 pub(crate) const JOINED_SECTIONS: [&str; 4] = ["config", "variables", "resources", "outputs"];
 
 impl File {
-    /// `files` are in the order of their names. One of them may be the project file.
+    /// Merges `files`, which must be sorted by name, into one program. One may be the project file.
     pub fn merged(folder: &Path, files: Vec<File>) -> Self {
         let (mut text, mut members, mut comments) = (String::new(), Vec::new(), Vec::new());
         for file in files {
@@ -48,13 +48,14 @@ impl File {
         !self.members.is_empty()
     }
 
-    /// Its members, or else the file itself.
+    /// Returns the members of a merged file, or else the file itself.
     pub fn real_files(&self) -> impl Iterator<Item = &File> {
         let itself = (!self.is_merged()).then_some(self);
         self.members.iter().map(|member| &member.file).chain(itself)
     }
 
-    /// An offset in a real file, as an offset in this one. `None` unless it is or holds that file.
+    /// Converts an offset in the file at `path` to an offset in this file. Returns `None` unless
+    /// `path` is this file or one of its members.
     pub fn offset_of(&self, path: &Path, offset: usize) -> Option<usize> {
         let member = self.members.iter().find(|member| member.file.source.path == path);
         member.map(|member| member.start + offset).or((self.source.path == path).then_some(offset))
@@ -65,13 +66,13 @@ fn map_node(span: Span, entries: Mapping) -> Node {
     Node { span, kind: Kind::Mapping(Arc::new(entries)), flow: false }
 }
 
-/// Where a name comes twice, the first one stays. The host refuses that, and a slip says so.
+/// Merges the top-level sections of all members into one mapping.
 fn merge_top_level(members: &[MergedFile]) -> Mapping {
     let mut sections: OrderedMap<String, Vec<Entry>> = OrderedMap::default();
     for (index, MergedFile { start, file }) in members.iter().enumerate() {
         for (name, entry) in file.root().entries() {
             let name = name.to_ascii_lowercase();
-            // The project reads these from its own file.
+            // `Project::read` reads these blocks directly from the project file.
             let is_read_already =
                 file.role == Role::Project && ["config", "pyamlfix"].contains(&name.as_str());
             let is_dropped = index > 0 && ["configuration", "pulumi"].contains(&name.as_str());
@@ -92,6 +93,8 @@ fn merge_top_level(members: &[MergedFile]) -> Mapping {
         .collect()
 }
 
+/// Merges one section's blocks from several files. Of two entries with the same name, the first is
+/// kept. The host rejects duplicates, which is reported separately as a structure error.
 fn merge_section(blocks: &[Entry]) -> Option<Entry> {
     let (first, last) = (blocks.first()?, blocks.last()?);
     let mut entries = Mapping::with_capacity(0);

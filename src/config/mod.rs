@@ -1,4 +1,8 @@
-//! A project's files, stacks and declarations: what is written, before Pulumi changes any of it.
+//! Reads a project's files, stacks and config declarations as they are written, before Pulumi
+//! converts any value.
+//!
+//! `Files` contains the parsed files, `Project` interprets them, and `Project::lookup` finds the
+//! value of a config key on a stack.
 
 mod binding_marker;
 mod declaration;

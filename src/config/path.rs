@@ -4,6 +4,7 @@ use crate::text::Text;
 use crate::yaml::{Node, Value};
 use std::fmt::Write;
 
+/// One segment of a path: a map key or a list index.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Step {
     Field(Text),
@@ -11,6 +12,7 @@ pub(crate) enum Step {
 }
 
 impl Step {
+    /// Returns the child of a YAML node that this step selects.
     pub fn child<'a>(&self, node: &'a Node) -> Option<&'a Node> {
         match self {
             Self::Field(name) => node.get(name),
@@ -18,6 +20,7 @@ impl Step {
         }
     }
 
+    /// Returns the field or item of a value that this step selects.
     pub fn part<'a>(&self, value: &'a Value) -> Option<&'a Value> {
         match (self, value) {
             (Self::Field(name), _) => value.get(name),
@@ -27,7 +30,7 @@ impl Step {
     }
 }
 
-/// `a.b[0]["c.d"]`
+/// Formats steps as a property path, such as `a.b[0]["c.d"]`.
 pub(crate) fn path_text<'a>(steps: impl IntoIterator<Item = &'a Step>) -> String {
     let mut out = String::new();
     for step in steps {
@@ -43,23 +46,24 @@ pub(crate) fn path_text<'a>(steps: impl IntoIterator<Item = &'a Step>) -> String
     out
 }
 
-/// What stands inside `${...}`.
+/// The parsed content of a `${...}` reference.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct PropertyPath {
     pub root: Text,
     pub steps: Vec<Step>,
-    /// The names that are written `["name"]`. The root is 0, and the first step 1.
+    /// The positions of the names that are written as `["name"]`. The root is 0, the first step 1.
     pub bracketed: Vec<usize>,
 }
 
 impl PropertyPath {
-    /// The whole path, with the root as its first step.
+    /// Returns the whole path, with the root as its first step.
     pub fn into_steps(self) -> Vec<Step> {
         std::iter::once(Step::Field(self.root)).chain(self.steps).collect()
     }
 }
 
-/// Reads a property path as the host does, up to a `}` or the end. Also gives the rest of the text.
+/// Parses a property path as the language host does, up to a `}` or the end of the text. Also
+/// returns the unparsed rest.
 pub(crate) fn parse_path(mut text: &str) -> Option<(PropertyPath, &str)> {
     let (mut root, mut steps, mut bracketed) = (None, Vec::new(), Vec::new());
     loop {

@@ -1,4 +1,10 @@
-//! The `pyamlfix:` block, in which a project pins the types of its keys.
+//! The types that a project pins for its config keys.
+//!
+//! ```yaml
+//! pyamlfix:
+//!   types:
+//!     version: string
+//! ```
 
 use super::{File, KeyPath, Type};
 use crate::text::{Location, OrderedMap, shorten};
@@ -14,11 +20,12 @@ pub(crate) struct PinnedType<'a> {
 #[derive(Default)]
 pub(crate) struct PinnedTypes<'a> {
     pub types: OrderedMap<KeyPath, PinnedType<'a>>,
-    /// Parts of the block that make no sense, and why.
+    /// The location and message of each invalid entry.
     pub mistakes: Vec<(Location, String)>,
 }
 
 impl<'a> PinnedTypes<'a> {
+    /// Reads `types:` from each `pyamlfix:` block. A later block overrides an earlier one.
     pub(super) fn read(
         blocks: impl Iterator<Item = (&'a File, &'a Node)>,
         parse_key: impl Fn(&str) -> Option<KeyPath>,

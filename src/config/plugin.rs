@@ -1,4 +1,5 @@
-//! `PulumiPlugin.yaml`, in which each component is a program of its own.
+//! Local plugins: where a project declares them, and how a `PulumiPlugin.yaml` is split into
+//! components, each of which is checked as a program of its own.
 
 use super::{File, Files, Layout, Role, components};
 use crate::text::Span;
@@ -6,19 +7,19 @@ use crate::yaml::Node;
 use std::borrow::Cow;
 use std::path::Path;
 
-/// The entries of `plugins.providers` in a project file, each of which names a plugin on disk.
+/// Returns the entries of `plugins.providers` in a project file. Each names a plugin on disk.
 pub(crate) fn local_providers(root: &Node) -> &[Node] {
     root.get("plugins").and_then(|node| node.get("providers")).map(Node::items).unwrap_or_default()
 }
 
-/// Where each entry of `packages` in a project file comes from: a name, a path or a repository.
+/// Returns the source of each `packages` entry in a project file: a name, a path or a repository.
 pub(crate) fn package_sources(root: &Node) -> impl Iterator<Item = &str> {
     let packages = root.get("packages").into_iter().flat_map(Node::children);
     packages.filter_map(|package| package.get("source").unwrap_or(package).text())
 }
 
 impl File {
-    /// The part of the text that belongs to the file's role.
+    /// Returns the span of the whole file or, for a component, of that component.
     pub fn extent(&self) -> Span {
         let Role::Component(index) = self.role else { return Span::new(0, self.source.text.len()) };
         let mut starts =
@@ -29,14 +30,14 @@ impl File {
         )
     }
 
-    /// The same text, read in another role.
+    /// Returns a copy of the file with another role.
     pub fn in_role(&self, role: Role) -> Self {
         Self { role, ..self.clone() }
     }
 }
 
 impl Files {
-    /// How many components there are to be read one by one. A program or a component has none.
+    /// Returns the number of components in a YAML plugin, or 0 for a program or a single component.
     pub fn component_count(&self) -> usize {
         let is_whole = self.is_plugin() && self.project.role == Role::Project;
         if is_whole && Layout::read(&self.project).is_yaml {
@@ -46,7 +47,7 @@ impl Files {
         }
     }
 
-    /// The projects that are checked in turn: the components of a plugin, or else this one itself.
+    /// Returns the units to check: one project per component of a plugin, or else this project.
     pub fn parts(&self) -> Vec<Cow<'_, Self>> {
         match self.component_count() {
             0 => vec![Cow::Borrowed(self)],
@@ -54,7 +55,7 @@ impl Files {
         }
     }
 
-    /// The part that holds an offset in one of the files.
+    /// Narrows a plugin to the component at an offset. Returns `self` if no component is there.
     pub fn part_at(self, path: &Path, offset: usize) -> Self {
         if self.component_count() == 0 || self.project.source.path != path {
             return self;
@@ -68,7 +69,7 @@ impl Files {
         }
     }
 
-    /// A copy whose program is one of its components.
+    /// Returns a copy whose program is the component at `index`.
     pub fn component(&self, index: usize) -> Self {
         Self { project: self.project.in_role(Role::Component(index)), ..self.clone() }
     }

@@ -1,4 +1,4 @@
-//! A project as Pulumi sees it: its name, shape, declarations and stacks.
+//! A project as Pulumi sees it: its name, shape, config declarations and stacks.
 
 use super::pinned::PinnedTypes;
 use super::supported_releases::lower_bound;
@@ -10,34 +10,36 @@ use crate::text::{OrderedMap, OrderedSet};
 use crate::yaml::Node;
 use std::sync::OnceLock;
 
+/// The config and settings of one project, indexed for lookup.
 pub(crate) struct Project<'a> {
     pub files: &'a Files,
     pub name: &'a str,
     pub shape: Shape,
-    /// The file that holds the program.
+    /// The file that contains the program.
     pub program: &'a File,
     /// Never empty: a project with no stack file has one nameless stack.
     pub stacks: Vec<Stack<'a>>,
-    /// A stack that sets nothing, as the next one to be created will.
+    /// A stack that sets no keys, like a newly created one.
     pub defaults: Stack<'a>,
     /// Every declaration, in the order of the files.
     pub declarations: Vec<Declaration<'a>>,
     pub pinned: PinnedTypes<'a>,
     pub settings: Settings,
     pub releases: SupportedReleases,
-    /// Every key that some file names.
+    /// Every key that a stack sets or a declaration names.
     pub keys: OrderedSet<Key>,
     any_values: OnceLock<Stack<'static>>,
-    /// Leaves out aliases and dotted defaults.
+    /// The declarations of each key, excluding aliases and dotted defaults.
     by_key: OrderedMap<Key, Vec<Declaration<'a>>>,
-    /// Declarations such as `db.port: 5432`, which the CLI sets inside another key.
+    /// Dotted defaults such as `db.port: 5432`, which the CLI sets inside the key `db`.
     dotted_by_key: OrderedMap<Key, OrderedMap<KeyPath, Declaration<'a>>>,
     /// Keys that a declaration or an alias marks `secret: true`.
     secret_keys: OrderedSet<Key>,
 }
 
 impl<'a> Project<'a> {
-    /// `stack` names a stack that may have no file.
+    /// Builds the project from its parsed files. If `stack` names a stack that has no file, an
+    /// empty stack of that name is added.
     pub fn read(files: &'a Files, stack: Option<&'a str>) -> Self {
         let layout = Layout::read(&files.project);
         let shape = layout.shape(files);
@@ -75,7 +77,7 @@ impl<'a> Project<'a> {
         }
         project.declare_all(project.program, "configuration", Block::Configuration);
         if shape == Shape::Component {
-            // The host evaluates an input that the caller leaves out as it does that block.
+            // The host evaluates an input that the caller omits like a `configuration:` entry.
             project.declare_all(project.program, "inputs", Block::Configuration);
         }
         project.pinned =
@@ -90,6 +92,7 @@ impl<'a> Project<'a> {
         project
     }
 
+    /// Records every declaration in the file's top-level block `name`.
     fn declare_all(&mut self, file: &'a File, name: &str, block: Block) {
         let Some(entries) = file.root().field_entry(name) else { return };
         let comment = file.kept_comments(entries).first().copied();
@@ -100,10 +103,12 @@ impl<'a> Project<'a> {
         }
     }
 
+    /// Records a declaration and adds it to the indexes.
     fn declare(&mut self, declaration: Declaration<'a>) {
         self.declarations.push(declaration);
         let Some(key_path) = self.key_path_of(&declaration) else { return };
-        // An alias of a structure is marked for the secrets inside it, which says nothing of the rest.
+        // An alias of a structure is marked secret because of the secrets nested inside. That does
+        // not make the whole key secret.
         if declaration.is_secret()
             && !(declaration.alias_of().is_some() && self.is_set_with_secret_inside(&key_path.key))
         {
@@ -123,15 +128,16 @@ impl<'a> Project<'a> {
         }
     }
 
-    /// What a declaration is about. Only the CLI takes a dot for a path.
+    /// Returns the key path that a declaration declares or aliases. Only the CLI treats a dot in
+    /// the name as a path separator.
     pub fn key_path_of(&self, declaration: &Declaration<'_>) -> Option<KeyPath> {
         let spelling = declaration.alias_of().unwrap_or(declaration.spelling);
         let with_path = declaration.is_read_by_cli().then(|| KeyPath::parse(spelling, self.name));
         with_path.flatten().or_else(|| Some(KeyPath::whole(&Key::parse(spelling, self.name)?)))
     }
 
-    /// Reads a key with an optional path, as a placeholder spells it. A key that has a dot in its
-    /// name wins over a path.
+    /// Parses a key with an optional path, as written in a placeholder. An existing key named `a.b`
+    /// takes precedence over the field `b` of key `a`.
     pub fn key_path(&self, spelling: &str) -> Option<KeyPath> {
         let known_key = || Key::parse(spelling, self.name).filter(|key| self.keys.contains(key));
         match KeyPath::parse(spelling, self.name) {
@@ -140,7 +146,7 @@ impl<'a> Project<'a> {
         }
     }
 
-    /// The `pyamlfix:` blocks: that of the project file, and then that of a separate program.
+    /// Returns the `pyamlfix:` blocks: first the project file's, then that of a separate program.
     pub fn own_blocks(&self) -> impl Iterator<Item = (&'a File, &'a Node)> + use<'a> {
         let project_file = Some(&self.files.project).filter(|file| !file.is(self.program));
         project_file
@@ -149,13 +155,15 @@ impl<'a> Project<'a> {
             .filter_map(|file| Some((file, file.document.root.get("pyamlfix")?)))
     }
 
-    /// A stack that sets every key to a value that we do not know. What holds there holds for any values.
+    /// Returns a stack that sets every key to an unknown value. Anything proven on this stack is
+    /// true for all config values.
     pub fn any_values(&self) -> &Stack<'a> {
         let hidden = || self.keys.iter().map(|key| (key.clone(), HiddenReason::Computed)).collect();
         self.any_values.get_or_init(|| Stack { hidden: hidden(), ..Stack::default() })
     }
 
-    /// The name that a key had before the rename that these files are being tried with.
+    /// Returns the key's old name if these files are a trial of renaming it, or else the key
+    /// itself.
     pub fn former_key<'k>(&'k self, key: &'k Key) -> &'k Key {
         match &self.files.renamed_key {
             Some([old, new]) if new == key => old,
@@ -163,23 +171,24 @@ impl<'a> Project<'a> {
         }
     }
 
-    /// One stack, or all.
+    /// Returns the stack named `only`, or all stacks if `only` is `None`.
     pub fn selected(&self, only: Option<&str>) -> Vec<&Stack<'a>> {
         self.stacks.iter().filter(|stack| only.is_none() || stack.name == only).collect()
     }
 
+    /// Returns the declarations of a key, excluding aliases and dotted defaults.
     pub fn declared(&self, key: &Key) -> impl Iterator<Item = &Declaration<'a>> {
         self.by_key.get(key).into_iter().flatten()
     }
 
-    /// The declarations of exactly this key or path.
+    /// Returns the declarations of exactly this key path.
     pub fn declared_at(&self, key_path: &KeyPath) -> impl Iterator<Item = &Declaration<'a>> {
         let whole = if key_path.path.is_empty() { self.by_key.get(&key_path.key) } else { None };
         let dotted = self.dotted_by_key.get(&key_path.key).and_then(|inner| inner.get(key_path));
         whole.into_iter().flatten().chain(dotted)
     }
 
-    /// The declarations of paths inside a key.
+    /// Returns the declarations of paths inside a key, such as `db.port` for `db`.
     pub fn dotted(&self, key: &Key) -> impl Iterator<Item = (&KeyPath, &Declaration<'a>)> {
         self.dotted_by_key.get(key).into_iter().flatten()
     }
@@ -188,35 +197,35 @@ impl<'a> Project<'a> {
         self.secret_keys.contains(key)
     }
 
-    /// Whether some stack sets the key to a structure with a secret inside.
+    /// True if some stack sets the key to a structure that contains a secret.
     pub fn is_set_with_secret_inside(&self, key: &Key) -> bool {
         let mut values =
             self.stacks.iter().filter_map(|stack| Some(&stack.settings.get(key)?.entry.value));
         values.any(has_secret_inside)
     }
 
-    /// Whether a declaration of the key has a default that only the host applies.
+    /// True if the key has a default that the language host applies and the CLI never sees.
     pub fn has_host_default(&self, key: &Key) -> bool {
         self.declared(key)
             .any(|declaration| !declaration.is_read_by_cli() && declaration.default().is_some())
     }
 
-    /// Whether it uses a plugin from a path or a repository. Such a one can read the project's keys
-    /// without any reference in the program.
+    /// True if the project uses a plugin from a local path or a repository. These plugins can read
+    /// the project's keys without any reference in the program.
     pub fn has_own_plugins(&self) -> bool {
         let root = self.files.project.root();
         !super::local_providers(root).is_empty()
             || super::package_sources(root).any(|source| source.contains('/'))
     }
 
-    /// A top-level block of the program.
+    /// Returns a top-level block of the program, such as `resources`.
     pub fn section(&self, name: &str) -> Option<&'a Node> {
         self.program.root().field(name)
     }
 }
 
-/// The minor version of the oldest release that is in use. A project that merges its files has no
-/// program on one that cannot.
+/// Returns the minor version of the oldest Pulumi that the project supports, if known. A merged
+/// program raises it to the first release that has the `merge` option.
 fn oldest_minor(project: &Project<'_>) -> Option<u32> {
     let first_merging = project
         .files
@@ -226,7 +235,7 @@ fn oldest_minor(project: &Project<'_>) -> Option<u32> {
     configured_minor(project).max(first_merging.map(|release| release.minor))
 }
 
-/// The one that the project itself names.
+/// Returns the minor version from the `pulumi:` setting, or else from the required version ranges.
 fn configured_minor(project: &Project<'_>) -> Option<u32> {
     if let Some(setting) = &project.settings.pulumi {
         return Some(Release::parse(&setting.text).ok()?.minor);
@@ -234,7 +243,8 @@ fn configured_minor(project: &Project<'_>) -> Option<u32> {
     required_minor(project)
 }
 
-/// The oldest that the ranges in the project's files allow.
+/// Returns the lowest minor version that `requiredPulumiVersion` and `pulumi.requiredVersion`
+/// allow.
 pub(crate) fn required_minor(project: &Project<'_>) -> Option<u32> {
     let in_program = project.section("pulumi").and_then(|block| block.field("requiredVersion"));
     let in_project = project.files.project.root().get("requiredPulumiVersion");

@@ -1,15 +1,15 @@
-//! The releases of Pulumi, and what sets them apart.
+//! The releases of Pulumi, and how their behaviour differs.
 
-/// Who finds the type of a top-level config value.
+/// How the type of a top-level config value is decided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum TypeGuessing {
-    /// The CLI, which sees only booleans and integers, and never looks at a secret.
+    /// The CLI guesses. It recognises only booleans and integers, and never inspects a secret.
     ByCli,
-    /// Nobody: the value keeps the type that it has in the stack file.
+    /// No guessing: the value keeps the type that it has in the stack file.
     AsInYaml,
-    /// The language host, which takes any number, boolean or JSON that the text spells.
+    /// The language host guesses. It parses any text that is a number, a boolean or JSON.
     ByHost,
-    /// Nobody: the value stays text. No release does this yet.
+    /// No guessing: the value stays a string. No release does this yet.
     AsText,
 }
 
@@ -19,14 +19,16 @@ pub(crate) struct Release {
     /// The CLI's version is 3.`minor`.
     pub minor: u32,
     pub typing: TypeGuessing,
-    /// Differences that are known only from the two ends: the oldest and the newest tested host.
-    /// Between them the model assumes the newer behaviour, so that it reports no false stop.
+    /// Enables the quirks of the oldest tested host that the newest lacks. When each one ended is
+    /// unknown, so releases in between get the newer behaviour, to avoid reporting false failures.
     pub has_early_host: bool,
     /// The host sends an empty map for a secret inside a config structure.
     pub loses_nested_secrets: bool,
+    /// Pulumi accepts config integers above `i64::MAX`.
     pub reads_unsigned_integers: bool,
+    /// The host accepts `type: object` in a declaration.
     pub has_object_type: bool,
-    /// Before, the host read `configuration:` alone.
+    /// The host reads `config:` too. Earlier hosts read only `configuration:`.
     pub host_reads_config_block: bool,
     /// The host finds a program in `Pulumi.yml`.
     pub reads_pulumi_yml: bool,
@@ -55,27 +57,30 @@ const V174: Release =
     Release { minor: 174, typing: TypeGuessing::ByHost, loses_nested_secrets: false, ..V170 };
 const V187: Release = Release { minor: 187, has_object_type: true, ..V174 };
 const V198: Release = Release { minor: 198, host_reads_config_block: true, ..V187 };
-/// These two are read from the source of hosts 1.39 and 1.40, which the tests do not run.
+/// `V278` and `V280` are modelled from the source of hosts 1.39 and 1.40. The tests do not run
+/// them.
 const V278: Release =
     Release { minor: 278, reads_pulumi_yml: true, parses_descriptions: true, ..V198 };
 const V280: Release = Release { minor: 280, merges_files: true, ..V278 };
 
-/// Each release that behaves otherwise than the one before it, from the oldest on. The release that
-/// brought a built-in function stands in that function's signature.
+/// One row for each release that changed behaviour, oldest first. The release that introduced a
+/// built-in function is recorded in that function's signature instead.
 pub(crate) type ReleaseTable = &'static [Release];
 pub(crate) const RELEASES: ReleaseTable = &[V92, V141, V151, V170, V174, V187, V198, V278, V280];
 
 impl Release {
-    /// The newest and the oldest release that the tests run.
+    /// The newest release that the tests run.
     pub const CURRENT: Self = Self { minor: 277, ..V198 };
+    /// The oldest release that the tests run.
     pub const OLDER: Self = Self { minor: 125, ..V92 };
 
+    /// Returns release 3.`minor`, with the behaviour of the latest row at or before it.
     pub fn from_table(table: ReleaseTable, minor: u32) -> Self {
         let row = table.iter().filter(|row| row.minor <= minor).max().unwrap_or(&V92);
         Self { minor, ..*row }
     }
 
-    /// Reads `3.198`, `3.198.0` or `v3.198.0`. The error is a sentence for the user.
+    /// Parses `3.198`, `3.198.0` or `v3.198.0`. The error is a message for the user.
     pub fn parse(version: &str) -> Result<Self, String> {
         let minor = version.trim().trim_start_matches('v').strip_prefix("3.");
         match minor.and_then(|rest| rest.split('.').next()?.parse().ok()) {
@@ -85,12 +90,12 @@ impl Release {
         }
     }
 
-    /// Whether its host finds a value's type from the text.
+    /// True if the language host guesses a value's type from its text.
     pub fn guesses(self) -> bool {
         self.typing == TypeGuessing::ByHost
     }
 
-    /// Whether the two differ in nothing but their version.
+    /// True if the two releases differ only in their version number.
     pub fn behaves_like(self, other: Self) -> bool {
         Self { minor: other.minor, ..self } == other
     }

@@ -1,4 +1,4 @@
-//! Settings: from the nearest `.pyamlfix.yaml`, a program's `pyamlfix:` block, and flags.
+//! pyamlfix's own settings, from the nearest `.pyamlfix.yaml`, a `pyamlfix:` block and flags.
 
 use super::{File, literal};
 use crate::diagnostic::Finding;
@@ -8,14 +8,14 @@ use crate::yaml::{Entry, Kind, Node, Value};
 pub(crate) const SETTINGS_NAME: &str = ".pyamlfix.yaml";
 const SETTING_NAMES: [&str; 6] = ["pulumi", "exclude", "ignore", "select", "bind-all", "strict"];
 
-/// A text, and its place unless a flag gave it.
+/// One value of a setting. `place` is `None` if the value came from a flag.
 #[derive(Clone, Debug)]
 pub(crate) struct Stated {
     pub text: Text,
     pub place: Option<Location>,
 }
 
-/// A part of the settings that makes no sense.
+/// An invalid setting.
 #[derive(Clone, Debug)]
 pub(crate) struct SettingMistake {
     pub place: Location,
@@ -33,26 +33,25 @@ impl SettingMistake {
     }
 }
 
-/// A setting that is `None` was not given.
+/// The settings from one source, or from several combined. `None` means not set.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
-    /// The oldest CLI in use.
+    /// The oldest Pulumi version that the project supports.
     pub pulumi: Option<Stated>,
     pub exclude: Option<Vec<Stated>>,
     pub ignore: Option<Vec<Stated>>,
     pub select: Option<Vec<Stated>>,
-    /// Whether every reference with a known need must be bound.
+    /// Whether every reference with a known expected type must have a binding.
     pub bind_all: Option<bool>,
     /// Whether `check` fails on warnings too.
     pub strict: Option<bool>,
-    /// Set by the hook's flag of that name, and by no file.
+    /// Set by the hook's `--no-deprecated` flag. No settings file can set it.
     pub no_deprecated: bool,
-    /// Parts that make no sense, and why.
     pub mistakes: Vec<SettingMistake>,
 }
 
 impl Settings {
-    /// `others` are names that may stand in the same map, and are read elsewhere.
+    /// Reads the settings in `map`. Skips `other_keys`, which are valid there but read elsewhere.
     pub fn read(file: &File, map: &Node, other_keys: &[&'static str]) -> Self {
         let mut settings = Self::default();
         let read_value = |node: &Node| {
@@ -96,9 +95,9 @@ impl Settings {
         settings
     }
 
-    /// Each setting that `nearer` gives replaces this one's.
+    /// Combines two sources of settings. Each setting in `nearer` takes precedence.
     pub fn overridden_by(self, nearer: Self) -> Self {
-        // Rules that are selected by name are not ignored by a farther setting.
+        // A nearer `select` cancels a farther `ignore`, so that a rule selected by name runs.
         let farther_ignore = if nearer.select.is_none() { self.ignore } else { None };
         Self {
             pulumi: nearer.pulumi.or(self.pulumi),
@@ -112,11 +111,13 @@ impl Settings {
         }
     }
 
+    /// True if `select` and `ignore` allow the rule to run.
     pub fn enables(&self, rule: &str) -> bool {
         let has_rule = |list: &Vec<Stated>| list.iter().any(|name| name.text == rule);
         self.select.as_ref().is_none_or(has_rule) && !self.ignore.as_ref().is_some_and(has_rule)
     }
 
+    /// Returns the rule names listed under `ignore` and `select`.
     pub fn rule_names(&self) -> impl Iterator<Item = &Stated> {
         self.ignore.iter().chain(&self.select).flatten()
     }
@@ -129,7 +130,7 @@ fn read_bool(node: &Node) -> Option<bool> {
     }
 }
 
-/// For a pattern of `exclude`. The error is a sentence for the user.
+/// Validates an `exclude` pattern. The error is a message for the user.
 pub(crate) fn check_pattern(pattern: &str) -> Result<(), String> {
     let mut builder = ignore::gitignore::GitignoreBuilder::new("");
     match builder.allow_unclosed_class(false).add_line(None, pattern) {

@@ -8,9 +8,9 @@ use crate::yaml::{Entry, Node};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum HiddenReason {
     Secret,
-    /// An ESC environment may supply or change it.
+    /// An ESC environment may supply or change the value.
     Environment,
-    /// Pulumi puts it together: from an expression, dotted defaults or another config file.
+    /// Pulumi computes the value from an expression, dotted defaults or another config file.
     Computed,
     /// The project has no stack file yet.
     NoStack,
@@ -27,20 +27,21 @@ impl HiddenReason {
     }
 }
 
-/// What the hook has seen of a hidden value in `PULUMI_CONFIG`. It says nothing of the text itself.
+/// The hook's classification of a hidden value in `PULUMI_CONFIG`. Fixes can be planned from it
+/// without seeing the value's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum HiddenValueHint {
-    /// A scalar whose spelling survives Pulumi's guess.
+    /// A scalar whose spelling survives Pulumi's type guessing.
     Intact,
-    /// A scalar whose spelling the guess would lose.
+    /// A scalar whose spelling type guessing would lose, such as `1.30`.
     Damaged,
-    /// Text inside double quotes, which the guess takes off.
+    /// Text that is itself wrapped in double quotes, which type guessing strips.
     InnerQuotes,
     /// A list or a map, or JSON text of one.
     Structure,
 }
 
-/// An entry under a stack file's `config:`, or one that its `environment:` writes out.
+/// An entry under a stack file's `config:`, or a literal entry of its inline ESC environment.
 #[derive(Clone, Copy)]
 pub(crate) struct Setting<'a> {
     pub file: &'a File,
@@ -53,23 +54,25 @@ impl Setting<'_> {
     }
 }
 
+/// The config values that one stack sets, and what is known about those that no file shows.
 #[derive(Clone, Default)]
 pub(crate) struct Stack<'a> {
-    /// `None` stands for a project with no stack file, where only defaults are known.
+    /// `None` for a project with no stack file, where only defaults are known.
     pub name: Option<&'a str>,
     pub file: Option<&'a File>,
     pub settings: OrderedMap<Key, Setting<'a>>,
-    /// Second spellings of keys that are in `settings`.
+    /// Entries that set a key again under another spelling, such as `app:size` after `size`.
     pub repeats: Vec<(Key, Setting<'a>)>,
-    /// Whether ESC may give it values that its file does not show.
+    /// True if ESC may supply values that the stack file does not show.
     pub environment: bool,
-    /// Whether it was told by its config alone, so that its name may be another's.
+    /// True if the hook identified the stack from its config values, so the name may be wrong.
     pub is_inferred: bool,
-    /// Keys that are set, to values that no file is known to show.
+    /// Keys that are known to be set, but whose values no file is known to show.
     pub hidden: OrderedMap<Key, HiddenReason>,
+    /// The hook's classification of each hidden value.
     pub sightings: OrderedMap<Key, HiddenValueHint>,
-    /// Keys whose settings are taken from `PULUMI_CONFIG`, secrets among them. Nothing that is
-    /// computed from such a stack may be shown or written.
+    /// Keys whose values come from `PULUMI_CONFIG`, including decrypted secrets. Nothing computed
+    /// from a stack with revealed keys may be printed or written.
     pub revealed: OrderedSet<Key>,
 }
 
@@ -90,7 +93,8 @@ impl<'a> Stack<'a> {
         stack
     }
 
-    /// A key under `config:` wins over one that is written inline, but two maps are merged.
+    /// Adds the keys of an inline ESC environment. A key under `config:` takes precedence, except
+    /// that Pulumi merges two maps.
     fn add_inline(&mut self, file: &'a File, environment: &'a Node, project: &str) {
         self.environment = inline::may_set_other_keys(environment);
         for (spelling, entry) in inline::inline_config(environment) {
@@ -106,7 +110,7 @@ impl<'a> Stack<'a> {
         }
     }
 
-    /// Why a key that no file sets may have a value all the same.
+    /// Returns why a key that no file sets may still have a value, or `None` if it cannot.
     pub fn may_set_more(&self) -> Option<HiddenReason> {
         match self.name {
             None => Some(HiddenReason::NoStack),
@@ -114,7 +118,7 @@ impl<'a> Stack<'a> {
         }
     }
 
-    /// Its name, for messages.
+    /// Returns the stack's name for use in messages.
     pub fn label(&self) -> &'a str {
         self.name.unwrap_or("defaults")
     }

@@ -1,15 +1,16 @@
-//! The releases that a project is used with: from the one that it states on.
+//! The Pulumi releases that a project supports: its configured oldest version and all later ones.
 
 use super::{Release, ReleaseTable};
 
 #[derive(Clone, Copy)]
 pub(crate) struct SupportedReleases {
     table: ReleaseTable,
-    /// The oldest one, if the project says.
+    /// The oldest supported release, if the project specifies one.
     pub stated: Option<Release>,
-    /// The one that findings describe: the current one, or the last in use that guesses.
+    /// The release that findings describe: the newest supported one whose host guesses types, or
+    /// else the current one.
     pub primary: Release,
-    /// The oldest one on which edits are proven.
+    /// The oldest release on which edits are proven.
     pub oldest: Release,
 }
 
@@ -27,13 +28,14 @@ impl SupportedReleases {
         }
     }
 
-    /// The oldest release, if the project states it and it behaves otherwise than the judged one.
+    /// Returns the oldest release, if the project specifies one and it behaves differently from the
+    /// primary release.
     pub fn stated_and_different(self) -> Option<Release> {
         (self.stated.is_some() && !self.oldest.behaves_like(self.primary)).then_some(self.oldest)
     }
 
-    /// No edit may do harm on any of these: the judged one, the oldest, and one for each other way
-    /// of typing the config that came after it.
+    /// Returns the releases on which every edit must be proven: the primary, the oldest, and one
+    /// for each other kind of type guessing introduced after the oldest.
     pub fn proven(self) -> Vec<Release> {
         let mut releases = vec![self.primary, self.oldest];
         releases.dedup();
@@ -45,7 +47,8 @@ impl SupportedReleases {
         releases
     }
 
-    /// The release whose values are shown, for a program that needs at least this minor version.
+    /// Returns the release to print values for. That is the configured oldest release, raised to
+    /// the `required_minor` that the program needs, or else the primary release.
     pub fn shown(self, required_minor: u32) -> Release {
         match self.stated {
             Some(stated) => Release::from_table(self.table, stated.minor.max(required_minor)),
@@ -54,7 +57,8 @@ impl SupportedReleases {
     }
 }
 
-/// Of a range such as `>=3.198.0 <4.0.0 || 3.190.x`.
+/// Returns the lowest minor version in a range such as `>=3.198.0 <4.0.0 || 3.190.x`. Returns
+/// `None` if the range has no lower bound among the known releases.
 pub(super) fn lower_bound(range: &str) -> Option<u32> {
     range.split("||").map(lower_bound_of_alternative).min().flatten()
 }

@@ -1,5 +1,5 @@
-//! The providers whose types are in the binary. A type is decoded when a program first uses it, and
-//! is kept until the process ends, for all projects to share.
+//! The providers whose types are embedded in the binary. A type is decoded on first use, and then
+//! cached for all projects until the process ends.
 
 use super::fields::{Fields, Member};
 use super::majors::Majors;
@@ -13,9 +13,10 @@ use std::sync::{LazyLock, OnceLock, RwLock};
 pub(super) static PROVIDERS: LazyLock<Vec<BuiltIn>> =
     LazyLock::new(|| include!("../../tables/index.rs").into());
 
+/// One built-in provider: its compressed table, and the types decoded from it so far.
 pub(crate) struct BuiltIn {
     pub name: &'static str,
-    /// The current major release and the one before. A provider that has had only one has it twice.
+    /// The current and the previous major version. They are equal if there has been only one.
     majors: [u16; 2],
     pub(super) at_strings: AtStrings,
     bytes: &'static [u8],
@@ -25,14 +26,15 @@ pub(crate) struct BuiltIn {
 }
 
 pub(super) struct DecodedMember {
-    /// As the provider spells it.
+    /// The token in the provider's own spelling.
     pub token: &'static str,
     pub member: Member,
-    /// Set when the other major release lacks it.
+    /// The only major version that has this member, or `None` if both have it.
     pub only_in: Option<Majors>,
 }
 
-/// Values by a name, and by the way in which they were asked for.
+/// Decoded values, by variant (such as the major version) and name. Values are leaked, so that they
+/// can be borrowed without holding the lock.
 struct Cache<Variant, T: 'static>(RwLock<HashMap<Variant, HashMap<SmolStr, &'static T>>>);
 
 impl<Variant: Eq + Hash, T> Cache<Variant, T> {
@@ -78,6 +80,7 @@ impl BuiltIn {
         if majors == Majors::Previous { previous } else { current }
     }
 
+    /// Returns the full provider version that the table was made from, such as `7.51.1`.
     pub(super) fn version(&self, majors: Majors) -> &'static str {
         let versions = self.table().map_or(&[][..], |table| &table.versions);
         let version = if majors == Majors::Previous { versions.last() } else { versions.first() };
@@ -88,7 +91,8 @@ impl BuiltIn {
         self.table.get_or_init(|| ProviderTable::open(self.bytes)).as_ref()
     }
 
-    /// `spelling` is a token in any form that the language host accepts.
+    /// Returns a resource type or function. `spelling` is its token in any form that the language
+    /// host accepts.
     pub(super) fn member(
         &'static self,
         kind: TokenKind,
@@ -113,6 +117,7 @@ impl BuiltIn {
         })
     }
 
+    /// Finds a token's row, directly or through an alias row (`a KEY`) that names the real key.
     fn find_row(&self, kind: TokenKind, spelling: &str) -> Option<TableRow<'_>> {
         let table = self.table()?;
         let keys = token::candidates(spelling)?.map(|form| format!("{} {form}", row_prefix(kind)));
@@ -120,7 +125,7 @@ impl BuiltIn {
         keys.iter().find_map(|key| table.find(key)).or_else(by_alias)
     }
 
-    /// The fields of an object type, by the number in a `FieldType::Ref`.
+    /// Returns the fields of an object type, by the number in a `FieldType::Ref`.
     pub(super) fn object(&self, number: &str, majors: Majors) -> Option<&'static Fields> {
         self.objects.get_or_decode(majors, number, || {
             let row = self.table()?.find(&format!("t {number}"))?;
@@ -129,12 +134,12 @@ impl BuiltIn {
         })
     }
 
-    /// The values of an open enum, by its number.
+    /// Returns the values of an open enum, by its number.
     pub(super) fn open_enum(&self, number: &str) -> Option<Vec<String>> {
         serde_json::from_str(self.table()?.find(&format!("e {number}"))?.text).ok()
     }
 
-    /// Those of both releases.
+    /// Returns all tokens of one kind, from both major versions.
     pub(super) fn tokens(&self, kind: TokenKind) -> Vec<&str> {
         let row = self.table().and_then(|table| table.find(&format!("i {}", row_prefix(kind))));
         row.map(|row| row.text.split_whitespace().collect()).unwrap_or_default()

@@ -1,11 +1,11 @@
 //! Whether a provider converts a number or boolean that is sent to a string input.
 
-/// What a provider does with a number or a boolean at an input that takes a string.
+/// What a provider does when a string input receives a number or a boolean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum AtStrings {
-    /// It wraps a Terraform provider, and Pulumi's bridge makes text of the value, with no exponent.
+    /// Pulumi's Terraform bridge converts the value to a string, without an exponent.
     Converts,
-    /// It hands the value to another provider or to a service, which may convert it.
+    /// The value is forwarded to another provider or a service, which may convert it.
     PassesOn,
     #[default]
     Refuses,

@@ -6,13 +6,13 @@ use crate::config::{components, literal, local_providers, package_sources};
 use crate::text::Named;
 use crate::yaml::{Node, Value};
 
-/// The folders of local plugins that a project file names, from its own folder.
+/// Returns the folders of the local plugins that a project file names, relative to that file.
 pub(crate) fn component_paths(project_file: &Node) -> impl Iterator<Item = &str> {
     let paths = local_providers(project_file).iter().filter_map(|node| node.get("path")?.text());
     package_sources(project_file).filter(|text| text.starts_with(['.', '/'])).chain(paths)
 }
 
-/// Each component of a `PulumiPlugin.yaml`, by its token.
+/// Returns the token and type of each component in a `PulumiPlugin.yaml`.
 pub(super) fn resources(plugin: &Node) -> impl Iterator<Item = (String, Member)> {
     let package = plugin.field("name").and_then(Node::text).unwrap_or_default();
     components(plugin).map(move |component| {
@@ -20,7 +20,8 @@ pub(super) fn resources(plugin: &Node) -> impl Iterator<Item = (String, Member)>
     })
 }
 
-/// The host requires each input that has no default, and gives an output no type.
+/// Reads a component's inputs and outputs. As in the host, an input without a default is required,
+/// and outputs are untyped.
 fn read_component(component: &Node) -> Member {
     let entries = |block| component.field(block).into_iter().flat_map(Node::entries);
     let mut inputs = Fields::default();
@@ -42,7 +43,7 @@ fn read_component(component: &Node) -> Member {
     }
 }
 
-/// These are all the types that the language host takes for an input.
+/// Reads an input's declared type. The language host accepts only the four types matched here.
 fn input_type(input: &Node) -> FieldType {
     match (input.field("type").and_then(Node::text), input.field("items")) {
         (Some("string"), _) => FieldType::String,

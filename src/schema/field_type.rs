@@ -1,4 +1,4 @@
-//! The type of one input or output, as a provider gives it.
+//! The type of one input or output in a provider's schema.
 
 use crate::config::Type;
 use serde::{Deserialize, Serialize};
@@ -12,35 +12,35 @@ pub(crate) enum FieldType {
     Boolean,
     /// `Any`, or an object type of another package.
     Unknown,
-    /// It takes an archive too.
+    /// An asset. An archive is accepted too.
     Asset,
     Archive,
-    /// `pulumi.json#/Json`, which the language host fills from nothing that is written out.
+    /// `pulumi.json#/Json`, for which the language host accepts no literal value.
     Json,
     Array(Box<FieldType>),
     Map(Box<FieldType>),
-    /// An object type, which `Schema::object` finds.
+    /// A reference to an object type, which `Schema::object` resolves.
     Ref(String),
     /// A resource of the type that has this token.
     Resource(String),
     Enum(Box<Choices>),
     Union(Vec<FieldType>),
-    /// What each of two major releases says, where they differ and the project pins neither.
+    /// The types from two major versions that disagree, when the project pins neither version.
     #[serde(skip)]
     Disputed(Vec<FieldType>),
 }
 
-/// The values of an enum that takes no others.
+/// The allowed values of a closed enum.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Choices {
     #[serde(rename = "type")]
     pub base: FieldType,
-    /// Numbers too are held as text.
+    /// Numbers are stored as text too.
     pub values: Vec<String>,
 }
 
 impl FieldType {
-    /// The type of a value as a whole, where config can give such a value.
+    /// Returns the matching config type, or `None` if there is no single one.
     pub fn ty(&self) -> Option<Type> {
         match self {
             Self::String => Some(Type::String),
@@ -60,12 +60,12 @@ impl FieldType {
         }
     }
 
-    /// An enum's base type, or else itself.
+    /// Returns an enum's underlying type, or else this type itself.
     pub fn base(&self) -> &Self {
         if let Self::Enum(choices) = self { &choices.base } else { self }
     }
 
-    /// Such as `an integer` or `a string or an object`.
+    /// Describes the type for messages, such as `an integer` or `a string or an object`.
     pub fn describe(&self) -> String {
         match self {
             Self::Asset => "an asset or an archive".to_owned(),
@@ -83,6 +83,7 @@ impl FieldType {
 }
 
 impl Choices {
+    /// True if `value` is one of the choices. Numbers are compared by value, so `1` matches `1.0`.
     pub fn allows(&self, value: &str) -> bool {
         let is_same_number =
             |choice: &String| choice.parse::<f64>().is_ok_and(|choice| value.parse() == Ok(choice));

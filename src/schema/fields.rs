@@ -1,5 +1,5 @@
-//! What a provider says of a resource type, a function or an object type. Saved schemas and the
-//! built-in tables hold these as JSON.
+//! The descriptions of resource types, functions and object types. Saved schemas and the built-in
+//! tables store them as JSON.
 
 use super::FieldType;
 use super::majors::Majors;
@@ -7,6 +7,7 @@ use crate::text::OrderedMap;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
+/// The properties of an object type, or the inputs or outputs of a resource or function.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Fields {
@@ -16,33 +17,33 @@ pub(super) struct Fields {
     pub required: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub secret: Vec<String>,
-    /// The host sends these values, whatever is written.
+    /// Inputs that the host always sets to these values, whatever the program says.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub constants: BTreeMap<String, serde_json::Value>,
-    /// An open enum lists the usual values of a field, which takes any other too. These are their names.
+    /// Maps a field to the name of its open enum: a list of suggested values that allows others.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub open_enums: BTreeMap<String, String>,
     /// The fields that have another type in one of Azure's dated API versions.
     #[serde(skip_serializing)]
     pub undated_only: Vec<String>,
-    /// The fields that only one major release of a built-in provider has.
+    /// The fields that only one major version of a built-in provider has.
     #[serde(skip)]
     pub only_in: BTreeMap<String, Majors>,
 }
 
-/// A resource type or a function.
+/// A member of a package: a resource type or a function.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Member {
     pub inputs: Fields,
     pub outputs: Fields,
-    /// A component has no `id`.
+    /// True for a component resource, which has no `id`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_component: bool,
-    /// For a function whose result is one value, and has no outputs.
+    /// The result type of a function that returns a single value instead of named outputs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub returns: Option<FieldType>,
-    /// For a provider: the keys that it reads from the config, and that are no inputs.
+    /// For a provider, the config keys that it reads in addition to its inputs.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub other_settings: Vec<String>,
 }

@@ -15,15 +15,15 @@ pub(crate) struct Lock {
     parameterization: Option<Parameterization>,
 }
 
-/// Makes one package of a plugin that can serve many.
+/// Selects one package of a plugin that can provide many, such as `terraform-provider`.
 #[derive(Clone, Debug)]
 struct Parameterization {
     name: String,
-    /// In Base64. Its form is the plugin's own.
+    /// Base64 data in a format that the plugin defines.
     value: String,
 }
 
-/// The form that the `terraform-provider` plugin gives that value.
+/// The `terraform-provider` plugin's format for `Parameterization::value`.
 #[derive(Deserialize)]
 struct TerraformParameters {
     remote: Remote,
@@ -40,7 +40,7 @@ impl Lock {
         files.locks.iter().filter_map(|source| Self::read(source)).collect()
     }
 
-    /// `None` for any other YAML file.
+    /// Parses a lock file. Returns `None` for any other YAML file.
     fn read(source: &Source) -> Option<Self> {
         let root = load(&source.text, false).ok()?.root;
         let text = |node: &Node, name: &str| node.get(name).and_then(Node::text).map(str::to_owned);
@@ -60,18 +60,19 @@ impl Lock {
         })
     }
 
-    /// The name that a program's types start with.
+    /// Returns the package name that the program's type tokens start with.
     pub fn package(&self) -> &str {
         self.parameterization.as_ref().map_or(&self.name, |parameterization| &parameterization.name)
     }
 
-    /// Its version, after those of its parameters that we can read.
+    /// Returns the plugin's decodable parameters and then its version, separated by spaces.
     pub fn release(&self) -> Option<String> {
         let version = self.version.clone()?;
         Some(self.parameters().into_iter().flatten().chain([version]).collect::<Vec<_>>().join(" "))
     }
 
-    /// As the command line takes them. `None` when we cannot read them.
+    /// Returns the plugin's parameters as command-line arguments, or `None` if their format is
+    /// unknown.
     pub fn parameters(&self) -> Option<Vec<String>> {
         let Some(parameterization) = &self.parameterization else { return Some(Vec::new()) };
         let value =

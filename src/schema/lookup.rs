@@ -1,4 +1,5 @@
-//! One project's view of every source of types. A saved schema wins over the built-in types.
+//! Looks up types for one project. A saved schema takes precedence over local components, and both
+//! over the built-in tables.
 
 use super::built_in::{BuiltIn, PROVIDERS};
 use super::fields::{Fields, Member};
@@ -26,6 +27,7 @@ const COMPONENT_SOURCE: SchemaSource = SchemaSource {
     at_strings: AtStrings::Refuses,
 };
 
+/// All the provider types that are available to one project.
 #[derive(Debug, Default)]
 pub(crate) struct Schema {
     saved: Saved,
@@ -33,18 +35,18 @@ pub(crate) struct Schema {
     pins: Pins,
 }
 
-/// All the resource types of a package, or all its functions.
+/// The list of all resource types, or all functions, in a package that lacks a requested token.
 pub(crate) struct Catalogue<'a> {
     pub schema_source: SchemaSource,
     kind: TokenKind,
     package: &'a str,
     schema: &'a Schema,
-    /// Whether the token in question is in a major release other than the pinned one.
+    /// True if the missing token exists in the major version that the project does not pin.
     pub is_in_other_major: bool,
 }
 
 impl<'a> Catalogue<'a> {
-    /// A sentence that says that it lacks the token.
+    /// Returns the message that reports the token as missing from the package.
     pub fn lack_of(&self, token: &Token<'_>) -> String {
         let noun = if self.kind == TokenKind::Resource { "resource type" } else { "function" };
         format!("{} has no {noun} `{}`", self.schema_source.name(), shorten(token.text))
@@ -56,7 +58,8 @@ impl<'a> Catalogue<'a> {
 }
 
 impl Schema {
-    /// `tokens` are those of the project's program, which may pin releases.
+    /// Loads the project's types. `tokens` are the program's tokens, which may pin provider
+    /// versions.
     pub fn read(files: &Files, tokens: &[Token<'_>]) -> Result<Self, FatalError> {
         let saved = files.schema.as_ref().map(Saved::read).transpose()?.unwrap_or_default();
         let pins = Pins::read(&files.project.document.root, tokens, &Lock::read_all(files), &saved);
@@ -66,11 +69,12 @@ impl Schema {
         Ok(Self { saved, components, pins })
     }
 
+    /// Returns the resource type or function that a token names.
     pub fn member(&self, token: &Token<'_>) -> Option<TypedMember<'_>> {
         self.find(token.kind, token.text, token.version)
     }
 
-    /// The resource type that a `FieldType::Resource` names.
+    /// Returns the resource type with this token, such as the one in a `FieldType::Resource`.
     pub fn resource(&self, token: &str) -> Option<TypedMember<'_>> {
         self.find(TokenKind::Resource, token, None)
     }
@@ -79,7 +83,7 @@ impl Schema {
         self.find(TokenKind::Function, token, None)
     }
 
-    /// Every package that some source has, and Pulumi's own.
+    /// Returns the name of every package in any source, and `pulumi`.
     pub fn packages(&self) -> BTreeSet<&str> {
         let saved = self.saved.packages.keys().map(String::as_str);
         let component_packages = self.components.keys().map(|name| token::package_of(name));
@@ -90,7 +94,8 @@ impl Schema {
             .collect()
     }
 
-    /// The tokens that start with a package's name. Those of `pulumi` are the providers and the stack reference.
+    /// Returns all tokens of one kind in a package. The resources of `pulumi` are the providers and
+    /// the stack reference.
     pub fn tokens(&self, kind: TokenKind, package: &str) -> Vec<String> {
         if (kind, package) == (TokenKind::Resource, "pulumi") {
             let providers = self
@@ -117,7 +122,7 @@ impl Schema {
         }
     }
 
-    /// The fields of an object type, or of the first one in a union.
+    /// Returns the fields of an object type, or of the first object type in a union.
     pub fn fields_of(&self, typed: Typed<'_>) -> Option<TypedRecord<'_>> {
         match typed.ty {
             FieldType::Union(members) | FieldType::Disputed(members) => {
@@ -127,7 +132,8 @@ impl Schema {
         }
     }
 
-    /// The type of an item or a field. In a union, it is that of the first member that has one.
+    /// Returns the type of the item or field that `step` selects. In a union, the first member that
+    /// has the item or field is used.
     pub fn part_of<'a>(&'a self, typed: Typed<'a>, step: &Step) -> Option<Typed<'a>> {
         match (typed.ty, step) {
             (FieldType::Array(inner), Step::Index(_)) | (FieldType::Map(inner), Step::Field(_)) => {
@@ -141,12 +147,13 @@ impl Schema {
         }
     }
 
-    /// Its inputs are also its settings, which it takes from the stack's config in its own namespace.
+    /// Returns a package's provider resource. Its inputs are also the keys that it reads from its
+    /// own config namespace, such as `aws:region`.
     pub fn provider(&self, package: &str) -> Option<TypedMember<'_>> {
         self.resource(&token::provider_token(package))
     }
 
-    /// The fields of an object type.
+    /// Resolves a `FieldType::Ref` to its fields. Returns `None` for any other type.
     pub fn object(&self, Typed { ty, schema_source }: Typed<'_>) -> Option<TypedRecord<'_>> {
         let FieldType::Ref(name) = ty else { return None };
         let fields = match schema_source.kind {
@@ -156,7 +163,7 @@ impl Schema {
         Some(TypedRecord { fields: fields?, schema_source })
     }
 
-    /// The values that a provider lists for a field that takes any other too.
+    /// Returns the suggested values of a field that is an open enum, and so accepts others too.
     pub fn usual_values(&self, record: TypedRecord<'_>, field: &str) -> Option<Vec<String>> {
         let name = record.fields.open_enums.get(field)?;
         match record.schema_source.kind {
@@ -165,8 +172,9 @@ impl Schema {
         }
     }
 
-    /// Which inputs of a type are secret. To hide too much does no harm, so any release of a
-    /// built-in provider stands in for a source that does not say.
+    /// Returns the inputs to use for deciding which ones are secret. If the usual source is missing
+    /// or incomplete, falls back to the built-in table in any version: masking too much is
+    /// harmless.
     pub fn marked_inputs(&self, kind: TokenKind, spelling: &str) -> Option<TypedRecord<'_>> {
         let complete =
             self.find(kind, spelling, None).filter(|member| member.schema_source.is_complete);
@@ -177,7 +185,8 @@ impl Schema {
         complete.or_else(built_in).map(TypedMember::inputs)
     }
 
-    /// `None` unless a source has all the tokens of this one's package, and lacks this one.
+    /// Returns the package's catalogue if the token is certain not to exist, because a source lists
+    /// all tokens of the package and this one is not among them.
     pub fn catalogue_without<'a>(&'a self, token: &Token<'a>) -> Option<Catalogue<'a>> {
         let (kind, package) = (token.kind, token.package());
         if self.member(token).is_some()
@@ -208,6 +217,8 @@ impl Schema {
         Some(Catalogue { is_in_other_major, ..catalogue(schema_source) })
     }
 
+    /// Looks up a token in each source, in order of precedence. `version` is the `version` option
+    /// of the resource or call.
     fn find(
         &self,
         kind: TokenKind,
@@ -236,6 +247,8 @@ impl Schema {
     }
 }
 
+/// Looks up a token in a built-in table. Returns `None` if the pinned major version lacks it. A
+/// dated Azure type that is not in the table falls back to its undated type.
 fn built_in_member(
     kind: TokenKind,
     spelling: &str,

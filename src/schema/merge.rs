@@ -1,10 +1,14 @@
-//! A table holds two major releases of a provider. This gives the types that apply to a project.
+//! Combines the two major versions in a built-in table into the types that apply to a project.
+//!
+//! If `port` is an integer in version 6 and a string in version 7, a project that pins neither
+//! version may pass both.
 
 use super::fields::{Fields, Member};
 use super::majors::Majors;
 use super::{Choices, FieldType};
 
 impl Majors {
+    /// Returns a resource type or function as it is under this choice of versions.
     pub(super) fn merge_member(self, current: &Member, previous: &Member) -> Member {
         let selected = if self == Self::Previous { previous } else { current };
         let outputs = match self {
@@ -24,6 +28,7 @@ impl Majors {
         }
     }
 
+    /// Returns the fields under this choice of versions, and records which only one version has.
     pub(super) fn merge_fields(self, current: &Fields, previous: &Fields) -> Fields {
         let mut fields = match self {
             Self::Current => current.clone(),
@@ -36,7 +41,7 @@ impl Majors {
             let exclusive = own.types.keys().filter(|name| !other.types.contains_key(*name));
             fields.only_in.extend(exclusive.map(|name| (name.clone(), majors)));
         }
-        // What one release marks secret is worth hiding under the other too.
+        // A field that either version marks secret is masked under both.
         fields.secret = [&current.secret[..], &previous.secret].concat();
         if self == Self::Dated {
             let varies =
@@ -52,6 +57,7 @@ impl Majors {
     }
 }
 
+/// Returns fields that accept whatever either version accepts, and require only what both require.
 fn union_of_fields(current: &Fields, previous: &Fields) -> Fields {
     let mut fields = current.clone();
     for (name, old) in &previous.types {
@@ -69,6 +75,7 @@ fn union_of_fields(current: &Fields, previous: &Fields) -> Fields {
     fields
 }
 
+/// Returns a type that accepts the values of both types.
 fn union_of_types(new: &FieldType, old: &FieldType) -> FieldType {
     match (new, old) {
         _ if new == old => new.clone(),

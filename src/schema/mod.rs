@@ -1,5 +1,5 @@
-//! The types of providers: built in, pruned from their schemas and saved, or declared by local
-//! components. `Schema` looks them up, whichever source they come from.
+//! The types of providers' resources and functions. They come from tables built into the binary,
+//! from a schema saved by `pyamlfix schema`, or from local components. `Schema` looks in all three.
 
 mod built_in;
 mod coercion;

@@ -1,4 +1,4 @@
-//! Which release of a built-in provider a project asks for.
+//! Works out which version of a built-in provider a project pins, and so which types apply.
 
 use super::built_in::BuiltIn;
 use super::majors::Majors;
@@ -6,21 +6,23 @@ use super::{Lock, Saved, SchemaSource, Token};
 use crate::config::local_providers;
 use crate::yaml::Node;
 
-/// What a project says of the releases of built-in providers.
+/// Every version constraint that a project puts on a built-in provider.
 #[derive(Debug, Default)]
 pub(super) struct Pins(Vec<(&'static BuiltIn, Pin)>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Pin {
+    /// A major version for the whole project.
     Major(u16),
-    /// The `version` option of one resource or call, which does not bind the others.
+    /// The `version` option of one resource or call, which does not affect the others.
     SingleUse(u16),
-    /// A build from a local path or another server, which may have names of its own.
+    /// A build from a local path or another server, which may have extra types and properties.
     CustomBuild,
-    /// Another package under the same name, or a version that we cannot read.
+    /// A different package with the same name, or a version that cannot be parsed.
     Unsupported,
 }
 
+/// Parses the major version from a version such as `v7.1.0`.
 pub(crate) fn major_of(version: &str) -> Option<u16> {
     version.trim_start_matches('v').split('.').next()?.parse().ok()
 }
@@ -32,6 +34,7 @@ impl Pin {
 }
 
 impl Pins {
+    /// Collects the pins from resource options, `plugins`, the saved schema, locks and `packages`.
     pub fn read(project_file: &Node, tokens: &[Token<'_>], locks: &[Lock], saved: &Saved) -> Self {
         let mut pins = Self::default();
         for token in tokens {
@@ -59,6 +62,7 @@ impl Pins {
         pins
     }
 
+    /// Records a pin, unless it is a duplicate or the package is not built in.
     fn add(&mut self, package: &str, pin: Option<Pin>) {
         let Some(pin) = pin else { return };
         self.0.extend(
@@ -68,7 +72,8 @@ impl Pins {
         );
     }
 
-    /// For a resource or call with this `version` option. `None` if the project asks for a release that we lack.
+    /// Returns the built-in types to use for a resource or call with this `version` option. Returns
+    /// `None` if the project pins any version of the provider that is not built in.
     pub fn schema_source(
         &self,
         provider: &'static BuiltIn,
@@ -115,7 +120,7 @@ fn locked_pin(lock: &Lock) -> Option<Pin> {
     }
 }
 
-/// An entry under `packages:` is a source such as `aws@7.1.0`, or a record with one.
+/// Reads the pin in a `packages:` entry, which is a source such as `aws@7.1.0` or a map with one.
 fn declared_pin(name: &str, package: &Node) -> Option<Pin> {
     let field = |name: &str| package.get(name).and_then(Node::text);
     let source = package.text().or(field("source")).unwrap_or(name);

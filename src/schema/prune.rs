@@ -1,4 +1,4 @@
-//! Copies out of a provider's schema the types that a program can reach.
+//! Prunes a provider's full schema down to the types that a program can reach, for saving.
 
 use super::fields::{Fields, Member};
 use super::saved::SavedCatalogue;
@@ -7,17 +7,18 @@ use super::{Choices, FieldType, Saved, Token, TokenKind, token};
 use crate::text::Source;
 use crate::yaml::load;
 
-/// A provider's schema.
+/// A provider's full schema.
 pub(crate) struct Package {
     spec: PackageSpec,
     catalogue: SavedCatalogue,
 }
 
 impl Package {
+    /// Parses a schema from JSON or, if `yaml` is set, from YAML.
     pub fn read(source: &Source, yaml: bool) -> Result<Self, String> {
         let text = source.text.trim_start_matches('\u{feff}');
         let mut spec: PackageSpec = if yaml {
-            // `serde_yaml` applies no limit until it has scanned the whole text.
+            // Our loader runs first to enforce limits: `serde_yaml` scans all the text before any.
             load(&source.text, false).map_err(|error| {
                 format!("{} at line {}", error.cause, source.position(error.offset).0)
             })?;
@@ -43,8 +44,8 @@ impl Package {
         &self.spec.name
     }
 
-    /// Copies the provider itself, these resource types and functions, and all that they name.
-    /// Gives the tokens that the schema lacks.
+    /// Copies the provider resource, `tokens` and every type that they refer to into `saved`.
+    /// Returns the tokens that the schema lacks.
     pub fn copy_to<'t>(&self, saved: &mut Saved, tokens: &[Token<'t>]) -> Vec<&'t str> {
         saved.packages.insert(self.spec.name.clone(), self.spec.version.clone());
         saved.catalogues.insert(self.spec.name.clone(), self.catalogue.clone());
@@ -69,7 +70,7 @@ impl Package {
     }
 }
 
-/// Something of the schema, by its token.
+/// A definition in the schema, identified by its token.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum SchemaItem {
     Resource(String),
@@ -78,12 +79,14 @@ enum SchemaItem {
     OpenEnum(String),
 }
 
+/// Converts schema definitions to the saved format, and queues each definition that they refer to.
 struct Pruner<'s> {
     spec: &'s PackageSpec,
     pending: Vec<SchemaItem>,
 }
 
 impl Pruner<'_> {
+    /// Converts and saves the pending definitions until none are left.
     fn run(&mut self, saved: &mut Saved) {
         let (spec, mut seen) = (self.spec, foldhash::HashSet::default());
         while let Some(item) = self.pending.pop() {
@@ -112,8 +115,8 @@ impl Pruner<'_> {
         }
     }
 
-    /// The host takes constants from the outputs. An input is secret also where the output or the
-    /// provider's setting of its name is.
+    /// Converts a resource type. As in the host, constant inputs are taken from the outputs. An
+    /// input is also secret if the output or provider config key of the same name is secret.
     fn resource(&mut self, token: &str, resource: &ResourceSpec) -> Member {
         let mut inputs = self.fields(&resource.input_properties, &resource.required_inputs);
         let is_provider = token == token::provider_token(&self.spec.name);
@@ -152,6 +155,7 @@ impl Pruner<'_> {
         member
     }
 
+    /// Converts the result of a function that returns a single value.
     fn return_type(&mut self, result: &ObjectSpec) -> FieldType {
         match (&result.reference, &result.items, &result.additional_properties) {
             _ if result.one_of.is_some() => FieldType::Unknown,
@@ -187,7 +191,7 @@ impl Pruner<'_> {
         }
     }
 
-    /// The token of the enum among the choices of a property, or of its items.
+    /// Returns the token of an enum in the `oneOf` of a property or its items, and queues the enum.
     fn open_enum(&mut self, spec: &TypeSpec) -> Option<String> {
         if let Some(inner) = spec.items.as_ref().or(spec.additional_properties.as_ref()) {
             return self.open_enum(inner);
@@ -223,7 +227,8 @@ impl Pruner<'_> {
         }
     }
 
-    /// `beside` is the `type` that stands beside the `$ref`. It counts where the schema has no such type.
+    /// Converts a `$ref`, and queues its target. `fallback_type` is the `type` next to the `$ref`,
+    /// which is used if the schema does not define the target.
     fn resolve_reference(&mut self, reference: &str, fallback_type: Option<&str>) -> FieldType {
         let reference = percent_decode(reference);
         match reference.split_once("#/").unwrap_or_default() {
@@ -242,6 +247,7 @@ impl Pruner<'_> {
         }
     }
 
+    /// Converts a reference into `#/types`. An enum is inlined, and an object type is queued.
     fn named_type(&mut self, token: &str, fallback_type: Option<&str>) -> FieldType {
         let Some(definition) = self.spec.types.get(token) else { return primitive(fallback_type) };
         if let Some(values) = enum_values(definition) {
@@ -253,7 +259,7 @@ impl Pruner<'_> {
     }
 }
 
-/// A `$ref` is a URI.
+/// Decodes escapes such as `%2F`, since a `$ref` is a URI.
 fn percent_decode(reference: &str) -> String {
     percent_encoding::percent_decode_str(reference).decode_utf8_lossy().into_owned()
 }
@@ -274,7 +280,8 @@ fn primitive(name: Option<&str>) -> FieldType {
     }
 }
 
-/// Providers write an enum that is open to new values as a union of it and its base type.
+/// Builds a union without duplicates. Providers write an open enum as a union of the enum and its
+/// base type, which reduces to the base type.
 fn simplify_union(all: Vec<FieldType>) -> FieldType {
     let mut members: Vec<FieldType> = Vec::new();
     for member in &all {

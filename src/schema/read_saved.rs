@@ -1,4 +1,4 @@
-//! Reads version 1 of a saved schema. It has types, and no catalogue, so it says nothing of names.
+//! Parses `.pyamlfix/schema.json`, and migrates format version 1 to the current one.
 
 use super::fields::{Fields, Member};
 use super::saved::VERSION;
@@ -9,12 +9,14 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+/// Just the format version, which decides how the rest of the file is parsed.
 #[derive(Deserialize)]
 struct Versioned {
     version: u32,
 }
 
 impl Saved {
+    /// Parses a saved schema. Fails if the file is malformed or comes from a newer pyamlfix.
     pub fn read(source: &Arc<Source>) -> Result<Self, FatalError> {
         let text = source.text.get(source.start()..).unwrap_or_default();
         let error_at = |line: usize, cause: String, help: Help| {
@@ -53,11 +55,12 @@ type Types = OrderedMap<String, FieldType>;
 #[derive(Deserialize)]
 struct ResourceV1 {
     inputs: Types,
-    /// What `get` takes, which the host checks against the outputs.
+    /// The arguments of `get`, which the host checks against the outputs.
     #[serde(default)]
     state: Types,
 }
 
+/// Format version 1. It has types but no catalogues, so it cannot show that a name does not exist.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct SavedV1 {

@@ -1,14 +1,14 @@
-//! The stored format of `.pyamlfix/schema.json`: sorted JSON with the types that the program can reach.
-//! A file of version 1 is still read, and one from a newer release is refused.
+//! The stored format of `.pyamlfix/schema.json`: sorted JSON with the types that the program can
+//! reach. Version 1 is still read, and a file from a newer pyamlfix is refused.
 //!
-//! | Field | Holds |
+//! | Field | Content |
 //! |---|---|
 //! | `version` | `2` |
 //! | `packages` | Each package's version, or null |
 //! | `resources`, `functions` | By token, a `Member` |
 //! | `types` | By token, the `Fields` of an object type |
 //! | `enums` | By token, the values of an open enum |
-//! | `catalogues` | By package, the tokens of all that it has |
+//! | `catalogues` | By package, all its tokens |
 //!
 //! A type is `"string"`, `"number"`, `"integer"`, `"boolean"`, `"asset"`, `"archive"`, `"json"`,
 //! `"unknown"`, `{"array": TYPE}`, `{"map": TYPE}`, `{"ref": TOKEN}`, `{"resource": TOKEN}`,
@@ -28,24 +28,24 @@ pub(super) const VERSION: u32 = 2;
 #[serde(default)]
 pub(crate) struct Saved {
     version: u32,
-    /// Each package's version, where its schema gave one.
+    /// Each package's version, if its schema has one.
     pub packages: BTreeMap<String, Option<String>>,
     pub(super) resources: BTreeMap<String, Member>,
     pub(super) functions: BTreeMap<String, Member>,
     pub(super) types: BTreeMap<String, Fields>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) enums: BTreeMap<String, Vec<String>>,
-    /// By package. One that was saved in version 1 has none.
+    /// The catalogue of each package. A package that was saved in format version 1 has none.
     pub(super) catalogues: BTreeMap<String, SavedCatalogue>,
 }
 
-/// What is known of a package as a whole.
+/// All the tokens of a package, including those that were pruned, and its package-wide properties.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct SavedCatalogue {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub wraps_terraform: bool,
-    /// A regular expression whose first group is the module that a token's middle part stands for.
+    /// A regular expression whose first group extracts the module from a token's middle part.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub module_format: Option<String>,
     pub resources: Vec<String>,
@@ -60,18 +60,19 @@ impl SavedCatalogue {
         }
     }
 
-    /// The token that the host finds for a spelling.
+    /// Returns the token that the host resolves a spelling to.
     pub fn find(&self, kind: TokenKind, spelling: &str) -> Option<&str> {
         token::find_among(self.tokens(kind), spelling, self.module_format.as_deref())
     }
 }
 
 impl Saved {
+    /// Serialises the schema in the current format.
     pub fn into_text(self) -> serde_json::Result<String> {
         serde_json::to_string_pretty(&Self { version: VERSION, ..self }).map(|text| text + "\n")
     }
 
-    /// The providers themselves are saved too, and do not count.
+    /// Counts the saved resource types or functions, excluding the provider resources.
     pub fn count(&self, kind: TokenKind) -> usize {
         self.members(kind)
             .keys()
@@ -109,7 +110,7 @@ impl Saved {
         SchemaSource { kind: SchemaSourceKind::Saved, is_complete: catalogue.is_some(), at_strings }
     }
 
-    /// Takes over what `old` knew of packages that this one has not read.
+    /// Carries over from `old` the packages that are still used and that this schema lacks.
     pub fn keep_others(&mut self, mut old: Self, is_used: impl Fn(&str) -> bool) {
         old.packages.retain(|name, _| is_used(name) && !self.packages.contains_key(name));
         let is_retained = |token: &String| old.packages.contains_key(package_of(token));

@@ -1,29 +1,33 @@
-//! Who says that a field has a type, and how far that can be relied on.
+//! Where a provider's type information comes from, and how far it can be trusted.
 
 use super::AtStrings;
 use super::built_in::BuiltIn;
 use super::majors::Majors;
 
+/// The source of a type, which messages name and which limits what a check may conclude.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct SchemaSource {
     pub kind: SchemaSourceKind,
-    /// Whether it has every name, and says what is required and which values are allowed.
+    /// True if the source lists every name, required input and allowed value, so that anything it
+    /// does not list can be reported.
     pub is_complete: bool,
     pub at_strings: AtStrings,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum SchemaSourceKind {
+    /// The project's `.pyamlfix/schema.json`.
     #[default]
     Saved,
     BuiltIn(&'static BuiltIn, Majors),
+    /// The inputs that a local YAML component declares.
     Component,
-    /// For one of Pulumi's own resources.
+    /// Pulumi itself, for its own resources such as `StackReference`.
     Pulumi,
 }
 
 impl SchemaSource {
-    /// For a place that no provider's types speak of.
+    /// The source to use for a value that no provider schema describes.
     pub const NONE: Self =
         Self { kind: SchemaSourceKind::Saved, is_complete: false, at_strings: AtStrings::Refuses };
 
@@ -35,7 +39,7 @@ impl SchemaSource {
         }
     }
 
-    /// Such as `aws 7`, or `the provider's schema`.
+    /// Returns the source's name for messages, such as `aws 7` or `the provider's schema`.
     pub fn name(self) -> String {
         match self.kind {
             SchemaSourceKind::Saved => "the provider's schema".to_owned(),
@@ -47,7 +51,7 @@ impl SchemaSource {
         }
     }
 
-    /// Such as `aws 7 takes`, to be followed by a type.
+    /// Returns the start of a message, such as `aws 7 takes`, to be followed by a type.
     pub fn takes(self) -> String {
         let verb = match self.kind {
             SchemaSourceKind::Saved | SchemaSourceKind::Pulumi => "needs",
@@ -56,18 +60,18 @@ impl SchemaSource {
         format!("{} {verb}", self.name())
     }
 
-    /// A table may be older or newer than the plugin that Pulumi runs.
+    /// True for a built-in table, which may be older or newer than the plugin that Pulumi runs.
     pub fn is_built_in(self) -> bool {
         matches!(self.kind, SchemaSourceKind::BuiltIn(..))
     }
 
-    /// The release that a built-in table was made from, such as `aws 7.51.1`.
+    /// Returns the provider version that a built-in table was made from, such as `aws 7.51.1`.
     pub fn release(self) -> Option<String> {
         let SchemaSourceKind::BuiltIn(provider, majors) = self.kind else { return None };
         Some(format!("{} {}", provider.name, provider.version(majors)))
     }
 
-    /// The same provider in the major release that this one is not.
+    /// Returns the source for the same built-in provider's other major version.
     pub fn other_major(self) -> Self {
         self.narrowed_to(match self.kind {
             SchemaSourceKind::BuiltIn(_, Majors::Previous) => Majors::Current,
@@ -75,6 +79,7 @@ impl SchemaSource {
         })
     }
 
+    /// Restricts a built-in source to `majors`. Other sources and dated Azure types are unchanged.
     pub(super) fn narrowed_to(self, majors: Majors) -> Self {
         match self.kind {
             SchemaSourceKind::BuiltIn(_, Majors::Dated) => self,
@@ -85,8 +90,8 @@ impl SchemaSource {
         }
     }
 
-    /// Whether a place that it calls a string may take a map too. The SDK of aws shows many an IAM
-    /// policy as a string, where the provider's schema has a union.
+    /// True if an input that this source lists as a string may also accept a map. The aws SDK lists
+    /// many IAM policies as strings, where the provider's schema has a union.
     pub fn omits_structures(self) -> bool {
         matches!(self.kind, SchemaSourceKind::BuiltIn(provider, _) if provider.name == "aws")
     }

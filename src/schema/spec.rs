@@ -1,4 +1,4 @@
-//! The parts of a provider's schema that are read. Descriptions and examples are skipped.
+//! The parts of Pulumi's package schema format that pyamlfix reads. Descriptions are skipped.
 
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -24,7 +24,7 @@ pub(super) struct EnumValueSpec {
     pub value: serde_json::Value,
 }
 
-/// An object type, an enum, or what a function takes or gives. A result that is one value has the
+/// An object type, an enum, or a function's arguments or result. A single-value result has the
 /// fields of a `TypeSpec` instead of properties.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

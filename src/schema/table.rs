@@ -1,16 +1,19 @@
-//! Finds a row in a table of built-in types, and unpacks only the block that holds it.
-//! `scripts/provider_types` writes the tables. Its `table.py` has their format, and `rows.py` that of a row.
+//! Finds a row in a table of built-in types, decompressing only the block that contains it.
+//!
+//! `scripts/provider_types` writes the tables. Its `table.py` documents the file format, and its
+//! `rows.py` the format of a row.
 
 use std::sync::OnceLock;
 
 pub(super) struct ProviderTable {
-    /// The releases that it was made from, the current one first.
+    /// The provider versions that the table was made from, current first.
     pub versions: Vec<&'static str>,
     blocks: Vec<PackedRows>,
 }
 
+/// A compressed block of rows.
 struct PackedRows {
-    /// In lower case.
+    /// The key of the block's first row, in lower case.
     first_key: &'static str,
     packed: &'static [u8],
     text: OnceLock<String>,
@@ -24,6 +27,7 @@ pub(super) struct TableRow<'t> {
 }
 
 impl ProviderTable {
+    /// Parses the table's index without decompressing any rows.
     pub fn open(bytes: &'static [u8]) -> Option<Self> {
         let (index, packed) = bytes.split_at_checked(memchr::memmem::find(bytes, b"\n\n")? + 2)?;
         let mut lines =
@@ -42,7 +46,7 @@ impl ProviderTable {
         Some(Self { versions, blocks })
     }
 
-    /// The row with exactly this key, or else one whose key differs only in letter case.
+    /// Returns the row with exactly this key, or else one whose key differs only in letter case.
     pub fn find(&self, key: &str) -> Option<TableRow<'_>> {
         let lower = key.to_ascii_lowercase();
         let after = self.blocks.partition_point(|block| *block.first_key <= *lower);

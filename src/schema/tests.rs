@@ -1,4 +1,4 @@
-//! The built-in tables: that they are whole, and that they agree with the providers' own schemas.
+//! Checks that the built-in tables are intact, and that they agree with the providers' own schemas.
 
 use super::built_in::{BuiltIn, PROVIDERS};
 use super::fields::{Fields, Member};
@@ -78,6 +78,7 @@ fn no_name_is_lost_where_releases_differ_or_an_input_is_called_args() {
     }
 }
 
+/// Compares a built-in table with a provider's schema, and collects the differences.
 struct Comparison<'s> {
     provider: &'static BuiltIn,
 
@@ -88,7 +89,8 @@ struct Comparison<'s> {
 }
 
 impl Comparison<'_> {
-    /// The schemas are of earlier releases than the tables, so a table may have more names and values.
+    /// Checks that the table has each of the schema's fields. The schemas are older than the
+    /// tables, so a table may have more names and values.
     fn compare_fields(&mut self, place: &str, table: &Fields, schema: &Fields) {
         for (name, real) in &schema.types {
             match table.types.get(name) {
@@ -138,7 +140,8 @@ impl Comparison<'_> {
     }
 }
 
-/// Gives the number of types that agree, and what does not.
+/// Compares the schema at `path` with its table. Returns the number of matching types, and the
+/// differences.
 fn compare_with_schema(path: &str) -> (usize, Vec<String>) {
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
     let package =
@@ -181,7 +184,8 @@ fn compare_with_schema(path: &str) -> (usize, Vec<String>) {
     (comparison.agreed, comparison.disagreed)
 }
 
-/// The provider that the tests build is some releases older than the table.
+/// True for a difference that is expected, since the tests build an older provider than the
+/// table's.
 fn is_a_known_difference(difference: &str) -> bool {
     let is_refused_by_the_host = [
         "apiextensions.k8s.io:CustomResource",

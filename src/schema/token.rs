@@ -1,4 +1,5 @@
-//! The names of resource types and functions, and how the language host finds them in a schema.
+//! Tokens, which name resource types and functions (`aws:s3/bucket:Bucket`), and the rules by which
+//! the language host finds them in a schema.
 
 use crate::yaml::Node;
 use std::cell::LazyCell;
@@ -18,8 +19,9 @@ pub(crate) struct Token<'a> {
     pub kind: TokenKind,
     pub node: &'a Node,
     pub text: &'a str,
-    /// These two are its options, where they are literals.
+    /// The `version` option, if it is a literal.
     pub version: Option<&'a str>,
+    /// The `pluginDownloadURL` option, if it is a literal.
     pub download_url: Option<&'a str>,
 }
 
@@ -54,7 +56,8 @@ pub(super) fn provider_token(package: &str) -> String {
     format!("pulumi:providers:{package}")
 }
 
-/// The shortest spelling that is sure to find a token, such as `aws:s3:Bucket` or `random:RandomPet`.
+/// Returns the shortest spelling that is sure to resolve to a token, such as `aws:s3:Bucket` or
+/// `random:RandomPet`.
 pub(crate) fn short_spelling(token: &str) -> String {
     let Some([package, module, name]) = token_parts(token) else { return token.to_owned() };
     match module
@@ -67,7 +70,8 @@ pub(crate) fn short_spelling(token: &str) -> String {
     }
 }
 
-/// For a type of one of Azure's dated API versions, such as `azure-native:web/v20240101:WebApp`, its undated twin.
+/// Strips the API version date from an Azure token: `azure-native:web/v20240101:WebApp` becomes
+/// `azure-native:web:WebApp`. Returns `None` if the token has no date.
 pub(super) fn undated_token(spelling: &str) -> Option<String> {
     let [package, module, name] = token_parts(spelling)?;
     let (module, date) = module.split_once("/v20")?;
@@ -75,18 +79,20 @@ pub(super) fn undated_token(spelling: &str) -> Option<String> {
         .then(|| format!("{package}:{module}:{name}"))
 }
 
+/// Returns a token's package: `aws` for both `aws:s3:Bucket` and `pulumi:providers:aws`.
 pub(super) fn package_of(token: &str) -> &str {
     let provided = token.strip_prefix("pulumi:providers:");
     provided.or_else(|| token.split(':').next()).unwrap_or_default()
 }
 
-/// The tokens that the host looks for, in any letter case: `aws:s3:Bucket` finds
+/// Returns the tokens that the host tries for a spelling, ignoring case: `aws:s3:Bucket` finds
 /// `aws:s3/bucket:Bucket`, and `docker:Image` finds `docker:index/image:Image`.
 pub(super) fn candidates(spelling: &str) -> Option<[String; 2]> {
     let [package, module, name] = token_parts(spelling)?;
     Some([format!("{package}:{module}:{name}"), format!("{package}:{module}/{name}:{name}")])
 }
 
+/// Finds the entry that a spelling resolves to in a map keyed by token.
 pub(super) fn find<'a, T>(
     table: &'a BTreeMap<String, T>,
     spelling: &str,
@@ -100,7 +106,7 @@ pub(super) fn find<'a, T>(
     })
 }
 
-/// The same among all the tokens of a package, whose schema may have a `moduleFormat`.
+/// Finds the token that a spelling resolves to in a list, falling back to the `moduleFormat`.
 pub(super) fn find_among<'a>(
     tokens: &'a [String],
     spelling: &str,
@@ -115,7 +121,8 @@ pub(super) fn find_among<'a>(
     by_form.map(String::as_str).or_else(|| find_by_module(tokens.iter(), spelling, module_format?))
 }
 
-/// Finds a token whose module is the spelled one once the schema's `moduleFormat` is applied to it.
+/// Finds a token whose module matches the spelling after the schema's `moduleFormat` regex is
+/// applied to it.
 pub(super) fn find_by_module<'a>(
     tokens: impl Iterator<Item = &'a String>,
     spelling: &str,
@@ -139,7 +146,7 @@ pub(super) fn find_by_module<'a>(
         .next()
 }
 
-/// Package, module and name. A token with no module is in `index`.
+/// Splits a token into package, module and name. The module defaults to `index`.
 pub(crate) fn token_parts(token: &str) -> Option<[&str; 3]> {
     match token.split(':').collect::<Vec<_>>()[..] {
         [package, name] => Some([package, "index", name]),

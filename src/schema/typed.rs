@@ -1,10 +1,11 @@
-//! Types together with who gives them. The layers above see a provider's types only through these.
+//! Views that pair a provider's types with their source. Other modules read types through these.
 
 use super::fields::{Fields, Member};
 use super::majors::Majors;
 use super::{FieldType, SchemaSource, SchemaSourceKind};
 use std::hash::{Hash, Hasher};
 
+/// A field's type, and the source that it comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Typed<'a> {
     pub ty: &'a FieldType,
@@ -12,16 +13,16 @@ pub(crate) struct Typed<'a> {
 }
 
 impl<'a> Typed<'a> {
-    /// A type inside this one, such as that of its items.
+    /// Pairs a nested type, such as the item type, with the same source.
     pub fn inner(self, ty: &'a FieldType) -> Self {
         Self { ty, ..self }
     }
 }
 
-/// A resource type or a function.
+/// A resource type or a function, and the source that it comes from.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TypedMember<'a> {
-    /// As the provider spells it.
+    /// The token in the provider's own spelling.
     pub token: &'a str,
     pub(super) member: &'a Member,
     pub schema_source: SchemaSource,
@@ -36,7 +37,7 @@ impl<'a> TypedMember<'a> {
         TypedRecord { fields: &self.member.outputs, schema_source: self.schema_source }
     }
 
-    /// Whether these are the types of another token, its undated twin.
+    /// True if this is a dated Azure type that borrows the types of its undated equivalent.
     pub fn is_dated(self) -> bool {
         matches!(self.schema_source.kind, SchemaSourceKind::BuiltIn(_, Majors::Dated))
     }
@@ -45,25 +46,25 @@ impl<'a> TypedMember<'a> {
         self.member.is_component
     }
 
-    /// The result of a function that gives one value, and has no outputs.
+    /// Returns the result type of a function that returns a single value instead of named outputs.
     pub fn returns(self) -> Option<Typed<'a>> {
         Some(Typed { ty: self.member.returns.as_ref()?, schema_source: self.schema_source })
     }
 
-    /// Whether a provider reads a key of this name that is none of its inputs.
+    /// True if the provider reads a config key of this name in addition to its inputs.
     pub fn has_other_setting(self, name: &str) -> bool {
         self.member.other_settings.iter().any(|other| other == name)
     }
 }
 
-/// The inputs or the outputs of a member, or the fields of an object type.
+/// The inputs or outputs of a resource or function, or the fields of an object type.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TypedRecord<'a> {
     pub(super) fields: &'a Fields,
     pub schema_source: SchemaSource,
 }
 
-/// A schema holds each record once, so its address names it.
+/// Compares by pointer, because a schema stores each record only once.
 impl PartialEq for TypedRecord<'_> {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self.fields, other.fields)
@@ -92,22 +93,23 @@ impl<'a> TypedRecord<'a> {
         self.fields.types.keys().map(String::as_str)
     }
 
-    /// Whether it has every name, and not this one.
+    /// True if the field is certain not to exist: the source is complete and does not list it.
     pub fn lacks(self, name: &str) -> bool {
         self.schema_source.is_complete && !self.fields.types.contains_key(name)
     }
 
-    /// Whether just one of a built-in provider's two major releases has the name.
+    /// True if only one of a built-in provider's two major versions has the field.
     pub fn is_in_one_major(self, name: &str) -> bool {
         self.fields.only_in.contains_key(name)
     }
 
-    /// For outputs, those that always have a value.
+    /// Returns the required inputs, or the outputs that always have a value. Empty if the source is
+    /// incomplete.
     pub fn required(self) -> &'a [String] {
         if self.schema_source.is_complete { &self.fields.required } else { &[] }
     }
 
-    /// The fields that the provider marks secret.
+    /// Returns the fields that the provider marks secret.
     pub fn secret_names(self) -> impl Iterator<Item = &'a str> {
         self.fields.secret.iter().map(String::as_str)
     }
@@ -116,7 +118,7 @@ impl<'a> TypedRecord<'a> {
         self.fields.secret.iter().any(|other| other == name)
     }
 
-    /// The values that the host sends for these inputs, whatever is written.
+    /// Returns the inputs that the host always sets to fixed values, whatever the program says.
     pub fn constants(self) -> impl Iterator<Item = (&'a str, &'a serde_json::Value)> {
         let constants =
             self.fields.constants.iter().filter(move |_| self.schema_source.is_complete);

@@ -1,7 +1,8 @@
-//! The parts of Go's `strconv` and `fmt` that decide what a value becomes.
+//! Ports of the functions in Go's `strconv` and `fmt` that Pulumi parses and prints values with.
 
 use std::borrow::Cow;
 
+/// Parses a boolean like Go's `ParseBool`.
 pub(crate) fn parse_bool(text: &str) -> Option<bool> {
     match text {
         "1" | "t" | "T" | "TRUE" | "true" | "True" => Some(true),
@@ -10,11 +11,13 @@ pub(crate) fn parse_bool(text: &str) -> Option<bool> {
     }
 }
 
+/// Returns whether the text is negative, and the text without its sign.
 fn split_sign(text: &str) -> (bool, &str) {
     (text.starts_with('-'), text.strip_prefix(['+', '-']).unwrap_or(text))
 }
 
-/// `ParseInt` or `ParseUint` with base 0: a prefix, or a leading zero, picks the base.
+/// Parses an integer like Go's `ParseInt` or `ParseUint` with base 0, where a prefix or a leading
+/// zero selects the base.
 pub(crate) fn parse_any_base(text: &str) -> Option<i128> {
     let (negative, digits) = split_sign(text);
     let (radix, skip) = match digits.as_bytes() {
@@ -30,7 +33,8 @@ pub(crate) fn parse_any_base(text: &str) -> Option<i128> {
     (digits.len() == text.len() || i64::try_from(number).is_ok()).then_some(number)
 }
 
-/// `ParseFloat`: also takes `inf`, `nan`, hexadecimal and underscores, and fails on overflow.
+/// Parses a float like Go's `ParseFloat`, which accepts `inf`, `nan`, hexadecimal and underscores,
+/// and fails on overflow.
 pub(crate) fn parse_float(text: &str) -> Option<f64> {
     let (negative, body) = split_sign(text);
     if !body.starts_with(|letter: char| letter.is_ascii_digit() || letter == '.') {
@@ -52,6 +56,7 @@ pub(crate) fn parse_float(text: &str) -> Option<f64> {
     magnitude.is_finite().then_some(if negative { -magnitude } else { magnitude })
 }
 
+/// Parses the part of a hexadecimal float after `0x`, such as `1.8p1`.
 fn parse_hex_float(text: &str) -> Option<f64> {
     let (mantissa, exponent) = text.split_once(['p', 'P'])?;
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
@@ -63,7 +68,7 @@ fn parse_hex_float(text: &str) -> Option<f64> {
     Some(magnitude * 2f64.powi(exponent.parse::<i32>().ok()?.checked_sub(shift)?))
 }
 
-/// A float64 under `%v`, which turns to an exponent at a million.
+/// Formats a float like Go's `%v`, which uses an exponent from one million up (`1e+06`).
 pub(crate) fn print_float(number: f64) -> String {
     if number.is_infinite() {
         return if number > 0.0 { "+Inf" } else { "-Inf" }.to_owned();

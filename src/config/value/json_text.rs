@@ -1,16 +1,17 @@
-//! Config values that are text and spell JSON, which Pulumi parses.
+//! Config strings that contain JSON, such as `'{"port": 80}'`, which Pulumi parses.
 
 use crate::text::Span;
 use crate::yaml::{Entry, Kind, Node, Scalar, Style, Tag, Value};
 use serde_json::Value as Json;
 
-/// Most text is no JSON, and its first character says so.
+/// Parses JSON. Checks the first character first, because most config text is not JSON.
 fn read_json(text: &str) -> Option<Json> {
     let can_start_json = |first: char| first.is_ascii_digit() || "{[\"-tfn".contains(first);
     serde_json::from_str(Some(text).filter(|text| text.trim_start().starts_with(can_start_json))?)
         .ok()
 }
 
+/// Parses JSON text into a `Value`. Returns `None` if the text is not valid JSON.
 pub(crate) fn parse_json(text: &str) -> Option<Value> {
     fn convert(json: Json) -> Option<Value> {
         Some(match json {
@@ -30,8 +31,8 @@ pub(crate) fn parse_json(text: &str) -> Option<Value> {
     convert(read_json(text)?)
 }
 
-/// JSON text that holds an object or array, as a tree in which numbers keep their spelling.
-/// Every node has the given span.
+/// Parses a JSON object or array into a YAML tree in which numbers keep their spelling (`1.10`).
+/// Every node gets the given span.
 pub(crate) fn json_node(text: &str, span: Span) -> Option<Node> {
     fn to_node(json: &Json, span: Span) -> Node {
         let scalar =
@@ -44,7 +45,7 @@ pub(crate) fn json_node(text: &str, span: Span) -> Option<Node> {
                 Kind::Sequence(items.iter().map(|value| to_node(value, span)).collect())
             }
             Json::Object(entries) => {
-                // The key's tag tells `is_secret` that `{"secure": "..."}` is data here.
+                // `Tag::Json` stops `is_secret` from treating `{"secure": "..."}` as a secret.
                 let key =
                     |name| Node { span, kind: scalar(name, Style::Double, Tag::Json), flow: true };
                 let entries = entries

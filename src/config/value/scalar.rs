@@ -1,25 +1,29 @@
-//! How go-yaml types a scalar.
+//! Resolves the type of a YAML scalar as go-yaml, Pulumi's parser, does. For example, `0644` is the
+//! integer 420, while `yes` and `'1.10'` are strings.
 
 use super::{go, timestamp};
 use crate::text::Text;
 use crate::yaml::{Kind, Node, Scalar, Style, Tag, Value};
 use base64::Engine;
 
+/// The type and value that go-yaml gives a scalar.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum ResolvedScalar {
     Null,
     Bool(bool),
     Int(i128),
     Float(f64),
-    /// As the CLI prints it.
+    /// A date or time, formatted as the CLI prints it.
     Timestamp(String),
-    /// The scalar's own text.
+    /// A string, whose value is the scalar's text.
     Text,
+    /// The decoded content of a `!!binary` scalar.
     Binary(Text),
-    /// The text does not fit its tag.
+    /// The text does not match its tag, as in `!!int 1.5`.
     Invalid,
 }
 
+/// Resolves a scalar's type from its tag, quoting and text.
 pub(crate) fn read(scalar: &Scalar) -> ResolvedScalar {
     let text = scalar.text.as_str();
     match scalar.tag {
@@ -42,6 +46,7 @@ pub(crate) fn read(scalar: &Scalar) -> ResolvedScalar {
     }
 }
 
+/// Resolves an unquoted, untagged scalar from its text.
 fn resolve_plain(text: &str) -> ResolvedScalar {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => ResolvedScalar::Null,
@@ -65,6 +70,7 @@ fn resolve_plain(text: &str) -> ResolvedScalar {
     }
 }
 
+/// Parses text that starts with a digit or a sign as a timestamp, an integer or a float.
 fn resolve_numeric(text: &str) -> Option<ResolvedScalar> {
     if let Some(printed) = timestamp::normalise_timestamp(text) {
         return Some(ResolvedScalar::Timestamp(printed));
@@ -79,7 +85,7 @@ fn resolve_numeric(text: &str) -> Option<ResolvedScalar> {
     integer.map(ResolvedScalar::Int).or_else(|| float().map(ResolvedScalar::Float))
 }
 
-/// A literal in a program, as the host reads it before it looks inside strings.
+/// Converts a node to the value that the language host reads, without expanding `${...}`.
 pub(crate) fn literal(node: &Node) -> Value {
     match &node.kind {
         Kind::Sequence(items) => Value::List(items.iter().map(literal).collect()),

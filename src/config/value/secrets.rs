@@ -5,22 +5,23 @@ use crate::config::Step;
 use crate::yaml::{Node, Tag};
 use std::path::PathBuf;
 
-/// Stands for a secret wherever a value is shown, as it does in Pulumi's own output.
+/// Printed in place of a secret value, as in Pulumi's own output.
 pub(crate) const MASK: &str = "[secret]";
 
-/// A scalar in a file that is secret to some project. It is known by its path, which an edit does not move.
+/// A scalar that some project treats as secret. It is identified by its path in the file rather
+/// than by its span, so that it can be found after an edit.
 #[derive(Clone)]
 pub(crate) struct SecretPlace {
     /// The file's canonical path.
     pub file: PathBuf,
     pub path: Vec<Step>,
-    /// The paths to the secret parts of the JSON that it spells. An empty one stands for all of it.
+    /// If the scalar contains JSON, the paths to the secret parts. An empty path means all of it.
     pub parts: Vec<Vec<Step>>,
     pub is_credential: bool,
 }
 
-/// `{secure: CIPHERTEXT}`, at any depth. With anything but a string, and inside JSON text, it is
-/// ordinary data.
+/// True if the node is an encrypted value, `{secure: CIPHERTEXT}`, which may occur at any depth.
+/// The map is ordinary data if its value is not a string, or if it is inside JSON text.
 pub(crate) fn is_secret(node: &Node) -> bool {
     node.only_entry().is_some_and(|(key, entry)| {
         key == "secure"
@@ -29,12 +30,14 @@ pub(crate) fn is_secret(node: &Node) -> bool {
     })
 }
 
-/// The part of a value at a path, or else the secret on the way, whose text may hold the rest.
+/// Returns the node at `path`. Stops early at a secret and returns the secret, because the rest of
+/// the path may be inside the encrypted text.
 pub(crate) fn part_or_secret<'n>(value: &'n Node, path: &[Step]) -> Option<&'n Node> {
     path.iter()
         .try_fold(value, |node, step| if is_secret(node) { Some(node) } else { step.child(node) })
 }
 
+/// True if the node contains a secret but is not itself one.
 pub(crate) fn has_secret_inside(node: &Node) -> bool {
     !is_secret(node) && node.holds(&is_secret)
 }

@@ -1,8 +1,8 @@
-//! The dates that go-yaml recognises, printed as the CLI prints them.
+//! Recognises the timestamps that go-yaml accepts, and formats them as the Pulumi CLI does.
 
 use jiff::civil::Date;
 
-/// `2024-1-5` gives `2024-01-05 00:00:00 +0000 UTC`. Anything that is no date gives `None`.
+/// Formats `2024-1-5` as `2024-01-05 00:00:00 +0000 UTC`. Returns `None` for an invalid timestamp.
 pub(super) fn normalise_timestamp(text: &str) -> Option<String> {
     let mut rest = text;
     let year = take_number(&mut rest, 4, 4, "-")?;
@@ -15,6 +15,7 @@ pub(super) fn normalise_timestamp(text: &str) -> Option<String> {
     Some(format!("{date} {time}"))
 }
 
+/// Formats the part after the date: `T10:00:00Z` with a zone, or a space and `10:00:00` without.
 fn normalise_time(text: &str) -> Option<String> {
     let has_zone = text.starts_with(['T', 't']);
     let mut rest = if has_zone { text.get(1..)? } else { text.strip_prefix(' ')?.trim_start() };
@@ -43,7 +44,7 @@ fn normalise_time(text: &str) -> Option<String> {
     Some(format!("{hour:02}:{minute:02}:{second:02}{fraction} {zone}"))
 }
 
-/// Takes `least` to `most` digits and the separator after them.
+/// Consumes a number and the separator after it from the start of `rest`.
 fn take_number(
     rest: &mut &str,
     min_digits: usize,

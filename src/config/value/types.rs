@@ -19,7 +19,7 @@ pub(crate) enum Primitive {
 }
 
 impl Primitive {
-    /// What an alias of this type makes of a key's text.
+    /// Parses a key's text as the language host does for an alias declared with this type.
     pub fn parse(self, text: &str) -> Option<Value> {
         match self {
             Self::String => Some(Value::string(text)),
@@ -27,6 +27,8 @@ impl Primitive {
             Self::Boolean => go::parse_bool(text).map(Value::Bool),
         }
     }
+
+    /// Returns the kind of a scalar value, or `None` for null, a list or a map.
     pub fn of(value: &Value) -> Option<Self> {
         match value {
             Value::Bool(_) => Some(Self::Boolean),
@@ -37,6 +39,7 @@ impl Primitive {
     }
 }
 
+/// A type that a config value can be converted to, as in `$<config:version|string>`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     String,
@@ -45,13 +48,15 @@ pub(crate) enum Type {
     Boolean,
     Object,
     Array,
+    /// A string that contains the value as JSON.
     Json,
+    /// A string that contains the number with this many decimal places.
     Decimal(u8),
     Float32,
 }
 
 impl Type {
-    /// The error is a sentence for the user.
+    /// Parses one of pyamlfix's type names. The error is a message for the user.
     pub fn parse(name: &str) -> Result<Self, String> {
         if let Some(rest) = name.strip_prefix("decimal") {
             let digits = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
@@ -76,7 +81,8 @@ impl Type {
         })
     }
 
-    /// A type as `config:` or `configuration:` spells it.
+    /// Parses a type name from Pulumi's `config:` or `configuration:` block, such as
+    /// `List<String>`.
     pub fn of_pulumi(name: &str) -> Option<Self> {
         match name.trim().to_ascii_lowercase().as_str() {
             "int" => Some(Self::Integer),
@@ -88,7 +94,7 @@ impl Type {
         }
     }
 
-    /// The kind of scalar that a provider receives. Structures have none.
+    /// Returns the kind of scalar that a provider receives, or `None` for an object or array.
     pub fn primitive(self) -> Option<Primitive> {
         match self {
             Self::String | Self::Json | Self::Decimal(_) => Some(Primitive::String),
@@ -98,12 +104,12 @@ impl Type {
         }
     }
 
-    /// Whether it changes the value's spelling, which no alias can do.
+    /// True if converting to this type reformats the value, which an alias cannot do.
     pub fn respells(self) -> bool {
         matches!(self, Self::Json | Self::Decimal(_) | Self::Float32)
     }
 
-    /// `a string`, `an integer`.
+    /// Returns the name for use in a sentence, such as `a string` or `an integer`.
     pub fn with_article(self) -> String {
         match self {
             Self::Integer | Self::Object | Self::Array => format!("an {self}"),
