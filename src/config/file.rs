@@ -83,13 +83,14 @@ impl File {
                 return Err(error_at(
                     0,
                     "the project file is empty",
-                    "give it a `name` and a `runtime`",
+                    "add the lines `name: my-project` and `runtime: yaml`",
                 ));
             } else if let Some(node) = runtime(root)
                 .filter(|node| !node.text().unwrap_or_default().chars().all(is_name_char))
             {
-                let help = "write `yaml` or another language, in ASCII letters with no punctuation";
-                return Err(error_at(node.span.start, "no runtime has such a name", help));
+                let help =
+                    "write `runtime: yaml` or another language, in ASCII with no punctuation";
+                return Err(error_at(node.span.start, "invalid runtime name", help));
             }
         }
         Ok(Self { role, source, document, json, members: Arc::default(), is_all_secret: false })

@@ -48,7 +48,8 @@ impl<'a> PinnedTypes<'a> {
         let types = block.get("types");
         for node in types.into_iter().chain([block]) {
             if node.mapping().is_none() && node.text() != Some("") {
-                report(node, "`pyamlfix.types` must map keys to types".to_owned());
+                let example = "pyamlfix: {types: {version: string}}";
+                report(node, format!("`pyamlfix.types` must map keys to types, as in `{example}`"));
             }
         }
         for (spelling, entry) in types.into_iter().flat_map(Node::entries) {
@@ -58,7 +59,7 @@ impl<'a> PinnedTypes<'a> {
                     _ = self.types.insert(key_path, PinnedType { ty, file, node })
                 }
                 (None, _) => {
-                    report(&entry.key, format!("`{}` is no config key", shorten(spelling)))
+                    report(&entry.key, format!("`{}` is not a valid config key", shorten(spelling)))
                 }
                 (_, Err(message)) => report(node, message),
             }

@@ -28,7 +28,7 @@ pub(crate) struct Project<'a> {
     pub releases: SupportedReleases,
     /// Every key that a stack sets or a declaration names.
     pub keys: OrderedSet<Key>,
-    any_values: OnceLock<Stack<'static>>,
+    symbolic_stack: OnceLock<Stack<'static>>,
     /// The declarations of each key, excluding aliases and dotted defaults.
     by_key: OrderedMap<Key, Vec<Declaration<'a>>>,
     /// Dotted defaults such as `db.port: 5432`, which the CLI sets inside the key `db`.
@@ -66,7 +66,7 @@ impl<'a> Project<'a> {
             pinned: PinnedTypes::default(),
             settings: Settings::default(),
             releases: SupportedReleases::new(files.releases, None),
-            any_values: OnceLock::new(),
+            symbolic_stack: OnceLock::new(),
             by_key: OrderedMap::default(),
             dotted_by_key: OrderedMap::default(),
             secret_keys: OrderedSet::default(),
@@ -159,7 +159,7 @@ impl<'a> Project<'a> {
     /// true for all config values.
     pub fn any_values(&self) -> &Stack<'a> {
         let hidden = || self.keys.iter().map(|key| (key.clone(), HiddenReason::Computed)).collect();
-        self.any_values.get_or_init(|| Stack { hidden: hidden(), ..Stack::default() })
+        self.symbolic_stack.get_or_init(|| Stack { hidden: hidden(), ..Stack::default() })
     }
 
     /// Returns the key's old name if these files are a trial of renaming it, or else the key

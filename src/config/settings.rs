@@ -81,14 +81,15 @@ impl Settings {
                 }
             };
             if parsed.is_none() {
-                let example = match name {
-                    "pulumi" => "a version, such as \"3.198\"",
-                    "bind-all" | "strict" => "true or false",
-                    _ => "a list, such as `[a, b]`",
+                let expected = match name {
+                    "pulumi" => "a version, as in `pulumi: \"3.198\"`".to_owned(),
+                    "bind-all" | "strict" => format!("true or false, as in `{name}: true`"),
+                    "exclude" => "a list of paths, as in `exclude: [vendor]`".to_owned(),
+                    _ => format!("a list of rules, as in `{name}: [guessed-type]`"),
                 };
                 settings.mistakes.push(SettingMistake::new(
                     file.at(value.span),
-                    format!("`{name}` takes {example}"),
+                    format!("`{name}` takes {expected}"),
                 ));
             }
         }
@@ -135,7 +136,7 @@ pub(crate) fn check_pattern(pattern: &str) -> Result<(), String> {
     let mut builder = ignore::gitignore::GitignoreBuilder::new("");
     match builder.allow_unclosed_class(false).add_line(None, pattern) {
         Ok(_) => Ok(()),
-        Err(_) => Err(format!("`{}` is no pattern that .gitignore would take", shorten(pattern))),
+        Err(_) => Err(format!("`{}` is not a valid .gitignore pattern", shorten(pattern))),
     }
 }
 

@@ -62,7 +62,7 @@ impl Type {
             let digits = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
             let places =
                 digits.and_then(|text| text.parse().ok()).filter(|&places| places <= MAX_DECIMALS);
-            let error = || format!("`decimal(N)` needs a whole N from 0 to {MAX_DECIMALS}");
+            let error = || format!("`decimal(N)` needs a whole number N from 0 to {MAX_DECIMALS}");
             return places.map(Self::Decimal).ok_or_else(error);
         }
         Ok(match name {
@@ -76,7 +76,7 @@ impl Type {
             "float32" => Self::Float32,
             _ => {
                 let known = TYPE_NAMES.join(", ").replace("(1)", "(N)");
-                return Err(format!("`{}` is no type; the types are {known}", shorten(name)));
+                return Err(format!("unknown type `{}`; the types are {known}", shorten(name)));
             }
         })
     }
