@@ -6,34 +6,36 @@ use super::{
 use crate::text::Location;
 use crate::yaml::{Kind, Node, Style};
 
-/// The kind of place that a value is written in, which decides what Pulumi does to it.
+/// Where a value is written, which determines how Pulumi converts it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Placement {
     /// The whole value of a key, which passes through the CLI.
     Top,
     /// A value inside a structure.
     Nested,
-    /// A default with a dotted key.
+    /// A default with a dotted key, such as `db.port: 5432`.
     Dotted,
     /// A default that only the language host applies.
     Host,
-    /// A value inside JSON text. Its span is that of the whole text.
+    /// A value inside JSON text. Its span covers the whole JSON string.
     JsonText,
 }
 
-/// A config value as it stands in a file.
+/// A config value as it is written in a file.
 #[derive(Clone)]
 pub(crate) struct WrittenValue<'a> {
     pub file: &'a File,
     pub node: Node,
     pub placement: Placement,
-    /// Set when the value holds a secret, or may be overridden in part or whole.
+    /// Set if the value contains a secret, or may be partly or wholly overridden.
     pub hidden: Option<HiddenReason>,
 }
 
+/// The result of looking up a config value on a stack.
 #[derive(Clone)]
 pub(crate) enum Lookup<'a> {
     Missing,
+    /// The key has or may have a value, but no file shows it.
     Hidden(HiddenReason),
     Written(WrittenValue<'a>),
 }
@@ -46,6 +48,7 @@ impl<'a> Lookup<'a> {
         }
     }
 
+    /// Returns why all or part of the value is hidden, if it is.
     pub fn hidden(&self) -> Option<HiddenReason> {
         match self {
             Self::Missing => None,
@@ -56,12 +59,13 @@ impl<'a> Lookup<'a> {
 }
 
 impl<'a> Project<'a> {
-    /// Whether a key's value is kept out of sight because the key is declared secret.
+    /// True if the key is declared secret, and the hook has not revealed its value on this stack.
     pub fn hides(&self, stack: &Stack<'_>, key: &Key) -> bool {
         self.is_declared_secret(key) && !stack.revealed.contains(key)
     }
 
-    /// The stack file's value for a key, or else its default. Dotted defaults are left out.
+    /// Returns the stack file's value for a key, or else the key's default. Ignores dotted
+    /// defaults.
     pub fn whole_value(&self, stack: &Stack<'a>, key: &Key) -> Lookup<'a> {
         if let Some(hidden) = stack.hidden.get(key) {
             return Lookup::Hidden(*hidden);
@@ -90,28 +94,29 @@ impl<'a> Project<'a> {
         Lookup::Written(WrittenValue { file, node: node.clone(), placement, hidden: None })
     }
 
-    /// The stack file wins over an environment, and that over a default. This takes time in
-    /// proportion to the value's size, so `eval::Config` remembers its answers.
+    /// Looks up the value at a key path. The stack file overrides an ESC environment, which
+    /// overrides a default. The cost grows with the value's size, so `eval::Config` caches results.
     pub fn lookup(&self, stack: &Stack<'a>, key_path: &KeyPath) -> Lookup<'a> {
-        let own = match self.whole_value(stack, &key_path.key) {
+        let found = match self.whole_value(stack, &key_path.key) {
             Lookup::Hidden(hidden) => return Lookup::Hidden(hidden),
             Lookup::Missing => None,
             Lookup::Written(whole) => key_path.path.iter().try_fold(whole, WrittenValue::step),
         };
-        let is_assembled = self.dotted(&key_path.key).next().is_some();
-        let Some(written) = own.or_else(|| self.dotted_default(key_path)) else {
-            let holds_default = |(inner, _): (&KeyPath, _)| inner.path.starts_with(&key_path.path);
+        let has_dotted_defaults = self.dotted(&key_path.key).next().is_some();
+        let Some(written) = found.or_else(|| self.dotted_default(key_path)) else {
+            let contains_default =
+                |(inner, _): (&KeyPath, _)| inner.path.starts_with(&key_path.path);
             let computed =
-                self.dotted(&key_path.key).any(holds_default).then_some(HiddenReason::Computed);
-            let is_set = stack.name.is_none()
+                self.dotted(&key_path.key).any(contains_default).then_some(HiddenReason::Computed);
+            let uses_default = stack.name.is_none()
                 && self.declared(&key_path.key).any(|declaration| declaration.default().is_some());
-            let elsewhere = if !is_set { stack.may_set_more() } else { None };
+            let elsewhere = if !uses_default { stack.may_set_more() } else { None };
             return computed.or(elsewhere).map_or(Lookup::Missing, Lookup::Hidden);
         };
         let can_merge = || written.node.holds(&|node| node.mapping().is_some());
         let hidden = if is_secret(&written.node) || self.hides(stack, &key_path.key) {
             return Lookup::Hidden(HiddenReason::Secret);
-        } else if is_assembled && can_merge() {
+        } else if has_dotted_defaults && can_merge() {
             return Lookup::Hidden(HiddenReason::Computed);
         } else if stack.environment && (written.is_default() || can_merge()) {
             Some(HiddenReason::Environment)
@@ -121,6 +126,7 @@ impl<'a> Project<'a> {
         Lookup::Written(WrittenValue { hidden, ..written })
     }
 
+    /// Returns the default that is declared for exactly this path, as in `db.port: 5432`.
     fn dotted_default(&self, key_path: &KeyPath) -> Option<WrittenValue<'a>> {
         if key_path.path.is_empty() {
             return None;
@@ -137,12 +143,13 @@ impl<'a> Project<'a> {
 }
 
 impl WrittenValue<'_> {
-    /// One step further in. It stays at a secret, whose text may hold the rest of a path.
+    /// Returns the field or item that `step` selects. A secret is returned unchanged, because the
+    /// rest of the path may be inside the encrypted text.
     pub fn step(self, step: &Step) -> Option<Self> {
         if is_secret(&self.node) { Some(self) } else { Some(self.part(step.child(&self.node)?)) }
     }
 
-    /// A value inside this one.
+    /// Wraps a node nested in this value, keeping the file and the hidden reason.
     pub fn part(&self, node: &Node) -> Self {
         let placement = match self.placement {
             Placement::Host | Placement::JsonText => self.placement,
@@ -151,6 +158,7 @@ impl WrittenValue<'_> {
         Self { file: self.file, node: node.clone(), placement, hidden: self.hidden }
     }
 
+    /// True if the value comes from a declaration rather than a stack file.
     pub fn is_default(&self) -> bool {
         self.file.stack_name().is_none()
     }
@@ -159,7 +167,7 @@ impl WrittenValue<'_> {
         self.file.at(self.node.span)
     }
 
-    /// The value as it would be once `fix` has quoted it.
+    /// Returns the value as it would be after `fix` has quoted it.
     pub fn quoted(&self) -> Self {
         let mut quoted = self.clone();
         if let Kind::Scalar(scalar) = &mut quoted.node.kind
@@ -177,8 +185,8 @@ mod tests {
     use super::*;
     use crate::config::Files;
 
-    /// What is written for the address, or why nothing is.
-    fn found(declarations: &str, config: &str, key_path: &str) -> String {
+    /// Returns the text written for a key path, or the reason why there is none.
+    fn describe_lookup(declarations: &str, config: &str, key_path: &str) -> String {
         let files = Files::sample(&format!("config: {{{declarations}}}"), config);
         let project = Project::read(&files, None);
         match project.lookup(&project.stacks[0], &KeyPath::parse(key_path, "app").unwrap()) {
@@ -190,22 +198,22 @@ mod tests {
 
     #[test]
     fn the_stack_wins_over_a_default() {
-        assert_eq!(found("k: {default: a}", "k: b", "k"), "b");
-        assert_eq!(found("k: {default: a}", "", "k"), "a");
-        assert_eq!(found("k: {type: string}", "", "k"), "missing");
+        assert_eq!(describe_lookup("k: {default: a}", "k: b", "k"), "b");
+        assert_eq!(describe_lookup("k: {default: a}", "", "k"), "a");
+        assert_eq!(describe_lookup("k: {type: string}", "", "k"), "missing");
     }
 
     #[test]
     fn a_dotted_default_fills_a_gap_in_a_map() {
-        assert_eq!(found("db.port: 1", "db: {host: h}", "db.port"), "1");
-        assert_eq!(found("db.port: 1", "db: {port: 2}", "db.port"), "2");
-        assert_eq!(found("db.port: 1", "db: {host: h}", "db"), "computed");
+        assert_eq!(describe_lookup("db.port: 1", "db: {host: h}", "db.port"), "1");
+        assert_eq!(describe_lookup("db.port: 1", "db: {port: 2}", "db.port"), "2");
+        assert_eq!(describe_lookup("db.port: 1", "db: {host: h}", "db"), "computed");
     }
 
     #[test]
     fn a_secret_is_hidden_and_the_structure_around_it_is_not() {
-        assert_eq!(found("k: {secret: true}", "k: plain", "k"), "secret");
-        assert_eq!(found("", "db: {pin: {secure: x}}", "db.pin.deeper"), "secret");
-        assert_eq!(found("", "db: {pin: {secure: x}, port: 1}", "db"), "a structure");
+        assert_eq!(describe_lookup("k: {secret: true}", "k: plain", "k"), "secret");
+        assert_eq!(describe_lookup("", "db: {pin: {secure: x}}", "db.pin.deeper"), "secret");
+        assert_eq!(describe_lookup("", "db: {pin: {secure: x}, port: 1}", "db"), "a structure");
     }
 }

@@ -1,6 +1,12 @@
-//! The `pyamlfix:` block, in which a project pins the types of its keys.
+//! The types that a project pins for its config keys.
+//!
+//! ```yaml
+//! pyamlfix:
+//!   types:
+//!     version: string
+//! ```
 
-use super::{File, KeyPath, Project, Type};
+use super::{File, KeyPath, Type};
 use crate::text::{Location, OrderedMap, shorten};
 use crate::yaml::Node;
 
@@ -12,37 +18,50 @@ pub(crate) struct PinnedType<'a> {
 }
 
 #[derive(Default)]
-pub(crate) struct Pinned<'a> {
+pub(crate) struct PinnedTypes<'a> {
     pub types: OrderedMap<KeyPath, PinnedType<'a>>,
-    /// Parts of the block that make no sense, and why.
+    /// The location and message of each invalid entry.
     pub mistakes: Vec<(Location, String)>,
 }
 
-impl<'a> Pinned<'a> {
-    pub(super) fn read(project: &Project<'a>) -> Self {
+impl<'a> PinnedTypes<'a> {
+    /// Reads `types:` from each `pyamlfix:` block. A later block overrides an earlier one.
+    pub(super) fn read(
+        blocks: impl Iterator<Item = (&'a File, &'a Node)>,
+        parse_key: impl Fn(&str) -> Option<KeyPath>,
+    ) -> Self {
         let mut pinned = Self::default();
-        for (file, block) in project.own_blocks() {
-            pinned.read_block(project, file, block);
+        for (file, block) in blocks {
+            pinned.read_block(file, block, &parse_key);
         }
         pinned
     }
 
-    fn read_block(&mut self, project: &Project<'a>, file: &'a File, block: &'a Node) {
-        let mut note = |node: &Node, why: String| self.mistakes.push((file.at(node.span), why));
+    fn read_block(
+        &mut self,
+        file: &'a File,
+        block: &'a Node,
+        parse_key: impl Fn(&str) -> Option<KeyPath>,
+    ) {
+        let mut report =
+            |node: &Node, message: String| self.mistakes.push((file.at(node.span), message));
         let types = block.get("types");
         for node in types.into_iter().chain([block]) {
             if node.mapping().is_none() && node.text() != Some("") {
-                note(node, "`pyamlfix.types` must map keys to types".to_owned());
+                let example = "pyamlfix: {types: {version: string}}";
+                report(node, format!("`pyamlfix.types` must map keys to types, as in `{example}`"));
             }
         }
         for (spelling, entry) in types.into_iter().flat_map(Node::entries) {
             let node = &entry.value;
-            match (project.key_path(spelling), Type::parse(node.text().unwrap_or_default())) {
+            match (parse_key(spelling), Type::parse(node.text().unwrap_or_default())) {
                 (Some(key_path), Ok(ty)) => {
                     _ = self.types.insert(key_path, PinnedType { ty, file, node })
                 }
-                (None, _) => note(&entry.key, format!("`{}` is no config key", shorten(spelling))),
-                (_, Err(why)) => note(node, why),
+                (None, _) => {
+                    report(&entry.key, format!("`{}` is not a valid config key", shorten(spelling)))
+                }
+                (_, Err(message)) => report(node, message),
             }
         }
     }

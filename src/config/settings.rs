@@ -1,4 +1,4 @@
-//! Settings: from the nearest `.pyamlfix.yaml`, a program's `pyamlfix:` block, and flags.
+//! pyamlfix's own settings, from the nearest `.pyamlfix.yaml`, a `pyamlfix:` block and flags.
 
 use super::{File, literal};
 use crate::diagnostic::Finding;
@@ -6,16 +6,16 @@ use crate::text::{Help, Location, Text, list, nearest, shorten};
 use crate::yaml::{Entry, Kind, Node, Value};
 
 pub(crate) const SETTINGS_NAME: &str = ".pyamlfix.yaml";
-const NAMES: [&str; 6] = ["pulumi", "exclude", "ignore", "select", "bind-all", "strict"];
+const SETTING_NAMES: [&str; 6] = ["pulumi", "exclude", "ignore", "select", "bind-all", "strict"];
 
-/// A text, and its place unless a flag gave it.
+/// One value of a setting. `place` is `None` if the value came from a flag.
 #[derive(Clone, Debug)]
 pub(crate) struct Stated {
     pub text: Text,
     pub place: Option<Location>,
 }
 
-/// A part of the settings that makes no sense.
+/// An invalid setting.
 #[derive(Clone, Debug)]
 pub(crate) struct SettingMistake {
     pub place: Location,
@@ -33,71 +33,72 @@ impl SettingMistake {
     }
 }
 
-/// A setting that is `None` was not given.
+/// The settings from one source, or from several combined. `None` means not set.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
-    /// The oldest CLI in use.
+    /// The oldest Pulumi version that the project supports.
     pub pulumi: Option<Stated>,
     pub exclude: Option<Vec<Stated>>,
     pub ignore: Option<Vec<Stated>>,
     pub select: Option<Vec<Stated>>,
-    /// Whether every reference with a known need must be bound.
+    /// Whether every reference with a known expected type must have a binding.
     pub bind_all: Option<bool>,
     /// Whether `check` fails on warnings too.
     pub strict: Option<bool>,
-    /// Set by the hook's flag of that name, and by no file.
+    /// Set by the hook's `--no-deprecated` flag. No settings file can set it.
     pub no_deprecated: bool,
-    /// Parts that make no sense, and why.
     pub mistakes: Vec<SettingMistake>,
 }
 
 impl Settings {
-    /// `others` are names that may stand in the same map, and are read elsewhere.
-    pub fn read(file: &File, map: &Node, others: &[&'static str]) -> Self {
+    /// Reads the settings in `map`. Skips `other_keys`, which are valid there but read elsewhere.
+    pub fn read(file: &File, map: &Node, other_keys: &[&'static str]) -> Self {
         let mut settings = Self::default();
-        let stated = |node: &Node| {
+        let read_value = |node: &Node| {
             Some(Stated { text: node.scalar()?.text.clone(), place: Some(file.at(node.span)) })
         };
-        for (name, Entry { key, value }) in map.entries().filter(|(name, _)| !others.contains(name))
+        for (name, Entry { key, value }) in
+            map.entries().filter(|(name, _)| !other_keys.contains(name))
         {
-            let list = || {
+            let read_list = || {
                 value
                     .items()
                     .iter()
-                    .map(stated)
+                    .map(read_value)
                     .collect::<Option<Vec<_>>>()
                     .filter(|_| matches!(value.kind, Kind::Sequence(_)))
             };
-            let is_read = match name {
-                "pulumi" => stated(value).map(|stated| settings.pulumi = Some(stated)),
-                "exclude" => list().map(|all| settings.exclude = Some(all)),
-                "ignore" => list().map(|all| settings.ignore = Some(all)),
-                "select" => list().map(|all| settings.select = Some(all)),
-                "bind-all" => switch(value).map(|flag| settings.bind_all = Some(flag)),
-                "strict" => switch(value).map(|flag| settings.strict = Some(flag)),
+            let parsed = match name {
+                "pulumi" => read_value(value).map(|version| settings.pulumi = Some(version)),
+                "exclude" => read_list().map(|all| settings.exclude = Some(all)),
+                "ignore" => read_list().map(|all| settings.ignore = Some(all)),
+                "select" => read_list().map(|all| settings.select = Some(all)),
+                "bind-all" => read_bool(value).map(|flag| settings.bind_all = Some(flag)),
+                "strict" => read_bool(value).map(|flag| settings.strict = Some(flag)),
                 _ => {
-                    settings.mistakes.push(unknown(file.at(key.span), name, others));
+                    settings.mistakes.push(unknown_setting(file.at(key.span), name, other_keys));
                     continue;
                 }
             };
-            if is_read.is_none() {
-                let example = match name {
-                    "pulumi" => "a version, such as \"3.198\"",
-                    "bind-all" | "strict" => "true or false",
-                    _ => "a list, such as `[a, b]`",
+            if parsed.is_none() {
+                let expected = match name {
+                    "pulumi" => "a version, as in `pulumi: \"3.198\"`".to_owned(),
+                    "bind-all" | "strict" => format!("true or false, as in `{name}: true`"),
+                    "exclude" => "a list of paths, as in `exclude: [vendor]`".to_owned(),
+                    _ => format!("a list of rules, as in `{name}: [guessed-type]`"),
                 };
                 settings.mistakes.push(SettingMistake::new(
                     file.at(value.span),
-                    format!("`{name}` takes {example}"),
+                    format!("`{name}` takes {expected}"),
                 ));
             }
         }
         settings
     }
 
-    /// Each setting that `nearer` gives replaces this one's.
+    /// Combines two sources of settings. Each setting in `nearer` takes precedence.
     pub fn overridden_by(self, nearer: Self) -> Self {
-        // Rules that are selected by name are not ignored by a farther setting.
+        // A nearer `select` cancels a farther `ignore`, so that a rule selected by name runs.
         let farther_ignore = if nearer.select.is_none() { self.ignore } else { None };
         Self {
             pulumi: nearer.pulumi.or(self.pulumi),
@@ -111,34 +112,36 @@ impl Settings {
         }
     }
 
+    /// True if `select` and `ignore` allow the rule to run.
     pub fn enables(&self, rule: &str) -> bool {
-        let names = |list: &Vec<Stated>| list.iter().any(|stated| stated.text == rule);
-        self.select.as_ref().is_none_or(names) && !self.ignore.as_ref().is_some_and(names)
+        let has_rule = |list: &Vec<Stated>| list.iter().any(|name| name.text == rule);
+        self.select.as_ref().is_none_or(has_rule) && !self.ignore.as_ref().is_some_and(has_rule)
     }
 
+    /// Returns the rule names listed under `ignore` and `select`.
     pub fn rule_names(&self) -> impl Iterator<Item = &Stated> {
         self.ignore.iter().chain(&self.select).flatten()
     }
 }
 
-fn switch(node: &Node) -> Option<bool> {
+fn read_bool(node: &Node) -> Option<bool> {
     match literal(node) {
         Value::Bool(is_on) => Some(is_on),
         _ => None,
     }
 }
 
-/// For a pattern of `exclude`. The error is a sentence for the user.
+/// Validates an `exclude` pattern. The error is a message for the user.
 pub(crate) fn check_pattern(pattern: &str) -> Result<(), String> {
     let mut builder = ignore::gitignore::GitignoreBuilder::new("");
     match builder.allow_unclosed_class(false).add_line(None, pattern) {
         Ok(_) => Ok(()),
-        Err(_) => Err(format!("`{}` is no pattern that .gitignore would take", shorten(pattern))),
+        Err(_) => Err(format!("`{}` is not a valid .gitignore pattern", shorten(pattern))),
     }
 }
 
-fn unknown(place: Location, name: &str, others: &[&'static str]) -> SettingMistake {
-    let known = [&NAMES, others].concat();
+fn unknown_setting(place: Location, name: &str, other_keys: &[&'static str]) -> SettingMistake {
+    let known = [&SETTING_NAMES, other_keys].concat();
     let help = match nearest(name, known.iter().map(|text| (*text, text))) {
         Some(near) => Help::did_you_mean(near),
         None => format!("the settings are {}", list(&known)).into(),
@@ -177,7 +180,7 @@ mod tests {
     }
 
     #[test]
-    fn a_mistake_says_what_is_meant() {
+    fn an_error_says_what_to_write() {
         assert_eq!(read("{ignroe: []}").mistakes[0].help, Some(Help::did_you_mean("ignore")));
         assert!(read("{ignore: a}").mistakes[0].message.contains("takes a list"));
     }

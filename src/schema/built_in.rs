@@ -1,8 +1,10 @@
-//! The providers whose types are in the binary. A type is decoded when a program first uses it, and
-//! is kept until the process ends, for all projects to share.
+//! The providers whose types are embedded in the binary. A type is decoded on first use, and then
+//! cached for all projects until the process ends.
 
+use super::fields::{Fields, Member};
+use super::majors::Majors;
 use super::table::{ProviderTable, TableRow};
-use super::{AtStrings, Fields, Majors, Member, SchemaSource, SchemaSourceKind, TokenKind, token};
+use super::{AtStrings, TokenKind, token};
 use foldhash::HashMap;
 use smol_str::SmolStr;
 use std::hash::{Hash, Hasher};
@@ -11,9 +13,10 @@ use std::sync::{LazyLock, OnceLock, RwLock};
 pub(super) static PROVIDERS: LazyLock<Vec<BuiltIn>> =
     LazyLock::new(|| include!("../../tables/index.rs").into());
 
+/// One built-in provider: its compressed table, and the types decoded from it so far.
 pub(crate) struct BuiltIn {
     pub name: &'static str,
-    /// The current major release and the one before. A provider that has had only one has it twice.
+    /// The current and the previous major version. They are equal if there has been only one.
     majors: [u16; 2],
     pub(super) at_strings: AtStrings,
     bytes: &'static [u8],
@@ -23,26 +26,33 @@ pub(crate) struct BuiltIn {
 }
 
 pub(super) struct DecodedMember {
-    /// As the provider spells it.
+    /// The token in the provider's own spelling.
     pub token: &'static str,
     pub member: Member,
-    /// Set when the other major release lacks it.
+    /// The only major version that has this member, or `None` if both have it.
     pub only_in: Option<Majors>,
 }
 
-/// Values by a name, and by the way in which they were asked for.
-struct Cache<Way, T: 'static>(RwLock<HashMap<Way, HashMap<SmolStr, &'static T>>>);
+/// Decoded values, by variant (such as the major version) and name. Values are leaked, so that they
+/// can be borrowed without holding the lock.
+struct Cache<Variant, T: 'static>(RwLock<HashMap<Variant, HashMap<SmolStr, &'static T>>>);
 
-impl<Way: Eq + Hash, T> Cache<Way, T> {
-    fn get(&self, way: Way, name: &str, decode: impl FnOnce() -> Option<T>) -> Option<&'static T> {
-        if let Some(known) = self.0.read().ok()?.get(&way).and_then(|by_name| by_name.get(name)) {
+impl<Variant: Eq + Hash, T> Cache<Variant, T> {
+    fn get_or_decode(
+        &self,
+        variant: Variant,
+        name: &str,
+        decode: impl FnOnce() -> Option<T>,
+    ) -> Option<&'static T> {
+        if let Some(known) = self.0.read().ok()?.get(&variant).and_then(|by_name| by_name.get(name))
+        {
             return Some(known);
         }
         let decoded = decode()?;
         let mut cache = self.0.write().ok()?;
         Some(
             cache
-                .entry(way)
+                .entry(variant)
                 .or_default()
                 .entry(name.into())
                 .or_insert_with(|| Box::leak(Box::new(decoded))),
@@ -65,19 +75,12 @@ impl BuiltIn {
         PROVIDERS.iter().find(|provider| provider.name == name)
     }
 
-    pub(super) fn schema_source(&'static self, majors: Majors) -> SchemaSource {
-        SchemaSource {
-            kind: SchemaSourceKind::BuiltIn(self, majors),
-            is_complete: true,
-            at_strings: self.at_strings,
-        }
-    }
-
     pub(super) fn major(&self, majors: Majors) -> u16 {
         let [current, previous] = self.majors;
         if majors == Majors::Previous { previous } else { current }
     }
 
+    /// Returns the full provider version that the table was made from, such as `7.51.1`.
     pub(super) fn version(&self, majors: Majors) -> &'static str {
         let versions = self.table().map_or(&[][..], |table| &table.versions);
         let version = if majors == Majors::Previous { versions.last() } else { versions.first() };
@@ -88,15 +91,16 @@ impl BuiltIn {
         self.table.get_or_init(|| ProviderTable::open(self.bytes)).as_ref()
     }
 
-    /// `spelling` is a token in any form that the language host accepts.
+    /// Returns a resource type or function. `spelling` is its token in any form that the language
+    /// host accepts.
     pub(super) fn member(
         &'static self,
         kind: TokenKind,
         spelling: &str,
         majors: Majors,
     ) -> Option<&'static DecodedMember> {
-        self.members.get((kind, majors), spelling, || {
-            let row = self.row_of(kind, spelling)?;
+        self.members.get_or_decode((kind, majors), spelling, || {
+            let row = self.find_row(kind, spelling)?;
             let by_release: Vec<Option<Member>> = serde_json::from_str(row.text).ok()?;
             let (current, previous, only_in) = match (by_release.first()?, by_release.last()?) {
                 (Some(current), Some(previous)) => (current, previous, None),
@@ -107,41 +111,42 @@ impl BuiltIn {
             };
             Some(DecodedMember {
                 token: row.key.get(2..)?,
-                member: majors.member(current, previous),
+                member: majors.merge_member(current, previous),
                 only_in,
             })
         })
     }
 
-    fn row_of(&self, kind: TokenKind, spelling: &str) -> Option<TableRow<'_>> {
+    /// Finds a token's row, directly or through an alias row (`a KEY`) that names the real key.
+    fn find_row(&self, kind: TokenKind, spelling: &str) -> Option<TableRow<'_>> {
         let table = self.table()?;
-        let keys = token::forms(spelling)?.map(|form| format!("{} {form}", letter(kind)));
-        let by_other_spelling = || table.find(table.find(&format!("a {}", keys.first()?))?.text);
-        keys.iter().find_map(|key| table.find(key)).or_else(by_other_spelling)
+        let keys = token::candidates(spelling)?.map(|form| format!("{} {form}", row_prefix(kind)));
+        let by_alias = || table.find(table.find(&format!("a {}", keys.first()?))?.text);
+        keys.iter().find_map(|key| table.find(key)).or_else(by_alias)
     }
 
-    /// The fields of an object type, by the number in a `FieldType::Ref`.
+    /// Returns the fields of an object type, by the number in a `FieldType::Ref`.
     pub(super) fn object(&self, number: &str, majors: Majors) -> Option<&'static Fields> {
-        self.objects.get(majors, number, || {
+        self.objects.get_or_decode(majors, number, || {
             let row = self.table()?.find(&format!("t {number}"))?;
             let by_release: Vec<Fields> = serde_json::from_str(row.text).ok()?;
-            Some(majors.fields(by_release.first()?, by_release.last()?))
+            Some(majors.merge_fields(by_release.first()?, by_release.last()?))
         })
     }
 
-    /// The values of an open enum, by its number.
+    /// Returns the values of an open enum, by its number.
     pub(super) fn open_enum(&self, number: &str) -> Option<Vec<String>> {
         serde_json::from_str(self.table()?.find(&format!("e {number}"))?.text).ok()
     }
 
-    /// Those of both releases.
+    /// Returns all tokens of one kind, from both major versions.
     pub(super) fn tokens(&self, kind: TokenKind) -> Vec<&str> {
-        let row = self.table().and_then(|table| table.find(&format!("i {}", letter(kind))));
+        let row = self.table().and_then(|table| table.find(&format!("i {}", row_prefix(kind))));
         row.map(|row| row.text.split_whitespace().collect()).unwrap_or_default()
     }
 }
 
-fn letter(kind: TokenKind) -> char {
+fn row_prefix(kind: TokenKind) -> char {
     match kind {
         TokenKind::Resource => 'r',
         TokenKind::Function => 'f',

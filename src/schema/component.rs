@@ -1,30 +1,32 @@
 //! The types that components written in YAML declare for their inputs.
 
-use super::{FieldType, Fields, Member};
+use super::FieldType;
+use super::fields::{Fields, Member};
 use crate::config::{components, literal, local_providers, package_sources};
 use crate::text::Named;
 use crate::yaml::{Node, Value};
 
-/// The folders of local plugins that a project file names, from its own folder.
+/// Returns the folders of the local plugins that a project file names, relative to that file.
 pub(crate) fn component_paths(project_file: &Node) -> impl Iterator<Item = &str> {
     let paths = local_providers(project_file).iter().filter_map(|node| node.get("path")?.text());
     package_sources(project_file).filter(|text| text.starts_with(['.', '/'])).chain(paths)
 }
 
-/// Each component of a `PulumiPlugin.yaml`, by its token.
+/// Returns the token and type of each component in a `PulumiPlugin.yaml`.
 pub(super) fn resources(plugin: &Node) -> impl Iterator<Item = (String, Member)> {
     let package = plugin.field("name").and_then(Node::text).unwrap_or_default();
     components(plugin).map(move |component| {
-        (format!("{package}:index:{}", component.name()), member(&component.value))
+        (format!("{package}:index:{}", component.name()), read_component(&component.value))
     })
 }
 
-/// The host requires each input that has no default, and gives an output no type.
-fn member(component: &Node) -> Member {
+/// Reads a component's inputs and outputs. As in the host, an input without a default is required,
+/// and outputs are untyped.
+fn read_component(component: &Node) -> Member {
     let entries = |block| component.field(block).into_iter().flat_map(Node::entries);
     let mut inputs = Fields::default();
     for (name, input) in entries("inputs") {
-        inputs.types.insert(name.to_owned(), shape(&input.value));
+        inputs.types.insert(name.to_owned(), input_type(&input.value));
         if input.value.field("default").is_none() {
             inputs.required.push(name.to_owned());
         }
@@ -41,13 +43,13 @@ fn member(component: &Node) -> Member {
     }
 }
 
-/// These are all the types that the language host takes for an input.
-fn shape(input: &Node) -> FieldType {
+/// Reads an input's declared type. The language host accepts only the four types matched here.
+fn input_type(input: &Node) -> FieldType {
     match (input.field("type").and_then(Node::text), input.field("items")) {
         (Some("string"), _) => FieldType::String,
         (Some("integer"), _) => FieldType::Integer,
         (Some("boolean"), _) => FieldType::Boolean,
-        (Some("array"), Some(items)) => FieldType::Array(Box::new(shape(items))),
+        (Some("array"), Some(items)) => FieldType::Array(Box::new(input_type(items))),
         _ => FieldType::Unknown,
     }
 }
@@ -65,7 +67,7 @@ mod tests {
     }
 
     #[test]
-    fn inputs_have_their_declared_shapes() {
+    fn inputs_have_their_declared_types() {
         let text =
             "name: web\ncomponents: {Site: {inputs: {a: {type: array, items: {type: string}}}}}";
         let (token, site) = resources(&load(text, false).unwrap().root).next().unwrap();

@@ -1,53 +1,57 @@
-//! Which release of a built-in provider a project asks for.
+//! Works out which version of a built-in provider a project pins, and so which types apply.
 
 use super::built_in::BuiltIn;
-use super::{Lock, Majors, Saved, SchemaSource, Token};
+use super::majors::Majors;
+use super::{Lock, Saved, SchemaSource, Token};
 use crate::config::local_providers;
 use crate::yaml::Node;
 
-/// What a project says of the releases of built-in providers.
+/// Every version constraint that a project puts on a built-in provider.
 #[derive(Debug, Default)]
 pub(super) struct Pins(Vec<(&'static BuiltIn, Pin)>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Pin {
+    /// A major version for the whole project.
     Major(u16),
-    /// The `version` option of one resource or call, which does not bind the others.
-    OfOneUse(u16),
-    /// A build from a local path or another server, which may have names of its own.
-    OwnBuild,
-    /// Another package under the same name, or a version that we cannot read.
-    Other,
+    /// The `version` option of one resource or call, which does not affect the others.
+    SingleUse(u16),
+    /// A build from a local path or another server, which may have extra types and properties.
+    CustomBuild,
+    /// A different package with the same name, or a version that cannot be parsed.
+    Unsupported,
 }
 
+/// Parses the major version from a version such as `v7.1.0`.
 pub(crate) fn major_of(version: &str) -> Option<u16> {
     version.trim_start_matches('v').split('.').next()?.parse().ok()
 }
 
 impl Pin {
-    fn of_version(version: &str) -> Self {
-        major_of(version).map_or(Self::Other, Self::Major)
+    fn from_version(version: &str) -> Self {
+        major_of(version).map_or(Self::Unsupported, Self::Major)
     }
 }
 
 impl Pins {
+    /// Collects the pins from resource options, `plugins`, the saved schema, locks and `packages`.
     pub fn read(project_file: &Node, tokens: &[Token<'_>], locks: &[Lock], saved: &Saved) -> Self {
         let mut pins = Self::default();
         for token in tokens {
-            let of_one_use = |version| major_of(version).map_or(Pin::Other, Pin::OfOneUse);
-            pins.add(token.package(), token.version.map(of_one_use));
+            let single_use = |version| major_of(version).map_or(Pin::Unsupported, Pin::SingleUse);
+            pins.add(token.package(), token.version.map(single_use));
             pins.add(
                 token.package(),
-                token.download_url.filter(|url| !is_pulumis_server(url)).map(|_| Pin::OwnBuild),
+                token.download_url.filter(|url| !is_official_server(url)).map(|_| Pin::CustomBuild),
             );
         }
         for plugin in local_providers(project_file) {
             let name = plugin.get("name").and_then(Node::text).unwrap_or_default();
-            pins.add(name, Some(Pin::OwnBuild));
-            pins.add(name, plugin.get("version").and_then(Node::text).map(Pin::of_version));
+            pins.add(name, Some(Pin::CustomBuild));
+            pins.add(name, plugin.get("version").and_then(Node::text).map(Pin::from_version));
         }
         for (name, version) in &saved.packages {
-            pins.add(name, version.as_deref().map(Pin::of_version));
+            pins.add(name, version.as_deref().map(Pin::from_version));
         }
         for lock in locks {
             pins.add(lock.package(), locked_pin(lock));
@@ -58,6 +62,7 @@ impl Pins {
         pins
     }
 
+    /// Records a pin, unless it is a duplicate or the package is not built in.
     fn add(&mut self, package: &str, pin: Option<Pin>) {
         let Some(pin) = pin else { return };
         self.0.extend(
@@ -67,40 +72,41 @@ impl Pins {
         );
     }
 
-    /// For a resource or call with this `version` option. `None` if the project asks for a release that we lack.
+    /// Returns the built-in types to use for a resource or call with this `version` option. Returns
+    /// `None` if the project pins any version of the provider that is not built in.
     pub fn schema_source(
         &self,
         provider: &'static BuiltIn,
         version: Option<&str>,
     ) -> Option<SchemaSource> {
-        let majors_of = |major| {
+        let select_major = |major| {
             [Majors::Current, Majors::Previous]
                 .into_iter()
                 .find(|majors| provider.major(*majors) == major)
         };
         let (mut pinned, mut is_complete) = (None, true);
-        for (_, pin) in self.0.iter().filter(|(own, _)| *own == provider) {
+        for (_, pin) in self.0.iter().filter(|(pinned_provider, _)| *pinned_provider == provider) {
             match *pin {
                 Pin::Major(major) => {
-                    let majors = majors_of(major)?;
+                    let majors = select_major(major)?;
                     pinned = Some(if pinned.is_none_or(|other| other == majors) {
                         majors
                     } else {
                         Majors::Either
                     });
                 }
-                Pin::OfOneUse(major) => _ = majors_of(major)?,
-                Pin::OwnBuild => is_complete = false,
-                Pin::Other => return None,
+                Pin::SingleUse(major) => _ = select_major(major)?,
+                Pin::CustomBuild => is_complete = false,
+                Pin::Unsupported => return None,
             }
         }
         let majors =
-            version.and_then(major_of).and_then(majors_of).or(pinned).unwrap_or(Majors::Either);
-        Some(SchemaSource { is_complete, ..provider.schema_source(majors) })
+            version.and_then(major_of).and_then(select_major).or(pinned).unwrap_or(Majors::Either);
+        Some(SchemaSource { is_complete, ..SchemaSource::built_in(provider, majors) })
     }
 }
 
-fn is_pulumis_server(url: &str) -> bool {
+fn is_official_server(url: &str) -> bool {
     url.contains("github.com/pulumi/")
         || url.ends_with("github.com/pulumi")
         || url.contains("get.pulumi.com")
@@ -108,23 +114,23 @@ fn is_pulumis_server(url: &str) -> bool {
 
 fn locked_pin(lock: &Lock) -> Option<Pin> {
     if lock.name == lock.package() {
-        lock.version.as_deref().map(Pin::of_version)
+        lock.version.as_deref().map(Pin::from_version)
     } else {
-        Some(Pin::Other)
+        Some(Pin::Unsupported)
     }
 }
 
-/// An entry under `packages:` is a source such as `aws@7.1.0`, or a record with one.
+/// Reads the pin in a `packages:` entry, which is a source such as `aws@7.1.0` or a map with one.
 fn declared_pin(name: &str, package: &Node) -> Option<Pin> {
     let field = |name: &str| package.get(name).and_then(Node::text);
     let source = package.text().or(field("source")).unwrap_or(name);
     let (source, version) =
         source.split_once('@').map_or((source, field("version")), |(text, at)| (text, Some(at)));
-    let is_pulumis = source.trim_start_matches("pulumi/") == name;
-    if is_pulumis && package.get("parameters").is_none() {
-        version.filter(|text| *text != "latest").map(Pin::of_version)
+    let is_official = source.trim_start_matches("pulumi/") == name;
+    if is_official && package.get("parameters").is_none() {
+        version.filter(|text| *text != "latest").map(Pin::from_version)
     } else {
-        Some(Pin::Other)
+        Some(Pin::Unsupported)
     }
 }
 

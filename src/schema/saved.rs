@@ -1,54 +1,51 @@
-//! The stored format of `.pyamlfix/schema.json`: sorted JSON with the types that the program can reach.
-//! A file of version 1 is still read, and one from a newer release is refused.
+//! The stored format of `.pyamlfix/schema.json`: sorted JSON with the types that the program can
+//! reach. Version 1 is still read, and a file from a newer pyamlfix is refused.
 //!
-//! | Field | Holds |
+//! | Field | Content |
 //! |---|---|
 //! | `version` | `2` |
 //! | `packages` | Each package's version, or null |
 //! | `resources`, `functions` | By token, a `Member` |
 //! | `types` | By token, the `Fields` of an object type |
 //! | `enums` | By token, the values of an open enum |
-//! | `catalogues` | By package, the tokens of all that it has |
+//! | `catalogues` | By package, all its tokens |
 //!
 //! A type is `"string"`, `"number"`, `"integer"`, `"boolean"`, `"asset"`, `"archive"`, `"json"`,
 //! `"unknown"`, `{"array": TYPE}`, `{"map": TYPE}`, `{"ref": TOKEN}`, `{"resource": TOKEN}`,
 //! `{"union": [TYPE]}` or `{"enum": {"type": TYPE, "values": [TEXT]}}`.
 
 use super::built_in::BuiltIn;
-use super::format_1::FirstFormat;
+use super::fields::{Fields, Member};
 use super::token::{self, package_of};
-use super::{AtStrings, Fields, Member, SchemaSource, SchemaSourceKind, TokenKind, TypedMember};
-use crate::diagnostic::{FatalError, Finding, INVALID_FILE};
-use crate::text::{Command, Help, Location, Source, Span, help, shorten};
+use super::{AtStrings, SchemaSource, SchemaSourceKind, TokenKind, TypedMember};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 pub(crate) const SAVED_PATH: &str = ".pyamlfix/schema.json";
-const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 2;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Saved {
     version: u32,
-    /// Each package's version, where its schema gave one.
+    /// Each package's version, if its schema has one.
     pub packages: BTreeMap<String, Option<String>>,
     pub(super) resources: BTreeMap<String, Member>,
     pub(super) functions: BTreeMap<String, Member>,
     pub(super) types: BTreeMap<String, Fields>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) enums: BTreeMap<String, Vec<String>>,
-    /// By package. One that was saved in version 1 has none.
+    /// The catalogue of each package. A package that was saved in format version 1 has none.
     pub(super) catalogues: BTreeMap<String, SavedCatalogue>,
 }
 
-/// What is known of a package as a whole.
+/// All the tokens of a package, including those that were pruned, and its package-wide properties.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct SavedCatalogue {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub wraps_terraform: bool,
-    /// A regular expression whose first group is the module that a token's middle part stands for.
+    /// A regular expression whose first group extracts the module from a token's middle part.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub module_format: Option<String>,
     pub resources: Vec<String>,
@@ -63,59 +60,23 @@ impl SavedCatalogue {
         }
     }
 
-    /// The token that the host finds for a spelling.
+    /// Returns the token that the host resolves a spelling to.
     pub fn find(&self, kind: TokenKind, spelling: &str) -> Option<&str> {
         token::find_among(self.tokens(kind), spelling, self.module_format.as_deref())
     }
 }
 
-#[derive(Deserialize)]
-struct Versioned {
-    version: u32,
-}
-
 impl Saved {
-    pub fn read(source: &Arc<Source>) -> Result<Self, FatalError> {
-        let text = source.text.get(source.start()..).unwrap_or_default();
-        let failure = |line: usize, cause: String, help: Help| {
-            let place = Location {
-                source: source.clone(),
-                span: Span::at(source.line(line.saturating_sub(1)).start),
-            };
-            Box::new(Finding::error(INVALID_FILE, place, cause).help(help))
-        };
-        let read = match serde_json::from_str(text) {
-            Ok(Versioned { version: ..VERSION }) => {
-                serde_json::from_str(text).map(FirstFormat::migrated)
-            }
-            Ok(Versioned { version: VERSION }) => serde_json::from_str(text),
-            Ok(_) => {
-                return Err(failure(
-                    1,
-                    "a newer pyamlfix saved this file".to_owned(),
-                    "upgrade pyamlfix".into(),
-                ));
-            }
-            Err(error) => Err(error),
-        };
-        read.map_err(|error| {
-            failure(
-                error.line(),
-                format!("not a saved schema: {}", shorten(&error.to_string())),
-                help!["run ", Command::SCHEMA],
-            )
-        })
-    }
-
+    /// Serialises the schema in the current format.
     pub fn into_text(self) -> serde_json::Result<String> {
         serde_json::to_string_pretty(&Self { version: VERSION, ..self }).map(|text| text + "\n")
     }
 
-    /// The providers themselves are saved too, and do not count.
+    /// Counts the saved resource types or functions, excluding the provider resources.
     pub fn count(&self, kind: TokenKind) -> usize {
         self.members(kind)
             .keys()
-            .filter(|own| **own != token::of_provider(token::package_of(own)))
+            .filter(|name| **name != token::provider_token(token::package_of(name)))
             .count()
     }
 
@@ -149,15 +110,15 @@ impl Saved {
         SchemaSource { kind: SchemaSourceKind::Saved, is_complete: catalogue.is_some(), at_strings }
     }
 
-    /// Takes over what `old` knew of packages that this one has not read.
-    pub fn keep_others(&mut self, mut old: Self, in_use: impl Fn(&str) -> bool) {
-        old.packages.retain(|name, _| in_use(name) && !self.packages.contains_key(name));
-        let kept = |token: &String| old.packages.contains_key(package_of(token));
-        self.resources.extend(old.resources.into_iter().filter(|(token, _)| kept(token)));
-        self.functions.extend(old.functions.into_iter().filter(|(token, _)| kept(token)));
-        self.types.extend(old.types.into_iter().filter(|(token, _)| kept(token)));
-        self.enums.extend(old.enums.into_iter().filter(|(token, _)| kept(token)));
-        self.catalogues.extend(old.catalogues.into_iter().filter(|(name, _)| kept(name)));
+    /// Carries over from `old` the packages that are still used and that this schema lacks.
+    pub fn keep_others(&mut self, mut old: Self, is_used: impl Fn(&str) -> bool) {
+        old.packages.retain(|name, _| is_used(name) && !self.packages.contains_key(name));
+        let is_retained = |token: &String| old.packages.contains_key(package_of(token));
+        self.resources.extend(old.resources.into_iter().filter(|(token, _)| is_retained(token)));
+        self.functions.extend(old.functions.into_iter().filter(|(token, _)| is_retained(token)));
+        self.types.extend(old.types.into_iter().filter(|(token, _)| is_retained(token)));
+        self.enums.extend(old.enums.into_iter().filter(|(token, _)| is_retained(token)));
+        self.catalogues.extend(old.catalogues.into_iter().filter(|(name, _)| is_retained(name)));
         self.packages.append(&mut old.packages);
     }
 }

@@ -1,4 +1,5 @@
-//! The names of resource types and functions, and how the language host finds them in a schema.
+//! Tokens, which name resource types and functions (`aws:s3/bucket:Bucket`), and the rules by which
+//! the language host finds them in a schema.
 
 use crate::yaml::Node;
 use std::cell::LazyCell;
@@ -18,8 +19,9 @@ pub(crate) struct Token<'a> {
     pub kind: TokenKind,
     pub node: &'a Node,
     pub text: &'a str,
-    /// These two are its options, where they are literals.
+    /// The `version` option, if it is a literal.
     pub version: Option<&'a str>,
+    /// The `pluginDownloadURL` option, if it is a literal.
     pub download_url: Option<&'a str>,
 }
 
@@ -50,11 +52,12 @@ impl<'a> Token<'a> {
     }
 }
 
-pub(super) fn of_provider(package: &str) -> String {
+pub(super) fn provider_token(package: &str) -> String {
     format!("pulumi:providers:{package}")
 }
 
-/// The shortest spelling that is sure to find a token, such as `aws:s3:Bucket` or `random:RandomPet`.
+/// Returns the shortest spelling that is sure to resolve to a token, such as `aws:s3:Bucket` or
+/// `random:RandomPet`.
 pub(crate) fn short_spelling(token: &str) -> String {
     let Some([package, module, name]) = token_parts(token) else { return token.to_owned() };
     match module
@@ -67,26 +70,29 @@ pub(crate) fn short_spelling(token: &str) -> String {
     }
 }
 
-/// For a type of one of Azure's dated API versions, such as `azure-native:web/v20240101:WebApp`, its undated twin.
-pub(super) fn undated(spelling: &str) -> Option<String> {
+/// Strips the API version date from an Azure token: `azure-native:web/v20240101:WebApp` becomes
+/// `azure-native:web:WebApp`. Returns `None` if the token has no date.
+pub(super) fn undated_token(spelling: &str) -> Option<String> {
     let [package, module, name] = token_parts(spelling)?;
     let (module, date) = module.split_once("/v20")?;
     date.starts_with(|letter: char| letter.is_ascii_digit())
         .then(|| format!("{package}:{module}:{name}"))
 }
 
+/// Returns a token's package: `aws` for both `aws:s3:Bucket` and `pulumi:providers:aws`.
 pub(super) fn package_of(token: &str) -> &str {
     let provided = token.strip_prefix("pulumi:providers:");
     provided.or_else(|| token.split(':').next()).unwrap_or_default()
 }
 
-/// The tokens that the host looks for, in any letter case: `aws:s3:Bucket` finds
+/// Returns the tokens that the host tries for a spelling, ignoring case: `aws:s3:Bucket` finds
 /// `aws:s3/bucket:Bucket`, and `docker:Image` finds `docker:index/image:Image`.
-pub(super) fn forms(spelling: &str) -> Option<[String; 2]> {
+pub(super) fn candidates(spelling: &str) -> Option<[String; 2]> {
     let [package, module, name] = token_parts(spelling)?;
     Some([format!("{package}:{module}:{name}"), format!("{package}:{module}/{name}:{name}")])
 }
 
+/// Finds the entry that a spelling resolves to in a map keyed by token.
 pub(super) fn find<'a, T>(
     table: &'a BTreeMap<String, T>,
     spelling: &str,
@@ -94,19 +100,19 @@ pub(super) fn find<'a, T>(
     if table.is_empty() {
         return None;
     }
-    forms(spelling)?.iter().find_map(|form| {
+    candidates(spelling)?.iter().find_map(|form| {
         let any_case = || table.iter().find(|(token, _)| token.eq_ignore_ascii_case(form));
         table.get_key_value(form).or_else(any_case)
     })
 }
 
-/// The same among all the tokens of a package, whose schema may have a `moduleFormat`.
+/// Finds the token that a spelling resolves to in a list, falling back to the `moduleFormat`.
 pub(super) fn find_among<'a>(
     tokens: &'a [String],
     spelling: &str,
     module_format: Option<&str>,
 ) -> Option<&'a str> {
-    let by_form = forms(spelling)?.iter().find_map(|form| {
+    let by_form = candidates(spelling)?.iter().find_map(|form| {
         tokens
             .iter()
             .filter(|token| token.eq_ignore_ascii_case(form))
@@ -115,29 +121,32 @@ pub(super) fn find_among<'a>(
     by_form.map(String::as_str).or_else(|| find_by_module(tokens.iter(), spelling, module_format?))
 }
 
-/// Finds a token whose module is the spelled one once the schema's `moduleFormat` is applied to it.
+/// Finds a token whose module matches the spelling after the schema's `moduleFormat` regex is
+/// applied to it.
 pub(super) fn find_by_module<'a>(
     tokens: impl Iterator<Item = &'a String>,
     spelling: &str,
     format: &str,
 ) -> Option<&'a str> {
     let [package, module, name] = token_parts(spelling)?;
-    let namesakes = tokens.filter_map(|token| match token_parts(token)? {
-        [own_package, own_module, own_name] if (own_package, own_name) == (package, name) => {
-            Some((token, own_module))
+    let same_named = tokens.filter_map(|token| match token_parts(token)? {
+        [token_package, token_module, token_name]
+            if (token_package, token_name) == (package, name) =>
+        {
+            Some((token, token_module))
         }
         _ => None,
     });
     let format = LazyCell::new(|| regex_lite::Regex::new(format).ok());
     let shortened =
-        |own_module: &'a str| Some(format.as_ref()?.captures(own_module)?.get(1)?.as_str());
-    namesakes
-        .filter(|(_, own_module)| shortened(own_module) == Some(module))
+        |token_module: &'a str| Some(format.as_ref()?.captures(token_module)?.get(1)?.as_str());
+    same_named
+        .filter(|(_, token_module)| shortened(token_module) == Some(module))
         .map(|(token, _)| token.as_str())
         .next()
 }
 
-/// Package, module and name. A token with no module is in `index`.
+/// Splits a token into package, module and name. The module defaults to `index`.
 pub(crate) fn token_parts(token: &str) -> Option<[&str; 3]> {
     match token.split(':').collect::<Vec<_>>()[..] {
         [package, name] => Some([package, "index", name]),
@@ -156,7 +165,7 @@ mod tests {
     }
 
     #[test]
-    fn a_token_is_shortened_only_where_the_host_finds_it_again() {
+    fn a_shortened_token_still_resolves_in_the_host() {
         let tokens = ["aws:s3/bucket:Bucket", "tls:index/key:Key", "kubernetes:core/v1:Pod"];
         assert_eq!(
             tokens.map(short_spelling),
@@ -166,8 +175,8 @@ mod tests {
 
     #[test]
     fn only_a_date_makes_a_dated_type() {
-        assert_eq!(undated("a:web/v20240101preview:App").as_deref(), Some("a:web:App"));
-        assert_eq!(undated("kubernetes:autoscaling/v2:Scale"), None);
+        assert_eq!(undated_token("a:web/v20240101preview:App").as_deref(), Some("a:web:App"));
+        assert_eq!(undated_token("kubernetes:autoscaling/v2:Scale"), None);
     }
 
     #[test]

@@ -1,15 +1,17 @@
-//! Config values that are text and spell JSON, which Pulumi parses.
+//! Config strings that contain JSON, such as `'{"port": 80}'`, which Pulumi parses.
 
 use crate::text::Span;
 use crate::yaml::{Entry, Kind, Node, Scalar, Style, Tag, Value};
 use serde_json::Value as Json;
 
-/// Most text is no JSON, and its first character says so.
+/// Parses JSON. Checks the first character first, because most config text is not JSON.
 fn read_json(text: &str) -> Option<Json> {
-    let may_start = |first: char| first.is_ascii_digit() || "{[\"-tfn".contains(first);
-    serde_json::from_str(Some(text).filter(|text| text.trim_start().starts_with(may_start))?).ok()
+    let can_start_json = |first: char| first.is_ascii_digit() || "{[\"-tfn".contains(first);
+    serde_json::from_str(Some(text).filter(|text| text.trim_start().starts_with(can_start_json))?)
+        .ok()
 }
 
+/// Parses JSON text into a `Value`. Returns `None` if the text is not valid JSON.
 pub(crate) fn parse_json(text: &str) -> Option<Value> {
     fn convert(json: Json) -> Option<Value> {
         Some(match json {
@@ -29,10 +31,10 @@ pub(crate) fn parse_json(text: &str) -> Option<Value> {
     convert(read_json(text)?)
 }
 
-/// JSON text that holds an object or array, as a tree in which numbers keep their spelling.
-/// Every node has the given span.
+/// Parses a JSON object or array into a YAML tree in which numbers keep their spelling (`1.10`).
+/// Every node gets the given span.
 pub(crate) fn json_node(text: &str, span: Span) -> Option<Node> {
-    fn node(json: &Json, span: Span) -> Node {
+    fn to_node(json: &Json, span: Span) -> Node {
         let scalar =
             |text: &str, style, tag| Kind::Scalar(Scalar { text: text.into(), style, tag });
         let kind = match json {
@@ -40,21 +42,21 @@ pub(crate) fn json_node(text: &str, span: Span) -> Option<Node> {
             Json::Number(number) => scalar(number.as_str(), Style::Plain, Tag::Float),
             Json::Null | Json::Bool(_) => scalar(&json.to_string(), Style::Plain, Tag::None),
             Json::Array(items) => {
-                Kind::Sequence(items.iter().map(|value| node(value, span)).collect())
+                Kind::Sequence(items.iter().map(|value| to_node(value, span)).collect())
             }
             Json::Object(entries) => {
-                // The key's tag tells `is_secret` that `{"secure": "..."}` is data here.
+                // `Tag::Json` stops `is_secret` from treating `{"secure": "..."}` as a secret.
                 let key =
                     |name| Node { span, kind: scalar(name, Style::Double, Tag::Json), flow: true };
                 let entries = entries
                     .iter()
-                    .map(|(name, value)| Entry { key: key(name), value: node(value, span) });
+                    .map(|(name, value)| Entry { key: key(name), value: to_node(value, span) });
                 Kind::Mapping(std::sync::Arc::new(entries.collect()))
             }
         };
         Node { span, kind, flow: true }
     }
-    Some(node(&read_json(text)?, span)).filter(|node| node.scalar().is_none())
+    Some(to_node(&read_json(text)?, span)).filter(|node| node.scalar().is_none())
 }
 
 #[cfg(test)]
@@ -62,7 +64,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn json_text_keeps_the_spelling_of_its_numbers_and_holds_no_secret() {
+    fn json_text_keeps_number_spellings_and_is_never_a_secret() {
         let node = json_node(r#"{"a": 1.10, "b": {"secure": "x"}}"#, Span::default()).unwrap();
         assert_eq!(node.get("a").and_then(Node::text), Some("1.10"));
         assert!(!node.holds(&crate::config::is_secret));

@@ -1,48 +1,53 @@
-//! How go-yaml types a scalar.
+//! Resolves the type of a YAML scalar as go-yaml, Pulumi's parser, does. For example, `0644` is the
+//! integer 420, while `yes` and `'1.10'` are strings.
 
 use super::{go, timestamp};
 use crate::text::Text;
 use crate::yaml::{Kind, Node, Scalar, Style, Tag, Value};
 use base64::Engine;
 
+/// The type and value that go-yaml gives a scalar.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum ResolvedScalar {
     Null,
     Bool(bool),
     Int(i128),
     Float(f64),
-    /// As the CLI prints it.
+    /// A date or time, formatted as the CLI prints it.
     Timestamp(String),
-    /// The scalar's own text.
+    /// A string, whose value is the scalar's text.
     Text,
+    /// The decoded content of a `!!binary` scalar.
     Binary(Text),
-    /// The text does not fit its tag.
+    /// The text does not match its tag, as in `!!int 1.5`.
     Invalid,
 }
 
+/// Resolves a scalar's type from its tag, quoting and text.
 pub(crate) fn read(scalar: &Scalar) -> ResolvedScalar {
     let text = scalar.text.as_str();
     match scalar.tag {
-        Tag::None if scalar.style == Style::Plain => plain(text),
+        Tag::None if scalar.style == Style::Plain => resolve_plain(text),
         Tag::None | Tag::Str | Tag::Json => ResolvedScalar::Text,
         Tag::Binary => base64::engine::general_purpose::STANDARD
             .decode(text.replace(['\n', '\r'], ""))
             .map_or(ResolvedScalar::Invalid, |bytes| {
                 ResolvedScalar::Binary(String::from_utf8_lossy(&bytes).into())
             }),
-        tag => match (tag, plain(text)) {
+        tag => match (tag, resolve_plain(text)) {
             (Tag::Float, ResolvedScalar::Int(number)) => ResolvedScalar::Float(number as f64),
-            (Tag::Int, reading @ ResolvedScalar::Int(_))
-            | (Tag::Float, reading @ ResolvedScalar::Float(_))
-            | (Tag::Bool, reading @ ResolvedScalar::Bool(_))
-            | (Tag::Null, reading @ ResolvedScalar::Null)
-            | (Tag::Timestamp, reading @ ResolvedScalar::Timestamp(_)) => reading,
+            (Tag::Int, resolved @ ResolvedScalar::Int(_))
+            | (Tag::Float, resolved @ ResolvedScalar::Float(_))
+            | (Tag::Bool, resolved @ ResolvedScalar::Bool(_))
+            | (Tag::Null, resolved @ ResolvedScalar::Null)
+            | (Tag::Timestamp, resolved @ ResolvedScalar::Timestamp(_)) => resolved,
             _ => ResolvedScalar::Invalid,
         },
     }
 }
 
-fn plain(text: &str) -> ResolvedScalar {
+/// Resolves an unquoted, untagged scalar from its text.
+fn resolve_plain(text: &str) -> ResolvedScalar {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => ResolvedScalar::Null,
         "true" | "True" | "TRUE" => ResolvedScalar::Bool(true),
@@ -59,14 +64,15 @@ fn plain(text: &str) -> ResolvedScalar {
             letter.is_ascii_digit() || letter == '+' || letter == '-'
         }) =>
         {
-            numeric(text).unwrap_or(ResolvedScalar::Text)
+            resolve_numeric(text).unwrap_or(ResolvedScalar::Text)
         }
         _ => ResolvedScalar::Text,
     }
 }
 
-fn numeric(text: &str) -> Option<ResolvedScalar> {
-    if let Some(printed) = timestamp::normalise(text) {
+/// Parses text that starts with a digit or a sign as a timestamp, an integer or a float.
+fn resolve_numeric(text: &str) -> Option<ResolvedScalar> {
+    if let Some(printed) = timestamp::normalise_timestamp(text) {
         return Some(ResolvedScalar::Timestamp(printed));
     }
     let digits = text.replace('_', "");
@@ -79,7 +85,7 @@ fn numeric(text: &str) -> Option<ResolvedScalar> {
     integer.map(ResolvedScalar::Int).or_else(|| float().map(ResolvedScalar::Float))
 }
 
-/// A literal in a program, as the host reads it before it looks inside strings.
+/// Converts a node to the value that the language host reads, without expanding `${...}`.
 pub(crate) fn literal(node: &Node) -> Value {
     match &node.kind {
         Kind::Sequence(items) => Value::List(items.iter().map(literal).collect()),
@@ -101,7 +107,7 @@ pub(crate) fn literal(node: &Node) -> Value {
 mod tests {
     use super::*;
 
-    fn reading(yaml: &str) -> ResolvedScalar {
+    fn resolve(yaml: &str) -> ResolvedScalar {
         read(crate::yaml::load(yaml, false).unwrap().root.scalar().unwrap())
     }
 
@@ -117,7 +123,7 @@ mod tests {
             ("1.2.3", ResolvedScalar::Text),
             ("'1.10'", ResolvedScalar::Text),
         ] {
-            assert_eq!(reading(yaml), expected, "{yaml}");
+            assert_eq!(resolve(yaml), expected, "{yaml}");
         }
     }
 
@@ -130,7 +136,7 @@ mod tests {
             ("!!int 1.5", ResolvedScalar::Invalid),
             ("!!binary aGk=", ResolvedScalar::Binary("hi".into())),
         ] {
-            assert_eq!(reading(yaml), expected, "{yaml}");
+            assert_eq!(resolve(yaml), expected, "{yaml}");
         }
     }
 }

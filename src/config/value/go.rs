@@ -1,7 +1,8 @@
-//! The parts of Go's `strconv` and `fmt` that decide what a value becomes.
+//! Ports of the functions in Go's `strconv` and `fmt` that Pulumi parses and prints values with.
 
 use std::borrow::Cow;
 
+/// Parses a boolean like Go's `ParseBool`.
 pub(crate) fn parse_bool(text: &str) -> Option<bool> {
     match text {
         "1" | "t" | "T" | "TRUE" | "true" | "True" => Some(true),
@@ -10,11 +11,13 @@ pub(crate) fn parse_bool(text: &str) -> Option<bool> {
     }
 }
 
+/// Returns whether the text is negative, and the text without its sign.
 fn split_sign(text: &str) -> (bool, &str) {
     (text.starts_with('-'), text.strip_prefix(['+', '-']).unwrap_or(text))
 }
 
-/// `ParseInt` or `ParseUint` with base 0: a prefix, or a leading zero, picks the base.
+/// Parses an integer like Go's `ParseInt` or `ParseUint` with base 0, where a prefix or a leading
+/// zero selects the base.
 pub(crate) fn parse_any_base(text: &str) -> Option<i128> {
     let (negative, digits) = split_sign(text);
     let (radix, skip) = match digits.as_bytes() {
@@ -25,12 +28,13 @@ pub(crate) fn parse_any_base(text: &str) -> Option<i128> {
         _ => (10, 0),
     };
     let body = digits.get(skip..).filter(|body| !body.starts_with('+'))?;
-    let size = i128::from(u64::from_str_radix(body, radix).ok()?);
-    let number = if negative { -size } else { size };
+    let magnitude = i128::from(u64::from_str_radix(body, radix).ok()?);
+    let number = if negative { -magnitude } else { magnitude };
     (digits.len() == text.len() || i64::try_from(number).is_ok()).then_some(number)
 }
 
-/// `ParseFloat`: also takes `inf`, `nan`, hexadecimal and underscores, and fails on overflow.
+/// Parses a float like Go's `ParseFloat`, which accepts `inf`, `nan`, hexadecimal and underscores,
+/// and fails on overflow.
 pub(crate) fn parse_float(text: &str) -> Option<f64> {
     let (negative, body) = split_sign(text);
     if !body.starts_with(|letter: char| letter.is_ascii_digit() || letter == '.') {
@@ -39,31 +43,32 @@ pub(crate) fn parse_float(text: &str) -> Option<f64> {
     }
     let hex = matches!(body.as_bytes(), [b'0', b'x' | b'X', ..]);
     let is_digit = |letter: char| letter.is_digit(if hex { 16 } else { 10 });
-    let separates = |(at, _): (usize, &str)| {
+    let is_between_digits = |(at, _): (usize, &str)| {
         (hex && at == 2 || body.get(..at).is_some_and(|before| before.ends_with(is_digit)))
             && body.get(at + 1..).is_some_and(|after| after.starts_with(is_digit))
     };
-    if !body.match_indices('_').all(separates) {
+    if !body.match_indices('_').all(is_between_digits) {
         return None;
     }
     let body: Cow<str> =
         if body.contains('_') { body.replace('_', "").into() } else { body.into() };
-    let size = if hex { parse_hex_float(body.get(2..)?)? } else { body.parse().ok()? };
-    size.is_finite().then_some(if negative { -size } else { size })
+    let magnitude = if hex { parse_hex_float(body.get(2..)?)? } else { body.parse().ok()? };
+    magnitude.is_finite().then_some(if negative { -magnitude } else { magnitude })
 }
 
+/// Parses the part of a hexadecimal float after `0x`, such as `1.8p1`.
 fn parse_hex_float(text: &str) -> Option<f64> {
     let (mantissa, exponent) = text.split_once(['p', 'P'])?;
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let mut digits = whole.chars().chain(fraction.chars()).peekable();
     digits.peek()?;
-    let size =
+    let magnitude =
         digits.try_fold(0.0, |sum, letter| Some(sum * 16.0 + f64::from(letter.to_digit(16)?)))?;
     let shift = i32::try_from(fraction.len()).ok()?.checked_mul(4)?;
-    Some(size * 2f64.powi(exponent.parse::<i32>().ok()?.checked_sub(shift)?))
+    Some(magnitude * 2f64.powi(exponent.parse::<i32>().ok()?.checked_sub(shift)?))
 }
 
-/// A float64 under `%v`, which turns to an exponent at a million.
+/// Formats a float like Go's `%v`, which uses an exponent from one million up (`1e+06`).
 pub(crate) fn print_float(number: f64) -> String {
     if number.is_infinite() {
         return if number > 0.0 { "+Inf" } else { "-Inf" }.to_owned();

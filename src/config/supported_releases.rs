@@ -1,0 +1,108 @@
+//! The Pulumi releases that a project supports: its configured oldest version and all later ones.
+
+use super::{Release, ReleaseTable};
+
+#[derive(Clone, Copy)]
+pub(crate) struct SupportedReleases {
+    table: ReleaseTable,
+    /// The oldest supported release, if the project specifies one.
+    pub stated: Option<Release>,
+    /// The release that findings describe: the newest supported one whose host guesses types, or
+    /// else the current one.
+    pub primary: Release,
+    /// The oldest release on which edits are proven.
+    pub oldest: Release,
+}
+
+impl SupportedReleases {
+    pub(super) fn new(table: ReleaseTable, oldest_minor: Option<u32>) -> Self {
+        let release = |minor: u32| Release::from_table(table, minor);
+        let first = oldest_minor.unwrap_or(Release::CURRENT.minor);
+        let last = first.max(Release::CURRENT.minor);
+        let guessing = (first..=last).rev().map(release).find(|release| release.guesses());
+        Self {
+            table,
+            stated: oldest_minor.map(release),
+            primary: guessing.unwrap_or(release(last)),
+            oldest: release(oldest_minor.unwrap_or_default().max(Release::OLDER.minor)),
+        }
+    }
+
+    /// Returns the oldest release, if the project specifies one and it behaves differently from the
+    /// primary release.
+    pub fn stated_and_different(self) -> Option<Release> {
+        (self.stated.is_some() && !self.oldest.behaves_like(self.primary)).then_some(self.oldest)
+    }
+
+    /// Returns the releases on which every edit must be proven: the primary, the oldest, and one
+    /// for each other kind of type guessing introduced after the oldest.
+    pub fn proven(self) -> Vec<Release> {
+        let mut releases = vec![self.primary, self.oldest];
+        releases.dedup();
+        for row in self.table.iter().filter(|row| row.minor > self.oldest.minor) {
+            if releases.iter().all(|known| known.typing != row.typing) {
+                releases.push(*row);
+            }
+        }
+        releases
+    }
+
+    /// Returns the release to print values for. That is the configured oldest release, raised to
+    /// the `required_minor` that the program needs, or else the primary release.
+    pub fn shown(self, required_minor: u32) -> Release {
+        match self.stated {
+            Some(stated) => Release::from_table(self.table, stated.minor.max(required_minor)),
+            None => self.primary,
+        }
+    }
+}
+
+/// Returns the lowest minor version in a range such as `>=3.198.0 <4.0.0 || 3.190.x`. Returns
+/// `None` if the range has no lower bound among the known releases.
+pub(super) fn lower_bound(range: &str) -> Option<u32> {
+    range.split("||").map(lower_bound_of_alternative).min().flatten()
+}
+
+fn lower_bound_of_alternative(alternative: &str) -> Option<u32> {
+    let mut joined = alternative.to_owned();
+    for sign in [">= ", "> ", "<= ", "< ", "!= ", "= "] {
+        joined = joined.replace(sign, sign.trim());
+    }
+    let bounds = joined.split([' ', ',']).map(|word| word.trim_start_matches(['>', '=', '^', '~']));
+    bounds.filter_map(|bound| Some(Release::parse(bound).ok()?.minor)).max()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::RELEASES;
+
+    #[test]
+    fn a_range_has_the_lower_bound_of_its_oldest_alternative() {
+        for (range, bound) in [
+            (">=3.198.0", Some(198)),
+            (">= 3.200.0 < 3.250.0", Some(200)),
+            (">3.197.0", Some(197)),
+            ("3.210.x || >=3.190.0", Some(190)),
+            ("<3.250.0", None),
+            ("!=3.200.0", None),
+            (">=3.200.0 || <3.100.0", None),
+            (">=3.0.0", None),
+        ] {
+            assert_eq!(lower_bound(range), bound, "{range}");
+        }
+    }
+
+    #[test]
+    fn edits_are_proven_under_each_kind_of_type_guessing_since_the_oldest_release() {
+        for (stated, proven) in [
+            (None, vec![277, 125, 170]),
+            (Some(171), vec![277, 171]),
+            (Some(198), vec![277, 198]),
+            (Some(277), vec![277]),
+        ] {
+            let releases = SupportedReleases::new(RELEASES, stated).proven();
+            assert_eq!(releases.iter().map(|release| release.minor).collect::<Vec<_>>(), proven);
+        }
+    }
+}
