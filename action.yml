@@ -11,7 +11,7 @@ inputs:
     description: Fail on warnings too.
     default: "false"
   snapshots:
-    description: Also compare what each stack delivers with its snapshot.
+    description: Also compare what each stack sends with its snapshot.
     default: "false"
 runs:
   using: composite
