@@ -1,14 +1,13 @@
 //! A survey: every use in a program, with what arrives there on each of a set of stacks.
 
-use super::found::Found;
-use super::origins::OriginWalk;
 use super::sites::choose_sites;
+use super::walk::{Found, find_uses};
 use super::{
-    Assumptions, ConfigLeaf, LiteralUse, NullInText, OutputUse, StackUse, TypeResolver, Use, UseId,
-    UseSite,
+    Assumptions, ConfigLeaf, LiteralUse, NullInText, OutputUse, StackOutputUse, StackUse,
+    TypeResolver, Use, UseId, UseSite,
 };
-use crate::config::{HiddenReason, Release, Stack};
-use crate::eval::{Evaluation, Failure, Mismatch, evaluate};
+use crate::config::{HiddenReason, Primitive, Release, Stack};
+use crate::eval::{Access, Evaluation, Failure, Mismatch, evaluate};
 use crate::parallel;
 use crate::program::{Program, Reference, ReferenceId};
 use foldhash::{HashMap, HashSet};
@@ -26,7 +25,7 @@ pub(crate) struct Analysis<'a> {
     pub nulls: Vec<NullInText<'a>>,
     pub outputs: Vec<OutputUse<'a>>,
     /// Each once for each stack, since the stack that it refers to may differ.
-    pub stack_outputs: Vec<super::StackOutputUse<'a>>,
+    pub stack_outputs: Vec<StackOutputUse<'a>>,
     /// Those in the program, each once.
     pub mismatches: Vec<Mismatch<'a>>,
 
@@ -39,16 +38,6 @@ pub(crate) struct Analysis<'a> {
     /// The uses whose sites are at readers, by the reference in the variable.
     readers: HashMap<ReferenceId, Vec<usize>>,
     oldest: OnceLock<Box<Analysis<'a>>>,
-}
-
-/// What is found in the deliveries of one stack.
-fn analyse_stack<'a>(evaluation: &Evaluation<'a>, needs: &TypeResolver<'a>) -> Found<'a> {
-    let mut found = OriginWalk::new(evaluation, needs, &Assumptions::default()).uses();
-    let is_own_cause =
-        |failure: &&Failure| failure.origin.is_none_or(|origin| !found.wrong.contains(&origin));
-    found.failures = evaluation.failures.iter().filter(is_own_cause).cloned().collect();
-    found.mismatches.clone_from(&evaluation.mismatches);
-    found
 }
 
 impl<'a> Analysis<'a> {
@@ -99,7 +88,7 @@ impl<'a> Analysis<'a> {
         for some in stacks.chunks(STACKS_AT_ONCE) {
             let analysed = parallel::map(some, program.references.len(), |stack| {
                 let evaluation = evaluate(program, stack, release);
-                (analyse_stack(&evaluation, &needs), (stacks.len() == 1).then_some(evaluation))
+                (find_uses(&evaluation, &needs), (stacks.len() == 1).then_some(evaluation))
             });
             for (&stack, (found, evaluation)) in some.iter().zip(analysed) {
                 analysis.evaluation = evaluation;
@@ -214,6 +203,23 @@ impl<'a> Analysis<'a> {
     pub fn sites(&self) -> impl Iterator<Item = UseSite<'_, 'a>> {
         let is_same = |a: &Use<'a>, b: &Use<'a>| a.site.id == b.site.id && a.class() == b.class();
         self.uses.chunk_by(is_same).filter_map(|uses| Some(UseSite { first: uses.first()?, uses }))
+    }
+}
+
+impl Assumptions {
+    /// Takes it for right that each value which no file shows is bound in the type that its input needs.
+    pub fn binding_unseen_values(analysis: &Analysis<'_>) -> Self {
+        let unseen = analysis.uses.iter().filter(|used| {
+            used.key_path.path.is_empty() && used.alias.is_none() && used.has_unseen_value()
+        });
+        let bound = unseen.filter_map(|used| {
+            let access = match used.primitive(used.expected_type()?.ty)? {
+                Primitive::String => used.text_access(),
+                other => Access::Alias(other),
+            };
+            Some((used.id, access))
+        });
+        Self { uses: bound.collect(), ..Self::default() }
     }
 }
 

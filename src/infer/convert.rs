@@ -3,8 +3,8 @@
 use super::loss::converted_config_digits;
 use super::number::{Fault, octal_reading};
 use super::{
-    Assumptions, ConfigLeaf, Decimal, Evidence, ExpectedType, IntendedValue, ScalarId, TypeContext,
-    Uncertainty, scalar,
+    Assumptions, ConfigLeaf, Decimal, Evidence, ExpectedType, IntendedValue, Problem, ScalarId,
+    TypeContext, Uncertainty, is_respelled, scalar,
 };
 use crate::config::{
     KeyPath, Placement, Primitive, ResolvedScalar, Step, Type, TypeGuessing, WrittenValue,
@@ -13,17 +13,8 @@ use crate::config::{
 use crate::eval::{Access, Config, Content, DeliveredValue, Marks, guess, printed, read_scalar};
 use crate::program::{Reference, ReferenceId, Syntax};
 use crate::schema::Schema;
-use crate::text::{Help, Span, Text};
+use crate::text::Text;
 use crate::yaml::{EmitStyle, Node, Scalar, Value, flow};
-
-/// Why a value cannot have the type that it needs.
-#[derive(Clone, Debug)]
-pub(crate) struct Problem {
-    /// The part of the value that is at fault.
-    pub span: Span,
-    pub message: String,
-    pub help: Help,
-}
 
 pub(super) struct Converter<'c, 'a> {
     config: &'c Config<'a>,
@@ -357,7 +348,7 @@ fn may_be_edited(written: &WrittenValue<'_>, scalar: &Scalar) -> bool {
         Decimal::parse(&text).is_some()
             || matches!(guess(&text, TypeGuessing::ByCli), Value::Bool(_))
     };
-    scalar::is_respelled(written) || written.placement != Placement::Top && looks_typed()
+    is_respelled(written) || written.placement != Placement::Top && looks_typed()
 }
 
 #[cfg(test)]

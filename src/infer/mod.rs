@@ -1,50 +1,45 @@
-//! What each input needs, with the evidence for it, and the value that would meet that need.
-//!
-//! `position` says what a place in a program needs, and `need` adds what is declared of a key.
-//! `origins` follows each delivery back to the keys and literals that it is made of, `convert` gives
-//! those in the needed type, and `survey` gathers the uses over the stacks. `calls`, `idle` and `found`
-//! are parts of that walk.
+//! x
 
 mod analysis;
-mod calls;
 mod config_names;
 mod convert;
 mod decimal;
 mod expected_type;
+mod exports;
 mod exposure;
-mod found;
-mod idle;
 mod intended;
 pub(crate) mod loss;
 mod names;
 mod number;
-mod origins;
-mod outputs;
+mod provider_output;
+mod resolver;
 mod scalar;
 mod sites;
-mod stack_outputs;
+mod stack_reference;
 mod type_context;
 mod unread;
 mod uses;
+mod walk;
 
 pub(crate) use analysis::Analysis;
 pub(crate) use config_names::{ConfigMismatch, config_mismatches};
-pub(crate) use convert::Problem;
 pub(crate) use decimal::Decimal;
-pub(crate) use expected_type::{Evidence, ExpectedType, TypeResolver, declared};
+pub(crate) use expected_type::{Evidence, ExpectedType, declared};
+pub(crate) use exports::Exports;
 pub(crate) use exposure::{Exposed, Exposure, Garbled, exposed, garbled};
 pub(crate) use intended::{Assumptions, IntendedInputs};
-pub(crate) use names::Meaning;
-pub(crate) use number::{loses_digits, octal_reading};
-pub(crate) use outputs::OutputUse;
-pub(crate) use scalar::{
-    has_inner_quotes, is_damaged, is_everyday, is_respelled, loses_its_spelling, respelled_keys,
-    sighting,
+pub(crate) use loss::{
+    has_inner_quotes, holds_respelled, is_damaged, is_everyday, is_respelled, loses_digits,
+    loses_its_spelling, respelled_keys, sighting,
 };
-pub(crate) use stack_outputs::{Exports, ReferencedStack, StackOutputUse};
+pub(crate) use names::Meaning;
+pub(crate) use number::octal_reading;
+pub(crate) use provider_output::OutputUse;
+pub(crate) use resolver::TypeResolver;
+pub(crate) use stack_reference::{ReferencedStack, StackOutputUse};
 pub(crate) use type_context::TypeContext;
-pub(crate) use unread::{holds_respelled, wanted_setting};
+pub(crate) use unread::wanted_setting;
 pub(crate) use uses::{
-    ConfigLeaf, IntendedValue, LiteralUse, NullInText, ScalarId, StackUse, Uncertainty, Use, UseId,
-    UseSite, VariableRead,
+    ConfigLeaf, IntendedValue, LiteralUse, NullInText, Problem, ScalarId, StackUse, Uncertainty,
+    Use, UseId, UseSite, VariableRead,
 };

@@ -1,6 +1,7 @@
 //! Turns a scalar's text into a number, or says why it is none.
 
 use super::Decimal;
+use super::loss::keeps_digits;
 use crate::config::{ResolvedScalar, Type, read};
 use crate::yaml::{Scalar, Value, number_text};
 
@@ -44,20 +45,6 @@ pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
             "pass it as a string, or write fewer digits".to_owned(),
         )),
     }
-}
-
-/// A long integer must be held exactly, and not merely print the same.
-fn keeps_digits(text: &str, exact: &Decimal, float: f64) -> bool {
-    let written_out = exact.places() == 0 && !text.contains(['e', 'E']);
-    Decimal::of(float).as_ref() == Some(exact)
-        && (!written_out || Decimal::parse(&format!("{float:.0}")).as_ref() == Some(exact))
-}
-
-/// Whether text is a whole number that float64 cannot hold.
-pub(crate) fn loses_digits(text: &str) -> bool {
-    let is_digits = text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
-    let exact = if is_digits { Decimal::parse(text) } else { None };
-    exact.is_some_and(|exact| !keeps_digits(text, &exact, text.parse().unwrap_or(f64::NAN)))
 }
 
 /// What text such as `0400` would be as an octal number, where that is another number.
@@ -113,15 +100,6 @@ mod tests {
             [("0400", Some(256)), ("-010", Some(-8)), ("007", None), ("08", None), ("400", None)]
         {
             assert_eq!(octal_reading(text), octal, "{text}");
-        }
-    }
-
-    #[test]
-    fn long_integers_lose_digits() {
-        for (text, loses) in
-            [("9007199254740992", false), ("9007199254740993", true), ("0.1", false), ("", false)]
-        {
-            assert_eq!(loses_digits(text), loses, "{text}");
         }
     }
 }

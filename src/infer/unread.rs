@@ -1,11 +1,12 @@
 //! What declarations and providers need of config values that no reference reads.
 
 use super::convert::Converter;
-use super::{Analysis, Assumptions, ConfigLeaf, IntendedValue, TypeContext, TypeResolver};
-use crate::config::{File, Key, KeyPath};
+use super::{
+    Analysis, Assumptions, ConfigLeaf, IntendedValue, TypeContext, TypeResolver, holds_respelled,
+};
+use crate::config::{Key, KeyPath};
 use crate::eval::{Config, DeliveredValue};
 use crate::program::{Program, Syntax};
-use crate::yaml::Node;
 
 impl<'a> Analysis<'a> {
     /// The respelled scalars of the config, as a program that reads none of them would have them.
@@ -62,8 +63,4 @@ fn convert_unread<'a>(
     let position = TypeContext::of_setting(program, &key_path);
     let position = needs.position_for(&key_path, Syntax::Native, None, position);
     Converter::new(config, &program.schema, assumptions, key_path, leaves).run(&written, position)
-}
-
-pub(crate) fn holds_respelled(file: &File, node: &Node) -> bool {
-    node.holds(&|node| super::scalar::is_respelled_in(file, node))
 }

@@ -1,14 +1,14 @@
 //! Uses: the ways in which keys and literals reach inputs, and what arrives there on each stack.
 
 use super::loss::converted_config_digits;
-use super::{ExpectedType, Problem, TypeContext, declared};
+use super::{ExpectedType, TypeContext, declared};
 use crate::config::{
     File, HiddenReason, HiddenValueHint, KeyPath, Lookup, Primitive, Project, Stack, Type,
     WrittenValue,
 };
 use crate::eval::{Access, DeliveredValue, Fingerprint, Marks};
 use crate::program::{Alias, Input, Reference, ReferenceId};
-use crate::text::{OrderedMap, Span};
+use crate::text::{Help, OrderedMap, Span};
 use crate::yaml::Node;
 use std::ops::Range;
 
@@ -92,6 +92,15 @@ pub(crate) enum Uncertainty {
     TwoReadings {
         octal: i64,
     },
+}
+
+/// Why a value cannot have the type that it needs.
+#[derive(Clone, Debug)]
+pub(crate) struct Problem {
+    /// The part of the value that is at fault.
+    pub span: Span,
+    pub message: String,
+    pub help: Help,
 }
 
 /// A scalar of the config whose quotes matter, with one position that it reaches.

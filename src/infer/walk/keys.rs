@@ -1,62 +1,16 @@
 //! Where a walk over origins ends: at a key or a literal, whose use is noted.
 
-use super::convert::Converter;
+use super::found::Noting;
 use super::origins::{OriginWalk, Route};
-use super::{
-    ConfigLeaf, Evidence, ExpectedType, IntendedValue, LiteralUse, OutputUse, StackUse,
-    TypeContext, Use, UseId, has_inner_quotes, loses_its_spelling,
-};
 use crate::config::{HiddenValueHint, KeyPath, Lookup, Type};
-use crate::eval::{
-    Access, DeliveredValue, Evaluation, Failure, Fingerprint, Marks, Mismatch, OriginId,
+use crate::eval::{Access, DeliveredValue, Evaluation, Fingerprint, Marks};
+use crate::infer::convert::Converter;
+use crate::infer::{
+    Evidence, ExpectedType, IntendedValue, LiteralUse, StackUse, TypeContext, Use, UseId,
+    has_inner_quotes, loses_its_spelling,
 };
-use crate::program::{Item, Reference, ReferenceId, Syntax, Target};
+use crate::program::{Item, Reference, Syntax, Target};
 use crate::yaml::Node;
-use foldhash::HashSet;
-
-/// Which uses a walk notes.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Noting {
-    /// It only computes what is meant.
-    Nothing,
-    Everything,
-    /// What it walks reaches no input, but a placeholder with no use so far must still be resolved.
-    LeftoverPlaceholders,
-}
-
-/// What a walk finds on one stack.
-#[derive(Default)]
-pub(super) struct Found<'a> {
-    /// Each with one arrival.
-    pub uses: Vec<Use<'a>>,
-    pub literals: Vec<LiteralUse<'a>>,
-    pub outputs: Vec<OutputUse<'a>>,
-    pub stack_outputs: Vec<super::StackOutputUse<'a>>,
-    pub mismatches: Vec<Mismatch<'a>>,
-    pub failures: Vec<Failure>,
-    pub leaves: Vec<ConfigLeaf<'a>>,
-    /// The references inside text whose value is null.
-    pub nulls: Vec<ReferenceId>,
-    /// The deliveries that hold a use whose value is not what it needs.
-    pub wrong: HashSet<OriginId>,
-    pub wrong_count: usize,
-    /// Whether Pulumi might stop even if every use had the value that it asks for.
-    pub may_fail: bool,
-    /// The references in variables that some use reads whole.
-    read_whole: HashSet<ReferenceId>,
-}
-
-impl Found<'_> {
-    pub fn is_leftover(&self, reference: &Reference<'_>) -> bool {
-        reference.is_placeholder() && !self.read_whole.contains(&reference.id)
-    }
-
-    pub fn note_if_wrong(&mut self, origin: OriginId, earlier_count: usize) {
-        if self.wrong_count > earlier_count {
-            self.wrong.insert(origin);
-        }
-    }
-}
 
 impl<'a> OriginWalk<'_, 'a> {
     /// What is meant for a reference that leads no further.

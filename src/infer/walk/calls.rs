@@ -1,11 +1,11 @@
 //! The walk over origins, through the built-in functions. Some compute their result, and others
 //! pass an argument on, so that the input's position applies to it.
 
-use super::TypeContext;
 use super::found::Noting;
 use super::origins::{OriginWalk, Route};
 use crate::config::Step;
 use crate::eval::{Content, DeliveredValue, Origin, failed_call};
+use crate::infer::TypeContext;
 use crate::program::{Function, ReferenceId, Takes};
 
 impl<'w, 'a> OriginWalk<'w, 'a> {

@@ -2,16 +2,38 @@
 //! carries the input's position along, and puts together what is meant on the way out.
 
 use super::found::{Found, Noting};
-use super::{Assumptions, IntendedInputs, IntendedValue, TypeContext, TypeResolver, VariableRead};
 use crate::config::{KeyPath, Step};
 use crate::eval::{
-    Content, DeliveredValue, Evaluation, Functions, Identity, Marks, Origin, OriginId,
+    Content, DeliveredValue, Evaluation, Failure, Functions, Identity, Marks, Origin, OriginId,
     with_computed_keys,
+};
+use crate::infer::{
+    Assumptions, IntendedInputs, IntendedValue, TypeContext, TypeResolver, VariableRead,
 };
 use crate::program::{Input, ReferenceId, Syntax};
 use crate::text::Text;
 use crate::yaml::MAX_DEPTH;
 use foldhash::{HashMap, HashSet};
+
+/// What is found in the deliveries of one stack.
+pub(crate) fn find_uses<'a>(evaluation: &Evaluation<'a>, needs: &TypeResolver<'a>) -> Found<'a> {
+    let mut found = OriginWalk::new(evaluation, needs, &Assumptions::default()).uses();
+    let is_own_cause =
+        |failure: &&Failure| failure.origin.is_none_or(|origin| !found.wrong.contains(&origin));
+    found.failures = evaluation.failures.iter().filter(is_own_cause).cloned().collect();
+    found.mismatches.clone_from(&evaluation.mismatches);
+    found
+}
+
+impl IntendedInputs {
+    pub fn of<'a>(
+        evaluation: &Evaluation<'a>,
+        needs: &TypeResolver<'a>,
+        assumptions: &Assumptions,
+    ) -> Self {
+        OriginWalk::new(evaluation, needs, assumptions).intended()
+    }
+}
 
 /// The way from an input to the delivery at hand, since the last structure or text.
 #[derive(Clone, Default)]
@@ -64,7 +86,7 @@ pub(super) struct OriginWalk<'w, 'a> {
 }
 
 impl<'w, 'a> OriginWalk<'w, 'a> {
-    pub fn new(
+    fn new(
         evaluation: &'w Evaluation<'a>,
         needs: &'w TypeResolver<'a>,
         assumptions: &'w Assumptions,
@@ -92,13 +114,13 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
     }
 
-    pub fn intended(mut self) -> IntendedInputs {
+    fn intended(mut self) -> IntendedInputs {
         self.input_groups();
         self.intended
     }
 
     /// The uses on this stack.
-    pub fn uses(mut self) -> Found<'a> {
+    fn uses(mut self) -> Found<'a> {
         let references = &self.evaluation.program.references;
         self.has_placeholders = references.iter().any(|reference| reference.is_placeholder());
         self.found.uses.reserve(references.len());

@@ -1,10 +1,10 @@
 //! The walk over origins, for what no input reads. That can still stop Pulumi, or hold a placeholder.
 
-use super::TypeContext;
 use super::calls::is_written_list;
 use super::found::Noting;
 use super::origins::{OriginWalk, Route};
 use crate::eval::{DeliveredValue, Origin};
+use crate::infer::TypeContext;
 use crate::program::{ReferenceId, Takes};
 use foldhash::HashSet;
 
