@@ -51,7 +51,7 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn under(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>, release: Release) -> Self {
-        const STACKS_AT_ONCE: usize = 64;
+        const BATCH_SIZE: usize = 64;
         let (
             uses,
             literals,
@@ -83,16 +83,16 @@ impl<'a> Analysis<'a> {
         };
         // The threads below would each work this out.
         program.secrets();
-        let needs = TypeResolver::on(&program.project, stacks.iter().copied());
+        let resolver = TypeResolver::on(&program.project, stacks.iter().copied());
         let mut indexes = HashMap::default();
-        for some in stacks.chunks(STACKS_AT_ONCE) {
-            let analysed = parallel::map(some, program.references.len(), |stack| {
+        for batch in stacks.chunks(BATCH_SIZE) {
+            let analysed = parallel::map(batch, program.references.len(), |stack| {
                 let evaluation = evaluate(program, stack, release);
-                (find_uses(&evaluation, &needs), (stacks.len() == 1).then_some(evaluation))
+                (find_uses(&evaluation, &resolver), (stacks.len() == 1).then_some(evaluation))
             });
-            for (&stack, (found, evaluation)) in some.iter().zip(analysed) {
+            for (&stack, (found, evaluation)) in batch.iter().zip(analysed) {
                 analysis.evaluation = evaluation;
-                analysis.absorb(stack, found, &mut indexes);
+                analysis.merge_stack(stack, found, &mut indexes);
             }
         }
         let (mut ids, mut places) = (HashSet::default(), HashSet::default());
@@ -111,7 +111,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// `indexes` has the place of each use in `uses`.
-    fn absorb(
+    fn merge_stack(
         &mut self,
         stack: &'a Stack<'a>,
         found: Found<'a>,
@@ -185,7 +185,7 @@ impl<'a> Analysis<'a> {
         let oldest = self.under_the_oldest_release();
         let is_wrong = |used: &&Use| {
             // An older host loses a secret when a variable holds the structure around it.
-            let loses_secrets = oldest.release.loses_nested_secrets && used.goes_deeper();
+            let loses_secrets = oldest.release.loses_nested_secrets && used.reads_nested_path();
             let is_lost = |stack_use: &StackUse| {
                 loses_secrets && stack_use.lookup.hidden() == Some(HiddenReason::Secret)
             };
@@ -201,8 +201,11 @@ impl<'a> Analysis<'a> {
 
     /// The sites of one reference stand together, and those with a need come first.
     pub fn sites(&self) -> impl Iterator<Item = UseSite<'_, 'a>> {
-        let is_same = |a: &Use<'a>, b: &Use<'a>| a.site.id == b.site.id && a.class() == b.class();
-        self.uses.chunk_by(is_same).filter_map(|uses| Some(UseSite { first: uses.first()?, uses }))
+        let is_same_site =
+            |a: &Use<'a>, b: &Use<'a>| a.site.id == b.site.id && a.type_class() == b.type_class();
+        self.uses
+            .chunk_by(is_same_site)
+            .filter_map(|uses| Some(UseSite { first: uses.first()?, uses }))
     }
 }
 

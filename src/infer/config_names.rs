@@ -20,20 +20,20 @@ pub(crate) fn config_mismatches<'a>(analysis: &Analysis<'a>) -> Vec<ConfigMismat
     let (program, mut found, mut seen) = (analysis.program, Vec::new(), HashSet::default());
     let mut search = |file: &'a File,
                       node: &'a Node,
-                      position: TypeContext<'a>,
+                      context: TypeContext<'a>,
                       key_path: &KeyPath,
                       stack: Option<&'a str>| {
-        if seen.insert((&file.source.path, node.span, position)) {
-            let mut search = Search { schema: &program.schema, file, found: Vec::new() };
-            search.value(node, position, None);
-            found.extend(search.found.into_iter().map(|mismatch| ConfigMismatch {
+        if seen.insert((&file.source.path, node.span, context)) {
+            let mut checker = Checker { schema: &program.schema, file, found: Vec::new() };
+            checker.check(node, context, None);
+            found.extend(checker.found.into_iter().map(|mismatch| ConfigMismatch {
                 mismatch,
                 key_path: key_path.clone(),
                 stack,
             }));
         }
     };
-    for used in analysis.uses.iter().filter(|used| used.type_context.may_have_names()) {
+    for used in analysis.uses.iter().filter(|used| used.type_context.has_checkable_names()) {
         for stack in used
             .stack_uses
             .iter()
@@ -62,7 +62,7 @@ pub(crate) fn config_mismatches<'a>(analysis: &Analysis<'a>) -> Vec<ConfigMismat
             search(
                 setting.file,
                 &setting.entry.value,
-                TypeContext::of_setting(program, &key_path),
+                TypeContext::for_provider_setting(program, &key_path),
                 &key_path,
                 stack.name,
             );
@@ -71,29 +71,29 @@ pub(crate) fn config_mismatches<'a>(analysis: &Analysis<'a>) -> Vec<ConfigMismat
     found
 }
 
-struct Search<'a> {
+struct Checker<'a> {
     schema: &'a Schema,
     file: &'a File,
     found: Vec<Mismatch<'a>>,
 }
 
-impl<'a> Search<'a> {
-    fn value(&mut self, node: &'a Node, position: TypeContext<'a>, outer: Option<TypedRecord<'a>>) {
-        if !position.may_have_names() || is_secret(node) {
+impl<'a> Checker<'a> {
+    fn check(&mut self, node: &'a Node, context: TypeContext<'a>, outer: Option<TypedRecord<'a>>) {
+        if !context.has_checkable_names() || is_secret(node) {
             return;
         }
-        if let Some((choices, schema_source)) = position.choices_without(node) {
-            self.note(MismatchKind::Choice { node, choices, schema_source }, node);
+        if let Some((choices, schema_source)) = context.enum_rejecting(node) {
+            self.record(MismatchKind::Choice { node, choices, schema_source }, node);
         }
         for (_, item) in
-            node.items().iter().enumerate().filter(|(index, _)| !position.passes_over(*index))
+            node.items().iter().enumerate().filter(|(index, _)| !context.skips_item(*index))
         {
-            self.value(item, position.item(), outer);
+            self.check(item, context.item(), outer);
         }
-        let record = position.record(self.schema);
+        let record = context.record(self.schema);
         for (name, entry) in node.entries() {
             match record {
-                Some(record) if record.lacks(name) => self.note(
+                Some(record) if record.lacks(name) => self.record(
                     MismatchKind::Property(UnknownProperty {
                         key: &entry.key,
                         map: node,
@@ -102,12 +102,12 @@ impl<'a> Search<'a> {
                     }),
                     &entry.key,
                 ),
-                _ => self.value(&entry.value, position.field(name, self.schema), record.or(outer)),
+                _ => self.check(&entry.value, context.field(name, self.schema), record.or(outer)),
             }
         }
     }
 
-    fn note(&mut self, kind: MismatchKind<'a>, node: &Node) {
+    fn record(&mut self, kind: MismatchKind<'a>, node: &Node) {
         self.found.push(Mismatch {
             kind,
             file: self.file,

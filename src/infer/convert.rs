@@ -1,10 +1,10 @@
 //! A written config value in the type that its position needs.
 
 use super::loss::converted_config_digits;
-use super::number::{Fault, octal_reading};
+use super::number::{ErrorText, octal_reading};
 use super::{
-    Assumptions, ConfigLeaf, Decimal, Evidence, ExpectedType, IntendedValue, Problem, ScalarId,
-    TypeContext, Uncertainty, is_respelled, scalar,
+    Assumptions, ConfigLeaf, ConversionError, Decimal, Evidence, ExpectedType, IntendedValue,
+    ScalarId, TypeContext, Uncertainty, is_respelled, scalar,
 };
 use crate::config::{
     KeyPath, Placement, Primitive, ResolvedScalar, Step, Type, TypeGuessing, WrittenValue,
@@ -26,8 +26,8 @@ pub(super) struct Converter<'c, 'a> {
     /// The place that is being converted.
     key_path: KeyPath,
     leaves: &'c mut Vec<ConfigLeaf<'a>>,
-    problem: Option<Problem>,
-    doubt: Option<Uncertainty>,
+    error: Option<ConversionError>,
+    uncertainty: Option<Uncertainty>,
 }
 
 impl<'c, 'a> Converter<'c, 'a> {
@@ -39,33 +39,47 @@ impl<'c, 'a> Converter<'c, 'a> {
         key_path: KeyPath,
         leaves: &'c mut Vec<ConfigLeaf<'a>>,
     ) -> Self {
-        let (syntax, reference, problem, doubt) = (Syntax::Native, None, None, None);
-        Self { config, schema, assumptions, syntax, reference, key_path, leaves, problem, doubt }
+        let (syntax, reference, error, uncertainty) = (Syntax::Native, None, None, None);
+        Self {
+            config,
+            schema,
+            assumptions,
+            syntax,
+            reference,
+            key_path,
+            leaves,
+            error,
+            uncertainty,
+        }
     }
 
     pub fn read_by(self, reference: &Reference<'_>) -> Self {
         Self { syntax: reference.syntax, reference: Some(reference.id), ..self }
     }
 
-    pub fn run(mut self, written: &WrittenValue<'a>, position: TypeContext<'a>) -> IntendedValue {
+    pub fn convert(
+        mut self,
+        written: &WrittenValue<'a>,
+        context: TypeContext<'a>,
+    ) -> IntendedValue {
         let is_left_alone = written.node.scalar().is_none()
             && self.syntax == Syntax::Native
-            && position.is_in_text();
-        let value = if is_left_alone { None } else { self.value(written, position) };
+            && context.is_in_text();
+        let value = if is_left_alone { None } else { self.convert_value(written, context) };
         let value = match value {
-            Some(value) if position.is_in_text() => self.in_text(value, written),
+            Some(value) if context.is_in_text() => self.format_for_text(value, written),
             other => other,
         };
-        match (self.problem, value, self.doubt) {
-            (Some(problem), ..) => IntendedValue::Impossible(Box::new(problem)),
+        match (self.error, value, self.uncertainty) {
+            (Some(error), ..) => IntendedValue::Impossible(Box::new(error)),
             (None, None, _) => IntendedValue::AsSent,
             (None, Some(value), None) => IntendedValue::Value(value),
-            (None, Some(value), Some(doubt)) => IntendedValue::Doubtful(value, doubt),
+            (None, Some(value), Some(uncertainty)) => IntendedValue::Doubtful(value, uncertainty),
         }
     }
 
     /// A converted value as it should read inside a longer string: a number has no exponent there.
-    fn in_text(
+    fn format_for_text(
         &mut self,
         value: DeliveredValue,
         written: &WrittenValue<'_>,
@@ -78,9 +92,9 @@ impl<'c, 'a> Converter<'c, 'a> {
                 Some(DeliveredValue::string(flag.to_string()).masked_if(value.is(Marks::MASKED)))
             }
             Content::List(_) | Content::Map(_) => {
-                let fault = "is a structure, and cannot stand inside text".to_owned();
-                self.note(
-                    (fault, "use the type `json`, or name one value in it".to_owned()),
+                let error = "is a structure, and cannot stand inside text".to_owned();
+                self.record_error(
+                    (error, "use the type `json`, or name one value in it".to_owned()),
                     written,
                     None,
                 );
@@ -91,12 +105,12 @@ impl<'c, 'a> Converter<'c, 'a> {
     }
 
     /// `None` when nothing is needed but what Pulumi sends.
-    fn value(
+    fn convert_value(
         &mut self,
         written: &WrittenValue<'a>,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
     ) -> Option<DeliveredValue> {
-        let expected_type = position.expected_type();
+        let expected_type = context.expected_type();
         match written.node.scalar() {
             _ if is_secret(&written.node) => None,
             Some(_)
@@ -105,28 +119,31 @@ impl<'c, 'a> Converter<'c, 'a> {
                     && !is_null(&written.node) =>
             {
                 match self.config.json_text(&self.key_path, written) {
-                    Some(parsed) => self.structure(&parsed, position),
-                    None => {
-                        self.refuse(written, expected_type?, "is not", "write it as YAML or JSON")
-                    }
+                    Some(parsed) => self.convert_structure(&parsed, context),
+                    None => self.record_wrong_kind(
+                        written,
+                        expected_type?,
+                        "is not",
+                        "write it as YAML or JSON",
+                    ),
                 }
             }
-            Some(scalar) => match self.structure_in_text(written, position) {
-                Some(parsed) => self.structure(&parsed, position),
-                None => self.leaf(written, scalar, position),
+            Some(scalar) => match self.parse_json_for_hints(written, context) {
+                Some(parsed) => self.convert_structure(&parsed, context),
+                None => self.convert_scalar(written, scalar, context),
             },
-            None => self.structure(written, position),
+            None => self.convert_structure(written, context),
         }
     }
 
     /// Pulumi parses the JSON text of a key, and a name such as `labels` says what its parts need.
-    fn structure_in_text(
+    fn parse_json_for_hints(
         &self,
         written: &WrittenValue<'a>,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
     ) -> Option<WrittenValue<'a>> {
         let is_parsed = self.syntax == Syntax::Native && written.placement == Placement::Top;
-        let takes_structure = position.expected_type().is_none() && position.is_known();
+        let takes_structure = context.expected_type().is_none() && context.is_known();
         if is_parsed && takes_structure {
             self.config.json_text(&self.key_path, written)
         } else {
@@ -134,24 +151,24 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
     }
 
-    fn refuse(
+    fn record_wrong_kind(
         &mut self,
         written: &WrittenValue<'_>,
         expected_type: ExpectedType,
-        is: &str,
+        verb: &str,
         help: &str,
     ) -> Option<DeliveredValue> {
-        self.note(
-            (format!("{is} {}", expected_type.ty.with_article()), help.to_owned()),
+        self.record_error(
+            (format!("{verb} {}", expected_type.ty.with_article()), help.to_owned()),
             written,
             Some(expected_type),
         );
         None
     }
 
-    fn note(
+    fn record_error(
         &mut self,
-        (fault, help): Fault,
+        (error, help): ErrorText,
         written: &WrittenValue<'_>,
         expected_type: Option<ExpectedType>,
     ) {
@@ -161,41 +178,42 @@ impl<'c, 'a> Converter<'c, 'a> {
             let shown = self.config.secrets.show(written);
             // The details of a fault, such as the number that Pulumi would hold, repeat the value.
             let (message, help) = match expected_type {
- _ if !self.config.secrets.hides(written.file, written.node.span) => (format!("{shown} {fault}"), help.into()),
+ _ if !self.config.secrets.hides(written.file, written.node.span) => (format!("{shown} {error}"), help.into()),
  Some(expected_type) => (format!("{shown} cannot be read as {}", expected_type.ty.with_article()), "write it plainly in that type, with no separator, extra digit or zero in front".into()),
  None => (format!("{shown} may be text or a number"), "quote it, or give the placeholder a type such as `|string`".into()),
  };
-            self.problem.get_or_insert(Problem { span: written.node.span, message, help });
+            self.error.get_or_insert(ConversionError { span: written.node.span, message, help });
         }
     }
 
-    fn structure(
+    fn convert_structure(
         &mut self,
         written: &WrittenValue<'a>,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
     ) -> Option<DeliveredValue> {
-        let own = if written.node.mapping().is_some() { Type::Object } else { Type::Array };
-        match position
-            .expected_type()
-            .filter(|expected_type| expected_type.ty != own && !expected_type.is_only_for_scalars())
-        {
-            None => Some(self.parts(written, position)),
-            Some(expected_type) if expected_type.ty == Type::Json => Some(self.json(written)),
+        let actual = if written.node.mapping().is_some() { Type::Object } else { Type::Array };
+        match context.expected_type().filter(|expected_type| {
+            expected_type.ty != actual && !expected_type.is_only_for_scalars()
+        }) {
+            None => Some(self.convert_children(written, context)),
+            Some(expected_type) if expected_type.ty == Type::Json => {
+                Some(self.convert_to_json_text(written))
+            }
             Some(expected_type) => {
                 let help = "name one value in it, or use the type `json` for its JSON text";
-                self.refuse(
+                self.record_wrong_kind(
                     written,
                     expected_type,
-                    &format!("is {}, not", own.with_article()),
+                    &format!("is {}, not", actual.with_article()),
                     help,
                 )
             }
         }
     }
 
-    fn json(&mut self, written: &WrittenValue<'a>) -> DeliveredValue {
+    fn convert_to_json_text(&mut self, written: &WrittenValue<'a>) -> DeliveredValue {
         let syntax = std::mem::replace(&mut self.syntax, Syntax::Placeholder(None));
-        let structure = self.parts(written, TypeContext::default());
+        let structure = self.convert_children(written, TypeContext::default());
         self.syntax = syntax;
         let text = flow(&structure.unmasked(), EmitStyle::Compact);
         DeliveredValue::string(text)
@@ -203,77 +221,85 @@ impl<'c, 'a> Converter<'c, 'a> {
             .masked_if(structure.holds(Marks::MASKED))
     }
 
-    fn parts(&mut self, written: &WrittenValue<'a>, position: TypeContext<'a>) -> DeliveredValue {
+    fn convert_children(
+        &mut self,
+        written: &WrittenValue<'a>,
+        context: TypeContext<'a>,
+    ) -> DeliveredValue {
         let node = &written.node;
         if node.mapping().is_none() {
             let items = node.items().iter().enumerate();
             return DeliveredValue::list(
-                items.map(|(index, item)| self.item(written.part(item), index, position)).collect(),
+                items
+                    .map(|(index, item)| self.convert_item(written.part(item), index, context))
+                    .collect(),
             );
         }
-        let map = position.of_map(node);
+        let map = context.for_map(node);
         let entries = node.entries().map(|(name, entry)| {
-            let position = map.field(name, self.schema);
-            let value = self.part(written.part(&entry.value), Step::Field(name.into()), position);
+            let context = map.field(name, self.schema);
+            let value =
+                self.convert_child(written.part(&entry.value), Step::Field(name.into()), context);
             (Text::new(name), value)
         });
         DeliveredValue::map(entries.collect())
     }
 
-    fn item(
+    fn convert_item(
         &mut self,
         written: WrittenValue<'a>,
         index: usize,
         list: TypeContext<'a>,
     ) -> DeliveredValue {
         let step = Step::Index(index);
-        if self.syntax == Syntax::Native && list.passes_over(index) {
+        if self.syntax == Syntax::Native && list.skips_item(index) {
             return self.config.convert(&written, &mut self.key_path.clone().join(&[step]));
         }
         if self.syntax != Syntax::Native || !list.item().is_in_text() {
-            return self.part(written, step, list.item());
+            return self.convert_child(written, step, list.item());
         }
         let mut key_path = self.key_path.clone().join(std::slice::from_ref(&step));
-        let wanted = self.part(written.clone(), step, list.item());
+        let intended = self.convert_child(written.clone(), step, list.item());
         // An item that is printed into text is right in any type that prints alike.
         let sent = self.config.convert(&written, &mut key_path);
-        if printed(&sent) == wanted { sent } else { wanted }
+        if printed(&sent) == intended { sent } else { intended }
     }
 
-    fn part(
+    fn convert_child(
         &mut self,
         written: WrittenValue<'a>,
         step: Step,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
     ) -> DeliveredValue {
         self.key_path.path.push(step);
         let pin = self.config.project.pinned.types.get(&self.key_path);
-        let position = match pin {
-            Some(pin) if position.expected_type().is_none() => {
-                position.stating(ExpectedType { ty: pin.ty, evidence: Evidence::Pinned })
+        let context = match pin {
+            Some(pin) if context.expected_type().is_none() => {
+                context.with_key_type(ExpectedType { ty: pin.ty, evidence: Evidence::Pinned })
             }
-            _ => position,
+            _ => context,
         };
-        let value = if is_null(&written.node) { None } else { self.value(&written, position) };
+        let value =
+            if is_null(&written.node) { None } else { self.convert_value(&written, context) };
         let value = value.unwrap_or_else(|| self.config.convert(&written, &mut self.key_path));
         self.key_path.path.pop();
         value
     }
 
-    fn leaf(
+    fn convert_scalar(
         &mut self,
         written: &WrittenValue<'a>,
         scalar: &Scalar,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
     ) -> Option<DeliveredValue> {
         let is_native = self.syntax == Syntax::Native;
         let quoted = &self.assumptions.quoted;
         let is_assumed = !quoted.is_empty() && quoted.contains(&ScalarId::of(written));
-        let expected_type = position.expected_type();
+        let expected_type = context.expected_type();
         let ty = expected_type
             .map(|expected_type| expected_type.ty)
             .or(is_assumed.then_some(Type::String));
-        let mode = if scalar.is_bare() { position.meaning().octal(&scalar.text) } else { None };
+        let mode = if scalar.is_bare() { context.meaning().octal(&scalar.text) } else { None };
         let converted = match ty {
             None | Some(Type::Integer | Type::Number) if mode.is_some() => {
                 mode.map(|mode| Ok(Value::Number(mode.into())))
@@ -286,43 +312,44 @@ impl<'c, 'a> Converter<'c, 'a> {
             ))),
             Some(ty) => Some(
                 scalar::convert(scalar, ty)
-                    .or_else(|fault| self.tolerate(written, ty).ok_or(fault)),
+                    .or_else(|error| self.accept_pulumi_reading(written, ty).ok_or(error)),
             ),
             None if is_native => None,
-            None => Some(scalar::as_written(scalar)),
+            None => Some(scalar::convert_untyped(scalar)),
         };
-        let wanted = converted.and_then(|result| {
-            result.map_err(|fault| self.note(fault, written, expected_type)).ok()
+        let intended = converted.and_then(|result| {
+            result.map_err(|error| self.record_error(error, written, expected_type)).ok()
         });
-        if let (Some(expected_type), Some(wanted), None) = (expected_type, &wanted, mode) {
-            self.doubt = self.doubt.or(doubt(expected_type, scalar, wanted));
+        if let (Some(expected_type), Some(intended), None) = (expected_type, &intended, mode) {
+            self.uncertainty =
+                self.uncertainty.or(find_uncertainty(expected_type, scalar, intended));
         }
         let is_secret = self.config.masks(written, &self.key_path);
-        let wanted = wanted.map(|value| DeliveredValue::from(&value).masked_if(is_secret));
-        if may_be_edited(written, scalar) {
+        let intended = intended.map(|value| DeliveredValue::from(&value).masked_if(is_secret));
+        if quotes_may_matter(written, scalar) {
             let (written, key_path) = (written.clone(), self.key_path.clone());
             let (stack, reference) = (self.config.stack, self.reference);
             self.leaves.push(ConfigLeaf {
                 written,
                 key_path,
                 stack,
-                type_context: position,
-                wanted: wanted.clone(),
+                type_context: context,
+                wanted: intended.clone(),
                 reference,
             });
         }
-        let is_open = self.config.stack.environment && written.is_default();
-        wanted.map(|value| if is_open { value.marked(Marks::TENTATIVE) } else { value })
+        let may_be_overridden = self.config.stack.environment && written.is_default();
+        intended.map(|value| if may_be_overridden { value.marked(Marks::TENTATIVE) } else { value })
     }
 
     /// `0x1F` or `t` is no spelling of ours, but a native reference to it arrives in the right type.
-    fn tolerate(&self, written: &WrittenValue<'_>, ty: Type) -> Option<Value> {
-        let is_foreign_spelling = self.syntax == Syntax::Native
+    fn accept_pulumi_reading(&self, written: &WrittenValue<'_>, ty: Type) -> Option<Value> {
+        let is_non_decimal = self.syntax == Syntax::Native
             && !ty.respells()
             && Decimal::parse(written.node.text()?).is_none();
         let guessed = read_scalar(written, Access::Native, TypeGuessing::ByHost)?;
         let is_finite = !matches!(guessed, Value::Number(number) if !number.is_finite());
-        (is_foreign_spelling && is_finite && Primitive::of(&guessed) == ty.primitive())
+        (is_non_decimal && is_finite && Primitive::of(&guessed) == ty.primitive())
             .then_some(guessed)
     }
 }
@@ -331,8 +358,12 @@ fn is_null(node: &Node) -> bool {
     node.scalar().map(read) == Some(ResolvedScalar::Null)
 }
 
-fn doubt(expected_type: ExpectedType, scalar: &Scalar, wanted: &Value) -> Option<Uncertainty> {
-    match wanted {
+fn find_uncertainty(
+    expected_type: ExpectedType,
+    scalar: &Scalar,
+    intended: &Value,
+) -> Option<Uncertainty> {
+    match intended {
         _ if expected_type.evidence == Evidence::DeclaredOnly => Some(Uncertainty::DeclaredOnly),
         Value::Number(_) => {
             octal_reading(&scalar.text).map(|octal| Uncertainty::TwoReadings { octal })
@@ -342,7 +373,7 @@ fn doubt(expected_type: ExpectedType, scalar: &Scalar, wanted: &Value) -> Option
 }
 
 /// Whether a fix could add or remove quotes here. At the top, quotes matter only to the spelling.
-fn may_be_edited(written: &WrittenValue<'_>, scalar: &Scalar) -> bool {
+fn quotes_may_matter(written: &WrittenValue<'_>, scalar: &Scalar) -> bool {
     let looks_typed = || {
         let text = scalar.text.trim().to_ascii_lowercase();
         Decimal::parse(&text).is_some()
@@ -356,19 +387,19 @@ mod tests {
     use crate::infer::{Analysis, IntendedValue};
 
     /// What should arrive for `k`, with this value, at this output.
-    fn wanted(output: &str, value: &str) -> String {
+    fn describe_intended(output: &str, value: &str) -> String {
         let analysis =
             Analysis::sample(&format!("outputs: {{it: {output}}}"), &format!("k: {value}"));
         match &analysis.uses[0].stack_uses[0].intended {
             IntendedValue::AsSent => "as sent".to_owned(),
             IntendedValue::Value(value) => value.show(),
             IntendedValue::Doubtful(value, _) => format!("perhaps {}", value.show()),
-            IntendedValue::Impossible(problem) => problem.message.clone(),
+            IntendedValue::Impossible(error) => error.message.clone(),
         }
     }
 
     #[test]
-    fn a_scalar_takes_the_type_that_is_needed() {
+    fn a_scalar_is_converted_to_the_expected_type() {
         for (output, value, expected) in [
             ("'${k}'", "'1.10'", "as sent"),
             ("{tags: {a: '${k}'}}", "1.10", r#""1.10""#),
@@ -377,14 +408,17 @@ mod tests {
             ("'$<config:k|integer>'", "'1.5'", r#""1.5" is not an integer"#),
             ("{mode: '$<config:k>'}", "0644", "420"),
         ] {
-            assert_eq!(wanted(output, value), expected, "{output} {value}");
+            assert_eq!(describe_intended(output, value), expected, "{output} {value}");
         }
     }
 
     #[test]
-    fn a_need_reaches_into_a_structure_and_into_json_text() {
-        assert_eq!(wanted("{tags: '${k}'}", "{a: 1.10}"), r#"{a: "1.10"}"#);
-        assert_eq!(wanted("'$<config:k|array>'", "'[1, \"2\"]'"), r#"[1, "2"]"#);
-        assert_eq!(wanted("'$<config:k|string>'", "[1]"), "[1] is an array, not a string");
+    fn expected_types_apply_inside_structures_and_json_text() {
+        assert_eq!(describe_intended("{tags: '${k}'}", "{a: 1.10}"), r#"{a: "1.10"}"#);
+        assert_eq!(describe_intended("'$<config:k|array>'", "'[1, \"2\"]'"), r#"[1, "2"]"#);
+        assert_eq!(
+            describe_intended("'$<config:k|string>'", "[1]"),
+            "[1] is an array, not a string"
+        );
     }
 }

@@ -66,7 +66,7 @@ impl ExpectedType {
 #[derive(Clone, Copy)]
 pub(crate) struct Declared<'a> {
     pub expected_type: ExpectedType,
-    pub(super) items: Option<Type>,
+    pub(super) item_type: Option<Type>,
     pub file: &'a File,
     pub node: &'a Node,
 }
@@ -75,28 +75,28 @@ pub(crate) struct Declared<'a> {
 pub(crate) fn declared<'a>(project: &Project<'a>, key_path: &KeyPath) -> Option<Declared<'a>> {
     if let Some(pin) = project.pinned.types.get(key_path) {
         let expected_type = ExpectedType { ty: pin.ty, evidence: Evidence::Pinned };
-        return Some(Declared { expected_type, items: None, file: pin.file, node: pin.node });
+        return Some(Declared { expected_type, item_type: None, file: pin.file, node: pin.node });
     }
-    let by_pulumi = |key_path: &KeyPath| {
+    let from_declaration = |key_path: &KeyPath| {
         project.declared_at(key_path).filter(|declaration| !declaration.is_kept).find_map(
             |declaration| {
                 let expected_type =
                     ExpectedType { ty: declaration.ty()?, evidence: Evidence::Declared };
                 Some(Declared {
                     expected_type,
-                    items: declaration.item_type(),
+                    item_type: declaration.item_type(),
                     file: declaration.file,
                     node: declaration.attribute("type")?,
                 })
             },
         )
     };
-    by_pulumi(key_path).or_else(|| {
+    from_declaration(key_path).or_else(|| {
         let [Step::Index(_)] = key_path.path[..] else { return None };
-        let list = by_pulumi(&KeyPath::whole(&key_path.key))?;
+        let list = from_declaration(&KeyPath::whole(&key_path.key))?;
         Some(Declared {
-            expected_type: ExpectedType { ty: list.items?, ..list.expected_type },
-            items: None,
+            expected_type: ExpectedType { ty: list.item_type?, ..list.expected_type },
+            item_type: None,
             ..list
         })
     })

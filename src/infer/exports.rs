@@ -42,13 +42,13 @@ impl<'a> Exports<'a> {
         };
         match value.content() {
             _ if value.is(Marks::TENTATIVE) => None,
-            Content::Unknown(None) => self.of_a_resource(&sent),
+            Content::Unknown(None) => self.resource_output_type(&sent),
             _ => value.primitive(),
         }
     }
 
     /// For a value that is a resource's own output, perhaps through variables that only pass it on.
-    fn of_a_resource(&self, sent: &DeliveredValue) -> Option<Primitive> {
+    fn resource_output_type(&self, sent: &DeliveredValue) -> Option<Primitive> {
         let (program, mut value) = (self.evaluation.program, sent);
         for _ in 0..MAX_DEPTH {
             match self.evaluation.origin_of(value)? {
@@ -59,7 +59,7 @@ impl<'a> Exports<'a> {
                         return None;
                     };
                     let member = program.schema.member(&program.resources[resource].token?)?;
-                    return ProviderOutput::of_resource(member, &reference.path, &program.schema)?
+                    return ProviderOutput::in_resource(member, &reference.path, &program.schema)?
                         .typed
                         .ty
                         .ty()?

@@ -43,7 +43,7 @@ pub(crate) fn exposed<'a>(analysis: &Analysis<'a>) -> Vec<Exposed<'a>> {
         {
             (Cover::Clear | Cover::Json, Some(stacks)) => (Exposure::NotEncrypted, stacks.clone()),
             (Cover::Json, None) if may_use_json => {
-                (Exposure::ThroughJson, written_out_on(analysis, &reached))
+                (Exposure::ThroughJson, stacks_with_nested_secret(analysis, &reached))
             }
             _ => continue,
         };
@@ -76,14 +76,14 @@ pub(crate) fn garbled<'a>(analysis: &Analysis<'a>) -> Vec<Garbled<'a>> {
         let evaluation = evaluate(program, stack, program.project.releases.oldest);
         evaluation.received.iter().flatten().any(|value| value.holds(Marks::GARBLED))
     };
-    let losing: HashSet<Option<&str>> =
+    let affected: HashSet<Option<&str>> =
         analysis.stacks.iter().filter(loses_a_secret).map(|stack| stack.name).collect();
     let mut found: OrderedMap<Span, Garbled> = OrderedMap::default();
     for reached in
         Reach::of(program).keys.into_iter().filter(|reached| reached.cover != Cover::Irrelevant)
     {
-        let mut stacks = written_out_on(analysis, &reached);
-        stacks.retain(|stack| losing.contains(&stack.name));
+        let mut stacks = stacks_with_nested_secret(analysis, &reached);
+        stacks.retain(|stack| affected.contains(&stack.name));
         if !stacks.is_empty() {
             let Reached { reference, key_path, .. } = reached;
             found.insert(reference.span, Garbled { reference, key: key_path.key, stacks });
@@ -103,12 +103,15 @@ fn runs_on_an_older_host(program: &Program<'_>) -> bool {
 }
 
 /// The stacks on which the reference gives a structure with a secret inside, and that secret is read.
-fn written_out_on<'a>(analysis: &Analysis<'a>, reached: &Reached<'a>) -> Vec<&'a Stack<'a>> {
+fn stacks_with_nested_secret<'a>(
+    analysis: &Analysis<'a>,
+    reached: &Reached<'a>,
+) -> Vec<&'a Stack<'a>> {
     let reference = reached.reference;
     if analysis.program.alias(reference).is_some() {
         return Vec::new();
     }
-    let writes_it_out = |stack: &&Stack<'a>| {
+    let has_nested_secret = |stack: &&Stack<'a>| {
         let Some(setting) = stack.settings.get(&reached.key_path.key) else { return false };
         let at = |path: &[Step]| {
             path.iter().try_fold(&setting.entry.value, |node, step| step.child(node))
@@ -117,7 +120,7 @@ fn written_out_on<'a>(analysis: &Analysis<'a>, reached: &Reached<'a>) -> Vec<&'a
             && at(&reached.key_path.path).is_some_and(|node| node.holds(&is_secret))
     };
 
-    analysis.stacks.iter().copied().filter(writes_it_out).collect()
+    analysis.stacks.iter().copied().filter(has_nested_secret).collect()
 }
 
 #[cfg(test)]

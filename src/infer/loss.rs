@@ -1,6 +1,6 @@
 //! How grave it is that Pulumi makes a number or boolean of a text, where no type is known.
 
-use super::{Decimal, Evidence, ExpectedType, Meaning};
+use super::{Decimal, Evidence, ExpectedType, NumberMeaning};
 use crate::config::{
     File, HiddenValueHint, Placement, ResolvedScalar, Type, TypeGuessing, WrittenValue, is_secret,
     json_node, literal, parse_json, read,
@@ -11,7 +11,7 @@ use crate::text::Span;
 use crate::yaml::{EmitStyle, Node, Scalar, Style, Tag, Value, flow, number_text};
 
 /// Digits as a number is ordinarily written, with no zero or sign that a number would drop.
-pub(super) fn is_canonical(text: &str) -> bool {
+pub(super) fn is_plain_decimal(text: &str) -> bool {
     let exact = Decimal::parse(text);
     let shortest = exact.and_then(|number| number.fixed(u8::try_from(number.places()).ok()?));
     shortest.is_some_and(|shortest| shortest == text)
@@ -67,7 +67,7 @@ pub(crate) fn loses_its_spelling(node: &Node) -> bool {
     };
     let is_ordinary_integer = text.parse::<i32>().is_ok() && !text.starts_with(['0', '+']);
     !is_ordinary_integer
-        && matches!(literal(node), Value::Number(number) if of_number(text, number, Meaning::Unknown) != Loss::Nothing)
+        && matches!(literal(node), Value::Number(number) if of_number(text, number, NumberMeaning::Unknown) != Loss::Nothing)
 }
 
 /// Whether a native reference loses the spelling of the value, or of a part of it, as when
@@ -102,7 +102,7 @@ pub(crate) fn is_everyday(text: &str) -> bool {
 }
 
 /// A long integer must be held exactly, and not merely print the same.
-pub(super) fn keeps_digits(text: &str, exact: &Decimal, float: f64) -> bool {
+pub(super) fn fits_float64(text: &str, exact: &Decimal, float: f64) -> bool {
     let written_out = exact.places() == 0 && !text.contains(['e', 'E']);
     Decimal::of(float).as_ref() == Some(exact)
         && (!written_out || Decimal::parse(&format!("{float:.0}")).as_ref() == Some(exact))
@@ -112,7 +112,7 @@ pub(super) fn keeps_digits(text: &str, exact: &Decimal, float: f64) -> bool {
 pub(crate) fn loses_digits(text: &str) -> bool {
     let is_digits = text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
     let exact = if is_digits { Decimal::parse(text) } else { None };
-    exact.is_some_and(|exact| !keeps_digits(text, &exact, text.parse().unwrap_or(f64::NAN)))
+    exact.is_some_and(|exact| !fits_float64(text, &exact, text.parse().unwrap_or(f64::NAN)))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -128,17 +128,17 @@ pub(crate) enum Loss {
 }
 
 /// For the text of a number that is sent as `sent`.
-pub(crate) fn of_number(text: &str, sent: f64, meaning: Meaning) -> Loss {
+pub(crate) fn of_number(text: &str, sent: f64, meaning: NumberMeaning) -> Loss {
     let is_same = text == sent.to_string() || text == number_text(sent);
     if loses_digits(text) || !sent.is_finite() {
         Loss::Digits
     } else if is_same {
         Loss::Nothing
-    } else if meaning == Meaning::Version {
+    } else if meaning == NumberMeaning::Version {
         Loss::Digits
-    } else if is_written_as_a_number(text, meaning) {
+    } else if is_common_number_form(text, meaning) {
         Loss::Form
-    } else if may_be_a_number(text) {
+    } else if may_be_number_or_id(text) {
         Loss::Unclear
     } else {
         Loss::Digits
@@ -147,24 +147,24 @@ pub(crate) fn of_number(text: &str, sent: f64, meaning: Meaning) -> Loss {
 
 /// The same for a text in quotes. There `"16.0"` is a version as likely as not, while a ratio such
 /// as `"1.0"` is what `pulumi config set` writes for a number.
-pub(crate) fn of_quoted_number(text: &str, sent: f64, meaning: Meaning) -> Loss {
+pub(crate) fn of_quoted_number(text: &str, sent: f64, meaning: NumberMeaning) -> Loss {
     match of_number(text.trim(), sent, meaning) {
         Loss::Form if text.trim().ends_with(".0") && sent.abs() > 1.0 => Loss::Digits,
         loss => loss,
     }
 }
 
-fn is_written_as_a_number(text: &str, meaning: Meaning) -> bool {
+fn is_common_number_form(text: &str, meaning: NumberMeaning) -> bool {
     let digits = text.trim_start_matches('-');
     is_everyday(text)
         || meaning.octal(text).is_some()
         || digits.starts_with("0o")
-        || is_grouped(digits)
+        || has_thousands_groups(digits)
         || is_scientific(digits)
 }
 
 /// Longer texts of the last two kinds are telephone numbers and commit ids.
-fn may_be_a_number(text: &str) -> bool {
+fn may_be_number_or_id(text: &str) -> bool {
     let is_short = text.len() <= 4;
     text.starts_with("0x")
         || text.starts_with("0b")
@@ -173,7 +173,7 @@ fn may_be_a_number(text: &str) -> bool {
 }
 
 /// `10_000`, but not a date or version such as `2024_01`.
-fn is_grouped(digits: &str) -> bool {
+fn has_thousands_groups(digits: &str) -> bool {
     digits.contains('_')
         && !digits.starts_with('0')
         && digits.split('_').skip(1).all(|text| text.len() == 3)
@@ -183,9 +183,9 @@ fn is_grouped(digits: &str) -> bool {
 pub(crate) fn is_scientific(digits: &str) -> bool {
     let Some((mantissa, exponent)) = digits.split_once(['e', 'E']) else { return false };
 
-    let is_no_hex = mantissa.contains('.') || exponent.starts_with(['+', '-']);
+    let cannot_be_hex = mantissa.contains('.') || exponent.starts_with(['+', '-']);
     let keeps_its_value = Decimal::parse(digits) == digits.parse().ok().and_then(Decimal::of);
-    is_no_hex && keeps_its_value
+    cannot_be_hex && keeps_its_value
 }
 
 /// The digits that a provider makes of a number in exponent form, at a string input that it
@@ -221,11 +221,15 @@ pub(crate) fn converted_config_digits(
     if scalar.is_bare() {
         return converted_digits(scalar, expected_type);
     }
-    let is_as_printed = written.placement == Placement::Top
+    let is_pulumi_format = written.placement == Placement::Top
         && scalar.text.contains("e+")
         && scalar.text.contains('.');
     converted_digits(
-        &is_as_printed.then(|| Scalar { style: Style::Plain, tag: Tag::None, ..scalar.clone() })?,
+        &is_pulumi_format.then(|| Scalar {
+            style: Style::Plain,
+            tag: Tag::None,
+            ..scalar.clone()
+        })?,
         expected_type,
     )
 }
@@ -273,16 +277,16 @@ mod tests {
             ("1234567890123456789", 1234567890123456789.0, Loss::Digits),
             ("inf", f64::INFINITY, Loss::Digits),
         ] {
-            assert_eq!(of_number(text, sent, Meaning::Unknown), loss, "{text}");
+            assert_eq!(of_number(text, sent, NumberMeaning::Unknown), loss, "{text}");
         }
     }
 
     #[test]
     fn a_name_or_quotes_can_make_a_version_of_a_number() {
-        assert_eq!(of_number("1.0", 1.0, Meaning::Version), Loss::Digits);
-        assert_eq!(of_number("0644", 420.0, Meaning::FileMode), Loss::Form);
-        assert_eq!(of_quoted_number("16.0", 16.0, Meaning::Unknown), Loss::Digits);
-        assert_eq!(of_quoted_number("1.0", 1.0, Meaning::Unknown), Loss::Form);
-        assert_eq!(of_quoted_number("3\n", 3.0, Meaning::Unknown), Loss::Nothing);
+        assert_eq!(of_number("1.0", 1.0, NumberMeaning::Version), Loss::Digits);
+        assert_eq!(of_number("0644", 420.0, NumberMeaning::FileMode), Loss::Form);
+        assert_eq!(of_quoted_number("16.0", 16.0, NumberMeaning::Unknown), Loss::Digits);
+        assert_eq!(of_quoted_number("1.0", 1.0, NumberMeaning::Unknown), Loss::Form);
+        assert_eq!(of_quoted_number("3\n", 3.0, NumberMeaning::Unknown), Loss::Nothing);
     }
 }

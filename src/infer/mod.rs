@@ -32,7 +32,7 @@ pub(crate) use loss::{
     has_inner_quotes, holds_respelled, is_damaged, is_everyday, is_respelled, loses_digits,
     loses_its_spelling, respelled_keys, sighting,
 };
-pub(crate) use names::Meaning;
+pub(crate) use names::NumberMeaning;
 pub(crate) use number::octal_reading;
 pub(crate) use provider_output::OutputUse;
 pub(crate) use resolver::TypeResolver;
@@ -40,6 +40,6 @@ pub(crate) use stack_reference::{ReferencedStack, StackOutputUse};
 pub(crate) use type_context::TypeContext;
 pub(crate) use unread::wanted_setting;
 pub(crate) use uses::{
-    ConfigLeaf, IntendedValue, LiteralUse, NullInText, Problem, ScalarId, StackUse, Uncertainty,
-    Use, UseId, UseSite, VariableRead,
+    ConfigLeaf, ConversionError, IntendedValue, LiteralUse, NullInText, ScalarId, StackUse,
+    Uncertainty, Use, UseId, UseSite, VariableRead,
 };

@@ -30,30 +30,30 @@ pub(super) enum NameHint {
     KubernetesObject,
 }
 
-fn among(names: &[&'static str], name: &str) -> Option<&'static str> {
+fn find_name(names: &[&'static str], name: &str) -> Option<&'static str> {
     names.iter().copied().find(|text| *text == name)
 }
 
 /// For a field of a provider's own, or of an output.
-pub(super) fn anywhere(name: &str) -> Option<NameHint> {
-    among(&STRING_COLLECTIONS, name).or(among(&ENVIRONMENTS, name)).map(NameHint::Strings)
+pub(super) fn default_hint(name: &str) -> Option<NameHint> {
+    find_name(&STRING_COLLECTIONS, name).or(find_name(&ENVIRONMENTS, name)).map(NameHint::Strings)
 }
 
 /// A chart may mean anything by `tags` or `labels`, so fewer names count in a free-form property.
-pub(super) fn in_free_form(name: &str) -> Option<NameHint> {
-    let environment = among(&ENVIRONMENTS, name).or(among(&HELM_ENVIRONMENTS, name));
-    (among(&HELM_MAPS, name).map(NameHint::Strings))
+pub(super) fn free_form_hint(name: &str) -> Option<NameHint> {
+    let environment = find_name(&ENVIRONMENTS, name).or(find_name(&HELM_ENVIRONMENTS, name));
+    (find_name(&HELM_MAPS, name).map(NameHint::Strings))
         .or(environment.map(NameHint::Pairs))
         .or(KUBERNETES_OBJECTS.contains(&name).then_some(NameHint::KubernetesObject))
 }
 
-pub(super) fn in_kubernetes_object(name: &str) -> Option<NameHint> {
-    among(&["annotations", "labels"], name).map(NameHint::Strings).or(in_free_form(name))
+pub(super) fn kubernetes_object_hint(name: &str) -> Option<NameHint> {
+    find_name(&["annotations", "labels"], name).map(NameHint::Strings).or(free_form_hint(name))
 }
 
 /// What people mean by a number under a name, where that decides whether its spelling matters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Meaning {
+pub(crate) enum NumberMeaning {
     #[default]
     Unknown,
     /// Permissions, which are written in octal.
@@ -62,8 +62,8 @@ pub(crate) enum Meaning {
     Version,
 }
 
-impl Meaning {
-    pub(super) fn of(name: &str) -> Self {
+impl NumberMeaning {
+    pub(super) fn from_name(name: &str) -> Self {
         let ends_with = |ending: &&str| {
             let tail = name.len().checked_sub(ending.len()).and_then(|start| name.get(start..));
             tail.is_some_and(|tail| tail.eq_ignore_ascii_case(ending))
@@ -83,7 +83,7 @@ impl Meaning {
             Some(Step::Field(name)) => name,
             _ => key_path.key.name(),
         };
-        if self == Self::Unknown { Self::of(name) } else { self }
+        if self == Self::Unknown { Self::from_name(name) } else { self }
     }
 
     /// The permissions that text such as `0644` stands for here.
@@ -99,8 +99,17 @@ mod tests {
 
     #[test]
     fn the_end_of_a_name_gives_its_meaning() {
-        assert_eq!(["defaultMode", "file_mode", "umask"].map(Meaning::of), [Meaning::FileMode; 3]);
-        assert_eq!(["tag", "appVersion"].map(Meaning::of), [Meaning::Version; 2]);
-        assert_eq!(["model", "tags", "é", ""].map(Meaning::of), [Meaning::Unknown; 4]);
+        assert_eq!(
+            ["defaultMode", "file_mode", "umask"].map(NumberMeaning::from_name),
+            [NumberMeaning::FileMode; 3]
+        );
+        assert_eq!(
+            ["tag", "appVersion"].map(NumberMeaning::from_name),
+            [NumberMeaning::Version; 2]
+        );
+        assert_eq!(
+            ["model", "tags", "é", ""].map(NumberMeaning::from_name),
+            [NumberMeaning::Unknown; 4]
+        );
     }
 }

@@ -1,30 +1,30 @@
 //! Turns a scalar's text into a number, or says why it is none.
 
 use super::Decimal;
-use super::loss::keeps_digits;
+use super::loss::fits_float64;
 use crate::config::{ResolvedScalar, Type, read};
 use crate::yaml::{Scalar, Value, number_text};
 
 /// What is wrong with a value, as the end of a sentence about it, and the mend.
-pub(super) type Fault = (String, String);
+pub(super) type ErrorText = (String, String);
 
 /// For `integer`, `number`, `float32` and `decimal(N)`.
-pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
+pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, ErrorText> {
     let text = scalar.text.trim();
-    let exact = Decimal::parse(text).ok_or_else(|| not_decimal(text, ty))?;
+    let exact = Decimal::parse(text).ok_or_else(|| explain_not_decimal(text, ty))?;
     if let ResolvedScalar::Int(octal) = read(scalar)
         && Decimal::parse(&octal.to_string()).as_ref() != Some(&exact)
     {
         let decimal = exact.fixed(0).unwrap_or_default();
-        let fault =
+        let error =
             format!("is {decimal} as a decimal, but YAML reads its leading zero as octal {octal}");
-        return Err((fault, format!("write {decimal} or {octal}, whichever you mean")));
+        return Err((error, format!("write {decimal} or {octal}, whichever you mean")));
     }
     let float: f64 = text.parse().unwrap_or(f64::NAN);
     match ty {
         Type::Decimal(places) => exact.fixed(places).map(Value::string).ok_or_else(|| {
             if exact.places() <= i64::from(places) {
-                return too_large(ty);
+                return explain_out_of_range(ty);
             }
             let help = "write a value that fits; no spelling of this one does";
             (format!("cannot be {} without rounding", ty.with_article()), help.to_owned())
@@ -33,13 +33,13 @@ pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
             single if single.is_finite() && (single != 0.0 || exact == Decimal::default()) => {
                 Ok(Value::Number(f64::from(single)))
             }
-            _ => Err(too_large(ty)),
+            _ => Err(explain_out_of_range(ty)),
         },
         Type::Integer if exact.places() > 0 => {
             Err(("is not an integer".to_owned(), "write a whole number".to_owned()))
         }
-        _ if !float.is_finite() => Err(too_large(ty)),
-        _ if keeps_digits(text, &exact, float) => Ok(Value::Number(float + 0.0)),
+        _ if !float.is_finite() => Err(explain_out_of_range(ty)),
+        _ if fits_float64(text, &exact, float) => Ok(Value::Number(float + 0.0)),
         _ => Err((
             format!("would lose digits as a number: Pulumi holds {}", number_text(float)),
             "pass it as a string, or write fewer digits".to_owned(),
@@ -54,36 +54,38 @@ pub(crate) fn octal_reading(text: &str) -> Option<i64> {
     i64::from_str_radix(text, 8).ok().filter(|octal| text.parse() != Ok(*octal))
 }
 
-fn too_large(ty: Type) -> Fault {
+fn explain_out_of_range(ty: Type) -> ErrorText {
     (format!("is out of range for {}", ty.with_article()), "pass it as a string".to_owned())
 }
 
-fn not_decimal(text: &str, ty: Type) -> Fault {
-    const GROUPERS: [char; 7] = [',', '_', '\'', '’', ' ', '\u{a0}', '\u{202f}'];
+fn explain_not_decimal(text: &str, ty: Type) -> ErrorText {
+    const SEPARATORS: [char; 7] = [',', '_', '\'', '’', ' ', '\u{a0}', '\u{202f}'];
     let head = format!("is not {}", ty.with_article());
-    let grouped = text.replace(GROUPERS, "");
+    let ungrouped = text.replace(SEPARATORS, "");
     let after_comma =
         text.split_once(',').filter(|(_, text)| text.bytes().all(|byte| byte.is_ascii_digit()));
-    let pointed = text.replace('.', "").replace(',', ".").replace(GROUPERS, "");
+    let with_point = text.replace('.', "").replace(',', ".").replace(SEPARATORS, "");
     let (cause, help) = match after_comma {
         _ if text.is_empty() => ("it is empty", "give it a value".to_owned()),
-        _ if Decimal::parse(&grouped).or(Decimal::parse(&pointed)).is_none() || text.len() > 60 => {
+        _ if Decimal::parse(&ungrouped).or(Decimal::parse(&with_point)).is_none()
+            || text.len() > 60 =>
+        {
             let example = if ty == Type::Integer { "42" } else { "42 or 0.5" };
             return (head, format!("write decimal digits, such as {example}"));
         }
         Some((whole, tail)) if tail.len() == 3 && !whole.contains('.') && whole != "0" => (
             "its comma is a thousands separator or a decimal comma",
             format!(
-                "write {grouped} or {}, whichever you mean",
-                pointed.trim_end_matches('0').trim_end_matches('.')
+                "write {ungrouped} or {}, whichever you mean",
+                with_point.trim_end_matches('0').trim_end_matches('.')
             ),
         ),
-        Some(_) => ("it has a decimal comma", format!("write {pointed}")),
-        None if grouped == text && !text.split('.').skip(1).all(|group| group.len() == 3) => {
+        Some(_) => ("it has a decimal comma", format!("write {with_point}")),
+        None if ungrouped == text && !text.split('.').skip(1).all(|group| group.len() == 3) => {
             ("it has more than one point", "pass it as a string".to_owned())
         }
         None => {
-            let plain = if grouped == text { pointed } else { grouped };
+            let plain = if ungrouped == text { with_point } else { ungrouped };
             ("it has a thousands separator", format!("write {plain}"))
         }
     };

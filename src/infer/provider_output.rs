@@ -29,7 +29,7 @@ pub(crate) struct ProviderOutput<'a> {
 
 impl<'a> ProviderOutput<'a> {
     /// The host gives a resource's `id` as text, whatever the schema says of it.
-    pub(super) fn of_resource(
+    pub(super) fn in_resource(
         resource: TypedMember<'a>,
         path: &[Step],
         schema: &'a Schema,
@@ -47,20 +47,20 @@ impl<'a> ProviderOutput<'a> {
         let (Step::Field(name), rest) = path.split_first()? else { return None };
         let is_optional =
             rest.is_empty() && !outputs.required().iter().any(|required| required == name);
-        Self { typed: outputs.field(name)?, is_optional }.at(rest, schema)
+        Self { typed: outputs.field(name)?, is_optional }.at_path(rest, schema)
     }
 
     /// A path through null stops Pulumi with or without a fix, so only the last step can make it optional.
-    pub(super) fn at(self, path: &[Step], schema: &'a Schema) -> Option<Self> {
+    pub(super) fn at_path(self, path: &[Step], schema: &'a Schema) -> Option<Self> {
         let Some((_, rest)) = path.split_first() else { return Some(self) };
         match self.typed.ty {
             FieldType::Array(item) => {
-                Self { typed: self.typed.inner(item), is_optional: false }.at(rest, schema)
+                Self { typed: self.typed.inner(item), is_optional: false }.at_path(rest, schema)
             }
             FieldType::Map(value) => {
-                Self { typed: self.typed.inner(value), is_optional: true }.at(rest, schema)
+                Self { typed: self.typed.inner(value), is_optional: true }.at_path(rest, schema)
             }
-            FieldType::Resource(token) => Self::of_resource(schema.resource(token)?, path, schema),
+            FieldType::Resource(token) => Self::in_resource(schema.resource(token)?, path, schema),
             _ => Self::in_record(schema.object(self.typed)?, path, schema),
         }
     }

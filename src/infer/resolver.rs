@@ -9,69 +9,73 @@ use crate::program::{Alias, Syntax};
 pub(crate) struct TypeResolver<'a> {
     project: &'a Project<'a>,
     /// The stack of the hook's run, which holds more than the project's files do.
-    run: Option<&'a Stack<'a>>,
-    damaged: Memo<KeyPath, bool>,
+    hook_stack: Option<&'a Stack<'a>>,
+    respelled: Memo<KeyPath, bool>,
 }
 
 impl<'a> TypeResolver<'a> {
     pub fn new(project: &'a Project<'a>) -> Self {
-        Self { project, run: None, damaged: Memo::default() }
+        Self { project, hook_stack: None, respelled: Memo::default() }
     }
 
     /// For these stacks, one of which may be that of the hook's run.
     pub fn on(project: &'a Project<'a>, stacks: impl IntoIterator<Item = &'a Stack<'a>>) -> Self {
-        Self { run: stacks.into_iter().find(|stack| stack.is_inferred), ..Self::new(project) }
+        Self {
+            hook_stack: stacks.into_iter().find(|stack| stack.is_inferred),
+            ..Self::new(project)
+        }
     }
 
     /// A position with what is stated of the key that is read in it. The nearest statement wins:
     /// the placeholder, then the position, then the alias or the declaration.
-    pub(super) fn position_for(
+    pub(super) fn resolve_context(
         &self,
         key_path: &KeyPath,
         syntax: Syntax,
         alias: Option<&Alias<'_>>,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
     ) -> TypeContext<'a> {
-        let own = position.own_expected_type();
+        let own = context.own_expected_type();
         if let Syntax::Placeholder(Some(ty)) = syntax {
             // The position keeps its need for a scalar only, which a placeholder's own type overrides.
             let is_scalar = own.is_some_and(|expected_type| expected_type.ty.primitive().is_some())
                 && ty.primitive().is_some();
-            let bare =
-                if position.is_in_text() || is_scalar { position } else { TypeContext::default() };
-            return bare.stating(ExpectedType { ty, evidence: Evidence::Placeholder });
+            let base =
+                if context.is_in_text() || is_scalar { context } else { TypeContext::default() };
+            return base.with_key_type(ExpectedType { ty, evidence: Evidence::Placeholder });
         } else if let Some(alias) = alias.filter(|alias| self.alias_decides(alias, key_path, own)) {
             let expected_type = alias
                 .primitive
                 .map(|primitive| ExpectedType { ty: primitive.into(), evidence: Evidence::Alias });
-            return expected_type
-                .map_or(TypeContext::default(), |expected_type| position.stating(expected_type));
+            return expected_type.map_or(TypeContext::default(), |expected_type| {
+                context.with_key_type(expected_type)
+            });
         }
-        let Some(declared) = declared(self.project, key_path) else { return position };
+        let Some(declared) = declared(self.project, key_path) else { return context };
         let is_native = syntax == Syntax::Native;
         let mut expected_type = declared.expected_type;
         match own {
             Some(own) if refines(expected_type.ty, own.ty) => {
-                return position.stating(expected_type);
+                return context.with_key_type(expected_type);
             }
-            Some(own) if own.ty != Type::Array || position.is_known() => return position,
-            _ if is_native && position.is_untouched() => return position,
+            Some(own) if own.ty != Type::Array || context.is_known() => return context,
+            _ if is_native && context.is_untouched() => return context,
             _ => {}
         }
         if is_native
-            && position.may_rely_on_the_guess()
+            && context.may_rely_on_the_guess()
             && expected_type.evidence == Evidence::Declared
-            && !self.is_damaged(key_path)
+            && !self.is_respelled_on_any_stack(key_path)
         {
             expected_type.evidence = Evidence::DeclaredOnly;
         }
-        match declared.items {
-            Some(ty) if !position.is_known() => {
-                TypeContext::needing(ExpectedType { ty, ..expected_type })
-                    .listed()
-                    .stating(expected_type)
+        match declared.item_type {
+            Some(ty) if !context.is_known() => {
+                TypeContext::expecting(ExpectedType { ty, ..expected_type })
+                    .list_of()
+                    .with_key_type(expected_type)
             }
-            _ => position.stating(expected_type),
+            _ => context.with_key_type(expected_type),
         }
     }
 
@@ -92,14 +96,19 @@ impl<'a> TypeResolver<'a> {
 
     /// The need that a use would have as a plain `${key}`.
     pub fn unbound(&self, used: &Use<'a>) -> Option<ExpectedType> {
-        self.position_for(&used.key_path, Syntax::Native, None, used.type_context.unstated())
-            .firm_need()
+        self.resolve_context(
+            &used.key_path,
+            Syntax::Native,
+            None,
+            used.type_context.without_key_type(),
+        )
+        .trusted_type()
     }
 
     /// Whether Pulumi changes the spelling of the value on any stack.
-    fn is_damaged(&self, key_path: &KeyPath) -> bool {
-        self.damaged.get_or(key_path, || {
-            let mut stacks = self.project.stacks.iter().chain(self.run);
+    fn is_respelled_on_any_stack(&self, key_path: &KeyPath) -> bool {
+        self.respelled.get_or(key_path, || {
+            let mut stacks = self.project.stacks.iter().chain(self.hook_stack);
             stacks.any(|stack| match self.project.lookup(stack, key_path) {
                 _ if stack.sightings.get(&key_path.key) == Some(&HiddenValueHint::Damaged) => true,
                 Lookup::Written(written) => is_damaged(&written),
@@ -110,8 +119,8 @@ impl<'a> TypeResolver<'a> {
 }
 
 /// `decimal(N)`, `json` and `float32` still apply where they give the type that is needed.
-fn refines(declared: Type, needed: Type) -> bool {
-    declared.respells() && declared.primitive() == needed.primitive() && needed != Type::Integer
+fn refines(declared: Type, required: Type) -> bool {
+    declared.respells() && declared.primitive() == required.primitive() && required != Type::Integer
 }
 
 #[cfg(test)]
@@ -119,15 +128,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_respelling_type_refines_only_the_kind_of_scalar_that_it_gives() {
-        for (declared, needed, expected) in [
+    fn a_formatting_type_refines_only_the_primitive_that_it_produces() {
+        for (declared, required, expected) in [
             (Type::Decimal(1), Type::String, true),
             (Type::Float32, Type::Number, true),
             (Type::Float32, Type::Integer, false),
             (Type::Float32, Type::String, false),
             (Type::Integer, Type::Number, false),
         ] {
-            assert_eq!(refines(declared, needed), expected, "{declared} at {needed}");
+            assert_eq!(refines(declared, required), expected, "{declared} at {required}");
         }
     }
 }

@@ -1,12 +1,12 @@
 //! One scalar in a needed type, and what its spelling tells.
 
-use super::loss::is_canonical;
-use super::number::{self, Fault};
+use super::loss::is_plain_decimal;
+use super::number::{self, ErrorText};
 use crate::config::{ResolvedScalar, Type, json_node, read};
 use crate::text::{Span, shorten};
 use crate::yaml::{EmitStyle, Scalar, Tag, Value, flow, number_text, quote};
 
-pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
+pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, ErrorText> {
     match ty {
         Type::String => Ok(match (scalar.tag, read(scalar)) {
             (Tag::Binary, ResolvedScalar::Binary(text)) => Value::String(text),
@@ -20,14 +20,14 @@ pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, Fault> {
             Ok(Value::String(scalar.text.clone()))
         }
         Type::Json => {
-            as_written(scalar).map(|value| Value::string(flow(&value, EmitStyle::Compact)))
+            convert_untyped(scalar).map(|value| Value::string(flow(&value, EmitStyle::Compact)))
         }
         _ => number::convert(scalar, ty),
     }
 }
 
 /// The type that a scalar looks like, unless its spelling and its YAML value tell two stories.
-pub(super) fn as_written(scalar: &Scalar) -> Result<Value, Fault> {
+pub(super) fn convert_untyped(scalar: &Scalar) -> Result<Value, ErrorText> {
     let two_readings = |other: String| {
         let text = shorten(&quote(&scalar.text));
         let help = "quote it, or give the placeholder a type such as `|string` or `|number`";
@@ -42,8 +42,8 @@ pub(super) fn as_written(scalar: &Scalar) -> Result<Value, Fault> {
         _ => return convert(scalar, Type::String),
     };
     match number::convert(scalar, Type::Number) {
-        Ok(exact) if scalar.tag != Tag::None || is_canonical(&scalar.text) => Ok(exact),
-        Err(fault) if scalar.tag != Tag::None => Err(fault),
+        Ok(exact) if scalar.tag != Tag::None || is_plain_decimal(&scalar.text) => Ok(exact),
+        Err(error) if scalar.tag != Tag::None => Err(error),
         _ => two_readings(format!("the number {}", number_text(number))),
     }
 }

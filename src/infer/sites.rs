@@ -16,40 +16,40 @@ pub(super) fn choose_sites(uses: &mut [Use<'_>]) {
         (
             used.site.span,
             used.expected_type().is_none(),
-            used.class(),
+            used.type_class(),
             used.type_context.is_in_text(),
         )
     });
 }
 
 fn choose_sites_of_origin(uses: &mut [Use<'_>]) {
-    let whole = || uses.iter().filter(|used| !used.goes_deeper());
+    let whole = || uses.iter().filter(|used| !used.reads_nested_path());
     let Some(first) = whole().next().or(uses.first()) else { return };
     // The class that the origin serves. A placeholder must have one, since it has to be resolved.
-    let served = if whole().all(|used| used.class() == first.class()) {
+    let origin_class = if whole().all(|used| used.type_class() == first.type_class()) {
         Some(first)
-    } else if let Some(enclosed) = whole()
+    } else if let Some(without_reader) = whole()
         .filter(|used| used.reader.is_none())
         .max_by_key(|used| used.expected_type().is_some())
     {
-        Some(enclosed)
+        Some(without_reader)
     } else {
         first
             .origin
             .is_placeholder()
             .then(|| whole().find(|used| used.expected_type().is_none()).unwrap_or(first))
     };
-    let served = served.map(Use::class);
+    let origin_class = origin_class.map(Use::type_class);
     // An edit in the variable would change a reader that needs something else and cannot be sent to
     // the key instead. That edit may be withheld, so it must not hold back the readers that can be.
     let is_direct = |used: &Use<'_>| used.reader.is_some_and(|reader| reader.is_direct);
-    let is_contested = !first.origin.is_placeholder()
-        && whole().any(|used| Some(used.class()) != served && !is_direct(used));
+    let has_conflict = !first.origin.is_placeholder()
+        && whole().any(|used| Some(used.type_class()) != origin_class && !is_direct(used));
     for used in uses {
         if let Some(reader) = used.reader
-            && (used.goes_deeper()
-                || Some(used.class()) != served
-                || is_contested && reader.is_direct)
+            && (used.reads_nested_path()
+                || Some(used.type_class()) != origin_class
+                || has_conflict && reader.is_direct)
         {
             used.site = reader.reference;
         }
@@ -61,7 +61,7 @@ mod tests {
     use crate::infer::Analysis;
 
     #[test]
-    fn a_variable_is_the_site_unless_its_readers_need_different_things() {
+    fn a_variable_is_the_site_unless_its_readers_expect_different_types() {
         for (outputs, sites) in [
             ("{tags: {a: '${v}', b: '${v}'}}", vec!["${k}"]),
             ("{a: '${v}', b: '${v}'}", vec!["${k}"]),

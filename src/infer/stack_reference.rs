@@ -7,7 +7,7 @@ use crate::program::{Reference, Resource};
 use crate::text::Text;
 
 /// Stands in a stack's name for a part that is not known.
-const HOLE: &str = "\0";
+const UNKNOWN_PART: &str = "\0";
 
 /// One way in which an output of a stack reference reaches an input.
 pub(crate) struct StackOutputUse<'a> {
@@ -39,7 +39,7 @@ impl ReferencedStack {
             resource.input_groups.iter().find(|id| program.input_groups[*id].is_properties());
         let properties = properties.and_then(|id| evaluation.of(id));
         let name = match properties.and_then(|map| map.part(&Step::Field("name".into()))) {
-            Some(name) => known_parts(evaluation, name, 0),
+            Some(name) => known_text(evaluation, name, 0),
             None if properties.is_some_and(|properties| !properties.is_structure()) => return None,
             // The host takes the name of the entry here, and never the field `name`.
             None => resource.name.text()?.to_owned(),
@@ -50,31 +50,31 @@ impl ReferencedStack {
     /// `organization/project/stack`, or the last parts of that for a stack of the same project.
     fn parse(name: &str, own_project: &str) -> Option<Self> {
         let (project, stack) = match name.split('/').collect::<Vec<_>>()[..] {
-            [_, project, stack] if !project.contains(HOLE) => (project, stack),
+            [_, project, stack] if !project.contains(UNKNOWN_PART) => (project, stack),
             // A part that is not known may hold a slash.
-            [_, stack] | [stack] if !name.contains(HOLE) => (own_project, stack),
+            [_, stack] | [stack] if !name.contains(UNKNOWN_PART) => (own_project, stack),
             _ => return None,
         };
         Some(Self {
             project: project.to_owned(),
-            stack: (!stack.contains(HOLE)).then(|| stack.to_owned()),
+            stack: (!stack.contains(UNKNOWN_PART)).then(|| stack.to_owned()),
         })
     }
 }
 
 /// A text with `HOLE` for each part that is not known, or that ESC may override.
-fn known_parts(evaluation: &Evaluation<'_>, text: &DeliveredValue, depth: usize) -> String {
+fn known_text(evaluation: &Evaluation<'_>, text: &DeliveredValue, depth: usize) -> String {
     /// A stack's name has few parts, and each level of variables can double them.
-    const MOST_LEVELS: usize = 4;
+    const MAX_LEVELS: usize = 4;
     match (evaluation.origin_of(text), text.text()) {
         (_, Some(known)) if !text.is(Marks::TENTATIVE | Marks::SECRET | Marks::MASKED) => {
             known.to_owned()
         }
-        (Some(Origin::Text(pieces)), _) if depth < MOST_LEVELS => {
-            pieces.iter().map(|piece| known_parts(evaluation, piece, depth + 1)).collect()
+        (Some(Origin::Text(pieces)), _) if depth < MAX_LEVELS => {
+            pieces.iter().map(|piece| known_text(evaluation, piece, depth + 1)).collect()
         }
-        (Some(Origin::Variable { whole, .. }), _) if depth < MOST_LEVELS && whole == text => {
-            known_parts(evaluation, whole, depth + 1)
+        (Some(Origin::Variable { whole, .. }), _) if depth < MAX_LEVELS && whole == text => {
+            known_text(evaluation, whole, depth + 1)
         }
         (Some(Origin::Reference(id)), _) if evaluation.program.references[*id].is_placeholder() => {
             let key = evaluation.program.references[*id]
@@ -84,9 +84,9 @@ fn known_parts(evaluation: &Evaluation<'_>, text: &DeliveredValue, depth: usize)
             let value = key
                 .map(|key| evaluation.config.stored(key))
                 .filter(|value| !value.is(Marks::TENTATIVE));
-            value.as_ref().and_then(DeliveredValue::text).unwrap_or(HOLE).to_owned()
+            value.as_ref().and_then(DeliveredValue::text).unwrap_or(UNKNOWN_PART).to_owned()
         }
-        _ => HOLE.to_owned(),
+        _ => UNKNOWN_PART.to_owned(),
     }
 }
 

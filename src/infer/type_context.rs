@@ -1,7 +1,7 @@
 //! What a place in a program needs, and how that carries down into structures.
 
 use super::names::{self, NameHint};
-use super::{Evidence, ExpectedType, Meaning};
+use super::{Evidence, ExpectedType, NumberMeaning};
 use crate::config::{KeyPath, Step, Type, is_secret};
 use crate::grammar::FieldContent;
 use crate::program::{ExprKind, Function, Input, InputGroup, InputGroupPart, Program, Slot, Takes};
@@ -13,7 +13,7 @@ enum Base<'a> {
     #[default]
     Unknown,
     /// The direct argument of `fn::toJSON`, where a program may depend on Pulumi's guess.
-    Untouched,
+    ToJsonArgument,
     Scalar(ExpectedType),
     /// A map whose values all have this need.
     MapOf(ExpectedType),
@@ -21,7 +21,7 @@ enum Base<'a> {
     Record(TypedRecord<'a>),
     NameHint(NameHint),
     /// An item of a list that its name says holds strings, or name and value pairs.
-    Pair(&'static str),
+    StringOrPair(&'static str),
 }
 
 /// How much a provider's schema could say about a place.
@@ -31,7 +31,7 @@ enum Coverage {
     #[default]
     Complete,
     /// The provider has a type for it, which we do not know.
-    Lacking,
+    Missing,
     /// The schema leaves it open, as it does a Helm chart's values.
     FreeForm,
     /// It is inside JSON text for a provider, and no schema goes on into that.
@@ -42,15 +42,15 @@ enum Coverage {
 pub(crate) struct TypeContext<'a> {
     base: Base<'a>,
     /// How many lists stand around `base`.
-    lists: u8,
+    list_depth: u8,
     coverage: Coverage,
     /// Whose types it lies among.
     schema_source: SchemaSource,
-    meaning: Meaning,
+    meaning: NumberMeaning,
     /// What is stated of the key that is read here. It says nothing of the value's parts.
-    stated: Option<ExpectedType>,
+    key_type: Option<ExpectedType>,
     /// The only item of a list here that goes on to the input.
-    selected: Option<u16>,
+    selected_index: Option<u16>,
 }
 
 const STRING_ARGUMENT: ExpectedType =
@@ -58,44 +58,44 @@ const STRING_ARGUMENT: ExpectedType =
 
 impl<'a> TypeContext<'a> {
     pub(super) const TEXT: Self =
-        Self::needing(ExpectedType { ty: Type::String, evidence: Evidence::Text });
-    pub(super) const STRING: Self = Self::needing(STRING_ARGUMENT);
+        Self::expecting(ExpectedType { ty: Type::String, evidence: Evidence::Text });
+    pub(super) const STRING: Self = Self::expecting(STRING_ARGUMENT);
 
-    const fn of(base: Base<'a>) -> Self {
+    const fn from_base(base: Base<'a>) -> Self {
         Self {
             base,
-            lists: 0,
+            list_depth: 0,
             coverage: Coverage::Complete,
             schema_source: SchemaSource::NONE,
-            meaning: Meaning::Unknown,
-            stated: None,
-            selected: None,
+            meaning: NumberMeaning::Unknown,
+            key_type: None,
+            selected_index: None,
         }
     }
 
-    pub(super) const fn needing(expected_type: ExpectedType) -> Self {
-        Self::of(Base::Scalar(expected_type))
+    pub(super) const fn expecting(expected_type: ExpectedType) -> Self {
+        Self::from_base(Base::Scalar(expected_type))
     }
 
-    fn of_record(record: TypedRecord<'a>) -> Self {
-        Self { schema_source: record.schema_source, ..Self::of(Base::Record(record)) }
+    fn for_record(record: TypedRecord<'a>) -> Self {
+        Self { schema_source: record.schema_source, ..Self::from_base(Base::Record(record)) }
     }
 
-    pub(super) fn of_input_group(program: &'a Program<'a>, input_group: &InputGroup<'a>) -> Self {
-        let language = |ty| Self::needing(ExpectedType { ty, evidence: Evidence::Argument });
+    pub(super) fn for_input_group(program: &'a Program<'a>, input_group: &InputGroup<'a>) -> Self {
+        let argument = |ty| Self::expecting(ExpectedType { ty, evidence: Evidence::Argument });
         match (&input_group.part, program.fields(input_group)) {
-            (_, Some(record)) => Self::of_record(record),
+            (_, Some(record)) => Self::for_record(record),
             _ if input_group.goes_to_provider() => {
-                Self { coverage: Coverage::Lacking, ..Self::default() }
+                Self { coverage: Coverage::Missing, ..Self::default() }
             }
             (InputGroupPart::Option(_), ..) => match input_group.holds() {
-                Some(FieldContent::Texts) => Self::STRING.listed(),
+                Some(FieldContent::Texts) => Self::STRING.list_of(),
                 Some(FieldContent::Record(_) | FieldContent::ComputedTextMap) => {
-                    Self::of(Base::MapOf(STRING_ARGUMENT))
+                    Self::from_base(Base::MapOf(STRING_ARGUMENT))
                 }
                 Some(FieldContent::Text | FieldContent::Version) => Self::STRING,
                 Some(FieldContent::Boolean | FieldContent::ComputedBoolean) => {
-                    language(Type::Boolean)
+                    argument(Type::Boolean)
                 }
                 _ => Self::default(),
             },
@@ -103,18 +103,20 @@ impl<'a> TypeContext<'a> {
                 Self::STRING
             }
             // An output's own name counts, as in `labels: ${labels}`.
-            (InputGroupPart::Value, ..) => Self::of(Self::default().by_name(input_group.name)),
+            (InputGroupPart::Value, ..) => {
+                Self::from_base(Self::default().base_from_name(input_group.name))
+            }
             _ => Self::default(),
         }
     }
 
     /// A key such as `aws:region` goes to the provider that its namespace names.
-    pub(super) fn of_setting(program: &'a Program<'a>, key_path: &KeyPath) -> Self {
+    pub(super) fn for_provider_setting(program: &'a Program<'a>, key_path: &KeyPath) -> Self {
         let (key, schema) = (&key_path.key, &*program.schema);
 
         let is_setting = !key.is_of(program.project.name) && key_path.path.is_empty();
         match is_setting.then(|| schema.provider(key.namespace())).flatten() {
-            Some(provider) => Self::of_record(provider.inputs()).field(key.name(), schema),
+            Some(provider) => Self::for_record(provider.inputs()).field(key.name(), schema),
             None => Self::default(),
         }
     }
@@ -122,16 +124,16 @@ impl<'a> TypeContext<'a> {
     /// Follows the program's own lists and maps as far as they are written out.
     pub fn at(program: &'a Program<'a>, input: &Input) -> Self {
         let input_group = &program.input_groups[input.input_group];
-        let (mut position, mut expr) =
-            (Self::of_input_group(program, input_group), &input_group.expr);
+        let (mut context, mut expr) =
+            (Self::for_input_group(program, input_group), &input_group.expr);
         for step in &input.path {
-            position = match step {
-                Step::Field(name) => position.of_map(expr.node).field(name, &program.schema),
-                Step::Index(_) => position.item(),
+            context = match step {
+                Step::Field(name) => context.for_map(expr.node).field(name, &program.schema),
+                Step::Index(_) => context.item(),
             };
             expr = expr.part(step).unwrap_or(expr);
         }
-        position
+        context
     }
 
     /// `None` unless the way to the input is written out, in lists and maps alone.
@@ -150,58 +152,63 @@ impl<'a> TypeContext<'a> {
     pub(super) fn argument(self, function: Function, index: usize) -> Self {
         match function.signature().takes.get(index).unwrap_or(&Takes::Anything) {
             Takes::Text => Self::STRING,
-            Takes::Texts => Self::STRING.listed(),
+            Takes::Texts => Self::STRING.list_of(),
             Takes::Integer => {
-                Self::needing(ExpectedType { ty: Type::Integer, evidence: Evidence::Argument })
+                Self::expecting(ExpectedType { ty: Type::Integer, evidence: Evidence::Argument })
             }
             Takes::Result => self,
-            Takes::Results => self.listed(),
+            Takes::Results => self.list_of(),
             Takes::Data if self.is_lacking() || self.is_built_in() => {
-                Self { coverage: Coverage::JsonText, ..Self::of(Base::Untouched) }
+                Self { coverage: Coverage::JsonText, ..Self::from_base(Base::ToJsonArgument) }
             }
-            Takes::Data => Self::of(Base::Untouched),
+            Takes::Data => Self::from_base(Base::ToJsonArgument),
             Takes::Countable => {
-                Self::needing(ExpectedType { ty: Type::String, evidence: Evidence::Length })
+                Self::expecting(ExpectedType { ty: Type::String, evidence: Evidence::Length })
             }
             Takes::Anything => Self::default(),
         }
     }
 
-    pub(super) fn listed(self) -> Self {
-        Self { lists: self.lists.saturating_add(1), stated: None, selected: None, ..self }
+    pub(super) fn list_of(self) -> Self {
+        Self {
+            list_depth: self.list_depth.saturating_add(1),
+            key_type: None,
+            selected_index: None,
+            ..self
+        }
     }
 
     /// For the list of an `fn::select` whose index is written out.
-    pub(super) fn selecting(self, index: Option<u16>) -> Self {
-        Self { selected: index, ..self }
+    pub(super) fn with_selected_index(self, index: Option<u16>) -> Self {
+        Self { selected_index: index, ..self }
     }
 
-    pub(super) fn passes_over(self, index: usize) -> bool {
-        self.selected.is_some_and(|selected| usize::from(selected) != index)
+    pub(super) fn skips_item(self, index: usize) -> bool {
+        self.selected_index.is_some_and(|selected_index| usize::from(selected_index) != index)
     }
 
-    pub(super) fn stating(self, expected_type: ExpectedType) -> Self {
-        Self { stated: Some(expected_type), ..self }
+    pub(super) fn with_key_type(self, expected_type: ExpectedType) -> Self {
+        Self { key_type: Some(expected_type), ..self }
     }
 
-    pub(super) fn unstated(self) -> Self {
-        Self { stated: None, ..self }
+    pub(super) fn without_key_type(self) -> Self {
+        Self { key_type: None, ..self }
     }
 
     pub fn is_untouched(self) -> bool {
-        self.base == Base::Untouched && self.lists == 0
+        self.base == Base::ToJsonArgument && self.list_depth == 0
     }
 
     /// Whether the provider has a type for this place, which `pyamlfix schema` would save.
     pub fn is_lacking(self) -> bool {
-        self.coverage == Coverage::Lacking
+        self.coverage == Coverage::Missing
     }
 
     /// Whether the provider may well take the number or boolean that Pulumi's guess gives here.
     /// Built-in types leave a place open where it takes a number or a string, as a port does.
     pub fn may_rely_on_the_guess(self) -> bool {
         match self.coverage {
-            Coverage::Lacking | Coverage::JsonText => true,
+            Coverage::Missing | Coverage::JsonText => true,
             Coverage::FreeForm => self.is_built_in(),
             Coverage::Complete => false,
         }
@@ -211,18 +218,18 @@ impl<'a> TypeContext<'a> {
         self.schema_source.is_built_in()
     }
 
-    pub fn meaning(self) -> Meaning {
+    pub fn meaning(self) -> NumberMeaning {
         self.meaning
     }
 
     /// Whether the value is printed into a longer string.
     pub fn is_in_text(self) -> bool {
-        self.base == Self::TEXT.base && self.lists == 0
+        self.base == Self::TEXT.base && self.list_depth == 0
     }
 
     /// Whether the place takes a list or a map as readily as a string, as `fn::length` does.
-    pub fn takes_structures_too(self) -> bool {
-        let is_item_of_pairs = matches!(self.base, Base::Pair(_)) && self.lists == 0;
+    pub fn also_accepts_structures(self) -> bool {
+        let is_item_of_pairs = matches!(self.base, Base::StringOrPair(_)) && self.list_depth == 0;
         is_item_of_pairs
             || self
                 .own_expected_type()
@@ -231,13 +238,13 @@ impl<'a> TypeContext<'a> {
 
     /// Whether it says anything about a value or its parts.
     pub(super) fn is_known(self) -> bool {
-        !matches!(self.base, Base::Unknown | Base::Untouched)
+        !matches!(self.base, Base::Unknown | Base::ToJsonArgument)
     }
 
     /// The record that a map here fills.
     pub(super) fn record(self, schema: &'a Schema) -> Option<TypedRecord<'a>> {
         match self.base {
-            _ if self.lists > 0 => None,
+            _ if self.list_depth > 0 => None,
             Base::Record(record) => Some(record),
             Base::FieldType(ty) => schema.object(Typed { ty, schema_source: self.schema_source }),
             _ => None,
@@ -245,7 +252,7 @@ impl<'a> TypeContext<'a> {
     }
 
     /// Whether a provider's types could say which names or values a value here may have.
-    pub(super) fn may_have_names(self) -> bool {
+    pub(super) fn has_checkable_names(self) -> bool {
         let has_names = |ty: &FieldType| {
             matches!(
                 ty,
@@ -258,13 +265,13 @@ impl<'a> TypeContext<'a> {
     }
 
     /// The enum of this place, if it lacks the scalar.
-    pub(super) fn choices_without(self, value: &Node) -> Option<(&'a Choices, SchemaSource)> {
-        let (Base::FieldType(FieldType::Enum(choices)), 0) = (self.base, self.lists) else {
+    pub(super) fn enum_rejecting(self, value: &Node) -> Option<(&'a Choices, SchemaSource)> {
+        let (Base::FieldType(FieldType::Enum(choices)), 0) = (self.base, self.list_depth) else {
             return None;
         };
-        let is_lacking =
+        let is_rejected =
             self.schema_source.is_complete && !value.is_blank() && !choices.allows(value.text()?);
-        is_lacking.then_some((choices, self.schema_source))
+        is_rejected.then_some((choices, self.schema_source))
     }
 
     /// Whether the host's type check might refuse the value as a literal, for a field that is unknown
@@ -276,9 +283,9 @@ impl<'a> TypeContext<'a> {
                 record.required().iter().any(|name| value.get(name).is_none())
             })
         };
-        let is_unknown = |(name, entry): (&str, &Entry)| {
-            let field = self.of_map(value).field(name, schema);
-            let is_name_of_pair = matches!(self.base, Base::Pair(_)) && name == "name";
+        let is_refused = |(name, entry): (&str, &Entry)| {
+            let field = self.for_map(value).field(name, schema);
+            let is_name_of_pair = matches!(self.base, Base::StringOrPair(_)) && name == "name";
             let is_accepted =
                 field.is_known() || is_name_of_pair || field.coverage == Coverage::FreeForm;
             !is_accepted || field.may_refuse_as_literal(&entry.value, schema)
@@ -286,18 +293,18 @@ impl<'a> TypeContext<'a> {
         self.coverage != Coverage::FreeForm
             && !is_secret(value)
             && (lacks_a_field()
-                || self.choices_without(value).is_some()
-                || value.entries().any(is_unknown)
+                || self.enum_rejecting(value).is_some()
+                || value.entries().any(is_refused)
                 || value.items().iter().any(|item| self.item().may_refuse_as_literal(item, schema)))
     }
 
     /// The need of the value as a whole.
     pub fn expected_type(self) -> Option<ExpectedType> {
-        self.stated.or(self.own_expected_type())
+        self.key_type.or(self.own_expected_type())
     }
 
     /// The need, when its evidence is enough to act on.
-    pub fn firm_need(self) -> Option<ExpectedType> {
+    pub fn trusted_type(self) -> Option<ExpectedType> {
         self.expected_type()
             .filter(|expected_type| expected_type.evidence != Evidence::DeclaredOnly)
     }
@@ -305,75 +312,80 @@ impl<'a> TypeContext<'a> {
     /// The need that the place has, whatever is read in it.
     pub fn own_expected_type(self) -> Option<ExpectedType> {
         let (ty, evidence) = match self.base {
-            _ if self.lists > 0 => (Type::Array, Evidence::Argument),
+            _ if self.list_depth > 0 => (Type::Array, Evidence::Argument),
             Base::Scalar(expected_type) => return Some(expected_type),
-            Base::Pair(name) => (Type::String, Evidence::Name(name)),
-            Base::FieldType(shape) => (shape.ty()?, Evidence::Schema(self.schema_source)),
+            Base::StringOrPair(name) => (Type::String, Evidence::Name(name)),
+            Base::FieldType(ty) => (ty.ty()?, Evidence::Schema(self.schema_source)),
             Base::Record(_) => (Type::Object, Evidence::Schema(self.schema_source)),
             _ => return None,
         };
         Some(ExpectedType { ty, evidence })
     }
 
-    fn inside(self, base: Base<'a>) -> Self {
+    fn child(self, base: Base<'a>) -> Self {
         match base {
             Base::FieldType(FieldType::Disputed(_)) => {
-                Self { coverage: Coverage::Lacking, ..Self::default() }
+                Self { coverage: Coverage::Missing, ..Self::default() }
             }
             Base::FieldType(ty) if ty.ty().is_none() => {
-                Self { coverage: Coverage::FreeForm, ..self }.inside(Base::Unknown)
+                Self { coverage: Coverage::FreeForm, ..self }.child(Base::Unknown)
             }
             _ => Self {
                 coverage: self.coverage,
                 schema_source: self.schema_source,
-                ..Self::of(base)
+                ..Self::from_base(base)
             },
         }
     }
 
     pub(super) fn item(self) -> Self {
         match self.base {
-            _ if self.lists > 0 => {
-                Self { lists: self.lists - 1, stated: None, selected: None, ..self }
-            }
-            Base::FieldType(FieldType::Array(item)) => self.inside(Base::FieldType(item)),
+            _ if self.list_depth > 0 => Self {
+                list_depth: self.list_depth - 1,
+                key_type: None,
+                selected_index: None,
+                ..self
+            },
+            Base::FieldType(FieldType::Array(item)) => self.child(Base::FieldType(item)),
             Base::NameHint(NameHint::Strings(name) | NameHint::Pairs(name)) => {
-                self.inside(Base::Pair(name))
+                self.child(Base::StringOrPair(name))
             }
-            _ => self.inside(Base::Unknown),
+            _ => self.child(Base::Unknown),
         }
     }
 
     /// For a map that stands here. It is a pair of name and value only if it has the name.
-    pub(super) fn of_map_with(self, has_entry: impl Fn(&str) -> bool) -> Self {
+    pub(super) fn for_map_with(self, has_entry: impl Fn(&str) -> bool) -> Self {
         match self.base {
-            Base::Pair(_) if !has_entry("name") && !has_entry("key") => {
+            Base::StringOrPair(_) if !has_entry("name") && !has_entry("key") => {
                 Self { base: Base::Unknown, ..self }
             }
             _ => self,
         }
     }
 
-    pub(super) fn of_map(self, map: &Node) -> Self {
-        self.of_map_with(|name| map.get(name).is_some())
+    pub(super) fn for_map(self, map: &Node) -> Self {
+        self.for_map_with(|name| map.get(name).is_some())
     }
 
     /// The position of a map's entry.
     pub(super) fn field(self, name: &str, schema: &'a Schema) -> Self {
-        Self { meaning: Meaning::of(name), ..self.entry(name, schema) }
+        Self { meaning: NumberMeaning::from_name(name), ..self.field_type(name, schema) }
     }
 
-    fn entry(self, name: &str, schema: &'a Schema) -> Self {
-        let string = |within| {
-            Base::Scalar(ExpectedType { ty: Type::String, evidence: Evidence::Name(within) })
+    fn field_type(self, name: &str, schema: &'a Schema) -> Self {
+        let string = |collection| {
+            Base::Scalar(ExpectedType { ty: Type::String, evidence: Evidence::Name(collection) })
         };
 
-        self.inside(match self.base {
-            _ if self.lists > 0 => self.by_name(name),
-            Base::Record(record) => return self.in_record(Some(record), name),
-            Base::FieldType(FieldType::Ref(_)) => return self.in_record(self.record(schema), name),
+        self.child(match self.base {
+            _ if self.list_depth > 0 => self.base_from_name(name),
+            Base::Record(record) => return self.record_field(Some(record), name),
+            Base::FieldType(FieldType::Ref(_)) => {
+                return self.record_field(self.record(schema), name);
+            }
             Base::FieldType(FieldType::Map(value)) if value.ty().is_none() => {
-                return self.inside(Base::FieldType(value)).entry(name, schema);
+                return self.child(Base::FieldType(value)).field_type(name, schema);
             }
             Base::FieldType(FieldType::Map(value)) => Base::FieldType(value),
             Base::MapOf(expected_type) => Base::Scalar(expected_type),
@@ -384,31 +396,31 @@ impl<'a> TypeContext<'a> {
             Base::NameHint(NameHint::Strings("environment"))
                 if name.contains(char::is_lowercase) =>
             {
-                self.by_name(name)
+                self.base_from_name(name)
             }
-            Base::NameHint(NameHint::Strings(within)) => string(within),
+            Base::NameHint(NameHint::Strings(collection)) => string(collection),
             Base::NameHint(NameHint::KubernetesObject) => {
-                names::in_kubernetes_object(name).map_or(Base::Unknown, Base::NameHint)
+                names::kubernetes_object_hint(name).map_or(Base::Unknown, Base::NameHint)
             }
-            Base::Pair(within) if name == "value" => string(within),
-            _ => self.by_name(name),
+            Base::StringOrPair(collection) if name == "value" => string(collection),
+            _ => self.base_from_name(name),
         })
     }
 
     /// A field that the types lack may be newer than they are, or differ between releases.
-    fn in_record(self, record: Option<TypedRecord<'a>>, name: &str) -> Self {
+    fn record_field(self, record: Option<TypedRecord<'a>>, name: &str) -> Self {
         match record.and_then(|record| record.field(name)) {
             Some(Typed { ty, schema_source }) if !matches!(ty, FieldType::Disputed(_)) => {
-                Self { schema_source, ..self }.inside(Base::FieldType(ty))
+                Self { schema_source, ..self }.child(Base::FieldType(ty))
             }
-            _ => Self { coverage: Coverage::Lacking, ..Self::of(self.by_name(name)) },
+            _ => Self { coverage: Coverage::Missing, ..Self::from_base(self.base_from_name(name)) },
         }
     }
 
-    fn by_name(self, name: &str) -> Base<'a> {
+    fn base_from_name(self, name: &str) -> Base<'a> {
         let named = match self.coverage {
-            Coverage::FreeForm => names::in_free_form(name),
-            _ => names::anywhere(name),
+            Coverage::FreeForm => names::free_form_hint(name),
+            _ => names::default_hint(name),
         };
         named.map_or(Base::Unknown, Base::NameHint)
     }
@@ -422,16 +434,16 @@ mod tests {
     fn expected_type_at(coverage: Coverage, path: &str) -> Option<Evidence> {
         let schema = Schema::default();
         let start = TypeContext { coverage, ..TypeContext::default() };
-        let end = path.split('.').fold(start, |position, name| match name {
-            "0" => position.item(),
-            _ => position.field(name, &schema),
+        let end = path.split('.').fold(start, |context, name| match name {
+            "0" => context.item(),
+            _ => context.field(name, &schema),
         });
         end.expected_type().map(|expected_type| expected_type.evidence)
     }
 
     #[test]
     fn names_are_evidence_except_for_maps_in_a_free_form_property() {
-        for (path, lacking, free_form) in [
+        for (path, without_schema, free_form) in [
             ("tags.a", Some("tags"), None),
             ("spec.labels.a", Some("labels"), None),
             ("env.A", Some("env"), None),
@@ -444,8 +456,8 @@ mod tests {
             ("replicas", None, None),
         ] {
             assert_eq!(
-                expected_type_at(Coverage::Lacking, path),
-                lacking.map(Evidence::Name),
+                expected_type_at(Coverage::Missing, path),
+                without_schema.map(Evidence::Name),
                 "{path}"
             );
             assert_eq!(

@@ -13,7 +13,7 @@ impl<'a> Analysis<'a> {
     /// Only declarations, and the types of providers' settings, speak of those that no use reaches.
     pub fn declared_leaves(&self) -> Vec<ConfigLeaf<'a>> {
         let project = &self.program.project;
-        let (needs, assumptions, mut leaves) =
+        let (resolver, assumptions, mut leaves) =
             (TypeResolver::new(project), Assumptions::default(), Vec::new());
         for &stack in &self.stacks {
             let config = Config::new(self.program, stack, self.release);
@@ -26,7 +26,14 @@ impl<'a> Analysis<'a> {
             });
             let declared = declared.filter_map(|declaration| project.key_path_of(declaration));
             for key_path in settings.map(|(key, _)| KeyPath::whole(key)).chain(declared) {
-                convert_unread(self.program, &config, key_path, &needs, &assumptions, &mut leaves);
+                convert_unread(
+                    self.program,
+                    &config,
+                    key_path,
+                    &resolver,
+                    &assumptions,
+                    &mut leaves,
+                );
             }
         }
         leaves
@@ -40,9 +47,15 @@ pub(crate) fn wanted_setting<'a>(
     key: &Key,
     assumptions: &Assumptions,
 ) -> Option<DeliveredValue> {
-    let needs = TypeResolver::new(&program.project);
-    match convert_unread(program, config, KeyPath::whole(key), &needs, assumptions, &mut Vec::new())
-    {
+    let resolver = TypeResolver::new(&program.project);
+    match convert_unread(
+        program,
+        config,
+        KeyPath::whole(key),
+        &resolver,
+        assumptions,
+        &mut Vec::new(),
+    ) {
         IntendedValue::Value(value) | IntendedValue::Doubtful(value, _) => Some(value),
         IntendedValue::AsSent | IntendedValue::Impossible(_) => None,
     }
@@ -53,14 +66,15 @@ fn convert_unread<'a>(
     program: &'a Program<'a>,
     config: &Config<'a>,
     key_path: KeyPath,
-    needs: &TypeResolver<'a>,
+    resolver: &TypeResolver<'a>,
     assumptions: &Assumptions,
     leaves: &mut Vec<ConfigLeaf<'a>>,
 ) -> IntendedValue {
     let Some(written) = config.lookup(&key_path).written().cloned() else {
         return IntendedValue::AsSent;
     };
-    let position = TypeContext::of_setting(program, &key_path);
-    let position = needs.position_for(&key_path, Syntax::Native, None, position);
-    Converter::new(config, &program.schema, assumptions, key_path, leaves).run(&written, position)
+    let context = TypeContext::for_provider_setting(program, &key_path);
+    let context = resolver.resolve_context(&key_path, Syntax::Native, None, context);
+    Converter::new(config, &program.schema, assumptions, key_path, leaves)
+        .convert(&written, context)
 }

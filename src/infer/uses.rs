@@ -37,7 +37,7 @@ pub(crate) struct VariableRead<'a> {
     /// Whether only references and paths lie between, and no function such as `fn::select`.
     pub is_direct: bool,
     /// Whether an index that is computed chooses the value on the way.
-    pub is_chosen_by_value: bool,
+    pub has_computed_index: bool,
 }
 
 /// One way in which a key reaches an input.
@@ -82,7 +82,7 @@ pub(crate) enum IntendedValue {
     Value(DeliveredValue),
     /// The likeliest value, on evidence that is not enough for a safe fix.
     Doubtful(DeliveredValue, Uncertainty),
-    Impossible(Box<Problem>),
+    Impossible(Box<ConversionError>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +96,7 @@ pub(crate) enum Uncertainty {
 
 /// Why a value cannot have the type that it needs.
 #[derive(Clone, Debug)]
-pub(crate) struct Problem {
+pub(crate) struct ConversionError {
     /// The part of the value that is at fault.
     pub span: Span,
     pub message: String,
@@ -151,7 +151,7 @@ pub(crate) struct UseSite<'s, 'a> {
 
 impl ConfigLeaf<'_> {
     pub fn expected_type(&self) -> Option<ExpectedType> {
-        self.type_context.firm_need()
+        self.type_context.trusted_type()
     }
 }
 
@@ -163,7 +163,7 @@ impl<'a> Use<'a> {
     }
 
     pub fn expected_type(&self) -> Option<ExpectedType> {
-        self.type_context.firm_need()
+        self.type_context.trusted_type()
     }
 
     /// The kind of scalar that must arrive. Inside text, that is always a string.
@@ -214,13 +214,13 @@ impl<'a> Use<'a> {
     }
 
     /// Whether the reader takes a path further into the key than the origin does.
-    pub fn goes_deeper(&self) -> bool {
+    pub fn reads_nested_path(&self) -> bool {
         self.key_path.path.len() > self.origin.path.len()
     }
 
     /// Equal for uses that one value at the origin would satisfy.
-    pub(super) fn class(&self) -> Fingerprint {
-        let position = self.type_context;
+    pub(super) fn type_class(&self) -> Fingerprint {
+        let context = self.type_context;
         match self
             .expected_type()
             .and_then(|expected_type| Some((expected_type.ty, self.primitive(expected_type.ty)?)))
@@ -228,10 +228,10 @@ impl<'a> Use<'a> {
             Some((ty, primitive)) => {
                 Fingerprint::of(("scalar", primitive, ty.respells().then_some(ty)))
             }
-            None if position.is_known() || position.is_untouched() => {
-                Fingerprint::of(("position", position))
+            None if context.is_known() || context.is_untouched() => {
+                Fingerprint::of(("position", context))
             }
-            None => Fingerprint::of(("open", position.expected_type())),
+            None => Fingerprint::of(("open", context.expected_type())),
         }
     }
 }
@@ -261,7 +261,7 @@ impl StackUse<'_> {
             && self.is_wrong()
     }
 
-    pub fn problem(&self) -> Option<&Problem> {
+    pub fn problem(&self) -> Option<&ConversionError> {
         if let IntendedValue::Impossible(problem) = &self.intended { Some(problem) } else { None }
     }
 }
@@ -308,7 +308,7 @@ impl<'s, 'a> UseSite<'s, 'a> {
                 stack_use.lookup.written().is_some_and(|written| written.node.scalar().is_some())
             }
         };
-        self.uses.iter().any(|used| used.type_context.takes_structures_too())
+        self.uses.iter().any(|used| used.type_context.also_accepts_structures())
             && declared(project, key_path)
                 .is_none_or(|declared| declared.expected_type.ty.primitive().is_none())
             && !self.stack_uses().any(is_scalar)

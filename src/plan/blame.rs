@@ -15,7 +15,7 @@ pub(super) type Culprits = BTreeMap<usize, String>;
 
 /// Something that an input is made of.
 #[derive(Clone, Copy)]
-enum Ingredient<'b, 'a> {
+enum InputSource<'b, 'a> {
     Use(&'b Use<'a>),
     Literal(&'b LiteralUse<'a>),
     Output(&'b OutputUse<'a>),
@@ -25,14 +25,14 @@ enum Ingredient<'b, 'a> {
 #[derive(Default)]
 struct Suspects {
     /// They change a value that the input takes, and were not made for that input.
-    careless: Vec<usize>,
+    side_effects: Vec<usize>,
     references: Vec<usize>,
     spellings: Vec<usize>,
 }
 
 pub(super) struct Blame<'b, 'a> {
     analysis: &'b Analysis<'a>,
-    ingredients: BTreeMap<&'b Input, Vec<Ingredient<'b, 'a>>>,
+    sources: BTreeMap<&'b Input, Vec<InputSource<'b, 'a>>>,
     by_spot: HashMap<Spot, Vec<usize>>,
     by_key: HashMap<&'b Key, Vec<(usize, &'b Change<'a>)>>,
     served: HashSet<(usize, UseId)>,
@@ -42,15 +42,15 @@ pub(super) struct Blame<'b, 'a> {
 
 impl<'b, 'a> Blame<'b, 'a> {
     pub fn new(analysis: &'b Analysis<'a>, trial: &[(usize, &'b Proposal<'a>)]) -> Self {
-        let (ingredients, by_spot, by_key, served, searched) = Default::default();
-        let mut blame = Self { analysis, ingredients, by_spot, by_key, served, searched };
-        let uses = analysis.uses.iter().map(|used| (&used.input, Ingredient::Use(used)));
+        let (sources, by_spot, by_key, served, searched) = Default::default();
+        let mut blame = Self { analysis, sources, by_spot, by_key, served, searched };
+        let uses = analysis.uses.iter().map(|used| (&used.input, InputSource::Use(used)));
         let literals =
-            analysis.literals.iter().map(|used| (&used.input, Ingredient::Literal(used)));
-        let outputs = analysis.outputs.iter().map(|used| (&used.input, Ingredient::Output(used)));
-        for (input, ingredient) in uses.chain(literals).chain(outputs) {
+            analysis.literals.iter().map(|used| (&used.input, InputSource::Literal(used)));
+        let outputs = analysis.outputs.iter().map(|used| (&used.input, InputSource::Output(used)));
+        for (input, input_source) in uses.chain(literals).chain(outputs) {
             if let Some(input) = input {
-                blame.ingredients.entry(input).or_default().push(ingredient);
+                blame.sources.entry(input).or_default().push(input_source);
             }
         }
         for &(task, proposal) in trial {
@@ -66,7 +66,7 @@ impl<'b, 'a> Blame<'b, 'a> {
         blame
     }
 
-    pub fn culprits(
+    pub fn find_culprits(
         mut self,
         violations: &[Violation<'a>],
         reason: impl Fn(&Violation<'a>) -> String,
@@ -82,8 +82,8 @@ impl<'b, 'a> Blame<'b, 'a> {
 
     fn suspects(&mut self, violation: &Violation<'a>) -> Vec<usize> {
         match (&violation.kind, violation.input()) {
-            (_, Some(input)) => self.of_input(input, violation.stack),
-            (ViolationKind::Stops(failure), None) => self.of_failure(failure),
+            (_, Some(input)) => self.suspects_for_input(input, violation.stack),
+            (ViolationKind::Stops(failure), None) => self.suspects_for_failure(failure),
             (ViolationKind::ChangesSetting { key_path, .. }, None) => {
                 let config = Config::on_primary_release(self.analysis.program, violation.stack);
                 let spot = config
@@ -100,7 +100,7 @@ impl<'b, 'a> Blame<'b, 'a> {
     }
 
     /// The CLI refuses what is respelled in the file that it names, and the host what is bound.
-    fn of_failure(&self, failure: &Failure) -> Vec<usize> {
+    fn suspects_for_failure(&self, failure: &Failure) -> Vec<usize> {
         let is_by_cli = matches!(failure.cause, FailureCause::Value | FailureCause::Declaration);
         let changes =
             failure.key.as_ref().and_then(|key| self.by_key.get(key)).into_iter().flatten();
@@ -118,62 +118,62 @@ impl<'b, 'a> Blame<'b, 'a> {
         at_fault.map(|(task, _)| *task).collect()
     }
 
-    fn of_input(&mut self, input: &Input, stack: &Stack<'a>) -> Vec<usize> {
-        let around = (0..input.path.len()).filter_map(|length| {
-            self.ingredients.get(&Input {
+    fn suspects_for_input(&mut self, input: &Input, stack: &Stack<'a>) -> Vec<usize> {
+        let enclosing = (0..input.path.len()).filter_map(|length| {
+            self.sources.get(&Input {
                 input_group: input.input_group,
                 path: input.path.get(..length)?.to_vec(),
             })
         });
-        let inside = self.ingredients.range::<&Input, _>(input..);
+        let inside = self.sources.range::<&Input, _>(input..);
         let inside = inside.take_while(|(other, _)| {
             other.input_group == input.input_group && other.path.starts_with(&input.path)
         });
-        let ingredients: Vec<Ingredient> =
-            around.chain(inside.map(|(_, all)| all)).flatten().copied().collect();
+        let sources: Vec<InputSource> =
+            enclosing.chain(inside.map(|(_, all)| all)).flatten().copied().collect();
         let (analysis, mut suspects) = (self.analysis, Suspects::default());
-        for ingredient in ingredients {
-            match ingredient {
-                Ingredient::Use(used) => self.of_use(used, stack, &mut suspects),
-                Ingredient::Output(OutputUse { id, site, .. }) => site.iter().for_each(|site| {
-                    self.of_spots(Spot::Reference(site.id), None, *id, &mut suspects)
+        for input_source in sources {
+            match input_source {
+                InputSource::Use(used) => self.add_use_suspects(used, stack, &mut suspects),
+                InputSource::Output(OutputUse { id, site, .. }) => site.iter().for_each(|site| {
+                    self.add_spot_suspects(Spot::Reference(site.id), None, *id, &mut suspects)
                 }),
-                Ingredient::Literal(literal) => {
+                InputSource::Literal(literal) => {
                     let spot = Spot::Scalar(ScalarId::new(
                         analysis.program.project.program,
                         literal.node.span,
                     ));
-                    self.of_spots(spot, literal.reader, literal.id, &mut suspects);
+                    self.add_spot_suspects(spot, literal.reader, literal.id, &mut suspects);
                 }
             }
         }
-        let Suspects { careless, references, spellings } = suspects;
-        [careless, references, spellings]
+        let Suspects { side_effects, references, spellings } = suspects;
+        [side_effects, references, spellings]
             .into_iter()
             .find(|all| !all.is_empty())
             .unwrap_or_default()
     }
 
-    fn of_use(&mut self, used: &Use<'a>, stack: &Stack<'a>, suspects: &mut Suspects) {
+    fn add_use_suspects(&mut self, used: &Use<'a>, stack: &Stack<'a>, suspects: &mut Suspects) {
         if !self.searched.insert((used.id, stack.name)) {
             return;
         }
-        self.of_spots(Spot::Reference(used.origin.id), used.reader, used.id, suspects);
+        self.add_spot_suspects(Spot::Reference(used.origin.id), used.reader, used.id, suspects);
         for leaf in
             used.stack_use_on(stack).map_or(&[][..], |stack_use| self.analysis.leaves_of(stack_use))
         {
             let tasks =
                 self.by_spot.get(&Spot::Scalar(ScalarId::of(&leaf.written))).into_iter().flatten();
-            let rank = if leaf.expected_type().is_none() {
-                &mut suspects.careless
+            let group = if leaf.expected_type().is_none() {
+                &mut suspects.side_effects
             } else {
                 &mut suspects.spellings
             };
-            rank.extend(tasks);
+            group.extend(tasks);
         }
     }
 
-    fn of_spots(
+    fn add_spot_suspects(
         &self,
         origin: Spot,
         reader: Option<VariableRead<'_>>,
@@ -183,12 +183,12 @@ impl<'b, 'a> Blame<'b, 'a> {
         let spots = std::iter::once(origin)
             .chain(reader.map(|reader| Spot::Reference(reader.reference.id)));
         for &task in spots.filter_map(|spot| self.by_spot.get(&spot)).flatten() {
-            let rank = if self.served.contains(&(task, id)) {
+            let group = if self.served.contains(&(task, id)) {
                 &mut suspects.references
             } else {
-                &mut suspects.careless
+                &mut suspects.side_effects
             };
-            rank.push(task);
+            group.push(task);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Copies: where readers of one variable need different things, a reader gets a value of its own.
 
-use super::inline::secret_if;
+use super::inline::keep_secret_if;
 use super::{Inlined, Proposal};
 use crate::bind::{Change, Replacement, assemble};
 use crate::config::{HiddenReason, Step};
@@ -25,20 +25,20 @@ enum Extent {
 
 pub(super) struct Copies<'s, 'a> {
     analysis: &'s Analysis<'a>,
-    made: OrderedMap<ReferenceId, (Extent, Replacement)>,
+    by_reference: OrderedMap<ReferenceId, (Extent, Replacement)>,
 }
 
 impl<'s, 'a> Copies<'s, 'a> {
     pub fn new(analysis: &'s Analysis<'a>) -> Self {
-        Self { analysis, made: OrderedMap::default() }
+        Self { analysis, by_reference: OrderedMap::default() }
     }
 
     pub fn clear(&mut self) {
-        self.made.clear();
+        self.by_reference.clear();
     }
 
     /// All the copies so far, with those that answer these objections. `None` if that adds nothing.
-    pub fn extended_for(
+    pub fn extend_for(
         &mut self,
         violations: &[Violation<'_>],
         assumptions: &Assumptions,
@@ -58,10 +58,10 @@ impl<'s, 'a> Copies<'s, 'a> {
                 }
                 _ => Extent::Whole,
             };
-            let mut waiting = Vec::from_iter(
-                violation.input().and_then(|input| computed_part(&evaluation, input)),
+            let mut to_visit = Vec::from_iter(
+                violation.input().and_then(|input| first_computed_part(&evaluation, input)),
             );
-            while let Some(sent) = waiting.pop() {
+            while let Some(sent) = to_visit.pop() {
                 let is_new = |origin: OriginId| seen.insert((origin, extent));
                 match evaluation.origin_of(sent) {
                     _ if !sent.origin().is_none_or(is_new) => {}
@@ -71,12 +71,12 @@ impl<'s, 'a> Copies<'s, 'a> {
                             self.add(&program.references[*reference], sent, intended, extent)
                         });
                     }
-                    Some(origin) => waiting.extend(origin.ingredients()),
-                    None => waiting.extend(sent.parts()),
+                    Some(origin) => to_visit.extend(origin.ingredients()),
+                    None => to_visit.extend(sent.parts()),
                 }
             }
         }
-        has_grown.then(|| self.proposal())
+        has_grown.then(|| self.to_proposal())
     }
 
     /// Says whether the reference has got a copy, or a larger one than it had.
@@ -87,23 +87,28 @@ impl<'s, 'a> Copies<'s, 'a> {
         intended: &DeliveredValue,
         extent: Extent,
     ) -> bool {
-        let is_made = self.made.get(&reference.id).is_some_and(|(made, _)| *made >= extent);
-        if is_made || intended.size() > MAX_COPY || extent == Extent::Changes && intended == sent {
+        let is_copied = self.by_reference.get(&reference.id).is_some_and(|(old, _)| *old >= extent);
+        if is_copied || intended.size() > MAX_COPY || extent == Extent::Changes && intended == sent
+        {
             return false;
         }
-        let value =
-            if extent == Extent::Changes { only_changes(intended, sent) } else { intended.clone() };
-        let Some(copy) = copy(reference, &value) else { return false };
+        let value = if extent == Extent::Changes {
+            mark_unchanged_parts(intended, sent)
+        } else {
+            intended.clone()
+        };
+        let Some(copy) = build_copy(reference, &value) else { return false };
         let was_secret = intended.holds(Marks::SECRET) || sent.holds(Marks::SECRET);
-        self.made.insert(reference.id, (extent, secret_if(was_secret, reference, copy)));
+        self.by_reference
+            .insert(reference.id, (extent, keep_secret_if(was_secret, reference, copy)));
         true
     }
 
     /// A copy may hold any key that a variable reads, so the guard watches them all at the first copy.
-    fn proposal(&self) -> Proposal<'a> {
+    fn to_proposal(&self) -> Proposal<'a> {
         let references = &self.analysis.program.references;
         let changes = self
-            .made
+            .by_reference
             .iter()
             .map(|(id, (_, copy))| Change::Replace(&references[*id], copy.clone()))
             .collect();
@@ -115,13 +120,13 @@ impl<'s, 'a> Copies<'s, 'a> {
                     .all(|stack_use| stack_use.lookup.hidden() != Some(HiddenReason::Environment))
         };
         let mut inlined = Vec::new();
-        if let Some((&first, _)) = self.made.first() {
+        if let Some((&first, _)) = self.by_reference.first() {
             inlined.extend(
                 self.analysis
                     .uses
                     .iter()
                     .filter(is_visible)
-                    .map(|used| Inlined { is_text: true, ..Inlined::of(used, first) }),
+                    .map(|used| Inlined { is_text: true, ..Inlined::new(used, first) }),
             );
         }
         Proposal { changes, inlined, ..Proposal::default() }
@@ -129,7 +134,10 @@ impl<'s, 'a> Copies<'s, 'a> {
 }
 
 /// The way to an input leads through what is written in the program, up to this.
-fn computed_part<'d>(evaluation: &'d Evaluation<'_>, input: &Input) -> Option<&'d DeliveredValue> {
+fn first_computed_part<'d>(
+    evaluation: &'d Evaluation<'_>,
+    input: &Input,
+) -> Option<&'d DeliveredValue> {
     let mut delivered = evaluation.of(input.input_group)?;
     for step in &input.path {
         match delivered.part(step) {
@@ -141,14 +149,14 @@ fn computed_part<'d>(evaluation: &'d Evaluation<'_>, input: &Input) -> Option<&'
 }
 
 /// Marks the parts that are right already, so that they are still read from the variable.
-fn only_changes(wanted: &DeliveredValue, sent: &DeliveredValue) -> DeliveredValue {
+fn mark_unchanged_parts(intended: &DeliveredValue, sent: &DeliveredValue) -> DeliveredValue {
     let part = |step: Step, part: &DeliveredValue| {
-        sent.part(&step).map_or_else(|| part.clone(), |sent| only_changes(part, sent))
+        sent.part(&step).map_or_else(|| part.clone(), |sent| mark_unchanged_parts(part, sent))
     };
-    match wanted.content() {
-        _ if wanted == sent => wanted.clone().marked(Marks::TENTATIVE),
+    match intended.content() {
+        _ if intended == sent => intended.clone().marked(Marks::TENTATIVE),
         Content::List(_) => {
-            DeliveredValue::list(wanted.steps().map(|(step, value)| part(step, value)).collect())
+            DeliveredValue::list(intended.steps().map(|(step, value)| part(step, value)).collect())
         }
         Content::Map(entries) => {
             let entries = entries
@@ -156,11 +164,11 @@ fn only_changes(wanted: &DeliveredValue, sent: &DeliveredValue) -> DeliveredValu
                 .map(|(name, value)| (name.clone(), part(Step::Field(name.clone()), value)));
             DeliveredValue::map(entries.collect())
         }
-        _ => wanted.clone(),
+        _ => intended.clone(),
     }
 }
 
-fn copy(reference: &Reference<'_>, value: &DeliveredValue) -> Option<Replacement> {
+fn build_copy(reference: &Reference<'_>, value: &DeliveredValue) -> Option<Replacement> {
     if reference.whole {
         let root = Step::Field(reference.name.clone());
         let mut path = std::iter::once(root).chain(reference.path.iter().cloned()).collect();
@@ -179,13 +187,13 @@ mod tests {
 
     #[test]
     fn only_the_parts_that_differ_are_copied() {
-        let [wanted, sent] = [r#"{"a": "1", "b": [2, "3"]}"#, r#"{"a": "1", "b": [2, 3]}"#]
+        let [intended, sent] = [r#"{"a": "1", "b": [2, "3"]}"#, r#"{"a": "1", "b": [2, 3]}"#]
             .map(|json| DeliveredValue::from(&parse_json(json).unwrap()));
-        let copy = only_changes(&wanted, &sent);
+        let copy = mark_unchanged_parts(&intended, &sent);
         let is_still_read = |whole: &DeliveredValue| {
             whole.parts().map(|value| value.is(Marks::TENTATIVE)).collect::<Vec<_>>()
         };
-        assert_eq!(copy, wanted);
+        assert_eq!(copy, intended);
         assert_eq!(is_still_read(&copy), [true, false]);
         assert_eq!(is_still_read(copy.part(&Step::Field("b".into())).unwrap()), [true, false]);
     }

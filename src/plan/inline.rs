@@ -18,7 +18,7 @@ pub(crate) struct Inlined {
 }
 
 impl Inlined {
-    pub(super) fn of(used: &Use<'_>, reference: ReferenceId) -> Self {
+    pub(super) fn new(used: &Use<'_>, reference: ReferenceId) -> Self {
         let is_text =
             used.stack_uses.iter().filter_map(StackUse::value).any(|value| value.text().is_some());
         Self { reference, key_path: used.key_path.clone(), is_text }
@@ -26,7 +26,7 @@ impl Inlined {
 }
 
 /// The host's type check does not look inside a structure from the config, and would in a literal.
-pub(super) fn as_unchecked_as_config<'a>(
+pub(super) fn hide_from_type_check<'a>(
     program: &'a Program<'a>,
     site: UseSite<'_, 'a>,
     replacement: Replacement,
@@ -58,7 +58,7 @@ fn is_all_properties(program: &Program<'_>, site: UseSite<'_, '_>) -> bool {
     input_group.is_some_and(|input_group| input_group.expr.node.span == site.reference().node.span)
 }
 
-pub(super) fn secret_if(
+pub(super) fn keep_secret_if(
     was_secret: bool,
     reference: &Reference<'_>,
     replacement: Replacement,
@@ -73,7 +73,7 @@ pub(super) fn secret_if(
 /// Whether output may hold a value that is written in clear and is sent only as a secret. A
 /// credential never may. Any other may as a last resort: where the output goes straight to Pulumi,
 /// where a placeholder asks for a spelling that no binding can give, or where the key only looks secret.
-pub(super) fn may_hold_secret(
+pub(super) fn may_inline_secret(
     secrets: &Secrets,
     purpose: Purpose,
     site: UseSite<'_, '_>,
@@ -88,20 +88,20 @@ pub(super) fn may_hold_secret(
 
 /// Only what the project's own files show in plain text is inlined. Inside a structure, a secret is
 /// read by its own path. `may_hold_secret` allows a secret scalar to be written out.
-pub(super) fn inline(
+pub(super) fn inline_value(
     site: UseSite<'_, '_>,
     stack_use: &StackUse<'_>,
-    may_hold_secret: bool,
+    may_inline_secret: bool,
 ) -> Option<Replacement> {
     let (value, reference) = (stack_use.value()?, site.reference());
     let is_written_out = !value.is_structure() || reference.slot.is_verbatim();
-    if is_written_out && value.holds(Marks::MASKED) && !may_hold_secret {
+    if is_written_out && value.holds(Marks::MASKED) && !may_inline_secret {
         return None;
     }
     match stack_use.lookup.hidden() {
         None if !value.is_structure() => {
             let value = value.unmasked();
-            can_stand(reference, &value).then_some(Replacement::Inline(value))
+            can_inline(reference, &value).then_some(Replacement::Inline(value))
         }
         None if reference.slot.is_verbatim() => Some(Replacement::Inline(value.unmasked())),
         // Older hosts send `{}` for a secret inside a structure, and the exact text for its own path.
@@ -110,7 +110,7 @@ pub(super) fn inline(
                 reference.slot.is_evaluated() || reference.slot == Slot::Structure;
             let is_allowed = has_evaluated_parts || !value.holds(Marks::SECRET);
             if is_allowed {
-                assemble(value, &mut path_of(site)).map(Replacement::Expression)
+                assemble(value, &mut reference_path(site)).map(Replacement::Expression)
             } else {
                 None
             }
@@ -120,24 +120,25 @@ pub(super) fn inline(
 }
 
 /// The path of a site's key, as a reference spells it.
-fn path_of(site: UseSite<'_, '_>) -> Vec<Step> {
+fn reference_path(site: UseSite<'_, '_>) -> Vec<Step> {
     let (key_path, origin) = (&site.first.key_path, site.first.origin);
     std::iter::once(Step::Field(origin.name.clone())).chain(key_path.path.iter().cloned()).collect()
 }
 
 /// A structure that holds a secret, as a reference to each of its parts. It holds no value.
-pub(super) fn by_paths(site: UseSite<'_, '_>) -> Option<Value> {
+pub(super) fn reference_each_part(site: UseSite<'_, '_>) -> Option<Value> {
     let written: Vec<_> =
         site.stack_uses().filter_map(|stack_use| stack_use.lookup.written()).collect();
-    let is_open = written.iter().any(|written| written.hidden == Some(HiddenReason::Environment));
-    if is_open || site.first.type_context.is_in_text() {
+    let may_be_overridden =
+        written.iter().any(|written| written.hidden == Some(HiddenReason::Environment));
+    if may_be_overridden || site.first.type_context.is_in_text() {
         return None;
     }
     let nodes: Vec<&Node> = written.iter().map(|written| &written.node).collect();
-    outline(&nodes, &mut path_of(site)).filter(Value::is_structure)
+    outline(&nodes, &mut reference_path(site)).filter(Value::is_structure)
 }
 
-fn can_stand(reference: &Reference<'_>, value: &Value) -> bool {
+fn can_inline(reference: &Reference<'_>, value: &Value) -> bool {
     let text = reference.node.text().unwrap_or_default();
     match value {
         Value::String(key) if reference.slot == Slot::Key => {

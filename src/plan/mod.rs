@@ -7,11 +7,11 @@ mod copy;
 mod inline;
 mod planner;
 mod proposal;
-mod settle;
+mod search;
 mod source;
 
 pub(crate) use inline::Inlined;
 pub(crate) use planner::Planner;
 pub(crate) use proposal::{Proposal, Stage};
-pub(crate) use settle::{EditTarget, Plan, Priority, Rejection, Task, Trial};
+pub(crate) use search::{EditTarget, Plan, Priority, Rejection, Task, Trial};
 pub(crate) use source::{FixSelection, FixStatus, Policy, select_fixes};

@@ -1,6 +1,8 @@
 //! The ways to give a site what it needs, from the best down.
 
-use super::inline::{as_unchecked_as_config, by_paths, inline, may_hold_secret, secret_if};
+use super::inline::{
+    hide_from_type_check, inline_value, keep_secret_if, may_inline_secret, reference_each_part,
+};
 use super::{Inlined, Proposal};
 use crate::bind::{Change, Chooser, Purpose, Replacement, apparent_type};
 use crate::config::{Placement, Primitive, Type, WrittenValue};
@@ -18,13 +20,13 @@ pub(crate) struct Planner<'s, 'a> {
     /// Whether the result is for one stack, whose values may then stand in it.
     pub may_inline: bool,
     chooser: Chooser<'a>,
-    usual_types: OnceCell<HashMap<UseId, Type>>,
+    types_on_all_stacks: OnceCell<HashMap<UseId, Type>>,
 }
 
 impl<'s, 'a> Planner<'s, 'a> {
     pub fn new(analysis: &'s Analysis<'a>, purpose: Purpose) -> Self {
         let chooser = Chooser::new(analysis.program, purpose);
-        Self { analysis, purpose, may_inline: false, chooser, usual_types: OnceCell::new() }
+        Self { analysis, purpose, may_inline: false, chooser, types_on_all_stacks: OnceCell::new() }
     }
 
     pub fn inlining(self) -> Self {
@@ -33,7 +35,7 @@ impl<'s, 'a> Planner<'s, 'a> {
 
     /// For a site that is wrong, or is a placeholder. The error says why there is no way.
     pub fn mends(&self, site: UseSite<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
-        let inlined = self.inlined(site);
+        let inlined = self.propose_inline(site);
         // A value that is secret or goes to a secret input is bound, if that can be done.
         let is_sensitive =
             self.analysis.program.secrets().reaches_secret_input(&site.first.key_path.key)
@@ -45,8 +47,8 @@ impl<'s, 'a> Planner<'s, 'a> {
         let proposals: Vec<Proposal> = match access {
             Ok(access) => {
                 let at_site = self.at_site(site, access);
-                let beside_variable = self.beside_variable(site, access);
-                [at_site, inlined, as_text, beside_variable, self.in_variable(site, access)]
+                let keeping_secrecy = self.bind_keeping_secrecy(site, access);
+                [at_site, inlined, as_text, keeping_secrecy, self.bind_in_variable(site, access)]
                     .into_iter()
                     .flatten()
                     .collect()
@@ -54,7 +56,7 @@ impl<'s, 'a> Planner<'s, 'a> {
             Err(_) => inlined.into_iter().chain(as_text).collect(),
         };
         if proposals.is_empty() {
-            return Err(access.err().unwrap_or_else(|| self.why_out_of_reach().to_owned()));
+            return Err(access.err().unwrap_or_else(|| self.explain_unreachable_key().to_owned()));
         }
         Ok(proposals)
     }
@@ -62,7 +64,7 @@ impl<'s, 'a> Planner<'s, 'a> {
     /// For a site that is right today, and must stay so with any later value.
     pub fn precautions(&self, site: UseSite<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
         let bindings = self.access(site).and_then(|access| self.bindings(site, access));
-        bindings.or_else(|why| self.inlined(site).map(|inlined| vec![inlined]).ok_or(why))
+        bindings.or_else(|why| self.propose_inline(site).map(|inlined| vec![inlined]).ok_or(why))
     }
 
     /// The ways to read the key as `access` says, which leave the other readers of a variable alone.
@@ -74,21 +76,28 @@ impl<'s, 'a> Planner<'s, 'a> {
         let mut proposals: Vec<Proposal> = self
             .at_site(site, access)
             .into_iter()
-            .chain(self.beside_variable(site, access))
+            .chain(self.bind_keeping_secrecy(site, access))
             .collect();
         if proposals.is_empty() && access == Access::AsText {
             proposals.extend(self.text_at_readers(site));
         }
-        if proposals.is_empty() { Err(self.why_out_of_reach().to_owned()) } else { Ok(proposals) }
+        if proposals.is_empty() {
+            Err(self.explain_unreachable_key().to_owned())
+        } else {
+            Ok(proposals)
+        }
     }
 
     /// A way of reading the site's key that is right for every value in sight, or why there is none.
     pub fn access(&self, site: UseSite<'_, 'a>) -> Result<Access, String> {
         let is_unseen = site.first.expected_type().is_none()
             && site.stack_uses().all(|stack_use| stack_use.lookup.written().is_none());
-        let usual =
-            if is_unseen && self.purpose != Purpose::Source { self.usual_type(site) } else { None };
-        self.chooser.choose(site, usual.unwrap_or(Type::String))
+        let other_type = if is_unseen && self.purpose != Purpose::Source {
+            self.type_on_other_stacks(site)
+        } else {
+            None
+        };
+        self.chooser.choose(site, other_type.unwrap_or(Type::String))
     }
 
     /// The way to bind the text of the site's key, whatever its input needs.
@@ -97,8 +106,8 @@ impl<'s, 'a> Planner<'s, 'a> {
     }
 
     /// The type of an untyped placeholder on the project's other stacks, if they agree.
-    fn usual_type(&self, site: UseSite<'_, 'a>) -> Option<Type> {
-        let types = self.usual_types.get_or_init(|| {
+    fn type_on_other_stacks(&self, site: UseSite<'_, 'a>) -> Option<Type> {
+        let types = self.types_on_all_stacks.get_or_init(|| {
             let all = Analysis::of(self.analysis.program, None);
             all.uses
                 .iter()
@@ -114,13 +123,13 @@ impl<'s, 'a> Planner<'s, 'a> {
         let can_skip = |used: &Use<'_>| {
             used.reader.is_some_and(|reader| match self.purpose {
                 Purpose::Source => reader.is_direct,
-                Purpose::Generated | Purpose::Compiled => !reader.is_chosen_by_value,
+                Purpose::Generated | Purpose::Compiled => !reader.has_computed_index,
             })
         };
         site.is_at_origin() || site.uses.iter().all(can_skip)
     }
 
-    fn why_out_of_reach(&self) -> &'static str {
+    fn explain_unreachable_key(&self) -> &'static str {
         match self.purpose {
             Purpose::Source => {
                 "the value passes through a function in a variable, and a binding here would skip it"
@@ -131,23 +140,23 @@ impl<'s, 'a> Planner<'s, 'a> {
         }
     }
 
-    fn inlined(&self, site: UseSite<'_, 'a>) -> Option<Proposal<'a>> {
+    fn propose_inline(&self, site: UseSite<'_, 'a>) -> Option<Proposal<'a>> {
         let (true, [stack_use]) = (self.may_inline, &site.first.stack_uses[..]) else {
             return None;
         };
         let program = self.analysis.program;
-        let inlined = inline(
+        let inlined = inline_value(
             site,
             stack_use,
-            may_hold_secret(program.secrets(), self.purpose, site, stack_use),
+            may_inline_secret(program.secrets(), self.purpose, site, stack_use),
         )?;
-        let replacement = as_unchecked_as_config(program, site, inlined);
+        let replacement = hide_from_type_check(program, site, inlined);
         let was_secret = stack_use.sent.is(Marks::SECRET) && !site.is_placeholder()
             || stack_use.passes_secret && !site.is_at_origin();
-        Some(self.replacing(
+        Some(self.propose_replacement(
             site,
             Access::Native,
-            secret_if(was_secret, site.reference(), replacement),
+            keep_secret_if(was_secret, site.reference(), replacement),
         ))
     }
 
@@ -157,38 +166,42 @@ impl<'s, 'a> Planner<'s, 'a> {
             return None;
         }
         let is_output = self.purpose != Purpose::Source;
-        let outline = if is_output && access == Access::Native { by_paths(site) } else { None };
+        let outline =
+            if is_output && access == Access::Native { reference_each_part(site) } else { None };
         let was_secret = outline.is_some() && !site.is_placeholder()
             || is_output
                 && !site.is_at_origin()
                 && site.stack_uses().any(|stack_use| stack_use.passes_secret);
         let replacement = match outline {
-            Some(outline) => as_unchecked_as_config(
-                self.analysis.program,
-                site,
-                Replacement::Expression(outline),
-            ),
+            Some(outline) => {
+                hide_from_type_check(self.analysis.program, site, Replacement::Expression(outline))
+            }
             None => Replacement::Bind(site.first.key_path.clone(), access),
         };
-        Some(self.replacing(site, access, secret_if(was_secret, site.reference(), replacement)))
+        Some(self.propose_replacement(
+            site,
+            access,
+            keep_secret_if(was_secret, site.reference(), replacement),
+        ))
     }
 
     /// The same, for a reader in the source whose variable is secret for another of its entries.
-    fn beside_variable(&self, site: UseSite<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
+    fn bind_keeping_secrecy(&self, site: UseSite<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
         let is_needed =
             self.purpose == Purpose::Source && !site.is_at_origin() && self.can_read_the_key(site);
         let binding = || Box::new(Replacement::Bind(site.first.key_path.clone(), access));
-        is_needed.then(|| self.replacing(site, access, Replacement::SecretLike(binding())))
+        is_needed
+            .then(|| self.propose_replacement(site, access, Replacement::SecretLike(binding())))
     }
 
     /// Binds the key in the variable that the site reads, which other readers will notice.
-    fn in_variable(&self, site: UseSite<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
+    fn bind_in_variable(&self, site: UseSite<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
         let used = site.first;
         let is_possible =
-            self.purpose == Purpose::Source && !site.is_at_origin() && !used.goes_deeper();
+            self.purpose == Purpose::Source && !site.is_at_origin() && !used.reads_nested_path();
         let change =
             || Change::Replace(used.origin, Replacement::Bind(used.key_path.clone(), access));
-        is_possible.then(|| self.serving(site, access, vec![change()]))
+        is_possible.then(|| self.new_proposal(site, access, vec![change()]))
     }
 
     /// Makes text of the value at each reader. Pulumi prints what it has guessed, so this serves
@@ -212,11 +225,11 @@ impl<'s, 'a> Planner<'s, 'a> {
                 changes.push(Change::Replace(reader, Replacement::AsText));
             }
         }
-        (!changes.is_empty()).then(|| self.serving(site, Access::AsText, changes))
+        (!changes.is_empty()).then(|| self.new_proposal(site, Access::AsText, changes))
     }
 
     /// The other readers of the site's variable are sent to the key itself, and so stay as they are.
-    fn replacing(
+    fn propose_replacement(
         &self,
         site: UseSite<'_, 'a>,
         access: Access,
@@ -225,8 +238,8 @@ impl<'s, 'a> Planner<'s, 'a> {
         let (reference, holds_value) =
             (site.reference(), self.may_inline && replacement.holds_value());
         let mut proposal =
-            self.serving(site, access, vec![Change::Replace(reference, replacement)]);
-        proposal.inlined.extend(holds_value.then(|| Inlined::of(site.first, reference.id)));
+            self.new_proposal(site, access, vec![Change::Replace(reference, replacement)]);
+        proposal.inlined.extend(holds_value.then(|| Inlined::new(site.first, reference.id)));
         for other in self.analysis.readers_of(reference) {
             if other.reader.is_some_and(|reader| reader.is_direct) {
                 proposal.upkeep.push(Change::Replace(
@@ -238,7 +251,7 @@ impl<'s, 'a> Planner<'s, 'a> {
         proposal
     }
 
-    fn serving(
+    fn new_proposal(
         &self,
         site: UseSite<'_, 'a>,
         access: Access,
@@ -260,12 +273,12 @@ impl<'s, 'a> Planner<'s, 'a> {
                 IntendedValue::Doubtful(_, Uncertainty::TwoReadings { .. })
             )
         });
-        Proposal { is_guess, once_quoted: respelled(site, access), ..proposal }
+        Proposal { is_guess, once_quoted: scalars_to_quote(site, access), ..proposal }
     }
 }
 
 /// An alias gives the text that the CLI has, so the file must keep the CLI from respelling it.
-fn respelled<'a>(site: UseSite<'_, 'a>, access: Access) -> Vec<WrittenValue<'a>> {
+fn scalars_to_quote<'a>(site: UseSite<'_, 'a>, access: Access) -> Vec<WrittenValue<'a>> {
     if access.alias_type() != Some(Primitive::String) {
         return Vec::new();
     }

@@ -1,7 +1,7 @@
 //! Plans for the files that people keep: which fixes are safe, and the project with them applied.
 
 use super::blame::{Blame, Culprits};
-use super::settle::{Open, Queue};
+use super::search::{PendingTask, Queue};
 use super::{EditTarget, Plan, Priority, Proposal, Rejection, Stage, Trial};
 use crate::bind::{Change, Purpose, Rewrite};
 use crate::config::{Files, Project};
@@ -45,36 +45,40 @@ pub(crate) fn select_fixes<'p, 'a>(
     let source =
         SourceFiles { program: analysis.program, stage: policy.stage, failures: policy.failures };
     let mut plan = Plan::new(analysis, &source, Assumptions::default());
-    let mut verdicts = vec![FixStatus::default(); fixes.len()];
+    let mut statuses = vec![FixStatus::default(); fixes.len()];
     for safety in
         [Safety::Safe, Safety::Unsafe].into_iter().filter(|safety| *safety <= policy.up_to)
     {
         // A proposal that failed as a safe one may pass beside a guess, so it is tried again.
-        let mut queue = queue(&analysis.program.project, fixes, Policy { up_to: safety, ..policy });
-        queue.retain(|task, _| !plan.kept.contains_key(task));
+        let mut queue =
+            build_queue(&analysis.program.project, fixes, Policy { up_to: safety, ..policy });
+        queue.retain(|task, _| !plan.accepted.contains_key(task));
         if safety == Safety::Safe
-            || queue.values().flat_map(|open| &open.proposals).any(|proposal| proposal.is_guess)
+            || queue
+                .values()
+                .flat_map(|pending| &pending.proposals)
+                .any(|proposal| proposal.is_guess)
         {
-            plan.keep_what_passes(queue);
+            plan.accept_passing(queue);
         }
-        for (task, (verdict, proposals)) in verdicts.iter_mut().zip(fixes).enumerate() {
+        for (task, (status, proposals)) in statuses.iter_mut().zip(fixes).enumerate() {
             let kept = plan
-                .kept
+                .accepted
                 .get(&task)
                 .and_then(|kept| proposals.iter().find(|proposal| std::ptr::eq(*proposal, *kept)));
-            verdict.kept = verdict.kept.or(kept.map(|proposal| (proposal, safety)));
-            verdict.violation = plan.violations.get(&task).cloned();
+            status.kept = status.kept.or(kept.map(|proposal| (proposal, safety)));
+            status.violation = plan.rejections.get(&task).cloned();
         }
     }
-    FixSelection { statuses: verdicts, edited: plan.written }
+    FixSelection { statuses, edited: plan.output }
 }
 
-fn queue<'p, 'a>(
+fn build_queue<'p, 'a>(
     project: &Project<'a>,
     fixes: &[&'p [Proposal<'a>]],
     policy: Policy<'_>,
 ) -> Queue<'p, 'a> {
-    let is_in_reach = |change: &Change<'a>| {
+    let may_edit = |change: &Change<'a>| {
         let path = &change.place(project.program).source.path;
         // The binding for a reference in a merged project file stands in another file.
         let needs_another_file = project.program.is_merged()
@@ -86,13 +90,13 @@ fn queue<'p, 'a>(
     let is_allowed = |proposal: &&Proposal<'a>| {
         proposal.stage == policy.stage
             && (policy.up_to == Safety::Unsafe || !proposal.is_guess)
-            && proposal.changes.iter().all(is_in_reach)
+            && proposal.changes.iter().all(may_edit)
     };
-    let open = fixes.iter().map(|proposals| Open {
+    let pending = fixes.iter().map(|proposals| PendingTask {
         proposals: proposals.iter().filter(is_allowed).collect(),
-        standing: Priority::Independent,
+        priority: Priority::Independent,
     });
-    open.enumerate().filter(|(_, open)| !open.proposals.is_empty()).collect()
+    pending.enumerate().filter(|(_, pending)| !pending.proposals.is_empty()).collect()
 }
 
 struct SourceFiles<'a> {
@@ -152,7 +156,8 @@ fn culprits_for_other_project(
     });
     let shared = Vec::from_iter(shared);
     let numbered = Vec::from_iter(trial.new.iter().map(|(task, _)| *task).zip(&shared));
-    Blame::new(&Analysis::of(other, None), &numbered).culprits(violations, |_| reason.to_owned())
+    Blame::new(&Analysis::of(other, None), &numbered)
+        .find_culprits(violations, |_| reason.to_owned())
 }
 
 fn edits_a_default(proposal: &Proposal<'_>) -> bool {

@@ -7,12 +7,12 @@ use foldhash::HashSet;
 
 /// Which uses a walk notes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Noting {
+pub(super) enum Recording {
     /// It only computes what is meant.
     Nothing,
     Everything,
     /// What it walks reaches no input, but a placeholder with no use so far must still be resolved.
-    LeftoverPlaceholders,
+    UnusedPlaceholders,
 }
 
 /// What a walk finds on one stack.
@@ -38,11 +38,11 @@ pub(crate) struct Found<'a> {
 }
 
 impl Found<'_> {
-    pub fn is_leftover(&self, reference: &Reference<'_>) -> bool {
+    pub fn is_unused_placeholder(&self, reference: &Reference<'_>) -> bool {
         reference.is_placeholder() && !self.read_whole.contains(&reference.id)
     }
 
-    pub fn note_if_wrong(&mut self, origin: OriginId, earlier_count: usize) {
+    pub fn record_if_wrong(&mut self, origin: OriginId, earlier_count: usize) {
         if self.wrong_count > earlier_count {
             self.wrong.insert(origin);
         }

@@ -1,6 +1,6 @@
 //! Where a walk over origins ends: at a key or a literal, whose use is noted.
 
-use super::found::Noting;
+use super::found::Recording;
 use super::origins::{OriginWalk, Route};
 use crate::config::{HiddenValueHint, KeyPath, Lookup, Type};
 use crate::eval::{Access, DeliveredValue, Evaluation, Fingerprint, Marks};
@@ -14,24 +14,26 @@ use crate::yaml::Node;
 
 impl<'a> OriginWalk<'_, 'a> {
     /// What is meant for a reference that leads no further.
-    pub(super) fn end(
+    pub(super) fn walk_reference(
         &mut self,
         origin: &'a Reference<'a>,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
         route: Route<'a>,
     ) -> DeliveredValue {
         let Evaluation { program, config, .. } = self.evaluation;
         let target = config.target(program, origin);
         let sent = self.evaluation.value_of(origin, &route.rest, &mut self.functions);
         if let Some(Target::Item(Item::Resource(resource))) = target {
-            return self.resource_output(resource, origin, sent, position, &route);
+            return self.walk_resource_output(resource, origin, sent, context, &route);
         }
         let alias = match target {
             Some(Target::Key(key)) if key.short(config.project.name) == origin.name => None,
             _ => program.alias(origin).map(Box::new),
         };
         let key = match (&alias, target, origin.candidates.key()) {
-            _ if self.noting == Noting::LeftoverPlaceholders && !self.found.is_leftover(origin) => {
+            _ if self.recording == Recording::UnusedPlaceholders
+                && !self.found.is_unused_placeholder(origin) =>
+            {
                 return sent;
             }
             (Some(alias), ..) => alias.key.clone(),
@@ -43,9 +45,9 @@ impl<'a> OriginWalk<'_, 'a> {
             origin.id,
             reader.map(|reader| reader.reference.id),
             &rest,
-            position,
+            context,
         )));
-        self.found.may_fail |= is_pinned_against_its_place(origin, position);
+        self.found.may_fail |= placeholder_type_conflicts(origin, context);
         let (key_path, input) = (KeyPath { key, path: rest }, None);
         let mut used = Use {
             id,
@@ -54,20 +56,20 @@ impl<'a> OriginWalk<'_, 'a> {
             site: origin,
             key_path,
             alias,
-            type_context: position,
+            type_context: context,
             input,
             stack_uses: Vec::new(),
         };
-        used.type_context = self.stated_position(&used);
-        let stack_use = self.stack_use(&used, sent, passes_secret);
-        let intended = self.intended_for(&used, &stack_use);
-        self.note(used, stack_use);
+        used.type_context = self.context_with_key_type(&used);
+        let stack_use = self.build_stack_use(&used, sent, passes_secret);
+        let intended = self.choose_intended(&used, &stack_use);
+        self.record_use(used, stack_use);
         intended
     }
 
     /// The position with what is declared or assumed of the key.
-    fn stated_position(&self, used: &Use<'a>) -> TypeContext<'a> {
-        let position = self.needs.position_for(
+    fn context_with_key_type(&self, used: &Use<'a>) -> TypeContext<'a> {
+        let context = self.resolver.resolve_context(
             &used.key_path,
             used.origin.syntax,
             used.alias.as_deref(),
@@ -75,29 +77,31 @@ impl<'a> OriginWalk<'_, 'a> {
         );
         match (
             self.assumptions.uses.get(&used.id).and_then(|access| access.alias_type()),
-            position.expected_type(),
+            context.expected_type(),
         ) {
-            (Some(primitive), None) => {
-                position.stating(ExpectedType { ty: primitive.into(), evidence: Evidence::Alias })
-            }
-            _ => position,
+            (Some(primitive), None) => context
+                .with_key_type(ExpectedType { ty: primitive.into(), evidence: Evidence::Alias }),
+            _ => context,
         }
     }
 
-    fn stack_use(
+    fn build_stack_use(
         &mut self,
         used: &Use<'a>,
         sent: DeliveredValue,
         passes_secret: bool,
     ) -> StackUse<'a> {
-        let (Use { origin, key_path, type_context: position, .. }, config) =
+        let (Use { origin, key_path, type_context: context, .. }, config) =
             (used, &self.evaluation.config);
         let (lookup, first_leaf) = (config.lookup(key_path), self.found.leaves.len());
         let is_repeat = !self.converted.is_empty()
-            && self.converted.contains_key(&(key_path.clone(), *position, origin.syntax));
-        let has_inner_quotes = self.takes_off_inner_quotes(used, &lookup);
-        let wanted =
-            if has_inner_quotes { IntendedValue::AsSent } else { self.convert(used, &lookup) };
+            && self.converted.contains_key(&(key_path.clone(), *context, origin.syntax));
+        let has_inner_quotes = self.strips_inner_quotes(used, &lookup);
+        let intended = if has_inner_quotes {
+            IntendedValue::AsSent
+        } else {
+            self.convert_cached(used, &lookup)
+        };
         let sent = match lookup.written() {
             // Only a parameter has a default that the CLI does not see, and a placeholder names none.
             Some(written) if origin.is_placeholder() && !config.has(&key_path.key) => {
@@ -105,13 +109,13 @@ impl<'a> OriginWalk<'_, 'a> {
             }
             _ => sent,
         };
-        let sent = if position.is_in_text() { self.functions.text(&[sent]) } else { sent };
+        let sent = if context.is_in_text() { self.functions.text(&[sent]) } else { sent };
         let leaves = (!is_repeat).then_some(first_leaf..self.found.leaves.len());
         StackUse {
             stack: config.stack,
             lookup,
             sent,
-            intended: wanted,
+            intended,
             has_inner_quotes,
             passes_secret,
             leaves,
@@ -119,27 +123,27 @@ impl<'a> OriginWalk<'_, 'a> {
     }
 
     /// An alias and a placeholder give a key's text as it is, with any quotes in it.
-    fn takes_off_inner_quotes(&self, used: &Use<'a>, lookup: &Lookup<'_>) -> bool {
+    fn strips_inner_quotes(&self, used: &Use<'a>, lookup: &Lookup<'_>) -> bool {
         let is_guessed = used.alias.as_ref().is_none_or(|alias| alias.preserves_text)
             && !used.origin.is_placeholder();
-        let takes_text = used
+        let accepts_string = used
             .type_context
             .expected_type()
             .is_none_or(|expected_type| expected_type.ty == Type::String);
         is_guessed
-            && takes_text
+            && accepts_string
             && match self.evaluation.config.stack.sightings.get(&used.key_path.key) {
                 Some(sighting) => *sighting == HiddenValueHint::InnerQuotes,
                 None => lookup.written().is_some_and(has_inner_quotes),
             }
     }
 
-    fn convert(&mut self, used: &Use<'a>, lookup: &Lookup<'a>) -> IntendedValue {
+    fn convert_cached(&mut self, used: &Use<'a>, lookup: &Lookup<'a>) -> IntendedValue {
         let Some(written) = lookup.written() else { return IntendedValue::AsSent };
         let is_large = written.node.text().is_none_or(|text| text.len() > 64);
         let key = is_large.then(|| (used.key_path.clone(), used.type_context, used.origin.syntax));
-        if let Some(known) = key.as_ref().and_then(|key| self.converted.get(key)) {
-            return known.clone();
+        if let Some(cached) = key.as_ref().and_then(|key| self.converted.get(key)) {
+            return cached.clone();
         }
         let Evaluation { program, config, .. } = self.evaluation;
         let converter = Converter::new(
@@ -149,25 +153,25 @@ impl<'a> OriginWalk<'_, 'a> {
             used.key_path.clone(),
             &mut self.found.leaves,
         );
-        let wanted = converter.read_by(used.origin).run(written, used.type_context);
-        self.converted.extend(key.map(|key| (key, wanted.clone())));
-        wanted
+        let intended = converter.read_by(used.origin).convert(written, used.type_context);
+        self.converted.extend(key.map(|key| (key, intended.clone())));
+        intended
     }
 
     /// A doubtful or hidden value stays as it is sent, unless a proposal assumes otherwise.
-    fn intended_for(&mut self, used: &Use<'a>, stack_use: &StackUse<'a>) -> DeliveredValue {
+    fn choose_intended(&mut self, used: &Use<'a>, stack_use: &StackUse<'a>) -> DeliveredValue {
         let (expected_type, is_placeholder) =
             (used.type_context.expected_type(), used.origin.is_placeholder());
-        let is_left = self.assumptions.left.contains(&used.id);
+        let is_left_as_sent = self.assumptions.left.contains(&used.id);
         let is_hidden = stack_use.lookup.written().is_none()
             || stack_use.lookup.hidden().is_some()
                 && expected_type.is_some_and(|expected_type| expected_type.ty == Type::Json);
-        let is_settled = matches!(&stack_use.intended, IntendedValue::Value(value) if !value.is_structure())
+        let is_release_independent = matches!(&stack_use.intended, IntendedValue::Value(value) if !value.is_structure())
             && stack_use.lookup.hidden().is_none()
-            && !is_left;
-        self.intended.depends_on_release |= !is_settled;
+            && !is_left_as_sent;
+        self.intended.depends_on_release |= !is_release_independent;
         let value = match (&stack_use.intended, self.assumptions.uses.get(&used.id)) {
-            _ if is_left => stack_use.sent.clone(),
+            _ if is_left_as_sent => stack_use.sent.clone(),
             (_, Some(&access)) if is_hidden => self.read_as(&used.key_path, access),
             (IntendedValue::Value(value), _) | (IntendedValue::Doubtful(value, _), Some(_)) => {
                 value.clone()
@@ -191,13 +195,13 @@ impl<'a> OriginWalk<'_, 'a> {
         if access == Access::AsText { self.functions.text(&[value]) } else { value }
     }
 
-    fn note(&mut self, used: Use<'a>, stack_use: StackUse<'a>) {
-        if self.noting == Noting::Nothing {
+    fn record_use(&mut self, used: Use<'a>, stack_use: StackUse<'a>) {
+        if self.recording == Recording::Nothing {
             return;
         }
         self.found.wrong_count +=
             usize::from(stack_use.is_wrong() || stack_use.problem().is_some());
-        if used.origin.in_variable && !used.goes_deeper() {
+        if used.origin.in_variable && !used.reads_nested_path() {
             self.found.read_whole.insert(used.origin.id);
         }
         self.found.uses.push(Use {
@@ -208,15 +212,15 @@ impl<'a> OriginWalk<'_, 'a> {
     }
 
     /// What is meant for a number or boolean that is written with no quotes.
-    pub(super) fn literal(
+    pub(super) fn walk_literal(
         &mut self,
         node: &Node,
         sent: &DeliveredValue,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
         route: &Route<'a>,
     ) -> DeliveredValue {
         let needs_string =
-            position.expected_type().is_some_and(|expected_type| expected_type.ty == Type::String);
+            context.expected_type().is_some_and(|expected_type| expected_type.ty == Type::String);
         if !needs_string && !self.is_in_variable && !loses_its_spelling(node) {
             return sent.clone();
         }
@@ -225,9 +229,9 @@ impl<'a> OriginWalk<'_, 'a> {
             "literal",
             node.span,
             reader.map(|reader| reader.reference.id),
-            position,
+            context,
         )));
-        if self.noting == Noting::Everything {
+        if self.recording == Recording::Everything {
             self.found.wrong_count += usize::from(needs_string);
             let (node, input, is_in_variable) =
                 (node.clone(), self.input.clone(), self.is_in_variable);
@@ -236,7 +240,7 @@ impl<'a> OriginWalk<'_, 'a> {
                 node,
                 reader,
                 is_in_variable,
-                type_context: position,
+                type_context: context,
                 input,
             });
         }
@@ -250,10 +254,10 @@ impl<'a> OriginWalk<'_, 'a> {
 }
 
 /// A placeholder such as `$<config:n|string>` at a number, which Pulumi's type check may refuse.
-fn is_pinned_against_its_place(origin: &Reference<'_>, position: TypeContext<'_>) -> bool {
-    match (origin.syntax, position.own_expected_type()) {
+fn placeholder_type_conflicts(origin: &Reference<'_>, context: TypeContext<'_>) -> bool {
+    match (origin.syntax, context.own_expected_type()) {
         (Syntax::Placeholder(Some(pinned)), Some(own)) => {
-            !position.is_in_text() && pinned.primitive() != own.ty.primitive()
+            !context.is_in_text() && pinned.primitive() != own.ty.primitive()
         }
         _ => false,
     }

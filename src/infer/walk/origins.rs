@@ -1,7 +1,7 @@
 //! Reads needs off deliveries. It follows the origins of each input back to its keys and literals,
 //! carries the input's position along, and puts together what is meant on the way out.
 
-use super::found::{Found, Noting};
+use super::found::{Found, Recording};
 use crate::config::{KeyPath, Step};
 use crate::eval::{
     Content, DeliveredValue, Evaluation, Failure, Functions, Identity, Marks, Origin, OriginId,
@@ -16,11 +16,11 @@ use crate::yaml::MAX_DEPTH;
 use foldhash::{HashMap, HashSet};
 
 /// What is found in the deliveries of one stack.
-pub(crate) fn find_uses<'a>(evaluation: &Evaluation<'a>, needs: &TypeResolver<'a>) -> Found<'a> {
-    let mut found = OriginWalk::new(evaluation, needs, &Assumptions::default()).uses();
-    let is_own_cause =
+pub(crate) fn find_uses<'a>(evaluation: &Evaluation<'a>, resolver: &TypeResolver<'a>) -> Found<'a> {
+    let mut found = OriginWalk::new(evaluation, resolver, &Assumptions::default()).into_found();
+    let is_root_cause =
         |failure: &&Failure| failure.origin.is_none_or(|origin| !found.wrong.contains(&origin));
-    found.failures = evaluation.failures.iter().filter(is_own_cause).cloned().collect();
+    found.failures = evaluation.failures.iter().filter(is_root_cause).cloned().collect();
     found.mismatches.clone_from(&evaluation.mismatches);
     found
 }
@@ -28,10 +28,10 @@ pub(crate) fn find_uses<'a>(evaluation: &Evaluation<'a>, needs: &TypeResolver<'a
 impl IntendedInputs {
     pub fn of<'a>(
         evaluation: &Evaluation<'a>,
-        needs: &TypeResolver<'a>,
+        resolver: &TypeResolver<'a>,
         assumptions: &Assumptions,
     ) -> Self {
-        OriginWalk::new(evaluation, needs, assumptions).intended()
+        OriginWalk::new(evaluation, resolver, assumptions).into_intended()
     }
 }
 
@@ -53,24 +53,24 @@ impl Route<'_> {
 
 /// Tells one text, structure or result from every other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Composite {
+enum CompositeId {
     Computed(OriginId),
-    Written(Identity),
+    Literal(Identity),
 }
 
 /// What was learned of a composite inside a variable, at one position.
 #[derive(Clone)]
-struct Walked {
+struct WalkResult {
     intended: DeliveredValue,
     is_wrong: bool,
 }
 
 pub(super) struct OriginWalk<'w, 'a> {
     pub evaluation: &'w Evaluation<'a>,
-    pub needs: &'w TypeResolver<'a>,
+    pub resolver: &'w TypeResolver<'a>,
     pub assumptions: &'w Assumptions,
     pub functions: Functions,
-    pub noting: Noting,
+    pub recording: Recording,
     pub found: Found<'a>,
     pub intended: IntendedInputs,
     /// `None` in a variable that no input reads.
@@ -79,7 +79,7 @@ pub(super) struct OriginWalk<'w, 'a> {
     /// Each large config value is converted once for each position.
     pub converted: HashMap<(KeyPath, TypeContext<'a>, Syntax), IntendedValue>,
     /// What a variable holds is walked once for each position, however often it is read.
-    walked: HashMap<(Composite, TypeContext<'a>, Noting), Walked>,
+    walked: HashMap<(CompositeId, TypeContext<'a>, Recording), WalkResult>,
     pub walked_calls: HashSet<OriginId>,
     pub has_placeholders: bool,
     depth: usize,
@@ -88,16 +88,16 @@ pub(super) struct OriginWalk<'w, 'a> {
 impl<'w, 'a> OriginWalk<'w, 'a> {
     fn new(
         evaluation: &'w Evaluation<'a>,
-        needs: &'w TypeResolver<'a>,
+        resolver: &'w TypeResolver<'a>,
         assumptions: &'w Assumptions,
     ) -> Self {
         let received = evaluation.received.map(|_| None);
         Self {
             evaluation,
-            needs,
+            resolver,
             assumptions,
             functions: Functions::new(evaluation.config.release),
-            noting: Noting::Nothing,
+            recording: Recording::Nothing,
             found: Found::default(),
             intended: IntendedInputs {
                 received,
@@ -114,52 +114,53 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
     }
 
-    fn intended(mut self) -> IntendedInputs {
-        self.input_groups();
+    fn into_intended(mut self) -> IntendedInputs {
+        self.walk_input_groups();
         self.intended
     }
 
     /// The uses on this stack.
-    fn uses(mut self) -> Found<'a> {
+    fn into_found(mut self) -> Found<'a> {
         let references = &self.evaluation.program.references;
         self.has_placeholders = references.iter().any(|reference| reference.is_placeholder());
         self.found.uses.reserve(references.len());
-        self.noting = Noting::Everything;
-        self.input_groups();
+        self.recording = Recording::Everything;
+        self.walk_input_groups();
         (self.input, self.is_in_variable) = (None, true);
-        self.idle_calls();
+        self.walk_unused_calls();
         if self.has_placeholders {
-            self.idle_placeholders();
+            self.walk_unused_placeholders();
         }
         self.found
     }
 
-    fn input_groups(&mut self) {
+    fn walk_input_groups(&mut self) {
         let program = self.evaluation.program;
         for (id, input_group) in program.input_groups.with_ids() {
             let Some(sent) = self.evaluation.of(id) else { continue };
             self.input = Some(Input { input_group: id, path: Vec::new() });
-            let intended = self.whole(sent, TypeContext::of_input_group(program, input_group));
+            let intended =
+                self.walk_whole(sent, TypeContext::for_input_group(program, input_group));
             self.found.may_fail |= intended.holds(Marks::FAILED);
-            if self.noting == Noting::Nothing {
+            if self.recording == Recording::Nothing {
                 self.intended.received[id] = Some(intended);
             }
         }
     }
 
-    pub(super) fn whole(
+    pub(super) fn walk_whole(
         &mut self,
         sent: &DeliveredValue,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
     ) -> DeliveredValue {
-        self.walk(sent, position, Route::default())
+        self.walk(sent, context, Route::default())
     }
 
     /// What is meant at the end of the route's path into `sent`, which stands at `position` there.
     pub(super) fn walk(
         &mut self,
         sent: &DeliveredValue,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
         mut route: Route<'a>,
     ) -> DeliveredValue {
         // Variables can nest without end, so what lies past this depth is left as it is.
@@ -171,69 +172,71 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         self.depth += 1;
         let intended = match evaluation.origin_of(sent) {
             Some(Origin::Literal(node)) if route.rest.is_empty() => {
-                self.literal(node, sent, position, &route)
+                self.walk_literal(node, sent, context, &route)
             }
             Some(Origin::Reference(id)) => {
                 let reference = &evaluation.program.references[*id];
                 route.rest.splice(..0, reference.path.iter().cloned());
-                self.end(reference, position, route)
+                self.walk_reference(reference, context, route)
             }
             Some(Origin::Variable { reference, whole }) => {
-                self.read_variable(*reference, whole, position, route)
+                self.walk_variable_read(*reference, whole, context, route)
             }
             Some(Origin::Invoke(call)) => {
                 let part = self.functions.part_at(sent, &route.rest);
-                self.result(call, part, position, &route)
+                self.walk_invoke_result(call, part, context, &route)
             }
-            Some(Origin::Call(function, arguments)) if self.passes_on(*function, arguments) => {
-                self.note_call(sent);
-                self.passing_call(*function, arguments, position, route.through_function())
+            Some(Origin::Call(function, arguments))
+                if self.forwards_argument(*function, arguments) =>
+            {
+                self.mark_call_walked(sent);
+                self.walk_forwarding_call(*function, arguments, context, route.through_function())
             }
-            _ if route.rest.is_empty() => self.composite_once(sent, position),
-            _ => self.step_into(sent, position, route),
+            _ if route.rest.is_empty() => self.walk_composite_cached(sent, context),
+            _ => self.step_into(sent, context, route),
         };
         self.depth -= 1;
         if let Some(origin) = sent.origin() {
-            self.found.note_if_wrong(origin, wrong_before);
+            self.found.record_if_wrong(origin, wrong_before);
         }
         intended
     }
 
-    fn read_variable(
+    fn walk_variable_read(
         &mut self,
         id: ReferenceId,
         whole: &DeliveredValue,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
         mut route: Route<'a>,
     ) -> DeliveredValue {
         let reference = &self.evaluation.program.references[id];
-        let gives_it_whole = route.rest.is_empty();
+        let is_whole_value = route.rest.is_empty();
         route.rest.splice(..0, reference.path.iter().cloned());
         route.reader.get_or_insert(VariableRead {
             reference,
             is_direct: true,
-            is_chosen_by_value: false,
+            has_computed_index: false,
         });
-        let intended = self.enter_variable(whole, position, route);
-        if gives_it_whole && self.is_computing_an_input_group() {
+        let intended = self.enter_variable(whole, context, route);
+        if is_whole_value && self.records_variable_reads() {
             self.intended.through_variables.insert(id, intended.clone());
         }
         intended
     }
 
-    pub(super) fn is_computing_an_input_group(&self) -> bool {
-        !self.is_in_variable && self.noting == Noting::Nothing
+    pub(super) fn records_variable_reads(&self) -> bool {
+        !self.is_in_variable && self.recording == Recording::Nothing
     }
 
     pub(super) fn enter_variable(
         &mut self,
         whole: &DeliveredValue,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
         mut route: Route<'a>,
     ) -> DeliveredValue {
         route.passes_secret |= whole.holds(Marks::SECRET);
         let was_in_variable = std::mem::replace(&mut self.is_in_variable, true);
-        let intended = self.walk(whole, position, route);
+        let intended = self.walk(whole, context, route);
         self.is_in_variable = was_in_variable;
         intended.with_secrecy_of(whole)
     }
@@ -242,7 +245,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
     fn step_into(
         &mut self,
         sent: &DeliveredValue,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
         mut route: Route<'a>,
     ) -> DeliveredValue {
         let part = match (self.evaluation.origin_of(sent), route.rest.first()) {
@@ -253,62 +256,68 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             _ => None,
         };
         let Some(part) = part else {
-            let whole = self.whole(sent, TypeContext::default());
+            let whole = self.walk_whole(sent, TypeContext::default());
             return self.functions.part_at(&whole, &route.rest);
         };
         route.rest.remove(0);
-        self.walk(part, position, route)
+        self.walk(part, context, route)
     }
 
-    fn composite_once(
+    fn walk_composite_cached(
         &mut self,
         sent: &DeliveredValue,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
     ) -> DeliveredValue {
         if !self.is_in_variable {
-            return self.composite(sent, position);
+            return self.walk_composite(sent, context);
         }
         let composite =
-            sent.origin().map_or(Composite::Written(sent.identity()), Composite::Computed);
-        let key = (composite, position, self.noting);
-        if let Some(Walked { intended, is_wrong }) = self.walked.get(&key).cloned() {
+            sent.origin().map_or(CompositeId::Literal(sent.identity()), CompositeId::Computed);
+        let key = (composite, context, self.recording);
+        if let Some(WalkResult { intended, is_wrong }) = self.walked.get(&key).cloned() {
             self.found.wrong_count += usize::from(is_wrong);
             return intended;
         }
         let wrong_before = self.found.wrong_count;
-        let intended = self.composite(sent, position);
+        let intended = self.walk_composite(sent, context);
         let is_wrong = self.found.wrong_count > wrong_before;
-        self.walked.insert(key, Walked { intended: intended.clone(), is_wrong });
+        self.walked.insert(key, WalkResult { intended: intended.clone(), is_wrong });
         intended
     }
 
     /// Text, a structure or a function's result, as a whole.
-    fn composite(&mut self, sent: &DeliveredValue, position: TypeContext<'a>) -> DeliveredValue {
+    fn walk_composite(
+        &mut self,
+        sent: &DeliveredValue,
+        context: TypeContext<'a>,
+    ) -> DeliveredValue {
         match (self.evaluation.origin_of(sent), sent.content()) {
             (Some(Origin::Text(pieces)), _) => {
                 let pieces: Vec<DeliveredValue> =
-                    pieces.iter().map(|piece| self.piece(piece)).collect();
+                    pieces.iter().map(|piece| self.walk_text_piece(piece)).collect();
                 self.functions.text(&pieces)
             }
-            (Some(Origin::Entries(entries)), _) => self.computed_map(entries, position),
+            (Some(Origin::Entries(entries)), _) => self.walk_computed_map(entries, context),
             (Some(Origin::Call(function, arguments)), _) => {
-                self.note_call(sent);
-                self.computing_call(*function, arguments, position)
+                self.mark_call_walked(sent);
+                self.walk_computing_call(*function, arguments, context)
             }
             (_, Content::List(items)) => {
                 let items = items.iter().enumerate();
                 DeliveredValue::list(
                     items
-                        .map(|(index, item)| self.part(Step::Index(index), item, position.item()))
+                        .map(|(index, item)| {
+                            self.walk_child(Step::Index(index), item, context.item())
+                        })
                         .collect(),
                 )
             }
             (_, Content::Map(entries)) => {
-                let position = position.of_map_with(|name| entries.get(name).is_some());
+                let context = context.for_map_with(|name| entries.get(name).is_some());
                 DeliveredValue::map(
                     entries
                         .iter()
-                        .map(|(name, value)| (name.clone(), self.entry(name, value, position)))
+                        .map(|(name, value)| (name.clone(), self.walk_entry(name, value, context)))
                         .collect(),
                 )
             }
@@ -316,23 +325,23 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
     }
 
-    fn computed_map(
+    fn walk_computed_map(
         &mut self,
         entries: &[(DeliveredValue, DeliveredValue)],
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
     ) -> DeliveredValue {
-        let position =
-            position.of_map_with(|name| entries.iter().any(|(key, _)| key.text() == Some(name)));
+        let context =
+            context.for_map_with(|name| entries.iter().any(|(key, _)| key.text() == Some(name)));
         let mut intended = Vec::with_capacity(entries.len());
         for (key, value) in entries {
-            let key = self.whole(key, TypeContext::STRING);
-            let value = self.entry(&key.text().unwrap_or_default().into(), value, position);
+            let key = self.walk_whole(key, TypeContext::STRING);
+            let value = self.walk_entry(&key.text().unwrap_or_default().into(), value, context);
             intended.push((key, value));
         }
         with_computed_keys(&intended)
     }
 
-    fn entry(
+    fn walk_entry(
         &mut self,
         name: &Text,
         value: &DeliveredValue,
@@ -341,20 +350,20 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         if !value.holds(Marks::TRACED) {
             return value.clone();
         }
-        let position = map.field(name, &self.evaluation.program.schema);
-        self.part(Step::Field(name.clone()), value, position)
+        let context = map.field(name, &self.evaluation.program.schema);
+        self.walk_child(Step::Field(name.clone()), value, context)
     }
 
-    fn part(
+    fn walk_child(
         &mut self,
         step: Step,
         sent: &DeliveredValue,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
     ) -> DeliveredValue {
         if let Some(input) = &mut self.input {
             input.path.push(step);
         }
-        let intended = self.whole(sent, position);
+        let intended = self.walk_whole(sent, context);
         if let Some(input) = &mut self.input {
             input.path.pop();
         }
@@ -362,12 +371,12 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
     }
 
     /// What is meant tells a null from the text `null`, which Pulumi takes for one and a binding mends.
-    fn piece(&mut self, sent: &DeliveredValue) -> DeliveredValue {
-        let intended = self.whole(sent, TypeContext::TEXT);
+    fn walk_text_piece(&mut self, sent: &DeliveredValue) -> DeliveredValue {
+        let intended = self.walk_whole(sent, TypeContext::TEXT);
         let is_null = |value: &DeliveredValue| matches!(value.content(), Content::Null);
         if let Some(Origin::Reference(id) | Origin::Variable { reference: id, .. }) =
             self.evaluation.origin_of(sent)
-            && self.noting == Noting::Everything
+            && self.recording == Recording::Everything
             && is_null(sent)
             && !sent.is(Marks::TENTATIVE)
             && (is_null(&intended) || intended.text() == Some("<nil>"))

@@ -1,6 +1,6 @@
 //! x
 
-use super::found::Noting;
+use super::found::Recording;
 use super::origins::{OriginWalk, Route};
 use crate::config::{Primitive, Step, Type};
 use crate::eval::{DeliveredValue, Fingerprint};
@@ -11,18 +11,18 @@ use crate::schema::{FieldType, Schema};
 use crate::text::Span;
 
 /// The number or boolean that a type is or holds, where its place needs a string.
-fn retyped<'a>(
+fn find_non_string<'a>(
     ty: &FieldType,
-    position: TypeContext<'a>,
+    context: TypeContext<'a>,
     schema: &'a Schema,
 ) -> Option<(Primitive, ExpectedType)> {
     match ty {
-        FieldType::Array(item) => retyped(item, position.item(), schema),
-        FieldType::Map(value) => retyped(value, position.field("", schema), schema),
+        FieldType::Array(item) => find_non_string(item, context.item(), schema),
+        FieldType::Map(value) => find_non_string(value, context.field("", schema), schema),
         _ => {
             let primitive =
                 ty.ty()?.primitive().filter(|primitive| *primitive != Primitive::String)?;
-            let expected_type = position
+            let expected_type = context
                 .own_expected_type()
                 .filter(|expected_type| expected_type.ty == Type::String)?;
             Some((primitive, expected_type))
@@ -32,64 +32,72 @@ fn retyped<'a>(
 
 impl<'a> OriginWalk<'_, 'a> {
     /// What is meant for `sent`, which a reference reads from a resource.
-    pub(super) fn resource_output(
+    pub(super) fn walk_resource_output(
         &mut self,
         resource: ResourceId,
         origin: &'a Reference<'a>,
         sent: DeliveredValue,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
         route: &Route<'a>,
     ) -> DeliveredValue {
         let program = self.evaluation.program;
-        self.note_stack_output(resource, origin, position, route);
-        let token = program.resources[resource].token.filter(|_| may_need_text(position));
+        self.record_stack_output(resource, origin, context, route);
+        let token = program.resources[resource].token.filter(|_| may_need_text(context));
         let output = token.and_then(|token| {
-            ProviderOutput::of_resource(
+            ProviderOutput::in_resource(
                 program.schema.member(&token)?,
                 &route.rest,
                 &program.schema,
             )
         });
         let site = route.reader.map_or(origin, |reader| reader.reference);
-        self.note_output(output, sent, site.span, Some(site), position)
+        self.record_provider_output(output, sent, site.span, Some(site), context)
     }
 
     /// The same for the result of a provider's function.
-    pub(super) fn result(
+    pub(super) fn walk_invoke_result(
         &mut self,
         call: &'a Expr<'a>,
         sent: DeliveredValue,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
         route: &Route<'a>,
     ) -> DeliveredValue {
         let program = self.evaluation.program;
-        let function = if may_need_text(position) { program.called(call) } else { None };
+        let function = if may_need_text(context) { program.called(call) } else { None };
         let path = call.path_in_outputs(&route.rest);
         let output = function.and_then(|function| match function.returns() {
-            Some(typed) => ProviderOutput { typed, is_optional: false }.at(&path, &program.schema),
+            Some(typed) => {
+                ProviderOutput { typed, is_optional: false }.at_path(&path, &program.schema)
+            }
             None => ProviderOutput::in_record(function.outputs(), &path, &program.schema),
         });
         let site = route.reader.map(|reader| reader.reference);
         let name = call.node.only_entry().map_or(call.node, |(_, entry)| &entry.key);
-        self.note_output(output, sent, site.map_or(name.span, |site| site.span), site, position)
+        self.record_provider_output(
+            output,
+            sent,
+            site.map_or(name.span, |site| site.span),
+            site,
+            context,
+        )
     }
 
-    fn note_stack_output(
+    fn record_stack_output(
         &mut self,
         resource: ResourceId,
         origin: &'a Reference<'a>,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
         route: &Route<'a>,
     ) {
         let resource = &self.evaluation.program.resources[resource];
         if let [Step::Field(outputs), Step::Field(output), path @ ..] = &route.rest[..]
             && outputs == "outputs"
-            && self.noting == Noting::Everything
+            && self.recording == Recording::Everything
             && let Some(target) = ReferencedStack::of(self.evaluation, resource)
         {
             let (site, expected_type) = (
                 route.reader.map_or(origin, |reader| reader.reference),
-                position.own_expected_type().filter(|_| !position.is_in_text()),
+                context.own_expected_type().filter(|_| !context.is_in_text()),
             );
             self.found.stack_outputs.push(StackOutputUse {
                 site,
@@ -101,22 +109,22 @@ impl<'a> OriginWalk<'_, 'a> {
         }
     }
 
-    fn note_output(
+    fn record_provider_output(
         &mut self,
         output: Option<ProviderOutput<'a>>,
         sent: DeliveredValue,
         span: Span,
         site: Option<&'a Reference<'a>>,
-        position: TypeContext<'a>,
+        context: TypeContext<'a>,
     ) -> DeliveredValue {
         let Some(output) = output else { return sent };
         let Some((primitive, expected_type)) =
-            retyped(output.typed.ty, position, &self.evaluation.program.schema)
+            find_non_string(output.typed.ty, context, &self.evaluation.program.schema)
         else {
             return sent;
         };
-        let id = UseId(Fingerprint::of(("output", span, position)));
-        if self.noting == Noting::Everything {
+        let id = UseId(Fingerprint::of(("output", span, context)));
+        if self.recording == Recording::Everything {
             self.found.outputs.push(OutputUse {
                 id,
                 span,
@@ -136,8 +144,8 @@ impl<'a> OriginWalk<'_, 'a> {
 }
 
 /// Inside text a value is printed, whatever its type.
-fn may_need_text(position: TypeContext<'_>) -> bool {
-    position.is_known() && !position.is_in_text()
+fn may_need_text(context: TypeContext<'_>) -> bool {
+    context.is_known() && !context.is_in_text()
 }
 
 #[cfg(test)]

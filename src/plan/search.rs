@@ -31,13 +31,13 @@ pub(crate) struct Task<'a> {
 }
 
 /// What is still to be tried for a task. The first proposal is the one on trial.
-pub(super) struct Open<'p, 'a> {
+pub(super) struct PendingTask<'p, 'a> {
     pub proposals: Vec<&'p Proposal<'a>>,
-    pub standing: Priority,
+    pub priority: Priority,
 }
 
 /// By the number of each task.
-pub(super) type Queue<'p, 'a> = BTreeMap<usize, Open<'p, 'a>>;
+pub(super) type Queue<'p, 'a> = BTreeMap<usize, PendingTask<'p, 'a>>;
 
 /// One set of edits that is to be written and proven.
 pub(crate) struct Trial<'p, 'a> {
@@ -76,30 +76,30 @@ pub(crate) trait EditTarget<'a> {
     fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Self::Written, Rejection<'a>>;
 }
 
-pub(crate) struct Plan<'p, 'a, O: EditTarget<'a>> {
+pub(crate) struct Plan<'p, 'a, T: EditTarget<'a>> {
     analysis: &'p Analysis<'a>,
-    outlet: &'p O,
+    target: &'p T,
     /// What holds whichever proposals are kept.
-    demands: Assumptions,
+    assumptions: Assumptions,
     /// `None` where no value may be inlined.
     copies: Option<Copies<'p, 'a>>,
     /// The proposal that has passed for each task, and the first objection to any of a task's proposals.
-    pub(super) kept: BTreeMap<usize, &'p Proposal<'a>>,
-    pub(super) violations: Culprits,
+    pub(super) accepted: BTreeMap<usize, &'p Proposal<'a>>,
+    pub(super) rejections: Culprits,
     /// The result of the last trial that passed.
-    pub(super) written: Option<O::Written>,
+    pub(super) output: Option<T::Written>,
 }
 
-impl<'p, 'a, O: EditTarget<'a>> Plan<'p, 'a, O> {
-    pub fn new(analysis: &'p Analysis<'a>, outlet: &'p O, demands: Assumptions) -> Self {
+impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
+    pub fn new(analysis: &'p Analysis<'a>, target: &'p T, assumptions: Assumptions) -> Self {
         Self {
             analysis,
-            outlet,
-            demands,
+            target,
+            assumptions,
             copies: None,
-            kept: BTreeMap::new(),
-            violations: Culprits::new(),
-            written: None,
+            accepted: BTreeMap::new(),
+            rejections: Culprits::new(),
+            output: None,
         }
     }
 
@@ -109,56 +109,60 @@ impl<'p, 'a, O: EditTarget<'a>> Plan<'p, 'a, O> {
     }
 
     /// The result, once it has passed with every task that is required.
-    pub fn carry_out(mut self, tasks: &'p [Task<'a>]) -> Result<O::Written, Rejection<'a>> {
-        let open = tasks.iter().map(|task| Open {
+    pub fn carry_out(mut self, tasks: &'p [Task<'a>]) -> Result<T::Written, Rejection<'a>> {
+        let pending = tasks.iter().map(|task| PendingTask {
             proposals: task.proposals.iter().collect(),
-            standing: task.standing,
+            priority: task.standing,
         });
-        let mut queue: Queue = open.enumerate().collect();
+        let mut queue: Queue = pending.enumerate().collect();
         loop {
             self.drop_impossible(&mut queue);
-            match self.try_out(&queue) {
-                Ok(written) => return Ok(written),
-                Err(setback) => self.give_way(&mut queue, setback)?,
+            match self.run_trial(&queue) {
+                Ok(output) => return Ok(output),
+                Err(rejection) => self.drop_culprits(&mut queue, rejection)?,
             }
         }
     }
 
     /// Keeps as many of these independent tasks as pass, beside those that are kept already.
-    pub(super) fn keep_what_passes(&mut self, mut queue: Queue<'p, 'a>) {
+    pub(super) fn accept_passing(&mut self, mut queue: Queue<'p, 'a>) {
         loop {
             self.drop_impossible(&mut queue);
             if queue.is_empty() {
                 return;
             }
-            let setback = match self.try_out(&queue) {
-                Ok(written) => {
-                    self.kept.extend(on_trial(&queue));
-                    self.written = Some(written);
+            let rejection = match self.run_trial(&queue) {
+                Ok(output) => {
+                    self.accepted.extend(current_proposals(&queue));
+                    self.output = Some(output);
                     return;
                 }
-                Err(setback) => setback,
+                Err(rejection) => rejection,
             };
-            if self.give_way(&mut queue, setback).is_err() {
-                return halves(queue).into_iter().for_each(|half| self.keep_what_passes(half));
+            if self.drop_culprits(&mut queue, rejection).is_err() {
+                return split_in_half(queue).into_iter().for_each(|half| self.accept_passing(half));
             }
         }
     }
 
     /// Where the proof objects, readers of variables first get copies, if they may.
-    fn try_out(&mut self, queue: &Queue<'p, 'a>) -> Result<O::Written, Rejection<'a>> {
-        let new = on_trial(queue);
-        let chosen: Vec<&Proposal> =
-            self.kept.values().copied().chain(new.iter().map(|(_, proposal)| *proposal)).collect();
-        let mut assumptions = self.demands.clone();
+    fn run_trial(&mut self, queue: &Queue<'p, 'a>) -> Result<T::Written, Rejection<'a>> {
+        let new = current_proposals(queue);
+        let chosen: Vec<&Proposal> = self
+            .accepted
+            .values()
+            .copied()
+            .chain(new.iter().map(|(_, proposal)| *proposal))
+            .collect();
+        let mut assumptions = self.assumptions.clone();
         assumptions.uses.extend(chosen.iter().flat_map(|proposal| proposal.serves.iter().copied()));
         assumptions.quoted.extend(chosen.iter().filter_map(|proposal| proposal.takes_for_text));
         let mut trial = Trial { analysis: self.analysis, proposals: chosen, new, assumptions };
-        let Some(copies) = &mut self.copies else { return self.outlet.try_out(&trial) };
+        let Some(copies) = &mut self.copies else { return self.target.try_out(&trial) };
         copies.clear();
-        let mut result = self.outlet.try_out(&trial);
+        let mut result = self.target.try_out(&trial);
         while let Err(Rejection::Violations(violations)) = &result
-            && let Some(copy) = copies.extended_for(violations, &trial.assumptions)
+            && let Some(copy) = copies.extend_for(violations, &trial.assumptions)
         {
             let proposals = std::iter::once(&copy).chain(trial.proposals.iter().copied()).collect();
             let with_copy = Trial {
@@ -167,60 +171,66 @@ impl<'p, 'a, O: EditTarget<'a>> Plan<'p, 'a, O> {
                 new: Vec::new(),
                 assumptions: trial.assumptions,
             };
-            result = self.outlet.try_out(&with_copy);
+            result = self.target.try_out(&with_copy);
             trial.assumptions = with_copy.assumptions;
         }
         result
     }
 
     /// Takes the proposals that are at fault off the queue. The setback comes back if none can go.
-    fn give_way(
+    fn drop_culprits(
         &mut self,
         queue: &mut Queue<'p, 'a>,
-        setback: Rejection<'a>,
+        rejection: Rejection<'a>,
     ) -> Result<(), Rejection<'a>> {
         let program = self.analysis.program;
-        let (reason, mut culprits) = match &setback {
-            Rejection::Unwritable(finding) => (finding.message.clone(), Culprits::new()),
+        let (reason, mut culprits) = match &rejection {
+            Rejection::Unwritable(error) => (error.message.clone(), Culprits::new()),
             Rejection::Refused { reason, culprits } => (reason.clone(), culprits.clone()),
             Rejection::Violations(violations) => (
                 violations.iter().take(1).map(|violation| violation.explain(program)).collect(),
-                Blame::new(self.analysis, &on_trial(queue))
-                    .culprits(violations, |violation| violation.explain(program)),
+                Blame::new(self.analysis, &current_proposals(queue))
+                    .find_culprits(violations, |violation| violation.explain(program)),
             ),
         };
-        let readiness = |task: &usize| queue.get(task).map_or(Priority::Required, Open::readiness);
-        culprits.retain(|task, _| readiness(task) < Priority::Required);
+        let effective_priority = |task: &usize| {
+            queue.get(task).map_or(Priority::Required, PendingTask::effective_priority)
+        };
+        culprits.retain(|task, _| effective_priority(task) < Priority::Required);
         if culprits.is_empty() {
             // Uses show only the first input that a variable reaches, so an edit in one is the likeliest cause.
-            let has_replaceable = queue.values().any(|open| open.standing == Priority::Replaceable);
-            let suspects = queue
-                .iter()
-                .filter(|(_, open)| !has_replaceable || open.standing == Priority::Replaceable);
+            let has_replaceable =
+                queue.values().any(|pending| pending.priority == Priority::Replaceable);
+            let suspects = queue.iter().filter(|(_, pending)| {
+                !has_replaceable || pending.priority == Priority::Replaceable
+            });
             culprits = suspects.map(|(task, _)| (*task, reason.clone())).collect();
             if culprits.len() > 1
-                && culprits.keys().all(|task| readiness(task) == Priority::Independent)
+                && culprits.keys().all(|task| effective_priority(task) == Priority::Independent)
             {
-                return Err(setback);
+                return Err(rejection);
             }
         }
-        let Some(readiest) =
-            culprits.keys().map(readiness).min().filter(|standing| *standing < Priority::Required)
+        let Some(lowest) = culprits
+            .keys()
+            .map(effective_priority)
+            .min()
+            .filter(|priority| *priority < Priority::Required)
         else {
-            return Err(setback);
+            return Err(rejection);
         };
-        culprits.retain(|task, _| readiness(task) == readiest);
+        culprits.retain(|task, _| effective_priority(task) == lowest);
         culprits.into_iter().for_each(|(task, reason)| self.reject(queue, task, reason));
         Ok(())
     }
 
     fn reject(&mut self, queue: &mut Queue<'p, 'a>, task: usize, reason: String) {
-        self.violations.entry(task).or_insert(reason);
-        if let Some(mut open) = queue.remove(&task)
-            && open.proposals.len() > 1
+        self.rejections.entry(task).or_insert(reason);
+        if let Some(mut pending) = queue.remove(&task)
+            && pending.proposals.len() > 1
         {
-            open.proposals.remove(0);
-            queue.insert(task, open);
+            pending.proposals.remove(0);
+            queue.insert(task, pending);
         }
     }
 
@@ -228,7 +238,7 @@ impl<'p, 'a, O: EditTarget<'a>> Plan<'p, 'a, O> {
     fn drop_impossible(&mut self, queue: &mut Queue<'p, 'a>) {
         loop {
             self.drop_overlaps(queue);
-            let unquoted = self.with_withheld_quotes(queue);
+            let unquoted = self.find_missing_quotes(queue);
             if unquoted.is_empty() {
                 return;
             }
@@ -238,11 +248,13 @@ impl<'p, 'a, O: EditTarget<'a>> Plan<'p, 'a, O> {
 
     /// Of two proposals that would edit one spot in different ways, the later one gives way.
     fn drop_overlaps(&mut self, queue: &mut Queue<'p, 'a>) {
-        let kept = self.kept.values().flat_map(|proposal| &proposal.changes);
+        let accepted = self.accepted.values().flat_map(|proposal| &proposal.changes);
         let mut taken: HashMap<Spot, &Change<'a>> =
-            kept.map(|change| (change.spot(), change)).collect();
+            accepted.map(|change| (change.spot(), change)).collect();
         for task in queue.keys().copied().collect::<Vec<usize>>() {
-            while let Some(&proposal) = queue.get(&task).and_then(|open| open.proposals.first()) {
+            while let Some(&proposal) =
+                queue.get(&task).and_then(|pending| pending.proposals.first())
+            {
                 let is_free = |change: &Change<'a>| {
                     taken.get(&change.spot()).is_none_or(|other| other.agrees_with(change))
                 };
@@ -256,15 +268,15 @@ impl<'p, 'a, O: EditTarget<'a>> Plan<'p, 'a, O> {
     }
 
     /// A binding that is right only once its values are quoted falls with those quotes.
-    fn with_withheld_quotes(&self, queue: &Queue<'p, 'a>) -> Culprits {
-        let trial = on_trial(queue);
+    fn find_missing_quotes(&self, queue: &Queue<'p, 'a>) -> Culprits {
+        let trial = current_proposals(queue);
         if trial.iter().all(|(_, proposal)| proposal.once_quoted.is_empty()) {
             return Culprits::new();
         }
-        let proposals = self.kept.values().chain(trial.iter().map(|(_, proposal)| proposal));
+        let proposals = self.accepted.values().chain(trial.iter().map(|(_, proposal)| proposal));
         let made: HashSet<Spot> =
             proposals.flat_map(|proposal| &proposal.changes).map(Change::spot).collect();
-        let lacking = trial.iter().filter_map(|(task, proposal)| {
+        let missing = trial.iter().filter_map(|(task, proposal)| {
             let written = proposal
                 .once_quoted
                 .iter()
@@ -273,31 +285,31 @@ impl<'p, 'a, O: EditTarget<'a>> Plan<'p, 'a, O> {
                 (self.analysis.program.secrets().show(written), written.file.source.name());
             Some((*task, format!("it needs quotes around {value} in {file}, which are withheld")))
         });
-        lacking.collect()
+        missing.collect()
     }
 }
 
-impl Open<'_, '_> {
+impl PendingTask<'_, '_> {
     /// A task that is required can still move on to its next proposal.
-    fn readiness(&self) -> Priority {
+    fn effective_priority(&self) -> Priority {
         if self.proposals.len() > 1 {
-            self.standing.min(Priority::Replaceable)
+            self.priority.min(Priority::Replaceable)
         } else {
-            self.standing
+            self.priority
         }
     }
 }
 
-fn on_trial<'p, 'a>(queue: &Queue<'p, 'a>) -> Vec<(usize, &'p Proposal<'a>)> {
-    queue.iter().filter_map(|(task, open)| Some((*task, *open.proposals.first()?))).collect()
+fn current_proposals<'p, 'a>(queue: &Queue<'p, 'a>) -> Vec<(usize, &'p Proposal<'a>)> {
+    queue.iter().filter_map(|(task, pending)| Some((*task, *pending.proposals.first()?))).collect()
 }
 
 /// For an objection whose places lead to no proposal. Quotes go first, since a binding may be right
 /// only once its values have them.
-fn halves<'p, 'a>(queue: Queue<'p, 'a>) -> [Queue<'p, 'a>; 2] {
-    let mut first: Vec<(usize, Open)> = queue.into_iter().collect();
-    first.sort_by_key(|(_, open)| {
-        let change = open.proposals.first().and_then(|proposal| proposal.changes.first());
+fn split_in_half<'p, 'a>(queue: Queue<'p, 'a>) -> [Queue<'p, 'a>; 2] {
+    let mut first: Vec<(usize, PendingTask)> = queue.into_iter().collect();
+    first.sort_by_key(|(_, pending)| {
+        let change = pending.proposals.first().and_then(|proposal| proposal.changes.first());
         matches!(change, Some(Change::Replace(..)))
     });
     let second = first.split_off(first.len() / 2);
