@@ -1,4 +1,4 @@
-//! A survey: every use in a program, with what arrives there on each of a set of stacks.
+//! Collects every use of a key, literal or output in a program, across a set of stacks.
 
 use super::sites::choose_sites;
 use super::walk::{Found, find_uses};
@@ -14,38 +14,43 @@ use foldhash::{HashMap, HashSet};
 use std::mem::discriminant;
 use std::sync::OnceLock;
 
+/// The result of type inference for one program, on one Pulumi release.
 pub(crate) struct Analysis<'a> {
     pub program: &'a Program<'a>,
     pub stacks: Vec<&'a Stack<'a>>,
     pub release: Release,
-    /// In the order of their sites.
+    /// The uses of config keys, sorted by the position of their site.
     pub uses: Vec<Use<'a>>,
     pub literals: Vec<LiteralUse<'a>>,
     pub leaves: Vec<ConfigLeaf<'a>>,
     pub nulls: Vec<NullInText<'a>>,
     pub outputs: Vec<OutputUse<'a>>,
-    /// Each once for each stack, since the stack that it refers to may differ.
+    /// Listed once per stack, because each stack may refer to a different other stack.
     pub stack_outputs: Vec<StackOutputUse<'a>>,
-    /// Those in the program, each once.
+    /// Names and values in the program that a provider's schema lacks, without duplicates.
     pub mismatches: Vec<Mismatch<'a>>,
 
-    /// Leaves out an expression that fails on a use that is wrong, since that use is the cause.
+    /// Why Pulumi fails on each stack. Omits failures caused by a wrongly typed use, because that
+    /// use is reported instead.
     pub failures: Vec<(&'a Stack<'a>, Failure)>,
-    /// Whether Pulumi might stop even if every use had the value that it asks for.
+    /// True if Pulumi might fail even when every use gets its intended value.
     pub may_fail: bool,
-    /// Kept where there is just one stack, so that a proof need not compute them again.
+    /// Cached when there is only one stack, so that a proof need not evaluate it again.
     pub evaluation: Option<Evaluation<'a>>,
-    /// The uses whose sites are at readers, by the reference in the variable.
+    /// Maps a reference inside a variable to its uses (indexes into `uses`) that are edited where
+    /// the variable is read.
     readers: HashMap<ReferenceId, Vec<usize>>,
+    /// Cache for `on_oldest_release`.
     oldest: OnceLock<Box<Analysis<'a>>>,
 }
 
 impl<'a> Analysis<'a> {
-    /// Of one stack by name, or of all.
+    /// Analyses the named stack, or all stacks if `stack` is `None`.
     pub fn of(program: &'a Program<'a>, stack: Option<&str>) -> Self {
         Self::on(program, program.project.selected(stack))
     }
 
+    /// Analyses `stacks` on the project's primary release.
     pub fn on(program: &'a Program<'a>, stacks: Vec<&'a Stack<'a>>) -> Self {
         Self::under(program, stacks, program.project.releases.primary)
     }
@@ -81,7 +86,7 @@ impl<'a> Analysis<'a> {
             readers,
             oldest,
         };
-        // The threads below would each work this out.
+        // Fill this cache now, or each thread below would compute it.
         program.secrets();
         let resolver = TypeResolver::on(&program.project, stacks.iter().copied());
         let mut indexes = HashMap::default();
@@ -110,7 +115,8 @@ impl<'a> Analysis<'a> {
         analysis
     }
 
-    /// `indexes` has the place of each use in `uses`.
+    /// Adds one stack's results. A use that is already known from another stack gains a `StackUse`.
+    /// `indexes` maps each known use to its index in `self.uses`.
     fn merge_stack(
         &mut self,
         stack: &'a Stack<'a>,
@@ -167,12 +173,13 @@ impl<'a> Analysis<'a> {
         self.may_fail |= may_fail;
     }
 
-    /// The uses of a reference in a variable whose sites are at their readers.
+    /// Returns the uses of `origin`, a reference inside a variable, that are edited where the
+    /// variable is read and not at `origin` itself.
     pub fn readers_of(&self, origin: &Reference<'_>) -> impl Iterator<Item = &Use<'a>> {
         self.readers.get(&origin.id).into_iter().flatten().map(|index| &self.uses[*index])
     }
 
-    /// The same stacks under the oldest release in use.
+    /// Returns the analysis of the same stacks on the oldest release that the project supports.
     pub fn under_the_oldest_release(&self) -> &Self {
         let oldest = self.program.project.releases.oldest;
         if oldest.behaves_like(self.release) && self.program.runs_on(oldest) {
@@ -181,10 +188,11 @@ impl<'a> Analysis<'a> {
         self.oldest.get_or_init(|| Box::new(Self::under(self.program, self.stacks.clone(), oldest)))
     }
 
+    /// Returns the uses that get a wrong value, or lose a secret, on the oldest supported release.
     pub fn wrong_on_the_oldest_release(&self) -> HashSet<UseId> {
         let oldest = self.under_the_oldest_release();
         let is_wrong = |used: &&Use| {
-            // An older host loses a secret when a variable holds the structure around it.
+            // An older host loses a nested secret when a variable contains the enclosing structure.
             let loses_secrets = oldest.release.loses_nested_secrets && used.reads_nested_path();
             let is_lost = |stack_use: &StackUse| {
                 loses_secrets && stack_use.lookup.hidden() == Some(HiddenReason::Secret)
@@ -195,11 +203,13 @@ impl<'a> Analysis<'a> {
         oldest.uses.iter().filter(is_wrong).map(|used| used.id).collect()
     }
 
+    /// Returns the scalars in the config value of `stack_use` whose quoting matters.
     pub fn leaves_of(&self, stack_use: &StackUse<'_>) -> &[ConfigLeaf<'a>] {
         stack_use.leaves.clone().map_or(&[], |range| &self.leaves[range])
     }
 
-    /// The sites of one reference stand together, and those with a need come first.
+    /// Groups the uses that one edit would fix. Groups at the same reference are adjacent, and
+    /// those with an expected type come first.
     pub fn sites(&self) -> impl Iterator<Item = UseSite<'_, 'a>> {
         let is_same_site =
             |a: &Use<'a>, b: &Use<'a>| a.site.id == b.site.id && a.type_class() == b.type_class();
@@ -210,7 +220,7 @@ impl<'a> Analysis<'a> {
 }
 
 impl Assumptions {
-    /// Takes it for right that each value which no file shows is bound in the type that its input needs.
+    /// Assumes that each value which no file shows should be bound in its input's expected type.
     pub fn binding_unseen_values(analysis: &Analysis<'_>) -> Self {
         let unseen = analysis.uses.iter().filter(|used| {
             used.key_path.path.is_empty() && used.alias.is_none() && used.has_unseen_value()
@@ -228,7 +238,7 @@ impl Assumptions {
 
 #[cfg(test)]
 impl Analysis<'static> {
-    /// The survey of `Program::sample`.
+    /// Analyses `Program::sample`.
     pub fn sample(body: &str, config: &str) -> Self {
         let program = Program::sample(body, config);
         Self::of(program, None)

@@ -1,4 +1,5 @@
-//! The names and values in the config that a provider's types do not have. The host checks none of them.
+//! Finds property names and enum values in config that a provider's schema lacks. Pulumi's type
+//! check does not look inside config, so it misses these.
 
 use super::{Analysis, TypeContext};
 use crate::config::{File, KeyPath, is_secret};
@@ -8,14 +9,15 @@ use crate::schema::{Schema, TypedRecord};
 use crate::yaml::Node;
 use foldhash::HashSet;
 
-/// A mismatch inside the value of a key.
+/// An unknown property or enum value inside the value of a config key.
 pub(crate) struct ConfigMismatch<'a> {
     pub mismatch: Mismatch<'a>,
     pub key_path: KeyPath,
     pub stack: Option<&'a str>,
 }
 
-/// In the values that references take to a provider, and in the settings that providers read themselves.
+/// Checks the config values that references pass to a provider, and the settings that providers
+/// read directly, such as `aws:defaultTags`.
 pub(crate) fn config_mismatches<'a>(analysis: &Analysis<'a>) -> Vec<ConfigMismatch<'a>> {
     let (program, mut found, mut seen) = (analysis.program, Vec::new(), HashSet::default());
     let mut search = |file: &'a File,
@@ -71,6 +73,7 @@ pub(crate) fn config_mismatches<'a>(analysis: &Analysis<'a>) -> Vec<ConfigMismat
     found
 }
 
+/// Compares one config value with the schema.
 struct Checker<'a> {
     schema: &'a Schema,
     file: &'a File,
@@ -78,6 +81,7 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
+    /// Checks `node` and its children. `outer` is the nearest enclosing record, if any.
     fn check(&mut self, node: &'a Node, context: TypeContext<'a>, outer: Option<TypedRecord<'a>>) {
         if !context.has_checkable_names() || is_secret(node) {
             return;

@@ -1,4 +1,7 @@
-//! A written config value in the type that its position needs.
+//! Converts a config value to its expected type, which gives the intended value.
+//!
+//! At a `labels` input, `{version: 1.10}` converts to `{version: "1.10"}`. At an integer input,
+//! `"1.5"` gives a `ConversionError`.
 
 use super::loss::converted_config_digits;
 use super::number::{ErrorText, octal_reading};
@@ -16,22 +19,25 @@ use crate::schema::Schema;
 use crate::text::Text;
 use crate::yaml::{EmitStyle, Node, Scalar, Value, flow};
 
+/// Converts one config value, recursing into its lists and maps.
 pub(super) struct Converter<'c, 'a> {
     config: &'c Config<'a>,
     schema: &'a Schema,
     assumptions: &'c Assumptions,
-    /// A native reference keeps Pulumi's reading wherever nothing is needed.
+    /// How the program reads the value. Where no type is expected, a native reference keeps
+    /// Pulumi's guess, while a placeholder takes the value as written.
     syntax: Syntax,
     reference: Option<ReferenceId>,
-    /// The place that is being converted.
+    /// The path to the part that is being converted.
     key_path: KeyPath,
     leaves: &'c mut Vec<ConfigLeaf<'a>>,
+    /// The first error found.
     error: Option<ConversionError>,
     uncertainty: Option<Uncertainty>,
 }
 
 impl<'c, 'a> Converter<'c, 'a> {
-    /// For a value that no reference reads. It adds the leaves that it meets to `leaves`.
+    /// Creates a converter that appends to `leaves` each scalar whose quoting matters.
     pub fn new(
         config: &'c Config<'a>,
         schema: &'a Schema,
@@ -53,6 +59,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
     }
 
+    /// Sets the reference or placeholder that reads the value.
     pub fn read_by(self, reference: &Reference<'_>) -> Self {
         Self { syntax: reference.syntax, reference: Some(reference.id), ..self }
     }
@@ -78,7 +85,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
     }
 
-    /// A converted value as it should read inside a longer string: a number has no exponent there.
+    /// Formats a converted value for interpolation. Numbers are written without an exponent, and a
+    /// list or map is an error.
     fn format_for_text(
         &mut self,
         value: DeliveredValue,
@@ -104,7 +112,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
     }
 
-    /// `None` when nothing is needed but what Pulumi sends.
+    /// Returns the converted value, or `None` if Pulumi's own value should stay or conversion
+    /// fails.
     fn convert_value(
         &mut self,
         written: &WrittenValue<'a>,
@@ -136,7 +145,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
     }
 
-    /// Pulumi parses the JSON text of a key, and a name such as `labels` says what its parts need.
+    /// Parses a key's JSON text, as Pulumi does for a native reference, if the context has types
+    /// for the parts. For example, at `labels` the values in `'{"a": 1}'` must be strings.
     fn parse_json_for_hints(
         &self,
         written: &WrittenValue<'a>,
@@ -151,6 +161,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
     }
 
+    /// Records an error such as `[1] is an array, not a string`. Always returns `None`.
     fn record_wrong_kind(
         &mut self,
         written: &WrittenValue<'_>,
@@ -166,6 +177,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         None
     }
 
+    /// Records an error unless there already is one, or the expected type is too uncertain.
     fn record_error(
         &mut self,
         (error, help): ErrorText,
@@ -176,16 +188,28 @@ impl<'c, 'a> Converter<'c, 'a> {
             .is_none_or(|expected_type| expected_type.evidence != Evidence::DeclaredOnly)
         {
             let shown = self.config.secrets.show(written);
-            // The details of a fault, such as the number that Pulumi would hold, repeat the value.
+            // Details such as the rounded number would reveal a secret, so secrets get generic
+            // text.
             let (message, help) = match expected_type {
- _ if !self.config.secrets.hides(written.file, written.node.span) => (format!("{shown} {error}"), help.into()),
- Some(expected_type) => (format!("{shown} cannot be read as {}", expected_type.ty.with_article()), "write it plainly in that type, with no separator, extra digit or zero in front".into()),
- None => (format!("{shown} may be text or a number"), "quote it, or give the placeholder a type such as `|string`".into()),
- };
+                _ if !self.config.secrets.hides(written.file, written.node.span) => {
+                    (format!("{shown} {error}"), help.into())
+                }
+                Some(expected_type) => {
+                    let help = "write it plainly in that type, with no separator, extra digit \
+                        or zero in front";
+                    let ty = expected_type.ty.with_article();
+                    (format!("{shown} cannot be read as {ty}"), help.into())
+                }
+                None => {
+                    let help = "quote it, or give the placeholder a type such as `|string`";
+                    (format!("{shown} may be text or a number"), help.into())
+                }
+            };
             self.error.get_or_insert(ConversionError { span: written.node.span, message, help });
         }
     }
 
+    /// Converts a list or map, or records an error if another type is expected.
     fn convert_structure(
         &mut self,
         written: &WrittenValue<'a>,
@@ -211,6 +235,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
     }
 
+    /// Serialises a list or map for the type `json`, keeping each scalar as written.
     fn convert_to_json_text(&mut self, written: &WrittenValue<'a>) -> DeliveredValue {
         let syntax = std::mem::replace(&mut self.syntax, Syntax::Placeholder(None));
         let structure = self.convert_children(written, TypeContext::default());
@@ -245,6 +270,7 @@ impl<'c, 'a> Converter<'c, 'a> {
         DeliveredValue::map(entries.collect())
     }
 
+    /// Converts one item of a list. An item that `fn::select` skips stays as Pulumi sends it.
     fn convert_item(
         &mut self,
         written: WrittenValue<'a>,
@@ -260,11 +286,13 @@ impl<'c, 'a> Converter<'c, 'a> {
         }
         let mut key_path = self.key_path.clone().join(std::slice::from_ref(&step));
         let intended = self.convert_child(written.clone(), step, list.item());
-        // An item that is printed into text is right in any type that prints alike.
+        // An interpolated item may keep its type if it prints the same.
         let sent = self.config.convert(&written, &mut key_path);
         if printed(&sent) == intended { sent } else { intended }
     }
 
+    /// Converts the child at `step`, applying any `pyamlfix.types` entry for its path. Falls back
+    /// to the value that Pulumi sends.
     fn convert_child(
         &mut self,
         written: WrittenValue<'a>,
@@ -286,6 +314,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         value
     }
 
+    /// Converts one scalar, and records it as a `ConfigLeaf` if its quoting matters. Returns `None`
+    /// if Pulumi's own value should stay or conversion fails.
     fn convert_scalar(
         &mut self,
         written: &WrittenValue<'a>,
@@ -342,7 +372,8 @@ impl<'c, 'a> Converter<'c, 'a> {
         intended.map(|value| if may_be_overridden { value.marked(Marks::TENTATIVE) } else { value })
     }
 
-    /// `0x1F` or `t` is no spelling of ours, but a native reference to it arrives in the right type.
+    /// Returns Pulumi's guess for a spelling that our conversion rejects, such as `0x1F` or `t`, if
+    /// a native reference delivers it in the expected type anyway.
     fn accept_pulumi_reading(&self, written: &WrittenValue<'_>, ty: Type) -> Option<Value> {
         let is_non_decimal = self.syntax == Syntax::Native
             && !ty.respells()
@@ -358,6 +389,7 @@ fn is_null(node: &Node) -> bool {
     node.scalar().map(read) == Some(ResolvedScalar::Null)
 }
 
+/// Returns the reason, if any, why `intended` may not be what the author meant.
 fn find_uncertainty(
     expected_type: ExpectedType,
     scalar: &Scalar,
@@ -372,7 +404,8 @@ fn find_uncertainty(
     }
 }
 
-/// Whether a fix could add or remove quotes here. At the top, quotes matter only to the spelling.
+/// True if a fix might add or remove quotes on this scalar. On a top-level value, quotes protect
+/// only the spelling. Inside a structure they also decide the type.
 fn quotes_may_matter(written: &WrittenValue<'_>, scalar: &Scalar) -> bool {
     let looks_typed = || {
         let text = scalar.text.trim().to_ascii_lowercase();
@@ -386,7 +419,7 @@ fn quotes_may_matter(written: &WrittenValue<'_>, scalar: &Scalar) -> bool {
 mod tests {
     use crate::infer::{Analysis, IntendedValue};
 
-    /// What should arrive for `k`, with this value, at this output.
+    /// Describes the intended value of the key `k`, when it is set to `value` and read by `output`.
     fn describe_intended(output: &str, value: &str) -> String {
         let analysis =
             Analysis::sample(&format!("outputs: {{it: {output}}}"), &format!("k: {value}"));

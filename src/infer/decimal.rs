@@ -1,14 +1,15 @@
-//! Exact decimal numbers, for comparing and respelling without floats.
+//! Exact decimal numbers, for comparing and formatting without floating-point error.
 
 use bigdecimal::BigDecimal;
 
-/// Has no zero at the end of its digits, so that `places` is the fewest that it needs.
+/// A decimal number without trailing zeros, so that `1.50` equals `1.5`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Decimal(BigDecimal);
 
-/// More than any float64 has when it is written out in full. Longer text would be slow to read.
+/// The longest text that is parsed. Any float64 written in full is shorter, and longer text would
+/// be slow to parse.
 const MAX_LENGTH: usize = 2000;
-/// More than a float64 can have before the point.
+/// More digits than a float64 can have before the decimal point.
 const MAX_WHOLE_DIGITS: i64 = 400;
 
 impl From<BigDecimal> for Decimal {
@@ -24,30 +25,31 @@ impl From<Decimal> for BigDecimal {
 }
 
 impl Decimal {
-    /// Reads a sign, digits with an optional point, and an optional exponent.
+    /// Parses an optional sign, digits with an optional point, and an optional exponent.
     pub fn parse(text: &str) -> Option<Self> {
-        // `BigDecimal` alone would also take `1_000` and `.-5`.
+        // `BigDecimal` alone would also accept `1_000` and `.-5`.
         let is_plain = text.len() <= MAX_LENGTH && text.parse::<f64>().is_ok();
         let number: BigDecimal = is_plain.then(|| text.parse().ok())??;
         i32::try_from(number.fractional_digit_count()).is_ok().then(|| number.into())
     }
 
-    /// The shortest decimal that reads back as this float.
+    /// Returns the shortest decimal that parses back to `number`.
     pub fn of(number: f64) -> Option<Self> {
         Self::parse(&format!("{number:e}"))
     }
 
-    /// The nearest float.
+    /// Returns the nearest float.
     pub fn float(&self) -> Option<f64> {
         self.0.to_scientific_notation().parse().ok()
     }
 
-    /// How many decimals it takes to write it.
+    /// Returns the number of digits needed after the decimal point.
     pub fn places(&self) -> i64 {
         self.0.fractional_digit_count().max(0)
     }
 
-    /// With exactly `places` decimals, or `None` when that would round or is absurdly long.
+    /// Formats with exactly `places` decimals. Returns `None` if that would round, or if the number
+    /// is far larger than any float64.
     pub fn fixed(&self, places: u8) -> Option<String> {
         let (own, places) = (self.0.fractional_digit_count(), i64::from(places));
         (own <= places && -own < MAX_WHOLE_DIGITS)

@@ -1,41 +1,45 @@
-//! Needs, their evidence, and which of several statements about a key decides.
+//! The type that an input expects, the evidence for it, and the types declared for config keys.
 
 use crate::config::{File, KeyPath, Project, Step, Type};
 use crate::schema::SchemaSource;
 use crate::yaml::Node;
 
-/// The type that an input must have.
+/// The type that an input must have, and how we know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ExpectedType {
     pub ty: Type,
     pub evidence: Evidence,
 }
 
+/// Where an expected type comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Evidence {
     /// A placeholder's `|TYPE`.
     Placeholder,
     /// An entry of `pyamlfix.types`.
     Pinned,
-    /// The value stands inside a longer string.
+    /// The value is interpolated into a longer string.
     Text,
-    /// A built-in function or an option takes this type.
+    /// A built-in function or a resource option requires this type.
     Argument,
-    /// `fn::length` takes a structure, and of scalars only a string.
+    /// The argument of `fn::length`, which accepts a list, a map or a string.
     Length,
+    /// A provider's schema.
     Schema(SchemaSource),
-    /// The name of the map or list that it stands in.
+    /// The name of the enclosing map or list, such as `labels`.
     Name(&'static str),
     /// A `type` under `config:` or `configuration:`.
     Declared,
-    /// The same, at a property whose schema we lack, for a key whose spelling survives. There
-    /// `type: string` often feeds a number through the guess, so it justifies no fix.
+    /// Like `Declared`, but the property's schema is unknown and the value's spelling survives.
+    /// Such programs often declare `type: string` and rely on Pulumi's guess to send a number, so
+    /// this evidence does not justify a fix.
     DeclaredOnly,
     /// The key is read through an alias of this type.
     Alias,
 }
 
 impl ExpectedType {
+    /// Returns the clause that tells the user why this type is expected.
     pub fn explain(self) -> String {
         let ty = self.ty.with_article();
         match self.evidence {
@@ -51,7 +55,7 @@ impl ExpectedType {
         }
     }
 
-    /// Whether it leaves a list or a map in the same place as it is.
+    /// True if the type applies only to scalars, so a list or map in the same place is accepted.
     pub(super) fn is_only_for_scalars(self) -> bool {
         match self.evidence {
             Evidence::Schema(schema_source) => {
@@ -62,16 +66,18 @@ impl ExpectedType {
     }
 }
 
-/// A type that the project states for a key, or for a path inside one.
+/// A type that the project declares for a key, or for a path inside one.
 #[derive(Clone, Copy)]
 pub(crate) struct Declared<'a> {
     pub expected_type: ExpectedType,
+    /// The declared type of the items, for a list.
     pub(super) item_type: Option<Type>,
     pub file: &'a File,
     pub node: &'a Node,
 }
 
-/// `pyamlfix.types` wins over `config:` and `configuration:`.
+/// Looks up the declared type of `key_path`. `pyamlfix.types` overrides `config:` and
+/// `configuration:`. Declarations that pyamlfix generated are ignored.
 pub(crate) fn declared<'a>(project: &Project<'a>, key_path: &KeyPath) -> Option<Declared<'a>> {
     if let Some(pin) = project.pinned.types.get(key_path) {
         let expected_type = ExpectedType { ty: pin.ty, evidence: Evidence::Pinned };

@@ -1,4 +1,4 @@
-//! x
+//! The types of a stack's outputs, for checking the stack references that read them.
 
 use super::provider_output::ProviderOutput;
 use super::{Assumptions, IntendedInputs, TypeResolver};
@@ -7,10 +7,10 @@ use crate::eval::{Content, DeliveredValue, Evaluation, Marks, Origin, evaluate};
 use crate::program::{Item, Owner, Program};
 use crate::yaml::MAX_DEPTH;
 
-/// The outputs of one stack of a project. Its own stack references are not followed, so no search can go in a circle.
+/// The outputs of one stack. Its own stack references are not followed, which rules out cycles.
 pub(crate) struct Exports<'a> {
     evaluation: Evaluation<'a>,
-    /// Only for a project whose values `render` or the hook gives their types.
+    /// Set only if `render` or the hook corrects the project's values before they are deployed.
     intended: Option<IntendedInputs>,
 }
 
@@ -27,7 +27,7 @@ impl<'a> Exports<'a> {
         Self { evaluation, intended }
     }
 
-    /// The kind of scalar at a path into an output, where that is known.
+    /// Returns the scalar type at `path` inside the named output, if it is known.
     pub fn primitive(&self, output: &str, path: &[Step]) -> Option<Primitive> {
         let program = self.evaluation.program;
         let (id, _) = program.input_groups.with_ids().find(|(_, input_group)| {
@@ -47,7 +47,8 @@ impl<'a> Exports<'a> {
         }
     }
 
-    /// For a value that is a resource's own output, perhaps through variables that only pass it on.
+    /// Returns the schema's type for `sent` if it is a resource's output, read directly or through
+    /// variables that only forward it.
     fn resource_output_type(&self, sent: &DeliveredValue) -> Option<Primitive> {
         let (program, mut value) = (self.evaluation.program, sent);
         for _ in 0..MAX_DEPTH {

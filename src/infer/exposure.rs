@@ -1,4 +1,4 @@
-//! Secrets that Pulumi would lose or put in the state in clear.
+//! Finds secrets that Pulumi would lose, or would store unencrypted in its state.
 
 use super::{Analysis, StackUse};
 use crate::config::{Key, Lookup, Stack, Step, has_secret_inside, is_secret};
@@ -7,15 +7,16 @@ use crate::program::{Cover, Function, Program, Reach, Reached, Reference, Refere
 use crate::text::{OrderedMap, Span};
 use foldhash::{HashMap, HashSet};
 
+/// Why a secret ends up unencrypted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Exposure {
-    /// The key is declared secret, and its value is plain text, which no declaration encrypts.
+    /// The key is declared secret but set in plain text. A declaration does not encrypt a value.
     NotEncrypted,
-    /// An older host writes out a secret inside a structure when `fn::toJSON` reads that.
+    /// `fn::toJSON` reads a structure with a nested secret, which an older host writes out.
     ThroughJson,
 }
 
-/// A reference that puts a secret in the state in clear.
+/// A reference that puts a secret in the state unencrypted.
 pub(crate) struct Exposed<'a> {
     pub reference: &'a Reference<'a>,
     pub key: Key,
@@ -23,7 +24,7 @@ pub(crate) struct Exposed<'a> {
     pub stacks: Vec<&'a Stack<'a>>,
 }
 
-/// In the order of the file.
+/// Returns the references that expose a secret, in source order.
 pub(crate) fn exposed<'a>(analysis: &Analysis<'a>) -> Vec<Exposed<'a>> {
     let program = analysis.program;
     let mut not_encrypted: HashMap<ReferenceId, Vec<&Stack>> = HashMap::default();
@@ -59,14 +60,15 @@ pub(crate) fn exposed<'a>(analysis: &Analysis<'a>) -> Vec<Exposed<'a>> {
     found.into_values().collect()
 }
 
-/// A reference to a structure whose secret the release that the project states does not send.
+/// A reference to a structure whose nested secret is lost on the project's oldest release.
 pub(crate) struct Garbled<'a> {
     pub reference: &'a Reference<'a>,
     pub key: Key,
     pub stacks: Vec<&'a Stack<'a>>,
 }
 
-/// In the order of the file.
+/// Returns the references that lose a nested secret, in source order. Only projects that set an
+/// oldest Pulumi version are checked.
 pub(crate) fn garbled<'a>(analysis: &Analysis<'a>) -> Vec<Garbled<'a>> {
     let program = analysis.program;
     if program.project.releases.stated.is_none() || !runs_on_an_older_host(program) {
@@ -97,12 +99,14 @@ fn is_not_encrypted(stack_use: &StackUse<'_>) -> bool {
     matches!(stack_use.lookup, Lookup::Hidden(_)) && stack_use.sent.is_exposed()
 }
 
+/// True if the program can run on a supported release that loses nested secrets.
 fn runs_on_an_older_host(program: &Program<'_>) -> bool {
     let oldest = program.project.releases.oldest;
     oldest.loses_nested_secrets && program.runs_on(oldest)
 }
 
-/// The stacks on which the reference gives a structure with a secret inside, and that secret is read.
+/// Returns the stacks on which the reference yields a structure with a nested secret, and the part
+/// that reaches the input includes a secret.
 fn stacks_with_nested_secret<'a>(
     analysis: &Analysis<'a>,
     reached: &Reached<'a>,

@@ -1,26 +1,28 @@
-//! What is meant: what each input would receive if every key and literal in it met its need.
+//! Intended inputs: what each input would receive if all its keys and literals had their expected
+//! types. The proof compares an edited program with these.
 
 use super::{ScalarId, UseId};
 use crate::eval::{Access, DeliveredValue, Received};
 use crate::program::ReferenceId;
 use foldhash::{HashMap, HashSet};
 
-/// What a set of edits takes for granted, beyond the needs that are certain.
+/// What a set of edits assumes about the intended values, where inference alone is not certain.
 #[derive(Clone, Default)]
 pub(crate) struct Assumptions {
-    /// Uses for which this way of reading is right: those of hidden values, of doubtful ones,
-    /// of literals, and those with no known need.
+    /// The assumed correct way to read each use. It decides the intended value of hidden values,
+    /// uncertain values, literals, and uses with no expected type.
     pub uses: HashMap<UseId, Access>,
-    /// Scalars of the config that are text wherever nothing else is needed.
+    /// Config scalars that are assumed to be strings wherever no type is expected.
     pub quoted: HashSet<ScalarId>,
-    /// Uses that are left as Pulumi sends them, since a finding speaks of them.
+    /// Uses that keep the value Pulumi sends, because a finding already reports them.
     pub left: HashSet<UseId>,
 }
 
+/// The intended values of all inputs on one stack.
 pub(crate) struct IntendedInputs {
     pub received: Received,
-    /// What each reference through which a receiver reads a variable should give.
+    /// The intended value of each reference through which an input group reads a variable.
     pub through_variables: HashMap<ReferenceId, DeliveredValue>,
-    /// Whether some part is left to Pulumi, and so may be another on another release.
+    /// True if some value is left to Pulumi's guess, and so may differ between releases.
     pub depends_on_release: bool,
 }

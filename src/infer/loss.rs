@@ -1,4 +1,29 @@
-//! How grave it is that Pulumi makes a number or boolean of a text, where no type is known.
+//! Checks whether the spelling of a scalar survives on its way to a provider.
+//!
+//! Three checks ask whether Pulumi changes a spelling. They differ in which step they model:
+//!
+//! - CLI, `is_respelled_by_cli`: the CLI parses an unquoted config scalar and prints it again.
+//! - Reference, `is_respelled_by_reference`: the CLI's step, and then the type guess of `${key}`.
+//! - Literal, `is_respelled_literal`: the host parses an unquoted number in the program.
+//!
+//! The others look only at the text:
+//!
+//! - Too long, `is_integer_too_long`: float64 cannot represent the integer.
+//! - Common, `is_common_bool_or_ratio`: the spelling may change, but the author will not mind.
+//! - Plain, `is_plain_decimal`: the text can only be meant as a number.
+//! - Loss, `classify_loss`: how much it matters if the text is sent as a number.
+//!
+//! | YAML               | CLI | Reference | Literal | Too long | Common | Plain | Loss    |
+//! |--------------------|-----|-----------|---------|----------|--------|-------|---------|
+//! | `3`                |     |           |         |          |        | yes   | Nothing |
+//! | `1.30`             | yes | yes       | yes     |          |        |       | Digits  |
+//! | `"1.30"`           |     | yes       |         |          |        |       | Digits  |
+//! | `0.50`             | yes | yes       | yes     |          | yes    |       | Form    |
+//! | `"007"`            |     |           |         |          |        |       | Digits  |
+//! | `0x1F`             | yes | yes       | yes     |          |        |       | Unclear |
+//! | `1e-7`             |     |           |         |          |        |       | Nothing |
+//! | `9007199254740993` |     | yes       | yes     | yes      |        | yes   | Digits  |
+//! | `True`             | yes |           |         |          | yes    |       |         |
 
 use super::{Decimal, Evidence, ExpectedType, NumberMeaning};
 use crate::config::{
@@ -10,7 +35,8 @@ use crate::schema::AtStrings;
 use crate::text::Span;
 use crate::yaml::{EmitStyle, Node, Scalar, Style, Tag, Value, flow, number_text};
 
-/// Digits as a number is ordinarily written, with no zero or sign that a number would drop.
+/// True if `text` is a decimal in its shortest form, with no exponent and at most 16 digits before
+/// the point. `1.5` is, but `1.50`, `+1` and `007` are not.
 pub(super) fn is_plain_decimal(text: &str) -> bool {
     let exact = Decimal::parse(text);
     let shortest = exact.and_then(|number| number.fixed(u8::try_from(number.places()).ok()?));
@@ -18,11 +44,12 @@ pub(super) fn is_plain_decimal(text: &str) -> bool {
         && text.trim_start_matches('-').split('.').next().is_some_and(|text| text.len() < 17)
 }
 
-/// Whether it is an unquoted scalar that the CLI spells in another way.
+/// True if `written` is an unquoted scalar that the CLI rewrites, as it does `1.30` to `1.3`.
 pub(crate) fn is_respelled(written: &WrittenValue<'_>) -> bool {
     written.node.scalar().is_some() && holds_respelled(written.file, &written.node)
 }
 
+/// True if `node` is or contains an unquoted value that the CLI rewrites. Map keys do not count.
 pub(crate) fn holds_respelled(file: &File, node: &Node) -> bool {
     match node.scalar() {
         Some(scalar) => scalar.is_bare() && cli::text(scalar, file).as_ref() != Some(&scalar.text),
@@ -30,14 +57,14 @@ pub(crate) fn holds_respelled(file: &File, node: &Node) -> bool {
     }
 }
 
-/// The unquoted keys of the maps inside a config value that the CLI spells in another way.
+/// Returns the unquoted map keys inside a config value that the CLI rewrites.
 pub(crate) fn respelled_keys<'n>(file: &File, node: &'n Node) -> Vec<&'n Node> {
     let own = node.entries().map(|(_, entry)| &entry.key).filter(|key| holds_respelled(file, key));
     own.chain(node.children().flat_map(|child| respelled_keys(file, child))).collect()
 }
 
-/// Whether the text stands in double quotes of its own, as in `'"0.01"'`. Pulumi's guess takes
-/// them off, so they are either a guard against the guess or a part of the value.
+/// True if a top-level value's text is itself in double quotes, as in `'"0.01"'`. Pulumi's guess
+/// strips them, so they may be either a defence against the guess or a part of the value.
 pub(crate) fn has_inner_quotes(written: &WrittenValue<'_>) -> bool {
     let text = written.node.text().unwrap_or_default();
     written.placement == Placement::Top
@@ -45,7 +72,7 @@ pub(crate) fn has_inner_quotes(written: &WrittenValue<'_>) -> bool {
         && matches!(parse_json(text), Some(Value::String(_)))
 }
 
-/// What a plan may know of a value that it must not see.
+/// Classifies a value for a planner that must not see the value itself.
 pub(crate) fn sighting(written: &WrittenValue<'_>) -> HiddenValueHint {
     if written.node.text().is_none_or(|text| json_node(text, Span::default()).is_some()) {
         HiddenValueHint::Structure
@@ -58,7 +85,7 @@ pub(crate) fn sighting(written: &WrittenValue<'_>) -> HiddenValueHint {
     }
 }
 
-/// Whether it is a number in the program that the host sends in other digits than are written.
+/// True if `node` is an unquoted number in the program that the host sends with different digits.
 pub(crate) fn loses_its_spelling(node: &Node) -> bool {
     let Some(text) =
         node.scalar().filter(|scalar| scalar.is_bare()).map(|scalar| scalar.text.as_str())
@@ -70,14 +97,14 @@ pub(crate) fn loses_its_spelling(node: &Node) -> bool {
         && matches!(literal(node), Value::Number(number) if of_number(text, number, NumberMeaning::Unknown) != Loss::Nothing)
 }
 
-/// Whether a native reference loses the spelling of the value, or of a part of it, as when
-/// `"1.30"` arrives as `1.3`. A change of type alone is no damage, nor is `True` for true.
+/// True if `${key}` loses the spelling of the value or of any part of it, as when `"1.30"` arrives
+/// as `1.3`. A change of type alone does not count, nor does `True` arriving as `true`.
 pub(crate) fn is_damaged(written: &WrittenValue<'_>) -> bool {
     let Some(scalar) = written.node.scalar() else {
         let mut parts = written.node.children();
         return !is_secret(&written.node) && parts.any(|node| is_damaged(&written.part(node)));
     };
-    // JSON text is meant to become a structure, and may be long.
+    // JSON text is meant to be parsed into a structure, and may be long.
     if scalar.text.trim_start().starts_with(['{', '[']) || has_inner_quotes(written) {
         return false;
     }
@@ -90,7 +117,8 @@ pub(crate) fn is_damaged(written: &WrittenValue<'_>) -> bool {
     }
 }
 
-/// `True`, `1.0` and `0.50` are how people ordinarily write booleans and ratios.
+/// True for the usual ways to write a boolean or ratio that Pulumi prints differently, such as
+/// `True`, `1.0` and `0.50`.
 pub(crate) fn is_everyday(text: &str) -> bool {
     let digits = text.trim_start_matches('-');
     let is_ratio = digits.starts_with("0.")
@@ -101,33 +129,35 @@ pub(crate) fn is_everyday(text: &str) -> bool {
         || exact.is_some() && digits.parse().ok().and_then(Decimal::of) == exact
 }
 
-/// A long integer must be held exactly, and not merely print the same.
+/// True if `float` preserves `exact`, the value of `text`. An integer that is written out must be
+/// represented exactly; for other numbers it is enough that the float prints the same.
 pub(super) fn fits_float64(text: &str, exact: &Decimal, float: f64) -> bool {
     let written_out = exact.places() == 0 && !text.contains(['e', 'E']);
     Decimal::of(float).as_ref() == Some(exact)
         && (!written_out || Decimal::parse(&format!("{float:.0}")).as_ref() == Some(exact))
 }
 
-/// Whether text is a whole number that float64 cannot hold.
+/// True if `text` is an integer that float64 cannot represent exactly.
 pub(crate) fn loses_digits(text: &str) -> bool {
     let is_digits = text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
     let exact = if is_digits { Decimal::parse(text) } else { None };
     exact.is_some_and(|exact| !fits_float64(text, &exact, text.parse().unwrap_or(f64::NAN)))
 }
 
+/// How much is lost when text is sent as a number, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Loss {
-    /// The number is spelled as it was written.
+    /// The number prints exactly as it was written.
     Nothing,
-    /// People write a number in this way, and no digit that matters is gone.
+    /// Only formatting is lost, from a usual way to write a number, such as `0.50` or `10_000`.
     Form,
-    /// People write both numbers and names in this way, such as `0x1F`.
+    /// The text could be a number or an identifier, such as `0x1F`.
     Unclear,
-    /// What was written cannot be told from what arrives.
+    /// Digits that matter are lost, as in the version `1.30` or the id `007`.
     Digits,
 }
 
-/// For the text of a number that is sent as `sent`.
+/// Classifies what is lost when `text` is sent as the number `sent`.
 pub(crate) fn of_number(text: &str, sent: f64, meaning: NumberMeaning) -> Loss {
     let is_same = text == sent.to_string() || text == number_text(sent);
     if loses_digits(text) || !sent.is_finite() {
@@ -145,8 +175,8 @@ pub(crate) fn of_number(text: &str, sent: f64, meaning: NumberMeaning) -> Loss {
     }
 }
 
-/// The same for a text in quotes. There `"16.0"` is a version as likely as not, while a ratio such
-/// as `"1.0"` is what `pulumi config set` writes for a number.
+/// Like `classify_loss`, for quoted text. A quoted `"16.0"` may well be a version, whereas a ratio
+/// such as `"1.0"` is what `pulumi config set` writes for a number.
 pub(crate) fn of_quoted_number(text: &str, sent: f64, meaning: NumberMeaning) -> Loss {
     match of_number(text.trim(), sent, meaning) {
         Loss::Form if text.trim().ends_with(".0") && sent.abs() > 1.0 => Loss::Digits,
@@ -163,7 +193,8 @@ fn is_common_number_form(text: &str, meaning: NumberMeaning) -> bool {
         || is_scientific(digits)
 }
 
-/// Longer texts of the last two kinds are telephone numbers and commit ids.
+/// True for hex, binary, and short texts such as `+5` or `1e6`. Longer texts of those two forms are
+/// phone numbers and commit ids.
 fn may_be_number_or_id(text: &str) -> bool {
     let is_short = text.len() <= 4;
     text.starts_with("0x")
@@ -172,14 +203,15 @@ fn may_be_number_or_id(text: &str) -> bool {
         || is_short && text.contains(['e', 'E'])
 }
 
-/// `10_000`, but not a date or version such as `2024_01`.
+/// True for `10_000`, but not for a date or version such as `2024_01`.
 fn has_thousands_groups(digits: &str) -> bool {
     digits.contains('_')
         && !digits.starts_with('0')
         && digits.split('_').skip(1).all(|text| text.len() == 3)
 }
 
-/// `1e-6` and `2.5e3`, but not a commit id such as `8812e47`, which has no point and no sign.
+/// True for `1e-6` and `2.5e3`, but not for a commit id such as `8812e47`, which has neither a
+/// point nor an exponent sign.
 pub(crate) fn is_scientific(digits: &str) -> bool {
     let Some((mantissa, exponent)) = digits.split_once(['e', 'E']) else { return false };
 
@@ -188,9 +220,11 @@ pub(crate) fn is_scientific(digits: &str) -> bool {
     cannot_be_hex && keeps_its_value
 }
 
-/// The digits that a provider makes of a number in exponent form, at a string input that it
-/// converts. `2.147483648e+09` arrives there as "2147483648". Either those digits or the text may be
-/// meant, and Pulumi's own converter writes large numbers in this way, so the value is left alone.
+/// Returns the string that a provider makes of an unquoted number in exponent form, at a string
+/// input that converts numbers: `2.147483648e+09` becomes "2147483648".
+///
+/// Callers leave such a value alone. Either the digits or the text may be intended, and Pulumi's
+/// own converter writes large numbers this way.
 pub(crate) fn converted_digits(
     scalar: &Scalar,
     expected_type: Option<ExpectedType>,
@@ -211,8 +245,9 @@ pub(crate) fn converted_digits(
     (is_converted && is_exact).then(|| number.to_string())
 }
 
-/// The same for a config value. Quotes at the top level say little: `pulumi config set` adds them, and
-/// Pulumi's guess makes the number again. There, only the form that Pulumi itself prints has two readings.
+/// Like `converted_digits`, for a config value. Top-level quotes say little, because
+/// `pulumi config set` adds them and Pulumi's guess makes a number again. So a quoted value counts
+/// too, but only in the format that Pulumi itself prints (`2.1e+09`).
 pub(crate) fn converted_config_digits(
     written: &WrittenValue<'_>,
     expected_type: Option<ExpectedType>,
@@ -237,9 +272,57 @@ pub(crate) fn converted_config_digits(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::infer::Analysis;
+
+    /// The table in the module comment.
+    #[test]
+    fn the_checks_differ_as_documented() {
+        for (yaml, expected_checks, expected_loss) in [
+            ("3", "plain", Some(Loss::Nothing)),
+            ("1.30", "cli reference literal", Some(Loss::Digits)),
+            ("\"1.30\"", "reference", Some(Loss::Digits)),
+            ("0.50", "cli reference literal common", Some(Loss::Form)),
+            ("\"007\"", "", Some(Loss::Digits)),
+            ("0x1F", "cli reference literal", Some(Loss::Unclear)),
+            ("1e-7", "", Some(Loss::Nothing)),
+            ("9007199254740993", "reference literal too-long plain", Some(Loss::Digits)),
+            ("True", "cli common", None),
+        ] {
+            let analysis = Analysis::sample("outputs: {it: '${k}'}", &format!("k: {yaml}"));
+            let written = analysis.uses[0].stack_uses[0].lookup.written().unwrap();
+            let text = written.node.text().unwrap();
+            let checks = [
+                ("cli", is_respelled(written)),
+                ("reference", is_damaged(written)),
+                ("literal", loses_its_spelling(&written.node)),
+                ("too-long", loses_digits(text)),
+                ("common", is_everyday(text)),
+                ("plain", is_plain_decimal(text)),
+            ];
+            let true_checks = checks.iter().filter(|(_, is_true)| *is_true).map(|(name, _)| *name);
+            assert_eq!(Vec::from_iter(true_checks).join(" "), expected_checks, "{yaml}");
+
+            let sent = match literal(&written.node) {
+                Value::Number(number) => Some(number),
+                _ => text.parse().ok(),
+            };
+            let loss = sent.map(|sent| of_number(text, sent, NumberMeaning::Unknown));
+            assert_eq!(loss, expected_loss, "{yaml}");
+        }
+    }
 
     #[test]
-    fn ratios_and_capitalised_booleans_are_everyday_spellings() {
+    fn only_the_recursive_check_looks_inside_structures() {
+        for (yaml, contains_respelled) in [("{a: [1.30]}", true), ("{1.30: ['1.30']}", false)] {
+            let analysis = Analysis::sample("outputs: {it: '${k}'}", &format!("k: {yaml}"));
+            let written = analysis.uses[0].stack_uses[0].lookup.written().unwrap();
+            assert!(!is_respelled(written), "{yaml}");
+            assert_eq!(holds_respelled(written.file, &written.node), contains_respelled, "{yaml}");
+        }
+    }
+
+    #[test]
+    fn ratios_and_capitalised_booleans_are_common_spellings() {
         for text in ["True", "1.0", "0.50", "-.5"] {
             assert!(is_everyday(text), "{text}");
         }

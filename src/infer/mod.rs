@@ -1,4 +1,14 @@
-//! x
+//! Type inference: works out which type each input expects, and which value it should receive.
+//!
+//! - `type_context` derives the expected type of a place in the program from schemas and field
+//!   names, and `resolver` combines it with the type declared for a key.
+//! - `walk` traces each evaluated input back to its config keys and literals, and records a `Use`
+//!   for each one.
+//! - `convert` converts a config value to the expected type, which gives the *intended value*.
+//! - `analysis` collects the uses from all stacks for the lint rules and the planner.
+//!
+//! A *native reference* is a plain `${key}`, whose type Pulumi guesses. *Interpolated* means
+//! printed into a longer string, as in `v${version}`. The *host* is Pulumi's YAML language host.
 
 mod analysis;
 mod config_names;

@@ -1,12 +1,13 @@
-//! What the name of a field says about its value, where no schema says more.
+//! Infers types from field names, such as `labels` or `env`, where no schema gives a type.
 
 use crate::config::{KeyPath, Step};
 
-/// Maps and lists that hold strings in every cloud.
+/// Maps and lists that contain strings in every cloud.
 const STRING_COLLECTIONS: [&str; 4] = ["tags", "labels", "matchLabels", "annotations"];
-/// The same, for environment variables. As lists of names and values they count everywhere.
+/// Collections of environment variables. As lists of name/value pairs, they count even inside
+/// free-form properties.
 const ENVIRONMENTS: [&str; 5] = ["env", "envs", "envVars", "environment", "environmentVariables"];
-/// The maps in a Helm chart's values that always end up in Kubernetes strings.
+/// The maps in a Helm chart's values that always end up as Kubernetes strings.
 const HELM_MAPS: [&str; 7] = [
     "podAnnotations",
     "podLabels",
@@ -20,13 +21,14 @@ const HELM_ENVIRONMENTS: [&str; 3] = ["extraEnv", "extraEnvs", "extraEnvVars"];
 /// The parts of a chart's values, or of a manifest, that describe one Kubernetes object.
 const KUBERNETES_OBJECTS: [&str; 4] = ["metadata", "ingress", "service", "serviceAccount"];
 
+/// What a field's name implies about its content. The string is the name, for use in messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum NameHint {
-    /// A map or list of strings, or a list of name and value pairs.
+    /// A map or list of strings, or a list of name/value pairs.
     Strings(&'static str),
-    /// A list of name and value pairs, but not a map.
+    /// A list of name/value pairs. Nothing is implied if the field is a map.
     Pairs(&'static str),
-    /// A map whose `annotations` and `labels` hold strings.
+    /// A map whose `annotations` and `labels` contain strings.
     KubernetesObject,
 }
 
@@ -34,12 +36,13 @@ fn find_name(names: &[&'static str], name: &str) -> Option<&'static str> {
     names.iter().copied().find(|text| *text == name)
 }
 
-/// For a field of a provider's own, or of an output.
+/// Returns the hint for a field outside free-form properties, or for a stack output's name.
 pub(super) fn default_hint(name: &str) -> Option<NameHint> {
     find_name(&STRING_COLLECTIONS, name).or(find_name(&ENVIRONMENTS, name)).map(NameHint::Strings)
 }
 
-/// A chart may mean anything by `tags` or `labels`, so fewer names count in a free-form property.
+/// Returns the hint for a field inside a free-form property. Fewer names count there, because a
+/// Helm chart may mean anything by `tags` or `labels`.
 pub(super) fn free_form_hint(name: &str) -> Option<NameHint> {
     let environment = find_name(&ENVIRONMENTS, name).or(find_name(&HELM_ENVIRONMENTS, name));
     (find_name(&HELM_MAPS, name).map(NameHint::Strings))
@@ -51,14 +54,14 @@ pub(super) fn kubernetes_object_hint(name: &str) -> Option<NameHint> {
     find_name(&["annotations", "labels"], name).map(NameHint::Strings).or(free_form_hint(name))
 }
 
-/// What people mean by a number under a name, where that decides whether its spelling matters.
+/// What a number stands for, going by its field's name. This decides whether its spelling matters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum NumberMeaning {
     #[default]
     Unknown,
     /// Permissions, which are written in octal.
     FileMode,
-    /// A version or an image's tag, in which `1.0` is not `1`.
+    /// A version or image tag, where `1.0` differs from `1`.
     Version,
 }
 
@@ -77,7 +80,7 @@ impl NumberMeaning {
         }
     }
 
-    /// The same, with what the name of the key that is read here says, if the place says nothing.
+    /// Returns `self` if it is known, and otherwise the meaning of the last name in `key_path`.
     pub fn or_of(self, key_path: &KeyPath) -> Self {
         let name = match key_path.path.last() {
             Some(Step::Field(name)) => name,
@@ -86,7 +89,7 @@ impl NumberMeaning {
         if self == Self::Unknown { Self::from_name(name) } else { self }
     }
 
-    /// The permissions that text such as `0644` stands for here.
+    /// Parses `text` as octal permissions, such as `0644`, if this is a file mode.
     pub fn octal(self, text: &str) -> Option<u16> {
         let digits = text.strip_prefix("0o").or(text.strip_prefix('0'))?;
         u16::from_str_radix(digits, 8).ok().filter(|_| self == Self::FileMode && digits.len() <= 4)

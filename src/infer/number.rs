@@ -1,14 +1,15 @@
-//! Turns a scalar's text into a number, or says why it is none.
+//! Converts a scalar's text to a number, or explains why it is not one.
 
 use super::Decimal;
 use super::loss::fits_float64;
 use crate::config::{ResolvedScalar, Type, read};
 use crate::yaml::{Scalar, Value, number_text};
 
-/// What is wrong with a value, as the end of a sentence about it, and the mend.
+/// A message and a help text. The message lacks its subject, the value: "is not an integer".
 pub(super) type ErrorText = (String, String);
 
-/// For `integer`, `number`, `float32` and `decimal(N)`.
+/// Converts `scalar` to `integer`, `number`, `float32` or `decimal(N)`, without losing digits
+/// except as `float32` requires.
 pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, ErrorText> {
     let text = scalar.text.trim();
     let exact = Decimal::parse(text).ok_or_else(|| explain_not_decimal(text, ty))?;
@@ -47,7 +48,8 @@ pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, ErrorText> {
     }
 }
 
-/// What text such as `0400` would be as an octal number, where that is another number.
+/// Returns the octal value of text with a leading zero, if it differs from the decimal value: 256
+/// for `0400`, but `None` for `007`.
 pub(crate) fn octal_reading(text: &str) -> Option<i64> {
     let text =
         Some(text.trim()).filter(|text| text.trim_start_matches(['+', '-']).starts_with('0'))?;
@@ -58,6 +60,8 @@ fn explain_out_of_range(ty: Type) -> ErrorText {
     (format!("is out of range for {}", ty.with_article()), "pass it as a string".to_owned())
 }
 
+/// Explains why `text` is not a number. Recognises thousands separators and decimal commas, as in
+/// `1,000` and `0,5`, and suggests the right spelling.
 fn explain_not_decimal(text: &str, ty: Type) -> ErrorText {
     const SEPARATORS: [char; 7] = [',', '_', '\'', '’', ' ', '\u{a0}', '\u{202f}'];
     let head = format!("is not {}", ty.with_article());
@@ -97,7 +101,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_leading_zero_that_changes_the_number_is_a_second_reading() {
+    fn an_octal_value_is_returned_only_if_it_differs_from_the_decimal() {
         for (text, octal) in
             [("0400", Some(256)), ("-010", Some(-8)), ("007", None), ("08", None), ("400", None)]
         {

@@ -1,5 +1,4 @@
-//! Where a walk over origins ends at what a provider gives: a resource's output or a function's result.
-//! A call that stands directly at a string input has no reference to edit, and so no fix.
+//! The types of values that providers return: resource outputs and function results.
 
 use super::{ExpectedType, UseId};
 use crate::config::{Primitive, Step, Type};
@@ -7,11 +6,12 @@ use crate::program::{Input, Reference};
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
 use crate::text::Span;
 
-/// One way in which a provider's number or boolean reaches a place that needs a string.
+/// One way in which a number or boolean from a provider reaches a place that expects a string.
 pub(crate) struct OutputUse<'a> {
     pub id: UseId,
     pub span: Span,
-    /// The reference that gives just this value. `None` for a call that stands in the place itself.
+    /// The reference that yields exactly this value. `None` if a function call is written directly
+    /// at the input, which leaves no reference to edit and so no fix.
     pub site: Option<&'a Reference<'a>>,
     pub output: ProviderOutput<'a>,
     pub primitive: Primitive,
@@ -19,16 +19,17 @@ pub(crate) struct OutputUse<'a> {
     pub input: Option<Input>,
 }
 
-/// A value that a provider gives.
+/// The schema type of a value that a provider returns.
 #[derive(Clone, Copy)]
 pub(crate) struct ProviderOutput<'a> {
     pub typed: Typed<'a>,
-    /// Whether the provider may leave it out, so that it is null.
+    /// True if the provider may omit the value, which makes it null.
     pub is_optional: bool,
 }
 
 impl<'a> ProviderOutput<'a> {
-    /// The host gives a resource's `id` as text, whatever the schema says of it.
+    /// Looks up the output at `path` in a resource. Returns `None` for `id`, which the host always
+    /// gives as a string, whatever the schema says.
     pub(super) fn in_resource(
         resource: TypedMember<'a>,
         path: &[Step],
@@ -38,7 +39,7 @@ impl<'a> ProviderOutput<'a> {
         if is_id { None } else { Self::in_record(resource.outputs(), path, schema) }
     }
 
-    /// The one at a path into these outputs.
+    /// Looks up the output at `path` in a record of outputs.
     pub(super) fn in_record(
         outputs: TypedRecord<'a>,
         path: &[Step],
@@ -50,7 +51,8 @@ impl<'a> ProviderOutput<'a> {
         Self { typed: outputs.field(name)?, is_optional }.at_path(rest, schema)
     }
 
-    /// A path through null stops Pulumi with or without a fix, so only the last step can make it optional.
+    /// Follows `path` into this output. Only the last step can make the result optional, because a
+    /// path through null makes Pulumi fail with or without a fix.
     pub(super) fn at_path(self, path: &[Step], schema: &'a Schema) -> Option<Self> {
         let Some((_, rest)) = path.split_first() else { return Some(self) };
         match self.typed.ty {

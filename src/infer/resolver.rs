@@ -1,15 +1,17 @@
-//! x
+//! Decides a use's expected type when the place, the placeholder, an alias and the key's
+//! declaration each have something to say.
 
 use super::{Evidence, ExpectedType, TypeContext, Use, declared, is_damaged};
 use crate::config::{HiddenValueHint, KeyPath, Lookup, Project, Stack, Type};
 use crate::memo::Memo;
 use crate::program::{Alias, Syntax};
 
-/// Decides the need of each use of a key. One of these serves all the stacks of a project.
+/// Resolves the expected type of each use of a key. One resolver serves all stacks of a project.
 pub(crate) struct TypeResolver<'a> {
     project: &'a Project<'a>,
-    /// The stack of the hook's run, which holds more than the project's files do.
+    /// The stack that the hook is running for. It has values that the project's files lack.
     hook_stack: Option<&'a Stack<'a>>,
+    /// Cache for `is_respelled_on_any_stack`.
     respelled: Memo<KeyPath, bool>,
 }
 
@@ -18,7 +20,7 @@ impl<'a> TypeResolver<'a> {
         Self { project, hook_stack: None, respelled: Memo::default() }
     }
 
-    /// For these stacks, one of which may be that of the hook's run.
+    /// Like `new`, but also considers the hook's stack if it is among `stacks`.
     pub fn on(project: &'a Project<'a>, stacks: impl IntoIterator<Item = &'a Stack<'a>>) -> Self {
         Self {
             hook_stack: stacks.into_iter().find(|stack| stack.is_inferred),
@@ -26,8 +28,8 @@ impl<'a> TypeResolver<'a> {
         }
     }
 
-    /// A position with what is stated of the key that is read in it. The nearest statement wins:
-    /// the placeholder, then the position, then the alias or the declaration.
+    /// Adds the type of the key that is read to `context`. The source nearest to the use wins:
+    /// first the placeholder's `|TYPE`, then the place itself, then the alias or the declaration.
     pub(super) fn resolve_context(
         &self,
         key_path: &KeyPath,
@@ -37,7 +39,8 @@ impl<'a> TypeResolver<'a> {
     ) -> TypeContext<'a> {
         let own = context.own_expected_type();
         if let Syntax::Placeholder(Some(ty)) = syntax {
-            // The position keeps its need for a scalar only, which a placeholder's own type overrides.
+            // The placeholder's type overrides the place's. Keep the rest of the context only for a
+            // scalar or an interpolation.
             let is_scalar = own.is_some_and(|expected_type| expected_type.ty.primitive().is_some())
                 && ty.primitive().is_some();
             let base =
@@ -79,7 +82,9 @@ impl<'a> TypeResolver<'a> {
         }
     }
 
-    /// An alias says which type its author wants. One of ours only answered a need, which may change.
+    /// True if the alias's type overrides `own`, the type that the place expects. A user's alias
+    /// states their intent, so it beats a guess from a field name. An alias that pyamlfix chose for
+    /// an expected type may be out of date, so any such evidence, or `pyamlfix.types`, beats it.
     fn alias_decides(
         &self,
         alias: &Alias<'_>,
@@ -94,7 +99,7 @@ impl<'a> TypeResolver<'a> {
         }
     }
 
-    /// The need that a use would have as a plain `${key}`.
+    /// Returns the expected type that `used` would have as a plain `${key}`.
     pub fn unbound(&self, used: &Use<'a>) -> Option<ExpectedType> {
         self.resolve_context(
             &used.key_path,
@@ -105,7 +110,7 @@ impl<'a> TypeResolver<'a> {
         .trusted_type()
     }
 
-    /// Whether Pulumi changes the spelling of the value on any stack.
+    /// True if `${key}` loses the value's spelling on any stack.
     fn is_respelled_on_any_stack(&self, key_path: &KeyPath) -> bool {
         self.respelled.get_or(key_path, || {
             let mut stacks = self.project.stacks.iter().chain(self.hook_stack);
@@ -118,7 +123,8 @@ impl<'a> TypeResolver<'a> {
     }
 }
 
-/// `decimal(N)`, `json` and `float32` still apply where they give the type that is needed.
+/// True if `declared` is a formatting type (`decimal(N)`, `json` or `float32`) that produces the
+/// `required` type, and so still applies.
 fn refines(declared: Type, required: Type) -> bool {
     declared.respells() && declared.primitive() == required.primitive() && required != Type::Integer
 }

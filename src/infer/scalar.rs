@@ -1,4 +1,4 @@
-//! One scalar in a needed type, and what its spelling tells.
+//! Converts one scalar to a given type, or to the type that it is written in.
 
 use super::loss::is_plain_decimal;
 use super::number::{self, ErrorText};
@@ -6,6 +6,7 @@ use crate::config::{ResolvedScalar, Type, json_node, read};
 use crate::text::{Span, shorten};
 use crate::yaml::{EmitStyle, Scalar, Tag, Value, flow, number_text, quote};
 
+/// Converts `scalar` to `ty`, working from its text so that `1.10` can become `"1.10"`.
 pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, ErrorText> {
     match ty {
         Type::String => Ok(match (scalar.tag, read(scalar)) {
@@ -26,7 +27,8 @@ pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, ErrorText> {
     }
 }
 
-/// The type that a scalar looks like, unless its spelling and its YAML value tell two stories.
+/// Converts `scalar` to the type that it is written in, for a placeholder with no expected type.
+/// Fails if it is ambiguous: an unquoted `1.10` could be the string "1.10" or the number 1.1.
 pub(super) fn convert_untyped(scalar: &Scalar) -> Result<Value, ErrorText> {
     let two_readings = |other: String| {
         let text = shorten(&quote(&scalar.text));

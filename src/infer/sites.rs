@@ -1,9 +1,11 @@
-//! Chooses the reference at which each use is reported and edited.
+//! Chooses each use's *site*: the reference at which the use is reported and edited.
+//!
+//! Given `variables: {v: "${k}"}`, the site is `${k}` if all readers of `v` expect the same type.
+//! Otherwise each `${v}` is a site of its own.
 
 use super::Use;
 
-/// Where all the readers of a variable need the same, the edit goes into the variable. Where they
-/// do not, each reader that can be edited is a site of its own.
+/// Sets the site of each use, and sorts the uses by site.
 pub(super) fn choose_sites(uses: &mut [Use<'_>]) {
     if uses.iter().any(|used| used.origin.in_variable) {
         uses.sort_by_key(|used| used.origin.id);
@@ -22,10 +24,12 @@ pub(super) fn choose_sites(uses: &mut [Use<'_>]) {
     });
 }
 
+/// Sets the sites of `uses`, which all have the same origin.
 fn choose_sites_of_origin(uses: &mut [Use<'_>]) {
     let whole = || uses.iter().filter(|used| !used.reads_nested_path());
     let Some(first) = whole().next().or(uses.first()) else { return };
-    // The class that the origin serves. A placeholder must have one, since it has to be resolved.
+    // The uses in this type class are edited at the origin. A placeholder must be the site of some
+    // class, because it has to be resolved.
     let origin_class = if whole().all(|used| used.type_class() == first.type_class()) {
         Some(first)
     } else if let Some(without_reader) = whole()
@@ -40,8 +44,9 @@ fn choose_sites_of_origin(uses: &mut [Use<'_>]) {
             .then(|| whole().find(|used| used.expected_type().is_none()).unwrap_or(first))
     };
     let origin_class = origin_class.map(Use::type_class);
-    // An edit in the variable would change a reader that needs something else and cannot be sent to
-    // the key instead. That edit may be withheld, so it must not hold back the readers that can be.
+    // An edit in the variable would affect any reader that expects another type and cannot read the
+    // key directly. The proof may reject that edit, so readers that can read the key directly get
+    // their own sites and do not depend on it.
     let is_direct = |used: &Use<'_>| used.reader.is_some_and(|reader| reader.is_direct);
     let has_conflict = !first.origin.is_placeholder()
         && whole().any(|used| Some(used.type_class()) != origin_class && !is_direct(used));

@@ -1,4 +1,4 @@
-//! Where a walk over origins ends at an output of another stack, and what another project exports.
+//! Works out which project and stack a `StackReference` resource refers to.
 
 use super::ExpectedType;
 use crate::config::Step;
@@ -6,30 +6,32 @@ use crate::eval::{DeliveredValue, Evaluation, Marks, Origin};
 use crate::program::{Reference, Resource};
 use crate::text::Text;
 
-/// Stands in a stack's name for a part that is not known.
+/// Marks an unknown part in a stack's name.
 const UNKNOWN_PART: &str = "\0";
 
 /// One way in which an output of a stack reference reaches an input.
 pub(crate) struct StackOutputUse<'a> {
-    /// The reference that gives just this value.
+    /// The reference that yields exactly this value.
     pub site: &'a Reference<'a>,
     pub target: ReferencedStack,
     pub output: Text,
     /// The path into the output.
     pub path: Vec<Step>,
-    /// What the place needs, unless it is inside text.
+    /// The type that the input expects. `None` if it is unknown or the value is interpolated.
     pub expected_type: Option<ExpectedType>,
 }
 
+/// The target of a stack reference.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ReferencedStack {
     pub project: String,
-    /// `None` where only a deployment knows it.
+    /// `None` if the name is known only at deployment.
     pub stack: Option<String>,
 }
 
 impl ReferencedStack {
-    /// The one that a resource refers to. `None` if it is no stack reference, or its project is not known.
+    /// Returns the stack that `resource` refers to. `None` if the resource is not a stack
+    /// reference, or the project is unknown.
     pub fn of(evaluation: &Evaluation<'_>, resource: &Resource<'_>) -> Option<Self> {
         if !resource.is_a_stack_reference() {
             return None;
@@ -41,17 +43,18 @@ impl ReferencedStack {
         let name = match properties.and_then(|map| map.part(&Step::Field("name".into()))) {
             Some(name) => known_text(evaluation, name, 0),
             None if properties.is_some_and(|properties| !properties.is_structure()) => return None,
-            // The host takes the name of the entry here, and never the field `name`.
+            // The host defaults to the resource's key, and never to its `name` field.
             None => resource.name.text()?.to_owned(),
         };
         Self::parse(&name, program.project.name)
     }
 
-    /// `organization/project/stack`, or the last parts of that for a stack of the same project.
+    /// Parses `organization/project/stack`. The shorter `organization/stack` and `stack` refer to
+    /// `own_project`.
     fn parse(name: &str, own_project: &str) -> Option<Self> {
         let (project, stack) = match name.split('/').collect::<Vec<_>>()[..] {
             [_, project, stack] if !project.contains(UNKNOWN_PART) => (project, stack),
-            // A part that is not known may hold a slash.
+            // An unknown part may contain a slash.
             [_, stack] | [stack] if !name.contains(UNKNOWN_PART) => (own_project, stack),
             _ => return None,
         };
@@ -62,9 +65,10 @@ impl ReferencedStack {
     }
 }
 
-/// A text with `HOLE` for each part that is not known, or that ESC may override.
+/// Returns the string `text`, with `UNKNOWN_PART` for each part that is unknown or secret, or that
+/// ESC may override.
 fn known_text(evaluation: &Evaluation<'_>, text: &DeliveredValue, depth: usize) -> String {
-    /// A stack's name has few parts, and each level of variables can double them.
+    /// Limits the work: a stack's name has few parts, but each level of variables can double them.
     const MAX_LEVELS: usize = 4;
     match (evaluation.origin_of(text), text.text()) {
         (_, Some(known)) if !text.is(Marks::TENTATIVE | Marks::SECRET | Marks::MASKED) => {

@@ -1,4 +1,8 @@
-//! What a place in a program needs, and how that carries down into structures.
+//! Tracks which type a place in the program expects, while descending into lists and maps.
+//!
+//! For example, start at the properties of a resource with no schema. `.field("labels")` gives a
+//! context for a map of strings, because of the name, and `.field("version")` on that expects a
+//! string.
 
 use super::names::{self, NameHint};
 use super::{Evidence, ExpectedType, NumberMeaning};
@@ -8,6 +12,7 @@ use crate::program::{ExprKind, Function, Input, InputGroup, InputGroupPart, Prog
 use crate::schema::{Choices, FieldType, Schema, SchemaSource, Typed, TypedRecord};
 use crate::yaml::{Entry, Node};
 
+/// What is known about the type of a place, ignoring any lists around it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum Base<'a> {
     #[default]
@@ -15,41 +20,43 @@ enum Base<'a> {
     /// The direct argument of `fn::toJSON`, where a program may depend on Pulumi's guess.
     ToJsonArgument,
     Scalar(ExpectedType),
-    /// A map whose values all have this need.
+    /// A map whose values all have this expected type.
     MapOf(ExpectedType),
     FieldType(&'a FieldType),
     Record(TypedRecord<'a>),
     NameHint(NameHint),
-    /// An item of a list that its name says holds strings, or name and value pairs.
+    /// An item of a list whose name, such as `env`, implies strings or name/value pairs.
     StringOrPair(&'static str),
 }
 
-/// How much a provider's schema could say about a place.
+/// How well a provider's schema covers a place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 enum Coverage {
-    /// It has said all there is, or no provider is involved, as in an output.
+    /// The schema is known, or no provider is involved, as in a stack output.
     #[default]
     Complete,
-    /// The provider has a type for it, which we do not know.
+    /// The provider has a type for the place, but we do not know it.
     Missing,
-    /// The schema leaves it open, as it does a Helm chart's values.
+    /// The schema allows any value, as it does for a Helm chart's values.
     FreeForm,
-    /// It is inside JSON text for a provider, and no schema goes on into that.
+    /// The place is inside JSON text for a provider, which no schema describes.
     JsonText,
 }
 
+/// Everything that is known about the type expected at one place in a program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct TypeContext<'a> {
     base: Base<'a>,
-    /// How many lists stand around `base`.
+    /// How many levels of lists enclose `base`.
     list_depth: u8,
     coverage: Coverage,
-    /// Whose types it lies among.
+    /// The schema that `base` comes from.
     schema_source: SchemaSource,
     meaning: NumberMeaning,
-    /// What is stated of the key that is read here. It says nothing of the value's parts.
+    /// The type given for the key that is read here, by a placeholder, alias or declaration. It
+    /// does not apply to the value's parts.
     key_type: Option<ExpectedType>,
-    /// The only item of a list here that goes on to the input.
+    /// For the list of an `fn::select`, the index of the only item that reaches the input.
     selected_index: Option<u16>,
 }
 
@@ -57,8 +64,10 @@ const STRING_ARGUMENT: ExpectedType =
     ExpectedType { ty: Type::String, evidence: Evidence::Argument };
 
 impl<'a> TypeContext<'a> {
+    /// The context of an interpolated value.
     pub(super) const TEXT: Self =
         Self::expecting(ExpectedType { ty: Type::String, evidence: Evidence::Text });
+    /// The context of a string argument or option.
     pub(super) const STRING: Self = Self::expecting(STRING_ARGUMENT);
 
     const fn from_base(base: Base<'a>) -> Self {
@@ -81,6 +90,7 @@ impl<'a> TypeContext<'a> {
         Self { schema_source: record.schema_source, ..Self::from_base(Base::Record(record)) }
     }
 
+    /// Returns the context at the root of an input group, such as a resource's properties.
     pub(super) fn for_input_group(program: &'a Program<'a>, input_group: &InputGroup<'a>) -> Self {
         let argument = |ty| Self::expecting(ExpectedType { ty, evidence: Evidence::Argument });
         match (&input_group.part, program.fields(input_group)) {
@@ -102,7 +112,7 @@ impl<'a> TypeContext<'a> {
             (InputGroupPart::Id | InputGroupPart::Label(Slot::Literal | Slot::Expression), ..) => {
                 Self::STRING
             }
-            // An output's own name counts, as in `labels: ${labels}`.
+            // A stack output's name is a hint too, as in `labels: ${labels}`.
             (InputGroupPart::Value, ..) => {
                 Self::from_base(Self::default().base_from_name(input_group.name))
             }
@@ -110,7 +120,8 @@ impl<'a> TypeContext<'a> {
         }
     }
 
-    /// A key such as `aws:region` goes to the provider that its namespace names.
+    /// Returns the context of a key such as `aws:region`, which is an input of the provider that
+    /// its namespace names. Any other key gets an unknown context.
     pub(super) fn for_provider_setting(program: &'a Program<'a>, key_path: &KeyPath) -> Self {
         let (key, schema) = (&key_path.key, &*program.schema);
 
@@ -121,7 +132,8 @@ impl<'a> TypeContext<'a> {
         }
     }
 
-    /// Follows the program's own lists and maps as far as they are written out.
+    /// Returns the context of `input`. The program's list and map literals are consulted as far as
+    /// the path runs through them.
     pub fn at(program: &'a Program<'a>, input: &Input) -> Self {
         let input_group = &program.input_groups[input.input_group];
         let (mut context, mut expr) =
@@ -136,7 +148,8 @@ impl<'a> TypeContext<'a> {
         context
     }
 
-    /// `None` unless the way to the input is written out, in lists and maps alone.
+    /// Returns the context of `input` if it is an interpolated string or a reference, and the path
+    /// to it runs only through list and map literals.
     pub fn of_input(program: &'a Program<'a>, input: &Input) -> Option<Self> {
         let expr = input
             .path
@@ -148,7 +161,7 @@ impl<'a> TypeContext<'a> {
             .then(|| Self::at(program, input))
     }
 
-    /// The position of a built-in function's argument, for a call that stands here.
+    /// Returns the context of argument `index`, for a call of `function` in this context.
     pub(super) fn argument(self, function: Function, index: usize) -> Self {
         match function.signature().takes.get(index).unwrap_or(&Takes::Anything) {
             Takes::Text => Self::STRING,
@@ -169,6 +182,7 @@ impl<'a> TypeContext<'a> {
         }
     }
 
+    /// Returns the context of a list whose items have this context.
     pub(super) fn list_of(self) -> Self {
         Self {
             list_depth: self.list_depth.saturating_add(1),
@@ -178,11 +192,12 @@ impl<'a> TypeContext<'a> {
         }
     }
 
-    /// For the list of an `fn::select` whose index is written out.
+    /// Marks this as the list of an `fn::select`. `index` is `None` unless it is a literal.
     pub(super) fn with_selected_index(self, index: Option<u16>) -> Self {
         Self { selected_index: index, ..self }
     }
 
+    /// True if `fn::select` is known not to choose the item at `index`.
     pub(super) fn skips_item(self, index: usize) -> bool {
         self.selected_index.is_some_and(|selected_index| usize::from(selected_index) != index)
     }
@@ -195,17 +210,20 @@ impl<'a> TypeContext<'a> {
         Self { key_type: None, ..self }
     }
 
+    /// True for the direct argument of `fn::toJSON`.
     pub fn is_untouched(self) -> bool {
         self.base == Base::ToJsonArgument && self.list_depth == 0
     }
 
-    /// Whether the provider has a type for this place, which `pyamlfix schema` would save.
+    /// True if the provider has a type for this place that we lack. `pyamlfix schema` would save
+    /// it.
     pub fn is_lacking(self) -> bool {
         self.coverage == Coverage::Missing
     }
 
-    /// Whether the provider may well take the number or boolean that Pulumi's guess gives here.
-    /// Built-in types leave a place open where it takes a number or a string, as a port does.
+    /// True if the provider may well accept the number or boolean that Pulumi guesses here. The
+    /// built-in schemas mark a place as free-form if it accepts a number or a string, as a port
+    /// does.
     pub fn may_rely_on_the_guess(self) -> bool {
         match self.coverage {
             Coverage::Missing | Coverage::JsonText => true,
@@ -222,12 +240,12 @@ impl<'a> TypeContext<'a> {
         self.meaning
     }
 
-    /// Whether the value is printed into a longer string.
+    /// True if the value is interpolated into a longer string.
     pub fn is_in_text(self) -> bool {
         self.base == Self::TEXT.base && self.list_depth == 0
     }
 
-    /// Whether the place takes a list or a map as readily as a string, as `fn::length` does.
+    /// True if the place accepts a list or map as well as a string, as `fn::length` does.
     pub fn also_accepts_structures(self) -> bool {
         let is_item_of_pairs = matches!(self.base, Base::StringOrPair(_)) && self.list_depth == 0;
         is_item_of_pairs
@@ -236,12 +254,12 @@ impl<'a> TypeContext<'a> {
                 .is_some_and(|expected_type| expected_type.evidence == Evidence::Length)
     }
 
-    /// Whether it says anything about a value or its parts.
+    /// True if the context says anything about the type of the value or its parts.
     pub(super) fn is_known(self) -> bool {
         !matches!(self.base, Base::Unknown | Base::ToJsonArgument)
     }
 
-    /// The record that a map here fills.
+    /// Returns the schema's object type for a map in this place.
     pub(super) fn record(self, schema: &'a Schema) -> Option<TypedRecord<'a>> {
         match self.base {
             _ if self.list_depth > 0 => None,
@@ -251,7 +269,7 @@ impl<'a> TypeContext<'a> {
         }
     }
 
-    /// Whether a provider's types could say which names or values a value here may have.
+    /// True if a complete schema may restrict the property names or enum values used here.
     pub(super) fn has_checkable_names(self) -> bool {
         let has_names = |ty: &FieldType| {
             matches!(
@@ -264,7 +282,7 @@ impl<'a> TypeContext<'a> {
                 || matches!(self.base, Base::FieldType(ty) if has_names(ty)))
     }
 
-    /// The enum of this place, if it lacks the scalar.
+    /// Returns this place's enum if it does not allow `value`.
     pub(super) fn enum_rejecting(self, value: &Node) -> Option<(&'a Choices, SchemaSource)> {
         let (Base::FieldType(FieldType::Enum(choices)), 0) = (self.base, self.list_depth) else {
             return None;
@@ -274,8 +292,8 @@ impl<'a> TypeContext<'a> {
         is_rejected.then_some((choices, self.schema_source))
     }
 
-    /// Whether the host's type check might refuse the value as a literal, for a field that is unknown
-    /// or missing or for a value outside an enum. It does not look inside config.
+    /// True if the host's type check might reject `value` once it is inlined, because of an unknown
+    /// field, a missing field or a value outside an enum. The check does not look inside config.
     pub fn may_refuse_as_literal(self, value: &Node, schema: &'a Schema) -> bool {
         let lacks_a_field = || {
             let record = self.record(schema).filter(|_| value.mapping().is_some());
@@ -298,18 +316,18 @@ impl<'a> TypeContext<'a> {
                 || value.items().iter().any(|item| self.item().may_refuse_as_literal(item, schema)))
     }
 
-    /// The need of the value as a whole.
+    /// Returns the expected type of the whole value: the key's type if set, or else the place's.
     pub fn expected_type(self) -> Option<ExpectedType> {
         self.key_type.or(self.own_expected_type())
     }
 
-    /// The need, when its evidence is enough to act on.
+    /// Returns the expected type if its evidence is strong enough to act on.
     pub fn trusted_type(self) -> Option<ExpectedType> {
         self.expected_type()
             .filter(|expected_type| expected_type.evidence != Evidence::DeclaredOnly)
     }
 
-    /// The need that the place has, whatever is read in it.
+    /// Returns the type that the place itself expects, whichever key is read there.
     pub fn own_expected_type(self) -> Option<ExpectedType> {
         let (ty, evidence) = match self.base {
             _ if self.list_depth > 0 => (Type::Array, Evidence::Argument),
@@ -322,6 +340,8 @@ impl<'a> TypeContext<'a> {
         Some(ExpectedType { ty, evidence })
     }
 
+    /// Returns the context of an item or field whose type is `base`. It inherits the schema source
+    /// and coverage, unless its schema type is disputed or allows any value.
     fn child(self, base: Base<'a>) -> Self {
         match base {
             Base::FieldType(FieldType::Disputed(_)) => {
@@ -338,6 +358,7 @@ impl<'a> TypeContext<'a> {
         }
     }
 
+    /// Returns the context of an item of a list in this place.
     pub(super) fn item(self) -> Self {
         match self.base {
             _ if self.list_depth > 0 => Self {
@@ -354,7 +375,8 @@ impl<'a> TypeContext<'a> {
         }
     }
 
-    /// For a map that stands here. It is a pair of name and value only if it has the name.
+    /// Narrows the context for a map whose keys satisfy `has_entry`. A map counts as a name/value
+    /// pair only if it has a `name` or `key` entry.
     pub(super) fn for_map_with(self, has_entry: impl Fn(&str) -> bool) -> Self {
         match self.base {
             Base::StringOrPair(_) if !has_entry("name") && !has_entry("key") => {
@@ -368,11 +390,12 @@ impl<'a> TypeContext<'a> {
         self.for_map_with(|name| map.get(name).is_some())
     }
 
-    /// The position of a map's entry.
+    /// Returns the context of the entry `name` of a map in this place.
     pub(super) fn field(self, name: &str, schema: &'a Schema) -> Self {
         Self { meaning: NumberMeaning::from_name(name), ..self.field_type(name, schema) }
     }
 
+    /// Does the work of `field`, apart from setting `meaning`.
     fn field_type(self, name: &str, schema: &'a Schema) -> Self {
         let string = |collection| {
             Base::Scalar(ExpectedType { ty: Type::String, evidence: Evidence::Name(collection) })
@@ -407,7 +430,9 @@ impl<'a> TypeContext<'a> {
         })
     }
 
-    /// A field that the types lack may be newer than they are, or differ between releases.
+    /// Returns the context of a record's field. Falls back to name hints if the schema lacks the
+    /// field or disputes its type, since it may be newer than the schema or differ between
+    /// releases.
     fn record_field(self, record: Option<TypedRecord<'a>>, name: &str) -> Self {
         match record.and_then(|record| record.field(name)) {
             Some(Typed { ty, schema_source }) if !matches!(ty, FieldType::Disputed(_)) => {
@@ -430,7 +455,7 @@ impl<'a> TypeContext<'a> {
 mod tests {
     use super::*;
 
-    /// The need at a path of names, in which `0` stands for an item of a list.
+    /// Returns the evidence for the expected type at a dotted path, in which `0` is a list item.
     fn expected_type_at(coverage: Coverage, path: &str) -> Option<Evidence> {
         let schema = Schema::default();
         let start = TypeContext { coverage, ..TypeContext::default() };

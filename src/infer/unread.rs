@@ -1,4 +1,5 @@
-//! What declarations and providers need of config values that no reference reads.
+//! Converts config values that no reference reads. Their expected types come from declarations and
+//! from the schemas of provider settings.
 
 use super::convert::Converter;
 use super::{
@@ -9,8 +10,8 @@ use crate::eval::{Config, DeliveredValue};
 use crate::program::{Program, Syntax};
 
 impl<'a> Analysis<'a> {
-    /// The respelled scalars of the config, as a program that reads none of them would have them.
-    /// Only declarations, and the types of providers' settings, speak of those that no use reaches.
+    /// Returns the leaves of each config value in which the CLI respells a scalar, typed as if the
+    /// program read none of them: only by declarations and by the schemas of provider settings.
     pub fn declared_leaves(&self) -> Vec<ConfigLeaf<'a>> {
         let project = &self.program.project;
         let (resolver, assumptions, mut leaves) =
@@ -40,7 +41,8 @@ impl<'a> Analysis<'a> {
     }
 }
 
-/// What a provider should get for one of its settings. `None` where that is what it is sent.
+/// Returns the intended value of a provider setting such as `aws:region`. Returns `None` if
+/// Pulumi's own value should stay or conversion fails.
 pub(crate) fn wanted_setting<'a>(
     program: &'a Program<'a>,
     config: &Config<'a>,
@@ -61,7 +63,7 @@ pub(crate) fn wanted_setting<'a>(
     }
 }
 
-/// Converts a value for no reference, by what its declaration or its provider says.
+/// Converts the value at `key_path` to the type that its declaration or its provider expects.
 fn convert_unread<'a>(
     program: &'a Program<'a>,
     config: &Config<'a>,

@@ -1,4 +1,11 @@
-//! Uses: the ways in which keys and literals reach inputs, and what arrives there on each stack.
+//! Uses: the ways in which keys and literals reach inputs, and the value delivered on each stack.
+//!
+//! ```yaml
+//! variables:
+//!   v: ${version}          # the origin: the reference that names the key
+//! outputs:
+//!   labels: {app: "${v}"}  # the reader; the input is `labels.app`
+//! ```
 
 use super::loss::converted_config_digits;
 use super::{ExpectedType, TypeContext, declared};
@@ -12,11 +19,11 @@ use crate::text::{Help, OrderedMap, Span};
 use crate::yaml::Node;
 use std::ops::Range;
 
-/// The same for one use on every stack and release.
+/// Identifies a use. It is stable across stacks and releases.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct UseId(pub(super) Fingerprint);
 
-/// Names a scalar in one of the project's files.
+/// Identifies a scalar in one of the project's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ScalarId(Fingerprint);
 
@@ -30,13 +37,15 @@ impl ScalarId {
     }
 }
 
-/// A reference to a variable that gives just the value in question, and no structure around it.
+/// The `${v}` through which an input gets a value from a variable. It yields exactly that value,
+/// and not a structure around it.
 #[derive(Clone, Copy)]
 pub(crate) struct VariableRead<'a> {
     pub reference: &'a Reference<'a>,
-    /// Whether only references and paths lie between, and no function such as `fn::select`.
+    /// True if only references and paths lie between the reader and the origin, and no function
+    /// such as `fn::select`.
     pub is_direct: bool,
-    /// Whether an index that is computed chooses the value on the way.
+    /// True if an `fn::select` with a computed index lies between the reader and the origin.
     pub has_computed_index: bool,
 }
 
@@ -45,16 +54,17 @@ pub(crate) struct Use<'a> {
     pub id: UseId,
     /// The reference or placeholder that names the key.
     pub origin: &'a Reference<'a>,
-    /// Set when the origin stands in a variable.
+    /// The reference that reads the variable, if the origin is inside a variable.
     pub reader: Option<VariableRead<'a>>,
-    /// Where a finding is shown and an edit is made: the origin, or else the reader.
+    /// Where a finding is reported and an edit is made: either the origin or the reader.
     pub site: &'a Reference<'a>,
     pub key_path: KeyPath,
     /// The alias that the origin reads, if any.
     pub alias: Option<Box<Alias<'a>>>,
     pub type_context: TypeContext<'a>,
-    /// The first input that it reaches. `None` in a variable that no input reads.
+    /// The first input that the use reaches. `None` inside a variable that no input reads.
     pub input: Option<Input>,
+    /// One for each stack on which the use occurs.
     pub stack_uses: Vec<StackUse<'a>>,
 }
 
@@ -62,59 +72,62 @@ pub(crate) struct Use<'a> {
 pub(crate) struct StackUse<'a> {
     pub stack: &'a Stack<'a>,
     pub lookup: Lookup<'a>,
-    /// What Pulumi delivers. For a placeholder, what it would deliver for `${key}` there.
+    /// The value that Pulumi delivers. For a placeholder, what `${key}` would deliver in its place.
     pub sent: DeliveredValue,
     pub intended: IntendedValue,
-    /// Whether Pulumi's guess takes inner quotes off the value. Nobody can tell whether they were
-    /// meant to arrive, so it must stay as it is sent.
+    /// True if Pulumi's guess strips inner quotes from the value, as in `'"0.01"'`. We cannot tell
+    /// whether the quotes were meant to arrive, so the delivered value must not change.
     pub has_inner_quotes: bool,
-    /// Whether a variable on the way makes the value secret.
+    /// True if a variable or `fn::secret` between the key and the input makes the value secret.
     pub passes_secret: bool,
-    /// Indexes into `Analysis::leaves`. `None` when an earlier use reads the same structure in the
-    /// same position, and speaks for this one.
+    /// Indexes into `Analysis::leaves`. `None` if an earlier use reads the same structure in the
+    /// same context, and so already has the leaves.
     pub leaves: Option<Range<usize>>,
 }
 
+/// The value that a use should deliver.
 #[derive(Clone)]
 pub(crate) enum IntendedValue {
-    /// Nothing is needed here, or the value is missing or hidden.
+    /// Whatever Pulumi sends, because no type is expected or the value is missing or hidden.
     AsSent,
     Value(DeliveredValue),
-    /// The likeliest value, on evidence that is not enough for a safe fix.
+    /// The most likely value, where the evidence is too weak for a safe fix.
     Doubtful(DeliveredValue, Uncertainty),
+    /// The value cannot be converted to the expected type.
     Impossible(Box<ConversionError>),
 }
 
+/// Why an intended value is uncertain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Uncertainty {
+    /// See `Evidence::DeclaredOnly`.
     DeclaredOnly,
     /// A number with a leading zero, which may be meant as octal.
-    TwoReadings {
-        octal: i64,
-    },
+    TwoReadings { octal: i64 },
 }
 
-/// Why a value cannot have the type that it needs.
+/// Why a value cannot be converted to its expected type.
 #[derive(Clone, Debug)]
 pub(crate) struct ConversionError {
-    /// The part of the value that is at fault.
+    /// The part of the value that is wrong.
     pub span: Span,
     pub message: String,
     pub help: Help,
 }
 
-/// A scalar of the config whose quotes matter, with one position that it reaches.
+/// A config scalar whose quoting matters, with one context in which it is used.
 pub(crate) struct ConfigLeaf<'a> {
     pub written: WrittenValue<'a>,
     pub key_path: KeyPath,
     pub stack: &'a Stack<'a>,
     pub type_context: TypeContext<'a>,
+    /// The converted value. `None` if Pulumi's own value should stay or conversion failed.
     pub wanted: Option<DeliveredValue>,
-    /// The reference that reads it. `None` when only a declaration speaks of it.
+    /// The reference that reads the scalar. `None` for the results of `declared_leaves`.
     pub reference: Option<ReferenceId>,
 }
 
-/// One way in which an unquoted number or boolean of the program reaches an input.
+/// One way in which an unquoted number or boolean in the program reaches an input.
 pub(crate) struct LiteralUse<'a> {
     pub id: UseId,
     pub node: Node,
@@ -135,16 +148,16 @@ impl LiteralUse<'_> {
     }
 }
 
-/// A reference inside a longer string whose value is null, which Pulumi prints as `<nil>`.
+/// An interpolated reference whose value is null, which Pulumi prints as `<nil>`.
 pub(crate) struct NullInText<'a> {
     pub reference: &'a Reference<'a>,
     pub stack: &'a Stack<'a>,
 }
 
-/// The uses that one edit serves: they have one site, and need the same.
+/// The uses that one edit fixes. They share a site and expect the same type.
 #[derive(Clone, Copy)]
 pub(crate) struct UseSite<'s, 'a> {
-    /// Speaks for the others.
+    /// The first of `uses`, which represents the group.
     pub first: &'s Use<'a>,
     pub uses: &'s [Use<'a>],
 }
@@ -166,24 +179,25 @@ impl<'a> Use<'a> {
         self.type_context.trusted_type()
     }
 
-    /// The kind of scalar that must arrive. Inside text, that is always a string.
+    /// Returns the primitive that must arrive for a value of type `ty`. An interpolated scalar
+    /// always arrives as a string.
     pub fn primitive(&self, ty: Type) -> Option<Primitive> {
         ty.primitive()
             .map(|own| if self.type_context.is_in_text() { Primitive::String } else { own })
     }
 
-    /// Whether a string must arrive.
+    /// True if the value must arrive as a string.
     pub fn needs_text(&self) -> bool {
         self.expected_type().and_then(|expected_type| self.primitive(expected_type.ty))
             == Some(Primitive::String)
     }
 
-    /// The way in which its origin reads the key now.
+    /// Returns how the origin currently reads the key.
     pub fn access(&self) -> Access {
         self.alias.as_deref().map_or(Access::Native, Access::of_alias)
     }
 
-    /// Whether a stack may give the key a value that neither a file nor the hook has shown.
+    /// True if some stack may give the key a value that neither the files nor the hook have shown.
     pub fn has_unseen_value(&self) -> bool {
         self.stack_uses.iter().any(|stack_use| {
             let is_unseen = stack_use.lookup.written().is_none()
@@ -192,8 +206,8 @@ impl<'a> Use<'a> {
         })
     }
 
-    /// The way in which a new binding must read the key's text. Pulumi's guess takes inner quotes
-    /// off a value, and a binding must not bring them back where we cannot see that there are none.
+    /// Returns how a new binding must read the key as a string. Pulumi's guess strips inner quotes,
+    /// so if an unseen value might have some, the binding must go on stripping them.
     pub fn text_access(&self) -> Access {
         let is_guessed = !self.origin.is_placeholder()
             && matches!(self.access(), Access::Native | Access::PreservedText);
@@ -204,7 +218,8 @@ impl<'a> Use<'a> {
         }
     }
 
-    /// The digits that the provider makes of a value in exponent form on one stack, which must stay as they are.
+    /// Returns the digits that the provider makes of this stack's value, if it is a number in
+    /// exponent form that must be left alone. See `spelling::converted_digits`.
     pub fn converted_digits(&self, stack_use: &StackUse<'_>) -> Option<String> {
         let is_guessed = self.alias.is_none() && !self.origin.is_placeholder();
         converted_config_digits(
@@ -213,12 +228,12 @@ impl<'a> Use<'a> {
         )
     }
 
-    /// Whether the reader takes a path further into the key than the origin does.
+    /// True if the reader selects a part of the origin's value, as `${v.port}` does for `v: ${db}`.
     pub fn reads_nested_path(&self) -> bool {
         self.key_path.path.len() > self.origin.path.len()
     }
 
-    /// Equal for uses that one value at the origin would satisfy.
+    /// Returns a fingerprint that is equal for uses which one value at the origin would satisfy.
     pub(super) fn type_class(&self) -> Fingerprint {
         let context = self.type_context;
         match self
@@ -237,7 +252,8 @@ impl<'a> Use<'a> {
 }
 
 impl StackUse<'_> {
-    /// The value that should arrive, doubtful for its two readings or not.
+    /// Returns the intended value. For an ambiguous number such as `0400`, that is the decimal
+    /// reading. Returns `None` if the only evidence is `DeclaredOnly`.
     pub fn value(&self) -> Option<&DeliveredValue> {
         match &self.intended {
             IntendedValue::Value(value)
@@ -246,16 +262,17 @@ impl StackUse<'_> {
         }
     }
 
+    /// True if Pulumi sends something other than the intended value.
     pub fn is_wrong(&self) -> bool {
         self.value().is_some_and(|value| *value != self.sent)
     }
 
-    /// Whether no file sets the key, and no secret or environment stands in for a value.
+    /// True if no file sets the key, and no secret or ESC environment supplies a value.
     pub fn is_unset(&self) -> bool {
         matches!(self.lookup, Lookup::Missing | Lookup::Hidden(HiddenReason::NoStack))
     }
 
-    /// Whether it is a number with a leading zero, which Pulumi does not send as the decimal.
+    /// True if the value is a number with a leading zero that Pulumi does not send as the decimal.
     pub fn has_two_readings(&self) -> bool {
         matches!(self.intended, IntendedValue::Doubtful(_, Uncertainty::TwoReadings { .. }))
             && self.is_wrong()
@@ -267,12 +284,13 @@ impl StackUse<'_> {
 }
 
 impl<'s, 'a> UseSite<'s, 'a> {
-    /// Whether the value that should arrive is a secret in clear on some stack.
+    /// True if, on some stack, the intended value is a secret that is written in plain text.
     pub fn has_masked_value(self) -> bool {
         self.stack_uses().filter_map(StackUse::value).any(|value| value.is(Marks::MASKED))
     }
 
-    /// Whether some stack has a value that may be meant just as Pulumi's guess delivers it, so that no binding may be added.
+    /// True if, on some stack, Pulumi's guess may be exactly what the author wants (inner quotes,
+    /// or a number in exponent form). A binding must not be added then.
     pub fn may_rely_on_its_guess(self) -> bool {
         self.uses.iter().any(|used| {
             used.stack_uses.iter().any(|stack_use| {
@@ -285,7 +303,7 @@ impl<'s, 'a> UseSite<'s, 'a> {
         self.first.site
     }
 
-    /// Whether a placeholder stands at its origin, which must be resolved whatever it holds.
+    /// True if the origin is a placeholder, which must be resolved whatever its value is.
     pub fn is_placeholder(self) -> bool {
         self.first.origin.is_placeholder()
     }
@@ -298,8 +316,8 @@ impl<'s, 'a> UseSite<'s, 'a> {
         self.uses.iter().flat_map(|used| &used.stack_uses)
     }
 
-    /// Whether a hidden value may be a list or a map here, which a binding would turn into text.
-    /// It may not if the key is declared, or is seen to be a scalar.
+    /// True if a hidden value could be a list or map here, which a binding would turn into text.
+    /// That is ruled out if the key is declared as a scalar, or is a scalar on some stack.
     pub fn may_read_a_structure(self, project: &Project<'_>) -> bool {
         let key_path = &self.first.key_path;
         let is_scalar = |stack_use: &StackUse| match stack_use.stack.sightings.get(&key_path.key) {
@@ -314,7 +332,7 @@ impl<'s, 'a> UseSite<'s, 'a> {
             && !self.stack_uses().any(is_scalar)
     }
 
-    /// The arrivals that pass a test, one for each stack.
+    /// Returns the stack uses that pass `test`, at most one per stack, sorted by stack name.
     pub fn stack_uses_where(self, test: impl Fn(&StackUse<'a>) -> bool) -> Vec<&'s StackUse<'a>> {
         let mut found: Vec<_> = self.stack_uses().filter(|stack_use| test(stack_use)).collect();
         found.sort_by_key(|stack_use| stack_use.stack.name);

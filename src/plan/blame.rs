@@ -1,4 +1,7 @@
-//! Finds the proposals that an objection is to, from the places that its input is made of.
+//! Finds the proposals that caused a violation.
+//!
+//! A violation usually names an input. The suspects are the proposals that edit a reference,
+//! literal or config scalar from which that input gets its value.
 
 use super::Proposal;
 use crate::bind::{Change, Spot};
@@ -10,10 +13,10 @@ use crate::proof::{Violation, ViolationKind};
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
 
-/// The tasks whose proposals are at fault, by their numbers, each with the first reason.
+/// The tasks whose proposals are at fault, by task number, each with the first reason found.
 pub(super) type Culprits = BTreeMap<usize, String>;
 
-/// Something that an input is made of.
+/// A key, literal or provider output that contributes to an input.
 #[derive(Clone, Copy)]
 enum InputSource<'b, 'a> {
     Use(&'b Use<'a>),
@@ -21,26 +24,31 @@ enum InputSource<'b, 'a> {
     Output(&'b OutputUse<'a>),
 }
 
-/// Proposals that may be at fault, from the likeliest down. Each is the number of its task.
+/// The numbers of the tasks that may be at fault, grouped from most to least likely.
 #[derive(Default)]
 struct Suspects {
-    /// They change a value that the input takes, and were not made for that input.
+    /// Tasks that change a value which the input reads, but were not proposed for that input.
     side_effects: Vec<usize>,
+    /// Tasks that edit a reference or literal in order to fix this input.
     references: Vec<usize>,
+    /// Tasks that respell a config scalar for which this input expects a type.
     spellings: Vec<usize>,
 }
 
+/// Indexes from inputs to their sources, and from edited places to tasks.
 pub(super) struct Blame<'b, 'a> {
     analysis: &'b Analysis<'a>,
     sources: BTreeMap<&'b Input, Vec<InputSource<'b, 'a>>>,
     by_spot: HashMap<Spot, Vec<usize>>,
     by_key: HashMap<&'b Key, Vec<(usize, &'b Change<'a>)>>,
+    /// Each task paired with the uses that its proposal fixes.
     served: HashSet<(usize, UseId)>,
-    /// What has been searched already, since each suspect needs to be found only once.
+    /// The uses already searched, with the stack's name. Each suspect need only be found once.
     searched: HashSet<(UseId, Option<&'a str>)>,
 }
 
 impl<'b, 'a> Blame<'b, 'a> {
+    /// Indexes `trial`, which lists the proposals under suspicion with their task numbers.
     pub fn new(analysis: &'b Analysis<'a>, trial: &[(usize, &'b Proposal<'a>)]) -> Self {
         let (sources, by_spot, by_key, served, searched) = Default::default();
         let mut blame = Self { analysis, sources, by_spot, by_key, served, searched };
@@ -66,6 +74,7 @@ impl<'b, 'a> Blame<'b, 'a> {
         blame
     }
 
+    /// Returns the most likely suspects for each violation. `reason` words the explanation.
     pub fn find_culprits(
         mut self,
         violations: &[Violation<'a>],
@@ -99,7 +108,9 @@ impl<'b, 'a> Blame<'b, 'a> {
         }
     }
 
-    /// The CLI refuses what is respelled in the file that it names, and the host what is bound.
+    /// Returns the tasks that edit the key on which Pulumi now fails. A CLI failure points to a
+    /// respelled value in the file that it names. A host failure, or any failure in the program
+    /// file, points to a replaced reference.
     fn suspects_for_failure(&self, failure: &Failure) -> Vec<usize> {
         let is_by_cli = matches!(failure.cause, FailureCause::Value | FailureCause::Declaration);
         let changes =
@@ -118,6 +129,8 @@ impl<'b, 'a> Blame<'b, 'a> {
         at_fault.map(|(task, _)| *task).collect()
     }
 
+    /// Returns the most likely group of suspects among the tasks that edit a source of `input`, of
+    /// a structure that encloses it, or of any part of it.
     fn suspects_for_input(&mut self, input: &Input, stack: &Stack<'a>) -> Vec<usize> {
         let enclosing = (0..input.path.len()).filter_map(|length| {
             self.sources.get(&Input {
@@ -154,6 +167,7 @@ impl<'b, 'a> Blame<'b, 'a> {
             .unwrap_or_default()
     }
 
+    /// Adds the tasks that edit the use's references, or the config scalars it reads on `stack`.
     fn add_use_suspects(&mut self, used: &Use<'a>, stack: &Stack<'a>, suspects: &mut Suspects) {
         if !self.searched.insert((used.id, stack.name)) {
             return;
@@ -173,6 +187,8 @@ impl<'b, 'a> Blame<'b, 'a> {
         }
     }
 
+    /// Adds the tasks that edit `origin` or `reader`, ranked by whether they were proposed for the
+    /// use `id`.
     fn add_spot_suspects(
         &self,
         origin: Spot,

@@ -1,4 +1,7 @@
-//! Copies: where readers of one variable need different things, a reader gets a value of its own.
+//! Gives a reader of a variable its own copy of the value, when readers expect different types.
+//!
+//! If `${v}` must be `"3"` at one input and `3` at another, no edit inside `v` suits both. So in
+//! generated output, the `${v}` that would be wrong is replaced with its intended value.
 
 use super::inline::keep_secret_if;
 use super::{Inlined, Proposal};
@@ -12,17 +15,19 @@ use crate::text::OrderedMap;
 use crate::yaml::Value;
 use foldhash::HashSet;
 
-/// A value that is longer than this is not copied to a reader.
+/// The size above which a value is not copied.
 const MAX_COPY: u64 = 1 << 20;
 
+/// How much of a value is copied.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Extent {
-    /// The parts that the variable, left as it is, would give wrongly.
+    /// Only the parts that the unedited variable would deliver wrongly.
     Changes,
-    /// All of the value, since an edit has changed the variable.
+    /// The whole value, because an edit has changed the variable.
     Whole,
 }
 
+/// The copies made so far for one trial.
 pub(super) struct Copies<'s, 'a> {
     analysis: &'s Analysis<'a>,
     by_reference: OrderedMap<ReferenceId, (Extent, Replacement)>,
@@ -37,7 +42,8 @@ impl<'s, 'a> Copies<'s, 'a> {
         self.by_reference.clear();
     }
 
-    /// All the copies so far, with those that answer these objections. `None` if that adds nothing.
+    /// Adds copies for the variable reads behind `violations`, and returns a proposal with all
+    /// copies so far. Returns `None` if nothing was added.
     pub fn extend_for(
         &mut self,
         violations: &[Violation<'_>],
@@ -79,7 +85,8 @@ impl<'s, 'a> Copies<'s, 'a> {
         has_grown.then(|| self.to_proposal())
     }
 
-    /// Says whether the reference has got a copy, or a larger one than it had.
+    /// Adds a copy of `intended` for `reference`. Returns true if the copy is new, or has a larger
+    /// extent than before.
     fn add(
         &mut self,
         reference: &Reference<'_>,
@@ -104,7 +111,8 @@ impl<'s, 'a> Copies<'s, 'a> {
         true
     }
 
-    /// A copy may hold any key that a variable reads, so the guard watches them all at the first copy.
+    /// Returns a proposal that applies all copies. A copy may contain any key that a variable
+    /// reads, so all those keys are listed for the guard, attached to the first copy.
     fn to_proposal(&self) -> Proposal<'a> {
         let references = &self.analysis.program.references;
         let changes = self
@@ -133,7 +141,8 @@ impl<'s, 'a> Copies<'s, 'a> {
     }
 }
 
-/// The way to an input leads through what is written in the program, up to this.
+/// Follows the input's path through list and map literals, and returns the first value that has an
+/// origin, or else the last value reached.
 fn first_computed_part<'d>(
     evaluation: &'d Evaluation<'_>,
     input: &Input,
@@ -148,7 +157,8 @@ fn first_computed_part<'d>(
     Some(delivered)
 }
 
-/// Marks the parts that are right already, so that they are still read from the variable.
+/// Returns `intended` with the parts that equal `sent` marked as tentative, so that the copy still
+/// reads those from the variable.
 fn mark_unchanged_parts(intended: &DeliveredValue, sent: &DeliveredValue) -> DeliveredValue {
     let part = |step: Step, part: &DeliveredValue| {
         sent.part(&step).map_or_else(|| part.clone(), |sent| mark_unchanged_parts(part, sent))
@@ -168,6 +178,8 @@ fn mark_unchanged_parts(intended: &DeliveredValue, sent: &DeliveredValue) -> Del
     }
 }
 
+/// Returns the replacement that writes `value` in place of `reference`. An interpolated reference
+/// can only be replaced by a non-empty string that is certain and not masked.
 fn build_copy(reference: &Reference<'_>, value: &DeliveredValue) -> Option<Replacement> {
     if reference.whole {
         let root = Step::Field(reference.name.clone());

@@ -1,4 +1,5 @@
-//! What may be written in the place of a reference, in output that is generated.
+//! Decides what may replace a reference in generated output, without leaking a secret or changing
+//! how Pulumi parses the program.
 
 use crate::bind::{Purpose, Replacement, assemble, outline, unchecked};
 use crate::config::{HiddenReason, KeyPath, Step};
@@ -8,12 +9,13 @@ use crate::program::{Owner, Program, Reference, ReferenceId, Slot, function_name
 use crate::secrecy::Secrets;
 use crate::yaml::{Node, Value};
 
-/// A config value that stands in the output, which the guard of a rendered file must watch.
+/// A config value that is written into the output. A rendered file's guard must check that it has
+/// not changed.
 #[derive(Clone)]
 pub(crate) struct Inlined {
     pub reference: ReferenceId,
     pub key_path: KeyPath,
-    /// Whether its spelling matters, and not only the number or boolean that it spells.
+    /// True if the exact spelling matters, and not only the number or boolean that it denotes.
     pub is_text: bool,
 }
 
@@ -25,7 +27,8 @@ impl Inlined {
     }
 }
 
-/// The host's type check does not look inside a structure from the config, and would in a literal.
+/// Wraps an inlined structure so that the host's type check cannot see it, if the check might
+/// reject it. The check skips a structure that comes from config, but would inspect a literal.
 pub(super) fn hide_from_type_check<'a>(
     program: &'a Program<'a>,
     site: UseSite<'_, 'a>,
@@ -51,13 +54,16 @@ pub(super) fn hide_from_type_check<'a>(
     }
 }
 
-/// A resource's `properties` can be a reference or a map, but no call.
+/// True if the site is a whole input group, as in `properties: ${props}`. A reference or a map is
+/// allowed there, but a function call is not.
 fn is_all_properties(program: &Program<'_>, site: UseSite<'_, '_>) -> bool {
     let input_group =
         site.first.input.as_ref().map(|input| &program.input_groups[input.input_group]);
     input_group.is_some_and(|input_group| input_group.expr.node.span == site.reference().node.span)
 }
 
+/// Marks `replacement` to stay secret if `was_secret`, provided that Pulumi evaluates functions in
+/// the reference's place.
 pub(super) fn keep_secret_if(
     was_secret: bool,
     reference: &Reference<'_>,
@@ -70,9 +76,11 @@ pub(super) fn keep_secret_if(
     }
 }
 
-/// Whether output may hold a value that is written in clear and is sent only as a secret. A
-/// credential never may. Any other may as a last resort: where the output goes straight to Pulumi,
-/// where a placeholder asks for a spelling that no binding can give, or where the key only looks secret.
+/// True if the output may contain a value that is written in plain text but treated as a secret.
+///
+/// A credential is never inlined. Another value may be, as a last resort, in three cases: the
+/// output goes straight to Pulumi, a placeholder asks for a format that no binding can produce, or
+/// the key only looks secret and reaches no secret input.
 pub(super) fn may_inline_secret(
     secrets: &Secrets,
     purpose: Purpose,
@@ -86,8 +94,10 @@ pub(super) fn may_inline_secret(
         && !stack_use.lookup.written().is_some_and(|written| secrets.has_credential_in(written))
 }
 
-/// Only what the project's own files show in plain text is inlined. Inside a structure, a secret is
-/// read by its own path. `may_hold_secret` allows a secret scalar to be written out.
+/// Returns the intended value as a replacement for the site's reference, if it can be inlined.
+///
+/// Only values that the project's files show in plain text are inlined. A secret inside a structure
+/// is read by its own path. `may_inline_secret` allows a masked value to be written out.
 pub(super) fn inline_value(
     site: UseSite<'_, '_>,
     stack_use: &StackUse<'_>,
@@ -104,7 +114,8 @@ pub(super) fn inline_value(
             can_inline(reference, &value).then_some(Replacement::Inline(value))
         }
         None if reference.slot.is_verbatim() => Some(Replacement::Inline(value.unmasked())),
-        // Older hosts send `{}` for a secret inside a structure, and the exact text for its own path.
+        // Older hosts send `{}` for a secret inside a structure, but send the exact text when the
+        // secret is read by its own path.
         None | Some(HiddenReason::Secret) if value.is_structure() => {
             let has_evaluated_parts =
                 reference.slot.is_evaluated() || reference.slot == Slot::Structure;
@@ -119,13 +130,14 @@ pub(super) fn inline_value(
     }
 }
 
-/// The path of a site's key, as a reference spells it.
+/// Returns the path of the site's key as a reference spells it, starting with the origin's name.
 fn reference_path(site: UseSite<'_, '_>) -> Vec<Step> {
     let (key_path, origin) = (&site.first.key_path, site.first.origin);
     std::iter::once(Step::Field(origin.name.clone())).chain(key_path.path.iter().cloned()).collect()
 }
 
-/// A structure that holds a secret, as a reference to each of its parts. It holds no value.
+/// Spells out a structure that contains a secret as one reference per part, such as
+/// `{host: "${db.host}", pin: "${db.pin}"}`. The result contains no config values.
 pub(super) fn reference_each_part(site: UseSite<'_, '_>) -> Option<Value> {
     let written: Vec<_> =
         site.stack_uses().filter_map(|stack_use| stack_use.lookup.written()).collect();
@@ -138,6 +150,8 @@ pub(super) fn reference_each_part(site: UseSite<'_, '_>) -> Option<Value> {
     outline(&nodes, &mut reference_path(site)).filter(Value::is_structure)
 }
 
+/// False if inlining `value` would change how Pulumi parses the program, as when a map key would
+/// become a function name.
 fn can_inline(reference: &Reference<'_>, value: &Value) -> bool {
     let text = reference.node.text().unwrap_or_default();
     match value {
@@ -145,7 +159,8 @@ fn can_inline(reference: &Reference<'_>, value: &Value) -> bool {
             function_name(&[text.get(..reference.decoded.start).unwrap_or_default(), key].concat())
                 .is_none()
         }
-        // Without it, a lone reference would be left, and the host would not make text of that.
+        // Inlining "" for `a` in `${a}${b}` would leave a lone reference, which the host does not
+        // convert to a string.
         Value::String(empty) if empty.is_empty() && !reference.whole && text.contains("${") => {
             parts(text).map(|(span, _)| span.end - span.start).sum::<usize>() < text.len()
         }

@@ -1,6 +1,7 @@
-//! The planner, which serves `fix`, `init`, `render` and the hook. It proposes edits for each site
-//! (`planner`), and keeps those that the proof accepts (`settle`). Its callers differ only in whether
-//! a value may be inlined, and in where the result goes.
+//! Plans the edits for `fix`, `init`, `render` and the hook.
+//!
+//! `planner` proposes edits for each site, and `search` keeps those that pass the proof. The
+//! callers differ only in whether values may be inlined, and in where the result is written.
 
 mod blame;
 mod copy;

@@ -1,4 +1,7 @@
-//! The ways to give a site what it needs, from the best down.
+//! Proposes the edits that would give a site its intended value, best first.
+//!
+//! The options are to inline the value, to bind the key at the site, to make a string of the value
+//! where a variable is read, or to bind the key inside the variable.
 
 use super::inline::{
     hide_from_type_check, inline_value, keep_secret_if, may_inline_secret, reference_each_part,
@@ -15,11 +18,12 @@ use std::cell::OnceCell;
 
 pub(crate) struct Planner<'s, 'a> {
     pub analysis: &'s Analysis<'a>,
-    /// Where the result goes.
+    /// Where the result goes: the user's source, a generated file, or the hook's output.
     pub purpose: Purpose,
-    /// Whether the result is for one stack, whose values may then stand in it.
+    /// True if the result is for a single stack, whose values may then be written into it.
     pub may_inline: bool,
     chooser: Chooser<'a>,
+    /// Cache for `type_on_other_stacks`.
     types_on_all_stacks: OnceCell<HashMap<UseId, Type>>,
 }
 
@@ -33,10 +37,11 @@ impl<'s, 'a> Planner<'s, 'a> {
         Self { may_inline: true, ..self }
     }
 
-    /// For a site that is wrong, or is a placeholder. The error says why there is no way.
+    /// Proposes fixes, best first, for a site that gets a wrong value or is a placeholder. The
+    /// error explains why there is none.
     pub fn mends(&self, site: UseSite<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
         let inlined = self.propose_inline(site);
-        // A value that is secret or goes to a secret input is bound, if that can be done.
+        // Prefer a binding to inlining if the value is secret or goes to a secret input.
         let is_sensitive =
             self.analysis.program.secrets().reaches_secret_input(&site.first.key_path.key)
                 || site.has_masked_value();
@@ -61,13 +66,14 @@ impl<'s, 'a> Planner<'s, 'a> {
         Ok(proposals)
     }
 
-    /// For a site that is right today, and must stay so with any later value.
+    /// Proposes edits that keep a currently correct site correct for any future value. Prefers
+    /// bindings, and falls back to inlining.
     pub fn precautions(&self, site: UseSite<'_, 'a>) -> Result<Vec<Proposal<'a>>, String> {
         let bindings = self.access(site).and_then(|access| self.bindings(site, access));
         bindings.or_else(|why| self.propose_inline(site).map(|inlined| vec![inlined]).ok_or(why))
     }
 
-    /// The ways to read the key as `access` says, which leave the other readers of a variable alone.
+    /// Proposes ways to read the key with `access` that do not affect a variable's other readers.
     pub fn bindings(
         &self,
         site: UseSite<'_, 'a>,
@@ -88,7 +94,8 @@ impl<'s, 'a> Planner<'s, 'a> {
         }
     }
 
-    /// A way of reading the site's key that is right for every value in sight, or why there is none.
+    /// Chooses a way to read the site's key that is correct for every visible value. The error
+    /// explains why there is none.
     pub fn access(&self, site: UseSite<'_, 'a>) -> Result<Access, String> {
         let is_unseen = site.first.expected_type().is_none()
             && site.stack_uses().all(|stack_use| stack_use.lookup.written().is_none());
@@ -100,12 +107,13 @@ impl<'s, 'a> Planner<'s, 'a> {
         self.chooser.choose(site, other_type.unwrap_or(Type::String))
     }
 
-    /// The way to bind the text of the site's key, whatever its input needs.
+    /// Chooses a way to bind the site's key as a string, whatever type its input expects.
     pub fn text_access(&self, site: UseSite<'_, 'a>) -> Result<Access, String> {
         self.chooser.text_access(site)
     }
 
-    /// The type of an untyped placeholder on the project's other stacks, if they agree.
+    /// Returns the type that an untyped placeholder's value has on the project's other stacks, if
+    /// they agree.
     fn type_on_other_stacks(&self, site: UseSite<'_, 'a>) -> Option<Type> {
         let types = self.types_on_all_stacks.get_or_init(|| {
             let all = Analysis::of(self.analysis.program, None);
@@ -117,8 +125,9 @@ impl<'s, 'a> Planner<'s, 'a> {
         types.get(&site.first.id).copied()
     }
 
-    /// Whether the site can read its key past the variables between them. People go on to edit the
-    /// source, so there it skips no function. Output skips all but a choice by a computed index.
+    /// True if the site can read its key directly, bypassing the variables in between. In source
+    /// files it must not bypass a function, because people go on editing them. In generated output
+    /// it may bypass anything but an `fn::select` with a computed index.
     fn can_read_the_key(&self, site: UseSite<'_, '_>) -> bool {
         let can_skip = |used: &Use<'_>| {
             used.reader.is_some_and(|reader| match self.purpose {
@@ -129,6 +138,7 @@ impl<'s, 'a> Planner<'s, 'a> {
         site.is_at_origin() || site.uses.iter().all(can_skip)
     }
 
+    /// Returns the reason to show when `can_read_the_key` is false.
     fn explain_unreachable_key(&self) -> &'static str {
         match self.purpose {
             Purpose::Source => {
@@ -140,6 +150,7 @@ impl<'s, 'a> Planner<'s, 'a> {
         }
     }
 
+    /// Proposes to replace the reference with the value itself, if inlining is allowed.
     fn propose_inline(&self, site: UseSite<'_, 'a>) -> Option<Proposal<'a>> {
         let (true, [stack_use]) = (self.may_inline, &site.first.stack_uses[..]) else {
             return None;
@@ -160,7 +171,8 @@ impl<'s, 'a> Planner<'s, 'a> {
         ))
     }
 
-    /// Binds the key at the site. That is its origin, or a reader that can read the key itself.
+    /// Proposes to bind the key at the site. Returns `None` if the site cannot read the key
+    /// directly. In generated output, a structure with nested secrets is instead read part by part.
     pub fn at_site(&self, site: UseSite<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
         if !self.can_read_the_key(site) {
             return None;
@@ -185,7 +197,8 @@ impl<'s, 'a> Planner<'s, 'a> {
         ))
     }
 
-    /// The same, for a reader in the source whose variable is secret for another of its entries.
+    /// Like `bind_at_site`, but keeps the value secret. This is for a reader in a source file whose
+    /// variable is secret because of another of its entries.
     fn bind_keeping_secrecy(&self, site: UseSite<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
         let is_needed =
             self.purpose == Purpose::Source && !site.is_at_origin() && self.can_read_the_key(site);
@@ -194,7 +207,8 @@ impl<'s, 'a> Planner<'s, 'a> {
             .then(|| self.propose_replacement(site, access, Replacement::SecretLike(binding())))
     }
 
-    /// Binds the key in the variable that the site reads, which other readers will notice.
+    /// Proposes to bind the key inside the variable that the site reads, which also affects the
+    /// variable's other readers.
     fn bind_in_variable(&self, site: UseSite<'_, 'a>, access: Access) -> Option<Proposal<'a>> {
         let used = site.first;
         let is_possible =
@@ -204,14 +218,15 @@ impl<'s, 'a> Planner<'s, 'a> {
         is_possible.then(|| self.new_proposal(site, access, vec![change()]))
     }
 
-    /// Makes text of the value at each reader. Pulumi prints what it has guessed, so this serves
-    /// only a value that is in sight and prints as it is written, or that lies inside a structure.
+    /// Proposes to make a string of the value at each reader, by interpolating it. Pulumi prints
+    /// the value that it has guessed, so this works only for a visible value that prints as
+    /// written, or for a value inside a structure.
     pub fn text_at_readers(&self, site: UseSite<'_, 'a>) -> Option<Proposal<'a>> {
         let mut changes = Vec::new();
         for used in site.uses {
             let prints_right = |stack_use: &StackUse<'_>| match stack_use.value() {
                 Some(value) => *value == printed(&stack_use.sent),
-                // In the source, `unbound-value` goes on to report a hidden value.
+                // In source files, `unbound-value` still reports a hidden value afterwards.
                 None => {
                     stack_use.lookup.written().is_some()
                         || !used.key_path.path.is_empty()
@@ -228,7 +243,8 @@ impl<'s, 'a> Planner<'s, 'a> {
         (!changes.is_empty()).then(|| self.new_proposal(site, Access::AsText, changes))
     }
 
-    /// The other readers of the site's variable are sent to the key itself, and so stay as they are.
+    /// Proposes to replace the site's reference. If that is inside a variable, the variable's other
+    /// direct readers are changed to read the key themselves, so that their values stay the same.
     fn propose_replacement(
         &self,
         site: UseSite<'_, 'a>,
@@ -251,6 +267,7 @@ impl<'s, 'a> Planner<'s, 'a> {
         proposal
     }
 
+    /// Builds a proposal that applies `changes`, after which the site's uses read with `access`.
     fn new_proposal(
         &self,
         site: UseSite<'_, 'a>,
@@ -277,7 +294,8 @@ impl<'s, 'a> Planner<'s, 'a> {
     }
 }
 
-/// An alias gives the text that the CLI has, so the file must keep the CLI from respelling it.
+/// Returns the config scalars that must be quoted for a string binding to work. An alias gets the
+/// CLI's text, and the CLI turns an unquoted `1.30` into `1.3`.
 fn scalars_to_quote<'a>(site: UseSite<'_, 'a>, access: Access) -> Vec<WrittenValue<'a>> {
     if access.alias_type() != Some(Primitive::String) {
         return Vec::new();

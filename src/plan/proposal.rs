@@ -1,4 +1,4 @@
-//! Proposals: edits that might mend a finding, with what they take for granted.
+//! Proposals: edits that might fix a finding, together with their assumptions.
 
 use super::Inlined;
 use crate::bind::{Change, Replacement};
@@ -8,16 +8,18 @@ use crate::infer::{ScalarId, UseId};
 use crate::program::Reference;
 use crate::text::{Command, Help, help};
 
-/// Proposals are proven stage by stage, since each has its own standard.
+/// The kind of a proposal. Each stage is proven separately, because what may change differs.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Stage {
-    /// It corrects a typo or moves a block. That changes what is deployed, as it should, so it is never safe.
+    /// Corrects a typo or moves a block. That deliberately changes what is deployed, so it is never
+    /// a safe fix.
     Typos,
-    /// It brings a binding back in line with its key. What the binding gave before says nothing.
+    /// Updates a binding to match its key. The binding's old value is irrelevant.
     Upkeep,
+    /// An ordinary fix.
     #[default]
     Mends,
-    /// It guards against values that the key may get later, and so must hold for any.
+    /// Protects against values that the key may get later, so it must be proven for any value.
     Precautions,
 }
 
@@ -25,29 +27,34 @@ impl Stage {
     pub const ALL: [Self; 4] = [Self::Typos, Self::Upkeep, Self::Mends, Self::Precautions];
 }
 
+/// One candidate fix: a set of changes that are accepted or rejected together.
 #[derive(Clone, Default)]
 pub(crate) struct Proposal<'a> {
     pub changes: Vec<Change<'a>>,
-    /// Changes that keep other readers as they are. They give way to any real change.
+    /// Extra changes that preserve what a variable's other readers get. An entry of `changes` at
+    /// the same spot, in any proposal, overrides them.
     pub upkeep: Vec<Change<'a>>,
+    /// The config key that the proposal is about.
     pub key: Option<Key>,
-    /// The uses that it is made for, each with the way in which it then reads its value.
+    /// The uses that the proposal fixes, and how each reads its value afterwards.
     pub serves: Vec<(UseId, Access)>,
-    /// A scalar that it takes for text wherever nothing says what is needed.
+    /// A scalar that the proposal assumes to be a string wherever no type is expected.
     pub takes_for_text: Option<ScalarId>,
-    /// Whether the evidence for the need is not enough, or the value has two readings.
+    /// True if the evidence for the expected type is weak or the value is ambiguous, which makes
+    /// the fix unsafe.
     pub is_guess: bool,
     pub stage: Stage,
-    /// Scalars that other proposals must quote for this one to be right.
+    /// Scalars that other proposals must quote for this one to be correct.
     pub once_quoted: Vec<WrittenValue<'a>>,
     /// Replaces the finding's help once the proposal is proven.
     pub advice: Option<Help>,
-    /// The config values that it writes into the program.
+    /// The config values that the proposal writes into the program.
     pub inlined: Vec<Inlined>,
 }
 
 impl<'a> Proposal<'a> {
-    /// Puts the reference's scalar inside `fn::secret`.
+    /// Proposes to wrap the scalar that contains `reference` in `fn::secret`. Returns `None` where
+    /// Pulumi does not evaluate functions.
     pub fn conceal(reference: &'a Reference<'a>, key: &Key) -> Option<Self> {
         let itself = Replacement::Text(reference.text().to_owned());
         let proposal = Self {
@@ -65,6 +72,7 @@ impl<'a> Proposal<'a> {
         Self { advice: Some(advice.into()), ..self }
     }
 
+    /// Marks the proposal as a guess, and so as unsafe.
     pub fn guessing(self) -> Self {
         Self { is_guess: true, ..self }
     }

@@ -1,5 +1,20 @@
-//! Decides which proposals are kept. They are proven together, and those that the proof objects
-//! to give way to their alternatives, so that a few proofs settle any number of them.
+//! Searches for a set of proposals that passes the proof.
+//!
+//! Each task has a list of alternative proposals. The loop applies the first proposal of every task
+//! and proves them together. If the proof fails, `blame` finds the tasks responsible, those with
+//! the lowest priority move on to their next proposal, and the loop repeats. So a few proofs are
+//! enough for any number of tasks.
+//!
+//! ```text
+//! tasks    A: [a1]   B: [b1, b2]   C: [c1]
+//! trial 1  a1 b1 c1  fails: an input that b1 edits is no longer secret, so b1 is dropped
+//! trial 2  a1 b2 c1  fails: c1 changes another reader of a variable, so C is dropped
+//! trial 3  a1 b2     passes
+//! ```
+//!
+//! `run` serves `render` and the hook, and fails if a required task runs out of proposals.
+//! `accept_passing` serves `fix`, where every task is optional. If it cannot blame any task, it
+//! splits the tasks in half and tries each half.
 
 use super::Proposal;
 use super::blame::{Blame, Culprits};
@@ -11,46 +26,48 @@ use crate::proof::Violation;
 use foldhash::{HashMap, HashSet};
 use std::collections::BTreeMap;
 
-/// How readily a task is given up, from the readiest down.
+/// How important a task is. When a trial fails, the culprits with the lowest priority go first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Priority {
-    /// A fix, which stands or falls by itself.
+    /// A fix in the source, which is accepted or rejected on its own.
     Independent,
-    /// The run is right without it.
+    /// A precaution: this run is correct without it.
     BindingPolicy,
-    /// An edit in a variable, whose readers can get copies instead.
+    /// An edit inside a variable, whose readers can get copies of the value instead.
     Replaceable,
+    /// The plan fails without it.
     Required,
 }
 
-/// One thing to mend.
+/// One thing to fix, with the alternative ways to fix it.
 pub(crate) struct Task<'a> {
     /// In order of preference. At most one is kept.
     pub proposals: Vec<Proposal<'a>>,
     pub standing: Priority,
 }
 
-/// What is still to be tried for a task. The first proposal is the one on trial.
+/// A task with the proposals that have not been rejected yet. The first is tried next.
 pub(super) struct PendingTask<'p, 'a> {
     pub proposals: Vec<&'p Proposal<'a>>,
     pub priority: Priority,
 }
 
-/// By the number of each task.
+/// The pending tasks, by task number.
 pub(super) type Queue<'p, 'a> = BTreeMap<usize, PendingTask<'p, 'a>>;
 
 /// One set of edits that is to be written and proven.
 pub(crate) struct Trial<'p, 'a> {
-    /// Of the program before the edits.
+    /// The analysis of the program before the edits.
     pub analysis: &'p Analysis<'a>,
-    /// All of them. Where two change one spot, the first wins.
+    /// All proposals to apply. If two change the same spot, the first wins.
     pub proposals: Vec<&'p Proposal<'a>>,
-    /// Those that are new in this trial, each with the number of its task.
-    pub new: Vec<(usize, &'p Proposal<'a>)>,
+    /// The proposals that no earlier trial has accepted, each with its task number.
+    pub candidates: Vec<(usize, &'p Proposal<'a>)>,
     pub assumptions: Assumptions,
 }
 
 impl<'p, 'a> Trial<'p, 'a> {
+    /// Returns all changes in order of precedence.
     pub fn changes(&self) -> impl Iterator<Item = &'p Change<'a>> {
         let upkeep = self.proposals.iter().flat_map(|proposal| &proposal.upkeep);
         self.proposals.iter().flat_map(|proposal| &proposal.changes).chain(upkeep)
@@ -59,32 +76,33 @@ impl<'p, 'a> Trial<'p, 'a> {
 
 /// Why a trial has failed.
 pub(crate) enum Rejection<'a> {
+    /// The edits could not be applied to the files.
     Unwritable(FatalError),
-    /// Never empty.
+    /// The proof found these violations. Never empty.
     Violations(Vec<Violation<'a>>),
-    /// It would harm another project, or cannot be proven at all.
-    Refused {
-        reason: String,
-        culprits: Culprits,
-    },
+    /// The edits would break another project, or cannot be proven at all.
+    Refused { reason: String, culprits: Culprits },
 }
 
-/// Where the result goes. It writes the edits of a trial, and has them proven.
+/// The destination of a plan's edits: the source files, or generated output.
 pub(crate) trait EditTarget<'a> {
     type Written;
 
+    /// Applies the trial's edits in memory, proves them, and returns the result.
     fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Self::Written, Rejection<'a>>;
 }
 
+/// The state of the search.
 pub(crate) struct Plan<'p, 'a, T: EditTarget<'a>> {
     analysis: &'p Analysis<'a>,
     target: &'p T,
-    /// What holds whichever proposals are kept.
+    /// The assumptions that apply whichever proposals are accepted.
     assumptions: Assumptions,
-    /// `None` where no value may be inlined.
+    /// `None` if values may not be inlined.
     copies: Option<Copies<'p, 'a>>,
-    /// The proposal that has passed for each task, and the first objection to any of a task's proposals.
+    /// The proposal that has passed, by task number.
     pub(super) accepted: BTreeMap<usize, &'p Proposal<'a>>,
+    /// The reason for each task's first rejection.
     pub(super) rejections: Culprits,
     /// The result of the last trial that passed.
     pub(super) output: Option<T::Written>,
@@ -103,12 +121,13 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
         }
     }
 
-    /// For a survey of one stack.
+    /// Allows readers of variables to get copies of values. The analysis must be of one stack.
     pub fn with_copies(self) -> Self {
         Self { copies: Some(Copies::new(self.analysis)), ..self }
     }
 
-    /// The result, once it has passed with every task that is required.
+    /// Runs trials until one passes, and returns its output. Fails if a trial is rejected and no
+    /// proposal can be dropped.
     pub fn carry_out(mut self, tasks: &'p [Task<'a>]) -> Result<T::Written, Rejection<'a>> {
         let pending = tasks.iter().map(|task| PendingTask {
             proposals: task.proposals.iter().collect(),
@@ -124,7 +143,8 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
         }
     }
 
-    /// Keeps as many of these independent tasks as pass, beside those that are kept already.
+    /// Accepts as many of these independent tasks as pass the proof, together with the tasks that
+    /// are already accepted.
     pub(super) fn accept_passing(&mut self, mut queue: Queue<'p, 'a>) {
         loop {
             self.drop_impossible(&mut queue);
@@ -145,19 +165,21 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
         }
     }
 
-    /// Where the proof objects, readers of variables first get copies, if they may.
+    /// Proves the accepted proposals together with each pending task's first proposal. If copies
+    /// are allowed, answers violations by adding copies and retrying, until no more can be added.
     fn run_trial(&mut self, queue: &Queue<'p, 'a>) -> Result<T::Written, Rejection<'a>> {
-        let new = current_proposals(queue);
+        let candidates = current_proposals(queue);
         let chosen: Vec<&Proposal> = self
             .accepted
             .values()
             .copied()
-            .chain(new.iter().map(|(_, proposal)| *proposal))
+            .chain(candidates.iter().map(|(_, proposal)| *proposal))
             .collect();
         let mut assumptions = self.assumptions.clone();
         assumptions.uses.extend(chosen.iter().flat_map(|proposal| proposal.serves.iter().copied()));
         assumptions.quoted.extend(chosen.iter().filter_map(|proposal| proposal.takes_for_text));
-        let mut trial = Trial { analysis: self.analysis, proposals: chosen, new, assumptions };
+        let mut trial =
+            Trial { analysis: self.analysis, proposals: chosen, candidates, assumptions };
         let Some(copies) = &mut self.copies else { return self.target.try_out(&trial) };
         copies.clear();
         let mut result = self.target.try_out(&trial);
@@ -168,7 +190,7 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
             let with_copy = Trial {
                 analysis: self.analysis,
                 proposals,
-                new: Vec::new(),
+                candidates: Vec::new(),
                 assumptions: trial.assumptions,
             };
             result = self.target.try_out(&with_copy);
@@ -177,7 +199,9 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
         result
     }
 
-    /// Takes the proposals that are at fault off the queue. The setback comes back if none can go.
+    /// Drops the lowest-priority proposals among those that caused `rejection`. Returns the
+    /// rejection as an error if none can be dropped, or if several independent tasks are equally
+    /// suspect.
     fn drop_culprits(
         &mut self,
         queue: &mut Queue<'p, 'a>,
@@ -198,7 +222,8 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
         };
         culprits.retain(|task, _| effective_priority(task) < Priority::Required);
         if culprits.is_empty() {
-            // Uses show only the first input that a variable reaches, so an edit in one is the likeliest cause.
+            // A use records only the first input that its variable reaches, so an edit inside a
+            // variable is the most likely cause of a violation that `Blame` cannot trace.
             let has_replaceable =
                 queue.values().any(|pending| pending.priority == Priority::Replaceable);
             let suspects = queue.iter().filter(|(_, pending)| {
@@ -224,6 +249,7 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
         Ok(())
     }
 
+    /// Drops the task's current proposal, and the task itself if that was its last.
     fn reject(&mut self, queue: &mut Queue<'p, 'a>, task: usize, reason: String) {
         self.rejections.entry(task).or_insert(reason);
         if let Some(mut pending) = queue.remove(&task)
@@ -234,7 +260,8 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
         }
     }
 
-    /// Takes off the queue what needs no proof to be refused.
+    /// Drops the proposals that can be rejected without a proof: those that overlap, and those that
+    /// depend on quotes which no proposal adds.
     fn drop_impossible(&mut self, queue: &mut Queue<'p, 'a>) {
         loop {
             self.drop_overlaps(queue);
@@ -246,7 +273,7 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
         }
     }
 
-    /// Of two proposals that would edit one spot in different ways, the later one gives way.
+    /// Drops each proposal that edits the same spot as an earlier one, in a different way.
     fn drop_overlaps(&mut self, queue: &mut Queue<'p, 'a>) {
         let accepted = self.accepted.values().flat_map(|proposal| &proposal.changes);
         let mut taken: HashMap<Spot, &Change<'a>> =
@@ -267,7 +294,8 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
         }
     }
 
-    /// A binding that is right only once its values are quoted falls with those quotes.
+    /// Returns the tasks whose binding needs a config value quoted, where no remaining proposal
+    /// adds those quotes.
     fn find_missing_quotes(&self, queue: &Queue<'p, 'a>) -> Culprits {
         let trial = current_proposals(queue);
         if trial.iter().all(|(_, proposal)| proposal.once_quoted.is_empty()) {
@@ -290,7 +318,8 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
 }
 
 impl PendingTask<'_, '_> {
-    /// A task that is required can still move on to its next proposal.
+    /// Returns the priority of the current proposal. Even a required task can drop its proposal
+    /// while it has another to try.
     fn effective_priority(&self) -> Priority {
         if self.proposals.len() > 1 {
             self.priority.min(Priority::Replaceable)
@@ -300,12 +329,13 @@ impl PendingTask<'_, '_> {
     }
 }
 
+/// Returns the first proposal of each pending task, with the task number.
 fn current_proposals<'p, 'a>(queue: &Queue<'p, 'a>) -> Vec<(usize, &'p Proposal<'a>)> {
     queue.iter().filter_map(|(task, pending)| Some((*task, *pending.proposals.first()?))).collect()
 }
 
-/// For an objection whose places lead to no proposal. Quotes go first, since a binding may be right
-/// only once its values have them.
+/// Splits the queue, to bisect a rejection that cannot be traced to a proposal. Edits that add
+/// quotes sort first, because a binding may be correct only once its values are quoted.
 fn split_in_half<'p, 'a>(queue: Queue<'p, 'a>) -> [Queue<'p, 'a>; 2] {
     let mut first: Vec<(usize, PendingTask)> = queue.into_iter().collect();
     first.sort_by_key(|(_, pending)| {

@@ -1,4 +1,4 @@
-//! Plans for the files that people keep: which fixes are safe, and the project with them applied.
+//! Selects the fixes to apply to the user's source files, and classifies each as safe or unsafe.
 
 use super::blame::{Blame, Culprits};
 use super::search::{PendingTask, Queue};
@@ -11,32 +11,37 @@ use crate::program::Program;
 use crate::proof::{EditProof, EditRejection, FailuresOf, ProofGoal, Violation};
 use std::path::Path;
 
+/// Which proposals `select_fixes` considers, and how it proves them.
 #[derive(Clone, Copy)]
 pub(crate) struct Policy<'p> {
-    /// Whether proposals that rest on a guess are judged too.
+    /// With `Safety::Unsafe`, proposals that rest on a guess are tried too.
     pub up_to: Safety,
-    /// Leaves out proposals that touch any other file.
+    /// If set, proposals that edit any other file are skipped.
     pub only: Option<&'p Path>,
     pub stage: Stage,
     pub failures: FailuresOf,
 }
 
-/// What has become of the proposals for one finding.
+/// The outcome of one finding's proposals.
 #[derive(Clone, Default)]
 pub(crate) struct FixStatus<'p, 'a> {
+    /// The proposal that passed the proof, if any.
     pub kept: Option<(&'p Proposal<'a>, Safety)>,
-    /// The first objection to a proposal.
+    /// Why the first rejected proposal was rejected.
     pub violation: Option<String>,
 }
 
+/// The result of `select_fixes`.
 pub(crate) struct FixSelection<'p, 'a> {
     /// One for each finding.
     pub statuses: Vec<FixStatus<'p, 'a>>,
-    /// The project with every kept proposal applied. `None` when none is kept.
+    /// The project with all accepted proposals applied. `None` if none was accepted.
     pub edited: Option<Files>,
 }
 
-/// `fixes` has the proposals for each finding. The survey must be of every stack.
+/// Selects at most one proposal for each finding, such that all pass the proof together. Safe
+/// proposals are tried first. `fixes` lists each finding's proposals, and `analysis` must cover
+/// every stack.
 pub(crate) fn select_fixes<'p, 'a>(
     analysis: &Analysis<'a>,
     fixes: &[&'p [Proposal<'a>]],
@@ -49,7 +54,7 @@ pub(crate) fn select_fixes<'p, 'a>(
     for safety in
         [Safety::Safe, Safety::Unsafe].into_iter().filter(|safety| *safety <= policy.up_to)
     {
-        // A proposal that failed as a safe one may pass beside a guess, so it is tried again.
+        // A safe proposal that failed may pass together with a guess, so it is tried again.
         let mut queue =
             build_queue(&analysis.program.project, fixes, Policy { up_to: safety, ..policy });
         queue.retain(|task, _| !plan.accepted.contains_key(task));
@@ -73,6 +78,7 @@ pub(crate) fn select_fixes<'p, 'a>(
     FixSelection { statuses, edited: plan.output }
 }
 
+/// Creates one task per finding, from the proposals that `policy` allows.
 fn build_queue<'p, 'a>(
     project: &Project<'a>,
     fixes: &[&'p [Proposal<'a>]],
@@ -80,7 +86,7 @@ fn build_queue<'p, 'a>(
 ) -> Queue<'p, 'a> {
     let may_edit = |change: &Change<'a>| {
         let path = &change.place(project.program).source.path;
-        // The binding for a reference in a merged project file stands in another file.
+        // The binding for a reference in a merged project file is written to another file.
         let needs_another_file = project.program.is_merged()
             && matches!(change, Change::Replace(..))
             && *path == project.files.project.source.path;
@@ -99,6 +105,7 @@ fn build_queue<'p, 'a>(
     pending.enumerate().filter(|(_, pending)| !pending.proposals.is_empty()).collect()
 }
 
+/// The edit target that rewrites the project's own files.
 struct SourceFiles<'a> {
     program: &'a Program<'a>,
     stage: Stage,
@@ -136,7 +143,8 @@ impl<'a> EditTarget<'a> for SourceFiles<'a> {
     }
 }
 
-/// The proposals that another project's objections are to. Only their changes to shared files count.
+/// Finds the proposals that cause `violations` in `other`, a project that shares files with ours.
+/// Only changes to files that it may share count.
 fn culprits_for_other_project(
     own: &Files,
     other: &Program<'_>,
@@ -149,17 +157,18 @@ fn culprits_for_other_project(
     let is_shared = |change: &&Change| {
         shares_program || matches!(change, Change::Respell(file, ..) if file.stack_name().is_some())
     };
-    let shared = trial.new.iter().map(|(_, proposal)| Proposal {
+    let shared = trial.candidates.iter().map(|(_, proposal)| Proposal {
         changes: proposal.changes.iter().filter(is_shared).cloned().collect(),
         key: proposal.key.clone(),
         ..Proposal::default()
     });
     let shared = Vec::from_iter(shared);
-    let numbered = Vec::from_iter(trial.new.iter().map(|(task, _)| *task).zip(&shared));
+    let numbered = Vec::from_iter(trial.candidates.iter().map(|(task, _)| *task).zip(&shared));
     Blame::new(&Analysis::of(other, None), &numbered)
         .find_culprits(violations, |_| reason.to_owned())
 }
 
+/// True if the proposal respells a key's value outside the stack files, which is its default.
 fn edits_a_default(proposal: &Proposal<'_>) -> bool {
     let is_outside_stacks = |change: &Change| matches!(change, Change::Respell(file, ..) if file.stack_name().is_none());
     proposal.key.is_some() && proposal.changes.iter().any(is_outside_stacks)

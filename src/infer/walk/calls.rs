@@ -1,5 +1,7 @@
-//! The walk over origins, through the built-in functions. Some compute their result, and others
-//! pass an argument on, so that the input's position applies to it.
+//! The origin walk through built-in functions.
+//!
+//! Some functions compute a new result, as `fn::join` does. Others forward an argument, as
+//! `fn::secret` does, so the input's expected type applies to that argument.
 
 use super::found::Recording;
 use super::origins::{OriginWalk, Route};
@@ -15,6 +17,8 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
     }
 
+    /// Walks each argument in the context that `function` gives it, and calls the function again on
+    /// the intended arguments.
     pub(super) fn walk_computing_call(
         &mut self,
         function: Function,
@@ -22,7 +26,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         context: TypeContext<'a>,
     ) -> DeliveredValue {
         let intended: Vec<DeliveredValue> = match arguments {
-            // One placeholder may stand for both arguments.
+            // One placeholder may supply both arguments.
             [both] if function.takes_pair() => vec![self.walk_whole(both, TypeContext::default())],
             [index, choices] if function == Function::Select => {
                 let list =
@@ -44,13 +48,13 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         result.unwrap_or_else(|_| failed_call(function, &intended))
     }
 
-    /// The index of an `fn::select`, where no key can change it.
+    /// Returns the index of an `fn::select` if it is a literal, which no config can change.
     fn literal_index(&self, index: &DeliveredValue) -> Option<u16> {
         let Origin::Literal(node) = self.evaluation.origin_of(index)? else { return None };
         node.text()?.parse().ok()
     }
 
-    /// Whether the result is an argument, or an item of a list that is written in the program.
+    /// True if the call's result is its argument, or one item of a list literal.
     pub(super) fn forwards_argument(
         &self,
         function: Function,
@@ -67,7 +71,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
             }
     }
 
-    /// For a reference to a variable that is a written list.
+    /// If `choices` reads a whole variable that is a list literal, returns the reference and list.
     fn list_in_variable(
         &self,
         choices: &DeliveredValue,
@@ -79,6 +83,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         (is_whole && is_list_literal(whole)).then_some((*reference, whole))
     }
 
+    /// Continues the walk into the argument that the call forwards.
     pub(super) fn walk_forwarding_call(
         &mut self,
         function: Function,
@@ -101,7 +106,8 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
     }
 
-    /// Only the item that is chosen reaches the input. The placeholders in the others get its position too.
+    /// Walks the item that `fn::select` chooses, which is the only one that reaches the input.
+    /// Placeholders in the other items are resolved in the same context.
     fn walk_select(
         &mut self,
         index: &DeliveredValue,
@@ -123,7 +129,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         let is_whole_value = route.rest.is_empty();
         route.rest.insert(0, Step::Index(position));
         let chosen = match self.list_in_variable(choices) {
-            // This reference gives the list, and so is no reader of the item.
+            // This reference yields the whole list, so it is not a reader of the item.
             Some((reference, list)) => {
                 let chosen = self.enter_variable(list, context, route);
                 if is_whole_value && self.records_variable_reads() {
@@ -148,6 +154,7 @@ pub(super) fn is_list_literal(delivered: &DeliveredValue) -> bool {
     delivered.origin().is_none() && matches!(delivered.content(), Content::List(_))
 }
 
+/// Returns `list` with the item at `position` replaced by `item`.
 fn with_item(list: &DeliveredValue, position: usize, item: &DeliveredValue) -> DeliveredValue {
     if list.items().get(position).is_none_or(|sent| sent == item) {
         return list.clone();
@@ -158,7 +165,7 @@ fn with_item(list: &DeliveredValue, position: usize, item: &DeliveredValue) -> D
     )
 }
 
-/// The place that an index chooses in a list. `None` if it is unknown, or `fn::select` fails on it.
+/// Returns the position that `index` selects in `list`. `None` if the index is unknown or invalid.
 fn selected_position(list: &DeliveredValue, index: &DeliveredValue) -> Option<usize> {
     let Content::Number(number) = *index.content() else { return None };
     Some(number as usize)

@@ -1,4 +1,4 @@
-//! Where a walk over origins ends: at a key or a literal, whose use is noted.
+//! The end points of the origin walk at config keys and literals, where uses are recorded.
 
 use super::found::Recording;
 use super::origins::{OriginWalk, Route};
@@ -13,7 +13,8 @@ use crate::program::{Item, Reference, Syntax, Target};
 use crate::yaml::Node;
 
 impl<'a> OriginWalk<'_, 'a> {
-    /// What is meant for a reference that leads no further.
+    /// Returns the intended value of a reference that does not name a variable, and records a use
+    /// if it reads a config key. The other possible targets, such as resources, have no `Use`.
     pub(super) fn walk_reference(
         &mut self,
         origin: &'a Reference<'a>,
@@ -67,7 +68,7 @@ impl<'a> OriginWalk<'_, 'a> {
         intended
     }
 
-    /// The position with what is declared or assumed of the key.
+    /// Returns the use's context, with the key's declared or assumed type added.
     fn context_with_key_type(&self, used: &Use<'a>) -> TypeContext<'a> {
         let context = self.resolver.resolve_context(
             &used.key_path,
@@ -85,6 +86,7 @@ impl<'a> OriginWalk<'_, 'a> {
         }
     }
 
+    /// Looks up and converts the key's value on this stack.
     fn build_stack_use(
         &mut self,
         used: &Use<'a>,
@@ -103,7 +105,8 @@ impl<'a> OriginWalk<'_, 'a> {
             self.convert_cached(used, &lookup)
         };
         let sent = match lookup.written() {
-            // Only a parameter has a default that the CLI does not see, and a placeholder names none.
+            // Only a parameter has a default that the CLI does not see, and a placeholder never
+            // refers to a parameter.
             Some(written) if origin.is_placeholder() && !config.has(&key_path.key) => {
                 config.convert(written, &mut key_path.clone())
             }
@@ -122,7 +125,8 @@ impl<'a> OriginWalk<'_, 'a> {
         }
     }
 
-    /// An alias and a placeholder give a key's text as it is, with any quotes in it.
+    /// True if Pulumi's guess strips inner quotes from this use's value, as in `'"0.01"'`. Plain
+    /// aliases and placeholders bypass the guess, and so keep the quotes.
     fn strips_inner_quotes(&self, used: &Use<'a>, lookup: &Lookup<'_>) -> bool {
         let is_guessed = used.alias.as_ref().is_none_or(|alias| alias.preserves_text)
             && !used.origin.is_placeholder();
@@ -138,6 +142,7 @@ impl<'a> OriginWalk<'_, 'a> {
             }
     }
 
+    /// Converts the key's value to the use's expected type. Structures and long texts are cached.
     fn convert_cached(&mut self, used: &Use<'a>, lookup: &Lookup<'a>) -> IntendedValue {
         let Some(written) = lookup.written() else { return IntendedValue::AsSent };
         let is_large = written.node.text().is_none_or(|text| text.len() > 64);
@@ -158,7 +163,9 @@ impl<'a> OriginWalk<'_, 'a> {
         intended
     }
 
-    /// A doubtful or hidden value stays as it is sent, unless a proposal assumes otherwise.
+    /// Returns the value that the use contributes to its input. An uncertain or hidden value stays
+    /// as Pulumi sends it, unless the assumptions say how to read it. A placeholder takes an
+    /// uncertain value too.
     fn choose_intended(&mut self, used: &Use<'a>, stack_use: &StackUse<'a>) -> DeliveredValue {
         let (expected_type, is_placeholder) =
             (used.type_context.expected_type(), used.origin.is_placeholder());
@@ -182,6 +189,7 @@ impl<'a> OriginWalk<'_, 'a> {
         if is_placeholder { value } else { value.with_secrecy_of(&stack_use.sent) }
     }
 
+    /// Returns the value that the program would get by reading `key_path` with `access`.
     fn read_as(&mut self, key_path: &KeyPath, access: Access) -> DeliveredValue {
         let config = &self.evaluation.config;
         let value = match access {
@@ -211,7 +219,9 @@ impl<'a> OriginWalk<'_, 'a> {
         });
     }
 
-    /// What is meant for a number or boolean that is written with no quotes.
+    /// Returns the intended value of an unquoted number or boolean in the program: its text if the
+    /// assumptions say so, and otherwise `sent`. Records a `LiteralUse` if a string is expected,
+    /// the literal is in a variable, or Pulumi respells it.
     pub(super) fn walk_literal(
         &mut self,
         node: &Node,
@@ -253,7 +263,8 @@ impl<'a> OriginWalk<'_, 'a> {
     }
 }
 
-/// A placeholder such as `$<config:n|string>` at a number, which Pulumi's type check may refuse.
+/// True if a placeholder's explicit type differs from the type that its place expects, as with
+/// `$<config:n|string>` at a number input. Pulumi's type check may reject that.
 fn placeholder_type_conflicts(origin: &Reference<'_>, context: TypeContext<'_>) -> bool {
     match (origin.syntax, context.own_expected_type()) {
         (Syntax::Placeholder(Some(pinned)), Some(own)) => {

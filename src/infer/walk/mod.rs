@@ -1,4 +1,5 @@
-//! x
+//! The origin walk, which traces each input back to its keys and literals. Start at `origins`,
+//! which defines `OriginWalk`. `calls`, `keys`, `outputs` and `unused` add methods to it.
 
 mod calls;
 mod found;

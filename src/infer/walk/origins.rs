@@ -1,5 +1,25 @@
-//! Reads needs off deliveries. It follows the origins of each input back to its keys and literals,
-//! carries the input's position along, and puts together what is meant on the way out.
+//! Traces each evaluated input back to the config keys and literals that it was made from.
+//!
+//! The evaluator tags values with their `Origin`. Going down, the walk follows those tags and
+//! carries the input's `TypeContext`. At a key it records a `Use` and converts the key's value.
+//! Coming back up, it rebuilds the input from the converted parts, which gives the intended value.
+//!
+//! ```yaml
+//! variables:
+//!   app: {version: "${version}"}    # the stack sets `version: "1.30"`
+//! outputs:
+//!   labels: {v: "${app.version}"}   # Pulumi sends {v: 1.3}
+//! ```
+//!
+//! ```text
+//! value           origin           step
+//! {v: 1.3}        (map literal)    enter `v`; under `labels` it expects a string
+//! 1.3             ${app.version}   remember this reader; the path `.version` is pending
+//! {version: 1.3}  (map literal)    take `.version`; a string is still expected
+//! 1.3             ${version}       a key: record the use, and return "1.30"
+//! ```
+//!
+//! So the intended value of `labels` is `{v: "1.30"}`.
 
 use super::found::{Found, Recording};
 use crate::config::{KeyPath, Step};
@@ -15,7 +35,7 @@ use crate::text::Text;
 use crate::yaml::MAX_DEPTH;
 use foldhash::{HashMap, HashSet};
 
-/// What is found in the deliveries of one stack.
+/// Walks one stack's evaluation, and returns its uses, failures and schema mismatches.
 pub(crate) fn find_uses<'a>(evaluation: &Evaluation<'a>, resolver: &TypeResolver<'a>) -> Found<'a> {
     let mut found = OriginWalk::new(evaluation, resolver, &Assumptions::default()).into_found();
     let is_root_cause =
@@ -26,6 +46,7 @@ pub(crate) fn find_uses<'a>(evaluation: &Evaluation<'a>, resolver: &TypeResolver
 }
 
 impl IntendedInputs {
+    /// Computes the intended value of every input in `evaluation`.
     pub fn of<'a>(
         evaluation: &Evaluation<'a>,
         resolver: &TypeResolver<'a>,
@@ -35,12 +56,15 @@ impl IntendedInputs {
     }
 }
 
-/// The way from an input to the delivery at hand, since the last structure or text.
+/// How the walk got to the current value. It is reset on entering a child of a structure, a piece
+/// of a string, or an argument of a function that computes its result.
 #[derive(Clone, Default)]
 pub(super) struct Route<'a> {
+    /// The first variable reference that was followed.
     pub reader: Option<VariableRead<'a>>,
-    /// The path that is still to be taken into the delivery.
+    /// The path that is still to be applied to the current value.
     pub rest: Vec<Step>,
+    /// True if a variable or `fn::secret` on the way makes the value secret.
     pub passes_secret: bool,
 }
 
@@ -51,20 +75,21 @@ impl Route<'_> {
     }
 }
 
-/// Tells one text, structure or result from every other.
+/// Identifies a composite value: an interpolated string, a list, a map or a function's result.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum CompositeId {
     Computed(OriginId),
     Literal(Identity),
 }
 
-/// What was learned of a composite inside a variable, at one position.
+/// The cached result of walking a composite inside a variable, in one context.
 #[derive(Clone)]
 struct WalkResult {
     intended: DeliveredValue,
     is_wrong: bool,
 }
 
+/// The state of the walk over one stack's evaluation.
 pub(super) struct OriginWalk<'w, 'a> {
     pub evaluation: &'w Evaluation<'a>,
     pub resolver: &'w TypeResolver<'a>,
@@ -73,13 +98,14 @@ pub(super) struct OriginWalk<'w, 'a> {
     pub recording: Recording,
     pub found: Found<'a>,
     pub intended: IntendedInputs,
-    /// `None` in a variable that no input reads.
+    /// The input being walked. `None` inside a variable that no input reads.
     pub input: Option<Input>,
     pub is_in_variable: bool,
-    /// Each large config value is converted once for each position.
+    /// Cache, so that a large config value is converted once per context.
     pub converted: HashMap<(KeyPath, TypeContext<'a>, Syntax), IntendedValue>,
-    /// What a variable holds is walked once for each position, however often it is read.
+    /// Cache, so that a variable's content is walked once per context, however often it is read.
     walked: HashMap<(CompositeId, TypeContext<'a>, Recording), WalkResult>,
+    /// The calls that have been visited. `walk_unused_calls` checks the rest.
     pub walked_calls: HashSet<OriginId>,
     pub has_placeholders: bool,
     depth: usize,
@@ -119,7 +145,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         self.intended
     }
 
-    /// The uses on this stack.
+    /// Records the uses in all inputs, and then those in expressions that reach no input.
     fn into_found(mut self) -> Found<'a> {
         let references = &self.evaluation.program.references;
         self.has_placeholders = references.iter().any(|reference| reference.is_placeholder());
@@ -148,6 +174,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
     }
 
+    /// Walks all of `sent` with an empty route, and returns its intended value.
     pub(super) fn walk_whole(
         &mut self,
         sent: &DeliveredValue,
@@ -156,14 +183,15 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         self.walk(sent, context, Route::default())
     }
 
-    /// What is meant at the end of the route's path into `sent`, which stands at `position` there.
+    /// Returns the intended value of the part of `sent` at `route.rest`, and records the uses in
+    /// it. `context` describes that part, and not the whole of `sent`.
     pub(super) fn walk(
         &mut self,
         sent: &DeliveredValue,
         context: TypeContext<'a>,
         mut route: Route<'a>,
     ) -> DeliveredValue {
-        // Variables can nest without end, so what lies past this depth is left as it is.
+        // Variables can nest arbitrarily deep, so values past the depth limit are left as sent.
         if !sent.holds(Marks::TRACED) || self.depth > 2 * MAX_DEPTH {
             self.intended.depends_on_release |= sent.holds(Marks::TRACED);
             return self.functions.part_at(sent, &route.rest);
@@ -202,6 +230,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         intended
     }
 
+    /// Follows the reference `id` into a variable whose value is `whole`.
     fn walk_variable_read(
         &mut self,
         id: ReferenceId,
@@ -224,10 +253,13 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         intended
     }
 
+    /// True if variable reads here belong in `IntendedInputs::through_variables`: the walk is
+    /// computing intended values, and is in an input group's own expression.
     pub(super) fn records_variable_reads(&self) -> bool {
         !self.is_in_variable && self.recording == Recording::Nothing
     }
 
+    /// Walks a variable's value, and carries its secrecy over to the result.
     pub(super) fn enter_variable(
         &mut self,
         whole: &DeliveredValue,
@@ -241,7 +273,8 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         intended.with_secrecy_of(whole)
     }
 
-    /// Takes the next step of a path into a structure that is written in the program.
+    /// Applies the next step of `route.rest` to a list or map literal. For any other value, walks
+    /// all of it with no expected type, and then applies the path to the result.
     fn step_into(
         &mut self,
         sent: &DeliveredValue,
@@ -263,6 +296,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         self.walk(part, context, route)
     }
 
+    /// Calls `walk_composite`, caching the result when inside a variable.
     fn walk_composite_cached(
         &mut self,
         sent: &DeliveredValue,
@@ -285,7 +319,8 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         intended
     }
 
-    /// Text, a structure or a function's result, as a whole.
+    /// Rebuilds an interpolated string, a list, a map or a function's result from the intended
+    /// values of its parts.
     fn walk_composite(
         &mut self,
         sent: &DeliveredValue,
@@ -325,6 +360,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         }
     }
 
+    /// Walks a map that has a computed key. Keys are expected to be strings.
     fn walk_computed_map(
         &mut self,
         entries: &[(DeliveredValue, DeliveredValue)],
@@ -354,6 +390,7 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         self.walk_child(Step::Field(name.clone()), value, context)
     }
 
+    /// Walks a list item or map value, with `step` appended to the current input's path.
     fn walk_child(
         &mut self,
         step: Step,
@@ -370,7 +407,10 @@ impl<'w, 'a> OriginWalk<'w, 'a> {
         intended
     }
 
-    /// What is meant tells a null from the text `null`, which Pulumi takes for one and a binding mends.
+    /// Walks one piece of an interpolated string, and records it if it is a null reference.
+    ///
+    /// The intended value tells a real null from the config text `null`. Pulumi reads that text as
+    /// null too, but a binding fixes it, so it is not recorded.
     fn walk_text_piece(&mut self, sent: &DeliveredValue) -> DeliveredValue {
         let intended = self.walk_whole(sent, TypeContext::TEXT);
         let is_null = |value: &DeliveredValue| matches!(value.content(), Content::Null);

@@ -1,4 +1,5 @@
-//! x
+//! The end points of the origin walk at values known only at deployment: resource outputs, results
+//! of provider functions, and outputs of other stacks.
 
 use super::found::Recording;
 use super::origins::{OriginWalk, Route};
@@ -10,7 +11,8 @@ use crate::program::{Expr, Function, Reference, ResourceId};
 use crate::schema::{FieldType, Schema};
 use crate::text::Span;
 
-/// The number or boolean that a type is or holds, where its place needs a string.
+/// If `ty` is or contains a number or boolean where `context` expects a string, returns that
+/// primitive and the expected type.
 fn find_non_string<'a>(
     ty: &FieldType,
     context: TypeContext<'a>,
@@ -31,7 +33,7 @@ fn find_non_string<'a>(
 }
 
 impl<'a> OriginWalk<'_, 'a> {
-    /// What is meant for `sent`, which a reference reads from a resource.
+    /// Returns the intended value of `sent`, which `origin` reads from a resource.
     pub(super) fn walk_resource_output(
         &mut self,
         resource: ResourceId,
@@ -54,7 +56,7 @@ impl<'a> OriginWalk<'_, 'a> {
         self.record_provider_output(output, sent, site.span, Some(site), context)
     }
 
-    /// The same for the result of a provider's function.
+    /// Returns the intended value of `sent`, which comes from a call of a provider's function.
     pub(super) fn walk_invoke_result(
         &mut self,
         call: &'a Expr<'a>,
@@ -82,6 +84,7 @@ impl<'a> OriginWalk<'_, 'a> {
         )
     }
 
+    /// Records a `StackOutputUse` if the route reads `outputs.NAME` from a stack reference.
     fn record_stack_output(
         &mut self,
         resource: ResourceId,
@@ -109,6 +112,8 @@ impl<'a> OriginWalk<'_, 'a> {
         }
     }
 
+    /// Records an `OutputUse` if `output` is a number or boolean where a string is expected.
+    /// Returns `sent`, passed through `fn::toJSON` if the assumptions include that use.
     fn record_provider_output(
         &mut self,
         output: Option<ProviderOutput<'a>>,
@@ -143,7 +148,7 @@ impl<'a> OriginWalk<'_, 'a> {
     }
 }
 
-/// Inside text a value is printed, whatever its type.
+/// True if the place may require a string. An interpolation does not, since it prints any type.
 fn may_need_text(context: TypeContext<'_>) -> bool {
     context.is_known() && !context.is_in_text()
 }

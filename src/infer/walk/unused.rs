@@ -1,4 +1,5 @@
-//! The walk over origins, for what no input reads. That can still stop Pulumi, or hold a placeholder.
+//! The origin walk over expressions that reach no input. They can still make Pulumi fail, or
+//! contain a placeholder that must be resolved.
 
 use super::calls::is_list_literal;
 use super::found::Recording;
@@ -9,7 +10,8 @@ use crate::program::{ReferenceId, Takes};
 use foldhash::HashSet;
 
 impl<'a> OriginWalk<'_, 'a> {
-    /// A call fails when a secret, a placeholder or a later value gives it another type than it takes.
+    /// Walks the typed arguments of each call that no input reached. Such a call still fails if a
+    /// secret, a placeholder or a future value gives it an argument of the wrong type.
     pub(super) fn walk_unused_calls(&mut self) {
         let evaluation = self.evaluation;
         for (id, origin) in evaluation.origins.with_ids() {
@@ -39,7 +41,8 @@ impl<'a> OriginWalk<'_, 'a> {
         }
     }
 
-    /// Text is a string whatever it holds, and a call that computes its result has its own turn.
+    /// Walks one argument. Skips an interpolated string, which is always a string, and a computing
+    /// call, which `walk_unused_calls` visits separately.
     fn walk_unused_argument(&mut self, argument: &DeliveredValue, context: TypeContext<'a>) {
         match self.evaluation.origin_of(argument) {
             Some(Origin::Text(_)) => {}
@@ -49,6 +52,7 @@ impl<'a> OriginWalk<'_, 'a> {
         }
     }
 
+    /// Records a use for each placeholder that has none yet, so that it is resolved too.
     pub(super) fn walk_unused_placeholders(&mut self) {
         let evaluation = self.evaluation;
         self.recording = Recording::UnusedPlaceholders;
@@ -60,7 +64,8 @@ impl<'a> OriginWalk<'_, 'a> {
                 self.walk_whole(value, TypeContext::default());
             }
         }
-        // These stand where Pulumi never looks, such as in a resource whose name a key has taken.
+        // The rest are in places that Pulumi never evaluates, such as a resource whose name is
+        // shadowed by a key.
         let used: HashSet<ReferenceId> =
             self.found.uses.iter().map(|used| used.origin.id).collect();
         for reference in &evaluation.program.references {
