@@ -102,7 +102,7 @@ impl<'c, 'a> Converter<'c, 'a> {
             Content::List(_) | Content::Map(_) => {
                 let error = "is a structure, and cannot stand inside text".to_owned();
                 self.record_error(
-                    (error, "use the type `json`, or name one value in it".to_owned()),
+                    (error, "use the type `json`, or read a single value from it".to_owned()),
                     written,
                     None,
                 );
@@ -196,7 +196,7 @@ impl<'c, 'a> Converter<'c, 'a> {
                 }
                 Some(expected_type) => {
                     let help = "write it plainly in that type, with no separator, extra digit \
-                        or zero in front";
+                        or leading zero";
                     let ty = expected_type.ty.with_article();
                     (format!("{shown} cannot be read as {ty}"), help.into())
                 }
@@ -224,7 +224,7 @@ impl<'c, 'a> Converter<'c, 'a> {
                 Some(self.convert_to_json_text(written))
             }
             Some(expected_type) => {
-                let help = "name one value in it, or use the type `json` for its JSON text";
+                let help = "read a single value from it, or use the type `json` for its JSON text";
                 self.record_wrong_kind(
                     written,
                     expected_type,

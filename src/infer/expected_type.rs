@@ -44,7 +44,7 @@ impl ExpectedType {
         let ty = self.ty.with_article();
         match self.evidence {
             Evidence::Placeholder => format!("the placeholder asks for {ty}"),
-            Evidence::Text => "inside text it must stay as written".to_owned(),
+            Evidence::Text => "inside a longer string it must stay as written".to_owned(),
             Evidence::Argument | Evidence::Length => format!("Pulumi needs {ty} here"),
             Evidence::Schema(schema_source) => format!("{} {ty} here", schema_source.takes()),
             Evidence::Name(name) => format!("values in `{name}` are strings"),

@@ -27,7 +27,7 @@ pub(super) fn convert(scalar: &Scalar, ty: Type) -> Result<Value, ErrorText> {
             if exact.places() <= i64::from(places) {
                 return explain_out_of_range(ty);
             }
-            let help = "write a value that fits; no spelling of this one does";
+            let help = "write fewer decimal places, or use a type that allows more";
             (format!("cannot be {} without rounding", ty.with_article()), help.to_owned())
         }),
         Type::Float32 => match float as f32 {

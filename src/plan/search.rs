@@ -311,7 +311,10 @@ impl<'p, 'a, T: EditTarget<'a>> Plan<'p, 'a, T> {
                 .find(|written| !made.contains(&Spot::Scalar(ScalarId::of(written))))?;
             let (value, file) =
                 (self.analysis.program.secrets().show(written), written.file.source.name());
-            Some((*task, format!("it needs quotes around {value} in {file}, which are withheld")))
+            Some((
+                *task,
+                format!("it needs quotes around {value} in {file}, which cannot be added"),
+            ))
         });
         missing.collect()
     }
