@@ -1,4 +1,4 @@
-//! Secrets that Pulumi would lose or put in the state in clear.
+//! Finds secrets that Pulumi would lose, or would store unencrypted in its state.
 
 use super::{Analysis, StackUse};
 use crate::config::{Key, Lookup, Stack, Step, has_secret_inside, is_secret};
@@ -7,15 +7,16 @@ use crate::program::{Cover, Function, Program, Reach, Reached, Reference, Refere
 use crate::text::{OrderedMap, Span};
 use foldhash::{HashMap, HashSet};
 
+/// Why a secret ends up unencrypted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Exposure {
-    /// The key is declared secret, and its value is plain text, which no declaration encrypts.
+    /// The key is declared secret but set in plain text. A declaration does not encrypt a value.
     NotEncrypted,
-    /// An older host writes out a secret inside a structure when `fn::toJSON` reads that.
+    /// `fn::toJSON` reads a structure with a nested secret, which an older host writes out.
     ThroughJson,
 }
 
-/// A reference that puts a secret in the state in clear.
+/// A reference that puts a secret in the state unencrypted.
 pub(crate) struct Exposed<'a> {
     pub reference: &'a Reference<'a>,
     pub key: Key,
@@ -23,7 +24,7 @@ pub(crate) struct Exposed<'a> {
     pub stacks: Vec<&'a Stack<'a>>,
 }
 
-/// In the order of the file.
+/// Returns the references that expose a secret, in source order.
 pub(crate) fn exposed<'a>(analysis: &Analysis<'a>) -> Vec<Exposed<'a>> {
     let program = analysis.program;
     let mut not_encrypted: HashMap<ReferenceId, Vec<&Stack>> = HashMap::default();
@@ -43,7 +44,7 @@ pub(crate) fn exposed<'a>(analysis: &Analysis<'a>) -> Vec<Exposed<'a>> {
         {
             (Cover::Clear | Cover::Json, Some(stacks)) => (Exposure::NotEncrypted, stacks.clone()),
             (Cover::Json, None) if may_use_json => {
-                (Exposure::ThroughJson, written_out_on(analysis, &reached))
+                (Exposure::ThroughJson, stacks_with_nested_secret(analysis, &reached))
             }
             _ => continue,
         };
@@ -59,14 +60,15 @@ pub(crate) fn exposed<'a>(analysis: &Analysis<'a>) -> Vec<Exposed<'a>> {
     found.into_values().collect()
 }
 
-/// A reference to a structure whose secret the release that the project states does not send.
+/// A reference to a structure whose nested secret is lost on the project's oldest release.
 pub(crate) struct Garbled<'a> {
     pub reference: &'a Reference<'a>,
     pub key: Key,
     pub stacks: Vec<&'a Stack<'a>>,
 }
 
-/// In the order of the file.
+/// Returns the references that lose a nested secret, in source order. Only projects that set an
+/// oldest Pulumi version are checked.
 pub(crate) fn garbled<'a>(analysis: &Analysis<'a>) -> Vec<Garbled<'a>> {
     let program = analysis.program;
     if program.project.releases.stated.is_none() || !runs_on_an_older_host(program) {
@@ -76,14 +78,14 @@ pub(crate) fn garbled<'a>(analysis: &Analysis<'a>) -> Vec<Garbled<'a>> {
         let evaluation = evaluate(program, stack, program.project.releases.oldest);
         evaluation.received.iter().flatten().any(|value| value.holds(Marks::GARBLED))
     };
-    let losing: HashSet<Option<&str>> =
+    let affected: HashSet<Option<&str>> =
         analysis.stacks.iter().filter(loses_a_secret).map(|stack| stack.name).collect();
     let mut found: OrderedMap<Span, Garbled> = OrderedMap::default();
     for reached in
         Reach::of(program).keys.into_iter().filter(|reached| reached.cover != Cover::Irrelevant)
     {
-        let mut stacks = written_out_on(analysis, &reached);
-        stacks.retain(|stack| losing.contains(&stack.name));
+        let mut stacks = stacks_with_nested_secret(analysis, &reached);
+        stacks.retain(|stack| affected.contains(&stack.name));
         if !stacks.is_empty() {
             let Reached { reference, key_path, .. } = reached;
             found.insert(reference.span, Garbled { reference, key: key_path.key, stacks });
@@ -97,18 +99,23 @@ fn is_not_encrypted(stack_use: &StackUse<'_>) -> bool {
     matches!(stack_use.lookup, Lookup::Hidden(_)) && stack_use.sent.is_exposed()
 }
 
+/// True if the program can run on a supported release that loses nested secrets.
 fn runs_on_an_older_host(program: &Program<'_>) -> bool {
     let oldest = program.project.releases.oldest;
     oldest.loses_nested_secrets && program.runs_on(oldest)
 }
 
-/// The stacks on which the reference gives a structure with a secret inside, and that secret is read.
-fn written_out_on<'a>(analysis: &Analysis<'a>, reached: &Reached<'a>) -> Vec<&'a Stack<'a>> {
+/// Returns the stacks on which the reference yields a structure with a nested secret, and the part
+/// that reaches the input includes a secret.
+fn stacks_with_nested_secret<'a>(
+    analysis: &Analysis<'a>,
+    reached: &Reached<'a>,
+) -> Vec<&'a Stack<'a>> {
     let reference = reached.reference;
     if analysis.program.alias(reference).is_some() {
         return Vec::new();
     }
-    let writes_it_out = |stack: &&Stack<'a>| {
+    let has_nested_secret = |stack: &&Stack<'a>| {
         let Some(setting) = stack.settings.get(&reached.key_path.key) else { return false };
         let at = |path: &[Step]| {
             path.iter().try_fold(&setting.entry.value, |node, step| step.child(node))
@@ -117,7 +124,7 @@ fn written_out_on<'a>(analysis: &Analysis<'a>, reached: &Reached<'a>) -> Vec<&'a
             && at(&reached.key_path.path).is_some_and(|node| node.holds(&is_secret))
     };
 
-    analysis.stacks.iter().copied().filter(writes_it_out).collect()
+    analysis.stacks.iter().copied().filter(has_nested_secret).collect()
 }
 
 #[cfg(test)]

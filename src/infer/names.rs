@@ -1,12 +1,13 @@
-//! What the name of a field says about its value, where no schema says more.
+//! Infers types from field names, such as `labels` or `env`, where no schema gives a type.
 
 use crate::config::{KeyPath, Step};
 
-/// Maps and lists that hold strings in every cloud.
+/// Maps and lists that contain strings in every cloud.
 const STRING_COLLECTIONS: [&str; 4] = ["tags", "labels", "matchLabels", "annotations"];
-/// The same, for environment variables. As lists of names and values they count everywhere.
+/// Collections of environment variables. As lists of name/value pairs, they count even inside
+/// free-form properties.
 const ENVIRONMENTS: [&str; 5] = ["env", "envs", "envVars", "environment", "environmentVariables"];
-/// The maps in a Helm chart's values that always end up in Kubernetes strings.
+/// The maps in a Helm chart's values that always end up as Kubernetes strings.
 const HELM_MAPS: [&str; 7] = [
     "podAnnotations",
     "podLabels",
@@ -20,50 +21,52 @@ const HELM_ENVIRONMENTS: [&str; 3] = ["extraEnv", "extraEnvs", "extraEnvVars"];
 /// The parts of a chart's values, or of a manifest, that describe one Kubernetes object.
 const KUBERNETES_OBJECTS: [&str; 4] = ["metadata", "ingress", "service", "serviceAccount"];
 
+/// What a field's name implies about its content. The string is the name, for use in messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum NameHint {
-    /// A map or list of strings, or a list of name and value pairs.
+    /// A map or list of strings, or a list of name/value pairs.
     Strings(&'static str),
-    /// A list of name and value pairs, but not a map.
+    /// A list of name/value pairs. Nothing is implied if the field is a map.
     Pairs(&'static str),
-    /// A map whose `annotations` and `labels` hold strings.
+    /// A map whose `annotations` and `labels` contain strings.
     KubernetesObject,
 }
 
-fn among(names: &[&'static str], name: &str) -> Option<&'static str> {
+fn find_name(names: &[&'static str], name: &str) -> Option<&'static str> {
     names.iter().copied().find(|text| *text == name)
 }
 
-/// For a field of a provider's own, or of an output.
-pub(super) fn anywhere(name: &str) -> Option<NameHint> {
-    among(&STRING_COLLECTIONS, name).or(among(&ENVIRONMENTS, name)).map(NameHint::Strings)
+/// Returns the hint for a field outside free-form properties, or for a stack output's name.
+pub(super) fn default_hint(name: &str) -> Option<NameHint> {
+    find_name(&STRING_COLLECTIONS, name).or(find_name(&ENVIRONMENTS, name)).map(NameHint::Strings)
 }
 
-/// A chart may mean anything by `tags` or `labels`, so fewer names count in a free-form property.
-pub(super) fn in_free_form(name: &str) -> Option<NameHint> {
-    let environment = among(&ENVIRONMENTS, name).or(among(&HELM_ENVIRONMENTS, name));
-    (among(&HELM_MAPS, name).map(NameHint::Strings))
+/// Returns the hint for a field inside a free-form property. Fewer names count there, because a
+/// Helm chart may mean anything by `tags` or `labels`.
+pub(super) fn free_form_hint(name: &str) -> Option<NameHint> {
+    let environment = find_name(&ENVIRONMENTS, name).or(find_name(&HELM_ENVIRONMENTS, name));
+    (find_name(&HELM_MAPS, name).map(NameHint::Strings))
         .or(environment.map(NameHint::Pairs))
         .or(KUBERNETES_OBJECTS.contains(&name).then_some(NameHint::KubernetesObject))
 }
 
-pub(super) fn in_kubernetes_object(name: &str) -> Option<NameHint> {
-    among(&["annotations", "labels"], name).map(NameHint::Strings).or(in_free_form(name))
+pub(super) fn kubernetes_object_hint(name: &str) -> Option<NameHint> {
+    find_name(&["annotations", "labels"], name).map(NameHint::Strings).or(free_form_hint(name))
 }
 
-/// What people mean by a number under a name, where that decides whether its spelling matters.
+/// What a number stands for, going by its field's name. This decides whether its spelling matters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Meaning {
+pub(crate) enum NumberMeaning {
     #[default]
     Unknown,
     /// Permissions, which are written in octal.
     FileMode,
-    /// A version or an image's tag, in which `1.0` is not `1`.
+    /// A version or image tag, where `1.0` differs from `1`.
     Version,
 }
 
-impl Meaning {
-    pub(super) fn of(name: &str) -> Self {
+impl NumberMeaning {
+    pub(super) fn from_name(name: &str) -> Self {
         let ends_with = |ending: &&str| {
             let tail = name.len().checked_sub(ending.len()).and_then(|start| name.get(start..));
             tail.is_some_and(|tail| tail.eq_ignore_ascii_case(ending))
@@ -77,16 +80,16 @@ impl Meaning {
         }
     }
 
-    /// The same, with what the name of the key that is read here says, if the place says nothing.
+    /// Returns `self` if it is known, and otherwise the meaning of the last name in `key_path`.
     pub fn or_of(self, key_path: &KeyPath) -> Self {
         let name = match key_path.path.last() {
             Some(Step::Field(name)) => name,
             _ => key_path.key.name(),
         };
-        if self == Self::Unknown { Self::of(name) } else { self }
+        if self == Self::Unknown { Self::from_name(name) } else { self }
     }
 
-    /// The permissions that text such as `0644` stands for here.
+    /// Parses `text` as octal permissions, such as `0644`, if this is a file mode.
     pub fn octal(self, text: &str) -> Option<u16> {
         let digits = text.strip_prefix("0o").or(text.strip_prefix('0'))?;
         u16::from_str_radix(digits, 8).ok().filter(|_| self == Self::FileMode && digits.len() <= 4)
@@ -99,8 +102,17 @@ mod tests {
 
     #[test]
     fn the_end_of_a_name_gives_its_meaning() {
-        assert_eq!(["defaultMode", "file_mode", "umask"].map(Meaning::of), [Meaning::FileMode; 3]);
-        assert_eq!(["tag", "appVersion"].map(Meaning::of), [Meaning::Version; 2]);
-        assert_eq!(["model", "tags", "é", ""].map(Meaning::of), [Meaning::Unknown; 4]);
+        assert_eq!(
+            ["defaultMode", "file_mode", "umask"].map(NumberMeaning::from_name),
+            [NumberMeaning::FileMode; 3]
+        );
+        assert_eq!(
+            ["tag", "appVersion"].map(NumberMeaning::from_name),
+            [NumberMeaning::Version; 2]
+        );
+        assert_eq!(
+            ["model", "tags", "é", ""].map(NumberMeaning::from_name),
+            [NumberMeaning::Unknown; 4]
+        );
     }
 }

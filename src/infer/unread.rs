@@ -1,18 +1,20 @@
-//! What declarations and providers need of config values that no reference reads.
+//! Converts config values that no reference reads. Their expected types come from declarations and
+//! from the schemas of provider settings.
 
 use super::convert::Converter;
-use super::{Analysis, Assumptions, ConfigLeaf, IntendedValue, TypeContext, TypeResolver};
-use crate::config::{File, Key, KeyPath};
+use super::{
+    Analysis, Assumptions, ConfigLeaf, IntendedValue, TypeContext, TypeResolver, holds_respelled,
+};
+use crate::config::{Key, KeyPath};
 use crate::eval::{Config, DeliveredValue};
 use crate::program::{Program, Syntax};
-use crate::yaml::Node;
 
 impl<'a> Analysis<'a> {
-    /// The respelled scalars of the config, as a program that reads none of them would have them.
-    /// Only declarations, and the types of providers' settings, speak of those that no use reaches.
+    /// Returns the leaves of each config value in which the CLI respells a scalar, typed as if the
+    /// program read none of them: only by declarations and by the schemas of provider settings.
     pub fn declared_leaves(&self) -> Vec<ConfigLeaf<'a>> {
         let project = &self.program.project;
-        let (needs, assumptions, mut leaves) =
+        let (resolver, assumptions, mut leaves) =
             (TypeResolver::new(project), Assumptions::default(), Vec::new());
         for &stack in &self.stacks {
             let config = Config::new(self.program, stack, self.release);
@@ -25,45 +27,56 @@ impl<'a> Analysis<'a> {
             });
             let declared = declared.filter_map(|declaration| project.key_path_of(declaration));
             for key_path in settings.map(|(key, _)| KeyPath::whole(key)).chain(declared) {
-                convert_unread(self.program, &config, key_path, &needs, &assumptions, &mut leaves);
+                convert_unread(
+                    self.program,
+                    &config,
+                    key_path,
+                    &resolver,
+                    &assumptions,
+                    &mut leaves,
+                );
             }
         }
         leaves
     }
 }
 
-/// What a provider should get for one of its settings. `None` where that is what it is sent.
+/// Returns the intended value of a provider setting such as `aws:region`. Returns `None` if
+/// Pulumi's own value should stay or conversion fails.
 pub(crate) fn wanted_setting<'a>(
     program: &'a Program<'a>,
     config: &Config<'a>,
     key: &Key,
     assumptions: &Assumptions,
 ) -> Option<DeliveredValue> {
-    let needs = TypeResolver::new(&program.project);
-    match convert_unread(program, config, KeyPath::whole(key), &needs, assumptions, &mut Vec::new())
-    {
+    let resolver = TypeResolver::new(&program.project);
+    match convert_unread(
+        program,
+        config,
+        KeyPath::whole(key),
+        &resolver,
+        assumptions,
+        &mut Vec::new(),
+    ) {
         IntendedValue::Value(value) | IntendedValue::Doubtful(value, _) => Some(value),
         IntendedValue::AsSent | IntendedValue::Impossible(_) => None,
     }
 }
 
-/// Converts a value for no reference, by what its declaration or its provider says.
+/// Converts the value at `key_path` to the type that its declaration or its provider expects.
 fn convert_unread<'a>(
     program: &'a Program<'a>,
     config: &Config<'a>,
     key_path: KeyPath,
-    needs: &TypeResolver<'a>,
+    resolver: &TypeResolver<'a>,
     assumptions: &Assumptions,
     leaves: &mut Vec<ConfigLeaf<'a>>,
 ) -> IntendedValue {
     let Some(written) = config.lookup(&key_path).written().cloned() else {
         return IntendedValue::AsSent;
     };
-    let position = TypeContext::of_setting(program, &key_path);
-    let position = needs.position_for(&key_path, Syntax::Native, None, position);
-    Converter::new(config, &program.schema, assumptions, key_path, leaves).run(&written, position)
-}
-
-pub(crate) fn holds_respelled(file: &File, node: &Node) -> bool {
-    node.holds(&|node| super::scalar::is_respelled_in(file, node))
+    let context = TypeContext::for_provider_setting(program, &key_path);
+    let context = resolver.resolve_context(&key_path, Syntax::Native, None, context);
+    Converter::new(config, &program.schema, assumptions, key_path, leaves)
+        .convert(&written, context)
 }

@@ -1,0 +1,73 @@
+//! The types of values that providers return: resource outputs and function results.
+
+use super::{ExpectedType, UseId};
+use crate::config::{Primitive, Step, Type};
+use crate::program::{Input, Reference};
+use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
+use crate::text::Span;
+
+/// One way in which a number or boolean from a provider reaches a place that expects a string.
+pub(crate) struct OutputUse<'a> {
+    pub id: UseId,
+    pub span: Span,
+    /// The reference that yields exactly this value. `None` if a function call is written directly
+    /// at the input, which leaves no reference to edit and so no fix.
+    pub site: Option<&'a Reference<'a>>,
+    pub output: ProviderOutput<'a>,
+    pub primitive: Primitive,
+    pub expected_type: ExpectedType,
+    pub input: Option<Input>,
+}
+
+/// The schema type of a value that a provider returns.
+#[derive(Clone, Copy)]
+pub(crate) struct ProviderOutput<'a> {
+    pub typed: Typed<'a>,
+    /// True if the provider may omit the value, which makes it null.
+    pub is_optional: bool,
+}
+
+impl<'a> ProviderOutput<'a> {
+    /// Looks up the output at `path` in a resource. Returns `None` for `id`, which the host always
+    /// gives as a string, whatever the schema says.
+    pub(super) fn in_resource(
+        resource: TypedMember<'a>,
+        path: &[Step],
+        schema: &'a Schema,
+    ) -> Option<Self> {
+        let is_id = matches!(path, [Step::Field(name)] if name == "id");
+        if is_id { None } else { Self::in_record(resource.outputs(), path, schema) }
+    }
+
+    /// Looks up the output at `path` in a record of outputs.
+    pub(super) fn in_record(
+        outputs: TypedRecord<'a>,
+        path: &[Step],
+        schema: &'a Schema,
+    ) -> Option<Self> {
+        let (Step::Field(name), rest) = path.split_first()? else { return None };
+        let is_optional =
+            rest.is_empty() && !outputs.required().iter().any(|required| required == name);
+        Self { typed: outputs.field(name)?, is_optional }.at_path(rest, schema)
+    }
+
+    /// Follows `path` into this output. Only the last step can make the result optional, because a
+    /// path through null makes Pulumi fail with or without a fix.
+    pub(super) fn at_path(self, path: &[Step], schema: &'a Schema) -> Option<Self> {
+        let Some((_, rest)) = path.split_first() else { return Some(self) };
+        match self.typed.ty {
+            FieldType::Array(item) => {
+                Self { typed: self.typed.inner(item), is_optional: false }.at_path(rest, schema)
+            }
+            FieldType::Map(value) => {
+                Self { typed: self.typed.inner(value), is_optional: true }.at_path(rest, schema)
+            }
+            FieldType::Resource(token) => Self::in_resource(schema.resource(token)?, path, schema),
+            _ => Self::in_record(schema.object(self.typed)?, path, schema),
+        }
+    }
+
+    pub fn is_scalar(self) -> bool {
+        self.typed.ty.ty().and_then(Type::primitive).is_some()
+    }
+}

@@ -1,0 +1,148 @@
+//! Decides a use's expected type when the place, the placeholder, an alias and the key's
+//! declaration each have something to say.
+
+use super::{Evidence, ExpectedType, TypeContext, Use, declared, is_damaged};
+use crate::config::{HiddenValueHint, KeyPath, Lookup, Project, Stack, Type};
+use crate::memo::Memo;
+use crate::program::{Alias, Syntax};
+
+/// Resolves the expected type of each use of a key. One resolver serves all stacks of a project.
+pub(crate) struct TypeResolver<'a> {
+    project: &'a Project<'a>,
+    /// The stack that the hook is running for. It has values that the project's files lack.
+    hook_stack: Option<&'a Stack<'a>>,
+    /// Cache for `is_respelled_on_any_stack`.
+    respelled: Memo<KeyPath, bool>,
+}
+
+impl<'a> TypeResolver<'a> {
+    pub fn new(project: &'a Project<'a>) -> Self {
+        Self { project, hook_stack: None, respelled: Memo::default() }
+    }
+
+    /// Like `new`, but also considers the hook's stack if it is among `stacks`.
+    pub fn on(project: &'a Project<'a>, stacks: impl IntoIterator<Item = &'a Stack<'a>>) -> Self {
+        Self {
+            hook_stack: stacks.into_iter().find(|stack| stack.is_inferred),
+            ..Self::new(project)
+        }
+    }
+
+    /// Adds the type of the key that is read to `context`. The source nearest to the use wins:
+    /// first the placeholder's `|TYPE`, then the place itself, then the alias or the declaration.
+    pub(super) fn resolve_context(
+        &self,
+        key_path: &KeyPath,
+        syntax: Syntax,
+        alias: Option<&Alias<'_>>,
+        context: TypeContext<'a>,
+    ) -> TypeContext<'a> {
+        let own = context.own_expected_type();
+        if let Syntax::Placeholder(Some(ty)) = syntax {
+            // The placeholder's type overrides the place's. Keep the rest of the context only for a
+            // scalar or an interpolation.
+            let is_scalar = own.is_some_and(|expected_type| expected_type.ty.primitive().is_some())
+                && ty.primitive().is_some();
+            let base =
+                if context.is_in_text() || is_scalar { context } else { TypeContext::default() };
+            return base.with_key_type(ExpectedType { ty, evidence: Evidence::Placeholder });
+        } else if let Some(alias) = alias.filter(|alias| self.alias_decides(alias, key_path, own)) {
+            let expected_type = alias
+                .primitive
+                .map(|primitive| ExpectedType { ty: primitive.into(), evidence: Evidence::Alias });
+            return expected_type.map_or(TypeContext::default(), |expected_type| {
+                context.with_key_type(expected_type)
+            });
+        }
+        let Some(declared) = declared(self.project, key_path) else { return context };
+        let is_native = syntax == Syntax::Native;
+        let mut expected_type = declared.expected_type;
+        match own {
+            Some(own) if refines(expected_type.ty, own.ty) => {
+                return context.with_key_type(expected_type);
+            }
+            Some(own) if own.ty != Type::Array || context.is_known() => return context,
+            _ if is_native && context.is_untouched() => return context,
+            _ => {}
+        }
+        if is_native
+            && context.may_rely_on_the_guess()
+            && expected_type.evidence == Evidence::Declared
+            && !self.is_respelled_on_any_stack(key_path)
+        {
+            expected_type.evidence = Evidence::DeclaredOnly;
+        }
+        match declared.item_type {
+            Some(ty) if !context.is_known() => {
+                TypeContext::expecting(ExpectedType { ty, ..expected_type })
+                    .list_of()
+                    .with_key_type(expected_type)
+            }
+            _ => context.with_key_type(expected_type),
+        }
+    }
+
+    /// True if the alias's type overrides `own`, the type that the place expects. A user's alias
+    /// states their intent, so it beats a guess from a field name. An alias that pyamlfix chose for
+    /// an expected type may be out of date, so any such evidence, or `pyamlfix.types`, beats it.
+    fn alias_decides(
+        &self,
+        alias: &Alias<'_>,
+        key_path: &KeyPath,
+        own: Option<ExpectedType>,
+    ) -> bool {
+        match own {
+            Some(expected_type) => {
+                matches!(expected_type.evidence, Evidence::Name(_)) && !alias.follows_need()
+            }
+            None => !(alias.follows_need() && self.project.pinned.types.contains_key(key_path)),
+        }
+    }
+
+    /// Returns the expected type that `used` would have as a plain `${key}`.
+    pub fn unbound(&self, used: &Use<'a>) -> Option<ExpectedType> {
+        self.resolve_context(
+            &used.key_path,
+            Syntax::Native,
+            None,
+            used.type_context.without_key_type(),
+        )
+        .trusted_type()
+    }
+
+    /// True if `${key}` loses the value's spelling on any stack.
+    fn is_respelled_on_any_stack(&self, key_path: &KeyPath) -> bool {
+        self.respelled.get_or(key_path, || {
+            let mut stacks = self.project.stacks.iter().chain(self.hook_stack);
+            stacks.any(|stack| match self.project.lookup(stack, key_path) {
+                _ if stack.sightings.get(&key_path.key) == Some(&HiddenValueHint::Damaged) => true,
+                Lookup::Written(written) => is_damaged(&written),
+                _ => false,
+            })
+        })
+    }
+}
+
+/// True if `declared` is a formatting type (`decimal(N)`, `json` or `float32`) that produces the
+/// `required` type, and so still applies.
+fn refines(declared: Type, required: Type) -> bool {
+    declared.respells() && declared.primitive() == required.primitive() && required != Type::Integer
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_formatting_type_refines_only_the_primitive_that_it_produces() {
+        for (declared, required, expected) in [
+            (Type::Decimal(1), Type::String, true),
+            (Type::Float32, Type::Number, true),
+            (Type::Float32, Type::Integer, false),
+            (Type::Float32, Type::String, false),
+            (Type::Integer, Type::Number, false),
+        ] {
+            assert_eq!(refines(declared, required), expected, "{declared} at {required}");
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Works out which project and stack a `StackReference` resource refers to.
+
+use super::ExpectedType;
+use crate::config::Step;
+use crate::eval::{DeliveredValue, Evaluation, Marks, Origin};
+use crate::program::{Reference, Resource};
+use crate::text::Text;
+
+/// Marks an unknown part in a stack's name.
+const UNKNOWN_PART: &str = "\0";
+
+/// One way in which an output of a stack reference reaches an input.
+pub(crate) struct StackOutputUse<'a> {
+    /// The reference that yields exactly this value.
+    pub site: &'a Reference<'a>,
+    pub target: ReferencedStack,
+    pub output: Text,
+    /// The path into the output.
+    pub path: Vec<Step>,
+    /// The type that the input expects. `None` if it is unknown or the value is interpolated.
+    pub expected_type: Option<ExpectedType>,
+}
+
+/// The target of a stack reference.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ReferencedStack {
+    pub project: String,
+    /// `None` if the name is known only at deployment.
+    pub stack: Option<String>,
+}
+
+impl ReferencedStack {
+    /// Returns the stack that `resource` refers to. `None` if the resource is not a stack
+    /// reference, or the project is unknown.
+    pub fn of(evaluation: &Evaluation<'_>, resource: &Resource<'_>) -> Option<Self> {
+        if !resource.is_a_stack_reference() {
+            return None;
+        }
+        let program = evaluation.program;
+        let properties =
+            resource.input_groups.iter().find(|id| program.input_groups[*id].is_properties());
+        let properties = properties.and_then(|id| evaluation.of(id));
+        let name = match properties.and_then(|map| map.part(&Step::Field("name".into()))) {
+            Some(name) => known_text(evaluation, name, 0),
+            None if properties.is_some_and(|properties| !properties.is_structure()) => return None,
+            // The host defaults to the resource's key, and never to its `name` field.
+            None => resource.name.text()?.to_owned(),
+        };
+        Self::parse(&name, program.project.name)
+    }
+
+    /// Parses `organization/project/stack`. The shorter `organization/stack` and `stack` refer to
+    /// `own_project`.
+    fn parse(name: &str, own_project: &str) -> Option<Self> {
+        let (project, stack) = match name.split('/').collect::<Vec<_>>()[..] {
+            [_, project, stack] if !project.contains(UNKNOWN_PART) => (project, stack),
+            // An unknown part may contain a slash.
+            [_, stack] | [stack] if !name.contains(UNKNOWN_PART) => (own_project, stack),
+            _ => return None,
+        };
+        Some(Self {
+            project: project.to_owned(),
+            stack: (!stack.contains(UNKNOWN_PART)).then(|| stack.to_owned()),
+        })
+    }
+}
+
+/// Returns the string `text`, with `UNKNOWN_PART` for each part that is unknown or secret, or that
+/// ESC may override.
+fn known_text(evaluation: &Evaluation<'_>, text: &DeliveredValue, depth: usize) -> String {
+    /// Limits the work: a stack's name has few parts, but each level of variables can double them.
+    const MAX_LEVELS: usize = 4;
+    match (evaluation.origin_of(text), text.text()) {
+        (_, Some(known)) if !text.is(Marks::TENTATIVE | Marks::SECRET | Marks::MASKED) => {
+            known.to_owned()
+        }
+        (Some(Origin::Text(pieces)), _) if depth < MAX_LEVELS => {
+            pieces.iter().map(|piece| known_text(evaluation, piece, depth + 1)).collect()
+        }
+        (Some(Origin::Variable { whole, .. }), _) if depth < MAX_LEVELS && whole == text => {
+            known_text(evaluation, whole, depth + 1)
+        }
+        (Some(Origin::Reference(id)), _) if evaluation.program.references[*id].is_placeholder() => {
+            let key = evaluation.program.references[*id]
+                .candidates
+                .key()
+                .filter(|_| evaluation.program.references[*id].path.is_empty());
+            let value = key
+                .map(|key| evaluation.config.stored(key))
+                .filter(|value| !value.is(Marks::TENTATIVE));
+            value.as_ref().and_then(DeliveredValue::text).unwrap_or(UNKNOWN_PART).to_owned()
+        }
+        _ => UNKNOWN_PART.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_of_three_parts_has_the_project_in_the_middle() {
+        let target = |project: &str, stack: Option<&str>| {
+            Some(ReferencedStack { project: project.to_owned(), stack: stack.map(str::to_owned) })
+        };
+        for (name, expected) in [
+            ("acme/net/prod", target("net", Some("prod"))),
+            ("\0/net/\0", target("net", None)),
+            ("acme/prod", target("app", Some("prod"))),
+            ("acme/\0/prod", None),
+            ("\0/prod", None),
+        ] {
+            assert_eq!(ReferencedStack::parse(name, "app"), expected, "{name:?}");
+        }
+    }
+}
