@@ -1,12 +1,12 @@
-//! Holds what the fixtures say of Pulumi to the real one.
+//! Checks the `pulumi` sections of the fixtures against real Pulumi. Other fixtures are skipped.
 
 use crate::pulumi::Pulumi;
-use crate::support::fixtures::{all, has_at_least, run_each};
+use crate::support::fixtures::{has_at_least, run_each, selected};
 use crate::support::yaml;
 
 #[test]
 fn pulumi_does_what_each_fixture_says() {
-    let mut fixtures = all();
+    let mut fixtures = selected();
     fixtures.retain(|fixture| fixture.sections("pulumi ").next().is_some());
     run_each(&fixtures, |fixture| {
         let pulumi = Pulumi::around("current", fixture.dir());

@@ -1,71 +1,124 @@
-//! Reads the fixtures under `tests/fixtures`: small projects, with what is expected of them.
+//! Reads the fixtures under `tests/fixtures`: small projects, each with its expected results.
 //!
 //! ```text
 //! === a quoted version at a label
 //! --- Pulumi.yaml
 //! outputs:
 //!   labels: {version: "${version}"}
-//! #^ error[retyped-reference] would send the number 1.3
+//! #^ error[retyped-reference] 1.3
 //! --- Pulumi.dev.yaml
 //! config: {version: "1.30"}
 //! --- after fix on dev
 //! outputs: {labels: {version: "1.30"}}
+//! --- pyamlfix render
+//! exits 0
+//! at outputs.labels: {version: "1.30"}
 //! ```
 //!
-//! A line that starts with `#^` announces a finding on the line above, with a part of its text. A
-//! finding that is missing fails the test, and so does one that is not announced. The safe and the
-//! unsafe fixes must settle and load. A program with no `name` gets `name: app` and `runtime: yaml`.
-//! `PYAMLFIX_FIXTURES=WORD` runs only the fixtures with the word in their names.
+//! A `#^` marker expects a finding of `check` on the line above. Any text after the rule must occur
+//! in the finding; quote a name or a value there, not prose. A missing finding fails the test, and
+//! so does a finding without a marker. Every fixture is also fixed, first safely and then with
+//! `--unsafe-fixes`; each time the result must load, and a second run must change nothing.
 //!
-//! | Section | Expects |
+//! A program that does not start with `name:` gets `name: app` and `runtime: yaml`.
+//! `PYAMLFIX_FIXTURES=WORD` runs only the fixtures with WORD in their path or title.
+//!
+//! | Section | Meaning |
 //! |---|---|
-//! | `values on STACK`, `after fix on STACK`, `after unsafe fix on STACK` | `pyamlfix values` shows at least this, and no stop |
-//! | `pulumi stops` | `values` shows a stop on `dev`, and real Pulumi fails there with this text |
+//! | `values on STACK`, `after fix on STACK`, `after unsafe fix on STACK` | `pyamlfix values` shows at least these values, and no failure |
+//! | `after fix in FILE`, `after unsafe fix in FILE` | The file has exactly this text. The body `unchanged` means its original text |
+//! | `pyamlfix ARGUMENTS` | Runs the command. These sections run in order, on one fresh copy of the project |
+//! | `pulumi stops` | `values` shows a failure on `dev`, and real Pulumi fails there with this text |
 //! | `pulumi sends` | Real Pulumi deploys `dev`, and sends these resources and no others |
-//! | `probe schema` | Nothing. It saves the types of the test provider first |
+//! | `probe schema` | Saves the types of the test provider first |
+//! | `setup` | Runs this shell script first. A marker in it expects a finding in any file |
+//!
+//! Each line of a `pyamlfix` section is one assertion:
+//!
+//! | Line | Asserts |
+//! |---|---|
+//! | `exits CODE` | The exit code |
+//! | `says TEXT`, `never says TEXT` | Whether stdout or stderr contains the text |
+//! | `prints nothing` | Stdout is empty |
+//! | `at a.b.0: YAML` | Stdout is YAML or JSON, and has exactly this value at the path |
+//!
+//! Every rule has a file `rules/RULE.txt`. A title there starts with `reports` if the case has a
+//! finding of that rule, or with `accepts` if the case is a valid near miss with no finding at all.
 
 use super::{Dir, HEAD, probe_schema, repo, yaml};
 use serde_json::Value as Json;
+use std::path::{Path, PathBuf};
 
-/// A finding that a `#^` line announces for the line above it.
+/// How the heading of a section starts, unless the section is a file.
+const SECTIONS: [&str; 9] = [
+    "values on ",
+    "after fix on ",
+    "after unsafe fix on ",
+    "after fix in ",
+    "after unsafe fix in ",
+    "pyamlfix",
+    "pulumi ",
+    "probe schema",
+    "setup",
+];
+
+/// A finding that a `#^` line expects.
 #[derive(Debug)]
 pub struct Marker {
-    pub file: String,
-    pub line: u64,
+    /// The file and the line number, or `None` for a marker in `setup`.
+    pub place: Option<(String, usize)>,
     /// Such as `error[unknown-key]`.
     pub heading: String,
     /// A part of the finding's text.
     pub says: String,
 }
 
+impl Marker {
+    fn parse(line: &str, place: Option<(String, usize)>) -> Option<Self> {
+        let marker = line.strip_prefix("#^ ")?;
+        let (heading, says) = marker.split_once(' ').unwrap_or((marker, ""));
+        Some(Self { place, heading: heading.into(), says: says.into() })
+    }
+}
+
 #[derive(Default)]
 pub struct Fixture {
+    /// The path under `tests/fixtures` and the title, as in `rules/unread-key.txt: reports a typo`.
     pub name: String,
     pub files: Vec<(String, String)>,
     pub markers: Vec<Marker>,
-    /// The sections that are no files, by their headings.
+    /// The heading and body of each section that is not a file.
     sections: Vec<(String, String)>,
 }
 
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
 pub fn all() -> Vec<Fixture> {
-    let folder = std::fs::read_dir(repo("tests/fixtures")).unwrap();
-    let mut paths: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
+    let root = repo("tests/fixtures");
+    let mut paths = files_under(&root);
     paths.sort();
     let mut fixtures = Vec::new();
     for path in paths {
         let text = format!("\n{}", std::fs::read_to_string(&path).unwrap());
-        let topic = path.file_name().unwrap().display();
-        fixtures.extend(
-            text.split("\n=== ").skip(1).map(|case| Fixture::parse(&topic.to_string(), case)),
-        );
+        let topic = path.strip_prefix(&root).unwrap().display().to_string();
+        fixtures.extend(text.split("\n=== ").skip(1).map(|case| Fixture::parse(&topic, case)));
     }
+    fixtures
+}
+
+/// Returns the fixtures that `PYAMLFIX_FIXTURES` selects, or all of them if it is not set.
+pub fn selected() -> Vec<Fixture> {
+    let mut fixtures = all();
     let only = std::env::var("PYAMLFIX_FIXTURES").unwrap_or_default();
     fixtures.retain(|fixture| fixture.name.contains(&only));
     assert!(!fixtures.is_empty(), "no fixture has {only:?} in its name");
     fixtures
 }
 
-/// Tries every fixture, and fails at the end with the names of those that have failed.
+/// Runs `test` on every fixture, and then fails with the names of all that failed.
 pub fn run_each(fixtures: &[Fixture], test: impl Fn(&Fixture) + Sync) {
     let fails = |fixture: &&Fixture| {
         let has_failed =
@@ -76,7 +129,7 @@ pub fn run_each(fixtures: &[Fixture], test: impl Fn(&Fixture) + Sync) {
         has_failed
     };
     let failed: Vec<&str> = std::thread::scope(|scope| {
-        let halves = fixtures.chunks(fixtures.len().div_ceil(2));
+        let halves = fixtures.chunks(fixtures.len().div_ceil(2).max(1));
         let threads: Vec<_> = halves
             .map(|half| scope.spawn(|| half.iter().filter(fails).collect::<Vec<_>>()))
             .collect();
@@ -99,18 +152,11 @@ impl Fixture {
             if heading.contains('.') && !heading.contains(' ') {
                 fixture.add_file(heading, body);
             } else {
-                let known = [
-                    "probe schema",
-                    "pulumi ",
-                    "values on ",
-                    "after fix on ",
-                    "after unsafe fix on ",
-                ];
-                assert!(
-                    known.iter().any(|start| heading.starts_with(start)),
-                    "{}: {heading}",
-                    fixture.name
-                );
+                let is_known = SECTIONS.iter().any(|start| heading.starts_with(start));
+                assert!(is_known, "{}: {heading}", fixture.name);
+                if heading == "setup" {
+                    fixture.markers.extend(body.lines().filter_map(|it| Marker::parse(it, None)));
+                }
                 fixture.sections.push((heading.to_owned(), body.to_owned()));
             }
         }
@@ -118,27 +164,18 @@ impl Fixture {
     }
 
     fn add_file(&mut self, file: &str, body: &str) {
-        let needs_head =
-            ["Pulumi.yaml", "Pulumi-src.yaml"].contains(&file) && !body.starts_with("name:");
-        let mut text = if needs_head { HEAD.to_owned() } else { String::new() };
+        let mut text = implied_head(file, body).to_owned();
         for line in body.lines() {
-            let Some(marker) = line.strip_prefix("#^ ") else {
-                text += &format!("{line}\n");
-                continue;
-            };
-            let (heading, says) = marker.split_once(' ').unwrap_or((marker, ""));
-            let line = text.lines().count() as u64;
-            self.markers.push(Marker {
-                file: file.into(),
-                line,
-                heading: heading.into(),
-                says: says.into(),
-            });
+            match Marker::parse(line, Some((file.to_owned(), text.lines().count()))) {
+                Some(marker) => self.markers.push(marker),
+                None => text += &format!("{line}\n"),
+            }
         }
         self.files.push((file.to_owned(), text));
     }
 
-    /// A project with no stack file gets an empty one for `dev`, unless it is marked as having none.
+    /// Writes the project to a scratch folder. `Pulumi.dev.yaml` is empty by default, and is left
+    /// out if the title contains "with no stack file".
     pub fn dir(&self) -> Dir {
         let dir = Dir::new(&[]);
         if !self.name.contains("with no stack file") {
@@ -148,6 +185,9 @@ impl Fixture {
         if self.has("probe schema") {
             dir.run(&format!("schema --from {}", probe_schema())).ok();
         }
+        for (_, script) in self.sections("setup") {
+            dir.shell(&format!("set -e\n{script}")).ok();
+        }
         dir
     }
 
@@ -155,20 +195,35 @@ impl Fixture {
         self.sections.iter().any(|(own, _)| own == heading)
     }
 
-    /// The sections whose headings start in this way, each with the rest of its heading.
+    /// Returns the rest of the heading, and the body, of each section that starts with `start`.
     pub fn sections(&self, start: &str) -> impl Iterator<Item = (&str, &str)> {
         self.sections
             .iter()
             .filter_map(move |(heading, body)| Some((heading.strip_prefix(start)?, body.as_str())))
     }
 
-    /// The values that are expected, by stack.
+    /// Returns each stack with its expected values, from the sections that start with `start`.
     pub fn values(&self, start: &str) -> Vec<(&str, Json)> {
         self.sections(start).map(|(stack, body)| (stack, yaml(body))).collect()
     }
+
+    /// Returns each file with its expected text, from the sections that start with `start`.
+    pub fn texts(&self, start: &str) -> Vec<(&str, String)> {
+        let text = |file: &str, body: &str| match body {
+            "unchanged" => self.files.iter().find(|(name, _)| name == file).unwrap().1.clone(),
+            _ => format!("{}{body}\n", implied_head(file, body)),
+        };
+        self.sections(start).map(|(file, body)| (file, text(file, body))).collect()
+    }
 }
 
-/// Whether each map of `actual` has at least the entries of `expected`, and all else is equal.
+/// Returns the `name` and `runtime` lines that a fixture may leave out of a program.
+fn implied_head(file: &str, body: &str) -> &'static str {
+    let is_program = ["Pulumi.yaml", "Pulumi-src.yaml"].contains(&file);
+    if is_program && !body.starts_with("name:") { HEAD } else { "" }
+}
+
+/// True if `actual` equals `expected`, except that the maps of `actual` may have more entries.
 pub fn has_at_least(actual: &Json, expected: &Json) -> bool {
     match expected.as_object() {
         Some(entries) if !entries.is_empty() => {
