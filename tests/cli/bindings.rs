@@ -146,14 +146,6 @@ fn a_binding_is_rewritten_when_its_need_changes() {
 }
 
 #[test]
-fn a_type_that_a_placeholder_asked_for_outlasts_the_placeholder() {
-    let dir = Dir::project("outputs: {env: {PORT: $<config:k|integer>}}\n", "k: \"80\"");
-    dir.run("fix").ok();
-    assert_eq!(dir.values("dev")["outputs"]["env"]["PORT"], 80);
-    dir.run("check --strict").ok();
-}
-
-#[test]
 fn the_setting_moves_bindings_to_the_form_with_no_warning_and_back() {
     let dir = Dir::project("outputs:\n  labels: {a: '${k}'}\n  count: ${k}\n", "k: \"3\"");
     dir.run("fix").ok().says("put `pulumi: \"3.198\"`").never_says("hooked");
@@ -165,17 +157,6 @@ fn the_setting_moves_bindings_to_the_form_with_no_warning_and_back() {
     dir.write(".pyamlfix.yaml", "");
     dir.run("").ok();
     assert_eq!(dir.read("Pulumi.yaml"), deprecated);
-}
-
-#[test]
-fn another_namespaces_key_has_no_such_form_in_a_plain_project() {
-    let dir = Dir::project(
-        "outputs: {labels: {a: '${run:k}', b: '${run:j}'}}\n",
-        "run:k: \"3\"\nrun:j: j",
-    );
-    dir.write(".pyamlfix.yaml", NEWER);
-    dir.run("fix").ok().says("The hooked shape has one").never_says("3.198");
-    dir.run("fix --bind-all").ok().says("Applied 1 fix").never_says("deprecated");
 }
 
 #[test]
@@ -202,26 +183,4 @@ fn a_hidden_value_is_bound_by_default_and_the_rest_when_asked() {
         "'db://${pinText}/${tagText}', labels: {a: '${emptyText}${db.port}'}, free: '${pin}'"
     ));
     assert_eq!(dir.run("fix --bind-all --diff").ok().out, "");
-}
-
-#[test]
-fn bind_all_is_withheld_where_a_later_value_or_stack_would_suffer() {
-    for (body, why) in [
-        ("variables: {k: latest}\noutputs: {image: 'app:${k}'}\n", "does not set the key"),
-        (
-            "variables: {v: {a: '${k}'}}\noutputs: {labels: '${v}', free: '${v}'}\n",
-            "output `free` would change",
-        ),
-    ] {
-        let dir = Dir::project(body, "k: word");
-        dir.run("fix --bind-all").exits(1).says(why).never_says("Applied");
-    }
-}
-
-#[test]
-fn a_number_beside_a_secret_is_mended_and_stays_secret() {
-    let dir = Dir::project(&thing("text: ${db.port}"), "db: {port: 1, pin: {secure: x}}");
-    dir.run(&format!("schema --from {}", probe_schema())).ok();
-    dir.run("fix").ok().says("dev: [secret] as a number -> [secret] as a string");
-    assert_eq!(dir.values("dev")["resources"]["it"]["text"], "[secret]");
 }

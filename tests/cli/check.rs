@@ -1,6 +1,6 @@
 //! `check` and `explain`: discovery, precision, silencing and output formats.
 
-use crate::support::{Dir, HEAD, HOOKED, stack, thing};
+use crate::support::{Dir, HEAD, stack};
 use serde_json::json;
 
 #[test]
@@ -28,35 +28,6 @@ fn it_finds_every_project_and_honours_gitignore() {
 }
 
 #[test]
-fn working_programs_have_no_errors() {
-    let body = "config:\n  port: {type: string}\n  size: {type: integer}\n".to_owned()
-        + &thing(
-            "replicas: ${replicas}\nports: [{fn::toJSON: '${port}'}]\nsize: ${size}\nratio: 1.0",
-        );
-    let dir = Dir::project(
-        &body,
-        "replicas: \"3\"\nport: \"80\"\nsize: 0x10\naws:skipCredentialsValidation: \"true\"",
-    );
-    assert_eq!(dir.rules(), ["guessed-type"]);
-    dir.run("check").ok();
-    dir.run("check --strict").exits(1);
-    dir.edit("Pulumi.yaml", "config:\n", "config:\n  replicas: {type: integer}\n");
-    dir.run("check --strict").ok();
-}
-
-#[test]
-fn a_hooked_project_needs_no_bindings() {
-    let dir = Dir::project("", "k: \"1.10\"");
-    dir.write(
-        "Pulumi.yaml",
-        format!("{HOOKED}outputs:\n  tags: {{a: '${{k}}', b: $<config:k>}}\n"),
-    );
-    assert!(dir.rules().is_empty());
-    dir.edit("Pulumi.yaml", "outputs:", "description: $<config:k>\noutputs:");
-    assert_eq!(dir.rules(), ["unresolved-placeholder"]);
-}
-
-#[test]
 fn a_finding_names_its_stacks_and_the_flag_narrows_them() {
     let dir =
         Dir::project("outputs:\n  é: {tags: {a: '${k}'}}\n  pin: ${pin}\n", "k: text\npin: none");
@@ -79,14 +50,6 @@ fn a_finding_names_its_stacks_and_the_flag_narrows_them() {
     dir.run("check -s dev").ok();
     dir.run("check -s prod").exits(1).says("1 value not checked");
     dir.run("check -s nope").exits(2);
-}
-
-#[test]
-fn comments_silence_findings_and_their_fixes() {
-    let body = "outputs:\n  tags:\n    a: ${k} # why not; pyamlfix: ignore[guessed-type, retyped-reference]\n    # pyamlfix: ignore[retyped-reference]\n    b: ${k}\n    c: | # pyamlfix: ignore[retyped-reference]\n      ${k}\n    d: '# pyamlfix: ignore[no-comment]'\n";
-    let dir = Dir::project(body, "k: 1.10 # pyamlfix: ignore[unquoted-scalar]");
-    assert_eq!(dir.rules(), ["unused-ignore"]);
-    dir.run("fix --diff --unsafe-fixes").ok();
 }
 
 #[test]

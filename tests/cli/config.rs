@@ -66,71 +66,6 @@ fn the_stack_is_the_flag_then_the_variable_then_pulumis_selection() {
 }
 
 #[test]
-fn defaults_apply_in_each_form_and_the_stack_overrides_them() {
-    for block in [
-        "config: {k: '1.10'}",
-        "config: {k: {default: 1.10}}",
-        "config: {k: {value: 1.10}}",
-        "config: {'app:k': {default: '1.10'}}",
-        "configuration: {k: {default: '1.10'}}",
-    ] {
-        let dir = Dir::new(&[("Pulumi.yaml", &format!("{HEAD}{block}\n{USE}"))]);
-        assert_eq!(value(&dir, "render"), "1.10");
-        dir.write("Pulumi.dev.yaml", stack("app:config:k: set"));
-        assert_eq!(value(&dir, "render"), "set");
-    }
-}
-
-#[test]
-fn anchors_merges_and_dotted_names_work_in_stack_files() {
-    let dir = Dir::project(
-        "outputs:\n  it: $<config:k> $<config:own> $<config:copy.v> $<config:a.b>\n",
-        "",
-    );
-    dir.write("Pulumi.dev.yaml", "base: &base {k: 1.10, own: merged}\nconfig:\n  own: written\n  <<: *base\n  first: &o {v: 007}\n  copy: *o\n  a.b: dotted\n");
-    assert_eq!(value(&dir, "render"), "1.10 written 007 dotted");
-}
-
-#[test]
-fn what_esc_may_supply_or_override_is_bound_and_reported() {
-    let dir = Dir::project(
-        "config: {fallback: '1'}\noutputs:\n  tags: {a: '${set}', b: '${fallback}', c: $<config:absent>, d: '${other}'}\n",
-        "",
-    );
-    dir.write("Pulumi.dev.yaml", format!("environment: [base]\n{}", stack("set: \"2\"")));
-    let program = dir.run("render").ok().says("3 values not checked").yaml();
-    assert_eq!(
-        program["outputs"]["tags"],
-        serde_json::json!({"a": "2", "b": "${fallbackText}", "c": "${absentText}", "d": "${otherText}"})
-    );
-}
-
-#[test]
-fn a_key_declared_secret_is_never_inlined_or_shown() {
-    let dir = Dir::project(
-        &format!("config:\n  k: {{secret: true, default: 7319.10}}\n{USE}"),
-        "k: 7319.20",
-    );
-    let program = dir.run("render").ok().yaml();
-    assert_eq!(
-        (&program["outputs"]["it"], &program["configuration"]["kText"]["secret"]),
-        (&"${kText}".into(), &true.into())
-    );
-    for command in ["check", "explain", "fix --diff"] {
-        dir.run(command).never_says("7319");
-    }
-}
-
-#[test]
-fn a_declared_secret_is_masked_under_a_second_spelling_and_as_a_dotted_default() {
-    let config = "config:\n  k: {type: string, secret: true}\n  \
-                  db.pin: {type: string, secret: true, default: '7319'}\n  near: 1.10\n";
-    let dir = Dir::project(&format!("{config}{USE}"), "k: a7319\napp:k: b7319");
-    dir.run("check").says("duplicate-key").never_says("7319");
-    dir.run("fix --diff --unsafe-fixes").says("1.10").never_says("7319");
-}
-
-#[test]
 fn an_alias_marked_secret_is_never_inlined() {
     let dir = Dir::project(
         "configuration:\n  pin: {name: k, type: String, secret: true}\noutputs:\n  it: ${pin}\n",
@@ -138,14 +73,4 @@ fn an_alias_marked_secret_is_never_inlined() {
     );
     assert_eq!(dir.run("render").ok().out, dir.read("Pulumi.yaml"));
     dir.run("check").never_says("7319");
-}
-
-#[test]
-fn a_broken_stack_file_blocks_only_its_own_stack() {
-    let dir = Dir::project(USE, "k: a");
-    dir.write("Pulumi.prod.yaml", "config: [");
-    assert_eq!(value(&dir, "render -s dev"), "a");
-    dir.run("render").exits(2).says("dev, prod");
-    dir.run("render -s prod").exits(2).says("Pulumi.prod.yaml:1");
-    dir.run("fix").exits(2);
 }

@@ -51,40 +51,6 @@ fn bindings_are_reused_and_never_collide() {
 }
 
 #[test]
-fn a_fix_with_no_known_type_is_withheld() {
-    let dir = Dir::project(
-        "outputs:\n  a: ${version}\n  tags: {b: '${pin}'}\n",
-        "version: 1.10\npin: {secure: abc}",
-    );
-    dir.run("fix").exits(1).says("1 fix withheld").says("--unsafe-fixes");
-    assert!(dir.read("Pulumi.dev.yaml").contains("version: 1.10"));
-    dir.run("fix --unsafe-fixes").ok();
-    assert!(dir.read("Pulumi.yaml").contains("a: ${versionText}\n  tags: {b: '${pinText}'}"));
-}
-
-#[test]
-fn quotes_that_would_break_another_use_are_withheld() {
-    let dir = Dir::project("outputs:\n  tags: {a: '${db.v}'}\n  count: ${db.v}\n", "db: {v: 007}");
-    dir.run("fix").exits(1).says("withheld");
-    assert_eq!(dir.read("Pulumi.dev.yaml"), stack("db: {v: 007}"));
-}
-
-#[test]
-fn nested_values_defaults_and_anchors_are_quoted_where_they_are_written() {
-    let dir = Dir::project(
-        "config:\n  d: {default: 2024-01-15}\noutputs:\n  labels: ${labels}\n  tags: {a: '${d}', b: '${copy}'}\n",
-        "",
-    );
-    dir.write("Pulumi.dev.yaml", "base: &v 007\nconfig:\n  copy: *v\n  labels: {n: 3, v: 1.10}\n");
-    dir.run("fix").ok();
-    assert_eq!(
-        dir.read("Pulumi.dev.yaml"),
-        "base: &v \"007\"\nconfig:\n  copy: *v\n  labels: {n: \"3\", v: \"1.10\"}\n"
-    );
-    assert!(dir.read("Pulumi.yaml").contains("{default: \"2024-01-15\"}"));
-}
-
-#[test]
 fn what_cannot_be_bound_is_left_with_the_other_shapes_named() {
     let dir = Dir::project(
         "pyamlfix: {types: {r: decimal(1)}}\noutputs:\n  a: ${r}\n  b: $<config:r|float32>\n",

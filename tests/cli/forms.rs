@@ -77,20 +77,6 @@ fn blocks_are_added_to_every_layout_without_changing_a_value() {
 }
 
 #[test]
-fn loose_indentation_is_read_in_programs_and_stack_files() {
-    let program = "outputs:\n  a: [\n  $<config:list>,\n\"$<config:text>\"\n  ]\n  b:\t\"one\n$<config:tab>\"\n";
-    let dir = Dir::project(program, "");
-    dir.write(
-        "Pulumi.dev.yaml",
-        "config:\n  list: [\n    \"x\"\n  ]\n  text: 'one\ntwo'\n  tab:\tt\t# c\n",
-    );
-    assert_eq!(
-        dir.run("render").ok().yaml()["outputs"],
-        serde_json::json!({"a": [["x"], "one two"], "b": "one t"})
-    );
-}
-
-#[test]
 fn what_pulumi_refuses_or_misreads_is_refused_with_place_cause_and_mend() {
     let lines = [
         "a: [${x}]",

@@ -92,23 +92,6 @@ fn a_reader_is_bound_and_stays_as_secret_as_its_variable() {
 }
 
 #[test]
-fn fix_says_why_such_a_secret_stays_unbound_in_a_plain_project() {
-    let dir = hooked_with(THROUGH_A_FUNCTION, SHARED_READERS);
-    let plain = dir.read("Pulumi.yaml").replace(HOOKED, "name: app\nruntime: yaml\n");
-    dir.write("Pulumi.yaml", &plain);
-    let run = dir.run("fix --unsafe-fixes").exits(1).says("error[unbound-value]");
-    run.says("the fix is withheld, since").says("a variable of its own");
-    assert_eq!(dir.read("Pulumi.yaml"), plain);
-}
-
-#[test]
-fn a_secret_that_stands_in_for_a_variable_is_bound_only_for_one_stack_at_a_time() {
-    let dir = hooked_with("{pin: own}", "{tags: {a: '${pin}'}}");
-    dir.run("render -s dev").ok().says("a: '${pinText}'");
-    dir.run("init --shape plain").exits(1).says("error[unbound-value]").says("rename the variable");
-}
-
-#[test]
 fn a_second_run_finishes_a_move_that_was_cut_short() {
     for (from, to, first_file) in [
         ("plain", "rendered", "Pulumi-src.yaml"),

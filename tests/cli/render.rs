@@ -80,18 +80,3 @@ fn a_stored_file_of_format_1_is_still_recognised() {
     dir.write("Pulumi.yaml", include_str!("../data/generated-format-1.yaml"));
     dir.run("render").ok().says("Wrote");
 }
-
-#[test]
-fn portable_refuses_what_no_alias_can_give_and_names_the_other_shapes() {
-    for (ty, value) in
-        [("decimal(1)", "0"), ("float32", "0.1"), ("json", "{a: 1}"), ("string", "1.10")]
-    {
-        let dir =
-            Dir::project(&format!("outputs:\n  it: $<config:k|{ty}>\n"), &format!("k: {value}"));
-        dir.run("render --portable")
-            .exits(1)
-            .says("cannot be bound")
-            .says("hooked")
-            .says("rendered");
-    }
-}

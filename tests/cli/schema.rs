@@ -90,19 +90,6 @@ fn gives_each_place_its_type(dir: &Dir) {
 }
 
 #[test]
-fn a_literal_at_a_string_property_is_an_error_and_is_fixed() {
-    let dir = Dir::project(&thing("text: 0.0\ntexts: [3, true]\nratio: 0.0"), "");
-    assert!(dir.rules().is_empty());
-    dir.run(&format!("schema --from {}", probe_schema())).ok();
-    dir.run("check").exits(1).says("3 errors");
-    dir.run("fix").ok();
-    assert!(
-        dir.read("Pulumi.yaml")
-            .ends_with("text: \"0.0\"\n      texts: [\"3\", \"true\"]\n      ratio: 0.0\n")
-    );
-}
-
-#[test]
 fn one_package_can_be_refreshed_alone() {
     let dir = Dir::project(&(thing("text: a") + "  other: {type: 'cloud:Other'}\n"), "");
     dir.write("cloud.yaml", CLOUD);

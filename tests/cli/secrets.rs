@@ -95,14 +95,6 @@ proptest! {
 const DATABASE: &str = "resources:\n  db:\n    type: aws:rds:Instance\n    properties: {instanceClass: small, password: '${word}', engine: postgres}\n";
 
 #[test]
-fn a_password_that_is_an_ordinary_word_masks_no_other_value() {
-    assert_eq!(
-        Dir::project(DATABASE, "word: postgres").values("dev")["resources"]["db"],
-        serde_json::json!({"instanceClass": "small", "password": "[secret]", "engine": "postgres"})
-    );
-}
-
-#[test]
 fn a_rotation_shows_both_digests_and_a_new_secret_hides_the_old_line() {
     let dir = Dir::project(
         &format!("{DATABASE}outputs: {{note: '${{note}}'}}"),

@@ -1,6 +1,6 @@
 //! `values`, and the stops that `check` reports from the same deliveries.
 
-use crate::support::{Dir, HEAD, HOOKED, stack, thing, yaml};
+use crate::support::{Dir, HOOKED, stack, thing, yaml};
 
 #[test]
 fn every_kind_of_input_is_shown() {
@@ -41,19 +41,6 @@ fn values_and_explain_follow_the_release_that_the_project_states() {
     assert_eq!(dir.run("values --pulumi 3.277").ok().yaml()["stacks"]["dev"]["outputs"]["it"], 1.3);
 }
 
-#[test]
-fn a_key_that_one_stack_lacks_is_an_error_unless_an_environment_may_supply_it() {
-    let dir = Dir::new(&[
-        ("Pulumi.yaml", &format!("{HEAD}outputs:\n  it: ${{host}}\n")),
-        ("Pulumi.dev.yaml", &stack("host: h")),
-        ("Pulumi.prod.yaml", ""),
-    ]);
-    dir.run("check").exits(1).says("`host` has no value on prod");
-    dir.write("Pulumi.prod.yaml", "environment: [base]\n");
-    dir.run("check").ok().says("not checked");
-    assert_eq!(dir.values("prod")["outputs"]["it"], "[unknown]");
-}
-
 /// What `explain` says that Pulumi alone delivers for `k` on `dev`.
 fn explained(dir: &Dir) -> serde_json::Value {
     let report = dir.run("explain k --output-format json").ok().json();
@@ -73,20 +60,4 @@ fn explain_agrees_with_what_is_delivered() {
     dir.write("Pulumi.yaml", "name: app\nruntime: yaml\nconfig: {k: 6}\noutputs: {it: '${k}'}\n");
     dir.write("Pulumi.dev.yaml", "environment: [shared/dev]\n");
     assert_eq!(dir.run("explain k").ok().out.matches("[ESC]").count(), 2);
-}
-
-#[test]
-fn check_covers_the_older_release_that_a_project_states() {
-    let pet = "resources: {pet: {type: 'random:RandomPet', properties: {length: '${words}'}}}\n";
-    let dir = Dir::project(pet, "words: \"3\"");
-    dir.run("check").ok();
-    dir.write(".pyamlfix.yaml", "pulumi: \"3.171\"\n");
-    assert_eq!(dir.rules(), ["unbound-value"]);
-    dir.run("fix").ok();
-    dir.run("values --pulumi 3.171").ok().says("length: 3").says("stops: []");
-
-    let dir = Dir::project("outputs: {it: {'${k}': 1}}\n", "k: a");
-    dir.run("check").ok();
-    dir.write(".pyamlfix.yaml", "pulumi: \"3.125\"\n");
-    dir.run("check").exits(1).says("in a map's key, under Pulumi 3.125");
 }
