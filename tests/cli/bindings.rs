@@ -128,7 +128,7 @@ fn a_key_whose_name_says_as_number_is_bound_like_any_other() {
 }
 
 #[test]
-fn a_binding_is_rewritten_when_its_need_changes() {
+fn a_binding_is_rewritten_when_its_expected_type_changes() {
     let dir = Dir::project(&thing("text: ${k}"), "k: \"10\"");
     dir.run(&format!("schema --from {}", probe_schema())).ok();
     dir.run("fix").ok();

@@ -51,9 +51,9 @@ fn values_convert() {
         ("2024-01-15", "", json!("2024-01-15")),
     ];
     let mut table = String::new();
-    for (written, ty, wanted) in cases {
+    for (written, ty, expected) in cases {
         let program = render(&placeholder(ty), &format!("k: {written}")).unwrap();
-        assert_eq!(&yaml(&program)["outputs"]["it"], wanted, "{written} as {ty}");
+        assert_eq!(&yaml(&program)["outputs"]["it"], expected, "{written} as {ty}");
         table += &format!(
             "{:30} {ty:11} {}",
             written.replace('\n', "\\n"),
@@ -101,8 +101,8 @@ fn values_that_do_not_convert_say_why() {
     let mut table = String::new();
     for (written, ty) in cases {
         let error = render(&placeholder(ty), &format!("k: {written}")).unwrap_err().to_string();
-        let (message, mend) = (error.lines().next().unwrap(), error.rsplit("= ").next().unwrap());
-        table += &format!("{written} as {ty:?}\n  {message}\n  {mend}\n");
+        let (message, help) = (error.lines().next().unwrap(), error.rsplit("= ").next().unwrap());
+        table += &format!("{written} as {ty:?}\n  {message}\n  {help}\n");
     }
     snapshot!("conversion-errors", table);
 }
@@ -131,12 +131,12 @@ fn placeholders_resolve_in_every_style_and_lines_stay_put() {
     let config = "version: \"1.10\"\nquote: \"a'\\\"b\"\nzones: [a, b]\nlines: \"x\\ny: z\"\nport: \"80\"\ndb: {host: h}\nbig: 1048576\naws:region: north";
     let program = render(body, config).unwrap();
     assert_eq!(program.lines().count(), HEAD.lines().count() + body.lines().count());
-    let wanted = json!({
+    let expected = json!({
         "plain": "v1.10", "single": "it's a'\"b and 1.10", "double": "é\ta'\"b", "flow": ["1.10", {"1.10": "b"}],
         "literal": "one 1.10\ntwo $$<config:version> $< $(make)\n", "lines": "before\nx\ny: z\n", "folded": 80,
         "wrapped": "a h", "tagged": "80", "number": "id-1048576", "last": "north",
     });
-    assert_eq!(yaml(&program)["outputs"], wanted);
+    assert_eq!(yaml(&program)["outputs"], expected);
     snapshot!("styles", program);
 }
 
@@ -147,7 +147,7 @@ fn all_problems_come_in_one_report() {
 }
 
 #[test]
-fn an_empty_value_does_not_turn_text_into_a_bare_reference() {
+fn an_empty_value_does_not_turn_text_into_a_whole_reference() {
     let program =
         render("variables: {n: 1}\noutputs:\n  it: $<config:k>${n}\n", "k: \"\"").unwrap();
     assert_eq!(yaml(&program)["outputs"]["it"], "${kText}${n}");

@@ -191,10 +191,10 @@ fn an_edit_happens_once_and_only_what_is_read_back_comes_back() {
     ] {
         assert_eq!(drift(&Dir::new(&[]), &input).exits(code).json()["changes"][0]["cause"], cause);
     }
-    let mended =
+    let fixed =
         Dir::project("resources: {web: {type: 'probe:Thing', properties: {labels: {a: '0'}}}}", "");
     let input = preview(json!({"labels": {"a": 0}}), json!({"labels": {"a": "0"}}));
-    mended.run_with("drift", &[], input.to_string()).ok().says("happens once").never_says("write");
+    fixed.run_with("drift", &[], input.to_string()).ok().says("happens once").never_says("write");
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn every_fixture_has_its_findings_and_values_and_its_fixes_settle_and_load() {
         let dir = fixture.dir();
         assert_findings(fixture, &dir);
         assert_values(&dir, fixture.values("values on "));
-        if fixture.sections("pulumi stops").next().is_some() {
+        if fixture.sections("pulumi fails").next().is_some() {
             assert_ne!(dir.values("dev")["stops"], json!([]));
         }
         assert_fixes(fixture, &dir);

@@ -77,7 +77,7 @@ fn blocks_are_added_to_every_layout_without_changing_a_value() {
 }
 
 #[test]
-fn what_pulumi_refuses_or_misreads_is_refused_with_place_cause_and_mend() {
+fn what_pulumi_refuses_or_misreads_is_refused_with_place_cause_and_help() {
     let lines = [
         "a: [${x}]",
         "a: [$<config:z[0]>]",
@@ -107,7 +107,7 @@ fn what_pulumi_refuses_or_misreads_is_refused_with_place_cause_and_mend() {
 }
 
 #[test]
-fn slips_of_pasting_and_typing_are_named() {
+fn pasting_and_typing_mistakes_are_named() {
     for (file, text, cause) in [
         ("Pulumi.yaml", "name:\u{a0}app\nruntime: yaml\n", "line 1 has a no-break space"),
         ("Pulumi.dev.yaml", "config:\n  k:\u{a0}v\n", "line 2 has a no-break space"),

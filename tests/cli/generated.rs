@@ -1,5 +1,5 @@
-//! Generated projects, as `values` shows them. `tests/real` holds `values` to Pulumi, and judges
-//! the secrets too.
+//! Generated projects, as `values` shows them. `tests/real` compares `values` with Pulumi, and
+//! checks the secrets too.
 
 use crate::support::programs::{
     Expectation, Generated, Release, STACKS, Value, generate, names_one_of,
@@ -13,8 +13,8 @@ fn is_hidden(value: &Json) -> bool {
     ["[secret]", "[unknown]"].iter().any(|mark| value.to_string().contains(mark))
 }
 
-/// Gives the number of inputs that `values` shows.
-fn assert_that_all_arrive_as_meant(
+/// Returns the number of inputs that `values` shows.
+fn assert_that_all_arrive_as_intended(
     project: &Generated,
     dir: &Dir,
     stack: usize,
@@ -24,13 +24,13 @@ fn assert_that_all_arrive_as_meant(
     assert_eq!(values["stops"], json!([]), "seed {seed}");
     let mut shown = 0;
     for input in &project.inputs {
-        let Expectation { meant, .. } = project.expectation(input, &project.configs[stack]);
+        let Expectation { intended, .. } = project.expectation(input, &project.configs[stack]);
         let mut around = input.pointer.match_indices('/').map(|(end, _)| &input.pointer[..end]);
         let sent = values.pointer(&input.pointer).unwrap_or(&Json::Null);
         if !is_hidden(sent) && !around.any(|it| values.pointer(it).is_some_and(Json::is_string)) {
             assert!(
-                meant.is_met_by(sent),
-                "seed {seed}: {} is {sent}, not {meant:?}",
+                intended.is_met_by(sent),
+                "seed {seed}: {} is {sent}, not {intended:?}",
                 input.pointer
             );
             shown += 1;
@@ -40,14 +40,14 @@ fn assert_that_all_arrive_as_meant(
 }
 
 #[test]
-fn the_bare_command_lets_a_run_through_only_if_every_input_is_right() {
+fn the_default_command_lets_a_run_through_only_if_every_input_is_right() {
     let mut shown = 0;
     for seed in SEEDS {
         let project = generate(seed, Release::Current);
         let dir = project.dir();
         for (index, stack) in STACKS.iter().enumerate() {
             if dir.run(&format!("-s {stack}")).code == 0 {
-                shown += assert_that_all_arrive_as_meant(&project, &dir, index, seed);
+                shown += assert_that_all_arrive_as_intended(&project, &dir, index, seed);
             }
         }
     }
@@ -56,7 +56,7 @@ fn the_bare_command_lets_a_run_through_only_if_every_input_is_right() {
 
 #[test]
 fn render_gets_every_input_right_or_names_what_no_file_can_tell() {
-    let (mut shown, mut false_stops) = (0, Vec::new());
+    let (mut shown, mut false_failures) = (0, Vec::new());
     for seed in SEEDS {
         let project = generate(seed, Release::Current);
         let dir = project.dir();
@@ -73,7 +73,7 @@ fn render_gets_every_input_right_or_names_what_no_file_can_tell() {
                 run = fixed.run(&format!("render -s {stack}"));
             }
             if run.code == 0 {
-                shown += assert_that_all_arrive_as_meant(
+                shown += assert_that_all_arrive_as_intended(
                     &project,
                     fixed.as_ref().unwrap_or(&dir),
                     index,
@@ -82,17 +82,17 @@ fn render_gets_every_input_right_or_names_what_no_file_can_tell() {
             }
             for error in run.err.lines().filter(|line| line.starts_with("error")) {
                 if !names_one_of(error, &project.hazards(index)) {
-                    false_stops.push(format!("seed {seed}, {stack}: {error}"));
+                    false_failures.push(format!("seed {seed}, {stack}: {error}"));
                 }
             }
         }
     }
-    assert!(false_stops.is_empty(), "{false_stops:#?}");
+    assert!(false_failures.is_empty(), "{false_failures:#?}");
     assert!(shown > SEEDS.count() * 10, "{shown}");
 }
 
 #[test]
-fn fix_settles_adds_no_stop_and_spares_inputs_with_no_need() {
+fn fix_settles_adds_no_failure_and_spares_inputs_with_no_expected_type() {
     for seed in SEEDS {
         let project = generate(seed, Release::Current);
         let dir = project.dir();
@@ -106,15 +106,15 @@ fn fix_settles_adds_no_stop_and_spares_inputs_with_no_need() {
             let after = dir.values(STACKS[index]);
             assert_eq!(after["stops"], json!([]), "seed {seed}");
             for input in &project.inputs {
-                let Expectation { meant, notes } =
+                let Expectation { intended, notes } =
                     project.expectation(input, &project.configs[index]);
                 let [old, new] =
                     [before, &after].map(|it| it.pointer(&input.pointer).unwrap_or(&Json::Null));
                 // JSON text that holds a secret on one stack is made secret on all.
                 let is_made_secret = has_nested_secret && new == "[secret]";
-                if !notes.has_need
+                if !notes.has_expected_type
                     && !notes.has_placeholder
-                    && meant.is_met_by(old)
+                    && intended.is_met_by(old)
                     && !is_made_secret
                 {
                     assert_eq!(old, new, "seed {seed}: {}", input.pointer);

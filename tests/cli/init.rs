@@ -53,7 +53,8 @@ fn what_the_shape_cannot_express_is_refused_and_nothing_is_written() {
     Dir::new(&[("Pulumi.yaml", "name: a\nruntime: python\n")]).run("init").exits(2);
 }
 
-/// One input reads the variable as text and another as it comes, so that a binding suits only the first.
+/// One input reads the variable as text and another as it comes, so that a binding suits only the
+/// first.
 const SHARED_READERS: &str = "{tags: {a: '${v.a}'}, other: '${v.a}'}";
 const THROUGH_A_FUNCTION: &str = "{v: {a: {fn::select: [0, ['${pin}', '${token}']]}}}";
 

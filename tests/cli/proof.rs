@@ -1,4 +1,4 @@
-//! What `fix` may and may not do, as `values` shows it. `tests/real` holds `values` to Pulumi.
+//! What `fix` may and may not do, as `values` shows it. `tests/real` compares `values` with Pulumi.
 
 use crate::support::{Dir, stack};
 
@@ -12,7 +12,7 @@ fn a_fix_for_one_stack_must_hold_on_the_others_also_under_the_flag() {
 }
 
 #[test]
-fn a_fix_may_not_harm_a_project_that_shares_the_stack_file() {
+fn a_fix_may_not_break_a_project_that_shares_the_stack_file() {
     let picker = "name: picker\nruntime: yaml\noutputs:\n  it: {fn::select: ['${all:db.slot}', [a, b]]}\n  tag: v${all:db.tag}\n";
     let joiner =
         "name: joiner\nruntime: yaml\noutputs:\n  it: {fn::join: ['-', [a, '${all:db.slot}']]}\n";

@@ -8,7 +8,8 @@ fn released_projects_deliver_the_same_values_and_need_no_fix() {
         let dir = open(name);
         assert_eq!(dir.values("dev")["resources"]["it"], sent(), "{name}");
         if ["8363cc9/rendered", "8363cc9/portable"].contains(&name) {
-            // The first has a weaker guard than today's, and both have an order on which Pulumi can crash.
+            // The first has a weaker guard than today's, and both have an order on which Pulumi can
+            // crash.
             assert_eq!(dir.rules(), ["stale-output"], "{name}");
             dir.run(if name.ends_with("portable") { "render --portable" } else { "render" }).ok();
         }

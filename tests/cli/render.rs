@@ -1,4 +1,4 @@
-//! `render` and the bare command on generated files.
+//! `render` and the default command on generated files.
 
 use crate::support::Dir;
 

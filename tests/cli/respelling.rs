@@ -57,7 +57,7 @@ fn document(number: u64, rng: &mut Rng) -> String {
     format!("{{{}}}", members.join(rng.choice([",", ",\n  "]).unwrap()))
 }
 
-/// Gives each change between pairs of values whose numbers `other` relates.
+/// Returns each change between pairs of values whose numbers `other` relates.
 fn changes(other: fn(u64, &mut Rng) -> u64) -> Vec<Json> {
     let (mut rng, mut before, mut after) = (Rng::with_seed(13), Map::new(), Map::new());
     for index in 0..6000 {

@@ -1,4 +1,4 @@
-//! Edits that once harmed a project, and what the commands say about the values that they change.
+//! Edits that once broke a project, and what the commands say about the values that they change.
 
 use crate::support::editor::Editor;
 use crate::support::{Dir, HEAD, stack, thing};

@@ -7,7 +7,8 @@ use crate::support::{Dir, seeds};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-/// Passwords as they are written. Pulumi retypes or respells most of them, so there is a finding to print.
+/// Passwords as they are written. Pulumi retypes or respells most of them, so there is a finding to
+/// print.
 const PASSWORDS: [&str; 5] =
     ["opensesame", "73005511.10", "'73005511.10'", "073005511", "'73005511'"];
 
@@ -136,7 +137,8 @@ fn a_change_to_a_public_value_on_the_way_to_a_secret_input_changes_the_snapshot(
         let mut route = Route::plant(seed, "orders-a");
         route.lead_through(&RELAYS[..4]);
         let public = route.variable(&route.expression.clone());
-        // It is public either for an ordinary input, or for standing in one text with an encrypted key.
+        // It is public either for an ordinary input, or for standing in one text with an encrypted
+        // key.
         let (expression, other) = if route.choose(&[true, false]) {
             (
                 format!("'${{{public}}}'"),

@@ -1,4 +1,5 @@
-//! A snapshot changes with everything that matters, stays with everything else, and holds no secret.
+//! A snapshot changes with everything that matters, stays with everything else, and holds no
+//! secret.
 
 use crate::support::{Dir, HEAD, yaml};
 use serde_json::json;
@@ -224,7 +225,7 @@ outputs:
 }
 
 #[test]
-fn literal_text_is_not_taken_for_a_hole() {
+fn literal_text_is_not_taken_for_an_unknown_part() {
     let shown = |value: &str| {
         let dir = Dir::project(
             &format!("resources: {{a: {{type: 'probe:Thing'}}}}\noutputs: {{it: {value}}}\n"),
@@ -239,7 +240,7 @@ fn literal_text_is_not_taken_for_a_hole() {
 }
 
 #[test]
-fn a_hole_that_doubles_at_every_step_is_refused() {
+fn an_unknown_part_that_doubles_at_every_step_is_refused() {
     let links = (0..60)
         .map(|step| format!("  v{}: {{fn::toJSON: ['${{v{step}}}', '${{v{step}}}']}}\n", step + 1));
     let body = format!(

@@ -1,4 +1,4 @@
-//! The types that are known with no saved schema, and the places that no schema speaks of.
+//! The types of a plugin's components. Providers' types are in `tests/fixtures/built-in-types.txt`.
 
 use crate::support::Dir;
 
@@ -24,7 +24,7 @@ components:
 ";
 
 #[test]
-fn each_component_of_a_plugin_is_mended_and_types_its_users() {
+fn each_component_of_a_plugin_is_fixed_and_types_its_users() {
     let user = resource("web:Site", "{release: 1.10}") + "packages: {web: ./web}\n";
     let dir = Dir::project(&user, "");
     dir.write("web/PulumiPlugin.yaml", PLUGIN);

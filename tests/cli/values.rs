@@ -1,4 +1,4 @@
-//! `values`, and the stops that `check` reports from the same deliveries.
+//! `values`, and the failures that `check` reports from the same evaluation.
 
 use crate::support::{Dir, HOOKED, stack, thing, yaml};
 

@@ -1,4 +1,4 @@
-//! A command that a finding names is run as it is printed, and must mend the finding.
+//! A command that a finding names is run as it is printed, and must fix the finding.
 
 use crate::pulumi::{Pulumi, secret};
 use crate::support::{Dir, HEAD, stack, thing};

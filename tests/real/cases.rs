@@ -1,4 +1,4 @@
-//! The reported cases, deployed after `render` and after the bare command.
+//! The reported cases, deployed after `render` and after the default command.
 
 use crate::pulumi::{on_each_pair, secret};
 use crate::support::{Dir, HEAD, probe_schema, stack, thing};
@@ -93,7 +93,7 @@ fn every_typing_case_arrives_right_after_fix_and_portable_render() {
 }
 
 #[test]
-fn the_report_is_mended_in_place_and_a_later_secret_stays_secret() {
+fn the_report_is_fixed_in_place_and_a_later_secret_stays_secret() {
     let body = thing(
         "envs:\n  - name: PPROF\n    value: ${cloud_run:APP_USE_PPROF}\n  - name: RATE\n    value: ${cloud_run:APP_TRACE_SAMPLING_RATE}",
     );
@@ -146,8 +146,8 @@ fn secrets_arrive_exact_in_every_type_and_are_never_shown() {
                 r#"{"password":"7319.20"}"#,
             ]
             .map(secret);
-            let wanted = json!({"text": secret("73190.10"), "count": secret(10), "ratio": secret(0.73191), "flag": secret(true), "texts": texts, "anything": {"password": secret("7319.20"), "port": 1}});
-            assert_eq!(pulumi.received()["it"], wanted);
+            let expected = json!({"text": secret("73190.10"), "count": secret(10), "ratio": secret(0.73191), "flag": secret(true), "texts": texts, "anything": {"password": secret("7319.20"), "port": 1}});
+            assert_eq!(pulumi.received()["it"], expected);
             assert_eq!(pulumi.run("stack output -s dev pin --show-secrets").ok().out, "73190.10\n");
             for text in [pulumi.dir.read("Pulumi.yaml"), pulumi.state("dev")] {
                 assert!(
@@ -193,7 +193,7 @@ fn defaults_of_every_kind_survive_binding() {
 }
 
 #[test]
-fn one_variable_reaches_a_number_and_a_string_and_a_json_program_is_mended() {
+fn one_variable_reaches_a_number_and_a_string_and_a_json_program_is_fixed() {
     let main = r#"{"name": "app", "variables": {"p": "${port}"},
   "resources": {"it": {"type": "probe:Thing", "properties": {"count": "${p}", "text": "${p}"}}}}"#;
     let dir = || {
@@ -218,7 +218,7 @@ fn projects_that_earlier_releases_wrote_deploy_the_same_values() {
             pulumi.hooked = name.ends_with("hooked");
             assert_eq!(pulumi.up("dev"), sent(), "{name} as it was written, on {pair}");
             pulumi.dir.run("-s dev").ok();
-            assert_eq!(pulumi.up("dev"), sent(), "{name} after the bare command, on {pair}");
+            assert_eq!(pulumi.up("dev"), sent(), "{name} after the default command, on {pair}");
         }
     }
 }

@@ -37,7 +37,7 @@ resources:
 ";
 
 #[test]
-fn a_component_and_the_program_that_uses_it_are_mended() {
+fn a_component_and_the_program_that_uses_it_are_fixed() {
     let dir = Dir::project(PROGRAM, "account: \"1.30\"");
     dir.write("web/PulumiPlugin.yaml", PLUGIN);
     let pulumi = Pulumi::new("current", dir);

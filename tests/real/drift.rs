@@ -28,13 +28,13 @@ fn facts(report: &Json) -> Json {
 }
 
 /// Deploys, refreshes, checks the diagnosis, and makes each advised edit where it points.
-fn diagnose_and_edit(mut pulumi: Pulumi, wanted: &Json) -> Pulumi {
+fn diagnose_and_edit(mut pulumi: Pulumi, expected: &Json) -> Pulumi {
     pulumi.hooked = true;
     pulumi.up("dev");
     pulumi.run("refresh --yes").ok();
     assert_ne!(pulumi.run("preview --expect-no-changes").code, 0);
     let report = drift(&pulumi, "").exits(1).json();
-    assert_eq!(&facts(&report), wanted);
+    assert_eq!(&facts(&report), expected);
     let mut lines: Vec<String> =
         pulumi.dir.read("Pulumi.yaml").lines().map(str::to_owned).collect();
     for change in report["changes"].as_array().unwrap().iter().filter(|it| it["kind"] != "real") {
@@ -50,8 +50,8 @@ fn one_decimal_settles() {
     on_each_pair(
         || naive("docker-service", "docker", "      taskSpec", &[("decimal(1)", "string")]),
         |pulumi| {
-            let wanted = json!([["rollbackConfig.maxFailureRatio", "0.0", "0", "spelling"]]);
-            diagnose_and_edit(pulumi, &wanted).run("preview --expect-no-changes").ok();
+            let expected = json!([["rollbackConfig.maxFailureRatio", "0.0", "0", "spelling"]]);
+            diagnose_and_edit(pulumi, &expected).run("preview --expect-no-changes").ok();
         },
     );
 }
@@ -83,12 +83,12 @@ fn no_decimals_settles_and_a_rounded_value_stays_real() {
         || naive("juju-application", "juju", "      model", &[("decimal(0)", "string")]),
         |pulumi| {
             let rounded = json!(["config.worker-multiplier", "0", "0.25", "real"]);
-            let wanted = json!([
+            let expected = json!([
                 ["config.cpu-allocation-ratio", "2", "2.0", "spelling"],
                 ["config.ram-allocation-ratio", "1", "1.0", "spelling"],
                 rounded
             ]);
-            let pulumi = diagnose_and_edit(pulumi, &wanted);
+            let pulumi = diagnose_and_edit(pulumi, &expected);
             assert_eq!(
                 facts(&drift(&pulumi, "").ok().says("ignoreChanges").json()),
                 json!([rounded])
@@ -140,14 +140,14 @@ fn a_real_opentofu_plan_is_read() {
         .exits(1)
         .never_says("7319")
         .json();
-    let wanted = json!([
+    let expected = json!([
         ["input.on", "false", false, "type"],
         ["input.pin", "[secret]", "[secret]", "real"],
         ["input.ratio", "0.0", "0", "spelling"],
         ["input.rules[0].weight", 0.100_000_001_490_116_12, 0.1, "float32"],
         ["input.size", 1, 2, "real"],
     ]);
-    assert_eq!(facts(&report), wanted);
+    assert_eq!(facts(&report), expected);
 }
 
 #[test]

@@ -1,11 +1,12 @@
-//! A sample of the generated repositories with shared files, deployed before and after each kind of edit.
+//! A sample of the generated repositories with shared files, deployed before and after each kind of
+//! edit.
 
 use crate::pulumi::Pulumi;
 use crate::support::repositories::{EDITS, PROJECTS, Repository};
 use crate::support::{Dir, HEAD, seeds};
 
 #[test]
-fn no_edit_harms_what_pulumi_deploys_for_either_project() {
+fn no_edit_breaks_what_pulumi_deploys_for_either_project() {
     let (mut changed, mut deployed) = (0, std::cell::Cell::new(0));
     for (index, edit) in (0..).zip(EDITS) {
         for seed in seeds(2).map(|seed| seed + 2 * index) {
@@ -24,7 +25,7 @@ fn no_edit_harms_what_pulumi_deploys_for_either_project() {
                 Some(pulumi.received()).filter(|_| run.code == 0)
             };
             changed += usize::from(
-                Repository::generate(dir, seed, edit, &salt).assert_edit_is_harmless(deploy),
+                Repository::generate(dir, seed, edit, &salt).assert_edit_is_safe(deploy),
             );
         }
     }

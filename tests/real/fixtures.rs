@@ -13,7 +13,7 @@ fn pulumi_does_what_each_fixture_says() {
         let run = pulumi.run("up --yes --skip-preview -s dev");
         for (verb, body) in fixture.sections("pulumi ") {
             match verb {
-                "stops" => {
+                "fails" => {
                     assert!(run.code != 0 && run.all().contains(body.trim()), "{}", run.all())
                 }
                 "sends" => {

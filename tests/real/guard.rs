@@ -49,7 +49,7 @@ outputs:
 ";
 
 #[track_caller]
-fn assert_stops(pulumi: &Pulumi, stack: &str, says: &str) {
+fn assert_fails(pulumi: &Pulumi, stack: &str, says: &str) {
     assert_ne!(pulumi.run(&format!("up --yes --skip-preview -s {stack}")).says(says).code, 0);
     assert_eq!((pulumi.received(), pulumi.calls()), (json!({}), json!({})));
 }
@@ -70,7 +70,7 @@ fn on_another_stack_nothing_is_registered_called_or_saved() {
             pulumi.dir.run("render -s dev --force").ok();
             let message = "rendered for stack dev, so run `pyamlfix -s STACK`";
             assert_ne!(pulumi.run("preview -s prod").says(message).code, 0);
-            assert_stops(&pulumi, "prod", message);
+            assert_fails(&pulumi, "prod", message);
             let state = pulumi.state("prod");
             assert!(!state.contains("tiny") && state.contains("large"), "{state}");
         },
@@ -78,7 +78,7 @@ fn on_another_stack_nothing_is_registered_called_or_saved() {
 }
 
 #[test]
-fn a_changed_value_stops_the_file_and_an_unrelated_one_does_not() {
+fn a_changed_value_blocks_the_file_and_an_unrelated_one_does_not() {
     let body = "config:\n  zone: {default: north}\n".to_owned()
         + &thing(
             "labels:\n  a: ${version}\n  b: ${run:rate}\n  c: $<config:zone>\n  d: ${db.port}\ncount: $<config:size>",
@@ -95,7 +95,7 @@ fn a_changed_value_stops_the_file_and_an_unrelated_one_does_not() {
                 ["version 1.10", "run:rate 0.50", "zone south", "--path db.port 1", "size 4"]
             {
                 pulumi.run(&format!("config set -s dev {change}")).ok();
-                assert_stops(
+                assert_fails(
                     &pulumi,
                     "dev",
                     "config has changed since this file was rendered for stack dev",
@@ -104,7 +104,7 @@ fn a_changed_value_stops_the_file_and_an_unrelated_one_does_not() {
             }
             // The same value, made a secret, must not be sent in clear.
             pulumi.run("config set -s dev --secret version 1.1").ok();
-            assert_stops(&pulumi, "dev", "pyamlfix-rendered-for-dev");
+            assert_fails(&pulumi, "dev", "pyamlfix-rendered-for-dev");
         },
     );
 }
@@ -121,7 +121,7 @@ fn a_value_beside_a_secret_is_guarded_too() {
             pulumi.dir.run("render -s dev --force").ok();
             assert!(pulumi.up("dev")["text"].to_string().contains("old"));
             pulumi.run("config set -s dev --path db.host new").ok();
-            assert_stops(&pulumi, "dev", "config has changed");
+            assert_fails(&pulumi, "dev", "config has changed");
         },
     );
 }

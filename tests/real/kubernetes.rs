@@ -8,7 +8,7 @@ use serde_json::json;
 const UP: &str = "up --yes --skip-preview -s dev";
 
 #[test]
-fn the_server_refuses_the_sample_until_it_is_mended_in_any_shape() {
+fn the_server_refuses_the_sample_until_it_is_fixed_in_any_shape() {
     let cluster = Cluster::start();
     let as_written = Pulumi::new("current", Dir::sample("kubernetes-app")).with_cluster(&cluster);
     (as_written.run(&format!("{UP} --continue-on-error")).exits(1))
@@ -47,7 +47,7 @@ fn holds_what_was_written(cluster: &Cluster) {
 }
 
 #[test]
-fn the_host_stops_at_a_required_field_that_is_missing_deep_inside() {
+fn the_host_fails_at_a_required_field_that_is_missing_deep_inside() {
     let cluster = Cluster::start();
     let body =
         "resources:\n  pod: {type: 'kubernetes:core/v1:Pod', properties: {spec: {hostname: a}}}\n";

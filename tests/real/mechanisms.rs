@@ -1,4 +1,4 @@
-//! What Pulumi does without pyamlfix: the bug, and the behaviour that our rewrites stand on.
+//! What Pulumi does without pyamlfix: the bug, and the behaviour that our rewrites rely on.
 
 use crate::pulumi::{Pulumi, met_the_hosts_race, on_each_pair, secret};
 use crate::support::{Dir, HEAD, stack, thing};

@@ -1,4 +1,5 @@
-//! Providers' names and outputs: no false error on valid programs, and a mended output on real Pulumi.
+//! Providers' names and outputs: no false error on valid programs, and a fixed output on real
+//! Pulumi.
 
 use crate::pulumi::{Pulumi, on_each_pair, secret};
 use crate::support::{Dir, Run, probe_schema, repo};
@@ -57,7 +58,8 @@ fn the_hosts_own_valid_programs_have_no_error_with_or_without_their_schemas() {
     // Only a running plugin can give the schema of a package that has parameters.
     findings
         .retain(|finding| !(finding.contains("stale-schema") && finding.contains("parameterized")));
-    // These schemas are newer than the programs, and this one has gained three required inputs since.
+    // These schemas are newer than the programs, and this one has gained three required inputs
+    // since.
     findings.retain(|finding| {
         !finding.ends_with(
             "l2-resource-const/Main.yaml\" \"resource `first` lacks `count`, `flag`, `ratio`\"",
@@ -91,12 +93,12 @@ fn a_number_from_a_provider_arrives_as_its_digits_in_every_shape() {
         dir
     };
     let labels = json!({"port": "5432", "account": "123456789012", "address": "db:5432"});
-    let meant = json!({"count": 5432, "text": secret("5432"), "labels": labels});
+    let intended = json!({"count": 5432, "text": secret("5432"), "labels": labels});
     on_each_pair(project, |pulumi| {
         assert_eq!(pulumi.dir.rules(), ["retyped-output"; 4]);
         pulumi.dir.run("fix").ok();
         pulumi.run("preview -s dev").ok();
-        assert_eq!(pulumi.up("dev"), meant);
+        assert_eq!(pulumi.up("dev"), intended);
     });
     for shape in ["hooked", "rendered"] {
         let mut pulumi = Pulumi::new("current", project());
@@ -105,7 +107,7 @@ fn a_number_from_a_provider_arrives_as_its_digits_in_every_shape() {
         if shape == "rendered" {
             pulumi.dir.run("render -s dev -o Pulumi.yaml").ok();
         }
-        assert_eq!(pulumi.up("dev"), meant, "{shape}");
+        assert_eq!(pulumi.up("dev"), intended, "{shape}");
     }
 }
 

@@ -35,7 +35,8 @@ fn a_secret_with_a_dot_in_its_name_is_bound_by_render_and_stays_secret() {
     let dir = || Dir::project(&thing("labels: {a: '${[\"run:db.pin\"]}'}"), "");
     on_each_pair(dir, |pulumi| {
         pulumi.run("config set -s dev --secret run:db.pin 7300.10").ok();
-        // Its only binding would add any inner quotes, so a project that deploys today is left alone.
+        // Its only binding would add any inner quotes, so a project that deploys today is left
+        // alone.
         pulumi.dir.run("fix").exits(1).says("may have inner quotes");
         pulumi.dir.shell("mv Pulumi.yaml Pulumi-src.yaml; pyamlfix render -s dev").ok();
         assert_eq!(pulumi.up("dev")["labels"]["a"], crate::pulumi::secret("7300.10"));

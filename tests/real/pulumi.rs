@@ -166,7 +166,7 @@ impl Pulumi {
         Json::Object(log.lines().map(entry).collect())
     }
 
-    /// Deploys, and gives the inputs of the resource `it`.
+    /// Deploys, and returns the inputs of the resource `it`.
     #[track_caller]
     pub fn up(&self, stack: &str) -> Json {
         self.run(&format!("up --yes --skip-preview -s {stack}")).ok();

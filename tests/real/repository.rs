@@ -1,4 +1,5 @@
-//! What one project gets from elsewhere: a stack reference on real Pulumi, and inline values from ESC's evaluator.
+//! What one project gets from elsewhere: a stack reference on real Pulumi, and inline values from
+//! ESC's evaluator.
 
 use crate::pulumi::Pulumi;
 use crate::support::{Dir, HEAD, probe_schema, repo};
@@ -68,7 +69,7 @@ fn inline_values_are_what_esc_and_the_cli_make_of_them() {
             continue;
         }
         assert_eq!(predicted["text"], sent["app:k"], "{value}");
-        // What the host makes of such a text is held to real Pulumi elsewhere.
+        // What the host makes of such a text is compared with real Pulumi elsewhere.
         dir.write("Pulumi.dev.yaml", json!({"config": sent}).to_string());
         let native: &Json = &dir.values("dev")["outputs"]["native"];
         assert_eq!(&predicted["native"], native, "{value}");

@@ -67,8 +67,8 @@ fn a_new_binding_gives_a_secrets_text_and_keeps_one_that_arrives_as_text_today()
                 pulumi.dir.run(command).ok();
                 let sent = pulumi.up("dev");
                 for (index, (stored, unquoted)) in SECRETS.into_iter().enumerate() {
-                    let wanted = if pulumi.pair == "current" { unquoted } else { stored };
-                    assert_eq!(sent["labels"][format!("s{index}")], secret(wanted), "{command}");
+                    let expected = if pulumi.pair == "current" { unquoted } else { stored };
+                    assert_eq!(sent["labels"][format!("s{index}")], secret(expected), "{command}");
                 }
             },
         );

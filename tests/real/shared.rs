@@ -17,9 +17,9 @@ const OTHER_CASES: [(&str, usize); 5] = [
     ("pulumi+examples/webserver-yaml-json/Main.json", 13),
 ];
 
-/// Every other finding on the corpus. The first template lacks the line that names its resource. Each
-/// `unbound-value` is a warning, for a key that the user is to set and that goes to a string. The corpus
-/// holds no Markdown, so the two files that are read are indeed missing.
+/// Every other finding on the corpus. The first template lacks the line that names its resource.
+/// Each `unbound-value` is a warning, for a key that the user is to set and that goes to a string.
+/// The corpus holds no Markdown, so the two files that are read are indeed missing.
 const FINDINGS: [(&str, u64, &str); 15] = [
     ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 50, "unbound-value"),
     ("pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml", 54, "unbound-value"),
@@ -38,7 +38,7 @@ const FINDINGS: [(&str, u64, &str); 15] = [
     ("pulumi+templates/vm-gcp-yaml/Pulumi.yaml", 86, "retyped-reference"),
 ];
 
-const MENDED: [&str; 6] = [
+const FIXED: [&str; 6] = [
     "pulumi+examples/aws-yaml-ansible-wordpress/Pulumi.yaml",
     "pulumi+examples/aws-yaml-langserve/Pulumi.yaml",
     "pulumi+templates/kubernetes-azure-yaml/Pulumi.yaml",
@@ -77,14 +77,14 @@ fn the_corpus_has_only_true_findings_and_fix_changes_nothing_else() {
             shared("corpus").display()
         ))
         .out;
-    assert_eq!(changed.lines().collect::<Vec<_>>(), MENDED);
+    assert_eq!(changed.lines().collect::<Vec<_>>(), FIXED);
     dir.run("fix --diff --unsafe-fixes --ignore letter-case").exits(1).never_says("@@");
     dir.run("fix --unsafe-fixes").exits(1).says("Applied 22 fixes");
     dir.run("check").never_says("letter-case").says("1 error, 3 warnings");
 }
 
 #[test]
-fn the_gate_stops_no_corpus_project_that_works_and_changes_no_right_value() {
+fn the_pre_deploy_check_blocks_no_corpus_project_that_works_and_changes_no_right_value() {
     let dir = Dir::copy_of(&shared("corpus"));
     let projects = dir.shell("find . -name Pulumi.yaml | cut -c3-").out;
     let mut unedited = 0;
@@ -101,7 +101,7 @@ fn the_gate_stops_no_corpus_project_that_works_and_changes_no_right_value() {
         let rendered = dir.run(&format!("render {project}")).ok().bytes;
         let before = dir.run(&format!("values {project}")).ok().out;
         dir.run(project).ok();
-        if !MENDED.contains(&project) {
+        if !FIXED.contains(&project) {
             assert_eq!(dir.run(&format!("values {project}")).ok().out, before, "{project}");
         }
         if names.iter().find_map(read).unwrap() == program {
@@ -148,7 +148,8 @@ fn the_recorded_plan_has_three_kinds() {
     assert_eq!(kinds, ["float32", "float32", "spelling", "spelling", "spelling", "real"]);
 }
 
-/// The line and the name of the last property of each resource that writes its properties as a block.
+/// The line and the name of the last property of each resource that writes its properties as a
+/// block.
 fn last_properties(program: &str) -> Vec<(usize, &str)> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let lines: Vec<&str> = program.lines().collect();
@@ -177,7 +178,7 @@ fn type_above(lines: &[String]) -> String {
     types.find(|ty| ty.contains(':')).unwrap_or_default().to_owned()
 }
 
-/// Each slip is one of four kinds, in turn.
+/// Each typo is one of four kinds, in turn.
 fn misspelt(name: &str, turn: usize) -> String {
     let (start, end) = name.split_at(name.len() / 2);
     let (letter, rest) = end.split_at(1);
@@ -194,15 +195,15 @@ fn misspelt(name: &str, turn: usize) -> String {
 #[test]
 fn a_misspelt_property_in_each_resource_of_the_corpus_is_found_with_its_right_name() {
     let dir = Dir::copy_of(&shared("corpus"));
-    let mut slips = Vec::new();
+    let mut typos = Vec::new();
     for file in
         dir.shell("find . -name Pulumi.yaml -o -name Main.yaml | cut -c3- | sort").out.lines()
     {
         let program = dir.read(file);
         let mut lines: Vec<String> = program.lines().map(str::to_owned).collect();
         for (number, name) in last_properties(&program) {
-            lines[number] = lines[number].replacen(name, &misspelt(name, slips.len()), 1);
-            slips.push((
+            lines[number] = lines[number].replacen(name, &misspelt(name, typos.len()), 1);
+            typos.push((
                 file.to_owned(),
                 number + 1,
                 format!("did you mean `{name}`?"),
@@ -211,7 +212,7 @@ fn a_misspelt_property_in_each_resource_of_the_corpus_is_found_with_its_right_na
         }
         dir.write(file, lines.join("\n") + "\n");
     }
-    slips.retain(|(_, _, _, ty)| !NOT_BUILT_IN.iter().any(|provider| ty.starts_with(provider)));
+    typos.retain(|(_, _, _, ty)| !NOT_BUILT_IN.iter().any(|provider| ty.starts_with(provider)));
     let report = dir.run("check --output-format json").json();
     let is_found = |(file, line, help, _): &&(String, usize, String, String)| {
         let mut findings = report["findings"].as_array().unwrap().iter();
@@ -222,7 +223,7 @@ fn a_misspelt_property_in_each_resource_of_the_corpus_is_found_with_its_right_na
                 && finding["severity"] == "error"
         })
     };
-    let missed: Vec<_> = slips.iter().filter(|slip| !is_found(slip)).collect();
-    println!("{} of {} are missed: {missed:#?}", missed.len(), slips.len());
-    assert!(slips.len() > 150 && missed.len() * 20 <= slips.len());
+    let missed: Vec<_> = typos.iter().filter(|typo| !is_found(typo)).collect();
+    println!("{} of {} are missed: {missed:#?}", missed.len(), typos.len());
+    assert!(typos.len() > 150 && missed.len() * 20 <= typos.len());
 }

@@ -1,6 +1,6 @@
 //! Sends every recorded spelling through real Pulumi, alone and with pyamlfix.
 //!
-//! The unit tests hold the model to `tests/data/scalars.tsv`, and this holds that table to Pulumi.
+//! The unit tests compare the model with `tests/data/scalars.tsv`. This compares that with Pulumi.
 //! To add a spelling, append its first two columns and run with `PYAMLFIX_RECORD=1`.
 
 use crate::pulumi::{Pulumi, RECORDED_PAIRS, on_each_pair};
@@ -164,11 +164,11 @@ fn generated_strings_arrive_exactly() {
         || Dir::new(&[("Pulumi-src.yaml", &program), ("Pulumi.dev.yaml", &stack_file(&rows))]),
         |pulumi| {
             pulumi.dir.run("render").ok();
-            let wanted: Json = strings
+            let expected: Json = strings
                 .iter()
                 .map(|text| json!([text, format!("<{text}>"), format!("({text})")]))
                 .collect();
-            assert_eq!(pulumi.up("dev")["anything"], wanted);
+            assert_eq!(pulumi.up("dev")["anything"], expected);
         },
     );
 }

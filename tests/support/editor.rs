@@ -52,7 +52,7 @@ impl<'a> Editor<'a> {
             .unwrap();
     }
 
-    /// An error comes as its code, or as its message where that is meant for the user.
+    /// An error comes as its code, or as its message where that is for the user.
     pub fn request(&mut self, method: &str, params: Json) -> Json {
         Message::from(Request::new(1.into(), method.to_owned(), params))
             .write(self.server.stdin.as_mut().unwrap())

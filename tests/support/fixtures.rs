@@ -28,7 +28,7 @@
 //! | `values on STACK`, `after fix on STACK`, `after unsafe fix on STACK` | `pyamlfix values` shows at least these values, and no failure |
 //! | `after fix in FILE`, `after unsafe fix in FILE` | The file has exactly this text. The body `unchanged` means its original text |
 //! | `pyamlfix ARGUMENTS` | Runs the command. These sections run in order, on one fresh copy of the project |
-//! | `pulumi stops` | `values` shows a failure on `dev`, and real Pulumi fails there with this text |
+//! | `pulumi fails` | `values` shows a failure on `dev`, and real Pulumi fails there with this text |
 //! | `pulumi sends` | Real Pulumi deploys `dev`, and sends these resources and no others |
 //! | `probe schema` | Saves the types of the test provider first |
 //! | `setup` | Runs this shell script first. A marker in it expects a finding in any file |

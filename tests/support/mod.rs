@@ -206,7 +206,7 @@ impl Dir {
         )
     }
 
-    /// What `pyamlfix values` gives for one stack.
+    /// What `pyamlfix values` prints for one stack.
     pub fn values(&self, stack: &str) -> Json {
         self.run(&format!("values -s {stack} --output-format json")).ok().json()["stacks"][stack]
             .clone()
@@ -252,7 +252,8 @@ pub fn blocks(markdown: &str) -> Vec<(&str, &str)> {
     markdown.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
 }
 
-/// The seeds of a property test. `PYAMLFIX_SEEDS=0..300` tries more, and `PYAMLFIX_SEEDS=17..18` one.
+/// The seeds of a property test. `PYAMLFIX_SEEDS=0..300` tries more, and `PYAMLFIX_SEEDS=17..18`
+/// one.
 pub fn seeds(usual_count: u64) -> std::ops::Range<u64> {
     let Ok(range) = std::env::var("PYAMLFIX_SEEDS") else { return 0..usual_count };
     let (start, end) = range.split_once("..").unwrap();

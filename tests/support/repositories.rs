@@ -12,7 +12,8 @@ pub const PROJECTS: [&str; 2] = ["east", "west"];
 
 const KEYS: [&str; 3] = ["size", "version", "zone"];
 
-/// Values as they are written, each with the text that an input which takes a string should receive.
+/// Values as they are written, each with the text that an input which takes a string should
+/// receive.
 const VALUES: [(&str, &str); 8] = [
     ("large", "large"),
     ("\"1.30\"", "1.30"),
@@ -32,7 +33,7 @@ const READERS: [&str; 4] = [
     "anything: ['${shared.@}']",
 ];
 
-/// Mistakes that Pulumi passes over. The correction of some would stop the deployment.
+/// Mistakes that Pulumi passes over. Correcting some would make the deployment fail.
 const IGNORED_MISTAKES: [&str; 5] = [
     "output:\n  odd: '${missing}'\n",
     "output:\n  odd: '${replicas}'\n",
@@ -84,7 +85,8 @@ pub struct Repository<'d> {
     dir: &'d Dir,
     seed: u64,
     edit: Edit,
-    /// For each project, the file with its program, its stack file, and the text that each key should give.
+    /// For each project, the file with its program, its stack file, and the text that each key
+    /// should give.
     programs: Vec<String>,
     stack_files: Vec<String>,
     texts: Vec<BTreeMap<&'static str, &'static str>>,
@@ -120,7 +122,8 @@ impl<'d> Repository<'d> {
         // `init` refuses a project with a mistake, so most other edits get none.
         let may_have_mistakes =
             matches!(edit, Edit::Unsafe | Edit::QuickFix(_)) || rng.u8(0..4) == 0;
-        // Beside a block that Pulumi ignores, no key is reported as unread. So a project gets one or the other.
+        // Beside a block that Pulumi ignores, no key is reported as unread. So a project gets one
+        // or the other.
         let has_misspelt_key = may_have_mistakes
             && if let Edit::QuickFix(word) = edit { word == "replica:" } else { rng.bool() };
         let has_mistakes = may_have_mistakes && !has_misspelt_key;
@@ -195,7 +198,7 @@ impl<'d> Repository<'d> {
         repository
     }
 
-    /// Makes an edit to one project. Gives what a command has printed.
+    /// Makes an edit to one project. Returns the command's output.
     fn apply(&self, edit: Edit, project: usize) -> Option<String> {
         let (dir, program) = (self.dir, &self.programs[project]);
         let run = |command: &str| Some(dir.run(&format!("{command} {}", PROJECTS[project])).out);
@@ -230,9 +233,10 @@ impl<'d> Repository<'d> {
         self.dir.shell("tail -n +1 */Pulumi*.yaml */Main.yaml */*/Main.yaml").out
     }
 
-    /// Applies the edit, and requires that it harms neither project. `deploy` gives the inputs of a project's
-    /// resources by their names, or `None` if it fails. Returns whether any file has changed.
-    pub fn assert_edit_is_harmless(&self, deploy: impl Fn(&str) -> Option<Json>) -> bool {
+    /// Applies the edit, and requires that it breaks neither project. `deploy` returns the inputs
+    /// of a project's resources by their names, or `None` if it fails. Returns whether any file has
+    /// changed.
+    pub fn assert_edit_is_safe(&self, deploy: impl Fn(&str) -> Option<Json>) -> bool {
         let edit = self.edit;
         let edited = self.seed as usize % PROJECTS.len();
         if edit == Edit::Upkeep {

@@ -73,7 +73,7 @@ impl Route {
         choices[self.rng.usize(..choices.len())]
     }
 
-    /// Puts an expression in a new variable, and gives its name.
+    /// Puts an expression in a new variable, and returns its name.
     pub fn variable(&mut self, expression: &str) -> String {
         let name = format!("v{}", self.variables.len());
         self.variables.push(format!("{name}: {expression}"));
@@ -95,7 +95,8 @@ impl Route {
         }
     }
 
-    /// The project in a random shape, and the name of its program's file. In `body`, `@` stands for the value.
+    /// The project in a random shape, and the name of its program's file. In `body`, `@` stands for
+    /// the value.
     pub fn project(&mut self, body: &str) -> (Dir, &'static str) {
         let (head, file) = self.choose(&[
             (HEAD, "Pulumi.yaml"),

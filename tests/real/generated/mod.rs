@@ -1,14 +1,16 @@
 //! The promise, on generated projects and real Pulumi: in every shape, each input receives what
-//! was meant, or else pyamlfix stops the run and names the cause.
+//! was intended, or else pyamlfix blocks the run and names the cause.
 //!
-//! Each project is made from a seed, with placeholders, secrets and saved types. It is deployed with a
-//! value from `--config` too, and again after a user's edits. Beyond the promise, enough runs must go
-//! through, `values` must equal what the provider recorded, no secret may be in the state in clear,
-//! and a right input with no need must stay as it was. `tally` names and counts the few excuses.
+//! Each project is made from a seed, with placeholders, secrets and saved types. It is deployed
+//! with a value from `--config` too, and again after a user's edits. Beyond the promise, enough
+//! runs must go through, `values` must equal what the provider recorded, no secret may be in the
+//! state in clear, and a right input with no expected type must stay as it was. `tally` names and
+//! counts the few excuses.
 //!
-//! `PYAMLFIX_SEEDS=0..300` tries more projects, and `PYAMLFIX_SEEDS=17..18` one. `-- --nocapture` prints the counts.
+//! `PYAMLFIX_SEEDS=0..300` tries more projects, and `PYAMLFIX_SEEDS=17..18` one. `-- --nocapture`
+//! prints the counts.
 
-mod foreseen;
+mod predicted;
 mod promise;
 mod recorded;
 mod tally;
@@ -20,7 +22,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use tally::Tally;
 use trial::{Ciphertexts, Trial};
 
-/// One pair from each era of Pulumi.
+/// One CLI and host pair from each release range of Pulumi.
 const PAIRS: [&str; 3] = ["current", "older", "typed"];
 
 const SEED_COUNT: u64 = 8;
@@ -30,7 +32,7 @@ fn try_out(seed: u64, pair: &'static str, ciphertexts: &Ciphertexts, tally: &mut
     trial.deploy_with_pulumi_alone();
 
     trial.start_rendered();
-    if trial.gate_and_deploy("render --force -s dev", "dev") {
+    if trial.check_and_deploy("render --force -s dev", "dev") {
         trial.deploy_with_a_later_value();
     }
 
@@ -38,18 +40,18 @@ fn try_out(seed: u64, pair: &'static str, ciphertexts: &Ciphertexts, tally: &mut
     trial.deploy("dev");
 
     trial.start_plain();
-    trial.gate_and_deploy("-s prod", "prod");
-    if trial.gate_and_deploy("-s dev", "dev") {
+    trial.check_and_deploy("-s prod", "prod");
+    if trial.check_and_deploy("-s dev", "dev") {
         trial.deploy_with_a_later_value();
     }
     trial.edit_as_a_user();
-    trial.gate_and_deploy("-s dev", "dev");
+    trial.check_and_deploy("-s dev", "dev");
 
     if trial.init("hooked") {
         trial.deploy("prod");
         trial.deploy_with_a_later_value();
         if trial.init("plain") {
-            trial.gate_and_deploy("-s dev", "dev");
+            trial.check_and_deploy("-s dev", "dev");
         }
     }
 }
@@ -65,7 +67,7 @@ fn on_pair(pair: &'static str) {
     println!("{pair}: {tally:#?}");
     assert!(failed.is_empty(), "on the {pair} pair, these seeds failed: {failed:?}");
     if seeds(SEED_COUNT).count() >= tally::FEWEST_SEEDS {
-        tally.assert_that_enough_was_judged();
+        tally.assert_that_enough_was_checked();
         // That release alone refuses most generated projects, for a number in quotes.
         if pair != "typed" {
             tally.assert_that_pulumi_alone_was_compared();
@@ -74,7 +76,7 @@ fn on_pair(pair: &'static str) {
 }
 
 #[test]
-fn every_input_receives_what_was_meant_or_the_run_is_stopped() {
+fn every_input_receives_what_was_intended_or_the_run_is_blocked() {
     std::thread::scope(|scope| {
         for pair in pairs_or(&PAIRS) {
             scope.spawn(move || on_pair(pair));

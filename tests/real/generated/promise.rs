@@ -1,4 +1,4 @@
-//! Holds what a deployment sent, or why it was stopped, to what the generator meant.
+//! Compares what a deployment sent, or why it was blocked, with what the generator intended.
 
 use super::recorded::Recorded;
 use super::tally::{Excuse, Shape, Tally};
@@ -13,7 +13,7 @@ pub struct Promise<'a> {
     pub later_key: Option<&'a str>,
 }
 
-pub fn is_doubt_without_schema(project: &Generated, error: &str) -> bool {
+pub fn is_uncertain_without_schema(project: &Generated, error: &str) -> bool {
     !project.has_schema && error.contains("type check may then refuse")
 }
 
@@ -58,31 +58,31 @@ impl Promise<'_> {
 
     /// For a run that pyamlfix let through. `alone` is what Pulumi alone sent for the same files.
     pub fn assert_is_kept(&self, sent: &Recorded, alone: Option<&Recorded>, tally: &mut Tally) {
-        for (Input { pointer, .. }, Expectation { meant, notes }) in self.expectations() {
+        for (Input { pointer, .. }, Expectation { intended, notes }) in self.expectations() {
             let value = sent.at(pointer);
             if notes.is_secret && !pointer.starts_with("/functions") {
                 assert!(sent.is_secret(pointer), "{pointer} is no secret");
                 tally.secret_inputs += 1;
             }
-            if !meant.is_met_by(&value) {
+            if !intended.is_met_by(&value) {
                 let Some(excuse) = self.excuse(pointer, &notes) else {
-                    panic!("{pointer} received {value}, and not {meant:?}");
+                    panic!("{pointer} received {value}, and not {intended:?}");
                 };
                 tally.excuse(excuse);
                 continue;
             }
             tally.right_inputs += 1;
             let Some(before) = alone.map(|it| it.at(pointer)) else { continue };
-            if !meant.is_met_by(&before) {
-                tally.mended_inputs += 1;
-            } else if !notes.has_need {
-                assert_eq!(value, before, "{pointer} has no need, and was right");
+            if !intended.is_met_by(&before) {
+                tally.fixed_inputs += 1;
+            } else if !notes.has_expected_type {
+                assert_eq!(value, before, "{pointer} has no expected type, and was right");
                 tally.spared_inputs += 1;
             }
         }
     }
 
-    /// For a run that pyamlfix stopped, and that was then deployed all the same.
+    /// For a run that pyamlfix blocked, and that was then deployed all the same.
     pub fn assert_that_wrong_inputs_are_named(
         &self,
         sent: &Recorded,
@@ -90,10 +90,10 @@ impl Promise<'_> {
         tally: &mut Tally,
     ) {
         let mut is_justified = false;
-        for (Input { pointer, .. }, Expectation { meant, notes }) in self.expectations() {
+        for (Input { pointer, .. }, Expectation { intended, notes }) in self.expectations() {
             let is_named = errors.iter().any(|error| names_one_of(error, &notes.ingredients));
             let value = sent.at(pointer);
-            if !meant.is_met_by(&value) {
+            if !intended.is_met_by(&value) {
                 assert!(
                     is_named || self.excuse(pointer, &notes).is_some(),
                     "{pointer} received {value}, and no error names it: {errors:#?}"
@@ -117,7 +117,7 @@ impl Promise<'_> {
         }
     }
 
-    /// For a run that was stopped before there was anything to deploy.
+    /// For a run that was blocked before there was anything to deploy.
     pub fn assert_that_each_names_a_hazard(&self, errors: &[&str], tally: &mut Tally) {
         assert!(!errors.is_empty());
         let mut hazards = self.project.hazards(self.stack);
@@ -126,13 +126,13 @@ impl Promise<'_> {
             |key: &&str| self.project.program().contains(&format!("$<config:{key}>"));
         hazards.extend(self.later_key.filter(has_placeholder).map(str::to_owned));
         for error in errors {
-            if is_doubt_without_schema(self.project, error) {
+            if is_uncertain_without_schema(self.project, error) {
                 tally.excuse(Excuse::MayBeRefusedWithoutSchema);
                 continue;
             }
             assert!(
                 names_one_of(error, &hazards),
-                "a false stop, with the hazards {hazards:?}: {error}"
+                "a false failure, with the hazards {hazards:?}: {error}"
             );
         }
     }

@@ -39,7 +39,7 @@ impl Recorded {
 
     #[track_caller]
     pub fn assert_is_predicted(&self, predicted: &Json) {
-        assert_eq!(predicted["stops"], json!([]), "Pulumi did not stop");
+        assert_eq!(predicted["stops"], json!([]), "Pulumi did not fail");
         for (part, secrets) in [
             ("resources", Secrets::Marked),
             ("outputs", Secrets::Marked),

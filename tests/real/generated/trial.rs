@@ -1,7 +1,7 @@
 //! One generated project on one pair, and the steps that a user takes with it.
 
-use super::foreseen::is_foreseen;
-use super::promise::{Promise, is_doubt_without_schema};
+use super::predicted::is_predicted;
+use super::promise::{Promise, is_uncertain_without_schema};
 use super::recorded::Recorded;
 use super::tally::{Excuse, Shape, Tally};
 use crate::pulumi::{Pulumi, met_the_hosts_race};
@@ -143,8 +143,8 @@ impl<'a> Trial<'a> {
         self.history.push("the user's edits".to_owned());
     }
 
-    /// Whether the project took the shape. `init` answers for every stack, and for latent errors too.
-    /// The plain shape cannot hold every project, so any error is a reason to refuse that one.
+    /// Whether the project took the shape. `init` answers for every stack, and for latent errors
+    /// too. The plain shape cannot hold every project, so any error is a reason to refuse that one.
     pub fn init(&mut self, shape: &str) -> bool {
         let run = self.pyamlfix(&format!("init --shape {shape}"));
         if run.code == 0 {
@@ -157,7 +157,7 @@ impl<'a> Trial<'a> {
         for error in errors(&output) {
             assert!(
                 shape == "plain"
-                    || is_doubt_without_schema(&self.project, error)
+                    || is_uncertain_without_schema(&self.project, error)
                     || is_latent(error)
                     || names_one_of(error, &hazards),
                 "a false refusal, with the hazards {hazards:?}: {error}"
@@ -167,7 +167,7 @@ impl<'a> Trial<'a> {
         false
     }
 
-    /// Holds `values` to the project as it was written, and keeps what is sent for comparison.
+    /// Checks `values` on the project as it was written, and keeps what is sent for comparison.
     pub fn deploy_with_pulumi_alone(&mut self) {
         self.start_plain();
         let predicted = self.predicted("dev");
@@ -176,7 +176,7 @@ impl<'a> Trial<'a> {
                 sent.assert_is_predicted(&predicted);
                 self.alone = Some(sent).filter(|_| !self.project.program().contains("$<"));
             }
-            Err(run) if is_foreseen(&run, &predicted["stops"]) => {}
+            Err(run) if is_predicted(&run, &predicted["stops"]) => {}
             Err(run) if self.is_failure_on_a_secret(&run) => {
                 self.tally.excuse(Excuse::SecretGuessedByPulumiAlone)
             }
@@ -213,14 +213,14 @@ impl<'a> Trial<'a> {
     }
 
     /// Whether the command let the run through.
-    pub fn gate_and_deploy(&mut self, command: &str, stack: &str) -> bool {
+    pub fn check_and_deploy(&mut self, command: &str, stack: &str) -> bool {
         let run = self.pyamlfix(command);
         if run.code == 0 {
             self.deploy(stack);
             return true;
         }
         let output = run.exits(1).all();
-        self.tally.runs(self.shape).stopped += 1;
+        self.tally.runs(self.shape).blocked += 1;
         let project = self.project.clone();
         let promise = Promise {
             project: &project,
@@ -231,7 +231,8 @@ impl<'a> Trial<'a> {
         if self.shape != Shape::Plain {
             promise.assert_that_each_names_a_hazard(&errors(&output), self.tally);
         } else if let Ok(sent) = self.up(stack, "") {
-            // A plain project can be deployed all the same. If Pulumi fails, the stop was right too.
+            // A plain project can be deployed all the same. If Pulumi fails, blocking it was right
+            // too.
             promise.assert_that_wrong_inputs_are_named(&sent, &errors(&output), self.tally);
         }
         false
@@ -239,7 +240,7 @@ impl<'a> Trial<'a> {
 
     pub fn deploy(&mut self, stack: &str) {
         let project = self.project.clone();
-        self.judge(
+        self.deploy_and_verify(
             &Promise {
                 project: &project,
                 stack: index_of(stack),
@@ -257,17 +258,18 @@ impl<'a> Trial<'a> {
         let (key, value) = &project.later;
         let promise =
             Promise { project: &project, stack: 0, shape: self.shape, later_key: Some(key) };
-        self.judge(&promise, &format!("--config {key}={}", value.yaml(&str::to_owned)));
+        self.deploy_and_verify(&promise, &format!("--config {key}={}", value.yaml(&str::to_owned)));
         self.pulumi.dir.write("Pulumi.dev.yaml", saved);
     }
 
-    fn judge(&mut self, promise: &Promise, flags: &str) {
+    fn deploy_and_verify(&mut self, promise: &Promise, flags: &str) {
         let stack = STACKS[promise.stack];
         let is_later = promise.later_key.is_some();
         match self.up(stack, flags) {
             Ok(sent) => {
                 let alone = self.alone.as_ref().filter(|_| stack == "dev" && !is_later);
-                // Bindings that a plain project got, and that `init` had to keep, are not the hook's.
+                // Bindings that a plain project got, and that `init` had to keep, are not the
+                // hook's.
                 let has_bindings = self.pulumi.dir.read("Pulumi.yaml").contains("# pyamlfix keeps");
                 let shape = if has_bindings { Shape::Plain } else { promise.shape };
                 Promise { shape, ..*promise }.assert_is_kept(&sent, alone, self.tally);
@@ -282,13 +284,13 @@ impl<'a> Trial<'a> {
             Err(run) if self.shape == Shape::Hooked && !errors(&run.all()).is_empty() => {
                 assert_holds_no_secret(&run.all());
                 promise.assert_that_each_names_a_hazard(&errors(&run.all()), self.tally);
-                self.tally.runs(self.shape).stopped += 1;
+                self.tally.runs(self.shape).blocked += 1;
             }
             Err(run) if is_later && run.all().contains("the config has changed since") => {
-                self.tally.stopped_by_guard += 1;
+                self.tally.blocked_by_guard += 1;
             }
             Err(run) if self.is_refused_by_its_binding(promise, &run) => {
-                self.tally.stopped_by_binding += 1
+                self.tally.blocked_by_binding += 1
             }
             Err(_)
                 if self.shape != Shape::Hooked
@@ -308,7 +310,7 @@ impl<'a> Trial<'a> {
     fn fails_anyway(&self, stack: &str, run: &Run) -> bool {
         (self.shape == Shape::Hooked || !self.project.release.is_current())
             && self.alone.is_none()
-            && is_foreseen(run, &self.pulumi.predicted(stack)["stops"])
+            && is_predicted(run, &self.pulumi.predicted(stack)["stops"])
     }
 
     fn is_refused_by_its_binding(&self, promise: &Promise, run: &Run) -> bool {
@@ -330,8 +332,8 @@ impl<'a> Trial<'a> {
         run
     }
 
-    /// The host has a data race on any text in which a reference follows a secret, and the generator
-    /// writes such texts. A crash that comes back every time is no such accident.
+    /// The host has a data race on any text in which a reference follows a secret, and the
+    /// generator writes such texts. A crash that comes back every time is no such accident.
     fn up(&mut self, stack: &str, flags: &str) -> Result<Recorded, Run> {
         self.history.push(format!("pulumi up -s {stack} {flags} ({:?})", self.shape));
         for _ in 0..3 {

@@ -1,7 +1,7 @@
 //! The random choices that make a project.
 
 use super::expr::{Expr, OfText, Step, Syntax};
-use super::meant::Need;
+use super::intended::ExpectedType;
 use super::values::{
     BOOLEANS, INDEXES, INNER_QUOTES, INTEGER_SECRET, INTEGERS, LATER, LITERALS, SECRETS, Spelling,
     TRICKY, Value, WORDS,
@@ -53,7 +53,7 @@ struct Generator {
     has_placeholders: bool,
     /// Whether it may use what older hosts lack.
     is_modern: bool,
-    /// Whether it may send a value to a place where nothing can tell what was meant.
+    /// Whether it may send a value to a place where nothing can tell what was intended.
     is_reckless: bool,
 }
 
@@ -63,7 +63,7 @@ pub fn generate(seed: u64, release: Release) -> Generated {
         pointer: String::new(),
         line: String::new(),
         value: Expr::Literal(WORDS[0]),
-        need: Need::Free,
+        expected_type: ExpectedType::Free,
     };
     let project = Generated {
         release,
@@ -90,12 +90,13 @@ impl Generator {
         // The host does not wait for a variable in `get.state`, so this comes before them.
         self.add(Self::state);
         (0..4).for_each(|_| self.variable());
-        self.add(|this| this.argument("text", Need::Text));
+        self.add(|this| this.argument("text", ExpectedType::Text));
         self.add(|this| this.argument("anything", this.at_any_type()));
         (0..8).for_each(|index| self.add(|this| this.resource(&format!("r{index}"))));
         (0..2).for_each(|index| self.add(|this| this.output(index)));
         self.project.later = (keys[self.pick(&[0, 5, 6])].clone(), Value::Scalar(self.pick(LATER)));
-        // Where a binding is there already, inner quotes arrive as they are written, and elsewhere they do not.
+        // Where a binding is there already, inner quotes arrive as they are written, and elsewhere
+        // they do not.
         let value = match self.value(Kind::Scalar, 0) {
             Value::Scalar(INNER_QUOTES) => Value::Scalar(TRICKY[0]),
             other => other,
@@ -201,7 +202,8 @@ impl Generator {
         chosen
     }
 
-    /// Only an input's own placeholder gets a type, since other readers of a variable may need another.
+    /// Only an input's own placeholder gets a type, since other readers of a variable may need
+    /// another.
     fn pinned(&mut self, mut value: Expr, ty: &'static str) -> Expr {
         if let Expr::Key { syntax: syntax @ Syntax::Placeholder, .. } = &mut value
             && self.one_in(2)
@@ -294,7 +296,7 @@ impl Generator {
         self.project.inputs.push(input);
     }
 
-    /// A careful author tries again until the files say what the input is meant to receive.
+    /// A careful author tries again until the files say what the input is intended to receive.
     fn careful(&mut self, make: impl Fn(&mut Self) -> Input) -> Input {
         loop {
             let input = make(self);
@@ -306,13 +308,13 @@ impl Generator {
         }
     }
 
-    /// The need of a property that the provider gives this type.
-    fn by_schema(&self, need: Need) -> Need {
-        if self.project.has_schema { need } else { Need::Unknown }
+    /// The expected type of a property that the provider gives this type.
+    fn by_schema(&self, expected_type: ExpectedType) -> ExpectedType {
+        if self.project.has_schema { expected_type } else { ExpectedType::Unknown }
     }
 
-    fn at_any_type(&self) -> Need {
-        self.by_schema(Need::Free)
+    fn at_any_type(&self) -> ExpectedType {
+        self.by_schema(ExpectedType::Free)
     }
 
     fn scalar_for_text(&mut self) -> Expr {
@@ -321,18 +323,21 @@ impl Generator {
     }
 
     fn resource(&mut self, name: &str) -> Input {
-        let (template, path, value, need) = match self.rng.u8(..12) {
-            0..3 => ("labels: {a: @}", "labels/a", self.scalar_for_text(), Need::Text),
-            3 => ("labels: @", "labels", self.reference(&[Kind::Map]).expr, Need::Texts),
-            4 => {
-                ("envs: [{name: A, value: @}]", "envs/0/value", self.scalar_for_text(), Need::Text)
-            }
-            5 => ("text: @", "text", self.scalar_for_text(), self.by_schema(Need::Text)),
+        let (template, path, value, expected_type) = match self.rng.u8(..12) {
+            0..3 => ("labels: {a: @}", "labels/a", self.scalar_for_text(), ExpectedType::Text),
+            3 => ("labels: @", "labels", self.reference(&[Kind::Map]).expr, ExpectedType::Texts),
+            4 => (
+                "envs: [{name: A, value: @}]",
+                "envs/0/value",
+                self.scalar_for_text(),
+                ExpectedType::Text,
+            ),
+            5 => ("text: @", "text", self.scalar_for_text(), self.by_schema(ExpectedType::Text)),
             6 => (
                 "texts: @",
                 "texts",
                 self.reference(&[Kind::List]).expr,
-                self.by_schema(Need::Texts),
+                self.by_schema(ExpectedType::Texts),
             ),
             7 | 8 => {
                 let integer = self.reference(&[Kind::Integer]).expr;
@@ -340,12 +345,17 @@ impl Generator {
                     "count: @",
                     "count",
                     self.pinned(integer, "integer"),
-                    self.by_schema(Need::Integer),
+                    self.by_schema(ExpectedType::Integer),
                 )
             }
             9 => {
                 let boolean = self.reference(&[Kind::Boolean]).expr;
-                ("flag: @", "flag", self.pinned(boolean, "boolean"), self.by_schema(Need::Boolean))
+                (
+                    "flag: @",
+                    "flag",
+                    self.pinned(boolean, "boolean"),
+                    self.by_schema(ExpectedType::Boolean),
+                )
             }
             _ => ("anything: @", "anything", self.any().expr, self.at_any_type()),
         };
@@ -353,13 +363,13 @@ impl Generator {
         let properties = template.replace('@', &value.yaml());
         let line =
             format!("  {name}: {{type: \"probe:Thing\", properties: {{{properties}}}{options}}}\n");
-        Input { pointer: format!("/resources/{name}/{path}"), line, value, need }
+        Input { pointer: format!("/resources/{name}/{path}"), line, value, expected_type }
     }
 
-    fn argument(&mut self, name: &str, need: Need) -> Input {
-        let value = if need == Need::Text { self.text() } else { self.any().expr };
+    fn argument(&mut self, name: &str, expected_type: ExpectedType) -> Input {
+        let value = if expected_type == ExpectedType::Text { self.text() } else { self.any().expr };
         let line = format!("      {name}: {}\n", value.yaml());
-        Input { pointer: format!("/functions/0/arguments/{name}"), line, value, need }
+        Input { pointer: format!("/functions/0/arguments/{name}"), line, value, expected_type }
     }
 
     fn state(&mut self) -> Input {
@@ -368,12 +378,22 @@ impl Generator {
             "  found: {{type: \"probe:Thing\", get: {{id: one, state: {{text: {}}}}}}}\n",
             value.yaml()
         );
-        Input { pointer: "/resources/found/text".to_owned(), line, value, need: Need::Text }
+        Input {
+            pointer: "/resources/found/text".to_owned(),
+            line,
+            value,
+            expected_type: ExpectedType::Text,
+        }
     }
 
     fn output(&mut self, index: usize) -> Input {
         let value = self.any().expr;
         let line = format!("  o{index}: {}\n", value.yaml());
-        Input { pointer: format!("/outputs/o{index}"), line, value, need: Need::Free }
+        Input {
+            pointer: format!("/outputs/o{index}"),
+            line,
+            value,
+            expected_type: ExpectedType::Free,
+        }
     }
 }

@@ -1,20 +1,20 @@
-//! Generates projects from a seed, and knows what each of their inputs is meant to receive.
+//! Generates projects from a seed, and knows what each of their inputs is intended to receive.
 
 mod expr;
 mod generator;
-mod meant;
+mod intended;
 mod values;
 
 #[allow(unused_imports, reason = "each test binary uses a part")]
 pub use self::{
     generator::generate,
-    meant::{Expectation, Notes},
+    intended::{Expectation, Notes},
     values::{SECRETS, Value},
 };
 
 use super::{Dir, HEAD};
 use expr::Expr;
-use meant::Need;
+use intended::ExpectedType;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub const STACKS: [&str; 2] = ["dev", "prod"];
@@ -49,7 +49,7 @@ pub struct Input {
     /// Its line in the program.
     pub line: String,
     value: Expr,
-    need: Need,
+    expected_type: ExpectedType,
 }
 
 impl Input {
@@ -70,7 +70,7 @@ struct Declaration {
     default: Option<Value>,
 }
 
-/// What a user does to a project that has been mended.
+/// What a user does to a project that has been fixed.
 #[derive(Clone)]
 pub struct Edits {
     /// A key of `dev` gets this value, which may be a secret.
@@ -137,7 +137,7 @@ impl Generated {
         )
     }
 
-    /// The `config:` block of a stack. `encrypt` gives the ciphertext of a secret.
+    /// The `config:` block of a stack. `encrypt` returns the ciphertext of a secret.
     pub fn stack_file(&self, stack: usize, encrypt: &dyn Fn(&str) -> String) -> String {
         let is_default = |name: &str| {
             stack == 0 && self.declarations.iter().any(|it| it.name == name && it.default.is_some())

@@ -108,7 +108,7 @@ pub enum Value {
 const JSON_TEXT: &str = r#"'{"a": 123456789012, "b": "1.10"}'"#;
 
 impl Value {
-    /// `encrypt` gives the ciphertext of a secret.
+    /// `encrypt` returns the ciphertext of a secret.
     pub fn yaml(&self, encrypt: &dyn Fn(&str) -> String) -> String {
         match self {
             Self::Null => "null".to_owned(),

@@ -1,9 +1,9 @@
-//! What `render`, the hook and the bare command stop for, and what they let through.
+//! The pre-deploy check: when `render`, the hook and the default command fail, and when they pass.
 
 use crate::support::{Dir, HEAD, HOOKED, Run, stack, thing};
 
-/// How each of the three answers for `dev`.
-fn gates(body: &str, dev: &str, prod: &str, sent: &str) -> [Run; 3] {
+/// Runs the default command, `render` and the hook for `dev`. `sent` is the hook's `PULUMI_CONFIG`.
+fn pre_deploy_checks(body: &str, dev: &str, prod: &str, sent: &str) -> [Run; 3] {
     let project = |head: &str, source: &str| {
         let program = format!("{head}{body}");
         Dir::new(&[
@@ -21,28 +21,28 @@ fn gates(body: &str, dev: &str, prod: &str, sent: &str) -> [Run; 3] {
 }
 
 #[test]
-fn each_stops_when_this_run_would_go_wrong() {
+fn each_command_fails_when_this_run_would_go_wrong() {
     for (properties, dev, sent, rule) in [
         ("text: a", "it: a", r#"{"app:it": "a"}"#, "shadowed-resource"),
         ("text: ${k}", "k: '1.30'", r#"{"app:k": "1.30"}"#, "lost-digits"),
         ("anything: [007]", "k: a", r#"{"app:k": "a"}"#, "respelled-literal"),
         ("text: v${k.a}", "k: {b: c}", r#"{"app:k": "{\"b\":\"c\"}"}"#, "null-in-text"),
     ] {
-        for run in gates(&thing(properties), dev, "k: {a: b}", sent) {
+        for run in pre_deploy_checks(&thing(properties), dev, "k: {a: b}", sent) {
             run.exits(1).says(&format!("error[{rule}]"));
         }
     }
 }
 
 #[test]
-fn none_stops_for_another_stack_for_what_is_latent_or_for_what_is_ignored() {
+fn no_command_fails_for_another_stack_for_what_is_latent_or_for_what_is_ignored() {
     for (properties, dev, prod, sent) in [
         ("text: ${k}", "k: a", "k: '1.30'\nit: a", r#"{"app:k": "a"}"#),
         ("text: a", "unread: 1.10", "k: a", r#"{"app:unread": "1.1"}"#),
         ("text: ${k} # pyamlfix: ignore[lost-digits]", "k: '1.30'", "k: a", r#"{"app:k": "1.30"}"#),
         ("count: ${k}", "k: '3'", "k: a", r#"{"app:k": "3"}"#),
     ] {
-        for run in gates(&thing(properties), dev, prod, sent) {
+        for run in pre_deploy_checks(&thing(properties), dev, prod, sent) {
             run.ok();
         }
     }
@@ -59,7 +59,7 @@ fn the_hook_keeps_the_spelling_of_a_number_beside_a_secret() {
 }
 
 #[test]
-fn fix_makes_the_smallest_edit_and_the_bare_command_binds_every_text() {
+fn fix_makes_the_smallest_edit_and_the_default_command_binds_every_text() {
     let dir = Dir::project(&thing("text: app:${tag}\ncount: ${n}"), "tag: latest\nn: 3");
     let original = dir.read("Pulumi.yaml");
     dir.run("fix").ok();
@@ -85,7 +85,7 @@ fn bind_all_and_strict_are_settings_as_well_as_flags() {
 }
 
 #[test]
-fn a_misspelt_section_stops_the_gate_with_one_finding_or_else_with_its_placeholders() {
+fn a_misspelt_section_fails_the_pre_deploy_check_with_one_finding_or_else_with_its_placeholders() {
     let dir = Dir::sample("shop");
     dir.edit("Pulumi-src.yaml", "\nresources:", "\nresource:");
     dir.run("-s dev").exits(1).says("unknown-field").says("1 error");

@@ -1,4 +1,4 @@
-//! What the author of a generated program means each input to receive. It shares nothing with
+//! What the author of a generated program intends each input to receive. It shares nothing with
 //! pyamlfix's model: it works from the generator's own tree, and from `docs/types.md`.
 
 use super::expr::{Expr, FIELDS, OfText, Step, Syntax};
@@ -10,12 +10,13 @@ use std::collections::BTreeSet;
 
 /// How an error names the null that makes a function fail.
 const NULL_IN_A_FUNCTION: &str = "not null";
-/// The same for a secret in a map's key, where neither inlined text nor a placeholder's binding can stand.
+/// The same for a secret in a map's key, where neither inlined text nor a placeholder's binding can
+/// stand.
 const SECRET_IN_A_KEY: [&str; 2] =
     ["would no longer be secret", "takes no reference in this place"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Need {
+pub enum ExpectedType {
     Text,
     /// A list or map of texts.
     Texts,
@@ -28,14 +29,14 @@ pub enum Need {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Meant {
+pub enum Intended {
     Exactly(Json),
     /// Any scalar that reads as one of these texts.
     ReadsAs(Vec<&'static str>),
-    List(Vec<Meant>),
-    Map(Vec<Meant>),
+    List(Vec<Intended>),
+    Map(Vec<Intended>),
     /// Text that is the JSON of this.
-    JsonOf(Box<Meant>),
+    JsonOf(Box<Intended>),
     /// No value is right, as for a null inside text.
     Nothing,
 }
@@ -44,12 +45,12 @@ pub enum Meant {
 #[derive(Debug, Default)]
 pub struct Notes {
     /// Whether anything says which type a part of it needs.
-    pub has_need: bool,
+    pub has_expected_type: bool,
     pub is_secret: bool,
     pub has_placeholder: bool,
     /// The keys and literals that it is made of.
     pub ingredients: BTreeSet<String>,
-    /// Those for which pyamlfix may stop the run, since no file says what was meant.
+    /// Those for which pyamlfix may block the run, since no file says what was intended.
     pub hazards: BTreeSet<String>,
     /// The keys that reach it where no type is known.
     pub untyped: BTreeSet<String>,
@@ -61,7 +62,7 @@ pub struct Notes {
 }
 
 pub struct Expectation {
-    pub meant: Meant,
+    pub intended: Intended,
     pub notes: Notes,
 }
 
@@ -75,11 +76,11 @@ struct Reader<'a> {
 impl Generated {
     pub fn expectation(&self, input: &Input, config: &Config) -> Expectation {
         let mut reader = Reader::new(self, config);
-        let meant = reader.expr(&input.value, input.need, &[]);
-        Expectation { meant, notes: reader.notes }
+        let intended = reader.expr(&input.value, input.expected_type, &[]);
+        Expectation { intended, notes: reader.notes }
     }
 
-    /// The keys and literals for which pyamlfix may stop a run of this stack.
+    /// The keys and literals for which pyamlfix may block a run of this stack.
     pub fn hazards(&self, stack: usize) -> BTreeSet<String> {
         let config = &self.configs[stack];
         let of_inputs =
@@ -87,22 +88,23 @@ impl Generated {
         // A variable that nothing reads can still fail, and its placeholders still need a value.
         let of_variables = self.variables.iter().flat_map(|variable| {
             let mut reader = Reader::new(self, config);
-            reader.expr(variable, Need::Unknown, &[]);
+            reader.expr(variable, ExpectedType::Unknown, &[]);
             let Notes { hazards, has_placeholder, .. } = reader.notes;
             hazards.into_iter().filter(move |it| has_placeholder || it == NULL_IN_A_FUNCTION)
         });
         of_inputs.chain(of_variables).chain(self.contested_secrets(config)).collect()
     }
 
-    /// Whether a variable carries the key to an input of unknown type, which no binding in it may change.
+    /// Whether a variable carries the key to an input of unknown type, which no binding in it may
+    /// change.
     pub fn relays_untyped(&self, key: &str, stack: usize) -> bool {
         let mut notes =
             self.inputs.iter().map(|it| self.expectation(it, &self.configs[stack]).notes);
         notes.any(|notes| notes.relayed.contains(key) && notes.untyped.contains(key))
     }
 
-    /// A secret that variables carry both to a known need and to an unknown one can be neither
-    /// bound in the variable nor copied. Gives such keys, and the inputs that they reach.
+    /// A secret that variables carry both to a known and to an unknown expected type can be neither
+    /// bound in the variable nor copied. Returns those keys, and the inputs that they reach.
     fn contested_secrets(&self, config: &Config) -> Vec<String> {
         let all: Vec<(&Input, Notes)> =
             self.inputs.iter().map(|it| (it, self.expectation(it, config).notes)).collect();
@@ -111,7 +113,7 @@ impl Generated {
         };
         let mut names = Vec::new();
         let is_needed = |key: &String| {
-            all.iter().any(|(_, notes)| notes.relayed.contains(key) && notes.has_need)
+            all.iter().any(|(_, notes)| notes.relayed.contains(key) && notes.has_expected_type)
         };
         let is_contested =
             |key: &&String| config[*key].holds_secret() && is_untyped(key) && is_needed(key);
@@ -138,46 +140,49 @@ impl<'a> Reader<'a> {
     }
 
     /// `path` is what the readers of a variable still take from the expression's value.
-    fn expr(&mut self, expr: &Expr, need: Need, path: &[Step]) -> Meant {
+    fn expr(&mut self, expr: &Expr, expected_type: ExpectedType, path: &[Step]) -> Intended {
         let further = |step: &Option<Step>| [step.as_slice(), path].concat();
         match (expr, path) {
-            (Expr::Literal(spelling), _) => self.literal(spelling, need),
-            (Expr::Key { name, step, syntax }, _) => self.key(name, *syntax, need, &further(step)),
+            (Expr::Literal(spelling), _) => self.literal(spelling, expected_type),
+            (Expr::Key { name, step, syntax }, _) => {
+                self.key(name, *syntax, expected_type, &further(step))
+            }
             (Expr::Variable { index, step }, _) => {
                 self.notes.ingredients.insert(format!("${{v{index}"));
                 self.open_variables += 1;
-                let meant = self.expr(&self.project.variables[*index], need, &further(step));
+                let intended =
+                    self.expr(&self.project.variables[*index], expected_type, &further(step));
                 self.open_variables -= 1;
-                meant
+                intended
             }
             (Expr::List(parts) | Expr::Map(parts), [step, rest @ ..]) => {
-                self.expr(&parts[step.index()], need, rest)
+                self.expr(&parts[step.index()], expected_type, rest)
             }
-            (Expr::List(parts), []) => Meant::List(self.parts(parts, need)),
-            (Expr::Map(parts), []) => Meant::Map(self.parts(parts, need)),
+            (Expr::List(parts), []) => Intended::List(self.parts(parts, expected_type)),
+            (Expr::Map(parts), []) => Intended::Map(self.parts(parts, expected_type)),
             (Expr::Select { index, list }, _) => {
                 if !matches!(**index, Expr::Literal(_)) {
-                    self.note_hazards_of_each_item(list, need);
+                    self.note_hazards_of_each_item(list, expected_type);
                 }
                 let index = self.index(index);
-                self.expr(list, need, &[&[Step::Item(index)], path].concat())
+                self.expr(list, expected_type, &[&[Step::Item(index)], path].concat())
             }
             (Expr::Secret(inner), _) => {
-                let meant = self.expr(inner, need, path);
-                self.notes.is_secret |= !meant.may_be_null();
-                meant
+                let intended = self.expr(inner, expected_type, path);
+                self.notes.is_secret |= !intended.may_be_null();
+                intended
             }
             (Expr::Unsecret(inner), _) => {
                 let was_secret = self.notes.is_secret;
-                let meant = self.expr(inner, need, path);
+                let intended = self.expr(inner, expected_type, path);
                 self.notes.is_secret = was_secret;
-                meant
+                intended
             }
-            (Expr::SingleOrNone(inner), _) => self.expr(inner, need, path),
+            (Expr::SingleOrNone(inner), _) => self.expr(inner, expected_type, path),
             (Expr::ToJson(inner), _) => self.json(inner),
             (Expr::Text(parts), _) => match [self.text(&parts[0]), self.text(&parts[1])] {
-                [Some(one), Some(other)] => Meant::Exactly(json!(format!("v{one}-{other}"))),
-                _ => Meant::Nothing,
+                [Some(one), Some(other)] => Intended::Exactly(json!(format!("v{one}-{other}"))),
+                _ => Intended::Nothing,
             },
             (Expr::OfText(function, text), _) => {
                 if matches!(function, OfText::KeyOfJson)
@@ -186,35 +191,35 @@ impl<'a> Reader<'a> {
                 {
                     self.notes.hazards.extend(SECRET_IN_A_KEY.map(str::to_owned));
                 }
-                self.text(text).map_or(Meant::Nothing, |it| function.of(&it))
+                self.text(text).map_or(Intended::Nothing, |it| function.of(&it))
             }
         }
     }
 
-    fn parts(&mut self, parts: &[Expr; 2], need: Need) -> Vec<Meant> {
-        parts.iter().map(|part| self.expr(part, need.of_parts(), &[])).collect()
+    fn parts(&mut self, parts: &[Expr; 2], expected_type: ExpectedType) -> Vec<Intended> {
+        parts.iter().map(|part| self.expr(part, expected_type.of_parts(), &[])).collect()
     }
 
     /// An index from a key may choose any item of a list from a key.
-    fn note_hazards_of_each_item(&mut self, list: &Expr, need: Need) {
+    fn note_hazards_of_each_item(&mut self, list: &Expr, expected_type: ExpectedType) {
         if matches!(list, Expr::Key { .. } | Expr::Variable { .. }) {
             let mut reader = Reader { notes: Notes::default(), ..*self };
-            reader.expr(list, need, &[]);
+            reader.expr(list, expected_type, &[]);
             self.notes.hazards.extend(reader.notes.hazards);
         }
     }
 
     fn index(&mut self, index: &Expr) -> usize {
-        let had_need = self.notes.has_need;
-        let meant = self.expr(index, Need::Integer, &[]);
-        self.notes.has_need = had_need;
-        usize::from(meant == Meant::Exactly(json!(1)))
+        let had_need = self.notes.has_expected_type;
+        let intended = self.expr(index, ExpectedType::Integer, &[]);
+        self.notes.has_expected_type = had_need;
+        usize::from(intended == Intended::Exactly(json!(1)))
     }
 
     fn text(&mut self, expr: &Expr) -> Option<String> {
-        self.notes.has_need = true;
-        match self.expr(expr, Need::Text, &[]) {
-            Meant::Exactly(Json::String(text)) => Some(text),
+        self.notes.has_expected_type = true;
+        match self.expr(expr, ExpectedType::Text, &[]) {
+            Intended::Exactly(Json::String(text)) => Some(text),
             _ => {
                 self.notes.hazards.extend(self.notes.ingredients.clone());
                 self.notes.hazards.insert(NULL_IN_A_FUNCTION.to_owned());
@@ -224,58 +229,68 @@ impl<'a> Reader<'a> {
     }
 
     /// A scalar alone gives text, in which even a ratio's last zero counts.
-    fn json(&mut self, inner: &Expr) -> Meant {
-        let meant = self.expr(inner, Need::Unknown, &[]);
-        if matches!(&meant, Meant::ReadsAs(texts) if texts.len() > 1) {
+    fn json(&mut self, inner: &Expr) -> Intended {
+        let intended = self.expr(inner, ExpectedType::Unknown, &[]);
+        if matches!(&intended, Intended::ReadsAs(texts) if texts.len() > 1) {
             self.notes.hazards.extend(self.notes.ingredients.clone());
         }
-        Meant::JsonOf(Box::new(meant))
+        Intended::JsonOf(Box::new(intended))
     }
 
-    fn literal(&mut self, spelling: &Spelling, need: Need) -> Meant {
+    fn literal(&mut self, spelling: &Spelling, expected_type: ExpectedType) -> Intended {
         self.notes.ingredients.insert(spelling.text.to_owned());
-        if spelling.is_fragile && !need.is_known() {
+        if spelling.is_fragile && !expected_type.is_known() {
             self.notes.hazards.insert(spelling.text.to_owned());
         }
-        self.scalar(spelling.text, spelling.also, need)
+        self.scalar(spelling.text, spelling.also, expected_type)
     }
 
-    fn key(&mut self, name: &str, syntax: Syntax, need: Need, path: &[Step]) -> Meant {
+    fn key(
+        &mut self,
+        name: &str,
+        syntax: Syntax,
+        expected_type: ExpectedType,
+        path: &[Step],
+    ) -> Intended {
         self.notes.ingredients.insert(name.to_owned());
         if self.open_variables > 0 {
             self.notes.relayed.insert(name.to_owned());
         }
         self.notes.has_placeholder |= syntax != Syntax::Reference;
         let declared = self.project.declared_type(name);
-        self.notes.has_need |= declared.is_some();
-        let need = match (syntax, declared) {
-            (Syntax::Pinned(ty), _) => Need::named(ty),
-            (_, Some(ty)) if need == Need::Free => Need::named(ty),
-            _ => need,
+        self.notes.has_expected_type |= declared.is_some();
+        let expected_type = match (syntax, declared) {
+            (Syntax::Pinned(ty), _) => ExpectedType::named(ty),
+            (_, Some(ty)) if expected_type == ExpectedType::Free => ExpectedType::named(ty),
+            _ => expected_type,
         };
         let whole = self.config[name].clone();
         let value = path.iter().fold(whole, |value, step| value.parts()[step.index()].clone());
-        self.value(&value, Read { name, syntax, is_nested: !path.is_empty() }, need)
+        self.value(&value, Read { name, syntax, is_nested: !path.is_empty() }, expected_type)
     }
 
-    fn value(&mut self, value: &Value, read: Read, need: Need) -> Meant {
+    fn value(&mut self, value: &Value, read: Read, expected_type: ExpectedType) -> Intended {
         let mut parts = || {
             let read = Read { is_nested: true, ..read };
-            value.parts().iter().map(|part| self.value(part, read, need.of_parts())).collect()
+            value
+                .parts()
+                .iter()
+                .map(|part| self.value(part, read, expected_type.of_parts()))
+                .collect()
         };
         match value {
-            Value::List(_) => Meant::List(parts()),
-            Value::Map(_) | Value::JsonText => Meant::Map(parts()),
-            Value::Null => Meant::Exactly(Json::Null),
-            Value::Scalar(spelling) => self.setting(spelling, read, need),
+            Value::List(_) => Intended::List(parts()),
+            Value::Map(_) | Value::JsonText => Intended::Map(parts()),
+            Value::Null => Intended::Exactly(Json::Null),
+            Value::Scalar(spelling) => self.setting(spelling, read, expected_type),
             Value::Secret(spelling) => {
                 self.notes.is_secret = true;
                 if self.is_guessed(read) {
                     self.notes.has_secret_of_unknown_type |=
-                        spelling.is_fragile && !need.is_known();
+                        spelling.is_fragile && !expected_type.is_known();
                     self.notes.has_secret_with_inner_quotes |= spelling.text.starts_with('"');
                 }
-                self.setting(spelling, read, need)
+                self.setting(spelling, read, expected_type)
             }
         }
     }
@@ -284,11 +299,16 @@ impl<'a> Reader<'a> {
         read.syntax == Syntax::Reference && !read.is_nested && self.project.release.is_current()
     }
 
-    fn setting(&mut self, spelling: &Spelling, read: Read, need: Need) -> Meant {
+    fn setting(
+        &mut self,
+        spelling: &Spelling,
+        read: Read,
+        expected_type: ExpectedType,
+    ) -> Intended {
         if self.project.release.is_typed() && *spelling == LONG_INTEGER && !read.is_nested {
             self.notes.hazards.insert(read.name.to_owned());
         }
-        if !need.is_known() {
+        if !expected_type.is_known() {
             self.notes.untyped.insert(read.name.to_owned());
             let is_native = read.syntax == Syntax::Reference;
             let is_lost =
@@ -304,22 +324,29 @@ impl<'a> Reader<'a> {
         self.scalar(
             if is_wrapped { spelling.text.trim_matches('"') } else { spelling.text },
             spelling.also,
-            need,
+            expected_type,
         )
     }
 
-    fn scalar(&mut self, text: &'static str, also: Option<&'static str>, need: Need) -> Meant {
-        self.notes.has_need |= need.is_known();
-        match need {
-            Need::Text | Need::Texts => Meant::Exactly(json!(text)),
-            Need::Integer => Meant::Exactly(json!(text.parse::<i64>().unwrap())),
-            Need::Boolean => Meant::Exactly(json!(text.eq_ignore_ascii_case("true"))),
-            Need::Free | Need::Unknown => Meant::ReadsAs([text].into_iter().chain(also).collect()),
+    fn scalar(
+        &mut self,
+        text: &'static str,
+        also: Option<&'static str>,
+        expected_type: ExpectedType,
+    ) -> Intended {
+        self.notes.has_expected_type |= expected_type.is_known();
+        match expected_type {
+            ExpectedType::Text | ExpectedType::Texts => Intended::Exactly(json!(text)),
+            ExpectedType::Integer => Intended::Exactly(json!(text.parse::<i64>().unwrap())),
+            ExpectedType::Boolean => Intended::Exactly(json!(text.eq_ignore_ascii_case("true"))),
+            ExpectedType::Free | ExpectedType::Unknown => {
+                Intended::ReadsAs([text].into_iter().chain(also).collect())
+            }
         }
     }
 }
 
-impl Need {
+impl ExpectedType {
     fn named(ty: &str) -> Self {
         match ty {
             "string" => Self::Text,
@@ -338,8 +365,8 @@ impl Need {
 }
 
 impl OfText {
-    fn of(self, text: &str) -> Meant {
-        Meant::Exactly(match self {
+    fn of(self, text: &str) -> Intended {
+        Intended::Exactly(match self {
             Self::Join => json!(format!("a/{text}")),
             Self::FirstPiece => json!(text.split('-').next()),
             Self::ToBase64 => json!(base64::engine::general_purpose::STANDARD.encode(text)),
@@ -352,7 +379,7 @@ impl OfText {
     }
 }
 
-impl Meant {
+impl Intended {
     fn may_be_null(&self) -> bool {
         self.is_met_by(&Json::Null)
     }
@@ -360,10 +387,10 @@ impl Meant {
     /// `sent` is in clear. A null stands for an entry that is left out.
     pub fn is_met_by(&self, sent: &Json) -> bool {
         match (self, sent) {
-            (Self::Exactly(Json::Number(meant)), Json::Number(sent)) => {
-                meant.as_f64() == sent.as_f64()
+            (Self::Exactly(Json::Number(intended)), Json::Number(sent)) => {
+                intended.as_f64() == sent.as_f64()
             }
-            (Self::Exactly(meant), _) => meant == sent,
+            (Self::Exactly(intended), _) => intended == sent,
             (Self::ReadsAs(texts), Json::String(text)) => texts.contains(&text.as_str()),
             (Self::ReadsAs(texts), Json::Number(number)) => {
                 texts.contains(&&*number.as_f64().unwrap().to_string())
@@ -371,20 +398,23 @@ impl Meant {
             (Self::ReadsAs(texts), Json::Bool(_) | Json::Null) => {
                 texts.contains(&&*sent.to_string())
             }
-            (Self::List(meant), Json::Array(items)) => {
+            (Self::List(intended), Json::Array(items)) => {
                 // An older host leaves a null out of a list.
-                let kept = meant
-                    .iter()
-                    .filter(|it| items.len() == meant.len() || **it != Self::Exactly(Json::Null));
+                let kept = intended.iter().filter(|it| {
+                    items.len() == intended.len() || **it != Self::Exactly(Json::Null)
+                });
                 kept.clone().count() == items.len()
-                    && kept.zip(items).all(|(meant, it)| meant.is_met_by(it))
+                    && kept.zip(items).all(|(intended, it)| intended.is_met_by(it))
             }
-            (Self::Map(meant), Json::Object(fields)) => {
+            (Self::Map(intended), Json::Object(fields)) => {
                 fields.keys().all(|name| FIELDS.contains(&name.as_str()))
-                    && meant.iter().zip(FIELDS).all(|(meant, name)| meant.is_met_by(&sent[name]))
+                    && intended
+                        .iter()
+                        .zip(FIELDS)
+                        .all(|(intended, name)| intended.is_met_by(&sent[name]))
             }
-            (Self::JsonOf(meant), Json::String(text)) => {
-                serde_json::from_str(text).is_ok_and(|it| meant.is_met_by(&it))
+            (Self::JsonOf(intended), Json::String(text)) => {
+                serde_json::from_str(text).is_ok_and(|it| intended.is_met_by(&it))
             }
             _ => false,
         }

@@ -1,4 +1,5 @@
-//! With no option given, a run either sends what was written or is stopped before it sends anything.
+//! With no option given, a run either sends what was written or is blocked before it sends
+//! anything.
 
 use crate::pulumi::{Pulumi, on_each_pair, secret};
 use crate::support::{Dir, HEAD, HOOKED, stack, thing};
@@ -17,7 +18,7 @@ fn on_current(dir: Dir) -> Pulumi {
 }
 
 #[test]
-fn the_hook_mends_literals() {
+fn the_hook_fixes_literals() {
     on_each_pair(
         || hooked(&thing("labels: {version: 1.10, account: 012345678912}"), "other: x"),
         |mut pulumi| {
@@ -31,7 +32,7 @@ fn the_hook_mends_literals() {
 }
 
 #[test]
-fn the_hook_stops_before_a_later_key_deletes_the_resource_of_its_name() {
+fn the_hook_fails_before_a_later_key_deletes_the_resource_of_its_name() {
     let pulumi = on_current(hooked(&thing("text: data"), "other: x"));
     pulumi.up("dev");
     assert_ne!(pulumi.run(&format!("{UP} --config it=orders")).says("shadowed-resource").code, 0);
@@ -39,7 +40,7 @@ fn the_hook_stops_before_a_later_key_deletes_the_resource_of_its_name() {
 }
 
 #[test]
-fn the_hook_stops_for_a_secret_that_cannot_have_its_type_and_does_not_show_it() {
+fn the_hook_fails_for_a_secret_that_cannot_have_its_type_and_does_not_show_it() {
     let pulumi = on_current(hooked(&thing("count: $<config:size|integer>"), "other: x"));
     pulumi.run("config set -s dev --secret size sorrel88").ok();
     assert_ne!(pulumi.run(UP).says("`size`").never_says("sorrel88").code, 0);
@@ -105,7 +106,7 @@ fn fix_binds_a_secret_where_text_is_needed_and_leaves_it_elsewhere() {
 }
 
 #[test]
-fn no_later_value_breaks_a_text_once_the_bare_command_has_run() {
+fn no_later_value_breaks_a_text_once_the_default_command_has_run() {
     for source in ["Pulumi.yaml", "Pulumi-src.yaml"] {
         let program = format!("{HEAD}{}", thing("text: app:${tag}"));
         let pulumi =
@@ -129,7 +130,7 @@ fn the_guard_sees_a_version_gain_a_zero() {
 }
 
 #[test]
-fn what_init_hooks_has_no_deprecation_warning_and_stops_on_a_release_that_is_too_old() {
+fn what_init_hooks_has_no_deprecation_warning_and_fails_on_a_release_that_is_too_old() {
     for pair in ["current", "typed", "older", "earliest"] {
         let mut pulumi =
             Pulumi::new(pair, Dir::project(&thing("text: v${pin}-${run:pin}"), "other: x"));

@@ -1,8 +1,9 @@
-//! Makes one slip at a time in a project that works, and asks Pulumi what becomes of it.
-//! Wherever Pulumi then stops or deploys something else, `check --strict` must have failed.
+//! Makes one typo at a time in a project that works, and asks Pulumi what becomes of it.
+//! Wherever Pulumi then fails or deploys something else, `check --strict` must have failed.
 //!
-//! In the project, `# own name` marks a name that the user chooses, so no other spelling of it is tried.
-//! `# keeps its value` marks a line whose value may be empty in a valid program. The provider's schema is saved.
+//! In the project, `# own name` marks a name that the user chooses, so no other spelling of it is
+//! tried. `# keeps its value` marks a line whose value may be empty in a valid program. The
+//! provider's schema is saved.
 
 use crate::pulumi::Pulumi;
 use crate::support::{Dir, probe_schema, repo};
@@ -12,10 +13,10 @@ use serde_json::{Value as Json, json};
 
 const FILES: [&str; 2] = ["Pulumi.yaml", "Pulumi.dev.yaml"];
 
-/// `PYAMLFIX_SLIPS` sets another count, and a large one makes them all.
+/// `PYAMLFIX_TYPOS` sets another count, and a large one makes them all.
 const USUAL_COUNT: usize = 120;
 
-struct Slip {
+struct Typo {
     file: &'static str,
     what: String,
     text: String,
@@ -32,52 +33,52 @@ fn swapped(line: &str, at: usize) -> String {
     String::from_utf8(bytes).unwrap()
 }
 
-/// Each slip in the first line of a block, or in the whole of it, with the lines that it leaves.
-fn slips_in(block: &[&str]) -> Vec<(&'static str, Vec<String>)> {
+/// Each typo in the first line of a block, or in the whole of it, with the lines that it leaves.
+fn typos_in(block: &[&str]) -> Vec<(&'static str, Vec<String>)> {
     let (line, rest) = (block[0], &block[1..]);
     let with_first = |first: String| {
         [first].into_iter().chain(rest.iter().map(|line| line.to_string())).collect()
     };
-    let mut slips: Vec<(&str, Vec<String>)> = Vec::new();
+    let mut typos: Vec<(&str, Vec<String>)> = Vec::new();
     if let Some(reference) = line.find("${") {
-        slips.push(("a letter in a reference", with_first(swapped(line, reference + 3))));
+        typos.push(("a letter in a reference", with_first(swapped(line, reference + 3))));
     }
     if let Some(end) = line.find('}').filter(|end| line[..*end].contains('.')) {
-        slips.push(("a letter in an output", with_first(swapped(line, end - 2))));
+        typos.push(("a letter in an output", with_first(swapped(line, end - 2))));
     }
     if let Some(end) = line.find(" # a provider's name") {
-        slips.push(("a letter in a value", with_first(swapped(line, end - 2))));
+        typos.push(("a letter in a value", with_first(swapped(line, end - 2))));
     }
     if line.contains("# required") {
-        slips.push(("a lost line", Vec::new()));
+        typos.push(("a lost line", Vec::new()));
     }
     let start = indent(line);
-    slips.push(("more indent", block.iter().map(|line| format!("  {line}")).collect()));
+    typos.push(("more indent", block.iter().map(|line| format!("  {line}")).collect()));
     if start > 0 {
-        slips.push(("less indent", block.iter().map(|line| line[2..].to_owned()).collect()));
-        slips.push(("less indent on one line", with_first(line[2..].to_owned())));
+        typos.push(("less indent", block.iter().map(|line| line[2..].to_owned()).collect()));
+        typos.push(("less indent on one line", with_first(line[2..].to_owned())));
     }
     let colon = line.find(": ").or(line.strip_suffix(':').map(str::len));
-    let Some(colon) = colon.filter(|_| !line.ends_with("# own name")) else { return slips };
+    let Some(colon) = colon.filter(|_| !line.ends_with("# own name")) else { return typos };
     let last_word = line[..colon].rfind(':').map_or(start, |separator| separator + 1);
-    slips.push(("swapped letters", with_first(swapped(line, colon - 3))));
-    slips.push(("a lost letter", with_first(format!("{}{}", &line[..colon - 1], &line[colon..]))));
+    typos.push(("swapped letters", with_first(swapped(line, colon - 3))));
+    typos.push(("a lost letter", with_first(format!("{}{}", &line[..colon - 1], &line[colon..]))));
     let capital = line[last_word..=last_word].to_uppercase();
-    slips.push((
+    typos.push((
         "a capital",
         with_first(format!("{}{capital}{}", &line[..last_word], &line[last_word + 1..])),
     ));
     if !line.ends_with("keeps its value") {
-        slips.push(("an empty value", vec![line[..=colon].to_owned()]));
+        typos.push(("an empty value", vec![line[..=colon].to_owned()]));
     }
     if let Some(item) = rest.first().and_then(|first| first.trim().strip_prefix("- ")) {
-        slips.push(("a scalar for a list", vec![format!("{} {item}", &line[..=colon])]));
+        typos.push(("a scalar for a list", vec![format!("{} {item}", &line[..=colon])]));
     }
-    slips
+    typos
 }
 
-fn all_slips() -> Vec<Slip> {
-    let mut slips = Vec::new();
+fn all_typos() -> Vec<Typo> {
+    let mut typos = Vec::new();
     for file in FILES {
         let original = std::fs::read_to_string(repo("tests/data/slips").join(file)).unwrap();
         let lines: Vec<&str> = original.lines().collect();
@@ -85,11 +86,11 @@ fn all_slips() -> Vec<Slip> {
             let end = first
                 + 1
                 + lines[first + 1..].iter().take_while(|next| indent(next) > indent(line)).count();
-            for (kind, block) in slips_in(&lines[first..end]) {
+            for (kind, block) in typos_in(&lines[first..end]) {
                 let block: Vec<&str> = block.iter().map(String::as_str).collect();
                 let text = [&lines[..first], &block, &lines[end..]].concat().join("\n") + "\n";
-                if text != original && slips.iter().all(|other: &Slip| other.text != text) {
-                    slips.push(Slip {
+                if text != original && typos.iter().all(|other: &Typo| other.text != text) {
+                    typos.push(Typo {
                         file,
                         what: format!(
                             "{file}:{}: {kind}: {}",
@@ -102,15 +103,15 @@ fn all_slips() -> Vec<Slip> {
             }
         }
     }
-    slips
+    typos
 }
 
-fn seeded_choice(mut slips: Vec<Slip>) -> Vec<Slip> {
-    let count = std::env::var("PYAMLFIX_SLIPS").map_or(USUAL_COUNT, |count| count.parse().unwrap());
+fn seeded_choice(mut typos: Vec<Typo>) -> Vec<Typo> {
+    let count = std::env::var("PYAMLFIX_TYPOS").map_or(USUAL_COUNT, |count| count.parse().unwrap());
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[20; 32]);
-    slips.sort_by_cached_key(|_| random.next_u32());
-    slips.truncate(count);
-    slips
+    typos.sort_by_cached_key(|_| random.next_u32());
+    typos.truncate(count);
+    typos
 }
 
 /// All that a deployment sends and records, or null if it fails.
@@ -144,13 +145,13 @@ fn deployment(pulumi: &Pulumi) -> Json {
     json!([pulumi.received(), pulumi.calls(), resources[0]["outputs"], recorded])
 }
 
-/// The stack is created before the slip is made, as it is in life.
-fn project_with(slip: Option<&Slip>) -> Pulumi {
+/// The stack is created before the typo is made, as it is in life.
+fn project_with(typo: Option<&Typo>) -> Pulumi {
     let pulumi = Pulumi::new("current", Dir::copy_of(&repo("tests/data/slips")));
     pulumi.dir.run(&format!("schema --from {}", probe_schema())).ok();
-    if let Some(slip) = slip {
-        let original = std::fs::read_to_string(repo("tests/data/slips").join(slip.file)).unwrap();
-        pulumi.dir.edit(slip.file, &original, &slip.text);
+    if let Some(typo) = typo {
+        let original = std::fs::read_to_string(repo("tests/data/slips").join(typo.file)).unwrap();
+        pulumi.dir.edit(typo.file, &original, &typo.text);
     }
     pulumi
 }
@@ -158,48 +159,48 @@ fn project_with(slip: Option<&Slip>) -> Pulumi {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Outcome {
     Harmless,
-    Foretold,
+    Reported,
     Missed,
 }
 
-fn outcome(slip: &Slip, meant: &Json) -> Outcome {
-    let pulumi = project_with(Some(slip));
+fn outcome(typo: &Typo, intended: &Json) -> Outcome {
+    let pulumi = project_with(Some(typo));
     let check = pulumi.dir.run("check --strict");
     assert!(check.code <= 2 && !check.all().contains("panicked"), "{}", check.all());
-    if deployment(&pulumi) == *meant {
+    if deployment(&pulumi) == *intended {
         Outcome::Harmless
     } else if check.code == 0 {
         Outcome::Missed
     } else {
-        Outcome::Foretold
+        Outcome::Reported
     }
 }
 
 #[test]
-fn check_foretells_each_slip_that_changes_the_deployment() {
+fn check_reports_each_typo_that_changes_the_deployment() {
     let clean = project_with(None);
     clean.dir.run("check --strict").ok();
-    let meant = deployment(&clean);
-    assert!(!meant.is_null() && meant == deployment(&project_with(None)), "{meant}");
-    let slips = seeded_choice(all_slips());
+    let intended = deployment(&clean);
+    assert!(!intended.is_null() && intended == deployment(&project_with(None)), "{intended}");
+    let typos = seeded_choice(all_typos());
     let outcomes: Vec<Outcome> = std::thread::scope(|scope| {
-        let halves = slips.chunks(slips.len().div_ceil(2));
+        let halves = typos.chunks(typos.len().div_ceil(2));
         let threads: Vec<_> = halves
             .map(|half| {
-                scope.spawn(|| half.iter().map(|slip| outcome(slip, &meant)).collect::<Vec<_>>())
+                scope.spawn(|| half.iter().map(|typo| outcome(typo, &intended)).collect::<Vec<_>>())
             })
             .collect();
         threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
     });
-    let with = |wanted: Outcome| -> Vec<&str> {
-        let matching = slips.iter().zip(&outcomes).filter(|(_, outcome)| **outcome == wanted);
-        matching.map(|(slip, _)| slip.what.as_str()).collect()
+    let with = |expected: Outcome| -> Vec<&str> {
+        let matching = typos.iter().zip(&outcomes).filter(|(_, outcome)| **outcome == expected);
+        matching.map(|(typo, _)| typo.what.as_str()).collect()
     };
     println!(
-        "{} slips were foretold, and these did no harm: {:#?}",
-        with(Outcome::Foretold).len(),
+        "{} typos were reported, and these changed nothing: {:#?}",
+        with(Outcome::Reported).len(),
         with(Outcome::Harmless)
     );
     assert!(with(Outcome::Missed).is_empty(), "{:#?}", with(Outcome::Missed));
-    assert!(with(Outcome::Foretold).len() * 2 > slips.len());
+    assert!(with(Outcome::Reported).len() * 2 > typos.len());
 }

@@ -1,4 +1,4 @@
-//! Which type a use needs: the nearest statement wins.
+//! Which type a use of a key expects. Most cases are in `tests/fixtures/expected-types.txt`.
 
 use crate::support::Dir;
 use serde_json::json;
