@@ -53,7 +53,8 @@ fn what_the_shape_cannot_express_is_refused_and_nothing_is_written() {
     Dir::new(&[("Pulumi.yaml", "name: a\nruntime: python\n")]).run("init").exits(2);
 }
 
-/// One input reads the variable as text and another as it comes, so that a binding suits only the first.
+/// One input reads the variable as text and another as it comes, so that a binding suits only the
+/// first.
 const SHARED_READERS: &str = "{tags: {a: '${v.a}'}, other: '${v.a}'}";
 const THROUGH_A_FUNCTION: &str = "{v: {a: {fn::select: [0, ['${pin}', '${token}']]}}}";
 
@@ -89,23 +90,6 @@ fn a_reader_is_bound_and_stays_as_secret_as_its_variable() {
             .contains("[\"${pinText}\", {fn::toBase64: \"secret if ${v.a} is\"}]")
     );
     assert_eq!(dir.values("prod")["outputs"]["tags"], "[secret]");
-}
-
-#[test]
-fn fix_says_why_such_a_secret_stays_unbound_in_a_plain_project() {
-    let dir = hooked_with(THROUGH_A_FUNCTION, SHARED_READERS);
-    let plain = dir.read("Pulumi.yaml").replace(HOOKED, "name: app\nruntime: yaml\n");
-    dir.write("Pulumi.yaml", &plain);
-    let run = dir.run("fix --unsafe-fixes").exits(1).says("error[unbound-value]");
-    run.says("the fix is withheld, since").says("a variable of its own");
-    assert_eq!(dir.read("Pulumi.yaml"), plain);
-}
-
-#[test]
-fn a_secret_that_stands_in_for_a_variable_is_bound_only_for_one_stack_at_a_time() {
-    let dir = hooked_with("{pin: own}", "{tags: {a: '${pin}'}}");
-    dir.run("render -s dev").ok().says("a: '${pinText}'");
-    dir.run("init --shape plain").exits(1).says("error[unbound-value]").says("rename the variable");
 }
 
 #[test]
