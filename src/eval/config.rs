@@ -1,48 +1,15 @@
 //! The config of one stack, as the CLI hands it to the language host.
 
-use super::{Content, DeliveredValue, Marks, Unknown, cli, delivered_scalar, print};
+use super::delivered::Unknown;
+use super::{Access, Content, DeliveredValue, Marks, cli, delivered_scalar, print};
 use crate::config::{
     HiddenReason, Key, KeyPath, Lookup, Placement, Primitive, Project, Release, Stack, Step,
     WrittenValue, is_secret, json_node, literal,
 };
 use crate::memo::Memo;
-use crate::program::{Alias, Program};
+use crate::program::Program;
 use crate::secrecy::Secrets;
 use crate::text::{Table, Text};
-
-/// The ways in which a program can read a key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Access {
-    /// `${key}`. The type of a top-level value is guessed; inside a structure it is kept.
-    Native,
-    /// Through an alias, which parses the key's text as one type.
-    Alias(Primitive),
-    /// Through a binding that keeps Pulumi's own value if that is a string, and else gives the key's
-    /// text. It is for values that no file shows: the secret `"4815"` arrives without its quotes today.
-    PreservedText,
-    /// `${key}` beside empty text, which makes the host print the value.
-    AsText,
-}
-
-impl Access {
-    /// The type in which a binding reads the key's text. `None` for a way that needs no alias.
-    pub fn alias_type(self) -> Option<Primitive> {
-        match self {
-            Self::Alias(primitive) => Some(primitive),
-            Self::PreservedText => Some(Primitive::String),
-            Self::Native | Self::AsText => None,
-        }
-    }
-
-    /// The way in which an existing binding reads its key.
-    pub fn of_alias(alias: &Alias<'_>) -> Self {
-        if alias.preserves_text {
-            Self::PreservedText
-        } else {
-            alias.primitive.map_or(Self::Native, Self::Alias)
-        }
-    }
-}
 
 /// The text of a key, as an alias sees it.
 pub(super) enum Raw {
@@ -90,6 +57,11 @@ impl<'a> Config<'a> {
             || self.stack.hidden.contains_key(key)
             || self.project.declared(key).any(|declaration| declaration.is_read_by_cli())
             || self.project.dotted(key).next().is_some()
+    }
+
+    /// Whether the stack's config has a value under exactly this name.
+    pub fn shadows(&self, name: &str) -> bool {
+        Key::with_short_name(name, self.project.name).is_some_and(|key| self.has(&key))
     }
 
     /// Where a value is written. A path leads into JSON text too.

@@ -1,13 +1,16 @@
 //! A delivery: a value as Pulumi holds it. Its parts may be unknown or secret, and copies of it
 //! share them.
 
-use super::{Fingerprint, OriginId};
+use super::Fingerprint;
 use crate::config::{Key, KeyPath, MASK, Primitive, Step, Type};
+use crate::ids::id_kind;
 use crate::program::{Function, Owner, ResourceId};
 use crate::text::{Table, Text};
 use crate::yaml::{MAX_DEPTH, Value};
 use std::hash::Hash;
 use std::sync::Arc;
+
+id_kind!(Origins, OriginId);
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,8 +31,8 @@ bitflags::bitflags! {
         /// It stands where an older host has lost a secret inside a structure.
         const GARBLED = 1 << 6;
         /// It has an origin.
-const TRACED = 1 << 7;
-/// It is written in clear, or computed from a value that is, and `secrecy` says not to show it.
+        const TRACED = 1 << 7;
+        /// It is written in clear, or computed from a value that is, and `secrecy` says not to show it.
         /// Pulumi knows nothing of this mark.
         const MASKED = 1 << 8;
 

@@ -1,9 +1,10 @@
 //! The evaluator. It takes the language host's steps: parameters, then items in order, then outputs.
 //! Each delivery that it computes remembers its origin.
 
+use super::delivered::Unknown;
 use super::{
     Content, DeliveredValue, Evaluation, Failure, FailureCause, Functions, Marks, Origin, OriginId,
-    Unknown, failed_call, parameter, with_computed_keys,
+    failed_call, parameter, with_computed_keys,
 };
 use crate::config::{Primitive, literal};
 use crate::ids::{IdList, Ids};
@@ -288,11 +289,9 @@ impl<'a> Host<'_, 'a> {
     fn misplaced(&self, reference: &Reference<'_>) -> Option<&'static str> {
         match reference.slot {
             Slot::Literal => Some("Pulumi takes only a literal here, and no reference"),
-
             Slot::Key if self.evaluation.config.release.has_early_host => {
                 Some("the language host crashes on a reference in a map's key")
             }
-
             _ => None,
         }
     }

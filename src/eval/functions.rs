@@ -1,6 +1,7 @@
 //! What the host computes: paths, text with references in it, and the built-in functions.
 
-use super::{Content, DeliveredValue, Fingerprint, Marks, Unknown, print};
+use super::delivered::Unknown;
+use super::{Content, DeliveredValue, Fingerprint, Marks, print};
 use crate::config::{Primitive, Release, Step};
 use crate::program::Function;
 use crate::text::{Table, shorten};

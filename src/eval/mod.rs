@@ -4,67 +4,51 @@
 //! the host guesses its types (`guess`, `config`), sorts the program (`order`), checks its types
 //! (`typecheck`) and evaluates it (`evaluate`, `parameter`, `functions`).
 
-use crate::text::OrderedMap;
-
+mod access;
 pub(crate) mod cli;
+mod computed_map;
 mod config;
-mod declarations;
+mod declaration_checks;
 mod declared_type;
 mod delivered;
 mod diff;
+mod evaluation;
 mod evaluator;
 mod failure;
 mod fingerprint;
 mod functions;
 mod guess;
-mod map;
+mod input_checks;
 mod order;
 mod origin;
 mod parameter;
 mod print;
-mod receive;
-mod refusals;
-mod target;
+mod resolve;
+mod startup_checks;
 #[cfg(test)]
 mod tests;
 mod typecheck;
 
-pub(crate) use config::{Access, Config};
-use delivered::Unknown;
-pub(crate) use delivered::{Content, DeliveredValue, Identity, Marks};
+pub(crate) use access::Access;
+pub(crate) use computed_map::with_computed_keys;
+pub(crate) use config::Config;
+pub(crate) use delivered::{Content, DeliveredValue, Identity, Marks, OriginId, Origins};
 pub(crate) use diff::{Comparison, Nested, Sides, find_differences};
+pub(crate) use evaluation::{Evaluation, Received};
 pub(crate) use failure::{Failure, FailureCause};
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use functions::{Functions, failed_call, printed};
 pub(crate) use guess::{delivered_scalar, guess, read_scalar};
-pub(crate) use map::with_computed_keys;
-pub(crate) use origin::{Origin, OriginId, Origins};
+pub(crate) use origin::Origin;
 pub(crate) use print::print_scalar;
-pub(crate) use target::PULUMI_FIELDS;
+pub(crate) use resolve::PULUMI_FIELDS;
 pub(crate) use typecheck::{
     Ambiguity, Mismatch, MismatchKind, OutputReader, UnknownOutput, UnknownProperty,
 };
 
 use crate::config::{Release, Stack};
 use crate::ids::IdList;
-use crate::program::{Input, InputGroupId, InputGroups, Parameters, Program, Variables};
-
-/// What each receiver gets. `None` for one that Pulumi never reaches.
-pub(crate) type Received = IdList<InputGroups, Option<DeliveredValue>>;
-
-/// What every input of a program receives on one stack, and why Pulumi would stop there.
-pub(crate) struct Evaluation<'a> {
-    pub program: &'a Program<'a>,
-    pub config: Config<'a>,
-    pub received: Received,
-    pub variables: IdList<Variables, Option<DeliveredValue>>,
-    pub parameters: IdList<Parameters, Option<DeliveredValue>>,
-    pub origins: IdList<Origins, Origin<'a>>,
-    /// The model goes on after a stop, so that one run finds them all.
-    pub failures: Vec<Failure>,
-    pub ambiguities: Vec<Ambiguity>,
-    pub mismatches: Vec<Mismatch<'a>>,
-}
+use crate::program::Program;
 
 pub(crate) fn evaluate<'a>(
     program: &'a Program<'a>,
@@ -78,44 +62,15 @@ pub(crate) fn evaluate<'a>(
         variables: program.variables.map(|_| None),
         parameters: program.parameters.map(|_| None),
         origins: IdList::default(),
-        failures: refusals::by_cli(program, stack, release),
+        failures: startup_checks::by_cli(program, stack, release),
         ambiguities: Vec::new(),
         mismatches: Vec::new(),
     };
-    evaluation.failures.extend(refusals::by_host(program, &evaluation.config));
+    evaluation.failures.extend(startup_checks::by_host(program, &evaluation.config));
     let order = order::sort(&mut evaluation);
     evaluator::run(&mut evaluation, &order);
     typecheck::run(&mut evaluation, &order);
     evaluation
-}
-
-impl<'a> Evaluation<'a> {
-    pub fn of(&self, input_group: InputGroupId) -> Option<&DeliveredValue> {
-        self.received[input_group].as_ref()
-    }
-
-    /// The delivery at an input, as far as the way there is known.
-    pub fn at(&self, input: &Input) -> Option<&DeliveredValue> {
-        input.path.iter().try_fold(self.of(input.input_group)?, DeliveredValue::part)
-    }
-
-    /// Whether the deployment fails. Pulumi goes on after it has dropped a resource.
-    pub fn fails(&self) -> bool {
-        self.failures.iter().any(Failure::is_fatal)
-    }
-
-    /// The type and the name by which Pulumi knows each resource, by the name of its entry.
-    pub fn resource_identities(&self) -> OrderedMap<&'a str, (&'a str, &'a str)> {
-        let identities = self.program.resources.iter().filter_map(|resource| {
-            let name = resource.name.text().filter(|name| !self.config.shadows(name))?;
-            Some((name, (resource.token?.text, resource.urn_name().text()?)))
-        });
-        identities.collect()
-    }
-
-    pub fn origin_of(&self, delivered: &DeliveredValue) -> Option<&Origin<'a>> {
-        delivered.origin().map(|id| &self.origins[id])
-    }
 }
 
 #[cfg(test)]

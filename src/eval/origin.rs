@@ -5,11 +5,8 @@
 //! shows, such as a secret or a resource's output.
 
 use super::DeliveredValue;
-use crate::ids::id_kind;
 use crate::program::{Expr, Function, ReferenceId};
 use crate::yaml::Node;
-
-id_kind!(Origins, OriginId);
 
 pub(crate) enum Origin<'a> {
     /// A number or boolean that is written in the program with no quotes.

@@ -1,7 +1,8 @@
 //! What the host makes of a declaration that it evaluates itself, such as an alias.
 
 use super::config::Raw;
-use super::{Config, Content, DeliveredValue, Failure, FailureCause, Marks, Unknown};
+use super::delivered::Unknown;
+use super::{Config, Content, DeliveredValue, Failure, FailureCause, Marks};
 use crate::config::{Declaration, Key, Primitive, Type, go, parse_json};
 use crate::text::shorten;
 use crate::yaml::Node;

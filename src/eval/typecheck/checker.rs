@@ -9,7 +9,7 @@ use super::expression_type::Typer;
 use super::static_type::StaticTypeKind;
 use crate::config::{Primitive, Step};
 use crate::eval::{
-    DeliveredValue, Evaluation, Failure, FailureCause, Fingerprint, Mismatch, MismatchKind,
+    Ambiguity, DeliveredValue, Evaluation, Failure, FailureCause, Mismatch, MismatchKind,
 };
 use crate::grammar::PulumiReaction;
 use crate::parallel;
@@ -17,14 +17,6 @@ use crate::program::{Expr, ExprKind, Input, InputGroupId, Item, Owner};
 use crate::schema::{FieldType, TokenKind, Typed, TypedRecord};
 use crate::text::Span;
 use crate::yaml::Value;
-
-/// A property with no known schema, at which the check sees several types. Whether Pulumi
-/// accepts them we cannot tell, so an edit must not change them.
-#[derive(Clone, Debug)]
-pub(crate) struct Ambiguity {
-    pub input: Input,
-    pub types: Fingerprint,
-}
 
 struct Checker<'d, 'a> {
     evaluation: &'d Evaluation<'a>,
@@ -142,6 +134,7 @@ impl<'d, 'a> Checker<'d, 'a> {
         let Typer { failures, mismatches, .. } = self.typer;
         Faults { failures, mismatches, ambiguities: self.ambiguities }
     }
+
     fn input_group(&mut self, id: InputGroupId) {
         let program = self.evaluation.program;
         if self.evaluation.of(id).is_none() {

@@ -1,6 +1,7 @@
 //! Mismatches: names and values that are written for a provider, and that its types do not have.
 
 use crate::config::{File, MASK};
+use crate::eval::Fingerprint;
 use crate::grammar::PulumiReaction;
 use crate::program::{Input, Reference};
 use crate::schema::{Choices, SchemaSource, TypedMember, TypedRecord};
@@ -62,6 +63,14 @@ pub(crate) enum OutputReader<'a> {
     Reference(&'a Reference<'a>, usize),
     /// The `return` of a call.
     Return(&'a Node),
+}
+
+/// A property with no known schema, at which the check sees several types. Whether Pulumi
+/// accepts them we cannot tell, so an edit must not change them.
+#[derive(Clone, Debug)]
+pub(crate) struct Ambiguity {
+    pub input: Input,
+    pub types: Fingerprint,
 }
 
 impl Mismatch<'_> {

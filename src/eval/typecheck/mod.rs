@@ -6,5 +6,7 @@ mod expression_type;
 mod mismatch;
 mod static_type;
 
-pub(crate) use checker::{Ambiguity, run};
-pub(crate) use mismatch::{Mismatch, MismatchKind, OutputReader, UnknownOutput, UnknownProperty};
+pub(crate) use checker::run;
+pub(crate) use mismatch::{
+    Ambiguity, Mismatch, MismatchKind, OutputReader, UnknownOutput, UnknownProperty,
+};

@@ -1,6 +1,7 @@
 //! Maps whose keys are computed.
 
-use super::{Content, DeliveredValue, Unknown};
+use super::delivered::Unknown;
+use super::{Content, DeliveredValue};
 use crate::text::Table;
 
 /// The map of these keys and values. With an unknown key, the whole map is unknown.

@@ -1,6 +1,7 @@
 //! What a reference names on one stack, and what the host has for it.
 
-use super::{Config, DeliveredValue, Evaluation, Functions, Marks, Unknown};
+use super::delivered::Unknown;
+use super::{Config, DeliveredValue, Evaluation, Functions, Marks};
 use crate::config::{Block, Key, Primitive, Step};
 use crate::program::{Candidate, Item, ParameterId, Program, Reference, Target};
 
@@ -27,11 +28,6 @@ impl Config<'_> {
                 (may_have_value || reference.is_placeholder()).then_some(Target::Key(key))
             }
         })
-    }
-
-    /// Whether the stack's config has a value under exactly this name.
-    pub fn shadows(&self, name: &str) -> bool {
-        Key::with_short_name(name, self.project.name).is_some_and(|key| self.has(&key))
     }
 
     /// The host passes over a parameter when the config has a value of its name.

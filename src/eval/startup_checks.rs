@@ -1,7 +1,7 @@
 //! What the CLI refuses before it starts the language host, and the host before it evaluates.
 
 use super::declared_type::refused_value;
-use super::{Config, Failure, FailureCause, declarations};
+use super::{Config, Failure, FailureCause, declaration_checks};
 use crate::config::{File, Key, Project, Release, ResolvedScalar, Shape, Stack, read};
 use crate::grammar::PulumiReaction;
 use crate::program::{Program, Reference, Slot, StructureErrorKind, program_block};
@@ -25,7 +25,7 @@ pub(super) fn by_cli(program: &Program<'_>, stack: &Stack<'_>, release: Release)
             );
             continue;
         };
-        let refused = declarations::refused(project, declaration, &key_path.key, release);
+        let refused = declaration_checks::refused(project, declaration, &key_path.key, release);
         failures.extend(
             refused.or_else(|| refused_value(program, stack, declaration, &key_path, release)),
         );
