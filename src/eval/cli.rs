@@ -15,10 +15,10 @@ pub(crate) fn text(scalar: &Scalar, file: &File) -> Option<Text> {
         ResolvedScalar::Float(number) if !number.is_finite() => return None,
         ResolvedScalar::Float(number) => number_text(number + 0.0).into(),
         ResolvedScalar::Timestamp(printed) if file.stack_name().is_some() => printed.into(),
-        ResolvedScalar::Timestamp(printed) => rfc_3339(&printed)?.into(),
+        ResolvedScalar::Timestamp(printed) => to_rfc_3339(&printed)?.into(),
         ResolvedScalar::Text if file.json => scalar.text.clone(),
         ResolvedScalar::Text => {
-            rewritten(&scalar.text).map_or_else(|| scalar.text.clone(), Text::new)
+            strip_lost_newline(&scalar.text).map_or_else(|| scalar.text.clone(), Text::new)
         }
         ResolvedScalar::Binary(text) => text,
         ResolvedScalar::Invalid => return None,
@@ -26,7 +26,7 @@ pub(crate) fn text(scalar: &Scalar, file: &File) -> Option<Text> {
 }
 
 /// A default passes through JSON, so `2024-01-15 00:00:00 +0000 UTC` is `2024-01-15T00:00:00Z`.
-fn rfc_3339(printed: &str) -> Option<String> {
+fn to_rfc_3339(printed: &str) -> Option<String> {
     let mut words = printed.split(' ');
     let (date, time, zone) = (words.next()?, words.next()?, words.next()?);
     let (hours, minutes) = zone.split_at_checked(3)?;
@@ -35,16 +35,16 @@ fn rfc_3339(printed: &str) -> Option<String> {
 }
 
 /// The CLI writes the file out and reads it again, and a block scalar loses a leading newline.
-fn rewritten(text: &str) -> Option<&str> {
-    let needs_quotes = |letter: char| {
-        letter.is_control() && letter != '\n' && letter != '\t' || letter > '\u{ffff}'
+fn strip_lost_newline(text: &str) -> Option<&str> {
+    let needs_quotes = |character: char| {
+        character.is_control() && character != '\n' && character != '\t' || character > '\u{ffff}'
     };
     let rest = text.strip_prefix('\n')?;
     (!(text.contains(needs_quotes) || text.contains(" \n") || text.ends_with(' '))).then_some(rest)
 }
 
 /// A scalar inside a structure, where it keeps its YAML type.
-pub(crate) fn nested(scalar: &Scalar, file: &File) -> Option<Value> {
+pub(crate) fn nested_value(scalar: &Scalar, file: &File) -> Option<Value> {
     Some(match read(scalar) {
         ResolvedScalar::Null => Value::Null,
         ResolvedScalar::Bool(flag) => Value::Bool(flag),

@@ -1,6 +1,6 @@
 //! Maps whose keys are computed.
 
-use super::delivered::Unknown;
+use super::delivered::UnknownSource;
 use super::{Content, DeliveredValue};
 use crate::text::Table;
 
@@ -20,7 +20,7 @@ pub(crate) fn with_computed_keys(entries: &[(DeliveredValue, DeliveredValue)]) -
     }
     unknown.push(known);
     let all = DeliveredValue::list(unknown.into());
-    DeliveredValue::unknown(Unknown::Structure(all.fingerprint()), None).computed_from(&[all])
+    DeliveredValue::unknown(UnknownSource::Structure(all.fingerprint()), None).computed_from(&[all])
 }
 
 #[cfg(test)]
@@ -37,7 +37,8 @@ mod tests {
         assert_eq!(with_key(DeliveredValue::string("a")).show(), "{a: 1}");
         assert!(with_key(DeliveredValue::string("a").marked(Marks::SECRET)).is(Marks::SECRET));
         assert!(
-            with_key(DeliveredValue::unknown(Unknown::Builtin("cwd"), None)).is(Marks::UNKNOWN)
+            with_key(DeliveredValue::unknown(UnknownSource::Builtin("cwd"), None))
+                .is(Marks::UNKNOWN)
         );
     }
 }

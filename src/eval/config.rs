@@ -1,6 +1,6 @@
 //! The config of one stack, as the CLI hands it to the language host.
 
-use super::delivered::Unknown;
+use super::delivered::UnknownSource;
 use super::{Access, Content, DeliveredValue, Marks, cli, delivered_scalar, print};
 use crate::config::{
     HiddenReason, Key, KeyPath, Lookup, Placement, Primitive, Project, Release, Stack, Step,
@@ -12,7 +12,7 @@ use crate::secrecy::Secrets;
 use crate::text::{Table, Text};
 
 /// The text of a key, as an alias sees it.
-pub(super) enum Raw {
+pub(super) enum RawText {
     Unset,
     Hidden,
     Text(Text),
@@ -68,13 +68,13 @@ impl<'a> Config<'a> {
     pub fn lookup(&self, key_path: &KeyPath) -> Lookup<'a> {
         self.lookups.get_or(key_path, || match self.project.lookup(self.stack, key_path) {
             other @ (Lookup::Missing | Lookup::Hidden(HiddenReason::Environment)) => {
-                self.inside_json_text(key_path).map_or(other, Lookup::Written)
+                self.lookup_in_json_text(key_path).map_or(other, Lookup::Written)
             }
             other => other,
         })
     }
 
-    fn inside_json_text(&self, key_path: &KeyPath) -> Option<WrittenValue<'a>> {
+    fn lookup_in_json_text(&self, key_path: &KeyPath) -> Option<WrittenValue<'a>> {
         key_path.path.first()?;
         let whole = KeyPath::whole(&key_path.key);
         let parsed = self.json_text(&whole, self.lookup(&whole).written()?)?;
@@ -96,24 +96,24 @@ impl<'a> Config<'a> {
 
     /// The value of a key, in which each secret stands on its own.
     pub fn stored(&self, key: &Key) -> DeliveredValue {
-        self.values.get_or(key, || self.read_stored(key))
+        self.values.get_or(key, || self.compute_host_value(key))
     }
 
-    fn read_stored(&self, key: &Key) -> DeliveredValue {
+    fn compute_host_value(&self, key: &Key) -> DeliveredValue {
         let mut key_path = KeyPath::whole(key);
         let own = match self.project.whole_value(self.stack, key) {
             Lookup::Hidden(HiddenReason::Secret) => {
-                Some(self.hidden(&key_path).marked(self.secrecy(key)))
+                Some(self.hidden_value(&key_path).marked(self.secrecy_marks(key)))
             }
-            Lookup::Hidden(_) => Some(self.hidden(&key_path)),
+            Lookup::Hidden(_) => Some(self.hidden_value(&key_path)),
             Lookup::Written(written) if written.placement != Placement::Host => {
                 Some(self.convert(&written, &mut key_path))
             }
-            _ => self.stack.environment.then(|| self.hidden(&key_path)),
+            _ => self.stack.environment.then(|| self.hidden_value(&key_path)),
         };
         match self.with_dotted_defaults(key, own) {
             Some(value) => value,
-            None if self.stack.may_set_more().is_some() => self.hidden(&key_path),
+            None if self.stack.may_set_more().is_some() => self.hidden_value(&key_path),
             None => DeliveredValue::failure(("missing", self.project.former_key(key))),
         }
     }
@@ -139,7 +139,7 @@ impl<'a> Config<'a> {
         };
         let value = if is_secret(node) {
             return DeliveredValue::unknown(
-                Unknown::Key(&self.former_key_path(key_path)),
+                UnknownSource::Key(&self.former_key_path(key_path)),
                 Some(Primitive::String),
             )
             .marked(Marks::SECRECY);
@@ -164,8 +164,9 @@ impl<'a> Config<'a> {
             )
         };
         // An environment overrides a default, and its entries are merged into a stack's map.
-        let is_open = self.stack.environment && (written.is_default() || node.mapping().is_some());
-        if is_open { value.marked(Marks::TENTATIVE) } else { value }
+        let is_overridable =
+            self.stack.environment && (written.is_default() || node.mapping().is_some());
+        if is_overridable { value.marked(Marks::TENTATIVE) } else { value }
     }
 
     fn with_dotted_defaults(
@@ -185,14 +186,15 @@ impl<'a> Config<'a> {
             value = Some(with_default(value.as_ref(), &key_path.path, default));
         }
         if self.project.hides(self.stack, key) {
-            return value.map(|_| self.hidden(&KeyPath::whole(key)).marked(self.secrecy(key)));
+            return value
+                .map(|_| self.hidden_value(&KeyPath::whole(key)).marked(self.secrecy_marks(key)));
         }
         value
     }
 
     /// For a key that is meant to be secret. `secret: true` alone encrypts nothing, so the value is
     /// in clear wherever a file holds it as plain text.
-    fn secrecy(&self, key: &Key) -> Marks {
+    fn secrecy_marks(&self, key: &Key) -> Marks {
         let set = self.stack.settings.get(key).map(|setting| &setting.entry.value);
         let written = set
             .or_else(|| self.project.declared(key).find_map(|declaration| declaration.default()));
@@ -203,31 +205,30 @@ impl<'a> Config<'a> {
         }
     }
 
-    pub(super) fn raw(&self, key: &Key) -> Raw {
+    pub(super) fn raw_text(&self, key: &Key) -> RawText {
         if !self.has(key) {
-            return if self.stack.environment { Raw::Hidden } else { Raw::Unset };
+            return if self.stack.environment { RawText::Hidden } else { RawText::Unset };
         }
         if let Lookup::Written(written) = self.project.whole_value(self.stack, key)
             && let Some(scalar) = written.node.scalar()
             && written.placement == Placement::Top
         {
-            return cli::text(scalar, written.file).map_or(Raw::Hidden, Raw::Text);
+            return cli::text(scalar, written.file).map_or(RawText::Hidden, RawText::Text);
         }
         let (stored, mut text) = (self.stored(key), String::new());
-        if stored.holds(Marks::UNKNOWN) || print::json(&stored, &mut text).is_none() {
-            return Raw::Hidden;
+        if stored.holds(Marks::UNKNOWN) || print::write_json(&stored, &mut text).is_none() {
+            return RawText::Hidden;
         }
-        Raw::Text(text.into())
+        RawText::Text(text.into())
     }
 
     /// The bytes that a key takes up in the JSON of `PULUMI_CONFIG`. For a secret, that is estimated
     /// from its Base64 ciphertext.
     pub fn size_for_hook(&self, key: &Key) -> usize {
         let mut json = String::new();
-        let value = match self.raw(key) {
-            Raw::Text(text) => {
-                print::json(&DeliveredValue::string(text), &mut json).map_or(0, |()| json.len())
-            }
+        let value = match self.raw_text(key) {
+            RawText::Text(text) => print::write_json(&DeliveredValue::string(text), &mut json)
+                .map_or(0, |()| json.len()),
             _ => self.stack.settings.get(key).map_or(0, |setting| {
                 setting.entry.value.span.of(&setting.file.source.text).len() * 3 / 4
             }),
@@ -237,10 +238,10 @@ impl<'a> Config<'a> {
 
     /// What an alias that keeps secrecy gives for a key. `None` when the host cannot parse it.
     pub fn aliased(&self, key: &Key, primitive: Primitive) -> Option<DeliveredValue> {
-        let value = match self.raw(key) {
-            Raw::Text(text) => DeliveredValue::from(&primitive.parse(&text)?),
-            Raw::Hidden | Raw::Unset => DeliveredValue::unknown(
-                Unknown::Alias(self.project.former_key(key), primitive.into()),
+        let value = match self.raw_text(key) {
+            RawText::Text(text) => DeliveredValue::from(&primitive.parse(&text)?),
+            RawText::Hidden | RawText::Unset => DeliveredValue::unknown(
+                UnknownSource::Alias(self.project.former_key(key), primitive.into()),
                 Some(primitive),
             ),
         };
@@ -264,7 +265,7 @@ impl<'a> Config<'a> {
         match stored.content() {
             Content::String(_) => Some(stored),
             Content::Unknown(_) => {
-                let source = Unknown::PreservedText(self.project.former_key(key));
+                let source = UnknownSource::PreservedText(self.project.former_key(key));
                 Some(
                     DeliveredValue::unknown(source, Some(Primitive::String))
                         .computed_from(&[stored]),
@@ -275,8 +276,8 @@ impl<'a> Config<'a> {
     }
 
     /// A value that no file shows. It is known by its key, and a key keeps that identity when it is renamed.
-    fn hidden(&self, key_path: &KeyPath) -> DeliveredValue {
-        DeliveredValue::unknown(Unknown::Key(&self.former_key_path(key_path)), None)
+    fn hidden_value(&self, key_path: &KeyPath) -> DeliveredValue {
+        DeliveredValue::unknown(UnknownSource::Key(&self.former_key_path(key_path)), None)
     }
 
     fn former_key_path(&self, key_path: &KeyPath) -> KeyPath {
@@ -317,7 +318,7 @@ fn with_default(
                     inner,
                 ];
                 return DeliveredValue::unknown(
-                    Unknown::Structure(DeliveredValue::list(parts.into()).fingerprint()),
+                    UnknownSource::Structure(DeliveredValue::list(parts.into()).fingerprint()),
                     None,
                 );
             }

@@ -1,6 +1,6 @@
 //! The declarations under `config:` that the CLI refuses, whatever a stack sets.
 
-use super::declared_type::{SeenAs, fits, value_help};
+use super::declared_type::{CheckedAs, matches_declared_type, type_mismatch_help};
 use super::{Failure, FailureCause};
 use crate::config::{Declaration, Key, Project, Release, ResolvedScalar, Type, read};
 use crate::text::{Help, is_typo_of, list, shorten};
@@ -9,46 +9,48 @@ use crate::yaml::Node;
 const ATTRIBUTES: [&str; 6] = ["type", "items", "description", "secret", "default", "value"];
 
 /// What is wrong in a declaration, and how to mend it.
-struct Refusal<'a> {
+struct DeclarationError<'a> {
     node: &'a Node,
     /// Completes "Pulumi refuses".
-    what: String,
+    subject: String,
     help: Help,
 }
 
-impl<'a> Refusal<'a> {
-    fn new(node: &'a Node, what: impl Into<String>, help: impl Into<Help>) -> Self {
-        Self { node, what: what.into(), help: help.into() }
+impl<'a> DeclarationError<'a> {
+    fn new(node: &'a Node, subject: impl Into<String>, help: impl Into<Help>) -> Self {
+        Self { node, subject: subject.into(), help: help.into() }
     }
 }
 
-pub(super) fn refused(
+pub(super) fn check_declaration(
     project: &Project<'_>,
     declaration: &Declaration<'_>,
     key: &Key,
     release: Release,
 ) -> Option<Failure> {
     let (node, is_own) = (&declaration.entry.value, key.is_of(project.name));
-    let Refusal { node, what, help } = match node.mapping() {
-        None => short_form(node, if is_own { "default" } else { "value" })?,
-        Some(_) if is_own => attributes(node).or_else(|| own_key(declaration, release))?,
-        Some(_) => attributes(node).or_else(|| other_key(declaration))?,
+    let DeclarationError { node, subject, help } = match node.mapping() {
+        None => check_short_form(node, if is_own { "default" } else { "value" })?,
+        Some(_) if is_own => {
+            check_attributes(node).or_else(|| check_own_key(declaration, release))?
+        }
+        Some(_) => check_attributes(node).or_else(|| check_foreign_key(declaration))?,
     };
     let failure = Failure::new(
         FailureCause::Declaration,
         declaration.file.at(node.span),
-        format!("Pulumi refuses {what}"),
+        format!("Pulumi refuses {subject}"),
     );
-    Some(failure.help(help).about(key))
+    Some(failure.with_help(help).with_key(key))
 }
 
 /// `attribute` is the one that holds the value in the long form.
-fn short_form<'a>(node: &'a Node, attribute: &str) -> Option<Refusal<'a>> {
-    let what = match read(node.scalar()?) {
+fn check_short_form<'a>(node: &'a Node, attribute: &str) -> Option<DeclarationError<'a>> {
+    let subject = match read(node.scalar()?) {
         ResolvedScalar::Float(_) => "a fraction",
         ResolvedScalar::Timestamp(_) => "a date",
         ResolvedScalar::Null => {
-            return Some(Refusal::new(
+            return Some(DeclarationError::new(
                 node,
                 "a declaration with nothing in it",
                 "give it a value, or delete it",
@@ -57,87 +59,112 @@ fn short_form<'a>(node: &'a Node, attribute: &str) -> Option<Refusal<'a>> {
         _ => return None,
     };
     let help = format!("write it as `{{{attribute}: VALUE}}`, and put quotes around text");
-    Some(Refusal::new(node, format!("{what} in the short form of a declaration"), help))
+    Some(DeclarationError::new(node, format!("{subject} in the short form of a declaration"), help))
 }
 
-fn attributes(node: &Node) -> Option<Refusal<'_>> {
+fn check_attributes(node: &Node) -> Option<DeclarationError<'_>> {
     if let Some((name, entry)) = node.entries().find(|(name, _)| !ATTRIBUTES.contains(name)) {
-        let what =
+        let subject =
             format!("`{}` in a declaration, which takes {}", shorten(name), list(&ATTRIBUTES));
         let help = match ATTRIBUTES.iter().find(|attribute| is_typo_of(name, attribute)) {
             Some(near) => Help::did_you_mean(near),
             None => "to give the key an object, put that under `value:`".into(),
         };
-        return Some(Refusal::new(&entry.key, what, help));
+        return Some(DeclarationError::new(&entry.key, subject, help));
     }
     let is_boolean = |node: &Node| matches!(node.scalar().map(read), Some(ResolvedScalar::Bool(_)));
     if let Some(secret) = node.get("secret").filter(|node| !is_boolean(node)) {
-        return Some(Refusal::new(secret, "a `secret` that is no boolean", "write true or false"));
+        return Some(DeclarationError::new(
+            secret,
+            "a `secret` that is no boolean",
+            "write true or false",
+        ));
     }
     let description = node
         .get("description")
         .filter(|node| node.scalar().map(read) != Some(ResolvedScalar::Text))?;
-    Some(Refusal::new(description, "a `description` that is no string", "put it in quotes"))
+    Some(DeclarationError::new(
+        description,
+        "a `description` that is no string",
+        "put it in quotes",
+    ))
 }
 
-fn other_key<'a>(declaration: &Declaration<'a>) -> Option<Refusal<'a>> {
+fn check_foreign_key<'a>(declaration: &Declaration<'a>) -> Option<DeclarationError<'a>> {
     if let Some(ty) = declaration.attribute("type") {
-        Some(Refusal::new(ty, "a type on another namespace's key", pin_instead(declaration)))
+        Some(DeclarationError::new(
+            ty,
+            "a type on another namespace's key",
+            pyamlfix_types_help(declaration),
+        ))
     } else if declaration.attribute("default").is_some() {
         let key = &declaration.entry.value.field_entry("default")?.key;
-        Some(Refusal::new(
+        Some(DeclarationError::new(
             key,
             "a default on another namespace's key",
             "write `value` in place of `default`",
         ))
     } else if declaration.attribute("value").is_none() {
         let help = "give it a `value`, or delete the declaration";
-        Some(Refusal::new(&declaration.entry.key, "another namespace's key with no `value`", help))
+        Some(DeclarationError::new(
+            &declaration.entry.key,
+            "another namespace's key with no `value`",
+            help,
+        ))
     } else {
         None
     }
 }
 
-fn pin_instead(declaration: &Declaration<'_>) -> String {
+fn pyamlfix_types_help(declaration: &Declaration<'_>) -> String {
     let ty = declaration.ty().map_or("TYPE".to_owned(), |ty| ty.to_string());
     let key = shorten(declaration.spelling);
     format!("delete it, and declare `{key}: {ty}` under `pyamlfix:` and `types:` instead")
 }
 
-fn own_key<'a>(declaration: &Declaration<'a>, release: Release) -> Option<Refusal<'a>> {
+fn check_own_key<'a>(
+    declaration: &Declaration<'a>,
+    release: Release,
+) -> Option<DeclarationError<'a>> {
     let (node, default) = (&declaration.entry.value, declaration.attribute("default"));
     if let (Some(_), Some(value)) = (default, declaration.attribute("value")) {
-        return Some(Refusal::new(
+        return Some(DeclarationError::new(
             value,
             "both a `default` and a `value`",
             "delete one of the two",
         ));
     }
     let ty = node.get("type")?.text()?;
-    type_name(declaration, node, release).or_else(|| {
-        let default = default.filter(|child| !fits(node, child, declaration.file, SeenAs::Yaml))?;
-        let what = format!("a default that is not of the type `{ty}`");
-        Some(Refusal::new(default, what, value_help(ty, default)))
+    check_type_name(declaration, node, release).or_else(|| {
+        let default = default.filter(|child| {
+            !matches_declared_type(node, child, declaration.file, CheckedAs::Yaml)
+        })?;
+        let subject = format!("a default that is not of the type `{ty}`");
+        Some(DeclarationError::new(default, subject, type_mismatch_help(ty, default)))
     })
 }
 
 /// `node` is a declaration, or its `items`.
-fn type_name<'a>(
+fn check_type_name<'a>(
     declaration: &Declaration<'_>,
     node: &'a Node,
     release: Release,
-) -> Option<Refusal<'a>> {
+) -> Option<DeclarationError<'a>> {
     let Some(ty) = node.get("type") else {
-        return Some(Refusal::new(node, "`items` with no `type`", "write `items: {type: string}`"));
+        return Some(DeclarationError::new(
+            node,
+            "`items` with no `type`",
+            "write `items: {type: string}`",
+        ));
     };
     let name = ty.text()?;
     let help = match (name, Type::of_pulumi(name), node.get("items")) {
         ("string" | "integer" | "boolean", ..) => return None,
         ("object", ..) if release.has_object_type => return None,
-        ("array", _, Some(items)) => return type_name(declaration, items, release),
+        ("array", _, Some(items)) => return check_type_name(declaration, items, release),
         ("array", _, None) => {
             let help = "add `items: {type: string}`, or another type";
-            return Some(Refusal::new(ty, "an array with no `items`", help));
+            return Some(DeclarationError::new(ty, "an array with no `items`", help));
         }
         (_, Some(known @ (Type::String | Type::Integer | Type::Boolean)), _) => {
             format!("write `{known}`")
@@ -145,10 +172,10 @@ fn type_name<'a>(
         (_, Some(Type::Array), _) => {
             "write `array`, with `items: {type: string}` or another type".to_owned()
         }
-        (_, Some(_), _) => pin_instead(declaration),
+        (_, Some(_), _) => pyamlfix_types_help(declaration),
         (_, None, _) => "write string, integer, boolean, array or object".to_owned(),
     };
-    Some(Refusal::new(ty, format!("`type: {}`", shorten(name)), help))
+    Some(DeclarationError::new(ty, format!("`type: {}`", shorten(name)), help))
 }
 
 #[cfg(test)]
@@ -158,7 +185,7 @@ mod tests {
 
     #[test]
     fn the_cli_refuses_these_declarations_and_no_others() {
-        for (declaration, refused) in [
+        for (declaration, rejected) in [
             ("k: {type: String}", "`type: String`"),
             ("k: {type: number}", "`type: number`"),
             ("k: {type: array}", "an array with no `items`"),
@@ -175,7 +202,7 @@ mod tests {
             let outcome =
                 Evaluation::sample(&format!("config: {{{declaration}}}"), "k: a", Release::CURRENT)
                     .outcome();
-            assert!(outcome.starts_with(&format!("Pulumi refuses {refused}")), "{outcome}");
+            assert!(outcome.starts_with(&format!("Pulumi refuses {rejected}")), "{outcome}");
         }
         for declaration in
             ["k: 1", "k: {default: 0.5}", "k: {value: {host: h}}", "run:k: {value: a}"]

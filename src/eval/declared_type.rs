@@ -9,7 +9,7 @@ use crate::program::Program;
 use crate::text::{help, shorten};
 use crate::yaml::{Node, quote};
 
-pub(super) fn refused_value(
+pub(super) fn check_value(
     program: &Program<'_>,
     stack: &Stack<'_>,
     declaration: &Declaration<'_>,
@@ -31,40 +31,46 @@ pub(super) fn refused_value(
             let place = declaration.place_of_key();
             return Some(
                 Failure::new(FailureCause::Missing, place, format!("`{short}` has no value"))
-                    .about(key),
+                    .with_key(key),
             );
         }
     };
     let ty = declared.get("type")?.text()?;
-    let failure =
-        |reason: String| Failure::new(FailureCause::Value, file.at(value.span), reason).about(key);
+    let failure = |reason: String| {
+        Failure::new(FailureCause::Value, file.at(value.span), reason).with_key(key)
+    };
     if declaration.is_secret() && !value.holds(&is_secret) {
         let failure = failure(format!(
             "`{short}` is declared secret, and Pulumi refuses a value that is not encrypted"
         ));
         let command = key_path.set_command(project.name, stack.name, Storage::Encrypted);
-        return Some(failure.help(help!["set it with ", command]));
+        return Some(failure.with_help(help!["set it with ", command]));
     }
     let is_text = key_path.path.is_empty() && set.is_some()
         || !matches!(value.scalar().map(read), Some(ResolvedScalar::Float(_)));
-    if fits(declared, value, file, if is_text { SeenAs::Text } else { SeenAs::Yaml }) {
+    if matches_declared_type(
+        declared,
+        value,
+        file,
+        if is_text { CheckedAs::Text } else { CheckedAs::Yaml },
+    ) {
         return None;
     }
-    let written = match value.text() {
+    let value_text = match value.text() {
         _ if program.secrets().hides(file, value.span) => "its value".to_owned(),
         Some("") => "an empty value".to_owned(),
         Some(text) => shorten(&quote(text)),
         None => "this value".to_owned(),
     };
     Some(
-        failure(format!("`{short}` is declared `{ty}`, and Pulumi refuses {written}"))
-            .help(value_help(ty, value)),
+        failure(format!("`{short}` is declared `{ty}`, and Pulumi refuses {value_text}"))
+            .with_help(type_mismatch_help(ty, value)),
     )
 }
 
 /// How the CLI sees a scalar when it checks its type.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum SeenAs {
+pub(super) enum CheckedAs {
     /// A top-level value of a stack: text, whatever it was in the file.
     Text,
     /// A default, or a value inside a structure.
@@ -72,26 +78,34 @@ pub(super) enum SeenAs {
 }
 
 /// Whether a value has the `type` and `items` of a declaration.
-pub(super) fn fits(declared: &Node, value: &Node, file: &File, typing: SeenAs) -> bool {
+pub(super) fn matches_declared_type(
+    declared: &Node,
+    value: &Node,
+    file: &File,
+    checked_as: CheckedAs,
+) -> bool {
     let Some(ty) = declared.get("type").and_then(Node::text) else { return true };
     let Some(scalar) = value.scalar() else {
-        let item_fits =
-            |item| declared.get("items").is_some_and(|node| fits(node, item, file, SeenAs::Yaml));
+        let item_matches = |item| {
+            declared
+                .get("items")
+                .is_some_and(|node| matches_declared_type(node, item, file, CheckedAs::Yaml))
+        };
         return match ty {
             _ if is_secret(value) => true,
             "object" => value.mapping().is_some(),
-            "array" => value.mapping().is_none() && value.items().iter().all(item_fits),
+            "array" => value.mapping().is_none() && value.items().iter().all(item_matches),
             _ => false,
         };
     };
     let text = cli::text(scalar, file).unwrap_or_default();
     match (ty, read(scalar)) {
         ("string", ResolvedScalar::Timestamp(_)) => file.stack_name().is_some(),
-        ("string", reading) => {
-            typing == SeenAs::Text
-                || matches!(reading, ResolvedScalar::Text | ResolvedScalar::Binary(_))
+        ("string", resolved) => {
+            checked_as == CheckedAs::Text
+                || matches!(resolved, ResolvedScalar::Text | ResolvedScalar::Binary(_))
         }
-        ("integer", ResolvedScalar::Float(number)) if typing == SeenAs::Yaml => {
+        ("integer", ResolvedScalar::Float(number)) if checked_as == CheckedAs::Yaml => {
             number.fract() == 0.0
         }
         ("integer", _) => text.parse::<i64>().is_ok(),
@@ -100,7 +114,7 @@ pub(super) fn fits(declared: &Node, value: &Node, file: &File, typing: SeenAs) -
     }
 }
 
-pub(super) fn value_help(ty: &str, value: &Node) -> String {
+pub(super) fn type_mismatch_help(ty: &str, value: &Node) -> String {
     match (ty, value.text()) {
         ("string", Some(_)) => "put it in quotes".to_owned(),
         ("boolean", _) => "write true or false, in lower case".to_owned(),
@@ -116,7 +130,7 @@ mod tests {
 
     #[test]
     fn a_value_is_checked_as_the_text_that_the_cli_keeps() {
-        for (ty, value, is_refused) in [
+        for (ty, value, is_rejected) in [
             ("boolean", "True", false),
             ("boolean", "'True'", true),
             ("integer", "10_000", false),
@@ -130,7 +144,7 @@ mod tests {
         ] {
             let (body, config) = (format!("config: {{k: {{type: {ty}}}}}"), format!("k: {value}"));
             let failures = Evaluation::sample(&body, &config, Release::CURRENT).failures;
-            assert_eq!(!failures.is_empty(), is_refused, "{value} as {ty}");
+            assert_eq!(!failures.is_empty(), is_rejected, "{value} as {ty}");
         }
     }
 }

@@ -56,7 +56,7 @@ pub(crate) enum Content {
 
 /// Where an unknown value comes from.
 #[derive(Clone, Copy, Hash)]
-pub(super) enum Unknown<'a> {
+pub(super) enum UnknownSource<'a> {
     /// A hidden config value that is read natively.
     Key(&'a KeyPath),
     /// A hidden key that is read through an alias.
@@ -84,9 +84,9 @@ pub(crate) struct DeliveredValue {
     /// The bytes of a string. For a structure, about the bytes that it would take to print.
     size: u64,
     depth: u8,
-    own: Marks,
+    own_marks: Marks,
     /// Its own marks and those of all its parts.
-    held: Marks,
+    all_marks: Marks,
     origin: Option<OriginId>,
 }
 
@@ -96,7 +96,9 @@ pub(crate) struct Identity(Fingerprint, usize);
 
 /// Variables can double a structure at each step, and many inputs can share one. So `==` looks at
 /// the parts of a structure only up to this size, and the proof looks at the others once.
-const SMALL: u64 = 1024;
+const MAX_COMPARED_SIZE: u64 = 1024;
+
+const MAX_PARTS_IN_MESSAGE: usize = 64;
 
 /// What is known is compared by value, and what is not by fingerprint. Marks and origins do not count.
 impl PartialEq for DeliveredValue {
@@ -134,7 +136,15 @@ impl From<&Value> for DeliveredValue {
 impl DeliveredValue {
     fn scalar(content: Content, identity: impl Hash) -> Self {
         let (fingerprint, none) = (Fingerprint::of(identity), Marks::empty());
-        Self { content, fingerprint, size: 1, depth: 0, own: none, held: none, origin: None }
+        Self {
+            content,
+            fingerprint,
+            size: 1,
+            depth: 0,
+            own_marks: none,
+            all_marks: none,
+            origin: None,
+        }
     }
 
     pub fn null() -> Self {
@@ -150,18 +160,26 @@ impl DeliveredValue {
         let text = text.into();
         let (fingerprint, size) = (Fingerprint::of_text(&text), text.len() as u64);
         let (content, none) = (Content::String(text), Marks::empty());
-        Self { content, fingerprint, size, depth: 0, own: none, held: none, origin: None }
+        Self {
+            content,
+            fingerprint,
+            size,
+            depth: 0,
+            own_marks: none,
+            all_marks: none,
+            origin: None,
+        }
     }
 
     /// Unknown values with the same source are the same value.
-    pub(super) fn unknown(source: Unknown<'_>, ty: Option<Primitive>) -> Self {
+    pub(super) fn unknown(source: UnknownSource<'_>, ty: Option<Primitive>) -> Self {
         Self::scalar(Content::Unknown(ty), ("unknown", source)).marked(Marks::UNKNOWN)
     }
 
     /// A value that cannot be computed from these ingredients. Two failures are equal only if
     /// their ingredients are.
-    pub fn failure(ingredients: impl Hash) -> Self {
-        Self::scalar(Content::Unknown(None), ("failure", ingredients))
+    pub fn failure(operands: impl Hash) -> Self {
+        Self::scalar(Content::Unknown(None), ("failure", operands))
             .marked(Marks::UNKNOWN | Marks::FAILED)
     }
 
@@ -173,11 +191,13 @@ impl DeliveredValue {
     pub(super) fn joined(pieces: &[Self], text: Option<Text>) -> Self {
         let mut joined = match text {
             Some(text) => Self { content: Content::String(text), ..Self::string("") },
-            None => Self { size: 0, ..Self::unknown(Unknown::TooLarge, Some(Primitive::String)) },
+            None => {
+                Self { size: 0, ..Self::unknown(UnknownSource::TooLarge, Some(Primitive::String)) }
+            }
         };
         joined.fingerprint = Fingerprint::default();
         for piece in pieces {
-            joined.fingerprint = joined.fingerprint.followed_by(piece.fingerprint, piece.size);
+            joined.fingerprint = joined.fingerprint.concat(piece.fingerprint, piece.size);
             joined.size = joined.size.saturating_add(piece.size);
         }
         joined
@@ -186,17 +206,18 @@ impl DeliveredValue {
     pub fn list(items: Arc<[Self]>) -> Self {
         let fingerprint = items
             .iter()
-            .fold(Fingerprint::EMPTY_LIST, |so_far, item| so_far.then(item.fingerprint));
+            .fold(Fingerprint::EMPTY_LIST, |so_far, item| so_far.combine_ordered(item.fingerprint));
         Self::structure(Content::List(items), fingerprint, 0)
     }
 
     pub fn map(entries: Table<(Text, Self)>) -> Self {
-        let (mut fingerprint, mut names) = (Fingerprint::EMPTY_MAP, 0);
+        let (mut fingerprint, mut name_bytes) = (Fingerprint::EMPTY_MAP, 0);
         for (name, value) in entries.iter() {
-            fingerprint = fingerprint.beside(Fingerprint::of_text(name).then(value.fingerprint));
-            names += name.len() as u64;
+            fingerprint = fingerprint
+                .combine_unordered(Fingerprint::of_text(name).combine_ordered(value.fingerprint));
+            name_bytes += name.len() as u64;
         }
-        Self::structure(Content::Map(Arc::new(entries)), fingerprint, names)
+        Self::structure(Content::Map(Arc::new(entries)), fingerprint, name_bytes)
     }
 
     /// Variables can nest structures without end, so past the files' own limit it is unknown.
@@ -207,20 +228,21 @@ impl DeliveredValue {
             fingerprint,
             size: 2 + size,
             depth: 1,
-            own: none,
-            held: none,
+            own_marks: none,
+            all_marks: none,
             origin: None,
         };
-        let (mut size, mut depth, mut held) = (empty.size, empty.depth, none);
+        let (mut size, mut depth, mut all_marks) = (empty.size, empty.depth, none);
         for part in empty.parts() {
             size = size.saturating_add(part.size).saturating_add(1);
             depth = depth.max(part.depth.saturating_add(1));
-            held |= part.held;
+            all_marks |= part.all_marks;
         }
         if usize::from(depth) > MAX_DEPTH {
-            return Self { fingerprint, ..Self::unknown(Unknown::TooLarge, None) }.marked(held);
+            return Self { fingerprint, ..Self::unknown(UnknownSource::TooLarge, None) }
+                .marked(all_marks);
         }
-        Self { size, depth, held, ..empty }
+        Self { size, depth, all_marks, ..empty }
     }
 
     pub fn content(&self) -> &Content {
@@ -235,7 +257,7 @@ impl DeliveredValue {
         self.origin
     }
 
-    pub(super) fn coming_from(self, origin: OriginId) -> Self {
+    pub(super) fn with_origin(self, origin: OriginId) -> Self {
         Self { origin: Some(origin), ..self.marked(Marks::TRACED) }
     }
 
@@ -253,7 +275,7 @@ impl DeliveredValue {
     }
 
     pub fn marked(self, marks: Marks) -> Self {
-        Self { own: self.own | marks, held: self.held | marks, ..self }
+        Self { own_marks: self.own_marks | marks, all_marks: self.all_marks | marks, ..self }
     }
 
     /// The same value, which is never shown if `is_secret` is set.
@@ -274,18 +296,19 @@ impl DeliveredValue {
 
     /// What is computed from a value takes on the marks of all its parts.
     pub fn computed_from(self, sources: &[Self]) -> Self {
-        let held = sources.iter().fold(Marks::empty(), |marks, source| marks | source.held);
-        self.marked(held - (Marks::UNKNOWN | Marks::GO_TYPED | Marks::TRACED))
+        let all_marks =
+            sources.iter().fold(Marks::empty(), |marks, source| marks | source.all_marks);
+        self.marked(all_marks - (Marks::UNKNOWN | Marks::GO_TYPED | Marks::TRACED))
     }
 
     /// A part of a value is as secret as the whole.
-    pub(super) fn inside_of(self, whole: &Self) -> Self {
-        self.marked(whole.own & (Marks::SECRECY | Marks::MASKED))
+    pub(super) fn as_part_of(self, whole: &Self) -> Self {
+        self.marked(whole.own_marks & (Marks::SECRECY | Marks::MASKED))
     }
 
     /// Whatever is read from a structure that holds a secret is secret.
     pub fn with_secrecy_of(self, source: &Self) -> Self {
-        self.marked(source.held & Marks::SECRECY)
+        self.marked(source.all_marks & Marks::SECRECY)
     }
 
     /// Whether it is meant to be secret, and Pulumi keeps it in clear.
@@ -295,7 +318,7 @@ impl DeliveredValue {
 
     /// Its parts keep theirs.
     pub fn without_own_secrecy(&self) -> Self {
-        Self { own: self.own - Marks::SECRECY, ..self.clone() }
+        Self { own_marks: self.own_marks - Marks::SECRECY, ..self.clone() }
     }
 
     pub(super) fn without_secrecy(&self) -> Self {
@@ -304,7 +327,11 @@ impl DeliveredValue {
         } else {
             self.clone()
         };
-        Self { own: plain.own - Marks::SECRECY, held: plain.held - Marks::SECRECY, ..plain }
+        Self {
+            own_marks: plain.own_marks - Marks::SECRECY,
+            all_marks: plain.all_marks - Marks::SECRECY,
+            ..plain
+        }
     }
 
     /// The same structure with other parts. A scalar stays as it is.
@@ -316,17 +343,21 @@ impl DeliveredValue {
             ),
             _ => return self.clone(),
         };
-        changed.marked(self.own)
+        changed.marked(self.own_marks)
     }
 
     /// Whether it has any of the marks itself.
     pub fn is(&self, marks: Marks) -> bool {
-        self.own.intersects(marks)
+        self.own_marks.intersects(marks)
     }
 
     /// Whether it, or any part of it, has any of the marks.
     pub fn holds(&self, marks: Marks) -> bool {
-        self.held.intersects(marks)
+        self.all_marks.intersects(marks)
+    }
+
+    pub(super) fn is_never_shown(&self) -> bool {
+        self.is(Marks::SECRET | Marks::MASKED)
     }
 
     pub fn text(&self) -> Option<&str> {
@@ -338,7 +369,7 @@ impl DeliveredValue {
     }
 
     pub fn is_large_structure(&self) -> bool {
-        self.is_structure() && self.size > SMALL
+        self.is_structure() && self.size > MAX_COMPARED_SIZE
     }
 
     pub fn primitive(&self) -> Option<Primitive> {
@@ -381,15 +412,15 @@ impl DeliveredValue {
     /// Plain data that may be shown: what is secret or unknown is spelled as Pulumi spells it.
     /// After `budget` parts, the rest is left out.
     pub fn shown(&self, budget: &mut usize) -> Value {
-        self.to_value(Marks::SECRET | Marks::MASKED, budget)
+        self.to_value_masking(Marks::SECRET | Marks::MASKED, budget)
     }
 
     /// Plain data to write into a program or a stack file. It has the secrets that are written in clear.
     pub fn unmasked(&self) -> Value {
-        self.to_value(Marks::SECRET, &mut { usize::MAX })
+        self.to_value_masking(Marks::SECRET, &mut { usize::MAX })
     }
 
-    fn to_value(&self, hidden: Marks, budget: &mut usize) -> Value {
+    fn to_value_masking(&self, hidden: Marks, budget: &mut usize) -> Value {
         *budget = budget.saturating_sub(1);
         match &self.content {
             _ if self.is(hidden) => Value::string(MASK),
@@ -401,11 +432,13 @@ impl DeliveredValue {
             Content::List(items) => Value::List(
                 items
                     .iter()
-                    .map_while(|value| (*budget > 0).then(|| value.to_value(hidden, budget)))
+                    .map_while(|value| {
+                        (*budget > 0).then(|| value.to_value_masking(hidden, budget))
+                    })
                     .collect(),
             ),
             Content::Map(entries) => Value::map(entries.iter().map_while(|(name, value)| {
-                (*budget > 0).then(|| (name.clone(), value.to_value(hidden, budget)))
+                (*budget > 0).then(|| (name.clone(), value.to_value_masking(hidden, budget)))
             })),
         }
     }
@@ -414,11 +447,7 @@ impl DeliveredValue {
 
     /// On one short line, for messages.
     pub fn show(&self) -> String {
-        if self.is(Marks::SECRET | Marks::MASKED) {
-            MASK.to_owned()
-        } else {
-            self.shown(&mut 64).show()
-        }
+        if self.is_never_shown() { MASK.to_owned() } else { self.to_short_value().show() }
     }
 
     /// `the number 1.1`
@@ -427,9 +456,13 @@ impl DeliveredValue {
             _ if self.is(Marks::FAILED) => "an error".to_owned(),
             Content::Resource(_) => "a resource".to_owned(),
             Content::Unknown(_) => "a value that is not known here".to_owned(),
-            _ if self.is(Marks::SECRET | Marks::MASKED) => format!("a secret {}", self.type_name()),
-            _ => self.shown(&mut 64).describe(),
+            _ if self.is_never_shown() => format!("a secret {}", self.type_name()),
+            _ => self.to_short_value().describe(),
         }
+    }
+
+    fn to_short_value(&self) -> Value {
+        self.shown(&mut { MAX_PARTS_IN_MESSAGE })
     }
 
     pub fn type_name(&self) -> &'static str {
@@ -450,22 +483,25 @@ mod tests {
     use super::*;
     use crate::config::parse_json;
 
-    fn of(json: &str) -> DeliveredValue {
+    fn parse(json: &str) -> DeliveredValue {
         DeliveredValue::from(&parse_json(json).unwrap())
     }
 
     #[test]
     fn equality_is_by_type_and_value_and_not_by_the_order_of_entries() {
-        assert_eq!(of(r#"{"a": 1, "b": [true]}"#), of(r#"{"b": [true], "a": 1.0}"#));
+        assert_eq!(parse(r#"{"a": 1, "b": [true]}"#), parse(r#"{"b": [true], "a": 1.0}"#));
         for (one, other) in [("1", "\"1\""), ("[1, 2]", "[2, 1]"), ("[]", "{}"), ("null", "\"\"")] {
-            assert_ne!(of(one), of(other));
+            assert_ne!(parse(one), parse(other));
         }
     }
 
     #[test]
     fn known_values_differ_even_where_their_fingerprints_do_not() {
         for (one, other) in [("\"a\"", "\"b\""), ("1", "2"), ("[true]", "[false]")] {
-            assert_ne!(of(one), DeliveredValue { fingerprint: of(one).fingerprint, ..of(other) });
+            assert_ne!(
+                parse(one),
+                DeliveredValue { fingerprint: parse(one).fingerprint, ..parse(other) }
+            );
         }
     }
 
@@ -477,7 +513,7 @@ mod tests {
 
     #[test]
     fn a_secret_is_never_shown() {
-        let list = DeliveredValue::list([of("1"), of("7319").marked(Marks::SECRET)].into());
+        let list = DeliveredValue::list([parse("1"), parse("7319").marked(Marks::SECRET)].into());
         assert_eq!(list.show(), r#"[1, "[secret]"]"#);
         assert_eq!(list.items()[1].describe(), "a secret number");
     }

@@ -1,7 +1,7 @@
 //! The evaluator. It takes the language host's steps: parameters, then items in order, then outputs.
 //! Each delivery that it computes remembers its origin.
 
-use super::delivered::Unknown;
+use super::delivered::UnknownSource;
 use super::{
     Content, DeliveredValue, Evaluation, Failure, FailureCause, Functions, Marks, Origin, OriginId,
     failed_call, parameter, with_computed_keys,
@@ -15,7 +15,7 @@ use crate::program::{
 use crate::text::{Span, Table, shorten};
 use crate::yaml::{Scalar, Value};
 
-struct Host<'d, 'a> {
+struct Evaluator<'d, 'a> {
     evaluation: &'d mut Evaluation<'a>,
     functions: Functions,
     registered: IdList<Resources, bool>,
@@ -24,34 +24,35 @@ struct Host<'d, 'a> {
 pub(super) fn run(evaluation: &mut Evaluation<'_>, order: &[Item]) {
     let program = evaluation.program;
     let functions = Functions::new(evaluation.config.release);
-    let mut host = Host { evaluation, functions, registered: program.resources.map(|_| false) };
-    program.parameters.all().iter().for_each(|id| host.parameter(id));
-    order.iter().for_each(|item| host.item(*item));
+    let mut evaluator =
+        Evaluator { evaluation, functions, registered: program.resources.map(|_| false) };
+    program.parameters.all().iter().for_each(|id| evaluator.eval_parameter(id));
+    order.iter().for_each(|item| evaluator.eval_item(*item));
     for (id, input_group) in program.input_groups.with_ids() {
         if matches!(input_group.owner, Owner::Output(_) | Owner::Project) {
-            host.input_group(id);
+            evaluator.eval_input_group(id);
         }
     }
 }
 
-impl<'a> Host<'_, 'a> {
-    fn parameter(&mut self, id: ParameterId) {
+impl<'a> Evaluator<'_, 'a> {
+    fn eval_parameter(&mut self, id: ParameterId) {
         let program = self.evaluation.program;
-        if !self.evaluation.config.evaluates(program, id) {
+        if !self.evaluation.config.evaluates_parameter(program, id) {
             return;
         }
         let Parameter { declaration, default } = &program.parameters[id];
-        let default = default.as_ref().map(|expr| self.expr(expr));
+        let default = default.as_ref().map(|expr| self.eval_expr(expr));
         let value = parameter::evaluate(&self.evaluation.config, declaration, default);
         self.evaluation.parameters[id] = Some(value.unwrap_or_else(|failure| {
-            let failed = self.failed_parameter(id, &failure);
+            let failed = self.failed_parameter_value(id, &failure);
             self.record_failure(*failure);
             failed
         }));
     }
 
     /// A key with no value may yet come from `--config`, so its failure says how it would be read.
-    fn failed_parameter(&self, id: ParameterId, failure: &Failure) -> DeliveredValue {
+    fn failed_parameter_value(&self, id: ParameterId, failure: &Failure) -> DeliveredValue {
         let Evaluation { program, config, .. } = &*self.evaluation;
         let declaration = &program.parameters[id].declaration;
         let missing = failure.key.as_ref().filter(|_| failure.cause == FailureCause::Missing);
@@ -68,26 +69,26 @@ impl<'a> Host<'_, 'a> {
         })
     }
 
-    fn item(&mut self, item: Item) {
+    fn eval_item(&mut self, item: Item) {
         let program = self.evaluation.program;
         match item {
             Item::Variable(id) => {
-                self.evaluation.variables[id] = Some(self.variable(id));
+                self.evaluation.variables[id] = Some(self.eval_variable(id));
             }
             Item::Resource(id) => {
                 program.resources[id]
                     .input_groups
                     .iter()
-                    .for_each(|input_group| self.input_group(input_group));
+                    .for_each(|input_group| self.eval_input_group(input_group));
                 self.registered[id] = true;
             }
         }
     }
 
     /// A text-preserving binding of a hidden value is known by its key, and not by its many calls.
-    fn variable(&mut self, id: VariableId) -> DeliveredValue {
+    fn eval_variable(&mut self, id: VariableId) -> DeliveredValue {
         let program = self.evaluation.program;
-        let value = self.expr(&program.variables[id].value);
+        let value = self.eval_expr(&program.variables[id].value);
         let binding = program
             .variable_alias(id)
             .filter(|alias| alias.preserves_text && value.text().is_none());
@@ -97,13 +98,13 @@ impl<'a> Host<'_, 'a> {
         }
     }
 
-    fn input_group(&mut self, id: InputGroupId) {
+    fn eval_input_group(&mut self, id: InputGroupId) {
         let input_group = &self.evaluation.program.input_groups[id];
-        let mut value = self.expr(&input_group.expr);
+        let mut value = self.eval_expr(&input_group.expr);
         if matches!(input_group.owner, Owner::Output(_)) && value.holds(Marks::ENCRYPTED) {
             value = value.marked(Marks::SECRECY);
         }
-        self.evaluation.failures.extend(self.evaluation.refusal(id, &value));
+        self.evaluation.failures.extend(self.evaluation.check_input_group(id, &value));
         self.evaluation.received[id] = Some(value);
     }
 
@@ -111,7 +112,7 @@ impl<'a> Host<'_, 'a> {
         self.evaluation.failures.push(failure);
     }
 
-    fn fail(&mut self, span: Span, origin: Option<OriginId>, reason: String) {
+    fn record_expression_failure(&mut self, span: Span, origin: Option<OriginId>, reason: String) {
         let place = self.evaluation.program.place(span);
         self.record_failure(Failure {
             origin,
@@ -119,50 +120,50 @@ impl<'a> Host<'_, 'a> {
         });
     }
 
-    fn with_origin(&mut self, value: DeliveredValue, origin: Origin<'a>) -> DeliveredValue {
-        value.coming_from(self.evaluation.origins.push(origin))
+    fn attach_origin(&mut self, value: DeliveredValue, origin: Origin<'a>) -> DeliveredValue {
+        value.with_origin(self.evaluation.origins.push(origin))
     }
 
-    fn expr(&mut self, expr: &'a Expr<'a>) -> DeliveredValue {
+    fn eval_expr(&mut self, expr: &'a Expr<'a>) -> DeliveredValue {
         match &expr.kind {
             ExprKind::Literal(value @ (Value::Number(_) | Value::Bool(_)))
                 if expr.node.scalar().is_some_and(Scalar::is_bare) =>
             {
-                self.with_origin(
+                self.attach_origin(
                     DeliveredValue::from(value).masked_if(self.is_secret(expr)),
                     Origin::Literal(expr.node.clone()),
                 )
             }
             ExprKind::Literal(value) => DeliveredValue::from(value).masked_if(self.is_secret(expr)),
-            ExprKind::Reference(id) => self.reference(*id),
+            ExprKind::Reference(id) => self.eval_reference(*id),
             ExprKind::Text(pieces) => {
                 let is_secret = self.is_secret(expr);
                 let pieces: Box<[DeliveredValue]> =
-                    pieces.iter().map(|piece| self.piece(piece, is_secret)).collect();
+                    pieces.iter().map(|piece| self.eval_piece(piece, is_secret)).collect();
                 let text = self.functions.text(&pieces);
-                self.with_origin(text, Origin::Text(pieces))
+                self.attach_origin(text, Origin::Text(pieces))
             }
             ExprKind::List(items) => {
-                DeliveredValue::list(items.iter().map(|item| self.expr(item)).collect())
+                DeliveredValue::list(items.iter().map(|item| self.eval_expr(item)).collect())
             }
-            ExprKind::Map(entries) => self.map(entries),
-            ExprKind::Call(function, arguments) => self.call(expr, *function, arguments),
+            ExprKind::Map(entries) => self.eval_map(entries),
+            ExprKind::Call(function, arguments) => self.eval_call(expr, *function, arguments),
             ExprKind::Invoke(input_groups) => {
-                let answer = self.invoke(*input_groups);
-                self.with_origin(answer, Origin::Invoke(expr))
+                let result = self.eval_invoke(*input_groups);
+                self.attach_origin(result, Origin::Invoke(expr))
             }
         }
     }
 
     /// A provider's answer is unknown, and is secret when its arguments are.
-    fn invoke(&mut self, input_groups: Ids<InputGroups>) -> DeliveredValue {
-        input_groups.iter().for_each(|id| self.input_group(id));
+    fn eval_invoke(&mut self, input_groups: Ids<InputGroups>) -> DeliveredValue {
+        input_groups.iter().for_each(|id| self.eval_input_group(id));
         let arguments = input_groups.first();
         let owner = arguments.map(|id| self.evaluation.program.input_groups[id].owner);
-        let answer = DeliveredValue::unknown(Unknown::Invoke(owner), None);
+        let result = DeliveredValue::unknown(UnknownSource::Invoke(owner), None);
         match arguments.and_then(|id| self.evaluation.of(id)) {
-            Some(arguments) => answer.with_secrecy_of(arguments),
-            None => answer,
+            Some(arguments) => result.with_secrecy_of(arguments),
+            None => result,
         }
     }
 
@@ -172,79 +173,81 @@ impl<'a> Host<'_, 'a> {
         config.secrets.hides(config.project.program, scalar.node.span)
     }
 
-    fn piece(&mut self, piece: &Piece, is_secret: bool) -> DeliveredValue {
+    fn eval_piece(&mut self, piece: &Piece, is_secret: bool) -> DeliveredValue {
         match piece {
             Piece::Text(text) => {
                 DeliveredValue::string(text.clone()).masked_if(is_secret && !text.is_empty())
             }
-            Piece::Reference(id) => self.reference(*id),
+            Piece::Reference(id) => self.eval_reference(*id),
         }
     }
 
-    fn map(&mut self, entries: &'a [(Expr<'a>, Expr<'a>)]) -> DeliveredValue {
+    fn eval_map(&mut self, entries: &'a [(Expr<'a>, Expr<'a>)]) -> DeliveredValue {
         if entries.iter().all(|(key, _)| key.literal_text().is_some()) {
             let mut table = Table::with_capacity(entries.len());
             for (key, value) in entries {
-                let value = self.expr(value);
+                let value = self.eval_expr(value);
                 key.literal_text().and_then(|name| table.insert((name.clone(), value)));
             }
             return DeliveredValue::map(table);
         }
-        let entries: Box<[_]> =
-            entries.iter().map(|(key, value)| (self.key(key), self.expr(value))).collect();
-        self.with_origin(with_computed_keys(&entries), Origin::Entries(entries))
+        let entries: Box<[_]> = entries
+            .iter()
+            .map(|(key, value)| (self.eval_map_key(key), self.eval_expr(value)))
+            .collect();
+        self.attach_origin(with_computed_keys(&entries), Origin::Entries(entries))
     }
 
-    fn key(&mut self, key: &'a Expr<'a>) -> DeliveredValue {
-        let name = self.expr(key);
+    fn eval_map_key(&mut self, key: &'a Expr<'a>) -> DeliveredValue {
+        let name = self.eval_expr(key);
         match name.content() {
             Content::String(_) | Content::Unknown(None | Some(Primitive::String)) => name,
             _ if name.holds(Marks::TENTATIVE) => name,
             _ => {
                 let reason = format!("a map's key must be a string, not {}", name.describe());
-                self.fail(key.node.span, name.origin(), reason);
+                self.record_expression_failure(key.node.span, name.origin(), reason);
                 let failed = DeliveredValue::failure(("key", name.fingerprint()));
-                name.origin().into_iter().fold(failed, DeliveredValue::coming_from)
+                name.origin().into_iter().fold(failed, DeliveredValue::with_origin)
             }
         }
     }
 
-    fn call(
+    fn eval_call(
         &mut self,
         call: &Expr<'_>,
         function: Function,
         arguments: &'a [Expr<'a>],
     ) -> DeliveredValue {
         let values: Box<[DeliveredValue]> =
-            arguments.iter().map(|argument| self.expr(argument)).collect();
+            arguments.iter().map(|argument| self.eval_expr(argument)).collect();
         let result = self.evaluation.call(function, &values, &mut self.functions);
         let result = result.map_err(|reason| (reason, failed_call(function, &values)));
         let origin = self.evaluation.origins.push(Origin::Call(function, values));
         let value = result.unwrap_or_else(|(reason, failure)| {
-            self.fail(call.node.span, Some(origin), reason);
+            self.record_expression_failure(call.node.span, Some(origin), reason);
             failure
         });
-        value.coming_from(origin)
+        value.with_origin(origin)
     }
 
-    fn reference(&mut self, id: ReferenceId) -> DeliveredValue {
+    fn eval_reference(&mut self, id: ReferenceId) -> DeliveredValue {
         let program = self.evaluation.program;
         let reference = &program.references[id];
         if reference.is_placeholder() {
-            let unresolved = Unknown::Placeholder(
+            let unresolved = UnknownSource::Placeholder(
                 reference.candidates.key().map(|key| program.project.former_key(key)),
                 &reference.path,
             );
             return self
-                .with_origin(DeliveredValue::unknown(unresolved, None), Origin::Reference(id));
+                .attach_origin(DeliveredValue::unknown(unresolved, None), Origin::Reference(id));
         }
         let target = self.evaluation.config.target(program, reference);
-        let origin = match self.variable_behind(target) {
+        let origin = match self.underlying_variable_value(target) {
             Some(whole) => Origin::Variable { reference: id, whole },
             None => Origin::Reference(id),
         };
         let origin = self.evaluation.origins.push(origin);
-        if let Some(reason) = self.misplaced(reference) {
+        if let Some(reason) = self.placement_error(reference) {
             let failure = Failure::new(
                 FailureCause::StructureError(StructureErrorKind::MalformedField),
                 program.place(reference.span),
@@ -252,7 +255,7 @@ impl<'a> Host<'_, 'a> {
             );
             self.record_failure(Failure {
                 origin: Some(origin),
-                ..failure.help("write the value here")
+                ..failure.with_help("write the value here")
             });
         }
         let is_ready = match target {
@@ -260,18 +263,20 @@ impl<'a> Host<'_, 'a> {
             _ => true,
         };
         match self.evaluation.read(target, &reference.path, &mut self.functions) {
-            Some(Ok(value)) if is_ready => return value.coming_from(origin),
-            Some(Err(reason)) => self.fail(reference.span, Some(origin), reason),
-            _ => self.not_found(reference, target),
+            Some(Ok(value)) if is_ready => return value.with_origin(origin),
+            Some(Err(reason)) => {
+                self.record_expression_failure(reference.span, Some(origin), reason)
+            }
+            _ => self.record_unresolved(reference, target),
         }
         self.evaluation
             .failed_read(reference, &reference.path, &mut self.functions)
-            .coming_from(origin)
+            .with_origin(origin)
     }
 
     /// The value of a variable that is no binding. A variable that only renames another is passed
     /// over, so that a long chain of them is one step.
-    fn variable_behind(&self, target: Option<Target<'_>>) -> Option<DeliveredValue> {
+    fn underlying_variable_value(&self, target: Option<Target<'_>>) -> Option<DeliveredValue> {
         let (program, Target::Item(Item::Variable(id))) = (self.evaluation.program, target?) else {
             return None;
         };
@@ -286,7 +291,7 @@ impl<'a> Host<'_, 'a> {
         }
     }
 
-    fn misplaced(&self, reference: &Reference<'_>) -> Option<&'static str> {
+    fn placement_error(&self, reference: &Reference<'_>) -> Option<&'static str> {
         match reference.slot {
             Slot::Literal => Some("Pulumi takes only a literal here, and no reference"),
             Slot::Key if self.evaluation.config.release.has_early_host => {
@@ -296,13 +301,13 @@ impl<'a> Host<'_, 'a> {
         }
     }
 
-    fn not_found(&mut self, reference: &Reference<'_>, target: Option<Target<'_>>) {
+    fn record_unresolved(&mut self, reference: &Reference<'_>, target: Option<Target<'_>>) {
         let (name, place) =
             (shorten(&reference.name), self.evaluation.program.place(reference.span));
         match (target, reference.candidates.key()) {
             (None, Some(key)) => self.record_failure(
                 Failure::new(FailureCause::Missing, place, format!("`{name}` has no value"))
-                    .about(key),
+                    .with_key(key),
             ),
             (None, None) => {
                 let failure = Failure::new(
@@ -310,17 +315,16 @@ impl<'a> Host<'_, 'a> {
                     place,
                     format!("nothing is named `{name}`"),
                 );
-                self.record_failure(
-                    failure
-                        .help("correct the name, or write `$${` if this is to arrive as it stands"),
-                )
+                self.record_failure(failure.with_help(
+                    "correct the name, or write `$${` if this is to arrive as it stands",
+                ))
             }
             _ if reference.slot == Slot::Untracked => {
                 let reason =
                     format!("`{name}` is not ready here, since the host does not wait for it");
                 let help = "write its value here, or use it in a resource that stands earlier";
                 self.record_failure(
-                    Failure::new(FailureCause::Expression, place, reason).help(help),
+                    Failure::new(FailureCause::Expression, place, reason).with_help(help),
                 )
             }
             // It is part of a cycle, or stands where no reference may. Both have their stop.

@@ -20,9 +20,9 @@ pub(crate) enum FailureCause {
     /// The host finds no file that it takes for a program.
     NoProgram,
     /// One of `Program::structure_errors`, which are the same on every stack.
-    Form,
+    ProgramStructure,
     /// The same, where Pulumi goes on without some resources.
-    Dropped,
+    DroppedResource,
     /// A slip that only the values show.
     StructureError(StructureErrorKind),
     /// The project's own schema lacks a type, or has one of `Evaluation::mismatches`.
@@ -45,14 +45,14 @@ pub(crate) struct Failure {
 }
 
 impl Failure {
-    pub(super) fn new(cause: FailureCause, place: Location, reason: impl Into<String>) -> Self {
+    pub(super) fn new(cause: FailureCause, place: Location, message: impl Into<String>) -> Self {
         Self {
             cause,
             place,
             key: None,
             input: None,
             origin: None,
-            message: reason.into(),
+            message: message.into(),
             help: None,
         }
     }
@@ -61,7 +61,7 @@ impl Failure {
     pub fn is_fatal(&self) -> bool {
         !matches!(
             self.cause,
-            FailureCause::Dropped
+            FailureCause::DroppedResource
                 | FailureCause::StructureError(StructureErrorKind::DroppedResource)
         )
     }
@@ -75,11 +75,11 @@ impl Failure {
         }
     }
 
-    pub(super) fn about(self, key: &Key) -> Self {
+    pub(super) fn with_key(self, key: &Key) -> Self {
         Self { key: Some(key.clone()), ..self }
     }
 
-    pub(super) fn help(self, help: impl Into<Help>) -> Self {
+    pub(super) fn with_help(self, help: impl Into<Help>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 }

@@ -45,9 +45,9 @@ impl Fingerprint {
 
     /// Things of different kinds must begin with different labels. This uses SipHash, since the
     /// faster hash of our maps takes `(0, 0)` for `0`.
-    pub fn of(what: impl Hash) -> Self {
+    pub fn of(value: impl Hash) -> Self {
         let mut hasher = DefaultHasher::new();
-        what.hash(&mut hasher);
+        value.hash(&mut hasher);
         Self(hasher.finish() % PRIME)
     }
 
@@ -66,7 +66,7 @@ impl Fingerprint {
     }
 
     /// Of this and another thing, in that order. It mixes as SplitMix64 does.
-    pub(super) fn then(self, next: Self) -> Self {
+    pub(super) fn combine_ordered(self, next: Self) -> Self {
         let mut bits = (self.0 ^ BASE)
             .wrapping_mul(0x9E37_79B9_7F4A_7C15)
             .rotate_left(29)
@@ -77,7 +77,7 @@ impl Fingerprint {
     }
 
     /// Of this text with `length` more bytes after it. An unknown piece counts as one byte.
-    pub(super) fn followed_by(self, next: Self, mut length: u64) -> Self {
+    pub(super) fn concat(self, next: Self, mut length: u64) -> Self {
         let (mut shifted, mut power) = (self.0, BASE);
         while length > 0 && shifted > 0 {
             if length % 2 == 1 {
@@ -89,7 +89,7 @@ impl Fingerprint {
     }
 
     /// Of two things whose order does not matter.
-    pub(super) fn beside(self, other: Self) -> Self {
+    pub(super) fn combine_unordered(self, other: Self) -> Self {
         Self(add(self.0, other.0))
     }
 }
@@ -103,8 +103,8 @@ mod tests {
         let text = "arn:aws:iam::012345678912:role/deploy";
         for cut in 0..=text.len() {
             let (head, tail) = text.split_at(cut);
-            let [head_print, tail_print] = [head, tail].map(Fingerprint::of_text);
-            let joined = head_print.followed_by(tail_print, tail.len() as u64);
+            let [head_fingerprint, tail_fingerprint] = [head, tail].map(Fingerprint::of_text);
+            let joined = head_fingerprint.concat(tail_fingerprint, tail.len() as u64);
             assert_eq!(joined, Fingerprint::of_text(text));
         }
         assert_ne!(Fingerprint::of_text("\0a"), Fingerprint::of_text("a"));

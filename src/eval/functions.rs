@@ -1,6 +1,6 @@
 //! What the host computes: paths, text with references in it, and the built-in functions.
 
-use super::delivered::Unknown;
+use super::delivered::UnknownSource;
 use super::{Content, DeliveredValue, Fingerprint, Marks, print};
 use crate::config::{Primitive, Release, Step};
 use crate::program::Function;
@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
 /// Text of up to this many bytes is always computed.
-const SHORT: u64 = 1024;
+const MAX_UNBUDGETED_SIZE: u64 = 1024;
 /// Longer text is computed until this much has been, and is unknown from then on. A chain of
 /// variables can double a text at each link.
 const TEXT_BUDGET: u64 = 16 << 20;
@@ -23,13 +23,13 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 
 /// The error of a function is the reason why the host stops.
-type Computed = Result<DeliveredValue, String>;
+type EvalResult = Result<DeliveredValue, String>;
 
 pub(crate) struct Functions {
     release: Release,
     budget: u64,
     /// Work on a large value is done once. `None` stands for printing it into text.
-    results: HashMap<(Option<Function>, Fingerprint), Computed>,
+    results: HashMap<(Option<Function>, Fingerprint), EvalResult>,
     without_secrets: HashMap<Fingerprint, DeliveredValue>,
 }
 
@@ -39,13 +39,14 @@ impl Functions {
         Self { release, budget: TEXT_BUDGET, results, without_secrets }
     }
 
-    fn can_afford(&mut self, size: u64) -> bool {
-        size <= SHORT || self.budget.checked_sub(size).map(|left| self.budget = left).is_some()
+    fn try_spend_budget(&mut self, size: u64) -> bool {
+        size <= MAX_UNBUDGETED_SIZE
+            || self.budget.checked_sub(size).map(|left| self.budget = left).is_some()
     }
 
     /// The value at a path. A field that a map lacks is null.
-    pub fn follow(&self, value: &DeliveredValue, path: &[Step]) -> Computed {
-        path.iter().try_fold(value.clone(), |value, step| self.step(&value, step))
+    pub fn follow(&self, value: &DeliveredValue, path: &[Step]) -> EvalResult {
+        path.iter().try_fold(value.clone(), |value, step| self.follow_step(&value, step))
     }
 
     /// The same where the stop has been noted already, so that only the failure matters.
@@ -59,14 +60,14 @@ impl Functions {
         self.call(function, arguments).unwrap_or_else(|_| failed_call(function, arguments))
     }
 
-    fn step(&self, value: &DeliveredValue, step: &Step) -> Computed {
-        let is_open = value.is(Marks::TENTATIVE)
+    fn follow_step(&self, value: &DeliveredValue, step: &Step) -> EvalResult {
+        let may_have_part = value.is(Marks::TENTATIVE)
             || matches!(value.content(), Content::Unknown(_) | Content::Resource(_));
         let part = match (value.part(step), value.content(), step) {
             (Some(part), ..) => part.clone(),
-            _ if is_open => {
+            _ if may_have_part => {
                 let unknown =
-                    DeliveredValue::unknown(Unknown::Part(value.fingerprint(), step), None);
+                    DeliveredValue::unknown(UnknownSource::Part(value.fingerprint(), step), None);
                 return Ok(unknown.computed_from(std::slice::from_ref(value)));
             }
             (None, Content::Map(_), Step::Field(_)) => DeliveredValue::null(),
@@ -80,75 +81,82 @@ impl Functions {
                 return Err(format!("{} has no field `{}`", value.describe(), shorten(name)));
             }
         };
-        Ok(part.inside_of(value))
+        Ok(part.as_part_of(value))
     }
 
     /// Older hosts send `{}` for a secret inside a config structure.
     pub(super) fn with_secrets_lost(&mut self, value: DeliveredValue) -> DeliveredValue {
-        fn lose(part: &DeliveredValue) -> DeliveredValue {
+        fn drop_secrets(part: &DeliveredValue) -> DeliveredValue {
             if part.is(Marks::SECRET) {
                 DeliveredValue::map(Table::with_capacity(0)).marked(Marks::UNKNOWN | Marks::GARBLED)
             } else {
-                part.map_parts(lose)
+                part.map_parts(drop_secrets)
             }
         }
         if value.is(Marks::SECRET) || !value.holds(Marks::SECRET) {
             return value;
         }
-        self.without_secrets.entry(value.fingerprint()).or_insert_with(|| lose(&value)).clone()
+        self.without_secrets
+            .entry(value.fingerprint())
+            .or_insert_with(|| drop_secrets(&value))
+            .clone()
     }
 
     /// A string with these values printed into it, one after another.
     pub fn text(&mut self, values: &[DeliveredValue]) -> DeliveredValue {
-        let pieces: Vec<DeliveredValue> = values.iter().map(|value| self.piece(value)).collect();
+        let pieces: Vec<DeliveredValue> =
+            values.iter().map(|value| self.to_string_piece(value)).collect();
         let size = pieces.iter().fold(0, |sum: u64, piece| sum.saturating_add(piece.size()));
-        let known = pieces.iter().all(|piece| piece.text().is_some()) && self.can_afford(size);
+        let known =
+            pieces.iter().all(|piece| piece.text().is_some()) && self.try_spend_budget(size);
         let text = known.then(|| pieces.iter().filter_map(DeliveredValue::text).collect());
         DeliveredValue::joined(&pieces, text).computed_from(values)
     }
 
-    fn piece(&mut self, value: &DeliveredValue) -> DeliveredValue {
+    fn to_string_piece(&mut self, value: &DeliveredValue) -> DeliveredValue {
         if value.primitive() == Some(Primitive::String) {
             return value.clone();
         }
-        let printed = self.once(None, std::slice::from_ref(value), || {
+        let printed = self.compute_cached(None, std::slice::from_ref(value), || {
             let mut text = String::new();
-            print::print(value, &mut text);
+            print::write_go_format(value, &mut text);
             Ok(DeliveredValue::string(text))
         });
         printed.unwrap_or_else(|_| DeliveredValue::failure(value.fingerprint()))
     }
 
     /// Does work that needs all of its arguments to be known, and takes time for large ones.
-    fn once(
+    fn compute_cached(
         &mut self,
         function: Option<Function>,
         arguments: &[DeliveredValue],
-        work: impl FnOnce() -> Computed,
-    ) -> Computed {
-        let identity = (function, identity(arguments));
+        work: impl FnOnce() -> EvalResult,
+    ) -> EvalResult {
+        let cache_key = (function, fingerprint_all(arguments));
         let size = arguments.iter().fold(0, |sum: u64, value| sum.saturating_add(value.size()));
-        if let Some(result) = self.results.get(&identity) {
+        if let Some(result) = self.results.get(&cache_key) {
             return result.clone();
         } else if arguments.iter().any(|value| value.holds(Marks::UNKNOWN))
-            || !self.can_afford(size)
+            || !self.try_spend_budget(size)
         {
-            let gives_text = !matches!(function, Some(Function::Split | Function::Length));
+            let returns_text = !matches!(function, Some(Function::Split | Function::Length));
             return Ok(DeliveredValue::unknown(
-                Unknown::Result(function, identity.1),
-                gives_text.then_some(Primitive::String),
+                UnknownSource::Result(function, cache_key.1),
+                returns_text.then_some(Primitive::String),
             ));
         }
         let result = work();
-        if size > SHORT {
-            self.results.insert(identity, result.clone());
+        if size > MAX_UNBUDGETED_SIZE {
+            self.results.insert(cache_key, result.clone());
         }
         result
     }
 
-    pub fn call(&mut self, function: Function, arguments: &[DeliveredValue]) -> Computed {
+    pub fn call(&mut self, function: Function, arguments: &[DeliveredValue]) -> EvalResult {
         let result = match arguments {
-            [argument] if !function.is_in(self.release) => return Ok(as_map(function, argument)),
+            [argument] if !function.is_in(self.release) => {
+                return Ok(call_as_map(function, argument));
+            }
             // One placeholder has stood for both arguments.
             [pair] if function.takes_pair() && pair.items().len() == 2 => {
                 return self.call(function, pair.items());
@@ -164,11 +172,11 @@ impl Functions {
             {
                 Ok(unknown_result(function, arguments, None))
             }
-            Err(why) => Err(format!("`fn::{}` fails: {why}", function.name())),
+            Err(reason) => Err(format!("`fn::{}` fails: {reason}", function.name())),
         }
     }
 
-    fn select(&self, index: &DeliveredValue, choices: &DeliveredValue) -> Computed {
+    fn select(&self, index: &DeliveredValue, choices: &DeliveredValue) -> EvalResult {
         match index.content() {
             Content::Unknown(_) => {
                 Ok(unknown_result(Function::Select, &[index.clone(), choices.clone()], None))
@@ -177,12 +185,12 @@ impl Functions {
                 Err("its index must not come from an alias of type Integer".to_owned())
             }
             Content::Number(number) if *number >= 0.0 && number.fract() == 0.0 => {
-                let chosen = self.step(choices, &Step::Index(*number as usize));
-                let chosen = chosen.map_err(|why| {
-                    if index.is(Marks::SECRET | Marks::MASKED) {
+                let chosen = self.follow_step(choices, &Step::Index(*number as usize));
+                let chosen = chosen.map_err(|reason| {
+                    if index.is_never_shown() {
                         "its secret index is not in the list".to_owned()
                     } else {
-                        why
+                        reason
                     }
                 });
                 Ok(chosen?.computed_from(std::slice::from_ref(index)))
@@ -191,25 +199,28 @@ impl Functions {
         }
     }
 
-    fn single_or_none(&self, list: &DeliveredValue) -> Computed {
+    fn single_or_none(&self, list: &DeliveredValue) -> EvalResult {
         match list.content() {
-            Content::List(items) if items.is_empty() && is_list(list) => Ok(DeliveredValue::null()),
+            Content::List(items) if items.is_empty() && may_be_list(list) => {
+                Ok(DeliveredValue::null())
+            }
             Content::List(items) if items.len() > 1 => {
                 Err(format!("the list has {} items", items.len()))
             }
-            _ if is_list(list) => self.step(list, &Step::Index(0)),
-            _ => Err(not_a_list(list)),
+            _ if may_be_list(list) => self.follow_step(list, &Step::Index(0)),
+            _ => Err(not_a_list_error(list)),
         }
     }
 
-    fn join(&mut self, delimiter: &DeliveredValue, items: &DeliveredValue) -> Computed {
+    fn join(&mut self, delimiter: &DeliveredValue, items: &DeliveredValue) -> EvalResult {
         let empty = DeliveredValue::string("");
         let delimiter =
             if matches!(delimiter.content(), Content::Null) { &empty } else { delimiter };
-        let identity = (Some(Function::Join), identity(&[delimiter.clone(), items.clone()]));
-        let joined = match self.results.get(&identity) {
+        let cache_key =
+            (Some(Function::Join), fingerprint_all(&[delimiter.clone(), items.clone()]));
+        let joined = match self.results.get(&cache_key) {
             Some(known) => known.clone(),
-            None if !is_list(items) => Err(not_a_list(items)),
+            None if !may_be_list(items) => Err(not_a_list_error(items)),
             None if !items.is_structure() => Ok(unknown_result(
                 Function::Join,
                 &[delimiter.clone(), items.clone()],
@@ -222,41 +233,41 @@ impl Functions {
                 checked.map(|()| self.text(&pieces).without_secrecy())
             }
         };
-        if items.size() > SHORT {
-            self.results.insert(identity, joined.clone());
+        if items.size() > MAX_UNBUDGETED_SIZE {
+            self.results.insert(cache_key, joined.clone());
         }
         joined
     }
 
     /// One arm for each function. One that passes an argument on leaves it the marks that it has.
-    fn compute(&mut self, function: Function, arguments: &[DeliveredValue]) -> Computed {
+    fn compute(&mut self, function: Function, arguments: &[DeliveredValue]) -> EvalResult {
         let (Some(first), Some(last)) = (arguments.first(), arguments.last()) else {
             return Err("it has no argument".to_owned());
         };
         let release = self.release;
         let computed = match function {
-            Function::Secret => return Ok(made_secret(first)),
+            Function::Secret => return Ok(make_secret(first)),
             Function::Unsecret => return Ok(first.without_secrecy()),
             Function::Select => return self.select(first, last),
             Function::SingleOrNone => return self.single_or_none(first),
             Function::Join => self.join(first, last),
             Function::Split => {
                 arguments.iter().try_for_each(require_string)?;
-                self.once(Some(function), arguments, || Ok(split(first, last, release)))
+                self.compute_cached(Some(function), arguments, || Ok(split(first, last, release)))
             }
-            Function::ToJson => self.once(Some(function), arguments, || to_json(first)),
-            Function::ToBase64 => self.of_text(function, first, to_base64),
-            Function::FromBase64 => self.of_text(function, first, from_base64),
-            Function::Sha1 => self.of_text(function, first, sha1),
+            Function::ToJson => self.compute_cached(Some(function), arguments, || to_json(first)),
+            Function::ToBase64 => self.apply_to_text(function, first, to_base64),
+            Function::FromBase64 => self.apply_to_text(function, first, from_base64),
+            Function::Sha1 => self.apply_to_text(function, first, sha1),
             Function::Length if first.is_structure() => count_parts(first),
-            Function::Length => self.of_text(function, first, count_letters),
-            Function::AssetArchive => Ok(as_map(function, first).marked(Marks::UNKNOWN)),
+            Function::Length => self.apply_to_text(function, first, count_graphemes),
+            Function::AssetArchive => Ok(call_as_map(function, first).marked(Marks::UNKNOWN)),
             Function::StringAsset
             | Function::FileAsset
             | Function::RemoteAsset
             | Function::FileArchive
             | Function::RemoteArchive => {
-                require_string(first).map(|()| as_map(function, first).marked(Marks::UNKNOWN))
+                require_string(first).map(|()| call_as_map(function, first).marked(Marks::UNKNOWN))
             }
             Function::ReadFile | Function::FileBase64 | Function::FileBase64Sha256 => {
                 require_string(first)
@@ -269,15 +280,15 @@ impl Functions {
         Ok(computed?.computed_from(arguments))
     }
 
-    fn of_text(
+    fn apply_to_text(
         &mut self,
         function: Function,
         value: &DeliveredValue,
-        work: fn(&str) -> Computed,
-    ) -> Computed {
+        work: fn(&str) -> EvalResult,
+    ) -> EvalResult {
         require_string(value)?;
         let text = value.text().unwrap_or_default();
-        self.once(Some(function), std::slice::from_ref(value), || work(text))
+        self.compute_cached(Some(function), std::slice::from_ref(value), || work(text))
     }
 }
 
@@ -288,18 +299,18 @@ pub(crate) fn printed(value: &DeliveredValue) -> DeliveredValue {
 
 /// What stands for the result of a call that fails.
 pub(crate) fn failed_call(function: Function, arguments: &[DeliveredValue]) -> DeliveredValue {
-    DeliveredValue::failure((function, identity(arguments)))
+    DeliveredValue::failure((function, fingerprint_all(arguments)))
 }
 
 /// The host leaves a null in clear. It is still meant to be secret, as any later value will be.
-fn made_secret(value: &DeliveredValue) -> DeliveredValue {
+fn make_secret(value: &DeliveredValue) -> DeliveredValue {
     match value.content() {
         Content::Null => value.clone().marked(Marks::SECRET),
         _ => value.clone().marked(Marks::SECRECY),
     }
 }
 
-fn identity(arguments: &[DeliveredValue]) -> Fingerprint {
+fn fingerprint_all(arguments: &[DeliveredValue]) -> Fingerprint {
     arguments
         .iter()
         .fold(Fingerprint::default(), |all, next| Fingerprint::of((all, next.fingerprint())))
@@ -310,23 +321,23 @@ fn unknown_result(
     arguments: &[DeliveredValue],
     ty: Option<Primitive>,
 ) -> DeliveredValue {
-    DeliveredValue::unknown(Unknown::Result(Some(function), identity(arguments)), ty)
+    DeliveredValue::unknown(UnknownSource::Result(Some(function), fingerprint_all(arguments)), ty)
         .computed_from(arguments)
 }
 
 /// The call itself, as data.
-fn as_map(function: Function, argument: &DeliveredValue) -> DeliveredValue {
+fn call_as_map(function: Function, argument: &DeliveredValue) -> DeliveredValue {
     let key = format!("fn::{}", function.name());
     DeliveredValue::map(Table::from_iter([(key.into(), argument.clone())]))
 }
 
 /// An unknown value may be a list, and may be a string.
-fn is_list(value: &DeliveredValue) -> bool {
+fn may_be_list(value: &DeliveredValue) -> bool {
     matches!(value.content(), Content::List(_) | Content::Unknown(None))
         && !value.is(Marks::GO_TYPED)
 }
 
-fn not_a_list(value: &DeliveredValue) -> String {
+fn not_a_list_error(value: &DeliveredValue) -> String {
     match value.content() {
         Content::List(_) => "the host holds this list in a form that it cannot use here".to_owned(),
         _ => format!("it takes a list, not {}", value.describe()),
@@ -340,32 +351,32 @@ fn require_string(value: &DeliveredValue) -> Result<(), String> {
     }
 }
 
-fn count_parts(structure: &DeliveredValue) -> Computed {
+fn count_parts(structure: &DeliveredValue) -> EvalResult {
     if structure.is(Marks::GO_TYPED) {
-        return Err(not_a_list(structure));
+        return Err(not_a_list_error(structure));
     }
     Ok(DeliveredValue::number(structure.parts().count() as f64))
 }
 
-fn count_letters(text: &str) -> Computed {
+fn count_graphemes(text: &str) -> EvalResult {
     Ok(DeliveredValue::number(text.graphemes(true).count() as f64))
 }
 
-fn sha1(text: &str) -> Computed {
+fn sha1(text: &str) -> EvalResult {
     Ok(DeliveredValue::string(sha1_smol::Sha1::from(text).digest().to_string()))
 }
 
-fn to_base64(text: &str) -> Computed {
+fn to_base64(text: &str) -> EvalResult {
     Ok(DeliveredValue::string(BASE64.encode(text)))
 }
 
-fn to_json(value: &DeliveredValue) -> Computed {
+fn to_json(value: &DeliveredValue) -> EvalResult {
     let mut text = String::new();
-    print::json(value, &mut text).ok_or("JSON has no NaN or infinity")?;
+    print::write_json(value, &mut text).ok_or("JSON has no NaN or infinity")?;
     Ok(DeliveredValue::string(text))
 }
 
-fn from_base64(text: &str) -> Computed {
+fn from_base64(text: &str) -> EvalResult {
     let bytes = BASE64.decode(text.replace(['\n', '\r'], "")).or(Err("the text is not Base64"))?;
     Ok(DeliveredValue::string(String::from_utf8(bytes).or(Err("the result is not UTF-8"))?))
 }
@@ -387,7 +398,7 @@ mod tests {
     fn call(function: Function, arguments: &str) -> String {
         let arguments = DeliveredValue::from(&parse_json(arguments).unwrap());
         let result = Functions::new(Release::CURRENT).call(function, arguments.items());
-        result.map_or_else(|why| why, |value| value.show())
+        result.map_or_else(|reason| reason, |value| value.show())
     }
 
     #[test]
@@ -428,10 +439,11 @@ mod tests {
     #[test]
     fn text_with_an_unknown_piece_is_the_same_however_its_known_pieces_are_cut() {
         let mut functions = Functions::new(Release::CURRENT);
-        let (pin, text) =
-            (DeliveredValue::unknown(Unknown::Builtin("cwd"), None), DeliveredValue::string);
-        let cut = functions.text(&[text("v"), DeliveredValue::number(1.5), text("-"), pin.clone()]);
-        assert_eq!(cut, functions.text(&[text("v1.5-"), pin.clone()]));
-        assert_ne!(cut, functions.text(&[text("v1.50-"), pin]));
+        let (unknown, text) =
+            (DeliveredValue::unknown(UnknownSource::Builtin("cwd"), None), DeliveredValue::string);
+        let cut =
+            functions.text(&[text("v"), DeliveredValue::number(1.5), text("-"), unknown.clone()]);
+        assert_eq!(cut, functions.text(&[text("v1.5-"), unknown.clone()]));
+        assert_ne!(cut, functions.text(&[text("v1.50-"), unknown]));
     }
 }

@@ -8,16 +8,16 @@ use crate::secrecy::Secrets;
 use crate::yaml::Value;
 
 /// The value of `${key}` for the text of a top-level config value.
-pub(crate) fn guess(text: &str, typing: TypeGuessing) -> Value {
-    let zero_led = text.len() > 1 && text.starts_with('0');
+pub(crate) fn guess(text: &str, guessing: TypeGuessing) -> Value {
+    let has_leading_zero = text.len() > 1 && text.starts_with('0');
     let integer = || text.parse::<i64>().ok().map(|number| Value::Number(number as f64));
-    let guessed = match typing {
+    let guessed = match guessing {
         TypeGuessing::AsText => None,
-        TypeGuessing::ByCli | TypeGuessing::AsInYaml if zero_led => None,
+        TypeGuessing::ByCli | TypeGuessing::AsInYaml if has_leading_zero => None,
         TypeGuessing::ByCli | TypeGuessing::AsInYaml => {
             text.parse().ok().map(Value::Bool).or_else(integer)
         }
-        TypeGuessing::ByHost if zero_led && !text.starts_with("0.") => None,
+        TypeGuessing::ByHost if has_leading_zero && !text.starts_with("0.") => None,
         TypeGuessing::ByHost => integer()
             .or_else(|| go::parse_bool(text).map(Value::Bool))
             .or_else(|| go::parse_float(text).map(Value::Number))
@@ -30,7 +30,7 @@ pub(crate) fn guess(text: &str, typing: TypeGuessing) -> Value {
 pub(crate) fn read_scalar(
     written: &WrittenValue<'_>,
     access: Access,
-    typing: TypeGuessing,
+    guessing: TypeGuessing,
 ) -> Option<Value> {
     let (scalar, file) = (written.node.scalar()?, written.file);
     let is_typed_default = || {
@@ -39,24 +39,24 @@ pub(crate) fn read_scalar(
     };
     match (access, written.placement) {
         (Access::AsText, _) => {
-            Some(Value::string(print_scalar(&read_scalar(written, Access::Native, typing)?)))
+            Some(Value::string(print_scalar(&read_scalar(written, Access::Native, guessing)?)))
         }
-        (Access::PreservedText, _) => read_scalar(written, Access::Native, typing)
+        (Access::PreservedText, _) => read_scalar(written, Access::Native, guessing)
             .filter(|guessed| matches!(guessed, Value::String(_)))
-            .or_else(|| read_scalar(written, Access::Alias(Primitive::String), typing)),
+            .or_else(|| read_scalar(written, Access::Alias(Primitive::String), guessing)),
         (Access::Alias(primitive), Placement::Host) => primitive.parse(&scalar.text),
         (Access::Alias(Primitive::String), _) => cli::text(scalar, file).map(Value::String),
         (Access::Alias(primitive), _) => primitive.parse(&cli::text(scalar, file)?),
         (Access::Native, Placement::Host | Placement::JsonText) => Some(literal(&written.node)),
-        (Access::Native, Placement::Nested) => cli::nested(scalar, file),
-        (Access::Native, _) if is_typed_default() => cli::nested(scalar, file),
+        (Access::Native, Placement::Nested) => cli::nested_value(scalar, file),
+        (Access::Native, _) if is_typed_default() => cli::nested_value(scalar, file),
         (Access::Native, Placement::Top)
-            if typing == TypeGuessing::AsInYaml && !written.is_default() =>
+            if guessing == TypeGuessing::AsInYaml && !written.is_default() =>
         {
-            cli::nested(scalar, file)
+            cli::nested_value(scalar, file)
                 .map(|value| if value == Value::Null { Value::string("") } else { value })
         }
-        (Access::Native, Placement::Top) => Some(guess(&cli::text(scalar, file)?, typing)),
+        (Access::Native, Placement::Top) => Some(guess(&cli::text(scalar, file)?, guessing)),
         (Access::Native, Placement::Dotted) => {
             Some(guess(&cli::text(scalar, file)?, TypeGuessing::ByCli))
         }
@@ -67,10 +67,10 @@ pub(crate) fn read_scalar(
 pub(crate) fn delivered_scalar(
     written: &WrittenValue<'_>,
     access: Access,
-    typing: TypeGuessing,
+    guessing: TypeGuessing,
     secrets: &Secrets,
 ) -> Option<DeliveredValue> {
-    let value = DeliveredValue::from(&read_scalar(written, access, typing)?);
+    let value = DeliveredValue::from(&read_scalar(written, access, guessing)?);
     let paths = secrets.hidden_paths(written.file, written.node.span);
     Some(paths.iter().fold(value, |value, path| value.masked_at(path)))
 }
@@ -91,7 +91,7 @@ mod tests {
             ("v1.30", r#""v1.30""#, r#""v1.30""#),
         ] {
             let guesses = [TypeGuessing::ByHost, TypeGuessing::ByCli]
-                .map(|typing| guess(text, typing).show());
+                .map(|guessing| guess(text, guessing).show());
             assert_eq!(guesses, [current, older], "{text}");
         }
     }

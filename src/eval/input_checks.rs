@@ -10,54 +10,64 @@ use crate::program::{
 use crate::text::{Help, nearest, shorten};
 
 /// Why a value will not do.
-struct Misfit {
+struct InputError {
     kind: StructureErrorKind,
     /// Completes a sentence about the input.
-    why: String,
+    reason: String,
     help: Help,
     origin: Option<OriginId>,
 }
 
-impl Misfit {
+impl InputError {
     fn new(
         kind: StructureErrorKind,
         value: &DeliveredValue,
-        why: impl Into<String>,
+        reason: impl Into<String>,
         help: impl Into<Help>,
     ) -> Self {
-        Self { kind, why: why.into(), help: help.into(), origin: value.origin() }
+        Self { kind, reason: reason.into(), help: help.into(), origin: value.origin() }
     }
 }
 
 impl Evaluation<'_> {
-    pub(super) fn refusal(&self, id: InputGroupId, value: &DeliveredValue) -> Option<Failure> {
+    pub(super) fn check_input_group(
+        &self,
+        id: InputGroupId,
+        value: &DeliveredValue,
+    ) -> Option<Failure> {
         let input_group = &self.program.input_groups[id];
-        let Misfit { kind, why, help, origin } = match (&input_group.part, input_group.holds()) {
-            _ if value.holds(Marks::FAILED) => None,
-            (InputGroupPart::Value, _) if matches!(input_group.owner, Owner::Resource(_)) => {
-                self.as_properties(input_group, value)
-            }
-            (InputGroupPart::Id | InputGroupPart::Label(Slot::Literal | Slot::Expression), _) => {
-                as_scalar(value, Primitive::String)
-            }
-            (_, Some(FieldContent::Resource | FieldContent::Provider)) => {
-                self.as_resource(input_group, value)
-            }
-            (_, Some(FieldContent::Resources | FieldContent::Providers)) => {
-                self.as_resources(input_group, value)
-            }
-            (_, Some(FieldContent::Text | FieldContent::Version)) => {
-                as_scalar(value, Primitive::String)
-            }
-            (_, Some(FieldContent::Boolean | FieldContent::ComputedBoolean)) => {
-                as_scalar(value, Primitive::Boolean)
-            }
-            (
-                _,
-                Some(FieldContent::Texts | FieldContent::ComputedTextMap | FieldContent::Record(_)),
-            ) => value.parts().find_map(|part| as_scalar(part, Primitive::String)),
-            _ => None,
-        }?;
+        let InputError { kind, reason, help, origin } =
+            match (&input_group.part, input_group.holds()) {
+                _ if value.holds(Marks::FAILED) => None,
+                (InputGroupPart::Value, _) if matches!(input_group.owner, Owner::Resource(_)) => {
+                    self.check_properties(input_group, value)
+                }
+                (
+                    InputGroupPart::Id | InputGroupPart::Label(Slot::Literal | Slot::Expression),
+                    _,
+                ) => check_scalar(value, Primitive::String),
+                (_, Some(FieldContent::Resource | FieldContent::Provider)) => {
+                    self.check_resource(input_group, value)
+                }
+                (_, Some(FieldContent::Resources | FieldContent::Providers)) => {
+                    self.check_resource_list(input_group, value)
+                }
+                (_, Some(FieldContent::Text | FieldContent::Version)) => {
+                    check_scalar(value, Primitive::String)
+                }
+                (_, Some(FieldContent::Boolean | FieldContent::ComputedBoolean)) => {
+                    check_scalar(value, Primitive::Boolean)
+                }
+                (
+                    _,
+                    Some(
+                        FieldContent::Texts
+                        | FieldContent::ComputedTextMap
+                        | FieldContent::Record(_),
+                    ),
+                ) => value.parts().find_map(|part| check_scalar(part, Primitive::String)),
+                _ => None,
+            }?;
         let reference = origin.and_then(|origin| self.reference_at(origin));
         let place = self
             .program
@@ -65,9 +75,9 @@ impl Evaluation<'_> {
         let failure = Failure::new(
             FailureCause::StructureError(kind),
             place,
-            format!("{} {why}", input_group.describe(&[])),
+            format!("{} {reason}", input_group.describe(&[])),
         )
-        .help(help);
+        .with_help(help);
         let key = reference
             .filter(|reference| reference.candidates.item().is_none())
             .and_then(|reference| reference.candidates.key().cloned());
@@ -89,11 +99,11 @@ impl Evaluation<'_> {
     }
 
     /// What is written out is among the program's slips.
-    fn as_properties(
+    fn check_properties(
         &self,
         input_group: &InputGroup<'_>,
         value: &DeliveredValue,
-    ) -> Option<Misfit> {
+    ) -> Option<InputError> {
         if !matches!(input_group.expr.kind, ExprKind::Reference(_))
             || value.is(Marks::UNKNOWN | Marks::TENTATIVE)
         {
@@ -101,14 +111,14 @@ impl Evaluation<'_> {
         }
         let help = "write the properties out, or give the value a map";
         match value.content() {
-            _ if self.config.release.has_early_host => Some(Misfit::new(
+            _ if self.config.release.has_early_host => Some(InputError::new(
                 StructureErrorKind::MalformedField,
                 value,
                 "must have its `properties` written as a map",
                 help,
             )),
             Content::Map(_) => None,
-            _ => Some(Misfit::new(
+            _ => Some(InputError::new(
                 StructureErrorKind::DroppedResource,
                 value,
                 format!("is left out by Pulumi, since its `properties` are {}", value.describe()),
@@ -117,13 +127,17 @@ impl Evaluation<'_> {
         }
     }
 
-    fn as_resources(&self, input_group: &InputGroup<'_>, value: &DeliveredValue) -> Option<Misfit> {
+    fn check_resource_list(
+        &self,
+        input_group: &InputGroup<'_>,
+        value: &DeliveredValue,
+    ) -> Option<InputError> {
         match value.content() {
             Content::List(items) => {
-                items.iter().find_map(|item| self.as_resource(input_group, item))
+                items.iter().find_map(|item| self.check_resource(input_group, item))
             }
-            Content::Unknown(_) => self.as_resource(input_group, value),
-            _ => Some(Misfit::new(
+            Content::Unknown(_) => self.check_resource(input_group, value),
+            _ => Some(InputError::new(
                 StructureErrorKind::NotAResource,
                 value,
                 format!("must be a list of resources, not {}", value.describe()),
@@ -133,26 +147,30 @@ impl Evaluation<'_> {
     }
 
     /// Each search reads every name, so only the first few stops get one.
-    fn near_resource(&self, name: &str) -> Option<&str> {
-        const MOST_SEARCHES: usize = 20;
-        if self.failures.len() >= MOST_SEARCHES {
+    fn similar_resource_name(&self, name: &str) -> Option<&str> {
+        const MAX_SEARCHES: usize = 20;
+        if self.failures.len() >= MAX_SEARCHES {
             return None;
         }
         let names = self.program.resources.iter().filter_map(|resource| resource.name.text());
         nearest(name, names.map(|name| (name, name)))
     }
 
-    fn as_resource(&self, input_group: &InputGroup<'_>, value: &DeliveredValue) -> Option<Misfit> {
+    fn check_resource(
+        &self,
+        input_group: &InputGroup<'_>,
+        value: &DeliveredValue,
+    ) -> Option<InputError> {
         let reference = value.origin().and_then(|origin| self.reference_at(origin));
-        let misfit = |what: String, name: &str| {
-            let help = match self.near_resource(name) {
+        let error = |actual: String, name: &str| {
+            let help = match self.similar_resource_name(name) {
                 Some(near) => Help::did_you_mean(&format!("${{{near}}}")),
                 None => "name a resource of this program, as `${NAME}`".into(),
             };
-            Some(Misfit::new(
+            Some(InputError::new(
                 StructureErrorKind::NotAResource,
                 value,
-                format!("takes a resource, not {what}"),
+                format!("takes a resource, not {actual}"),
                 help,
             ))
         };
@@ -165,7 +183,7 @@ impl Evaluation<'_> {
                 let other = self.program.resources[*id].token.filter(|token| {
                     needs_provider && !token.is_a_provider() && !token.text.contains('$')
                 })?;
-                Some(Misfit::new(
+                Some(InputError::new(
                     StructureErrorKind::NotAResource,
                     value,
                     format!("takes a provider, not a `{}`", shorten(other.text)),
@@ -175,7 +193,7 @@ impl Evaluation<'_> {
             (_, Some(reference))
                 if matches!(self.config.target(self.program, reference), Some(Target::Key(_))) =>
             {
-                misfit(
+                error(
                     format!(
                         "a config key, and no resource is named `{}`",
                         shorten(&reference.name)
@@ -186,35 +204,33 @@ impl Evaluation<'_> {
             (_, Some(reference))
                 if matches!(reference.candidates.item(), Some(Item::Resource(_))) =>
             {
-                misfit(format!("an output of `{}`", shorten(&reference.name)), &reference.name)
+                error(format!("an output of `{}`", shorten(&reference.name)), &reference.name)
             }
             // A function's result may be a resource.
             (Content::Unknown(None), _) => None,
-            _ => misfit(
+            _ => error(
                 value.describe(),
-                value
-                    .text()
-                    .filter(|_| !value.is(Marks::SECRET | Marks::MASKED))
-                    .unwrap_or_default(),
+                value.text().filter(|_| !value.is_never_shown()).unwrap_or_default(),
             ),
         }
     }
 }
 
-fn as_scalar(value: &DeliveredValue, needed: Primitive) -> Option<Misfit> {
-    let misfit = |why: String| {
-        Some(Misfit::new(
+fn check_scalar(value: &DeliveredValue, expected: Primitive) -> Option<InputError> {
+    let error = |reason: String| {
+        Some(InputError::new(
             StructureErrorKind::MalformedField,
             value,
-            why,
+            reason,
             "correct it, or the value that it reads",
         ))
     };
-    let is_open = matches!(value.content(), Content::Unknown(None)) || value.is(Marks::TENTATIVE);
-    if value.is(Marks::SECRET) && needed == Primitive::Boolean {
-        misfit("must not be a secret".to_owned())
-    } else if !is_open && value.primitive() != Some(needed) {
-        misfit(format!("must be {}, not {}", Type::from(needed).with_article(), value.describe()))
+    let may_differ =
+        matches!(value.content(), Content::Unknown(None)) || value.is(Marks::TENTATIVE);
+    if value.is(Marks::SECRET) && expected == Primitive::Boolean {
+        error("must not be a secret".to_owned())
+    } else if !may_differ && value.primitive() != Some(expected) {
+        error(format!("must be {}, not {}", Type::from(expected).with_article(), value.describe()))
     } else {
         None
     }

@@ -62,11 +62,11 @@ pub(crate) fn evaluate<'a>(
         variables: program.variables.map(|_| None),
         parameters: program.parameters.map(|_| None),
         origins: IdList::default(),
-        failures: startup_checks::by_cli(program, stack, release),
+        failures: startup_checks::check_as_cli(program, stack, release),
         ambiguities: Vec::new(),
         mismatches: Vec::new(),
     };
-    evaluation.failures.extend(startup_checks::by_host(program, &evaluation.config));
+    evaluation.failures.extend(startup_checks::check_as_host(program, &evaluation.config));
     let order = order::sort(&mut evaluation);
     evaluator::run(&mut evaluation, &order);
     typecheck::run(&mut evaluation, &order);

@@ -11,20 +11,20 @@ use crate::program::{
 use foldhash::HashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Progress {
-    Waiting,
-    Open,
+enum VisitState {
+    Unvisited,
+    InProgress,
     Done,
 }
 
 /// How far the sort has come with each item.
-struct Progresses {
-    resources: IdList<Resources, Progress>,
-    variables: IdList<Variables, Progress>,
+struct VisitStates {
+    resources: IdList<Resources, VisitState>,
+    variables: IdList<Variables, VisitState>,
 }
 
-impl Progresses {
-    fn of(&mut self, item: Item) -> &mut Progress {
+impl VisitStates {
+    fn get_mut(&mut self, item: Item) -> &mut VisitState {
         match item {
             Item::Resource(id) => &mut self.resources[id],
             Item::Variable(id) => &mut self.variables[id],
@@ -46,11 +46,11 @@ pub(super) fn sort(evaluation: &mut Evaluation<'_>) -> Vec<Item> {
         program.resources.with_ids().map(|(id, resource)| (resource.name, Item::Resource(id)));
     let variables =
         program.variables.with_ids().map(|(id, variable)| (variable.name, Item::Variable(id)));
-    let mut progress = Progresses {
-        resources: program.resources.map(|_| Progress::Waiting),
-        variables: program.variables.map(|_| Progress::Waiting),
+    let mut states = VisitStates {
+        resources: program.resources.map(|_| VisitState::Unvisited),
+        variables: program.variables.map(|_| VisitState::Unvisited),
     };
-    let (mut order, mut trail) = (Vec::new(), Vec::<Visit>::new());
+    let (mut order, mut stack) = (Vec::new(), Vec::<Visit>::new());
     let providers = default_providers(program);
     for (name, root) in resources.chain(variables) {
         if name.text().is_some_and(|name| evaluation.config.shadows(name)) {
@@ -59,34 +59,38 @@ pub(super) fn sort(evaluation: &mut Evaluation<'_>) -> Vec<Item> {
         let mut next = Some(root);
         loop {
             if let Some(item) = next.take()
-                && *progress.of(item) == Progress::Waiting
+                && *states.get_mut(item) == VisitState::Unvisited
             {
-                *progress.of(item) = Progress::Open;
-                trail.push(visit(program, item, &providers));
+                *states.get_mut(item) = VisitState::InProgress;
+                stack.push(start_visit(program, item, &providers));
             }
-            let Some(current) = trail.last_mut() else { break };
+            let Some(current) = stack.last_mut() else { break };
             if let Some(reference) = current.references.next() {
-                evaluation.failures.extend(crash_in_text(program, reference));
+                evaluation.failures.extend(check_bracketed_name(program, reference));
                 next = dependency(evaluation, reference);
-                if next.is_some_and(|item| *progress.of(item) == Progress::Open) {
-                    evaluation.failures.push(cycle(program, reference));
+                if next.is_some_and(|item| *states.get_mut(item) == VisitState::InProgress) {
+                    evaluation.failures.push(cycle_failure(program, reference));
                 }
             } else if let Some(provider) = current.default_provider.take() {
-                if *progress.of(provider) == Progress::Open {
-                    evaluation.failures.extend(cycle_through_provider(program, current.item));
+                if *states.get_mut(provider) == VisitState::InProgress {
+                    evaluation.failures.extend(provider_cycle_failure(program, current.item));
                 }
                 next = Some(provider);
             } else {
-                *progress.of(current.item) = Progress::Done;
+                *states.get_mut(current.item) = VisitState::Done;
                 order.push(current.item);
-                trail.pop();
+                stack.pop();
             }
         }
     }
     order
 }
 
-fn visit<'a>(program: &'a Program<'a>, item: Item, providers: &HashMap<&str, Item>) -> Visit<'a> {
+fn start_visit<'a>(
+    program: &'a Program<'a>,
+    item: Item,
+    providers: &HashMap<&str, Item>,
+) -> Visit<'a> {
     let (references, token) = match item {
         Item::Variable(id) => (program.variables[id].references, None),
         Item::Resource(id) => {
@@ -106,12 +110,12 @@ fn waits_for_default_provider(resource: &Resource<'_>) -> bool {
 }
 
 /// Whether the host's sort looks at the reference.
-fn is_followed(reference: &Reference<'_>) -> bool {
+fn is_tracked(reference: &Reference<'_>) -> bool {
     matches!(reference.slot, Slot::Expression | Slot::Key)
 }
 
 fn dependency(evaluation: &Evaluation<'_>, reference: &Reference<'_>) -> Option<Item> {
-    if reference.candidates.item().is_none() || !is_followed(reference) {
+    if reference.candidates.item().is_none() || !is_tracked(reference) {
         return None;
     }
     match evaluation.config.target(evaluation.program, reference)? {
@@ -128,36 +132,36 @@ fn default_providers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Item> {
         .collect()
 }
 
-fn cycle(program: &Program<'_>, reference: &Reference<'_>) -> Failure {
-    let of = if matches!(reference.candidates.item(), Some(Item::Variable(_))) {
+fn cycle_failure(program: &Program<'_>, reference: &Reference<'_>) -> Failure {
+    let item_kind = if matches!(reference.candidates.item(), Some(Item::Variable(_))) {
         "variables"
     } else {
         "resources"
     };
-    let reason = format!("this reference closes a cycle of {of}");
+    let reason = format!("this reference closes a cycle of {item_kind}");
     Failure::new(FailureCause::Cycle, program.place(reference.span), reason)
-        .help("define one of them without the others")
+        .with_help("define one of them without the others")
 }
 
-fn cycle_through_provider(program: &Program<'_>, item: Item) -> Option<Failure> {
+fn provider_cycle_failure(program: &Program<'_>, item: Item) -> Option<Failure> {
     let Item::Resource(id) = item else { return None };
     let reason = "this resource waits for its default provider, which waits for it";
     let failure =
         Failure::new(FailureCause::Cycle, program.place(program.resources[id].name.span), reason);
-    Some(failure.help("give it another provider, under `options.provider`"))
+    Some(failure.with_help("give it another provider, under `options.provider`"))
 }
 
 /// The host's sort takes a name in brackets only where the reference is the whole value.
-fn crash_in_text(program: &Program<'_>, reference: &Reference<'_>) -> Option<Failure> {
+fn check_bracketed_name(program: &Program<'_>, reference: &Reference<'_>) -> Option<Failure> {
     let starts_with_a_bracket = reference.bracketed.first() == Some(&0);
-    (is_followed(reference) && !reference.whole && starts_with_a_bracket).then(|| {
+    (is_tracked(reference) && !reference.whole && starts_with_a_bracket).then(|| {
         let reason = "the language host crashes on `${[\"...\"]}` inside a longer text";
         Failure::new(
             FailureCause::StructureError(StructureErrorKind::MalformedReference),
             program.place(reference.span),
             reason,
         )
-        .help("read it whole into a variable with a plain name, and use that here")
+        .with_help("read it whole into a variable with a plain name, and use that here")
     })
 }
 
@@ -181,7 +185,7 @@ mod tests {
     }
 
     #[test]
-    fn an_item_waits_for_what_it_names_where_the_host_looks() {
+    fn an_item_is_evaluated_after_the_dependencies_that_the_host_tracks() {
         let variable = "variables: {v: '${w}', w: true}";
         for (resource, outcome) in [
             ("properties: {a: '${v}'}", "{a: true}"),

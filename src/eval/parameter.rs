@@ -1,7 +1,7 @@
 //! What the host makes of a declaration that it evaluates itself, such as an alias.
 
-use super::config::Raw;
-use super::delivered::Unknown;
+use super::config::RawText;
+use super::delivered::UnknownSource;
 use super::{Config, Content, DeliveredValue, Failure, FailureCause, Marks};
 use crate::config::{Declaration, Key, Primitive, Type, go, parse_json};
 use crate::text::shorten;
@@ -14,8 +14,8 @@ pub(super) fn evaluate(
     default: Option<DeliveredValue>,
 ) -> Result<DeliveredValue, Box<Failure>> {
     let place = || declaration.place_of_key();
-    let ty = type_of(declaration, default.as_ref()).map_err(|(reason, help)| {
-        Failure::new(FailureCause::Declaration, place(), reason).help(help)
+    let ty = resolve_type(declaration, default.as_ref()).map_err(|(reason, help)| {
+        Failure::new(FailureCause::Declaration, place(), reason).with_help(help)
     })?;
     let name = declaration.alias_of().unwrap_or(declaration.spelling);
     let Some(key) = Key::parse(name, config.project.name) else {
@@ -33,7 +33,10 @@ pub(super) fn evaluate(
             place(),
             "this declaration says `secret: false` of a secret",
         );
-        return Err(failure.about(&key).help("delete `secret`, or write `secret: true`").into());
+        return Err(failure
+            .with_key(&key)
+            .with_help("delete `secret`, or write `secret: true`")
+            .into());
     }
     let short = shorten(key.short(config.project.name));
     let value = match default {
@@ -42,7 +45,7 @@ pub(super) fn evaluate(
         }
         None if !config.has(&key) && config.stack.may_set_more().is_none() => {
             let reason = format!("`{short}` has no value");
-            return Err(Failure::new(FailureCause::Missing, place(), reason).about(&key).into());
+            return Err(Failure::new(FailureCause::Missing, place(), reason).with_key(&key).into());
         }
         _ if declaration.item_type() == Some(Type::Integer) && ty == Type::Array => {
             let failure = Failure::new(
@@ -50,18 +53,20 @@ pub(super) fn evaluate(
                 place(),
                 "the language host crashes on a list of integers",
             );
-            return Err(failure.about(&key).help("write `List<Number>`").into());
+            return Err(failure.with_key(&key).with_help("write `List<Number>`").into());
         }
-        _ => parse(config, &key, ty)
-            .filter(|value| has_items_of(value, declaration.item_type()))
+        _ => parse_value(config, &key, ty)
+            .filter(|value| items_have_type(value, declaration.item_type()))
             .ok_or_else(|| {
-            let items =
-                declaration.item_type().map(|items| format!(" of {items}s")).unwrap_or_default();
-            let reason = format!("the value of `{short}` is not {}{items}", ty.with_article());
-            Failure::new(FailureCause::Unparsable, place(), reason)
-                .about(&key)
-                .help("correct the value, or this declaration's `type`")
-        })?,
+                let items = declaration
+                    .item_type()
+                    .map(|items| format!(" of {items}s"))
+                    .unwrap_or_default();
+                let reason = format!("the value of `{short}` is not {}{items}", ty.with_article());
+                Failure::new(FailureCause::Unparsable, place(), reason)
+                    .with_key(&key)
+                    .with_help("correct the value, or this declaration's `type`")
+            })?,
     };
     // The host looks for `PROJECT:NAME` among the secret keys, even when NAME has a namespace.
     let value = if name.contains(':') { value.without_secrecy() } else { value };
@@ -69,26 +74,26 @@ pub(super) fn evaluate(
 }
 
 /// The error is a reason and a mend.
-fn type_of(
+fn resolve_type(
     declaration: &Declaration<'_>,
     default: Option<&DeliveredValue>,
 ) -> Result<Type, (String, &'static str)> {
-    if let Some(why) = unusable_default(declaration, default) {
+    if let Some(reason) = default_error(declaration, default) {
         return Err((
-            why.to_owned(),
+            reason.to_owned(),
             "correct the default, or delete it and set the key in each stack",
         ));
     }
-    let written = declaration.attribute("type").and_then(|node| node.text());
-    let declared = if written != Some("array") { declaration.ty() } else { None };
-    let of_default = default.and_then(|default| match default.content() {
+    let type_name = declaration.attribute("type").and_then(|node| node.text());
+    let declared = if type_name != Some("array") { declaration.ty() } else { None };
+    let default_type = default.and_then(|default| match default.content() {
         Content::List(_) => Some(Type::Array),
         Content::Map(_) => Some(Type::Object),
         _ => default.primitive().map(Type::from),
     });
-    match (written, declared, of_default) {
-        (Some(written), None, _) => Err((
-            format!("the language host knows no type `{}`", shorten(written)),
+    match (type_name, declared, default_type) {
+        (Some(type_name), None, _) => Err((
+            format!("the language host knows no type `{}`", shorten(type_name)),
             "write String, Number, Integer, Boolean, Object or List<String>",
         )),
         (_, Some(Type::Integer), Some(Type::Number)) => Ok(Type::Integer),
@@ -108,7 +113,7 @@ fn type_of(
 }
 
 /// The host must find one type in a default.
-fn unusable_default(
+fn default_error(
     declaration: &Declaration<'_>,
     default: Option<&DeliveredValue>,
 ) -> Option<&'static str> {
@@ -119,13 +124,13 @@ fn unusable_default(
     if declaration.item_type() == Some(Type::Integer) {
         return Some("the language host refuses every default for a list of integers");
     }
-    let is_alike = |item: &DeliveredValue| {
+    let has_same_type = |item: &DeliveredValue| {
         item.is(Marks::UNKNOWN)
             || items.first().is_some_and(|first| first.type_name() == item.type_name())
     };
     if items.is_empty() {
         Some("the language host refuses a default that is an empty list")
-    } else if !items.iter().all(is_alike) {
+    } else if !items.iter().all(has_same_type) {
         Some("the language host refuses a default whose items differ in type")
     } else {
         None
@@ -133,7 +138,7 @@ fn unusable_default(
 }
 
 /// Go leaves an item that is null at its zero value.
-fn has_items_of(list: &DeliveredValue, ty: Option<Type>) -> bool {
+fn items_have_type(list: &DeliveredValue, ty: Option<Type>) -> bool {
     let fits = |item: &DeliveredValue| {
         matches!(item.content(), Content::Null)
             || ty.is_none_or(|ty| item.primitive() == ty.primitive())
@@ -141,17 +146,17 @@ fn has_items_of(list: &DeliveredValue, ty: Option<Type>) -> bool {
     list.items().iter().all(fits)
 }
 
-fn parse(config: &Config<'_>, key: &Key, ty: Type) -> Option<DeliveredValue> {
+fn parse_value(config: &Config<'_>, key: &Key, ty: Type) -> Option<DeliveredValue> {
     if let Some(primitive) = ty.primitive()
         && ty != Type::Integer
     {
         return config.aliased(key, primitive);
     }
-    let value = match config.raw(key) {
-        Raw::Text(text) if ty == Type::Integer => {
+    let value = match config.raw_text(key) {
+        RawText::Text(text) if ty == Type::Integer => {
             DeliveredValue::number(go::parse_any_base(&text)? as f64).marked(Marks::GO_TYPED)
         }
-        Raw::Text(text) => {
+        RawText::Text(text) => {
             let value = DeliveredValue::from(&parse_json(&text)?);
             match (value.content(), ty) {
                 (Content::List(_), Type::Array) => value.marked(Marks::GO_TYPED),
@@ -159,8 +164,8 @@ fn parse(config: &Config<'_>, key: &Key, ty: Type) -> Option<DeliveredValue> {
                 _ => return None,
             }
         }
-        Raw::Hidden | Raw::Unset => DeliveredValue::unknown(
-            Unknown::Alias(config.project.former_key(key), ty),
+        RawText::Hidden | RawText::Unset => DeliveredValue::unknown(
+            UnknownSource::Alias(config.project.former_key(key), ty),
             (ty == Type::Integer).then_some(Primitive::Number),
         ),
     };

@@ -9,18 +9,18 @@ use std::fmt::Write;
 /// A scalar inside a longer string.
 pub(crate) fn print_scalar(value: &Value) -> String {
     let mut text = String::new();
-    print(&DeliveredValue::from(value), &mut text);
+    write_go_format(&DeliveredValue::from(value), &mut text);
     text
 }
 
-fn sorted(delivered: &DeliveredValue) -> Vec<&(Text, DeliveredValue)> {
+fn sorted_entries(delivered: &DeliveredValue) -> Vec<&(Text, DeliveredValue)> {
     let mut entries: Vec<_> = delivered.entries().collect();
     entries.sort_by_key(|(name, _)| name);
     entries
 }
 
 /// Go's `%v`, for a value with no unknown part.
-pub(super) fn print(delivered: &DeliveredValue, out: &mut String) {
+pub(super) fn write_go_format(delivered: &DeliveredValue, out: &mut String) {
     match delivered.content() {
         Content::Null => out.push_str("<nil>"),
         Content::Bool(flag) => out.push_str(&flag.to_string()),
@@ -31,15 +31,15 @@ pub(super) fn print(delivered: &DeliveredValue, out: &mut String) {
             out.push('[');
             for (index, item) in items.iter().enumerate() {
                 out.push_str(if index == 0 { "" } else { " " });
-                print(item, out);
+                write_go_format(item, out);
             }
             out.push(']');
         }
         Content::Map(_) => {
             out.push_str("map[");
-            for (index, (name, value)) in sorted(delivered).into_iter().enumerate() {
+            for (index, (name, value)) in sorted_entries(delivered).into_iter().enumerate() {
                 out.extend([if index == 0 { "" } else { " " }, name, ":"]);
-                print(value, out);
+                write_go_format(value, out);
             }
             out.push(']');
         }
@@ -48,27 +48,27 @@ pub(super) fn print(delivered: &DeliveredValue, out: &mut String) {
 }
 
 /// Go's `json.Marshal`, for a value with no unknown part. `None` for a number that JSON lacks.
-pub(super) fn json(delivered: &DeliveredValue, out: &mut String) -> Option<()> {
+pub(super) fn write_json(delivered: &DeliveredValue, out: &mut String) -> Option<()> {
     match delivered.content() {
         Content::Null | Content::Resource(_) | Content::Unknown(_) => out.push_str("null"),
         Content::Bool(flag) => out.push_str(&flag.to_string()),
         Content::Number(number) => out.push_str(&number.is_finite().then(|| number_text(*number))?),
-        Content::String(text) => json_string(text, out),
+        Content::String(text) => write_json_string(text, out),
         Content::List(items) => {
             out.push('[');
             for (index, item) in items.iter().enumerate() {
                 out.push_str(if index == 0 { "" } else { "," });
-                json(item, out)?;
+                write_json(item, out)?;
             }
             out.push(']');
         }
         Content::Map(_) => {
             out.push('{');
-            for (index, (name, value)) in sorted(delivered).into_iter().enumerate() {
+            for (index, (name, value)) in sorted_entries(delivered).into_iter().enumerate() {
                 out.push_str(if index == 0 { "" } else { "," });
-                json_string(name, out);
+                write_json_string(name, out);
                 out.push(':');
-                json(value, out)?;
+                write_json(value, out)?;
             }
             out.push('}');
         }
@@ -77,13 +77,13 @@ pub(super) fn json(delivered: &DeliveredValue, out: &mut String) -> Option<()> {
 }
 
 /// Go also escapes what would be unsafe in HTML.
-fn json_string(text: &str, out: &mut String) {
-    for letter in serde_json::Value::from(text).to_string().chars() {
-        match letter {
+fn write_json_string(text: &str, out: &mut String) {
+    for character in serde_json::Value::from(text).to_string().chars() {
+        match character {
             '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
-                _ = write!(out, "\\u{:04x}", u32::from(letter));
+                _ = write!(out, "\\u{:04x}", u32::from(character));
             }
-            _ => out.push(letter),
+            _ => out.push(character),
         }
     }
 }
@@ -106,7 +106,7 @@ mod tests {
         ] {
             let value = parse_json(value).unwrap();
             let mut text = String::new();
-            json(&DeliveredValue::from(&value), &mut text).unwrap();
+            write_json(&DeliveredValue::from(&value), &mut text).unwrap();
             assert_eq!((print_scalar(&value).as_str(), text.as_str()), (printed, marshalled));
         }
     }

@@ -1,6 +1,6 @@
 //! What a reference names on one stack, and what the host has for it.
 
-use super::delivered::Unknown;
+use super::delivered::UnknownSource;
 use super::{Config, DeliveredValue, Evaluation, Functions, Marks};
 use crate::config::{Block, Key, Primitive, Step};
 use crate::program::{Candidate, Item, ParameterId, Program, Reference, Target};
@@ -20,7 +20,7 @@ impl Config<'_> {
         reference.candidates.iter().find_map(|candidate| match candidate {
             Candidate::Defined(Target::Key(key)) => self.has(key).then_some(Target::Key(key)),
             Candidate::Defined(Target::Parameter(id)) => {
-                self.evaluates(program, id).then_some(Target::Parameter(id))
+                self.evaluates_parameter(program, id).then_some(Target::Parameter(id))
             }
             Candidate::Defined(target) => Some(target),
             Candidate::FallbackKey(key) => {
@@ -31,7 +31,7 @@ impl Config<'_> {
     }
 
     /// The host passes over a parameter when the config has a value of its name.
-    pub(super) fn evaluates(&self, program: &Program<'_>, id: ParameterId) -> bool {
+    pub(super) fn evaluates_parameter(&self, program: &Program<'_>, id: ParameterId) -> bool {
         let parameter = &program.parameters[id];
         let declaration = &parameter.declaration;
         let is_read =
@@ -72,7 +72,7 @@ impl Evaluation<'_> {
             Target::Parameter(id) => self.parameters[id].clone()?,
             Target::Item(Item::Variable(id)) => self.variables[id].clone()?,
             Target::Item(Item::Resource(id)) => DeliveredValue::resource(id),
-            Target::Pulumi => self.builtin_variable(),
+            Target::Pulumi => self.pulumi_variable(),
         };
         Some(functions.follow(&root, path).map(|value| value.with_secrecy_of(&root)))
     }
@@ -110,13 +110,13 @@ impl Evaluation<'_> {
         }
     }
 
-    fn builtin_variable(&self) -> DeliveredValue {
+    fn pulumi_variable(&self) -> DeliveredValue {
         let stack = self.config.stack;
         let entry = |name: &str| {
             let value = match (name, stack.name) {
                 ("project", _) => DeliveredValue::string(self.config.project.name),
                 ("stack", Some(name)) if !stack.is_inferred => DeliveredValue::string(name),
-                _ => DeliveredValue::unknown(Unknown::Builtin(name), Some(Primitive::String)),
+                _ => DeliveredValue::unknown(UnknownSource::Builtin(name), Some(Primitive::String)),
             };
             (name.into(), value)
         };

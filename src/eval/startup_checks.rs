@@ -1,6 +1,6 @@
 //! What the CLI refuses before it starts the language host, and the host before it evaluates.
 
-use super::declared_type::refused_value;
+use super::declared_type::check_value;
 use super::{Config, Failure, FailureCause, declaration_checks};
 use crate::config::{File, Key, Project, Release, ResolvedScalar, Shape, Stack, read};
 use crate::grammar::PulumiReaction;
@@ -9,10 +9,14 @@ use crate::schema::Token;
 use crate::text::shorten;
 use crate::yaml::Node;
 
-pub(super) fn by_cli(program: &Program<'_>, stack: &Stack<'_>, release: Release) -> Vec<Failure> {
+pub(super) fn check_as_cli(
+    program: &Program<'_>,
+    stack: &Stack<'_>,
+    release: Release,
+) -> Vec<Failure> {
     let (project, mut failures) = (&program.project, Vec::new());
     if let Some(file) = stack.file {
-        unreadable_settings(project, file, release, &mut failures);
+        check_stack_file(project, file, release, &mut failures);
     }
     for declaration in
         project.declarations.iter().filter(|declaration| declaration.is_read_by_cli())
@@ -21,13 +25,14 @@ pub(super) fn by_cli(program: &Program<'_>, stack: &Stack<'_>, release: Release)
             let place = declaration.place_of_key();
             failures.push(
                 Failure::new(FailureCause::Declaration, place, "this is no config key")
-                    .help(KEY_HELP),
+                    .with_help(KEY_HELP),
             );
             continue;
         };
-        let refused = declaration_checks::refused(project, declaration, &key_path.key, release);
+        let failure =
+            declaration_checks::check_declaration(project, declaration, &key_path.key, release);
         failures.extend(
-            refused.or_else(|| refused_value(program, stack, declaration, &key_path, release)),
+            failure.or_else(|| check_value(program, stack, declaration, &key_path, release)),
         );
     }
     failures
@@ -35,7 +40,7 @@ pub(super) fn by_cli(program: &Program<'_>, stack: &Stack<'_>, release: Release)
 
 const KEY_HELP: &str = "write `name` or `namespace:name`";
 
-fn unreadable_settings(
+fn check_stack_file(
     project: &Project<'_>,
     file: &File,
     release: Release,
@@ -47,54 +52,56 @@ fn unreadable_settings(
             let reason = format!("`{}` is no config key", shorten(spelling));
             failures.push(
                 Failure::new(FailureCause::Declaration, file.at(entry.key.span), reason)
-                    .help(KEY_HELP),
+                    .with_help(KEY_HELP),
             );
         }
-        if let Some(node) = unreadable(&entry.value, release)
+        if let Some(node) = find_unreadable_scalar(&entry.value, release)
             && let Some(key) = key()
         {
             let reason =
                 format!("the Pulumi CLI cannot read this value of `{}`", shorten(spelling));
-            let failure = Failure::new(FailureCause::Value, file.at(node.span), reason).about(&key);
-            failures.push(failure.help("put it in quotes, with no tag"));
+            let failure =
+                Failure::new(FailureCause::Value, file.at(node.span), reason).with_key(&key);
+            failures.push(failure.with_help("put it in quotes, with no tag"));
         }
     }
 }
 
-fn unreadable(node: &Node, release: Release) -> Option<&Node> {
+fn find_unreadable_scalar(node: &Node, release: Release) -> Option<&Node> {
     let is_unreadable = match node.scalar().map(read) {
-        None => return node.children().find_map(|child| unreadable(child, release)),
+        None => return node.children().find_map(|child| find_unreadable_scalar(child, release)),
         Some(ResolvedScalar::Int(number)) => {
             i64::try_from(number).is_err() && !release.reads_unsigned_integers
         }
         Some(ResolvedScalar::Float(number)) => !number.is_finite(),
-        Some(reading) => reading == ResolvedScalar::Invalid,
+        Some(resolved) => resolved == ResolvedScalar::Invalid,
     };
     is_unreadable.then_some(node)
 }
 
-pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Failure> {
-    let fatal = program.structure_errors.iter().filter(|structure_error| {
-        matches!(structure_error.reaction, PulumiReaction::Fails | PulumiReaction::Deletes)
-    });
+pub(super) fn check_as_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Failure> {
+    let fatal = program
+        .structure_errors
+        .iter()
+        .filter(|error| matches!(error.reaction, PulumiReaction::Fails | PulumiReaction::Deletes));
     let mut failures: Vec<Failure> = fatal
-        .map(|structure_error| {
-            let cause = if structure_error.reaction == PulumiReaction::Fails {
-                FailureCause::Form
+        .map(|error| {
+            let cause = if error.reaction == PulumiReaction::Fails {
+                FailureCause::ProgramStructure
             } else {
-                FailureCause::Dropped
+                FailureCause::DroppedResource
             };
-            Failure::new(cause, structure_error.place(), structure_error.message.as_str())
+            Failure::new(cause, error.place(), error.message.as_str())
         })
         .collect();
-    failures.extend(no_program(&program.project, config.release));
-    failures.extend(program.tokens.iter().filter_map(|token| unknown_type(program, token)));
-    failures.extend(key_named_pulumi(config));
-    failures.extend(prefix_with_no_name(program));
-    failures.extend(nameless_program(program, config.release));
+    failures.extend(check_program_file_name(&program.project, config.release));
+    failures.extend(program.tokens.iter().filter_map(|token| check_type_token(program, token)));
+    failures.extend(check_key_named_pulumi(config));
+    failures.extend(check_prefix_without_name(program));
+    failures.extend(check_nameless_program(program, config.release));
     let parameters = program.parameters.with_ids();
     let parameters: foldhash::HashSet<&str> = parameters
-        .filter(|(id, _)| config.evaluates(program, *id))
+        .filter(|(id, _)| config.evaluates_parameter(program, *id))
         .map(|(_, parameter)| parameter.declaration.spelling)
         .collect();
     let resources = program.project.section("resources");
@@ -112,7 +119,7 @@ pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Failure
                     program.place(node.span),
                     reason,
                 )
-                .help("rename this one"),
+                .with_help("rename this one"),
             );
         }
     }
@@ -120,7 +127,7 @@ pub(super) fn by_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Failure
 }
 
 /// A built-in table cannot tell what the plugin that Pulumi runs has.
-fn unknown_type(program: &Program<'_>, token: &Token<'_>) -> Option<Failure> {
+fn check_type_token(program: &Program<'_>, token: &Token<'_>) -> Option<Failure> {
     let catalogue = program
         .schema
         .catalogue_without(token)
@@ -132,7 +139,7 @@ fn unknown_type(program: &Program<'_>, token: &Token<'_>) -> Option<Failure> {
     ))
 }
 
-fn key_named_pulumi(config: &Config<'_>) -> Option<Failure> {
+fn check_key_named_pulumi(config: &Config<'_>) -> Option<Failure> {
     let key = Key::parse("pulumi", config.project.name)?;
     let set = config.stack.settings.get(&key).map(|setting| setting.place_of_key());
     let declared =
@@ -142,11 +149,13 @@ fn key_named_pulumi(config: &Config<'_>) -> Option<Failure> {
         set.or_else(declared)?,
         "the name `pulumi` is taken by the language",
     );
-    (config.project.shape != Shape::Foreign).then(|| failure.help("rename the key"))
+    (config.project.shape != Shape::Foreign).then(|| failure.with_help("rename the key"))
 }
 
 /// The references that the host follows when it sorts the program.
-fn followed<'p, 'a>(program: &'p Program<'a>) -> impl Iterator<Item = &'p Reference<'a>> {
+fn tracked_config_references<'p, 'a>(
+    program: &'p Program<'a>,
+) -> impl Iterator<Item = &'p Reference<'a>> {
     let of_variables = program.variables.iter().map(|variable| variable.references);
     let of_resources = program.resources.iter().map(|resource| resource.references);
     let references = of_resources.chain(of_variables).flat_map(|ids| &program.references[ids]);
@@ -158,7 +167,7 @@ fn followed<'p, 'a>(program: &'p Program<'a>) -> impl Iterator<Item = &'p Refere
 }
 
 /// The host learns the project's prefix from the program's own `name`. The hook adds that.
-fn prefix_with_no_name(program: &Program<'_>) -> Option<Failure> {
+fn check_prefix_without_name(program: &Program<'_>) -> Option<Failure> {
     let project = &program.project;
     if project.shape != Shape::Plain || project.section("name").is_some() {
         return None;
@@ -169,7 +178,7 @@ fn prefix_with_no_name(program: &Program<'_>) -> Option<Failure> {
             .key()
             .is_some_and(|key| key.is_of(project.name) && key.full() == reference.name)
     };
-    let reference = followed(program).find(has_the_prefix)?;
+    let reference = tracked_config_references(program).find(has_the_prefix)?;
     let reason = format!(
         "the language host finds `{}` only in a program that has the project's `name`",
         shorten(&reference.name)
@@ -179,25 +188,25 @@ fn prefix_with_no_name(program: &Program<'_>) -> Option<Failure> {
         program.place(reference.span),
         reason,
     );
-    Some(failure.help("leave the prefix out, or give this file the project's `name`"))
+    Some(failure.with_help("leave the prefix out, or give this file the project's `name`"))
 }
 
 /// While it looks for plugins, an early host has no config, and needs the program's `name` to
 /// look further for what a variable or a resource reads.
-fn nameless_program(program: &Program<'_>, release: Release) -> Option<Failure> {
+fn check_nameless_program(program: &Program<'_>, release: Release) -> Option<Failure> {
     if !release.has_early_host || program.project.section("name").is_some() {
         return None;
     }
-    let place = program.place(followed(program).next()?.span);
+    let place = program.place(tracked_config_references(program).next()?.span);
     let reason = "the language host crashes on an undeclared key in a program with no `name`";
     Some(
         Failure::new(FailureCause::Expression, place, reason)
-            .help("give this file the project's `name`"),
+            .with_help("give this file the project's `name`"),
     )
 }
 
 /// Without a compiler, the host reads only `Main.json`, `Main.yaml` or `Pulumi.yaml`, and of late `Pulumi.yml`.
-fn no_program(project: &Project<'_>, release: Release) -> Option<Failure> {
+fn check_program_file_name(project: &Project<'_>, release: Release) -> Option<Failure> {
     let (file, name) = (&project.files.project, project.files.project.source.name());
     let is_unread = project.shape == Shape::Plain
         && project.files.main.is_none()
@@ -211,7 +220,7 @@ fn no_program(project: &Project<'_>, release: Release) -> Option<Failure> {
         place,
         format!("the language host reads no program from {name}"),
     );
-    Some(failure.help(
+    Some(failure.with_help(
         "move the program to Main.yaml, or give the project and stack files the extension .yaml",
     ))
 }

@@ -9,7 +9,7 @@ use crate::yaml::{MAX_DEPTH, Node};
 use foldhash::HashMap;
 
 /// Variables can repeat one map very many times.
-const MOST_NAMES: usize = 32;
+const MAX_FIELD_ERRORS: usize = 32;
 
 /// What a provider's types say of a place.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,9 +58,9 @@ impl<'a> Expected<'a> {
 
 /// What keeps a type from fitting. It is empty for one that fits.
 #[derive(Clone, Default)]
-pub(super) struct Misfits<'a> {
+pub(super) struct TypeErrors<'a> {
     /// Why the type itself is wrong.
-    pub refusal: Option<String>,
+    pub wrong_type: Option<String>,
     pub unknown: Vec<UnknownProperty<'a>>,
     pub missing: Vec<MissingFields<'a>>,
 }
@@ -72,13 +72,13 @@ pub(super) struct MissingFields<'a> {
     pub record: TypedRecord<'a>,
 }
 
-impl<'a> Misfits<'a> {
-    fn refused(why: String) -> Self {
-        Self { refusal: Some(why), ..Self::default() }
+impl<'a> TypeErrors<'a> {
+    fn from_wrong_type(reason: String) -> Self {
+        Self { wrong_type: Some(reason), ..Self::default() }
     }
 
     /// Those of the names in a map, which fills a record. What the names hold is not looked at.
-    pub fn of_names(
+    pub fn in_field_names(
         map: &'a Node,
         record: TypedRecord<'a>,
         outer: Option<TypedRecord<'a>>,
@@ -92,7 +92,7 @@ impl<'a> Misfits<'a> {
             .collect();
         let is_missing = !names.is_empty() && map.entries().all(|(name, _)| !name.contains('$'));
         Self {
-            refusal: None,
+            wrong_type: None,
             unknown: unknown
                 .map(|(_, entry)| UnknownProperty { key: &entry.key, map, record, outer })
                 .collect(),
@@ -100,92 +100,98 @@ impl<'a> Misfits<'a> {
         }
     }
 
-    fn add(&mut self, other: Self, explain: impl FnOnce(String) -> String) {
-        self.refusal = self.refusal.take().or_else(|| other.refusal.map(explain));
-        self.unknown
-            .extend(other.unknown.into_iter().take(MOST_NAMES.saturating_sub(self.unknown.len())));
-        self.missing
-            .extend(other.missing.into_iter().take(MOST_NAMES.saturating_sub(self.missing.len())));
+    fn merge(&mut self, other: Self, add_context: impl FnOnce(String) -> String) {
+        self.wrong_type = self.wrong_type.take().or_else(|| other.wrong_type.map(add_context));
+        self.unknown.extend(
+            other.unknown.into_iter().take(MAX_FIELD_ERRORS.saturating_sub(self.unknown.len())),
+        );
+        self.missing.extend(
+            other.missing.into_iter().take(MAX_FIELD_ERRORS.saturating_sub(self.missing.len())),
+        );
     }
 
     /// Lower is nearer to fitting.
     fn distance(&self) -> usize {
-        usize::from(self.refusal.is_some()) * 4 * MOST_NAMES
+        usize::from(self.wrong_type.is_some()) * 4 * MAX_FIELD_ERRORS
             + self.unknown.len()
             + self.missing.len()
     }
 }
 
-pub(super) struct Fitter<'a> {
+pub(super) struct AssignabilityChecker<'a> {
     schema: &'a Schema,
     /// By the type, where it is written if it is a map, and the place.
-    known: HashMap<(Fingerprint, usize, Expected<'a>), Misfits<'a>>,
+    cache: HashMap<(Fingerprint, usize, Expected<'a>), TypeErrors<'a>>,
     depth: usize,
 }
 
-impl<'a> Fitter<'a> {
+impl<'a> AssignabilityChecker<'a> {
     pub fn new(schema: &'a Schema) -> Self {
-        Self { schema, known: HashMap::default(), depth: 0 }
+        Self { schema, cache: HashMap::default(), depth: 0 }
     }
 
-    pub fn fit(&mut self, checked: &StaticType<'a>, expected: Expected<'a>) -> Misfits<'a> {
+    pub fn check(&mut self, actual: &StaticType<'a>, expected: Expected<'a>) -> TypeErrors<'a> {
         if !expected.is_known() || self.depth > 2 * MAX_DEPTH {
-            return Misfits::default();
-        } else if matches!(checked.form, StaticTypeKind::Any | StaticTypeKind::Scalar(_)) {
-            return self.compare(checked, expected);
+            return TypeErrors::default();
+        } else if matches!(actual.kind, StaticTypeKind::Any | StaticTypeKind::Scalar(_)) {
+            return self.check_uncached(actual, expected);
         }
         let written_at =
-            if let StaticTypeKind::Object(map, _) = checked.form { map.span.start } else { 0 };
-        let key = (checked.fingerprint, written_at, expected);
-        if let Some(known) = self.known.get(&key) {
-            return known.clone();
+            if let StaticTypeKind::Object(map, _) = actual.kind { map.span.start } else { 0 };
+        let key = (actual.fingerprint, written_at, expected);
+        if let Some(cached) = self.cache.get(&key) {
+            return cached.clone();
         }
         // An object type that holds itself fits, unless something else in it does not.
-        self.known.insert(key, Misfits::default());
+        self.cache.insert(key, TypeErrors::default());
         self.depth += 1;
-        let misfits = self.compare(checked, expected);
+        let errors = self.check_uncached(actual, expected);
         self.depth -= 1;
-        self.known.insert(key, misfits.clone());
-        misfits
+        self.cache.insert(key, errors.clone());
+        errors
     }
 
-    fn compare(&mut self, checked: &StaticType<'a>, expected: Expected<'a>) -> Misfits<'a> {
-        let mut misfits = Misfits::default();
-        match (&checked.form, expected) {
+    fn check_uncached(
+        &mut self,
+        actual: &StaticType<'a>,
+        expected: Expected<'a>,
+    ) -> TypeErrors<'a> {
+        let mut errors = TypeErrors::default();
+        match (&actual.kind, expected) {
             (StaticTypeKind::Any, _) | (_, Expected::Anything | Expected::Unknown) => {}
-            (StaticTypeKind::Either(types), _) => {
-                for one in types.iter() {
-                    misfits.add(self.fit(one, expected), |why| {
-                        format!("{why}, which it sees among the items of the list")
+            (StaticTypeKind::Union(types), _) => {
+                for member in types.iter() {
+                    errors.merge(self.check(member, expected), |reason| {
+                        format!("{reason}, which it sees among the items of the list")
                     });
                 }
             }
-            (_, Expected::Record(record)) => return self.fit_to_record(checked, record),
-            (_, Expected::Type(typed)) => return self.fit_to_type(checked, typed),
+            (_, Expected::Record(record)) => return self.check_against_record(actual, record),
+            (_, Expected::Type(typed)) => return self.check_against_type(actual, typed),
         }
-        misfits
+        errors
     }
 
-    fn fit_to_type(&mut self, checked: &StaticType<'a>, typed: Typed<'a>) -> Misfits<'a> {
+    fn check_against_type(&mut self, actual: &StaticType<'a>, typed: Typed<'a>) -> TypeErrors<'a> {
         let inner = |ty| Expected::of(typed.inner(ty), self.schema);
-        let fits = match (&checked.form, typed.ty.base()) {
+        let is_assignable = match (&actual.kind, typed.ty.base()) {
             (_, FieldType::Union(members) | FieldType::Disputed(members)) => {
                 let members: Vec<Expected> = members.iter().map(inner).collect();
                 let nearest = members
                     .into_iter()
-                    .map(|member| self.fit(checked, member))
-                    .min_by_key(Misfits::distance);
-                match nearest.filter(|misfits| misfits.refusal.is_none()) {
-                    Some(misfits) => return misfits,
+                    .map(|member| self.check(actual, member))
+                    .min_by_key(TypeErrors::distance);
+                match nearest.filter(|errors| errors.wrong_type.is_none()) {
+                    Some(errors) => return errors,
                     None => false,
                 }
             }
-            (StaticTypeKind::List(item), FieldType::Array(wanted))
-            | (StaticTypeKind::Map(item), FieldType::Map(wanted)) => {
-                return self.fit(item, inner(wanted));
+            (StaticTypeKind::List(item), FieldType::Array(item_type))
+            | (StaticTypeKind::Map(item), FieldType::Map(item_type)) => {
+                return self.check(item, inner(item_type));
             }
             (StaticTypeKind::Object(..) | StaticTypeKind::Record(_), FieldType::Map(_)) => {
-                return self.fit_fields(checked, Expected::Type(typed));
+                return self.check_fields(actual, Expected::Type(typed));
             }
             (StaticTypeKind::Object(..) | StaticTypeKind::Map(_), FieldType::String) => {
                 typed.schema_source.omits_structures()
@@ -200,40 +206,44 @@ impl<'a> Fitter<'a> {
             | (_, FieldType::Unknown) => true,
             _ => false,
         };
-        if fits {
-            return Misfits::default();
+        if is_assignable {
+            return TypeErrors::default();
         }
-        Misfits::refused(format!(
+        TypeErrors::from_wrong_type(format!(
             "{} {}, not {}",
             typed.schema_source.takes(),
             typed.ty.describe(),
-            checked.describe()
+            actual.describe()
         ))
     }
 
-    fn fit_to_record(&mut self, checked: &StaticType<'a>, record: TypedRecord<'a>) -> Misfits<'a> {
-        let mut misfits = match &checked.form {
+    fn check_against_record(
+        &mut self,
+        actual: &StaticType<'a>,
+        record: TypedRecord<'a>,
+    ) -> TypeErrors<'a> {
+        let mut errors = match &actual.kind {
             StaticTypeKind::Object(map, _) if map.mapping().is_some() => {
-                Misfits::of_names(map, record, None)
+                TypeErrors::in_field_names(map, record, None)
             }
-            StaticTypeKind::Record(outputs) => {
-                differing_names(*outputs, record).map(Misfits::refused).unwrap_or_default()
-            }
-            StaticTypeKind::Object(..) | StaticTypeKind::Map(_) => Misfits::default(),
+            StaticTypeKind::Record(outputs) => field_name_difference(*outputs, record)
+                .map(TypeErrors::from_wrong_type)
+                .unwrap_or_default(),
+            StaticTypeKind::Object(..) | StaticTypeKind::Map(_) => TypeErrors::default(),
             _ => {
-                return Misfits::refused(format!(
+                return TypeErrors::from_wrong_type(format!(
                     "{} an object, not {}",
                     record.schema_source.takes(),
-                    checked.describe()
+                    actual.describe()
                 ));
             }
         };
-        misfits.add(self.fit_fields(checked, Expected::Record(record)), |why| why);
-        misfits
+        errors.merge(self.check_fields(actual, Expected::Record(record)), |reason| reason);
+        errors
     }
 
-    fn fit_fields(&mut self, checked: &StaticType<'a>, expected: Expected<'a>) -> Misfits<'a> {
-        let fields: Vec<(&str, StaticType)> = match (&checked.form, expected) {
+    fn check_fields(&mut self, actual: &StaticType<'a>, expected: Expected<'a>) -> TypeErrors<'a> {
+        let fields: Vec<(&str, StaticType)> = match (&actual.kind, expected) {
             (StaticTypeKind::Object(_, fields), _) => {
                 fields.iter().map(|(name, field)| (name.as_str(), field.clone())).collect()
             }
@@ -241,30 +251,31 @@ impl<'a> Fitter<'a> {
                 let names = outputs.names().filter(|name| !outputs.is_in_one_major(name));
                 names
                     .filter_map(|name| {
-                        Some((name, StaticType::provided(outputs.field(name)?, self.schema)))
+                        Some((name, StaticType::from_schema(outputs.field(name)?, self.schema)))
                     })
                     .collect()
             }
             // The values of a map must fit every field.
             (StaticTypeKind::Map(value), Expected::Record(record))
-                if !matches!(value.form, StaticTypeKind::Any) =>
+                if !matches!(value.kind, StaticTypeKind::Any) =>
             {
                 let names = record.names().filter(|name| !record.is_in_one_major(name));
                 names.map(|name| (name, StaticType::clone(value))).collect()
             }
             _ => Vec::new(),
         };
-        let mut misfits = Misfits::default();
+        let mut errors = TypeErrors::default();
         for (name, field) in fields {
-            let of_field = self.fit(&field, expected.at(&Step::Field(name.into()), self.schema));
-            misfits.add(of_field, |why| format!("at `{}` {why}", shorten(name)));
+            let field_errors =
+                self.check(&field, expected.at(&Step::Field(name.into()), self.schema));
+            errors.merge(field_errors, |reason| format!("at `{}` {reason}", shorten(name)));
         }
-        misfits
+        errors
     }
 }
 
 /// Why an object among a provider's outputs is none of the kind that an input takes.
-fn differing_names(outputs: TypedRecord<'_>, record: TypedRecord<'_>) -> Option<String> {
+fn field_name_difference(outputs: TypedRecord<'_>, record: TypedRecord<'_>) -> Option<String> {
     let takes = record.schema_source.takes();
     let extra = outputs.names().find(|name| record.lacks(name) && !outputs.is_in_one_major(name));
     let missing = || record.required().iter().find(|name| outputs.lacks(name));

@@ -4,8 +4,8 @@
 //! `fn::select`, it asks that every other item would fit too. `typer` gives each expression its
 //! type, and `fit` holds that against a provider's.
 
-use super::assignability::{Expected, Fitter, Misfits, MissingFields};
-use super::expression_type::Typer;
+use super::assignability::{AssignabilityChecker, Expected, MissingFields, TypeErrors};
+use super::expression_type::TypeInference;
 use super::static_type::StaticTypeKind;
 use crate::config::{Primitive, Step};
 use crate::eval::{
@@ -20,17 +20,17 @@ use crate::yaml::Value;
 
 struct Checker<'d, 'a> {
     evaluation: &'d Evaluation<'a>,
-    typer: Typer<'d, 'a>,
-    fitter: Fitter<'a>,
+    inference: TypeInference<'d, 'a>,
+    assignability: AssignabilityChecker<'a>,
     /// Whether only the places with a known type are worth a look.
-    needs_types: bool,
+    typed_only: bool,
     path: Vec<Step>,
     ambiguities: Vec<Ambiguity>,
 }
 
 /// A place in what is written for one receiver.
 #[derive(Clone, Copy)]
-struct Standpoint<'a> {
+struct Cursor<'a> {
     input_group: InputGroupId,
     expected: Expected<'a>,
     /// The nearest record around it.
@@ -40,11 +40,11 @@ struct Standpoint<'a> {
     /// The host checks a resource's properties, and nothing that fails a function's arguments.
     reaction: PulumiReaction,
     /// It compares a literal with an enum's values only where no list and no map lies on the way.
-    is_compared: bool,
+    enforces_enum: bool,
 }
 
 /// What the check finds in a part of the program.
-struct Faults<'a> {
+struct CheckResults<'a> {
     failures: Vec<Failure>,
     mismatches: Vec<Mismatch<'a>>,
     ambiguities: Vec<Ambiguity>,
@@ -53,33 +53,38 @@ struct Faults<'a> {
 pub(crate) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
     let program = evaluation.program;
     // Where no type is known, the check can fault only a path, or see several types behind a function.
-    let needs_types = program.functions.is_empty()
+    let typed_only = program.functions.is_empty()
         && program.tokens.iter().all(|token| token.kind == TokenKind::Resource)
         && program.references.iter().all(|reference| reference.path.is_empty());
-    if needs_types && program.tokens.iter().all(|token| program.schema.member(token).is_none()) {
+    if typed_only && program.tokens.iter().all(|token| program.schema.member(token).is_none()) {
         return;
     }
     let (early, late) = parallel::halves(order);
-    let (mut faults, mut late_faults) = parallel::join(
+    let (mut results, mut late_results) = parallel::join(
         order.len(),
-        || Checker::after(&[], evaluation, needs_types).items(early).faults(),
-        || Checker::after(early, evaluation, needs_types).items(late).other_input_groups().faults(),
+        || Checker::starting_after(&[], evaluation, typed_only).check_items(early).finish(),
+        || {
+            Checker::starting_after(early, evaluation, typed_only)
+                .check_items(late)
+                .check_other_input_groups()
+                .finish()
+        },
     );
-    faults.failures.append(&mut late_faults.failures);
-    faults.mismatches.append(&mut late_faults.mismatches);
-    faults.ambiguities.append(&mut late_faults.ambiguities);
-    let Faults { mut failures, mismatches, ambiguities } = faults;
+    results.failures.append(&mut late_results.failures);
+    results.mismatches.append(&mut late_results.mismatches);
+    results.ambiguities.append(&mut late_results.ambiguities);
+    let CheckResults { mut failures, mismatches, ambiguities } = results;
     // Evaluation has found most faults of a path too.
     let known: foldhash::HashSet<Span> =
         evaluation.failures.iter().map(|failure| failure.place.span).collect();
     failures.retain(|failure| !known.contains(&failure.place.span));
-    failures.extend(mismatches.iter().filter_map(|mismatch| sure_failure(evaluation, mismatch)));
+    failures.extend(mismatches.iter().filter_map(|mismatch| certain_failure(evaluation, mismatch)));
     evaluation.failures.extend(failures);
     (evaluation.ambiguities, evaluation.mismatches) = (ambiguities, mismatches);
 }
 
 /// A built-in table cannot tell what the plugin that Pulumi runs would say.
-fn sure_failure(evaluation: &Evaluation<'_>, mismatch: &Mismatch<'_>) -> Option<Failure> {
+fn certain_failure(evaluation: &Evaluation<'_>, mismatch: &Mismatch<'_>) -> Option<Failure> {
     if mismatch.reaction != PulumiReaction::Fails || mismatch.schema_source().is_built_in() {
         return None;
     }
@@ -94,26 +99,33 @@ fn sure_failure(evaluation: &Evaluation<'_>, mismatch: &Mismatch<'_>) -> Option<
 
 impl<'d, 'a> Checker<'d, 'a> {
     /// It knows the types of the variables among the `earlier` items, whose faults another reports.
-    fn after(earlier: &[Item], evaluation: &'d Evaluation<'a>, needs_types: bool) -> Self {
-        let mut typer = Typer::new(evaluation);
+    fn starting_after(earlier: &[Item], evaluation: &'d Evaluation<'a>, typed_only: bool) -> Self {
+        let mut inference = TypeInference::new(evaluation);
         for item in earlier {
             if let Item::Variable(id) = *item {
-                typer.variable(id);
+                inference.infer_variable(id);
             }
         }
-        typer.failures.clear();
-        typer.mismatches.clear();
-        let fitter = Fitter::new(&evaluation.program.schema);
-        Self { evaluation, typer, fitter, needs_types, path: Vec::new(), ambiguities: Vec::new() }
+        inference.failures.clear();
+        inference.mismatches.clear();
+        let assignability = AssignabilityChecker::new(&evaluation.program.schema);
+        Self {
+            evaluation,
+            inference,
+            assignability,
+            typed_only,
+            path: Vec::new(),
+            ambiguities: Vec::new(),
+        }
     }
 
-    fn items(mut self, items: &[Item]) -> Self {
+    fn check_items(mut self, items: &[Item]) -> Self {
         let resources = &self.evaluation.program.resources;
         for item in items {
             match *item {
-                Item::Variable(id) => self.typer.variable(id),
+                Item::Variable(id) => self.inference.infer_variable(id),
                 Item::Resource(id) => {
-                    resources[id].input_groups.iter().for_each(|id| self.input_group(id))
+                    resources[id].input_groups.iter().for_each(|id| self.check_input_group(id))
                 }
             }
         }
@@ -121,21 +133,21 @@ impl<'d, 'a> Checker<'d, 'a> {
     }
 
     /// Those of functions, outputs and the project, which may read any item.
-    fn other_input_groups(mut self) -> Self {
+    fn check_other_input_groups(mut self) -> Self {
         for (id, input_group) in self.evaluation.program.input_groups.with_ids() {
             if !matches!(input_group.owner, Owner::Resource(_)) {
-                self.input_group(id);
+                self.check_input_group(id);
             }
         }
         self
     }
 
-    fn faults(self) -> Faults<'a> {
-        let Typer { failures, mismatches, .. } = self.typer;
-        Faults { failures, mismatches, ambiguities: self.ambiguities }
+    fn finish(self) -> CheckResults<'a> {
+        let TypeInference { failures, mismatches, .. } = self.inference;
+        CheckResults { failures, mismatches, ambiguities: self.ambiguities }
     }
 
-    fn input_group(&mut self, id: InputGroupId) {
+    fn check_input_group(&mut self, id: InputGroupId) {
         let program = self.evaluation.program;
         if self.evaluation.of(id).is_none() {
             return;
@@ -156,40 +168,35 @@ impl<'d, 'a> Checker<'d, 'a> {
         };
         self.check(
             &input_group.expr,
-            Standpoint {
-                input_group: id,
-                expected,
-                outer: None,
-                name,
-                reaction,
-                is_compared: true,
-            },
+            Cursor { input_group: id, expected, outer: None, name, reaction, enforces_enum: true },
         );
     }
 
     /// Goes down what is written, so that a fault is reported at its own place.
-    fn check(&mut self, expr: &'a Expr<'a>, here: Standpoint<'a>) {
-        let is_open = !here.expected.is_known();
-        match (&expr.kind, here.expected.field_type()) {
-            _ if self.needs_types && is_open => {}
-            (ExprKind::List(items), ty) if is_open || matches!(ty, Some(FieldType::Array(_))) => {
+    fn check(&mut self, expr: &'a Expr<'a>, cursor: Cursor<'a>) {
+        let is_untyped = !cursor.expected.is_known();
+        match (&expr.kind, cursor.expected.field_type()) {
+            _ if self.typed_only && is_untyped => {}
+            (ExprKind::List(items), ty)
+                if is_untyped || matches!(ty, Some(FieldType::Array(_))) =>
+            {
                 for (index, item) in items.iter().enumerate() {
                     let name = item.children().next().unwrap_or(item).node.span;
                     self.check_part(
                         item,
                         Step::Index(index),
-                        Standpoint { name, is_compared: false, ..here },
+                        Cursor { name, enforces_enum: false, ..cursor },
                     );
                 }
             }
             (ExprKind::Map(entries), None | Some(FieldType::Map(_))) => {
-                self.check_map(expr, entries, here)
+                self.check_map(expr, entries, cursor)
             }
-            (ExprKind::Text(_), ty) if is_open || ty == Some(&FieldType::String) => {
-                self.typer.paths_in_text(expr)
+            (ExprKind::Text(_), ty) if is_untyped || ty == Some(&FieldType::String) => {
+                self.inference.check_paths_in_text(expr)
             }
-            (ExprKind::Literal(_), ty) if is_open || ty == Some(&FieldType::String) => {}
-            _ => self.check_leaf(expr, here),
+            (ExprKind::Literal(_), ty) if is_untyped || ty == Some(&FieldType::String) => {}
+            _ => self.check_leaf(expr, cursor),
         }
     }
 
@@ -197,75 +204,79 @@ impl<'d, 'a> Checker<'d, 'a> {
         &mut self,
         map: &'a Expr<'a>,
         entries: &'a [(Expr<'a>, Expr<'a>)],
-        mut here: Standpoint<'a>,
+        mut cursor: Cursor<'a>,
     ) {
         // The check gives up on a map with a computed key.
         if !entries.iter().all(|(key, _)| matches!(key.kind, ExprKind::Literal(_))) {
-            here.expected = Expected::Anything;
+            cursor.expected = Expected::Anything;
         }
-        if let Expected::Record(record) = here.expected {
-            self.note_names(Misfits::of_names(map.node, record, here.outer), map, here);
-            here.outer = Some(record);
+        if let Expected::Record(record) = cursor.expected {
+            self.report_field_errors(
+                TypeErrors::in_field_names(map.node, record, cursor.outer),
+                map,
+                cursor,
+            );
+            cursor.outer = Some(record);
         } else {
-            here.is_compared = false;
+            cursor.enforces_enum = false;
         }
         for (key, item) in entries {
             let name = key.literal_text().or_else(|| Some(&key.node.scalar()?.text));
             let step = Step::Field(name.cloned().unwrap_or_default());
-            self.check_part(item, step, Standpoint { name: key.node.span, ..here });
+            self.check_part(item, step, Cursor { name: key.node.span, ..cursor });
         }
     }
 
     /// `here` still has the type of the whole.
-    fn check_part(&mut self, expr: &'a Expr<'a>, step: Step, here: Standpoint<'a>) {
-        let expected = here.expected.at(&step, &self.evaluation.program.schema);
+    fn check_part(&mut self, expr: &'a Expr<'a>, step: Step, cursor: Cursor<'a>) {
+        let expected = cursor.expected.at(&step, &self.evaluation.program.schema);
         self.path.push(step);
-        self.check(expr, Standpoint { expected, ..here });
+        self.check(expr, Cursor { expected, ..cursor });
         self.path.pop();
     }
 
-    fn check_leaf(&mut self, expr: &'a Expr<'a>, here: Standpoint<'a>) {
-        let (program, checked) = (self.evaluation.program, self.typer.type_of(expr));
+    fn check_leaf(&mut self, expr: &'a Expr<'a>, cursor: Cursor<'a>) {
+        let (program, static_type) = (self.evaluation.program, self.inference.type_of(expr));
         // Other rules speak of `properties` that are no map.
         let is_a_map =
-            matches!(checked.form, StaticTypeKind::Object(..) | StaticTypeKind::Record(_));
-        let mut misfits = if self.path.is_empty() && !is_a_map {
-            Misfits::default()
+            matches!(static_type.kind, StaticTypeKind::Object(..) | StaticTypeKind::Record(_));
+        let mut errors = if self.path.is_empty() && !is_a_map {
+            TypeErrors::default()
         } else {
-            self.fitter.fit(&checked, here.expected)
+            self.assignability.check(&static_type, cursor.expected)
         };
         let is_unsure = matches!(
-            here.expected,
+            cursor.expected,
             Expected::Unknown | Expected::Type(Typed { ty: FieldType::Disputed(_), .. })
         );
-        match misfits.refusal.take() {
-            _ if here.reaction != PulumiReaction::Fails => self.check_choice(expr, here),
-            Some(why) => {
-                let input = self.input(here);
+        match errors.wrong_type.take() {
+            _ if cursor.reaction != PulumiReaction::Fails => self.check_choice(expr, cursor),
+            Some(reason) => {
+                let input = self.current_input(cursor);
                 let reason =
-                    format!("Pulumi's type check refuses {}: {why}", program.describe(&input));
+                    format!("Pulumi's type check refuses {}: {reason}", program.describe(&input));
                 let failure =
                     Failure::new(FailureCause::Expression, program.place(expr.node.span), reason);
                 let origin = self.evaluation.at(&input).and_then(DeliveredValue::origin);
-                self.typer.failures.push(Failure { input: Some(input), origin, ..failure });
+                self.inference.failures.push(Failure { input: Some(input), origin, ..failure });
             }
-            None if is_unsure && checked.is_mixed => {
-                let input = self.input(here);
+            None if is_unsure && static_type.is_mixed => {
+                let input = self.current_input(cursor);
                 // A place that takes a string takes any scalar.
                 if self.evaluation.at(&input).and_then(DeliveredValue::primitive)
                     != Some(Primitive::String)
                 {
-                    self.ambiguities.push(Ambiguity { input, types: checked.fingerprint });
+                    self.ambiguities.push(Ambiguity { input, types: static_type.fingerprint });
                 }
             }
-            None => self.check_choice(expr, here),
+            None => self.check_choice(expr, cursor),
         }
-        self.note_names(misfits, expr, here);
+        self.report_field_errors(errors, expr, cursor);
     }
 
     /// The host lets any whole number through, and a number where the values are strings.
-    fn check_choice(&mut self, expr: &'a Expr<'a>, here: Standpoint<'a>) {
-        let Expected::Type(Typed { ty: FieldType::Enum(choices), schema_source }) = here.expected
+    fn check_choice(&mut self, expr: &'a Expr<'a>, cursor: Cursor<'a>) {
+        let Expected::Type(Typed { ty: FieldType::Enum(choices), schema_source }) = cursor.expected
         else {
             return;
         };
@@ -282,39 +293,46 @@ impl<'d, 'a> Checker<'d, 'a> {
             _ => return,
         };
         if schema_source.is_complete && !choices.allows(&value) {
-            let reaction = if here.is_compared && is_of_its_type {
-                here.reaction
+            let reaction = if cursor.enforces_enum && is_of_its_type {
+                cursor.reaction
             } else {
                 PulumiReaction::Ignores
             };
             let kind = MismatchKind::Choice { node: expr.node, choices, schema_source };
-            self.note(kind, expr.node.span, Standpoint { reaction, ..here });
+            self.report(kind, expr.node.span, Cursor { reaction, ..cursor });
         }
     }
 
     /// Only a resource's properties must be complete, and not a function's arguments or the state that `get` takes.
-    fn note_names(&mut self, misfits: Misfits<'a>, expr: &Expr<'_>, here: Standpoint<'a>) {
-        for unknown in misfits.unknown {
+    fn report_field_errors(&mut self, errors: TypeErrors<'a>, expr: &Expr<'_>, cursor: Cursor<'a>) {
+        for unknown in errors.unknown {
             let span = unknown.key.span;
-            self.note(MismatchKind::Property(unknown), span, here);
+            self.report(MismatchKind::Property(unknown), span, cursor);
         }
-        let input_group = &self.evaluation.program.input_groups[here.input_group];
+        let input_group = &self.evaluation.program.input_groups[cursor.input_group];
         for MissingFields { map, names, record } in
-            misfits.missing.into_iter().filter(|_| input_group.is_properties())
+            errors.missing.into_iter().filter(|_| input_group.is_properties())
         {
             let first_key = map.entries().next().filter(|_| map.span != expr.node.span);
-            let span = first_key.map_or(here.name, |(_, entry)| entry.key.span);
-            self.note(MismatchKind::Missing { names, record }, span, here);
+            let span = first_key.map_or(cursor.name, |(_, entry)| entry.key.span);
+            self.report(MismatchKind::Missing { names, record }, span, cursor);
         }
     }
 
-    fn note(&mut self, kind: MismatchKind<'a>, span: Span, here: Standpoint<'a>) {
-        let (file, input) = (self.evaluation.program.project.program, Some(self.input(here)));
-        self.typer.mismatches.push(Mismatch { kind, file, span, reaction: here.reaction, input });
+    fn report(&mut self, kind: MismatchKind<'a>, span: Span, cursor: Cursor<'a>) {
+        let (file, input) =
+            (self.evaluation.program.project.program, Some(self.current_input(cursor)));
+        self.inference.mismatches.push(Mismatch {
+            kind,
+            file,
+            span,
+            reaction: cursor.reaction,
+            input,
+        });
     }
 
-    fn input(&self, here: Standpoint<'a>) -> Input {
-        Input { input_group: here.input_group, path: self.path.clone() }
+    fn current_input(&self, cursor: Cursor<'a>) -> Input {
+        Input { input_group: cursor.input_group, path: self.path.clone() }
     }
 }
 
@@ -348,8 +366,8 @@ mod tests {
     }
 
     #[test]
-    fn a_program_that_is_checked_in_halves_has_each_fault_once_and_in_order() {
-        let faults = |fillers: usize| {
+    fn checking_in_parallel_reports_each_error_once_and_in_order() {
+        let errors = |fillers: usize| {
             let fillers: String =
                 (0..fillers).map(|number| format!("  r{number}: {{type: 'a:B'}}\n")).collect();
             let body = format!(
@@ -365,7 +383,7 @@ resources:
             let spans = spans.chain(evaluation.failures.iter().map(|failure| failure.place.span));
             Vec::from_iter(spans.map(|span| span.of(text)))
         };
-        assert_eq!(faults(0), ["prefx", "${pet.nmae}", "sep", "'${list}'"]);
-        assert_eq!(faults(3000), faults(0));
+        assert_eq!(errors(0), ["prefx", "${pet.nmae}", "sep", "'${list}'"]);
+        assert_eq!(errors(3000), errors(0));
     }
 }

@@ -1,6 +1,6 @@
 //! The type that the host's check sees in each expression, and the paths that it refuses on the way.
 
-use super::static_type::{BadStep, StaticType, StaticTypeKind};
+use super::static_type::{StaticType, StaticTypeKind, StepError};
 use crate::config::{Block, Primitive, Step, Type};
 use crate::eval::{
     Content, Evaluation, Failure, FailureCause, Marks, Mismatch, MismatchKind, OutputReader,
@@ -15,21 +15,21 @@ use crate::text::{Help, Span, Table, Text, shorten};
 use crate::yaml::Value;
 use std::sync::Arc;
 
-pub(super) struct Typer<'d, 'a> {
+pub(super) struct TypeInference<'d, 'a> {
     evaluation: &'d Evaluation<'a>,
     variables: IdList<Variables, Option<StaticType<'a>>>,
     pub failures: Vec<Failure>,
     pub mismatches: Vec<Mismatch<'a>>,
 }
 
-impl<'d, 'a> Typer<'d, 'a> {
+impl<'d, 'a> TypeInference<'d, 'a> {
     pub fn new(evaluation: &'d Evaluation<'a>) -> Self {
         let variables = evaluation.program.variables.map(|_| None);
         Self { evaluation, variables, failures: Vec::new(), mismatches: Vec::new() }
     }
 
     /// Each variable must have its turn before those that read it.
-    pub fn variable(&mut self, id: VariableId) {
+    pub fn infer_variable(&mut self, id: VariableId) {
         self.variables[id] = Some(self.type_of(&self.evaluation.program.variables[id].value));
     }
 
@@ -38,20 +38,20 @@ impl<'d, 'a> Typer<'d, 'a> {
         match &expr.kind {
             ExprKind::Literal(value) => StaticType::scalar(Primitive::of(value)),
             ExprKind::Text(_) => {
-                self.paths_in_text(expr);
+                self.check_paths_in_text(expr);
                 StaticType::string()
             }
-            ExprKind::Invoke(_) => self.result(expr),
-            ExprKind::Reference(id) => self.reference(&program.references[*id]),
+            ExprKind::Invoke(_) => self.invoke_type(expr),
+            ExprKind::Reference(id) => self.reference_type(&program.references[*id]),
             ExprKind::List(items) => {
                 let items: Vec<StaticType> = items.iter().map(|item| self.type_of(item)).collect();
-                StaticType::list(StaticType::either(items))
+                StaticType::list(StaticType::union(items))
             }
             ExprKind::Map(entries) => {
                 let fields = entries.iter().map(|(key, value)| {
-                    let checked = self.type_of(value);
+                    let static_type = self.type_of(value);
                     let ExprKind::Literal(Value::String(name)) = &key.kind else { return None };
-                    Some((name.clone(), checked))
+                    Some((name.clone(), static_type))
                 });
                 let fields: Option<Table<(Text, StaticType)>> = fields.collect();
                 fields.map_or_else(StaticType::any, |table| {
@@ -61,16 +61,16 @@ impl<'d, 'a> Typer<'d, 'a> {
             ExprKind::Call(function, arguments) => {
                 let last =
                     arguments.iter().map(|argument| self.type_of(argument)).reduce(|_, next| next);
-                self.call(*function, last.unwrap_or_else(StaticType::any))
+                self.call_type(*function, last.unwrap_or_else(StaticType::any))
             }
         }
     }
 
-    fn call(&self, function: Function, last_argument: StaticType<'a>) -> StaticType<'a> {
+    fn call_type(&self, function: Function, last_argument: StaticType<'a>) -> StaticType<'a> {
         if !function.is_in(self.evaluation.config.release) {
             return StaticType::map(StaticType::any());
         }
-        match (function.signature().gives, &last_argument.form) {
+        match (function.signature().gives, &last_argument.kind) {
             (Gives::Text, _) => StaticType::string(),
             (Gives::Texts, _) => StaticType::list(StaticType::string()),
             (Gives::Argument, _) => last_argument,
@@ -82,27 +82,27 @@ impl<'d, 'a> Typer<'d, 'a> {
     }
 
     /// The check takes `return` in any letter case, and the evaluation after it only in the right one.
-    fn result(&mut self, call: &'a Expr<'a>) -> StaticType<'a> {
+    fn invoke_type(&mut self, call: &'a Expr<'a>) -> StaticType<'a> {
         let program = self.evaluation.program;
         let Some(function) = program.called(call) else { return StaticType::any() };
         let outputs = function.outputs();
         match (function.returns(), call.returned().and_then(|node| Some((node, node.text()?)))) {
-            (Some(result), None) => StaticType::provided(result, &program.schema),
+            (Some(result), None) => StaticType::from_schema(result, &program.schema),
             (None, None) => StaticType::new(StaticTypeKind::Record(outputs)),
             (_, Some((node, name))) => match outputs.field(name) {
-                Some(output) => StaticType::provided(output, &program.schema),
+                Some(output) => StaticType::from_schema(output, &program.schema),
                 None => {
-                    let is_open = function
+                    let may_have_field = function
                         .returns()
                         .is_some_and(|result| result.ty.ty().is_none_or(|ty| ty == Type::Object));
-                    if outputs.lacks(name) && !is_open && !name.contains('$') {
+                    if outputs.lacks(name) && !may_have_field && !name.contains('$') {
                         let output = UnknownOutput {
                             name,
                             outputs,
                             resource: None,
                             reader: OutputReader::Return(node),
                         };
-                        self.note(output, node.span, PulumiReaction::Fails);
+                        self.report_unknown_output(output, node.span, PulumiReaction::Fails);
                     }
                     StaticType::any()
                 }
@@ -110,7 +110,12 @@ impl<'d, 'a> Typer<'d, 'a> {
         }
     }
 
-    fn note(&mut self, output: UnknownOutput<'a>, span: Span, reaction: PulumiReaction) {
+    fn report_unknown_output(
+        &mut self,
+        output: UnknownOutput<'a>,
+        span: Span,
+        reaction: PulumiReaction,
+    ) {
         let file = self.evaluation.program.project.program;
         self.mismatches.push(Mismatch {
             kind: MismatchKind::Output(output),
@@ -121,37 +126,37 @@ impl<'d, 'a> Typer<'d, 'a> {
         });
     }
 
-    fn reference(&mut self, reference: &'a Reference<'a>) -> StaticType<'a> {
+    fn reference_type(&mut self, reference: &'a Reference<'a>) -> StaticType<'a> {
         let program = self.evaluation.program;
-        let mut checked = self.root(reference);
+        let mut static_type = self.root_type(reference);
         for (index, step) in reference.path.iter().enumerate() {
             let is_bracketed = reference.bracketed.contains(&(index + 1));
             // After `.name` on a map, the check does not look at the rest of the path.
-            if matches!(checked.form, StaticTypeKind::Map(_))
+            if matches!(static_type.kind, StaticTypeKind::Map(_))
                 && !is_bracketed
                 && index + 1 < reference.path.len()
             {
-                self.unchecked_path(reference, checked, index);
+                self.check_runtime_path(reference, static_type, index);
                 return StaticType::any();
             }
-            match (checked.step(step, is_bracketed, &program.schema), step) {
-                (Ok(part), _) => checked = part,
-                (Err(BadStep::NoOutput(outputs, resource)), Step::Field(name)) => {
+            match (static_type.step(step, is_bracketed, &program.schema), step) {
+                (Ok(part), _) => static_type = part,
+                (Err(StepError::NoOutput(outputs, resource)), Step::Field(name)) => {
                     let reader = OutputReader::Reference(reference, index);
-                    self.note(
+                    self.report_unknown_output(
                         UnknownOutput { name, outputs, resource, reader },
                         reference.span,
                         PulumiReaction::Fails,
                     );
                     return StaticType::any();
                 }
-                (Err(BadStep::NoOutput(..)), Step::Index(_)) => return StaticType::any(),
-                (Err(BadStep::Other(why, help)), _) => {
-                    self.refuse(
+                (Err(StepError::NoOutput(..)), Step::Index(_)) => return StaticType::any(),
+                (Err(StepError::Other(reason, help)), _) => {
+                    self.record_failure(
                         reference,
                         help,
                         format!(
-                            "Pulumi's type check refuses `{}`: {why}",
+                            "Pulumi's type check refuses `{}`: {reason}",
                             shorten(reference.text())
                         ),
                     );
@@ -159,57 +164,57 @@ impl<'d, 'a> Typer<'d, 'a> {
                 }
             }
         }
-        checked
+        static_type
     }
 
-    fn refuse(&mut self, reference: &Reference<'_>, help: Option<Help>, reason: String) {
+    fn record_failure(&mut self, reference: &Reference<'_>, help: Option<Help>, reason: String) {
         let place = self.evaluation.program.place(reference.span);
         self.failures
             .push(Failure { help, ..Failure::new(FailureCause::Expression, place, reason) });
     }
 
     /// The check does not look at these.
-    pub fn paths_in_text(&mut self, text: &Expr<'a>) {
+    pub fn check_paths_in_text(&mut self, text: &Expr<'a>) {
         let references = self.evaluation.program.references_in(text);
         for reference in references
             .filter(|reference| reference.candidates.item().is_some() && !reference.path.is_empty())
         {
-            self.unchecked_path(reference, self.root(reference), 0);
+            self.check_runtime_path(reference, self.root_type(reference), 0);
         }
     }
 
     /// Finds what evaluation will meet in a provider's outputs, from the step at `start` on. A name
     /// that is no output gives null, unless it is an input, which many providers hand back.
-    fn unchecked_path(
+    fn check_runtime_path(
         &mut self,
         reference: &'a Reference<'a>,
-        mut checked: StaticType<'a>,
+        mut static_type: StaticType<'a>,
         start: usize,
     ) {
         let mut is_in_outputs = false;
         for (index, step) in reference.path.iter().enumerate().skip(start) {
             is_in_outputs |=
-                matches!(checked.form, StaticTypeKind::Record(_) | StaticTypeKind::Resource(_));
-            if checked.choices().len() > 1 {
+                matches!(static_type.kind, StaticTypeKind::Record(_) | StaticTypeKind::Resource(_));
+            if static_type.members().len() > 1 {
                 return;
             }
-            match (checked.step(step, false, &self.evaluation.program.schema), step) {
-                (Ok(part), _) => checked = part,
-                (Err(BadStep::NoOutput(outputs, resource)), Step::Field(name))
+            match (static_type.step(step, false, &self.evaluation.program.schema), step) {
+                (Ok(part), _) => static_type = part,
+                (Err(StepError::NoOutput(outputs, resource)), Step::Field(name))
                     if resource.is_none_or(|resource| resource.inputs().field(name).is_none()) =>
                 {
                     let reader = OutputReader::Reference(reference, index);
-                    return self.note(
+                    return self.report_unknown_output(
                         UnknownOutput { name, outputs, resource, reader },
                         reference.span,
                         PulumiReaction::Ignores,
                     );
                 }
-                (Err(BadStep::Other(why, help)), _) if is_in_outputs => {
-                    return self.refuse(
+                (Err(StepError::Other(reason, help)), _) if is_in_outputs => {
+                    return self.record_failure(
                         reference,
                         help,
-                        format!("Pulumi cannot read `{}`: {why}", shorten(reference.text())),
+                        format!("Pulumi cannot read `{}`: {reason}", shorten(reference.text())),
                     );
                 }
                 (Err(_), _) => return,
@@ -217,7 +222,7 @@ impl<'d, 'a> Typer<'d, 'a> {
         }
     }
 
-    fn root(&self, reference: &'a Reference<'a>) -> StaticType<'a> {
+    fn root_type(&self, reference: &'a Reference<'a>) -> StaticType<'a> {
         let Evaluation { program, config, .. } = self.evaluation;
         let target = config.target(program, reference).filter(|_| !reference.is_placeholder());
         let Some(target) = target else { return StaticType::any() };
@@ -225,9 +230,9 @@ impl<'d, 'a> Typer<'d, 'a> {
         let is_still_checked =
             |block| block == Block::Configuration && config.release.has_early_host;
         match (target, parameter) {
-            (Target::Parameter(_), Some(parameter)) => declared(parameter),
+            (Target::Parameter(_), Some(parameter)) => declared_type(parameter),
             (Target::Key(_), Some(parameter)) if is_still_checked(parameter.declaration.block) => {
-                declared(parameter)
+                declared_type(parameter)
             }
             (Target::Key(key), _) if key.short(config.project.name) == reference.name => {
                 let value = config.stored(key);
@@ -260,10 +265,10 @@ impl<'d, 'a> Typer<'d, 'a> {
     }
 }
 
-fn declared(parameter: &Parameter<'_>) -> StaticType<'static> {
-    let of_default = parameter.default.as_ref().and_then(|expr| match &expr.kind {
+fn declared_type(parameter: &Parameter<'_>) -> StaticType<'static> {
+    let default_type = parameter.default.as_ref().and_then(|expr| match &expr.kind {
         ExprKind::Literal(value) => Primitive::of(value),
         _ => None,
     });
-    StaticType::scalar(of_default.or(parameter.declaration.ty().and_then(Type::primitive)))
+    StaticType::scalar(default_type.or(parameter.declaration.ty().and_then(Type::primitive)))
 }

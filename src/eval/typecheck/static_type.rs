@@ -23,13 +23,13 @@ pub(super) enum StaticTypeKind<'a> {
     Record(TypedRecord<'a>),
     /// With its types, where we know them.
     Resource(Option<TypedMember<'a>>),
-    Either(Arc<[StaticType<'a>]>),
+    Union(Arc<[StaticType<'a>]>),
 }
 
 /// A type as the check sees it.
 #[derive(Clone)]
 pub(super) struct StaticType<'a> {
-    pub form: StaticTypeKind<'a>,
+    pub kind: StaticTypeKind<'a>,
     pub fingerprint: Fingerprint,
     depth: usize,
     /// Whether it, or a field of it, is one of several types.
@@ -37,7 +37,7 @@ pub(super) struct StaticType<'a> {
 }
 
 /// Why the check refuses a step of a path.
-pub(super) enum BadStep<'a> {
+pub(super) enum StepError<'a> {
     /// These outputs, of this resource if it is one, lack the name.
     NoOutput(TypedRecord<'a>, Option<TypedMember<'a>>),
     /// The reason, and the field that may have been meant.
@@ -45,8 +45,8 @@ pub(super) enum BadStep<'a> {
 }
 
 impl<'a> StaticType<'a> {
-    pub fn new(form: StaticTypeKind<'a>) -> Self {
-        let (label, parts): (_, Vec<(&str, &Self)>) = match &form {
+    pub fn new(kind: StaticTypeKind<'a>) -> Self {
+        let (label, parts): (_, Vec<(&str, &Self)>) = match &kind {
             StaticTypeKind::Any => (Fingerprint::of("any"), vec![]),
             StaticTypeKind::Scalar(primitive) => (Fingerprint::of(primitive), vec![]),
             StaticTypeKind::Asset => (Fingerprint::of("asset"), vec![]),
@@ -59,22 +59,23 @@ impl<'a> StaticType<'a> {
             StaticTypeKind::Map(value) => (Fingerprint::of("map"), vec![("", value)]),
             StaticTypeKind::Object(_, fields) => (
                 Fingerprint::of("object"),
-                fields.iter().map(|(name, checked)| (name.as_str(), checked)).collect(),
+                fields.iter().map(|(name, static_type)| (name.as_str(), static_type)).collect(),
             ),
-            StaticTypeKind::Either(types) => {
-                (Fingerprint::of("either"), types.iter().map(|checked| ("", checked)).collect())
-            }
+            StaticTypeKind::Union(types) => (
+                Fingerprint::of("either"),
+                types.iter().map(|static_type| ("", static_type)).collect(),
+            ),
         };
-        let fingerprint = parts
-            .iter()
-            .fold(label, |all, (name, part)| all.beside(Fingerprint::of((name, part.fingerprint))));
+        let fingerprint = parts.iter().fold(label, |all, (name, part)| {
+            all.combine_unordered(Fingerprint::of((name, part.fingerprint)))
+        });
         let depth = parts.iter().map(|(_, part)| part.depth + 1).max().unwrap_or(0);
-        let is_mixed = match form {
-            StaticTypeKind::Either(_) => true,
+        let is_mixed = match kind {
+            StaticTypeKind::Union(_) => true,
             StaticTypeKind::Object(..) => parts.iter().any(|(_, part)| part.is_mixed),
             _ => false,
         };
-        if depth > MAX_DEPTH { Self::any() } else { Self { form, fingerprint, depth, is_mixed } }
+        if depth > MAX_DEPTH { Self::any() } else { Self { kind, fingerprint, depth, is_mixed } }
     }
 
     pub fn any() -> Self {
@@ -97,23 +98,24 @@ impl<'a> StaticType<'a> {
         Self::new(StaticTypeKind::Map(Arc::new(value)))
     }
 
-    pub fn either(types: impl IntoIterator<Item = Self>) -> Self {
+    pub fn union(types: impl IntoIterator<Item = Self>) -> Self {
         let mut seen = foldhash::HashSet::default();
-        let flat = types.into_iter().flat_map(|checked| checked.choices().to_vec());
+        let flat = types.into_iter().flat_map(|static_type| static_type.members().to_vec());
         let mut distinct: Vec<Self> = flat
-            .filter(|checked| {
-                !matches!(checked.form, StaticTypeKind::Any) && seen.insert(checked.fingerprint)
+            .filter(|static_type| {
+                !matches!(static_type.kind, StaticTypeKind::Any)
+                    && seen.insert(static_type.fingerprint)
             })
             .collect();
         match distinct.len() {
             0 | 1 => distinct.pop().unwrap_or_else(Self::any),
-            _ => Self::new(StaticTypeKind::Either(distinct.into())),
+            _ => Self::new(StaticTypeKind::Union(distinct.into())),
         }
     }
 
     /// The type of an output or a result.
-    pub fn provided(typed: Typed<'a>, schema: &'a Schema) -> Self {
-        let inner = |ty| Self::provided(typed.inner(ty), schema);
+    pub fn from_schema(typed: Typed<'a>, schema: &'a Schema) -> Self {
+        let inner = |ty| Self::from_schema(typed.inner(ty), schema);
         match typed.ty {
             FieldType::Array(item) => Self::list(inner(item)),
             FieldType::Map(value) => Self::map(inner(value)),
@@ -126,14 +128,14 @@ impl<'a> StaticType<'a> {
             FieldType::Archive => Self::new(StaticTypeKind::Archive),
             FieldType::Asset => Self::new(StaticTypeKind::Asset),
             FieldType::Union(members) if !typed.schema_source.is_built_in() => {
-                Self::either(members.iter().map(inner))
+                Self::union(members.iter().map(inner))
             }
             other => Self::scalar(other.ty().and_then(Type::primitive)),
         }
     }
 
-    pub fn choices(&self) -> &[Self] {
-        if let StaticTypeKind::Either(types) = &self.form {
+    pub fn members(&self) -> &[Self] {
+        if let StaticTypeKind::Union(types) = &self.kind {
             types
         } else {
             std::slice::from_ref(self)
@@ -141,7 +143,7 @@ impl<'a> StaticType<'a> {
     }
 
     pub fn describe(&self) -> String {
-        match self.form {
+        match self.kind {
             StaticTypeKind::Scalar(primitive) => Type::from(primitive).with_article(),
             StaticTypeKind::Asset => "an asset".to_owned(),
             StaticTypeKind::Archive => "an archive".to_owned(),
@@ -160,16 +162,18 @@ impl<'a> StaticType<'a> {
         step: &Step,
         is_bracketed: bool,
         schema: &'a Schema,
-    ) -> Result<Self, BadStep<'a>> {
-        let refused = |why: String| Err(BadStep::Other(why, None));
-        match (&self.form, step) {
+    ) -> Result<Self, StepError<'a>> {
+        let error = |reason: String| Err(StepError::Other(reason, None));
+        match (&self.kind, step) {
             (StaticTypeKind::Any, _) => Ok(Self::any()),
-            (StaticTypeKind::Either(types), _) => {
-                let parts: Result<Vec<Self>, _> =
-                    types.iter().map(|checked| checked.step(step, is_bracketed, schema)).collect();
-                parts.map(Self::either).map_err(|bad| match bad {
-                    BadStep::Other(why, help) => {
-                        BadStep::Other(format!("for another item of the list, {why}"), help)
+            (StaticTypeKind::Union(types), _) => {
+                let parts: Result<Vec<Self>, _> = types
+                    .iter()
+                    .map(|static_type| static_type.step(step, is_bracketed, schema))
+                    .collect();
+                parts.map(Self::union).map_err(|error| match error {
+                    StepError::Other(reason, help) => {
+                        StepError::Other(format!("for another item of the list, {reason}"), help)
                     }
                     no_output => no_output,
                 })
@@ -177,20 +181,22 @@ impl<'a> StaticType<'a> {
             (StaticTypeKind::List(inner), Step::Index(_))
             | (StaticTypeKind::Map(inner), Step::Field(_)) => Ok(Self::clone(inner)),
             (StaticTypeKind::Object(..), Step::Field(_)) if is_bracketed => {
-                refused("a map that is written in the program takes no `[\"name\"]`".to_owned())
+                error("a map that is written in the program takes no `[\"name\"]`".to_owned())
             }
             (StaticTypeKind::Record(_) | StaticTypeKind::Resource(_), Step::Field(name))
                 if is_bracketed =>
             {
-                refused(format!(
+                error(format!(
                     "{} takes `.{}`, and no `[\"name\"]`",
                     self.describe(),
                     shorten(name)
                 ))
             }
-            (StaticTypeKind::Object(_, fields), Step::Field(name)) => written_field(fields, name),
+            (StaticTypeKind::Object(_, fields), Step::Field(name)) => {
+                object_field_type(fields, name)
+            }
             (StaticTypeKind::Record(outputs), Step::Field(name)) => {
-                Self::output(*outputs, None, name, schema)
+                Self::output_type(*outputs, None, name, schema)
             }
             (StaticTypeKind::Resource(member), Step::Field(name)) => match member {
                 _ if name == "urn"
@@ -198,37 +204,37 @@ impl<'a> StaticType<'a> {
                 {
                     Ok(Self::string())
                 }
-                Some(member) => Self::output(member.outputs(), Some(*member), name, schema),
+                Some(member) => Self::output_type(member.outputs(), Some(*member), name, schema),
                 None => Ok(Self::any()),
             },
             (_, Step::Field(name)) => {
-                refused(format!("{} has no field `{}`", self.describe(), shorten(name)))
+                error(format!("{} has no field `{}`", self.describe(), shorten(name)))
             }
-            (_, Step::Index(index)) => refused(format!("{} has no item {index}", self.describe())),
+            (_, Step::Index(index)) => error(format!("{} has no item {index}", self.describe())),
         }
     }
 
-    fn output(
+    fn output_type(
         outputs: TypedRecord<'a>,
         resource: Option<TypedMember<'a>>,
         name: &str,
         schema: &'a Schema,
-    ) -> Result<Self, BadStep<'a>> {
+    ) -> Result<Self, StepError<'a>> {
         match outputs.field(name) {
-            Some(typed) => Ok(Self::provided(typed, schema)),
-            None if outputs.lacks(name) => Err(BadStep::NoOutput(outputs, resource)),
+            Some(typed) => Ok(Self::from_schema(typed, schema)),
+            None if outputs.lacks(name) => Err(StepError::NoOutput(outputs, resource)),
             None => Ok(Self::any()),
         }
     }
 }
 
-fn written_field<'a>(
+fn object_field_type<'a>(
     fields: &Table<(Text, StaticType<'a>)>,
     name: &str,
-) -> Result<StaticType<'a>, BadStep<'a>> {
-    fields.get(name).map(|(_, checked)| checked.clone()).ok_or_else(|| {
+) -> Result<StaticType<'a>, StepError<'a>> {
+    fields.get(name).map(|(_, static_type)| static_type.clone()).ok_or_else(|| {
         let near = nearest(name, fields.iter().map(|(field, _)| (field.as_str(), field)));
-        BadStep::Other(
+        StepError::Other(
             format!("the map has no field `{}`", shorten(name)),
             near.map(|near| Help::did_you_mean(near)),
         )
@@ -243,30 +249,30 @@ mod tests {
         StaticType::scalar(Some(Primitive::Number))
     }
 
-    fn outcome(checked: &StaticType<'static>, step: Step) -> String {
-        match checked.step(&step, false, Box::leak(Box::default())) {
+    fn outcome(static_type: &StaticType<'static>, step: Step) -> String {
+        match static_type.step(&step, false, Box::leak(Box::default())) {
             Ok(part) => part.describe(),
-            Err(BadStep::Other(why, None)) => why,
-            Err(BadStep::Other(why, Some(help))) => format!("{why}; {help}"),
-            Err(BadStep::NoOutput(..)) => "no output".to_owned(),
+            Err(StepError::Other(reason, None)) => reason,
+            Err(StepError::Other(reason, Some(help))) => format!("{reason}; {help}"),
+            Err(StepError::NoOutput(..)) => "no output".to_owned(),
         }
     }
 
     #[test]
     fn a_list_is_mixed_only_when_its_known_types_differ() {
         assert!(
-            !StaticType::either([StaticType::string(), StaticType::any(), StaticType::string()])
+            !StaticType::union([StaticType::string(), StaticType::any(), StaticType::string()])
                 .is_mixed
         );
-        assert!(StaticType::either([StaticType::string(), number()]).is_mixed);
+        assert!(StaticType::union([StaticType::string(), number()]).is_mixed);
     }
 
     #[test]
-    fn a_step_must_fit_every_choice() {
+    fn a_step_must_be_valid_for_every_member_of_a_union() {
         let list = StaticType::list(StaticType::string());
         assert_eq!(outcome(&list, Step::Index(9)), "a string");
         assert_eq!(
-            outcome(&StaticType::either([list, number()]), Step::Index(0)),
+            outcome(&StaticType::union([list, number()]), Step::Index(0)),
             "for another item of the list, a number has no item 0"
         );
     }
