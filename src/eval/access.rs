@@ -1,24 +1,27 @@
-//! x
+//! The ways in which a program can read a config key. Each can yield a different value: for
+//! `"1.30"`, `${key}` yields the number 1.3, and a string alias yields the string `1.30`.
 
 use crate::config::Primitive;
 use crate::program::Alias;
 
-/// The ways in which a program can read a key.
+/// How a program reads a config key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Access {
-    /// `${key}`. The type of a top-level value is guessed; inside a structure it is kept.
+    /// Plain `${key}`. Pulumi guesses the type of a top-level value. A value nested in a list or
+    /// map keeps its YAML type.
     Native,
     /// Through an alias, which parses the key's text as one type.
     Alias(Primitive),
-    /// Through a binding that keeps Pulumi's own value if that is a string, and else gives the key's
-    /// text. It is for values that no file shows: the secret `"4815"` arrives without its quotes today.
+    /// Through a binding that yields Pulumi's guessed value if that is a string, and otherwise the
+    /// key's text. This is for hidden values, where a string alias could change the value: `${key}`
+    /// removes the quotes from a secret whose text is `"4815"`.
     PreservedText,
-    /// `${key}` beside empty text, which makes the host print the value.
+    /// `${key}` interpolated with empty text, so the host prints the guessed value as a string.
     AsText,
 }
 
 impl Access {
-    /// The type in which a binding reads the key's text. `None` for a way that needs no alias.
+    /// Returns the type of the alias that this access needs, or `None` if it needs no alias.
     pub fn alias_type(self) -> Option<Primitive> {
         match self {
             Self::Alias(primitive) => Some(primitive),
@@ -27,7 +30,7 @@ impl Access {
         }
     }
 
-    /// The way in which an existing binding reads its key.
+    /// Returns how an existing binding reads its key.
     pub fn of_alias(alias: &Alias<'_>) -> Self {
         if alias.preserves_text {
             Self::PreservedText

@@ -1,10 +1,12 @@
-//! What the Pulumi CLI makes of a config value before any language host sees it.
+//! How the Pulumi CLI normalizes a config scalar before any language host sees it. For example, an
+//! unquoted `1.10` becomes the text `1.1`, and `True` becomes `true`.
 
 use crate::config::{File, ResolvedScalar, read};
 use crate::text::Text;
 use crate::yaml::{Scalar, Value, number_text};
 
-/// The text that the CLI keeps for a scalar of this file, or `None` when it refuses the file.
+/// Returns the text that the CLI stores for a scalar in `file`. `None` if the CLI rejects the file
+/// because of this scalar, as it does for `.inf`.
 pub(crate) fn text(scalar: &Scalar, file: &File) -> Option<Text> {
     Some(match read(scalar) {
         ResolvedScalar::Null if file.json => "null".into(),
@@ -25,7 +27,8 @@ pub(crate) fn text(scalar: &Scalar, file: &File) -> Option<Text> {
     })
 }
 
-/// A default passes through JSON, so `2024-01-15 00:00:00 +0000 UTC` is `2024-01-15T00:00:00Z`.
+/// Converts `2024-01-15 00:00:00 +0000 UTC` to `2024-01-15T00:00:00Z`. A date in a default takes
+/// this form because defaults pass through JSON.
 fn to_rfc_3339(printed: &str) -> Option<String> {
     let mut words = printed.split(' ');
     let (date, time, zone) = (words.next()?, words.next()?, words.next()?);
@@ -34,7 +37,8 @@ fn to_rfc_3339(printed: &str) -> Option<String> {
     Some(format!("{date}T{time}{zone}"))
 }
 
-/// The CLI writes the file out and reads it again, and a block scalar loses a leading newline.
+/// Returns `text` without its leading newline, if the CLI loses that newline. The CLI writes the
+/// file out and reads it back, and the loss happens when it writes the text as a block scalar.
 fn strip_lost_newline(text: &str) -> Option<&str> {
     let needs_quotes = |character: char| {
         character.is_control() && character != '\n' && character != '\t' || character > '\u{ffff}'
@@ -43,7 +47,7 @@ fn strip_lost_newline(text: &str) -> Option<&str> {
     (!(text.contains(needs_quotes) || text.contains(" \n") || text.ends_with(' '))).then_some(rest)
 }
 
-/// A scalar inside a structure, where it keeps its YAML type.
+/// Returns the value of a scalar nested in a list or map, where it keeps its YAML type.
 pub(crate) fn nested_value(scalar: &Scalar, file: &File) -> Option<Value> {
     Some(match read(scalar) {
         ResolvedScalar::Null => Value::Null,

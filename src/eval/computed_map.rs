@@ -1,10 +1,11 @@
-//! Maps whose keys are computed.
+//! Builds maps whose keys are expressions, such as `{"${name}": 1}`.
 
 use super::delivered::UnknownSource;
 use super::{Content, DeliveredValue};
 use crate::text::Table;
 
-/// The map of these keys and values. With an unknown key, the whole map is unknown.
+/// Builds a map from evaluated keys and values. An unknown key makes the whole map unknown, and a
+/// secret key makes it secret.
 pub(crate) fn with_computed_keys(entries: &[(DeliveredValue, DeliveredValue)]) -> DeliveredValue {
     let (mut known, mut unknown) = (Table::with_capacity(entries.len()), Vec::new());
     for (key, value) in entries {

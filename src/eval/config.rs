@@ -1,4 +1,13 @@
-//! The config of one stack, as the CLI hands it to the language host.
+//! The config of one stack, as the CLI passes it to the language host.
+//!
+//! [`Config`] combines the stack's values with the project's defaults, and returns the value that
+//! each way of reading a key yields.
+//!
+//! ```text
+//! Pulumi.dev.yaml has `version: "1.30"`
+//! host_value(version)                    the number 1.3, as `${version}` reads it
+//! read_through_alias(version, String)    the string "1.30"
+//! ```
 
 use super::delivered::UnknownSource;
 use super::{Access, Content, DeliveredValue, Marks, cli, delivered_scalar, print};
@@ -11,22 +20,24 @@ use crate::program::Program;
 use crate::secrecy::Secrets;
 use crate::text::{Table, Text};
 
-/// The text of a key, as an alias sees it.
+/// The text of a key before any type is guessed. An alias parses this text.
 pub(super) enum RawText {
     Unset,
     Hidden,
     Text(Text),
 }
 
-/// A default such as `zones[9]` can ask for a list of any length. Past this gap it counts as unknown.
+/// The most nulls that are filled in before a dotted default such as `zones[9]`. The index can be
+/// arbitrarily large, so a list with a longer gap is treated as unknown.
 const MAX_GAP: usize = 1024;
 
+/// The config values of one stack under one release of Pulumi.
 pub(crate) struct Config<'a> {
     pub project: &'a Project<'a>,
     pub secrets: &'a Secrets,
     pub stack: &'a Stack<'a>,
     pub release: Release,
-    // Each of these is worked out once, however often the program reads it.
+    // Caches, since a program may read one key many times.
     values: Memo<Key, DeliveredValue>,
     lookups: Memo<KeyPath, Lookup<'a>>,
     json_texts: Memo<KeyPath, Option<WrittenValue<'a>>>,
@@ -46,12 +57,12 @@ impl<'a> Config<'a> {
         }
     }
 
-    /// Under the release that findings describe.
+    /// Returns the stack's config under the primary release, which findings describe.
     pub fn on_primary_release(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Self {
         Self::new(program, stack, program.project.releases.primary)
     }
 
-    /// Whether the CLI hands the host a value for the key, or else refuses to go on without one.
+    /// True if the CLI passes the host a value for the key, or would fail for lack of one.
     pub fn has(&self, key: &Key) -> bool {
         self.stack.settings.contains_key(key)
             || self.stack.hidden.contains_key(key)
@@ -59,12 +70,14 @@ impl<'a> Config<'a> {
             || self.project.dotted(key).next().is_some()
     }
 
-    /// Whether the stack's config has a value under exactly this name.
+    /// True if the config has a key of exactly this name. That key takes precedence over a
+    /// variable, resource or parameter of the same name.
     pub fn shadows(&self, name: &str) -> bool {
         Key::with_short_name(name, self.project.name).is_some_and(|key| self.has(&key))
     }
 
-    /// Where a value is written. A path leads into JSON text too.
+    /// Finds where the value at a key path is written. The path may lead into a string that
+    /// contains JSON, as `db.port` does for `db: '{"port": 5432}'`.
     pub fn lookup(&self, key_path: &KeyPath) -> Lookup<'a> {
         self.lookups.get_or(key_path, || match self.project.lookup(self.stack, key_path) {
             other @ (Lookup::Missing | Lookup::Hidden(HiddenReason::Environment)) => {
@@ -81,7 +94,7 @@ impl<'a> Config<'a> {
         key_path.path.iter().try_fold(parsed, WrittenValue::step)
     }
 
-    /// The structure that a scalar spells in JSON.
+    /// Parses a scalar that contains JSON, such as `'{"port": 5432}'`, into a list or map.
     pub fn json_text(
         &self,
         key_path: &KeyPath,
@@ -94,7 +107,8 @@ impl<'a> Config<'a> {
         self.json_texts.get_or(key_path, parse)
     }
 
-    /// The value of a key, in which each secret stands on its own.
+    /// Returns the value that the host holds for a key. A nested secret is marked on its own,
+    /// without making the enclosing list or map secret.
     pub fn stored(&self, key: &Key) -> DeliveredValue {
         self.values.get_or(key, || self.compute_host_value(key))
     }
@@ -118,7 +132,8 @@ impl<'a> Config<'a> {
         }
     }
 
-    /// Whether the scalar at an address is secret. Inside JSON text, its neighbours need not be.
+    /// True if the scalar at `key_path` must not be shown. In JSON text, one field can be secret
+    /// while its siblings are not.
     pub fn masks(&self, written: &WrittenValue<'_>, key_path: &KeyPath) -> bool {
         let mut paths = self.secrets.hidden_paths(written.file, written.node.span).iter();
         paths.any(|path| {
@@ -128,7 +143,8 @@ impl<'a> Config<'a> {
         })
     }
 
-    /// What the host holds for a written value, when the program reads it natively.
+    /// Converts a written value to the value that `${key}` reads. `key_path` is the value's path:
+    /// it is extended during the recursion, and restored afterwards.
     pub fn convert(&self, written: &WrittenValue<'_>, key_path: &mut KeyPath) -> DeliveredValue {
         let node = &written.node;
         let mut part = |step: Step, node| {
@@ -163,12 +179,13 @@ impl<'a> Config<'a> {
                 items.map(|(index, item)| part(Step::Index(index), item)).collect(),
             )
         };
-        // An environment overrides a default, and its entries are merged into a stack's map.
+        // An ESC environment overrides a default, and its entries are merged into a stack's map.
         let is_overridable =
             self.stack.environment && (written.is_default() || node.mapping().is_some());
         if is_overridable { value.marked(Marks::TENTATIVE) } else { value }
     }
 
+    /// Adds the defaults that are declared with a path, such as `db.port`, to the value of `key`.
     fn with_dotted_defaults(
         &self,
         key: &Key,
@@ -192,8 +209,8 @@ impl<'a> Config<'a> {
         value
     }
 
-    /// For a key that is meant to be secret. `secret: true` alone encrypts nothing, so the value is
-    /// in clear wherever a file holds it as plain text.
+    /// Returns the marks for a key that is intended to be secret. `secret: true` alone encrypts
+    /// nothing, so a value that a file has in plain text is not marked `ENCRYPTED`.
     fn secrecy_marks(&self, key: &Key) -> Marks {
         let set = self.stack.settings.get(key).map(|setting| &setting.entry.value);
         let written = set
@@ -205,6 +222,7 @@ impl<'a> Config<'a> {
         }
     }
 
+    /// Returns the key's text before any type is guessed. The text of a list or map is its JSON.
     pub(super) fn raw_text(&self, key: &Key) -> RawText {
         if !self.has(key) {
             return if self.stack.environment { RawText::Hidden } else { RawText::Unset };
@@ -222,8 +240,8 @@ impl<'a> Config<'a> {
         RawText::Text(text.into())
     }
 
-    /// The bytes that a key takes up in the JSON of `PULUMI_CONFIG`. For a secret, that is estimated
-    /// from its Base64 ciphertext.
+    /// Returns the size of the key's entry in the JSON of `PULUMI_CONFIG`, in bytes. The size of a
+    /// secret is estimated from its Base64 ciphertext.
     pub fn size_for_hook(&self, key: &Key) -> usize {
         let mut json = String::new();
         let value = match self.raw_text(key) {
@@ -236,7 +254,8 @@ impl<'a> Config<'a> {
         key.full().len() + r#""":,"#.len() + value
     }
 
-    /// What an alias that keeps secrecy gives for a key. `None` when the host cannot parse it.
+    /// Returns the value that an alias of type `primitive` reads, with the key's secrecy. `None` if
+    /// the host cannot parse the key's text as that type.
     pub fn aliased(&self, key: &Key, primitive: Primitive) -> Option<DeliveredValue> {
         let value = match self.raw_text(key) {
             RawText::Text(text) => DeliveredValue::from(&primitive.parse(&text)?),
@@ -248,7 +267,8 @@ impl<'a> Config<'a> {
         Some(value.computed_from(&[self.stored(key)]))
     }
 
-    /// What a provider, or a program in another language, gets for a key. A scalar reaches them as text.
+    /// Returns the value that a provider, or a program in another language, reads for a key. They
+    /// receive scalars as text, with no guessing.
     pub fn setting(&self, key: &Key) -> DeliveredValue {
         let stored = self.stored(key);
         if stored.is_structure() {
@@ -258,8 +278,8 @@ impl<'a> Config<'a> {
         }
     }
 
-    /// What a text-preserving binding gives: Pulumi's own value if that is a string, and else the
-    /// key's text.
+    /// Returns the value of a text-preserving binding: Pulumi's guessed value if that is a string,
+    /// and otherwise the key's text.
     pub fn preserved_text(&self, key: &Key) -> Option<DeliveredValue> {
         let stored = self.stored(key);
         match stored.content() {
@@ -275,17 +295,19 @@ impl<'a> Config<'a> {
         }
     }
 
-    /// A value that no file shows. It is known by its key, and a key keeps that identity when it is renamed.
+    /// Returns the unknown value that represents a hidden value. It is identified by its key path.
     fn hidden_value(&self, key_path: &KeyPath) -> DeliveredValue {
         DeliveredValue::unknown(UnknownSource::Key(&self.former_key_path(key_path)), None)
     }
 
+    /// Returns the key path from before any rename, so that a hidden value keeps its fingerprint
+    /// when an edit renames its key.
     fn former_key_path(&self, key_path: &KeyPath) -> KeyPath {
         KeyPath { key: self.project.former_key(&key_path.key).clone(), path: key_path.path.clone() }
     }
 }
 
-/// The value with `default` at the path, unless something is there already.
+/// Returns `value` with `default` inserted at `path`, unless the path already has a value.
 fn with_default(
     value: Option<&DeliveredValue>,
     path: &[Step],

@@ -1,4 +1,5 @@
-//! The declarations under `config:` that the CLI refuses, whatever a stack sets.
+//! Finds the declarations under `config:` that the CLI rejects on every stack, such as
+//! `port: {type: number}`.
 
 use super::declared_type::{CheckedAs, matches_declared_type, type_mismatch_help};
 use super::{Failure, FailureCause};
@@ -8,10 +9,10 @@ use crate::yaml::Node;
 
 const ATTRIBUTES: [&str; 6] = ["type", "items", "description", "secret", "default", "value"];
 
-/// What is wrong in a declaration, and how to mend it.
+/// A problem in a declaration, with advice on how to fix it.
 struct DeclarationError<'a> {
     node: &'a Node,
-    /// Completes "Pulumi refuses".
+    /// The words that follow "Pulumi refuses" in the message.
     subject: String,
     help: Help,
 }
@@ -22,6 +23,7 @@ impl<'a> DeclarationError<'a> {
     }
 }
 
+/// Returns the failure if the CLI rejects the declaration of `key`.
 pub(super) fn check_declaration(
     project: &Project<'_>,
     declaration: &Declaration<'_>,
@@ -44,7 +46,8 @@ pub(super) fn check_declaration(
     Some(failure.with_help(help).with_key(key))
 }
 
-/// `attribute` is the one that holds the value in the long form.
+/// Checks a declaration of the form `key: VALUE`. `attribute` is the attribute that would contain
+/// the value in the long form, for use in the help.
 fn check_short_form<'a>(node: &'a Node, attribute: &str) -> Option<DeclarationError<'a>> {
     let subject = match read(node.scalar()?) {
         ResolvedScalar::Float(_) => "a fraction",
@@ -62,6 +65,7 @@ fn check_short_form<'a>(node: &'a Node, attribute: &str) -> Option<DeclarationEr
     Some(DeclarationError::new(node, format!("{subject} in the short form of a declaration"), help))
 }
 
+/// Checks the attribute names of a long-form declaration, and its `secret` and `description`.
 fn check_attributes(node: &Node) -> Option<DeclarationError<'_>> {
     if let Some((name, entry)) = node.entries().find(|(name, _)| !ATTRIBUTES.contains(name)) {
         let subject =
@@ -90,6 +94,8 @@ fn check_attributes(node: &Node) -> Option<DeclarationError<'_>> {
     ))
 }
 
+/// Checks the declaration of a key in another namespace, such as `aws:region`. It must have a
+/// `value`, and no `type` or `default`.
 fn check_foreign_key<'a>(declaration: &Declaration<'a>) -> Option<DeclarationError<'a>> {
     if let Some(ty) = declaration.attribute("type") {
         Some(DeclarationError::new(
@@ -116,12 +122,14 @@ fn check_foreign_key<'a>(declaration: &Declaration<'a>) -> Option<DeclarationErr
     }
 }
 
+/// Advises moving a type that Pulumi rejects to pyamlfix's own `types:` setting.
 fn pyamlfix_types_help(declaration: &Declaration<'_>) -> String {
     let ty = declaration.ty().map_or("TYPE".to_owned(), |ty| ty.to_string());
     let key = shorten(declaration.spelling);
     format!("delete it, and declare `{key}: {ty}` under `pyamlfix:` and `types:` instead")
 }
 
+/// Checks the `type`, `default` and `value` of a key in the project's own namespace.
 fn check_own_key<'a>(
     declaration: &Declaration<'a>,
     release: Release,
@@ -144,7 +152,7 @@ fn check_own_key<'a>(
     })
 }
 
-/// `node` is a declaration, or its `items`.
+/// Checks that the CLI supports the `type` in `node`, which is a declaration or its `items`.
 fn check_type_name<'a>(
     declaration: &Declaration<'_>,
     node: &'a Node,

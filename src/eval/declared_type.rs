@@ -1,4 +1,4 @@
-//! The CLI's check of a value against the type that its key is declared with.
+//! The CLI's check of a config value against the type that its key is declared with.
 
 use super::{Failure, FailureCause, cli};
 use crate::config::{
@@ -9,6 +9,8 @@ use crate::program::Program;
 use crate::text::{help, shorten};
 use crate::yaml::{Node, quote};
 
+/// Returns the failure if a declared key has no value on this stack, has a value of the wrong type,
+/// or is declared secret and is not encrypted.
 pub(super) fn check_value(
     program: &Program<'_>,
     stack: &Stack<'_>,
@@ -68,16 +70,17 @@ pub(super) fn check_value(
     )
 }
 
-/// How the CLI sees a scalar when it checks its type.
+/// The form in which the CLI sees a scalar when it checks the type.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum CheckedAs {
-    /// A top-level value of a stack: text, whatever it was in the file.
+    /// As text, whatever its YAML type, so `1.10` passes as a string. This applies to a stack's
+    /// top-level values.
     Text,
-    /// A default, or a value inside a structure.
+    /// With its YAML type. This applies to defaults and nested values.
     Yaml,
 }
 
-/// Whether a value has the `type` and `items` of a declaration.
+/// True if `value` matches the `type` and `items` of the declaration `declared`.
 pub(super) fn matches_declared_type(
     declared: &Node,
     value: &Node,

@@ -1,5 +1,16 @@
-//! A delivery: a value as Pulumi holds it. Its parts may be unknown or secret, and copies of it
-//! share them.
+//! [`DeliveredValue`]: a value as Pulumi holds it at run time.
+//!
+//! Unlike a `yaml::Value`, it can have unknown or secret parts, and it records its origin. Clones
+//! share their lists and maps, so they are cheap.
+//!
+//! Four methods turn a value into output. Two return plain data, and two return text for messages:
+//!
+//! | Value | `to_masked_value` | `to_writable_value` | `to_short_text` | `describe` |
+//! |---|---|---|---|---|
+//! | 1.3 | `1.3` | `1.3` | `1.3` | `the number 1.3` |
+//! | 7, `MASKED` | `"[secret]"` | `7` | `[secret]` | `a secret number` |
+//! | 7, `SECRET` | `"[secret]"` | `"[secret]"` | `[secret]` | `a secret number` |
+//! | unknown | `"[unknown]"` | `"[unknown]"` | `"[unknown]"` | `a value that is not known here` |
 
 use super::Fingerprint;
 use crate::config::{Key, KeyPath, MASK, Primitive, Step, Type};
@@ -13,33 +24,35 @@ use std::sync::Arc;
 id_kind!(Origins, OriginId);
 
 bitflags::bitflags! {
+    /// Facts about a value besides its content.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct Marks: u16 {
-        /// It is meant to be secret, so it is never shown and no edit may put it in clear.
+        /// The value is intended to be secret. It is never shown, and no edit may expose it.
         const SECRET = 1;
-        /// We cannot tell what it is, or what a function would make of it.
+        /// pyamlfix cannot determine the value, or the result of passing it to a function.
         const UNKNOWN = 1 << 1;
-        /// An ESC environment may override it.
+        /// An ESC environment may override the value.
         const TENTATIVE = 1 << 2;
-        /// It could not be computed, and a stop says why.
+        /// The value could not be computed. A `Failure` gives the reason.
         const FAILED = 1 << 3;
-        /// The host holds it in a Go type that some functions refuse: `int`, or `[]string`.
+        /// The host holds the value in a Go type that some functions reject: `int` or `[]string`.
         const GO_TYPED = 1 << 4;
-        /// Pulumi encrypts it in the state. It does not for a null, or for a key that is declared
-        /// secret and set in plain text.
+        /// Pulumi encrypts the value in the state. It does not encrypt a null, or a key that is
+        /// declared secret but set in plain text.
         const ENCRYPTED = 1 << 5;
-        /// It stands where an older host has lost a secret inside a structure.
+        /// The value is the `{}` that an older host sends in place of a nested secret.
         const GARBLED = 1 << 6;
-        /// It has an origin.
+        /// The value has an `Origin`.
         const TRACED = 1 << 7;
-        /// It is written in clear, or computed from a value that is, and `secrecy` says not to show it.
-        /// Pulumi knows nothing of this mark.
+        /// The value is written in plain text, or computed from plain text, that the `secrecy`
+        /// module says not to show. This mark has no counterpart in Pulumi.
         const MASKED = 1 << 8;
 
         const SECRECY = Self::SECRET.bits() | Self::ENCRYPTED.bits();
     }
 }
 
+/// The data of a `DeliveredValue`.
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
     Null,
@@ -48,59 +61,65 @@ pub(crate) enum Content {
     String(Text),
     List(Arc<[DeliveredValue]>),
     Map(Arc<Table<(Text, DeliveredValue)>>),
-    /// A resource of the program as a whole.
+    /// A whole resource, as in `${bucket}`.
     Resource(ResourceId),
-    /// With its type, where that much is known.
+    /// A value that pyamlfix cannot determine, with its type if that is known.
     Unknown(Option<Primitive>),
 }
 
-/// Where an unknown value comes from.
+/// Where an unknown value comes from. Unknown values with equal sources are equal.
 #[derive(Clone, Copy, Hash)]
 pub(super) enum UnknownSource<'a> {
-    /// A hidden config value that is read natively.
+    /// A hidden value that is read as `${key}`.
     Key(&'a KeyPath),
     /// A hidden key that is read through an alias.
     Alias(&'a Key, Type),
     /// A hidden key that is read through a text-preserving binding.
     PreservedText(&'a Key),
+    /// A placeholder that has not been resolved, with its key and path.
     Placeholder(Option<&'a Key>, &'a [Step]),
     /// A field of `${pulumi}`.
     Builtin(&'a str),
-    /// The answer to the program's n-th call of a provider's function.
+    /// The result of a provider function call, identified by its position in the program.
     Invoke(Option<Owner>),
     /// A part of another unknown value.
     Part(Fingerprint, &'a Step),
-    /// A function's result, by the fingerprint of its arguments. `None` prints a value into text.
+    /// The result of a built-in function, with the fingerprint of its arguments. The function is
+    /// `None` for printing a value into a string.
     Result(Option<Function>, Fingerprint),
-    /// A structure that is not built, such as a map with an unknown key, by the fingerprint of its parts.
+    /// A list or map that cannot be built, such as a map with an unknown key, with the fingerprint
+    /// of its parts.
     Structure(Fingerprint),
     TooLarge,
 }
 
+/// The value that an input receives, or an intermediate value of the evaluation.
 #[derive(Clone, Debug)]
 pub(crate) struct DeliveredValue {
     content: Content,
     fingerprint: Fingerprint,
-    /// The bytes of a string. For a structure, about the bytes that it would take to print.
+    /// The length of a string in bytes, or the approximate printed length of a list or map.
     size: u64,
     depth: u8,
     own_marks: Marks,
-    /// Its own marks and those of all its parts.
+    /// The marks of the value and of everything nested in it.
     all_marks: Marks,
     origin: Option<OriginId>,
 }
 
-/// Tells a structure and its copies from other structures that are equal to it.
+/// A value's fingerprint and memory address. Clones of a list or map have the same identity, while
+/// an equal one that was built separately does not.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Identity(Fingerprint, usize);
 
-/// Variables can double a structure at each step, and many inputs can share one. So `==` looks at
-/// the parts of a structure only up to this size, and the proof looks at the others once.
+/// The largest list or map whose parts `==` compares. Larger ones are compared by fingerprint,
+/// since variables can double a structure at each step and many inputs can share it. The proof
+/// compares their parts itself, once.
 const MAX_COMPARED_SIZE: u64 = 1024;
 
 const MAX_PARTS_IN_MESSAGE: usize = 64;
 
-/// What is known is compared by value, and what is not by fingerprint. Marks and origins do not count.
+/// Compares known values by content and unknown values by fingerprint, ignoring marks and origins.
 impl PartialEq for DeliveredValue {
     fn eq(&self, other: &Self) -> bool {
         self.fingerprint == other.fingerprint
@@ -151,7 +170,7 @@ impl DeliveredValue {
         Self::from(&Value::Null)
     }
 
-    /// Negative zero is zero to every provider.
+    /// Creates a number. `-0.0` equals `0.0`, because no provider distinguishes them.
     pub fn number(number: f64) -> Self {
         Self::scalar(Content::Number(number), ("number", (number + 0.0).to_bits()))
     }
@@ -171,13 +190,13 @@ impl DeliveredValue {
         }
     }
 
-    /// Unknown values with the same source are the same value.
+    /// Creates an unknown value, which equals any other from the same source.
     pub(super) fn unknown(source: UnknownSource<'_>, ty: Option<Primitive>) -> Self {
         Self::scalar(Content::Unknown(ty), ("unknown", source)).marked(Marks::UNKNOWN)
     }
 
-    /// A value that cannot be computed from these ingredients. Two failures are equal only if
-    /// their ingredients are.
+    /// Creates a stand-in for a value that could not be computed from `operands`. Two stand-ins are
+    /// equal only if their operands are.
     pub fn failure(operands: impl Hash) -> Self {
         Self::scalar(Content::Unknown(None), ("failure", operands))
             .marked(Marks::UNKNOWN | Marks::FAILED)
@@ -187,7 +206,8 @@ impl DeliveredValue {
         Self::scalar(Content::Resource(id), ("resource", id)).marked(Marks::UNKNOWN)
     }
 
-    /// Joins strings. Without `text`, the result is unknown but has the fingerprint of the whole.
+    /// Concatenates strings. `text` is the concatenated text, if it was computed. Without it the
+    /// result is unknown, but has the fingerprint that the text would have.
     pub(super) fn joined(pieces: &[Self], text: Option<Text>) -> Self {
         let mut joined = match text {
             Some(text) => Self { content: Content::String(text), ..Self::string("") },
@@ -220,7 +240,8 @@ impl DeliveredValue {
         Self::structure(Content::Map(Arc::new(entries)), fingerprint, name_bytes)
     }
 
-    /// Variables can nest structures without end, so past the files' own limit it is unknown.
+    /// Creates a list or map, and sums up the size, depth and marks of its parts. Variables can
+    /// nest values without limit, so one that is deeper than `MAX_DEPTH` becomes unknown.
     fn structure(content: Content, fingerprint: Fingerprint, size: u64) -> Self {
         let none = Marks::empty();
         let empty = Self {
@@ -278,12 +299,12 @@ impl DeliveredValue {
         Self { own_marks: self.own_marks | marks, all_marks: self.all_marks | marks, ..self }
     }
 
-    /// The same value, which is never shown if `is_secret` is set.
+    /// Adds the `MASKED` mark if `is_secret` is true.
     pub fn masked_if(self, is_secret: bool) -> Self {
         if is_secret { self.marked(Marks::MASKED) } else { self }
     }
 
-    /// The same value, in which the part at a path is never shown.
+    /// Returns a copy in which the part at `path` is marked `MASKED`.
     pub(super) fn masked_at(&self, path: &[Step]) -> Self {
         let Some((first, rest)) = path.split_first().filter(|_| self.is_structure()) else {
             return self.clone().marked(Marks::MASKED);
@@ -294,33 +315,34 @@ impl DeliveredValue {
         })
     }
 
-    /// What is computed from a value takes on the marks of all its parts.
+    /// Adds the marks that a result inherits from the values it was computed from, such as secrecy.
     pub fn computed_from(self, sources: &[Self]) -> Self {
         let all_marks =
             sources.iter().fold(Marks::empty(), |marks, source| marks | source.all_marks);
         self.marked(all_marks - (Marks::UNKNOWN | Marks::GO_TYPED | Marks::TRACED))
     }
 
-    /// A part of a value is as secret as the whole.
+    /// Adds the secrecy and masking of `whole`, the value that this one was taken from.
     pub(super) fn as_part_of(self, whole: &Self) -> Self {
         self.marked(whole.own_marks & (Marks::SECRECY | Marks::MASKED))
     }
 
-    /// Whatever is read from a structure that holds a secret is secret.
+    /// Marks the value as secret if `source` contains a secret anywhere.
     pub fn with_secrecy_of(self, source: &Self) -> Self {
         self.marked(source.all_marks & Marks::SECRECY)
     }
 
-    /// Whether it is meant to be secret, and Pulumi keeps it in clear.
+    /// True if the value is intended to be secret, but Pulumi stores it in plain text.
     pub fn is_exposed(&self) -> bool {
         self.is(Marks::SECRET) && !self.is(Marks::ENCRYPTED)
     }
 
-    /// Its parts keep theirs.
+    /// Removes the secrecy marks from the value itself, but not from its parts.
     pub fn without_own_secrecy(&self) -> Self {
         Self { own_marks: self.own_marks - Marks::SECRECY, ..self.clone() }
     }
 
+    /// Removes the secrecy marks from the value and all its parts, as `fn::unsecret` does.
     pub(super) fn without_secrecy(&self) -> Self {
         let plain = if self.parts().any(|part| part.holds(Marks::SECRET)) {
             self.map_parts(Self::without_secrecy)
@@ -334,7 +356,7 @@ impl DeliveredValue {
         }
     }
 
-    /// The same structure with other parts. A scalar stays as it is.
+    /// Applies `change` to each item of a list or each value of a map. Scalars are unchanged.
     pub(super) fn map_parts(&self, mut change: impl FnMut(&Self) -> Self) -> Self {
         let changed = match &self.content {
             Content::List(items) => Self::list(items.iter().map(change).collect()),
@@ -346,12 +368,12 @@ impl DeliveredValue {
         changed.marked(self.own_marks)
     }
 
-    /// Whether it has any of the marks itself.
+    /// True if the value itself has any of the marks.
     pub fn is(&self, marks: Marks) -> bool {
         self.own_marks.intersects(marks)
     }
 
-    /// Whether it, or any part of it, has any of the marks.
+    /// True if the value, or anything nested in it, has any of the marks.
     pub fn holds(&self, marks: Marks) -> bool {
         self.all_marks.intersects(marks)
     }
@@ -368,6 +390,7 @@ impl DeliveredValue {
         matches!(self.content, Content::List(_) | Content::Map(_))
     }
 
+    /// True for a list or map that `==` compares by fingerprint only.
     pub fn is_large_structure(&self) -> bool {
         self.is_structure() && self.size > MAX_COMPARED_SIZE
     }
@@ -390,11 +413,12 @@ impl DeliveredValue {
         if let Content::Map(entries) = &self.content { entries.iter() } else { [].iter() }
     }
 
+    /// Returns the items of a list or the values of a map.
     pub fn parts(&self) -> impl Iterator<Item = &Self> {
         self.items().iter().chain(self.entries().map(|(_, value)| value))
     }
 
-    /// Its parts, each with the step that leads to it.
+    /// Returns each item or map value together with its index or field name.
     pub fn steps(&self) -> impl Iterator<Item = (Step, &Self)> {
         let items =
             self.items().iter().enumerate().map(|(index, value)| (Step::Index(index), value));
@@ -409,17 +433,19 @@ impl DeliveredValue {
         }
     }
 
-    /// Plain data that may be shown: what is secret or unknown is spelled as Pulumi spells it.
-    /// After `budget` parts, the rest is left out.
+    /// Converts to plain data that is safe to show, such as `[1, "[secret]", "[unknown]"]`. Each
+    /// value uses up one unit of `budget`, and the rest is omitted once it runs out.
     pub fn shown(&self, budget: &mut usize) -> Value {
         self.to_value_masking(Marks::SECRET | Marks::MASKED, budget)
     }
 
-    /// Plain data to write into a program or a stack file. It has the secrets that are written in clear.
+    /// Converts to plain data for writing into a program or a stack file. `MASKED` parts, which a
+    /// file already has in plain text, keep their value. `SECRET` parts become `"[secret]"`.
     pub fn unmasked(&self) -> Value {
         self.to_value_masking(Marks::SECRET, &mut { usize::MAX })
     }
 
+    /// Converts to plain data, with `"[secret]"` for each part that has any of the `hidden` marks.
     fn to_value_masking(&self, hidden: Marks, budget: &mut usize) -> Value {
         *budget = budget.saturating_sub(1);
         match &self.content {
@@ -445,12 +471,12 @@ impl DeliveredValue {
 
     pub const UNKNOWN_TEXT: &str = "[unknown]";
 
-    /// On one short line, for messages.
+    /// Formats the value on one short line for a message: `1.3`, `"web"` or `[secret]`.
     pub fn show(&self) -> String {
         if self.is_never_shown() { MASK.to_owned() } else { self.to_short_value().show() }
     }
 
-    /// `the number 1.1`
+    /// Describes the value and its type for a sentence: `the number 1.3` or `a secret string`.
     pub fn describe(&self) -> String {
         match self.content {
             _ if self.is(Marks::FAILED) => "an error".to_owned(),

@@ -1,14 +1,15 @@
-//! x
+//! [`Evaluation`]: the result of evaluating a program on one stack and release.
 
 use super::{Ambiguity, Config, DeliveredValue, Failure, Mismatch, Origin, Origins};
 use crate::ids::IdList;
 use crate::program::{Input, InputGroupId, InputGroups, Parameters, Program, Variables};
 use crate::text::OrderedMap;
 
-/// What each receiver gets. `None` for one that Pulumi never reaches.
+/// The value of each input group. `None` for a group that Pulumi never evaluates.
 pub(crate) type Received = IdList<InputGroups, Option<DeliveredValue>>;
 
-/// What every input of a program receives on one stack, and why Pulumi would stop there.
+/// The value that every input of a program receives on one stack, and every reason why Pulumi would
+/// fail there.
 pub(crate) struct Evaluation<'a> {
     pub program: &'a Program<'a>,
     pub config: Config<'a>,
@@ -16,28 +17,30 @@ pub(crate) struct Evaluation<'a> {
     pub variables: IdList<Variables, Option<DeliveredValue>>,
     pub parameters: IdList<Parameters, Option<DeliveredValue>>,
     pub origins: IdList<Origins, Origin<'a>>,
-    /// The model goes on after a stop, so that one run finds them all.
+    /// Evaluation continues after a failure, so that one run finds them all.
     pub failures: Vec<Failure>,
     pub ambiguities: Vec<Ambiguity>,
     pub mismatches: Vec<Mismatch<'a>>,
 }
 
 impl<'a> Evaluation<'a> {
+    /// Returns the value of an input group, or `None` if Pulumi never evaluates the group.
     pub fn of(&self, input_group: InputGroupId) -> Option<&DeliveredValue> {
         self.received[input_group].as_ref()
     }
 
-    /// The delivery at an input, as far as the way there is known.
+    /// Returns the value of one input, or `None` if its path does not exist or is inside an unknown
+    /// value.
     pub fn at(&self, input: &Input) -> Option<&DeliveredValue> {
         input.path.iter().try_fold(self.of(input.input_group)?, DeliveredValue::part)
     }
 
-    /// Whether the deployment fails. Pulumi goes on after it has dropped a resource.
+    /// True if the deployment fails. A dropped resource does not count, as Pulumi continues.
     pub fn fails(&self) -> bool {
         self.failures.iter().any(Failure::is_fatal)
     }
 
-    /// The type and the name by which Pulumi knows each resource, by the name of its entry.
+    /// Maps each key under `resources:` to the type and name that identify the resource in its URN.
     pub fn resource_identities(&self) -> OrderedMap<&'a str, (&'a str, &'a str)> {
         let identities = self.program.resources.iter().filter_map(|resource| {
             let name = resource.name.text().filter(|name| !self.config.shadows(name))?;

@@ -1,5 +1,31 @@
-//! The evaluator. It takes the language host's steps: parameters, then items in order, then outputs.
-//! Each delivery that it computes remembers its origin.
+//! Evaluates a program's expressions in the language host's order: parameters, then variables and
+//! resources as sorted by `order`, then outputs.
+//!
+//! Computed values record their [`Origin`], so that an input can be traced back to config keys.
+//! Take this program, on a stack that sets `version: "1.30"`:
+//!
+//! ```yaml
+//! variables:
+//!   tag: v${version}
+//! resources:
+//!   web:
+//!     type: docker:Container
+//!     properties: {image: "app:${tag}", name: "${db.id}", hostname: "${host}"}
+//!   db: {type: docker:Container}
+//! ```
+//!
+//! The order is `tag`, `db`, `web`, and the inputs of `web` receive:
+//!
+//! ```text
+//! image     "app:v1.3"    Text ["app:", ${tag}]
+//!             "v1.3"      Variable `tag`, which is Text ["v", ${version}]
+//!               1.3       Reference to the key, whose type the host has guessed
+//! name      unknown       Reference to an output, which exists only after deployment
+//! hostname  failed        Reference to a key with no value
+//! ```
+//!
+//! Pulumi would stop at `${host}`. The evaluator records a [`Failure`], substitutes a value marked
+//! `FAILED` and continues, so that one run finds every failure.
 
 use super::delivered::UnknownSource;
 use super::{
@@ -18,9 +44,11 @@ use crate::yaml::{Scalar, Value};
 struct Evaluator<'d, 'a> {
     evaluation: &'d mut Evaluation<'a>,
     functions: Functions,
+    /// The resources that have been evaluated so far, and can therefore be referenced.
     registered: IdList<Resources, bool>,
 }
 
+/// Evaluates the program, and stores its values, origins and failures in `evaluation`.
 pub(super) fn run(evaluation: &mut Evaluation<'_>, order: &[Item]) {
     let program = evaluation.program;
     let functions = Functions::new(evaluation.config.release);
@@ -51,7 +79,8 @@ impl<'a> Evaluator<'_, 'a> {
         }));
     }
 
-    /// A key with no value may yet come from `--config`, so its failure says how it would be read.
+    /// Returns the stand-in for a parameter that failed. A missing key may still be set with
+    /// `--config`, so the stand-in's fingerprint reflects how that key would be read.
     fn failed_parameter_value(&self, id: ParameterId, failure: &Failure) -> DeliveredValue {
         let Evaluation { program, config, .. } = &*self.evaluation;
         let declaration = &program.parameters[id].declaration;
@@ -85,7 +114,8 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
-    /// A text-preserving binding of a hidden value is known by its key, and not by its many calls.
+    /// Evaluates a variable. A text-preserving binding of a hidden value is identified by its key,
+    /// rather than by the chain of function calls that implements the binding.
     fn eval_variable(&mut self, id: VariableId) -> DeliveredValue {
         let program = self.evaluation.program;
         let value = self.eval_expr(&program.variables[id].value);
@@ -98,6 +128,7 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
+    /// Evaluates an input group, checks that the host accepts the value, and stores the value.
     fn eval_input_group(&mut self, id: InputGroupId) {
         let input_group = &self.evaluation.program.input_groups[id];
         let mut value = self.eval_expr(&input_group.expr);
@@ -155,7 +186,8 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
-    /// A provider's answer is unknown, and is secret when its arguments are.
+    /// Evaluates a call of a provider function. The result is unknown, and is secret if any
+    /// argument is.
     fn eval_invoke(&mut self, input_groups: Ids<InputGroups>) -> DeliveredValue {
         input_groups.iter().for_each(|id| self.eval_input_group(id));
         let arguments = input_groups.first();
@@ -167,12 +199,13 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
-    /// Whether the text that a scalar holds of its own is secret.
+    /// True if the literal text in this scalar must not be shown.
     fn is_secret(&self, scalar: &Expr<'_>) -> bool {
         let config = &self.evaluation.config;
         config.secrets.hides(config.project.program, scalar.node.span)
     }
 
+    /// Evaluates one piece of an interpolated string: literal text or a reference.
     fn eval_piece(&mut self, piece: &Piece, is_secret: bool) -> DeliveredValue {
         match piece {
             Piece::Text(text) => {
@@ -198,6 +231,7 @@ impl<'a> Evaluator<'_, 'a> {
         self.attach_origin(with_computed_keys(&entries), Origin::Entries(entries))
     }
 
+    /// Evaluates a map key, and records a failure if it cannot be a string.
     fn eval_map_key(&mut self, key: &'a Expr<'a>) -> DeliveredValue {
         let name = self.eval_expr(key);
         match name.content() {
@@ -230,6 +264,7 @@ impl<'a> Evaluator<'_, 'a> {
         value.with_origin(origin)
     }
 
+    /// Evaluates a `${...}`, and records a failure if it cannot be read. A placeholder is unknown.
     fn eval_reference(&mut self, id: ReferenceId) -> DeliveredValue {
         let program = self.evaluation.program;
         let reference = &program.references[id];
@@ -274,8 +309,8 @@ impl<'a> Evaluator<'_, 'a> {
             .with_origin(origin)
     }
 
-    /// The value of a variable that is no binding. A variable that only renames another is passed
-    /// over, so that a long chain of them is one step.
+    /// Returns the value of `target` if it is a variable other than a binding. Variables that only
+    /// forward another (`a: ${b}`) are skipped, so a long chain of them adds one origin.
     fn underlying_variable_value(&self, target: Option<Target<'_>>) -> Option<DeliveredValue> {
         let (program, Target::Item(Item::Variable(id))) = (self.evaluation.program, target?) else {
             return None;
@@ -291,6 +326,7 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
+    /// Returns the failure message if the host allows no reference where this one is written.
     fn placement_error(&self, reference: &Reference<'_>) -> Option<&'static str> {
         match reference.slot {
             Slot::Literal => Some("Pulumi takes only a literal here, and no reference"),
@@ -301,6 +337,7 @@ impl<'a> Evaluator<'_, 'a> {
         }
     }
 
+    /// Records the failure for a reference whose target is missing or not yet evaluated.
     fn record_unresolved(&mut self, reference: &Reference<'_>, target: Option<Target<'_>>) {
         let (name, place) =
             (shorten(&reference.name), self.evaluation.program.place(reference.span));
@@ -327,14 +364,15 @@ impl<'a> Evaluator<'_, 'a> {
                     Failure::new(FailureCause::Expression, place, reason).with_help(help),
                 )
             }
-            // It is part of a cycle, or stands where no reference may. Both have their stop.
+            // The reference is in a cycle or is misplaced. Both are reported elsewhere.
             _ => {}
         }
     }
 }
 
 impl Evaluation<'_> {
-    /// A built-in function's result. The two that ask about a resource need the program.
+    /// Calls a built-in function. The two that return a resource's name and type are handled here,
+    /// because they need the program.
     pub fn call(
         &self,
         function: Function,

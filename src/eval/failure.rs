@@ -1,4 +1,4 @@
-//! Why Pulumi would stop before it has deployed a stack.
+//! [`Failure`]: a reason why Pulumi would fail to deploy a stack.
 
 use super::OriginId;
 use crate::config::Key;
@@ -6,39 +6,48 @@ use crate::program::{Input, StructureErrorKind};
 use crate::secrecy::Excerpts;
 use crate::text::{Help, Location};
 
+/// The category of a failure, which selects the lint rule that reports it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum FailureCause {
-    /// The CLI or the host refuses a declaration.
+    /// The CLI or the host rejects a config declaration.
     Declaration,
-    /// The CLI refuses the value of a key.
+    /// The CLI rejects the value of a key.
     Value,
     /// An alias cannot parse the value of its key.
     Unparsable,
     /// A key that is read or declared has no value.
     Missing,
+    /// Variables or resources depend on each other in a cycle.
     Cycle,
-    /// The host finds no file that it takes for a program.
+    /// The host finds no program under any file name that it reads.
     NoProgram,
-    /// One of `Program::structure_errors`, which are the same on every stack.
+    /// A fatal entry of `Program::structure_errors`. These are the same on every stack.
     ProgramStructure,
-    /// The same, where Pulumi goes on without some resources.
+    /// An entry of `Program::structure_errors` that makes Pulumi skip resources and continue.
     DroppedResource,
-    /// A slip that only the values show.
+    /// A structure error that is found only during evaluation.
     StructureError(StructureErrorKind),
-    /// The project's own schema lacks a type, or has one of `Evaluation::mismatches`.
+    /// The project's own schema lacks a type, or causes one of `Evaluation::mismatches`.
     Mismatch,
-    /// The host cannot check or evaluate a part of the program.
+    /// The host cannot type-check or evaluate an expression.
     Expression,
 }
 
+/// A reason why Pulumi would fail to deploy a stack.
+///
+/// **Do not reword `message`, or any text that it is built from.** Users' snapshots store it under
+/// `stops`, so a change would make their `pyamlfix test` fail. That includes the text of
+/// `DeliveredValue::describe`, `Mismatch::message` and the errors of built-in functions. `help` is
+/// not stored, and may change.
 #[derive(Clone, Debug)]
 pub(crate) struct Failure {
     pub cause: FailureCause,
     pub place: Location,
+    /// The config key that the failure concerns.
     pub key: Option<Key>,
-    /// The input that the type check refuses.
+    /// The input whose value Pulumi rejects.
     pub input: Option<Input>,
-    /// That of the delivery which Pulumi cannot compute or will not take.
+    /// The origin of the value that Pulumi cannot compute or rejects.
     pub origin: Option<OriginId>,
     pub message: String,
     pub help: Option<Help>,
@@ -57,7 +66,7 @@ impl Failure {
         }
     }
 
-    /// False where Pulumi goes on without some resources.
+    /// True unless Pulumi merely skips some resources and continues.
     pub fn is_fatal(&self) -> bool {
         !matches!(
             self.cause,
@@ -66,7 +75,8 @@ impl Failure {
         )
     }
 
-    /// The reason, unless the stop lies inside a secret, whose text the reason may quote.
+    /// Returns the message, or a generic one if the failure is inside a secret, whose text the
+    /// message might quote. Snapshots store the generic message too.
     pub fn shown_reason(&self, excerpts: &mut Excerpts<'_>) -> String {
         if excerpts.is_in_secret(&self.place) {
             "Pulumi stops here (inside a secret, whose text is not shown)".to_owned()

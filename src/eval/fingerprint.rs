@@ -1,19 +1,19 @@
-//! Fingerprints, by which deliveries are compared in constant time however large they are.
+//! Fingerprints: hashes that let delivered values of any size be compared in constant time.
 //!
-//! A hidden value has one too, made from its key and the way it is read. So two programs can be
-//! shown to deliver the same, although what they deliver is unknown.
+//! A hidden value has a fingerprint too, made from its key and the way it is read. The proof can
+//! therefore show that two programs deliver the same value without knowing that value.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-/// Text is a polynomial in `BASE` modulo this prime, so that the fingerprint of joined text
-/// follows from those of its pieces, wherever it was cut.
+/// Text is hashed as a polynomial in `BASE` modulo this prime. The fingerprint of concatenated text
+/// can then be computed from those of its pieces, however the text was split.
 const PRIME: u64 = (1 << 61) - 1;
 const BASE: u64 = 0x0B5A_D4EC_EDA1_CE2B;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Fingerprint(u64);
 
-/// Text is taken this many bytes at a time, and reduced once for each such chunk.
+/// Text is hashed this many bytes at a time, with one modular reduction per chunk.
 const CHUNK: usize = 32;
 
 /// `BASE` to the powers 0 to `CHUNK`.
@@ -43,14 +43,15 @@ impl Fingerprint {
     pub(super) const EMPTY_LIST: Self = Self(0x11D7_6A0F_52C3_98B4);
     pub(super) const EMPTY_MAP: Self = Self(0x07E2_C94B_D018_3F65);
 
-    /// Things of different kinds must begin with different labels. This uses SipHash, since the
-    /// faster hash of our maps takes `(0, 0)` for `0`.
+    /// Hashes any value. Callers keep different kinds of value apart with a label, as in
+    /// `("number", bits)`. This uses SipHash, because foldhash hashes `(0, 0)` and `0` alike.
     pub fn of(value: impl Hash) -> Self {
         let mut hasher = DefaultHasher::new();
         value.hash(&mut hasher);
         Self(hasher.finish() % PRIME)
     }
 
+    /// Hashes text in the way that `concat` requires.
     pub(super) fn of_text(text: &str) -> Self {
         let mut sum = 0;
         for chunk in text.as_bytes().chunks(CHUNK) {
@@ -65,7 +66,7 @@ impl Fingerprint {
         Self(sum)
     }
 
-    /// Of this and another thing, in that order. It mixes as SplitMix64 does.
+    /// Combines two fingerprints so that their order matters, using SplitMix64's mixing steps.
     pub(super) fn combine_ordered(self, next: Self) -> Self {
         let mut bits = (self.0 ^ BASE)
             .wrapping_mul(0x9E37_79B9_7F4A_7C15)
@@ -76,7 +77,8 @@ impl Fingerprint {
         Self((bits ^ (bits >> 31)) % PRIME)
     }
 
-    /// Of this text with `length` more bytes after it. An unknown piece counts as one byte.
+    /// Returns the fingerprint of this text followed by `next`, which is `length` bytes long. An
+    /// unknown piece counts as one byte.
     pub(super) fn concat(self, next: Self, mut length: u64) -> Self {
         let (mut shifted, mut power) = (self.0, BASE);
         while length > 0 && shifted > 0 {
@@ -88,7 +90,7 @@ impl Fingerprint {
         Self(add(shifted, next.0))
     }
 
-    /// Of two things whose order does not matter.
+    /// Combines two fingerprints so that their order does not matter, as for map entries.
     pub(super) fn combine_unordered(self, other: Self) -> Self {
         Self(add(self.0, other.0))
     }

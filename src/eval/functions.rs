@@ -1,4 +1,8 @@
-//! What the host computes: paths, text with references in it, and the built-in functions.
+//! The host's operations on values: property access, string interpolation, and built-in functions
+//! such as `fn::join`.
+//!
+//! An unknown argument is not an error. It yields an unknown result whose fingerprint depends on
+//! the function and its arguments, so equal calls still compare equal.
 
 use super::delivered::UnknownSource;
 use super::{Content, DeliveredValue, Fingerprint, Marks, print};
@@ -10,26 +14,29 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use foldhash::HashMap;
 use unicode_segmentation::UnicodeSegmentation;
 
-/// Text of up to this many bytes is always computed.
+/// Values of up to this many bytes are always computed, and are not cached.
 const MAX_UNBUDGETED_SIZE: u64 = 1024;
-/// Longer text is computed until this much has been, and is unknown from then on. A chain of
-/// variables can double a text at each link.
+/// The total bytes of larger values that are computed. Later results are unknown. The limit is
+/// needed because a chain of variables can double a string at each link.
 const TEXT_BUDGET: u64 = 16 << 20;
 
-/// Go's decoder does not mind stray bits in the last letter.
+/// Like Go's decoder, this accepts stray bits in the last character.
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
 );
 
-/// The error of a function is the reason why the host stops.
+/// A value, or the message of the failure that computing it causes.
 type EvalResult = Result<DeliveredValue, String>;
 
+/// Evaluates paths, interpolation and built-in functions as one release of the host does.
 pub(crate) struct Functions {
     release: Release,
+    /// The remaining bytes of `TEXT_BUDGET`.
     budget: u64,
-    /// Work on a large value is done once. `None` stands for printing it into text.
+    /// Cached results for large arguments. The function is `None` for printing into a string.
     results: HashMap<(Option<Function>, Fingerprint), EvalResult>,
+    /// Cached results of `with_secrets_lost`.
     without_secrets: HashMap<Fingerprint, DeliveredValue>,
 }
 
@@ -39,23 +46,25 @@ impl Functions {
         Self { release, budget: TEXT_BUDGET, results, without_secrets }
     }
 
+    /// True if a value of `size` bytes may be computed. A large one is deducted from the budget.
     fn try_spend_budget(&mut self, size: u64) -> bool {
         size <= MAX_UNBUDGETED_SIZE
             || self.budget.checked_sub(size).map(|left| self.budget = left).is_some()
     }
 
-    /// The value at a path. A field that a map lacks is null.
+    /// Returns the value at `path`. A missing map field is null, as in Pulumi.
     pub fn follow(&self, value: &DeliveredValue, path: &[Step]) -> EvalResult {
         path.iter().try_fold(value.clone(), |value, step| self.follow_step(&value, step))
     }
 
-    /// The same where the stop has been noted already, so that only the failure matters.
+    /// Returns the value at `path`, or a `FAILED` value if the path is invalid. For callers that do
+    /// not need the message, because the failure has been recorded already.
     pub fn part_at(&self, whole: &DeliveredValue, path: &[Step]) -> DeliveredValue {
         self.follow(whole, path)
             .unwrap_or_else(|_| DeliveredValue::failure((whole.fingerprint(), path)))
     }
 
-    /// A function's result, where only the fact of a failure matters and not its reason.
+    /// Calls a function, and returns a `FAILED` value instead of an error message.
     pub fn result(&mut self, function: Function, arguments: &[DeliveredValue]) -> DeliveredValue {
         self.call(function, arguments).unwrap_or_else(|_| failed_call(function, arguments))
     }
@@ -84,7 +93,7 @@ impl Functions {
         Ok(part.as_part_of(value))
     }
 
-    /// Older hosts send `{}` for a secret inside a config structure.
+    /// Replaces each secret nested in a config list or map with `{}`, as older hosts do.
     pub(super) fn with_secrets_lost(&mut self, value: DeliveredValue) -> DeliveredValue {
         fn drop_secrets(part: &DeliveredValue) -> DeliveredValue {
             if part.is(Marks::SECRET) {
@@ -102,7 +111,7 @@ impl Functions {
             .clone()
     }
 
-    /// A string with these values printed into it, one after another.
+    /// Prints the values one after another into a string, as `"v${version}"` does.
     pub fn text(&mut self, values: &[DeliveredValue]) -> DeliveredValue {
         let pieces: Vec<DeliveredValue> =
             values.iter().map(|value| self.to_string_piece(value)).collect();
@@ -113,6 +122,7 @@ impl Functions {
         DeliveredValue::joined(&pieces, text).computed_from(values)
     }
 
+    /// Converts a value to the string that interpolation inserts for it.
     fn to_string_piece(&mut self, value: &DeliveredValue) -> DeliveredValue {
         if value.primitive() == Some(Primitive::String) {
             return value.clone();
@@ -125,7 +135,8 @@ impl Functions {
         printed.unwrap_or_else(|_| DeliveredValue::failure(value.fingerprint()))
     }
 
-    /// Does work that needs all of its arguments to be known, and takes time for large ones.
+    /// Runs `work`, and caches its result if the arguments are large. Returns an unknown value
+    /// instead if an argument has an unknown part, or the budget is exhausted.
     fn compute_cached(
         &mut self,
         function: Option<Function>,
@@ -152,12 +163,13 @@ impl Functions {
         result
     }
 
+    /// Calls a built-in function. A function that this release lacks evaluates to a plain map.
     pub fn call(&mut self, function: Function, arguments: &[DeliveredValue]) -> EvalResult {
         let result = match arguments {
             [argument] if !function.is_in(self.release) => {
                 return Ok(call_as_map(function, argument));
             }
-            // One placeholder has stood for both arguments.
+            // A single placeholder has supplied both arguments as a list.
             [pair] if function.takes_pair() && pair.items().len() == 2 => {
                 return self.call(function, pair.items());
             }
@@ -239,7 +251,8 @@ impl Functions {
         joined
     }
 
-    /// One arm for each function. One that passes an argument on leaves it the marks that it has.
+    /// Dispatches to the implementation of each function. Those that pass an argument through, such
+    /// as `fn::select`, return early so that it keeps its own marks.
     fn compute(&mut self, function: Function, arguments: &[DeliveredValue]) -> EvalResult {
         let (Some(first), Some(last)) = (arguments.first(), arguments.last()) else {
             return Err("it has no argument".to_owned());
@@ -280,6 +293,7 @@ impl Functions {
         Ok(computed?.computed_from(arguments))
     }
 
+    /// Applies `work` to the argument of a function that accepts one string.
     fn apply_to_text(
         &mut self,
         function: Function,
@@ -292,17 +306,18 @@ impl Functions {
     }
 }
 
-/// A value as the host prints it into a longer string.
+/// Returns the string that the host inserts for `value` in an interpolated string.
 pub(crate) fn printed(value: &DeliveredValue) -> DeliveredValue {
     Functions::new(Release::CURRENT).text(std::slice::from_ref(value))
 }
 
-/// What stands for the result of a call that fails.
+/// Returns the `FAILED` value that stands in for the result of a failed call.
 pub(crate) fn failed_call(function: Function, arguments: &[DeliveredValue]) -> DeliveredValue {
     DeliveredValue::failure((function, fingerprint_all(arguments)))
 }
 
-/// The host leaves a null in clear. It is still meant to be secret, as any later value will be.
+/// Implements `fn::secret`. The host does not encrypt a null. The null is still marked `SECRET`,
+/// since any value that later replaces it will be secret.
 fn make_secret(value: &DeliveredValue) -> DeliveredValue {
     match value.content() {
         Content::Null => value.clone().marked(Marks::SECRET),
@@ -325,13 +340,13 @@ fn unknown_result(
         .computed_from(arguments)
 }
 
-/// The call itself, as data.
+/// Returns the call as plain data: `{fn::name: argument}`.
 fn call_as_map(function: Function, argument: &DeliveredValue) -> DeliveredValue {
     let key = format!("fn::{}", function.name());
     DeliveredValue::map(Table::from_iter([(key.into(), argument.clone())]))
 }
 
-/// An unknown value may be a list, and may be a string.
+/// True for a list that functions accept, and for an unknown value that could be one.
 fn may_be_list(value: &DeliveredValue) -> bool {
     matches!(value.content(), Content::List(_) | Content::Unknown(None))
         && !value.is(Marks::GO_TYPED)
@@ -344,6 +359,7 @@ fn not_a_list_error(value: &DeliveredValue) -> String {
     }
 }
 
+/// Accepts a string, or an unknown value that could be one.
 fn require_string(value: &DeliveredValue) -> Result<(), String> {
     match value.content() {
         Content::String(_) | Content::Unknown(None | Some(Primitive::String)) => Ok(()),

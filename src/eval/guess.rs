@@ -1,4 +1,11 @@
-//! How a type is found for the text of a config value: guessed, or parsed for an alias.
+//! How the text of a config value gets a type: Pulumi guesses one, or an alias parses the text.
+//!
+//! ```text
+//! text     current host    Pulumi 3.125
+//! 1.30     1.3             "1.30"
+//! T        true            "T"
+//! 007      "007"           "007"
+//! ```
 
 use super::{Access, DeliveredValue, cli, print_scalar};
 use crate::config::{
@@ -7,7 +14,7 @@ use crate::config::{
 use crate::secrecy::Secrets;
 use crate::yaml::Value;
 
-/// The value of `${key}` for the text of a top-level config value.
+/// Returns the value that `${key}` yields for a top-level config value with this text.
 pub(crate) fn guess(text: &str, guessing: TypeGuessing) -> Value {
     let has_leading_zero = text.len() > 1 && text.starts_with('0');
     let integer = || text.parse::<i64>().ok().map(|number| Value::Number(number as f64));
@@ -26,7 +33,8 @@ pub(crate) fn guess(text: &str, guessing: TypeGuessing) -> Value {
     guessed.unwrap_or_else(|| Value::string(text))
 }
 
-/// What a program receives for a scalar that it reads in this way. `None` when Pulumi fails.
+/// Returns the value that a program receives when it reads a config scalar with `access`. `None` if
+/// Pulumi fails, or the value is not a scalar.
 pub(crate) fn read_scalar(
     written: &WrittenValue<'_>,
     access: Access,
@@ -63,7 +71,7 @@ pub(crate) fn read_scalar(
     }
 }
 
-/// The same as a delivery, in which what `secrets` hides is masked.
+/// Like `read_scalar`, but returns a `DeliveredValue` in which secret parts are masked.
 pub(crate) fn delivered_scalar(
     written: &WrittenValue<'_>,
     access: Access,

@@ -1,4 +1,5 @@
-//! What the host refuses as the value of an option, an id or `properties`.
+//! The host's checks on the evaluated value of a resource option, an id or `properties`. For
+//! example, `protect` must be a boolean, and `dependsOn` must be a list of resources.
 
 use super::{Content, DeliveredValue, Evaluation, Failure, FailureCause, Marks, Origin, OriginId};
 use crate::config::{Primitive, Type};
@@ -9,10 +10,10 @@ use crate::program::{
 };
 use crate::text::{Help, nearest, shorten};
 
-/// Why a value will not do.
+/// Why the host rejects the value of an input group.
 struct InputError {
     kind: StructureErrorKind,
-    /// Completes a sentence about the input.
+    /// The words that follow the input's name in the message, such as "must not be a secret".
     reason: String,
     help: Help,
     origin: Option<OriginId>,
@@ -30,6 +31,7 @@ impl InputError {
 }
 
 impl Evaluation<'_> {
+    /// Returns the failure if the host rejects `value` for this input group.
     pub(super) fn check_input_group(
         &self,
         id: InputGroupId,
@@ -98,7 +100,8 @@ impl Evaluation<'_> {
         }
     }
 
-    /// What is written out is among the program's slips.
+    /// Checks `properties: ${reference}`, which must evaluate to a map. Other forms are covered by
+    /// `Program::structure_errors`.
     fn check_properties(
         &self,
         input_group: &InputGroup<'_>,
@@ -146,7 +149,8 @@ impl Evaluation<'_> {
         }
     }
 
-    /// Each search reads every name, so only the first few stops get one.
+    /// Finds a resource that `name` may be a typo of. A search reads every resource name, so it is
+    /// done only for the first few failures.
     fn similar_resource_name(&self, name: &str) -> Option<&str> {
         const MAX_SEARCHES: usize = 20;
         if self.failures.len() >= MAX_SEARCHES {
@@ -156,6 +160,7 @@ impl Evaluation<'_> {
         nearest(name, names.map(|name| (name, name)))
     }
 
+    /// Checks that `value` is a resource, and a provider if the option requires one.
     fn check_resource(
         &self,
         input_group: &InputGroup<'_>,
@@ -216,6 +221,7 @@ impl Evaluation<'_> {
     }
 }
 
+/// Checks that `value` has the expected type. A boolean must also not be secret.
 fn check_scalar(value: &DeliveredValue, expected: Primitive) -> Option<InputError> {
     let error = |reason: String| {
         Some(InputError::new(

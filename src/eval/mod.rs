@@ -1,8 +1,15 @@
-//! What Pulumi does with a project: the model of the CLI and of the YAML language host.
+//! A model of the Pulumi CLI and the YAML language host. It computes the value that each input of a
+//! program receives on one stack and release, and every reason why Pulumi would fail there.
 //!
-//! `deliver` follows Pulumi's own steps. The CLI checks and respells the config (`refusals`, `cli`),
-//! the host guesses its types (`guess`, `config`), sorts the program (`order`), checks its types
-//! (`typecheck`) and evaluates it (`evaluate`, `parameter`, `functions`).
+//! [`evaluate`] is the entry point. It takes these steps:
+//!
+//! | Step | Modules |
+//! |---|---|
+//! | Validate the config and the program | `startup_checks`, `declaration_checks`, `declared_type` |
+//! | Sort variables and resources by dependency | `order` |
+//! | Evaluate every expression | `evaluator`, `resolve`, `parameter`, `functions`, `input_checks` |
+//! | Read config values on demand, and guess their types | `config`, `cli`, `guess` |
+//! | Run the host's type check (Pulumi runs it before evaluating) | `typecheck` |
 
 mod access;
 pub(crate) mod cli;
@@ -50,6 +57,7 @@ use crate::config::{Release, Stack};
 use crate::ids::IdList;
 use crate::program::Program;
 
+/// Computes what Pulumi would do with `program` on one stack and release.
 pub(crate) fn evaluate<'a>(
     program: &'a Program<'a>,
     stack: &'a Stack<'a>,
@@ -75,13 +83,13 @@ pub(crate) fn evaluate<'a>(
 
 #[cfg(test)]
 impl Evaluation<'static> {
-    /// The deliveries of `Program::sample`.
+    /// Evaluates `Program::sample` on its first stack.
     pub fn sample(body: &str, config: &str, release: Release) -> Self {
         let program = Program::sample(body, config);
         evaluate(program, &program.project.stacks[0], release)
     }
 
-    /// The reason of the first stop, or else what the last receiver gets.
+    /// Returns the message of the first failure, or else the value of the last input group.
     pub fn outcome(&self) -> String {
         let last = || self.received.iter().last().cloned().flatten().map(|value| value.show());
         self.failures

@@ -1,7 +1,8 @@
 //! The order in which the host evaluates variables and resources.
 //!
-//! It takes the resources and then the variables as they are written, each after what it names.
-//! It does not look everywhere for such names: see `Slot::Untracked`.
+//! This is a depth-first topological sort. It starts from each resource and then each variable, in
+//! file order, and puts every item after the items that it references. The host overlooks
+//! references in some places, such as `get.state`: see `Slot::Untracked`.
 
 use super::{Evaluation, Failure, FailureCause};
 use crate::ids::IdList;
@@ -17,7 +18,7 @@ enum VisitState {
     Done,
 }
 
-/// How far the sort has come with each item.
+/// The state of each item in the depth-first search.
 struct VisitStates {
     resources: IdList<Resources, VisitState>,
     variables: IdList<Variables, VisitState>,
@@ -35,11 +36,14 @@ impl VisitStates {
 /// An item whose dependencies are being visited.
 struct Visit<'a> {
     item: Item,
+    /// The item's references that have not been visited yet.
     references: std::slice::Iter<'a, Reference<'a>>,
+    /// The default provider that the item implicitly depends on, until it has been visited.
     default_provider: Option<Item>,
 }
 
-/// Leaves out the items whose names the stack's config has taken.
+/// Returns the items in evaluation order, and records a failure for each cycle. An item that is
+/// shadowed by a config key of the same name is omitted.
 pub(super) fn sort(evaluation: &mut Evaluation<'_>) -> Vec<Item> {
     let program = evaluation.program;
     let resources =
@@ -109,11 +113,12 @@ fn waits_for_default_provider(resource: &Resource<'_>) -> bool {
     !is_provider && own_provider.is_none()
 }
 
-/// Whether the host's sort looks at the reference.
+/// True if the host's sort treats the reference as a dependency.
 fn is_tracked(reference: &Reference<'_>) -> bool {
     matches!(reference.slot, Slot::Expression | Slot::Key)
 }
 
+/// Returns the variable or resource that must be evaluated before this reference.
 fn dependency(evaluation: &Evaluation<'_>, reference: &Reference<'_>) -> Option<Item> {
     if reference.candidates.item().is_none() || !is_tracked(reference) {
         return None;
@@ -124,7 +129,7 @@ fn dependency(evaluation: &Evaluation<'_>, reference: &Reference<'_>) -> Option<
     }
 }
 
-/// The resources marked `defaultProvider: true`, by package.
+/// Returns the resources marked `defaultProvider: true`, by package.
 fn default_providers<'a>(program: &'a Program<'a>) -> HashMap<&'a str, Item> {
     let resources = program.resources.with_ids();
     resources
@@ -151,7 +156,8 @@ fn provider_cycle_failure(program: &Program<'_>, item: Item) -> Option<Failure> 
     Some(failure.with_help("give it another provider, under `options.provider`"))
 }
 
-/// The host's sort takes a name in brackets only where the reference is the whole value.
+/// Reports `${["name"]}` inside a longer string. The host's sort accepts a bracketed name only when
+/// the reference is the whole value.
 fn check_bracketed_name(program: &Program<'_>, reference: &Reference<'_>) -> Option<Failure> {
     let starts_with_a_bracket = reference.bracketed.first() == Some(&0);
     (is_tracked(reference) && !reference.whole && starts_with_a_bracket).then(|| {

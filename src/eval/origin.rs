@@ -1,34 +1,34 @@
-//! Origins: where a delivery came from.
+//! [`Origin`]: the expression that a delivered value came from.
 //!
-//! A list or map that is written in the program has no origin, and its parts have their own. So
-//! origins lead from an input to every key and literal in it, and to each hole: a part that no file
-//! shows, such as a secret or a resource's output.
+//! A list or map that is written in the program has no origin, but its parts do. Origins thus lead
+//! from an input to every key and literal that it depends on, and to every unknown part, such as a
+//! secret or a resource's output. `evaluator` has an example.
 
 use super::DeliveredValue;
 use crate::program::{Expr, Function, ReferenceId};
 use crate::yaml::Node;
 
+/// The expression that produced a value, with the values of its operands.
 pub(crate) enum Origin<'a> {
-    /// A number or boolean that is written in the program with no quotes.
+    /// An unquoted number or boolean in the program.
     Literal(Node),
-    /// A reference or placeholder that leads no further: to a key, a binding, a resource or nothing.
+    /// A reference or placeholder that ends the trace: it names a key, a binding, a resource or
+    /// nothing.
     Reference(ReferenceId),
-    /// A reference to a variable. `whole` is the variable's value, before the reference's path is taken.
-    Variable {
-        reference: ReferenceId,
-        whole: DeliveredValue,
-    },
-    /// Text, with its pieces.
+    /// A reference to a variable. For `${db.port}`, `whole` is the value of `db`.
+    Variable { reference: ReferenceId, whole: DeliveredValue },
+    /// An interpolated string, with the value of each piece.
     Text(Box<[DeliveredValue]>),
     /// A map that has a computed key, with its keys and values.
     Entries(Box<[(DeliveredValue, DeliveredValue)]>),
+    /// A call of a built-in function, with its arguments.
     Call(Function, Box<[DeliveredValue]>),
     /// A call of a provider's function.
     Invoke(&'a Expr<'a>),
 }
 
 impl Origin<'_> {
-    /// The deliveries that it is made of.
+    /// Returns the values that the expression was computed from.
     pub fn ingredients(&self) -> Vec<&DeliveredValue> {
         match self {
             Self::Literal(_) | Self::Reference(_) | Self::Invoke(_) => Vec::new(),

@@ -1,4 +1,5 @@
-//! What the host makes of a declaration that it evaluates itself, such as an alias.
+//! Evaluates parameters: the config declarations that the language host handles itself, such as the
+//! alias `versionText: {name: version, type: String}`.
 
 use super::config::RawText;
 use super::delivered::UnknownSource;
@@ -7,7 +8,7 @@ use crate::config::{Declaration, Key, Primitive, Type, go, parse_json};
 use crate::text::shorten;
 use crate::yaml::Node;
 
-/// `default` is the declaration's own default, evaluated.
+/// Returns the value of a parameter. `default` is the evaluated default of its declaration.
 pub(super) fn evaluate(
     config: &Config<'_>,
     declaration: &Declaration<'_>,
@@ -73,7 +74,8 @@ pub(super) fn evaluate(
     Ok(if declaration.is_secret() { value.marked(Marks::SECRECY) } else { value })
 }
 
-/// The error is a reason and a mend.
+/// Determines a parameter's type from its `type` and its default. An error is a failure message and
+/// its help.
 fn resolve_type(
     declaration: &Declaration<'_>,
     default: Option<&DeliveredValue>,
@@ -112,7 +114,7 @@ fn resolve_type(
     }
 }
 
-/// The host must find one type in a default.
+/// Returns the failure message if the host cannot infer a single type from the default.
 fn default_error(
     declaration: &Declaration<'_>,
     default: Option<&DeliveredValue>,
@@ -137,7 +139,7 @@ fn default_error(
     }
 }
 
-/// Go leaves an item that is null at its zero value.
+/// True if every item has the type `ty`. A null passes, as Go decodes it to the zero value.
 fn items_have_type(list: &DeliveredValue, ty: Option<Type>) -> bool {
     let fits = |item: &DeliveredValue| {
         matches!(item.content(), Content::Null)
@@ -146,6 +148,7 @@ fn items_have_type(list: &DeliveredValue, ty: Option<Type>) -> bool {
     list.items().iter().all(fits)
 }
 
+/// Parses the key's text as `ty`, as the host does. `None` if the text is invalid for that type.
 fn parse_value(config: &Config<'_>, key: &Key, ty: Type) -> Option<DeliveredValue> {
     if let Some(primitive) = ty.primitive()
         && ty != Type::Integer

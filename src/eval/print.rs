@@ -6,7 +6,7 @@ use crate::text::Text;
 use crate::yaml::{Value, number_text};
 use std::fmt::Write;
 
-/// A scalar inside a longer string.
+/// Formats a scalar as the host does in an interpolated string: 1000000 becomes `1e+06`.
 pub(crate) fn print_scalar(value: &Value) -> String {
     let mut text = String::new();
     write_go_format(&DeliveredValue::from(value), &mut text);
@@ -19,7 +19,7 @@ fn sorted_entries(delivered: &DeliveredValue) -> Vec<&(Text, DeliveredValue)> {
     entries
 }
 
-/// Go's `%v`, for a value with no unknown part.
+/// Writes a value as Go's `%v` does, such as `map[a:[1 2]]`. It must have no unknown part.
 pub(super) fn write_go_format(delivered: &DeliveredValue, out: &mut String) {
     match delivered.content() {
         Content::Null => out.push_str("<nil>"),
@@ -47,7 +47,8 @@ pub(super) fn write_go_format(delivered: &DeliveredValue, out: &mut String) {
     }
 }
 
-/// Go's `json.Marshal`, for a value with no unknown part. `None` for a number that JSON lacks.
+/// Writes a value as Go's `json.Marshal` does. It must have no unknown part. Returns `None` for NaN
+/// or infinity.
 pub(super) fn write_json(delivered: &DeliveredValue, out: &mut String) -> Option<()> {
     match delivered.content() {
         Content::Null | Content::Resource(_) | Content::Unknown(_) => out.push_str("null"),
@@ -76,7 +77,7 @@ pub(super) fn write_json(delivered: &DeliveredValue, out: &mut String) -> Option
     Some(())
 }
 
-/// Go also escapes what would be unsafe in HTML.
+/// Writes a JSON string. Like Go, this also escapes characters that are unsafe in HTML.
 fn write_json_string(text: &str, out: &mut String) {
     for character in serde_json::Value::from(text).to_string().chars() {
         match character {

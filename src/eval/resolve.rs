@@ -1,4 +1,4 @@
-//! What a reference names on one stack, and what the host has for it.
+//! Resolves a reference to its target on one stack, and reads the target's value.
 
 use super::delivered::UnknownSource;
 use super::{Config, DeliveredValue, Evaluation, Functions, Marks};
@@ -10,8 +10,8 @@ pub(crate) const PULUMI_FIELDS: [&str; 5] =
     ["project", "stack", "cwd", "organization", "rootDirectory"];
 
 impl Config<'_> {
-    /// What a reference reads on this stack: the first of its candidates that the stack has.
-    /// A placeholder always reads its key, even one that has no value.
+    /// Returns the first of the reference's candidates that exists on this stack. A placeholder
+    /// always resolves to its key, even if the key has no value.
     pub fn target<'r>(
         &self,
         program: &Program<'_>,
@@ -30,7 +30,9 @@ impl Config<'_> {
         })
     }
 
-    /// The host passes over a parameter when the config has a value of its name.
+    /// True if the host evaluates this parameter. It does not if a config key shadows the
+    /// parameter, or if this release ignores its block. A parameter with no default is also skipped
+    /// when its value may come from outside the files, unless it is an alias.
     pub(super) fn evaluates_parameter(&self, program: &Program<'_>, id: ParameterId) -> bool {
         let parameter = &program.parameters[id];
         let declaration = &parameter.declaration;
@@ -42,7 +44,7 @@ impl Config<'_> {
         is_read && !self.shadows(declaration.spelling) && !waits_for_value
     }
 
-    /// The value of `${key.path}`.
+    /// Returns the value of `${key.path}`, or the failure message if the path is invalid.
     pub fn native(
         &self,
         key: &Key,
@@ -60,7 +62,8 @@ impl Config<'_> {
 }
 
 impl Evaluation<'_> {
-    /// What a target has at a path. `None` for one that has not been evaluated.
+    /// Returns the value at `path` in a target, or the failure message if the path is invalid.
+    /// `None` if there is no target, or it has not been evaluated.
     pub fn read(
         &self,
         target: Option<Target<'_>>,
@@ -77,7 +80,7 @@ impl Evaluation<'_> {
         Some(functions.follow(&root, path).map(|value| value.with_secrecy_of(&root)))
     }
 
-    /// What a reference gives at a path, or else the failure that stands for that.
+    /// Returns the value at `path` in a reference's target, or a `FAILED` value.
     pub fn value_of(
         &self,
         reference: &Reference<'_>,
@@ -88,8 +91,8 @@ impl Evaluation<'_> {
         read.and_then(Result::ok).unwrap_or_else(|| self.failed_read(reference, path, functions))
     }
 
-    /// What stands for a value that a reference cannot read. It is made from what there is to read,
-    /// so that an edit which changes that does not pass for one that changes nothing.
+    /// Returns the `FAILED` stand-in for a reference that cannot be read. Its fingerprint depends
+    /// on the target's value, so the proof still notices an edit that changes the target.
     pub(super) fn failed_read(
         &self,
         reference: &Reference<'_>,
@@ -110,6 +113,7 @@ impl Evaluation<'_> {
         }
     }
 
+    /// Returns the value of `${pulumi}`. Only the project and stack names can be known.
     fn pulumi_variable(&self) -> DeliveredValue {
         let stack = self.config.stack;
         let entry = |name: &str| {

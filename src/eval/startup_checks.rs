@@ -1,4 +1,5 @@
-//! What the CLI refuses before it starts the language host, and the host before it evaluates.
+//! The checks that Pulumi makes before it evaluates anything: first in the CLI, and then in the
+//! language host.
 
 use super::declared_type::check_value;
 use super::{Config, Failure, FailureCause, declaration_checks};
@@ -9,6 +10,7 @@ use crate::schema::Token;
 use crate::text::shorten;
 use crate::yaml::Node;
 
+/// Returns the failures that the CLI finds in the stack file and the config declarations.
 pub(super) fn check_as_cli(
     program: &Program<'_>,
     stack: &Stack<'_>,
@@ -40,6 +42,7 @@ pub(super) fn check_as_cli(
 
 const KEY_HELP: &str = "write `name` or `namespace:name`";
 
+/// Reports the keys and values in a stack file that the CLI cannot parse.
 fn check_stack_file(
     project: &Project<'_>,
     file: &File,
@@ -67,6 +70,7 @@ fn check_stack_file(
     }
 }
 
+/// Finds the first scalar that the CLI cannot parse, such as `.inf`.
 fn find_unreadable_scalar(node: &Node, release: Release) -> Option<&Node> {
     let is_unreadable = match node.scalar().map(read) {
         None => return node.children().find_map(|child| find_unreadable_scalar(child, release)),
@@ -79,6 +83,8 @@ fn find_unreadable_scalar(node: &Node, release: Release) -> Option<&Node> {
     is_unreadable.then_some(node)
 }
 
+/// Returns the failures that the host finds while loading the program, such as structure errors and
+/// duplicate names.
 pub(super) fn check_as_host(program: &Program<'_>, config: &Config<'_>) -> Vec<Failure> {
     let fatal = program
         .structure_errors
@@ -126,7 +132,8 @@ pub(super) fn check_as_host(program: &Program<'_>, config: &Config<'_>) -> Vec<F
     failures
 }
 
-/// A built-in table cannot tell what the plugin that Pulumi runs has.
+/// Reports a resource type or function that the project's own schema lacks. A built-in table is not
+/// enough for a failure, since the plugin that Pulumi runs may be newer.
 fn check_type_token(program: &Program<'_>, token: &Token<'_>) -> Option<Failure> {
     let catalogue = program
         .schema
@@ -152,7 +159,8 @@ fn check_key_named_pulumi(config: &Config<'_>) -> Option<Failure> {
     (config.project.shape != Shape::Foreign).then(|| failure.with_help("rename the key"))
 }
 
-/// The references that the host follows when it sorts the program.
+/// Returns the references that the host follows when it sorts the program, and that name nothing
+/// defined in the program.
 fn tracked_config_references<'p, 'a>(
     program: &'p Program<'a>,
 ) -> impl Iterator<Item = &'p Reference<'a>> {
@@ -166,7 +174,8 @@ fn tracked_config_references<'p, 'a>(
     })
 }
 
-/// The host learns the project's prefix from the program's own `name`. The hook adds that.
+/// Reports `${project:key}` in a program with no `name`, which is where the host gets the project
+/// prefix from. Only plain projects are affected, since the hook adds the `name`.
 fn check_prefix_without_name(program: &Program<'_>) -> Option<Failure> {
     let project = &program.project;
     if project.shape != Shape::Plain || project.section("name").is_some() {
@@ -191,8 +200,8 @@ fn check_prefix_without_name(program: &Program<'_>) -> Option<Failure> {
     Some(failure.with_help("leave the prefix out, or give this file the project's `name`"))
 }
 
-/// While it looks for plugins, an early host has no config, and needs the program's `name` to
-/// look further for what a variable or a resource reads.
+/// Reports a crash of early hosts. They have no config while they look for plugins, and need the
+/// program's `name` to look further for a key that a variable or resource reads.
 fn check_nameless_program(program: &Program<'_>, release: Release) -> Option<Failure> {
     if !release.has_early_host || program.project.section("name").is_some() {
         return None;
@@ -205,7 +214,8 @@ fn check_nameless_program(program: &Program<'_>, release: Release) -> Option<Fai
     )
 }
 
-/// Without a compiler, the host reads only `Main.json`, `Main.yaml` or `Pulumi.yaml`, and of late `Pulumi.yml`.
+/// Reports a program in a file that the host does not read. Without a compiler, it reads only
+/// `Main.json`, `Main.yaml`, `Pulumi.yaml` and, in recent releases, `Pulumi.yml`.
 fn check_program_file_name(project: &Project<'_>, release: Release) -> Option<Failure> {
     let (file, name) = (&project.files.project, project.files.project.source.name());
     let is_unread = project.shape == Shape::Plain

@@ -1,11 +1,11 @@
-//! Holds the model to what real Pulumi was recorded to do.
+//! Checks the model against the recorded behaviour of real Pulumi.
 
 use super::{Config, print_scalar};
 use crate::config::{KeyPath, Lookup, Release, parse_json};
 use crate::program::Program;
 use crate::yaml::Value;
 
-/// The test provider's log spells the numbers that JSON lacks as text.
+/// Converts NaN and infinity to text, as the test provider's log does.
 fn as_logged(value: Value) -> Value {
     match value {
         Value::Number(number) if number.is_nan() => Value::string("NaN"),

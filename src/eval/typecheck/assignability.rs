@@ -1,4 +1,4 @@
-//! Whether a type that the host's check sees fits the place that it is sent to.
+//! Decides whether a static type can be assigned to the type that a provider's schema expects.
 
 use super::static_type::{StaticType, StaticTypeKind};
 use crate::config::{Primitive, Step};
@@ -8,16 +8,17 @@ use crate::text::shorten;
 use crate::yaml::{MAX_DEPTH, Node};
 use foldhash::HashMap;
 
-/// Variables can repeat one map very many times.
+/// Limits the unknown and missing fields collected, since variables can repeat a map many times.
 const MAX_FIELD_ERRORS: usize = 32;
 
-/// What a provider's types say of a place.
+/// The type that the provider's schema expects of an expression.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Expected<'a> {
-    /// No provider's schema applies, or the host does not check it.
+    /// No schema applies, or the host does not check the expression.
     Anything,
-    /// The host checks it against a type that we do not know.
+    /// The host checks the expression against a type that pyamlfix does not know.
     Unknown,
+    /// An object type.
     Record(TypedRecord<'a>),
     /// Any type but an object type.
     Type(Typed<'a>),
@@ -32,6 +33,7 @@ impl<'a> Expected<'a> {
         }
     }
 
+    /// Returns the expected type of the item or field at `step`.
     pub fn at(self, step: &Step, schema: &'a Schema) -> Self {
         let part = match (self, step) {
             (Self::Anything, _) => return self,
@@ -56,10 +58,10 @@ impl<'a> Expected<'a> {
     }
 }
 
-/// What keeps a type from fitting. It is empty for one that fits.
+/// The reasons why a type is not assignable. Empty if it is assignable.
 #[derive(Clone, Default)]
 pub(super) struct TypeErrors<'a> {
-    /// Why the type itself is wrong.
+    /// The message if the type itself is wrong, rather than the names of its fields.
     pub wrong_type: Option<String>,
     pub unknown: Vec<UnknownProperty<'a>>,
     pub missing: Vec<MissingFields<'a>>,
@@ -77,7 +79,8 @@ impl<'a> TypeErrors<'a> {
         Self { wrong_type: Some(reason), ..Self::default() }
     }
 
-    /// Those of the names in a map, which fills a record. What the names hold is not looked at.
+    /// Finds the unknown and missing fields of a map literal whose expected type is `record`. The
+    /// values are not checked.
     pub fn in_field_names(
         map: &'a Node,
         record: TypedRecord<'a>,
@@ -100,6 +103,8 @@ impl<'a> TypeErrors<'a> {
         }
     }
 
+    /// Adds the errors in `other`. Only the first wrong type is kept, and `add_context` extends its
+    /// message if it comes from `other`.
     fn merge(&mut self, other: Self, add_context: impl FnOnce(String) -> String) {
         self.wrong_type = self.wrong_type.take().or_else(|| other.wrong_type.map(add_context));
         self.unknown.extend(
@@ -110,7 +115,7 @@ impl<'a> TypeErrors<'a> {
         );
     }
 
-    /// Lower is nearer to fitting.
+    /// Scores the errors, to find the closest member of a union. Lower is closer.
     fn distance(&self) -> usize {
         usize::from(self.wrong_type.is_some()) * 4 * MAX_FIELD_ERRORS
             + self.unknown.len()
@@ -120,7 +125,7 @@ impl<'a> TypeErrors<'a> {
 
 pub(super) struct AssignabilityChecker<'a> {
     schema: &'a Schema,
-    /// By the type, where it is written if it is a map, and the place.
+    /// Results by actual type, file offset (for a map literal) and expected type.
     cache: HashMap<(Fingerprint, usize, Expected<'a>), TypeErrors<'a>>,
     depth: usize,
 }
@@ -130,6 +135,7 @@ impl<'a> AssignabilityChecker<'a> {
         Self { schema, cache: HashMap::default(), depth: 0 }
     }
 
+    /// Returns the reasons why `actual` cannot be assigned to `expected`.
     pub fn check(&mut self, actual: &StaticType<'a>, expected: Expected<'a>) -> TypeErrors<'a> {
         if !expected.is_known() || self.depth > 2 * MAX_DEPTH {
             return TypeErrors::default();
@@ -142,7 +148,7 @@ impl<'a> AssignabilityChecker<'a> {
         if let Some(cached) = self.cache.get(&key) {
             return cached.clone();
         }
-        // An object type that holds itself fits, unless something else in it does not.
+        // Assume success while recursing, so that a recursive object type terminates.
         self.cache.insert(key, TypeErrors::default());
         self.depth += 1;
         let errors = self.check_uncached(actual, expected);
@@ -242,6 +248,7 @@ impl<'a> AssignabilityChecker<'a> {
         errors
     }
 
+    /// Checks the type of each field of `actual` against the type expected for that field.
     fn check_fields(&mut self, actual: &StaticType<'a>, expected: Expected<'a>) -> TypeErrors<'a> {
         let fields: Vec<(&str, StaticType)> = match (&actual.kind, expected) {
             (StaticTypeKind::Object(_, fields), _) => {
@@ -255,7 +262,7 @@ impl<'a> AssignabilityChecker<'a> {
                     })
                     .collect()
             }
-            // The values of a map must fit every field.
+            // A map can have any key, so its value type must be assignable to every field.
             (StaticTypeKind::Map(value), Expected::Record(record))
                 if !matches!(value.kind, StaticTypeKind::Any) =>
             {
@@ -274,7 +281,8 @@ impl<'a> AssignabilityChecker<'a> {
     }
 }
 
-/// Why an object among a provider's outputs is none of the kind that an input takes.
+/// Returns a message if an output object has a field that the expected `record` lacks, or lacks a
+/// field that `record` requires.
 fn field_name_difference(outputs: TypedRecord<'_>, record: TypedRecord<'_>) -> Option<String> {
     let takes = record.schema_source.takes();
     let extra = outputs.names().find(|name| record.lacks(name) && !outputs.is_in_one_major(name));

@@ -1,8 +1,12 @@
-//! The host's type check, which runs before anything is deployed.
+//! Walks every input of a program, and checks its type against the provider's schema.
 //!
-//! It looks at expressions and not at values. So for an item of a list, or a choice of
-//! `fn::select`, it asks that every other item would fit too. `typer` gives each expression its
-//! type, and `fit` holds that against a provider's.
+//! Like the host, the check looks at expressions rather than values. An item that is picked from a
+//! list, by an index or by `fn::select`, is accepted only if every other item would be too:
+//!
+//! ```yaml
+//! variables: {v: [{a: 1}, {b: 2}]}
+//! outputs: {it: "${v[0].a}"}    # fails, because v[1] has no field `a`
+//! ```
 
 use super::assignability::{AssignabilityChecker, Expected, MissingFields, TypeErrors};
 use super::expression_type::TypeInference;
@@ -22,37 +26,41 @@ struct Checker<'d, 'a> {
     evaluation: &'d Evaluation<'a>,
     inference: TypeInference<'d, 'a>,
     assignability: AssignabilityChecker<'a>,
-    /// Whether only the places with a known type are worth a look.
+    /// True if inputs with no known expected type can be skipped.
     typed_only: bool,
+    /// The path from the input group to the expression being checked.
     path: Vec<Step>,
     ambiguities: Vec<Ambiguity>,
 }
 
-/// A place in what is written for one receiver.
+/// The context of the expression being checked.
 #[derive(Clone, Copy)]
 struct Cursor<'a> {
     input_group: InputGroupId,
     expected: Expected<'a>,
-    /// The nearest record around it.
+    /// The nearest enclosing object type.
     outer: Option<TypedRecord<'a>>,
-    /// The name that it stands under.
+    /// The key that the expression is written under, where missing fields are reported.
     name: Span,
-    /// The host checks a resource's properties, and nothing that fails a function's arguments.
+    /// What a type error does here. It fails a resource's properties, but not a function's
+    /// arguments.
     reaction: PulumiReaction,
-    /// It compares a literal with an enum's values only where no list and no map lies on the way.
+    /// True if the host checks enum values here. It does not inside a list or a map type.
     enforces_enum: bool,
 }
 
-/// What the check finds in a part of the program.
+/// The results of checking one part of the program.
 struct CheckResults<'a> {
     failures: Vec<Failure>,
     mismatches: Vec<Mismatch<'a>>,
     ambiguities: Vec<Ambiguity>,
 }
 
+/// Type-checks the program, and adds the results to `evaluation`. The two halves of a large program
+/// are checked in parallel.
 pub(crate) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
     let program = evaluation.program;
-    // Where no type is known, the check can fault only a path, or see several types behind a function.
+    // An input with no expected type matters only if it has a path or a function call.
     let typed_only = program.functions.is_empty()
         && program.tokens.iter().all(|token| token.kind == TokenKind::Resource)
         && program.references.iter().all(|reference| reference.path.is_empty());
@@ -74,7 +82,7 @@ pub(crate) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
     results.mismatches.append(&mut late_results.mismatches);
     results.ambiguities.append(&mut late_results.ambiguities);
     let CheckResults { mut failures, mismatches, ambiguities } = results;
-    // Evaluation has found most faults of a path too.
+    // The evaluator has already reported most invalid paths.
     let known: foldhash::HashSet<Span> =
         evaluation.failures.iter().map(|failure| failure.place.span).collect();
     failures.retain(|failure| !known.contains(&failure.place.span));
@@ -83,7 +91,8 @@ pub(crate) fn run<'a>(evaluation: &mut Evaluation<'a>, order: &[Item]) {
     (evaluation.ambiguities, evaluation.mismatches) = (ambiguities, mismatches);
 }
 
-/// A built-in table cannot tell what the plugin that Pulumi runs would say.
+/// Returns the failure for a mismatch that is certain to make Pulumi fail. A mismatch with a
+/// built-in table is not certain, since the plugin that Pulumi runs may be newer.
 fn certain_failure(evaluation: &Evaluation<'_>, mismatch: &Mismatch<'_>) -> Option<Failure> {
     if mismatch.reaction != PulumiReaction::Fails || mismatch.schema_source().is_built_in() {
         return None;
@@ -98,7 +107,8 @@ fn certain_failure(evaluation: &Evaluation<'_>, mismatch: &Mismatch<'_>) -> Opti
 }
 
 impl<'d, 'a> Checker<'d, 'a> {
-    /// It knows the types of the variables among the `earlier` items, whose faults another reports.
+    /// Creates a checker that knows the types of the variables in `earlier`. Their errors are
+    /// discarded, because the checker for the first half reports them.
     fn starting_after(earlier: &[Item], evaluation: &'d Evaluation<'a>, typed_only: bool) -> Self {
         let mut inference = TypeInference::new(evaluation);
         for item in earlier {
@@ -132,7 +142,8 @@ impl<'d, 'a> Checker<'d, 'a> {
         self
     }
 
-    /// Those of functions, outputs and the project, which may read any item.
+    /// Checks function calls, outputs and project settings. They may read any item, so they are
+    /// last.
     fn check_other_input_groups(mut self) -> Self {
         for (id, input_group) in self.evaluation.program.input_groups.with_ids() {
             if !matches!(input_group.owner, Owner::Resource(_)) {
@@ -172,7 +183,8 @@ impl<'d, 'a> Checker<'d, 'a> {
         );
     }
 
-    /// Goes down what is written, so that a fault is reported at its own place.
+    /// Checks an expression. Descends into list and map literals, so that each error is reported at
+    /// its own location.
     fn check(&mut self, expr: &'a Expr<'a>, cursor: Cursor<'a>) {
         let is_untyped = !cursor.expected.is_known();
         match (&expr.kind, cursor.expected.field_type()) {
@@ -206,7 +218,7 @@ impl<'d, 'a> Checker<'d, 'a> {
         entries: &'a [(Expr<'a>, Expr<'a>)],
         mut cursor: Cursor<'a>,
     ) {
-        // The check gives up on a map with a computed key.
+        // The host does not check a map that has a computed key.
         if !entries.iter().all(|(key, _)| matches!(key.kind, ExprKind::Literal(_))) {
             cursor.expected = Expected::Anything;
         }
@@ -227,7 +239,7 @@ impl<'d, 'a> Checker<'d, 'a> {
         }
     }
 
-    /// `here` still has the type of the whole.
+    /// Checks an item or a field. `cursor` is still that of the enclosing list or map.
     fn check_part(&mut self, expr: &'a Expr<'a>, step: Step, cursor: Cursor<'a>) {
         let expected = cursor.expected.at(&step, &self.evaluation.program.schema);
         self.path.push(step);
@@ -235,9 +247,10 @@ impl<'d, 'a> Checker<'d, 'a> {
         self.path.pop();
     }
 
+    /// Infers the type of a whole expression, and compares it with the expected type.
     fn check_leaf(&mut self, expr: &'a Expr<'a>, cursor: Cursor<'a>) {
         let (program, static_type) = (self.evaluation.program, self.inference.type_of(expr));
-        // Other rules speak of `properties` that are no map.
+        // Other rules report `properties` that are not a map.
         let is_a_map =
             matches!(static_type.kind, StaticTypeKind::Object(..) | StaticTypeKind::Record(_));
         let mut errors = if self.path.is_empty() && !is_a_map {
@@ -262,7 +275,7 @@ impl<'d, 'a> Checker<'d, 'a> {
             }
             None if is_unsure && static_type.is_mixed => {
                 let input = self.current_input(cursor);
-                // A place that takes a string takes any scalar.
+                // An input that accepts a string accepts any scalar, so it is not ambiguous.
                 if self.evaluation.at(&input).and_then(DeliveredValue::primitive)
                     != Some(Primitive::String)
                 {
@@ -274,7 +287,8 @@ impl<'d, 'a> Checker<'d, 'a> {
         self.report_field_errors(errors, expr, cursor);
     }
 
-    /// The host lets any whole number through, and a number where the values are strings.
+    /// Reports a literal that is not one of an enum's values. The host itself ignores this for an
+    /// integer enum, and for a number in a string enum.
     fn check_choice(&mut self, expr: &'a Expr<'a>, cursor: Cursor<'a>) {
         let Expected::Type(Typed { ty: FieldType::Enum(choices), schema_source }) = cursor.expected
         else {
@@ -303,7 +317,8 @@ impl<'d, 'a> Checker<'d, 'a> {
         }
     }
 
-    /// Only a resource's properties must be complete, and not a function's arguments or the state that `get` takes.
+    /// Reports unknown and missing fields. Missing fields count only in a resource's properties,
+    /// not in a function's arguments or in `get.state`.
     fn report_field_errors(&mut self, errors: TypeErrors<'a>, expr: &Expr<'_>, cursor: Cursor<'a>) {
         for unknown in errors.unknown {
             let span = unknown.key.span;

@@ -1,4 +1,5 @@
-//! The type that the host's check sees in each expression, and the paths that it refuses on the way.
+//! Infers the static type of each expression as the host does, and reports the reference paths that
+//! are invalid for those types.
 
 use super::static_type::{StaticType, StaticTypeKind, StepError};
 use crate::config::{Block, Primitive, Step, Type};
@@ -15,6 +16,7 @@ use crate::text::{Help, Span, Table, Text, shorten};
 use crate::yaml::Value;
 use std::sync::Arc;
 
+/// Infers expression types, and collects the errors that it finds in references.
 pub(super) struct TypeInference<'d, 'a> {
     evaluation: &'d Evaluation<'a>,
     variables: IdList<Variables, Option<StaticType<'a>>>,
@@ -28,7 +30,8 @@ impl<'d, 'a> TypeInference<'d, 'a> {
         Self { evaluation, variables, failures: Vec::new(), mismatches: Vec::new() }
     }
 
-    /// Each variable must have its turn before those that read it.
+    /// Infers and stores a variable's type. Call this before inferring any expression that reads
+    /// it.
     pub fn infer_variable(&mut self, id: VariableId) {
         self.variables[id] = Some(self.type_of(&self.evaluation.program.variables[id].value));
     }
@@ -66,6 +69,7 @@ impl<'d, 'a> TypeInference<'d, 'a> {
         }
     }
 
+    /// Returns the result type of a built-in function.
     fn call_type(&self, function: Function, last_argument: StaticType<'a>) -> StaticType<'a> {
         if !function.is_in(self.evaluation.config.release) {
             return StaticType::map(StaticType::any());
@@ -81,7 +85,8 @@ impl<'d, 'a> TypeInference<'d, 'a> {
         }
     }
 
-    /// The check takes `return` in any letter case, and the evaluation after it only in the right one.
+    /// Returns the result type of a provider function, and reports a `return` that names no output.
+    /// The host's type check ignores letter case in `return`, but its evaluation does not.
     fn invoke_type(&mut self, call: &'a Expr<'a>) -> StaticType<'a> {
         let program = self.evaluation.program;
         let Some(function) = program.called(call) else { return StaticType::any() };
@@ -126,12 +131,13 @@ impl<'d, 'a> TypeInference<'d, 'a> {
         });
     }
 
+    /// Returns the type of a reference, and reports the first invalid step in its path.
     fn reference_type(&mut self, reference: &'a Reference<'a>) -> StaticType<'a> {
         let program = self.evaluation.program;
         let mut static_type = self.root_type(reference);
         for (index, step) in reference.path.iter().enumerate() {
             let is_bracketed = reference.bracketed.contains(&(index + 1));
-            // After `.name` on a map, the check does not look at the rest of the path.
+            // After `.name` on a map, the host does not type-check the rest of the path.
             if matches!(static_type.kind, StaticTypeKind::Map(_))
                 && !is_bracketed
                 && index + 1 < reference.path.len()
@@ -173,7 +179,7 @@ impl<'d, 'a> TypeInference<'d, 'a> {
             .push(Failure { help, ..Failure::new(FailureCause::Expression, place, reason) });
     }
 
-    /// The check does not look at these.
+    /// Checks the references in an interpolated string, which the host does not type-check.
     pub fn check_paths_in_text(&mut self, text: &Expr<'a>) {
         let references = self.evaluation.program.references_in(text);
         for reference in references
@@ -183,8 +189,9 @@ impl<'d, 'a> TypeInference<'d, 'a> {
         }
     }
 
-    /// Finds what evaluation will meet in a provider's outputs, from the step at `start` on. A name
-    /// that is no output gives null, unless it is an input, which many providers hand back.
+    /// Checks a path that the host does not type-check, from step `start` on, for errors that will
+    /// occur in a provider's outputs at run time. An unknown output yields null and is reported,
+    /// unless it is an input of the resource, since many providers return their inputs.
     fn check_runtime_path(
         &mut self,
         reference: &'a Reference<'a>,
@@ -222,6 +229,7 @@ impl<'d, 'a> TypeInference<'d, 'a> {
         }
     }
 
+    /// Returns the type of a reference's first name: `db` in `${db.port}`.
     fn root_type(&self, reference: &'a Reference<'a>) -> StaticType<'a> {
         let Evaluation { program, config, .. } = self.evaluation;
         let target = config.target(program, reference).filter(|_| !reference.is_placeholder());
@@ -265,6 +273,7 @@ impl<'d, 'a> TypeInference<'d, 'a> {
     }
 }
 
+/// Returns a parameter's type, from its literal default or else its `type`.
 fn declared_type(parameter: &Parameter<'_>) -> StaticType<'static> {
     let default_type = parameter.default.as_ref().and_then(|expr| match &expr.kind {
         ExprKind::Literal(value) => Primitive::of(value),

@@ -1,4 +1,5 @@
-//! Mismatches: names and values that are written for a provider, and that its types do not have.
+//! The type check's results other than failures: schema mismatches, such as a misspelt property,
+//! and inputs whose type is ambiguous.
 
 use crate::config::{File, MASK};
 use crate::eval::Fingerprint;
@@ -9,14 +10,15 @@ use crate::secrecy::Secrets;
 use crate::text::{Location, Span, list, shorten};
 use crate::yaml::Node;
 
+/// A name or value in the program that does not match the provider's schema.
 #[derive(Clone)]
 pub(crate) struct Mismatch<'a> {
     pub kind: MismatchKind<'a>,
     pub file: &'a File,
     pub span: Span,
-    /// Whether the host's type check stops at it, or lets it through.
+    /// Whether Pulumi fails on the mismatch or ignores it.
     pub reaction: PulumiReaction,
-    /// The map or the value that it is in, where that goes to one receiver.
+    /// The input that contains the mismatch. `None` for an unknown output.
     pub input: Option<Input>,
 }
 
@@ -37,36 +39,37 @@ pub(crate) enum MismatchKind<'a> {
     },
 }
 
-/// A key of a map that is no field of the record which the map fills.
+/// A map key that is not a field of the expected object type.
 #[derive(Clone)]
 pub(crate) struct UnknownProperty<'a> {
     pub key: &'a Node,
     pub map: &'a Node,
     pub record: TypedRecord<'a>,
-    /// The record around that one.
+    /// The object type that encloses `record`.
     pub outer: Option<TypedRecord<'a>>,
 }
 
-/// A name that is read from a resource or a result, and is none of its outputs.
+/// An output that the program reads, but that the resource or function result does not have.
 #[derive(Clone)]
 pub(crate) struct UnknownOutput<'a> {
     pub name: &'a str,
     pub outputs: TypedRecord<'a>,
-    /// Set where it is read from a resource itself.
+    /// The resource's type, if the name is read directly from a resource.
     pub resource: Option<TypedMember<'a>>,
     pub reader: OutputReader<'a>,
 }
 
+/// The syntax that reads an output.
 #[derive(Clone, Copy)]
 pub(crate) enum OutputReader<'a> {
-    /// With the index of the step in its path.
+    /// A reference, with the index of the path step that names the output.
     Reference(&'a Reference<'a>, usize),
     /// The `return` of a call.
     Return(&'a Node),
 }
 
-/// A property with no known schema, at which the check sees several types. Whether Pulumi
-/// accepts them we cannot tell, so an edit must not change them.
+/// A property with no known schema whose expression has several possible types, such as
+/// `fn::select` over `[1, a]`. Pulumi may or may not accept it, so an edit must keep those types.
 #[derive(Clone, Debug)]
 pub(crate) struct Ambiguity {
     pub input: Input,
@@ -87,7 +90,8 @@ impl Mismatch<'_> {
         }
     }
 
-    /// `subject` names the map or the value, as `Program::describe` does.
+    /// Describes the mismatch. `subject` names the input, as `Program::describe` does. Snapshots
+    /// can store this text, so it must not change: see `Failure`.
     pub fn message(&self, subject: &str, secrets: &Secrets) -> String {
         match &self.kind {
             MismatchKind::Property(UnknownProperty { key, .. }) => {

@@ -1,4 +1,7 @@
-//! The language host's type check, which runs before anything is deployed.
+//! A model of the language host's type check, which runs before anything is deployed.
+//!
+//! `expression_type` infers a `StaticType` for each expression, and `assignability` compares it
+//! with the provider's schema. `checker` applies both to every input.
 
 mod assignability;
 mod checker;

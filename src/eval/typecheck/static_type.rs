@@ -1,4 +1,4 @@
-//! Types as the host's type check sees them.
+//! The types that the host's type check assigns to expressions.
 
 use crate::config::{Primitive, Step, Type};
 use crate::eval::Fingerprint;
@@ -9,38 +9,39 @@ use std::sync::Arc;
 
 #[derive(Clone)]
 pub(super) enum StaticTypeKind<'a> {
-    /// Fits everywhere.
+    /// Assignable to every type.
     Any,
     Scalar(Primitive),
     Asset,
     Archive,
     List(Arc<StaticType<'a>>),
-    /// A map that is written in the program.
+    /// A map literal in the program, with the type of each field.
     Object(&'a Node, Arc<Table<(Text, StaticType<'a>)>>),
     /// A map with any keys, such as an object from the config.
     Map(Arc<StaticType<'a>>),
     /// A function's result, or an object among a provider's outputs.
     Record(TypedRecord<'a>),
-    /// With its types, where we know them.
+    /// A resource, with its schema if that is known.
     Resource(Option<TypedMember<'a>>),
+    /// One of several types, such as the item type of `[1, a]`.
     Union(Arc<[StaticType<'a>]>),
 }
 
-/// A type as the check sees it.
+/// The type of an expression, with a fingerprint for cheap comparison.
 #[derive(Clone)]
 pub(super) struct StaticType<'a> {
     pub kind: StaticTypeKind<'a>,
     pub fingerprint: Fingerprint,
     depth: usize,
-    /// Whether it, or a field of it, is one of several types.
+    /// True for a union, or for a map literal that has a union among its fields.
     pub is_mixed: bool,
 }
 
-/// Why the check refuses a step of a path.
+/// Why a step of a reference's path is invalid.
 pub(super) enum StepError<'a> {
-    /// These outputs, of this resource if it is one, lack the name.
+    /// The name is not among these outputs. Also has the resource, if they are a resource's.
     NoOutput(TypedRecord<'a>, Option<TypedMember<'a>>),
-    /// The reason, and the field that may have been meant.
+    /// A message, and a suggestion if the name looks like a typo.
     Other(String, Option<Help>),
 }
 
@@ -98,6 +99,7 @@ impl<'a> StaticType<'a> {
         Self::new(StaticTypeKind::Map(Arc::new(value)))
     }
 
+    /// Returns the union of the types, flattened and without duplicates or `Any`.
     pub fn union(types: impl IntoIterator<Item = Self>) -> Self {
         let mut seen = foldhash::HashSet::default();
         let flat = types.into_iter().flat_map(|static_type| static_type.members().to_vec());
@@ -113,7 +115,7 @@ impl<'a> StaticType<'a> {
         }
     }
 
-    /// The type of an output or a result.
+    /// Converts the schema type of an output or a function result.
     pub fn from_schema(typed: Typed<'a>, schema: &'a Schema) -> Self {
         let inner = |ty| Self::from_schema(typed.inner(ty), schema);
         match typed.ty {
@@ -134,6 +136,7 @@ impl<'a> StaticType<'a> {
         }
     }
 
+    /// Returns the members of a union, or else the type itself.
     pub fn members(&self) -> &[Self] {
         if let StaticTypeKind::Union(types) = &self.kind {
             types
@@ -156,7 +159,8 @@ impl<'a> StaticType<'a> {
         }
     }
 
-    /// The type at one step inside. `is_bracketed` says that a name is written `["name"]`.
+    /// Returns the type of the item or field at `step`. `is_bracketed` is true if a field is
+    /// written `["name"]` rather than `.name`.
     pub fn step(
         &self,
         step: &Step,
