@@ -126,7 +126,7 @@ fn check_foreign_key<'a>(declaration: &Declaration<'a>) -> Option<DeclarationErr
 fn pyamlfix_types_help(declaration: &Declaration<'_>) -> String {
     let ty = declaration.ty().map_or("TYPE".to_owned(), |ty| ty.to_string());
     let key = shorten(declaration.spelling);
-    format!("delete it, and declare `{key}: {ty}` under `pyamlfix:` and `types:` instead")
+    format!("delete it, and declare `pyamlfix: {{types: {{{key}: {ty}}}}}` instead")
 }
 
 /// Checks the `type`, `default` and `value` of a key in the project's own namespace.

@@ -121,7 +121,7 @@ pub(super) fn type_mismatch_help(ty: &str, value: &Node) -> String {
     match (ty, value.text()) {
         ("string", Some(_)) => "put it in quotes".to_owned(),
         ("boolean", _) => "write true or false, in lower case".to_owned(),
-        ("integer", _) => "write a whole number, in digits alone".to_owned(),
+        ("integer", _) => "write a whole number, using only digits".to_owned(),
         _ => "correct the value, or the declared `type`".to_owned(),
     }
 }

@@ -352,14 +352,14 @@ impl<'a> Evaluator<'_, 'a> {
                     place,
                     format!("nothing is named `{name}`"),
                 );
-                self.record_failure(failure.with_help(
-                    "correct the name, or write `$${` if this is to arrive as it stands",
-                ))
+                self.record_failure(
+                    failure.with_help("correct the name, or write `$${` to send a literal `${`"),
+                )
             }
             _ if reference.slot == Slot::Untracked => {
                 let reason =
                     format!("`{name}` is not ready here, since the host does not wait for it");
-                let help = "write its value here, or use it in a resource that stands earlier";
+                let help = "write its value here, or also use it in an earlier resource";
                 self.record_failure(
                     Failure::new(FailureCause::Expression, place, reason).with_help(help),
                 )

@@ -112,7 +112,7 @@ impl Evaluation<'_> {
         {
             return None;
         }
-        let help = "write the properties out, or give the value a map";
+        let help = "write the properties here, or make the referenced value a map";
         match value.content() {
             _ if self.config.release.has_early_host => Some(InputError::new(
                 StructureErrorKind::MalformedField,

@@ -145,7 +145,7 @@ fn cycle_failure(program: &Program<'_>, reference: &Reference<'_>) -> Failure {
     };
     let reason = format!("this reference closes a cycle of {item_kind}");
     Failure::new(FailureCause::Cycle, program.place(reference.span), reason)
-        .with_help("define one of them without the others")
+        .with_help("remove one of the references in the cycle")
 }
 
 fn provider_cycle_failure(program: &Program<'_>, item: Item) -> Option<Failure> {
@@ -167,7 +167,9 @@ fn check_bracketed_name(program: &Program<'_>, reference: &Reference<'_>) -> Opt
             program.place(reference.span),
             reason,
         )
-        .with_help("read it whole into a variable with a plain name, and use that here")
+        .with_help(
+            "define a variable whose whole value is this reference, and use that variable here",
+        )
     })
 }
 
