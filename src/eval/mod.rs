@@ -5,7 +5,7 @@
 //!
 //! | Step | Modules |
 //! |---|---|
-//! | Validate the config and the program | `startup_checks`, `declaration_checks`, `declared_type` |
+//! | Validate config and program | `startup_checks`, `declaration_checks`, `declared_type` |
 //! | Sort variables and resources by dependency | `order` |
 //! | Evaluate every expression | `evaluator`, `resolve`, `parameter`, `functions`, `input_checks` |
 //! | Read config values on demand, and guess their types | `config`, `cli`, `guess` |

@@ -249,14 +249,14 @@ impl<'d, 'a> Checker<'d, 'a> {
 
     /// Infers the type of a whole expression, and compares it with the expected type.
     fn check_leaf(&mut self, expr: &'a Expr<'a>, cursor: Cursor<'a>) {
-        let (program, static_type) = (self.evaluation.program, self.inference.type_of(expr));
+        let (program, inferred) = (self.evaluation.program, self.inference.type_of(expr));
         // Other rules report `properties` that are not a map.
         let is_a_map =
-            matches!(static_type.kind, StaticTypeKind::Object(..) | StaticTypeKind::Record(_));
+            matches!(inferred.kind, StaticTypeKind::Object(..) | StaticTypeKind::Record(_));
         let mut errors = if self.path.is_empty() && !is_a_map {
             TypeErrors::default()
         } else {
-            self.assignability.check(&static_type, cursor.expected)
+            self.assignability.check(&inferred, cursor.expected)
         };
         let is_unsure = matches!(
             cursor.expected,
@@ -273,13 +273,13 @@ impl<'d, 'a> Checker<'d, 'a> {
                 let origin = self.evaluation.at(&input).and_then(DeliveredValue::origin);
                 self.inference.failures.push(Failure { input: Some(input), origin, ..failure });
             }
-            None if is_unsure && static_type.is_mixed => {
+            None if is_unsure && inferred.is_mixed => {
                 let input = self.current_input(cursor);
                 // An input that accepts a string accepts any scalar, so it is not ambiguous.
                 if self.evaluation.at(&input).and_then(DeliveredValue::primitive)
                     != Some(Primitive::String)
                 {
-                    self.ambiguities.push(Ambiguity { input, types: static_type.fingerprint });
+                    self.ambiguities.push(Ambiguity { input, types: inferred.fingerprint });
                 }
             }
             None => self.check_choice(expr, cursor),

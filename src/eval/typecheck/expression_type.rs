@@ -52,9 +52,9 @@ impl<'d, 'a> TypeInference<'d, 'a> {
             }
             ExprKind::Map(entries) => {
                 let fields = entries.iter().map(|(key, value)| {
-                    let static_type = self.type_of(value);
+                    let ty = self.type_of(value);
                     let ExprKind::Literal(Value::String(name)) = &key.kind else { return None };
-                    Some((name.clone(), static_type))
+                    Some((name.clone(), ty))
                 });
                 let fields: Option<Table<(Text, StaticType)>> = fields.collect();
                 fields.map_or_else(StaticType::any, |table| {
@@ -134,19 +134,19 @@ impl<'d, 'a> TypeInference<'d, 'a> {
     /// Returns the type of a reference, and reports the first invalid step in its path.
     fn reference_type(&mut self, reference: &'a Reference<'a>) -> StaticType<'a> {
         let program = self.evaluation.program;
-        let mut static_type = self.root_type(reference);
+        let mut ty = self.root_type(reference);
         for (index, step) in reference.path.iter().enumerate() {
             let is_bracketed = reference.bracketed.contains(&(index + 1));
             // After `.name` on a map, the host does not type-check the rest of the path.
-            if matches!(static_type.kind, StaticTypeKind::Map(_))
+            if matches!(ty.kind, StaticTypeKind::Map(_))
                 && !is_bracketed
                 && index + 1 < reference.path.len()
             {
-                self.check_runtime_path(reference, static_type, index);
+                self.check_runtime_path(reference, ty, index);
                 return StaticType::any();
             }
-            match (static_type.step(step, is_bracketed, &program.schema), step) {
-                (Ok(part), _) => static_type = part,
+            match (ty.step(step, is_bracketed, &program.schema), step) {
+                (Ok(part), _) => ty = part,
                 (Err(StepError::NoOutput(outputs, resource)), Step::Field(name)) => {
                     let reader = OutputReader::Reference(reference, index);
                     self.report_unknown_output(
@@ -170,7 +170,7 @@ impl<'d, 'a> TypeInference<'d, 'a> {
                 }
             }
         }
-        static_type
+        ty
     }
 
     fn record_failure(&mut self, reference: &Reference<'_>, help: Option<Help>, reason: String) {
@@ -195,18 +195,18 @@ impl<'d, 'a> TypeInference<'d, 'a> {
     fn check_runtime_path(
         &mut self,
         reference: &'a Reference<'a>,
-        mut static_type: StaticType<'a>,
+        mut ty: StaticType<'a>,
         start: usize,
     ) {
         let mut is_in_outputs = false;
         for (index, step) in reference.path.iter().enumerate().skip(start) {
             is_in_outputs |=
-                matches!(static_type.kind, StaticTypeKind::Record(_) | StaticTypeKind::Resource(_));
-            if static_type.members().len() > 1 {
+                matches!(ty.kind, StaticTypeKind::Record(_) | StaticTypeKind::Resource(_));
+            if ty.members().len() > 1 {
                 return;
             }
-            match (static_type.step(step, false, &self.evaluation.program.schema), step) {
-                (Ok(part), _) => static_type = part,
+            match (ty.step(step, false, &self.evaluation.program.schema), step) {
+                (Ok(part), _) => ty = part,
                 (Err(StepError::NoOutput(outputs, resource)), Step::Field(name))
                     if resource.is_none_or(|resource| resource.inputs().field(name).is_none()) =>
                 {

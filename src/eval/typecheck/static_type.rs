@@ -60,12 +60,11 @@ impl<'a> StaticType<'a> {
             StaticTypeKind::Map(value) => (Fingerprint::of("map"), vec![("", value)]),
             StaticTypeKind::Object(_, fields) => (
                 Fingerprint::of("object"),
-                fields.iter().map(|(name, static_type)| (name.as_str(), static_type)).collect(),
+                fields.iter().map(|(name, ty)| (name.as_str(), ty)).collect(),
             ),
-            StaticTypeKind::Union(types) => (
-                Fingerprint::of("either"),
-                types.iter().map(|static_type| ("", static_type)).collect(),
-            ),
+            StaticTypeKind::Union(types) => {
+                (Fingerprint::of("either"), types.iter().map(|ty| ("", ty)).collect())
+            }
         };
         let fingerprint = parts.iter().fold(label, |all, (name, part)| {
             all.combine_unordered(Fingerprint::of((name, part.fingerprint)))
@@ -102,12 +101,9 @@ impl<'a> StaticType<'a> {
     /// Returns the union of the types, flattened and without duplicates or `Any`.
     pub fn union(types: impl IntoIterator<Item = Self>) -> Self {
         let mut seen = foldhash::HashSet::default();
-        let flat = types.into_iter().flat_map(|static_type| static_type.members().to_vec());
+        let flat = types.into_iter().flat_map(|ty| ty.members().to_vec());
         let mut distinct: Vec<Self> = flat
-            .filter(|static_type| {
-                !matches!(static_type.kind, StaticTypeKind::Any)
-                    && seen.insert(static_type.fingerprint)
-            })
+            .filter(|ty| !matches!(ty.kind, StaticTypeKind::Any) && seen.insert(ty.fingerprint))
             .collect();
         match distinct.len() {
             0 | 1 => distinct.pop().unwrap_or_else(Self::any),
@@ -171,10 +167,8 @@ impl<'a> StaticType<'a> {
         match (&self.kind, step) {
             (StaticTypeKind::Any, _) => Ok(Self::any()),
             (StaticTypeKind::Union(types), _) => {
-                let parts: Result<Vec<Self>, _> = types
-                    .iter()
-                    .map(|static_type| static_type.step(step, is_bracketed, schema))
-                    .collect();
+                let parts: Result<Vec<Self>, _> =
+                    types.iter().map(|ty| ty.step(step, is_bracketed, schema)).collect();
                 parts.map(Self::union).map_err(|error| match error {
                     StepError::Other(reason, help) => {
                         StepError::Other(format!("for another item of the list, {reason}"), help)
@@ -236,7 +230,7 @@ fn object_field_type<'a>(
     fields: &Table<(Text, StaticType<'a>)>,
     name: &str,
 ) -> Result<StaticType<'a>, StepError<'a>> {
-    fields.get(name).map(|(_, static_type)| static_type.clone()).ok_or_else(|| {
+    fields.get(name).map(|(_, ty)| ty.clone()).ok_or_else(|| {
         let near = nearest(name, fields.iter().map(|(field, _)| (field.as_str(), field)));
         StepError::Other(
             format!("the map has no field `{}`", shorten(name)),
@@ -253,8 +247,8 @@ mod tests {
         StaticType::scalar(Some(Primitive::Number))
     }
 
-    fn outcome(static_type: &StaticType<'static>, step: Step) -> String {
-        match static_type.step(&step, false, Box::leak(Box::default())) {
+    fn outcome(ty: &StaticType<'static>, step: Step) -> String {
+        match ty.step(&step, false, Box::leak(Box::default())) {
             Ok(part) => part.describe(),
             Err(StepError::Other(reason, None)) => reason,
             Err(StepError::Other(reason, Some(help))) => format!("{reason}; {help}"),
