@@ -323,7 +323,7 @@ impl DeliveredValue {
     }
 
     /// Adds the secrecy and masking of `whole`, the value that this one was taken from.
-    pub(super) fn as_part_of(self, whole: &Self) -> Self {
+    pub(super) fn taken_from(self, whole: &Self) -> Self {
         self.marked(whole.own_marks & (Marks::SECRECY | Marks::MASKED))
     }
 

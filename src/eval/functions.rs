@@ -90,7 +90,7 @@ impl Functions {
                 return Err(format!("{} has no field `{}`", value.describe(), shorten(name)));
             }
         };
-        Ok(part.as_part_of(value))
+        Ok(part.taken_from(value))
     }
 
     /// Replaces each secret nested in a config list or map with `{}`, as older hosts do.
@@ -114,7 +114,7 @@ impl Functions {
     /// Prints the values one after another into a string, as `"v${version}"` does.
     pub fn text(&mut self, values: &[DeliveredValue]) -> DeliveredValue {
         let pieces: Vec<DeliveredValue> =
-            values.iter().map(|value| self.to_string_piece(value)).collect();
+            values.iter().map(|value| self.stringify(value)).collect();
         let size = pieces.iter().fold(0, |sum: u64, piece| sum.saturating_add(piece.size()));
         let known =
             pieces.iter().all(|piece| piece.text().is_some()) && self.try_spend_budget(size);
@@ -123,7 +123,7 @@ impl Functions {
     }
 
     /// Converts a value to the string that interpolation inserts for it.
-    fn to_string_piece(&mut self, value: &DeliveredValue) -> DeliveredValue {
+    fn stringify(&mut self, value: &DeliveredValue) -> DeliveredValue {
         if value.primitive() == Some(Primitive::String) {
             return value.clone();
         }
