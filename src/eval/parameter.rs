@@ -1,20 +1,22 @@
-//! What the host makes of a declaration that it evaluates itself, such as an alias.
+//! Evaluates parameters: the config declarations that the language host handles itself, such as the
+//! alias `versionText: {name: version, type: String}`.
 
-use super::config::Raw;
-use super::{Config, Content, DeliveredValue, Failure, FailureCause, Marks, Unknown};
+use super::config::RawText;
+use super::delivered::UnknownSource;
+use super::{Config, Content, DeliveredValue, Failure, FailureCause, Marks};
 use crate::config::{Declaration, Key, Primitive, Type, go, parse_json};
 use crate::text::shorten;
 use crate::yaml::Node;
 
-/// `default` is the declaration's own default, evaluated.
+/// Returns the value of a parameter. `default` is the evaluated default of its declaration.
 pub(super) fn evaluate(
     config: &Config<'_>,
     declaration: &Declaration<'_>,
     default: Option<DeliveredValue>,
 ) -> Result<DeliveredValue, Box<Failure>> {
     let place = || declaration.place_of_key();
-    let ty = type_of(declaration, default.as_ref()).map_err(|(reason, help)| {
-        Failure::new(FailureCause::Declaration, place(), reason).help(help)
+    let ty = resolve_type(declaration, default.as_ref()).map_err(|(reason, help)| {
+        Failure::new(FailureCause::Declaration, place(), reason).with_help(help)
     })?;
     let name = declaration.alias_of().unwrap_or(declaration.spelling);
     let Some(key) = Key::parse(name, config.project.name) else {
@@ -32,7 +34,10 @@ pub(super) fn evaluate(
             place(),
             "this declaration says `secret: false` of a secret",
         );
-        return Err(failure.about(&key).help("delete `secret`, or write `secret: true`").into());
+        return Err(failure
+            .with_key(&key)
+            .with_help("delete `secret`, or write `secret: true`")
+            .into());
     }
     let short = shorten(key.short(config.project.name));
     let value = match default {
@@ -41,7 +46,7 @@ pub(super) fn evaluate(
         }
         None if !config.has(&key) && config.stack.may_set_more().is_none() => {
             let reason = format!("`{short}` has no value");
-            return Err(Failure::new(FailureCause::Missing, place(), reason).about(&key).into());
+            return Err(Failure::new(FailureCause::Missing, place(), reason).with_key(&key).into());
         }
         _ if declaration.item_type() == Some(Type::Integer) && ty == Type::Array => {
             let failure = Failure::new(
@@ -49,45 +54,48 @@ pub(super) fn evaluate(
                 place(),
                 "the language host crashes on a list of integers",
             );
-            return Err(failure.about(&key).help("write `List<Number>`").into());
+            return Err(failure.with_key(&key).with_help("write `List<Number>`").into());
         }
-        _ => parse(config, &key, ty)
-            .filter(|value| has_items_of(value, declaration.item_type()))
+        _ => parse_value(config, &key, ty)
+            .filter(|value| items_have_type(value, declaration.item_type()))
             .ok_or_else(|| {
-            let items =
-                declaration.item_type().map(|items| format!(" of {items}s")).unwrap_or_default();
-            let reason = format!("the value of `{short}` is not {}{items}", ty.with_article());
-            Failure::new(FailureCause::Unparsable, place(), reason)
-                .about(&key)
-                .help("correct the value, or this declaration's `type`")
-        })?,
+                let items = declaration
+                    .item_type()
+                    .map(|items| format!(" of {items}s"))
+                    .unwrap_or_default();
+                let reason = format!("the value of `{short}` is not {}{items}", ty.with_article());
+                Failure::new(FailureCause::Unparsable, place(), reason)
+                    .with_key(&key)
+                    .with_help("correct the value, or this declaration's `type`")
+            })?,
     };
     // The host looks for `PROJECT:NAME` among the secret keys, even when NAME has a namespace.
     let value = if name.contains(':') { value.without_secrecy() } else { value };
     Ok(if declaration.is_secret() { value.marked(Marks::SECRECY) } else { value })
 }
 
-/// The error is a reason and a mend.
-fn type_of(
+/// Determines a parameter's type from its `type` and its default. An error is a failure message and
+/// its help.
+fn resolve_type(
     declaration: &Declaration<'_>,
     default: Option<&DeliveredValue>,
 ) -> Result<Type, (String, &'static str)> {
-    if let Some(why) = unusable_default(declaration, default) {
+    if let Some(reason) = default_error(declaration, default) {
         return Err((
-            why.to_owned(),
+            reason.to_owned(),
             "correct the default, or delete it and set the key in each stack",
         ));
     }
-    let written = declaration.attribute("type").and_then(|node| node.text());
-    let declared = if written != Some("array") { declaration.ty() } else { None };
-    let of_default = default.and_then(|default| match default.content() {
+    let type_name = declaration.attribute("type").and_then(|node| node.text());
+    let declared = if type_name != Some("array") { declaration.ty() } else { None };
+    let default_type = default.and_then(|default| match default.content() {
         Content::List(_) => Some(Type::Array),
         Content::Map(_) => Some(Type::Object),
         _ => default.primitive().map(Type::from),
     });
-    match (written, declared, of_default) {
-        (Some(written), None, _) => Err((
-            format!("the language host knows no type `{}`", shorten(written)),
+    match (type_name, declared, default_type) {
+        (Some(type_name), None, _) => Err((
+            format!("the language host knows no type `{}`", shorten(type_name)),
             "write String, Number, Integer, Boolean, Object or List<String>",
         )),
         (_, Some(Type::Integer), Some(Type::Number)) => Ok(Type::Integer),
@@ -106,8 +114,8 @@ fn type_of(
     }
 }
 
-/// The host must find one type in a default.
-fn unusable_default(
+/// Returns the failure message if the host cannot infer a single type from the default.
+fn default_error(
     declaration: &Declaration<'_>,
     default: Option<&DeliveredValue>,
 ) -> Option<&'static str> {
@@ -118,21 +126,21 @@ fn unusable_default(
     if declaration.item_type() == Some(Type::Integer) {
         return Some("the language host refuses every default for a list of integers");
     }
-    let is_alike = |item: &DeliveredValue| {
+    let has_same_type = |item: &DeliveredValue| {
         item.is(Marks::UNKNOWN)
             || items.first().is_some_and(|first| first.type_name() == item.type_name())
     };
     if items.is_empty() {
         Some("the language host refuses a default that is an empty list")
-    } else if !items.iter().all(is_alike) {
+    } else if !items.iter().all(has_same_type) {
         Some("the language host refuses a default whose items differ in type")
     } else {
         None
     }
 }
 
-/// Go leaves an item that is null at its zero value.
-fn has_items_of(list: &DeliveredValue, ty: Option<Type>) -> bool {
+/// True if every item has the type `ty`. A null passes, as Go decodes it to the zero value.
+fn items_have_type(list: &DeliveredValue, ty: Option<Type>) -> bool {
     let fits = |item: &DeliveredValue| {
         matches!(item.content(), Content::Null)
             || ty.is_none_or(|ty| item.primitive() == ty.primitive())
@@ -140,17 +148,18 @@ fn has_items_of(list: &DeliveredValue, ty: Option<Type>) -> bool {
     list.items().iter().all(fits)
 }
 
-fn parse(config: &Config<'_>, key: &Key, ty: Type) -> Option<DeliveredValue> {
+/// Parses the key's text as `ty`, as the host does. `None` if the text is invalid for that type.
+fn parse_value(config: &Config<'_>, key: &Key, ty: Type) -> Option<DeliveredValue> {
     if let Some(primitive) = ty.primitive()
         && ty != Type::Integer
     {
         return config.aliased(key, primitive);
     }
-    let value = match config.raw(key) {
-        Raw::Text(text) if ty == Type::Integer => {
+    let value = match config.raw_text(key) {
+        RawText::Text(text) if ty == Type::Integer => {
             DeliveredValue::number(go::parse_any_base(&text)? as f64).marked(Marks::GO_TYPED)
         }
-        Raw::Text(text) => {
+        RawText::Text(text) => {
             let value = DeliveredValue::from(&parse_json(&text)?);
             match (value.content(), ty) {
                 (Content::List(_), Type::Array) => value.marked(Marks::GO_TYPED),
@@ -158,8 +167,8 @@ fn parse(config: &Config<'_>, key: &Key, ty: Type) -> Option<DeliveredValue> {
                 _ => return None,
             }
         }
-        Raw::Hidden | Raw::Unset => DeliveredValue::unknown(
-            Unknown::Alias(config.project.former_key(key), ty),
+        RawText::Hidden | RawText::Unset => DeliveredValue::unknown(
+            UnknownSource::Alias(config.project.former_key(key), ty),
             (ty == Type::Integer).then_some(Primitive::Number),
         ),
     };

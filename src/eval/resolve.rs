@@ -1,6 +1,7 @@
-//! What a reference names on one stack, and what the host has for it.
+//! Resolves a reference to its target on one stack, and reads the target's value.
 
-use super::{Config, DeliveredValue, Evaluation, Functions, Marks, Unknown};
+use super::delivered::UnknownSource;
+use super::{Config, DeliveredValue, Evaluation, Functions, Marks};
 use crate::config::{Block, Key, Primitive, Step};
 use crate::program::{Candidate, Item, ParameterId, Program, Reference, Target};
 
@@ -9,8 +10,8 @@ pub(crate) const PULUMI_FIELDS: [&str; 5] =
     ["project", "stack", "cwd", "organization", "rootDirectory"];
 
 impl Config<'_> {
-    /// What a reference reads on this stack: the first of its candidates that the stack has.
-    /// A placeholder always reads its key, even one that has no value.
+    /// Returns the first of the reference's candidates that exists on this stack. A placeholder
+    /// always resolves to its key, even if the key has no value.
     pub fn target<'r>(
         &self,
         program: &Program<'_>,
@@ -19,7 +20,7 @@ impl Config<'_> {
         reference.candidates.iter().find_map(|candidate| match candidate {
             Candidate::Defined(Target::Key(key)) => self.has(key).then_some(Target::Key(key)),
             Candidate::Defined(Target::Parameter(id)) => {
-                self.evaluates(program, id).then_some(Target::Parameter(id))
+                self.evaluates_parameter(program, id).then_some(Target::Parameter(id))
             }
             Candidate::Defined(target) => Some(target),
             Candidate::FallbackKey(key) => {
@@ -29,13 +30,10 @@ impl Config<'_> {
         })
     }
 
-    /// Whether the stack's config has a value under exactly this name.
-    pub fn shadows(&self, name: &str) -> bool {
-        Key::with_short_name(name, self.project.name).is_some_and(|key| self.has(&key))
-    }
-
-    /// The host passes over a parameter when the config has a value of its name.
-    pub(super) fn evaluates(&self, program: &Program<'_>, id: ParameterId) -> bool {
+    /// True if the host evaluates this parameter. It does not if a config key shadows the
+    /// parameter, or if this release ignores its block. A parameter with no default is also skipped
+    /// when its value may come from outside the files, unless it is an alias.
+    pub(super) fn evaluates_parameter(&self, program: &Program<'_>, id: ParameterId) -> bool {
         let parameter = &program.parameters[id];
         let declaration = &parameter.declaration;
         let is_read =
@@ -46,7 +44,7 @@ impl Config<'_> {
         is_read && !self.shadows(declaration.spelling) && !waits_for_value
     }
 
-    /// The value of `${key.path}`.
+    /// Returns the value of `${key.path}`, or the failure message if the path is invalid.
     pub fn native(
         &self,
         key: &Key,
@@ -64,7 +62,8 @@ impl Config<'_> {
 }
 
 impl Evaluation<'_> {
-    /// What a target has at a path. `None` for one that has not been evaluated.
+    /// Returns the value at `path` in a target, or the failure message if the path is invalid.
+    /// `None` if there is no target, or it has not been evaluated.
     pub fn read(
         &self,
         target: Option<Target<'_>>,
@@ -76,12 +75,12 @@ impl Evaluation<'_> {
             Target::Parameter(id) => self.parameters[id].clone()?,
             Target::Item(Item::Variable(id)) => self.variables[id].clone()?,
             Target::Item(Item::Resource(id)) => DeliveredValue::resource(id),
-            Target::Pulumi => self.builtin_variable(),
+            Target::Pulumi => self.pulumi_variable(),
         };
         Some(functions.follow(&root, path).map(|value| value.with_secrecy_of(&root)))
     }
 
-    /// What a reference gives at a path, or else the failure that stands for that.
+    /// Returns the value at `path` in a reference's target, or a `FAILED` value.
     pub fn value_of(
         &self,
         reference: &Reference<'_>,
@@ -92,8 +91,8 @@ impl Evaluation<'_> {
         read.and_then(Result::ok).unwrap_or_else(|| self.failed_read(reference, path, functions))
     }
 
-    /// What stands for a value that a reference cannot read. It is made from what there is to read,
-    /// so that an edit which changes that does not pass for one that changes nothing.
+    /// Returns the `FAILED` stand-in for a reference that cannot be read. Its fingerprint depends
+    /// on the target's value, so the proof still notices an edit that changes the target.
     pub(super) fn failed_read(
         &self,
         reference: &Reference<'_>,
@@ -114,13 +113,14 @@ impl Evaluation<'_> {
         }
     }
 
-    fn builtin_variable(&self) -> DeliveredValue {
+    /// Returns the value of `${pulumi}`. Only the project and stack names can be known.
+    fn pulumi_variable(&self) -> DeliveredValue {
         let stack = self.config.stack;
         let entry = |name: &str| {
             let value = match (name, stack.name) {
                 ("project", _) => DeliveredValue::string(self.config.project.name),
                 ("stack", Some(name)) if !stack.is_inferred => DeliveredValue::string(name),
-                _ => DeliveredValue::unknown(Unknown::Builtin(name), Some(Primitive::String)),
+                _ => DeliveredValue::unknown(UnknownSource::Builtin(name), Some(Primitive::String)),
             };
             (name.into(), value)
         };

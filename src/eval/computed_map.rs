@@ -1,9 +1,11 @@
-//! Maps whose keys are computed.
+//! Builds maps whose keys are expressions, such as `{"${name}": 1}`.
 
-use super::{Content, DeliveredValue, Unknown};
+use super::delivered::UnknownSource;
+use super::{Content, DeliveredValue};
 use crate::text::Table;
 
-/// The map of these keys and values. With an unknown key, the whole map is unknown.
+/// Builds a map from evaluated keys and values. An unknown key makes the whole map unknown, and a
+/// secret key makes it secret.
 pub(crate) fn with_computed_keys(entries: &[(DeliveredValue, DeliveredValue)]) -> DeliveredValue {
     let (mut known, mut unknown) = (Table::with_capacity(entries.len()), Vec::new());
     for (key, value) in entries {
@@ -19,7 +21,7 @@ pub(crate) fn with_computed_keys(entries: &[(DeliveredValue, DeliveredValue)]) -
     }
     unknown.push(known);
     let all = DeliveredValue::list(unknown.into());
-    DeliveredValue::unknown(Unknown::Structure(all.fingerprint()), None).computed_from(&[all])
+    DeliveredValue::unknown(UnknownSource::Structure(all.fingerprint()), None).computed_from(&[all])
 }
 
 #[cfg(test)]
@@ -36,7 +38,8 @@ mod tests {
         assert_eq!(with_key(DeliveredValue::string("a")).show(), "{a: 1}");
         assert!(with_key(DeliveredValue::string("a").marked(Marks::SECRET)).is(Marks::SECRET));
         assert!(
-            with_key(DeliveredValue::unknown(Unknown::Builtin("cwd"), None)).is(Marks::UNKNOWN)
+            with_key(DeliveredValue::unknown(UnknownSource::Builtin("cwd"), None))
+                .is(Marks::UNKNOWN)
         );
     }
 }
