@@ -1,12 +1,12 @@
 //! The deployed values that an edit changes, with what each was and what it becomes.
 
 use super::counterparts::Counterparts;
+use super::differ::{Differ, Difference};
 use super::settings::settings_of;
-use crate::config::{KeyPath, Step, Type};
-use crate::eval::{Comparison, DeliveredValue, Evaluation, Fingerprint, Marks, find_differences};
+use crate::config::{KeyPath, Type};
+use crate::eval::{DeliveredValue, Evaluation, Marks};
 use crate::program::InputGroupPart;
 use crate::text::{OrderedSet, shorten};
-use foldhash::HashSet;
 
 /// One value that differs, in words that hold no secret.
 pub(crate) struct ValueChange {
@@ -14,44 +14,6 @@ pub(crate) struct ValueChange {
     pub subject: String,
     pub before: String,
     pub after: String,
-}
-
-/// A place at which two values differ. A side that has nothing there is `None`.
-pub(super) struct Difference<'d> {
-    pub path: Vec<Step>,
-    pub before: Option<&'d DeliveredValue>,
-    pub after: Option<&'d DeliveredValue>,
-}
-
-/// Finds the innermost places at which values differ.
-#[derive(Default)]
-pub(super) struct Differ {
-    /// A large structure that many inputs share is searched at the first of them.
-    searched: HashSet<[Fingerprint; 2]>,
-}
-
-impl Differ {
-    pub fn differences<'d>(
-        &mut self,
-        before: Option<&'d DeliveredValue>,
-        after: Option<&'d DeliveredValue>,
-    ) -> Vec<Difference<'d>> {
-        find_differences([before, after], |path, [before, after]| match (before, after) {
-            _ if before == after => Comparison::Same,
-            (Some(old), Some(new))
-                if old.is_structure()
-                    && old.type_name() == new.type_name()
-                    && self.is_new(old, new) =>
-            {
-                Comparison::CompareChildren
-            }
-            _ => Comparison::Differs(Difference { path: path.to_vec(), before, after }),
-        })
-    }
-
-    fn is_new(&mut self, old: &DeliveredValue, new: &DeliveredValue) -> bool {
-        !old.is_large_structure() || self.searched.insert([old.fingerprint(), new.fingerprint()])
-    }
 }
 
 /// What differs on one stack: inputs, providers' settings, and the names and types of resources.

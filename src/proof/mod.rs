@@ -10,16 +10,19 @@
 mod changes;
 mod compare;
 mod counterparts;
+mod differ;
 mod edit;
 mod failures;
+mod goal;
 mod prove;
 mod readers;
-mod repair;
 mod settings;
+mod still_deploys;
 mod violation;
 
 pub(crate) use changes::{ValueChange, value_changes};
 pub(crate) use edit::{EditProof, EditRejection, FailuresOf, new_failure};
-pub(crate) use prove::{Baseline, Proof, ProofGoal};
+pub(crate) use goal::ProofGoal;
+pub(crate) use prove::{Baseline, Proof};
 pub(crate) use readers::affected_readers;
 pub(crate) use violation::{Violation, ViolationKind};

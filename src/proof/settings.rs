@@ -1,6 +1,6 @@
 //! Providers read their settings from the config, with no reference in the program.
 
-use super::changes::Differ;
+use super::differ::Differ;
 use super::{ProofGoal, ViolationKind};
 use crate::config::{Key, KeyPath, Primitive};
 use crate::eval::{DeliveredValue, Evaluation};

@@ -4,7 +4,7 @@
 //! resource takes the guard, an empty list, as an option that such a list leaves unchanged. Outputs
 //! and function calls have no such option, so there each inlined value reads the guard itself.
 
-use super::checks::{self, ConfigCheck};
+use super::guard_checks::{ConfigCheck, stack_check};
 use crate::bind::{Binder, Change, Replacement, Rewrite, guarded, reference_to, select};
 use crate::config::{Stack, Step, literal};
 use crate::eval::{Config, Marks};
@@ -39,7 +39,7 @@ impl<'a> Guard<'_, 'a> {
                 .for_each(|inlined| guarded.guard_reference(inlined.reference, &check));
         }
         let mut checks = Vec::from_iter(
-            self.stack.name.map(|name| (wrong_stack_message(name), checks::of_stack(name))),
+            self.stack.name.map(|name| (wrong_stack_message(name), stack_check(name))),
         );
         checks.extend(
             config_check(&config, &plain, &mut rewrite.binder)

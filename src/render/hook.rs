@@ -4,10 +4,10 @@
 //! judged, and never shown or inlined. `PULUMI_STACK` may be inherited, and `--config-file` may name a file we never see.
 
 use super::Destination;
-use super::audit::{reveal, revealing_file};
-use super::demands::Demands;
 use super::output::{Output, finish};
 use super::resolve::{Resolved, resolve_audited};
+use super::reveal::{Sent, reveal, revealing_file};
+use super::tasks::Demands;
 use crate::bind::{Change, Purpose, Replacement, Rewrite};
 use crate::config::{
     File, HiddenReason, Key, KeyPath, Lookup, Placement, Primitive, Project, Stack, parse_json,
@@ -27,8 +27,6 @@ pub(crate) struct Hook {
     pub stack: Option<String>,
     pub config: HashMap<String, String>,
 }
-
-pub(super) type Sent<'h> = HashMap<Key, &'h str>;
 
 /// Pulumi's first call only looks for plugins, and must succeed. This binds what it can, unless
 /// the host would then stop. Where no reference may stand, any stack's value keeps the program readable.

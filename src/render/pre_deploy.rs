@@ -1,6 +1,6 @@
 //! The gate: what the rules have against this run, and which of that the output mends.
 
-use super::demands::Demands;
+use super::tasks::Demands;
 use crate::bind::{Change, Replacement, Spot};
 use crate::diagnostic::Finding;
 use crate::eval::Access;

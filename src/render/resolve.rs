@@ -1,9 +1,9 @@
 //! From a program to its proven output.
 
 use super::audit;
-use super::demands::Demands;
 use super::output::{Destination, Output};
 use super::pre_deploy::PreDeployCheck;
+use super::tasks::Demands;
 use crate::config::{File, Scope, Stack, stamped};
 use crate::diagnostic::Finding;
 use crate::eval::{FailureCause, evaluate};

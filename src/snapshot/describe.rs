@@ -3,7 +3,7 @@
 //! A variable, a binding and a choice by a known index leave no trace, so a project is described
 //! alike in every shape.
 
-use super::described::{Described, Stretch, sorted};
+use super::description::{Described, Stretch, sorted};
 use crate::config::{MASK, Step, path_text};
 use crate::eval::{Content, DeliveredValue, Evaluation, Functions, Marks, Origin, printed};
 use crate::program::{Expr, ExprKind, Function, InputGroup, InputGroupPart, Owner};

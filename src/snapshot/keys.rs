@@ -1,7 +1,7 @@
 //! Describes what a reference gives, and names the holes in the value of a key.
 
 use super::describe::{Describer, output_hole, structure};
-use super::described::Described;
+use super::description::Described;
 use crate::config::{HiddenReason, KeyPath, MASK, Step, is_secret, part_or_secret};
 use crate::eval::{Content, DeliveredValue, Evaluation, Marks, Origin};
 use crate::program::{Function, Item, Reference, Target};

@@ -4,15 +4,15 @@
 //! one stack together with its providers' settings, its environments and the files that it reads.
 
 mod describe;
-mod described;
+mod description;
 mod document;
 mod environment;
 mod keys;
 mod new_secrets;
-mod place;
+mod paths;
 
 pub(crate) use describe::CallLabels;
-pub(crate) use described::SECRET_HOLE;
+pub(crate) use description::SECRET_HOLE;
 pub(crate) use document::{document, with_constants};
 pub(crate) use new_secrets::masks_more;
-pub(crate) use place::{call_number, path_of, sent_to};
+pub(crate) use paths::{call_number, path_of, sent_to};

@@ -4,8 +4,8 @@
 //! deploying, with all of its resources.
 
 use super::ViolationKind;
-use super::changes::Differ;
 use super::counterparts::Counterparts;
+use super::differ::Differ;
 use super::failures::new_failures;
 use crate::eval::{DeliveredValue, Evaluation, Failure, FailureCause, Mismatch, Origin};
 use crate::grammar::PulumiReaction;

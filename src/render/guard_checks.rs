@@ -16,7 +16,7 @@ fn fails_unless_equal(expected: Value, actual: Value) -> Value {
     select(1, call("split", Value::List(vec![expected, actual])))
 }
 
-pub(super) fn of_stack(name: &str) -> Value {
+pub(super) fn stack_check(name: &str) -> Value {
     let between = |name: &str| Value::string(format!("/{name}/"));
     fails_unless_equal(between(&escape(name)), between("${pulumi.stack}"))
 }
