@@ -135,7 +135,7 @@ impl<'a> Draft<'a> {
         if is_emptied && added.is_none() {
             self.removed.insert(block.key.span);
             if block.value.flow {
-                return self.remove_flow_block(parent, block);
+                return self.remove_entry(parent, block);
             }
             // A comment after the block's key stays on that line.
             let rest =
@@ -171,10 +171,10 @@ impl<'a> Draft<'a> {
     /// For an entry whose value is one scalar.
     pub fn remove_from_root(&mut self, entry: &Entry) {
         self.removed.insert(entry.key.span);
-        self.remove_flow_block(self.file.root(), entry);
+        self.remove_entry(self.file.root(), entry);
     }
 
-    fn remove_flow_block(&mut self, parent: &Node, block: &Entry) {
+    fn remove_entry(&mut self, parent: &Node, block: &Entry) {
         self.edits.extend(yaml::remove_entries(&self.file.source, parent, |entry| {
             entry.key.span == block.key.span
         }));
@@ -204,13 +204,13 @@ impl<'a> Draft<'a> {
         let text = text.ok_or_else(|| refuse(first, "two edits overlap"))?;
         let edited = File::parse(file.role.clone(), file.source.with_text(text));
         let edited = edited.map_err(|error| refuse(first, &error.message))?;
-        match self.difference(file.root(), edited.root()) {
+        match self.find_unintended_change(file.root(), edited.root()) {
             Some(span) => Err(refuse(span, "this value would change")),
             None => Ok(edited),
         }
     }
 
-    fn difference(&self, old: &Node, new: &Node) -> Option<Span> {
+    fn find_unintended_change(&self, old: &Node, new: &Node) -> Option<Span> {
         let same = match (&old.kind, &new.kind) {
             _ if (old.flow || old.scalar().is_some()) && self.replaced.contains_key(&old.span) => {
                 self.replaced.get(&old.span) == Some(&literal(new))
@@ -220,18 +220,20 @@ impl<'a> Draft<'a> {
                 return before
                     .iter()
                     .zip(after.iter())
-                    .find_map(|(old, new)| self.difference(old, new));
+                    .find_map(|(old, new)| self.find_unintended_change(old, new));
             }
-            (Kind::Mapping(_), Kind::Mapping(_)) => return self.difference_of_entries(old, new),
+            (Kind::Mapping(_), Kind::Mapping(_)) => {
+                return self.find_unintended_change_in_mapping(old, new);
+            }
             _ => false,
         };
         (!same).then_some(old.span)
     }
 
-    fn difference_of_entries(&self, old: &Node, new: &Node) -> Option<Span> {
+    fn find_unintended_change_in_mapping(&self, old: &Node, new: &Node) -> Option<Span> {
         let (before, after) = (old.mapping()?, new.mapping()?);
         let added = self.added.get(&old.span).map_or(&[][..], Vec::as_slice);
-        let is_gained = |addition: &Addition| {
+        let is_present = |addition: &Addition| {
             new.get(&addition.name).is_some_and(|node| literal(node) == addition.value)
         };
         let staying = || {
@@ -239,7 +241,7 @@ impl<'a> Draft<'a> {
                 .iter()
                 .filter(|entry| self.removed.is_empty() || !self.removed.contains(&entry.key.span))
         };
-        if after.len() != staying().count() + added.len() || !added.iter().all(is_gained) {
+        if after.len() != staying().count() + added.len() || !added.iter().all(is_present) {
             return Some(old.span);
         }
         let new_names: HashSet<&str> =
@@ -248,7 +250,8 @@ impl<'a> Draft<'a> {
             new_names.is_empty() || !new_names.contains(entry.key.text().unwrap_or_default())
         });
         staying().zip(kept).find_map(|(old, new)| {
-            self.difference(&old.key, &new.key).or_else(|| self.difference(&old.value, &new.value))
+            self.find_unintended_change(&old.key, &new.key)
+                .or_else(|| self.find_unintended_change(&old.value, &new.value))
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::counterparts::Counterparts;
 use super::differ::{Differ, Difference};
-use super::settings::settings_of;
+use super::settings::provider_settings;
 use crate::config::{KeyPath, Type};
 use crate::eval::{DeliveredValue, Evaluation, Marks};
 use crate::program::InputGroupPart;
@@ -20,27 +20,29 @@ pub(crate) struct ValueChange {
 pub(crate) fn value_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<ValueChange> {
     let (mut changes, mut differ) = (resource_changes(before, after), Differ::default());
     let counterparts = Counterparts::by_name(before.program, after.program);
-    let kept = counterparts.pairs().map(|(new, old)| {
+    let current = counterparts.pairs().map(|(new, old)| {
         (&after.program.input_groups[new], old.and_then(|old| before.of(old)), after.of(new))
     });
     let lost = counterparts
         .lost(before.program)
         .into_iter()
         .map(|old| (&before.program.input_groups[old], before.of(old), None));
-    for (input_group, old, new) in kept
+    for (input_group, old, new) in current
         .chain(lost)
         .filter(|(input_group, ..)| !matches!(input_group.part, InputGroupPart::Label(_)))
     {
         for difference in differ.differences(old, new) {
-            changes.push(change(input_group.describe(&difference.path), &difference));
+            changes.push(describe_change(input_group.describe(&difference.path), &difference));
         }
     }
-    let (old, new) = (settings_of(before), settings_of(after));
+    let (old, new) = (provider_settings(before), provider_settings(after));
     for key in OrderedSet::from_iter(old.keys().chain(new.keys())) {
         for difference in differ.differences(old.get(key), new.get(key)) {
             let name = KeyPath::whole(key).join(&difference.path).text(after.program.project.name);
-            changes
-                .push(change(format!("the provider's setting `{}`", shorten(&name)), &difference));
+            changes.push(describe_change(
+                format!("the provider's setting `{}`", shorten(&name)),
+                &difference,
+            ));
         }
     }
     changes
@@ -63,7 +65,7 @@ fn resource_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<Valu
     changes.collect()
 }
 
-fn change(subject: String, difference: &Difference<'_>) -> ValueChange {
+fn describe_change(subject: String, difference: &Difference<'_>) -> ValueChange {
     let sides = [difference.before, difference.after];
     // A value that the edit makes secret was the same secret before it.
     let is_secret = sides.iter().flatten().any(|value| value.holds(Marks::MASKED));

@@ -7,7 +7,7 @@ use crate::program::{Input, InputGroupId};
 use foldhash::HashSet;
 
 #[derive(Default)]
-pub(super) struct Comparison {
+pub(super) struct InputChecker {
     /// Whether an input must receive what is meant, and may not stay as it was.
     must_be_as_intended: bool,
     /// Whether an input may go on failing. This is for a release on which the stack never ran.
@@ -20,10 +20,10 @@ pub(super) struct Comparison {
     /// A structure that many inputs share is compared once. One that is only equal to another is
     /// compared again, since other edits have made it.
     seen: HashSet<(Option<Fingerprint>, Fingerprint, Identity)>,
-    pub harms: Vec<ViolationKind>,
+    pub violations: Vec<ViolationKind>,
 }
 
-impl Comparison {
+impl InputChecker {
     pub fn new(must_be_as_intended: bool) -> Self {
         Self { must_be_as_intended, ..Self::default() }
     }
@@ -33,7 +33,7 @@ impl Comparison {
     }
 
     /// `after` is `None` when Pulumi no longer reaches the receiver.
-    pub fn input_group(
+    pub fn check_group(
         &mut self,
         id: InputGroupId,
         before: &DeliveredValue,
@@ -41,35 +41,35 @@ impl Comparison {
         after: Option<&DeliveredValue>,
     ) {
         (self.input_group, self.was_garbled) = (Some(id), before.holds(Marks::GARBLED));
-        let Some(after) = after else { return self.note(ViolationKind::Vanishes) };
-        self.values(Some(before), intended, after);
-        self.secrecy(before, after);
+        let Some(after) = after else { return self.report(ViolationKind::InputLost) };
+        self.check_value(Some(before), intended, after);
+        self.check_secrecy(before, after);
         if before != after {
-            self.secrecy(intended, after);
+            self.check_secrecy(intended, after);
         }
     }
 
     /// The same for an edit that may change the value, and must keep it as secret as it was.
-    pub fn secrecy_of_input_group(
+    pub fn check_group_secrecy(
         &mut self,
         id: InputGroupId,
         before: &DeliveredValue,
         after: &DeliveredValue,
     ) {
         (self.input_group, self.was_garbled) = (Some(id), before.holds(Marks::GARBLED));
-        self.secrecy(before, after);
+        self.check_secrecy(before, after);
     }
 
-    fn note(&mut self, harm: impl FnOnce(Input) -> ViolationKind) {
+    fn report(&mut self, kind: impl FnOnce(Input) -> ViolationKind) {
         let input =
             self.input_group.map(|input_group| Input { input_group, path: self.path.clone() });
-        self.harms.extend(input.map(harm));
+        self.violations.extend(input.map(kind));
     }
 
-    fn values(
+    fn check_value(
         &mut self,
         before: Option<&DeliveredValue>,
-        wanted: &DeliveredValue,
+        intended: &DeliveredValue,
         after: &DeliveredValue,
     ) {
         if self.may_keep_failing
@@ -81,34 +81,34 @@ impl Comparison {
         let is_unchanged = before == Some(after) && !self.must_be_as_intended;
 
         // `==` takes a large structure by its fingerprint, and here its parts are compared too.
-        if (after == wanted || is_unchanged) && !after.is_large_structure() {
+        if (after == intended || is_unchanged) && !after.is_large_structure() {
             return;
         }
         let has_same_parts = after.is_structure()
-            && after.type_name() == wanted.type_name()
-            && after.parts().count() == wanted.parts().count()
-            && after.steps().all(|(step, _)| wanted.part(&step).is_some());
+            && after.type_name() == intended.type_name()
+            && after.parts().count() == intended.parts().count()
+            && after.steps().all(|(step, _)| intended.part(&step).is_some());
         if !has_same_parts {
-            if !is_unchanged && after != wanted {
-                let (before, wanted, after) = (before.cloned(), wanted.clone(), after.clone());
-                self.note(|input| ViolationKind::Changes { input, before, wanted, after });
+            if !is_unchanged && after != intended {
+                let (before, intended, after) = (before.cloned(), intended.clone(), after.clone());
+                self.report(|input| ViolationKind::Changes { input, before, intended, after });
             }
         } else if self.seen.insert((
             before.map(DeliveredValue::fingerprint),
-            wanted.fingerprint(),
+            intended.fingerprint(),
             after.identity(),
         )) {
             for (step, after) in after.steps() {
-                let (before, wanted) =
-                    (before.and_then(|value| value.part(&step)), wanted.part(&step));
+                let (before, intended) =
+                    (before.and_then(|value| value.part(&step)), intended.part(&step));
                 self.path.push(step);
-                wanted.inspect(|wanted| self.values(before, wanted, after));
+                intended.inspect(|intended| self.check_value(before, intended, after));
                 self.path.pop();
             }
         }
     }
 
-    fn secrecy(&mut self, before: &DeliveredValue, after: &DeliveredValue) {
+    fn check_secrecy(&mut self, before: &DeliveredValue, after: &DeliveredValue) {
         if !before.holds(Marks::SECRET)
             || after.is(Marks::SECRET | Marks::FAILED)
             || before.is(Marks::FAILED)
@@ -116,12 +116,12 @@ impl Comparison {
         {
             return;
         } else if before.is(Marks::SECRET) || !after.is_structure() {
-            return self.note(ViolationKind::LosesSecrecy);
+            return self.report(ViolationKind::LosesSecrecy);
         }
         for (step, before) in before.steps().filter(|(_, part)| part.holds(Marks::SECRET)) {
             let after = after.part(&step);
             self.path.push(step);
-            after.inspect(|after| self.secrecy(before, after));
+            after.inspect(|after| self.check_secrecy(before, after));
             self.path.pop();
         }
     }
@@ -132,42 +132,42 @@ mod tests {
     use super::*;
     use crate::config::parse_json;
 
-    fn of(json: &str) -> DeliveredValue {
-        DeliveredValue::from(&parse_json(json).unwrap())
+    fn json(text: &str) -> DeliveredValue {
+        DeliveredValue::from(&parse_json(text).unwrap())
     }
 
-    fn comparison() -> Comparison {
+    fn checker() -> InputChecker {
         let input_group =
             crate::program::Program::sample("outputs: {a: 1}", "").input_groups.all().first();
-        Comparison { input_group, ..Comparison::default() }
+        InputChecker { input_group, ..InputChecker::default() }
     }
 
     #[test]
-    fn each_input_must_stay_as_it_was_or_become_what_it_needs() {
-        let (before, wanted) = (of("[1.3, 4, 5]"), of(r#"["1.30", "4", 5]"#));
-        for (after, harmed) in [
+    fn each_input_must_keep_its_value_or_get_the_intended_one() {
+        let (before, intended) = (json("[1.3, 4, 5]"), json(r#"["1.30", "4", 5]"#));
+        for (after, violations) in [
             (r#"["1.30", "4", 5]"#, 0),
             (r#"["1.30", 4, 5]"#, 0),
             (r#"["1.3", "4", 5]"#, 1),
             (r#"["1.3", "4", "5"]"#, 2),
             ("[1.3, 4]", 1),
         ] {
-            let mut comparison = comparison();
-            comparison.values(Some(&before), &wanted, &of(after));
-            assert_eq!(comparison.harms.len(), harmed, "{after}");
+            let mut checker = checker();
+            checker.check_value(Some(&before), &intended, &json(after));
+            assert_eq!(checker.violations.len(), violations, "{after}");
         }
     }
 
     #[test]
     fn secrecy_may_spread_and_never_shrink() {
-        let part = DeliveredValue::list([of("1").marked(Marks::SECRET), of("2")].into());
-        let (whole, none) = (of("[1, 2]").marked(Marks::SECRET), of("[1, 2]"));
-        for (before, after, harmed) in
+        let part = DeliveredValue::list([json("1").marked(Marks::SECRET), json("2")].into());
+        let (whole, none) = (json("[1, 2]").marked(Marks::SECRET), json("[1, 2]"));
+        for (before, after, violations) in
             [(&part, &whole, 0), (&none, &part, 0), (&whole, &part, 1), (&part, &none, 1)]
         {
-            let mut comparison = comparison();
-            comparison.secrecy(before, after);
-            assert_eq!(comparison.harms.len(), harmed);
+            let mut checker = checker();
+            checker.check_secrecy(before, after);
+            assert_eq!(checker.violations.len(), violations);
         }
     }
 }

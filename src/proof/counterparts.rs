@@ -11,12 +11,14 @@ pub(super) struct Counterparts(IdList<InputGroups, Option<InputGroupId>>);
 impl Counterparts {
     /// For an edit that keeps the order of resources, calls and outputs, and may change their names.
     pub fn by_position(before: &Program<'_>, after: &Program<'_>) -> Self {
-        Self::by(before, after, |program| program.input_groups.map(|input_group| input_group.owner))
+        Self::match_by(before, after, |program| {
+            program.input_groups.map(|input_group| input_group.owner)
+        })
     }
 
     /// For an edit that keeps their names, and may add or move some.
     pub fn by_name(before: &Program<'_>, after: &Program<'_>) -> Self {
-        Self::by(before, after, |program| {
+        Self::match_by(before, after, |program| {
             // Calls of one function are told apart by their order.
             let mut calls: HashMap<&str, HashSet<Owner>> = HashMap::default();
             program.input_groups.map(|input_group| {
@@ -31,7 +33,7 @@ impl Counterparts {
         })
     }
 
-    fn by<K: Eq + Hash>(
+    fn match_by<K: Eq + Hash>(
         before: &Program<'_>,
         after: &Program<'_>,
         owners: impl Fn(&Program<'_>) -> IdList<InputGroups, K>,

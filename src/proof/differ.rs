@@ -29,7 +29,7 @@ impl Differ {
             (Some(old), Some(new))
                 if old.is_structure()
                     && old.type_name() == new.type_name()
-                    && self.is_new(old, new) =>
+                    && self.is_first_visit(old, new) =>
             {
                 Comparison::CompareChildren
             }
@@ -37,7 +37,7 @@ impl Differ {
         })
     }
 
-    fn is_new(&mut self, old: &DeliveredValue, new: &DeliveredValue) -> bool {
+    fn is_first_visit(&mut self, old: &DeliveredValue, new: &DeliveredValue) -> bool {
         !old.is_large_structure() || self.searched.insert([old.fingerprint(), new.fingerprint()])
     }
 }

@@ -67,9 +67,9 @@ impl<'a, D: Default> EditRejection<'a, D> {
 
 impl<'e> EditProof<'e> {
     /// The proof of an edit that no fix has planned.
-    pub fn new(standard: ProofGoal, assumptions: &'e Assumptions, failures: FailuresOf) -> Self {
+    pub fn new(goal: ProofGoal, assumptions: &'e Assumptions, failures: FailuresOf) -> Self {
         Self {
-            standard,
+            standard: goal,
             assumptions,
             changes_a_default: false,
             holds_for_any_values: false,
@@ -83,10 +83,10 @@ impl<'e> EditProof<'e> {
         &self,
         before: &'a Program<'a>,
         edited: &Files,
-        detail: impl Fn(&Program<'_>, &[Violation<'_>], &str) -> D,
+        make_details: impl Fn(&Program<'_>, &[Violation<'_>], &str) -> D,
     ) -> Result<(), EditRejection<'a, D>> {
         self.prove_for_project(before, &before.with_files(edited))?;
-        self.prove_for_other_readers(before.project.files, edited, detail)
+        self.prove_for_other_readers(before.project.files, edited, make_details)
     }
 
     /// Another project has asked for nothing. So each of its inputs must stay as it is, or become what it needs.
@@ -94,18 +94,18 @@ impl<'e> EditProof<'e> {
         &self,
         original: &Files,
         edited: &Files,
-        detail: impl Fn(&Program<'_>, &[Violation<'_>], &str) -> D,
+        make_details: impl Fn(&Program<'_>, &[Violation<'_>], &str) -> D,
     ) -> Result<(), EditRejection<'a, D>> {
         for (old, new) in affected_readers(original, edited) {
             let [old, new] = [old, new].map(Files::on_its_own);
             let before = &Program::of_files(&old);
             let assumptions = Assumptions::binding_unseen_values(&Analysis::of(before, None));
-            let standard = if self.standard == ProofGoal::Identical {
+            let goal = if self.standard == ProofGoal::Identical {
                 self.standard
             } else {
                 ProofGoal::for_source(before)
             };
-            let proof = EditProof::new(standard, &assumptions, self.failures);
+            let proof = EditProof::new(goal, &assumptions, self.failures);
             let Err(rejection) = proof.prove_for_project::<()>(before, &before.with_files(&new))
             else {
                 continue;
@@ -116,7 +116,7 @@ impl<'e> EditProof<'e> {
                 shorten(before.project.name)
             );
             let details = match rejection {
-                EditRejection::Violations(violations) => detail(before, &violations, &reason),
+                EditRejection::Violations(violations) => make_details(before, &violations, &reason),
                 EditRejection::Refused { .. } => D::default(),
             };
             return Err(EditRejection::Refused { reason, details });
@@ -129,8 +129,8 @@ impl<'e> EditProof<'e> {
         before: &'a Program<'a>,
         after: &Program<'_>,
     ) -> Result<(), EditRejection<'a, D>> {
-        if let Some(reason) =
-            unseen_reader(before, after).or_else(|| self.changed_setup(before, after))
+        if let Some(reason) = invisible_program_reason(before, after)
+            .or_else(|| self.changed_setup_reason(before, after))
         {
             return Err(EditRejection::refused(reason));
         }
@@ -162,7 +162,7 @@ impl<'e> EditProof<'e> {
     }
 
     /// The correction of a typo such as `bakend` or `enviroment` has effects that no file shows.
-    fn changed_setup(&self, before: &Program<'_>, after: &Program<'_>) -> Option<String> {
+    fn changed_setup_reason(&self, before: &Program<'_>, after: &Program<'_>) -> Option<String> {
         if self.standard != ProofGoal::Repaired {
             return None;
         }
@@ -208,7 +208,7 @@ pub(crate) fn new_failure(
 
 /// A program that we cannot see may read any key in any way. In another language, only the
 /// providers' settings are taken to be none of its business.
-fn unseen_reader(before: &Program<'_>, after: &Program<'_>) -> Option<String> {
+fn invisible_program_reason(before: &Program<'_>, after: &Program<'_>) -> Option<String> {
     let (old, new): (&Project<'_>, _) = (&before.project, &after.project);
     let layout = Layout::read(&old.files.project);
     if layout.is_yaml && !layout.has_program_file() {

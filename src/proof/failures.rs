@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 pub(super) fn new_failures(
     before: &Evaluation<'_>,
     edited: &Evaluation<'_>,
-    input_groups: &Counterparts,
+    counterparts: &Counterparts,
 ) -> Vec<ViolationKind> {
     let (before, after) = (&before.failures, &edited.failures);
     let kind_of = |failure: &Failure| {
@@ -29,44 +29,46 @@ pub(super) fn new_failures(
     for failure in after {
         *allowed.entry(kind_of(failure)).or_default() -= 1;
     }
-    let reasons: HashSet<&str> = before.iter().map(|failure| failure.message.as_str()).collect();
-    let more =
+    let old_messages: HashSet<&str> =
+        before.iter().map(|failure| failure.message.as_str()).collect();
+    let excess =
         after.iter().filter(|failure| allowed.get(&kind_of(failure)).is_some_and(|left| *left < 0));
     let (old, new): (Vec<&Failure>, Vec<&Failure>) =
-        more.partition(|failure| reasons.contains(failure.message.as_str()));
+        excess.partition(|failure| old_messages.contains(failure.message.as_str()));
     if old.is_empty() && new.is_empty() {
         return Vec::new();
     }
     let mut excerpts = edited.program.excerpts();
-    let harm = |failure: &Failure| {
-        let input = failure.input.as_ref().and_then(|input| input_groups.old_input(input));
+    let to_violation = |failure: &Failure| {
+        let input = failure.input.as_ref().and_then(|input| counterparts.old_input(input));
         ViolationKind::Stops(Failure {
             input,
             message: failure.shown_reason(&mut excerpts),
             ..failure.clone()
         })
     };
-    if new.is_empty() { old } else { new }.into_iter().map(harm).collect()
+    if new.is_empty() { old } else { new }.into_iter().map(to_violation).collect()
 }
 
 /// An input that can no longer be computed is the place of a stop, which says why.
-pub(super) fn with_causes(mut harms: Vec<ViolationKind>) -> Vec<ViolationKind> {
-    let Some(ViolationKind::Stops(cause)) = harms.first() else { return harms };
+pub(super) fn attribute_to_first_failure(mut violations: Vec<ViolationKind>) -> Vec<ViolationKind> {
+    let Some(ViolationKind::Stops(cause)) = violations.first() else { return violations };
     let cause = cause.clone();
-    for harm in &mut harms {
-        if let ViolationKind::Changes { input, after, .. } = harm
+    for violation in &mut violations {
+        if let ViolationKind::Changes { input, after, .. } = violation
             && after.is(Marks::FAILED)
         {
-            *harm = ViolationKind::Stops(Failure { input: Some(input.clone()), ..cause.clone() });
+            *violation =
+                ViolationKind::Stops(Failure { input: Some(input.clone()), ..cause.clone() });
         }
     }
-    harms
+    violations
 }
 
 pub(super) fn new_ambiguities(
     before: &Evaluation<'_>,
     after: &Evaluation<'_>,
-    input_groups: &Counterparts,
+    counterparts: &Counterparts,
 ) -> Vec<ViolationKind> {
     let known: HashSet<(InputGroupId, &[Step], Fingerprint)> = before
         .ambiguities
@@ -74,9 +76,9 @@ pub(super) fn new_ambiguities(
         .map(|ambiguity| (ambiguity.input.input_group, &ambiguity.input.path[..], ambiguity.types))
         .collect();
     let new = after.ambiguities.iter().filter_map(|ambiguity| {
-        input_groups
+        counterparts
             .old_input(&ambiguity.input)
             .filter(|input| !known.contains(&(input.input_group, &input.path[..], ambiguity.types)))
     });
-    new.map(ViolationKind::MayBeRefused).collect()
+    new.map(ViolationKind::MayFailTypeCheck).collect()
 }

@@ -6,7 +6,7 @@ use crate::program::Program;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ProofGoal {
     /// Pulumi must not stop for anything new, other than a key that has no value.
-    Runs,
+    NoNewFailure,
     /// The edit changes values on purpose, as the correction of a typo does. A stack that deploys
     /// must go on deploying, with all of its resources and secrets.
     Repaired,
@@ -15,16 +15,16 @@ pub(crate) enum ProofGoal {
     /// Pulumi reads it as it stands, and no input may be worse off.
     Unharmed,
     /// The same, but `render` or `compile` will first give each input what it needs.
-    UnharmedOnceRendered,
+    NoRegressionOnceRendered,
     /// It is rendered output, so on the judged release every need must be met.
-    Exact,
+    AllIntended,
 }
 
 impl ProofGoal {
     /// For edits to the files that people keep.
     pub fn for_source(program: &Program<'_>) -> Self {
         if program.project.shape.is_resolved() {
-            Self::UnharmedOnceRendered
+            Self::NoRegressionOnceRendered
         } else {
             Self::Unharmed
         }

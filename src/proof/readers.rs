@@ -15,14 +15,17 @@ pub(crate) fn affected_readers<'f>(
             .map(|(old, new)| (old, changes_only_keys_with(&prefix, old, new))),
     );
     // Many projects may keep their keys in one stack file, and each would be proven for every other's edit.
-    let may_notice = move |other: &Files| {
-        changed.iter().any(|(file, has_own_keys_changed)| {
+    let may_be_affected = move |other: &Files| {
+        changed.iter().any(|(file, only_own_keys_changed)| {
             other.iter().any(|own| own.source.real_path() == file.source.real_path())
-                && (!has_own_keys_changed || may_read_keys_with(&prefix, other))
+                && (!only_own_keys_changed || may_read_keys_with(&prefix, other))
         })
     };
-    let others =
-        original.repository.other_readers().iter().filter(move |other| may_notice(&other.files));
+    let others = original
+        .repository
+        .other_readers()
+        .iter()
+        .filter(move |other| may_be_affected(&other.files));
     others.map(|other| {
         let old = other.files.with_files_of(original);
         let new = old.with_files_of(edited);
@@ -72,7 +75,7 @@ mod tests {
     }
 
     #[test]
-    fn another_project_reads_such_keys_only_by_their_prefix() {
+    fn another_project_reads_prefixed_keys_only_by_their_prefix() {
         assert!(may_read_keys_with("shop:", &Files::sample("outputs: {a: '${shop:a}'}", "")));
         assert!(!may_read_keys_with(
             "shop:",

@@ -13,7 +13,7 @@ use crate::program::Input;
 use crate::text::shorten;
 use foldhash::HashSet;
 
-pub(super) fn harms_of_repair(
+pub(super) fn deployment_violations(
     before: &Evaluation<'_>,
     after: &Evaluation<'_>,
     counterparts: &Counterparts,
@@ -21,21 +21,22 @@ pub(super) fn harms_of_repair(
     if is_broken_already(before, after) {
         return Vec::new();
     }
-    let mut harms = new_failures(before, after, counterparts);
-    let kept = after.resource_identities();
-    let dropped = before.resource_identities().into_keys().filter(|name| !kept.contains_key(name));
+    let mut violations = new_failures(before, after, counterparts);
+    let remaining = after.resource_identities();
+    let dropped =
+        before.resource_identities().into_keys().filter(|name| !remaining.contains_key(name));
     let dropped = dropped.map(|name| format!("the resource `{}` would be deleted", shorten(name)));
 
     let known: HashSet<String> = likely_failures(before).collect();
     let failures = likely_failures(after).filter(|reason| !known.contains(reason));
     let failures = failures.map(|reason| format!("Pulumi would stop, as {reason}"));
-    harms.extend(
+    violations.extend(
         dropped
             .chain(failures)
-            .chain(untyped_inputs(before, after, counterparts))
+            .chain(unverifiable_inputs(before, after, counterparts))
             .map(ViolationKind::Other),
     );
-    harms
+    violations
 }
 
 /// What stops Pulumi unless the plugin is newer than its built-in types, or a build step makes a file.
@@ -62,7 +63,7 @@ fn likely_failures(evaluation: &Evaluation<'_>) -> impl Iterator<Item = String> 
 }
 
 /// Without a provider's types, nothing shows that Pulumi accepts a new input, or an old one in a new type.
-fn untyped_inputs(
+fn unverifiable_inputs(
     before: &Evaluation<'_>,
     after: &Evaluation<'_>,
     counterparts: &Counterparts,

@@ -10,14 +10,14 @@ pub(crate) enum ViolationKind {
     Changes {
         input: Input,
         before: Option<DeliveredValue>,
-        wanted: DeliveredValue,
+        intended: DeliveredValue,
         after: DeliveredValue,
     },
     LosesSecrecy(Input),
     /// Pulumi would no longer reach it.
-    Vanishes(Input),
+    InputLost(Input),
     /// The host's type check sees other types there than before, and we have no schema.
-    MayBeRefused(Input),
+    MayFailTypeCheck(Input),
     /// An alias would strip the key's secrecy if it became a secret.
     Strips(Key),
     /// A provider would get another value for one of its settings. `None` stands for no value.
@@ -42,8 +42,8 @@ impl Violation<'_> {
             ViolationKind::Stops(failure) => failure.input.as_ref(),
             ViolationKind::Changes { input, .. }
             | ViolationKind::LosesSecrecy(input)
-            | ViolationKind::Vanishes(input)
-            | ViolationKind::MayBeRefused(input) => Some(input),
+            | ViolationKind::InputLost(input)
+            | ViolationKind::MayFailTypeCheck(input) => Some(input),
             ViolationKind::Strips(_)
             | ViolationKind::ChangesSetting { .. }
             | ViolationKind::Other(_) => None,
@@ -64,8 +64,8 @@ impl Violation<'_> {
             ViolationKind::Stops(failure) => {
                 format!("Pulumi would stop at {input}{on}: {}", failure.message)
             }
-            ViolationKind::Changes { before: Some(before), wanted, after, .. }
-                if before == wanted =>
+            ViolationKind::Changes { before: Some(before), intended, after, .. }
+                if before == intended =>
             {
                 let change = match (before.show(), after.show()) {
                     (before, after) if before == after => {
@@ -75,21 +75,21 @@ impl Violation<'_> {
                 };
                 format!("{input} would change {change}{on}")
             }
-            ViolationKind::Changes { wanted, .. }
-                if wanted.is(Marks::SECRET | Marks::MASKED | Marks::UNKNOWN) =>
+            ViolationKind::Changes { intended, .. }
+                if intended.is(Marks::SECRET | Marks::MASKED | Marks::UNKNOWN) =>
             {
                 format!("{input} would not receive its value as it is written{on}")
             }
-            ViolationKind::Changes { wanted, after, .. } => {
+            ViolationKind::Changes { intended, after, .. } => {
                 format!(
                     "{input} would receive {}{on}, and it needs {}",
                     after.describe(),
-                    wanted.show()
+                    intended.show()
                 )
             }
             ViolationKind::LosesSecrecy(_) => format!("{input} would no longer be secret{on}"),
-            ViolationKind::Vanishes(_) => format!("{input} would no longer be sent{on}"),
-            ViolationKind::MayBeRefused(_) => {
+            ViolationKind::InputLost(_) => format!("{input} would no longer be sent{on}"),
+            ViolationKind::MayFailTypeCheck(_) => {
                 format!(
                     "Pulumi's type check may then refuse {input}{on}, since it looks at every item of the list"
                 )

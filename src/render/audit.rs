@@ -3,7 +3,7 @@
 //! Those values are put in a stack of their own, the revealed one. No edit is planned from it, and
 //! its file is marked as all secret, so that every value that a finding takes from it is masked.
 
-use super::output::{Destination, Proven};
+use super::output::{Destination, ProvenOutput};
 use super::reveal::without_revealed_lines;
 use crate::config::{File, Stack};
 use crate::diagnostic::Finding;
@@ -17,22 +17,25 @@ const WHY_NOT_SHOWN: &str = "no file shows this value, so it is not printed";
 /// Proves the output once more, with the values that the hook can see and the files cannot.
 pub(super) fn audit<'a>(
     program: &'a Program<'a>,
-    output: Proven,
+    output: ProvenOutput,
     revealed: &'a Stack<'a>,
 ) -> Result<File, Vec<Finding>> {
     let analysis = Analysis::on(program, vec![revealed]);
     let lints = lint::check_values(&Context::new(&analysis).resolving());
     // The output need not be exact where the user has silenced an error.
-    let standard = if lints.is_empty() { ProofGoal::Exact } else { ProofGoal::Unharmed };
-    let faults = lint::silence(&program.project, lints);
-    if !faults.is_empty() {
-        return Err(faults.into_iter().map(|lint| without_revealed_lines(lint.finding)).collect());
+    let goal = if lints.is_empty() { ProofGoal::AllIntended } else { ProofGoal::Unharmed };
+    let remaining = lint::silence(&program.project, lints);
+    if !remaining.is_empty() {
+        return Err(remaining
+            .into_iter()
+            .map(|lint| without_revealed_lines(lint.finding))
+            .collect());
     }
     let files = Destination::Hook.files(&program.project, output.file.clone());
     let after = program.read_natively(&files);
     let proof =
-        Proof::new(program, &after, &output.assumptions, standard).on_the_primary_release_only();
-    let wrong = wrong_inputs(program, &proof.violations(&[(revealed, revealed)]));
+        Proof::new(program, &after, &output.assumptions, goal).on_the_primary_release_only();
+    let wrong = findings_without_values(program, &proof.violations(&[(revealed, revealed)]));
     let wrong = lint::silence(&program.project, wrong.into_iter().map(Lint::from).collect());
     if wrong.is_empty() {
         Ok(output.file)
@@ -41,7 +44,7 @@ pub(super) fn audit<'a>(
     }
 }
 
-fn wrong_inputs(program: &Program<'_>, violations: &[Violation<'_>]) -> Vec<Finding> {
+fn findings_without_values(program: &Program<'_>, violations: &[Violation<'_>]) -> Vec<Finding> {
     let findings = unbindable_value::for_violations(program, violations, |violation| {
         let input =
             violation.input().map_or("an input".to_owned(), |input| program.describe(input));

@@ -30,7 +30,7 @@ impl<'a> Guard<'_, 'a> {
         let config = Config::on_primary_release(program, self.stack);
         let (beside_secret, plain): (Vec<&Inlined>, Vec<&Inlined>) =
             self.inlined.iter().partition(|inlined| is_beside_a_secret(inlined, &config));
-        let mut guarded = Guarded::new(program, changes);
+        let mut guarded = GuardedChanges::new(program, changes);
         if let Some(check) = config_check(&config, &beside_secret, &mut rewrite.binder) {
             let check =
                 self.declare(&mut rewrite.binder, "-secrets", vec![(self.stale_message(), check)]);
@@ -48,15 +48,15 @@ impl<'a> Guard<'_, 'a> {
         if !checks.is_empty() {
             let guard = self.declare(&mut rewrite.binder, "", checks);
             guarded.guard_resources(rewrite, &guard);
-            guarded.guard_the_rest(&guard);
+            guarded.guard_variables_outputs_and_calls(&guard);
         }
         rewrite.apply(&guarded.changes);
     }
 
     /// Makes the changes with no guard, but as secret as the guard would make them.
-    pub fn apply_its_secrecy(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
+    pub fn apply_secrecy_only(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
         let config = Config::on_primary_release(rewrite.program, self.stack);
-        let mut guarded = Guarded::new(rewrite.program, changes);
+        let mut guarded = GuardedChanges::new(rewrite.program, changes);
         for inlined in self.inlined.iter().filter(|inlined| is_beside_a_secret(inlined, &config)) {
             let read_natively = Text::from(inlined.key_path.text(config.project.name));
             guarded.guard_reference(inlined.reference, &read_natively);
@@ -122,14 +122,14 @@ fn config_check(
 }
 
 /// The changes, on their way to reading the guard.
-struct Guarded<'a> {
+struct GuardedChanges<'a> {
     program: &'a Program<'a>,
     changes: Vec<Change<'a>>,
     /// The index of the change that is made at each reference.
     by_reference: HashMap<ReferenceId, usize>,
 }
 
-impl<'a> Guarded<'a> {
+impl<'a> GuardedChanges<'a> {
     fn new(program: &'a Program<'a>, changes: &[Change<'a>]) -> Self {
         let mut by_reference = HashMap::default();
         for (index, change) in changes.iter().enumerate() {
@@ -140,7 +140,7 @@ impl<'a> Guarded<'a> {
         Self { program, changes: changes.to_vec(), by_reference }
     }
 
-    fn holds_value(&self, id: ReferenceId) -> bool {
+    fn inlines_value(&self, id: ReferenceId) -> bool {
         let change = self.by_reference.get(&id).and_then(|index| self.changes.get(*index));
         matches!(change, Some(Change::Replace(_, replacement)) if replacement.holds_value())
     }
@@ -159,7 +159,7 @@ impl<'a> Guarded<'a> {
         let change = self.by_reference.get(&id).and_then(|index| self.changes.get_mut(*index));
         if let Some(Change::Replace(reference, Replacement::Expression(structure))) = change
             && reference.slot == Slot::Structure
-            && let Some(part) = first_part(structure)
+            && let Some(part) = first_child(structure)
         {
             *part = guarded(part.clone(), guard);
         }
@@ -220,7 +220,7 @@ impl<'a> Guarded<'a> {
         }
     }
 
-    fn guard_the_rest(&mut self, guard: &Text) {
+    fn guard_variables_outputs_and_calls(&mut self, guard: &Text) {
         let program = self.program;
         program.variables.iter().for_each(|variable| self.guard_values_in(&variable.value, guard));
         for input_group in &program.input_groups {
@@ -238,12 +238,12 @@ impl<'a> Guarded<'a> {
 
     /// A map's key can be no call, so the value beside it carries the guard.
     fn guard_values_in(&mut self, expr: &Expr<'a>, guard: &Text) {
-        if let Some(id) = expr.own_references().find(|id| self.holds_value(*id)) {
+        if let Some(id) = expr.own_references().find(|id| self.inlines_value(*id)) {
             self.guard_reference(id, guard);
         }
         if let ExprKind::Map(entries) = &expr.kind {
             for (key, value) in entries {
-                if key.own_references().any(|id| self.holds_value(id)) {
+                if key.own_references().any(|id| self.inlines_value(id)) {
                     self.guard_expr(value, guard);
                 }
             }
@@ -252,7 +252,7 @@ impl<'a> Guarded<'a> {
     }
 }
 
-fn first_part(structure: &mut Value) -> Option<&mut Value> {
+fn first_child(structure: &mut Value) -> Option<&mut Value> {
     match structure {
         Value::List(items) => items.first_mut(),
         Value::Map(entries) => entries.values_mut().next(),

@@ -17,8 +17,8 @@ fn fails_unless_equal(expected: Value, actual: Value) -> Value {
 }
 
 pub(super) fn stack_check(name: &str) -> Value {
-    let between = |name: &str| Value::string(format!("/{name}/"));
-    fails_unless_equal(between(&escape(name)), between("${pulumi.stack}"))
+    let delimited = |name: &str| Value::string(format!("/{name}/"));
+    fails_unless_equal(delimited(&escape(name)), delimited("${pulumi.stack}"))
 }
 
 /// Compares the config that Pulumi has at deployment with the values that were inlined.
@@ -117,7 +117,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_alias_is_needed_only_where_the_guess_loses_what_matters() {
+    fn an_alias_is_needed_only_where_type_guessing_can_hide_a_change() {
         for (value, is_text, needs_alias) in [
             ("word", true, false),
             ("'8000'", false, false),

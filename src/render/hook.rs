@@ -4,10 +4,10 @@
 //! judged, and never shown or inlined. `PULUMI_STACK` may be inherited, and `--config-file` may name a file we never see.
 
 use super::Destination;
-use super::output::{Output, finish};
+use super::output::{OutputTarget, finish_program};
 use super::resolve::{Resolved, resolve_audited};
-use super::reveal::{Sent, reveal, revealing_file};
-use super::tasks::Demands;
+use super::reveal::{SentConfig, reveal, revealed_values_file};
+use super::tasks::OutputTasks;
 use crate::bind::{Change, Purpose, Replacement, Rewrite};
 use crate::config::{
     File, HiddenReason, Key, KeyPath, Lookup, Placement, Primitive, Project, Stack, parse_json,
@@ -32,16 +32,16 @@ pub(crate) struct Hook {
 /// the host would then stop. Where no reference may stand, any stack's value keeps the program readable.
 pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
     let analysis = Analysis::of(program, None);
-    let mut tasks = Demands::of(&Planner::new(&analysis, Purpose::Compiled)).tasks;
+    let mut tasks = OutputTasks::collect(&Planner::new(&analysis, Purpose::Compiled)).tasks;
     tasks.iter_mut().for_each(|task| task.standing = Priority::BindingPolicy);
     let literals: Vec<Change> = analysis.sites().filter_map(any_value_as_literal).collect();
     let proposal = Proposal { changes: literals.clone(), ..Proposal::default() };
     tasks.push(Task { proposals: vec![proposal], standing: Priority::Required });
     let stacks = vec![program.project.any_values()];
-    let output = Output {
+    let output = OutputTarget {
         program,
         destination: Destination::Hook,
-        standard: ProofGoal::Runs,
+        goal: ProofGoal::NoNewFailure,
         stacks,
         inlined_stack: None,
     };
@@ -51,7 +51,7 @@ pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
     // Pulumi will stop whatever is written, and should do so with its own message.
     let mut rewrite = Rewrite::new(program, Purpose::Compiled);
     rewrite.apply(&literals);
-    finish(rewrite).unwrap_or_else(|_| program.project.program.clone())
+    finish_program(rewrite).unwrap_or_else(|_| program.project.program.clone())
 }
 
 fn any_value_as_literal<'a>(site: UseSite<'_, 'a>) -> Option<Change<'a>> {
@@ -69,9 +69,9 @@ fn any_value_as_literal<'a>(site: UseSite<'_, 'a>) -> Option<Change<'a>> {
 /// against the values that they hide.
 pub(crate) fn for_run<'a>(program: &'a Program<'a>, hook: &'a Hook) -> Resolved {
     let project = &program.project;
-    let sent = sent_config(project, hook);
-    let mut stack = stack_of_run(program, hook, &sent);
-    let Some(file) = revealing_file(project, &stack, &sent) else {
+    let sent = parse_sent_config(project, hook);
+    let mut stack = infer_stack(program, hook, &sent);
+    let Some(file) = revealed_values_file(project, &stack, &sent) else {
         let place = project.files.project.at(Span::at(0));
         let finding = Finding::cannot_run(place, "PULUMI_CONFIG holds a value that cannot be read");
         return Resolved { output: None, findings: vec![finding], not_checked: Vec::new() };
@@ -85,7 +85,7 @@ pub(crate) fn for_run<'a>(program: &'a Program<'a>, hook: &'a Hook) -> Resolved 
     )
 }
 
-fn sent_config<'h>(project: &Project<'_>, hook: &'h Hook) -> Sent<'h> {
+fn parse_sent_config<'h>(project: &Project<'_>, hook: &'h Hook) -> SentConfig<'h> {
     let entries = hook.config.iter();
     entries
         .filter_map(|(key, text)| Some((Key::parse(key, project.name)?, text.as_str())))
@@ -94,23 +94,23 @@ fn sent_config<'h>(project: &Project<'_>, hook: &'h Hook) -> Sent<'h> {
 
 /// The stack whose files give the config that Pulumi sent. Each key that no file is sure to show
 /// is hidden in it, and so is bound and not inlined.
-fn stack_of_run<'a>(program: &'a Program<'a>, hook: &'a Hook, sent: &Sent<'_>) -> Stack<'a> {
+fn infer_stack<'a>(program: &'a Program<'a>, hook: &'a Hook, sent: &SentConfig<'_>) -> Stack<'a> {
     let project = &program.project;
     let fileless = Stack { name: hook.stack.as_deref(), ..Stack::default() };
     let named =
         project.stacks.iter().find(|stack| stack.name == fileless.name).unwrap_or(&fileless);
     let others = project.stacks.iter().filter(|stack| stack.name != named.name);
-    let sources: Vec<&Stack> = std::iter::once(named)
+    let candidates: Vec<&Stack> = std::iter::once(named)
         .chain(others)
-        .filter(|stack| is_source(program, stack, sent))
+        .filter(|stack| explains_sent_config(program, stack, sent))
         .collect();
-    let chosen = sources.first().copied().unwrap_or(named);
-    let is_shown = |key: &Key, text: &str| match project.whole_value(chosen, key) {
+    let chosen = candidates.first().copied().unwrap_or(named);
+    let is_visible_in_files = |key: &Key, text: &str| match project.whole_value(chosen, key) {
         Lookup::Hidden(_) => true,
         // Files that differ only in quotes or secrecy look alike from here.
-        own if !sources.is_empty() => {
-            sources.iter().all(|other| is_alike(&own, &project.whole_value(other, key)))
-        }
+        own if !candidates.is_empty() => candidates
+            .iter()
+            .all(|other| is_written_identically(&own, &project.whole_value(other, key))),
         Lookup::Written(written) => {
             let is_secret_there = |other| {
                 project.lookup(other, &KeyPath::whole(key)).hidden() == Some(HiddenReason::Secret)
@@ -123,28 +123,32 @@ fn stack_of_run<'a>(program: &'a Program<'a>, hook: &'a Hook, sent: &Sent<'_>) -
     };
     let hidden = sent
         .iter()
-        .filter(|(key, text)| !is_shown(key, text))
+        .filter(|(key, text)| !is_visible_in_files(key, text))
         .map(|(key, _)| (key.clone(), HiddenReason::Computed));
     let mut stack = Stack { hidden: hidden.collect(), is_inferred: true, ..chosen.clone() };
     stack.settings.retain(|key, _| sent.contains_key(key));
     stack
 }
 
-fn is_alike(one: &Lookup<'_>, other: &Lookup<'_>) -> bool {
-    fn is_same(a: &Node, b: &Node) -> bool {
+fn is_written_identically(one: &Lookup<'_>, other: &Lookup<'_>) -> bool {
+    fn is_same_node(a: &Node, b: &Node) -> bool {
         a.scalar() == b.scalar()
             && a.entries().map(|(name, _)| name).eq(b.entries().map(|(name, _)| name))
-            && a.children().zip(b.children()).all(|(a, b)| is_same(a, b))
+            && a.children().zip(b.children()).all(|(a, b)| is_same_node(a, b))
     }
     match (one, other) {
-        (Lookup::Written(one), Lookup::Written(other)) => is_same(&one.node, &other.node),
+        (Lookup::Written(one), Lookup::Written(other)) => is_same_node(&one.node, &other.node),
         (Lookup::Missing, Lookup::Missing) => true,
         _ => false,
     }
 }
 
 /// Whether this stack's files would give exactly the config that Pulumi sent.
-fn is_source<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>, sent: &Sent<'_>) -> bool {
+fn explains_sent_config<'a>(
+    program: &'a Program<'a>,
+    stack: &'a Stack<'a>,
+    sent: &SentConfig<'_>,
+) -> bool {
     let (project, config) = (&program.project, Config::on_primary_release(program, stack));
     let agrees = |(key, text): (&Key, &&str)| {
         let is_scalar = project
@@ -154,9 +158,10 @@ fn is_source<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>, sent: &Sent<'_>
         match config.stored(key) {
             _ if !config.has(key) => stack.environment,
             _ if is_scalar => config.aliased(key, Primitive::String).is_some_and(|value| {
-                matches(&value, &DeliveredValue::string(*text)) || is_rounded(&value, text)
+                agrees_with_sent(&value, &DeliveredValue::string(*text))
+                    || is_rounded_to_float(&value, text)
             }),
-            stored => matches(
+            stored => agrees_with_sent(
                 &stored,
                 &parse_json(text)
                     .as_ref()
@@ -168,23 +173,23 @@ fn is_source<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>, sent: &Sent<'_>
 }
 
 /// Pulumi 3.170 to 3.173 pass a long integer on as the nearest float.
-fn is_rounded(ours: &DeliveredValue, sent: &str) -> bool {
-    let long = ours.text().filter(|text| loses_digits(text));
+fn is_rounded_to_float(from_files: &DeliveredValue, sent: &str) -> bool {
+    let long = from_files.text().filter(|text| loses_digits(text));
     long.and_then(|text| text.parse::<f64>().ok()).is_some_and(|number| number.to_string() == sent)
 }
 
 /// What is hidden matches anything, and an environment may have merged more entries in.
-fn matches(ours: &DeliveredValue, sent: &DeliveredValue) -> bool {
-    match ours.content() {
-        Content::Unknown(_) => !ours.is(Marks::FAILED),
+fn agrees_with_sent(from_files: &DeliveredValue, sent: &DeliveredValue) -> bool {
+    match from_files.content() {
+        Content::Unknown(_) => !from_files.is(Marks::FAILED),
         Content::List(_) | Content::Map(_) => {
-            (ours.is(Marks::TENTATIVE) || ours.parts().count() == sent.parts().count())
-                && ours.type_name() == sent.type_name()
-                && ours
-                    .steps()
-                    .all(|(step, part)| sent.part(&step).is_some_and(|value| matches(part, value)))
+            (from_files.is(Marks::TENTATIVE) || from_files.parts().count() == sent.parts().count())
+                && from_files.type_name() == sent.type_name()
+                && from_files.steps().all(|(step, part)| {
+                    sent.part(&step).is_some_and(|value| agrees_with_sent(part, value))
+                })
         }
-        _ => ours == sent || ours.is(Marks::TENTATIVE),
+        _ => from_files == sent || from_files.is(Marks::TENTATIVE),
     }
 }
 
@@ -205,7 +210,7 @@ mod tests {
         let config = sent.iter().map(|(key, text)| ((*key).into(), (*text).into())).collect();
         let (program, hook) =
             (Program::of_files(&files), Hook { stack: Some(named.into()), config });
-        let stack = stack_of_run(&program, &hook, &sent_config(&program.project, &hook));
+        let stack = infer_stack(&program, &hook, &parse_sent_config(&program.project, &hook));
         (stack.label().into(), stack.hidden.keys().map(|key| key.name().into()).collect())
     }
 

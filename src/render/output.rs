@@ -41,10 +41,10 @@ impl Destination {
     }
 }
 
-pub(super) struct Output<'a> {
+pub(super) struct OutputTarget<'a> {
     pub program: &'a Program<'a>,
     pub destination: Destination,
-    pub standard: ProofGoal,
+    pub goal: ProofGoal,
     /// The stacks that it is proven on.
     pub stacks: Vec<&'a Stack<'a>>,
     /// The stack whose values may stand in it. It is then the only one.
@@ -52,46 +52,46 @@ pub(super) struct Output<'a> {
 }
 
 /// Output that has passed, with what its proof took for granted.
-pub(super) struct Proven {
+pub(super) struct ProvenOutput {
     pub file: File,
     pub assumptions: Assumptions,
 }
 
-impl<'a> EditTarget<'a> for Output<'a> {
-    type Written = Proven;
+impl<'a> EditTarget<'a> for OutputTarget<'a> {
+    type Written = ProvenOutput;
 
     /// A hook that may stop on an older release does so where only that release would go wrong.
-    fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<Proven, Rejection<'a>> {
-        let needs = TypeResolver::on(&self.program.project, self.stacks.iter().copied());
+    fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<ProvenOutput, Rejection<'a>> {
+        let types = TypeResolver::on(&self.program.project, self.stacks.iter().copied());
         let (file, baseline) = parallel::join(
             self.program.references.len(),
-            || finish(self.rewrite(trial)),
+            || finish_program(self.rewrite(trial)),
             || {
                 let evaluation = self.inlined_stack.and(trial.analysis.evaluation.as_ref())?;
-                Some(Baseline::of(evaluation, &needs, &trial.assumptions))
+                Some(Baseline::new(evaluation, &types, &trial.assumptions))
             },
         );
         let mut file = file.map_err(Rejection::Unwritable)?;
         let mut violations = self.violations(&file, &trial.assumptions, baseline);
-        let judged = self.program.project.releases.primary;
-        if self.may_fail_on_older_releases()
+        let primary = self.program.project.releases.primary;
+        if self.may_require_newer_release()
             && !violations.is_empty()
-            && violations.iter().all(|violation| violation.release != judged)
+            && violations.iter().all(|violation| violation.release != primary)
         {
             let mut rewrite = self.rewrite(trial);
             rewrite.binder.add_release_check();
-            file = finish(rewrite).map_err(Rejection::Unwritable)?;
+            file = finish_program(rewrite).map_err(Rejection::Unwritable)?;
             violations = self.violations(&file, &trial.assumptions, None);
         }
         if !violations.is_empty() {
             return Err(Rejection::Violations(violations));
         }
-        Ok(Proven { file, assumptions: trial.assumptions.clone() })
+        Ok(ProvenOutput { file, assumptions: trial.assumptions.clone() })
     }
 }
 
-impl<'a> Output<'a> {
-    fn may_fail_on_older_releases(&self) -> bool {
+impl<'a> OutputTarget<'a> {
+    fn may_require_newer_release(&self) -> bool {
         self.destination == Destination::Hook && self.program.project.settings.no_deprecated
     }
 
@@ -110,13 +110,13 @@ impl<'a> Output<'a> {
                 if self.destination == Destination::File {
                     guard.apply(&mut rewrite, &changes)
                 } else {
-                    guard.apply_its_secrecy(&mut rewrite, &changes)
+                    guard.apply_secrecy_only(&mut rewrite, &changes)
                 }
             }
             _ => rewrite.apply(trial.changes()),
         }
         // An older host cannot read a binding under `config:`.
-        if self.may_fail_on_older_releases() && rewrite.binder.uses_config_block() {
+        if self.may_require_newer_release() && rewrite.binder.uses_config_block() {
             rewrite.binder.add_release_check();
         }
         rewrite
@@ -131,12 +131,12 @@ impl<'a> Output<'a> {
         // Every key that has been inlined is unread here, which must not start a search of the repository.
         let files = self.destination.files(&self.program.project, file.clone()).on_its_own();
         let after = self.program.read_natively(&files);
-        let fails_when_older = after
+        let has_release_check = after
             .project
             .section("variables")
             .is_some_and(|block| block.get(RELEASE_CHECK).is_some());
-        let mut proof = Proof::new(self.program, &after, assumptions, self.standard);
-        if fails_when_older || self.standard == ProofGoal::Runs {
+        let mut proof = Proof::new(self.program, &after, assumptions, self.goal);
+        if has_release_check || self.goal == ProofGoal::NoNewFailure {
             proof = proof.on_the_primary_release_only();
         }
         match baseline {
@@ -148,7 +148,7 @@ impl<'a> Output<'a> {
     }
 }
 
-pub(super) fn finish(rewrite: Rewrite<'_>) -> Result<File, FatalError> {
+pub(super) fn finish_program(rewrite: Rewrite<'_>) -> Result<File, FatalError> {
     let project = &rewrite.program.project;
     let files = project.files.with_edited(rewrite.finish()?);
     Ok(match files.main {

@@ -1,6 +1,6 @@
 //! The gate: what the rules have against this run, and which of that the output mends.
 
-use super::tasks::Demands;
+use super::tasks::OutputTasks;
 use crate::bind::{Change, Replacement, Spot};
 use crate::diagnostic::Finding;
 use crate::eval::Access;
@@ -13,70 +13,72 @@ pub(super) struct PreDeployCheck<'a> {
     /// Latent findings are left out, and so are those that the output mends.
     pub findings: Vec<Finding>,
     /// The edits of the output that rules ask for.
-    mends: Vec<(Proposal<'a>, Priority)>,
+    fixes: Vec<(Proposal<'a>, Priority)>,
 }
 
 impl<'a> PreDeployCheck<'a> {
     /// `stuck` are the lints for the sites that can be neither inlined nor bound.
-    pub fn new(context: &Context<'_, 'a>, stuck: Vec<Lint<'a>>) -> Self {
-        let lints = lint::check_for_output(context).into_iter().chain(stuck);
+    pub fn new(context: &Context<'_, 'a>, unresolvable: Vec<Lint<'a>>) -> Self {
+        let lints = lint::check_for_output(context).into_iter().chain(unresolvable);
         let (blocking, others): (Vec<Lint>, Vec<Lint>) = lints.partition(|lint| lint.blocks_output);
-        let mut gate = Self { findings: Vec::new(), mends: Vec::new() };
+        let mut check = Self { findings: Vec::new(), fixes: Vec::new() };
         for Lint { finding, in_output, .. } in
             blocking.into_iter().chain(lint::silence(context.project, others))
         {
             if let Some(proposal) = in_output {
-                let standing =
+                let priority =
                     if finding.is_error() { Priority::Required } else { Priority::BindingPolicy };
-                gate.mends.push((proposal, standing));
+                check.fixes.push((proposal, priority));
             } else if !finding.allows_deployment {
-                gate.findings.push(finding);
+                check.findings.push(finding);
             }
         }
-        lint::leave_out_placeholders_in_lost_text(context, &mut gate.findings);
-        gate
+        lint::leave_out_placeholders_in_lost_text(context, &mut check.findings);
+        check
     }
 
-    pub fn is_open(&self) -> bool {
+    pub fn passes(&self) -> bool {
         !self.findings.iter().any(Finding::is_error)
     }
 
     /// Adds its mends to the demands. Where a task edits a reference that a mend makes secret, the
     /// task's edit is made secret.
-    pub fn add_mends(&mut self, planner: &Planner<'_, 'a>, demands: &mut Demands<'_, 'a>) {
-        if self.mends.is_empty() {
+    pub fn add_fixes(&mut self, planner: &Planner<'_, 'a>, output_tasks: &mut OutputTasks<'_, 'a>) {
+        if self.fixes.is_empty() {
             return;
         }
         let (analysis, file) = (planner.analysis, planner.analysis.program.project.program);
         let in_variables = analysis.literals.iter().filter(|used| used.is_in_variable);
         let shared: HashSet<Spot> =
             in_variables.map(|used| Spot::Scalar(ScalarId::new(file, used.node.span))).collect();
-        let spots =
-            demands.tasks.iter().map(|task| Some(task.proposals.first()?.changes.first()?.spot()));
+        let spots = output_tasks
+            .tasks
+            .iter()
+            .map(|task| Some(task.proposals.first()?.changes.first()?.spot()));
         let tasks: HashMap<Spot, usize> =
             spots.zip(0..).filter_map(|(spot, task)| Some((spot?, task))).collect();
-        for (help, mut standing) in self.mends.drain(..) {
-            if let [change @ Change::Replace(_, Replacement::Secret(_))] = &help.changes[..]
+        for (fix, mut priority) in self.fixes.drain(..) {
+            if let [change @ Change::Replace(_, Replacement::Secret(_))] = &fix.changes[..]
                 && let Some(&task) = tasks.get(&change.spot())
             {
-                conceal(&mut demands.tasks[task], help);
+                make_secret(&mut output_tasks.tasks[task], fix);
                 continue;
             }
-            let is_shared = help.changes.iter().any(|change| shared.contains(&change.spot()));
+            let is_shared = fix.changes.iter().any(|change| shared.contains(&change.spot()));
             // Where the edit in a variable must give way, copies then do its work.
-            if standing == Priority::Required || is_shared && planner.may_inline {
-                demands.assumptions.uses.extend(help.serves.iter().copied());
+            if priority == Priority::Required || is_shared && planner.may_inline {
+                output_tasks.assumptions.uses.extend(fix.serves.iter().copied());
             }
             if is_shared {
-                standing = Priority::Replaceable;
+                priority = Priority::Replaceable;
             }
-            demands.tasks.push(Task { proposals: vec![help], standing });
+            output_tasks.tasks.push(Task { proposals: vec![fix], standing: priority });
         }
     }
 }
 
 /// `alone` makes the reference secret as it stands, for when none of the task's own proposals passes.
-fn conceal<'a>(task: &mut Task<'a>, alone: Proposal<'a>) {
+fn make_secret<'a>(task: &mut Task<'a>, fallback: Proposal<'a>) {
     for change in task.proposals.iter_mut().flat_map(|proposal| &mut proposal.changes) {
         if let Change::Replace(_, planned) = change
             && !keeps_secrecy(planned)
@@ -85,7 +87,7 @@ fn conceal<'a>(task: &mut Task<'a>, alone: Proposal<'a>) {
         }
     }
     if task.standing != Priority::Required {
-        task.proposals.push(alone);
+        task.proposals.push(fallback);
         task.standing = Priority::Required;
     }
 }

@@ -1,9 +1,9 @@
 //! From a program to its proven output.
 
 use super::audit;
-use super::output::{Destination, Output};
+use super::output::{Destination, OutputTarget};
 use super::pre_deploy::PreDeployCheck;
-use super::tasks::Demands;
+use super::tasks::OutputTasks;
 use crate::config::{File, Scope, Stack, stamped};
 use crate::diagnostic::Finding;
 use crate::eval::{FailureCause, evaluate};
@@ -41,7 +41,8 @@ pub(crate) fn for_scope<'a>(
 ) -> Resolved {
     let stacks = program.project.selected(scope.stack());
     let inlined_stack = if *scope == Scope::Portable { None } else { stacks.first().copied() };
-    let output = Output { program, destination, standard: ProofGoal::Exact, stacks, inlined_stack };
+    let output =
+        OutputTarget { program, destination, goal: ProofGoal::AllIntended, stacks, inlined_stack };
     Resolver { output, revealed: None }.run()
 }
 
@@ -60,10 +61,10 @@ pub(super) fn resolve_audited<'a>(
     destination: Destination,
     revealed: Option<&'a Stack<'a>>,
 ) -> Resolved {
-    let output = Output {
+    let output = OutputTarget {
         program,
         destination,
-        standard: ProofGoal::Exact,
+        goal: ProofGoal::AllIntended,
         stacks: vec![stack],
         inlined_stack: Some(stack),
     };
@@ -71,7 +72,7 @@ pub(super) fn resolve_audited<'a>(
 }
 
 struct Resolver<'a> {
-    output: Output<'a>,
+    output: OutputTarget<'a>,
     revealed: Option<&'a Stack<'a>>,
 }
 
@@ -93,22 +94,23 @@ impl<'a> Resolver<'a> {
         if self.output.inlined_stack.is_some() {
             planner = planner.inlining();
         }
-        let mut demands = Demands::of(&planner);
-        let mut gate = PreDeployCheck::new(&context, self.report_stuck(&context, &mut demands));
-        gate.add_mends(&planner, &mut demands);
+        let mut output_tasks = OutputTasks::collect(&planner);
+        let mut pre_deploy =
+            PreDeployCheck::new(&context, self.report_unresolvable(&context, &mut output_tasks));
+        pre_deploy.add_fixes(&planner, &mut output_tasks);
         let mut output = None;
-        if gate.is_open() {
+        if pre_deploy.passes() {
             match self
-                .proven(&analysis, demands)
-                .and_then(|file| self.unless_refused(file, failures))
+                .plan_and_prove(&analysis, output_tasks)
+                .and_then(|file| self.reject_if_still_failing(file, failures))
             {
                 Ok(file) => output = Some(file),
-                Err(findings) => gate.findings.extend(findings),
+                Err(findings) => pre_deploy.findings.extend(findings),
             }
         }
         Resolved {
             output,
-            findings: gate.findings,
+            findings: pre_deploy.findings,
             not_checked: lint::not_checked(&context, Keys::Used),
         }
     }
@@ -119,19 +121,19 @@ impl<'a> Resolver<'a> {
     }
 
     /// A hidden value that cannot be bound may be right as it is, and the audit sees whether it is.
-    fn report_stuck(
+    fn report_unresolvable(
         &self,
         context: &Context<'_, 'a>,
-        demands: &mut Demands<'_, 'a>,
+        output_tasks: &mut OutputTasks<'_, 'a>,
     ) -> Vec<Lint<'a>> {
         let mut lints = Vec::new();
-        for (site, why) in std::mem::take(&mut demands.stuck) {
+        for (site, why) in std::mem::take(&mut output_tasks.unresolvable) {
             if self.revealed.is_none()
                 || site.is_placeholder()
                 || site.stack_uses().any(StackUse::is_wrong)
             {
                 lints.push(unbindable_value::at_site(context, site, &why));
-                demands.leave(site);
+                output_tasks.leave_unchanged(site);
             }
         }
         lints
@@ -149,30 +151,34 @@ impl<'a> Resolver<'a> {
     }
 
     /// The edits may have mended what Pulumi would refuse in the source.
-    fn unless_refused(&self, file: File, failures: Vec<Finding>) -> Result<File, Vec<Finding>> {
-        let Output { program, destination, inlined_stack, .. } = self.output;
+    fn reject_if_still_failing(
+        &self,
+        file: File,
+        failures: Vec<Finding>,
+    ) -> Result<File, Vec<Finding>> {
+        let OutputTarget { program, destination, inlined_stack, .. } = self.output;
         let (Some(stack), false) = (inlined_stack, failures.is_empty()) else { return Ok(file) };
         let files = destination.files(&program.project, file.clone());
         let after = program.read_natively(&files);
-        let left = evaluate(&after, stack, program.project.releases.primary).failures;
-        if left.iter().all(|failure| failure.cause == FailureCause::Missing) {
+        let remaining = evaluate(&after, stack, program.project.releases.primary).failures;
+        if remaining.iter().all(|failure| failure.cause == FailureCause::Missing) {
             Ok(file)
         } else {
             Err(failures)
         }
     }
 
-    fn proven(
+    fn plan_and_prove(
         &self,
         analysis: &Analysis<'a>,
-        demands: Demands<'_, 'a>,
+        output_tasks: OutputTasks<'_, 'a>,
     ) -> Result<File, Vec<Finding>> {
         let program = analysis.program;
-        let mut plan = Plan::new(analysis, &self.output, demands.assumptions);
+        let mut plan = Plan::new(analysis, &self.output, output_tasks.assumptions);
         if self.output.inlined_stack.is_some() {
             plan = plan.with_copies();
         }
-        match (plan.carry_out(&demands.tasks), self.revealed) {
+        match (plan.carry_out(&output_tasks.tasks), self.revealed) {
             (Ok(proven), Some(revealed)) => audit::audit(program, proven, revealed),
             (Ok(proven), None) => Ok(proven.file),
             (Err(Rejection::Violations(violations)), _) => {

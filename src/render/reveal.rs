@@ -7,15 +7,15 @@ use crate::text::{Source, Span};
 use crate::yaml::quote;
 use foldhash::HashMap;
 
-const REVEALING_NAME: &str = "PULUMI_CONFIG.json";
+const REVEALED_FILE_NAME: &str = "PULUMI_CONFIG.json";
 
-pub(super) type Sent<'h> = HashMap<Key, &'h str>;
+pub(super) type SentConfig<'h> = HashMap<Key, &'h str>;
 
 /// A stack file with the keys that the stack hides. `None` if they are past the limits of one.
-pub(super) fn revealing_file(
+pub(super) fn revealed_values_file(
     project: &Project<'_>,
     stack: &Stack<'_>,
-    sent: &Sent<'_>,
+    sent: &SentConfig<'_>,
 ) -> Option<File> {
     let is_hidden = |key: &Key| match project.lookup(stack, &KeyPath::whole(key)) {
         // A secret inside a structure is always text, and only the file has the spelling of the rest.
@@ -36,7 +36,8 @@ pub(super) fn revealing_file(
     };
     let entries: Vec<String> = sent.iter().filter(|(key, _)| is_hidden(key)).map(entry).collect();
 
-    let source = Source::new(REVEALING_NAME, format!("{{\"config\": {{{}}}}}", entries.join(", ")));
+    let source =
+        Source::new(REVEALED_FILE_NAME, format!("{{\"config\": {{{}}}}}", entries.join(", ")));
     let file = File::parse(Role::Stack(stack.label().to_owned()), source).ok()?;
     Some(File { is_all_secret: true, ..file })
 }
@@ -60,6 +61,6 @@ pub(super) fn reveal<'a>(
 
 /// The file of revealed values exists only in memory, and none of its lines may be printed.
 pub(super) fn without_revealed_lines(mut finding: Finding) -> Finding {
-    finding.related.retain(|(place, _)| !place.source.path.ends_with(REVEALING_NAME));
+    finding.related.retain(|(place, _)| !place.source.path.ends_with(REVEALED_FILE_NAME));
     finding
 }

@@ -10,35 +10,35 @@ use foldhash::HashSet;
 use std::cell::LazyCell;
 
 #[derive(Default)]
-pub(super) struct Demands<'s, 'a> {
+pub(super) struct OutputTasks<'s, 'a> {
     pub tasks: Vec<Task<'a>>,
     /// What the output is held to, whichever proposals are kept.
     pub assumptions: Assumptions,
     /// Sites that can be neither inlined nor bound, and why.
-    pub stuck: Vec<(UseSite<'s, 'a>, String)>,
+    pub unresolvable: Vec<(UseSite<'s, 'a>, String)>,
 }
 
-impl<'s, 'a> Demands<'s, 'a> {
+impl<'s, 'a> OutputTasks<'s, 'a> {
     /// Missing and unconvertible values are left as they are, since the rules report them.
-    pub fn of(planner: &Planner<'s, 'a>) -> Self {
+    pub fn collect(planner: &Planner<'s, 'a>) -> Self {
         let analysis = planner.analysis;
         let wrong_on_oldest = LazyCell::new(|| analysis.wrong_on_the_oldest_release());
         let is_wrong_on_oldest = |id: &UseId| wrong_on_oldest.contains(id);
-        let not_only_for_text = LazyCell::new(|| not_only_for_text(analysis));
+        let non_text = LazyCell::new(|| non_text_references(analysis));
         // A binding that all of a variable's readers need, and that changes no value in sight, harms none.
-        let may_harm_readers = |site: UseSite<'_, '_>| {
+        let may_affect_other_readers = |site: UseSite<'_, '_>| {
             site.reference().in_variable
                 && !site.is_placeholder()
-                && (not_only_for_text.contains(&site.reference().id)
+                && (non_text.contains(&site.reference().id)
                     || site.stack_uses().any(StackUse::is_wrong))
         };
-        let (mut demands, mut changed) = (Self::default(), HashSet::default());
+        let (mut output_tasks, mut changed) = (Self::default(), HashSet::default());
         for site in analysis.sites() {
-            let standing = |usual: Priority| {
-                if may_harm_readers(site) { Priority::Replaceable } else { usual }
+            let priority = |usual: Priority| {
+                if may_affect_other_readers(site) { Priority::Replaceable } else { usual }
             };
-            if is_broken(site) {
-                demands.leave(site);
+            if has_unusable_value(site) {
+                output_tasks.leave_unchanged(site);
             } else if changed.contains(&site.reference().id) {
                 continue;
             } else if site.is_placeholder()
@@ -46,42 +46,44 @@ impl<'s, 'a> Demands<'s, 'a> {
                 || may_be_guessed_wrongly(planner, site)
                 || site.uses.iter().any(|used| is_wrong_on_oldest(&used.id))
             {
-                if demands.require(planner, site, standing(Priority::Required)) {
+                if output_tasks.add_required_task(planner, site, priority(Priority::Required)) {
                     changed.insert(site.reference().id);
                 }
             // The hook runs again with any later value.
             } else if planner.purpose != Purpose::Compiled
-                && may_get_another_text(planner, site)
+                && depends_on_current_value(planner, site)
                 && let Ok(proposals) = planner.precautions(site)
             {
-                demands.tasks.push(Task { proposals, standing: standing(Priority::BindingPolicy) });
+                output_tasks
+                    .tasks
+                    .push(Task { proposals, standing: priority(Priority::BindingPolicy) });
                 changed.insert(site.reference().id);
             }
         }
-        demands
+        output_tasks
     }
 
-    pub fn leave(&mut self, site: UseSite<'_, '_>) {
+    pub fn leave_unchanged(&mut self, site: UseSite<'_, '_>) {
         self.assumptions.left.extend(site.uses.iter().map(|used| used.id));
     }
 
     /// Says whether there is a way to change the site.
-    fn require(
+    fn add_required_task(
         &mut self,
         planner: &Planner<'s, 'a>,
         site: UseSite<'s, 'a>,
-        standing: Priority,
+        priority: Priority,
     ) -> bool {
         let proposals = match planner.mends(site) {
             Ok(proposals) => proposals,
             Err(why) => {
-                self.stuck.push((site, why));
+                self.unresolvable.push((site, why));
                 return false;
             }
         };
 
         // The proof must not pass with a hidden text left to the guess. The hook's audit sees the value.
-        if standing == Priority::Replaceable
+        if priority == Priority::Replaceable
             && planner.purpose != Purpose::Compiled
             && site.first.needs_text()
             && site.stack_uses().any(|stack_use| stack_use.lookup.hidden().is_some())
@@ -92,32 +94,33 @@ impl<'s, 'a> Demands<'s, 'a> {
                 .extend(site.uses.iter().map(|used| (used.id, used.text_access())));
         }
 
-        self.tasks.push(Task { proposals, standing });
+        self.tasks.push(Task { proposals, standing: priority });
         true
     }
 }
 
 /// The references that lead to some input which does not need text.
-fn not_only_for_text(analysis: &Analysis<'_>) -> HashSet<ReferenceId> {
+fn non_text_references(analysis: &Analysis<'_>) -> HashSet<ReferenceId> {
     let others = analysis.uses.iter().filter(|used| !used.needs_text());
     others.flat_map(|used| [used.origin.id, used.site.id]).collect()
 }
 
-fn is_broken(site: UseSite<'_, '_>) -> bool {
+fn has_unusable_value(site: UseSite<'_, '_>) -> bool {
     let is_missing = |stack_use: &StackUse| matches!(stack_use.lookup, Lookup::Missing);
-    let is_unsettled = |stack_use: &StackUse| {
+    let is_missing_or_ambiguous = |stack_use: &StackUse| {
         if site.is_placeholder() { is_missing(stack_use) } else { stack_use.has_two_readings() }
     };
-    site.stack_uses().any(|stack_use| stack_use.problem().is_some() || is_unsettled(stack_use))
+    site.stack_uses()
+        .any(|stack_use| stack_use.problem().is_some() || is_missing_or_ambiguous(stack_use))
 }
 
 /// Whether a reference that needs text is right only as long as its key keeps its value.
-fn may_get_another_text(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> bool {
+fn depends_on_current_value(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> bool {
     let (analysis, used) = (planner.analysis, site.first);
     analysis.release.guesses() && used.needs_text()
         && used.alias.is_none()
-        && is_one_scalar(analysis, site)
-        && is_a_key(analysis, site)
+        && is_bindable_scalar(analysis, site)
+        && is_config_key(analysis, site)
         // A map's key can be no call, so nothing there could pass on the secrecy of a variable.
         && (site.reference().slot != Slot::Key || !site.stack_uses().any(|stack_use| stack_use.passes_secret))
         && !site.may_rely_on_its_guess()
@@ -125,7 +128,7 @@ fn may_get_another_text(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> boo
 }
 
 /// Whether an alias could stand for the reference.
-fn is_one_scalar(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
+fn is_bindable_scalar(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
     let is_scalar = |stack_use: &StackUse| {
         stack_use.lookup.written().is_none_or(|written| written.node.scalar().is_some())
     };
@@ -136,7 +139,7 @@ fn is_one_scalar(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
 }
 
 /// A name that nothing sets may be a variable of a script, which a binding would bury.
-fn is_a_key(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
+fn is_config_key(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
     !site.stack_uses().all(StackUse::is_unset)
         || !is_intended_as_text(analysis.program, site.first.origin)
 }
@@ -155,7 +158,8 @@ fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> b
             .filter_map(|stack_use| stack_use.lookup.hidden())
     };
     let is_for_any_value = !planner.may_inline && !site.may_rely_on_its_guess();
-    let is_unseen = is_for_any_value || hidden().any(|hidden| hidden != HiddenReason::NoStack);
+    let is_value_unknown =
+        is_for_any_value || hidden().any(|hidden| hidden != HiddenReason::NoStack);
     let is_exposed = match &used.alias {
         Some(alias) => {
             // A binding has no default, so it serves only where the key is sure to have a value.
@@ -165,24 +169,24 @@ fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> b
                 HiddenReason::NoStack => false,
             };
             alias.primitive.is_some_and(|own| {
-                own != primitive && is_unseen
+                own != primitive && is_value_unknown
                     || alias.strips_secrecy
                         && hidden().any(may_be_secret)
-                        && is_stripped(analysis, &alias.key)
+                        && loses_secrecy_in_alias(analysis, &alias.key)
             })
         }
         None => {
-            is_unseen
+            is_value_unknown
                 // A stack that lacks the key would read the variable of its name.
                 && (used.origin.candidates.item().is_none() || hidden().next().is_some())
-                && is_a_key(analysis, site)
+                && is_config_key(analysis, site)
                 && !site.stack_uses().all(|stack_use| matches!(stack_use.lookup, Lookup::Missing))
         }
     };
-    is_exposed && is_one_scalar(analysis, site)
+    is_exposed && is_bindable_scalar(analysis, site)
 }
 
-fn is_stripped(analysis: &Analysis<'_>, key: &Key) -> bool {
+fn loses_secrecy_in_alias(analysis: &Analysis<'_>, key: &Key) -> bool {
     let program = analysis.program;
     program
         .stripping_references()
@@ -195,11 +199,11 @@ mod tests {
     use super::*;
     use crate::bind::{Change, Replacement};
 
-    fn planned(planner: &Planner<'_, '_>) -> &'static str {
-        let demands = Demands::of(planner);
-        match demands.tasks.first().map(|task| &task.proposals[0].changes[0]) {
-            None if demands.stuck.is_empty() => "left",
-            None => "stuck",
+    fn outcome(planner: &Planner<'_, '_>) -> &'static str {
+        let output_tasks = OutputTasks::collect(planner);
+        match output_tasks.tasks.first().map(|task| &task.proposals[0].changes[0]) {
+            None if output_tasks.unresolvable.is_empty() => "left",
+            None => "unresolvable",
             Some(Change::Replace(_, Replacement::Inline(_))) => "inlined",
             Some(_) => "bound",
         }
@@ -212,14 +216,14 @@ mod tests {
             ("${k}", "k: '1.30'", "inlined", "bound"),
             ("$<config:k>", "k: word", "inlined", "bound"),
             ("${k}", "k: {secure: x}", "bound", "bound"),
-            ("$<config:k|decimal(1)>", "k: 1", "inlined", "stuck"),
-            ("$<config:k|decimal(1)>", "k: {secure: x}", "stuck", "stuck"),
+            ("$<config:k|decimal(1)>", "k: 1", "inlined", "unresolvable"),
+            ("$<config:k|decimal(1)>", "k: {secure: x}", "unresolvable", "unresolvable"),
         ] {
             let analysis =
                 Analysis::sample(&format!("outputs: {{tags: {{a: '{output}'}}}}"), config);
             let planner = || Planner::new(&analysis, Purpose::Generated);
             assert_eq!(
-                [planned(&planner().inlining()), planned(&planner())],
+                [outcome(&planner().inlining()), outcome(&planner())],
                 [for_one, for_all],
                 "{output} with {config}"
             );

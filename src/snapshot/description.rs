@@ -7,59 +7,59 @@ use std::collections::BTreeSet;
 /// How each hole for a secret starts.
 pub(crate) const SECRET_HOLE: &str = "[secret";
 /// What follows the bracket of a hole.
-const HOLE_WORDS: [&str; 5] = ["secret", "ESC", "config", "error", "unknown"];
+const MARKER_WORDS: [&str; 5] = ["secret", "ESC", "config", "error", "unknown"];
 
 #[derive(Clone, Debug)]
-pub(super) enum Described {
+pub(super) enum Description {
     /// A number, a boolean or null.
     Plain(Value),
-    Text(Vec<Stretch>),
-    List(Vec<Described>),
-    Map(Vec<(Described, Described)>),
+    Text(Vec<Segment>),
+    List(Vec<Description>),
+    Map(Vec<(Description, Description)>),
     /// A built-in function whose result is not known, or must not be shown, with its argument.
-    Call(&'static str, Box<Described>),
+    Call(&'static str, Box<Description>),
 }
 
 /// A part of a text.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Stretch {
+pub(super) enum Segment {
     Literal(String),
-    Hole(String),
+    Marker(String),
 }
 
-impl Described {
+impl Description {
     pub fn literal(text: impl Into<String>) -> Self {
-        Self::Text(vec![Stretch::Literal(text.into())])
+        Self::Text(vec![Segment::Literal(text.into())])
     }
 
-    pub fn hole(name: impl Into<String>) -> Self {
-        Self::Text(vec![Stretch::Hole(name.into())])
+    pub fn marker(name: impl Into<String>) -> Self {
+        Self::Text(vec![Segment::Marker(name.into())])
     }
 
     /// The text that these make. How it was cut into stretches does not show.
-    pub fn joined(stretches: impl IntoIterator<Item = Stretch>) -> Self {
-        let mut joined: Vec<Stretch> = Vec::new();
-        for stretch in stretches {
-            match (joined.last_mut(), stretch) {
-                (_, Stretch::Literal(text)) if text.is_empty() => {}
-                (Some(Stretch::Literal(last)), Stretch::Literal(text)) => last.push_str(&text),
-                (Some(Stretch::Hole(last)), Stretch::Hole(name))
+    pub fn join(segments: impl IntoIterator<Item = Segment>) -> Self {
+        let mut joined: Vec<Segment> = Vec::new();
+        for segment in segments {
+            match (joined.last_mut(), segment) {
+                (_, Segment::Literal(text)) if text.is_empty() => {}
+                (Some(Segment::Literal(last)), Segment::Literal(text)) => last.push_str(&text),
+                (Some(Segment::Marker(last)), Segment::Marker(name))
                     if last == MASK && name == MASK => {}
-                (_, stretch) => joined.push(stretch),
+                (_, segment) => joined.push(segment),
             }
         }
         Self::Text(joined)
     }
 
-    pub fn has_hole(&self) -> bool {
+    pub fn has_marker(&self) -> bool {
         match self {
             Self::Plain(_) => false,
-            Self::Text(stretches) => {
-                stretches.iter().any(|stretch| matches!(stretch, Stretch::Hole(_)))
+            Self::Text(segments) => {
+                segments.iter().any(|segment| matches!(segment, Segment::Marker(_)))
             }
-            Self::List(items) => items.iter().any(Self::has_hole),
+            Self::List(items) => items.iter().any(Self::has_marker),
             Self::Map(entries) => {
-                entries.iter().any(|(key, value)| key.has_hole() || value.has_hole())
+                entries.iter().any(|(key, value)| key.has_marker() || value.has_marker())
             }
             Self::Call(..) => true,
         }
@@ -67,68 +67,70 @@ impl Described {
 
     /// Pulumi encrypts the names in a secret structure too. So it is one text, which has only
     /// its holes and its public values.
-    fn sealed(self) -> Self {
+    fn collapse_structure(self) -> Self {
         if !matches!(self, Self::List(_) | Self::Map(_)) {
             return self;
         }
-        let mut holes = BTreeSet::from([MASK.to_owned()]);
-        self.collect_holes(&mut holes);
-        Self::joined(holes.into_iter().map(Stretch::Hole))
+        let mut markers = BTreeSet::from([MASK.to_owned()]);
+        self.collect_markers(&mut markers);
+        Self::join(markers.into_iter().map(Segment::Marker))
     }
 
     /// The value of an `fn::secret`. If no hole shows that it is secret, the call itself does.
-    pub fn kept_secret(self) -> Self {
-        match self.sealed() {
+    pub fn into_secret(self) -> Self {
+        match self.collapse_structure() {
             Self::Plain(Value::Null) => Self::Plain(Value::Null),
-            sealed if sealed.has_hole() || sealed.value() == Value::string("") => sealed,
+            masked if masked.has_marker() || masked.to_value() == Value::string("") => masked,
             public => Self::Call("secret", Box::new(public)),
         }
     }
 
-    fn collect_holes(&self, holes: &mut BTreeSet<String>) {
+    fn collect_markers(&self, markers: &mut BTreeSet<String>) {
         match self {
-            Self::Text(stretches)
-                if stretches.iter().all(
-                    |stretch| !matches!(stretch, Stretch::Literal(text) if !text.is_empty()),
+            Self::Text(segments)
+                if segments.iter().all(
+                    |segment| !matches!(segment, Segment::Literal(text) if !text.is_empty()),
                 ) =>
             {
-                holes.extend(stretches.iter().filter_map(|stretch| match stretch {
-                    Stretch::Hole(name) => Some(name.clone()),
-                    Stretch::Literal(_) => None,
+                markers.extend(segments.iter().filter_map(|segment| match segment {
+                    Segment::Marker(name) => Some(name.clone()),
+                    Segment::Literal(_) => None,
                 }))
             }
             Self::Plain(Value::Null) => {}
-            Self::Plain(_) | Self::Text(_) => _ = holes.insert(self.spelled_as_hole(&[])),
-            Self::List(items) => items.iter().for_each(|item| item.collect_holes(holes)),
-            Self::Map(entries) => entries.iter().for_each(|(_, value)| value.collect_holes(holes)),
-            Self::Call(_, argument) => argument.collect_holes(holes),
+            Self::Plain(_) | Self::Text(_) => _ = markers.insert(self.marker_text(&[])),
+            Self::List(items) => items.iter().for_each(|item| item.collect_markers(markers)),
+            Self::Map(entries) => {
+                entries.iter().for_each(|(_, value)| value.collect_markers(markers))
+            }
+            Self::Call(_, argument) => argument.collect_markers(markers),
         }
     }
 
     /// A structure or a call, or a path into one, as a hole that can stand inside a text.
-    pub fn as_hole(&self, path: &[Step]) -> Stretch {
-        Stretch::Hole(self.spelled_as_hole(path))
+    pub fn to_marker(&self, path: &[Step]) -> Segment {
+        Segment::Marker(self.marker_text(path))
     }
 
-    fn spelled_as_hole(&self, path: &[Step]) -> String {
+    fn marker_text(&self, path: &[Step]) -> String {
         let path = if path.is_empty() { String::new() } else { format!(" at {}", path_text(path)) };
-        format!("${{{}{path}}}", flow(&sorted(self.value()), EmitStyle::Yaml))
+        format!("${{{}{path}}}", flow(&sort_keys(self.to_value()), EmitStyle::Yaml))
     }
 
-    pub fn value(&self) -> Value {
+    pub fn to_value(&self) -> Value {
         match self {
             Self::Plain(value) => value.clone(),
-            Self::Text(stretches) => Value::string(spelled(stretches)),
-            Self::List(items) => Value::List(items.iter().map(|item| item.value()).collect()),
+            Self::Text(segments) => Value::string(segments_to_string(segments)),
+            Self::List(items) => Value::List(items.iter().map(|item| item.to_value()).collect()),
             Self::Map(entries) => Value::map(entries.iter().map(|(key, value)| {
                 let name = match key {
-                    Self::Text(stretches) => spelled(stretches),
-                    other => spelled(&[other.as_hole(&[])]),
+                    Self::Text(segments) => segments_to_string(segments),
+                    other => segments_to_string(&[other.to_marker(&[])]),
                 };
-                (name, value.value())
+                (name, value.to_value())
             })),
             Self::Call(function, argument) => {
-                Value::map([(format!("fn::{function}"), argument.value())])
+                Value::map([(format!("fn::{function}"), argument.to_value())])
             }
         }
     }
@@ -149,26 +151,26 @@ impl Described {
 }
 
 /// The same value, with the entries of each map in the order of their names.
-pub(super) fn sorted(value: Value) -> Value {
+pub(super) fn sort_keys(value: Value) -> Value {
     match value {
-        Value::List(items) => Value::List(items.into_iter().map(sorted).collect()),
+        Value::List(items) => Value::List(items.into_iter().map(sort_keys).collect()),
         Value::Map(mut entries) => {
             entries.sort_unstable_keys();
-            Value::map(entries.into_iter().map(|(name, value)| (name, sorted(value))))
+            Value::map(entries.into_iter().map(|(name, value)| (name, sort_keys(value))))
         }
         scalar => scalar,
     }
 }
 
-fn spelled(stretches: &[Stretch]) -> String {
+fn segments_to_string(segments: &[Segment]) -> String {
     let mut text = String::new();
-    for (index, stretch) in stretches.iter().enumerate() {
-        match stretch {
-            Stretch::Hole(name) => text.push_str(name),
-            Stretch::Literal(literal) => {
-                text.push_str(&escaped(
+    for (index, segment) in segments.iter().enumerate() {
+        match segment {
+            Segment::Marker(name) => text.push_str(name),
+            Segment::Literal(literal) => {
+                text.push_str(&escape_literal(
                     literal,
-                    if index + 1 == stretches.len() { "" } else { "secret" },
+                    if index + 1 == segments.len() { "" } else { "secret" },
                 ));
             }
         }
@@ -177,13 +179,13 @@ fn spelled(stretches: &[Stretch]) -> String {
 }
 
 /// Doubles each `$`, and each `[` that would seem to start a hole. `next` stands for what follows the text.
-fn escaped(literal: &str, next: &str) -> String {
+fn escape_literal(literal: &str, next: &str) -> String {
     let (mut text, mut rest) = (String::new(), literal);
     while let Some((before, _)) = rest.split_once('[') {
         let (_, run) = rest.split_at(before.len());
         rest = run.trim_start_matches('[');
         let following = if rest.is_empty() { next } else { rest };
-        let times = if HOLE_WORDS.iter().any(|word| following.starts_with(word)) { 2 } else { 1 };
+        let times = if MARKER_WORDS.iter().any(|word| following.starts_with(word)) { 2 } else { 1 };
         text.push_str(before);
         text.push_str(&"[".repeat((run.len() - rest.len()) * times));
     }
@@ -195,7 +197,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn literal_text_cannot_be_taken_for_a_hole() {
+    fn literal_text_cannot_be_mistaken_for_a_marker() {
         for (literal, next, written) in [
             ("${a.b} [secret]", "", "$${a.b} [[secret]"),
             ("[[ESC", "", "[[[[ESC"),
@@ -203,15 +205,15 @@ mod tests {
             ("a[", "", "a["),
             ("a[", "secret", "a[["),
         ] {
-            assert_eq!(escaped(literal, next), written);
+            assert_eq!(escape_literal(literal, next), written);
         }
     }
 
     #[test]
-    fn how_a_text_was_cut_does_not_show() {
+    fn joining_merges_adjacent_literals_and_masks() {
         let (literal, mask) =
-            (|text: &str| Stretch::Literal(text.to_owned()), Stretch::Hole(MASK.to_owned()));
-        let Described::Text(joined) = Described::joined([
+            (|text: &str| Segment::Literal(text.to_owned()), Segment::Marker(MASK.to_owned()));
+        let Description::Text(joined) = Description::join([
             literal("a"),
             literal("b"),
             mask.clone(),

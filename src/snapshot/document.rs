@@ -14,27 +14,27 @@ use std::collections::BTreeMap;
 /// `None` if it would be too large to write.
 pub(crate) fn document<'a>(
     evaluation: &Evaluation<'a>,
-    labelling: CallLabels,
+    label_style: CallLabels,
 ) -> Option<OrderedMap<Text, Value>> {
     let Evaluation { program, config, .. } = evaluation;
-    let mut describer = Describer::new(evaluation, labelling);
+    let mut describer = Describer::new(evaluation, label_style);
     let resources = program.resources.iter().filter_map(|resource| {
         let name = resource.name.text().filter(|name| !config.shadows(name))?;
-        Some((name, described_resource(&mut describer, resource)))
+        Some((name, describe_resource(&mut describer, resource)))
     });
     let resources = Value::map(resources.collect::<Vec<_>>());
-    let outputs = outputs(&mut describer);
+    let outputs = describe_outputs(&mut describer);
     // A call is made even where nothing reads its result.
     program.expressions().for_each(|expr| label_calls(&mut describer, expr));
-    let providers = providers(&mut describer);
-    let files = files(program, &describer);
+    let providers = describe_providers(&mut describer);
+    let files = file_digests(program, &describer);
     describer.calls.sort_unstable_keys();
     let functions = Value::map(std::mem::take(&mut describer.calls));
 
     let mut sections = vec![("project", Value::string(program.project.name))];
-    sections.extend(environment::fields(config));
+    sections.extend(environment::sections(config));
     sections.extend([
-        ("packages", packages(program)),
+        ("packages", package_versions(program)),
         ("providers", providers),
         ("files", files),
         ("functions", functions),
@@ -45,10 +45,10 @@ pub(crate) fn document<'a>(
         .then(|| sections.into_iter().map(|(name, section)| (name.into(), section)).collect())
 }
 
-fn described_resource<'a>(describer: &mut Describer<'_, 'a>, resource: &Resource<'a>) -> Value {
+fn describe_resource<'a>(describer: &mut Describer<'_, 'a>, resource: &Resource<'a>) -> Value {
     let (evaluation, program) = (describer.evaluation, describer.evaluation.program);
     let mut fields = Vec::from_iter(
-        resource.token.map(|token| ("type", Value::string(describer.spelling_of(&token)))),
+        resource.token.map(|token| ("type", Value::string(describer.canonical_token(&token)))),
     );
     let name = resource.urn_name().text().filter(|name| Some(*name) != resource.name.text());
     fields.extend(name.map(|name| ("name", Value::string(name))));
@@ -58,7 +58,7 @@ fn described_resource<'a>(describer: &mut Describer<'_, 'a>, resource: &Resource
         .iter()
         .filter_map(|id| Some((&program.input_groups[id], evaluation.of(id)?)))
     {
-        match (&input_group.part, describer.sent(input_group, sent)) {
+        match (&input_group.part, describer.describe_group(input_group, sent)) {
             (_, Value::Null) | (InputGroupPart::Label(_), _) => {}
             (InputGroupPart::Value, Value::Map(entries)) if entries.is_empty() => {}
             (InputGroupPart::Value, value) => {
@@ -97,7 +97,7 @@ pub(crate) fn with_constants(
     value
 }
 
-fn outputs(describer: &mut Describer<'_, '_>) -> Value {
+fn describe_outputs(describer: &mut Describer<'_, '_>) -> Value {
     let evaluation = describer.evaluation;
     let input_groups = evaluation
         .program
@@ -105,35 +105,36 @@ fn outputs(describer: &mut Describer<'_, '_>) -> Value {
         .with_ids()
         .filter(|(_, input_group)| matches!(input_group.owner, Owner::Output(_)));
     let outputs = input_groups.filter_map(|(id, input_group)| {
-        Some((input_group.name, describer.sent(input_group, evaluation.of(id)?)))
+        Some((input_group.name, describer.describe_group(input_group, evaluation.of(id)?)))
     });
     Value::map(outputs.filter(|(_, value)| *value != Value::Null))
 }
 
 fn label_calls<'a>(describer: &mut Describer<'_, 'a>, expr: &Expr<'a>) {
     if matches!(expr.kind, ExprKind::Invoke(_)) {
-        describer.label_of(expr);
+        describer.label_call(expr);
     }
     expr.children().for_each(|child| label_calls(describer, child));
 }
 
 /// The keys that a provider or the engine reads. A scalar reaches them as text.
-fn providers(describer: &mut Describer<'_, '_>) -> Value {
+fn describe_providers(describer: &mut Describer<'_, '_>) -> Value {
     let Evaluation { program, config, .. } = describer.evaluation;
     let is_setting = |key: &&Key| {
         (program.is_providers_setting(key) || key.namespace() == "pulumi") && config.has(key)
     };
     let mut by_provider: BTreeMap<&str, Vec<(&str, Value)>> = BTreeMap::new();
     for key in program.project.keys.iter().filter(is_setting) {
-        let described =
-            describer.of_key(&config.setting(key), KeyPath::whole(key), Sink::ORDINARY).value();
+        let described = describer
+            .describe_config_value(&config.setting(key), KeyPath::whole(key), Sink::ORDINARY)
+            .to_value();
         by_provider.entry(key.namespace()).or_default().push((key.name(), described));
     }
     Value::map(by_provider.into_iter().map(|(provider, settings)| (provider, Value::map(settings))))
 }
 
 /// The releases that the project file and the lock files ask for.
-fn packages(program: &Program<'_>) -> Value {
+fn package_versions(program: &Program<'_>) -> Value {
     let files = program.project.files;
     let locked = Lock::read_all(files)
         .into_iter()
@@ -143,7 +144,7 @@ fn packages(program: &Program<'_>) -> Value {
 }
 
 /// The host reads a file from the program's folder.
-fn files(program: &Program<'_>, describer: &Describer<'_, '_>) -> Value {
+fn file_digests(program: &Program<'_>, describer: &Describer<'_, '_>) -> Value {
     let project = &program.project;
     let digests = describer.files.iter().filter_map(|path| {
         let home = project.files.project.source.path.parent()?;

@@ -6,7 +6,7 @@ use crate::text::digest;
 use crate::yaml::{Node, Value};
 
 /// The fields `environment` and `environmentValues`, where they have anything.
-pub(super) fn fields(config: &Config<'_>) -> Vec<(&'static str, Value)> {
+pub(super) fn sections(config: &Config<'_>) -> Vec<(&'static str, Value)> {
     let stack = config.stack;
     let Some((file, block)) =
         stack.file.and_then(|file| Some((file, file.root().get("environment")?)))
@@ -15,12 +15,12 @@ pub(super) fn fields(config: &Config<'_>) -> Vec<(&'static str, Value)> {
     };
     let is_secret = |node: &Node| config.secrets.hides(file, node.span);
     let imports = if block.mapping().is_some() { block.get("imports") } else { Some(block) };
-    let mut fields = Vec::from_iter(imports.map(|imports| ("environment", literal(imports))));
+    let mut sections = Vec::from_iter(imports.map(|imports| ("environment", literal(imports))));
     let values = block.get("values").into_iter().flat_map(Node::entries).map(|(name, entry)| {
         let value = if name == "pulumiConfig" {
             computed_config(config, block, &is_secret)
         } else {
-            masked(name, &entry.value, &is_secret)
+            mask_secrets(name, &entry.value, &is_secret)
         };
         (name, value)
     });
@@ -37,11 +37,11 @@ pub(super) fn fields(config: &Config<'_>) -> Vec<(&'static str, Value)> {
     let values = values.filter(|(name, value)| {
         *value != Value::map::<&str>([]) && (*name == "pulumiConfig" || !is_source_of_a_key(name))
     });
-    fields.push(("environmentValues", Value::map(values)));
-    fields.retain(|(_, value)| {
+    sections.push(("environmentValues", Value::map(values)));
+    sections.retain(|(_, value)| {
         ![Value::Null, Value::List(Vec::new()), Value::map::<&str>([])].contains(value)
     });
-    fields
+    sections
 }
 
 /// The inline keys that ESC must compute, or that it merges into one under `config`.
@@ -54,24 +54,24 @@ fn computed_config(config: &Config<'_>, block: &Node, is_secret: &impl Fn(&Node)
                 || setting.entry.value.mapping().is_none()
                 || entry.value.scalar().is_some()
         });
-        (!is_taken_as_written).then(|| (spelling, masked(spelling, &entry.value, is_secret)))
+        (!is_taken_as_written).then(|| (spelling, mask_secrets(spelling, &entry.value, is_secret)))
     });
     Value::map(entries)
 }
 
 /// The value of the entry `name`, with its secrets masked.
-fn masked(name: &str, node: &Node, is_secret: &impl Fn(&Node) -> bool) -> Value {
+fn mask_secrets(name: &str, node: &Node, is_secret: &impl Fn(&Node) -> bool) -> Value {
     match node.get("ciphertext").and_then(Node::text) {
         Some(ciphertext) if name == "fn::secret" => {
             Value::string(format!("[secret {}]", digest(ciphertext, 4)))
         }
         _ if is_secret(node) => Value::string(MASK),
         _ if node.mapping().is_some() => Value::map(
-            node.entries().map(|(name, entry)| (name, masked(name, &entry.value, is_secret))),
+            node.entries().map(|(name, entry)| (name, mask_secrets(name, &entry.value, is_secret))),
         ),
-        _ if node.scalar().is_none() => {
-            Value::List(node.items().iter().map(|item| masked(name, item, is_secret)).collect())
-        }
+        _ if node.scalar().is_none() => Value::List(
+            node.items().iter().map(|item| mask_secrets(name, item, is_secret)).collect(),
+        ),
         _ => literal(node),
     }
 }
@@ -93,7 +93,7 @@ mod tests {
         files.stacks[0] = File::parse(file.role.clone(), file.source.with_text(stack)).unwrap();
         let program = Program::of_files(&files);
         let (_, shown) =
-            &fields(&Config::on_primary_release(&program, &program.project.stacks[0]))[0];
+            &sections(&Config::on_primary_release(&program, &program.project.stacks[0]))[0];
         assert_eq!(
             flow(shown, EmitStyle::Yaml),
             r#"{environmentVariables: {AWS_REGION: "north", API_TOKEN: "[secret]", PASSWORD: "${db.pin}", pin: {fn::secret: "[secret]"}}}"#

@@ -1,7 +1,7 @@
 //! Describes what a reference gives, and names the holes in the value of a key.
 
-use super::describe::{Describer, output_hole, structure};
-use super::description::Described;
+use super::describe::{Describer, collection, output_marker};
+use super::description::Description;
 use crate::config::{HiddenReason, KeyPath, MASK, Step, is_secret, part_or_secret};
 use crate::eval::{Content, DeliveredValue, Evaluation, Marks, Origin};
 use crate::program::{Function, Item, Reference, Target};
@@ -10,25 +10,25 @@ use crate::text::digest;
 use crate::yaml::{EmitStyle, Node, flow};
 
 impl<'a> Describer<'_, 'a> {
-    pub(super) fn reference(
+    pub(super) fn describe_reference(
         &mut self,
         reference: &'a Reference<'a>,
         path: Vec<Step>,
         sink: Sink<'a>,
-    ) -> Described {
+    ) -> Description {
         let Evaluation { program, config, .. } = self.evaluation;
         if program.is_part_of_a_secret(reference) {
-            return Described::hole(MASK);
+            return Description::marker(MASK);
         }
         let target = config.target(program, reference);
         let value = self.evaluation.value_of(reference, &path, &mut self.functions);
         let key = match (target, program.alias(reference)) {
             (Some(Target::Key(key)), _) => key.clone(),
             (Some(Target::Item(Item::Resource(_))), _) => {
-                return output_hole(Step::Field(reference.name.clone()), &path, sink);
+                return output_marker(Step::Field(reference.name.clone()), &path, sink);
             }
             (Some(Target::Pulumi), _) if value.holds(Marks::UNKNOWN) => {
-                return output_hole(Step::Field("pulumi".into()), &path, sink);
+                return output_marker(Step::Field("pulumi".into()), &path, sink);
             }
             (_, Some(alias)) => alias.key,
             // A default that the host computes.
@@ -42,71 +42,80 @@ impl<'a> Describer<'_, 'a> {
             }
             (Some(Target::Parameter(_)), None) => match reference.candidates.key() {
                 Some(key) => key.clone(),
-                None => return self.known(&value, sink),
+                None => return self.describe_content(&value, sink),
             },
-            _ => return self.known(&value, sink),
+            _ => return self.describe_content(&value, sink),
         };
-        self.of_key(&value, KeyPath { key, path }, sink)
+        self.describe_config_value(&value, KeyPath { key, path }, sink)
     }
 
     /// `value` is what the program gets for the address. What is secret only for standing beside a secret is shown.
-    pub fn of_key(
+    pub fn describe_config_value(
         &mut self,
         value: &DeliveredValue,
         key_path: KeyPath,
         sink: Sink<'a>,
-    ) -> Described {
+    ) -> Description {
         let Evaluation { program, config, .. } = self.evaluation;
         let name = || key_path.text(program.project.name);
         match value.content() {
-            _ if self.is_over_budget() || value.is(Marks::FAILED) => Described::hole("[error]"),
+            _ if self.is_over_budget() || value.is(Marks::FAILED) => Description::marker("[error]"),
             Content::List(_) | Content::Map(_) if value.is(Marks::MASKED) => {
-                self.secret_hole(&key_path)
+                self.secret_marker(&key_path)
             }
             Content::List(_) | Content::Map(_) => {
                 let parts = value.steps().map(|(step, part)| {
                     let sink = sink.at(&step, &program.schema);
-                    let described =
-                        self.of_key(part, key_path.join(std::slice::from_ref(&step)), sink);
+                    let described = self.describe_config_value(
+                        part,
+                        key_path.join(std::slice::from_ref(&step)),
+                        sink,
+                    );
                     (step, described)
                 });
-                structure(value, parts.collect())
+                collection(value, parts.collect())
             }
             Content::Unknown(_) => match config.lookup(&key_path).hidden() {
                 // An alias gives a structure with a secret inside as JSON text.
                 _ if key_path.path.is_empty() && config.stored(&key_path.key).is_structure() => {
-                    let stored =
-                        self.of_key(&config.stored(&key_path.key), key_path, sink.ingredient());
-                    Described::Call(Function::ToJson.name(), Box::new(stored))
+                    let stored = self.describe_config_value(
+                        &config.stored(&key_path.key),
+                        key_path,
+                        sink.ingredient(),
+                    );
+                    Description::Call(Function::ToJson.name(), Box::new(stored))
                 }
-                Some(HiddenReason::Secret) => self.secret_hole(&key_path),
-                Some(HiddenReason::Environment) => Described::hole(format!("[ESC {}]", name())),
-                _ => Described::hole(format!("[config {}]", name())),
+                Some(HiddenReason::Secret) => self.secret_marker(&key_path),
+                Some(HiddenReason::Environment) => Description::marker(format!("[ESC {}]", name())),
+                _ => Description::marker(format!("[config {}]", name())),
             },
-            Content::Null => self.known(value, sink),
-            _ if value.is(Marks::MASKED) => self.secret_hole(&key_path),
+            Content::Null => self.describe_content(value, sink),
+            _ if value.is(Marks::MASKED) => self.secret_marker(&key_path),
             _ if value.is(Marks::TENTATIVE) => {
-                let default = self.known(value, sink).value();
-                Described::hole(format!(
+                let default = self.describe_content(value, sink).to_value();
+                Description::marker(format!(
                     "[ESC {}, else {}]",
                     name(),
                     flow(&default, EmitStyle::Yaml)
                 ))
             }
-            _ => self.known(value, sink),
+            _ => self.describe_content(value, sink),
         }
     }
 
     /// With a digest of the ciphertext, if there is one, so that a rotation shows.
-    fn secret_hole(&self, key_path: &KeyPath) -> Described {
+    fn secret_marker(&self, key_path: &KeyPath) -> Description {
         let config = &self.evaluation.config;
         let setting = config.stack.settings.get(&key_path.key);
         let node = setting.and_then(|setting| part_or_secret(&setting.entry.value, &key_path.path));
-        let mut sealed = String::new();
-        node.inspect(|node| add_ciphertexts(node, &mut sealed));
-        let mark =
-            if sealed.is_empty() { String::new() } else { format!(" {}", digest(&sealed, 4)) };
-        Described::hole(format!("[secret {}{mark}]", key_path.text(config.project.name)))
+        let mut ciphertexts = String::new();
+        node.inspect(|node| add_ciphertexts(node, &mut ciphertexts));
+        let suffix = if ciphertexts.is_empty() {
+            String::new()
+        } else {
+            format!(" {}", digest(&ciphertexts, 4))
+        };
+        Description::marker(format!("[secret {}{suffix}]", key_path.text(config.project.name)))
     }
 }
 
