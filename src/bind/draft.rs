@@ -1,4 +1,7 @@
-//! Edits to one file, and the check that they did what was meant and nothing else.
+//! Collects text edits to one file, and verifies that they change only what they were meant to.
+//!
+//! Each method records both a text edit and its expected effect on the YAML tree. [`Draft::finish`]
+//! applies the edits, parses the result, and fails if the tree differs in any other way.
 
 use crate::config::{File, literal};
 use crate::diagnostic::{FatalError, Finding};
@@ -6,16 +9,17 @@ use crate::text::{Edit, Span, splice};
 use crate::yaml::{self, Addition, EmitStyle, Entry, Kind, Landing, Node, Patch, Style, Value};
 use foldhash::{HashMap, HashSet};
 
+/// A file with pending edits.
 pub(crate) struct Draft<'a> {
     pub file: &'a File,
     edits: Vec<Edit>,
-    /// What each replaced scalar or flow collection must read as.
+    /// The expected new value of each replaced scalar or flow collection, by its old span.
     replaced: HashMap<Span, Value>,
-    /// What each mapping must gain.
+    /// The expected new entries of each mapping, by its old span.
     added: HashMap<Span, Vec<Addition>>,
-    /// The keys of the entries that must be gone.
+    /// The spans of the keys whose entries are expected to be gone.
     removed: HashSet<Span>,
-    /// New top-level blocks, which are written last and together.
+    /// New top-level blocks, which `finish` adds together after all other edits.
     blocks: Vec<Addition>,
 }
 
@@ -25,22 +29,23 @@ impl<'a> Draft<'a> {
         Self { file, edits, replaced, added, removed, blocks }
     }
 
+    /// Replaces `node` with `value`, written in flow style.
     pub fn replace(&mut self, node: &Node, value: Value) {
         let style = if self.file.root().flow { EmitStyle::Json } else { EmitStyle::Yaml };
         let edit = yaml::replace(&self.file.source, node, yaml::flow(&value, style));
-        // An anchored scalar can be reached twice.
+        // A scalar with a YAML anchor can be reached twice, but must be edited only once.
         if self.replaced.insert(node.span, value).is_none() {
             self.edits.push(edit);
         }
     }
 
-    /// The word must need no quotes.
+    /// Replaces `node` with an unquoted string. `word` must be a string that needs no quotes.
     pub fn replace_with_word(&mut self, node: &Node, word: &str) {
         self.edits.push(yaml::replace(&self.file.source, node, word.to_owned()));
         self.replaced.insert(node.span, Value::string(word));
     }
 
-    /// The key keeps its style of quotes.
+    /// Renames a mapping key, and keeps its quoting style.
     pub fn rename(&mut self, key: &Node, name: &str) {
         match key.scalar() {
             Some(scalar) if scalar.is_bare() => self.replace_with_word(key, name),
@@ -53,7 +58,8 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Where no edit can make the move, `finish` finds that it was not made.
+    /// Moves `entries` out of the mapping `from`. If the move cannot be written as text edits,
+    /// `finish` fails, because the entries are not where they are expected.
     pub fn relocate(&mut self, from: &Node, entries: &[&Entry], to: Landing<'_>) {
         let source = &self.file.source;
         let step = yaml::indent_step(source, self.file.root());
@@ -79,12 +85,13 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// Replaces parts of a string scalar. `text` is the whole string as it should read afterwards.
     pub fn replace_pieces(&mut self, node: &Node, pieces: &[Patch], text: String) {
         self.edits.extend(yaml::replace_pieces(&self.file.source, node, pieces, &text));
         self.replaced.insert(node.span, Value::string(text));
     }
 
-    /// Adds entries to `parent`'s mapping `name`, which need not exist yet.
+    /// Adds entries to the mapping under the key `name` of `parent`, and creates it if necessary.
     pub fn add_under(&mut self, parent: &Node, name: &str, entries: Vec<Addition>) {
         let (source, root) = (&self.file.source, self.file.root());
         let Some(comment) = entries.first().map(|addition| addition.comment) else { return };
@@ -125,8 +132,8 @@ impl<'a> Draft<'a> {
         self.added.insert(mapping.span, entries);
     }
 
-    /// Removes entries from `parent`'s mapping `block`, and the block too if that leaves it empty.
-    /// Comments on lines of their own stay.
+    /// Removes the entries with these `keys` from `block`, which is an entry of `parent`. Removes
+    /// `block` too if it becomes empty. Comments on their own lines are kept.
     pub fn remove_under(&mut self, parent: &Node, block: &Entry, keys: &HashSet<Span>) {
         let source = &self.file.source;
         let is_removed = |entry: &Entry| keys.contains(&entry.key.span);
@@ -137,7 +144,7 @@ impl<'a> Draft<'a> {
             if block.value.flow {
                 return self.remove_entry(parent, block);
             }
-            // A comment after the block's key stays on that line.
+            // Keep a comment that follows the block's key on the same line.
             let rest =
                 Span::new(block.key.span.end, source.line(source.line_of(block.key.span.end)).end);
             self.edits.push(match rest.of(&source.text).find('#') {
@@ -168,7 +175,7 @@ impl<'a> Draft<'a> {
         self.edits.extend(yaml::remove_entries(source, &block.value, is_removed));
     }
 
-    /// For an entry whose value is one scalar.
+    /// Removes a top-level entry, whose value must be a scalar.
     pub fn remove_from_root(&mut self, entry: &Entry) {
         self.removed.insert(entry.key.span);
         self.remove_entry(self.file.root(), entry);
@@ -184,7 +191,8 @@ impl<'a> Draft<'a> {
         self.edits.push(yaml::remove_lines(&self.file.source, comment));
     }
 
-    /// Splices, loads the result, and compares it with the original node by node.
+    /// Applies the edits and returns the parsed result. Fails if edits overlap, or if the result
+    /// does not parse or differs from the original in a way that was not recorded.
     pub fn finish(mut self) -> Result<File, FatalError> {
         let file = self.file;
         let blocks = std::mem::take(&mut self.blocks);
@@ -210,6 +218,9 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// Returns the span of the first node in `old` whose counterpart in `new` is not what the
+    /// recorded edits should produce. This compares syntax, not delivered values: an unedited
+    /// scalar must keep even its quoting style.
     fn find_unintended_change(&self, old: &Node, new: &Node) -> Option<Span> {
         let same = match (&old.kind, &new.kind) {
             _ if (old.flow || old.scalar().is_some()) && self.replaced.contains_key(&old.span) => {
@@ -230,6 +241,8 @@ impl<'a> Draft<'a> {
         (!same).then_some(old.span)
     }
 
+    /// Like `find_unintended_change`, for two mappings. The added entries must be present, the
+    /// removed ones gone, and the rest in their original order.
     fn find_unintended_change_in_mapping(&self, old: &Node, new: &Node) -> Option<Span> {
         let (before, after) = (old.mapping()?, new.mapping()?);
         let added = self.added.get(&old.span).map_or(&[][..], Vec::as_slice);

@@ -1,4 +1,5 @@
-//! The deployed values that an edit changes, with what each was and what it becomes.
+//! Lists the deployed values that an edit changes, with their old and new values, for the user to
+//! review. Unlike the proof, this does not decide whether a change is acceptable.
 
 use super::counterparts::Counterparts;
 use super::differ::{Differ, Difference};
@@ -8,15 +9,16 @@ use crate::eval::{DeliveredValue, Evaluation, Marks};
 use crate::program::InputGroupPart;
 use crate::text::{OrderedSet, shorten};
 
-/// One value that differs, in words that hold no secret.
+/// One changed value, as display text that contains no secret.
 pub(crate) struct ValueChange {
-    /// Such as `` `labels.version` of resource `web` ``.
+    /// What changes, such as `` `labels.version` of resource `web` ``.
     pub subject: String,
     pub before: String,
     pub after: String,
 }
 
-/// What differs on one stack: inputs, providers' settings, and the names and types of resources.
+/// Returns the changes on one stack: to the names and types of resources, to inputs, and to
+/// provider settings.
 pub(crate) fn value_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<ValueChange> {
     let (mut changes, mut differ) = (resource_changes(before, after), Differ::default());
     let counterparts = Counterparts::by_name(before.program, after.program);
@@ -48,6 +50,7 @@ pub(crate) fn value_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> 
     changes
 }
 
+/// Returns the resources that are added or removed, or whose type or name changes.
 fn resource_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<ValueChange> {
     let (old, new) = (before.resource_identities(), after.resource_identities());
     let show = |identity: Option<&(&str, &str)>| {
@@ -65,9 +68,10 @@ fn resource_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<Valu
     changes.collect()
 }
 
+/// Formats both sides of a difference, with secrets masked.
 fn describe_change(subject: String, difference: &Difference<'_>) -> ValueChange {
     let sides = [difference.before, difference.after];
-    // A value that the edit makes secret was the same secret before it.
+    // If the edit makes a value secret, its old plain text is the same secret, so mask both sides.
     let is_secret = sides.iter().flatten().any(|value| value.holds(Marks::MASKED));
     let [before, after] = sides.map(|value| match value {
         None => "nothing".to_owned(),
@@ -83,7 +87,7 @@ fn describe_change(subject: String, difference: &Difference<'_>) -> ValueChange 
     if before != after {
         return ValueChange { subject, before, after };
     }
-    // Neither value can be shown, so say what is known of them.
+    // Both sides print the same, as two masked values do, so try to distinguish them by type.
     let [old_type, new_type] = sides.map(|value| match value.and_then(DeliveredValue::primitive) {
         Some(primitive) => Type::from(primitive).with_article(),
         None if value.is_some_and(DeliveredValue::is_structure) => "a structure".to_owned(),

@@ -1,4 +1,8 @@
-//! Compares what one input receives before and after a set of edits.
+//! Checks each input's value after an edit against its old value and its intended value.
+//!
+//! This is a three-way check, unlike `eval::find_differences`. If `[1.3, 4]` was sent and `["1.30",
+//! "4"]` is intended, then `["1.30", 4]` passes although it equals neither, because each item
+//! matches one of the two.
 
 use super::ViolationKind;
 use crate::config::Step;
@@ -6,19 +10,21 @@ use crate::eval::{DeliveredValue, Fingerprint, Identity, Marks};
 use crate::program::{Input, InputGroupId};
 use foldhash::HashSet;
 
+/// Walks the values of input groups, and collects violations.
 #[derive(Default)]
 pub(super) struct InputChecker {
-    /// Whether an input must receive what is meant, and may not stay as it was.
+    /// True if only the intended value passes. Otherwise the old value passes too.
     must_be_as_intended: bool,
-    /// Whether an input may go on failing. This is for a release on which the stack never ran.
+    /// True if an input that failed before may still fail, as on a release where the stack never
+    /// deployed.
     may_keep_failing: bool,
-    /// The place that is being compared.
+    /// The input group being checked. `path` is the current position inside it.
     input_group: Option<InputGroupId>,
     path: Vec<Step>,
-    /// Whether an older host lost a secret of this receiver before the edits too.
+    /// True if, even before the edit, an older language host garbled a secret in this input group.
     was_garbled: bool,
-    /// A structure that many inputs share is compared once. One that is only equal to another is
-    /// compared again, since other edits have made it.
+    /// The structures already checked, so that one shared by many inputs is checked once. A
+    /// separate but equal structure is checked again, since a different edit produced it.
     seen: HashSet<(Option<Fingerprint>, Fingerprint, Identity)>,
     pub violations: Vec<ViolationKind>,
 }
@@ -32,7 +38,8 @@ impl InputChecker {
         Self { may_keep_failing, ..self }
     }
 
-    /// `after` is `None` when Pulumi no longer reaches the receiver.
+    /// Checks the values and the secrecy of one input group. `after` is `None` if Pulumi no longer
+    /// sends the group.
     pub fn check_group(
         &mut self,
         id: InputGroupId,
@@ -49,7 +56,7 @@ impl InputChecker {
         }
     }
 
-    /// The same for an edit that may change the value, and must keep it as secret as it was.
+    /// Checks only the secrecy of one input group, for an edit that may change its values.
     pub fn check_group_secrecy(
         &mut self,
         id: InputGroupId,
@@ -60,12 +67,15 @@ impl InputChecker {
         self.check_secrecy(before, after);
     }
 
+    /// Records a violation at the current position.
     fn report(&mut self, kind: impl FnOnce(Input) -> ViolationKind) {
         let input =
             self.input_group.map(|input_group| Input { input_group, path: self.path.clone() });
         self.violations.extend(input.map(kind));
     }
 
+    /// Reports each innermost part of `after` that is neither intended nor, where that is allowed,
+    /// unchanged.
     fn check_value(
         &mut self,
         before: Option<&DeliveredValue>,
@@ -80,7 +90,7 @@ impl InputChecker {
         }
         let is_unchanged = before == Some(after) && !self.must_be_as_intended;
 
-        // `==` takes a large structure by its fingerprint, and here its parts are compared too.
+        // `==` compares large structures only by fingerprint, so their parts are checked as well.
         if (after == intended || is_unchanged) && !after.is_large_structure() {
             return;
         }
@@ -108,6 +118,7 @@ impl InputChecker {
         }
     }
 
+    /// Reports each part that is secret in `before` but not in `after`. Values are not compared.
     fn check_secrecy(&mut self, before: &DeliveredValue, after: &DeliveredValue) {
         if !before.holds(Marks::SECRET)
             || after.is(Marks::SECRET | Marks::FAILED)

@@ -1,25 +1,26 @@
-//! Matches the receivers of an edited program with those that it had before.
+//! Matches each input group of an edited program with the same group before the edit.
 
 use crate::ids::IdList;
 use crate::program::{Input, InputGroupId, InputGroupPart, InputGroups, Owner, Program};
 use foldhash::{HashMap, HashSet};
 use std::hash::Hash;
 
-/// For each receiver of the edited program, the one that it was before. `None` for a new one.
+/// Maps each input group of the edited program to its old id, or to `None` if the group is new.
 pub(super) struct Counterparts(IdList<InputGroups, Option<InputGroupId>>);
 
 impl Counterparts {
-    /// For an edit that keeps the order of resources, calls and outputs, and may change their names.
+    /// Matches resources, function calls and outputs by position, for an edit that may rename them.
     pub fn by_position(before: &Program<'_>, after: &Program<'_>) -> Self {
         Self::match_by(before, after, |program| {
             program.input_groups.map(|input_group| input_group.owner)
         })
     }
 
-    /// For an edit that keeps their names, and may add or move some.
+    /// Matches resources, function calls and outputs by name, for an edit that may add or move
+    /// them.
     pub fn by_name(before: &Program<'_>, after: &Program<'_>) -> Self {
         Self::match_by(before, after, |program| {
-            // Calls of one function are told apart by their order.
+            // Calls of the same function share a name, so they are numbered in order.
             let mut calls: HashMap<&str, HashSet<Owner>> = HashMap::default();
             program.input_groups.map(|input_group| {
                 let mut number = 0;
@@ -33,6 +34,8 @@ impl Counterparts {
         })
     }
 
+    /// Matches groups that are the same part of the same owner. `owners` returns, for each group,
+    /// the key that identifies its owner.
     fn match_by<K: Eq + Hash>(
         before: &Program<'_>,
         after: &Program<'_>,
@@ -52,17 +55,17 @@ impl Counterparts {
         Self(counterparts)
     }
 
-    /// Each receiver of the edited program, with the one that it was.
+    /// Returns the new id and the old id of each input group of the edited program.
     pub fn pairs(&self) -> impl Iterator<Item = (InputGroupId, Option<InputGroupId>)> {
         self.0.with_ids().map(|(new, old)| (new, *old))
     }
 
-    /// The input that an input of the edited program was.
+    /// Translates an input of the edited program to the same input before the edit.
     pub fn old_input(&self, input: &Input) -> Option<Input> {
         Some(Input { input_group: self.0[input.input_group]?, path: input.path.clone() })
     }
 
-    /// The receivers of the old program that the edited one lacks.
+    /// Returns the input groups that the edit removed.
     pub fn lost(&self, before: &Program<'_>) -> Vec<InputGroupId> {
         let kept: HashSet<&InputGroupId> = self.0.iter().flatten().collect();
         let input_groups = before.input_groups.with_ids();

@@ -4,21 +4,24 @@ use crate::config::Step;
 use crate::eval::{Comparison, DeliveredValue, Fingerprint, find_differences};
 use foldhash::HashSet;
 
-/// A place at which two values differ. A side that has nothing there is `None`.
+/// A path at which two values differ. A side is `None` if it has no value at that path.
 pub(super) struct Difference<'d> {
     pub path: Vec<Step>,
     pub before: Option<&'d DeliveredValue>,
     pub after: Option<&'d DeliveredValue>,
 }
 
-/// Finds the innermost places at which values differ.
+/// Runs `eval::find_differences` on many pairs of values, without descending twice into the same
+/// pair of large structures.
 #[derive(Default)]
 pub(super) struct Differ {
-    /// A large structure that many inputs share is searched at the first of them.
+    /// The pairs of large structures already visited. If another input has the same pair, it is
+    /// reported there as one difference.
     searched: HashSet<[Fingerprint; 2]>,
 }
 
 impl Differ {
+    /// Returns the innermost places at which the two values differ.
     pub fn differences<'d>(
         &mut self,
         before: Option<&'d DeliveredValue>,
@@ -37,6 +40,7 @@ impl Differ {
         })
     }
 
+    /// Records a visit, and returns false for a pair of large structures that was visited before.
     fn is_first_visit(&mut self, old: &DeliveredValue, new: &DeliveredValue) -> bool {
         !old.is_large_structure() || self.searched.insert([old.fingerprint(), new.fingerprint()])
     }

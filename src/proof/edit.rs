@@ -1,4 +1,5 @@
-//! The one proof for every edit to a project's own files, on all that reads them.
+//! Proves an edit to the user's own files, for this project and for every other project that reads
+//! those files.
 
 use super::{Proof, ProofGoal, Violation, affected_readers};
 use crate::config::{File, Files, Key, Layout, Project, Shape, literal};
@@ -7,8 +8,8 @@ use crate::infer::{Analysis, Assumptions};
 use crate::program::Program;
 use crate::text::{on_stacks, shorten};
 
-/// For each stack of a hooked or rendered project, why `render` or the hook would refuse to deploy
-/// it, if it would. Those stand above this module, so the caller passes this in.
+/// Returns, for each stack of a hooked or rendered project, the reason why it would not deploy, or
+/// `None` if it would. That takes rendering, which is a higher layer, so the caller supplies it.
 pub(crate) type FailuresOf = fn(&Program<'_>) -> Vec<Option<String>>;
 
 /// The fields of a project file that decide what Pulumi loads and where it deploys.
@@ -23,27 +24,29 @@ const PROJECT_SETUP: [&str; 8] = [
     "requiredPulumiVersion",
 ];
 
-/// The same for a stack file.
+/// The fields of a stack file that decide where its config comes from and how it is decrypted.
 const STACK_SETUP: [&str; 4] = ["environment", "secretsprovider", "encryptedkey", "encryptionsalt"];
 
-/// What an edit means to change.
+/// The settings for proving one edit: its goal, and the stacks to check besides the real ones.
 pub(crate) struct EditProof<'e> {
     pub standard: ProofGoal,
     pub assumptions: &'e Assumptions,
-    /// A default that every stack overrides still applies to the next stack.
+    /// Also check a stack that has only the project's defaults. Even a default that every existing
+    /// stack overrides will apply to the next new stack.
     pub changes_a_default: bool,
-    /// A binding for a value that is right today must hold for any later value.
+    /// Also check a stack whose values are all unknown. This is for a binding that protects against
+    /// future values, where today's values already arrive intact.
     pub holds_for_any_values: bool,
     pub failures: FailuresOf,
 }
 
-/// Why an edit may not be made.
+/// Why an edit must not be made. `D` is the caller's record of which changes are to blame.
 pub(crate) enum EditRejection<'a, D> {
-    /// What it would do to the project's own stacks. This is never empty.
+    /// The violations on the project's own stacks. Never empty.
     Violations(Vec<Violation<'a>>),
-    /// It would harm another project, or there is no way to tell what it would do.
+    /// The edit would affect another project, make rendering fail, or have an unknown effect.
     Refused {
-        /// Completes "the fix is withheld, since".
+        /// A clause that completes "the fix is withheld, since ...".
         reason: String,
         details: D,
     },
@@ -54,7 +57,7 @@ impl<'a, D: Default> EditRejection<'a, D> {
         Self::Refused { reason, details: D::default() }
     }
 
-    /// The first reason, as a clause.
+    /// Returns the first reason, as a clause that completes "the fix is withheld, since ...".
     pub fn explain(self, program: &Program<'_>) -> String {
         match self {
             Self::Violations(violations) => {
@@ -66,7 +69,7 @@ impl<'a, D: Default> EditRejection<'a, D> {
 }
 
 impl<'e> EditProof<'e> {
-    /// The proof of an edit that no fix has planned.
+    /// Creates a proof that checks only the project's real stacks.
     pub fn new(goal: ProofGoal, assumptions: &'e Assumptions, failures: FailuresOf) -> Self {
         Self {
             standard: goal,
@@ -77,8 +80,9 @@ impl<'e> EditProof<'e> {
         }
     }
 
-    /// Proves the edit for its own project, and for every other that reads an edited file. If one of
-    /// those objects, `detail` is given its program, its objections and the reason for the rejection.
+    /// Proves the edit for its own project, then for each other project that reads an edited file.
+    /// If another project has violations, `make_details` is called with that project's program, the
+    /// violations and the reason, and its result is returned in the rejection.
     pub fn prove<'a, D: Default>(
         &self,
         before: &'a Program<'a>,
@@ -89,7 +93,8 @@ impl<'e> EditProof<'e> {
         self.prove_for_other_readers(before.project.files, edited, make_details)
     }
 
-    /// Another project has asked for nothing. So each of its inputs must stay as it is, or become what it needs.
+    /// Proves the edit for the other projects that read an edited file. They did not ask for the
+    /// edit, so each of their inputs must keep its value or get its intended one.
     pub fn prove_for_other_readers<'a, D: Default>(
         &self,
         original: &Files,
@@ -110,7 +115,7 @@ impl<'e> EditProof<'e> {
             else {
                 continue;
             };
-            // Its values may be secret to it and not to this project, so they are left out.
+            // Quote no values: one that is public in this project may be secret in the other.
             let reason = format!(
                 "it could change what the project `{}` deploys, which reads the same file",
                 shorten(before.project.name)
@@ -124,6 +129,8 @@ impl<'e> EditProof<'e> {
         Ok(())
     }
 
+    /// Proves the edit for one project. If the project is hooked or rendered, each stack that
+    /// rendered and deployed before must also do so afterwards.
     fn prove_for_project<'a, D: Default>(
         &self,
         before: &'a Program<'a>,
@@ -161,7 +168,8 @@ impl<'e> EditProof<'e> {
             .map_or(Ok(()), |reason| Err(EditRejection::refused(reason)))
     }
 
-    /// The correction of a typo such as `bakend` or `enviroment` has effects that no file shows.
+    /// Returns a reason to refuse a correction such as `bakend` to `backend`, whose effect cannot
+    /// be computed from the files. The correction is allowed if no stack deploys today.
     fn changed_setup_reason(&self, before: &Program<'_>, after: &Program<'_>) -> Option<String> {
         if self.standard != ProofGoal::Repaired {
             return None;
@@ -188,8 +196,9 @@ impl<'e> EditProof<'e> {
     }
 }
 
-/// Why the first stack that deployed before an edit would stop after it. `failures` are those of
-/// `after`, and `was_deployed` is asked, by a stack's index, only about stacks that fail.
+/// Describes the first stack that deployed before an edit and fails after it. `failures` has an
+/// entry for each stack of `after`. `was_deployed` takes a stack's index, and is called only for
+/// stacks that fail.
 pub(crate) fn new_failure(
     after: &Program<'_>,
     failures: Vec<Option<String>>,
@@ -206,8 +215,9 @@ pub(crate) fn new_failure(
     )
 }
 
-/// A program that we cannot see may read any key in any way. In another language, only the
-/// providers' settings are taken to be none of its business.
+/// Returns a reason to refuse the edit if pyamlfix cannot see the program, which might read any key
+/// in any way. Behind another compiler, every edit is refused. A program in another language is
+/// assumed not to read provider settings, so only those may change.
 fn invisible_program_reason(before: &Program<'_>, after: &Program<'_>) -> Option<String> {
     let (old, new): (&Project<'_>, _) = (&before.project, &after.project);
     let layout = Layout::read(&old.files.project);

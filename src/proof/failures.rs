@@ -1,4 +1,4 @@
-//! The stops, and the doubts of the host's type check, that a set of edits brings.
+//! Finds the failures, and the possible type check errors, that an edit introduces.
 
 use super::ViolationKind;
 use super::counterparts::Counterparts;
@@ -7,7 +7,8 @@ use crate::eval::{Evaluation, Failure, FailureCause, Fingerprint, Marks};
 use crate::program::InputGroupId;
 use foldhash::{HashMap, HashSet};
 
-/// A stack that stops already is still compared, so that it works once that is mended.
+/// Returns the failures that the edit adds, by counting those of each cause and key. A stack that
+/// already fails is checked too, so that it will deploy once its existing failure is fixed.
 pub(super) fn new_failures(
     before: &Evaluation<'_>,
     edited: &Evaluation<'_>,
@@ -22,7 +23,7 @@ pub(super) fn new_failures(
     };
     let mut allowed: HashMap<_, isize> = HashMap::default();
     for failure in before {
-        // A missing key stays one cause, however many references or aliases read it.
+        // A key that was already missing is not a new failure, however many references now read it.
         let times = if failure.cause == FailureCause::Missing { after.len() as isize } else { 1 };
         *allowed.entry((failure.cause, failure.key.clone())).or_default() += times;
     }
@@ -50,7 +51,8 @@ pub(super) fn new_failures(
     if new.is_empty() { old } else { new }.into_iter().map(to_violation).collect()
 }
 
-/// An input that can no longer be computed is the place of a stop, which says why.
+/// If the first violation is a failure, reports that failure at each input that can no longer be
+/// computed. This says more than reporting that the input's value changed.
 pub(super) fn attribute_to_first_failure(mut violations: Vec<ViolationKind>) -> Vec<ViolationKind> {
     let Some(ViolationKind::Stops(cause)) = violations.first() else { return violations };
     let cause = cause.clone();
@@ -65,6 +67,8 @@ pub(super) fn attribute_to_first_failure(mut violations: Vec<ViolationKind>) -> 
     violations
 }
 
+/// Reports the inputs without a schema at which the language host's type check sees a mix of types
+/// that it did not see before the edit.
 pub(super) fn new_ambiguities(
     before: &Evaluation<'_>,
     after: &Evaluation<'_>,

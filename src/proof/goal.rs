@@ -1,27 +1,29 @@
-//! The goals that a proof can hold an edit to.
+//! The goals of a proof. Each kind of edit is allowed to change different things.
 
 use crate::program::Program;
 
-/// What the edited program is held to.
+/// What must be true of the edited program for the proof to pass.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ProofGoal {
-    /// Pulumi must not stop for anything new, other than a key that has no value.
+    /// Values may change, but Pulumi must not fail in any new way, except on a missing key.
     NoNewFailure,
-    /// The edit changes values on purpose, as the correction of a typo does. A stack that deploys
-    /// must go on deploying, with all of its resources and secrets.
+    /// Values may change, as when a typo is corrected. A stack that deploys today must still
+    /// deploy, with all of its resources and secrets.
     Repaired,
-    /// Nothing that is deployed may change, as after a rename.
+    /// Nothing that is deployed may change. This is the goal of a rename.
     Identical,
-    /// Pulumi reads it as it stands, and no input may be worse off.
+    /// Each input must keep its old value or get its intended one.
     Unharmed,
-    /// The same, but `render` or `compile` will first give each input what it needs.
+    /// Like `NoRegression`, for source that `render` or the hook processes before Pulumi reads it.
+    /// The intended values are compared, since those are what will be deployed.
     NoRegressionOnceRendered,
-    /// It is rendered output, so on the judged release every need must be met.
+    /// On the primary release, every input must get its intended value. This is the goal for the
+    /// output of `render` and the hook.
     AllIntended,
 }
 
 impl ProofGoal {
-    /// For edits to the files that people keep.
+    /// Returns the goal for a type fix in the user's source files, which depends on the shape.
     pub fn for_source(program: &Program<'_>) -> Self {
         if program.project.shape.is_resolved() {
             Self::NoRegressionOnceRendered

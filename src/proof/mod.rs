@@ -1,11 +1,22 @@
-//! The proof of an edit: what Pulumi delivers before and after it, compared.
+//! Proves that an edit is harmless, by comparing what Pulumi would send before and after it.
 //!
-//! Every edit to a project's own files passes through [`EditProof`]: fixes, typo corrections, upkeep
-//! of bindings, `init` and rename. The edit states what it means to change, as a [`ProofGoal`]. For
-//! example, a binding for `${version}` may turn 1.3 into `"1.30"`, because that is the intended
-//! value, while a rename may change nothing at all.
+//! [`Proof`] compares two programs on each stack and release, and returns the [`Violation`]s of a
+//! [`ProofGoal`]. `render` and the hook use it on their output. [`EditProof`] wraps it for edits to
+//! the user's own files (fixes, binding maintenance, `init` and rename), and also covers other
+//! projects that read those files.
 //!
-//! [`Proof`] compares two programs, stack by stack. It also proves the output of `render` and the hook.
+//! For example, a stack sets `version: "1.30"`, and a fix binds `${version}` inside a variable that
+//! two inputs read:
+//!
+//! ```text
+//! input            before   intended   after
+//! labels.version   1.3      "1.30"     "1.30"   passes: it becomes the intended value
+//! replicas         2        2          2        passes: it does not read the variable
+//! weight           1.3      1.3        "1.30"   a violation: it is neither value
+//! ```
+//!
+//! The user then reads: "the fix is withheld, since `weight` of resource `web` would change from
+//! 1.3 to "1.30" on dev".
 
 mod changes;
 mod compare;

@@ -1,5 +1,5 @@
-//! On every stack and release in use, Pulumi must not newly stop, each input must receive what is
-//! meant or what it did before, and nothing may lose its secrecy.
+//! Evaluates a program before and after an edit, on each stack and release, and collects the
+//! violations: new failures, inputs with a wrong value, and lost secrecy.
 
 use super::compare::InputChecker;
 use super::counterparts::Counterparts;
@@ -14,10 +14,11 @@ use crate::parallel;
 use crate::program::{Input, Program, Reference};
 use foldhash::HashSet;
 
-/// A stack as it was before the edits, and as it is after them.
+/// One stack, before and after the edit.
 pub(crate) type StackPair<'p, 'a> = (&'a Stack<'a>, &'p Stack<'p>);
 
-/// The side of a proof that no edit changes, for one stack on the judged release.
+/// The unedited side of a proof, for one stack on the primary release. It does not depend on the
+/// edit, so a caller can compute it while the edited file is being written.
 pub(crate) struct Baseline<'n, 'a> {
     types: &'n TypeResolver<'a>,
     before: &'n Evaluation<'a>,
@@ -34,12 +35,13 @@ impl<'n, 'a> Baseline<'n, 'a> {
     }
 }
 
+/// A comparison of a program with an edited version of it, against one goal.
 pub(crate) struct Proof<'p, 'a> {
     before: &'a Program<'a>,
     after: &'p Program<'p>,
     assumptions: &'p Assumptions,
     goal: ProofGoal,
-    /// Those besides the judged one.
+    /// The releases to check in addition to the primary one.
     other_releases: Vec<Release>,
     counterparts: Counterparts,
     edited_types: TypeResolver<'p>,
@@ -60,7 +62,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             ProofGoal::Repaired => Counterparts::by_name(before, after),
             _ => Counterparts::by_position(before, after),
         };
-        // The threads of `objections` would each work these out.
+        // Fill both caches now, or each thread of `violations` would compute them.
         parallel::join(before.references.len(), || before.secrets(), || after.secrets());
         Self {
             before,
@@ -77,7 +79,8 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         Self { other_releases: Vec::new(), ..self }
     }
 
-    /// Those on the judged release come first.
+    /// Runs the proof on `stacks`. An empty result means that it passed. Among the violations found
+    /// on stacks, those on the primary release come first.
     pub fn violations(&self, stacks: &[StackPair<'p, 'a>]) -> Vec<Violation<'a>> {
         let types =
             TypeResolver::on(&self.before.project, stacks.iter().map(|(before, _)| *before));
@@ -91,13 +94,14 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         )
     }
 
-    /// The same for one stack whose file is not edited, and whose baseline was computed meanwhile.
+    /// Like `violations`, for one unedited stack whose baseline is already computed.
     pub fn violations_against(&self, baseline: Baseline<'_, 'a>) -> Vec<Violation<'a>> {
         let stack = baseline.before.config.stack;
         self.with_program_violations(self.violations_on_stack(baseline, stack), Some(stack))
     }
 
-    /// Adds the objections that hold on any stack.
+    /// Sorts `violations` by release, and appends those that do not depend on a stack. The latter
+    /// are attributed to `first_stack`.
     fn with_program_violations(
         &self,
         mut violations: Vec<Violation<'a>>,
@@ -116,6 +120,8 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         violations
     }
 
+    /// Checks one stack on the primary release, and then on the other releases if they could give a
+    /// different result.
     fn violations_on_stack(
         &self,
         Baseline { types, before, intended }: Baseline<'_, 'a>,
@@ -158,7 +164,8 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         !matches!(self.goal, ProofGoal::Repaired | ProofGoal::Identical)
     }
 
-    /// True if every input has its intended value, in which case the old program need not be evaluated.
+    /// True if every input has its intended value, in which case the old program need not be
+    /// evaluated.
     fn is_all_as_intended(&self, after: &Evaluation<'_>, intended: &IntendedInputs) -> bool {
         let checker = InputChecker::new(true);
         after.failures.is_empty()
@@ -168,6 +175,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
                 .is_empty()
     }
 
+    /// Returns the violations of the goal on one stack and one release.
     fn compare_evaluations(
         &self,
         before: &Evaluation<'a>,
@@ -237,7 +245,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             kinds.extend(setting_violations(before, after, self.goal, self.assumptions));
         }
         let mut kinds = attribute_to_first_failure(kinds);
-        // The host's check never saw a program with placeholders, so there is nothing to compare with.
+        // Pulumi never type checks a source with placeholders, so it is no baseline for its output.
         if self.goal != ProofGoal::AllIntended
             || !self.before.references.iter().any(Reference::is_placeholder)
         {
@@ -246,6 +254,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         kinds
     }
 
+    /// Runs `checker` on each input group that exists both before and after the edit.
     fn check_inputs(
         &self,
         mut checker: InputChecker,
@@ -263,6 +272,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         checker.violations
     }
 
+    /// Reports the inputs that were secret before the edit and are not secret after it.
     fn lost_secrecy(&self, before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<ViolationKind> {
         let mut checker = InputChecker::default();
         for (new_id, counterpart) in self.counterparts.pairs() {
@@ -275,7 +285,8 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
         checker.violations
     }
 
-    /// Only a repair may take a receiver out of the program, as when it moves a block.
+    /// Reports the input groups that the edit removes. Only a `StillDeploys` edit may remove one,
+    /// as it does when it moves a misplaced block.
     fn lost_input_groups(&self) -> Vec<ViolationKind> {
         let lost = self
             .counterparts
@@ -286,6 +297,7 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
             .collect()
     }
 
+    /// Returns the keys that the edit starts to read through an alias which drops their secrecy.
     fn newly_stripped_keys(&self) -> Vec<Key> {
         let keys = |program: &Program<'_>| -> HashSet<Key> {
             let references = program.stripping_references();
@@ -304,7 +316,8 @@ impl<'p, 'a: 'p> Proof<'p, 'a> {
 mod tests {
     use super::*;
 
-    /// The kinds of harm in changing the outputs of a program whose `k` is `"1.10"`.
+    /// Returns the kinds of violation caused by changing the outputs from `before` to `after`, on a
+    /// stack where `k` is `"1.10"`.
     fn violation_kinds(before: &str, after: &str) -> Vec<&'static str> {
         let head = "configuration: {text: {name: k, type: String}}";
         let [before, after] = [before, after]

@@ -1,9 +1,9 @@
-//! The other projects that an edit may reach.
+//! Finds the other projects that an edit may affect, because they read an edited file.
 
 use crate::config::{File, Files, Layout, literal};
 use crate::yaml::Node;
 
-/// Each other project that reads something which the edit changes, before and after the edit.
+/// Returns the files of each other project that the edit may affect, before and after the edit.
 pub(crate) fn affected_readers<'f>(
     original: &'f Files,
     edited: &'f Files,
@@ -14,7 +14,8 @@ pub(crate) fn affected_readers<'f>(
             .changed_in(edited)
             .map(|(old, new)| (old, changes_only_keys_with(&prefix, old, new))),
     );
-    // Many projects may keep their keys in one stack file, and each would be proven for every other's edit.
+    // Many projects may share one stack file. Skip those that cannot read the edited keys, or each
+    // project would be proven again for every other project's edit.
     let may_be_affected = move |other: &Files| {
         changed.iter().any(|(file, only_own_keys_changed)| {
             other.iter().any(|own| own.source.real_path() == file.source.real_path())
@@ -33,7 +34,8 @@ pub(crate) fn affected_readers<'f>(
     })
 }
 
-/// Whether this is a stack file in which only keys such as `shop:size` differ, where `shop:` is the prefix.
+/// True if this is a stack file, and the edit changes only config keys that start with `prefix`,
+/// such as `shop:size` for the prefix `shop:`.
 fn changes_only_keys_with(prefix: &str, old: &File, new: &File) -> bool {
     fn other_keys<'f>(prefix: &str, file: &'f File) -> Vec<(&'f str, &'f str)> {
         let entries = file.root().get("config").into_iter().flat_map(Node::entries);
@@ -44,7 +46,7 @@ fn changes_only_keys_with(prefix: &str, old: &File, new: &File) -> bool {
         let fields = file.root().entries().filter(|(name, _)| *name != "config");
         Vec::from_iter(fields.map(|(name, entry)| (name.to_owned(), literal(&entry.value))))
     };
-    // Through a YAML alias or an inline environment, one key's value can become another's.
+    // With a YAML alias or an inline environment, editing one key could change another key too.
     old.stack_name().is_some()
         && old.document.first_alias.is_none()
         && old.root().get("environment").is_none()
@@ -52,7 +54,8 @@ fn changes_only_keys_with(prefix: &str, old: &File, new: &File) -> bool {
         && other_fields(old) == other_fields(new)
 }
 
-/// A YAML program reads the keys of another namespace only by spelling it, in a reference or a provider's type.
+/// True if the project in `files` might read keys that start with `prefix`. A YAML program can read
+/// another namespace only by spelling it out, in a reference or in a resource's type.
 fn may_read_keys_with(prefix: &str, files: &Files) -> bool {
     let layout = Layout::read(&files.project);
     let mut program_files = files.iter().filter(|file| file.stack_name().is_none());

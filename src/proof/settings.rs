@@ -1,4 +1,5 @@
-//! Providers read their settings from the config, with no reference in the program.
+//! Checks provider settings such as `aws:region`. Providers read these directly from the config, so
+//! they are not among the program's inputs.
 
 use super::differ::Differ;
 use super::{ProofGoal, ViolationKind};
@@ -7,7 +8,8 @@ use crate::eval::{DeliveredValue, Evaluation};
 use crate::infer::{Assumptions, wanted_setting};
 use crate::text::{OrderedMap, OrderedSet};
 
-/// Each setting that a provider or the engine gets on a stack. A scalar reaches them as text.
+/// Returns the settings that providers and the Pulumi engine get on a stack. Scalars arrive as
+/// text.
 pub(super) fn provider_settings<'a>(
     evaluation: &Evaluation<'a>,
 ) -> OrderedMap<&'a Key, DeliveredValue> {
@@ -20,7 +22,8 @@ pub(super) fn provider_settings<'a>(
     keys.map(|key| (key, config.setting(key))).collect()
 }
 
-/// The settings that would neither stay as they are, nor become what their provider needs.
+/// Reports each setting that would neither keep its value nor get the one that its provider
+/// expects.
 pub(super) fn setting_violations(
     before: &Evaluation<'_>,
     after: &Evaluation<'_>,
@@ -35,7 +38,7 @@ pub(super) fn setting_violations(
             continue;
         }
         let is_correction = goal != ProofGoal::Identical && old.is_some() && new.is_some();
-        // Quotes around a setting that is one scalar only keep it as it is written.
+        // Quoting a scalar setting only makes it arrive as written, so that change is allowed.
         if is_correction && old.and_then(DeliveredValue::primitive) == Some(Primitive::String) {
             continue;
         }
@@ -46,7 +49,7 @@ pub(super) fn setting_violations(
             let intended = intended
                 .as_ref()
                 .and_then(|whole| difference.path.iter().try_fold(whole, DeliveredValue::part));
-            // A part that is only on one side has a key whose spelling was corrected.
+            // If only one side has this entry, the edit corrected the spelling of its key.
             let is_respelt_key =
                 is_correction && (difference.before.is_none() || difference.after.is_none());
             if !is_respelt_key && (intended.is_none() || intended != difference.after) {

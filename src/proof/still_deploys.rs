@@ -1,7 +1,7 @@
-//! What an edit is held to if it changes values on purpose, as the correction of a typo does.
+//! The checks for `ProofGoal::StillDeploys`, the goal of edits that change values on purpose.
 //!
-//! Such an edit has no intended values to compare with. But a stack that deploys today must go on
-//! deploying, with all of its resources.
+//! Correcting `imgae:` to `image:` sends a new input, so there are no intended values to compare
+//! with. Instead, a stack that deploys today must still deploy, with all of its resources.
 
 use super::ViolationKind;
 use super::counterparts::Counterparts;
@@ -13,6 +13,8 @@ use crate::program::Input;
 use crate::text::shorten;
 use foldhash::HashSet;
 
+/// Returns the reasons why the stack might stop deploying, or would lose a resource. A stack that
+/// is already broken has none.
 pub(super) fn deployment_violations(
     before: &Evaluation<'_>,
     after: &Evaluation<'_>,
@@ -39,7 +41,9 @@ pub(super) fn deployment_violations(
     violations
 }
 
-/// What stops Pulumi unless the plugin is newer than its built-in types, or a build step makes a file.
+/// Describes the problems that probably make Pulumi fail: schema mismatches, unknown types and
+/// missing files. They are not certain, since the plugin may be newer than our built-in types, and
+/// a build step may create the file.
 fn likely_failures(evaluation: &Evaluation<'_>) -> impl Iterator<Item = String> {
     let program = evaluation.program;
     let refused =
@@ -62,7 +66,8 @@ fn likely_failures(evaluation: &Evaluation<'_>) -> impl Iterator<Item = String> 
     refused.chain(unknown_types).chain(missing_files)
 }
 
-/// Without a provider's types, nothing shows that Pulumi accepts a new input, or an old one in a new type.
+/// Reports inputs that are new or change type, where the provider's schema is unknown. Without the
+/// schema, there is no way to check that Pulumi accepts them.
 fn unverifiable_inputs(
     before: &Evaluation<'_>,
     after: &Evaluation<'_>,
@@ -91,8 +96,8 @@ fn unverifiable_inputs(
     reasons
 }
 
-/// A stack that only lacks keys may get them from `--config`. So it counts as one that deploys,
-/// unless the edit is what supplies a missing key.
+/// True if the stack could not deploy before the edit. A missing key does not count, since
+/// `--config` may supply it, unless the edit itself is what supplies that key.
 fn is_broken_already(before: &Evaluation<'_>, after: &Evaluation<'_>) -> bool {
     let missing = |failure: &&Failure| failure.cause == FailureCause::Missing;
     let still_missing: HashSet<_> =

@@ -1,12 +1,15 @@
-//! What a proof finds against a set of edits, and how that is told to the user.
+//! The reasons why a proof fails, and their wording for the user.
 
 use crate::config::{Key, KeyPath, Release, Stack};
 use crate::eval::{DeliveredValue, Failure, Marks};
 use crate::program::{Input, Program};
 use crate::text::shorten;
 
+/// One way in which an edit breaks the goal of its proof.
 pub(crate) enum ViolationKind {
+    /// Pulumi would fail in a way that it did not before.
     Stops(Failure),
+    /// An input would receive a value that the goal does not allow.
     Changes {
         input: Input,
         before: Option<DeliveredValue>,
@@ -14,22 +17,25 @@ pub(crate) enum ViolationKind {
         after: DeliveredValue,
     },
     LosesSecrecy(Input),
-    /// Pulumi would no longer reach it.
+    /// Pulumi would no longer send the input at all.
     InputLost(Input),
-    /// The host's type check sees other types there than before, and we have no schema.
+    /// The language host's type check would see different types at the input, and there is no
+    /// schema to show whether it accepts them.
     MayFailTypeCheck(Input),
-    /// An alias would strip the key's secrecy if it became a secret.
+    /// The key would be read through an alias that drops secrecy, so it would leak if it were later
+    /// made a secret.
     Strips(Key),
-    /// A provider would get another value for one of its settings. `None` stands for no value.
+    /// A provider setting, such as `aws:region`, would change. `None` means that it is not set.
     ChangesSetting {
         key_path: KeyPath,
         before: Option<DeliveredValue>,
         after: Option<DeliveredValue>,
     },
-    /// A harm that belongs to no input, as a clause.
+    /// A violation that is not about one input. The text is a clause, as `explain` returns.
     Other(String),
 }
 
+/// A violation, with the stack and release on which it occurs.
 pub(crate) struct Violation<'a> {
     pub stack: &'a Stack<'a>,
     pub release: Release,
@@ -50,7 +56,10 @@ impl Violation<'_> {
         }
     }
 
-    /// What the edits would do, as a clause that names the input that would suffer.
+    /// Describes the violation in a clause that completes "the fix is withheld, since ...".
+    ///
+    /// The errors of `render` quote this text and snapshots store those errors, so rewording it
+    /// changes users' snapshots.
     pub fn explain(&self, program: &Program<'_>) -> String {
         let mut on = self.stack.name.map_or(String::new(), |name| format!(" on {}", shorten(name)));
         if self.release != program.project.releases.primary {

@@ -1,7 +1,7 @@
-//! The hook's audit: its output, judged with the values that only `PULUMI_CONFIG` shows.
+//! The hook's audit: checks the output again with the hidden values from `PULUMI_CONFIG`.
 //!
-//! Those values are put in a stack of their own, the revealed one. No edit is planned from it, and
-//! its file is marked as all secret, so that every value that a finding takes from it is masked.
+//! For example, the audit finds that a secret `7300.10` would lose its last digit, which the stack
+//! file's ciphertext cannot show.
 
 use super::output::{Destination, ProvenOutput};
 use super::reveal::without_revealed_lines;
@@ -14,7 +14,7 @@ use crate::proof::{Proof, ProofGoal, Violation};
 
 const WHY_NOT_SHOWN: &str = "no file shows this value, so it is not printed";
 
-/// Proves the output once more, with the values that the hook can see and the files cannot.
+/// Lints and proves the output on the `revealed` stack. Returns the output if both pass.
 pub(super) fn audit<'a>(
     program: &'a Program<'a>,
     output: ProvenOutput,
@@ -22,7 +22,7 @@ pub(super) fn audit<'a>(
 ) -> Result<File, Vec<Finding>> {
     let analysis = Analysis::on(program, vec![revealed]);
     let lints = lint::check_values(&Context::new(&analysis).resolving());
-    // The output need not be exact where the user has silenced an error.
+    // If the user has silenced a finding, inputs may keep the values that Pulumi sends today.
     let goal = if lints.is_empty() { ProofGoal::AllIntended } else { ProofGoal::Unharmed };
     let remaining = lint::silence(&program.project, lints);
     if !remaining.is_empty() {
@@ -44,6 +44,7 @@ pub(super) fn audit<'a>(
     }
 }
 
+/// Converts violations to findings that name the input but never quote its value.
 fn findings_without_values(program: &Program<'_>, violations: &[Violation<'_>]) -> Vec<Finding> {
     let findings = unbindable_value::for_violations(program, violations, |violation| {
         let input =

@@ -1,8 +1,14 @@
-//! The guard, which makes a rendered file fail on another stack, or once the config has changed.
+//! Adds the guard, which makes a rendered file fail on another stack or after the config changes.
 //!
-//! The host goes on after a variable fails, and skips only what reads that variable. So each
-//! resource takes the guard, an empty list, as an option that such a list leaves unchanged. Outputs
-//! and function calls have no such option, so there each inlined value reads the guard itself.
+//! When a variable fails, the language host skips only what reads that variable. So the guard is a
+//! variable that is an empty list if all checks pass, and every resource reads it in an option
+//! where an empty list has no effect:
+//!
+//! ```yaml
+//! options: {dependsOn: "${pyamlfix-rendered-for-dev}"}
+//! ```
+//!
+//! Outputs and function calls have no such option, so each value inlined there reads the guard.
 
 use super::guard_checks::{ConfigCheck, stack_check};
 use crate::bind::{Binder, Change, Replacement, Rewrite, guarded, reference_to, select};
@@ -14,17 +20,17 @@ use crate::text::Text;
 use crate::yaml::{Addition, Value};
 use foldhash::HashMap;
 
-/// The start of the name of each of the guard's variables.
+/// The prefix of the names of the guard's variables.
 const PREFIX: &str = "pyamlfix-rendered-for-";
 
-/// What a rendered file is right for.
+/// The stack and the inlined values that a rendered file is valid for.
 pub(super) struct Guard<'g, 'a> {
     pub stack: &'a Stack<'a>,
     pub inlined: &'g [Inlined],
 }
 
 impl<'a> Guard<'_, 'a> {
-    /// Makes the changes, each guarded where it needs to be.
+    /// Applies `changes`, adds the guard's variables, and makes the program depend on them.
     pub fn apply(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
         let program = rewrite.program;
         let config = Config::on_primary_release(program, self.stack);
@@ -53,7 +59,8 @@ impl<'a> Guard<'_, 'a> {
         rewrite.apply(&guarded.changes);
     }
 
-    /// Makes the changes with no guard, but as secret as the guard would make them.
+    /// Applies `changes` without a guard, but makes secret each value that the guard would make
+    /// secret, so that inspected output matches the rendered file.
     pub fn apply_secrecy_only(&self, rewrite: &mut Rewrite<'a>, changes: &[Change<'a>]) {
         let config = Config::on_primary_release(rewrite.program, self.stack);
         let mut guarded = GuardedChanges::new(rewrite.program, changes);
@@ -71,8 +78,9 @@ impl<'a> Guard<'_, 'a> {
         }
     }
 
-    /// Adds a variable for each check, and one that is an empty list when all of them pass. Each
-    /// reads the one before it, so that only the first failure is reported.
+    /// Declares a variable for each check, and a guard variable that is an empty list if all pass.
+    /// Returns the guard's name. Each check reads the previous one, so only the first failure is
+    /// reported.
     fn declare(&self, binder: &mut Binder<'_>, suffix: &str, checks: Vec<(String, Value)>) -> Text {
         let name = format!(
             "{PREFIX}{}{suffix}",
@@ -94,11 +102,12 @@ impl<'a> Guard<'_, 'a> {
     }
 }
 
-/// Whatever is read from a key that holds a secret is secret, and no option may be. So such a
-/// value has a guard of its own.
+/// True if the inlined value comes from a key that also contains a secret. Anything read from that
+/// key is secret, and a resource option must not be, so the value needs a separate guard.
 fn is_beside_a_secret(inlined: &Inlined, config: &Config<'_>) -> bool {
     let (key, stored) = (&inlined.key_path.key, config.stored(&inlined.key_path.key));
-    // The guard reads JSON text through an alias, which is secret if any stack has a secret inside.
+    // The guard reads JSON text through an alias, which is secret if the key contains a secret on
+    // any stack.
     let is_text = config
         .project
         .whole_value(config.stack, key)
@@ -111,6 +120,7 @@ fn wrong_stack_message(name: &str) -> String {
     format!("this file was rendered for stack {name}, so run `pyamlfix -s STACK` for your stack")
 }
 
+/// Returns an expression that fails if any of the `inlined` values has changed in the config.
 fn config_check(
     config: &Config<'_>,
     inlined: &[&Inlined],
@@ -121,11 +131,11 @@ fn config_check(
     check.finish()
 }
 
-/// The changes, on their way to reading the guard.
+/// The output's changes, while they are being rewritten to read the guard.
 struct GuardedChanges<'a> {
     program: &'a Program<'a>,
     changes: Vec<Change<'a>>,
-    /// The index of the change that is made at each reference.
+    /// The index in `changes` of the change to each reference.
     by_reference: HashMap<ReferenceId, usize>,
 }
 
@@ -140,12 +150,13 @@ impl<'a> GuardedChanges<'a> {
         Self { program, changes: changes.to_vec(), by_reference }
     }
 
+    /// True if the change to this reference writes a config value into the program.
     fn inlines_value(&self, id: ReferenceId) -> bool {
         let change = self.by_reference.get(&id).and_then(|index| self.changes.get(*index));
         matches!(change, Some(Change::Replace(_, replacement)) if replacement.holds_value())
     }
 
-    /// What a reference becomes, where that may be put inside a call.
+    /// Returns the replacement for a reference, if its position allows a function call around it.
     fn replacement_of(&mut self, id: ReferenceId) -> Option<&mut Replacement> {
         match self.changes.get_mut(*self.by_reference.get(&id)?)? {
             Change::Replace(reference, replacement) if reference.slot.is_evaluated() => {
@@ -155,6 +166,7 @@ impl<'a> GuardedChanges<'a> {
         }
     }
 
+    /// Makes the replacement for a reference fail whenever the variable `guard` fails.
     fn guard_reference(&mut self, id: ReferenceId, guard: &Text) {
         let change = self.by_reference.get(&id).and_then(|index| self.changes.get_mut(*index));
         if let Some(Change::Replace(reference, Replacement::Expression(structure))) = change
@@ -164,7 +176,8 @@ impl<'a> GuardedChanges<'a> {
             *part = guarded(part.clone(), guard);
         }
         if let Some(replacement) = self.replacement_of(id) {
-            // In a structure that is written out, a leaf that is secret already can carry a secret guard.
+            // In an expanded structure, guard a leaf that is already secret, so that a secret guard
+            // does not make the whole structure secret.
             if let Replacement::Expression(structure) = replacement
                 && let Some(leaf) = first_reference(structure)
             {
@@ -175,7 +188,8 @@ impl<'a> GuardedChanges<'a> {
         }
     }
 
-    /// An expression fails when any leaf of it does, so its first leaf can carry the guard for it.
+    /// Makes `expr` depend on the guard. An expression fails if any leaf fails, so only its first
+    /// leaf is guarded.
     fn guard_expr(&mut self, expr: &Expr<'a>, guard: &Text) {
         let first = match &expr.kind {
             ExprKind::Map(entries) => entries.first().map(|(_, value)| value),
@@ -198,6 +212,8 @@ impl<'a> GuardedChanges<'a> {
         }
     }
 
+    /// Makes each resource read the guard through `dependsOn` or `providers`, whichever it does not
+    /// set. If it sets both, its existing `dependsOn` is guarded.
     fn guard_resources(&mut self, rewrite: &mut Rewrite<'a>, guard: &Text) {
         let (program, reference) = (self.program, reference_to(&[Step::Field(guard.clone())]));
         for resource in
@@ -220,6 +236,7 @@ impl<'a> GuardedChanges<'a> {
         }
     }
 
+    /// Guards the inlined values outside resources, including those in the names of outputs.
     fn guard_variables_outputs_and_calls(&mut self, guard: &Text) {
         let program = self.program;
         program.variables.iter().for_each(|variable| self.guard_values_in(&variable.value, guard));
@@ -236,7 +253,8 @@ impl<'a> GuardedChanges<'a> {
         }
     }
 
-    /// A map's key can be no call, so the value beside it carries the guard.
+    /// Guards each value that is inlined in `expr`. A map key cannot be a function call, so for an
+    /// inlined key the entry's value is guarded.
     fn guard_values_in(&mut self, expr: &Expr<'a>, guard: &Text) {
         if let Some(id) = expr.own_references().find(|id| self.inlines_value(*id)) {
             self.guard_reference(id, guard);

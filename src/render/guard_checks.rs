@@ -1,8 +1,14 @@
-//! The variables of a guard: each fails unless something is as it was when the file was rendered.
+//! Builds the guard's checks: expressions that fail if the stack or its config differs from what
+//! the file was rendered for.
 //!
-//! Pulumi YAML has no assertion. Splitting a text at another gives two pieces when the two are equal,
-//! and else one, so selecting the second piece fails. Pulumi then prints the variable's name, which
-//! is why the names are sentences.
+//! Pulumi YAML has no assertions, so a check splits one string by another. Equal strings give two
+//! pieces. Otherwise there is only one, and selecting the second fails:
+//!
+//! ```yaml
+//! fn::select: [1, {fn::split: ["/dev/", "/${pulumi.stack}/"]}]
+//! ```
+//!
+//! Pulumi then prints the name of the failing variable, which is why those names are sentences.
 
 use crate::bind::{Binder, assemble, call, reference_to, select};
 use crate::config::{KeyPath, Primitive, RELEASES, Step, WrittenValue, is_secret};
@@ -16,14 +22,16 @@ fn fails_unless_equal(expected: Value, actual: Value) -> Value {
     select(1, call("split", Value::List(vec![expected, actual])))
 }
 
+/// Returns an expression that fails unless the stack being deployed is called `name`.
 pub(super) fn stack_check(name: &str) -> Value {
     let delimited = |name: &str| Value::string(format!("/{name}/"));
     fails_unless_equal(delimited(&escape(name)), delimited("${pulumi.stack}"))
 }
 
-/// Compares the config that Pulumi has at deployment with the values that were inlined.
+/// Builds an expression that fails if the config at deployment differs from the inlined values.
 pub(super) struct ConfigCheck<'c, 'a> {
     config: &'c Config<'a>,
+    /// The values at render time, by key path. `actual` has the references that read them again.
     expected: OrderedMap<String, Value>,
     actual: OrderedMap<String, Value>,
 }
@@ -33,8 +41,9 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
         Self { config, expected: OrderedMap::default(), actual: OrderedMap::default() }
     }
 
+    /// Adds the config value behind `inlined` to the comparison.
     pub fn add(&mut self, inlined: &Inlined, binder: &mut Binder<'_>) {
-        // A secret is left out, so of JSON text with a secret inside only the other parts are compared.
+        // Secrets are never compared, so JSON text that contains one is compared part by part.
         let key = &inlined.key_path.key;
         match self.config.project.whole_value(self.config.stack, key).written() {
             Some(whole)
@@ -50,7 +59,8 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
         }
     }
 
-    /// An alias is used only where Pulumi's guess could hide a change, as from `1.10` to `1.1`.
+    /// Adds a scalar key. It is read through an alias if type guessing could hide a change, as from
+    /// `1.10` to `1.1`, or if its name has to be written in brackets.
     fn add_scalar(
         &mut self,
         inlined: &Inlined,
@@ -71,7 +81,8 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
         self.actual.insert(name, Value::string(format!("={reference}")));
     }
 
-    /// Inside a structure Pulumi guesses nothing. The secrets in it are left out.
+    /// Adds a structured value or a part of one, without its secrets. No alias is needed, since
+    /// Pulumi does not guess types inside a structure.
     fn add_structure(&mut self, key_path: &KeyPath, written: &WrittenValue<'a>) {
         let project = self.config.project.name;
         let mut path = vec![Step::Field(key_path.key.short(project).into())];
@@ -92,7 +103,7 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
         }
     }
 
-    /// `None` when there is nothing to compare.
+    /// Returns the check, or `None` if there is nothing to compare.
     pub fn finish(self) -> Option<Value> {
         let as_json = |values: OrderedMap<String, Value>| {
             call("toJSON", Value::List(values.into_values().collect()))
@@ -102,6 +113,8 @@ impl<'c, 'a> ConfigCheck<'c, 'a> {
     }
 }
 
+/// True if, on some release, a plain `${key}` does not preserve enough of `text` to detect every
+/// change that matters to the inlined value.
 fn guess_can_hide_a_change(written: &WrittenValue<'_>, text: &str, inlined: &Inlined) -> bool {
     RELEASES.iter().any(|release| match read_scalar(written, Access::Native, release.typing) {
         Some(Value::String(guessed)) => guessed != text,

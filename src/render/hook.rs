@@ -1,7 +1,9 @@
-//! What Pulumi's compiler hook may take for the stack of the run.
+//! The compiler hook, which Pulumi calls once to look for plugins and again to run the program.
 //!
-//! `PULUMI_CONFIG` is the truth about the values, but holds secrets unmarked, so it is only ever
-//! judged, and never shown or inlined. `PULUMI_STACK` may be inherited, and `--config-file` may name a file we never see.
+//! On the second call the hook must work out which stack is being deployed. `PULUMI_STACK` is only
+//! a hint: it may be inherited from another run, and `--config-file` may name a file that we never
+//! see. `PULUMI_CONFIG` has the real values, but does not mark secrets. So its values are compared
+//! with the stack files, and are never shown or inlined.
 
 use super::Destination;
 use super::output::{OutputTarget, finish_program};
@@ -22,14 +24,14 @@ use crate::text::Span;
 use crate::yaml::Node;
 use foldhash::HashMap;
 
-/// The hook's environment on the call that runs the program.
+/// `PULUMI_STACK` and `PULUMI_CONFIG`, as set on the call that runs the program.
 pub(crate) struct Hook {
     pub stack: Option<String>,
     pub config: HashMap<String, String>,
 }
 
-/// Pulumi's first call only looks for plugins, and must succeed. This binds what it can, unless
-/// the host would then stop. Where no reference may stand, any stack's value keeps the program readable.
+/// Returns the program for Pulumi's first call, which has no stack, only looks for plugins, and
+/// must succeed. References are bound unless that would make the language host fail.
 pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
     let analysis = Analysis::of(program, None);
     let mut tasks = OutputTasks::collect(&Planner::new(&analysis, Purpose::Compiled)).tasks;
@@ -48,12 +50,14 @@ pub(crate) fn first_call<'a>(program: &'a Program<'a>) -> File {
     if let Ok(proven) = Plan::new(&analysis, &output, Assumptions::default()).carry_out(&tasks) {
         return proven.file;
     }
-    // Pulumi will stop whatever is written, and should do so with its own message.
+    // Pulumi will fail whatever the output is, so let it report the failure in its own words.
     let mut rewrite = Rewrite::new(program, Purpose::Compiled);
     rewrite.apply(&literals);
     finish_program(rewrite).unwrap_or_else(|_| program.project.program.clone())
 }
 
+/// Replaces a placeholder with its value on an arbitrary stack, where Pulumi accepts no reference,
+/// as in a resource's `type`. This keeps the program loadable on the first call.
 fn any_value_as_literal<'a>(site: UseSite<'_, 'a>) -> Option<Change<'a>> {
     if !site.is_placeholder() || site.reference().slot.is_evaluated() {
         return None;
@@ -65,8 +69,8 @@ fn any_value_as_literal<'a>(site: UseSite<'_, 'a>) -> Option<Change<'a>> {
     Some(Change::Replace(site.reference(), Replacement::Inline(value.shown(&mut { usize::MAX }))))
 }
 
-/// The program for the call that runs it. It is made from the files alone, and then audited
-/// against the values that they hide.
+/// Returns the program for the call that runs it. The output is built from the files alone, and
+/// then audited against the hidden values in `PULUMI_CONFIG`.
 pub(crate) fn for_run<'a>(program: &'a Program<'a>, hook: &'a Hook) -> Resolved {
     let project = &program.project;
     let sent = parse_sent_config(project, hook);
@@ -92,8 +96,9 @@ fn parse_sent_config<'h>(project: &Project<'_>, hook: &'h Hook) -> SentConfig<'h
         .collect()
 }
 
-/// The stack whose files give the config that Pulumi sent. Each key that no file is sure to show
-/// is hidden in it, and so is bound and not inlined.
+/// Returns the stack whose files account for the config that Pulumi sent, and prefers the one named
+/// by `PULUMI_STACK`. A key whose value is not certain to be the one in the files is marked hidden,
+/// so that it is bound and not inlined.
 fn infer_stack<'a>(program: &'a Program<'a>, hook: &'a Hook, sent: &SentConfig<'_>) -> Stack<'a> {
     let project = &program.project;
     let fileless = Stack { name: hook.stack.as_deref(), ..Stack::default() };
@@ -107,7 +112,7 @@ fn infer_stack<'a>(program: &'a Program<'a>, hook: &'a Hook, sent: &SentConfig<'
     let chosen = candidates.first().copied().unwrap_or(named);
     let is_visible_in_files = |key: &Key, text: &str| match project.whole_value(chosen, key) {
         Lookup::Hidden(_) => true,
-        // Files that differ only in quotes or secrecy look alike from here.
+        // Stacks that differ only in quoting or secrecy send the same config, so all must agree.
         own if !candidates.is_empty() => candidates
             .iter()
             .all(|other| is_written_identically(&own, &project.whole_value(other, key))),
@@ -130,6 +135,8 @@ fn infer_stack<'a>(program: &'a Program<'a>, hook: &'a Hook, sent: &SentConfig<'
     stack
 }
 
+/// True if two stacks both lack a key, or write its value with the same text, quoting and entry
+/// order. This compares source syntax, so `2` and `"2"` differ although Pulumi sends them alike.
 fn is_written_identically(one: &Lookup<'_>, other: &Lookup<'_>) -> bool {
     fn is_same_node(a: &Node, b: &Node) -> bool {
         a.scalar() == b.scalar()
@@ -143,7 +150,7 @@ fn is_written_identically(one: &Lookup<'_>, other: &Lookup<'_>) -> bool {
     }
 }
 
-/// Whether this stack's files would give exactly the config that Pulumi sent.
+/// True if deploying `stack` could produce the config that Pulumi sent.
 fn explains_sent_config<'a>(
     program: &'a Program<'a>,
     stack: &'a Stack<'a>,
@@ -172,13 +179,16 @@ fn explains_sent_config<'a>(
     stack.settings.keys().all(|key| sent.contains_key(key)) && sent.iter().all(agrees)
 }
 
-/// Pulumi 3.170 to 3.173 pass a long integer on as the nearest float.
+/// True if `sent` is the long integer in `from_files` rounded to the nearest float, which is how
+/// Pulumi 3.170 to 3.173 pass it on.
 fn is_rounded_to_float(from_files: &DeliveredValue, sent: &str) -> bool {
     let long = from_files.text().filter(|text| loses_digits(text));
     long.and_then(|text| text.parse::<f64>().ok()).is_some_and(|number| number.to_string() == sent)
 }
 
-/// What is hidden matches anything, and an environment may have merged more entries in.
+/// True if the value computed from the files could be the one that Pulumi sent. This is a pattern
+/// match, not equality: a hidden part matches anything, and an ESC environment may have overridden
+/// a value or merged in more entries.
 fn agrees_with_sent(from_files: &DeliveredValue, sent: &DeliveredValue) -> bool {
     match from_files.content() {
         Content::Unknown(_) => !from_files.is(Marks::FAILED),
@@ -199,7 +209,7 @@ mod tests {
     use crate::config::{Files, Role};
     use crate::text::Source;
 
-    /// The name of the stack that is taken for the run, and the keys that are hidden in it.
+    /// Returns the name of the inferred stack, and its hidden keys.
     fn inferred(named: &str, sent: &[(&str, &str)]) -> (String, Vec<String>) {
         let stack = |(name, size): (&str, &str)| {
             let source = Source::new(name, format!("config: {{size: {size}, pin: '7'}}"));
@@ -220,7 +230,7 @@ mod tests {
     }
 
     #[test]
-    fn a_key_is_hidden_when_no_file_gives_it_or_two_give_it_differently() {
+    fn a_key_is_hidden_if_no_file_has_its_value_or_two_files_write_it_differently() {
         for (named, size) in [("dev", "9"), ("prod", "2")] {
             assert_eq!(
                 inferred(named, &[("size", size), ("pin", "7")]),

@@ -1,4 +1,4 @@
-//! Writes the output for one set of edits, and has it proven.
+//! Writes the output for one set of proposals, and proves it.
 
 use super::guard::Guard;
 use crate::bind::{Change, Purpose, RELEASE_CHECK, Rewrite};
@@ -10,20 +10,22 @@ use crate::plan::{EditTarget, Inlined, Rejection, Trial};
 use crate::program::Program;
 use crate::proof::{Baseline, Proof, ProofGoal, Violation};
 
-/// What the output is for.
+/// Where the output goes, which decides what is added to it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Destination {
+    /// Printed or returned to a library caller, with no stamp or guard.
     Printed,
-    /// It gets a stamp, and a guard against other stacks.
+    /// Saved as `Pulumi.yaml`, with a stamp and a guard.
     File,
-    /// What `File` would send. It has no stamp or guard, and so the lines of its source.
+    /// Evaluated to learn what `File` would send. With no stamp or guard, it keeps the source's
+    /// line numbers.
     Inspected,
-    /// A compiler's output keeps the source's line numbers, and must have a `name`.
+    /// Returned to Pulumi by the hook. It keeps the source's line numbers, and must have a `name`.
     Hook,
 }
 
 impl Destination {
-    /// For output that is only looked at.
+    /// Returns the destination for output that is evaluated but never deployed.
     pub fn for_inspection(shape: Shape) -> Self {
         if shape == Shape::Hooked { Self::Hook } else { Self::Inspected }
     }
@@ -32,7 +34,7 @@ impl Destination {
         if self == Self::Hook { Purpose::Compiled } else { Purpose::Generated }
     }
 
-    /// The project's files, as Pulumi sees them with this output.
+    /// Returns the project's files as Pulumi would see them with `output` as the program.
     pub fn files(self, project: &Project<'_>, output: File) -> Files {
         match self {
             Self::Hook => project.files.with_compiled(output),
@@ -41,17 +43,19 @@ impl Destination {
     }
 }
 
+/// The `EditTarget` through which a `Plan` writes and proves rendered output.
 pub(super) struct OutputTarget<'a> {
     pub program: &'a Program<'a>,
     pub destination: Destination,
     pub goal: ProofGoal,
-    /// The stacks that it is proven on.
+    /// The stacks on which the output is proven.
     pub stacks: Vec<&'a Stack<'a>>,
-    /// The stack whose values may stand in it. It is then the only one.
+    /// The stack whose values may be inlined, which is then the only one in `stacks`. `None` if the
+    /// output must work on any stack.
     pub inlined_stack: Option<&'a Stack<'a>>,
 }
 
-/// Output that has passed, with what its proof took for granted.
+/// Output that passed the proof, with the assumptions that the proof made.
 pub(super) struct ProvenOutput {
     pub file: File,
     pub assumptions: Assumptions,
@@ -60,7 +64,8 @@ pub(super) struct ProvenOutput {
 impl<'a> EditTarget<'a> for OutputTarget<'a> {
     type Written = ProvenOutput;
 
-    /// A hook that may stop on an older release does so where only that release would go wrong.
+    /// Writes and proves the output. If only old releases fail the proof and the hook may require a
+    /// newer one, adds a version check and tries again.
     fn try_out(&self, trial: &Trial<'_, 'a>) -> Result<ProvenOutput, Rejection<'a>> {
         let types = TypeResolver::on(&self.program.project, self.stacks.iter().copied());
         let (file, baseline) = parallel::join(
@@ -91,10 +96,12 @@ impl<'a> EditTarget<'a> for OutputTarget<'a> {
 }
 
 impl<'a> OutputTarget<'a> {
+    /// True if the output may contain a version check, which makes old releases fail early.
     fn may_require_newer_release(&self) -> bool {
         self.destination == Destination::Hook && self.program.project.settings.no_deprecated
     }
 
+    /// Applies the trial's changes, with the guard and the version check where they are needed.
     fn rewrite(&self, trial: &Trial<'_, 'a>) -> Rewrite<'a> {
         let mut rewrite = Rewrite::new(self.program, self.destination.purpose());
         match (self.destination, self.inlined_stack) {
@@ -115,20 +122,23 @@ impl<'a> OutputTarget<'a> {
             }
             _ => rewrite.apply(trial.changes()),
         }
-        // An older host cannot read a binding under `config:`.
+        // An older language host cannot read a binding under `config:`.
         if self.may_require_newer_release() && rewrite.binder.uses_config_block() {
             rewrite.binder.add_release_check();
         }
         rewrite
     }
 
+    /// Proves `file` against the source program. Output with a version check is proven only on the
+    /// primary release.
     fn violations(
         &self,
         file: &File,
         assumptions: &Assumptions,
         baseline: Option<Baseline<'_, 'a>>,
     ) -> Vec<Violation<'a>> {
-        // Every key that has been inlined is unread here, which must not start a search of the repository.
+        // The output no longer reads the inlined keys. `on_its_own` prevents that from triggering a
+        // search of the repository for other readers.
         let files = self.destination.files(&self.program.project, file.clone()).on_its_own();
         let after = self.program.read_natively(&files);
         let has_release_check = after
@@ -148,6 +158,7 @@ impl<'a> OutputTarget<'a> {
     }
 }
 
+/// Finishes the rewrite, and returns the file that contains the program.
 pub(super) fn finish_program(rewrite: Rewrite<'_>) -> Result<File, FatalError> {
     let project = &rewrite.program.project;
     let files = project.files.with_edited(rewrite.finish()?);

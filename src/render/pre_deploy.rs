@@ -1,4 +1,5 @@
-//! The gate: what the rules have against this run, and which of that the output mends.
+//! The pre-deploy check: runs the lint rules before rendering, and separates the findings to report
+//! from those that the output can fix.
 
 use super::tasks::OutputTasks;
 use crate::bind::{Change, Replacement, Spot};
@@ -10,14 +11,15 @@ use crate::plan::{Planner, Priority, Proposal, Task};
 use foldhash::{HashMap, HashSet};
 
 pub(super) struct PreDeployCheck<'a> {
-    /// Latent findings are left out, and so are those that the output mends.
+    /// The findings to report. Excludes those that the output fixes, and those that do not affect
+    /// this deployment.
     pub findings: Vec<Finding>,
-    /// The edits of the output that rules ask for.
+    /// The fixes that rules propose for the output.
     fixes: Vec<(Proposal<'a>, Priority)>,
 }
 
 impl<'a> PreDeployCheck<'a> {
-    /// `stuck` are the lints for the sites that can be neither inlined nor bound.
+    /// Runs the rules. `unresolvable` reports the references that can be neither inlined nor bound.
     pub fn new(context: &Context<'_, 'a>, unresolvable: Vec<Lint<'a>>) -> Self {
         let lints = lint::check_for_output(context).into_iter().chain(unresolvable);
         let (blocking, others): (Vec<Lint>, Vec<Lint>) = lints.partition(|lint| lint.blocks_output);
@@ -37,12 +39,13 @@ impl<'a> PreDeployCheck<'a> {
         check
     }
 
+    /// True if no error blocks the output.
     pub fn passes(&self) -> bool {
         !self.findings.iter().any(Finding::is_error)
     }
 
-    /// Adds its mends to the demands. Where a task edits a reference that a mend makes secret, the
-    /// task's edit is made secret.
+    /// Adds the rules' fixes to `output_tasks`. If a fix wraps a reference in `fn::secret` and a
+    /// task already edits that reference, the two are merged into one task.
     pub fn add_fixes(&mut self, planner: &Planner<'_, 'a>, output_tasks: &mut OutputTasks<'_, 'a>) {
         if self.fixes.is_empty() {
             return;
@@ -65,7 +68,8 @@ impl<'a> PreDeployCheck<'a> {
                 continue;
             }
             let is_shared = fix.changes.iter().any(|change| shared.contains(&change.spot()));
-            // Where the edit in a variable must give way, copies then do its work.
+            // The proof demands the fix's result, so if an edit inside a variable is rejected, the
+            // variable's readers get copies of the value instead.
             if priority == Priority::Required || is_shared && planner.may_inline {
                 output_tasks.assumptions.uses.extend(fix.serves.iter().copied());
             }
@@ -77,7 +81,8 @@ impl<'a> PreDeployCheck<'a> {
     }
 }
 
-/// `alone` makes the reference secret as it stands, for when none of the task's own proposals passes.
+/// Makes every proposal of `task` keep its value secret, and makes the task required. `fallback`
+/// only wraps the reference in `fn::secret`, and is tried last if the task was optional.
 fn make_secret<'a>(task: &mut Task<'a>, fallback: Proposal<'a>) {
     for change in task.proposals.iter_mut().flat_map(|proposal| &mut proposal.changes) {
         if let Change::Replace(_, planned) = change
@@ -92,7 +97,8 @@ fn make_secret<'a>(task: &mut Task<'a>, fallback: Proposal<'a>) {
     }
 }
 
-/// Our aliases are as secret as their keys, and a structure that is written out reads each secret by its path.
+/// True if a secret stays secret under this replacement. Generated aliases are secret whenever
+/// their keys are, and an expanded structure reads each of its secrets by reference.
 fn keeps_secrecy(replacement: &Replacement) -> bool {
     match replacement {
         Replacement::Bind(_, Access::Alias(_) | Access::PreservedText)

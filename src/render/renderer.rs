@@ -1,4 +1,4 @@
-//! Runs the rules that can judge a hooked or rendered project only by rendering it.
+//! Implements `lint::Renderer`, for the rules that must render a project in order to check it.
 
 use super::{Destination, for_scope, resolve};
 use crate::config::{Scope, Shape, Stack};
@@ -9,6 +9,7 @@ use crate::program::Program;
 use crate::text::Source;
 use std::sync::Arc;
 
+/// Returns the findings of the rules that render. Only hooked and rendered projects have any.
 pub(crate) fn findings(analysis: &Analysis<'_>) -> Vec<Finding> {
     let destination = match analysis.program.project.shape {
         Shape::Hooked => Destination::Hook,

@@ -1,4 +1,4 @@
-//! From a program to its proven output.
+//! Runs the steps of rendering, from a source program to its proven output.
 
 use super::audit;
 use super::output::{Destination, OutputTarget};
@@ -15,6 +15,7 @@ use crate::proof::ProofGoal;
 use crate::text::Source;
 use std::sync::Arc;
 
+/// The result of rendering.
 pub(crate) struct Resolved {
     /// `None` when there are errors.
     pub output: Option<File>,
@@ -23,7 +24,7 @@ pub(crate) struct Resolved {
 }
 
 impl Resolved {
-    /// The text of the output, with its stamp if it is to be a file.
+    /// Returns the text of the output, with a stamp if the destination is a file.
     pub fn source(&self, scope: &Scope, destination: Destination) -> Option<Arc<Source>> {
         let source = &self.output.as_ref()?.source;
         Some(if destination == Destination::File {
@@ -34,6 +35,7 @@ impl Resolved {
     }
 }
 
+/// Renders the program for one stack, or for any stack if `scope` is portable.
 pub(crate) fn for_scope<'a>(
     program: &'a Program<'a>,
     scope: &Scope,
@@ -46,6 +48,7 @@ pub(crate) fn for_scope<'a>(
     Resolver { output, revealed: None }.run()
 }
 
+/// Renders the program for `stack`, whose values may be inlined.
 pub(crate) fn resolve<'a>(
     program: &'a Program<'a>,
     stack: &'a Stack<'a>,
@@ -54,7 +57,8 @@ pub(crate) fn resolve<'a>(
     resolve_audited(program, stack, destination, None)
 }
 
-/// `revealed` is the same stack with the values that it hides, which only the hook knows.
+/// Like `resolve_for_stack`, but also audits the output against `revealed`: the same stack with its
+/// hidden values filled in, which only the hook can supply.
 pub(super) fn resolve_audited<'a>(
     program: &'a Program<'a>,
     stack: &'a Stack<'a>,
@@ -77,11 +81,12 @@ struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    /// Reports all that stands in the way, or else writes the output.
+    /// Returns the proven output, or else all the findings that prevent it.
     fn run(&self) -> Resolved {
         let mut analysis = Analysis::on(self.output.program, self.output.stacks.clone());
         let failures = self.failures_in_source(&analysis);
-        // A key may yet come from `--config`.
+        // Keep only the failures that no config could prevent. A missing key, for example, may
+        // still come from `--config`.
         analysis.failures.retain(|(_, failure)| {
             matches!(
                 failure.cause,
@@ -120,7 +125,8 @@ impl<'a> Resolver<'a> {
         if self.output.inlined_stack.is_none() { context.for_future_stacks_too() } else { context }
     }
 
-    /// A hidden value that cannot be bound may be right as it is, and the audit sees whether it is.
+    /// Reports the references that can be neither inlined nor bound. In the hook, a hidden value
+    /// may arrive intact without a binding, so it is left for the audit to check.
     fn report_unresolvable(
         &self,
         context: &Context<'_, 'a>,
@@ -139,8 +145,9 @@ impl<'a> Resolver<'a> {
         lints
     }
 
-    /// What Pulumi would refuse on the stack. The hook leaves that to Pulumi, which runs next, and
-    /// portable output must exist before `pulumi config set` can mend a value.
+    /// Returns findings for the failures that Pulumi would hit in the source program. There are
+    /// none for the hook, since Pulumi runs next and reports them itself. There are none for
+    /// portable output either, since it must exist before `pulumi config set` can fix a value.
     fn failures_in_source(&self, analysis: &Analysis<'a>) -> Vec<Finding> {
         if self.output.destination == Destination::Hook || self.output.inlined_stack.is_none() {
             return Vec::new();
@@ -150,7 +157,8 @@ impl<'a> Resolver<'a> {
         lints.into_iter().map(|lint| lint.finding).collect()
     }
 
-    /// The edits may have mended what Pulumi would refuse in the source.
+    /// Returns the source's `failures` as the error if the output fails too, other than on missing
+    /// keys. Rendering may have fixed them, in which case `file` is returned.
     fn reject_if_still_failing(
         &self,
         file: File,
@@ -168,6 +176,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Finds a set of proposals that passes the proof, and in the hook the audit too.
     fn plan_and_prove(
         &self,
         analysis: &Analysis<'a>,

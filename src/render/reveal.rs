@@ -1,4 +1,8 @@
-//! Builds the revealed stack.
+//! Builds the revealed stack: the current stack with its hidden values, such as secrets, filled in
+//! from `PULUMI_CONFIG`.
+//!
+//! The revealed stack is only checked, and no edit is planned from it. Its values come from an
+//! in-memory file that is marked as all secret, so every finding masks them.
 
 use crate::config::{File, HiddenReason, Key, KeyPath, Lookup, Project, Role, Stack, json_node};
 use crate::diagnostic::Finding;
@@ -9,23 +13,27 @@ use foldhash::HashMap;
 
 const REVEALED_FILE_NAME: &str = "PULUMI_CONFIG.json";
 
+/// The entries of `PULUMI_CONFIG`, by key.
 pub(super) type SentConfig<'h> = HashMap<Key, &'h str>;
 
-/// A stack file with the keys that the stack hides. `None` if they are past the limits of one.
+/// Returns an in-memory stack file with the sent value of each key that is hidden in `stack`.
+/// Returns `None` if the values exceed the limits of a stack file.
 pub(super) fn revealed_values_file(
     project: &Project<'_>,
     stack: &Stack<'_>,
     sent: &SentConfig<'_>,
 ) -> Option<File> {
     let is_hidden = |key: &Key| match project.lookup(stack, &KeyPath::whole(key)) {
-        // A secret inside a structure is always text, and only the file has the spelling of the rest.
+        // A secret inside a structure is always a string, and only the stack file has the exact
+        // spelling of the other parts. So use the file, unless ESC may change the value.
         Lookup::Written(written) if written.hidden == Some(HiddenReason::Secret) => {
             stack.environment
         }
         other => other.hidden().is_some(),
     };
     let entry = |(key, text): (&Key, &&str)| {
-        // The CLI sends a structure as JSON, which only a file can tell from text that spells one.
+        // The CLI sends a structure as JSON. Only the stack file shows whether the value is a
+        // structure or a string that contains JSON.
         let is_structure = project
             .whole_value(stack, key)
             .written()
@@ -42,7 +50,8 @@ pub(super) fn revealed_values_file(
     Some(File { is_all_secret: true, ..file })
 }
 
-/// The revealed stack. `stack` learns what a plan may know of each of its values.
+/// Returns a copy of `stack` with the values in `file` filled in. Also records in `stack` a hint
+/// about each value, which the planner may use without seeing the value itself.
 pub(super) fn reveal<'a>(
     project: &Project<'a>,
     stack: &mut Stack<'a>,
@@ -59,7 +68,7 @@ pub(super) fn reveal<'a>(
     revealed
 }
 
-/// The file of revealed values exists only in memory, and none of its lines may be printed.
+/// Removes the finding's related locations in the in-memory file, whose lines must not be printed.
 pub(super) fn without_revealed_lines(mut finding: Finding) -> Finding {
     finding.related.retain(|(place, _)| !place.source.path.ends_with(REVEALED_FILE_NAME));
     finding

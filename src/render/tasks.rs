@@ -1,4 +1,5 @@
-//! Which references the output must change, and which it binds against later values.
+//! Selects the references that the output must change, and those that it binds as a precaution
+//! against future config values.
 
 use crate::bind::Purpose;
 use crate::config::{HiddenReason, Key, Lookup};
@@ -9,23 +10,26 @@ use crate::program::{ReferenceId, Slot};
 use foldhash::HashSet;
 use std::cell::LazyCell;
 
+/// The work that rendering hands to a `Plan`.
 #[derive(Default)]
 pub(super) struct OutputTasks<'s, 'a> {
     pub tasks: Vec<Task<'a>>,
-    /// What the output is held to, whichever proposals are kept.
+    /// The assumptions for the proof, whichever proposals are chosen.
     pub assumptions: Assumptions,
-    /// Sites that can be neither inlined nor bound, and why.
+    /// The sites that can be neither inlined nor bound, each with the reason.
     pub unresolvable: Vec<(UseSite<'s, 'a>, String)>,
 }
 
 impl<'s, 'a> OutputTasks<'s, 'a> {
-    /// Missing and unconvertible values are left as they are, since the rules report them.
+    /// Creates a task for each site that is a placeholder, or delivers a wrong value, or might do
+    /// so. Sites with missing or unconvertible values are skipped, since lint rules report them.
     pub fn collect(planner: &Planner<'s, 'a>) -> Self {
         let analysis = planner.analysis;
         let wrong_on_oldest = LazyCell::new(|| analysis.wrong_on_the_oldest_release());
         let is_wrong_on_oldest = |id: &UseId| wrong_on_oldest.contains(id);
         let non_text = LazyCell::new(|| non_text_references(analysis));
-        // A binding that all of a variable's readers need, and that changes no value in sight, harms none.
+        // Editing a reference in a variable affects all of the variable's readers. That is harmless
+        // if they all expect text and no visible value changes.
         let may_affect_other_readers = |site: UseSite<'_, '_>| {
             site.reference().in_variable
                 && !site.is_placeholder()
@@ -49,7 +53,7 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
                 if output_tasks.add_required_task(planner, site, priority(Priority::Required)) {
                     changed.insert(site.reference().id);
                 }
-            // The hook runs again with any later value.
+            // The hook needs no precautions, since it runs again whenever a value changes.
             } else if planner.purpose != Purpose::Compiled
                 && depends_on_current_value(planner, site)
                 && let Ok(proposals) = planner.precautions(site)
@@ -63,11 +67,13 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
         output_tasks
     }
 
+    /// Tells the proof to accept what Pulumi sends today for the uses of `site`.
     pub fn leave_unchanged(&mut self, site: UseSite<'_, '_>) {
         self.assumptions.left.extend(site.uses.iter().map(|used| used.id));
     }
 
-    /// Says whether there is a way to change the site.
+    /// Adds a task that fixes `site`. If no fix exists, records the site as unresolvable and
+    /// returns false.
     fn add_required_task(
         &mut self,
         planner: &Planner<'s, 'a>,
@@ -82,7 +88,8 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
             }
         };
 
-        // The proof must not pass with a hidden text left to the guess. The hook's audit sees the value.
+        // This task may be dropped, so make the proof reject output that leaves a hidden string to
+        // type guessing. The hook does not need this, since its audit sees the real value.
         if priority == Priority::Replaceable
             && planner.purpose != Purpose::Compiled
             && site.first.needs_text()
@@ -99,12 +106,14 @@ impl<'s, 'a> OutputTasks<'s, 'a> {
     }
 }
 
-/// The references that lead to some input which does not need text.
+/// Returns the references that reach at least one input which does not expect text.
 fn non_text_references(analysis: &Analysis<'_>) -> HashSet<ReferenceId> {
     let others = analysis.uses.iter().filter(|used| !used.needs_text());
     others.flat_map(|used| [used.origin.id, used.site.id]).collect()
 }
 
+/// True if, on some stack, the value cannot be converted, is missing (for a placeholder), or is
+/// ambiguous, like `0400` (for a plain reference).
 fn has_unusable_value(site: UseSite<'_, '_>) -> bool {
     let is_missing = |stack_use: &StackUse| matches!(stack_use.lookup, Lookup::Missing);
     let is_missing_or_ambiguous = |stack_use: &StackUse| {
@@ -114,20 +123,21 @@ fn has_unusable_value(site: UseSite<'_, '_>) -> bool {
         .any(|stack_use| stack_use.problem().is_some() || is_missing_or_ambiguous(stack_use))
 }
 
-/// Whether a reference that needs text is right only as long as its key keeps its value.
+/// True if a reference that expects text would break if its key changed to a value such as `1.30`,
+/// and a binding can prevent that.
 fn depends_on_current_value(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> bool {
     let (analysis, used) = (planner.analysis, site.first);
     analysis.release.guesses() && used.needs_text()
         && used.alias.is_none()
         && is_bindable_scalar(analysis, site)
         && is_config_key(analysis, site)
-        // A map's key can be no call, so nothing there could pass on the secrecy of a variable.
+        // A map key cannot be a function call, so it could not keep the secrecy of a variable.
         && (site.reference().slot != Slot::Key || !site.stack_uses().any(|stack_use| stack_use.passes_secret))
         && !site.may_rely_on_its_guess()
         && (used.origin.candidates.item().is_none() || planner.may_inline)
 }
 
-/// Whether an alias could stand for the reference.
+/// True if the reference reads a whole scalar key, in a position where a binding can replace it.
 fn is_bindable_scalar(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
     let is_scalar = |stack_use: &StackUse| {
         stack_use.lookup.written().is_none_or(|written| written.node.scalar().is_some())
@@ -138,13 +148,15 @@ fn is_bindable_scalar(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
         && !site.may_read_a_structure(&analysis.program.project)
 }
 
-/// A name that nothing sets may be a variable of a script, which a binding would bury.
+/// False if no file sets the name and it looks like literal text, such as `${HOME}` in a shell
+/// script. Binding that name would hide the mistake.
 fn is_config_key(analysis: &Analysis<'_>, site: UseSite<'_, '_>) -> bool {
     !site.stack_uses().all(StackUse::is_unset)
         || !is_intended_as_text(analysis.program, site.first.origin)
 }
 
-/// Whether a value that we cannot see would reach a typed input through the guess, or lose its secrecy.
+/// True if a value that pyamlfix cannot see could reach an input in the wrong type, or could lose
+/// its secrecy through an alias.
 fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> bool {
     let (analysis, used) = (planner.analysis, site.first);
     let Some(primitive) =
@@ -162,7 +174,8 @@ fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> b
         is_for_any_value || hidden().any(|hidden| hidden != HiddenReason::NoStack);
     let is_exposed = match &used.alias {
         Some(alias) => {
-            // A binding has no default, so it serves only where the key is sure to have a value.
+            // A binding has no default, so it can replace the alias only if the key is sure to be
+            // set.
             let may_be_secret = |hidden: HiddenReason| match hidden {
                 HiddenReason::Secret | HiddenReason::Computed => true,
                 HiddenReason::Environment => alias.declaration.default().is_none(),
@@ -177,7 +190,7 @@ fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> b
         }
         None => {
             is_value_unknown
-                // A stack that lacks the key would read the variable of its name.
+                // If a variable has the same name, a stack without the key reads that instead.
                 && (used.origin.candidates.item().is_none() || hidden().next().is_some())
                 && is_config_key(analysis, site)
                 && !site.stack_uses().all(|stack_use| matches!(stack_use.lookup, Lookup::Missing))
@@ -186,6 +199,7 @@ fn may_be_guessed_wrongly(planner: &Planner<'_, '_>, site: UseSite<'_, '_>) -> b
     is_exposed && is_bindable_scalar(analysis, site)
 }
 
+/// True if the program reads `key` through an alias that drops its secrecy.
 fn loses_secrecy_in_alias(analysis: &Analysis<'_>, key: &Key) -> bool {
     let program = analysis.program;
     program

@@ -1,7 +1,8 @@
-//! Follows the origins of a delivery, keeps the parts that are known, and names each hole.
+//! Describes a delivered value by following its origins. Known parts are written out, and each
+//! unknown part becomes a marker.
 //!
-//! A variable, a binding and a choice by a known index leave no trace, so a project is described
-//! alike in every shape.
+//! Variables, bindings and an `fn::select` with a known index are followed and do not appear in the
+//! result, so a project has the same snapshot in every shape.
 
 use super::description::{Description, Segment, sort_keys};
 use crate::config::{MASK, Step, path_text};
@@ -14,29 +15,32 @@ use crate::yaml::{EmitStyle, MAX_DEPTH, Value, flow};
 use foldhash::HashMap;
 use std::collections::BTreeSet;
 
-/// About the bytes that one stack's description may take. Variables can double a value at each step.
+/// The approximate limit, in bytes, on one stack's description. A chain of variables can double a
+/// value's size at each step.
 const BUDGET: u64 = 256 << 20;
-/// What one part of a value counts for, besides its text.
+/// The bytes that each part of a value counts against `BUDGET`, in addition to its text.
 const PART_COST: u64 = 128;
 
-/// How the calls of providers' functions are told apart.
+/// How a snapshot distinguishes several calls of provider functions.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum CallLabels {
-    /// By a digest of their arguments, which stays when the program is rearranged.
+    /// By a digest of their arguments, which does not change when the program is reordered.
     ByArguments,
     /// By their order in the program, which is the same on every stack.
     ByOrder,
 }
 
+/// Describes the values of one stack, and collects the calls and files that they depend on.
 pub(super) struct Describer<'d, 'a> {
     pub evaluation: &'d Evaluation<'a>,
-    /// Each call that has been described, by its label.
+    /// The provider function calls described so far, by label.
     pub calls: OrderedMap<String, Value>,
-    /// The paths of the files that are read, unless into a secret.
+    /// The paths of the files that the program reads, except those read into a secret.
     pub files: BTreeSet<String>,
     label_style: CallLabels,
     labels: HashMap<Owner, String>,
     pub functions: Functions,
+    /// The bytes of `BUDGET` used so far.
     spent: u64,
     depth: usize,
 }
@@ -52,14 +56,15 @@ impl<'d, 'a> Describer<'d, 'a> {
         self.spent > BUDGET
     }
 
-    /// What a receiver is sent.
+    /// Returns the snapshot's form of `sent`, the value that `input_group` receives.
     pub fn describe_group(&mut self, input_group: &InputGroup<'_>, sent: &DeliveredValue) -> Value {
         self.describe(sent, &[], self.evaluation.program.sink(input_group))
             .without_nulls()
             .to_value()
     }
 
-    /// The value at the end of a path into `sent`. `sink` is that of the place where it ends up.
+    /// Describes the value at `path` inside `sent`. `sink` is the kind of input that the value ends
+    /// up in, which decides whether it counts as secret.
     pub(super) fn describe(
         &mut self,
         sent: &DeliveredValue,
@@ -96,7 +101,7 @@ impl<'d, 'a> Describer<'d, 'a> {
         described
     }
 
-    /// A value that has no origin of its own to follow.
+    /// Describes a value by its content, without following the value's own origin.
     pub(super) fn describe_content(
         &mut self,
         value: &DeliveredValue,
@@ -131,6 +136,7 @@ impl<'d, 'a> Describer<'d, 'a> {
         }
     }
 
+    /// Describes the string made by concatenating `pieces`.
     fn describe_text<'p>(
         &mut self,
         pieces: impl Iterator<Item = &'p DeliveredValue>,
@@ -148,6 +154,7 @@ impl<'d, 'a> Describer<'d, 'a> {
         Description::join(segments)
     }
 
+    /// Describes the value at `path` inside a map whose keys are expressions.
     fn describe_computed_map(
         &mut self,
         entries: &[(DeliveredValue, DeliveredValue)],
@@ -170,10 +177,13 @@ impl<'d, 'a> Describer<'d, 'a> {
         Self::at_path(map, path)
     }
 
+    /// Returns a marker for the value at `path` inside `whole`, or `whole` if the path is empty.
     fn at_path(whole: Description, path: &[Step]) -> Description {
         if path.is_empty() { whole } else { Description::Text(vec![whole.to_marker(path)]) }
     }
 
+    /// Describes the value at `path` inside the `result` of a built-in such as `fn::join`. If the
+    /// result is unknown or must not be shown, describes the call and its arguments instead.
     fn describe_builtin(
         &mut self,
         result: &DeliveredValue,
@@ -233,7 +243,8 @@ impl<'d, 'a> Describer<'d, 'a> {
         output_marker(label, &call.path_in_outputs(path), sink)
     }
 
-    /// Describes the call, the first time that it is met.
+    /// Returns the label of a provider function call, such as `aws:getRegion#2`. The first time,
+    /// also adds the call's arguments and options to `calls`.
     pub fn label_call(&mut self, call: &Expr<'a>) -> String {
         let program = self.evaluation.program;
         let ExprKind::Invoke(input_groups) = call.kind else { return String::new() };
@@ -268,7 +279,7 @@ impl<'d, 'a> Describer<'d, 'a> {
         label
     }
 
-    /// The same for every spelling that the host takes.
+    /// Returns one spelling of a type or function token, for all the spellings that Pulumi accepts.
     pub fn canonical_token(&self, token: &Token<'_>) -> String {
         let member =
             self.evaluation.program.schema.member(token).filter(|member| !member.is_dated());
@@ -276,6 +287,7 @@ impl<'d, 'a> Describer<'d, 'a> {
     }
 }
 
+/// Assembles described `parts` into a list if `value` is a list, and otherwise into a map.
 pub(super) fn collection(value: &DeliveredValue, parts: Vec<(Step, Description)>) -> Description {
     if matches!(value.content(), Content::List(_)) {
         return Description::List(parts.into_iter().map(|(_, item)| item).collect());
@@ -287,7 +299,8 @@ pub(super) fn collection(value: &DeliveredValue, parts: Vec<(Step, Description)>
     Description::Map(entries.collect())
 }
 
-/// For what a resource, a call or Pulumi itself gives.
+/// Returns a marker such as `${db.address}`, for a value that a resource, a provider function or
+/// Pulumi itself supplies during deployment.
 pub(super) fn output_marker(owner: Step, path: &[Step], sink: Sink<'_>) -> Description {
     let reference = format!("${{{}}}", path_text([&owner].into_iter().chain(path)));
     Description::marker(if sink.is_kept_secret() {
@@ -297,7 +310,8 @@ pub(super) fn output_marker(owner: Step, path: &[Step], sink: Sink<'_>) -> Descr
     })
 }
 
-/// `None` unless the path is known, or is known from the program's own folder on.
+/// Returns a file's path if it is fully known, apart from a leading `${pulumi.cwd}` or
+/// `${pulumi.rootDirectory}`.
 fn known_file_path(path: &Description) -> Option<String> {
     let Description::Text(segments) = path else { return None };
     match &segments[..] {

@@ -1,14 +1,16 @@
-//! A value that is known in part, and how it is written so that no text can be taken for a hole.
+//! A partly known value, and its form in a snapshot. Literal text is escaped so that it cannot be
+//! mistaken for a marker: the string `[secret]` is written `[[secret]`.
 
 use crate::config::{MASK, Step, path_text};
 use crate::yaml::{EmitStyle, Value, flow};
 use std::collections::BTreeSet;
 
-/// How each hole for a secret starts.
+/// The prefix of every marker for a secret.
 pub(crate) const SECRET_HOLE: &str = "[secret";
-/// What follows the bracket of a hole.
+/// The words that can follow a marker's opening bracket.
 const MARKER_WORDS: [&str; 5] = ["secret", "ESC", "config", "error", "unknown"];
 
+/// A value in which each unknown or secret part is a marker.
 #[derive(Clone, Debug)]
 pub(super) enum Description {
     /// A number, a boolean or null.
@@ -16,14 +18,16 @@ pub(super) enum Description {
     Text(Vec<Segment>),
     List(Vec<Description>),
     Map(Vec<(Description, Description)>),
-    /// A built-in function whose result is not known, or must not be shown, with its argument.
+    /// A call of a built-in function whose result is unknown or must not be shown, with its
+    /// argument.
     Call(&'static str, Box<Description>),
 }
 
-/// A part of a text.
+/// A piece of a string.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Segment {
     Literal(String),
+    /// The text that replaces an unknown or secret part, such as `[ESC region]` or `${db.address}`.
     Marker(String),
 }
 
@@ -36,7 +40,8 @@ impl Description {
         Self::Text(vec![Segment::Marker(name.into())])
     }
 
-    /// The text that these make. How it was cut into stretches does not show.
+    /// Concatenates segments. Adjacent literals are merged, as are adjacent masks, so the result
+    /// does not reveal how the string was split.
     pub fn join(segments: impl IntoIterator<Item = Segment>) -> Self {
         let mut joined: Vec<Segment> = Vec::new();
         for segment in segments {
@@ -65,8 +70,8 @@ impl Description {
         }
     }
 
-    /// Pulumi encrypts the names in a secret structure too. So it is one text, which has only
-    /// its holes and its public values.
+    /// Collapses a secret list or map into one string of its markers and its public values. Map
+    /// keys are dropped, since Pulumi encrypts them too.
     fn collapse_structure(self) -> Self {
         if !matches!(self, Self::List(_) | Self::Map(_)) {
             return self;
@@ -76,7 +81,8 @@ impl Description {
         Self::join(markers.into_iter().map(Segment::Marker))
     }
 
-    /// The value of an `fn::secret`. If no hole shows that it is secret, the call itself does.
+    /// Describes this value wrapped in `fn::secret`. The call itself is shown only if the value has
+    /// no marker, and is not null or empty.
     pub fn into_secret(self) -> Self {
         match self.collapse_structure() {
             Self::Plain(Value::Null) => Self::Plain(Value::Null),
@@ -85,6 +91,7 @@ impl Description {
         }
     }
 
+    /// Adds each marker in this value to `markers`, and each public value in the form of a marker.
     fn collect_markers(&self, markers: &mut BTreeSet<String>) {
         match self {
             Self::Text(segments)
@@ -107,7 +114,7 @@ impl Description {
         }
     }
 
-    /// A structure or a call, or a path into one, as a hole that can stand inside a text.
+    /// Returns a marker that spells out this value and a `path` into it, for use inside a string.
     pub fn to_marker(&self, path: &[Step]) -> Segment {
         Segment::Marker(self.marker_text(path))
     }
@@ -117,6 +124,7 @@ impl Description {
         format!("${{{}{path}}}", flow(&sort_keys(self.to_value()), EmitStyle::Yaml))
     }
 
+    /// Returns the value as a snapshot stores it.
     pub fn to_value(&self) -> Value {
         match self {
             Self::Plain(value) => value.clone(),
@@ -135,7 +143,7 @@ impl Description {
         }
     }
 
-    /// Pulumi leaves out an entry that is null, unless a function is given it.
+    /// Removes null entries from maps, as Pulumi does. Nulls in a function's argument are kept.
     pub fn without_nulls(self) -> Self {
         match self {
             Self::List(items) => Self::List(items.into_iter().map(Self::without_nulls).collect()),
@@ -150,7 +158,7 @@ impl Description {
     }
 }
 
-/// The same value, with the entries of each map in the order of their names.
+/// Sorts the entries of every map in `value` by key.
 pub(super) fn sort_keys(value: Value) -> Value {
     match value {
         Value::List(items) => Value::List(items.into_iter().map(sort_keys).collect()),
@@ -178,7 +186,8 @@ fn segments_to_string(segments: &[Segment]) -> String {
     text
 }
 
-/// Doubles each `$`, and each `[` that would seem to start a hole. `next` stands for what follows the text.
+/// Doubles each `$`, and each `[` that would look like the start of a marker. `next` is the text
+/// assumed to follow `literal`, which matters if `literal` ends in `[`.
 fn escape_literal(literal: &str, next: &str) -> String {
     let (mut text, mut rest) = (String::new(), literal);
     while let Some((before, _)) = rest.split_once('[') {

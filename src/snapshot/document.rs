@@ -1,4 +1,5 @@
-//! Puts together the snapshot of one stack. A section that has nothing is left out, apart from `resources` and `outputs`.
+//! Assembles the snapshot of one stack. Empty sections are omitted, except `resources` and
+//! `outputs`.
 
 use super::describe::Describer;
 use super::{CallLabels, environment};
@@ -11,7 +12,7 @@ use crate::text::{OrderedMap, Text};
 use crate::yaml::{Node, Value};
 use std::collections::BTreeMap;
 
-/// `None` if it would be too large to write.
+/// Returns the sections of the snapshot, or `None` if it would be too large to write.
 pub(crate) fn document<'a>(
     evaluation: &Evaluation<'a>,
     label_style: CallLabels,
@@ -24,7 +25,7 @@ pub(crate) fn document<'a>(
     });
     let resources = Value::map(resources.collect::<Vec<_>>());
     let outputs = describe_outputs(&mut describer);
-    // A call is made even where nothing reads its result.
+    // Pulumi calls a provider function even if nothing reads its result, so list every call.
     program.expressions().for_each(|expr| label_calls(&mut describer, expr));
     let providers = describe_providers(&mut describer);
     let files = file_digests(program, &describer);
@@ -77,7 +78,8 @@ fn describe_resource<'a>(describer: &mut Describer<'_, 'a>, resource: &Resource<
     Value::map(fields)
 }
 
-/// The host puts a resource type's constants in place of what is written. Those that it only adds are not shown.
+/// Overwrites the properties that the resource's schema declares constant, as the language host
+/// does. The host also adds constants that the program omits, but those are not shown.
 pub(crate) fn with_constants(
     mut value: Value,
     program: &Program<'_>,
@@ -110,6 +112,7 @@ fn describe_outputs(describer: &mut Describer<'_, '_>) -> Value {
     Value::map(outputs.filter(|(_, value)| *value != Value::Null))
 }
 
+/// Records every provider function call in `expr` with the describer.
 fn label_calls<'a>(describer: &mut Describer<'_, 'a>, expr: &Expr<'a>) {
     if matches!(expr.kind, ExprKind::Invoke(_)) {
         describer.label_call(expr);
@@ -117,7 +120,8 @@ fn label_calls<'a>(describer: &mut Describer<'_, 'a>, expr: &Expr<'a>) {
     expr.children().for_each(|child| label_calls(describer, child));
 }
 
-/// The keys that a provider or the engine reads. A scalar reaches them as text.
+/// Returns the `providers` section: the keys that providers or the Pulumi engine read, by
+/// namespace. Scalars reach them as text.
 fn describe_providers(describer: &mut Describer<'_, '_>) -> Value {
     let Evaluation { program, config, .. } = describer.evaluation;
     let is_setting = |key: &&Key| {
@@ -133,7 +137,7 @@ fn describe_providers(describer: &mut Describer<'_, '_>) -> Value {
     Value::map(by_provider.into_iter().map(|(provider, settings)| (provider, Value::map(settings))))
 }
 
-/// The releases that the project file and the lock files ask for.
+/// Returns the `packages` section: the versions that the project file and the lock files request.
 fn package_versions(program: &Program<'_>) -> Value {
     let files = program.project.files;
     let locked = Lock::read_all(files)
@@ -143,7 +147,8 @@ fn package_versions(program: &Program<'_>) -> Value {
     Value::map(locked.chain(declared.map(|(name, entry)| (Text::new(name), literal(&entry.value)))))
 }
 
-/// The host reads a file from the program's folder.
+/// Returns the `files` section: a digest of each file that the program reads. Relative paths start
+/// at the program's folder, as they do for the language host.
 fn file_digests(program: &Program<'_>, describer: &Describer<'_, '_>) -> Value {
     let project = &program.project;
     let digests = describer.files.iter().filter_map(|path| {

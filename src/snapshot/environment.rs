@@ -1,11 +1,12 @@
-//! What a stack file says of ESC: the environments that it imports, and the values that it writes inline.
+//! Describes a stack file's `environment` block: the ESC environments that it imports, and the
+//! values that it defines inline.
 
 use crate::config::{Key, MASK, inline_config, literal};
 use crate::eval::Config;
 use crate::text::digest;
 use crate::yaml::{Node, Value};
 
-/// The fields `environment` and `environmentValues`, where they have anything.
+/// Returns the snapshot's `environment` and `environmentValues` sections, omitting empty ones.
 pub(super) fn sections(config: &Config<'_>) -> Vec<(&'static str, Value)> {
     let stack = config.stack;
     let Some((file, block)) =
@@ -24,7 +25,7 @@ pub(super) fn sections(config: &Config<'_>) -> Vec<(&'static str, Value)> {
         };
         (name, value)
     });
-    // What the program reads of plain values shows where it arrives.
+    // A value that supplies a config key already appears at the inputs that read the key.
     let is_source_of_a_key = |name: &str| {
         let span = block.get("values").and_then(|values| values.get(name)).map(|node| node.span);
         span.is_some_and(|span| {
@@ -44,7 +45,8 @@ pub(super) fn sections(config: &Config<'_>) -> Vec<(&'static str, Value)> {
     sections
 }
 
-/// The inline keys that ESC must compute, or that it merges into one under `config`.
+/// Returns the `pulumiConfig` entries that are not used as written, because ESC computes them or
+/// merges them into a key under `config`.
 fn computed_config(config: &Config<'_>, block: &Node, is_secret: &impl Fn(&Node) -> bool) -> Value {
     let Config { project, stack, .. } = config;
     let entries = inline_config(block).filter_map(|(spelling, entry)| {
@@ -59,7 +61,7 @@ fn computed_config(config: &Config<'_>, block: &Node, is_secret: &impl Fn(&Node)
     Value::map(entries)
 }
 
-/// The value of the entry `name`, with its secrets masked.
+/// Returns the value of the entry `name`, with its secrets masked.
 fn mask_secrets(name: &str, node: &Node, is_secret: &impl Fn(&Node) -> bool) -> Value {
     match node.get("ciphertext").and_then(Node::text) {
         Some(ciphertext) if name == "fn::secret" => {

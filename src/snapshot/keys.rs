@@ -1,4 +1,4 @@
-//! Describes what a reference gives, and names the holes in the value of a key.
+//! Describes the value of a `${...}` reference, with markers for the hidden parts of config keys.
 
 use super::describe::{Describer, collection, output_marker};
 use super::description::Description;
@@ -10,6 +10,7 @@ use crate::text::digest;
 use crate::yaml::{EmitStyle, Node, flow};
 
 impl<'a> Describer<'_, 'a> {
+    /// Describes the value at `path` inside the key, resource or built-in that `reference` names.
     pub(super) fn describe_reference(
         &mut self,
         reference: &'a Reference<'a>,
@@ -31,7 +32,7 @@ impl<'a> Describer<'_, 'a> {
                 return output_marker(Step::Field("pulumi".into()), &path, sink);
             }
             (_, Some(alias)) => alias.key,
-            // A default that the host computes.
+            // The value is a default that the language host computes from an expression.
             (Some(Target::Parameter(_)), None)
                 if !matches!(
                     self.evaluation.origin_of(&value),
@@ -49,7 +50,8 @@ impl<'a> Describer<'_, 'a> {
         self.describe_config_value(&value, KeyPath { key, path }, sink)
     }
 
-    /// `value` is what the program gets for the address. What is secret only for standing beside a secret is shown.
+    /// Describes `value`, which the program reads from the config at `key_path`. A plain part is
+    /// shown even if Pulumi treats it as secret because the same key contains a secret.
     pub fn describe_config_value(
         &mut self,
         value: &DeliveredValue,
@@ -76,7 +78,7 @@ impl<'a> Describer<'_, 'a> {
                 collection(value, parts.collect())
             }
             Content::Unknown(_) => match config.lookup(&key_path).hidden() {
-                // An alias gives a structure with a secret inside as JSON text.
+                // Through an alias, a structure that contains a secret arrives as JSON text.
                 _ if key_path.path.is_empty() && config.stored(&key_path.key).is_structure() => {
                     let stored = self.describe_config_value(
                         &config.stored(&key_path.key),
@@ -103,7 +105,8 @@ impl<'a> Describer<'_, 'a> {
         }
     }
 
-    /// With a digest of the ciphertext, if there is one, so that a rotation shows.
+    /// Returns a marker such as `[secret pin 3f2a]`. The suffix is a digest of the ciphertext, if
+    /// there is one, so that rotating the secret changes the snapshot.
     fn secret_marker(&self, key_path: &KeyPath) -> Description {
         let config = &self.evaluation.config;
         let setting = config.stack.settings.get(&key_path.key);

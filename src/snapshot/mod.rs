@@ -1,7 +1,14 @@
-//! All that decides a deployment and that the files can tell, as one document with no secret in it.
+//! Builds a stack's snapshot: one document with everything that the files say about its deployment,
+//! and no secrets.
 //!
-//! `describe` follows the origins of a delivery, and names each hole. `document` puts the inputs of
-//! one stack together with its providers' settings, its environments and the files that it reads.
+//! Each unknown or secret part of a value is written as a *marker* that names its source:
+//!
+//! ```yaml
+//! url: "postgres://app:[secret dbPassword 3f2a]@${db.address}/[ESC dbName]"
+//! ```
+//!
+//! `describe` and `keys` produce these values. `document` assembles them with the stack's provider
+//! settings, its ESC environments and the files that it reads.
 
 mod describe;
 mod description;

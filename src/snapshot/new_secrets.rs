@@ -1,4 +1,4 @@
-//! Tells whether a snapshot masks something that its earlier version may hold in clear.
+//! Detects that a new snapshot masks a value which the old snapshot may contain in plain text.
 
 use super::SECRET_HOLE;
 use crate::config::MASK;
@@ -6,12 +6,13 @@ use crate::text::Text;
 use crate::yaml::Value;
 use foldhash::HashMap;
 
-/// Whether `new` has a secret at a place where `old` did not have it. A rotated secret is not new.
+/// True if `new` has a secret in a place where `old` did not. Rotating a secret does not count.
 pub(crate) fn masks_more<'v>(new: &'v Value, old: Option<&'v Value>) -> bool {
     match (new, old) {
         _ if old == Some(new) => false,
         (Value::Map(new), Some(Value::Map(old))) => {
-            // A call is labelled by a digest of its arguments, so it has a new name whenever they change.
+            // A call's label changes with its arguments, so match a new label to a removed call of
+            // the same function.
             let function = |label: &'v Text| label.split_once('#').map(|(function, _)| function);
             let gone = old.iter().filter(|(name, _)| !new.contains_key(*name));
             let former_calls: HashMap<&str, &Value> =
@@ -27,7 +28,8 @@ pub(crate) fn masks_more<'v>(new: &'v Value, old: Option<&'v Value>) -> bool {
         (Value::List(items), _) => items.iter().enumerate().any(|(index, item)| {
             masks_more(item, if let Some(Value::List(old)) = old { old.get(index) } else { None })
         }),
-        // A bare mask does not say what it stands for, so it may have grown over the text beside it.
+        // A bare `[secret]` has no name to compare. If the string got shorter, the mask may now
+        // cover text that was visible, so the next arm treats it as new.
         (Value::String(new), Some(Value::String(old)))
             if !new.contains(MASK) || new.len() >= old.len() =>
         {
@@ -41,7 +43,8 @@ pub(crate) fn masks_more<'v>(new: &'v Value, old: Option<&'v Value>) -> bool {
     }
 }
 
-/// The `pin` of each `[secret pin 3f2a]` in a text. An output was never in clear, so all outputs count as one.
+/// Returns the names in a string's secret markers: `pin` for `[secret pin 3f2a]`. All outputs share
+/// one name, since a snapshot never contained their values.
 fn secret_names(text: &str) -> impl Iterator<Item = &str> {
     let names = text
         .split(SECRET_HOLE)

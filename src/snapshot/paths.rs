@@ -1,10 +1,11 @@
-//! Where a snapshot shows each receiver, if its calls are labelled by their order.
+//! Locates input groups in a snapshot that was built with `CallLabels::ByOrder`.
 
 use crate::config::Step;
 use crate::program::{InputGroup, InputGroupPart, Owner};
 use crate::yaml::Value;
 
-/// In this path a call stands under its number alone, as `call_number` gives that for its label.
+/// Returns the path to an input group in a snapshot, such as `resources.web.properties`. A function
+/// call appears in the path as its `call_number`, not as its full label.
 pub(crate) fn path_of(input_group: &InputGroup<'_>) -> Vec<Step> {
     let (section, name) = match input_group.owner {
         Owner::Resource(_) => ("resources", input_group.name.to_owned()),
@@ -23,12 +24,13 @@ pub(crate) fn path_of(input_group: &InputGroup<'_>) -> Vec<Step> {
     [section, &name].into_iter().chain(inside).map(|name| Step::Field(name.into())).collect()
 }
 
-/// The `2` of `aws:getRegion#2`.
+/// Returns the number in a call's label: `2` for `aws:getRegion#2`.
 pub(crate) fn call_number(label: &str) -> &str {
     label.rsplit('#').next().unwrap_or_default()
 }
 
-/// What a snapshot has at a path into a receiver. A hole stands for all that is inside it.
+/// Returns the snapshot's value at `path` inside an input group. If the path leads into a marker or
+/// another scalar, returns that scalar.
 pub(crate) fn sent_to<'v>(
     input_group: &InputGroup<'_>,
     path: &[Step],
