@@ -192,7 +192,7 @@ impl<'e> EditProof<'e> {
             .iter()
             .any(|stack| !evaluate(before, stack, project.releases.primary).fails());
         deploys
-            .then(|| format!("the files do not show what Pulumi would do with the new `{field}`"))
+            .then(|| format!("it would change `{field}`, and pyamlfix cannot predict the effect"))
     }
 }
 
@@ -223,7 +223,7 @@ fn invisible_program_reason(before: &Program<'_>, after: &Program<'_>) -> Option
     let layout = Layout::read(&old.files.project);
     if layout.is_yaml && !layout.has_program_file() {
         return Some(
-            "another compiler makes the program, so pyamlfix cannot see what reads this".to_owned(),
+            "another compiler generates the program, so pyamlfix cannot check the effect of the edit".to_owned(),
         );
     } else if old.shape != Shape::Foreign {
         return None;

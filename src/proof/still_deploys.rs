@@ -90,7 +90,7 @@ fn unverifiable_inputs(
         });
         reasons.extend(retyped.map(|difference| {
             let input = program.describe(&Input { input_group: id, path: difference.path });
-            format!("without the types that `pyamlfix schema` saves, nothing shows that Pulumi accepts {input}")
+            format!("pyamlfix cannot check that Pulumi accepts {input} without the provider's types, which `pyamlfix schema` saves")
         }));
     }
     reasons
