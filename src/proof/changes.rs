@@ -1,89 +1,56 @@
-//! The deployed values that an edit changes, with what each was and what it becomes.
+//! Lists the deployed values that an edit changes, with their old and new values, for the user to
+//! review. Unlike the proof, this does not decide whether a change is acceptable.
 
 use super::counterparts::Counterparts;
-use super::settings::settings_of;
-use crate::config::{KeyPath, Step, Type};
-use crate::eval::{Comparison, DeliveredValue, Evaluation, Fingerprint, Marks, find_differences};
+use super::differ::{Differ, Difference};
+use super::settings::provider_settings;
+use crate::config::{KeyPath, Type};
+use crate::eval::{DeliveredValue, Evaluation, Marks};
 use crate::program::InputGroupPart;
 use crate::text::{OrderedSet, shorten};
-use foldhash::HashSet;
 
-/// One value that differs, in words that hold no secret.
+/// One changed value, as display text that contains no secret.
 pub(crate) struct ValueChange {
-    /// Such as `` `labels.version` of resource `web` ``.
+    /// What changes, such as `` `labels.version` of resource `web` ``.
     pub subject: String,
     pub before: String,
     pub after: String,
 }
 
-/// A place at which two values differ. A side that has nothing there is `None`.
-pub(super) struct Difference<'d> {
-    pub path: Vec<Step>,
-    pub before: Option<&'d DeliveredValue>,
-    pub after: Option<&'d DeliveredValue>,
-}
-
-/// Finds the innermost places at which values differ.
-#[derive(Default)]
-pub(super) struct Differ {
-    /// A large structure that many inputs share is searched at the first of them.
-    searched: HashSet<[Fingerprint; 2]>,
-}
-
-impl Differ {
-    pub fn differences<'d>(
-        &mut self,
-        before: Option<&'d DeliveredValue>,
-        after: Option<&'d DeliveredValue>,
-    ) -> Vec<Difference<'d>> {
-        find_differences([before, after], |path, [before, after]| match (before, after) {
-            _ if before == after => Comparison::Same,
-            (Some(old), Some(new))
-                if old.is_structure()
-                    && old.type_name() == new.type_name()
-                    && self.is_new(old, new) =>
-            {
-                Comparison::CompareChildren
-            }
-            _ => Comparison::Differs(Difference { path: path.to_vec(), before, after }),
-        })
-    }
-
-    fn is_new(&mut self, old: &DeliveredValue, new: &DeliveredValue) -> bool {
-        !old.is_large_structure() || self.searched.insert([old.fingerprint(), new.fingerprint()])
-    }
-}
-
-/// What differs on one stack: inputs, providers' settings, and the names and types of resources.
+/// Returns the changes on one stack: to the names and types of resources, to inputs, and to
+/// provider settings.
 pub(crate) fn value_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<ValueChange> {
     let (mut changes, mut differ) = (resource_changes(before, after), Differ::default());
     let counterparts = Counterparts::by_name(before.program, after.program);
-    let kept = counterparts.pairs().map(|(new, old)| {
+    let current = counterparts.pairs().map(|(new, old)| {
         (&after.program.input_groups[new], old.and_then(|old| before.of(old)), after.of(new))
     });
     let lost = counterparts
         .lost(before.program)
         .into_iter()
         .map(|old| (&before.program.input_groups[old], before.of(old), None));
-    for (input_group, old, new) in kept
+    for (input_group, old, new) in current
         .chain(lost)
         .filter(|(input_group, ..)| !matches!(input_group.part, InputGroupPart::Label(_)))
     {
         for difference in differ.differences(old, new) {
-            changes.push(change(input_group.describe(&difference.path), &difference));
+            changes.push(describe_change(input_group.describe(&difference.path), &difference));
         }
     }
-    let (old, new) = (settings_of(before), settings_of(after));
+    let (old, new) = (provider_settings(before), provider_settings(after));
     for key in OrderedSet::from_iter(old.keys().chain(new.keys())) {
         for difference in differ.differences(old.get(key), new.get(key)) {
             let name = KeyPath::whole(key).join(&difference.path).text(after.program.project.name);
-            changes
-                .push(change(format!("the provider's setting `{}`", shorten(&name)), &difference));
+            changes.push(describe_change(
+                format!("the provider's setting `{}`", shorten(&name)),
+                &difference,
+            ));
         }
     }
     changes
 }
 
+/// Returns the resources that are added or removed, or whose type or name changes.
 fn resource_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<ValueChange> {
     let (old, new) = (before.resource_identities(), after.resource_identities());
     let show = |identity: Option<&(&str, &str)>| {
@@ -101,9 +68,10 @@ fn resource_changes(before: &Evaluation<'_>, after: &Evaluation<'_>) -> Vec<Valu
     changes.collect()
 }
 
-fn change(subject: String, difference: &Difference<'_>) -> ValueChange {
+/// Formats both sides of a difference, with secrets masked.
+fn describe_change(subject: String, difference: &Difference<'_>) -> ValueChange {
     let sides = [difference.before, difference.after];
-    // A value that the edit makes secret was the same secret before it.
+    // If the edit makes a value secret, its old plain text is the same secret, so mask both sides.
     let is_secret = sides.iter().flatten().any(|value| value.holds(Marks::MASKED));
     let [before, after] = sides.map(|value| match value {
         None => "nothing".to_owned(),
@@ -119,7 +87,7 @@ fn change(subject: String, difference: &Difference<'_>) -> ValueChange {
     if before != after {
         return ValueChange { subject, before, after };
     }
-    // Neither value can be shown, so say what is known of them.
+    // Both sides print the same, as two masked values do, so try to distinguish them by type.
     let [old_type, new_type] = sides.map(|value| match value.and_then(DeliveredValue::primitive) {
         Some(primitive) => Type::from(primitive).with_article(),
         None if value.is_some_and(DeliveredValue::is_structure) => "a structure".to_owned(),

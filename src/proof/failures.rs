@@ -1,4 +1,4 @@
-//! The stops, and the doubts of the host's type check, that a set of edits brings.
+//! Finds the failures, and the possible type check errors, that an edit introduces.
 
 use super::ViolationKind;
 use super::counterparts::Counterparts;
@@ -7,11 +7,12 @@ use crate::eval::{Evaluation, Failure, FailureCause, Fingerprint, Marks};
 use crate::program::InputGroupId;
 use foldhash::{HashMap, HashSet};
 
-/// A stack that stops already is still compared, so that it works once that is mended.
+/// Returns the failures that the edit adds, by counting those of each cause and key. A stack that
+/// already fails is checked too, so that it will deploy once its existing failure is fixed.
 pub(super) fn new_failures(
     before: &Evaluation<'_>,
     edited: &Evaluation<'_>,
-    input_groups: &Counterparts,
+    counterparts: &Counterparts,
 ) -> Vec<ViolationKind> {
     let (before, after) = (&before.failures, &edited.failures);
     let kind_of = |failure: &Failure| {
@@ -22,51 +23,56 @@ pub(super) fn new_failures(
     };
     let mut allowed: HashMap<_, isize> = HashMap::default();
     for failure in before {
-        // A missing key stays one cause, however many references or aliases read it.
+        // A key that was already missing is not a new failure, however many references now read it.
         let times = if failure.cause == FailureCause::Missing { after.len() as isize } else { 1 };
         *allowed.entry((failure.cause, failure.key.clone())).or_default() += times;
     }
     for failure in after {
         *allowed.entry(kind_of(failure)).or_default() -= 1;
     }
-    let reasons: HashSet<&str> = before.iter().map(|failure| failure.message.as_str()).collect();
-    let more =
+    let old_messages: HashSet<&str> =
+        before.iter().map(|failure| failure.message.as_str()).collect();
+    let excess =
         after.iter().filter(|failure| allowed.get(&kind_of(failure)).is_some_and(|left| *left < 0));
     let (old, new): (Vec<&Failure>, Vec<&Failure>) =
-        more.partition(|failure| reasons.contains(failure.message.as_str()));
+        excess.partition(|failure| old_messages.contains(failure.message.as_str()));
     if old.is_empty() && new.is_empty() {
         return Vec::new();
     }
     let mut excerpts = edited.program.excerpts();
-    let harm = |failure: &Failure| {
-        let input = failure.input.as_ref().and_then(|input| input_groups.old_input(input));
+    let to_violation = |failure: &Failure| {
+        let input = failure.input.as_ref().and_then(|input| counterparts.old_input(input));
         ViolationKind::Stops(Failure {
             input,
             message: failure.shown_reason(&mut excerpts),
             ..failure.clone()
         })
     };
-    if new.is_empty() { old } else { new }.into_iter().map(harm).collect()
+    if new.is_empty() { old } else { new }.into_iter().map(to_violation).collect()
 }
 
-/// An input that can no longer be computed is the place of a stop, which says why.
-pub(super) fn with_causes(mut harms: Vec<ViolationKind>) -> Vec<ViolationKind> {
-    let Some(ViolationKind::Stops(cause)) = harms.first() else { return harms };
+/// If the first violation is a failure, reports that failure at each input that can no longer be
+/// computed. This says more than reporting that the input's value changed.
+pub(super) fn attribute_to_first_failure(mut violations: Vec<ViolationKind>) -> Vec<ViolationKind> {
+    let Some(ViolationKind::Stops(cause)) = violations.first() else { return violations };
     let cause = cause.clone();
-    for harm in &mut harms {
-        if let ViolationKind::Changes { input, after, .. } = harm
+    for violation in &mut violations {
+        if let ViolationKind::Changes { input, after, .. } = violation
             && after.is(Marks::FAILED)
         {
-            *harm = ViolationKind::Stops(Failure { input: Some(input.clone()), ..cause.clone() });
+            *violation =
+                ViolationKind::Stops(Failure { input: Some(input.clone()), ..cause.clone() });
         }
     }
-    harms
+    violations
 }
 
+/// Reports the inputs without a schema at which the language host's type check sees a mix of types
+/// that it did not see before the edit.
 pub(super) fn new_ambiguities(
     before: &Evaluation<'_>,
     after: &Evaluation<'_>,
-    input_groups: &Counterparts,
+    counterparts: &Counterparts,
 ) -> Vec<ViolationKind> {
     let known: HashSet<(InputGroupId, &[Step], Fingerprint)> = before
         .ambiguities
@@ -74,9 +80,9 @@ pub(super) fn new_ambiguities(
         .map(|ambiguity| (ambiguity.input.input_group, &ambiguity.input.path[..], ambiguity.types))
         .collect();
     let new = after.ambiguities.iter().filter_map(|ambiguity| {
-        input_groups
+        counterparts
             .old_input(&ambiguity.input)
             .filter(|input| !known.contains(&(input.input_group, &input.path[..], ambiguity.types)))
     });
-    new.map(ViolationKind::MayBeRefused).collect()
+    new.map(ViolationKind::MayFailTypeCheck).collect()
 }

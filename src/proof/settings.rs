@@ -1,14 +1,18 @@
-//! Providers read their settings from the config, with no reference in the program.
+//! Checks provider settings such as `aws:region`. Providers read these directly from the config, so
+//! they are not among the program's inputs.
 
-use super::changes::Differ;
+use super::differ::Differ;
 use super::{ProofGoal, ViolationKind};
 use crate::config::{Key, KeyPath, Primitive};
 use crate::eval::{DeliveredValue, Evaluation};
 use crate::infer::{Assumptions, wanted_setting};
 use crate::text::{OrderedMap, OrderedSet};
 
-/// Each setting that a provider or the engine gets on a stack. A scalar reaches them as text.
-pub(super) fn settings_of<'a>(evaluation: &Evaluation<'a>) -> OrderedMap<&'a Key, DeliveredValue> {
+/// Returns the settings that providers and the Pulumi engine get on a stack. Scalars arrive as
+/// text.
+pub(super) fn provider_settings<'a>(
+    evaluation: &Evaluation<'a>,
+) -> OrderedMap<&'a Key, DeliveredValue> {
     let Evaluation { program, config, .. } = evaluation;
     let keys = program
         .project
@@ -18,38 +22,39 @@ pub(super) fn settings_of<'a>(evaluation: &Evaluation<'a>) -> OrderedMap<&'a Key
     keys.map(|key| (key, config.setting(key))).collect()
 }
 
-/// The settings that would neither stay as they are, nor become what their provider needs.
-pub(super) fn harmed_settings(
+/// Reports each setting that would neither keep its value nor get the one that its provider
+/// expects.
+pub(super) fn setting_violations(
     before: &Evaluation<'_>,
     after: &Evaluation<'_>,
-    standard: ProofGoal,
+    goal: ProofGoal,
     assumptions: &Assumptions,
 ) -> Vec<ViolationKind> {
-    let (old, new) = (settings_of(before), settings_of(after));
-    let mut harms = Vec::new();
+    let (old, new) = (provider_settings(before), provider_settings(after));
+    let mut violations = Vec::new();
     for key in OrderedSet::from_iter(old.keys().chain(new.keys())) {
         let (old, new) = (old.get(key), new.get(key));
         if old == new {
             continue;
         }
-        let is_correction = standard != ProofGoal::Identical && old.is_some() && new.is_some();
-        // Quotes around a setting that is one scalar only keep it as it is written.
+        let is_correction = goal != ProofGoal::Identical && old.is_some() && new.is_some();
+        // Quoting a scalar setting only makes it arrive as written, so that change is allowed.
         if is_correction && old.and_then(DeliveredValue::primitive) == Some(Primitive::String) {
             continue;
         }
-        let wanted = is_correction
+        let intended = is_correction
             .then(|| wanted_setting(before.program, &before.config, key, assumptions))
             .flatten();
         for difference in Differ::default().differences(old, new) {
-            let wanted = wanted
+            let intended = intended
                 .as_ref()
                 .and_then(|whole| difference.path.iter().try_fold(whole, DeliveredValue::part));
-            // A part that is only on one side has a key whose spelling was corrected.
+            // If only one side has this entry, the edit corrected the spelling of its key.
             let is_respelt_key =
                 is_correction && (difference.before.is_none() || difference.after.is_none());
-            if !is_respelt_key && (wanted.is_none() || wanted != difference.after) {
+            if !is_respelt_key && (intended.is_none() || intended != difference.after) {
                 let key_path = KeyPath::whole(key).join(&difference.path);
-                harms.push(ViolationKind::ChangesSetting {
+                violations.push(ViolationKind::ChangesSetting {
                     key_path,
                     before: difference.before.cloned(),
                     after: difference.after.cloned(),
@@ -57,5 +62,5 @@ pub(super) fn harmed_settings(
             }
         }
     }
-    harms
+    violations
 }

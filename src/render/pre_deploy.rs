@@ -1,6 +1,7 @@
-//! The gate: what the rules have against this run, and which of that the output mends.
+//! The pre-deploy check: runs the lint rules before rendering, and separates the findings to report
+//! from those that the output can fix.
 
-use super::demands::Demands;
+use super::tasks::OutputTasks;
 use crate::bind::{Change, Replacement, Spot};
 use crate::diagnostic::Finding;
 use crate::eval::Access;
@@ -10,73 +11,79 @@ use crate::plan::{Planner, Priority, Proposal, Task};
 use foldhash::{HashMap, HashSet};
 
 pub(super) struct PreDeployCheck<'a> {
-    /// Latent findings are left out, and so are those that the output mends.
+    /// The findings to report. Excludes those that the output fixes, and those that do not affect
+    /// this deployment.
     pub findings: Vec<Finding>,
-    /// The edits of the output that rules ask for.
-    mends: Vec<(Proposal<'a>, Priority)>,
+    /// The fixes that rules propose for the output.
+    fixes: Vec<(Proposal<'a>, Priority)>,
 }
 
 impl<'a> PreDeployCheck<'a> {
-    /// `stuck` are the lints for the sites that can be neither inlined nor bound.
-    pub fn new(context: &Context<'_, 'a>, stuck: Vec<Lint<'a>>) -> Self {
-        let lints = lint::check_for_output(context).into_iter().chain(stuck);
+    /// Runs the rules. `unresolvable` reports the references that can be neither inlined nor bound.
+    pub fn new(context: &Context<'_, 'a>, unresolvable: Vec<Lint<'a>>) -> Self {
+        let lints = lint::check_for_output(context).into_iter().chain(unresolvable);
         let (blocking, others): (Vec<Lint>, Vec<Lint>) = lints.partition(|lint| lint.blocks_output);
-        let mut gate = Self { findings: Vec::new(), mends: Vec::new() };
+        let mut check = Self { findings: Vec::new(), fixes: Vec::new() };
         for Lint { finding, in_output, .. } in
             blocking.into_iter().chain(lint::silence(context.project, others))
         {
             if let Some(proposal) = in_output {
-                let standing =
+                let priority =
                     if finding.is_error() { Priority::Required } else { Priority::BindingPolicy };
-                gate.mends.push((proposal, standing));
+                check.fixes.push((proposal, priority));
             } else if !finding.allows_deployment {
-                gate.findings.push(finding);
+                check.findings.push(finding);
             }
         }
-        lint::leave_out_placeholders_in_lost_text(context, &mut gate.findings);
-        gate
+        lint::leave_out_placeholders_in_lost_text(context, &mut check.findings);
+        check
     }
 
-    pub fn is_open(&self) -> bool {
+    /// True if no error blocks the output.
+    pub fn passes(&self) -> bool {
         !self.findings.iter().any(Finding::is_error)
     }
 
-    /// Adds its mends to the demands. Where a task edits a reference that a mend makes secret, the
-    /// task's edit is made secret.
-    pub fn add_mends(&mut self, planner: &Planner<'_, 'a>, demands: &mut Demands<'_, 'a>) {
-        if self.mends.is_empty() {
+    /// Adds the rules' fixes to `output_tasks`. If a fix wraps a reference in `fn::secret` and a
+    /// task already edits that reference, the two are merged into one task.
+    pub fn add_fixes(&mut self, planner: &Planner<'_, 'a>, output_tasks: &mut OutputTasks<'_, 'a>) {
+        if self.fixes.is_empty() {
             return;
         }
         let (analysis, file) = (planner.analysis, planner.analysis.program.project.program);
         let in_variables = analysis.literals.iter().filter(|used| used.is_in_variable);
         let shared: HashSet<Spot> =
             in_variables.map(|used| Spot::Scalar(ScalarId::new(file, used.node.span))).collect();
-        let spots =
-            demands.tasks.iter().map(|task| Some(task.proposals.first()?.changes.first()?.spot()));
+        let spots = output_tasks
+            .tasks
+            .iter()
+            .map(|task| Some(task.proposals.first()?.changes.first()?.spot()));
         let tasks: HashMap<Spot, usize> =
             spots.zip(0..).filter_map(|(spot, task)| Some((spot?, task))).collect();
-        for (help, mut standing) in self.mends.drain(..) {
-            if let [change @ Change::Replace(_, Replacement::Secret(_))] = &help.changes[..]
+        for (fix, mut priority) in self.fixes.drain(..) {
+            if let [change @ Change::Replace(_, Replacement::Secret(_))] = &fix.changes[..]
                 && let Some(&task) = tasks.get(&change.spot())
             {
-                conceal(&mut demands.tasks[task], help);
+                make_secret(&mut output_tasks.tasks[task], fix);
                 continue;
             }
-            let is_shared = help.changes.iter().any(|change| shared.contains(&change.spot()));
-            // Where the edit in a variable must give way, copies then do its work.
-            if standing == Priority::Required || is_shared && planner.may_inline {
-                demands.assumptions.uses.extend(help.serves.iter().copied());
+            let is_shared = fix.changes.iter().any(|change| shared.contains(&change.spot()));
+            // The proof demands the fix's result, so if an edit inside a variable is rejected, the
+            // variable's readers get copies of the value instead.
+            if priority == Priority::Required || is_shared && planner.may_inline {
+                output_tasks.assumptions.uses.extend(fix.serves.iter().copied());
             }
             if is_shared {
-                standing = Priority::Replaceable;
+                priority = Priority::Replaceable;
             }
-            demands.tasks.push(Task { proposals: vec![help], standing });
+            output_tasks.tasks.push(Task { proposals: vec![fix], standing: priority });
         }
     }
 }
 
-/// `alone` makes the reference secret as it stands, for when none of the task's own proposals passes.
-fn conceal<'a>(task: &mut Task<'a>, alone: Proposal<'a>) {
+/// Makes every proposal of `task` keep its value secret, and makes the task required. `fallback`
+/// only wraps the reference in `fn::secret`, and is tried last if the task was optional.
+fn make_secret<'a>(task: &mut Task<'a>, fallback: Proposal<'a>) {
     for change in task.proposals.iter_mut().flat_map(|proposal| &mut proposal.changes) {
         if let Change::Replace(_, planned) = change
             && !keeps_secrecy(planned)
@@ -85,12 +92,13 @@ fn conceal<'a>(task: &mut Task<'a>, alone: Proposal<'a>) {
         }
     }
     if task.standing != Priority::Required {
-        task.proposals.push(alone);
+        task.proposals.push(fallback);
         task.standing = Priority::Required;
     }
 }
 
-/// Our aliases are as secret as their keys, and a structure that is written out reads each secret by its path.
+/// True if a secret stays secret under this replacement. Generated aliases are secret whenever
+/// their keys are, and an expanded structure reads each of its secrets by reference.
 fn keeps_secrecy(replacement: &Replacement) -> bool {
     match replacement {
         Replacement::Bind(_, Access::Alias(_) | Access::PreservedText)

@@ -1,9 +1,9 @@
-//! From a program to its proven output.
+//! Runs the steps of rendering, from a source program to its proven output.
 
 use super::audit;
-use super::demands::Demands;
-use super::output::{Destination, Output};
+use super::output::{Destination, OutputTarget};
 use super::pre_deploy::PreDeployCheck;
+use super::tasks::OutputTasks;
 use crate::config::{File, Scope, Stack, stamped};
 use crate::diagnostic::Finding;
 use crate::eval::{FailureCause, evaluate};
@@ -15,6 +15,7 @@ use crate::proof::ProofGoal;
 use crate::text::Source;
 use std::sync::Arc;
 
+/// The result of rendering.
 pub(crate) struct Resolved {
     /// `None` when there are errors.
     pub output: Option<File>,
@@ -23,7 +24,7 @@ pub(crate) struct Resolved {
 }
 
 impl Resolved {
-    /// The text of the output, with its stamp if it is to be a file.
+    /// Returns the text of the output, with a stamp if the destination is a file.
     pub fn source(&self, scope: &Scope, destination: Destination) -> Option<Arc<Source>> {
         let source = &self.output.as_ref()?.source;
         Some(if destination == Destination::File {
@@ -34,6 +35,7 @@ impl Resolved {
     }
 }
 
+/// Renders the program for one stack, or for any stack if `scope` is portable.
 pub(crate) fn for_scope<'a>(
     program: &'a Program<'a>,
     scope: &Scope,
@@ -41,10 +43,12 @@ pub(crate) fn for_scope<'a>(
 ) -> Resolved {
     let stacks = program.project.selected(scope.stack());
     let inlined_stack = if *scope == Scope::Portable { None } else { stacks.first().copied() };
-    let output = Output { program, destination, standard: ProofGoal::Exact, stacks, inlined_stack };
+    let output =
+        OutputTarget { program, destination, goal: ProofGoal::AllIntended, stacks, inlined_stack };
     Resolver { output, revealed: None }.run()
 }
 
+/// Renders the program for `stack`, whose values may be inlined.
 pub(crate) fn resolve<'a>(
     program: &'a Program<'a>,
     stack: &'a Stack<'a>,
@@ -53,17 +57,18 @@ pub(crate) fn resolve<'a>(
     resolve_audited(program, stack, destination, None)
 }
 
-/// `revealed` is the same stack with the values that it hides, which only the hook knows.
+/// Like `resolve_for_stack`, but also audits the output against `revealed`: the same stack with its
+/// hidden values filled in, which only the hook can supply.
 pub(super) fn resolve_audited<'a>(
     program: &'a Program<'a>,
     stack: &'a Stack<'a>,
     destination: Destination,
     revealed: Option<&'a Stack<'a>>,
 ) -> Resolved {
-    let output = Output {
+    let output = OutputTarget {
         program,
         destination,
-        standard: ProofGoal::Exact,
+        goal: ProofGoal::AllIntended,
         stacks: vec![stack],
         inlined_stack: Some(stack),
     };
@@ -71,16 +76,17 @@ pub(super) fn resolve_audited<'a>(
 }
 
 struct Resolver<'a> {
-    output: Output<'a>,
+    output: OutputTarget<'a>,
     revealed: Option<&'a Stack<'a>>,
 }
 
 impl<'a> Resolver<'a> {
-    /// Reports all that stands in the way, or else writes the output.
+    /// Returns the proven output, or else all the findings that prevent it.
     fn run(&self) -> Resolved {
         let mut analysis = Analysis::on(self.output.program, self.output.stacks.clone());
         let failures = self.failures_in_source(&analysis);
-        // A key may yet come from `--config`.
+        // Keep only the failures that no config could prevent. A missing key, for example, may
+        // still come from `--config`.
         analysis.failures.retain(|(_, failure)| {
             matches!(
                 failure.cause,
@@ -93,22 +99,23 @@ impl<'a> Resolver<'a> {
         if self.output.inlined_stack.is_some() {
             planner = planner.inlining();
         }
-        let mut demands = Demands::of(&planner);
-        let mut gate = PreDeployCheck::new(&context, self.report_stuck(&context, &mut demands));
-        gate.add_mends(&planner, &mut demands);
+        let mut output_tasks = OutputTasks::collect(&planner);
+        let mut pre_deploy =
+            PreDeployCheck::new(&context, self.report_unresolvable(&context, &mut output_tasks));
+        pre_deploy.add_fixes(&planner, &mut output_tasks);
         let mut output = None;
-        if gate.is_open() {
+        if pre_deploy.passes() {
             match self
-                .proven(&analysis, demands)
-                .and_then(|file| self.unless_refused(file, failures))
+                .plan_and_prove(&analysis, output_tasks)
+                .and_then(|file| self.reject_if_still_failing(file, failures))
             {
                 Ok(file) => output = Some(file),
-                Err(findings) => gate.findings.extend(findings),
+                Err(findings) => pre_deploy.findings.extend(findings),
             }
         }
         Resolved {
             output,
-            findings: gate.findings,
+            findings: pre_deploy.findings,
             not_checked: lint::not_checked(&context, Keys::Used),
         }
     }
@@ -118,27 +125,29 @@ impl<'a> Resolver<'a> {
         if self.output.inlined_stack.is_none() { context.for_future_stacks_too() } else { context }
     }
 
-    /// A hidden value that cannot be bound may be right as it is, and the audit sees whether it is.
-    fn report_stuck(
+    /// Reports the references that can be neither inlined nor bound. In the hook, a hidden value
+    /// may arrive intact without a binding, so it is left for the audit to check.
+    fn report_unresolvable(
         &self,
         context: &Context<'_, 'a>,
-        demands: &mut Demands<'_, 'a>,
+        output_tasks: &mut OutputTasks<'_, 'a>,
     ) -> Vec<Lint<'a>> {
         let mut lints = Vec::new();
-        for (site, why) in std::mem::take(&mut demands.stuck) {
+        for (site, why) in std::mem::take(&mut output_tasks.unresolvable) {
             if self.revealed.is_none()
                 || site.is_placeholder()
                 || site.stack_uses().any(StackUse::is_wrong)
             {
                 lints.push(unbindable_value::at_site(context, site, &why));
-                demands.leave(site);
+                output_tasks.leave_unchanged(site);
             }
         }
         lints
     }
 
-    /// What Pulumi would refuse on the stack. The hook leaves that to Pulumi, which runs next, and
-    /// portable output must exist before `pulumi config set` can mend a value.
+    /// Returns findings for the failures that Pulumi would hit in the source program. There are
+    /// none for the hook, since Pulumi runs next and reports them itself. There are none for
+    /// portable output either, since it must exist before `pulumi config set` can fix a value.
     fn failures_in_source(&self, analysis: &Analysis<'a>) -> Vec<Finding> {
         if self.output.destination == Destination::Hook || self.output.inlined_stack.is_none() {
             return Vec::new();
@@ -148,31 +157,37 @@ impl<'a> Resolver<'a> {
         lints.into_iter().map(|lint| lint.finding).collect()
     }
 
-    /// The edits may have mended what Pulumi would refuse in the source.
-    fn unless_refused(&self, file: File, failures: Vec<Finding>) -> Result<File, Vec<Finding>> {
-        let Output { program, destination, inlined_stack, .. } = self.output;
+    /// Returns the source's `failures` as the error if the output fails too, other than on missing
+    /// keys. Rendering may have fixed them, in which case `file` is returned.
+    fn reject_if_still_failing(
+        &self,
+        file: File,
+        failures: Vec<Finding>,
+    ) -> Result<File, Vec<Finding>> {
+        let OutputTarget { program, destination, inlined_stack, .. } = self.output;
         let (Some(stack), false) = (inlined_stack, failures.is_empty()) else { return Ok(file) };
         let files = destination.files(&program.project, file.clone());
         let after = program.read_natively(&files);
-        let left = evaluate(&after, stack, program.project.releases.primary).failures;
-        if left.iter().all(|failure| failure.cause == FailureCause::Missing) {
+        let remaining = evaluate(&after, stack, program.project.releases.primary).failures;
+        if remaining.iter().all(|failure| failure.cause == FailureCause::Missing) {
             Ok(file)
         } else {
             Err(failures)
         }
     }
 
-    fn proven(
+    /// Finds a set of proposals that passes the proof, and in the hook the audit too.
+    fn plan_and_prove(
         &self,
         analysis: &Analysis<'a>,
-        demands: Demands<'_, 'a>,
+        output_tasks: OutputTasks<'_, 'a>,
     ) -> Result<File, Vec<Finding>> {
         let program = analysis.program;
-        let mut plan = Plan::new(analysis, &self.output, demands.assumptions);
+        let mut plan = Plan::new(analysis, &self.output, output_tasks.assumptions);
         if self.output.inlined_stack.is_some() {
             plan = plan.with_copies();
         }
-        match (plan.carry_out(&demands.tasks), self.revealed) {
+        match (plan.carry_out(&output_tasks.tasks), self.revealed) {
             (Ok(proven), Some(revealed)) => audit::audit(program, proven, revealed),
             (Ok(proven), None) => Ok(proven.file),
             (Err(Rejection::Violations(violations)), _) => {

@@ -1,18 +1,25 @@
-//! All that decides a deployment and that the files can tell, as one document with no secret in it.
+//! Builds a stack's snapshot: one document with everything that the files say about its deployment,
+//! and no secrets.
 //!
-//! `describe` follows the origins of a delivery, and names each hole. `document` puts the inputs of
-//! one stack together with its providers' settings, its environments and the files that it reads.
+//! Each unknown or secret part of a value is written as a *marker* that names its source:
+//!
+//! ```yaml
+//! url: "postgres://app:[secret dbPassword 3f2a]@${db.address}/[ESC dbName]"
+//! ```
+//!
+//! `describe` and `keys` produce these values. `document` assembles them with the stack's provider
+//! settings, its ESC environments and the files that it reads.
 
 mod describe;
-mod described;
+mod description;
 mod document;
 mod environment;
 mod keys;
 mod new_secrets;
-mod place;
+mod paths;
 
 pub(crate) use describe::CallLabels;
-pub(crate) use described::SECRET_HOLE;
+pub(crate) use description::SECRET_HOLE;
 pub(crate) use document::{document, with_constants};
 pub(crate) use new_secrets::masks_more;
-pub(crate) use place::{call_number, path_of, sent_to};
+pub(crate) use paths::{call_number, path_of, sent_to};

@@ -1,11 +1,11 @@
-//! What an edit is held to if it changes values on purpose, as the correction of a typo does.
+//! The checks for `ProofGoal::StillDeploys`, the goal of edits that change values on purpose.
 //!
-//! Such an edit has no intended values to compare with. But a stack that deploys today must go on
-//! deploying, with all of its resources.
+//! Correcting `imgae:` to `image:` sends a new input, so there are no intended values to compare
+//! with. Instead, a stack that deploys today must still deploy, with all of its resources.
 
 use super::ViolationKind;
-use super::changes::Differ;
 use super::counterparts::Counterparts;
+use super::differ::Differ;
 use super::failures::new_failures;
 use crate::eval::{DeliveredValue, Evaluation, Failure, FailureCause, Mismatch, Origin};
 use crate::grammar::PulumiReaction;
@@ -13,7 +13,9 @@ use crate::program::Input;
 use crate::text::shorten;
 use foldhash::HashSet;
 
-pub(super) fn harms_of_repair(
+/// Returns the reasons why the stack might stop deploying, or would lose a resource. A stack that
+/// is already broken has none.
+pub(super) fn deployment_violations(
     before: &Evaluation<'_>,
     after: &Evaluation<'_>,
     counterparts: &Counterparts,
@@ -21,24 +23,27 @@ pub(super) fn harms_of_repair(
     if is_broken_already(before, after) {
         return Vec::new();
     }
-    let mut harms = new_failures(before, after, counterparts);
-    let kept = after.resource_identities();
-    let dropped = before.resource_identities().into_keys().filter(|name| !kept.contains_key(name));
+    let mut violations = new_failures(before, after, counterparts);
+    let remaining = after.resource_identities();
+    let dropped =
+        before.resource_identities().into_keys().filter(|name| !remaining.contains_key(name));
     let dropped = dropped.map(|name| format!("the resource `{}` would be deleted", shorten(name)));
 
     let known: HashSet<String> = likely_failures(before).collect();
     let failures = likely_failures(after).filter(|reason| !known.contains(reason));
     let failures = failures.map(|reason| format!("Pulumi would stop, as {reason}"));
-    harms.extend(
+    violations.extend(
         dropped
             .chain(failures)
-            .chain(untyped_inputs(before, after, counterparts))
+            .chain(unverifiable_inputs(before, after, counterparts))
             .map(ViolationKind::Other),
     );
-    harms
+    violations
 }
 
-/// What stops Pulumi unless the plugin is newer than its built-in types, or a build step makes a file.
+/// Describes the problems that probably make Pulumi fail: schema mismatches, unknown types and
+/// missing files. They are not certain, since the plugin may be newer than our built-in types, and
+/// a build step may create the file.
 fn likely_failures(evaluation: &Evaluation<'_>) -> impl Iterator<Item = String> {
     let program = evaluation.program;
     let refused =
@@ -61,8 +66,9 @@ fn likely_failures(evaluation: &Evaluation<'_>) -> impl Iterator<Item = String> 
     refused.chain(unknown_types).chain(missing_files)
 }
 
-/// Without a provider's types, nothing shows that Pulumi accepts a new input, or an old one in a new type.
-fn untyped_inputs(
+/// Reports inputs that are new or change type, where the provider's schema is unknown. Without the
+/// schema, there is no way to check that Pulumi accepts them.
+fn unverifiable_inputs(
     before: &Evaluation<'_>,
     after: &Evaluation<'_>,
     counterparts: &Counterparts,
@@ -84,14 +90,14 @@ fn untyped_inputs(
         });
         reasons.extend(retyped.map(|difference| {
             let input = program.describe(&Input { input_group: id, path: difference.path });
-            format!("without the types that `pyamlfix schema` saves, nothing shows that Pulumi accepts {input}")
+            format!("pyamlfix cannot check that Pulumi accepts {input} without the provider's types, which `pyamlfix schema` saves")
         }));
     }
     reasons
 }
 
-/// A stack that only lacks keys may get them from `--config`. So it counts as one that deploys,
-/// unless the edit is what supplies a missing key.
+/// True if the stack could not deploy before the edit. A missing key does not count, since
+/// `--config` may supply it, unless the edit itself is what supplies that key.
 fn is_broken_already(before: &Evaluation<'_>, after: &Evaluation<'_>) -> bool {
     let missing = |failure: &&Failure| failure.cause == FailureCause::Missing;
     let still_missing: HashSet<_> =
