@@ -1,9 +1,9 @@
 //! `fix`: applies the proposals that can be proven, until none is left. The CLI and the server
 //! share it.
 
-use super::causes::merge_by_cause;
 use super::check::{add_fix_statuses, check, lints, select_lint_fixes, with_fix_status};
 use super::deployed::failures;
+use super::merge_findings::merge_by_cause;
 use super::outcome::redact;
 use super::{Outcome, Remedy, deprecation, read};
 use crate::config::{Files, Role};

@@ -1,18 +1,17 @@
 //! The commands, as pure functions from parsed files to text and findings.
 
-mod causes;
 mod changed_values;
 mod check;
 mod deployed;
 mod deprecation;
-mod difference;
-
+mod diff;
 mod explain;
+mod file_diff;
 mod fix;
 mod init;
+mod merge_findings;
 mod outcome;
 mod packages;
-mod promotion;
 pub(crate) mod read;
 mod render;
 mod reshape_proof;
@@ -23,16 +22,15 @@ pub(crate) use changed_values::{ChangedValues, Transition};
 pub(crate) use check::{
     add_fix_status, check, every_fix, lints, pre_deploy_check, select_lint_fixes,
 };
-pub(crate) use deprecation::Remedy;
-pub(crate) use difference::Difference;
-
 pub(crate) use deployed::failures;
+pub(crate) use deprecation::Remedy;
+pub(crate) use diff::{KeyBehind, KeySource, StackDiff, StackDifference, promotion};
 pub(crate) use explain::{Cell, Explained, Explainer, explain};
+pub(crate) use file_diff::Difference;
 pub(crate) use fix::{FixOptions, Fixed, fix, fix_one};
 pub(crate) use init::init;
 pub(crate) use outcome::{Outcome, redact};
 pub(crate) use packages::{PackageSource, UsedPackage, packages};
-pub(crate) use promotion::{KeyBehind, KeySource, StackDiff, StackDifference, promotion};
 pub(crate) use read::program;
 pub(crate) use render::{Call, compile, render};
 pub(crate) use snapshot::{Snapshot, SnapshotState, snapshots};

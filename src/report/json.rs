@@ -1,6 +1,6 @@
 //! Findings as JSON, and the parts that all our JSON documents share.
 
-use super::{Paths, pretty};
+use super::Paths;
 use crate::diagnostic::Safety;
 use crate::engine::Outcome;
 use crate::text::{Command, Help, Location};
@@ -90,4 +90,17 @@ pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
         findings: findings.collect(),
         not_checked: not_checked.collect(),
     })
+}
+
+/// The documents of several projects, each under its folder.
+pub(crate) fn projects_json(
+    documents: impl Iterator<Item = (String, serde_json::Value)>,
+) -> String {
+    pretty(
+        &serde_json::json!({"version": VERSION, "projects": serde_json::Map::from_iter(documents)}),
+    )
+}
+
+pub(crate) fn pretty(document: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(document).unwrap_or_default() + "\n"
 }

@@ -1,6 +1,8 @@
 //! Builds the tree from the parser's events, within limits of depth and size.
 
-use super::{Document, Entry, Kind, Mapping, Node, Scalar, Style, SyntaxError, Tag, dialect};
+use super::{
+    Document, Entry, Kind, MAX_DEPTH, Mapping, Node, Scalar, Style, SyntaxError, Tag, go_yaml,
+};
 use crate::parallel;
 use crate::text::{Span, Text, shorten};
 use foldhash::HashMap;
@@ -8,7 +10,6 @@ use granit_parser::{Event, Options, Parser, ScalarStyle, ScanError, StrInput, St
 use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 
-pub(crate) const MAX_DEPTH: usize = 200;
 const MAX_NODES: usize = 4_000_000;
 /// Aliases may stand for this many nodes in all. Sixteen bytes of text count as one node.
 const MAX_EXPANSION: usize = 1_000_000;
@@ -20,7 +21,7 @@ const BYTES_PER_REFERENCE: usize = 100;
 #[inline(never)]
 pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
     if !json {
-        dialect::characters(text)?;
+        go_yaml::characters(text)?;
     }
     let parse = || {
         let mut options = Options::default();
@@ -105,7 +106,7 @@ impl Loader<'_> {
                     scalar.tag = known_tag(&tag);
                 }
                 node.flow = self.in_flow();
-                dialect::scalar(self.text, &node, self.json)?;
+                go_yaml::scalar(self.text, &node, self.json)?;
                 self.push(node, Bulk { weight: 1 + value.len() / 16, height: 0 }, anchor_id)
             }
             Event::SequenceStart { style, anchor_id, .. }
@@ -154,7 +155,7 @@ impl Loader<'_> {
             text.as_bytes().get(from..end).and_then(|items| items.iter().position(marked))
         {
             if from == gap.start {
-                dialect::tabs(text, gap, self.in_flow())?;
+                go_yaml::tabs(text, gap, self.in_flow())?;
             }
             let at = from + skipped;
             let token = Span::new(at, end)
@@ -165,7 +166,7 @@ impl Loader<'_> {
             match token.as_bytes().first() {
                 Some(b'|' | b'>') => return Ok(Some(at)),
                 Some(b'#') => self.comment(at),
-                Some(b'&') => dialect::anchor(token, at)?,
+                Some(b'&') => go_yaml::anchor(token, at)?,
                 _ => {}
             }
             from = self.read.max(at + token.len().max(1));
@@ -293,7 +294,7 @@ fn build_mapping(
             return Err(SyntaxError::new(at, "a key must be text", help));
         };
         if key.flow {
-            dialect::flow_key(text, &key, json)?;
+            go_yaml::flow_key(text, &key, json)?;
         }
         if scalar.text == "<<" && scalar.is_bare() && value.scalar().is_none() {
             merged.extend(value.items().iter().cloned().chain([value.clone()]));

@@ -3,6 +3,8 @@
 use crate::text::{Named, Span, Table, Text};
 use std::sync::Arc;
 
+pub(crate) const MAX_DEPTH: usize = 200;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
     pub root: Node,
