@@ -14,12 +14,12 @@ use crate::text::{OrderedMap, shorten};
 pub(crate) struct ChangedValues {
     /// Such as `` `labels.version` of resource `web` ``.
     pub subjects: Vec<String>,
-    pub transitions: Vec<Transition>,
+    pub transitions: Vec<ValueTransition>,
 }
 
 /// What a value was and what it becomes on some stacks. Neither text holds a secret.
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) struct Transition {
+pub(crate) struct ValueTransition {
     pub stacks: Vec<String>,
     pub before: String,
     pub after: String,
@@ -38,14 +38,14 @@ impl Fixed {
             old_parts
                 .iter()
                 .zip(&new_parts)
-                .flat_map(|(old, new)| changes_in(old, new, |_| String::new())),
+                .flat_map(|(old, new)| changes_in_program(old, new, |_| String::new())),
         );
         for (old, new) in affected_readers(original, &self.files) {
-            changes.extend(changes_in(&old, &new, |name| {
+            changes.extend(changes_in_program(&old, &new, |name| {
                 format!(" in the project `{}`", shorten(name))
             }));
         }
-        let mut grouped: OrderedMap<Vec<Transition>, Vec<String>> = OrderedMap::default();
+        let mut grouped: OrderedMap<Vec<ValueTransition>, Vec<String>> = OrderedMap::default();
         for (subject, transitions) in changes {
             grouped.entry(transitions).or_default().push(subject);
         }
@@ -57,17 +57,17 @@ impl Fixed {
 }
 
 /// Each input of one program that changes. `suffix` is given the project's name, and says whose input it is.
-fn changes_in(
+fn changes_in_program(
     old: &Files,
     new: &Files,
     suffix: impl Fn(&str) -> String,
-) -> OrderedMap<String, Vec<Transition>> {
-    let mut by_subject: OrderedMap<String, Vec<Transition>> = OrderedMap::default();
+) -> OrderedMap<String, Vec<ValueTransition>> {
+    let mut by_subject: OrderedMap<String, Vec<ValueTransition>> = OrderedMap::default();
     let Ok(before) = read::program(old, None) else { return by_subject };
     let (after, suffix) = (before.with_files(new), suffix(before.project.name));
     let stacks = Vec::from_iter(before.project.stacks.iter().zip(&after.project.stacks));
     let by_stack = parallel::map(&stacks, before.references.len(), |(old, new)| {
-        changes_on((&before, old), (&after, new))
+        changes_on_stack((&before, old), (&after, new))
     });
     for ((stack, _), changes) in stacks.iter().zip(by_stack) {
         for ValueChange { subject, before, after } in changes {
@@ -75,17 +75,17 @@ fn changes_in(
             let name = stack.label().to_owned();
             match transitions
                 .iter_mut()
-                .find(|known| known.before == before && known.after == after)
+                .find(|existing| existing.before == before && existing.after == after)
             {
-                Some(known) => known.stacks.push(name),
-                None => transitions.push(Transition { stacks: vec![name], before, after }),
+                Some(existing) => existing.stacks.push(name),
+                None => transitions.push(ValueTransition { stacks: vec![name], before, after }),
             }
         }
     }
     by_subject
 }
 
-fn changes_on<'a>(
+fn changes_on_stack<'a>(
     (before, old): (&'a Program<'a>, &'a Stack<'a>),
     (after, new): (&'a Program<'a>, &'a Stack<'a>),
 ) -> Vec<ValueChange> {
@@ -94,17 +94,17 @@ fn changes_on<'a>(
         with_deployment(after, new, release, |new| value_changes(old, new))
     });
     deployed.flatten().unwrap_or_else(|_| {
-        value_changes(&once_unblocked(before, old), &once_unblocked(after, new))
+        value_changes(&evaluate_ignoring_errors(before, old), &evaluate_ignoring_errors(after, new))
     })
 }
 
 /// What a stack would be sent if no other error kept `render` or the hook from going on.
-fn once_unblocked<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Evaluation<'a> {
+fn evaluate_ignoring_errors<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Evaluation<'a> {
     let mut evaluation = evaluate(program, stack, program.shown_release());
     if program.project.shape.is_resolved() {
-        let needs = TypeResolver::on(&program.project, [stack]);
+        let types = TypeResolver::on(&program.project, [stack]);
         evaluation.received =
-            IntendedInputs::of(&evaluation, &needs, &Assumptions::default()).received;
+            IntendedInputs::of(&evaluation, &types, &Assumptions::default()).received;
     }
     evaluation
 }

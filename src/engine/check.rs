@@ -37,7 +37,7 @@ fn check_with(files: &Files, stack: Option<&str>, binding_policy: BindingPolicy)
 fn check_program(files: &Files, stack: Option<&str>, binding_policy: BindingPolicy) -> Outcome {
     let program = match read::program(files, stack) {
         Ok(program) => program,
-        Err(failure) => return failure.into(),
+        Err(error) => return error.into(),
     };
     let analysis = Analysis::of(&program, stack);
     let (context, lints) = (Context::new(&analysis), lints(&analysis, binding_policy));
@@ -55,7 +55,7 @@ fn check_program(files: &Files, stack: Option<&str>, binding_policy: BindingPoli
 pub(crate) fn lints<'a>(analysis: &Analysis<'a>, binding_policy: BindingPolicy) -> Vec<Lint<'a>> {
     let context = Context::new(analysis).with_at_least(binding_policy);
     let mut lints = lint::check(&context);
-    lints.extend(failures_on_the_stated_release(analysis, &lints));
+    lints.extend(failures_on_oldest_release(analysis, &lints));
     lints.extend(render::findings(analysis).into_iter().map(Lint::from));
     // A comment that is idle here may be needed on another stack.
     if context.is_partial() {
@@ -66,24 +66,21 @@ pub(crate) fn lints<'a>(analysis: &Analysis<'a>, binding_policy: BindingPolicy) 
 }
 
 /// Those at places where nothing is reported already. In the other shapes, Pulumi reads another program.
-fn failures_on_the_stated_release<'a>(
-    analysis: &Analysis<'a>,
-    known: &[Lint<'a>],
-) -> Vec<Lint<'a>> {
+fn failures_on_oldest_release<'a>(analysis: &Analysis<'a>, existing: &[Lint<'a>]) -> Vec<Lint<'a>> {
     let project = &analysis.program.project;
     if project.releases.stated_and_different().is_none() || project.shape != Shape::Plain {
         return Vec::new();
     }
-    let older = analysis.under_the_oldest_release();
-    let reported: HashSet<_> = known
+    let oldest = analysis.under_the_oldest_release();
+    let reported: HashSet<_> = existing
         .iter()
         .filter(|lint| lint.finding.is_error())
         .map(|lint| lint.finding.place.order())
         .collect();
-    let mut lints = lint::check_failures(&Context::new(older));
+    let mut lints = lint::check_failures(&Context::new(oldest));
     lints.retain(|lint| !reported.contains(&lint.finding.place.order()));
     for lint in &mut lints {
-        lint.finding.message += &format!(", under Pulumi {}", older.release);
+        lint.finding.message += &format!(", under Pulumi {}", oldest.release);
     }
     lints
 }
@@ -114,11 +111,8 @@ pub(super) fn with_fix_status<'a>(analysis: &Analysis<'a>, lints: &[Lint<'a>]) -
 }
 
 /// A lint is judged in one stage, and has an empty verdict in the others.
-pub(super) fn add_fix_statuses(findings: &mut [Finding], verdicts: Vec<FixStatus<'_, '_>>) {
-    findings
-        .iter_mut()
-        .zip(verdicts)
-        .for_each(|(finding, verdict)| add_fix_status(finding, verdict));
+pub(super) fn add_fix_statuses(findings: &mut [Finding], statuses: Vec<FixStatus<'_, '_>>) {
+    findings.iter_mut().zip(statuses).for_each(|(finding, status)| add_fix_status(finding, status));
 }
 
 /// A fix must hold on every stack, also when only one is checked.
@@ -133,10 +127,10 @@ fn with_fix_status_on_every_stack<'a>(
         all.iter().map(|finding| ((finding.rule, finding.place.order()), finding)).collect();
     let findings = partial.into_iter().map(|Lint { finding, proposals, .. }| {
         match all.get(&(finding.rule, finding.place.order())) {
-            Some(judged) if !proposals.is_empty() => Finding {
-                fix: judged.fix,
-                withheld: judged.withheld.clone(),
-                help: judged.help.clone(),
+            Some(full) if !proposals.is_empty() => Finding {
+                fix: full.fix,
+                withheld: full.withheld.clone(),
+                help: full.help.clone(),
                 ..finding
             },
             _ => finding,
@@ -151,10 +145,10 @@ pub(crate) fn add_fix_status(
     FixStatus { kept, violation }: FixStatus<'_, '_>,
 ) {
     finding.fix = finding.fix.or(kept.map(|(_, safety)| safety));
-    if let Some(why) = violation
+    if let Some(reason) = violation
         && finding.fix != Some(Safety::Safe)
     {
-        finding.withhold_fix(&why);
+        finding.withhold_fix(&reason);
     }
     if let Some((Proposal { advice: Some(advice), .. }, _)) = kept
         && finding.withheld.is_none()
@@ -169,9 +163,9 @@ mod tests {
     use crate::config::{RELEASES, Release, TypeGuessing};
 
     /// The rules that report on a quoted version at a label, once one more row is in the table of releases.
-    fn rules_with(row: Release, stated: &str) -> Vec<&'static str> {
+    fn rules_reported_with(row: Release, oldest_version: &str) -> Vec<&'static str> {
         let body = format!(
-            "pyamlfix: {{pulumi: '{stated}'}}\noutputs: {{labels: {{a: '${{k}}', b: '${{pin}}'}}}}"
+            "pyamlfix: {{pulumi: '{oldest_version}'}}\noutputs: {{labels: {{a: '${{k}}', b: '${{pin}}'}}}}"
         );
         let releases = [RELEASES, &[row]].concat().leak();
         let files = Files { releases, ..Files::sample(&body, "k: '1.30', pin: {secure: x}") };
@@ -181,13 +175,13 @@ mod tests {
     }
 
     #[test]
-    fn a_release_that_stops_guessing_is_one_row_and_the_earlier_ones_are_still_checked() {
+    fn releases_before_one_that_stops_guessing_are_still_checked() {
         let made_up = Release { minor: 999, typing: TypeGuessing::AsText, ..Release::CURRENT };
-        assert_eq!(rules_with(made_up, "3.277"), ["retyped-reference", "unbound-value"]);
-        assert_eq!(rules_with(made_up, "3.999"), [""; 0]);
+        assert_eq!(rules_reported_with(made_up, "3.277"), ["retyped-reference", "unbound-value"]);
+        assert_eq!(rules_reported_with(made_up, "3.999"), [""; 0]);
         let before_the_current_one = Release { minor: 250, ..made_up };
         assert_eq!(
-            rules_with(before_the_current_one, "3.249"),
+            rules_reported_with(before_the_current_one, "3.249"),
             ["retyped-reference", "unbound-value"]
         );
     }

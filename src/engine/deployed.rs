@@ -9,7 +9,7 @@ use crate::render::{Destination, resolve};
 
 /// The files of a hooked or rendered project as Pulumi reads them on one stack, or the errors for
 /// which `render` or the hook would stop.
-pub(super) fn resolved_files<'a>(
+pub(super) fn preprocessed_files<'a>(
     source: &'a Program<'a>,
     stack: &'a Stack<'a>,
 ) -> Result<Files, Vec<Finding>> {
@@ -27,7 +27,7 @@ pub(super) fn with_deployment<'a, T>(
     source: &'a Program<'a>,
     stack: &'a Stack<'a>,
     release: Release,
-    look: impl FnOnce(&Evaluation<'_>) -> T,
+    inspect: impl FnOnce(&Evaluation<'_>) -> T,
 ) -> Result<T, Vec<Finding>> {
     let resolved;
     let files = match source.project.shape {
@@ -35,14 +35,14 @@ pub(super) fn with_deployment<'a, T>(
             source.project.files
         }
         Shape::Plain | Shape::Foreign | Shape::Component => {
-            return Ok(look(&evaluate(source, stack, release)));
+            return Ok(inspect(&evaluate(source, stack, release)));
         }
         Shape::Hooked | Shape::Rendered => {
-            resolved = resolved_files(source, stack)?;
+            resolved = preprocessed_files(source, stack)?;
             &resolved
         }
     };
-    Ok(look(&evaluate(&source.read_natively(files), stack, release)))
+    Ok(inspect(&evaluate(&source.read_natively(files), stack, release)))
 }
 
 /// For each stack, the first reason why it would not deploy. A missing key is none, since it may

@@ -6,28 +6,28 @@ use crate::config::Files;
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Remedy {
+pub(crate) enum DeprecationRemedy {
     /// Stating a release from 3.198 on.
-    Setting,
+    SetOldestVersion,
     /// Some binding has no other form in a file that the CLI reads.
-    HookedShape,
+    UseHookedShape,
 }
 
 /// Empty unless the program has gained its `configuration:` block.
-pub(super) fn remedies(before: &Files, after: &Files) -> BTreeSet<Remedy> {
+pub(super) fn remedies(before: &Files, after: &Files) -> BTreeSet<DeprecationRemedy> {
     let has_block = |files: &Files| {
         files.main.as_ref().unwrap_or(&files.project).root().field("configuration").is_some()
     };
     let program = (has_block(after) && !has_block(before)).then(|| read::program(after, None));
     let Some(Ok(program)) = program else { return BTreeSet::new() };
     let forms = Forms::new(&program.project, Purpose::Source).on_a_newer_release();
-    let aliases = written_by_us(&program).into_iter().filter_map(|kept| kept.alias);
+    let aliases = written_by_us(&program).into_iter().filter_map(|entry| entry.alias);
     let remedies =
         aliases.filter(|alias| Form::of_alias(alias) == Form::Deprecated).filter_map(|alias| {
             Some(if forms.of(&alias.key, alias.primitive?) == Form::Deprecated {
-                Remedy::HookedShape
+                DeprecationRemedy::UseHookedShape
             } else {
-                Remedy::Setting
+                DeprecationRemedy::SetOldestVersion
             })
         });
     remedies.collect()

@@ -23,10 +23,10 @@ pub(crate) struct StackDifference {
     /// `None` on a stack that sends nothing there.
     pub values: [Option<Value>; 2],
     /// Those of the keys that lead to it whose values differ.
-    pub keys: Vec<KeyBehind>,
+    pub keys: Vec<DifferingKey>,
 }
 
-pub(crate) struct KeyBehind {
+pub(crate) struct DifferingKey {
     pub key: String,
     pub sources: [KeySource; 2],
     pub differs_in_type: bool,
@@ -42,7 +42,7 @@ pub(crate) enum KeySource {
     Missing,
 }
 
-impl KeyBehind {
+impl DifferingKey {
     pub fn differs_in_secrecy(&self) -> bool {
         let is_secret = |source: &KeySource| matches!(source, KeySource::Secret(_));
         let is_written =
@@ -67,9 +67,9 @@ pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<StackDiff, Fa
             .find(|stack| stack.name == Some(name))
             .unwrap_or(&program.project.defaults)
     };
-    let tracer = Tracer::new(&program, names.map(stack_named));
+    let tracer = KeyTracer::new(&program, names.map(stack_named));
     let differences = differing.into_iter().filter_map(|(path, values)| {
-        let keys = tracer.keys_behind(&path);
+        let keys = tracer.differing_keys(&path);
         (values[0] != values[1] || !keys.is_empty()).then_some(StackDifference {
             path,
             values,
@@ -97,14 +97,14 @@ fn compare_leaves(path: &[Step], sides: Sides<'_, Value>) -> Comparison<(Vec<Ste
 }
 
 /// Leads from a place in a snapshot back to the keys that the source reads there.
-struct Tracer<'a> {
+struct KeyTracer<'a> {
     program: &'a Program<'a>,
     configs: [Config<'a>; 2],
     /// By the path at which a snapshot shows each.
     input_groups: HashMap<Vec<Step>, &'a InputGroup<'a>>,
 }
 
-impl<'a> Tracer<'a> {
+impl<'a> KeyTracer<'a> {
     fn new(program: &'a Program<'a>, stacks: [&'a Stack<'a>; 2]) -> Self {
         let configs = stacks.map(|stack| Config::new(program, stack, program.shown_release()));
         Self {
@@ -118,14 +118,14 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn keys_behind(&self, path: &[Step]) -> Vec<KeyBehind> {
-        self.key_paths_behind(path)
+    fn differing_keys(&self, path: &[Step]) -> Vec<DifferingKey> {
+        self.key_paths_read_at(path)
             .iter()
-            .filter_map(|key_path| self.if_differing(key_path))
+            .filter_map(|key_path| self.compare_key(key_path))
             .collect()
     }
 
-    fn key_paths_behind(&self, path: &[Step]) -> OrderedSet<KeyPath> {
+    fn key_paths_read_at(&self, path: &[Step]) -> OrderedSet<KeyPath> {
         let mut path = path.to_vec();
         match &mut path[..] {
             [Step::Field(section), Step::Field(provider), Step::Field(name), rest @ ..]
@@ -147,8 +147,9 @@ impl<'a> Tracer<'a> {
     }
 
     /// Each stack encrypts with its own key, so two ciphertexts count as different values.
-    fn if_differing(&self, key_path: &KeyPath) -> Option<KeyBehind> {
-        let [one, other] = self.configs.each_ref().map(|config| written_for(config, key_path));
+    fn compare_key(&self, key_path: &KeyPath) -> Option<DifferingKey> {
+        let [one, other] =
+            self.configs.each_ref().map(|config| find_in_stack_file(config, key_path));
         let value = |config: &Config<'_>| {
             key_path
                 .path
@@ -169,14 +170,18 @@ impl<'a> Tracer<'a> {
         let types = values.each_ref().map(|value| {
             value.as_ref().map(|value| value.type_name()).filter(|name| *name != "unknown")
         });
-        let sources = self.configs.each_ref().map(|config| source_of(config, key_path));
+        let sources = self.configs.each_ref().map(|config| key_source(config, key_path));
         let differs_in_type = matches!(types, [Some(one), Some(other)] if one != other);
-        Some(KeyBehind { key: key_path.text(self.program.project.name), sources, differs_in_type })
+        Some(DifferingKey {
+            key: key_path.text(self.program.project.name),
+            sources,
+            differs_in_type,
+        })
     }
 }
 
 /// What the stack's own file has for an address, even if that is secret. A path ends at a scalar or a ciphertext.
-fn written_for<'a>(config: &Config<'a>, key_path: &KeyPath) -> Option<(Location, &'a Node)> {
+fn find_in_stack_file<'a>(config: &Config<'a>, key_path: &KeyPath) -> Option<(Location, &'a Node)> {
     let setting = config.stack.settings.get(&key_path.key)?;
     let step_in = |node: &'a Node, step: &Step| {
         if is_secret(node) || node.scalar().is_some() { Some(node) } else { step.child(node) }
@@ -185,8 +190,8 @@ fn written_for<'a>(config: &Config<'a>, key_path: &KeyPath) -> Option<(Location,
     Some((setting.file.at(node.span), node))
 }
 
-fn source_of(config: &Config<'_>, key_path: &KeyPath) -> KeySource {
-    match (written_for(config, key_path), config.lookup(key_path)) {
+fn key_source(config: &Config<'_>, key_path: &KeyPath) -> KeySource {
+    match (find_in_stack_file(config, key_path), config.lookup(key_path)) {
         (Some((place, node)), _) if is_secret(node) => KeySource::Secret(place),
         (Some((place, _)), _) => KeySource::Set(place),
         (None, Lookup::Written(written)) => KeySource::Default(written.place()),

@@ -39,7 +39,7 @@ pub(crate) struct Explained {
 
 /// Sites are explained together when they agree in all of this.
 #[derive(PartialEq, Eq, Hash)]
-struct Topic {
+struct SiteGroup {
     key_path: KeyPath,
     ty: Option<Type>,
     is_in_text: bool,
@@ -54,40 +54,41 @@ pub(crate) fn explain(
     let program = read::program(files, stack)?;
     let project = &program.project;
     let analysis = Analysis::under(&program, project.selected(stack), program.shown_release());
-    let mut topics: OrderedMap<Topic, Vec<UseSite>> = OrderedMap::default();
+    let mut groups: OrderedMap<SiteGroup, Vec<UseSite>> = OrderedMap::default();
 
     for site in analysis.sites() {
         if program.is_part_of_a_secret(site.first.origin) {
             continue;
         }
-        let (key_path, position) = (site.first.key_path.clone(), site.first.type_context);
-        let topic = Topic {
+        let (key_path, type_context) = (site.first.key_path.clone(), site.first.type_context);
+        let group = SiteGroup {
             key_path,
-            ty: position.expected_type().map(|expected_type| expected_type.ty),
-            is_in_text: position.is_in_text(),
+            ty: type_context.expected_type().map(|expected_type| expected_type.ty),
+            is_in_text: type_context.is_in_text(),
         };
-        topics.entry(topic).or_default().push(site);
+        groups.entry(group).or_default().push(site);
     }
-    let unused = |key_path: KeyPath| (Topic { key_path, ty: None, is_in_text: false }, Vec::new());
+    let unused =
+        |key_path: KeyPath| (SiteGroup { key_path, ty: None, is_in_text: false }, Vec::new());
     let used: foldhash::HashSet<_> = analysis.uses.iter().map(|used| &used.key_path.key).collect();
-    topics.extend(
+    groups.extend(
         project.keys.iter().filter(|key| !used.contains(key)).map(KeyPath::whole).map(unused),
     );
-    if let Some(asked) = key.map(|key| project.key_path(key)) {
+    if let Some(requested) = key.map(|key| project.key_path(key)) {
         let is_below = |key_path: &KeyPath| {
-            asked.as_ref().is_some_and(|asked| {
-                key_path.key == asked.key && key_path.path.starts_with(&asked.path)
+            requested.as_ref().is_some_and(|requested| {
+                key_path.key == requested.key && key_path.path.starts_with(&requested.path)
             })
         };
-        topics.retain(|topic, _| is_below(&topic.key_path));
-        topics.extend(
-            asked
-                .filter(|key_path| topics.is_empty() && project.keys.contains(&key_path.key))
+        groups.retain(|group, _| is_below(&group.key_path));
+        groups.extend(
+            requested
+                .filter(|key_path| groups.is_empty() && project.keys.contains(&key_path.key))
                 .map(unused),
         );
     }
     let explainer = Explainer::new(&analysis);
-    Ok(topics.iter().map(|(topic, sites)| explainer.explain(&topic.key_path, sites)).collect())
+    Ok(groups.iter().map(|(group, sites)| explainer.explain(&group.key_path, sites)).collect())
 }
 
 pub(crate) struct Explainer<'s, 'a> {
@@ -104,18 +105,18 @@ impl<'s, 'a> Explainer<'s, 'a> {
     pub fn explain(&self, key_path: &KeyPath, sites: &[UseSite<'_, 'a>]) -> Explained {
         let program = self.analysis.program;
         let first = sites.first().copied();
-        let of_declaration = || Some(declared(&program.project, key_path)?.expected_type);
+        let declared_type = || Some(declared(&program.project, key_path)?.expected_type);
         Explained {
             key: key_path.text(program.project.name),
             expected_type: first
-                .map_or_else(of_declaration, |site| site.first.type_context.expected_type()),
+                .map_or_else(declared_type, |site| site.first.type_context.expected_type()),
             uses: sites.iter().map(|site| program.place(site.reference().span)).collect(),
-            rows: self.configs.iter().map(|config| row(config, key_path, first)).collect(),
+            rows: self.configs.iter().map(|config| build_row(config, key_path, first)).collect(),
         }
     }
 }
 
-fn row(config: &Config<'_>, key_path: &KeyPath, site: Option<UseSite<'_, '_>>) -> Row {
+fn build_row(config: &Config<'_>, key_path: &KeyPath, site: Option<UseSite<'_, '_>>) -> Row {
     let stack = config.stack.name.map(str::to_owned);
     let absent = |cell: Cell| {
         let from = config.stack.settings.get(&key_path.key).map(|setting| setting.place_of_key());
@@ -131,29 +132,35 @@ fn row(config: &Config<'_>, key_path: &KeyPath, site: Option<UseSite<'_, '_>>) -
     };
     let stack_use = site.and_then(|site| site.first.stack_use_on(config.stack));
     let is_bound = site.is_some_and(|site| site.first.alias.is_some());
-    let mut alone = match stack_use {
+    let mut pulumi_value = match stack_use {
         Some(stack_use) if is_bound => stack_use.sent.clone(),
-        _ => unbound(config, key_path, &written),
+        _ => value_without_binding(config, key_path, &written),
     };
     if site.is_some_and(|site| site.first.type_context.is_in_text()) {
-        alone = printed(&alone);
+        pulumi_value = printed(&pulumi_value);
     }
     let pyamlfix = match stack_use {
         Some(stack_use) if stack_use.problem().is_some() => Cell::Error,
-        _ if alone.is(Marks::TENTATIVE) => cell(&alone),
-        stack_use => cell(stack_use.and_then(|stack_use| stack_use.value()).unwrap_or(&alone)),
+        _ if pulumi_value.is(Marks::TENTATIVE) => to_cell(&pulumi_value),
+        stack_use => {
+            to_cell(stack_use.and_then(|stack_use| stack_use.value()).unwrap_or(&pulumi_value))
+        }
     };
     Row {
         stack,
         written: Some(config.secrets.show(&written)),
         from: Some(written.place()),
-        pulumi: cell(&alone),
+        pulumi: to_cell(&pulumi_value),
         pyamlfix,
     }
 }
 
 /// Only the YAML host guesses. A program in another language is given a key's text.
-fn unbound(config: &Config<'_>, key_path: &KeyPath, written: &WrittenValue<'_>) -> DeliveredValue {
+fn value_without_binding(
+    config: &Config<'_>,
+    key_path: &KeyPath,
+    written: &WrittenValue<'_>,
+) -> DeliveredValue {
     let is_text = config.project.shape == Shape::Foreign
         && !Layout::read(&config.project.files.project).is_yaml
         && written.placement == Placement::Top
@@ -164,7 +171,7 @@ fn unbound(config: &Config<'_>, key_path: &KeyPath, written: &WrittenValue<'_>) 
     config.convert(written, &mut key_path.clone())
 }
 
-fn cell(delivered: &DeliveredValue) -> Cell {
+fn to_cell(delivered: &DeliveredValue) -> Cell {
     if delivered.holds(Marks::FAILED) {
         Cell::Error
     } else if delivered.is(Marks::TENTATIVE) {

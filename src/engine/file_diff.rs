@@ -7,21 +7,21 @@ use crate::text::{Source, Span};
 use std::sync::Arc;
 
 /// One changed file, fit to be shown.
-pub(crate) struct Difference {
+pub(crate) struct FileDiff {
     pub old: Arc<Source>,
     pub new: Arc<Source>,
     pub has_secrets: bool,
 }
 
 impl Fixed {
-    pub fn differences(&self, original: &Files) -> Vec<Difference> {
+    pub fn differences(&self, original: &Files) -> Vec<FileDiff> {
         let (old_parts, new_parts) = (original.parts(), self.files.parts());
         let [before, after] = [&old_parts, &new_parts]
             .map(|parts| Vec::from_iter(parts.iter().map(|part| Program::of_files(part))));
         let differences = original.changed_in(&self.files).map(|(old, new)| {
             let (old_spans, new_spans) =
                 (secret_spans(&before, &old.source), secret_spans(&after, &new.source));
-            Difference {
+            FileDiff {
                 has_secrets: !old_spans.is_empty() || !new_spans.is_empty(),
                 old: Arc::new(old.source.masked(&old_spans)),
                 new: Arc::new(new.source.masked(&new_spans)),

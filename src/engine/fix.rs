@@ -5,7 +5,7 @@ use super::check::{add_fix_statuses, check, lints, select_lint_fixes, with_fix_s
 use super::deployed::failures;
 use super::merge_findings::merge_by_cause;
 use super::outcome::redact;
-use super::{Outcome, Remedy, deprecation, read};
+use super::{DeprecationRemedy, Outcome, deprecation, read};
 use crate::config::{Files, Role};
 use crate::diagnostic::{FatalError, Finding, Safety};
 use crate::infer::Analysis;
@@ -39,12 +39,12 @@ pub(crate) struct Fixed {
     pub applied: Vec<Finding>,
     /// What is still wrong afterwards.
     pub outcome: Outcome,
-    pub remedies: BTreeSet<Remedy>,
+    pub remedies: BTreeSet<DeprecationRemedy>,
 }
 
 enum Round {
     Edited(Box<Files>, Vec<Finding>),
-    Settled(Outcome),
+    Done(Outcome),
 }
 
 pub(crate) fn fix(original: &Files, options: FixOptions<'_>) -> Result<Fixed, FatalError> {
@@ -73,8 +73,8 @@ fn fix_components(
 fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, FatalError> {
     let (mut files, mut applied) = (original.clone(), Vec::new());
     for _ in 0..MAX_ROUNDS {
-        match round(&files, options)? {
-            Round::Settled(outcome) => {
+        match run_round(&files, options)? {
+            Round::Done(outcome) => {
                 return Ok(Fixed {
                     remedies: deprecation::remedies(original, &files),
                     files,
@@ -82,9 +82,9 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Fatal
                     outcome,
                 });
             }
-            Round::Edited(edited, more) => {
+            Round::Edited(edited, newly_applied) => {
                 files = *edited;
-                applied.extend(more);
+                applied.extend(newly_applied);
             }
         }
     }
@@ -97,20 +97,22 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Fatal
 }
 
 /// Applies the fixes of the first stage that has any.
-fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, FatalError> {
+fn run_round(files: &Files, options: FixOptions<'_>) -> Result<Round, FatalError> {
     let program = read::program(files, None)?;
     let analysis = Analysis::of(&program, None);
     let lints = lints(&analysis, options.binding_policy);
     let mut findings: Vec<Finding> = lints.iter().map(|lint| lint.finding.clone()).collect();
     for stage in Stage::ALL {
         let policy = Policy { up_to: options.allow, only: options.only, stage, failures };
-        let FixSelection { statuses: verdicts, edited } =
-            select_lint_fixes(&analysis, &lints, policy);
+        let FixSelection { statuses, edited } = select_lint_fixes(&analysis, &lints, policy);
         match edited {
             Some(edited) => {
-                return Ok(Round::Edited(Box::new(edited), applied(&program, findings, verdicts)));
+                return Ok(Round::Edited(
+                    Box::new(edited),
+                    applied_findings(&program, findings, statuses),
+                ));
             }
-            None => add_fix_statuses(&mut findings, verdicts),
+            None => add_fix_statuses(&mut findings, statuses),
         }
     }
     // What is left is judged once more, to say which fixes `--unsafe-fixes` would release.
@@ -120,16 +122,16 @@ fn round(files: &Files, options: FixOptions<'_>) -> Result<Round, FatalError> {
         findings = with_fix_status(&analysis, &lints);
     }
     let not_checked = lint::not_checked(&Context::new(&analysis), Keys::All);
-    Ok(Round::Settled(Outcome::new(&program, findings, not_checked)))
+    Ok(Round::Done(Outcome::new(&program, findings, not_checked)))
 }
 
-fn applied<'a>(
+fn applied_findings<'a>(
     program: &'a Program<'a>,
     findings: Vec<Finding>,
-    verdicts: Vec<FixStatus<'_, '_>>,
+    statuses: Vec<FixStatus<'_, '_>>,
 ) -> Vec<Finding> {
     let mut excerpts = program.excerpts();
-    let kept = findings.into_iter().zip(verdicts).filter(|(_, verdict)| verdict.kept.is_some());
+    let kept = findings.into_iter().zip(statuses).filter(|(_, status)| status.kept.is_some());
     let mut applied = Vec::from_iter(kept.map(|(finding, _)| finding));
     applied.iter_mut().for_each(|finding| redact(&mut excerpts, finding));
     applied

@@ -2,8 +2,8 @@
 
 use super::fix::{Fixed, fix};
 use super::reshape_proof::{
-    changes_when_plain, delivers_alike, failure_after_move, harm_to_other_readers,
-    secret_changed_by_render,
+    failure_after_conversion, plain_shape_changes_values, preserves_values,
+    secret_changed_by_render, violation_for_other_readers,
 };
 use super::{FixOptions, Outcome, read};
 use crate::bind::{Purpose, Rewrite, hook_command, unbind, with_hook, without_hook};
@@ -18,7 +18,7 @@ use std::sync::Arc;
 /// The project's files in the target shape, with no generated file yet. The error holds what stands in the way.
 pub(crate) fn init(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let source = Files { generated: None, ..files.clone() };
-    let moved = move_to(&source, target)?;
+    let converted = convert_to(&source, target)?;
     // A move that was cut short leaves a Pulumi.yaml that is the same project in another shape.
     if let Some(other) = files
         .generated
@@ -26,20 +26,21 @@ pub(crate) fn init(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
         .filter(|source| !matches!(Stamp::read(&source.text), Stamp::Intact(_)))
     {
         let as_project = File::parse(Role::Project, other.with_text(other.text.clone()));
-        let other_moved =
-            as_project.ok().and_then(|project| move_to(&Files { project, ..source }, target).ok());
-        if !other_moved.is_some_and(|fixed| {
-            same_text(&fixed.files.project.source.text, &moved.files.project.source.text)
+        let other_converted = as_project
+            .ok()
+            .and_then(|project| convert_to(&Files { project, ..source }, target).ok());
+        if !other_converted.is_some_and(|fixed| {
+            same_text(&fixed.files.project.source.text, &converted.files.project.source.text)
         }) {
             let Outcome { mut findings, .. } = super::check(files, None);
             findings.retain(|finding| finding.place.source.path == other.path);
             return Err(findings.into());
         }
     }
-    Ok(moved)
+    Ok(converted)
 }
 
-fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
+fn convert_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let shape = Layout::read(&files.project).shape(files);
     refuse_impossible(files, target)?;
     let mut reshaped = reshape(files, shape, target)?;
@@ -56,30 +57,31 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let mut errors: Vec<Finding> =
         fixed.outcome.findings.iter().filter(|finding| finding.is_error()).cloned().collect();
     if becomes_plain {
-        errors.extend(lost_bindings(files, &fixed)?);
+        errors.extend(lost_binding_errors(files, &fixed)?);
     }
     if !errors.is_empty() {
-        return Err(placed_in(files, errors).into());
+        return Err(point_at_original_file(files, errors).into());
     }
     let before = read::program(files, None)?;
     let after = before.with_files(&fixed.files);
     let becomes_rendered = target == Shape::Rendered && shape != Shape::Rendered;
-    let harm = failure_after_move(&before, &after)
+    let violation = failure_after_conversion(&before, &after)
         .or_else(|| becomes_rendered.then(|| secret_changed_by_render(&after))?)
-        .or_else(|| harm_to_other_readers(&before, &fixed.files));
-    match harm {
-        Some(why) => {
-            Err(refusal(files, format!("the project cannot take this shape, since {why}")).into())
+        .or_else(|| violation_for_other_readers(&before, &fixed.files));
+    match violation {
+        Some(reason) => {
+            Err(refusal_error(files, format!("the project cannot take this shape, since {reason}"))
+                .into())
         }
         None => Ok(fixed),
     }
 }
 
 /// A finding at the project's `runtime`, which says why it cannot be moved.
-fn refusal(files: &Files, why: impl Into<String>) -> FatalError {
+fn refusal_error(files: &Files, reason: impl Into<String>) -> FatalError {
     let project = &files.project;
     let span = project.root().field_entry("runtime").map_or(Span::at(0), |entry| entry.key.span);
-    Box::new(Finding::cannot_run(project.at(span), why))
+    Box::new(Finding::cannot_run(project.at(span), reason))
 }
 
 /// The shape is written in the project file, so a move would take its other readers along.
@@ -88,11 +90,11 @@ fn refuse_shared_project_file(files: &Files, reshaped: &Files) -> Result<(), Fat
     if old.path == new.path && old.text == new.text {
         return Ok(());
     }
-    let reads_it =
+    let reads_project_file =
         |other: &Files| other.iter().any(|file| file.source.real_path() == old.real_path());
-    let Some(other) = files.other_readers().find(reads_it) else { return Ok(()) };
+    let Some(other) = files.other_readers().find(reads_project_file) else { return Ok(()) };
     let name = shorten(Layout::read(&other.project).name);
-    let finding = refusal(
+    let finding = refusal_error(
         files,
         format!("the project `{name}` reads this file too, and would change its shape with it"),
     );
@@ -102,7 +104,7 @@ fn refuse_shared_project_file(files: &Files, reshaped: &Files) -> Result<(), Fat
 }
 
 /// A value that is left to Pulumi's guess is only a warning, unless it was exact before the move.
-fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, FatalError> {
+fn lost_binding_errors(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, FatalError> {
     let unbound = plain
         .outcome
         .findings
@@ -114,12 +116,15 @@ fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, FatalE
         })
         .collect();
     let is_lost = !errors.is_empty()
-        && changes_when_plain(&read::program(original, None)?, &read::program(&plain.files, None)?);
+        && plain_shape_changes_values(
+            &read::program(original, None)?,
+            &read::program(&plain.files, None)?,
+        );
     Ok(if is_lost { errors } else { Vec::new() })
 }
 
 /// Points findings at the project file as it is on disk, whose name and lines the move has changed.
-fn placed_in(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
+fn point_at_original_file(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
     let (program, path) = (Program::of_files(files), &files.project.source.path);
     let start = files.project.at(Span::at(0));
     let on_disk = program.excerpts().masked(&start).unwrap_or(start).source;
@@ -129,7 +134,7 @@ fn placed_in(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
             if place.source.path.ends_with(SOURCE_NAME)
                 || place.source.path == path.with_file_name("Pulumi.yaml")
             {
-                *place = same_line_in(&on_disk, place).unwrap_or(place.clone());
+                *place = find_same_line(&on_disk, place).unwrap_or(place.clone());
             }
         }
     }
@@ -137,12 +142,12 @@ fn placed_in(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
 }
 
 /// The place in the nearest line of `other` that has the same text.
-fn same_line_in(other: &Arc<Source>, Location { source, span }: &Location) -> Option<Location> {
+fn find_same_line(other: &Arc<Source>, Location { source, span }: &Location) -> Option<Location> {
     let number = source.line_of(span.start);
     let line = source.line(number);
-    let alike = (0..=other.line_of(other.text.len()))
+    let matching_lines = (0..=other.line_of(other.text.len()))
         .filter(|index| other.line(*index).of(&other.text) == line.of(&source.text));
-    let start = other.line(alike.min_by_key(|index| index.abs_diff(number))?).start
+    let start = other.line(matching_lines.min_by_key(|index| index.abs_diff(number))?).start
         + span.start.saturating_sub(line.start);
     Some(Location { source: other.clone(), span: Span::new(start, start + span.end - span.start) })
 }
@@ -152,7 +157,7 @@ fn refuse_impossible(files: &Files, target: Shape) -> Result<(), FatalError> {
     let is_one_file = files.main.is_none()
         && project.source.path.extension().is_some_and(|name| name == "yaml")
         && layout.main.is_empty();
-    let (why, help) = if layout.has_unseen_program(files) {
+    let (reason, help) = if layout.has_unseen_program(files) {
         (
             "this project's program is not in a YAML file that pyamlfix can edit",
             help![Command::CHECK, " still checks its stack files"],
@@ -174,7 +179,7 @@ fn refuse_impossible(files: &Files, target: Shape) -> Result<(), FatalError> {
     } else {
         return Ok(());
     };
-    Err(Box::new(refusal(files, why).help(help)))
+    Err(Box::new(refusal_error(files, reason).help(help)))
 }
 
 /// Changes the project file's name and runtime, and nothing in the program.
@@ -201,7 +206,7 @@ fn without_bindings(original: &Files, reshaped: &Files) -> Option<Files> {
     rewrite.apply(&changes);
     let unbound = reshaped.with_edited(rewrite.finish().ok()?);
     let before = read::program(original, None).ok()?;
-    let is_proven = delivers_alike(&before, &before.with_files(&unbound))
-        && harm_to_other_readers(&before, &unbound).is_none();
+    let is_proven = preserves_values(&before, &before.with_files(&unbound))
+        && violation_for_other_readers(&before, &unbound).is_none();
     is_proven.then_some(unbound)
 }

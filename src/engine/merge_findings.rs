@@ -42,7 +42,7 @@ mod tests {
     use crate::config::Files;
 
     #[test]
-    fn the_readers_of_one_key_make_one_finding_and_equal_literals_do_not() {
+    fn uses_of_one_key_are_merged_but_equal_literals_are_not() {
         let body = "outputs: {tags: {a: '${k}', b: '${k}', c: '${j}', d: 1.10, e: 1.10}}";
         let outcome = crate::engine::check(&Files::sample(body, "k: '3', j: '3'"), None).by_cause();
         assert_eq!(

@@ -18,15 +18,15 @@ mod reshape_proof;
 mod snapshot;
 pub(crate) mod values;
 
-pub(crate) use changed_values::{ChangedValues, Transition};
+pub(crate) use changed_values::{ChangedValues, ValueTransition};
 pub(crate) use check::{
     add_fix_status, check, every_fix, lints, pre_deploy_check, select_lint_fixes,
 };
 pub(crate) use deployed::failures;
-pub(crate) use deprecation::Remedy;
-pub(crate) use diff::{KeyBehind, KeySource, StackDiff, StackDifference, promotion};
+pub(crate) use deprecation::DeprecationRemedy;
+pub(crate) use diff::{DifferingKey, KeySource, StackDiff, StackDifference, promotion};
 pub(crate) use explain::{Cell, Explained, Explainer, explain};
-pub(crate) use file_diff::Difference;
+pub(crate) use file_diff::FileDiff;
 pub(crate) use fix::{FixOptions, Fixed, fix, fix_one};
 pub(crate) use init::init;
 pub(crate) use outcome::{Outcome, redact};

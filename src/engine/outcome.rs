@@ -26,7 +26,7 @@ impl Outcome {
             let mut excerpts = program.excerpts();
             findings.iter_mut().for_each(|finding| redact(&mut excerpts, finding));
             not_checked.retain(|unchecked| {
-                !excerpts.is_in_secret(&unchecked.place) || is_a_key(program, &unchecked.key)
+                !excerpts.is_in_secret(&unchecked.place) || is_project_key(program, &unchecked.key)
             });
         }
         findings.sort_by(|a, b| a.place.order().cmp(&b.place.order()));
@@ -59,8 +59,8 @@ impl From<Vec<Finding>> for Outcome {
 }
 
 impl From<FatalError> for Outcome {
-    fn from(failure: FatalError) -> Self {
-        vec![*failure].into()
+    fn from(error: FatalError) -> Self {
+        vec![*error].into()
     }
 }
 
@@ -71,7 +71,7 @@ pub(crate) fn redact(excerpts: &mut Excerpts<'_>, finding: &mut Finding) {
 }
 
 /// The name of a key that the project has is never secret.
-fn is_a_key(program: &Program<'_>, name: &str) -> bool {
+fn is_project_key(program: &Program<'_>, name: &str) -> bool {
     program
         .project
         .key_path(name)

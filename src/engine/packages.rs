@@ -31,29 +31,30 @@ pub(crate) fn packages<'a>(parts: &'a [Cow<'a, Files>]) -> Vec<UsedPackage<'a>> 
     let program = |files: &'a Cow<'a, Files>| {
         Program::read(Project::read(files, None), Default::default(), Dialect::Native)
     };
-    let all: Vec<Token> = parts.iter().flat_map(|files| program(files).tokens).collect();
+    let all_tokens: Vec<Token> = parts.iter().flat_map(|files| program(files).tokens).collect();
     let mut first_versions: HashMap<&str, &str> = HashMap::default();
-    for (package, version) in all.iter().filter_map(|token| Some((token.package(), token.version?)))
+    for (package, version) in
+        all_tokens.iter().filter_map(|token| Some((token.package(), token.version?)))
     {
         first_versions.entry(package).or_insert(version);
     }
-    let mut by_release: OrderedMap<(&str, Option<&str>), Vec<Token>> = OrderedMap::default();
-    for token in all {
+    let mut by_version: OrderedMap<(&str, Option<&str>), Vec<Token>> = OrderedMap::default();
+    for token in all_tokens {
         let version = token.version.or_else(|| first_versions.get(token.package()).copied());
-        by_release.entry((token.package(), version)).or_default().push(token);
+        by_version.entry((token.package(), version)).or_default().push(token);
     }
-    let wanted = by_release.into_iter().map(|((name, version), tokens)| {
+    let used = by_version.into_iter().map(|((name, version), tokens)| {
         let declared = files.project.document.root.get("packages").and_then(|node| node.get(name));
-        let stated = PackageFacts {
+        let facts = PackageFacts {
             name,
             version,
             declared,
             lock: locks.iter().find(|lock| lock.package() == name),
             download_url: tokens.iter().find_map(|token| token.download_url),
         };
-        UsedPackage { name, source: stated.source(), tokens }
+        UsedPackage { name, source: facts.source(), tokens }
     });
-    wanted.collect()
+    used.collect()
 }
 
 /// All that a project says about one package.

@@ -20,7 +20,7 @@ pub(crate) fn program<'a>(
 }
 
 /// The program as it stands, even where another compiler may change it before Pulumi reads it.
-pub(super) fn any_program<'a>(
+pub(super) fn program_to_render<'a>(
     files: &'a Files,
     stack: Option<&'a str>,
 ) -> Result<Program<'a>, FatalError> {

@@ -15,15 +15,15 @@ pub(crate) struct Rendered {
 }
 
 impl From<FatalError> for Rendered {
-    fn from(failure: FatalError) -> Self {
-        Self { output: None, outcome: failure.into() }
+    fn from(error: FatalError) -> Self {
+        Self { output: None, outcome: error.into() }
     }
 }
 
 pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> Rendered {
-    let program = match read::any_program(files, scope.stack()) {
+    let program = match read::program_to_render(files, scope.stack()) {
         Ok(program) => program,
-        Err(failure) => return failure.into(),
+        Err(error) => return error.into(),
     };
     if files.is_merged() && destination == Destination::File {
         let finding = Finding::cannot_run(
@@ -53,9 +53,9 @@ pub(crate) enum Call {
 }
 
 pub(crate) fn compile(files: &Files, call: &Call) -> Rendered {
-    let program = match read::any_program(files, None) {
+    let program = match read::program_to_render(files, None) {
         Ok(program) => program,
-        Err(failure) => return failure.into(),
+        Err(error) => return error.into(),
     };
     let resolved = match call {
         Call::First => {

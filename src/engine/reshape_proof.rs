@@ -1,6 +1,6 @@
 //! The proofs that `init` needs, each of which compares two shapes of one project.
 
-use super::deployed::{failures, resolved_files};
+use super::deployed::{failures, preprocessed_files};
 use crate::bind::{Chooser, Purpose};
 use crate::config::{Files, Primitive};
 use crate::infer::{Analysis, Assumptions};
@@ -10,10 +10,10 @@ use crate::text::shorten;
 use std::cell::LazyCell;
 
 /// Whether `after`, once it is resolved, gives each input what `before` does, or what it needs.
-pub(super) fn delivers_alike(before: &Program<'_>, after: &Program<'_>) -> bool {
+pub(super) fn preserves_values(before: &Program<'_>, after: &Program<'_>) -> bool {
     let assumptions = Assumptions::binding_unseen_values(&Analysis::of(before, None));
     before.project.stacks.iter().zip(&after.project.stacks).all(|(old, new)| {
-        let Ok(files) = resolved_files(after, new) else { return false };
+        let Ok(files) = preprocessed_files(after, new) else { return false };
         let after = after.read_natively(&files);
         let proof = Proof::new(before, &after, &assumptions, ProofGoal::Unharmed);
         proof.violations(&[(old, new)]).is_empty()
@@ -22,28 +22,34 @@ pub(super) fn delivers_alike(before: &Program<'_>, after: &Program<'_>) -> bool 
 
 /// Whether `plain` would change a value that `before`, a hooked or rendered project, delivers.
 /// Those shapes bind a hidden value for one stack at a time, so they can do it where a plain project cannot.
-pub(super) fn changes_when_plain(before: &Program<'_>, plain: &Program<'_>) -> bool {
+pub(super) fn plain_shape_changes_values(before: &Program<'_>, plain: &Program<'_>) -> bool {
     let is_change = |violation: &Violation| matches!(violation.kind, ViolationKind::Changes { .. });
     before.project.stacks.iter().zip(&plain.project.stacks).any(|(old, new)| {
-        let Ok(files) = resolved_files(before, old) else { return false };
-        let (before, nothing) = (before.read_natively(&files), Assumptions::default());
-        let proof =
-            Proof::new(&before, plain, &nothing, ProofGoal::Unharmed).on_the_primary_release_only();
+        let Ok(files) = preprocessed_files(before, old) else { return false };
+        let (before, no_assumptions) = (before.read_natively(&files), Assumptions::default());
+        let proof = Proof::new(&before, plain, &no_assumptions, ProofGoal::Unharmed)
+            .on_the_primary_release_only();
         proof.violations(&[(old, new)]).iter().any(is_change)
     })
 }
 
 /// Why the move may not be made for the sake of a project that reads one of the edited files.
-pub(super) fn harm_to_other_readers(before: &Program<'_>, moved: &Files) -> Option<String> {
-    let nothing = Assumptions::default();
-    let proof = EditProof::new(ProofGoal::Unharmed, &nothing, failures);
+pub(super) fn violation_for_other_readers(
+    before: &Program<'_>,
+    converted: &Files,
+) -> Option<String> {
+    let no_assumptions = Assumptions::default();
+    let proof = EditProof::new(ProofGoal::Unharmed, &no_assumptions, failures);
     let rejection =
-        proof.prove_for_other_readers(before.project.files, moved, |_, _, _| ()).err()?;
+        proof.prove_for_other_readers(before.project.files, converted, |_, _, _| ()).err()?;
     Some(rejection.explain(before))
 }
 
 /// Why a stack that deploys today would not deploy after the move.
-pub(super) fn failure_after_move(before: &Program<'_>, after: &Program<'_>) -> Option<String> {
+pub(super) fn failure_after_conversion(
+    before: &Program<'_>,
+    after: &Program<'_>,
+) -> Option<String> {
     let old = LazyCell::new(|| failures(before));
     new_failure(after, failures(after), |index| matches!(old.get(index), Some(None)))
 }
@@ -52,16 +58,16 @@ pub(super) fn failure_after_move(before: &Program<'_>, after: &Program<'_>) -> O
 /// in a few places only an alias will do, which gives a value such as `"4815"` with its quotes.
 pub(super) fn secret_changed_by_render(program: &Program<'_>) -> Option<String> {
     let (analysis, chooser) = (Analysis::of(program, None), Chooser::new(program, Purpose::Source));
-    let mut as_text = analysis.sites().filter(|site| {
+    let mut string_sites = analysis.sites().filter(|site| {
         let used = site.first;
         used.key_path.path.is_empty()
             && used.expected_type().and_then(|expected_type| used.primitive(expected_type.ty))
                 == Some(Primitive::String)
     });
-    as_text.find_map(|site| {
-        let why = chooser.text_access(site).err()?;
+    string_sites.find_map(|site| {
+        let reason = chooser.text_access(site).err()?;
         Some(format!(
-            "`{}` cannot be bound: {why}",
+            "`{}` cannot be bound: {reason}",
             shorten(&site.first.key_path.text(program.project.name))
         ))
     })
@@ -72,12 +78,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_secret_that_goes_back_to_the_guess_is_a_change_and_a_bound_one_is_not() {
+    fn losing_a_secrets_binding_counts_as_a_change() {
         let program = |body: &str| Program::sample(body, "pin: {secure: x}");
         let before = program("outputs: {it: 'pin-$<config:pin>'}");
         let bound =
             "configuration: {text: {name: pin, type: String}}\noutputs: {it: 'pin-${text}'}";
-        assert!(changes_when_plain(before, program("outputs: {it: 'pin-${pin}'}")));
-        assert!(!changes_when_plain(before, program(bound)));
+        assert!(plain_shape_changes_values(before, program("outputs: {it: 'pin-${pin}'}")));
+        assert!(!plain_shape_changes_values(before, program(bound)));
     }
 }

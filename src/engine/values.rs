@@ -25,7 +25,7 @@ pub(crate) struct StackValues {
     pub functions: Vec<(Text, Value)>,
     pub outputs: OrderedMap<Text, Value>,
     /// All that decides the deployment, with each hole named. The fields above show a hole only as unknown.
-    described: OrderedMap<Text, Value>,
+    snapshot_sections: OrderedMap<Text, Value>,
     /// Why Pulumi would fail.
     pub failures: Vec<(Location, String)>,
 }
@@ -38,7 +38,10 @@ impl StackValues {
 
     pub fn snapshot(&self, failures: Vec<Value>) -> Value {
         Value::map(
-            self.described.clone().into_iter().chain([("stops".into(), Value::List(failures))]),
+            self.snapshot_sections
+                .clone()
+                .into_iter()
+                .chain([("stops".into(), Value::List(failures))]),
         )
     }
 
@@ -70,7 +73,7 @@ impl StackValues {
         fields.extend([
             ("outputs", map(&self.outputs)),
             ("stops", Value::List(failures)),
-            ("snapshot", map(&self.described)),
+            ("snapshot", map(&self.snapshot_sections)),
         ]);
         Value::map(fields)
     }
@@ -104,27 +107,30 @@ fn labelled_values(
     let source = read::program(files, stack)?;
     let release = release.unwrap_or(source.shown_release());
     let stacks = source.project.selected(stack).into_iter();
-    stacks.map(|stack| values_on(&source, stack, release, labels)).collect()
+    stacks.map(|stack| values_on_stack(&source, stack, release, labels)).collect()
 }
 
-fn values_on<'a>(
+fn values_on_stack<'a>(
     source: &'a Program<'a>,
     stack: &'a Stack<'a>,
     release: Release,
     labels: CallLabels,
 ) -> Result<StackValues, FatalError> {
-    with_deployment(source, stack, release, |evaluation| collect(evaluation, labels))
+    with_deployment(source, stack, release, |evaluation| collect_values(evaluation, labels))
         .unwrap_or_else(|errors| {
             let failures =
                 errors.into_iter().map(|finding| (finding.place, finding.message)).collect();
             // Nothing is sent, but a reviewer must still see what changes meanwhile.
-            let StackValues { stack, described, .. } =
-                collect(&evaluate(source, stack, release), labels)?;
-            Ok(StackValues { stack, described, failures, ..StackValues::default() })
+            let StackValues { stack, snapshot_sections, .. } =
+                collect_values(&evaluate(source, stack, release), labels)?;
+            Ok(StackValues { stack, snapshot_sections, failures, ..StackValues::default() })
         })
 }
 
-fn collect(evaluation: &Evaluation<'_>, labels: CallLabels) -> Result<StackValues, FatalError> {
+fn collect_values(
+    evaluation: &Evaluation<'_>,
+    labels: CallLabels,
+) -> Result<StackValues, FatalError> {
     let Evaluation { program, config, .. } = evaluation;
     let size = evaluation
         .received
@@ -139,7 +145,7 @@ fn collect(evaluation: &Evaluation<'_>, labels: CallLabels) -> Result<StackValue
         return Err(too_large());
     }
 
-    let described = snapshot::document(evaluation, labels).ok_or_else(too_large)?;
+    let snapshot_sections = snapshot::document(evaluation, labels).ok_or_else(too_large)?;
     let mut excerpts = None;
     let failures = evaluation
         .failures
@@ -153,7 +159,7 @@ fn collect(evaluation: &Evaluation<'_>, labels: CallLabels) -> Result<StackValue
         .collect();
     let mut values = StackValues {
         stack: config.stack.name.map(str::to_owned),
-        described,
+        snapshot_sections,
         failures,
         ..StackValues::default()
     };
@@ -167,7 +173,7 @@ fn collect(evaluation: &Evaluation<'_>, labels: CallLabels) -> Result<StackValue
     }
     for (input_group, delivered) in program.input_groups.iter().zip(&evaluation.received) {
         let Some(delivered) = delivered.as_ref().filter(|value| !is_null(value)) else { continue };
-        let value = as_sent(delivered, program.sink(input_group), evaluation);
+        let value = to_sent_value(delivered, program.sink(input_group), evaluation);
         let (name, value) =
             (Text::new(input_group.name), with_constants(value, program, input_group));
         match (input_group.owner, &input_group.part) {
@@ -195,12 +201,18 @@ fn is_null(delivered: &DeliveredValue) -> bool {
 
 /// Pulumi leaves out an entry that is null. Older hosts leave out such an item too.
 /// A null is never sent as a secret.
-fn as_sent<'a>(delivered: &DeliveredValue, sink: Sink<'a>, evaluation: &Evaluation<'a>) -> Value {
+fn to_sent_value<'a>(
+    delivered: &DeliveredValue,
+    sink: Sink<'a>,
+    evaluation: &Evaluation<'a>,
+) -> Value {
     let schema = &evaluation.program.schema;
     match delivered.content() {
         _ if is_null(delivered) => Value::Null,
         // What is only declared secret is unknown to us, so nothing of it shows here.
-        _ if delivered.is_exposed() => as_sent(&delivered.without_own_secrecy(), sink, evaluation),
+        _ if delivered.is_exposed() => {
+            to_sent_value(&delivered.without_own_secrecy(), sink, evaluation)
+        }
         _ if delivered.is(Marks::SECRET | Marks::MASKED) => Value::string(MASK),
         Content::Unknown(_) if sink.is_kept_secret() => Value::string(MASK),
         _ if delivered.is(Marks::TENTATIVE) => Value::string(DeliveredValue::UNKNOWN_TEXT),
@@ -208,14 +220,16 @@ fn as_sent<'a>(delivered: &DeliveredValue, sink: Sink<'a>, evaluation: &Evaluati
             let items = items
                 .iter()
                 .filter(|item| !evaluation.config.release.has_early_host || !is_null(item));
-            Value::List(items.map(|item| as_sent(item, sink.item(schema), evaluation)).collect())
+            Value::List(
+                items.map(|item| to_sent_value(item, sink.item(schema), evaluation)).collect(),
+            )
         }
         Content::Map(entries) => {
             let entries = entries.iter().filter(|(_, value)| !is_null(value));
             Value::map(entries.map(|(name, value)| {
                 (
                     name.clone(),
-                    as_sent(value, sink.at(&Step::Field(name.clone()), schema), evaluation),
+                    to_sent_value(value, sink.at(&Step::Field(name.clone()), schema), evaluation),
                 )
             }))
         }

@@ -3,13 +3,13 @@
 use super::Paths;
 use super::json::{Place, VERSION};
 use crate::config::path_text;
-use crate::engine::{KeyBehind, KeySource, StackDiff, StackDifference};
+use crate::engine::{DifferingKey, KeySource, StackDiff, StackDifference};
 use crate::text::{Location, count};
 use crate::yaml::{EmitStyle, flow};
 use serde_json::{Value as Json, json};
 
-pub(crate) fn promotion_text(promotion: &StackDiff, paths: &Paths) -> String {
-    let StackDiff { stacks, differences } = promotion;
+pub(crate) fn promotion_text(diff: &StackDiff, paths: &Paths) -> String {
+    let StackDiff { stacks, differences } = diff;
     let mut out: String =
         differences.iter().map(|difference| difference_text(difference, stacks, paths)).collect();
     let found = if differences.is_empty() {
@@ -57,7 +57,7 @@ fn source_text(source: &KeySource, stack: &str, paths: &Paths) -> String {
     }
 }
 
-fn remarks(key: &KeyBehind) -> Vec<&'static str> {
+fn remarks(key: &DifferingKey) -> Vec<&'static str> {
     let are_both_secret = key.sources.iter().all(|source| matches!(source, KeySource::Secret(_)));
     let all = [
         (key.differs_in_type, "it differs in type"),
@@ -67,7 +67,7 @@ fn remarks(key: &KeyBehind) -> Vec<&'static str> {
     all.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)).collect()
 }
 
-pub(crate) fn promotion_json(promotion: &StackDiff, paths: &Paths) -> Json {
+pub(crate) fn promotion_json(diff: &StackDiff, paths: &Paths) -> Json {
     let source = |source: &KeySource| {
         let (kind, place) = match source {
             KeySource::Set(place) => ("set", Some(place)),
@@ -78,12 +78,12 @@ pub(crate) fn promotion_json(promotion: &StackDiff, paths: &Paths) -> Json {
         };
         json!({"kind": kind, "place": place.map(|place| Place::new(place, paths))})
     };
-    let key = |key: &KeyBehind| {
+    let key = |key: &DifferingKey| {
         json!({"key": key.key, "sources": key.sources.each_ref().map(source),
             "differs_in_type": key.differs_in_type, "differs_in_secrecy": key.differs_in_secrecy()})
     };
-    let differences = promotion.differences.iter().map(|difference| {
+    let differences = diff.differences.iter().map(|difference| {
         json!({"path": path_text(&difference.path), "values": difference.values, "keys": Vec::from_iter(difference.keys.iter().map(key))})
     });
-    json!({"version": VERSION, "stacks": promotion.stacks, "differences": Vec::from_iter(differences)})
+    json!({"version": VERSION, "stacks": diff.stacks, "differences": Vec::from_iter(differences)})
 }

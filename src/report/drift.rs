@@ -9,16 +9,20 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 /// Of the differences inside one JSON text, the text output shows this many.
-const MOST_INSIDE: usize = 5;
+const MAX_JSON_DIFFERENCES: usize = 5;
 
 pub(crate) fn drift_text(changes: &[Advised], paths: &Paths) -> String {
     let mut out = String::new();
-    for of_resource in changes.chunk_by(|a, b| a.change.resource == b.change.resource) {
-        out.extend(of_resource.first().map(|advised| one_line(&advised.change.resource) + "\n"));
-        for advised in of_resource {
-            for (index, line) in lines(advised, paths).iter().enumerate() {
+    for resource_changes in changes.chunk_by(|a, b| a.change.resource == b.change.resource) {
+        out.extend(
+            resource_changes
+                .first()
+                .map(|advised| blank_control_characters(&advised.change.resource) + "\n"),
+        );
+        for advised in resource_changes {
+            for (index, line) in change_lines(advised, paths).iter().enumerate() {
                 let kind = if index == 0 { advised.change.ruling.kind.name() } else { "" };
-                out.push_str(&format!("  {kind:8}  {}\n", one_line(line)));
+                out.push_str(&format!("  {kind:8}  {}\n", blank_control_characters(line)));
             }
         }
         out.push('\n');
@@ -26,12 +30,15 @@ pub(crate) fn drift_text(changes: &[Advised], paths: &Paths) -> String {
     out + &summary(changes)
 }
 
-fn one_line(text: &str) -> String {
+fn blank_control_characters(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-fn lines(Advised { change, provenance, advice, .. }: &Advised, paths: &Paths) -> Vec<String> {
-    let mut lines = values(change);
+fn change_lines(
+    Advised { change, provenance, advice, .. }: &Advised,
+    paths: &Paths,
+) -> Vec<String> {
+    let mut lines = value_lines(change);
     lines.extend(change.ruling.note.clone());
     if change.forces_replacement && !change.path.is_empty() {
         lines.push("this forces a replacement".to_owned());
@@ -58,7 +65,7 @@ fn lines(Advised { change, provenance, advice, .. }: &Advised, paths: &Paths) ->
     lines
 }
 
-fn values(change: &Drift) -> Vec<String> {
+fn value_lines(change: &Drift) -> Vec<String> {
     let show =
         |json: Option<&Json>| json.map_or("absent".to_owned(), |value| shorten(&value.to_string()));
     let (path, inside) = (path_text(&change.path), &change.ruling.inside);
@@ -79,9 +86,9 @@ fn values(change: &Drift) -> Vec<String> {
             show(inner.new.as_ref())
         )
     };
-    let more = inside.len().checked_sub(MOST_INSIDE).filter(|index| *index > 0);
-    let more = more.map(|index| format!("and {}", count(index, "more difference")));
-    inside.iter().take(MOST_INSIDE).map(line).chain(more).collect()
+    let more = inside.len().checked_sub(MAX_JSON_DIFFERENCES).filter(|extra| *extra > 0);
+    let more = more.map(|extra| format!("and {}", count(extra, "more difference")));
+    inside.iter().take(MAX_JSON_DIFFERENCES).map(line).chain(more).collect()
 }
 
 fn summary(changes: &[Advised]) -> String {
@@ -89,7 +96,7 @@ fn summary(changes: &[Advised]) -> String {
         return "No changes.\n".to_owned();
     }
     let real = changes.iter().filter(|advised| advised.change.is_real()).count();
-    let equal = |cause| {
+    let count_spurious = |cause| {
         changes
             .iter()
             .filter(|advised| !advised.change.is_real() && advised.change.cause == cause)
@@ -98,11 +105,12 @@ fn summary(changes: &[Advised]) -> String {
     let mut text = format!(
         "{}: {real} real, {} likely to come back for ever",
         count(changes.len(), "change"),
-        equal(Culprit::ReadBack)
+        count_spurious(Culprit::ReadBack)
     );
-    for (number, what) in
-        [(equal(Culprit::Unknown), "that may come back"), (equal(Culprit::Edit), "that will not")]
-    {
+    for (number, what) in [
+        (count_spurious(Culprit::Unknown), "that may come back"),
+        (count_spurious(Culprit::Edit), "that will not"),
+    ] {
         text.extend((number > 0).then(|| format!(", {number} {what}")));
     }
     text + ".\n"

@@ -8,10 +8,10 @@ use crate::yaml::Value;
 use serde::Serialize;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-const WIDTH: usize = 100;
+const MAX_WIDTH: usize = 100;
 const HEADINGS: [&str; 5] = ["STACK", "WRITTEN", "FROM", "PULUMI ALONE", "PYAMLFIX"];
 
-fn show(cell: &Cell) -> String {
+fn cell_text(cell: &Cell) -> String {
     match cell {
         Cell::Value(value) => value.show(),
         Cell::Missing => "(not set)".to_owned(),
@@ -20,33 +20,33 @@ fn show(cell: &Cell) -> String {
     }
 }
 
-pub(super) fn cells(explained: &Explained) -> Vec<[String; 5]> {
+pub(super) fn table_rows(explained: &Explained) -> Vec<[String; 5]> {
     let rows = explained.rows.iter().map(|row| {
         let from = row
             .from
             .as_ref()
             .map(|place| format!("{}:{}", place.source.name(), place.position().0));
-        let written = row.written.clone().unwrap_or_else(|| show(&row.pulumi));
+        let written = row.written.clone().unwrap_or_else(|| cell_text(&row.pulumi));
         let stack = row.stack.as_deref().unwrap_or("(defaults)");
         [
             shorten(stack),
             written,
             from.unwrap_or_else(|| "-".to_owned()),
-            show(&row.pulumi),
-            show(&row.pyamlfix),
+            cell_text(&row.pulumi),
+            cell_text(&row.pyamlfix),
         ]
     });
     rows.collect()
 }
 
-pub(super) fn why(explained: &Explained) -> String {
+pub(super) fn type_summary(explained: &Explained) -> String {
     explained.expected_type.map_or("no type is stated".to_owned(), |expected_type| {
         format!("{}: {}", expected_type.ty, expected_type.explain())
     })
 }
 
 /// Cut or padded to a width on screen.
-fn fit(text: &str, width: usize) -> String {
+fn fit_to_width(text: &str, width: usize) -> String {
     let mut out = text.to_owned();
     if text.width() > width {
         let mut used = 0;
@@ -61,27 +61,30 @@ fn fit(text: &str, width: usize) -> String {
 }
 
 pub(crate) fn explain_table(keys: &[Explained]) -> String {
-    let tables: Vec<_> = keys.iter().map(cells).collect();
+    let tables: Vec<_> = keys.iter().map(table_rows).collect();
     let mut widths = HEADINGS.map(str::len);
     for row in tables.iter().flatten() {
         widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.width().max(*width));
     }
-    while widths.iter().map(|width| width + 2).sum::<usize>() > WIDTH {
+    while widths.iter().map(|width| width + 2).sum::<usize>() > MAX_WIDTH {
         widths.iter_mut().max().into_iter().for_each(|widest| *widest -= 1);
     }
-    let line = |text: &str| format!("{}\n", fit(text, WIDTH).trim_end());
+    let line = |text: &str| format!("{}\n", fit_to_width(text, MAX_WIDTH).trim_end());
     let row = |cells: &[String; 5]| {
         line(
             &cells
                 .iter()
                 .zip(widths)
-                .map(|(cell, width)| format!("  {}", fit(cell, width)))
+                .map(|(cell, width)| format!("  {}", fit_to_width(cell, width)))
                 .collect::<String>(),
         )
     };
     let mut out = row(&HEADINGS.map(str::to_owned));
     for (explained, table) in keys.iter().zip(&tables) {
-        out += &format!("\n{}", line(&format!("{} ({})", shorten(&explained.key), why(explained))));
+        out += &format!(
+            "\n{}",
+            line(&format!("{} ({})", shorten(&explained.key), type_summary(explained)))
+        );
         out.extend(table.iter().map(row));
         let lines: Vec<String> =
             explained.uses.iter().map(|place| place.position().0.to_string()).collect();

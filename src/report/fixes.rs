@@ -2,7 +2,7 @@
 
 use super::Paths;
 use crate::diagnostic::Finding;
-use crate::engine::{ChangedValues, Difference, Fixed, Remedy, Transition};
+use crate::engine::{ChangedValues, DeprecationRemedy, FileDiff, Fixed, ValueTransition};
 use crate::text::{Command, count, help, shorten};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ pub(crate) fn applied(fixes: &[Finding], changed: &[ChangedValues], paths: &Path
     }
     for ChangedValues { subjects, transitions } in changed {
         out.extend(subjects.iter().map(|subject| format!("  {subject}\n")));
-        for Transition { stacks, before, after } in transitions {
+        for ValueTransition { stacks, before, after } in transitions {
             out += &format!("    {}: {before} -> {after}\n", stacks.join(", "));
         }
     }
@@ -32,7 +32,7 @@ pub(crate) fn applied(fixes: &[Finding], changed: &[ChangedValues], paths: &Path
 }
 
 /// A unified diff. A file with secrets gets no context lines, so that the diff still applies.
-pub(crate) fn diff(Difference { old, new, has_secrets }: &Difference, paths: &Paths) -> String {
+pub(crate) fn diff(FileDiff { old, new, has_secrets }: &FileDiff, paths: &Paths) -> String {
     let context = if *has_secrets { 0 } else { 3 };
     let lines = similar::TextDiff::from_lines(&old.text, &new.text);
     lines
@@ -49,7 +49,7 @@ pub(crate) struct Changes {
     /// The folders of the projects in which a deployed value changes.
     folders: Vec<PathBuf>,
     /// Each with the folder of a project that it is for.
-    remedies: BTreeMap<Remedy, PathBuf>,
+    remedies: BTreeMap<DeprecationRemedy, PathBuf>,
 }
 
 impl Changes {
@@ -91,14 +91,14 @@ pub(crate) fn after_fixes(
     }
     for (remedy, folder) in remedies {
         let advice = match remedy {
-            Remedy::Setting => {
+            DeprecationRemedy::SetOldestVersion => {
                 help![
                     "If your oldest CLI is 3.198 or later, put `pulumi: \"3.198\"` in .pyamlfix.yaml and run ",
                     Command::FIX,
                     " to remove the warning.\n"
                 ]
             }
-            Remedy::HookedShape => {
+            DeprecationRemedy::UseHookedShape => {
                 help![
                     "Some of these keys have no other binding in a plain project. The hooked shape has one: see ",
                     Command::INIT,

@@ -13,17 +13,17 @@ const MARGIN: usize = 100;
 
 pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String {
     let renderer = if styled { Renderer::styled() } else { Renderer::plain() }.term_width(120);
-    let shown = parallel::map(findings, 4, |finding| {
+    let rendered = parallel::map(findings, 4, |finding| {
         let level = if finding.is_error() { Level::ERROR } else { Level::WARNING };
-        let own = (&finding.place, finding.label.as_str(), AnnotationKind::Primary);
+        let primary = (&finding.place, finding.label.as_str(), AnnotationKind::Primary);
         let related = finding
             .related
             .iter()
             .map(|(place, label)| (place, label.as_str(), AnnotationKind::Context));
-        let places = std::iter::once(own)
+        let places = std::iter::once(primary)
             .chain(related)
-            .flat_map(|pair| snippet(pair, paths, finding.excerpt));
-        let released = (finding.fix == Some(Safety::Unsafe)).then(|| {
+            .flat_map(|annotation| snippet(annotation, paths, finding.excerpt));
+        let unsafe_fix_note = (finding.fix == Some(Safety::Unsafe)).then(|| {
             let note =
                 help![Command::pyamlfix("fix --unsafe-fixes"), " ", finding.assumption.describe()];
             Level::NOTE.message(
@@ -34,10 +34,10 @@ pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String 
             .elements(finding.elsewhere().map(|lines| Level::NOTE.message(lines)))
             .elements(finding.withheld.iter().map(|why| Level::NOTE.message(why)))
             .elements(finding.help.iter().map(|help| Level::HELP.message(help.to_string())))
-            .elements(released);
+            .elements(unsafe_fix_note);
         renderer.render(&[group]) + "\n\n"
     });
-    shown.concat()
+    rendered.concat()
 }
 
 /// The first line of a place, cut to a window around it.

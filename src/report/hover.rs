@@ -1,6 +1,6 @@
 //! The text of an editor's hover.
 
-use super::explain::{cells, why};
+use super::explain::{table_rows, type_summary};
 use crate::editor::{Hovered, InputFacts};
 use crate::engine::Explained;
 use crate::text::shorten;
@@ -23,28 +23,28 @@ struct HoverTable {
 
 pub(crate) fn hover_text(hovered: &Hovered, markup: Markup) -> String {
     let table = match hovered {
-        Hovered::Key(explained) => of_key(explained),
-        Hovered::Input(facts) => of_input(facts),
+        Hovered::Key(explained) => key_table(explained),
+        Hovered::Input(facts) => input_table(facts),
     };
     match markup {
-        Markup::Markdown => table.markdown(),
-        Markup::Plain => table.plain(),
+        Markup::Markdown => table.to_markdown(),
+        Markup::Plain => table.to_plain_text(),
     }
 }
 
-fn of_key(explained: &Explained) -> HoverTable {
+fn key_table(explained: &Explained) -> HoverTable {
     let row = |[stack, written, _, pulumi, pyamlfix]: [String; 5]| {
         (stack, vec![written, pulumi, pyamlfix])
     };
     HoverTable {
         subject: shorten(&explained.key),
-        remark: Some(why(explained)),
+        remark: Some(type_summary(explained)),
         headings: &["Written", "Pulumi alone", "pyamlfix"],
-        rows: cells(explained).into_iter().map(row).collect(),
+        rows: table_rows(explained).into_iter().map(row).collect(),
     }
 }
 
-fn of_input(facts: &InputFacts) -> HoverTable {
+fn input_table(facts: &InputFacts) -> HoverTable {
     let rows = facts.received.iter().map(|(stack, value)| {
         let shown = value
             .as_ref()
@@ -67,7 +67,7 @@ impl HoverTable {
         }
     }
 
-    fn markdown(&self) -> String {
+    fn to_markdown(&self) -> String {
         let code =
             |cell: &String| format!("`` {} ``", cell.replace('|', "\\|").replace("``", "` `"));
         let mut out = self.title(&code(&self.subject));
@@ -86,7 +86,7 @@ impl HoverTable {
         out
     }
 
-    fn plain(&self) -> String {
+    fn to_plain_text(&self) -> String {
         let mut out = self.title(&self.subject);
         for (stack, values) in &self.rows {
             let parts = self

@@ -17,8 +17,9 @@ pub(crate) fn concise(findings: &[Finding], paths: &Paths) -> String {
 }
 
 pub(crate) fn github(findings: &[Finding], paths: &Paths) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+    let escape_data =
+        |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    let escape_property = |text: &str| escape_data(text).replace(':', "%3A").replace(',', "%2C");
     let command = |finding: &Finding| {
         let place = &finding.place;
         let ((line, column), (end_line, end_column)) =
@@ -32,9 +33,9 @@ pub(crate) fn github(findings: &[Finding], paths: &Paths) -> String {
         format!(
             "::{} file={},line={line}{columns},endLine={end_line},title={}::{}\n",
             finding.severity.name(),
-            property(&paths.show(&place.source.path)),
-            property(&format!("pyamlfix ({})", finding.rule)),
-            data(&finding.sentence()),
+            escape_property(&paths.show(&place.source.path)),
+            escape_property(&format!("pyamlfix ({})", finding.rule)),
+            escape_data(&finding.sentence()),
         )
     };
     findings.iter().map(command).collect()

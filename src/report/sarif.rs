@@ -179,7 +179,7 @@ fn entry<'a>(
     counts: &mut HashMap<String, usize>,
 ) -> SarifEntry<'a> {
     let hash = line_hash(finding, paths);
-    let count = counts.entry(hash.clone()).and_modify(|index| *index += 1).or_insert(1);
+    let count = counts.entry(hash.clone()).and_modify(|count| *count += 1).or_insert(1);
     let related = finding.related.iter().enumerate().map(|(id, (location, label))| SarifPlace {
         id: Some(id),
         message: Some(Message::new(label)),

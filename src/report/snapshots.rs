@@ -10,14 +10,14 @@ use similar::{ChangeTag, TextDiff};
 pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String {
     let name = paths.show(&snapshot.path);
     match (snapshot.state, snapshot.old, &snapshot.new) {
-        (SnapshotState::Different, Some(old), Some(new)) => diff(
+        (SnapshotState::Different, Some(old), Some(new)) => redacted_diff(
             &name,
-            snapshot.comparable.as_ref().unwrap_or(&old.text),
+            snapshot.normalised_old.as_ref().unwrap_or(&old.text),
             &new.text,
             snapshot.has_new_secret,
         ),
         (SnapshotState::Missing, ..) => format!("{name} is missing\n"),
-        (SnapshotState::Left, ..) => format!("{name} is left from a stack that is gone\n"),
+        (SnapshotState::Orphaned, ..) => format!("{name} is left from a stack that is gone\n"),
         (SnapshotState::NotOurs, ..) => {
             format!(
                 "error: pyamlfix did not write {name}, and will not replace it; move or delete it\n"
@@ -31,7 +31,7 @@ pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String
 }
 
 /// An old snapshot may hold in clear what has become a secret since. In that case its lines are not shown.
-fn diff(name: &str, old: &str, new: &str, has_new_secret: bool) -> String {
+fn redacted_diff(name: &str, old: &str, new: &str, has_new_secret: bool) -> String {
     let [old, new] =
         [old, new].map(|text| text.trim_start_matches('\u{feff}').lines().collect::<Vec<_>>());
     let lines = TextDiff::from_slices(&old, &new);

@@ -10,31 +10,31 @@ use std::collections::BTreeMap;
 /// A run with more findings than this is long. It shows the others on one line each, and counts them by rule.
 pub(crate) const MOST_IN_FULL: usize = 10;
 /// Past this many projects, the values that are not checked are only counted.
-const MOST_PROJECTS_LISTED: usize = 5;
+const MAX_PROJECTS_LISTED: usize = 5;
 
 /// The last line says what to do next. `fix` is the command that mends the same projects.
 pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Paths) -> String {
     let findings = &outcome.findings;
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
-    let found = match (errors, findings.len() - errors) {
+    let totals = match (errors, findings.len() - errors) {
         (0, 0) => "No errors".to_owned(),
         (0, warnings) => format!("No errors, {}", count(warnings, "warning")),
         (errors, 0) => count(errors, "error"),
         (errors, warnings) => format!("{}, {}", count(errors, "error"), count(warnings, "warning")),
     };
-    let mut out = format!("{found} in {}.", count(projects, "project"));
-    let fixes = |safety| {
+    let mut out = format!("{totals} in {}.", count(projects, "project"));
+    let count_fixes = |safety| {
         Some(findings.iter().filter(|finding| finding.fix == Some(safety)).count())
-            .filter(|&index| index > 0)
+            .filter(|&number| number > 0)
     };
-    if let Some(safe) = fixes(Safety::Safe) {
+    if let Some(safe) = count_fixes(Safety::Safe) {
         out.push_str(&format!(" `{fix}` mends {safe}."));
     }
-    if let Some(withheld) = fixes(Safety::Unsafe) {
+    if let Some(unsafe_fixes) = count_fixes(Safety::Unsafe) {
         out.push_str(&format!(
             " {} withheld; `--unsafe-fixes` releases {}.",
-            count(withheld, "fix"),
-            if withheld == 1 { "it" } else { "them" }
+            count(unsafe_fixes, "fix"),
+            if unsafe_fixes == 1 { "it" } else { "them" }
         ));
     }
     if let Some(first) =
@@ -45,13 +45,13 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Pat
             first.rule
         ));
     }
-    let unseen =
+    let unchecked =
         if projects > 1 { not_checked_by_project(outcome, paths) } else { not_checked(outcome) };
-    format!("{}{unseen}{out}\n", by_rule(outcome))
+    format!("{}{unchecked}{out}\n", counts_by_rule(outcome))
 }
 
 /// Nothing for a short run.
-fn by_rule(outcome: &Outcome) -> String {
+fn counts_by_rule(outcome: &Outcome) -> String {
     if outcome.findings.len() <= MOST_IN_FULL {
         return String::new();
     }
@@ -100,7 +100,7 @@ fn not_checked_by_project(outcome: &Outcome, paths: &Paths) -> String {
     };
     let by_project: Vec<&[NotChecked]> =
         outcome.not_checked.chunk_by(|a, b| a.project == b.project).collect();
-    if by_project.len() > MOST_PROJECTS_LISTED {
+    if by_project.len() > MAX_PROJECTS_LISTED {
         let (values, projects) =
             (count(outcome.not_checked.len(), "value"), count(by_project.len(), "project"));
         return format!(

@@ -5,7 +5,7 @@ use crate::engine::StackValues;
 use crate::yaml::{Value, block};
 
 pub(crate) fn values_yaml(stacks: &[StackValues], paths: &Paths) -> String {
-    block(&versioned("stacks", snapshots(stacks, paths)))
+    block(&with_version("stacks", snapshots_by_stack(stacks, paths)))
 }
 
 /// Each project stands under its folder.
@@ -13,29 +13,30 @@ pub(crate) fn values_yaml_of_many(
     projects: &[(String, Vec<StackValues>)],
     paths: &Paths,
 ) -> String {
-    let projects = projects
-        .iter()
-        .map(|(folder, stacks)| (folder, Value::map([("stacks", snapshots(stacks, paths))])));
-    block(&versioned("projects", Value::map(projects)))
+    let projects = projects.iter().map(|(folder, stacks)| {
+        (folder, Value::map([("stacks", snapshots_by_stack(stacks, paths))]))
+    });
+    block(&with_version("projects", Value::map(projects)))
 }
 
 pub(crate) fn values_json(stacks: &[StackValues], paths: &Paths) -> serde_json::Value {
-    let stacks =
-        stacks.iter().map(|values| (values.name(), values.json_document(failures(values, paths))));
-    serde_json::json!(versioned("stacks", Value::map(stacks)))
+    let stacks = stacks
+        .iter()
+        .map(|values| (values.name(), values.json_document(failure_lines(values, paths))));
+    serde_json::json!(with_version("stacks", Value::map(stacks)))
 }
 
-fn versioned(name: &str, content: Value) -> Value {
+fn with_version(name: &str, content: Value) -> Value {
     Value::map([("version", Value::Number(1.0)), (name, content)])
 }
 
-fn snapshots(stacks: &[StackValues], paths: &Paths) -> Value {
+fn snapshots_by_stack(stacks: &[StackValues], paths: &Paths) -> Value {
     Value::map(
-        stacks.iter().map(|values| (values.name(), values.snapshot(failures(values, paths)))),
+        stacks.iter().map(|values| (values.name(), values.snapshot(failure_lines(values, paths)))),
     )
 }
 
-fn failures(values: &StackValues, paths: &Paths) -> Vec<Value> {
+fn failure_lines(values: &StackValues, paths: &Paths) -> Vec<Value> {
     values
         .failures
         .iter()

@@ -15,7 +15,7 @@ pub(crate) enum EmitStyle {
 }
 
 /// Whether a character can stand unescaped in a scalar, for every YAML reader.
-pub(super) fn is_literal(letter: char) -> bool {
+pub(super) fn is_printable(letter: char) -> bool {
     !letter.is_control()
         && !matches!(letter, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
@@ -29,7 +29,7 @@ pub(super) fn escape(text: &str, out: &mut String) {
             '\n' => out.push_str("\\n"),
             '\r' => out.push_str("\\r"),
             '\t' => out.push_str("\\t"),
-            _ if is_literal(letter) => out.push(letter),
+            _ if is_printable(letter) => out.push(letter),
             _ => _ = write!(out, "\\u{:04x}", u32::from(letter)),
         }
     }
@@ -43,13 +43,13 @@ pub(crate) fn quote(text: &str) -> String {
     out
 }
 
-pub(super) fn key(text: &str, style: EmitStyle) -> String {
-    const WORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
+pub(super) fn key_text(text: &str, style: EmitStyle) -> String {
+    const RESERVED_WORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
     let name = text.strip_prefix("fn::").unwrap_or(text);
     let bare = style == EmitStyle::Yaml
         && name.starts_with(|letter: char| letter.is_ascii_alphabetic())
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-'))
-        && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(name));
+        && !RESERVED_WORDS.iter().any(|word| word.eq_ignore_ascii_case(name));
     if bare { text.to_owned() } else { quote(text) }
 }
 
@@ -71,7 +71,7 @@ pub(crate) fn flow(value: &Value, style: EmitStyle) -> String {
         }
         Value::Map(entries) => {
             let entry = |(name, value): (&Text, _)| {
-                format!("{}{colon}{}", key(name, style), flow(value, style))
+                format!("{}{colon}{}", key_text(name, style), flow(value, style))
             };
             format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(comma))
         }
@@ -96,8 +96,8 @@ fn block_lines(value: &Value) -> Vec<String> {
         }
         Value::Map(entries) if !entries.is_empty() => {
             for (name, value) in entries.iter() {
-                let (name, inner) = (key(name, EmitStyle::Yaml), block_lines(value));
-                if value.has_parts() {
+                let (name, inner) = (key_text(name, EmitStyle::Yaml), block_lines(value));
+                if value.has_children() {
                     lines.push(format!("{name}:"));
                     lines.extend(inner.into_iter().map(|line| format!("  {line}")));
                 } else {
@@ -115,7 +115,7 @@ fn block_lines(value: &Value) -> Vec<String> {
 }
 
 impl Value {
-    fn has_parts(&self) -> bool {
+    fn has_children(&self) -> bool {
         matches!(self, Self::List(items) if !items.is_empty())
             || matches!(self, Self::Map(entries) if !entries.is_empty())
     }
@@ -143,18 +143,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_key_is_bare_only_where_every_reader_takes_it_for_text() {
-        let keys =
-            ["name", "fn::select", "on", "8080", "a.b", ""].map(|text| key(text, EmitStyle::Yaml));
+    fn a_key_is_unquoted_only_if_every_parser_reads_it_as_a_string() {
+        let keys = ["name", "fn::select", "on", "8080", "a.b", ""]
+            .map(|text| key_text(text, EmitStyle::Yaml));
         assert_eq!(keys, ["name", "fn::select", r#""on""#, r#""8080""#, r#""a.b""#, r#""""#]);
-        assert_eq!(key("name", EmitStyle::Json), r#""name""#);
+        assert_eq!(key_text("name", EmitStyle::Json), r#""name""#);
     }
 
     #[test]
     fn a_quoted_string_is_json_too() {
         let text = "a\"\\\n\t\u{1}\u{85}\u{2028}é😀";
         assert_eq!(serde_json::from_str::<String>(&quote(text)).unwrap(), text);
-        assert!(quote(text).chars().all(is_literal));
+        assert!(quote(text).chars().all(is_printable));
     }
 
     #[test]

@@ -27,25 +27,27 @@ impl SyntaxError {
     pub(super) fn from_parser(error: &ScanError, text: &str) -> Self {
         let offset = error.marker().byte_offset().unwrap_or_default().min(text.len());
         let cause = error.info();
-        let says = |word: &str| cause.contains(word);
-        if says("recursion limit") {
+        let mentions = |word: &str| cause.contains(word);
+        if mentions("recursion limit") {
             return Self::too_deep(offset);
         }
         let before = Span::new(0, offset).of(text).rsplit('\n').next().unwrap_or_default();
         let word = before.rsplit([' ', ',']).next().unwrap_or_default();
         let help = if word.ends_with('$') || word.contains("$<config:") {
             "inside [ ] or { }, put quotes around a `${...}`, or a placeholder with an index"
-        } else if says("tab") || before.starts_with('\t') {
+        } else if mentions("tab") || before.starts_with('\t') {
             TAB_HELP
-        } else if says("comment") || text.get(offset..).is_some_and(|text| text.starts_with('#')) {
+        } else if mentions("comment")
+            || text.get(offset..).is_some_and(|text| text.starts_with('#'))
+        {
             "put a space before the `#`"
-        } else if says("escape") {
+        } else if mentions("escape") {
             "write a backslash as `\\\\`, and a single quote without one"
-        } else if says("anchor") || says("alias") {
+        } else if mentions("anchor") || mentions("alias") {
             "define the anchor first, or quote a value that starts with `*` or `&`"
-        } else if says("BOM") {
+        } else if mentions("BOM") {
             "delete the invisible byte-order mark"
-        } else if says("unclosed") {
+        } else if mentions("unclosed") {
             "close it, or quote the value"
         } else {
             "check the indentation, and quote a value that holds `: `, `-`, brackets or quotes"

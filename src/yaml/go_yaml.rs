@@ -4,23 +4,24 @@ use super::error::{QUOTE_HELP, TAB_HELP};
 use super::{Node, Style, SyntaxError};
 use crate::text::Span;
 
-type Acceptance = Result<(), SyntaxError>;
+type CheckResult = Result<(), SyntaxError>;
 
-fn refuse(offset: usize, cause: &str, help: &'static str) -> Acceptance {
+fn refuse(offset: usize, cause: &str, help: &'static str) -> CheckResult {
     Err(SyntaxError::new(offset, cause, help))
 }
 
 /// go-yaml refuses control characters, and takes three others for line ends.
-pub(super) fn characters(text: &str) -> Acceptance {
-    let suspect = |byte: u8| {
+pub(super) fn check_characters(text: &str) -> CheckResult {
+    let is_suspect = |byte: u8| {
         (byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != b'\t') | (byte >= 0x7F)
     };
     // No early exit, so that the common case is vectorised.
-    if !text.bytes().fold(false, |found, byte| found | suspect(byte)) {
+    if !text.bytes().fold(false, |found, byte| found | is_suspect(byte)) {
         return Ok(());
     }
-    let odd = |letter: char| !super::emit::is_literal(letter) && !"\n\r\t\u{feff}".contains(letter);
-    match text.char_indices().find(|(_, letter)| odd(*letter)) {
+    let is_forbidden =
+        |letter: char| !super::emit::is_printable(letter) && !"\n\r\t\u{feff}".contains(letter);
+    match text.char_indices().find(|(_, letter)| is_forbidden(*letter)) {
         None => Ok(()),
         Some((at, '\0')) => refuse(
             at,
@@ -36,7 +37,7 @@ pub(super) fn characters(text: &str) -> Acceptance {
 }
 
 /// `token` starts with the `&`, and runs to the next white space.
-pub(super) fn anchor(token: &str, at: usize) -> Acceptance {
+pub(super) fn check_anchor(token: &str, at: usize) -> CheckResult {
     let name = token.split([',', ']', '}']).next().unwrap_or_default();
     if name
         .chars()
@@ -49,7 +50,7 @@ pub(super) fn anchor(token: &str, at: usize) -> Acceptance {
 }
 
 /// Checks the text between two tokens, up to its first comment.
-pub(super) fn tabs(text: &str, gap: Span, flow: bool) -> Acceptance {
+pub(super) fn check_tabs(text: &str, gap: Span, flow: bool) -> CheckResult {
     if flow || !gap.of(text).contains('\t') {
         return Ok(());
     }
@@ -61,7 +62,7 @@ pub(super) fn tabs(text: &str, gap: Span, flow: bool) -> Acceptance {
 }
 
 /// `json` is set for files that Pulumi reads with a JSON parser.
-pub(super) fn scalar(text: &str, node: &Node, json: bool) -> Acceptance {
+pub(super) fn check_scalar(text: &str, node: &Node, json: bool) -> CheckResult {
     let (written, start) = (node.span.of(text), node.span.start);
     match node.scalar().map(|scalar| scalar.style) {
         Some(Style::Plain) if node.flow && !written.is_empty() => {
@@ -75,12 +76,13 @@ pub(super) fn scalar(text: &str, node: &Node, json: bool) -> Acceptance {
                 Ok(())
             }
         }
-        Some(Style::Double) if !json && written.contains('\\') => escapes(written, start),
+        Some(Style::Double) if !json && written.contains('\\') => check_escapes(written, start),
         Some(Style::Block) => {
             let (header, body) = written.split_once('\n').unwrap_or_default();
-            let indented =
+            let has_indent_indicator =
                 header.split('#').next().is_some_and(|text| text.contains(char::is_numeric));
-            if !indented && body.trim_start_matches([' ', '\r', '\n']).starts_with('\t') {
+            if !has_indent_indicator && body.trim_start_matches([' ', '\r', '\n']).starts_with('\t')
+            {
                 return refuse(start, "the block's first line starts with a tab", TAB_HELP);
             }
             Ok(())
@@ -89,7 +91,7 @@ pub(super) fn scalar(text: &str, node: &Node, json: bool) -> Acceptance {
     }
 }
 
-fn escapes(written: &str, start: usize) -> Acceptance {
+fn check_escapes(written: &str, start: usize) -> CheckResult {
     let mut rest = written;
     while let Some((_, escape)) = rest.split_once('\\') {
         let at = start + written.len() - escape.len() - 1;
@@ -109,7 +111,7 @@ fn escapes(written: &str, start: usize) -> Acceptance {
 }
 
 /// go-yaml wants a key and its colon on one line.
-pub(super) fn flow_key(text: &str, key: &Node, json: bool) -> Acceptance {
+pub(super) fn check_flow_key(text: &str, key: &Node, json: bool) -> CheckResult {
     let after = text.get(key.span.end..).unwrap_or_default().trim_start_matches([' ', '\t']);
     if !json && after.starts_with(['\r', '\n']) && after.trim_start().starts_with(':') {
         return refuse(key.span.end, "the `:` is not on its key's line", "join the two lines");

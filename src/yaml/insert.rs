@@ -1,6 +1,6 @@
 //! Edits that add entries to a mapping, in the file's own indentation and line ends.
 
-use super::emit::key;
+use super::emit::key_text;
 use super::{Document, EmitStyle, Entry, Node, Style, Value, flow};
 use crate::text::{Edit, Source, Span, Text};
 
@@ -28,13 +28,13 @@ impl Addition {
 }
 
 /// One line an entry. With a `step`, an entry that is a map opens a block of its own.
-fn lines(entries: &[Addition], indent: usize, step: Option<usize>) -> Vec<String> {
+fn entry_lines(entries: &[Addition], indent: usize, step: Option<usize>) -> Vec<String> {
     let mut out = Vec::new();
     let comment = |lines: &[&str], indent: usize| {
         lines.iter().map(|line| format!("{}{line}", " ".repeat(indent))).collect::<Vec<_>>()
     };
     for entry in entries {
-        let head = format!("{}{}:", " ".repeat(indent), key(&entry.name, EmitStyle::Yaml));
+        let head = format!("{}{}:", " ".repeat(indent), key_text(&entry.name, EmitStyle::Yaml));
         if let (Value::Map(inner), Some(step)) = (&entry.value, step) {
             let inner: Vec<Addition> = inner
                 .iter()
@@ -42,7 +42,7 @@ fn lines(entries: &[Addition], indent: usize, step: Option<usize>) -> Vec<String
                 .collect();
             out.push(head);
             out.extend(comment(entry.comment, indent + step));
-            out.extend(lines(&inner, indent + step, None));
+            out.extend(entry_lines(&inner, indent + step, None));
         } else {
             out.extend(comment(entry.comment, indent));
             out.push(format!("{head} {}", flow(&entry.value, EmitStyle::Yaml)));
@@ -51,7 +51,7 @@ fn lines(entries: &[Addition], indent: usize, step: Option<usize>) -> Vec<String
     out
 }
 
-fn lines_after(source: &Source, line: usize, lines: &[String]) -> Edit {
+fn insert_lines_after(source: &Source, line: usize, lines: &[String]) -> Edit {
     let end = source.line(line).end;
     let newline = source.newline_at(end);
     Edit::new(Span::at(end), format!("{newline}{}", lines.join(newline)))
@@ -70,28 +70,28 @@ pub(crate) fn add_entries(
     }
     let is_root = mapping.span == document.root.span;
     let step = is_root.then(|| indent_step(source, &document.root));
-    let lines = lines(entries, source.column(mapping.span.start), step);
+    let lines = entry_lines(entries, source.column(mapping.span.start), step);
     let mut line = source.line_of(mapping.span.end);
     if is_root {
         line = line.max(source.line_of(document.end.saturating_sub(1)));
     }
-    if ends_in_block(mapping) {
+    if ends_in_block_scalar(mapping) {
         // Blank lines after a block scalar, and its last line end, can be part of its value.
-        let ended = |line: usize| source.line(line).end < source.text.len();
-        while ended(line + 1) && source.line(line + 1).of(&source.text).trim().is_empty() {
+        let has_line_end = |line: usize| source.line(line).end < source.text.len();
+        while has_line_end(line + 1) && source.line(line + 1).of(&source.text).trim().is_empty() {
             line += 1;
         }
-        if let (false, Some(last)) = (ended(line), last) {
+        if let (false, Some(last)) = (has_line_end(line), last) {
             line = source.line_of(last.key.span.start).saturating_sub(1);
         }
     }
-    lines_after(source, line, &lines)
+    insert_lines_after(source, line, &lines)
 }
 
-fn ends_in_block(node: &Node) -> bool {
+fn ends_in_block_scalar(node: &Node) -> bool {
     match node.scalar() {
         Some(scalar) => scalar.style == Style::Block,
-        None => node.children().last().is_some_and(ends_in_block),
+        None => node.children().last().is_some_and(ends_in_block_scalar),
     }
 }
 
@@ -101,13 +101,14 @@ fn add_to_flow(
     last: Option<&Entry>,
     entries: &[Addition],
 ) -> Edit {
-    let own_line = |at: usize| Some(source.before(at)).filter(|indent| indent.trim().is_empty());
+    let indent_before =
+        |at: usize| Some(source.before(at)).filter(|indent| indent.trim().is_empty());
     let separator = last
         .map(|entry| entry.key.span.start)
-        .and_then(|at| Some(format!(",{}{}", source.newline_at(at), own_line(at)?)))
+        .and_then(|at| Some(format!(",{}{}", source.newline_at(at), indent_before(at)?)))
         .unwrap_or_else(|| ", ".to_owned());
     let entry = |Addition { name, value, .. }: &Addition| {
-        format!("{}: {}", key(name, EmitStyle::Json), flow(value, EmitStyle::Json))
+        format!("{}: {}", key_text(name, EmitStyle::Json), flow(value, EmitStyle::Json))
     };
     let added = entries.iter().map(entry).collect::<Vec<_>>().join(&separator);
     match last {
@@ -130,6 +131,6 @@ pub(crate) fn fill_empty(
         );
         return super::replace(source, value, flow(&map, EmitStyle::Json));
     }
-    let lines = lines(entries, source.column(empty.key.span.start) + step, None);
-    lines_after(source, source.line_of(value.span.end), &lines)
+    let lines = entry_lines(entries, source.column(empty.key.span.start) + step, None);
+    insert_lines_after(source, source.line_of(value.span.end), &lines)
 }

@@ -21,7 +21,7 @@ const BYTES_PER_REFERENCE: usize = 100;
 #[inline(never)]
 pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
     if !json {
-        go_yaml::characters(text)?;
+        go_yaml::check_characters(text)?;
     }
     let parse = || {
         let mut options = Options::default();
@@ -34,14 +34,14 @@ pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
     let end = parallel::pipeline(parse, text.len() / BYTES_PER_REFERENCE, |event| match event {
         Err(error) => Break(Err(SyntaxError::from_parser(&error, text))),
         Ok((Event::DocumentEnd { .. }, range)) => Break(Ok(range.start)),
-        Ok((event, range)) => match loader.event(event, Span::new(range.start, range.end)) {
+        Ok((event, range)) => match loader.handle_event(event, Span::new(range.start, range.end)) {
             Ok(()) => Continue(()),
             Err(error) => Break(Err(error)),
         },
     });
     let end = end.unwrap_or(Ok(text.len()))?;
     loader.read_gap(end)?;
-    let root = loader.done.pop().unwrap_or_else(|| scalar_node(Span::at(0), "", Style::Plain));
+    let root = loader.finished.pop().unwrap_or_else(|| scalar_node(Span::at(0), "", Style::Plain));
     Ok(Document { root, comments: loader.comments, first_alias: loader.first_alias, end })
 }
 
@@ -64,7 +64,7 @@ fn scalar_node(span: Span, text: &str, style: Style) -> Node {
 
 /// What a node amounts to once its aliases are expanded.
 #[derive(Clone, Copy, Default)]
-struct Bulk {
+struct ExpandedSize {
     weight: usize,
     height: usize,
 }
@@ -74,8 +74,8 @@ struct OpenCollection {
     flow: bool,
     anchor: usize,
     /// Where its children start in `Loader::done`.
-    first: usize,
-    bulk: Bulk,
+    first_child: usize,
+    size: ExpandedSize,
 }
 
 #[derive(Default)]
@@ -83,12 +83,12 @@ struct Loader<'a> {
     text: &'a str,
     json: bool,
     open: Vec<OpenCollection>,
-    done: Vec<Node>,
-    anchors: HashMap<usize, (Node, Bulk)>,
+    finished: Vec<Node>,
+    anchors: HashMap<usize, (Node, ExpandedSize)>,
     comments: Vec<Span>,
     first_alias: Option<Span>,
     /// The end of the last token that was read.
-    read: usize,
+    cursor: usize,
     nodes: usize,
     expanded: usize,
 }
@@ -98,37 +98,37 @@ impl Loader<'_> {
         self.open.last().is_some_and(|open| open.flow)
     }
 
-    fn event(&mut self, event: Event<'_>, span: Span) -> Result<(), SyntaxError> {
+    fn handle_event(&mut self, event: Event<'_>, span: Span) -> Result<(), SyntaxError> {
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                let mut node = self.scalar(&value, style, span)?;
+                let mut node = self.read_scalar(&value, style, span)?;
                 if let (Kind::Scalar(scalar), Some(tag)) = (&mut node.kind, tag) {
-                    scalar.tag = known_tag(&tag);
+                    scalar.tag = convert_tag(&tag);
                 }
                 node.flow = self.in_flow();
-                go_yaml::scalar(self.text, &node, self.json)?;
-                self.push(node, Bulk { weight: 1 + value.len() / 16, height: 0 }, anchor_id)
+                go_yaml::check_scalar(self.text, &node, self.json)?;
+                self.push(node, ExpandedSize { weight: 1 + value.len() / 16, height: 0 }, anchor_id)
             }
             Event::SequenceStart { style, anchor_id, .. }
             | Event::MappingStart { style, anchor_id, .. } => {
                 if self.open.len() == MAX_DEPTH {
                     return Err(SyntaxError::too_deep(span.start));
                 }
-                self.take(span)?;
-                let (flow, first) = (style == StructureStyle::Flow, self.done.len());
-                let bulk = Bulk::default();
+                self.consume_token(span)?;
+                let (flow, first_child) = (style == StructureStyle::Flow, self.finished.len());
+                let size = ExpandedSize::default();
                 self.open.push(OpenCollection {
                     start: span.start,
                     flow,
                     anchor: anchor_id,
-                    first,
-                    bulk,
+                    first_child,
+                    size,
                 });
                 Ok(())
             }
-            Event::SequenceEnd { .. } => self.close(span, false),
-            Event::MappingEnd { .. } => self.close(span, true),
-            Event::Alias { anchor_id, .. } => self.alias(anchor_id, span),
+            Event::SequenceEnd { .. } => self.close_collection(span, false),
+            Event::MappingEnd { .. } => self.close_collection(span, true),
+            Event::Alias { anchor_id, .. } => self.expand_alias(anchor_id, span),
             Event::DocumentStart { version: Some(version), .. } if version.minor != 1 => {
                 Err(SyntaxError::new(0, "Pulumi reads only YAML 1.1", "delete the `%YAML` line"))
             }
@@ -137,10 +137,10 @@ impl Loader<'_> {
     }
 
     /// Passes over a token. Empty ones mark no place of their own.
-    fn take(&mut self, span: Span) -> Result<(), SyntaxError> {
+    fn consume_token(&mut self, span: Span) -> Result<(), SyntaxError> {
         if span.start < span.end {
             self.read_gap(span.start)?;
-            self.read = span.end;
+            self.cursor = span.end;
         }
         Ok(())
     }
@@ -149,13 +149,13 @@ impl Loader<'_> {
     /// of a block scalar, and says where that is.
     fn read_gap(&mut self, end: usize) -> Result<Option<usize>, SyntaxError> {
         let text = self.text;
-        let marked = |byte: &u8| matches!(byte, b'#' | b'\t' | b'&' | b'!' | b'|' | b'>');
-        let (gap, mut from) = (Span::new(self.read, end), self.read);
+        let is_marker = |byte: &u8| matches!(byte, b'#' | b'\t' | b'&' | b'!' | b'|' | b'>');
+        let (gap, mut from) = (Span::new(self.cursor, end), self.cursor);
         while let Some(skipped) =
-            text.as_bytes().get(from..end).and_then(|items| items.iter().position(marked))
+            text.as_bytes().get(from..end).and_then(|items| items.iter().position(is_marker))
         {
             if from == gap.start {
-                go_yaml::tabs(text, gap, self.in_flow())?;
+                go_yaml::check_tabs(text, gap, self.in_flow())?;
             }
             let at = from + skipped;
             let token = Span::new(at, end)
@@ -165,108 +165,113 @@ impl Loader<'_> {
                 .unwrap_or_default();
             match token.as_bytes().first() {
                 Some(b'|' | b'>') => return Ok(Some(at)),
-                Some(b'#') => self.comment(at),
-                Some(b'&') => go_yaml::anchor(token, at)?,
+                Some(b'#') => self.record_comment(at),
+                Some(b'&') => go_yaml::check_anchor(token, at)?,
                 _ => {}
             }
-            from = self.read.max(at + token.len().max(1));
+            from = self.cursor.max(at + token.len().max(1));
         }
         Ok(None)
     }
 
-    fn comment(&mut self, start: usize) {
+    fn record_comment(&mut self, start: usize) {
         let rest = self.text.get(start..).unwrap_or_default();
-        self.read = start + rest.find(['\n', '\r']).unwrap_or(rest.len());
-        self.comments.push(Span::new(start, self.read));
+        self.cursor = start + rest.find(['\n', '\r']).unwrap_or(rest.len());
+        self.comments.push(Span::new(start, self.cursor));
     }
 
-    fn scalar(&mut self, value: &str, style: ScalarStyle, span: Span) -> Result<Node, SyntaxError> {
+    fn read_scalar(
+        &mut self,
+        value: &str,
+        style: ScalarStyle,
+        span: Span,
+    ) -> Result<Node, SyntaxError> {
         let style = match style {
             ScalarStyle::SingleQuoted { .. } => Style::Single,
             ScalarStyle::DoubleQuoted { .. } => Style::Double,
             ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. } => {
-                return self.block(value, span);
+                return self.block_scalar(value, span);
             }
-            _ if span.start == span.end => return self.omitted(span.start),
+            _ if span.start == span.end => return self.omitted_scalar(span.start),
             _ => Style::Plain,
         };
-        self.take(span)?;
+        self.consume_token(span)?;
         Ok(scalar_node(span, value, style))
     }
 
     /// An omitted value stands after its `:` or `-`.
-    fn omitted(&mut self, mark: usize) -> Result<Node, SyntaxError> {
+    fn omitted_scalar(&mut self, mark: usize) -> Result<Node, SyntaxError> {
         let on_colon = self.text.get(mark..).is_some_and(|rest| rest.starts_with(':'));
         let at = mark + usize::from(on_colon);
         self.read_gap(at)?;
-        self.read = self.read.max(at);
+        self.cursor = self.cursor.max(at);
         Ok(scalar_node(Span::at(at), "", Style::Plain))
     }
 
     /// The parser marks a block scalar's content. Its span here runs from header to last word.
-    fn block(&mut self, value: &str, content: Span) -> Result<Node, SyntaxError> {
+    fn block_scalar(&mut self, value: &str, content: Span) -> Result<Node, SyntaxError> {
         let text = self.text;
         let header = self.read_gap(content.end)?.unwrap_or(content.start);
         let line = text.get(header..).unwrap_or_default().split(['\n', '\r']).next();
         if let Some(at) = line.and_then(|line| line.find('#')) {
-            self.comment(header + at);
+            self.record_comment(header + at);
         }
         let written = Span::new(header, content.end).of(text);
-        self.read = header + written.trim_end_matches([' ', '\r', '\n']).len();
-        Ok(scalar_node(Span::new(header, self.read), value, Style::Block))
+        self.cursor = header + written.trim_end_matches([' ', '\r', '\n']).len();
+        Ok(scalar_node(Span::new(header, self.cursor), value, Style::Block))
     }
 
-    fn alias(&mut self, anchor: usize, span: Span) -> Result<(), SyntaxError> {
-        self.take(span)?;
+    fn expand_alias(&mut self, anchor: usize, span: Span) -> Result<(), SyntaxError> {
+        self.consume_token(span)?;
         self.first_alias.get_or_insert(span);
-        let Some((node, bulk)) = self.anchors.get(&anchor).cloned() else {
+        let Some((node, size)) = self.anchors.get(&anchor).cloned() else {
             let cause = "this alias stands inside its own anchor";
             return Err(SyntaxError::new(span.start, cause, "write the value out"));
         };
-        self.expanded += bulk.weight;
+        self.expanded += size.weight;
         if self.expanded > MAX_EXPANSION {
             let cause = format!("aliases expand past the limit of {MAX_EXPANSION} values");
             return Err(SyntaxError::new(span.start, cause, "use fewer aliases of aliases"));
         }
-        if self.open.len() + bulk.height > MAX_DEPTH {
+        if self.open.len() + size.height > MAX_DEPTH {
             return Err(SyntaxError::too_deep(span.start));
         }
-        self.push(node, bulk, 0)
+        self.push(node, size, 0)
     }
 
-    fn close(&mut self, span: Span, mapping: bool) -> Result<(), SyntaxError> {
-        self.take(span)?;
+    fn close_collection(&mut self, span: Span, mapping: bool) -> Result<(), SyntaxError> {
+        self.consume_token(span)?;
         let Some(open) = self.open.pop() else { return Ok(()) };
-        let children = self.done.drain(open.first..);
+        let children = self.finished.drain(open.first_child..);
         let kind = if mapping {
             Kind::Mapping(build_mapping(children, self.text, self.json)?.into())
         } else {
             Kind::Sequence(children.collect())
         };
-        let span = Span::new(open.start, self.read.max(open.start));
-        let bulk = Bulk { weight: open.bulk.weight + 1, height: open.bulk.height + 1 };
-        self.push(Node { span, kind, flow: open.flow }, bulk, open.anchor)
+        let span = Span::new(open.start, self.cursor.max(open.start));
+        let size = ExpandedSize { weight: open.size.weight + 1, height: open.size.height + 1 };
+        self.push(Node { span, kind, flow: open.flow }, size, open.anchor)
     }
 
-    fn push(&mut self, node: Node, bulk: Bulk, anchor: usize) -> Result<(), SyntaxError> {
+    fn push(&mut self, node: Node, size: ExpandedSize, anchor: usize) -> Result<(), SyntaxError> {
         self.nodes += 1;
         if self.nodes > MAX_NODES {
             let cause = format!("the file has more than the limit of {MAX_NODES} values");
             return Err(SyntaxError::new(node.span.start, cause, "split the project"));
         }
         if anchor != 0 {
-            self.anchors.insert(anchor, (node.clone(), bulk));
+            self.anchors.insert(anchor, (node.clone(), size));
         }
         if let Some(parent) = self.open.last_mut() {
-            parent.bulk.weight += bulk.weight;
-            parent.bulk.height = parent.bulk.height.max(bulk.height);
+            parent.size.weight += size.weight;
+            parent.size.height = parent.size.height.max(size.height);
         }
-        self.done.push(node);
+        self.finished.push(node);
         Ok(())
     }
 }
 
-fn known_tag(tag: &granit_parser::Tag) -> Tag {
+fn convert_tag(tag: &granit_parser::Tag) -> Tag {
     match tag.suffix_in_namespace("tag:yaml.org,2002:").as_deref() {
         Some("int") => Tag::Int,
         Some("float") => Tag::Float,
@@ -294,7 +299,7 @@ fn build_mapping(
             return Err(SyntaxError::new(at, "a key must be text", help));
         };
         if key.flow {
-            go_yaml::flow_key(text, &key, json)?;
+            go_yaml::check_flow_key(text, &key, json)?;
         }
         if scalar.text == "<<" && scalar.is_bare() && value.scalar().is_none() {
             merged.extend(value.items().iter().cloned().chain([value.clone()]));

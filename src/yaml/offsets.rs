@@ -11,8 +11,8 @@ pub(crate) struct Offsets<'a> {
     source: &'a str,
     decoded: &'a str,
     style: Style,
-    at_source: usize,
-    at_decoded: usize,
+    source_offset: usize,
+    decoded_offset: usize,
 }
 
 fn is_blank(letter: char) -> bool {
@@ -28,54 +28,57 @@ impl<'a> Offsets<'a> {
             Style::Block => node.span.of(source).find(['\n', '\r']).unwrap_or_default(),
         };
         let decoded = node.text().unwrap_or_default();
-        Self { source, decoded, style, at_source: node.span.start + opening, at_decoded: 0 }
+        Self { source, decoded, style, source_offset: node.span.start + opening, decoded_offset: 0 }
     }
 
     pub fn locate(&mut self, decoded: Span) -> Span {
         self.advance(decoded.start);
         let first = self.next_visible();
-        self.at_source = first.start;
+        self.source_offset = first.start;
         self.advance(decoded.end);
-        Span::new(first.start, self.at_source)
+        Span::new(first.start, self.source_offset)
     }
 
     fn advance(&mut self, to: usize) {
-        let passed = Span::new(self.at_decoded, to).of(self.decoded);
-        if self.style != Style::Double && self.style != Style::Single && self.is_next(passed) {
-            self.at_source += passed.len();
+        let passed = Span::new(self.decoded_offset, to).of(self.decoded);
+        if self.style != Style::Double
+            && self.style != Style::Single
+            && self.source_continues_with(passed)
+        {
+            self.source_offset += passed.len();
         } else {
             passed
                 .chars()
                 .filter(|letter| !is_blank(*letter))
                 .for_each(|_| _ = self.next_visible());
         }
-        self.at_decoded = to;
+        self.decoded_offset = to;
     }
 
-    fn is_next(&self, text: &str) -> bool {
-        self.source.get(self.at_source..).is_some_and(|rest| rest.starts_with(text))
+    fn source_continues_with(&self, text: &str) -> bool {
+        self.source.get(self.source_offset..).is_some_and(|rest| rest.starts_with(text))
     }
 
     fn next_visible(&mut self) -> Span {
         loop {
-            let start = self.at_source;
+            let start = self.source_offset;
             let rest = self.source.get(start..).unwrap_or_default();
             let Some(letter) = rest.chars().next() else { return Span::at(start) };
             let (length, blank) = match (self.style, letter) {
                 (Style::Single, '\'') => (2, false),
-                (Style::Double, '\\') => escape(rest),
+                (Style::Double, '\\') => measure_escape(rest),
                 _ => (letter.len_utf8(), is_blank(letter)),
             };
-            self.at_source += length;
+            self.source_offset += length;
             if !blank {
-                return Span::new(start, self.at_source);
+                return Span::new(start, self.source_offset);
             }
         }
     }
 }
 
 /// The length of the escape that starts the text, and whether it gives white space or nothing.
-fn escape(text: &str) -> (usize, bool) {
+fn measure_escape(text: &str) -> (usize, bool) {
     let code = |from: usize, to: usize| u32::from_str_radix(text.get(from..to)?, 16).ok();
     let length = match text.as_bytes().get(1) {
         Some(b'x') => 4,

@@ -40,21 +40,23 @@ pub(crate) fn relocate(
     let as_lines = |indent: usize| {
         entries
             .iter()
-            .flat_map(|entry| indented(source, entry, indent))
+            .flat_map(|entry| reindented_lines(source, entry, indent))
             .map(|line| format!("{newline}{line}"))
             .collect::<String>()
     };
-    let after = |span: Span, text: String| {
+    let insert_after = |span: Span, text: String| {
         Edit::new(Span::at(source.line(last_line(source, span)).end), text)
     };
-    let (insertion, stays) = match to {
+    let (insertion, overwritten) = match to {
         Landing::UnderNew(name) if from.flow => (
-            Edit::new(extent(first), format!("{name}: {{{}}}", in_flow(source, entries)?)),
+            Edit::new(entry_span(first), format!("{name}: {{{}}}", flow_text(source, entries)?)),
             Some(first),
         ),
         Landing::UnderNew(name) => {
-            let whole =
-                Span::new(first.key.span.start, source.line(last_line(source, extent(first))).end);
+            let whole = Span::new(
+                first.key.span.start,
+                source.line(last_line(source, entry_span(first))).end,
+            );
             (
                 Edit::new(
                     whole,
@@ -68,26 +70,30 @@ pub(crate) fn relocate(
             Some(last) => (
                 Edit::new(
                     Span::at(last.value.span.end),
-                    format!(", {}", in_flow(source, entries)?),
+                    format!(", {}", flow_text(source, entries)?),
                 ),
                 None,
             ),
-            None => (Edit::new(Span::at(mapping.span.start + 1), in_flow(source, entries)?), None),
+            None => {
+                (Edit::new(Span::at(mapping.span.start + 1), flow_text(source, entries)?), None)
+            }
         },
         _ if from.flow => return None,
         Landing::In(mapping) => (
-            after(
+            insert_after(
                 mapping.span,
                 as_lines(source.column(mapping.mapping()?.iter().next()?.key.span.start)),
             ),
             None,
         ),
-        Landing::UnderEmpty(entry) => {
-            (after(entry.key.span, as_lines(source.column(entry.key.span.start) + step)), None)
-        }
+        Landing::UnderEmpty(entry) => (
+            insert_after(entry.key.span, as_lines(source.column(entry.key.span.start) + step)),
+            None,
+        ),
     };
     let is_removed = |entry: &Entry| {
-        is_moved(entry) && stays.is_none_or(|stays| stays.key.span != entry.key.span)
+        is_moved(entry)
+            && overwritten.is_none_or(|overwritten| overwritten.key.span != entry.key.span)
     };
     let mut edits = vec![insertion];
     if from.flow {
@@ -97,13 +103,13 @@ pub(crate) fn relocate(
             entries
                 .iter()
                 .filter(|entry| is_removed(entry))
-                .map(|entry| super::remove_lines(source, own_lines(source, entry))),
+                .map(|entry| super::remove_lines(source, span_to_line_end(source, entry))),
         );
     }
     Some(edits)
 }
 
-fn extent(entry: &Entry) -> Span {
+fn entry_span(entry: &Entry) -> Span {
     Span::new(entry.key.span.start, entry.value.span.end.max(entry.key.span.end))
 }
 
@@ -112,14 +118,14 @@ fn last_line(source: &Source, span: Span) -> usize {
     source.line_of(span.start + span.of(&source.text).trim_end().len())
 }
 
-fn own_lines(source: &Source, entry: &Entry) -> Span {
-    Span::new(entry.key.span.start, source.line(last_line(source, extent(entry))).end)
+fn span_to_line_end(source: &Source, entry: &Entry) -> Span {
+    Span::new(entry.key.span.start, source.line(last_line(source, entry_span(entry))).end)
 }
 
 /// The lines of an entry, with its key at this column.
-fn indented(source: &Source, entry: &Entry, indent: usize) -> Vec<String> {
+fn reindented_lines(source: &Source, entry: &Entry, indent: usize) -> Vec<String> {
     let old = " ".repeat(source.column(entry.key.span.start));
-    let lines = (source.line_of(entry.key.span.start)..=last_line(source, extent(entry)))
+    let lines = (source.line_of(entry.key.span.start)..=last_line(source, entry_span(entry)))
         .map(|line| source.line(line).of(&source.text));
     lines
         .map(|line| match line.strip_prefix(&old) {
@@ -129,11 +135,12 @@ fn indented(source: &Source, entry: &Entry, indent: usize) -> Vec<String> {
         .collect()
 }
 
-fn in_flow(source: &Source, entries: &[&Entry]) -> Option<String> {
+fn flow_text(source: &Source, entries: &[&Entry]) -> Option<String> {
     let texts = entries.iter().map(|entry| {
-        let text = extent(entry).of(&source.text);
+        let text = entry_span(entry).of(&source.text);
         let fits = entry.key.flow
-            || own_lines(source, entry).of(&source.text).trim_end() == text && !text.contains('\n');
+            || span_to_line_end(source, entry).of(&source.text).trim_end() == text
+                && !text.contains('\n');
         fits.then_some(text)
     });
     Some(texts.collect::<Option<Vec<_>>>()?.join(", "))
@@ -145,7 +152,7 @@ mod tests {
     use crate::text::splice;
 
     /// The text with its entry `b` moved under `a`.
-    fn moved(text: &str) -> Option<String> {
+    fn move_b_under_a(text: &str) -> Option<String> {
         let root = crate::yaml::load(text, false).unwrap().root;
         let entries = [root.field_entry("b").unwrap()];
         splice(
@@ -170,7 +177,7 @@ mod tests {
             ("a: {x: 1}\nb: 2\n", Some("a: {x: 1, b: 2}\n")),
             ("a: {x: 1}\nb: 2 # why\n", None),
         ] {
-            assert_eq!(moved(text).as_deref(), expected, "{text}");
+            assert_eq!(move_b_under_a(text).as_deref(), expected, "{text}");
         }
     }
 }

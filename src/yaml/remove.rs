@@ -42,8 +42,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn entries_go_with_their_lines_or_commas() {
-        for (text, left) in [
+    fn entries_are_removed_with_their_lines_or_commas() {
+        for (text, expected) in [
             ("x: 1\r\n# note\r\na: 2\r\n", "# note\r\na: 2\r\n"),
             ("a: 1\nx:\n  b: 2\nc: 3", "a: 1\nc: 3"),
             ("{x: 1, y: 2, a: 3, z: 4}", "{a: 3}"),
@@ -52,7 +52,7 @@ mod tests {
             let (source, root) =
                 (Source::new("", text), crate::yaml::load(text, false).unwrap().root);
             let edits = remove_entries(&source, &root, |entry| entry.key.text() >= Some("x"));
-            assert_eq!(crate::text::splice(text, edits).unwrap(), left);
+            assert_eq!(crate::text::splice(text, edits).unwrap(), expected);
         }
     }
 }

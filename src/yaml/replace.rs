@@ -1,6 +1,6 @@
 //! Edits that change one scalar and leave every other line where it was.
 
-use super::emit::{escape, is_literal};
+use super::emit::{escape, is_printable};
 use super::{Node, Style, quote};
 use crate::text::{Edit, Source, Span};
 
@@ -41,12 +41,12 @@ pub(crate) fn replace_pieces(
     let one_line = !node.span.of(&source.text).contains(['\n', '\r']);
     let in_place = |piece: &Patch| {
         let new = piece.text.as_str();
-        let tame = !new.is_empty()
+        let is_simple = !new.is_empty()
             && new.trim().len() == new.len()
-            && new.chars().all(is_literal)
+            && new.chars().all(is_printable)
             && (one_line || style == Style::Block || !new.starts_with(['-', '.']));
         let written = match style {
-            Style::Double if tame || one_line => {
+            Style::Double if is_simple || one_line => {
                 let mut escaped = String::new();
                 escape(new, &mut escaped);
                 escaped
@@ -56,8 +56,8 @@ pub(crate) fn replace_pieces(
             {
                 String::new()
             }
-            Style::Single if tame => new.replace('\'', "''"),
-            Style::Block if tame => new.to_owned(),
+            Style::Single if is_simple => new.replace('\'', "''"),
+            Style::Block if is_simple => new.to_owned(),
             Style::Plain if !node.flow && is_reference(new) => new.to_owned(),
             _ => return None,
         };
@@ -71,7 +71,7 @@ pub(crate) fn replace_pieces(
 fn is_reference(text: &str) -> bool {
     (text.starts_with("${") || text.starts_with("$<"))
         && text.ends_with(['}', '>'])
-        && text.chars().all(|letter| is_literal(letter) && !letter.is_whitespace())
+        && text.chars().all(|letter| is_printable(letter) && !letter.is_whitespace())
 }
 
 #[cfg(test)]
@@ -81,7 +81,7 @@ mod tests {
     use crate::yaml::{Offsets, load};
 
     /// The text after `OLD` in the value of `k` has been replaced.
-    fn replaced(text: &str, new: &str) -> String {
+    fn replace_marker(text: &str, new: &str) -> String {
         let (source, document) = (Source::new("f", text), load(text, false).unwrap());
         let node = document.root.get("k").unwrap();
         let (value, at) = (node.text().unwrap(), node.text().unwrap().find("OLD").unwrap());
@@ -92,16 +92,19 @@ mod tests {
     }
 
     #[test]
-    fn a_scalar_keeps_its_style_where_that_can_hold_the_new_text() {
-        assert_eq!(replaced("k: 'a''s OLD'", "it's"), "k: 'a''s it''s'");
-        assert_eq!(replaced(r#"k: "\u00e9 OLD""#, "\""), r#"k: "\u00e9 \"""#);
-        assert_eq!(replaced("k: |\n  a\n  OLD\n", "b"), "k: |\n  a\n  b\n");
-        assert_eq!(replaced("k: OLD", "${a}"), "k: ${a}");
+    fn a_scalar_keeps_its_style_if_the_new_text_fits_it() {
+        assert_eq!(replace_marker("k: 'a''s OLD'", "it's"), "k: 'a''s it''s'");
+        assert_eq!(replace_marker(r#"k: "\u00e9 OLD""#, "\""), r#"k: "\u00e9 \"""#);
+        assert_eq!(replace_marker("k: |\n  a\n  OLD\n", "b"), "k: |\n  a\n  b\n");
+        assert_eq!(replace_marker("k: OLD", "${a}"), "k: ${a}");
     }
 
     #[test]
-    fn otherwise_it_is_quoted_and_keeps_its_comment_and_its_lines() {
-        assert_eq!(replaced("k: OLD # why", "1.10"), "k: \"1.10\" # why");
-        assert_eq!(replaced("k: |- # why\n  OLD\nz: 1", "a\nb"), "k: \"a\\nb\" # why\n\nz: 1");
+    fn a_requoted_scalar_keeps_its_comment_and_line_count() {
+        assert_eq!(replace_marker("k: OLD # why", "1.10"), "k: \"1.10\" # why");
+        assert_eq!(
+            replace_marker("k: |- # why\n  OLD\nz: 1", "a\nb"),
+            "k: \"a\\nb\" # why\n\nz: 1"
+        );
     }
 }

@@ -106,20 +106,20 @@ fn every_shared_form_is_read_as_go_yaml_reads_it_or_refused() {
     let mut wrong = Vec::new();
     for cells in rows {
         let path = folder.join(format!("{}.yaml", cells[1]));
-        let judged = std::process::Command::new(root.join("target/pulumi/goyaml"))
+        let go_yaml = std::process::Command::new(root.join("target/pulumi/goyaml"))
             .arg(&path)
             .output()
             .unwrap();
         let source = Source::decode(&path, &std::fs::read(&path).unwrap()).unwrap();
-        let fine = match load(&source.text, false) {
+        let agrees = match load(&source.text, false) {
             Ok(document) => {
-                outline(&document.root) == serde_json::from_slice::<Json>(&judged.stdout).unwrap()
+                outline(&document.root) == serde_json::from_slice::<Json>(&go_yaml.stdout).unwrap()
             }
             Err(error) => {
                 cells[2] != "yes" && error.offset <= source.text.len() && !error.cause.is_empty()
             }
         };
-        wrong.extend((!fine).then_some(cells[1]));
+        wrong.extend((!agrees).then_some(cells[1]));
     }
     assert!(wrong.is_empty(), "{wrong:?}");
 }
