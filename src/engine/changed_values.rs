@@ -1,4 +1,4 @@
-//! The deployed values that an edit changes, for `fix`, `init` and the default command to list.
+//! Finds the deployed values that an edit changes. `fix`, `init` and the default command list them.
 
 use super::deployed::with_deployment;
 use super::{Fixed, read};
@@ -10,14 +10,14 @@ use crate::program::Program;
 use crate::proof::{ValueChange, affected_readers, value_changes};
 use crate::text::{OrderedMap, shorten};
 
-/// Inputs that change in the same way, as those do that read one key.
+/// A group of inputs that change in the same way, typically because they read the same key.
 pub(crate) struct ChangedValues {
-    /// Such as `` `labels.version` of resource `web` ``.
+    /// A description of each input, such as `` `labels.version` of resource `web` ``.
     pub subjects: Vec<String>,
     pub transitions: Vec<ValueTransition>,
 }
 
-/// What a value was and what it becomes on some stacks. Neither text holds a secret.
+/// An input's old and new value on the listed stacks. Secrets are masked in both.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct ValueTransition {
     pub stacks: Vec<String>,
@@ -26,7 +26,8 @@ pub(crate) struct ValueTransition {
 }
 
 impl Fixed {
-    /// What the next deployment sends differently, in this project and in those that share its files.
+    /// Lists the inputs whose deployed value the fixes change, in this project and in the projects
+    /// that share its files.
     pub fn changed_values(&self, original: &Files) -> Vec<ChangedValues> {
         if original.changed_in(&self.files).next().is_none()
             && original.is_rendered() == self.files.is_rendered()
@@ -56,7 +57,8 @@ impl Fixed {
     }
 }
 
-/// Each input of one program that changes. `suffix` is given the project's name, and says whose input it is.
+/// Returns the changes to each input of one program, keyed by the input's description. `suffix`
+/// turns the project's name into text to append to that description.
 fn changes_in_program(
     old: &Files,
     new: &Files,
@@ -85,6 +87,7 @@ fn changes_in_program(
     by_subject
 }
 
+/// Compares what one stack receives before and after the edit.
 fn changes_on_stack<'a>(
     (before, old): (&'a Program<'a>, &'a Stack<'a>),
     (after, new): (&'a Program<'a>, &'a Stack<'a>),
@@ -98,7 +101,7 @@ fn changes_on_stack<'a>(
     })
 }
 
-/// What a stack would be sent if no other error kept `render` or the hook from going on.
+/// Returns what a stack would receive if no error blocked `render` or the hook.
 fn evaluate_ignoring_errors<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Evaluation<'a> {
     let mut evaluation = evaluate(program, stack, program.shown_release());
     if program.project.shape.is_resolved() {

@@ -1,4 +1,5 @@
-//! `check`: every rule, on one stack or all, with the verdict on each fix.
+//! The `check` command: runs every rule, and uses the proof to label each fix as safe, unsafe or
+//! withheld.
 
 use super::deployed::failures;
 use super::{Outcome, read};
@@ -11,12 +12,13 @@ use crate::program::Program;
 use crate::render;
 use foldhash::{HashMap, HashSet};
 
+/// Checks the named stack, or every stack if `stack` is `None`.
 pub(crate) fn check(files: &Files, stack: Option<&str>) -> Outcome {
     check_with(files, stack, BindingPolicy::Hidden)
 }
 
-/// What the bare command has against a deployment, to one stack or to any. An error that leaves
-/// the run right is told as a warning.
+/// Runs the default command's check before a deployment. An error that does not affect the next
+/// deployment is downgraded to a warning.
 pub(crate) fn pre_deploy_check(files: &Files, stack: Option<&str>) -> Outcome {
     let mut outcome = check_with(files, stack, BindingPolicy::ForDeployment);
     for finding in outcome.findings.iter_mut().filter(|finding| finding.allows_deployment) {
@@ -25,6 +27,7 @@ pub(crate) fn pre_deploy_check(files: &Files, stack: Option<&str>) -> Outcome {
     outcome
 }
 
+/// Checks the project's program, or each component in turn if the project is a plugin.
 fn check_with(files: &Files, stack: Option<&str>, binding_policy: BindingPolicy) -> Outcome {
     let mut outcome = Outcome::default();
     files
@@ -51,13 +54,13 @@ fn check_program(files: &Files, stack: Option<&str>, binding_policy: BindingPoli
     Outcome::new(&program, findings, lint::not_checked(&context, Keys::All))
 }
 
-/// The lints of every rule, less those that comments silence.
+/// Runs every rule, and drops the lints that ignore comments silence.
 pub(crate) fn lints<'a>(analysis: &Analysis<'a>, binding_policy: BindingPolicy) -> Vec<Lint<'a>> {
     let context = Context::new(analysis).with_at_least(binding_policy);
     let mut lints = lint::check(&context);
     lints.extend(failures_on_oldest_release(analysis, &lints));
     lints.extend(render::findings(analysis).into_iter().map(Lint::from));
-    // A comment that is idle here may be needed on another stack.
+    // Report unused ignore comments only if all stacks were checked: another stack may need them.
     if context.is_partial() {
         lint::silence(context.project, lints)
     } else {
@@ -65,7 +68,9 @@ pub(crate) fn lints<'a>(analysis: &Analysis<'a>, binding_policy: BindingPolicy) 
     }
 }
 
-/// Those at places where nothing is reported already. In the other shapes, Pulumi reads another program.
+/// Reports failures that occur only on the oldest Pulumi version that the project supports (its
+/// `pulumi:` setting). Skips locations that already have an error in `existing`. Applies only to
+/// plain projects, since in the other shapes Pulumi does not read the source as written.
 fn failures_on_oldest_release<'a>(analysis: &Analysis<'a>, existing: &[Lint<'a>]) -> Vec<Lint<'a>> {
     let project = &analysis.program.project;
     if project.releases.stated_and_different().is_none() || project.shape != Shape::Plain {
@@ -85,6 +90,7 @@ fn failures_on_oldest_release<'a>(analysis: &Analysis<'a>, existing: &[Lint<'a>]
     lints
 }
 
+/// Runs the proof on the lints' proposals, and keeps those that pass and that `policy` allows.
 pub(crate) fn select_lint_fixes<'l, 'a>(
     analysis: &Analysis<'a>,
     lints: &'l [Lint<'a>],
@@ -94,11 +100,12 @@ pub(crate) fn select_lint_fixes<'l, 'a>(
     select_fixes(analysis, &fixes, policy)
 }
 
+/// Returns a policy that allows every fix of a stage, safe or unsafe, in any file.
 pub(crate) fn every_fix(stage: Stage) -> Policy<'static> {
     Policy { up_to: Safety::Unsafe, only: None, stage, failures }
 }
 
-/// Each finding with what the proof says of its fix.
+/// Returns the lints' findings, each marked with whether its fix is safe, unsafe or withheld.
 pub(super) fn with_fix_status<'a>(analysis: &Analysis<'a>, lints: &[Lint<'a>]) -> Vec<Finding> {
     let mut findings: Vec<Finding> = lints.iter().map(|lint| lint.finding.clone()).collect();
     for stage in Stage::ALL {
@@ -110,12 +117,13 @@ pub(super) fn with_fix_status<'a>(analysis: &Analysis<'a>, lints: &[Lint<'a>]) -
     findings
 }
 
-/// A lint is judged in one stage, and has an empty verdict in the others.
+/// Records one stage's results. Each fix belongs to one stage, and its status is empty in the rest.
 pub(super) fn add_fix_statuses(findings: &mut [Finding], statuses: Vec<FixStatus<'_, '_>>) {
     findings.iter_mut().zip(statuses).for_each(|(finding, status)| add_fix_status(finding, status));
 }
 
-/// A fix must hold on every stack, also when only one is checked.
+/// Like [`with_fix_status`], for lints found on only some stacks. A fix must be harmless on every
+/// stack, so this checks them all and copies each fix's status to the matching lint in `partial`.
 fn with_fix_status_on_every_stack<'a>(
     program: &'a Program<'a>,
     partial: Vec<Lint<'a>>,
@@ -139,7 +147,9 @@ fn with_fix_status_on_every_stack<'a>(
     findings.collect()
 }
 
-/// Advice to make an edit is given only when nothing speaks against the edit.
+/// Records on a finding whether its fix is safe, unsafe or withheld. The proposal's advice becomes
+/// the help only if the fix is not withheld, so that users are never advised to make a harmful
+/// edit.
 pub(crate) fn add_fix_status(
     finding: &mut Finding,
     FixStatus { kept, violation }: FixStatus<'_, '_>,
@@ -162,7 +172,8 @@ mod tests {
     use super::*;
     use crate::config::{RELEASES, Release, TypeGuessing};
 
-    /// The rules that report on a quoted version at a label, once one more row is in the table of releases.
+    /// Adds `row` to the table of releases, and returns the rules that report on a sample project
+    /// which puts `"1.30"` and a secret in labels.
     fn rules_reported_with(row: Release, oldest_version: &str) -> Vec<&'static str> {
         let body = format!(
             "pyamlfix: {{pulumi: '{oldest_version}'}}\noutputs: {{labels: {{a: '${{k}}', b: '${{pin}}'}}}}"

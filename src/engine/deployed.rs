@@ -1,4 +1,5 @@
-//! The program that Pulumi runs on a stack. In a hooked or rendered project, that is not the source.
+//! Evaluates the program that Pulumi really runs on a stack. In a hooked or rendered project, that
+//! is pyamlfix's output and not the source file.
 
 use super::Outcome;
 use crate::config::{Files, Release, Shape, Stack};
@@ -7,8 +8,8 @@ use crate::eval::{Evaluation, FailureCause, evaluate};
 use crate::program::Program;
 use crate::render::{Destination, resolve};
 
-/// The files of a hooked or rendered project as Pulumi reads them on one stack, or the errors for
-/// which `render` or the hook would stop.
+/// Returns the files that Pulumi would read for one stack of a hooked or rendered project, or the
+/// errors that would make `render` or the hook fail.
 pub(super) fn preprocessed_files<'a>(
     source: &'a Program<'a>,
     stack: &'a Stack<'a>,
@@ -22,7 +23,8 @@ pub(super) fn preprocessed_files<'a>(
     Ok(destination.files(&source.project, output))
 }
 
-/// Evaluates the program that Pulumi runs on a stack, and passes the result to `look`.
+/// Evaluates the program that Pulumi runs on a stack, and passes the result to `inspect`. It uses a
+/// callback because the evaluation may borrow from files that are generated here.
 pub(super) fn with_deployment<'a, T>(
     source: &'a Program<'a>,
     stack: &'a Stack<'a>,
@@ -45,8 +47,8 @@ pub(super) fn with_deployment<'a, T>(
     Ok(inspect(&evaluate(&source.read_natively(files), stack, release)))
 }
 
-/// For each stack, the first reason why it would not deploy. A missing key is none, since it may
-/// yet come from `--config`.
+/// Returns, for each stack, the first reason why its deployment would fail, if any. A missing key
+/// does not count, since `--config` may still supply it.
 pub(crate) fn failures(program: &Program<'_>) -> Vec<Option<String>> {
     let first_failure = |evaluation: &Evaluation<'_>| {
         let failure = evaluation

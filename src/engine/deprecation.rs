@@ -1,19 +1,20 @@
-//! Whether a fix brings Pulumi's deprecation warning for `configuration:`, and what removes it.
+//! Detects when fixes add a `configuration:` block, for which Pulumi prints a deprecation warning.
 
 use super::read;
 use crate::bind::{Form, Forms, Purpose, written_by_us};
 use crate::config::Files;
 use std::collections::BTreeSet;
 
+/// A way for the user to get rid of the deprecation warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum DeprecationRemedy {
-    /// Stating a release from 3.198 on.
+    /// Set `pulumi:` to 3.198 or later, which allows bindings that need no `configuration:` block.
     SetOldestVersion,
-    /// Some binding has no other form in a file that the CLI reads.
+    /// Use the hook, since some binding has no other form in a file that the Pulumi CLI reads.
     UseHookedShape,
 }
 
-/// Empty unless the program has gained its `configuration:` block.
+/// Returns the remedies that apply if `after` has gained a `configuration:` block, and else none.
 pub(super) fn remedies(before: &Files, after: &Files) -> BTreeSet<DeprecationRemedy> {
     let has_block = |files: &Files| {
         files.main.as_ref().unwrap_or(&files.project).root().field("configuration").is_some()

@@ -1,4 +1,5 @@
-//! `diff`: what differs between two stacks, and the keys behind each difference.
+//! The `diff` command: compares two stacks' snapshots, and traces each difference back to the
+//! config keys that cause it.
 
 use super::read;
 use super::values::{StackValues, values_for_comparison};
@@ -18,14 +19,15 @@ pub(crate) struct StackDiff {
 
 /// One input, or another part of a snapshot, that is not the same on both stacks.
 pub(crate) struct StackDifference {
-    /// Its place in a snapshot.
+    /// The path within a snapshot.
     pub path: Vec<Step>,
     /// `None` on a stack that sends nothing there.
     pub values: [Option<Value>; 2],
-    /// Those of the keys that lead to it whose values differ.
+    /// The config keys that this input reads and whose values differ between the stacks.
     pub keys: Vec<DifferingKey>,
 }
 
+/// A config key whose value differs between the two stacks.
 pub(crate) struct DifferingKey {
     pub key: String,
     pub sources: [KeySource; 2],
@@ -37,12 +39,13 @@ pub(crate) enum KeySource {
     Set(Location),
     Secret(Location),
     Default(Location),
-    /// An ESC environment may give it.
+    /// No file sets the key, but an ESC environment may.
     Environment,
     Missing,
 }
 
 impl DifferingKey {
+    /// True if the key is a secret on one stack and plain text on the other.
     pub fn differs_in_secrecy(&self) -> bool {
         let is_secret = |source: &KeySource| matches!(source, KeySource::Secret(_));
         let is_written =
@@ -51,6 +54,7 @@ impl DifferingKey {
     }
 }
 
+/// Lists the differences between what the two named stacks would deploy.
 pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<StackDiff, FatalError> {
     read::refuse_plugin(files)?;
     let [first, second] = names.map(|name| -> Result<Value, FatalError> {
@@ -81,7 +85,8 @@ pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<StackDiff, Fa
 
 type BothStacks = [Option<Value>; 2];
 
-/// Reports the leaves that differ, and those that look the same only because both are masked.
+/// Compares the two stacks' values at one path. Masked secrets are reported even if they look
+/// equal; the caller drops them unless a key that they read differs.
 fn compare_leaves(path: &[Step], sides: Sides<'_, Value>) -> Comparison<(Vec<Step>, BothStacks)> {
     let has_children = sides.iter().flatten().any(|value| !value.child_steps().is_empty());
     let differ_in_type =
@@ -96,11 +101,11 @@ fn compare_leaves(path: &[Step], sides: Sides<'_, Value>) -> Comparison<(Vec<Ste
     }
 }
 
-/// Leads from a place in a snapshot back to the keys that the source reads there.
+/// Traces a path in a snapshot back to the config keys that the program reads there.
 struct KeyTracer<'a> {
     program: &'a Program<'a>,
     configs: [Config<'a>; 2],
-    /// By the path at which a snapshot shows each.
+    /// The program's input groups, keyed by their path in a snapshot.
     input_groups: HashMap<Vec<Step>, &'a InputGroup<'a>>,
 }
 
@@ -125,6 +130,7 @@ impl<'a> KeyTracer<'a> {
             .collect()
     }
 
+    /// Returns the config keys that contribute to the value at a snapshot path.
     fn key_paths_read_at(&self, path: &[Step]) -> OrderedSet<KeyPath> {
         let mut path = path.to_vec();
         match &mut path[..] {
@@ -146,7 +152,8 @@ impl<'a> KeyTracer<'a> {
         reached.into_iter().flatten().map(|reached| reached.key_path).collect()
     }
 
-    /// Each stack encrypts with its own key, so two ciphertexts count as different values.
+    /// Describes how a key differs between the stacks, or returns `None` if it is the same. Each
+    /// stack encrypts with its own key, so two ciphertexts count as different values.
     fn compare_key(&self, key_path: &KeyPath) -> Option<DifferingKey> {
         let [one, other] =
             self.configs.each_ref().map(|config| find_in_stack_file(config, key_path));
@@ -180,7 +187,8 @@ impl<'a> KeyTracer<'a> {
     }
 }
 
-/// What the stack's own file has for an address, even if that is secret. A path ends at a scalar or a ciphertext.
+/// Finds the node for a key path in the stack's own file, even if it is secret. If the path leads
+/// into a scalar or a ciphertext, returns that node.
 fn find_in_stack_file<'a>(config: &Config<'a>, key_path: &KeyPath) -> Option<(Location, &'a Node)> {
     let setting = config.stack.settings.get(&key_path.key)?;
     let step_in = |node: &'a Node, step: &Step| {

@@ -1,4 +1,4 @@
-//! `explain`: each key's value on each stack, as written and as delivered.
+//! The `explain` command: shows each key's value on each stack, as written and as delivered.
 
 use super::read;
 use crate::config::{
@@ -11,7 +11,7 @@ use crate::infer::{Analysis, ExpectedType, UseSite, declared};
 use crate::text::{Location, OrderedMap};
 use crate::yaml::Value;
 
-/// What a table shows for a key on one stack.
+/// A key's delivered value on one stack, or the reason why none can be shown.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Cell {
     Value(Value),
@@ -20,16 +20,19 @@ pub(crate) enum Cell {
     Error,
 }
 
+/// One stack's row in a key's table.
 pub(crate) struct Row {
     pub stack: Option<String>,
-    /// `None` when there is no value to show.
+    /// The value as written in its file. `None` if it is missing or hidden.
     pub written: Option<String>,
     pub from: Option<Location>,
+    /// What Pulumi delivers without pyamlfix.
     pub pulumi: Cell,
+    /// What is delivered once pyamlfix has converted the value to the expected type.
     pub pyamlfix: Cell,
 }
 
-/// A key in one type. A key that is needed in two types is explained twice.
+/// The table for one key. A key that is used with two expected types gets two tables.
 pub(crate) struct Explained {
     pub key: String,
     pub expected_type: Option<ExpectedType>,
@@ -37,15 +40,16 @@ pub(crate) struct Explained {
     pub rows: Vec<Row>,
 }
 
-/// Sites are explained together when they agree in all of this.
+/// The properties that use sites must share to appear in the same table.
 #[derive(PartialEq, Eq, Hash)]
 struct SiteGroup {
     key_path: KeyPath,
     ty: Option<Type>,
+    /// True if the reference is part of a longer string, as in `v${version}`.
     is_in_text: bool,
 }
 
-/// Every key, or those at and below `key`.
+/// Explains every key, or only `key` and the paths inside it. Includes keys that nothing reads.
 pub(crate) fn explain(
     files: &Files,
     key: Option<&str>,
@@ -91,6 +95,7 @@ pub(crate) fn explain(
     Ok(groups.iter().map(|(group, sites)| explainer.explain(&group.key_path, sites)).collect())
 }
 
+/// Builds the tables for `explain` and for an editor's hover.
 pub(crate) struct Explainer<'s, 'a> {
     analysis: &'s Analysis<'a>,
     configs: Vec<Config<'a>>,
@@ -102,6 +107,7 @@ impl<'s, 'a> Explainer<'s, 'a> {
         Self { analysis, configs: analysis.stacks.iter().map(config).collect() }
     }
 
+    /// Builds one key's table. The first of `sites`, if any, decides the expected type.
     pub fn explain(&self, key_path: &KeyPath, sites: &[UseSite<'_, 'a>]) -> Explained {
         let program = self.analysis.program;
         let first = sites.first().copied();
@@ -155,7 +161,8 @@ fn build_row(config: &Config<'_>, key_path: &KeyPath, site: Option<UseSite<'_, '
     }
 }
 
-/// Only the YAML host guesses. A program in another language is given a key's text.
+/// Returns the value that a program gets when it reads the key directly. Only the YAML host guesses
+/// types; a program in another language gets a top-level scalar as text.
 fn value_without_binding(
     config: &Config<'_>,
     key_path: &KeyPath,

@@ -1,4 +1,4 @@
-//! The files that a fix has changed, before and after, with their secrets masked.
+//! The old and new text of each file that a fix changes, for `--diff` to print.
 
 use super::Fixed;
 use crate::config::Files;
@@ -6,7 +6,7 @@ use crate::program::Program;
 use crate::text::{Source, Span};
 use std::sync::Arc;
 
-/// One changed file, fit to be shown.
+/// One changed file, with secrets masked in both versions.
 pub(crate) struct FileDiff {
     pub old: Arc<Source>,
     pub new: Arc<Source>,
@@ -31,7 +31,8 @@ impl Fixed {
     }
 }
 
-/// What is secret to any of the programs. The components of a plugin share one file.
+/// Returns the spans of `source` that are secret in any of the programs. There are several programs
+/// when a plugin's components share one file.
 fn secret_spans(programs: &[Program<'_>], source: &Arc<Source>) -> Vec<Span> {
     programs.iter().flat_map(|program| program.excerpts().spans_in(source).to_vec()).collect()
 }

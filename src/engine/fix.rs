@@ -1,5 +1,5 @@
-//! `fix`: applies the proposals that can be proven, until none is left. The CLI and the server
-//! share it.
+//! The fix loop, shared by the CLI and the language server. Each round runs the rules and applies
+//! the fixes that pass the proof, until a round finds nothing to apply.
 
 use super::check::{add_fix_statuses, check, lints, select_lint_fixes, with_fix_status};
 use super::deployed::failures;
@@ -17,13 +17,14 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-/// A fix can uncover another, as quotes do for a binding. No chain is this long.
+/// One fix can enable another: quoting a value may allow a binding. No real chain is this long.
 const MAX_ROUNDS: usize = 12;
 
 #[derive(Clone, Copy)]
 pub(crate) struct FixOptions<'a> {
+    /// The least safe kind of fix to apply.
     pub allow: Safety,
-    /// Leaves out fixes that touch any other file.
+    /// If set, fixes that edit any other file are skipped.
     pub only: Option<&'a Path>,
     pub binding_policy: BindingPolicy,
 }
@@ -34,19 +35,24 @@ impl FixOptions<'_> {
     }
 }
 
+/// The fixed files, in memory, and what to report about them.
 pub(crate) struct Fixed {
     pub files: Files,
     pub applied: Vec<Finding>,
-    /// What is still wrong afterwards.
+    /// The findings that remain after the fixes.
     pub outcome: Outcome,
+    /// Ways to avoid Pulumi's deprecation warning, if the fixes cause it.
     pub remedies: BTreeSet<DeprecationRemedy>,
 }
 
 enum Round {
+    /// The edited files, and the findings that the round fixed.
     Edited(Box<Files>, Vec<Finding>),
+    /// No fix applies any more. Contains the remaining findings.
     Done(Outcome),
 }
 
+/// Applies every fix that `options` allows and the proof accepts. Writes nothing to disk.
 pub(crate) fn fix(original: &Files, options: FixOptions<'_>) -> Result<Fixed, FatalError> {
     match original.component_count() {
         0 => fix_program(original, options),
@@ -54,8 +60,8 @@ pub(crate) fn fix(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Fa
     }
 }
 
-/// The components share one file, so each starts from the text that the last one left, and the
-/// places of what is still wrong are known only at the end.
+/// Fixes a plugin's components in turn. They share one file, so each starts from the previous one's
+/// result, and a final check gives the remaining findings their correct locations.
 fn fix_components(
     original: &Files,
     count: usize,
@@ -115,7 +121,7 @@ fn run_round(files: &Files, options: FixOptions<'_>) -> Result<Round, FatalError
             None => add_fix_statuses(&mut findings, statuses),
         }
     }
-    // What is left is judged once more, to say which fixes `--unsafe-fixes` would release.
+    // Run the proof again with unsafe fixes allowed, to report what `--unsafe-fixes` would apply.
     let has_guesses =
         lints.iter().flat_map(|lint| &lint.proposals).any(|proposal| proposal.is_guess);
     if options.allow == Safety::Safe && has_guesses && options.only.is_none() {
@@ -125,6 +131,7 @@ fn run_round(files: &Files, options: FixOptions<'_>) -> Result<Round, FatalError
     Ok(Round::Done(Outcome::new(&program, findings, not_checked)))
 }
 
+/// Returns the findings whose fix was applied, with their secrets masked.
 fn applied_findings<'a>(
     program: &'a Program<'a>,
     findings: Vec<Finding>,
@@ -137,7 +144,8 @@ fn applied_findings<'a>(
     applied
 }
 
-/// One file with the fixes that need no other file, as an editor saves it.
+/// Returns the file at `path` after the fixes that edit no other file, as for an editor's fix on
+/// save. `None` if the file is not in the project, or the project cannot be fixed.
 pub(crate) fn fix_one(files: &Files, path: &Path, options: FixOptions<'_>) -> Option<Arc<Source>> {
     files.find(path)?;
     let fixed = fix(files, FixOptions { only: Some(path), ..options }).ok()?;

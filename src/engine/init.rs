@@ -1,4 +1,4 @@
-//! `init`: moves a project to another shape, in memory.
+//! The `init` command: converts a project to another shape (plain, hooked or rendered), in memory.
 
 use super::fix::{Fixed, fix};
 use super::reshape_proof::{
@@ -15,11 +15,14 @@ use crate::program::Program;
 use crate::text::{Command, Location, Source, Span, help, shorten};
 use std::sync::Arc;
 
-/// The project's files in the target shape, with no generated file yet. The error holds what stands in the way.
+/// Converts the project to the `target` shape. The result does not include the generated
+/// `Pulumi.yaml` of a rendered project. On failure, returns the findings that prevent the
+/// conversion.
 pub(crate) fn init(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let source = Files { generated: None, ..files.clone() };
     let converted = convert_to(&source, target)?;
-    // A move that was cut short leaves a Pulumi.yaml that is the same project in another shape.
+    // A Pulumi.yaml with no intact stamp may hold the user's edits. Accept it only if it converts
+    // to the same text as the source does, as it will after an interrupted `init`.
     if let Some(other) = files
         .generated
         .as_ref()
@@ -40,6 +43,8 @@ pub(crate) fn init(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     Ok(converted)
 }
 
+/// Changes the shape, applies the safe fixes, and refuses if errors remain or if the result would
+/// break a stack or another project.
 fn convert_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let shape = Layout::read(&files.project).shape(files);
     refuse_impossible(files, target)?;
@@ -77,14 +82,15 @@ fn convert_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     }
 }
 
-/// A finding at the project's `runtime`, which says why it cannot be moved.
+/// Builds an error, located at the project's `runtime` key, that says why `init` refuses.
 fn refusal_error(files: &Files, reason: impl Into<String>) -> FatalError {
     let project = &files.project;
     let span = project.root().field_entry("runtime").map_or(Span::at(0), |entry| entry.key.span);
     Box::new(Finding::cannot_run(project.at(span), reason))
 }
 
-/// The shape is written in the project file, so a move would take its other readers along.
+/// Fails if the conversion edits a project file that another project also reads, since that would
+/// change the other project's shape too.
 fn refuse_shared_project_file(files: &Files, reshaped: &Files) -> Result<(), FatalError> {
     let (old, new) = (&files.project.source, &reshaped.project.source);
     if old.path == new.path && old.text == new.text {
@@ -103,7 +109,8 @@ fn refuse_shared_project_file(files: &Files, reshaped: &Files) -> Result<(), Fat
     )))
 }
 
-/// A value that is left to Pulumi's guess is only a warning, unless it was exact before the move.
+/// Promotes the `unbound-value` warnings to errors if converting to the plain shape would leave a
+/// value to Pulumi's type guessing that the old shape delivered exactly.
 fn lost_binding_errors(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, FatalError> {
     let unbound = plain
         .outcome
@@ -123,7 +130,8 @@ fn lost_binding_errors(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, 
     Ok(if is_lost { errors } else { Vec::new() })
 }
 
-/// Points findings at the project file as it is on disk, whose name and lines the move has changed.
+/// Points findings at the project file as it is on disk. They were found in the converted copy,
+/// whose name and line numbers may differ.
 fn point_at_original_file(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
     let (program, path) = (Program::of_files(files), &files.project.source.path);
     let start = files.project.at(Span::at(0));
@@ -141,7 +149,7 @@ fn point_at_original_file(files: &Files, mut findings: Vec<Finding>) -> Vec<Find
     findings
 }
 
-/// The place in the nearest line of `other` that has the same text.
+/// Maps a location to the nearest line of `other` that has the same text.
 fn find_same_line(other: &Arc<Source>, Location { source, span }: &Location) -> Option<Location> {
     let number = source.line_of(span.start);
     let line = source.line(number);
@@ -152,6 +160,7 @@ fn find_same_line(other: &Arc<Source>, Location { source, span }: &Location) -> 
     Some(Location { source: other.clone(), span: Span::new(start, start + span.end - span.start) })
 }
 
+/// Fails if the layout of the project's files does not allow the `target` shape.
 fn refuse_impossible(files: &Files, target: Shape) -> Result<(), FatalError> {
     let (project, layout) = (&files.project, Layout::read(&files.project));
     let is_one_file = files.main.is_none()
@@ -182,7 +191,7 @@ fn refuse_impossible(files: &Files, target: Shape) -> Result<(), FatalError> {
     Err(Box::new(refusal_error(files, reason).help(help)))
 }
 
-/// Changes the project file's name and runtime, and nothing in the program.
+/// Renames the project file and adds or removes the hook, leaving the program unchanged.
 fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, FatalError> {
     let has_hook = Layout::read(&files.project).compiler.is_some();
     let mut project = match target {
@@ -197,7 +206,8 @@ fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, FatalErr
     Ok(Files { project, ..files.clone() })
 }
 
-/// `None` when there are no bindings of ours, or when they cannot be shown to be unneeded.
+/// Removes the bindings that pyamlfix generated, which a hooked or rendered source does not need.
+/// `None` if there are none, or if the removal cannot be proven harmless.
 fn without_bindings(original: &Files, reshaped: &Files) -> Option<Files> {
     let program = read::program(reshaped, None).ok()?;
     let changes = unbind(&Analysis::of(&program, None));

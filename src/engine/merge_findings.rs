@@ -1,15 +1,15 @@
-//! Makes one finding of those that have one cause, such as a key that many inputs read.
+//! Merges findings that have the same cause, such as one key that many inputs read.
 
 use super::Outcome;
 use crate::diagnostic::Finding;
 use crate::text::OrderedMap;
 
-/// Keeps the first of the findings that have one cause, with the places of the others.
+/// Keeps the first finding of each cause, and attaches the locations of the duplicates to it.
 pub(super) fn merge_by_cause(findings: Vec<Finding>) -> Vec<Finding> {
     let mut merged: OrderedMap<_, Finding> = OrderedMap::default();
     for finding in findings {
         let Finding { rule, place, key, message, help, fix, stacks, .. } = &finding;
-        // Without a key, findings have one cause only if they have one place.
+        // Findings that name no config key are duplicates only if they have the same span.
         let subject = key.clone().ok_or(place.span);
         let cause = (
             *rule,
@@ -31,7 +31,7 @@ pub(super) fn merge_by_cause(findings: Vec<Finding>) -> Vec<Finding> {
 }
 
 impl Outcome {
-    /// For reports. An editor marks every place, and does not call this.
+    /// Merges duplicate findings for a report. Editors skip this, so as to mark every location.
     pub fn by_cause(self) -> Self {
         Self { findings: merge_by_cause(self.findings), ..self }
     }

@@ -1,4 +1,4 @@
-//! What every command does last: make its findings fit to show.
+//! The result of a command: its findings, sorted and with secrets masked.
 
 use crate::diagnostic::{CANNOT_RUN, FatalError, Finding, INVALID_FILE};
 use crate::lint;
@@ -10,13 +10,14 @@ use std::path::Path;
 #[derive(Default)]
 pub(crate) struct Outcome {
     pub findings: Vec<Finding>,
+    /// Values that could not be checked because no file shows them, such as secrets.
     pub not_checked: Vec<NotChecked>,
-    /// Whether a project with the `strict` setting has a finding.
+    /// True if a project with the `strict` setting has any finding, even a warning.
     pub fails_strictly: bool,
 }
 
 impl Outcome {
-    /// Sorts the findings, and takes the secrets out of them.
+    /// Sorts the findings by location, and masks the secrets in them.
     pub(super) fn new<'a>(
         program: &'a Program<'a>,
         mut findings: Vec<Finding>,
@@ -64,13 +65,13 @@ impl From<FatalError> for Outcome {
     }
 }
 
-/// Takes the secrets out of a finding.
+/// Masks the secrets in a finding. The rule's summary replaces a message that could leak one.
 pub(crate) fn redact(excerpts: &mut Excerpts<'_>, finding: &mut Finding) {
     let summary = lint::named(finding.rule).map_or("there is a mistake", |rule| rule.summary);
     excerpts.redact(finding, summary);
 }
 
-/// The name of a key that the project has is never secret.
+/// True if `name` is one of the project's config keys, and so is safe to show.
 fn is_project_key(program: &Program<'_>, name: &str) -> bool {
     program
         .project

@@ -1,4 +1,4 @@
-//! `schema`: the provider packages that a program uses, and where each one comes from.
+//! For the `schema` command: lists the provider packages that a program uses, and their sources.
 
 use crate::config::{Files, Project};
 use crate::program::{Dialect, Program};
@@ -10,12 +10,13 @@ use std::borrow::Cow;
 
 pub(crate) struct UsedPackage<'a> {
     pub name: &'a str,
-    /// The error says why the package cannot be asked for.
+    /// Where to get the package's schema, or why it cannot be requested.
     pub source: Result<PackageSource, String>,
+    /// The package's resource types and functions that the program uses.
     pub tokens: Vec<Token<'a>>,
 }
 
-/// What `pulumi package get-schema` takes.
+/// The arguments for `pulumi package get-schema`.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct PackageSource {
     /// A name or path, with `@VERSION` if one is known.
@@ -24,7 +25,9 @@ pub(crate) struct PackageSource {
     pub download_url: Option<String>,
 }
 
-/// One entry for each package and version.
+/// Returns one entry for each package and version. `parts` is the project, or a plugin's
+/// components. A token with no version gets the first version that the program gives for its
+/// package.
 pub(crate) fn packages<'a>(parts: &'a [Cow<'a, Files>]) -> Vec<UsedPackage<'a>> {
     let Some(files) = parts.first() else { return Vec::new() };
     let locks = Lock::read_all(files);
@@ -57,13 +60,13 @@ pub(crate) fn packages<'a>(parts: &'a [Cow<'a, Files>]) -> Vec<UsedPackage<'a>> 
     used.collect()
 }
 
-/// All that a project says about one package.
+/// Everything that a project's files say about one package.
 struct PackageFacts<'a> {
     name: &'a str,
-    /// These two are from the options of its resources.
+    /// `version` and `download_url` come from the options of the package's resources.
     version: Option<&'a str>,
     download_url: Option<&'a str>,
-    /// Its entry under `packages:`, which is a source or a record.
+    /// The package's entry under `packages:`, which is a source string or a mapping.
     declared: Option<&'a Node>,
     lock: Option<&'a Lock>,
 }

@@ -1,4 +1,4 @@
-//! What every command does first: read the program out of a project's files.
+//! The first step of every command: reads the program from a project's files.
 
 use crate::config::{Files, Project, Shape};
 use crate::diagnostic::{Excerpt, FatalError, Finding, INVALID_FILE};
@@ -7,7 +7,8 @@ use crate::schema::Schema;
 use crate::text::{Command, Span, help};
 use std::sync::Arc;
 
-/// Empty for a project whose program we cannot see. `stack` names one that may have no file.
+/// Reads the program and its providers' types. The program is empty if pyamlfix cannot see it, as
+/// in a project in another language. `stack` may name a stack that has no file.
 pub(crate) fn program<'a>(
     files: &'a Files,
     stack: Option<&'a str>,
@@ -19,7 +20,8 @@ pub(crate) fn program<'a>(
     with_schema(Program::of(project, Arc::default()))
 }
 
-/// The program as it stands, even where another compiler may change it before Pulumi reads it.
+/// Reads the program for `render` and `compile`. Unlike [`program`], this parses it even if the
+/// project has another compiler that may change it before Pulumi reads it.
 pub(super) fn program_to_render<'a>(
     files: &'a Files,
     stack: Option<&'a str>,
@@ -30,12 +32,13 @@ pub(super) fn program_to_render<'a>(
     with_schema(Program::read(project, Arc::default(), Dialect::WithPlaceholders))
 }
 
-/// Which types apply depends on the releases that the program asks for.
+/// Attaches the providers' types, chosen by the provider versions that the program asks for.
 fn with_schema(program: Program<'_>) -> Result<Program<'_>, FatalError> {
     let schema = Schema::read(program.project.files, &program.tokens)?;
     Ok(program.with_schema(schema))
 }
 
+/// Fails if the program uses a YAML alias (`*name`), as Pulumi does.
 fn refuse_aliases(project: &Project<'_>) -> Result<(), FatalError> {
     let file = project.program;
     let (Some(alias), Some(_)) = (file.document.first_alias, program_block(file.root())) else {
@@ -47,7 +50,8 @@ fn refuse_aliases(project: &Project<'_>) -> Result<(), FatalError> {
     Err(Box::new(Finding { excerpt: Excerpt::None, ..finding }))
 }
 
-/// For the commands that are about what a stack is sent.
+/// Fails for a component plugin, which has no stacks. Called by commands that need a stack's
+/// values.
 pub(super) fn refuse_plugin(files: &Files) -> Result<(), FatalError> {
     if !files.is_plugin() {
         return Ok(());

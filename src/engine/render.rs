@@ -1,4 +1,5 @@
-//! `render` and `compile`: the program with every use of config inlined or bound.
+//! The `render` and `compile` commands: emit the program with every config reference inlined or
+//! bound.
 
 use super::{Outcome, read};
 use crate::config::{Files, Scope};
@@ -20,6 +21,7 @@ impl From<FatalError> for Rendered {
     }
 }
 
+/// Renders the program for `scope`: one stack, or any stack.
 pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> Rendered {
     let program = match read::program_to_render(files, scope.stack()) {
         Ok(program) => program,
@@ -43,15 +45,17 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
     Rendered { output, outcome: Outcome::new(&program, resolved.findings, resolved.not_checked) }
 }
 
-/// What the hook can tell about the run that has called it.
+/// What the hook knows about the Pulumi run that called it.
 pub(crate) enum Call {
     /// Pulumi's first call has no stack, and only looks for plugins.
     First,
+    /// A normal run, with its stack and config.
     Run(Hook),
-    /// The stack and config that it was given may be those of another run.
+    /// The stack and config in the environment may be inherited from another run, so are not used.
     Unknown,
 }
 
+/// Produces the program that the hook hands to Pulumi.
 pub(crate) fn compile(files: &Files, call: &Call) -> Rendered {
     let program = match read::program_to_render(files, None) {
         Ok(program) => program,

@@ -1,4 +1,4 @@
-//! The proofs that `init` needs, each of which compares two shapes of one project.
+//! The proofs that `init` runs. Each compares a project before and after a change of shape.
 
 use super::deployed::{failures, preprocessed_files};
 use crate::bind::{Chooser, Purpose};
@@ -9,7 +9,8 @@ use crate::proof::{EditProof, Proof, ProofGoal, Violation, ViolationKind, new_fa
 use crate::text::shorten;
 use std::cell::LazyCell;
 
-/// Whether `after`, once it is resolved, gives each input what `before` does, or what it needs.
+/// True if `after`, once rendered or compiled, gives every input either the same value as `before`
+/// or its intended value.
 pub(super) fn preserves_values(before: &Program<'_>, after: &Program<'_>) -> bool {
     let assumptions = Assumptions::binding_unseen_values(&Analysis::of(before, None));
     before.project.stacks.iter().zip(&after.project.stacks).all(|(old, new)| {
@@ -20,8 +21,8 @@ pub(super) fn preserves_values(before: &Program<'_>, after: &Program<'_>) -> boo
     })
 }
 
-/// Whether `plain` would change a value that `before`, a hooked or rendered project, delivers.
-/// Those shapes bind a hidden value for one stack at a time, so they can do it where a plain project cannot.
+/// True if `plain` would change a value that `before`, a hooked or rendered project, delivers.
+/// Those shapes bind hidden values one stack at a time, so they can bind some that `plain` cannot.
 pub(super) fn plain_shape_changes_values(before: &Program<'_>, plain: &Program<'_>) -> bool {
     let is_change = |violation: &Violation| matches!(violation.kind, ViolationKind::Changes { .. });
     before.project.stacks.iter().zip(&plain.project.stacks).any(|(old, new)| {
@@ -33,7 +34,7 @@ pub(super) fn plain_shape_changes_values(before: &Program<'_>, plain: &Program<'
     })
 }
 
-/// Why the move may not be made for the sake of a project that reads one of the edited files.
+/// Explains how the conversion would harm another project that reads an edited file, if it would.
 pub(super) fn violation_for_other_readers(
     before: &Program<'_>,
     converted: &Files,
@@ -45,7 +46,7 @@ pub(super) fn violation_for_other_readers(
     Some(rejection.explain(before))
 }
 
-/// Why a stack that deploys today would not deploy after the move.
+/// Explains why a stack that deploys today would fail after the conversion, if one would.
 pub(super) fn failure_after_conversion(
     before: &Program<'_>,
     after: &Program<'_>,
@@ -54,8 +55,9 @@ pub(super) fn failure_after_conversion(
     new_failure(after, failures(after), |index| matches!(old.get(index), Some(None)))
 }
 
-/// Why `render` could change a secret that arrives as text today. It binds each hidden value, and
-/// in a few places only an alias will do, which gives a value such as `"4815"` with its quotes.
+/// Explains why `render` could change a secret that arrives as text today, if it could. `render`
+/// binds every hidden value, and in a few places the only possible binding is an alias, which
+/// delivers a value such as `"4815"` with its quotes included.
 pub(super) fn secret_changed_by_render(program: &Program<'_>) -> Option<String> {
     let (analysis, chooser) = (Analysis::of(program, None), Chooser::new(program, Purpose::Source));
     let mut string_sites = analysis.sites().filter(|site| {

@@ -1,4 +1,4 @@
-//! `test`: compares what each stack delivers with its snapshot.
+//! The `test` command: compares what each stack delivers with its saved snapshot.
 
 use super::values;
 use crate::config::{Files, Layout, Shape, literal};
@@ -8,18 +8,20 @@ use crate::text::Source;
 use crate::yaml::{Value, block, load};
 use std::path::{Path, PathBuf};
 
-/// Starts every snapshot, and is followed by the version of the format.
+/// The start of every snapshot's first line. The format version follows it.
 const HEADER_PREFIX: &str = "# Written by `pyamlfix test --update`. Snapshot format ";
 const FORMAT_VERSION: u32 = 2;
 
+/// One snapshot file, compared with the stack's current values.
 pub(crate) struct Snapshot<'s> {
     pub path: PathBuf,
-    /// The file as it is, and as it should be.
+    /// The file on disk. `None` if it is missing.
     pub old: Option<&'s Source>,
+    /// What the file should contain. `None` if its stack no longer exists.
     pub new: Option<Source>,
-    /// The old file's data, laid out as the new one is. `None` if it does not parse.
+    /// The old file's data, formatted and ordered like the new file. `None` if it does not parse.
     pub normalised_old: Option<String>,
-    /// Whether the new file masks something that the old one may hold in clear.
+    /// True if the new file masks a value that the old file may show in plain text.
     pub has_new_secret: bool,
     pub state: SnapshotState,
 }
@@ -29,17 +31,18 @@ pub(crate) enum SnapshotState {
     Same,
     Different,
     Missing,
-    /// An earlier release wrote it, in a format that shows less.
+    /// An earlier pyamlfix wrote the file, in a format with less detail.
     Older,
-    /// Its stack is gone.
+    /// The file's stack no longer exists.
     Orphaned,
-    /// A file that we did not write is in its place.
+    /// A file with the snapshot's name exists, but pyamlfix did not write it.
     NotOurs,
-    /// A later release wrote it, in a format that we do not know.
+    /// A later pyamlfix wrote the file, in a format that this version does not know.
     Newer,
 }
 
-/// `present` are the files in `folder`. A project whose program we cannot see has no snapshots.
+/// Compares each stack with its snapshot, and finds orphaned snapshots. `existing` are the files in
+/// `folder`. A project whose program pyamlfix cannot see has no snapshots.
 pub(crate) fn snapshots<'s>(
     files: &Files,
     folder: &Path,
@@ -92,7 +95,8 @@ fn parse_snapshot(snapshot: &str) -> Option<Value> {
     Some(literal(&load(snapshot, false).ok()?.root))
 }
 
-/// Orders the entries of each map as `model` does, so that a formatter's order does not count.
+/// Sorts each map in `value` into the key order of `model`, so that a formatter which reorders keys
+/// does not fail the test.
 fn reorder_like(value: Value, model: Option<&Value>) -> Value {
     match (value, model) {
         (Value::List(items), Some(Value::List(model))) => Value::List(
@@ -113,7 +117,8 @@ fn reorder_like(value: Value, model: Option<&Value>) -> Value {
     }
 }
 
-/// A formatter may put `---` or other comments before the mark.
+/// Reads the format version from a snapshot's header, or returns `None` if there is no header. A
+/// formatter may have put `---` or other comments before it.
 fn format_version(text: &str) -> Option<u32> {
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
     let mut head =

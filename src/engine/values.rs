@@ -1,4 +1,5 @@
-//! `values`: what every input receives, on each stack, in the project's present shape.
+//! The `values` command: computes what every input receives on each stack, in the project's current
+//! shape.
 
 use super::deployed::with_deployment;
 use super::read;
@@ -11,31 +12,36 @@ use crate::snapshot::{self, CallLabels, with_constants};
 use crate::text::{Location, OrderedMap, Span, Text};
 use crate::yaml::Value;
 
-/// Variables can double a structure at each step, so not all that is delivered can be printed.
+/// The limit on printed values, in bytes. Each variable can double a structure's size, so a small
+/// program can deliver far more than can be printed.
 const MAX_SIZE: u64 = 256 << 20;
 
+/// Everything that one stack sends, with secrets masked.
 #[derive(Default)]
 pub(crate) struct StackValues {
     pub stack: Option<String>,
-    /// The properties of each resource, or the state that it is read with.
+    /// Each resource's properties, or its `get.state` if it reads an existing resource.
     pub resources: OrderedMap<Text, Value>,
-    /// For each resource that has any. The id of a resource that is read counts as one.
+    /// The options of each resource that has any. `get.id` is listed as the option `id`.
     pub options: OrderedMap<Text, OrderedMap<Text, Value>>,
-    /// The name and the arguments of each call of a provider's function.
+    /// The name and arguments of each provider function call.
     pub functions: Vec<(Text, Value)>,
     pub outputs: OrderedMap<Text, Value>,
-    /// All that decides the deployment, with each hole named. The fields above show a hole only as unknown.
+    /// The snapshot's content: everything that determines the deployment. It names each unknown
+    /// part, which the fields above show only as unknown.
     snapshot_sections: OrderedMap<Text, Value>,
-    /// Why Pulumi would fail.
+    /// The reasons why Pulumi would fail on this stack.
     pub failures: Vec<(Location, String)>,
 }
 
 impl StackValues {
-    /// A project with no stack file has only its defaults. No stack can have that name.
+    /// Returns the stack's name, or `(defaults)` for a project with no stack file. That is not a
+    /// valid stack name, so it cannot clash.
     pub fn name(&self) -> &str {
         self.stack.as_deref().unwrap_or("(defaults)")
     }
 
+    /// Returns the snapshot document, with `failures` under `stops`.
     pub fn snapshot(&self, failures: Vec<Value>) -> Value {
         Value::map(
             self.snapshot_sections
@@ -45,7 +51,8 @@ impl StackValues {
         )
     }
 
-    /// A stop has no place here, so that moving a line changes nothing.
+    /// Returns the snapshot with no locations in its failures, so that moving a line changes
+    /// nothing.
     pub(crate) fn placeless_snapshot(&self) -> Value {
         let mut reasons: Vec<&str> =
             self.failures.iter().map(|(_, reason)| reason.as_str()).collect();
@@ -53,7 +60,7 @@ impl StackValues {
         self.snapshot(reasons.into_iter().map(Value::string).collect())
     }
 
-    /// `options` and `functions` are there only when the program has some.
+    /// Returns the stack's entry in JSON output. `options` and `functions` are left out when empty.
     pub fn json_document(&self, failures: Vec<Value>) -> Value {
         let map = |entries: &OrderedMap<Text, Value>| Value::Map(Box::new(entries.clone()));
         let mut fields = vec![("resources", map(&self.resources))];
@@ -79,7 +86,8 @@ impl StackValues {
     }
 }
 
-/// With no `release`, it is the one that the project states, or else the current one.
+/// Computes the values of the named stack, or of every stack. `release` defaults to the project's
+/// `pulumi:` setting, or else the current release.
 pub(crate) fn values(
     files: &Files,
     stack: Option<&str>,
@@ -89,7 +97,8 @@ pub(crate) fn values(
     labelled_values(files, stack, release, CallLabels::ByArguments)
 }
 
-/// In these, each call is labelled by its place among the calls. A component has them too.
+/// Like [`values`], but labels function calls by their order in the program, so that they match
+/// across stacks. It also accepts a plugin's component.
 pub(crate) fn values_for_comparison(
     files: &Files,
     stack: Option<&str>,
@@ -120,13 +129,15 @@ fn values_on_stack<'a>(
         .unwrap_or_else(|errors| {
             let failures =
                 errors.into_iter().map(|finding| (finding.place, finding.message)).collect();
-            // Nothing is sent, but a reviewer must still see what changes meanwhile.
+            // `render` or the hook fails, so nothing is sent. Still fill in the snapshot from the
+            // source program, so that a reviewer sees changes made in the meantime.
             let StackValues { stack, snapshot_sections, .. } =
                 collect_values(&evaluate(source, stack, release), labels)?;
             Ok(StackValues { stack, snapshot_sections, failures, ..StackValues::default() })
         })
 }
 
+/// Sorts an evaluation's delivered values into resources, options, function calls and outputs.
 fn collect_values(
     evaluation: &Evaluation<'_>,
     labels: CallLabels,
@@ -199,8 +210,8 @@ fn is_null(delivered: &DeliveredValue) -> bool {
     matches!(delivered.content(), Content::Null) && !delivered.is(Marks::TENTATIVE)
 }
 
-/// Pulumi leaves out an entry that is null. Older hosts leave out such an item too.
-/// A null is never sent as a secret.
+/// Converts a delivered value to the data that Pulumi sends, with secrets masked. Pulumi omits null
+/// map entries, older hosts omit null list items too, and a null is never sent as a secret.
 fn to_sent_value<'a>(
     delivered: &DeliveredValue,
     sink: Sink<'a>,
@@ -209,7 +220,8 @@ fn to_sent_value<'a>(
     let schema = &evaluation.program.schema;
     match delivered.content() {
         _ if is_null(delivered) => Value::Null,
-        // What is only declared secret is unknown to us, so nothing of it shows here.
+        // Pulumi sends this secret unencrypted, so show it like any other value. A value that is
+        // only declared secret is unknown to pyamlfix, so none of its text appears.
         _ if delivered.is_exposed() => {
             to_sent_value(&delivered.without_own_secrecy(), sink, evaluation)
         }

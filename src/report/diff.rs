@@ -1,4 +1,4 @@
-//! `diff` as text and as JSON.
+//! The output of `diff`, as text and as JSON.
 
 use super::Paths;
 use super::json::{Place, VERSION};
@@ -57,6 +57,7 @@ fn source_text(source: &KeySource, stack: &str, paths: &Paths) -> String {
     }
 }
 
+/// Returns the notes that follow a key, such as that its type differs between the stacks.
 fn remarks(key: &DifferingKey) -> Vec<&'static str> {
     let are_both_secret = key.sources.iter().all(|source| matches!(source, KeySource::Secret(_)));
     let all = [

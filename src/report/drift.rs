@@ -1,4 +1,4 @@
-//! `drift` as text and as JSON.
+//! The output of `drift`, as text and as JSON.
 
 use super::json::{Place, VERSION};
 use super::{Paths, pretty};
@@ -8,7 +8,7 @@ use crate::text::{count, shorten};
 use serde::Serialize;
 use serde_json::Value as Json;
 
-/// Of the differences inside one JSON text, the text output shows this many.
+/// How many differences the text output lists inside one string that contains JSON.
 const MAX_JSON_DIFFERENCES: usize = 5;
 
 pub(crate) fn drift_text(changes: &[Advised], paths: &Paths) -> String {
@@ -34,6 +34,7 @@ fn blank_control_characters(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
+/// Describes one change: its old and new values, where the input is set, and what to do.
 fn change_lines(
     Advised { change, provenance, advice, .. }: &Advised,
     paths: &Paths,
@@ -65,6 +66,7 @@ fn change_lines(
     lines
 }
 
+/// Returns the `path: old -> new` line, or one line for each difference inside a JSON string.
 fn value_lines(change: &Drift) -> Vec<String> {
     let show =
         |json: Option<&Json>| json.map_or("absent".to_owned(), |value| shorten(&value.to_string()));

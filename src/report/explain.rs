@@ -1,4 +1,4 @@
-//! `explain` as a table and as JSON.
+//! The output of `explain`, as a table and as JSON.
 
 use super::Paths;
 use super::json::{Place, VERSION};
@@ -20,6 +20,7 @@ fn cell_text(cell: &Cell) -> String {
     }
 }
 
+/// Returns the text of each stack's row, in the order of `HEADINGS`.
 pub(super) fn table_rows(explained: &Explained) -> Vec<[String; 5]> {
     let rows = explained.rows.iter().map(|row| {
         let from = row
@@ -39,13 +40,14 @@ pub(super) fn table_rows(explained: &Explained) -> Vec<[String; 5]> {
     rows.collect()
 }
 
+/// Describes a key's expected type, and the evidence for it.
 pub(super) fn type_summary(explained: &Explained) -> String {
     explained.expected_type.map_or("no type is stated".to_owned(), |expected_type| {
         format!("{}: {}", expected_type.ty, expected_type.explain())
     })
 }
 
-/// Cut or padded to a width on screen.
+/// Pads `text`, or truncates it with `…`, to exactly `width` terminal columns.
 fn fit_to_width(text: &str, width: usize) -> String {
     let mut out = text.to_owned();
     if text.width() > width {

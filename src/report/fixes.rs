@@ -1,4 +1,4 @@
-//! What `fix` did to deployed values, and its edits as a diff.
+//! The output of `fix`: the applied fixes, the deployed values that they change, and the diff.
 
 use super::Paths;
 use crate::diagnostic::Finding;
@@ -7,7 +7,7 @@ use crate::text::{Command, count, help, shorten};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-/// The fixes that were applied, and then the deployed values that they change.
+/// Lists the fixes that were applied, and then the deployed values that they change.
 pub(crate) fn applied(fixes: &[Finding], changed: &[ChangedValues], paths: &Paths) -> String {
     let mut out = String::new();
     for finding in fixes {
@@ -31,7 +31,8 @@ pub(crate) fn applied(fixes: &[Finding], changed: &[ChangedValues], paths: &Path
     out
 }
 
-/// A unified diff. A file with secrets gets no context lines, so that the diff still applies.
+/// Returns a unified diff of one file. A file with secrets gets no context lines, since masked
+/// context would stop the diff from applying.
 pub(crate) fn diff(FileDiff { old, new, has_secrets }: &FileDiff, paths: &Paths) -> String {
     let context = if *has_secrets { 0 } else { 3 };
     let lines = similar::TextDiff::from_lines(&old.text, &new.text);
@@ -42,13 +43,14 @@ pub(crate) fn diff(FileDiff { old, new, has_secrets }: &FileDiff, paths: &Paths)
         .to_string()
 }
 
-/// What the fixes of one run came to.
+/// The totals of one run's fixes, over all projects.
 #[derive(Default)]
 pub(crate) struct Changes {
     pub applied: usize,
     /// The folders of the projects in which a deployed value changes.
     folders: Vec<PathBuf>,
-    /// Each with the folder of a project that it is for.
+    /// Each way to avoid Pulumi's deprecation warning, with the folder of one project it applies
+    /// to.
     remedies: BTreeMap<DeprecationRemedy, PathBuf>,
 }
 
@@ -68,7 +70,7 @@ impl Changes {
     }
 }
 
-/// What to know after fixes have been applied.
+/// Counts the applied fixes, and warns about changed values and Pulumi's deprecation warning.
 pub(crate) fn after_fixes(
     Changes { applied, folders, remedies }: &Changes,
     paths: &Paths,

@@ -1,4 +1,4 @@
-//! Findings with source snippets.
+//! The `full` output format: findings with source snippets, in the style of rustc.
 
 use super::Paths;
 use crate::diagnostic::{Excerpt, Finding, Safety};
@@ -8,9 +8,11 @@ use crate::text::{Command, Location, Span, help};
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use std::borrow::Cow;
 
-/// How much of a long line is shown on each side of a mark, in bytes.
+/// How many bytes of a long line are shown on each side of the underlined span.
 const MARGIN: usize = 100;
 
+/// Formats each finding with its source lines, notes and help. The later lines of a help, such as
+/// YAML to paste, are aligned under its first line and keep their indentation.
 pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String {
     let renderer = if styled { Renderer::styled() } else { Renderer::plain() }.term_width(120);
     let rendered = parallel::map(findings, 4, |finding| {
@@ -40,7 +42,8 @@ pub(crate) fn full(findings: &[Finding], paths: &Paths, styled: bool) -> String 
     rendered.concat()
 }
 
-/// The first line of a place, cut to a window around it.
+/// Builds the snippet for a location: its first line, cut to a window around the span. `excerpt`
+/// says how much of the line is safe to show.
 fn snippet<'a>(
     (place, label, kind): (&'a Location, &'a str, AnnotationKind),
     paths: &Paths,

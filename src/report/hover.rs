@@ -1,4 +1,4 @@
-//! The text of an editor's hover.
+//! Formats an editor's hover: a table of a key's or an input's value on each stack.
 
 use super::explain::{table_rows, type_summary};
 use crate::editor::{Hovered, InputFacts};
@@ -6,6 +6,7 @@ use crate::engine::Explained;
 use crate::text::shorten;
 use crate::yaml::{EmitStyle, flow};
 
+/// The text format that the editor accepts in a hover.
 #[derive(Clone, Copy, Default)]
 pub(crate) enum Markup {
     #[default]
@@ -15,9 +16,10 @@ pub(crate) enum Markup {
 
 struct HoverTable {
     subject: String,
+    /// Shown in parentheses after the subject, such as its type.
     remark: Option<String>,
     headings: &'static [&'static str],
-    /// Each stack, with a value for each heading.
+    /// Each stack's name, with one value for each heading.
     rows: Vec<(String, Vec<String>)>,
 }
 

@@ -1,10 +1,10 @@
-//! What `init` says last.
+//! The closing message of `init`.
 
 use crate::config::Shape;
 use crate::text::{Command, Help, help};
 
-/// What to do after a move to this shape. `avoids_deprecated` says whether the hook's bindings are
-/// those that need a newer Pulumi.
+/// Tells the user what to do after converting to `shape`. `avoids_deprecated` is true if the hook
+/// avoids the deprecated `configuration:` block, which requires a newer Pulumi.
 pub(crate) fn next_steps(shape: Shape, avoids_deprecated: bool) -> Help {
     let render = || Command::pyamlfix("-s STACK");
     match shape {

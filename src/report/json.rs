@@ -1,4 +1,4 @@
-//! Findings as JSON, and the parts that all our JSON documents share.
+//! The `json` output format for findings, and the parts that all JSON output shares.
 
 use super::Paths;
 use crate::diagnostic::Safety;
@@ -6,9 +6,10 @@ use crate::engine::Outcome;
 use crate::text::{Command, Help, Location};
 use serde::Serialize;
 
-/// Later releases may add fields without changing it.
+/// The version of the JSON output. Adding a field does not change it.
 pub(super) const VERSION: u32 = 1;
 
+/// A location in JSON output. The default has null in every field.
 #[derive(Default, Serialize)]
 pub(super) struct Place {
     file: Option<String>,
@@ -92,7 +93,7 @@ pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
     })
 }
 
-/// The documents of several projects, each under its folder.
+/// Combines several projects' JSON documents into one, keyed by project folder.
 pub(crate) fn projects_json(
     documents: impl Iterator<Item = (String, serde_json::Value)>,
 ) -> String {

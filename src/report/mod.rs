@@ -1,4 +1,4 @@
-//! Output formats. Each is a pure function to text; styled text holds ANSI codes.
+//! Output formats. Each is a pure function that returns text. Styled text contains ANSI codes.
 
 mod diff;
 mod drift;

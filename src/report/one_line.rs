@@ -1,4 +1,4 @@
-//! Findings one to a line, and as GitHub workflow commands.
+//! The `concise` and `github` output formats, which print one line for each finding.
 
 use super::Paths;
 use crate::diagnostic::Finding;
@@ -16,6 +16,8 @@ pub(crate) fn concise(findings: &[Finding], paths: &Paths) -> String {
     findings.iter().map(line).collect()
 }
 
+/// Formats findings as GitHub Actions workflow commands, which appear as annotations. Line breaks
+/// are sent as `%0A`, so an annotation shows a help's YAML on separate lines.
 pub(crate) fn github(findings: &[Finding], paths: &Paths) -> String {
     let escape_data =
         |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
@@ -24,7 +26,7 @@ pub(crate) fn github(findings: &[Finding], paths: &Paths) -> String {
         let place = &finding.place;
         let ((line, column), (end_line, end_column)) =
             (place.position(), place.source.position(place.span.end));
-        // GitHub takes columns only for an annotation on one line.
+        // GitHub accepts columns only for a single-line annotation.
         let columns = if line == end_line {
             format!(",col={column},endColumn={end_column}")
         } else {

@@ -1,15 +1,16 @@
-//! Makes the commands in a piece of advice work from the folder that the user is in.
+//! Prints paths, and the commands in help texts, relative to the user's working directory.
 
 use crate::diagnostic::Finding;
 use crate::text::{Help, Location};
 use std::path::{Path, PathBuf};
 
-/// Spells paths relative to the folder that the user is in.
+/// Formats paths relative to the folder that it contains, usually the working directory.
 #[derive(Default)]
 pub(crate) struct Paths(pub PathBuf);
 
 impl Paths {
-    /// A path that shares only the root with that folder stays absolute.
+    /// Returns the relative path, with `/` as the separator. A path that shares only the file
+    /// system's root with the base folder stays absolute.
     pub fn show(&self, path: &Path) -> String {
         let related = path.components().zip(self.0.components()).take(2).all(|(a, b)| a == b);
         let relative = if related && self.0.is_absolute() {
@@ -24,13 +25,14 @@ impl Paths {
             .replace(std::path::MAIN_SEPARATOR, "/")
     }
 
-    /// `file:line:column`
+    /// Formats a location as `file:line:column`.
     pub(super) fn place(&self, place: &Location) -> String {
         let (line, column) = place.position();
         format!("{}:{line}:{column}", self.show(&place.source.path))
     }
 
-    /// Pulumi and pyamlfix both look upwards for a project, so inside its folder nothing changes.
+    /// Adds the project's folder to the commands in `advice`, as in `pyamlfix fix app`. Pulumi and
+    /// pyamlfix both search upwards for a project, so this is not needed inside its folder.
     pub fn advice(&self, advice: Help, project: &Path) -> Help {
         if self.0.starts_with(project) || !project.is_absolute() {
             return advice;
@@ -38,6 +40,7 @@ impl Paths {
         advice.in_folder(&self.show(project))
     }
 
+    /// Makes the commands in a finding's help work from the working directory.
     pub fn localise(&self, finding: &mut Finding) {
         if let Some(folder) = &finding.folder {
             finding.help = finding.help.take().map(|help| self.advice(help, folder));

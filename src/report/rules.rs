@@ -1,4 +1,4 @@
-//! The list of rules, and one rule's page of the manual as plain text.
+//! The output of `pyamlfix rule`: the list of rules, or one rule's manual page as plain text.
 
 use crate::lint::{self, Rule};
 
@@ -9,7 +9,8 @@ pub(crate) fn rule_list() -> String {
     rules.iter().map(|rule| format!("{:width$}  {}\n", rule.name, rule.summary)).collect()
 }
 
-/// A fenced example is indented under the name of its file.
+/// Converts a rule's Markdown manual to plain text. Each fenced example becomes an indented block
+/// under its file's name.
 pub(crate) fn rule_page(rule: &Rule) -> String {
     let mut page = format!("{}\n\n", rule.name);
     for (index, part) in rule.manual().split("```").enumerate() {

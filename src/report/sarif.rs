@@ -1,4 +1,4 @@
-//! Findings as SARIF 2.1.0, with all that GitHub's code scanning requires.
+//! The `sarif` output format: SARIF 2.1.0, with every field that GitHub's code scanning requires.
 
 use super::{Paths, pretty};
 use crate::diagnostic::{Excerpt, Finding};
@@ -64,7 +64,7 @@ impl Message {
     }
 }
 
-/// Section 3.11.5 of the specification keeps single braces for placeholders.
+/// Escapes braces, since section 3.11.5 of the specification reserves single ones for placeholders.
 fn with_braces_doubled(text: &str) -> String {
     text.replace('{', "{{").replace('}', "}}")
 }
@@ -89,7 +89,8 @@ struct SarifEntry<'a> {
 
 #[derive(Serialize)]
 struct Fingerprints {
-    /// GitHub's `upload-sarif` computes its own `primaryLocationLineHash`, and warns of one that differs.
+    /// Not named `primaryLocationLineHash`, because GitHub's `upload-sarif` computes that itself
+    /// and warns if ours differs.
     #[serde(rename = "pyamlfixFinding/v1")]
     finding: String,
 }
@@ -131,7 +132,7 @@ struct Region {
     end_column: usize,
 }
 
-/// `paths` must start from the root of the repository.
+/// Formats the findings as a SARIF log. `paths` must be relative to the repository's root.
 pub(crate) fn sarif(outcome: &Outcome, paths: &Paths) -> String {
     let mut counts = HashMap::default();
     let results =
@@ -166,13 +167,14 @@ fn descriptor(rule: &Rule) -> Descriptor {
     }
 }
 
-/// `RetypedReference` for `retyped-reference`. Section 3.49.7 wants a rule's name to differ from its id.
+/// Converts `retyped-reference` to `RetypedReference`. Section 3.49.7 requires a rule's name to
+/// differ from its id.
 fn readable_name(id: &str) -> String {
     let words = id.split('-').filter_map(|word| word.split_at_checked(1));
     words.map(|(first, rest)| first.to_uppercase() + rest).collect()
 }
 
-/// `counts` tells apart findings that would have the same fingerprint.
+/// Builds one SARIF result. `counts` numbers the findings that would otherwise share a fingerprint.
 fn entry<'a>(
     finding: &'a Finding,
     paths: &Paths,
@@ -196,7 +198,8 @@ fn entry<'a>(
     }
 }
 
-/// Stays the same when the finding's line moves. Secrets are masked in the line already.
+/// Hashes a finding's rule, file and line text, so that the fingerprint survives when the line
+/// moves. The text is included only if its secrets are already masked.
 fn line_hash(finding: &Finding, paths: &Paths) -> String {
     let text::Location { source, span } = &finding.place;
     let line = source.line(source.line_of(span.start)).of(&source.text).trim();

@@ -1,4 +1,4 @@
-//! What `test` says of each snapshot.
+//! The output of `test` for a snapshot that does not match.
 
 use super::Paths;
 use crate::engine::{Snapshot, SnapshotState};
@@ -6,7 +6,7 @@ use crate::secrecy::is_credential_name;
 use crate::snapshot::SECRET_HOLE;
 use similar::{ChangeTag, TextDiff};
 
-/// Why a snapshot fails the test. Empty for one that passes.
+/// Explains why a snapshot fails the test. Empty if it passes.
 pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String {
     let name = paths.show(&snapshot.path);
     match (snapshot.state, snapshot.old, &snapshot.new) {
@@ -30,7 +30,8 @@ pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String
     }
 }
 
-/// An old snapshot may hold in clear what has become a secret since. In that case its lines are not shown.
+/// Returns a unified diff of a snapshot. Removed lines are hidden if they may show, in plain text,
+/// a value that has since become a secret.
 fn redacted_diff(name: &str, old: &str, new: &str, has_new_secret: bool) -> String {
     let [old, new] =
         [old, new].map(|text| text.trim_start_matches('\u{feff}').lines().collect::<Vec<_>>());
@@ -52,7 +53,7 @@ fn redacted_diff(name: &str, old: &str, new: &str, has_new_secret: bool) -> Stri
     out
 }
 
-/// Whether a line is an entry such as `password: hunter2`, which an earlier release has left in clear.
+/// True for a line such as `password: hunter2`, which an earlier pyamlfix left unmasked.
 fn shows_a_credential(line: &str) -> bool {
     line.split_once(": ").is_some_and(|(name, value)| {
         let name = name.trim_matches([' ', '-', '"']);

@@ -1,4 +1,4 @@
-//! The closing lines of `check` and `fix`.
+//! The summary that `check` and `fix` print after their findings.
 
 use super::Paths;
 use crate::diagnostic::Safety;
@@ -7,12 +7,14 @@ use crate::lint::NotChecked;
 use crate::text::{count, list};
 use std::collections::BTreeMap;
 
-/// A run with more findings than this is long. It shows the others on one line each, and counts them by rule.
+/// By default, findings after this many are printed on one line each, and the summary counts the
+/// findings by rule.
 pub(crate) const MOST_IN_FULL: usize = 10;
-/// Past this many projects, the values that are not checked are only counted.
+/// If more projects than this have unchecked values, the summary gives only the total.
 const MAX_PROJECTS_LISTED: usize = 5;
 
-/// The last line says what to do next. `fix` is the command that mends the same projects.
+/// Returns the summary, whose last line counts the findings and says what to do next. `fix` is the
+/// command line that fixes the same projects.
 pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Paths) -> String {
     let findings = &outcome.findings;
     let errors = findings.iter().filter(|finding| finding.is_error()).count();
@@ -50,7 +52,7 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Pat
     format!("{}{unchecked}{out}\n", counts_by_rule(outcome))
 }
 
-/// Nothing for a short run.
+/// Lists how many findings each rule has, errors first. Empty if there are only a few findings.
 fn counts_by_rule(outcome: &Outcome) -> String {
     if outcome.findings.len() <= MOST_IN_FULL {
         return String::new();
@@ -68,7 +70,7 @@ fn counts_by_rule(outcome: &Outcome) -> String {
     format!("\n{}\n", lines.collect::<String>())
 }
 
-/// Nothing when every value could be seen.
+/// Lists the hidden values that could not be checked, such as secrets. Empty if there are none.
 pub(crate) fn not_checked(outcome: &Outcome) -> String {
     let describe = |unchecked: &NotChecked| match &unchecked.stack {
         Some(stack) => format!("{} on {stack} ({})", unchecked.key, unchecked.hidden.name()),
@@ -82,7 +84,7 @@ pub(crate) fn not_checked(outcome: &Outcome) -> String {
     }
 }
 
-/// One line for each project. JSON output has the place of each value.
+/// Counts the unchecked values, on one line for each project.
 fn not_checked_by_project(outcome: &Outcome, paths: &Paths) -> String {
     let line = |values: &[NotChecked]| {
         let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();

@@ -1,4 +1,4 @@
-//! `values` as YAML, in the form of a snapshot, and as JSON.
+//! The output of `values`: YAML in the layout of a snapshot, or JSON.
 
 use super::Paths;
 use crate::engine::StackValues;
@@ -8,7 +8,7 @@ pub(crate) fn values_yaml(stacks: &[StackValues], paths: &Paths) -> String {
     block(&with_version("stacks", snapshots_by_stack(stacks, paths)))
 }
 
-/// Each project stands under its folder.
+/// Formats the values of several projects as one document, keyed by project folder.
 pub(crate) fn values_yaml_of_many(
     projects: &[(String, Vec<StackValues>)],
     paths: &Paths,

@@ -1,4 +1,4 @@
-//! Writes values as YAML, with every string in quotes so that its type shows.
+//! Writes values as YAML. Every string is quoted, so that its type is unambiguous.
 
 use super::{Value, number_text};
 use crate::text::{Text, shorten};
@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum EmitStyle {
-    /// Keys are bare where that is safe.
+    /// Keys are unquoted where that is safe.
     Yaml,
     /// Keys are quoted, so that a JSON file stays JSON.
     Json,
@@ -14,13 +14,13 @@ pub(crate) enum EmitStyle {
     Compact,
 }
 
-/// Whether a character can stand unescaped in a scalar, for every YAML reader.
+/// True if every YAML parser accepts the character unescaped in a scalar.
 pub(super) fn is_printable(letter: char) -> bool {
     !letter.is_control()
         && !matches!(letter, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// Appends the inside of a double-quoted string, using only escapes that JSON has too.
+/// Appends `text` escaped for a double-quoted string, using only escapes that JSON has too.
 pub(super) fn escape(text: &str, out: &mut String) {
     for letter in text.chars() {
         match letter {
@@ -43,6 +43,7 @@ pub(crate) fn quote(text: &str) -> String {
     out
 }
 
+/// Formats a mapping key, with quotes unless every parser would read it as the same string.
 pub(super) fn key_text(text: &str, style: EmitStyle) -> String {
     const RESERVED_WORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
     let name = text.strip_prefix("fn::").unwrap_or(text);
@@ -53,13 +54,13 @@ pub(super) fn key_text(text: &str, style: EmitStyle) -> String {
     if bare { text.to_owned() } else { quote(text) }
 }
 
-/// On one line, in a form that is valid in block and flow context.
+/// Formats a value on one line, in a form that is valid in both block and flow context.
 pub(crate) fn flow(value: &Value, style: EmitStyle) -> String {
     let (comma, colon) = if style == EmitStyle::Compact { (",", ":") } else { (", ", ": ") };
     match value {
         Value::Null => "null".to_owned(),
         Value::Bool(flag) => flag.to_string(),
-        // Without an exponent, some readers take this for an integer that overflows.
+        // Without an exponent, some parsers read this as an integer that overflows.
         Value::Number(number) if number.abs() >= 9e18 && style != EmitStyle::Compact => {
             format!("{number:e}").replace('e', "e+")
         }
@@ -78,7 +79,7 @@ pub(crate) fn flow(value: &Value, style: EmitStyle) -> String {
     }
 }
 
-/// A whole document, with one line for each scalar.
+/// Formats a value as a block-style document, with one line for each scalar.
 pub(crate) fn block(value: &Value) -> String {
     block_lines(value).iter().flat_map(|line| [line, "\n"]).collect()
 }
@@ -120,16 +121,16 @@ impl Value {
             || matches!(self, Self::Map(entries) if !entries.is_empty())
     }
 
-    /// On one short line, for messages.
+    /// Formats the value for a message: on one line, and truncated if it is long.
     pub fn show(&self) -> String {
         match self {
-            // More than this is never shown, and a text may be very long.
+            // Cut before quoting, since the string may be very long and the rest is never shown.
             Self::String(text) => shorten(&quote(&text.chars().take(100).collect::<String>())),
             _ => shorten(&flow(self, EmitStyle::Yaml)),
         }
     }
 
-    /// `the number 1.1`
+    /// Formats the value with its type, as in `the number 1.1`.
     pub fn describe(&self) -> String {
         match self {
             Self::Null => "null".to_owned(),

@@ -1,4 +1,4 @@
-//! Why a file does not load, and how to mend it.
+//! YAML syntax errors, each with advice on how to fix it.
 
 use crate::text::Span;
 use granit_parser::ScanError;
@@ -24,6 +24,7 @@ impl SyntaxError {
         Self::new(offset, cause, DEPTH_HELP)
     }
 
+    /// Converts a parser error, choosing the help from its message and the surrounding text.
     pub(super) fn from_parser(error: &ScanError, text: &str) -> Self {
         let offset = error.marker().byte_offset().unwrap_or_default().min(text.len());
         let cause = error.info();

@@ -1,4 +1,5 @@
-//! Forms that our parser accepts but go-yaml, which Pulumi uses, refuses or reads another way.
+//! Rejects YAML that our parser accepts, but that Pulumi's parser, go-yaml, refuses or reads
+//! differently.
 
 use super::error::{QUOTE_HELP, TAB_HELP};
 use super::{Node, Style, SyntaxError};
@@ -10,7 +11,8 @@ fn refuse(offset: usize, cause: &str, help: &'static str) -> CheckResult {
     Err(SyntaxError::new(offset, cause, help))
 }
 
-/// go-yaml refuses control characters, and takes three others for line ends.
+/// Rejects control characters, which go-yaml refuses, and the three Unicode characters that it
+/// treats as line breaks.
 pub(super) fn check_characters(text: &str) -> CheckResult {
     let is_suspect = |byte: u8| {
         (byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != b'\t') | (byte >= 0x7F)
@@ -36,7 +38,8 @@ pub(super) fn check_characters(text: &str) -> CheckResult {
     }
 }
 
-/// `token` starts with the `&`, and runs to the next white space.
+/// Rejects anchor names that go-yaml cannot read. `token` runs from the `&` to the next white
+/// space.
 pub(super) fn check_anchor(token: &str, at: usize) -> CheckResult {
     let name = token.split([',', ']', '}']).next().unwrap_or_default();
     if name
@@ -49,7 +52,7 @@ pub(super) fn check_anchor(token: &str, at: usize) -> CheckResult {
     refuse(at, "Pulumi cannot read this anchor's name", "use only letters, digits, `_` and `-`")
 }
 
-/// Checks the text between two tokens, up to its first comment.
+/// Rejects tabs used as indentation in the gap between two tokens, up to its first comment.
 pub(super) fn check_tabs(text: &str, gap: Span, flow: bool) -> CheckResult {
     if flow || !gap.of(text).contains('\t') {
         return Ok(());
@@ -61,7 +64,8 @@ pub(super) fn check_tabs(text: &str, gap: Span, flow: bool) -> CheckResult {
     }
 }
 
-/// `json` is set for files that Pulumi reads with a JSON parser.
+/// Rejects a misplaced `?` or `:` in flow style, unsupported escapes, and a block scalar that
+/// starts with a tab. `json` is set for files that Pulumi reads with a JSON parser.
 pub(super) fn check_scalar(text: &str, node: &Node, json: bool) -> CheckResult {
     let (written, start) = (node.span.of(text), node.span.start);
     match node.scalar().map(|scalar| scalar.style) {
@@ -110,7 +114,7 @@ fn check_escapes(written: &str, start: usize) -> CheckResult {
     Ok(())
 }
 
-/// go-yaml wants a key and its colon on one line.
+/// Rejects a flow-style key whose `:` is on a later line.
 pub(super) fn check_flow_key(text: &str, key: &Node, json: bool) -> CheckResult {
     let after = text.get(key.span.end..).unwrap_or_default().trim_start_matches([' ', '\t']);
     if !json && after.starts_with(['\r', '\n']) && after.trim_start().starts_with(':') {

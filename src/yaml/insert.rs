@@ -1,10 +1,10 @@
-//! Edits that add entries to a mapping, in the file's own indentation and line ends.
+//! Edits that add entries to a mapping, matching the file's indentation and line endings.
 
 use super::emit::key_text;
 use super::{Document, EmitStyle, Entry, Node, Style, Value, flow};
 use crate::text::{Edit, Source, Span, Text};
 
-/// The file's step of indentation, from its first nested mapping.
+/// Returns the file's indent width, measured on its first nested mapping. The default is 2.
 pub(crate) fn indent_step(source: &Source, root: &Node) -> usize {
     let nested = root.children().find(|node| node.mapping().is_some() && !node.flow);
     let step = nested
@@ -12,12 +12,13 @@ pub(crate) fn indent_step(source: &Source, root: &Node) -> usize {
     step.filter(|&step| step > 0).unwrap_or(2)
 }
 
-/// An entry to add. The comment is left out in flow style, where it has no line of its own.
+/// An entry to add to a mapping.
 #[derive(Clone)]
 pub(crate) struct Addition {
     pub name: Text,
     pub value: Value,
-    /// Stands above the entry, or at the start of the block that the entry opens.
+    /// Comment lines to put above the entry, or at the start of the block that the entry opens.
+    /// They are omitted in flow style.
     pub comment: &'static [&'static str],
 }
 
@@ -27,7 +28,8 @@ impl Addition {
     }
 }
 
-/// One line an entry. With a `step`, an entry that is a map opens a block of its own.
+/// Formats each entry on one line. If `step` is given, an entry whose value is a map becomes a
+/// nested block, indented by `step`.
 fn entry_lines(entries: &[Addition], indent: usize, step: Option<usize>) -> Vec<String> {
     let mut out = Vec::new();
     let comment = |lines: &[&str], indent: usize| {
@@ -57,7 +59,7 @@ fn insert_lines_after(source: &Source, line: usize, lines: &[String]) -> Edit {
     Edit::new(Span::at(end), format!("{newline}{}", lines.join(newline)))
 }
 
-/// Adds entries after a mapping's last one.
+/// Adds entries at the end of a mapping.
 pub(crate) fn add_entries(
     source: &Source,
     document: &Document,
@@ -117,7 +119,7 @@ fn add_to_flow(
     }
 }
 
-/// Gives entries to a key whose value is empty or null.
+/// Adds entries under a key whose value is omitted or null. `step` is the file's indent width.
 pub(crate) fn fill_empty(
     source: &Source,
     step: usize,

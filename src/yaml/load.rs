@@ -1,4 +1,4 @@
-//! Builds the tree from the parser's events, within limits of depth and size.
+//! Builds the syntax tree from the parser's events, and enforces limits on depth and size.
 
 use super::{
     Document, Entry, Kind, MAX_DEPTH, Mapping, Node, Scalar, Style, SyntaxError, Tag, go_yaml,
@@ -11,10 +11,11 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::ops::Range;
 
 const MAX_NODES: usize = 4_000_000;
-/// Aliases may stand for this many nodes in all. Sixteen bytes of text count as one node.
+/// The total number of nodes that aliases may expand to. Every 16 bytes of text count as a node.
 const MAX_EXPANSION: usize = 1_000_000;
 
-/// Parsing this many bytes is about as much work as tracing one reference.
+/// Converts a file's size to the unit of work that `parallel` uses: parsing this many bytes costs
+/// about as much as tracing one reference.
 const BYTES_PER_REFERENCE: usize = 100;
 
 /// Loads the first document. `json` is set for files that Pulumi reads with a JSON parser.
@@ -47,8 +48,8 @@ pub(crate) fn load(text: &str, json: bool) -> Result<Document, SyntaxError> {
 
 type Parsed<'a> = Result<(Event<'a>, Range<usize>), Box<ScanError>>;
 
-/// A tuned build would otherwise copy the whole parser into each caller, as it would `load`, and
-/// grow by a megabyte.
+/// Returns the parser's next event and its byte range. If this and `load` were inlined, an
+/// optimised build would copy the whole parser into each caller, and grow by a megabyte.
 #[inline(never)]
 fn next_event<'a>(parser: &mut Parser<'a, StrInput<'a>>) -> Option<Parsed<'a>> {
     Some(match parser.next()? {
@@ -62,18 +63,20 @@ fn scalar_node(span: Span, text: &str, style: Style) -> Node {
     Node { span, kind, flow: false }
 }
 
-/// What a node amounts to once its aliases are expanded.
+/// The size of a node once its aliases are expanded.
 #[derive(Clone, Copy, Default)]
 struct ExpandedSize {
+    /// The number of nodes, counted as for `MAX_EXPANSION`.
     weight: usize,
     height: usize,
 }
 
+/// A sequence or mapping whose end has not been read yet.
 struct OpenCollection {
     start: usize,
     flow: bool,
     anchor: usize,
-    /// Where its children start in `Loader::done`.
+    /// The index of the collection's first child in `Loader::finished`.
     first_child: usize,
     size: ExpandedSize,
 }
@@ -83,6 +86,7 @@ struct Loader<'a> {
     text: &'a str,
     json: bool,
     open: Vec<OpenCollection>,
+    /// Complete nodes whose parent is still open.
     finished: Vec<Node>,
     anchors: HashMap<usize, (Node, ExpandedSize)>,
     comments: Vec<Span>,
@@ -136,7 +140,8 @@ impl Loader<'_> {
         }
     }
 
-    /// Passes over a token. Empty ones mark no place of their own.
+    /// Scans the gap before a token, and moves the cursor past the token. Does nothing for an empty
+    /// span, which has no text in the source.
     fn consume_token(&mut self, span: Span) -> Result<(), SyntaxError> {
         if span.start < span.end {
             self.read_gap(span.start)?;
@@ -145,8 +150,9 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Between tokens there are only indicators, tags, anchors and comments. Stops at the header
-    /// of a block scalar, and says where that is.
+    /// Scans the text from the cursor to `end`, recording comments and checking tabs and anchors.
+    /// Only those, tags and indicators occur between tokens. If it meets a block scalar's header
+    /// (`|` or `>`), it stops and returns the header's offset.
     fn read_gap(&mut self, end: usize) -> Result<Option<usize>, SyntaxError> {
         let text = self.text;
         let is_marker = |byte: &u8| matches!(byte, b'#' | b'\t' | b'&' | b'!' | b'|' | b'>');
@@ -199,7 +205,7 @@ impl Loader<'_> {
         Ok(scalar_node(span, value, style))
     }
 
-    /// An omitted value stands after its `:` or `-`.
+    /// Builds the node for an omitted value, as in `key:`. Its empty span follows the `:` or `-`.
     fn omitted_scalar(&mut self, mark: usize) -> Result<Node, SyntaxError> {
         let on_colon = self.text.get(mark..).is_some_and(|rest| rest.starts_with(':'));
         let at = mark + usize::from(on_colon);
@@ -208,7 +214,8 @@ impl Loader<'_> {
         Ok(scalar_node(Span::at(at), "", Style::Plain))
     }
 
-    /// The parser marks a block scalar's content. Its span here runs from header to last word.
+    /// Builds the node for a block scalar. The parser's span covers only the content, but the
+    /// node's span runs from the header to the last word.
     fn block_scalar(&mut self, value: &str, content: Span) -> Result<Node, SyntaxError> {
         let text = self.text;
         let header = self.read_gap(content.end)?.unwrap_or(content.start);
@@ -253,6 +260,7 @@ impl Loader<'_> {
         self.push(Node { span, kind, flow: open.flow }, size, open.anchor)
     }
 
+    /// Adds a complete node to the open collection. `anchor` is 0 if the node has no anchor.
     fn push(&mut self, node: Node, size: ExpandedSize, anchor: usize) -> Result<(), SyntaxError> {
         self.nodes += 1;
         if self.nodes > MAX_NODES {
@@ -284,7 +292,8 @@ fn convert_tag(tag: &granit_parser::Tag) -> Tag {
     }
 }
 
-/// Pairs keys with values. Merged entries come last, and never replace written ones.
+/// Builds a mapping from alternating keys and values. Entries merged with `<<` come last, and never
+/// replace explicit ones.
 fn build_mapping(
     mut nodes: impl ExactSizeIterator<Item = Node>,
     text: &str,

@@ -1,4 +1,4 @@
-//! The lossless YAML loader, and edits that keep a document's layout.
+//! A YAML loader that keeps each node's spelling and position, and edits that preserve layout.
 
 mod emit;
 mod error;

@@ -1,26 +1,28 @@
-//! The tree that the loader builds.
+//! The syntax tree that the loader builds. Every node records its span in the source text.
 
 use crate::text::{Named, Span, Table, Text};
 use std::sync::Arc;
 
+/// The deepest nesting that the loader accepts.
 pub(crate) const MAX_DEPTH: usize = 200;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
     pub root: Node,
     pub comments: Vec<Span>,
+    /// The first YAML alias (`*name`), if any. Pulumi refuses aliases in a program.
     pub first_alias: Option<Span>,
-    /// Where the first document ends. Pulumi reads no other.
+    /// The offset at which the file's first document ends. Pulumi ignores any later ones.
     pub end: usize,
 }
 
-/// An alias is a copy of its anchor's node, span included.
+/// A scalar, sequence or mapping. An alias is loaded as a copy of its anchor's node, span included.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
-    /// With quotes, brackets or block header, and without tag or anchor.
+    /// Includes quotes, brackets or a block scalar's header, but not a tag or anchor.
     pub span: Span,
     pub kind: Kind,
-    /// Whether the node is a flow collection or stands in one.
+    /// True if the node is a flow collection (`[...]` or `{...}`) or is inside one.
     pub flow: bool,
 }
 
@@ -40,14 +42,14 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// A copy for the same text, when that stands so many bytes further on.
+    /// Returns a copy with every span moved forward by `by` bytes.
     pub fn shifted(&self, by: usize) -> Self {
         Self { key: self.key.shifted(by), value: self.value.shifted(by) }
     }
 }
 
 impl Named for Entry {
-    /// The loader takes only scalars for keys.
+    /// Returns the key's text. The loader accepts only scalar keys.
     fn name(&self) -> &Text {
         static NONE: Text = Text::new_static("");
         self.key.scalar().map_or(&NONE, |scalar| &scalar.text)
@@ -56,7 +58,7 @@ impl Named for Entry {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Scalar {
-    /// Escapes and folding are undone; nothing else is interpreted.
+    /// The text after unescaping and line folding. Its type is not resolved: `1.10` stays `1.10`.
     pub text: Text,
     pub style: Style,
     pub tag: Tag,
@@ -81,12 +83,13 @@ pub(crate) enum Tag {
     Null,
     Timestamp,
     Binary,
-    /// Marks the keys of a tree that was parsed from JSON text, and is in no file.
+    /// Marks the keys of a tree that was parsed from a JSON string, and so has no spans in any
+    /// file.
     Json,
 }
 
 impl Scalar {
-    /// Whether nothing but its spelling says what type it has.
+    /// True if the scalar has neither quotes nor a tag, so that its spelling decides its type.
     pub fn is_bare(&self) -> bool {
         self.style == Style::Plain && self.tag == Tag::None
     }
@@ -116,7 +119,7 @@ impl Node {
         self.scalar().map(|scalar| scalar.text.as_str())
     }
 
-    /// Whether it is null: nothing at all, or one of YAML's words for that.
+    /// True for an omitted value, `~` or `null`.
     pub fn is_blank(&self) -> bool {
         self.scalar().is_some_and(|scalar| {
             scalar.is_bare() && matches!(&*scalar.text, "" | "~" | "null" | "Null" | "NULL")
@@ -142,12 +145,12 @@ impl Node {
         entries.map(|entry| (entry.name().as_str(), entry))
     }
 
-    /// The items of a sequence, or the values of a mapping.
+    /// Returns the items of a sequence, or the values of a mapping.
     pub fn children(&self) -> impl Iterator<Item = &Node> {
         self.items().iter().chain(self.entries().map(|(_, entry)| &entry.value))
     }
 
-    /// Whether it, or any node inside it, passes the test.
+    /// True if this node or any descendant passes `test`.
     pub fn holds(&self, test: &impl Fn(&Node) -> bool) -> bool {
         test(self) || self.children().any(|child| child.holds(test))
     }
@@ -156,16 +159,17 @@ impl Node {
         Some(&self.mapping()?.get(key)?.value)
     }
 
-    /// An entry of a record whose field names are matched in any letter case.
+    /// Looks up a mapping entry, ignoring ASCII case.
     pub fn field_entry(&self, name: &str) -> Option<&Entry> {
         self.entries().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, entry)| entry)
     }
 
+    /// Looks up a mapping value, ignoring ASCII case. [`Node::get`] matches exactly.
     pub fn field(&self, name: &str) -> Option<&Node> {
         self.field_entry(name).map(|entry| &entry.value)
     }
 
-    /// The entry of a mapping that has just one.
+    /// Returns the entry of a mapping that has exactly one, such as `{secure: ...}`.
     pub fn only_entry(&self) -> Option<(&str, &Entry)> {
         self.mapping().filter(|mapping| mapping.len() == 1).and_then(|_| self.entries().next())
     }

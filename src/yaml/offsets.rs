@@ -1,12 +1,18 @@
-//! Maps offsets in a scalar's decoded text back to its source.
+//! Maps offsets in a scalar's decoded text back to offsets in its source.
 //!
-//! Folding and indentation change only white space, so the n-th visible character of the text
-//! is the n-th visible character or escape of the source.
+//! Folding and indentation change only white space, so the n-th visible character of the text is
+//! the n-th visible character or escape of the source. Here `${a}` is at 5 in the text, and at 7 in
+//! the source:
+//!
+//! ```text
+//! source:  'it''s ${a}'
+//! decoded: it's ${a}
+//! ```
 
 use super::{Node, Style};
 use crate::text::Span;
 
-/// Answers for spans that are asked in order and have visible characters at both ends.
+/// A cursor that walks one scalar's source and decoded text together.
 pub(crate) struct Offsets<'a> {
     source: &'a str,
     decoded: &'a str,
@@ -31,6 +37,8 @@ impl<'a> Offsets<'a> {
         Self { source, decoded, style, source_offset: node.span.start + opening, decoded_offset: 0 }
     }
 
+    /// Returns the source span for a span of the decoded text. Spans must be requested from left to
+    /// right, and must start and end with a visible character.
     pub fn locate(&mut self, decoded: Span) -> Span {
         self.advance(decoded.start);
         let first = self.next_visible();
@@ -39,6 +47,7 @@ impl<'a> Offsets<'a> {
         Span::new(first.start, self.source_offset)
     }
 
+    /// Moves both offsets forward, until the decoded offset is `to`.
     fn advance(&mut self, to: usize) {
         let passed = Span::new(self.decoded_offset, to).of(self.decoded);
         if self.style != Style::Double
@@ -59,6 +68,8 @@ impl<'a> Offsets<'a> {
         self.source.get(self.source_offset..).is_some_and(|rest| rest.starts_with(text))
     }
 
+    /// Consumes the source up to and including its next visible character or escape, and returns
+    /// that character's span.
     fn next_visible(&mut self) -> Span {
         loop {
             let start = self.source_offset;
@@ -77,7 +88,8 @@ impl<'a> Offsets<'a> {
     }
 }
 
-/// The length of the escape that starts the text, and whether it gives white space or nothing.
+/// Returns the length of the escape at the start of `text`, and whether it decodes to white space
+/// or to nothing.
 fn measure_escape(text: &str) -> (usize, bool) {
     let code = |from: usize, to: usize| u32::from_str_radix(text.get(from..to)?, 16).ok();
     let length = match text.as_bytes().get(1) {

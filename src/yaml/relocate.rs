@@ -1,20 +1,26 @@
-//! Edits that move entries to another mapping, with their text as it is written.
+//! Edits that move entries to another mapping, keeping their spelling and comments.
+//!
+//! ```text
+//! a:                  a:
+//! b: 1.10 # why   ->    b: 1.10 # why
+//! ```
 
 use super::{Entry, Node, remove_entries};
 use crate::text::{Edit, Source, Span};
 
-/// Where moved entries go.
+/// The destination of moved entries.
 #[derive(Clone, Copy)]
 pub(crate) enum Landing<'a> {
-    /// To the end of a mapping.
+    /// At the end of an existing mapping.
     In(&'a Node),
     /// Under a key that has no value yet.
     UnderEmpty(&'a Entry),
-    /// Under a new key, in the mapping that they are in.
+    /// Under a new key, added to the mapping that the entries come from.
     UnderNew(&'static str),
 }
 
 impl<'a> Landing<'a> {
+    /// Returns the destination under the key `name` of `mapping`, whether or not that key exists.
     pub fn under(mapping: &'a Node, name: &'static str) -> Self {
         match mapping.field_entry(name) {
             Some(entry) if entry.value.is_blank() => Self::UnderEmpty(entry),
@@ -24,8 +30,9 @@ impl<'a> Landing<'a> {
     }
 }
 
-/// `step` is the file's step of indentation. `None` where the move would lose a comment, leave a
-/// mapping with nothing in it, or make block text stand in flow style.
+/// Returns the edits that move `entries` out of the mapping `from`. `step` is the file's indent
+/// width. Returns `None` if the move would lose a comment, leave `from` empty, or mix block and
+/// flow style.
 pub(crate) fn relocate(
     source: &Source,
     step: usize,
@@ -113,7 +120,7 @@ fn entry_span(entry: &Entry) -> Span {
     Span::new(entry.key.span.start, entry.value.span.end.max(entry.key.span.end))
 }
 
-/// A block scalar ends after its last line end.
+/// Returns the last line of `span` that has text. A block scalar's span can end past a line break.
 fn last_line(source: &Source, span: Span) -> usize {
     source.line_of(span.start + span.of(&source.text).trim_end().len())
 }
@@ -122,7 +129,7 @@ fn span_to_line_end(source: &Source, entry: &Entry) -> Span {
     Span::new(entry.key.span.start, source.line(last_line(source, entry_span(entry))).end)
 }
 
-/// The lines of an entry, with its key at this column.
+/// Returns an entry's lines, shifted so that its key is at column `indent`.
 fn reindented_lines(source: &Source, entry: &Entry, indent: usize) -> Vec<String> {
     let old = " ".repeat(source.column(entry.key.span.start));
     let lines = (source.line_of(entry.key.span.start)..=last_line(source, entry_span(entry)))
@@ -135,6 +142,7 @@ fn reindented_lines(source: &Source, entry: &Entry, indent: usize) -> Vec<String
         .collect()
 }
 
+/// Joins the entries with commas. `None` if a block-style entry has a comment or several lines.
 fn flow_text(source: &Source, entries: &[&Entry]) -> Option<String> {
     let texts = entries.iter().map(|entry| {
         let text = entry_span(entry).of(&source.text);
@@ -151,7 +159,6 @@ mod tests {
     use super::*;
     use crate::text::splice;
 
-    /// The text with its entry `b` moved under `a`.
     fn move_b_under_a(text: &str) -> Option<String> {
         let root = crate::yaml::load(text, false).unwrap().root;
         let entries = [root.field_entry("b").unwrap()];

@@ -1,9 +1,10 @@
-//! Edits that take entries out of a mapping, and leave every other line where it was.
+//! Edits that remove entries from a mapping, and leave all other lines unchanged.
 
 use super::{Entry, Node};
 use crate::text::{Edit, Source, Span};
 
-/// Removes whole lines, with the line end before them.
+/// Removes every line that `span` touches, with the line break before them (or after them, at the
+/// start of the file).
 pub(crate) fn remove_lines(source: &Source, span: Span) -> Edit {
     let (first, last) = (source.line_of(span.start), source.line_of(span.end));
     let span = match first.checked_sub(1) {
@@ -13,7 +14,8 @@ pub(crate) fn remove_lines(source: &Source, span: Span) -> Edit {
     Edit::new(span, "")
 }
 
-/// In block style, each entry must have its lines to itself.
+/// Removes the entries that `is_removed` selects. In block style whole lines are removed, so an
+/// entry must not share a line with anything else.
 pub(crate) fn remove_entries(
     source: &Source,
     mapping: &Node,
@@ -24,7 +26,7 @@ pub(crate) fn remove_entries(
     let removed = entries.iter().enumerate().filter(|(_, entry)| is_removed(entry));
     let edits = removed.map(|(index, entry)| {
         let whole = Span::new(entry.key.span.start, entry.value.span.end);
-        // In flow style the comma goes too: the one before it, or else the one after.
+        // In flow style, also remove one comma: the one before the entry, or else the one after.
         match (index.checked_sub(1).and_then(|index| entries.get(index)), entries.get(index + 1)) {
             _ if !mapping.flow => remove_lines(source, whole),
             (Some(previous), _) if index > first_kept => {

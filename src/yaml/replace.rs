@@ -1,17 +1,19 @@
-//! Edits that change one scalar and leave every other line where it was.
+//! Edits that replace a scalar, or part of one, without moving any other line.
 
 use super::emit::{escape, is_printable};
 use super::{Node, Style, quote};
 use crate::text::{Edit, Source, Span};
 
-/// New text for a part of a scalar.
+/// A replacement for part of a scalar. The part's span is given both in the decoded text and in the
+/// source.
 pub(crate) struct Patch {
     pub decoded: Span,
     pub source: Span,
     pub text: String,
 }
 
-/// Puts one line of YAML in a scalar's place, keeping a block header's comment and the line ends.
+/// Replaces a scalar with `line`, which is one line of YAML. Keeps the comment on a block scalar's
+/// header, and the old scalar's line breaks, so that later line numbers do not change.
 pub(crate) fn replace(source: &Source, node: &Node, mut line: String) -> Edit {
     let old = node.span.of(&source.text);
     if old.is_empty() {
@@ -22,15 +24,15 @@ pub(crate) fn replace(source: &Source, node: &Node, mut line: String) -> Edit {
         line.push_str(header.trim_start_matches(|letter: char| !letter.is_whitespace()));
     }
     line.extend(old.chars().filter(|letter| matches!(letter, '\n' | '\r')));
-    // What follows in a flow collection must stay indented.
+    // Text that follows inside a flow collection must keep its indentation.
     if node.flow && line.ends_with(['\n', '\r']) {
         line.push_str(&" ".repeat(source.before(node.span.end).len()));
     }
     Edit::new(node.span, line)
 }
 
-/// Replaces parts of a string in place, where its style can hold them, and else writes all of
-/// its new `text` in double quotes.
+/// Applies the patches to a string scalar in place, if its quoting style can contain their text.
+/// Otherwise replaces the whole scalar with `text`, the patched string, in double quotes.
 pub(crate) fn replace_pieces(
     source: &Source,
     node: &Node,
@@ -67,7 +69,7 @@ pub(crate) fn replace_pieces(
     edits.unwrap_or_else(|| vec![replace(source, node, quote(text))])
 }
 
-/// A reference or placeholder keeps a plain scalar a plain string.
+/// True for a `${reference}` or `$<placeholder>` that can go in a plain scalar without quotes.
 fn is_reference(text: &str) -> bool {
     (text.starts_with("${") || text.starts_with("$<"))
         && text.ends_with(['}', '>'])
@@ -80,7 +82,7 @@ mod tests {
     use crate::text::splice;
     use crate::yaml::{Offsets, load};
 
-    /// The text after `OLD` in the value of `k` has been replaced.
+    /// Returns `text` with `OLD`, in the value of `k`, replaced by `new`.
     fn replace_marker(text: &str, new: &str) -> String {
         let (source, document) = (Source::new("f", text), load(text, false).unwrap());
         let node = document.root.get("k").unwrap();

@@ -1,10 +1,11 @@
-//! Holds the loader to two other readers.
+//! Tests the loader, and compares it with two other parsers: yaml-rust2 and go-yaml.
 
 use super::{Node, Style, Tag, load};
 use crate::text::Source;
 use serde_json::{Value as Json, json};
 
-/// A scalar is its text. A collection says whether it is a mapping, then lists its nodes.
+/// Converts a tree to JSON for comparison. A scalar becomes its text, and a collection becomes
+/// `[is_mapping, children...]`.
 fn outline(node: &Node) -> Json {
     let pairs = node.entries().flat_map(|(_, entry)| [&entry.key, &entry.value]);
     let children = node.items().iter().chain(pairs).map(outline);

@@ -1,4 +1,4 @@
-//! Plain data: the types that Pulumi has.
+//! A JSON-like value, with the types that Pulumi has and no source position.
 
 use crate::text::{OrderedMap, Text};
 use serde::{Serialize, Serializer};
@@ -22,7 +22,7 @@ impl Value {
         Self::Map(Box::new(entries.into_iter().map(|(key, value)| (key.into(), value)).collect()))
     }
 
-    /// An entry of a map.
+    /// Looks up a map entry. `None` if this value is not a map.
     pub fn get(&self, name: &str) -> Option<&Value> {
         if let Self::Map(entries) = self { entries.get(name) } else { None }
     }
@@ -43,7 +43,7 @@ impl Value {
     }
 }
 
-/// A number as Go and JavaScript write it in JSON: the fewest digits that read back the same.
+/// Formats a number as Go and JavaScript do in JSON, with the fewest digits that round-trip.
 pub(crate) fn number_text(number: f64) -> String {
     let size = number.abs();
     if size.is_finite() && size >= 1e21 {
@@ -55,7 +55,7 @@ pub(crate) fn number_text(number: f64) -> String {
     }
 }
 
-/// JSON has no NaN or infinity, so those are given as text, as Pulumi's own JSON has them.
+/// JSON has no NaN or infinity, so they are written as strings, as in Pulumi's own JSON.
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
