@@ -94,9 +94,12 @@ fn fix_program(original: &Files, options: FixOptions<'_>) -> Result<Fixed, Fatal
             }
         }
     }
-    let finding = Finding::cannot_run(files.project.at(Span::at(0)), "the fixes do not settle");
+    let finding = Finding::cannot_run(
+        files.project.at(Span::at(0)),
+        "the fixes keep producing new findings to fix",
+    );
     Err(Box::new(finding.help(help![
-        "nothing was written; mend the findings of ",
+        "nothing was written; fix the findings of ",
         Command::CHECK,
         " by hand"
     ])))

@@ -74,10 +74,11 @@ fn convert_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
         .or_else(|| becomes_rendered.then(|| secret_changed_by_render(&after))?)
         .or_else(|| violation_for_other_readers(&before, &fixed.files));
     match violation {
-        Some(reason) => {
-            Err(refusal_error(files, format!("the project cannot take this shape, since {reason}"))
-                .into())
-        }
+        Some(reason) => Err(refusal_error(
+            files,
+            format!("the project cannot be converted to this shape, since {reason}"),
+        )
+        .into()),
         None => Ok(fixed),
     }
 }
@@ -102,7 +103,7 @@ fn refuse_shared_project_file(files: &Files, reshaped: &Files) -> Result<(), Fat
     let name = shorten(Layout::read(&other.project).name);
     let finding = refusal_error(
         files,
-        format!("the project `{name}` reads this file too, and would change its shape with it"),
+        format!("the project `{name}` reads this file too, so its shape would change as well"),
     );
     Err(Box::new(finding.help(
         "give each project a project file of its own, and share only the program, with `main`",
@@ -173,16 +174,16 @@ fn refuse_impossible(files: &Files, target: Shape) -> Result<(), FatalError> {
         )
     } else if layout.merges && target != Shape::Plain {
         (
-            "Pulumi refuses the hook beside `merge`, and a rendered project has its program in one file",
+            "this project uses `merge`, which Pulumi does not allow with the hook, and a rendered project must have its program in one file",
             help![
                 "run ",
                 Command::DEFAULT,
-                " before each deployment, which binds the values in the files as they are"
+                " before each deployment, which adds bindings to the existing files"
             ],
         )
     } else if target == Shape::Rendered && !is_one_file {
         (
-            "a rendered project has its whole program in Pulumi-src.yaml",
+            "a rendered project must have its whole program in Pulumi-src.yaml",
             "move the program into Pulumi.yaml first, or choose the hooked shape".into(),
         )
     } else {

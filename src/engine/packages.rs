@@ -101,7 +101,7 @@ impl PackageFacts<'_> {
         match (self.declared.and_then(|node| node.get("parameters")), self.lock) {
             (Some(declared), _) => Ok(declared.items().iter().filter_map(Node::text).map(str::to_owned).collect()),
             (None, Some(lock)) => lock.parameters().ok_or_else(|| {
-                "its lock file holds parameters that only its plugin can read; list them under `packages:` in the project file".to_owned()
+                "its lock file contains parameters that only its plugin can read; list them under `packages:` in the project file".to_owned()
             }),
             (None, None) => Ok(Vec::new()),
         }

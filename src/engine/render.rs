@@ -35,7 +35,7 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
         return Box::new(finding.help(help![
             "run ",
             Command::DEFAULT,
-            ", which binds its values in the files that it has"
+            ", which adds bindings to the existing files"
         ]))
         .into();
     }

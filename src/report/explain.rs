@@ -42,7 +42,7 @@ pub(super) fn table_rows(explained: &Explained) -> Vec<[String; 5]> {
 
 /// Describes a key's expected type, and the evidence for it.
 pub(super) fn type_summary(explained: &Explained) -> String {
-    explained.expected_type.map_or("no type is stated".to_owned(), |expected_type| {
+    explained.expected_type.map_or("no expected type is known".to_owned(), |expected_type| {
         format!("{}: {}", expected_type.ty, expected_type.explain())
     })
 }

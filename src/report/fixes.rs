@@ -102,7 +102,7 @@ pub(crate) fn after_fixes(
             }
             DeprecationRemedy::UseHookedShape => {
                 help![
-                    "Some of these keys have no other binding in a plain project. The hooked shape has one: see ",
+                    "In a plain project, some of these keys can be bound only under `configuration:`. To avoid the warning, switch to the hooked shape with ",
                     Command::INIT,
                     ".\n"
                 ]

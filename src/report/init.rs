@@ -29,7 +29,7 @@ pub(crate) fn next_steps(shape: Shape, avoids_deprecated: bool) -> Help {
             Command::PREVIEW,
             ", and run ",
             Command::DEFAULT,
-            " after each edit.\nCI needs nothing installed but Pulumi. To catch new faults there, install pyamlfix and run ",
+            " after each edit.\nCI needs nothing installed but Pulumi. To catch new mistakes there, install pyamlfix and run ",
             Command::CHECK,
             ".\n",
         ],

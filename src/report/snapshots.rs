@@ -17,7 +17,9 @@ pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String
             snapshot.has_new_secret,
         ),
         (SnapshotState::Missing, ..) => format!("{name} is missing\n"),
-        (SnapshotState::Orphaned, ..) => format!("{name} is left from a stack that is gone\n"),
+        (SnapshotState::Orphaned, ..) => {
+            format!("{name} belongs to a stack that no longer exists\n")
+        }
         (SnapshotState::NotOurs, ..) => {
             format!(
                 "error: pyamlfix did not write {name}, and will not replace it; move or delete it\n"

@@ -30,12 +30,13 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Pat
             .filter(|&number| number > 0)
     };
     if let Some(safe) = count_fixes(Safety::Safe) {
-        out.push_str(&format!(" `{fix}` mends {safe}."));
+        out.push_str(&format!(" `{fix}` can fix {safe}."));
     }
     if let Some(unsafe_fixes) = count_fixes(Safety::Unsafe) {
         out.push_str(&format!(
-            " {} withheld; `--unsafe-fixes` releases {}.",
+            " {} {} unsafe; `--unsafe-fixes` applies {}.",
             count(unsafe_fixes, "fix"),
+            if unsafe_fixes == 1 { "is" } else { "are" },
             if unsafe_fixes == 1 { "it" } else { "them" }
         ));
     }
@@ -43,7 +44,7 @@ pub(crate) fn summary(outcome: &Outcome, projects: usize, fix: &str, paths: &Pat
         findings.first().filter(|_| findings.iter().all(|finding| finding.fix.is_none()))
     {
         out.push_str(&format!(
-            " Start with the first; `pyamlfix rule {}` explains it.",
+            " Start with the first finding; `pyamlfix rule {}` explains it.",
             first.rule
         ));
     }

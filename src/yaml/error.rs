@@ -51,7 +51,7 @@ impl SyntaxError {
         } else if mentions("unclosed") {
             "close it, or quote the value"
         } else {
-            "check the indentation, and quote a value that holds `: `, `-`, brackets or quotes"
+            "check the indentation, and quote a value that contains `: `, `-`, brackets or quotes"
         };
         Self::new(offset, cause, help)
     }

@@ -27,12 +27,12 @@ pub(super) fn check_characters(text: &str) -> CheckResult {
         None => Ok(()),
         Some((at, '\0')) => refuse(
             at,
-            "the file holds a NUL byte",
+            "the file contains a NUL byte",
             "save it as UTF-8; UTF-16 needs a byte-order mark",
         ),
         Some((at, letter)) => refuse(
             at,
-            &format!("the file holds the invisible character U+{:04X}", u32::from(letter)),
+            &format!("the file contains the invisible character U+{:04X}", u32::from(letter)),
             "delete it, or write it as a `\\u` escape in double quotes",
         ),
     }
@@ -72,10 +72,10 @@ pub(super) fn check_scalar(text: &str, node: &Node, json: bool) -> CheckResult {
         Some(Style::Plain) if node.flow && !written.is_empty() => {
             let after = text.get(node.span.end..).unwrap_or_default().as_bytes();
             if written.contains('?') || written.starts_with(':') {
-                refuse(start, "inside [ ] or { }, Pulumi takes `?` and `:` for syntax", QUOTE_HELP)
+                refuse(start, "inside [ ] or { }, Pulumi reads `?` and `:` as syntax", QUOTE_HELP)
             } else if matches!(after, [b':', b',' | b']' | b'}', ..]) {
                 let help = "put a space after the `:`, or quote the value";
-                refuse(node.span.end, "Pulumi takes this `:` for part of the value", help)
+                refuse(node.span.end, "Pulumi reads this `:` as part of the value", help)
             } else {
                 Ok(())
             }

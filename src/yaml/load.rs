@@ -232,7 +232,7 @@ impl Loader<'_> {
         self.consume_token(span)?;
         self.first_alias.get_or_insert(span);
         let Some((node, size)) = self.anchors.get(&anchor).cloned() else {
-            let cause = "this alias stands inside its own anchor";
+            let cause = "this alias is inside its own anchor";
             return Err(SyntaxError::new(span.start, cause, "write the value out"));
         };
         self.expanded += size.weight;
