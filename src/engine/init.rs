@@ -1,9 +1,9 @@
-//! `init`: moves a project to another shape, in memory.
+//! The `init` command: converts a project to another shape (plain, hooked or rendered), in memory.
 
 use super::fix::{Fixed, fix};
 use super::reshape_proof::{
-    changes_when_plain, delivers_alike, failure_after_move, harm_to_other_readers,
-    secret_changed_by_render,
+    failure_after_conversion, plain_shape_changes_values, preserves_values,
+    secret_changed_by_render, violation_for_other_readers,
 };
 use super::{FixOptions, Outcome, read};
 use crate::bind::{Purpose, Rewrite, hook_command, unbind, with_hook, without_hook};
@@ -15,31 +15,37 @@ use crate::program::Program;
 use crate::text::{Command, Location, Source, Span, help, shorten};
 use std::sync::Arc;
 
-/// The project's files in the target shape, with no generated file yet. The error holds what stands in the way.
+/// Converts the project to the `target` shape. The result does not include the generated
+/// `Pulumi.yaml` of a rendered project. On failure, returns the findings that prevent the
+/// conversion.
 pub(crate) fn init(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let source = Files { generated: None, ..files.clone() };
-    let moved = move_to(&source, target)?;
-    // A move that was cut short leaves a Pulumi.yaml that is the same project in another shape.
+    let converted = convert_to(&source, target)?;
+    // A Pulumi.yaml with no intact stamp may hold the user's edits. Accept it only if it converts
+    // to the same text as the source does, as it will after an interrupted `init`.
     if let Some(other) = files
         .generated
         .as_ref()
         .filter(|source| !matches!(Stamp::read(&source.text), Stamp::Intact(_)))
     {
         let as_project = File::parse(Role::Project, other.with_text(other.text.clone()));
-        let other_moved =
-            as_project.ok().and_then(|project| move_to(&Files { project, ..source }, target).ok());
-        if !other_moved.is_some_and(|fixed| {
-            same_text(&fixed.files.project.source.text, &moved.files.project.source.text)
+        let other_converted = as_project
+            .ok()
+            .and_then(|project| convert_to(&Files { project, ..source }, target).ok());
+        if !other_converted.is_some_and(|fixed| {
+            same_text(&fixed.files.project.source.text, &converted.files.project.source.text)
         }) {
             let Outcome { mut findings, .. } = super::check(files, None);
             findings.retain(|finding| finding.place.source.path == other.path);
             return Err(findings.into());
         }
     }
-    Ok(moved)
+    Ok(converted)
 }
 
-fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
+/// Changes the shape, applies the safe fixes, and refuses if errors remain or if the result would
+/// break a stack or another project.
+fn convert_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let shape = Layout::read(&files.project).shape(files);
     refuse_impossible(files, target)?;
     let mut reshaped = reshape(files, shape, target)?;
@@ -56,53 +62,57 @@ fn move_to(files: &Files, target: Shape) -> Result<Fixed, Outcome> {
     let mut errors: Vec<Finding> =
         fixed.outcome.findings.iter().filter(|finding| finding.is_error()).cloned().collect();
     if becomes_plain {
-        errors.extend(lost_bindings(files, &fixed)?);
+        errors.extend(lost_binding_errors(files, &fixed)?);
     }
     if !errors.is_empty() {
-        return Err(placed_in(files, errors).into());
+        return Err(point_at_original_file(files, errors).into());
     }
     let before = read::program(files, None)?;
     let after = before.with_files(&fixed.files);
     let becomes_rendered = target == Shape::Rendered && shape != Shape::Rendered;
-    let harm = failure_after_move(&before, &after)
+    let violation = failure_after_conversion(&before, &after)
         .or_else(|| becomes_rendered.then(|| secret_changed_by_render(&after))?)
-        .or_else(|| harm_to_other_readers(&before, &fixed.files));
-    match harm {
-        Some(why) => {
-            Err(refusal(files, format!("the project cannot take this shape, since {why}")).into())
-        }
+        .or_else(|| violation_for_other_readers(&before, &fixed.files));
+    match violation {
+        Some(reason) => Err(refusal_error(
+            files,
+            format!("the project cannot be converted to this shape, since {reason}"),
+        )
+        .into()),
         None => Ok(fixed),
     }
 }
 
-/// A finding at the project's `runtime`, which says why it cannot be moved.
-fn refusal(files: &Files, why: impl Into<String>) -> FatalError {
+/// Builds an error, located at the project's `runtime` key, that says why `init` refuses.
+fn refusal_error(files: &Files, reason: impl Into<String>) -> FatalError {
     let project = &files.project;
     let span = project.root().field_entry("runtime").map_or(Span::at(0), |entry| entry.key.span);
-    Box::new(Finding::cannot_run(project.at(span), why))
+    Box::new(Finding::cannot_run(project.at(span), reason))
 }
 
-/// The shape is written in the project file, so a move would take its other readers along.
+/// Fails if the conversion edits a project file that another project also reads, since that would
+/// change the other project's shape too.
 fn refuse_shared_project_file(files: &Files, reshaped: &Files) -> Result<(), FatalError> {
     let (old, new) = (&files.project.source, &reshaped.project.source);
     if old.path == new.path && old.text == new.text {
         return Ok(());
     }
-    let reads_it =
+    let reads_project_file =
         |other: &Files| other.iter().any(|file| file.source.real_path() == old.real_path());
-    let Some(other) = files.other_readers().find(reads_it) else { return Ok(()) };
+    let Some(other) = files.other_readers().find(reads_project_file) else { return Ok(()) };
     let name = shorten(Layout::read(&other.project).name);
-    let finding = refusal(
+    let finding = refusal_error(
         files,
-        format!("the project `{name}` reads this file too, and would change its shape with it"),
+        format!("the project `{name}` reads this file too, so its shape would change as well"),
     );
     Err(Box::new(finding.help(
         "give each project a project file of its own, and share only the program, with `main`",
     )))
 }
 
-/// A value that is left to Pulumi's guess is only a warning, unless it was exact before the move.
-fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, FatalError> {
+/// Promotes the `unbound-value` warnings to errors if converting to the plain shape would leave a
+/// value to Pulumi's type guessing that the old shape delivered exactly.
+fn lost_binding_errors(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, FatalError> {
     let unbound = plain
         .outcome
         .findings
@@ -114,12 +124,16 @@ fn lost_bindings(original: &Files, plain: &Fixed) -> Result<Vec<Finding>, FatalE
         })
         .collect();
     let is_lost = !errors.is_empty()
-        && changes_when_plain(&read::program(original, None)?, &read::program(&plain.files, None)?);
+        && plain_shape_changes_values(
+            &read::program(original, None)?,
+            &read::program(&plain.files, None)?,
+        );
     Ok(if is_lost { errors } else { Vec::new() })
 }
 
-/// Points findings at the project file as it is on disk, whose name and lines the move has changed.
-fn placed_in(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
+/// Points findings at the project file as it is on disk. They were found in the converted copy,
+/// whose name and line numbers may differ.
+fn point_at_original_file(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
     let (program, path) = (Program::of_files(files), &files.project.source.path);
     let start = files.project.at(Span::at(0));
     let on_disk = program.excerpts().masked(&start).unwrap_or(start).source;
@@ -129,55 +143,56 @@ fn placed_in(files: &Files, mut findings: Vec<Finding>) -> Vec<Finding> {
             if place.source.path.ends_with(SOURCE_NAME)
                 || place.source.path == path.with_file_name("Pulumi.yaml")
             {
-                *place = same_line_in(&on_disk, place).unwrap_or(place.clone());
+                *place = find_same_line(&on_disk, place).unwrap_or(place.clone());
             }
         }
     }
     findings
 }
 
-/// The place in the nearest line of `other` that has the same text.
-fn same_line_in(other: &Arc<Source>, Location { source, span }: &Location) -> Option<Location> {
+/// Maps a location to the nearest line of `other` that has the same text.
+fn find_same_line(other: &Arc<Source>, Location { source, span }: &Location) -> Option<Location> {
     let number = source.line_of(span.start);
     let line = source.line(number);
-    let alike = (0..=other.line_of(other.text.len()))
+    let matching_lines = (0..=other.line_of(other.text.len()))
         .filter(|index| other.line(*index).of(&other.text) == line.of(&source.text));
-    let start = other.line(alike.min_by_key(|index| index.abs_diff(number))?).start
+    let start = other.line(matching_lines.min_by_key(|index| index.abs_diff(number))?).start
         + span.start.saturating_sub(line.start);
     Some(Location { source: other.clone(), span: Span::new(start, start + span.end - span.start) })
 }
 
+/// Fails if the layout of the project's files does not allow the `target` shape.
 fn refuse_impossible(files: &Files, target: Shape) -> Result<(), FatalError> {
     let (project, layout) = (&files.project, Layout::read(&files.project));
     let is_one_file = files.main.is_none()
         && project.source.path.extension().is_some_and(|name| name == "yaml")
         && layout.main.is_empty();
-    let (why, help) = if layout.has_unseen_program(files) {
+    let (reason, help) = if layout.has_unseen_program(files) {
         (
             "this project's program is not in a YAML file that pyamlfix can edit",
             help![Command::CHECK, " still checks its stack files"],
         )
     } else if layout.merges && target != Shape::Plain {
         (
-            "Pulumi refuses the hook beside `merge`, and a rendered project has its program in one file",
+            "this project uses `merge`, which Pulumi does not allow with the hook, and a rendered project must have its program in one file",
             help![
                 "run ",
                 Command::DEFAULT,
-                " before each deployment, which binds the values in the files as they are"
+                " before each deployment, which adds bindings to the existing files"
             ],
         )
     } else if target == Shape::Rendered && !is_one_file {
         (
-            "a rendered project has its whole program in Pulumi-src.yaml",
+            "a rendered project must have its whole program in Pulumi-src.yaml",
             "move the program into Pulumi.yaml first, or choose the hooked shape".into(),
         )
     } else {
         return Ok(());
     };
-    Err(Box::new(refusal(files, why).help(help)))
+    Err(Box::new(refusal_error(files, reason).help(help)))
 }
 
-/// Changes the project file's name and runtime, and nothing in the program.
+/// Renames the project file and adds or removes the hook, leaving the program unchanged.
 fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, FatalError> {
     let has_hook = Layout::read(&files.project).compiler.is_some();
     let mut project = match target {
@@ -192,7 +207,8 @@ fn reshape(files: &Files, shape: Shape, target: Shape) -> Result<Files, FatalErr
     Ok(Files { project, ..files.clone() })
 }
 
-/// `None` when there are no bindings of ours, or when they cannot be shown to be unneeded.
+/// Removes the bindings that pyamlfix generated, which a hooked or rendered source does not need.
+/// `None` if there are none, or if the removal cannot be proven harmless.
 fn without_bindings(original: &Files, reshaped: &Files) -> Option<Files> {
     let program = read::program(reshaped, None).ok()?;
     let changes = unbind(&Analysis::of(&program, None));
@@ -201,7 +217,7 @@ fn without_bindings(original: &Files, reshaped: &Files) -> Option<Files> {
     rewrite.apply(&changes);
     let unbound = reshaped.with_edited(rewrite.finish().ok()?);
     let before = read::program(original, None).ok()?;
-    let is_proven = delivers_alike(&before, &before.with_files(&unbound))
-        && harm_to_other_readers(&before, &unbound).is_none();
+    let is_proven = preserves_values(&before, &before.with_files(&unbound))
+        && violation_for_other_readers(&before, &unbound).is_none();
     is_proven.then_some(unbound)
 }

@@ -1,4 +1,4 @@
-//! `schema`: the provider packages that a program uses, and where each one comes from.
+//! For the `schema` command: lists the provider packages that a program uses, and their sources.
 
 use crate::config::{Files, Project};
 use crate::program::{Dialect, Program};
@@ -10,12 +10,13 @@ use std::borrow::Cow;
 
 pub(crate) struct UsedPackage<'a> {
     pub name: &'a str,
-    /// The error says why the package cannot be asked for.
+    /// Where to get the package's schema, or why it cannot be requested.
     pub source: Result<PackageSource, String>,
+    /// The package's resource types and functions that the program uses.
     pub tokens: Vec<Token<'a>>,
 }
 
-/// What `pulumi package get-schema` takes.
+/// The arguments for `pulumi package get-schema`.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct PackageSource {
     /// A name or path, with `@VERSION` if one is known.
@@ -24,45 +25,48 @@ pub(crate) struct PackageSource {
     pub download_url: Option<String>,
 }
 
-/// One entry for each package and version.
+/// Returns one entry for each package and version. `parts` is the project, or a plugin's
+/// components. A token with no version gets the first version that the program gives for its
+/// package.
 pub(crate) fn packages<'a>(parts: &'a [Cow<'a, Files>]) -> Vec<UsedPackage<'a>> {
     let Some(files) = parts.first() else { return Vec::new() };
     let locks = Lock::read_all(files);
     let program = |files: &'a Cow<'a, Files>| {
         Program::read(Project::read(files, None), Default::default(), Dialect::Native)
     };
-    let all: Vec<Token> = parts.iter().flat_map(|files| program(files).tokens).collect();
+    let all_tokens: Vec<Token> = parts.iter().flat_map(|files| program(files).tokens).collect();
     let mut first_versions: HashMap<&str, &str> = HashMap::default();
-    for (package, version) in all.iter().filter_map(|token| Some((token.package(), token.version?)))
+    for (package, version) in
+        all_tokens.iter().filter_map(|token| Some((token.package(), token.version?)))
     {
         first_versions.entry(package).or_insert(version);
     }
-    let mut by_release: OrderedMap<(&str, Option<&str>), Vec<Token>> = OrderedMap::default();
-    for token in all {
+    let mut by_version: OrderedMap<(&str, Option<&str>), Vec<Token>> = OrderedMap::default();
+    for token in all_tokens {
         let version = token.version.or_else(|| first_versions.get(token.package()).copied());
-        by_release.entry((token.package(), version)).or_default().push(token);
+        by_version.entry((token.package(), version)).or_default().push(token);
     }
-    let wanted = by_release.into_iter().map(|((name, version), tokens)| {
+    let used = by_version.into_iter().map(|((name, version), tokens)| {
         let declared = files.project.document.root.get("packages").and_then(|node| node.get(name));
-        let stated = PackageFacts {
+        let facts = PackageFacts {
             name,
             version,
             declared,
             lock: locks.iter().find(|lock| lock.package() == name),
             download_url: tokens.iter().find_map(|token| token.download_url),
         };
-        UsedPackage { name, source: stated.source(), tokens }
+        UsedPackage { name, source: facts.source(), tokens }
     });
-    wanted.collect()
+    used.collect()
 }
 
-/// All that a project says about one package.
+/// Everything that a project's files say about one package.
 struct PackageFacts<'a> {
     name: &'a str,
-    /// These two are from the options of its resources.
+    /// `version` and `download_url` come from the options of the package's resources.
     version: Option<&'a str>,
     download_url: Option<&'a str>,
-    /// Its entry under `packages:`, which is a source or a record.
+    /// The package's entry under `packages:`, which is a source string or a mapping.
     declared: Option<&'a Node>,
     lock: Option<&'a Lock>,
 }
@@ -97,7 +101,7 @@ impl PackageFacts<'_> {
         match (self.declared.and_then(|node| node.get("parameters")), self.lock) {
             (Some(declared), _) => Ok(declared.items().iter().filter_map(Node::text).map(str::to_owned).collect()),
             (None, Some(lock)) => lock.parameters().ok_or_else(|| {
-                "its lock file holds parameters that only its plugin can read; list them under `packages:` in the project file".to_owned()
+                "its lock file contains parameters that only its plugin can read; list them under `packages:` in the project file".to_owned()
             }),
             (None, None) => Ok(Vec::new()),
         }

@@ -1,4 +1,5 @@
-//! `render` and `compile`: the program with every use of config inlined or bound.
+//! The `render` and `compile` commands: emit the program with every config reference inlined or
+//! bound.
 
 use super::{Outcome, read};
 use crate::config::{Files, Scope};
@@ -15,15 +16,16 @@ pub(crate) struct Rendered {
 }
 
 impl From<FatalError> for Rendered {
-    fn from(failure: FatalError) -> Self {
-        Self { output: None, outcome: failure.into() }
+    fn from(error: FatalError) -> Self {
+        Self { output: None, outcome: error.into() }
     }
 }
 
+/// Renders the program for `scope`: one stack, or any stack.
 pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> Rendered {
-    let program = match read::any_program(files, scope.stack()) {
+    let program = match read::program_to_render(files, scope.stack()) {
         Ok(program) => program,
-        Err(failure) => return failure.into(),
+        Err(error) => return error.into(),
     };
     if files.is_merged() && destination == Destination::File {
         let finding = Finding::cannot_run(
@@ -33,7 +35,7 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
         return Box::new(finding.help(help![
             "run ",
             Command::DEFAULT,
-            ", which binds its values in the files that it has"
+            ", which adds bindings to the existing files"
         ]))
         .into();
     }
@@ -43,19 +45,21 @@ pub(crate) fn render(files: &Files, scope: &Scope, destination: Destination) -> 
     Rendered { output, outcome: Outcome::new(&program, resolved.findings, resolved.not_checked) }
 }
 
-/// What the hook can tell about the run that has called it.
+/// What the hook knows about the Pulumi run that called it.
 pub(crate) enum Call {
     /// Pulumi's first call has no stack, and only looks for plugins.
     First,
+    /// A normal run, with its stack and config.
     Run(Hook),
-    /// The stack and config that it was given may be those of another run.
+    /// The stack and config in the environment may be inherited from another run, so are not used.
     Unknown,
 }
 
+/// Produces the program that the hook hands to Pulumi.
 pub(crate) fn compile(files: &Files, call: &Call) -> Rendered {
-    let program = match read::any_program(files, None) {
+    let program = match read::program_to_render(files, None) {
         Ok(program) => program,
-        Err(failure) => return failure.into(),
+        Err(error) => return error.into(),
     };
     let resolved = match call {
         Call::First => {

@@ -1,13 +1,13 @@
-//! What `fix` did to deployed values, and its edits as a diff.
+//! The output of `fix`: the applied fixes, the deployed values that they change, and the diff.
 
 use super::Paths;
 use crate::diagnostic::Finding;
-use crate::engine::{ChangedValues, Difference, Fixed, Remedy, Transition};
+use crate::engine::{ChangedValues, DeprecationRemedy, FileDiff, Fixed, ValueTransition};
 use crate::text::{Command, count, help, shorten};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-/// The fixes that were applied, and then the deployed values that they change.
+/// Lists the fixes that were applied, and then the deployed values that they change.
 pub(crate) fn applied(fixes: &[Finding], changed: &[ChangedValues], paths: &Paths) -> String {
     let mut out = String::new();
     for finding in fixes {
@@ -24,15 +24,16 @@ pub(crate) fn applied(fixes: &[Finding], changed: &[ChangedValues], paths: &Path
     }
     for ChangedValues { subjects, transitions } in changed {
         out.extend(subjects.iter().map(|subject| format!("  {subject}\n")));
-        for Transition { stacks, before, after } in transitions {
+        for ValueTransition { stacks, before, after } in transitions {
             out += &format!("    {}: {before} -> {after}\n", stacks.join(", "));
         }
     }
     out
 }
 
-/// A unified diff. A file with secrets gets no context lines, so that the diff still applies.
-pub(crate) fn diff(Difference { old, new, has_secrets }: &Difference, paths: &Paths) -> String {
+/// Returns a unified diff of one file. A file with secrets gets no context lines, since masked
+/// context would stop the diff from applying.
+pub(crate) fn diff(FileDiff { old, new, has_secrets }: &FileDiff, paths: &Paths) -> String {
     let context = if *has_secrets { 0 } else { 3 };
     let lines = similar::TextDiff::from_lines(&old.text, &new.text);
     lines
@@ -42,14 +43,15 @@ pub(crate) fn diff(Difference { old, new, has_secrets }: &Difference, paths: &Pa
         .to_string()
 }
 
-/// What the fixes of one run came to.
+/// The totals of one run's fixes, over all projects.
 #[derive(Default)]
 pub(crate) struct Changes {
     pub applied: usize,
     /// The folders of the projects in which a deployed value changes.
     folders: Vec<PathBuf>,
-    /// Each with the folder of a project that it is for.
-    remedies: BTreeMap<Remedy, PathBuf>,
+    /// Each way to avoid Pulumi's deprecation warning, with the folder of one project it applies
+    /// to.
+    remedies: BTreeMap<DeprecationRemedy, PathBuf>,
 }
 
 impl Changes {
@@ -68,7 +70,7 @@ impl Changes {
     }
 }
 
-/// What to know after fixes have been applied.
+/// Counts the applied fixes, and warns about changed values and Pulumi's deprecation warning.
 pub(crate) fn after_fixes(
     Changes { applied, folders, remedies }: &Changes,
     paths: &Paths,
@@ -91,16 +93,16 @@ pub(crate) fn after_fixes(
     }
     for (remedy, folder) in remedies {
         let advice = match remedy {
-            Remedy::Setting => {
+            DeprecationRemedy::SetOldestVersion => {
                 help![
                     "If your oldest CLI is 3.198 or later, put `pulumi: \"3.198\"` in .pyamlfix.yaml and run ",
                     Command::FIX,
                     " to remove the warning.\n"
                 ]
             }
-            Remedy::HookedShape => {
+            DeprecationRemedy::UseHookedShape => {
                 help![
-                    "Some of these keys have no other binding in a plain project. The hooked shape has one: see ",
+                    "In a plain project, some of these keys can be bound only under `configuration:`. To avoid the warning, switch to the hooked shape with ",
                     Command::INIT,
                     ".\n"
                 ]

@@ -1,11 +1,12 @@
-//! The text of an editor's hover.
+//! Formats an editor's hover: a table of a key's or an input's value on each stack.
 
-use super::explain::{cells, why};
+use super::explain::{table_rows, type_summary};
 use crate::editor::{Hovered, InputFacts};
 use crate::engine::Explained;
 use crate::text::shorten;
 use crate::yaml::{EmitStyle, flow};
 
+/// The text format that the editor accepts in a hover.
 #[derive(Clone, Copy, Default)]
 pub(crate) enum Markup {
     #[default]
@@ -15,36 +16,37 @@ pub(crate) enum Markup {
 
 struct HoverTable {
     subject: String,
+    /// Shown in parentheses after the subject, such as its type.
     remark: Option<String>,
     headings: &'static [&'static str],
-    /// Each stack, with a value for each heading.
+    /// Each stack's name, with one value for each heading.
     rows: Vec<(String, Vec<String>)>,
 }
 
 pub(crate) fn hover_text(hovered: &Hovered, markup: Markup) -> String {
     let table = match hovered {
-        Hovered::Key(explained) => of_key(explained),
-        Hovered::Input(facts) => of_input(facts),
+        Hovered::Key(explained) => key_table(explained),
+        Hovered::Input(facts) => input_table(facts),
     };
     match markup {
-        Markup::Markdown => table.markdown(),
-        Markup::Plain => table.plain(),
+        Markup::Markdown => table.to_markdown(),
+        Markup::Plain => table.to_plain_text(),
     }
 }
 
-fn of_key(explained: &Explained) -> HoverTable {
+fn key_table(explained: &Explained) -> HoverTable {
     let row = |[stack, written, _, pulumi, pyamlfix]: [String; 5]| {
         (stack, vec![written, pulumi, pyamlfix])
     };
     HoverTable {
         subject: shorten(&explained.key),
-        remark: Some(why(explained)),
+        remark: Some(type_summary(explained)),
         headings: &["Written", "Pulumi alone", "pyamlfix"],
-        rows: cells(explained).into_iter().map(row).collect(),
+        rows: table_rows(explained).into_iter().map(row).collect(),
     }
 }
 
-fn of_input(facts: &InputFacts) -> HoverTable {
+fn input_table(facts: &InputFacts) -> HoverTable {
     let rows = facts.received.iter().map(|(stack, value)| {
         let shown = value
             .as_ref()
@@ -67,7 +69,7 @@ impl HoverTable {
         }
     }
 
-    fn markdown(&self) -> String {
+    fn to_markdown(&self) -> String {
         let code =
             |cell: &String| format!("`` {} ``", cell.replace('|', "\\|").replace("``", "` `"));
         let mut out = self.title(&code(&self.subject));
@@ -86,7 +88,7 @@ impl HoverTable {
         out
     }
 
-    fn plain(&self) -> String {
+    fn to_plain_text(&self) -> String {
         let mut out = self.title(&self.subject);
         for (stack, values) in &self.rows {
             let parts = self

@@ -1,14 +1,15 @@
-//! Findings as JSON, and the parts that all our JSON documents share.
+//! The `json` output format for findings, and the parts that all JSON output shares.
 
-use super::{Paths, pretty};
+use super::Paths;
 use crate::diagnostic::Safety;
 use crate::engine::Outcome;
 use crate::text::{Command, Help, Location};
 use serde::Serialize;
 
-/// Later releases may add fields without changing it.
+/// The version of the JSON output. Adding a field does not change it.
 pub(super) const VERSION: u32 = 1;
 
+/// A location in JSON output. The default has null in every field.
 #[derive(Default, Serialize)]
 pub(super) struct Place {
     file: Option<String>,
@@ -90,4 +91,17 @@ pub(crate) fn json(outcome: &Outcome, paths: &Paths) -> String {
         findings: findings.collect(),
         not_checked: not_checked.collect(),
     })
+}
+
+/// Combines several projects' JSON documents into one, keyed by project folder.
+pub(crate) fn projects_json(
+    documents: impl Iterator<Item = (String, serde_json::Value)>,
+) -> String {
+    pretty(
+        &serde_json::json!({"version": VERSION, "projects": serde_json::Map::from_iter(documents)}),
+    )
+}
+
+pub(crate) fn pretty(document: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(document).unwrap_or_default() + "\n"
 }

@@ -1,4 +1,4 @@
-//! What `test` says of each snapshot.
+//! The output of `test` for a snapshot that does not match.
 
 use super::Paths;
 use crate::engine::{Snapshot, SnapshotState};
@@ -6,18 +6,20 @@ use crate::secrecy::is_credential_name;
 use crate::snapshot::SECRET_HOLE;
 use similar::{ChangeTag, TextDiff};
 
-/// Why a snapshot fails the test. Empty for one that passes.
+/// Explains why a snapshot fails the test. Empty if it passes.
 pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String {
     let name = paths.show(&snapshot.path);
     match (snapshot.state, snapshot.old, &snapshot.new) {
-        (SnapshotState::Different, Some(old), Some(new)) => diff(
+        (SnapshotState::Different, Some(old), Some(new)) => redacted_diff(
             &name,
-            snapshot.comparable.as_ref().unwrap_or(&old.text),
+            snapshot.normalised_old.as_ref().unwrap_or(&old.text),
             &new.text,
             snapshot.has_new_secret,
         ),
         (SnapshotState::Missing, ..) => format!("{name} is missing\n"),
-        (SnapshotState::Left, ..) => format!("{name} is left from a stack that is gone\n"),
+        (SnapshotState::Orphaned, ..) => {
+            format!("{name} belongs to a stack that no longer exists\n")
+        }
         (SnapshotState::NotOurs, ..) => {
             format!(
                 "error: pyamlfix did not write {name}, and will not replace it; move or delete it\n"
@@ -30,8 +32,9 @@ pub(crate) fn snapshot_failure(snapshot: &Snapshot<'_>, paths: &Paths) -> String
     }
 }
 
-/// An old snapshot may hold in clear what has become a secret since. In that case its lines are not shown.
-fn diff(name: &str, old: &str, new: &str, has_new_secret: bool) -> String {
+/// Returns a unified diff of a snapshot. Removed lines are hidden if they may show, in plain text,
+/// a value that has since become a secret.
+fn redacted_diff(name: &str, old: &str, new: &str, has_new_secret: bool) -> String {
     let [old, new] =
         [old, new].map(|text| text.trim_start_matches('\u{feff}').lines().collect::<Vec<_>>());
     let lines = TextDiff::from_slices(&old, &new);
@@ -52,7 +55,7 @@ fn diff(name: &str, old: &str, new: &str, has_new_secret: bool) -> String {
     out
 }
 
-/// Whether a line is an entry such as `password: hunter2`, which an earlier release has left in clear.
+/// True for a line such as `password: hunter2`, which an earlier pyamlfix left unmasked.
 fn shows_a_credential(line: &str) -> bool {
     line.split_once(": ").is_some_and(|(name, value)| {
         let name = name.trim_matches([' ', '-', '"']);

@@ -1,4 +1,4 @@
-//! Writes values as YAML, with every string in quotes so that its type shows.
+//! Writes values as YAML. Every string is quoted, so that its type is unambiguous.
 
 use super::{Value, number_text};
 use crate::text::{Text, shorten};
@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum EmitStyle {
-    /// Keys are bare where that is safe.
+    /// Keys are unquoted where that is safe.
     Yaml,
     /// Keys are quoted, so that a JSON file stays JSON.
     Json,
@@ -14,13 +14,13 @@ pub(crate) enum EmitStyle {
     Compact,
 }
 
-/// Whether a character can stand unescaped in a scalar, for every YAML reader.
-pub(super) fn is_literal(letter: char) -> bool {
+/// True if every YAML parser accepts the character unescaped in a scalar.
+pub(super) fn is_printable(letter: char) -> bool {
     !letter.is_control()
         && !matches!(letter, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// Appends the inside of a double-quoted string, using only escapes that JSON has too.
+/// Appends `text` escaped for a double-quoted string, using only escapes that JSON has too.
 pub(super) fn escape(text: &str, out: &mut String) {
     for letter in text.chars() {
         match letter {
@@ -29,7 +29,7 @@ pub(super) fn escape(text: &str, out: &mut String) {
             '\n' => out.push_str("\\n"),
             '\r' => out.push_str("\\r"),
             '\t' => out.push_str("\\t"),
-            _ if is_literal(letter) => out.push(letter),
+            _ if is_printable(letter) => out.push(letter),
             _ => _ = write!(out, "\\u{:04x}", u32::from(letter)),
         }
     }
@@ -43,23 +43,24 @@ pub(crate) fn quote(text: &str) -> String {
     out
 }
 
-pub(super) fn key(text: &str, style: EmitStyle) -> String {
-    const WORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
+/// Formats a mapping key, with quotes unless every parser would read it as the same string.
+pub(super) fn key_text(text: &str, style: EmitStyle) -> String {
+    const RESERVED_WORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
     let name = text.strip_prefix("fn::").unwrap_or(text);
     let bare = style == EmitStyle::Yaml
         && name.starts_with(|letter: char| letter.is_ascii_alphabetic())
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-'))
-        && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(name));
+        && !RESERVED_WORDS.iter().any(|word| word.eq_ignore_ascii_case(name));
     if bare { text.to_owned() } else { quote(text) }
 }
 
-/// On one line, in a form that is valid in block and flow context.
+/// Formats a value on one line, in a form that is valid in both block and flow context.
 pub(crate) fn flow(value: &Value, style: EmitStyle) -> String {
     let (comma, colon) = if style == EmitStyle::Compact { (",", ":") } else { (", ", ": ") };
     match value {
         Value::Null => "null".to_owned(),
         Value::Bool(flag) => flag.to_string(),
-        // Without an exponent, some readers take this for an integer that overflows.
+        // Without an exponent, some parsers read this as an integer that overflows.
         Value::Number(number) if number.abs() >= 9e18 && style != EmitStyle::Compact => {
             format!("{number:e}").replace('e', "e+")
         }
@@ -71,14 +72,14 @@ pub(crate) fn flow(value: &Value, style: EmitStyle) -> String {
         }
         Value::Map(entries) => {
             let entry = |(name, value): (&Text, _)| {
-                format!("{}{colon}{}", key(name, style), flow(value, style))
+                format!("{}{colon}{}", key_text(name, style), flow(value, style))
             };
             format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(comma))
         }
     }
 }
 
-/// A whole document, with one line for each scalar.
+/// Formats a value as a block-style document, with one line for each scalar.
 pub(crate) fn block(value: &Value) -> String {
     block_lines(value).iter().flat_map(|line| [line, "\n"]).collect()
 }
@@ -96,8 +97,8 @@ fn block_lines(value: &Value) -> Vec<String> {
         }
         Value::Map(entries) if !entries.is_empty() => {
             for (name, value) in entries.iter() {
-                let (name, inner) = (key(name, EmitStyle::Yaml), block_lines(value));
-                if value.has_parts() {
+                let (name, inner) = (key_text(name, EmitStyle::Yaml), block_lines(value));
+                if value.has_children() {
                     lines.push(format!("{name}:"));
                     lines.extend(inner.into_iter().map(|line| format!("  {line}")));
                 } else {
@@ -115,21 +116,21 @@ fn block_lines(value: &Value) -> Vec<String> {
 }
 
 impl Value {
-    fn has_parts(&self) -> bool {
+    fn has_children(&self) -> bool {
         matches!(self, Self::List(items) if !items.is_empty())
             || matches!(self, Self::Map(entries) if !entries.is_empty())
     }
 
-    /// On one short line, for messages.
+    /// Formats the value for a message: on one line, and truncated if it is long.
     pub fn show(&self) -> String {
         match self {
-            // More than this is never shown, and a text may be very long.
+            // Cut before quoting, since the string may be very long and the rest is never shown.
             Self::String(text) => shorten(&quote(&text.chars().take(100).collect::<String>())),
             _ => shorten(&flow(self, EmitStyle::Yaml)),
         }
     }
 
-    /// `the number 1.1`
+    /// Formats the value with its type, as in `the number 1.1`.
     pub fn describe(&self) -> String {
         match self {
             Self::Null => "null".to_owned(),
@@ -143,18 +144,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_key_is_bare_only_where_every_reader_takes_it_for_text() {
-        let keys =
-            ["name", "fn::select", "on", "8080", "a.b", ""].map(|text| key(text, EmitStyle::Yaml));
+    fn a_key_is_unquoted_only_if_every_parser_reads_it_as_a_string() {
+        let keys = ["name", "fn::select", "on", "8080", "a.b", ""]
+            .map(|text| key_text(text, EmitStyle::Yaml));
         assert_eq!(keys, ["name", "fn::select", r#""on""#, r#""8080""#, r#""a.b""#, r#""""#]);
-        assert_eq!(key("name", EmitStyle::Json), r#""name""#);
+        assert_eq!(key_text("name", EmitStyle::Json), r#""name""#);
     }
 
     #[test]
     fn a_quoted_string_is_json_too() {
         let text = "a\"\\\n\t\u{1}\u{85}\u{2028}é😀";
         assert_eq!(serde_json::from_str::<String>(&quote(text)).unwrap(), text);
-        assert!(quote(text).chars().all(is_literal));
+        assert!(quote(text).chars().all(is_printable));
     }
 
     #[test]

@@ -1,20 +1,26 @@
-//! Edits that move entries to another mapping, with their text as it is written.
+//! Edits that move entries to another mapping, keeping their spelling and comments.
+//!
+//! ```text
+//! a:                  a:
+//! b: 1.10 # why   ->    b: 1.10 # why
+//! ```
 
 use super::{Entry, Node, remove_entries};
 use crate::text::{Edit, Source, Span};
 
-/// Where moved entries go.
+/// The destination of moved entries.
 #[derive(Clone, Copy)]
 pub(crate) enum Landing<'a> {
-    /// To the end of a mapping.
+    /// At the end of an existing mapping.
     In(&'a Node),
     /// Under a key that has no value yet.
     UnderEmpty(&'a Entry),
-    /// Under a new key, in the mapping that they are in.
+    /// Under a new key, added to the mapping that the entries come from.
     UnderNew(&'static str),
 }
 
 impl<'a> Landing<'a> {
+    /// Returns the destination under the key `name` of `mapping`, whether or not that key exists.
     pub fn under(mapping: &'a Node, name: &'static str) -> Self {
         match mapping.field_entry(name) {
             Some(entry) if entry.value.is_blank() => Self::UnderEmpty(entry),
@@ -24,8 +30,9 @@ impl<'a> Landing<'a> {
     }
 }
 
-/// `step` is the file's step of indentation. `None` where the move would lose a comment, leave a
-/// mapping with nothing in it, or make block text stand in flow style.
+/// Returns the edits that move `entries` out of the mapping `from`. `step` is the file's indent
+/// width. Returns `None` if the move would lose a comment, leave `from` empty, or mix block and
+/// flow style.
 pub(crate) fn relocate(
     source: &Source,
     step: usize,
@@ -40,21 +47,23 @@ pub(crate) fn relocate(
     let as_lines = |indent: usize| {
         entries
             .iter()
-            .flat_map(|entry| indented(source, entry, indent))
+            .flat_map(|entry| reindented_lines(source, entry, indent))
             .map(|line| format!("{newline}{line}"))
             .collect::<String>()
     };
-    let after = |span: Span, text: String| {
+    let insert_after = |span: Span, text: String| {
         Edit::new(Span::at(source.line(last_line(source, span)).end), text)
     };
-    let (insertion, stays) = match to {
+    let (insertion, overwritten) = match to {
         Landing::UnderNew(name) if from.flow => (
-            Edit::new(extent(first), format!("{name}: {{{}}}", in_flow(source, entries)?)),
+            Edit::new(entry_span(first), format!("{name}: {{{}}}", flow_text(source, entries)?)),
             Some(first),
         ),
         Landing::UnderNew(name) => {
-            let whole =
-                Span::new(first.key.span.start, source.line(last_line(source, extent(first))).end);
+            let whole = Span::new(
+                first.key.span.start,
+                source.line(last_line(source, entry_span(first))).end,
+            );
             (
                 Edit::new(
                     whole,
@@ -68,26 +77,30 @@ pub(crate) fn relocate(
             Some(last) => (
                 Edit::new(
                     Span::at(last.value.span.end),
-                    format!(", {}", in_flow(source, entries)?),
+                    format!(", {}", flow_text(source, entries)?),
                 ),
                 None,
             ),
-            None => (Edit::new(Span::at(mapping.span.start + 1), in_flow(source, entries)?), None),
+            None => {
+                (Edit::new(Span::at(mapping.span.start + 1), flow_text(source, entries)?), None)
+            }
         },
         _ if from.flow => return None,
         Landing::In(mapping) => (
-            after(
+            insert_after(
                 mapping.span,
                 as_lines(source.column(mapping.mapping()?.iter().next()?.key.span.start)),
             ),
             None,
         ),
-        Landing::UnderEmpty(entry) => {
-            (after(entry.key.span, as_lines(source.column(entry.key.span.start) + step)), None)
-        }
+        Landing::UnderEmpty(entry) => (
+            insert_after(entry.key.span, as_lines(source.column(entry.key.span.start) + step)),
+            None,
+        ),
     };
     let is_removed = |entry: &Entry| {
-        is_moved(entry) && stays.is_none_or(|stays| stays.key.span != entry.key.span)
+        is_moved(entry)
+            && overwritten.is_none_or(|overwritten| overwritten.key.span != entry.key.span)
     };
     let mut edits = vec![insertion];
     if from.flow {
@@ -97,29 +110,29 @@ pub(crate) fn relocate(
             entries
                 .iter()
                 .filter(|entry| is_removed(entry))
-                .map(|entry| super::remove_lines(source, own_lines(source, entry))),
+                .map(|entry| super::remove_lines(source, span_to_line_end(source, entry))),
         );
     }
     Some(edits)
 }
 
-fn extent(entry: &Entry) -> Span {
+fn entry_span(entry: &Entry) -> Span {
     Span::new(entry.key.span.start, entry.value.span.end.max(entry.key.span.end))
 }
 
-/// A block scalar ends after its last line end.
+/// Returns the last line of `span` that has text. A block scalar's span can end past a line break.
 fn last_line(source: &Source, span: Span) -> usize {
     source.line_of(span.start + span.of(&source.text).trim_end().len())
 }
 
-fn own_lines(source: &Source, entry: &Entry) -> Span {
-    Span::new(entry.key.span.start, source.line(last_line(source, extent(entry))).end)
+fn span_to_line_end(source: &Source, entry: &Entry) -> Span {
+    Span::new(entry.key.span.start, source.line(last_line(source, entry_span(entry))).end)
 }
 
-/// The lines of an entry, with its key at this column.
-fn indented(source: &Source, entry: &Entry, indent: usize) -> Vec<String> {
+/// Returns an entry's lines, shifted so that its key is at column `indent`.
+fn reindented_lines(source: &Source, entry: &Entry, indent: usize) -> Vec<String> {
     let old = " ".repeat(source.column(entry.key.span.start));
-    let lines = (source.line_of(entry.key.span.start)..=last_line(source, extent(entry)))
+    let lines = (source.line_of(entry.key.span.start)..=last_line(source, entry_span(entry)))
         .map(|line| source.line(line).of(&source.text));
     lines
         .map(|line| match line.strip_prefix(&old) {
@@ -129,11 +142,13 @@ fn indented(source: &Source, entry: &Entry, indent: usize) -> Vec<String> {
         .collect()
 }
 
-fn in_flow(source: &Source, entries: &[&Entry]) -> Option<String> {
+/// Joins the entries with commas. `None` if a block-style entry has a comment or several lines.
+fn flow_text(source: &Source, entries: &[&Entry]) -> Option<String> {
     let texts = entries.iter().map(|entry| {
-        let text = extent(entry).of(&source.text);
+        let text = entry_span(entry).of(&source.text);
         let fits = entry.key.flow
-            || own_lines(source, entry).of(&source.text).trim_end() == text && !text.contains('\n');
+            || span_to_line_end(source, entry).of(&source.text).trim_end() == text
+                && !text.contains('\n');
         fits.then_some(text)
     });
     Some(texts.collect::<Option<Vec<_>>>()?.join(", "))
@@ -144,8 +159,7 @@ mod tests {
     use super::*;
     use crate::text::splice;
 
-    /// The text with its entry `b` moved under `a`.
-    fn moved(text: &str) -> Option<String> {
+    fn move_b_under_a(text: &str) -> Option<String> {
         let root = crate::yaml::load(text, false).unwrap().root;
         let entries = [root.field_entry("b").unwrap()];
         splice(
@@ -170,7 +184,7 @@ mod tests {
             ("a: {x: 1}\nb: 2\n", Some("a: {x: 1, b: 2}\n")),
             ("a: {x: 1}\nb: 2 # why\n", None),
         ] {
-            assert_eq!(moved(text).as_deref(), expected, "{text}");
+            assert_eq!(move_b_under_a(text).as_deref(), expected, "{text}");
         }
     }
 }

@@ -1,9 +1,10 @@
-//! Edits that take entries out of a mapping, and leave every other line where it was.
+//! Edits that remove entries from a mapping, and leave all other lines unchanged.
 
 use super::{Entry, Node};
 use crate::text::{Edit, Source, Span};
 
-/// Removes whole lines, with the line end before them.
+/// Removes every line that `span` touches, with the line break before them (or after them, at the
+/// start of the file).
 pub(crate) fn remove_lines(source: &Source, span: Span) -> Edit {
     let (first, last) = (source.line_of(span.start), source.line_of(span.end));
     let span = match first.checked_sub(1) {
@@ -13,7 +14,8 @@ pub(crate) fn remove_lines(source: &Source, span: Span) -> Edit {
     Edit::new(span, "")
 }
 
-/// In block style, each entry must have its lines to itself.
+/// Removes the entries that `is_removed` selects. In block style whole lines are removed, so an
+/// entry must not share a line with anything else.
 pub(crate) fn remove_entries(
     source: &Source,
     mapping: &Node,
@@ -24,7 +26,7 @@ pub(crate) fn remove_entries(
     let removed = entries.iter().enumerate().filter(|(_, entry)| is_removed(entry));
     let edits = removed.map(|(index, entry)| {
         let whole = Span::new(entry.key.span.start, entry.value.span.end);
-        // In flow style the comma goes too: the one before it, or else the one after.
+        // In flow style, also remove one comma: the one before the entry, or else the one after.
         match (index.checked_sub(1).and_then(|index| entries.get(index)), entries.get(index + 1)) {
             _ if !mapping.flow => remove_lines(source, whole),
             (Some(previous), _) if index > first_kept => {
@@ -42,8 +44,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn entries_go_with_their_lines_or_commas() {
-        for (text, left) in [
+    fn entries_are_removed_with_their_lines_or_commas() {
+        for (text, expected) in [
             ("x: 1\r\n# note\r\na: 2\r\n", "# note\r\na: 2\r\n"),
             ("a: 1\nx:\n  b: 2\nc: 3", "a: 1\nc: 3"),
             ("{x: 1, y: 2, a: 3, z: 4}", "{a: 3}"),
@@ -52,7 +54,7 @@ mod tests {
             let (source, root) =
                 (Source::new("", text), crate::yaml::load(text, false).unwrap().root);
             let edits = remove_entries(&source, &root, |entry| entry.key.text() >= Some("x"));
-            assert_eq!(crate::text::splice(text, edits).unwrap(), left);
+            assert_eq!(crate::text::splice(text, edits).unwrap(), expected);
         }
     }
 }

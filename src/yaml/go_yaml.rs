@@ -1,42 +1,46 @@
-//! Forms that our parser accepts but go-yaml, which Pulumi uses, refuses or reads another way.
+//! Rejects YAML that our parser accepts, but that Pulumi's parser, go-yaml, refuses or reads
+//! differently.
 
 use super::error::{QUOTE_HELP, TAB_HELP};
 use super::{Node, Style, SyntaxError};
 use crate::text::Span;
 
-type Acceptance = Result<(), SyntaxError>;
+type CheckResult = Result<(), SyntaxError>;
 
-fn refuse(offset: usize, cause: &str, help: &'static str) -> Acceptance {
+fn refuse(offset: usize, cause: &str, help: &'static str) -> CheckResult {
     Err(SyntaxError::new(offset, cause, help))
 }
 
-/// go-yaml refuses control characters, and takes three others for line ends.
-pub(super) fn characters(text: &str) -> Acceptance {
-    let suspect = |byte: u8| {
+/// Rejects control characters, which go-yaml refuses, and the three Unicode characters that it
+/// treats as line breaks.
+pub(super) fn check_characters(text: &str) -> CheckResult {
+    let is_suspect = |byte: u8| {
         (byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != b'\t') | (byte >= 0x7F)
     };
     // No early exit, so that the common case is vectorised.
-    if !text.bytes().fold(false, |found, byte| found | suspect(byte)) {
+    if !text.bytes().fold(false, |found, byte| found | is_suspect(byte)) {
         return Ok(());
     }
-    let odd = |letter: char| !super::emit::is_literal(letter) && !"\n\r\t\u{feff}".contains(letter);
-    match text.char_indices().find(|(_, letter)| odd(*letter)) {
+    let is_forbidden =
+        |letter: char| !super::emit::is_printable(letter) && !"\n\r\t\u{feff}".contains(letter);
+    match text.char_indices().find(|(_, letter)| is_forbidden(*letter)) {
         None => Ok(()),
         Some((at, '\0')) => refuse(
             at,
-            "the file holds a NUL byte",
+            "the file contains a NUL byte",
             "save it as UTF-8; UTF-16 needs a byte-order mark",
         ),
         Some((at, letter)) => refuse(
             at,
-            &format!("the file holds the invisible character U+{:04X}", u32::from(letter)),
+            &format!("the file contains the invisible character U+{:04X}", u32::from(letter)),
             "delete it, or write it as a `\\u` escape in double quotes",
         ),
     }
 }
 
-/// `token` starts with the `&`, and runs to the next white space.
-pub(super) fn anchor(token: &str, at: usize) -> Acceptance {
+/// Rejects anchor names that go-yaml cannot read. `token` runs from the `&` to the next white
+/// space.
+pub(super) fn check_anchor(token: &str, at: usize) -> CheckResult {
     let name = token.split([',', ']', '}']).next().unwrap_or_default();
     if name
         .chars()
@@ -48,8 +52,8 @@ pub(super) fn anchor(token: &str, at: usize) -> Acceptance {
     refuse(at, "Pulumi cannot read this anchor's name", "use only letters, digits, `_` and `-`")
 }
 
-/// Checks the text between two tokens, up to its first comment.
-pub(super) fn tabs(text: &str, gap: Span, flow: bool) -> Acceptance {
+/// Rejects tabs used as indentation in the gap between two tokens, up to its first comment.
+pub(super) fn check_tabs(text: &str, gap: Span, flow: bool) -> CheckResult {
     if flow || !gap.of(text).contains('\t') {
         return Ok(());
     }
@@ -60,27 +64,29 @@ pub(super) fn tabs(text: &str, gap: Span, flow: bool) -> Acceptance {
     }
 }
 
-/// `json` is set for files that Pulumi reads with a JSON parser.
-pub(super) fn scalar(text: &str, node: &Node, json: bool) -> Acceptance {
+/// Rejects a misplaced `?` or `:` in flow style, unsupported escapes, and a block scalar that
+/// starts with a tab. `json` is set for files that Pulumi reads with a JSON parser.
+pub(super) fn check_scalar(text: &str, node: &Node, json: bool) -> CheckResult {
     let (written, start) = (node.span.of(text), node.span.start);
     match node.scalar().map(|scalar| scalar.style) {
         Some(Style::Plain) if node.flow && !written.is_empty() => {
             let after = text.get(node.span.end..).unwrap_or_default().as_bytes();
             if written.contains('?') || written.starts_with(':') {
-                refuse(start, "inside [ ] or { }, Pulumi takes `?` and `:` for syntax", QUOTE_HELP)
+                refuse(start, "inside [ ] or { }, Pulumi reads `?` and `:` as syntax", QUOTE_HELP)
             } else if matches!(after, [b':', b',' | b']' | b'}', ..]) {
                 let help = "put a space after the `:`, or quote the value";
-                refuse(node.span.end, "Pulumi takes this `:` for part of the value", help)
+                refuse(node.span.end, "Pulumi reads this `:` as part of the value", help)
             } else {
                 Ok(())
             }
         }
-        Some(Style::Double) if !json && written.contains('\\') => escapes(written, start),
+        Some(Style::Double) if !json && written.contains('\\') => check_escapes(written, start),
         Some(Style::Block) => {
             let (header, body) = written.split_once('\n').unwrap_or_default();
-            let indented =
+            let has_indent_indicator =
                 header.split('#').next().is_some_and(|text| text.contains(char::is_numeric));
-            if !indented && body.trim_start_matches([' ', '\r', '\n']).starts_with('\t') {
+            if !has_indent_indicator && body.trim_start_matches([' ', '\r', '\n']).starts_with('\t')
+            {
                 return refuse(start, "the block's first line starts with a tab", TAB_HELP);
             }
             Ok(())
@@ -89,7 +95,7 @@ pub(super) fn scalar(text: &str, node: &Node, json: bool) -> Acceptance {
     }
 }
 
-fn escapes(written: &str, start: usize) -> Acceptance {
+fn check_escapes(written: &str, start: usize) -> CheckResult {
     let mut rest = written;
     while let Some((_, escape)) = rest.split_once('\\') {
         let at = start + written.len() - escape.len() - 1;
@@ -108,8 +114,8 @@ fn escapes(written: &str, start: usize) -> Acceptance {
     Ok(())
 }
 
-/// go-yaml wants a key and its colon on one line.
-pub(super) fn flow_key(text: &str, key: &Node, json: bool) -> Acceptance {
+/// Rejects a flow-style key whose `:` is on a later line.
+pub(super) fn check_flow_key(text: &str, key: &Node, json: bool) -> CheckResult {
     let after = text.get(key.span.end..).unwrap_or_default().trim_start_matches([' ', '\t']);
     if !json && after.starts_with(['\r', '\n']) && after.trim_start().starts_with(':') {
         return refuse(key.span.end, "the `:` is not on its key's line", "join the two lines");

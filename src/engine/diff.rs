@@ -1,4 +1,5 @@
-//! `diff`: what differs between two stacks, and the keys behind each difference.
+//! The `diff` command: compares two stacks' snapshots, and traces each difference back to the
+//! config keys that cause it.
 
 use super::read;
 use super::values::{StackValues, values_for_comparison};
@@ -18,15 +19,16 @@ pub(crate) struct StackDiff {
 
 /// One input, or another part of a snapshot, that is not the same on both stacks.
 pub(crate) struct StackDifference {
-    /// Its place in a snapshot.
+    /// The path within a snapshot.
     pub path: Vec<Step>,
     /// `None` on a stack that sends nothing there.
     pub values: [Option<Value>; 2],
-    /// Those of the keys that lead to it whose values differ.
-    pub keys: Vec<KeyBehind>,
+    /// The config keys that this input reads and whose values differ between the stacks.
+    pub keys: Vec<DifferingKey>,
 }
 
-pub(crate) struct KeyBehind {
+/// A config key whose value differs between the two stacks.
+pub(crate) struct DifferingKey {
     pub key: String,
     pub sources: [KeySource; 2],
     pub differs_in_type: bool,
@@ -37,12 +39,13 @@ pub(crate) enum KeySource {
     Set(Location),
     Secret(Location),
     Default(Location),
-    /// An ESC environment may give it.
+    /// No file sets the key, but an ESC environment may.
     Environment,
     Missing,
 }
 
-impl KeyBehind {
+impl DifferingKey {
+    /// True if the key is a secret on one stack and plain text on the other.
     pub fn differs_in_secrecy(&self) -> bool {
         let is_secret = |source: &KeySource| matches!(source, KeySource::Secret(_));
         let is_written =
@@ -51,6 +54,7 @@ impl KeyBehind {
     }
 }
 
+/// Lists the differences between what the two named stacks would deploy.
 pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<StackDiff, FatalError> {
     read::refuse_plugin(files)?;
     let [first, second] = names.map(|name| -> Result<Value, FatalError> {
@@ -67,9 +71,9 @@ pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<StackDiff, Fa
             .find(|stack| stack.name == Some(name))
             .unwrap_or(&program.project.defaults)
     };
-    let tracer = Tracer::new(&program, names.map(stack_named));
+    let tracer = KeyTracer::new(&program, names.map(stack_named));
     let differences = differing.into_iter().filter_map(|(path, values)| {
-        let keys = tracer.keys_behind(&path);
+        let keys = tracer.differing_keys(&path);
         (values[0] != values[1] || !keys.is_empty()).then_some(StackDifference {
             path,
             values,
@@ -81,7 +85,8 @@ pub(crate) fn promotion(files: &Files, names: [&str; 2]) -> Result<StackDiff, Fa
 
 type BothStacks = [Option<Value>; 2];
 
-/// Reports the leaves that differ, and those that look the same only because both are masked.
+/// Compares the two stacks' values at one path. Masked secrets are reported even if they look
+/// equal; the caller drops them unless a key that they read differs.
 fn compare_leaves(path: &[Step], sides: Sides<'_, Value>) -> Comparison<(Vec<Step>, BothStacks)> {
     let has_children = sides.iter().flatten().any(|value| !value.child_steps().is_empty());
     let differ_in_type =
@@ -96,15 +101,15 @@ fn compare_leaves(path: &[Step], sides: Sides<'_, Value>) -> Comparison<(Vec<Ste
     }
 }
 
-/// Leads from a place in a snapshot back to the keys that the source reads there.
-struct Tracer<'a> {
+/// Traces a path in a snapshot back to the config keys that the program reads there.
+struct KeyTracer<'a> {
     program: &'a Program<'a>,
     configs: [Config<'a>; 2],
-    /// By the path at which a snapshot shows each.
+    /// The program's input groups, keyed by their path in a snapshot.
     input_groups: HashMap<Vec<Step>, &'a InputGroup<'a>>,
 }
 
-impl<'a> Tracer<'a> {
+impl<'a> KeyTracer<'a> {
     fn new(program: &'a Program<'a>, stacks: [&'a Stack<'a>; 2]) -> Self {
         let configs = stacks.map(|stack| Config::new(program, stack, program.shown_release()));
         Self {
@@ -118,14 +123,15 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn keys_behind(&self, path: &[Step]) -> Vec<KeyBehind> {
-        self.key_paths_behind(path)
+    fn differing_keys(&self, path: &[Step]) -> Vec<DifferingKey> {
+        self.key_paths_read_at(path)
             .iter()
-            .filter_map(|key_path| self.if_differing(key_path))
+            .filter_map(|key_path| self.compare_key(key_path))
             .collect()
     }
 
-    fn key_paths_behind(&self, path: &[Step]) -> OrderedSet<KeyPath> {
+    /// Returns the config keys that contribute to the value at a snapshot path.
+    fn key_paths_read_at(&self, path: &[Step]) -> OrderedSet<KeyPath> {
         let mut path = path.to_vec();
         match &mut path[..] {
             [Step::Field(section), Step::Field(provider), Step::Field(name), rest @ ..]
@@ -146,9 +152,11 @@ impl<'a> Tracer<'a> {
         reached.into_iter().flatten().map(|reached| reached.key_path).collect()
     }
 
-    /// Each stack encrypts with its own key, so two ciphertexts count as different values.
-    fn if_differing(&self, key_path: &KeyPath) -> Option<KeyBehind> {
-        let [one, other] = self.configs.each_ref().map(|config| written_for(config, key_path));
+    /// Describes how a key differs between the stacks, or returns `None` if it is the same. Each
+    /// stack encrypts with its own key, so two ciphertexts count as different values.
+    fn compare_key(&self, key_path: &KeyPath) -> Option<DifferingKey> {
+        let [one, other] =
+            self.configs.each_ref().map(|config| find_in_stack_file(config, key_path));
         let value = |config: &Config<'_>| {
             key_path
                 .path
@@ -169,14 +177,19 @@ impl<'a> Tracer<'a> {
         let types = values.each_ref().map(|value| {
             value.as_ref().map(|value| value.type_name()).filter(|name| *name != "unknown")
         });
-        let sources = self.configs.each_ref().map(|config| source_of(config, key_path));
+        let sources = self.configs.each_ref().map(|config| key_source(config, key_path));
         let differs_in_type = matches!(types, [Some(one), Some(other)] if one != other);
-        Some(KeyBehind { key: key_path.text(self.program.project.name), sources, differs_in_type })
+        Some(DifferingKey {
+            key: key_path.text(self.program.project.name),
+            sources,
+            differs_in_type,
+        })
     }
 }
 
-/// What the stack's own file has for an address, even if that is secret. A path ends at a scalar or a ciphertext.
-fn written_for<'a>(config: &Config<'a>, key_path: &KeyPath) -> Option<(Location, &'a Node)> {
+/// Finds the node for a key path in the stack's own file, even if it is secret. If the path leads
+/// into a scalar or a ciphertext, returns that node.
+fn find_in_stack_file<'a>(config: &Config<'a>, key_path: &KeyPath) -> Option<(Location, &'a Node)> {
     let setting = config.stack.settings.get(&key_path.key)?;
     let step_in = |node: &'a Node, step: &Step| {
         if is_secret(node) || node.scalar().is_some() { Some(node) } else { step.child(node) }
@@ -185,8 +198,8 @@ fn written_for<'a>(config: &Config<'a>, key_path: &KeyPath) -> Option<(Location,
     Some((setting.file.at(node.span), node))
 }
 
-fn source_of(config: &Config<'_>, key_path: &KeyPath) -> KeySource {
-    match (written_for(config, key_path), config.lookup(key_path)) {
+fn key_source(config: &Config<'_>, key_path: &KeyPath) -> KeySource {
+    match (find_in_stack_file(config, key_path), config.lookup(key_path)) {
         (Some((place, node)), _) if is_secret(node) => KeySource::Secret(place),
         (Some((place, _)), _) => KeySource::Set(place),
         (None, Lookup::Written(written)) => KeySource::Default(written.place()),
