@@ -1,9 +1,9 @@
 //! Says what settles each change, or how to find out.
 
 use super::change::{Culprit, Drift};
+use super::equivalence::Equivalence;
 use super::input::Tool;
 use super::kind::DriftKind;
-use super::likeness::Likeness;
 use super::locate::{Locator, Provenance};
 use crate::config::{Primitive, Type, path_text};
 use crate::infer::{Analysis, Decimal};
@@ -33,33 +33,33 @@ pub(crate) fn advise<'a>(
     let locator = analysis.as_ref().map(Locator::new);
     let advise_one = |change: Drift| {
         let provenance =
-            locator.as_ref().and_then(|locator| locator.provenance(&change.resource, &change.path));
+            locator.as_ref().and_then(|locator| locator.locate(&change.resource, &change.path));
         let is_secret = provenance.as_ref().is_some_and(|provenance| provenance.is_secret);
-        advised(change.without_secrets(is_secret), provenance, tool)
+        advise_change(change.mask_if_credential(is_secret), provenance, tool)
     };
     changes.into_iter().map(advise_one).collect()
 }
 
-fn advised(mut change: Drift, provenance: Option<Provenance>, tool: Tool) -> Advised {
+fn advise_change(mut change: Drift, provenance: Option<Provenance>, tool: Tool) -> Advised {
     let expected_type =
         provenance.as_ref().and_then(|provenance| provenance.expected_type?.primitive());
     if change.cause == Culprit::Unknown
-        && expected_type.is_some_and(|expected_type| is_mended(&change, expected_type))
+        && expected_type.is_some_and(|expected_type| is_corrected_type(&change, expected_type))
     {
         change.cause = Culprit::Edit;
     }
     let is_in_stack_file =
         provenance.as_ref().is_some_and(|provenance| provenance.source.is_some());
     let literal =
-        if is_in_stack_file { change.old.to_string() } else { literal(&change.old, tool) };
+        if is_in_stack_file { change.old.to_string() } else { escaped_literal(&change.old, tool) };
     let mut advised =
         Advised { change, provenance, edit: None, write: None, ignore: None, advice: None };
-    match cure(&advised.change) {
-        Cure::None => {}
-        Cure::Respell => advised.respell(literal),
-        Cure::FindOut => advised.find_out(literal, tool),
-        Cure::Adopt => advised.adopt(literal, tool),
-        Cure::SeeMore => {
+    match choose_remedy(&advised.change) {
+        Remedy::None => {}
+        Remedy::MatchSpelling => advised.advise_matching_spelling(literal),
+        Remedy::TestForEquality => advised.advise_testing_for_equality(literal, tool),
+        Remedy::AdoptOrIgnore => advised.advise_adopting_or_ignoring(literal, tool),
+        Remedy::RunPreview => {
             advised.advice = Some(
                 "to see it, run `pulumi preview --refresh --json | pyamlfix drift`".to_owned(),
             );
@@ -70,39 +70,39 @@ fn advised(mut change: Drift, provenance: Option<Provenance>, tool: Tool) -> Adv
 
 /// A provider reads a value back in the type that it takes. So a value that had another type was
 /// sent like that, before a fix.
-fn is_mended(change: &Drift, expected_type: Primitive) -> bool {
-    let has_the_type = |value: &Json| match expected_type {
+fn is_corrected_type(change: &Drift, expected_type: Primitive) -> bool {
+    let has_expected_type = |value: &Json| match expected_type {
         Primitive::String => value.is_string(),
         Primitive::Number => value.is_number(),
         Primitive::Boolean => value.is_boolean(),
     };
-    has_the_type(&change.new) && !has_the_type(&change.old)
+    has_expected_type(&change.new) && !has_expected_type(&change.old)
 }
 
 #[derive(Debug, PartialEq, Eq)]
-enum Cure {
+enum Remedy {
     None,
-    Respell,
-    FindOut,
+    MatchSpelling,
+    TestForEquality,
     /// Write what the provider has, or else ignore the input.
-    Adopt,
-    SeeMore,
+    AdoptOrIgnore,
+    RunPreview,
 }
 
-fn cure(change: &Drift) -> Cure {
+fn choose_remedy(change: &Drift) -> Remedy {
     match (change.cause, change.ruling.likeness) {
-        (_, Likeness::Unseen) => Cure::SeeMore,
-        (Culprit::Edit, _) => Cure::None,
-        _ if change.path.is_empty() => Cure::None,
-        _ if !change.is_real() => Cure::Respell,
-        (_, Likeness::Rounded) | (Culprit::ReadBack, Likeness::None) => Cure::Adopt,
-        (_, Likeness::None) => Cure::None,
-        _ => Cure::FindOut,
+        (_, Equivalence::NotShown) => Remedy::RunPreview,
+        (Culprit::Edit, _) => Remedy::None,
+        _ if change.path.is_empty() => Remedy::None,
+        _ if !change.is_real() => Remedy::MatchSpelling,
+        (_, Equivalence::Rounded) | (Culprit::ReadBack, Equivalence::None) => Remedy::AdoptOrIgnore,
+        (_, Equivalence::None) => Remedy::None,
+        _ => Remedy::TestForEquality,
     }
 }
 
 /// A value as a program must spell it, so that nothing in it is taken for a reference.
-fn literal(value: &Json, tool: Tool) -> String {
+fn escaped_literal(value: &Json, tool: Tool) -> String {
     let text = value.to_string();
     match tool {
         Tool::Pulumi => escape(&text).to_string(),
@@ -111,18 +111,18 @@ fn literal(value: &Json, tool: Tool) -> String {
 }
 
 impl Advised {
-    fn respell(&mut self, literal: String) {
-        let ty = settling_type(&self.change);
+    fn advise_matching_spelling(&mut self, literal: String) {
+        let ty = matching_placeholder_type(&self.change);
         let general = format!("write {literal}, as the provider reads it back");
         self.advice = Some(match &self.provenance {
-            Some(Provenance { key: Some(key), takes_placeholder: true, .. }) if ty.is_some() => {
+            Some(Provenance { key: Some(key), accepts_placeholder: true, .. }) if ty.is_some() => {
                 self.edit = ty.map(|ty| format!("$<config:{key}|{ty}>"));
                 format!("write {}", self.edit.as_deref().unwrap_or_default())
             }
-            Some(provenance @ Provenance { key: Some(key), is_whole: true, .. }) => {
-                set_key(key, provenance, &self.change.old, ty)
+            Some(provenance @ Provenance { key: Some(key), is_whole_input: true, .. }) => {
+                describe_config_edit(key, provenance, &self.change.old, ty)
             }
-            Some(Provenance { key: None, is_whole: true, .. }) => {
+            Some(Provenance { key: None, is_whole_input: true, .. }) => {
                 self.edit = Some(literal.clone());
                 format!("write {literal}")
             }
@@ -131,20 +131,20 @@ impl Advised {
         self.write = Some(literal);
     }
 
-    fn find_out(&mut self, literal: String, tool: Tool) {
-        let again = match tool {
+    fn advise_testing_for_equality(&mut self, literal: String, tool: Tool) {
+        let test_steps = match tool {
             Tool::Pulumi => "deploy, and run `pulumi preview --refresh`",
             Tool::Terraform => "apply, and plan again",
         };
-        let help = self.writing(&literal);
+        let help = self.describe_edit(&literal);
         self.advice = Some(format!(
-            "to find out, {again}; if it comes back, the provider takes them for equal, so {help}"
+            "to find out, {test_steps}; if it comes back, the provider takes them for equal, so {help}"
         ));
         self.write = Some(literal);
     }
 
     /// How to send what the provider has.
-    fn writing(&self, literal: &str) -> String {
+    fn describe_edit(&self, literal: &str) -> String {
         match &self.change {
             change if change.old.is_null() => "leave it out".to_owned(),
             change if change.ruling.inside.is_empty() => format!("write {literal}"),
@@ -153,17 +153,19 @@ impl Advised {
     }
 
     /// No option can ignore a part of a text, and to ignore a whole policy for one part hides too much.
-    fn adopt(&mut self, literal: String, tool: Tool) {
-        let why = match self.change.ruling.likeness {
-            Likeness::Rounded => "the provider may be rounding",
+    fn advise_adopting_or_ignoring(&mut self, literal: String, tool: Tool) {
+        let reason = match self.change.ruling.likeness {
+            Equivalence::Rounded => "the provider may be rounding",
             _ => "something else changed it, or the provider does not keep it",
         };
-        let mut advice =
-            format!("{why}; if it comes back, {} as the provider has it", self.writing(&literal));
-        let is_one_value = |value: &Json| !value.is_object() && !value.is_array();
+        let mut advice = format!(
+            "{reason}; if it comes back, {} as the provider has it",
+            self.describe_edit(&literal)
+        );
+        let is_scalar = |value: &Json| !value.is_object() && !value.is_array();
         if self.change.ruling.inside.is_empty()
-            && is_one_value(&self.change.old)
-            && is_one_value(&self.change.new)
+            && is_scalar(&self.change.old)
+            && is_scalar(&self.change.new)
         {
             let path = path_text(&self.change.path);
             let line = match tool {
@@ -182,24 +184,29 @@ impl Advised {
     }
 }
 
-fn set_key(key: &str, provenance: &Provenance, value: &Json, settling: Option<Type>) -> String {
+fn describe_config_edit(
+    key: &str,
+    provenance: &Provenance,
+    value: &Json,
+    placeholder_type: Option<Type>,
+) -> String {
     let declare = match (provenance.expected_type, value) {
         (Some(_), _) | (_, Json::Array(_) | Json::Object(_)) => "",
         (None, Json::Number(_)) => ", declare it `number`",
         (None, Json::Bool(_)) => ", declare it `boolean`",
         (None, _) => ", declare it `string`",
     };
-    let or = settling.filter(|ty| ty.respells());
-    let or =
-        or.map(|ty| format!(", or in a hooked or rendered project use `$<config:{key}|{ty}>`"));
+    let alternative = placeholder_type.filter(|ty| ty.respells());
+    let alternative = alternative
+        .map(|ty| format!(", or in a hooked or rendered project use `$<config:{key}|{ty}>`"));
     format!(
         "set `{key}` to {value} in the stack file{declare} and run `pyamlfix`{}",
-        or.unwrap_or_default()
+        alternative.unwrap_or_default()
     )
 }
 
 /// The placeholder type that gives the value as the provider reads it back.
-fn settling_type(change: &Drift) -> Option<Type> {
+fn matching_placeholder_type(change: &Drift) -> Option<Type> {
     let length = |json: &Json| json.to_string().len();
     match &change.old {
         Json::Number(_) if change.ruling.kind == DriftKind::Float32 => {
@@ -231,9 +238,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_literal_holds_no_reference() {
+    fn references_in_a_literal_are_escaped() {
         let value = Json::from("${a} %{b}");
-        assert_eq!(literal(&value, Tool::Pulumi), r#""$${a} %{b}""#);
-        assert_eq!(literal(&value, Tool::Terraform), r#""$${a} %%{b}""#);
+        assert_eq!(escaped_literal(&value, Tool::Pulumi), r#""$${a} %{b}""#);
+        assert_eq!(escaped_literal(&value, Tool::Terraform), r#""$${a} %%{b}""#);
     }
 }

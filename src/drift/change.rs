@@ -1,7 +1,7 @@
 //! One difference between what a provider has and what a program sends.
 
-use super::kind::{DriftKind, Ruling};
-use super::likeness::Likeness;
+use super::equivalence::Equivalence;
+use super::kind::{Classification, DriftKind};
 use crate::config::{MASK, Step};
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -27,50 +27,64 @@ pub(crate) struct Drift {
     /// What the provider has, also in a refresh. Secrets are masked in both.
     pub old: Json,
     pub new: Json,
-    pub ruling: Ruling,
+    pub ruling: Classification,
     pub cause: Culprit,
     pub forces_replacement: bool,
 }
 
 impl Drift {
-    pub(super) fn new(resource: &str, path: &[Step], old: Json, new: Json, ruling: Ruling) -> Self {
+    pub(super) fn new(
+        resource: &str,
+        path: &[Step],
+        old: Json,
+        new: Json,
+        classification: Classification,
+    ) -> Self {
         let (resource, path) = (resource.to_owned(), path.to_vec());
         Self {
             resource,
             path,
             old,
             new,
-            ruling,
+            ruling: classification,
             cause: Culprit::Unknown,
             forces_replacement: false,
         }
     }
 
-    pub(super) fn whole(resource: &str, cause: Culprit, note: &str) -> Self {
-        let ruling = Ruling::real(Likeness::None).noting(note);
-        Self { cause, ..Self::new(resource, &[], Json::Null, Json::Null, ruling) }
+    pub(super) fn for_resource(resource: &str, cause: Culprit, note: &str) -> Self {
+        let classification = Classification::real(Equivalence::None).with_note(note);
+        Self { cause, ..Self::new(resource, &[], Json::Null, Json::Null, classification) }
     }
 
-    pub(super) fn gone(resource: &str) -> Self {
-        Self::whole(resource, Culprit::ReadBack, "is gone, as a refresh has found")
+    pub(super) fn missing_after_refresh(resource: &str) -> Self {
+        Self::for_resource(resource, Culprit::ReadBack, "is gone, as a refresh has found")
     }
 
     /// A replacement that no change to a property explains.
-    pub(super) fn replaced(resource: &str) -> Self {
+    pub(super) fn unexplained_replacement(resource: &str) -> Self {
         Self {
             forces_replacement: true,
-            ..Self::whole(resource, Culprit::Unknown, "will be replaced")
+            ..Self::for_resource(resource, Culprit::Unknown, "will be replaced")
         }
     }
 
-    pub(super) fn secret(resource: &str, path: &[Step]) -> Self {
-        let ruling = Ruling::real(Likeness::None).noting("a secret, so it is not compared");
-        Self::new(resource, path, MASK.into(), MASK.into(), ruling)
+    pub(super) fn masked(resource: &str, path: &[Step]) -> Self {
+        let classification =
+            Classification::real(Equivalence::None).with_note("a secret, so it is not compared");
+        Self::new(resource, path, MASK.into(), MASK.into(), classification)
+    }
+
+    pub(super) fn into_masked(self) -> Self {
+        Self {
+            forces_replacement: self.forces_replacement,
+            ..Self::masked(&self.resource, &self.path)
+        }
     }
 
     /// Whether it lies at, inside or around one of the paths.
     pub(super) fn overlaps(&self, paths: &[Vec<Step>]) -> bool {
-        paths.iter().any(|all| self.path.starts_with(all) || all.starts_with(&self.path))
+        paths.iter().any(|path| self.path.starts_with(path) || path.starts_with(&self.path))
     }
 
     pub fn is_real(&self) -> bool {
@@ -79,17 +93,18 @@ impl Drift {
 
     /// Whether it is equal on both sides and may come back, or could be so for all that we see.
     pub fn needs_attention(&self) -> bool {
-        !self.is_real() && self.cause != Culprit::Edit || self.ruling.likeness == Likeness::Unseen
+        !self.is_real() && self.cause != Culprit::Edit
+            || self.ruling.likeness == Equivalence::NotShown
     }
 }
 
 /// Puts the resources that would be replaced first, and in each the changes that force it.
-pub(super) fn replacements_first(changes: &mut [Drift]) {
+pub(super) fn sort_replacements_first(changes: &mut [Drift]) {
     let replaced = changes.iter().filter(|drift| drift.forces_replacement);
     let replaced: foldhash::HashSet<String> =
         replaced.map(|drift| drift.resource.clone()).collect();
-    for of_one in changes.chunk_by_mut(|a, b| a.resource == b.resource) {
-        of_one.sort_by_key(|change| !change.forces_replacement);
+    for resource_changes in changes.chunk_by_mut(|a, b| a.resource == b.resource) {
+        resource_changes.sort_by_key(|change| !change.forces_replacement);
     }
     changes.sort_by_key(|change| !replaced.contains(&change.resource));
 }

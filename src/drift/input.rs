@@ -1,7 +1,7 @@
 //! Tells which tool has printed the input, and reads its changes.
 
-use super::change::{Drift, replacements_first};
-use super::json::{Unreadable, documents};
+use super::change::{Drift, sort_replacements_first};
+use super::json::{InputError, parse_documents};
 use super::{pulumi, terraform};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,17 +10,17 @@ pub(crate) enum Tool {
     Terraform,
 }
 
-pub(crate) fn read(text: &str) -> Result<(Tool, Vec<Drift>), Unreadable> {
+pub(crate) fn read(text: &str) -> Result<(Tool, Vec<Drift>), InputError> {
     let text = text.trim_start_matches('\u{feff}');
-    let mut plans = documents::<terraform::TerraformPlan>(text);
+    let mut plans = parse_documents::<terraform::TerraformPlan>(text);
     let plan = plans.next().transpose()?;
     let (tool, mut changes) = match plan.filter(terraform::TerraformPlan::is_plan) {
         Some(_) if plans.next().is_some() => {
             return Err("the input goes on after the plan; pass one plan at a time".to_owned());
         }
         Some(plan) => (Tool::Terraform, plan.changes()?),
-        None => (Tool::Pulumi, pulumi::changes(documents(text))?),
+        None => (Tool::Pulumi, pulumi::read_changes(parse_documents(text))?),
     };
-    replacements_first(&mut changes);
+    sort_replacements_first(&mut changes);
     Ok((tool, changes))
 }

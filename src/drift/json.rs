@@ -6,24 +6,24 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-const COMMANDS: &str = "run `pulumi preview --json | pyamlfix drift`, or `terraform show -json PLANFILE | pyamlfix drift` (`tofu` alike)";
+const USAGE_HINT: &str = "run `pulumi preview --json | pyamlfix drift`, or `terraform show -json PLANFILE | pyamlfix drift` (`tofu` alike)";
 
 /// For one resource. Each of these may begin a value, which costs up to 400 bytes once it is parsed.
-const MAX_MARKS: usize = 2_000_000;
+const MAX_DELIMITERS: usize = 2_000_000;
 
 /// A sentence for the user, which holds nothing of the input.
-pub(super) type Unreadable = String;
+pub(super) type InputError = String;
 
 /// Streamed events are one document each.
-pub(super) fn documents<'a, T: Deserialize<'a>>(
+pub(super) fn parse_documents<'a, T: Deserialize<'a>>(
     text: &'a str,
-) -> impl Iterator<Item = Result<T, Unreadable>> {
+) -> impl Iterator<Item = Result<T, InputError>> {
     serde_json::Deserializer::from_str(text)
         .into_iter()
-        .map(|result| result.map_err(|error| refusal(&error)))
+        .map(|result| result.map_err(|error| describe_error(&error)))
 }
 
-pub(super) fn unknown_step(step: &str, resource: &str) -> Unreadable {
+pub(super) fn unknown_step_error(step: &str, resource: &str) -> InputError {
     format!(
         "the step `{}` of {} is unknown to this pyamlfix, so it cannot tell what changes",
         shorten(step),
@@ -31,33 +31,33 @@ pub(super) fn unknown_step(step: &str, resource: &str) -> Unreadable {
     )
 }
 
-pub(super) fn neither() -> Unreadable {
-    format!("the input is neither a preview nor a plan; {COMMANDS}")
+pub(super) fn wrong_format_error() -> InputError {
+    format!("the input is neither a preview nor a plan; {USAGE_HINT}")
 }
 
-fn refusal(error: &serde_json::Error) -> Unreadable {
+fn describe_error(error: &serde_json::Error) -> InputError {
     if error.to_string().starts_with("recursion limit") {
         "the input is nested deeper than the limit of 128".to_owned()
     } else if error.is_data() {
-        neither()
+        wrong_format_error()
     } else {
-        format!("the input is not whole JSON (line {}); {COMMANDS}", error.line())
+        format!("the input is not whole JSON (line {}); {USAGE_HINT}", error.line())
     }
 }
 
 /// A value that has been left as text so far.
-pub(super) type Unparsed<'a> = Option<&'a RawValue>;
+pub(super) type RawJson<'a> = Option<&'a RawValue>;
 
-pub(super) fn parse(value: Unparsed<'_>) -> Result<Json, Unreadable> {
+pub(super) fn parse_raw(value: RawJson<'_>) -> Result<Json, InputError> {
     let Some(text) = value.map(RawValue::get) else { return Ok(Json::Null) };
-    if is_too_wide(text) {
+    if exceeds_size_limit(text) {
         return Err(format!(
-            "a resource has more than the limit of {MAX_MARKS} commas and opening brackets"
+            "a resource has more than the limit of {MAX_DELIMITERS} commas and opening brackets"
         ));
     }
-    serde_json::from_str(text).map_err(|error| refusal(&error))
+    serde_json::from_str(text).map_err(|error| describe_error(&error))
 }
 
-pub(super) fn is_too_wide(text: &str) -> bool {
-    memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).nth(MAX_MARKS).is_some()
+pub(super) fn exceeds_size_limit(text: &str) -> bool {
+    memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).nth(MAX_DELIMITERS).is_some()
 }

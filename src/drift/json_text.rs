@@ -1,9 +1,9 @@
 //! Compares strings that hold JSON, such as policies.
 
-use super::alike;
-use super::json::is_too_wide;
-use super::likeness::Likeness;
-use super::reading::is_same_number;
+use super::equivalence::Equivalence;
+use super::json::exceeds_size_limit;
+use super::possibly_equal;
+use super::provably_equal::is_same_number;
 use crate::config::Step;
 use crate::eval::{Comparison, Sides, find_differences};
 use serde_json::Value as Json;
@@ -15,61 +15,65 @@ pub(crate) struct Inner {
     pub path: Vec<Step>,
     pub old: Option<Json>,
     pub new: Option<Json>,
-    likeness: Likeness,
+    equivalence: Equivalence,
 }
 
 /// A list or a map, or the one that a string holds. Readers of JSON disagree about a repeated
 /// name, so text with one is not taken for JSON.
-pub(super) fn structure(value: &Json) -> Option<Cow<'_, Json>> {
+pub(super) fn as_collection(value: &Json) -> Option<Cow<'_, Json>> {
     match value {
         Json::Array(_) | Json::Object(_) => Some(Cow::Borrowed(value)),
-        Json::String(text) if text.trim_start().starts_with(['{', '[']) && !is_too_wide(text) => {
+        Json::String(text)
+            if text.trim_start().starts_with(['{', '[']) && !exceeds_size_limit(text) =>
+        {
             let parsed = serde_json::from_str(text).ok()?;
-            (names_in_value(&parsed) == names_in_text(text)).then_some(Cow::Owned(parsed))
+            (count_keys_in_value(&parsed) == count_keys_in_text(text)).then_some(Cow::Owned(parsed))
         }
         _ => None,
     }
 }
 
-fn names_in_value(value: &Json) -> usize {
+fn count_keys_in_value(value: &Json) -> usize {
     match value {
-        Json::Array(items) => items.iter().map(names_in_value).sum(),
+        Json::Array(items) => items.iter().map(count_keys_in_value).sum(),
         Json::Object(entries) => {
-            entries.len() + entries.values().map(names_in_value).sum::<usize>()
+            entries.len() + entries.values().map(count_keys_in_value).sum::<usize>()
         }
         _ => 0,
     }
 }
 
 /// Each name has a colon after it, and no other colon stands outside a string.
-fn names_in_text(text: &str) -> usize {
+fn count_keys_in_text(text: &str) -> usize {
     let unescaped = text.replace("\\\\", "").replace("\\\"", "");
     unescaped.split('"').step_by(2).map(|outside| outside.matches(':').count()).sum()
 }
 
 /// Empty when the two are equal as JSON.
-pub(super) fn differences(old: &Json, new: &Json) -> Vec<Inner> {
+pub(super) fn diff(old: &Json, new: &Json) -> Vec<Inner> {
     find_differences([Some(old), Some(new)], compare)
 }
 
 fn compare(path: &[Step], [old, new]: Sides<'_, Json>) -> Comparison<Inner> {
-    let likeness = match (old, new) {
+    let equivalence = match (old, new) {
         _ if old == new => return Comparison::Same,
         (Some(Json::Number(a)), Some(Json::Number(b)))
             if is_same_number(a.as_str(), b.as_str()) =>
         {
             return Comparison::Same;
         }
-        (Some(a @ Json::Array(_)), Some(b @ Json::Array(_))) if alike::is_reordered(a, b) => {
-            Likeness::Order
+        (Some(a @ Json::Array(_)), Some(b @ Json::Array(_)))
+            if possibly_equal::is_reordered(a, b) =>
+        {
+            Equivalence::Order
         }
         (Some(Json::Array(_)), Some(Json::Array(_)))
         | (Some(Json::Object(_)), Some(Json::Object(_))) => return Comparison::CompareChildren,
-        (None, Some(Json::Null)) | (Some(Json::Null), None) => Likeness::Empty,
+        (None, Some(Json::Null)) | (Some(Json::Null), None) => Equivalence::Empty,
         _ => {
             let is_added = new.is_none() && matches!(path.last(), Some(Step::Field(_)));
-            match alike::likeness(old.unwrap_or(&Json::Null), new.unwrap_or(&Json::Null)) {
-                Likeness::None if is_added => Likeness::Added,
+            match possibly_equal::detect(old.unwrap_or(&Json::Null), new.unwrap_or(&Json::Null)) {
+                Equivalence::None if is_added => Equivalence::AddedByProvider,
                 other => other,
             }
         }
@@ -78,15 +82,19 @@ fn compare(path: &[Step], [old, new]: Sides<'_, Json>) -> Comparison<Inner> {
         path: path.to_vec(),
         old: old.cloned(),
         new: new.cloned(),
-        likeness,
+        equivalence,
     })
 }
 
 /// Two texts are perhaps equal only if each of their differences is.
-pub(super) fn likeness(differences: &[Inner]) -> Likeness {
-    let are_all_alike = differences.iter().all(|inner| inner.likeness.name().is_some());
-    let most_telling = differences.iter().min_by_key(|inner| inner.likeness == Likeness::Empty);
-    most_telling.filter(|_| are_all_alike).map_or(Likeness::None, |inner| inner.likeness)
+pub(super) fn overall_equivalence(differences: &[Inner]) -> Equivalence {
+    let are_all_possibly_equal =
+        differences.iter().all(|difference| difference.equivalence.name().is_some());
+    let most_informative =
+        differences.iter().min_by_key(|difference| difference.equivalence == Equivalence::Empty);
+    most_informative
+        .filter(|_| are_all_possibly_equal)
+        .map_or(Equivalence::None, |difference| difference.equivalence)
 }
 
 #[cfg(test)]
@@ -96,21 +104,21 @@ mod tests {
 
     fn paths(old: &str, new: &str) -> Option<Vec<String>> {
         let (old, new) = (Json::from(old), Json::from(new));
-        let found = differences(&*structure(&old)?, &*structure(&new)?);
-        Some(found.iter().map(|inner| path_text(&inner.path)).collect())
+        let found = diff(&*as_collection(&old)?, &*as_collection(&new)?);
+        Some(found.iter().map(|difference| path_text(&difference.path)).collect())
     }
 
     #[test]
-    fn only_what_differs_as_json_is_a_difference() {
-        for (old, new, wanted) in [
+    fn formatting_and_key_order_are_ignored() {
+        for (old, new, expected) in [
             (r#"{"a":1.0,"b":"\u0041:\"\\"}"#, r#"{ "b": "A:\"\\", "a": 1 }"#, Some(vec![])),
             (r#"{"a":[1,{"b":2}]}"#, r#"{"a":[1,{"b":"2"}]}"#, Some(vec!["a[1].b"])),
             (r#"{"a":[1,2]}"#, r#"{"a":[2,1]}"#, Some(vec!["a"])),
             (r#"{"a":null}"#, "{}", Some(vec!["a"])),
             (r#"{"a":1,"a":2}"#, r#"{"a":2}"#, None),
         ] {
-            let wanted = wanted.map(|all| all.into_iter().map(str::to_owned).collect());
-            assert_eq!(paths(old, new), wanted, "{old} and {new}");
+            let expected = expected.map(|all| all.into_iter().map(str::to_owned).collect());
+            assert_eq!(paths(old, new), expected, "{old} and {new}");
         }
     }
 }

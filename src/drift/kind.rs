@@ -1,8 +1,8 @@
 //! Decides what kind of change two differing values are.
 
+use super::equivalence::Equivalence;
 use super::json_text::Inner;
-use super::likeness::Likeness;
-use super::{alike, json_text, reading};
+use super::{json_text, possibly_equal, provably_equal};
 use crate::infer::Decimal;
 use serde_json::Value as Json;
 
@@ -26,31 +26,31 @@ impl DriftKind {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Ruling {
+pub(crate) struct Classification {
     pub kind: DriftKind,
-    pub likeness: Likeness,
+    pub likeness: Equivalence,
     pub note: Option<String>,
     /// Where two JSON texts really differ.
     pub inside: Vec<Inner>,
 }
 
-impl Ruling {
-    fn new(kind: DriftKind, likeness: Likeness) -> Self {
-        let note = likeness.words().map(|(_, note)| note.to_owned());
-        Self { kind, likeness, note, inside: Vec::new() }
+impl Classification {
+    fn new(kind: DriftKind, equivalence: Equivalence) -> Self {
+        let note = equivalence.name_and_note().map(|(_, note)| note.to_owned());
+        Self { kind, likeness: equivalence, note, inside: Vec::new() }
     }
 
-    pub(super) fn real(likeness: Likeness) -> Self {
-        Self::new(DriftKind::Real, likeness)
+    pub(super) fn real(equivalence: Equivalence) -> Self {
+        Self::new(DriftKind::Real, equivalence)
     }
 
-    pub(super) fn noting(self, note: &str) -> Self {
+    pub(super) fn with_note(self, note: &str) -> Self {
         Self { note: Some(note.to_owned()), ..self }
     }
 }
 
 /// Whether `wide` is what a float32 makes of `short`, and `short` is how that float32 is written.
-fn is_widened(wide: &str, short: &str) -> bool {
+fn is_widened_float32(wide: &str, short: &str) -> bool {
     let (Some(wide), Ok(single)) = (Decimal::parse(wide), short.parse::<f32>()) else {
         return false;
     };
@@ -61,32 +61,41 @@ fn is_widened(wide: &str, short: &str) -> bool {
 }
 
 /// `None` for two spellings of one JSON number.
-pub(super) fn classify(old: &Json, new: &Json) -> Option<Ruling> {
+pub(super) fn classify(old: &Json, new: &Json) -> Option<Classification> {
     let same_type = std::mem::discriminant(old) == std::mem::discriminant(new);
-    let equal = if same_type { DriftKind::Spelling } else { DriftKind::Type };
+    let kind_if_equal = if same_type { DriftKind::Spelling } else { DriftKind::Type };
     if (old.is_string() || new.is_string())
-        && let (Some(before), Some(after)) = (json_text::structure(old), json_text::structure(new))
+        && let (Some(before), Some(after)) =
+            (json_text::as_collection(old), json_text::as_collection(new))
     {
-        return Some(match json_text::differences(&before, &after) {
-            inside if inside.is_empty() => Ruling::new(equal, Likeness::Json),
-            inside => {
-                let ruling = Ruling::real(json_text::likeness(&inside));
-                Ruling { inside, ..ruling }
+        return Some(match json_text::diff(&before, &after) {
+            differences if differences.is_empty() => {
+                Classification::new(kind_if_equal, Equivalence::Json)
+            }
+            differences => {
+                let classification =
+                    Classification::real(json_text::overall_equivalence(&differences));
+                Classification { inside: differences, ..classification }
             }
         });
     }
-    let (Some(before), Some(after)) = (alike::spelling(old), alike::spelling(new)) else {
-        return Some(Ruling::real(alike::likeness(old, new)));
+    let (Some(before), Some(after)) =
+        (possibly_equal::scalar_text(old), possibly_equal::scalar_text(new))
+    else {
+        return Some(Classification::real(possibly_equal::detect(old, new)));
     };
-    Some(match reading::equal_as(before, after) {
-        Some(Likeness::Number) if same_type && old.is_number() => return None,
-        likeness if before == after => Ruling::new(equal, likeness.unwrap_or(Likeness::None))
-            .noting("the same text in another type"),
-        Some(likeness) => Ruling::new(equal, likeness),
-        None if is_widened(before, after) || is_widened(after, before) => {
-            Ruling::new(DriftKind::Float32, Likeness::None).noting("equal as 32-bit floats")
+    Some(match provably_equal::detect(before, after) {
+        Some(Equivalence::Number) if same_type && old.is_number() => return None,
+        equivalence if before == after => {
+            Classification::new(kind_if_equal, equivalence.unwrap_or(Equivalence::None))
+                .with_note("the same text in another type")
         }
-        None => Ruling::real(alike::likeness(old, new)),
+        Some(equivalence) => Classification::new(kind_if_equal, equivalence),
+        None if is_widened_float32(before, after) || is_widened_float32(after, before) => {
+            Classification::new(DriftKind::Float32, Equivalence::None)
+                .with_note("equal as 32-bit floats")
+        }
+        None => Classification::real(possibly_equal::detect(old, new)),
     })
 }
 
@@ -96,7 +105,7 @@ mod tests {
     use serde_json::json;
 
     #[test]
-    fn two_values_differ_in_spelling_type_width_or_for_real() {
+    fn each_kind_of_change_is_recognised() {
         for (old, new, kind) in [
             (json!("6h"), json!("360m"), DriftKind::Spelling),
             (json!("{\"a\": 1}"), json!({"a": 1}), DriftKind::Type),

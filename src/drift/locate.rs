@@ -18,9 +18,9 @@ pub(crate) struct Provenance {
     /// Where the stack sets that key, or else where its default stands.
     pub source: Option<Location>,
     /// Whether the key or literal is all of the input, and no part of a longer text.
-    pub(super) is_whole: bool,
+    pub(super) is_whole_input: bool,
     /// Whether a placeholder for the key could stand at the place.
-    pub(super) takes_placeholder: bool,
+    pub(super) accepts_placeholder: bool,
     pub(super) expected_type: Option<Type>,
     /// Whether the program sends a secret there that is written in clear, on any stack.
     pub(super) is_secret: bool,
@@ -32,7 +32,7 @@ pub(super) struct Locator<'s, 'a> {
     /// By the offset of the scalar that their origin stands in.
     uses: HashMap<usize, &'s Use<'a>>,
     /// What each stack sends.
-    evaluation: Vec<Evaluation<'a>>,
+    evaluations: Vec<Evaluation<'a>>,
 }
 
 impl<'s, 'a> Locator<'s, 'a> {
@@ -45,30 +45,30 @@ impl<'s, 'a> Locator<'s, 'a> {
                 .push(resource);
         }
         let uses = analysis.uses.iter().rev().map(|used| (used.origin.node.span.start, used));
-        let evaluation = analysis
+        let evaluations = analysis
             .stacks
             .iter()
             .map(|stack| evaluate(analysis.program, stack, analysis.release))
             .collect();
-        Self { program: analysis.program, resources, uses: uses.collect(), evaluation }
+        Self { program: analysis.program, resources, uses: uses.collect(), evaluations }
     }
 
     /// `urn` is `urn:pulumi:STACK::PROJECT::TYPE::NAME`.
-    pub fn provenance(&self, urn: &str, path: &[Step]) -> Option<Provenance> {
+    pub fn locate(&self, urn: &str, path: &[Step]) -> Option<Provenance> {
         let [stack, project, token, name] = urn.splitn(4, "::").collect::<Vec<_>>()[..] else {
             return None;
         };
         if project != self.program.project.name {
             return None;
         }
-        let resource = self.resource(token, name)?;
+        let resource = self.find_resource(token, name)?;
         let place = self.program.place(resource.node.span);
         let provenance = Provenance {
             place,
             key: None,
             source: None,
-            is_whole: false,
-            takes_placeholder: false,
+            is_whole_input: false,
+            accepts_placeholder: false,
             expected_type: None,
             is_secret: false,
         };
@@ -82,8 +82,8 @@ impl<'s, 'a> Locator<'s, 'a> {
         let expected_type =
             TypeContext::at(self.program, &Input { input_group, path: path.to_vec() })
                 .expected_type()
-                .map(|expected_type| expected_type.ty);
-        let (expr, rest) = self.follow(&properties.expr, path);
+                .map(|expected| expected.ty);
+        let (expr, rest) = self.follow_path(&properties.expr, path);
         let provenance = Provenance {
             place: self.program.place(expr.node.span),
             expected_type,
@@ -95,7 +95,7 @@ impl<'s, 'a> Locator<'s, 'a> {
                 self.with_key(provenance, used, &rest, stack.trim_start_matches("urn:pulumi:"))
             }
             None => Provenance {
-                is_whole: rest.is_empty() && matches!(expr.kind, ExprKind::Literal(_)),
+                is_whole_input: rest.is_empty() && matches!(expr.kind, ExprKind::Literal(_)),
                 ..provenance
             },
         })
@@ -103,7 +103,7 @@ impl<'s, 'a> Locator<'s, 'a> {
 
     /// A path that leads on into a secret, as into JSON text, is secret too.
     fn is_secret(&self, input_group: InputGroupId, path: &[Step]) -> bool {
-        self.evaluation.iter().filter_map(|evaluation| evaluation.of(input_group)).any(
+        self.evaluations.iter().filter_map(|evaluation| evaluation.of(input_group)).any(
             |mut sent| {
                 for step in path {
                     match sent.part(step) {
@@ -116,10 +116,12 @@ impl<'s, 'a> Locator<'s, 'a> {
         )
     }
 
-    fn resource(&self, token: &str, name: &str) -> Option<&'a Resource<'a>> {
-        let last = |token: &str| token.rsplit(':').next().map(str::to_lowercase);
+    fn find_resource(&self, token: &str, name: &str) -> Option<&'a Resource<'a>> {
+        let type_name = |token: &str| token.rsplit(':').next().map(str::to_lowercase);
         let mut named = self.resources.get(name)?.iter().copied();
-        named.find(|resource| resource.token.is_some_and(|other| last(other.text) == last(token)))
+        named.find(|resource| {
+            resource.token.is_some_and(|other| type_name(other.text) == type_name(token))
+        })
     }
 
     fn with_key(
@@ -135,20 +137,19 @@ impl<'s, 'a> Locator<'s, 'a> {
         Provenance {
             key: Some(key_path.text(project.name)),
             source: project.lookup(stack, &key_path).written().map(|written| written.place()),
-            is_whole: used.origin.whole,
-            takes_placeholder: used.origin.whole
+            is_whole_input: used.origin.whole,
+            accepts_placeholder: used.origin.whole
                 && rest.is_empty()
                 && project.shape != Shape::Plain,
-            expected_type: provenance.expected_type.or(used
-                .expected_type()
-                .filter(|_| rest.is_empty())
-                .map(|expected_type| expected_type.ty)),
+            expected_type: provenance
+                .expected_type
+                .or(used.expected_type().filter(|_| rest.is_empty()).map(|expected| expected.ty)),
             ..provenance
         }
     }
 
     /// The deepest expression on the path, through variables, and the steps that are left.
-    fn follow(&self, mut expr: &'a Expr<'a>, path: &[Step]) -> (&'a Expr<'a>, Vec<Step>) {
+    fn follow_path(&self, mut expr: &'a Expr<'a>, path: &[Step]) -> (&'a Expr<'a>, Vec<Step>) {
         let mut rest = path.to_vec();
         for _ in 0..MAX_DEPTH * 2 {
             if let Some(part) = rest.first().and_then(|step| expr.part(step)) {

@@ -5,16 +5,16 @@
 //! at the place in the program that `locate` finds.
 
 mod advise;
-mod alike;
 mod change;
+mod equivalence;
 mod input;
 mod json;
 mod json_text;
 mod kind;
-mod likeness;
 mod locate;
+mod possibly_equal;
+mod provably_equal;
 mod pulumi;
-mod reading;
 mod secrets;
 mod terraform;
 mod tree;

@@ -1,47 +1,47 @@
 //! Masks what a preview or a plan has in clear, and pyamlfix would not show in any other command.
 
 use super::change::Drift;
-use super::json_text::structure;
+use super::json_text::as_collection;
 use crate::config::Step;
 use crate::secrecy::{is_credential_field, is_credential_name};
 use serde_json::Value as Json;
 
 impl Drift {
     /// The same change with neither value, if the program sends a secret there or a name says that it is one.
-    pub(super) fn without_secrets(self, is_secret_in_program: bool) -> Self {
+    pub(super) fn mask_if_credential(self, is_secret_in_program: bool) -> Self {
         let name = self.path.iter().rev().find_map(|step| match step {
             Step::Field(name) => Some(name.as_str()),
             Step::Index(_) => None,
         });
-        let is_named = name.is_some_and(is_credential_name);
+        let has_credential_name = name.is_some_and(is_credential_name);
         let is_secret = is_secret_in_program
-            || [&self.old, &self.new].iter().any(|value| holds_a_credential(is_named, value, true));
+            || [&self.old, &self.new]
+                .iter()
+                .any(|value| contains_credential(has_credential_name, value, true));
         if self.path.is_empty() || !is_secret {
             return self;
         }
-        Self {
-            forces_replacement: self.forces_replacement,
-            ..Self::secret(&self.resource, &self.path)
-        }
+        self.into_masked()
     }
 }
 
 /// `is_named` says whether the value's own name is a credential's. `may_parse` is false inside JSON text, where further JSON text is not looked into.
-fn holds_a_credential(is_named: bool, value: &Json, may_parse: bool) -> bool {
+fn contains_credential(has_credential_name: bool, value: &Json, may_parse: bool) -> bool {
     match value {
         Json::Null | Json::Bool(_) => false,
         Json::Array(items) => {
-            items.iter().any(|item| holds_a_credential(is_named, item, may_parse))
+            items.iter().any(|item| contains_credential(has_credential_name, item, may_parse))
         }
         Json::Object(entries) => entries.iter().any(|(name, value)| {
-            let neighbour =
+            let sibling =
                 |other: &str| entries.get(other).map(|value| value.as_str().unwrap_or_default());
-            holds_a_credential(is_credential_field(name, neighbour), value, may_parse)
+            contains_credential(is_credential_field(name, sibling), value, may_parse)
         }),
-        _ if is_named => true,
+        _ if has_credential_name => true,
         _ => {
             may_parse
-                && structure(value).is_some_and(|parsed| holds_a_credential(false, &parsed, false))
+                && as_collection(value)
+                    .is_some_and(|parsed| contains_credential(false, &parsed, false))
         }
     }
 }
@@ -53,12 +53,12 @@ mod tests {
 
     #[test]
     fn a_credential_is_found_by_its_name_at_any_depth() {
-        assert!(holds_a_credential(true, &json!(4815), true));
-        assert!(holds_a_credential(
+        assert!(contains_credential(true, &json!(4815), true));
+        assert!(contains_credential(
             false,
             &json!(r#"[{"name": "API_TOKEN", "value": "x"}]"#),
             true
         ));
-        assert!(!holds_a_credential(false, &json!({"user": "app", "usePassword": true}), true));
+        assert!(!contains_credential(false, &json!({"user": "app", "usePassword": true}), true));
     }
 }

@@ -1,8 +1,8 @@
 //! Finds the changes in the output of `terraform show -json` and `tofu show -json`.
 
 use super::change::{Culprit, Drift};
-use super::json::{Unparsed, Unreadable, parse, unknown_step};
-use super::likeness::Likeness;
+use super::equivalence::Equivalence;
+use super::json::{InputError, RawJson, parse_raw, unknown_step_error};
 use super::tree::{Tree, diff};
 use crate::config::Step;
 use crate::text::{OrderedMap, shorten};
@@ -29,36 +29,36 @@ struct PlannedResource<'a> {
     address: String,
     previous_address: Option<String>,
     #[serde(borrow)]
-    change: Box<Actions<'a>>,
+    change: Box<PlannedChange<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Actions<'a> {
+struct PlannedChange<'a> {
     actions: Vec<String>,
     importing: Option<IgnoredAny>,
     #[serde(borrow)]
-    before: Unparsed<'a>,
+    before: RawJson<'a>,
     #[serde(borrow)]
-    after: Unparsed<'a>,
+    after: RawJson<'a>,
     #[serde(borrow)]
-    before_sensitive: Unparsed<'a>,
+    before_sensitive: RawJson<'a>,
     #[serde(borrow)]
-    after_sensitive: Unparsed<'a>,
+    after_sensitive: RawJson<'a>,
     #[serde(borrow)]
-    after_unknown: Unparsed<'a>,
+    after_unknown: RawJson<'a>,
     #[serde(borrow)]
-    replace_paths: Unparsed<'a>,
+    replace_paths: RawJson<'a>,
 }
 
 /// A resource before and after its actions.
 #[derive(Default)]
-struct Sides {
+struct BeforeAndAfter {
     before: Tree,
     after: Tree,
 }
 
-const ACTIONS: [&str; 6] = ["no-op", "read", "create", "update", "delete", "forget"];
+const KNOWN_ACTIONS: [&str; 6] = ["no-op", "read", "create", "update", "delete", "forget"];
 
 impl TerraformPlan<'_> {
     pub fn is_plan(&self) -> bool {
@@ -67,16 +67,19 @@ impl TerraformPlan<'_> {
         self.format_version.is_some() && (has_body || has_changes)
     }
 
-    pub fn changes(&self) -> Result<Vec<Drift>, Unreadable> {
+    pub fn changes(&self) -> Result<Vec<Drift>, InputError> {
         if self.errored == Some(true) {
             return Err("the plan failed, so its changes are incomplete; run it again to see why"
                 .to_owned());
         }
         for resource in self.resource_changes.iter().chain(&self.resource_drift).flatten() {
-            if let Some(action) =
-                resource.change.actions.iter().find(|action| !ACTIONS.contains(&action.as_str()))
+            if let Some(action) = resource
+                .change
+                .actions
+                .iter()
+                .find(|action| !KNOWN_ACTIONS.contains(&action.as_str()))
             {
-                return Err(unknown_step(action, &resource.address));
+                return Err(unknown_step_error(action, &resource.address));
             }
         }
         let drift = self.resource_drift.iter().flatten();
@@ -84,14 +87,14 @@ impl TerraformPlan<'_> {
             drift.map(|resource| (&*resource.address, resource)).collect();
         let mut changes = Vec::new();
         for planned in self.resource_changes.iter().flatten() {
-            changes.extend(planned.notes());
+            changes.extend(planned.lifecycle_changes());
             let refreshed = drift.swap_remove(&*planned.address);
             if refreshed.is_some() || planned.change.updates() {
-                changes.extend(of_resource(&planned.address, &planned.change, refreshed)?);
+                changes.extend(diff_resource(&planned.address, &planned.change, refreshed)?);
             }
         }
         for (address, refreshed) in drift {
-            changes.extend(of_resource(address, &Actions::default(), Some(refreshed))?);
+            changes.extend(diff_resource(address, &PlannedChange::default(), Some(refreshed))?);
         }
         Ok(changes)
     }
@@ -99,9 +102,11 @@ impl TerraformPlan<'_> {
 
 impl PlannedResource<'_> {
     /// What happens to the resource as a whole.
-    fn notes(&self) -> impl Iterator<Item = Drift> {
-        let moved =
-            self.previous_address.as_ref().map(|text| format!("moves here from {}", shorten(text)));
+    fn lifecycle_changes(&self) -> impl Iterator<Item = Drift> {
+        let moved = self
+            .previous_address
+            .as_ref()
+            .map(|address| format!("moves here from {}", shorten(address)));
         let imported = self.change.importing.map(|_| "will be imported");
         let action = match self.change.actions.join(" ").as_str() {
             "create" => Some("will be created"),
@@ -110,11 +115,11 @@ impl PlannedResource<'_> {
             _ => None,
         };
         let notes = moved.into_iter().chain(imported.into_iter().chain(action).map(str::to_owned));
-        notes.map(|note| Drift::whole(&self.address, Culprit::Edit, &note))
+        notes.map(|note| Drift::for_resource(&self.address, Culprit::Edit, &note))
     }
 }
 
-impl Actions<'_> {
+impl PlannedChange<'_> {
     fn replaces(&self) -> bool {
         self.actions.len() > 1
     }
@@ -123,45 +128,49 @@ impl Actions<'_> {
         self.replaces() || self.actions == ["update"]
     }
 
-    fn sides(&self) -> Result<Sides, Unreadable> {
-        Ok(Sides {
-            before: tree(parse(self.before)?, &parse(self.before_sensitive)?, &Json::Null),
-            after: tree(
-                parse(self.after)?,
-                &parse(self.after_sensitive)?,
-                &parse(self.after_unknown)?,
+    fn parse_values(&self) -> Result<BeforeAndAfter, InputError> {
+        Ok(BeforeAndAfter {
+            before: build_tree(
+                parse_raw(self.before)?,
+                &parse_raw(self.before_sensitive)?,
+                &Json::Null,
+            ),
+            after: build_tree(
+                parse_raw(self.after)?,
+                &parse_raw(self.after_sensitive)?,
+                &parse_raw(self.after_unknown)?,
             ),
         })
     }
 
-    fn replacing_paths(&self) -> Result<Vec<Vec<Step>>, Unreadable> {
+    fn replacement_paths(&self) -> Result<Vec<Vec<Step>>, InputError> {
         let step = |step: &Json| match step.as_u64().and_then(|number| usize::try_from(number).ok())
         {
             Some(index) => Step::Index(index),
             None => Step::Field(step.as_str().unwrap_or_default().into()),
         };
-        let paths = parse(self.replace_paths)?;
+        let paths = parse_raw(self.replace_paths)?;
         let paths = paths.as_array().into_iter().flatten().filter_map(Json::as_array);
         Ok(paths.map(|path| path.iter().map(step).collect()).collect())
     }
 }
 
-fn of_resource(
+fn diff_resource(
     address: &str,
-    planned: &Actions<'_>,
+    planned: &PlannedChange<'_>,
     refreshed: Option<&PlannedResource<'_>>,
-) -> Result<Vec<Drift>, Unreadable> {
+) -> Result<Vec<Drift>, InputError> {
     if refreshed.is_some_and(|resource| resource.change.actions == ["delete"]) {
-        return Ok(vec![Drift::gone(address)]);
+        return Ok(vec![Drift::missing_after_refresh(address)]);
     }
-    let plan = planned.sides()?;
+    let plan = planned.parse_values()?;
     let refresh =
-        refreshed.map(|resource| resource.change.sides()).transpose()?.unwrap_or_default();
+        refreshed.map(|resource| resource.change.parse_values()).transpose()?.unwrap_or_default();
     let mut changes =
         if planned.updates() { diff(address, &[], &plan.before, &plan.after) } else { Vec::new() };
-    let replacing = planned.replacing_paths()?;
+    let replacement_paths = planned.replacement_paths()?;
     for change in &mut changes {
-        change.forces_replacement = change.overlaps(&replacing);
+        change.forces_replacement = change.overlaps(&replacement_paths);
         // The state holds what the provider read, and no record of what it was sent.
         let was_in_state = refresh.before.at(&change.path) == plan.after.at(&change.path);
         if !change.is_real() || refreshed.is_some() && was_in_state {
@@ -170,35 +179,37 @@ fn of_resource(
     }
     // A replacement starts from nothing, so every attribute that was empty is absent again.
     changes.retain(|drift| {
-        !planned.replaces() || drift.forces_replacement || drift.ruling.likeness != Likeness::Empty
+        !planned.replaces()
+            || drift.forces_replacement
+            || drift.ruling.likeness != Equivalence::Empty
     });
     if planned.replaces() && !changes.iter().any(|drift| drift.forces_replacement) {
-        changes.push(Drift::replaced(address));
+        changes.push(Drift::unexplained_replacement(address));
     }
-    changes.extend(only_in_refresh(address, &refresh, &changes));
+    changes.extend(refresh_only_changes(address, &refresh, &changes));
     let trees = [&plan.before, &plan.after, &refresh.before, &refresh.after];
-    Ok(changes.into_iter().map(|change| change.masked_by(&trees)).collect())
+    Ok(changes.into_iter().map(|change| change.mask_if_marked_secret(&trees)).collect())
 }
 
 /// The first refresh turns most absent attributes into empty ones, which is no news.
-fn only_in_refresh(address: &str, refresh: &Sides, planned: &[Drift]) -> Vec<Drift> {
+fn refresh_only_changes(address: &str, refresh: &BeforeAndAfter, planned: &[Drift]) -> Vec<Drift> {
     let known: HashSet<&[Step]> = planned.iter().map(|drift| &drift.path[..]).collect();
     let found = diff(address, &[], &refresh.after, &refresh.before).into_iter();
     (found.filter(|drift| {
-        drift.ruling.likeness != Likeness::Empty && !known.contains(&drift.path[..])
+        drift.ruling.likeness != Equivalence::Empty && !known.contains(&drift.path[..])
     }))
-    .map(Drift::found_by_refresh)
+    .map(Drift::mark_found_by_refresh)
     .collect()
 }
 
 /// `sensitive` and `unknown` have the value's shape, with `true` where they apply.
-fn tree(value: Json, sensitive: &Json, unknown: &Json) -> Tree {
+fn build_tree(value: Json, sensitive: &Json, unknown: &Json) -> Tree {
     match value {
         _ if *unknown == true => Tree::Unknown,
         _ if *sensitive == true => Tree::Secret(value),
         Json::Array(items) => Tree::List(
             (items.into_iter().enumerate())
-                .map(|(at, value)| tree(value, &sensitive[at], &unknown[at]))
+                .map(|(index, value)| build_tree(value, &sensitive[index], &unknown[index]))
                 .collect(),
         ),
         Json::Object(entries) => {
@@ -208,7 +219,7 @@ fn tree(value: Json, sensitive: &Json, unknown: &Json) -> Tree {
             let entries =
                 entries.into_iter().chain(omitted.map(|(name, _)| (name.clone(), Json::Null)));
             let field = |(name, value): (String, Json)| {
-                let value = tree(value, &sensitive[&name], &unknown[&name]);
+                let value = build_tree(value, &sensitive[&name], &unknown[&name]);
                 (name, value)
             };
             Tree::Map(entries.map(field).collect())

@@ -1,9 +1,9 @@
 //! A resource's properties with their secret and unknown parts marked, and the diff of two.
 
 use super::change::{Culprit, Drift};
-use super::kind::Ruling;
-use super::likeness::Likeness;
-use super::{alike, kind};
+use super::equivalence::Equivalence;
+use super::kind::Classification;
+use super::{kind, possibly_equal};
 use crate::config::{MASK, Step};
 use crate::eval::{Comparison, Nested, find_differences};
 use crate::text::OrderedMap;
@@ -63,46 +63,45 @@ impl Tree {
         }
     }
 
-    fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
+    fn any_leaf(&self, test: &impl Fn(&Self) -> bool) -> bool {
         match self {
-            Self::List(items) => items.iter().any(|item| item.any(test)),
-            Self::Map(entries) => entries.values().any(|value| value.any(test)),
+            Self::List(items) => items.iter().any(|item| item.any_leaf(test)),
+            Self::Map(entries) => entries.values().any(|value| value.any_leaf(test)),
             leaf => test(leaf),
         }
     }
 
     pub fn has_secret(&self) -> bool {
-        self.any(&|leaf| matches!(leaf, Self::Secret(_)))
+        self.any_leaf(&|leaf| matches!(leaf, Self::Secret(_)))
     }
 
     pub fn has_unknown(&self) -> bool {
-        self.any(&|leaf| matches!(leaf, Self::Unknown))
+        self.any_leaf(&|leaf| matches!(leaf, Self::Unknown))
     }
 
-    fn shown(&self) -> Json {
+    fn to_masked_json(&self) -> Json {
         match self {
             Self::Unknown => "[unknown]".into(),
             Self::Secret(_) => MASK.into(),
             Self::Leaf(json) => json.clone(),
-            Self::List(items) => items.iter().map(Self::shown).collect(),
-            Self::Map(entries) => entries.iter().map(|(name, tree)| (name, tree.shown())).collect(),
+            Self::List(items) => items.iter().map(Self::to_masked_json).collect(),
+            Self::Map(entries) => {
+                entries.iter().map(|(name, tree)| (name, tree.to_masked_json())).collect()
+            }
         }
     }
 }
 
 impl Drift {
     /// One tree may hold in clear what another marks as a secret.
-    pub(super) fn masked_by(self, trees: &[&Tree]) -> Self {
+    pub(super) fn mask_if_marked_secret(self, trees: &[&Tree]) -> Self {
         if self.path.is_empty() || !trees.iter().any(|tree| tree.at(&self.path).has_secret()) {
             return self;
         }
-        Self {
-            forces_replacement: self.forces_replacement,
-            ..Self::secret(&self.resource, &self.path)
-        }
+        self.into_masked()
     }
 
-    pub(super) fn found_by_refresh(mut self) -> Self {
+    pub(super) fn mark_found_by_refresh(mut self) -> Self {
         let note = "a refresh reads back the value on the left";
         self.ruling.note =
             Some(self.ruling.note.map_or(note.to_owned(), |text| format!("{note}; {text}")));
@@ -119,8 +118,9 @@ pub(super) fn diff(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Vec
 }
 
 fn compare(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Comparison<Drift> {
-    let differs =
-        |old, new, ruling| Comparison::Differs(Drift::new(resource, path, old, new, ruling));
+    let differs = |old, new, classification| {
+        Comparison::Differs(Drift::new(resource, path, old, new, classification))
+    };
     match (old, new) {
         _ if old == new => Comparison::Same,
         (_, Tree::Unknown) | (Tree::Unknown, _) => Comparison::Same,
@@ -130,25 +130,29 @@ fn compare(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Comparison<
         (Tree::List(a), Tree::List(b))
             if a.len() > 1 && a.len() == b.len() && is_reordered(old, new) =>
         {
-            differs(old.shown(), new.shown(), Ruling::real(Likeness::Order))
+            differs(
+                old.to_masked_json(),
+                new.to_masked_json(),
+                Classification::real(Equivalence::Order),
+            )
         }
         (Tree::List(_), Tree::List(_)) | (Tree::Map(_), Tree::Map(_)) => {
             Comparison::CompareChildren
         }
         _ if old.has_secret() || new.has_secret() => {
-            Comparison::Differs(Drift::secret(resource, path))
+            Comparison::Differs(Drift::masked(resource, path))
         }
         _ => {
-            let (old, new) = (old.shown(), new.shown());
+            let (old, new) = (old.to_masked_json(), new.to_masked_json());
             match kind::classify(&old, &new) {
-                Some(ruling)
-                    if ruling.likeness == Likeness::None
+                Some(classification)
+                    if classification.likeness == Equivalence::None
                         && new.is_null()
                         && is_field_in_a_list(path) =>
                 {
-                    differs(old, new, Ruling::real(Likeness::Added))
+                    differs(old, new, Classification::real(Equivalence::AddedByProvider))
                 }
-                Some(ruling) => differs(old, new, ruling),
+                Some(classification) => differs(old, new, classification),
                 None => Comparison::Same,
             }
         }
@@ -165,7 +169,9 @@ fn is_field_in_a_list(path: &[Step]) -> bool {
 /// Whether two lists have the same items, in another order.
 fn is_reordered(old: &Tree, new: &Tree) -> bool {
     let is_visible = |tree: &Tree| !tree.has_secret() && !tree.has_unknown();
-    is_visible(old) && is_visible(new) && alike::is_reordered(&old.shown(), &new.shown())
+    is_visible(old)
+        && is_visible(new)
+        && possibly_equal::is_reordered(&old.to_masked_json(), &new.to_masked_json())
 }
 
 #[cfg(test)]
@@ -177,7 +183,7 @@ mod tests {
     }
 
     #[test]
-    fn an_unknown_value_is_no_change_and_a_secret_one_shows_neither_side() {
+    fn unknown_values_are_skipped_and_secret_changes_are_masked() {
         let (one, two) = (Tree::Leaf(1.into()), Tree::Leaf(2.into()));
         assert!(diff("it", &[], &one, &Tree::Unknown).is_empty());
         assert!(diff("it", &[], &one, &Tree::Secret(1.into())).is_empty());
@@ -192,6 +198,6 @@ mod tests {
     fn a_list_in_another_order_is_one_change() {
         let [a, b] = ["a", "b"].map(|text| Tree::Leaf(text.into()));
         let changes = diff("it", &[], &list(&[a.clone(), b.clone()]), &list(&[b, a]));
-        assert!(changes.iter().map(|drift| drift.ruling.likeness).eq([Likeness::Order]));
+        assert!(changes.iter().map(|drift| drift.ruling.likeness).eq([Equivalence::Order]));
     }
 }

@@ -1,9 +1,9 @@
 //! Collects every use of each written value, and decides which values are secret.
 
-use super::excerpts::collect_scalars;
-use super::names::is_one_reference;
-use super::secrets::{ClearCredential, Place, SecretScalar, Secrets};
-use super::sink::{Level, Sink};
+use super::excerpts::collect_value_spans;
+use super::names::is_single_reference;
+use super::secrets::{ClearCredential, ScalarId, SecretScalar, Secrets};
+use super::sink::{Sensitivity, Sink};
 use crate::config::{
     Declaration, File, Key, KeyPath, Project, SecretPlace, Stack, Step, esc_references,
     inline_config, is_secret, json_node, literal,
@@ -14,19 +14,19 @@ use crate::yaml::{MAX_DEPTH, Node, Value};
 use foldhash::{HashMap, HashSet};
 
 /// A scalar, or one leaf of the JSON that a scalar spells.
-type Leaf = (Place, Vec<Step>);
+type LeafId = (ScalarId, Vec<Step>);
 
 /// The ways in which a key is read: a path into it, and the sink that this part reaches.
-type Reads<'a> = OrderedSet<(Vec<Step>, Sink<'a>)>;
+type KeyReads<'a> = OrderedSet<(Vec<Step>, Sink<'a>)>;
 
 /// Is told where keys and literals go, and then gives the project's [`Secrets`].
 pub(crate) struct Classifier<'a> {
     project: &'a Project<'a>,
     schema: &'a Schema,
-    reads: OrderedMap<Key, Reads<'a>>,
-    levels: HashMap<Leaf, Level>,
+    reads: OrderedMap<Key, KeyReads<'a>>,
+    sensitivities: HashMap<LeafId, Sensitivity>,
     /// The values in an inline ESC environment that have been followed already, by their address in memory.
-    followed: HashSet<(*const Node, Vec<Step>, Sink<'a>)>,
+    visited_esc_values: HashSet<(*const Node, Vec<Step>, Sink<'a>)>,
     secrets: Secrets,
 }
 
@@ -48,10 +48,10 @@ impl<'a> ValueWalk<'a> {
     }
 
     /// Does some work one step further in.
-    fn inside(&mut self, step: Step, work: impl FnOnce(&mut Self)) {
+    fn with_step(&mut self, step: Step, action: impl FnOnce(&mut Self)) {
         self.paths().for_each(|path| path.push(step.clone()));
         self.depth += 1;
-        work(self);
+        action(self);
         self.depth -= 1;
         self.paths().for_each(|path| _ = path.pop());
     }
@@ -63,8 +63,8 @@ impl<'a> ValueWalk<'a> {
 
 impl<'a> Classifier<'a> {
     pub fn new(project: &'a Project<'a>, schema: &'a Schema) -> Self {
-        let (reads, levels, followed, secrets) = Default::default();
-        Self { project, schema, reads, levels, followed, secrets }
+        let (reads, sensitivities, visited_esc_values, secrets) = Default::default();
+        Self { project, schema, reads, sensitivities, visited_esc_values, secrets }
     }
 
     /// Notes that a config value reaches a sink.
@@ -77,28 +77,32 @@ impl<'a> Classifier<'a> {
 
     /// Notes that a scalar of the program reaches a sink. `is_all_written` is false for a text with
     /// references in it, which is masked like a credential but is no credential in clear.
-    pub fn literal(&mut self, node: &Node, sink: Sink<'a>, is_all_written: bool) {
-        let most = if is_all_written { Level::MarkedCredential } else { Level::NamedCredential };
+    pub fn literal(&mut self, node: &Node, sink: Sink<'a>, is_pure_literal: bool) {
+        let limit = if is_pure_literal {
+            Sensitivity::MarkedCredential
+        } else {
+            Sensitivity::NamedCredential
+        };
         let walk = ValueWalk::new(self.project.program, None, None);
-        self.note(&walk, node, sink.level_of(node).min(most));
+        self.record_use(&walk, node, sink.sensitivity_of(node).min(limit));
     }
 
     /// Notes a reference that stays visible if the text around it is secret.
     pub fn name_in_text(&mut self, place: Location) {
-        self.secrets.names_in_text.push(place);
+        self.secrets.visible_references.push(place);
     }
 
     /// Notes text that Pulumi does not read as it is meant.
     pub fn unanalysed(&mut self, file: &File, value: &Node) {
         let mut spans = Vec::new();
-        collect_scalars(value, &mut spans);
+        collect_value_spans(value, &mut spans);
         self.secrets.unanalysed.extend(spans.into_iter().map(|span| file.at(span)));
     }
 
     /// Whether anything has been found so far that could make a value secret.
     pub fn has_secret_sinks(&self) -> bool {
         !self.secrets.keys_at_secret_inputs.is_empty()
-            || self.levels.values().any(|level| level.is_secret())
+            || self.sensitivities.values().any(|sensitivity| sensitivity.is_secret())
     }
 
     /// Whether some use of the key has been noted.
@@ -117,16 +121,17 @@ impl<'a> Classifier<'a> {
             else {
                 continue;
             };
-            let level = if *is_credential { Level::NamedCredential } else { Level::Suspected };
-            parts
-                .iter()
-                .for_each(|part| self.raise((Place(file.at(node.span)), part.clone()), level));
+            let sensitivity =
+                if *is_credential { Sensitivity::NamedCredential } else { Sensitivity::Suspected };
+            parts.iter().for_each(|part| {
+                self.raise_sensitivity((ScalarId(file.at(node.span)), part.clone()), sensitivity)
+            });
         }
     }
 
     pub fn finish(mut self) -> Secrets {
         let project = self.project;
-        let suspected = self.keys_encrypted_somewhere();
+        let suspected = self.keys_encrypted_on_any_stack();
         for key in &project.keys {
             let sink = if suspected.contains(key) {
                 Sink::SUSPECTED
@@ -136,15 +141,16 @@ impl<'a> Classifier<'a> {
             self.reads.entry(key.clone()).or_default().insert((Vec::new(), sink));
         }
         let reads = std::mem::take(&mut self.reads);
-        project.stacks.iter().for_each(|stack| self.stack(stack, &reads));
-        project.declarations.iter().for_each(|declaration| self.default_of(declaration, &reads));
+        project.stacks.iter().for_each(|stack| self.visit_stack(stack, &reads));
+        project.declarations.iter().for_each(|declaration| self.visit_default(declaration, &reads));
 
         let mut secrets = self.secrets;
-        for ((place, path), level) in self.levels.into_iter().filter(|(_, level)| level.is_secret())
+        for ((place, path), sensitivity) in
+            self.sensitivities.into_iter().filter(|(_, sensitivity)| sensitivity.is_secret())
         {
             let scalar: &mut SecretScalar = secrets.scalars.entry(place).or_default();
             scalar.paths.push(path);
-            scalar.is_credential |= level.is_credential();
+            scalar.is_credential |= sensitivity.is_credential();
         }
         secrets.clear_credentials.sort_by(|a, b| {
             (a.place.order(), a.key_path.is_none()).cmp(&(b.place.order(), b.key_path.is_none()))
@@ -153,7 +159,7 @@ impl<'a> Classifier<'a> {
         secrets
     }
 
-    fn keys_encrypted_somewhere(&self) -> HashSet<&'a Key> {
+    fn keys_encrypted_on_any_stack(&self) -> HashSet<&'a Key> {
         let settings = self.project.stacks.iter().flat_map(|stack| &stack.settings);
         settings
             .filter(|(_, setting)| is_secret(&setting.entry.value))
@@ -161,14 +167,14 @@ impl<'a> Classifier<'a> {
             .collect()
     }
 
-    fn stack(&mut self, stack: &'a Stack<'a>, reads: &OrderedMap<Key, Reads<'a>>) {
+    fn visit_stack(&mut self, stack: &'a Stack<'a>, reads: &OrderedMap<Key, KeyReads<'a>>) {
         let Some(file) = stack.file else { return };
         let environment = file.root().get("environment");
         let repeats = stack.repeats.iter().map(|(key, setting)| (key, setting));
         for (key, setting) in stack.settings.iter().chain(repeats) {
             let mut walk = ValueWalk::new(file, Some(KeyPath::whole(key)), None);
             // In an inline environment a plain use counts too, since other values may share the scalar.
-            self.value_of_key(
+            self.visit_key_value(
                 &mut walk,
                 &setting.entry.value,
                 reads.get(key),
@@ -180,31 +186,35 @@ impl<'a> Classifier<'a> {
         else {
             return;
         };
-        self.walk(&mut ValueWalk::new(file, None, Some(values)), values, &[], Sink::default());
+        self.visit(&mut ValueWalk::new(file, None, Some(values)), values, &[], Sink::default());
         for (spelling, entry) in inline_config(environment) {
             let Some(key) = Key::parse(spelling, self.project.name) else { continue };
             let mut walk = ValueWalk::new(file, Some(KeyPath::whole(&key)), Some(values));
-            self.value_of_key(&mut walk, &entry.value, reads.get(&key), true);
+            self.visit_key_value(&mut walk, &entry.value, reads.get(&key), true);
         }
     }
 
-    fn default_of(&mut self, declaration: &Declaration<'a>, reads: &OrderedMap<Key, Reads<'a>>) {
+    fn visit_default(
+        &mut self,
+        declaration: &Declaration<'a>,
+        reads: &OrderedMap<Key, KeyReads<'a>>,
+    ) {
         let (Some(default), Some(key_path)) =
             (declaration.default(), self.project.key_path_of(declaration))
         else {
             return;
         };
-        let is_marked = |(name, entry): (&str, &crate::yaml::Entry)| {
+        let is_secret_flag = |(name, entry): (&str, &crate::yaml::Entry)| {
             is_typo_of(name, "secret") && literal(&entry.value) != Value::Bool(false)
         };
         let mut walk = ValueWalk::new(declaration.file, Some(key_path.clone()), None);
-        if declaration.entry.value.entries().any(is_marked) {
-            self.hide_all(&walk, default);
+        if declaration.entry.value.entries().any(is_secret_flag) {
+            self.mark_all_as_credentials(&walk, default);
         } else if !declaration.has_computed_default()
             || self.project.is_declared_secret(&key_path.key)
         {
             // A dotted declaration such as `db.password` gives only a part of its key.
-            let inside = |(path, sink): &(Vec<Step>, Sink<'a>)| match key_path
+            let relative_to_declaration = |(path, sink): &(Vec<Step>, Sink<'a>)| match key_path
                 .path
                 .strip_prefix(&path[..])
             {
@@ -214,61 +224,66 @@ impl<'a> Classifier<'a> {
                 )),
                 None => Some((path.strip_prefix(&key_path.path[..])?.to_vec(), *sink)),
             };
-            let own: Reads =
-                reads.get(&key_path.key).into_iter().flatten().filter_map(inside).collect();
-            self.value_of_key(&mut walk, default, Some(&own), true);
+            let default_reads: KeyReads = reads
+                .get(&key_path.key)
+                .into_iter()
+                .flatten()
+                .filter_map(relative_to_declaration)
+                .collect();
+            self.visit_key_value(&mut walk, default, Some(&default_reads), true);
         }
     }
 
     /// Follows each read of a key into one of its written values. Most values are public scalars,
     /// which are passed over unless `notes_plain_uses` is set.
-    fn value_of_key(
+    fn visit_key_value(
         &mut self,
         walk: &mut ValueWalk<'a>,
         value: &Node,
-        reads: Option<&Reads<'a>>,
-        notes_plain_uses: bool,
+        reads: Option<&KeyReads<'a>>,
+        records_plain_uses: bool,
     ) {
         if walk
             .key_path
             .as_ref()
             .is_some_and(|key_path| self.project.is_declared_secret(&key_path.key))
         {
-            self.hide_all(walk, value);
-            return self.walk(walk, value, &[], Sink::default().inside_fn_secret());
+            self.mark_all_as_credentials(walk, value);
+            return self.visit(walk, value, &[], Sink::default().inside_fn_secret());
         }
         let reads = reads.into_iter().flatten();
         let is_plain_scalar = value.text().is_some_and(|text| !may_be_json(text));
-        if notes_plain_uses || !is_plain_scalar || reads.clone().any(|(_, sink)| !sink.is_plain()) {
-            reads.for_each(|(path, sink)| self.walk(walk, value, path, *sink));
+        if records_plain_uses || !is_plain_scalar || reads.clone().any(|(_, sink)| !sink.is_plain())
+        {
+            reads.for_each(|(path, sink)| self.visit(walk, value, path, *sink));
         }
     }
 
-    fn hide_all(&mut self, walk: &ValueWalk<'a>, node: &Node) {
+    fn mark_all_as_credentials(&mut self, walk: &ValueWalk<'a>, node: &Node) {
         if node.scalar().is_some() {
-            self.note(walk, node, Level::NamedCredential);
+            self.record_use(walk, node, Sensitivity::NamedCredential);
         }
-        node.children().for_each(|child| self.hide_all(walk, child));
+        node.children().for_each(|child| self.mark_all_as_credentials(walk, child));
     }
 
     /// Notes that the part of `node` at the path `rest` reaches a sink.
-    fn walk(&mut self, walk: &mut ValueWalk<'a>, node: &Node, rest: &[Step], sink: Sink<'a>) {
+    fn visit(&mut self, walk: &mut ValueWalk<'a>, node: &Node, rest: &[Step], sink: Sink<'a>) {
         if is_secret(node) || walk.depth > 2 * MAX_DEPTH {
             return;
         } else if let Some(text) = node.text() {
-            return self.scalar(walk, node, text, rest, sink);
+            return self.visit_scalar(walk, node, text, rest, sink);
         }
         let is_esc_call =
             walk.esc_values.is_some() && node.entries().any(|(name, _)| name.starts_with("fn::"));
         if let Some((step, rest)) = rest.split_first().filter(|_| !is_esc_call) {
             if let Some(child) = step.child(node) {
-                walk.inside(step.clone(), |walk| self.walk(walk, child, rest, sink));
+                walk.with_step(step.clone(), |walk| self.visit(walk, child, rest, sink));
             }
             return;
         }
         for (index, item) in node.items().iter().enumerate() {
-            walk.inside(Step::Index(index), |walk| {
-                self.walk(walk, item, &[], sink.item(self.schema))
+            walk.with_step(Step::Index(index), |walk| {
+                self.visit(walk, item, &[], sink.item(self.schema))
             });
         }
         for (name, entry) in node.entries() {
@@ -277,11 +292,13 @@ impl<'a> Classifier<'a> {
                 _ if is_esc_call => sink.ingredient(),
                 _ => sink.entry(node, name, self.schema),
             };
-            walk.inside(Step::Field(name.into()), |walk| self.walk(walk, &entry.value, &[], inner));
+            walk.with_step(Step::Field(name.into()), |walk| {
+                self.visit(walk, &entry.value, &[], inner)
+            });
         }
     }
 
-    fn scalar(
+    fn visit_scalar(
         &mut self,
         walk: &mut ValueWalk<'a>,
         node: &Node,
@@ -290,23 +307,23 @@ impl<'a> Classifier<'a> {
         sink: Sink<'a>,
     ) {
         if walk.esc_values.is_some() && text.contains("${") {
-            return self.esc_text(walk, node, text, rest, sink);
+            return self.visit_esc_interpolation(walk, node, text, rest, sink);
         }
-        let level = sink.level_of(node);
-        let is_whole_credential = rest.is_empty() && level.is_credential();
+        let sensitivity = sink.sensitivity_of(node);
+        let is_whole_credential = rest.is_empty() && sensitivity.is_credential();
         let may_parse = walk.json_path.is_none() && !is_whole_credential && may_be_json(text);
         match may_parse.then(|| json_node(text, node.span)).flatten() {
             Some(parsed) => {
                 walk.json_path = Some(Vec::new());
-                self.walk(walk, &parsed, rest, sink);
+                self.visit(walk, &parsed, rest, sink);
                 walk.json_path = None;
             }
-            None => self.note(walk, node, level),
+            None => self.record_use(walk, node, sensitivity),
         }
     }
 
     /// Follows the references in a scalar of an inline environment to the values that they read.
-    fn esc_text(
+    fn visit_esc_interpolation(
         &mut self,
         walk: &mut ValueWalk<'a>,
         node: &Node,
@@ -315,38 +332,45 @@ impl<'a> Classifier<'a> {
         sink: Sink<'a>,
     ) {
         let Some(values) = walk.esc_values else { return };
-        let is_whole = is_one_reference(text);
+        let is_whole = is_single_reference(text);
         if !is_whole {
-            self.note(walk, node, sink.level_of(node).min(Level::NamedCredential));
+            self.record_use(
+                walk,
+                node,
+                sink.sensitivity_of(node).min(Sensitivity::NamedCredential),
+            );
         }
         for mut path in esc_references(text) {
             let sink = if is_whole { sink } else { sink.ingredient() };
             path.extend(rest.iter().filter(|_| is_whole).cloned());
-            if self.followed.insert((values, path.clone(), sink)) {
-                let mut further = ValueWalk {
+            if self.visited_esc_values.insert((values, path.clone(), sink)) {
+                let mut target_walk = ValueWalk {
                     depth: walk.depth + 1,
                     ..ValueWalk::new(walk.file, None, Some(values))
                 };
-                self.walk(&mut further, values, &path, sink);
+                self.visit(&mut target_walk, values, &path, sink);
             }
         }
     }
 
-    fn note(&mut self, walk: &ValueWalk<'a>, scalar: &Node, level: Level) {
-        if level == Level::Unused || scalar.is_blank() || scalar.text() == Some("") {
+    fn record_use(&mut self, walk: &ValueWalk<'a>, scalar: &Node, sensitivity: Sensitivity) {
+        if sensitivity == Sensitivity::Unused || scalar.is_blank() || scalar.text() == Some("") {
             return;
         }
         let place = walk.file.at(scalar.span);
-        if level == Level::MarkedCredential {
+        if sensitivity == Sensitivity::MarkedCredential {
             let key_path = walk.key_path.clone();
             self.secrets.clear_credentials.push(ClearCredential { place: place.clone(), key_path });
         }
-        self.raise((Place(place), walk.json_path.clone().unwrap_or_default()), level);
+        self.raise_sensitivity(
+            (ScalarId(place), walk.json_path.clone().unwrap_or_default()),
+            sensitivity,
+        );
     }
 
-    fn raise(&mut self, leaf: Leaf, level: Level) {
-        let known = self.levels.entry(leaf).or_default();
-        *known = level.max(*known);
+    fn raise_sensitivity(&mut self, leaf: LeafId, sensitivity: Sensitivity) {
+        let known = self.sensitivities.entry(leaf).or_default();
+        *known = sensitivity.max(*known);
     }
 }
 

@@ -1,7 +1,9 @@
 //! Source lines for findings and diffs, with the secrets blotted out by their spans.
 
-use super::names::{is_credential_entry, is_credential_name, is_one_reference, is_secret_marker};
-use super::secrets::{Place, Secrets};
+use super::names::{
+    is_credential_entry, is_credential_name, is_secret_marker, is_single_reference,
+};
+use super::secrets::{ScalarId, Secrets};
 use crate::config::{File, Project, is_secret, literal};
 use crate::diagnostic::{Excerpt, Finding};
 use crate::grammar;
@@ -30,7 +32,7 @@ impl<'a> Excerpts<'a> {
         let files = project.files.iter().chain(project.program.real_files());
         let files = files.map(|file| (Arc::as_ptr(&file.source), file)).collect();
         let mut scalars: HashMap<_, Vec<Span>> = HashMap::default();
-        for Place(place) in secrets.scalars.keys() {
+        for ScalarId(place) in secrets.scalars.keys() {
             scalars.entry(Arc::as_ptr(&place.source)).or_default().push(place.span);
         }
         Self { secrets, files, masked: HashMap::default(), scalars }
@@ -47,11 +49,11 @@ impl<'a> Excerpts<'a> {
             };
             let mut spans = self.scalars.remove(&id).unwrap_or_default();
             spans.extend(in_file(&self.secrets.unanalysed));
-            spans.extend(secret_by_appearance(file));
+            spans.extend(heuristic_secret_spans(file));
             spans.extend(Vec::from_iter(
                 spans.iter().filter_map(|span| comment_after(&source.text, span.end)),
             ));
-            let spans = subtract(merge(spans), &merge(in_file(&self.secrets.names_in_text)));
+            let spans = subtract(merge(spans), &merge(in_file(&self.secrets.visible_references)));
             let copy =
                 if spans.is_empty() { source.clone() } else { Arc::new(source.masked(&spans)) };
             MaskedFile { spans, copy }
@@ -101,49 +103,51 @@ impl<'a> Excerpts<'a> {
 
 /// What looks secret without any analysis. This covers the parts of a file that no walk reaches,
 /// such as another component of a plugin, or a second YAML document.
-fn secret_by_appearance(file: &File) -> Vec<Span> {
+fn heuristic_secret_spans(file: &File) -> Vec<Span> {
     let (root, text) = (&file.document.root, &file.source.text);
     let mut spans = Vec::new();
-    collect_by_name(root, &mut spans);
+    collect_secrets_by_name(root, &mut spans);
     if file.stack_name().is_some() {
         // A key that has fallen out of `config:` may be any key.
-        let strays = root.entries().filter(|(name, _)| grammar::STACK_FILE.field(name).is_none());
-        strays.for_each(|(_, entry)| collect_scalars(&entry.value, &mut spans));
+        let unknown_fields =
+            root.entries().filter(|(name, _)| grammar::STACK_FILE.field(name).is_none());
+        unknown_fields.for_each(|(_, entry)| collect_value_spans(&entry.value, &mut spans));
     }
-    let unread = Span::new(file.document.end, text.len());
+    let unparsed = Span::new(file.document.end, text.len());
     spans.extend(
-        super::unparsed::value_spans(unread.of(text))
+        super::unparsed::value_spans(unparsed.of(text))
             .into_iter()
-            .map(|span| span.shifted(unread.start)),
+            .map(|span| span.shifted(unparsed.start)),
     );
     spans
 }
 
-fn collect_by_name(node: &Node, spans: &mut Vec<Span>) {
+fn collect_secrets_by_name(node: &Node, spans: &mut Vec<Span>) {
     let is_declared_secret = node.get("secret").map(literal) == Some(Value::Bool(true));
     for (name, entry) in node.entries() {
         let value = &entry.value;
-        let is_value = value.scalar().is_some() && !matches!(literal(value), Value::Bool(_));
+        let is_non_boolean_scalar =
+            value.scalar().is_some() && !matches!(literal(value), Value::Bool(_));
         if is_secret(node)
             || is_secret_marker(name) && !matches!(literal(value), Value::Bool(_))
             || is_declared_secret && matches!(name, "default" | "value")
-            || is_value && is_credential_entry(node, name)
+            || is_non_boolean_scalar && is_credential_entry(node, name)
         {
-            collect_scalars(value, spans);
+            collect_value_spans(value, spans);
             if is_secret_marker(name) {
-                collect_names(value, spans);
+                collect_key_spans(value, spans);
             }
         } else {
-            spans.extend(value_inside_key(&entry.key));
-            collect_by_name(value, spans);
+            spans.extend(value_after_unspaced_colon(&entry.key));
+            collect_secrets_by_name(value, spans);
         }
     }
-    spans.extend(value_inside_key(node));
-    node.items().iter().for_each(|item| collect_by_name(item, spans));
+    spans.extend(value_after_unspaced_colon(node));
+    node.items().iter().for_each(|item| collect_secrets_by_name(item, spans));
 }
 
 /// With no space after its colon, `password:hunter2` is one scalar. This gives the part after the colon.
-fn value_inside_key(node: &Node) -> Option<Span> {
+fn value_after_unspaced_colon(node: &Node) -> Option<Span> {
     let text = node.scalar().filter(|scalar| scalar.is_bare())?.text.as_str();
     let mut colons = text.match_indices(':').map(|(at, _)| text.split_at(at));
     let (name, rest) = colons.find(|(name, _)| {
@@ -153,13 +157,13 @@ fn value_inside_key(node: &Node) -> Option<Span> {
 }
 
 /// A scalar that is one reference holds only a name.
-pub(super) fn collect_scalars(node: &Node, spans: &mut Vec<Span>) {
-    let is_only_a_name = |text: &str| {
-        is_one_reference(text)
+pub(super) fn collect_value_spans(node: &Node, spans: &mut Vec<Span>) {
+    let is_reference_or_placeholder = |text: &str| {
+        is_single_reference(text)
             || text.starts_with("$<config:") && text.find('>') == Some(text.len() - 1)
     };
-    spans.extend(node.text().filter(|text| !is_only_a_name(text)).map(|_| node.span));
-    node.children().for_each(|child| collect_scalars(child, spans));
+    spans.extend(node.text().filter(|text| !is_reference_or_placeholder(text)).map(|_| node.span));
+    node.children().for_each(|child| collect_value_spans(child, spans));
 }
 
 /// Sorts spans, and joins those that overlap.
@@ -177,13 +181,13 @@ fn merge(mut spans: Vec<Span>) -> Vec<Span> {
 }
 
 /// The parts of `spans` that lie in none of the `holes`. Both lists are sorted.
-fn subtract(spans: Vec<Span>, holes: &[Span]) -> Vec<Span> {
+fn subtract(spans: Vec<Span>, gaps: &[Span]) -> Vec<Span> {
     let mut parts = Vec::with_capacity(spans.len());
     for Span { mut start, end } in spans {
-        let later = holes.iter().skip(holes.partition_point(|hole| hole.end <= start));
-        for hole in later.take_while(|hole| hole.start < end) {
-            parts.push(Span::new(start, hole.start));
-            start = hole.end;
+        let later = gaps.iter().skip(gaps.partition_point(|gap| gap.end <= start));
+        for gap in later.take_while(|gap| gap.start < end) {
+            parts.push(Span::new(start, gap.start));
+            start = gap.end;
         }
         parts.push(Span::new(start, end));
     }
@@ -192,10 +196,10 @@ fn subtract(spans: Vec<Span>, holes: &[Span]) -> Vec<Span> {
 }
 
 /// Pulumi encrypts the names in a secret structure too. Those of a function and its arguments are no data.
-fn collect_names(node: &Node, spans: &mut Vec<Span>) {
+fn collect_key_spans(node: &Node, spans: &mut Vec<Span>) {
     if !node.entries().any(|(name, _)| name.starts_with("fn::")) {
         spans.extend(node.entries().map(|(_, entry)| entry.key.span));
-        node.children().for_each(|child| collect_names(child, spans));
+        node.children().for_each(|child| collect_key_spans(child, spans));
     }
 }
 
@@ -212,14 +216,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_comment_after_a_secret_may_be_more_of_it() {
+    fn a_trailing_comment_may_be_part_of_the_secret() {
         let comment = |text: &'static str| comment_after(text, 2).map(|span| span.of(text));
         assert_eq!(comment("ab #cd\nef"), Some("cd"));
         assert_eq!([comment("ab\n#cd"), comment("ab # pyamlfix: ignore[a]")], [None, None]);
     }
 
     #[test]
-    fn holes_are_cut_out_of_merged_spans() {
+    fn gaps_are_cut_out_of_merged_spans() {
         let spans = |pairs: &[(usize, usize)]| {
             Vec::from_iter(pairs.iter().map(|(start, end)| Span::new(*start, *end)))
         };

@@ -5,7 +5,7 @@ use crate::text::is_typo_of;
 use crate::yaml::Node;
 
 /// Endings that mean a credential wherever they appear, even if a provider has not marked the input.
-const CERTAIN_ENDINGS: [&str; 7] = [
+const DEFINITE_SUFFIXES: [&str; 7] = [
     "password",
     "passwd",
     "passphrase",
@@ -17,7 +17,7 @@ const CERTAIN_ENDINGS: [&str; 7] = [
 
 /// Endings that usually mean one. They count only where no provider's marks say otherwise, since
 /// the `creationToken` of a file system is an ordinary name.
-const LIKELY_ENDINGS: [&str; 10] = [
+const LIKELY_SUFFIXES: [&str; 10] = [
     "token",
     "secret",
     "apikey",
@@ -34,18 +34,18 @@ const LIKELY_ENDINGS: [&str; 10] = [
 const SHORT_WORDS: [&str; 2] = ["pass", "pwd"];
 
 /// Endings of fields that name a secret which is stored elsewhere, as Helm charts have them.
-const REFERENCE_ENDINGS: [&str; 3] = ["existingsecret", "pullsecret", "tlssecret"];
+const REFERENCE_SUFFIXES: [&str; 3] = ["existingsecret", "pullsecret", "tlssecret"];
 
 /// Case, `_` and `-` do not count. This is asked of every name in a program, so the last letter is tested first.
-fn ends_with_any(name: &str, endings: &[&str]) -> bool {
+fn ends_with_any(name: &str, suffixes: &[&str]) -> bool {
     let backwards = name
         .bytes()
         .rev()
         .filter(|byte| !matches!(byte, b'_' | b'-'))
         .map(|byte| byte.to_ascii_lowercase());
     let last = backwards.clone().next();
-    let mut candidates = endings.iter().filter(|ending| ending.bytes().last() == last);
-    candidates.any(|ending| backwards.clone().take(ending.len()).eq(ending.bytes().rev()))
+    let mut candidates = suffixes.iter().filter(|suffix| suffix.bytes().last() == last);
+    candidates.any(|suffix| backwards.clone().take(suffix.len()).eq(suffix.bytes().rev()))
 }
 
 fn ends_with_word(name: &str, word: &str) -> bool {
@@ -59,15 +59,15 @@ fn ends_with_word(name: &str, word: &str) -> bool {
 }
 
 /// Whether the name can hardly mean anything but a credential, as `adminPassword` does.
-pub(super) fn is_certainly_a_credential(name: &str) -> bool {
-    ends_with_any(name, &CERTAIN_ENDINGS)
+pub(super) fn is_definite_credential_name(name: &str) -> bool {
+    ends_with_any(name, &DEFINITE_SUFFIXES)
 }
 
 /// Whether the name is enough to mask a value where no provider says which values are secret.
 /// `DB_PASSWORD` and `token` are, and `passwordFile` and `sharedCredentialsFiles` are not.
 pub(crate) fn is_credential_name(name: &str) -> bool {
-    is_certainly_a_credential(name)
-        || ends_with_any(name, &LIKELY_ENDINGS) && !ends_with_any(name, &REFERENCE_ENDINGS)
+    is_definite_credential_name(name)
+        || ends_with_any(name, &LIKELY_SUFFIXES) && !ends_with_any(name, &REFERENCE_SUFFIXES)
         || SHORT_WORDS.iter().any(|word| ends_with_word(name, word))
 }
 
@@ -80,21 +80,19 @@ pub(super) fn is_credential_entry(map: &Node, name: &str) -> bool {
 /// The same for any kind of map. `neighbour` gives the text of another entry, which is empty for a structure.
 pub(crate) fn is_credential_field<'m>(
     name: &str,
-    neighbour: impl Fn(&str) -> Option<&'m str>,
+    sibling: impl Fn(&str) -> Option<&'m str>,
 ) -> bool {
     match name {
-        "value" => neighbour("name").or_else(|| neighbour("key")).is_some_and(is_credential_name),
+        "value" => sibling("name").or_else(|| sibling("key")).is_some_and(is_credential_name),
         // `{secret: db-login, version: latest}` only names a secret.
-        "secret" => {
-            !["version", "versions", "items"].iter().any(|other| neighbour(other).is_some())
-        }
+        "secret" => !["version", "versions", "items"].iter().any(|other| sibling(other).is_some()),
         _ => is_credential_name(name),
     }
 }
 
 /// For an input that its provider marks secret: whether the name says what it holds, as `passwordWo`
 /// does. A general carrier such as `value` or `secretString` may hold anything.
-pub(super) fn names_its_content(name: &str) -> bool {
+pub(super) fn describes_credential(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let words = ["password", "passphrase", "token", "privatekey", "credential", "connectionstring"];
     is_credential_name(name)
@@ -121,7 +119,7 @@ pub(crate) fn is_secret_output(token: &str, types: Option<TypedMember<'_>>, outp
 }
 
 /// Whether a text is one `${...}` and nothing else, so that it holds only a name.
-pub(super) fn is_one_reference(text: &str) -> bool {
+pub(super) fn is_single_reference(text: &str) -> bool {
     text.starts_with("${") && text.find('}') == Some(text.len() - 1)
 }
 
@@ -140,13 +138,15 @@ mod tests {
     }
 
     #[test]
-    fn a_marked_input_is_a_credential_unless_it_may_carry_anything() {
-        assert!(["passwordWo", "primaryKey", "token"].into_iter().all(names_its_content));
-        assert!(!["value", "secretString", "data", "username"].into_iter().any(names_its_content));
+    fn a_marked_input_is_a_credential_unless_its_name_is_generic() {
+        assert!(["passwordWo", "primaryKey", "token"].into_iter().all(describes_credential));
+        assert!(
+            !["value", "secretString", "data", "username"].into_iter().any(describes_credential)
+        );
     }
 
     #[test]
-    fn an_entry_is_read_with_its_neighbours() {
+    fn sibling_entries_decide_for_value_and_secret() {
         let is_credential = |map: &str, name| {
             is_credential_entry(&crate::yaml::load(map, false).unwrap().root, name)
         };
@@ -157,7 +157,7 @@ mod tests {
     }
 
     #[test]
-    fn a_misspelt_marker_still_marks() {
+    fn a_misspelt_secret_marker_is_recognised() {
         assert!(
             ["fn::secret", "fn:secret", "Fn::Secrt", "secur"].into_iter().all(is_secret_marker)
         );

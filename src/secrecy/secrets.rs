@@ -9,17 +9,17 @@ use std::sync::Arc;
 /// One place in one loaded text. A compiler's output has the path of its source, so a path is not
 /// enough to tell texts apart.
 #[derive(Clone, Debug)]
-pub(super) struct Place(pub Location);
+pub(super) struct ScalarId(pub Location);
 
-impl PartialEq for Place {
+impl PartialEq for ScalarId {
     fn eq(&self, other: &Self) -> bool {
         self.0.span == other.0.span && Arc::ptr_eq(&self.0.source, &other.0.source)
     }
 }
 
-impl Eq for Place {}
+impl Eq for ScalarId {}
 
-impl std::hash::Hash for Place {
+impl std::hash::Hash for ScalarId {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         (Arc::as_ptr(&self.0.source), self.0.span).hash(state);
     }
@@ -43,9 +43,9 @@ pub(crate) struct ClearCredential {
 /// What a project has written in clear and must not show.
 #[derive(Default)]
 pub(crate) struct Secrets {
-    pub(super) scalars: HashMap<Place, SecretScalar>,
+    pub(super) scalars: HashMap<ScalarId, SecretScalar>,
     /// References inside secret text that only name a key, a variable or a resource.
-    pub(super) names_in_text: Vec<Location>,
+    pub(super) visible_references: Vec<Location>,
     /// Text that Pulumi does not read as it is meant, so that nothing shows where its values would go.
     pub(super) unanalysed: Vec<Location>,
     /// The keys that reach a secret input, whether or not they are public for another use.
@@ -55,13 +55,13 @@ pub(crate) struct Secrets {
 }
 
 impl Secrets {
-    fn scalar(&self, file: &File, span: Span) -> Option<&SecretScalar> {
-        if self.scalars.is_empty() { None } else { self.scalars.get(&Place(file.at(span))) }
+    fn secret_scalar(&self, file: &File, span: Span) -> Option<&SecretScalar> {
+        if self.scalars.is_empty() { None } else { self.scalars.get(&ScalarId(file.at(span))) }
     }
 
     /// Whether the scalar at this place is secret, or spells JSON with a secret in it.
     pub fn hides(&self, file: &File, span: Span) -> bool {
-        file.is_all_secret || self.scalar(file, span).is_some()
+        file.is_all_secret || self.secret_scalar(file, span).is_some()
     }
 
     /// Whether a value, or any part of it, is secret.
@@ -73,7 +73,7 @@ impl Secrets {
     /// Whether a part of a value is a credential, which no generated program may hold.
     pub fn has_credential_in(&self, written: &WrittenValue<'_>) -> bool {
         let is_credential = |node: &Node| {
-            self.scalar(written.file, node.span).is_some_and(|scalar| scalar.is_credential)
+            self.secret_scalar(written.file, node.span).is_some_and(|scalar| scalar.is_credential)
         };
         !self.scalars.is_empty() && written.node.holds(&is_credential)
     }
@@ -85,7 +85,7 @@ impl Secrets {
         if file.is_all_secret {
             return WHOLE;
         }
-        self.scalar(file, span).map_or(&[], |scalar| &scalar.paths)
+        self.secret_scalar(file, span).map_or(&[], |scalar| &scalar.paths)
     }
 
     /// The secret scalars, for the other projects that read these files.
@@ -104,7 +104,7 @@ impl Secrets {
         path: &mut Vec<Step>,
         places: &mut Vec<SecretPlace>,
     ) {
-        places.extend(self.scalar(file, node.span).filter(|_| node.scalar().is_some()).map(
+        places.extend(self.secret_scalar(file, node.span).filter(|_| node.scalar().is_some()).map(
             |scalar| SecretPlace {
                 file: file.source.real_path().to_owned(),
                 path: path.clone(),
@@ -133,32 +133,32 @@ impl Secrets {
     /// The same for any part of a file.
     pub fn show_node(&self, file: &File, node: &Node) -> String {
         let mut spelling = String::new();
-        self.spell(file, node, &mut spelling);
+        self.write_masked(file, node, &mut spelling);
         if spelling.is_empty() { "nothing".to_owned() } else { shorten(&spelling) }
     }
 
     /// Stops once there is more than a message would show.
-    fn spell(&self, file: &File, node: &Node, out: &mut String) {
-        const ENOUGH: usize = 400;
+    fn write_masked(&self, file: &File, node: &Node, out: &mut String) {
+        const MAX_LENGTH: usize = 400;
         if is_secret(node) || self.hides(file, node.span) {
             return out.push_str(MASK);
         }
         match node.scalar() {
             Some(scalar) if scalar.style == Style::Plain => out.push_str(&shorten(&scalar.text)),
             Some(scalar) => {
-                out.push_str(&quote(&scalar.text.chars().take(ENOUGH).collect::<String>()))
+                out.push_str(&quote(&scalar.text.chars().take(MAX_LENGTH).collect::<String>()))
             }
             None => {
                 let (open, close) = if node.mapping().is_some() { ('{', '}') } else { ('[', ']') };
                 let mut names = node.entries().map(|(name, _)| name);
                 out.push(open);
                 for (index, child) in node.children().enumerate() {
-                    if out.len() > ENOUGH {
+                    if out.len() > MAX_LENGTH {
                         break;
                     }
                     out.push_str(if index == 0 { "" } else { ", " });
                     out.extend(names.next().map(|name| format!("{name}: ")));
-                    self.spell(file, child, out);
+                    self.write_masked(file, child, out);
                 }
                 out.push(close);
             }

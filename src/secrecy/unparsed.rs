@@ -9,14 +9,14 @@ pub(crate) fn without_values(line: &str) -> String {
 
 /// The spans of everything in a text that may be a value.
 pub(super) fn value_spans(text: &str) -> Vec<Span> {
-    let (mut spans, mut at) = (Vec::new(), 0);
+    let (mut spans, mut offset) = (Vec::new(), 0);
     // A name may start a line, or follow the bracket or comma of a flow collection.
     let (mut may_be_name, mut open_brackets) = (true, 0_usize);
-    while let Some(letter) = text.get(at..).and_then(|rest| rest.chars().next()) {
-        let rest = text.get(at..).unwrap_or_default();
+    while let Some(character) = text.get(offset..).and_then(|rest| rest.chars().next()) {
+        let rest = text.get(offset..).unwrap_or_default();
         let visible = reference_length(rest).or_else(|| name_length(rest).filter(|_| may_be_name));
-        let length = visible.unwrap_or(letter.len_utf8());
-        match letter {
+        let length = visible.unwrap_or(character.len_utf8());
+        match character {
             _ if visible.is_some() => may_be_name = false,
             '\n' | '\r' => (may_be_name, open_brackets) = (true, 0),
             '{' | '[' => (may_be_name, open_brackets) = (true, open_brackets + 1),
@@ -26,18 +26,18 @@ pub(super) fn value_spans(text: &str) -> Vec<Span> {
             ' ' | '\t' | '"' | '\'' => {}
             _ => {
                 may_be_name = false;
-                spans.push(Span::new(at, at + length));
+                spans.push(Span::new(offset, offset + length));
             }
         }
-        at += length;
+        offset += length;
     }
     spans
 }
 
 /// The length of the word that starts a text.
 fn word_length(text: &str) -> usize {
-    let is_in_word = |letter: char| letter.is_alphanumeric() || "_-.:/".contains(letter);
-    text.find(|letter| !is_in_word(letter)).unwrap_or(text.len())
+    let is_in_word = |character: char| character.is_alphanumeric() || "_-.:/".contains(character);
+    text.find(|character| !is_in_word(character)).unwrap_or(text.len())
 }
 
 /// The length of `name:` at the start of a text, if a space or the end of the line follows it.

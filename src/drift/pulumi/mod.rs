@@ -6,11 +6,11 @@ mod run;
 mod step;
 
 use super::change::Drift;
-use super::json::Unreadable;
+use super::json::InputError;
 use run::{Document, Run};
 
-pub(super) fn changes<'a>(
-    documents: impl Iterator<Item = Result<Document<'a>, Unreadable>>,
-) -> Result<Vec<Drift>, Unreadable> {
-    compare::changes(&Run::read(documents)?)
+pub(super) fn read_changes<'a>(
+    documents: impl Iterator<Item = Result<Document<'a>, InputError>>,
+) -> Result<Vec<Drift>, InputError> {
+    compare::find_changes(&Run::read(documents)?)
 }

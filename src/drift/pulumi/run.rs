@@ -1,7 +1,7 @@
 //! Gathers the steps of one Pulumi run, from a preview or from events.
 
 use super::step::Step;
-use crate::drift::json::{Unreadable, neither};
+use crate::drift::json::{InputError, wrong_format_error};
 use crate::text::OrderedMap;
 use foldhash::HashSet;
 use serde::Deserialize;
@@ -48,9 +48,9 @@ pub(super) struct Run<'a> {
     /// The steps that the program asks for.
     pub steps: Vec<Step<'a>>,
     /// How many resources a refresh has changed in ways that the input does not show.
-    pub unseen: usize,
+    pub undetailed_count: usize,
     /// The refreshes whose event with the result is still to come.
-    pending: HashSet<String>,
+    pending_refreshes: HashSet<String>,
     progress: RunProgress,
 }
 
@@ -75,21 +75,21 @@ impl Document<'_> {
 impl<'a> Run<'a> {
     /// `pulumi up` prints its preview and then its update. The last run counts.
     pub fn read(
-        documents: impl Iterator<Item = Result<Document<'a>, Unreadable>>,
-    ) -> Result<Self, Unreadable> {
+        documents: impl Iterator<Item = Result<Document<'a>, InputError>>,
+    ) -> Result<Self, InputError> {
         let mut run = Self::default();
         for document in documents {
             let document = document?;
             if document.reports_failure() {
                 return Err("the preview failed, so its changes are incomplete; run it without `--json` to see why".to_owned());
             } else if document.steps.is_some() || document.change_summary.is_some() {
-                run = Self::of_preview(document);
+                run = Self::from_preview(document);
             } else {
                 run.add_event(document);
             }
         }
         match run.progress {
-            RunProgress::NotStarted => Err(neither()),
+            RunProgress::NotStarted => Err(wrong_format_error()),
             RunProgress::Running => {
                 Err("the events end before Pulumi's summary, so the changes are incomplete"
                     .to_owned())
@@ -100,22 +100,22 @@ impl<'a> Run<'a> {
 
     /// The preview of a bare refresh gives its results as `update` and `delete` steps, and only
     /// where the provider describes them in detail.
-    fn of_preview(preview: Document<'a>) -> Self {
+    fn from_preview(preview: Document<'a>) -> Self {
         let (refreshes, others): (Vec<Step>, Vec<Step>) =
             preview.steps.into_iter().flatten().partition(|step| step.op == "refresh");
         let refreshes = refreshes.into_iter().map(|step| (step.urn.clone(), step)).collect();
         let mut run = Self { refreshes, progress: RunProgress::Ended, ..Self::default() };
-        let is_result = |step: &Step| {
+        let is_refresh_result = |step: &Step| {
             matches!(&*step.op, "update" | "delete")
                 && !step.is_stack()
                 && !run.refreshes.contains_key(&step.urn)
         };
-        if run.refreshes.is_empty() || !others.iter().all(is_result) {
+        if run.refreshes.is_empty() || !others.iter().all(is_refresh_result) {
             return Self { steps: others, ..run };
         }
         let updates =
             preview.change_summary.and_then(|map| map.get("update").copied()).unwrap_or(0);
-        run.unseen =
+        run.undetailed_count =
             updates.saturating_sub(others.iter().filter(|step| step.op == "update").count());
         run.refreshes.extend(others.into_iter().map(|step| (step.urn.clone(), step)));
         run
@@ -129,12 +129,12 @@ impl<'a> Run<'a> {
         } else if let Some(Event { metadata: step }) = event.resource_pre_event {
             self.progress = RunProgress::Running;
             if step.op == "refresh" {
-                _ = self.pending.insert(step.urn)
+                _ = self.pending_refreshes.insert(step.urn)
             } else {
                 self.steps.push(step)
             }
         } else if let Some(Event { metadata: step }) = event.res_outputs_event
-            && (self.pending.remove(&step.urn) || step.op == "refresh")
+            && (self.pending_refreshes.remove(&step.urn) || step.op == "refresh")
         {
             self.refreshes.insert(step.urn.clone(), step);
         }

@@ -1,19 +1,19 @@
 //! One step of a Pulumi run, and the states of its resource.
 
 use crate::config::{MASK, Step as PathStep, parse_path};
-use crate::drift::json::{Unparsed, Unreadable, parse};
+use crate::drift::json::{InputError, RawJson, parse_raw};
 use crate::drift::tree::Tree;
 use crate::text::OrderedMap;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 /// Pulumi's stand-in for a value that is not known yet.
-const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
+const UNKNOWN_SENTINEL: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 /// The key and value that mark an object as a secret.
-const SECRET: (&str, &str) =
+const SECRET_SIGNATURE: (&str, &str) =
     ("4dabf18193072939515e22adb298388d", "1b47061264138c4ac30d75fd1eb44270");
 /// What providers keep among the properties for their own use.
-const BOOKKEEPING: [&str; 4] = ["__defaults", "__meta", "__internal", "__inputs"];
+const INTERNAL_PROPERTIES: [&str; 4] = ["__defaults", "__meta", "__internal", "__inputs"];
 
 /// The aliases are the names that events use.
 #[derive(Deserialize)]
@@ -25,7 +25,7 @@ pub(in crate::drift) struct Step<'a> {
     pub old_state: Option<Box<State<'a>>>,
     #[serde(borrow, alias = "new")]
     pub new_state: Option<Box<State<'a>>>,
-    detailed_diff: Option<OrderedMap<String, Detail>>,
+    detailed_diff: Option<OrderedMap<String, PropertyDiff>>,
     #[serde(alias = "diffs")]
     diff_reasons: Option<Vec<String>>,
     #[serde(alias = "keys")]
@@ -34,7 +34,7 @@ pub(in crate::drift) struct Step<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Detail {
+struct PropertyDiff {
     #[serde(alias = "diffKind")]
     kind: String,
     input_diff: bool,
@@ -44,9 +44,9 @@ struct Detail {
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct State<'a> {
     #[serde(borrow)]
-    inputs: Unparsed<'a>,
+    inputs: RawJson<'a>,
     #[serde(borrow)]
-    outputs: Unparsed<'a>,
+    outputs: RawJson<'a>,
     pub custom: bool,
     pub retain_on_delete: bool,
 }
@@ -59,7 +59,7 @@ pub(super) struct StepValues {
 
 /// What the provider compared the new inputs with, at a path that it names.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Compared {
+pub(super) enum DiffBase {
     Inputs,
     Outputs,
 }
@@ -69,67 +69,78 @@ impl Step<'_> {
         self.urn.contains("::pulumi:pulumi:Stack::")
     }
 
-    pub fn old(&self) -> Result<StepValues, Unreadable> {
-        values(self.old_state.as_deref())
+    pub fn old_values(&self) -> Result<StepValues, InputError> {
+        parse_state(self.old_state.as_deref())
     }
 
-    pub fn fresh(&self) -> Result<StepValues, Unreadable> {
-        values(self.new_state.as_deref())
+    pub fn new_values(&self) -> Result<StepValues, InputError> {
+        parse_state(self.new_state.as_deref())
     }
 
     /// With no reason given, that is the whole of the inputs.
-    pub fn reasons(&self) -> Vec<(Vec<PathStep>, Compared)> {
-        let compared =
-            |detail: &Detail| if detail.input_diff { Compared::Inputs } else { Compared::Outputs };
+    pub fn reported_paths(&self) -> Vec<(Vec<PathStep>, DiffBase)> {
+        let base = |detail: &PropertyDiff| {
+            if detail.input_diff { DiffBase::Inputs } else { DiffBase::Outputs }
+        };
         let detailed = self.detailed_diff.iter().flatten();
-        let detailed = detailed.filter_map(|(text, detail)| Some((path(text)?, compared(detail))));
+        let detailed =
+            detailed.filter_map(|(text, detail)| Some((parse_property_path(text)?, base(detail))));
         let plain = self
             .diff_reasons
             .iter()
             .flatten()
-            .filter_map(|text| Some((path(text)?, Compared::Inputs)));
+            .filter_map(|text| Some((parse_property_path(text)?, DiffBase::Inputs)));
         let mut choices = [detailed.collect::<Vec<_>>(), plain.collect()].into_iter();
-        choices.find(|all| !all.is_empty()).unwrap_or(vec![(Vec::new(), Compared::Inputs)])
+        choices.find(|paths| !paths.is_empty()).unwrap_or(vec![(Vec::new(), DiffBase::Inputs)])
     }
 
     /// The paths at which a change forces a replacement.
-    pub fn replacing_paths(&self) -> Vec<Vec<PathStep>> {
+    pub fn replacement_paths(&self) -> Vec<Vec<PathStep>> {
         let detailed = self.detailed_diff.iter().flatten();
         let detailed =
             detailed.filter(|(_, detail)| detail.kind.ends_with("-replace")).map(|(text, _)| text);
-        let detailed: Vec<_> = detailed.filter_map(|text| path(text)).collect();
+        let detailed: Vec<_> = detailed.filter_map(|text| parse_property_path(text)).collect();
         if detailed.is_empty() {
-            self.replace_reasons.iter().flatten().filter_map(|text| path(text)).collect()
+            self.replace_reasons
+                .iter()
+                .flatten()
+                .filter_map(|text| parse_property_path(text))
+                .collect()
         } else {
             detailed
         }
     }
 }
 
-fn values(state: Option<&State<'_>>) -> Result<StepValues, Unreadable> {
+fn parse_state(state: Option<&State<'_>>) -> Result<StepValues, InputError> {
     let Some(state) = state else { return Ok(StepValues::default()) };
-    Ok(StepValues { inputs: tree(parse(state.inputs)?), outputs: tree(parse(state.outputs)?) })
+    Ok(StepValues {
+        inputs: build_tree(parse_raw(state.inputs)?),
+        outputs: build_tree(parse_raw(state.outputs)?),
+    })
 }
 
-fn path(text: &str) -> Option<Vec<PathStep>> {
+fn parse_property_path(text: &str) -> Option<Vec<PathStep>> {
     let (path, _) = parse_path(text)?;
     Some(std::iter::once(PathStep::Field(path.root)).chain(path.steps).collect())
 }
 
-fn tree(value: Json) -> Tree {
+fn build_tree(value: Json) -> Tree {
     match value {
-        Json::String(text) if text == UNKNOWN => Tree::Unknown,
+        Json::String(text) if text == UNKNOWN_SENTINEL => Tree::Unknown,
         Json::String(ref text) if text == MASK => Tree::Secret(value),
         Json::Object(mut entries)
-            if entries.get(SECRET.0).is_some_and(|value| value == SECRET.1) =>
+            if entries.get(SECRET_SIGNATURE.0).is_some_and(|value| value == SECRET_SIGNATURE.1) =>
         {
             Tree::Secret(entries.remove("plaintext").unwrap_or_default())
         }
         Json::Object(entries) => {
-            let own = entries.into_iter().filter(|(name, _)| !BOOKKEEPING.contains(&name.as_str()));
-            Tree::Map(own.map(|(name, value)| (name, tree(value))).collect())
+            let properties = entries
+                .into_iter()
+                .filter(|(name, _)| !INTERNAL_PROPERTIES.contains(&name.as_str()));
+            Tree::Map(properties.map(|(name, value)| (name, build_tree(value))).collect())
         }
-        Json::Array(items) => Tree::List(items.into_iter().map(tree).collect()),
+        Json::Array(items) => Tree::List(items.into_iter().map(build_tree).collect()),
         _ => Tree::Leaf(value),
     }
 }

@@ -1,7 +1,7 @@
 //! The readings under which two texts can be proven equal. Each follows its own specification,
 //! with exact arithmetic, and must fit both texts.
 
-use super::likeness::Likeness;
+use super::equivalence::Equivalence;
 use crate::infer::Decimal;
 use bigdecimal::BigDecimal;
 
@@ -9,31 +9,31 @@ use bigdecimal::BigDecimal;
 const MAX_LENGTH: usize = 100;
 const SECOND: u64 = 1_000_000_000;
 
-pub(super) fn equal_as(old: &str, new: &str) -> Option<Likeness> {
+pub(super) fn detect(old: &str, new: &str) -> Option<Equivalence> {
     if is_same_number(old, new) {
-        Some(Likeness::Number)
-    } else if agree(switch, old, new) {
-        Some(Likeness::Switch)
+        Some(Equivalence::Number)
+    } else if parse_to_same_value(parse_switch, old, new) {
+        Some(Equivalence::Switch)
     } else if old.len().max(new.len()) > MAX_LENGTH {
         None
-    } else if agree(quantity, old, new) {
-        Some(Likeness::Quantity)
-    } else if agree(duration, old, new) {
-        Some(Likeness::Duration)
+    } else if parse_to_same_value(parse_quantity, old, new) {
+        Some(Equivalence::Quantity)
+    } else if parse_to_same_value(parse_duration, old, new) {
+        Some(Equivalence::Duration)
     } else {
-        agree(timestamp, old, new).then_some(Likeness::Timestamp)
+        parse_to_same_value(parse_timestamp, old, new).then_some(Equivalence::Timestamp)
     }
 }
 
 pub(super) fn is_same_number(old: &str, new: &str) -> bool {
-    agree(Decimal::parse, old, new)
+    parse_to_same_value(Decimal::parse, old, new)
 }
 
-fn agree<T: PartialEq>(read: fn(&str) -> Option<T>, old: &str, new: &str) -> bool {
-    read(old).is_some_and(|value| Some(value) == read(new))
+fn parse_to_same_value<T: PartialEq>(parse: fn(&str) -> Option<T>, old: &str, new: &str) -> bool {
+    parse(old).is_some_and(|value| Some(value) == parse(new))
 }
 
-fn switch(text: &str) -> Option<bool> {
+fn parse_switch(text: &str) -> Option<bool> {
     match text.to_ascii_lowercase().as_str() {
         "true" | "on" | "yes" | "1" => Some(true),
         "false" | "off" | "no" | "0" => Some(false),
@@ -41,14 +41,14 @@ fn switch(text: &str) -> Option<bool> {
     }
 }
 
-fn is_in_number(character: char) -> bool {
+fn is_digit_or_point(character: char) -> bool {
     character.is_ascii_digit() || character == '.'
 }
 
 /// Splits off the digits and point that a text starts with.
-fn leading_number(text: &str) -> Option<(BigDecimal, &str)> {
+fn split_leading_number(text: &str) -> Option<(BigDecimal, &str)> {
     let (digits, rest) =
-        text.split_at(text.find(|letter| !is_in_number(letter)).unwrap_or(text.len()));
+        text.split_at(text.find(|character| !is_digit_or_point(character)).unwrap_or(text.len()));
     Some((Decimal::parse(digits)?.into(), rest))
 }
 
@@ -60,12 +60,12 @@ fn split_sign(text: &str) -> (i8, &str) {
 }
 
 /// A Kubernetes quantity, such as `500m`, `1Gi` or `1e3`.
-pub(super) fn quantity(text: &str) -> Option<Decimal> {
+pub(super) fn parse_quantity(text: &str) -> Option<Decimal> {
     if let Some(plain) = Decimal::parse(text) {
         return Some(plain);
     }
     let (sign, unsigned) = split_sign(Some(text).filter(|text| text.len() <= MAX_LENGTH)?);
-    let (number, suffix) = leading_number(unsigned)?;
+    let (number, suffix) = split_leading_number(unsigned)?;
     let decimal =
         ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"].into_iter().zip((-9..).step_by(3));
     let binary = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].into_iter().zip((10..).step_by(10));
@@ -84,24 +84,24 @@ struct Duration {
     nanoseconds: BigDecimal,
 }
 
-fn duration(text: &str) -> Option<Duration> {
+fn parse_duration(text: &str) -> Option<Duration> {
     if split_sign(text).1.starts_with('P') {
-        iso_duration(text)
+        parse_iso_duration(text)
     } else {
-        Some(Duration { nanoseconds: go_duration(text)?, ..Duration::default() })
+        Some(Duration { nanoseconds: parse_go_duration(text)?, ..Duration::default() })
     }
 }
 
 /// Such as `1h30m` or `1.5s`, in nanoseconds.
-fn go_duration(text: &str) -> Option<BigDecimal> {
+fn parse_go_duration(text: &str) -> Option<BigDecimal> {
     let (sign, mut rest) = split_sign(text);
     let mut total = BigDecimal::default();
     if rest == "0" {
         return Some(total);
     }
     loop {
-        let (number, after) = leading_number(rest)?;
-        let (unit, after) = after.split_at(after.find(is_in_number).unwrap_or(after.len()));
+        let (number, after) = split_leading_number(rest)?;
+        let (unit, after) = after.split_at(after.find(is_digit_or_point).unwrap_or(after.len()));
         let nanoseconds: u64 = match unit {
             "ns" => 1,
             "us" | "\u{b5}s" | "\u{3bc}s" => 1_000,
@@ -120,7 +120,7 @@ fn go_duration(text: &str) -> Option<BigDecimal> {
 }
 
 /// Such as `P1DT30M`.
-fn iso_duration(text: &str) -> Option<Duration> {
+fn parse_iso_duration(text: &str) -> Option<Duration> {
     let span = jiff::fmt::temporal::SpanParser::new().parse_span(text).ok()?;
     let time = span.years(0).months(0).weeks(0).days(0);
     Some(Duration {
@@ -132,7 +132,7 @@ fn iso_duration(text: &str) -> Option<Duration> {
 
 /// An instant with its offset. The library would take a leap second for the second before it,
 /// and would pass over the name of a time zone.
-fn timestamp(text: &str) -> Option<jiff::Timestamp> {
+fn parse_timestamp(text: &str) -> Option<jiff::Timestamp> {
     if text.contains('[') {
         return None;
     }
@@ -147,20 +147,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn equal_means_equal_under_one_reading_of_both_sides() {
-        for (old, new, reading) in [
-            ("500m", "0.5", Some(Likeness::Quantity)),
-            ("1536Mi", "1.5Gi", Some(Likeness::Quantity)),
-            ("1k", "1e3", Some(Likeness::Quantity)),
-            ("-.5k", "-500", Some(Likeness::Quantity)),
-            ("1m", "0.001", Some(Likeness::Quantity)),
-            ("1m", "60s", Some(Likeness::Duration)),
-            ("6h0m0s", "6h", Some(Likeness::Duration)),
-            ("0s", "0", Some(Likeness::Duration)),
-            ("PT1H30M", "PT1.5H", Some(Likeness::Duration)),
-            ("P1W", "P7D", Some(Likeness::Duration)),
-            ("PT1M", "60s", Some(Likeness::Duration)),
-            ("2026-03-01T10:00:00Z", "2026-03-01T11:00:00.000+01:00", Some(Likeness::Timestamp)),
+    fn both_sides_must_parse_in_the_same_format() {
+        for (old, new, expected) in [
+            ("500m", "0.5", Some(Equivalence::Quantity)),
+            ("1536Mi", "1.5Gi", Some(Equivalence::Quantity)),
+            ("1k", "1e3", Some(Equivalence::Quantity)),
+            ("-.5k", "-500", Some(Equivalence::Quantity)),
+            ("1m", "0.001", Some(Equivalence::Quantity)),
+            ("1m", "60s", Some(Equivalence::Duration)),
+            ("6h0m0s", "6h", Some(Equivalence::Duration)),
+            ("0s", "0", Some(Equivalence::Duration)),
+            ("PT1H30M", "PT1.5H", Some(Equivalence::Duration)),
+            ("P1W", "P7D", Some(Equivalence::Duration)),
+            ("PT1M", "60s", Some(Equivalence::Duration)),
+            ("2026-03-01T10:00:00Z", "2026-03-01T11:00:00.000+01:00", Some(Equivalence::Timestamp)),
             ("1M", "1m", None),
             ("1M", "60s", None),
             ("1m", "60", None),
@@ -176,7 +176,7 @@ mod tests {
             ("2016-12-31T23:59:60Z", "2016-12-31T23:59:59Z", None),
             ("2026-03-01T10:00:00Z", "2026-03-01T10:00:00.0000000001Z", None),
         ] {
-            assert_eq!(equal_as(old, new), reading, "{old} and {new}");
+            assert_eq!(detect(old, new), expected, "{old} and {new}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The ways in which the two sides of a change can be alike.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Likeness {
+pub(crate) enum Equivalence {
     // Under these readings they are provably equal.
     Number,
     Switch,
@@ -21,21 +21,21 @@ pub(crate) enum Likeness {
     DisplayName,
     Quotes,
     /// The provider has a field that the program does not send.
-    Added,
+    AddedByProvider,
     /// The old value could be the new one, rounded.
     Rounded,
     /// The input says that something changes, and not what.
-    Unseen,
+    NotShown,
     None,
 }
 
-impl Likeness {
+impl Equivalence {
     /// The word for the `equal_as` field.
     pub fn name(self) -> Option<&'static str> {
-        Some(self.words()?.0)
+        Some(self.name_and_note()?.0)
     }
 
-    pub(super) fn words(self) -> Option<(&'static str, &'static str)> {
+    pub(super) fn name_and_note(self) -> Option<(&'static str, &'static str)> {
         Some(match self {
             Self::Number => {
                 ("number", "equal as numbers; as versions or ids they would differ, so you decide")
@@ -59,8 +59,10 @@ impl Likeness {
                 ("display", "perhaps equal: one is the other with spaces and capitals")
             }
             Self::Quotes => ("quotes", "perhaps equal: one is the other inside quotes"),
-            Self::Added => ("added", "perhaps equal: the provider may add what only it has"),
-            Self::Rounded | Self::Unseen | Self::None => return None,
+            Self::AddedByProvider => {
+                ("added", "perhaps equal: the provider may add what only it has")
+            }
+            Self::Rounded | Self::NotShown | Self::None => return None,
         })
     }
 }

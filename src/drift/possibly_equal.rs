@@ -1,11 +1,11 @@
 //! The ways in which two values are perhaps equal. Only the provider knows whether they are.
 
-use super::likeness::Likeness;
-use super::reading;
+use super::equivalence::Equivalence;
+use super::provably_equal;
 use crate::infer::Decimal;
 use serde_json::Value as Json;
 
-pub(super) fn spelling(json: &Json) -> Option<&str> {
+pub(super) fn scalar_text(json: &Json) -> Option<&str> {
     match json {
         Json::String(text) => Some(text),
         Json::Number(number) => Some(number.as_str()),
@@ -14,41 +14,43 @@ pub(super) fn spelling(json: &Json) -> Option<&str> {
     }
 }
 
-pub(super) fn likeness(old: &Json, new: &Json) -> Likeness {
+pub(super) fn detect(old: &Json, new: &Json) -> Equivalence {
     if old.is_null() && is_empty(new) || new.is_null() && is_empty(old) {
-        return Likeness::Empty;
+        return Equivalence::Empty;
     } else if is_only_item_of(old, new) || is_only_item_of(new, old) {
-        return Likeness::SingleItem;
+        return Equivalence::SingleItem;
     }
-    let (Some(old), Some(new)) = (spelling(old), spelling(new)) else { return Likeness::None };
+    let (Some(old), Some(new)) = (scalar_text(old), scalar_text(new)) else {
+        return Equivalence::None;
+    };
     let (lower_old, lower_new) = (old.to_lowercase(), new.to_lowercase());
     if old == new {
-        Likeness::None
+        Equivalence::None
     } else if is_same_float(old, new) {
-        Likeness::Float64
+        Equivalence::Float64
     } else if is_rounded(old, new) {
-        Likeness::Rounded
+        Equivalence::Rounded
     } else if lower_old == lower_new {
-        Likeness::Case
+        Equivalence::Case
     } else if without_ending(&lower_old) == without_ending(&lower_new) {
-        Likeness::Ending
+        Equivalence::Ending
     } else if sorted_items(old) == sorted_items(new) {
-        Likeness::Order
-    } else if is_displayed_as(&lower_old, &lower_new) || is_displayed_as(&lower_new, &lower_old) {
-        Likeness::DisplayName
+        Equivalence::Order
+    } else if has_display_name(&lower_old, &lower_new) || has_display_name(&lower_new, &lower_old) {
+        Equivalence::DisplayName
     } else if is_quoted(old, new) || is_quoted(new, old) {
-        Likeness::Quotes
+        Equivalence::Quotes
     } else {
-        Likeness::None
+        Equivalence::None
     }
 }
 
 fn is_only_item_of(item: &Json, list: &Json) -> bool {
-    matches!(list.as_array().map(Vec::as_slice), Some([only]) if unordered(only) == unordered(item))
+    matches!(list.as_array().map(Vec::as_slice), Some([only]) if canonical_text(only) == canonical_text(item))
 }
 
 /// Both are in lower case. A name has no space, and may join its words with `-` or `_`.
-fn is_displayed_as(name: &str, display: &str) -> bool {
+fn has_display_name(name: &str, display: &str) -> bool {
     let joined = |text: &str| text.replace([' ', '-', '_'], "");
     name.contains(char::is_alphabetic)
         && !name.contains(' ')
@@ -57,8 +59,8 @@ fn is_displayed_as(name: &str, display: &str) -> bool {
 }
 
 fn is_quoted(text: &str, quoted: &str) -> bool {
-    ['"', '\''].iter().any(|mark| {
-        quoted.strip_prefix(*mark).and_then(|rest| rest.strip_suffix(*mark)) == Some(text)
+    ['"', '\''].iter().any(|quote| {
+        quoted.strip_prefix(*quote).and_then(|rest| rest.strip_suffix(*quote)) == Some(text)
     })
 }
 
@@ -90,9 +92,12 @@ fn is_same_float(old: &str, new: &str) -> bool {
 /// Whether `old` could be `new`, cut or rounded to fewer decimals.
 fn is_rounded(old: &str, new: &str) -> bool {
     let gap_and_step = || {
-        let (coarse, fine) = (reading::quantity(old)?, reading::quantity(new)?);
-        let written = Decimal::parse(old).and(old.split_once('.')).map(|(_, text)| text.len());
-        let places = written.map_or(Some(coarse.places()), |index| i64::try_from(index).ok())?;
+        let (coarse, fine) =
+            (provably_equal::parse_quantity(old)?, provably_equal::parse_quantity(new)?);
+        let written_places =
+            Decimal::parse(old).and(old.split_once('.')).map(|(_, text)| text.len());
+        let places =
+            written_places.map_or(Some(coarse.places()), |count| i64::try_from(count).ok())?;
         let step = 10f64.powi(-i32::try_from(places).ok().filter(|_| fine.places() > places)?);
         Some(((coarse.float()? - fine.float()?).abs(), step))
     };
@@ -101,7 +106,8 @@ fn is_rounded(old: &str, new: &str) -> bool {
 
 /// Whether two lists have the same items in another order, whatever the order inside those is.
 pub(super) fn is_reordered(old: &Json, new: &Json) -> bool {
-    let [old, new] = [old, new].map(|list| list.as_array().into_iter().flatten().map(unordered));
+    let [old, new] =
+        [old, new].map(|list| list.as_array().into_iter().flatten().map(canonical_text));
     let (mut old, mut new): (Vec<String>, Vec<String>) = (old.collect(), new.collect());
     let is_moved = old != new;
     old.sort_unstable();
@@ -110,12 +116,15 @@ pub(super) fn is_reordered(old: &Json, new: &Json) -> bool {
 }
 
 /// A text that is the same for values that differ only in order, or in the spelling of numbers.
-fn unordered(value: &Json) -> String {
+fn canonical_text(value: &Json) -> String {
     let (bracket, mut parts): (char, Vec<String>) = match value {
-        Json::Array(items) => ('[', items.iter().map(unordered).collect()),
+        Json::Array(items) => ('[', items.iter().map(canonical_text).collect()),
         Json::Object(entries) => (
             '{',
-            entries.iter().map(|(name, value)| format!("{name:?}:{}", unordered(value))).collect(),
+            entries
+                .iter()
+                .map(|(name, value)| format!("{name:?}:{}", canonical_text(value)))
+                .collect(),
         ),
         Json::Number(number) => {
             return Decimal::parse(number.as_str())
@@ -133,31 +142,31 @@ mod tests {
     use serde_json::json;
 
     #[test]
-    fn each_way_of_being_alike_has_its_name() {
-        for (old, new, wanted) in [
-            (json!("tcp"), json!("TCP"), Likeness::Case),
-            (json!("example.org."), json!("Example.org"), Likeness::Ending),
-            (json!("key\n"), json!("key"), Likeness::Ending),
-            (json!("a,b"), json!("b,a"), Likeness::Order),
-            (json!(null), json!({}), Likeness::Empty),
-            (json!("9007199254740992"), json!("9007199254740993"), Likeness::Float64),
-            (json!("sts:AssumeRole"), json!(["sts:AssumeRole"]), Likeness::SingleItem),
-            (json!("a"), json!(["a", "b"]), Likeness::None),
-            (json!("North Europe"), json!("northeurope"), Likeness::DisplayName),
-            (json!("1 2"), json!("12"), Likeness::None),
-            (json!("\"v=spf1 -all\""), json!("v=spf1 -all"), Likeness::Quotes),
-            (json!("0.2"), json!("0.25"), Likeness::Rounded),
-            (json!("1m"), json!("100u"), Likeness::Rounded),
-            (json!("0.25"), json!("0.2"), Likeness::None),
-            (json!("0.20"), json!("0.25"), Likeness::None),
-            (json!(null), json!(0), Likeness::None),
+    fn each_possible_equivalence_is_detected() {
+        for (old, new, expected) in [
+            (json!("tcp"), json!("TCP"), Equivalence::Case),
+            (json!("example.org."), json!("Example.org"), Equivalence::Ending),
+            (json!("key\n"), json!("key"), Equivalence::Ending),
+            (json!("a,b"), json!("b,a"), Equivalence::Order),
+            (json!(null), json!({}), Equivalence::Empty),
+            (json!("9007199254740992"), json!("9007199254740993"), Equivalence::Float64),
+            (json!("sts:AssumeRole"), json!(["sts:AssumeRole"]), Equivalence::SingleItem),
+            (json!("a"), json!(["a", "b"]), Equivalence::None),
+            (json!("North Europe"), json!("northeurope"), Equivalence::DisplayName),
+            (json!("1 2"), json!("12"), Equivalence::None),
+            (json!("\"v=spf1 -all\""), json!("v=spf1 -all"), Equivalence::Quotes),
+            (json!("0.2"), json!("0.25"), Equivalence::Rounded),
+            (json!("1m"), json!("100u"), Equivalence::Rounded),
+            (json!("0.25"), json!("0.2"), Equivalence::None),
+            (json!("0.20"), json!("0.25"), Equivalence::None),
+            (json!(null), json!(0), Equivalence::None),
         ] {
-            assert_eq!(likeness(&old, &new), wanted, "{old} and {new}");
+            assert_eq!(detect(&old, &new), expected, "{old} and {new}");
         }
     }
 
     #[test]
-    fn a_list_is_reordered_only_with_the_same_items_as_often() {
+    fn a_reordered_list_has_each_item_the_same_number_of_times() {
         assert!(is_reordered(&json!([{"a": [1, 2]}, 3]), &json!([3, {"a": [2, 1]}])));
         assert!(!is_reordered(&json!([1, 1, 2]), &json!([2, 2, 1])));
         assert!(!is_reordered(&json!([[1, 2], 3]), &json!([[2, 1], 3])));
