@@ -1,4 +1,4 @@
-//! Says what settles each change, or how to find out.
+//! Adds advice to each change: what to write so that the diff goes away, or how to learn more.
 
 use super::change::{Culprit, Drift};
 use super::equivalence::Equivalence;
@@ -11,19 +11,23 @@ use crate::program::{Program, escape};
 use crate::text::shorten;
 use serde_json::Value as Json;
 
+/// A change, with its location in the program and the advice for it.
 pub(crate) struct Advised {
     pub change: Drift,
     pub provenance: Option<Provenance>,
-    /// What to write at the provenance's place in the program.
+    /// The text that should replace the expression at `provenance`.
     pub edit: Option<String>,
-    /// The value as the provider reads it back, as it must be written.
+    /// The provider's value, quoted and escaped so that the user can paste it.
     pub write: Option<String>,
-    /// The option that hides the change, for when the provider's value will not do.
+    /// The `ignoreChanges` or `ignore_changes` line, for a user who cannot adopt the provider's
+    /// value.
     pub ignore: Option<String>,
+    /// The advice as a sentence.
     pub advice: Option<String>,
 }
 
-/// With no program, the advice names no place.
+/// Masks the credentials in each change and adds advice. If a program is given, also traces each
+/// change to the expression and the config key behind it.
 pub(crate) fn advise<'a>(
     program: Option<&'a Program<'a>>,
     tool: Tool,
@@ -68,8 +72,9 @@ fn advise_change(mut change: Drift, provenance: Option<Provenance>, tool: Tool) 
     advised
 }
 
-/// A provider reads a value back in the type that it takes. So a value that had another type was
-/// sent like that, before a fix.
+/// True if the change only gives the input its expected type, as in `1.3` -> `"1.30"`. A provider
+/// reads values back in the expected type, so an old value of another type must have been sent by
+/// the program before the user fixed it.
 fn is_corrected_type(change: &Drift, expected_type: Primitive) -> bool {
     let has_expected_type = |value: &Json| match expected_type {
         Primitive::String => value.is_string(),
@@ -79,13 +84,17 @@ fn is_corrected_type(change: &Drift, expected_type: Primitive) -> bool {
     has_expected_type(&change.new) && !has_expected_type(&change.old)
 }
 
+/// The kind of advice that a change gets.
 #[derive(Debug, PartialEq, Eq)]
 enum Remedy {
     None,
+    /// The values are equal: write the value in the provider's spelling.
     MatchSpelling,
+    /// The values may be equal: deploy, and see whether the diff returns.
     TestForEquality,
-    /// Write what the provider has, or else ignore the input.
+    /// The values differ: write the provider's value, or else ignore the input.
     AdoptOrIgnore,
+    /// The input does not show the values: run a preview, which does.
     RunPreview,
 }
 
@@ -101,7 +110,8 @@ fn choose_remedy(change: &Drift) -> Remedy {
     }
 }
 
-/// A value as a program must spell it, so that nothing in it is taken for a reference.
+/// Returns `value` as a literal for the tool's language, escaped so that `${a}` is not
+/// interpolated.
 fn escaped_literal(value: &Json, tool: Tool) -> String {
     let text = value.to_string();
     match tool {
@@ -111,6 +121,8 @@ fn escaped_literal(value: &Json, tool: Tool) -> String {
 }
 
 impl Advised {
+    /// Advises the most specific edit that sends the provider's spelling: a typed placeholder, a
+    /// new config value, or a new literal in the program.
     fn advise_matching_spelling(&mut self, literal: String) {
         let ty = matching_placeholder_type(&self.change);
         let general = format!("write {literal}, as the provider reads it back");
@@ -143,7 +155,7 @@ impl Advised {
         self.write = Some(literal);
     }
 
-    /// How to send what the provider has.
+    /// Describes the edit that makes the program send the provider's value.
     fn describe_edit(&self, literal: &str) -> String {
         match &self.change {
             change if change.old.is_null() => "leave it out".to_owned(),
@@ -152,7 +164,9 @@ impl Advised {
         }
     }
 
-    /// No option can ignore a part of a text, and to ignore a whole policy for one part hides too much.
+    /// Advises writing the provider's value, and for a scalar also offers to ignore the input. JSON
+    /// text gets no such offer: an option cannot ignore part of a string, and ignoring a whole
+    /// policy would hide too much.
     fn advise_adopting_or_ignoring(&mut self, literal: String, tool: Tool) {
         let reason = match self.change.ruling.likeness {
             Equivalence::Rounded => "the provider may be rounding",
@@ -184,6 +198,8 @@ impl Advised {
     }
 }
 
+/// Describes how to set `key` to the provider's `value` in the stack file. Also suggests declaring
+/// a type if none is expected yet, and `placeholder_type` if it would respell the value.
 fn describe_config_edit(
     key: &str,
     provenance: &Provenance,
@@ -205,7 +221,8 @@ fn describe_config_edit(
     )
 }
 
-/// The placeholder type that gives the value as the provider reads it back.
+/// Returns the placeholder type that turns the program's value into the provider's. For example,
+/// `decimal(1)` turns `0` into `"0.0"`.
 fn matching_placeholder_type(change: &Drift) -> Option<Type> {
     let length = |json: &Json| json.to_string().len();
     match &change.old {

@@ -1,4 +1,5 @@
-//! One difference between what a provider has and what a program sends.
+//! Defines `Drift`: one difference between the value that a provider has and the value that the
+//! program sends.
 
 use super::equivalence::Equivalence;
 use super::kind::{Classification, DriftKind};
@@ -10,22 +11,26 @@ use serde_json::Value as Json;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Culprit {
-    /// The user changed the program or its config. It happens once.
+    /// The user changed the program or its config, so the diff appears only once.
     Edit,
-    /// The provider has another value than it was sent.
+    /// The provider returns a different value from the one it was sent, so the diff can recur.
     ReadBack,
-    /// The input does not say. A refresh in an earlier run looks just like an edit.
+    /// The preview or plan does not show which. A refresh in an earlier run looks just like an
+    /// edit.
     Unknown,
 }
 
+/// One change in a preview, refresh or plan: to a property, or to a resource as a whole.
 #[derive(Clone, Debug)]
 pub(crate) struct Drift {
     /// A URN, or a Terraform address.
     pub resource: String,
-    /// Empty when the change is to the resource as a whole.
+    /// The path to the property. Empty if the change is to the resource as a whole.
     pub path: Vec<Step>,
-    /// What the provider has, also in a refresh. Secrets are masked in both.
+    /// The provider's value. In a refresh, this is the value that was just read. Secrets are
+    /// masked.
     pub old: Json,
+    /// The value that the program sends, or last sent. Secrets are masked.
     pub new: Json,
     pub ruling: Classification,
     pub cause: Culprit,
@@ -52,6 +57,7 @@ impl Drift {
         }
     }
 
+    /// Creates a change to the resource as a whole, such as its creation.
     pub(super) fn for_resource(resource: &str, cause: Culprit, note: &str) -> Self {
         let classification = Classification::real(Equivalence::None).with_note(note);
         Self { cause, ..Self::new(resource, &[], Json::Null, Json::Null, classification) }
@@ -61,7 +67,7 @@ impl Drift {
         Self::for_resource(resource, Culprit::ReadBack, "is gone, as a refresh has found")
     }
 
-    /// A replacement that no change to a property explains.
+    /// Creates a change for a replacement that no changed property accounts for.
     pub(super) fn unexplained_replacement(resource: &str) -> Self {
         Self {
             forces_replacement: true,
@@ -69,12 +75,14 @@ impl Drift {
         }
     }
 
+    /// Creates a change to a secret property, which shows neither value.
     pub(super) fn masked(resource: &str, path: &[Step]) -> Self {
         let classification =
             Classification::real(Equivalence::None).with_note("a secret, so it is not compared");
         Self::new(resource, path, MASK.into(), MASK.into(), classification)
     }
 
+    /// Drops both values, and the classification and cause that were derived from them.
     pub(super) fn into_masked(self) -> Self {
         Self {
             forces_replacement: self.forces_replacement,
@@ -82,7 +90,7 @@ impl Drift {
         }
     }
 
-    /// Whether it lies at, inside or around one of the paths.
+    /// True if the change's path equals, contains or lies inside one of `paths`.
     pub(super) fn overlaps(&self, paths: &[Vec<Step>]) -> bool {
         paths.iter().any(|path| self.path.starts_with(path) || path.starts_with(&self.path))
     }
@@ -91,14 +99,16 @@ impl Drift {
         self.ruling.kind == DriftKind::Real
     }
 
-    /// Whether it is equal on both sides and may come back, or could be so for all that we see.
+    /// True if the change should make `pyamlfix drift` exit with 1: its values are equal and it may
+    /// recur, or its values are not shown, so that this cannot be ruled out.
     pub fn needs_attention(&self) -> bool {
         !self.is_real() && self.cause != Culprit::Edit
             || self.ruling.likeness == Equivalence::NotShown
     }
 }
 
-/// Puts the resources that would be replaced first, and in each the changes that force it.
+/// Moves the resources that will be replaced to the front, and within each resource, the changes
+/// that force the replacement.
 pub(super) fn sort_replacements_first(changes: &mut [Drift]) {
     let replaced = changes.iter().filter(|drift| drift.forces_replacement);
     let replaced: foldhash::HashSet<String> =

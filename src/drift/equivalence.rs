@@ -1,18 +1,22 @@
-//! The ways in which the two sides of a change can be alike.
+//! Lists the senses in which two differing values can be equal, with the name and note for each.
 
+/// The sense in which the two values of a change are, or may be, equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Equivalence {
-    // Under these readings they are provably equal.
+    // Provably equal: see `provably_equal`.
     Number,
+    /// The same boolean, such as `off` and `0`.
     Switch,
     Json,
     Quantity,
     Duration,
     Timestamp,
-    // In these ways they are perhaps equal.
+    // Possibly equal: see `possibly_equal`.
     Case,
     Order,
+    /// The values differ in a trailing dot, slash or newline.
     Ending,
+    /// One value is empty, and the other is absent.
     Empty,
     Float64,
     /// A list of one item, and that item.
@@ -22,19 +26,20 @@ pub(crate) enum Equivalence {
     Quotes,
     /// The provider has a field that the program does not send.
     AddedByProvider,
-    /// The old value could be the new one, rounded.
+    /// Not equal, but the provider's value could be the program's value after rounding.
     Rounded,
-    /// The input says that something changes, and not what.
+    /// The input reports a change without showing the values.
     NotShown,
     None,
 }
 
 impl Equivalence {
-    /// The word for the `equal_as` field.
+    /// Returns the value of `equal_as` in JSON output, or `None` if no equivalence applies.
     pub fn name(self) -> Option<&'static str> {
         Some(self.name_and_note()?.0)
     }
 
+    /// Returns the `equal_as` name, and the explanation for the user.
     pub(super) fn name_and_note(self) -> Option<(&'static str, &'static str)> {
         Some(match self {
             Self::Number => {

@@ -1,15 +1,17 @@
-//! Tells which tool has printed the input, and reads its changes.
+//! Detects whether the input comes from Pulumi or Terraform, and passes it to the matching parser.
 
 use super::change::{Drift, sort_replacements_first};
 use super::json::{InputError, parse_documents};
 use super::{pulumi, terraform};
 
+/// The tool that printed the input. `Terraform` includes OpenTofu.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tool {
     Pulumi,
     Terraform,
 }
 
+/// Parses a Pulumi preview or event stream, or a Terraform plan, and returns its changes.
 pub(crate) fn read(text: &str) -> Result<(Tool, Vec<Drift>), InputError> {
     let text = text.trim_start_matches('\u{feff}');
     let mut plans = parse_documents::<terraform::TerraformPlan>(text);

@@ -1,5 +1,5 @@
-//! Parses the JSON that Pulumi or Terraform prints. Values stay text until a changed resource
-//! needs them, so memory follows the size of the input.
+//! Parses the JSON that Pulumi or Terraform prints. Property values stay unparsed unless their
+//! resource has changed, which keeps memory use proportional to the size of the input.
 
 use crate::text::shorten;
 use serde::Deserialize;
@@ -8,13 +8,15 @@ use serde_json::value::RawValue;
 
 const USAGE_HINT: &str = "run `pulumi preview --json | pyamlfix drift`, or `terraform show -json PLANFILE | pyamlfix drift` (`tofu` alike)";
 
-/// For one resource. Each of these may begin a value, which costs up to 400 bytes once it is parsed.
+/// The limit on `,`, `[` and `{` in one resource's properties. Each may begin a value, and a parsed
+/// value costs up to 400 bytes.
 const MAX_DELIMITERS: usize = 2_000_000;
 
-/// A sentence for the user, which holds nothing of the input.
+/// An error message for the user. It never quotes a property value, which could be a secret.
 pub(super) type InputError = String;
 
-/// Streamed events are one document each.
+/// Parses consecutive JSON documents. A preview or plan is one document, and so is each event in a
+/// stream.
 pub(super) fn parse_documents<'a, T: Deserialize<'a>>(
     text: &'a str,
 ) -> impl Iterator<Item = Result<T, InputError>> {
@@ -35,6 +37,7 @@ pub(super) fn wrong_format_error() -> InputError {
     format!("the input is neither a preview nor a plan; {USAGE_HINT}")
 }
 
+/// Words a parse error without serde's own message, which may quote the input.
 fn describe_error(error: &serde_json::Error) -> InputError {
     if error.to_string().starts_with("recursion limit") {
         "the input is nested deeper than the limit of 128".to_owned()
@@ -45,7 +48,7 @@ fn describe_error(error: &serde_json::Error) -> InputError {
     }
 }
 
-/// A value that has been left as text so far.
+/// A JSON value that has not been parsed yet. `None` if it is absent.
 pub(super) type RawJson<'a> = Option<&'a RawValue>;
 
 pub(super) fn parse_raw(value: RawJson<'_>) -> Result<Json, InputError> {

@@ -1,4 +1,4 @@
-//! Compares strings that hold JSON, such as policies.
+//! Compares strings that contain JSON, such as policies, by their parsed content.
 
 use super::equivalence::Equivalence;
 use super::json::exceeds_size_limit;
@@ -9,7 +9,7 @@ use crate::eval::{Comparison, Sides, find_differences};
 use serde_json::Value as Json;
 use std::borrow::Cow;
 
-/// A difference inside JSON text. `None` stands for a part that is absent.
+/// One difference between two JSON strings. `old` or `new` is `None` if that side lacks the path.
 #[derive(Clone, Debug)]
 pub(crate) struct Inner {
     pub path: Vec<Step>,
@@ -18,8 +18,8 @@ pub(crate) struct Inner {
     equivalence: Equivalence,
 }
 
-/// A list or a map, or the one that a string holds. Readers of JSON disagree about a repeated
-/// name, so text with one is not taken for JSON.
+/// Returns `value` if it is a list or map, or the parsed list or map if it is a JSON string.
+/// Rejects a string with a duplicate key, because JSON parsers disagree about what it means.
 pub(super) fn as_collection(value: &Json) -> Option<Cow<'_, Json>> {
     match value {
         Json::Array(_) | Json::Object(_) => Some(Cow::Borrowed(value)),
@@ -43,13 +43,14 @@ fn count_keys_in_value(value: &Json) -> usize {
     }
 }
 
-/// Each name has a colon after it, and no other colon stands outside a string.
+/// Counts the keys in valid JSON text, duplicates included, by counting the colons outside strings.
 fn count_keys_in_text(text: &str) -> usize {
     let unescaped = text.replace("\\\\", "").replace("\\\"", "");
     unescaped.split('"').step_by(2).map(|outside| outside.matches(':').count()).sum()
 }
 
-/// Empty when the two are equal as JSON.
+/// Returns the differences between two parsed values, ignoring key order and the spelling of
+/// numbers.
 pub(super) fn diff(old: &Json, new: &Json) -> Vec<Inner> {
     find_differences([Some(old), Some(new)], compare)
 }
@@ -86,7 +87,8 @@ fn compare(path: &[Step], [old, new]: Sides<'_, Json>) -> Comparison<Inner> {
     })
 }
 
-/// Two texts are perhaps equal only if each of their differences is.
+/// Returns how two JSON strings may be equal overall, which requires every difference to be
+/// possibly equal. `Empty` says the least, so any other equivalence is preferred.
 pub(super) fn overall_equivalence(differences: &[Inner]) -> Equivalence {
     let are_all_possibly_equal =
         differences.iter().all(|difference| difference.equivalence.name().is_some());

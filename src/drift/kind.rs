@@ -1,4 +1,5 @@
-//! Decides what kind of change two differing values are.
+//! Classifies a pair of differing values: equal apart from spelling, type or precision, or really
+//! different.
 
 use super::equivalence::Equivalence;
 use super::json_text::Inner;
@@ -8,9 +9,13 @@ use serde_json::Value as Json;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum DriftKind {
+    /// Equal values of one type: `"6h"` and `"360m"`.
     Spelling,
+    /// Equal as 32-bit floats: `0.10000000149011612` and `0.1`.
     Float32,
+    /// Equal values of different types: `"80"` and `80`.
     Type,
+    /// The values cannot be proven equal.
     Real,
 }
 
@@ -25,12 +30,14 @@ impl DriftKind {
     }
 }
 
+/// The result of comparing the two values of a change.
 #[derive(Clone, Debug)]
 pub(crate) struct Classification {
     pub kind: DriftKind,
     pub likeness: Equivalence,
+    /// An explanation for the user, such as "equal as durations".
     pub note: Option<String>,
-    /// Where two JSON texts really differ.
+    /// The differences in content, if the values are JSON strings.
     pub inside: Vec<Inner>,
 }
 
@@ -49,7 +56,8 @@ impl Classification {
     }
 }
 
-/// Whether `wide` is what a float32 makes of `short`, and `short` is how that float32 is written.
+/// True if `short` is the shortest spelling of a fractional `f32`, and `wide` is that `f32` printed
+/// as an `f64` or in full. For example, `0.1` widens to `0.10000000149011612`.
 fn is_widened_float32(wide: &str, short: &str) -> bool {
     let (Some(wide), Ok(single)) = (Decimal::parse(wide), short.parse::<f32>()) else {
         return false;
@@ -60,7 +68,8 @@ fn is_widened_float32(wide: &str, short: &str) -> bool {
         && (Decimal::of(single.into()).as_ref() == Some(&wide) || exact() == Some(wide))
 }
 
-/// `None` for two spellings of one JSON number.
+/// Classifies the change from `old` to `new`. Returns `None` for two spellings of one JSON number,
+/// such as `1` and `1.0`, which is not a change at all.
 pub(super) fn classify(old: &Json, new: &Json) -> Option<Classification> {
     let same_type = std::mem::discriminant(old) == std::mem::discriminant(new);
     let kind_if_equal = if same_type { DriftKind::Spelling } else { DriftKind::Type };

@@ -14,24 +14,27 @@ use foldhash::HashMap;
 pub(crate) struct Provenance {
     /// The expression in the program.
     pub place: Location,
+    /// The config key that the expression reads, if any.
     pub key: Option<String>,
-    /// Where the stack sets that key, or else where its default stands.
+    /// Where the stack file sets `key`, or else where the key's default is declared.
     pub source: Option<Location>,
-    /// Whether the key or literal is all of the input, and no part of a longer text.
+    /// True if the key or literal is the whole input, as in `${size}` but not `${size}Gi`.
     pub(super) is_whole_input: bool,
-    /// Whether a placeholder for the key could stand at the place.
+    /// True if the expression could be replaced by a placeholder for `key`.
     pub(super) accepts_placeholder: bool,
     pub(super) expected_type: Option<Type>,
-    /// Whether the program sends a secret there that is written in clear, on any stack.
+    /// True if, on any stack, the input receives a secret that is written in plain text.
     pub(super) is_secret: bool,
 }
 
+/// Indexes a program so that inputs can be looked up by URN and property path.
 pub(super) struct Locator<'s, 'a> {
     program: &'a Program<'a>,
+    /// The resources, by the name in their URN.
     resources: HashMap<&'a str, Vec<&'a Resource<'a>>>,
-    /// By the offset of the scalar that their origin stands in.
+    /// The first use of a config key in each scalar of the program, by the scalar's start offset.
     uses: HashMap<usize, &'s Use<'a>>,
-    /// What each stack sends.
+    /// The program's evaluation on each stack.
     evaluations: Vec<Evaluation<'a>>,
 }
 
@@ -53,7 +56,8 @@ impl<'s, 'a> Locator<'s, 'a> {
         Self { program: analysis.program, resources, uses: uses.collect(), evaluations }
     }
 
-    /// `urn` is `urn:pulumi:STACK::PROJECT::TYPE::NAME`.
+    /// Finds the origin of the input at `path` in the resource
+    /// `urn:pulumi:STACK::PROJECT::TYPE::NAME`. Returns `None` if the program has no such resource.
     pub fn locate(&self, urn: &str, path: &[Step]) -> Option<Provenance> {
         let [stack, project, token, name] = urn.splitn(4, "::").collect::<Vec<_>>()[..] else {
             return None;
@@ -101,7 +105,8 @@ impl<'s, 'a> Locator<'s, 'a> {
         })
     }
 
-    /// A path that leads on into a secret, as into JSON text, is secret too.
+    /// True if, on any stack, the value at `path` contains a secret or lies inside one, as a field
+    /// of a secret JSON string does.
     fn is_secret(&self, input_group: InputGroupId, path: &[Step]) -> bool {
         self.evaluations.iter().filter_map(|evaluation| evaluation.of(input_group)).any(
             |mut sent| {
@@ -116,6 +121,8 @@ impl<'s, 'a> Locator<'s, 'a> {
         )
     }
 
+    /// Finds a resource by name and type. Only the last segment of the type is compared, because a
+    /// program may shorten `docker:index/service:Service` to `docker:Service`.
     fn find_resource(&self, token: &str, name: &str) -> Option<&'a Resource<'a>> {
         let type_name = |token: &str| token.rsplit(':').next().map(str::to_lowercase);
         let mut named = self.resources.get(name)?.iter().copied();
@@ -124,6 +131,8 @@ impl<'s, 'a> Locator<'s, 'a> {
         })
     }
 
+    /// Adds the config key of `used`, and the place where `stack` sets it. `rest` is the path from
+    /// the key's reference down to the changed property.
     fn with_key(
         &self,
         provenance: Provenance,
@@ -148,7 +157,8 @@ impl<'s, 'a> Locator<'s, 'a> {
         }
     }
 
-    /// The deepest expression on the path, through variables, and the steps that are left.
+    /// Descends along `path` as far as the program spells it out, looking through variables.
+    /// Returns the expression reached and the remaining steps.
     fn follow_path(&self, mut expr: &'a Expr<'a>, path: &[Step]) -> (&'a Expr<'a>, Vec<Step>) {
         let mut rest = path.to_vec();
         for _ in 0..MAX_DEPTH * 2 {

@@ -1,8 +1,13 @@
-//! Reads a preview, a refresh or a plan, and tells changes of spelling from real ones.
+//! Implements `pyamlfix drift`: reads a Pulumi preview or refresh, or a Terraform plan, and
+//! separates real changes from values that are only spelled differently.
 //!
-//! `input` reads the documents, and `pulumi` and `terraform` find each resource's values in them.
-//! `tree` compares those, and `kind` says what each difference is. `advise` says what settles it,
-//! at the place in the program that `locate` finds.
+//! Suppose the program sends `cpu: "0.5"`, and the provider reads it back as `"500m"`.
+//!
+//! 1. `input` detects the tool, and `pulumi` or `terraform` extracts each resource's properties.
+//! 2. `tree` diffs the old and new properties, and creates a [`Drift`] for `cpu`.
+//! 3. `kind` classifies it as a change of spelling, since both values are the same quantity.
+//! 4. `locate` finds the expression and config key behind `cpu`, if there is a Pulumi YAML program.
+//! 5. `advise` suggests writing `"500m"` there, which makes the diff go away.
 
 mod advise;
 mod change;

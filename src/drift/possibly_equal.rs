@@ -1,10 +1,12 @@
-//! The ways in which two values are perhaps equal. Only the provider knows whether they are.
+//! Heuristics for values that may be equal, such as `tcp` and `TCP`. Only the provider knows
+//! whether they are, so these changes still count as real.
 
 use super::equivalence::Equivalence;
 use super::provably_equal;
 use crate::infer::Decimal;
 use serde_json::Value as Json;
 
+/// Returns the text of a string, number or boolean.
 pub(super) fn scalar_text(json: &Json) -> Option<&str> {
     match json {
         Json::String(text) => Some(text),
@@ -14,6 +16,7 @@ pub(super) fn scalar_text(json: &Json) -> Option<&str> {
     }
 }
 
+/// Returns the first heuristic by which the two values may be equal, or `Equivalence::None`.
 pub(super) fn detect(old: &Json, new: &Json) -> Equivalence {
     if old.is_null() && is_empty(new) || new.is_null() && is_empty(old) {
         return Equivalence::Empty;
@@ -49,7 +52,8 @@ fn is_only_item_of(item: &Json, list: &Json) -> bool {
     matches!(list.as_array().map(Vec::as_slice), Some([only]) if canonical_text(only) == canonical_text(item))
 }
 
-/// Both are in lower case. A name has no space, and may join its words with `-` or `_`.
+/// True if `display` is `name` written with spaces, as `north europe` is for `northeurope` or
+/// `north-europe`. Both arguments must be in lower case.
 fn has_display_name(name: &str, display: &str) -> bool {
     let joined = |text: &str| text.replace([' ', '-', '_'], "");
     name.contains(char::is_alphabetic)
@@ -73,23 +77,25 @@ fn is_empty(value: &Json) -> bool {
     }
 }
 
+/// Strips one trailing dot, slash or newline.
 fn without_ending(text: &str) -> &str {
     text.strip_suffix("\r\n").or(text.strip_suffix(['.', '/', '\n'])).unwrap_or(text)
 }
 
-/// Of a list that is written with commas.
+/// Splits a comma-separated list and sorts its items.
 fn sorted_items(text: &str) -> Vec<&str> {
     let mut items: Vec<&str> = text.split(',').collect();
     items.sort_unstable();
     items
 }
 
+/// True if two different numbers round to the same 64-bit float.
 fn is_same_float(old: &str, new: &str) -> bool {
     let float = |text: &str| text.parse::<f64>().ok().filter(|number| number.is_finite());
     Decimal::parse(old) != Decimal::parse(new) && float(old).is_some() && float(old) == float(new)
 }
 
-/// Whether `old` could be `new`, cut or rounded to fewer decimals.
+/// True if `old` could be `new` truncated or rounded to fewer decimals, as `0.2` is for `0.25`.
 fn is_rounded(old: &str, new: &str) -> bool {
     let gap_and_step = || {
         let (coarse, fine) =
@@ -104,7 +110,7 @@ fn is_rounded(old: &str, new: &str) -> bool {
     gap_and_step().is_some_and(|(gap, step)| gap > 0.0 && gap < step)
 }
 
-/// Whether two lists have the same items in another order, whatever the order inside those is.
+/// True if two lists have the same items in a different order. Order inside an item is ignored.
 pub(super) fn is_reordered(old: &Json, new: &Json) -> bool {
     let [old, new] =
         [old, new].map(|list| list.as_array().into_iter().flatten().map(canonical_text));
@@ -115,7 +121,8 @@ pub(super) fn is_reordered(old: &Json, new: &Json) -> bool {
     is_moved && old == new
 }
 
-/// A text that is the same for values that differ only in order, or in the spelling of numbers.
+/// Returns a comparison key that ignores the order of items and entries, and the spelling of
+/// numbers.
 fn canonical_text(value: &Json) -> String {
     let (bracket, mut parts): (char, Vec<String>) = match value {
         Json::Array(items) => ('[', items.iter().map(canonical_text).collect()),

@@ -1,5 +1,8 @@
-//! The readings under which two texts can be proven equal. Each follows its own specification,
-//! with exact arithmetic, and must fit both texts.
+//! Proves two strings equal by parsing both in one format: number, boolean, Kubernetes quantity,
+//! duration or timestamp. Each parser follows its format's specification, with exact arithmetic.
+//!
+//! `1m` equals `0.001` as a quantity and `60s` as a duration. But `0.001` does not equal `60s`,
+//! since no single format accepts both.
 
 use super::equivalence::Equivalence;
 use crate::infer::Decimal;
@@ -9,6 +12,7 @@ use bigdecimal::BigDecimal;
 const MAX_LENGTH: usize = 100;
 const SECOND: u64 = 1_000_000_000;
 
+/// Returns the first format in which both strings parse to the same value.
 pub(super) fn detect(old: &str, new: &str) -> Option<Equivalence> {
     if is_same_number(old, new) {
         Some(Equivalence::Number)
@@ -45,7 +49,7 @@ fn is_digit_or_point(character: char) -> bool {
     character.is_ascii_digit() || character == '.'
 }
 
-/// Splits off the digits and point that a text starts with.
+/// Splits `1.5Gi` into the number 1.5 and `Gi`.
 fn split_leading_number(text: &str) -> Option<(BigDecimal, &str)> {
     let (digits, rest) =
         text.split_at(text.find(|character| !is_digit_or_point(character)).unwrap_or(text.len()));
@@ -59,7 +63,7 @@ fn split_sign(text: &str) -> (i8, &str) {
     }
 }
 
-/// A Kubernetes quantity, such as `500m`, `1Gi` or `1e3`.
+/// Parses a Kubernetes quantity, such as `500m`, `1Gi` or `1e3`.
 pub(super) fn parse_quantity(text: &str) -> Option<Decimal> {
     if let Some(plain) = Decimal::parse(text) {
         return Some(plain);
@@ -76,7 +80,7 @@ pub(super) fn parse_quantity(text: &str) -> Option<Decimal> {
     Some((number * factor * sign).into())
 }
 
-/// Months and days have no fixed length, so they are kept apart from the time.
+/// A parsed duration. Months and days have no fixed length, so they are counted separately.
 #[derive(Default, PartialEq)]
 struct Duration {
     months: i64,
@@ -92,7 +96,7 @@ fn parse_duration(text: &str) -> Option<Duration> {
     }
 }
 
-/// Such as `1h30m` or `1.5s`, in nanoseconds.
+/// Parses a Go duration, such as `1h30m` or `1.5s`, into nanoseconds.
 fn parse_go_duration(text: &str) -> Option<BigDecimal> {
     let (sign, mut rest) = split_sign(text);
     let mut total = BigDecimal::default();
@@ -119,7 +123,7 @@ fn parse_go_duration(text: &str) -> Option<BigDecimal> {
     }
 }
 
-/// Such as `P1DT30M`.
+/// Parses an ISO 8601 duration, such as `P1DT30M`.
 fn parse_iso_duration(text: &str) -> Option<Duration> {
     let span = jiff::fmt::temporal::SpanParser::new().parse_span(text).ok()?;
     let time = span.years(0).months(0).weeks(0).days(0);
@@ -130,8 +134,8 @@ fn parse_iso_duration(text: &str) -> Option<Duration> {
     })
 }
 
-/// An instant with its offset. The library would take a leap second for the second before it,
-/// and would pass over the name of a time zone.
+/// Parses a timestamp with a UTC offset. Rejects leap seconds and `[Zone/Name]` suffixes, because
+/// `jiff` reads a leap second as the second before it, and ignores the zone.
 fn parse_timestamp(text: &str) -> Option<jiff::Timestamp> {
     if text.contains('[') {
         return None;

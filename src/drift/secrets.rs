@@ -1,4 +1,5 @@
-//! Masks what a preview or a plan has in clear, and pyamlfix would not show in any other command.
+//! Masks credentials that a preview or plan contains in plain text, so that `drift` hides the same
+//! values as the other commands.
 
 use super::change::Drift;
 use super::json_text::as_collection;
@@ -7,7 +8,8 @@ use crate::secrecy::{is_credential_field, is_credential_name};
 use serde_json::Value as Json;
 
 impl Drift {
-    /// The same change with neither value, if the program sends a secret there or a name says that it is one.
+    /// Masks both values if the program sends a secret to this input, or if the name of the
+    /// property or of a field inside it suggests a credential.
     pub(super) fn mask_if_credential(self, is_secret_in_program: bool) -> Self {
         let name = self.path.iter().rev().find_map(|step| match step {
             Step::Field(name) => Some(name.as_str()),
@@ -25,7 +27,9 @@ impl Drift {
     }
 }
 
-/// `is_named` says whether the value's own name is a credential's. `may_parse` is false inside JSON text, where further JSON text is not looked into.
+/// True if `value` contains a string or number under a credential's name. `has_credential_name`
+/// applies to the name of `value` itself. `may_parse` allows looking inside JSON strings, which is
+/// done one level deep.
 fn contains_credential(has_credential_name: bool, value: &Json, may_parse: bool) -> bool {
     match value {
         Json::Null | Json::Bool(_) => false,

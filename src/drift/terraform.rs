@@ -19,7 +19,7 @@ pub(super) struct TerraformPlan<'a> {
     errored: Option<bool>,
     #[serde(borrow)]
     resource_changes: Option<Vec<PlannedResource<'a>>>,
-    /// What the refresh before the plan has found.
+    /// The changes found by the refresh that precedes the plan.
     #[serde(borrow)]
     resource_drift: Option<Vec<PlannedResource<'a>>>,
 }
@@ -61,6 +61,7 @@ struct BeforeAndAfter {
 const KNOWN_ACTIONS: [&str; 6] = ["no-op", "read", "create", "update", "delete", "forget"];
 
 impl TerraformPlan<'_> {
+    /// True if the document is a plan. Every field is optional, so other JSON deserializes too.
     pub fn is_plan(&self) -> bool {
         let has_body = self.planned_values.is_some() || self.errored.is_some();
         let has_changes = self.resource_changes.is_some() || self.resource_drift.is_some();
@@ -101,7 +102,7 @@ impl TerraformPlan<'_> {
 }
 
 impl PlannedResource<'_> {
-    /// What happens to the resource as a whole.
+    /// Returns the changes to the resource as a whole: moved, imported, created or removed.
     fn lifecycle_changes(&self) -> impl Iterator<Item = Drift> {
         let moved = self
             .previous_address
@@ -120,6 +121,7 @@ impl PlannedResource<'_> {
 }
 
 impl PlannedChange<'_> {
+    /// True for a replacement, which a plan lists as two actions: `delete` and `create`.
     fn replaces(&self) -> bool {
         self.actions.len() > 1
     }
@@ -155,6 +157,8 @@ impl PlannedChange<'_> {
     }
 }
 
+/// Returns one resource's property changes, from its planned change and from its entry in
+/// `resource_drift` (`refreshed`), if it has one.
 fn diff_resource(
     address: &str,
     planned: &PlannedChange<'_>,
@@ -171,13 +175,14 @@ fn diff_resource(
     let replacement_paths = planned.replacement_paths()?;
     for change in &mut changes {
         change.forces_replacement = change.overlaps(&replacement_paths);
-        // The state holds what the provider read, and no record of what it was sent.
+        // Terraform's state records only what the provider read, and not the old inputs. So a
+        // change counts as read back if its values are equal, or if it undoes the refresh.
         let was_in_state = refresh.before.at(&change.path) == plan.after.at(&change.path);
         if !change.is_real() || refreshed.is_some() && was_in_state {
             change.cause = Culprit::ReadBack;
         }
     }
-    // A replacement starts from nothing, so every attribute that was empty is absent again.
+    // A replacement starts from scratch, so every empty attribute becomes absent. Skip those.
     changes.retain(|drift| {
         !planned.replaces()
             || drift.forces_replacement
@@ -191,7 +196,8 @@ fn diff_resource(
     Ok(changes.into_iter().map(|change| change.mask_if_marked_secret(&trees)).collect())
 }
 
-/// The first refresh turns most absent attributes into empty ones, which is no news.
+/// Returns the changes that the refresh found at paths with no planned change. Skips absent
+/// attributes that became empty, since the first refresh does that to most of them.
 fn refresh_only_changes(address: &str, refresh: &BeforeAndAfter, planned: &[Drift]) -> Vec<Drift> {
     let known: HashSet<&[Step]> = planned.iter().map(|drift| &drift.path[..]).collect();
     let found = diff(address, &[], &refresh.after, &refresh.before).into_iter();
@@ -202,7 +208,8 @@ fn refresh_only_changes(address: &str, refresh: &BeforeAndAfter, planned: &[Drif
     .collect()
 }
 
-/// `sensitive` and `unknown` have the value's shape, with `true` where they apply.
+/// Converts a value from the plan to a `Tree`. `sensitive` and `unknown` mirror the structure of
+/// `value`, with `true` at each part that is sensitive or unknown.
 fn build_tree(value: Json, sensitive: &Json, unknown: &Json) -> Tree {
     match value {
         _ if *unknown == true => Tree::Unknown,
@@ -213,7 +220,7 @@ fn build_tree(value: Json, sensitive: &Json, unknown: &Json) -> Tree {
                 .collect(),
         ),
         Json::Object(entries) => {
-            // Unknown attributes are left out of the value.
+            // The plan omits unknown attributes from the value, so add them back.
             let omitted =
                 unknown.as_object().into_iter().flatten().filter(|(_, value)| **value == true);
             let entries =

@@ -1,4 +1,4 @@
-//! A resource's properties with their secret and unknown parts marked, and the diff of two.
+//! Represents a resource's properties independently of the tool, and diffs two sets of them.
 
 use super::change::{Culprit, Drift};
 use super::equivalence::Equivalence;
@@ -9,10 +9,12 @@ use crate::eval::{Comparison, Nested, find_differences};
 use crate::text::OrderedMap;
 use serde_json::Value as Json;
 
+/// A JSON value with its secret and unknown parts marked. An absent value is `Leaf(Null)`.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Tree {
+    /// A value that is not known until deployment.
     Unknown,
-    /// Only ever compared.
+    /// A secret. Its content is compared, and never shown.
     Secret(Json),
     Leaf(Json),
     List(Vec<Tree>),
@@ -48,6 +50,7 @@ impl Nested for Tree {
 }
 
 impl Tree {
+    /// Returns the subtree at `path`, or null if there is none.
     pub fn at(&self, path: &[Step]) -> &Self {
         path.iter().try_fold(self, Self::child).unwrap_or(&ABSENT)
     }
@@ -93,7 +96,8 @@ impl Tree {
 }
 
 impl Drift {
-    /// One tree may hold in clear what another marks as a secret.
+    /// Masks both values if any of `trees` has a secret at this path. A value can be marked secret
+    /// in one tree (say, the outputs) and be in plain text in another.
     pub(super) fn mask_if_marked_secret(self, trees: &[&Tree]) -> Self {
         if self.path.is_empty() || !trees.iter().any(|tree| tree.at(&self.path).has_secret()) {
             return self;
@@ -109,7 +113,8 @@ impl Drift {
     }
 }
 
-/// A change for each place where the trees differ. They stand at `path` in the resource.
+/// Returns a change for each place where `old` and `new` differ. `path` is the position of the two
+/// trees within the resource.
 pub(super) fn diff(resource: &str, path: &[Step], old: &Tree, new: &Tree) -> Vec<Drift> {
     find_differences([Some(old), Some(new)], |inner_path, sides| {
         let [old, new] = sides.map(|side| side.unwrap_or(&ABSENT));
@@ -166,7 +171,7 @@ fn is_field_in_a_list(path: &[Step]) -> bool {
         && path.iter().any(|step| matches!(step, Step::Index(_)))
 }
 
-/// Whether two lists have the same items, in another order.
+/// True if two lists have the same items in a different order, and none is secret or unknown.
 fn is_reordered(old: &Tree, new: &Tree) -> bool {
     let is_visible = |tree: &Tree| !tree.has_secret() && !tree.has_unknown();
     is_visible(old)

@@ -1,4 +1,8 @@
-//! Collects every use of each written value, and decides which values are secret.
+//! Collects every use of each plain-text value, and decides which values are secret.
+//!
+//! The `add_*` methods record which sinks the program's keys and literals reach. `finish` then
+//! visits each key's value in every stack file and default, and keeps the highest `Sensitivity`
+//! that any use gives each scalar.
 
 use super::excerpts::collect_value_spans;
 use super::names::is_single_reference;
@@ -13,31 +17,34 @@ use crate::text::{Location, OrderedMap, OrderedSet, is_typo_of};
 use crate::yaml::{MAX_DEPTH, Node, Value};
 use foldhash::{HashMap, HashSet};
 
-/// A scalar, or one leaf of the JSON that a scalar spells.
+/// Identifies a scalar, or with a non-empty path, one leaf inside a scalar that contains JSON.
 type LeafId = (ScalarId, Vec<Step>);
 
-/// The ways in which a key is read: a path into it, and the sink that this part reaches.
+/// The reads of one config key. Each is a path into the key's value, and the sink that part
+/// reaches.
 type KeyReads<'a> = OrderedSet<(Vec<Step>, Sink<'a>)>;
 
-/// Is told where keys and literals go, and then gives the project's [`Secrets`].
+/// Builds a project's [`Secrets`] from the sinks that its keys and literals reach.
 pub(crate) struct Classifier<'a> {
     project: &'a Project<'a>,
     schema: &'a Schema,
     reads: OrderedMap<Key, KeyReads<'a>>,
+    /// The highest sensitivity found so far for each leaf.
     sensitivities: HashMap<LeafId, Sensitivity>,
-    /// The values in an inline ESC environment that have been followed already, by their address in memory.
+    /// The references already followed in inline ESC environments, which prevents endless loops.
+    /// Each has the address of the `values` node, the path into it, and the sink.
     visited_esc_values: HashSet<(*const Node, Vec<Step>, Sink<'a>)>,
     secrets: Secrets,
 }
 
-/// A walk through one value of a config key.
+/// The current position while visiting one written value.
 struct ValueWalk<'a> {
     file: &'a File,
-    /// The place that the walk has reached. `None` for a value that no key has, inside ESC.
+    /// The key path reached so far. `None` for a program literal, or an ESC value outside any key.
     key_path: Option<KeyPath>,
-    /// For a walk inside `environment:`, the `values` that its references lead to.
+    /// Inside a stack's `environment:` block, the `values` node that references resolve against.
     esc_values: Option<&'a Node>,
-    /// Inside JSON text, the path from the start of that text.
+    /// Inside a JSON string, the path from the root of that JSON.
     json_path: Option<Vec<Step>>,
     depth: usize,
 }
@@ -47,7 +54,7 @@ impl<'a> ValueWalk<'a> {
         Self { file, key_path, esc_values, json_path: None, depth: 0 }
     }
 
-    /// Does some work one step further in.
+    /// Runs `action` with `step` appended to the current paths.
     fn with_step(&mut self, step: Step, action: impl FnOnce(&mut Self)) {
         self.paths().for_each(|path| path.push(step.clone()));
         self.depth += 1;
@@ -67,7 +74,7 @@ impl<'a> Classifier<'a> {
         Self { project, schema, reads, sensitivities, visited_esc_values, secrets }
     }
 
-    /// Notes that a config value reaches a sink.
+    /// Records that a config value reaches `sink`.
     pub fn key(&mut self, KeyPath { key, path }: KeyPath, sink: Sink<'a>) {
         if sink.is_kept_secret() || sink.hides_scalar() {
             self.secrets.keys_at_secret_inputs.insert(key.clone());
@@ -75,8 +82,9 @@ impl<'a> Classifier<'a> {
         self.reads.entry(key).or_default().insert((path, sink));
     }
 
-    /// Notes that a scalar of the program reaches a sink. `is_all_written` is false for a text with
-    /// references in it, which is masked like a credential but is no credential in clear.
+    /// Records that a scalar in the program reaches `sink`. `is_pure_literal` is false for a string
+    /// that contains references. It is then masked like a credential, but not reported as a
+    /// [`ClearCredential`].
     pub fn literal(&mut self, node: &Node, sink: Sink<'a>, is_pure_literal: bool) {
         let limit = if is_pure_literal {
             Sensitivity::MarkedCredential
@@ -87,30 +95,31 @@ impl<'a> Classifier<'a> {
         self.record_use(&walk, node, sink.sensitivity_of(node).min(limit));
     }
 
-    /// Notes a reference that stays visible if the text around it is secret.
+    /// Records a `${name}` that stays visible even if the string around it is masked.
     pub fn name_in_text(&mut self, place: Location) {
         self.secrets.visible_references.push(place);
     }
 
-    /// Notes text that Pulumi does not read as it is meant.
+    /// Masks every value under `value` in source excerpts. This is for YAML that a structure error
+    /// such as `propertes:` has kept out of the analysis.
     pub fn unanalysed(&mut self, file: &File, value: &Node) {
         let mut spans = Vec::new();
         collect_value_spans(value, &mut spans);
         self.secrets.unanalysed.extend(spans.into_iter().map(|span| file.at(span)));
     }
 
-    /// Whether anything has been found so far that could make a value secret.
+    /// True if any use recorded so far could make a value secret.
     pub fn has_secret_sinks(&self) -> bool {
         !self.secrets.keys_at_secret_inputs.is_empty()
             || self.sensitivities.values().any(|sensitivity| sensitivity.is_secret())
     }
 
-    /// Whether some use of the key has been noted.
+    /// True if a use of `key` has been recorded.
     pub fn is_read(&self, key: &Key) -> bool {
         self.reads.contains_key(key)
     }
 
-    /// Takes on the secrets that other projects have in the files that they share with this one.
+    /// Imports the secrets that other projects found in files shared with this project.
     pub fn adopt<'s>(&mut self, places: impl Iterator<Item = &'s SecretPlace>) {
         let own_files: HashMap<_, _> =
             self.project.files.iter().map(|file| (file.source.real_path(), file)).collect();
@@ -129,6 +138,8 @@ impl<'a> Classifier<'a> {
         }
     }
 
+    /// Applies the recorded reads to every stack's values and every default, and returns the
+    /// result.
     pub fn finish(mut self) -> Secrets {
         let project = self.project;
         let suspected = self.keys_encrypted_on_any_stack();
@@ -167,13 +178,15 @@ impl<'a> Classifier<'a> {
             .collect()
     }
 
+    /// Visits every config value in a stack file, including those in its inline ESC environment.
     fn visit_stack(&mut self, stack: &'a Stack<'a>, reads: &OrderedMap<Key, KeyReads<'a>>) {
         let Some(file) = stack.file else { return };
         let environment = file.root().get("environment");
         let repeats = stack.repeats.iter().map(|(key, setting)| (key, setting));
         for (key, setting) in stack.settings.iter().chain(repeats) {
             let mut walk = ValueWalk::new(file, Some(KeyPath::whole(key)), None);
-            // In an inline environment a plain use counts too, since other values may share the scalar.
+            // With an inline environment, ordinary uses must be recorded too, because several
+            // values may share one scalar.
             self.visit_key_value(
                 &mut walk,
                 &setting.entry.value,
@@ -194,6 +207,8 @@ impl<'a> Classifier<'a> {
         }
     }
 
+    /// Visits a declaration's default. The whole default is secret if the declaration has a
+    /// `secret:` field, even a misspelt one, that is not `false`.
     fn visit_default(
         &mut self,
         declaration: &Declaration<'a>,
@@ -213,7 +228,8 @@ impl<'a> Classifier<'a> {
         } else if !declaration.has_computed_default()
             || self.project.is_declared_secret(&key_path.key)
         {
-            // A dotted declaration such as `db.password` gives only a part of its key.
+            // A dotted declaration such as `db.password` covers only part of its key, so rebase
+            // each read of the key onto that part.
             let relative_to_declaration = |(path, sink): &(Vec<Step>, Sink<'a>)| match key_path
                 .path
                 .strip_prefix(&path[..])
@@ -234,8 +250,8 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    /// Follows each read of a key into one of its written values. Most values are public scalars,
-    /// which are passed over unless `notes_plain_uses` is set.
+    /// Applies each read of a key to one of the key's written values. As a shortcut for the common
+    /// case, skips a scalar that has only ordinary uses, unless `records_plain_uses` is set.
     fn visit_key_value(
         &mut self,
         walk: &mut ValueWalk<'a>,
@@ -266,7 +282,7 @@ impl<'a> Classifier<'a> {
         node.children().for_each(|child| self.mark_all_as_credentials(walk, child));
     }
 
-    /// Notes that the part of `node` at the path `rest` reaches a sink.
+    /// Records that the part of `node` at the path `rest` reaches `sink`.
     fn visit(&mut self, walk: &mut ValueWalk<'a>, node: &Node, rest: &[Step], sink: Sink<'a>) {
         if is_secret(node) || walk.depth > 2 * MAX_DEPTH {
             return;
@@ -298,6 +314,7 @@ impl<'a> Classifier<'a> {
         }
     }
 
+    /// Records a use of a scalar. Descends into it if it contains ESC references or JSON.
     fn visit_scalar(
         &mut self,
         walk: &mut ValueWalk<'a>,
@@ -322,7 +339,7 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    /// Follows the references in a scalar of an inline environment to the values that they read.
+    /// Follows each `${...}` in a string of an inline ESC environment to the value that it reads.
     fn visit_esc_interpolation(
         &mut self,
         walk: &mut ValueWalk<'a>,
@@ -353,6 +370,8 @@ impl<'a> Classifier<'a> {
         }
     }
 
+    /// Records one use of a non-empty scalar, and lists the scalar as a [`ClearCredential`] if it
+    /// is one.
     fn record_use(&mut self, walk: &ValueWalk<'a>, scalar: &Node, sensitivity: Sensitivity) {
         if sensitivity == Sensitivity::Unused || scalar.is_blank() || scalar.text() == Some("") {
             return;

@@ -1,4 +1,5 @@
-//! Source lines for findings and diffs, with the secrets blotted out by their spans.
+//! Masks secrets in the source lines that findings and diffs print. Each secret byte becomes `*`,
+//! so spans stay valid in the masked copy.
 
 use super::names::{
     is_credential_entry, is_credential_name, is_secret_marker, is_single_reference,
@@ -12,18 +13,18 @@ use crate::yaml::{Node, Value};
 use foldhash::HashMap;
 use std::sync::Arc;
 
-/// The secret spans of one file, sorted and with no overlap, and a copy of the file without them.
+/// One file's secret spans, sorted and disjoint, and a copy of the file with those spans masked.
 struct MaskedFile {
     spans: Vec<Span>,
     copy: Arc<Source>,
 }
 
-/// Masks the files of one project. Each file is masked when it is first asked for.
+/// Provides masked copies of a project's files. Each copy is made on first use.
 pub(crate) struct Excerpts<'a> {
     secrets: &'a Secrets,
     files: HashMap<*const Source, &'a File>,
     masked: HashMap<*const Source, MaskedFile>,
-    /// The places of the secret scalars, by their text.
+    /// The spans of the secret scalars, grouped by source.
     scalars: HashMap<*const Source, Vec<Span>>,
 }
 
@@ -38,7 +39,7 @@ impl<'a> Excerpts<'a> {
         Self { secrets, files, masked: HashMap::default(), scalars }
     }
 
-    /// `None` for a text that is no file of this project.
+    /// Returns the masked form of `source`, or `None` if it is not one of the project's files.
     fn masked_file(&mut self, source: &Arc<Source>) -> Option<&MaskedFile> {
         let id = Arc::as_ptr(source);
         let file = self.files.get(&id)?;
@@ -60,17 +61,18 @@ impl<'a> Excerpts<'a> {
         }))
     }
 
-    /// The spans of a file that must not be shown.
+    /// Returns the spans of `source` that must not be shown.
     pub fn spans_in(&mut self, source: &Arc<Source>) -> &[Span] {
         self.masked_file(source).map_or(&[], |masked| &masked.spans)
     }
 
-    /// The same place, in a copy of its file that has no secrets. `None` outside the project's files.
+    /// Returns `place` in the masked copy of its file, or `None` if the file is not in the project.
     pub fn masked(&mut self, place: &Location) -> Option<Location> {
         Some(Location { source: self.masked_file(&place.source)?.copy.clone(), span: place.span })
     }
 
-    /// Whether a place starts inside a secret, so that what is said about it may quote the secret.
+    /// True if `place` starts inside a secret, in which case a message about it might quote the
+    /// secret.
     pub fn is_in_secret(&mut self, place: &Location) -> bool {
         let spans = self.spans_in(&place.source);
         let before = spans.partition_point(|secret| secret.start <= place.span.start);
@@ -78,9 +80,11 @@ impl<'a> Excerpts<'a> {
         last.is_some_and(|span| place.span.start < span.end)
     }
 
-    /// Makes a finding fit to print. Values in its words have been masked by their own origins, but
-    /// a finding that points into a secret may also quote its text, as an unknown name does. Unless
-    /// its rule has taken care of that, `summary` replaces its message.
+    /// Makes a finding safe to print, by pointing its locations at masked copies of their files.
+    ///
+    /// Values in the message are already masked. But a finding located inside a secret may quote
+    /// source text, such as the unknown name `cd` in `password: ab${cd}`. Its message is then
+    /// replaced by `summary`, unless the rule has set `is_worded_for_secrets`.
     pub fn redact(&mut self, finding: &mut Finding, summary: &str) {
         if !finding.is_worded_for_secrets && self.is_in_secret(&finding.place) {
             finding.message = format!(
@@ -101,14 +105,15 @@ impl<'a> Excerpts<'a> {
     }
 }
 
-/// What looks secret without any analysis. This covers the parts of a file that no walk reaches,
-/// such as another component of a plugin, or a second YAML document.
+/// Returns the spans that look secret from names and layout alone. This covers the parts of a file
+/// that the analysis does not reach, such as another component of a plugin, or a second YAML
+/// document.
 fn heuristic_secret_spans(file: &File) -> Vec<Span> {
     let (root, text) = (&file.document.root, &file.source.text);
     let mut spans = Vec::new();
     collect_secrets_by_name(root, &mut spans);
     if file.stack_name().is_some() {
-        // A key that has fallen out of `config:` may be any key.
+        // An unknown top-level field may be a misindented config key, and so may hold a secret.
         let unknown_fields =
             root.entries().filter(|(name, _)| grammar::STACK_FILE.field(name).is_none());
         unknown_fields.for_each(|(_, entry)| collect_value_spans(&entry.value, &mut spans));
@@ -122,6 +127,8 @@ fn heuristic_secret_spans(file: &File) -> Vec<Span> {
     spans
 }
 
+/// Collects the values under `secure`, `fn::secret` or a credential's name, and the defaults of
+/// declarations with `secret: true`.
 fn collect_secrets_by_name(node: &Node, spans: &mut Vec<Span>) {
     let is_declared_secret = node.get("secret").map(literal) == Some(Value::Bool(true));
     for (name, entry) in node.entries() {
@@ -146,7 +153,8 @@ fn collect_secrets_by_name(node: &Node, spans: &mut Vec<Span>) {
     node.items().iter().for_each(|item| collect_secrets_by_name(item, spans));
 }
 
-/// With no space after its colon, `password:hunter2` is one scalar. This gives the part after the colon.
+/// Returns the span of `hunter2` in `password:hunter2`. With no space after the colon, YAML reads
+/// the key and the value as one scalar.
 fn value_after_unspaced_colon(node: &Node) -> Option<Span> {
     let text = node.scalar().filter(|scalar| scalar.is_bare())?.text.as_str();
     let mut colons = text.match_indices(':').map(|(at, _)| text.split_at(at));
@@ -156,7 +164,8 @@ fn value_after_unspaced_colon(node: &Node) -> Option<Span> {
     (!rest.starts_with("::")).then(|| Span::new(node.span.start + name.len() + 1, node.span.end))
 }
 
-/// A scalar that is one reference holds only a name.
+/// Collects the span of every scalar value under `node`. Skips a scalar that is a single reference
+/// or placeholder, since it shows only a name.
 pub(super) fn collect_value_spans(node: &Node, spans: &mut Vec<Span>) {
     let is_reference_or_placeholder = |text: &str| {
         is_single_reference(text)
@@ -180,7 +189,7 @@ fn merge(mut spans: Vec<Span>) -> Vec<Span> {
     spans
 }
 
-/// The parts of `spans` that lie in none of the `holes`. Both lists are sorted.
+/// Returns the parts of `spans` that lie outside all `gaps`. Both lists must be sorted.
 fn subtract(spans: Vec<Span>, gaps: &[Span]) -> Vec<Span> {
     let mut parts = Vec::with_capacity(spans.len());
     for Span { mut start, end } in spans {
@@ -195,7 +204,8 @@ fn subtract(spans: Vec<Span>, gaps: &[Span]) -> Vec<Span> {
     parts
 }
 
-/// Pulumi encrypts the names in a secret structure too. Those of a function and its arguments are no data.
+/// Collects the spans of the map keys in a secret structure, since Pulumi encrypts those too. Skips
+/// `fn::` calls, whose keys are syntax and not data.
 fn collect_key_spans(node: &Node, spans: &mut Vec<Span>) {
     if !node.entries().any(|(name, _)| name.starts_with("fn::")) {
         spans.extend(node.entries().map(|(_, entry)| entry.key.span));
@@ -203,7 +213,8 @@ fn collect_key_spans(node: &Node, spans: &mut Vec<Span>) {
     }
 }
 
-/// The text of a comment that directly follows a value. In `word: ab #cd`, it is the rest of the password.
+/// Returns the span of a comment right after the value that ends at `end`, unless it is a
+/// `pyamlfix:` directive. In `word: ab #cd`, the comment may really be the rest of the password.
 fn comment_after(text: &str, end: usize) -> Option<Span> {
     let comment = text.get(end..)?.trim_start_matches([' ', '\t']).strip_prefix('#')?;
     let start = text.len() - comment.len();

@@ -1,25 +1,39 @@
-//! Decides what may be shown. Every command, output format, snapshot and editor answer asks here.
+//! Decides which values must be masked, for every command, output format, snapshot and editor
+//! feature.
 //!
-//! A value is masked because of where it came from, and never by searching output for its text.
-//! The first row that fits decides:
+//! A value is masked because of where it is written and where it goes, never by searching the
+//! output for its text. The first matching row applies:
 //!
-//! | A value that is | Is |
+//! | The value is | Result |
 //! |---|---|
 //! | Encrypted, declared `secret: true`, seen only by the hook, or computed from a secret | secret |
-//! | Written in clear, and the whole value of a credential input such as `password` | secret |
-//! | Written in clear, and also sent to an ordinary input | public |
-//! | In one text with an encrypted key or a secret output | public |
-//! | Written in clear, and sent only through `fn::secret` or to inputs that are marked secret | secret |
+//! | Plain text, and the whole value of a credential input such as `password` | secret |
+//! | Plain text, and also sent to an ordinary input | public |
+//! | In the same string as an encrypted key or a secret output | public |
+//! | Plain text, and sent only through `fn::secret` or to inputs marked secret | secret |
 //!
-//! Take `password: ${word}` at a database, and a stack file that has `word: hunter2`.
+//! # Example
 //!
-//! 1. `program::Reach` walks from each input back to the keys and literals that it is made of. It
-//!    carries a [`Sink`], which says what kind of input the walk started from.
-//! 2. The [`Classifier`] is told that `word` reaches a credential. It finds `hunter2` in the stack
-//!    file, and records its place in the project's [`Secrets`].
-//! 3. The evaluator marks the value that it reads from that place, and the mark passes to all that is
-//!    computed from it. So a message, or `fn::toBase64: ${word}` in a snapshot, shows `[secret]`.
-//! 4. [`Excerpts`] blots the same place out of each source line that a finding or a diff prints.
+//! ```yaml
+//! # Pulumi.yaml
+//! resources:
+//!   db:
+//!     type: aws:rds:Instance
+//!     properties: {identifier: "${id}", password: "${word}"}
+//!
+//! # Pulumi.dev.yaml
+//! config: {id: main, word: hunter2}
+//! ```
+//!
+//! 1. `program::DataFlow` traces each input back to the keys and literals that it is built from.
+//!    Each gets a [`Sink`], which describes the input: `word` reaches a credential, and `id` an
+//!    ordinary input.
+//! 2. The [`Classifier`] looks those keys up in every stack file, and records the location of
+//!    `hunter2` in the project's [`Secrets`]. `main` stays public.
+//! 3. The evaluator marks the value that it reads from that location, and everything computed from
+//!    it. So a message or snapshot shows `[secret]`, even for `fn::toBase64: ${word}`.
+//! 4. [`Excerpts`] masks the same location in source lines that a finding or diff prints:
+//!    `config: {id: main, word: *******}`.
 
 mod classifier;
 mod excerpts;

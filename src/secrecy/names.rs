@@ -1,10 +1,10 @@
-//! What a name says about whether its value is a credential.
+//! Heuristics that recognise credentials by the name of their key, field or output.
 
 use crate::schema::TypedMember;
 use crate::text::is_typo_of;
 use crate::yaml::Node;
 
-/// Endings that mean a credential wherever they appear, even if a provider has not marked the input.
+/// Suffixes that always indicate a credential, even if the provider does not mark the input secret.
 const DEFINITE_SUFFIXES: [&str; 7] = [
     "password",
     "passwd",
@@ -15,8 +15,8 @@ const DEFINITE_SUFFIXES: [&str; 7] = [
     "clientsecret",
 ];
 
-/// Endings that usually mean one. They count only where no provider's marks say otherwise, since
-/// the `creationToken` of a file system is an ordinary name.
+/// Suffixes that usually indicate a credential. A provider's schema overrides them: a file system's
+/// `creationToken`, for example, is not secret.
 const LIKELY_SUFFIXES: [&str; 10] = [
     "token",
     "secret",
@@ -30,13 +30,14 @@ const LIKELY_SUFFIXES: [&str; 10] = [
     "privatekeypem",
 ];
 
-/// These count only as a word of their own: `rootPass` is a credential, and `bypass` is not.
+/// Suffixes that count only as a separate word: `rootPass` is a credential, and `bypass` is not.
 const SHORT_WORDS: [&str; 2] = ["pass", "pwd"];
 
-/// Endings of fields that name a secret which is stored elsewhere, as Helm charts have them.
+/// Suffixes of fields that only name a secret stored elsewhere, as is common in Helm charts.
 const REFERENCE_SUFFIXES: [&str; 3] = ["existingsecret", "pullsecret", "tlssecret"];
 
-/// Case, `_` and `-` do not count. This is asked of every name in a program, so the last letter is tested first.
+/// True if `name` ends with one of `suffixes`, ignoring case, `_` and `-`. This runs for every name
+/// in a program, so the last letter is compared first for speed.
 fn ends_with_any(name: &str, suffixes: &[&str]) -> bool {
     let backwards = name
         .bytes()
@@ -48,6 +49,7 @@ fn ends_with_any(name: &str, suffixes: &[&str]) -> bool {
     candidates.any(|suffix| backwards.clone().take(suffix.len()).eq(suffix.bytes().rev()))
 }
 
+/// True if `word` is the last word of `name`, in camel case or after a non-letter.
 fn ends_with_word(name: &str, word: &str) -> bool {
     let split = name.len().checked_sub(word.len()).and_then(|at| name.split_at_checked(at));
     split.is_some_and(|(before, last)| {
@@ -58,26 +60,27 @@ fn ends_with_word(name: &str, word: &str) -> bool {
     })
 }
 
-/// Whether the name can hardly mean anything but a credential, as `adminPassword` does.
+/// True for a name that almost certainly denotes a credential, such as `adminPassword`.
 pub(super) fn is_definite_credential_name(name: &str) -> bool {
     ends_with_any(name, &DEFINITE_SUFFIXES)
 }
 
-/// Whether the name is enough to mask a value where no provider says which values are secret.
-/// `DB_PASSWORD` and `token` are, and `passwordFile` and `sharedCredentialsFiles` are not.
+/// True if `name` alone is reason to mask a value when no provider schema applies. `DB_PASSWORD`
+/// and `token` qualify; `passwordFile` and `sharedCredentialsFiles` do not.
 pub(crate) fn is_credential_name(name: &str) -> bool {
     is_definite_credential_name(name)
         || ends_with_any(name, &LIKELY_SUFFIXES) && !ends_with_any(name, &REFERENCE_SUFFIXES)
         || SHORT_WORDS.iter().any(|word| ends_with_word(name, word))
 }
 
-/// Whether an entry of a map is a credential by its name, or by the name beside it, as the `value`
-/// in `{name: DB_PASSWORD, value: x}` is.
+/// True if the entry `name` of a YAML map is a credential, going by its own name or a sibling
+/// entry. An example of the latter is `value` in `{name: DB_PASSWORD, value: x}`.
 pub(super) fn is_credential_entry(map: &Node, name: &str) -> bool {
     is_credential_field(name, |other| map.get(other).map(|node| node.text().unwrap_or_default()))
 }
 
-/// The same for any kind of map. `neighbour` gives the text of another entry, which is empty for a structure.
+/// Like `is_credential_entry`, for any kind of map. `sibling` looks up another entry of the map,
+/// and returns its text, or `""` if it is a list or map.
 pub(crate) fn is_credential_field<'m>(
     name: &str,
     sibling: impl Fn(&str) -> Option<&'m str>,
@@ -90,8 +93,8 @@ pub(crate) fn is_credential_field<'m>(
     }
 }
 
-/// For an input that its provider marks secret: whether the name says what it holds, as `passwordWo`
-/// does. A general carrier such as `value` or `secretString` may hold anything.
+/// True if the name of an input that is marked secret says that it is a credential, as `passwordWo`
+/// does. A generic name such as `value` or `secretString` could hold anything.
 pub(super) fn describes_credential(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let words = ["password", "passphrase", "token", "privatekey", "credential", "connectionstring"];
@@ -100,7 +103,8 @@ pub(super) fn describes_credential(name: &str) -> bool {
         || words.iter().any(|word| lower.contains(word))
 }
 
-/// Whether a map's key is meant to make its value secret: `fn::secret`, `secure`, or a typo of one.
+/// True if a map key is intended to make its value secret: `fn::secret`, `secure`, or a typo of
+/// either.
 pub(super) fn is_secret_marker(name: &str) -> bool {
     match name.split_at_checked(3) {
         Some((start, function)) if start.eq_ignore_ascii_case("fn:") => {
@@ -111,14 +115,15 @@ pub(super) fn is_secret_marker(name: &str) -> bool {
     }
 }
 
-/// Whether a resource's output is a secret. The built-in types mark only inputs, so names count too.
+/// True if `output` of the resource type `token` is secret. The built-in schemas mark only inputs,
+/// so names are checked too.
 pub(crate) fn is_secret_output(token: &str, types: Option<TypedMember<'_>>, output: &str) -> bool {
     types.is_some_and(|types| types.outputs().is_secret(output) || types.inputs().is_secret(output))
         || is_credential_name(output)
         || output == "result" && is_credential_name(token)
 }
 
-/// Whether a text is one `${...}` and nothing else, so that it holds only a name.
+/// True if `text` is exactly one `${...}`, so that it reveals only a name.
 pub(super) fn is_single_reference(text: &str) -> bool {
     text.starts_with("${") && text.find('}') == Some(text.len() - 1)
 }

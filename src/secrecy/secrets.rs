@@ -1,4 +1,5 @@
-//! The places in a project's files whose values are secret, and values shown without them.
+//! Defines `Secrets`, the set of scalars that must be masked, and formats values for messages with
+//! those scalars masked.
 
 use crate::config::{File, Files, Key, KeyPath, MASK, SecretPlace, Step, WrittenValue, is_secret};
 use crate::text::{Location, Span, shorten};
@@ -6,8 +7,8 @@ use crate::yaml::{Node, Style, quote};
 use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
-/// One place in one loaded text. A compiler's output has the path of its source, so a path is not
-/// enough to tell texts apart.
+/// Identifies a scalar by its span and the address of its loaded source. A file path would be
+/// ambiguous, because a compiler's output has the same path as its source.
 #[derive(Clone, Debug)]
 pub(super) struct ScalarId(pub Location);
 
@@ -28,29 +29,30 @@ impl std::hash::Hash for ScalarId {
 /// A scalar that is secret, as a whole or in part.
 #[derive(Default)]
 pub(super) struct SecretScalar {
-    /// The secret parts of the JSON that the scalar spells. An empty path stands for all of it.
+    /// The paths to the secret parts, if the scalar contains JSON. An empty path means all of it.
     pub paths: Vec<Vec<Step>>,
+    /// True if the scalar, or a part of its JSON, is the whole value of a field like `password`.
     pub is_credential: bool,
 }
 
-/// A credential that is written in clear, and that a provider marks secret.
+/// A credential that is written in plain text, and sent to an input that its provider marks secret.
 pub(crate) struct ClearCredential {
     pub place: Location,
-    /// The config value that it is. `None` for a literal in the program.
+    /// The key path of the config value. `None` for a literal in the program.
     pub key_path: Option<KeyPath>,
 }
 
-/// What a project has written in clear and must not show.
+/// The plain-text values in a project's files that must not be shown.
 #[derive(Default)]
 pub(crate) struct Secrets {
     pub(super) scalars: HashMap<ScalarId, SecretScalar>,
-    /// References inside secret text that only name a key, a variable or a resource.
+    /// References to a key, variable or resource, which stay visible inside a masked string.
     pub(super) visible_references: Vec<Location>,
-    /// Text that Pulumi does not read as it is meant, so that nothing shows where its values would go.
+    /// Values that a structure error kept out of the analysis. Any of them could be a secret.
     pub(super) unanalysed: Vec<Location>,
-    /// The keys that reach a secret input, whether or not they are public for another use.
+    /// The keys that reach a secret input, even if another use makes their values public.
     pub(super) keys_at_secret_inputs: HashSet<Key>,
-    /// In the order of the files.
+    /// Sorted by file and position.
     pub clear_credentials: Vec<ClearCredential>,
 }
 
@@ -59,18 +61,19 @@ impl Secrets {
         if self.scalars.is_empty() { None } else { self.scalars.get(&ScalarId(file.at(span))) }
     }
 
-    /// Whether the scalar at this place is secret, or spells JSON with a secret in it.
+    /// True if the scalar at `span` is secret, or is JSON that contains a secret.
     pub fn hides(&self, file: &File, span: Span) -> bool {
         file.is_all_secret || self.secret_scalar(file, span).is_some()
     }
 
-    /// Whether a value, or any part of it, is secret.
+    /// True if a config value, or any part of it, is secret.
     pub fn hides_part_of(&self, written: &WrittenValue<'_>) -> bool {
         (written.file.is_all_secret || !self.scalars.is_empty())
             && written.node.holds(&|node| self.hides(written.file, node.span))
     }
 
-    /// Whether a part of a value is a credential, which no generated program may hold.
+    /// True if a config value contains a credential, which must never be copied into a generated
+    /// program.
     pub fn has_credential_in(&self, written: &WrittenValue<'_>) -> bool {
         let is_credential = |node: &Node| {
             self.secret_scalar(written.file, node.span).is_some_and(|scalar| scalar.is_credential)
@@ -78,8 +81,8 @@ impl Secrets {
         !self.scalars.is_empty() && written.node.holds(&is_credential)
     }
 
-    /// The paths to the secret parts of a scalar that spells JSON. Any other secret scalar has just
-    /// the empty path, and a public one has none.
+    /// Returns the paths to the secret parts of a scalar that contains JSON. Returns one empty path
+    /// if the whole scalar is secret, and no paths if it is public.
     pub fn hidden_paths(&self, file: &File, span: Span) -> &[Vec<Step>] {
         const WHOLE: &[Vec<Step>] = &[Vec::new()];
         if file.is_all_secret {
@@ -88,7 +91,8 @@ impl Secrets {
         self.secret_scalar(file, span).map_or(&[], |scalar| &scalar.paths)
     }
 
-    /// The secret scalars, for the other projects that read these files.
+    /// Lists the secret scalars by file and path, so that other projects that share these files can
+    /// mask them too.
     pub fn places_in(&self, files: &Files) -> Vec<SecretPlace> {
         let mut places = Vec::new();
         for file in files.iter().filter(|_| !self.scalars.is_empty()) {
@@ -125,19 +129,21 @@ impl Secrets {
         self.keys_at_secret_inputs.contains(key)
     }
 
-    /// A config value as the user wrote it, for messages, with its secrets masked.
+    /// Formats a config value for a message as its file spells it, shortened and with secrets
+    /// masked. `1.30` stays `1.30`, although Pulumi would send `1.3`.
     pub fn show(&self, written: &WrittenValue<'_>) -> String {
         self.show_node(written.file, &written.node)
     }
 
-    /// The same for any part of a file.
+    /// Formats any YAML node of `file` like `display_as_written`.
     pub fn show_node(&self, file: &File, node: &Node) -> String {
         let mut spelling = String::new();
         self.write_masked(file, node, &mut spelling);
         if spelling.is_empty() { "nothing".to_owned() } else { shorten(&spelling) }
     }
 
-    /// Stops once there is more than a message would show.
+    /// Appends `node` to `out` in flow style with secrets masked. Stops early once `out` is longer
+    /// than a message would show.
     fn write_masked(&self, file: &File, node: &Node, out: &mut String) {
         const MAX_LENGTH: usize = 400;
         if is_secret(node) || self.hides(file, node.span) {

@@ -1,4 +1,7 @@
-//! Sinks: the kind of input that a value ends up in, followed step by step into structures.
+//! Defines `Sink`, which describes how secret the destination of a value is.
+//!
+//! A sink starts at a resource's properties and is narrowed one step at a time. For an
+//! `aws:rds:Instance`, the step `password` gives a credential, and `identifier` an ordinary input.
 
 use super::names::{
     describes_credential, is_credential_entry, is_credential_name, is_definite_credential_name,
@@ -8,23 +11,25 @@ use crate::config::{Key, Step};
 use crate::schema::{FieldType, Schema, Token, TokenKind, Typed, TypedRecord};
 use crate::yaml::Node;
 
-/// What one use of a value says about it. Of all the uses of a value, the highest one decides.
+/// What one use of a value implies about its secrecy. The use with the highest variant decides. The
+/// order is one of precedence and not of secrecy: `OrdinaryInput` overrides `SecretInput`, so a
+/// value with both uses is public.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Sensitivity {
-    /// It reaches no input.
+    /// Public: the value reaches no input.
     #[default]
     Unused,
-    /// It passes through `fn::secret`, or is a part of an input that is marked secret.
+    /// Secret: the value passes through `fn::secret`, or is part of an input that is marked secret.
     SecretInput,
-    /// It stands in one text with an encrypted value, as the host in a database's URL does.
+    /// Public: the value shares a string with an encrypted value, like the host in a database URL.
     NextToSecret,
-    /// Its key or variable is named like a credential, or its key is encrypted on another stack.
+    /// Secret: the key or variable is named like a credential, or another stack encrypts the key.
     Suspected,
-    /// It is sent in clear, so Pulumi prints it too.
+    /// Public: the value is sent in plain text, so Pulumi prints it too.
     OrdinaryInput,
-    /// It is the whole value of a field that is named like a credential.
+    /// Secret: the whole value of a field that is named like a credential.
     NamedCredential,
-    /// It is the whole value of an input that is named so, and that its provider marks secret.
+    /// Secret: like `NamedCredential`, and the provider also marks the input secret.
     MarkedCredential,
 }
 
@@ -38,21 +43,23 @@ impl Sensitivity {
     }
 }
 
-/// What a provider's types say about the fields further in.
+/// The provider's type for the value at a sink, used to look up which nested fields are secret.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 enum SinkType<'a> {
-    /// Nothing, so names decide.
+    /// No secrecy information, so field names decide.
     #[default]
     Unmarked,
+    /// An object whose schema marks its secret fields.
     Record(TypedRecord<'a>),
-    /// A provider's settings, of which many providers mark only some.
+    /// A provider's own config. Many providers mark only some secrets there, so names count too.
     ProviderConfig(TypedRecord<'a>),
     /// A list or map with items of this type.
     Items(Typed<'a>),
 }
 
 impl<'a> SinkType<'a> {
-    /// The SDKs, and so the built-in tables, mark only the top level of a resource.
+    /// Classifies a field's type. A built-in type is always `Unmarked`, because the SDKs that the
+    /// built-in tables come from mark only a resource's top-level inputs.
     fn from_typed(typed: Typed<'a>, schema: &'a Schema) -> Self {
         match typed.ty {
             _ if typed.schema_source.is_built_in() => Self::Unmarked,
@@ -62,29 +69,30 @@ impl<'a> SinkType<'a> {
     }
 }
 
-/// A place in an input. The default stands for no input at all, as in a variable that nothing reads.
+/// The destination of a value: a position within an input, and how secret that position is. The
+/// default means that the value reaches no input, as for a variable that nothing reads.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Sink<'a> {
-    /// The level of everything at or inside the place.
+    /// The sensitivity of everything at or below this position.
     inherited: Sensitivity,
-    /// Set where a scalar at exactly this place is a credential.
+    /// Overrides `inherited` for a scalar at exactly this position, if that scalar is a credential.
     credential: Option<Sensitivity>,
     types: SinkType<'a>,
 }
 
 impl<'a> Sink<'a> {
-    /// An input of which no provider's types speak, such as an output of the stack.
+    /// A non-secret input with no provider schema, such as a stack output.
     pub const ORDINARY: Self =
         Self { inherited: Sensitivity::OrdinaryInput, credential: None, types: SinkType::Unmarked };
 
-    /// The properties of a resource, or the arguments of a provider's function.
+    /// Returns the sink for a resource's properties, or for a provider function's arguments.
     pub fn of_inputs(token: &Token<'_>, schema: &'a Schema) -> Self {
         let record = schema.marked_inputs(token.kind, token.text);
         let types = if token.is_a_provider() { SinkType::ProviderConfig } else { SinkType::Record };
         Self { types: record.map_or(SinkType::Unmarked, types), ..Self::ORDINARY }
     }
 
-    /// A key that a provider reads by itself, such as `aws:secretKey`.
+    /// Returns the sink for a config key that a provider reads directly, such as `aws:secretKey`.
     pub fn of_setting(key: &Key, schema: &'a Schema) -> Self {
         let token = format!("pulumi:providers:{}", key.namespace());
         let record = schema.marked_inputs(TokenKind::Resource, &token);
@@ -95,35 +103,38 @@ impl<'a> Sink<'a> {
         settings.field(key.name(), is_credential_name(key.name()), schema)
     }
 
-    /// The value of a key or a variable, apart from any input that reads it.
+    /// Returns the sink that a key or variable gets from its name alone, whatever reads it.
     pub fn of_definition(name: &str) -> Self {
         if is_credential_name(name) { Self::SUSPECTED } else { Self::default() }
     }
 
-    /// A place that may be secret, for all that can be seen.
+    /// The sink for a value that may be secret, although no secret input is known to receive it.
     pub const SUSPECTED: Self = Self { inherited: Sensitivity::Suspected, ..Self::ORDINARY };
 
-    /// Whether Pulumi keeps what arrives here secret, by `fn::secret` or by a provider's mark.
+    /// True if Pulumi itself treats values here as secret, because of `fn::secret` or the
+    /// provider's schema.
     pub fn is_kept_secret(self) -> bool {
         matches!(self.inherited, Sensitivity::SecretInput | Sensitivity::NextToSecret)
     }
 
-    /// Whether the provider's types mark any field here as secret.
+    /// True if the provider's schema marks any field of this object as secret.
     pub fn has_marked_fields(self) -> bool {
         matches!(self.types, SinkType::Record(record) | SinkType::ProviderConfig(record) if record.secret_names().next().is_some())
     }
 
-    /// Whether it cannot make anything secret that a name does not.
+    /// True if the sink is not secret and has no schema, so only field names can make a nested
+    /// value secret.
     pub fn is_plain(self) -> bool {
         self == Self::ORDINARY || self == Self::default()
     }
 
-    /// Whether a scalar that reaches only this place is secret.
+    /// True if a scalar whose only use is this sink must be masked.
     pub fn hides_scalar(self) -> bool {
         self.credential.unwrap_or(self.inherited).is_secret()
     }
 
-    /// The level of a scalar that arrives here. A name alone makes no secret of `true` or `false`.
+    /// Returns the sensitivity of `scalar` at this sink. A credential-like name alone does not make
+    /// `true` or `false` secret.
     pub(super) fn sensitivity_of(self, scalar: &Node) -> Sensitivity {
         let is_boolean = || matches!(scalar.text(), Some("true" | "false"));
         match (self.credential, self.inherited) {
@@ -135,7 +146,8 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// The sink of an entry in a map that stands here.
+    /// Returns the sink for the entry `name` of the YAML map `map`. Unlike `at_step`, this also
+    /// considers sibling entries and secret markers such as `fn::secret`.
     pub fn entry(self, map: &Node, name: &str, schema: &'a Schema) -> Self {
         if is_secret_marker(name) {
             return self.inside_fn_secret();
@@ -143,7 +155,7 @@ impl<'a> Sink<'a> {
         self.field(name, is_credential_entry(map, name), schema)
     }
 
-    /// The sink one step further in, where the structure is not written out.
+    /// Returns the sink for a field or list item, when there is no YAML node to inspect.
     pub fn at(self, step: &Step, schema: &'a Schema) -> Self {
         match step {
             Step::Field(name) => self.field(name, is_credential_name(name), schema),
@@ -151,7 +163,8 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// The sink of an item in a list that stands here. In a list of tokens, each item is a token.
+    /// Returns the sink for an item of a list. Items inherit the list's credential status, so each
+    /// item of a list of tokens is a token.
     pub fn item(self, schema: &'a Schema) -> Self {
         match self.types {
             SinkType::Items(item) => Self { types: SinkType::from_typed(item, schema), ..self },
@@ -159,6 +172,8 @@ impl<'a> Sink<'a> {
         }
     }
 
+    /// Returns the sink for the field `name`, combining the schema's marks with
+    /// `is_named_credential`, the caller's guess from the name.
     fn field(self, name: &str, is_named_credential: bool, schema: &'a Schema) -> Self {
         let by_name = |is_credential: bool| is_credential.then_some(Sensitivity::NamedCredential);
         let unmarked = Self { credential: by_name(is_named_credential), ..self };
@@ -170,7 +185,7 @@ impl<'a> Sink<'a> {
             SinkType::Unmarked => return unmarked,
         };
         let Some(field) = record.field(name) else {
-            // A typo of a marked input still holds the secret.
+            // A misspelling of a secret input's name still has the secret as its value.
             let is_misspelt =
                 record.secret_names().any(|marked| crate::text::is_typo_of(name, marked));
             let credential = by_name(is_named_credential || is_misspelt);
@@ -194,21 +209,21 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// The sink of the argument of an `fn::secret` that stands here.
+    /// Returns the sink for the argument of an `fn::secret` at this position.
     pub fn inside_fn_secret(self) -> Self {
         Self { inherited: Sensitivity::SecretInput, ..self }
     }
 
-    /// The sink of a value from which a text or a function's result at this place is computed.
-    /// It is no longer the whole value of a credential.
+    /// Returns the sink for an operand of a string interpolation or function call at this position.
+    /// In `password: a${b}`, `b` is part of a secret input, but is not itself a whole credential.
     pub fn ingredient(self) -> Self {
         let inherited =
             if self.credential.is_some() { Sensitivity::SecretInput } else { self.inherited };
         Self { inherited, ..Self::default() }
     }
 
-    /// The same, for the parts of a text that also holds an encrypted value. That value is the
-    /// secret, and the rest of the text is public.
+    /// Like `for_operand`, for a string that also contains an encrypted value. The encrypted value
+    /// is taken to be the secret, which leaves the rest of the string public.
     pub fn beside_secret(self) -> Self {
         match self.ingredient() {
             Self { inherited: Sensitivity::SecretInput | Sensitivity::Suspected, .. } => {
@@ -218,14 +233,15 @@ impl<'a> Sink<'a> {
         }
     }
 
-    /// The sink of a value that does not arrive here in full, such as an item that `fn::select`
-    /// passes over, or the text behind a digest. That makes no value public, but the other items in a
-    /// list of passwords are secret too.
+    /// Returns the sink for an operand that the result does not reveal, such as the argument of
+    /// `fn::sha1` or an item that `fn::select` skips. This use never makes a value public, but can
+    /// make it secret: the other items in a list of passwords are passwords too.
     pub fn not_revealing(self) -> Self {
         Some(self.ingredient()).filter(|sink| sink.hides_scalar()).unwrap_or_default()
     }
 
-    /// The sink of the arguments of a provider's function whose result goes here.
+    /// Returns the sink for the arguments of the provider function `token`, whose result goes to
+    /// this sink.
     pub fn arguments_of(self, token: Option<&Token<'_>>, schema: &'a Schema) -> Self {
         let arguments = token.map_or(Self::ORDINARY, |token| Self::of_inputs(token, schema));
         Self { inherited: self.ingredient().inherited, ..arguments }

@@ -2,12 +2,12 @@
 
 use crate::text::{Source, Span};
 
-/// A copy of one line in which only names, references and punctuation are left.
+/// Returns a copy of `line` with everything but keys, references and punctuation replaced by `*`.
 pub(crate) fn without_values(line: &str) -> String {
     Source::new("", line).masked(&value_spans(line)).text
 }
 
-/// The spans of everything in a text that may be a value.
+/// Returns the span of each character in `text` that may belong to a value.
 pub(super) fn value_spans(text: &str) -> Vec<Span> {
     let (mut spans, mut offset) = (Vec::new(), 0);
     // A name may start a line, or follow the bracket or comma of a flow collection.
@@ -34,20 +34,20 @@ pub(super) fn value_spans(text: &str) -> Vec<Span> {
     spans
 }
 
-/// The length of the word that starts a text.
+/// Returns the length of the word at the start of `text`.
 fn word_length(text: &str) -> usize {
     let is_in_word = |character: char| character.is_alphanumeric() || "_-.:/".contains(character);
     text.find(|character| !is_in_word(character)).unwrap_or(text.len())
 }
 
-/// The length of `name:` at the start of a text, if a space or the end of the line follows it.
+/// Returns the length of a leading `name:`, if whitespace or the end of the text follows it.
 fn name_length(text: &str) -> Option<usize> {
     let (word, after) = text.split_at(word_length(text));
     (word.ends_with(':') && after.chars().next().is_none_or(char::is_whitespace))
         .then_some(word.len())
 }
 
-/// The length of `${name}` at the start of a text.
+/// Returns the length of a leading `${name}`.
 fn reference_length(text: &str) -> Option<usize> {
     let inside = text.strip_prefix("${")?;
     let (word, after) = inside.split_at(word_length(inside));

@@ -1,22 +1,24 @@
-//! Tells a change that the user made from one that the provider reads back.
+//! Decides whether a change is the user's edit, or a value that the provider reads back
+//! differently.
 
 use crate::drift::change::Culprit;
 use crate::drift::tree::Tree;
 
-/// All that is known of one input.
+/// The values that one input has had, as far as a Pulumi run shows them.
 pub(super) struct InputHistory<'a> {
-    /// In the state, before any refresh of this run.
+    /// The input recorded in the state, before any refresh in this run.
     pub old_input: &'a Tree,
-    /// In the state's outputs, after any refresh. `None` if the input shows no outputs at all.
+    /// The output at the same path, after any refresh. `None` if the step shows no outputs at all.
     pub read_back: Option<&'a Tree>,
     pub new_input: &'a Tree,
-    /// Whether what is read back is only another spelling of the new input.
+    /// True if `read_back` and `new_input` are provably equal but written differently.
     pub differs_only_in_spelling: bool,
 }
 
 impl InputHistory<'_> {
-    /// A refresh overwrites the old inputs with what it reads. So where those two agree, an edit
-    /// and an earlier refresh look alike. The times in the state do not tell them apart.
+    /// Returns the cause of the change. A refresh overwrites the old input with the value it reads,
+    /// so if those two are equal, an edit cannot be distinguished from an earlier refresh. The
+    /// timestamps in the state do not help.
     pub fn cause(&self) -> Culprit {
         match self.read_back {
             _ if self.old_input == self.new_input => Culprit::ReadBack,

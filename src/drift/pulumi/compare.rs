@@ -11,7 +11,7 @@ use crate::drift::tree::{Tree, diff};
 use crate::text::{count, list};
 use foldhash::HashSet;
 
-/// They change nothing, or are the second half of a replacement.
+/// Operations that change nothing, or that belong to an update or replacement already reported.
 const IGNORED_OPS: [&str; 9] = [
     "same",
     "read",
@@ -45,7 +45,8 @@ pub(super) fn find_changes(run: &Run<'_>) -> Result<Vec<Drift>, InputError> {
         };
         changes.push(Drift::for_resource(&step.urn, Culprit::Edit, note));
     }
-    // Where the program ran, the provider has said which of the refreshed values matter.
+    // Report refreshes only if the program did not run. If it ran, the provider has already turned
+    // the refreshed values that matter into update steps.
     if run.steps.is_empty() {
         for refresh in run.refreshes.values().filter(|step| !step.is_stack()) {
             changes.extend(refresh_changes(refresh)?);
@@ -55,6 +56,8 @@ pub(super) fn find_changes(run: &Run<'_>) -> Result<Vec<Drift>, InputError> {
     Ok(changes)
 }
 
+/// Returns the property changes of an update or replacement, each with its cause. `refresh` is the
+/// same resource's refresh step in this run, if there is one.
 fn update_changes(step: &Step<'_>, refresh: Option<&Step<'_>>) -> Result<Vec<Drift>, InputError> {
     let (old, new) = (step.old_values()?, step.new_values()?.inputs);
     let unrefreshed = refresh.map(Step::old_values).transpose()?;
@@ -87,7 +90,8 @@ fn update_changes(step: &Step<'_>, refresh: Option<&Step<'_>>) -> Result<Vec<Dri
     Ok(changes)
 }
 
-/// A provider compares the new inputs with the old inputs, or with the state it read back.
+/// Diffs the properties that the provider reported as changed. A provider compares the new inputs
+/// with either the old inputs or the old outputs, so both are tried.
 fn diff_reported_paths(step: &Step<'_>, old: &StepValues, new: &Tree) -> Vec<Drift> {
     let mut changes = Vec::new();
     for (path, base) in step.reported_paths() {
@@ -106,7 +110,8 @@ fn diff_reported_paths(step: &Step<'_>, old: &StepValues, new: &Tree) -> Vec<Dri
     changes
 }
 
-/// Not every provider refreshes the inputs, so their counterparts among the outputs count too.
+/// Returns the changes that a refresh found. Some providers do not refresh inputs, so if no input
+/// changed, the outputs that correspond to inputs are compared instead.
 fn refresh_changes(step: &Step<'_>) -> Result<Vec<Drift>, InputError> {
     if step.op == "delete" || step.new_state.is_none() && step.old_state.is_some() {
         return Ok(vec![Drift::missing_after_refresh(&step.urn)]);
@@ -131,7 +136,9 @@ fn refresh_changes(step: &Step<'_>) -> Result<Vec<Drift>, InputError> {
         .collect())
 }
 
-/// The resources can be named only if the refresh changes all those that it says nothing of.
+/// Reports updates that a refresh's summary counts but its steps do not describe. They can be
+/// attributed to resources only if the count equals the number of resources without details.
+/// Otherwise one change is reported for the whole stack.
 fn undetailed_changes(run: &Run<'_>) -> Result<Vec<Drift>, InputError> {
     let lacks_details = |step: &&Step| {
         let is_custom = step.old_state.as_ref().is_some_and(|state| state.custom);

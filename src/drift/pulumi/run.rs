@@ -1,4 +1,4 @@
-//! Gathers the steps of one Pulumi run, from a preview or from events.
+//! Collects the steps of one Pulumi run from a preview or an event stream.
 
 use super::step::Step;
 use crate::drift::json::{InputError, wrong_format_error};
@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-/// A whole preview, or one event.
+/// One JSON document from Pulumi: either a whole preview or a single event.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(in crate::drift) struct Document<'a> {
@@ -41,15 +41,17 @@ struct Summary {
     result: Option<String>,
 }
 
+/// The steps of one `pulumi preview`, `up` or `refresh`.
 #[derive(Default)]
 pub(super) struct Run<'a> {
-    /// By URN. The old state is the one before the refresh. A preview may have it as the new too.
+    /// The refresh steps, by URN. `old_state` is the state before the refresh. A preview may repeat
+    /// that state as `new_state`.
     pub refreshes: OrderedMap<String, Step<'a>>,
-    /// The steps that the program asks for.
+    /// The steps that result from running the program.
     pub steps: Vec<Step<'a>>,
-    /// How many resources a refresh has changed in ways that the input does not show.
+    /// The number of updates that a refresh's summary counts but no step describes.
     pub undetailed_count: usize,
-    /// The refreshes whose event with the result is still to come.
+    /// The URNs of refreshes that have started, and whose result event has not arrived yet.
     pending_refreshes: HashSet<String>,
     progress: RunProgress,
 }
@@ -73,7 +75,8 @@ impl Document<'_> {
 }
 
 impl<'a> Run<'a> {
-    /// `pulumi up` prints its preview and then its update. The last run counts.
+    /// Reads the last run in `documents`; `pulumi up` prints two, a preview and then the update.
+    /// Returns an error if a run failed or the last one was cut short.
     pub fn read(
         documents: impl Iterator<Item = Result<Document<'a>, InputError>>,
     ) -> Result<Self, InputError> {
@@ -98,8 +101,9 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// The preview of a bare refresh gives its results as `update` and `delete` steps, and only
-    /// where the provider describes them in detail.
+    /// Builds a run from a preview. A preview of `pulumi refresh` lists its results as `update` and
+    /// `delete` steps, and only where the provider gives a detailed diff. Those steps are stored as
+    /// refreshes.
     fn from_preview(preview: Document<'a>) -> Self {
         let (refreshes, others): (Vec<Step>, Vec<Step>) =
             preview.steps.into_iter().flatten().partition(|step| step.op == "refresh");

@@ -1,4 +1,4 @@
-//! One step of a Pulumi run, and the states of its resource.
+//! Deserializes one step of a Pulumi run, with the old and new state of its resource.
 
 use crate::config::{MASK, Step as PathStep, parse_path};
 use crate::drift::json::{InputError, RawJson, parse_raw};
@@ -12,10 +12,10 @@ const UNKNOWN_SENTINEL: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 /// The key and value that mark an object as a secret.
 const SECRET_SIGNATURE: (&str, &str) =
     ("4dabf18193072939515e22adb298388d", "1b47061264138c4ac30d75fd1eb44270");
-/// What providers keep among the properties for their own use.
+/// Properties that providers add for their own bookkeeping.
 const INTERNAL_PROPERTIES: [&str; 4] = ["__defaults", "__meta", "__internal", "__inputs"];
 
-/// The aliases are the names that events use.
+/// One operation on one resource. Previews use the field names, and events use the aliases.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(in crate::drift) struct Step<'a> {
@@ -51,13 +51,14 @@ pub(super) struct State<'a> {
     pub retain_on_delete: bool,
 }
 
+/// The parsed inputs and outputs of a `State`.
 #[derive(Default)]
 pub(super) struct StepValues {
     pub inputs: Tree,
     pub outputs: Tree,
 }
 
-/// What the provider compared the new inputs with, at a path that it names.
+/// The old values that the provider compared the new inputs with: the inputs or the outputs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum DiffBase {
     Inputs,
@@ -77,7 +78,8 @@ impl Step<'_> {
         parse_state(self.new_state.as_deref())
     }
 
-    /// With no reason given, that is the whole of the inputs.
+    /// Returns the paths that the provider reports as changed, preferring its detailed diff. If it
+    /// reports none, returns the empty path, which covers all inputs.
     pub fn reported_paths(&self) -> Vec<(Vec<PathStep>, DiffBase)> {
         let base = |detail: &PropertyDiff| {
             if detail.input_diff { DiffBase::Inputs } else { DiffBase::Outputs }
@@ -94,7 +96,7 @@ impl Step<'_> {
         choices.find(|paths| !paths.is_empty()).unwrap_or(vec![(Vec::new(), DiffBase::Inputs)])
     }
 
-    /// The paths at which a change forces a replacement.
+    /// Returns the paths at which a change forces a replacement.
     pub fn replacement_paths(&self) -> Vec<Vec<PathStep>> {
         let detailed = self.detailed_diff.iter().flatten();
         let detailed =
@@ -125,6 +127,8 @@ fn parse_property_path(text: &str) -> Option<Vec<PathStep>> {
     Some(std::iter::once(PathStep::Field(path.root)).chain(path.steps).collect())
 }
 
+/// Converts Pulumi's JSON to a `Tree`, recognising secrets and unknowns and dropping internal
+/// properties.
 fn build_tree(value: Json) -> Tree {
     match value {
         Json::String(text) if text == UNKNOWN_SENTINEL => Tree::Unknown,
