@@ -23,7 +23,7 @@ struct MaskedFile {
 pub(crate) struct Excerpts<'a> {
     secrets: &'a Secrets,
     files: HashMap<*const Source, &'a File>,
-    masked: HashMap<*const Source, MaskedFile>,
+    masked_files: HashMap<*const Source, MaskedFile>,
     /// The spans of the secret scalars, grouped by source.
     scalars: HashMap<*const Source, Vec<Span>>,
 }
@@ -36,14 +36,14 @@ impl<'a> Excerpts<'a> {
         for ScalarId(place) in secrets.scalars.keys() {
             scalars.entry(Arc::as_ptr(&place.source)).or_default().push(place.span);
         }
-        Self { secrets, files, masked: HashMap::default(), scalars }
+        Self { secrets, files, masked_files: HashMap::default(), scalars }
     }
 
     /// Returns the masked form of `source`, or `None` if it is not one of the project's files.
     fn masked_file(&mut self, source: &Arc<Source>) -> Option<&MaskedFile> {
         let id = Arc::as_ptr(source);
         let file = self.files.get(&id)?;
-        Some(self.masked.entry(id).or_insert_with(|| {
+        Some(self.masked_files.entry(id).or_insert_with(|| {
             let in_file = |places: &[Location]| -> Vec<Span> {
                 let own = places.iter().filter(|place| Arc::ptr_eq(&place.source, source));
                 own.map(|place| place.span).collect()

@@ -100,7 +100,7 @@ impl<'a> Sink<'a> {
             types: record.map_or(SinkType::Unmarked, SinkType::ProviderConfig),
             ..Self::ORDINARY
         };
-        settings.field(key.name(), is_credential_name(key.name()), schema)
+        settings.at_field(key.name(), is_credential_name(key.name()), schema)
     }
 
     /// Returns the sink that a key or variable gets from its name alone, whatever reads it.
@@ -152,13 +152,13 @@ impl<'a> Sink<'a> {
         if is_secret_marker(name) {
             return self.inside_fn_secret();
         }
-        self.field(name, is_credential_entry(map, name), schema)
+        self.at_field(name, is_credential_entry(map, name), schema)
     }
 
     /// Returns the sink for a field or list item, when there is no YAML node to inspect.
     pub fn at(self, step: &Step, schema: &'a Schema) -> Self {
         match step {
-            Step::Field(name) => self.field(name, is_credential_name(name), schema),
+            Step::Field(name) => self.at_field(name, is_credential_name(name), schema),
             Step::Index(_) => self.item(schema),
         }
     }
@@ -174,7 +174,7 @@ impl<'a> Sink<'a> {
 
     /// Returns the sink for the field `name`, combining the schema's marks with
     /// `is_named_credential`, the caller's guess from the name.
-    fn field(self, name: &str, is_named_credential: bool, schema: &'a Schema) -> Self {
+    fn at_field(self, name: &str, is_named_credential: bool, schema: &'a Schema) -> Self {
         let by_name = |is_credential: bool| is_credential.then_some(Sensitivity::NamedCredential);
         let unmarked = Self { credential: by_name(is_named_credential), ..self };
         let record = match self.types {
