@@ -18,7 +18,9 @@ pub(crate) fn read(text: &str) -> Result<(Tool, Vec<Drift>), InputError> {
     let plan = plans.next().transpose()?;
     let (tool, mut changes) = match plan.filter(terraform::TerraformPlan::is_plan) {
         Some(_) if plans.next().is_some() => {
-            return Err("the input goes on after the plan; pass one plan at a time".to_owned());
+            return Err(
+                "the input has more data after the plan; pass one plan at a time".to_owned()
+            );
         }
         Some(plan) => (Tool::Terraform, plan.changes()?),
         None => (Tool::Pulumi, pulumi::read_changes(parse_documents(text))?),

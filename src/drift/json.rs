@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-const USAGE_HINT: &str = "run `pulumi preview --json | pyamlfix drift`, or `terraform show -json PLANFILE | pyamlfix drift` (`tofu` alike)";
+const USAGE_HINT: &str = "run `pulumi preview --json | pyamlfix drift`, or `terraform show -json PLANFILE | pyamlfix drift` (or the same with `tofu`)";
 
 /// The limit on `,`, `[` and `{` in one resource's properties. Each may begin a value, and a parsed
 /// value costs up to 400 bytes.
@@ -27,7 +27,7 @@ pub(super) fn parse_documents<'a, T: Deserialize<'a>>(
 
 pub(super) fn unknown_step_error(step: &str, resource: &str) -> InputError {
     format!(
-        "the step `{}` of {} is unknown to this pyamlfix, so it cannot tell what changes",
+        "the step `{}` of {} is unknown to this version of pyamlfix, so it cannot tell what changes",
         shorten(step),
         shorten(resource)
     )
@@ -44,7 +44,7 @@ fn describe_error(error: &serde_json::Error) -> InputError {
     } else if error.is_data() {
         wrong_format_error()
     } else {
-        format!("the input is not whole JSON (line {}); {USAGE_HINT}", error.line())
+        format!("the input is incomplete or invalid JSON (line {}); {USAGE_HINT}", error.line())
     }
 }
 
