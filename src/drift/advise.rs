@@ -19,8 +19,7 @@ pub(crate) struct Advised {
     pub edit: Option<String>,
     /// The provider's value, quoted and escaped so that the user can paste it.
     pub write: Option<String>,
-    /// The `ignoreChanges` or `ignore_changes` line, for a user who cannot adopt the provider's
-    /// value.
+    /// The `ignoreChanges` or `ignore_changes` line, in case the provider's value is unusable.
     pub ignore: Option<String>,
     /// The advice as a sentence.
     pub advice: Option<String>,
@@ -110,8 +109,7 @@ fn choose_remedy(change: &Drift) -> Remedy {
     }
 }
 
-/// Returns `value` as a literal for the tool's language, escaped so that `${a}` is not
-/// interpolated.
+/// Returns `value` as a literal in the tool's language, escaping interpolations such as `${a}`.
 fn escaped_literal(value: &Json, tool: Tool) -> String {
     let text = value.to_string();
     match tool {

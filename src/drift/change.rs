@@ -1,5 +1,4 @@
-//! Defines `Drift`: one difference between the value that a provider has and the value that the
-//! program sends.
+//! Defines `Drift`: one difference between the provider's value and the program's.
 
 use super::equivalence::Equivalence;
 use super::kind::{Classification, DriftKind};
@@ -15,8 +14,7 @@ pub(crate) enum Culprit {
     Edit,
     /// The provider returns a different value from the one it was sent, so the diff can recur.
     ReadBack,
-    /// The preview or plan does not show which. A refresh in an earlier run looks just like an
-    /// edit.
+    /// The input does not show the cause. A refresh in an earlier run looks just like an edit.
     Unknown,
 }
 
@@ -27,8 +25,7 @@ pub(crate) struct Drift {
     pub resource: String,
     /// The path to the property. Empty if the change is to the resource as a whole.
     pub path: Vec<Step>,
-    /// The provider's value. In a refresh, this is the value that was just read. Secrets are
-    /// masked.
+    /// The provider's value, which in a refresh is the one just read. Secrets are masked.
     pub old: Json,
     /// The value that the program sends, or last sent. Secrets are masked.
     pub new: Json,

@@ -15,8 +15,7 @@ const MAX_DELIMITERS: usize = 2_000_000;
 /// An error message for the user. It never quotes a property value, which could be a secret.
 pub(super) type InputError = String;
 
-/// Parses consecutive JSON documents. A preview or plan is one document, and so is each event in a
-/// stream.
+/// Parses consecutive JSON documents: one for a preview or plan, or one per streamed event.
 pub(super) fn parse_documents<'a, T: Deserialize<'a>>(
     text: &'a str,
 ) -> impl Iterator<Item = Result<T, InputError>> {

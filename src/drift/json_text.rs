@@ -49,8 +49,7 @@ fn count_keys_in_text(text: &str) -> usize {
     unescaped.split('"').step_by(2).map(|outside| outside.matches(':').count()).sum()
 }
 
-/// Returns the differences between two parsed values, ignoring key order and the spelling of
-/// numbers.
+/// Returns the differences between two values, ignoring key order and the spelling of numbers.
 pub(super) fn diff(old: &Json, new: &Json) -> Vec<Inner> {
     find_differences([Some(old), Some(new)], compare)
 }

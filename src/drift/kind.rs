@@ -1,5 +1,4 @@
-//! Classifies a pair of differing values: equal apart from spelling, type or precision, or really
-//! different.
+//! Classifies two differing values as really different, or equal but for spelling or type.
 
 use super::equivalence::Equivalence;
 use super::json_text::Inner;

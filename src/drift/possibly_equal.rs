@@ -121,8 +121,7 @@ pub(super) fn is_reordered(old: &Json, new: &Json) -> bool {
     is_moved && old == new
 }
 
-/// Returns a comparison key that ignores the order of items and entries, and the spelling of
-/// numbers.
+/// Returns a comparison key that ignores all ordering, and the spelling of numbers.
 fn canonical_text(value: &Json) -> String {
     let (bracket, mut parts): (char, Vec<String>) = match value {
         Json::Array(items) => ('[', items.iter().map(canonical_text).collect()),

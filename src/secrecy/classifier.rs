@@ -20,8 +20,7 @@ use foldhash::{HashMap, HashSet};
 /// Identifies a scalar, or with a non-empty path, one leaf inside a scalar that contains JSON.
 type LeafId = (ScalarId, Vec<Step>);
 
-/// The reads of one config key. Each is a path into the key's value, and the sink that part
-/// reaches.
+/// The reads of one config key: each a path into its value, and the sink that this part reaches.
 type KeyReads<'a> = OrderedSet<(Vec<Step>, Sink<'a>)>;
 
 /// Builds a project's [`Secrets`] from the sinks that its keys and literals reach.
@@ -138,8 +137,7 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    /// Applies the recorded reads to every stack's values and every default, and returns the
-    /// result.
+    /// Applies the recorded reads to every stack's values and every default.
     pub fn finish(mut self) -> Secrets {
         let project = self.project;
         let suspected = self.keys_encrypted_on_any_stack();
@@ -370,8 +368,7 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    /// Records one use of a non-empty scalar, and lists the scalar as a [`ClearCredential`] if it
-    /// is one.
+    /// Records one use of a non-empty scalar, and lists it if it is a [`ClearCredential`].
     fn record_use(&mut self, walk: &ValueWalk<'a>, scalar: &Node, sensitivity: Sensitivity) {
         if sensitivity == Sensitivity::Unused || scalar.is_blank() || scalar.text() == Some("") {
             return;

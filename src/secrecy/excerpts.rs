@@ -71,8 +71,7 @@ impl<'a> Excerpts<'a> {
         Some(Location { source: self.masked_file(&place.source)?.copy.clone(), span: place.span })
     }
 
-    /// True if `place` starts inside a secret, in which case a message about it might quote the
-    /// secret.
+    /// True if `place` starts inside a secret, which a message about `place` might then quote.
     pub fn is_in_secret(&mut self, place: &Location) -> bool {
         let spans = self.spans_in(&place.source);
         let before = spans.partition_point(|secret| secret.start <= place.span.start);

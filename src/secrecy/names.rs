@@ -103,8 +103,7 @@ pub(super) fn describes_credential(name: &str) -> bool {
         || words.iter().any(|word| lower.contains(word))
 }
 
-/// True if a map key is intended to make its value secret: `fn::secret`, `secure`, or a typo of
-/// either.
+/// True if a map key is `fn::secret`, `secure` or a typo of either, and so marks a secret.
 pub(super) fn is_secret_marker(name: &str) -> bool {
     match name.split_at_checked(3) {
         Some((start, function)) if start.eq_ignore_ascii_case("fn:") => {

@@ -1,5 +1,4 @@
-//! Defines `Secrets`, the set of scalars that must be masked, and formats values for messages with
-//! those scalars masked.
+//! Defines `Secrets`, the scalars that must be masked, and formats masked values for messages.
 
 use crate::config::{File, Files, Key, KeyPath, MASK, SecretPlace, Step, WrittenValue, is_secret};
 use crate::text::{Location, Span, shorten};
@@ -72,8 +71,7 @@ impl Secrets {
             && written.node.holds(&|node| self.hides(written.file, node.span))
     }
 
-    /// True if a config value contains a credential, which must never be copied into a generated
-    /// program.
+    /// True if a config value contains a credential, which a generated program must never hold.
     pub fn has_credential_in(&self, written: &WrittenValue<'_>) -> bool {
         let is_credential = |node: &Node| {
             self.secret_scalar(written.file, node.span).is_some_and(|scalar| scalar.is_credential)
@@ -91,8 +89,7 @@ impl Secrets {
         self.secret_scalar(file, span).map_or(&[], |scalar| &scalar.paths)
     }
 
-    /// Lists the secret scalars by file and path, so that other projects that share these files can
-    /// mask them too.
+    /// Lists the secret scalars by file and path, for other projects that share these files.
     pub fn places_in(&self, files: &Files) -> Vec<SecretPlace> {
         let mut places = Vec::new();
         for file in files.iter().filter(|_| !self.scalars.is_empty()) {

@@ -111,8 +111,7 @@ impl<'a> Sink<'a> {
     /// The sink for a value that may be secret, although no secret input is known to receive it.
     pub const SUSPECTED: Self = Self { inherited: Sensitivity::Suspected, ..Self::ORDINARY };
 
-    /// True if Pulumi itself treats values here as secret, because of `fn::secret` or the
-    /// provider's schema.
+    /// True if Pulumi treats values here as secret, due to `fn::secret` or the provider's schema.
     pub fn is_kept_secret(self) -> bool {
         matches!(self.inherited, Sensitivity::SecretInput | Sensitivity::NextToSecret)
     }
@@ -122,8 +121,7 @@ impl<'a> Sink<'a> {
         matches!(self.types, SinkType::Record(record) | SinkType::ProviderConfig(record) if record.secret_names().next().is_some())
     }
 
-    /// True if the sink is not secret and has no schema, so only field names can make a nested
-    /// value secret.
+    /// True if the sink is public and has no schema, so only names can make a nested value secret.
     pub fn is_plain(self) -> bool {
         self == Self::ORDINARY || self == Self::default()
     }
@@ -240,8 +238,7 @@ impl<'a> Sink<'a> {
         Some(self.ingredient()).filter(|sink| sink.hides_scalar()).unwrap_or_default()
     }
 
-    /// Returns the sink for the arguments of the provider function `token`, whose result goes to
-    /// this sink.
+    /// Returns the sink for the arguments of the provider function `token`, whose result goes here.
     pub fn arguments_of(self, token: Option<&Token<'_>>, schema: &'a Schema) -> Self {
         let arguments = token.map_or(Self::ORDINARY, |token| Self::of_inputs(token, schema));
         Self { inherited: self.ingredient().inherited, ..arguments }

@@ -1,5 +1,4 @@
-//! Decides whether a change is the user's edit, or a value that the provider reads back
-//! differently.
+//! Decides whether a change is the user's edit, or comes from what the provider reads back.
 
 use crate::drift::change::Culprit;
 use crate::drift::tree::Tree;

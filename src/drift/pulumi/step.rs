@@ -127,8 +127,7 @@ fn parse_property_path(text: &str) -> Option<Vec<PathStep>> {
     Some(std::iter::once(PathStep::Field(path.root)).chain(path.steps).collect())
 }
 
-/// Converts Pulumi's JSON to a `Tree`, recognising secrets and unknowns and dropping internal
-/// properties.
+/// Converts Pulumi's JSON to a `Tree`. Marks secrets and unknowns, and drops internal properties.
 fn build_tree(value: Json) -> Tree {
     match value {
         Json::String(text) if text == UNKNOWN_SENTINEL => Tree::Unknown,
