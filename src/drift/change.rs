@@ -1,7 +1,7 @@
-//! One difference between what a provider has and what a program sends.
+//! Defines `Drift`: one difference between the provider's value and the program's.
 
-use super::kind::{DriftKind, Ruling};
-use super::likeness::Likeness;
+use super::equivalence::Equivalence;
+use super::kind::{Classification, DriftKind};
 use crate::config::{MASK, Step};
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -10,86 +10,108 @@ use serde_json::Value as Json;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Culprit {
-    /// The user changed the program or its config. It happens once.
+    /// The user changed the program or its config, so the diff appears only once.
     Edit,
-    /// The provider has another value than it was sent.
+    /// The provider returns a different value from the one it was sent, so the diff can recur.
     ReadBack,
-    /// The input does not say. A refresh in an earlier run looks just like an edit.
+    /// The input does not show the cause. A refresh in an earlier run looks just like an edit.
     Unknown,
 }
 
+/// One change in a preview, refresh or plan: to a property, or to a resource as a whole.
 #[derive(Clone, Debug)]
 pub(crate) struct Drift {
     /// A URN, or a Terraform address.
     pub resource: String,
-    /// Empty when the change is to the resource as a whole.
+    /// The path to the property. Empty if the change is to the resource as a whole.
     pub path: Vec<Step>,
-    /// What the provider has, also in a refresh. Secrets are masked in both.
+    /// The provider's value, which in a refresh is the one just read. Secrets are masked.
     pub old: Json,
+    /// The value that the program sends, or last sent. Secrets are masked.
     pub new: Json,
-    pub ruling: Ruling,
+    pub ruling: Classification,
     pub cause: Culprit,
     pub forces_replacement: bool,
 }
 
 impl Drift {
-    pub(super) fn new(resource: &str, path: &[Step], old: Json, new: Json, ruling: Ruling) -> Self {
+    pub(super) fn new(
+        resource: &str,
+        path: &[Step],
+        old: Json,
+        new: Json,
+        classification: Classification,
+    ) -> Self {
         let (resource, path) = (resource.to_owned(), path.to_vec());
         Self {
             resource,
             path,
             old,
             new,
-            ruling,
+            ruling: classification,
             cause: Culprit::Unknown,
             forces_replacement: false,
         }
     }
 
-    pub(super) fn whole(resource: &str, cause: Culprit, note: &str) -> Self {
-        let ruling = Ruling::real(Likeness::None).noting(note);
-        Self { cause, ..Self::new(resource, &[], Json::Null, Json::Null, ruling) }
+    /// Creates a change to the resource as a whole, such as its creation.
+    pub(super) fn for_resource(resource: &str, cause: Culprit, note: &str) -> Self {
+        let classification = Classification::real(Equivalence::None).with_note(note);
+        Self { cause, ..Self::new(resource, &[], Json::Null, Json::Null, classification) }
     }
 
-    pub(super) fn gone(resource: &str) -> Self {
-        Self::whole(resource, Culprit::ReadBack, "is gone, as a refresh has found")
+    pub(super) fn missing_after_refresh(resource: &str) -> Self {
+        Self::for_resource(resource, Culprit::ReadBack, "is gone, as a refresh has found")
     }
 
-    /// A replacement that no change to a property explains.
-    pub(super) fn replaced(resource: &str) -> Self {
+    /// Creates a change for a replacement that no changed property accounts for.
+    pub(super) fn unexplained_replacement(resource: &str) -> Self {
         Self {
             forces_replacement: true,
-            ..Self::whole(resource, Culprit::Unknown, "will be replaced")
+            ..Self::for_resource(resource, Culprit::Unknown, "will be replaced")
         }
     }
 
-    pub(super) fn secret(resource: &str, path: &[Step]) -> Self {
-        let ruling = Ruling::real(Likeness::None).noting("a secret, so it is not compared");
-        Self::new(resource, path, MASK.into(), MASK.into(), ruling)
+    /// Creates a change to a secret property, which shows neither value.
+    pub(super) fn masked(resource: &str, path: &[Step]) -> Self {
+        let classification =
+            Classification::real(Equivalence::None).with_note("a secret, so it is not compared");
+        Self::new(resource, path, MASK.into(), MASK.into(), classification)
     }
 
-    /// Whether it lies at, inside or around one of the paths.
+    /// Drops both values, and the classification and cause that were derived from them.
+    pub(super) fn into_masked(self) -> Self {
+        Self {
+            forces_replacement: self.forces_replacement,
+            ..Self::masked(&self.resource, &self.path)
+        }
+    }
+
+    /// True if the change's path equals, contains or lies inside one of `paths`.
     pub(super) fn overlaps(&self, paths: &[Vec<Step>]) -> bool {
-        paths.iter().any(|all| self.path.starts_with(all) || all.starts_with(&self.path))
+        paths.iter().any(|path| self.path.starts_with(path) || path.starts_with(&self.path))
     }
 
     pub fn is_real(&self) -> bool {
         self.ruling.kind == DriftKind::Real
     }
 
-    /// Whether it is equal on both sides and may come back, or could be so for all that we see.
+    /// True if the change should make `pyamlfix drift` exit with 1: its values are equal and it may
+    /// recur, or its values are not shown, so that this cannot be ruled out.
     pub fn needs_attention(&self) -> bool {
-        !self.is_real() && self.cause != Culprit::Edit || self.ruling.likeness == Likeness::Unseen
+        !self.is_real() && self.cause != Culprit::Edit
+            || self.ruling.likeness == Equivalence::NotShown
     }
 }
 
-/// Puts the resources that would be replaced first, and in each the changes that force it.
-pub(super) fn replacements_first(changes: &mut [Drift]) {
+/// Moves the resources that will be replaced to the front, and within each resource, the changes
+/// that force the replacement.
+pub(super) fn sort_replacements_first(changes: &mut [Drift]) {
     let replaced = changes.iter().filter(|drift| drift.forces_replacement);
     let replaced: foldhash::HashSet<String> =
         replaced.map(|drift| drift.resource.clone()).collect();
-    for of_one in changes.chunk_by_mut(|a, b| a.resource == b.resource) {
-        of_one.sort_by_key(|change| !change.forces_replacement);
+    for resource_changes in changes.chunk_by_mut(|a, b| a.resource == b.resource) {
+        resource_changes.sort_by_key(|change| !change.forces_replacement);
     }
     changes.sort_by_key(|change| !replaced.contains(&change.resource));
 }

@@ -1,8 +1,8 @@
 //! Finds the changes in the output of `terraform show -json` and `tofu show -json`.
 
 use super::change::{Culprit, Drift};
-use super::json::{Unparsed, Unreadable, parse, unknown_step};
-use super::likeness::Likeness;
+use super::equivalence::Equivalence;
+use super::json::{InputError, RawJson, parse_raw, unknown_step_error};
 use super::tree::{Tree, diff};
 use crate::config::Step;
 use crate::text::{OrderedMap, shorten};
@@ -19,7 +19,7 @@ pub(super) struct TerraformPlan<'a> {
     errored: Option<bool>,
     #[serde(borrow)]
     resource_changes: Option<Vec<PlannedResource<'a>>>,
-    /// What the refresh before the plan has found.
+    /// The changes found by the refresh that precedes the plan.
     #[serde(borrow)]
     resource_drift: Option<Vec<PlannedResource<'a>>>,
 }
@@ -29,54 +29,58 @@ struct PlannedResource<'a> {
     address: String,
     previous_address: Option<String>,
     #[serde(borrow)]
-    change: Box<Actions<'a>>,
+    change: Box<PlannedChange<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Actions<'a> {
+struct PlannedChange<'a> {
     actions: Vec<String>,
     importing: Option<IgnoredAny>,
     #[serde(borrow)]
-    before: Unparsed<'a>,
+    before: RawJson<'a>,
     #[serde(borrow)]
-    after: Unparsed<'a>,
+    after: RawJson<'a>,
     #[serde(borrow)]
-    before_sensitive: Unparsed<'a>,
+    before_sensitive: RawJson<'a>,
     #[serde(borrow)]
-    after_sensitive: Unparsed<'a>,
+    after_sensitive: RawJson<'a>,
     #[serde(borrow)]
-    after_unknown: Unparsed<'a>,
+    after_unknown: RawJson<'a>,
     #[serde(borrow)]
-    replace_paths: Unparsed<'a>,
+    replace_paths: RawJson<'a>,
 }
 
 /// A resource before and after its actions.
 #[derive(Default)]
-struct Sides {
+struct BeforeAndAfter {
     before: Tree,
     after: Tree,
 }
 
-const ACTIONS: [&str; 6] = ["no-op", "read", "create", "update", "delete", "forget"];
+const KNOWN_ACTIONS: [&str; 6] = ["no-op", "read", "create", "update", "delete", "forget"];
 
 impl TerraformPlan<'_> {
+    /// True if the document is a plan. Every field is optional, so other JSON deserializes too.
     pub fn is_plan(&self) -> bool {
         let has_body = self.planned_values.is_some() || self.errored.is_some();
         let has_changes = self.resource_changes.is_some() || self.resource_drift.is_some();
         self.format_version.is_some() && (has_body || has_changes)
     }
 
-    pub fn changes(&self) -> Result<Vec<Drift>, Unreadable> {
+    pub fn changes(&self) -> Result<Vec<Drift>, InputError> {
         if self.errored == Some(true) {
             return Err("the plan failed, so its changes are incomplete; run it again to see why"
                 .to_owned());
         }
         for resource in self.resource_changes.iter().chain(&self.resource_drift).flatten() {
-            if let Some(action) =
-                resource.change.actions.iter().find(|action| !ACTIONS.contains(&action.as_str()))
+            if let Some(action) = resource
+                .change
+                .actions
+                .iter()
+                .find(|action| !KNOWN_ACTIONS.contains(&action.as_str()))
             {
-                return Err(unknown_step(action, &resource.address));
+                return Err(unknown_step_error(action, &resource.address));
             }
         }
         let drift = self.resource_drift.iter().flatten();
@@ -84,24 +88,26 @@ impl TerraformPlan<'_> {
             drift.map(|resource| (&*resource.address, resource)).collect();
         let mut changes = Vec::new();
         for planned in self.resource_changes.iter().flatten() {
-            changes.extend(planned.notes());
+            changes.extend(planned.lifecycle_changes());
             let refreshed = drift.swap_remove(&*planned.address);
             if refreshed.is_some() || planned.change.updates() {
-                changes.extend(of_resource(&planned.address, &planned.change, refreshed)?);
+                changes.extend(diff_resource(&planned.address, &planned.change, refreshed)?);
             }
         }
         for (address, refreshed) in drift {
-            changes.extend(of_resource(address, &Actions::default(), Some(refreshed))?);
+            changes.extend(diff_resource(address, &PlannedChange::default(), Some(refreshed))?);
         }
         Ok(changes)
     }
 }
 
 impl PlannedResource<'_> {
-    /// What happens to the resource as a whole.
-    fn notes(&self) -> impl Iterator<Item = Drift> {
-        let moved =
-            self.previous_address.as_ref().map(|text| format!("moves here from {}", shorten(text)));
+    /// Returns the changes to the resource as a whole: moved, imported, created or removed.
+    fn lifecycle_changes(&self) -> impl Iterator<Item = Drift> {
+        let moved = self
+            .previous_address
+            .as_ref()
+            .map(|address| format!("moves here from {}", shorten(address)));
         let imported = self.change.importing.map(|_| "will be imported");
         let action = match self.change.actions.join(" ").as_str() {
             "create" => Some("will be created"),
@@ -110,11 +116,12 @@ impl PlannedResource<'_> {
             _ => None,
         };
         let notes = moved.into_iter().chain(imported.into_iter().chain(action).map(str::to_owned));
-        notes.map(|note| Drift::whole(&self.address, Culprit::Edit, &note))
+        notes.map(|note| Drift::for_resource(&self.address, Culprit::Edit, &note))
     }
 }
 
-impl Actions<'_> {
+impl PlannedChange<'_> {
+    /// True for a replacement, which a plan lists as two actions: `delete` and `create`.
     fn replaces(&self) -> bool {
         self.actions.len() > 1
     }
@@ -123,92 +130,103 @@ impl Actions<'_> {
         self.replaces() || self.actions == ["update"]
     }
 
-    fn sides(&self) -> Result<Sides, Unreadable> {
-        Ok(Sides {
-            before: tree(parse(self.before)?, &parse(self.before_sensitive)?, &Json::Null),
-            after: tree(
-                parse(self.after)?,
-                &parse(self.after_sensitive)?,
-                &parse(self.after_unknown)?,
+    fn parse_values(&self) -> Result<BeforeAndAfter, InputError> {
+        Ok(BeforeAndAfter {
+            before: build_tree(
+                parse_raw(self.before)?,
+                &parse_raw(self.before_sensitive)?,
+                &Json::Null,
+            ),
+            after: build_tree(
+                parse_raw(self.after)?,
+                &parse_raw(self.after_sensitive)?,
+                &parse_raw(self.after_unknown)?,
             ),
         })
     }
 
-    fn replacing_paths(&self) -> Result<Vec<Vec<Step>>, Unreadable> {
+    fn replacement_paths(&self) -> Result<Vec<Vec<Step>>, InputError> {
         let step = |step: &Json| match step.as_u64().and_then(|number| usize::try_from(number).ok())
         {
             Some(index) => Step::Index(index),
             None => Step::Field(step.as_str().unwrap_or_default().into()),
         };
-        let paths = parse(self.replace_paths)?;
+        let paths = parse_raw(self.replace_paths)?;
         let paths = paths.as_array().into_iter().flatten().filter_map(Json::as_array);
         Ok(paths.map(|path| path.iter().map(step).collect()).collect())
     }
 }
 
-fn of_resource(
+/// Returns one resource's property changes, from its planned change and from its entry in
+/// `resource_drift` (`refreshed`), if it has one.
+fn diff_resource(
     address: &str,
-    planned: &Actions<'_>,
+    planned: &PlannedChange<'_>,
     refreshed: Option<&PlannedResource<'_>>,
-) -> Result<Vec<Drift>, Unreadable> {
+) -> Result<Vec<Drift>, InputError> {
     if refreshed.is_some_and(|resource| resource.change.actions == ["delete"]) {
-        return Ok(vec![Drift::gone(address)]);
+        return Ok(vec![Drift::missing_after_refresh(address)]);
     }
-    let plan = planned.sides()?;
+    let plan = planned.parse_values()?;
     let refresh =
-        refreshed.map(|resource| resource.change.sides()).transpose()?.unwrap_or_default();
+        refreshed.map(|resource| resource.change.parse_values()).transpose()?.unwrap_or_default();
     let mut changes =
         if planned.updates() { diff(address, &[], &plan.before, &plan.after) } else { Vec::new() };
-    let replacing = planned.replacing_paths()?;
+    let replacement_paths = planned.replacement_paths()?;
     for change in &mut changes {
-        change.forces_replacement = change.overlaps(&replacing);
-        // The state holds what the provider read, and no record of what it was sent.
+        change.forces_replacement = change.overlaps(&replacement_paths);
+        // Terraform's state records only what the provider read, and not the old inputs. So a
+        // change counts as read back if its values are equal, or if it undoes the refresh.
         let was_in_state = refresh.before.at(&change.path) == plan.after.at(&change.path);
         if !change.is_real() || refreshed.is_some() && was_in_state {
             change.cause = Culprit::ReadBack;
         }
     }
-    // A replacement starts from nothing, so every attribute that was empty is absent again.
+    // A replacement starts from scratch, so every empty attribute becomes absent. Skip those.
     changes.retain(|drift| {
-        !planned.replaces() || drift.forces_replacement || drift.ruling.likeness != Likeness::Empty
+        !planned.replaces()
+            || drift.forces_replacement
+            || drift.ruling.likeness != Equivalence::Empty
     });
     if planned.replaces() && !changes.iter().any(|drift| drift.forces_replacement) {
-        changes.push(Drift::replaced(address));
+        changes.push(Drift::unexplained_replacement(address));
     }
-    changes.extend(only_in_refresh(address, &refresh, &changes));
+    changes.extend(refresh_only_changes(address, &refresh, &changes));
     let trees = [&plan.before, &plan.after, &refresh.before, &refresh.after];
-    Ok(changes.into_iter().map(|change| change.masked_by(&trees)).collect())
+    Ok(changes.into_iter().map(|change| change.mask_if_marked_secret(&trees)).collect())
 }
 
-/// The first refresh turns most absent attributes into empty ones, which is no news.
-fn only_in_refresh(address: &str, refresh: &Sides, planned: &[Drift]) -> Vec<Drift> {
+/// Returns the changes that the refresh found at paths with no planned change. Skips absent
+/// attributes that became empty, since the first refresh does that to most of them.
+fn refresh_only_changes(address: &str, refresh: &BeforeAndAfter, planned: &[Drift]) -> Vec<Drift> {
     let known: HashSet<&[Step]> = planned.iter().map(|drift| &drift.path[..]).collect();
     let found = diff(address, &[], &refresh.after, &refresh.before).into_iter();
     (found.filter(|drift| {
-        drift.ruling.likeness != Likeness::Empty && !known.contains(&drift.path[..])
+        drift.ruling.likeness != Equivalence::Empty && !known.contains(&drift.path[..])
     }))
-    .map(Drift::found_by_refresh)
+    .map(Drift::mark_found_by_refresh)
     .collect()
 }
 
-/// `sensitive` and `unknown` have the value's shape, with `true` where they apply.
-fn tree(value: Json, sensitive: &Json, unknown: &Json) -> Tree {
+/// Converts a value from the plan to a `Tree`. `sensitive` and `unknown` mirror the structure of
+/// `value`, with `true` at each part that is sensitive or unknown.
+fn build_tree(value: Json, sensitive: &Json, unknown: &Json) -> Tree {
     match value {
         _ if *unknown == true => Tree::Unknown,
         _ if *sensitive == true => Tree::Secret(value),
         Json::Array(items) => Tree::List(
             (items.into_iter().enumerate())
-                .map(|(at, value)| tree(value, &sensitive[at], &unknown[at]))
+                .map(|(index, value)| build_tree(value, &sensitive[index], &unknown[index]))
                 .collect(),
         ),
         Json::Object(entries) => {
-            // Unknown attributes are left out of the value.
+            // The plan omits unknown attributes from the value, so add them back.
             let omitted =
                 unknown.as_object().into_iter().flatten().filter(|(_, value)| **value == true);
             let entries =
                 entries.into_iter().chain(omitted.map(|(name, _)| (name.clone(), Json::Null)));
             let field = |(name, value): (String, Json)| {
-                let value = tree(value, &sensitive[&name], &unknown[&name]);
+                let value = build_tree(value, &sensitive[&name], &unknown[&name]);
                 (name, value)
             };
             Tree::Map(entries.map(field).collect())

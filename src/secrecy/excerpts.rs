@@ -1,7 +1,10 @@
-//! Source lines for findings and diffs, with the secrets blotted out by their spans.
+//! Masks secrets in the source lines that findings and diffs print. Each secret byte becomes `*`,
+//! so spans stay valid in the masked copy.
 
-use super::names::{is_credential_entry, is_credential_name, is_one_reference, is_secret_marker};
-use super::secrets::{Place, Secrets};
+use super::names::{
+    is_credential_entry, is_credential_name, is_secret_marker, is_single_reference,
+};
+use super::secrets::{ScalarId, Secrets};
 use crate::config::{File, Project, is_secret, literal};
 use crate::diagnostic::{Excerpt, Finding};
 use crate::grammar;
@@ -10,18 +13,18 @@ use crate::yaml::{Node, Value};
 use foldhash::HashMap;
 use std::sync::Arc;
 
-/// The secret spans of one file, sorted and with no overlap, and a copy of the file without them.
+/// One file's secret spans, sorted and disjoint, and a copy of the file with those spans masked.
 struct MaskedFile {
     spans: Vec<Span>,
     copy: Arc<Source>,
 }
 
-/// Masks the files of one project. Each file is masked when it is first asked for.
+/// Provides masked copies of a project's files. Each copy is made on first use.
 pub(crate) struct Excerpts<'a> {
     secrets: &'a Secrets,
     files: HashMap<*const Source, &'a File>,
-    masked: HashMap<*const Source, MaskedFile>,
-    /// The places of the secret scalars, by their text.
+    masked_files: HashMap<*const Source, MaskedFile>,
+    /// The spans of the secret scalars, grouped by source.
     scalars: HashMap<*const Source, Vec<Span>>,
 }
 
@@ -30,45 +33,45 @@ impl<'a> Excerpts<'a> {
         let files = project.files.iter().chain(project.program.real_files());
         let files = files.map(|file| (Arc::as_ptr(&file.source), file)).collect();
         let mut scalars: HashMap<_, Vec<Span>> = HashMap::default();
-        for Place(place) in secrets.scalars.keys() {
+        for ScalarId(place) in secrets.scalars.keys() {
             scalars.entry(Arc::as_ptr(&place.source)).or_default().push(place.span);
         }
-        Self { secrets, files, masked: HashMap::default(), scalars }
+        Self { secrets, files, masked_files: HashMap::default(), scalars }
     }
 
-    /// `None` for a text that is no file of this project.
+    /// Returns the masked form of `source`, or `None` if it is not one of the project's files.
     fn masked_file(&mut self, source: &Arc<Source>) -> Option<&MaskedFile> {
         let id = Arc::as_ptr(source);
         let file = self.files.get(&id)?;
-        Some(self.masked.entry(id).or_insert_with(|| {
+        Some(self.masked_files.entry(id).or_insert_with(|| {
             let in_file = |places: &[Location]| -> Vec<Span> {
                 let own = places.iter().filter(|place| Arc::ptr_eq(&place.source, source));
                 own.map(|place| place.span).collect()
             };
             let mut spans = self.scalars.remove(&id).unwrap_or_default();
             spans.extend(in_file(&self.secrets.unanalysed));
-            spans.extend(secret_by_appearance(file));
+            spans.extend(heuristic_secret_spans(file));
             spans.extend(Vec::from_iter(
                 spans.iter().filter_map(|span| comment_after(&source.text, span.end)),
             ));
-            let spans = subtract(merge(spans), &merge(in_file(&self.secrets.names_in_text)));
+            let spans = subtract(merge(spans), &merge(in_file(&self.secrets.visible_references)));
             let copy =
                 if spans.is_empty() { source.clone() } else { Arc::new(source.masked(&spans)) };
             MaskedFile { spans, copy }
         }))
     }
 
-    /// The spans of a file that must not be shown.
+    /// Returns the spans of `source` that must not be shown.
     pub fn spans_in(&mut self, source: &Arc<Source>) -> &[Span] {
         self.masked_file(source).map_or(&[], |masked| &masked.spans)
     }
 
-    /// The same place, in a copy of its file that has no secrets. `None` outside the project's files.
+    /// Returns `place` in the masked copy of its file, or `None` if the file is not in the project.
     pub fn masked(&mut self, place: &Location) -> Option<Location> {
         Some(Location { source: self.masked_file(&place.source)?.copy.clone(), span: place.span })
     }
 
-    /// Whether a place starts inside a secret, so that what is said about it may quote the secret.
+    /// True if `place` starts inside a secret, which a message about `place` might then quote.
     pub fn is_in_secret(&mut self, place: &Location) -> bool {
         let spans = self.spans_in(&place.source);
         let before = spans.partition_point(|secret| secret.start <= place.span.start);
@@ -76,9 +79,11 @@ impl<'a> Excerpts<'a> {
         last.is_some_and(|span| place.span.start < span.end)
     }
 
-    /// Makes a finding fit to print. Values in its words have been masked by their own origins, but
-    /// a finding that points into a secret may also quote its text, as an unknown name does. Unless
-    /// its rule has taken care of that, `summary` replaces its message.
+    /// Makes a finding safe to print, by pointing its locations at masked copies of their files.
+    ///
+    /// Values in the message are already masked. But a finding located inside a secret may quote
+    /// source text, such as the unknown name `cd` in `password: ab${cd}`. Its message is then
+    /// replaced by `summary`, unless the rule has set `is_worded_for_secrets`.
     pub fn redact(&mut self, finding: &mut Finding, summary: &str) {
         if !finding.is_worded_for_secrets && self.is_in_secret(&finding.place) {
             finding.message = format!(
@@ -99,51 +104,57 @@ impl<'a> Excerpts<'a> {
     }
 }
 
-/// What looks secret without any analysis. This covers the parts of a file that no walk reaches,
-/// such as another component of a plugin, or a second YAML document.
-fn secret_by_appearance(file: &File) -> Vec<Span> {
+/// Returns the spans that look secret from names and layout alone. This covers the parts of a file
+/// that the analysis does not reach, such as another component of a plugin, or a second YAML
+/// document.
+fn heuristic_secret_spans(file: &File) -> Vec<Span> {
     let (root, text) = (&file.document.root, &file.source.text);
     let mut spans = Vec::new();
-    collect_by_name(root, &mut spans);
+    collect_secrets_by_name(root, &mut spans);
     if file.stack_name().is_some() {
-        // A key that has fallen out of `config:` may be any key.
-        let strays = root.entries().filter(|(name, _)| grammar::STACK_FILE.field(name).is_none());
-        strays.for_each(|(_, entry)| collect_scalars(&entry.value, &mut spans));
+        // An unknown top-level field may be a misindented config key, and so may hold a secret.
+        let unknown_fields =
+            root.entries().filter(|(name, _)| grammar::STACK_FILE.field(name).is_none());
+        unknown_fields.for_each(|(_, entry)| collect_value_spans(&entry.value, &mut spans));
     }
-    let unread = Span::new(file.document.end, text.len());
+    let unparsed = Span::new(file.document.end, text.len());
     spans.extend(
-        super::unparsed::value_spans(unread.of(text))
+        super::unparsed::value_spans(unparsed.of(text))
             .into_iter()
-            .map(|span| span.shifted(unread.start)),
+            .map(|span| span.shifted(unparsed.start)),
     );
     spans
 }
 
-fn collect_by_name(node: &Node, spans: &mut Vec<Span>) {
+/// Collects the values under `secure`, `fn::secret` or a credential's name, and the defaults of
+/// declarations with `secret: true`.
+fn collect_secrets_by_name(node: &Node, spans: &mut Vec<Span>) {
     let is_declared_secret = node.get("secret").map(literal) == Some(Value::Bool(true));
     for (name, entry) in node.entries() {
         let value = &entry.value;
-        let is_value = value.scalar().is_some() && !matches!(literal(value), Value::Bool(_));
+        let is_non_boolean_scalar =
+            value.scalar().is_some() && !matches!(literal(value), Value::Bool(_));
         if is_secret(node)
             || is_secret_marker(name) && !matches!(literal(value), Value::Bool(_))
             || is_declared_secret && matches!(name, "default" | "value")
-            || is_value && is_credential_entry(node, name)
+            || is_non_boolean_scalar && is_credential_entry(node, name)
         {
-            collect_scalars(value, spans);
+            collect_value_spans(value, spans);
             if is_secret_marker(name) {
-                collect_names(value, spans);
+                collect_key_spans(value, spans);
             }
         } else {
-            spans.extend(value_inside_key(&entry.key));
-            collect_by_name(value, spans);
+            spans.extend(value_after_unspaced_colon(&entry.key));
+            collect_secrets_by_name(value, spans);
         }
     }
-    spans.extend(value_inside_key(node));
-    node.items().iter().for_each(|item| collect_by_name(item, spans));
+    spans.extend(value_after_unspaced_colon(node));
+    node.items().iter().for_each(|item| collect_secrets_by_name(item, spans));
 }
 
-/// With no space after its colon, `password:hunter2` is one scalar. This gives the part after the colon.
-fn value_inside_key(node: &Node) -> Option<Span> {
+/// Returns the span of `hunter2` in `password:hunter2`. With no space after the colon, YAML reads
+/// the key and the value as one scalar.
+fn value_after_unspaced_colon(node: &Node) -> Option<Span> {
     let text = node.scalar().filter(|scalar| scalar.is_bare())?.text.as_str();
     let mut colons = text.match_indices(':').map(|(at, _)| text.split_at(at));
     let (name, rest) = colons.find(|(name, _)| {
@@ -152,14 +163,15 @@ fn value_inside_key(node: &Node) -> Option<Span> {
     (!rest.starts_with("::")).then(|| Span::new(node.span.start + name.len() + 1, node.span.end))
 }
 
-/// A scalar that is one reference holds only a name.
-pub(super) fn collect_scalars(node: &Node, spans: &mut Vec<Span>) {
-    let is_only_a_name = |text: &str| {
-        is_one_reference(text)
+/// Collects the span of every scalar value under `node`. Skips a scalar that is a single reference
+/// or placeholder, since it shows only a name.
+pub(super) fn collect_value_spans(node: &Node, spans: &mut Vec<Span>) {
+    let is_reference_or_placeholder = |text: &str| {
+        is_single_reference(text)
             || text.starts_with("$<config:") && text.find('>') == Some(text.len() - 1)
     };
-    spans.extend(node.text().filter(|text| !is_only_a_name(text)).map(|_| node.span));
-    node.children().for_each(|child| collect_scalars(child, spans));
+    spans.extend(node.text().filter(|text| !is_reference_or_placeholder(text)).map(|_| node.span));
+    node.children().for_each(|child| collect_value_spans(child, spans));
 }
 
 /// Sorts spans, and joins those that overlap.
@@ -176,14 +188,14 @@ fn merge(mut spans: Vec<Span>) -> Vec<Span> {
     spans
 }
 
-/// The parts of `spans` that lie in none of the `holes`. Both lists are sorted.
-fn subtract(spans: Vec<Span>, holes: &[Span]) -> Vec<Span> {
+/// Returns the parts of `spans` that lie outside all `gaps`. Both lists must be sorted.
+fn subtract(spans: Vec<Span>, gaps: &[Span]) -> Vec<Span> {
     let mut parts = Vec::with_capacity(spans.len());
     for Span { mut start, end } in spans {
-        let later = holes.iter().skip(holes.partition_point(|hole| hole.end <= start));
-        for hole in later.take_while(|hole| hole.start < end) {
-            parts.push(Span::new(start, hole.start));
-            start = hole.end;
+        let later = gaps.iter().skip(gaps.partition_point(|gap| gap.end <= start));
+        for gap in later.take_while(|gap| gap.start < end) {
+            parts.push(Span::new(start, gap.start));
+            start = gap.end;
         }
         parts.push(Span::new(start, end));
     }
@@ -191,15 +203,17 @@ fn subtract(spans: Vec<Span>, holes: &[Span]) -> Vec<Span> {
     parts
 }
 
-/// Pulumi encrypts the names in a secret structure too. Those of a function and its arguments are no data.
-fn collect_names(node: &Node, spans: &mut Vec<Span>) {
+/// Collects the spans of the map keys in a secret structure, since Pulumi encrypts those too. Skips
+/// `fn::` calls, whose keys are syntax and not data.
+fn collect_key_spans(node: &Node, spans: &mut Vec<Span>) {
     if !node.entries().any(|(name, _)| name.starts_with("fn::")) {
         spans.extend(node.entries().map(|(_, entry)| entry.key.span));
-        node.children().for_each(|child| collect_names(child, spans));
+        node.children().for_each(|child| collect_key_spans(child, spans));
     }
 }
 
-/// The text of a comment that directly follows a value. In `word: ab #cd`, it is the rest of the password.
+/// Returns the span of a comment right after the value that ends at `end`, unless it is a
+/// `pyamlfix:` directive. In `word: ab #cd`, the comment may really be the rest of the password.
 fn comment_after(text: &str, end: usize) -> Option<Span> {
     let comment = text.get(end..)?.trim_start_matches([' ', '\t']).strip_prefix('#')?;
     let start = text.len() - comment.len();
@@ -212,14 +226,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_comment_after_a_secret_may_be_more_of_it() {
+    fn a_trailing_comment_may_be_part_of_the_secret() {
         let comment = |text: &'static str| comment_after(text, 2).map(|span| span.of(text));
         assert_eq!(comment("ab #cd\nef"), Some("cd"));
         assert_eq!([comment("ab\n#cd"), comment("ab # pyamlfix: ignore[a]")], [None, None]);
     }
 
     #[test]
-    fn holes_are_cut_out_of_merged_spans() {
+    fn gaps_are_cut_out_of_merged_spans() {
         let spans = |pairs: &[(usize, usize)]| {
             Vec::from_iter(pairs.iter().map(|(start, end)| Span::new(*start, *end)))
         };

@@ -1,11 +1,11 @@
-//! What a name says about whether its value is a credential.
+//! Heuristics that recognise credentials by the name of their key, field or output.
 
 use crate::schema::TypedMember;
 use crate::text::is_typo_of;
 use crate::yaml::Node;
 
-/// Endings that mean a credential wherever they appear, even if a provider has not marked the input.
-const CERTAIN_ENDINGS: [&str; 7] = [
+/// Suffixes that always indicate a credential, even if the provider does not mark the input secret.
+const DEFINITE_SUFFIXES: [&str; 7] = [
     "password",
     "passwd",
     "passphrase",
@@ -15,9 +15,9 @@ const CERTAIN_ENDINGS: [&str; 7] = [
     "clientsecret",
 ];
 
-/// Endings that usually mean one. They count only where no provider's marks say otherwise, since
-/// the `creationToken` of a file system is an ordinary name.
-const LIKELY_ENDINGS: [&str; 10] = [
+/// Suffixes that usually indicate a credential. A provider's schema overrides them: a file system's
+/// `creationToken`, for example, is not secret.
+const LIKELY_SUFFIXES: [&str; 10] = [
     "token",
     "secret",
     "apikey",
@@ -30,24 +30,26 @@ const LIKELY_ENDINGS: [&str; 10] = [
     "privatekeypem",
 ];
 
-/// These count only as a word of their own: `rootPass` is a credential, and `bypass` is not.
+/// Suffixes that count only as a separate word: `rootPass` is a credential, and `bypass` is not.
 const SHORT_WORDS: [&str; 2] = ["pass", "pwd"];
 
-/// Endings of fields that name a secret which is stored elsewhere, as Helm charts have them.
-const REFERENCE_ENDINGS: [&str; 3] = ["existingsecret", "pullsecret", "tlssecret"];
+/// Suffixes of fields that only name a secret stored elsewhere, as is common in Helm charts.
+const REFERENCE_SUFFIXES: [&str; 3] = ["existingsecret", "pullsecret", "tlssecret"];
 
-/// Case, `_` and `-` do not count. This is asked of every name in a program, so the last letter is tested first.
-fn ends_with_any(name: &str, endings: &[&str]) -> bool {
+/// True if `name` ends with one of `suffixes`, ignoring case, `_` and `-`. This runs for every name
+/// in a program, so the last letter is compared first for speed.
+fn ends_with_any(name: &str, suffixes: &[&str]) -> bool {
     let backwards = name
         .bytes()
         .rev()
         .filter(|byte| !matches!(byte, b'_' | b'-'))
         .map(|byte| byte.to_ascii_lowercase());
     let last = backwards.clone().next();
-    let mut candidates = endings.iter().filter(|ending| ending.bytes().last() == last);
-    candidates.any(|ending| backwards.clone().take(ending.len()).eq(ending.bytes().rev()))
+    let mut candidates = suffixes.iter().filter(|suffix| suffix.bytes().last() == last);
+    candidates.any(|suffix| backwards.clone().take(suffix.len()).eq(suffix.bytes().rev()))
 }
 
+/// True if `word` is the last word of `name`, in camel case or after a non-letter.
 fn ends_with_word(name: &str, word: &str) -> bool {
     let split = name.len().checked_sub(word.len()).and_then(|at| name.split_at_checked(at));
     split.is_some_and(|(before, last)| {
@@ -58,43 +60,42 @@ fn ends_with_word(name: &str, word: &str) -> bool {
     })
 }
 
-/// Whether the name can hardly mean anything but a credential, as `adminPassword` does.
-pub(super) fn is_certainly_a_credential(name: &str) -> bool {
-    ends_with_any(name, &CERTAIN_ENDINGS)
+/// True for a name that almost certainly denotes a credential, such as `adminPassword`.
+pub(super) fn is_definite_credential_name(name: &str) -> bool {
+    ends_with_any(name, &DEFINITE_SUFFIXES)
 }
 
-/// Whether the name is enough to mask a value where no provider says which values are secret.
-/// `DB_PASSWORD` and `token` are, and `passwordFile` and `sharedCredentialsFiles` are not.
+/// True if `name` alone is reason to mask a value when no provider schema applies. `DB_PASSWORD`
+/// and `token` qualify; `passwordFile` and `sharedCredentialsFiles` do not.
 pub(crate) fn is_credential_name(name: &str) -> bool {
-    is_certainly_a_credential(name)
-        || ends_with_any(name, &LIKELY_ENDINGS) && !ends_with_any(name, &REFERENCE_ENDINGS)
+    is_definite_credential_name(name)
+        || ends_with_any(name, &LIKELY_SUFFIXES) && !ends_with_any(name, &REFERENCE_SUFFIXES)
         || SHORT_WORDS.iter().any(|word| ends_with_word(name, word))
 }
 
-/// Whether an entry of a map is a credential by its name, or by the name beside it, as the `value`
-/// in `{name: DB_PASSWORD, value: x}` is.
+/// True if the entry `name` of a YAML map is a credential, going by its own name or a sibling
+/// entry. An example of the latter is `value` in `{name: DB_PASSWORD, value: x}`.
 pub(super) fn is_credential_entry(map: &Node, name: &str) -> bool {
     is_credential_field(name, |other| map.get(other).map(|node| node.text().unwrap_or_default()))
 }
 
-/// The same for any kind of map. `neighbour` gives the text of another entry, which is empty for a structure.
+/// Like `is_credential_entry`, for any kind of map. `sibling` looks up another entry of the map,
+/// and returns its text, or `""` if it is a list or map.
 pub(crate) fn is_credential_field<'m>(
     name: &str,
-    neighbour: impl Fn(&str) -> Option<&'m str>,
+    sibling: impl Fn(&str) -> Option<&'m str>,
 ) -> bool {
     match name {
-        "value" => neighbour("name").or_else(|| neighbour("key")).is_some_and(is_credential_name),
+        "value" => sibling("name").or_else(|| sibling("key")).is_some_and(is_credential_name),
         // `{secret: db-login, version: latest}` only names a secret.
-        "secret" => {
-            !["version", "versions", "items"].iter().any(|other| neighbour(other).is_some())
-        }
+        "secret" => !["version", "versions", "items"].iter().any(|other| sibling(other).is_some()),
         _ => is_credential_name(name),
     }
 }
 
-/// For an input that its provider marks secret: whether the name says what it holds, as `passwordWo`
-/// does. A general carrier such as `value` or `secretString` may hold anything.
-pub(super) fn names_its_content(name: &str) -> bool {
+/// True if the name of an input that is marked secret says that it is a credential, as `passwordWo`
+/// does. A generic name such as `value` or `secretString` could hold anything.
+pub(super) fn describes_credential(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let words = ["password", "passphrase", "token", "privatekey", "credential", "connectionstring"];
     is_credential_name(name)
@@ -102,7 +103,7 @@ pub(super) fn names_its_content(name: &str) -> bool {
         || words.iter().any(|word| lower.contains(word))
 }
 
-/// Whether a map's key is meant to make its value secret: `fn::secret`, `secure`, or a typo of one.
+/// True if a map key is `fn::secret`, `secure` or a typo of either, and so marks a secret.
 pub(super) fn is_secret_marker(name: &str) -> bool {
     match name.split_at_checked(3) {
         Some((start, function)) if start.eq_ignore_ascii_case("fn:") => {
@@ -113,15 +114,16 @@ pub(super) fn is_secret_marker(name: &str) -> bool {
     }
 }
 
-/// Whether a resource's output is a secret. The built-in types mark only inputs, so names count too.
+/// True if `output` of the resource type `token` is secret. The built-in schemas mark only inputs,
+/// so names are checked too.
 pub(crate) fn is_secret_output(token: &str, types: Option<TypedMember<'_>>, output: &str) -> bool {
     types.is_some_and(|types| types.outputs().is_secret(output) || types.inputs().is_secret(output))
         || is_credential_name(output)
         || output == "result" && is_credential_name(token)
 }
 
-/// Whether a text is one `${...}` and nothing else, so that it holds only a name.
-pub(super) fn is_one_reference(text: &str) -> bool {
+/// True if `text` is exactly one `${...}`, so that it reveals only a name.
+pub(super) fn is_single_reference(text: &str) -> bool {
     text.starts_with("${") && text.find('}') == Some(text.len() - 1)
 }
 
@@ -140,13 +142,15 @@ mod tests {
     }
 
     #[test]
-    fn a_marked_input_is_a_credential_unless_it_may_carry_anything() {
-        assert!(["passwordWo", "primaryKey", "token"].into_iter().all(names_its_content));
-        assert!(!["value", "secretString", "data", "username"].into_iter().any(names_its_content));
+    fn a_marked_input_is_a_credential_unless_its_name_is_generic() {
+        assert!(["passwordWo", "primaryKey", "token"].into_iter().all(describes_credential));
+        assert!(
+            !["value", "secretString", "data", "username"].into_iter().any(describes_credential)
+        );
     }
 
     #[test]
-    fn an_entry_is_read_with_its_neighbours() {
+    fn sibling_entries_decide_for_value_and_secret() {
         let is_credential = |map: &str, name| {
             is_credential_entry(&crate::yaml::load(map, false).unwrap().root, name)
         };
@@ -157,7 +161,7 @@ mod tests {
     }
 
     #[test]
-    fn a_misspelt_marker_still_marks() {
+    fn a_misspelt_secret_marker_is_recognised() {
         assert!(
             ["fn::secret", "fn:secret", "Fn::Secrt", "secur"].into_iter().all(is_secret_marker)
         );

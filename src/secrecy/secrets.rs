@@ -1,4 +1,4 @@
-//! The places in a project's files whose values are secret, and values shown without them.
+//! Defines `Secrets`, the scalars that must be masked, and formats masked values for messages.
 
 use crate::config::{File, Files, Key, KeyPath, MASK, SecretPlace, Step, WrittenValue, is_secret};
 use crate::text::{Location, Span, shorten};
@@ -6,20 +6,20 @@ use crate::yaml::{Node, Style, quote};
 use foldhash::{HashMap, HashSet};
 use std::sync::Arc;
 
-/// One place in one loaded text. A compiler's output has the path of its source, so a path is not
-/// enough to tell texts apart.
+/// Identifies a scalar by its span and the address of its loaded source. A file path would be
+/// ambiguous, because a compiler's output has the same path as its source.
 #[derive(Clone, Debug)]
-pub(super) struct Place(pub Location);
+pub(super) struct ScalarId(pub Location);
 
-impl PartialEq for Place {
+impl PartialEq for ScalarId {
     fn eq(&self, other: &Self) -> bool {
         self.0.span == other.0.span && Arc::ptr_eq(&self.0.source, &other.0.source)
     }
 }
 
-impl Eq for Place {}
+impl Eq for ScalarId {}
 
-impl std::hash::Hash for Place {
+impl std::hash::Hash for ScalarId {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         (Arc::as_ptr(&self.0.source), self.0.span).hash(state);
     }
@@ -28,67 +28,68 @@ impl std::hash::Hash for Place {
 /// A scalar that is secret, as a whole or in part.
 #[derive(Default)]
 pub(super) struct SecretScalar {
-    /// The secret parts of the JSON that the scalar spells. An empty path stands for all of it.
+    /// The paths to the secret parts, if the scalar contains JSON. An empty path means all of it.
     pub paths: Vec<Vec<Step>>,
+    /// True if the scalar, or a part of its JSON, is the whole value of a field like `password`.
     pub is_credential: bool,
 }
 
-/// A credential that is written in clear, and that a provider marks secret.
+/// A credential that is written in plain text, and sent to an input that its provider marks secret.
 pub(crate) struct ClearCredential {
     pub place: Location,
-    /// The config value that it is. `None` for a literal in the program.
+    /// The key path of the config value. `None` for a literal in the program.
     pub key_path: Option<KeyPath>,
 }
 
-/// What a project has written in clear and must not show.
+/// The plain-text values in a project's files that must not be shown.
 #[derive(Default)]
 pub(crate) struct Secrets {
-    pub(super) scalars: HashMap<Place, SecretScalar>,
-    /// References inside secret text that only name a key, a variable or a resource.
-    pub(super) names_in_text: Vec<Location>,
-    /// Text that Pulumi does not read as it is meant, so that nothing shows where its values would go.
+    pub(super) scalars: HashMap<ScalarId, SecretScalar>,
+    /// References to a key, variable or resource, which stay visible inside a masked string.
+    pub(super) visible_references: Vec<Location>,
+    /// Values that a structure error kept out of the analysis. Any of them could be a secret.
     pub(super) unanalysed: Vec<Location>,
-    /// The keys that reach a secret input, whether or not they are public for another use.
+    /// The keys that reach a secret input, even if another use makes their values public.
     pub(super) keys_at_secret_inputs: HashSet<Key>,
-    /// In the order of the files.
+    /// Sorted by file and position.
     pub clear_credentials: Vec<ClearCredential>,
 }
 
 impl Secrets {
-    fn scalar(&self, file: &File, span: Span) -> Option<&SecretScalar> {
-        if self.scalars.is_empty() { None } else { self.scalars.get(&Place(file.at(span))) }
+    fn secret_scalar(&self, file: &File, span: Span) -> Option<&SecretScalar> {
+        if self.scalars.is_empty() { None } else { self.scalars.get(&ScalarId(file.at(span))) }
     }
 
-    /// Whether the scalar at this place is secret, or spells JSON with a secret in it.
+    /// True if the scalar at `span` is secret, or is JSON that contains a secret.
     pub fn hides(&self, file: &File, span: Span) -> bool {
-        file.is_all_secret || self.scalar(file, span).is_some()
+        file.is_all_secret || self.secret_scalar(file, span).is_some()
     }
 
-    /// Whether a value, or any part of it, is secret.
+    /// True if a config value, or any part of it, is secret.
     pub fn hides_part_of(&self, written: &WrittenValue<'_>) -> bool {
         (written.file.is_all_secret || !self.scalars.is_empty())
             && written.node.holds(&|node| self.hides(written.file, node.span))
     }
 
-    /// Whether a part of a value is a credential, which no generated program may hold.
+    /// True if a config value contains a credential, which a generated program must never hold.
     pub fn has_credential_in(&self, written: &WrittenValue<'_>) -> bool {
         let is_credential = |node: &Node| {
-            self.scalar(written.file, node.span).is_some_and(|scalar| scalar.is_credential)
+            self.secret_scalar(written.file, node.span).is_some_and(|scalar| scalar.is_credential)
         };
         !self.scalars.is_empty() && written.node.holds(&is_credential)
     }
 
-    /// The paths to the secret parts of a scalar that spells JSON. Any other secret scalar has just
-    /// the empty path, and a public one has none.
+    /// Returns the paths to the secret parts of a scalar that contains JSON. Returns one empty path
+    /// if the whole scalar is secret, and no paths if it is public.
     pub fn hidden_paths(&self, file: &File, span: Span) -> &[Vec<Step>] {
         const WHOLE: &[Vec<Step>] = &[Vec::new()];
         if file.is_all_secret {
             return WHOLE;
         }
-        self.scalar(file, span).map_or(&[], |scalar| &scalar.paths)
+        self.secret_scalar(file, span).map_or(&[], |scalar| &scalar.paths)
     }
 
-    /// The secret scalars, for the other projects that read these files.
+    /// Lists the secret scalars by file and path, for other projects that share these files.
     pub fn places_in(&self, files: &Files) -> Vec<SecretPlace> {
         let mut places = Vec::new();
         for file in files.iter().filter(|_| !self.scalars.is_empty()) {
@@ -104,7 +105,7 @@ impl Secrets {
         path: &mut Vec<Step>,
         places: &mut Vec<SecretPlace>,
     ) {
-        places.extend(self.scalar(file, node.span).filter(|_| node.scalar().is_some()).map(
+        places.extend(self.secret_scalar(file, node.span).filter(|_| node.scalar().is_some()).map(
             |scalar| SecretPlace {
                 file: file.source.real_path().to_owned(),
                 path: path.clone(),
@@ -125,40 +126,42 @@ impl Secrets {
         self.keys_at_secret_inputs.contains(key)
     }
 
-    /// A config value as the user wrote it, for messages, with its secrets masked.
+    /// Formats a config value for a message as its file spells it, shortened and with secrets
+    /// masked. `1.30` stays `1.30`, although Pulumi would send `1.3`.
     pub fn show(&self, written: &WrittenValue<'_>) -> String {
         self.show_node(written.file, &written.node)
     }
 
-    /// The same for any part of a file.
+    /// Formats any YAML node of `file` like `display_as_written`.
     pub fn show_node(&self, file: &File, node: &Node) -> String {
         let mut spelling = String::new();
-        self.spell(file, node, &mut spelling);
+        self.write_masked(file, node, &mut spelling);
         if spelling.is_empty() { "nothing".to_owned() } else { shorten(&spelling) }
     }
 
-    /// Stops once there is more than a message would show.
-    fn spell(&self, file: &File, node: &Node, out: &mut String) {
-        const ENOUGH: usize = 400;
+    /// Appends `node` to `out` in flow style with secrets masked. Stops early once `out` is longer
+    /// than a message would show.
+    fn write_masked(&self, file: &File, node: &Node, out: &mut String) {
+        const MAX_LENGTH: usize = 400;
         if is_secret(node) || self.hides(file, node.span) {
             return out.push_str(MASK);
         }
         match node.scalar() {
             Some(scalar) if scalar.style == Style::Plain => out.push_str(&shorten(&scalar.text)),
             Some(scalar) => {
-                out.push_str(&quote(&scalar.text.chars().take(ENOUGH).collect::<String>()))
+                out.push_str(&quote(&scalar.text.chars().take(MAX_LENGTH).collect::<String>()))
             }
             None => {
                 let (open, close) = if node.mapping().is_some() { ('{', '}') } else { ('[', ']') };
                 let mut names = node.entries().map(|(name, _)| name);
                 out.push(open);
                 for (index, child) in node.children().enumerate() {
-                    if out.len() > ENOUGH {
+                    if out.len() > MAX_LENGTH {
                         break;
                     }
                     out.push_str(if index == 0 { "" } else { ", " });
                     out.extend(names.next().map(|name| format!("{name}: ")));
-                    self.spell(file, child, out);
+                    self.write_masked(file, child, out);
                 }
                 out.push(close);
             }

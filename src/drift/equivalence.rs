@@ -1,18 +1,22 @@
-//! The ways in which the two sides of a change can be alike.
+//! Lists the senses in which two differing values can be equal, with the name and note for each.
 
+/// The sense in which the two values of a change are, or may be, equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Likeness {
-    // Under these readings they are provably equal.
+pub(crate) enum Equivalence {
+    // Provably equal: see `provably_equal`.
     Number,
+    /// The same boolean, such as `off` and `0`.
     Switch,
     Json,
     Quantity,
     Duration,
     Timestamp,
-    // In these ways they are perhaps equal.
+    // Possibly equal: see `possibly_equal`.
     Case,
     Order,
+    /// The values differ in a trailing dot, slash or newline.
     Ending,
+    /// One value is empty, and the other is absent.
     Empty,
     Float64,
     /// A list of one item, and that item.
@@ -21,21 +25,22 @@ pub(crate) enum Likeness {
     DisplayName,
     Quotes,
     /// The provider has a field that the program does not send.
-    Added,
-    /// The old value could be the new one, rounded.
+    AddedByProvider,
+    /// Not equal, but the provider's value could be the program's value after rounding.
     Rounded,
-    /// The input says that something changes, and not what.
-    Unseen,
+    /// The input reports a change without showing the values.
+    NotShown,
     None,
 }
 
-impl Likeness {
-    /// The word for the `equal_as` field.
+impl Equivalence {
+    /// Returns the value of `equal_as` in JSON output, or `None` if no equivalence applies.
     pub fn name(self) -> Option<&'static str> {
-        Some(self.words()?.0)
+        Some(self.name_and_note()?.0)
     }
 
-    pub(super) fn words(self) -> Option<(&'static str, &'static str)> {
+    /// Returns the `equal_as` name, and the explanation for the user.
+    pub(super) fn name_and_note(self) -> Option<(&'static str, &'static str)> {
         Some(match self {
             Self::Number => {
                 ("number", "equal as numbers; as versions or ids they would differ, so you decide")
@@ -59,8 +64,10 @@ impl Likeness {
                 ("display", "perhaps equal: one is the other with spaces and capitals")
             }
             Self::Quotes => ("quotes", "perhaps equal: one is the other inside quotes"),
-            Self::Added => ("added", "perhaps equal: the provider may add what only it has"),
-            Self::Rounded | Self::Unseen | Self::None => return None,
+            Self::AddedByProvider => {
+                ("added", "perhaps equal: the provider may add what only it has")
+            }
+            Self::Rounded | Self::NotShown | Self::None => return None,
         })
     }
 }
