@@ -17,23 +17,23 @@ use std::path::PathBuf;
 
 /// The parts of the files that some finding speaks for: the end of each, by its file and start. None is inside another.
 #[derive(Default)]
-struct Covered(BTreeMap<(PathBuf, usize), usize>);
+struct SpanSet(BTreeMap<(PathBuf, usize), usize>);
 
-impl Covered {
-    fn add(&mut self, place: &Location) {
-        if self.holds(place) {
+impl SpanSet {
+    fn insert(&mut self, place: &Location) {
+        if self.contains(place) {
             return;
         }
         let (path, Span { start, end }) = (&place.source.path, place.span);
-        let from_its_start = self.0.range((path.clone(), start)..=(path.clone(), end));
-        let inside = from_its_start.filter(|(_, own_end)| **own_end <= end);
-        for part in Vec::from_iter(inside.map(|(part, _)| part.clone())) {
-            self.0.remove(&part);
+        let starting_inside = self.0.range((path.clone(), start)..=(path.clone(), end));
+        let inside = starting_inside.filter(|(_, other_end)| **other_end <= end);
+        for span in Vec::from_iter(inside.map(|(span, _)| span.clone())) {
+            self.0.remove(&span);
         }
         self.0.insert((path.clone(), start), end);
     }
 
-    fn holds(&self, place: &Location) -> bool {
+    fn contains(&self, place: &Location) -> bool {
         let before = self.0.range(..=(place.source.path.clone(), place.span.start)).next_back();
         before.is_some_and(|((path, _), end)| *path == place.source.path && place.span.end <= *end)
     }
@@ -44,7 +44,7 @@ fn places_of_errors<'f>(findings: impl Iterator<Item = &'f Finding>) -> HashSet<
 }
 
 /// That nothing reads a name is no news where the name itself is in error.
-fn leave_out_unread_names_in_error(lints: &mut Vec<Lint<'_>>) {
+fn drop_unread_warnings_at_errors(lints: &mut Vec<Lint<'_>>) {
     let in_error = places_of_errors(lints.iter().map(|lint| &lint.finding));
     lints.retain(|Lint { finding, .. }| {
         let is_unread = [unread_key::RULE.name, unused_variable::RULE.name].contains(&finding.rule);
@@ -53,22 +53,23 @@ fn leave_out_unread_names_in_error(lints: &mut Vec<Lint<'_>>) {
 }
 
 /// What stands in the place of such a resource has none of its outputs.
-fn cover_readers_of_lost_resources(context: &Context<'_, '_>, covered: &mut Covered) {
-    let deleting = context
-        .structure_errors()
-        .iter()
-        .filter(|(structure_error, _)| structure_error.reaction == PulumiReaction::Deletes);
-    let lost: HashSet<&str> = deleting
-        .flat_map(|(structure_error, _)| &structure_error.lost)
+fn cover_references_to_dropped_resources(context: &Context<'_, '_>, covered: &mut SpanSet) {
+    let errors = context.structure_errors().iter().map(|(error, _)| error);
+    let dropped: HashSet<&str> = errors
+        .filter(|error| error.reaction == PulumiReaction::Deletes)
+        .flat_map(|error| &error.lost)
         .filter_map(|entry| entry.key.text())
         .collect();
-    if lost.is_empty() {
+    if dropped.is_empty() {
         return;
     }
-    for reference in
-        context.program.references.iter().filter(|reference| lost.contains(reference.name.as_str()))
+    for reference in context
+        .program
+        .references
+        .iter()
+        .filter(|reference| dropped.contains(reference.name.as_str()))
     {
-        covered.add(&context.program.place(reference.node.span));
+        covered.insert(&context.program.place(reference.node.span));
     }
 }
 
@@ -78,18 +79,11 @@ pub(crate) fn leave_out_placeholders_in_lost_text(
     context: &Context<'_, '_>,
     findings: &mut Vec<Finding>,
 ) {
-    let errors = places_of_errors(findings.iter());
-    let reported = context
-        .structure_errors()
-        .iter()
-        .map(|(structure_error, _)| structure_error)
-        .filter(|structure_error| errors.contains(&structure_error.place()));
-    let mut covered = Covered::default();
-    for structure_error in reported {
-        structure_error
-            .lost
-            .iter()
-            .for_each(|entry| covered.add(&structure_error.file.at(entry.value.span)));
+    let reported = places_of_errors(findings.iter());
+    let errors = context.structure_errors().iter().map(|(error, _)| error);
+    let mut covered = SpanSet::default();
+    for error in errors.filter(|error| reported.contains(&error.place())) {
+        error.lost.iter().for_each(|entry| covered.insert(&error.file.at(entry.value.span)));
     }
     if covered.0.is_empty() {
         return;
@@ -102,68 +96,61 @@ pub(crate) fn leave_out_placeholders_in_lost_text(
         .map(|reference| context.program.place(reference.span))
         .collect();
     findings.retain(|finding| {
-        !(placeholders.contains(&finding.place) && covered.holds(&finding.place))
+        !(placeholders.contains(&finding.place) && covered.contains(&finding.place))
     });
 }
 
-pub(super) fn left_out<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
+pub(super) fn drop_all<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
     let mut lints = outdated_binding::without_consequences(context, lints);
-    leave_out_unread_names_in_error(&mut lints);
-    let (mut covered, mut lost_names) = (Covered::default(), HashSet::<String>::default());
+    drop_unread_warnings_at_errors(&mut lints);
+    let (mut covered, mut misread_names) = (SpanSet::default(), HashSet::<String>::default());
     let mut causes: HashSet<(Location, StructureErrorKind)> = HashSet::default();
-    for (structure_error, _) in context
-        .structure_errors()
-        .iter()
-        .filter(|(structure_error, _)| structure_error.reaction != PulumiReaction::Accepts)
-    {
-        causes.insert((structure_error.place(), structure_error.kind));
-        structure_error
-            .owner
-            .into_iter()
-            .chain([structure_error.span])
-            .for_each(|span| covered.add(&structure_error.file.at(span)));
-        for entry in &structure_error.lost {
-            covered.add(
-                &structure_error.file.at(Span::new(entry.key.span.start, entry.value.span.end)),
-            );
+    let errors = context.structure_errors().iter().map(|(error, _)| error);
+    for error in errors.filter(|error| error.reaction != PulumiReaction::Accepts) {
+        causes.insert((error.place(), error.kind));
+        for span in error.owner.into_iter().chain([error.span]) {
+            covered.insert(&error.file.at(span));
+        }
+        for entry in &error.lost {
+            covered.insert(&error.file.at(Span::new(entry.key.span.start, entry.value.span.end)));
             let names =
                 entry.key.text().into_iter().chain(entry.value.entries().map(|(name, _)| name));
-            lost_names.extend(names.filter_map(|name| {
+            misread_names.extend(names.filter_map(|name| {
                 Some(Key::parse(name, context.project.name)?.short(context.project.name).to_owned())
             }));
         }
     }
-    cover_readers_of_lost_resources(context, &mut covered);
-    let is_about_a_name = |finding: &Finding| {
+    cover_references_to_dropped_resources(context, &mut covered);
+    let is_wrong_name = |finding: &Finding| {
         [unknown_name::RULE.name, not_a_resource::RULE.name].contains(&finding.rule)
     };
-    let misnamed: HashSet<_> = lints
+    let wrong_name_places: HashSet<_> = lints
         .iter()
-        .filter(|lint| is_about_a_name(&lint.finding))
+        .filter(|lint| is_wrong_name(&lint.finding))
         .map(|lint| lint.finding.place.clone())
         .collect();
-    let misspelt: HashSet<(String, Vec<String>)> = lints
+    let misspelt_keys: HashSet<(String, Vec<String>)> = lints
         .iter()
         .filter(|lint| lint.finding.rule == unread_key::RULE.name)
-        .filter_map(|lint| Some((lint.explains.clone()?, lint.finding.stacks.clone())))
+        .filter_map(|lint| Some((lint.explains_missing_key.clone()?, lint.finding.stacks.clone())))
         .collect();
     let is_consequence = |Lint { finding, structure_error, .. }: &Lint<'_>| {
         let is_cause = structure_error
             .is_some_and(|(kind, _)| causes.contains(&(finding.place.clone(), kind)));
         let place = &finding.place;
-        let lacks_a_name = [unknown_key::RULE.name, missing_value::RULE.name]
+        let is_missing_name = [unknown_key::RULE.name, missing_value::RULE.name]
             .contains(&finding.rule)
-            || is_about_a_name(finding);
+            || is_wrong_name(finding);
         let name =
             finding.key.as_deref().and_then(|key| key.split(['.', '[']).next()).unwrap_or_default();
-        !is_cause && covered.holds(place)
-            || lacks_a_name && lost_names.contains(name)
+        !is_cause && covered.contains(place)
+            || is_missing_name && misread_names.contains(name)
             || finding.rule == missing_value::RULE.name
-                && misspelt.contains(&(name.to_owned(), finding.stacks.clone()))
-            || !is_about_a_name(finding) && misnamed.contains(place)
+                && misspelt_keys.contains(&(name.to_owned(), finding.stacks.clone()))
+            || !is_wrong_name(finding) && wrong_name_places.contains(place)
     };
-    if !causes.is_empty() || !misnamed.is_empty() || !misspelt.is_empty() {
-        // What keeps a placeholder from being resolved must still be said.
+    if !causes.is_empty() || !wrong_name_places.is_empty() || !misspelt_keys.is_empty() {
+        // A lint that blocks the output always stays, or a placeholder would go unresolved.
         lints.retain(|lint| lint.blocks_output || !is_consequence(lint));
     }
     lints
@@ -175,15 +162,15 @@ mod tests {
     use crate::text::Source;
 
     #[test]
-    fn a_part_covers_all_inside_it_in_whatever_order_parts_are_added() {
+    fn a_span_contains_the_spans_inside_it_in_any_order_of_insertion() {
         let source = std::sync::Arc::new(Source::new("a.yaml", ""));
         let at = |start, end| Location { source: source.clone(), span: Span::new(start, end) };
-        for parts in [[at(10, 12), at(5, 50)], [at(5, 50), at(10, 12)]] {
-            let mut covered = Covered::default();
-            parts.iter().for_each(|part| covered.add(part));
-            let held =
-                [at(20, 22), at(10, 11), at(4, 6), at(49, 51)].map(|place| covered.holds(&place));
-            assert_eq!(held, [true, true, false, false]);
+        for spans in [[at(10, 12), at(5, 50)], [at(5, 50), at(10, 12)]] {
+            let mut covered = SpanSet::default();
+            spans.iter().for_each(|span| covered.insert(span));
+            let contained = [at(20, 22), at(10, 11), at(4, 6), at(49, 51)]
+                .map(|place| covered.contains(&place));
+            assert_eq!(contained, [true, true, false, false]);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a rule is given.
 
-use super::similar_names::{MAX_SUGGESTIONS, inner_name, is_renamed_from};
+use super::similar_names::{MAX_SUGGESTIONS, is_similar_name, name_without_prefix};
 use crate::bind::Purpose;
 use crate::config::{HiddenReason, Key, Lookup, Project, Shape, TypeGuessing};
 use crate::grammar::PulumiReaction;
@@ -108,13 +108,13 @@ impl<'s, 'a> Context<'s, 'a> {
     }
 
     /// Whether a slip may hide a reference from us.
-    pub(super) fn has_lost_text(&self) -> bool {
+    pub(super) fn has_misread_text(&self) -> bool {
         !self.program.malformed.is_empty()
             || self
                 .program
                 .structure_errors
                 .iter()
-                .any(|structure_error| structure_error.reaction != PulumiReaction::Accepts)
+                .any(|error| error.reaction != PulumiReaction::Accepts)
     }
 
     /// Whether we see every reference that Pulumi will evaluate. A component has no config.
@@ -124,18 +124,18 @@ impl<'s, 'a> Context<'s, 'a> {
         !matches!(self.project.shape, Shape::Foreign | Shape::Component)
             && program_block(self.project.program.root()).is_some()
             && !is_hidden
-            && !self.has_lost_text()
+            && !self.has_misread_text()
     }
 
     /// Whether a reference to a name that nothing has is meant for this one.
-    pub(super) fn is_misread(&self, name: &str) -> bool {
+    pub(super) fn has_misspelt_reference(&self, name: &str) -> bool {
         let unknown = self.unknown_names.get_or_init(|| {
             self.unknown_references()
                 .take(MAX_SUGGESTIONS)
-                .map(|reference| inner_name(reference).unwrap_or(&reference.name))
+                .map(|reference| name_without_prefix(reference).unwrap_or(&reference.name))
                 .collect()
         });
-        unknown.iter().any(|other| *other == name || is_renamed_from(other, name))
+        unknown.iter().any(|other| *other == name || is_similar_name(other, name))
     }
 
     /// Whether some stacks are left out.

@@ -20,7 +20,7 @@ pub(crate) struct Lint<'a> {
     /// What `render` and the hook do about it in their output, beyond binding and inlining keys.
     pub in_output: Option<Proposal<'a>>,
     /// A key whose lack of a value follows from this finding.
-    pub(super) explains: Option<String>,
+    pub(super) explains_missing_key: Option<String>,
     /// For the lint of a structure error: its kind, and what Pulumi does about it.
     pub(super) structure_error: Option<(StructureErrorKind, PulumiReaction)>,
 }
@@ -34,7 +34,7 @@ impl From<Finding> for Lint<'_> {
             scalar,
             blocks_output: false,
             in_output: None,
-            explains: None,
+            explains_missing_key: None,
             structure_error: None,
         }
     }

@@ -12,7 +12,7 @@ pub(crate) struct Ignore<'a> {
 }
 
 /// The rules that a comment names. A comment with no list names the empty rule.
-fn named(comment: &str) -> Option<impl Iterator<Item = &str>> {
+fn rules_named_in(comment: &str) -> Option<impl Iterator<Item = &str>> {
     let rest = comment.split_once("pyamlfix:")?.1.trim_start().strip_prefix("ignore")?;
     let list = rest
         .trim_start()
@@ -35,13 +35,13 @@ fn covered_line(file: &File, comment: Span) -> usize {
 /// By file, line and rule.
 pub(crate) type Ignores<'a> = OrderedMap<(&'a Path, usize, &'a str), Ignore<'a>>;
 
-pub(super) fn ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
+pub(super) fn read_ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
     let mut ignores = Ignores::default();
     for file in project.files.iter() {
         let extent = file.extent();
-        let is_own = |comment: &&Span| (extent.start..extent.end).contains(&comment.start);
-        for &comment in file.document.comments.iter().filter(is_own) {
-            for rule in named(comment.of(&file.source.text)).into_iter().flatten() {
+        let is_in_file = |comment: &&Span| (extent.start..extent.end).contains(&comment.start);
+        for &comment in file.document.comments.iter().filter(is_in_file) {
+            for rule in rules_named_in(comment.of(&file.source.text)).into_iter().flatten() {
                 let slot = (file.source.path.as_path(), covered_line(file, comment), rule);
                 ignores.insert(slot, Ignore { file, comment, is_used: false });
             }
@@ -50,7 +50,7 @@ pub(super) fn ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
     ignores
 }
 
-pub(super) fn drop_silenced(ignores: &mut Ignores<'_>, lints: &mut Vec<Lint<'_>>) {
+pub(super) fn drop_ignored(ignores: &mut Ignores<'_>, lints: &mut Vec<Lint<'_>>) {
     if ignores.is_empty() {
         return;
     }
@@ -75,7 +75,7 @@ mod tests {
 
     #[test]
     fn a_comment_names_its_rules_in_brackets() {
-        let rules = |comment| named(comment).map(Iterator::collect::<Vec<_>>);
+        let rules = |comment| rules_named_in(comment).map(Iterator::collect::<Vec<_>>);
         assert_eq!(rules("# why; pyamlfix: ignore[a, b] since"), Some(vec!["a", "b"]));
         assert_eq!(rules("# pyamlfix: ignore"), Some(vec![""]));
         assert_eq!(rules("# pyamlfix keeps these"), None);

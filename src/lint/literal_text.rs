@@ -36,7 +36,7 @@ fn is_policy_variable(inside: &str) -> bool {
 
 /// `script` is all of the scalar that holds it.
 fn is_script_variable(inside: &str, script: &str) -> bool {
-    let is_set = || {
+    let is_assigned = || {
         let mut words = script.split(|letter: char| letter.is_whitespace() || letter == ';');
         words.any(|word| {
             word.strip_prefix(inside).is_some_and(|rest| {
@@ -44,14 +44,14 @@ fn is_script_variable(inside: &str, script: &str) -> bool {
             })
         }) || script.contains(&format!("for {inside} in"))
     };
-    let is_of_the_shell = ["HOME", "PATH", "USER", "PWD", "HOSTNAME", "SHELL"].contains(&inside);
-    is_of_the_shell
+    let is_shell_variable = ["HOME", "PATH", "USER", "PWD", "HOSTNAME", "SHELL"].contains(&inside);
+    is_shell_variable
         || inside.bytes().all(|byte| byte.is_ascii_digit())
         || SHELL_OPERATORS.iter().any(|operator| inside.contains(operator))
-        || is_set()
+        || is_assigned()
 }
 
-pub(super) fn escape_it(reference: &Reference<'_>) -> String {
+pub(super) fn escape_help(reference: &Reference<'_>) -> String {
     format!("write `${}`, so that Pulumi sends it as it stands", shorten(reference.text()))
 }
 

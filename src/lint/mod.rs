@@ -13,7 +13,7 @@ mod not_checked;
 mod parts;
 mod provider_name;
 mod registry;
-mod reported;
+mod reported_failure;
 mod rule;
 mod rules;
 mod run;

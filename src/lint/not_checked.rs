@@ -29,7 +29,7 @@ pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotCheck
     if context.project.shape == Shape::Component {
         return Vec::new();
     }
-    let mut list = List { project: context.project, entries: OrderedMap::default() };
+    let mut collector = Collector { project: context.project, entries: OrderedMap::default() };
     for used in &context.analysis.uses {
         for stack_use in used
             .stack_uses
@@ -37,7 +37,7 @@ pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotCheck
             .filter(|stack_use| !used.origin.is_placeholder() || !context.is_missing(stack_use))
         {
             if let Some(hidden) = stack_use.lookup.hidden() {
-                list.add(
+                collector.add(
                     Some(&used.key_path.key),
                     stack_use.stack,
                     hidden,
@@ -47,18 +47,18 @@ pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotCheck
         }
     }
     if keys == Keys::All {
-        context.analysis.stacks.iter().for_each(|stack| list.add_unused(stack));
+        context.analysis.stacks.iter().for_each(|stack| collector.add_unread_keys(stack));
     }
-    list.entries.into_values().collect()
+    collector.entries.into_values().collect()
 }
 
-struct List<'l, 'a> {
+struct Collector<'l, 'a> {
     project: &'a Project<'a>,
     /// By key and stack. With no key, it stands for all that an environment supplies.
     entries: OrderedMap<(Option<&'l Key>, Option<&'a str>), NotChecked>,
 }
 
-impl<'l, 'a: 'l> List<'l, 'a> {
+impl<'l, 'a: 'l> Collector<'l, 'a> {
     fn add(
         &mut self,
         key: Option<&'l Key>,
@@ -76,7 +76,7 @@ impl<'l, 'a: 'l> List<'l, 'a> {
         });
     }
 
-    fn add_unused(&mut self, stack: &'a Stack<'a>) {
+    fn add_unread_keys(&mut self, stack: &'a Stack<'a>) {
         let (project, file) = (self.project, stack.file.unwrap_or(&self.project.files.project));
         for (key, setting) in &stack.settings {
             let is_plain =

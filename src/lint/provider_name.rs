@@ -6,10 +6,13 @@ use crate::schema::{SchemaSource, SchemaSourceKind};
 use crate::text::{Command, Help, help, typos_between};
 
 /// Each search reads every name of a record, so one rule makes only this many findings.
-pub(super) const MOST_FINDINGS: usize = 1000;
+pub(super) const MAX_FINDINGS: usize = 1000;
 
 /// The nearest name that differs by a letter or two. A newer release may well have one that differs by more.
-pub(super) fn near_name<'n>(name: &str, names: impl Iterator<Item = &'n str>) -> Option<&'n str> {
+pub(super) fn closest_name<'n>(
+    name: &str,
+    names: impl Iterator<Item = &'n str>,
+) -> Option<&'n str> {
     let distance =
         |other: &str| typos_between(name, other, |[length, _]| if length < 8 { 1 } else { 2 });
     names
@@ -19,7 +22,7 @@ pub(super) fn near_name<'n>(name: &str, names: impl Iterator<Item = &'n str>) ->
 }
 
 /// What is known of a name that a provider's types lack.
-pub(super) enum Lack {
+pub(super) enum Diagnosis {
     /// This advice says what was meant.
     Explained(Help),
     /// The project pins a major release, and only the other one has the name.
@@ -29,27 +32,32 @@ pub(super) enum Lack {
 
 /// Gives a finding its severity and its help. A built-in table may be older than the plugin, so a
 /// name that it merely lacks is a warning, and none of its names holds a deployment back.
-pub(super) fn judged<'a>(finding: Finding, schema_source: SchemaSource, lack: Lack) -> Lint<'a> {
+pub(super) fn judged<'a>(
+    finding: Finding,
+    schema_source: SchemaSource,
+    diagnosis: Diagnosis,
+) -> Lint<'a> {
     let finding = finding.allowing_deployment_if(schema_source.is_built_in());
-    let finding = match (lack, schema_source.release()) {
-        (Lack::Explained(advice), _) => finding.help(advice),
-        (Lack::InOtherMajor, _) => finding.help(format!(
+    let finding = match (diagnosis, schema_source.release()) {
+        (Diagnosis::Explained(advice), _) => finding.help(advice),
+        (Diagnosis::InOtherMajor, _) => finding.help(format!(
             "{} has it, but the project asks for {}",
             schema_source.other_major().name(),
             schema_source.name()
         )),
-        (Lack::Unexplained, Some(release)) => finding.with_severity(Severity::Warning).help(help![
-            format!("{release} is built in; if your release has the name, run "),
-            Command::SCHEMA
-        ]),
-        (Lack::Unexplained, None) if schema_source.kind == SchemaSourceKind::Saved => {
-            finding.help(help![
+        (Diagnosis::Unexplained, Some(release)) => {
+            finding.with_severity(Severity::Warning).help(help![
+                format!("{release} is built in; if your release has the name, run "),
+                Command::SCHEMA
+            ])
+        }
+        (Diagnosis::Unexplained, None) if schema_source.kind == SchemaSourceKind::Saved => finding
+            .help(help![
                 "correct the name, or run ",
                 Command::SCHEMA,
                 " if the provider has gained it"
-            ])
-        }
-        (Lack::Unexplained, None) => finding.help("correct the name"),
+            ]),
+        (Diagnosis::Unexplained, None) => finding.help("correct the name"),
     };
     finding.into()
 }
@@ -59,7 +67,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_near_name_is_a_slip_of_the_hand_and_no_other_word() {
+    fn only_a_typo_is_close_and_a_different_word_is_not() {
         let names = ["deletionProtection", "acl", "minSize", "ipv4Address", "subnetIds"];
         for (name, near) in [
             ("deletionProtecton", Some("deletionProtection")),
@@ -70,7 +78,7 @@ mod tests {
             ("ipv6Address", None),
             ("colour", None),
         ] {
-            assert_eq!(near_name(name, names.into_iter()), near, "{name}");
+            assert_eq!(closest_name(name, names.into_iter()), near, "{name}");
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::infer::Analysis;
 
 /// Runs every rule that needs only an analysis.
 pub(crate) fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    consequences::left_out(context, RULES.iter().flat_map(|rule| rule.run(context)).collect())
+    consequences::drop_all(context, RULES.iter().flat_map(|rule| rule.run(context)).collect())
 }
 
 /// Finds the mistakes that Pulumi would deploy without complaint, for the pre-deploy check.
@@ -57,7 +57,7 @@ fn run_passes<'a>(
         .filter(|lint| {
             lint.structure_error.is_none_or(|(_, reaction)| reactions.contains(&reaction))
         });
-    consequences::left_out(context, lints.collect())
+    consequences::drop_all(context, lints.collect())
 }
 
 impl Rule {
@@ -76,7 +76,7 @@ impl Rule {
     pub(super) fn sample(&self, body: &str, config: &str) -> Vec<String> {
         let analysis = Analysis::sample(body, config);
         let context = Context::new(&analysis);
-        let lints = consequences::left_out(&context, self.run(&context));
+        let lints = consequences::drop_all(&context, self.run(&context));
         let line = |finding: &Finding| format!("{}: {}", finding.severity.name(), finding.message);
         lints.iter().map(|lint| line(&lint.finding)).collect()
     }

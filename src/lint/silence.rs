@@ -1,13 +1,13 @@
 //! Silences findings: by `# pyamlfix: ignore[rule]`, and by the settings.
 
-use super::ignore_comments::{drop_silenced, ignores};
+use super::ignore_comments::{drop_ignored, read_ignores};
 use super::registry::{RULES, rule_names};
 use super::rules::bindings::invalid_declaration;
 use super::{Check, Lint};
 use crate::config::Project;
 use crate::diagnostic::Finding;
 
-fn is_wanted(project: &Project<'_>, lint: &Lint<'_>) -> bool {
+fn is_enabled(project: &Project<'_>, lint: &Lint<'_>) -> bool {
     let Finding { rule, place, .. } = &lint.finding;
     // The settings cannot turn off the findings about their own mistakes.
     *rule == invalid_declaration::RULE.name
@@ -16,9 +16,9 @@ fn is_wanted(project: &Project<'_>, lint: &Lint<'_>) -> bool {
 
 /// Drops the lints that comments silence, or that the settings turn off.
 pub(crate) fn silence<'a>(project: &Project<'a>, mut lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
-    lints.retain(|lint| is_wanted(project, lint));
+    lints.retain(|lint| is_enabled(project, lint));
     if !lints.is_empty() {
-        drop_silenced(&mut ignores(project), &mut lints);
+        drop_ignored(&mut read_ignores(project), &mut lints);
     }
     lints
 }
@@ -28,13 +28,13 @@ pub(crate) fn silence_and_report<'a>(
     project: &Project<'a>,
     mut lints: Vec<Lint<'a>>,
 ) -> Vec<Lint<'a>> {
-    let mut ignores = ignores(project);
-    drop_silenced(&mut ignores, &mut lints);
+    let mut ignores = read_ignores(project);
+    drop_ignored(&mut ignores, &mut lints);
     for rule in RULES {
         if let Check::IgnoreComments(check) = rule.check {
             lints.extend(check(&ignores, &rule_names()).into_iter().map(Lint::from));
         }
     }
-    lints.retain(|lint| is_wanted(project, lint));
+    lints.retain(|lint| is_enabled(project, lint));
     lints
 }

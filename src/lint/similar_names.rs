@@ -12,7 +12,7 @@ const PREFIXES: [&str; 8] =
     ["config", "configuration", "variables", "resources", "var", "vars", "local", "inputs"];
 
 /// The name in `${config.size}` and in `${ size }`.
-pub(super) fn inner_name<'r>(reference: &'r Reference<'_>) -> Option<&'r str> {
+pub(super) fn name_without_prefix<'r>(reference: &'r Reference<'_>) -> Option<&'r str> {
     match reference.path.first() {
         Some(Step::Field(name)) if PREFIXES.contains(&reference.name.as_str()) => {
             Some(name.trim_end())
@@ -22,8 +22,8 @@ pub(super) fn inner_name<'r>(reference: &'r Reference<'_>) -> Option<&'r str> {
 }
 
 /// Whether one name is the other with a typo, or with a word more or less.
-pub(super) fn is_renamed_from(one: &str, other: &str) -> bool {
-    let (mut shorter, mut longer) = (words(one), words(other));
+pub(super) fn is_similar_name(one: &str, other: &str) -> bool {
+    let (mut shorter, mut longer) = (split_words(one), split_words(other));
     if shorter.len() > longer.len() {
         std::mem::swap(&mut shorter, &mut longer);
     }
@@ -34,7 +34,7 @@ pub(super) fn is_renamed_from(one: &str, other: &str) -> bool {
     has_one_word_more || one.len() > 3 && nearest(one, [(other, ())]).is_some()
 }
 
-fn words(name: &str) -> Vec<String> {
+fn split_words(name: &str) -> Vec<String> {
     let spaced: String = name
         .chars()
         .flat_map(|letter| {
@@ -49,15 +49,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_renamed_variable_keeps_most_of_its_name() {
-        for (one, other, is_renamed) in [
+    fn a_similar_name_differs_by_a_typo_or_one_word() {
+        for (one, other, is_similar) in [
             ("digest-shop-web", "digest-web", true),
             ("siteUrl", "siteBaseUrl", true),
             ("regoin", "region", true),
             ("url", "siteUrl", false),
             ("a", "b", false),
         ] {
-            assert_eq!(is_renamed_from(one, other), is_renamed, "{one}");
+            assert_eq!(is_similar_name(one, other), is_similar, "{one}");
         }
     }
 }

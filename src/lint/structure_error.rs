@@ -22,7 +22,7 @@ pub(super) fn lints<'a>(
 ) -> Vec<Lint<'a>> {
     let in_files = context.structure_errors().iter().filter(|(error, _)| error.kind == kind);
     let mut lints: Vec<Lint> =
-        in_files.map(|(error, stacks)| of_written(rule, error, stacks)).collect();
+        in_files.map(|(error, stacks)| lint_for_error(rule, error, stacks)).collect();
     let reaction = if kind == StructureErrorKind::DroppedResource {
         PulumiReaction::Deletes
     } else {
@@ -32,14 +32,14 @@ pub(super) fn lints<'a>(
         let finding = reported
             .finding(rule, reported.failure.message.clone(), context.project)
             .with_severity(Severity::Error)
-            .label(format!("{}{}", label(reaction), on_stacks(&reported.stacks)));
+            .label(format!("{}{}", reaction_label(reaction), on_stacks(&reported.stacks)));
         let lint = Lint { structure_error: Some((kind, reaction)), ..finding.into() };
-        lints.push(lint.proposing(in_a_list(context, reported.failure)));
+        lints.push(lint.proposing(wrap_in_list(context, reported.failure)));
     }
     lints
 }
 
-fn label(reaction: PulumiReaction) -> &'static str {
+fn reaction_label(reaction: PulumiReaction) -> &'static str {
     match reaction {
         PulumiReaction::Fails => "Pulumi stops here",
         PulumiReaction::Ignores => "Pulumi goes on without what is written here",
@@ -48,38 +48,32 @@ fn label(reaction: PulumiReaction) -> &'static str {
     }
 }
 
-fn of_written<'a>(
-    rule: &Rule,
-    structure_error: &StructureError<'a>,
-    stacks: &[String],
-) -> Lint<'a> {
-    let severity = if structure_error.reaction == PulumiReaction::Accepts {
-        Severity::Warning
-    } else {
-        Severity::Error
-    };
+fn lint_for_error<'a>(rule: &Rule, error: &StructureError<'a>, stacks: &[String]) -> Lint<'a> {
+    let severity =
+        if error.reaction == PulumiReaction::Accepts { Severity::Warning } else { Severity::Error };
     let finding = rule
-        .finding(structure_error.place(), structure_error.message.as_str())
+        .finding(error.place(), error.message.as_str())
         .with_severity(severity)
-        .label(label(structure_error.reaction))
-        .help(structure_error.help.clone())
+        .label(reaction_label(error.reaction))
+        .help(error.help.clone())
         .stacks(stacks.to_vec());
 
     // Lines can be moved only within one real file.
-    let repair = structure_error.repair.clone().filter(|repair| {
-        !(structure_error.file.is_merged() && matches!(repair, Repair::Move { .. }))
-    });
-    let proposal = repair.map(|repair| proposal(Change::Repair(structure_error.file, repair)));
-    let structure_error = Some((structure_error.kind, structure_error.reaction));
+    let repair = error
+        .repair
+        .clone()
+        .filter(|repair| !(error.file.is_merged() && matches!(repair, Repair::Move { .. })));
+    let proposal = repair.map(|repair| typo_fix(Change::Repair(error.file, repair)));
+    let structure_error = Some((error.kind, error.reaction));
     Lint { structure_error, ..finding.into() }.proposing(proposal)
 }
 
-pub(super) fn proposal(change: Change<'_>) -> Proposal<'_> {
+pub(super) fn typo_fix(change: Change<'_>) -> Proposal<'_> {
     Proposal { changes: vec![change], stage: Stage::Typos, ..Proposal::default().guessing() }
 }
 
 /// For one resource that stands where a list of them should.
-fn in_a_list<'a>(context: &Context<'_, 'a>, failure: &Failure) -> Option<Proposal<'a>> {
+fn wrap_in_list<'a>(context: &Context<'_, 'a>, failure: &Failure) -> Option<Proposal<'a>> {
     let input_group = &context.program.input_groups[failure.input.as_ref()?.input_group];
     let (ExprKind::Reference(id), Some(FieldContent::Resources | FieldContent::Providers)) =
         (&input_group.expr.kind, input_group.holds())
@@ -89,7 +83,7 @@ fn in_a_list<'a>(context: &Context<'_, 'a>, failure: &Failure) -> Option<Proposa
     let reference = &context.program.references[*id];
     let repair =
         Repair::Replace(reference.node, Value::List(vec![Value::string(reference.text())]));
-    let is_a_resource =
+    let is_resource =
         matches!(reference.candidates.item(), Some(Item::Resource(_))) && reference.path.is_empty();
-    is_a_resource.then(|| proposal(Change::Repair(context.project.program, repair)))
+    is_resource.then(|| typo_fix(Change::Repair(context.project.program, repair)))
 }

@@ -27,7 +27,8 @@ version: 1.0.0
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let lints = context.project.files.locks.iter().filter_map(|source| {
         let place = Location { source: source.clone(), span: Span::at(source.start()) };
-        let finding = RULE.finding(place, format!("this lock file has {}", fault(source)?));
+        let finding =
+            RULE.finding(place, format!("this lock file has {}", describe_defect(source)?));
         Some(
             finding
                 .label("Pulumi stops here")
@@ -39,7 +40,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 }
 
 /// `None` also for a file that is no lock file.
-fn fault(source: &Source) -> Option<String> {
+fn describe_defect(source: &Source) -> Option<String> {
     let root = load(&source.text, false).ok()?.root;
     let lacks =
         |node: &Node, name: &str| node.get(name).and_then(Node::text).is_none_or(str::is_empty);

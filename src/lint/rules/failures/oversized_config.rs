@@ -30,26 +30,26 @@ echo "config: {bundle: $(printf '%0140000d' 0)x}" > Pulumi.dev.yaml
 };
 
 /// Linux's limit on one environment variable, with its name.
-const LIMIT: usize = 128 << 10;
+const MAX_VARIABLE_BYTES: usize = 128 << 10;
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if context.project.shape != Shape::Hooked {
         return Vec::new();
     }
-    context.analysis.stacks.iter().filter_map(|stack| lint(context.program, stack)).collect()
+    context.analysis.stacks.iter().filter_map(|stack| check_stack(context.program, stack)).collect()
 }
 
-fn lint<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> {
+fn check_stack<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> {
     let project = &program.project;
     let file = stack.file.unwrap_or(&project.files.project);
     // No byte grows more than eightfold on its way, and anchors aside, nothing is repeated.
-    let written = file.source.text.len()
+    let source_bytes = file.source.text.len()
         + project
             .declarations
             .iter()
             .map(|declaration| declaration.entry.value.span.end - declaration.entry.key.span.start)
             .sum::<usize>();
-    if written * 8 < LIMIT && file.document.first_alias.is_none() {
+    if source_bytes * 8 < MAX_VARIABLE_BYTES && file.document.first_alias.is_none() {
         return None;
     }
     let config = Config::on_primary_release(program, stack);
@@ -60,7 +60,7 @@ fn lint<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> 
         .map(|key| (config.size_for_hook(key), key))
         .collect();
     let total = "PULUMI_CONFIG={}".len() + sizes.iter().map(|(size, _)| size).sum::<usize>();
-    if total < LIMIT {
+    if total < MAX_VARIABLE_BYTES {
         return None;
     }
     let (_, largest) = sizes.into_iter().max()?;

@@ -30,10 +30,15 @@ config:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    context.program.resources.iter().filter_map(|resource| lint(context, resource.name)).collect()
+    context
+        .program
+        .resources
+        .iter()
+        .filter_map(|resource| check_name(context, resource.name))
+        .collect()
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
+fn check_name<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
     let (project, name) = (context.project, node.text()?);
     let key = Key::parse(name, project.name)?;
     if !context.is_known_key(&key) {

@@ -31,12 +31,12 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if context.project.files.schema.is_none() {
         return Vec::new();
     }
-    let lacking = program.tokens.iter().filter(|token| {
+    let missing = program.tokens.iter().filter(|token| {
         seen.insert((token.kind, token.text)) && program.schema.member(token).is_none()
             // `unknown-type` speaks of one that the provider does not have.
             && program.schema.catalogue_without(token).is_none()
     });
-    let lints = lacking.map(|token| {
+    let lints = missing.map(|token| {
         let message = format!(
             "{SAVED_PATH} lacks `{}`, so its property types are unknown",
             shorten(token.text)

@@ -21,21 +21,21 @@ outputs:
 "#,
 };
 
-const READERS: [Function; 3] =
+const FILE_FUNCTIONS: [Function; 3] =
     [Function::ReadFile, Function::FileBase64, Function::FileBase64Sha256];
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = Vec::new();
-    if context.program.functions.iter().any(|function| READERS.contains(function)) {
-        context.program.expressions().for_each(|expr| collect(context, expr, &mut lints));
+    if context.program.functions.iter().any(|function| FILE_FUNCTIONS.contains(function)) {
+        context.program.expressions().for_each(|expr| check_expression(context, expr, &mut lints));
     }
     lints
 }
 
 /// It is only a warning, since a build step may make the file before Pulumi runs.
-fn collect<'a>(context: &Context<'_, 'a>, expr: &Expr<'a>, lints: &mut Vec<Lint<'a>>) {
+fn check_expression<'a>(context: &Context<'_, 'a>, expr: &Expr<'a>, lints: &mut Vec<Lint<'a>>) {
     if let ExprKind::Call(function, arguments) = &expr.kind
-        && READERS.contains(function)
+        && FILE_FUNCTIONS.contains(function)
         && let [argument] = &arguments[..]
         && let Some(path) = argument.literal_text()
         && let place = context.program.place(argument.node.span)
@@ -50,5 +50,5 @@ fn collect<'a>(context: &Context<'_, 'a>, expr: &Expr<'a>, lints: &mut Vec<Lint<
                 .into(),
         );
     }
-    expr.children().for_each(|child| collect(context, child, lints));
+    expr.children().for_each(|child| check_expression(context, child, lints));
 }

@@ -42,29 +42,29 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let placeholders = context.analysis.sites().filter(|site| site.is_placeholder());
     let placeholders = placeholders.filter(|site| project.keys.contains(&site.first.key_path.key));
     let mut lints: Vec<Lint> =
-        placeholders.filter_map(|site| of_placeholder(context, site)).collect();
-    let covered: foldhash::HashSet<String> =
+        placeholders.filter_map(|site| check_placeholder(context, site)).collect();
+    let reported_keys: foldhash::HashSet<String> =
         lints.iter().filter_map(|lint| lint.finding.key.clone()).collect();
-    let read_parts = LazyCell::new(|| first_part_read_of_each_key(context));
-    for reported in context.missing_keys() {
+    let paths_read = LazyCell::new(|| first_path_read_by_key(context));
+    for reported in context.missing_key_failures() {
         let Some(key) = reported.failure.key.as_ref().filter(|key| project.keys.contains(*key))
         else {
             continue;
         };
-        if !covered.contains(key.short(project.name)) {
+        if !reported_keys.contains(key.short(project.name)) {
             let message = format!("{}{}", reported.failure.message, on_stacks(&reported.stacks));
             let finding = reported.finding(&RULE, message, project).label("Pulumi stops here");
             let key_path =
-                read_parts.get(key).map_or(KeyPath::whole(key), |key_path| (*key_path).clone());
-            let help = set_it(context, &key_path, &reported.stacks);
-            lints.push(with_settings(context, key, finding.help(help)).into());
+                paths_read.get(key).map_or(KeyPath::whole(key), |key_path| (*key_path).clone());
+            let help = missing_value_help(context, &key_path, &reported.stacks);
+            lints.push(with_declarations_and_settings(context, key, finding.help(help)).into());
         }
     }
     lints
 }
 
 /// A key that is read by a path must be set by that path.
-fn first_part_read_of_each_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key, &'s KeyPath> {
+fn first_path_read_by_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key, &'s KeyPath> {
     let key_paths = context.analysis.uses.iter().rev().map(|used| &used.key_path);
     key_paths
         .filter(|key_path| !key_path.path.is_empty())
@@ -72,19 +72,19 @@ fn first_part_read_of_each_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key
         .collect()
 }
 
-fn of_placeholder<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+fn check_placeholder<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let (key_path, missing) =
         (&site.first.key_path, site.stack_uses_where(|stack_use| context.is_missing(stack_use)));
     let stacks = stacks_of(&missing);
-    let help = siblings(context, missing.first()?.stack, key_path)
-        .map_or_else(|| set_it(context, key_path, &stacks), Help::from);
+    let help = describe_parent(context, missing.first()?.stack, key_path)
+        .map_or_else(|| missing_value_help(context, key_path, &stacks), Help::from);
     let message = format!("`{}` has no value{}", context.key(site), on_stacks(&stacks));
     let finding = context.finding_at(&RULE, site, message).help(help).stacks(stacks);
-    Some(context.lint(site, with_settings(context, &key_path.key, finding)))
+    Some(context.lint(site, with_declarations_and_settings(context, &key_path.key, finding)))
 }
 
 /// Pulumi refuses a `default` on another namespace's key, and takes a `value` in its place.
-fn set_it(context: &Context<'_, '_>, key_path: &KeyPath, stacks: &[String]) -> Help {
+fn missing_value_help(context: &Context<'_, '_>, key_path: &KeyPath, stacks: &[String]) -> Help {
     let or = if is_secret_anywhere(context.project, key_path) {
         ""
     } else if key_path.key.is_of(context.project.name) {
@@ -96,7 +96,11 @@ fn set_it(context: &Context<'_, '_>, key_path: &KeyPath, stacks: &[String]) -> H
 }
 
 /// Points at where the key is declared, and where other stacks set it.
-fn with_settings(context: &Context<'_, '_>, key: &Key, finding: Finding) -> Finding {
+fn with_declarations_and_settings(
+    context: &Context<'_, '_>,
+    key: &Key,
+    finding: Finding,
+) -> Finding {
     let (project, own) = (context.project, finding.place.clone());
     let declared = project
         .declared(key)
@@ -109,7 +113,7 @@ fn with_settings(context: &Context<'_, '_>, key: &Key, finding: Finding) -> Find
 }
 
 /// What the structure has instead of the last step of the path.
-fn siblings<'a>(
+fn describe_parent<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,
     key_path: &KeyPath,

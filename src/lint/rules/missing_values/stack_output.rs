@@ -5,7 +5,7 @@ use crate::config::{Primitive, Shape, Type};
 use crate::diagnostic::{Finding, Severity};
 use crate::grammar::PulumiReaction;
 use crate::infer::{Evidence, ExpectedType, Exports, StackOutputUse};
-use crate::lint::provider_name::{MOST_FINDINGS, near_name};
+use crate::lint::provider_name::{MAX_FINDINGS, closest_name};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::Program;
 use crate::schema::AtStrings;
@@ -54,7 +54,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             || exporter
                 .structure_errors
                 .iter()
-                .any(|structure_error| structure_error.reaction != PulumiReaction::Accepts)
+                .any(|error| error.reaction != PulumiReaction::Accepts)
         {
             continue;
         }
@@ -66,7 +66,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                 }))
             });
         for used in uses {
-            if reported.contains(&used.site.span) || lints.len() >= MOST_FINDINGS {
+            if reported.contains(&used.site.span) || lints.len() >= MAX_FINDINGS {
                 continue;
             }
             let finding = match exporter
@@ -74,14 +74,14 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                 .section("outputs")
                 .and_then(|outputs| outputs.mapping()?.get(&used.output))
             {
-                None => Some(not_exported(context, used, &exporter)),
+                None => Some(missing_output_finding(context, used, &exporter)),
                 Some(entry) => used
                     .expected_type
                     .and_then(|expected_type| {
-                        mistyped(context, used, expected_type, exported_type(used, &exports)?)
+                        check_type(context, used, expected_type, exported_type(used, &exports)?)
                     })
                     .map(|finding| {
-                        finding.related(shown_place(&exporter, entry.key.span), "exported here")
+                        finding.related(masked_place(&exporter, entry.key.span), "exported here")
                     }),
             };
             reported.extend(finding.as_ref().map(|_| used.site.span));
@@ -93,14 +93,14 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-fn not_exported(
+fn missing_output_finding(
     context: &Context<'_, '_>,
     used: &StackOutputUse<'_>,
     exporter: &Program<'_>,
 ) -> Finding {
     let block = exporter.project.program.root().field_entry("outputs");
     let outputs = || block.into_iter().flat_map(|block| block.value.entries());
-    let near = near_name(&used.output, outputs().map(|(name, _)| name));
+    let near = closest_name(&used.output, outputs().map(|(name, _)| name));
     let near_entry = outputs().find(|(name, _)| Some(*name) == near).map(|(_, entry)| entry);
     let key: Option<&Node> = near_entry.or(block).map(|entry| &entry.key);
     let help = match (near, Vec::from_iter(outputs().map(|(name, _)| name))) {
@@ -116,7 +116,7 @@ fn not_exported(
     RULE.finding(context.program.place(used.site.span), message)
         .label("Pulumi would send null, or `<nil>` inside text")
         .related(
-            shown_place(exporter, key.map_or(Span::at(0), |key| key.span)),
+            masked_place(exporter, key.map_or(Span::at(0), |key| key.span)),
             "that project is here",
         )
         .help(help)
@@ -136,13 +136,13 @@ fn exported_type(
 }
 
 /// A provider that wraps Terraform's converts between text and the other scalars.
-fn mistyped(
+fn check_type(
     context: &Context<'_, '_>,
     used: &StackOutputUse<'_>,
     expected_type: ExpectedType,
     exported: Primitive,
 ) -> Option<Finding> {
-    expected_type.ty.primitive().filter(|needed| *needed != exported)?;
+    expected_type.ty.primitive().filter(|expected| *expected != exported)?;
     let severity = match expected_type.evidence {
         Evidence::Schema(schema_source)
             if schema_source.at_strings == AtStrings::Converts
@@ -176,7 +176,7 @@ fn mistyped(
 }
 
 /// A place in the other project, with that project's secrets masked.
-fn shown_place(exporter: &Program<'_>, span: Span) -> Location {
+fn masked_place(exporter: &Program<'_>, span: Span) -> Location {
     let place = exporter.place(span);
     exporter.excerpts().masked(&place).unwrap_or(place)
 }

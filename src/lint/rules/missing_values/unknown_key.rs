@@ -2,7 +2,7 @@
 
 use crate::config::{Key, KeyPath};
 use crate::diagnostic::Severity;
-use crate::lint::literal_text::{escape_it, is_intended_as_text};
+use crate::lint::literal_text::{escape_help, is_intended_as_text};
 use crate::lint::parts::names;
 use crate::lint::set_command::set_command;
 use crate::lint::similar_names::MAX_SUGGESTIONS;
@@ -52,7 +52,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             ));
         }
     }
-    for reported in context.missing_keys() {
+    for reported in context.missing_key_failures() {
         if let Some(key) = reported.failure.key.as_ref().filter(|key| !project.keys.contains(*key))
         {
             lints.push((
@@ -79,14 +79,14 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         } else {
             None
         };
-        let help = help(context, key, reference.copied(), near, &lint.finding.stacks);
+        let help = choose_help(context, key, reference.copied(), near, &lint.finding.stacks);
         Lint { finding: lint.finding.help(help), ..lint }
     });
     with_help.collect()
 }
 
 /// `reference` is the native reference that reads the key, if one does.
-fn help(
+fn choose_help(
     context: &Context<'_, '_>,
     key: &Key,
     reference: Option<&Reference<'_>>,
@@ -96,11 +96,11 @@ fn help(
     let set = || set_command(context.program, &KeyPath::whole(key), stacks);
     match (reference, near) {
         (Some(reference), _) if is_intended_as_text(context.program, reference) => {
-            escape_it(reference).into()
+            escape_help(reference).into()
         }
         (_, Some(near)) => Help::did_you_mean(near),
         (Some(reference), None) if !reference.whole => {
-            help![set(), "; if it is no config key, ", escape_it(reference)]
+            help![set(), "; if it is no config key, ", escape_help(reference)]
         }
         _ => set(),
     }

@@ -4,7 +4,7 @@
 use super::unused_variable;
 use crate::bind::{Change, Replacement};
 use crate::diagnostic::Severity;
-use crate::lint::similar_names::{MAX_SUGGESTIONS, inner_name, is_renamed_from};
+use crate::lint::similar_names::{MAX_SUGGESTIONS, is_similar_name, name_without_prefix};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{Program, Reference, Variable};
 use crate::text::{Help, help, is_typo_of, shorten};
@@ -32,19 +32,17 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let native = context.unknown_references().filter(|reference| !reference.is_placeholder());
     // On any other stack Pulumi stops at a near name, and `unknown-key` says so.
     let may_be_a_key = context.analysis.stacks.iter().all(|stack| stack.may_set_more().is_some());
-    let unused = unused_variable::unused(context.program);
+    let unused = unused_variable::unused_variables(context.program);
     let lint = |reference: &'a Reference<'a>| {
-        let near = || may_be_a_key.then(|| with_a_near_name(context, reference, &unused)).flatten();
-        with_more_than_the_name(context, reference).or_else(near)
+        let near =
+            || may_be_a_key.then(|| check_similar_name(context, reference, &unused)).flatten();
+        check_prefix(context, reference).or_else(near)
     };
     native.take(MAX_SUGGESTIONS * 10).filter_map(lint).collect()
 }
 
-fn with_more_than_the_name<'a>(
-    context: &Context<'_, 'a>,
-    reference: &'a Reference<'a>,
-) -> Option<Lint<'a>> {
-    if !context.is_defined(&context.program.resolve(inner_name(reference)?)) {
+fn check_prefix<'a>(context: &Context<'_, 'a>, reference: &'a Reference<'a>) -> Option<Lint<'a>> {
+    if !context.is_defined(&context.program.resolve(name_without_prefix(reference)?)) {
         return None;
     }
     let path = reference.text().strip_prefix("${")?.strip_suffix('}')?.trim();
@@ -56,10 +54,10 @@ fn with_more_than_the_name<'a>(
         .label("a reference starts with the name itself, with no section or space before it")
         .help(Help::did_you_mean(&intended));
     let change = Change::Replace(reference, Replacement::Text(intended));
-    Some(Lint::at(reference, finding).proposing([structure_error::proposal(change)]))
+    Some(Lint::at(reference, finding).proposing([structure_error::typo_fix(change)]))
 }
 
-fn with_a_near_name<'a>(
+fn check_similar_name<'a>(
     context: &Context<'_, 'a>,
     reference: &'a Reference<'a>,
     unused: &[&Variable<'a>],
@@ -67,10 +65,10 @@ fn with_a_near_name<'a>(
     if reference.name.contains(':') {
         return None;
     }
-    let (near, what, severity) = match near_resource(context.program, reference) {
+    let (near, what, severity) = match similar_resource(context.program, reference) {
         Some(near) => (near, "resource", Severity::Error),
         None => (
-            near_variable(unused, &reference.name)?,
+            similar_variable(unused, &reference.name)?,
             "variable, which nothing reads,",
             Severity::Warning,
         ),
@@ -89,12 +87,12 @@ fn with_a_near_name<'a>(
     let renamed = Replacement::Text(reference.text().replacen(reference.name.as_str(), near, 1));
     Some(
         Lint::at(reference, finding)
-            .proposing([structure_error::proposal(Change::Replace(reference, renamed))]),
+            .proposing([structure_error::typo_fix(Change::Replace(reference, renamed))]),
     )
 }
 
 /// A bare name could as well be a key.
-fn near_resource<'a>(program: &Program<'a>, reference: &Reference<'_>) -> Option<&'a str> {
+fn similar_resource<'a>(program: &Program<'a>, reference: &Reference<'_>) -> Option<&'a str> {
     reference.path.first()?;
     program
         .resources
@@ -103,9 +101,9 @@ fn near_resource<'a>(program: &Program<'a>, reference: &Reference<'_>) -> Option
         .find(|name| is_typo_of(&reference.name, name))
 }
 
-fn near_variable<'a>(variables: &[&Variable<'a>], name: &str) -> Option<&'a str> {
+fn similar_variable<'a>(variables: &[&Variable<'a>], name: &str) -> Option<&'a str> {
     variables
         .iter()
         .filter_map(|variable| variable.name.text())
-        .find(|other| is_renamed_from(other, name))
+        .find(|other| is_similar_name(other, name))
 }

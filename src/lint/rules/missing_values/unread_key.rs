@@ -39,33 +39,35 @@ config:
 };
 
 /// Past this many in one stack, the rest are counted in one finding, and compared with no other key.
-const MOST_LISTED: usize = 20;
+const MAX_LISTED_KEYS: usize = 20;
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if !context.sees_all_readers() {
         return Vec::new();
     }
     let (project, read) = (context.project, context.program.keys_read());
-    let read_by_sharers = LazyCell::new(|| keys_read_by_sharers(project));
+    let read_by_others = LazyCell::new(|| keys_read_by_other_projects(project));
     let program = context.program;
     // The rules on shadowed names speak for a key that has the name of an item.
     let is_unread = |key: &Key| {
-        !read.contains(key) && !program.is_providers_setting(key) && !is_an_item(program, key)
+        !read.contains(key)
+            && !program.is_providers_setting(key)
+            && !names_variable_or_resource(program, key)
     };
-    let mut lints = unread_fields(context);
+    let mut lints = check_fields(context);
     for &stack in &context.analysis.stacks {
         let unread =
             stack.settings.iter().filter(|(key, _)| is_unread(key) && !is_declared(project, key));
         let unread = unread.filter(|(key, _)| {
-            key.is_of(project.name) || is_under_an_old_name(context, stack, key, &read)
+            key.is_of(project.name) || has_old_project_prefix(context, stack, key, &read)
         });
         let mut unread = unread
-            .filter(|(key, _)| read_by_sharers.as_ref().is_some_and(|keys| !keys.contains(*key)));
+            .filter(|(key, _)| read_by_others.as_ref().is_some_and(|keys| !keys.contains(*key)));
         lints.extend(
             unread
                 .by_ref()
-                .take(MOST_LISTED)
-                .filter_map(|(key, setting)| of_setting(context, stack, key, setting, &read)),
+                .take(MAX_LISTED_KEYS)
+                .filter_map(|(key, setting)| check_setting(context, stack, key, setting, &read)),
         );
         if let Some((_, setting)) = unread.next()
             && !context.is_resolving
@@ -84,14 +86,15 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     }
     if !context.is_resolving && !project.has_own_plugins() {
         let declared = project.declarations.iter().filter(|declaration| !declaration.is_kept);
-        lints
-            .extend(declared.filter_map(|declaration| of_declaration(context, declaration, &read)));
+        lints.extend(
+            declared.filter_map(|declaration| check_declaration(context, declaration, &read)),
+        );
     }
     lints
 }
 
 /// `None` if a project that shares the stack files has a program that we cannot see.
-fn keys_read_by_sharers(project: &Project<'_>) -> Option<HashSet<Key>> {
+fn keys_read_by_other_projects(project: &Project<'_>) -> Option<HashSet<Key>> {
     let mut keys = HashSet::default();
     for files in
         project.files.other_readers().filter(|other| other.shares_a_stack_file_with(project.files))
@@ -101,9 +104,10 @@ fn keys_read_by_sharers(project: &Project<'_>) -> Option<HashSet<Key>> {
             return None;
         }
         // A key with no prefix is a key of each project that reads the file.
-        let as_ours = |key: &Key| Key::parse(key.short(program.project.name), project.name);
+        let in_our_namespace =
+            |key: &Key| Key::parse(key.short(program.project.name), project.name);
         let read = program.keys_read();
-        keys.extend(read.iter().filter_map(as_ours).chain(read.iter().cloned()));
+        keys.extend(read.iter().filter_map(in_our_namespace).chain(read.iter().cloned()));
     }
     Some(keys)
 }
@@ -113,14 +117,14 @@ fn is_declared(project: &Project<'_>, key: &Key) -> bool {
 }
 
 /// Whether a key of another namespace has the name of one that the program reads and the stack lacks.
-fn is_under_an_old_name(
+fn has_old_project_prefix(
     context: &Context<'_, '_>,
     stack: &Stack<'_>,
     key: &Key,
     read: &HashSet<Key>,
 ) -> bool {
     let project = context.project;
-    let is_a_package = project
+    let is_package = project
         .files
         .project
         .root()
@@ -129,12 +133,12 @@ fn is_under_an_old_name(
     let is_read = read.iter().any(|other| other.namespace() == key.namespace());
     let own = Key::parse(key.name(), project.name);
     key.namespace() != "pulumi"
-        && !is_a_package
+        && !is_package
         && own.is_some_and(|own| read.contains(&own) && !stack.settings.contains_key(&own))
         && !is_read
 }
 
-fn of_setting<'a>(
+fn check_setting<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,
     key: &Key,
@@ -142,26 +146,27 @@ fn of_setting<'a>(
     read: &HashSet<Key>,
 ) -> Option<Lint<'a>> {
     let project = context.project;
-    let lacking = read.iter().filter(|other| {
+    let unset = read.iter().filter(|other| {
         other.is_of(project.name)
             && !stack.settings.contains_key(*other)
-            && !is_an_item(context.program, other)
+            && !names_variable_or_resource(context.program, other)
     });
-    let near = lacking.filter(|other| is_typo_of(key.name(), other.name())).min();
+    let near = unset.filter(|other| is_typo_of(key.name(), other.name())).min();
     let (spelling, stacks) = (setting.entry.key.text()?, names([stack]));
     let message = format!("nothing reads `{}`{}", shorten(spelling), on_stacks(&stacks));
     let finding =
         RULE.finding(setting.place_of_key(), message).key(key.short(project.name)).stacks(stacks);
-    if is_an_environment(key, &setting.entry.value) {
+    if is_misplaced_environment(key, &setting.entry.value) {
         let finding = finding
             .with_severity(Severity::Error)
             .label("under `config` this is a key, and imports nothing");
         return Some(finding.help("it belongs at the top level, with no indent").into());
     }
     let Some(near) = near else {
-        let is_told =
-            !context.is_resolving && !project.has_own_plugins() && !context.is_misread(key.name());
-        return is_told.then(|| finding.help("delete it, or read it in the program").into());
+        let should_report = !context.is_resolving
+            && !project.has_own_plugins()
+            && !context.has_misspelt_reference(key.name());
+        return should_report.then(|| finding.help("delete it, or read it in the program").into());
     };
     // With no file that has the other name, `unknown-key` speaks for both.
     if key.is_of(project.name) && !project.keys.contains(near) && !stack.environment {
@@ -182,22 +187,22 @@ fn of_setting<'a>(
     let rename =
         Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended.to_owned()));
     Some(
-        Lint { explains: Some(near.name().to_owned()), ..finding.into() }
-            .proposing([structure_error::proposal(rename)]),
+        Lint { explains_missing_key: Some(near.name().to_owned()), ..finding.into() }
+            .proposing([structure_error::typo_fix(rename)]),
     )
 }
 
 /// A word, as in `environment: prod`, is an ordinary key.
-fn is_an_environment(key: &Key, value: &Node) -> bool {
+fn is_misplaced_environment(key: &Key, value: &Node) -> bool {
     let names_imports = !value.items().is_empty() || value.get("imports").is_some();
     key.name() == "environment" && names_imports
 }
 
-fn is_an_item(program: &Program<'_>, key: &Key) -> bool {
+fn names_variable_or_resource(program: &Program<'_>, key: &Key) -> bool {
     key.is_of(program.project.name) && program.has_item_named(key.name())
 }
 
-fn of_declaration<'a>(
+fn check_declaration<'a>(
     context: &Context<'_, 'a>,
     declaration: &Declaration<'a>,
     read: &HashSet<Key>,
@@ -207,7 +212,7 @@ fn of_declaration<'a>(
     if read.contains(&key)
         || !key.is_of(project.name)
         || declaration.alias_of().is_some()
-        || context.is_misread(key.name())
+        || context.has_misspelt_reference(key.name())
     {
         return None;
     }
@@ -223,28 +228,28 @@ fn of_declaration<'a>(
 }
 
 /// Each is compared with every field of its map.
-const MOST_SEARCHED: usize = 100;
+const MAX_FIELD_SEARCHES: usize = 100;
 
-fn unread_fields<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+fn check_fields<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let uses = &context.analysis.uses;
     let read = LazyCell::new(|| uses.iter().map(|used| &used.key_path).collect::<HashSet<_>>());
     // Inside a text, `null-in-text` speaks.
-    let with_a_path = uses
+    let with_path = uses
         .iter()
         .filter(|used| !used.key_path.path.is_empty() && !used.type_context.is_in_text());
     let stack_uses =
-        with_a_path.flat_map(|used| used.stack_uses.iter().map(move |stack_use| (used, stack_use)));
+        with_path.flat_map(|used| used.stack_uses.iter().map(move |stack_use| (used, stack_use)));
     let nulls = stack_uses.filter(|(_, stack_use)| {
         stack_use.lookup.written().is_none() && matches!(stack_use.sent.content(), Content::Null)
     });
     let mut places = HashSet::default();
     let findings = nulls
-        .take(MOST_SEARCHED)
-        .filter_map(|(used, stack_use)| near_field(context, used, stack_use, &read));
+        .take(MAX_FIELD_SEARCHES)
+        .filter_map(|(used, stack_use)| find_misspelt_field(context, used, stack_use, &read));
     findings.filter(|finding| places.insert(finding.place.clone())).map(Lint::from).collect()
 }
 
-fn near_field(
+fn find_misspelt_field(
     context: &Context<'_, '_>,
     used: &Use<'_>,
     stack_use: &StackUse<'_>,

@@ -24,17 +24,18 @@ variables:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let unused = unused(context.program);
-    if unused.is_empty() || context.has_lost_text() {
+    let unused = unused_variables(context.program);
+    if unused.is_empty() || context.has_misread_text() {
         return Vec::new();
     }
     // `outdated-binding` speaks for those.
-    let ours: HashSet<&str> = written_by_us(context.program).iter().map(|kept| kept.name).collect();
+    let generated: HashSet<&str> =
+        written_by_us(context.program).iter().map(|entry| entry.name).collect();
     let lints = unused.into_iter().filter_map(|variable| {
         let name = variable
             .name
             .text()
-            .filter(|name| !ours.contains(name) && !context.is_misread(name))?;
+            .filter(|name| !generated.contains(name) && !context.has_misspelt_reference(name))?;
         let finding = RULE.finding(
             context.program.place(variable.name.span),
             format!("nothing reads the variable `{}`", shorten(name)),
@@ -44,7 +45,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints.collect()
 }
 
-pub(crate) fn unused<'p, 'a>(program: &'p Program<'a>) -> Vec<&'p Variable<'a>> {
+pub(crate) fn unused_variables<'p, 'a>(program: &'p Program<'a>) -> Vec<&'p Variable<'a>> {
     let mut is_read = program.variables.map(|_| false);
     for reference in &program.references {
         if let Some(Item::Variable(id)) = reference.candidates.item() {

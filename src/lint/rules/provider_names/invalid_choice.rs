@@ -4,7 +4,7 @@ use crate::bind::Change;
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::{Mismatch, MismatchKind};
 use crate::grammar::PulumiReaction;
-use crate::lint::provider_name::{MOST_FINDINGS, near_name};
+use crate::lint::provider_name::{MAX_FINDINGS, closest_name};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{InputGroup, Repair};
 use crate::schema::FieldType;
@@ -30,19 +30,19 @@ resources:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let in_program = context.analysis.mismatches.iter().take(MOST_FINDINGS);
+    let in_program = context.analysis.mismatches.iter().take(MAX_FINDINGS);
     let mut lints: Vec<Lint> = in_program
         .filter_map(|mismatch| {
-            lint(
+            lint_for_mismatch(
                 mismatch,
                 &context.program.describe(mismatch.input.as_ref()?),
                 context.program.secrets(),
             )
         })
         .collect();
-    for found in context.config_mismatches().iter().take(MOST_FINDINGS) {
+    for found in context.config_mismatches().iter().take(MAX_FINDINGS) {
         let key = found.key_path.text(context.project.name);
-        if let Some(mut lint) = lint(
+        if let Some(mut lint) = lint_for_mismatch(
             &found.mismatch,
             &format!("the input that reads `{}`", shorten(&key)),
             context.program.secrets(),
@@ -57,18 +57,22 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             .program
             .input_groups
             .iter()
-            .flat_map(|input_group| replaced_constants(context, input_group))
+            .flat_map(|input_group| check_constants(context, input_group))
             .map(Lint::from),
     );
     lints
 }
 
 /// Where Pulumi does not compare the value, the provider may take it, as some do in any letter case.
-fn lint<'a>(mismatch: &Mismatch<'a>, subject: &str, secrets: &Secrets) -> Option<Lint<'a>> {
+fn lint_for_mismatch<'a>(
+    mismatch: &Mismatch<'a>,
+    subject: &str,
+    secrets: &Secrets,
+) -> Option<Lint<'a>> {
     let MismatchKind::Choice { node, choices, schema_source } = mismatch.kind else { return None };
     let is_refused = mismatch.reaction == PulumiReaction::Fails;
     let values = choices.values.iter().map(String::as_str);
-    let near = near_name(node.text()?, values).filter(|_| choices.base == FieldType::String);
+    let near = closest_name(node.text()?, values).filter(|_| choices.base == FieldType::String);
     let outcome = if is_refused { "Pulumi stops here" } else { "Pulumi sends it all the same" };
     let finding = RULE
         .finding(mismatch.place(), mismatch.message(subject, secrets))
@@ -78,10 +82,10 @@ fn lint<'a>(mismatch: &Mismatch<'a>, subject: &str, secrets: &Secrets) -> Option
         .allowing_deployment_if(schema_source.is_built_in());
     let repair =
         near.map(|near| Change::Repair(mismatch.file, Repair::Replace(node, Value::string(near))));
-    Some(Lint::from(finding).proposing(repair.map(structure_error::proposal)))
+    Some(Lint::from(finding).proposing(repair.map(structure_error::typo_fix)))
 }
 
-fn replaced_constants(context: &Context<'_, '_>, input_group: &InputGroup<'_>) -> Vec<Finding> {
+fn check_constants(context: &Context<'_, '_>, input_group: &InputGroup<'_>) -> Vec<Finding> {
     let Some(inputs) = context.program.fields(input_group).filter(|_| input_group.is_properties())
     else {
         return Vec::new();

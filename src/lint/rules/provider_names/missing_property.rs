@@ -4,7 +4,7 @@ use super::unknown_property::{IntendedProperty, intended_property};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::{Mismatch, MismatchKind};
 use crate::grammar::PulumiReaction;
-use crate::lint::provider_name::MOST_FINDINGS;
+use crate::lint::provider_name::MAX_FINDINGS;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{Input, InputGroupId, Resource};
 use foldhash::HashSet;
@@ -28,27 +28,26 @@ resources:
 
 /// Where a slip has put text out of Pulumi's sight, the property may be in that text.
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    if context.has_lost_text() {
+    if context.has_misread_text() {
         return Vec::new();
     }
-    let explained = explained_names(context);
-    let mismatches =
-        context.analysis.mismatches.iter().take(MOST_FINDINGS).filter_map(|mismatch| {
-            let (MismatchKind::Missing { names, record }, Some(input)) =
-                (&mismatch.kind, &mismatch.input)
-            else {
-                return None;
-            };
-            let names: Vec<&str> = names
-                .iter()
-                .copied()
-                .filter(|name| !explained.contains(&(input.input_group, *name)))
-                .collect();
-            (!names.is_empty()).then(|| Mismatch {
-                kind: MismatchKind::Missing { names, record: *record },
-                ..mismatch.clone()
-            })
-        });
+    let covered = names_covered_by_unknown_property(context);
+    let mismatches = context.analysis.mismatches.iter().take(MAX_FINDINGS).filter_map(|mismatch| {
+        let (MismatchKind::Missing { names, record }, Some(input)) =
+            (&mismatch.kind, &mismatch.input)
+        else {
+            return None;
+        };
+        let names: Vec<&str> = names
+            .iter()
+            .copied()
+            .filter(|name| !covered.contains(&(input.input_group, *name)))
+            .collect();
+        (!names.is_empty()).then(|| Mismatch {
+            kind: MismatchKind::Missing { names, record: *record },
+            ..mismatch.clone()
+        })
+    });
     let with_properties = mismatches.filter_map(|mismatch| {
         Some(finding(context, &mismatch, &context.program.describe(mismatch.input.as_ref()?)))
     });
@@ -56,14 +55,16 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .program
         .resources
         .iter()
-        .filter_map(|resource| with_no_properties(context, resource));
+        .filter_map(|resource| check_resource_without_properties(context, resource));
     with_properties.chain(without).map(Lint::from).collect()
 }
 
 /// The names that `unknown-property` speaks for: those that are meant, and those that are misplaced.
-fn explained_names<'a>(context: &Context<'_, 'a>) -> HashSet<(InputGroupId, &'a str)> {
+fn names_covered_by_unknown_property<'a>(
+    context: &Context<'_, 'a>,
+) -> HashSet<(InputGroupId, &'a str)> {
     let mut names = HashSet::default();
-    for mismatch in context.analysis.mismatches.iter().take(MOST_FINDINGS) {
+    for mismatch in context.analysis.mismatches.iter().take(MAX_FINDINGS) {
         let (MismatchKind::Property(unknown), Some(Input { input_group, .. })) =
             (&mismatch.kind, &mismatch.input)
         else {
@@ -94,7 +95,10 @@ fn finding(context: &Context<'_, '_>, mismatch: &Mismatch<'_>, subject: &str) ->
 }
 
 /// The host checks nothing then, and the provider may have defaults.
-fn with_no_properties(context: &Context<'_, '_>, resource: &Resource<'_>) -> Option<Finding> {
+fn check_resource_without_properties(
+    context: &Context<'_, '_>,
+    resource: &Resource<'_>,
+) -> Option<Finding> {
     let node = resource.node;
     let is_imported =
         || node.field("options").is_some_and(|options| options.field("import").is_some());

@@ -5,7 +5,7 @@ use crate::config::{Step, path_text};
 use crate::diagnostic::Severity;
 use crate::eval::{Mismatch, MismatchKind, OutputReader, UnknownOutput};
 use crate::grammar::PulumiReaction;
-use crate::lint::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
+use crate::lint::provider_name::{Diagnosis, MAX_FINDINGS, closest_name, with_severity_and_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::text::Help;
@@ -32,7 +32,7 @@ outputs:
 
 /// `render` and the hook leave to Pulumi what it stops for itself.
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mismatches = context.analysis.mismatches.iter().take(MOST_FINDINGS);
+    let mismatches = context.analysis.mismatches.iter().take(MAX_FINDINGS);
     let lints = mismatches.filter_map(|mismatch| match &mismatch.kind {
         MismatchKind::Output(_)
             if context.is_resolving && mismatch.reaction == PulumiReaction::Fails =>
@@ -60,41 +60,40 @@ fn lint<'a>(
     };
     let finding = RULE.finding(mismatch.place(), mismatch.message("", context.program.secrets()));
     let finding = finding.label(format!("{} lacks it, so {outcome}", schema_source.name()));
-    let is_an_input =
+    let is_input =
         unknown.resource.is_some_and(|resource| resource.inputs().field(unknown.name).is_some());
     let is_in_other_major = unknown.outputs.is_in_one_major(unknown.name);
-    let intended = intended_output(unknown).filter(|_| !is_an_input && !is_in_other_major);
-    let lack = match intended {
-        Some(intended) => Lack::Explained(Help::did_you_mean(intended)),
-        None if is_in_other_major => Lack::InOtherMajor,
-        None if is_an_input => Lack::Explained(
+    let intended = intended_output(unknown).filter(|_| !is_input && !is_in_other_major);
+    let diagnosis = match intended {
+        Some(intended) => Diagnosis::Explained(Help::did_you_mean(intended)),
+        None if is_in_other_major => Diagnosis::InOtherMajor,
+        None if is_input => Diagnosis::Explained(
             "it is an input, and no output; read the value that is sent there".into(),
         ),
         None if unknown.name == "id" && unknown.resource.is_some() => {
-            Lack::Explained("a component has no `id`; read one of its outputs".into())
+            Diagnosis::Explained("a component has no `id`; read one of its outputs".into())
         }
-        None => Lack::Unexplained,
+        None => Diagnosis::Unexplained,
     };
-    let lint = judged(finding, schema_source, lack);
+    let lint = with_severity_and_help(finding, schema_source, diagnosis);
     let lint = match unknown.reader {
         OutputReader::Reference(reference, _) => Lint::at(reference, lint.finding),
         OutputReader::Return(_) => lint,
     };
-    lint.proposing(
-        intended
-            .map(|intended| structure_error::proposal(renaming(context, unknown.reader, intended))),
-    )
+    lint.proposing(intended.map(|intended| {
+        structure_error::typo_fix(rename_output(context, unknown.reader, intended))
+    }))
 }
 
 /// People also put a resource's kind before its output, as in `vpcId` for the `id` of a `Vpc`.
 fn intended_output<'a>(unknown: &UnknownOutput<'a>) -> Option<&'a str> {
-    let of_any_resource = match unknown.resource {
+    let built_in_outputs = match unknown.resource {
         Some(resource) if resource.is_component() => &["urn"][..],
         Some(_) => &["id", "urn"],
         None => &[],
     };
-    let names = unknown.outputs.names().chain(of_any_resource.iter().copied());
-    let without_kind = || {
+    let names = unknown.outputs.names().chain(built_in_outputs.iter().copied());
+    let without_type_name = || {
         let (kind, name) = (
             unknown.resource?.token.rsplit(':').next()?.to_lowercase(),
             unknown.name.to_lowercase(),
@@ -104,10 +103,14 @@ fn intended_output<'a>(unknown: &UnknownOutput<'a>) -> Option<&'a str> {
                 .is_some_and(|start| start.len() > 1 && kind.contains(start))
         })
     };
-    near_name(unknown.name, names.clone()).or_else(without_kind)
+    closest_name(unknown.name, names.clone()).or_else(without_type_name)
 }
 
-fn renaming<'a>(context: &Context<'_, 'a>, reader: OutputReader<'a>, intended: &str) -> Change<'a> {
+fn rename_output<'a>(
+    context: &Context<'_, 'a>,
+    reader: OutputReader<'a>,
+    intended: &str,
+) -> Change<'a> {
     match reader {
         OutputReader::Return(node) => {
             Change::Repair(context.project.program, Repair::Replace(node, Value::string(intended)))

@@ -3,7 +3,7 @@
 use crate::bind::Change;
 use crate::config::{Step, parse_path, path_text};
 use crate::diagnostic::Severity;
-use crate::lint::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
+use crate::lint::provider_name::{Diagnosis, MAX_FINDINGS, closest_name, with_severity_and_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, Typed, TypedMember, TypedRecord};
@@ -30,7 +30,7 @@ resources:
 };
 
 /// The options that hold paths, each with what follows when one names nothing.
-const OPTIONS: [(&str, &str); 4] = [
+const PATH_OPTIONS: [(&str, &str); 4] = [
     ("ignoreChanges", "no change is ignored"),
     ("replaceOnChanges", "no change makes Pulumi replace the resource"),
     ("hideDiffs", "no diff is hidden"),
@@ -45,71 +45,72 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         else {
             continue;
         };
-        for (option, outcome) in OPTIONS {
+        for (option, outcome) in PATH_OPTIONS {
             let paths = options
                 .field(option)
                 .map_or(&[][..], Node::items)
                 .iter()
-                .take(MOST_FINDINGS.saturating_sub(lints.len()));
-            lints.extend(paths.filter_map(|path| lint(context, member, path, outcome)));
+                .take(MAX_FINDINGS.saturating_sub(lints.len()));
+            lints.extend(paths.filter_map(|path| check_path(context, member, path, outcome)));
         }
     }
     lints
 }
 
-fn lint<'a>(
+fn check_path<'a>(
     context: &Context<'_, 'a>,
     member: TypedMember<'a>,
     node: &'a Node,
     outcome: &str,
 ) -> Option<Lint<'a>> {
     let text = node.text().filter(|text| !text.contains('$'))?;
-    let (lack, intended) = match follow(member, &steps_of(text)?, &context.program.schema) {
-        Followed::Found => return None,
-        Followed::Corrected(steps) => {
-            let intended = path_text(&steps).replace(".*", "[*]");
-            (Lack::Explained(Help::did_you_mean(&intended)), Some(intended))
-        }
-        Followed::Lost(lack) => (lack, None),
-    };
+    let (diagnosis, intended) =
+        match resolve_path(member, &parse_steps(text)?, &context.program.schema) {
+            Resolution::Found => return None,
+            Resolution::Corrected(steps) => {
+                let intended = path_text(&steps).replace(".*", "[*]");
+                (Diagnosis::Explained(Help::did_you_mean(&intended)), Some(intended))
+            }
+            Resolution::NotFound(diagnosis) => (diagnosis, None),
+        };
     let message = format!("`{}` names no property of this resource", shorten(text));
     let finding = RULE
         .finding(context.program.place(node.span), message)
         .label(format!("{} lacks it, so {outcome}", member.schema_source.name()));
-    let mut lint = judged(finding, member.schema_source, lack);
+    let mut lint = with_severity_and_help(finding, member.schema_source, diagnosis);
     lint.finding.allows_deployment = true;
     let repair = intended.map(|intended| {
         Change::Repair(context.project.program, Repair::Replace(node, Value::string(intended)))
     });
-    Some(lint.proposing(repair.map(structure_error::proposal)))
+    Some(lint.proposing(repair.map(structure_error::typo_fix)))
 }
 
 /// A wildcard, `*` or `[*]`, becomes a field of that name.
-fn steps_of(text: &str) -> Option<Vec<Step>> {
+fn parse_steps(text: &str) -> Option<Vec<Step>> {
     let (path, _) = parse_path(&text.replace("[*]", ".*")).filter(|(_, rest)| rest.is_empty())?;
     Some(path.into_steps())
 }
 
-enum Followed {
+enum Resolution {
     /// It names a property, or leads to where the types say no more.
     Found,
     Corrected(Vec<Step>),
-    Lost(Lack),
+    NotFound(Diagnosis),
 }
 
 /// A path may start at an output too, which does no harm.
-fn follow<'a>(member: TypedMember<'a>, steps: &[Step], schema: &'a Schema) -> Followed {
+fn resolve_path<'a>(member: TypedMember<'a>, steps: &[Step], schema: &'a Schema) -> Resolution {
     let is_output = |name: &str| {
         member.inputs().field(name).is_none()
             && (member.outputs().field(name).is_some() || ["id", "urn"].contains(&name))
     };
-    let is_near_an_output = |name: &str| {
-        near_name(name, member.inputs().names()).is_none()
-            && near_name(name, member.outputs().names()).is_some()
+    let is_misspelt_output = |name: &str| {
+        closest_name(name, member.inputs().names()).is_none()
+            && closest_name(name, member.outputs().names()).is_some()
     };
     let start = match steps.first() {
-        Some(Step::Field(name)) if is_output(name) => return Followed::Found,
-        Some(Step::Field(name)) if is_near_an_output(name) => member.outputs(),
+        Some(Step::Field(name)) if is_output(name) => return Resolution::Found,
+        Some(Step::Field(name)) if is_misspelt_output(name) => member.outputs(),
         _ => member.inputs(),
     };
     let (mut record, mut typed, mut intended): (Option<TypedRecord>, Option<Typed>, _) =
@@ -120,13 +121,15 @@ fn follow<'a>(member: TypedMember<'a>, steps: &[Step], schema: &'a Schema) -> Fo
             // Terraform writes a single block as a list of one.
             (Some(record), _, Step::Index(_)) if record.schema_source.is_complete => continue,
             (Some(record), _, Step::Field(name)) if name != "*" && record.lacks(name) => {
-                match near_name(name, record.names()) {
-                    _ if record.is_in_one_major(name) => return Followed::Lost(Lack::InOtherMajor),
+                match closest_name(name, record.names()) {
+                    _ if record.is_in_one_major(name) => {
+                        return Resolution::NotFound(Diagnosis::InOtherMajor);
+                    }
                     Some(near) => {
                         step = Step::Field(near.into());
                         record.field(near)
                     }
-                    None => return Followed::Lost(Lack::Unexplained),
+                    None => return Resolution::NotFound(Diagnosis::Unexplained),
                 }
             }
             (Some(record), _, Step::Field(name)) => record.field(name),
@@ -138,7 +141,7 @@ fn follow<'a>(member: TypedMember<'a>, steps: &[Step], schema: &'a Schema) -> Fo
         record = typed.and_then(|typed| schema.object(typed));
         intended.push(step);
     }
-    if intended == steps { Followed::Found } else { Followed::Corrected(intended) }
+    if intended == steps { Resolution::Found } else { Resolution::Corrected(intended) }
 }
 
 #[cfg(test)]
@@ -157,14 +160,14 @@ mod tests {
             ("tagsAll", "found"),
             ("scaling_config[0].desired_size", "scalingConfig.desiredSize"),
             ("taints[1].efect", "taints[1].effect"),
-            ("colour", "lost"),
+            ("colour", "not found"),
         ] {
-            let followed = match follow(group, &steps_of(path).unwrap(), &schema) {
-                Followed::Found => "found".to_owned(),
-                Followed::Corrected(steps) => path_text(&steps),
-                Followed::Lost(_) => "lost".to_owned(),
+            let resolution = match resolve_path(group, &parse_steps(path).unwrap(), &schema) {
+                Resolution::Found => "found".to_owned(),
+                Resolution::Corrected(steps) => path_text(&steps),
+                Resolution::NotFound(_) => "not found".to_owned(),
             };
-            assert_eq!(followed, outcome, "{path}");
+            assert_eq!(resolution, outcome, "{path}");
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::diagnostic::Severity;
 use crate::eval::{Mismatch, MismatchKind, UnknownProperty};
 use crate::grammar::PulumiReaction;
 use crate::lint::parts::names;
-use crate::lint::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
+use crate::lint::provider_name::{Diagnosis, MAX_FINDINGS, closest_name, with_severity_and_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, TypedMember, TypedRecord};
@@ -46,13 +46,13 @@ pub(crate) enum IntendedProperty<'a> {
 }
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mut lints = unknown_settings(context);
-    for mismatch in context.analysis.mismatches.iter().take(MOST_FINDINGS) {
+    let mut lints = check_provider_settings(context);
+    for mismatch in context.analysis.mismatches.iter().take(MAX_FINDINGS) {
         if let (MismatchKind::Property(unknown), Some(input)) = (&mismatch.kind, &mismatch.input) {
             lints.push(lint(context, mismatch, unknown, &context.program.describe(input)));
         }
     }
-    for found in context.config_mismatches().iter().take(MOST_FINDINGS) {
+    for found in context.config_mismatches().iter().take(MAX_FINDINGS) {
         if let MismatchKind::Property(unknown) = &found.mismatch.kind {
             let key = found.key_path.text(context.project.name);
             let mut lint = lint(
@@ -88,27 +88,27 @@ fn lint<'a>(
         .finding(mismatch.place(), mismatch.message(subject, context.program.secrets()))
         .label(label);
     let intended = intended_property(unknown, &context.program.schema);
-    let lack = match intended {
-        _ if unknown.record.is_in_one_major(name) => Lack::InOtherMajor,
-        Some(IntendedProperty::Named(near)) => Lack::Explained(Help::did_you_mean(near)),
+    let diagnosis = match intended {
+        _ if unknown.record.is_in_one_major(name) => Diagnosis::InOtherMajor,
+        Some(IntendedProperty::Named(near)) => Diagnosis::Explained(Help::did_you_mean(near)),
         Some(IntendedProperty::Under(field)) => {
-            Lack::Explained(format!("it belongs under `{}`", shorten(field)).into())
+            Diagnosis::Explained(format!("it belongs under `{}`", shorten(field)).into())
         }
         Some(IntendedProperty::Outside) => {
-            Lack::Explained("it belongs one level further out".into())
+            Diagnosis::Explained("it belongs one level further out".into())
         }
-        None => Lack::Unexplained,
+        None => Diagnosis::Unexplained,
     };
-    let rename = match (&lack, intended) {
-        (Lack::Explained(_), Some(IntendedProperty::Named(near))) => {
+    let rename = match (&diagnosis, intended) {
+        (Diagnosis::Explained(_), Some(IntendedProperty::Named(near))) => {
             Some(Repair::Rename(unknown.key, near.to_owned()))
         }
         _ => None,
     };
-    let mut lint = judged(finding, schema_source, lack);
+    let mut lint = with_severity_and_help(finding, schema_source, diagnosis);
     lint.finding.allows_deployment |= mismatch.reaction != PulumiReaction::Fails;
     lint.proposing(
-        rename.map(|rename| structure_error::proposal(Change::Repair(mismatch.file, rename))),
+        rename.map(|rename| structure_error::typo_fix(Change::Repair(mismatch.file, rename))),
     )
 }
 
@@ -118,27 +118,28 @@ pub(crate) fn intended_property<'a>(
 ) -> Option<IntendedProperty<'a>> {
     let UnknownProperty { key, map, record, outer } = *unknown;
     let name = key.text()?;
-    let has_it = |record: TypedRecord<'_>| record.field(name).is_some();
-    let holds_it = |field: &&str| {
+    let has_name = |record: TypedRecord<'_>| record.field(name).is_some();
+    let can_contain_name = |field: &&str| {
         record.field(field).is_some_and(|typed| match typed.ty {
-            FieldType::Array(item) => schema.object(typed.inner(item)).is_some_and(has_it),
+            FieldType::Array(item) => schema.object(typed.inner(item)).is_some_and(has_name),
             // A record that only wraps a map has no other place for a name.
             FieldType::Map(_) => record.names().nth(1).is_none(),
-            _ => schema.object(typed).is_some_and(has_it),
+            _ => schema.object(typed).is_some_and(has_name),
         })
     };
     // Of the fields that could hold it, one that is written is the likeliest.
-    let holder = || record.names().filter(holds_it).min_by_key(|field| map.get(field).is_none());
-    let near = near_name(name, record.names().filter(|field| map.get(field).is_none()));
+    let container =
+        || record.names().filter(can_contain_name).min_by_key(|field| map.get(field).is_none());
+    let near = closest_name(name, record.names().filter(|field| map.get(field).is_none()));
     (near.map(IntendedProperty::Named))
-        .or_else(|| outer.is_some_and(has_it).then_some(IntendedProperty::Outside))
-        .or_else(|| holder().map(IntendedProperty::Under))
+        .or_else(|| outer.is_some_and(has_name).then_some(IntendedProperty::Outside))
+        .or_else(|| container().map(IntendedProperty::Under))
 }
 
 /// The engine reads these for any provider.
-const OF_THE_ENGINE: [&str; 2] = ["version", "pluginDownloadURL"];
+const ENGINE_SETTINGS: [&str; 2] = ["version", "pluginDownloadURL"];
 
-fn unknown_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+fn check_provider_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let (program, mut lints) = (context.program, Vec::new());
     let read = LazyCell::new(|| program.keys_read());
     for &stack in &context.analysis.stacks {
@@ -148,9 +149,9 @@ fn unknown_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             if let Some(provider) = program.schema.provider(key.namespace())
                 && provider.inputs().lacks(key.name())
                 && !provider.has_other_setting(key.name())
-                && !OF_THE_ENGINE.contains(&key.name())
+                && !ENGINE_SETTINGS.contains(&key.name())
                 && !read.contains(key)
-                && lints.len() < MOST_FINDINGS
+                && lints.len() < MAX_FINDINGS
             {
                 lints.extend(setting_lint(context, stack, key, setting, provider));
             }
@@ -170,7 +171,7 @@ fn setting_lint<'a>(
     let is_unset = |name: &&str| {
         Key::parse(name, key.namespace()).is_none_or(|other| !stack.settings.contains_key(&other))
     };
-    let intended = near_name(key.name(), provider.inputs().names().filter(is_unset))
+    let intended = closest_name(key.name(), provider.inputs().names().filter(is_unset))
         .map(|near| format!("{}:{near}", key.namespace()));
     let is_in_use = context.program.tokens.iter().any(|token| token.package() == key.namespace());
     if intended.is_none() && !(is_in_use && context.sees_all_readers()) {
@@ -183,10 +184,13 @@ fn setting_lint<'a>(
         .label("Pulumi sends it to the provider all the same")
         .key(key.full())
         .stacks(names([stack]));
-    let mut lint = judged(
+    let mut lint = with_severity_and_help(
         finding,
         provider.schema_source,
-        intended.as_deref().map(Help::did_you_mean).map_or(Lack::Unexplained, Lack::Explained),
+        intended
+            .as_deref()
+            .map(Help::did_you_mean)
+            .map_or(Diagnosis::Unexplained, Diagnosis::Explained),
     );
     lint.finding.allows_deployment = true;
     if intended.is_none() || !context.sees_all_readers() {
@@ -194,7 +198,7 @@ fn setting_lint<'a>(
     }
     let rename = intended
         .map(|intended| Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended)));
-    Some(lint.proposing(rename.map(structure_error::proposal)))
+    Some(lint.proposing(rename.map(structure_error::typo_fix)))
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use crate::bind::Change;
 use crate::diagnostic::Severity;
-use crate::lint::provider_name::{Lack, judged, near_name};
+use crate::lint::provider_name::{Diagnosis, closest_name, with_severity_and_help};
 use crate::lint::similar_names::MAX_SUGGESTIONS;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
@@ -30,13 +30,14 @@ resources:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let program = context.program;
-    let of_resources = program.resources.iter().filter_map(|resource| resource.token);
-    let of_calls = program
+    let resource_tokens = program.resources.iter().filter_map(|resource| resource.token);
+    let call_tokens = program
         .input_groups
         .iter()
         .filter(|input_group| input_group.goes_to_provider())
         .filter_map(|input_group| input_group.token);
-    let tokens = of_resources.chain(of_calls.filter(|token| token.kind == TokenKind::Function));
+    let tokens =
+        resource_tokens.chain(call_tokens.filter(|token| token.kind == TokenKind::Function));
     let (mut lints, mut suggestions) = (Vec::new(), HashMap::default());
     for token in
         tokens.filter(|token| !token.text.contains('$') && token_parts(token.text).is_some())
@@ -62,10 +63,10 @@ fn lint<'a>(
         .finding(context.program.place(token.node.span), catalogue.lack_of(token))
         .label("Pulumi stops here");
     let intended = intended.filter(|_| !catalogue.is_in_other_major);
-    let lack = match intended {
-        Some(intended) => Lack::Explained(Help::did_you_mean(intended)),
-        None if catalogue.is_in_other_major => Lack::InOtherMajor,
-        None => Lack::Unexplained,
+    let diagnosis = match intended {
+        Some(intended) => Diagnosis::Explained(Help::did_you_mean(intended)),
+        None if catalogue.is_in_other_major => Diagnosis::InOtherMajor,
+        None => Diagnosis::Unexplained,
     };
     let is_short_call = token.node.text().is_some_and(|text| text != token.text);
     let repair = intended.map(|intended| {
@@ -75,9 +76,9 @@ fn lint<'a>(
             Repair::Replace(token.node, Value::string(intended))
         }
     });
-    judged(finding, catalogue.schema_source, lack).proposing(
+    with_severity_and_help(finding, catalogue.schema_source, diagnosis).proposing(
         repair.map(|repair| {
-            structure_error::proposal(Change::Repair(context.project.program, repair))
+            structure_error::typo_fix(Change::Repair(context.project.program, repair))
         }),
     )
 }
@@ -88,29 +89,29 @@ fn intended_type(spelling: &str, tokens: &[&str]) -> Option<String> {
     let short: Vec<String> = tokens.iter().map(|token| short_spelling(token)).collect();
     let all: Vec<[&str; 3]> = short.iter().filter_map(|token| token_parts(token)).collect();
     let [package, module, name] = token_parts(spelling)?;
-    let has_module = |wanted: &str| all.iter().any(|[_, own, _]| own.eq_ignore_ascii_case(wanted));
+    let has_module = |module: &str| all.iter().any(|[_, own, _]| own.eq_ignore_ascii_case(module));
     let module = match module.rsplit_once('/') {
         Some((start, _)) if has_module(start) => start,
         _ => module,
     };
     let names_in_module = all.iter().filter(|[_, own, _]| own.eq_ignore_ascii_case(module));
-    let namesakes: Vec<&[&str; 3]> =
+    let same_name: Vec<&[&str; 3]> =
         all.iter().filter(|[.., own]| own.eq_ignore_ascii_case(name)).collect();
     let by_name = || {
-        let near = near_name(name, names_in_module.clone().map(|[.., own]| *own))?;
+        let near = closest_name(name, names_in_module.clone().map(|[.., own]| *own))?;
         names_in_module.clone().find(|[.., own]| *own == near)
     };
     let by_module = || {
-        let modules = namesakes.iter().map(|[_, own, _]| *own);
-        let near = near_name(module, modules.clone())
-            .or_else(|| near_name(module.rsplit_once('/')?.0, modules))?;
-        namesakes.iter().copied().find(|[_, own, _]| *own == near)
+        let modules = same_name.iter().map(|[_, own, _]| *own);
+        let near = closest_name(module, modules.clone())
+            .or_else(|| closest_name(module.rsplit_once('/')?.0, modules))?;
+        same_name.iter().copied().find(|[_, own, _]| *own == near)
     };
-    let only_namesake = || match namesakes[..] {
+    let only_same_name = || match same_name[..] {
         [only] if module == "index" || has_module(module) => Some(only),
         _ => None,
     };
-    let [_, module, name] = by_name().or_else(by_module).or_else(only_namesake)?;
+    let [_, module, name] = by_name().or_else(by_module).or_else(only_same_name)?;
     Some(short_spelling(&format!("{package}:{module}:{name}")))
 }
 
@@ -119,7 +120,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_type_is_meant_for_one_with_a_near_name_or_module() {
+    fn the_suggested_type_has_a_similar_name_or_module() {
         let tokens = [
             "p:s3/bucket:Bucket",
             "p:compute/disk:Disk",

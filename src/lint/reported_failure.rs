@@ -26,33 +26,37 @@ impl<'s, 'a> Context<'s, 'a> {
 
     /// The stops for a key with no value. One inside a binding of ours is told at the reference that
     /// reads the binding, unless the key has a stop at a place that the user wrote.
-    pub(super) fn missing_keys(&self) -> Vec<ReportedFailure<'s>> {
+    pub(super) fn missing_key_failures(&self) -> Vec<ReportedFailure<'s>> {
         let failures = self.failures(&[FailureCause::Missing]);
         if failures.is_empty() {
             return failures;
         }
-        let kept = written_by_us(self.program);
-        let references = kept.iter().flat_map(|kept| &self.program.references[kept.references]);
+        let generated = written_by_us(self.program);
+        let references =
+            generated.iter().flat_map(|entry| &self.program.references[entry.references]);
         let spans = references
             .map(|reference| reference.span)
-            .chain(kept.iter().map(|kept| kept.entry.key.span));
-        let ours: HashSet<Location> = spans.map(|span| self.program.place(span)).collect();
-        let (in_bindings, mut told): (Vec<ReportedFailure>, Vec<ReportedFailure>) =
-            failures.into_iter().partition(|reported| ours.contains(&reported.place));
+            .chain(generated.iter().map(|generated| generated.entry.key.span));
+        let generated_places: HashSet<Location> =
+            spans.map(|span| self.program.place(span)).collect();
+        let (in_bindings, mut to_report): (Vec<ReportedFailure>, Vec<ReportedFailure>) =
+            failures.into_iter().partition(|reported| generated_places.contains(&reported.place));
         let mut keys: HashSet<_> =
-            told.iter().map(|reported| reported.failure.key.as_ref()).collect();
+            to_report.iter().map(|reported| reported.failure.key.as_ref()).collect();
         let bound = self.analysis.uses.iter().rev().filter(|used| used.alias.is_some());
-        let readers: HashMap<&Key, Span> =
+        let first_references: HashMap<&Key, Span> =
             bound.map(|used| (&used.key_path.key, used.origin.span)).collect();
         for mut reported in
             in_bindings.into_iter().filter(|reported| keys.insert(reported.failure.key.as_ref()))
         {
-            if let Some(span) = reported.failure.key.as_ref().and_then(|key| readers.get(key)) {
+            if let Some(span) =
+                reported.failure.key.as_ref().and_then(|key| first_references.get(key))
+            {
                 reported.place = self.program.place(*span);
             }
-            told.push(reported);
+            to_report.push(reported);
         }
-        told
+        to_report
     }
 
     /// Whether the CLI refuses the key's value on some stack, which is a finding of its own.
