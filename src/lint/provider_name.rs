@@ -1,6 +1,5 @@
 //! What the rules on a provider's names share: which name was meant, and how sure a finding is.
 
-use super::Lint;
 use crate::diagnostic::{Finding, Severity};
 use crate::schema::{SchemaSource, SchemaSourceKind};
 use crate::text::{Command, Help, help, typos_between};
@@ -30,36 +29,49 @@ pub(super) enum Diagnosis {
     Unexplained,
 }
 
-/// Gives a finding its severity and its help. A built-in table may be older than the plugin, so a
-/// name that it merely lacks is a warning, and none of its names holds a deployment back.
-pub(super) fn judged<'a>(
+impl Diagnosis {
+    /// True if the name may be valid in a plugin that is newer than our built-in types.
+    pub fn may_be_new_name(&self, schema_source: SchemaSource) -> bool {
+        matches!(self, Self::Unexplained) && schema_source.is_built_in()
+    }
+}
+
+/// Like `with_help`, and lowers the finding to a warning if the name may just be new.
+pub(super) fn with_severity_and_help(
+    mut finding: Finding,
+    schema_source: SchemaSource,
+    diagnosis: Diagnosis,
+) -> Finding {
+    if diagnosis.may_be_new_name(schema_source) {
+        finding.severity = Severity::Warning;
+    }
+    with_help(finding, schema_source, diagnosis)
+}
+
+/// Adds the help for an unknown name. A finding that rests on built-in types never blocks a
+/// deployment, because those types may be older than the user's plugin.
+pub(super) fn with_help(
     finding: Finding,
     schema_source: SchemaSource,
     diagnosis: Diagnosis,
-) -> Lint<'a> {
-    let finding = finding.allowing_deployment_if(schema_source.is_built_in());
-    let finding = match (diagnosis, schema_source.release()) {
-        (Diagnosis::Explained(advice), _) => finding.help(advice),
-        (Diagnosis::InOtherMajor, _) => finding.help(format!(
+) -> Finding {
+    let help = match (diagnosis, schema_source.release()) {
+        (Diagnosis::Explained(help), _) => help,
+        (Diagnosis::InOtherMajor, _) => help![format!(
             "{} has it, but the project asks for {}",
             schema_source.other_major().name(),
             schema_source.name()
-        )),
-        (Diagnosis::Unexplained, Some(release)) => {
-            finding.with_severity(Severity::Warning).help(help![
-                format!("{release} is built in; if your release has the name, run "),
-                Command::SCHEMA
-            ])
+        )],
+        (Diagnosis::Unexplained, Some(release)) => help![
+            format!("{release} is built in; if your release has the name, run "),
+            Command::SCHEMA
+        ],
+        (Diagnosis::Unexplained, None) if schema_source.kind == SchemaSourceKind::Saved => {
+            help!["correct the name, or run ", Command::SCHEMA, " if the provider has gained it"]
         }
-        (Diagnosis::Unexplained, None) if schema_source.kind == SchemaSourceKind::Saved => finding
-            .help(help![
-                "correct the name, or run ",
-                Command::SCHEMA,
-                " if the provider has gained it"
-            ]),
-        (Diagnosis::Unexplained, None) => finding.help("correct the name"),
+        (Diagnosis::Unexplained, None) => "correct the name".into(),
     };
-    finding.into()
+    finding.help(help).allowing_deployment_if(schema_source.is_built_in())
 }
 
 #[cfg(test)]

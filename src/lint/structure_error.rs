@@ -31,7 +31,6 @@ pub(super) fn lints<'a>(
     for reported in context.failures(&[FailureCause::StructureError(kind)]) {
         let finding = reported
             .finding(rule, reported.failure.message.clone(), context.project)
-            .with_severity(Severity::Error)
             .label(format!("{}{}", reaction_label(reaction), on_stacks(&reported.stacks)));
         let lint = Lint { structure_error: Some((kind, reaction)), ..finding.into() };
         lints.push(lint.proposing(wrap_in_list(context, reported.failure)));

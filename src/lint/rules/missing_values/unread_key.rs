@@ -267,7 +267,9 @@ fn find_misspelt_field(
         written.node.entries().find(|(name, _)| is_typo_of(name, missing) && !is_read(name))?;
     let stacks = names([stack_use.stack]);
     let message = format!("nothing reads the field `{}`{}", shorten(name), on_stacks(&stacks));
-    let finding = Finding::error(RULE.name, written.file.at(entry.key.span), message)
+    let finding = RULE
+        .finding(written.file.at(entry.key.span), message)
+        .with_severity(Severity::Error)
         .label(format!("`{}` is null instead", shorten(used.origin.text())))
         .help(Help::did_you_mean(missing));
     Some(finding.key(map.text(context.project.name)).stacks(stacks))

@@ -97,7 +97,9 @@ fn check_constants(context: &Context<'_, '_>, input_group: &InputGroup<'_>) -> V
             .filter(|text| *text != constant && !text.contains('$') && !node.is_blank())?;
         let message =
             format!("Pulumi sends `{}` in place of `{}`", shorten(constant), shorten(written));
-        let finding = Finding::warning(RULE.name, context.program.place(node.span), message);
+        let finding = RULE
+            .finding(context.program.place(node.span), message)
+            .with_severity(Severity::Warning);
         Some(
             finding
                 .label(format!("`{}` is a constant of this resource type", shorten(name)))

@@ -75,10 +75,10 @@ fn lint<'a>(
         }
         None => Diagnosis::Unexplained,
     };
-    let lint = with_severity_and_help(finding, schema_source, diagnosis);
+    let finding = with_severity_and_help(finding, schema_source, diagnosis);
     let lint = match unknown.reader {
-        OutputReader::Reference(reference, _) => Lint::at(reference, lint.finding),
-        OutputReader::Return(_) => lint,
+        OutputReader::Reference(reference, _) => Lint::at(reference, finding),
+        OutputReader::Return(_) => finding.into(),
     };
     lint.proposing(intended.map(|intended| {
         structure_error::typo_fix(rename_output(context, unknown.reader, intended))

@@ -77,12 +77,12 @@ fn check_path<'a>(
     let finding = RULE
         .finding(context.program.place(node.span), message)
         .label(format!("{} lacks it, so {outcome}", member.schema_source.name()));
-    let mut lint = with_severity_and_help(finding, member.schema_source, diagnosis);
-    lint.finding.allows_deployment = true;
+    let finding = with_severity_and_help(finding, member.schema_source, diagnosis)
+        .allowing_deployment_if(true);
     let repair = intended.map(|intended| {
         Change::Repair(context.project.program, Repair::Replace(node, Value::string(intended)))
     });
-    Some(lint.proposing(repair.map(structure_error::typo_fix)))
+    Some(Lint::from(finding).proposing(repair.map(structure_error::typo_fix)))
 }
 
 /// A wildcard, `*` or `[*]`, becomes a field of that name.

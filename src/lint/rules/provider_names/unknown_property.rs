@@ -7,7 +7,7 @@ use crate::diagnostic::Severity;
 use crate::eval::{Mismatch, MismatchKind, UnknownProperty};
 use crate::grammar::PulumiReaction;
 use crate::lint::parts::names;
-use crate::lint::provider_name::{Diagnosis, MAX_FINDINGS, closest_name, with_severity_and_help};
+use crate::lint::provider_name::{Diagnosis, MAX_FINDINGS, closest_name, with_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, TypedMember, TypedRecord};
@@ -45,25 +45,46 @@ pub(crate) enum IntendedProperty<'a> {
     Outside,
 }
 
+/// Where an unknown name is written.
+#[derive(Clone, Copy, Debug)]
+enum WrittenIn {
+    Program,
+    /// A field of a config value that reaches the provider.
+    ConfigValue,
+    /// A key in a provider's namespace, such as `aws:regoin`. A program that we cannot read in
+    /// full may use such a key for its own purposes.
+    ProviderSetting {
+        sees_all_readers: bool,
+    },
+}
+
+/// Decides the severity of every finding of this rule: an error only if the name is surely wrong.
+///
+/// `has_suggestion` is true if we found the intended name or depth. `may_be_new_name` is true if a
+/// plugin that is newer than our built-in types may have the name.
+fn severity(written_in: WrittenIn, has_suggestion: bool, may_be_new_name: bool) -> Severity {
+    let is_surely_wrong = match written_in {
+        WrittenIn::Program => !may_be_new_name,
+        WrittenIn::ConfigValue => has_suggestion,
+        WrittenIn::ProviderSetting { sees_all_readers } => has_suggestion && sees_all_readers,
+    };
+    if is_surely_wrong { RULE.severity } else { Severity::Warning }
+}
+
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = check_provider_settings(context);
     for mismatch in context.analysis.mismatches.iter().take(MAX_FINDINGS) {
         if let (MismatchKind::Property(unknown), Some(input)) = (&mismatch.kind, &mismatch.input) {
-            lints.push(lint(context, mismatch, unknown, &context.program.describe(input)));
+            let subject = context.program.describe(input);
+            lints.push(property_lint(context, mismatch, unknown, &subject, WrittenIn::Program));
         }
     }
     for found in context.config_mismatches().iter().take(MAX_FINDINGS) {
         if let MismatchKind::Property(unknown) = &found.mismatch.kind {
             let key = found.key_path.text(context.project.name);
-            let mut lint = lint(
-                context,
-                &found.mismatch,
-                unknown,
-                &format!("this map in `{}`", shorten(&key)),
-            );
-            if intended_property(unknown, &context.program.schema).is_none() {
-                lint.finding.severity = Severity::Warning;
-            }
+            let subject = format!("this map in `{}`", shorten(&key));
+            let mut lint =
+                property_lint(context, &found.mismatch, unknown, &subject, WrittenIn::ConfigValue);
             lint.finding =
                 lint.finding.key(key).stacks(Vec::from_iter(found.stack.map(str::to_owned)));
             lints.push(lint);
@@ -72,11 +93,13 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-fn lint<'a>(
+/// Builds the lint for one unknown property. `subject` names the enclosing map in the message.
+fn property_lint<'a>(
     context: &Context<'_, 'a>,
     mismatch: &Mismatch<'a>,
     unknown: &UnknownProperty<'a>,
     subject: &str,
+    written_in: WrittenIn,
 ) -> Lint<'a> {
     let (schema_source, name) =
         (unknown.record.schema_source, unknown.key.text().unwrap_or_default());
@@ -105,9 +128,11 @@ fn lint<'a>(
         }
         _ => None,
     };
-    let mut lint = with_severity_and_help(finding, schema_source, diagnosis);
-    lint.finding.allows_deployment |= mismatch.reaction != PulumiReaction::Fails;
-    lint.proposing(
+    let severity =
+        severity(written_in, intended.is_some(), diagnosis.may_be_new_name(schema_source));
+    let mut finding = with_help(finding.with_severity(severity), schema_source, diagnosis);
+    finding.allows_deployment |= mismatch.reaction != PulumiReaction::Fails;
+    Lint::from(finding).proposing(
         rename.map(|rename| structure_error::typo_fix(Change::Repair(mismatch.file, rename))),
     )
 }
@@ -179,32 +204,48 @@ fn setting_lint<'a>(
     }
     let message =
         format!("{} has no setting `{}`", provider.schema_source.name(), shorten(key.name()));
+    let schema_source = provider.schema_source;
+    let diagnosis = intended
+        .as_deref()
+        .map(Help::did_you_mean)
+        .map_or(Diagnosis::Unexplained, Diagnosis::Explained);
+    let written_in = WrittenIn::ProviderSetting { sees_all_readers: context.sees_all_readers() };
+    let severity =
+        severity(written_in, intended.is_some(), diagnosis.may_be_new_name(schema_source));
     let finding = RULE
         .finding(setting.place_of_key(), message)
+        .with_severity(severity)
         .label("Pulumi sends it to the provider all the same")
         .key(key.full())
         .stacks(names([stack]));
-    let mut lint = with_severity_and_help(
-        finding,
-        provider.schema_source,
-        intended
-            .as_deref()
-            .map(Help::did_you_mean)
-            .map_or(Diagnosis::Unexplained, Diagnosis::Explained),
-    );
-    lint.finding.allows_deployment = true;
-    if intended.is_none() || !context.sees_all_readers() {
-        lint.finding.severity = Severity::Warning;
-    }
+    let finding = with_help(finding, schema_source, diagnosis).allowing_deployment_if(true);
     let rename = intended
         .map(|intended| Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended)));
-    Some(lint.proposing(rename.map(structure_error::typo_fix)))
+    Some(Lint::from(finding).proposing(rename.map(structure_error::typo_fix)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::infer::Analysis;
+
+    #[test]
+    fn a_name_is_an_error_only_if_it_is_surely_wrong() {
+        let setting = |sees_all_readers| WrittenIn::ProviderSetting { sees_all_readers };
+        for case @ (written_in, has_suggestion, may_be_new_name, expected) in [
+            (WrittenIn::Program, true, false, Severity::Error),
+            (WrittenIn::Program, false, false, Severity::Error),
+            (WrittenIn::Program, false, true, Severity::Warning),
+            (WrittenIn::ConfigValue, true, false, Severity::Error),
+            (WrittenIn::ConfigValue, false, false, Severity::Warning),
+            (WrittenIn::ConfigValue, false, true, Severity::Warning),
+            (setting(true), true, false, Severity::Error),
+            (setting(true), false, false, Severity::Warning),
+            (setting(false), true, false, Severity::Warning),
+        ] {
+            assert_eq!(severity(written_in, has_suggestion, may_be_new_name), expected, "{case:?}");
+        }
+    }
 
     #[test]
     fn a_property_is_misspelt_or_at_the_wrong_depth() {

@@ -76,7 +76,8 @@ fn lint<'a>(
             Repair::Replace(token.node, Value::string(intended))
         }
     });
-    with_severity_and_help(finding, catalogue.schema_source, diagnosis).proposing(
+    let finding = with_severity_and_help(finding, catalogue.schema_source, diagnosis);
+    Lint::from(finding).proposing(
         repair.map(|repair| {
             structure_error::typo_fix(Change::Repair(context.project.program, repair))
         }),
