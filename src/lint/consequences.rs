@@ -1,4 +1,11 @@
-//! One slip makes one finding. This leaves out the findings that only follow from another.
+//! Drops the findings that only follow from another finding, so that one mistake is reported once.
+//!
+//! ```yaml
+//! variabels:          # reported as `unknown-field`
+//!   region: north
+//! outputs:
+//!   region: ${region} # not reported, since correcting `variabels` defines `region`
+//! ```
 
 use super::rules::bindings::outdated_binding;
 use super::rules::failures::not_a_resource;
@@ -15,7 +22,8 @@ use foldhash::HashSet;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-/// The parts of the files that some finding speaks for: the end of each, by its file and start. None is inside another.
+/// A set of source ranges, which maps each file and start offset to the end offset. No range in the
+/// set lies inside another.
 #[derive(Default)]
 struct SpanSet(BTreeMap<(PathBuf, usize), usize>);
 
@@ -33,6 +41,7 @@ impl SpanSet {
         self.0.insert((path.clone(), start), end);
     }
 
+    /// True if `place` lies wholly inside one of the ranges.
     fn contains(&self, place: &Location) -> bool {
         let before = self.0.range(..=(place.source.path.clone(), place.span.start)).next_back();
         before.is_some_and(|((path, _), end)| *path == place.source.path && place.span.end <= *end)
@@ -43,7 +52,7 @@ fn places_of_errors<'f>(findings: impl Iterator<Item = &'f Finding>) -> HashSet<
     findings.filter(|finding| finding.is_error()).map(|finding| finding.place.clone()).collect()
 }
 
-/// That nothing reads a name is no news where the name itself is in error.
+/// Drops a "nothing reads this" warning if an error already points at the same name.
 fn drop_unread_warnings_at_errors(lints: &mut Vec<Lint<'_>>) {
     let in_error = places_of_errors(lints.iter().map(|lint| &lint.finding));
     lints.retain(|Lint { finding, .. }| {
@@ -52,7 +61,8 @@ fn drop_unread_warnings_at_errors(lints: &mut Vec<Lint<'_>>) {
     });
 }
 
-/// What stands in the place of such a resource has none of its outputs.
+/// Adds the references to resources that Pulumi drops, to suppress the findings on them. A dropped
+/// resource has no outputs, so each such reference would be reported too.
 fn cover_references_to_dropped_resources(context: &Context<'_, '_>, covered: &mut SpanSet) {
     let errors = context.structure_errors().iter().map(|(error, _)| error);
     let dropped: HashSet<&str> = errors
@@ -73,8 +83,8 @@ fn cover_references_to_dropped_resources(context: &Context<'_, '_>, covered: &mu
     }
 }
 
-/// A placeholder in text that Pulumi does not read cannot be resolved. Where the slip itself is
-/// among the errors, that needs no finding of its own.
+/// Drops the findings on placeholders in text that Pulumi misreads because of a structure error.
+/// Those placeholders cannot be resolved, and it is enough that `findings` has the structure error.
 pub(crate) fn leave_out_placeholders_in_lost_text(
     context: &Context<'_, '_>,
     findings: &mut Vec<Finding>,
@@ -100,6 +110,12 @@ pub(crate) fn leave_out_placeholders_in_lost_text(
     });
 }
 
+/// Returns `lints` without those that another lint explains. Besides the cases above, it drops:
+///
+/// - a lint inside text that a structure error affects, or about a name that this text would
+///   define;
+/// - a `missing-value` whose key the stack sets with a typo, which `unread-key` reports;
+/// - any other lint at a reference that `unknown-name` or `not-a-resource` reports.
 pub(super) fn drop_all<'a>(context: &Context<'_, 'a>, lints: Vec<Lint<'a>>) -> Vec<Lint<'a>> {
     let mut lints = outdated_binding::without_consequences(context, lints);
     drop_unread_warnings_at_errors(&mut lints);

@@ -1,4 +1,4 @@
-//! What a rule is given.
+//! The input to every rule: the analysis of a project, and queries that several rules share.
 
 use super::similar_names::{MAX_SUGGESTIONS, is_similar_name, name_without_prefix};
 use crate::bind::Purpose;
@@ -11,27 +11,28 @@ use crate::program::{
 };
 use std::cell::OnceCell;
 
-/// Which references of a plain project must be bound although nothing shows them to be wrong.
+/// Which references of a plain project need a binding although no value is known to arrive changed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum BindingPolicy {
-    /// Those that take a value which no file shows to where text is needed.
+    /// References that pass a hidden value, such as a secret, to an input that expects a string.
     Hidden,
-    /// All that `render` would bind, so that no later value can break the program.
+    /// Every reference that `render` would bind, so that no future value can break the program.
     ForDeployment,
-    /// All that have a known need.
+    /// Every reference that has an expected type.
     All,
 }
 
+/// Everything that a rule can see of one project. Shared results are computed on first use.
 pub(crate) struct Context<'s, 'a> {
     pub analysis: &'s Analysis<'a>,
     pub program: &'a Program<'a>,
     pub project: &'a Project<'a>,
-    /// Proposes fixes for the files that people keep.
+    /// Proposes fixes for the user's source files, as opposed to generated output.
     pub planner: Planner<'s, 'a>,
     pub binding_policy: BindingPolicy,
-    /// Whether `render` or the hook is at work on the program now.
+    /// True while `render` or the hook runs the rules, before it produces output.
     pub is_resolving: bool,
-    /// Whether findings are also about the stacks that are still to be created, which may set any key.
+    /// True if the output must also suit stacks that do not exist yet, which may set any key.
     covers_future_stacks: bool,
     structure_errors: OnceCell<Vec<(StructureError<'a>, Vec<String>)>>,
     unknown_names: OnceCell<Vec<&'a str>>,
@@ -61,29 +62,33 @@ impl<'s, 'a> Context<'s, 'a> {
         }
     }
 
+    /// Marks the context as used by `render` or the hook.
     pub fn resolving(self) -> Self {
         Self { is_resolving: true, ..self }
     }
 
+    /// Makes the rules allow for stacks that do not exist yet.
     pub fn for_future_stacks_too(self) -> Self {
         Self { covers_future_stacks: true, ..self }
     }
 
-    /// Who finds the type of a config value, on the release that findings describe.
+    /// Returns how the Pulumi release that findings describe guesses the type of a config value.
     pub(super) fn typing(&self) -> TypeGuessing {
         self.analysis.release.typing
     }
 
+    /// Raises the binding policy, unless the project's settings already ask for more.
     pub fn with_at_least(self, binding_policy: BindingPolicy) -> Self {
         Self { binding_policy: binding_policy.max(self.binding_policy), ..self }
     }
 
-    /// Whether `render` or the hook stands between the program and Pulumi.
+    /// True if the program passes through `render` or the hook before Pulumi reads it.
     pub(super) fn is_resolved(&self) -> bool {
         self.is_resolving || self.project.shape.is_resolved()
     }
 
-    /// The slips in the program and in the surveyed stacks' files, each with the stacks that it is on.
+    /// Returns the structure errors in the program and in the analysed stack files. Each comes with
+    /// the names of the stacks that it affects, which are empty for an error in the program.
     pub(super) fn structure_errors(&self) -> &[(StructureError<'a>, Vec<String>)] {
         self.structure_errors.get_or_init(|| {
             let in_program = self.program.structure_errors.iter().cloned();
@@ -98,16 +103,17 @@ impl<'s, 'a> Context<'s, 'a> {
         })
     }
 
-    /// The references whose name is neither defined in the program nor a known config key.
+    /// Returns the references whose name is neither defined in the program nor a known config key.
     pub(super) fn unknown_references(&self) -> impl Iterator<Item = &'a Reference<'a>> {
         self.program.references.iter().filter(|reference| !self.is_defined(&reference.candidates))
     }
 
+    /// Returns the names and values inside config values that a provider's types do not allow.
     pub(super) fn config_mismatches(&self) -> &[ConfigMismatch<'a>] {
         self.config_mismatches.get_or_init(|| config_mismatches(self.analysis))
     }
 
-    /// Whether a slip may hide a reference from us.
+    /// True if a structure error or a malformed placeholder may hide a reference from the analysis.
     pub(super) fn has_misread_text(&self) -> bool {
         !self.program.malformed.is_empty()
             || self
@@ -117,7 +123,8 @@ impl<'s, 'a> Context<'s, 'a> {
                 .any(|error| error.reaction != PulumiReaction::Accepts)
     }
 
-    /// Whether we see every reference that Pulumi will evaluate. A component has no config.
+    /// True if we see every reference that Pulumi will evaluate, and so can tell that a key is
+    /// unread. False for a component, which has no config.
     pub(super) fn sees_all_readers(&self) -> bool {
         let is_hidden = self.project.files.other_program().is_some()
             && program_block(self.project.files.project.root()).is_some();
@@ -127,7 +134,8 @@ impl<'s, 'a> Context<'s, 'a> {
             && !self.has_misread_text()
     }
 
-    /// Whether a reference to a name that nothing has is meant for this one.
+    /// True if an unknown reference was probably intended for `name`, as `${regoin}` is for
+    /// `region`.
     pub(super) fn has_misspelt_reference(&self, name: &str) -> bool {
         let unknown = self.unknown_names.get_or_init(|| {
             self.unknown_references()
@@ -138,12 +146,12 @@ impl<'s, 'a> Context<'s, 'a> {
         unknown.iter().any(|other| *other == name || is_similar_name(other, name))
     }
 
-    /// Whether some stacks are left out.
+    /// True if only some of the project's stacks are analysed, as with `-s`.
     pub fn is_partial(&self) -> bool {
         self.analysis.stacks.len() < self.project.stacks.len()
     }
 
-    /// Whether a placeholder has nothing to be replaced with.
+    /// True if the stack has no value to replace a placeholder with.
     pub(super) fn is_missing(&self, stack_use: &StackUse<'_>) -> bool {
         match stack_use.lookup {
             Lookup::Missing => true,
@@ -152,19 +160,19 @@ impl<'s, 'a> Context<'s, 'a> {
         }
     }
 
-    /// Whether a file has the key, or a surveyed stack has a value for it that no file shows.
+    /// True if a file has the key, or an analysed stack has a hidden value for it.
     pub fn is_known_key(&self, key: &Key) -> bool {
         self.project.keys.contains(key)
             || self.analysis.stacks.iter().any(|stack| stack.hidden.contains_key(key))
     }
 
-    /// Whether the program defines a name, or the name spells a key that `is_known_key`.
+    /// True if a name is defined in the program, or is a known config key.
     pub(super) fn is_defined(&self, candidates: &Candidates) -> bool {
         candidates.is_defined_in_program()
             || candidates.key().is_some_and(|key| self.is_known_key(key))
     }
 
-    /// Whether a provider, or a program that we cannot see, reads the key without any reference.
+    /// True if a provider, or a program that we cannot see, may read the key without a reference.
     pub(super) fn is_read_elsewhere(&self, key: &Key) -> bool {
         self.project.shape == Shape::Foreign || self.program.is_providers_setting(key)
     }

@@ -6,20 +6,22 @@ use crate::grammar::PulumiReaction;
 use crate::plan::{Proposal, Stage};
 use crate::program::{Reference, StructureErrorKind};
 
-/// A finding, with the edits that might mend it.
+/// A finding, with the edits that might fix it.
 #[derive(Clone)]
 pub(crate) struct Lint<'a> {
-    /// Its help must hold when no proposal does.
+    /// The finding. Its help must still make sense if the proof rejects every proposal.
     pub finding: Finding,
-    /// In order of preference. At most one is applied.
+    /// The possible fixes, best first. At most one is applied.
     pub proposals: Vec<Proposal<'a>>,
-    /// The start of the scalar that the finding is in, where an ignore comment may stand too.
+    /// The start offset of the scalar that contains the finding. An ignore comment on that line
+    /// counts too, which matters for a block scalar.
     pub scalar: usize,
-    /// Set where no comment may silence it, since output would hold an unresolved placeholder.
+    /// True if no output can be produced, as when a placeholder would stay unresolved. An ignore
+    /// comment cannot silence such a lint in `render` or the hook.
     pub blocks_output: bool,
-    /// What `render` and the hook do about it in their output, beyond binding and inlining keys.
+    /// A fix that `render` and the hook apply to their output, besides binding and inlining keys.
     pub in_output: Option<Proposal<'a>>,
-    /// A key whose lack of a value follows from this finding.
+    /// The key that has no value because of this finding: `multiAz`, if the stack sets `multiAZ`.
     pub(super) explains_missing_key: Option<String>,
     /// For the lint of a structure error: its kind, and what Pulumi does about it.
     pub(super) structure_error: Option<(StructureErrorKind, PulumiReaction)>,
@@ -41,7 +43,7 @@ impl From<Finding> for Lint<'_> {
 }
 
 impl<'a> Lint<'a> {
-    /// For a finding at a reference, whose scalar may start on an earlier line.
+    /// Creates the lint for a finding at a reference, whose scalar may start on an earlier line.
     pub(super) fn at(reference: &Reference<'_>, finding: Finding) -> Self {
         let scalar = finding
             .place
@@ -51,7 +53,8 @@ impl<'a> Lint<'a> {
         Self { scalar, ..finding.into() }
     }
 
-    /// The run is then right, wherever `render` or the hook is at work.
+    /// Attaches a fix that `render` and the hook apply to their output. In a project that uses
+    /// either, the finding then does not block the deployment.
     pub(super) fn fixed_in_output(
         self,
         context: &Context<'_, 'a>,
@@ -62,6 +65,8 @@ impl<'a> Lint<'a> {
         Self { finding, in_output, ..self }
     }
 
+    /// Attaches the possible fixes, best first. If one corrects a typo, the finding notes that the
+    /// fix assumes the suggested name.
     pub(super) fn proposing(self, proposals: impl IntoIterator<Item = Proposal<'a>>) -> Self {
         let mut lint = Self { proposals: proposals.into_iter().collect(), ..self };
         if lint.proposals.iter().any(|proposal| proposal.stage == Stage::Typos) {

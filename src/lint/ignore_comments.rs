@@ -5,13 +5,15 @@ use crate::config::{File, Project};
 use crate::text::{OrderedMap, Span};
 use std::path::Path;
 
+/// One rule that an ignore comment names.
 pub(crate) struct Ignore<'a> {
     pub file: &'a File,
     pub comment: Span,
     pub is_used: bool,
 }
 
-/// The rules that a comment names. A comment with no list names the empty rule.
+/// Returns the rule names in an ignore comment, or `None` for any other comment. An ignore comment
+/// without a list yields one empty name.
 fn rules_named_in(comment: &str) -> Option<impl Iterator<Item = &str>> {
     let rest = comment.split_once("pyamlfix:")?.1.trim_start().strip_prefix("ignore")?;
     let list = rest
@@ -23,7 +25,8 @@ fn rules_named_in(comment: &str) -> Option<impl Iterator<Item = &str>> {
     Some(list.split(',').map(str::trim))
 }
 
-/// A comment covers its own line or, when it stands alone, the next line that is no comment.
+/// Returns the line that an ignore comment applies to: its own line, or the next line that is not a
+/// comment if it has a line to itself.
 fn covered_line(file: &File, comment: Span) -> usize {
     let source = &file.source;
     let line = source.line_of(comment.start);
@@ -32,7 +35,7 @@ fn covered_line(file: &File, comment: Span) -> usize {
     (line..line + 100).find(|line| !is_comment(line)).unwrap_or(line)
 }
 
-/// By file, line and rule.
+/// A project's ignore comments, by file, covered line and rule name.
 pub(crate) type Ignores<'a> = OrderedMap<(&'a Path, usize, &'a str), Ignore<'a>>;
 
 pub(super) fn read_ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
@@ -50,6 +53,7 @@ pub(super) fn read_ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
     ignores
 }
 
+/// Drops the lints that a comment ignores, and marks those comments as used.
 pub(super) fn drop_ignored(ignores: &mut Ignores<'_>, lints: &mut Vec<Lint<'_>>) {
     if ignores.is_empty() {
         return;

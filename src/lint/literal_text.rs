@@ -1,17 +1,17 @@
-//! A `${...}` that is meant for a policy or a script, and not for Pulumi.
+//! Recognises a `${...}` that is intended for an AWS policy or a shell script, and not for Pulumi.
 
 use crate::program::{Program, Reference};
 use crate::text::shorten;
 
-/// The prefixes of the variables that AWS fills into a policy.
+/// The prefixes of AWS policy variables, as in `${aws:username}`.
 const POLICY_PREFIXES: [&str; 12] = [
     "aws", "s3", "ec2", "iam", "sts", "saml", "kms", "ssm", "iot", "transfer", "redshift",
     "dynamodb",
 ];
-/// What a shell can do to a variable between the braces.
+/// The operators of shell parameter expansion, as in `${TAG:-latest}`.
 const SHELL_OPERATORS: [&str; 9] = [":-", ":=", ":?", ":+", "%", "#", "^", "!", "@"];
 
-/// Whether a reference to a name that no file has is, by its look, literal text.
+/// True if a reference names no known key, and looks like a policy variable or a shell variable.
 pub(crate) fn is_intended_as_text(program: &Program<'_>, reference: &Reference<'_>) -> bool {
     let inside = reference.text().trim_start_matches("${").trim_end_matches('}');
     let is_known = reference.candidates.key().is_some_and(|key| {
@@ -34,7 +34,8 @@ fn is_policy_variable(inside: &str) -> bool {
     })
 }
 
-/// `script` is all of the scalar that holds it.
+/// True if the text `inside` the braces looks like a shell variable. `script` is the whole scalar.
+/// `PORT=${PORT}` does not count as an assignment, since that is how a script reads a config key.
 fn is_script_variable(inside: &str, script: &str) -> bool {
     let is_assigned = || {
         let mut words = script.split(|letter: char| letter.is_whitespace() || letter == ';');
@@ -51,6 +52,7 @@ fn is_script_variable(inside: &str, script: &str) -> bool {
         || is_assigned()
 }
 
+/// Returns the advice to escape a reference as `$${...}`.
 pub(super) fn escape_help(reference: &Reference<'_>) -> String {
     format!("write `${}`, so that Pulumi sends it as it stands", shorten(reference.text()))
 }

@@ -1,10 +1,13 @@
-//! Hidden values. They are no finding, and never count as clean.
+//! Lists the hidden values, such as secrets and values from ESC, which no rule can check.
+//!
+//! They are not findings, but reports list them so that nobody assumes they were checked.
 
 use super::Context;
 use crate::config::{HiddenReason, Key, KeyPath, Project, Shape, Stack};
 use crate::text::{Location, OrderedMap, Span};
 use std::path::PathBuf;
 
+/// A key whose value on one stack is hidden.
 #[derive(Clone, Debug)]
 pub(crate) struct NotChecked {
     pub key: String,
@@ -19,11 +22,13 @@ pub(crate) struct NotChecked {
 /// Which keys are listed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Keys {
+    /// Only the keys that reach an input.
     Used,
+    /// Also the other keys that a stack sets, and its ESC environment.
     All,
 }
 
-/// Each key on each stack that is hidden in part or whole.
+/// Returns one entry for each key and stack where all or part of the value is hidden.
 pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotChecked> {
     // A component's values are checked in the programs that use it.
     if context.project.shape == Shape::Component {
@@ -54,11 +59,12 @@ pub(crate) fn not_checked(context: &Context<'_, '_>, keys: Keys) -> Vec<NotCheck
 
 struct Collector<'l, 'a> {
     project: &'a Project<'a>,
-    /// By key and stack. With no key, it stands for all that an environment supplies.
+    /// By key and stack. An entry without a key represents everything that ESC may supply.
     entries: OrderedMap<(Option<&'l Key>, Option<&'a str>), NotChecked>,
 }
 
 impl<'l, 'a: 'l> Collector<'l, 'a> {
+    /// Lists a key, unless it is listed for this stack already.
     fn add(
         &mut self,
         key: Option<&'l Key>,
@@ -76,6 +82,8 @@ impl<'l, 'a: 'l> Collector<'l, 'a> {
         });
     }
 
+    /// Lists the stack's remaining hidden keys, and its ESC environment if no entry mentions that
+    /// yet.
     fn add_unread_keys(&mut self, stack: &'a Stack<'a>) {
         let (project, file) = (self.project, stack.file.unwrap_or(&self.project.files.project));
         for (key, setting) in &stack.settings {

@@ -1,4 +1,4 @@
-//! The parts of a finding that rules share.
+//! Builders for the messages, labels and help texts that several rules share.
 
 use super::{Context, Lint, Rule};
 use crate::bind::OTHER_SHAPES;
@@ -10,12 +10,12 @@ use crate::text::{Command, Help, Location, help, shorten};
 use crate::yaml::{Node, Value};
 
 impl<'a> Context<'_, 'a> {
-    /// The key of a site, as a message spells it.
+    /// Returns the key path that a use site reads, shortened for a message.
     pub(super) fn key(&self, site: UseSite<'_, 'a>) -> String {
         shorten(&site.first.key_path.text(self.project.name))
     }
 
-    /// The value of an arrival as it stands in its file, with its secrets masked.
+    /// Returns a stack's value as it is written in its file, with secrets masked.
     pub(super) fn as_written(&self, stack_use: &StackUse<'_>) -> String {
         stack_use
             .lookup
@@ -24,17 +24,18 @@ impl<'a> Context<'_, 'a> {
             .unwrap_or_default()
     }
 
-    /// What Pulumi's guess makes of a scalar. It is masked if the scalar is secret.
+    /// Returns the value that Pulumi's type guess makes of a scalar, masked if the scalar is
+    /// secret.
     pub(super) fn guessed(&self, written: &WrittenValue<'_>) -> Option<DeliveredValue> {
         delivered_scalar(written, Access::Native, self.typing(), self.program.secrets())
     }
 
-    /// Whether a scalar of the program is secret.
+    /// True if a scalar in the program is secret.
     pub(super) fn hides_literal(&self, node: &Node) -> bool {
         self.program.secrets().hides(self.project.program, node.span)
     }
 
-    /// The message for a literal that is not sent as it is written.
+    /// Returns the message for an unquoted literal that Pulumi sends as another value.
     pub(super) fn unquoted_literal_message(&self, node: &Node, sent: &Value) -> String {
         let sent = DeliveredValue::from(sent).masked_if(self.hides_literal(node));
         format!(
@@ -55,12 +56,14 @@ impl<'a> Context<'_, 'a> {
         rule.finding(place, message).key(site.first.key_path.text(self.project.name))
     }
 
+    /// Creates the lint for a finding at a use site. An error at a placeholder blocks the output.
     pub(super) fn lint(&self, site: UseSite<'_, 'a>, finding: Finding) -> Lint<'a> {
         let blocks_output = site.is_placeholder() && finding.is_error();
         Lint { blocks_output, ..Lint::at(site.reference(), finding) }
     }
 
-    /// Says why a site needs its type, and points at the declaration if that is why.
+    /// Labels a finding with the reason for the expected type, and points at the declaration if the
+    /// type comes from one.
     pub(super) fn with_evidence(&self, site: UseSite<'_, 'a>, finding: Finding) -> Finding {
         let Some(expected_type) = site.first.type_context.expected_type() else { return finding };
         let finding = finding.label(expected_type.explain());
@@ -77,15 +80,17 @@ impl<'a> Context<'_, 'a> {
     }
 }
 
+/// Returns the names of the stacks that have one.
 pub(super) fn names<'s, 'a: 's>(stacks: impl IntoIterator<Item = &'s Stack<'a>>) -> Vec<String> {
     stacks.into_iter().filter_map(|stack| stack.name).map(str::to_owned).collect()
 }
 
+/// Returns the name of the stack of each use.
 pub(super) fn stacks_of(stack_uses: &[&StackUse<'_>]) -> Vec<String> {
     names(stack_uses.iter().map(|stack_use| stack_use.stack))
 }
 
-/// Points at a few of the values that a finding is about, each once.
+/// Adds up to three labelled places to a finding, skipping any that it has already.
 pub(super) fn with_values(
     finding: Finding,
     values: impl Iterator<Item = (Location, String)>,
@@ -96,7 +101,7 @@ pub(super) fn with_values(
     })
 }
 
-/// Points at the values, each with what Pulumi alone makes of it.
+/// Points a finding at each stack's value, labelled with what Pulumi would send without pyamlfix.
 pub(super) fn with_stack_uses(finding: Finding, stack_uses: &[&StackUse<'_>]) -> Finding {
     let values = stack_uses.iter().filter_map(|stack_use| {
         Some((
@@ -107,13 +112,15 @@ pub(super) fn with_stack_uses(finding: Finding, stack_uses: &[&StackUse<'_>]) ->
     with_values(finding, values)
 }
 
+/// Returns the advice for a value with inner quotes, such as `'"0.01"'`.
 pub(super) fn remove_inner_quotes() -> Help {
     help!["take the inner quotes off this key's value on every stack, then run ", Command::FIX]
 }
 
+/// Returns the advice for a reference that no binding can fix. `why` follows the word "since".
 pub(super) fn cannot_bind(why: &str) -> Help {
     help![format!("it cannot be bound, since {why}; "), OTHER_SHAPES]
 }
 
-/// The advice to quote a value that must not be repeated.
+/// The advice to quote a secret value, which the help must not show.
 pub(super) const QUOTE_THE_SECRET: &str = "put it in quotes";

@@ -1,13 +1,15 @@
-//! What the rules on a provider's names share: which name was meant, and how sure a finding is.
+//! Helpers for the rules that check names against a provider's types: finding the intended name,
+//! and choosing the severity and help.
 
 use crate::diagnostic::{Finding, Severity};
 use crate::schema::{SchemaSource, SchemaSourceKind};
 use crate::text::{Command, Help, help, typos_between};
 
-/// Each search reads every name of a record, so one rule makes only this many findings.
+/// The most findings that one rule makes, since each searches all names of a type for a suggestion.
 pub(super) const MAX_FINDINGS: usize = 1000;
 
-/// The nearest name that differs by a letter or two. A newer release may well have one that differs by more.
+/// Returns the closest of `names` that is at most one typo away, or two for a long name. A name
+/// that differs by more may be a real one from a newer release of the provider.
 pub(super) fn closest_name<'n>(
     name: &str,
     names: impl Iterator<Item = &'n str>,
@@ -20,9 +22,9 @@ pub(super) fn closest_name<'n>(
         .map(|(_, other)| other)
 }
 
-/// What is known of a name that a provider's types lack.
+/// What we can say about a name that is not in a provider's types.
 pub(super) enum Diagnosis {
-    /// This advice says what was meant.
+    /// We know what was intended, and this help says so.
     Explained(Help),
     /// The project pins a major release, and only the other one has the name.
     InOtherMajor,

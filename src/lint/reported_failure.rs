@@ -1,4 +1,4 @@
-//! The stops of a survey, each once with its stacks, for the rules that report them.
+//! Groups the failures that the evaluator found on each stack, for the rules that report them.
 
 use super::parts::names;
 use super::{Context, Rule};
@@ -10,7 +10,7 @@ use crate::text::{Location, OrderedMap, Span};
 use foldhash::{HashMap, HashSet};
 
 impl<'s, 'a> Context<'s, 'a> {
-    /// The stops of these causes. One that several stacks have comes once.
+    /// Returns the failures with one of these causes. A failure on several stacks is returned once.
     pub(super) fn failures(&self, causes: &[FailureCause]) -> Vec<ReportedFailure<'s>> {
         let mut found: OrderedMap<_, ReportedFailure> = OrderedMap::default();
         for (stack, failure) in
@@ -24,8 +24,10 @@ impl<'s, 'a> Context<'s, 'a> {
         found.into_values().collect()
     }
 
-    /// The stops for a key with no value. One inside a binding of ours is told at the reference that
-    /// reads the binding, unless the key has a stop at a place that the user wrote.
+    /// Returns the failures for keys that have no value, at places that the user wrote.
+    ///
+    /// A failure inside a generated binding is moved to the first reference that reads the binding.
+    /// It is dropped if the same key has another failure already.
     pub(super) fn missing_key_failures(&self) -> Vec<ReportedFailure<'s>> {
         let failures = self.failures(&[FailureCause::Missing]);
         if failures.is_empty() {
@@ -59,7 +61,7 @@ impl<'s, 'a> Context<'s, 'a> {
         to_report
     }
 
-    /// Whether the CLI refuses the key's value on some stack, which is a finding of its own.
+    /// True if the Pulumi CLI refuses the key's value on some stack, which `refused-value` reports.
     pub(super) fn is_refused(&self, key: &Key) -> bool {
         let mut failures = self.analysis.failures.iter();
         failures.any(|(_, failure)| {
@@ -68,7 +70,7 @@ impl<'s, 'a> Context<'s, 'a> {
     }
 }
 
-/// A stop, with the stacks that it happens on.
+/// A failure, with the stacks that it happens on.
 pub(super) struct ReportedFailure<'s> {
     pub failure: &'s Failure,
     pub place: Location,
@@ -76,6 +78,7 @@ pub(super) struct ReportedFailure<'s> {
 }
 
 impl ReportedFailure<'_> {
+    /// Starts a finding of `rule` with this failure's place, stacks, key and help.
     pub fn finding(&self, rule: &Rule, message: String, project: &Project<'_>) -> Finding {
         let finding = rule.finding(self.place.clone(), message).stacks(self.stacks.clone());
         let key = self.failure.key.as_ref().map(|key| key.short(project.name).to_owned());

@@ -1,10 +1,10 @@
-//! The advice to give a key a value, which must be right when it is pasted into a shell.
+//! Builds the `pulumi config set` advice, which must be safe to paste into a shell.
 
 use crate::config::{HiddenReason, KeyPath, Lookup, Project, Storage};
 use crate::program::Program;
 use crate::text::{Help, help};
 
-/// Whether the value is declared secret, or is or holds a secret on any stack.
+/// True if the key is declared secret, or its value is or contains a secret on any stack.
 pub(super) fn is_secret_anywhere(project: &Project<'_>, key_path: &KeyPath) -> bool {
     let is_secret =
         |stack| matches!(project.lookup(stack, key_path), Lookup::Hidden(HiddenReason::Secret));
@@ -13,7 +13,8 @@ pub(super) fn is_secret_anywhere(project: &Project<'_>, key_path: &KeyPath) -> b
         || project.stacks.iter().any(is_secret)
 }
 
-/// It names the stack, since Pulumi would else write to whichever is selected.
+/// Returns the advice to set a key on `stacks`. The command has `--secret` if the value is secret
+/// on any stack, and names its stack, since Pulumi would otherwise write to the selected one.
 pub(super) fn set_command(program: &Program<'_>, key_path: &KeyPath, stacks: &[String]) -> Help {
     let project = &program.project;
     let is_masked = |stack| {

@@ -7,6 +7,7 @@ use super::{Check, Lint};
 use crate::config::Project;
 use crate::diagnostic::Finding;
 
+/// True unless the settings turn off the lint's rule or exclude its file.
 fn is_enabled(project: &Project<'_>, lint: &Lint<'_>) -> bool {
     let Finding { rule, place, .. } = &lint.finding;
     // The settings cannot turn off the findings about their own mistakes.
@@ -23,7 +24,8 @@ pub(crate) fn silence<'a>(project: &Project<'a>, mut lints: Vec<Lint<'a>>) -> Ve
     lints
 }
 
-/// The same, for the lints of every rule and stack. It adds one for each idle comment.
+/// Like `silence`, and adds a lint for each ignore comment that silences nothing. `lints` must come
+/// from all rules and all stacks, or a comment that is needed would be reported.
 pub(crate) fn silence_and_report<'a>(
     project: &Project<'a>,
     mut lints: Vec<Lint<'a>>,

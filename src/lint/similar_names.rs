@@ -4,14 +4,14 @@ use crate::config::Step;
 use crate::program::Reference;
 use crate::text::nearest;
 
-/// Each suggestion compares every key, so only the first findings get one.
+/// The most findings that get a suggestion, since each search compares every known name.
 pub(super) const MAX_SUGGESTIONS: usize = 20;
 
-/// What other languages write before a name, as in `${var.size}`.
+/// Prefixes that other languages put before a name, as in `${var.size}`.
 const PREFIXES: [&str; 8] =
     ["config", "configuration", "variables", "resources", "var", "vars", "local", "inputs"];
 
-/// The name in `${config.size}` and in `${ size }`.
+/// Returns `size` for `${config.size}` or `${ size }`, and `None` if there is nothing to strip.
 pub(super) fn name_without_prefix<'r>(reference: &'r Reference<'_>) -> Option<&'r str> {
     match reference.path.first() {
         Some(Step::Field(name)) if PREFIXES.contains(&reference.name.as_str()) => {
@@ -21,7 +21,7 @@ pub(super) fn name_without_prefix<'r>(reference: &'r Reference<'_>) -> Option<&'
     }
 }
 
-/// Whether one name is the other with a typo, or with a word more or less.
+/// True if two names differ by a typo or by one word, as `siteUrl` and `siteBaseUrl` do.
 pub(super) fn is_similar_name(one: &str, other: &str) -> bool {
     let (mut shorter, mut longer) = (split_words(one), split_words(other));
     if shorter.len() > longer.len() {
@@ -34,6 +34,7 @@ pub(super) fn is_similar_name(one: &str, other: &str) -> bool {
     has_one_word_more || one.len() > 3 && nearest(one, [(other, ())]).is_some()
 }
 
+/// Splits a camelCase, kebab-case or snake_case name into lowercase words.
 fn split_words(name: &str) -> Vec<String> {
     let spaced: String = name
         .chars()

@@ -47,6 +47,7 @@ fn reaction_label(reaction: PulumiReaction) -> &'static str {
     }
 }
 
+/// Builds the lint for a structure error that was found while reading a file.
 fn lint_for_error<'a>(rule: &Rule, error: &StructureError<'a>, stacks: &[String]) -> Lint<'a> {
     let severity =
         if error.reaction == PulumiReaction::Accepts { Severity::Warning } else { Severity::Error };
@@ -67,11 +68,12 @@ fn lint_for_error<'a>(rule: &Rule, error: &StructureError<'a>, stacks: &[String]
     Lint { structure_error, ..finding.into() }.proposing(proposal)
 }
 
+/// Proposes a change that corrects a typo. The fix is unsafe, since it guesses what was intended.
 pub(super) fn typo_fix(change: Change<'_>) -> Proposal<'_> {
     Proposal { changes: vec![change], stage: Stage::Typos, ..Proposal::default().guessing() }
 }
 
-/// For one resource that stands where a list of them should.
+/// Proposes `["${db}"]` for an option that expects a list, as in `dependsOn: ${db}`.
 fn wrap_in_list<'a>(context: &Context<'_, 'a>, failure: &Failure) -> Option<Proposal<'a>> {
     let input_group = &context.program.input_groups[failure.input.as_ref()?.input_group];
     let (ExprKind::Reference(id), Some(FieldContent::Resources | FieldContent::Providers)) =

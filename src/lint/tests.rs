@@ -19,7 +19,7 @@ fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-/// The rules that have a file in a folder, by name. Fails for a file that is not in the registry.
+/// Returns the rules of a folder, sorted by name. Panics for a file that is not in the registry.
 fn rules_in(folder: &str) -> Vec<&'static Rule> {
     let entries = std::fs::read_dir(repository().join("src/lint/rules").join(folder)).unwrap();
     let stems = entries.map(|entry| entry.unwrap().path().file_stem().unwrap().to_owned());

@@ -1,4 +1,7 @@
-//! Two fields do not go together.
+//! Reports two fields that cannot be used together, such as `get` and `properties`.
+//!
+//! `program::structure` detects these errors while it reads a file, as
+//! `StructureErrorKind::ConflictingFields`.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};

@@ -1,4 +1,7 @@
-//! Two things have one name.
+//! Reports a name that is used twice where it must be unique.
+//!
+//! `program::structure` detects these errors, as `StructureErrorKind::DuplicateName`. `eval`
+//! detects a variable, resource or config key whose name is taken or reserved.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};

@@ -1,4 +1,4 @@
-//! A part of the program that the language host cannot read, check or evaluate.
+//! Reports an expression that the language host cannot type-check or evaluate.
 
 use crate::diagnostic::Severity;
 use crate::eval::FailureCause;

@@ -1,4 +1,4 @@
-//! A package's lock file that the language host refuses.
+//! Reports a package's lock file that the language host refuses.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
@@ -39,7 +39,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints.collect()
 }
 
-/// `None` also for a file that is no lock file.
+/// Returns the words that complete "this lock file has ...", or `None` if the file is valid or is
+/// not a lock file.
 fn describe_defect(source: &Source) -> Option<String> {
     let root = load(&source.text, false).ok()?.root;
     let lacks =

@@ -1,4 +1,8 @@
-//! No provider's type or function can have this name.
+//! Reports a resource type or function name that cannot be valid, such as `aws::s3::Bucket`.
+//!
+//! `program::structure` detects these errors while it reads a file, as
+//! `StructureErrorKind::InvalidType`. A well-formed name that the provider does not have is an
+//! `unknown-type`.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};

@@ -1,4 +1,8 @@
-//! Pulumi cannot read a reference as it is written.
+//! Reports a `${` that Pulumi cannot read as a reference, such as `${HOME` with no closing brace.
+//!
+//! `program::structure` and the expression parser in `program` detect these errors, as
+//! `StructureErrorKind::MalformedReference`. `eval` detects references that parse, but that the
+//! language host cannot look up.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};

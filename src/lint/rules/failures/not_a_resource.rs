@@ -1,4 +1,7 @@
-//! An option takes a resource, and gets something else.
+//! Reports an option that expects a resource and gets something else, as in `dependsOn: [db]`.
+//!
+//! `eval` detects these errors, as `StructureErrorKind::NotAResource`, when it checks the values of
+//! a resource's options.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};

@@ -1,4 +1,4 @@
-//! Config that is too large for Linux to start the compiler hook with.
+//! Reports a stack whose config is so large that Linux cannot start the hook.
 
 use crate::config::{Key, Shape, Stack};
 use crate::diagnostic::Severity;
@@ -29,7 +29,7 @@ echo "config: {bundle: $(printf '%0140000d' 0)x}" > Pulumi.dev.yaml
 "#,
 };
 
-/// Linux's limit on one environment variable, with its name.
+/// Linux's limit on the size of one environment variable, including its name.
 const MAX_VARIABLE_BYTES: usize = 128 << 10;
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
@@ -42,7 +42,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
 fn check_stack<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Option<Lint<'a>> {
     let project = &program.project;
     let file = stack.file.unwrap_or(&project.files.project);
-    // No byte grows more than eightfold on its way, and anchors aside, nothing is repeated.
+    // Skip the exact count for small files. Encoding makes a byte at most eight times as long, and
+    // only a YAML alias can repeat text.
     let source_bytes = file.source.text.len()
         + project
             .declarations

@@ -1,4 +1,4 @@
-//! Variables or resources that are defined by each other.
+//! Reports variables or resources that refer to each other in a cycle.
 
 use crate::diagnostic::Severity;
 use crate::eval::FailureCause;

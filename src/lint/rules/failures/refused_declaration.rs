@@ -1,4 +1,4 @@
-//! A declaration that the Pulumi CLI or the language host refuses.
+//! Reports a config declaration that the Pulumi CLI or the language host refuses.
 
 use crate::bind::Change;
 use crate::config::{Declaration, ResolvedScalar, Type, read};
@@ -39,7 +39,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints.collect()
 }
 
-/// The host refuses a number or boolean as the default of a string.
+/// Proposes quotes for the default in `{type: String, default: 3}`. The language host refuses a
+/// number or a boolean as the default of a string.
 fn quote_default<'a>(declaration: &Declaration<'a>) -> Option<Proposal<'a>> {
     let is_string = !declaration.is_read_by_cli() && declaration.ty() == Some(Type::String);
     let default = declaration.default().filter(|_| is_string && !declaration.is_secret())?;

@@ -1,4 +1,4 @@
-//! A config value that Pulumi cannot read, or refuses for its declared type.
+//! Reports a config value that Pulumi cannot parse, or that does not match its declared type.
 
 use crate::diagnostic::Severity;
 use crate::eval::FailureCause;

@@ -1,4 +1,7 @@
-//! Pulumi leaves a resource out, and deletes it.
+//! Reports a resource that Pulumi silently skips, and so deletes from the stack.
+//!
+//! `program::structure` detects these errors, as `StructureErrorKind::DroppedResource`. `eval`
+//! detects `properties` that evaluate to something other than a map.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};

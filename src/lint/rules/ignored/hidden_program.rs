@@ -1,5 +1,5 @@
-//! A program in the project file that Pulumi never runs: another file comes first, or the
-//! language host does not read a file of that name.
+//! Reports a program in the project file that Pulumi never runs, because another file takes
+//! precedence or the language host does not read a file of that name.
 
 use crate::config::Layout;
 use crate::diagnostic::Severity;
@@ -32,7 +32,7 @@ outputs:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let files = context.project.files;
-    // Another compiler may well read the project file.
+    // A third-party compiler may read the project file, so it is not reported then.
     let main =
         if Layout::read(&files.project).has_program_file() { files.other_program() } else { None };
     let (Some(main), Some(hidden)) = (main, program_block(files.project.root())) else {

@@ -1,4 +1,7 @@
-//! A name of the language is in another letter case.
+//! Reports a field or function name in the wrong letter case, such as `Fn::ToJSON`.
+//!
+//! `program::structure` detects these errors while it reads a file, as
+//! `StructureErrorKind::LetterCase`.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};

@@ -1,4 +1,8 @@
-//! A field is missing, or holds what Pulumi does not take there.
+//! Reports a field that is missing or has the wrong form, such as one value in place of a list.
+//!
+//! `program::structure` and the expression parser in `program` detect these errors, as
+//! `StructureErrorKind::MalformedField`. `eval` detects those that depend on a value, such as a
+//! secret in a boolean option.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};

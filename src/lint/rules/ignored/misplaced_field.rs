@@ -1,4 +1,7 @@
-//! A field stands at the wrong depth.
+//! Reports a field at the wrong depth, such as `protect` outside `options`.
+//!
+//! `program::structure` detects these errors while it reads a file, as
+//! `StructureErrorKind::MisplacedField`.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};

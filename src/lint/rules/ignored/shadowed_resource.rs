@@ -1,4 +1,4 @@
-//! A resource that has the name of a config key. The host then leaves the resource out.
+//! Reports a resource that has the name of a config key, which makes the language host skip it.
 
 use crate::config::Key;
 use crate::diagnostic::Severity;
@@ -38,6 +38,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .collect()
 }
 
+/// Reports the resource name at `node` if a config key shadows it on any stack.
 fn check_name<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
     let (project, name) = (context.project, node.text()?);
     let key = Key::parse(name, project.name)?;

@@ -1,4 +1,7 @@
-//! The language has no such section, field or option.
+//! Reports a section, field or option that Pulumi YAML does not have, such as `resource:`.
+//!
+//! `program::structure` detects these errors, as `StructureErrorKind::UnknownField`, when it
+//! compares a map with its record in `grammar`.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};

@@ -1,4 +1,7 @@
-//! A map is meant as a call, and names no function.
+//! Reports a `fn::` key that names no function, such as `fn::toJson5`.
+//!
+//! `program::structure` detects these errors, as `StructureErrorKind::UnknownFunction`, when it
+//! checks function calls.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};

@@ -1,4 +1,5 @@
-//! A command that cannot do its work, although it can read the files. The command makes these findings.
+//! Names and explains the error of a command that can read the files but cannot do its work. The
+//! command creates the finding itself.
 
 use crate::diagnostic::{CANNOT_RUN, Severity};
 use crate::lint::{Check, Pass, Rule};

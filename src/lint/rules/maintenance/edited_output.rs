@@ -1,4 +1,4 @@
-//! A `Pulumi.yaml` beside `Pulumi-src.yaml` that holds work done by hand.
+//! Reports a hand-written or hand-edited `Pulumi.yaml` beside a `Pulumi-src.yaml`.
 
 use crate::config::Stamp;
 use crate::diagnostic::{Excerpt, Finding, Severity};

@@ -1,4 +1,4 @@
-//! A file that cannot be read at all. The loader makes these findings.
+//! Names and explains the error for a file that cannot be read. The loader creates the finding.
 
 use crate::diagnostic::{INVALID_FILE, Severity};
 use crate::lint::{Check, Pass, Rule};

@@ -1,4 +1,4 @@
-//! A generated `Pulumi.yaml` that `render` would now write differently.
+//! Reports a generated `Pulumi.yaml` that `render` would now write differently.
 
 use crate::config::{Scope, Stamp, same_text};
 use crate::diagnostic::{Excerpt, Finding, Severity};
@@ -56,12 +56,13 @@ fn check(analysis: &Analysis<'_>, renderer: &dyn Renderer) -> Vec<Finding> {
     )]
 }
 
+/// Builds a finding at the stamp. `flag` is appended to the `render` command in the help.
 fn finding(generated: &Arc<Source>, scope: &Scope, message: String, flag: &str) -> Finding {
     let place = Location { source: generated.clone(), span: generated.line(0) };
     let finding = RULE
         .finding(place, message)
         .help(help!["run ", Command::pyamlfix(format!("render{flag}"))]);
-    // The line is our own stamp.
+    // The line is the stamp, which contains no secret and can be shown whole.
     Finding { excerpt: Excerpt::Whole, ..finding }
         .stacks(scope.stack().into_iter().map(str::to_owned).collect())
 }

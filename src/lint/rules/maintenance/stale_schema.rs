@@ -1,4 +1,4 @@
-//! A provider type that the saved schema lacks.
+//! Reports a resource type or function that is missing from the saved schema.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
@@ -33,7 +33,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     }
     let missing = program.tokens.iter().filter(|token| {
         seen.insert((token.kind, token.text)) && program.schema.member(token).is_none()
-            // `unknown-type` speaks of one that the provider does not have.
+            // `unknown-type` reports a name that the provider is known not to have.
             && program.schema.catalogue_without(token).is_none()
     });
     let lints = missing.map(|token| {

@@ -1,4 +1,4 @@
-//! An ignore comment that silences nothing.
+//! Reports an ignore comment that silences nothing.
 
 use crate::diagnostic::{Finding, Severity};
 use crate::lint::ignore_comments::Ignores;

@@ -1,4 +1,4 @@
-//! One key in two spellings, of which Pulumi picks one at random.
+//! Reports a key that a stack sets in two spellings, such as `region` and `app:region`.
 
 use crate::diagnostic::Severity;
 use crate::lint::parts::names;

@@ -1,4 +1,6 @@
-//! A file that a built-in function reads, and that is not there.
+//! Reports a missing file that a function such as `fn::readFile` reads.
+//!
+//! This is only a warning, since a build step may create the file before Pulumi runs.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
@@ -32,7 +34,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-/// It is only a warning, since a build step may make the file before Pulumi runs.
+/// Reports each call in `expr`, at any depth, whose literal path names no file.
 fn check_expression<'a>(context: &Context<'_, 'a>, expr: &Expr<'a>, lints: &mut Vec<Lint<'a>>) {
     if let ExprKind::Call(function, arguments) = &expr.kind
         && FILE_FUNCTIONS.contains(function)

@@ -1,4 +1,7 @@
-//! A key, or a path in one, that some file names and some stack lacks.
+//! Reports a key, or a path inside a key, that has no value on some stack.
+//!
+//! The key is declared or set somewhere in the project. If no file has it, `unknown-key` reports
+//! it.
 
 use crate::config::{Key, KeyPath, Stack, Step};
 use crate::diagnostic::{Finding, Severity};
@@ -63,7 +66,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-/// A key that is read by a path must be set by that path.
+/// Maps each key to the first path that the program reads in it, such as `db.host` for `db`, so
+/// that the help can set that path.
 fn first_path_read_by_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key, &'s KeyPath> {
     let key_paths = context.analysis.uses.iter().rev().map(|used| &used.key_path);
     key_paths
@@ -72,6 +76,7 @@ fn first_path_read_by_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key, &'s
         .collect()
 }
 
+/// Reports a placeholder that has no value on some stack.
 fn check_placeholder<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let (key_path, missing) =
         (&site.first.key_path, site.stack_uses_where(|stack_use| context.is_missing(stack_use)));
@@ -83,7 +88,8 @@ fn check_placeholder<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Op
     Some(context.lint(site, with_declarations_and_settings(context, &key_path.key, finding)))
 }
 
-/// Pulumi refuses a `default` on another namespace's key, and takes a `value` in its place.
+/// Returns the advice to set the key or, unless it is secret, to give it a default. Pulumi refuses
+/// `default` on a key of another namespace, and accepts `value` there.
 fn missing_value_help(context: &Context<'_, '_>, key_path: &KeyPath, stacks: &[String]) -> Help {
     let or = if is_secret_anywhere(context.project, key_path) {
         ""
@@ -95,7 +101,7 @@ fn missing_value_help(context: &Context<'_, '_>, key_path: &KeyPath, stacks: &[S
     help![set_command(context.program, key_path, stacks), or]
 }
 
-/// Points at where the key is declared, and where other stacks set it.
+/// Points the finding at where the key is declared, and where other stacks set it.
 fn with_declarations_and_settings(
     context: &Context<'_, '_>,
     key: &Key,
@@ -112,7 +118,8 @@ fn with_declarations_and_settings(
     with_values(finding, declared.filter(|(place, _)| place.order() != own.order()).chain(set))
 }
 
-/// What the structure has instead of the last step of the path.
+/// Describes what the parent of a missing path does contain, such as the fields of `db` for
+/// `db.hots`. Returns `None` for a whole key, or if the parent is not written in a file.
 fn describe_parent<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,

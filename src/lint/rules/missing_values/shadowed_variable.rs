@@ -1,4 +1,4 @@
-//! A variable that has the name of a config key, which wins over it.
+//! Reports a variable that has the name of a config key. References then read the key.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule};

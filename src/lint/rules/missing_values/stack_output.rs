@@ -1,5 +1,7 @@
-//! An output that is read through a stack reference, and that the project in this repository does
-//! not export, or exports in another type than its reader needs.
+//! Checks the outputs that a program reads through a stack reference, when the referenced project
+//! is in the same repository. Reports an output that is missing or has the wrong type.
+//!
+//! These findings never block a deployment, since the deployed stack may differ from its files.
 
 use crate::config::{Primitive, Shape, Type};
 use crate::diagnostic::{Finding, Severity};
@@ -40,7 +42,6 @@ outputs:
 "#,
 };
 
-/// The deployed stack may be older or newer than its files, so none of this holds a deployment back.
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut by_project: OrderedMap<&str, Vec<&StackOutputUse>> = OrderedMap::default();
     for used in &context.analysis.stack_outputs {
@@ -93,6 +94,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
+/// Builds the finding for an output that `exporter` does not have.
 fn missing_output_finding(
     context: &Context<'_, '_>,
     used: &StackOutputUse<'_>,
@@ -122,7 +124,8 @@ fn missing_output_finding(
         .help(help)
 }
 
-/// That of the named stack. If its file is not here, all of the project's stacks must agree.
+/// Returns the output's type on the referenced stack. If that stack has no file here, returns the
+/// type only if all of the project's stacks agree.
 fn exported_type(
     used: &StackOutputUse<'_>,
     exports: &[(Option<&str>, Exports<'_>)],
@@ -135,7 +138,8 @@ fn exported_type(
     types.all(|other| other == Some(first)).then_some(first)
 }
 
-/// A provider that wraps Terraform's converts between text and the other scalars.
+/// Reports an output that is exported in another type than the input expects. A string input of a
+/// provider that wraps a Terraform provider is exempt, since it converts numbers and booleans.
 fn check_type(
     context: &Context<'_, '_>,
     used: &StackOutputUse<'_>,
@@ -175,7 +179,7 @@ fn check_type(
     )
 }
 
-/// A place in the other project, with that project's secrets masked.
+/// Returns a place in the referenced project, with that project's secrets masked.
 fn masked_place(exporter: &Program<'_>, span: Span) -> Location {
     let place = exporter.place(span);
     exporter.excerpts().masked(&place).unwrap_or(place)

@@ -1,4 +1,4 @@
-//! A reference or placeholder for a key that no file names.
+//! Reports a reference or placeholder for a key that no file declares or sets.
 
 use crate::config::{Key, KeyPath};
 use crate::diagnostic::Severity;
@@ -85,7 +85,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     with_help.collect()
 }
 
-/// `reference` is the native reference that reads the key, if one does.
+/// Advises escaping the reference, using the similar name `near`, or setting the key. `reference`
+/// is the `${...}` that reads the key, and is `None` for a placeholder.
 fn choose_help(
     context: &Context<'_, '_>,
     key: &Key,
@@ -106,7 +107,8 @@ fn choose_help(
     }
 }
 
-/// The nearest key in any namespace. A native reference may also mean a variable or a resource.
+/// Returns the known name that is closest to an unknown key: a key in any namespace or, for a
+/// native `${...}` reference, also a variable or a resource.
 pub(crate) fn suggestion<'a>(
     context: &Context<'_, 'a>,
     key: &Key,

@@ -1,5 +1,7 @@
-//! A reference to a name that no file has, where the name shows what it is meant for. That holds
-//! also where ESC, or a stack that is still to be made, could set any key.
+//! Reports an unknown reference that was evidently intended for another name, such as
+//! `${config.size}` for `${size}`, or `${bucekt.id}` for `${bucket.id}`.
+//!
+//! Unlike `unknown-key`, this rule also applies when ESC or a future stack could set any key.
 
 use super::unused_variable;
 use crate::bind::{Change, Replacement};
@@ -30,7 +32,7 @@ outputs:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let native = context.unknown_references().filter(|reference| !reference.is_placeholder());
-    // On any other stack Pulumi stops at a near name, and `unknown-key` says so.
+    // If some stack cannot have further keys, `unknown-key` reports the typo for that stack.
     let may_be_a_key = context.analysis.stacks.iter().all(|stack| stack.may_set_more().is_some());
     let unused = unused_variable::unused_variables(context.program);
     let lint = |reference: &'a Reference<'a>| {
@@ -41,6 +43,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     native.take(MAX_SUGGESTIONS * 10).filter_map(lint).collect()
 }
 
+/// Reports a reference that would be valid without its prefix or spaces, such as `${var.size}`.
 fn check_prefix<'a>(context: &Context<'_, 'a>, reference: &'a Reference<'a>) -> Option<Lint<'a>> {
     if !context.is_defined(&context.program.resolve(name_without_prefix(reference)?)) {
         return None;
@@ -57,6 +60,7 @@ fn check_prefix<'a>(context: &Context<'_, 'a>, reference: &'a Reference<'a>) -> 
     Some(Lint::at(reference, finding).proposing([structure_error::typo_fix(change)]))
 }
 
+/// Reports a reference whose name is similar to that of a resource or an unused variable.
 fn check_similar_name<'a>(
     context: &Context<'_, 'a>,
     reference: &'a Reference<'a>,
@@ -91,7 +95,8 @@ fn check_similar_name<'a>(
     )
 }
 
-/// A bare name could as well be a key.
+/// Returns the resource whose name the reference misspells. Only a reference with a path counts,
+/// since a name alone is as likely to be a config key.
 fn similar_resource<'a>(program: &Program<'a>, reference: &Reference<'_>) -> Option<&'a str> {
     reference.path.first()?;
     program

@@ -1,4 +1,13 @@
-//! A config key that nothing reads, so that its value reaches no provider.
+//! Reports config that nothing reads: a key in a stack file, a declaration, or a misspelt field of
+//! a structured value.
+//!
+//! An unread key is usually just left over, and gets a warning. It is an error if it looks like a
+//! typo of a key that the program reads and the stack does not set:
+//!
+//! ```yaml
+//! config:
+//!   multiAZ: true # the program reads ${multiAz}, and gets its default
+//! ```
 
 use crate::bind::Change;
 use crate::config::{Declaration, Key, KeyPath, Lookup, Project, Setting, Shape, Stack, Step};
@@ -38,7 +47,7 @@ config:
 "#,
 };
 
-/// Past this many in one stack, the rest are counted in one finding, and compared with no other key.
+/// The most unread keys that are reported one by one for a stack. One more finding counts the rest.
 const MAX_LISTED_KEYS: usize = 20;
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
@@ -48,7 +57,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let (project, read) = (context.project, context.program.keys_read());
     let read_by_others = LazyCell::new(|| keys_read_by_other_projects(project));
     let program = context.program;
-    // The rules on shadowed names speak for a key that has the name of an item.
+    // `shadowed-variable` and `shadowed-resource` report a key that is named like either.
     let is_unread = |key: &Key| {
         !read.contains(key)
             && !program.is_providers_setting(key)
@@ -93,7 +102,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-/// `None` if a project that shares the stack files has a program that we cannot see.
+/// Returns the keys read by other projects that share this project's stack files, or `None` if one
+/// of those has a program that we cannot see.
 fn keys_read_by_other_projects(project: &Project<'_>) -> Option<HashSet<Key>> {
     let mut keys = HashSet::default();
     for files in
@@ -103,7 +113,7 @@ fn keys_read_by_other_projects(project: &Project<'_>) -> Option<HashSet<Key>> {
         if program.project.shape == Shape::Foreign {
             return None;
         }
-        // A key with no prefix is a key of each project that reads the file.
+        // A key without a prefix belongs to every project that reads the file.
         let in_our_namespace =
             |key: &Key| Key::parse(key.short(program.project.name), project.name);
         let read = program.keys_read();
@@ -116,7 +126,8 @@ fn is_declared(project: &Project<'_>, key: &Key) -> bool {
     project.declared(key).next().is_some() || project.dotted(key).next().is_some()
 }
 
-/// Whether a key of another namespace has the name of one that the program reads and the stack lacks.
+/// True if the key seems to have the project's former name as its prefix: the stack sets `old:size`
+/// and not `size`, the program reads `size`, and nothing else uses the namespace `old`.
 fn has_old_project_prefix(
     context: &Context<'_, '_>,
     stack: &Stack<'_>,
@@ -138,6 +149,7 @@ fn has_old_project_prefix(
         && !is_read
 }
 
+/// Builds the lint for an unread key in a stack file, with a rename if the key looks like a typo.
 fn check_setting<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,
@@ -168,7 +180,7 @@ fn check_setting<'a>(
             && !context.has_misspelt_reference(key.name());
         return should_report.then(|| finding.help("delete it, or read it in the program").into());
     };
-    // With no file that has the other name, `unknown-key` speaks for both.
+    // If no file has the key that the program reads, `unknown-key` reports the mismatch.
     if key.is_of(project.name) && !project.keys.contains(near) && !stack.environment {
         return None;
     }
@@ -192,7 +204,8 @@ fn check_setting<'a>(
     )
 }
 
-/// A word, as in `environment: prod`, is an ordinary key.
+/// True for a list of ESC environments that is indented under `config:` by mistake. A scalar, as in
+/// `environment: prod`, is an ordinary key.
 fn is_misplaced_environment(key: &Key, value: &Node) -> bool {
     let names_imports = !value.items().is_empty() || value.get("imports").is_some();
     key.name() == "environment" && names_imports
@@ -202,6 +215,7 @@ fn names_variable_or_resource(program: &Program<'_>, key: &Key) -> bool {
     key.is_of(program.project.name) && program.has_item_named(key.name())
 }
 
+/// Reports a declaration of one of the project's own keys that nothing reads.
 fn check_declaration<'a>(
     context: &Context<'_, 'a>,
     declaration: &Declaration<'a>,
@@ -227,13 +241,14 @@ fn check_declaration<'a>(
     )
 }
 
-/// Each is compared with every field of its map.
+/// The most missing fields that are examined, since each is compared with every field of its map.
 const MAX_FIELD_SEARCHES: usize = 100;
 
+/// Reports misspelt fields of structured values, such as `hots` where `${db.host}` is null.
 fn check_fields<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let uses = &context.analysis.uses;
     let read = LazyCell::new(|| uses.iter().map(|used| &used.key_path).collect::<HashSet<_>>());
-    // Inside a text, `null-in-text` speaks.
+    // `null-in-text` reports a null that is part of a longer string.
     let with_path = uses
         .iter()
         .filter(|used| !used.key_path.path.is_empty() && !used.type_context.is_in_text());
@@ -249,6 +264,7 @@ fn check_fields<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     findings.filter(|finding| places.insert(finding.place.clone())).map(Lint::from).collect()
 }
 
+/// Reports an unread field whose name is a typo of the missing field that `used` reads.
 fn find_misspelt_field(
     context: &Context<'_, '_>,
     used: &Use<'_>,

@@ -1,4 +1,4 @@
-//! A variable that nothing reads.
+//! Reports a variable that nothing reads.
 
 use crate::bind::written_by_us;
 use crate::diagnostic::Severity;
@@ -28,7 +28,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if unused.is_empty() || context.has_misread_text() {
         return Vec::new();
     }
-    // `outdated-binding` speaks for those.
+    // `outdated-binding` reports the unused variables that pyamlfix generated.
     let generated: HashSet<&str> =
         written_by_us(context.program).iter().map(|entry| entry.name).collect();
     let lints = unused.into_iter().filter_map(|variable| {

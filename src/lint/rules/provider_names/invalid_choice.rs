@@ -1,4 +1,4 @@
-//! A value that is not among those which the provider allows for a property.
+//! Reports a value that is not among those that the provider allows for a property.
 
 use crate::bind::Change;
 use crate::diagnostic::{Finding, Severity};
@@ -63,7 +63,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-/// Where Pulumi does not compare the value, the provider may take it, as some do in any letter case.
+/// Builds the lint for a value that is not an allowed choice. It is only a warning where Pulumi
+/// does not check the value, since the provider may accept it: some ignore letter case.
 fn lint_for_mismatch<'a>(
     mismatch: &Mismatch<'a>,
     subject: &str,
@@ -85,6 +86,7 @@ fn lint_for_mismatch<'a>(
     Some(Lint::from(finding).proposing(repair.map(structure_error::typo_fix)))
 }
 
+/// Reports the properties that Pulumi overwrites with a constant, such as a Kubernetes `kind`.
 fn check_constants(context: &Context<'_, '_>, input_group: &InputGroup<'_>) -> Vec<Finding> {
     let Some(inputs) = context.program.fields(input_group).filter(|_| input_group.is_properties())
     else {

@@ -1,4 +1,4 @@
-//! A property, or a field of one, that the provider requires and the program leaves out.
+//! Reports a required property, or a required field of one, that the program leaves out.
 
 use super::unknown_property::{IntendedProperty, intended_property};
 use crate::diagnostic::{Finding, Severity};
@@ -26,8 +26,8 @@ resources:
 "#,
 };
 
-/// Where a slip has put text out of Pulumi's sight, the property may be in that text.
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+    // The property may be in the text that a structure error hides from Pulumi.
     if context.has_misread_text() {
         return Vec::new();
     }
@@ -59,7 +59,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     with_properties.chain(without).map(Lint::from).collect()
 }
 
-/// The names that `unknown-property` speaks for: those that are meant, and those that are misplaced.
+/// Returns the properties that are missing only because they are misspelt or at the wrong depth.
+/// `unknown-property` reports those.
 fn names_covered_by_unknown_property<'a>(
     context: &Context<'_, 'a>,
 ) -> HashSet<(InputGroupId, &'a str)> {
@@ -94,7 +95,8 @@ fn finding(context: &Context<'_, '_>, mismatch: &Mismatch<'_>, subject: &str) ->
         .allowing_deployment_if(schema_source.is_built_in())
 }
 
-/// The host checks nothing then, and the provider may have defaults.
+/// Reports a resource that has required properties and no `properties` field. This is only a
+/// warning, since the language host then checks nothing and the provider may have defaults.
 fn check_resource_without_properties(
     context: &Context<'_, '_>,
     resource: &Resource<'_>,

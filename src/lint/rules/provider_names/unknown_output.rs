@@ -1,4 +1,4 @@
-//! A name that is read from a resource or from a function's result, and is none of its outputs.
+//! Reports a reference or a `return` that names an output which the resource or function lacks.
 
 use crate::bind::{Change, Replacement};
 use crate::config::{Step, path_text};
@@ -30,10 +30,10 @@ outputs:
 "#,
 };
 
-/// `render` and the hook leave to Pulumi what it stops for itself.
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mismatches = context.analysis.mismatches.iter().take(MAX_FINDINGS);
     let lints = mismatches.filter_map(|mismatch| match &mismatch.kind {
+        // `render` and the hook need not report an error that Pulumi will report itself.
         MismatchKind::Output(_)
             if context.is_resolving && mismatch.reaction == PulumiReaction::Fails =>
         {
@@ -85,7 +85,8 @@ fn lint<'a>(
     }))
 }
 
-/// People also put a resource's kind before its output, as in `vpcId` for the `id` of a `Vpc`.
+/// Returns the output that was probably intended: one with a similar name, or the same name without
+/// the resource's type before it, as `id` is for the `vpcId` of a `Vpc`.
 fn intended_output<'a>(unknown: &UnknownOutput<'a>) -> Option<&'a str> {
     let built_in_outputs = match unknown.resource {
         Some(resource) if resource.is_component() => &["urn"][..],
@@ -106,6 +107,7 @@ fn intended_output<'a>(unknown: &UnknownOutput<'a>) -> Option<&'a str> {
     closest_name(unknown.name, names.clone()).or_else(without_type_name)
 }
 
+/// Returns the change that replaces the unknown output name with `intended`.
 fn rename_output<'a>(
     context: &Context<'_, 'a>,
     reader: OutputReader<'a>,

@@ -1,4 +1,5 @@
-//! A path under `ignoreChanges`, or an option like it, that names no property. Pulumi says nothing of it.
+//! Reports a path under `ignoreChanges`, or a similar option, that names no property. Pulumi
+//! silently ignores such a path.
 
 use crate::bind::Change;
 use crate::config::{Step, parse_path, path_text};
@@ -29,7 +30,7 @@ resources:
 "#,
 };
 
-/// The options that hold paths, each with what follows when one names nothing.
+/// The options that list property paths, each with the effect of a path that matches nothing.
 const PATH_OPTIONS: [(&str, &str); 4] = [
     ("ignoreChanges", "no change is ignored"),
     ("replaceOnChanges", "no change makes Pulumi replace the resource"),
@@ -85,20 +86,23 @@ fn check_path<'a>(
     Some(Lint::from(finding).proposing(repair.map(structure_error::typo_fix)))
 }
 
-/// A wildcard, `*` or `[*]`, becomes a field of that name.
+/// Parses a property path. A wildcard, `*` or `[*]`, becomes a field named `*`.
 fn parse_steps(text: &str) -> Option<Vec<Step>> {
     let (path, _) = parse_path(&text.replace("[*]", ".*")).filter(|(_, rest)| rest.is_empty())?;
     Some(path.into_steps())
 }
 
+/// The result of looking a path up in a resource's types.
 enum Resolution {
-    /// It names a property, or leads to where the types say no more.
+    /// The path names a property, or leads into a value whose type is unknown.
     Found,
+    /// The path has typos, and this is the intended path.
     Corrected(Vec<Step>),
     NotFound(Diagnosis),
 }
 
-/// A path may start at an output too, which does no harm.
+/// Follows a path through a resource's inputs, correcting typos on the way. A path that starts at
+/// an output is harmless, and counts as found.
 fn resolve_path<'a>(member: TypedMember<'a>, steps: &[Step], schema: &'a Schema) -> Resolution {
     let is_output = |name: &str| {
         member.inputs().field(name).is_none()
@@ -118,7 +122,7 @@ fn resolve_path<'a>(member: TypedMember<'a>, steps: &[Step], schema: &'a Schema)
     for step in steps {
         let mut step = step.clone();
         typed = match (record, typed.map(|typed| typed.ty), &step) {
-            // Terraform writes a single block as a list of one.
+            // Drop an index into an object: Terraform writes a single block as a list of one.
             (Some(record), _, Step::Index(_)) if record.schema_source.is_complete => continue,
             (Some(record), _, Step::Field(name)) if name != "*" && record.lacks(name) => {
                 match closest_name(name, record.names()) {

@@ -1,5 +1,5 @@
-//! A property, an argument or a field of either that the provider does not have. It is written in
-//! the program, or in a config value on its way to the provider.
+//! Reports a name that the provider does not have: a property or function argument in the program,
+//! a field of a config value that reaches the provider, or a provider setting such as `aws:regoin`.
 
 use crate::bind::Change;
 use crate::config::{Key, Setting, Stack};
@@ -35,13 +35,14 @@ resources:
 "#,
 };
 
-/// What an unknown property is likely to be.
+/// What the user probably intended by an unknown property.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum IntendedProperty<'a> {
+    /// The name is a typo of this property.
     Named(&'a str),
-    /// It lacks an indent, and belongs under this field.
+    /// The property is indented too little, and belongs under this field.
     Under(&'a str),
-    /// It has an indent too many.
+    /// The property is indented too much, and belongs in the enclosing map.
     Outside,
 }
 
@@ -137,6 +138,7 @@ fn property_lint<'a>(
     )
 }
 
+/// Guesses whether an unknown property is misspelt or at the wrong depth.
 pub(crate) fn intended_property<'a>(
     unknown: &UnknownProperty<'a>,
     schema: &'a Schema,
@@ -147,12 +149,12 @@ pub(crate) fn intended_property<'a>(
     let can_contain_name = |field: &&str| {
         record.field(field).is_some_and(|typed| match typed.ty {
             FieldType::Array(item) => schema.object(typed.inner(item)).is_some_and(has_name),
-            // A record that only wraps a map has no other place for a name.
+            // If a map is the only field, any unknown name must belong in that map.
             FieldType::Map(_) => record.names().nth(1).is_none(),
             _ => schema.object(typed).is_some_and(has_name),
         })
     };
-    // Of the fields that could hold it, one that is written is the likeliest.
+    // Of the fields that could contain the name, prefer one that the user has written.
     let container =
         || record.names().filter(can_contain_name).min_by_key(|field| map.get(field).is_none());
     let near = closest_name(name, record.names().filter(|field| map.get(field).is_none()));
@@ -161,9 +163,10 @@ pub(crate) fn intended_property<'a>(
         .or_else(|| container().map(IntendedProperty::Under))
 }
 
-/// The engine reads these for any provider.
+/// The settings that Pulumi's engine reads for every provider.
 const ENGINE_SETTINGS: [&str; 2] = ["version", "pluginDownloadURL"];
 
+/// Reports the keys in a provider's namespace that are not among its settings, and are unread.
 fn check_provider_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let (program, mut lints) = (context.program, Vec::new());
     let read = LazyCell::new(|| program.keys_read());
@@ -185,7 +188,9 @@ fn check_provider_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-/// A program that we cannot see may read any key, so there only a near name tells.
+/// Builds the lint for an unknown provider setting. Without a similar name to suggest, it is
+/// reported only if the program uses the provider and we see every reference that could read the
+/// key.
 fn setting_lint<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,

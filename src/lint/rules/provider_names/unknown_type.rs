@@ -1,4 +1,4 @@
-//! A resource type or a function that its provider does not have.
+//! Reports a resource type or function that its provider does not have.
 
 use crate::bind::Change;
 use crate::diagnostic::Severity;
@@ -84,8 +84,12 @@ fn lint<'a>(
     )
 }
 
-/// One whose module or name is near, or the only one of that name if the module exists. A module
-/// that is unknown may be new, and have a type whose name another has too.
+/// Returns the one of `tokens` that `spelling` was probably intended to be. In order, it tries:
+///
+/// - a similar name in the same module;
+/// - the same name in a similar module;
+/// - the only type with that name, unless the written module is unknown. An unknown module may be
+///   new, and reuse a name from another module.
 fn intended_type(spelling: &str, tokens: &[&str]) -> Option<String> {
     let short: Vec<String> = tokens.iter().map(|token| short_spelling(token)).collect();
     let all: Vec<[&str; 3]> = short.iter().filter_map(|token| token_parts(token)).collect();
