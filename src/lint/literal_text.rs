@@ -54,7 +54,7 @@ fn is_script_variable(inside: &str, script: &str) -> bool {
 
 /// Returns the advice to escape a reference as `$${...}`.
 pub(super) fn escape_help(reference: &Reference<'_>) -> String {
-    format!("write `${}`, so that Pulumi sends it as it stands", shorten(reference.text()))
+    format!("write `${}`, so that Pulumi sends it as literal text", shorten(reference.text()))
 }
 
 #[cfg(test)]

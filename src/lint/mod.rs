@@ -1,8 +1,8 @@
 //! The linter: the rules, and the code that runs them and silences their findings.
 //!
 //! Each rule is one file under `rules`, with its name, default severity, check and explanation, and
-//! `registry` lists them all. A rule may propose edits, but never decides that they are safe: `plan`
-//! keeps only those that pass the proof.
+//! `registry` lists them all. A rule may propose edits, but never decides that they are safe:
+//! `plan` keeps only those that pass the proof.
 
 mod consequences;
 mod context;
@@ -23,6 +23,7 @@ mod similar_names;
 mod structure_error;
 #[cfg(test)]
 mod tests;
+mod yaml_snippet;
 
 pub(crate) use consequences::leave_out_placeholders_in_lost_text;
 pub(crate) use context::{BindingPolicy, Context};

@@ -114,7 +114,7 @@ pub(super) fn with_stack_uses(finding: Finding, stack_uses: &[&StackUse<'_>]) ->
 
 /// Returns the advice for a value with inner quotes, such as `'"0.01"'`.
 pub(super) fn remove_inner_quotes() -> Help {
-    help!["take the inner quotes off this key's value on every stack, then run ", Command::FIX]
+    help!["remove the inner quotes from this key's value on every stack, then run ", Command::FIX]
 }
 
 /// Returns the advice for a reference that no binding can fix. `why` follows the word "since".

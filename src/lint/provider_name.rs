@@ -65,11 +65,15 @@ pub(super) fn with_help(
             schema_source.name()
         )],
         (Diagnosis::Unexplained, Some(release)) => help![
-            format!("{release} is built in; if your release has the name, run "),
+            format!("pyamlfix checked against {release}; if your version has this name, run "),
             Command::SCHEMA
         ],
         (Diagnosis::Unexplained, None) if schema_source.kind == SchemaSourceKind::Saved => {
-            help!["correct the name, or run ", Command::SCHEMA, " if the provider has gained it"]
+            help![
+                "correct the name, or run ",
+                Command::SCHEMA,
+                " if the provider has added it since"
+            ]
         }
         (Diagnosis::Unexplained, None) => "correct the name".into(),
     };

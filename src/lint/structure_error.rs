@@ -40,10 +40,10 @@ pub(super) fn lints<'a>(
 
 fn reaction_label(reaction: PulumiReaction) -> &'static str {
     match reaction {
-        PulumiReaction::Fails => "Pulumi stops here",
-        PulumiReaction::Ignores => "Pulumi goes on without what is written here",
-        PulumiReaction::Deletes => "Pulumi goes on, and deletes what it has deployed for this",
-        PulumiReaction::Accepts => "Pulumi takes it, with a warning",
+        PulumiReaction::Fails => "Pulumi fails here",
+        PulumiReaction::Ignores => "Pulumi ignores what is written here",
+        PulumiReaction::Deletes => "Pulumi skips this, and deletes what it has deployed for it",
+        PulumiReaction::Accepts => "Pulumi accepts this, with a warning",
     }
 }
 
@@ -58,7 +58,7 @@ fn lint_for_error<'a>(rule: &Rule, error: &StructureError<'a>, stacks: &[String]
         .help(error.help.clone())
         .stacks(stacks.to_vec());
 
-    // Lines can be moved only within one real file.
+    // A merged program consists of several files, and lines cannot be moved between them.
     let repair = error
         .repair
         .clone()

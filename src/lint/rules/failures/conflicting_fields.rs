@@ -12,9 +12,9 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "Two fields do not go together.",
+    summary: "Two fields cannot be used together.",
     explanation: r#"
-Two fields do not go together, such as `get` and `properties`, or `merge` and `compiler`.
+Two fields cannot be used together, such as `get` and `properties`, or `merge` and `compiler`.
 
 ```yaml Pulumi.yaml
 resources:

@@ -12,10 +12,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "Two things have one name.",
+    summary: "A name that must be unique is used twice.",
     explanation: r#"
-Two things have one name: a resource and a variable, two resources of one type and `name`, or two entries in the
-files that Pulumi merges.
+A name that must be unique is used twice: by a resource and a variable, by two resources with the
+same type and `name`, or by two entries in files that Pulumi merges.
 
 ```yaml Pulumi.yaml
 resources:

@@ -10,10 +10,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Failures,
     check: Check::Analysis(check),
-    summary: "Pulumi stops at an expression of the program.",
+    summary: "Pulumi cannot evaluate an expression.",
     explanation: r#"
-Pulumi stops because it cannot evaluate an expression with this stack's values: a path leads nowhere, or a
-function gets a value of the wrong type.
+Pulumi fails because it cannot evaluate an expression with this stack's values. For example, a path
+names an item that does not exist, or a function gets a value of the wrong type.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -33,7 +33,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         finding
             .help
             .get_or_insert_with(|| "correct the expression, or the value that it reads".into());
-        finding.label(format!("Pulumi stops here{}", on_stacks(&reported.stacks))).into()
+        finding.label(format!("Pulumi fails here{}", on_stacks(&reported.stacks))).into()
     });
     lints.collect()
 }

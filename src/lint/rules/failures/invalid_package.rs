@@ -31,8 +31,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             RULE.finding(place, format!("this lock file has {}", describe_defect(source)?));
         Some(
             finding
-                .label("Pulumi stops here")
-                .help(help!["write it again with ", Command::pulumi("package add")])
+                .label("Pulumi fails here")
+                .help(help!["regenerate it with ", Command::pulumi("package add")])
                 .into(),
         )
     });

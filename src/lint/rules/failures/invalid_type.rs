@@ -13,9 +13,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "No provider's type or function can have this name.",
+    summary: "A resource type or function name is not valid.",
     explanation: r#"
-No provider's type or function can have this name, or Pulumi YAML bars the type, as it does Helm's v3 `Chart`.
+A resource type or function name is malformed, so no provider can have it. The rule also reports
+types that Pulumi YAML does not support, such as Helm's v3 `Chart`.
 
 ```yaml Pulumi.yaml
 resources:

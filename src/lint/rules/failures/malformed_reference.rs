@@ -15,7 +15,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "Pulumi cannot read a reference as it is written.",
     explanation: r#"
-A `${` starts no reference that Pulumi can read. The language host also reads the defaults in the project file.
+The text after a `${` is not a reference that Pulumi can read. This also applies to the defaults in
+the project file, since the language host reads those too.
 
 ```yaml Pulumi.yaml
 outputs:

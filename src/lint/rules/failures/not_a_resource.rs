@@ -12,9 +12,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "An option takes a resource, and gets something else.",
+    summary: "An option expects a resource, and gets something else.",
     explanation: r#"
-An option such as `dependsOn`, `parent` or `provider` takes a resource, and gets text, a config key or an output.
+An option such as `dependsOn`, `parent` or `provider` expects a resource, and gets a string, a
+config key or an output.
 
 ```yaml Pulumi.yaml
 resources:

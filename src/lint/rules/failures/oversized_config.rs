@@ -73,8 +73,8 @@ fn check_stack<'a>(program: &'a Program<'a>, stack: &'a Stack<'a>) -> Option<Lin
         total >> 10,
         on_stacks(&stacks)
     );
-    let finding = RULE.finding(place, message).label("this is its largest value").help(help![
-        "move the value to a file and read it with `fn::readFile`, or run ",
+    let finding = RULE.finding(place, message).label("this is the largest value").help(help![
+        "move the value to a file and read it with `{fn::readFile: ./FILE}`, or run ",
         Command::pyamlfix("init --shape rendered")
     ]);
     Some(finding.key(largest.short(project.name)).stacks(stacks).into())

@@ -9,9 +9,9 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Output,
     check: Check::Analysis(check),
-    summary: "Variables or resources are defined by each other.",
+    summary: "Variables or resources refer to each other in a cycle.",
     explanation: r#"
-Variables or resources are defined by each other.
+Variables or resources refer to each other in a cycle, so Pulumi cannot evaluate them.
 
 ```yaml Pulumi.yaml
 variables:

@@ -15,9 +15,10 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "Pulumi refuses a declaration under `config` or `configuration`.",
     explanation: r#"
-Pulumi stops at a declaration. Among other things it refuses `type: number`, `type: String`, an
-array with no `items`, an object that is not under `value`, a fraction in the short form, and a type or
-default on another namespace's key. Under `configuration:`, the fix quotes the default of `{type: String, default: 3}`.
+Pulumi fails on a config declaration. Among other things, it refuses `type: number`, `type: String`,
+an array with no `items`, an object that is not under `value`, a fraction in the short form
+(`ratio: 0.5`), and a type or default on a key of another namespace. Under `configuration:`, the fix
+quotes the default in `{type: String, default: 3}`.
 
 ```yaml Pulumi.yaml
 config:

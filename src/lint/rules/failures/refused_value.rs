@@ -11,10 +11,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Failures,
     check: Check::Analysis(check),
-    summary: "Pulumi refuses a value for its declared type.",
+    summary: "A config value does not match its declared type.",
     explanation: r#"
-Pulumi stops because a value does not fit the type that its key is declared with. The CLI checks
-the text of a quoted value, so `"True"` is no boolean although `True` is one.
+Pulumi fails because a value does not match the declared type of its key. The CLI checks the text of
+a quoted value, so it refuses `"True"` as a boolean although it accepts `True`.
 
 ```yaml Pulumi.yaml
 config:
@@ -35,7 +35,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         |reported| {
             let finding = reported.finding(&RULE, reported.failure.message.clone(), project);
             let finding = finding
-                .label(format!("Pulumi stops here{}", on_stacks(&reported.stacks)))
+                .label(format!("Pulumi fails here{}", on_stacks(&reported.stacks)))
                 .worded_for_secrets();
             let declarations = reported.failure.key.iter().flat_map(|key| project.declared(key));
             let types = declarations.filter_map(|declaration| {

@@ -12,10 +12,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "Pulumi leaves a resource out, and deletes it.",
+    summary: "Pulumi skips a resource, and so deletes it.",
     explanation: r#"
-Pulumi leaves a resource out and exits 0, so it deletes what it has deployed. That happens for an empty
-`properties:`, and for a `type` with no colon, which takes all later resources with it.
+Pulumi skips a resource and exits 0, so it deletes that resource if it was deployed. This happens
+when `properties:` is empty, and when a `type` has no colon. In the second case, Pulumi also skips
+all later resources.
 
 ```yaml Pulumi.yaml
 resources:

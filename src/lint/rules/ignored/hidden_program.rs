@@ -14,9 +14,10 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "Pulumi never runs the program in the project file.",
     explanation: r#"
-Pulumi never runs the program in the project file. Either `Main.yaml` or `Main.json` comes first, or
-the project file is named `Pulumi.json`, from which the language host reads no program. The same goes for `Pulumi.yml` in a
-project that [states](commands.md#settings) a release before 3.278.
+Pulumi never runs the program in the project file. Either a `Main.yaml` or `Main.json` takes
+precedence, or the project file is named `Pulumi.json`, from which the language host reads no
+program. The same applies to `Pulumi.yml` if the project's
+[oldest Pulumi version](commands.md#settings) is before 3.278.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -44,6 +45,6 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             .collect();
     };
     let (name, place) = (main.source.name(), files.project.at(hidden.key.span));
-    let finding = RULE.finding(place, format!("Pulumi runs {name}, and never this program"));
+    let finding = RULE.finding(place, format!("Pulumi runs {name} instead of this program"));
     vec![finding.help(format!("move this part into {name}, or delete {name}")).into()]
 }

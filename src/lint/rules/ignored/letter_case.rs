@@ -12,10 +12,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Warning,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "A name of the language is in another letter case.",
+    summary: "A field or function name is in the wrong letter case.",
     explanation: r#"
-A name of the language is in another letter case. The language host takes it and warns. The unsafe fix respells it.
-The CLI ignores its own fields in another case, so `Config:` in a stack file is an `unknown-field`.
+A field or function name is in the wrong letter case. The language host accepts it with a warning,
+and the unsafe fix corrects it. The CLI ignores its own fields if their case is wrong, so `Config:`
+in a stack file is an `unknown-field`.
 
 ```yaml Pulumi.yaml
 outputs:

@@ -13,10 +13,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "A field is missing, or holds what Pulumi does not take there.",
+    summary: "A field is missing, or its value has the wrong form.",
     explanation: r#"
-A field is missing or empty, or holds what Pulumi does not take there, such as one value for a list, or a reference
-where the text must be written out. Where one spelling is clearly meant, the unsafe fix writes it.
+A field is missing or empty, or its value has the wrong form: for example, a single value where
+Pulumi expects a list, or a reference where it expects literal text. If the intended form is clear,
+the unsafe fix writes it.
 
 ```yaml Pulumi.yaml
 resources:

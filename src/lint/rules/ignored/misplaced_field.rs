@@ -12,10 +12,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "A field stands at the wrong depth.",
+    summary: "A field is indented to the wrong depth.",
     explanation: r#"
-A field, a resource, a list's item or a function's name stands at the wrong depth, or after the end of the
-file's first YAML document. The unsafe fix moves it, with its comments.
+A field, a resource, a list item or a function name is indented to the wrong depth, or comes after
+the end of the file's first YAML document. The unsafe fix moves it, with its comments.
 
 ```yaml Pulumi.yaml
 resources:

@@ -52,7 +52,7 @@ fn check_name<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
     let settings = settings.map(|setting| (setting.place_of_key(), "the key".to_owned()));
     let stacks = names(stacks.iter().copied());
     let message = format!(
-        "the config key `{}` takes this resource's name{}",
+        "the config key `{}` has this resource's name{}",
         shorten(name),
         on_stacks(&stacks)
     );
@@ -73,7 +73,7 @@ mod tests {
             (
                 "resources: {db: {type: 'a:B'}}",
                 "db: large",
-                Some("error: the config key `db` takes this resource's name on dev"),
+                Some("error: the config key `db` has this resource's name on dev"),
             ),
             ("resources: {db: {type: 'a:B'}}", "'other:db': large", None),
         ] {

@@ -12,11 +12,12 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "The language has no such section, field or option.",
+    summary: "Pulumi YAML has no such section, field or option.",
     explanation: r#"
-The language has no such section, field or option. Pulumi stops at some of these, and ignores the others. Here it
-would find no resources, and delete all that the stack has. The unsafe fix takes the nearest name. A key at the top level
-that is near no section may belong to another tool, and is not reported.
+Pulumi YAML has no such section, field or option. Pulumi fails on some unknown fields, and ignores
+the others. In this example it would find no resources, and delete everything in the stack. The
+unsafe fix writes the closest valid name. A top-level key that resembles no section may belong to
+another tool, and is not reported.
 
 ```yaml Pulumi.yaml
 resource:

@@ -12,10 +12,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "A map is meant as a call, and names no function.",
+    summary: "A `fn::` key names a function that does not exist.",
     explanation: r#"
-A key starts with `fn::` and names no function, so Pulumi sends the map as data.
-CloudFormation's own functions, such as `Fn::Sub`, are left alone.
+A key starts with `fn::` but names no function, so Pulumi sends the map as plain data.
+CloudFormation's own functions, such as `Fn::Sub`, are not reported.
 
 ```yaml Pulumi.yaml
 outputs:

@@ -11,8 +11,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::FatalError,
     summary: "A command cannot do its work on this project.",
     explanation: r#"
-The files can be read, but a command cannot do its work on them, and so exits with code 2. It has written
-nothing. `check` never reports this. Here `init` is asked to move a program that is not YAML.
+The files can be read, but a command cannot do its work on them. It writes nothing, and exits with
+code 2. `check` never reports this. In this example, `init` is run on a program that is not YAML.
 
 ```yaml Pulumi.yaml
 name: app

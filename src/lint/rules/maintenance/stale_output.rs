@@ -14,7 +14,7 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::ByRendering(check),
     summary: "The generated Pulumi.yaml is out of date.",
     explanation: r#"
-`render` would now write another `Pulumi.yaml` for the stack that it was rendered for.
+The generated `Pulumi.yaml` differs from what `render` would now write for the same stack.
 
 ```yaml Pulumi-src.yaml
 outputs:

@@ -12,8 +12,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::IgnoreComments(check),
     summary: "An ignore comment silences nothing.",
     explanation: r#"
-An ignore comment silences nothing. It is not reported under `-s`, since another stack may
-need it.
+An ignore comment silences nothing. This is not reported when `-s` selects stacks, since another
+stack may need the comment.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -31,11 +31,14 @@ fn check(ignores: &Ignores<'_>, rule_names: &[&str]) -> Vec<Finding> {
 
 fn finding(rule: &str, comment: Location, rule_names: &[&str]) -> Finding {
     let (message, help) = if rule_names.contains(&rule) {
-        (format!("no `{rule}` finding is here to ignore"), "delete the comment")
+        (format!("there is no `{rule}` finding here to ignore"), "delete the comment")
     } else if rule.is_empty() {
         ("this comment names no rule".to_owned(), "write `# pyamlfix: ignore[rule]`")
     } else {
-        (format!("there is no rule `{}`", shorten(rule)), "use the name in the finding's brackets")
+        (
+            format!("there is no rule `{}`", shorten(rule)),
+            "use the rule name that the finding shows in brackets",
+        )
     };
     RULE.finding(comment, message).help(help)
 }

@@ -12,9 +12,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Warning,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "A function reads a file that is not there.",
+    summary: "A function reads a file that does not exist.",
     explanation: r#"
-A function such as `fn::readFile` names a file that is not there. Pulumi stops, unless a build step makes the file first.
+A function such as `fn::readFile` names a file that does not exist. Pulumi fails, unless a build
+step creates the file first.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -47,8 +48,8 @@ fn check_expression<'a>(context: &Context<'_, 'a>, expr: &Expr<'a>, lints: &mut 
         let finding = RULE.finding(place, format!("there is no file `{}`", shorten(path)));
         lints.push(
             finding
-                .label("Pulumi stops here, unless the file is made first")
-                .help("the path starts from the program's folder")
+                .label("Pulumi fails here, unless the file is created first")
+                .help("the path is relative to the program's folder")
                 .into(),
         );
     }

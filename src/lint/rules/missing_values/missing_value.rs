@@ -9,8 +9,10 @@ use crate::eval::Config;
 use crate::infer::UseSite;
 use crate::lint::parts::{stacks_of, with_values};
 use crate::lint::set_command::{is_secret_anywhere, set_command};
+use crate::lint::yaml_snippet::{nest_under, yaml_snippet};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::text::{Help, help, list, on_stacks};
+use crate::yaml::Value;
 use foldhash::HashMap;
 use std::cell::LazyCell;
 
@@ -21,8 +23,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A key has no value on some stack.",
     explanation: r#"
-A key that the program reads or declares has no value on some stack, and no ESC environment could give it one.
-The finding has the `pulumi config set` command.
+A key that the program reads or declares has no value on some stack, and the stack has no ESC
+environment that could supply one. The finding shows the `pulumi config set` command to run.
 
 ```yaml Pulumi-src.yaml
 outputs:
@@ -56,7 +58,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         };
         if !reported_keys.contains(key.short(project.name)) {
             let message = format!("{}{}", reported.failure.message, on_stacks(&reported.stacks));
-            let finding = reported.finding(&RULE, message, project).label("Pulumi stops here");
+            let finding = reported.finding(&RULE, message, project).label("Pulumi fails here");
             let key_path =
                 paths_read.get(key).map_or(KeyPath::whole(key), |key_path| (*key_path).clone());
             let help = missing_value_help(context, &key_path, &reported.stacks);
@@ -91,14 +93,23 @@ fn check_placeholder<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Op
 /// Returns the advice to set the key or, unless it is secret, to give it a default. Pulumi refuses
 /// `default` on a key of another namespace, and accepts `value` there.
 fn missing_value_help(context: &Context<'_, '_>, key_path: &KeyPath, stacks: &[String]) -> Help {
-    let or = if is_secret_anywhere(context.project, key_path) {
-        ""
-    } else if key_path.key.is_of(context.project.name) {
-        ", or give it a default"
+    let (project, key) = (context.project, &key_path.key);
+    let set = set_command(context.program, key_path, stacks);
+    if is_secret_anywhere(project, key_path) {
+        return set;
+    }
+    let attribute = if key.is_of(project.name) { "default" } else { "value" };
+    let value = key_path.path.iter().rfold(Value::Null, |inner, step| match step {
+        Step::Field(name) => Value::map([(name.clone(), inner)]),
+        Step::Index(_) => Value::List(vec![inner]),
+    });
+    let (place, lines) = if project.declared(key).next().is_some() {
+        ("its declaration".to_owned(), nest_under(&[attribute], value))
     } else {
-        ", or give it a `value` under `config:`"
+        let file = project.files.project.source.name().to_string();
+        (file, nest_under(&["config", key.short(project.name), attribute], value))
     };
-    help![set_command(context.program, key_path, stacks), or]
+    help![set, format!(", or give it a default in {place}:{}", yaml_snippet(&lines, "VALUE"))]
 }
 
 /// Points the finding at where the key is declared, and where other stacks set it.
@@ -133,7 +144,7 @@ fn describe_parent<'a>(
     let parent = parent.text(context.project.name);
     let names: Vec<&str> = node.entries().take(100).map(|(name, _)| name).collect();
     Some(match last {
-        _ if node.scalar().is_some() => format!("`{parent}` is no structure"),
+        _ if node.scalar().is_some() => format!("`{parent}` is not a map or a list"),
         Step::Index(_) if names.is_empty() => {
             format!("`{parent}` has {} items", node.items().len())
         }

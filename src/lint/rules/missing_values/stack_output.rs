@@ -8,11 +8,12 @@ use crate::diagnostic::{Finding, Severity};
 use crate::grammar::PulumiReaction;
 use crate::infer::{Evidence, ExpectedType, Exports, StackOutputUse};
 use crate::lint::provider_name::{MAX_FINDINGS, closest_name};
+use crate::lint::yaml_snippet::{nest_under, yaml_snippet};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::Program;
 use crate::schema::AtStrings;
 use crate::text::{Help, Location, OrderedMap, Span, list, shorten};
-use crate::yaml::Node;
+use crate::yaml::{Node, Value};
 use foldhash::HashSet;
 use std::cell::LazyCell;
 
@@ -21,10 +22,12 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "A referenced project does not export an output, or not in the type that is needed.",
+    summary: "A referenced stack lacks an output, or exports it in the wrong type.",
     explanation: r#"
-A stack reference names a project of the same repository, and reads an output that the project does not export, or exports
-in another type than is needed. A project that is not here, is in another language or shares its name with another is not checked.
+A stack reference names a project in the same repository, and reads an output that the project does
+not export, or exports in another type than the [expected type](types.md#the-expected-type). The
+reference is not checked if that project is outside the repository, is written in another language,
+or has the same name as another project.
 
 ```yaml Pulumi.yaml
 resources:
@@ -107,7 +110,10 @@ fn missing_output_finding(
     let key: Option<&Node> = near_entry.or(block).map(|entry| &entry.key);
     let help = match (near, Vec::from_iter(outputs().map(|(name, _)| name))) {
         (Some(near), _) => Help::did_you_mean(near),
-        (None, names) if names.is_empty() => "add it under `outputs` there".into(),
+        (None, names) if names.is_empty() => {
+            let lines = nest_under(&["outputs", &used.output], Value::Null);
+            format!("export it from that project:{}", yaml_snippet(&lines, "VALUE")).into()
+        }
         (None, names) => format!("its outputs are {}", list(&names)).into(),
     };
     let message = format!(
@@ -167,7 +173,8 @@ fn check_type(
     );
     let help = match expected_type.ty {
         Type::String => {
-            "put this reference inside `fn::toJSON`, or export the value as text".to_owned()
+            let call = Value::map([("fn::toJSON", Value::string(used.site.text()))]);
+            format!("export the value as a string, or convert it here:{}", yaml_snippet(&call, ""))
         }
         other => format!("export the value as {}", other.with_article()),
     };

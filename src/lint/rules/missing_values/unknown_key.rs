@@ -18,8 +18,9 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A reference or placeholder names a key that no file has.",
     explanation: r#"
-A reference or placeholder names a key that no file has. The finding suggests the nearest name. For
-a variable of a policy or a script, such as `${aws:username}`, it suggests `$${`, which Pulumi sends as `${`.
+A reference or placeholder names a key that no file declares or sets. The finding suggests the
+closest known name. If the text looks like a variable of a policy or a script, such as
+`${aws:username}`, it suggests writing `$${`, which Pulumi sends as `${`.
 
 ```yaml Pulumi-src.yaml
 outputs:
@@ -57,7 +58,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         {
             lints.push((
                 key,
-                reported.finding(&RULE, message(key), project).label("Pulumi stops here").into(),
+                reported.finding(&RULE, message(key), project).label("Pulumi fails here").into(),
             ));
         }
     }
@@ -101,7 +102,7 @@ fn choose_help(
         }
         (_, Some(near)) => Help::did_you_mean(near),
         (Some(reference), None) if !reference.whole => {
-            help![set(), "; if it is no config key, ", escape_help(reference)]
+            help![set(), "; if it is not a config key, ", escape_help(reference)]
         }
         _ => set(),
     }

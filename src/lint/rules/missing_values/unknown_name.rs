@@ -7,19 +7,21 @@ use super::unused_variable;
 use crate::bind::{Change, Replacement};
 use crate::diagnostic::Severity;
 use crate::lint::similar_names::{MAX_SUGGESTIONS, is_similar_name, name_without_prefix};
+use crate::lint::yaml_snippet::{nest_under, yaml_snippet};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{Program, Reference, Variable};
 use crate::text::{Help, help, is_typo_of, shorten};
+use crate::yaml::Value;
 
 pub(crate) const RULE: Rule = Rule {
     name: "unknown-name",
     severity: Severity::Error,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "A reference is meant for something of another name.",
+    summary: "A reference is misspelt, or has a needless prefix.",
     explanation: r#"
-A reference is clearly meant for something of another name, as `${config.size}` is for `${size}`.
-A name that is only near that of an unused variable is a warning.
+A reference names nothing, and was clearly intended for another name, as `${config.size}` is for
+`${size}`. It is only a warning if the name merely resembles that of an unused variable.
 
 ```yaml Pulumi.yaml
 resources:
@@ -54,7 +56,7 @@ fn check_prefix<'a>(context: &Context<'_, 'a>, reference: &'a Reference<'a>) -> 
     let message = format!("nothing in the project is named `{}`", shorten(&reference.name));
     let finding = RULE
         .finding(context.program.place(reference.span), message)
-        .label("a reference starts with the name itself, with no section or space before it")
+        .label("a reference must start with the name itself, with no prefix or space before it")
         .help(Help::did_you_mean(&intended));
     let change = Change::Replace(reference, Replacement::Text(intended));
     Some(Lint::at(reference, finding).proposing([structure_error::typo_fix(change)]))
@@ -71,22 +73,22 @@ fn check_similar_name<'a>(
     }
     let (near, what, severity) = match similar_resource(context.program, reference) {
         Some(near) => (near, "resource", Severity::Error),
-        None => (
-            similar_variable(unused, &reference.name)?,
-            "variable, which nothing reads,",
-            Severity::Warning,
-        ),
+        None => (similar_variable(unused, &reference.name)?, "unused variable", Severity::Warning),
     };
     let message = format!(
-        "nothing in the project is named `{}`, and the {what} `{}` is near",
+        "nothing in the project is named `{}`, but the {what} `{}` has a similar name",
         shorten(&reference.name),
         shorten(near)
+    );
+    let declaration = yaml_snippet(
+        &nest_under(&["config", &reference.name, "type"], Value::Null),
+        if reference.path.is_empty() { "string" } else { "TYPE" },
     );
     let finding = RULE
         .finding(context.program.place(reference.span), message)
         .with_severity(severity)
-        .label("Pulumi stops here, unless the config has a key of this name")
-        .help(help![Help::did_you_mean(near), " If it is a key, declare it under `config:`"])
+        .label("Pulumi fails here, unless the config has a key of this name")
+        .help(help![Help::did_you_mean(near), " If it is a config key, declare it:", declaration])
         .key(reference.name.as_str());
     let renamed = Replacement::Text(reference.text().replacen(reference.name.as_str(), near, 1));
     Some(

@@ -30,9 +30,12 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "Nothing reads a config key.",
     explanation: r#"
-Nothing reads a key. It is an error when the program reads a near name that the stack lacks, so here production
-would get the default. The unsafe fix renames the key. A field of a structure counts too, and so does a key that is left from the project's former name.
-A provider's setting and a program in another language are not judged.
+Nothing reads a config key. It is an error if the program reads a key with a similar name that the
+stack does not set. In this example, production would get the default. The unsafe fix renames the
+key.
+
+The rule also finds a misspelt field of a structured value, and a key that still has the project's
+former name as its prefix. Provider settings and programs in other languages are not checked.
 
 ```yaml Pulumi.yaml
 config:
@@ -171,7 +174,7 @@ fn check_setting<'a>(
     if is_misplaced_environment(key, &setting.entry.value) {
         let finding = finding
             .with_severity(Severity::Error)
-            .label("under `config` this is a key, and imports nothing");
+            .label("under `config` this is an ordinary key, and imports nothing");
         return Some(finding.help("it belongs at the top level, with no indent").into());
     }
     let Some(near) = near else {
@@ -191,7 +194,7 @@ fn check_setting<'a>(
             shorten(near.name())
         ),
         (false, true) => format!("`{}` gets its default instead", shorten(near.name())),
-        (false, false) => format!("`{}` has no value, so Pulumi stops", shorten(near.name())),
+        (false, false) => format!("`{}` has no value, so Pulumi fails", shorten(near.name())),
     };
     let intended = if spelling.contains(':') { near.full() } else { near.name() };
     let severity = if stack.environment { Severity::Warning } else { Severity::Error };
@@ -234,7 +237,7 @@ fn check_declaration<'a>(
     let finding = RULE.finding(declaration.place_of_key(), message);
     Some(
         finding
-            .label("a value for it reaches no provider")
+            .label("setting it has no effect")
             .help("read it in the program, or delete it")
             .key(key.name())
             .into(),
@@ -286,7 +289,7 @@ fn find_misspelt_field(
     let finding = RULE
         .finding(written.file.at(entry.key.span), message)
         .with_severity(Severity::Error)
-        .label(format!("`{}` is null instead", shorten(used.origin.text())))
+        .label(format!("so `{}` is null", shorten(used.origin.text())))
         .help(Help::did_you_mean(missing));
     Some(finding.key(map.text(context.project.name)).stacks(stacks))
 }

@@ -19,8 +19,9 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A value is not among those that the provider allows.",
     explanation: r#"
-A literal is not among the values that the provider allows. It is a warning where Pulumi does not compare it, as
-inside a list or in the config, and for a constant that Pulumi overwrites, such as the `kind` of a Kubernetes resource.
+A literal is not among the values that the provider allows. It is only a warning where Pulumi does
+not check the value, such as inside a list or in the config. It is also a warning for a constant
+that Pulumi overwrites, such as the `kind` of a Kubernetes resource.
 
 ```yaml Pulumi.yaml
 resources:
@@ -74,12 +75,12 @@ fn lint_for_mismatch<'a>(
     let is_refused = mismatch.reaction == PulumiReaction::Fails;
     let values = choices.values.iter().map(String::as_str);
     let near = closest_name(node.text()?, values).filter(|_| choices.base == FieldType::String);
-    let outcome = if is_refused { "Pulumi stops here" } else { "Pulumi sends it all the same" };
+    let outcome = if is_refused { "Pulumi fails here" } else { "Pulumi sends it anyway" };
     let finding = RULE
         .finding(mismatch.place(), mismatch.message(subject, secrets))
         .with_severity(if is_refused { Severity::Error } else { Severity::Warning })
         .label(format!("{} {}; {outcome}", schema_source.takes(), list(&choices.values)))
-        .help(near.map_or("write one of those".into(), Help::did_you_mean))
+        .help(near.map_or("use one of those values".into(), Help::did_you_mean))
         .allowing_deployment_if(schema_source.is_built_in());
     let repair =
         near.map(|near| Change::Repair(mismatch.file, Repair::Replace(node, Value::string(near))));

@@ -5,8 +5,10 @@ use crate::diagnostic::{Finding, Severity};
 use crate::eval::{Mismatch, MismatchKind};
 use crate::grammar::PulumiReaction;
 use crate::lint::provider_name::MAX_FINDINGS;
+use crate::lint::yaml_snippet::{nest_under, yaml_snippet};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{Input, InputGroupId, Resource};
+use crate::yaml::Value;
 use foldhash::HashSet;
 
 pub(crate) const RULE: Rule = Rule {
@@ -85,14 +87,26 @@ fn names_covered_by_unknown_property<'a>(
 fn finding(context: &Context<'_, '_>, mismatch: &Mismatch<'_>, subject: &str) -> Finding {
     let schema_source = mismatch.schema_source();
     let (label, severity) = match mismatch.reaction {
-        PulumiReaction::Fails => ("so Pulumi stops here", Severity::Error),
-        _ => ("and Pulumi leaves it to the provider to say so", Severity::Warning),
+        PulumiReaction::Fails => ("so Pulumi fails here", Severity::Error),
+        _ => ("but Pulumi leaves the check to the provider", Severity::Warning),
     };
     RULE.finding(mismatch.place(), mismatch.message(subject, context.program.secrets()))
         .with_severity(severity)
-        .label(format!("{} requires that, {label}", schema_source.name()))
-        .help("add what is missing")
+        .label(format!("{} requires it, {label}", schema_source.name()))
+        .help(add_properties_help(mismatch))
         .allowing_deployment_if(schema_source.is_built_in())
+}
+
+/// Returns the advice to add the missing properties. A mismatch without an input is about a
+/// resource that has no `properties` field, so the lines then include that field.
+fn add_properties_help(mismatch: &Mismatch<'_>) -> String {
+    let names = match &mismatch.kind {
+        MismatchKind::Missing { names, .. } => &names[..],
+        _ => &[],
+    };
+    let properties = Value::map(names.iter().map(|name| (*name, Value::Null)));
+    let parents: &[&str] = if mismatch.input.is_none() { &["properties"] } else { &[] };
+    format!("add what is missing:{}", yaml_snippet(&nest_under(parents, properties), "VALUE"))
 }
 
 /// Reports a resource that has required properties and no `properties` field. This is only a

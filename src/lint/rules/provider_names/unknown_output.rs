@@ -18,8 +18,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A resource or a function has no such output.",
     explanation: r#"
-A reference or a `return` names an output that the resource or function lacks. Pulumi stops, unless the reference stands
-inside a longer text. There it sends `<nil>`.
+A reference or a `return` names an output that the resource or function does not have. Pulumi fails,
+unless the reference is part of a longer string, where it sends `<nil>`.
 
 ```yaml Pulumi.yaml
 resources:
@@ -52,7 +52,7 @@ fn lint<'a>(
 ) -> Lint<'a> {
     let schema_source = unknown.outputs.schema_source;
     let outcome = match (mismatch.reaction, unknown.reader) {
-        (PulumiReaction::Fails, _) => "Pulumi stops here",
+        (PulumiReaction::Fails, _) => "Pulumi fails here",
         (_, OutputReader::Reference(reference, _)) if !reference.whole => {
             "Pulumi would send `<nil>` in its place"
         }
@@ -68,7 +68,7 @@ fn lint<'a>(
         Some(intended) => Diagnosis::Explained(Help::did_you_mean(intended)),
         None if is_in_other_major => Diagnosis::InOtherMajor,
         None if is_input => Diagnosis::Explained(
-            "it is an input, and no output; read the value that is sent there".into(),
+            "it is an input, not an output; refer to the value that you pass to that input".into(),
         ),
         None if unknown.name == "id" && unknown.resource.is_some() => {
             Diagnosis::Explained("a component has no `id`; read one of its outputs".into())

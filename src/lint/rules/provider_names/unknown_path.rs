@@ -32,10 +32,10 @@ resources:
 
 /// The options that list property paths, each with the effect of a path that matches nothing.
 const PATH_OPTIONS: [(&str, &str); 4] = [
-    ("ignoreChanges", "no change is ignored"),
-    ("replaceOnChanges", "no change makes Pulumi replace the resource"),
-    ("hideDiffs", "no diff is hidden"),
-    ("additionalSecretOutputs", "no output is made secret"),
+    ("ignoreChanges", "this path ignores no change"),
+    ("replaceOnChanges", "this path never triggers a replacement"),
+    ("hideDiffs", "this path hides no diff"),
+    ("additionalSecretOutputs", "this path makes no output secret"),
 ];
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {

@@ -21,8 +21,9 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "The provider has no such property, argument or setting.",
     explanation: r#"
-The provider has no such property, at any depth. Pulumi stops at one that is written in a resource. It sends on an
-unknown argument of a function, a field inside a config value, and a provider's setting such as `aws:regoin`.
+The provider has no such property, at any depth. Pulumi fails on an unknown property that is written
+in a resource. It passes other unknown names on to the provider: an argument of a function, a field
+inside a config value, and a provider setting such as `aws:regoin`.
 
 ```yaml Pulumi.yaml
 resources:
@@ -105,8 +106,8 @@ fn property_lint<'a>(
     let (schema_source, name) =
         (unknown.record.schema_source, unknown.key.text().unwrap_or_default());
     let label = match mismatch.reaction {
-        PulumiReaction::Fails => format!("{} lacks it, so Pulumi stops here", schema_source.name()),
-        _ => format!("{} lacks it, and Pulumi sends it all the same", schema_source.name()),
+        PulumiReaction::Fails => format!("{} lacks it, so Pulumi fails here", schema_source.name()),
+        _ => format!("{} lacks it, and Pulumi sends it anyway", schema_source.name()),
     };
     let finding = RULE
         .finding(mismatch.place(), mismatch.message(subject, context.program.secrets()))
@@ -119,7 +120,7 @@ fn property_lint<'a>(
             Diagnosis::Explained(format!("it belongs under `{}`", shorten(field)).into())
         }
         Some(IntendedProperty::Outside) => {
-            Diagnosis::Explained("it belongs one level further out".into())
+            Diagnosis::Explained("it belongs one level up; indent it less".into())
         }
         None => Diagnosis::Unexplained,
     };
@@ -220,7 +221,7 @@ fn setting_lint<'a>(
     let finding = RULE
         .finding(setting.place_of_key(), message)
         .with_severity(severity)
-        .label("Pulumi sends it to the provider all the same")
+        .label("Pulumi sends it to the provider anyway")
         .key(key.full())
         .stacks(names([stack]));
     let finding = with_help(finding, schema_source, diagnosis).allowing_deployment_if(true);

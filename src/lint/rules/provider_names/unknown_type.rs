@@ -18,8 +18,9 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "The provider has no such resource type or function.",
     explanation: r#"
-The provider has no resource type or function of this name. [Names](schemas.md#names) says when this rule and the
-next three give an error, and when a warning. Their unsafe fix writes the name that is suggested.
+The provider has no resource type or function of this name. [Names](schemas.md#names) explains when
+this rule, `unknown-property`, `unknown-output` and `unknown-path` give an error, and when a
+warning. Their unsafe fix writes the suggested name.
 
 ```yaml Pulumi.yaml
 resources:
@@ -61,7 +62,7 @@ fn lint<'a>(
 ) -> Lint<'a> {
     let finding = RULE
         .finding(context.program.place(token.node.span), catalogue.lack_of(token))
-        .label("Pulumi stops here");
+        .label("Pulumi fails here");
     let intended = intended.filter(|_| !catalogue.is_in_other_major);
     let diagnosis = match intended {
         Some(intended) => Diagnosis::Explained(Help::did_you_mean(intended)),
