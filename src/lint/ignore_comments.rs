@@ -5,14 +5,16 @@ use crate::config::{File, Project};
 use crate::text::{OrderedMap, Span};
 use std::path::Path;
 
+/// One rule that an ignore comment names.
 pub(crate) struct Ignore<'a> {
     pub file: &'a File,
     pub comment: Span,
     pub is_used: bool,
 }
 
-/// The rules that a comment names. A comment with no list names the empty rule.
-fn named(comment: &str) -> Option<impl Iterator<Item = &str>> {
+/// Returns the rule names in an ignore comment, or `None` for any other comment. An ignore comment
+/// without a list yields one empty name.
+fn rules_named_in(comment: &str) -> Option<impl Iterator<Item = &str>> {
     let rest = comment.split_once("pyamlfix:")?.1.trim_start().strip_prefix("ignore")?;
     let list = rest
         .trim_start()
@@ -23,7 +25,8 @@ fn named(comment: &str) -> Option<impl Iterator<Item = &str>> {
     Some(list.split(',').map(str::trim))
 }
 
-/// A comment covers its own line or, when it stands alone, the next line that is no comment.
+/// Returns the line that an ignore comment applies to: its own line, or the next line that is not a
+/// comment if it has a line to itself.
 fn covered_line(file: &File, comment: Span) -> usize {
     let source = &file.source;
     let line = source.line_of(comment.start);
@@ -32,16 +35,16 @@ fn covered_line(file: &File, comment: Span) -> usize {
     (line..line + 100).find(|line| !is_comment(line)).unwrap_or(line)
 }
 
-/// By file, line and rule.
+/// A project's ignore comments, by file, covered line and rule name.
 pub(crate) type Ignores<'a> = OrderedMap<(&'a Path, usize, &'a str), Ignore<'a>>;
 
-pub(super) fn ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
+pub(super) fn read_ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
     let mut ignores = Ignores::default();
     for file in project.files.iter() {
         let extent = file.extent();
-        let is_own = |comment: &&Span| (extent.start..extent.end).contains(&comment.start);
-        for &comment in file.document.comments.iter().filter(is_own) {
-            for rule in named(comment.of(&file.source.text)).into_iter().flatten() {
+        let is_in_file = |comment: &&Span| (extent.start..extent.end).contains(&comment.start);
+        for &comment in file.document.comments.iter().filter(is_in_file) {
+            for rule in rules_named_in(comment.of(&file.source.text)).into_iter().flatten() {
                 let slot = (file.source.path.as_path(), covered_line(file, comment), rule);
                 ignores.insert(slot, Ignore { file, comment, is_used: false });
             }
@@ -50,7 +53,8 @@ pub(super) fn ignores<'a>(project: &Project<'a>) -> Ignores<'a> {
     ignores
 }
 
-pub(super) fn drop_silenced(ignores: &mut Ignores<'_>, lints: &mut Vec<Lint<'_>>) {
+/// Drops the lints that a comment ignores, and marks those comments as used.
+pub(super) fn drop_ignored(ignores: &mut Ignores<'_>, lints: &mut Vec<Lint<'_>>) {
     if ignores.is_empty() {
         return;
     }
@@ -75,7 +79,7 @@ mod tests {
 
     #[test]
     fn a_comment_names_its_rules_in_brackets() {
-        let rules = |comment| named(comment).map(Iterator::collect::<Vec<_>>);
+        let rules = |comment| rules_named_in(comment).map(Iterator::collect::<Vec<_>>);
         assert_eq!(rules("# why; pyamlfix: ignore[a, b] since"), Some(vec!["a", "b"]));
         assert_eq!(rules("# pyamlfix: ignore"), Some(vec![""]));
         assert_eq!(rules("# pyamlfix keeps these"), None);

@@ -1,15 +1,19 @@
-//! What the rules on a provider's names share: which name was meant, and how sure a finding is.
+//! Helpers for the rules that check names against a provider's types: finding the intended name,
+//! and choosing the severity and help.
 
-use super::Lint;
 use crate::diagnostic::{Finding, Severity};
 use crate::schema::{SchemaSource, SchemaSourceKind};
 use crate::text::{Command, Help, help, typos_between};
 
-/// Each search reads every name of a record, so one rule makes only this many findings.
-pub(super) const MOST_FINDINGS: usize = 1000;
+/// The most findings that one rule makes, since each searches all names of a type for a suggestion.
+pub(super) const MAX_FINDINGS: usize = 1000;
 
-/// The nearest name that differs by a letter or two. A newer release may well have one that differs by more.
-pub(super) fn near_name<'n>(name: &str, names: impl Iterator<Item = &'n str>) -> Option<&'n str> {
+/// Returns the closest of `names` that is at most one typo away, or two for a long name. A name
+/// that differs by more may be a real one from a newer release of the provider.
+pub(super) fn closest_name<'n>(
+    name: &str,
+    names: impl Iterator<Item = &'n str>,
+) -> Option<&'n str> {
     let distance =
         |other: &str| typos_between(name, other, |[length, _]| if length < 8 { 1 } else { 2 });
     names
@@ -18,40 +22,62 @@ pub(super) fn near_name<'n>(name: &str, names: impl Iterator<Item = &'n str>) ->
         .map(|(_, other)| other)
 }
 
-/// What is known of a name that a provider's types lack.
-pub(super) enum Lack {
-    /// This advice says what was meant.
+/// What we can say about a name that is not in a provider's types.
+pub(super) enum Diagnosis {
+    /// We know what was intended, and this help says so.
     Explained(Help),
     /// The project pins a major release, and only the other one has the name.
     InOtherMajor,
     Unexplained,
 }
 
-/// Gives a finding its severity and its help. A built-in table may be older than the plugin, so a
-/// name that it merely lacks is a warning, and none of its names holds a deployment back.
-pub(super) fn judged<'a>(finding: Finding, schema_source: SchemaSource, lack: Lack) -> Lint<'a> {
-    let finding = finding.allowing_deployment_if(schema_source.is_built_in());
-    let finding = match (lack, schema_source.release()) {
-        (Lack::Explained(advice), _) => finding.help(advice),
-        (Lack::InOtherMajor, _) => finding.help(format!(
+impl Diagnosis {
+    /// True if the name may be valid in a plugin that is newer than our built-in types.
+    pub fn may_be_new_name(&self, schema_source: SchemaSource) -> bool {
+        matches!(self, Self::Unexplained) && schema_source.is_built_in()
+    }
+}
+
+/// Like `with_help`, and lowers the finding to a warning if the name may just be new.
+pub(super) fn with_severity_and_help(
+    mut finding: Finding,
+    schema_source: SchemaSource,
+    diagnosis: Diagnosis,
+) -> Finding {
+    if diagnosis.may_be_new_name(schema_source) {
+        finding.severity = Severity::Warning;
+    }
+    with_help(finding, schema_source, diagnosis)
+}
+
+/// Adds the help for an unknown name. A finding that rests on built-in types never blocks a
+/// deployment, because those types may be older than the user's plugin.
+pub(super) fn with_help(
+    finding: Finding,
+    schema_source: SchemaSource,
+    diagnosis: Diagnosis,
+) -> Finding {
+    let help = match (diagnosis, schema_source.release()) {
+        (Diagnosis::Explained(help), _) => help,
+        (Diagnosis::InOtherMajor, _) => help![format!(
             "{} has it, but the project asks for {}",
             schema_source.other_major().name(),
             schema_source.name()
-        )),
-        (Lack::Unexplained, Some(release)) => finding.with_severity(Severity::Warning).help(help![
-            format!("{release} is built in; if your release has the name, run "),
+        )],
+        (Diagnosis::Unexplained, Some(release)) => help![
+            format!("pyamlfix checked against {release}; if your version has this name, run "),
             Command::SCHEMA
-        ]),
-        (Lack::Unexplained, None) if schema_source.kind == SchemaSourceKind::Saved => {
-            finding.help(help![
+        ],
+        (Diagnosis::Unexplained, None) if schema_source.kind == SchemaSourceKind::Saved => {
+            help![
                 "correct the name, or run ",
                 Command::SCHEMA,
-                " if the provider has gained it"
-            ])
+                " if the provider has added it since"
+            ]
         }
-        (Lack::Unexplained, None) => finding.help("correct the name"),
+        (Diagnosis::Unexplained, None) => "correct the name".into(),
     };
-    finding.into()
+    finding.help(help).allowing_deployment_if(schema_source.is_built_in())
 }
 
 #[cfg(test)]
@@ -59,7 +85,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_near_name_is_a_slip_of_the_hand_and_no_other_word() {
+    fn only_a_typo_is_close_and_a_different_word_is_not() {
         let names = ["deletionProtection", "acl", "minSize", "ipv4Address", "subnetIds"];
         for (name, near) in [
             ("deletionProtecton", Some("deletionProtection")),
@@ -70,7 +96,7 @@ mod tests {
             ("ipv6Address", None),
             ("colour", None),
         ] {
-            assert_eq!(near_name(name, names.into_iter()), near, "{name}");
+            assert_eq!(closest_name(name, names.into_iter()), near, "{name}");
         }
     }
 }

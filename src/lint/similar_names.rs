@@ -4,15 +4,15 @@ use crate::config::Step;
 use crate::program::Reference;
 use crate::text::nearest;
 
-/// Each suggestion compares every key, so only the first findings get one.
+/// The most findings that get a suggestion, since each search compares every known name.
 pub(super) const MAX_SUGGESTIONS: usize = 20;
 
-/// What other languages write before a name, as in `${var.size}`.
+/// Prefixes that other languages put before a name, as in `${var.size}`.
 const PREFIXES: [&str; 8] =
     ["config", "configuration", "variables", "resources", "var", "vars", "local", "inputs"];
 
-/// The name in `${config.size}` and in `${ size }`.
-pub(super) fn inner_name<'r>(reference: &'r Reference<'_>) -> Option<&'r str> {
+/// Returns `size` for `${config.size}` or `${ size }`, and `None` if there is nothing to strip.
+pub(super) fn name_without_prefix<'r>(reference: &'r Reference<'_>) -> Option<&'r str> {
     match reference.path.first() {
         Some(Step::Field(name)) if PREFIXES.contains(&reference.name.as_str()) => {
             Some(name.trim_end())
@@ -21,9 +21,9 @@ pub(super) fn inner_name<'r>(reference: &'r Reference<'_>) -> Option<&'r str> {
     }
 }
 
-/// Whether one name is the other with a typo, or with a word more or less.
-pub(super) fn is_renamed_from(one: &str, other: &str) -> bool {
-    let (mut shorter, mut longer) = (words(one), words(other));
+/// True if two names differ by a typo or by one word, as `siteUrl` and `siteBaseUrl` do.
+pub(super) fn is_similar_name(one: &str, other: &str) -> bool {
+    let (mut shorter, mut longer) = (split_words(one), split_words(other));
     if shorter.len() > longer.len() {
         std::mem::swap(&mut shorter, &mut longer);
     }
@@ -34,7 +34,8 @@ pub(super) fn is_renamed_from(one: &str, other: &str) -> bool {
     has_one_word_more || one.len() > 3 && nearest(one, [(other, ())]).is_some()
 }
 
-fn words(name: &str) -> Vec<String> {
+/// Splits a camelCase, kebab-case or snake_case name into lowercase words.
+fn split_words(name: &str) -> Vec<String> {
     let spaced: String = name
         .chars()
         .flat_map(|letter| {
@@ -49,15 +50,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_renamed_variable_keeps_most_of_its_name() {
-        for (one, other, is_renamed) in [
+    fn a_similar_name_differs_by_a_typo_or_one_word() {
+        for (one, other, is_similar) in [
             ("digest-shop-web", "digest-web", true),
             ("siteUrl", "siteBaseUrl", true),
             ("regoin", "region", true),
             ("url", "siteUrl", false),
             ("a", "b", false),
         ] {
-            assert_eq!(is_renamed_from(one, other), is_renamed, "{one}");
+            assert_eq!(is_similar_name(one, other), is_similar, "{one}");
         }
     }
 }

@@ -1,4 +1,7 @@
-//! Two things have one name.
+//! Reports a name that is used twice where it must be unique.
+//!
+//! `program::structure` detects these errors, as `StructureErrorKind::DuplicateName`. `eval`
+//! detects a variable, resource or config key whose name is taken or reserved.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
@@ -9,10 +12,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "Two things have one name.",
+    summary: "A name that must be unique is used twice.",
     explanation: r#"
-Two things have one name: a resource and a variable, two resources of one type and `name`, or two entries in the
-files that Pulumi merges.
+A name that must be unique is used twice: by a resource and a variable, by two resources with the
+same type and `name`, or by two entries in files that Pulumi merges.
 
 ```yaml Pulumi.yaml
 resources:

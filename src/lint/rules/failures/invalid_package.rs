@@ -1,4 +1,4 @@
-//! A package's lock file that the language host refuses.
+//! Reports a package's lock file that the language host refuses.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
@@ -27,19 +27,21 @@ version: 1.0.0
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let lints = context.project.files.locks.iter().filter_map(|source| {
         let place = Location { source: source.clone(), span: Span::at(source.start()) };
-        let finding = RULE.finding(place, format!("this lock file has {}", fault(source)?));
+        let finding =
+            RULE.finding(place, format!("this lock file has {}", describe_defect(source)?));
         Some(
             finding
-                .label("Pulumi stops here")
-                .help(help!["write it again with ", Command::pulumi("package add")])
+                .label("Pulumi fails here")
+                .help(help!["regenerate it with ", Command::pulumi("package add")])
                 .into(),
         )
     });
     lints.collect()
 }
 
-/// `None` also for a file that is no lock file.
-fn fault(source: &Source) -> Option<String> {
+/// Returns the words that complete "this lock file has ...", or `None` if the file is valid or is
+/// not a lock file.
+fn describe_defect(source: &Source) -> Option<String> {
     let root = load(&source.text, false).ok()?.root;
     let lacks =
         |node: &Node, name: &str| node.get(name).and_then(Node::text).is_none_or(str::is_empty);

@@ -1,4 +1,7 @@
-//! An option takes a resource, and gets something else.
+//! Reports an option that expects a resource and gets something else, as in `dependsOn: [db]`.
+//!
+//! `eval` detects these errors, as `StructureErrorKind::NotAResource`, when it checks the values of
+//! a resource's options.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
@@ -9,9 +12,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "An option takes a resource, and gets something else.",
+    summary: "An option expects a resource, and gets something else.",
     explanation: r#"
-An option such as `dependsOn`, `parent` or `provider` takes a resource, and gets text, a config key or an output.
+An option such as `dependsOn`, `parent` or `provider` expects a resource, and gets a string, a
+config key or an output.
 
 ```yaml Pulumi.yaml
 resources:

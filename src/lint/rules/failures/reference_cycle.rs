@@ -1,4 +1,4 @@
-//! Variables or resources that are defined by each other.
+//! Reports variables or resources that refer to each other in a cycle.
 
 use crate::diagnostic::Severity;
 use crate::eval::FailureCause;
@@ -9,9 +9,9 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::Output,
     check: Check::Analysis(check),
-    summary: "Variables or resources are defined by each other.",
+    summary: "Variables or resources refer to each other in a cycle.",
     explanation: r#"
-Variables or resources are defined by each other.
+Variables or resources refer to each other in a cycle, so Pulumi cannot evaluate them.
 
 ```yaml Pulumi.yaml
 variables:

@@ -1,4 +1,4 @@
-//! A declaration that the Pulumi CLI or the language host refuses.
+//! Reports a config declaration that the Pulumi CLI or the language host refuses.
 
 use crate::bind::Change;
 use crate::config::{Declaration, ResolvedScalar, Type, read};
@@ -15,9 +15,10 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "Pulumi refuses a declaration under `config` or `configuration`.",
     explanation: r#"
-Pulumi stops at a declaration. Among other things it refuses `type: number`, `type: String`, an
-array with no `items`, an object that is not under `value`, a fraction in the short form, and a type or
-default on another namespace's key. Under `configuration:`, the fix quotes the default of `{type: String, default: 3}`.
+Pulumi fails on a config declaration. Among other things, it refuses `type: number`, `type: String`,
+an array with no `items`, an object that is not under `value`, a fraction in the short form
+(`ratio: 0.5`), and a type or default on a key of another namespace. Under `configuration:`, the fix
+quotes the default in `{type: String, default: 3}`.
 
 ```yaml Pulumi.yaml
 config:
@@ -39,7 +40,8 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints.collect()
 }
 
-/// The host refuses a number or boolean as the default of a string.
+/// Proposes quotes for the default in `{type: String, default: 3}`. The language host refuses a
+/// number or a boolean as the default of a string.
 fn quote_default<'a>(declaration: &Declaration<'a>) -> Option<Proposal<'a>> {
     let is_string = !declaration.is_read_by_cli() && declaration.ty() == Some(Type::String);
     let default = declaration.default().filter(|_| is_string && !declaration.is_secret())?;

@@ -1,5 +1,5 @@
-//! A program in the project file that Pulumi never runs: another file comes first, or the
-//! language host does not read a file of that name.
+//! Reports a program in the project file that Pulumi never runs, because another file takes
+//! precedence or the language host does not read a file of that name.
 
 use crate::config::Layout;
 use crate::diagnostic::Severity;
@@ -14,9 +14,10 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "Pulumi never runs the program in the project file.",
     explanation: r#"
-Pulumi never runs the program in the project file. Either `Main.yaml` or `Main.json` comes first, or
-the project file is named `Pulumi.json`, from which the language host reads no program. The same goes for `Pulumi.yml` in a
-project that [states](commands.md#settings) a release before 3.278.
+Pulumi never runs the program in the project file. Either a `Main.yaml` or `Main.json` takes
+precedence, or the project file is named `Pulumi.json`, from which the language host reads no
+program. The same applies to `Pulumi.yml` if the project's
+[oldest Pulumi version](commands.md#settings) is before 3.278.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -32,7 +33,7 @@ outputs:
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let files = context.project.files;
-    // Another compiler may well read the project file.
+    // A third-party compiler may read the project file, so it is not reported then.
     let main =
         if Layout::read(&files.project).has_program_file() { files.other_program() } else { None };
     let (Some(main), Some(hidden)) = (main, program_block(files.project.root())) else {
@@ -44,6 +45,6 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             .collect();
     };
     let (name, place) = (main.source.name(), files.project.at(hidden.key.span));
-    let finding = RULE.finding(place, format!("Pulumi runs {name}, and never this program"));
+    let finding = RULE.finding(place, format!("Pulumi runs {name} instead of this program"));
     vec![finding.help(format!("move this part into {name}, or delete {name}")).into()]
 }

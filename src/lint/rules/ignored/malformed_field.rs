@@ -1,4 +1,8 @@
-//! A field is missing, or holds what Pulumi does not take there.
+//! Reports a field that is missing or has the wrong form, such as one value in place of a list.
+//!
+//! `program::structure` and the expression parser in `program` detect these errors, as
+//! `StructureErrorKind::MalformedField`. `eval` detects those that depend on a value, such as a
+//! secret in a boolean option.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
@@ -9,10 +13,11 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "A field is missing, or holds what Pulumi does not take there.",
+    summary: "A field is missing, or its value has the wrong form.",
     explanation: r#"
-A field is missing or empty, or holds what Pulumi does not take there, such as one value for a list, or a reference
-where the text must be written out. Where one spelling is clearly meant, the unsafe fix writes it.
+A field is missing or empty, or its value has the wrong form: for example, a single value where
+Pulumi expects a list, or a reference where it expects literal text. If the intended form is clear,
+the unsafe fix writes it.
 
 ```yaml Pulumi.yaml
 resources:

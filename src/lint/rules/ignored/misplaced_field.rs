@@ -1,4 +1,7 @@
-//! A field stands at the wrong depth.
+//! Reports a field at the wrong depth, such as `protect` outside `options`.
+//!
+//! `program::structure` detects these errors while it reads a file, as
+//! `StructureErrorKind::MisplacedField`.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
@@ -9,10 +12,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::ByReaction,
     check: Check::Analysis(check),
-    summary: "A field stands at the wrong depth.",
+    summary: "A field is indented to the wrong depth.",
     explanation: r#"
-A field, a resource, a list's item or a function's name stands at the wrong depth, or after the end of the
-file's first YAML document. The unsafe fix moves it, with its comments.
+A field, a resource, a list item or a function name is indented to the wrong depth, or comes after
+the end of the file's first YAML document. The unsafe fix moves it, with its comments.
 
 ```yaml Pulumi.yaml
 resources:

@@ -1,4 +1,4 @@
-//! A resource that has the name of a config key. The host then leaves the resource out.
+//! Reports a resource that has the name of a config key, which makes the language host skip it.
 
 use crate::config::Key;
 use crate::diagnostic::Severity;
@@ -30,10 +30,16 @@ config:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    context.program.resources.iter().filter_map(|resource| lint(context, resource.name)).collect()
+    context
+        .program
+        .resources
+        .iter()
+        .filter_map(|resource| check_name(context, resource.name))
+        .collect()
 }
 
-fn lint<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
+/// Reports the resource name at `node` if a config key shadows it on any stack.
+fn check_name<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
     let (project, name) = (context.project, node.text()?);
     let key = Key::parse(name, project.name)?;
     if !context.is_known_key(&key) {
@@ -46,7 +52,7 @@ fn lint<'a>(context: &Context<'_, 'a>, node: &Node) -> Option<Lint<'a>> {
     let settings = settings.map(|setting| (setting.place_of_key(), "the key".to_owned()));
     let stacks = names(stacks.iter().copied());
     let message = format!(
-        "the config key `{}` takes this resource's name{}",
+        "the config key `{}` has this resource's name{}",
         shorten(name),
         on_stacks(&stacks)
     );
@@ -67,7 +73,7 @@ mod tests {
             (
                 "resources: {db: {type: 'a:B'}}",
                 "db: large",
-                Some("error: the config key `db` takes this resource's name on dev"),
+                Some("error: the config key `db` has this resource's name on dev"),
             ),
             ("resources: {db: {type: 'a:B'}}", "'other:db': large", None),
         ] {

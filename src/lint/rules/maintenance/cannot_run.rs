@@ -1,4 +1,5 @@
-//! A command that cannot do its work, although it can read the files. The command makes these findings.
+//! Names and explains the error of a command that can read the files but cannot do its work. The
+//! command creates the finding itself.
 
 use crate::diagnostic::{CANNOT_RUN, Severity};
 use crate::lint::{Check, Pass, Rule};
@@ -10,8 +11,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::FatalError,
     summary: "A command cannot do its work on this project.",
     explanation: r#"
-The files can be read, but a command cannot do its work on them, and so exits with code 2. It has written
-nothing. `check` never reports this. Here `init` is asked to move a program that is not YAML.
+The files can be read, but a command cannot do its work on them. It writes nothing, and exits with
+code 2. `check` never reports this. In this example, `init` is run on a program that is not YAML.
 
 ```yaml Pulumi.yaml
 name: app

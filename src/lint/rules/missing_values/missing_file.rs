@@ -1,4 +1,6 @@
-//! A file that a built-in function reads, and that is not there.
+//! Reports a missing file that a function such as `fn::readFile` reads.
+//!
+//! This is only a warning, since a build step may create the file before Pulumi runs.
 
 use crate::diagnostic::Severity;
 use crate::lint::{Check, Context, Lint, Pass, Rule};
@@ -10,9 +12,10 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Warning,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "A function reads a file that is not there.",
+    summary: "A function reads a file that does not exist.",
     explanation: r#"
-A function such as `fn::readFile` names a file that is not there. Pulumi stops, unless a build step makes the file first.
+A function such as `fn::readFile` names a file that does not exist. Pulumi fails, unless a build
+step creates the file first.
 
 ```yaml Pulumi.yaml
 outputs:
@@ -21,21 +24,21 @@ outputs:
 "#,
 };
 
-const READERS: [Function; 3] =
+const FILE_FUNCTIONS: [Function; 3] =
     [Function::ReadFile, Function::FileBase64, Function::FileBase64Sha256];
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut lints = Vec::new();
-    if context.program.functions.iter().any(|function| READERS.contains(function)) {
-        context.program.expressions().for_each(|expr| collect(context, expr, &mut lints));
+    if context.program.functions.iter().any(|function| FILE_FUNCTIONS.contains(function)) {
+        context.program.expressions().for_each(|expr| check_expression(context, expr, &mut lints));
     }
     lints
 }
 
-/// It is only a warning, since a build step may make the file before Pulumi runs.
-fn collect<'a>(context: &Context<'_, 'a>, expr: &Expr<'a>, lints: &mut Vec<Lint<'a>>) {
+/// Reports each call in `expr`, at any depth, whose literal path names no file.
+fn check_expression<'a>(context: &Context<'_, 'a>, expr: &Expr<'a>, lints: &mut Vec<Lint<'a>>) {
     if let ExprKind::Call(function, arguments) = &expr.kind
-        && READERS.contains(function)
+        && FILE_FUNCTIONS.contains(function)
         && let [argument] = &arguments[..]
         && let Some(path) = argument.literal_text()
         && let place = context.program.place(argument.node.span)
@@ -45,10 +48,10 @@ fn collect<'a>(context: &Context<'_, 'a>, expr: &Expr<'a>, lints: &mut Vec<Lint<
         let finding = RULE.finding(place, format!("there is no file `{}`", shorten(path)));
         lints.push(
             finding
-                .label("Pulumi stops here, unless the file is made first")
-                .help("the path starts from the program's folder")
+                .label("Pulumi fails here, unless the file is created first")
+                .help("the path is relative to the program's folder")
                 .into(),
         );
     }
-    expr.children().for_each(|child| collect(context, child, lints));
+    expr.children().for_each(|child| check_expression(context, child, lints));
 }

@@ -1,4 +1,7 @@
-//! A key, or a path in one, that some file names and some stack lacks.
+//! Reports a key, or a path inside a key, that has no value on some stack.
+//!
+//! The key is declared or set somewhere in the project. If no file has it, `unknown-key` reports
+//! it.
 
 use crate::config::{Key, KeyPath, Stack, Step};
 use crate::diagnostic::{Finding, Severity};
@@ -6,8 +9,10 @@ use crate::eval::Config;
 use crate::infer::UseSite;
 use crate::lint::parts::{stacks_of, with_values};
 use crate::lint::set_command::{is_secret_anywhere, set_command};
+use crate::lint::yaml_snippet::{nest_under, yaml_snippet};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::text::{Help, help, list, on_stacks};
+use crate::yaml::Value;
 use foldhash::HashMap;
 use std::cell::LazyCell;
 
@@ -18,8 +23,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A key has no value on some stack.",
     explanation: r#"
-A key that the program reads or declares has no value on some stack, and no ESC environment could give it one.
-The finding has the `pulumi config set` command.
+A key that the program reads or declares has no value on some stack, and the stack has no ESC
+environment that could supply one. The finding shows the `pulumi config set` command to run.
 
 ```yaml Pulumi-src.yaml
 outputs:
@@ -42,29 +47,30 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let placeholders = context.analysis.sites().filter(|site| site.is_placeholder());
     let placeholders = placeholders.filter(|site| project.keys.contains(&site.first.key_path.key));
     let mut lints: Vec<Lint> =
-        placeholders.filter_map(|site| of_placeholder(context, site)).collect();
-    let covered: foldhash::HashSet<String> =
+        placeholders.filter_map(|site| check_placeholder(context, site)).collect();
+    let reported_keys: foldhash::HashSet<String> =
         lints.iter().filter_map(|lint| lint.finding.key.clone()).collect();
-    let read_parts = LazyCell::new(|| first_part_read_of_each_key(context));
-    for reported in context.missing_keys() {
+    let paths_read = LazyCell::new(|| first_path_read_by_key(context));
+    for reported in context.missing_key_failures() {
         let Some(key) = reported.failure.key.as_ref().filter(|key| project.keys.contains(*key))
         else {
             continue;
         };
-        if !covered.contains(key.short(project.name)) {
+        if !reported_keys.contains(key.short(project.name)) {
             let message = format!("{}{}", reported.failure.message, on_stacks(&reported.stacks));
-            let finding = reported.finding(&RULE, message, project).label("Pulumi stops here");
+            let finding = reported.finding(&RULE, message, project).label("Pulumi fails here");
             let key_path =
-                read_parts.get(key).map_or(KeyPath::whole(key), |key_path| (*key_path).clone());
-            let help = set_it(context, &key_path, &reported.stacks);
-            lints.push(with_settings(context, key, finding.help(help)).into());
+                paths_read.get(key).map_or(KeyPath::whole(key), |key_path| (*key_path).clone());
+            let help = missing_value_help(context, &key_path, &reported.stacks);
+            lints.push(with_declarations_and_settings(context, key, finding.help(help)).into());
         }
     }
     lints
 }
 
-/// A key that is read by a path must be set by that path.
-fn first_part_read_of_each_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key, &'s KeyPath> {
+/// Maps each key to the first path that the program reads in it, such as `db.host` for `db`, so
+/// that the help can set that path.
+fn first_path_read_by_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key, &'s KeyPath> {
     let key_paths = context.analysis.uses.iter().rev().map(|used| &used.key_path);
     key_paths
         .filter(|key_path| !key_path.path.is_empty())
@@ -72,31 +78,46 @@ fn first_part_read_of_each_key<'s>(context: &Context<'s, '_>) -> HashMap<&'s Key
         .collect()
 }
 
-fn of_placeholder<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
+/// Reports a placeholder that has no value on some stack.
+fn check_placeholder<'a>(context: &Context<'_, 'a>, site: UseSite<'_, 'a>) -> Option<Lint<'a>> {
     let (key_path, missing) =
         (&site.first.key_path, site.stack_uses_where(|stack_use| context.is_missing(stack_use)));
     let stacks = stacks_of(&missing);
-    let help = siblings(context, missing.first()?.stack, key_path)
-        .map_or_else(|| set_it(context, key_path, &stacks), Help::from);
+    let help = describe_parent(context, missing.first()?.stack, key_path)
+        .map_or_else(|| missing_value_help(context, key_path, &stacks), Help::from);
     let message = format!("`{}` has no value{}", context.key(site), on_stacks(&stacks));
     let finding = context.finding_at(&RULE, site, message).help(help).stacks(stacks);
-    Some(context.lint(site, with_settings(context, &key_path.key, finding)))
+    Some(context.lint(site, with_declarations_and_settings(context, &key_path.key, finding)))
 }
 
-/// Pulumi refuses a `default` on another namespace's key, and takes a `value` in its place.
-fn set_it(context: &Context<'_, '_>, key_path: &KeyPath, stacks: &[String]) -> Help {
-    let or = if is_secret_anywhere(context.project, key_path) {
-        ""
-    } else if key_path.key.is_of(context.project.name) {
-        ", or give it a default"
+/// Returns the advice to set the key or, unless it is secret, to give it a default. Pulumi refuses
+/// `default` on a key of another namespace, and accepts `value` there.
+fn missing_value_help(context: &Context<'_, '_>, key_path: &KeyPath, stacks: &[String]) -> Help {
+    let (project, key) = (context.project, &key_path.key);
+    let set = set_command(context.program, key_path, stacks);
+    if is_secret_anywhere(project, key_path) {
+        return set;
+    }
+    let attribute = if key.is_of(project.name) { "default" } else { "value" };
+    let value = key_path.path.iter().rfold(Value::Null, |inner, step| match step {
+        Step::Field(name) => Value::map([(name.clone(), inner)]),
+        Step::Index(_) => Value::List(vec![inner]),
+    });
+    let (place, lines) = if project.declared(key).next().is_some() {
+        ("its declaration".to_owned(), nest_under(&[attribute], value))
     } else {
-        ", or give it a `value` under `config:`"
+        let file = project.files.project.source.name().to_string();
+        (file, nest_under(&["config", key.short(project.name), attribute], value))
     };
-    help![set_command(context.program, key_path, stacks), or]
+    help![set, format!(", or give it a default in {place}:{}", yaml_snippet(&lines, "VALUE"))]
 }
 
-/// Points at where the key is declared, and where other stacks set it.
-fn with_settings(context: &Context<'_, '_>, key: &Key, finding: Finding) -> Finding {
+/// Points the finding at where the key is declared, and where other stacks set it.
+fn with_declarations_and_settings(
+    context: &Context<'_, '_>,
+    key: &Key,
+    finding: Finding,
+) -> Finding {
     let (project, own) = (context.project, finding.place.clone());
     let declared = project
         .declared(key)
@@ -108,8 +129,9 @@ fn with_settings(context: &Context<'_, '_>, key: &Key, finding: Finding) -> Find
     with_values(finding, declared.filter(|(place, _)| place.order() != own.order()).chain(set))
 }
 
-/// What the structure has instead of the last step of the path.
-fn siblings<'a>(
+/// Describes what the parent of a missing path does contain, such as the fields of `db` for
+/// `db.hots`. Returns `None` for a whole key, or if the parent is not written in a file.
+fn describe_parent<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,
     key_path: &KeyPath,
@@ -122,7 +144,7 @@ fn siblings<'a>(
     let parent = parent.text(context.project.name);
     let names: Vec<&str> = node.entries().take(100).map(|(name, _)| name).collect();
     Some(match last {
-        _ if node.scalar().is_some() => format!("`{parent}` is no structure"),
+        _ if node.scalar().is_some() => format!("`{parent}` is not a map or a list"),
         Step::Index(_) if names.is_empty() => {
             format!("`{parent}` has {} items", node.items().len())
         }

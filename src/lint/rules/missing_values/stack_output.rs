@@ -1,16 +1,19 @@
-//! An output that is read through a stack reference, and that the project in this repository does
-//! not export, or exports in another type than its reader needs.
+//! Checks the outputs that a program reads through a stack reference, when the referenced project
+//! is in the same repository. Reports an output that is missing or has the wrong type.
+//!
+//! These findings never block a deployment, since the deployed stack may differ from its files.
 
 use crate::config::{Primitive, Shape, Type};
 use crate::diagnostic::{Finding, Severity};
 use crate::grammar::PulumiReaction;
 use crate::infer::{Evidence, ExpectedType, Exports, StackOutputUse};
-use crate::lint::provider_name::{MOST_FINDINGS, near_name};
+use crate::lint::provider_name::{MAX_FINDINGS, closest_name};
+use crate::lint::yaml_snippet::{nest_under, yaml_snippet};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::Program;
 use crate::schema::AtStrings;
 use crate::text::{Help, Location, OrderedMap, Span, list, shorten};
-use crate::yaml::Node;
+use crate::yaml::{Node, Value};
 use foldhash::HashSet;
 use std::cell::LazyCell;
 
@@ -19,10 +22,12 @@ pub(crate) const RULE: Rule = Rule {
     severity: Severity::Error,
     pass: Pass::CheckOnly,
     check: Check::Analysis(check),
-    summary: "A referenced project does not export an output, or not in the type that is needed.",
+    summary: "A referenced stack lacks an output, or exports it in the wrong type.",
     explanation: r#"
-A stack reference names a project of the same repository, and reads an output that the project does not export, or exports
-in another type than is needed. A project that is not here, is in another language or shares its name with another is not checked.
+A stack reference names a project in the same repository, and reads an output that the project does
+not export, or exports in another type than the [expected type](types.md#the-expected-type). The
+reference is not checked if that project is outside the repository, is written in another language,
+or has the same name as another project.
 
 ```yaml Pulumi.yaml
 resources:
@@ -40,7 +45,6 @@ outputs:
 "#,
 };
 
-/// The deployed stack may be older or newer than its files, so none of this holds a deployment back.
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let mut by_project: OrderedMap<&str, Vec<&StackOutputUse>> = OrderedMap::default();
     for used in &context.analysis.stack_outputs {
@@ -54,7 +58,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             || exporter
                 .structure_errors
                 .iter()
-                .any(|structure_error| structure_error.reaction != PulumiReaction::Accepts)
+                .any(|error| error.reaction != PulumiReaction::Accepts)
         {
             continue;
         }
@@ -66,7 +70,7 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                 }))
             });
         for used in uses {
-            if reported.contains(&used.site.span) || lints.len() >= MOST_FINDINGS {
+            if reported.contains(&used.site.span) || lints.len() >= MAX_FINDINGS {
                 continue;
             }
             let finding = match exporter
@@ -74,14 +78,14 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
                 .section("outputs")
                 .and_then(|outputs| outputs.mapping()?.get(&used.output))
             {
-                None => Some(not_exported(context, used, &exporter)),
+                None => Some(missing_output_finding(context, used, &exporter)),
                 Some(entry) => used
                     .expected_type
                     .and_then(|expected_type| {
-                        mistyped(context, used, expected_type, exported_type(used, &exports)?)
+                        check_type(context, used, expected_type, exported_type(used, &exports)?)
                     })
                     .map(|finding| {
-                        finding.related(shown_place(&exporter, entry.key.span), "exported here")
+                        finding.related(masked_place(&exporter, entry.key.span), "exported here")
                     }),
             };
             reported.extend(finding.as_ref().map(|_| used.site.span));
@@ -93,19 +97,23 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-fn not_exported(
+/// Builds the finding for an output that `exporter` does not have.
+fn missing_output_finding(
     context: &Context<'_, '_>,
     used: &StackOutputUse<'_>,
     exporter: &Program<'_>,
 ) -> Finding {
     let block = exporter.project.program.root().field_entry("outputs");
     let outputs = || block.into_iter().flat_map(|block| block.value.entries());
-    let near = near_name(&used.output, outputs().map(|(name, _)| name));
+    let near = closest_name(&used.output, outputs().map(|(name, _)| name));
     let near_entry = outputs().find(|(name, _)| Some(*name) == near).map(|(_, entry)| entry);
     let key: Option<&Node> = near_entry.or(block).map(|entry| &entry.key);
     let help = match (near, Vec::from_iter(outputs().map(|(name, _)| name))) {
         (Some(near), _) => Help::did_you_mean(near),
-        (None, names) if names.is_empty() => "add it under `outputs` there".into(),
+        (None, names) if names.is_empty() => {
+            let lines = nest_under(&["outputs", &used.output], Value::Null);
+            format!("export it from that project:{}", yaml_snippet(&lines, "VALUE")).into()
+        }
         (None, names) => format!("its outputs are {}", list(&names)).into(),
     };
     let message = format!(
@@ -116,13 +124,14 @@ fn not_exported(
     RULE.finding(context.program.place(used.site.span), message)
         .label("Pulumi would send null, or `<nil>` inside text")
         .related(
-            shown_place(exporter, key.map_or(Span::at(0), |key| key.span)),
+            masked_place(exporter, key.map_or(Span::at(0), |key| key.span)),
             "that project is here",
         )
         .help(help)
 }
 
-/// That of the named stack. If its file is not here, all of the project's stacks must agree.
+/// Returns the output's type on the referenced stack. If that stack has no file here, returns the
+/// type only if all of the project's stacks agree.
 fn exported_type(
     used: &StackOutputUse<'_>,
     exports: &[(Option<&str>, Exports<'_>)],
@@ -135,14 +144,15 @@ fn exported_type(
     types.all(|other| other == Some(first)).then_some(first)
 }
 
-/// A provider that wraps Terraform's converts between text and the other scalars.
-fn mistyped(
+/// Reports an output that is exported in another type than the input expects. A string input of a
+/// provider that wraps a Terraform provider is exempt, since it converts numbers and booleans.
+fn check_type(
     context: &Context<'_, '_>,
     used: &StackOutputUse<'_>,
     expected_type: ExpectedType,
     exported: Primitive,
 ) -> Option<Finding> {
-    expected_type.ty.primitive().filter(|needed| *needed != exported)?;
+    expected_type.ty.primitive().filter(|expected| *expected != exported)?;
     let severity = match expected_type.evidence {
         Evidence::Schema(schema_source)
             if schema_source.at_strings == AtStrings::Converts
@@ -163,7 +173,8 @@ fn mistyped(
     );
     let help = match expected_type.ty {
         Type::String => {
-            "put this reference inside `fn::toJSON`, or export the value as text".to_owned()
+            let call = Value::map([("fn::toJSON", Value::string(used.site.text()))]);
+            format!("export the value as a string, or convert it here:{}", yaml_snippet(&call, ""))
         }
         other => format!("export the value as {}", other.with_article()),
     };
@@ -175,8 +186,8 @@ fn mistyped(
     )
 }
 
-/// A place in the other project, with that project's secrets masked.
-fn shown_place(exporter: &Program<'_>, span: Span) -> Location {
+/// Returns a place in the referenced project, with that project's secrets masked.
+fn masked_place(exporter: &Program<'_>, span: Span) -> Location {
     let place = exporter.place(span);
     exporter.excerpts().masked(&place).unwrap_or(place)
 }

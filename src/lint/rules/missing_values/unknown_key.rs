@@ -1,8 +1,8 @@
-//! A reference or placeholder for a key that no file names.
+//! Reports a reference or placeholder for a key that no file declares or sets.
 
 use crate::config::{Key, KeyPath};
 use crate::diagnostic::Severity;
-use crate::lint::literal_text::{escape_it, is_intended_as_text};
+use crate::lint::literal_text::{escape_help, is_intended_as_text};
 use crate::lint::parts::names;
 use crate::lint::set_command::set_command;
 use crate::lint::similar_names::MAX_SUGGESTIONS;
@@ -18,8 +18,9 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A reference or placeholder names a key that no file has.",
     explanation: r#"
-A reference or placeholder names a key that no file has. The finding suggests the nearest name. For
-a variable of a policy or a script, such as `${aws:username}`, it suggests `$${`, which Pulumi sends as `${`.
+A reference or placeholder names a key that no file declares or sets. The finding suggests the
+closest known name. If the text looks like a variable of a policy or a script, such as
+`${aws:username}`, it suggests writing `$${`, which Pulumi sends as `${`.
 
 ```yaml Pulumi-src.yaml
 outputs:
@@ -52,12 +53,12 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             ));
         }
     }
-    for reported in context.missing_keys() {
+    for reported in context.missing_key_failures() {
         if let Some(key) = reported.failure.key.as_ref().filter(|key| !project.keys.contains(*key))
         {
             lints.push((
                 key,
-                reported.finding(&RULE, message(key), project).label("Pulumi stops here").into(),
+                reported.finding(&RULE, message(key), project).label("Pulumi fails here").into(),
             ));
         }
     }
@@ -79,14 +80,15 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         } else {
             None
         };
-        let help = help(context, key, reference.copied(), near, &lint.finding.stacks);
+        let help = choose_help(context, key, reference.copied(), near, &lint.finding.stacks);
         Lint { finding: lint.finding.help(help), ..lint }
     });
     with_help.collect()
 }
 
-/// `reference` is the native reference that reads the key, if one does.
-fn help(
+/// Advises escaping the reference, using the similar name `near`, or setting the key. `reference`
+/// is the `${...}` that reads the key, and is `None` for a placeholder.
+fn choose_help(
     context: &Context<'_, '_>,
     key: &Key,
     reference: Option<&Reference<'_>>,
@@ -96,17 +98,18 @@ fn help(
     let set = || set_command(context.program, &KeyPath::whole(key), stacks);
     match (reference, near) {
         (Some(reference), _) if is_intended_as_text(context.program, reference) => {
-            escape_it(reference).into()
+            escape_help(reference).into()
         }
         (_, Some(near)) => Help::did_you_mean(near),
         (Some(reference), None) if !reference.whole => {
-            help![set(), "; if it is no config key, ", escape_it(reference)]
+            help![set(), "; if it is not a config key, ", escape_help(reference)]
         }
         _ => set(),
     }
 }
 
-/// The nearest key in any namespace. A native reference may also mean a variable or a resource.
+/// Returns the known name that is closest to an unknown key: a key in any namespace or, for a
+/// native `${...}` reference, also a variable or a resource.
 pub(crate) fn suggestion<'a>(
     context: &Context<'_, 'a>,
     key: &Key,

@@ -1,4 +1,13 @@
-//! A config key that nothing reads, so that its value reaches no provider.
+//! Reports config that nothing reads: a key in a stack file, a declaration, or a misspelt field of
+//! a structured value.
+//!
+//! An unread key is usually just left over, and gets a warning. It is an error if it looks like a
+//! typo of a key that the program reads and the stack does not set:
+//!
+//! ```yaml
+//! config:
+//!   multiAZ: true # the program reads ${multiAz}, and gets its default
+//! ```
 
 use crate::bind::Change;
 use crate::config::{Declaration, Key, KeyPath, Lookup, Project, Setting, Shape, Stack, Step};
@@ -21,9 +30,12 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "Nothing reads a config key.",
     explanation: r#"
-Nothing reads a key. It is an error when the program reads a near name that the stack lacks, so here production
-would get the default. The unsafe fix renames the key. A field of a structure counts too, and so does a key that is left from the project's former name.
-A provider's setting and a program in another language are not judged.
+Nothing reads a config key. It is an error if the program reads a key with a similar name that the
+stack does not set. In this example, production would get the default. The unsafe fix renames the
+key.
+
+The rule also finds a misspelt field of a structured value, and a key that still has the project's
+former name as its prefix. Provider settings and programs in other languages are not checked.
 
 ```yaml Pulumi.yaml
 config:
@@ -38,34 +50,36 @@ config:
 "#,
 };
 
-/// Past this many in one stack, the rest are counted in one finding, and compared with no other key.
-const MOST_LISTED: usize = 20;
+/// The most unread keys that are reported one by one for a stack. One more finding counts the rest.
+const MAX_LISTED_KEYS: usize = 20;
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     if !context.sees_all_readers() {
         return Vec::new();
     }
     let (project, read) = (context.project, context.program.keys_read());
-    let read_by_sharers = LazyCell::new(|| keys_read_by_sharers(project));
+    let read_by_others = LazyCell::new(|| keys_read_by_other_projects(project));
     let program = context.program;
-    // The rules on shadowed names speak for a key that has the name of an item.
+    // `shadowed-variable` and `shadowed-resource` report a key that is named like either.
     let is_unread = |key: &Key| {
-        !read.contains(key) && !program.is_providers_setting(key) && !is_an_item(program, key)
+        !read.contains(key)
+            && !program.is_providers_setting(key)
+            && !names_variable_or_resource(program, key)
     };
-    let mut lints = unread_fields(context);
+    let mut lints = check_fields(context);
     for &stack in &context.analysis.stacks {
         let unread =
             stack.settings.iter().filter(|(key, _)| is_unread(key) && !is_declared(project, key));
         let unread = unread.filter(|(key, _)| {
-            key.is_of(project.name) || is_under_an_old_name(context, stack, key, &read)
+            key.is_of(project.name) || has_old_project_prefix(context, stack, key, &read)
         });
         let mut unread = unread
-            .filter(|(key, _)| read_by_sharers.as_ref().is_some_and(|keys| !keys.contains(*key)));
+            .filter(|(key, _)| read_by_others.as_ref().is_some_and(|keys| !keys.contains(*key)));
         lints.extend(
             unread
                 .by_ref()
-                .take(MOST_LISTED)
-                .filter_map(|(key, setting)| of_setting(context, stack, key, setting, &read)),
+                .take(MAX_LISTED_KEYS)
+                .filter_map(|(key, setting)| check_setting(context, stack, key, setting, &read)),
         );
         if let Some((_, setting)) = unread.next()
             && !context.is_resolving
@@ -84,14 +98,16 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     }
     if !context.is_resolving && !project.has_own_plugins() {
         let declared = project.declarations.iter().filter(|declaration| !declaration.is_kept);
-        lints
-            .extend(declared.filter_map(|declaration| of_declaration(context, declaration, &read)));
+        lints.extend(
+            declared.filter_map(|declaration| check_declaration(context, declaration, &read)),
+        );
     }
     lints
 }
 
-/// `None` if a project that shares the stack files has a program that we cannot see.
-fn keys_read_by_sharers(project: &Project<'_>) -> Option<HashSet<Key>> {
+/// Returns the keys read by other projects that share this project's stack files, or `None` if one
+/// of those has a program that we cannot see.
+fn keys_read_by_other_projects(project: &Project<'_>) -> Option<HashSet<Key>> {
     let mut keys = HashSet::default();
     for files in
         project.files.other_readers().filter(|other| other.shares_a_stack_file_with(project.files))
@@ -100,10 +116,11 @@ fn keys_read_by_sharers(project: &Project<'_>) -> Option<HashSet<Key>> {
         if program.project.shape == Shape::Foreign {
             return None;
         }
-        // A key with no prefix is a key of each project that reads the file.
-        let as_ours = |key: &Key| Key::parse(key.short(program.project.name), project.name);
+        // A key without a prefix belongs to every project that reads the file.
+        let in_our_namespace =
+            |key: &Key| Key::parse(key.short(program.project.name), project.name);
         let read = program.keys_read();
-        keys.extend(read.iter().filter_map(as_ours).chain(read.iter().cloned()));
+        keys.extend(read.iter().filter_map(in_our_namespace).chain(read.iter().cloned()));
     }
     Some(keys)
 }
@@ -112,15 +129,16 @@ fn is_declared(project: &Project<'_>, key: &Key) -> bool {
     project.declared(key).next().is_some() || project.dotted(key).next().is_some()
 }
 
-/// Whether a key of another namespace has the name of one that the program reads and the stack lacks.
-fn is_under_an_old_name(
+/// True if the key seems to have the project's former name as its prefix: the stack sets `old:size`
+/// and not `size`, the program reads `size`, and nothing else uses the namespace `old`.
+fn has_old_project_prefix(
     context: &Context<'_, '_>,
     stack: &Stack<'_>,
     key: &Key,
     read: &HashSet<Key>,
 ) -> bool {
     let project = context.project;
-    let is_a_package = project
+    let is_package = project
         .files
         .project
         .root()
@@ -129,12 +147,13 @@ fn is_under_an_old_name(
     let is_read = read.iter().any(|other| other.namespace() == key.namespace());
     let own = Key::parse(key.name(), project.name);
     key.namespace() != "pulumi"
-        && !is_a_package
+        && !is_package
         && own.is_some_and(|own| read.contains(&own) && !stack.settings.contains_key(&own))
         && !is_read
 }
 
-fn of_setting<'a>(
+/// Builds the lint for an unread key in a stack file, with a rename if the key looks like a typo.
+fn check_setting<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,
     key: &Key,
@@ -142,28 +161,29 @@ fn of_setting<'a>(
     read: &HashSet<Key>,
 ) -> Option<Lint<'a>> {
     let project = context.project;
-    let lacking = read.iter().filter(|other| {
+    let unset = read.iter().filter(|other| {
         other.is_of(project.name)
             && !stack.settings.contains_key(*other)
-            && !is_an_item(context.program, other)
+            && !names_variable_or_resource(context.program, other)
     });
-    let near = lacking.filter(|other| is_typo_of(key.name(), other.name())).min();
+    let near = unset.filter(|other| is_typo_of(key.name(), other.name())).min();
     let (spelling, stacks) = (setting.entry.key.text()?, names([stack]));
     let message = format!("nothing reads `{}`{}", shorten(spelling), on_stacks(&stacks));
     let finding =
         RULE.finding(setting.place_of_key(), message).key(key.short(project.name)).stacks(stacks);
-    if is_an_environment(key, &setting.entry.value) {
+    if is_misplaced_environment(key, &setting.entry.value) {
         let finding = finding
             .with_severity(Severity::Error)
-            .label("under `config` this is a key, and imports nothing");
+            .label("under `config` this is an ordinary key, and imports nothing");
         return Some(finding.help("it belongs at the top level, with no indent").into());
     }
     let Some(near) = near else {
-        let is_told =
-            !context.is_resolving && !project.has_own_plugins() && !context.is_misread(key.name());
-        return is_told.then(|| finding.help("delete it, or read it in the program").into());
+        let should_report = !context.is_resolving
+            && !project.has_own_plugins()
+            && !context.has_misspelt_reference(key.name());
+        return should_report.then(|| finding.help("delete it, or read it in the program").into());
     };
-    // With no file that has the other name, `unknown-key` speaks for both.
+    // If no file has the key that the program reads, `unknown-key` reports the mismatch.
     if key.is_of(project.name) && !project.keys.contains(near) && !stack.environment {
         return None;
     }
@@ -174,7 +194,7 @@ fn of_setting<'a>(
             shorten(near.name())
         ),
         (false, true) => format!("`{}` gets its default instead", shorten(near.name())),
-        (false, false) => format!("`{}` has no value, so Pulumi stops", shorten(near.name())),
+        (false, false) => format!("`{}` has no value, so Pulumi fails", shorten(near.name())),
     };
     let intended = if spelling.contains(':') { near.full() } else { near.name() };
     let severity = if stack.environment { Severity::Warning } else { Severity::Error };
@@ -182,22 +202,24 @@ fn of_setting<'a>(
     let rename =
         Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended.to_owned()));
     Some(
-        Lint { explains: Some(near.name().to_owned()), ..finding.into() }
-            .proposing([structure_error::proposal(rename)]),
+        Lint { explains_missing_key: Some(near.name().to_owned()), ..finding.into() }
+            .proposing([structure_error::typo_fix(rename)]),
     )
 }
 
-/// A word, as in `environment: prod`, is an ordinary key.
-fn is_an_environment(key: &Key, value: &Node) -> bool {
+/// True for a list of ESC environments that is indented under `config:` by mistake. A scalar, as in
+/// `environment: prod`, is an ordinary key.
+fn is_misplaced_environment(key: &Key, value: &Node) -> bool {
     let names_imports = !value.items().is_empty() || value.get("imports").is_some();
     key.name() == "environment" && names_imports
 }
 
-fn is_an_item(program: &Program<'_>, key: &Key) -> bool {
+fn names_variable_or_resource(program: &Program<'_>, key: &Key) -> bool {
     key.is_of(program.project.name) && program.has_item_named(key.name())
 }
 
-fn of_declaration<'a>(
+/// Reports a declaration of one of the project's own keys that nothing reads.
+fn check_declaration<'a>(
     context: &Context<'_, 'a>,
     declaration: &Declaration<'a>,
     read: &HashSet<Key>,
@@ -207,7 +229,7 @@ fn of_declaration<'a>(
     if read.contains(&key)
         || !key.is_of(project.name)
         || declaration.alias_of().is_some()
-        || context.is_misread(key.name())
+        || context.has_misspelt_reference(key.name())
     {
         return None;
     }
@@ -215,36 +237,38 @@ fn of_declaration<'a>(
     let finding = RULE.finding(declaration.place_of_key(), message);
     Some(
         finding
-            .label("a value for it reaches no provider")
+            .label("setting it has no effect")
             .help("read it in the program, or delete it")
             .key(key.name())
             .into(),
     )
 }
 
-/// Each is compared with every field of its map.
-const MOST_SEARCHED: usize = 100;
+/// The most missing fields that are examined, since each is compared with every field of its map.
+const MAX_FIELD_SEARCHES: usize = 100;
 
-fn unread_fields<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+/// Reports misspelt fields of structured values, such as `hots` where `${db.host}` is null.
+fn check_fields<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let uses = &context.analysis.uses;
     let read = LazyCell::new(|| uses.iter().map(|used| &used.key_path).collect::<HashSet<_>>());
-    // Inside a text, `null-in-text` speaks.
-    let with_a_path = uses
+    // `null-in-text` reports a null that is part of a longer string.
+    let with_path = uses
         .iter()
         .filter(|used| !used.key_path.path.is_empty() && !used.type_context.is_in_text());
     let stack_uses =
-        with_a_path.flat_map(|used| used.stack_uses.iter().map(move |stack_use| (used, stack_use)));
+        with_path.flat_map(|used| used.stack_uses.iter().map(move |stack_use| (used, stack_use)));
     let nulls = stack_uses.filter(|(_, stack_use)| {
         stack_use.lookup.written().is_none() && matches!(stack_use.sent.content(), Content::Null)
     });
     let mut places = HashSet::default();
     let findings = nulls
-        .take(MOST_SEARCHED)
-        .filter_map(|(used, stack_use)| near_field(context, used, stack_use, &read));
+        .take(MAX_FIELD_SEARCHES)
+        .filter_map(|(used, stack_use)| find_misspelt_field(context, used, stack_use, &read));
     findings.filter(|finding| places.insert(finding.place.clone())).map(Lint::from).collect()
 }
 
-fn near_field(
+/// Reports an unread field whose name is a typo of the missing field that `used` reads.
+fn find_misspelt_field(
     context: &Context<'_, '_>,
     used: &Use<'_>,
     stack_use: &StackUse<'_>,
@@ -262,8 +286,10 @@ fn near_field(
         written.node.entries().find(|(name, _)| is_typo_of(name, missing) && !is_read(name))?;
     let stacks = names([stack_use.stack]);
     let message = format!("nothing reads the field `{}`{}", shorten(name), on_stacks(&stacks));
-    let finding = Finding::error(RULE.name, written.file.at(entry.key.span), message)
-        .label(format!("`{}` is null instead", shorten(used.origin.text())))
+    let finding = RULE
+        .finding(written.file.at(entry.key.span), message)
+        .with_severity(Severity::Error)
+        .label(format!("so `{}` is null", shorten(used.origin.text())))
         .help(Help::did_you_mean(missing));
     Some(finding.key(map.text(context.project.name)).stacks(stacks))
 }

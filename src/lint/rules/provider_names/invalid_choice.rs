@@ -1,10 +1,10 @@
-//! A value that is not among those which the provider allows for a property.
+//! Reports a value that is not among those that the provider allows for a property.
 
 use crate::bind::Change;
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::{Mismatch, MismatchKind};
 use crate::grammar::PulumiReaction;
-use crate::lint::provider_name::{MOST_FINDINGS, near_name};
+use crate::lint::provider_name::{MAX_FINDINGS, closest_name};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::{InputGroup, Repair};
 use crate::schema::FieldType;
@@ -19,8 +19,9 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A value is not among those that the provider allows.",
     explanation: r#"
-A literal is not among the values that the provider allows. It is a warning where Pulumi does not compare it, as
-inside a list or in the config, and for a constant that Pulumi overwrites, such as the `kind` of a Kubernetes resource.
+A literal is not among the values that the provider allows. It is only a warning where Pulumi does
+not check the value, such as inside a list or in the config. It is also a warning for a constant
+that Pulumi overwrites, such as the `kind` of a Kubernetes resource.
 
 ```yaml Pulumi.yaml
 resources:
@@ -30,19 +31,19 @@ resources:
 };
 
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let in_program = context.analysis.mismatches.iter().take(MOST_FINDINGS);
+    let in_program = context.analysis.mismatches.iter().take(MAX_FINDINGS);
     let mut lints: Vec<Lint> = in_program
         .filter_map(|mismatch| {
-            lint(
+            lint_for_mismatch(
                 mismatch,
                 &context.program.describe(mismatch.input.as_ref()?),
                 context.program.secrets(),
             )
         })
         .collect();
-    for found in context.config_mismatches().iter().take(MOST_FINDINGS) {
+    for found in context.config_mismatches().iter().take(MAX_FINDINGS) {
         let key = found.key_path.text(context.project.name);
-        if let Some(mut lint) = lint(
+        if let Some(mut lint) = lint_for_mismatch(
             &found.mismatch,
             &format!("the input that reads `{}`", shorten(&key)),
             context.program.secrets(),
@@ -57,31 +58,37 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             .program
             .input_groups
             .iter()
-            .flat_map(|input_group| replaced_constants(context, input_group))
+            .flat_map(|input_group| check_constants(context, input_group))
             .map(Lint::from),
     );
     lints
 }
 
-/// Where Pulumi does not compare the value, the provider may take it, as some do in any letter case.
-fn lint<'a>(mismatch: &Mismatch<'a>, subject: &str, secrets: &Secrets) -> Option<Lint<'a>> {
+/// Builds the lint for a value that is not an allowed choice. It is only a warning where Pulumi
+/// does not check the value, since the provider may accept it: some ignore letter case.
+fn lint_for_mismatch<'a>(
+    mismatch: &Mismatch<'a>,
+    subject: &str,
+    secrets: &Secrets,
+) -> Option<Lint<'a>> {
     let MismatchKind::Choice { node, choices, schema_source } = mismatch.kind else { return None };
     let is_refused = mismatch.reaction == PulumiReaction::Fails;
     let values = choices.values.iter().map(String::as_str);
-    let near = near_name(node.text()?, values).filter(|_| choices.base == FieldType::String);
-    let outcome = if is_refused { "Pulumi stops here" } else { "Pulumi sends it all the same" };
+    let near = closest_name(node.text()?, values).filter(|_| choices.base == FieldType::String);
+    let outcome = if is_refused { "Pulumi fails here" } else { "Pulumi sends it anyway" };
     let finding = RULE
         .finding(mismatch.place(), mismatch.message(subject, secrets))
         .with_severity(if is_refused { Severity::Error } else { Severity::Warning })
         .label(format!("{} {}; {outcome}", schema_source.takes(), list(&choices.values)))
-        .help(near.map_or("write one of those".into(), Help::did_you_mean))
+        .help(near.map_or("use one of those values".into(), Help::did_you_mean))
         .allowing_deployment_if(schema_source.is_built_in());
     let repair =
         near.map(|near| Change::Repair(mismatch.file, Repair::Replace(node, Value::string(near))));
-    Some(Lint::from(finding).proposing(repair.map(structure_error::proposal)))
+    Some(Lint::from(finding).proposing(repair.map(structure_error::typo_fix)))
 }
 
-fn replaced_constants(context: &Context<'_, '_>, input_group: &InputGroup<'_>) -> Vec<Finding> {
+/// Reports the properties that Pulumi overwrites with a constant, such as a Kubernetes `kind`.
+fn check_constants(context: &Context<'_, '_>, input_group: &InputGroup<'_>) -> Vec<Finding> {
     let Some(inputs) = context.program.fields(input_group).filter(|_| input_group.is_properties())
     else {
         return Vec::new();
@@ -93,7 +100,9 @@ fn replaced_constants(context: &Context<'_, '_>, input_group: &InputGroup<'_>) -
             .filter(|text| *text != constant && !text.contains('$') && !node.is_blank())?;
         let message =
             format!("Pulumi sends `{}` in place of `{}`", shorten(constant), shorten(written));
-        let finding = Finding::warning(RULE.name, context.program.place(node.span), message);
+        let finding = RULE
+            .finding(context.program.place(node.span), message)
+            .with_severity(Severity::Warning);
         Some(
             finding
                 .label(format!("`{}` is a constant of this resource type", shorten(name)))

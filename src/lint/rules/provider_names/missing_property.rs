@@ -1,12 +1,14 @@
-//! A property, or a field of one, that the provider requires and the program leaves out.
+//! Reports a required property, or a required field of one, that the program leaves out.
 
 use super::unknown_property::{IntendedProperty, intended_property};
 use crate::diagnostic::{Finding, Severity};
 use crate::eval::{Mismatch, MismatchKind};
 use crate::grammar::PulumiReaction;
-use crate::lint::provider_name::MOST_FINDINGS;
+use crate::lint::provider_name::MAX_FINDINGS;
+use crate::lint::yaml_snippet::{nest_under, yaml_snippet};
 use crate::lint::{Check, Context, Lint, Pass, Rule};
 use crate::program::{Input, InputGroupId, Resource};
+use crate::yaml::Value;
 use foldhash::HashSet;
 
 pub(crate) const RULE: Rule = Rule {
@@ -26,29 +28,28 @@ resources:
 "#,
 };
 
-/// Where a slip has put text out of Pulumi's sight, the property may be in that text.
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    if context.has_lost_text() {
+    // The property may be in the text that a structure error hides from Pulumi.
+    if context.has_misread_text() {
         return Vec::new();
     }
-    let explained = explained_names(context);
-    let mismatches =
-        context.analysis.mismatches.iter().take(MOST_FINDINGS).filter_map(|mismatch| {
-            let (MismatchKind::Missing { names, record }, Some(input)) =
-                (&mismatch.kind, &mismatch.input)
-            else {
-                return None;
-            };
-            let names: Vec<&str> = names
-                .iter()
-                .copied()
-                .filter(|name| !explained.contains(&(input.input_group, *name)))
-                .collect();
-            (!names.is_empty()).then(|| Mismatch {
-                kind: MismatchKind::Missing { names, record: *record },
-                ..mismatch.clone()
-            })
-        });
+    let covered = names_covered_by_unknown_property(context);
+    let mismatches = context.analysis.mismatches.iter().take(MAX_FINDINGS).filter_map(|mismatch| {
+        let (MismatchKind::Missing { names, record }, Some(input)) =
+            (&mismatch.kind, &mismatch.input)
+        else {
+            return None;
+        };
+        let names: Vec<&str> = names
+            .iter()
+            .copied()
+            .filter(|name| !covered.contains(&(input.input_group, *name)))
+            .collect();
+        (!names.is_empty()).then(|| Mismatch {
+            kind: MismatchKind::Missing { names, record: *record },
+            ..mismatch.clone()
+        })
+    });
     let with_properties = mismatches.filter_map(|mismatch| {
         Some(finding(context, &mismatch, &context.program.describe(mismatch.input.as_ref()?)))
     });
@@ -56,14 +57,17 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
         .program
         .resources
         .iter()
-        .filter_map(|resource| with_no_properties(context, resource));
+        .filter_map(|resource| check_resource_without_properties(context, resource));
     with_properties.chain(without).map(Lint::from).collect()
 }
 
-/// The names that `unknown-property` speaks for: those that are meant, and those that are misplaced.
-fn explained_names<'a>(context: &Context<'_, 'a>) -> HashSet<(InputGroupId, &'a str)> {
+/// Returns the properties that are missing only because they are misspelt or at the wrong depth.
+/// `unknown-property` reports those.
+fn names_covered_by_unknown_property<'a>(
+    context: &Context<'_, 'a>,
+) -> HashSet<(InputGroupId, &'a str)> {
     let mut names = HashSet::default();
-    for mismatch in context.analysis.mismatches.iter().take(MOST_FINDINGS) {
+    for mismatch in context.analysis.mismatches.iter().take(MAX_FINDINGS) {
         let (MismatchKind::Property(unknown), Some(Input { input_group, .. })) =
             (&mismatch.kind, &mismatch.input)
         else {
@@ -83,18 +87,34 @@ fn explained_names<'a>(context: &Context<'_, 'a>) -> HashSet<(InputGroupId, &'a 
 fn finding(context: &Context<'_, '_>, mismatch: &Mismatch<'_>, subject: &str) -> Finding {
     let schema_source = mismatch.schema_source();
     let (label, severity) = match mismatch.reaction {
-        PulumiReaction::Fails => ("so Pulumi stops here", Severity::Error),
-        _ => ("and Pulumi leaves it to the provider to say so", Severity::Warning),
+        PulumiReaction::Fails => ("so Pulumi fails here", Severity::Error),
+        _ => ("but Pulumi leaves the check to the provider", Severity::Warning),
     };
     RULE.finding(mismatch.place(), mismatch.message(subject, context.program.secrets()))
         .with_severity(severity)
-        .label(format!("{} requires that, {label}", schema_source.name()))
-        .help("add what is missing")
+        .label(format!("{} requires it, {label}", schema_source.name()))
+        .help(add_properties_help(mismatch))
         .allowing_deployment_if(schema_source.is_built_in())
 }
 
-/// The host checks nothing then, and the provider may have defaults.
-fn with_no_properties(context: &Context<'_, '_>, resource: &Resource<'_>) -> Option<Finding> {
+/// Returns the advice to add the missing properties. A mismatch without an input is about a
+/// resource that has no `properties` field, so the lines then include that field.
+fn add_properties_help(mismatch: &Mismatch<'_>) -> String {
+    let names = match &mismatch.kind {
+        MismatchKind::Missing { names, .. } => &names[..],
+        _ => &[],
+    };
+    let properties = Value::map(names.iter().map(|name| (*name, Value::Null)));
+    let parents: &[&str] = if mismatch.input.is_none() { &["properties"] } else { &[] };
+    format!("add what is missing:{}", yaml_snippet(&nest_under(parents, properties), "VALUE"))
+}
+
+/// Reports a resource that has required properties and no `properties` field. This is only a
+/// warning, since the language host then checks nothing and the provider may have defaults.
+fn check_resource_without_properties(
+    context: &Context<'_, '_>,
+    resource: &Resource<'_>,
+) -> Option<Finding> {
     let node = resource.node;
     let is_imported =
         || node.field("options").is_some_and(|options| options.field("import").is_some());

@@ -1,11 +1,11 @@
-//! A name that is read from a resource or from a function's result, and is none of its outputs.
+//! Reports a reference or a `return` that names an output which the resource or function lacks.
 
 use crate::bind::{Change, Replacement};
 use crate::config::{Step, path_text};
 use crate::diagnostic::Severity;
 use crate::eval::{Mismatch, MismatchKind, OutputReader, UnknownOutput};
 use crate::grammar::PulumiReaction;
-use crate::lint::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
+use crate::lint::provider_name::{Diagnosis, MAX_FINDINGS, closest_name, with_severity_and_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::text::Help;
@@ -18,8 +18,8 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "A resource or a function has no such output.",
     explanation: r#"
-A reference or a `return` names an output that the resource or function lacks. Pulumi stops, unless the reference stands
-inside a longer text. There it sends `<nil>`.
+A reference or a `return` names an output that the resource or function does not have. Pulumi fails,
+unless the reference is part of a longer string, where it sends `<nil>`.
 
 ```yaml Pulumi.yaml
 resources:
@@ -30,10 +30,10 @@ outputs:
 "#,
 };
 
-/// `render` and the hook leave to Pulumi what it stops for itself.
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mismatches = context.analysis.mismatches.iter().take(MOST_FINDINGS);
+    let mismatches = context.analysis.mismatches.iter().take(MAX_FINDINGS);
     let lints = mismatches.filter_map(|mismatch| match &mismatch.kind {
+        // `render` and the hook need not report an error that Pulumi will report itself.
         MismatchKind::Output(_)
             if context.is_resolving && mismatch.reaction == PulumiReaction::Fails =>
         {
@@ -52,7 +52,7 @@ fn lint<'a>(
 ) -> Lint<'a> {
     let schema_source = unknown.outputs.schema_source;
     let outcome = match (mismatch.reaction, unknown.reader) {
-        (PulumiReaction::Fails, _) => "Pulumi stops here",
+        (PulumiReaction::Fails, _) => "Pulumi fails here",
         (_, OutputReader::Reference(reference, _)) if !reference.whole => {
             "Pulumi would send `<nil>` in its place"
         }
@@ -60,41 +60,41 @@ fn lint<'a>(
     };
     let finding = RULE.finding(mismatch.place(), mismatch.message("", context.program.secrets()));
     let finding = finding.label(format!("{} lacks it, so {outcome}", schema_source.name()));
-    let is_an_input =
+    let is_input =
         unknown.resource.is_some_and(|resource| resource.inputs().field(unknown.name).is_some());
     let is_in_other_major = unknown.outputs.is_in_one_major(unknown.name);
-    let intended = intended_output(unknown).filter(|_| !is_an_input && !is_in_other_major);
-    let lack = match intended {
-        Some(intended) => Lack::Explained(Help::did_you_mean(intended)),
-        None if is_in_other_major => Lack::InOtherMajor,
-        None if is_an_input => Lack::Explained(
-            "it is an input, and no output; read the value that is sent there".into(),
+    let intended = intended_output(unknown).filter(|_| !is_input && !is_in_other_major);
+    let diagnosis = match intended {
+        Some(intended) => Diagnosis::Explained(Help::did_you_mean(intended)),
+        None if is_in_other_major => Diagnosis::InOtherMajor,
+        None if is_input => Diagnosis::Explained(
+            "it is an input, not an output; refer to the value that you pass to that input".into(),
         ),
         None if unknown.name == "id" && unknown.resource.is_some() => {
-            Lack::Explained("a component has no `id`; read one of its outputs".into())
+            Diagnosis::Explained("a component has no `id`; read one of its outputs".into())
         }
-        None => Lack::Unexplained,
+        None => Diagnosis::Unexplained,
     };
-    let lint = judged(finding, schema_source, lack);
+    let finding = with_severity_and_help(finding, schema_source, diagnosis);
     let lint = match unknown.reader {
-        OutputReader::Reference(reference, _) => Lint::at(reference, lint.finding),
-        OutputReader::Return(_) => lint,
+        OutputReader::Reference(reference, _) => Lint::at(reference, finding),
+        OutputReader::Return(_) => finding.into(),
     };
-    lint.proposing(
-        intended
-            .map(|intended| structure_error::proposal(renaming(context, unknown.reader, intended))),
-    )
+    lint.proposing(intended.map(|intended| {
+        structure_error::typo_fix(rename_output(context, unknown.reader, intended))
+    }))
 }
 
-/// People also put a resource's kind before its output, as in `vpcId` for the `id` of a `Vpc`.
+/// Returns the output that was probably intended: one with a similar name, or the same name without
+/// the resource's type before it, as `id` is for the `vpcId` of a `Vpc`.
 fn intended_output<'a>(unknown: &UnknownOutput<'a>) -> Option<&'a str> {
-    let of_any_resource = match unknown.resource {
+    let built_in_outputs = match unknown.resource {
         Some(resource) if resource.is_component() => &["urn"][..],
         Some(_) => &["id", "urn"],
         None => &[],
     };
-    let names = unknown.outputs.names().chain(of_any_resource.iter().copied());
-    let without_kind = || {
+    let names = unknown.outputs.names().chain(built_in_outputs.iter().copied());
+    let without_type_name = || {
         let (kind, name) = (
             unknown.resource?.token.rsplit(':').next()?.to_lowercase(),
             unknown.name.to_lowercase(),
@@ -104,10 +104,15 @@ fn intended_output<'a>(unknown: &UnknownOutput<'a>) -> Option<&'a str> {
                 .is_some_and(|start| start.len() > 1 && kind.contains(start))
         })
     };
-    near_name(unknown.name, names.clone()).or_else(without_kind)
+    closest_name(unknown.name, names.clone()).or_else(without_type_name)
 }
 
-fn renaming<'a>(context: &Context<'_, 'a>, reader: OutputReader<'a>, intended: &str) -> Change<'a> {
+/// Returns the change that replaces the unknown output name with `intended`.
+fn rename_output<'a>(
+    context: &Context<'_, 'a>,
+    reader: OutputReader<'a>,
+    intended: &str,
+) -> Change<'a> {
     match reader {
         OutputReader::Return(node) => {
             Change::Repair(context.project.program, Repair::Replace(node, Value::string(intended)))

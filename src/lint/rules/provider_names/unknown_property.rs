@@ -1,5 +1,5 @@
-//! A property, an argument or a field of either that the provider does not have. It is written in
-//! the program, or in a config value on its way to the provider.
+//! Reports a name that the provider does not have: a property or function argument in the program,
+//! a field of a config value that reaches the provider, or a provider setting such as `aws:regoin`.
 
 use crate::bind::Change;
 use crate::config::{Key, Setting, Stack};
@@ -7,7 +7,7 @@ use crate::diagnostic::Severity;
 use crate::eval::{Mismatch, MismatchKind, UnknownProperty};
 use crate::grammar::PulumiReaction;
 use crate::lint::parts::names;
-use crate::lint::provider_name::{Lack, MOST_FINDINGS, judged, near_name};
+use crate::lint::provider_name::{Diagnosis, MAX_FINDINGS, closest_name, with_help};
 use crate::lint::{Check, Context, Lint, Pass, Rule, structure_error};
 use crate::program::Repair;
 use crate::schema::{FieldType, Schema, TypedMember, TypedRecord};
@@ -21,8 +21,9 @@ pub(crate) const RULE: Rule = Rule {
     check: Check::Analysis(check),
     summary: "The provider has no such property, argument or setting.",
     explanation: r#"
-The provider has no such property, at any depth. Pulumi stops at one that is written in a resource. It sends on an
-unknown argument of a function, a field inside a config value, and a provider's setting such as `aws:regoin`.
+The provider has no such property, at any depth. Pulumi fails on an unknown property that is written
+in a resource. It passes other unknown names on to the provider: an argument of a function, a field
+inside a config value, and a provider setting such as `aws:regoin`.
 
 ```yaml Pulumi.yaml
 resources:
@@ -35,35 +36,57 @@ resources:
 "#,
 };
 
-/// What an unknown property is likely to be.
+/// What the user probably intended by an unknown property.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum IntendedProperty<'a> {
+    /// The name is a typo of this property.
     Named(&'a str),
-    /// It lacks an indent, and belongs under this field.
+    /// The property is indented too little, and belongs under this field.
     Under(&'a str),
-    /// It has an indent too many.
+    /// The property is indented too much, and belongs in the enclosing map.
     Outside,
 }
 
+/// Where an unknown name is written.
+#[derive(Clone, Copy, Debug)]
+enum WrittenIn {
+    Program,
+    /// A field of a config value that reaches the provider.
+    ConfigValue,
+    /// A key in a provider's namespace, such as `aws:regoin`. A program that we cannot read in
+    /// full may use such a key for its own purposes.
+    ProviderSetting {
+        sees_all_readers: bool,
+    },
+}
+
+/// Decides the severity of every finding of this rule: an error only if the name is surely wrong.
+///
+/// `has_suggestion` is true if we found the intended name or depth. `may_be_new_name` is true if a
+/// plugin that is newer than our built-in types may have the name.
+fn severity(written_in: WrittenIn, has_suggestion: bool, may_be_new_name: bool) -> Severity {
+    let is_surely_wrong = match written_in {
+        WrittenIn::Program => !may_be_new_name,
+        WrittenIn::ConfigValue => has_suggestion,
+        WrittenIn::ProviderSetting { sees_all_readers } => has_suggestion && sees_all_readers,
+    };
+    if is_surely_wrong { RULE.severity } else { Severity::Warning }
+}
+
 fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
-    let mut lints = unknown_settings(context);
-    for mismatch in context.analysis.mismatches.iter().take(MOST_FINDINGS) {
+    let mut lints = check_provider_settings(context);
+    for mismatch in context.analysis.mismatches.iter().take(MAX_FINDINGS) {
         if let (MismatchKind::Property(unknown), Some(input)) = (&mismatch.kind, &mismatch.input) {
-            lints.push(lint(context, mismatch, unknown, &context.program.describe(input)));
+            let subject = context.program.describe(input);
+            lints.push(property_lint(context, mismatch, unknown, &subject, WrittenIn::Program));
         }
     }
-    for found in context.config_mismatches().iter().take(MOST_FINDINGS) {
+    for found in context.config_mismatches().iter().take(MAX_FINDINGS) {
         if let MismatchKind::Property(unknown) = &found.mismatch.kind {
             let key = found.key_path.text(context.project.name);
-            let mut lint = lint(
-                context,
-                &found.mismatch,
-                unknown,
-                &format!("this map in `{}`", shorten(&key)),
-            );
-            if intended_property(unknown, &context.program.schema).is_none() {
-                lint.finding.severity = Severity::Warning;
-            }
+            let subject = format!("this map in `{}`", shorten(&key));
+            let mut lint =
+                property_lint(context, &found.mismatch, unknown, &subject, WrittenIn::ConfigValue);
             lint.finding =
                 lint.finding.key(key).stacks(Vec::from_iter(found.stack.map(str::to_owned)));
             lints.push(lint);
@@ -72,73 +95,80 @@ fn check<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-fn lint<'a>(
+/// Builds the lint for one unknown property. `subject` names the enclosing map in the message.
+fn property_lint<'a>(
     context: &Context<'_, 'a>,
     mismatch: &Mismatch<'a>,
     unknown: &UnknownProperty<'a>,
     subject: &str,
+    written_in: WrittenIn,
 ) -> Lint<'a> {
     let (schema_source, name) =
         (unknown.record.schema_source, unknown.key.text().unwrap_or_default());
     let label = match mismatch.reaction {
-        PulumiReaction::Fails => format!("{} lacks it, so Pulumi stops here", schema_source.name()),
-        _ => format!("{} lacks it, and Pulumi sends it all the same", schema_source.name()),
+        PulumiReaction::Fails => format!("{} lacks it, so Pulumi fails here", schema_source.name()),
+        _ => format!("{} lacks it, and Pulumi sends it anyway", schema_source.name()),
     };
     let finding = RULE
         .finding(mismatch.place(), mismatch.message(subject, context.program.secrets()))
         .label(label);
     let intended = intended_property(unknown, &context.program.schema);
-    let lack = match intended {
-        _ if unknown.record.is_in_one_major(name) => Lack::InOtherMajor,
-        Some(IntendedProperty::Named(near)) => Lack::Explained(Help::did_you_mean(near)),
+    let diagnosis = match intended {
+        _ if unknown.record.is_in_one_major(name) => Diagnosis::InOtherMajor,
+        Some(IntendedProperty::Named(near)) => Diagnosis::Explained(Help::did_you_mean(near)),
         Some(IntendedProperty::Under(field)) => {
-            Lack::Explained(format!("it belongs under `{}`", shorten(field)).into())
+            Diagnosis::Explained(format!("it belongs under `{}`", shorten(field)).into())
         }
         Some(IntendedProperty::Outside) => {
-            Lack::Explained("it belongs one level further out".into())
+            Diagnosis::Explained("it belongs one level up; indent it less".into())
         }
-        None => Lack::Unexplained,
+        None => Diagnosis::Unexplained,
     };
-    let rename = match (&lack, intended) {
-        (Lack::Explained(_), Some(IntendedProperty::Named(near))) => {
+    let rename = match (&diagnosis, intended) {
+        (Diagnosis::Explained(_), Some(IntendedProperty::Named(near))) => {
             Some(Repair::Rename(unknown.key, near.to_owned()))
         }
         _ => None,
     };
-    let mut lint = judged(finding, schema_source, lack);
-    lint.finding.allows_deployment |= mismatch.reaction != PulumiReaction::Fails;
-    lint.proposing(
-        rename.map(|rename| structure_error::proposal(Change::Repair(mismatch.file, rename))),
+    let severity =
+        severity(written_in, intended.is_some(), diagnosis.may_be_new_name(schema_source));
+    let mut finding = with_help(finding.with_severity(severity), schema_source, diagnosis);
+    finding.allows_deployment |= mismatch.reaction != PulumiReaction::Fails;
+    Lint::from(finding).proposing(
+        rename.map(|rename| structure_error::typo_fix(Change::Repair(mismatch.file, rename))),
     )
 }
 
+/// Guesses whether an unknown property is misspelt or at the wrong depth.
 pub(crate) fn intended_property<'a>(
     unknown: &UnknownProperty<'a>,
     schema: &'a Schema,
 ) -> Option<IntendedProperty<'a>> {
     let UnknownProperty { key, map, record, outer } = *unknown;
     let name = key.text()?;
-    let has_it = |record: TypedRecord<'_>| record.field(name).is_some();
-    let holds_it = |field: &&str| {
+    let has_name = |record: TypedRecord<'_>| record.field(name).is_some();
+    let can_contain_name = |field: &&str| {
         record.field(field).is_some_and(|typed| match typed.ty {
-            FieldType::Array(item) => schema.object(typed.inner(item)).is_some_and(has_it),
-            // A record that only wraps a map has no other place for a name.
+            FieldType::Array(item) => schema.object(typed.inner(item)).is_some_and(has_name),
+            // If a map is the only field, any unknown name must belong in that map.
             FieldType::Map(_) => record.names().nth(1).is_none(),
-            _ => schema.object(typed).is_some_and(has_it),
+            _ => schema.object(typed).is_some_and(has_name),
         })
     };
-    // Of the fields that could hold it, one that is written is the likeliest.
-    let holder = || record.names().filter(holds_it).min_by_key(|field| map.get(field).is_none());
-    let near = near_name(name, record.names().filter(|field| map.get(field).is_none()));
+    // Of the fields that could contain the name, prefer one that the user has written.
+    let container =
+        || record.names().filter(can_contain_name).min_by_key(|field| map.get(field).is_none());
+    let near = closest_name(name, record.names().filter(|field| map.get(field).is_none()));
     (near.map(IntendedProperty::Named))
-        .or_else(|| outer.is_some_and(has_it).then_some(IntendedProperty::Outside))
-        .or_else(|| holder().map(IntendedProperty::Under))
+        .or_else(|| outer.is_some_and(has_name).then_some(IntendedProperty::Outside))
+        .or_else(|| container().map(IntendedProperty::Under))
 }
 
-/// The engine reads these for any provider.
-const OF_THE_ENGINE: [&str; 2] = ["version", "pluginDownloadURL"];
+/// The settings that Pulumi's engine reads for every provider.
+const ENGINE_SETTINGS: [&str; 2] = ["version", "pluginDownloadURL"];
 
-fn unknown_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
+/// Reports the keys in a provider's namespace that are not among its settings, and are unread.
+fn check_provider_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     let (program, mut lints) = (context.program, Vec::new());
     let read = LazyCell::new(|| program.keys_read());
     for &stack in &context.analysis.stacks {
@@ -148,9 +178,9 @@ fn unknown_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
             if let Some(provider) = program.schema.provider(key.namespace())
                 && provider.inputs().lacks(key.name())
                 && !provider.has_other_setting(key.name())
-                && !OF_THE_ENGINE.contains(&key.name())
+                && !ENGINE_SETTINGS.contains(&key.name())
                 && !read.contains(key)
-                && lints.len() < MOST_FINDINGS
+                && lints.len() < MAX_FINDINGS
             {
                 lints.extend(setting_lint(context, stack, key, setting, provider));
             }
@@ -159,7 +189,9 @@ fn unknown_settings<'a>(context: &Context<'_, 'a>) -> Vec<Lint<'a>> {
     lints
 }
 
-/// A program that we cannot see may read any key, so there only a near name tells.
+/// Builds the lint for an unknown provider setting. Without a similar name to suggest, it is
+/// reported only if the program uses the provider and we see every reference that could read the
+/// key.
 fn setting_lint<'a>(
     context: &Context<'_, 'a>,
     stack: &'a Stack<'a>,
@@ -170,7 +202,7 @@ fn setting_lint<'a>(
     let is_unset = |name: &&str| {
         Key::parse(name, key.namespace()).is_none_or(|other| !stack.settings.contains_key(&other))
     };
-    let intended = near_name(key.name(), provider.inputs().names().filter(is_unset))
+    let intended = closest_name(key.name(), provider.inputs().names().filter(is_unset))
         .map(|near| format!("{}:{near}", key.namespace()));
     let is_in_use = context.program.tokens.iter().any(|token| token.package() == key.namespace());
     if intended.is_none() && !(is_in_use && context.sees_all_readers()) {
@@ -178,29 +210,48 @@ fn setting_lint<'a>(
     }
     let message =
         format!("{} has no setting `{}`", provider.schema_source.name(), shorten(key.name()));
+    let schema_source = provider.schema_source;
+    let diagnosis = intended
+        .as_deref()
+        .map(Help::did_you_mean)
+        .map_or(Diagnosis::Unexplained, Diagnosis::Explained);
+    let written_in = WrittenIn::ProviderSetting { sees_all_readers: context.sees_all_readers() };
+    let severity =
+        severity(written_in, intended.is_some(), diagnosis.may_be_new_name(schema_source));
     let finding = RULE
         .finding(setting.place_of_key(), message)
-        .label("Pulumi sends it to the provider all the same")
+        .with_severity(severity)
+        .label("Pulumi sends it to the provider anyway")
         .key(key.full())
         .stacks(names([stack]));
-    let mut lint = judged(
-        finding,
-        provider.schema_source,
-        intended.as_deref().map(Help::did_you_mean).map_or(Lack::Unexplained, Lack::Explained),
-    );
-    lint.finding.allows_deployment = true;
-    if intended.is_none() || !context.sees_all_readers() {
-        lint.finding.severity = Severity::Warning;
-    }
+    let finding = with_help(finding, schema_source, diagnosis).allowing_deployment_if(true);
     let rename = intended
         .map(|intended| Change::Repair(setting.file, Repair::Rename(&setting.entry.key, intended)));
-    Some(lint.proposing(rename.map(structure_error::proposal)))
+    Some(Lint::from(finding).proposing(rename.map(structure_error::typo_fix)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::infer::Analysis;
+
+    #[test]
+    fn a_name_is_an_error_only_if_it_is_surely_wrong() {
+        let setting = |sees_all_readers| WrittenIn::ProviderSetting { sees_all_readers };
+        for case @ (written_in, has_suggestion, may_be_new_name, expected) in [
+            (WrittenIn::Program, true, false, Severity::Error),
+            (WrittenIn::Program, false, false, Severity::Error),
+            (WrittenIn::Program, false, true, Severity::Warning),
+            (WrittenIn::ConfigValue, true, false, Severity::Error),
+            (WrittenIn::ConfigValue, false, false, Severity::Warning),
+            (WrittenIn::ConfigValue, false, true, Severity::Warning),
+            (setting(true), true, false, Severity::Error),
+            (setting(true), false, false, Severity::Warning),
+            (setting(false), true, false, Severity::Warning),
+        ] {
+            assert_eq!(severity(written_in, has_suggestion, may_be_new_name), expected, "{case:?}");
+        }
+    }
 
     #[test]
     fn a_property_is_misspelt_or_at_the_wrong_depth() {

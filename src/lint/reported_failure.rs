@@ -1,4 +1,4 @@
-//! The stops of a survey, each once with its stacks, for the rules that report them.
+//! Groups the failures that the evaluator found on each stack, for the rules that report them.
 
 use super::parts::names;
 use super::{Context, Rule};
@@ -10,7 +10,7 @@ use crate::text::{Location, OrderedMap, Span};
 use foldhash::{HashMap, HashSet};
 
 impl<'s, 'a> Context<'s, 'a> {
-    /// The stops of these causes. One that several stacks have comes once.
+    /// Returns the failures with one of these causes. A failure on several stacks is returned once.
     pub(super) fn failures(&self, causes: &[FailureCause]) -> Vec<ReportedFailure<'s>> {
         let mut found: OrderedMap<_, ReportedFailure> = OrderedMap::default();
         for (stack, failure) in
@@ -24,38 +24,44 @@ impl<'s, 'a> Context<'s, 'a> {
         found.into_values().collect()
     }
 
-    /// The stops for a key with no value. One inside a binding of ours is told at the reference that
-    /// reads the binding, unless the key has a stop at a place that the user wrote.
-    pub(super) fn missing_keys(&self) -> Vec<ReportedFailure<'s>> {
+    /// Returns the failures for keys that have no value, at places that the user wrote.
+    ///
+    /// A failure inside a generated binding is moved to the first reference that reads the binding.
+    /// It is dropped if the same key has another failure already.
+    pub(super) fn missing_key_failures(&self) -> Vec<ReportedFailure<'s>> {
         let failures = self.failures(&[FailureCause::Missing]);
         if failures.is_empty() {
             return failures;
         }
-        let kept = written_by_us(self.program);
-        let references = kept.iter().flat_map(|kept| &self.program.references[kept.references]);
+        let generated = written_by_us(self.program);
+        let references =
+            generated.iter().flat_map(|entry| &self.program.references[entry.references]);
         let spans = references
             .map(|reference| reference.span)
-            .chain(kept.iter().map(|kept| kept.entry.key.span));
-        let ours: HashSet<Location> = spans.map(|span| self.program.place(span)).collect();
-        let (in_bindings, mut told): (Vec<ReportedFailure>, Vec<ReportedFailure>) =
-            failures.into_iter().partition(|reported| ours.contains(&reported.place));
+            .chain(generated.iter().map(|generated| generated.entry.key.span));
+        let generated_places: HashSet<Location> =
+            spans.map(|span| self.program.place(span)).collect();
+        let (in_bindings, mut to_report): (Vec<ReportedFailure>, Vec<ReportedFailure>) =
+            failures.into_iter().partition(|reported| generated_places.contains(&reported.place));
         let mut keys: HashSet<_> =
-            told.iter().map(|reported| reported.failure.key.as_ref()).collect();
+            to_report.iter().map(|reported| reported.failure.key.as_ref()).collect();
         let bound = self.analysis.uses.iter().rev().filter(|used| used.alias.is_some());
-        let readers: HashMap<&Key, Span> =
+        let first_references: HashMap<&Key, Span> =
             bound.map(|used| (&used.key_path.key, used.origin.span)).collect();
         for mut reported in
             in_bindings.into_iter().filter(|reported| keys.insert(reported.failure.key.as_ref()))
         {
-            if let Some(span) = reported.failure.key.as_ref().and_then(|key| readers.get(key)) {
+            if let Some(span) =
+                reported.failure.key.as_ref().and_then(|key| first_references.get(key))
+            {
                 reported.place = self.program.place(*span);
             }
-            told.push(reported);
+            to_report.push(reported);
         }
-        told
+        to_report
     }
 
-    /// Whether the CLI refuses the key's value on some stack, which is a finding of its own.
+    /// True if the Pulumi CLI refuses the key's value on some stack, which `refused-value` reports.
     pub(super) fn is_refused(&self, key: &Key) -> bool {
         let mut failures = self.analysis.failures.iter();
         failures.any(|(_, failure)| {
@@ -64,7 +70,7 @@ impl<'s, 'a> Context<'s, 'a> {
     }
 }
 
-/// A stop, with the stacks that it happens on.
+/// A failure, with the stacks that it happens on.
 pub(super) struct ReportedFailure<'s> {
     pub failure: &'s Failure,
     pub place: Location,
@@ -72,6 +78,7 @@ pub(super) struct ReportedFailure<'s> {
 }
 
 impl ReportedFailure<'_> {
+    /// Starts a finding of `rule` with this failure's place, stacks, key and help.
     pub fn finding(&self, rule: &Rule, message: String, project: &Project<'_>) -> Finding {
         let finding = rule.finding(self.place.clone(), message).stacks(self.stacks.clone());
         let key = self.failure.key.as_ref().map(|key| key.short(project.name).to_owned());
