@@ -148,7 +148,7 @@ impl Advised {
         };
         let help = self.describe_edit(&literal);
         self.advice = Some(format!(
-            "to find out, {test_steps}; if it comes back, the provider takes them for equal, so {help}"
+            "to find out, {test_steps}; if it comes back, the provider treats them as equal, so {help}"
         ));
         self.write = Some(literal);
     }
@@ -158,7 +158,7 @@ impl Advised {
         match &self.change {
             change if change.old.is_null() => "leave it out".to_owned(),
             change if change.ruling.inside.is_empty() => format!("write {literal}"),
-            _ => "write the parts on the left".to_owned(),
+            _ => "write the values shown left of `->`".to_owned(),
         }
     }
 
@@ -187,7 +187,7 @@ impl Advised {
                 Tool::Terraform => format!("lifecycle {{ ignore_changes = [{path}] }}"),
             };
             advice += &format!(
-                "; if that will not do, add `{line}`, which hides this diff and every later change to `{}`, so none is deployed",
+                "; if you cannot use that value, add `{line}`, which hides this diff and every later change to `{}`, so none is deployed",
                 shorten(&path)
             );
             self.ignore = Some(line);

@@ -61,7 +61,7 @@ impl Drift {
     }
 
     pub(super) fn missing_after_refresh(resource: &str) -> Self {
-        Self::for_resource(resource, Culprit::ReadBack, "is gone, as a refresh has found")
+        Self::for_resource(resource, Culprit::ReadBack, "no longer exists, according to a refresh")
     }
 
     /// Creates a change for a replacement that no changed property accounts for.

@@ -43,9 +43,9 @@ impl Equivalence {
     pub(super) fn name_and_note(self) -> Option<(&'static str, &'static str)> {
         Some(match self {
             Self::Number => {
-                ("number", "equal as numbers; as versions or ids they would differ, so you decide")
+                ("number", "equal as numbers; as versions or ids they would differ, so check which they are")
             }
-            Self::Switch => ("switch", "likely equal: both mean the same as a switch"),
+            Self::Switch => ("switch", "likely equal: both spell the same boolean"),
             Self::Json => ("json", "equal as JSON"),
             Self::Quantity => ("quantity", "equal as Kubernetes quantities"),
             Self::Duration => ("duration", "equal as durations"),
@@ -65,7 +65,7 @@ impl Equivalence {
             }
             Self::Quotes => ("quotes", "perhaps equal: one is the other inside quotes"),
             Self::AddedByProvider => {
-                ("added", "perhaps equal: the provider may add what only it has")
+                ("added", "perhaps equal: the provider may have added the extra fields")
             }
             Self::Rounded | Self::NotShown | Self::None => return None,
         })

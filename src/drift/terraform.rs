@@ -112,7 +112,7 @@ impl PlannedResource<'_> {
         let action = match self.change.actions.join(" ").as_str() {
             "create" => Some("will be created"),
             "delete" => Some("will be removed"),
-            "forget" => Some("will leave the state, and stay as it is"),
+            "forget" => Some("will be removed from the state, but not deleted"),
             _ => None,
         };
         let notes = moved.into_iter().chain(imported.into_iter().chain(action).map(str::to_owned));

@@ -31,7 +31,7 @@ fn input_past_a_limit_is_refused_briefly_in_2_gb() {
             r#"{{"steps": [{{"op": "update", "urn": "u", "newState": {{"inputs": {inputs}}}}}]}}"#
         )
     };
-    dir.run_with("drift", &[], &deep).exits(2).says("not whole JSON");
+    dir.run_with("drift", &[], &deep).exits(2).says("incomplete or invalid JSON");
     dir.run_with("drift", &[], step(deep.clone() + &"]".repeat(100_000))).exits(2).says("limit");
     dir.write("wide.json", step(format!("[{}1]", "1,".repeat(20_000_000))));
     dir.shell("ulimit -v 2000000; pyamlfix drift wide.json").exits(2).says("limit");

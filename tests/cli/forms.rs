@@ -113,8 +113,8 @@ fn pasting_and_typing_mistakes_are_named() {
         ("Pulumi.dev.yaml", "config:\n  k:\u{a0}v\n", "line 2 has a no-break space"),
         ("Pulumi.dev.yaml", "```yaml\nconfig: {}\n```\n", "fence on line 1"),
         ("Pulumi.yaml", "", "the project file is empty"),
-        ("Pulumi.yaml", "name: app\nruntime: yaml.\n", "no runtime has such a name"),
-        ("Pulumi.yaml", "name: app\nruntime: {name: ｙａｍｌ}\n", "no runtime has such a name"),
+        ("Pulumi.yaml", "name: app\nruntime: yaml.\n", "invalid runtime name"),
+        ("Pulumi.yaml", "name: app\nruntime: {name: ｙａｍｌ}\n", "invalid runtime name"),
     ] {
         let dir = Dir::project("", "k: v");
         dir.write(file, text);

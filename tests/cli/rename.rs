@@ -97,7 +97,7 @@ fn a_rename_that_could_change_a_deployment_is_refused_with_its_reason() {
         ("Pulumi.yaml", "", "", "port", "url", "already uses the name"),
         ("Pulumi.yaml", "", "", "url", "pin", "already uses the name"),
         ("Pulumi.yaml", "", "", "url", "a.b", "only letters"),
-        ("Pulumi.yaml", "", "", "url", "true", "YAML keeps the word"),
+        ("Pulumi.yaml", "", "", "url", "true", "YAML reserves the word"),
         (
             "Pulumi.prod.yaml",
             "config:",

@@ -101,7 +101,7 @@ fn commands_at_the_root_serve_every_project_that_has_the_stack() {
     dir.run("explain release").ok().says("==> jobs <==").says("\"1.10\"").never_says("tools");
     dir.run("explain ./web").ok().never_says("2.20");
     dir.run("explain relase").exits(2).says("the keys are: release");
-    dir.run("init").ok().says("2 projects moved");
+    dir.run("init").ok().says("2 projects converted");
     let projects = dir.run("values -s dev --output-format json").ok().json()["projects"].clone();
     assert_eq!(
         ["web", "jobs"].map(|name| projects[name]["stacks"]["dev"]["outputs"]["image"].clone()),
@@ -125,7 +125,7 @@ fn one_project_that_cannot_be_moved_holds_back_no_other() {
         .exits(2)
         .says("Wrote web/Pulumi.yaml")
         .says("jobs/Pulumi.yaml:3")
-        .says("nothing was written to them");
+        .says("so they were left unchanged");
     assert!(
         dir.read("web/Pulumi.yaml").contains("pyamlfix compile")
             && dir.read("jobs/Pulumi.yaml") == unmoved
@@ -146,7 +146,7 @@ fn a_long_run_has_its_errors_first_then_a_count_for_each_rule_and_then_what_to_d
     assert!(out.rfind("error[unbound-value] ").unwrap() < out.find("warning[").unwrap(), "{out}");
     let ending = "\n   11  error[unbound-value]\n   11  error[unquoted-literal]\n   11  warning[unused-variable]\n\n\
         11 values in 11 projects not checked, since no file shows them. JSON output lists each.\n\
-        22 errors, 11 warnings in 11 projects. `pyamlfix fix` mends 22.\n";
+        22 errors, 11 warnings in 11 projects. `pyamlfix fix` can fix 22.\n";
     assert!(out.ends_with(ending), "{out}");
     assert_eq!(
         [

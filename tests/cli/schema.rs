@@ -103,7 +103,7 @@ fn one_package_can_be_refreshed_alone() {
 fn bad_schemas_get_a_clear_error() {
     let dir = Dir::project(&thing("text: a"), "");
     dir.write("bad.json", "[1]");
-    dir.run("schema --from bad.json").exits(2).says("no Pulumi package schema");
+    dir.run("schema --from bad.json").exits(2).says("not a Pulumi package schema");
     dir.run_with("schema", &[("PATH", "")], "").exits(2).says("--from");
     dir.write(".pyamlfix/schema.json", r#"{"version": 3, "resources": []}"#);
     dir.run("check").exits(2).says("upgrade pyamlfix");

@@ -29,7 +29,7 @@ fn update_removes_what_a_deleted_stack_left_and_touches_no_other_file() {
     dir.write("snapshots/notes.yaml", "mine: true\n");
     dir.run("test --update").ok();
     std::fs::remove_file(dir.path("Pulumi.prod.yaml")).unwrap();
-    dir.run("test").exits(1).says("snapshots/prod.yaml is left from a stack");
+    dir.run("test").exits(1).says("snapshots/prod.yaml belongs to a stack");
     dir.write("snapshots/dev.yaml", "mine: true\n");
     dir.run("test --update").exits(2).says("did not write snapshots/dev.yaml");
     assert!(!dir.path("snapshots/prod.yaml").exists());
@@ -111,7 +111,7 @@ fn a_program_under_main_belongs_to_its_project() {
 fn a_file_that_is_no_project_is_refused() {
     let dir =
         Dir::new(&[("prod.yaml", "values: {pulumiConfig: {a: 1.10}}\n"), ("other.yaml", WRONG)]);
-    dir.run("check prod.yaml").exits(2).says("no Pulumi project");
+    dir.run("check prod.yaml").exits(2).says("not a Pulumi project");
     dir.run("check other.yaml").exits(1);
 }
 

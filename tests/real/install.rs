@@ -65,7 +65,7 @@ fn pre_commit_runs_each_hook_on_a_changed_or_deleted_stack_file() {
     .ok();
     shell(&dir, "pre-commit try-repo ../clone pyamlfix-test")
         .exits(1)
-        .says("left from a stack that is gone");
+        .says("belongs to a stack that no longer exists");
 }
 
 #[test]

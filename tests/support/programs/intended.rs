@@ -13,7 +13,7 @@ const NULL_IN_A_FUNCTION: &str = "not null";
 /// The same for a secret in a map's key, where neither inlined text nor a placeholder's binding can
 /// stand.
 const SECRET_IN_A_KEY: [&str; 2] =
-    ["would no longer be secret", "takes no reference in this place"];
+    ["would no longer be secret", "does not allow a reference here"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ExpectedType {
