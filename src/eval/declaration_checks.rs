@@ -80,7 +80,7 @@ fn check_attributes(node: &Node) -> Option<DeclarationError<'_>> {
     if let Some(secret) = node.get("secret").filter(|node| !is_boolean(node)) {
         return Some(DeclarationError::new(
             secret,
-            "a `secret` that is no boolean",
+            "a `secret` that is not a boolean",
             "write true or false",
         ));
     }
@@ -89,7 +89,7 @@ fn check_attributes(node: &Node) -> Option<DeclarationError<'_>> {
         .filter(|node| node.scalar().map(read) != Some(ResolvedScalar::Text))?;
     Some(DeclarationError::new(
         description,
-        "a `description` that is no string",
+        "a `description` that is not a string",
         "put it in quotes",
     ))
 }
@@ -203,7 +203,7 @@ mod tests {
             ("k: 2024-01-15", "a date in the short form"),
             ("k: {default: a, value: b}", "both a `default` and a `value`"),
             ("k: {type: string, default: 1}", "a default that is not of the type `string`"),
-            ("k: {secret: 'true'}", "a `secret` that is no boolean"),
+            ("k: {secret: 'true'}", "a `secret` that is not a boolean"),
             ("run:k: {default: a}", "a default on another namespace's key"),
             ("run:k: {type: string, value: a}", "a type on another namespace's key"),
         ] {

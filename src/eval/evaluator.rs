@@ -24,7 +24,7 @@
 //! hostname  failed        Reference to a key with no value
 //! ```
 //!
-//! Pulumi would stop at `${host}`. The evaluator records a [`Failure`], substitutes a value marked
+//! Pulumi would fail at `${host}`. The evaluator records a [`Failure`], substitutes a value marked
 //! `FAILED` and continues, so that one run finds every failure.
 
 use super::delivered::UnknownSource;
@@ -329,7 +329,7 @@ impl<'a> Evaluator<'_, 'a> {
     /// Returns the failure message if the host allows no reference where this one is written.
     fn placement_error(&self, reference: &Reference<'_>) -> Option<&'static str> {
         match reference.slot {
-            Slot::Literal => Some("Pulumi takes only a literal here, and no reference"),
+            Slot::Literal => Some("Pulumi accepts only a literal here, not a reference"),
             Slot::Key if self.evaluation.config.release.has_early_host => {
                 Some("the language host crashes on a reference in a map's key")
             }

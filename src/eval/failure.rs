@@ -79,7 +79,7 @@ impl Failure {
     /// message might quote. Snapshots store the generic message too.
     pub fn shown_reason(&self, excerpts: &mut Excerpts<'_>) -> String {
         if excerpts.is_in_secret(&self.place) {
-            "Pulumi stops here (inside a secret, whose text is not shown)".to_owned()
+            "Pulumi fails here (inside a secret, whose text is not shown)".to_owned()
         } else {
             self.message.clone()
         }

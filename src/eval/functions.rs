@@ -354,7 +354,7 @@ fn may_be_list(value: &DeliveredValue) -> bool {
 
 fn not_a_list_error(value: &DeliveredValue) -> String {
     match value.content() {
-        Content::List(_) => "the host holds this list in a form that it cannot use here".to_owned(),
+        Content::List(_) => "the language host cannot use this kind of list here".to_owned(),
         _ => format!("it takes a list, not {}", value.describe()),
     }
 }

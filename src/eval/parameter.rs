@@ -20,7 +20,7 @@ pub(super) fn evaluate(
     })?;
     let name = declaration.alias_of().unwrap_or(declaration.spelling);
     let Some(key) = Key::parse(name, config.project.name) else {
-        let reason = format!("`{}` is no config key", shorten(name));
+        let reason = format!("`{}` is not a valid config key", shorten(name));
         return default
             .ok_or_else(|| Failure::new(FailureCause::Declaration, place(), reason).into());
     };
@@ -32,7 +32,7 @@ pub(super) fn evaluate(
         let failure = Failure::new(
             FailureCause::Declaration,
             place(),
-            "this declaration says `secret: false` of a secret",
+            "this declaration has `secret: false`, but the value is a secret",
         );
         return Err(failure
             .with_key(&key)
@@ -95,7 +95,7 @@ fn resolve_type(
     });
     match (type_name, declared, default_type) {
         (Some(type_name), None, _) => Err((
-            format!("the language host knows no type `{}`", shorten(type_name)),
+            format!("the language host has no type `{}`", shorten(type_name)),
             "write String, Number, Integer, Boolean, Object or List<String>",
         )),
         (_, Some(Type::Integer), Some(Type::Number)) => Ok(Type::Integer),
@@ -190,7 +190,7 @@ mod tests {
             ("name: k, type: String", "", "`k` has no value"),
             ("name: k, type: String", "k: {secure: x}", "[secret]"),
             ("name: 'app:k', type: String", "k: {secure: x}", "\"[unknown]\""),
-            ("name: k, type: Text", "k: a", "the language host knows no type `Text`"),
+            ("name: k, type: Text", "k: a", "the language host has no type `Text`"),
         ] {
             let body =
                 format!("configuration: {{a: {{{declaration}}}}}\noutputs: {{it: '${{a}}'}}");

@@ -26,7 +26,7 @@ pub(super) fn check_as_cli(
         let Some(key_path) = project.key_path_of(declaration) else {
             let place = declaration.place_of_key();
             failures.push(
-                Failure::new(FailureCause::Declaration, place, "this is no config key")
+                Failure::new(FailureCause::Declaration, place, "this is not a valid config key")
                     .with_help(KEY_HELP),
             );
             continue;
@@ -52,7 +52,7 @@ fn check_stack_file(
     for (spelling, entry) in file.root().get("config").into_iter().flat_map(Node::entries) {
         let key = || Key::parse(spelling, project.name);
         if spelling.matches(':').count() > 1 && key().is_none() {
-            let reason = format!("`{}` is no config key", shorten(spelling));
+            let reason = format!("`{}` is not a valid config key", shorten(spelling));
             failures.push(
                 Failure::new(FailureCause::Declaration, file.at(entry.key.span), reason)
                     .with_help(KEY_HELP),

@@ -208,7 +208,7 @@ pub(crate) fn new_failure(
         |(index, (failure, stack))| {
             let why = failure.filter(|_| was_deployed(index))?;
             Some(format!(
-                "the deployment would stop{}: {why}",
+                "the deployment would fail{}: {why}",
                 on_stacks(&Vec::from_iter(stack.name))
             ))
         },

@@ -31,7 +31,7 @@ pub(super) fn deployment_violations(
 
     let known: HashSet<String> = likely_failures(before).collect();
     let failures = likely_failures(after).filter(|reason| !known.contains(reason));
-    let failures = failures.map(|reason| format!("Pulumi would stop, as {reason}"));
+    let failures = failures.map(|reason| format!("Pulumi would fail, because {reason}"));
     violations.extend(
         dropped
             .chain(failures)

@@ -68,10 +68,10 @@ impl Violation<'_> {
         let input = self.input().map(|input| program.describe(input)).unwrap_or_default();
         match &self.kind {
             ViolationKind::Stops(failure) if failure.message.contains(&input) => {
-                format!("Pulumi would stop{on}: {}", failure.message)
+                format!("Pulumi would fail{on}: {}", failure.message)
             }
             ViolationKind::Stops(failure) => {
-                format!("Pulumi would stop at {input}{on}: {}", failure.message)
+                format!("Pulumi would fail at {input}{on}: {}", failure.message)
             }
             ViolationKind::Changes { before: Some(before), intended, after, .. }
                 if before == intended =>

@@ -179,7 +179,7 @@ impl<'a> StaticType<'a> {
             (StaticTypeKind::List(inner), Step::Index(_))
             | (StaticTypeKind::Map(inner), Step::Field(_)) => Ok(Self::clone(inner)),
             (StaticTypeKind::Object(..), Step::Field(_)) if is_bracketed => {
-                error("a map that is written in the program takes no `[\"name\"]`".to_owned())
+                error("a map that is written in the program cannot be indexed with `[\"name\"]`".to_owned())
             }
             (StaticTypeKind::Record(_) | StaticTypeKind::Resource(_), Step::Field(name))
                 if is_bracketed =>

@@ -157,7 +157,7 @@ pub(crate) fn check_data_map<'a>(file: &'a File, map: &'a Node) -> Option<Struct
     let names = Function::ALL.map(Function::name).into_iter().chain(["invoke"]);
     let intended = nearest(bare, names.map(|name| (name, name)))
         .or(Some(bare).filter(|bare| is_callable(bare)));
-    let message = format!("`{short_key}` is no function, so Pulumi sends this map as it stands");
+    let message = format!("`{short_key}` is not a function, so Pulumi sends this map unchanged");
     let error = StructureError::at_entry(
         StructureErrorKind::UnknownFunction,
         file,
@@ -185,7 +185,7 @@ pub(crate) fn check_property_names<'a>(
     properties: &'a Node,
 ) -> Option<StructureError<'a>> {
     let (key, entry) = properties.entries().find(|(key, _)| function_name(key).is_some())?;
-    let message = format!("Pulumi takes `{}` for the name of a property here", shorten(key));
+    let message = format!("Pulumi reads `{}` as the name of a property here", shorten(key));
     let help = "indent it under a property, or make it a variable and write `properties: ${NAME}`";
     Some(StructureError::at_entry(StructureErrorKind::MisplacedField, file, entry, message, help))
 }

@@ -265,7 +265,7 @@ impl<'a> RecordChecker<'_, 'a> {
                         StructureErrorKind::MalformedField,
                         self.file,
                         urn.span,
-                        "this alias is no URN",
+                        "this alias is not a URN",
                         help,
                     ));
                 }

@@ -37,7 +37,7 @@ fn check_program_sections(file: &File) -> impl Iterator<Item = StructureError<'_
     let sections = PROGRAM_SECTIONS.iter().filter_map(|name| file.root().field_entry(name));
     sections.filter(|section| section.value.entries().next().is_some()).map(move |section| {
         let message = format!(
-            "a plugin takes no `{}` at the top level of a file",
+            "a plugin cannot have `{}` at the top level of a file",
             section.key.text().unwrap_or_default()
         );
         let help = "move it into a component, or move this file out of the plugin's folder";

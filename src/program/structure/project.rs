@@ -43,7 +43,7 @@ pub(crate) fn check_project<'a>(project: &Project<'a>) -> Vec<StructureError<'a>
     } else if let Some(oldest) = configured_release(project).filter(|release| !release.merges_files)
     {
         errors.push(conflict(
-            format!("the project states Pulumi {oldest}, which cannot merge files"),
+            format!("the `pulumi` setting allows Pulumi {oldest}, which cannot merge files"),
             "raise the `pulumi` setting, or put the program in one file".into(),
         ));
     } else if let Some(stack) = find_conflicting_stack_file(project) {
@@ -146,7 +146,7 @@ fn check_merged_files(program: &File) -> Vec<StructureError<'_>> {
                 let first = *first_file.entry((section.clone(), name)).or_insert(file);
                 if !first.is(file) {
                     let message = format!(
-                        "`{}` stands in {} too",
+                        "`{}` is also in {}",
                         shorten(entry.key.text().unwrap_or_default()),
                         first.source.name()
                     );

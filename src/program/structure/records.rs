@@ -183,7 +183,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
         help: impl Into<Help>,
     ) -> StructureError<'a> {
         let message = format!(
-            "`{}` is no field of {}",
+            "`{}` is not a field of {}",
             shorten(entry.key.text().unwrap_or_default()),
             record.name
         );
@@ -262,7 +262,7 @@ impl<'s, 'a> RecordChecker<'s, 'a> {
             })?;
             (format!("directly in {}, with less indent", outer.name), *to)
         };
-        let message = format!("`{}` stands too deep, in {}", shorten(name), record.name);
+        let message = format!("`{}` is indented too far, in {}", shorten(name), record.name);
         let error = StructureError::at_entry(
             StructureErrorKind::MisplacedField,
             self.file,

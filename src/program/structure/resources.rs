@@ -43,7 +43,7 @@ impl<'a> RecordChecker<'_, 'a> {
     fn report_outputs_among_resources(&mut self, resources: &'a Node, outputs: Vec<&'a Entry>) {
         let Some(first) = outputs.first() else { return };
         let message = format!(
-            "`{}` stands under `resources`, and is no resource",
+            "`{}` is under `resources`, but is not a resource",
             shorten(first.key.text().unwrap_or_default())
         );
         let error = StructureError::new(
@@ -75,7 +75,7 @@ impl<'a> RecordChecker<'_, 'a> {
             && node.field("type").is_none_or(|ty| ty.scalar().is_none())
         {
             let message = format!(
-                "`{}` stands under `resources`, so Pulumi takes it for a resource",
+                "`{}` is under `resources`, so Pulumi reads it as a resource",
                 section.name
             );
             let error = StructureError::at_entry(
@@ -112,7 +112,7 @@ impl<'a> RecordChecker<'_, 'a> {
         let error = match owner {
             Some(owner) => {
                 let message = format!(
-                    "`{field}` stands beside the resource `{}`, so Pulumi takes it for another",
+                    "`{field}` is at the same indent as the resource `{}`, so Pulumi reads it as another resource",
                     shorten(owner.key.text().unwrap_or_default())
                 );
                 let to = if owner.value.is_blank() {
@@ -136,7 +136,7 @@ impl<'a> RecordChecker<'_, 'a> {
                     StructureErrorKind::MisplacedField,
                     self.file,
                     first.key.span,
-                    format!("this resource has no name, so Pulumi takes `{field}` for one"),
+                    format!("this resource has no name, so Pulumi reads `{field}` as its name"),
                     help,
                 )
             }
@@ -161,7 +161,7 @@ impl<'a> RecordChecker<'_, 'a> {
         if entry.value.entries().all(|(name, _)| options.field(name).is_some())
             && entry.value.entries().any(is_distinctive)
         {
-            let message = format!("`options` stands too deep, among the {inputs_field}");
+            let message = format!("`options` is indented too far, among the {inputs_field}");
             let help = format!("it belongs beside `{inputs_field}`, with less indent");
             let error = StructureError::at_entry(
                 StructureErrorKind::MisplacedField,
@@ -189,7 +189,7 @@ impl<'a> RecordChecker<'_, 'a> {
                 && is_certainly_a_resource(&entry.value, |_| false)
             {
                 let message = format!(
-                    "the resource `{}` stands among the properties of another",
+                    "the resource `{}` is among the properties of another resource",
                     shorten(name)
                 );
                 let help = "it belongs under `resources:`, with less indent";

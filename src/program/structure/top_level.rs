@@ -240,7 +240,7 @@ impl<'a> RecordChecker<'_, 'a> {
                 StructureErrorKind::MisplacedField,
                 self.file,
                 entry,
-                "`properties` stands at the top level",
+                "`properties` is at the top level",
                 "indent it under its resource",
             );
             self.errors.push(error.with_reaction(PulumiReaction::Ignores));
@@ -288,7 +288,7 @@ impl<'a> RecordChecker<'_, 'a> {
         };
         let Some(first) = entries.first() else { return };
         let message = format!(
-            "`{}` stands under `{section}`, so Pulumi deploys nothing for it",
+            "`{}` is under `{section}`, so Pulumi deploys nothing for it",
             shorten(first.key.text().unwrap_or_default())
         );
         let error = StructureError::new(
